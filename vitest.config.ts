@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    globalSetup: 'tests/support/build-workers.ts',
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['tests/**/*.test.ts'], exclude: ['tests/reference/**'] } },
+      // These need the public data sets, or Apache Spark.
+      { extends: true, test: { name: 'reference', include: ['tests/reference/**/*.test.ts'] } },
+    ],
+  },
+});
