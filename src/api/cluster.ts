@@ -1,0 +1,44 @@
+import type { ExecutorInfo } from '../engine/cluster/cluster-manager.ts';
+import type { MemoryReport } from '../engine/driver/driver.ts';
+import { withSite } from '../engine/errors.ts';
+import { currentSite } from '../engine/plan/site.ts';
+import type { Session } from './session.ts';
+
+/** Awaits an answer from another thread, and blames the calling line if it is an error. */
+export async function fromThisLine<T>(answer: T | Promise<T>): Promise<T> {
+  const site = currentSite();
+  try {
+    return await answer;
+  } catch (error) {
+    throw withSite(error, site);
+  }
+}
+
+/** The executors and their memory. */
+export class Cluster {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Every executor that has run, the dead ones too. */
+  executors(): Promise<ExecutorInfo[]> {
+    return fromThisLine(this.#session.engine.manager.executors());
+  }
+
+  /** Kills an executor, and resolves once its replacement is running. Its blocks are rebuilt when they are needed. */
+  kill(id: number): Promise<void> {
+    return fromThisLine(this.#session.engine.manager.kill(id));
+  }
+
+  /** The memory budget, how much of it is in use, and by which results. */
+  memory(): Promise<MemoryReport> {
+    return fromThisLine(this.#session.engine.driver.memoryReport());
+  }
+
+  /** Drops the results that are kept unasked, so that the next action computes them again. `cached` drops pinned ones too. */
+  dropKeptResults({ cached = false }: { cached?: boolean } = {}): Promise<void> {
+    return fromThisLine(this.#session.engine.driver.dropKeptResults({ cached }));
+  }
+}

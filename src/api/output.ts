@@ -1,0 +1,66 @@
+import type { ErrorData } from '../engine/errors.ts';
+
+/** A value in a table as the page gets it: plain data that survives structured cloning. */
+export type TableCell = unknown;
+
+/** The first rows of a DataFrame, or an array of plain objects. */
+export interface TableOutput {
+  kind: 'table';
+  columns: { name: string; type: string }[];
+  rows: TableCell[][];
+  /** Of the whole table, of which `rows` may be only the start. */
+  totalRows: number;
+}
+
+/** A call to Observable Plot, recorded in the kernel for the page to replay. Arguments may hold further calls. */
+export interface PlotCall {
+  $plotCall: string;
+  args: unknown[];
+}
+
+export interface PlotOutput {
+  kind: 'plot';
+  /** Always a call of `plot`. */
+  call: PlotCall;
+}
+
+/** A graph, or the part of it that is worth drawing. Per-vertex arrays are parallel to `ids`. */
+export interface GraphOutput {
+  kind: 'graph';
+  directed: boolean;
+  ids: string[];
+  labels: string[];
+  size?: { column: string; values: number[] };
+  color?: { column: string; values: (string | number | null)[] };
+  /** Absent when the page should lay the graph out. */
+  positions?: { x: number[]; y: number[] };
+  /** Positions in `ids`. */
+  edges: { sources: number[]; targets: number[] };
+  totalVertices: number;
+  totalEdges: number;
+}
+
+/** A few named facts about something too big to show, such as a graph or a model. */
+export interface SummaryOutput {
+  kind: 'summary';
+  title: string;
+  facts: { name: string; value: string }[];
+}
+
+/** What a cell shows. It is data only: the page runs none of it. */
+export type Output =
+  | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string }
+  | { kind: 'value'; text: string }
+  | { kind: 'notice'; text: string }
+  | { kind: 'error'; error: ErrorData }
+  | TableOutput
+  | PlotOutput
+  | GraphOutput
+  | SummaryOutput;
+
+/** The method by which an API object says how it is shown. It may run jobs. */
+export const toOutput = Symbol('toOutput');
+
+export interface Displayable {
+  [toOutput](): Output | Promise<Output>;
+}

@@ -1,0 +1,91 @@
+import type { EngineClient } from '../engine/cluster/engine-client.ts';
+import type { Resolved } from '../engine/driver/dataset.ts';
+import { fromErrorData, withSite } from '../engine/errors.ts';
+import type { JobOrigin } from '../engine/events/events.ts';
+import type { AccumulatorUpdate } from '../engine/executor/task.ts';
+import type { Heap } from '../engine/memory/heap.ts';
+import { seedFrom } from '../engine/plan/fingerprint.ts';
+import type { Plan } from '../engine/plan/plan.ts';
+
+/** How the notebook that is running cells takes part. */
+export interface SessionHooks {
+  /** Shows, under the cell, something that is no error. */
+  notify(message: string, origin: JobOrigin): void;
+  /** Throws if the running cell was stopped, so that it starts no further job. */
+  checkStopped(): void;
+}
+
+/** What all of one kernel's API objects share: the way to the engine, and which cell is running. */
+export class Session {
+  /** Gets every committed accumulator update, before the action that brought it resolves. */
+  onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
+  private origin: JobOrigin = {};
+  private seedSalt = '';
+  private seedsDrawn = 0;
+  private pendingRelease: Promise<unknown> = Promise.resolve();
+  /** As Spark's cleaner does: what a rerun cell had cached can never be unpersisted by hand. */
+  private readonly unreachable = new FinalizationRegistry<number>((planId) => void this.release(planId));
+
+  constructor(
+    readonly engine: EngineClient,
+    private readonly hooks: SessionHooks,
+  ) {}
+
+  /** `seedSalt` tells cells apart, and is the same for one cell on every host and after every reload. */
+  enterCell(origin: JobOrigin, seedSalt: string): void {
+    this.origin = origin;
+    this.seedSalt = seedSalt;
+    this.seedsDrawn = 0;
+  }
+
+  /** For a call that was given no seed: a rerun of the cell repeats, and a loop within it varies. */
+  nextSeed(): number {
+    return seedFrom(this.seedSalt, this.seedsDrawn++);
+  }
+
+  /**
+   * Runs an action as a job. Blocks and datasets in its lowered value arrive as their contents, whose slices can be
+   * read only inside `read`.
+   */
+  run<Lowered>(action: Plan<Lowered>): Promise<Resolved<Lowered>>;
+  run<Lowered, T>(action: Plan<Lowered>, read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>): Promise<T>;
+  async run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
+    const { origin } = this;
+    this.hooks.checkStopped();
+    await this.pendingRelease;
+    const outcome = await this.engine.submit(action, origin);
+    for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
+    for (const notice of outcome.notices) this.hooks.notify(notice, origin);
+    try {
+      if ('error' in outcome) throw fromErrorData(outcome.error);
+      return await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) => read(outcome.value, heap));
+    } catch (error) {
+      throw withSite(error, action.site);
+    }
+  }
+
+  notify(message: string): void {
+    this.hooks.notify(message, this.origin);
+  }
+
+  /** Pins the plan's blocks, from the next action that computes them. */
+  cache(plan: Plan): void {
+    if (!plan.cached) this.unreachable.register(plan, plan.id, plan);
+    plan.cached = true;
+  }
+
+  /** Unpins the plan and drops the blocks that it made, whether they were pinned or only kept. */
+  unpersist(plan: Plan): void {
+    plan.cached = false;
+    this.unreachable.unregister(plan);
+    this.pendingRelease = this.release(plan.id);
+  }
+
+  private async release(planId: number): Promise<void> {
+    try {
+      await this.engine.driver.unpersist(planId);
+    } catch {
+      // With no driver there are no blocks either.
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings.ts';
+import type { JobRecord } from '../engine/events/records.ts';
+import { Cluster, fromThisLine } from './cluster.ts';
+import type { Session } from './session.ts';
+
+/** The way in to data and to the cluster: `spark` in a cell. */
+export class SparkSession {
+  readonly cluster: Cluster;
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.cluster = new Cluster(session);
+  }
+
+  /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */
+  configure(options: ClusterOptions = {}): Promise<ClusterSettings> {
+    return fromThisLine(this.#session.engine.manager.configure(options));
+  }
+
+  /** The recent jobs, oldest first, with their stages and every attempt of their tasks. */
+  jobs(): Promise<JobRecord[]> {
+    return fromThisLine(this.#session.engine.manager.jobs());
+  }
+
+  /** Ends the executors and forgets their blocks. The next action starts new ones. */
+  stop(): Promise<void> {
+    return fromThisLine(this.#session.engine.manager.stopCluster());
+  }
+}

@@ -1,0 +1,189 @@
+import { KindlingError } from '../errors.ts';
+import { EventLog } from '../events/event-log.ts';
+import type { ExecutorRecord, JobRecord } from '../events/records.ts';
+import { systemClock } from '../host/clock.ts';
+import type { FileRef, FileStore, Host } from '../host/host.ts';
+import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
+import { createSharedMemory } from '../memory/heap.ts';
+import { deploy, forwardJobs, type Deployment, type DeploymentServices, type DeploymentStart } from './deployment.ts';
+import type { JobRunner } from './driver-server.ts';
+import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
+
+export interface ExecutorInfo extends ExecutorRecord {
+  /** As the scheduler has measured it, with the fastest at 1. */
+  speed?: number;
+}
+
+/** Everything that a kernel may ask of the main thread. A stranger's notebook can call all of it. */
+export interface ManagerForKernel extends JobRunner {
+  /** Undefined where memory cannot be shared. */
+  sharedMemory(): WebAssembly.Memory | undefined;
+  configure(options: ClusterOptions): ClusterSettings;
+  executors(): ExecutorInfo[];
+  kill(id: number): void;
+  jobs(): JobRecord[];
+  stopCluster(): void;
+  openFile(name: string): FileRef;
+  writeFile: FileStore['write'];
+}
+
+/** What the main thread asks of a kernel. */
+export interface KernelForManager {
+  /** Starts local mode there, and serves the deployment on `port`. */
+  deployLocally(start: Omit<DeploymentStart, 'memory'>, port: MessagePort): void;
+}
+
+interface Running {
+  deployment: Reachable<Deployment>;
+  isLocal: boolean;
+}
+
+/** The main thread's part of the engine: it places the driver, has executors started and replaced, and keeps the log. */
+export class ClusterManager {
+  readonly log = new EventLog();
+  private currentSettings: ClusterSettings;
+  private readonly memory: WebAssembly.Memory | undefined;
+  private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
+  private running: Running | undefined;
+  private changes: Promise<unknown> = Promise.resolve();
+  private lastIds = { job: 0, executor: 0 };
+  private shutDownCause: string | undefined;
+
+  constructor(
+    private readonly host: Host,
+    options: ClusterOptions = {},
+  ) {
+    this.memory = host.sharesMemory ? createSharedMemory() : undefined;
+    this.currentSettings = this.withinHostLimits(applyOptions(defaultSettings(host), options));
+  }
+
+  get settings(): Readonly<ClusterSettings> {
+    return this.currentSettings;
+  }
+
+  /**
+   * Gives the port for a new kernel's `EngineClient`, and starts the cluster if it is not running. `gone` resolves when
+   * that kernel has ended; the next one may be connected then.
+   */
+  connectKernel(gone: Promise<unknown>): MessagePort {
+    const { port1, port2 } = new MessageChannel();
+    const kernel = { remote: whileAlive<KernelForManager>(connect(port1), gone), gone };
+    this.kernel = kernel;
+    serve<Reachable<ManagerForKernel>>(port1, {
+      ...forwardJobs(() => this.deployment()),
+      sharedMemory: () => this.memory,
+      configure: (options) => this.configure(options),
+      executors: () => this.executors(),
+      kill: (id) => this.kill(id),
+      jobs: () => this.flushEvents().then(() => this.log.jobs),
+      stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
+      openFile: (name) => this.host.files.open(name),
+      writeFile: (name, content, options) => this.host.files.write(name, content, options),
+    });
+    void gone.then(() => {
+      port1.close();
+      if (this.kernel === kernel) this.kernel = undefined;
+      return this.change(async () => {
+        await (this.running?.isLocal ? this.undeploy('the kernel ended') : this.running?.deployment.forgetKernel());
+      });
+    });
+    // The first job meets the same error again, and reports it.
+    this.deployment().catch(() => {});
+    return port2;
+  }
+
+  /** A change of mode starts a new driver. Plans are plain data, so the notebook's variables work on it too. */
+  async configure(options: ClusterOptions): Promise<ClusterSettings> {
+    await this.change(async () => {
+      const settings = this.withinHostLimits(applyOptions(this.currentSettings, options));
+      if (settings.mode !== this.currentSettings.mode) await this.undeploy('the mode was changed');
+      this.currentSettings = settings;
+      await this.running?.deployment.configure(settings);
+    });
+    await (await this.deployment()).flushEvents();
+    return this.currentSettings;
+  }
+
+  async executors(): Promise<ExecutorInfo[]> {
+    const deployment = await this.deployment();
+    const speeds = await deployment.executorSpeeds();
+    await deployment.flushEvents();
+    return this.log.executors.map((executor) => ({ ...executor, speed: speeds?.get(executor.id) }));
+  }
+
+  /** Resolves once a replacement is running. */
+  async kill(id: number): Promise<void> {
+    const alive = (await this.executors()).filter((executor) => executor.alive).map((executor) => executor.id);
+    if (!alive.includes(id)) {
+      throw new KindlingError(`There is no running executor ${id}. The running ones are ${alive.join(', ')}.`);
+    }
+    await (await this.deployment()).kill(id, 'it was killed');
+  }
+
+  /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */
+  async cancel(run?: number): Promise<void> {
+    await this.running?.deployment.cancel(run);
+  }
+
+  /** Brings the log up to date. */
+  async flushEvents(): Promise<void> {
+    await this.running?.deployment.flushEvents();
+  }
+
+  /** Ends the application: fails what still runs, and resolves when every executor and the driver are gone. */
+  shutDown(outcome: 'succeeded' | 'failed'): Promise<void> {
+    const cause = (this.shutDownCause = `the application ${outcome === 'failed' ? 'failed' : 'finished'}`);
+    return this.change(() => this.undeploy(cause));
+  }
+
+  private withinHostLimits(settings: ClusterSettings): ClusterSettings {
+    return this.memory ? settings : { ...settings, mode: 'local', executors: 1, slowdown: [] };
+  }
+
+  /** One change at a time, since two drivers must never keep books on the same memory. */
+  private change<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.changes.then(action);
+    this.changes = result.catch(() => {});
+    return result;
+  }
+
+  private deployment(): Promise<Reachable<Deployment>> {
+    return this.change(async () => (this.running ??= await this.deploy()).deployment);
+  }
+
+  private async deploy(): Promise<Running> {
+    if (this.shutDownCause) throw new KindlingError(`The cluster has shut down: ${this.shutDownCause}.`);
+    const { currentSettings: settings, lastIds, kernel, memory } = this;
+    const start = { settings, firstJobId: lastIds.job + 1, firstExecutorId: lastIds.executor + 1 };
+    if (memory && settings.mode !== 'local') {
+      return { deployment: await deploy({ ...start, memory }, this.host, this.services()), isLocal: false };
+    }
+    if (!kernel) throw new KindlingError('Local mode needs a running notebook.');
+    const { port1, port2 } = new MessageChannel();
+    serve(port1, this.services());
+    await kernel.remote.deployLocally(start, transfer(port2, [port2]));
+    return { deployment: whileAlive<Deployment>(connect(port1), kernel.gone), isLocal: true };
+  }
+
+  private async undeploy(cause: string): Promise<void> {
+    const { running } = this;
+    if (!running) return;
+    this.running = undefined;
+    await running.deployment.stop(cause);
+    this.log.append([{ type: 'driver-stopped', cause, time: systemClock.now() }]);
+  }
+
+  private services(): Reachable<DeploymentServices> {
+    return {
+      openFile: (name) => this.host.files.open(name),
+      driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
+      record: (events) => {
+        for (const event of events) {
+          if (event.type === 'job-started') this.lastIds.job = event.job;
+          if (event.type === 'executor-added') this.lastIds.executor = Math.max(this.lastIds.executor, event.executor);
+        }
+        this.log.append(events);
+      },
+    };
+  }
+}

@@ -1,0 +1,144 @@
+import { systemClock } from '../host/clock.ts';
+import type { ReadFile, ThreadHost } from '../host/host.ts';
+import { connect, serve, transfer, whileAlive, type Reachable } from '../host/rpc.ts';
+import { createDriverServer } from './driver-server.ts';
+import type { DriverServer, DriverServices, DriverStart, DriverThread, JobRunner } from './driver-server.ts';
+import { ExecutorPool } from './executor-pool.ts';
+import { watchExecutors } from './heartbeats.ts';
+import type { ClusterSettings } from './settings.ts';
+
+/** A driver with its executors. The modes differ only in which thread makes it, and where it puts the driver. */
+export interface Deployment extends JobRunner {
+  configure(settings: ClusterSettings): void;
+  kill(id: number, cause: string): void;
+  /** Fails running jobs, and resolves when no thread of it can touch the memory any more. */
+  stop(cause: string): void;
+}
+
+export interface DeploymentStart extends DriverStart {
+  settings: ClusterSettings;
+  firstExecutorId: number;
+}
+
+/** What a deployment needs from the main thread. */
+export interface DeploymentServices extends Pick<DriverServices, 'openFile' | 'record'> {
+  driverLost(cause: string): void;
+}
+
+/** The names of a job runner's methods, for passing them on to another thread. */
+const JOB_RUNNER_METHODS = [
+  'run',
+  'releaseResult',
+  'cancel',
+  'forgetKernel',
+  'unpersist',
+  'dropKeptResults',
+  'memoryReport',
+  'flushEvents',
+  'executorSpeeds',
+] as const satisfies readonly (keyof JobRunner)[];
+
+/** A job runner that hands every call to the one that `find` gives at the time. */
+export function forwardJobs(find: () => Reachable<JobRunner> | Promise<Reachable<JobRunner>>): Reachable<JobRunner> {
+  const forward = (name: keyof JobRunner) => async (argument: never) => (await find())[name](argument);
+  return Object.fromEntries(JOB_RUNNER_METHODS.map((name) => [name, forward(name)])) as Reachable<JobRunner>;
+}
+
+export async function deploy(
+  start: DeploymentStart,
+  threads: ThreadHost,
+  services: Reachable<DeploymentServices>,
+): Promise<Reachable<Deployment>> {
+  const { mode, executors, slowdown } = start.settings;
+  const driverServices = servicesForDriver(services, (id, cause) => pool.kill(id, cause));
+  const { driver, endDriver } =
+    mode === 'cluster'
+      ? await startDriverThread(start, threads, driverServices, (cause) => services.driverLost(cause))
+      : { driver: createDriverServer(start, driverServices), endDriver: async () => {} };
+  const pool: ExecutorPool = new ExecutorPool(threads, start.memory, driver, start.firstExecutorId);
+  const stopWatching = mode === 'local' ? () => {} : watchExecutors(pool, driver, systemClock);
+
+  const deployment: Reachable<Deployment> = {
+    ...forwardJobs(() => driver),
+    async run(request) {
+      if (pool.executors.length === 0) await pool.refill();
+      return driver.run(request);
+    },
+    async configure(settings) {
+      await driver.configure(settings);
+      await pool.resize(settings.executors, settings.slowdown);
+    },
+    kill: (id, cause) => pool.kill(id, cause),
+    async stop(cause) {
+      stopWatching();
+      await driver.failJobs(`The job was ended because ${cause}. Run the cell again.`);
+      await pool.shutDown(cause);
+      await driver.flushEvents();
+      await endDriver();
+    },
+  };
+  try {
+    await pool.resize(executors, slowdown);
+  } catch (error) {
+    await deployment.stop('the executors could not start');
+    throw error;
+  }
+  return deployment;
+}
+
+/** For a page that cannot share memory: the driver and one executor, both on this thread. */
+export function deployOnOneThread(
+  start: DeploymentStart,
+  readFile: ReadFile,
+  services: Reachable<DeploymentServices>,
+): Reachable<Deployment> {
+  const driver = createDriverServer(
+    start,
+    servicesForDriver(services, () => {}),
+  );
+  driver.addInlineExecutor(start.firstExecutorId, readFile);
+  return {
+    ...forwardJobs(() => driver),
+    configure: (settings) => driver.configure(settings),
+    kill() {
+      throw new Error('This page runs on one thread, so its only executor cannot be killed.');
+    },
+    async stop(cause) {
+      driver.failJobs(`The job was ended because ${cause}. Run the cell again.`);
+      await driver.flushEvents();
+    },
+  };
+}
+
+function servicesForDriver(
+  services: Reachable<DeploymentServices>,
+  terminateExecutor: (id: number, cause: string) => void | Promise<void>,
+): Reachable<DriverServices> {
+  return {
+    openFile: (name) => services.openFile(name),
+    record: (events) => services.record(events),
+    terminateExecutor,
+  };
+}
+
+async function startDriverThread(
+  start: DriverStart,
+  threads: ThreadHost,
+  services: Reachable<DriverServices>,
+  onLost: (cause: string) => unknown,
+): Promise<{ driver: Reachable<DriverServer>; endDriver: () => Promise<void> }> {
+  const thread = await threads.spawn('driver');
+  const { port1, port2 } = new MessageChannel();
+  serve(port1, services);
+  await connect<DriverThread>(thread.port).start(start, transfer(port2, [port2]));
+  let ending = false;
+  void thread.gone.then((cause) => ending || onLost(cause));
+  return {
+    driver: whileAlive<DriverServer>(connect(port1), thread.gone),
+    async endDriver() {
+      ending = true;
+      thread.terminate();
+      await thread.gone;
+    },
+  };
+}

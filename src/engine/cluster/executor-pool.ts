@@ -1,0 +1,123 @@
+import type { ExecutorThread } from '../executor/executor-thread.ts';
+import type { Thread, ThreadHost } from '../host/host.ts';
+import { connect, transfer, type Reachable, type Remote } from '../host/rpc.ts';
+import type { ExecutorLoss } from '../scheduler/task-scheduler.ts';
+import type { DriverServer } from './driver-server.ts';
+
+/** The first probes run before the loop is compiled. */
+const WARM_UP_PROBES = 3;
+
+export interface RunningExecutor {
+  id: number;
+  thread: Thread;
+  remote: Remote<ExecutorThread>;
+  slowdown: number;
+}
+
+/** Keeps the wanted number of executor threads alive and connected to the driver. */
+export class ExecutorPool {
+  /** A replacement takes the place, and so the slowdown, of the executor that it replaces. */
+  private readonly places: (RunningExecutor | undefined)[] = [];
+  private readonly dying = new Set<Promise<void>>();
+  private slowdowns: number[] = [];
+  private wanted = 0;
+  private changes: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly threads: ThreadHost,
+    private readonly memory: WebAssembly.Memory,
+    private readonly driver: Reachable<DriverServer>,
+    private nextId: number,
+  ) {}
+
+  get executors(): RunningExecutor[] {
+    return this.places.filter((executor) => executor !== undefined);
+  }
+
+  resize(count: number, slowdowns: number[]): Promise<void> {
+    this.wanted = count;
+    this.slowdowns = slowdowns;
+    for (const executor of this.places.slice(count)) {
+      if (executor) this.retire(executor, { cause: 'the cluster was made smaller', planned: true });
+    }
+    return this.refill();
+  }
+
+  /** Resolves once its replacement is running. */
+  async kill(id: number, cause: string): Promise<void> {
+    const executor = this.executors.find((candidate) => candidate.id === id);
+    if (!executor) return;
+    this.retire(executor, { cause, planned: false });
+    try {
+      await this.refill();
+    } catch (error) {
+      if (this.executors.length === 0) await this.driver.failJobs((error as Error).message);
+    }
+  }
+
+  /** Starts executors for the empty places. */
+  refill(): Promise<void> {
+    const fill = async (): Promise<void> => {
+      const places = Array.from({ length: this.wanted }, (_, place) => place);
+      const empty = places.filter((place) => !this.places[place]);
+      const starts = await Promise.allSettled(empty.map((place) => this.start(place, this.nextId++)));
+      await Promise.all(places.map((place) => this.applySlowdown(place)));
+      for (const start of starts) if (start.status === 'rejected') throw start.reason;
+    };
+    return (this.changes = this.changes.then(fill, fill));
+  }
+
+  /** Resolves when no executor can touch the memory any more. */
+  async shutDown(cause: string): Promise<void> {
+    this.wanted = 0;
+    await this.refill();
+    for (const executor of this.executors) this.retire(executor, { cause, planned: true });
+    await Promise.all(this.dying);
+  }
+
+  private async start(place: number, id: number): Promise<void> {
+    const thread = await this.threads.spawn('executor');
+    const remote = connect<ExecutorThread>(thread.port);
+    const { port1, port2 } = new MessageChannel();
+    const warmUp = async (): Promise<number> => {
+      await remote.start(this.memory, transfer(port2, [port2]));
+      return Math.max(...(await Promise.all(Array.from({ length: WARM_UP_PROBES }, () => remote.heartbeat()))));
+    };
+    try {
+      const speed = await Promise.race([warmUp(), thread.gone]);
+      if (typeof speed === 'string') throw new Error(`An executor could not start: ${speed}.`);
+      if (place >= this.wanted) return thread.terminate();
+      await this.driver.connectExecutor(id, transfer(port1, [port1]), speed);
+    } catch (error) {
+      thread.terminate();
+      throw error;
+    }
+    const executor = { id, thread, remote, slowdown: 1 };
+    this.places[place] = executor;
+    void thread.gone.then((cause) => this.kill(id, cause));
+    if (place >= this.wanted) this.retire(executor, { cause: 'the cluster was made smaller', planned: true });
+  }
+
+  private async applySlowdown(place: number): Promise<void> {
+    const executor = this.places[place];
+    const slowdown = this.slowdowns[place] ?? 1;
+    if (!executor || executor.slowdown === slowdown) return;
+    executor.slowdown = slowdown;
+    // Not awaited: the executor may be in a long task, and hears of it before its next one.
+    void executor.remote.setSlowdown(slowdown);
+    await this.driver.noteSlowdown(executor.id, slowdown);
+  }
+
+  private retire(executor: RunningExecutor, loss: ExecutorLoss): void {
+    const { id, thread } = executor;
+    this.places[this.places.indexOf(executor)] = undefined;
+    void this.driver.executorLost(id, loss);
+    thread.terminate();
+    const ended = thread.gone.then(() => {
+      thread.port.close();
+      void this.driver.executorGone(id);
+      this.dying.delete(ended);
+    });
+    this.dying.add(ended);
+  }
+}

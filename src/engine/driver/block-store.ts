@@ -1,0 +1,181 @@
+import type { Heap } from '../memory/heap.ts';
+import { MemoryBook } from '../memory/memory-book.ts';
+import { byteLength, slicesIn } from '../memory/slice.ts';
+import type { Block, Retention } from './dataset.ts';
+
+export interface StoredBlock {
+  readonly key: string;
+  readonly datasetKey: string;
+  readonly datasetName: string;
+  readonly value: unknown;
+  readonly bytes: number;
+  readonly allocations: readonly number[];
+  /** The executor that it is lost with. What the driver uploads has none. */
+  readonly owner: number | undefined;
+  retention: Retention;
+  /** The plan node that used it last, for `unpersist`. */
+  planId: number;
+  /** Stages and results that are reading it now. */
+  readers: number;
+  /** Running jobs and procedures that have used it. */
+  users: number;
+}
+
+export interface KeptDataset {
+  name: string;
+  partitions: number;
+  bytes: number;
+  /** Pinned by `cache()`. */
+  cached: boolean;
+}
+
+/** Blocks with hardly any bytes never fill the budget, but their records would fill the driver's heap. */
+const MOST_BLOCKS = 200_000;
+
+/** The blocks that exist now, in order of last use. */
+export class BlockStore {
+  readonly memory: MemoryBook;
+  private readonly blocks = new Map<string, StoredBlock>();
+  private readonly cachedByPlan = new Map<number, string[]>();
+  private cachedDatasets = new Set<string>();
+
+  constructor(heap: Heap, budget: number) {
+    this.memory = new MemoryBook(heap, budget, () => this.evictOne());
+  }
+
+  /** Stores a block, with the caller as its first reader. */
+  add({ $fingerprint: key, dataset }: Block, value: unknown, owner: number | undefined): StoredBlock {
+    const slices = slicesIn(value);
+    const allocations = [...new Set(slices.map((slice) => slice.allocation))];
+    for (const allocation of allocations) this.memory.retain(allocation);
+    const stored: StoredBlock = {
+      key,
+      datasetKey: dataset.$fingerprint,
+      datasetName: dataset.name,
+      value,
+      bytes: slices.reduce((total, slice) => total + byteLength(slice), 0),
+      allocations,
+      owner,
+      retention: dataset.retention,
+      planId: dataset.plan.id,
+      readers: 1,
+      users: 0,
+    };
+    this.blocks.set(key, stored);
+    if (this.blocks.size > MOST_BLOCKS) this.evictOne();
+    return stored;
+  }
+
+  /** Makes the caller a reader of the block, if it exists. */
+  startReading({ $fingerprint: key, dataset }: Block): StoredBlock | undefined {
+    const stored = this.blocks.get(key);
+    if (!stored) return undefined;
+    this.blocks.delete(key);
+    this.blocks.set(key, stored);
+    stored.readers++;
+    stored.planId = dataset.plan.id;
+    if (dataset.retention === 'kept') stored.retention = 'kept';
+    return stored;
+  }
+
+  stopReading(stored: StoredBlock): void {
+    stored.readers--;
+    if (this.exists(stored)) this.dropIfUnwanted(stored);
+    else if (stored.readers === 0) this.releaseMemory(stored);
+  }
+
+  stopUsing(stored: StoredBlock): void {
+    stored.users--;
+    if (this.exists(stored)) this.dropIfUnwanted(stored);
+  }
+
+  exists(stored: StoredBlock): boolean {
+    return this.blocks.get(stored.key) === stored;
+  }
+
+  /** Pins these datasets, present and future blocks alike, in place of whatever the plan pinned before. */
+  cache(planId: number, datasetKeys: string[]): void {
+    if (datasetKeys.length > 0) this.cachedByPlan.set(planId, datasetKeys);
+    else this.cachedByPlan.delete(planId);
+    this.cachedDatasets = new Set([...this.cachedByPlan.values()].flat());
+  }
+
+  /** Unpins what the plan pinned, and drops the blocks that it made unless another plan pins them. */
+  unpersist(planId: number): void {
+    this.cache(planId, []);
+    this.dropWhere((stored) => stored.planId === planId && !this.isCached(stored));
+    for (const stored of this.blocks.values()) this.dropIfUnwanted(stored);
+  }
+
+  /** Forgets every pin. The blocks stay, as kept results. */
+  unpinAll(): void {
+    for (const stored of this.blocks.values()) if (this.isCached(stored)) stored.retention = 'kept';
+    this.cachedByPlan.clear();
+    this.cachedDatasets.clear();
+  }
+
+  dropUnpinned(): void {
+    this.dropWhere((stored) => !this.isCached(stored) && stored.readers === 0);
+  }
+
+  /** Gives the number of blocks lost. */
+  dropOwnedBy(executor: number): number {
+    return this.dropWhere((stored) => stored.owner === executor);
+  }
+
+  setBudget(budget: number): void {
+    this.memory.budget = budget;
+    while (this.memory.usedBytes > budget && this.evictOne());
+  }
+
+  keptDatasets(): KeptDataset[] {
+    const datasets = new Map<string, KeptDataset>();
+    for (const stored of this.blocks.values()) {
+      const { datasetKey, datasetName: name } = stored;
+      const dataset = datasets.get(datasetKey) ?? { name, partitions: 0, bytes: 0, cached: this.isCached(stored) };
+      dataset.partitions++;
+      dataset.bytes += stored.bytes;
+      datasets.set(datasetKey, dataset);
+    }
+    return [...datasets.values()];
+  }
+
+  /** Least recently used first. A pinned block goes only when the other choice is to refuse the job. */
+  private evictOne(): boolean {
+    let victim: StoredBlock | undefined;
+    for (const stored of this.blocks.values()) {
+      if (stored.readers > 0) continue;
+      victim ??= stored;
+      if (this.isCached(stored)) continue;
+      victim = stored;
+      break;
+    }
+    if (victim) this.drop(victim);
+    return victim !== undefined;
+  }
+
+  private isCached(stored: StoredBlock): boolean {
+    return this.cachedDatasets.has(stored.datasetKey);
+  }
+
+  private dropIfUnwanted(stored: StoredBlock): void {
+    const isWanted = stored.retention === 'kept' || (stored.retention === 'job' && stored.users > 0);
+    if (stored.readers === 0 && !isWanted && !this.isCached(stored)) this.drop(stored);
+  }
+
+  private dropWhere(shouldDrop: (stored: StoredBlock) => boolean): number {
+    const dropped = [...this.blocks.values()].filter(shouldDrop);
+    for (const stored of dropped) this.drop(stored);
+    return dropped.length;
+  }
+
+  /** The block is gone at once for new readers; its memory goes with the last of the present ones. */
+  private drop(stored: StoredBlock): void {
+    this.blocks.delete(stored.key);
+    if (stored.readers === 0) this.releaseMemory(stored);
+  }
+
+  private releaseMemory(stored: StoredBlock): void {
+    for (const allocation of stored.allocations) this.memory.release(allocation);
+  }
+}

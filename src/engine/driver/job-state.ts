@@ -1,0 +1,64 @@
+import { CancelledError } from '../errors.ts';
+import type { Emit } from '../events/events.ts';
+import type { AccumulatorUpdate } from '../executor/task.ts';
+import type { FileRef } from '../host/host.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
+import type { BlockStore } from './block-store.ts';
+
+/** The parts of the driver that all jobs share. */
+export interface DriverState {
+  readonly store: BlockStore;
+  readonly scheduler: TaskScheduler;
+  readonly emit: Emit;
+  /** Blocks that some stage is making now, so that two jobs do not make one twice. The promises never reject. */
+  readonly inProgress: Map<string, Promise<void>>;
+  /** Leaves with the next job to end, which need not be the one that made them: a block outlives a stopped job. */
+  readonly accumulatorUpdates: AccumulatorUpdate[];
+  openFile(name: string): Promise<FileRef>;
+}
+
+/** One action's run. */
+export class JobState {
+  readonly lowered = new Map<Plan, Promise<unknown>>();
+  readonly notices = new Set<string>();
+  /** The stage that made or found each dataset, by the dataset's key. */
+  readonly stageOfDataset = new Map<string, number>();
+  private readonly controller = new AbortController();
+  private readonly stopListeners = new Set<() => void>();
+  private stageCount = 0;
+
+  constructor(
+    readonly id: number,
+    readonly driver: DriverState,
+  ) {}
+
+  get lastStageId(): number {
+    return this.stageCount - 1;
+  }
+
+  nextStageId(): number {
+    return this.stageCount++;
+  }
+
+  stop(reason: Error = new CancelledError()): void {
+    if (this.controller.signal.aborted) return;
+    this.controller.abort(reason);
+    for (const listener of this.stopListeners) listener();
+  }
+
+  throwIfStopped(): void {
+    this.controller.signal.throwIfAborted();
+  }
+
+  /** Returns the function that removes the listener. */
+  onStop(listener: () => void): () => void {
+    this.stopListeners.add(listener);
+    return () => this.stopListeners.delete(listener);
+  }
+
+  /** Rejects with the reason when the job is stopped. */
+  whenStopped(): Promise<never> {
+    return new Promise((_resolve, reject) => this.onStop(() => reject(this.controller.signal.reason)));
+  }
+}

@@ -1,0 +1,43 @@
+import { fingerprint } from '../plan/fingerprint.ts';
+import type { Plan } from '../plan/plan.ts';
+import { blocksIn, Dataset, recipeOf } from './dataset.ts';
+import type { Block, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
+import type { Planner, Procedure } from './job.ts';
+import type { Scope } from './scope.ts';
+
+/** Describes datasets on behalf of one plan node. */
+export class NodePlanner implements Planner {
+  constructor(
+    protected readonly scope: Scope,
+    readonly plan: Plan,
+  ) {}
+
+  get memoryBudget(): number {
+    return this.scope.job.driver.store.memory.budget;
+  }
+
+  dataset<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { retention?: Retention }): Dataset<Output> {
+    const { name, retention = 'job' } = spec;
+    const recipe = recipeOf(spec);
+    const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
+    return new Dataset({ $fingerprint, name, partitions: recipe.own.length, retention, plan: this.plan, recipe });
+  }
+
+  procedure<Input, Output>(
+    name: string,
+    run: (procedure: Procedure, input: Input) => Output | Promise<Output>,
+    input: Input,
+    retention: Retention = 'kept',
+  ): Block<Output> {
+    const recipe = (procedure: Procedure): unknown => run(procedure, input);
+    const $fingerprint = fingerprint([name, input]);
+    return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, plan: this.plan, recipe }).blocks[0];
+  }
+
+  async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {
+    const reading = await this.scope.read(blocksIn(value));
+    const summary = reading.resolve(value) as Summary<Resolved<T>>;
+    reading.end();
+    return summary;
+  }
+}

@@ -1,0 +1,18 @@
+import type { FileStore, Host, ReadFile, ThreadHost } from './host.ts';
+
+/** Only Chromium tells the device's memory. */
+const ASSUMED_DEVICE_GIB = 4;
+
+export function browserHost(threads: ThreadHost, files: FileStore): Host {
+  const { deviceMemory = ASSUMED_DEVICE_GIB } = navigator as { deviceMemory?: number };
+  return {
+    ...threads,
+    files,
+    cores: navigator.hardwareConcurrency,
+    deviceMemoryBytes: deviceMemory * 2 ** 30,
+    sharesMemory: globalThis.crossOriginIsolated,
+  };
+}
+
+export const readBrowserFile: ReadFile = async ({ content }, start, end) =>
+  new Uint8Array(await (content as Blob).slice(start, end).arrayBuffer());

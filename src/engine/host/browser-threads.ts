@@ -1,0 +1,73 @@
+import type { Thread, ThreadHost, ThreadRole } from './host.ts';
+
+const START_TIMEOUT_MS = 60_000;
+
+interface Greeting {
+  port: MessagePort;
+  /** The thread's own lock, after those of the threads that started it. */
+  lockNames: string[];
+}
+
+// Absent on plain HTTP, where no memory is shared and so nothing depends on when a thread is gone.
+const locks: LockManager | undefined = navigator.locks;
+let ownLockNames: string[] = [];
+
+/**
+ * A browser never says that a worker has ended, and a busy one outlives `terminate()` by seconds. So each worker holds
+ * a share of its own Web Lock and of its ancestors' locks, and it is gone when its lock can be had whole.
+ */
+export function browserThreads(createWorker: (role: ThreadRole) => Worker): ThreadHost {
+  async function spawn(role: ThreadRole): Promise<Thread> {
+    const worker = createWorker(role);
+    const { port1, port2 } = new MessageChannel();
+    const lockName = `kindling-thread-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
+    const greeting: Greeting = { port: port2, lockNames: [...ownLockNames, lockName] };
+    worker.postMessage(greeting, [port2]);
+    await whenReady(worker, role);
+
+    const terminated = new AbortController();
+    const ended = locks
+      ? locks.request(lockName, () => {})
+      : new Promise((resolve) => terminated.signal.addEventListener('abort', resolve));
+    const terminate = (): void => {
+      worker.terminate();
+      terminated.abort();
+    };
+    return { port: port1, gone: ended.then(() => 'its thread ended'), terminate };
+  }
+  return { spawn };
+}
+
+function whenReady(worker: Worker, role: ThreadRole): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const fail = (cause: string): void => {
+      clearTimeout(timer);
+      worker.terminate();
+      reject(new Error(`The ${role} could not start: ${cause}. Reload the page to try again.`));
+    };
+    const timer = setTimeout(() => fail('it did not answer'), START_TIMEOUT_MS);
+    worker.onerror = (event) => fail(event.message || 'its script did not load');
+    worker.onmessage = () => {
+      clearTimeout(timer);
+      worker.onerror = worker.onmessage = null;
+      resolve();
+    };
+  });
+}
+
+/** The other end of `Thread.port`, for a worker's entry point. Call it before the entry point first awaits. */
+export async function acceptBrowserPort(): Promise<MessagePort> {
+  const { port, lockNames } = await new Promise<Greeting>((resolve) =>
+    addEventListener('message', (event) => resolve(event.data), { once: true }),
+  );
+  ownLockNames = lockNames;
+  if (locks) await Promise.all(lockNames.map((name) => holdForLife(locks, name)));
+  postMessage('ready');
+  return port;
+}
+
+function holdForLife(manager: LockManager, name: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    manager.request(name, { mode: 'shared' }, () => new Promise(() => resolve())).catch(reject);
+  });
+}

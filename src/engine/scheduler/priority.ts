@@ -1,0 +1,77 @@
+import type { Offer } from './policy.ts';
+import type { PendingTask } from './task-set.ts';
+
+/** Measurements are noisy, and holding work back from an equal executor is pure loss. So near the best counts as best. */
+const CLEARLY_SLOWER = 0.6;
+
+/** A local task is preferred to a heavier one only while that cannot unbalance the end of the stage by much. */
+const LIGHTEST_LOCAL_SHARE = 0.75;
+
+interface Lane {
+  id: number;
+  speed: number;
+  /** When it will have finished what it has, in units of weight at speed 1. */
+  freeAt: number;
+  /** Undefined for an executor that is busy, or can take no more now. */
+  batch: PendingTask[] | undefined;
+}
+
+/**
+ * Resource-priority scheduling. The executor that will be free soonest, and of those the fastest, takes its most local
+ * large task. A slow executor gets nothing if the others would finish all that is left before it finished one task.
+ * After SDASA (Hu, Sheng and Mao, 2020).
+ */
+export function priority({ tasks, executors, batchWeight }: Offer): Map<number, PendingTask[]> {
+  const lanes: Lane[] = executors
+    .toSorted((a, b) => b.speed - a.speed)
+    .map(({ id, speed, busyFor }) => ({
+      id,
+      speed: speed < CLEARLY_SLOWER ? speed : 1,
+      freeAt: busyFor,
+      batch: busyFor === 0 ? [] : undefined,
+    }));
+  const batches = new Map(lanes.flatMap(({ id, batch }) => (batch ? [[id, batch] as const] : [])));
+  const waiting = [...tasks];
+
+  while (waiting.length > 0) {
+    const lane = soonestFree(lanes.filter(({ batch }) => batch));
+    if (!lane?.batch) break;
+    const position = chooseTask(lane, lanes, waiting);
+    const finish = position === undefined ? Infinity : lane.freeAt + waiting[position].weight / lane.speed;
+    // More than one task goes in a message only while it stays short, and no busy executor would start on them sooner.
+    const fits = lane.batch.length === 0 || (finish <= batchWeight && lane.freeAt <= soonestFree(lanes)!.freeAt);
+    if (position === undefined || !fits) {
+      lane.batch = undefined;
+      continue;
+    }
+    lane.batch.push(...waiting.splice(position, 1));
+    lane.freeAt = finish;
+  }
+  return batches;
+}
+
+function soonestFree(lanes: Lane[]): Lane | undefined {
+  return lanes.reduce((best, lane) => (lane.freeAt < best.freeAt ? lane : best), lanes[0]);
+}
+
+function chooseTask(lane: Lane, lanes: Lane[], waiting: PendingTask[]): number | undefined {
+  const lightestLocal = waiting[0].weight * LIGHTEST_LOCAL_SHARE;
+  const local = waiting.findIndex((task) => task.preferredExecutor === lane.id && task.weight >= lightestLocal);
+  const first = Math.max(0, local);
+  if (lane.speed === 1) return first;
+  const others = lanes.filter((other) => other !== lane);
+  return [first, waiting.length - 1].find(
+    (position) => !finishAllBefore(others, waiting, lane.freeAt + waiting[position].weight / lane.speed),
+  );
+}
+
+/** Whether these executors, each task going to the one that would end it first, are done by `deadline`. */
+function finishAllBefore(lanes: Lane[], tasks: PendingTask[], deadline: number): boolean {
+  const freeAt = lanes.map((lane) => lane.freeAt);
+  return tasks.every(({ weight }) => {
+    const finishes = lanes.map((lane, i) => freeAt[i] + weight / lane.speed);
+    const earliest = Math.min(...finishes);
+    freeAt[finishes.indexOf(earliest)] = earliest;
+    return earliest < deadline;
+  });
+}

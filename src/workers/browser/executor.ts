@@ -1,0 +1,6 @@
+import '../../api/index.ts';
+import { runExecutorThread } from '../../engine/executor/executor-thread.ts';
+import { readBrowserFile } from '../../engine/host/browser-host.ts';
+import { acceptBrowserPort } from '../../engine/host/browser-threads.ts';
+
+runExecutorThread(await acceptBrowserPort(), readBrowserFile);

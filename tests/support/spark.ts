@@ -1,0 +1,53 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { afterAll } from 'vitest';
+import { createApi } from '../../src/api/index.ts';
+import { Session } from '../../src/api/session.ts';
+import { ClusterManager } from '../../src/engine/cluster/cluster-manager.ts';
+import { EngineClient } from '../../src/engine/cluster/engine-client.ts';
+import type { ClusterOptions } from '../../src/engine/cluster/settings.ts';
+import { nodeFiles, readNodeFile } from '../../src/engine/host/node-files.ts';
+import { nodeHost } from '../../src/engine/host/node-host.ts';
+
+export const WORKERS_FOLDER = new URL('../../dist/node/', import.meta.url);
+export const SAMPLES_FOLDER = fileURLToPath(new URL('../../public/samples', import.meta.url));
+
+/** The API on this thread, with real executor threads and a scratch folder for files. Call `stop` when done. */
+export function startSpark({ oneThread = false, ...options }: ClusterOptions & { oneThread?: boolean } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
+  const host = { ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER)), sharesMemory: !oneThread };
+  const manager = new ClusterManager(host, { executors: 2, ...options });
+  let endKernel = () => {};
+  const port = manager.connectKernel(new Promise<void>((resolve) => (endKernel = resolve)));
+  const notices: string[] = [];
+  const session = new Session(new EngineClient(port, { ...host, readFile: readNodeFile }), {
+    notify: (message) => notices.push(message),
+    checkStopped() {},
+  });
+  return {
+    ...createApi(session),
+    session,
+    manager,
+    folder,
+    notices,
+    /** Writes a file that readers can then name, and gives that name. */
+    addFile(name: string, content: string | Uint8Array) {
+      writeFileSync(join(folder, name), content);
+      return name;
+    },
+    async stop() {
+      await manager.shutDown('succeeded');
+      endKernel();
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+/** One cluster for all the tests of a file or a `describe`. */
+export function useSpark(options?: Parameters<typeof startSpark>[0]) {
+  const started = startSpark(options);
+  afterAll(() => started.stop());
+  return started;
+}
