@@ -1,7 +1,10 @@
-import type { Offer } from './policy.ts';
+import { totalWeight, type Offer } from './policy.ts';
 import type { PendingTask } from './task-set.ts';
 
-/** Measurements are noisy, and holding work back from an equal executor is pure loss. So near the best counts as best. */
+/** Measurements are noisy, so a speed near the best counts as the best. */
+const AS_FAST_AS_THE_BEST = 0.75;
+
+/** Holding work back from an executor that was only unlucky is pure loss, so that takes stronger evidence. */
 const CLEARLY_SLOWER = 0.6;
 
 /** A local task is preferred to a heavier one only while that cannot unbalance the end of the stage by much. */
@@ -26,20 +29,21 @@ export function priority({ tasks, executors, batchWeight }: Offer): Map<number, 
     .toSorted((a, b) => b.speed - a.speed)
     .map(({ id, speed, busyFor }) => ({
       id,
-      speed: speed < CLEARLY_SLOWER ? speed : 1,
+      speed: speed < AS_FAST_AS_THE_BEST ? speed : 1,
       freeAt: busyFor,
       batch: busyFor === 0 ? [] : undefined,
     }));
   const batches = new Map(lanes.flatMap(({ id, batch }) => (batch ? [[id, batch] as const] : [])));
   const waiting = [...tasks];
+  const evenEnd = balancedEnd(lanes, totalWeight(tasks));
 
   while (waiting.length > 0) {
     const lane = soonestFree(lanes.filter(({ batch }) => batch));
     if (!lane?.batch) break;
     const position = chooseTask(lane, lanes, waiting);
     const finish = position === undefined ? Infinity : lane.freeAt + waiting[position].weight / lane.speed;
-    // More than one task goes in a message only while it stays short, and no busy executor would start on them sooner.
-    const fits = lane.batch.length === 0 || (finish <= batchWeight && lane.freeAt <= soonestFree(lanes)!.freeAt);
+    // More than one task goes in a message only while it stays short, and within the executor's share of the stage.
+    const fits = lane.batch.length === 0 || (finish <= batchWeight && lane.freeAt < evenEnd);
     if (position === undefined || !fits) {
       lane.batch = undefined;
       continue;
@@ -50,6 +54,18 @@ export function priority({ tasks, executors, batchWeight }: Offer): Map<number, 
   return batches;
 }
 
+/** When the work would end if it could be divided at will. */
+function balancedEnd(lanes: Lane[], weight: number): number {
+  let [end, work, speed] = [Infinity, weight, 0];
+  for (const lane of lanes.toSorted((a, b) => a.freeAt - b.freeAt)) {
+    if (lane.freeAt >= end) break;
+    work += lane.freeAt * lane.speed;
+    speed += lane.speed;
+    end = work / speed;
+  }
+  return end;
+}
+
 function soonestFree(lanes: Lane[]): Lane | undefined {
   return lanes.reduce((best, lane) => (lane.freeAt < best.freeAt ? lane : best), lanes[0]);
 }
@@ -58,7 +74,7 @@ function chooseTask(lane: Lane, lanes: Lane[], waiting: PendingTask[]): number |
   const lightestLocal = waiting[0].weight * LIGHTEST_LOCAL_SHARE;
   const local = waiting.findIndex((task) => task.preferredExecutor === lane.id && task.weight >= lightestLocal);
   const first = Math.max(0, local);
-  if (lane.speed === 1) return first;
+  if (lane.speed >= CLEARLY_SLOWER) return first;
   const others = lanes.filter((other) => other !== lane);
   return [first, waiting.length - 1].find(
     (position) => !finishAllBefore(others, waiting, lane.freeAt + waiting[position].weight / lane.speed),
