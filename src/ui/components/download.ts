@@ -1,0 +1,8 @@
+/** Long enough for the browser to have begun reading. */
+const REVOKE_AFTER_MS = 60_000;
+
+export function download(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
+}

@@ -1,0 +1,68 @@
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { serveApp, type LocalServer } from './static-server.ts';
+
+export { expect };
+
+/** The notebook page, as a user works it. */
+export class App {
+  constructor(readonly page: Page) {}
+
+  async visit(url: string): Promise<void> {
+    await this.page.goto(url);
+    await expect(this.button('Run all')).toBeEnabled();
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  get cells(): Locator {
+    return this.page.getByRole('region', { name: /^Cell \d+/ });
+  }
+
+  /** Opens a notebook with a code cell for each source. */
+  openCells(...sources: string[]): Promise<void> {
+    return this.openMarkdown(sources.map((source) => '```ts\n' + source + '\n```\n').join('\n'));
+  }
+
+  async openMarkdown(markdown: string, name = 'test.md'): Promise<void> {
+    const before = this.page.url();
+    await this.page.getByLabel('Open notebook').setInputFiles(textFile(name, markdown));
+    await expect(this.page).not.toHaveURL(before);
+  }
+
+  addFile(name: string, text: string): Promise<void> {
+    return this.page.getByLabel('Add files').setInputFiles(textFile(name, text));
+  }
+
+  async runAll(): Promise<void> {
+    await this.button('Run all').click();
+    await this.idle();
+  }
+
+  idle(): Promise<void> {
+    return expect(this.page.getByRole('main')).toHaveAttribute('aria-busy', 'false', { timeout: 100_000 });
+  }
+}
+
+function textFile(name: string, text: string): { name: string; mimeType: string; buffer: Buffer } {
+  return { name, mimeType: 'text/plain', buffer: Buffer.from(text) };
+}
+
+/** `app` is the production build on its first visit, in a fresh profile. An uncaught error in the page fails the test. */
+export const test = base.extend<{ server: LocalServer; app: App }>({
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  async server({}, provide) {
+    const server = await serveApp();
+    await provide(server);
+    await server.stop();
+  },
+  async app({ page, server }, provide) {
+    const errors: string[] = [];
+    page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
+    const app = new App(page);
+    await app.visit(server.url);
+    await provide(app);
+    expect(errors).toEqual([]);
+  },
+});

@@ -1,0 +1,31 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import sirv from 'sirv';
+
+export interface LocalServer {
+  url: string;
+  stop(): Promise<void>;
+}
+
+const SUB_PATH = '/some/sub-path';
+
+export async function listen(handler: RequestListener): Promise<LocalServer> {
+  const server = createServer(handler).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    stop: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
+  };
+}
+
+/** Serves the production build as the plainest host would: from a sub-path, with no security headers. */
+export async function serveApp(folder = 'dist/app'): Promise<LocalServer> {
+  const files = sirv(folder, { dev: true });
+  const server = await listen((request, response) => {
+    if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
+    request.url = request.url.slice(SUB_PATH.length);
+    files(request, response);
+  });
+  return { ...server, url: new URL(`${SUB_PATH}/`, server.url).href };
+}
