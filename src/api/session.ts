@@ -11,6 +11,10 @@ import type { Plan } from '../engine/plan/plan.ts';
 export interface SessionHooks {
   /** Shows, under the cell, something that is no error. */
   notify(message: string, origin: JobOrigin): void;
+  /** Shows a value under the running cell, as `display` does. */
+  display(value: unknown): void;
+  /** Prints text under the running cell, as `console.log` does. */
+  print(text: string): void;
   /** Throws if the running cell was stopped, so that it starts no further job. */
   checkStopped(): void;
 }
@@ -19,6 +23,8 @@ export interface SessionHooks {
 export class Session {
   /** Gets every committed accumulator update, before the action that brought it resolves. */
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
+  /** The temporary views that the running cell sees, by lower-cased name. */
+  views = new Map<string, Plan>();
   private origin: JobOrigin = {};
   private seedSalt = '';
   private seedsDrawn = 0;
@@ -66,6 +72,14 @@ export class Session {
 
   notify(message: string): void {
     this.hooks.notify(message, this.origin);
+  }
+
+  display(value: unknown): void {
+    this.hooks.display(value);
+  }
+
+  print(text: string): void {
+    this.hooks.print(text);
   }
 
   /** Pins the plan's blocks, from the next action that computes them. */

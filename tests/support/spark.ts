@@ -22,8 +22,12 @@ export function startSpark({ oneThread = false, ...options }: ClusterOptions & {
   let endKernel = () => {};
   const port = manager.connectKernel(new Promise<void>((resolve) => (endKernel = resolve)));
   const notices: string[] = [];
+  const shown: unknown[] = [];
+  const printed: string[] = [];
   const session = new Session(new EngineClient(port, { ...host, readFile: readNodeFile }), {
     notify: (message) => notices.push(message),
+    display: (value) => shown.push(value),
+    print: (text) => printed.push(text),
     checkStopped() {},
   });
   return {
@@ -32,6 +36,8 @@ export function startSpark({ oneThread = false, ...options }: ClusterOptions & {
     manager,
     folder,
     notices,
+    shown,
+    printed,
     /** Writes a file that readers can then name, and gives that name. */
     addFile(name: string, content: string | Uint8Array) {
       writeFileSync(join(folder, name), content);

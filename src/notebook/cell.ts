@@ -1,0 +1,25 @@
+export type CellKind = 'markdown' | 'code' | 'sql';
+
+export interface Cell {
+  /** Letters, digits, `_` and `-`. It is not saved in the Markdown. */
+  readonly id: string;
+  readonly kind: CellKind;
+  /** Its lines end in `\n`, whatever the file has. */
+  readonly source: string;
+  /** The variable and temporary view that a SQL cell's result gets. */
+  readonly name?: string;
+  /** Where the cell stood in the text that it was parsed from. Keep it through edits: saving then changes least. */
+  readonly written?: { readonly text: string; readonly firstSourceLine: number };
+}
+
+export function newCellId(): string {
+  return Array.from(crypto.getRandomValues(new Uint32Array(2)), (word) => word.toString(36)).join('-');
+}
+
+export function isRunnable(cell: Cell): boolean {
+  return cell.kind !== 'markdown';
+}
+
+export function sameContent(a: Omit<Cell, 'id'>, b: Omit<Cell, 'id'>): boolean {
+  return a.kind === b.kind && a.source === b.source && (a.kind !== 'sql' || (a.name || '') === (b.name || ''));
+}

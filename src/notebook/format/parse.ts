@@ -1,0 +1,84 @@
+import { newCellId, type Cell, type CellKind } from '../cell.ts';
+
+const FENCE = /^( {0,3})(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)(.*)$/s;
+const PROSE_START = /^<!-- (prose(?: \d+)?) -->$/;
+const LIST_ITEM = /^ {0,3}(?:[-+*]|\d{1,9}[.)])[ \t]/;
+
+const KIND_BY_LANGUAGE = new Map<string, CellKind>([
+  ['ts', 'code'],
+  ['typescript', 'code'],
+  ['js', 'code'],
+  ['javascript', 'code'],
+  ['sql', 'sql'],
+]);
+
+/** Lines `start` up to `end`, which are a cell if they have `content`, and otherwise part of the prose around them. */
+interface Block {
+  start: number;
+  end: number;
+  content?: Pick<Cell, 'kind' | 'source' | 'name'> & { sourceStart: number };
+}
+
+/** Any text is a notebook, and `writeNotebook` gives that text back exactly. */
+export function parseNotebook(text: string): Cell[] {
+  if (text === '') return [];
+  const rawLines = text.split(/(?<=\n|\r(?!\n))/);
+  const lines = rawLines.map((line) => line.replace(/\r?\n$|\r$/, ''));
+  lines[0] = lines[0].replace(/^\uFEFF/, '');
+  const blocks = findCells(lines);
+  return blocks.map(({ content: { sourceStart, ...content }, end }, i) => {
+    const own = rawLines.slice(blocks[i - 1]?.end ?? 0, i === blocks.length - 1 ? undefined : end);
+    return { id: newCellId(), ...content, written: { text: own.join(''), firstSourceLine: sourceStart + 1 } };
+  });
+}
+
+function findCells(lines: string[]): Required<Block>[] {
+  const cells: Required<Block>[] = [];
+  let inList = false;
+  for (let start = 0; start < lines.length;) {
+    if (/^\S/.test(lines[start])) inList = LIST_ITEM.test(lines[start]);
+    const { end, content } = fenceAt(lines, start) ?? commentAt(lines, start) ?? { start, end: start + 1 };
+    if (content && !inList) cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, start), { start, end, content });
+    start = end;
+  }
+  cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, lines.length));
+  const blank = { start: 0, end: lines.length, content: { kind: 'markdown', source: '', sourceStart: 0 } } as const;
+  return cells.length > 0 ? cells : [blank];
+}
+
+function proseIn(lines: string[], start: number, end: number): Required<Block>[] {
+  while (start < end && lines[start].trim() === '') start++;
+  while (start < end && lines[end - 1].trim() === '') end--;
+  const source = lines.slice(start, end).join('\n');
+  return start < end ? [{ start, end, content: { kind: 'markdown', source, sourceStart: start } }] : [];
+}
+
+function fenceAt(lines: string[], start: number): Block | undefined {
+  const [, indent, marks, language, rest] = FENCE.exec(lines[start]) ?? [];
+  if (!marks) return undefined;
+  const closing = new RegExp(`^ {0,3}${marks[0]}{${marks.length},}[ \\t]*$`);
+  const last = findLine(lines, start + 1, (line) => closing.test(line));
+  const kind = KIND_BY_LANGUAGE.get(language.toLowerCase());
+  if (!kind) return { start, end: last + 1 };
+  const indentation = new RegExp(`^ {0,${indent.length}}`);
+  const body = lines.slice(start + 1, last).map((line) => line.replace(indentation, ''));
+  const name = kind === 'sql' && rest.trim() ? { name: rest.trim() } : {};
+  return { start, end: last + 1, content: { kind, source: body.join('\n'), ...name, sourceStart: start + 1 } };
+}
+
+/** A fence in a comment is no cell. Between a pair of `prose` comments, everything is one prose cell. */
+function commentAt(lines: string[], start: number): Block | undefined {
+  if (!/^ {0,3}<!--/.test(lines[start])) return undefined;
+  const label = PROSE_START.exec(lines[start])?.[1];
+  if (!label) return { start, end: findLine(lines, start, (line) => line.includes('-->')) + 1 };
+  const last = findLine(lines, start + 1, (line) => line === `<!-- /${label} -->`);
+  const source = lines.slice(start + 1, last).join('\n');
+  return { start, end: last + 1, content: { kind: 'markdown', source, sourceStart: start + 1 } };
+}
+
+/** What is never closed runs to the end, as in CommonMark. */
+function findLine(lines: string[], from: number, matches: (line: string) => boolean): number {
+  let position = from;
+  while (position < lines.length && !matches(lines[position])) position++;
+  return position;
+}
