@@ -1,7 +1,9 @@
 import { defineConfig } from 'vite';
+import { assemblyScript } from './tooling/assemblyscript.ts';
 
 /** The command line and its worker threads, with every dependency bundled in. */
 export default defineConfig({
+  plugins: [assemblyScript()],
   publicDir: false,
   logLevel: 'warn',
   ssr: { noExternal: true },

@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { assemblyScript } from './tooling/assemblyscript.ts';
 
 export default defineConfig({
+  plugins: [assemblyScript()],
   test: {
     globalSetup: 'tests/support/build-workers.ts',
     testTimeout: 60_000,
