@@ -1,0 +1,165 @@
+// A sample sort that drops repeats: each partition finds its own keys, splitters drawn from those cut them into ranges,
+// and each range is merged and sorted by one task.
+import type { Batch, ByteRuns } from '../columns/types.ts';
+import type { Procedure } from '../driver/job.ts';
+import { defineTask, type TaskContext } from '../executor/task.ts';
+import { subslice, type Slice } from '../memory/slice.ts';
+import { allocateKeys, appendKey, compareKeys, findSlot, keysOfIntegers, slotCountFor } from './keys.ts';
+import { trimKeys, viewKeys, type Keys } from './keys.ts';
+import { sortKeys } from './sort-keys.ts';
+import type { IdPiece } from './survey.ts';
+
+const KEYS_PER_RANGE = 2 ** 16;
+const MOST_RANGES = 128;
+const SAMPLES_PER_RANGE = 32;
+
+/** Some of the entries of `keys`, or without `chosen` all of them. */
+interface Selection {
+  keys: Keys;
+  chosen?: Int32Array;
+}
+
+export function keyCount({ offsets }: ByteRuns): number {
+  return offsets.length - 1;
+}
+
+function allocateFor(task: TaskContext, selections: Selection[]): ByteRuns {
+  let count = 0;
+  let bytes = 0;
+  for (const { keys, chosen } of selections) {
+    const { offsets } = keys;
+    count += chosen?.length ?? offsets.length - 1;
+    if (!chosen) bytes += offsets[offsets.length - 1] - offsets[0];
+    else for (let i = 0; i < chosen.length; i++) bytes += offsets[chosen[i] + 1] - offsets[chosen[i]];
+  }
+  return allocateKeys(task, count, bytes);
+}
+
+function copyOf(task: TaskContext, keys: Keys, chosen: Int32Array): ByteRuns {
+  const runs = allocateFor(task, [{ keys, chosen }]);
+  const copy = viewKeys(task.heap, runs);
+  for (let i = 0; i < chosen.length; i++) appendKey(copy, i, keys, chosen[i]);
+  return runs;
+}
+
+function distinctOf(task: TaskContext, selections: Selection[]): ByteRuns {
+  const runs = allocateFor(task, selections);
+  const distinct = viewKeys(task.heap, runs);
+  const slots = task.heap.view(task.zeros('i32', slotCountFor(keyCount(runs))));
+  let count = 0;
+  for (const { keys, chosen } of selections) {
+    task.checkCancelled();
+    for (let i = 0, end = chosen?.length ?? keys.offsets.length - 1; i < end; i++) {
+      const key = chosen ? chosen[i] : i;
+      const slot = findSlot(slots, distinct, keys, key);
+      if (slots[slot] !== 0) continue;
+      appendKey(distinct, count, keys, key);
+      slots[slot] = ++count;
+    }
+  }
+  return trimKeys(task.heap, runs, count);
+}
+
+function sortedDistinctOf(task: TaskContext, selections: Selection[]): ByteRuns {
+  const runs = distinctOf(task, selections);
+  const keys = viewKeys(task.heap, runs);
+  return copyOf(task, keys, sortKeys(task, keys, keyCount(runs)));
+}
+
+const findKeys = defineTask('ids.keys', (task, text: boolean, { batch, column }: IdPiece<Batch>): ByteRuns => {
+  const values = batch.columns[column];
+  task.rows = batch.rows;
+  if (values.encoding === 'plain') {
+    return distinctOf(task, [{ keys: viewKeys(task.heap, keysOfIntegers(task, values, text)) }]);
+  }
+  if (values.encoding !== 'dictionary') throw new TypeError(`A ${values.encoding} column holds no ids.`);
+  const codes = task.heap.view(values.codes);
+  const isUsed = task.heap.view(task.zeros('u8', keyCount(values.dictionary)));
+  const used = task.heap.view(task.allocate('i32', Math.min(codes.length, isUsed.length)));
+  let count = 0;
+  for (let row = 0; row < codes.length; row++) isUsed[codes[row]] = 1;
+  for (let code = 0; code < isUsed.length; code++) if (isUsed[code]) used[count++] = code;
+  if (count === isUsed.length) return values.dictionary;
+  return copyOf(task, viewKeys(task.heap, values.dictionary), used.subarray(0, count));
+});
+
+/** `count` positions spread evenly below `length`. */
+function spread(count: number, length: number): Int32Array {
+  return Int32Array.from({ length: count }, (_, i) => ((i + 1) * length) / (count + 1));
+}
+
+const chooseSplitters = defineTask(
+  'ids.splitters',
+  (task, { pieces, total, ranges }: { pieces: ByteRuns[]; total: number; ranges: number }): ByteRuns => {
+    const share = Math.min(1, (ranges * SAMPLES_PER_RANGE) / Math.max(1, total));
+    const samples = pieces.map((piece) => ({
+      keys: viewKeys(task.heap, piece),
+      chosen: spread(Math.ceil(keyCount(piece) * share), keyCount(piece)),
+    }));
+    const sorted = sortedDistinctOf(task, samples);
+    return copyOf(task, viewKeys(task.heap, sorted), spread(ranges - 1, keyCount(sorted)));
+  },
+);
+
+const splitKeys = defineTask('ids.split', (task, splitters: ByteRuns, piece: ByteRuns) => {
+  const bounds = viewKeys(task.heap, splitters);
+  const keys = viewKeys(task.heap, piece);
+  const rangeOf = task.heap.view(task.allocate('u8', keyCount(piece)));
+  const cuts = new Int32Array(keyCount(splitters) + 2);
+  for (let key = 0; key < rangeOf.length; key++) {
+    let low = 0;
+    for (let high = cuts.length - 2; low < high;) {
+      const middle = (low + high) >> 1;
+      if (compareKeys(keys, key, bounds, middle) < 0) high = middle;
+      else low = middle + 1;
+    }
+    rangeOf[key] = low;
+    cuts[low + 1]++;
+  }
+  for (let range = 1; range < cuts.length; range++) cuts[range] += cuts[range - 1];
+  const order = task.allocate('i32', rangeOf.length);
+  const places = cuts.slice();
+  const positions = task.heap.view(order);
+  for (let key = 0; key < rangeOf.length; key++) positions[places[rangeOf[key]]++] = key;
+  task.rows = rangeOf.length;
+  return { order, cuts: [...cuts] };
+});
+
+const sortRange = defineTask('ids.sort', (task, pieces: ByteRuns[], chosen: Slice<'i32'>[]): ByteRuns => {
+  const selections = pieces.map((piece, i) => ({
+    keys: viewKeys(task.heap, piece),
+    chosen: task.heap.view(chosen[i]),
+  }));
+  const sorted = sortedDistinctOf(task, selections);
+  task.rows = keyCount(sorted);
+  return sorted;
+});
+
+/** The distinct keys of all the pieces, in ascending order, as consecutive ranges. */
+export async function sortedDistinctKeys(procedure: Procedure, ids: IdPiece[], text: boolean): Promise<ByteRuns[]> {
+  const pieces = await procedure.stage({ name: 'Find distinct ids', task: findKeys, shared: text, partitions: ids });
+  const total = pieces.reduce((sum, piece) => sum + keyCount(piece), 0);
+  const ranges = Math.max(1, Math.min(MOST_RANGES, Math.ceil(total / KEYS_PER_RANGE)));
+  const [splitters] = await procedure.stage({
+    name: 'Sample the ids',
+    task: chooseSplitters,
+    shared: { pieces, total, ranges },
+    partitions: 1,
+  });
+  const splits = await procedure.stage({
+    name: 'Split the ids into ranges',
+    task: splitKeys,
+    shared: splitters,
+    partitions: pieces,
+  });
+  const sorted = await procedure.stage({
+    name: 'Sort the ids',
+    task: sortRange,
+    shared: pieces,
+    partitions: Array.from({ length: ranges }, (_, range) =>
+      splits.map(({ order, cuts }) => subslice(order, cuts[range], cuts[range + 1])),
+    ),
+  });
+  procedure.free([pieces, splits]);
+  return sorted;
+}

@@ -1,0 +1,114 @@
+// A key is an id as bytes whose order is the ids' order: UTF-8 for text, and for an integer its eight bytes from the
+// highest, with the sign flipped. So one hash table and one sort serve both.
+import type { ByteRuns, Column } from '../columns/types.ts';
+import type { TaskContext } from '../executor/task.ts';
+import type { Allocator, Heap } from '../memory/heap.ts';
+import { subslice } from '../memory/slice.ts';
+
+export const INTEGER_KEY_BYTES = 8;
+const LONGEST_INTEGER_TEXT = 20;
+const WORD = 2 ** 32;
+const SIGN = 1 << 31;
+
+export interface Keys {
+  offsets: Int32Array;
+  bytes: Uint8Array;
+}
+
+export function viewKeys(heap: Heap, { offsets, bytes }: ByteRuns): Keys {
+  return { offsets: heap.view(offsets), bytes: heap.view(bytes) };
+}
+
+export function hashKey({ offsets, bytes }: Keys, key: number): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let at = offsets[key], end = offsets[key + 1]; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  return hash ^ (hash >>> 15);
+}
+
+/** Negative if key `a` of `left` comes before key `b` of `right`, and 0 if they are equal. */
+export function compareKeys(left: Keys, a: number, right: Keys, b: number): number {
+  const leftStart = left.offsets[a];
+  const rightStart = right.offsets[b];
+  const leftLength = left.offsets[a + 1] - leftStart;
+  const rightLength = right.offsets[b + 1] - rightStart;
+  for (let i = 0, common = Math.min(leftLength, rightLength); i < common; i++) {
+    const difference = left.bytes[leftStart + i] - right.bytes[rightStart + i];
+    if (difference !== 0) return difference;
+  }
+  return leftLength - rightLength;
+}
+
+/** Makes `key` of `from` the entry `position` of `to`, whose earlier entries must be there. */
+export function appendKey(to: Keys, position: number, from: Keys, key: number): void {
+  let out = to.offsets[position];
+  for (let at = from.offsets[key], end = from.offsets[key + 1]; at < end; at++) to.bytes[out++] = from.bytes[at];
+  to.offsets[position + 1] = out;
+}
+
+/** The slot that holds `key` of `probe`, or the empty one where it belongs. */
+export function findSlot(slots: Int32Array, stored: Keys, probe: Keys, key: number): number {
+  const mask = slots.length - 1;
+  let slot = hashKey(probe, key) & mask;
+  while (slots[slot] !== 0 && compareKeys(stored, slots[slot] - 1, probe, key) !== 0) slot = (slot + 1) & mask;
+  return slot;
+}
+
+export function slotCountFor(keys: number): number {
+  return 2 ** Math.ceil(Math.log2(keys * 1.5 + 2));
+}
+
+export function allocateKeys(allocator: Allocator, count: number, bytes: number): ByteRuns {
+  const runs = { offsets: allocator.allocate('i32', count + 1), bytes: allocator.allocate('u8', bytes) };
+  allocator.heap.view(runs.offsets)[0] = 0;
+  return runs;
+}
+
+/** The first `count` keys, without the room that was left over. */
+export function trimKeys(heap: Heap, { offsets, bytes }: ByteRuns, count: number): ByteRuns {
+  return { offsets: subslice(offsets, 0, count + 1), bytes: subslice(bytes, 0, heap.view(offsets)[count]) };
+}
+
+export function dataViewOf({ buffer, byteOffset, byteLength }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+export function writeIntegerKey(view: DataView, key: number, value: number | bigint): void {
+  const at = key * INTEGER_KEY_BYTES;
+  if (typeof value === 'bigint') {
+    view.setBigInt64(at, value);
+    view.setInt32(at, view.getInt32(at) ^ SIGN);
+  } else {
+    view.setInt32(at, Math.floor(value / WORD) ^ SIGN);
+    view.setInt32(at + 4, value | 0);
+  }
+}
+
+export function readIntegerKey(view: DataView, key: number): number {
+  const at = key * INTEGER_KEY_BYTES;
+  return (view.getInt32(at) ^ SIGN) * WORD + view.getUint32(at + 4);
+}
+
+export function readWideIntegerKey(view: DataView, key: number): bigint {
+  return view.getBigUint64(key * INTEGER_KEY_BYTES) - 2n ** 63n;
+}
+
+/** One key for each row of a plain column: its integer, or with `text` that integer's digits. */
+export function keysOfIntegers(task: TaskContext, column: Column & { encoding: 'plain' }, text: boolean): ByteRuns {
+  const values = task.heap.view(column.values);
+  const runs = allocateKeys(task, values.length, values.length * (text ? LONGEST_INTEGER_TEXT : INTEGER_KEY_BYTES));
+  const { offsets, bytes } = viewKeys(task.heap, runs);
+  const view = dataViewOf(bytes);
+  let end = 0;
+  for (let row = 0; row < values.length; row++) {
+    if (text) {
+      const digits = String(values[row]).slice(0, LONGEST_INTEGER_TEXT);
+      for (let i = 0; i < digits.length; i++) bytes[end++] = digits.charCodeAt(i);
+    } else {
+      writeIntegerKey(view, row, values[row]);
+      end += INTEGER_KEY_BYTES;
+    }
+    offsets[row + 1] = end;
+  }
+  return runs;
+}
