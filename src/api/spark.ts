@@ -1,6 +1,8 @@
 import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings.ts';
 import type { JobRecord } from '../engine/events/records.ts';
 import { Cluster, fromThisLine } from './cluster.ts';
+import { createDataFrame } from './dataframe/create.ts';
+import type { DataFrame, Row } from './dataframe/dataframe.ts';
 import type { Session } from './session.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
@@ -11,6 +13,11 @@ export class SparkSession {
   constructor(session: Session) {
     this.#session = session;
     this.cluster = new Cluster(session);
+  }
+
+  /** A DataFrame of these rows. */
+  createDataFrame(rows: readonly Row[]): DataFrame {
+    return createDataFrame(this.#session, rows);
   }
 
   /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */

@@ -1,0 +1,17 @@
+/** Even small data gets this many, so that an example shows parallel work. */
+const FEWEST_PARTITIONS = 4;
+const MOST_DEFAULT_PARTITIONS = 256;
+const ROWS_PER_PARTITION = 500_000;
+
+/** How many partitions data of `size` gets: in rows, unless `sizePerPartition` is in another unit, such as bytes. */
+export function defaultPartitionCount(size: number, sizePerPartition = ROWS_PER_PARTITION): number {
+  const needed = Math.ceil(size / sizePerPartition);
+  // A multiple of four keeps two or four executors equally busy.
+  return Math.min(MOST_DEFAULT_PARTITIONS, Math.max(1, Math.ceil(needed / FEWEST_PARTITIONS)) * FEWEST_PARTITIONS);
+}
+
+/** Cuts `length` items into `parts` runs whose sizes differ by at most one. */
+export function evenRanges(length: number, parts: number): { start: number; end: number }[] {
+  const boundary = (part: number): number => Math.floor((length * part) / parts);
+  return Array.from({ length: parts }, (_, part) => ({ start: boundary(part), end: boundary(part + 1) }));
+}
