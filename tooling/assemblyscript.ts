@@ -54,11 +54,13 @@ async function compileOnce(entry: string, sources: string[]): Promise<Buffer> {
 async function compile(entry: string): Promise<Uint8Array> {
   const asc = await import('assemblyscript/asc');
   const outputs = new Map<string, Uint8Array | string>();
-  const { error, stderr } = await asc.main([entry, '--outFile', 'binary', '--textFile', 'text', ...COMPILER_FLAGS], {
+  const diagnostics: unknown[] = [];
+  const { error } = await asc.main([entry, '--outFile', 'binary', '--textFile', 'text', ...COMPILER_FLAGS], {
+    stderr: { write: (chunk) => diagnostics.push(chunk) },
     readFile: (name, folder) => readSource(resolve(folder, name)),
     writeFile: (name, contents) => void outputs.set(name, contents),
   });
-  if (error) throw new Error(`${entry} does not compile:\n${stderr.toString()}`);
+  if (error) throw new Error(`${entry} does not compile:\n${diagnostics.join('')}`);
   if (/^\s*\(data /m.test(outputs.get('text') as string)) {
     throw new Error(
       `${entry} has static data (a string, an array literal or a library's table), which would overwrite that of ` +
