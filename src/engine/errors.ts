@@ -5,6 +5,8 @@ import { siteInStack, type Site } from './plan/site.ts';
 export interface ErrorDetails {
   /** The cell and line to blame. */
   site?: Site;
+  /** Where in that line, counting from 1. */
+  column?: number;
   /** The data file at fault, and the line in it. */
   file?: { name: string; line?: number };
 }

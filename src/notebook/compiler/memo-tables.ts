@@ -1,0 +1,120 @@
+import type { Variable } from 'eslint-scope';
+import type { ParsedCell } from './parse.ts';
+import { childrenOf, contains, isFunction, propertyName, type Node } from './syntax-tree.ts';
+
+/** One entry of a table, however it is spelt: `table[key]`, `table.key` or `table.get(key)`. */
+interface Entry {
+  /** The variable or property that changes when the entry is stored. */
+  name: string;
+  /** Equal for two mentions of the same entry. */
+  text: string;
+}
+
+const CHANGING_METHODS = new Set(['push', 'unshift', 'splice', 'pop', 'shift', 'add', 'set', 'delete', 'clear']);
+
+/** Finds the tables in one function that only remember results: it stores an entry, and returns that entry. */
+class MemoFinder {
+  private readonly nodes: Node[];
+  private readonly variables = new Map<Node, Variable | null>();
+
+  constructor(
+    private readonly cell: ParsedCell,
+    private readonly root: Node,
+  ) {
+    this.nodes = cell.tree.nodesIn(root);
+    for (const { references } of cell.scopes.scopes) {
+      for (const { identifier, resolved } of references) this.variables.set(identifier as Node, resolved);
+    }
+  }
+
+  find(): string[] {
+    const stores = this.nodes.flatMap((node) => this.storeAt(node) ?? []);
+    const suspects = stores.filter(({ entry, value }) => !this.isMemo(entry, value)).map(({ entry }) => entry.name);
+    return [...new Set(stores.map(({ entry }) => entry.name))].filter((name) => !suspects.includes(name));
+  }
+
+  private entryOf(table: Node, key: Node): Entry | undefined {
+    const { tree } = this.cell;
+    const name = table.type === 'Identifier' ? table.name : propertyName(table);
+    return name === undefined ? undefined : { name, text: `${tree.textOf(table)}[${tree.textOf(key)}]` };
+  }
+
+  private entryAt(node: Node, method: 'get' | 'set'): Entry | undefined {
+    if (node.type === 'MemberExpression') {
+      const name = propertyName(node);
+      return name ? { name, text: this.cell.tree.textOf(node) } : this.entryOf(node.object, node.property);
+    }
+    if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return undefined;
+    const [key] = node.arguments;
+    return key && propertyName(node.callee) === method ? this.entryOf(node.callee.object, key) : undefined;
+  }
+
+  private storeAt(node: Node): { entry: Entry; value: Node } | undefined {
+    if (node.type === 'AssignmentExpression') {
+      const entry = this.entryAt(node.left, 'set');
+      return entry && { entry, value: node.right };
+    }
+    if (node.type !== 'CallExpression' || node.arguments.length !== 2) return undefined;
+    const entry = this.entryAt(node, 'set');
+    return entry && { entry, value: node.arguments[1] };
+  }
+
+  private isMemo(entry: Entry, stored: Node): boolean {
+    const uses = this.nodes.filter((node) => this.standsFor(entry, node));
+    return (
+      !this.buildsOn(entry, stored) &&
+      !uses.some((use) => this.isChanged(use)) &&
+      uses.some((use) => this.isReturned(use))
+    );
+  }
+
+  private valuesGivenTo(node: Node): Node[] {
+    const references = this.variables.get(node)?.references ?? [];
+    return references.flatMap(({ writeExpr }) => (writeExpr && contains(this.root, writeExpr) ? writeExpr : []));
+  }
+
+  /** Whether the node is the entry, or a variable that was given it. */
+  private standsFor(entry: Entry, node: Node): boolean {
+    return [node, ...this.valuesGivenTo(node)].some((value) => this.entryAt(value, 'get')?.text === entry.text);
+  }
+
+  /** Whether the value is worked out from the entry's earlier value, as a count is. */
+  private buildsOn(entry: Entry, value: Node, seen = new Set<Node>()): boolean {
+    if (seen.has(value)) return false;
+    seen.add(value);
+    const parts = childrenOf(value);
+    if (parts.some((part) => this.standsFor(entry, part))) return true;
+    return [...parts, ...this.valuesGivenTo(value)].some((part) => this.buildsOn(entry, part, seen));
+  }
+
+  private isChanged(use: Node): boolean {
+    const parent = this.cell.tree.parentOf(use);
+    if (parent.type === 'UpdateExpression') return true;
+    if (parent.type === 'AssignmentExpression' && parent.left === use) {
+      return !['=', '??=', '||='].includes(parent.operator) || this.isChanged(parent);
+    }
+    if (parent.type !== 'MemberExpression' || parent.object !== use) return false;
+    const grandparent = this.cell.tree.parentOf(parent);
+    const isAssigned = grandparent.type === 'AssignmentExpression' && grandparent.left === parent;
+    return isAssigned || CHANGING_METHODS.has(propertyName(parent) ?? '') || this.isChanged(parent);
+  }
+
+  private isReturned(use: Node): boolean {
+    const ancestors = this.cell.tree.ancestorsOf(use);
+    const [parent] = ancestors;
+    if (parent.type === 'AssignmentExpression' && parent.left === use) {
+      // `x => (last = x)` returns what it stores, but never looks it up.
+      if (parent.operator === '=') return false;
+    }
+    const holder = ancestors.find((node) => isFunction(node) || node.type.endsWith('Statement'));
+    return holder?.type === 'ReturnStatement' || holder?.type === 'ArrowFunctionExpression';
+  }
+}
+
+/**
+ * The names of the variables and properties that a function uses as memo tables. Filling one in is the only change to
+ * captured data that a task may make, since nobody expects to see it back in the notebook.
+ */
+export function findMemoTables(cell: ParsedCell, root: Node): string[] {
+  return new MemoFinder(cell, root).find();
+}
