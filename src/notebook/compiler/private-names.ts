@@ -6,20 +6,19 @@ import { endOf, startOf, type Node } from './syntax-tree.ts';
 // Nothing outside a class can read a #private member or add one to an object, so an instance could not be copied to
 // another thread. Each therefore becomes a non-enumerable property, under a symbol that is the same on every thread.
 
-function variableFor({ tree }: ParsedCell, use: ESTree.PrivateIdentifier): string {
+/** The variable that holds a private name's symbol, and that symbol's key. Both tell apart two classes' `#x`. */
+function symbolFor({ id, tree }: ParsedCell, use: ESTree.PrivateIdentifier): { variable: string; key: string } {
   const { name } = use;
   const declares = (member: Node): boolean =>
     'key' in member && member.key.type === 'PrivateIdentifier' && member.key.name === name;
-  const body = tree.ancestorsOf(use).find((node) => node.type === 'ClassBody' && node.body.some(declares));
-  return `$kindling_private${startOf(body!)}_${name}`;
+  const body = tree.ancestorsOf(use).find((node) => node.type === 'ClassBody' && node.body.some(declares))!;
+  return { variable: `$kindling_private${startOf(body)}_${name}`, key: `#${name} ${id}:${startOf(body)}` };
 }
 
 /** Declares the symbols that `lowerPrivateName` makes the nodes refer to. */
 export function declarePrivateNames(cell: ParsedCell, nodes: Node[]): string {
-  const variables = nodes.flatMap((node) => (node.type === 'PrivateIdentifier' ? variableFor(cell, node) : []));
-  return [...new Set(variables)]
-    .map((variable) => `const ${variable} = Symbol.for("#${cell.id}${variable.slice('$kindling'.length)}");`)
-    .join('');
+  const symbols = nodes.flatMap((node) => (node.type === 'PrivateIdentifier' ? symbolFor(cell, node) : []));
+  return [...new Set(symbols.map(({ variable, key }) => `const ${variable} = Symbol.for("${key}");`))].join('');
 }
 
 function lowerField(code: MagicString, { key, value }: ESTree.PropertyDefinition, variable: string): void {
@@ -31,7 +30,7 @@ function lowerField(code: MagicString, { key, value }: ESTree.PropertyDefinition
 /** Rewrites `node` if it declares or uses a private name. Call it for parents before their children. */
 export function lowerPrivateName(cell: ParsedCell, code: MagicString, node: Node): void {
   if (node.type !== 'PrivateIdentifier') return;
-  const variable = variableFor(cell, node);
+  const { variable } = symbolFor(cell, node);
   const parent = cell.tree.parentOf(node);
   if (parent.type === 'PropertyDefinition') return lowerField(code, parent, variable);
   if (parent.type === 'BinaryExpression') return void code.update(startOf(node), endOf(node), variable);
