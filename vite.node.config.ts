@@ -13,6 +13,7 @@ export default defineConfig({
     outDir: 'dist/node',
     rolldownOptions: {
       input: {
+        kernel: 'src/workers/node/kernel.ts',
         driver: 'src/workers/node/driver.ts',
         executor: 'src/workers/node/executor.ts',
       },

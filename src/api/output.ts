@@ -52,6 +52,7 @@ export type Output =
   | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string }
   | { kind: 'value'; text: string }
   | { kind: 'notice'; text: string }
+  | { kind: 'check'; name: string; passed: boolean; message?: string }
   | { kind: 'error'; error: ErrorData }
   | TableOutput
   | PlotOutput

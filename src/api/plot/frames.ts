@@ -1,0 +1,33 @@
+import { KindlingError } from '../../engine/errors.ts';
+import { PlanHandle } from '../plan-handle.ts';
+
+/** The page draws on its main thread, and takes seconds over this many dots. */
+const MOST_PLOTTED_ROWS = 200_000;
+
+/** A DataFrame or an RDD. */
+export interface Frame {
+  take(count: number): Promise<unknown[]>;
+}
+
+export function checkRowCount(rows: { length: number }): void {
+  if (rows.length <= MOST_PLOTTED_ROWS) return;
+  throw new KindlingError(
+    `A plot takes at most ${MOST_PLOTTED_ROWS.toLocaleString('en')} rows for each mark, and this data has more. ` +
+      'Summarise it with groupBy, or draw a part of it with sample or limit.',
+  );
+}
+
+export function framesIn(value: unknown, seen = new Set<unknown>()): Frame[] {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || seen.has(value)) return [];
+  seen.add(value);
+  if (!(value instanceof PlanHandle)) return Object.values(value).flatMap((part) => framesIn(part, seen));
+  if ('take' in value) return [value as Frame];
+  throw new KindlingError(
+    "A plot's data must be an array, a DataFrame or an RDD. For a graph, use its vertices or edges.",
+  );
+}
+
+export async function collectFrames(frames: Frame[]): Promise<Map<unknown, unknown[]>> {
+  const collect = async (frame: Frame): Promise<[Frame, unknown[]]> => [frame, await frame.take(MOST_PLOTTED_ROWS + 1)];
+  return new Map(await Promise.all(frames.map(collect)));
+}

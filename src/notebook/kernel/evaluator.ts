@@ -1,0 +1,182 @@
+import { createApi, type Api } from '../../api/index.ts';
+import type { Output } from '../../api/output.ts';
+import { Session } from '../../api/session.ts';
+import type { EngineClient } from '../../engine/cluster/engine-client.ts';
+import { CancelledError, type ErrorData } from '../../engine/errors.ts';
+import type { JobOrigin } from '../../engine/events/events.ts';
+import type { Site } from '../../engine/plan/site.ts';
+import { compileCell, provideBindings, type CellNames } from '../compiler/index.ts';
+import { OutputBudget } from '../output-budget.ts';
+import { cellConsole } from './console.ts';
+import { explain, type NamesAround } from './explain.ts';
+import { Intervals } from './intervals.ts';
+import { examine } from './outline.ts';
+import { OutputStream } from './output-stream.ts';
+import type { KernelSettings, RunRequest, RunResult } from './protocol.ts';
+import { Scopes, type OpenScope } from './scopes.ts';
+import { compileSqlCell } from './sql-cell.ts';
+import { Stopper } from './stopper.ts';
+
+export type UncaughtKind = 'rejection' | 'exception';
+
+const UNCAUGHT_HINTS: Record<UncaughtKind, string> = {
+  rejection: 'Nothing waited for the promise that failed. Is an `await` missing?',
+  exception: 'It was thrown in a callback, where nothing caught it.',
+};
+
+interface Run {
+  cell: string;
+  run: number;
+  stream: OutputStream;
+  around: NamesAround;
+  names: CellNames;
+  /** Where to point when showing the cell's result fails. */
+  resultSite?: Site;
+  isStopped: boolean;
+  abandon?: () => void;
+}
+
+/** Evaluates cells, one at a time, and sends what they show. */
+export class Evaluator {
+  private readonly session: Session;
+  private readonly api: Api;
+  private readonly scopes: Scopes;
+  private readonly stopper: Stopper;
+  private readonly intervals = new Intervals(() => this.latest?.cell);
+  private readonly runByCell = new Map<string, Run>();
+  /** Nothing tells which cell a callback belongs to, so what one prints goes under the latest. */
+  private latest: Run | undefined;
+
+  constructor(
+    private readonly engine: EngineClient,
+    private readonly settings: KernelSettings,
+    private readonly post: (run: number, output: Output) => void,
+  ) {
+    this.stopper = new Stopper(settings.stopFlag);
+    const display = (value: unknown): void => this.latest?.stream.display(value);
+    const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
+    Object.assign(console, cellConsole({ print, display }));
+    this.session = new Session(engine, {
+      display,
+      print: (text) => print('log', () => text),
+      notify: (text, origin) => this.streamOf(origin)?.add({ kind: 'notice', text }),
+      checkStopped: () => {
+        this.stopper.poll();
+        if (this.latest?.isStopped) throw new CancelledError();
+      },
+    });
+    this.api = createApi(this.session);
+    this.scopes = new Scopes(provideBindings(this.api));
+  }
+
+  async run(request: RunRequest): Promise<RunResult> {
+    const { id } = request.cell;
+    this.intervals.clear([id]);
+    const scope = this.scopes.open(id, request.above);
+    const run = this.begin(request, scope);
+    const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
+    const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
+    run.abandon = undefined;
+    return { status, ...scope.close(run.names) };
+  }
+
+  stop(): void {
+    this.stopper.answer();
+    this.intervals.clear();
+    // A job may have been on its way to the driver while the main thread cancelled the others.
+    Promise.resolve(this.engine.driver.cancel()).catch(() => {});
+    if (!this.latest?.abandon) return;
+    this.latest.isStopped = true;
+    this.latest.stream.abandon();
+    this.latest.abandon();
+  }
+
+  forget(cells: string[]): void {
+    this.intervals.clear(cells);
+    for (const cell of cells) {
+      this.scopes.forget(cell);
+      this.runByCell.delete(cell);
+    }
+  }
+
+  async flush(): Promise<void> {
+    await nextTask();
+    await this.latest?.stream.drained();
+  }
+
+  /** Shows it under the cell that it came from, and harms nothing else. */
+  reportUncaught(thrown: unknown, kind: UncaughtKind): void {
+    if (!this.latest) return;
+    const error = explain(thrown, this.latest.around);
+    if (isStop(error)) return;
+    const { stream } = this.runByCell.get(error.details.site?.cell ?? '') ?? this.latest;
+    stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
+  }
+
+  private begin({ cell, run: number, definedBelow, seedSalt }: RunRequest, scope: OpenScope): Run {
+    const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
+    const post = (output: Output): void => {
+      if (output.kind !== 'error') return this.post(number, output);
+      const { error } = output;
+      const details = { ...error.details, site: error.details.site ?? run.resultSite };
+      if (isStop(error)) run.isStopped = true;
+      else this.post(number, { kind: 'error', error: { ...error, details } });
+    };
+    const run: Run = {
+      cell: cell.id,
+      run: number,
+      stream: new OutputStream(post, budget),
+      around: { visible: [...scope.visible.keys()], definedBelow },
+      names: { defines: [], reads: [], assigns: [] },
+      isStopped: false,
+    };
+    this.latest = run;
+    this.runByCell.set(cell.id, run);
+    this.session.views = scope.views;
+    this.session.enterCell({ cell: cell.id, run: number }, seedSalt);
+    return run;
+  }
+
+  private async evaluate({ cell }: RunRequest, scope: OpenScope, run: Run): Promise<RunResult['status']> {
+    const { stream } = run;
+    const { poll } = this.stopper;
+    let hasThrown = false;
+    try {
+      const compiled = cell.kind === 'sql' ? compileSqlCell(cell, this.api.spark) : compileCell(cell);
+      const { changed, lastLine } = cell.kind === 'sql' ? { changed: [], lastLine: 1 } : examine(cell);
+      run.names = { defines: compiled.defines, reads: compiled.reads, assigns: [...compiled.assigns, ...changed] };
+      run.around.visible = [...compiled.defines, ...run.around.visible];
+      poll();
+      const { definitions, result } = compiled.evaluate({
+        visible: scope.visible,
+        currentPoll: () => this.stopper.poll,
+      });
+      scope.define(definitions);
+      const value = await result;
+      poll();
+      run.resultSite = { cell: cell.id, line: lastLine };
+      if (value !== undefined) stream.display(value);
+    } catch (thrown) {
+      hasThrown = true;
+      if (!run.isStopped) stream.add({ kind: 'error', error: explain(thrown, run.around) });
+    }
+    await stream.drained();
+    // Rejections that nothing handled are reported by now, and a stop that is on its way has abandoned the run.
+    await nextTask();
+    if (!hasThrown && !stream.hasFailed) return 'done';
+    return run.isStopped ? 'stopped' : 'failed';
+  }
+
+  private streamOf({ cell, run }: JobOrigin): OutputStream | undefined {
+    const found = this.runByCell.get(cell ?? '');
+    return found?.run === run ? found?.stream : undefined;
+  }
+}
+
+function isStop(error: ErrorData): boolean {
+  return error.name === 'CancelledError';
+}
+
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}

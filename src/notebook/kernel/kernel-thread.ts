@@ -1,0 +1,39 @@
+import type { Output } from '../../api/output.ts';
+import { EngineClient, type KernelHost } from '../../engine/cluster/engine-client.ts';
+import { connect, serve } from '../../engine/host/rpc.ts';
+import { Evaluator, type UncaughtKind } from './evaluator.ts';
+import { outline } from './outline.ts';
+import type { Kernel, KernelListener } from './protocol.ts';
+
+/** The cell's own frame must be in a stack for an error or a plan to know its line. */
+const STACK_FRAMES_KEPT = 30;
+
+export interface KernelThreadHost extends KernelHost {
+  /** Has errors that nothing caught reported, in place of ending the thread. */
+  onUncaught(report: (thrown: unknown, kind: UncaughtKind) => void): void;
+}
+
+export function runKernelThread(port: MessagePort, host: KernelThreadHost): void {
+  Error.stackTraceLimit = STACK_FRAMES_KEPT;
+  const listener = connect<KernelListener>(port);
+  let evaluator: Evaluator;
+
+  function post(run: number, output: Output): void {
+    listener.show(run, output).catch(() => {
+      const message = 'This cannot be shown, because it holds something that is not plain data, such as a function.';
+      void listener.show(run, { kind: 'error', error: { name: 'Error', message, details: {} } });
+    });
+  }
+
+  serve<Kernel>(port, {
+    start(settings, enginePort) {
+      evaluator = new Evaluator(new EngineClient(enginePort, host), settings, post);
+      host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
+    },
+    outline: (cells) => cells.map(outline),
+    run: (request) => evaluator.run(request),
+    stop: () => evaluator.stop(),
+    forget: (cells) => evaluator.forget(cells),
+    flush: () => evaluator.flush(),
+  });
+}

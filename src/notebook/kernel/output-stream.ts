@@ -1,0 +1,67 @@
+import type { Output } from '../../api/output.ts';
+import { toErrorData } from '../../engine/errors.ts';
+import type { OutputBudget } from '../output-budget.ts';
+import type { LogLevel } from './console.ts';
+import { present } from './present.ts';
+
+/** One run's outputs, sent in the order they were asked for although some take a job to make. */
+export class OutputStream {
+  /** Whether something could not be shown. */
+  hasFailed = false;
+  private last: Promise<void> = Promise.resolve();
+  private readonly waiting: { output?: Output }[] = [];
+
+  constructor(
+    private readonly post: (output: Output) => void,
+    private readonly budget: OutputBudget | undefined,
+  ) {}
+
+  print(level: LogLevel, makeText: () => string): void {
+    if (this.budget?.hasRoomFor('printed lines') !== false) this.add({ kind: 'log', level, text: makeText() });
+  }
+
+  display(value: unknown): void {
+    this.add(present(value));
+  }
+
+  add(output: Output | Promise<Output>): void {
+    if (!(output instanceof Promise)) {
+      // Sent at once if possible, since a busy cell gives a promise no turn.
+      if (this.waiting.length === 0) this.send(output);
+      else this.waiting.push({ output });
+      return;
+    }
+    const place: { output?: Output } = {};
+    this.waiting.push(place);
+    const made = output.catch((error: unknown) => this.failure(error));
+    this.last = Promise.all([made, this.last]).then(([ready]) => {
+      place.output = ready;
+      this.sendReady();
+    });
+  }
+
+  /** Resolves when everything asked for has been sent. */
+  async drained(): Promise<void> {
+    while (this.waiting.length > 0) await this.last;
+  }
+
+  /** Gives up on what is still being made, and sends what waited behind it. */
+  abandon(): void {
+    for (const { output } of this.waiting.splice(0)) if (output) this.send(output);
+  }
+
+  private sendReady(): void {
+    const unready = this.waiting.findIndex(({ output }) => !output);
+    for (const { output } of this.waiting.splice(0, unready < 0 ? Infinity : unready)) this.send(output!);
+  }
+
+  private send(output: Output): void {
+    const admitted = this.budget ? this.budget.admit(output) : output;
+    if (admitted) this.post(admitted);
+  }
+
+  private failure(error: unknown): Output {
+    this.hasFailed = true;
+    return { kind: 'error', error: toErrorData(error) };
+  }
+}

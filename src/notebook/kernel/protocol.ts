@@ -1,0 +1,59 @@
+import type { Output } from '../../api/output.ts';
+import type { Cell } from '../cell.ts';
+
+/** Something that one cell can give to another: a name, a temporary view, or the value of one cell's variable. */
+export type Resource = string;
+
+export const resources = {
+  name: (name: string): Resource => `name:${name}`,
+  view: (name: string): Resource => `view:${name.toLowerCase()}`,
+  variable: (cell: string, name: string): Resource => `variable:${cell}:${name}`,
+};
+
+export function namesAmong(all: Resource[], kind: 'name' | 'view'): string[] {
+  const prefix = resources[kind]('');
+  return [...new Set(all)].filter((resource) => resource.startsWith(prefix)).map((name) => name.slice(prefix.length));
+}
+
+export interface Access {
+  reads: Resource[];
+  writes: Resource[];
+}
+
+export interface KernelSettings {
+  /** How many stops the kernel has yet to answer. Absent where memory cannot be shared. */
+  stopFlag: Int32Array | undefined;
+  capsOutputs: boolean;
+}
+
+export interface RunRequest {
+  cell: Cell;
+  run: number;
+  /** The cells whose definitions it sees, from the top. */
+  above: string[];
+  /** What the cells below it define, for explaining why it sees none of that. */
+  definedBelow: Resource[];
+  seedSalt: string;
+}
+
+export interface RunResult extends Access {
+  status: 'done' | 'failed' | 'stopped';
+}
+
+/** What the main thread asks of a kernel. */
+export interface Kernel {
+  start(settings: KernelSettings, enginePort: MessagePort): void;
+  /** What each cell would read and write, as far as its text tells. Nothing is run. */
+  outline(cells: Cell[]): Access[];
+  run(request: RunRequest): Promise<RunResult>;
+  /** Ends the current run and lowers the stop flag. */
+  stop(): void;
+  forget(cells: string[]): void;
+  /** Resolves when all that the kernel has to show so far has been sent. */
+  flush(): Promise<void>;
+}
+
+/** What a kernel tells the main thread, also after a run has ended: a timer may print, or a promise reject. */
+export interface KernelListener {
+  show(run: number, output: Output): void;
+}

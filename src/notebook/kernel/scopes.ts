@@ -1,0 +1,144 @@
+import { KindlingError } from '../../engine/errors.ts';
+import { Binding, type CellNames } from '../compiler/index.ts';
+import { CellViews } from './cell-views.ts';
+import { resources, type Access, type Resource } from './protocol.ts';
+
+const UNSET = Symbol('unset');
+
+/** A top-level variable, which the cells below its own may assign to. */
+class Variable {
+  /** Its value when it was last looked at, and the cell that had left it so. */
+  seen: unknown = UNSET;
+  setter: Scope;
+
+  constructor(
+    readonly owner: Scope,
+    readonly name: string,
+    readonly binding: Binding,
+  ) {
+    this.setter = owner;
+  }
+
+  get resource(): Resource {
+    return resources.variable(this.owner.id, this.name);
+  }
+
+  /** If the value has changed, remembers it as what `scope` leaves. */
+  noteChange(scope: Scope): void {
+    const value = valueOf(this.binding);
+    if (Object.is(value, this.seen)) return;
+    this.seen = value;
+    this.setter = scope;
+    scope.values.set(this, value);
+  }
+
+  restore(scope: Scope): void {
+    const value = scope.values.get(this);
+    if (!Object.is(value, this.seen)) this.binding.value = this.seen = value;
+    this.setter = scope;
+  }
+}
+
+function valueOf(binding: Binding): unknown {
+  try {
+    return binding.value;
+  } catch {
+    return UNSET;
+  }
+}
+
+/** What one run of a cell leaves for the cells below. */
+class Scope {
+  readonly variables: Variable[] = [];
+  /** As the run left them: its own variables, and those from above that it assigned to. */
+  readonly values = new Map<Variable, unknown>();
+  /** The variables that its functions could read, if a later cell calls them. */
+  readonly reachable = new Set<Resource>();
+
+  constructor(
+    readonly id: string,
+    readonly views: CellViews,
+  ) {}
+}
+
+/** One run's place among the scopes. */
+export interface OpenScope {
+  visible: Map<string, Binding>;
+  views: CellViews;
+  define(definitions: Map<string, Binding>): void;
+  /** Call it when the run has ended. `names.assigns` may also name objects that the cell changes. */
+  close(names: CellNames): Access;
+}
+
+/**
+ * The variables and views of every cell that has run. A cell finds each as the nearest cell above left it, so running
+ * `count += 1` twice gives what running the notebook from the top would.
+ */
+export class Scopes {
+  private readonly byCell = new Map<string, Scope>();
+
+  constructor(private readonly builtIn: Map<string, Binding>) {}
+
+  forget(id: string): void {
+    const variables = this.byCell.get(id)?.variables ?? [];
+    this.byCell.delete(id);
+    for (const scope of this.byCell.values()) for (const variable of variables) scope.values.delete(variable);
+  }
+
+  open(id: string, aboveIds: string[]): OpenScope {
+    // A timer or a promise may have assigned since the last run ended.
+    for (const variable of this.allVariables()) variable.noteChange(variable.setter);
+    this.forget(id);
+    const above = aboveIds.flatMap((other) => this.byCell.get(other) ?? []);
+    const lastSetters = new Map(above.flatMap((other) => [...other.values.keys()].map((key) => [key, other] as const)));
+    for (const [variable, setter] of lastSetters) variable.restore(setter);
+
+    const nearest = new Map(above.flatMap((other) => other.variables.map((variable) => [variable.name, variable])));
+    const visible = new Map(this.builtIn);
+    for (const [name, { seen, binding }] of nearest) visible.set(name, seen === UNSET ? unfinished(name) : binding);
+    const scope = new Scope(id, new CellViews(above.map((other) => other.views)));
+    this.byCell.set(id, scope);
+    return {
+      visible,
+      views: scope.views,
+      define(definitions) {
+        for (const [name, binding] of definitions) scope.variables.push(new Variable(scope, name, binding));
+      },
+      close: (names) => this.close(scope, names, nearest),
+    };
+  }
+
+  private close(scope: Scope, names: CellNames, nearest: Map<string, Variable>): Access {
+    for (const variable of this.allVariables()) variable.noteChange(scope);
+    const assigned = [...scope.values.keys()].filter(({ owner }) => owner !== scope);
+    const used = names.reads.flatMap((name) => nearest.get(name) ?? []);
+    for (const { owner, resource, seen } of used) {
+      scope.reachable.add(resource);
+      if (Object(seen) === seen) for (const other of owner.reachable) scope.reachable.add(other);
+    }
+    const variablesRead = [...scope.reachable];
+    for (const { resource } of scope.variables) scope.reachable.add(resource);
+    const changed = names.assigns.flatMap((name) => nearest.get(name) ?? []);
+    return {
+      reads: [...names.reads.map(resources.name), ...variablesRead, ...[...scope.views.namesRead].map(resources.view)],
+      writes: [
+        ...[...names.defines, ...changed.map(({ name }) => name)].map(resources.name),
+        ...[...assigned, ...changed].map(({ resource }) => resource),
+        ...[...scope.views.changes.keys()].map(resources.view),
+      ],
+    };
+  }
+
+  private allVariables(): Variable[] {
+    return [...this.byCell.values()].flatMap((scope) => scope.variables);
+  }
+}
+
+function unfinished(name: string): Binding {
+  const refuse = (): never => {
+    throw new KindlingError(
+      `"${name}" has no value, because the cell that defines it failed or was stopped first. Run that cell to its end.`,
+    );
+  };
+  return new Binding(refuse, refuse);
+}

@@ -1,0 +1,27 @@
+import { CancelledError } from '../../engine/errors.ts';
+
+/** How a stop reaches the code of cells. */
+export class Stopper {
+  /** Throws once a stop is asked for, and for ever after: code that keeps it can never outlive that stop. */
+  poll: () => void;
+  private stops = 0;
+
+  /** The main thread raises the flag, which even a busy loop sees, and then sends the message that calls `answer`. */
+  constructor(private readonly flag: Int32Array = new Int32Array(1)) {
+    this.poll = this.newPoll();
+  }
+
+  answer(): void {
+    this.stops++;
+    this.poll = this.newPoll();
+    if (Atomics.load(this.flag, 0) > 0) Atomics.sub(this.flag, 0, 1);
+  }
+
+  private newPoll(): () => void {
+    const { flag, stops } = this;
+    return () => {
+      // Every round of every loop comes here, so the read is a plain one: `Atomics.load` costs several times as much.
+      if (flag[0] !== 0 || this.stops !== stops) throw new CancelledError();
+    };
+  }
+}

@@ -1,0 +1,81 @@
+import type { Output } from '../../api/output.ts';
+import { OutputBudget } from '../output-budget.ts';
+import { NEVER_RUN, type CellState, type CellStatus } from './cell-state.ts';
+
+interface LatestRun {
+  run: number;
+  status: Exclude<CellStatus, 'idle' | 'queued'>;
+  start: number;
+  duration?: number;
+  outputs: readonly Output[];
+  budget: OutputBudget;
+}
+
+/** Each cell's latest run, and the immutable states that are derived from it. */
+export class CellStates {
+  private readonly latest = new Map<string, LatestRun>();
+  private readonly cellByRun = new Map<number, string>();
+  private readonly states = new Map<string, CellState>();
+  private lastRun = 0;
+
+  get(id: string): CellState {
+    return this.states.get(id) ?? NEVER_RUN;
+  }
+
+  /** Gives the new run's number. */
+  begin(id: string): number {
+    this.dropRun(id);
+    const run = ++this.lastRun;
+    this.latest.set(id, { run, status: 'running', start: performance.now(), outputs: [], budget: new OutputBudget() });
+    this.cellByRun.set(run, id);
+    return run;
+  }
+
+  end(run: number, status: LatestRun['status']): void {
+    const latest = this.latest.get(this.cellByRun.get(run)!);
+    if (latest) Object.assign(latest, { status, duration: performance.now() - latest.start });
+  }
+
+  /** Gives the cell that shows it, or undefined if a later run has replaced that one. */
+  addOutput(run: number, output: Output): string | undefined {
+    const id = this.cellByRun.get(run);
+    if (id === undefined) return undefined;
+    const latest = this.latest.get(id)!;
+    const admitted = latest.budget.admit(output);
+    if (admitted) latest.outputs = append(latest.outputs, admitted);
+    return id;
+  }
+
+  remove(id: string): void {
+    this.dropRun(id);
+    this.states.delete(id);
+  }
+
+  /** Brings one cell's state up to date. What is not given stays as it was. */
+  refresh(id: string, facts?: { isQueued: boolean; isCurrent: boolean }): void {
+    const old = this.get(id);
+    const { run, duration, status = 'idle', outputs = old.outputs } = this.latest.get(id) ?? {};
+    const state: CellState = {
+      status: facts ? (facts.isQueued && status !== 'running' ? 'queued' : status) : old.status,
+      stale: facts ? status !== 'idle' && status !== 'running' && !facts.isCurrent : old.stale,
+      outputs,
+      run,
+      duration,
+    };
+    const fields = Object.keys(state) as (keyof CellState)[];
+    if (fields.some((field) => state[field] !== old[field])) this.states.set(id, state);
+  }
+
+  private dropRun(id: string): void {
+    this.cellByRun.delete(this.latest.get(id)?.run ?? 0);
+    this.latest.delete(id);
+  }
+}
+
+/** Lines that follow each other make one output, so that a page draws one block for thousands of them. */
+function append(outputs: readonly Output[], output: Output): readonly Output[] {
+  const last = outputs.at(-1);
+  return last?.kind === 'log' && output.kind === 'log' && last.level === output.level
+    ? outputs.with(-1, { ...last, text: `${last.text}\n${output.text}` })
+    : [...outputs, output];
+}

@@ -1,0 +1,129 @@
+import { sameContent, type Cell } from '../cell.ts';
+import type { Access, Resource } from '../kernel/protocol.ts';
+
+/** A run whose definitions the kernel still holds. */
+interface RunRecord {
+  cell: Cell;
+  run: number;
+  /** For each thing read, the run that gave it, if any did. */
+  reads: Map<Resource, number | undefined>;
+  writes: Resource[];
+}
+
+/** Which cells need which, from what each did when it ran and, until then, from what its text suggests. */
+export class Dependencies {
+  private cells: readonly Cell[] = [];
+  private readonly outlines = new Map<string, { cell: Cell; access: Access }>();
+  private readonly records = new Map<string, RunRecord>();
+  private readonly filesRead = new Map<string, Set<string>>();
+  private readonly readChangedFile = new Set<string>();
+
+  /** Takes the cells that can run, and gives the ids of those that are gone. */
+  setCells(cells: readonly Cell[]): string[] {
+    const kept = new Set(cells.map(({ id }) => id));
+    const removed = this.cells.map(({ id }) => id).filter((id) => !kept.has(id));
+    this.cells = cells;
+    for (const id of removed) {
+      this.forgetRun(id);
+      this.outlines.delete(id);
+    }
+    return removed;
+  }
+
+  get cellsWithoutOutline(): Cell[] {
+    return this.cells.filter((cell) => !this.outlineOf(cell));
+  }
+
+  setOutline(cell: Cell, access: Access): void {
+    this.outlines.set(cell.id, { cell, access });
+  }
+
+  forgetRun(id: string): void {
+    this.records.delete(id);
+    this.filesRead.delete(id);
+    this.readChangedFile.delete(id);
+  }
+
+  /** Gives the function that records the run's end, against the notebook as it stands now. */
+  startRun(cell: Cell, run: number): (access: Access) => void {
+    this.filesRead.set(cell.id, new Set());
+    this.readChangedFile.delete(cell.id);
+    const givers = new Map<Resource, number>();
+    for (const { id } of this.above(cell.id)) {
+      const record = this.records.get(id);
+      for (const resource of record?.writes ?? []) givers.set(resource, record!.run);
+    }
+    return ({ reads, writes }) => {
+      const given = new Map(reads.map((resource) => [resource, givers.get(resource)]));
+      this.records.set(cell.id, { cell, run, reads: given, writes });
+    };
+  }
+
+  noteFileRead(id: string, name: string): void {
+    this.filesRead.get(id)?.add(name);
+  }
+
+  /** A cell is not made stale by what it writes itself. */
+  noteFileChanged(name: string, writer?: string): void {
+    for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.readChangedFile.add(id);
+  }
+
+  /** What running the cells again would not change: those that ran as they now stand, on inputs that are current. */
+  currentCells(): Set<string> {
+    const current = new Set<string>();
+    const givers = new Map<Resource, string>();
+    const isAsRead = ([resource, run]: [Resource, number | undefined]): boolean => {
+      const giver = givers.get(resource);
+      return giver === undefined ? run === undefined : current.has(giver) && this.records.get(giver)!.run === run;
+    };
+    for (const cell of this.cells) {
+      const record = this.recordOf(cell);
+      if (record && !this.readChangedFile.has(cell.id) && [...record.reads].every(isAsRead)) current.add(cell.id);
+      for (const resource of this.writesOf(cell)) givers.set(resource, cell.id);
+    }
+    return current;
+  }
+
+  /** The cells above that this one reads from and that are not current, from the top. */
+  unmetNeeds(cell: Cell): Cell[] {
+    const wanted = new Set([...(this.outlineOf(cell)?.reads ?? []), ...(this.recordOf(cell)?.reads.keys() ?? [])]);
+    const givers: Cell[] = [];
+    for (const candidate of this.above(cell.id).reverse()) {
+      if (this.writesOf(candidate).filter((resource) => wanted.delete(resource)).length > 0) givers.unshift(candidate);
+    }
+    const current = this.currentCells();
+    return givers.filter(({ id }) => !current.has(id));
+  }
+
+  above(id: string): Cell[] {
+    return this.cells.slice(0, this.positionOf(id));
+  }
+
+  writtenBelow(id: string): Resource[] {
+    return this.cells.slice(this.positionOf(id) + 1).flatMap((cell) => this.writesOf(cell));
+  }
+
+  writtenSoFar(): Resource[] {
+    return this.cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
+  }
+
+  private positionOf(id: string): number {
+    return this.cells.findIndex((cell) => cell.id === id);
+  }
+
+  /** An edited cell still holds its old definitions, and promises new ones. */
+  private writesOf(cell: Cell): Resource[] {
+    const held = this.records.get(cell.id)?.writes ?? [];
+    return this.recordOf(cell) ? held : [...held, ...(this.outlineOf(cell)?.writes ?? [])];
+  }
+
+  private recordOf(cell: Cell): RunRecord | undefined {
+    const record = this.records.get(cell.id);
+    return record && sameContent(record.cell, cell) ? record : undefined;
+  }
+
+  private outlineOf(cell: Cell): Access | undefined {
+    const outline = this.outlines.get(cell.id);
+    return outline && sameContent(outline.cell, cell) ? outline.access : undefined;
+  }
+}

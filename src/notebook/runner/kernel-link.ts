@@ -1,0 +1,72 @@
+import type { Output } from '../../api/output.ts';
+import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
+import type { Host, Thread } from '../../engine/host/host.ts';
+import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/host/rpc.ts';
+import type { Cell } from '../cell.ts';
+import type { Access, Kernel, KernelListener, RunRequest, RunResult } from '../kernel/protocol.ts';
+import { checkedOutline, checkedOutput, checkedRunResult } from './untrusted.ts';
+
+export interface KernelLinkOptions {
+  capsOutputs: boolean;
+  show(run: number, output: Output): void;
+}
+
+/** One kernel thread, as the main thread sees it. Once it has ended, every call gives undefined at once. */
+export class KernelLink {
+  /** Resolves with the cause as soon as the kernel is given up, which may be seconds before its thread is `gone`. */
+  readonly ended: Promise<string>;
+  readonly gone: Promise<string>;
+  private readonly remote: Remote<Kernel>;
+  private readonly stopFlag: Int32Array | undefined;
+  private giveUp!: (cause: string) => void;
+
+  constructor(
+    private readonly thread: Thread,
+    host: Host,
+    manager: ClusterManager,
+    options: KernelLinkOptions,
+  ) {
+    this.gone = thread.gone;
+    this.ended = Promise.race([thread.gone, new Promise<string>((resolve) => (this.giveUp = resolve))]);
+    this.remote = whileAlive<Kernel>(connect(thread.port), this.ended);
+    this.stopFlag = host.sharesMemory ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
+    serve<KernelListener>(thread.port, { show: (run, output) => options.show(run, checkedOutput(output)) });
+    void this.ended.then(() => thread.port.close());
+    const enginePort = manager.connectKernel(thread.gone);
+    void this.remote.start(
+      { stopFlag: this.stopFlag, capsOutputs: options.capsOutputs },
+      transfer(enginePort, [enginePort]),
+    );
+  }
+
+  async outline(cells: Cell[]): Promise<Access[] | undefined> {
+    const sent: unknown = await this.remote.outline(cells).catch(() => null);
+    return sent === undefined ? undefined : cells.map((_, i) => checkedOutline(Array.isArray(sent) && sent[i]));
+  }
+
+  async run(request: RunRequest): Promise<RunResult | undefined> {
+    const sent: unknown = await this.remote.run(request).catch(() => null);
+    return sent === undefined ? undefined : checkedRunResult(sent);
+  }
+
+  /** Resolves when the kernel has stopped, which is never if it is stuck in code that does not poll the flag. */
+  async stop(): Promise<void> {
+    if (this.stopFlag) Atomics.add(this.stopFlag, 0, 1);
+    await this.remote.stop().catch(() => {});
+  }
+
+  forget(cells: string[]): void {
+    this.remote.forget(cells).catch(() => {});
+  }
+
+  async flush(): Promise<void> {
+    await this.remote.flush().catch(() => {});
+  }
+
+  end(cause: string): void {
+    this.giveUp(cause);
+    // A busy worker outlives `terminate()` by seconds in a browser, and an idle one does not.
+    if (this.stopFlag) Atomics.store(this.stopFlag, 0, 1);
+    this.thread.terminate();
+  }
+}

@@ -1,0 +1,83 @@
+import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
+import type { Host } from '../../engine/host/host.ts';
+import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
+
+/** Long enough for a collection of a large heap, or a sort of a large array, to end first. */
+const STOP_PATIENCE_MS = 1500;
+
+export interface SupervisorOptions extends KernelLinkOptions {
+  /** The kernel has ended, and its variables with it. `cause` completes "The kernel was restarted because". */
+  onLost(cause: string): void;
+}
+
+/** Keeps one kernel running: replaces one that dies, or that does not answer a stop. */
+export class KernelSupervisor {
+  private starting: Promise<KernelLink> | undefined;
+  private running: KernelLink | undefined;
+  private lastGone: Promise<unknown> = Promise.resolve();
+  private isShutDown = false;
+
+  constructor(
+    private readonly host: Host,
+    private readonly manager: ClusterManager,
+    private readonly options: SupervisorOptions,
+  ) {}
+
+  /** The kernel, if one is running now. */
+  get current(): KernelLink | undefined {
+    return this.running;
+  }
+
+  /** Rejects if no kernel can start. The next call tries again. */
+  kernel(): Promise<KernelLink> {
+    return (this.starting ??= this.start().catch((error: unknown) => {
+      this.starting = undefined;
+      throw error;
+    }));
+  }
+
+  async stop(): Promise<void> {
+    const kernel = this.running;
+    if (!kernel) return;
+    // Not awaited: in local mode the driver is on the kernel's thread, which may be the thing that is stuck.
+    this.manager.cancel().catch(() => {});
+    const timer = setTimeout(() => this.lose(kernel, 'it did not answer Stop'), STOP_PATIENCE_MS);
+    await kernel.stop();
+    clearTimeout(timer);
+  }
+
+  restart(): void {
+    if (this.running) this.lose(this.running, 'you asked for it');
+  }
+
+  /** Resolves when the kernel's thread is gone. */
+  async shutDown(): Promise<void> {
+    this.isShutDown = true;
+    const kernel = await this.starting?.catch(() => undefined);
+    kernel?.end('the notebook was shut down');
+    await this.lastGone;
+  }
+
+  private async start(): Promise<KernelLink> {
+    // The manager serves one kernel at a time, but the next can load while the last winds down.
+    const [thread] = await Promise.all([this.host.spawn('kernel'), this.lastGone]);
+    const kernel = new KernelLink(thread, this.host, this.manager, this.options);
+    this.running = kernel;
+    this.lastGone = kernel.gone;
+    void kernel.gone.then((cause) => this.lose(kernel, describeDeath(cause)));
+    return kernel;
+  }
+
+  private lose(kernel: KernelLink, cause: string): void {
+    if (this.running !== kernel || this.isShutDown) return;
+    this.running = this.starting = undefined;
+    kernel.end(cause);
+    this.options.onLost(cause);
+  }
+}
+
+function describeDeath(cause: string): string {
+  return /memory/i.test(cause)
+    ? 'it ran out of memory (keep large data in DataFrames or RDDs, and collect only summaries)'
+    : cause;
+}

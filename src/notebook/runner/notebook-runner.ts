@@ -1,0 +1,260 @@
+import type { Output } from '../../api/output.ts';
+import { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
+import type { ClusterOptions } from '../../engine/cluster/settings.ts';
+import { toErrorData } from '../../engine/errors.ts';
+import type { FileStore, Host } from '../../engine/host/host.ts';
+import { fingerprint } from '../../engine/plan/fingerprint.ts';
+import { isRunnable, sameContent, type Cell } from '../cell.ts';
+import type { RunResult } from '../kernel/protocol.ts';
+import type { CellState } from './cell-state.ts';
+import { CellStates } from './cell-states.ts';
+import { Dependencies } from './dependencies.ts';
+import type { KernelLink } from './kernel-link.ts';
+import { KernelSupervisor } from './kernel-supervisor.ts';
+import { describeLoss } from './loss.ts';
+import { RunQueue, type RunOptions } from './run-queue.ts';
+
+/** Subscribers hear of new outputs about once a frame, however fast a cell prints. */
+const OUTPUT_NOTICE_MS = 16;
+
+export interface RunnerOptions {
+  cluster?: ClusterOptions;
+  /** Gets every output as it comes, with no cap on their number or length. The cells' states are capped still. */
+  onOutput?(cell: string, output: Output): void;
+}
+
+/** Runs a notebook's cells in a kernel, one at a time, for the page and the command line alike. */
+export class NotebookRunner {
+  readonly manager: ClusterManager;
+  /** Why the kernel was last restarted, and what was lost, until it is dismissed. */
+  message: string | undefined;
+  private cells: readonly Cell[] = [];
+  private readonly dependencies = new Dependencies();
+  private readonly states = new CellStates();
+  private readonly queue = new RunQueue();
+  private readonly kernels: KernelSupervisor;
+  private readonly listeners = new Set<() => void>();
+  private running: { id: string; run: number; isStopped: boolean } | undefined;
+  private isDraining = false;
+  private outlining: Promise<unknown> = Promise.resolve();
+  private outputTimer: ReturnType<typeof setTimeout> | undefined;
+  private ending: Promise<void> | undefined;
+
+  constructor(
+    host: Host,
+    private readonly options: RunnerOptions = {},
+  ) {
+    this.manager = new ClusterManager({ ...host, files: this.watched(host.files) }, options.cluster);
+    this.kernels = new KernelSupervisor(host, this.manager, {
+      capsOutputs: !options.onOutput,
+      show: (run, output) => this.show(run, output),
+      onLost: (cause) => this.kernelLost(cause),
+    });
+    this.outlineInBackground();
+  }
+
+  /** Whether any cell is running or queued. */
+  get busy(): boolean {
+    return this.running !== undefined || this.queue.first !== undefined;
+  }
+
+  stateOf(id: string): CellState {
+    return this.states.get(id);
+  }
+
+  /** Returns the function that unsubscribes. */
+  readonly subscribe = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  /** Tells the runner how the notebook stands, after every edit. It runs nothing. */
+  setCells(cells: readonly Cell[]): void {
+    this.cells = cells.filter(isRunnable);
+    const removed = this.dependencies.setCells(this.cells);
+    for (const id of removed) this.states.remove(id);
+    this.queue.remove(removed);
+    if (this.running && removed.includes(this.running.id)) void this.interrupt();
+    if (removed.length > 0) this.kernels.current?.forget(removed);
+    this.publish();
+    this.outlineInBackground();
+  }
+
+  /** Runs a cell, after the cells that it needs and that are stale or have not run. */
+  run(id: string): Promise<void> {
+    return this.enqueue((cell) => cell.id === id, {});
+  }
+
+  runAll(options: RunOptions = {}): Promise<void> {
+    return this.enqueue(() => true, options);
+  }
+
+  runStale(options: RunOptions = {}): Promise<void> {
+    return this.enqueue(({ id }) => this.stateOf(id).stale, options);
+  }
+
+  /** Ends the running cell and every job, and empties the queue. Variables are kept unless the kernel is stuck. */
+  stop(): Promise<void> {
+    this.queue.clear();
+    this.publish();
+    return this.interrupt();
+  }
+
+  /** Replaces the kernel: all variables and temporary views are gone. */
+  async restart(): Promise<void> {
+    if (this.running) this.running.isStopped = true;
+    this.kernels.restart();
+    this.dismissMessage();
+    await this.kernels.kernel().catch(() => {});
+  }
+
+  /** Resolves when no job is running, such as one whose `await` was forgotten, and what came of it has been shown. */
+  async settle(): Promise<void> {
+    for (let quietChecks = 0; quietChecks < 2;) {
+      await this.kernels.current?.flush();
+      await this.manager.flushEvents();
+      const isQuiet = this.manager.log.jobs.every(({ status }) => status !== 'running');
+      quietChecks = isQuiet ? quietChecks + 1 : 0;
+      if (!isQuiet) await new Promise((resolve) => setTimeout(resolve, OUTPUT_NOTICE_MS));
+    }
+  }
+
+  /** Resolves when every thread is gone. */
+  shutDown(outcome: 'succeeded' | 'failed' = 'succeeded'): Promise<void> {
+    this.queue.clear();
+    if (this.running) this.running.isStopped = true;
+    return (this.ending ??= Promise.all([this.kernels.shutDown(), this.manager.shutDown(outcome)]).then(() => {}));
+  }
+
+  /** Marks the cells that read this file as stale, after it was added, replaced or removed. */
+  fileChanged(name: string): void {
+    this.dependencies.noteFileChanged(name);
+    this.publish();
+  }
+
+  dismissMessage(): void {
+    this.message = undefined;
+    this.publish();
+  }
+
+  /** Files are opened by jobs, so a file behind a lazy plan counts for the cell whose action reads it. */
+  private watched(files: FileStore): FileStore {
+    return {
+      open: (name) => {
+        if (this.running) this.dependencies.noteFileRead(this.running.id, name);
+        return files.open(name);
+      },
+      write: async (name, content, options) => {
+        await files.write(name, content, options);
+        this.dependencies.noteFileChanged(name, this.running?.id);
+        this.publish();
+      },
+    };
+  }
+
+  private interrupt(): Promise<void> {
+    if (this.running) this.running.isStopped = true;
+    return this.kernels.stop();
+  }
+
+  private enqueue(isWanted: (cell: Cell) => boolean, options: RunOptions): Promise<void> {
+    if (this.ending) return Promise.resolve();
+    const ids = this.cells.filter(isWanted).map(({ id }) => id);
+    const ended = this.queue.add(ids, options);
+    this.publish();
+    if (!this.isDraining) void this.drain();
+    return ended;
+  }
+
+  private async drain(): Promise<void> {
+    this.isDraining = true;
+    while (this.queue.first) {
+      const kernel = await this.outline().catch(toErrorData);
+      const cell = this.cells.find(({ id }) => id === this.queue.first);
+      if (!cell) continue;
+      if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
+      else if (kernel !== this.kernels.current) continue;
+      else if (!this.queue.putFirst(this.dependencies.unmetNeeds(cell).map(({ id }) => id))) {
+        await this.execute(cell, kernel);
+      }
+      this.publish();
+    }
+    this.isDraining = false;
+  }
+
+  private failToStart(cell: Cell, output: Output): void {
+    const run = this.states.begin(cell.id);
+    this.show(run, output);
+    this.states.end(run, 'failed');
+    this.queue.clear();
+  }
+
+  private async execute(cell: Cell, kernel: KernelLink): Promise<void> {
+    const { id } = cell;
+    const finish = this.queue.take();
+    const run = this.states.begin(id);
+    const running = (this.running = { id, run, isStopped: false });
+    const record = this.dependencies.startRun(cell, run);
+    const above = this.dependencies.above(id);
+    this.publish();
+    const result = await kernel.run({
+      cell,
+      run,
+      above: above.map((other) => other.id),
+      definedBelow: this.dependencies.writtenBelow(id),
+      seedSalt: fingerprint([cell.source, above.filter((other) => sameContent(other, cell)).length]),
+    });
+    const status: RunResult['status'] = result?.status ?? (running.isStopped ? 'stopped' : 'failed');
+    if (result && this.stateOf(id).run === run) record(result);
+    this.states.end(run, status);
+    this.running = undefined;
+    finish(status === 'done');
+  }
+
+  /** Gives the kernel, once it has said what each changed cell reads and writes. */
+  private outline(): Promise<KernelLink> {
+    const outlined = this.outlining.then(async () => {
+      const kernel = await this.kernels.kernel();
+      const cells = this.dependencies.cellsWithoutOutline;
+      const outlines = cells.length > 0 ? await kernel.outline(cells) : undefined;
+      outlines?.forEach((outline, i) => this.dependencies.setOutline(cells[i], outline));
+      if (outlines) this.publish();
+      return kernel;
+    });
+    this.outlining = outlined.catch(() => {});
+    return outlined;
+  }
+
+  private outlineInBackground(): void {
+    // If no kernel can start, the next run meets the same error and shows it.
+    this.outline().catch(() => {});
+  }
+
+  private kernelLost(cause: string): void {
+    this.message = describeLoss(cause, this.dependencies.writtenSoFar());
+    if (this.running && !this.running.isStopped) {
+      this.show(this.running.run, { kind: 'error', error: { name: 'Error', message: this.message, details: {} } });
+    }
+    for (const { id } of this.cells) this.dependencies.forgetRun(id);
+    this.queue.clear();
+    this.publish();
+    this.outlineInBackground();
+  }
+
+  private show(run: number, output: Output): void {
+    const id = this.states.addOutput(run, output);
+    if (id === undefined) return;
+    this.states.refresh(id);
+    this.options.onOutput?.(id, output);
+    this.outputTimer ??= setTimeout(() => this.publish(), OUTPUT_NOTICE_MS);
+  }
+
+  private publish(): void {
+    clearTimeout(this.outputTimer);
+    this.outputTimer = undefined;
+    const current = this.dependencies.currentCells();
+    for (const { id } of this.cells)
+      this.states.refresh(id, { isQueued: this.queue.has(id), isCurrent: current.has(id) });
+    for (const listener of this.listeners) listener();
+  }
+}

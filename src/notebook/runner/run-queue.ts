@@ -1,0 +1,72 @@
+export interface RunOptions {
+  /** Runs the later cells even if one fails. */
+  keepGoing?: boolean;
+}
+
+/** The cells that one request asked for, with those that they turned out to need. */
+interface Batch extends RunOptions {
+  waiting: string[];
+  started: Set<string>;
+  resolve(): void;
+}
+
+/** The cells that wait to run, in the order of the requests. */
+export class RunQueue {
+  private batches: Batch[] = [];
+  private active: Batch | undefined;
+
+  get first(): string | undefined {
+    return this.nextBatch?.waiting[0];
+  }
+
+  has(id: string): boolean {
+    return this.batches.some(({ waiting }) => waiting.includes(id));
+  }
+
+  /** Resolves when each of the cells has run or been dropped. One that waits already is not queued twice. */
+  async add(ids: string[], options: RunOptions): Promise<void> {
+    await new Promise<void>((resolve) => {
+      this.batches.push({ ...options, waiting: ids.filter((id) => !this.has(id)), started: new Set(), resolve });
+      this.resolveEnded();
+    });
+  }
+
+  /** Puts cells that the first one needs ahead of it, and says whether there were any. None runs twice for one request. */
+  putFirst(ids: string[]): boolean {
+    const batch = this.nextBatch!;
+    const needed = ids.filter((id) => !batch.started.has(id));
+    for (const other of this.batches) other.waiting = other.waiting.filter((id) => !needed.includes(id));
+    batch.waiting.unshift(...needed);
+    return needed.length > 0;
+  }
+
+  /** Takes the first cell, and gives the function to call when it has run. */
+  take(): (succeeded: boolean) => void {
+    const batch = (this.active = this.nextBatch!);
+    batch.started.add(batch.waiting.shift()!);
+    return (succeeded) => {
+      this.active = undefined;
+      if (!succeeded && !batch.keepGoing) batch.waiting = [];
+      this.resolveEnded();
+    };
+  }
+
+  remove(ids: string[]): void {
+    for (const batch of this.batches) batch.waiting = batch.waiting.filter((id) => !ids.includes(id));
+    this.resolveEnded();
+  }
+
+  clear(): void {
+    for (const batch of this.batches) batch.waiting = [];
+    this.resolveEnded();
+  }
+
+  private get nextBatch(): Batch | undefined {
+    return this.batches.find(({ waiting }) => waiting.length > 0);
+  }
+
+  /** In order, since a later request may be waiting for a cell of an earlier one. */
+  private resolveEnded(): void {
+    while (this.batches[0]?.waiting.length === 0 && this.batches[0] !== this.active) this.batches.shift()!.resolve();
+  }
+}

@@ -1,0 +1,12 @@
+import { readNodeFile } from '../../engine/host/node-files.ts';
+import { acceptNodePort, nodeThreads } from '../../engine/host/node-threads.ts';
+import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';
+
+runKernelThread(await acceptNodePort(), {
+  ...nodeThreads(new URL(import.meta.url)),
+  readFile: readNodeFile,
+  onUncaught(report) {
+    process.on('unhandledRejection', (reason) => report(reason, 'rejection'));
+    process.on('uncaughtException', (error) => report(error, 'exception'));
+  },
+});

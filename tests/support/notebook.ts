@@ -1,0 +1,91 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import type { Output } from '../../src/api/output.ts';
+import type { ClusterOptions } from '../../src/engine/cluster/settings.ts';
+import { nodeFiles } from '../../src/engine/host/node-files.ts';
+import { nodeHost } from '../../src/engine/host/node-host.ts';
+import { newCellId, type Cell } from '../../src/notebook/cell.ts';
+import { NotebookRunner } from '../../src/notebook/runner/notebook-runner.ts';
+import { SAMPLES_FOLDER, WORKERS_FOLDER } from './spark.ts';
+
+/** Code, or a SQL cell. */
+type CellText = string | { sql: string; name?: string };
+
+function toCell(text: CellText, id = newCellId()): Cell {
+  return typeof text === 'string'
+    ? { id, kind: 'code', source: text }
+    : { id, kind: 'sql', source: text.sql, name: text.name };
+}
+
+function textOf(output: Output) {
+  if (output.kind === 'error') return `${output.error.name}: ${output.error.message}`;
+  return 'text' in output ? output.text : `[${output.kind}]`;
+}
+
+/** A notebook on a real kernel and real executors, with a scratch folder for files. Call `stop` when done. */
+export function startNotebook({ oneThread = false, ...options }: ClusterOptions & { oneThread?: boolean } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
+  const host = { ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER)), sharesMemory: !oneThread };
+  const runner = new NotebookRunner(host, { cluster: { executors: 2, ...options } });
+  let cells: Cell[] = [];
+  const change = (changed: Cell[]) => runner.setCells((cells = changed));
+
+  /** A cell's state, with its first error, and all its outputs as `text`. */
+  function result(id: string) {
+    const state = runner.stateOf(id);
+    const error = state.outputs.find((output) => output.kind === 'error')?.error;
+    return { ...state, id, error, text: state.outputs.map(textOf).join('\n') };
+  }
+
+  /** Replaces the notebook's cells without running them, and gives their ids. */
+  function setCells(...texts: CellText[]) {
+    change(texts.map((text) => toCell(text)));
+    return cells.map(({ id }) => id);
+  }
+
+  function insert(text: CellText, position = cells.length) {
+    const cell = toCell(text);
+    change(cells.toSpliced(position, 0, cell));
+    return cell.id;
+  }
+
+  return {
+    runner,
+    folder,
+    result,
+    setCells,
+    insert,
+    edit: (id: string, text: CellText) => change(cells.map((cell) => (cell.id === id ? toCell(text, id) : cell))),
+    remove: (id: string) => change(cells.filter((cell) => cell.id !== id)),
+    /** Runs these cells as a new notebook, going on after failures, and gives each one's result. */
+    async run(...texts: CellText[]) {
+      const ids = setCells(...texts);
+      await runner.runAll({ keepGoing: true });
+      return ids.map(result);
+    },
+    /** Adds a cell at the end, and runs it. */
+    async append(text: CellText) {
+      const id = insert(text);
+      await runner.run(id);
+      return result(id);
+    },
+    addFile(name: string, content: string | Uint8Array) {
+      writeFileSync(join(folder, name), content);
+      runner.fileChanged(name);
+      return name;
+    },
+    async stop() {
+      await runner.shutDown();
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+/** One kernel and cluster for all the tests of a file or a `describe`. */
+export function useNotebook(options?: Parameters<typeof startNotebook>[0]) {
+  const started = startNotebook(options);
+  afterAll(() => started.stop());
+  return started;
+}
