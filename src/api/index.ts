@@ -1,6 +1,7 @@
 // Loading this module also registers every operator and task that the API can ask for, which is why the driver and the
 // executors import it too.
 import { Check } from './check/check.ts';
+import { GraphFactory } from './graph/graph-factory.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import type { Session } from './session.ts';
 import { SparkSession } from './spark.ts';
@@ -8,6 +9,8 @@ import { SparkSession } from './spark.ts';
 /** The names in scope in every cell. */
 export interface Api {
   spark: SparkSession;
+  /** Makes graphs from tables, or from a seed. */
+  Graph: GraphFactory;
   /** Observable Plot. A plot or a bare mark is drawn when it is a cell's last expression or is given to `display`. */
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
@@ -18,6 +21,7 @@ export interface Api {
 export function createApi(session: Session): Api {
   return {
     spark: new SparkSession(session),
+    Graph: new GraphFactory(session),
     Plot,
     display: (...values) => values.forEach((value) => session.display(value)),
     check: new Check(session),

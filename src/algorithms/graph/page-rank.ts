@@ -1,0 +1,128 @@
+/**
+ * Ranks each vertex by the share of time that a random walker spends there. Ranks sum to 1.
+ *
+ *   next[v] = (1 - d + d * sinkRank) * reset[v] + d * (sum of rank[u] * weight / outWeight[u] over arcs u → v)
+ *
+ * `d` is 1 - `resetProbability`. `sinkRank` is the rank held by vertices with no way out. `reset` is even over the
+ * vertices, or all on `sourceId`, and is also where the ranks start. Parallel edges and loops each count.
+ * Each round shrinks the total error by `d` at least, so the error is at most `d / (1 - d)` times the last change.
+ * A round is two stages and takes O(vertices + edges). Method: Brin and Page, 1998.
+ */
+import { plain } from '../../engine/columns/build.ts';
+import { sumOf } from '../../engine/columns/concat.ts';
+import { DOUBLE } from '../../engine/columns/data-types.ts';
+import type { Batch } from '../../engine/columns/types.ts';
+import type { Procedure } from '../../engine/driver/job.ts';
+import { defineTask } from '../../engine/executor/task.ts';
+import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edge-sums.ts';
+import { findVertices } from '../../engine/graph/find-vertices.ts';
+import { withVertexBatch } from '../../engine/graph/graph.ts';
+import { defineGraphOperator } from '../../engine/graph/operator.ts';
+import { arcsOf, type Arcs } from '../../engine/graph/storage/arcs.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/storage/vertex-ranges.ts';
+import { edgeWeights } from '../../engine/graph/storage/weights.ts';
+import type { Id } from '../../engine/ids/id-index.ts';
+import type { Slice } from '../../engine/memory/slice.ts';
+
+export interface PageRankSettings {
+  resetProbability: number;
+  /** Absent when exactly `maxIter` rounds are to run. */
+  tol?: number;
+  maxIter: number;
+  sourceId?: Id;
+  weight?: string;
+  as: string;
+}
+
+interface Walk {
+  ranges: VertexRanges;
+  arcs: Arcs;
+  damping: number;
+  tol: number | undefined;
+  maxIter: number;
+  /** The one vertex that a reset leads to, or -1. */
+  source: number;
+}
+
+interface Round {
+  ranges: VertexRanges;
+  partials: PartialSums[];
+  source: number;
+  outWeights: Slice<'f64'>;
+  ranks: Slice<'f64'>;
+  /** What each unit of weight carries away from a vertex. */
+  shares: Slice<'f64'>;
+  /** Absent before the first round, when `partials` are the out-weights. */
+  previous: Slice<'f64'> | undefined;
+  damping: number;
+  resetRank: number;
+}
+
+const updateRanks = defineTask('pageRank.update', (task, round: Round): { change: number; sinkRank: number } => {
+  const { heap, partition: range } = task;
+  const { ranges, source, damping, resetRank } = round;
+  const [start, end] = boundsOf(ranges, range);
+  const [ranks, shares, outWeights] = [heap.view(round.ranks), heap.view(round.shares), heap.view(round.outWeights)];
+  const previous = round.previous ? heap.view(round.previous) : ranks.fill(0, start, end);
+  mergePartials(heap, round.partials, { ranges, range }, round.previous ? ranks : outWeights);
+
+  const evenReset = source < 0 ? resetRank / ranges.vertexCount : 0;
+  let change = 0;
+  let sinkRank = 0;
+  for (let v = start; v < end; v++) {
+    const rank = damping * ranks[v] + (v === source ? resetRank : evenReset);
+    change += Math.abs(rank - previous[v]);
+    ranks[v] = rank;
+    shares[v] = outWeights[v] > 0 ? rank / outWeights[v] : 0;
+    sinkRank += outWeights[v] > 0 ? 0 : rank;
+  }
+  task.rows = end - start;
+  return { change, sinkRank };
+});
+
+async function walk(procedure: Procedure, settings: Walk): Promise<Batch & { error: number }> {
+  const { ranges, arcs, damping, tol, maxIter, source } = settings;
+  const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
+  const constants = { ranges, source, damping, outWeights: allocate(), shares: allocate() };
+  let [ranks, spare] = [allocate(), allocate()];
+
+  async function update(name: string, round: Pick<Round, 'partials' | 'previous' | 'resetRank'>): Promise<number[]> {
+    const shared = { ...constants, ...round, ranks };
+    const totals = await procedure.stage({ name, task: updateRanks, shared, partitions: ranges.count });
+    return [sumOf(totals.map(({ change }) => change)), sumOf(totals.map(({ sinkRank }) => sinkRank))];
+  }
+
+  const outWeights = await sumOutWeights(procedure, arcs);
+  let [change, sinkRank] = await update('PageRank: start', { partials: outWeights, previous: undefined, resetRank: 1 });
+  procedure.free(outWeights.map(({ sums }) => sums));
+  const summer = await edgeSummer(procedure, arcs);
+  // Two distributions differ by 2 at most. Shrinking that bound also ends a run whose `tol` is finer than rounding.
+  let error = 2;
+  for (let round = 1; round <= maxIter && (tol === undefined || error > tol); round++) {
+    await summer.sum(`PageRank ${round}: send`, constants.shares);
+    [ranks, spare] = [spare, ranks];
+    const next = { partials: summer.partials, previous: spare, resetRank: 1 - damping + damping * sinkRank };
+    [change, sinkRank] = await update(`PageRank ${round}: update`, next);
+    if (damping < 1) error = damping * Math.min(error, change / (1 - damping));
+    procedure.reportIteration(round, { change });
+  }
+  return { rows: ranges.vertexCount, columns: [plain(ranks)], error };
+}
+
+export const pageRank = defineGraphOperator('pageRank', async (job, graph, settings: PageRankSettings) => {
+  const { resetProbability, tol, maxIter, sourceId, weight } = settings;
+  const arcs = arcsOf(graph.structure, 'out', edgeWeights(job, graph, weight));
+  const [source] = sourceId === undefined ? [-1] : await findVertices(job, graph, [sourceId], 'The sourceId');
+  const { ranges } = graph.structure.vertices;
+  const ranks = job.procedure('PageRank', walk, { ranges, arcs, damping: 1 - resetProbability, tol, maxIter, source });
+  if (tol !== undefined && maxIter < Infinity) {
+    const { error } = await job.summarize(ranks);
+    if (error > tol) {
+      job.notify(
+        `pageRank stopped at maxIter = ${maxIter}, when its total error could still be ${error.toPrecision(2)}. ` +
+          `Raise maxIter or leave it out to reach tol = ${tol}.`,
+      );
+    }
+  }
+  return withVertexBatch(graph, ranks, [{ name: settings.as, type: DOUBLE }]);
+});

@@ -1,0 +1,45 @@
+import type { PageRankSettings } from '../../algorithms/graph/page-rank.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import type { Id } from '../../engine/ids/id-index.ts';
+import { checkOptions, is } from '../../engine/options.ts';
+import { isId, isLimit, isPositive } from './rules.ts';
+
+export interface ResultOptions {
+  /** Another name for the new vertex column. */
+  as?: string;
+}
+
+export interface WeightOptions {
+  /** An edge column of numbers that are not negative. Without it every edge counts as 1. */
+  weight?: string;
+}
+
+export interface PageRankOptions extends ResultOptions, WeightOptions {
+  /** The chance that the walker jumps instead of following an edge. Default 0.15. */
+  resetProbability?: number;
+  /** The most that the errors of all the ranks may add up to. Default 1e-6. */
+  tol?: number;
+  /** Without `tol`, exactly this many rounds run. With it, this many at most. */
+  maxIter?: number;
+  /** Personalises the ranks: every jump lands on this vertex. */
+  sourceId?: Id;
+}
+
+const DEFAULT_TOLERANCE = 1e-6;
+
+export function pageRankSettings(options: PageRankOptions): PageRankSettings {
+  const given = checkOptions('pageRank', options, {
+    resetProbability: is.number(0, 1),
+    tol: isPositive,
+    maxIter: isLimit(0),
+    sourceId: isId,
+    weight: is.text,
+    as: is.text,
+  });
+  const settings = { resetProbability: 0.15, maxIter: Infinity, as: 'pagerank', ...given };
+  if (settings.maxIter < Infinity) return settings;
+  if (settings.resetProbability === 0) {
+    throw new KindlingError('With resetProbability 0, pageRank may never converge. Raise it, or give maxIter.');
+  }
+  return { tol: DEFAULT_TOLERANCE, ...settings };
+}

@@ -1,0 +1,98 @@
+import { typeName } from '../../engine/columns/data-types.ts';
+import type { Field, Table } from '../../engine/columns/types.ts';
+import type { LoweredGraph } from '../../engine/graph/graph.ts';
+import type { GraphPlan } from '../../engine/graph/operator.ts';
+import { describeGraph, type GraphFacts } from '../../engine/graph/statistics.ts';
+import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/tables.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { toOutput, type Output } from '../output.ts';
+import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import type { Session } from '../session.ts';
+import { GraphView, type ViewOptions } from './view.ts';
+
+/** A graph of the same class as `graph`, for another plan. */
+export function derive<G extends GraphBase>(graph: G, plan: GraphPlan): G {
+  return new (graph.constructor as new (session: Session, plan: GraphPlan) => G)(sessionOf(graph), plan);
+}
+
+export function tableOf(graph: GraphBase, plan: Plan<Table>): DataFrame {
+  return new DataFrame(sessionOf(graph), plan);
+}
+
+function factsAbout(graph: GraphBase): Promise<GraphFacts> {
+  return sessionOf(graph).run(describeGraph([planOf(graph)], undefined));
+}
+
+function listFields(fields: Field[]): string {
+  return fields.map(({ name, type }) => `${name} (${typeName(type)})`).join(', ');
+}
+
+/** The ways to look at a graph. */
+export abstract class GraphBase extends PlanHandle<LoweredGraph> {
+  /** One row for each vertex, in order of id: `id` and the vertex attributes. */
+  get vertices(): DataFrame {
+    return tableOf(this, verticesTable([planOf(this)], undefined));
+  }
+
+  /** One row for each edge: `src`, `dst` and the edge attributes. It has the graph's own partitions. */
+  get edges(): DataFrame {
+    return tableOf(this, edgesTable([planOf(this)], undefined));
+  }
+
+  /** One row for each edge, with its vertices as the structs `src` and `dst`, and its attributes, if any, as `attr`. */
+  get triplets(): DataFrame {
+    return tableOf(this, tripletsTable([planOf(this)], undefined));
+  }
+
+  /** `id` and `degree`: how many ends of edges each vertex has, zero included. A loop counts twice. */
+  get degrees(): DataFrame {
+    return tableOf(this, degreesTable([planOf(this)], { name: 'degree' }));
+  }
+
+  /** `id` and `inDegree`, zero included. An undirected edge arrives at both of its ends. */
+  get inDegrees(): DataFrame {
+    return tableOf(this, degreesTable([planOf(this)], { name: 'inDegree' }));
+  }
+
+  /** `id` and `outDegree`, zero included. An undirected edge leaves both of its ends. */
+  get outDegrees(): DataFrame {
+    return tableOf(this, degreesTable([planOf(this)], { name: 'outDegree' }));
+  }
+
+  /** Counts the vertices. */
+  async numVertices(): Promise<number> {
+    return (await factsAbout(this)).vertices;
+  }
+
+  /** Counts the edges. An undirected edge counts once. */
+  async numEdges(): Promise<number> {
+    return (await factsAbout(this)).edges;
+  }
+
+  /** Whether edges lead one way only. */
+  async isDirected(): Promise<boolean> {
+    return (await factsAbout(this)).directed;
+  }
+
+  /** Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much. */
+  view(options: ViewOptions = {}): GraphView {
+    return new GraphView(sessionOf(this), planOf(this), options);
+  }
+
+  async [toOutput](): Promise<Output> {
+    const { vertices, edges, directed, partitions, strategy, vertexColumns, edgeColumns } = await factsAbout(this);
+    const ends = ['src', 'dst'].map((name) => ({ name, type: vertexColumns[0].type }));
+    return {
+      kind: 'summary',
+      title: directed ? 'Directed graph' : 'Undirected graph',
+      facts: [
+        { name: 'Vertices', value: vertices.toLocaleString('en-US') },
+        { name: 'Edges', value: edges.toLocaleString('en-US') },
+        { name: 'Vertex columns', value: listFields(vertexColumns) },
+        { name: 'Edge columns', value: listFields([...ends, ...edgeColumns]) },
+        { name: 'Partitions', value: `${partitions}, by ${strategy}` },
+      ],
+    };
+  }
+}

@@ -1,0 +1,188 @@
+// Chooses the part of a graph that is worth drawing. Half of it is the vertices that score highest, and the other half
+// those with the most edges to them, which tie the picture together.
+import { isNumeric, typeName } from '../columns/data-types.ts';
+import { gather } from '../columns/gather.ts';
+import { allocateArray } from '../columns/scratch.ts';
+import type { Batch } from '../columns/types.ts';
+import type { Block } from '../driver/dataset.ts';
+import type { Procedure } from '../driver/job.ts';
+import { KindlingError } from '../errors.ts';
+import { defineTask } from '../executor/task.ts';
+import { numbersOf } from '../ids/survey.ts';
+import type { Slice } from '../memory/slice.ts';
+import { columnAt, findColumn, type ColumnAt, type NamedColumn } from './graph.ts';
+import { defineGraphOperator } from './operator.ts';
+import { factsOf } from './statistics.ts';
+import { listEdges, type EdgePartition } from './storage/edge-partition.ts';
+import { degreeColumn, fieldsIn } from './tables.ts';
+
+const EDGES_PER_VERTEX = 10;
+const NUMERIC_ROLES = ['size', 'x', 'y'];
+
+/** The chosen vertices, best first, and the edges between them by their positions. */
+export interface Excerpt extends Batch {
+  sources: number[];
+  targets: number[];
+}
+
+interface Choice {
+  /** For each vertex, its position among the chosen plus 1, or 0. */
+  positions: Slice<'i32'>;
+  /** For each vertex, its edges to those that were chosen first. */
+  ties: Slice<'i32'>;
+}
+
+/** The first `count` of the vertices below `total` in the order of `compare`, without sorting them all. */
+function best(count: number, total: number, compare: (a: number, b: number) => number): number[] {
+  let kept: number[] = [];
+  let worst: number | undefined;
+  for (let v = 0; v < total && count > 0; v++) {
+    if (worst !== undefined && compare(v, worst) >= 0) continue;
+    if (kept.push(v) < 2 * count) continue;
+    kept = kept.sort(compare).slice(0, count);
+    worst = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
+}
+
+const chooseVertices = defineTask(
+  'graph.view.choose',
+  (task, input: Choice & { score: ColumnAt<Batch>; earlier: number[]; count: number }): number[] => {
+    const [positions, ties] = [task.heap.view(input.positions), task.heap.view(input.ties)];
+    const scores = numbersOf(task.heap, columnAt(input.score));
+    const earlier = new Set(input.earlier);
+    const tiesOf = (v: number): number => (positions[v] > 0 && earlier.has(v) ? -1 : ties[v]);
+    const compare = (a: number, b: number): number =>
+      tiesOf(b) - tiesOf(a) || (scores[b] || 0) - (scores[a] || 0) || a - b;
+    const chosen = [...earlier, ...best(input.count - earlier.size, scores.length, compare)];
+    chosen.forEach((v, position) => (positions[v] = position + 1));
+    task.rows = scores.length;
+    return chosen;
+  },
+);
+
+const countTies = defineTask('graph.view.ties', (task, choice: Choice, partition: EdgePartition): void => {
+  const [positions, ties] = [task.heap.view(choice.positions), task.heap.view(choice.ties)];
+  const list = listEdges(task, partition);
+  const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+  for (let edge = 0; edge < partition.edges; edge++) {
+    const isFromChosen = positions[sources[edge]] > 0;
+    if (isFromChosen !== positions[targets[edge]] > 0)
+      Atomics.add(ties, isFromChosen ? targets[edge] : sources[edge], 1);
+  }
+  task.rows = partition.edges;
+});
+
+/** A bit for each pair of chosen vertices. */
+interface Links {
+  count: number;
+  bits: Slice<'i32'>;
+}
+
+const markLinks = defineTask(
+  'graph.view.links',
+  (task, input: Choice & Links & { directed: boolean }, partition: EdgePartition): void => {
+    const [positions, bits] = [task.heap.view(input.positions), task.heap.view(input.bits)];
+    const list = listEdges(task, partition);
+    const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+    for (let edge = 0; edge < partition.edges; edge++) {
+      const from = positions[sources[edge]] - 1;
+      const to = positions[targets[edge]] - 1;
+      if (from < 0 || to < 0) continue;
+      const pair = input.directed || from > to ? from * input.count + to : to * input.count + from;
+      Atomics.or(bits, pair >> 5, 1 << pair);
+    }
+    task.rows = partition.edges;
+  },
+);
+
+/** Where there are too many links, each vertex keeps an equal number: those to the best vertices. */
+function thinLinks(bits: Int32Array, count: number, most: number): Pick<Excerpt, 'sources' | 'targets'> {
+  const nextTarget = new Int32Array(count);
+  const links = { sources: [] as number[], targets: [] as number[] };
+  for (let before = -1; links.sources.length > before;) {
+    before = links.sources.length;
+    for (let from = 0; from < count && links.sources.length < most; from++) {
+      while (nextTarget[from] < count) {
+        const pair = from * count + nextTarget[from]++;
+        if ((bits[pair >> 5] & (1 << pair)) === 0) continue;
+        links.sources.push(from);
+        links.targets.push(nextTarget[from] - 1);
+        break;
+      }
+    }
+  }
+  return links;
+}
+
+const collectExcerpt = defineTask(
+  'graph.view.collect',
+  (task, input: Links & { chosen: number[]; columns: ColumnAt<Batch>[]; limit: number }): Excerpt => {
+    const [rows] = allocateArray(task, 'i32', input.count);
+    rows.set(input.chosen);
+    const columns = input.columns.map((column) => gather(task, columnAt(column), rows));
+    const links = thinLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX);
+    return { rows: rows.length, columns, ...links };
+  },
+);
+
+interface ExcerptInput {
+  partitions: readonly Block<EdgePartition>[];
+  vertexCount: number;
+  directed: boolean;
+  limit: number;
+  score: NamedColumn;
+  columns: NamedColumn[];
+}
+
+async function takeExcerpt(procedure: Procedure, input: ExcerptInput): Promise<Excerpt> {
+  const { partitions, vertexCount, directed, limit, score, columns } = input;
+  const choice = {
+    positions: await procedure.zeros('i32', vertexCount),
+    ties: await procedure.zeros('i32', vertexCount),
+  };
+  async function choose(earlier: number[], count: number): Promise<number[]> {
+    const shared = { ...choice, score, earlier, count };
+    return (await procedure.stage({ name: 'Choose vertices to draw', task: chooseVertices, shared, partitions: 1 }))[0];
+  }
+  let chosen = await choose([], vertexCount <= limit ? vertexCount : Math.ceil(limit / 2));
+  if (vertexCount > limit) {
+    await procedure.stage({
+      name: 'Find their neighbours',
+      task: countTies,
+      shared: choice,
+      partitions,
+      repeatable: false,
+    });
+    chosen = await choose(chosen, limit);
+  }
+  const links = { count: chosen.length, bits: await procedure.zeros('i32', Math.ceil(chosen.length ** 2 / 32)) };
+  await procedure.stage({
+    name: 'Find edges to draw',
+    task: markLinks,
+    shared: { ...choice, ...links, directed },
+    partitions,
+  });
+  const shared = { ...links, chosen, columns, limit };
+  return (await procedure.stage({ name: 'Collect the view', task: collectExcerpt, shared, partitions: 1 }))[0];
+}
+
+/** `roles` pairs each part of the picture, such as `size`, with a vertex column. Their columns come in that order. */
+export const graphExcerpt = defineGraphOperator(
+  'graph.view',
+  async (job, graph, { roles, limit }: { roles: [role: string, column: string][]; limit: number }) => {
+    const { partitions, vertices, directed } = graph.structure;
+    const degrees = (['degree', 'inDegree', 'outDegree'] as const).map((name) => degreeColumn(job, graph, name));
+    const columns = roles.map(([role, name]) => {
+      const column = findColumn([...graph.vertexColumns, ...degrees], name, 'The vertices have');
+      if (!NUMERIC_ROLES.includes(role) || isNumeric(column.type)) return column;
+      throw new KindlingError(
+        `The option ${role} of view needs a column of numbers, but "${name}" has the type ${typeName(column.type)}.`,
+      );
+    });
+    const score = columns[roles.findIndex(([role]) => role === 'size')] ?? degrees[0];
+    const input = { partitions, vertexCount: vertices.ranges.vertexCount, directed, limit, score, columns };
+    const excerpt = job.procedure('View', takeExcerpt, input);
+    return { excerpt, fields: fieldsIn(columns), facts: await factsOf(job, graph) };
+  },
+);

@@ -1,0 +1,29 @@
+import type { Planner } from '../driver/job.ts';
+import { KindlingError } from '../errors.ts';
+import { defineTask } from '../executor/task.ts';
+import type { Id, IdIndex } from '../ids/id-index.ts';
+import { idFinder } from '../ids/lookup.ts';
+import { describeValue } from '../options.ts';
+import type { LoweredGraph } from './graph.ts';
+
+const findIds = defineTask('graph.findIds', (task, { index, ids }: { index: IdIndex; ids: readonly Id[] }): number[] =>
+  ids.map(idFinder(task.heap, index)),
+);
+
+/** The indices of vertices that the user named. `role` says as what, such as "The source". */
+export async function findVertices(
+  planner: Planner,
+  graph: LoweredGraph,
+  ids: readonly Id[],
+  role: string,
+): Promise<number[]> {
+  const shared = { index: graph.structure.vertices.index, ids };
+  const [found] = await planner.summarize(
+    planner.dataset({ name: 'Look up ids', task: findIds, shared, partitions: 1, retention: 'kept' }),
+  );
+  const unknown = found.indexOf(-1);
+  if (unknown < 0) return found;
+  throw new KindlingError(
+    `${role} ${describeValue(ids[unknown])} is no vertex of this graph. Its ids are in the column id of its vertices.`,
+  );
+}

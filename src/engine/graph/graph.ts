@@ -1,0 +1,103 @@
+import type { Batch, Column, DataType, Field } from '../columns/types.ts';
+import type { Block } from '../driver/dataset.ts';
+import type { Planner } from '../driver/job.ts';
+import { KindlingError, suggest } from '../errors.ts';
+import type { IdIndex } from '../ids/id-index.ts';
+import type { EdgePartition } from './storage/edge-partition.ts';
+import type { Partitioning } from './storage/strategies.ts';
+import type { VertexRanges } from './storage/vertex-ranges.ts';
+
+/** The vertices are numbered from 0 in the order of their ids, so the least index is also the least id. */
+export interface VertexSet {
+  idType: DataType;
+  index: Block<IdIndex>;
+  ranges: VertexRanges;
+}
+
+/** A graph without its attributes. Graphs that differ only in those share it. */
+export interface Structure {
+  /**
+   * Of the plan node that made it. Indexes of the structure are described through it, so that they belong to that node
+   * and outlive the `unpersist` of a result that used them.
+   */
+  planner: Planner;
+  directed: boolean;
+  vertices: VertexSet;
+  partitioning: Partitioning;
+  /** Edges with the same source and target are always in the same partition. */
+  partitions: readonly Block<EdgePartition>[];
+}
+
+/** Where a column is: in a task, `Rows` is the batch itself. */
+export interface ColumnAt<Rows = Block<Batch>> {
+  batch: Rows;
+  column: number;
+}
+
+export type NamedColumn<Rows = Block<Batch>> = Field & ColumnAt<Rows>;
+
+/** For each edge partition, one row for each of its edges. */
+export interface EdgeColumn extends Field {
+  parts: readonly ColumnAt[];
+}
+
+/** What every plan that stands for a graph lowers to. */
+export interface LoweredGraph {
+  structure: Structure;
+  /** Each has one row for every vertex. The first is `id`. */
+  vertexColumns: readonly NamedColumn[];
+  /** Without `src` and `dst`, which the structure holds. */
+  edgeColumns: readonly EdgeColumn[];
+}
+
+export function columnAt({ batch, column }: ColumnAt<Batch>): Column {
+  return batch.columns[column];
+}
+
+/** The column at one position of several batches. */
+export function edgeColumn({ name, type }: Field, batches: readonly Block<Batch>[], column = 0): EdgeColumn {
+  return { name, type, parts: batches.map((batch) => ({ batch, column })) };
+}
+
+/** The parts of edge columns that belong to one partition. */
+export function partsOf(columns: readonly EdgeColumn[], partition: number): NamedColumn[] {
+  return columns.map(({ name, type, parts }) => ({ name, type, ...parts[partition] }));
+}
+
+/** `owner` completes "... no column", as in "The vertices have". */
+export function findColumn<T extends Field>(columns: readonly T[], name: string, owner: string): T {
+  const found =
+    columns.find((column) => column.name === name) ??
+    columns.find((column) => column.name.toLowerCase() === name.toLowerCase());
+  if (found) return found;
+  const names = columns.map((column) => column.name);
+  throw new KindlingError(`${owner} no column "${name}". ${suggest(name, names)}`);
+}
+
+/** A column that has the name of an earlier one takes its place. */
+function merged<T extends Field>(columns: readonly T[], added: readonly T[]): T[] {
+  return [...new Map([...columns, ...added].map((column) => [column.name, column])).values()];
+}
+
+export function withVertexColumns(graph: LoweredGraph, added: readonly NamedColumn[]): LoweredGraph {
+  if (added.some(({ name }) => name === 'id')) {
+    throw new KindlingError('The vertex column "id" cannot be replaced. Give the new column another name.');
+  }
+  return { ...graph, vertexColumns: merged(graph.vertexColumns, added) };
+}
+
+export function withEdgeColumns(graph: LoweredGraph, added: readonly EdgeColumn[]): LoweredGraph {
+  const end = added.find(({ name }) => name === 'src' || name === 'dst');
+  if (end) {
+    throw new KindlingError(`The edge column "${end.name}" cannot be replaced. Give the new column another name.`);
+  }
+  return { ...graph, edgeColumns: merged(graph.edgeColumns, added) };
+}
+
+/** Adds the columns of a batch that has one row for each vertex. */
+export function withVertexBatch(graph: LoweredGraph, batch: Block<Batch>, fields: readonly Field[]): LoweredGraph {
+  return withVertexColumns(
+    graph,
+    fields.map((field, column) => ({ ...field, batch, column })),
+  );
+}

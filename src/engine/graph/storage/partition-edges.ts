@@ -1,0 +1,137 @@
+// The shuffle that makes a vertex cut: each piece of the input sorts its edges by partition, and each partition then
+// collects its share of every piece.
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Batch } from '../../columns/types.ts';
+import type { Block, Lazy } from '../../driver/dataset.ts';
+import type { Planner } from '../../driver/job.ts';
+import { defineTask, type TaskContext } from '../../executor/task.ts';
+import type { IdIndex } from '../../ids/id-index.ts';
+import { lookUpIds } from '../../ids/lookup.ts';
+import { subslice, type Slice } from '../../memory/slice.ts';
+import type { VertexSet } from '../graph.ts';
+import type { Degrees } from './degrees.ts';
+import { countsToStarts, layOutEdges, listEdges, type EdgeList, type EdgePartition } from './edge-partition.ts';
+import { placementKeys } from './placement-keys.ts';
+import { strategyOf, type Partitioning } from './strategies.ts';
+import type { VertexRanges } from './vertex-ranges.ts';
+
+/** Rows of a table, by the positions of their id columns; or a partition, whose edges may be turned to ascend. */
+export type EdgePiece = { batch: Batch; src: number; dst: number } | { partition: EdgePartition; ascending: boolean };
+
+export interface EdgeShuffle {
+  vertices: VertexSet;
+  partitioning: Partitioning;
+  pieces: Lazy<EdgePiece>[];
+  /** The pieces' rows are numbered on from these, if attributes are to follow the edges. */
+  firstRows: number[] | undefined;
+  degrees?: Block<Degrees>;
+}
+
+interface Routing {
+  index: IdIndex;
+  partitioning: Partitioning;
+  keys: Slice<'i32'>;
+  degrees: Degrees | undefined;
+  firstRows: number[] | undefined;
+}
+
+/** Partition p gets the edges `cuts[p]` up to `cuts[p + 1]`. */
+type RoutedEdges = EdgeList & { cuts: Slice<'i32'> };
+
+function endsOf(task: TaskContext, index: IdIndex, piece: EdgePiece): [Int32Array, Int32Array] {
+  const { heap } = task;
+  if ('batch' in piece) {
+    const { columns } = piece.batch;
+    return [
+      heap.view(lookUpIds(task, index, columns[piece.src])),
+      heap.view(lookUpIds(task, index, columns[piece.dst])),
+    ];
+  }
+  const list = listEdges(task, piece.partition);
+  const [sources, targets] = [heap.view(list.sources), heap.view(list.targets)];
+  for (let i = 0; piece.ascending && i < sources.length; i++) {
+    const source = sources[i];
+    sources[i] = Math.min(source, targets[i]);
+    targets[i] = Math.max(source, targets[i]);
+  }
+  return [sources, targets];
+}
+
+function countByPlace(places: Uint16Array, counts: Int32Array): void {
+  for (let i = 0; i < places.length; i++) counts[places[i] + 1]++;
+}
+
+function scatter(places: Uint16Array, next: Int32Array, values: Int32Array, routed: Int32Array): void {
+  for (let i = 0; i < places.length; i++) routed[next[places[i] + 1]++] = values[i];
+}
+
+function scatterRows(places: Uint16Array, next: Int32Array, firstRow: number, routed: Int32Array): void {
+  for (let i = 0; i < places.length; i++) routed[next[places[i] + 1]++] = firstRow + i;
+}
+
+const routeEdges = defineTask('graph.route', (task, routing: Routing, piece: EdgePiece): RoutedEdges => {
+  const { heap } = task;
+  const { partitioning, firstRows } = routing;
+  const edges = 'batch' in piece ? piece.batch.rows : piece.partition.edges;
+  // What is kept comes first, so that the scratch space behind it is freed in one piece.
+  const routed = {
+    cuts: task.zeros('i32', partitioning.count + 1),
+    sources: task.allocate('i32', edges),
+    targets: task.allocate('i32', edges),
+    origins: firstRows && task.allocate('i32', edges),
+  };
+  const [sources, targets] = endsOf(task, routing.index, piece);
+  const [places] = allocateArray(task, 'u16', edges);
+  const degrees = routing.degrees ? heap.view(routing.degrees.degree) : new Int32Array();
+  strategyOf(partitioning).place({ sources, targets, keys: heap.view(routing.keys), degrees, places });
+  task.checkCancelled();
+
+  const cuts = heap.view(routed.cuts);
+  countByPlace(places, cuts);
+  countsToStarts(cuts);
+  if (routed.origins) scatterRows(places, cuts.slice(), firstRows![task.partition], heap.view(routed.origins));
+  scatter(places, cuts.slice(), sources, heap.view(routed.sources));
+  scatter(places, cuts, targets, heap.view(routed.targets));
+  task.rows = edges;
+  return routed;
+});
+
+const collectEdges = defineTask(
+  'graph.layOut',
+  (task, { pieces, ranges }: { pieces: RoutedEdges[]; ranges: VertexRanges }): EdgePartition => {
+    const lists = pieces.map(({ cuts, sources, targets, origins }) => {
+      const [start, end] = task.heap.view(cuts).subarray(task.partition);
+      const share = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, start, end);
+      return { sources: share(sources), targets: share(targets), origins: origins && share(origins) };
+    });
+    const partition = layOutEdges(task, lists, ranges);
+    task.rows = partition.edges;
+    return partition;
+  },
+);
+
+export function partitionEdges(planner: Planner, shuffle: EdgeShuffle): readonly Block<EdgePartition>[] {
+  const { vertices, partitioning, firstRows, degrees } = shuffle;
+  const keys = placementKeys(planner, vertices, partitioning);
+  const pieces = planner.dataset({
+    name: `Place edges by ${partitioning.strategy}`,
+    task: routeEdges,
+    shared: { index: vertices.index, partitioning, keys, degrees, firstRows },
+    partitions: shuffle.pieces,
+    retention: 'once',
+  });
+  return planner.dataset({
+    name: 'Build the edge partitions',
+    task: collectEdges,
+    shared: { pieces, ranges: vertices.ranges },
+    partitions: partitioning.count,
+    retention: 'kept',
+  }).blocks;
+}
+
+/** Where each of several runs starts when they are laid end to end, and after those the total. */
+export function startsOf(sizes: readonly number[]): number[] {
+  const starts = [0];
+  for (const size of sizes) starts.push(starts[starts.length - 1] + size);
+  return starts;
+}

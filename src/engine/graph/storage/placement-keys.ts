@@ -1,0 +1,54 @@
+import { wordsOf } from '../../columns/gather.ts';
+import type { Column } from '../../columns/types.ts';
+import type { Block } from '../../driver/dataset.ts';
+import type { Planner, Procedure } from '../../driver/job.ts';
+import { defineTask } from '../../executor/task.ts';
+import type { IdIndex } from '../../ids/id-index.ts';
+import { hashKey, viewKeys } from '../../ids/keys.ts';
+import type { Heap } from '../../memory/heap.ts';
+import type { Slice } from '../../memory/slice.ts';
+import type { VertexSet } from '../graph.ts';
+import { strategyOf, type Partitioning } from './strategies.ts';
+import { boundsOf, type VertexRanges } from './vertex-ranges.ts';
+
+interface Keying {
+  index: IdIndex;
+  ranges: VertexRanges;
+  partitioning: Partitioning;
+  keys: Slice<'i32'>;
+}
+
+/** Applies `keyOf` to the two halves of a vertex's id. Text stands for the hash of its bytes. */
+function keyReader(heap: Heap, ids: Column, keyOf: (high: number, low: number) => number): (v: number) => number {
+  if (ids.encoding === 'dictionary') {
+    const texts = viewKeys(heap, ids.dictionary);
+    return (v) => keyOf(0, hashKey(texts, v));
+  }
+  const values = heap.view((ids as Column & { encoding: 'plain' }).values);
+  if (!(values instanceof BigInt64Array)) return (v) => keyOf(Math.floor(values[v] / 2 ** 32), values[v] | 0);
+  const words = wordsOf(values);
+  return (v) => keyOf(words[2 * v + 1], words[2 * v]);
+}
+
+const keyRange = defineTask('graph.placementKeys', (task, { index, ranges, partitioning, keys }: Keying): void => {
+  const [start, end] = boundsOf(ranges, task.partition);
+  const keyAt = keyReader(task.heap, index.ids, strategyOf(partitioning).keyOf);
+  const out = task.heap.view(keys);
+  for (let v = start; v < end; v++) out[v] = keyAt(v);
+  task.rows = end - start;
+});
+
+async function keyVertices(
+  procedure: Procedure,
+  { index, ranges, partitioning }: VertexSet & { partitioning: Partitioning },
+): Promise<Slice<'i32'>> {
+  const keys = procedure.allocate('i32', ranges.vertexCount);
+  const shared = { index, ranges, partitioning, keys };
+  await procedure.stage({ name: 'Hash the ids', task: keyRange, shared, partitions: ranges.count });
+  return keys;
+}
+
+/** For each vertex, the key by which the strategy places its edges. */
+export function placementKeys(planner: Planner, vertices: VertexSet, partitioning: Partitioning): Block<Slice<'i32'>> {
+  return planner.procedure('Hash the vertex ids', keyVertices, { ...vertices, partitioning }, 'job');
+}

@@ -1,0 +1,41 @@
+// The hashes by which GraphX places edges, on 64-bit ids given as two 32-bit halves.
+
+const WORD = 2 ** 32;
+
+/** `abs(id * 1125899906842597) % modulus`, where the product wraps at 64 bits. `modulus` is at most 2^20. */
+export function mixedModulo(high: number, low: number, modulus: number): number {
+  // The multiplier is 2^50 - 27.
+  const lowProduct = -27 * (low >>> 0);
+  const carry = Math.floor(lowProduct / WORD);
+  const productHigh = ((low << 18) - Math.imul(high, 27) + carry) | 0;
+  const productLow = lowProduct - carry * WORD;
+  const residue = ((productHigh % modulus) * WORD + productLow) % modulus;
+  const positive = (residue + modulus) % modulus;
+  return productHigh < 0 ? (modulus - positive) % modulus : positive;
+}
+
+function rotateLeft(word: number, bits: number): number {
+  return (word << bits) | (word >>> (32 - bits));
+}
+
+/** The half of a MurmurHash3 round that depends on the word alone. */
+function scramble(word: number): number {
+  return Math.imul(rotateLeft(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
+}
+
+function absorb(hash: number, scrambled: number): number {
+  return (Math.imul(rotateLeft(hash ^ scrambled, 13), 5) + 0xe6546b64) | 0;
+}
+
+/** What one id contributes to the hash of a pair. */
+export function pairWord(high: number, low: number): number {
+  return scramble(high === low >> 31 ? low : high ^ low);
+}
+
+const HASH_OF_TUPLE2 = -1778623094;
+const PAIR_SEED = absorb(0xcafebabe | 0, scramble(HASH_OF_TUPLE2));
+
+/** Scala 2.13's hash of a pair, before the finaliser of MurmurHash3. */
+export function unmixedPairHash(firstWord: number, secondWord: number): number {
+  return absorb(absorb(PAIR_SEED, firstWord), secondWord) ^ 2;
+}

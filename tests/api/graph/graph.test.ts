@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest';
+import { toOutput } from '../../../src/api/output.ts';
+import { column, graphOf, pairs, type Pair } from '../../support/graphs.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const api = useSpark();
+const { spark, Graph } = api;
+
+describe('ids', () => {
+  const spread = (count: number, idOf: (i: number) => Pair[0]) => Array.from({ length: count }, (_, i) => idOf(i));
+  const ascending = {
+    'small integers': [-5, 0, 3, 9, 10],
+    'integers that are close but large': spread(50, (i) => 2 ** 40 + 3 * i),
+    'integers far apart': spread(3000, (i) => (i - 1500) * 1_000_003 * 4099),
+    'integers beyond the safe ones': [-(2n ** 63n), -1, 7, 9007199254740992n, 9007199254740993n, 2n ** 63n - 1n],
+    'text, by code point': ['', '007', '10', '7', 'Z', '__proto__', 'a', 'ab', 'é', '\uffee', '😀'],
+    'text enough for several sorting ranges': Array.from({ length: 40_000 }, (_, i) => `user-${i}`).sort(),
+  };
+
+  test.each(Object.entries(ascending))('%s come back unchanged and in order', async (_, ids) => {
+    const edges = ids.map((_, i): Pair => [ids[(i * 7919 + 1) % ids.length], ids[ids.length - 1 - i]]);
+    const graph = graphOf(api, edges);
+
+    expect(await column(graph, 'id')).toEqual(ids);
+    const found = (await graph.edges.collect()).map(({ src, dst }) => [src, dst].join());
+    expect(found.sort().join(' ')).toBe(
+      edges
+        .map((edge) => edge.join())
+        .sort()
+        .join(' '),
+    );
+  });
+
+  test('an integer matches its text, but not with a leading zero', async () => {
+    const vertices = [
+      { id: '10', name: 'ten' },
+      { id: '07', name: 'padded' },
+    ];
+    expect(await graphOf(api, pairs('10>7'), { vertices }).vertices.collect()).toEqual([
+      { id: '07', name: 'padded' },
+      { id: '10', name: 'ten' },
+      { id: '7', name: null },
+    ]);
+  });
+
+  test('a null or a fraction is an error that names the column', async () => {
+    const from = (dst: unknown) =>
+      Graph.fromEdges(
+        spark.createDataFrame([
+          { src: 1, dst: 2 },
+          { src: 2, dst },
+        ]),
+      );
+    await expect(from(null).numEdges()).rejects.toThrow('"dst" must hold an id in every row, but row 2');
+    await expect(from(2.5).numEdges()).rejects.toThrow('"dst" holds 2.5');
+  });
+});
+
+describe('tables', () => {
+  const edges: Pair[] = [
+    ['a', 'b', 1],
+    ['a', 'b', 2],
+    ['b', 'c', 3],
+    ['c', 'c', 4],
+  ];
+  const vertices = [
+    { id: 'a', age: 30 },
+    { id: 'z', age: 9 },
+    { id: 'a', age: 31 },
+  ];
+
+  test('keep isolated vertices, create missing ones, and say that a repeated id lost a row', async () => {
+    const graph = graphOf(api, edges, { vertices });
+    expect(await column(graph, 'age')).toEqual([30, null, null, 9]);
+    expect(api.notices.at(-1)).toContain('1 of the vertex rows repeat');
+    expect(await graph.triplets.collect()).toContainEqual({
+      src: { id: 'a', age: 30 },
+      dst: { id: 'b', age: null },
+      attr: { weight: 2 },
+    });
+  });
+
+  test('an undirected edge is one row, and counts in both orientations, a loop once', async () => {
+    const graph = graphOf(api, edges, { vertices, directed: false });
+    expect(await graph.edges.count()).toBe(4);
+    expect(await column(graph.inDegrees, 'inDegree')).toEqual([2, 3, 2, 0]);
+    expect(await column(graph.outDegrees, 'outDegree')).toEqual([2, 3, 2, 0]);
+    expect(await column(graph.degrees, 'degree')).toEqual([2, 3, 3, 0]);
+  });
+
+  test('a missing column is named, with the nearest', async () => {
+    const graph = Graph.fromEdges(spark.createDataFrame([{ src: 1, dest: 2 }]));
+    await expect(graph.numEdges()).rejects.toThrow('no column "dst". Did you mean "dest"?');
+  });
+
+  test('a graph shows as a summary', async () => {
+    expect(await graphOf(api, edges)[toOutput]()).toMatchObject({
+      title: 'Directed graph',
+      facts: expect.arrayContaining([
+        { name: 'Vertices', value: '3' },
+        { name: 'Edges', value: '4' },
+      ]),
+    });
+  });
+});
+
+describe('view', () => {
+  test('draws all of a small graph', async () => {
+    const view = await graphOf(api, pairs('1>2 2>3'))
+      .pageRank()
+      .view({ size: 'pagerank', color: 'inDegree' })
+      [toOutput]();
+    expect(view).toMatchObject({ ids: ['3', '2', '1'], color: { values: [1, 1, 0] }, totalEdges: 2 });
+    expect(view.size!.values.map((rank) => rank.toFixed(6))).toEqual(['0.474412', '0.341171', '0.184417']);
+    expect(view.edges).toEqual({ sources: [1, 2], targets: [0, 1] });
+  });
+
+  test('draws the hubs of a large graph, and what joins them', async () => {
+    const star = (hub: string) => Array.from({ length: 50 }, (_, i): Pair => [hub, `${hub}${i}`]);
+    const graph = graphOf(api, [...star('a'), ...star('b'), ...pairs('a>z z>b')]);
+    expect(await graph.view({ limit: 3 })[toOutput]()).toMatchObject({
+      ids: ['a', 'b', 'z'],
+      edges: { sources: [0, 2], targets: [2, 1] },
+      totalVertices: 103,
+    });
+  });
+
+  test('refuses an unknown column, and text as a size', async () => {
+    const graph = graphOf(api, pairs('a>b')).pageRank();
+    await expect(graph.view({ size: 'rank' })[toOutput]()).rejects.toThrow('no column "rank"');
+    await expect(graph.view({ size: 'id' })[toOutput]()).rejects.toThrow('needs a column of numbers');
+  });
+});
