@@ -5,7 +5,7 @@ import './surfaces.css';
 
 interface DialogProps {
   title: string;
-  onClose(): void;
+  onClose: () => void;
   /** Buttons for the foot, with the main one last. */
   actions?: ReactNode;
   wide?: boolean;

@@ -1,0 +1,27 @@
+import { Component, type ReactNode } from 'react';
+import { toErrorData } from '../../engine/errors.ts';
+import { Callout } from './callout.tsx';
+
+interface Props {
+  /** What could not be shown, to begin a sentence with. */
+  subject: string;
+  children: ReactNode;
+}
+
+/** Keeps a part that cannot be drawn, or whose script cannot be loaded, from taking the page with it. */
+export class ErrorBoundary extends Component<Props, { message?: string }> {
+  override state: { message?: string } = {};
+
+  static getDerivedStateFromError(error: unknown): { message: string } {
+    return { message: toErrorData(error).message };
+  }
+
+  override render(): ReactNode {
+    if (this.state.message === undefined) return this.props.children;
+    return (
+      <Callout tone="danger">
+        {this.props.subject} could not be shown: {this.state.message}
+      </Callout>
+    );
+  }
+}

@@ -1,0 +1,57 @@
+import { lazy, memo, Suspense, type ReactNode } from 'react';
+import type { Output, SummaryOutput } from '../../api/output.ts';
+import { Callout } from '../components/callout.tsx';
+import { ErrorBoundary } from '../components/error-boundary.tsx';
+import { ErrorView } from './error-view.tsx';
+import { TableView } from './table-view.tsx';
+import './outputs.css';
+
+const PlotView = lazy(() => import('./plot-view.tsx'));
+const GraphView = lazy(() => import('./graph/graph-view.tsx'));
+
+export const OutputView = memo(function OutputView({ output }: { output: Output }): ReactNode {
+  return (
+    <div className="output" data-kind={output.kind}>
+      <ErrorBoundary subject="This output">
+        <Suspense fallback={<p className="muted">Drawing…</p>}>{viewOf(output)}</Suspense>
+      </ErrorBoundary>
+    </div>
+  );
+});
+
+function viewOf(output: Output): ReactNode {
+  switch (output.kind) {
+    case 'log':
+      return <pre data-level={output.level}>{output.text}</pre>;
+    case 'value':
+      return <pre>{output.text}</pre>;
+    case 'notice':
+      return <Callout tone="info">{output.text}</Callout>;
+    case 'error':
+      return <ErrorView error={output.error} />;
+    case 'table':
+      return <TableView table={output} />;
+    case 'plot':
+      return <PlotView call={output.call} />;
+    case 'graph':
+      return <GraphView graph={output} />;
+    case 'summary':
+      return <SummaryView summary={output} />;
+  }
+}
+
+function SummaryView({ summary }: { summary: SummaryOutput }): ReactNode {
+  return (
+    <div className="summary">
+      <strong>{summary.title}</strong>
+      <dl>
+        {summary.facts.map(({ name, value }, i) => (
+          <div key={i}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+import { Store } from './store.ts';
+
+export type Theme = 'light' | 'dark';
+
+const STORAGE_KEY = 'kindling-theme';
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+
+export const theme = new Store<Theme>('light');
+
+function systemTheme(): Theme {
+  return prefersDark.matches ? 'dark' : 'light';
+}
+
+function apply(next: Theme): void {
+  document.documentElement.dataset.theme = next;
+  theme.set(next);
+}
+
+function chosenTheme(): Theme | undefined {
+  try {
+    const stored = localStorage.getItem(STORAGE_KEY);
+    return stored === 'light' || stored === 'dark' ? stored : undefined;
+  } catch {
+    // The browser is set to block storage.
+    return undefined;
+  }
+}
+
+export function followTheme(): void {
+  const update = (): void => apply(chosenTheme() ?? systemTheme());
+  prefersDark.addEventListener('change', update);
+  update();
+}
+
+/** Going back to the system's theme also goes back to following it. */
+export function toggleTheme(): void {
+  const next = theme.get() === 'dark' ? 'light' : 'dark';
+  apply(next);
+  if (next === systemTheme()) localStorage.removeItem(STORAGE_KEY);
+  else localStorage.setItem(STORAGE_KEY, next);
+}
+
+/** An opaque token's colour in the present theme as `#rrggbb`, for canvas, WebGL and Monaco, which cannot read CSS. */
+export function tokenColor(token: `--${string}`): string {
+  const probe = document.body.appendChild(document.createElement('span'));
+  probe.style.color = `var(${token})`;
+  const channels = getComputedStyle(probe).color.match(/\d+/g)!.slice(0, 3);
+  probe.remove();
+  return `#${channels.map((channel) => Number(channel).toString(16).padStart(2, '0')).join('')}`;
+}
+
+/** Colours for categories, legible on both themes. None is red, which is kept for faults. */
+export const CATEGORY_COLORS = [
+  '#4e79d6',
+  '#f0a030',
+  '#3fb0a0',
+  '#9b6fe0',
+  '#6fb352',
+  '#e884b8',
+  '#74b9ee',
+  '#a67c5b',
+  '#bdb63c',
+];
