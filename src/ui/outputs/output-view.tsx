@@ -1,3 +1,4 @@
+import { CircleCheck, CircleX } from 'lucide-react';
 import { lazy, memo, Suspense, type ReactNode } from 'react';
 import type { Output, SummaryOutput } from '../../api/output.ts';
 import { Callout } from '../components/callout.tsx';
@@ -35,9 +36,21 @@ function viewOf(output: Output): ReactNode {
       return <PlotView call={output.call} />;
     case 'graph':
       return <GraphView graph={output} />;
+    case 'check':
+      return <CheckView check={output} />;
     case 'summary':
       return <SummaryView summary={output} />;
   }
+}
+
+function CheckView({ check: { name, passed, message } }: { check: Extract<Output, { kind: 'check' }> }): ReactNode {
+  const Icon = passed ? CircleCheck : CircleX;
+  return (
+    <p className={passed ? 'check' : 'check danger-text'}>
+      <Icon role="img" aria-label={passed ? 'Passed' : 'Failed'} />
+      {message ? `${name}: ${message}` : name}
+    </p>
+  );
 }
 
 function SummaryView({ summary }: { summary: SummaryOutput }): ReactNode {

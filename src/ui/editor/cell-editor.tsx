@@ -1,0 +1,78 @@
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
+import type { ErrorData } from '../../engine/errors.ts';
+import type { Cell } from '../../notebook/cell.ts';
+import { Callout } from '../components/callout.tsx';
+import { useNearViewport } from '../components/use-layout.ts';
+import type { FocusRequest } from '../notebook/notebook-document.ts';
+import { Store, useStore } from '../store.ts';
+import type { LiveEditor } from './live-editor.ts';
+import './editor.css';
+
+interface CellEditorProps {
+  cell: Cell;
+  label: string;
+  /** To be marked at its line. */
+  error: ErrorData | undefined;
+  focusRequest: FocusRequest | undefined;
+  hasFocus: boolean;
+  onChange: (source: string) => void;
+  /** The text was clicked before its editor was there. */
+  onFocusWanted: () => void;
+  onFocusChange: (hasFocus: boolean) => void;
+}
+
+type EditorModule = typeof import('./live-editor.ts');
+
+const editorModule = new Store<EditorModule | 'failed' | undefined>(undefined);
+let loading: Promise<void> | undefined;
+
+/** Monaco measures its font once, so the font has to be there first. */
+function loadEditor(): void {
+  loading ??= Promise.all([import('./live-editor.ts'), document.fonts.load('13px "JetBrains Mono Variable"')]).then(
+    ([loaded]) => editorModule.set(loaded),
+    () => editorModule.set('failed'),
+  );
+}
+
+/** Plain text at first and while far from the viewport, and Monaco otherwise. */
+export function CellEditor(props: CellEditorProps): ReactNode {
+  const { cell, label, error, focusRequest, hasFocus } = props;
+  const container = useRef<HTMLDivElement>(null);
+  const editor = useRef<LiveEditor>(undefined);
+  const isWanted = useNearViewport(container, 600) || hasFocus || focusRequest !== undefined;
+  const loaded = useStore(editorModule);
+  const monaco = loaded === 'failed' ? undefined : loaded;
+  const [height, setHeight] = useState<number>();
+
+  const onChange = useEffectEvent(props.onChange);
+  const onFocusChange = useEffectEvent(props.onFocusChange);
+  const currentCell = useEffectEvent(() => cell);
+  useEffect(() => {
+    if (!isWanted) return undefined;
+    if (!monaco) return loadEditor();
+    editor.current = new monaco.LiveEditor(container.current!, currentCell(), {
+      onChange: (source) => onChange(source),
+      onFocusChange: (value) => onFocusChange(value),
+      onHeight: setHeight,
+    });
+    return () => {
+      editor.current?.dispose();
+      editor.current = undefined;
+    };
+  }, [isWanted, monaco]);
+  useEffect(() => () => monaco?.forgetCell(cell.id), [monaco, cell.id]);
+
+  const isLive = isWanted && monaco !== undefined;
+  useEffect(() => editor.current?.describe(cell.kind, label), [isLive, cell.kind, label]);
+  useEffect(() => editor.current?.markError(error), [isLive, error]);
+  useEffect(() => focusRequest && editor.current?.focus(focusRequest.line), [isLive, focusRequest]);
+
+  return (
+    <div className="cell-editor">
+      <div ref={container} style={{ minHeight: height }}>
+        {!isLive && <pre onClick={props.onFocusWanted}>{`${cell.source}\n`}</pre>}
+      </div>
+      {loaded === 'failed' && <Callout tone="danger">The editor did not load. Reload the page to try again.</Callout>}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import * as monaco from 'monaco-editor/editor';
+import 'monaco-editor/features/register.all';
+import 'monaco-editor/languages/definitions/markdown/register';
+import 'monaco-editor/languages/definitions/sql/register';
+import 'monaco-editor/languages/definitions/typescript/register';
+import { ScriptTarget, typescriptDefaults } from 'monaco-editor/languages/features/typescript/register';
+import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
+import TypeScriptWorker from 'monaco-editor/languages/features/typescript/ts.worker?worker';
+import { theme, tokenColor } from '../theme.ts';
+
+export { monaco };
+
+const SYNTAX_TOKENS: Record<string, `--${string}`> = {
+  '': '--text',
+  comment: '--text-muted',
+  delimiter: '--text-muted',
+  keyword: '--code-keyword',
+  'operator.sql': '--code-keyword',
+  string: '--code-string',
+  'string.sql': '--code-string',
+  regexp: '--code-string',
+  number: '--code-number',
+  type: '--code-type',
+  'predefined.sql': '--code-type',
+};
+
+let resolveFirstFocus: () => void;
+const firstFocus = new Promise<void>((resolve) => (resolveFirstFocus = resolve));
+
+/** TypeScript takes a core for seconds to start, which someone who only reads and runs should not pay for. */
+export function startLanguageService(): void {
+  resolveFirstFocus();
+}
+
+self.MonacoEnvironment = {
+  getWorker: (_, label) => (label === 'typescript' ? firstFocus.then(() => new TypeScriptWorker()) : new EditorWorker()),
+};
+
+// The editor knows the types of neither the API nor the other cells, so only its syntax errors can be believed.
+typescriptDefaults.setDiagnosticsOptions({ noSemanticValidation: true, noSuggestionDiagnostics: true });
+typescriptDefaults.setCompilerOptions({ target: ScriptTarget.ESNext, lib: ['esnext'], allowNonTsExtensions: true });
+
+function applyTheme(): void {
+  const [background, muted, accent] = (['--sunken', '--text-muted', '--accent'] as const).map(tokenColor);
+  monaco.editor.defineTheme('kindling', {
+    base: theme.get() === 'dark' ? 'vs-dark' : 'vs',
+    inherit: true,
+    rules: Object.entries(SYNTAX_TOKENS).map(([token, color]) => ({ token, foreground: tokenColor(color) })),
+    colors: {
+      'editor.background': background,
+      'editor.foreground': tokenColor('--text'),
+      'editor.selectionBackground': `${accent}33`,
+      'editor.inactiveSelectionBackground': `${muted}22`,
+      'editorBracketMatch.background': '#00000000',
+      'editorLineNumber.foreground': muted,
+      'editorLineNumber.activeForeground': muted,
+      'editorCursor.foreground': accent,
+      'editorWidget.background': tokenColor('--raised'),
+      'editorWidget.border': tokenColor('--line-strong'),
+      focusBorder: '#00000000',
+    },
+  });
+  monaco.editor.setTheme('kindling');
+}
+
+applyTheme();
+theme.subscribe(applyTheme);

@@ -1,0 +1,60 @@
+import { ArrowDown, ArrowUp, LoaderCircle, Pencil, Play, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { CellKind } from '../../notebook/cell.ts';
+import type { CellState } from '../../notebook/runner/cell-state.ts';
+import { IconButton } from '../components/button.tsx';
+import { formatDuration } from '../format.ts';
+import type { CellCommands } from './cell-commands.ts';
+
+export const KIND_NAMES: Record<CellKind, string> = { code: 'Code', sql: 'SQL', markdown: 'Markdown' };
+
+interface GutterProps {
+  number: number;
+  state: CellState;
+  commands: CellCommands;
+}
+
+export function CellGutter({ number, state, commands }: GutterProps): ReactNode {
+  return (
+    <div className="cell-gutter">
+      <span title={state.duration === undefined ? undefined : `Ran in ${formatDuration(state.duration)}`}>{number}</span>
+      {state.status === 'running' ? (
+        <IconButton icon={LoaderCircle} label="Interrupt" shortcut="I I" onClick={() => commands.stop()} />
+      ) : (
+        <IconButton icon={Play} label="Run cell" shortcut="Ctrl+Enter" onClick={() => commands.run()} />
+      )}
+    </div>
+  );
+}
+
+export function StatusBadge({ state: { status, stale } }: { state: CellState }): ReactNode {
+  if (status === 'queued') return <span className="badge cell-badge">Queued</span>;
+  if (stale && status !== 'running') {
+    return (
+      <span className="badge cell-badge stale" title="This cell, or something that it reads, has changed since it ran">
+        Stale
+      </span>
+    );
+  }
+  return status === 'stopped' && <span className="badge cell-badge">Stopped</span>;
+}
+
+export function CellToolbar({ kind, commands }: { kind: CellKind; commands: CellCommands }): ReactNode {
+  return (
+    <div className="cell-toolbar">
+      <select aria-label="Cell type" value={kind} onChange={({ target }) => commands.changeKind(target.value as CellKind)}>
+        {Object.entries(KIND_NAMES).map(([value, name]) => (
+          <option key={value} value={value}>
+            {name}
+          </option>
+        ))}
+      </select>
+      {kind === 'markdown' && (
+        <IconButton icon={Pencil} label="Edit text" shortcut="Enter" onClick={() => commands.focus('editor')} />
+      )}
+      <IconButton icon={ArrowUp} label="Move up" shortcut="Alt+↑" onClick={() => commands.move(-1)} />
+      <IconButton icon={ArrowDown} label="Move down" shortcut="Alt+↓" onClick={() => commands.move(1)} />
+      <IconButton icon={Trash2} label="Delete cell" shortcut="D D" onClick={() => commands.remove()} />
+    </div>
+  );
+}

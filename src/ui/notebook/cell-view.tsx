@@ -1,0 +1,105 @@
+import { memo, useEffect, useMemo, useRef, useState, useSyncExternalStore, type ReactNode } from 'react';
+import type { ErrorData } from '../../engine/errors.ts';
+import type { Cell } from '../../notebook/cell.ts';
+import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
+import { CellEditor } from '../editor/cell-editor.tsx';
+import { RunMonitor } from '../monitor/run-monitor.tsx';
+import { OutputView } from '../outputs/output-view.tsx';
+import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { CellCommands } from './cell-commands.ts';
+import { CellGutter, CellToolbar, StatusBadge } from './cell-controls.tsx';
+import { MarkdownView } from './markdown-view.tsx';
+import { handleCellKey } from './shortcuts.ts';
+
+/** `number` counts code and SQL cells only. */
+export const CellView = memo(function CellView({ cell, number }: { cell: Cell; number: number }): ReactNode {
+  const { id, kind } = cell;
+  const workspace = useWorkspace();
+  const notebook = useNotebook();
+  const commands = useMemo(() => new CellCommands(workspace, id), [workspace, id]);
+  const section = useRef<HTMLElement>(null);
+  const state = useRunner((runner) => runner.stateOf(id));
+  const error = useRunner((runner) => errorBlaming(id, notebook.cells.get(), runner));
+  const request = useSyncExternalStore(notebook.focusRequest.subscribe, () => {
+    const latest = notebook.focusRequest.get();
+    return latest?.id === id ? latest : undefined;
+  });
+  const [hasEditorFocus, setHasEditorFocus] = useState(false);
+  useEffect(() => {
+    if (request?.target !== 'cell') return;
+    section.current!.focus({ preventScroll: true });
+    section.current!.firstElementChild!.scrollIntoView({ block: 'nearest' });
+    notebook.focusRequest.set(undefined);
+  }, [request, notebook]);
+
+  const isProse = kind === 'markdown';
+  const label = isProse ? 'Text' : `Cell ${number}`;
+  const editorRequest = request?.target === 'editor' ? request : undefined;
+  return (
+    <section
+      ref={section}
+      className="cell"
+      aria-label={label}
+      tabIndex={0}
+      data-kind={kind}
+      data-status={state.status}
+      data-stale={state.stale}
+      onKeyDownCapture={(event) => handleCellKey(event, commands)}
+      onKeyDown={({ key }) => key === 'Escape' && commands.focus('cell')}
+    >
+      {isProse && !editorRequest && !hasEditorFocus ? (
+        <div className="cell-prose" onDoubleClick={() => commands.focus('editor')}>
+          <MarkdownView source={cell.source} />
+        </div>
+      ) : (
+        <div className="cell-card">
+          {kind === 'sql' && <SqlHeading name={cell.name} onRename={(name) => notebook.edit(id, { name })} />}
+          <CellEditor
+            cell={cell}
+            label={label}
+            error={error}
+            focusRequest={editorRequest}
+            hasFocus={hasEditorFocus}
+            onChange={(source) => notebook.edit(id, { source })}
+            onFocusWanted={() => commands.focus('editor')}
+            onFocusChange={(hasFocus) => {
+              setHasEditorFocus(hasFocus);
+              if (hasFocus) notebook.focusRequest.set(undefined);
+            }}
+          />
+          {state.run !== undefined && <RunMonitor log={workspace.runner.manager.log} run={state.run} />}
+        </div>
+      )}
+      {!isProse && <CellGutter number={number} state={state} commands={commands} />}
+      <StatusBadge state={state} />
+      <CellToolbar kind={kind} commands={commands} />
+      {state.outputs.length > 0 && (
+        <div className="cell-outputs" role="group" aria-label="Output">
+          {state.outputs.map((output, i) => (
+            <OutputView key={`${state.run} ${i}`} output={output} />
+          ))}
+        </div>
+      )}
+    </section>
+  );
+});
+
+function SqlHeading({ name = '', onRename }: { name?: string; onRename: (name: string) => void }): ReactNode {
+  return (
+    <label className="sql-heading">
+      <b>SQL</b> Name the result
+      <input value={name} placeholder="optional" spellCheck={false} onChange={({ target }) => onRename(target.value.trim())} />
+    </label>
+  );
+}
+
+/** An error may blame a line of an earlier cell, such as one in a helper function. Once stale, its line means nothing. */
+function errorBlaming(id: string, cells: readonly Cell[], runner: NotebookRunner): ErrorData | undefined {
+  for (const cell of cells) {
+    const { status, stale, outputs } = runner.stateOf(cell.id);
+    if (status !== 'failed' || stale) continue;
+    const output = outputs.findLast((each) => each.kind === 'error');
+    if (output?.error.details.site?.cell === id) return output.error;
+  }
+  return undefined;
+}

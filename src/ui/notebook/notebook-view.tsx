@@ -1,0 +1,47 @@
+import { Plus } from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import { isRunnable, type CellKind } from '../../notebook/cell.ts';
+import { Button } from '../components/button.tsx';
+import { useStore } from '../store.ts';
+import { useNotebook, useRunner } from '../workspace.ts';
+import { KIND_NAMES } from './cell-controls.tsx';
+import { CellView } from './cell-view.tsx';
+import './notebook.css';
+
+export function NotebookView(): ReactNode {
+  const cells = useStore(useNotebook().cells);
+  const isBusy = useRunner((runner) => runner.busy);
+  const numbers = new Map(cells.filter(isRunnable).map(({ id }, i) => [id, i + 1]));
+  return (
+    <main className="notebook" aria-busy={isBusy}>
+      {cells.map((cell, position) => (
+        <div key={cell.id}>
+          <InsertBar position={position} />
+          <CellView cell={cell} number={numbers.get(cell.id) ?? 0} />
+        </div>
+      ))}
+      <InsertBar position={cells.length} isLast />
+    </main>
+  );
+}
+
+/** Between cells it is for the pointer alone: the keyboard has A and B, and is spared three stops for each cell. */
+const InsertBar = memo(function InsertBar({ position, isLast }: { position: number; isLast?: boolean }): ReactNode {
+  const notebook = useNotebook();
+  return (
+    <div className={isLast ? 'append-bar' : 'insert-bar'} aria-hidden={!isLast}>
+      {Object.entries(KIND_NAMES).map(([kind, name]) => (
+        <Button
+          key={kind}
+          variant="quiet"
+          icon={Plus}
+          aria-label={`Add ${name} cell`}
+          tabIndex={isLast ? 0 : -1}
+          onClick={() => notebook.insert(position, kind as CellKind)}
+        >
+          {name}
+        </Button>
+      ))}
+    </div>
+  );
+});

@@ -1,0 +1,47 @@
+import { Store } from '../store.ts';
+
+const RELOAD_GUARD = 'kindling-reloaded';
+const ACTIVATION_TIMEOUT_MS = 20_000;
+
+export const offlineState = new Store<'incomplete' | 'ready' | 'update-ready'>('incomplete');
+
+/**
+ * Puts the page under the service worker, which isolates it and gives the workers their policy. That takes one reload
+ * on a first visit and after a hard reload. Resolves when the app should start, isolated or not.
+ */
+export async function comeUnderServiceWorker(): Promise<void> {
+  if (import.meta.env.DEV) return;
+  try {
+    const { serviceWorker } = navigator;
+    const hasReloaded = sessionStorage.getItem(RELOAD_GUARD) !== null;
+    sessionStorage.removeItem(RELOAD_GUARD);
+    const registering = serviceWorker.register('service-worker.js');
+    // Offline, registering fails although the worker that is there serves well.
+    registering.then(watchForUpdates).catch(() => {});
+    if (serviceWorker.controller || hasReloaded) return;
+    const timeout = new Promise((_, reject) => setTimeout(reject, ACTIVATION_TIMEOUT_MS));
+    await Promise.race([registering.then((registration) => registration.scope && serviceWorker.ready), timeout]);
+    sessionStorage.setItem(RELOAD_GUARD, '');
+  } catch {
+    // Plain HTTP, or a browser that blocks service workers or storage. The page says what follows from that.
+    return;
+  }
+  location.reload();
+  await new Promise(() => {});
+}
+
+/** Has the service worker fetch whatever the app has not needed yet, the samples too. */
+export function completeOfflineCopy(): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => offlineState.get() === 'incomplete' && offlineState.set('ready');
+  navigator.serviceWorker?.controller?.postMessage('complete-offline-copy', [port2]);
+}
+
+function watchForUpdates(registration: ServiceWorkerRegistration): void {
+  const check = (): void => {
+    if (registration.waiting && navigator.serviceWorker.controller) offlineState.set('update-ready');
+    registration.installing?.addEventListener('statechange', check, { once: true });
+  };
+  registration.addEventListener('updatefound', check);
+  check();
+}

@@ -1,0 +1,32 @@
+import * as Plot from '@observablehq/plot';
+import type { PlotCall } from '../../api/output.ts';
+
+/** Plot's marks, transforms and helpers. Its classes, which begin with a capital, are not for calling. */
+const FUNCTIONS = new Map(
+  Object.entries(Plot).filter(([name, value]) => typeof value === 'function' && /^[a-z]/.test(name)),
+) as Map<string, (...args: unknown[]) => unknown>;
+
+/** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
+export function replayPlot(call: PlotCall, width: number): Element {
+  // Plot facets a mark only if its data is the very array that `facet` has, so what was one object stays one.
+  const revived = new Map<object, unknown>();
+
+  function revive(value: unknown): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    if (!revived.has(value)) revived.set(value, Array.isArray(value) ? value.map(revive) : reviveObject(value));
+    return revived.get(value);
+  }
+
+  function reviveObject(value: object): unknown {
+    if (Object.getPrototypeOf(value) !== Object.prototype) return value;
+    const fields = Object.fromEntries(Object.entries(value).map(([key, field]) => [key, revive(field)]));
+    if (typeof fields.$plotCall !== 'string') return fields;
+    const { $plotCall: name, args, ...spreadOver } = fields;
+    const plotFunction = FUNCTIONS.get(name);
+    if (!plotFunction) throw new Error(`Plot has no function "${name}".`);
+    const result = plotFunction(...(args as unknown[]));
+    return Object.keys(spreadOver).length > 0 ? { ...(result as object), ...spreadOver } : result;
+  }
+
+  return Plot.plot({ width, ...(revive(call.args[0]) as Plot.PlotOptions) });
+}

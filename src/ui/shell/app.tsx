@@ -1,0 +1,92 @@
+import { Files, Keyboard, Moon, NotebookText, Sun } from 'lucide-react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { IconButton } from '../components/button.tsx';
+import { ErrorBoundary } from '../components/error-boundary.tsx';
+import { addFiles, FilesPanel, ImportDialog } from '../files/index.ts';
+import { NotebookView } from '../notebook/notebook-view.tsx';
+import { useStore } from '../store.ts';
+import { theme, toggleTheme } from '../theme.ts';
+import { useWorkspace } from '../workspace.ts';
+import { DropTarget } from './drop-target.tsx';
+import { FileInput } from './file-input.tsx';
+import { NotebooksPanel } from './notebooks-panel.tsx';
+import { Notices, UndoToast } from './notices.tsx';
+import { ShortcutsDialog } from './shortcuts-dialog.tsx';
+import { TopBar } from './top-bar.tsx';
+import './shell.css';
+
+const PANELS = [
+  { name: 'Notebooks', icon: NotebookText },
+  { name: 'Files', icon: Files },
+] as const;
+
+export function App(): ReactNode {
+  const workspace = useWorkspace();
+  const [panel, setPanel] = useState<(typeof PANELS)[number]['name']>();
+  const [showsShortcuts, setShowsShortcuts] = useState(false);
+  const notebookInput = useRef<HTMLInputElement>(null);
+  const filesInput = useRef<HTMLInputElement>(null);
+  const isDark = useStore(theme) === 'dark';
+
+  useEffect(() => {
+    function handleKey(event: KeyboardEvent): void {
+      const isTyping = (event.target as Element).closest('input, select, .cell-editor, dialog');
+      if (event.key === '?' && !isTyping) setShowsShortcuts(true);
+      if (event.key === 's' && (event.ctrlKey || event.metaKey)) {
+        event.preventDefault();
+        workspace.saveAsMarkdown();
+      }
+    }
+    addEventListener('keydown', handleKey);
+    return () => removeEventListener('keydown', handleKey);
+  }, [workspace]);
+
+  const chooseFiles = (): void => filesInput.current!.click();
+  const insertCell = (source: string): void => workspace.appendAndRun(source);
+  async function receive(files: File[]): Promise<void> {
+    const [notebooks, data] = [files.filter(isNotebook), files.filter((file) => !isNotebook(file))];
+    for (const file of notebooks) await workspace.openFile(file);
+    if (data.length > 0) await addFiles(data);
+  }
+
+  return (
+    <div className="app">
+      <div className="sidebar">
+        <nav className="rail" aria-label="Panels">
+          <img src="icon.svg" alt="Kindling" width={26} height={26} />
+          {PANELS.map(({ name, icon }) => (
+            <IconButton key={name} icon={icon} label={name} aria-pressed={panel === name}
+              onClick={() => setPanel(panel === name ? undefined : name)} />
+          ))}
+          <span className="spacer" />
+          <IconButton icon={Keyboard} label="Keyboard shortcuts" shortcut="?" onClick={() => setShowsShortcuts(true)} />
+          <IconButton icon={isDark ? Sun : Moon} label={isDark ? 'Light theme' : 'Dark theme'} onClick={toggleTheme} />
+        </nav>
+        <ErrorBoundary key={panel} subject="This panel">
+          {panel === 'Notebooks' && <NotebooksPanel onChooseFile={() => notebookInput.current!.click()} />}
+          {panel === 'Files' && <FilesPanel onChooseFiles={chooseFiles} onInsertCell={insertCell} />}
+        </ErrorBoundary>
+      </div>
+      <div className="sheet">
+        <header className="sheet-head">
+          <TopBar onChooseFiles={chooseFiles} />
+          <Notices />
+          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void addFiles(files)} />
+          <FileInput ref={notebookInput} label="Open notebook" accept=".md,.markdown,.txt"
+            onFiles={([file]) => void workspace.openFile(file)} />
+        </header>
+        <NotebookView />
+      </div>
+      <UndoToast />
+      <DropTarget onFiles={(files) => void receive(files)} />
+      <ErrorBoundary subject="The import dialog">
+        <ImportDialog onInsertCell={insertCell} />
+      </ErrorBoundary>
+      {showsShortcuts && <ShortcutsDialog onClose={() => setShowsShortcuts(false)} />}
+    </div>
+  );
+}
+
+function isNotebook({ name }: File): boolean {
+  return /\.(md|markdown)$/i.test(name);
+}

@@ -1,0 +1,95 @@
+import { X } from 'lucide-react';
+import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import { Button, IconButton } from '../components/button.tsx';
+import { Callout } from '../components/callout.tsx';
+import { offlineState } from '../offline/registration.ts';
+import { useStore } from '../store.ts';
+import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+
+/** What the user should know about the page as a whole. */
+export function Notices(): ReactNode {
+  const workspace = useWorkspace();
+  const { autosave } = useNotebook();
+  const { failure, wasCopied } = useStore(autosave.state);
+  const problem = useStore(workspace.problem);
+  const kernelMessage = useRunner(({ message }) => message);
+  const offline = useStore(offlineState);
+  return (
+    <div className="notices">
+      {failure && (
+        <Callout tone="danger" actions={<Button onClick={() => workspace.saveAsMarkdown()}>Download a copy</Button>}>
+          <strong>Your edits are not being saved</strong> and will be lost with this tab. The browser says: {failure}
+        </Callout>
+      )}
+      {problem && (
+        <Notice tone="danger" onDismiss={() => workspace.problem.set(undefined)}>
+          {problem}
+        </Notice>
+      )}
+      {wasCopied && (
+        <Notice tone="warning" onDismiss={() => autosave.update({ wasCopied: false })}>
+          This notebook was changed in another tab, so your edits here went into a copy. Both are under Notebooks.
+        </Notice>
+      )}
+      {kernelMessage && (
+        <Notice tone="warning" onDismiss={() => workspace.runner.dismissMessage()}>
+          {kernelMessage}
+        </Notice>
+      )}
+      {!crossOriginIsolated && <OneThreadNotice />}
+      {offline === 'update-ready' && (
+        <Notice tone="info">An update is ready. To get it, close every Kindling tab and open the page again.</Notice>
+      )}
+    </div>
+  );
+}
+
+function OneThreadNotice(): ReactNode {
+  const canRetry = 'serviceWorker' in navigator;
+  return (
+    <Notice tone="warning" actions={canRetry && <Button onClick={() => location.reload()}>Reload</Button>}>
+      <strong>Running on one thread.</strong> Executors share memory only on an isolated page, and{' '}
+      {isSecureContext
+        ? 'the service worker that isolates this one is not running.'
+        : 'that takes HTTPS or localhost.'}{' '}
+      Results are the same, but slower. Cells may also be able to reach other servers, so run only notebooks you trust.
+    </Notice>
+  );
+}
+
+function Notice({ onDismiss, actions, ...rest }: ComponentProps<typeof Callout> & { onDismiss?: () => void }): ReactNode {
+  const [isDismissed, setIsDismissed] = useState(false);
+  const dismiss = <IconButton icon={X} label="Dismiss" onClick={onDismiss ?? (() => setIsDismissed(true))} />;
+  return (
+    !isDismissed && (
+      <Callout
+        {...rest}
+        actions={
+          <>
+            {actions}
+            {dismiss}
+          </>
+        }
+      />
+    )
+  );
+}
+
+const TOAST_MS = 10_000;
+
+export function UndoToast(): ReactNode {
+  const notebook = useNotebook();
+  const latest = useStore(notebook.deleted).at(-1);
+  const [expired, setExpired] = useState<typeof latest>();
+  useEffect(() => {
+    const timer = setTimeout(() => setExpired(latest), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [latest]);
+  if (!latest || latest === expired) return null;
+  return (
+    <div className="popover toast" role="status">
+      Cell deleted
+      <Button onClick={() => notebook.undoRemove()}>Undo</Button>
+    </div>
+  );
+}

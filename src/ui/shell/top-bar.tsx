@@ -1,0 +1,49 @@
+import { Download, FilePlus2, Play, RefreshCw, RotateCcw, Square } from 'lucide-react';
+import { useSyncExternalStore, type ReactNode } from 'react';
+import { Button, IconButton } from '../components/button.tsx';
+import { ClusterPopover } from '../monitor/cluster-popover.tsx';
+import { useStore } from '../store.ts';
+import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+
+export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
+  const workspace = useWorkspace();
+  const { runner } = workspace;
+  const notebook = useNotebook();
+  const title = useSyncExternalStore(notebook.cells.subscribe, () => notebook.title);
+  const { stored, failure } = useStore(notebook.autosave.state);
+  const isBusy = useRunner(({ busy }) => busy);
+  const staleCount = useRunner(() => notebook.cells.get().filter(({ id }) => runner.stateOf(id).stale).length);
+  // A job whose `await` was forgotten outlives its cell.
+  const hasJob = useSyncExternalStore(
+    (listener) => runner.manager.log.subscribe(listener),
+    () => runner.manager.log.jobs.some(({ status }) => status === 'running'),
+  );
+  return (
+    <div className="top-bar">
+      <span className="top-title">{title}</span>
+      {failure ? <span className="danger-text">Not saved</span> : stored && <span className="muted">Saved</span>}
+      <span className="spacer" />
+      <Button variant="quiet" icon={FilePlus2} onClick={onChooseFiles}>
+        Add data
+      </Button>
+      <ClusterPopover manager={runner.manager} />
+      <IconButton icon={Download} label="Save as Markdown" shortcut="Ctrl+S" onClick={() => workspace.saveAsMarkdown()} />
+      <IconButton icon={RotateCcw} label="Restart and clear variables" onClick={() => void runner.restart()} />
+      <span className="divider" />
+      {staleCount > 0 && !isBusy && (
+        <Button icon={RefreshCw} onClick={() => void workspace.run('stale')}>
+          Run stale
+          <span className="badge" aria-hidden>
+            {staleCount}
+          </span>
+        </Button>
+      )}
+      <Button icon={Square} disabled={!isBusy && !hasJob} onClick={() => void runner.stop()}>
+        Stop
+      </Button>
+      <Button variant="primary" icon={Play} onClick={() => void workspace.run('all')}>
+        Run all
+      </Button>
+    </div>
+  );
+}
