@@ -1,14 +1,40 @@
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+import { VitePWA } from 'vite-plugin-pwa';
+import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
+
+/** In the page itself, so that it holds on any host. The development server needs inline scripts, which it forbids. */
+const pagePolicy: Plugin = {
+  name: 'page-policy',
+  apply: 'build',
+  transformIndexHtml: () => [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content: PAGE_POLICY } }],
+};
+
+const developmentHeaders: Plugin = {
+  name: 'development-headers',
+  configureServer(server) {
+    server.middlewares.use((request, response, next) => {
+      if (request.headers['sec-fetch-dest'] === 'worker') response.setHeader('Content-Security-Policy', WORKER_POLICY);
+      next();
+    });
+  },
+};
+
+const serviceWorker = VitePWA({
+  strategies: 'injectManifest',
+  srcDir: 'src/ui/offline',
+  filename: 'service-worker.ts',
+  injectRegister: false,
+  manifest: false,
+  injectManifest: { globPatterns: ['**/*'], maximumFileSizeToCacheInBytes: 16 * 2 ** 20, rollupFormat: 'iife' },
+});
 
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({
   base: './',
-  plugins: [assemblyScript(), react()],
+  plugins: [assemblyScript(), react(), pagePolicy, developmentHeaders, serviceWorker],
   worker: { format: 'es', plugins: () => [assemblyScript()] },
-  server: {
-    headers: { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' },
-  },
-  build: { outDir: 'dist/app', target: 'es2023', reportCompressedSize: false },
+  server: { headers: ISOLATION_HEADERS },
+  build: { outDir: 'dist/app', target: 'es2023', reportCompressedSize: false, chunkSizeWarningLimit: 8000 },
 });

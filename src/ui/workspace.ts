@@ -90,7 +90,11 @@ export class Workspace {
 
   saveAsMarkdown(): void {
     const { title, markdown } = this.notebook.get();
-    const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'notebook';
+    const name =
+      title
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu)
+        ?.join('-') ?? 'notebook';
     download(`${name}.md`, new Blob([markdown], { type: 'text/markdown' }));
   }
 

@@ -100,8 +100,9 @@ export class EventLog {
     const stage = this.findStage(event);
     if (!stage) return;
     const { executor, time: start } = event;
+    const slowdown = this.findExecutor(executor)?.slowdown ?? 1;
     for (const task of event.tasks) {
-      stage.tasks.push({ ...task, executor, status: 'running', start, rows: 0, bytesWritten: 0 });
+      stage.tasks.push({ ...task, executor, slowdown, status: 'running', start, rows: 0, bytesWritten: 0 });
     }
     this.taskCount += event.tasks.length;
   }

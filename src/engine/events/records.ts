@@ -6,6 +6,8 @@ export interface TaskRecord {
   /** From 1. */
   attempt: number;
   executor: number;
+  /** Its executor's, at the time. */
+  slowdown: number;
   status: 'running' | Ending | 'lost';
   /** While it is running, when it was sent. */
   start: number;

@@ -108,7 +108,11 @@ export class LiveEditor {
       (at) => new monaco.Range(at, model.getLineFirstNonWhitespaceColumn(at), at, model.getLineMaxColumn(at)),
     );
     const marker = { severity: monaco.MarkerSeverity.Error, message: error?.message ?? '' };
-    monaco.editor.setModelMarkers(model, 'run', ranges.map((range) => ({ ...range.toJSON(), ...marker })));
+    monaco.editor.setModelMarkers(
+      model,
+      'run',
+      ranges.map((range) => ({ ...range.toJSON(), ...marker })),
+    );
     this.errorLine.set(ranges.map((range) => ({ range, options: { isWholeLine: true, className: 'error-line' } })));
   }
 

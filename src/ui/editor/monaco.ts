@@ -33,7 +33,8 @@ export function startLanguageService(): void {
 }
 
 self.MonacoEnvironment = {
-  getWorker: (_, label) => (label === 'typescript' ? firstFocus.then(() => new TypeScriptWorker()) : new EditorWorker()),
+  getWorker: (_, label) =>
+    label === 'typescript' ? firstFocus.then(() => new TypeScriptWorker()) : new EditorWorker(),
 };
 
 // The editor knows the types of neither the API nor the other cells, so only its syntax errors can be believed.

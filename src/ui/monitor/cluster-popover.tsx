@@ -69,12 +69,24 @@ function ClusterControls({ manager }: { manager: ClusterManager }): ReactNode {
   return (
     <fieldset disabled={!crossOriginIsolated}>
       <div className="cluster-settings">
-        <Choice label="Executors" value={settings.executors} options={counts}
-          onChange={(count) => attempt(manager.configure({ executors: count }))} />
-        <Choice<Mode> label="Mode" value={settings.mode} options={MODES}
-          onChange={(mode) => attempt(manager.configure({ mode }))} />
-        <Choice<SchedulerName> label="Scheduler" value={settings.scheduler} options={SCHEDULER_NAMES}
-          onChange={(scheduler) => attempt(manager.configure({ scheduler }))} />
+        <Choice
+          label="Executors"
+          value={settings.executors}
+          options={counts}
+          onChange={(count) => attempt(manager.configure({ executors: count }))}
+        />
+        <Choice<Mode>
+          label="Mode"
+          value={settings.mode}
+          options={MODES}
+          onChange={(mode) => attempt(manager.configure({ mode }))}
+        />
+        <Choice<SchedulerName>
+          label="Scheduler"
+          value={settings.scheduler}
+          options={SCHEDULER_NAMES}
+          onChange={(scheduler) => attempt(manager.configure({ scheduler }))}
+        />
       </div>
       <table>
         <thead>
@@ -93,8 +105,11 @@ function ClusterControls({ manager }: { manager: ClusterManager }): ReactNode {
               <td>{formatCount(tasksSucceeded)}</td>
               <td>{speed === undefined ? '–' : `${Math.round(speed * 100)}%`}</td>
               <td>
-                <select aria-label={`Slow executor ${id}`} value={slowdown}
-                  onChange={({ target }) => slow(position, Number(target.value))}>
+                <select
+                  aria-label={`Slow executor ${id}`}
+                  value={slowdown}
+                  onChange={({ target }) => slow(position, Number(target.value))}
+                >
                   {[...new Set([...SLOWDOWNS, slowdown])].map((factor) => (
                     <option key={factor} value={factor}>
                       {factor === 1 ? 'no' : `${factor}×`}

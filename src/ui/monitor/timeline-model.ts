@@ -88,7 +88,16 @@ export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], no
   };
 }
 
-const NO_WORK = { stages: 0, taskCount: 0, tasksDone: 0, retried: 0, lost: 0, rows: 0, bytesWritten: 0, milliseconds: 0 };
+const NO_WORK = {
+  stages: 0,
+  taskCount: 0,
+  tasksDone: 0,
+  retried: 0,
+  lost: 0,
+  rows: 0,
+  bytesWritten: 0,
+  milliseconds: 0,
+};
 
 function addStage(group: StageGroup, stage: StageRecord, end: number): void {
   group.stages++;

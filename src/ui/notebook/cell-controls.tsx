@@ -17,7 +17,9 @@ interface GutterProps {
 export function CellGutter({ number, state, commands }: GutterProps): ReactNode {
   return (
     <div className="cell-gutter">
-      <span title={state.duration === undefined ? undefined : `Ran in ${formatDuration(state.duration)}`}>{number}</span>
+      <span title={state.duration === undefined ? undefined : `Ran in ${formatDuration(state.duration)}`}>
+        {number}
+      </span>
       {state.status === 'running' ? (
         <IconButton icon={LoaderCircle} label="Interrupt" shortcut="I I" onClick={() => commands.stop()} />
       ) : (
@@ -42,7 +44,11 @@ export function StatusBadge({ state: { status, stale } }: { state: CellState }):
 export function CellToolbar({ kind, commands }: { kind: CellKind; commands: CellCommands }): ReactNode {
   return (
     <div className="cell-toolbar">
-      <select aria-label="Cell type" value={kind} onChange={({ target }) => commands.changeKind(target.value as CellKind)}>
+      <select
+        aria-label="Cell type"
+        value={kind}
+        onChange={({ target }) => commands.changeKind(target.value as CellKind)}
+      >
         {Object.entries(KIND_NAMES).map(([value, name]) => (
           <option key={value} value={value}>
             {name}

@@ -88,7 +88,12 @@ function SqlHeading({ name = '', onRename }: { name?: string; onRename: (name: s
   return (
     <label className="sql-heading">
       <b>SQL</b> Name the result
-      <input value={name} placeholder="optional" spellCheck={false} onChange={({ target }) => onRename(target.value.trim())} />
+      <input
+        value={name}
+        placeholder="optional"
+        spellCheck={false}
+        onChange={({ target }) => onRename(target.value.trim())}
+      />
     </label>
   );
 }

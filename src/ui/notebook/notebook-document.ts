@@ -46,7 +46,12 @@ export class NotebookDocument {
 
   /** Code and SQL cells count from 1. Any other id gives 0. */
   numberOf(id: string): number {
-    return this.cells.get().filter(isRunnable).findIndex((cell) => cell.id === id) + 1;
+    return (
+      this.cells
+        .get()
+        .filter(isRunnable)
+        .findIndex((cell) => cell.id === id) + 1
+    );
   }
 
   focus(id: string, target: FocusRequest['target'], line?: number): void {

@@ -20,7 +20,7 @@ export async function comeUnderServiceWorker(): Promise<void> {
     registering.then(watchForUpdates).catch(() => {});
     if (serviceWorker.controller || hasReloaded) return;
     const timeout = new Promise((_, reject) => setTimeout(reject, ACTIVATION_TIMEOUT_MS));
-    await Promise.race([registering.then((registration) => registration.scope && serviceWorker.ready), timeout]);
+    await Promise.race([registering.then(() => serviceWorker.ready), timeout]);
     sessionStorage.setItem(RELOAD_GUARD, '');
   } catch {
     // Plain HTTP, or a browser that blocks service workers or storage. The page says what follows from that.

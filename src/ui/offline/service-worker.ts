@@ -7,7 +7,7 @@ interface ExtendableEvent extends Event {
 /** The DOM's types and a service worker's cannot be in one program, so this is the little that is used. */
 declare const self: {
   /** The build puts the list of its files here. */
-  __WB_MANIFEST: { url: string; revision: string }[];
+  __WB_MANIFEST: { url: string; revision: string | null }[];
   registration: ServiceWorkerRegistration;
   oninstall: (event: ExtendableEvent) => void;
   onactivate: (event: ExtendableEvent) => void;
@@ -26,7 +26,7 @@ const PAGE = `${scope}index.html`;
 const FILES = new Map(
   self.__WB_MANIFEST.map(({ url: path, revision }): [string, AppFile] => {
     const url = new URL(path, scope).href;
-    return [url, { url, key: `${url}?${revision}` }];
+    return [url, { url, key: `${url}?${revision ?? 'named-by-hash'}` }];
   }),
 );
 

@@ -40,7 +40,10 @@ function decimalsNeeded(value: TableCell): number {
 function exact(value: TableCell): string {
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) return 'Invalid Date';
-    return value.toISOString().replace('T', ' ').replace(/(\.000)?Z$/, '');
+    return value
+      .toISOString()
+      .replace('T', ' ')
+      .replace(/(\.000)?Z$/, '');
   }
   if (typeof value !== 'object' || value === null) return String(value as string);
   if (value instanceof Map) return listEntries([...value]);

@@ -55,8 +55,13 @@ export function App(): ReactNode {
         <nav className="rail" aria-label="Panels">
           <img src="icon.svg" alt="Kindling" width={26} height={26} />
           {PANELS.map(({ name, icon }) => (
-            <IconButton key={name} icon={icon} label={name} aria-pressed={panel === name}
-              onClick={() => setPanel(panel === name ? undefined : name)} />
+            <IconButton
+              key={name}
+              icon={icon}
+              label={name}
+              aria-pressed={panel === name}
+              onClick={() => setPanel(panel === name ? undefined : name)}
+            />
           ))}
           <span className="spacer" />
           <IconButton icon={Keyboard} label="Keyboard shortcuts" shortcut="?" onClick={() => setShowsShortcuts(true)} />
@@ -72,8 +77,12 @@ export function App(): ReactNode {
           <TopBar onChooseFiles={chooseFiles} />
           <Notices />
           <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void addFiles(files)} />
-          <FileInput ref={notebookInput} label="Open notebook" accept=".md,.markdown,.txt"
-            onFiles={([file]) => void workspace.openFile(file)} />
+          <FileInput
+            ref={notebookInput}
+            label="Open notebook"
+            accept=".md,.markdown,.txt"
+            onFiles={([file]) => void workspace.openFile(file)}
+          />
         </header>
         <NotebookView />
       </div>

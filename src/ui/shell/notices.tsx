@@ -49,15 +49,17 @@ function OneThreadNotice(): ReactNode {
   return (
     <Notice tone="warning" actions={canRetry && <Button onClick={() => location.reload()}>Reload</Button>}>
       <strong>Running on one thread.</strong> Executors share memory only on an isolated page, and{' '}
-      {isSecureContext
-        ? 'the service worker that isolates this one is not running.'
-        : 'that takes HTTPS or localhost.'}{' '}
+      {isSecureContext ? 'the service worker that isolates this one is not running.' : 'that takes HTTPS or localhost.'}{' '}
       Results are the same, but slower. Cells may also be able to reach other servers, so run only notebooks you trust.
     </Notice>
   );
 }
 
-function Notice({ onDismiss, actions, ...rest }: ComponentProps<typeof Callout> & { onDismiss?: () => void }): ReactNode {
+function Notice({
+  onDismiss,
+  actions,
+  ...rest
+}: ComponentProps<typeof Callout> & { onDismiss?: () => void }): ReactNode {
   const [isDismissed, setIsDismissed] = useState(false);
   const dismiss = <IconButton icon={X} label="Dismiss" onClick={onDismiss ?? (() => setIsDismissed(true))} />;
   return (

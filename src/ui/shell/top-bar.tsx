@@ -1,7 +1,8 @@
-import { Download, FilePlus2, Play, RefreshCw, RotateCcw, Square } from 'lucide-react';
+import { CloudCheck, Download, FilePlus2, Play, RefreshCw, RotateCcw, Square } from 'lucide-react';
 import { useSyncExternalStore, type ReactNode } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { ClusterPopover } from '../monitor/cluster-popover.tsx';
+import { offlineState } from '../offline/registration.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 
@@ -11,6 +12,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const notebook = useNotebook();
   const title = useSyncExternalStore(notebook.cells.subscribe, () => notebook.title);
   const { stored, failure } = useStore(notebook.autosave.state);
+  const isOfflineReady = useStore(offlineState) !== 'incomplete';
   const isBusy = useRunner(({ busy }) => busy);
   const staleCount = useRunner(() => notebook.cells.get().filter(({ id }) => runner.stateOf(id).stale).length);
   // A job whose `await` was forgotten outlives its cell.
@@ -22,12 +24,22 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
     <div className="top-bar">
       <span className="top-title">{title}</span>
       {failure ? <span className="danger-text">Not saved</span> : stored && <span className="muted">Saved</span>}
+      {isOfflineReady && (
+        <CloudCheck className="muted" role="img" aria-label="Works offline">
+          <title>Works offline</title>
+        </CloudCheck>
+      )}
       <span className="spacer" />
       <Button variant="quiet" icon={FilePlus2} onClick={onChooseFiles}>
         Add data
       </Button>
       <ClusterPopover manager={runner.manager} />
-      <IconButton icon={Download} label="Save as Markdown" shortcut="Ctrl+S" onClick={() => workspace.saveAsMarkdown()} />
+      <IconButton
+        icon={Download}
+        label="Save as Markdown"
+        shortcut="Ctrl+S"
+        onClick={() => workspace.saveAsMarkdown()}
+      />
       <IconButton icon={RotateCcw} label="Restart and clear variables" onClick={() => void runner.restart()} />
       <span className="divider" />
       {staleCount > 0 && !isBusy && (
