@@ -3,6 +3,7 @@ import type { JobRecord } from '../engine/events/records.ts';
 import { Cluster, fromThisLine } from './cluster.ts';
 import { createDataFrame } from './dataframe/create.ts';
 import type { DataFrame, Row } from './dataframe/dataframe.ts';
+import { DataFrameReader } from './files/reader.ts';
 import type { Session } from './session.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
@@ -13,6 +14,11 @@ export class SparkSession {
   constructor(session: Session) {
     this.#session = session;
     this.cluster = new Cluster(session);
+  }
+
+  /** Reads files: tables, graphs and ratings. */
+  get read(): DataFrameReader {
+    return new DataFrameReader(this.#session);
   }
 
   /** A DataFrame of these rows. */

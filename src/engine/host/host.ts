@@ -16,6 +16,8 @@ export interface FileRef extends Fingerprinted {
   readonly size: number;
   /** A path on the command line. */
   readonly content: Blob | string;
+  /** Of a folder, such as Spark writes: its data files in order. `size` is then their total. */
+  readonly parts?: readonly FileRef[];
 }
 
 /** The user's files. Both methods reject with a message fit to show. */

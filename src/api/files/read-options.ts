@@ -1,0 +1,173 @@
+import { isPlainObject } from '../../engine/columns/data-types.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { orderOfPattern } from '../../engine/files/cells/dates.ts';
+import type { BadRowMode, ReadSettings } from '../../engine/files/read-options.ts';
+import { checkOptions, is, type Rule } from '../../engine/options.ts';
+import { parseSchema } from './schema.ts';
+
+/** Options for any table file. */
+export interface TableOptions {
+  /**
+   * The columns' types, in place of the inferred ones. An object sets some by name: `{ zip: 'string' }`. A string such as
+   * `'id INT, name STRING'` lists them all, and also names them.
+   */
+  schema?: string | Record<string, string>;
+  /**
+   * What a bad row does. `'failfast'`, the default, fails the read. `'dropmalformed'` skips the row, and `'permissive'`
+   * keeps it with nulls. Both list the bad rows under the cell.
+   */
+  mode?: BadRowMode | Uppercase<BadRowMode>;
+  /** Such as `'windows-1252'` or `'utf-16le'`. The default is UTF-8. */
+  encoding?: string;
+  /** A pattern such as `'dd/MM/yyyy'`, which settles the order of day, month and year. */
+  dateFormat?: string;
+  /** The same as `dateFormat`. */
+  timestampFormat?: string;
+}
+
+/** Options for delimited text. Each replaces a guess. */
+export interface CsvOptions extends TableOptions {
+  /** Whether the first row names the columns. */
+  header?: boolean;
+  /** The text between fields. A space stands for any run of spaces and tabs. */
+  sep?: string;
+  /** The same as `sep`. */
+  delimiter?: string;
+  /** The number of lines above the table, such as a title. */
+  skipRows?: number;
+  /** The character around fields that hold a separator. `''` means that no field is quoted. */
+  quote?: string;
+  /** `'\\'` if a quote inside quotes is always written `\"`. */
+  escape?: string;
+  /** The characters that start a comment line. `''` means that there are no comments. */
+  comment?: string;
+  /** False keeps the spaces around fields that are not quoted. */
+  trim?: boolean;
+  /** The decimal mark. The other of the two may then group thousands. */
+  decimal?: '.' | ',';
+  /** The text of a missing value in any column, in place of the usual words such as `NA`. */
+  nullValue?: string | string[];
+  /** False reads every column as text. */
+  inferSchema?: boolean;
+  /** Accepted for Spark's sake: quoted line breaks are always read. */
+  multiLine?: boolean;
+}
+
+/** Columns are chosen by name, or by position from 0. */
+export interface RatingsOptions extends CsvOptions {
+  user?: string | number;
+  item?: string | number;
+  /** False if there is none, so that each row counts as 1. */
+  rating?: string | number | false;
+  /** False leaves it out. */
+  timestamp?: string | number | false;
+}
+
+/** Columns are chosen by name, or by position from 0. */
+export interface GraphFileOptions extends CsvOptions {
+  src?: string | number;
+  dst?: string | number;
+  /** The default is what the file states. An edge list that states nothing is directed. */
+  directed?: boolean;
+  /** The name of a file with a row for each vertex. */
+  vertices?: string;
+  /** The column of ids in that file. */
+  id?: string | number;
+}
+
+function textLike(pattern: RegExp, expected: string): Rule {
+  return { expected, accepts: (value) => typeof value === 'string' && pattern.test(value) };
+}
+
+function isEncoding(value: unknown): boolean {
+  try {
+    return typeof value === 'string' && Boolean(new TextDecoder(value));
+  } catch {
+    return false;
+  }
+}
+
+const datePattern: Rule = {
+  expected: 'a pattern such as "dd/MM/yyyy", "MM/dd/yyyy" or "yyyy-MM-dd"',
+  accepts: (value) => typeof value === 'string' && orderOfPattern(value) !== undefined,
+};
+const separator = textLike(/^[^\r\n"]{1,16}$/, 'a separator such as "," or "\\t"');
+const column = is.either(is.text, is.integer(0));
+const optionalColumn = is.either(column, { expected: 'false', accepts: (value) => value === false });
+
+export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
+  schema: {
+    expected: 'a string such as "id INT, name STRING" or an object of types',
+    accepts: (value) => typeof value === 'string' || isPlainObject(value),
+  },
+  mode: textLike(/^(failfast|dropmalformed|permissive)$/i, 'one of "failfast", "dropmalformed", "permissive"'),
+  encoding: { expected: 'the name of an encoding, such as "windows-1252" or "utf-16le"', accepts: isEncoding },
+  dateFormat: datePattern,
+  timestampFormat: datePattern,
+};
+
+export const CSV_RULES: Record<keyof CsvOptions, Rule> = {
+  ...TABLE_RULES,
+  header: is.boolean,
+  sep: separator,
+  delimiter: separator,
+  skipRows: is.integer(0),
+  quote: textLike(/^[!-~]?$/, 'one character, or empty'),
+  escape: is.oneOf(['\\', '"']),
+  comment: textLike(/^[!-~]*$/, 'the characters that start a comment, such as "#"'),
+  trim: is.boolean,
+  decimal: is.oneOf(['.', ',']),
+  nullValue: is.either(is.text, is.arrayOf(is.text)),
+  inferSchema: is.boolean,
+  multiLine: is.boolean,
+};
+
+export const RATINGS_RULES: Record<keyof RatingsOptions, Rule> = {
+  ...CSV_RULES,
+  user: column,
+  item: column,
+  rating: optionalColumn,
+  timestamp: optionalColumn,
+};
+
+export const GRAPH_RULES: Record<keyof GraphFileOptions, Rule> = {
+  ...CSV_RULES,
+  src: column,
+  dst: column,
+  directed: is.boolean,
+  vertices: is.text,
+  id: column,
+};
+
+/** Spark takes an option's name in any letter case, and `'true'` for true. */
+export function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {
+  if (!isPlainObject(options)) return checkOptions(call, options as T, rules);
+  const known = Object.keys(rules) as (keyof T & string)[];
+  const respelled = Object.entries(options).map(([given, value]) => {
+    const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
+    const isFlagAsText =
+      name && rules[name] === is.boolean && typeof value === 'string' && /^(true|false)$/i.test(value);
+    return [name ?? given, isFlagAsText ? value.toLowerCase() === 'true' : value];
+  });
+  return checkOptions(call, Object.fromEntries(respelled) as T, rules);
+}
+
+export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSettings {
+  const { schema, mode, dateFormat, timestampFormat, delimiter, nullValue, ...rest } = options;
+  const { multiLine: _multiLine, directed: _directed, vertices: _vertices, ...same } = rest;
+  const pattern = dateFormat ?? timestampFormat;
+  if (timestampFormat && orderOfPattern(timestampFormat) !== orderOfPattern(pattern!)) {
+    throw new KindlingError(
+      'The options dateFormat and timestampFormat must put day, month and year in the same order.',
+    );
+  }
+  const settings: ReadSettings = {
+    ...same,
+    sep: (same.sep ?? delimiter)?.replace('\\t', '\t'),
+    schema: schema === undefined ? undefined : parseSchema(schema),
+    mode: mode?.toLowerCase() as BadRowMode | undefined,
+    dateOrder: pattern === undefined ? undefined : orderOfPattern(pattern),
+    nullValues: nullValue === undefined ? undefined : [nullValue].flat(),
+  };
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,67 @@
+import { readRatings } from '../../engine/files/read-ratings.ts';
+import { readTable, type TableFormat } from '../../engine/files/read-table.ts';
+import { checkArgument, is, type Rule } from '../../engine/options.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import type { Session } from '../session.ts';
+import { checkFileOptions, CSV_RULES, RATINGS_RULES, toSettings } from './read-options.ts';
+import type { CsvOptions, RatingsOptions } from './read-options.ts';
+
+/**
+ * Reads files: `spark.read`. A name is a file that you added, a path from the notebook's folder on the command line,
+ * `samples/...` or a URL. Gzip is unpacked. Nothing is read until an action needs it.
+ */
+export class DataFrameReader {
+  readonly #session: Session;
+  #options: Record<string, unknown> = {};
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Sets one option, as in Spark. The readers also take them as an object. */
+  option(name: string, value: unknown): this {
+    return this.options({ [name]: value });
+  }
+
+  /** Sets several options. */
+  options(options: Record<string, unknown>): this {
+    this.#options = { ...this.#options, ...options };
+    return this;
+  }
+
+  /** Sets the option `schema`. */
+  schema(schema: string | Record<string, string>): this {
+    return this.options({ schema });
+  }
+
+  /** A table from CSV, TSV or other delimited text. The separator, the header and the types are inferred. */
+  csv(name: string, options: CsvOptions = {}): DataFrame {
+    return this.#table('csv', name, options, CSV_RULES, 'delimited');
+  }
+
+  /**
+   * Ratings from any table file, as the columns `user`, `item`, `rating` and, if there is one, `timestamp`. They are
+   * found by their usual names, and else by position. Without a rating column, each row counts as 1.
+   */
+  ratings(name: string, options: RatingsOptions = {}): DataFrame {
+    const settings = toSettings(this.#check('ratings', name, options, RATINGS_RULES));
+    return new DataFrame(this.#session, readRatings([], { name, settings }));
+  }
+
+  #table<T extends CsvOptions>(
+    call: string,
+    name: string,
+    options: T,
+    rules: Record<keyof T, Rule>,
+    format?: TableFormat,
+  ): DataFrame {
+    const settings = toSettings(this.#check(call, name, options, rules));
+    return new DataFrame(this.#session, readTable([], { name, settings, format }));
+  }
+
+  #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {
+    const call = `spark.read.${method}`;
+    checkArgument(`The file name given to ${call}`, name, is.text);
+    return { ...checkFileOptions<T>(call, this.#options, rules), ...checkFileOptions<T>(call, options, rules) };
+  }
+}

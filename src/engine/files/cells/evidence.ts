@@ -1,0 +1,158 @@
+import { parseMoment, type DateOrder } from './dates.ts';
+import { isPlainInteger, looksLikeCode, parseDouble, parseLong, type DecimalMark } from './numbers.ts';
+
+/** The ways to read a value, as bits. A column can be read in the ways that all its values can. */
+export const FITS = { long: 1, point: 2, comma: 4, boolean: 8, dayFirst: 16, monthFirst: 32 } as const;
+export const FITS_NUMBER = FITS.long | FITS.point | FITS.comma;
+export const FITS_DATE = FITS.dayFirst | FITS.monthFirst;
+export const FITS_ANY = FITS_NUMBER | FITS.boolean | FITS_DATE;
+
+/** What else a value shows, as further bits. A column shows what any of its values does. */
+export const SHOWS = {
+  value: 64,
+  unquoted: 128,
+  fraction: 256,
+  time: 512,
+  /** Both readings of a number or of a date fit, and they differ. */
+  ambiguity: 1024,
+  comma: 2048,
+} as const;
+
+export type CellKind = 'long' | 'double' | 'boolean' | 'date' | 'timestamp' | 'string';
+
+/** How a file writes its values, as far as its options and its separator tell. */
+export interface Conventions {
+  separator: string;
+  /** Whether every field is quoted, so that quotes do not mark text. */
+  quotesAll: boolean;
+  decimal?: DecimalMark;
+  dateOrder?: DateOrder;
+  /** These replace the usual words for a missing value. */
+  nullValues?: string[];
+}
+
+export function usualDecimal({ separator }: Conventions): DecimalMark {
+  return separator === ';' ? ',' : '.';
+}
+
+/** One column as the user or its role wants it. */
+export interface ColumnSpec {
+  name: string;
+  /** Its position in a record. */
+  field: number;
+  /** A value of another kind makes the row bad. Without it, the kind is inferred. */
+  declared?: CellKind;
+  /** Ids are whole numbers or text, since any other reading could change them. */
+  isId?: boolean;
+  /** A missing value makes the row bad. */
+  isRequired?: boolean;
+}
+
+export interface Example {
+  line: number;
+  text: string;
+}
+
+/** What the values seen so far say about a column's type. */
+export interface Evidence {
+  fits: number;
+  shows: number;
+  ambiguous?: Example;
+  /** The value that left the column no reading but text. */
+  misfit?: Example;
+}
+
+export function noEvidence(): Evidence {
+  return { fits: FITS_ANY, shows: 0 };
+}
+
+/** Adds a later part's evidence, whose lines count from `firstLine`. */
+export function mergeEvidence(a: Evidence, b: Evidence, firstLine: number): Evidence {
+  const moved = (example?: Example): Example | undefined => example && { ...example, line: example.line + firstLine };
+  return {
+    fits: a.fits & b.fits,
+    shows: a.shows | b.shows,
+    ambiguous: a.ambiguous ?? moved(b.ambiguous),
+    misfit: a.misfit ?? moved(b.misfit),
+  };
+}
+
+export function addEvidence(evidence: Evidence, bits: number, line: number, text: string): void {
+  if (bits & SHOWS.ambiguity) evidence.ambiguous ??= { line, text };
+  if (evidence.fits !== 0 && (evidence.fits & bits) === 0) evidence.misfit = { line, text };
+  evidence.fits &= bits;
+  evidence.shows |= bits & ~FITS_ANY;
+}
+
+const MISSING = /^(|na|n\/a|n\.a\.|#n\/a|#na|<na>|nat|null|none|nil|-|--|–|—|\?|\.)$/i;
+
+/** Such words mean "missing" among numbers, dates and booleans. Among text they are text: NA is also Namibia. */
+export function meansMissing(text: string): boolean {
+  return MISSING.test(text);
+}
+
+export function parseBoolean(text: string, isDeclared: boolean): boolean | undefined {
+  if ((isDeclared ? /^(true|t|yes|y|1)$/i : /^true$/i).test(text)) return true;
+  return (isDeclared ? /^(false|f|no|n|0)$/i : /^false$/i).test(text) ? false : undefined;
+}
+
+function classifyNumber(text: string, conventions: Conventions): number {
+  const { decimal } = conventions;
+  if (/^[+-]?\d+$/.test(text) && text !== '-0') {
+    return (parseLong(text) === undefined ? 0 : FITS.long) | FITS.point | FITS.comma;
+  }
+  const point = decimal === ',' ? undefined : parseDouble(text, '.');
+  const comma = decimal === '.' ? undefined : parseDouble(text, ',');
+  if (point === undefined && comma === undefined) return 0;
+  if (point === undefined || comma === undefined)
+    return SHOWS.fraction | (comma === undefined ? FITS.point : FITS.comma);
+  if (Object.is(point, comma)) return SHOWS.fraction | FITS.point | FITS.comma;
+  const usual = usualDecimal(conventions);
+  if (text.includes(usual)) return SHOWS.fraction | (usual === '.' ? FITS.point : FITS.comma);
+  return SHOWS.fraction | FITS.point | FITS.comma | SHOWS.ambiguity;
+}
+
+function classifyDate(text: string, { dateOrder }: Conventions): number {
+  const dayFirst = parseMoment(text, dateOrder ?? 'dmy', dateOrder !== undefined);
+  // A date that starts with its year, as most do, has one reading.
+  const monthFirst = dateOrder || /^\d{4}/.test(text) ? dayFirst : parseMoment(text, 'mdy');
+  const moment = dayFirst ?? monthFirst;
+  if (!moment) return 0;
+  const differ = dayFirst && monthFirst && dayFirst.days !== monthFirst.days;
+  const fits = (dayFirst ? FITS.dayFirst : 0) | (monthFirst ? FITS.monthFirst : 0);
+  return fits | (moment.micros === undefined ? 0 : SHOWS.time) | (differ ? SHOWS.ambiguity : 0);
+}
+
+/** The `FITS` and `SHOWS` bits of one value that is not missing. */
+export function classify(text: string, conventions: Conventions, spec: Partial<ColumnSpec> = {}): number {
+  switch (spec.declared) {
+    case 'long':
+      return parseLong(text.replace(/\.0*$/, '')) === undefined ? 0 : FITS.long;
+    case 'double':
+      return classifyNumber(text, conventions);
+    case 'boolean':
+      return parseBoolean(text, true) === undefined ? 0 : FITS.boolean;
+    case 'date':
+    case 'timestamp':
+      return classifyDate(text, conventions);
+    default:
+      if (spec.isId) return isPlainInteger(text) && parseLong(text) !== undefined ? FITS.long : 0;
+      if (parseBoolean(text, false) !== undefined) return FITS.boolean;
+      return (looksLikeCode(text) ? 0 : classifyNumber(text, conventions)) || classifyDate(text, conventions);
+  }
+}
+
+/** Whether a field is null whatever its column's type. A bare `\N` is how databases, and our writer, spell that. */
+export function isAlwaysNull(text: string, isQuoted: boolean, { nullValues }: Conventions): boolean {
+  return (!isQuoted && (text === '' || text === '\\N')) || (nullValues?.includes(text) ?? false);
+}
+
+/** The bits of one field that is not always null, or nothing if it may be a missing value. */
+export function judge(text: string, isQuoted: boolean, conventions: Conventions, spec: ColumnSpec): number | undefined {
+  if (conventions.nullValues ? text === '' : meansMissing(text)) return undefined;
+  const hasComma = text.includes(',');
+  const marksText = isQuoted && !conventions.quotesAll && !(hasComma && conventions.decimal);
+  return (
+    classify(text, conventions, spec) | SHOWS.value | (marksText ? 0 : SHOWS.unquoted) | (hasComma ? SHOWS.comma : 0)
+  );
+}

@@ -1,0 +1,47 @@
+export type DecimalMark = '.' | ',';
+
+const INTEGER = /^(0|-?[1-9]\d*)$/;
+
+/** A plus before many digits is a phone number, and a leading zero is a code. Both stay text. */
+const CODE = /^(\+\d{7,}$|[+-]?0\d)/;
+
+function numberPattern(decimal: string, grouping: string): RegExp {
+  const whole = `(?:\\d+|[1-9]\\d{0,2}(?:[${grouping}'’\\u00a0\\u202f]\\d{3})+)`;
+  return new RegExp(`^[+−-]?(?:${whole}(?:[${decimal}]\\d*)?|[${decimal}]\\d+)(?:[eE][+-]?\\d{1,3})?$`);
+}
+
+const NUMBERS = { '.': numberPattern('.', ','), ',': numberPattern(',', '. ') };
+const NOT_FINITE = /^([+-]?)(?:(nan)|inf(?:inity)?)$/i;
+const LONGEST_NUMBER = 400;
+
+/** Whether the text is a whole number that would be written back the same. */
+export function isPlainInteger(text: string): boolean {
+  return INTEGER.test(text);
+}
+
+export function looksLikeCode(text: string): boolean {
+  return CODE.test(text);
+}
+
+/** A whole number of up to 64 bits: a number where that is exact. */
+export function parseLong(text: string): number | bigint | undefined {
+  if (text.length > 20 || !/^[+-]?\d+$/.test(text)) return undefined;
+  const number = Number(text);
+  if (Number.isSafeInteger(number)) return number + 0;
+  const big = BigInt(text);
+  return BigInt.asIntN(64, big) === big ? big : undefined;
+}
+
+/** A number with this decimal mark, and perhaps with its thousands grouped. */
+export function parseDouble(text: string, mark: DecimalMark): number | undefined {
+  if (text.length > LONGEST_NUMBER) return undefined;
+  if (NUMBERS[mark].test(text)) {
+    const plain = mark === '.' ? Number(text) : NaN;
+    if (!Number.isNaN(plain)) return plain;
+    const ungrouped = text.replace(mark === '.' ? /[,'’\s]/g : /[.'’\s]/g, '');
+    return Number(ungrouped.replace(',', '.').replace('−', '-'));
+  }
+  const [special, sign, nan] = NOT_FINITE.exec(text) ?? [];
+  if (!special) return undefined;
+  return nan ? NaN : sign === '-' ? -Infinity : Infinity;
+}

@@ -1,0 +1,54 @@
+import type { ReadSettings } from '../read-options.ts';
+import type { Purpose } from '../roles.ts';
+import { commonWidth, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import type { Dialect } from './scanner.ts';
+
+/** Of two that fit equally, the first wins: `1;4,5` has a decimal comma, and `a b,c` a space in a name. */
+const SEPARATORS = ['::', '\t', ';', ',', '|', ' '];
+
+const COMMENT_MARKS = '#%';
+
+/** Bars and spaces are common inside values, so a table needs more evidence before it is cut at them. */
+function isCredible(separator: string, records: SampledRecord[], width: number, purpose: Purpose): boolean {
+  if (purpose === 'edges' || purpose === 'ratings') return true;
+  const [first, ...rest] = records;
+  if (separator !== '|' && separator !== ' ') return true;
+  if (first.fields.length !== width) return false;
+  const body = rest.length > 0 ? rest : records;
+  return separator === '|' || first.fields.some((_, field) => (mostlyHolds(body, field) ?? 'other') !== 'other');
+}
+
+function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
+  let best = { separator: ',', share: 0 };
+  for (const separator of SEPARATORS) {
+    const records = sampleRecords(head, { ...base, separator });
+    // A tie between one field and more is a title or a bad row in a short file, not a file of one column.
+    const { width } = commonWidth(records.filter(({ fields }) => fields.length > 1));
+    const share = records.filter(({ fields }) => fields.length === width).length / records.length;
+    const isEnough = share >= 0.5 || records[0]?.fields.length > 1;
+    // Spaces must fit clearly better: a bad row or a title must not tip a file of commas over to them.
+    const margin = separator === ' ' && best.share >= 0.5 && best.separator !== '\t' ? 1 : 0;
+    if (width > 1 && isEnough && share > best.share + margin && isCredible(separator, records, width, purpose)) {
+      best = { separator, share };
+    }
+  }
+  return best.separator;
+}
+
+/** The separator and the comment marks, where the options leave them open. */
+export function guessDialect(head: Head, settings: ReadSettings, purpose: Purpose): Dialect {
+  const base: Dialect = {
+    separator: ',',
+    quote: settings.quote ?? '"',
+    backslashEscapes: settings.escape === '\\',
+    trim: settings.trim ?? true,
+    commentMarks: settings.comment ?? COMMENT_MARKS,
+    commentsAreSpaced: settings.comment === undefined,
+  };
+  const dialect = { ...base, separator: settings.sep ?? guessSeparator(head, base, purpose) };
+  if (settings.comment !== undefined) return dialect;
+  // Among numbers, `#1 2` is an edge that was commented out. Among words, `#tag` is a word.
+  const unmarked = sampleRecords(head, { ...dialect, commentsAreSpaced: false }).slice(1);
+  const startsWithNumbers = unmarked.length > 0 && unmarked.every(({ fields }) => looksTyped(fields[0]));
+  return { ...dialect, commentsAreSpaced: !startsWithNumbers };
+}

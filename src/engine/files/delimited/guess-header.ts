@@ -1,0 +1,85 @@
+import { meansMissing } from '../cells/evidence.ts';
+import { isUsualName, type Purpose } from '../roles.ts';
+import { commonWidth, looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
+
+const MOST_TITLE_RECORDS = 30;
+const YEAR = /^(19|20)\d\d$/;
+
+export function hasUsualNames(fields: string[]): boolean {
+  return new Set(fields.filter(isUsualName)).size >= Math.min(2, fields.length) && !fields.some(looksTyped);
+}
+
+/** `person1,person2` or `node_a,node_b`, when the rows beneath are not named alike. */
+function namesAPair({ fields: [first, second = ''] }: SampledRecord, rest: SampledRecord[]): boolean {
+  const stem = first.slice(0, -1);
+  const isPair =
+    stem.length > 1 && second.slice(0, -1) === stem && /^(12|ab|xy)$/i.test(`${first.at(-1)}${second.at(-1)}`);
+  return isPair && !rest.some(({ fields }) => fields[0].startsWith(stem));
+}
+
+/** Whether a record must be a header, must be data, or could be either. */
+function weigh(record: SampledRecord, rest: SampledRecord[], purpose: Purpose): 'header' | 'data' | 'unclear' {
+  const { fields, quoted } = record;
+  if (hasUsualNames(fields)) return 'header';
+  const isName = (field: number): boolean =>
+    !meansMissing(fields[field]) && (!looksTyped(fields[field]) || (quoted[field] && rest[0]?.quoted[field] === false));
+  const typedFields = [...fields.keys()].filter((field) => (mostlyHolds(rest, field) ?? 'other') !== 'other');
+  const numbers = fields.filter((text, field) => looksTyped(text) && !isName(field));
+  if (purpose === 'table') {
+    const namesYears =
+      numbers.length >= 2 &&
+      numbers.length < fields.length &&
+      numbers.every((text, i) => YEAR.test(text) && (i === 0 || Number(text) > Number(numbers[i - 1])));
+    if (namesYears && !rest.some((next) => YEAR.test(next.fields.at(-1)!))) return 'header';
+    if (typedFields.some(isName)) return 'header';
+  } else if (numbers.length === 0 && (typedFields.some(isName) || namesAPair(record, rest))) {
+    return 'header';
+  }
+  return numbers.length > 0 && (typedFields.length > 0 || rest.length === 0 || purpose !== 'table')
+    ? 'data'
+    : 'unclear';
+}
+
+function filledFields({ fields }: SampledRecord): number {
+  return fields.filter((text) => text !== '').length;
+}
+
+/** How many records come before the table: a title, details of the export, or a row of group names. */
+export function countTitleRecords(records: SampledRecord[], purpose: Purpose): number {
+  const { width } = commonWidth(records.toReversed());
+  const last = Math.min(records.length - 1, MOST_TITLE_RECORDS);
+  for (let i = 1; i <= last; i++) {
+    const [above, record] = [records.slice(0, i), records[i]];
+    if (record.fields.length !== width) continue;
+    const isApart = record.line > records[i - 1].next.line;
+    const isSparse = (title: SampledRecord): boolean =>
+      title.fields.length !== width || filledFields(title) < filledFields(record);
+    const rest = records.slice(i + 1);
+    const verdict = weigh(record, rest, purpose);
+    // Details of an export may be as wide as a narrow table, but then a blank line ends them.
+    const areDetails =
+      isApart &&
+      hasUsualNames(record.fields) &&
+      !hasUsualNames(records[0].fields) &&
+      !rest.some(({ fields }) => fields.join() === record.fields.join());
+    const isTitled =
+      above.every(isSparse) && !above.some((title) => title.fields.length === width && hasUsualNames(title.fields));
+    if (verdict === 'header' && (isTitled || areDetails || (isApart && width > 1 && isSparse(above[0])))) return i;
+    const isProse = (title: SampledRecord): boolean => filledFields(title) === 1 && !looksTyped(title.fields[0]);
+    const standsOut = isApart || above.every((title) => title.fields.length === 1 && title.fields[0].includes(' '));
+    if (width > 1 && filledFields(record) > 1 && above.every(isProse) && standsOut) return i;
+  }
+  return 0;
+}
+
+/** A table of nothing but text is taken to have a header. An edge list is not, since that would lose an edge. */
+export function guessHeader(records: SampledRecord[], purpose: Purpose): { header: boolean; isUnclear: boolean } {
+  const [first, ...rest] = records;
+  const verdict = weigh(first, rest, purpose);
+  if (verdict !== 'unclear') return { header: verdict === 'header', isUnclear: false };
+  if (purpose === 'table') return { header: true, isUnclear: false };
+  if (purpose === 'vertices')
+    return { header: first.fields.some(isUsualName), isUnclear: !first.fields.some(isUsualName) };
+  const comesAgain = rest.some(({ fields }) => fields.slice(0, 2).some((text) => first.fields.includes(text)));
+  return { header: false, isUnclear: !comesAgain && rest.length > 0 };
+}

@@ -1,0 +1,53 @@
+export const FORMAT_NAMES = {
+  delimited: 'delimited text',
+  json: 'JSON',
+  parquet: 'Parquet',
+  'node-link': 'node-link JSON',
+  gexf: 'GEXF',
+  graphml: 'GraphML',
+  gml: 'GML',
+  pajek: 'Pajek',
+  'matrix-market': 'Matrix Market',
+} as const;
+
+export type Format = keyof typeof FORMAT_NAMES;
+
+/** What a file's first bytes show it to be. `refusal` says why no reader takes it. */
+export type Identity = { format: Format | 'gzip' } | { refusal: string };
+
+export const IDENTIFYING_BYTES = 65_536;
+
+const UNPACK = 'Unpack it first: of compressed files, only gzip is read directly.';
+
+/* oxlint-disable no-control-regex -- These match the first bytes of binary files. */
+const SIGNATURES: [RegExp, Identity][] = [
+  [/^\x1f\x8b/, { format: 'gzip' }],
+  [/^PAR1[\x00-\x08\x0e-\x1f]/, { format: 'parquet' }],
+  [/^PK\x03\x04/, { refusal: 'this is a ZIP archive or an Excel workbook. Unpack it, or save the sheet as CSV.' }],
+  [/^\xd0\xcf\x11\xe0/, { refusal: 'this is an Excel workbook. Save the sheet as CSV.' }],
+  [/^(BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf)/, { refusal: `this is a compressed file. ${UNPACK}` }],
+  [/^[^]{257}ustar[\x00 ]/, { refusal: `this is a tar archive. ${UNPACK}` }],
+  [/^(%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a)/, { refusal: 'this is a document or a picture, not a data file.' }],
+  [/^SQLite format 3\x00/, { refusal: 'this is an SQLite database. Export the table as CSV.' }],
+];
+/* oxlint-enable no-control-regex */
+
+const OPENINGS: [RegExp, Identity][] = [
+  [/^<(!doctype html|html)/i, { refusal: 'this is a web page, not a data file. Download the raw file instead.' }],
+  [/^(?=<)[^]*?<(\w+:)?gexf[\s>]/, { format: 'gexf' }],
+  [/^(?=<)[^]*?<(\w+:)?graphml[\s>]/, { format: 'graphml' }],
+  [/^<\?xml/, { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' }],
+  [/^%%?MatrixMarket/i, { format: 'matrix-market' }],
+  [/^(?=\{)[^]*?"(nodes|links|edges)"\s*:\s*\[/, { format: 'node-link' }],
+  [/^(\{\s*["}]|\[\s*[{\]])/, { format: 'json' }],
+  [/^[ \t]*\*vertices[ \t]+\d/im, { format: 'pajek' }],
+  [/^[ \t]*graph\s*\[/im, { format: 'gml' }],
+];
+
+/** Goes by content alone, since files are so often misnamed. */
+export function identify(head: Uint8Array): Identity {
+  const bytesAsText = Array.from(head, (byte) => String.fromCharCode(byte)).join('');
+  const text = bytesAsText.replace(/^(\xef\xbb\xbf)?\s*/, '');
+  const match = SIGNATURES.find(([start]) => start.test(bytesAsText)) ?? OPENINGS.find(([start]) => start.test(text));
+  return match?.[1] ?? { format: 'delimited' };
+}

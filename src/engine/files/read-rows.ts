@@ -1,0 +1,26 @@
+import type { Table } from '../columns/types.ts';
+import type { Job } from '../driver/job.ts';
+import type { Layout } from './delimited/layout.ts';
+import { readDelimited } from './delimited/read-delimited.ts';
+import { fileError } from './faults.ts';
+import { FORMAT_NAMES } from './format.ts';
+import type { Input } from './open.ts';
+import type { ReadSettings } from './read-options.ts';
+import type { Assignment, Purpose } from './roles.ts';
+
+/** A file's rows, with the columns that the purpose wants. */
+export interface Rows {
+  table: Table;
+  rows: number;
+  badRows: number;
+  /** The file's own columns, and which of them the table's are. */
+  names: string[];
+  assignments: Assignment[];
+  /** Only for delimited text. */
+  layout?: Layout;
+}
+
+export async function readRows(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Rows> {
+  if (input.format === 'delimited') return readDelimited(job, input, { settings, purpose });
+  throw fileError(input.name, `this is a graph in ${FORMAT_NAMES[input.format]}. Read it with spark.read.graph.`);
+}

@@ -1,0 +1,200 @@
+import { suggest } from '../errors.ts';
+import { excerpt, Unreadable } from './faults.ts';
+import type { ColumnChoice, ReadSettings } from './read-options.ts';
+
+/** What a file's rows are read as. */
+export type Purpose = 'table' | 'edges' | 'vertices' | 'ratings';
+
+export type Role = 'src' | 'dst' | 'id' | 'user' | 'item' | 'rating' | 'timestamp';
+
+/** Lower case, without punctuation, and the likeliest first. Each also counts with `id` or `name` after it. */
+const USUAL_NAMES: Record<Role | 'weight', string[]> = {
+  src: 'src source from sourcenode fromnode start startnode origin follower sender citing node1 vertex1 id1 u'.split(
+    ' ',
+  ),
+  dst: 'dst target to targetnode tonode end endnode dest destination followee followed receiver recipient cited friend node2 vertex2 id2 v'.split(
+    ' ',
+  ),
+  id: 'id node vertex key name'.split(' '),
+  user: 'user uid customer reviewer member visitor listener reader viewer player'.split(' '),
+  item: 'item iid movie product book isbn asin artist song track anime game business article video film title'.split(
+    ' ',
+  ),
+  rating: 'rating bookrating score stars overall rate weight plays playcount count quantity value'.split(' '),
+  timestamp: 'timestamp time ts date datetime unixtime unixreviewtime ratedat createdat'.split(' '),
+  weight: ['weight', 'count', 'value', 'type', 'label'],
+};
+
+function rankAs(role: keyof typeof USUAL_NAMES, name: string): number {
+  const plain = name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const exact = USUAL_NAMES[role].indexOf(plain);
+  if (exact >= 0 || role === 'rating' || role === 'timestamp' || role === 'weight') return exact < 0 ? Infinity : exact;
+  const [, stem, suffix] = /^(.+)(id|name)$/.exec(plain) ?? [];
+  const rank = USUAL_NAMES[role].indexOf(stem);
+  return rank < 0 ? Infinity : suffix === 'id' ? rank - 0.5 : rank + 0.5;
+}
+
+export function isUsualName(name: string): boolean {
+  // A single letter is more often a vertex than a column.
+  return name.length > 1 && Object.keys(USUAL_NAMES).some((role) => rankAs(role as Role, name) < Infinity);
+}
+
+/** The position of the column with the likeliest of a role's usual names, or -1. */
+export function findByName(role: Role, names: readonly string[], taken: readonly number[] = []): number {
+  const ranks = names.map((name, i) => (taken.includes(i) ? Infinity : rankAs(role, name)));
+  const best = ranks.reduce((a, b) => Math.min(a, b), Infinity);
+  return best < Infinity ? ranks.indexOf(best) : -1;
+}
+
+/** Whether a table's column holds ids, going by its name: `id`, `user_id`, `movieId`, or an edge's ends. */
+export function isIdColumn(name: string, names: readonly string[]): boolean {
+  if (/(^|[\s_.-])id$/i.test(name) || /[a-z](Id|ID)$/.test(name) || /^(src|dst|userid|itemid|movieid)$/i.test(name))
+    return true;
+  const isEnd = (candidate: string): boolean => /^(source|target)$/i.test(candidate);
+  return isEnd(name) && names.filter(isEnd).length === 2;
+}
+
+/** Names as they are written, or else in any letter case. */
+export function findColumn(choice: ColumnChoice, names: readonly string[], option: string): number {
+  if (typeof choice === 'number') {
+    if (choice < names.length) return choice;
+    throw new Unreadable(
+      `the option ${option} asks for column ${choice}, but the last is ${names.length - 1}, counting from 0.`,
+    );
+  }
+  const exact = names.indexOf(choice);
+  const position = exact >= 0 ? exact : names.findIndex((name) => name.toLowerCase() === choice.toLowerCase());
+  if (position >= 0) return position;
+  throw new Unreadable(
+    `there is no column ${excerpt(choice)}, which the option ${option} names. ${suggest(choice, names)}`,
+  );
+}
+
+/** Gives a blank name its position, and a repeated one a number. Queries ignore letter case, so this does too. */
+export function distinctNames(names: readonly string[]): string[] {
+  const nextNumber = new Map<string, number>();
+  return names.map((given, i) => {
+    const stem = given === '' ? `_c${i}` : given;
+    let name = stem;
+    for (let n = nextNumber.get(stem.toLowerCase()) ?? 2; nextNumber.has(name.toLowerCase()); n++) {
+      name = `${stem}_${n}`;
+      nextNumber.set(stem.toLowerCase(), n + 1);
+    }
+    nextNumber.set(name.toLowerCase(), 2);
+    return name;
+  });
+}
+
+/** A file's column, with what its first values look like. */
+export interface Candidate {
+  name: string;
+  holds: 'numbers' | 'times' | 'other';
+}
+
+/** A column of the result, and the file's column that it comes from. */
+export interface Assignment {
+  name: string;
+  field: number;
+  role?: Role;
+}
+
+const KEY_ROLES = { edges: ['src', 'dst'], vertices: ['id'], ratings: ['user', 'item'] } as const;
+
+const NEEDS = {
+  edges: 'an edge needs two columns, a source and a target',
+  vertices: 'a vertex needs an id',
+  ratings: 'a rating needs two columns, a user and an item',
+};
+
+/** Options first, then usual names, and then the first columns that are left. */
+function findKeys(
+  purpose: keyof typeof KEY_ROLES,
+  names: string[],
+  isNamed: boolean,
+  settings: ReadSettings,
+): number[] {
+  const roles = KEY_ROLES[purpose];
+  const fields = roles.map((role) => (settings[role] === undefined ? -1 : findColumn(settings[role], names, role)));
+  if (fields[0] >= 0 && fields[0] === fields[1]) throw new Unreadable(`${roles.join(' and ')} name the same column.`);
+  roles.forEach((role, i) => {
+    if (fields[i] < 0) fields[i] = findByName(role, names, fields);
+  });
+  const isOtherwiseUsed = (name: string, field: number): boolean =>
+    isNamed &&
+    purpose !== 'vertices' &&
+    ((field === 0 && names.length > 2 && /^(_c0|id|index|Unnamed: 0)$/i.test(name)) ||
+      [settings.rating, settings.timestamp].includes(name) ||
+      /^(weight|rating|timestamp)$/i.test(name));
+  roles.forEach((_, i) => {
+    if (fields[i] < 0)
+      fields[i] = names.findIndex((name, field) => !fields.includes(field) && !isOtherwiseUsed(name, field));
+  });
+  if (!fields.includes(-1)) return fields;
+  const found = isNamed ? `its columns are ${names.map(excerpt).join(', ')}` : 'it has one column';
+  throw new Unreadable(
+    `${NEEDS[purpose]}, but ${found}. Check the option sep, or choose them with ${roles.join(' and ')}.`,
+  );
+}
+
+function assignRatings(
+  columns: Candidate[],
+  keys: Assignment[],
+  isNamed: boolean,
+  settings: ReadSettings,
+): Assignment[] {
+  const names = columns.map((column) => column.name);
+  const taken = keys.map((key) => key.field);
+  const chosen = (role: 'rating' | 'timestamp'): number => {
+    const choice = settings[role];
+    const field =
+      choice === false ? -1 : choice === undefined ? findByName(role, names, taken) : findColumn(choice, names, role);
+    if (taken.includes(field)) throw new Unreadable(`the option ${role} names a column that is already in use.`);
+    if (field >= 0) taken.push(field);
+    return field;
+  };
+  const last = Math.max(...taken);
+  const firstFree = (holds: Candidate['holds']): number =>
+    columns.findIndex((column, field) => field > last && !taken.includes(field) && column.holds === holds);
+  let rating = chosen('rating');
+  let timestamp = chosen('timestamp');
+  if (rating < 0 && settings.rating !== false) {
+    // Without a header, a third column of text is a rating that went wrong, and must be reported as one.
+    const isThird = !isNamed && !taken.includes(last + 1) && columns[last + 1]?.holds === 'other';
+    rating = isThird ? last + 1 : firstFree('numbers');
+  }
+  if (timestamp < 0 && settings.timestamp !== false) timestamp = firstFree('times');
+  const extras: Assignment[] = [
+    { name: 'rating', role: 'rating', field: rating },
+    { name: 'timestamp', role: 'timestamp', field: timestamp },
+  ];
+  return [...keys, ...extras.filter((extra) => extra.field >= 0)];
+}
+
+/** The columns that a purpose wants, in order. `isNamed` is false for a file without a header. */
+export function assignRoles(
+  purpose: Purpose,
+  columns: Candidate[],
+  isNamed: boolean,
+  settings: ReadSettings,
+): Assignment[] {
+  const names = columns.map((column) => column.name);
+  if (purpose === 'table') return names.map((name, field) => ({ name, field }));
+  const fields = findKeys(purpose, names, isNamed, settings);
+  const keys = KEY_ROLES[purpose].map((role, i): Assignment => ({ name: role, role, field: fields[i] }));
+  if (purpose === 'ratings') return assignRatings(columns, keys, isNamed, settings);
+
+  const attributes = names.map((name, field) => ({ name, field })).filter(({ field }) => !fields.includes(field));
+  if (!isNamed) {
+    const rename = (holds: Candidate['holds'], name: string): void => {
+      const attribute = attributes.find(({ field }) => columns[field].holds === holds);
+      if (attribute) attribute.name = name;
+    };
+    if (purpose === 'vertices') rename('other', 'label');
+    else rename('numbers', 'weight');
+    rename('times', 'timestamp');
+  }
+  const all = [...keys, ...attributes];
+  // Gephi writes these with capitals, and algorithms and views look for them without.
+  const unique = distinctNames(all.map(({ name }) => (/^(weight|label)$/i.test(name) ? name.toLowerCase() : name)));
+  return all.map((assignment, i) => ({ ...assignment, name: unique[i] }));
+}
