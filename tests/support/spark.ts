@@ -39,7 +39,7 @@ export function startSpark({ oneThread = false, ...options }: ClusterOptions & {
     shown,
     printed,
     /** Writes a file that readers can then name, and gives that name. */
-    addFile(name: string, content: string | Uint8Array) {
+    addFile(this: void, name: string, content: string | Uint8Array) {
       writeFileSync(join(folder, name), content);
       return name;
     },
