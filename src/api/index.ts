@@ -3,6 +3,9 @@
 import { Check } from './check/check.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
+import { ALS } from './recommend/als.ts';
+import { Recommender } from './recommend/recommender.ts';
+import { SVDPlusPlus } from './recommend/svd-plus-plus.ts';
 import type { Session } from './session.ts';
 import { SparkSession } from './spark.ts';
 
@@ -11,6 +14,12 @@ export interface Api {
   spark: SparkSession;
   /** Makes graphs from tables, or from a seed. */
   Graph: GraphFactory;
+  /** Picks and trains a good recommender for your ratings. It also has the baselines and EASE. */
+  Recommender: typeof Recommender;
+  /** Matrix factorisation by alternating least squares, with Spark's model and defaults. */
+  ALS: typeof ALS;
+  /** Koren's SVD++, for predicting ratings. */
+  SVDPlusPlus: typeof SVDPlusPlus;
   /** Observable Plot. A plot or a bare mark is drawn when it is a cell's last expression or is given to `display`. */
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
@@ -22,6 +31,9 @@ export function createApi(session: Session): Api {
   return {
     spark: new SparkSession(session),
     Graph: new GraphFactory(session),
+    Recommender,
+    ALS,
+    SVDPlusPlus,
     Plot,
     display: (...values) => values.forEach((value) => session.display(value)),
     check: new Check(session),

@@ -1,0 +1,181 @@
+import type { Block, Dataset } from '../../../engine/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/driver/job.ts';
+import { defineTask } from '../../../engine/executor/task.ts';
+import type { Slice } from '../../../engine/memory/slice.ts';
+import { trainBiases } from '../baselines.ts';
+import { FLOAT_BYTES, strideOf } from '../kernels.ts';
+import { NumericalError } from '../numerical-error.ts';
+import type { FactorWeights } from '../model/weights.ts';
+import { sum } from '../ranges.ts';
+import type { RatingBlock, Ratings } from '../ratings/ratings.ts';
+import { gramOf } from './gram.ts';
+import type { Objective } from './objective.ts';
+import { RowSolver, type OtherSide, type SolverName } from './row-solver.ts';
+import { seededStart, type Start } from './start.ts';
+
+const ROWS_BETWEEN_POLLS = 32;
+
+export interface AlsSettings {
+  rank: number;
+  maxIter: number;
+  objective: Objective;
+  solver: SolverName;
+  biases: boolean;
+  start: Start;
+}
+
+/**
+ * Alternating least squares: each iteration solves every item's vector from the users', then every user's from the
+ * items', as `Objective` describes. A repeated pair counts as another rating. With `biases`, the bias-only model is
+ * fitted first and the vectors explain what it leaves.
+ *
+ * An iteration takes O(ratings · rank² + rows · rank³) by Cholesky, and O(ratings · rank) by conjugate gradient.
+ */
+export function trainAls(
+  planner: Planner,
+  ratings: Ratings,
+  settings: AlsSettings,
+  name = 'ALS',
+): Block<FactorWeights> {
+  return planner.procedure(name, alternate, { ratings, settings }, ratings.retention);
+}
+
+interface Side {
+  name: string;
+  blocks: Dataset<RatingBlock>;
+  costs: number[];
+  factors: Slice<'f32'>;
+  biases: Slice<'f32'> | undefined;
+  gram?: Slice<'f32'>;
+}
+
+async function alternate(
+  procedure: Procedure,
+  { ratings, settings }: { ratings: Ratings; settings: AlsSettings },
+): Promise<FactorWeights> {
+  const { rank, maxIter, objective } = settings;
+  const isExplicit = objective.feedback === 'explicit';
+  const baseline = settings.biases ? await procedure.hold(trainBiases(procedure, ratings)) : undefined;
+  const biases = baseline?.biases ?? { mean: 0, items: await procedure.zeros('f32', ratings.itemCount) };
+  const users: Side = {
+    name: 'users',
+    blocks: ratings.byUser,
+    costs: await costsOf(procedure, ratings.byUser, settings),
+    factors: await seededStart(procedure, ratings.userCount, rank, settings.start),
+    biases: baseline?.biases.users,
+  };
+  const items: Side = {
+    name: 'items',
+    blocks: ratings.byItem,
+    costs: await costsOf(procedure, ratings.byItem, settings),
+    factors: await procedure.zeros('f32', ratings.itemCount * strideOf(rank)),
+    biases: baseline?.biases.items,
+  };
+
+  const losses: number[] = [];
+  for (let iteration = 1; iteration <= maxIter; iteration++) {
+    const itemSums = await solveSide(procedure, items, users, settings, biases.mean);
+    const userSums = await solveSide(procedure, users, items, settings, biases.mean);
+    const loss = (userSums.objective + itemSums.penalty) / ratings.count;
+    if (!Number.isFinite(loss)) {
+      throw new NumericalError(
+        `ALS diverged in iteration ${iteration}: its numbers outgrew 32-bit floats. The ratings run from ` +
+          `${ratings.scale.min} to ${ratings.scale.max}; scale them down, lower alpha or raise regParam.`,
+      );
+    }
+    losses.push(loss);
+    const rmse = Math.sqrt(Math.max(0, userSums.objective - userSums.penalty) / ratings.count);
+    procedure.reportIteration(iteration, isExplicit ? { loss, rmse } : { loss });
+  }
+  return {
+    kind: 'factors',
+    rank,
+    userFactors: users.factors,
+    itemFactors: items.factors,
+    biases,
+    objective,
+    itemGram: items.gram,
+    predicts: isExplicit ? 'rating' : 'preference',
+    range: baseline?.range,
+    losses,
+  };
+}
+
+/** Factorising a row's matrix costs about as much as adding `rank` ratings to it. */
+async function costsOf(
+  procedure: Procedure,
+  blocks: Dataset<RatingBlock>,
+  { rank, solver }: AlsSettings,
+): Promise<number[]> {
+  const rowCost = solver === 'cholesky' ? rank : 1;
+  return (await procedure.summarize(blocks)).map(({ rows, others }) => others.length + rows * rowCost);
+}
+
+interface LossSums {
+  objective: number;
+  penalty: number;
+}
+
+/** Half an iteration. It writes a new buffer, so a task that is run again starts from the same previous factors. */
+async function solveSide(
+  procedure: Procedure,
+  side: Side,
+  other: Side,
+  settings: AlsSettings,
+  mean: number,
+): Promise<LossSums> {
+  const { rank, objective, solver } = settings;
+  if (objective.feedback !== 'explicit') {
+    procedure.free(other.gram);
+    other.gram = await gramOf(procedure, other.factors, strideOf(rank));
+  }
+  const previous = side.factors;
+  side.factors = procedure.allocate('f32', previous.length);
+  const sums = await procedure.stage({
+    name: `Solve ${side.name}`,
+    task: solveTask,
+    shared: {
+      objective,
+      solver,
+      other: { rank, factors: other.factors, gram: other.gram, biases: other.biases },
+      previous,
+      next: side.factors,
+      mean,
+      biases: side.biases,
+    },
+    partitions: side.blocks.blocks,
+    weights: side.costs,
+  });
+  procedure.free(previous);
+  return { objective: sum(sums.map((block) => block.objective)), penalty: sum(sums.map((block) => block.penalty)) };
+}
+
+interface SolveInput {
+  objective: Objective;
+  solver: SolverName;
+  other: OtherSide;
+  previous: Slice<'f32'>;
+  next: Slice<'f32'>;
+  mean: number;
+  biases?: Slice<'f32'>;
+}
+
+const solveTask = defineTask('als.solve', (task, input: SolveInput, block: RatingBlock): LossSums => {
+  const { other, previous, next, mean } = input;
+  const solver = new RowSolver(task, input.objective, other, { solver: input.solver, longestRow: block.longestRow });
+  const offsets = task.heap.view(block.offsets);
+  const biases = input.biases && task.heap.view(input.biases);
+  const rowBytes = strideOf(other.rank) * FLOAT_BYTES;
+  let objective = 0;
+  let penalty = 0;
+  for (let row = 0; row < block.rows; row++) {
+    if (row % ROWS_BETWEEN_POLLS === 0) task.checkCancelled();
+    const index = block.firstRow + row;
+    const x = next.offset + index * rowBytes;
+    const ownBias = biases ? mean + biases[index] : 0;
+    objective += solver.solve(block, offsets[row], offsets[row + 1], ownBias, x, previous.offset + index * rowBytes);
+    penalty += solver.penaltyAt(x);
+  }
+  task.rows = block.others.length;
+  return { objective, penalty };
+});

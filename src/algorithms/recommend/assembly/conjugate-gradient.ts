@@ -1,0 +1,68 @@
+import { constant, gram, penalty, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
+import { FLOAT, addFour, addScaled, copy, dot, dotFour, indexAt, plusProduct, setScaled, sumLanes } from './vectors';
+
+/** Enough when each iteration of ALS starts from the last one's answer (Takács, Pilászy and Tikk, 2011). */
+const STEPS = 3;
+
+/** Steps on a residual that is only rounding error would divide noise by noise. */
+const LEAST_RESIDUAL_SHARE: f32 = 1e-12;
+
+/**
+ * Moves from `start` towards the described row's solution without ever forming its matrix, so a rating costs O(rank)
+ * and not O(rank²). Gives the objective at `x`. `scratch` has room for three rows.
+ */
+export function improveByConjugateGradient(x: usize, start: usize, scratch: usize): f64 {
+  const bytes = rowBytes;
+  const residual = scratch,
+    direction = scratch + bytes,
+    image = scratch + 2 * bytes;
+  copy(x, start, bytes);
+  const explained = multiply(image, x, true);
+  setScaled(residual, -1, image, bytes);
+  copy(direction, residual, bytes);
+  let objective = constant - explained + dot(x, image, bytes);
+  let residualSquare = dot(residual, residual, bytes);
+  const leastSquare = LEAST_RESIDUAL_SHARE * residualSquare;
+  for (let step = 0; step < STEPS && residualSquare > leastSquare; step++) {
+    multiply(image, direction, false);
+    const curvature = dot(direction, image, bytes);
+    if (!isFinite(curvature)) return NaN;
+    if (curvature <= 0) break;
+    const distance = residualSquare / curvature;
+    addScaled(x, distance, direction, bytes);
+    addScaled(residual, -distance, image, bytes);
+    objective -= <f64>distance * residualSquare;
+    const nextSquare = dot(residual, residual, bytes);
+    setScaled(direction, nextSquare / residualSquare, direction, bytes);
+    addScaled(direction, 1, residual, bytes);
+    residualSquare = nextSquare;
+  }
+  return isFinite(residualSquare) ? objective : NaN;
+}
+
+/** image = matrix × vector, less the right side if asked. Gives the dot product of the vector and what was subtracted. */
+function multiply(image: usize, vector: usize, lessRightSide: bool): f32 {
+  const bytes = rowBytes;
+  setScaled(image, penalty, vector, bytes);
+  if (gram) {
+    for (let at: usize = 0, row = gram; at < bytes; at += 4 * FLOAT, row += 4 * bytes) {
+      addFour(image, v128.load(vector + at), row, row + bytes, row + 2 * bytes, row + 3 * bytes, bytes);
+    }
+  }
+  let explained = f32x4.splat(0);
+  for (let i: usize = 0; i < ratingCount; i += 4) {
+    const a = indexAt(vectors, i),
+      b = indexAt(vectors, i + 1),
+      c = indexAt(vectors, i + 2),
+      d = indexAt(vectors, i + 3);
+    const predictions = dotFour(vector, a, b, c, d, bytes);
+    let scales = f32x4.mul(predictions, v128.load(weights + i * FLOAT));
+    if (lessRightSide) {
+      const wanted = v128.load(targets + i * FLOAT);
+      explained = plusProduct(explained, predictions, wanted);
+      scales = f32x4.sub(scales, wanted);
+    }
+    addFour(image, scales, a, b, c, d, bytes);
+  }
+  return sumLanes(explained);
+}

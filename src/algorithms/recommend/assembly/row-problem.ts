@@ -1,0 +1,98 @@
+// One row's least-squares problem in ALS. With y the other side's vector for each of the row's ratings, it is to minimise
+//
+//   xᵀ (gram + Σ weight y yᵀ + penalty I) x - 2 xᵀ Σ target y + constant
+//
+// Globals belong to one thread's instance of the module, so they are not shared as the memory is.
+import { FLOAT, floatAt, indexAt, setFloat } from './vectors';
+
+export const enum Feedback {
+  Explicit,
+  Implicit,
+  Binary,
+}
+
+export let rank: usize = 0;
+export let rowBytes: usize = 0;
+/** YᵀY over the whole other side, or 0 for explicit feedback. */
+export let gram: usize = 0;
+let otherFactors: usize = 0;
+let otherBiases: usize = 0;
+let feedback = Feedback.Explicit;
+let alpha: f32 = 0;
+let regParam: f32 = 0;
+let ridge: f32 = 0;
+
+/** The address of y, the weight and the target of each rating, padded to a multiple of four with ratings of no weight. */
+export let vectors: usize = 0;
+export let weights: usize = 0;
+export let targets: usize = 0;
+export let ratingCount: usize = 0;
+export let penalty: f32 = 0;
+export let constant: f64 = 0;
+
+export function setObjective(kind: Feedback, confidence: f32, penaltyPerRating: f32, penaltyPerRow: f32): void {
+  feedback = kind;
+  alpha = confidence;
+  regParam = penaltyPerRating;
+  ridge = penaltyPerRow;
+}
+
+/** `biases` may be 0, for none. */
+export function setOtherSide(factors: usize, factorCount: usize, bytes: usize, gramMatrix: usize, biases: usize): void {
+  otherFactors = factors;
+  rank = factorCount;
+  rowBytes = bytes;
+  gram = gramMatrix;
+  otherBiases = biases;
+}
+
+/** `scratch` has room for three times `capacity` words, which is the longest row rounded up to a multiple of four. */
+export function setRatingScratch(scratch: usize, capacity: usize): void {
+  vectors = scratch;
+  weights = scratch + capacity * FLOAT;
+  targets = scratch + 2 * capacity * FLOAT;
+}
+
+export function describeRow(others: usize, values: usize, count: usize, ownBias: f32): void {
+  ratingCount = count;
+  const penalized =
+    feedback === Feedback.Explicit ? describeRatings(others, values, ownBias) : describePreferences(others, values);
+  penalty = ridge + regParam * <f32>penalized;
+  for (let i = count; i % 4 !== 0; i++) describe(i, otherFactors, 0, 0);
+}
+
+// @inline
+function describe(i: usize, vector: usize, weight: f32, target: f32): void {
+  store<usize>(vectors + i * FLOAT, vector);
+  setFloat(weights, i, weight);
+  setFloat(targets, i, target);
+}
+
+function describeRatings(others: usize, values: usize, ownBias: f32): usize {
+  let squares: f64 = 0;
+  for (let i: usize = 0; i < ratingCount; i++) {
+    const other = indexAt(others, i);
+    let target = floatAt(values, i);
+    if (otherBiases) target -= ownBias + floatAt(otherBiases, other);
+    describe(i, otherFactors + other * rowBytes, 1, target);
+    squares += <f64>target * target;
+  }
+  constant = squares;
+  return ratingCount;
+}
+
+/** As in Spark, a negative value is a confident dislike, and only the likes add to the penalty. */
+function describePreferences(others: usize, values: usize): usize {
+  let likes: usize = 0,
+    confidence: f64 = 0;
+  for (let i: usize = 0; i < ratingCount; i++) {
+    const value: f32 = feedback === Feedback.Binary ? 1 : floatAt(values, i);
+    const weight = alpha * abs(value),
+      target: f32 = value > 0 ? 1 + weight : 0;
+    describe(i, otherFactors + indexAt(others, i) * rowBytes, weight, target);
+    if (value > 0) likes++;
+    confidence += target;
+  }
+  constant = confidence;
+  return likes;
+}

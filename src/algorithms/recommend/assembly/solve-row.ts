@@ -1,0 +1,47 @@
+import { solveCholesky } from './cholesky';
+import { improveByConjugateGradient } from './conjugate-gradient';
+import { solveNonNegative } from './non-negative';
+import { buildNormalEquations } from './normal-equations';
+import { PANEL_ROWS } from './products';
+import { constant, penalty, rank, rowBytes } from './row-problem';
+import { FLOAT, clear, copy, dot } from './vectors';
+
+export const enum Solver {
+  Cholesky,
+  ConjugateGradient,
+  NonNegative,
+}
+
+/** How many rows of scratch `solveRow` needs. */
+export function scratchRows(): usize {
+  return 2 + 2 * (rowBytes / FLOAT) + PANEL_ROWS;
+}
+
+/**
+ * Solves the described row into `x`, and gives the objective there, or NaN if 32-bit floats were not up to it.
+ * `start` is the row's previous solution.
+ */
+export function solveRow(solver: Solver, x: usize, start: usize, scratch: usize): f64 {
+  // No rating pulls the row away from zero, so that is its minimum, even where the matrix is singular.
+  if (constant === 0) {
+    clear(x, rowBytes);
+    return 0;
+  }
+  if (solver === Solver.ConjugateGradient) return improveByConjugateGradient(x, start, scratch);
+  const rightSide = scratch,
+    matrix = rightSide + rowBytes,
+    rest = matrix + (rowBytes / FLOAT) * rowBytes;
+  buildNormalEquations(matrix, rightSide, rest);
+  copy(rest, rightSide, rowBytes);
+  const solved =
+    solver === Solver.NonNegative
+      ? solveNonNegative(x, start, matrix, rightSide, rest, rank, rowBytes)
+      : solveCholesky(x, matrix, rest, rank, rowBytes);
+  // At the minimum the quadratic term is half the linear one, so the loss comes without a pass over the ratings.
+  return solved ? constant - dot(x, rightSide, rowBytes) : NaN;
+}
+
+/** The part of the described row's objective that is regularisation. */
+export function penaltyAt(x: usize): f32 {
+  return penalty * dot(x, x, rowBytes);
+}

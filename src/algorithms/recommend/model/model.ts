@@ -1,0 +1,34 @@
+import type { Block } from '../../../engine/driver/dataset.ts';
+import type { Planner } from '../../../engine/driver/job.ts';
+import { trainBiases, trainPopularity } from '../baselines.ts';
+import type { IndexedRatings } from '../ratings/index-ratings.ts';
+import type { FactorWeights, Weights } from './weights.ts';
+
+/** A model that `Recommender.fit` tried. */
+export interface Trial {
+  /** A ranking model is scored by NDCG@10, where more is better, and a rating model by RMSE. */
+  purpose: 'ranking' | 'rating';
+  model: string;
+  /** On the validation split. Null if training diverged, or the data was too small to hold any ratings back. */
+  score: number | null;
+  chosen: boolean;
+}
+
+/** What every model's plan lowers to. Its blocks are computed when something first needs them. */
+export interface Model extends IndexedRatings {
+  /** Makes lists, and finds similar items and explanations. */
+  ranker: Block<Weights>;
+  /** Predicts ratings. Most models use one set of weights for both. */
+  rater: Block<Weights>;
+  /** The baselines, which also answer for unknown users and items. Without ratings, the biases are the popularity. */
+  popularity: Block<FactorWeights>;
+  biases: Block<FactorWeights>;
+  trials: Trial[];
+}
+
+/** The bias-only model of `data`, from which the others are made by replacing its ranker and rater. */
+export function baselineModel(planner: Planner, data: IndexedRatings): Model {
+  const popularity = trainPopularity(planner, data.ratings);
+  const biases = data.names.ratingCol === undefined ? popularity : trainBiases(planner, data.ratings);
+  return { ...data, ranker: biases, rater: biases, popularity, biases, trials: [] };
+}

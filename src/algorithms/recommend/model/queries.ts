@@ -1,0 +1,195 @@
+// Questions about one user or item. Each is a job of a single task, which reads the model where it lies.
+import { columnReader } from '../../../engine/columns/read.ts';
+import type { DataType } from '../../../engine/columns/types.ts';
+import type { Block } from '../../../engine/driver/dataset.ts';
+import { KindlingError } from '../../../engine/errors.ts';
+import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import type { Id, IdIndex } from '../../../engine/ids/id-index.ts';
+import { idFinder } from '../../../engine/ids/lookup.ts';
+import { describeValue } from '../../../engine/options.ts';
+import { defineOperator, type Operator, type Plan } from '../../../engine/plan/plan.ts';
+import { rowLengths, RowReader, type RatingBlock } from '../ratings/ratings.ts';
+import { allowedItems, type ItemFilter } from './item-filter.ts';
+import type { Model } from './model.ts';
+import { Predictor } from './predictor.ts';
+import { NEW_USER, type Person } from './scorer.ts';
+import { TopItems } from './top-items.ts';
+import type { Weights } from './weights.ts';
+
+export interface ScoredItem {
+  item: Id;
+  score: number;
+  /** Present when the model knows nothing of the user, and the list is of popular items. */
+  fallback?: true;
+}
+
+export interface RatedItem {
+  item: Id;
+  rating: number;
+}
+
+export interface Reason extends RatedItem {
+  /** What this rating adds to the score of the item that is being explained. */
+  contribution: number;
+}
+
+/** A user from training, or a new one. */
+export type Who = { user: Id } | { ratings: readonly RatedItem[] };
+
+interface ModelParts {
+  users: IdIndex;
+  items: IdIndex;
+  itemType: DataType;
+  byUser: RatingBlock[];
+  byItem: RatingBlock[];
+  weights: Weights;
+  popularity: Weights;
+}
+
+/** The model as a query sees it: with the way from ids to indices and back. */
+class Inquiry {
+  readonly predictor: Predictor;
+  readonly idOf: (item: number) => Id;
+
+  constructor(
+    readonly task: TaskContext,
+    readonly parts: ModelParts,
+  ) {
+    this.predictor = new Predictor(task, parts.weights, parts.byUser);
+    this.idOf = columnReader(task.heap, parts.items.ids, parts.itemType) as (item: number) => Id;
+  }
+
+  /** An unknown user comes back as a new one who has rated nothing. Ratings of unknown items say nothing, and go. */
+  findPerson(who: Who): Person {
+    const { task, parts } = this;
+    const user = 'user' in who ? idFinder(task.heap, parts.users)(who.user) : NEW_USER;
+    if (user >= 0) return this.predictor.personOf(user);
+    const findItem = idFinder(task.heap, parts.items);
+    const known = 'ratings' in who ? who.ratings.filter(({ item }) => findItem(item) >= 0) : [];
+    const rated = { others: task.allocate('i32', known.length), values: task.allocate('f32', known.length) };
+    task.heap.view(rated.others).set(known.map(({ item }) => findItem(item)));
+    task.heap.view(rated.values).set(known.map(({ rating }) => rating));
+    return { user: NEW_USER, rated };
+  }
+
+  requirePerson(who: Who): Person {
+    const person = this.findPerson(who);
+    if (person.rated.others.length > 0) return person;
+    throw new KindlingError(
+      'user' in who
+        ? `The user ${describeValue(who.user)} was not in the training data. Use foldIn with some of their ratings, or transform, which falls back on the biases.`
+        : 'None of the items that this new user rated was in the training data, so the model knows nothing about them.',
+    );
+  }
+
+  requireItem(id: Id): number {
+    const item = idFinder(this.task.heap, this.parts.items)(id);
+    if (item >= 0) return item;
+    throw new KindlingError(
+      `The item ${describeValue(id)} was not in the training data, so the model knows nothing about it.`,
+    );
+  }
+
+  list(best: Int32Array, scores: Float32Array): ScoredItem[] {
+    return Array.from(best, (item) => ({ item: this.idOf(item), score: scores[item] }));
+  }
+}
+
+function defineQuery<Question, Answer>(
+  name: string,
+  uses: 'ranker' | 'rater',
+  answer: (inquiry: Inquiry, question: Question) => Answer,
+): Operator<[Plan<Model>], Question, Block<Answer>> {
+  const task = defineTask(`model.${name}`, (context, { parts, question }: { parts: ModelParts; question: unknown }) =>
+    answer(new Inquiry(context, parts), question as Question),
+  );
+  return defineOperator(name, async (job, [plan]: [Plan<Model>], question: Question) => {
+    const { users, items, ratings, popularity, ...model } = await job.lower(plan);
+    const { byUser, byItem } = ratings;
+    const parts = {
+      users: users.index,
+      items: items.index,
+      itemType: items.type,
+      byUser,
+      byItem,
+      weights: model[uses],
+      popularity,
+    };
+    return job.dataset({ name, task, shared: { parts, question }, partitions: 1 }).blocks[0];
+  });
+}
+
+export const predict = defineQuery('predict', 'rater', (inquiry, { who, item }: { who: Who; item: Id }): number => {
+  const person = inquiry.requirePerson(who);
+  const index = inquiry.requireItem(item);
+  return person.user === NEW_USER
+    ? inquiry.predictor.predictFor(person, index)
+    : inquiry.predictor.predict(person.user, index);
+});
+
+export const recommend = defineQuery(
+  'recommend',
+  'ranker',
+  (inquiry, question: { who: Who; count: number; filter: ItemFilter }): ScoredItem[] => {
+    const { task, parts } = inquiry;
+    const person = inquiry.findPerson(question.who);
+    const isKnown = person.rated.others.length > 0;
+    const predictor = isKnown ? inquiry.predictor : new Predictor(task, parts.popularity, parts.byUser);
+    let list: ScoredItem[] = [];
+    predictor.recommend(
+      [person],
+      question.count,
+      allowedItems(task.heap, parts.items, question.filter),
+      (_, best, scores) => {
+        list = inquiry.list(best, scores);
+      },
+    );
+    return isKnown ? list : list.map((entry) => ({ ...entry, fallback: true }));
+  },
+);
+
+export const explain = defineQuery(
+  'explain',
+  'ranker',
+  (inquiry, { who, item, count }: { who: Who; item: Id; count: number }): Reason[] => {
+    const { heap } = inquiry.task;
+    const person = inquiry.requirePerson(who);
+    const [items, ratings] = [heap.view(person.rated.others), heap.view(person.rated.values)];
+    return inquiry.predictor.scorer
+      .contributions(person, inquiry.requireItem(item))
+      .map((contribution, i) => ({ item: inquiry.idOf(items[i]), rating: ratings[i], contribution }))
+      .sort((a, b) => b.contribution - a.contribution)
+      .slice(0, count);
+  },
+);
+
+interface SimilarItemsQuestion {
+  item: Id;
+  count: number;
+  minRatings: number;
+  filter: ItemFilter;
+}
+
+export const similarItems = defineQuery(
+  'similarItems',
+  'ranker',
+  (inquiry, question: SimilarItemsQuestion): ScoredItem[] => {
+    const { task, parts } = inquiry;
+    const item = inquiry.requireItem(question.item);
+    const ratingCounts = rowLengths(task.heap, parts.byItem);
+    const allowed = allowedItems(task.heap, parts.items, question.filter).map((isAllowed, other) =>
+      other !== item && ratingCounts[other] >= question.minRatings ? isAllowed : 0,
+    );
+    const slice = task.allocate('f32', parts.items.count);
+    const scores = task.heap.view(slice);
+    if (!inquiry.predictor.scorer.similarities(item, slice)) {
+      // The model has no view on this item, so take the cosine of who rated it and who rated each other one.
+      scores.fill(0);
+      for (const user of task.heap.view(new RowReader(task.heap, parts.byItem).get(item).others)) {
+        for (const other of task.heap.view(inquiry.predictor.personOf(user).rated.others)) scores[other]++;
+      }
+      scores.forEach((common, other) => (scores[other] = common / Math.sqrt(ratingCounts[item] * ratingCounts[other])));
+    }
+    return inquiry.list(new TopItems(task.heap, Math.min(question.count, scores.length), allowed).pick(slice), scores);
+  },
+);

@@ -1,0 +1,195 @@
+// What a model gives as DataFrames.
+import { plain } from '../../../engine/columns/build.ts';
+import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/columns/data-types.ts';
+import { gather, sliceColumn } from '../../../engine/columns/gather.ts';
+import { defaultPartitionCount, evenRanges } from '../../../engine/columns/partitioning.ts';
+import type { Batch, Column, DataType, Table } from '../../../engine/columns/types.ts';
+import { defineTask } from '../../../engine/executor/task.ts';
+import type { IdIndex } from '../../../engine/ids/id-index.ts';
+import { lookUpIds } from '../../../engine/ids/lookup.ts';
+import { subslice } from '../../../engine/memory/slice.ts';
+import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import { strideOf } from '../kernels.ts';
+import type { Range } from '../ranges.ts';
+import { findIdColumns, namesPresent } from '../ratings/columns.ts';
+import type { RatingBlock } from '../ratings/ratings.ts';
+import { allowedItems, type ItemFilter } from './item-filter.ts';
+import type { Model } from './model.ts';
+import { Predictor } from './predictor.ts';
+import type { FactorWeights, Weights } from './weights.ts';
+
+/** Scoring every item for a user costs far more than handling a row usually does. */
+const USERS_PER_PARTITION = 1024;
+const PREDICTIONS_BETWEEN_POLLS = 4096;
+
+type Side = 'users' | 'items';
+
+export const factorsTable = defineOperator(
+  'factors',
+  async (job, [plan]: [Plan<Model>], side: Side): Promise<Table> => {
+    const model = await job.lower(plan);
+    const count = side === 'users' ? model.ratings.userCount : model.ratings.itemCount;
+    const { blocks } = job.dataset({
+      name: `List the ${side}' factors`,
+      task: factorsTask,
+      shared: { side, index: model[side].index, weights: model.ranker },
+      partitions: evenRanges(count, defaultPartitionCount(count)),
+    });
+    const schema = [
+      { name: 'id', type: model[side].type },
+      { name: 'features', type: arrayOf(DOUBLE) },
+    ];
+    return { schema, partitions: blocks };
+  },
+);
+
+const factorsTask = defineTask(
+  'model.factors',
+  (task, input: { side: Side; index: IdIndex; weights: Weights }, { start, end }: Range): Batch => {
+    const { rank, userFactors, itemFactors } = input.weights as FactorWeights;
+    const rows = (task.rows = end - start);
+    const factors = task.heap.view(input.side === 'users' ? userFactors : itemFactors);
+    const [offsets, values] = [task.allocate('i32', rows + 1), task.allocate('f32', rows * rank)];
+    const [starts, features] = [task.heap.view(offsets), task.heap.view(values)];
+    for (let row = 0; row <= rows; row++) starts[row] = row * rank;
+    for (let row = 0, from = start * strideOf(rank); row < rows; row++, from += strideOf(rank)) {
+      for (let k = 0; k < rank; k++) features[row * rank + k] = factors[from + k];
+    }
+    return {
+      rows,
+      columns: [sliceColumn(input.index.ids, start, end), { encoding: 'list', offsets, elements: plain(values) }],
+    };
+  },
+);
+
+interface ListOptions {
+  count: number;
+  filter: ItemFilter;
+}
+
+export const recommendationsTable = defineOperator(
+  'recommendForAllUsers',
+  async (job, [plan]: [Plan<Model>], options: ListOptions): Promise<Table> => {
+    const { users, items, names, ratings, ranker } = await job.lower(plan);
+    const { blocks } = job.dataset({
+      name: 'Recommend for all users',
+      task: recommendationsTask,
+      shared: { ...options, users: users.index, items: items.index, byUser: ratings.byUser, ranker },
+      partitions: evenRanges(ratings.userCount, defaultPartitionCount(ratings.userCount, USERS_PER_PARTITION)),
+      retention: 'kept',
+    });
+    const entry: DataType = {
+      kind: 'struct',
+      fields: [
+        { name: 'item', type: items.type },
+        { name: 'score', type: DOUBLE },
+      ],
+    };
+    const schema = [
+      { name: names.userCol, type: users.type },
+      { name: 'recommendations', type: arrayOf(entry) },
+    ];
+    return { schema, partitions: blocks };
+  },
+);
+
+interface ModelInput {
+  users: IdIndex;
+  items: IdIndex;
+  byUser: RatingBlock[];
+}
+
+const recommendationsTask = defineTask(
+  'model.recommendations',
+  (task, input: ModelInput & ListOptions & { ranker: Weights }, { start, end }: Range): Batch => {
+    const { heap } = task;
+    const { users, items, filter } = input;
+    const rows = (task.rows = end - start);
+    const count = Math.min(input.count, items.count);
+    const [offsets, scores] = [task.zeros('i32', rows + 1), task.allocate('f32', rows * count)];
+    const [starts, listedScores, listedItems] = [
+      heap.view(offsets),
+      heap.view(scores),
+      heap.view(task.allocate('i32', rows * count)),
+    ];
+    const range = Int32Array.from({ length: rows }, (_, row) => start + row);
+    let length = 0;
+    new Predictor(task, input.ranker, input.byUser).recommendToUsers(
+      range,
+      count,
+      allowedItems(heap, items, filter),
+      ({ user }, best, itemScores) => {
+        for (const item of best) {
+          listedItems[length] = item;
+          listedScores[length++] = itemScores[item];
+        }
+        starts[user - start + 1] = length;
+      },
+    );
+    const fields = [gather(task, items.ids, listedItems.subarray(0, length)), plain(subslice(scores, 0, length))];
+    const lists: Column = { encoding: 'list', offsets, elements: { encoding: 'struct', fields } };
+    return { rows, columns: [sliceColumn(users.ids, start, end), lists] };
+  },
+);
+
+const ADDED_FIELDS = [
+  { name: 'prediction', type: DOUBLE },
+  { name: 'fallback', type: BOOLEAN },
+];
+
+export const predictionsTable = defineOperator(
+  'transform',
+  async (job, [modelPlan, tablePlan]: [Plan<Model>, Plan<Table>], _options: null): Promise<Table> => {
+    const [model, table] = await Promise.all([job.lower(modelPlan), job.lower(tablePlan)]);
+    const { users, items, ratings, rater } = model;
+    const columns = findIdColumns(table, namesPresent(table.schema, model.names));
+    const kept = [...table.schema.keys()].filter((column) =>
+      ADDED_FIELDS.every(({ name }) => name !== table.schema[column].name),
+    );
+    // The fallback must be on the model's scale, or it would put unknown items above all the known ones.
+    const fallback = (await job.summarize(rater)).predicts === 'rating' ? model.biases : model.popularity;
+    const { blocks } = job.dataset({
+      name: 'Predict',
+      task: predictionsTask,
+      shared: { users: users.index, items: items.index, byUser: ratings.byUser, rater, fallback, columns, kept },
+      partitions: table.partitions,
+    });
+    return { schema: [...kept.map((column) => table.schema[column]), ...ADDED_FIELDS], partitions: blocks };
+  },
+);
+
+interface PredictionsInput extends ModelInput {
+  rater: Weights;
+  fallback: FactorWeights;
+  columns: { user: number; item: number };
+  kept: number[];
+}
+
+const predictionsTask = defineTask(
+  'model.predictions',
+  (task, input: PredictionsInput, { rows, columns }: Batch): Batch => {
+    const { heap } = task;
+    const users = heap.view(lookUpIds(task, input.users, columns[input.columns.user]));
+    const items = heap.view(lookUpIds(task, input.items, columns[input.columns.item]));
+    const [predictor, baseline] = [input.rater, input.fallback].map(
+      (weights) => new Predictor(task, weights, input.byUser),
+    );
+    const { biases } = input.fallback;
+    const [userBiases, itemBiases] = [biases.users && heap.view(biases.users), heap.view(biases.items)];
+    const added = [task.allocate('f32', rows), task.allocate('u8', rows)];
+    const [predictions, isFallback] = added.map((slice) => heap.view(slice));
+    for (let row = 0; row < rows; row++) {
+      if (row % PREDICTIONS_BETWEEN_POLLS === 0) task.checkCancelled();
+      const user = users[row];
+      const item = items[row];
+      isFallback[row] = user < 0 || item < 0 ? 1 : 0;
+      predictions[row] = isFallback[row]
+        ? baseline.clamp(
+            biases.mean + (userBiases && user >= 0 ? userBiases[user] : 0) + (item >= 0 ? itemBiases[item] : 0),
+          )
+        : predictor.predict(user, item);
+    }
+    task.rows = rows;
+    return { rows, columns: [...input.kept.map((column) => columns[column]), ...added.map((slice) => plain(slice))] };
+  },
+);

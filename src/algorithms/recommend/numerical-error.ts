@@ -1,0 +1,11 @@
+import { KindlingError } from '../../engine/errors.ts';
+
+/** Training met a singular system or diverged. Other settings may well succeed on the same ratings. */
+export class NumericalError extends KindlingError {
+  override name = 'NumericalError';
+}
+
+/** By name, since an error's class does not survive the way from an executor. */
+export function isNumericalError(error: unknown): boolean {
+  return error instanceof Error && error.name === 'NumericalError';
+}

@@ -1,0 +1,123 @@
+// The plan nodes that train models, and the action that runs one.
+import type { Table } from '../../engine/columns/types.ts';
+import type { Job } from '../../engine/driver/job.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { defineOperator, type Operator, type Plan } from '../../engine/plan/plan.ts';
+import type { SolverName } from './als/row-solver.ts';
+import { SPARK_BLOCKS } from './als/start.ts';
+import { trainAls } from './als/train.ts';
+import { chooseModel } from './choose/choose.ts';
+import { trainEase, type EaseSettings } from './ease/train.ts';
+import { baselineModel, type Model, type Trial } from './model/model.ts';
+import type { Weights } from './model/weights.ts';
+import type { ColumnNames } from './ratings/columns.ts';
+import { indexRatings } from './ratings/index-ratings.ts';
+import { trainSvdPlusPlus, type SvdSettings } from './svd-plus-plus.ts';
+
+interface Training<Settings> {
+  columns: ColumnNames;
+  settings: Settings;
+}
+
+export type Trainer<Settings> = Operator<[Plan<Table>], Training<Settings>, Model>;
+
+function defineTrainer<Settings extends object>(
+  name: string,
+  train: (job: Job, baseline: Model, settings: Settings) => Model | Promise<Model>,
+  blockCountOf?: (settings: Settings) => number | undefined,
+): Trainer<Settings> {
+  return defineOperator(name, async (job, [table]: [Plan<Table>], { columns, settings }: Training<Settings>) => {
+    const data = await indexRatings(job, await job.lower(table), columns, blockCountOf?.(settings));
+    return train(job, baselineModel(job, data), settings);
+  });
+}
+
+function requireRatings({ names }: Model, what: string): void {
+  if (names.ratingCol !== undefined) return;
+  throw new KindlingError(
+    `${what} predicts ratings, but the data has no rating column. Name one with the option ratingCol, or use ` +
+      'Recommender.fit, which also learns from who met what.',
+  );
+}
+
+export interface AlsPlanSettings {
+  rank: number;
+  maxIter: number;
+  regParam: number;
+  /** If absent, true for data without ratings. */
+  implicitPrefs?: boolean;
+  alpha: number;
+  nonnegative: boolean;
+  biases: boolean;
+  solver: SolverName;
+  seed: number | bigint;
+  numBlocks?: number;
+}
+
+export const als = defineTrainer<AlsPlanSettings>(
+  'als',
+  (job, baseline, { implicitPrefs, alpha, regParam, nonnegative, seed, numBlocks = SPARK_BLOCKS, ...settings }) => {
+    const isImplicit = !settings.biases && (implicitPrefs ?? baseline.names.ratingCol === undefined);
+    if (!isImplicit) requireRatings(baseline, 'Explicit ALS');
+    else if (implicitPrefs === undefined)
+      job.notify('The data has no rating column, so ALS takes each row as a like (implicitPrefs: true).');
+    const weights = trainAls(job, baseline.ratings, {
+      ...settings,
+      objective: { feedback: isImplicit ? 'implicit' : 'explicit', alpha, regParam, ridge: 0, nonnegative },
+      start: { seed, numBlocks, users: baseline.users.index },
+    });
+    return { ...baseline, ranker: weights, rater: weights };
+  },
+  ({ numBlocks }) => numBlocks,
+);
+
+export const svdPlusPlus = defineTrainer<SvdSettings>('svdPlusPlus', (job, baseline, settings) => {
+  requireRatings(baseline, 'SVD++');
+  const weights = trainSvdPlusPlus(job, baseline.ratings, settings);
+  return { ...baseline, ranker: weights, rater: weights };
+});
+
+export const ease = defineTrainer<EaseSettings>('ease', (job, baseline, settings) => {
+  const ranker = trainEase(job, baseline.ratings, settings);
+  return { ...baseline, ranker, rater: baseline.names.ratingCol === undefined ? ranker : baseline.biases };
+});
+
+export const popularity = defineTrainer('popularity', (_job, baseline) => ({
+  ...baseline,
+  ranker: baseline.popularity,
+}));
+
+export const biases = defineTrainer('biases', (_job, baseline) => {
+  requireRatings(baseline, 'The bias-only model');
+  return baseline;
+});
+
+export const recommender = defineTrainer('recommender', (job, { ratings, users, items, names }) =>
+  chooseModel(job, { ratings, users, items, names }),
+);
+
+/** What is known of a model without asking the executors. */
+export interface ModelFacts {
+  users: number;
+  items: number;
+  ratings: number;
+  hasRatings: boolean;
+  predicts: Weights['predicts'];
+  losses: number[];
+  trials: Trial[];
+}
+
+export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _options: null): Promise<ModelFacts> => {
+  const { ratings, names, ranker, rater, popularity, trials } = await job.lower(plan);
+  const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
+  const hasRatings = names.ratingCol !== undefined;
+  return {
+    users: ratings.userCount,
+    items: ratings.itemCount,
+    ratings: ratings.count,
+    hasRatings,
+    predicts,
+    losses,
+    trials,
+  };
+});

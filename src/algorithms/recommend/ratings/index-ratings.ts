@@ -1,0 +1,86 @@
+import type { Batch, Column, Table } from '../../../engine/columns/types.ts';
+import type { Dataset } from '../../../engine/driver/dataset.ts';
+import type { Planner } from '../../../engine/driver/job.ts';
+import { KindlingError } from '../../../engine/errors.ts';
+import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import { indexIds, type IdIndex, type Ids } from '../../../engine/ids/id-index.ts';
+import { lookUpIds } from '../../../engine/ids/lookup.ts';
+import { numbersOf } from '../../../engine/ids/survey.ts';
+import { findRatingColumns, type ColumnNames, type RatingColumns } from './columns.ts';
+import { defaultBlockCount, groupEntries, transpose, type Entries } from './group.ts';
+import type { Ratings } from './ratings.ts';
+import { surveyRatings } from './survey.ts';
+
+/** Training ratings, and the way between their indices and the user's ids and columns. */
+export interface IndexedRatings {
+  ratings: Ratings;
+  users: Ids;
+  items: Ids;
+  /** As the table spells them. There is no `ratingCol` where the rows only say who met what. */
+  names: ColumnNames & { userCol: string; itemCol: string };
+}
+
+export async function indexRatings(
+  planner: Planner,
+  table: Table,
+  given: ColumnNames,
+  numBlocks?: number,
+): Promise<IndexedRatings> {
+  const columns = findRatingColumns(table, given);
+  const users = indexIds(planner, 'Index the user ids', [{ table, column: columns.user }]);
+  const items = indexIds(planner, 'Index the item ids', [{ table, column: columns.item }]);
+  const { count, scale } = await surveyRatings(planner, table, columns.rating);
+  if (count === 0) throw new KindlingError('There are no ratings to train on: the data has no rows.');
+  const [userCount, itemCount] = (await planner.summarize([users.index, items.index])).map((index) => index.count);
+
+  const grouping = { blockCount: numBlocks ?? defaultBlockCount(count), retention: 'kept' } as const;
+  const entries = entriesOf(planner, table, columns, { users, items });
+  const byUser = groupEntries(planner, entries.blocks, { ...grouping, name: 'ratings by user', keyCount: userCount });
+  const byItem = transpose(planner, byUser, { ...grouping, name: 'ratings by item', keyCount: itemCount });
+  const nameOf = (column: number): string => table.schema[column].name;
+  const ratingCol = columns.rating === undefined ? undefined : nameOf(columns.rating);
+  return {
+    ratings: { count, userCount, itemCount, scale, byUser, byItem, retention: 'kept' },
+    users,
+    items,
+    names: { userCol: nameOf(columns.user), itemCol: nameOf(columns.item), ratingCol },
+  };
+}
+
+/** A table's rows, keyed by user, with -1 for an id that the indices lack. */
+export function entriesOf(
+  planner: Planner,
+  { partitions }: Table,
+  columns: RatingColumns,
+  { users, items }: { users: Ids; items: Ids },
+): Dataset<Entries> {
+  const shared = { columns, users: users.index, items: items.index };
+  return planner.dataset({ name: 'Look up the ids', task: entriesTask, shared, partitions, retention: 'once' });
+}
+
+interface EntriesInput {
+  columns: RatingColumns;
+  users: IdIndex;
+  items: IdIndex;
+}
+
+const entriesTask = defineTask(
+  'ratings.entries',
+  (task, { columns, users, items }: EntriesInput, batch: Batch): Entries => {
+    task.rows = batch.rows;
+    return {
+      keys: lookUpIds(task, users, batch.columns[columns.user]),
+      others: lookUpIds(task, items, batch.columns[columns.item]),
+      values: columns.rating === undefined ? undefined : valuesOf(task, batch.columns[columns.rating]),
+    };
+  },
+);
+
+/** The column's own memory, unless it holds bigints. */
+function valuesOf(task: TaskContext, column: Column): Entries['values'] {
+  if (column.encoding === 'plain' && column.values.$slice !== 'i64') return column.values as Entries['values'];
+  const numbers = numbersOf(task.heap, column);
+  const values = task.allocate('f32', numbers.length);
+  task.heap.view(values).set(numbers);
+  return values;
+}

@@ -1,0 +1,71 @@
+import type { Dataset, Retention } from '../../../engine/driver/dataset.ts';
+import type { Heap } from '../../../engine/memory/heap.ts';
+import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+
+/**
+ * The ratings of a run of users, or of items. Row `firstRow + r` has the entries `offsets[r]` up to `offsets[r + 1]`
+ * of `others` (the other side's indices) and `values`.
+ */
+export interface RatingBlock {
+  firstRow: number;
+  rows: number;
+  longestRow: number;
+  offsets: Slice<'i32'>;
+  others: Slice<'i32'>;
+  values: Slice<'f32'>;
+}
+
+export interface RatingScale {
+  mean: number;
+  deviation: number;
+  min: number;
+  max: number;
+}
+
+/** What every model is trained on. Users and items are numbered from 0 in the order of their ids. */
+export interface Ratings {
+  count: number;
+  userCount: number;
+  itemCount: number;
+  scale: RatingScale;
+  byUser: Dataset<RatingBlock>;
+  byItem: Dataset<RatingBlock>;
+  /** For what is trained on them: models of a validation split need not outlive the choice between them. */
+  retention: Retention;
+}
+
+/** One user's or one item's ratings. */
+export interface Row {
+  others: Slice<'i32'>;
+  values: Slice<'f32'>;
+}
+
+/** Finds any row among all the blocks of one side. */
+export class RowReader {
+  private readonly offsets: Int32Array[];
+
+  constructor(
+    heap: Heap,
+    private readonly blocks: RatingBlock[],
+  ) {
+    this.offsets = blocks.map((block) => heap.view(block.offsets));
+  }
+
+  get(row: number): Row {
+    const position = this.blocks.findLastIndex((block) => block.firstRow <= row);
+    const { firstRow, others, values } = this.blocks[position];
+    const start = this.offsets[position][row - firstRow];
+    const end = this.offsets[position][row - firstRow + 1];
+    return { others: subslice(others, start, end), values: subslice(values, start, end) };
+  }
+}
+
+/** How many ratings each row has, over all the blocks of one side. */
+export function rowLengths(heap: Heap, blocks: RatingBlock[]): Int32Array {
+  const lengths = new Int32Array(blocks.reduce((total, block) => total + block.rows, 0));
+  for (const { firstRow, rows, ...block } of blocks) {
+    const offsets = heap.view(block.offsets);
+    for (let row = 0; row < rows; row++) lengths[firstRow + row] = offsets[row + 1] - offsets[row];
+  }
+  return lengths;
+}

@@ -1,0 +1,54 @@
+import type { ItemFilter } from '../../algorithms/recommend/model/item-filter.ts';
+import type { Id } from '../../engine/ids/id-index.ts';
+import { checkArgument, is, type Rule } from '../../engine/options.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+
+/** Which columns hold what. Those left out are recognised by their usual names, such as `userId` and `movieId`. */
+export interface ColumnOptions {
+  userCol?: string;
+  itemCol?: string;
+  /** Data without a rating column is implicit feedback: each row is a like. */
+  ratingCol?: string;
+}
+
+export const COLUMN_RULES = { userCol: is.text, itemCol: is.text, ratingCol: is.text };
+
+/** Which items a list may hold. */
+export interface ListOptions {
+  /** Never these. */
+  exclude?: readonly Id[] | ReadonlySet<Id>;
+  /** None but these. */
+  only?: readonly Id[] | ReadonlySet<Id>;
+}
+
+export const IS_ID: Rule = {
+  expected: 'an id (a number, a bigint or a string)',
+  accepts: (value) => ['number', 'bigint', 'string'].includes(typeof value),
+};
+
+const IS_ID_LIST: Rule = {
+  expected: 'an array or a Set of item ids',
+  accepts: (value) => (Array.isArray(value) || value instanceof Set) && [...value].every((id) => IS_ID.accepts(id)),
+};
+
+export const LIST_RULES = { exclude: IS_ID_LIST, only: IS_ID_LIST };
+
+export function filterOf({ exclude, only }: ListOptions): ItemFilter {
+  return { exclude: exclude && [...exclude], only: only && [...only] };
+}
+
+export function checkCount(call: string, count: number): void {
+  checkArgument(
+    `The count given to ${call}`,
+    count,
+    is.either(is.integer(0), { expected: 'Infinity', accepts: (value) => value === Infinity }),
+  );
+}
+
+export function checkData(call: string, data: DataFrame): void {
+  checkArgument(`The data given to ${call}`, data, is.instanceOf(DataFrame, 'a DataFrame'));
+}
+
+const HIGHEST_RANK = 512;
+
+export const FACTOR_RULES = { rank: is.integer(1, HIGHEST_RANK), maxIter: is.integer(1), regParam: is.number(0, 1e12) };

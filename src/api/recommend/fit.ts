@@ -1,0 +1,29 @@
+import type { Model } from '../../algorithms/recommend/model/model.ts';
+import { fit, type Trainer } from '../../algorithms/recommend/operators.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import type { Session } from '../session.ts';
+import { checkData, type ColumnOptions } from './arguments.ts';
+import type { Description } from './model.ts';
+
+interface ModelKind<Settings, Fitted> {
+  call: string;
+  title: string;
+  trainer: Trainer<Settings>;
+  ModelClass: new (session: Session, plan: Plan<Model>, description: Description) => Fitted;
+}
+
+/** Trains now, so that errors and progress show under the cell that asked. `options` have been checked. */
+export async function fitModel<Settings extends object, Fitted>(
+  { call, title, trainer, ModelClass }: ModelKind<Settings, Fitted>,
+  data: DataFrame,
+  { userCol, itemCol, ratingCol, ...rest }: Settings & ColumnOptions,
+): Promise<Fitted> {
+  checkData(call, data);
+  const session = sessionOf(data);
+  const settings = rest as Settings;
+  const plan = trainer([planOf(data)], { columns: { userCol, itemCol, ratingCol }, settings });
+  const facts = await session.run(fit([plan], null));
+  return new ModelClass(session, plan, { ...facts, title, settings });
+}

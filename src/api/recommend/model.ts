@@ -1,0 +1,158 @@
+import { evaluate, type Evaluation } from '../../algorithms/recommend/model/evaluate.ts';
+import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
+import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
+import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
+import type { ModelFacts } from '../../algorithms/recommend/operators.ts';
+import type { Id } from '../../engine/ids/id-index.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { toOutput, type Output } from '../output.ts';
+import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import type { Session } from '../session.ts';
+import { checkCount, checkData, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
+import { evaluationTable, rounded } from './show-evaluation.ts';
+import { UserView } from './user-view.ts';
+
+export interface Description extends ModelFacts {
+  title: string;
+  settings: object;
+}
+
+export interface SimilarItemsOptions extends ListOptions {
+  /** Leaves out items with fewer ratings, whose likeness is mostly chance. The default is 1. */
+  minRatings?: number;
+}
+
+/** A trained recommender. If its memory is needed for something else, it is trained again, to the same numbers. */
+export class RecommenderModel extends PlanHandle<Model> {
+  readonly #description: Description;
+
+  constructor(session: Session, plan: Plan<Model>, description: Description) {
+    super(session, plan);
+    this.#description = description;
+  }
+
+  /** The training loss for each rating, after each iteration. Empty for a model that is solved in one step. */
+  get losses(): number[] {
+    return [...this.#description.losses];
+  }
+
+  /** The rating that the user would give the item. It rejects if either was not in training. */
+  async predict(user: Id, item: Id): Promise<number> {
+    return this.#viewOf('predict', user).predict(item);
+  }
+
+  /** The best items that the user has not rated, best first. An unknown user gets popular items, with `fallback: true`. */
+  async recommend(user: Id, count = 10, options: ListOptions = {}): Promise<ScoredItem[]> {
+    return this.#viewOf('recommend', user).recommend(count, options);
+  }
+
+  /** The user's ratings that add most to the item's score, greatest first. The baselines have none to give. */
+  async explain(user: Id, item: Id, count = 5): Promise<Reason[]> {
+    return this.#viewOf('explain', user).explain(item, count);
+  }
+
+  /**
+   * A new user, from a few ratings, without training again. Items that were not in training are ignored.
+   * `rating` may be left out if the training data had none.
+   */
+  foldIn(ratings: readonly { item: Id; rating?: number }[]): UserView {
+    checkArgument(
+      'The ratings given to foldIn',
+      ratings,
+      is.arrayOf(is.instanceOf(Object, 'an object with an item and a rating')),
+    );
+    const checked = ratings.map(({ item, rating = this.#description.hasRatings ? undefined : 1 }) => {
+      checkArgument('Each item given to foldIn', item, IS_ID);
+      checkArgument('Each rating given to foldIn', rating, { expected: 'a finite number', accepts: Number.isFinite });
+      return { item, rating: rating! };
+    });
+    return new UserView(this, { ratings: checked });
+  }
+
+  /** The items most like this one, most alike first. */
+  async similarItems(item: Id, count = 10, options: SimilarItemsOptions = {}): Promise<ScoredItem[]> {
+    checkArgument('The item given to similarItems', item, IS_ID);
+    checkCount('similarItems', count);
+    const { minRatings = 1, ...lists } = checkOptions('similarItems', options, {
+      ...LIST_RULES,
+      minRatings: is.integer(0),
+    });
+    return sessionOf(this).run(similarItems([planOf(this)], { item, count, minRatings, filter: filterOf(lists) }));
+  }
+
+  /** A row for each user: their id, and `recommendations` as `recommend` would give them. */
+  recommendForAllUsers(count = 10, options: ListOptions = {}): DataFrame {
+    checkCount('recommendForAllUsers', count);
+    const filter = filterOf(checkOptions('recommendForAllUsers', options, LIST_RULES));
+    return new DataFrame(sessionOf(this), recommendationsTable([planOf(this)], { count, filter }));
+  }
+
+  /** Adds `prediction` to each row, and `fallback`, which is true where the user or item is unknown and biases stood in. */
+  transform(data: DataFrame): DataFrame {
+    checkData('transform', data);
+    return new DataFrame(sessionOf(this), predictionsTable([planOf(this), planOf(data)], null));
+  }
+
+  /**
+   * Measures the predictions and the top-`k` lists against ratings that training did not see, beside the baselines.
+   * Every test row is relevant, and all items but a user's training items are ranked. Unknown users are not ranked for.
+   */
+  async evaluate(test: DataFrame, options: { k?: number } = {}): Promise<Evaluation> {
+    checkData('evaluate', test);
+    const { k = 10 } = checkOptions('evaluate', options, { k: is.integer(1) });
+    const evaluation = await sessionOf(this).run(evaluate([planOf(this), planOf(test)], { k }));
+    return Object.defineProperty(evaluation, toOutput, {
+      value: () => evaluationTable(evaluation, k, this.#description),
+    });
+  }
+
+  [toOutput](): Output {
+    const { title, settings, users, items, ratings, losses, trials } = this.#description;
+    const count = (figure: number): string => figure.toLocaleString('en-US');
+    const facts = [
+      { name: 'Trained on', value: `${count(ratings)} ratings of ${count(items)} items by ${count(users)} users` },
+      ...Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
+      ...trials.map((trial) => ({ name: trial.model, value: describeTrial(trial) })),
+    ];
+    if (losses.length > 0 && trials.length === 0)
+      facts.push({ name: 'Last loss', value: String(rounded(losses.at(-1)!)) });
+    return { kind: 'summary', title, facts };
+  }
+
+  #viewOf(call: string, user: Id): UserView {
+    checkArgument(`The user given to ${call}`, user, IS_ID);
+    return new UserView(this, { user });
+  }
+}
+
+function describeTrial({ purpose, score, chosen }: Trial): string {
+  const [measure, use] = purpose === 'ranking' ? ['NDCG@10', 'lists'] : ['RMSE', 'predictions'];
+  const result = score === null ? 'not scored' : `validation ${measure} ${score.toFixed(4)}`;
+  return chosen ? `${result}, chosen for ${use}` : result;
+}
+
+/** A model that gives each user and item a vector, and scores a pair by their dot product, plus any biases. */
+export class FactorModel extends RecommenderModel {
+  /** Columns `id` and `features`. */
+  get userFactors(): DataFrame {
+    return new DataFrame(sessionOf(this), factorsTable([planOf(this)], 'users'));
+  }
+
+  /** Columns `id` and `features`. */
+  get itemFactors(): DataFrame {
+    return new DataFrame(sessionOf(this), factorsTable([planOf(this)], 'items'));
+  }
+}
+
+/** What `Recommender.fit` gives: one model for lists and one for predictions. */
+export class ChosenModel extends RecommenderModel {
+  /** Every model that was tried, with its score on the validation split. */
+  readonly trials: readonly Trial[];
+
+  constructor(session: Session, plan: Plan<Model>, description: Description) {
+    super(session, plan, description);
+    this.trials = description.trials;
+  }
+}

@@ -1,0 +1,56 @@
+import { biases, ease, popularity, recommender } from '../../algorithms/recommend/operators.ts';
+import { checkOptions, is } from '../../engine/options.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
+import { fitModel } from './fit.ts';
+import { ChosenModel, RecommenderModel } from './model.ts';
+
+export interface EaseOptions extends ColumnOptions {
+  /** The penalty on the weights. The default is 200. */
+  regParam?: number;
+  /** How many of the most-rated items to model; the rest are listed last. Time grows with its cube. The default is 8,192. */
+  maxItems?: number;
+}
+
+const EASE_DEFAULTS = { regParam: 200, maxItems: 8192 };
+const EASE_RULES = { ...COLUMN_RULES, regParam: FACTOR_RULES.regParam, maxItems: is.integer(1) };
+
+/** The short way from ratings to recommendations, and the simple models to measure others against. */
+export const Recommender = {
+  /**
+   * Tries several models on a validation split of `data`, then trains the best at ranking and the best at predicting
+   * ratings on all of it. The result shows what was tried.
+   */
+  async fit(data: DataFrame, options: ColumnOptions = {}): Promise<ChosenModel> {
+    const kind = { call: 'Recommender.fit', title: 'Recommender', trainer: recommender, ModelClass: ChosenModel };
+    return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
+  },
+
+  /** Ranks by a weight from each item to each other, learnt from who rated what. It predicts ratings from biases. */
+  async ease(data: DataFrame, options: EaseOptions = {}): Promise<RecommenderModel> {
+    const kind = { call: 'Recommender.ease', title: 'EASE model', trainer: ease, ModelClass: RecommenderModel };
+    return fitModel(kind, data, { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) });
+  },
+
+  /** The baseline for lists: the most-rated items. It predicts ratings from biases. */
+  async popularity(data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
+    const kind = {
+      call: 'Recommender.popularity',
+      title: 'Popularity model',
+      trainer: popularity,
+      ModelClass: RecommenderModel,
+    };
+    return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
+  },
+
+  /** The baseline for predictions: the mean rating, plus a bias for the user and one for the item. */
+  async biases(data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
+    const kind = {
+      call: 'Recommender.biases',
+      title: 'Bias-only model',
+      trainer: biases,
+      ModelClass: RecommenderModel,
+    };
+    return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
+  },
+};

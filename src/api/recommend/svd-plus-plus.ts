@@ -1,0 +1,30 @@
+import { svdPlusPlus } from '../../algorithms/recommend/operators.ts';
+import { SVD_DEFAULTS } from '../../algorithms/recommend/svd-plus-plus.ts';
+import { checkOptions, is } from '../../engine/options.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
+import { fitModel } from './fit.ts';
+import { FactorModel } from './model.ts';
+
+export interface SvdPlusPlusOptions extends ColumnOptions {
+  /** The length of each vector. The default is 20. */
+  rank?: number;
+  /** Passes over the ratings. The default is 40. */
+  maxIter?: number;
+  /** The size of a gradient step, on ratings scaled to a deviation of 1. The default is 0.01. */
+  learningRate?: number;
+  /** How hard each step pulls the vectors towards 0. The default is 0.1. */
+  regParam?: number;
+  /** For the starting vectors. The default is 0. */
+  seed?: number;
+}
+
+const RULES = { ...COLUMN_RULES, ...FACTOR_RULES, learningRate: is.number(0), seed: is.integer() };
+
+/** Koren's SVD++, which predicts ratings from their values and from which items each user chose to rate. */
+export const SVDPlusPlus = {
+  async fit(data: DataFrame, options: SvdPlusPlusOptions = {}): Promise<FactorModel> {
+    const kind = { call: 'SVDPlusPlus.fit', title: 'SVD++ model', trainer: svdPlusPlus, ModelClass: FactorModel };
+    return fitModel(kind, data, { ...SVD_DEFAULTS, ...checkOptions(kind.call, options, RULES) });
+  },
+};

@@ -1,0 +1,45 @@
+import { describe, expect, test } from 'vitest';
+import { readRatings } from '../support/ratings.ts';
+import { sharedData } from '../support/shared-data.ts';
+import { useSpark } from '../support/spark.ts';
+
+const { spark, ALS, Recommender, SVDPlusPlus } = useSpark();
+
+/** Every fifth row is held out. */
+function split(path: string, separator: string) {
+  const rows = readRatings(sharedData(path), separator);
+  return [false, true].map((isHeldOut) => spark.createDataFrame(rows.filter((_, i) => (i % 5 === 4) === isHeldOut)));
+}
+
+describe('ml-latest-small', () => {
+  const [train, held] = split('ml-latest-small/ratings.csv', ',');
+
+  test('the baselines and ALS give the figures of an independent NumPy run', async () => {
+    const result = await (await ALS.fit(train, { regParam: 0.15 })).evaluate(held);
+    expect(result.scored).toBe(19_328);
+    expect(result.ndcg).toBeCloseTo(0.001, 3);
+    expect(result.baseline).toMatchObject({ rmse: expect.closeTo(0.864, 3), ndcg: expect.closeTo(0.185, 3) });
+  });
+
+  test('Recommender.fit reaches NDCG@10 of 0.37 and RMSE of 0.855', async () => {
+    const model = await Recommender.fit(train);
+    const { ndcg, rmse } = await model.evaluate(held);
+    expect(ndcg).toBeGreaterThanOrEqual(0.37);
+    expect(rmse).toBeLessThanOrEqual(0.855);
+  });
+
+  test('SVD++ reaches RMSE 0.865', async () => {
+    const { rmse } = await (await SVDPlusPlus.fit(train)).evaluate(held);
+    expect(rmse).toBeLessThanOrEqual(0.865);
+  });
+});
+
+test.each([
+  ['MovieTweetings', 0.12, 'movietweetings-100k/ratings.dat', '::'],
+  ['Last.fm', 0.2, 'lastfm-2k/user_artists.dat', '\t'],
+])('on %s, Recommender.fit reaches NDCG@10 of %f', async (_, target, path, separator) => {
+  const [train, held] = split(path, separator);
+  const model = await Recommender.fit(train);
+  const result = await model.evaluate(held);
+  expect(result.ndcg).toBeGreaterThanOrEqual(target);
+});
