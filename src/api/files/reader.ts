@@ -1,10 +1,12 @@
+import { readGraph } from '../../engine/files/graphs/read-graph.ts';
 import { readRatings } from '../../engine/files/read-ratings.ts';
 import { readTable, type TableFormat } from '../../engine/files/read-table.ts';
 import { checkArgument, is, type Rule } from '../../engine/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
 import type { Session } from '../session.ts';
-import { checkFileOptions, CSV_RULES, RATINGS_RULES, toSettings } from './read-options.ts';
-import type { CsvOptions, RatingsOptions } from './read-options.ts';
+import { checkFileOptions, CSV_RULES, GRAPH_RULES, RATINGS_RULES, toSettings } from './read-options.ts';
+import type { CsvOptions, GraphFileOptions, RatingsOptions } from './read-options.ts';
 
 /**
  * Reads files: `spark.read`. A name is a file that you added, a path from the notebook's folder on the command line,
@@ -46,6 +48,16 @@ export class DataFrameReader {
   ratings(name: string, options: RatingsOptions = {}): DataFrame {
     const settings = toSettings(this.#check('ratings', name, options, RATINGS_RULES));
     return new DataFrame(this.#session, readRatings([], { name, settings }));
+  }
+
+  /**
+   * A graph from an edge list, any table of edges, Matrix Market, GEXF, GraphML, GML, Pajek or node-link JSON. The format
+   * is told from the content. An edge's ends are found by their usual names, and else by position.
+   */
+  graph(name: string, options: GraphFileOptions = {}): Graph {
+    const checked = this.#check('graph', name, options, GRAPH_RULES);
+    const { directed, vertices } = checked;
+    return new Graph(this.#session, readGraph([], { name, settings: toSettings(checked), directed, vertices }));
   }
 
   #table<T extends CsvOptions>(

@@ -37,6 +37,10 @@ const OPENINGS: [RegExp, Identity][] = [
   [/^(?=<)[^]*?<(\w+:)?gexf[\s>]/, { format: 'gexf' }],
   [/^(?=<)[^]*?<(\w+:)?graphml[\s>]/, { format: 'graphml' }],
   [/^<\?xml/, { refusal: 'this is XML, but neither GEXF nor GraphML. Export it as one of those, or as CSV.' }],
+  [
+    /^%%?MatrixMarket\s+matrix\s+array/i,
+    { refusal: 'this is a dense matrix. Save it in the sparse coordinate format.' },
+  ],
   [/^%%?MatrixMarket/i, { format: 'matrix-market' }],
   [/^(?=\{)[^]*?"(nodes|links|edges)"\s*:\s*\[/, { format: 'node-link' }],
   [/^(\{\s*["}]|\[\s*[{\]])/, { format: 'json' }],

@@ -21,6 +21,8 @@ export interface ReadSettings {
   schema?: DeclaredSchema;
   inferSchema?: boolean;
   header?: boolean;
+  /** What to assume of a first row that could be either. */
+  headerIfUnclear?: boolean;
   skipRows?: number;
   sep?: string;
   quote?: string;

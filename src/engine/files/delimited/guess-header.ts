@@ -1,4 +1,5 @@
 import { meansMissing } from '../cells/evidence.ts';
+import type { ReadSettings } from '../read-options.ts';
 import { isUsualName, type Purpose } from '../roles.ts';
 import { commonWidth, looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
 
@@ -73,13 +74,24 @@ export function countTitleRecords(records: SampledRecord[], purpose: Purpose): n
 }
 
 /** A table of nothing but text is taken to have a header. An edge list is not, since that would lose an edge. */
-export function guessHeader(records: SampledRecord[], purpose: Purpose): { header: boolean; isUnclear: boolean } {
+export function guessHeader(
+  records: SampledRecord[],
+  purpose: Purpose,
+  settings: ReadSettings,
+): { header: boolean; isUnclear: boolean } {
   const [first, ...rest] = records;
+  const { src, dst, id, user, item, rating, timestamp, schema } = settings;
+  const chosen =
+    purpose === 'vertices'
+      ? [id]
+      : [src, dst, user, item, rating, timestamp, ...(schema?.fields.map(({ name }) => name) ?? [])];
+  if (first.fields.some((text) => chosen.includes(text))) return { header: true, isUnclear: false };
   const verdict = weigh(first, rest, purpose);
   if (verdict !== 'unclear') return { header: verdict === 'header', isUnclear: false };
-  if (purpose === 'table') return { header: true, isUnclear: false };
+  // As in Spark, a schema that names every column is most often there because the file does not.
+  if (purpose === 'table') return { header: !schema?.isComplete, isUnclear: schema?.isComplete === true };
   if (purpose === 'vertices')
-    return { header: first.fields.some(isUsualName), isUnclear: !first.fields.some(isUsualName) };
+    return { header: first.fields.some(isUsualName) || settings.headerIfUnclear === true, isUnclear: false };
   const comesAgain = rest.some(({ fields }) => fields.slice(0, 2).some((text) => first.fields.includes(text)));
   return { header: false, isUnclear: !comesAgain && rest.length > 0 };
 }

@@ -109,7 +109,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     );
   }
   const preamble = linesBetween(head, head.start, (sizeLine ?? first)?.start ?? head.limit);
-  const guess = first && guessHeader(records, purpose);
+  const guess = first && guessHeader(records, purpose, settings);
   const width = first ? widthOf(first, records) : (preamble.at(-1)?.split('\t').length ?? 0);
   const commented =
     settings.header === false ||

@@ -1,0 +1,52 @@
+import type { Job } from '../../driver/job.ts';
+import { buildGraph } from '../../graph/build.ts';
+import { defineOperator } from '../../plan/plan.ts';
+import { fileError } from '../faults.ts';
+import { FORMAT_NAMES } from '../format.ts';
+import { openInput, type Input } from '../open.ts';
+import { readRows } from '../read-rows.ts';
+import { readEdgeList } from './edge-list.ts';
+import type { GraphFile, GraphRead } from './graph-file.ts';
+import { readMatrixMarket } from './matrix-market.ts';
+
+function readFormat(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
+  switch (input.format) {
+    case 'matrix-market':
+      return readMatrixMarket(job, input, read);
+    default:
+      return readEdgeList(job, input, read);
+  }
+}
+
+export async function readGraphFile(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
+  const file = await readFormat(job, input, read);
+  if (read.vertices === undefined) return file;
+  if (!file.rows) {
+    throw fileError(
+      input.name,
+      `${FORMAT_NAMES[input.format]} lists its own vertices. Leave out the option vertices, and add columns with outerJoinVertices.`,
+    );
+  }
+  // The two files share how values are written, but each has its own layout.
+  const { encoding, mode, decimal, dateOrder, nullValues, id } = read.settings;
+  const settings = {
+    encoding,
+    mode,
+    decimal,
+    dateOrder,
+    nullValues,
+    id,
+    headerIfUnclear: file.rows.layout?.hasHeader ?? true,
+  };
+  const { table } = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
+  return { ...file, vertices: table };
+}
+
+export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
+  const { edges, vertices, directed } = await readGraphFile(
+    job,
+    await openInput(job, read.name, read.settings.encoding),
+    read,
+  );
+  return buildGraph(job, { edges, vertices, directed });
+});
