@@ -1,0 +1,109 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium, type BrowserContext, type Page } from '@playwright/test';
+import sirv from 'sirv';
+import { CHROMIUM_ARGUMENTS, findChromium } from '../../tooling/chromium.ts';
+import { INPUTS_FOLDER, INPUTS_PREFIX } from './inputs.ts';
+import { parseResult, RESULT_MARKER } from './result.ts';
+
+/**
+ * What a benchmark's cell has besides the API. `timed(work, { runs, before })` gives a `Timing`; `before` is not timed,
+ * and is the place to drop kept results. `report(value)` hands JSON back.
+ */
+const PRELUDE = `
+await spark.configure({ executors: 2 })
+const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1]
+const report = (value) => console.log('${RESULT_MARKER}' + ' ' + JSON.stringify(value))
+async function timed(work, { runs = 5, before = () => {} } = {}) {
+  const times = []
+  let value
+  for (let run = 0; run <= runs; run++) {
+    await before()
+    const start = performance.now()
+    value = await work()
+    times.push(performance.now() - start)
+  }
+  return { first: times[0], median: median(times.slice(1)), value }
+}`;
+
+/** Often enough for a peak that lasts a stage, and seldom enough to take no time from the executors. */
+const POLL_MS = 250;
+
+/** The production build in a fresh Chromium, worked as a user works it. */
+export interface Tab {
+  page: Page;
+  /** Runs `source` as the one cell of a new notebook, and gives what it reported. */
+  run<T>(source: string): Promise<T>;
+  /** The resident memory of the browser's largest renderer process, which holds the page and all its workers. */
+  residentBytes(): Promise<number>;
+}
+
+async function serveAppAndInputs(): Promise<Server> {
+  mkdirSync(INPUTS_FOLDER, { recursive: true });
+  const app = sirv('dist/app', { dev: true });
+  const inputs = sirv(INPUTS_FOLDER, { dev: true });
+  const server = createServer((request, response) => {
+    if (!request.url?.startsWith(`/${INPUTS_PREFIX}`)) return app(request, response);
+    request.url = request.url.slice(INPUTS_PREFIX.length);
+    return inputs(request, response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server;
+}
+
+async function runCell<T>(page: Page, source: string): Promise<T> {
+  const markdown = [PRELUDE, source].map((cell) => `\`\`\`\`ts\n${cell}\n\`\`\`\`\n`).join('\n');
+  const file = { name: 'bench.md', mimeType: 'text/markdown', buffer: Buffer.from(markdown) };
+  const before = page.url();
+  await page.getByLabel('Open notebook').setInputFiles(file);
+  await page.waitForURL((url) => url.href !== before);
+  // The editors load and check their text on the same two cores.
+  await page.waitForTimeout(3000);
+  await page.getByRole('button', { name: 'Run all', exact: true }).click();
+  const isIdle = (): boolean => document.querySelector('main')?.ariaBusy === 'false';
+  await page.waitForFunction(isIdle, undefined, { polling: POLL_MS, timeout: 0 });
+  return parseResult(await page.getByRole('main').innerText());
+}
+
+async function largestRendererBytes(context: BrowserContext): Promise<number> {
+  const session = await context.browser()!.newBrowserCDPSession();
+  const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+  await session.detach();
+  const ids = processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
+  const kibibytes = execFileSync('ps', ['-o', 'rss=', '-p', ids.join()], { encoding: 'utf8' }).trim().split(/\s+/);
+  return Math.max(...kibibytes.map(Number)) * 1024;
+}
+
+export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
+  const server = await serveAppAndInputs();
+  // Storage is several times slower in the default, incognito, context.
+  const profile = mkdtempSync(join(tmpdir(), 'kindling-bench-'));
+  const context = await chromium.launchPersistentContext(profile, {
+    executablePath: findChromium(),
+    args: CHROMIUM_ARGUMENTS,
+  });
+  try {
+    const [page] = context.pages();
+    await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+    await page.getByRole('button', { name: 'Run all', exact: true, disabled: false }).waitFor();
+    return await use({
+      page,
+      run: (source) => runCell(page, source),
+      residentBytes: () => largestRendererBytes(context),
+    });
+  } finally {
+    await context.close();
+    server.close().closeAllConnections();
+    rmSync(profile, { recursive: true, force: true });
+  }
+}
+
+/** Runs one cell in a fresh browser with 2 executors, and gives what it reported. */
+export function inChromium<T>(source: string): Promise<T> {
+  return withTab((tab) => tab.run<T>(source));
+}
