@@ -2,6 +2,7 @@ import type { EngineClient } from '../engine/cluster/engine-client.ts';
 import type { Resolved } from '../engine/driver/dataset.ts';
 import { fromErrorData, withSite } from '../engine/errors.ts';
 import type { JobOrigin } from '../engine/events/events.ts';
+import type { Printed } from '../engine/executor/printout.ts';
 import type { AccumulatorUpdate } from '../engine/executor/task.ts';
 import type { Heap } from '../engine/memory/heap.ts';
 import { seedFrom } from '../engine/plan/fingerprint.ts';
@@ -61,6 +62,7 @@ export class Session {
     await this.pendingRelease;
     const outcome = await this.engine.submit(action, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
+    this.showPrinted(outcome.printed, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
@@ -95,9 +97,23 @@ export class Session {
     this.pendingRelease = this.release(plan.id);
   }
 
-  private async release(planId: number): Promise<void> {
+  /** Drops what no plan of its own stands for, such as a broadcast. */
+  dropDataset(key: string): void {
+    this.pendingRelease = this.tellDriver((driver) => driver.dropDataset(key));
+  }
+
+  private showPrinted({ lines, omitted }: Printed, origin: JobOrigin): void {
+    for (const line of lines) this.hooks.print(line);
+    if (omitted > 0) this.hooks.notify(`Tasks printed ${omitted.toLocaleString('en')} more lines, not shown.`, origin);
+  }
+
+  private release(planId: number): Promise<void> {
+    return this.tellDriver((driver) => driver.unpersist(planId));
+  }
+
+  private async tellDriver(tell: (driver: EngineClient['driver']) => unknown): Promise<void> {
     try {
-      await this.engine.driver.unpersist(planId);
+      await tell(this.engine.driver);
     } catch {
       // With no driver there are no blocks either.
     }

@@ -25,13 +25,13 @@ export interface FunctionTemplate {
   memoTables: string[];
   /** The first outer variable that it assigns to. */
   assignment?: { name: string; site: Site };
-  /** Why it cannot run elsewhere, as the end of a sentence such as "it uses super". */
+  /** Why it cannot run elsewhere, going on from its name, as in "uses super". */
   obstacle?: string;
 }
 
 /** Where a function came from: text in a cell, with a way to read its captures now; or the body of a class. */
 export type Origin =
-  | { template(): FunctionTemplate; readCapture(index: number): unknown }
+  | { template: () => FunctionTemplate; readCapture: (index: number) => unknown }
   | { owner: AnyFunction; isStatic: boolean; key: string | symbol; part: 'value' | 'get' | 'set' };
 
 class Identity {

@@ -32,6 +32,7 @@ const JOB_RUNNER_METHODS = [
   'cancel',
   'forgetKernel',
   'unpersist',
+  'dropDataset',
   'dropKeptResults',
   'memoryReport',
   'flushEvents',

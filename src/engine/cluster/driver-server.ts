@@ -18,7 +18,7 @@ export interface DriverServices {
 /** What a notebook asks of the driver. */
 export interface JobRunner extends Pick<
   Driver,
-  'run' | 'releaseResult' | 'cancel' | 'forgetKernel' | 'unpersist' | 'dropKeptResults' | 'memoryReport'
+  'run' | 'releaseResult' | 'cancel' | 'forgetKernel' | 'unpersist' | 'dropDataset' | 'dropKeptResults' | 'memoryReport'
 > {
   /** Resolves when the log has everything that has happened. */
   flushEvents(): Promise<void>;
@@ -65,6 +65,7 @@ export function createDriverServer(
     cancel: (run) => driver.cancel(run),
     forgetKernel: () => driver.forgetKernel(),
     unpersist: (planId) => driver.unpersist(planId),
+    dropDataset: (key) => driver.dropDataset(key),
     dropKeptResults: (options) => driver.dropKeptResults(options),
     memoryReport: () => driver.memoryReport(),
     flushEvents: () => events.flush(),

@@ -114,6 +114,10 @@ export class BlockStore {
     this.cachedDatasets.clear();
   }
 
+  dropDataset(key: string): void {
+    this.dropWhere((stored) => stored.datasetKey === key);
+  }
+
   dropUnpinned(): void {
     this.dropWhere((stored) => !this.isCached(stored) && stored.readers === 0);
   }

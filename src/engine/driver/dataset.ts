@@ -1,6 +1,6 @@
 import type { Task } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
-import type { Fingerprinted } from '../plan/fingerprint.ts';
+import { fingerprint, type Fingerprinted } from '../plan/fingerprint.ts';
 import type { Plan } from '../plan/plan.ts';
 import { findAll } from '../plan/walk.ts';
 import type { Procedure } from './job.ts';
@@ -70,6 +70,10 @@ export function recipeOf<Shared, Own, Output>(spec: StageSpec<Shared, Own, Outpu
 }
 
 export type ProcedureRecipe = (procedure: Procedure) => unknown;
+
+export function procedureKey(name: string, input: unknown): string {
+  return fingerprint([name, input]);
+}
 
 interface DatasetDescription {
   $fingerprint: string;

@@ -1,5 +1,6 @@
 import { KindlingError, toErrorData, type ErrorData } from '../errors.ts';
 import { statusOfError, type Emit, type JobOrigin } from '../events/events.ts';
+import type { Printed } from '../executor/printout.ts';
 import type { ExecutorLink, MemoryLender } from '../executor/protocol.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { Clock } from '../host/clock.ts';
@@ -39,7 +40,12 @@ export interface JobRequest {
 
 type JobEnding = { value: unknown; holdsMemory: boolean } | { error: ErrorData };
 
-export type JobOutcome = JobEnding & { job: number; notices: string[]; accumulatorUpdates: AccumulatorUpdate[] };
+export type JobOutcome = JobEnding & {
+  job: number;
+  notices: string[];
+  printed: Printed;
+  accumulatorUpdates: AccumulatorUpdate[];
+};
 
 export interface MemoryReport {
   budget: number;
@@ -89,7 +95,13 @@ export class Driver {
     }
     this.running.delete(job);
     void this.cleanUp(scope, 'error' in ending);
-    return { ...ending, job: job.id, notices: [...job.notices], accumulatorUpdates: accumulatorUpdates.splice(0) };
+    return {
+      ...ending,
+      job: job.id,
+      notices: [...job.notices],
+      printed: job.printout.printed,
+      accumulatorUpdates: accumulatorUpdates.splice(0),
+    };
   }
 
   /** Says whether the result was still held. */
@@ -117,6 +129,10 @@ export class Driver {
 
   unpersist(planId: number): void {
     this.state.store.unpersist(planId);
+  }
+
+  dropDataset(key: string): void {
+    this.state.store.dropDataset(key);
   }
 
   /** Drops every result that is kept unasked, and with `cached` also those pinned by `cache()`. */

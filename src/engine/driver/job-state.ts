@@ -1,5 +1,6 @@
 import { CancelledError } from '../errors.ts';
 import type { Emit } from '../events/events.ts';
+import { JobPrintout } from '../executor/printout.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -22,6 +23,7 @@ export interface DriverState {
 export class JobState {
   readonly lowered = new Map<Plan, Promise<unknown>>();
   readonly notices = new Set<string>();
+  readonly printout = new JobPrintout();
   /** The stage that made or found each dataset, by the dataset's key. */
   readonly stageOfDataset = new Map<string, number>();
   private readonly controller = new AbortController();

@@ -1,6 +1,6 @@
 import { fingerprint } from '../plan/fingerprint.ts';
 import type { Plan } from '../plan/plan.ts';
-import { blocksIn, Dataset, recipeOf } from './dataset.ts';
+import { blocksIn, Dataset, procedureKey, recipeOf } from './dataset.ts';
 import type { Block, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 import type { Planner, Procedure } from './job.ts';
 import type { Scope } from './scope.ts';
@@ -30,7 +30,7 @@ export class NodePlanner implements Planner {
     retention: Retention = 'kept',
   ): Block<Output> {
     const recipe = (procedure: Procedure): unknown => run(procedure, input);
-    const $fingerprint = fingerprint([name, input]);
+    const $fingerprint = procedureKey(name, input);
     return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, plan: this.plan, recipe }).blocks[0];
   }
 

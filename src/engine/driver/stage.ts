@@ -70,6 +70,7 @@ class Stage {
         shared: reading.resolve(recipe.shared),
         tasks: partitions.map((partition, i) => this.describeTask(partition, ownBlocks[i], reading)),
         commit: (partition, output, executor) => this.commit(partition, output, executor),
+        print: (partition, printed) => job.printout.add(this.id!, partition, printed),
       });
     } finally {
       reading.end();

@@ -3,6 +3,7 @@ import type { ReadFile } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { ByteRange } from '../memory/range-set.ts';
 import './clear-task.ts';
+import { Printout } from './printout.ts';
 import { Control, type BatchReply, type ExecutorLink, type MemoryLender } from './protocol.ts';
 import type { TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
 import { TaskMemory } from './task-memory.ts';
@@ -37,13 +38,14 @@ export class Executor implements ExecutorLink {
     const results: TaskResult[] = [];
     for (const { partition, own } of batch.tasks) {
       const start = performance.now();
+      const context = this.createContext(partition);
       try {
-        const output = await this.runTask(batch, partition, own);
+        const output = await this.runTask(batch, context, own);
         this.dawdle(performance.now() - start);
-        results.push({ output, milliseconds: performance.now() - start });
+        results.push({ output, milliseconds: performance.now() - start, printed: context.printout });
       } catch (error) {
         this.memory.finishTask(undefined);
-        results.push({ error: toErrorData(error), milliseconds: performance.now() - start });
+        results.push({ error: toErrorData(error), milliseconds: performance.now() - start, printed: context.printout });
         break;
       }
     }
@@ -63,10 +65,10 @@ export class Executor implements ExecutorLink {
     return PROBE_STEPS / Math.max(shortest, 0.001);
   }
 
-  private async runTask({ task, shared }: TaskBatch, partition: number, own: unknown): Promise<TaskOutput> {
-    const context = this.createContext(partition);
+  private async runTask({ task, shared }: TaskBatch, context: TaskContext, own: unknown): Promise<TaskOutput> {
     context.checkCancelled();
     const value = await findTask(task)(context, shared, own);
+    for (const finish of context.finishers) finish();
     const { rows, accumulatorUpdates } = context;
     return { value, allocations: this.memory.finishTask(value), rows, accumulatorUpdates };
   }
@@ -79,6 +81,8 @@ export class Executor implements ExecutorLink {
       readFile,
       rows: 0,
       accumulatorUpdates: [],
+      printout: new Printout(),
+      finishers: [],
       allocate: (type, length) => memory.allocate(type, length),
       free: (value) => memory.free(value),
       zeros(type, length) {

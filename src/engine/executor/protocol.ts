@@ -1,6 +1,7 @@
 import type { ErrorData } from '../errors.ts';
 import type { ByteRange } from '../memory/range-set.ts';
 import type { Slice } from '../memory/slice.ts';
+import type { Printed } from './printout.ts';
 import type { AccumulatorUpdate } from './task.ts';
 
 /** The words through which the driver and a busy executor signal, since neither can wait for a message then. */
@@ -32,7 +33,7 @@ export interface TaskOutput {
   accumulatorUpdates: AccumulatorUpdate[];
 }
 
-export type TaskResult = { milliseconds: number } & ({ output: TaskOutput } | { error: ErrorData });
+export type TaskResult = { milliseconds: number; printed?: Printed } & ({ output: TaskOutput } | { error: ErrorData });
 
 export interface BatchReply {
   /** In the batch's order. The first error ends the batch. */

@@ -1,6 +1,7 @@
 import type { ReadFile } from '../host/host.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { ElementType, Slice } from '../memory/slice.ts';
+import type { Printout } from './printout.ts';
 
 /** What one function of the user's added to one accumulator while it ran over one partition. */
 export interface AccumulatorUpdate {
@@ -23,6 +24,10 @@ export interface TaskContext extends Allocator {
   rows: number;
   /** Reaches the kernel only if this attempt is committed. */
   readonly accumulatorUpdates: AccumulatorUpdate[];
+  /** Shown under the cell, even if the task fails. */
+  readonly printout: Printout;
+  /** Called once the task's function has returned. If one throws, the task fails. */
+  readonly finishers: (() => void)[];
 }
 
 /**

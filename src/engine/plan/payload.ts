@@ -1,4 +1,4 @@
-import type { Block } from '../driver/dataset.ts';
+import { procedureKey, type Block } from '../driver/dataset.ts';
 import type { Job, Procedure } from '../driver/job.ts';
 import type { Slice } from '../memory/slice.ts';
 import { fingerprint, type Fingerprinted } from './fingerprint.ts';
@@ -12,6 +12,8 @@ export function payloadOf(bytes: Uint8Array): Payload {
   return { $fingerprint: fingerprint(bytes), bytes };
 }
 
+const UPLOAD = 'Upload';
+
 function copyToHeap(procedure: Procedure, { bytes }: Payload): Slice<'u8'> {
   const slice = procedure.allocate('u8', bytes.length);
   procedure.heap.view(slice).set(bytes);
@@ -20,5 +22,10 @@ function copyToHeap(procedure: Procedure, { bytes }: Payload): Slice<'u8'> {
 
 /** Puts a payload in shared memory once, so that tasks get its address instead of a copy each. */
 export function upload(job: Job, payload: Payload): Block<Slice<'u8'>> {
-  return job.procedure('Upload', copyToHeap, payload);
+  return job.procedure(UPLOAD, copyToHeap, payload);
+}
+
+/** The key of the dataset that `upload` makes. */
+export function uploadKey(payload: Payload): string {
+  return procedureKey(UPLOAD, payload);
 }

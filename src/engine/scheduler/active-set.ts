@@ -51,6 +51,7 @@ export class ActiveSet {
     results.forEach((result, i) => {
       const task = tasks[i];
       const span = { partition: task.partition, start, end: (start += result.milliseconds) };
+      if (result.printed?.lines.length) this.spec.print(task.partition, result.printed);
       if ('error' in result) {
         const refusal = result.error.name === 'OutOfMemoryError' ? executor.refusal : undefined;
         this.noteFailure(task, { ...result.error, message: refusal ?? result.error.message });

@@ -1,4 +1,5 @@
 import type { ErrorData } from '../errors.ts';
+import type { Printed } from '../executor/printout.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
 
 export interface PendingTask {
@@ -21,6 +22,7 @@ export interface TaskSet {
   shared: unknown;
   tasks: PendingTask[];
   commit(partition: number, output: TaskOutput, executor: number): void;
+  print(partition: number, printed: Printed): void;
 }
 
 export interface TaskSetOutcome {

@@ -11,7 +11,7 @@ export function stepTo(key: PropertyKey): string {
 }
 
 function* partsOf(value: object): Generator<[step: () => string, part: unknown]> {
-  if (ArrayBuffer.isView(value) || typeof value === 'function') return;
+  if (ArrayBuffer.isView(value)) return;
   if (value instanceof Map || value instanceof Set) {
     for (const [key, part] of value.entries()) {
       yield [() => '.keys()', key];
@@ -30,8 +30,8 @@ export function pathTo(root: unknown, target: unknown): string | undefined {
   const reachedBy = new Map<unknown, { from: unknown; step: () => string } | undefined>([[root, undefined]]);
   for (const value of reachedBy.keys()) {
     if (reachedBy.has(target)) break;
-    if (typeof value !== 'object' || value === null) continue;
-    for (const [step, part] of partsOf(value)) {
+    if (Object(value) !== value) continue;
+    for (const [step, part] of partsOf(value as object)) {
       if ((typeof part === 'object' || part === target) && !reachedBy.has(part))
         reachedBy.set(part, { from: value, step });
     }

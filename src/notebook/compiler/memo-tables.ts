@@ -80,7 +80,7 @@ class MemoFinder {
 
   /** Whether the value is worked out from the entry's earlier value, as a count is. */
   private buildsOn(entry: Entry, value: Node, seen = new Set<Node>()): boolean {
-    if (seen.has(value)) return false;
+    if (seen.has(value) || isFunction(value)) return false;
     seen.add(value);
     const parts = childrenOf(value);
     if (parts.some((part) => this.standsFor(entry, part))) return true;

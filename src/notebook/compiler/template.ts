@@ -46,12 +46,12 @@ function findObstacle(cell: ParsedCell, node: FunctionNode | ClassNode, captures
   if (isClass(node)) {
     const keys = node.body.body.flatMap((member) => ('computed' in member && member.computed ? member.key : []));
     const variable = captures.references.map(identifierOf).find((use) => keys.some((key) => contains(key, use)));
-    return variable && `it names a member by the variable "${variable.name}". Write the name out`;
+    return variable && `names a member by the variable "${variable.name}". Write the name out`;
   }
-  if (captures.names.includes('arguments')) return 'it uses the "arguments" of another function. Name the parameter';
+  if (captures.names.includes('arguments')) return 'uses the "arguments" of another function. Name the parameter';
   const usesSuper = contextUses(cell, node).some((use) => use.type === 'Super');
   if (!usesSuper && !captures.outerContext.some((use) => use.type === 'MetaProperty')) return undefined;
-  return `it uses "${usesSuper ? 'super' : 'new.target'}" away from its class. Put what it needs in a variable first`;
+  return `uses "${usesSuper ? 'super' : 'new.target'}" away from its class. Put what it needs in a variable first`;
 }
 
 function kindOf(cell: ParsedCell, node: FunctionNode | ClassNode): FunctionTemplate['kind'] {

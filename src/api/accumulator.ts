@@ -1,0 +1,118 @@
+import { addTo, sharedVariables, uniqueNumber } from '../engine/closures/shared-variables.ts';
+import { KindlingError } from '../engine/errors.ts';
+import type { AccumulatorUpdate } from '../engine/executor/task.ts';
+import { checkOptions, is } from '../engine/options.ts';
+import { fingerprint } from '../engine/plan/fingerprint.ts';
+import { decodeValue, encodeValue } from '../engine/values/index.ts';
+import type { Session } from './session.ts';
+
+/** How a custom accumulator works. Either function may change `total` in place instead of returning a new one. */
+export interface AccumulatorOptions<Total, Item = Total> {
+  /** Adds one item to a total. */
+  add: (total: Total, item: Item) => unknown;
+  /** Combines the totals of two partitions. By default it is `add`. */
+  merge?: (total: Total, other: Total) => unknown;
+}
+
+/** One partition's total, as a stream of one value. */
+type Contribution = Pick<AccumulatorUpdate, 'additions'> & { total: Uint8Array | undefined };
+
+const contributionsById = new Map<number, WeakRef<Map<string, Contribution>>>();
+const forgotten = new FinalizationRegistry<number>((id) => contributionsById.delete(id));
+const sourceOrder = new Intl.Collator('en', { numeric: true });
+
+function receiveUpdate({ accumulator, source, additions, value }: AccumulatorUpdate): void {
+  const contributions = contributionsById.get(accumulator)?.deref();
+  if (additions <= (contributions?.get(source)?.additions ?? 0)) return;
+  contributions?.set(source, { additions, total: value as Uint8Array });
+}
+
+/** It runs in tasks too, so it uses nothing around it. */
+function addNumbers(total: number, item: number): number {
+  if (typeof item === typeof total) return total + item;
+  throw new TypeError(`This accumulator adds up ${typeof total}s, but was given a value of type ${typeof item}.`);
+}
+
+/**
+ * A total that tasks add to and the notebook reads, such as a count of bad lines. Each partition counts once, however
+ * often it is computed, and partitions are merged in order, so the value is the same on every run.
+ */
+export class Accumulator<Total = number, Item = Total> {
+  readonly #contributions = new Map<string, Contribution>();
+  readonly #zero: Uint8Array;
+  readonly #add: AccumulatorOptions<Total, Item>['add'];
+  readonly #merge: AccumulatorOptions<Total>['merge'];
+  /** What the notebook itself has added. */
+  #own: Total;
+
+  /** A number may start anywhere. A custom `zero` must add nothing, since every partition starts from a copy of it. */
+  constructor(
+    session: Session,
+    zero: Total = 0 as Total,
+    custom?: AccumulatorOptions<Total, Item> | AccumulatorOptions<Total, Item>['add'],
+  ) {
+    const { add, merge } = resolveOptions(zero, custom);
+    this.#add = add;
+    this.#merge = merge;
+    this.#zero = encodeValue(custom ? zero : typeof zero === 'bigint' ? 0n : 0);
+    this.#own = decodeValue(encodeValue(zero)) as Total;
+
+    const id = uniqueNumber();
+    sharedVariables.set(this, { kind: 'accumulator', id, zero: this.#zero, add });
+    contributionsById.set(id, new WeakRef(this.#contributions));
+    forgotten.register(this, id);
+    session.onAccumulatorUpdate = receiveUpdate;
+  }
+
+  /** The total of all finished actions. Only the notebook can read it, not a task. */
+  get value(): Total {
+    const inOrder = [...this.#contributions].sort(([a], [b]) => sourceOrder.compare(a, b));
+    let value = decodeValue(encodeValue(this.#own)) as Total;
+    for (const [, { total }] of inOrder) if (total) value = this.#merged(value, total);
+    return value;
+  }
+
+  /** Adds to the total, in a task or in the notebook. */
+  add(item: Item): void {
+    this.#own = addTo(this.#own, item, this.#add);
+  }
+
+  /** Goes back to zero. A partition that has been counted is not counted again. */
+  reset(): void {
+    this.#own = decodeValue(this.#zero) as Total;
+    for (const contribution of this.#contributions.values()) contribution.total = undefined;
+  }
+
+  #merged(value: Total, partial: Uint8Array): Total {
+    const merge = this.#merge ?? (this.#add as (total: Total, other: unknown) => unknown);
+    const mergeInto = (total: Total): Total => addTo(total, decodeValue(partial) as Total, merge);
+    // A function such as `(all, item) => [...all, item]` would nest the partitions' totals without a word.
+    if (!this.#merge && !sameData(mergeInto(decodeValue(this.#zero) as Total), decodeValue(partial))) {
+      throw new KindlingError(
+        "This accumulator's function cannot also combine the totals of two partitions: adding a total to the zero " +
+          'changes it. Give both functions, as in sc.accumulator(zero, { add, merge }), and a zero that adds nothing.',
+      );
+    }
+    return mergeInto(value);
+  }
+}
+
+function sameData(a: unknown, b: unknown): boolean {
+  return fingerprint(encodeValue(a)) === fingerprint(encodeValue(b));
+}
+
+function resolveOptions<Total, Item>(
+  zero: Total,
+  custom: AccumulatorOptions<Total, Item> | AccumulatorOptions<Total, Item>['add'] | undefined,
+): AccumulatorOptions<Total, Item> {
+  if (typeof custom === 'function') return { add: custom };
+  if (custom === undefined && (typeof zero === 'number' || typeof zero === 'bigint')) {
+    return { add: addNumbers, merge: addNumbers } as unknown as AccumulatorOptions<Total, Item>;
+  }
+  if (typeof custom === 'object') checkOptions('accumulator', custom, { add: is.function, merge: is.function });
+  if (typeof custom?.add === 'function') return custom;
+  throw new KindlingError(
+    'An accumulator takes a number to start from, or a zero and a function that adds to it, ' +
+      'as in sc.accumulator([], (all, more) => all.concat(more)).',
+  );
+}

@@ -1,0 +1,51 @@
+import type { AnyFunction } from './origin.ts';
+import type { Trail } from './refusals.ts';
+import { UnitBuilder, type Neighbours } from './unit-builder.ts';
+import type { Slot, Unit } from './unit.ts';
+
+/** One moment's copy of a value, cut into units so that each object is in exactly one. */
+class Capture implements Neighbours {
+  private readonly classUnits: { unit: Unit; copied: Map<object, number> }[] = [];
+  private readonly started = new Set<unknown>();
+
+  constructor(readonly subject: string) {}
+
+  find(value: object): { unit: Unit; slot: Slot } | undefined {
+    for (const { unit, copied } of this.classUnits) {
+      if (copied.has(value)) return { unit, slot: [copied.get(value)!] };
+    }
+    return undefined;
+  }
+
+  separate(cellClass: AnyFunction, trail: Trail | undefined): void {
+    if (this.started.has(cellClass) || this.find(cellClass)) return;
+    this.started.add(cellClass);
+    const builder = this.build(cellClass, trail);
+    // Classes that refer to each other all end up in the unit of the one that was reached last.
+    if (!this.find(cellClass)) this.classUnits.push({ unit: builder.finish(false), copied: builder.copied });
+  }
+
+  build(root: unknown, trail: Trail | undefined): UnitBuilder {
+    const unitsBefore = this.classUnits.length;
+    const builder = new UnitBuilder(this, root, trail);
+    if (this.classUnits.length === unitsBefore) return builder;
+    // A class that was reached later may have taken some of the same objects.
+    for (const value of builder.copied.keys()) if (this.find(value)) return new UnitBuilder(this, root, trail);
+    return builder;
+  }
+}
+
+export function captureFunction(fn: AnyFunction): Unit {
+  return new Capture('This function').build(fn, undefined).finish(false);
+}
+
+export function captureBroadcast(value: unknown): Unit {
+  return new Capture('This broadcast').build(value, { name: 'value', value, outer: undefined }).finish(true);
+}
+
+/** Gives the unit that holds the class, and the place of its prototype there. */
+export function captureClass(cellClass: AnyFunction): { unit: Unit; slot: Slot } | undefined {
+  const capture = new Capture(`An instance of ${cellClass.name}`);
+  capture.separate(cellClass, undefined);
+  return capture.find(cellClass.prototype as object);
+}

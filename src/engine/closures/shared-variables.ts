@@ -1,0 +1,24 @@
+import type { AnyFunction } from './origin.ts';
+import type { Unit } from './unit.ts';
+
+/** What a task gets in place of a broadcast or an accumulator. */
+export type SharedVariable =
+  { kind: 'broadcast'; unit: Unit } | { kind: 'accumulator'; id: number; zero: Uint8Array; add: AnyFunction };
+
+/** The API's broadcasts and accumulators. A destroyed broadcast is `undefined`. */
+export const sharedVariables = new WeakMap<object, SharedVariable | undefined>();
+
+/** Lets the function work in place: what `(all, item) => all.push(item)` returns is no new total. */
+export function addTo<Total, Item>(total: Total, item: Item, add: (total: Total, item: Item) => unknown): Total {
+  const result = add(total, item);
+  const workedInPlace = typeof total === 'object' && total !== null && typeof result !== 'object';
+  return workedInPlace ? total : (result as Total);
+}
+
+// Kept results outlive a kernel, so its numbers start at a random place.
+let lastNumber = crypto.getRandomValues(new Uint32Array(1))[0] * 2 ** 20;
+
+/** Rises with each call. */
+export function uniqueNumber(): number {
+  return ++lastNumber;
+}
