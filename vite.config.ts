@@ -3,6 +3,7 @@ import { defineConfig, type Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
+import { bundledLicenses } from './tooling/licenses.ts';
 
 /** In the page itself, so that it holds on any host. The development server needs inline scripts, which it forbids. */
 const pagePolicy: Plugin = {
@@ -30,11 +31,13 @@ const serviceWorker = VitePWA({
   injectManifest: { globPatterns: ['**/*'], maximumFileSizeToCacheInBytes: 16 * 2 ** 20, rollupFormat: 'iife' },
 });
 
+const licenses = bundledLicenses(['workbox-core', 'workbox-precaching', 'workbox-routing', 'workbox-strategies']);
+
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({
   base: './',
-  plugins: [assemblyScript(), react(), pagePolicy, developmentHeaders, serviceWorker],
-  worker: { format: 'es', plugins: () => [assemblyScript()] },
+  plugins: [assemblyScript(), react(), pagePolicy, developmentHeaders, serviceWorker, licenses.write],
+  worker: { format: 'es', plugins: () => [assemblyScript(), licenses.collect()] },
   server: { headers: ISOLATION_HEADERS },
   build: { outDir: 'dist/app', target: 'es2023', reportCompressedSize: false, chunkSizeWarningLimit: 8000 },
 });

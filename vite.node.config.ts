@@ -1,9 +1,10 @@
 import { defineConfig } from 'vite';
 import { assemblyScript } from './tooling/assemblyscript.ts';
+import { bundledLicenses } from './tooling/licenses.ts';
 
 /** The command line and its worker threads, with every dependency bundled in. */
 export default defineConfig({
-  plugins: [assemblyScript()],
+  plugins: [assemblyScript(), bundledLicenses().write],
   publicDir: false,
   logLevel: 'warn',
   ssr: { noExternal: true },
@@ -13,6 +14,7 @@ export default defineConfig({
     outDir: 'dist/node',
     rolldownOptions: {
       input: {
+        cli: 'src/cli/main.ts',
         kernel: 'src/workers/node/kernel.ts',
         driver: 'src/workers/node/driver.ts',
         executor: 'src/workers/node/executor.ts',

@@ -26,6 +26,8 @@ export class Session {
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
+  /** Those that nobody awaits too. */
+  actionsRunning = 0;
   private origin: JobOrigin = {};
   private seedSalt = '';
   private seedsDrawn = 0;
@@ -56,7 +58,12 @@ export class Session {
    */
   run<Lowered>(action: Plan<Lowered>): Promise<Resolved<Lowered>>;
   run<Lowered, T>(action: Plan<Lowered>, read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>): Promise<T>;
-  async run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
+  run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
+    this.actionsRunning++;
+    return this.runJob(action, read).finally(() => this.actionsRunning--);
+  }
+
+  private async runJob(action: Plan, read: (value: unknown, heap: Heap) => unknown): Promise<unknown> {
     const { origin } = this;
     this.hooks.checkStopped();
     await this.pendingRelease;

@@ -99,8 +99,9 @@ export class Evaluator {
     }
   }
 
-  async flush(): Promise<void> {
-    await nextTask();
+  async settle(): Promise<void> {
+    do await nextTask();
+    while (this.session.actionsRunning > 0);
     await this.latest?.stream.drained();
   }
 

@@ -34,6 +34,6 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
     run: (request) => evaluator.run(request),
     stop: () => evaluator.stop(),
     forget: (cells) => evaluator.forget(cells),
-    flush: () => evaluator.flush(),
+    settle: () => evaluator.settle(),
   });
 }

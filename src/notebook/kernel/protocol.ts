@@ -49,8 +49,8 @@ export interface Kernel {
   /** Ends the current run and lowers the stop flag. */
   stop(): void;
   forget(cells: string[]): void;
-  /** Resolves when all that the kernel has to show so far has been sent. */
-  flush(): Promise<void>;
+  /** Resolves when no action is running, and all that the kernel has to show has been sent. */
+  settle(): Promise<void>;
 }
 
 /** What a kernel tells the main thread, also after a run has ended: a timer may print, or a promise reject. */

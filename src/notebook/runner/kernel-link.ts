@@ -59,8 +59,8 @@ export class KernelLink {
     this.remote.forget(cells).catch(() => {});
   }
 
-  async flush(): Promise<void> {
-    await this.remote.flush().catch(() => {});
+  async settle(): Promise<void> {
+    await this.remote.settle().catch(() => {});
   }
 
   end(cause: string): void {

@@ -59,8 +59,10 @@ export class KernelSupervisor {
   }
 
   private async start(): Promise<KernelLink> {
+    // In client mode the driver is on this thread and needs the API's operators, which the first paint does not.
+    const operators = import('../../api/index.ts');
     // The manager serves one kernel at a time, but the next can load while the last winds down.
-    const [thread] = await Promise.all([this.host.spawn('kernel'), this.lastGone]);
+    const [thread] = await Promise.all([this.host.spawn('kernel'), this.lastGone, operators]);
     const kernel = new KernelLink(thread, this.host, this.manager, this.options);
     this.running = kernel;
     this.lastGone = kernel.gone;

@@ -37,6 +37,7 @@ export class NotebookRunner {
   private running: { id: string; run: number; isStopped: boolean } | undefined;
   private isDraining = false;
   private outlining: Promise<unknown> = Promise.resolve();
+  private writes = Promise.resolve();
   private outputTimer: ReturnType<typeof setTimeout> | undefined;
   private ending: Promise<void> | undefined;
 
@@ -102,6 +103,7 @@ export class NotebookRunner {
 
   /** Replaces the kernel: all variables and temporary views are gone. */
   async restart(): Promise<void> {
+    this.queue.clear();
     if (this.running) this.running.isStopped = true;
     this.kernels.restart();
     this.dismissMessage();
@@ -110,12 +112,10 @@ export class NotebookRunner {
 
   /** Resolves when no job is running, such as one whose `await` was forgotten, and what came of it has been shown. */
   async settle(): Promise<void> {
-    for (let quietChecks = 0; quietChecks < 2;) {
-      await this.kernels.current?.flush();
-      await this.manager.flushEvents();
-      const isQuiet = this.manager.log.jobs.every(({ status }) => status !== 'running');
-      quietChecks = isQuiet ? quietChecks + 1 : 0;
-      if (!isQuiet) await new Promise((resolve) => setTimeout(resolve, OUTPUT_NOTICE_MS));
+    let awaited: unknown;
+    while (awaited !== this.writes) {
+      await (awaited = this.writes);
+      await this.kernels.current?.settle();
     }
   }
 
@@ -145,7 +145,9 @@ export class NotebookRunner {
         return files.open(name);
       },
       write: async (name, content, options) => {
-        await files.write(name, content, options);
+        const written = files.write(name, content, options);
+        this.writes = Promise.allSettled([this.writes, written]).then(() => {});
+        await written;
         this.dependencies.noteFileChanged(name, this.running?.id);
         this.publish();
       },
@@ -236,7 +238,7 @@ export class NotebookRunner {
       this.show(this.running.run, { kind: 'error', error: { name: 'Error', message: this.message, details: {} } });
     }
     for (const { id } of this.cells) this.dependencies.forgetRun(id);
-    this.queue.clear();
+    this.queue.forgetSuccesses();
     this.publish();
     this.outlineInBackground();
   }

@@ -6,7 +6,8 @@ export interface RunOptions {
 /** The cells that one request asked for, with those that they turned out to need. */
 interface Batch extends RunOptions {
   waiting: string[];
-  started: Set<string>;
+  /** Whether each cell that has run for this request succeeded. */
+  outcomes: Map<string, boolean>;
   resolve(): void;
 }
 
@@ -26,7 +27,7 @@ export class RunQueue {
   /** Resolves when each of the cells has run or been dropped. One that waits already is not queued twice. */
   async add(ids: string[], options: RunOptions): Promise<void> {
     await new Promise<void>((resolve) => {
-      this.batches.push({ ...options, waiting: ids.filter((id) => !this.has(id)), started: new Set(), resolve });
+      this.batches.push({ ...options, waiting: ids.filter((id) => !this.has(id)), outcomes: new Map(), resolve });
       this.resolveEnded();
     });
   }
@@ -34,7 +35,7 @@ export class RunQueue {
   /** Puts cells that the first one needs ahead of it, and says whether there were any. None runs twice for one request. */
   putFirst(ids: string[]): boolean {
     const batch = this.nextBatch!;
-    const needed = ids.filter((id) => !batch.started.has(id));
+    const needed = ids.filter((id) => !batch.outcomes.has(id));
     for (const other of this.batches) other.waiting = other.waiting.filter((id) => !needed.includes(id));
     batch.waiting.unshift(...needed);
     return needed.length > 0;
@@ -43,12 +44,18 @@ export class RunQueue {
   /** Takes the first cell, and gives the function to call when it has run. */
   take(): (succeeded: boolean) => void {
     const batch = (this.active = this.nextBatch!);
-    batch.started.add(batch.waiting.shift()!);
+    const id = batch.waiting.shift()!;
     return (succeeded) => {
       this.active = undefined;
+      batch.outcomes.set(id, succeeded);
       if (!succeeded && !batch.keepGoing) batch.waiting = [];
       this.resolveEnded();
     };
+  }
+
+  /** Lets cells whose variables were lost run again. A failed one stays out, since it may be what killed the kernel. */
+  forgetSuccesses(): void {
+    for (const { outcomes } of this.batches) for (const [id, succeeded] of outcomes) if (succeeded) outcomes.delete(id);
   }
 
   remove(ids: string[]): void {

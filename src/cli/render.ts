@@ -1,0 +1,70 @@
+import { inspect } from 'node:util';
+import stringWidth from 'string-width';
+import type { Output, PlotCall, TableOutput } from '../api/output.ts';
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString('en')} ${amount === 1 ? noun : plural}`;
+}
+
+/** Text from a data file must neither break a row nor steer the terminal. */
+function onOneLine(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) => inspect(control).slice(1, -1));
+}
+
+function cellText(value: unknown, type: string): string {
+  if (value instanceof Date)
+    return value.toJSON()?.replace(type === 'date' ? /T.*/ : /\.000(?=Z)/, '') ?? String(value);
+  const isBare = typeof value === 'string' || typeof value === 'bigint';
+  return onOneLine(isBare ? String(value) : inspect(value, { depth: 4, breakLength: Infinity, compact: true }));
+}
+
+function renderTable({ columns, rows, totalRows }: TableOutput): string {
+  const padded = columns.map(({ name, type }, column) => {
+    const values = rows.map((row) => row[column]);
+    const isNumeric = values.every((value) => value === null || typeof value === 'number' || typeof value === 'bigint');
+    const texts = [onOneLine(name), ...values.map((value) => cellText(value, type))];
+    const widths = texts.map((text) => stringWidth(text));
+    const width = widths.reduce((a, b) => Math.max(a, b));
+    const aligned = texts.map((text, i) => {
+      const padding = ' '.repeat(width - widths[i]);
+      return isNumeric ? padding + text : text + padding;
+    });
+    return aligned.toSpliced(1, 0, '-'.repeat(width));
+  });
+  const lines = (padded[0] ?? []).map((_, line) =>
+    padded
+      .map((column) => column[line])
+      .join('  ')
+      .trimEnd(),
+  );
+  const shown = rows.length < totalRows ? `first ${rows.length.toLocaleString('en')} of ` : '';
+  return [...lines, `(${shown}${count(totalRows, 'row')})`].join('\n');
+}
+
+function markNames(marks: unknown): string[] {
+  if (Array.isArray(marks)) return marks.flatMap(markNames);
+  const { $plotCall, args } = Object(marks) as Partial<PlotCall>;
+  return $plotCall === 'marks' ? markNames(args) : $plotCall ? [$plotCall] : [];
+}
+
+/** An output as text. What can only be drawn is described. */
+export function render(output: Exclude<Output, { kind: 'error' }>): string {
+  switch (output.kind) {
+    case 'log':
+    case 'value':
+    case 'notice':
+      return output.text;
+    case 'check':
+      return output.passed ? `✓ ${output.name}` : `✗ ${output.name}: ${output.message}`;
+    case 'table':
+      return renderTable(output);
+    case 'summary':
+      return [output.title, ...output.facts.map(({ name, value }) => `  ${name}: ${value}`)].map(onOneLine).join('\n');
+    case 'plot':
+      return `[Plot of ${markNames(Object(output.call.args[0]).marks).join(', ') || 'no marks'}: open the notebook in the app to see it]`;
+    case 'graph': {
+      const size = `${count(output.totalVertices, 'vertex', 'vertices')} and ${count(output.totalEdges, 'edge')}`;
+      return `[Graph of ${size}: open the notebook in the app to see it]`;
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { MODES, MOST_EXECUTORS } from '../engine/cluster/settings.ts';
+import { KindlingError } from '../engine/errors.ts';
+import { nodeFiles } from '../engine/host/node-files.ts';
+import { nodeHost } from '../engine/host/node-host.ts';
+import { isRunnable, type Cell } from '../notebook/cell.ts';
+import { parseNotebook } from '../notebook/format/parse.ts';
+import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
+import { choiceFlag, integerFlag, type Command } from './command.ts';
+import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
+import { Reporter } from './reporter.ts';
+import { whenInterrupted, whenOutputCloses } from './signals.ts';
+
+const READ_FAILURES = new Map<string | undefined, string>([
+  ['ENOENT', 'there is no such file. Check its name and folder'],
+  ['EISDIR', 'it is a folder. Name a Markdown file in it'],
+  ['ERR_ENCODING_INVALID_ENCODED_DATA', 'it is not UTF-8 text. Save it as Markdown in UTF-8'],
+]);
+
+async function readNotebook(file: string): Promise<Cell[]> {
+  try {
+    return parseNotebook(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new KindlingError(`The notebook "${file}" cannot be read: ${READ_FAILURES.get(code) ?? message}.`);
+  }
+}
+
+export const runCommand: Command = {
+  description: 'Runs a notebook from top to bottom, and exits with 1 if a cell or a check fails.',
+  operands: ['NOTEBOOK.md'],
+  flags: {
+    executors: { value: 'N', description: 'How many executors. By default one for each core, and at least two.' },
+    mode: { value: MODES.join('|'), description: 'Where the driver runs. By default client.' },
+    'keep-going': { description: 'Runs the later cells after one fails.' },
+  },
+  async run([file], flags) {
+    const cluster = {
+      executors: integerFlag(flags, 'executors', 1, MOST_EXECUTORS),
+      mode: choiceFlag(flags, 'mode', MODES),
+    };
+    const cells = (await readNotebook(file)).filter(isRunnable);
+    const reporter = new Reporter(file, cells);
+    const host = nodeHost(WORKERS_FOLDER, nodeFiles(dirname(resolve(file)), SAMPLES_FOLDER));
+    const runner = new NotebookRunner(host, { cluster, onOutput: (cell, output) => reporter.output(cell, output) });
+    const showProgress = (): void => reporter.progress((id) => runner.stateOf(id), runner.manager.log.jobs);
+    runner.subscribe(showProgress);
+    runner.manager.log.subscribe(showProgress);
+    runner.setCells(cells);
+
+    const keepGoing = flags['keep-going'] === true;
+    const areAllDone = (): boolean => cells.every(({ id }) => runner.stateOf(id).status === 'done');
+    const ran = runner.runAll({ keepGoing });
+    const finished = ran.then(() => (keepGoing || areAllDone() ? runner.settle() : undefined));
+    const interruption = await Promise.race([finished, whenInterrupted(), whenOutputCloses()]);
+    if (interruption) await runner.stop();
+    await ran;
+    const succeeded = !reporter.hasFailures && areAllDone();
+    await runner.shutDown(succeeded ? 'succeeded' : 'failed');
+    reporter.summarize(cells.map(({ id }) => runner.stateOf(id)));
+    return interruption || (succeeded ? 0 : 1);
+  },
+};

@@ -1,0 +1,25 @@
+import { constants } from 'node:os';
+
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** Resolves at the first Ctrl-C or `kill`, with the exit code that a shell expects. A second one ends the process at once. */
+export function whenInterrupted(): Promise<number> {
+  return new Promise((resolve) => {
+    const interrupt = (signal: NodeJS.Signals): void => {
+      for (const name of SIGNALS) process.off(name, interrupt);
+      resolve(128 + constants.signals[signal]);
+    };
+    for (const name of SIGNALS) process.on(name, interrupt);
+  });
+}
+
+/** Resolves when the reader of standard output has gone, as `head` does, or the output cannot be written. */
+export function whenOutputCloses(): Promise<number> {
+  return new Promise((resolve) => {
+    process.stderr.on('error', () => {});
+    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') console.error(`The output cannot be written: ${error.message}`);
+      resolve(error.code === 'EPIPE' ? 128 + constants.signals.SIGPIPE : 1);
+    });
+  });
+}
