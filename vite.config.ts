@@ -31,7 +31,7 @@ const serviceWorker = VitePWA({
   injectManifest: { globPatterns: ['**/*'], maximumFileSizeToCacheInBytes: 16 * 2 ** 20, rollupFormat: 'iife' },
 });
 
-const licenses = bundledLicenses(['workbox-core', 'workbox-precaching', 'workbox-routing', 'workbox-strategies']);
+const licenses = bundledLicenses();
 
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Plugin } from 'vite';
 
 const PACKAGE_FOLDER = /^[^\0].*\/node_modules\/(?:@[^/]+\/)?[^/.][^/]*/;
@@ -16,10 +16,9 @@ function describePackage(folder: string): string {
 /**
  * `write` adds licenses.txt to a build, with the licence of every package bundled in it. Vite's own option misses the
  * packages that only workers use, since each worker is a build of its own: give those builds `collect`.
- * `builtLater` names the packages of builds that start only after this one.
  */
-export function bundledLicenses(builtLater: string[] = []): { collect: () => Plugin; write: Plugin } {
-  const folders = new Set(builtLater.map((name) => resolve('node_modules', name)));
+export function bundledLicenses(): { collect: () => Plugin; write: Plugin } {
+  const folders = new Set<string>();
   const collect = (): Plugin => ({
     name: 'bundled-licenses',
     apply: 'build',
