@@ -1,6 +1,9 @@
 import { defineConfig } from '@playwright/test';
 import { CHROMIUM_ARGUMENTS, findChromium } from './tooling/chromium.ts';
 
+/** A name for the tests' own server that the browser does not trust as it trusts localhost. */
+const PLAIN_HTTP_HOST = '--host-resolver-rules=MAP classroom.test 127.0.0.1';
+
 /** Tests of the production build: run `npm run build:app` first, or `npm run test:browser` for both. */
 export default defineConfig({
   testDir: 'tests/browser',
@@ -12,6 +15,6 @@ export default defineConfig({
   reporter: 'list',
   use: {
     viewport: { width: 1280, height: 800 },
-    launchOptions: { executablePath: findChromium(), args: CHROMIUM_ARGUMENTS },
+    launchOptions: { executablePath: findChromium(), args: [...CHROMIUM_ARGUMENTS, PLAIN_HTTP_HOST] },
   },
 });

@@ -5,11 +5,16 @@ import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/tr
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { bundledLicenses } from './tooling/licenses.ts';
 
-/** In the page itself, so that it holds on any host. The development server needs inline scripts, which it forbids. */
-const pagePolicy: Plugin = {
-  name: 'page-policy',
+/** In the pages themselves, so that they hold on any host. They forbid the development server's inline scripts. */
+const policies: Plugin = {
+  name: 'policies',
   apply: 'build',
   transformIndexHtml: () => [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content: PAGE_POLICY } }],
+  generateBundle() {
+    const content = WORKER_POLICY.replace('worker-src', 'worker-src blob:');
+    const source = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${content}">`;
+    this.emitFile({ type: 'asset', fileName: 'worker-frame.html', source });
+  },
 };
 
 const developmentHeaders: Plugin = {
@@ -36,7 +41,7 @@ const licenses = bundledLicenses();
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({
   base: './',
-  plugins: [assemblyScript(), react(), pagePolicy, developmentHeaders, serviceWorker, licenses.write],
+  plugins: [assemblyScript(), react(), policies, developmentHeaders, serviceWorker, licenses.write],
   worker: { format: 'es', plugins: () => [assemblyScript(), licenses.collect()] },
   server: { headers: ISOLATION_HEADERS },
   build: { outDir: 'dist/app', target: 'es2023', reportCompressedSize: false, chunkSizeWarningLimit: 8000 },

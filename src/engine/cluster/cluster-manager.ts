@@ -120,6 +120,13 @@ export class ClusterManager {
     await (await this.deployment()).kill(id, 'it was killed');
   }
 
+  /** Makes one executor `factor` times slower, and leaves the others as they are. */
+  async slow(id: number, factor: number): Promise<void> {
+    const place = await (await this.deployment()).placeOf(id);
+    const { executors: length, slowdown } = this.currentSettings;
+    await this.configure({ slowdown: Array.from({ length }, (_, i) => (i === place ? factor : (slowdown[i] ?? 1))) });
+  }
+
   /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */
   async cancel(run?: number): Promise<void> {
     await this.running?.deployment.cancel(run);

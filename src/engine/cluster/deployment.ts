@@ -11,6 +11,7 @@ import type { ClusterSettings } from './settings.ts';
 export interface Deployment extends JobRunner {
   configure(settings: ClusterSettings): void;
   kill(id: number, cause: string): void;
+  placeOf(id: number): number;
   /** Fails running jobs, and resolves when no thread of it can touch the memory any more. */
   stop(cause: string): void;
 }
@@ -70,6 +71,7 @@ export async function deploy(
       await pool.resize(settings.executors, settings.slowdown);
     },
     kill: (id, cause) => pool.kill(id, cause),
+    placeOf: (id) => pool.placeOf(id),
     async stop(cause) {
       stopWatching();
       await driver.failJobs(`The job was ended because ${cause}. Run the cell again.`);
@@ -101,6 +103,7 @@ export function deployOnOneThread(
   return {
     ...forwardJobs(() => driver),
     configure: (settings) => driver.configure(settings),
+    placeOf: () => 0,
     kill() {
       throw new Error('This page runs on one thread, so its only executor cannot be killed.');
     },

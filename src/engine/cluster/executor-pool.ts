@@ -34,6 +34,11 @@ export class ExecutorPool {
     return this.places.filter((executor) => executor !== undefined);
   }
 
+  /** Its position in the list of slowdowns, or -1. */
+  placeOf(id: number): number {
+    return this.places.findIndex((executor) => executor?.id === id);
+  }
+
   resize(count: number, slowdowns: number[]): Promise<void> {
     this.wanted = count;
     this.slowdowns = slowdowns;

@@ -17,7 +17,7 @@ export const PAGE_POLICY = policy({
   'connect-src': "'self' blob: data: http: https: ws: wss:",
   'worker-src': "'self' blob:",
   'object-src': "'none'",
-  'frame-src': "'none'",
+  'frame-src': "'self'",
   'base-uri': "'none'",
   'form-action': "'none'",
 });

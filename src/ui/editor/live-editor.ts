@@ -15,6 +15,7 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   lineNumbersMinChars: 4,
   lineDecorationsWidth: 12,
   folding: false,
+  colorDecorators: false,
   minimap: { enabled: false },
   stickyScroll: { enabled: false },
   guides: { indentation: false },

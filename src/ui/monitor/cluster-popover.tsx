@@ -46,7 +46,7 @@ function ClusterControls({ manager }: { manager: ClusterManager }): ReactNode {
   const refresh = useCallback(
     (): Promise<void> =>
       manager.executors().then(
-        (all) => setExecutors(all.filter(({ alive }) => alive)),
+        (all) => setExecutors(all.filter(({ alive }) => alive).sort((a, b) => a.id - b.id)),
         (error) => setProblem(toErrorData(error).message),
       ),
     [manager],
@@ -61,8 +61,6 @@ function ClusterControls({ manager }: { manager: ClusterManager }): ReactNode {
     setProblem(undefined);
     change.then(refresh, (error) => setProblem(toErrorData(error).message));
   }
-  const slow = (position: number, factor: number): void =>
-    attempt(manager.configure({ slowdown: executors.map(({ slowdown }) => slowdown).with(position, factor) }));
 
   const { settings, log } = manager;
   const counts = Array.from({ length: MOST_EXECUTORS }, (_, i) => i + 1);
@@ -99,7 +97,7 @@ function ClusterControls({ manager }: { manager: ClusterManager }): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {executors.map(({ id, tasksSucceeded, speed, slowdown }, position) => (
+          {executors.map(({ id, tasksSucceeded, speed, slowdown }) => (
             <tr key={id}>
               <td>{id}</td>
               <td>{formatCount(tasksSucceeded)}</td>
@@ -108,7 +106,7 @@ function ClusterControls({ manager }: { manager: ClusterManager }): ReactNode {
                 <select
                   aria-label={`Slow executor ${id}`}
                   value={slowdown}
-                  onChange={({ target }) => slow(position, Number(target.value))}
+                  onChange={({ target }) => attempt(manager.slow(id, Number(target.value)))}
                 >
                   {[...new Set([...SLOWDOWNS, slowdown])].map((factor) => (
                     <option key={factor} value={factor}>

@@ -15,9 +15,9 @@ export async function comeUnderServiceWorker(): Promise<void> {
     const { serviceWorker } = navigator;
     const hasReloaded = sessionStorage.getItem(RELOAD_GUARD) !== null;
     sessionStorage.removeItem(RELOAD_GUARD);
-    const registering = serviceWorker.register('service-worker.js');
+    const registering = serviceWorker.register('service-worker.js').then(watchForUpdates);
     // Offline, registering fails although the worker that is there serves well.
-    registering.then(watchForUpdates).catch(() => {});
+    registering.catch(() => {});
     if (serviceWorker.controller || hasReloaded) return;
     const timeout = new Promise((_, reject) => setTimeout(reject, ACTIVATION_TIMEOUT_MS));
     await Promise.race([registering.then(() => serviceWorker.ready), timeout]);

@@ -7,7 +7,7 @@ export interface ColumnFormat {
   exact: (value: TableCell) => string;
 }
 
-const SIGNIFICANT_DIGITS = 5;
+const SIGNIFICANT_DIGITS = 4;
 const DAY_MS = 86_400_000;
 
 /** Chooses one format for a whole column, so that its decimal points line up. */

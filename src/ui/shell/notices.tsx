@@ -50,7 +50,7 @@ function OneThreadNotice(): ReactNode {
     <Notice tone="warning" actions={canRetry && <Button onClick={() => location.reload()}>Reload</Button>}>
       <strong>Running on one thread.</strong> Executors share memory only on an isolated page, and{' '}
       {isSecureContext ? 'the service worker that isolates this one is not running.' : 'that takes HTTPS or localhost.'}{' '}
-      Results are the same, but slower. Cells may also be able to reach other servers, so run only notebooks you trust.
+      Results are the same, but they come more slowly.
     </Notice>
   );
 }

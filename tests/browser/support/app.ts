@@ -20,6 +20,31 @@ export class App {
     return this.page.getByRole('region', { name: /^Cell \d+/ });
   }
 
+  /** The nth code or SQL cell, from 1. */
+  cell(number: number): Locator {
+    return this.page.getByRole('region', { name: `Cell ${number}`, exact: true });
+  }
+
+  output(number: number): Locator {
+    return this.cell(number).getByRole('group', { name: 'Output' });
+  }
+
+  async runCell(number: number): Promise<void> {
+    await this.cell(number).getByRole('button', { name: 'Run cell' }).click();
+  }
+
+  /** Replaces a cell's text, and leaves the focus in its editor. */
+  async type(number: number, source: string): Promise<void> {
+    await this.cell(number).press('Enter');
+    await this.editorFocused();
+    await this.page.keyboard.press('ControlOrMeta+A');
+    await this.page.keyboard.insertText(source);
+  }
+
+  editorFocused(): Promise<void> {
+    return expect(this.page.locator('.monaco-editor:focus-within')).toBeVisible();
+  }
+
   /** Opens a notebook with a code cell for each source. */
   openCells(...sources: string[]): Promise<void> {
     return this.openMarkdown(sources.map((source) => '```ts\n' + source + '\n```\n').join('\n'));

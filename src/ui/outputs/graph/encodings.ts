@@ -4,8 +4,8 @@ import { CATEGORY_COLORS } from '../../theme.ts';
 export const OTHER_COLOR = '#a09a92';
 const PLAIN_COLOR = '#e8702a';
 const RAMP_ENDS = [
-  [0x8e, 0xc5, 0xe8],
-  [0xd9, 0x48, 0x0f],
+  [0xf5, 0xb0, 0x4c],
+  [0xd0, 0x25, 0x45],
 ];
 /** Columns whose numbers name groups, and have no order. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);

@@ -5,16 +5,17 @@ import { OTHER_COLOR, rangeOf, vertexColors, type ColorLegend } from './encoding
 
 export function Legend({ graph }: { graph: GraphOutput }): ReactNode {
   const { legend } = vertexColors(graph);
+  const isSizeToo = legend?.kind === 'ramp' && graph.size?.column === graph.color?.column;
   return (
     <>
-      {graph.size && (
+      {graph.size && !isSizeToo && (
         <span className="legend">
           Size <b>{graph.size.column}</b> {rangeOf(graph.size.values).map(formatRoughly).join(' to ')}
         </span>
       )}
       {legend && (
         <span className="legend">
-          Colour <b>{graph.color?.column}</b> <ColorKey legend={legend} />
+          {isSizeToo ? 'Size and colour' : 'Colour'} <b>{graph.color?.column}</b> <ColorKey legend={legend} />
         </span>
       )}
     </>

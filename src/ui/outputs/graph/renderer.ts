@@ -6,6 +6,9 @@ import { tokenColor } from '../../theme.ts';
 import { vertexColors, vertexRadii } from './encodings.ts';
 import type { Positions } from './layout.ts';
 
+/** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
+const LABELS_AT_FIRST = 40;
+
 export interface GraphRenderer {
   zoomIn(): void;
   zoomOut(): void;
@@ -46,6 +49,7 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
   const [page, text, muted, line, accent] = (
     ['--page', '--text', '--text-muted', '--line-strong', '--accent'] as const
   ).map(tokenColor);
+  const sizes = graph.mapNodes((_, { size }) => size).sort((a, b) => a - b);
   const edgeOpacity = Math.max(0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
 
   const sigma = new Sigma(graph, container, {
@@ -54,9 +58,8 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
       gestureTarget: 'shared',
       enableCameraRotation: false,
       allowInvalidContainer: true,
-      labelRenderedSizeThreshold: 0,
-      labelDensity: 0.6,
-      labelGridCellSize: 80,
+      labelRenderedSizeThreshold: sizes.at(-LABELS_AT_FIRST) ?? 0,
+      labelGridCellSize: 60,
       minEdgeThickness: 0.6,
       stagePadding: 32,
     },
@@ -70,6 +73,9 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
           label: { attribute: 'label' },
           labelColor: text,
           labelSize: 11,
+          labelDepth: 'topNodes',
+          labelBackgroundColor: `${page}b0`,
+          labelBackgroundPadding: 1,
           labelFont: 'Inter Variable, sans-serif',
           opacity: 0.9,
           depth: 'nodes',
