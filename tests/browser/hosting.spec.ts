@@ -39,7 +39,7 @@ test('an update is announced, and leaves the open tab working', async ({ page },
   const app = new App(page);
   await app.visit(`${server.url}?from=link`);
   await appendFile(`${outputDir}/service-worker.js`, '\n// The next release.');
-  await page.evaluate(async () => void (await (await navigator.serviceWorker.ready).update()));
+  await page.evaluate(async () => (await (await navigator.serviceWorker.ready).update()).scope);
   await expect(page.getByText('An update is ready')).toBeVisible();
   await server.stop();
   await app.openCells('await spark.configure({ executors: 3 });\nawait spark.range(5).count()');

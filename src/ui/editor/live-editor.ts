@@ -66,7 +66,11 @@ export class LiveEditor {
   private readonly errorLine: monaco.editor.IEditorDecorationsCollection;
   private readonly resizing: ResizeObserver;
 
-  constructor(container: HTMLElement, cell: Cell, events: EditorEvents) {
+  constructor(
+    container: HTMLElement,
+    cell: Cell,
+    private readonly events: EditorEvents,
+  ) {
     this.model = modelOf(cell);
     const dimension = { width: container.clientWidth, height: container.clientHeight };
     const editor = (this.editor = monaco.editor.create(container, { ...OPTIONS, model: this.model, dimension }));
@@ -85,7 +89,8 @@ export class LiveEditor {
       events.onChange(editor.getValue());
     });
     editor.onDidChangeCursorPosition(() => this.revealCursor(container));
-    editor.onDidBlurEditorWidget(() => events.onFocusChange(false));
+    // Going to another window is not leaving the editor.
+    editor.onDidBlurEditorWidget(() => events.onFocusChange(container.contains(document.activeElement)));
     editor.onDidFocusEditorWidget(() => {
       startLanguageService();
       events.onFocusChange(true);
@@ -120,6 +125,7 @@ export class LiveEditor {
   focus(line: number | undefined): void {
     if (line !== undefined) this.editor.setPosition({ lineNumber: line, column: Number.MAX_SAFE_INTEGER });
     this.editor.focus();
+    this.events.onFocusChange(true);
   }
 
   dispose(): void {

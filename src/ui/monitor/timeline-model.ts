@@ -1,5 +1,5 @@
 import type { ExecutorRecord, JobRecord, StageRecord, TaskRecord } from '../../engine/events/records.ts';
-import { CATEGORY_COLORS } from '../theme.ts';
+import { CATEGORY_COLORS } from '../palette.ts';
 
 export interface Bar {
   job: JobRecord;

@@ -44,7 +44,8 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       data-kind={kind}
       data-status={state.status}
       data-stale={state.stale}
-      onKeyDownCapture={(event) => handleCellKey(event, commands)}
+      // Letters typed while an editor is still loading were meant as text, and must not delete a cell.
+      onKeyDownCapture={(event) => notebook.focusRequest.get()?.target === 'editor' || handleCellKey(event, commands)}
       onKeyDown={({ key }) => key === 'Escape' && commands.focus('cell')}
     >
       {isProse && !editorRequest && !hasEditorFocus ? (

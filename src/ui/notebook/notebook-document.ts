@@ -82,7 +82,7 @@ export class NotebookDocument {
     this.deleted.set([...this.deleted.get(), { cell: cells[position], position }]);
     this.cells.set(cells.toSpliced(position, 1));
     const neighbour = cells[position + 1] ?? cells[position - 1];
-    if (neighbour) this.focus(neighbour.id, 'cell');
+    this.focusRequest.set(neighbour && { id: neighbour.id, target: 'cell' });
   }
 
   undoRemove(): void {

@@ -8,6 +8,7 @@ export interface ColumnFormat {
 }
 
 const SIGNIFICANT_DIGITS = 4;
+const DEEPEST = 4;
 const DAY_MS = 86_400_000;
 
 /** Chooses one format for a whole column, so that its decimal points line up. */
@@ -38,6 +39,10 @@ function decimalsNeeded(value: TableCell): number {
 }
 
 function exact(value: TableCell): string {
+  return spell(value, 0);
+}
+
+function spell(value: TableCell, depth: number): string {
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) return 'Invalid Date';
     return value
@@ -46,11 +51,11 @@ function exact(value: TableCell): string {
       .replace(/(\.000)?Z$/, '');
   }
   if (typeof value !== 'object' || value === null) return String(value as string);
-  if (value instanceof Map) return listEntries([...value]);
-  if (Symbol.iterator in value) return `[${Array.from(value as Iterable<unknown>, exact).join(', ')}]`;
-  return listEntries(Object.entries(value));
-}
-
-function listEntries(entries: [unknown, unknown][]): string {
-  return `{${entries.map(([key, value]) => `${exact(key)}: ${exact(value)}`).join(', ')}}`;
+  if (depth === DEEPEST) return '…';
+  const inner = (part: unknown): string => spell(part, depth + 1);
+  if (Symbol.iterator in value && !(value instanceof Map)) {
+    return `[${Array.from(value as Iterable<unknown>, inner).join(', ')}]`;
+  }
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return `{${entries.map(([key, field]) => `${inner(key)}: ${inner(field)}`).join(', ')}}`;
 }

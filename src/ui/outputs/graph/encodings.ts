@@ -1,5 +1,5 @@
 import type { GraphOutput } from '../../../api/output.ts';
-import { CATEGORY_COLORS } from '../../theme.ts';
+import { CATEGORY_COLORS } from '../../palette.ts';
 
 export const OTHER_COLOR = '#a09a92';
 const PLAIN_COLOR = '#e8702a';
