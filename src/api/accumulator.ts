@@ -19,7 +19,6 @@ type Contribution = Pick<AccumulatorUpdate, 'additions'> & { total: Uint8Array |
 
 const contributionsById = new Map<number, WeakRef<Map<string, Contribution>>>();
 const forgotten = new FinalizationRegistry<number>((id) => contributionsById.delete(id));
-const sourceOrder = new Intl.Collator('en', { numeric: true });
 
 function receiveUpdate({ accumulator, source, additions, value }: AccumulatorUpdate): void {
   const contributions = contributionsById.get(accumulator)?.deref();
@@ -66,6 +65,7 @@ export class Accumulator<Total = number, Item = Total> {
 
   /** The total of all finished actions. Only the notebook can read it, not a task. */
   get value(): Total {
+    const sourceOrder = new Intl.Collator('en', { numeric: true });
     const inOrder = [...this.#contributions].sort(([a], [b]) => sourceOrder.compare(a, b));
     let value = decodeValue(encodeValue(this.#own)) as Total;
     for (const [, { total }] of inOrder) if (total) value = this.#merged(value, total);

@@ -1,6 +1,6 @@
-import { isBuiltInPrototype, namedKeysOf } from '../values/built-in-objects.ts';
+import { binaryOf, bytesOf, isBuiltInPrototype, namedKeysOf, viewTypeOf } from '../values/built-in-objects.ts';
 import type { FieldKey } from '../values/classes.ts';
-import { ERROR_TYPES, VIEW_TYPES } from '../values/tags.ts';
+import { ERROR_TYPES } from '../values/tags.ts';
 import { originOf, type AnyFunction, type FunctionTemplate } from './origin.ts';
 
 /** What an array, a Set or a Map holds; the last as key, value, key, value. */
@@ -45,8 +45,8 @@ export function blankOf(value: object): object {
     const type = ERROR_TYPES.find((errorType) => value instanceof errorType)!;
     return Object.assign(new type(), { stack: value.stack });
   }
-  const isBinary = value instanceof ArrayBuffer || VIEW_TYPES.some((type) => value instanceof type);
-  return isBinary ? structuredClone(value) : {};
+  if (!(value instanceof ArrayBuffer || ArrayBuffer.isView(value))) return {};
+  return binaryOf(viewTypeOf(value), bytesOf(value).slice().buffer);
 }
 
 function ownerOf(prototype: object): AnyFunction | undefined {

@@ -43,6 +43,16 @@ export function notSendable(place: Place, value: unknown): KindlingError {
     : cannotSend(place, value, `is a function that no cell declares. ${USE_RESULTS}`);
 }
 
+/** Every executor holds its own copy on the JavaScript heap, and a tab dies when that runs out. */
+export const MOST_OBJECTS = 2_000_000;
+
+export function tooLarge(place: Place): KindlingError {
+  const problem =
+    `brings it to over ${MOST_OBJECTS.toLocaleString('en')} objects and arrays, too many for each executor to hold. ` +
+    'Put the data in an RDD or a DataFrame and join with it, or pack it into typed arrays.';
+  return cannotSend(place, place.trail?.value, problem);
+}
+
 const USE_ACCUMULATOR = 'To count or gather across tasks, use an accumulator (sc.accumulator), or reduce or collect.';
 
 export function assignmentMessage(name: string): string {

@@ -52,6 +52,17 @@ function sameWords(a: Int32Array, b: Int32Array): boolean {
   return true;
 }
 
+/** Spares a large lookup table from being listed anew after every task. */
+function sameEntries(collection: Map<unknown, unknown> | Set<unknown>, items: ArrayLike<unknown>): boolean {
+  const isMap = collection instanceof Map;
+  let i = 0;
+  let isSame = true;
+  (isMap ? Map : Set).prototype.forEach.call(collection, (item: unknown, key: unknown) => {
+    isSame &&= Object.is(key, items[i++]) && (!isMap || Object.is(item, items[i++]));
+  });
+  return isSame && i === items.length;
+}
+
 function samePlainProperties(value: Record<string, unknown>, properties: unknown[]): boolean {
   let i = 0;
   for (const key in value) {
@@ -63,6 +74,7 @@ function samePlainProperties(value: Record<string, unknown>, properties: unknown
 
 export function hasSameItems(value: object, { items }: Snapshot): boolean {
   if (items === NO_ITEMS) return true;
+  if (items.length > 0 && (value instanceof Map || value instanceof Set)) return sameEntries(value, items);
   const current = currentItems(value);
   return items instanceof Int32Array ? sameWords(items, current as Int32Array) : sameItems(items, current);
 }

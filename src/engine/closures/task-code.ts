@@ -4,8 +4,10 @@ import { Surroundings, type Occasion } from './surroundings.ts';
 import { UnitCopy, type UnitSource } from './unit-copy.ts';
 import type { UnitHeader } from './unit.ts';
 
-/** Decoded data is several times the size of its bytes, and lies on the JavaScript heap, which must not run out. */
-const MOST_KEPT_BYTES = 64 * 1024 * 1024;
+/** Copies lie on the JavaScript heap, which must not run out. Their sizes are estimates, with their snapshots. */
+const MOST_KEPT_BYTES = 256 * 1024 * 1024;
+const HEAP_BYTES_PER_BYTE = 4;
+const HEAP_BYTES_PER_OBJECT = 250;
 const MOST_KEPT_UNITS = 256;
 
 interface KeptUnit extends UnitSource {
@@ -26,7 +28,8 @@ function keptUnit(key: string, bytes: Uint8Array): KeptUnit {
 
 /** Spares the units that were just used, whatever their size, since the next task probably wants them too. */
 function forgetOldUnits(spared: ReadonlyMap<string, unknown>): void {
-  const sizeOf = (unit: KeptUnit): number => (spared.has(unit.key) ? 0 : unit.bytes.length);
+  const sizeOf = ({ key, idle, bytes, header }: KeptUnit): number =>
+    spared.has(key) ? 0 : bytes.length * HEAP_BYTES_PER_BYTE + (idle ? header.objects * HEAP_BYTES_PER_OBJECT : 0);
   let bytes = [...kept.values()].reduce((total, unit) => total + sizeOf(unit), 0);
   for (const unit of kept.values()) {
     if (bytes <= MOST_KEPT_BYTES && kept.size <= MOST_KEPT_UNITS) return;

@@ -6,7 +6,7 @@ import { builtInPath, effectOfBuiltIn } from './built-ins.ts';
 import { idOfClass } from './class-ids.ts';
 import { blankOf, cellClassOf, hasCopyableInstances, itemsOf, propertyKeysOf, templateFromText } from './contents.ts';
 import { originOf, providedNames, ShippedName, type AnyFunction, type FunctionTemplate } from './origin.ts';
-import { cannotSend, notSendable, type Place, type Trail } from './refusals.ts';
+import { cannotSend, MOST_OBJECTS, notSendable, tooLarge, type Place, type Trail } from './refusals.ts';
 import { sharedVariables } from './shared-variables.ts';
 import {
   BLANKS,
@@ -95,6 +95,7 @@ export class UnitBuilder {
   }
 
   private copy(entry: Entry): number {
+    if (this.entries.length >= MOST_OBJECTS) throw tooLarge(this.place(entry.trail));
     this.copied.set(entry.value, this.entries.length);
     return this.entries.push(entry) - 1;
   }
@@ -174,7 +175,7 @@ export class UnitBuilder {
     const parentClass: unknown = Object.getPrototypeOf(value);
     const parent = kind === 'class' && parentClass !== Function.prototype ? this.slot(parentClass, trail) : null;
     const classId = kind === 'function' ? undefined : idOfClass(value.prototype as object);
-    const shell: Shell = { kind: 'function', name: value.name, source, site, captures, parent, classId };
+    const shell: Shell = { kind: 'function', name: String(value.name), source, site, captures, parent, classId };
     const number = this.copy({ value, shell, trail, readCapture });
     if (classId && cellClassOf(value.prototype as object)) this.addPrototype(value, trail);
     else if (classId) throw cannotSend(this.place(trail), value, 'was given another prototype. Declare it as a class.');

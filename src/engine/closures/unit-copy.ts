@@ -97,7 +97,7 @@ export class UnitCopy {
     const [fn, setCaptures] = factories.get(number)!(this.at(shell.parent));
     this.captureSetters.set(number, setCaptures);
     // A class that is written as an expression got its name from where it stood.
-    if (fn.name !== shell.name) Object.defineProperty(fn, 'name', { value: shell.name });
+    if (fn.name === '') Object.defineProperty(fn, 'name', { value: shell.name });
     if (shell.classId) markAsCopy(fn, shell.classId);
     return fn;
   }

@@ -19,6 +19,16 @@ export function bytesOf(value: ArrayBuffer | ArrayBufferView): Uint8Array {
     : new Uint8Array(value);
 }
 
+/** A position in `VIEW_TYPES`, or -1 for a bare buffer. */
+export function viewTypeOf(value: object): number {
+  return VIEW_TYPES.findIndex((type) => value instanceof type);
+}
+
+export function binaryOf(viewType: number, buffer: ArrayBuffer): ArrayBuffer | ArrayBufferView {
+  const View = VIEW_TYPES[viewType] as (new (buffer: ArrayBuffer) => ArrayBufferView) | undefined;
+  return View ? new View(buffer) : buffer;
+}
+
 /** An array's keys other than its indices, such as the `groups` of a match. They follow the indices. */
 export function namedKeysOf<Key extends PropertyKey>(keys: Key[]): Key[] {
   return keys.slice(keys.findLastIndex((key) => typeof key === 'string' && /^\d+$/.test(key)) + 1);

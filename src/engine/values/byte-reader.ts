@@ -1,5 +1,5 @@
-/** From here on, a call to the platform's decoder beats joining short pieces. */
-const LONG_TEXT = 48;
+/** From here on, a call to the platform's decoder beats a loop. */
+const LONG_TEXT = 256;
 
 /** Few enough to pass as arguments. */
 const UNITS_AT_ONCE = 4096;
@@ -10,7 +10,11 @@ const floatValue = new Float64Array(1);
 const floatBytes = new Uint8Array(floatValue.buffer);
 
 /** An array of each short length, to gather a text's characters in. */
-const unitLists = Array.from({ length: LONG_TEXT }, (_, length) => Array.from({ length }, () => 0));
+const unitLists: (number[] | undefined)[] = Array.from({ length: LONG_TEXT });
+
+function unitList(length: number): number[] {
+  return (unitLists[length] ??= Array.from({ length }, () => 0));
+}
 
 /** Reads what `ByteWriter` wrote. */
 export class ByteReader {
@@ -57,7 +61,7 @@ export class ByteReader {
     const length = this.count();
     if (length >= LONG_TEXT) return decoder.decode(this.raw(length));
     const { bytes, position } = this;
-    const units = unitLists[length];
+    const units = unitList(length);
     for (let i = 0; i < length; i++) units[i] = bytes[position + i];
     this.position = position + length;
     return fromCharCode(...units);
@@ -67,7 +71,7 @@ export class ByteReader {
     let text = '';
     for (let left = this.count(); left > 0; left -= UNITS_AT_ONCE) {
       const length = Math.min(left, UNITS_AT_ONCE);
-      const units = length < LONG_TEXT ? unitLists[length] : [];
+      const units = length < LONG_TEXT ? unitList(length) : [];
       for (let i = 0; i < length; i++) units[i] = this.count();
       text += fromCharCode(...units);
     }

@@ -54,7 +54,7 @@ export function describeKind(value: unknown): string {
 
 /** What to do about a value that cannot be copied, where its kind says. */
 export function remedyFor(value: unknown): string | undefined {
-  if (value instanceof Promise) return 'Await it first.';
+  if (value instanceof Promise) return 'Await it in the cell first. A function that runs in tasks cannot be async.';
   if (typeof value === 'symbol') return 'Use a string, or Symbol.for.';
   return describeKind(value) === 'an iterator' ? 'Turn it into an array first.' : undefined;
 }

@@ -1,9 +1,10 @@
 import type { TaskContext } from '../executor/task.ts';
+import { binaryOf } from './built-in-objects.ts';
 import { ByteReader } from './byte-reader.ts';
 import { classCodec, defineField, type FieldKey } from './classes.ts';
 import { ObjectBuilder } from './object-builder.ts';
 import { PLAIN, type Lineage, type ShapeList } from './shapes.ts';
-import { ERROR_TYPES, SMALL_INTEGER, symbolNamed, Tag, TRAILER_BYTES, VIEW_TYPES } from './tags.ts';
+import { ERROR_TYPES, SMALL_INTEGER, symbolNamed, Tag, TRAILER_BYTES } from './tags.ts';
 
 /** Reads a stream that a `ValueWriter` made. Set `position` to start at any value. */
 export class ValueReader extends ByteReader {
@@ -82,7 +83,7 @@ export class ValueReader extends ByteReader {
       case Tag.set:
         return new Set(this.read() as unknown[]);
       case Tag.binary:
-        return this.binary();
+        return binaryOf(this.read() as number, this.raw(this.read() as number).buffer);
       case Tag.error:
         return this.error();
       default:
@@ -105,12 +106,6 @@ export class ValueReader extends ByteReader {
     const map = new Map<unknown, unknown>();
     for (let i = 0; i < keys.length; i++) map.set(keys[i], values[i]);
     return map;
-  }
-
-  private binary(): ArrayBuffer | ArrayBufferView {
-    const View = VIEW_TYPES[this.read() as number] as (new (buffer: ArrayBuffer) => ArrayBufferView) | undefined;
-    const { buffer } = this.raw(this.read() as number);
-    return View ? new View(buffer) : buffer;
   }
 
   private error(): Error {

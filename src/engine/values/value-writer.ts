@@ -1,12 +1,12 @@
 import { KindlingError } from '../errors.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
-import { bytesOf, isBuiltInObject, isBuiltInPrototype, namedKeysOf } from './built-in-objects.ts';
+import { bytesOf, isBuiltInObject, isBuiltInPrototype, namedKeysOf, viewTypeOf } from './built-in-objects.ts';
 import { ByteWriter } from './byte-writer.ts';
 import { classCodec, fieldKeysOf, type FieldKey } from './classes.ts';
 import { describeKind, pathTo, remedyFor } from './paths.ts';
 import { BUILT_IN, NO_PROTOTYPE, PLAIN, ShapeTable, type Lineage, type ShapeNode } from './shapes.ts';
-import { ERROR_TYPES, SMALL_INTEGER, symbolName, Tag, VIEW_TYPES } from './tags.ts';
+import { ERROR_TYPES, SMALL_INTEGER, symbolName, Tag } from './tags.ts';
 
 /** Counting levels finds a cycle at no cost to the values that have none. */
 const MOST_DEPTH = 1000;
@@ -143,7 +143,14 @@ export class ValueWriter {
     this.out.byte(shape < 0 ? Tag.keyed : Tag.shaped);
     if (shape < 0) return this.keyedFields(value, shapes, keys, depth);
     this.out.count(shape);
-    for (let i = 0; i < keys.length; i++) this.value((value as Record<FieldKey, unknown>)[keys[i]], depth);
+    // V8 reads the keys of a `for...in` loop by position, and any others by a search. Own keys come first.
+    let written = 0;
+    for (const key in value) {
+      if (key !== keys[written]) break;
+      this.value((value as Record<string, unknown>)[key], depth);
+      written++;
+    }
+    for (; written < keys.length; written++) this.value((value as Record<FieldKey, unknown>)[keys[written]], depth);
   }
 
   private keyedFields(value: object, shapes: ShapeNode, keys: FieldKey[], depth: number): void {
@@ -169,7 +176,7 @@ export class ValueWriter {
       return this.tagged(Tag.error, [type, value.message, value.stack, 'cause' in value ? [value.cause] : []], depth);
     }
     const bytes = bytesOf(value as ArrayBuffer | ArrayBufferView);
-    this.tagged(Tag.binary, [VIEW_TYPES.findIndex((viewType) => value instanceof viewType), bytes.length], depth);
+    this.tagged(Tag.binary, [viewTypeOf(value), bytes.length], depth);
     this.out.raw(bytes);
   }
 

@@ -124,8 +124,8 @@ class Instrumenter {
       this.atStartOf(parent, `${RUNTIME}.recordFunction(${name}, ${this.describe(node).join()});`);
     } else if (parent.type !== 'MethodDefinition' && !isObjectMethod(this.cell, node)) {
       // As an argument the function would get no name, so it passes through a property.
-      const key = `[${JSON.stringify(name)}]`;
-      const [opening, closing] = name === undefined ? ['', ''] : [`{ ${key}: `, ` }${key}`];
+      const isNamed = name !== undefined && name !== '__proto__';
+      const [opening, closing] = isNamed ? [`{ ${name}: `, ` }.${name}`] : ['', ''];
       this.wrap(node, `(${RUNTIME}.recordFunction(${opening}`, `${closing}, ${this.describe(node).join()}))`);
     }
     if (node.async && node.body.type === 'BlockStatement') this.atStartOf(node.body, KEEP_POLL);
