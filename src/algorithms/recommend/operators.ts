@@ -12,7 +12,8 @@ import { baselineModel, type Model, type Trial } from './model/model.ts';
 import type { Weights } from './model/weights.ts';
 import type { ColumnNames } from './ratings/columns.ts';
 import { indexRatings } from './ratings/index-ratings.ts';
-import { trainSvdPlusPlus, type SvdSettings } from './svd-plus-plus.ts';
+import type { SvdSettings } from './svd/parameters.ts';
+import { trainSvdPlusPlus } from './svd/train.ts';
 
 interface Training<Settings> {
   columns: ColumnNames;
@@ -28,6 +29,9 @@ function defineTrainer<Settings extends object>(
 ): Trainer<Settings> {
   return defineOperator(name, async (job, [table]: [Plan<Table>], { columns, settings }: Training<Settings>) => {
     const data = await indexRatings(job, await job.lower(table), columns, blockCountOf?.(settings));
+    if (data.names.ratingCol === undefined) {
+      job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
+    }
     return train(job, baselineModel(job, data), settings);
   });
 }
@@ -59,8 +63,6 @@ export const als = defineTrainer<AlsPlanSettings>(
   (job, baseline, { implicitPrefs, alpha, regParam, nonnegative, seed, numBlocks = SPARK_BLOCKS, ...settings }) => {
     const isImplicit = !settings.biases && (implicitPrefs ?? baseline.names.ratingCol === undefined);
     if (!isImplicit) requireRatings(baseline, 'Explicit ALS');
-    else if (implicitPrefs === undefined)
-      job.notify('The data has no rating column, so ALS takes each row as a like (implicitPrefs: true).');
     const weights = trainAls(job, baseline.ratings, {
       ...settings,
       objective: { feedback: isImplicit ? 'implicit' : 'explicit', alpha, regParam, ridge: 0, nonnegative },

@@ -1,19 +1,28 @@
+import { mostEaseItems } from '../../algorithms/recommend/ease/train.ts';
 import { biases, ease, popularity, recommender } from '../../algorithms/recommend/operators.ts';
 import { checkOptions, is } from '../../engine/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
+import { sessionOf } from '../plan-handle.ts';
+import { checkData, COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
 import { ChosenModel, RecommenderModel } from './model.ts';
 
 export interface EaseOptions extends ColumnOptions {
   /** The penalty on the weights. The default is 200. */
   regParam?: number;
-  /** How many of the most-rated items to model; the rest are listed last. Time grows with its cube. The default is 8,192. */
-  maxItems?: number;
+  /**
+   * How many of the most-rated items to model; the rest score next to nothing. Time grows with its cube. The default is
+   * 8,192. `'memory'` takes as many as the memory budget allows, so the model then depends on the machine.
+   */
+  maxItems?: number | 'memory';
 }
 
 const EASE_DEFAULTS = { regParam: 200, maxItems: 8192 };
-const EASE_RULES = { ...COLUMN_RULES, regParam: FACTOR_RULES.regParam, maxItems: is.integer(1) };
+const EASE_RULES = {
+  ...COLUMN_RULES,
+  regParam: FACTOR_RULES.regParam,
+  maxItems: is.either(is.integer(1), is.oneOf(['memory'])),
+};
 
 /** The short way from ratings to recommendations, and the simple models to measure others against. */
 export const Recommender = {
@@ -29,7 +38,12 @@ export const Recommender = {
   /** Ranks by a weight from each item to each other, learnt from who rated what. It predicts ratings from biases. */
   async ease(data: DataFrame, options: EaseOptions = {}): Promise<RecommenderModel> {
     const kind = { call: 'Recommender.ease', title: 'EASE model', trainer: ease, ModelClass: RecommenderModel };
-    return fitModel(kind, data, { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) });
+    const { maxItems, ...settings } = { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) };
+    if (maxItems !== 'memory') return fitModel(kind, data, { ...settings, maxItems });
+    // The plan gets the number, so that the model is the same if it is trained again under another budget.
+    checkData(kind.call, data);
+    const { budget } = await sessionOf(data).engine.driver.memoryReport();
+    return fitModel(kind, data, { ...settings, maxItems: mostEaseItems(budget) });
   },
 
   /** The baseline for lists: the most-rated items. It predicts ratings from biases. */

@@ -1,5 +1,5 @@
 import { svdPlusPlus } from '../../algorithms/recommend/operators.ts';
-import { SVD_DEFAULTS } from '../../algorithms/recommend/svd-plus-plus.ts';
+import { SVD_DEFAULTS } from '../../algorithms/recommend/svd/train.ts';
 import { checkOptions, is } from '../../engine/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
@@ -13,7 +13,7 @@ export interface SvdPlusPlusOptions extends ColumnOptions {
   maxIter?: number;
   /** The size of a gradient step, on ratings scaled to a deviation of 1. The default is 0.01. */
   learningRate?: number;
-  /** How hard each step pulls the vectors towards 0. The default is 0.1. */
+  /** How hard each step pulls the vectors towards 0. The default is 0.07. */
   regParam?: number;
   /** For the starting vectors. The default is 0. */
   seed?: number;

@@ -163,7 +163,7 @@ describe('columns and ids', () => {
     expect(await (await ALS.fit(pairs)).recommend(1)).toEqual(
       await (await ALS.fit(ones, { implicitPrefs: true })).recommend(1),
     );
-    expect(notices.at(-1)).toMatch(/no rating column/);
+    expect(notices.at(-1)).toMatch(/each row counts as a like/);
     await expect(ALS.fit(pairs, { implicitPrefs: false })).rejects.toThrow(/no rating column/);
   });
 });

@@ -9,7 +9,7 @@ import type { Trial } from '../model/model.ts';
 import type { Weights } from '../model/weights.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
 import type { Ratings } from '../ratings/ratings.ts';
-import { SVD_DEFAULTS, trainSvdPlusPlus } from '../svd-plus-plus.ts';
+import { SVD_DEFAULTS, trainSvdPlusPlus } from '../svd/train.ts';
 
 /** Inverting this many takes a fraction of a second, and rarer items seldom reach a top ten. */
 const EASE_ITEMS = 2048;

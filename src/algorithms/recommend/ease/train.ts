@@ -10,15 +10,21 @@ import { taskRanges, type Range } from '../ranges.ts';
 import type { Ratings } from '../ratings/ratings.ts';
 import { coRatingsOf } from './co-ratings.ts';
 import { negativeInverse } from './invert.ts';
-import { shareBands, TILE, tileOf, type TiledMatrix } from './tiles.ts';
+import { shareBands, TILE, TILE_AREA, tileOf, type TiledMatrix } from './tiles.ts';
 
-/** At the peak: the counts and their inverse, which are half a matrix each, and the weights. */
-const BYTES_PER_PAIR = 2 * FLOAT_BYTES;
+/** The counts and two buffers for their inverse, which are half a matrix each, and the weights. */
+const BYTES_PER_PAIR = 2.5 * FLOAT_BYTES;
+/** The rest is left for the ratings. */
+const BUDGET_SHARE = 0.75;
 const BANDS_PER_TASK = 4;
 
 export interface EaseSettings {
   regParam: number;
   maxItems: number;
+}
+
+export function mostEaseItems(memoryBudget: number): number {
+  return Math.floor(Math.sqrt((BUDGET_SHARE * memoryBudget) / BYTES_PER_PAIR) / TILE) * TILE;
 }
 
 /**
@@ -34,10 +40,9 @@ export function trainEase(
   const slotCount = Math.min(maxItems, ratings.itemCount);
   const bytes = BYTES_PER_PAIR * slotCount ** 2;
   if (bytes > planner.memoryBudget) {
-    const fitting = Math.floor(Math.sqrt(planner.memoryBudget / BYTES_PER_PAIR) * 0.9);
     throw new KindlingError(
       `EASE over ${slotCount} items needs ${formatBytes(bytes)}, but the memory budget is ` +
-        `${formatBytes(planner.memoryBudget)}. Give it { maxItems: ${fitting} } or fewer.`,
+        `${formatBytes(planner.memoryBudget)}. Give it { maxItems: ${mostEaseItems(planner.memoryBudget)} } or fewer.`,
     );
   }
   return planner.procedure('EASE', solve, { ratings, slotCount, regParam }, ratings.retention);
@@ -79,7 +84,8 @@ const regularizeTask = defineTask(
         (counts.bands - band) * byteLength(tile),
       );
       const entries = task.heap.view(tile);
-      for (let k = 0; k < TILE; k++) entries[k * TILE + k] += regParam;
+      // A slot that nobody rated, as in the last tile's padding, must not make the matrix singular.
+      for (let k = 0; k < TILE_AREA; k += TILE + 1) entries[k] = entries[k] + regParam || 1;
     }
   },
 );

@@ -1,6 +1,7 @@
 import { isNumeric, typeName } from '../../../engine/columns/data-types.ts';
 import type { Schema, Table } from '../../../engine/columns/types.ts';
 import { KindlingError, suggest } from '../../../engine/errors.ts';
+import { findByName } from '../../../engine/files/roles.ts';
 import { checkIdType } from '../../../engine/ids/id-index.ts';
 
 /** The columns that the user named. Those left out are recognised by their usual names. */
@@ -17,28 +18,17 @@ export interface RatingColumns {
   rating: number | undefined;
 }
 
-const USUAL_NAMES = {
-  user: ['user', 'customer', 'visitor', 'member', 'reviewer', 'uid'],
-  item: ['item', 'movie', 'film', 'product', 'book', 'artist', 'song', 'track', 'game', 'isbn', 'asin', 'iid'],
-  rating: ['rating', 'score', 'stars', 'weight', 'count', 'plays', 'playcount'],
-  time: ['timestamp', 'time', 'datetime', 'date'],
-};
+type Role = 'user' | 'item' | 'rating' | 'timestamp';
 
-type Role = keyof typeof USUAL_NAMES;
-
-export function findColumn(schema: Schema, role: Role, given: string | undefined): number | undefined {
+function findColumn(schema: Schema, role: Role, given: string | undefined): number | undefined {
   const names = schema.map(({ name }) => name);
-  const find = (wanted: string, spell: (name: string) => string): number =>
-    names.findIndex((name) => spell(name) === wanted);
   if (given === undefined) {
-    const bare = (name: string): string => name.toLowerCase().replaceAll(/[\s_-]/g, '');
-    return USUAL_NAMES[role]
-      .flatMap((usual) => [find(usual, bare), find(`${usual}id`, bare)])
-      .find((position) => position >= 0);
+    const position = findByName(role, names);
+    return position < 0 ? undefined : position;
   }
   const position = names.includes(given)
     ? names.indexOf(given)
-    : find(given.toLowerCase(), (name) => name.toLowerCase());
+    : names.findIndex((name) => name.toLowerCase() === given.toLowerCase());
   if (position < 0)
     throw new KindlingError(`The ${role} column "${given}" is not in the data. ${suggest(given, names)}`);
   return position;
@@ -56,6 +46,8 @@ export function requireColumn(schema: Schema, role: Role, given: string | undefi
 export function findIdColumns(table: Table, { userCol, itemCol }: ColumnNames): Omit<RatingColumns, 'rating'> {
   const user = requireColumn(table.schema, 'user', userCol);
   const item = requireColumn(table.schema, 'item', itemCol);
+  if (user === item)
+    throw new KindlingError(`The column "${table.schema[user].name}" cannot be both the user and the item.`);
   for (const column of [user, item]) checkIdType({ table, column });
   return { user, item };
 }

@@ -1,13 +1,14 @@
-// Groups ratings by user or by item in two stages. The first sorts each partition's positions into narrow bins of keys;
-// the second has each block fetch the run of bins that gives it an equal share of the ratings. Positions cost 4 bytes
-// a rating where a shuffled copy would cost 12, and this is the step at which memory peaks.
+// Groups ratings by user or by item, with a shuffle. The first stage sorts each partition into narrow bins of keys; the
+// second has each block fetch the run of bins that gives it an equal share of the ratings. Memory peaks here, so the
+// shuffle holds only the bits of a key that its bin does not tell, and of an index only what its block does not.
 import type { Dataset, Lazy, Retention } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import type { Heap } from '../../../engine/memory/heap.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import type { RatingBlock } from './ratings.ts';
 
-const MOST_BINS = 4096;
+const MOST_BINS = 2048;
 const RATINGS_PER_BLOCK = 65_536;
 const FEWEST_BLOCKS = 4;
 const MOST_BLOCKS = 64;
@@ -21,9 +22,13 @@ export interface Entries {
   values?: Slice<'u8' | 'i32' | 'f32' | 'f64'>;
 }
 
-interface BinnedEntries extends Entries {
-  positions: Slice<'i32'>;
+interface BinnedEntries {
   binStarts: Slice<'i32'>;
+  /** Each key, less the first of its bin. */
+  keysInBin: Slice<'u8' | 'i32'>;
+  others: Entries['others'];
+  firstOther: number;
+  values: Slice<'f32'>;
 }
 
 export interface Grouping {
@@ -78,18 +83,44 @@ function binShift(keyCount: number): number {
 }
 
 function binEntries(task: TaskContext, keyCount: number, entries: Entries): BinnedEntries {
-  const keys = task.heap.view(entries.keys);
   const shift = binShift(keyCount);
   const binStarts = task.zeros('i32', Math.ceil(keyCount / 2 ** shift) + 1);
   const starts = task.heap.view(binStarts);
+  task.rows = countBins(starts, task.heap.view(entries.keys), shift);
+  const binned = {
+    binStarts,
+    keysInBin: task.allocate(shift <= 8 ? 'u8' : 'i32', task.rows),
+    others: task.allocate(entries.others.$slice, task.rows),
+    firstOther: entries.firstOther ?? 0,
+    values: task.allocate('f32', task.rows),
+  };
+  fillBins(task.heap, binned, entries, shift);
+  return binned;
+}
+
+/** Writes where each bin starts, and gives the total. */
+function countBins(starts: Int32Array, keys: Int32Array, shift: number): number {
   for (let i = 0; i < keys.length; i++) if (keys[i] >= 0) starts[(keys[i] >> shift) + 1]++;
   for (let bin = 1; bin < starts.length; bin++) starts[bin] += starts[bin - 1];
-  const positions = task.allocate('i32', starts[starts.length - 1]);
-  const sorted = task.heap.view(positions);
-  const next = starts.slice();
-  for (let i = 0; i < keys.length; i++) if (keys[i] >= 0) sorted[next[keys[i] >> shift]++] = i;
-  task.rows = keys.length;
-  return { ...entries, positions, binStarts };
+  return starts[starts.length - 1];
+}
+
+function fillBins(heap: Heap, binned: BinnedEntries, entries: Entries, shift: number): void {
+  const cursors = heap.view(binned.binStarts).slice();
+  const keys = heap.view(entries.keys);
+  const others = heap.view(entries.others);
+  const values = entries.values && heap.view(entries.values);
+  const keysInBin = heap.view(binned.keysInBin);
+  const binnedOthers = heap.view(binned.others);
+  const binnedValues = heap.view(binned.values);
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
+    if (key < 0) continue;
+    const place = cursors[key >> shift]++;
+    keysInBin[place] = key & ((1 << shift) - 1);
+    binnedOthers[place] = others[i];
+    binnedValues[place] = values ? values[i] : 1;
+  }
 }
 
 const binTask = defineTask('ratings.bin', binEntries);
@@ -125,20 +156,25 @@ interface GatherInput {
   blockCount: number;
 }
 
+/** The bins `first` up to `end`. */
+interface BinRun {
+  first: number;
+  end: number;
+  shift: number;
+}
+
 const gatherTask = defineTask('ratings.gather', (task, { binned, keyCount, blockCount }: GatherInput): RatingBlock => {
   const { heap, partition } = task;
   const binStarts = binned.map((entries) => heap.view(entries.binStarts));
-  const bins = [partition, partition + 1].map((block) => binAtShare(binStarts, block / blockCount));
-  const [firstRow, endRow] = bins.map((bin) => Math.min(keyCount, bin << binShift(keyCount)));
+  const [first, end] = [partition, partition + 1].map((block) => binAtShare(binStarts, block / blockCount));
+  const bins = { first, end, shift: binShift(keyCount) };
+  const [firstRow, endRow] = [first, end].map((bin) => Math.min(keyCount, bin << bins.shift));
   const rows = endRow - firstRow;
-  const positions = binned.map((entries, p) =>
-    heap.view(entries.positions).subarray(binStarts[p][bins[0]], binStarts[p][bins[1]]),
-  );
 
   // While the entries are placed, slot r + 1 is row r's cursor, which leaves it as the start of the next row.
   const offsets = task.zeros('i32', rows + 1);
   const cursors = heap.view(offsets).subarray(1);
-  binned.forEach((entries, p) => countRows(cursors, firstRow, heap.view(entries.keys), positions[p]));
+  for (const entries of binned) countRows(heap, cursors, entries, bins);
   let longestRow = 0;
   for (let row = 0; row < rows; row++) {
     const length = cursors[row];
@@ -146,35 +182,36 @@ const gatherTask = defineTask('ratings.gather', (task, { binned, keyCount, block
     task.rows += length;
     longestRow = Math.max(longestRow, length);
   }
-  const block = {
-    firstRow,
-    rows,
-    longestRow,
-    offsets,
-    others: task.allocate('i32', task.rows),
-    values: task.allocate('f32', task.rows),
-  };
-  binned.forEach((entries, p) => placeEntries(task, block, entries, positions[p]));
+  const [others, values] = [task.allocate('i32', task.rows), task.allocate('f32', task.rows)];
+  const block = { firstRow, rows, longestRow, offsets, others, values };
+  for (const entries of binned) placeEntries(heap, block, entries, bins);
   return block;
 });
 
-function countRows(counts: Int32Array, firstRow: number, keys: Int32Array, positions: Int32Array): void {
-  for (let i = 0; i < positions.length; i++) counts[keys[positions[i]] - firstRow]++;
+function countRows(heap: Heap, counts: Int32Array, entries: BinnedEntries, { first, end, shift }: BinRun): void {
+  const starts = heap.view(entries.binStarts);
+  const keysInBin = heap.view(entries.keysInBin);
+  for (let bin = first; bin < end; bin++) {
+    const firstRowOfBin = (bin - first) << shift;
+    for (let i = starts[bin], binEnd = starts[bin + 1]; i < binEnd; i++) counts[firstRowOfBin + keysInBin[i]]++;
+  }
 }
 
-function placeEntries(task: TaskContext, block: RatingBlock, entries: Entries, positions: Int32Array): void {
-  task.checkCancelled();
-  const { heap } = task;
-  const { firstRow } = block;
-  const { firstOther = 0 } = entries;
+function placeEntries(heap: Heap, block: RatingBlock, entries: BinnedEntries, { first, end, shift }: BinRun): void {
+  const { firstOther } = entries;
+  const starts = heap.view(entries.binStarts);
+  const keysInBin = heap.view(entries.keysInBin);
+  const others = heap.view(entries.others);
+  const values = heap.view(entries.values);
   const cursors = heap.view(block.offsets).subarray(1);
-  const [placedOthers, placedValues] = [heap.view(block.others), heap.view(block.values)];
-  const [keys, others] = [heap.view(entries.keys), heap.view(entries.others)];
-  const values = entries.values && heap.view(entries.values);
-  for (let i = 0; i < positions.length; i++) {
-    const position = positions[i];
-    const place = cursors[keys[position] - firstRow]++;
-    placedOthers[place] = firstOther + others[position];
-    placedValues[place] = values ? values[position] : 1;
+  const placedOthers = heap.view(block.others);
+  const placedValues = heap.view(block.values);
+  for (let bin = first; bin < end; bin++) {
+    const firstRowOfBin = (bin - first) << shift;
+    for (let i = starts[bin], binEnd = starts[bin + 1]; i < binEnd; i++) {
+      const place = cursors[firstRowOfBin + keysInBin[i]]++;
+      placedOthers[place] = firstOther + others[i];
+      placedValues[place] = values[i];
+    }
   }
 }

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { TRAIN } from '../../support/ratings.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const { spark, ALS, Recommender, SVDPlusPlus, session } = useSpark();
+const train = spark.createDataFrame(TRAIN);
+const lastJob = async () => (await spark.jobs()).at(-1)!;
+
+async function untilTraining() {
+  for (let job = await lastJob(); job?.status !== 'running' || job.iterations.length < 2; job = await lastJob())
+    await sleep(2);
+}
+
+test.each([
+  ['ALS by conjugate gradient', () => ALS.fit(train, { rank: 40, maxIter: 60, implicitPrefs: true })],
+  ['SVD++', () => SVDPlusPlus.fit(train, { maxIter: 150 })],
+])('%s gives the same bits when an executor is killed in mid-training', async (_, fit) => {
+  const expected = await (await fit()).userFactors.collect();
+  await spark.cluster.dropKeptResults();
+  const training = fit();
+  await untilTraining();
+  const { stages } = await lastJob();
+  await spark.cluster.kill(stages.find(({ name }) => name === 'Group ratings by user')!.tasks[0].executor);
+  const model = await training;
+  const job = await lastJob();
+  const rebuilt = job.stages.filter(({ name }) => name === 'Group ratings by user').at(-1)!;
+  expect(rebuilt.start).toBeGreaterThan(job.iterations[1].time);
+  expect(job.iterations).toHaveLength(model.losses.length);
+  expect(await model.userFactors.collect()).toEqual(expected);
+});
+
+test('a stopped training ends, and frees its buffers', async () => {
+  await ALS.fit(train);
+  const before = (await spark.cluster.memory()).datasets;
+  const training = ALS.fit(train, { maxIter: 1e6 });
+  await untilTraining();
+  await Promise.all([session.engine.driver.cancel(), expect(training).rejects.toThrow('Stopped')]);
+  expect((await spark.cluster.memory()).datasets).toEqual(expect.arrayContaining(before));
+  expect((await spark.cluster.memory()).datasets).toHaveLength(before.length);
+});
+
+test('a model gives the same answers after eviction, and in another mode with other executors', async () => {
+  const model = await Recommender.fit(train);
+  const answers = async () => [await model.recommend(3), await model.predict(3, 8)];
+  const expected = await answers();
+  await spark.cluster.dropKeptResults();
+  expect(await answers()).toEqual(expected);
+  await spark.configure({ mode: 'cluster', executors: 3 });
+  expect(await answers()).toEqual(expected);
+});
+
+test('EASE refuses at once what cannot fit, and says what can', async () => {
+  await spark.configure({ memory: '16m' });
+  const wide = spark.createDataFrame(Array.from({ length: 3000 }, (_, item) => ({ user: item % 50, item })));
+  await expect(Recommender.ease(wide)).rejects.toThrow(/EASE over 3000 items needs .* maxItems: 1088/);
+  const model = await Recommender.ease(wide, { maxItems: 'memory' });
+  expect(await model.similarItems(1, Infinity)).toHaveLength(1087);
+});
