@@ -58,7 +58,7 @@ const DEFAULTS = {
 /** Matrix factorisation by alternating least squares, with Spark's model and defaults. */
 export const ALS = {
   /** Explicit ALS predicts ratings well and ranks badly. For lists, set `implicitPrefs`, or use `Recommender.fit`. */
-  async fit(data: DataFrame, options: AlsOptions = {}): Promise<FactorModel> {
+  async fit(this: void, data: DataFrame, options: AlsOptions = {}): Promise<FactorModel> {
     const { solver = 'auto', ...settings } = { ...DEFAULTS, ...checkOptions('ALS.fit', options, RULES) };
     if (settings.biases && settings.implicitPrefs) {
       throw new KindlingError('ALS.fit has biases only for explicit ratings. Leave out biases or implicitPrefs.');

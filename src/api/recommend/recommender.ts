@@ -30,13 +30,13 @@ export const Recommender = {
    * Tries several models on a validation split of `data`, then trains the best at ranking and the best at predicting
    * ratings on all of it. The result shows what was tried.
    */
-  async fit(data: DataFrame, options: ColumnOptions = {}): Promise<ChosenModel> {
+  async fit(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<ChosenModel> {
     const kind = { call: 'Recommender.fit', title: 'Recommender', trainer: recommender, ModelClass: ChosenModel };
     return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
   },
 
   /** Ranks by a weight from each item to each other, learnt from who rated what. It predicts ratings from biases. */
-  async ease(data: DataFrame, options: EaseOptions = {}): Promise<RecommenderModel> {
+  async ease(this: void, data: DataFrame, options: EaseOptions = {}): Promise<RecommenderModel> {
     const kind = { call: 'Recommender.ease', title: 'EASE model', trainer: ease, ModelClass: RecommenderModel };
     const { maxItems, ...settings } = { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) };
     if (maxItems !== 'memory') return fitModel(kind, data, { ...settings, maxItems });
@@ -47,7 +47,7 @@ export const Recommender = {
   },
 
   /** The baseline for lists: the most-rated items. It predicts ratings from biases. */
-  async popularity(data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
+  async popularity(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
     const kind = {
       call: 'Recommender.popularity',
       title: 'Popularity model',
@@ -58,7 +58,7 @@ export const Recommender = {
   },
 
   /** The baseline for predictions: the mean rating, plus a bias for the user and one for the item. */
-  async biases(data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
+  async biases(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
     const kind = {
       call: 'Recommender.biases',
       title: 'Bias-only model',

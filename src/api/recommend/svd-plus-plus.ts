@@ -23,7 +23,7 @@ const RULES = { ...COLUMN_RULES, ...FACTOR_RULES, learningRate: is.number(0), se
 
 /** Koren's SVD++, which predicts ratings from their values and from which items each user chose to rate. */
 export const SVDPlusPlus = {
-  async fit(data: DataFrame, options: SvdPlusPlusOptions = {}): Promise<FactorModel> {
+  async fit(this: void, data: DataFrame, options: SvdPlusPlusOptions = {}): Promise<FactorModel> {
     const kind = { call: 'SVDPlusPlus.fit', title: 'SVD++ model', trainer: svdPlusPlus, ModelClass: FactorModel };
     return fitModel(kind, data, { ...SVD_DEFAULTS, ...checkOptions(kind.call, options, RULES) });
   },
