@@ -2,6 +2,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
+import { apiTypes } from './tooling/api-types.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { bundledLicenses } from './tooling/licenses.ts';
 
@@ -41,8 +42,15 @@ const licenses = bundledLicenses();
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({
   base: './',
-  plugins: [assemblyScript(), react(), policies, developmentHeaders, serviceWorker, licenses.write],
+  plugins: [assemblyScript(), apiTypes(), react(), policies, developmentHeaders, serviceWorker, licenses.write],
   worker: { format: 'es', plugins: () => [assemblyScript(), licenses.collect()] },
   server: { headers: ISOLATION_HEADERS },
-  build: { outDir: 'dist/app', target: 'es2023', reportCompressedSize: false, chunkSizeWarningLimit: 8000 },
+  build: {
+    outDir: 'dist/app',
+    target: 'es2023',
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 8000,
+    // GitHub Pages leaves out files whose names begin with an underscore.
+    rolldownOptions: { output: { chunkFileNames: ({ name }) => `assets/${name.replace(/^_+/, '')}-[hash].js` } },
+  },
 });

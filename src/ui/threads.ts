@@ -8,10 +8,8 @@ let chosen: Promise<ThreadHost> | undefined;
 /** Starts the app's workers, always under the workers' content security policy. */
 export const threads: ThreadHost = {
   async spawn(role) {
-    chosen ??= scriptsBringPolicy().then((they) => (they ? pageThreads : framedThreads()));
-    // The driver on this thread needs the API's operators, but not before there is a thread to send it a job.
-    const [thread] = await Promise.all([chosen.then((host) => host.spawn(role)), import('../api/index.ts')]);
-    return thread;
+    chosen ??= scriptsBringPolicy().then((bringPolicy) => (bringPolicy ? pageThreads : framedThreads()));
+    return (await chosen).spawn(role);
   },
 };
 

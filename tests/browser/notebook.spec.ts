@@ -41,11 +41,21 @@ test('cells are written, run, moved, retyped, deleted and brought back by keyboa
   expect(await savedMarkdown(app)).toBe(['# Answers\n', ...cells].join('\n'));
 });
 
-test('the editor marks bad syntax, and not the API or the variables of other cells', async ({ app, page }) => {
-  await app.openCells('const earlier = 1', 'const earlier = await spark.range(earlier).count()', '');
+test('the editor marks only bad syntax, and completes the API through the variables of other cells', async ({
+  app,
+  page,
+}) => {
+  await app.openCells(
+    "const n = 1, routes = spark.read.graph('routes.csv')",
+    'const n = await routes.vertices.count()',
+    '',
+  );
   await app.type(3, 'const 1');
   await expect(app.cell(3).locator('.squiggly-error').first()).toBeVisible();
-  await expect(page.locator('.squiggly-error')).toHaveCount(await app.cell(3).locator('.squiggly-error').count());
+  await expect(app.cell(2).locator('.squiggly-error')).toHaveCount(0);
+  await app.type(3, 'routes');
+  await page.keyboard.type('.pageR');
+  await expect(page.locator('.suggest-widget')).toContainText('pageRank');
 });
 
 test('an error names its cell, line and cause, and the notebook goes on working', async ({ app }) => {

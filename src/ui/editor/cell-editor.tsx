@@ -60,7 +60,7 @@ export function CellEditor(props: CellEditorProps): ReactNode {
       editor.current = undefined;
     };
   }, [isWanted, monaco]);
-  useEffect(() => () => monaco?.forgetCell(cell.id), [monaco, cell.id]);
+  useEffect(() => monaco?.keepModel(currentCell()), [monaco]);
 
   const isLive = isWanted && monaco !== undefined;
   useEffect(() => editor.current?.describe(cell.kind, label), [isLive, cell.kind, label]);

@@ -1,6 +1,7 @@
 import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell, CellKind } from '../../notebook/cell.ts';
-import { monaco, startLanguageService } from './monaco.ts';
+import { startLanguageService } from './language-service.ts';
+import { monaco } from './monaco.ts';
 
 const LANGUAGES: Record<CellKind, string> = { code: 'typescript', sql: 'sql', markdown: 'markdown' };
 /** Past this an editor scrolls, so that Monaco draws only the lines in view. */
@@ -55,8 +56,10 @@ function modelOf({ id, kind, source }: Cell): monaco.editor.ITextModel {
   return model;
 }
 
-export function forgetCell(id: string): void {
-  monaco.editor.getModel(uriOf(id))?.dispose();
+/** Lets the other cells complete this one's variables, also while it has no editor. Gives the function that ends that. */
+export function keepModel(cell: Cell): () => void {
+  const model = modelOf(cell);
+  return () => model.dispose();
 }
 
 /** A Monaco editor for one cell, as tall as its text. */

@@ -3,10 +3,9 @@ import 'monaco-editor/features/register.all';
 import 'monaco-editor/languages/definitions/markdown/register';
 import 'monaco-editor/languages/definitions/sql/register';
 import 'monaco-editor/languages/definitions/typescript/register';
-import { ScriptTarget, typescriptDefaults } from 'monaco-editor/languages/features/typescript/register';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
-import TypeScriptWorker from 'monaco-editor/languages/features/typescript/ts.worker?worker';
 import { theme, tokenColor } from '../theme.ts';
+import { createTypeScriptWorker } from './language-service.ts';
 
 export { monaco };
 
@@ -24,22 +23,9 @@ const SYNTAX_TOKENS: Record<string, `--${string}`> = {
   'predefined.sql': '--code-type',
 };
 
-let resolveFirstFocus: () => void;
-const firstFocus = new Promise<void>((resolve) => (resolveFirstFocus = resolve));
-
-/** TypeScript takes a core for seconds to start, which someone who only reads and runs should not pay for. */
-export function startLanguageService(): void {
-  resolveFirstFocus();
-}
-
 self.MonacoEnvironment = {
-  getWorker: (_, label) =>
-    label === 'typescript' ? firstFocus.then(() => new TypeScriptWorker()) : new EditorWorker(),
+  getWorker: (_, label) => (label === 'typescript' ? createTypeScriptWorker() : new EditorWorker()),
 };
-
-// The editor knows the types of neither the API nor the other cells, so only its syntax errors can be believed.
-typescriptDefaults.setDiagnosticsOptions({ noSemanticValidation: true, noSuggestionDiagnostics: true });
-typescriptDefaults.setCompilerOptions({ target: ScriptTarget.ESNext, lib: ['esnext'], allowNonTsExtensions: true });
 
 function applyTheme(): void {
   const [background, muted, accent] = (['--sunken', '--text-muted', '--accent'] as const).map(tokenColor);

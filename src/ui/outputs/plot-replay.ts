@@ -1,10 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import type { PlotCall } from '../../api/output.ts';
+import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 
-/** Plot's marks, transforms and helpers. Its classes, which begin with a capital, are not for calling. */
-const FUNCTIONS = new Map(
-  Object.entries(Plot).filter(([name, value]) => typeof value === 'function' && /^[a-z]/.test(name)),
-) as Map<string, (...args: unknown[]) => unknown>;
+const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknown>;
 
 /** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
 export function replayPlot(call: PlotCall, width: number): Element {
@@ -22,9 +20,8 @@ export function replayPlot(call: PlotCall, width: number): Element {
     const fields = Object.fromEntries(Object.entries(value).map(([key, field]) => [key, revive(field)]));
     if (typeof fields.$plotCall !== 'string') return fields;
     const { $plotCall: name, args, ...spreadOver } = fields;
-    const plotFunction = FUNCTIONS.get(name);
-    if (!plotFunction) throw new Error(`Plot has no function "${name}".`);
-    const result = plotFunction(...(args as unknown[]));
+    if (!PLOT_FUNCTIONS.has(name)) throw new Error(`Plot has no function "${name}".`);
+    const result = LIBRARY[name](...(args as unknown[]));
     return Object.keys(spreadOver).length > 0 ? { ...(result as object), ...spreadOver } : result;
   }
 
