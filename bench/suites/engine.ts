@@ -1,12 +1,114 @@
-import { inChromium } from '../harness/chromium.ts';
-import { ratingsInput, MILLION_RATINGS } from '../harness/inputs.ts';
-import { timingRow, type Suite, type Timing } from '../harness/suite.ts';
+import { inChromium, withTab } from '../harness/chromium.ts';
+import { MILLION_RATINGS, ratingsInput } from '../harness/inputs.ts';
+import { timingRow, type Row, type Suite, type Timing } from '../harness/suite.ts';
+
+const MIB = 2 ** 20;
+
+/** The resident memory of the tab, in MiB, read while the cell waits after its 10th, 20th... job. */
+async function memoryOverRepeats(setUp: string, job: string): Promise<number[]> {
+  return withTab(async (tab) => {
+    const readings: number[] = [];
+    const running = tab.run(`${setUp}
+      for (let run = 1; run <= 100; run++) {
+        await spark.cluster.dropKeptResults()
+        await ${job}
+        if (run % 10) continue
+        console.log('Paused after', run, 'runs')
+        await new Promise(resolve => setTimeout(resolve, 1500))
+      }
+      report(true)`);
+    for (let run = 10; run <= 100; run += 10) {
+      await Promise.race([running, tab.page.getByText(`Paused after ${run} runs`).waitFor({ timeout: 0 })]);
+      readings.push(Math.round((await tab.residentBytes()) / MIB));
+    }
+    await running;
+    return readings;
+  });
+}
+
+/** Priority and round-robin take turns, so that a drift in the machine's speed falls on both alike. */
+async function compareSchedulers(executors: number, slowdown: number[], taskCounts: number[]): Promise<Row[]> {
+  const results = await inChromium<{ tasks: number; priority: number; roundRobin: number }[]>(`
+    await spark.configure({ executors: ${executors}, slowdown: ${JSON.stringify(slowdown)} })
+    const ratings = spark.read.ratings('${ratingsInput(MILLION_RATINGS).name}')
+    const results = []
+    for (const numBlocks of ${JSON.stringify(taskCounts)}) {
+      const times = { priority: [], 'round-robin': [] }
+      for (let round = 0; round <= 11; round++) {
+        for (const scheduler of round % 2 ? ['priority', 'round-robin'] : ['round-robin', 'priority']) {
+          await spark.configure({ scheduler })
+          const start = performance.now()
+          const model = await ALS.fit(ratings, { rank: 16, maxIter: 10, seed: 1, numBlocks })
+          if (round > 0) times[scheduler].push(performance.now() - start)
+          model.unpersist()
+        }
+      }
+      results.push({ tasks: numBlocks, priority: median(times.priority), roundRobin: median(times['round-robin']) })
+    }
+    report(results)`);
+  return results.map(({ tasks, priority, roundRobin }) => ({
+    executors: `${executors}, ${slowdown.length > 0 ? 'one slowed 4 times' : 'equal'}`,
+    tasks,
+    'round-robin ms': roundRobin,
+    'priority ms': priority,
+    'time saved': `${(100 * (1 - priority / roundRobin)).toFixed(1)}%`,
+  }));
+}
 
 export const cases: Suite = {
   async 'trivial-action'() {
     const timing = await inChromium<Timing>(`
-      const data = spark.read.csv('${ratingsInput(MILLION_RATINGS).name}')
-      report(await timed(() => data.count(), { runs: 200 }))`);
-    return [timingRow('A trivial action', timing)];
+      report(await timed(() => sc.parallelize([1, 2, 3, 4]).map(n => n + 1).count(), { runs: 200 }))`);
+    return [timingRow('parallelize, map and count', timing)];
   },
+
+  async 'word-count'() {
+    const timing = await inChromium<Timing<number>>(`
+      const words = sc.textFile('${ratingsInput(MILLION_RATINGS).name}').flatMap(line => line.split(','))
+      const counts = words.map(word => [word, 1]).reduceByKey((a, b) => a + b)
+      report(await timed(() => counts.values().sum(), { before: () => spark.cluster.dropKeptResults() }))`);
+    if (timing.value !== 3 * (MILLION_RATINGS.count + 1)) throw new Error(`It counted ${timing.value} words.`);
+    return [timingRow('Word count, 3M words', timing)];
+  },
+
+  async stop() {
+    return withTab(async ({ page, run }) => {
+      await run(`report(true)`);
+      const rows: Row[] = [];
+      const endless = {
+        'A long job': 'await sc.range(1e12).map(n => n + 1).count()',
+        'An endless task': 'await sc.range(4).map(() => { for (;;); }).count()',
+        'An endless cell': 'for (;;);',
+      };
+      for (const [work, source] of Object.entries(endless)) {
+        const stopped = run(source).catch(() => {});
+        await page.locator('main[aria-busy="true"]').waitFor();
+        await page.waitForTimeout(1000);
+        const button = page.getByRole('button', { name: 'Stop', exact: true });
+        const milliseconds = await button.evaluate(async (stop: HTMLElement) => {
+          const start = performance.now();
+          stop.click();
+          while (document.querySelector('main')?.ariaBusy === 'true')
+            await new Promise((resolve) => setTimeout(resolve));
+          return performance.now() - start;
+        });
+        await stopped;
+        rows.push({ work, 'ms from Stop to an idle notebook': milliseconds });
+      }
+      return rows;
+    });
+  },
+
+  async 'repeated-job'() {
+    const readings = await memoryOverRepeats(
+      `const ratings = spark.read.ratings('${ratingsInput(MILLION_RATINGS).name}')`,
+      'ratings.rdd.map(row => [row.item, row.rating]).groupByKey().count()',
+    );
+    const byRun = Object.fromEntries(readings.map((mebibytes, i) => [`run ${10 * (i + 1)}`, mebibytes]));
+    return [{ 'MiB resident': 'Parse and group 1M ratings', ...byRun }];
+  },
+
+  'schedulers-equal': () => compareSchedulers(2, [], [2, 4, 8, 32]),
+  'schedulers-unequal': () => compareSchedulers(2, [1, 4], [2, 4, 8, 32]),
+  'schedulers-unequal-four': () => compareSchedulers(4, [1, 1, 1, 4], [4, 8, 32]),
 };
