@@ -7,11 +7,14 @@ import { ALS } from './recommend/als.ts';
 import { Recommender } from './recommend/recommender.ts';
 import { SVDPlusPlus } from './recommend/svd-plus-plus.ts';
 import type { Session } from './session.ts';
+import { SparkContext } from './spark-context.ts';
 import { SparkSession } from './spark.ts';
 
 /** The names in scope in every cell. */
 export interface Api {
   spark: SparkSession;
+  /** Makes RDDs, broadcasts and accumulators. */
+  sc: SparkContext;
   /** Makes graphs from tables, or from a seed. */
   Graph: GraphFactory;
   /** Picks and trains a good recommender for your ratings. It also has the baselines and EASE. */
@@ -28,8 +31,10 @@ export interface Api {
 }
 
 export function createApi(session: Session): Api {
+  const spark = new SparkSession(session);
   return {
-    spark: new SparkSession(session),
+    spark,
+    sc: spark.sparkContext,
     Graph: new GraphFactory(session),
     Recommender,
     ALS,

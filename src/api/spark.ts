@@ -5,15 +5,19 @@ import { createDataFrame } from './dataframe/create.ts';
 import type { DataFrame, Row } from './dataframe/dataframe.ts';
 import { DataFrameReader } from './files/reader.ts';
 import type { Session } from './session.ts';
+import { SparkContext } from './spark-context.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
 export class SparkSession {
   readonly cluster: Cluster;
+  /** The same as `sc`. */
+  readonly sparkContext: SparkContext;
   readonly #session: Session;
 
   constructor(session: Session) {
     this.#session = session;
     this.cluster = new Cluster(session);
+    this.sparkContext = new SparkContext(session);
   }
 
   /** Reads files: tables, graphs and ratings. */

@@ -2,8 +2,10 @@ import { typeName } from '../../engine/columns/data-types.ts';
 import { rowReader } from '../../engine/columns/read.ts';
 import type { Table } from '../../engine/columns/types.ts';
 import { collectRows, countRows, schemaOf } from '../../engine/sql/actions.ts';
+import { rowsOfTable } from '../../engine/rdd/sources.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import { RDD } from '../rdd/rdd.ts';
 
 export type Row = Record<string, unknown>;
 
@@ -40,5 +42,10 @@ export class DataFrame extends PlanHandle<Table> {
   async [toOutput](): Promise<Output> {
     const [columns, rows, totalRows] = await Promise.all([this.schema(), this.take(100), this.count()]);
     return { kind: 'table', columns, rows: rows.map((row) => columns.map(({ name }) => row[name])), totalRows };
+  }
+
+  /** The rows as an RDD of plain objects, in the same partitions. */
+  get rdd(): RDD<Row> {
+    return new RDD(sessionOf(this), rowsOfTable([planOf(this)], { method: 'rdd' }));
   }
 }

@@ -1,0 +1,14 @@
+import { KindlingError } from '../engine/errors.ts';
+import { formatBytes } from '../engine/memory/format-bytes.ts';
+
+/** All of a tab's threads share a JavaScript heap of about 4 GiB, and a thread that exhausts it kills the tab. */
+const MOST_COLLECTED_BYTES = 2 ** 30;
+
+/** Refuses a result before it is turned into JavaScript values, if those would take too much of the kernel's heap. */
+export function checkCollectSize(rows: number, estimatedBytes: number): void {
+  if (estimatedBytes <= MOST_COLLECTED_BYTES) return;
+  throw new KindlingError(
+    `This would bring ${rows.toLocaleString('en')} rows, about ${formatBytes(estimatedBytes)}, into the notebook, and ` +
+      `the limit is ${formatBytes(MOST_COLLECTED_BYTES)}. Use take(n), filter or aggregate first, or write them to a file.`,
+  );
+}

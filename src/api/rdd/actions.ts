@@ -1,0 +1,290 @@
+import type { Heap } from '../../engine/memory/heap.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import * as actions from '../../engine/rdd/actions.ts';
+import { hashKey } from '../../engine/rdd/keys.ts';
+import type { LoweredRdd, RddPlan } from '../../engine/rdd/lowered.ts';
+import { applyFunction, reshape } from '../../engine/rdd/narrow.ts';
+import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
+import { choosePositions } from '../../engine/rdd/sampling.ts';
+import { keyOrder } from '../../engine/rdd/sort.ts';
+import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/statistics.ts';
+import type { FunctionStepKind } from '../../engine/rdd/steps.ts';
+import { byKey } from '../../engine/rdd/wide.ts';
+import { decodeValue, encodeValue, ValueReader } from '../../engine/values/index.ts';
+import { checkCollectSize } from '../collect-limit.ts';
+import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
+
+/** The key of an RDD's pairs. */
+export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : T extends readonly (infer E)[] ? E : never;
+
+/** The value of an RDD's pairs. */
+export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : T extends readonly (infer E)[] ? E : never;
+
+export interface Statistics {
+  count: number;
+  mean: number;
+  /** Of the population, as in Spark. */
+  stdev: number;
+  min: number;
+  max: number;
+}
+
+const COUNT = is.integer(0);
+
+/** The positions of a sample are chosen in the kernel. */
+const SAMPLE_SIZE = is.integer(0, 5_000_000);
+
+function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {
+  const records = partitions.reduce((total, { count }) => total + count, 0);
+  const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
+  checkCollectSize(records, decodedSize(bytes, records));
+  const values: T[] = [];
+  for (const { count, stream } of partitions) {
+    const reader = new ValueReader(heap.view(stream), undefined);
+    for (let i = 0; i < count && values.length < limit; i++) values.push(reader.read() as T);
+  }
+  return values;
+}
+
+function emptyError(method: string): KindlingError {
+  return new KindlingError(`${method} needs at least one record, but the RDD is empty. Check with isEmpty() first.`);
+}
+
+export function rddPlan(rdd: PlanHandle<LoweredRdd>): RddPlan {
+  return planOf(rdd) as RddPlan;
+}
+
+/** The plan of `rdd` followed by a narrow step that runs the user's function. */
+export function applying(
+  rdd: PlanHandle<LoweredRdd>,
+  how: FunctionStepKind,
+  fn: unknown,
+  { method = how as string, keepsKeys = false } = {},
+): RddPlan {
+  return applyFunction([rddPlan(rdd)], { method, how, keepsKeys, closure: capture(sessionOf(rdd), method, fn) });
+}
+
+/** Pairs of each distinct record and how often it occurs. */
+export function countingDistinct(plan: RddPlan, method: string, partitions?: number): RddPlan {
+  const ones = reshape([plan], { method, step: { kind: 'asKey' } });
+  return byKey([ones], { method, partitions, grouped: false, combiner: { add: 'sum', merge: 'sum' } });
+}
+
+/** The methods of an RDD that run a job. */
+export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
+  /** All the records, in order. A result too large for the notebook is refused. */
+  collect(): Promise<T[]> {
+    return this.#gather(actions.collect([rddPlan(this)], { method: 'collect' }));
+  }
+
+  /** The pairs as a Map. Of two with one key, the later stays. */
+  async collectAsMap(): Promise<Map<KeyOf<T>, ValueOf<T>>> {
+    const pairs = await this.#gather<T>(actions.collect([rddPlan(this)], { method: 'collectAsMap' }));
+    const isPair = {
+      expected: 'a [key, value] pair',
+      accepts: (pair: unknown) => Array.isArray(pair) && pair.length === 2,
+    };
+    for (const pair of pairs) checkArgument('Each record given to collectAsMap', pair, isPair);
+    return new Map(pairs as [KeyOf<T>, ValueOf<T>][]);
+  }
+
+  count(): Promise<number> {
+    return this.#count(rddPlan(this), 'count');
+  }
+
+  /** How many pairs each key has. */
+  countByKey(): Promise<Map<KeyOf<T>, number>> {
+    return this.#countEach(reshape([rddPlan(this)], { method: 'countByKey', step: { kind: 'keys' } }), 'countByKey');
+  }
+
+  /** How often each record occurs. */
+  countByValue(): Promise<Map<T, number>> {
+    return this.#countEach(rddPlan(this), 'countByValue');
+  }
+
+  /** The first `count` records. It reads only as many partitions, and as much of each, as it needs. */
+  take(count: number): Promise<T[]> {
+    checkArgument('The count given to take', count, COUNT);
+    return this.#gather(actions.take([rddPlan(this)], { method: 'take', wanted: count }), count);
+  }
+
+  async first(): Promise<T> {
+    const records = await this.take(1);
+    if (records.length === 0) throw emptyError('first');
+    return records[0];
+  }
+
+  async isEmpty(): Promise<boolean> {
+    return (await this.take(1)).length === 0;
+  }
+
+  /** The `count` largest records, or those with the largest `key`, largest first. */
+  top(count: number, key?: (record: T) => unknown): Promise<T[]> {
+    return this.#best('top', count, key, false);
+  }
+
+  /** The `count` smallest records, or those with the smallest `key`, smallest first. */
+  takeOrdered(count: number, key?: (record: T) => unknown): Promise<T[]> {
+    return this.#best('takeOrdered', count, key, true);
+  }
+
+  /** The smallest record, or the first with the smallest `key`. */
+  min(key?: (record: T) => unknown): Promise<T> {
+    return this.#extreme('min', key, true);
+  }
+
+  /** The largest record, or the first with the largest `key`. */
+  max(key?: (record: T) => unknown): Promise<T> {
+    return this.#extreme('max', key, false);
+  }
+
+  /** Exactly so many random records, or all if there are fewer: `takeSample(5, { seed })`, or as in Spark `takeSample(false, 5, seed)`. */
+  async takeSample(...args: SampleArguments): Promise<T[]> {
+    const method = 'takeSample';
+    const { amount, seed, withReplacement } = sampleArguments(sessionOf(this), method, args);
+    checkArgument('The count given to takeSample', amount, SAMPLE_SIZE);
+    const counts = await sessionOf(this).run(actions.count([rddPlan(this)], { method }));
+    let total = 0;
+    const starts = counts.map((count) => (total += count) - count);
+    const chosen = choosePositions(total, amount, seed, withReplacement);
+    const ascending = Float64Array.from(chosen).sort();
+    const positions = starts.map((start, i) =>
+      ascending
+        .filter((position) => position >= start && position < start + counts[i])
+        .map((position) => position - start),
+    );
+    const picked = reshape([rddPlan(this)], { method, step: { kind: 'pick', positions } });
+    const records = await this.#gather<T>(actions.collect([picked], { method }));
+    const recordAt = new Map(records.map((record, i) => [ascending[i], record]));
+    return chosen.map((position) => recordAt.get(position)!);
+  }
+
+  /** The values of one key. After `partitionBy` or a step by key it reads a single partition. */
+  lookup(key: KeyOf<T>): Promise<ValueOf<T>[]> {
+    return this.#gather(
+      actions.lookup([rddPlan(this)], { method: 'lookup', key: encodeValue(key), hash: hashKey(key) }),
+    );
+  }
+
+  /** Combines all the records with an associative function. */
+  async reduce(combine: (a: T, b: T) => T): Promise<T> {
+    const partials = await this.#foldPartitions<T>('reduce', undefined, combine);
+    if (partials.length === 0) throw emptyError('reduce');
+    return partials.reduce((a, b) => combine(a, b));
+  }
+
+  /** As `reduce`, from a copy of `zero` in each partition and once more to merge them, as in Spark. */
+  fold(zero: T, combine: (a: T, b: T) => T): Promise<T> {
+    return this.#aggregate('fold', zero, combine, combine);
+  }
+
+  /** Folds each partition with `add`, from a copy of `zero`, and merges the results with `merge`. */
+  aggregate<U>(zero: U, add: (total: U, record: T) => U, merge: (a: U, b: U) => U): Promise<U> {
+    return this.#aggregate('aggregate', zero, add, merge);
+  }
+
+  /** 0 for an empty RDD. */
+  async sum(): Promise<number> {
+    return (await this.#moments('sum')).sum;
+  }
+
+  /** NaN for an empty RDD. */
+  async mean(): Promise<number> {
+    const { sum, count } = await this.#moments('mean');
+    return sum / count;
+  }
+
+  /** Of the population. */
+  async variance(): Promise<number> {
+    const { spread, count } = await this.#moments('variance');
+    return spread / count;
+  }
+
+  /** Of the population. */
+  async stdev(): Promise<number> {
+    return Math.sqrt(await this.variance());
+  }
+
+  async stats(): Promise<Statistics> {
+    const { count, sum, spread, min, max } = await this.#moments('stats');
+    return { count, mean: sum / count, stdev: Math.sqrt(spread / count), min, max };
+  }
+
+  /** Runs a function on each record, on the executors. Use an accumulator to bring something back. */
+  async foreach(visit: (record: T) => void): Promise<void> {
+    await this.#count(applying(this, 'map', visit, { method: 'foreach' }), 'foreach');
+  }
+
+  /** Runs a function on the records of each partition, on the executors. */
+  async foreachPartition(visit: (records: Iterable<T>) => void): Promise<void> {
+    await this.#count(applying(this, 'foreachPartition', visit), 'foreachPartition');
+  }
+
+  /** Writes one file with a line for each record: text as it is, and arrays and objects as JSON. */
+  async saveAsTextFile(name: string, options: { mode?: 'error' | 'overwrite' } = {}): Promise<void> {
+    checkArgument('The file name given to saveAsTextFile', name, is.text);
+    const { mode } = checkOptions('saveAsTextFile', options, { mode: is.oneOf(['error', 'overwrite']) });
+    const session = sessionOf(this);
+    await session.run(actions.toText([rddPlan(this)], { method: 'saveAsTextFile' }), (parts, heap) => {
+      const content = new Blob(parts.map((part) => new Blob([heap.view(part).slice()])));
+      return session.engine.manager.writeFile(name, content, { overwrite: mode === 'overwrite' });
+    });
+  }
+
+  /** A promise, since the partitions of a file depend on its size. */
+  getNumPartitions(): Promise<number> {
+    return sessionOf(this).run(actions.countPartitions([rddPlan(this)], { method: 'getNumPartitions' }));
+  }
+
+  #gather<U>(action: Plan, limit?: number): Promise<U[]> {
+    return sessionOf(this).run(action, (partitions, heap) => decodeAll<U>(partitions as StoredRecords[], heap, limit));
+  }
+
+  async #count(plan: RddPlan, method: string): Promise<number> {
+    const counts = await sessionOf(this).run(actions.count([plan], { method }));
+    return counts.reduce((a, b) => a + b, 0);
+  }
+
+  async #countEach<K>(plan: RddPlan, method: string): Promise<Map<K, number>> {
+    return new Map(await this.#gather<[K, number]>(actions.collect([countingDistinct(plan, method)], { method })));
+  }
+
+  async #best(method: string, wanted: number, key: unknown, ascending: boolean): Promise<T[]> {
+    checkArgument(`The count given to ${method}`, wanted, COUNT);
+    const keyed =
+      key === undefined
+        ? reshape([rddPlan(this)], { method, step: { kind: 'asKey' } })
+        : applying(this, 'keyBy', key, { method });
+    const pairs = await this.#gather<[T, T]>(actions.best([keyed], { method, wanted, ascending }));
+    const compare = keyOrder(ascending);
+    const sorted = pairs.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
+    return sorted.map((pair) => pair[key === undefined ? 0 : 1]);
+  }
+
+  async #extreme(method: string, key: unknown, ascending: boolean): Promise<T> {
+    const records = await this.#best(method, 1, key, ascending);
+    if (records.length === 0) throw emptyError(method);
+    return records[0];
+  }
+
+  #foldPartitions<U>(method: string, zero: Uint8Array | undefined, add: unknown): Promise<U[]> {
+    return this.#gather(
+      actions.fold([rddPlan(this)], { method, zero, closure: capture(sessionOf(this), method, add) }),
+    );
+  }
+
+  async #aggregate<U>(method: string, zero: U, add: unknown, merge: (a: U, b: U) => U): Promise<U> {
+    checkArgument(`The merging function given to ${method}`, merge, is.function);
+    const encoded = encodeValue(zero);
+    const partials = await this.#foldPartitions<U>(method, encoded, add);
+    return partials.reduce((a, b) => merge(a, b), decodeValue(encoded) as U);
+  }
+
+  async #moments(method: string): Promise<Moments> {
+    const partials = await sessionOf(this).run(actions.moments([rddPlan(this)], { method }));
+    return partials.reduce(mergeMoments, noMoments());
+  }
+}

@@ -1,0 +1,58 @@
+import { captureClosure, type Closure } from '../../engine/closures/index.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { MOST_PARTITIONS } from '../../engine/rdd/lowered.ts';
+import type { Session } from '../session.ts';
+
+export interface SortOptions {
+  /** True by default. */
+  ascending?: boolean;
+  numPartitions?: number;
+}
+
+export interface SampleOptions {
+  /** By default one that repeats when the cell is run again. */
+  seed?: number;
+  /** Whether a record may be drawn more than once. */
+  withReplacement?: boolean;
+}
+
+export const PARTITION_COUNT = is.integer(1, MOST_PARTITIONS);
+
+export function checkPartitions<T extends number | undefined>(method: string, partitions: T): T {
+  if (partitions !== undefined)
+    checkArgument(`The number of partitions given to ${method}`, partitions, PARTITION_COUNT);
+  return partitions;
+}
+
+export function capture(session: Session, method: string, fn: unknown): Closure {
+  checkArgument(`What is given to ${method}`, fn, is.function);
+  if (Object.prototype.toString.call(fn).includes('Async')) {
+    throw new KindlingError(`${method} cannot take an async function: a task does not wait. Remove "async".`);
+  }
+  return captureClosure(fn as () => unknown, session.nextSeed());
+}
+
+/** Takes our options, or Spark's `ascending, numPartitions`. */
+export function sortOptions(method: string, given: SortOptions | boolean, numPartitions?: number): SortOptions {
+  const options = typeof given === 'boolean' ? { ascending: given, numPartitions } : given;
+  return checkOptions(method, options, { ascending: is.boolean, numPartitions: PARTITION_COUNT });
+}
+
+export type SampleArguments =
+  [amount: number, options?: SampleOptions] | [withReplacement: boolean, amount: number, seed?: number];
+
+/** Takes our `amount, options`, or Spark's `withReplacement, amount, seed`. */
+export function sampleArguments(
+  session: Session,
+  method: string,
+  [first, second, third]: SampleArguments,
+): Required<SampleOptions> & { amount: number } {
+  const isSparks = typeof first === 'boolean';
+  const options = isSparks ? { withReplacement: first, seed: third } : ((second as SampleOptions) ?? {});
+  const { seed = session.nextSeed(), withReplacement = false } = checkOptions<SampleOptions>(method, options, {
+    seed: is.integer(),
+    withReplacement: is.boolean,
+  });
+  return { amount: isSparks ? (second as number) : first, seed, withReplacement };
+}

@@ -1,0 +1,149 @@
+import type { Closure } from '../closures/index.ts';
+import { GrowingArray } from '../columns/scratch.ts';
+import type { Block, Dataset } from '../driver/dataset.ts';
+import type { Job } from '../driver/job.ts';
+import { KindlingError } from '../errors.ts';
+import { subslice } from '../memory/slice.ts';
+import { defineOperator, type Operator } from '../plan/plan.ts';
+import { decodeValue } from '../values/index.ts';
+import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
+import { callOf, defineSink, finishStage, shipFunction, storeSink } from './lowered.ts';
+import type { LoweredRdd, RddOptions, RddPlan } from './lowered.ts';
+import { END, filterRecords, mapRecords, recordsOfArray, storeRecords, type StoredRecords } from './records.ts';
+import { keyOrder } from './sort.ts';
+import { addNumber, noMoments } from './statistics.ts';
+import { asPair, reviveCombining, showingRecord, type Call, type Pair, type UserFunction } from './user-function.ts';
+
+// Each action gives one partial result for each partition. The kernel merges them, in partition order.
+
+function defineAction<Options, Lowered>(
+  name: string,
+  lower: (job: Job, rdd: LoweredRdd, options: Options) => Lowered | Promise<Lowered>,
+): Operator<[RddPlan], Options & RddOptions, Lowered> {
+  return defineOperator(`rdd.${name}`, async (job, [input]: [RddPlan], options: Options & RddOptions) =>
+    lower(job, await job.lower(input), options),
+  );
+}
+
+export const countPartitions = defineAction('getNumPartitions', (_job, rdd) => rdd.splits.length);
+
+export const countSink = defineSink('rdd.count', (_task, next) => {
+  let count = 0;
+  while (next() !== END) count++;
+  return count;
+});
+
+export const count = defineAction('count', (job, rdd) => finishStage(job, rdd, countSink, undefined));
+
+export const collect = defineAction('collect', (job, rdd) => finishStage(job, rdd, storeSink, Infinity));
+
+/** As in Spark: one partition first, then four times as many as have been read, until there are enough records. */
+const TAKE_SCALE_UP = 4;
+
+export const take = defineAction('take', async (job, rdd, { wanted }: { wanted: number }) => {
+  const blocks: Block<StoredRecords>[] = [];
+  for (let missing = wanted; missing > 0 && blocks.length < rdd.splits.length;) {
+    const end = Math.max(1, blocks.length * (1 + TAKE_SCALE_UP));
+    const round = finishStage(job, rdd, storeSink, missing).blocks.slice(blocks.length, end);
+    for (const stored of await job.summarize(round)) missing -= stored.count;
+    blocks.push(...round);
+  }
+  return blocks;
+});
+
+const foldSink = defineSink('rdd.fold', (task, next, { zero, fn }: { zero?: Uint8Array; fn: UserFunction }) => {
+  const add = reviveCombining(task, fn, task.partition);
+  let total = zero ? decodeValue(zero, task) : next();
+  if (total === END) return storeRecords(task, next);
+  for (let record = next(); record !== END; record = next()) total = add(total, record);
+  return storeRecords(task, recordsOfArray([total]));
+});
+
+/** Without a zero, an empty partition gives no record. */
+export const fold = defineAction('fold', (job, rdd, { zero, closure }: { zero?: Uint8Array; closure: Closure }) =>
+  finishStage(job, rdd, foldSink, { zero, fn: shipFunction(job, closure) }),
+);
+
+interface Best {
+  wanted: number;
+  ascending: boolean;
+}
+
+/** Sorting a few at a time would be all overhead. */
+const LEAST_SORTED_AT_ONCE = 1024;
+
+const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }: Best & { call: Call }) => {
+  const compare = keyOrder(ascending);
+  const check = showingRecord(call, checkOrderable);
+  let best: Pair[] = [];
+  let worstKept: Pair | undefined;
+  const prune = (): Pair[] => best.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
+  for (let record = next(); record !== END; record = next()) {
+    const pair = record as Pair;
+    const key = check(pair[0]);
+    if (worstKept && compare(key, worstKept[0]) >= 0) continue;
+    if (best.push(pair) < 2 * wanted + LEAST_SORTED_AT_ONCE) continue;
+    best = prune();
+    worstKept = best.at(-1);
+  }
+  return storeRecords(task, recordsOfArray(prune()));
+});
+
+/** The first pairs in order of their keys. */
+export const best = defineAction('takeOrdered', (job, rdd, { wanted, ascending }: Best) =>
+  finishStage(job, rdd, bestSink, { wanted, ascending, call: callOf(job) }),
+);
+
+const momentsSink = defineSink('rdd.moments', (_task, next, call: Call) => {
+  const moments = noMoments();
+  const add = showingRecord(call, (record) => {
+    if (typeof record === 'number') return addNumber(moments, record);
+    throw new KindlingError(`${call.method} needs numbers. Convert the records first, as with map(Number).`);
+  });
+  for (let record = next(); record !== END; record = next()) add(record);
+  return moments;
+});
+
+export const moments = defineAction('stats', (job, rdd) => finishStage(job, rdd, momentsSink, callOf(job)));
+
+const lookupSink = defineSink('rdd.lookup', (task, next, { key, call }: { key: Uint8Array; call: Call }) => {
+  const wanted = decodeValue(key, task);
+  const matches = filterRecords(next, (record) => keysEqual(asPair(record, call)[0], wanted));
+  return storeRecords(
+    task,
+    mapRecords(matches, (record) => (record as Pair)[1]),
+  );
+});
+
+/** Reads one partition, if the RDD is partitioned by key. */
+export const lookup = defineAction('lookup', (job, rdd, { key, hash }: { key: Uint8Array; hash: number }) => {
+  const found: Dataset<StoredRecords> = finishStage(job, rdd, lookupSink, { key, call: callOf(job) });
+  return rdd.partitionedByKey ? [found.blocks[partitionOfKey(hash, rdd.splits.length)]] : found.blocks;
+});
+
+function asLine(record: unknown): string {
+  if (record instanceof Date) return record.toJSON();
+  if (typeof record !== 'object') return String(record as string);
+  return JSON.stringify(record, (_name, value: unknown) => {
+    if (typeof value === 'bigint') return String(value);
+    return value instanceof Map || value instanceof Set ? [...value] : value;
+  });
+}
+
+const CHARACTERS_ENCODED_AT_ONCE = 1 << 16;
+
+const textSink = defineSink('rdd.text', (task, next) => {
+  const output = new GrowingArray(task, 'u8');
+  const encoder = new TextEncoder();
+  let length = 0;
+  for (let record = next(); record !== END;) {
+    let text = '';
+    for (; record !== END && text.length < CHARACTERS_ENCODED_AT_ONCE; record = next()) text += `${asLine(record)}\n`;
+    const bytes = encoder.encode(text);
+    output.reserve(length + bytes.length).set(bytes, length);
+    length += bytes.length;
+  }
+  return subslice(output.slice, 0, length);
+});
+
+export const toText = defineAction('saveAsTextFile', (job, rdd) => finishStage(job, rdd, textSink, undefined));

@@ -1,0 +1,114 @@
+import { KindlingError } from '../errors.ts';
+import { fieldKeysOf } from '../values/index.ts';
+
+/** A bigint that a number can hold is that number, since a column of ids may come back as either. */
+function asSimplest(key: unknown): unknown {
+  return typeof key === 'bigint' && Number.isSafeInteger(Number(key)) ? Number(key) : key;
+}
+
+/** Text that is the same for two values exactly when they are equal, whatever the order of an object's fields. */
+function canonicalText(value: unknown): string {
+  if (typeof value === 'string') return `"${value.length}:${value}`;
+  if (typeof value !== 'object' || value === null) return String(value as string);
+  if (Array.isArray(value)) return `[${value.map(canonicalText).join()}]`;
+  if (value instanceof Date) return `Date(${value.getTime()})`;
+  if (value instanceof RegExp) return `RegExp(${canonicalText(String(value))})`;
+  if (ArrayBuffer.isView(value)) return `${value.constructor.name}(${(value as Uint8Array).join()})`;
+  const members: unknown[] =
+    value instanceof Set || value instanceof Map
+      ? [...value]
+      : fieldKeysOf(value).map((field) => [String(field), Reflect.get(value, field)]);
+  const className: string = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
+  return `${className}{${members.map(canonicalText).sort().join()}}`;
+}
+
+/** Java's `String.hashCode`. */
+function hashText(text: string): number {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
+  return hash;
+}
+
+/** Equal keys hash alike. Small integers and strings hash as on the JVM, so they land in the partitions that Spark picks. */
+export function hashKey(key: unknown): number {
+  if (typeof key === 'string') return hashText(key);
+  const simplest = asSimplest(key);
+  if (typeof simplest === 'number' && (simplest | 0) === simplest) return simplest | 0;
+  return key === null ? 0 : hashText(canonicalText(simplest));
+}
+
+export function partitionOfKey(key: unknown, partitions: number): number {
+  return ((hashKey(key) % partitions) + partitions) % partitions;
+}
+
+export function keysEqual(a: unknown, b: unknown): boolean {
+  return typeof a === 'string' ? a === b : canonicalText(a) === canonicalText(b);
+}
+
+/** Numbers distinct keys from 0, in the order that they are first seen. Keys compare by value. */
+export class KeyIndex {
+  readonly keys: unknown[] = [];
+  private readonly primitives = new Map<unknown, number>();
+  private readonly composites = new Map<unknown, number>();
+
+  /** A new key gets the number `keys.length` had before the call. */
+  indexOf(key: unknown): number {
+    const isComposite = typeof key === 'object' && key !== null;
+    const known = isComposite ? this.composites : this.primitives;
+    const identity = isComposite ? canonicalText(key) : asSimplest(key);
+    let index = known.get(identity);
+    if (index === undefined) known.set(identity, (index = this.keys.push(key) - 1));
+    return index;
+  }
+}
+
+const Rank = { null: 0, boolean: 1, number: 2, date: 3, string: 4, array: 5 } as const;
+
+function rankOf(key: unknown): number {
+  if (typeof key === 'number' || typeof key === 'bigint') return Rank.number;
+  if (typeof key === 'string') return Rank.string;
+  if (typeof key === 'boolean') return Rank.boolean;
+  if (key === null) return Rank.null;
+  if (Array.isArray(key)) return Rank.array;
+  if (key instanceof Date) return Rank.date;
+  throw new KindlingError(
+    `${key === undefined ? 'undefined' : 'An object'} has no order. Sort by a function that gives a number, a string, ` +
+      'a date or an array of them.',
+  );
+}
+
+/** Throws unless the key can be ordered. */
+export function checkOrderable<T>(key: T): T {
+  if (rankOf(key) === Rank.array) for (const element of key as unknown[]) checkOrderable(element);
+  return key;
+}
+
+/** NaN is the greatest, as in Spark. */
+function compareNumbers(a: number, b: number): number {
+  return a < b ? -1 : a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+}
+
+const SURROGATE = /[\ud800-\udfff]/;
+
+/** `<` compares UTF-16 units, which puts characters beyond U+FFFF before U+E000. */
+function compareByCodePoint(a: string, b: string): number {
+  if (a === b) return 0;
+  if (!SURROGATE.test(a) && !SURROGATE.test(b)) return a < b ? -1 : 1;
+  let position = 0;
+  while (a.charCodeAt(position) === b.charCodeAt(position)) position++;
+  return (a.codePointAt(position) ?? -1) - (b.codePointAt(position) ?? -1);
+}
+
+/** Null first, numbers by value, text by code point, and arrays element by element. */
+export function compareKeys(a: unknown, b: unknown): number {
+  if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
+  if (typeof a === 'string' && typeof b === 'string') return compareByCodePoint(a, b);
+  const difference = rankOf(a) - rankOf(b);
+  if (difference !== 0) return difference;
+  if (!Array.isArray(a) || !Array.isArray(b)) return compareNumbers(a as number, b as number);
+  for (let i = 0; i < a.length && i < b.length; i++) {
+    const order = compareKeys(a[i], b[i]);
+    if (order !== 0) return order;
+  }
+  return a.length - b.length;
+}

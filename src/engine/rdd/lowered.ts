@@ -1,0 +1,112 @@
+import { shipClosure, type Closure } from '../closures/index.ts';
+import type { Dataset, Lazy, Retention } from '../driver/dataset.ts';
+import type { Job } from '../driver/job.ts';
+import { defineTask, type Task, type TaskContext } from '../executor/task.ts';
+import { defineOperator, type Operator, type Plan } from '../plan/plan.ts';
+import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
+import { END, storeRecords, type Records, type StoredRecords } from './records.ts';
+import type { Step } from './steps.ts';
+import type { Call, UserFunction } from './user-function.ts';
+
+/** What an RDD's plan lowers to: the unfinished part of a stage. A shuffle, a cache or an action finishes it. */
+export interface LoweredRdd {
+  source: Lazy<Source>;
+  steps: Lazy<Step>[];
+  splits: Lazy<Split>[];
+  /** The calls since the last shuffle, for the stage's name. */
+  methods: string[];
+  /** Whether each pair is in the partition that its key hashes to, so that a step by key needs no shuffle. */
+  partitionedByKey: boolean;
+}
+
+export type RddPlan = Plan<LoweredRdd, RddOptions>;
+
+export interface RddOptions {
+  /** The method that the user called, which may be made of several operators. */
+  method: string;
+}
+
+/** Shuffles cost the product of two such numbers. */
+export const MOST_PARTITIONS = 4096;
+
+const MOST_METHODS_NAMED = 6;
+
+export function callOf(job: Job): Call {
+  return { method: (job.plan.options as RddOptions).method, site: job.plan.site };
+}
+
+export function shipFunction(job: Job, closure: Closure): Lazy<UserFunction> {
+  return { ...callOf(job), closure: shipClosure(job, closure) };
+}
+
+export function fromSource(job: Job, source: Lazy<Source>, splits: Lazy<Split>[], earlier: string[] = []): LoweredRdd {
+  return { source, steps: [], splits, methods: withMethod(job, earlier), partitionedByKey: false };
+}
+
+export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, keepsKeys: boolean): LoweredRdd {
+  const partitionedByKey = rdd.partitionedByKey && keepsKeys;
+  return { ...rdd, steps: [...rdd.steps, step], methods: withMethod(job, rdd.methods), partitionedByKey };
+}
+
+function withMethod(job: Job, methods: string[]): string[] {
+  const { method } = callOf(job);
+  const all = methods.at(-1) === method ? methods : [...methods, method];
+  return all.length > MOST_METHODS_NAMED ? [all[0], '…', ...all.slice(2 - MOST_METHODS_NAMED)] : all;
+}
+
+export function pipelineOf({ source, steps }: LoweredRdd): Lazy<Pipeline> {
+  return { source, steps };
+}
+
+export type Sink<Options, Output> = Task<{ pipeline: Pipeline; options: Options }, Split, Output>;
+
+/** The end of a stage: what a task does with the records of its partition. */
+export function defineSink<Options, Output>(
+  name: string,
+  consume: (task: TaskContext, records: Records, options: Options) => Output,
+): Sink<Options, Output> {
+  return defineTask(
+    name,
+    async (task, { pipeline, options }: { pipeline: Pipeline; options: Options }, split: Split) => {
+      const next = await openPipeline(task, pipeline, split);
+      const counted: Records = () => {
+        const record = next();
+        if (record !== END) task.rows++;
+        return record;
+      };
+      return consume(task, counted, options);
+    },
+  );
+}
+
+export function finishStage<Options, Output>(
+  job: Job,
+  rdd: LoweredRdd,
+  sink: Sink<Options, Output>,
+  options: NoInfer<Lazy<Options>>,
+  retention: Retention = 'job',
+): Dataset<Output> {
+  const name = withMethod(job, rdd.methods).join(' → ');
+  const shared = { pipeline: pipelineOf(rdd), options } as Lazy<{ pipeline: Pipeline; options: Options }>;
+  return job.dataset({ name, task: sink, shared, partitions: rdd.splits, retention });
+}
+
+export const storeSink = defineSink('rdd.store', (task, records, limit: number) => storeRecords(task, records, limit));
+
+export function fromStored(job: Job, stored: Dataset<StoredRecords>): LoweredRdd {
+  const splits = stored.blocks.map((block, index) => ({ index, stored: block }));
+  return fromSource(job, { kind: 'stored' }, splits);
+}
+
+/** An operator that gives an RDD. If its plan is cached, the stage ends there and its records are stored. */
+export function defineRdd<Inputs extends readonly Plan[], Options = unknown>(
+  name: string,
+  lower: (job: Job, inputs: Inputs, options: Options) => LoweredRdd | Promise<LoweredRdd>,
+): Operator<Inputs, Options & RddOptions, LoweredRdd> {
+  return defineOperator(`rdd.${name}`, async (job, inputs: Inputs, options: Options & RddOptions) => {
+    const rdd = await lower(job, inputs, options);
+    if (!job.plan.cached) return rdd;
+    const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, 'kept'));
+    return { ...stored, methods: ['cache'], partitionedByKey: rdd.partitionedByKey };
+  });
+}

@@ -1,0 +1,108 @@
+import type { Closure } from '../closures/index.ts';
+import { evenRanges } from '../columns/partitioning.ts';
+import { KindlingError } from '../errors.ts';
+import { countSink } from './actions.ts';
+import {
+  callOf,
+  defineRdd,
+  finishStage,
+  fromSource,
+  MOST_PARTITIONS,
+  pipelineOf,
+  shipFunction,
+  withStep,
+} from './lowered.ts';
+import type { RddPlan } from './lowered.ts';
+import type { BuiltInStep, FunctionStepKind } from './steps.ts';
+
+// Transformations in which each partition is made from a few known others, so that they stay within a stage.
+
+interface Application {
+  how: FunctionStepKind;
+  closure: Closure;
+  keepsKeys: boolean;
+}
+
+export const applyFunction = defineRdd(
+  'apply',
+  async (job, [input]: [RddPlan], { how, closure, keepsKeys }: Application) =>
+    withStep(job, await job.lower(input), { kind: 'apply', how, fn: shipFunction(job, closure) }, keepsKeys),
+);
+
+export const reshape = defineRdd('reshape', async (job, [input]: [RddPlan], { step }: { step: BuiltInStep }) => {
+  const keepsKeys = step.kind === 'join' ? step.how !== 'commonKeys' : ['sample', 'resample'].includes(step.kind);
+  return withStep(job, await job.lower(input), { ...step, ...callOf(job) }, keepsKeys);
+});
+
+/** Dense numbers take a stage that counts the partitions first. */
+export const number = defineRdd('number', async (job, [input]: [RddPlan], { dense }: { dense: boolean }) => {
+  const rdd = await job.lower(input);
+  const counts = dense
+    ? await job.summarize(finishStage(job, rdd, countSink, undefined, 'kept'))
+    : rdd.splits.map(() => 1);
+  let total = 0;
+  const starts = counts.map((count) => (total += count) - count);
+  return withStep(job, rdd, { kind: 'number', starts, stride: dense ? 1 : starts.length, ...callOf(job) }, false);
+});
+
+export const union = defineRdd('union', async (job, inputs: RddPlan[]) => {
+  const parents = await Promise.all(flattenUnions(inputs).map((input) => job.lower(input)));
+  const parts = parents.flatMap(({ splits }, parent) => splits.map((split) => ({ parent, split })));
+  checkPartitionCount('union', parts.length);
+  const splits = parts.map((part, index) => ({ index, parts: [part] }));
+  return fromSource(job, { kind: 'concat', parents: parents.map(pipelineOf) }, splits, parents[0]?.methods);
+});
+
+/** A union built up in a loop would otherwise nest as deep as the loop is long. */
+function flattenUnions(inputs: readonly RddPlan[]): RddPlan[] {
+  const flat: RddPlan[] = [];
+  const stack = inputs.toReversed();
+  for (let plan = stack.pop(); plan; plan = stack.pop()) {
+    if (plan.operator === 'rdd.union' && !plan.cached) stack.push(...(plan.inputs as RddPlan[]).toReversed());
+    else flat.push(plan);
+    checkPartitionCount('union', flat.length);
+  }
+  return flat;
+}
+
+export const coalesce = defineRdd(
+  'coalesce',
+  async (job, [input]: [RddPlan], { partitions }: { partitions: number }) => {
+    const rdd = await job.lower(input);
+    if (partitions >= rdd.splits.length) return rdd;
+    const splits = evenRanges(rdd.splits.length, partitions).map(({ start, end }, index) => ({
+      index,
+      parts: rdd.splits.slice(start, end).map((split) => ({ parent: 0, split })),
+    }));
+    return fromSource(job, { kind: 'concat', parents: [pipelineOf(rdd)] }, splits, rdd.methods);
+  },
+);
+
+export const pairUp = defineRdd(
+  'pairUp',
+  async (job, inputs: [RddPlan, RddPlan], { kind }: { kind: 'cartesian' | 'zip' }) => {
+    const [left, right] = await Promise.all(inputs.map((input) => job.lower(input)));
+    const [lefts, rights] = [left.splits.length, right.splits.length];
+    if (kind === 'zip' && lefts !== rights) {
+      throw new KindlingError(
+        `zip needs two RDDs with as many partitions, but they have ${lefts} and ${rights}. Join on zipWithIndex instead.`,
+      );
+    }
+    const count = kind === 'zip' ? lefts : lefts * rights;
+    checkPartitionCount(kind, count);
+    const splits = Array.from({ length: count }, (_, index) => ({
+      index,
+      parts: [
+        { parent: 0, split: left.splits[kind === 'zip' ? index : Math.floor(index / rights)] },
+        { parent: 1, split: right.splits[index % rights] },
+      ],
+    }));
+    const parents = [pipelineOf(left), pipelineOf(right)];
+    return fromSource(job, { kind, parents, call: callOf(job) }, splits, left.methods);
+  },
+);
+
+function checkPartitionCount(method: string, count: number): void {
+  if (count <= MOST_PARTITIONS) return;
+  throw new KindlingError(`${method} would give over ${MOST_PARTITIONS} partitions. Use coalesce on its inputs first.`);
+}

@@ -1,0 +1,136 @@
+import { rowReader } from '../columns/read.ts';
+import type { Batch, Schema } from '../columns/types.ts';
+import { KindlingError } from '../errors.ts';
+import type { TaskContext } from '../executor/task.ts';
+import { readTextLines, type TextPiece } from '../files/text-lines.ts';
+import { reviveMerging } from './combiner.ts';
+import { cancellable, concatRecords, countUp, END, flatMapRecords, mapRecords } from './records.ts';
+import { readRecords, recordsOf, storeRecords, type Records, type StoredRecords } from './records.ts';
+import { groupByKey, mergeByKey, readBuckets, type Bucket } from './shuffle-read.ts';
+import { writeByKey, type KeyedWrite, type MapOutput } from './shuffle-write.ts';
+import { keyOrder, mergeRuns, type SortedRuns } from './sort.ts';
+import { applyStep, type Step } from './steps.ts';
+import type { Call } from './user-function.ts';
+
+/** What a stage's tasks share: where records come from, and the narrow steps that they then pass through. */
+export interface Pipeline {
+  source: Source;
+  steps: Step[];
+}
+
+/** One input of a step by key: shuffled, or else already partitioned by key and so computed in the same task. */
+export type Side = { outputs: MapOutput[] } | { pipeline: Pipeline };
+
+export type Source =
+  | { kind: 'stored' }
+  | { kind: 'range'; step: number }
+  | { kind: 'text' }
+  | { kind: 'table'; schema: Schema }
+  /** A union or a coalesce. */
+  | { kind: 'concat'; parents: Pipeline[] }
+  | { kind: 'cartesian' | 'zip'; parents: Pipeline[]; call: Call }
+  | { kind: 'dealt'; outputs: MapOutput[] }
+  | { kind: 'keyed'; sides: Side[]; how: KeyedWrite; grouped: boolean }
+  | { kind: 'sorted'; outputs: SortedRuns[]; bounds: StoredRecords; ascending: boolean };
+
+/** One partition of a pipeline. It has the fields that the kind of its source calls for. */
+export interface Split {
+  /** Its number in its own RDD, which in a union is not the task's. */
+  index: number;
+  stored?: StoredRecords;
+  /** For `stored`, a position in the stream; for `range`, the first number. */
+  start?: number;
+  count?: number;
+  piece?: TextPiece;
+  batch?: Batch;
+  /** The parents' partitions that it reads. */
+  parts?: { parent: number; split: Split }[];
+}
+
+/** Does nothing until records are asked for, except to read files, which cannot be waited for later. */
+export async function openPipeline(task: TaskContext, { source, steps }: Pipeline, split: Split): Promise<Records> {
+  let records = cancellable(task, await openSource(task, source, split));
+  for (const step of steps) records = applyStep(task, records, step, split.index);
+  return records;
+}
+
+async function openSource(task: TaskContext, source: Source, split: Split): Promise<Records> {
+  const { index, start = 0, count = 0 } = split;
+  switch (source.kind) {
+    case 'stored':
+      return readRecords(task, split.stored!, start);
+    case 'range':
+      return mapRecords(countUp(count), (i) => start + (i as number) * source.step);
+    case 'text':
+      return recordsOf(await readTextLines(task, split.piece!));
+    case 'table':
+      return mapRecords(countUp(split.batch!.rows), rowReader(task.heap, split.batch!, source.schema) as () => unknown);
+    case 'concat':
+      return concatRecords(await openParts(task, source.parents, split), (records) => records);
+    case 'cartesian':
+      return cartesian(task, await openParts(task, source.parents, split));
+    case 'zip':
+      return zip(await openParts(task, source.parents, split), source.call, index);
+    case 'dealt':
+      return readBuckets(task, bucketsOf(source.outputs, index), false);
+    case 'keyed':
+      return openKeyed(task, source, split);
+    case 'sorted':
+      return mergeRuns(task, source, index, keyOrder(source.ascending));
+  }
+}
+
+async function openParts(task: TaskContext, parents: Pipeline[], { parts = [] }: Split): Promise<Records[]> {
+  const opened: Records[] = [];
+  for (const { parent, split } of parts) {
+    const records = await openPipeline(task, parents[parent], split);
+    // An open piece of a file is one long string on the JavaScript heap, and a coalesce may open thousands.
+    opened.push(parts.length > 2 && readsFile(split) ? readRecords(task, storeRecords(task, records)) : records);
+  }
+  return opened;
+}
+
+function readsFile({ piece, parts = [] }: Split): boolean {
+  return piece !== undefined || parts.some(({ split }) => readsFile(split));
+}
+
+function bucketsOf(outputs: MapOutput[], index: number): Bucket[] {
+  return outputs.map((output) => ({ output, index }));
+}
+
+async function openKeyed(task: TaskContext, source: Source & { kind: 'keyed' }, split: Split): Promise<Records> {
+  const { index: partition, parts = [] } = split;
+  const { how, grouped } = source;
+  const sides: Bucket[][] = [];
+  for (const [position, side] of source.sides.entries()) {
+    if ('outputs' in side) {
+      sides.push(bucketsOf(side.outputs, partition));
+      continue;
+    }
+    const records = await openPipeline(task, side.pipeline, parts.find(({ parent }) => parent === position)!.split);
+    // Written out like a shuffle of one bucket, so that it too can be grouped in passes.
+    sides.push(bucketsOf([writeByKey(task, records, { buckets: 1, partition, how })], 0));
+  }
+  if (grouped) return groupByKey(task, sides, how);
+  if (!how.combiner) return readBuckets(task, sides[0], true);
+  return mergeByKey(task, sides[0], how, reviveMerging(task, how.combiner.merge, `reduce side ${partition}`));
+}
+
+function cartesian(task: TaskContext, [left, right]: Records[]): Records {
+  let stored: StoredRecords | undefined;
+  return flatMapRecords(left, (first) =>
+    mapRecords(readRecords(task, (stored ??= storeRecords(task, right))), (second) => [first, second]),
+  );
+}
+
+function zip([left, right]: Records[], { site }: Call, partition: number): Records {
+  return () => {
+    const pair = [left(), right()];
+    if (!pair.includes(END)) return pair;
+    if (pair[0] === pair[1]) return END;
+    throw new KindlingError(
+      `zip needs partitions of equal length, but those numbered ${partition} differ. Join on zipWithIndex instead.`,
+      { site },
+    );
+  };
+}

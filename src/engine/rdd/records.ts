@@ -1,0 +1,108 @@
+import type { TaskContext } from '../executor/task.ts';
+import type { Slice } from '../memory/slice.ts';
+import { ValueReader, ValueWriter } from '../values/index.ts';
+
+export const END = Symbol('end of the records');
+
+/**
+ * Gives a partition's next record, and `END` ever after the last. Narrow steps wrap one another, so a record passes
+ * through all of them before the next is read, and no step holds a partition. It is an iterator without the allocations.
+ */
+export type Records = () => unknown;
+
+export const noRecords: Records = () => END;
+
+export function recordsOfArray(values: readonly unknown[]): Records {
+  let position = 0;
+  return () => (position < values.length ? values[position++] : END);
+}
+
+export function recordsOf(values: Iterable<unknown>): Records {
+  if (Array.isArray(values)) return recordsOfArray(values);
+  const iterator = values[Symbol.iterator]();
+  let done: boolean | undefined;
+  return () => {
+    if (done) return END;
+    const result = iterator.next();
+    done = result.done;
+    return done ? END : result.value;
+  };
+}
+
+export function mapRecords(next: Records, change: (record: unknown) => unknown): Records {
+  return () => {
+    const record = next();
+    return record === END ? END : change(record);
+  };
+}
+
+export function filterRecords(next: Records, keep: (record: unknown) => unknown): Records {
+  return () => {
+    let record = next();
+    while (record !== END && !keep(record)) record = next();
+    return record;
+  };
+}
+
+export function flatMapRecords(next: Records, expand: (record: unknown) => Records): Records {
+  let inner = noRecords;
+  return () => {
+    for (;;) {
+      const value = inner();
+      if (value !== END) return value;
+      const record = next();
+      if (record === END) return END;
+      inner = expand(record);
+    }
+  };
+}
+
+/** The records of each item in turn. An item is opened only when it is reached. */
+export function concatRecords<T>(items: readonly T[], open: (item: T) => Records): Records {
+  return flatMapRecords(recordsOfArray(items), open as (item: unknown) => Records);
+}
+
+export function countUp(length: number): Records {
+  let position = 0;
+  return () => (position < length ? position++ : END);
+}
+
+/** An atomic load costs as much as a cheap step, and a user's function may take milliseconds. */
+const RECORDS_BETWEEN_POLLS = 16;
+
+export function cancellable(task: TaskContext, next: Records): Records {
+  let untilPoll = RECORDS_BETWEEN_POLLS;
+  return () => {
+    if (--untilPoll === 0) {
+      untilPoll = RECORDS_BETWEEN_POLLS;
+      task.checkCancelled();
+    }
+    return next();
+  };
+}
+
+/** Records encoded end to end in shared memory. */
+export interface StoredRecords {
+  count: number;
+  stream: Slice<'u8'>;
+}
+
+export function storeRecords(task: TaskContext, next: Records, limit = Infinity): StoredRecords {
+  const writer = new ValueWriter(task);
+  let count = 0;
+  for (let record; count < limit && (record = next()) !== END; count++) writer.write(record);
+  return { count, stream: writer.finish() };
+}
+
+/** `start` is the position in the stream of the first of the `count` records. */
+export function readRecords(task: TaskContext, { count, stream }: StoredRecords, start = 0): Records {
+  const reader = new ValueReader(task.heap.view(stream), task);
+  reader.position = start;
+  let left = count;
+  return () => (left-- > 0 ? reader.read() : END);
+}
+
+/** Roughly what encoded records take once they are JavaScript values again. */
+export function decodedSize(encodedBytes: number, records: number): number {
+  return encodedBytes * 4 + records * 16;
+}

@@ -1,0 +1,66 @@
+import { defaultPartitionCount, evenRanges } from '../columns/partitioning.ts';
+import type { Table } from '../columns/types.ts';
+import { textPieces } from '../files/text-lines.ts';
+import { payloadOf, upload, type Payload } from '../plan/payload.ts';
+import type { Plan } from '../plan/plan.ts';
+import { ValueWriter } from '../values/index.ts';
+import { defineRdd, fromSource } from './lowered.ts';
+
+export interface LocalRecords {
+  payload: Payload;
+  partitions: { start: number; count: number }[];
+}
+
+/** Copies the values now, so that changing them later does not change the RDD. */
+export function encodeLocalRecords(
+  values: readonly unknown[],
+  partitions = defaultPartitionCount(values.length),
+): LocalRecords {
+  const writer = new ValueWriter();
+  const encoded = evenRanges(values.length, partitions).map(({ start, end }) => {
+    const { position } = writer;
+    for (let i = start; i < end; i++) writer.write(values[i]);
+    return { start: position, count: end - start };
+  });
+  return { payload: payloadOf(writer.finishBytes()), partitions: encoded };
+}
+
+export const parallelize = defineRdd('parallelize', (job, _: [], { payload, partitions }: LocalRecords) => {
+  const stream = upload(job, payload);
+  const splits = partitions.map(({ start, count }, index) => ({ index, start, stored: { count, stream } }));
+  return fromSource(job, { kind: 'stored' }, splits);
+});
+
+interface Range {
+  start: number;
+  count: number;
+  step: number;
+  partitions: number | undefined;
+}
+
+export const range = defineRdd('range', (job, _: [], { start, count, step, partitions }: Range) => {
+  const splits = evenRanges(count, partitions ?? defaultPartitionCount(count)).map((part, index) => ({
+    index,
+    start: start + part.start * step,
+    count: part.end - part.start,
+  }));
+  return fromSource(job, { kind: 'range', step }, splits);
+});
+
+export interface TextFile {
+  name: string;
+  leastPieces?: number;
+  encoding?: string;
+}
+
+export const textFile = defineRdd('textFile', async (job, _: [], { name, leastPieces, encoding }: TextFile) => {
+  const pieces = await textPieces(job, name, { leastPieces, encoding });
+  const splits = pieces.map((piece, index) => ({ index, piece }));
+  return fromSource(job, { kind: 'text' }, splits);
+});
+
+export const rowsOfTable = defineRdd('rows', async (job, [input]: [Plan<Table>]) => {
+  const { schema, partitions } = await job.lower(input);
+  const splits = partitions.map((batch, index) => ({ index, batch }));
+  return fromSource(job, { kind: 'table', schema }, splits);
+});

@@ -1,0 +1,81 @@
+import { buildColumn } from '../columns/build.ts';
+import { concatBatches } from '../columns/concat.ts';
+import { fieldsOf, inferType, mergeTypes, NULL } from '../columns/data-types.ts';
+import type { Batch, Schema, Table } from '../columns/types.ts';
+import { KindlingError } from '../errors.ts';
+import { defineTask } from '../executor/task.ts';
+import { defineOperator } from '../plan/plan.ts';
+import { callOf, defineSink, finishStage, type RddOptions, type RddPlan } from './lowered.ts';
+import { END, mapRecords, readRecords, storeRecords, type StoredRecords } from './records.ts';
+import { showingRecord, type Call } from './user-function.ts';
+
+type Row = Record<string, unknown>;
+
+const ROWS_BUILT_AT_ONCE = 16_384;
+
+/** An object's fields are the columns; an array's elements are `_1`, `_2` and so on; anything else is `value`. */
+function asRow(record: unknown): Row {
+  if (Array.isArray(record)) return Object.fromEntries(record.map((value, i) => [`_${i + 1}`, value]));
+  const isObject = Object.prototype.toString.call(record) === '[object Object]';
+  return isObject ? { ...(record as Row) } : { value: record };
+}
+
+/** Stores the rows too, so that the user's functions run once though the types must be known before any column is built. */
+const surveySink = defineSink('rdd.surveyRows', (task, next, call: Call) => {
+  let type = NULL;
+  const survey = showingRecord(call, (record) => {
+    const row = asRow(record);
+    type = mergeTypes(type, inferType([row]));
+    if (type.kind === 'struct') return row;
+    throw new KindlingError('The records have too many different fields to be the rows of a table.');
+  });
+  const stored = storeRecords(task, mapRecords(next, survey));
+  return { stored, type };
+});
+
+const buildBatch = defineTask(
+  'rdd.buildBatch',
+  (task, schema: Schema, { stored }: { stored: StoredRecords }): Batch => {
+    const next = readRecords(task, stored);
+    const batches: Batch[] = [];
+    for (let record = next(); record !== END; task.checkCancelled()) {
+      const rows: Row[] = [];
+      for (; record !== END && rows.length < ROWS_BUILT_AT_ONCE; record = next()) rows.push(record as Row);
+      const valuesOf = (name: string): unknown[] => rows.map((row) => (Object.hasOwn(row, name) ? row[name] : null));
+      batches.push({
+        rows: rows.length,
+        columns: schema.map(({ name, type }) => buildColumn(task, type, valuesOf(name))),
+      });
+    }
+    task.rows = stored.count;
+    return concatBatches(
+      task,
+      schema.map((field) => field.type),
+      batches,
+    );
+  },
+);
+
+export const toTable = defineOperator(
+  'rdd.toDF',
+  async (job, [input]: [RddPlan], { names }: RddOptions & { names: string[] }): Promise<Table> => {
+    const surveyed = finishStage(job, await job.lower(input), surveySink, callOf(job), 'kept');
+    const types = (await job.summarize(surveyed)).map(({ type }) => type);
+    const found = fieldsOf(types.reduce(mergeTypes, NULL));
+    const fields = found.length > 0 ? found : names.map((name) => ({ name, type: NULL }));
+    if (names.length > 0 && names.length !== fields.length) {
+      const columns = fields.map(({ name }) => name).join(', ');
+      throw new KindlingError(
+        `toDF was given ${names.length} names, but the records have ${fields.length} columns (${columns}).`,
+      );
+    }
+    const { blocks } = job.dataset({
+      name: 'Build columns',
+      task: buildBatch,
+      shared: fields,
+      partitions: surveyed.blocks,
+      retention: 'kept',
+    });
+    return { schema: fields.map(({ name, type }, i) => ({ name: names[i] ?? name, type })), partitions: blocks };
+  },
+);

@@ -1,0 +1,102 @@
+import type { Closure } from '../closures/index.ts';
+import type { Lazy } from '../driver/dataset.ts';
+import { defineTask } from '../executor/task.ts';
+import { mapCombiner, type Combiner } from './combiner.ts';
+import { callOf, defineRdd, defineSink, finishStage, fromSource, pipelineOf, shipFunction } from './lowered.ts';
+import type { LoweredRdd, RddPlan } from './lowered.ts';
+import type { Side } from './pipeline.ts';
+import { dealEvenly, writeByKey, type KeyedWrite } from './shuffle-write.ts';
+import { chooseBounds, keyOrder, writeSortedRuns, type SortedRuns } from './sort.ts';
+import type { Call } from './user-function.ts';
+
+// Transformations that end a stage with a shuffle. Its output is kept, so that a later job can skip that stage.
+
+function numbered(partitions: number): { index: number }[] {
+  return Array.from({ length: partitions }, (_, index) => ({ index }));
+}
+
+const dealSink = defineSink('rdd.deal', (task, records, buckets: number) =>
+  dealEvenly(task, records, buckets, task.partition),
+);
+
+export const repartition = defineRdd(
+  'repartition',
+  async (job, [input]: [RddPlan], { partitions }: { partitions: number }) => {
+    const outputs = finishStage(job, await job.lower(input), dealSink, partitions, 'kept');
+    return fromSource(job, { kind: 'dealt', outputs }, numbered(partitions));
+  },
+);
+
+const keyedSink = defineSink('rdd.writeByKey', (task, records, options: { buckets: number; how: KeyedWrite }) =>
+  writeByKey(task, records, { ...options, partition: task.partition }),
+);
+
+export interface ByKey {
+  /** By default that of an input that is partitioned by key, and else that of the largest. */
+  partitions: number | undefined;
+  /** Gathers each key's values in arrays. Otherwise they are combined, or with no combiner only moved. */
+  grouped: boolean;
+  combiner?: Combiner<Closure>;
+}
+
+function defaultPartitions(inputs: LoweredRdd[]): number {
+  const partitioned = inputs.filter((input) => input.partitionedByKey);
+  return Math.max(1, ...(partitioned.length > 0 ? partitioned : inputs).map((input) => input.splits.length));
+}
+
+export const byKey = defineRdd(
+  'byKey',
+  async (job, plans: RddPlan[], { partitions: wanted, grouped, combiner }: ByKey) => {
+    const inputs = await Promise.all(plans.map((plan) => job.lower(plan)));
+    const partitions = wanted ?? defaultPartitions(inputs);
+    const isInPlace = inputs.map((input) => input.partitionedByKey && input.splits.length === partitions);
+    if (isInPlace[0] && !grouped && !combiner) return inputs[0];
+
+    const how = {
+      ...callOf(job),
+      combiner: combiner && mapCombiner(combiner, (closure) => shipFunction(job, closure)),
+    };
+    const sides = inputs.map((input, i): Lazy<Side> =>
+      isInPlace[i]
+        ? { pipeline: pipelineOf(input) }
+        : { outputs: finishStage(job, input, keyedSink, { buckets: partitions, how }, 'kept') },
+    );
+    const splits = numbered(partitions).map(({ index }) => ({
+      index,
+      parts: inputs.flatMap((input, parent) => (isInPlace[parent] ? [{ parent, split: input.splits[index] }] : [])),
+    }));
+    const earlier = inputs[isInPlace.indexOf(true)]?.methods;
+    return { ...fromSource(job, { kind: 'keyed', sides, how, grouped }, splits, earlier), partitionedByKey: true };
+  },
+);
+
+const runsSink = defineSink('rdd.writeRuns', (task, records, { call, ascending }: { call: Call; ascending: boolean }) =>
+  writeSortedRuns(task, records, call, keyOrder(ascending)),
+);
+
+const boundsTask = defineTask(
+  'rdd.chooseBounds',
+  (task, { outputs, partitions, ascending }: { outputs: SortedRuns[]; partitions: number; ascending: boolean }) =>
+    chooseBounds(task, outputs, partitions, keyOrder(ascending)),
+);
+
+export const sortByKey = defineRdd(
+  'sortByKey',
+  async (
+    job,
+    [plan]: [RddPlan],
+    { partitions: wanted, ascending }: { partitions: number | undefined; ascending: boolean },
+  ) => {
+    const input = await job.lower(plan);
+    const partitions = wanted ?? Math.max(1, input.splits.length);
+    const outputs = finishStage(job, input, runsSink, { call: callOf(job), ascending }, 'kept');
+    const [bounds] = job.dataset({
+      name: 'Choose the ranges of keys',
+      task: boundsTask,
+      shared: { outputs, partitions, ascending },
+      partitions: 1,
+      retention: 'kept',
+    }).blocks;
+    return fromSource(job, { kind: 'sorted', outputs, bounds, ascending }, numbered(partitions));
+  },
+);
