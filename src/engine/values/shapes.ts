@@ -21,7 +21,7 @@ export class ShapeNode {
   constructor(readonly lineage: number) {}
 
   child(key: FieldKey, mayAdd: boolean): ShapeNode | undefined {
-    if (key === this.lastKey) return this.lastChild;
+    if (key === this.lastKey && this.lastChild) return this.lastChild;
     if (mayAdd && !this.children.has(key)) this.children.set(key, new ShapeNode(this.lineage));
     this.lastKey = key;
     return (this.lastChild = this.children.get(key));

@@ -68,7 +68,7 @@ export class ValueWriter {
     else if (typeof value !== 'object' || value === null) this.otherPrimitive(value);
     else if (depth > MOST_DEPTH) throw tooDeep();
     else if (isSimpleArray(value)) this.array(value, depth + 1);
-    else this.object(value, depth + 1);
+    else if (!this.objectOfKnownShape(value, depth + 1)) this.object(value, depth + 1);
   }
 
   private number(value: number): void {
@@ -111,6 +111,21 @@ export class ValueWriter {
     for (let i = 0; i < length; i++) this.value(items[i], depth);
   }
 
+  /** Says whether it wrote the object. It avoids `getPrototypeOf` and `keys`, which cost as much as all the rest. */
+  private objectOfKnownShape(value: object, depth: number): boolean {
+    const { constructor } = value;
+    let shape = constructor === Object ? this.plainShapes : undefined;
+    for (const key in value) {
+      if (!shape || !Object.prototype.hasOwnProperty.call(value, key)) return false;
+      shape = shape.child(key, false);
+    }
+    if (!shape || shape.id < 0 || shape === this.plainShapes) return false;
+    this.out.byte(Tag.shaped);
+    this.out.count(shape.id);
+    for (const key in value) this.value((value as Record<string, unknown>)[key], depth);
+    return true;
+  }
+
   private object(value: object, depth: number): void {
     const prototype = Object.getPrototypeOf(value) as object | null;
     if (prototype === Object.prototype) {
@@ -143,14 +158,7 @@ export class ValueWriter {
     this.out.byte(shape < 0 ? Tag.keyed : Tag.shaped);
     if (shape < 0) return this.keyedFields(value, shapes, keys, depth);
     this.out.count(shape);
-    // V8 reads the keys of a `for...in` loop by position, and any others by a search. Own keys come first.
-    let written = 0;
-    for (const key in value) {
-      if (key !== keys[written]) break;
-      this.value((value as Record<string, unknown>)[key], depth);
-      written++;
-    }
-    for (; written < keys.length; written++) this.value((value as Record<FieldKey, unknown>)[keys[written]], depth);
+    for (let i = 0; i < keys.length; i++) this.value((value as Record<FieldKey, unknown>)[keys[i]], depth);
   }
 
   private keyedFields(value: object, shapes: ShapeNode, keys: FieldKey[], depth: number): void {

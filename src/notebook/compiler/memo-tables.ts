@@ -12,6 +12,10 @@ interface Entry {
 
 const CHANGING_METHODS = new Set(['push', 'unshift', 'splice', 'pop', 'shift', 'add', 'set', 'delete', 'clear']);
 
+function lastNameOf(node: Node): string | undefined {
+  return node.type === 'Identifier' ? node.name : propertyName(node);
+}
+
 /** Finds the tables in one function that only remember results: it stores an entry, and returns that entry. */
 class MemoFinder {
   private readonly nodes: Node[];
@@ -35,7 +39,7 @@ class MemoFinder {
 
   private entryOf(table: Node, key: Node): Entry | undefined {
     const { tree } = this.cell;
-    const name = table.type === 'Identifier' ? table.name : propertyName(table);
+    const name = lastNameOf(table);
     return name === undefined ? undefined : { name, text: `${tree.textOf(table)}[${tree.textOf(key)}]` };
   }
 
@@ -78,13 +82,20 @@ class MemoFinder {
     return [node, ...this.valuesGivenTo(node)].some((value) => this.entryAt(value, 'get')?.text === entry.text);
   }
 
-  /** Whether the value is worked out from the entry's earlier value, as a count is. */
+  /** Whether the value is worked out from the entry's earlier value, as a count is, or from the table's size. */
   private buildsOn(entry: Entry, value: Node, seen = new Set<Node>()): boolean {
     if (seen.has(value) || isFunction(value)) return false;
     seen.add(value);
+    if (this.isSizeOf(entry, value)) return true;
     const parts = childrenOf(value);
     if (parts.some((part) => this.standsFor(entry, part))) return true;
     return [...parts, ...this.valuesGivenTo(value)].some((part) => this.buildsOn(entry, part, seen));
+  }
+
+  private isSizeOf({ name }: Entry, node: Node): boolean {
+    if (node.type !== 'MemberExpression' || !['size', 'length'].includes(propertyName(node) ?? '')) return false;
+    const table = node.object.type === 'CallExpression' ? node.object.arguments[0] : node.object;
+    return table !== undefined && lastNameOf(table) === name;
   }
 
   private isChanged(use: Node): boolean {

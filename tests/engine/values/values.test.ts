@@ -121,6 +121,7 @@ describe('refusals', () => {
     [{ 'a b': new WeakMap() }, /^value\["a b"\] is an instance of WeakMap/],
     [[new Set().values()], /is an iterator.*array/],
     [[Symbol('a')], /unique symbol/],
+    [[{ a: 1 }, Object.assign(Object.create({ b: 1 }), { a: 1 })], /^value\[1\] is an object with a prototype/],
     [cyclic, /contains itself/],
   ])('%#', (value, message) => {
     expect(() => encodeValue(value)).toThrow(message);
