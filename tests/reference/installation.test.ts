@@ -100,4 +100,17 @@ describe('outside the checkout', { timeout: 600_000 }, () => {
     run(project, 'npm', 'install', `git+${pathToFileURL(repository).href}`);
     await expectWorking(join(project, 'node_modules/.bin/kindling'), project);
   });
+
+  test('a git URL installs globally too', async () => {
+    const prefix = newFolder('from-git-globally');
+    run(prefix, 'npm', 'install', '--global', '--prefix', prefix, `git+${pathToFileURL(repository).href}`);
+    await expectWorking(join(prefix, 'bin/kindling'), prefix);
+  });
+
+  test('the path of a fresh clone installs, runs and serves', async () => {
+    run(scratch, 'git', 'clone', repository, 'linked');
+    const prefix = newFolder('from-path');
+    run(prefix, 'npm', 'install', '--global', '--prefix', prefix, join(scratch, 'linked'));
+    await expectWorking(join(prefix, 'bin/kindling'), prefix);
+  });
 });
