@@ -1,10 +1,17 @@
-import { defineConfig } from 'vite';
+import { chmodSync } from 'node:fs';
+import { defineConfig, type Plugin } from 'vite';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { bundledLicenses } from './tooling/licenses.ts';
 
+/** npm marks a command executable only when it first links it, and a later build writes the file anew. */
+const executableCommand: Plugin = {
+  name: 'executable-command',
+  writeBundle: ({ dir }) => chmodSync(`${dir}/cli.js`, 0o755),
+};
+
 /** The command line and its worker threads, with every dependency bundled in. */
 export default defineConfig({
-  plugins: [assemblyScript(), bundledLicenses().write],
+  plugins: [assemblyScript(), bundledLicenses().write, executableCommand],
   publicDir: false,
   logLevel: 'warn',
   ssr: { noExternal: true },

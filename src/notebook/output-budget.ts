@@ -1,7 +1,10 @@
 import type { Output } from '../api/output.ts';
 
 const LONGEST_TEXT = 200_000;
-const MOST_CHARACTERS = 1_000_000;
+/** In characters of text, fields of tables and rows of plots. */
+const LARGEST_TOTAL = 1_000_000;
+const MOST_MARKS = 100;
+const DEEPEST_MARK = 12;
 
 /** Counted apart, so that a flood of printed lines hides neither the cell's result nor its error. */
 const MOST = { 'printed lines': 10_000, results: 200, checks: 1000, errors: 20 };
@@ -12,6 +15,21 @@ function categoryOf({ kind }: Output): Category {
   return kind === 'error' ? 'errors' : kind === 'check' ? 'checks' : 'results';
 }
 
+function sizeOf(output: Output): number {
+  if (output.kind === 'table') return output.rows.length * output.columns.length;
+  if (output.kind === 'plot') return rowsIn(output.call, 0, new Set());
+  return 'text' in output ? output.text.length : 0;
+}
+
+/** A long array is taken for data, and a short one may be a list of marks. */
+function rowsIn(value: unknown, depth: number, seen: Set<unknown>): number {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return 0;
+  if (depth > DEEPEST_MARK || seen.has(value)) return 0;
+  seen.add(value);
+  if (Array.isArray(value) && value.length > MOST_MARKS) return value.length;
+  return Object.values(value).reduce((rows: number, part) => rows + rowsIn(part, depth + 1, seen), 0);
+}
+
 export function shorten(text: string, longest: number): string {
   if (text.length <= longest) return text;
   const ending = `… (${text.length.toLocaleString('en')} characters in all)`;
@@ -20,7 +38,7 @@ export function shorten(text: string, longest: number): string {
 
 /** How much one run of a cell may show, so that no loop can fill the page's memory. */
 export class OutputBudget {
-  private readonly spent = new Map<Category, { count: number; characters: number }>();
+  private readonly spent = new Map<Category, { count: number; size: number }>();
   private readonly exhausted = new Set<Category>();
 
   /** The output, shortened if need be; in place of the first one too many, a notice; and after that nothing. */
@@ -28,11 +46,11 @@ export class OutputBudget {
     const category = categoryOf(given);
     if (this.exhausted.has(category)) return undefined;
     const output = 'text' in given ? { ...given, text: shorten(given.text, LONGEST_TEXT) } : given;
-    const { count, characters } = this.spent.get(category) ?? { count: 0, characters: 0 };
-    if (count < MOST[category] && characters < MOST_CHARACTERS) {
+    const { count, size } = this.spent.get(category) ?? { count: 0, size: 0 };
+    if (count < MOST[category] && size < LARGEST_TOTAL) {
       this.spent.set(category, {
         count: count + 1,
-        characters: characters + ('text' in output ? output.text.length : 0),
+        size: size + sizeOf(output),
       });
       return output;
     }

@@ -64,14 +64,16 @@ describe('what a cell shows', () => {
   });
 
   test('only so much, but always its result', async () => {
-    const [lines, table, long] = await notebook.run(
+    const [lines, table, long, plots] = await notebook.run(
       'for (let i = 0; i < 1e6; i++) console.log(i); "end"',
       'Array.from({ length: 5000 }, (_, i) => ({ i }))',
       '"x".repeat(1e7)',
+      'for (let i = 0; i < 20; i++) display(Plot.lineY(new Int8Array(100_000)))',
     );
     expect(lines.outputs.map(({ kind }) => kind)).toEqual(['log', 'notice', 'value']);
     expect(lines.text).toMatch(/\n9999\n.*first 10,000 printed lines.*\nend$/);
     expect(table.outputs[0]).toMatchObject({ rows: { length: 1000 }, totalRows: 5000 });
+    expect(plots.outputs.map(({ kind }) => kind)).toEqual([...Array(10).fill('plot'), 'notice']);
     expect(long.text).toHaveLength(200_000);
   });
 });
