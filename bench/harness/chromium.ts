@@ -38,7 +38,7 @@ const POLL_MS = 250;
 export interface Tab {
   page: Page;
   /** Runs `source` as the one cell of a new notebook, and gives what it reported. */
-  run<T>(source: string): Promise<T>;
+  run: <T>(source: string) => Promise<T>;
   /** The resident memory of the browser's largest renderer process, which holds the page and all its workers. */
   residentBytes(): Promise<number>;
 }
