@@ -30,7 +30,7 @@ export function capture(session: Session, method: string, fn: unknown): Closure 
   if (Object.prototype.toString.call(fn).includes('Async')) {
     throw new KindlingError(`${method} cannot take an async function: a task does not wait. Remove "async".`);
   }
-  return captureClosure(fn as () => unknown, session.nextSeed());
+  return captureClosure(fn as () => unknown, session.nextSeed(), { discardsResult: method.startsWith('foreach') });
 }
 
 /** Takes our options, or Spark's `ascending, numPartitions`. */

@@ -8,7 +8,10 @@ class Capture implements Neighbours {
   private readonly classUnits: { unit: Unit; copied: Map<object, number> }[] = [];
   private readonly started = new Set<unknown>();
 
-  constructor(readonly subject: string) {}
+  constructor(
+    readonly subject: string,
+    readonly calledForEffects?: AnyFunction,
+  ) {}
 
   find(value: object): { unit: Unit; slot: Slot } | undefined {
     for (const { unit, copied } of this.classUnits) {
@@ -35,8 +38,8 @@ class Capture implements Neighbours {
   }
 }
 
-export function captureFunction(fn: AnyFunction): Unit {
-  return new Capture('This function').build(fn, undefined).finish(false);
+export function captureFunction(fn: AnyFunction, discardsResult: boolean): Unit {
+  return new Capture('This function', discardsResult ? fn : undefined).build(fn, undefined).finish(false);
 }
 
 export function captureBroadcast(value: unknown): Unit {

@@ -46,15 +46,18 @@ export interface ShippedClosure {
   units: { key: string; data: Payload | Slice<'u8'> }[];
 }
 
-/** In the kernel, when a transformation is called. `seed` is for `Math.random`. Throws if something cannot be sent. */
-export function captureClosure(fn: AnyFunction, seed: number): Closure {
+/**
+ * In the kernel, when a transformation is called. Throws if something cannot be sent. `seed` is for `Math.random`. If the
+ * caller `discardsResult`, what the function stores is no memo: storing must have been the point.
+ */
+export function captureClosure(fn: AnyFunction, seed: number, { discardsResult = false } = {}): Closure {
   checkArgument('The argument', fn, is.function);
   const origin = originOf(fn);
   const template = origin && 'template' in origin ? origin.template() : undefined;
   const { assignment, site } = template ?? {};
   if (assignment) throw new KindlingError(assignmentMessage(assignment.name), { site: assignment.site });
 
-  const unit = captureFunction(fn);
+  const unit = captureFunction(fn, discardsResult);
   const { effects } = unit.header;
   const capture = uniqueNumber();
   // A kept result would stand in for the run that was meant to count or to print.

@@ -22,6 +22,8 @@ import {
 /** How the units of one capture find each other. */
 export interface Neighbours {
   readonly subject: string;
+  /** A function whose result nobody uses, and which therefore has no memo tables. */
+  readonly calledForEffects?: AnyFunction;
   /** Where another unit holds the object, if one does. */
   find(value: object): { unit: Unit; slot: Slot } | undefined;
   /** Gives a class a unit of its own, unless that is being made now. */
@@ -171,7 +173,7 @@ export class UnitBuilder {
     trail: Trail | undefined,
   ): number {
     if (obstacle) throw cannotSend(this.place(trail), value, `${obstacle}.`);
-    for (const name of memoTables) this.memoTables.add(name);
+    if (value !== this.neighbours.calledForEffects) for (const name of memoTables) this.memoTables.add(name);
     const parentClass: unknown = Object.getPrototypeOf(value);
     const parent = kind === 'class' && parentClass !== Function.prototype ? this.slot(parentClass, trail) : null;
     const classId = kind === 'function' ? undefined : idOfClass(value.prototype as object);
