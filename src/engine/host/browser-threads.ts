@@ -14,7 +14,8 @@ let ownLockNames: string[] = [];
 
 /**
  * A browser never says that a worker has ended, and a busy one outlives `terminate()` by seconds. So each worker holds
- * a share of its own Web Lock and of its ancestors' locks, and it is gone when its lock can be had whole.
+ * a Web Lock of its own, and a share of its own and its ancestors' family locks. It is gone when both of its locks can
+ * be had whole. The family lock is asked for second, since a waiting request would keep a new child from its share.
  */
 export function browserThreads(createWorker: (role: ThreadRole) => Worker): ThreadHost {
   async function spawn(role: ThreadRole): Promise<Thread> {
@@ -27,7 +28,7 @@ export function browserThreads(createWorker: (role: ThreadRole) => Worker): Thre
 
     const terminated = new AbortController();
     const ended = locks
-      ? locks.request(lockName, () => {})
+      ? locks.request(lockName, () => locks.request(familyOf(lockName), () => {}))
       : new Promise((resolve) => terminated.signal.addEventListener('abort', resolve));
     const terminate = (): void => {
       worker.terminate();
@@ -36,6 +37,10 @@ export function browserThreads(createWorker: (role: ThreadRole) => Worker): Thre
     return { port: port1, gone: ended.then(() => 'its thread ended'), terminate };
   }
   return { spawn };
+}
+
+function familyOf(lockName: string): string {
+  return `${lockName}-family`;
 }
 
 function whenReady(worker: Worker, role: ThreadRole): Promise<void> {
@@ -61,7 +66,8 @@ export async function acceptBrowserPort(): Promise<MessagePort> {
     addEventListener('message', (event) => resolve(event.data), { once: true }),
   );
   ownLockNames = lockNames;
-  if (locks) await Promise.all(lockNames.map((name) => holdForLife(locks, name)));
+  const held = [...lockNames.slice(-1), ...lockNames.map(familyOf)];
+  if (locks) await Promise.all(held.map((name) => holdForLife(locks, name)));
   postMessage('ready');
   return port;
 }
