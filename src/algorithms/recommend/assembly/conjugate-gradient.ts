@@ -23,15 +23,18 @@ export function improveByConjugateGradient(x: usize, start: usize, scratch: usiz
   let objective = constant - explained + dot(x, image, bytes);
   let residualSquare = dot(residual, residual, bytes);
   const leastSquare = LEAST_RESIDUAL_SHARE * residualSquare;
-  for (let step = 0; step < STEPS && residualSquare > leastSquare; step++) {
-    multiply(image, direction, false);
-    const curvature = dot(direction, image, bytes);
+  for (let step = 1; residualSquare > leastSquare; step++) {
+    // The last step needs no new residual, which spares half of its pass over the ratings.
+    const isLast = step === STEPS;
+    if (!isLast) multiply(image, direction, false);
+    const curvature = isLast ? curvatureAlong(direction, image) : dot(direction, image, bytes);
     if (!isFinite(curvature)) return NaN;
     if (curvature <= 0) break;
     const distance = residualSquare / curvature;
     addScaled(x, distance, direction, bytes);
-    addScaled(residual, -distance, image, bytes);
     objective -= <f64>distance * residualSquare;
+    if (isLast) break;
+    addScaled(residual, -distance, image, bytes);
     const nextSquare = dot(residual, residual, bytes);
     setScaled(direction, nextSquare / residualSquare, direction, bytes);
     addScaled(direction, 1, residual, bytes);
@@ -43,12 +46,7 @@ export function improveByConjugateGradient(x: usize, start: usize, scratch: usiz
 /** image = matrix × vector, less the right side if asked. Gives the dot product of the vector and what was subtracted. */
 function multiply(image: usize, vector: usize, lessRightSide: bool): f32 {
   const bytes = rowBytes;
-  setScaled(image, penalty, vector, bytes);
-  if (gram) {
-    for (let at: usize = 0, row = gram; at < bytes; at += 4 * FLOAT, row += 4 * bytes) {
-      addFour(image, v128.load(vector + at), row, row + bytes, row + 2 * bytes, row + 3 * bytes, bytes);
-    }
-  }
+  multiplyWithoutRatings(image, vector);
   let explained = f32x4.splat(0);
   for (let i: usize = 0; i < ratingCount; i += 4) {
     const a = indexAt(vectors, i),
@@ -65,4 +63,33 @@ function multiply(image: usize, vector: usize, lessRightSide: bool): f32 {
     addFour(image, scales, a, b, c, d, bytes);
   }
   return sumLanes(explained);
+}
+
+/** vectorᵀ × matrix × vector */
+function curvatureAlong(vector: usize, scratch: usize): f32 {
+  const bytes = rowBytes;
+  multiplyWithoutRatings(scratch, vector);
+  let sums = f32x4.splat(0);
+  for (let i: usize = 0; i < ratingCount; i += 4) {
+    const products = dotFour(
+      vector,
+      indexAt(vectors, i),
+      indexAt(vectors, i + 1),
+      indexAt(vectors, i + 2),
+      indexAt(vectors, i + 3),
+      bytes,
+    );
+    sums = plusProduct(sums, f32x4.mul(products, products), v128.load(weights + i * FLOAT));
+  }
+  return sumLanes(sums) + dot(vector, scratch, bytes);
+}
+
+function multiplyWithoutRatings(image: usize, vector: usize): void {
+  const bytes = rowBytes;
+  setScaled(image, penalty, vector, bytes);
+  if (gram) {
+    for (let at: usize = 0, row = gram; at < bytes; at += 4 * FLOAT, row += 4 * bytes) {
+      addFour(image, v128.load(vector + at), row, row + bytes, row + 2 * bytes, row + 3 * bytes, bytes);
+    }
+  }
 }

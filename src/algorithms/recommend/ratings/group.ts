@@ -9,7 +9,7 @@ import type { Slice } from '../../../engine/memory/slice.ts';
 import type { RatingBlock } from './ratings.ts';
 
 const MOST_BINS = 2048;
-const RATINGS_PER_BLOCK = 65_536;
+const RATINGS_PER_BLOCK = 131_072;
 const FEWEST_BLOCKS = 4;
 const MOST_BLOCKS = 64;
 
