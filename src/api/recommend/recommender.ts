@@ -6,6 +6,7 @@ import { sessionOf } from '../plan-handle.ts';
 import { checkData, COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
 import { ChosenModel, RecommenderModel } from './model.ts';
+import { splitByTime, splitByUser } from './split.ts';
 
 export interface EaseOptions extends ColumnOptions {
   /** The penalty on the weights. The default is 200. */
@@ -67,4 +68,7 @@ export const Recommender = {
     };
     return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
   },
+
+  splitByUser,
+  splitByTime,
 };

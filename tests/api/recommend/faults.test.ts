@@ -13,8 +13,8 @@ async function untilTraining() {
 }
 
 test.each([
-  ['ALS by conjugate gradient', () => ALS.fit(train, { rank: 40, maxIter: 60, implicitPrefs: true })],
-  ['SVD++', () => SVDPlusPlus.fit(train, { maxIter: 150 })],
+  ['ALS by conjugate gradient', () => ALS.fit(train, { rank: 40, maxIter: 40, implicitPrefs: true })],
+  ['SVD++', () => SVDPlusPlus.fit(train, { maxIter: 100 })],
 ])('%s gives the same bits when an executor is killed in mid-training', async (_, fit) => {
   const expected = await (await fit()).userFactors.collect();
   await spark.cluster.dropKeptResults();

@@ -2,6 +2,7 @@ import type { Dataset } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { subslice } from '../../../engine/memory/slice.ts';
+import { draw } from '../draw.ts';
 import { sum } from '../ranges.ts';
 import { transpose } from '../ratings/group.ts';
 import type { RatingBlock, Ratings } from '../ratings/ratings.ts';
@@ -16,7 +17,10 @@ export interface ValidationSplit {
   heldOut: Dataset<RatingBlock>;
 }
 
-/** Holds back about a fifth of the ratings of up to `MOST_USERS` users. Every user keeps one at least. */
+/**
+ * Holds back about a fifth of the ratings of up to `MOST_USERS` users. Every user keeps one at least, and a repeated
+ * pair is never on both sides.
+ */
 export async function validationSplit(planner: Planner, ratings: Ratings): Promise<ValidationSplit> {
   const userShare = MOST_USERS / ratings.userCount;
   const part = (name: string, isHeldOut: boolean): Dataset<RatingBlock> =>
@@ -29,14 +33,6 @@ export async function validationSplit(planner: Planner, ratings: Ratings): Promi
     training: { ...ratings, count, byUser, byItem, retention: 'job' },
     heldOut: part('Split off validation ratings', true),
   };
-}
-
-/** A number in [0, 1) that depends on the pair alone, so that a repeated pair is never on both sides. */
-function draw(user: number, item: number): number {
-  let hash = Math.imul(user + 1, 0x9e3779b1) ^ Math.imul(item + 1, 0x85ebca77);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x7feb352d);
-  hash = Math.imul(hash ^ (hash >>> 15), 0x846ca68b);
-  return ((hash ^ (hash >>> 16)) >>> 0) / 2 ** 32;
 }
 
 const splitTask = defineTask(

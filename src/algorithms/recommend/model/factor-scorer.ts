@@ -9,6 +9,12 @@ import type { Row } from '../ratings/ratings.ts';
 import { GROUP_SIZE, NEW_USER, type Person, type Scorer } from './scorer.ts';
 import type { FactorWeights } from './weights.ts';
 
+/** What turns the scoring kernel's results into cosines. */
+interface ItemGeometry {
+  lengths: Float32Array;
+  noBiases: Slice<'f32'>;
+}
+
 export class FactorScorer implements Scorer {
   private readonly heap: Heap;
   private readonly kernels: Kernels;
@@ -20,6 +26,7 @@ export class FactorScorer implements Scorer {
   private readonly addresses: Slice<'u32'>;
   private readonly offsets: Slice<'f32'>;
   private readonly newVectors: Slice<'f32'>;
+  private itemGeometry: ItemGeometry | undefined;
 
   constructor(
     private readonly allocator: Allocator,
@@ -37,23 +44,13 @@ export class FactorScorer implements Scorer {
   }
 
   score(people: readonly Person[], scores: Slice<'f32'>): void {
-    const { itemFactors, biases } = this.weights;
     const [addresses, offsets] = [this.heap.view(this.addresses), this.heap.view(this.offsets)];
     people.forEach((person, i) => {
       const offset = (offsets[i] = this.offsetOf(person));
       if (person.user === NEW_USER) addresses[i] = this.foldIn(person.rated, offset, this.rowOf(this.newVectors, i));
       else addresses[i] = this.addressOf(this.weights.userFactors, person.user);
     });
-    this.kernels.scoreItems(
-      scores.offset,
-      this.addresses.offset,
-      this.offsets.offset,
-      people.length,
-      itemFactors.offset,
-      biases.items.offset,
-      biases.items.length,
-      this.rowBytes,
-    );
+    this.scoreGroup(people.length, this.weights.biases.items, scores);
   }
 
   scoreOne(user: number, item: number): number {
@@ -64,11 +61,14 @@ export class FactorScorer implements Scorer {
 
   /** The cosines of the items' vectors. */
   similarities(item: number, scores: Slice<'f32'>): boolean {
-    const square = this.itemProduct(item, item);
-    if (square === 0) return false;
+    const { lengths, noBiases } = (this.itemGeometry ??= this.measureItems());
+    if (lengths[item] === 0) return false;
+    this.heap.view(this.addresses)[0] = this.addressOf(this.weights.itemFactors, item);
+    this.heap.view(this.offsets)[0] = 0;
+    this.scoreGroup(1, noBiases, scores);
     const cosines = this.heap.view(scores);
-    for (let other = 0; other < cosines.length; other++) {
-      cosines[other] = this.itemProduct(item, other) / Math.sqrt(square * this.itemProduct(other, other)) || 0;
+    for (let other = 0; other < lengths.length; other++) {
+      if (lengths[other] > 0) cosines[other] /= lengths[item] * lengths[other];
     }
     return true;
   }
@@ -161,9 +161,28 @@ export class FactorScorer implements Scorer {
     return this.weights.biases.mean + (this.userBiases ? this.userBiases[user] : 0);
   }
 
-  private itemProduct(a: number, b: number): number {
-    const { itemFactors } = this.weights;
-    return this.kernels.scoreItem(this.addressOf(itemFactors, a), 0, this.addressOf(itemFactors, b), 0, this.rowBytes);
+  private scoreGroup(size: number, itemBiases: Slice<'f32'>, scores: Slice<'f32'>): void {
+    const { addresses, offsets, weights, rowBytes } = this;
+    this.kernels.scoreItems(
+      scores.offset,
+      addresses.offset,
+      offsets.offset,
+      size,
+      weights.itemFactors.offset,
+      itemBiases.offset,
+      itemBiases.length,
+      rowBytes,
+    );
+  }
+
+  private measureItems(): ItemGeometry {
+    const noBiases = this.allocator.allocate('f32', this.itemBiases.length);
+    this.heap.clear(noBiases);
+    const lengths = this.itemBiases.map((_, item) => {
+      const vector = this.addressOf(this.weights.itemFactors, item);
+      return Math.sqrt(this.kernels.scoreItem(vector, 0, vector, 0, this.rowBytes));
+    });
+    return { lengths, noBiases };
   }
 
   private addressOf(factors: Slice<'f32'>, row: number): number {

@@ -1,0 +1,150 @@
+import type { Batch, Table } from '../../../engine/columns/types.ts';
+import { defineTask } from '../../../engine/executor/task.ts';
+import { indexIds, type IdIndex } from '../../../engine/ids/id-index.ts';
+import { lookUpIds } from '../../../engine/ids/lookup.ts';
+import type { Slice } from '../../../engine/memory/slice.ts';
+import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import { sum } from '../ranges.ts';
+import { requireColumn } from '../ratings/columns.ts';
+import { defaultBlockCount, groupEntries, type Entries } from '../ratings/group.ts';
+import type { RatingBlock } from '../ratings/ratings.ts';
+import { keepPart, keysOf, type Piece, type SplitSettings } from './keys.ts';
+
+export const splitByUser = defineOperator(
+  'splitByUser',
+  async (job, [plan]: [Plan<Table>], settings: SplitSettings): Promise<Table> => {
+    const { part, testFraction } = settings;
+    const table = await job.lower(plan);
+    const column = requireColumn(table.schema, 'user', settings.userCol);
+    const keys = await keysOf(job, table, settings);
+    const { index } = indexIds(job, 'Index the user ids', [{ table, column }]);
+    const sizes = job.dataset({
+      name: 'Count the rows',
+      task: sizeTask,
+      shared: undefined,
+      partitions: table.partitions,
+      retention: 'kept',
+    });
+    const [rows, { count: userCount }] = await Promise.all([job.summarize(sizes), job.summarize(index)]);
+    const firstRows = rows.map((_, p) => sum(rows.slice(0, p)));
+    const entries = job.dataset({
+      name: 'Look up the users',
+      task: positionsTask,
+      shared: { index, column, firstRows },
+      partitions: table.partitions,
+    });
+    const grouping = {
+      name: 'rows by user',
+      keyCount: userCount,
+      blockCount: defaultBlockCount(sum(rows)),
+      retention: 'once',
+    } as const;
+    const cutoffs = job.dataset({
+      name: "Find each user's cutoff",
+      task: userCutoffsTask,
+      shared: { keys, firstRows, testFraction },
+      partitions: groupEntries(job, entries.blocks, grouping).blocks,
+      retention: 'kept',
+    });
+    const partitions = table.partitions.map((batch, p) => ({
+      batch,
+      keys: keys.blocks[p],
+      entries: entries.blocks[p],
+    }));
+    const { blocks } = job.dataset({ name: 'Split by user', task: byUserTask, shared: { cutoffs, part }, partitions });
+    return { schema: table.schema, partitions: blocks };
+  },
+);
+
+const sizeTask = defineTask('split.size', (_task, _shared: undefined, { rows }: Batch) => rows);
+
+/** Keyed by user, with each row's position in the whole table where a rating would have its item. */
+const positionsTask = defineTask(
+  'split.positions',
+  (
+    task,
+    { index, column, firstRows }: { index: IdIndex; column: number; firstRows: number[] },
+    batch: Batch,
+  ): Entries => {
+    const others = task.allocate('i32', batch.rows);
+    const positions = task.heap.view(others);
+    for (let row = 0; row < batch.rows; row++) positions[row] = firstRows[task.partition] + row;
+    return { keys: lookUpIds(task, index, batch.columns[column]), others };
+  },
+);
+
+/** Each user's first test row, in order of key and then of position. */
+interface Cutoffs {
+  firstUser: number;
+  keys: Slice<'f64'>;
+  positions: Slice<'i32'>;
+}
+
+interface CutoffsInput {
+  keys: Slice<'f64'>[];
+  firstRows: number[];
+  testFraction: number;
+}
+
+const userCutoffsTask = defineTask(
+  'split.userCutoffs',
+  (task, { keys, firstRows, testFraction }: CutoffsInput, block: RatingBlock): Cutoffs => {
+    const { heap } = task;
+    const cutoffs = {
+      firstUser: block.firstRow,
+      keys: task.allocate('f64', block.rows),
+      positions: task.allocate('i32', block.rows),
+    };
+    const [cutoffKeys, cutoffPositions] = [heap.view(cutoffs.keys).fill(Infinity), heap.view(cutoffs.positions)];
+    const [offsets, allPositions] = [heap.view(block.offsets), heap.view(block.others)];
+    const keysByPartition = keys.map((slice) => heap.view(slice));
+    const [userKeys, scratch] = [new Float64Array(block.longestRow), new Float64Array(block.longestRow)];
+    for (let user = 0; user < block.rows; user++) {
+      const count = offsets[user + 1] - offsets[user];
+      const trainCount = Math.max(1, count - Math.round(testFraction * count));
+      if (trainCount === count) continue;
+      for (let i = 0, p = 0; i < count; i++) {
+        const position = allPositions[offsets[user] + i];
+        while (position >= firstRows[p] + keysByPartition[p].length) p++;
+        userKeys[i] = scratch[i] = keysByPartition[p][position - firstRows[p]];
+      }
+      const sorted = scratch.subarray(0, count).sort();
+      const cutoff = sorted[trainCount];
+      let first = userKeys.indexOf(cutoff);
+      for (let tie = sorted.indexOf(cutoff); tie < trainCount; tie++) first = userKeys.indexOf(cutoff, first + 1);
+      cutoffKeys[user] = cutoff;
+      cutoffPositions[user] = allPositions[offsets[user] + first];
+    }
+    task.rows = allPositions.length;
+    return cutoffs;
+  },
+);
+
+const byUserTask = defineTask(
+  'split.byUser',
+  (
+    task,
+    { cutoffs, part }: { cutoffs: Cutoffs[]; part: SplitSettings['part'] },
+    piece: Piece & { entries: Entries },
+  ) => {
+    const { heap } = task;
+    const userCount = sum(cutoffs.map(({ keys }) => keys.length));
+    const [cutoffKeys, cutoffPositions] = [
+      heap.view(task.allocate('f64', userCount)),
+      heap.view(task.allocate('i32', userCount)),
+    ];
+    for (const { firstUser, keys, positions } of cutoffs) {
+      cutoffKeys.set(heap.view(keys), firstUser);
+      cutoffPositions.set(heap.view(positions), firstUser);
+    }
+    const [keys, users, positions] = [
+      heap.view(piece.keys),
+      heap.view(piece.entries.keys),
+      heap.view(piece.entries.others),
+    ];
+    return keepPart(task, piece.batch, part, (row) => {
+      const cutoff = cutoffKeys[users[row]];
+      return keys[row] > cutoff || (keys[row] === cutoff && positions[row] >= cutoffPositions[users[row]]);
+    });
+  },
+);
