@@ -1,3 +1,4 @@
+import { inspect } from 'node-inspect-extracted';
 import { addTo, sharedVariables, uniqueNumber } from '../engine/closures/shared-variables.ts';
 import { KindlingError } from '../engine/errors.ts';
 import type { AccumulatorUpdate } from '../engine/executor/task.ts';
@@ -81,6 +82,10 @@ export class Accumulator<Total = number, Item = Total> {
   reset(): void {
     this.#own = decodeValue(this.#zero) as Total;
     for (const contribution of this.#contributions.values()) contribution.total = undefined;
+  }
+
+  [inspect.custom](): string {
+    return `Accumulator(${inspect(this.value)})`;
   }
 
   #merged(value: Total, partial: Uint8Array): Total {

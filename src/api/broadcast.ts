@@ -1,3 +1,4 @@
+import { inspect } from 'node-inspect-extracted';
 import { captureBroadcast } from '../engine/closures/capture-unit.ts';
 import { sharedVariables } from '../engine/closures/shared-variables.ts';
 import { KindlingError } from '../engine/errors.ts';
@@ -37,5 +38,9 @@ export class Broadcast<T> {
     this.unpersist();
     this.#held = undefined;
     sharedVariables.set(this, undefined);
+  }
+
+  [inspect.custom](): string {
+    return `Broadcast(${this.#held ? inspect(this.#held.value) : 'destroyed'})`;
   }
 }

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { cellRunner } from '../support/cells.ts';
 import { useSpark } from '../support/spark.ts';
@@ -9,6 +10,13 @@ async function notebook(setup: string) {
   await run(`const rdd = sc.parallelize([...Array(12).keys()], 12); ${setup}`);
   return run;
 }
+
+test('both show their values', async () => {
+  const run = await notebook('');
+  expect(inspect(await run('[sc.accumulator(2), sc.broadcast({ a: 1 })]'))).toBe(
+    '[ Accumulator(2), Broadcast({ a: 1 }) ]',
+  );
+});
 
 describe('a broadcast', () => {
   const TABLE = 'const table = new Map(Array.from({ length: 20000 }, (_, i) => [i, `v${i}`])), b = sc.broadcast(table)';

@@ -1,7 +1,8 @@
 import { binaryOf, bytesOf, isBuiltInPrototype, namedKeysOf, viewTypeOf } from '../values/built-in-objects.ts';
-import type { FieldKey } from '../values/classes.ts';
+import { isPrivateKey, privateKeysOf, type FieldKey } from '../values/classes.ts';
 import { ERROR_TYPES } from '../values/tags.ts';
 import { originOf, type AnyFunction, type FunctionTemplate } from './origin.ts';
+import type { Descriptor } from './unit.ts';
 
 /** What an array, a Set or a Map holds; the last as key, value, key, value. */
 export function itemsOf(value: object): readonly unknown[] {
@@ -32,6 +33,16 @@ export function propertyKeysOf(value: object): FieldKey[] {
   return keys.filter(
     (key) => !IMPLIED_FUNCTION_KEYS.has(key) || Object.prototype.propertyIsEnumerable.call(value, key),
   );
+}
+
+/** The properties that a copy needs, with each `#private` field as the value behind its accessor. */
+export function propertiesToCopy(value: object): [FieldKey, Descriptor][] {
+  const privateKeys = typeof value === 'function' ? Reflect.ownKeys(value).filter(isPrivateKey) : privateKeysOf(value);
+  const properties = propertyKeysOf(value)
+    .filter((key) => !isPrivateKey(key))
+    .map((key): [FieldKey, Descriptor] => [key, Object.getOwnPropertyDescriptor(value, key)!]);
+  for (const key of privateKeys) properties.push([key, { value: Reflect.get(value, key) }]);
+  return properties;
 }
 
 /** The object as a plain one of its kind: with the state that JavaScript hides in it, and without its contents. */

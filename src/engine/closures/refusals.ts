@@ -65,7 +65,7 @@ export function assignmentMessage(name: string): string {
 export function mutationMessage(path: string): string {
   return (
     `A task changed "${path}", but it has only a copy, so the notebook would never see the change. ` +
-    `${USE_ACCUMULATOR} For working space, make the object inside the function.`
+    `${USE_ACCUMULATOR} For working space, make or copy the object inside the function.`
   );
 }
 

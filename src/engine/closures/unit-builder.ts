@@ -4,7 +4,7 @@ import { stepTo } from '../values/paths.ts';
 import { symbolName } from '../values/tags.ts';
 import { builtInPath, effectOfBuiltIn } from './built-ins.ts';
 import { idOfClass } from './class-ids.ts';
-import { blankOf, cellClassOf, hasCopyableInstances, itemsOf, propertyKeysOf, templateFromText } from './contents.ts';
+import { blankOf, cellClassOf, hasCopyableInstances, itemsOf, propertiesToCopy, templateFromText } from './contents.ts';
 import { originOf, providedNames, ShippedName, type AnyFunction, type FunctionTemplate } from './origin.ts';
 import { cannotSend, MOST_OBJECTS, notSendable, tooLarge, type Place, type Trail } from './refusals.ts';
 import { sharedVariables } from './shared-variables.ts';
@@ -217,8 +217,7 @@ export class UnitBuilder {
   /** `owner` is the function whose own properties, or whose prototype's, these are. Its source brings its methods. */
   private writeProperties({ value, trail: outer }: Entry, owner: object | undefined): void {
     const { contents } = this;
-    for (const key of propertyKeysOf(value)) {
-      const property: Descriptor = Object.getOwnPropertyDescriptor(value, key)!;
+    for (const [key, property] of propertiesToCopy(value)) {
       if (owner && comesWithSource(owner, key, property)) continue;
       const isAccessor = !('value' in property);
       contents.write((isAccessor ? Property.accessor : Property.plain) | (property.enumerable ? 0 : Property.hidden));

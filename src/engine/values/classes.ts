@@ -20,15 +20,33 @@ export function classCodec(): ClassCodec | undefined {
 
 export type FieldKey = string | symbol;
 
-/** The cell compiler keeps `#private` members under symbols whose names start so. */
+/** The cell compiler reaches `#private` fields through symbols whose names start so. */
 export function isPrivateKey(key: FieldKey): boolean {
   return typeof key === 'symbol' && Symbol.keyFor(key)?.startsWith('#') === true;
 }
 
+const privateKeysByPrototype = new WeakMap<object, FieldKey[]>();
+
+function privateKeysFrom(prototype: object | null): FieldKey[] {
+  if (prototype === null) return [];
+  let keys = privateKeysByPrototype.get(prototype);
+  if (!keys) {
+    keys = [...privateKeysFrom(Object.getPrototypeOf(prototype)), ...Reflect.ownKeys(prototype).filter(isPrivateKey)];
+    privateKeysByPrototype.set(prototype, keys);
+  }
+  return keys;
+}
+
+/** The keys through which an instance's `#private` fields are read. A class, or its prototype, has none. */
+export function privateKeysOf(value: object): FieldKey[] {
+  const isInstance = typeof value !== 'function' && !Object.hasOwn(value, 'constructor');
+  return isInstance ? privateKeysFrom(Object.getPrototypeOf(value)) : [];
+}
+
 /** The keys of an instance's data: its own enumerable ones, then its `#private` fields. */
 export function fieldKeysOf(instance: object): FieldKey[] {
-  const symbols = Object.getOwnPropertySymbols(instance);
-  return symbols.length > 0 ? [...Object.keys(instance), ...symbols.filter(isPrivateKey)] : Object.keys(instance);
+  const privateKeys = privateKeysOf(instance);
+  return privateKeys.length > 0 ? [...Object.keys(instance), ...privateKeys] : Object.keys(instance);
 }
 
 /** Unlike assignment, it passes by setters, `__proto__` among them. */

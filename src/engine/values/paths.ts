@@ -1,4 +1,4 @@
-import { isPrivateKey } from './classes.ts';
+import { isPrivateKey, privateKeysOf } from './classes.ts';
 
 const MOST_STEPS_SHOWN = 8;
 
@@ -21,6 +21,7 @@ function* partsOf(value: object): Generator<[step: () => string, part: unknown]>
       ];
     }
   }
+  for (const key of privateKeysOf(value)) yield [() => stepTo(key), Reflect.get(value, key)];
   for (const key of Reflect.ownKeys(value))
     yield [() => stepTo(key), Object.getOwnPropertyDescriptor(value, key)!.value];
 }
@@ -55,6 +56,7 @@ export function describeKind(value: unknown): string {
 /** What to do about a value that cannot be copied, where its kind says. */
 export function remedyFor(value: unknown): string | undefined {
   if (value instanceof Promise) return 'Await it in the cell first. A function that runs in tasks cannot be async.';
+  if (typeof value === 'function') return 'To keep a function with a record, make it a method of a class.';
   if (typeof value === 'symbol') return 'Use a string, or Symbol.for.';
   return describeKind(value) === 'an iterator' ? 'Turn it into an array first.' : undefined;
 }

@@ -3,7 +3,7 @@ import type { Allocator } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
 import { bytesOf, isBuiltInObject, isBuiltInPrototype, namedKeysOf, viewTypeOf } from './built-in-objects.ts';
 import { ByteWriter } from './byte-writer.ts';
-import { classCodec, fieldKeysOf, type FieldKey } from './classes.ts';
+import { classCodec, fieldKeysOf, privateKeysOf, type FieldKey } from './classes.ts';
 import { describeKind, pathTo, remedyFor } from './paths.ts';
 import { BUILT_IN, NO_PROTOTYPE, PLAIN, ShapeTable, type Lineage, type ShapeNode } from './shapes.ts';
 import { ERROR_TYPES, SMALL_INTEGER, symbolName, Tag } from './tags.ts';
@@ -146,8 +146,7 @@ export class ValueWriter {
     let lineage: Lineage | undefined = prototype ? classCodec()?.encode(prototype) : NO_PROTOTYPE;
     if (isBuiltInPrototype(prototype) || example instanceof Error) lineage ??= BUILT_IN;
     if (lineage === undefined) throw this.refusal(example);
-    // Every instance of a class has all of its private fields, so one example tells.
-    const hasPrivateFields = fieldKeysOf(example).length > Object.keys(example).length;
+    const hasPrivateFields = privateKeysOf(example).length > 0;
     const kind = { shapes: this.table.addLineage(lineage), extendsBuiltIn, hasPrivateFields };
     this.kinds.set(prototype, kind);
     return kind;

@@ -1,10 +1,11 @@
 import type * as ESTree from 'estree';
 import type MagicString from 'magic-string';
 import type { ParsedCell } from './parse.ts';
-import { endOf, startOf, type Node } from './syntax-tree.ts';
+import { childrenOf, endOf, startOf, type Node } from './syntax-tree.ts';
 
 // Nothing outside a class can read a #private member or add one to an object, so an instance could not be copied to
-// another thread. Each therefore becomes a non-enumerable property, under a symbol that is the same on every thread.
+// another thread. Each is therefore reached through a symbol that is the same on every thread. For a field that is an
+// accessor to the real one, which a copied instance, lacking the real one, hides with a property of its own.
 
 /** The variable that holds a private name's symbol, and that symbol's key. Both tell apart two classes' `#x`. */
 function symbolFor({ id, tree }: ParsedCell, use: ESTree.PrivateIdentifier): { variable: string; key: string } {
@@ -12,7 +13,9 @@ function symbolFor({ id, tree }: ParsedCell, use: ESTree.PrivateIdentifier): { v
   const declares = (member: Node): boolean =>
     'key' in member && member.key.type === 'PrivateIdentifier' && member.key.name === name;
   const body = tree.ancestorsOf(use).find((node) => node.type === 'ClassBody' && node.body.some(declares))!;
-  return { variable: `$kindling_private${startOf(body)}_${name}`, key: `#${name} ${id}:${startOf(body)}` };
+  const isField = childrenOf(body).find(declares)!.type === 'PropertyDefinition';
+  const key = `${isField ? '' : 'method '}#${name} ${id}:${startOf(body)}`;
+  return { variable: `$kindling_private${startOf(body)}_${name}`, key };
 }
 
 /** Declares the symbols that `lowerPrivateName` makes the nodes refer to. */
@@ -21,10 +24,10 @@ export function declarePrivateNames(cell: ParsedCell, nodes: Node[]): string {
   return [...new Set(symbols.map(({ variable, key }) => `const ${variable} = Symbol.for("${key}");`))].join('');
 }
 
-function lowerField(code: MagicString, { key, value }: ESTree.PropertyDefinition, variable: string): void {
-  const opening = `void Reflect.defineProperty(this, ${variable}, { writable: true, value: `;
-  if (!value) return void code.prependLeft(endOf(key), ` = ${opening}undefined })`);
-  code.appendRight(startOf(value), opening).prependLeft(endOf(value), ' })');
+function addAccessor(code: MagicString, field: ESTree.PropertyDefinition, name: string, variable: string): void {
+  const prefix = field.static ? ';static' : ';';
+  const getter = `${prefix} get [${variable}]() { return this.#${name} }`;
+  code.prependRight(startOf(field), `${getter}${prefix} set [${variable}](value) { this.#${name} = value } `);
 }
 
 /** Rewrites `node` if it declares or uses a private name. Call it for parents before their children. */
@@ -32,7 +35,7 @@ export function lowerPrivateName(cell: ParsedCell, code: MagicString, node: Node
   if (node.type !== 'PrivateIdentifier') return;
   const { variable } = symbolFor(cell, node);
   const parent = cell.tree.parentOf(node);
-  if (parent.type === 'PropertyDefinition') return lowerField(code, parent, variable);
+  if (parent.type === 'PropertyDefinition') return addAccessor(code, parent, node.name, variable);
   if (parent.type === 'BinaryExpression') return void code.update(startOf(node), endOf(node), variable);
   code.update(startOf(node), endOf(node), `[${variable}]`);
   if (parent.type === 'MemberExpression' && !parent.optional) {

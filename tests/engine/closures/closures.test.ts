@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { captureClosure } from '../../../src/engine/closures/index.ts';
 import { toErrorData } from '../../../src/engine/errors.ts';
@@ -75,6 +76,14 @@ describe('a function gives on executors what it gives in the notebook', () => {
     expect(await run('await rdd.map(fn).collect()')).toEqual(await run('numbers.map(x => fn(x))'));
   });
 
+  test('any data can be captured (seed 2)', async () => {
+    const constraints = { withBigInt: true, withDate: true, withMap: true, withSet: true, withTypedArray: true };
+    const values = fc.sample(fc.anything({ ...constraints, withNullPrototype: true }), { seed: 2, numRuns: 300 });
+    const run = cellRunner({ sc, samples: () => values });
+    const copies = await run('const all = samples(); await sc.parallelize([...all.keys()]).map(i => all[i]).collect()');
+    expect(copies).toStrictEqual(values);
+  });
+
   test('variables are copied when the transformation is called', async () => {
     const run = await notebook('let k = 1; const o = { n: 0 }; const first = rdd.map(x => x * k + o.n)');
     expect(await run('k = 10; o.n = 5; await first.collect()')).toEqual(NUMBERS);
@@ -108,6 +117,7 @@ describe('what cannot be sent is named', () => {
     ['const f = Math.abs.bind(Math)', 'x => f(x)', /"f", which was made by bind/],
     ['const w = new Map([["k", new WeakMap()]])', 'x => w', /"w\.get\("k"\)", which is an instance of WeakMap/],
     ['const s = Symbol(), it = [1].values()', 'x => it', /"it", which is an iterator/],
+    ['class A { #rows; constructor(r) { this.#rows = [r] } }; const a = new A(rdd)', 'x => a', /"a\.#rows\[0\]"/],
     ['class A { static source = rdd }', 'x => new A()', /"A\.source"/],
     ['const key = "k"; class A { [key]() {} }', 'x => new A()', /"A", which names a member by the variable "key"/],
     ['class A { m() {} }; class B extends A { f() { return () => super.m() } }', 'new B().f()', /uses "super"/],
@@ -147,6 +157,7 @@ describe('changing captured data', () => {
     ['const s = new Set([1, 2])', 'x => s.delete(2)', 's'],
     ['const ids = new Map()', 'x => { if (!ids.has(x)) ids.set(x, ids.size); return ids.get(x) }', 'ids'],
     ['const ids = {}', 'x => ids[x] ??= Object.keys(ids).length', 'ids[1]'],
+    ['class A { #n = 0; next() { return ++this.#n } }; const a = new A()', 'x => a.next()', 'a.#n'],
     ['const histogram = new Int32Array(9)', 'x => histogram[x]++', 'histogram'],
     ['const d = new Date(0)', 'x => d.setTime(x)', 'd'],
     ['class A { static made = 0; constructor() { A.made++ } }', 'x => new A()', 'A.made'],

@@ -71,6 +71,11 @@ describe('evaluation', () => {
       ['const f = n => ({ m() { return n && f(0) } }); f(1).m().m()'],
       0,
     ],
+    [
+      'a private field of a frozen object',
+      ['class A { #n = 0; next() { return ++this.#n } }; Object.freeze(new A()).next()'],
+      1,
+    ],
     ['typeof an unknown name', ['typeof nothing'], 'undefined'],
     ['a namespace in a string', ['`\nnamespace A {}`.length'], 15],
     [
