@@ -1,5 +1,6 @@
 import type * as ESTree from 'estree';
 import type MagicString from 'magic-string';
+import { seedFrom } from '../../engine/plan/fingerprint.ts';
 import type { ParsedCell } from './parse.ts';
 import { childrenOf, endOf, startOf, type Node } from './syntax-tree.ts';
 
@@ -8,13 +9,14 @@ import { childrenOf, endOf, startOf, type Node } from './syntax-tree.ts';
 // accessor to the real one, which a copied instance, lacking the real one, hides with a property of its own.
 
 /** The variable that holds a private name's symbol, and that symbol's key. Both tell apart two classes' `#x`. */
-function symbolFor({ id, tree }: ParsedCell, use: ESTree.PrivateIdentifier): { variable: string; key: string } {
+function symbolFor({ tree }: ParsedCell, use: ESTree.PrivateIdentifier): { variable: string; key: string } {
   const { name } = use;
   const declares = (member: Node): boolean =>
     'key' in member && member.key.type === 'PrivateIdentifier' && member.key.name === name;
   const body = tree.ancestorsOf(use).find((node) => node.type === 'ClassBody' && node.body.some(declares))!;
   const isField = childrenOf(body).find(declares)!.type === 'PropertyDefinition';
-  const key = `${isField ? '' : 'method '}#${name} ${id}:${startOf(body)}`;
+  // Keys are hashed to partitions, so this may not depend on the cell's id, which changes with each load.
+  const key = `${isField ? '' : 'method '}#${name} ${seedFrom(tree.textOf(body))}`;
   return { variable: `$kindling_private${startOf(body)}_${name}`, key };
 }
 
