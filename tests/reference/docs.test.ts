@@ -1,0 +1,44 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { parseNotebook } from '../../src/notebook/format/parse.ts';
+import { startNotebook } from '../support/notebook.ts';
+
+const pages = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(page, 'utf8');
+const examplesOf = (page) => parseNotebook(read(page)).filter(({ kind }) => kind !== 'markdown');
+
+/** GitHub's names for a page's headings. */
+function anchorsOf(page) {
+  const headings = [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading);
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+describe('the manual', () => {
+  test.each(pages.filter((page) => examplesOf(page).length > 0))('the examples of %s run, in order', async (page) => {
+    const notebook = startNotebook();
+    onTestFinished(() => notebook.stop());
+    const cells = examplesOf(page).map(({ kind, source, name }) => (kind === 'sql' ? { sql: source, name } : source));
+    const results = await notebook.run(...cells);
+    expect(results.filter(({ status }) => status !== 'done').map(({ text }) => text)).toEqual([]);
+  });
+
+  test.each(pages)('the links of %s lead somewhere', (page) => {
+    const prose = read(page).replace(/```[^]*?```|`[^`\n]*`/g, '');
+    const broken = [...prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+    });
+    expect(broken.map(([link]) => link)).toEqual([]);
+  });
+});
