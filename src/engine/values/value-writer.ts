@@ -113,8 +113,9 @@ export class ValueWriter {
 
   /** Says whether it wrote the object. It avoids `getPrototypeOf` and `keys`, which cost as much as all the rest. */
   private objectOfKnownShape(value: object, depth: number): boolean {
-    const { constructor } = value;
-    let shape = constructor === Object ? this.plainShapes : undefined;
+    // Merely starting a `for...in` loop lists every index of a typed array.
+    if (value.constructor !== Object) return false;
+    let shape = this.plainShapes;
     for (const key in value) {
       if (!shape || !Object.prototype.hasOwnProperty.call(value, key)) return false;
       shape = shape.child(key, false);
