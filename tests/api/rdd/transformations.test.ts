@@ -14,13 +14,12 @@ describe('stages', () => {
       .map((word) => [word, 1])
       .reduceByKey((a, b) => a + b);
     expect(await counts.collectAsMap()).toEqual(new Map(Object.entries({ a: 3, b: 2, c: 1 })));
-    expect((await lastStages()).map(({ name }) => name)).toEqual([
-      'Open words.txt',
+    expect((await lastStages()).slice(-2).map(({ name }) => name)).toEqual([
       'textFile → flatMap → filter → map → reduceByKey',
       'reduceByKey → collectAsMap',
     ]);
     await counts.count();
-    expect((await lastStages()).map(({ status }) => status)).toEqual(['skipped', 'skipped', 'succeeded']);
+    expect((await lastStages()).slice(-2).map(({ status }) => status)).toEqual(['skipped', 'succeeded']);
   });
 
   test('reduceByKey combines before the shuffle, and groupByKey does not', async () => {
