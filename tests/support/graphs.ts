@@ -1,3 +1,4 @@
+import { uniformRandom } from '../../bench/harness/generators.ts';
 import type { Api } from '../../src/api/index.ts';
 
 export type Pair = readonly [src: number | bigint | string, dst: number | bigint | string, weight?: number];
@@ -42,4 +43,27 @@ export async function column<T = number>(source: Rows | { vertices: Rows }, name
 export function totalDifference(actual: readonly number[], expected: readonly number[]) {
   if (actual.length !== expected.length) return Infinity;
   return actual.reduce((total, value, i) => total + Math.abs(value - expected[i]), 0);
+}
+
+/** A skewed multigraph on the ids 0 to `count` - 1, with loops, sinks, isolated vertices and whole weights. */
+export function randomGraph(seed: number) {
+  const random = uniformRandom(seed);
+  const below = (limit: number, skew = 1) => Math.floor(limit * random() ** skew);
+  const count = 5 + below(70);
+  const edges = Array.from({ length: 1 + below(3 * count) }, () => [below(count, 2), below(count), below(5)] as const);
+  return { count, edges, directed: seed % 3 !== 0 };
+}
+
+export type PlainGraph = ReturnType<typeof randomGraph>;
+
+/** Each strategy with few, many and an awkward number of partitions, each on a graph of its own. */
+export const RANDOM_CASES = STRATEGIES.flatMap((strategy, i) =>
+  [1, 4, 7].map((partitions, j) => ({ strategy, partitions, seed: 1 + 4 * i + j })),
+);
+
+export function loadCase(api: Api, { strategy, partitions, seed }: (typeof RANDOM_CASES)[number]) {
+  const plain = randomGraph(seed);
+  const vertices = Array.from({ length: plain.count }, (_, id) => ({ id }));
+  const graph = graphOf(api, plain.edges, { directed: plain.directed, vertices }).partitionBy(strategy, partitions);
+  return { plain, graph };
 }

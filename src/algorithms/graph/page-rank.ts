@@ -99,10 +99,10 @@ async function walk(procedure: Procedure, settings: Walk): Promise<Batch & { err
   // Two distributions differ by 2 at most. Shrinking that bound also ends a run whose `tol` is finer than rounding.
   let error = 2;
   for (let round = 1; round <= maxIter && (tol === undefined || error > tol); round++) {
-    await summer.sum(`PageRank ${round}: send`, constants.shares);
+    await summer.sum('PageRank: send', constants.shares);
     [ranks, spare] = [spare, ranks];
     const next = { partials: summer.partials, previous: spare, resetRank: 1 - damping + damping * sinkRank };
-    [change, sinkRank] = await update(`PageRank ${round}: update`, next);
+    [change, sinkRank] = await update('PageRank: update', next);
     if (damping < 1) error = damping * Math.min(error, change / (1 - damping));
     procedure.reportIteration(round, { change });
   }

@@ -1,5 +1,6 @@
 import type { PageRankSettings } from '../../algorithms/graph/page-rank.ts';
 import { KindlingError } from '../../engine/errors.ts';
+import type { Direction } from '../../engine/graph/storage/arcs.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkOptions, is } from '../../engine/options.ts';
 import { isId, isLimit, isPositive } from './rules.ts';
@@ -42,4 +43,51 @@ export function pageRankSettings(options: PageRankOptions): PageRankSettings {
     throw new KindlingError('With resetProbability 0, pageRank may never converge. Raise it, or give maxIter.');
   }
   return { tol: DEFAULT_TOLERANCE, ...settings };
+}
+
+export interface ClusteringOptions extends ResultOptions {
+  /** Counts each direction between two neighbours apart, as LDBC does. Default false. */
+  directed?: boolean;
+}
+
+export interface ShortestPathsOptions extends ResultOptions {
+  /** The ids of the vertices to find the way to. */
+  landmarks: Id[];
+}
+
+export interface LabelPropagationOptions extends ResultOptions {
+  /** The most rounds. Default 1,000, or 100 if `synchronous`. */
+  maxIter?: number;
+  /** All vertices move at once and a tie goes to the least label, as in LDBC. That may never settle. Default false. */
+  synchronous?: boolean;
+}
+
+export interface LouvainOptions extends ResultOptions, WeightOptions {
+  /** Higher gives more and smaller communities. Default 1. */
+  resolution?: number;
+  /** Fixes the order in which vertices are visited. */
+  seed?: number;
+}
+
+export interface BetweennessOptions extends ResultOptions {
+  /** Estimates from the paths that start at this many random vertices, or at these ids. By default it is exact. */
+  sources?: number | Id[];
+  /** Fixes which vertices are drawn. */
+  seed?: number;
+}
+
+export interface HitsOptions extends WeightOptions {
+  /** It ends when all the scores together change by no more than this in a round. Default 1e-9. */
+  tol?: number;
+  /** The most rounds. Default 1,000. */
+  maxIter?: number;
+  /** Other names for the two new vertex columns. */
+  as?: [hub: string, authority: string];
+}
+
+export interface EgoOptions {
+  /** Default 1. */
+  hops?: number;
+  /** Which way the edges are followed. Default `either`. */
+  direction?: Direction;
 }

@@ -1,15 +1,37 @@
 import { graphFromEdges } from '../../engine/graph/build.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
+import { generateGraph, type Model } from '../../engine/graph/generators.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { Graph } from './graph.ts';
+import { isDataFrame } from './rules.ts';
 
 export interface FromEdgesOptions {
   /** Has the column `id`, and any attributes. It may add vertices that have no edge, and need not list every end. */
   vertices?: DataFrame;
   /** Default true. */
   directed?: boolean;
+}
+
+export interface GeneratorOptions {
+  /** The same seed gives the same graph. */
+  seed?: number;
+  directed?: boolean;
+}
+
+const GENERATOR_RULES = { seed: is.integer(), directed: is.boolean };
+
+/** As `checkOptions`, where the options in `required` have no default. */
+function checkModel<T extends object>(
+  call: string,
+  options: T,
+  rules: Record<keyof T, Rule>,
+  required: (keyof T & string)[],
+): T {
+  const given = checkOptions(call, options, rules);
+  for (const name of required) checkArgument(`The option ${name} of ${call}`, given[name], rules[name]);
+  return given;
 }
 
 /** The ways to make a graph: `Graph` in a cell. */
@@ -22,12 +44,53 @@ export class GraphFactory {
 
   /** A graph of the rows of `edges`, which has the columns `src` and `dst`, and any attributes. */
   fromEdges(edges: DataFrame, options: FromEdgesOptions = {}): Graph {
-    const isDataFrame = is.instanceOf(DataFrame, 'a DataFrame');
     checkArgument('The edges given to Graph.fromEdges', edges, isDataFrame);
     const rules = { vertices: isDataFrame, directed: is.boolean };
     const { vertices, directed = true } = checkOptions('Graph.fromEdges', options, rules);
     const tables = vertices ? [edges, vertices] : [edges];
     return new Graph(this.#session, graphFromEdges(tables.map(planOf), { directed }));
+  }
+
+  /**
+   * A skewed graph like a social network: `2 ** scale` vertices and `edgeFactor` (default 16) times as many edges, some
+   * of them loops or parallel. Directed by default.
+   */
+  rmat(options: GeneratorOptions & { scale: number; edgeFactor?: number }): Graph {
+    const rules = { ...GENERATOR_RULES, scale: is.integer(1, 30), edgeFactor: is.integer(1) };
+    const given = checkModel('Graph.rmat', options, rules, ['scale']);
+    return this.#generate({ kind: 'rmat', edgeFactor: 16, directed: true, seed: this.#session.nextSeed(), ...given });
+  }
+
+  /** G(n, p): each pair of different vertices is an edge with the same probability. Directed by default. */
+  gnp(options: GeneratorOptions & { vertices: number; probability: number }): Graph {
+    const rules = { ...GENERATOR_RULES, vertices: is.integer(0), probability: is.number(0, 1) };
+    const given = checkModel('Graph.gnp', options, rules, ['vertices', 'probability']);
+    return this.#generate({ kind: 'gnp', directed: true, seed: this.#session.nextSeed(), ...given });
+  }
+
+  /**
+   * Each vertex after the first gets `edgesPerVertex` (default 2) edges to earlier ones, which are picked in proportion
+   * to their degree and may repeat. Directed by default.
+   */
+  preferentialAttachment(options: GeneratorOptions & { vertices: number; edgesPerVertex?: number }): Graph {
+    const rules = { ...GENERATOR_RULES, vertices: is.integer(1), edgesPerVertex: is.integer(1) };
+    const given = checkModel('Graph.preferentialAttachment', options, rules, ['vertices']);
+    const defaults = { edgesPerVertex: 2, directed: true, seed: this.#session.nextSeed() };
+    return this.#generate({ kind: 'preferentialAttachment', ...defaults, ...given });
+  }
+
+  /** A grid with the ids `row * columns + column`, and edges to the right and down. Directed by default, as in GraphX. */
+  grid(options: { rows: number; columns: number; directed?: boolean }): Graph {
+    const rules = { rows: is.integer(1), columns: is.integer(1), directed: is.boolean };
+    return this.#generate({
+      kind: 'grid',
+      directed: true,
+      ...checkModel('Graph.grid', options, rules, ['rows', 'columns']),
+    });
+  }
+
+  #generate(model: Model): Graph {
+    return new Graph(this.#session, generateGraph([], model));
   }
 
   [Symbol.hasInstance](value: unknown): value is Graph {

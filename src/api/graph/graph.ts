@@ -1,12 +1,138 @@
+import { betweenness } from '../../algorithms/graph/betweenness.ts';
+import { connectedComponents, largestComponent } from '../../algorithms/graph/connected-components.ts';
+import { hits } from '../../algorithms/graph/hits.ts';
+import { kCore } from '../../algorithms/graph/k-core.ts';
+import { labelPropagation } from '../../algorithms/graph/label-propagation.ts';
+import { louvain } from '../../algorithms/graph/louvain/louvain.ts';
 import { pageRank } from '../../algorithms/graph/page-rank.ts';
-import { planOf } from '../plan-handle.ts';
-import { pageRankSettings, type PageRankOptions } from './algorithm-options.ts';
-import { derive, GraphBase } from './graph-base.ts';
+import { distancesFrom, egoNetwork, pathBetween, shortestPaths } from '../../algorithms/graph/shortest-paths.ts';
+import { strongComponents } from '../../algorithms/graph/strong-components.ts';
+import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles.ts';
+import { readColumn } from '../../engine/columns/read.ts';
+import type { Id } from '../../engine/ids/id-index.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import {
+  pageRankSettings,
+  type BetweennessOptions,
+  type ClusteringOptions,
+  type EgoOptions,
+} from './algorithm-options.ts';
+import type { HitsOptions, LabelPropagationOptions, LouvainOptions, PageRankOptions } from './algorithm-options.ts';
+import type { ResultOptions, ShortestPathsOptions, WeightOptions } from './algorithm-options.ts';
+import { derive } from './graph-base.ts';
+import { GraphOperators } from './graph-operators.ts';
+import { isDirection, isId, isIds, isLimit, isPositive, isTwoNames } from './rules.ts';
+
+function named(call: string, options: ResultOptions, as: string): { as: string } {
+  return { as, ...checkOptions(call, options, { as: is.text }) };
+}
 
 /** Vertices and edges with any attributes, spread over the executors. Each algorithm adds a vertex column. */
-export class Graph extends GraphBase {
+export class Graph extends GraphOperators {
   /** Adds `pagerank`: the share of time that a random walker spends at each vertex. The ranks sum to 1. */
   pageRank(options: PageRankOptions = {}): this {
     return derive(this, pageRank([planOf(this)], pageRankSettings(options)));
+  }
+
+  /** Adds `component`: the least id that each vertex is connected to, ignoring direction. */
+  connectedComponents(options: ResultOptions = {}): this {
+    return derive(this, connectedComponents([planOf(this)], named('connectedComponents', options, 'component')));
+  }
+
+  /** Adds `component`: the least id that each vertex can both reach and be reached from. */
+  stronglyConnectedComponents(options: ResultOptions = {}): this {
+    return derive(this, strongComponents([planOf(this)], named('stronglyConnectedComponents', options, 'component')));
+  }
+
+  /** Keeps the connected component with the most vertices, ignoring direction. */
+  largestComponent(): this {
+    return derive(this, largestComponent([planOf(this)], undefined));
+  }
+
+  /** Adds `triangles`: how many each vertex lies on, ignoring direction, loops and parallel edges. */
+  triangleCount(options: ResultOptions = {}): this {
+    return derive(this, triangleCount([planOf(this)], named('triangleCount', options, 'triangles')));
+  }
+
+  /** Adds `clustering`: the share of the pairs of a vertex's neighbours that are joined, or 0 if it has no pair. */
+  clusteringCoefficient(options: ClusteringOptions = {}): this {
+    const given = checkOptions('clusteringCoefficient', options, { directed: is.boolean, as: is.text });
+    return derive(this, clusteringCoefficient([planOf(this)], { directed: false, as: 'clustering', ...given }));
+  }
+
+  /** Adds `core`: the largest k for which the vertex is in a subgraph where all have k neighbours or more. */
+  kCore(options: ResultOptions = {}): this {
+    return derive(this, kCore([planOf(this)], named('kCore', options, 'core')));
+  }
+
+  /** Adds `distances`: an object with the hops from the vertex to each landmark that it can reach. */
+  shortestPaths(options: ShortestPathsOptions): this {
+    const given = checkOptions('shortestPaths', options, { landmarks: isIds, as: is.text });
+    checkArgument('The option landmarks of shortestPaths', given.landmarks, isIds);
+    return derive(this, shortestPaths([planOf(this)], { as: 'distances', ...given, landmarks: [...given.landmarks] }));
+  }
+
+  /** Adds `distance`: the hops, or the least total weight, from `id` to each vertex. Infinity if there is no path. */
+  distancesFrom(id: Id, options: ResultOptions & WeightOptions = {}): this {
+    checkArgument('The first argument of distancesFrom', id, isId);
+    const given = checkOptions('distancesFrom', options, { weight: is.text, as: is.text });
+    return derive(this, distancesFrom([planOf(this)], { id, as: 'distance', ...given }));
+  }
+
+  /** The ids along a shortest path, both ends included, or null if there is none. */
+  async path(from: Id, to: Id, options: WeightOptions = {}): Promise<Id[] | null> {
+    for (const end of [from, to]) checkArgument('Each end of the path', end, isId);
+    const plan = pathBetween([planOf(this)], { from, to, ...checkOptions('path', options, { weight: is.text }) });
+    return sessionOf(this).run(plan, ({ path, idType }, heap) =>
+      path.rows > 0 ? (readColumn(heap, path.columns[0], idType) as Id[]) : null,
+    );
+  }
+
+  /** Keeps the vertices within some hops of `id`, and all the edges between them. */
+  ego(id: Id, options: EgoOptions = {}): this {
+    checkArgument('The first argument of ego', id, isId);
+    const given = checkOptions('ego', options, { hops: isLimit(0), direction: isDirection });
+    return derive(this, egoNetwork([planOf(this)], { id, hops: 1, direction: 'either', ...given }));
+  }
+
+  /** Adds `community`, found by letting each vertex take the commonest label among its neighbours. */
+  labelPropagation(options: LabelPropagationOptions = {}): this {
+    const given = checkOptions('labelPropagation', options, {
+      maxIter: isLimit(1),
+      synchronous: is.boolean,
+      as: is.text,
+    });
+    const defaults = { maxIter: given.synchronous ? 100 : 1000, synchronous: false, as: 'community' };
+    return derive(this, labelPropagation([planOf(this)], { ...defaults, ...given }));
+  }
+
+  /** Adds `community`: the least id in each vertex's part of a division of high modularity, ignoring direction. */
+  louvain(options: LouvainOptions = {}): this {
+    const rules = { weight: is.text, resolution: isPositive, seed: is.integer(), as: is.text };
+    const { seed = sessionOf(this).nextSeed(), ...given } = checkOptions('louvain', options, rules);
+    return derive(this, louvain([planOf(this)], { resolution: 1, as: 'community', seed, ...given }));
+  }
+
+  /** Adds `betweenness`: the shortest paths between other vertices that pass through each one. It is not normalised. */
+  betweenness(options: BetweennessOptions = {}): this {
+    const rules = { sources: is.either(is.integer(1), isIds), seed: is.integer(), as: is.text };
+    const {
+      seed = sessionOf(this).nextSeed(),
+      as = 'betweenness',
+      sources,
+    } = checkOptions('betweenness', options, rules);
+    return derive(this, betweenness([planOf(this)], { sources: structuredClone(sources), seed, as }));
+  }
+
+  /** Adds `hub` and `authority`: good hubs point at good authorities. Each column sums to 1. */
+  hits(options: HitsOptions = {}): this {
+    const given = checkOptions('hits', options, {
+      tol: isPositive,
+      maxIter: isLimit(1),
+      weight: is.text,
+      as: isTwoNames,
+    });
+    return derive(this, hits([planOf(this)], { tol: 1e-9, maxIter: 1000, as: ['hub', 'authority'], ...given }));
   }
 }

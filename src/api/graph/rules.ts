@@ -1,4 +1,6 @@
+import { isPlainObject } from '../../engine/columns/data-types.ts';
 import { is, type Rule } from '../../engine/options.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
 
 export const isId: Rule = {
   expected: 'a vertex id (a whole number or text)',
@@ -15,3 +17,19 @@ export function isLimit(least: number): Rule {
   const whole = is.integer(least);
   return { expected: whole.expected, accepts: (value) => value === Infinity || whole.accepts(value) };
 }
+
+export const isDataFrame: Rule = { expected: 'a DataFrame', accepts: (value) => value instanceof DataFrame };
+export const isDirection = is.oneOf(['out', 'in', 'either']);
+export const isObject: Rule = { expected: 'an object', accepts: isPlainObject };
+export const isAnything: Rule = { expected: 'any value', accepts: () => true };
+
+export const isIds: Rule = {
+  expected: 'an array of one or more vertex ids',
+  accepts: (value) => Array.isArray(value) && value.length > 0 && value.every((id) => isId.accepts(id)),
+};
+
+export const isTwoNames: Rule = {
+  expected: 'an array of two different names',
+  accepts: (value) =>
+    is.arrayOf(is.text).accepts(value) && (value as string[]).length === 2 && new Set(value as string[]).size === 2,
+};

@@ -6,6 +6,7 @@ import { indexIds, type IdIndex, type IdSource } from '../ids/id-index.ts';
 import { defineOperator, type Plan } from '../plan/plan.ts';
 import { edgeColumn, type LoweredGraph, type NamedColumn, type VertexSet } from './graph.ts';
 import { joinColumns, positionOf } from './join-columns.ts';
+import { oneTask } from './operator.ts';
 import { shuffledColumns } from './storage/edge-columns.ts';
 import { partitionEdges, startsOf } from './storage/partition-edges.ts';
 import { defaultPartitioning } from './storage/strategies.ts';
@@ -28,13 +29,7 @@ const listIds = defineTask('graph.ids', (_task, index: IdIndex): Batch => ({
 export async function indexVertices(planner: Planner, sources: IdSource[]): Promise<[VertexSet, id: NamedColumn]> {
   const { type, index } = indexIds(planner, 'Index the vertex ids', sources);
   const { count } = await planner.summarize(index);
-  const [batch] = planner.dataset({
-    name: 'List the vertex ids',
-    task: listIds,
-    shared: index,
-    partitions: 1,
-    retention: 'kept',
-  }).blocks;
+  const batch = oneTask(planner, 'List the vertex ids', listIds, index);
   return [
     { idType: type, index, ranges: vertexRanges(count) },
     { name: 'id', type, batch, column: 0 },

@@ -5,6 +5,7 @@ import type { Id, IdIndex } from '../ids/id-index.ts';
 import { idFinder } from '../ids/lookup.ts';
 import { describeValue } from '../options.ts';
 import type { LoweredGraph } from './graph.ts';
+import { oneTask } from './operator.ts';
 
 const findIds = defineTask('graph.findIds', (task, { index, ids }: { index: IdIndex; ids: readonly Id[] }): number[] =>
   ids.map(idFinder(task.heap, index)),
@@ -18,9 +19,7 @@ export async function findVertices(
   role: string,
 ): Promise<number[]> {
   const shared = { index: graph.structure.vertices.index, ids };
-  const [found] = await planner.summarize(
-    planner.dataset({ name: 'Look up ids', task: findIds, shared, partitions: 1, retention: 'kept' }),
-  );
+  const found = await planner.summarize(oneTask(planner, 'Look up ids', findIds, shared));
   const unknown = found.indexOf(-1);
   if (unknown < 0) return found;
   throw new KindlingError(

@@ -9,6 +9,7 @@ import { checkIdType, type IdIndex } from '../ids/id-index.ts';
 import { lookUpIds } from '../ids/lookup.ts';
 import type { Slice } from '../memory/slice.ts';
 import { findColumn, type NamedColumn, type VertexSet } from './graph.ts';
+import { oneTask } from './operator.ts';
 
 /** For each vertex, the first row of a table that has its id, or -1. */
 export interface RowMatches {
@@ -82,13 +83,7 @@ export async function joinColumns(
     shared: { index, column },
     partitions: batches,
   });
-  const [matches] = job.dataset({
-    name: 'Match rows to vertices',
-    task: matchRows,
-    shared: { found, vertexCount: ranges.vertexCount },
-    partitions: 1,
-    retention: 'kept',
-  }).blocks;
+  const matches = oneTask(job, 'Match rows to vertices', matchRows, { found, vertexCount: ranges.vertexCount });
   const { repeats } = await job.summarize(matches);
   if (repeats > 0) {
     job.notify(`${repeats} of the vertex rows repeat an earlier id. The first row of each id was used.`);

@@ -1,4 +1,6 @@
-import type { Job } from '../driver/job.ts';
+import type { Block, Lazy } from '../driver/dataset.ts';
+import type { Job, Planner } from '../driver/job.ts';
+import type { Task } from '../executor/task.ts';
 import { defineOperator, type Operator, type Plan } from '../plan/plan.ts';
 import type { LoweredGraph } from './graph.ts';
 
@@ -12,4 +14,14 @@ export function defineGraphOperator<Options, Lowered>(
   return defineOperator(name, async (job, [input]: [GraphPlan], options: Options) =>
     lower(job, await job.lower(input), options),
   );
+}
+
+/** The kept result of a stage that has a single task. */
+export function oneTask<Shared, Output>(
+  planner: Planner,
+  name: string,
+  task: Task<Shared, undefined, Output>,
+  shared: NoInfer<Lazy<Shared>>,
+): Block<Output> {
+  return planner.dataset({ name, task, shared, partitions: 1, retention: 'kept' }).blocks[0];
 }

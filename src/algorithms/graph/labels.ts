@@ -1,0 +1,41 @@
+import { gather } from '../../engine/columns/gather.ts';
+import { allocateArray } from '../../engine/columns/scratch.ts';
+import type { Batch } from '../../engine/columns/types.ts';
+import type { Block } from '../../engine/driver/dataset.ts';
+import type { Planner } from '../../engine/driver/job.ts';
+import { defineTask } from '../../engine/executor/task.ts';
+import { withVertexBatch, type LoweredGraph } from '../../engine/graph/graph.ts';
+import { oneTask } from '../../engine/graph/operator.ts';
+import type { IdIndex } from '../../engine/ids/id-index.ts';
+import type { Slice } from '../../engine/memory/slice.ts';
+
+/** Vertices of one group have the same label, which is below the number of vertices. */
+export interface Grouping {
+  labels: Slice<'i32'>;
+}
+
+const nameGroups = defineTask(
+  'graph.nameGroups',
+  (task, { index, grouping, byLeast }: { index: IdIndex; grouping: Grouping; byLeast: boolean }): Batch => {
+    const labels = task.heap.view(grouping.labels);
+    task.rows = labels.length;
+    if (!byLeast) return { rows: labels.length, columns: [gather(task, index.ids, labels)] };
+    const [least] = allocateArray(task, 'i32', labels.length);
+    const [names] = allocateArray(task, 'i32', labels.length);
+    for (let v = labels.length - 1; v >= 0; v--) least[labels[v]] = v;
+    for (let v = 0; v < labels.length; v++) names[v] = least[labels[v]];
+    return { rows: labels.length, columns: [gather(task, index.ids, names)] };
+  },
+);
+
+/** Adds a column that names each group: with `byLeast` by its least id, and else by the vertex that its label is. */
+export function withGroups(
+  planner: Planner,
+  graph: LoweredGraph,
+  grouping: Block<Grouping>,
+  { as, byLeast }: { as: string; byLeast: boolean },
+): LoweredGraph {
+  const { index, idType } = graph.structure.vertices;
+  const batch = oneTask(planner, `Name each ${as}`, nameGroups, { index, grouping, byLeast });
+  return withVertexBatch(graph, batch, [{ name: as, type: idType }]);
+}

@@ -1,0 +1,168 @@
+import type { Closure } from '../../engine/closures/index.ts';
+import { typeOfValue } from '../../engine/graph/functions/value-types.ts';
+import { collectNeighbors } from '../../engine/graph/operators/collect-neighbors.ts';
+import { groupEdges, simplify } from '../../engine/graph/operators/group-edges.ts';
+import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/inspect-cut.ts';
+import { joinVertices, outerJoinVertices } from '../../engine/graph/operators/join-vertices.ts';
+import { mapEdges, mapTriplets, subgraph } from '../../engine/graph/operators/map-edges.ts';
+import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
+import { mask } from '../../engine/graph/operators/mask.ts';
+import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/rearrange.ts';
+import { aggregateMessages, pregel } from '../../engine/graph/pregel/operators.ts';
+import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
+import type { Direction } from '../../engine/graph/storage/arcs.ts';
+import { MOST_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/storage/strategies.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { encodeValue } from '../../engine/values/index.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import { capture, type Attributes, type MessageOptions, type PregelOptions } from './functions.ts';
+import type { Triplet, Update, Vertex } from './functions.ts';
+import { derive, GraphBase, tableOf } from './graph-base.ts';
+import { isAnything, isDataFrame, isDirection, isLimit, isObject } from './rules.ts';
+
+export interface SubgraphOptions {
+  /** Says whether a vertex stays. Its edges go with it. */
+  vertices?: (vertex: Vertex) => unknown;
+  /** Says whether an edge stays, of those whose ends both do. */
+  edges?: (edge: Triplet) => unknown;
+}
+
+const MESSAGE_RULES = { sendMessage: is.function, mergeMessages: is.function };
+
+function argument(graph: GraphBase, call: string, fn: unknown): { fn: Closure } {
+  return { fn: capture(sessionOf(graph), `The argument of ${call}`, fn) };
+}
+
+function option(graph: GraphBase, call: string, name: string, fn: unknown): Closure {
+  return capture(sessionOf(graph), `The option ${name} of ${call}`, fn);
+}
+
+function neighborsOf(graph: GraphBase, call: string, direction: Direction, idsOnly: boolean): DataFrame {
+  checkArgument(`The direction given to ${call}`, direction, isDirection);
+  return tableOf(graph, collectNeighbors([planOf(graph)], { direction, idsOnly }));
+}
+
+/** The ways to make one graph from another. Each shares with the first whatever it does not change. */
+export abstract class GraphOperators extends GraphBase {
+  /** Adds or replaces vertex columns: the fields of the object that `fn` returns. */
+  mapVertices(fn: (vertex: Vertex) => Update): this {
+    return derive(this, mapVertices([planOf(this)], argument(this, 'mapVertices', fn)));
+  }
+
+  /** Adds or replaces edge columns: the fields of the object that `fn` returns. The old ones are under `attr`. */
+  mapEdges(fn: (edge: Triplet) => Update): this {
+    return derive(this, mapEdges([planOf(this)], argument(this, 'mapEdges', fn)));
+  }
+
+  /** The same as `mapEdges`: both can read the vertices, and pay only for the columns that they do read. */
+  mapTriplets(fn: (edge: Triplet) => Update): this {
+    return derive(this, mapTriplets([planOf(this)], argument(this, 'mapTriplets', fn)));
+  }
+
+  /** Turns every edge round. */
+  reverse(): this {
+    return derive(this, reverse([planOf(this)], undefined));
+  }
+
+  /** Makes every edge lead both ways. Two opposite edges become parallel ones, which `simplify` merges. */
+  toUndirected(): this {
+    return derive(this, toUndirected([planOf(this)], undefined));
+  }
+
+  /** Keeps the vertices and edges that pass their tests. Either test may be left out. */
+  subgraph(options: SubgraphOptions): this {
+    const given = checkOptions('subgraph', options, { vertices: is.function, edges: is.function });
+    const vertices = given.vertices && option(this, 'subgraph', 'vertices', given.vertices);
+    const edges = given.edges && option(this, 'subgraph', 'edges', given.edges);
+    return derive(this, subgraph([planOf(this)], { vertices, edges }));
+  }
+
+  /** Keeps the vertices and edges that `other` has too, with this graph's attributes. */
+  mask(other: GraphBase): this {
+    checkArgument('The argument of mask', other, is.instanceOf(GraphBase, 'a graph'));
+    return derive(this, mask([planOf(this), planOf(other)], undefined));
+  }
+
+  /** Merges parallel edges, under any partitioning. `merge` gets the columns of two, and returns those to replace. */
+  groupEdges(merge: (a: Attributes, b: Attributes) => Attributes): this {
+    return derive(this, groupEdges([planOf(this)], argument(this, 'groupEdges', merge)));
+  }
+
+  /** Drops loops, and all but one of each set of parallel edges. */
+  simplify(): this {
+    return derive(this, simplify([planOf(this)], undefined));
+  }
+
+  /** Adds or replaces vertex columns with those of `table`, matched by `id`. A vertex with no row keeps what it had. */
+  joinVertices(table: DataFrame): this {
+    checkArgument('The argument of joinVertices', table, isDataFrame);
+    return derive(this, joinVertices([planOf(this), planOf(table)], undefined));
+  }
+
+  /** Adds or replaces vertex columns with those of `table`, matched by `id`. A vertex with no row gets `defaults`, or null. */
+  outerJoinVertices(table: DataFrame, options: { defaults?: Attributes } = {}): this {
+    checkArgument('The first argument of outerJoinVertices', table, isDataFrame);
+    const given = checkOptions('outerJoinVertices', options, { defaults: isObject });
+    const defaults = Object.entries(given.defaults ?? {}).map(([name, value]) => ({
+      name,
+      type: typeOfValue(value),
+      bytes: encodeValue(value),
+    }));
+    return derive(this, outerJoinVertices([planOf(this), planOf(table)], { defaults }));
+  }
+
+  /** `id` and `neighbors`: an array of ids in order, with one for each edge. */
+  collectNeighborIds(direction: Direction = 'either'): DataFrame {
+    return neighborsOf(this, 'collectNeighborIds', direction, true);
+  }
+
+  /** `id` and `neighbors`: an array of vertices in order of id, with one for each edge. */
+  collectNeighbors(direction: Direction = 'either'): DataFrame {
+    return neighborsOf(this, 'collectNeighbors', direction, false);
+  }
+
+  /** Runs `sendMessage` on every edge. Gives `id` and the merged `message` of each vertex that got any. */
+  aggregateMessages<Message = number>(options: MessageOptions<Message>): DataFrame {
+    const given = checkOptions('aggregateMessages', options, MESSAGE_RULES);
+    const sendMessage = option(this, 'aggregateMessages', 'sendMessage', given.sendMessage);
+    const mergeMessages = option(this, 'aggregateMessages', 'mergeMessages', given.mergeMessages);
+    return tableOf(this, aggregateMessages([planOf(this)], { sendMessage, mergeMessages }));
+  }
+
+  /** Runs a vertex program in supersteps, until no edge sends a message. */
+  pregel<Message>(options: PregelOptions<Message>): this {
+    const given = checkOptions('pregel', options, {
+      ...MESSAGE_RULES,
+      initialMessage: isAnything,
+      vertexProgram: is.function,
+      activeDirection: is.oneOf(ACTIVE_DIRECTIONS),
+      maxIter: isLimit(1),
+    });
+    const { activeDirection = 'either', maxIter = Infinity } = given;
+    const [vertexProgram, sendMessage, mergeMessages] = (
+      ['vertexProgram', 'sendMessage', 'mergeMessages'] as const
+    ).map((name) => option(this, 'pregel', name, given[name]));
+    const functions = { vertexProgram, sendMessage, mergeMessages };
+    const initialMessage = 'initialMessage' in given ? encodeValue(given.initialMessage) : undefined;
+    return derive(this, pregel([planOf(this)], { functions, initialMessage, activeDirection, maxIter }));
+  }
+
+  /** Moves the edges into `count` partitions, by default as many as now. GraphX's four place integer ids as it does. */
+  partitionBy(strategy: StrategyName, count?: number): this {
+    checkArgument('The strategy given to partitionBy', strategy, is.oneOf(STRATEGY_NAMES));
+    if (count !== undefined)
+      checkArgument('The count given to partitionBy', count, is.integer(1, MOST_EDGE_PARTITIONS));
+    return derive(this, partitionBy([planOf(this)], { strategy, count }));
+  }
+
+  /** How even the vertex cut is and how many copies of vertices it needs, beside an edge cut of the same graph. */
+  partitionStats(): Promise<PartitionStats> {
+    return sessionOf(this).run(partitionStats([planOf(this)], undefined));
+  }
+
+  /** For each `id`: `master`, its partition of `vertices`, and `mirrors`, the edge partitions that have a copy. */
+  get routingTable(): DataFrame {
+    return tableOf(this, routingTable([planOf(this)], undefined));
+  }
+}

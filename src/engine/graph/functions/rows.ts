@@ -1,0 +1,106 @@
+// The vertices and edges that users' functions are given: plain objects with only the columns that the function reads.
+import { RunsView } from '../../columns/dictionary.ts';
+import { columnReader } from '../../columns/read.ts';
+import type { Batch, Field } from '../../columns/types.ts';
+import { KindlingError, suggest } from '../../errors.ts';
+import type { TaskContext } from '../../executor/task.ts';
+import { decodeValue } from '../../values/index.ts';
+import { columnAt, type NamedColumn } from '../graph.ts';
+import type { RowReader } from './new-columns.ts';
+import { findReads, type Reads } from './reads.ts';
+
+/** Names of columns, or all of them. */
+export type Names = readonly string[] | 'all';
+
+export type End = 'src' | 'dst';
+
+export interface EdgeReads extends Record<End | 'attr', Names> {
+  /** The other members of the edge that are used, such as `sendToDst`. */
+  members: readonly string[];
+}
+
+const ID_MEMBERS = ['srcId', 'dstId'];
+
+function namesIn(reads: Reads | undefined): Names {
+  if (reads === 'all') return reads;
+  const names = [...(reads?.keys() ?? [])];
+  return names.includes('hasOwnProperty') ? 'all' : names;
+}
+
+export async function findColumnReads(source: string): Promise<Names> {
+  return namesIn(await findReads(source));
+}
+
+/** `methods` are what the edge has beside its ends and attributes. `call` names the function for the user. */
+export async function findEdgeReads(call: string, source: string, methods: readonly string[] = []): Promise<EdgeReads> {
+  const reads = await findReads(source);
+  const extras = [...ID_MEMBERS, ...methods];
+  if (reads === 'all') return { src: reads, dst: reads, attr: reads, members: extras };
+  const known = ['src', 'dst', 'attr', ...extras];
+  const unknown = [...reads.keys()].find((member) => !known.includes(member));
+  if (unknown !== undefined) {
+    throw new KindlingError(
+      `${call} reads "${unknown}" of an edge, which has no such field. ${suggest(unknown, known)} ` +
+        `An edge's own columns are under attr, as in e.attr.${unknown}.`,
+    );
+  }
+  function namesAt(end: End): Names {
+    const names = namesIn((reads as Map<string, Reads>).get(end));
+    return names !== 'all' && members.includes(`${end}Id`) ? [...new Set([...names, 'id'])] : names;
+  }
+  const members = extras.filter((member) => reads.has(member));
+  return { src: namesAt('src'), dst: namesAt('dst'), attr: namesIn(reads.get('attr')), members };
+}
+
+export function refuseColumn(call: string, kind: 'vertex' | 'edge', name: string, names: readonly string[]): never {
+  throw new KindlingError(`${call} reads the ${kind} column "${name}", but there is none. ${suggest(name, names)}`);
+}
+
+/** The columns with these names, all of which must exist. */
+export function columnsNamed<T extends Field>(
+  call: string,
+  kind: 'vertex' | 'edge',
+  names: Names,
+  columns: readonly T[],
+): T[] {
+  if (names === 'all') return [...columns];
+  const known = columns.map((column) => column.name);
+  return names.map((name) => columns[known.indexOf(name)] ?? refuseColumn(call, kind, name, known));
+}
+
+/** As `columnReader`, but instances of a cell's classes get their methods. */
+export function readerOf(task: TaskContext, named: NamedColumn<Batch>): RowReader {
+  const column = columnAt(named);
+  if (column.encoding !== 'serialized') return columnReader(task.heap, column, named.type);
+  const { bytes, offsets } = new RunsView(task.heap, column.values);
+  const nulls = column.nulls && task.heap.view(column.nulls);
+  return (row) => (nulls?.[row] ? null : decodeValue(bytes.subarray(offsets[row], offsets[row + 1]), task));
+}
+
+export function readersOf(task: TaskContext, columns: readonly NamedColumn<Batch>[]): Map<string, RowReader> {
+  return new Map(columns.map((column) => [column.name, readerOf(task, column)]));
+}
+
+/** The source of an object literal. Only a computed key can make `__proto__` an ordinary field. */
+export function objectCode(fields: readonly (readonly [name: string, code: string])[]): string {
+  const keyCode = (name: string): string => (name === '__proto__' ? '["__proto__"]' : JSON.stringify(name));
+  return `{ ${fields.map(([name, code]) => `${keyCode(name)}: ${code}`).join(', ')} }`;
+}
+
+let compilations = 0;
+
+/**
+ * Evaluates `body` with the keys of `scope` as constants. The engine shares optimised code between equal texts, and code
+ * that has met several users' functions inlines none of them, so each text is made unique.
+ */
+export function compile<T>(scope: Record<string, unknown>, body: string): T {
+  const text = `'use strict'; // ${++compilations}\nconst { ${Object.keys(scope).join(', ')} } = scope;\n${body}`;
+  // oxlint-disable-next-line no-implied-eval
+  return (new Function('scope', text) as (scope: unknown) => T)(scope);
+}
+
+/** Gives a function from a row to a new object of these columns. */
+export function rowMaker(task: TaskContext, columns: readonly NamedColumn<Batch>[]): RowReader {
+  const scope = Object.fromEntries(columns.map((column, i) => [`read${i}`, readerOf(task, column)]));
+  return compile(scope, `return (row) => (${objectCode(columns.map(({ name }, i) => [name, `read${i}(row)`]))});`);
+}

@@ -1,0 +1,121 @@
+import { concatSlices } from '../../columns/concat.ts';
+import { gather } from '../../columns/gather.ts';
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Batch } from '../../columns/types.ts';
+import type { Block } from '../../driver/dataset.ts';
+import type { Job } from '../../driver/job.ts';
+import { defineTask } from '../../executor/task.ts';
+import { subslice, type Slice } from '../../memory/slice.ts';
+import { indexVertices } from '../build.ts';
+import { columnAt, type ColumnAt, type LoweredGraph } from '../graph.ts';
+import { oneTask } from '../operator.ts';
+import { reorderedColumns } from '../storage/edge-columns.ts';
+import { layOutEdges, listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { vertexRanges, type VertexRanges } from '../storage/vertex-ranges.ts';
+import { vertexTable } from '../tables.ts';
+
+/** 1 for each vertex or edge that stays, and else 0. */
+export type Flags = Slice<'u8'>;
+
+export interface Selection {
+  /** End to end, they cover the vertices. An edge goes with either of its ends. */
+  vertices?: readonly Block<Flags>[];
+  /** One for each partition. */
+  edges?: readonly Block<Flags>[];
+}
+
+interface Renumbering {
+  /** For each new index, the old one. */
+  kept: Slice<'i32'>;
+  /** For each old index, the new one or -1. */
+  indices: Slice<'i32'>;
+}
+
+const renumberVertices = defineTask('graph.renumber', (task, pieces: readonly Flags[]): Renumbering => {
+  const flags = task.heap.view(concatSlices(task, pieces, 'u8'));
+  const [newIndices, indices] = allocateArray(task, 'i32', flags.length);
+  const [oldIndices, kept] = allocateArray(task, 'i32', flags.length);
+  let count = 0;
+  for (let v = 0; v < flags.length; v++) {
+    newIndices[v] = flags[v] ? count : -1;
+    if (flags[v]) oldIndices[count++] = v;
+  }
+  task.rows = flags.length;
+  return { kept: subslice(kept, 0, count), indices };
+});
+
+const thinColumn = defineTask('graph.thinColumn', (task, { kept }: Renumbering, column: ColumnAt<Batch>): Batch => {
+  task.rows = kept.length;
+  return { rows: kept.length, columns: [gather(task, columnAt(column), task.heap.view(kept))] };
+});
+
+const thinPartition = defineTask(
+  'graph.thinPartition',
+  (
+    task,
+    { ranges, renumbering }: { ranges: VertexRanges; renumbering: Renumbering | undefined },
+    own: { partition: EdgePartition; flags: Flags | undefined },
+  ): EdgePartition => {
+    const { heap } = task;
+    const list = listEdges(task, own.partition);
+    const [sources, targets] = [heap.view(list.sources), heap.view(list.targets)];
+    const indices = renumbering && heap.view(renumbering.indices);
+    const flags = own.flags && heap.view(own.flags);
+    const [positions, origins] = allocateArray(task, 'i32', sources.length);
+    let count = 0;
+    for (let edge = 0; edge < sources.length; edge++) {
+      const source = indices ? indices[sources[edge]] : sources[edge];
+      const target = indices ? indices[targets[edge]] : targets[edge];
+      if (source < 0 || target < 0 || flags?.[edge] === 0) continue;
+      sources[count] = source;
+      targets[count] = target;
+      positions[count++] = edge;
+    }
+    task.rows = sources.length;
+    const front = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, 0, count);
+    return layOutEdges(
+      task,
+      [{ sources: front(list.sources), targets: front(list.targets), origins: front(origins) }],
+      ranges,
+    );
+  },
+);
+
+async function thinVertices(job: Job, graph: LoweredGraph, renumbering: Block<Renumbering>): Promise<LoweredGraph> {
+  const { blocks } = job.dataset({
+    name: 'Keep the chosen vertices',
+    task: thinColumn,
+    shared: renumbering,
+    partitions: graph.vertexColumns,
+    retention: 'kept',
+  });
+  const [ids, ...attributes] = graph.vertexColumns.map(({ name, type }, i) => ({
+    name,
+    type,
+    batch: blocks[i],
+    column: 0,
+  }));
+  const { kept } = await job.summarize(renumbering);
+  const [vertices, id] = await indexVertices(job, [
+    { table: vertexTable(job, vertexRanges(kept.length), [ids]), column: 0 },
+  ]);
+  return { ...graph, structure: { ...graph.structure, vertices }, vertexColumns: [id, ...attributes] };
+}
+
+/** The part of a graph that is selected. Its edges stay in their partitions, and in their order. */
+export async function inducedSubgraph(job: Job, graph: LoweredGraph, selection: Selection): Promise<LoweredGraph> {
+  const renumbering = selection.vertices && oneTask(job, 'Renumber the vertices', renumberVertices, selection.vertices);
+  const { structure, vertexColumns } = renumbering ? await thinVertices(job, graph, renumbering) : graph;
+  const { blocks: partitions } = job.dataset({
+    name: 'Keep the chosen edges',
+    task: thinPartition,
+    shared: { ranges: structure.vertices.ranges, renumbering },
+    partitions: structure.partitions.map((partition, p) => ({ partition, flags: selection.edges?.[p] })),
+    retention: 'kept',
+  });
+  return {
+    structure: { ...structure, planner: job, partitions },
+    vertexColumns,
+    edgeColumns: reorderedColumns(job, graph.edgeColumns, partitions),
+  };
+}

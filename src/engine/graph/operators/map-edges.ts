@@ -1,0 +1,134 @@
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../closures/index.ts';
+import type { Batch, Field } from '../../columns/types.ts';
+import type { Block, Dataset, Lazy } from '../../driver/dataset.ts';
+import type { Job } from '../../driver/job.ts';
+import { defineTask, type TaskContext } from '../../executor/task.ts';
+import {
+  collectFields,
+  commonFields,
+  conformPiece,
+  type RowReader,
+  type TypedBatch,
+} from '../functions/new-columns.ts';
+import { columnsNamed, findEdgeReads, readersOf, rowMaker } from '../functions/rows.ts';
+import { edgeColumn, partsOf, withEdgeColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
+import { flagRows, testVertices } from './map-vertices.ts';
+
+interface EdgeCall {
+  call: string;
+  fn: ShippedClosure;
+  src: NamedColumn<Batch>[];
+  dst: NamedColumn<Batch>[];
+}
+
+interface EdgeRows<Partition = EdgePartition, Rows = Batch> {
+  partition: Partition;
+  attr: NamedColumn<Rows>[];
+}
+
+async function describeCall(
+  job: Job,
+  { structure, vertexColumns, edgeColumns }: LoweredGraph,
+  call: string,
+  closure: Closure,
+): Promise<{ shared: Lazy<EdgeCall>; partitions: EdgeRows<Block<EdgePartition>, Block<Batch>>[] }> {
+  const reads = await findEdgeReads(call, closure.source);
+  const [src, dst] = [reads.src, reads.dst].map((names) => columnsNamed(call, 'vertex', names, vertexColumns));
+  const attr = columnsNamed(call, 'edge', reads.attr, edgeColumns);
+  return {
+    shared: { call, fn: shipClosure(job, closure), src, dst },
+    partitions: structure.partitions.map((partition, p) => ({ partition, attr: partsOf(attr, p) })),
+  };
+}
+
+/** What the user's function gives for each edge of a partition. */
+function callOnEdges(task: TaskContext, shared: EdgeCall, own: EdgeRows): RowReader {
+  const call = reviveClosure<(edge: unknown) => unknown>(task, shared.fn);
+  const [sourceAt, targetAt, attributesAt] = [shared.src, shared.dst, own.attr].map((read) => rowMaker(task, read));
+  const list = listEdges(task, own.partition);
+  const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+  return (edge) => {
+    const src = sourceAt(sources[edge]) as { id?: unknown };
+    const dst = targetAt(targets[edge]) as { id?: unknown };
+    return call({ src, dst, attr: attributesAt(edge), srcId: src.id, dstId: dst.id });
+  };
+}
+
+const mapPartition = defineTask(
+  'graph.mapEdges',
+  (task, shared: EdgeCall, own: EdgeRows & { all: NamedColumn<Batch>[] }): TypedBatch => {
+    const collecting = { call: shared.call, rows: own.partition.edges, existing: readersOf(task, own.all) };
+    return collectFields(task, collecting, callOnEdges(task, shared, own));
+  },
+);
+
+const conformPartition = defineTask(
+  'graph.conformEdges',
+  (task, fields: Field[], { piece, all }: { piece: TypedBatch; all: NamedColumn<Batch>[] }): Batch => ({
+    rows: piece.rows,
+    columns: fields.map((field) => {
+      const column = all.find(({ name }) => name === field.name);
+      return conformPiece(task, piece, field, { column, firstRow: 0 });
+    }),
+  }),
+);
+
+/** Adds the columns that tasks collected, one piece for each partition. */
+export async function withEdgePieces(
+  job: Job,
+  graph: LoweredGraph,
+  pieces: Dataset<TypedBatch>,
+): Promise<LoweredGraph> {
+  const fields = commonFields(await job.summarize(pieces), graph.edgeColumns);
+  const replaced = graph.edgeColumns.filter(({ name }) => fields.some((field) => field.name === name));
+  const { blocks } = job.dataset({
+    name: 'Build the new columns',
+    task: conformPartition,
+    shared: fields,
+    partitions: pieces.blocks.map((piece, p) => ({ piece, all: partsOf(replaced, p) })),
+    retention: 'kept',
+  });
+  return withEdgeColumns(
+    graph,
+    fields.map((field, column) => edgeColumn(field, blocks, column)),
+  );
+}
+
+async function mapWith(call: string, job: Job, graph: LoweredGraph, fn: Closure): Promise<LoweredGraph> {
+  const { shared, partitions } = await describeCall(job, graph, call, fn);
+  const pieces = job.dataset({
+    name: call,
+    task: mapPartition,
+    shared,
+    partitions: partitions.map((own, p) => ({ ...own, all: partsOf(graph.edgeColumns, p) })),
+    retention: 'kept',
+  });
+  return withEdgePieces(job, graph, pieces);
+}
+
+// They differ in name alone, since either gets just the vertex columns that it reads.
+export const [mapEdges, mapTriplets] = ['mapEdges', 'mapTriplets'].map((call) =>
+  defineGraphOperator(`graph.${call}`, (job, graph, { fn }: { fn: Closure }) => mapWith(call, job, graph, fn)),
+);
+
+const testPartition = defineTask('graph.testEdges', (task, shared: EdgeCall, own: EdgeRows): Flags =>
+  flagRows(task, own.partition.edges, callOnEdges(task, shared, own)),
+);
+
+/** As in GraphX, only edges whose ends both stay are tested. */
+export const subgraph = defineGraphOperator(
+  'graph.subgraph',
+  async (job, whole, { vertices, edges }: { vertices: Closure | undefined; edges: Closure | undefined }) => {
+    const graph = vertices
+      ? await inducedSubgraph(job, whole, { vertices: await testVertices(job, whole, vertices) })
+      : whole;
+    if (!edges) return graph;
+    const call = await describeCall(job, graph, 'The edges function of subgraph', edges);
+    return inducedSubgraph(job, graph, {
+      edges: job.dataset({ name: 'Test the edges', task: testPartition, ...call }).blocks,
+    });
+  },
+);

@@ -1,0 +1,161 @@
+// Writes the inner loops of one program as JavaScript. With the buffers as constants and one user's function at each
+// call, the engine inlines that function and never builds the vertex and edge objects that it seems to be given.
+// `Loops` in loops.ts describes the result, and `scopeOf` there supplies the constants.
+import { objectCode } from '../functions/rows.ts';
+import { Mail, SEND_MEMBERS, SIDES, type Program, type Side } from './state.ts';
+
+type Field = [name: string, code: string];
+
+/** Merges a message into the slot that the variable `<box>Slot` names. */
+function deliverySource(name: string, box: string): string {
+  return `
+var ${box}Slot = 0;
+const ${name} = (message) => {
+  const slot = ${box}Slot;
+  ${box}Post.delivered++;
+  if (${box}Kinds[slot] === ${Mail.number}) message = mergeMessages(${box}Values[slot], message);
+  else if (${box}Kinds[slot] === ${Mail.none}) ${box}Receivers[${box}Post.end++] = slot;
+  else message = mergeMessages(${box}Post.objects.get(slot), message);
+  if (typeof message === 'number') {
+    ${box}Values[slot] = message;
+    ${box}Kinds[slot] = ${Mail.number};
+  } else {
+    ${box}Post.objects.set(slot, message);
+    ${box}Kinds[slot] = ${Mail.object};
+  }
+};`;
+}
+
+function cellSource(number: string, column: number, vertex: string): string {
+  return `(number = ${number}) === number ? number : store.unbox(${column}, ${vertex})`;
+}
+
+/** Calls `sendMessage` for the arc `edge` from the local source `s` to the local target `t`. */
+function visitSource({ columns, reads, attributes, members }: Program): string {
+  const locals: Record<Side, string> = { sources: 's', targets: 't' };
+  const slots = SIDES.filter((side) => members.includes(SEND_MEMBERS[side])).map(
+    (side) => `${side}Slot = ${side}Base + ${locals[side]};`,
+  );
+  const [src, dst] = SIDES.map((side) =>
+    reads[side].map((column, i): Field => {
+      const mirror = `${side}Mirror${i}[${side}Base + ${locals[side]}]`;
+      return [columns[column], cellSource(mirror, column, `${side}[${locals[side]}]`)];
+    }),
+  );
+  const attr = attributes.map((name, i): Field => [name, `numbers${i} ? numbers${i}[edge] : read${i}(edge)`]);
+  const memberCode: Record<string, string> = { srcId: 'src.id', dstId: 'dst.id' };
+  const others = members.map((member) => `${member}: ${memberCode[member] ?? member}`);
+  return `
+      ${slots.join(' ')}
+      let number;
+      const src = ${objectCode(src)};
+      const dst = ${objectCode(dst)};
+      sendMessage({ src, dst, attr: ${objectCode(attr)}, ${others.join(', ')} });`;
+}
+
+function scanSources(program: Program): string {
+  const { activeDirection: direction, attributes } = program;
+  const visit = visitSource(program);
+  const unpack = `
+  const { sources, targets, sourcesBase, targetsBase } = view;
+  ${attributes.map((_, i) => `const { numbers: numbers${i}, read: read${i} } = view.attributes[${i}];`).join('\n')}`;
+  const onlyIf = (directions: string[], code: string): string => (directions.includes(direction) ? code : '');
+  return `
+function scanAll(view, from, to) {${unpack}
+  const { offsets, localSources } = view;
+  for (let t = from; t < to; t++) {
+    const isTargetActive = ${direction === 'out' ? 'false' : 'targetsActive[targetsBase + t] === 1'};
+    ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}
+    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
+      const s = localSources[edge];
+      ${onlyIf(['out', 'both'], 'if (sourcesActive[sourcesBase + s] === 0) continue;')}
+      ${onlyIf(['either'], 'if (!isTargetActive && sourcesActive[sourcesBase + s] === 0) continue;')}
+      ${visit}
+    }
+  }
+}
+
+function scanTargets(view, from, to, stamp) {${unpack}
+  const { offsets, localSources } = view;
+  for (let i = from; i < to; i++) {
+    const t = targetsActiveSlots[i] - targetsBase;
+    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
+      const s = localSources[edge];
+      ${onlyIf(['both'], 'if (stamps[sources[s]] < stamp) continue;')}
+      ${onlyIf(['either'], 'if (stamps[sources[s]] >= stamp) continue;')}
+      ${visit}
+    }
+  }
+}
+
+function scanSources(view, from, to) {${unpack}
+  const { offsets, localTargets, origins } = view.bySource;
+  for (let i = from; i < to; i++) {
+    const s = sourcesActiveSlots[i] - sourcesBase;
+    for (let arc = offsets[s], end = offsets[s + 1]; arc < end; arc++) {
+      const t = localTargets[arc];
+      ${attributes.length > 0 ? 'const edge = origins[arc];' : ''}
+      ${visit}
+    }
+  }
+}`;
+}
+
+function updateSource({ columns, reads }: Program): string {
+  const vertex = reads.vertex.map((column): Field => [columns[column], cellSource(`cells${column}[v]`, column, 'v')]);
+  const cases = columns.map((name, column) => {
+    const isMirrored = SIDES.some((side) => reads[side].includes(column));
+    return `
+        case ${JSON.stringify(name)}: {
+          const value = result[${JSON.stringify(name)}];
+          if (typeof value === 'number' && value === value) {
+            if (value === cells${column}[v]) break;
+            cells${column}[v] = value;
+          } else if (!store.box(${column}, v, value)) break;
+          written[${column}] = 1;
+          ${isMirrored ? 'changed = 1;' : ''}
+          break;
+        }`;
+  });
+  return `
+function update(from, to, stamp) {
+  for (let i = from; i < to; i++) {
+    const v = verticesReceivers[i];
+    const message = verticesKinds[v] === ${Mail.number} ? verticesValues[v] : verticesPost.objects.get(v);
+    verticesKinds[v] = ${Mail.none};
+    let number;
+    const result = vertexProgram(${objectCode(vertex)}, message);
+    if (typeof result !== 'object' && result !== undefined) noteField(result);
+    let changed = 0;
+    for (const name in result) {
+      switch (name) {${cases.join('')}
+        default:
+          noteField(result, name);
+      }
+    }
+    stamps[v] = stamp + changed;
+  }
+}`;
+}
+
+export function loopSource(program: Program): string {
+  const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
+  return `
+var sendMessage, mergeMessages, vertexProgram, store, noteField;
+function bind(bindings) {
+  ({ sendMessage, mergeMessages, vertexProgram, store, noteField } = bindings);
+}
+${sides.map((side) => deliverySource(SEND_MEMBERS[side], side)).join('')}
+${scanSources(program)}
+${deliverySource('deliver', 'vertices')}
+
+function collect(vertices, values, from, to, readObject) {
+  for (let i = from; i < to; i++) {
+    const vertex = vertices[i];
+    verticesSlot = vertex < 0 ? ~vertex : vertex;
+    deliver(vertex < 0 ? readObject(values[i]) : values[i]);
+  }
+}
+${updateSource(program)}
+return { bind, scanAll, scanTargets, scanSources, collect, update };`;
+}

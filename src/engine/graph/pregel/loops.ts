@@ -1,0 +1,130 @@
+import type { Numbers } from '../../ids/survey.ts';
+import type { Heap } from '../../memory/heap.ts';
+import type { RowReader } from '../functions/new-columns.ts';
+import { compile } from '../functions/rows.ts';
+import { loopSource } from './loop-source.ts';
+import { SIDES, type Functions, type Mailbox, type Side, type SideState, type State } from './state.ts';
+import type { VertexStore } from './vertex-store.ts';
+
+const MOST_PROGRAMS_KEPT = 4;
+
+/** One edge partition as the loops read it. */
+export interface PartitionView extends Record<Side, Int32Array> {
+  sourcesBase: number;
+  targetsBase: number;
+  offsets: Int32Array;
+  localSources: Int32Array;
+  /** A column of plain numbers is read directly. */
+  attributes: { numbers: Numbers | undefined; read: RowReader }[];
+  bySource: { offsets: Int32Array; localTargets: Int32Array; origins: Int32Array } | undefined;
+}
+
+interface Bindings extends Functions<unknown> {
+  store: VertexStore;
+  /** Called with a result that has a field outside the program's columns, or that is no object. */
+  noteField: (result: unknown, name?: string) => void;
+}
+
+/** Each loop covers the positions `from` up to `to` of its list. */
+interface Loops {
+  /** Sets what belongs to the running task. */
+  bind(bindings: Bindings): void;
+  /** Sends along the active arcs of the local targets. */
+  scanAll(view: PartitionView, from: number, to: number): void;
+  /** Sends along the arcs of the targets in `activeSlots`, other than those that `scanSources` covers. */
+  scanTargets(view: PartitionView, from: number, to: number, stamp: number): void;
+  scanSources(view: PartitionView, from: number, to: number): void;
+  /** Merges messages from an outbox into the vertices' inbox. */
+  collect(vertices: Int32Array, values: Float64Array, from: number, to: number, readObject: RowReader): void;
+  /** Runs the vertex program on the inbox's receivers. */
+  update(from: number, to: number, stamp: number): void;
+}
+
+export interface MailboxView {
+  kinds: Uint8Array;
+  values: Float64Array;
+  receivers: Int32Array;
+  /** What the running task has posted: `end` is the next place in `receivers`. */
+  post: { end: number; delivered: number; objects: Map<number, unknown> };
+}
+
+export interface SideView {
+  mirrors: Float64Array[];
+  isActive: Uint8Array;
+  activeSlots: Int32Array;
+  activeCounts: Int32Array;
+  mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; cuts: Int32Array } | undefined;
+}
+
+interface StateView {
+  cells: Float64Array[];
+  stamps: Int32Array;
+  inbox: MailboxView;
+  sides: Record<Side, SideView>;
+  /** For each column, 1 if `update` has changed it. */
+  written: Uint8Array;
+}
+
+export type CompiledProgram = StateView & { loops: Loops };
+
+function viewMailbox(heap: Heap, { kinds, values, receivers }: Mailbox): MailboxView {
+  const post = { end: 0, delivered: 0, objects: new Map() };
+  return { kinds: heap.view(kinds), values: heap.view(values), receivers: heap.view(receivers), post };
+}
+
+function viewSide(heap: Heap, { mirrors, isActive, activeSlots, activeCounts, mail }: SideState): SideView {
+  return {
+    mirrors: mirrors.map((mirror) => heap.view(mirror)),
+    isActive: heap.view(isActive),
+    activeSlots: heap.view(activeSlots),
+    activeCounts: heap.view(activeCounts),
+    mail: mail && {
+      inbox: viewMailbox(heap, mail.inbox),
+      vertices: heap.view(mail.outbox.vertices),
+      values: heap.view(mail.outbox.values),
+      cuts: heap.view(mail.outbox.cuts),
+    },
+  };
+}
+
+function scopeOf({ cells, stamps, inbox, sides, written }: StateView): Record<string, unknown> {
+  const scope: Record<string, unknown> = { stamps, written };
+  function addMailbox(box: string, { kinds, values, receivers, post }: MailboxView): void {
+    const names = { Kinds: kinds, Values: values, Receivers: receivers, Post: post };
+    for (const [name, value] of Object.entries(names)) scope[box + name] = value;
+  }
+  cells.forEach((numbers, column) => (scope[`cells${column}`] = numbers));
+  addMailbox('vertices', inbox);
+  for (const side of SIDES) {
+    const { mirrors, isActive, activeSlots, mail } = sides[side];
+    mirrors.forEach((mirror, i) => (scope[`${side}Mirror${i}`] = mirror));
+    scope[`${side}Active`] = isActive;
+    scope[`${side}ActiveSlots`] = activeSlots;
+    if (mail) addMailbox(side, mail.inbox);
+  }
+  return scope;
+}
+
+function compileProgram(heap: Heap, state: State): CompiledProgram {
+  const view = {
+    cells: state.cells.map(({ numbers }) => heap.view(numbers)),
+    stamps: heap.view(state.stamps),
+    inbox: viewMailbox(heap, state.inbox),
+    sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },
+    written: new Uint8Array(state.cells.length),
+  };
+  return { ...view, loops: compile<Loops>(scopeOf(view), loopSource(state.program)) };
+}
+
+const programsByHeap = new WeakMap<Heap, Map<string, CompiledProgram>>();
+
+/** Compiles a run's loops once on each executor, so that later supersteps find them optimised. */
+export function compiledProgram(heap: Heap, state: State): CompiledProgram {
+  const programs = programsByHeap.get(heap) ?? new Map<string, CompiledProgram>();
+  const program = programs.get(state.key) ?? compileProgram(heap, state);
+  programs.delete(state.key);
+  programs.set(state.key, program);
+  if (programs.size > MOST_PROGRAMS_KEPT) programs.delete(programs.keys().next().value!);
+  programsByHeap.set(heap, programs);
+  return program;
+}

@@ -1,0 +1,172 @@
+/**
+ * Pregel and aggregateMessages for users' own functions, with GraphX's semantics.
+ *
+ * Every vertex first gets the initial message. Then, while there are messages, the active arcs send and the receivers
+ * run the vertex program; a vertex is active if it received a message. Only the columns that `sendMessage` reads are
+ * mirrored, and only at vertices where they changed. A superstep takes O(active arcs), unless over a quarter are active.
+ * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
+ */
+import { shipClosure, type Closure } from '../../closures/index.ts';
+import { NULL } from '../../columns/data-types.ts';
+import { buildColumn } from '../../columns/build.ts';
+import type { Table } from '../../columns/types.ts';
+import type { Job, Procedure } from '../../driver/job.ts';
+import { joinTypedBatches, MOST_NEW_COLUMNS, refuseManyColumns, type TypedBatch } from '../functions/new-columns.ts';
+import { columnsNamed, findColumnReads, findEdgeReads, refuseColumn, type Names } from '../functions/rows.ts';
+import { withVertexBatch, type LoweredGraph } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { arcsOf, turned } from '../storage/arcs.ts';
+import { degreesOf } from '../storage/degrees.ts';
+import { vertexRanges } from '../storage/vertex-ranges.ts';
+import { vertexTable } from '../tables.ts';
+import { routingOf } from './routing.ts';
+import { Run, type RunInput } from './run.ts';
+import { SEND_MEMBERS, SIDES, withColumns, type ActiveDirection, type Functions, type Reader } from './state.ts';
+import { missingColumnsOf, receiptsFor, sendMessages, type Frontier } from './superstep.ts';
+import { readColumnsTask, readMessagesTask } from './tasks.ts';
+
+async function describeRun(
+  job: Job,
+  { structure, vertexColumns, edgeColumns }: LoweredGraph,
+  {
+    name,
+    functions,
+    activeDirection,
+  }: { name: string; functions: Functions<Closure>; activeDirection: ActiveDirection },
+): Promise<RunInput> {
+  const { sendMessage, mergeMessages, vertexProgram } = functions;
+  const edge = await findEdgeReads('sendMessage', sendMessage.source, Object.values(SEND_MEMBERS));
+  const vertex = vertexProgram ? await findColumnReads(vertexProgram.source) : [];
+  const names: Record<Reader, Names> = { sources: edge.src, targets: edge.dst, vertex };
+  const readersOfAll = [...SIDES, 'vertex' as const].filter((reader) => names[reader] === 'all');
+  const existing = readersOfAll.length > 0 ? vertexColumns.map((column) => column.name) : [];
+  const columns = [...new Set([...existing, ...Object.values(names).flatMap((read) => (read === 'all' ? [] : read))])];
+  const positionsOf = (read: Names): number[] =>
+    (read === 'all' ? columns : read).map((column) => columns.indexOf(column));
+  const reads = { sources: positionsOf(edge.src), targets: positionsOf(edge.dst), vertex: positionsOf(vertex) };
+  const arcs = arcsOf(structure, 'out', columnsNamed('sendMessage', 'edge', edge.attr, edgeColumns));
+  const attributes = arcs.columns.map((column) => column.name);
+
+  const { planner, vertices } = structure;
+  const { ranges } = vertices;
+  const [sources, targets] = SIDES.map((side) => routingOf(planner, { ranges, partitions: arcs.partitions, side }));
+  return {
+    name,
+    program: { activeDirection, columns, reads, readersOfAll, attributes, members: edge.members },
+    functions: {
+      sendMessage: shipClosure(job, sendMessage),
+      mergeMessages: shipClosure(job, mergeMessages),
+      vertexProgram: vertexProgram && shipClosure(job, vertexProgram),
+    },
+    ranges,
+    vertexColumns,
+    arcs,
+    degrees: degreesOf(structure),
+    bySource: turned(planner, arcs).partitions,
+    routing: { sources, targets },
+  };
+}
+
+export interface PregelSettings {
+  functions: Required<Functions<Closure>>;
+  /** Encoded. Without it the vertex program does not run before the first messages. */
+  initialMessage: Uint8Array | undefined;
+  activeDirection: ActiveDirection;
+  maxIter: number;
+}
+
+interface PregelInput extends Pick<PregelSettings, 'initialMessage' | 'maxIter'> {
+  run: RunInput;
+  /** Columns that are read, that the graph lacks, and that the vertex program's source does not set. */
+  suspects: string[];
+}
+
+type PregelResult = TypedBatch & { unsentMessages: number };
+
+/** Gives the names of further columns instead, if the vertex program turns out to set any. */
+async function attempt(procedure: Procedure, run: Run, input: PregelInput): Promise<PregelResult | string[]> {
+  const { program, vertexColumns, ranges } = input.run;
+  let frontier: Frontier | undefined = await run.start(input.initialMessage);
+  const unset = input.suspects.find((name) => !run.written.has(program.columns.indexOf(name)));
+  if (unset !== undefined) {
+    const added = [...Array.from(run.written, (column) => program.columns[column]), ...missingColumnsOf(frontier)];
+    refuseColumn('pregel', 'vertex', unset, [...vertexColumns.map(({ name }) => name), ...added]);
+  }
+  let supersteps = 0;
+  let unsentMessages = 0;
+  while (frontier) {
+    if (missingColumnsOf(frontier).length > 0) return missingColumnsOf(frontier);
+    const { figures, next } = await run.advance(frontier);
+    for (const superstep of figures) procedure.reportIteration(++supersteps, superstep);
+    unsentMessages = figures[figures.length - 1].messages;
+    frontier = next;
+  }
+  const shared = { setup: run.setup, columns: [...run.written].sort((a, b) => a - b) };
+  const pieces = await run.stage({ name: 'finish', task: readColumnsTask, shared, partitions: ranges.count });
+  return { ...(await joinTypedBatches(procedure, pieces, [])), unsentMessages };
+}
+
+/** The loops are compiled for a fixed set of columns, so a run starts over when it meets a new one: usually at once. */
+async function runPregel(procedure: Procedure, input: PregelInput): Promise<PregelResult> {
+  for (let { program } = input.run; ;) {
+    const runInput = { ...input.run, program };
+    const run = await Run.open(procedure, runInput, input.maxIter);
+    const result = await attempt(procedure, run, { ...input, run: runInput });
+    run.close();
+    if (!Array.isArray(result)) return result;
+    program = withColumns(program, result);
+    if (program.columns.length > input.run.vertexColumns.length + MOST_NEW_COLUMNS) refuseManyColumns('vertexProgram');
+  }
+}
+
+/** Whether `source` has the name other than as a field that it reads. */
+function maySet(source: string, name: string): boolean {
+  const parts = source.split(name);
+  return parts.slice(1).some((after, i) => !parts[i].endsWith('.') || /^\s*(\?\?|\|\|)?=(?!=)/.test(after));
+}
+
+export const pregel = defineGraphOperator('pregel', async (job, graph, settings: PregelSettings) => {
+  const { functions, activeDirection, initialMessage, maxIter } = settings;
+  const run = await describeRun(job, graph, { name: 'Pregel', functions, activeDirection });
+  const suspects = run.program.columns.filter(
+    (name) =>
+      !graph.vertexColumns.some((column) => column.name === name) && !maySet(functions.vertexProgram.source, name),
+  );
+  const result = job.procedure('Pregel', runPregel, { run, suspects, initialMessage, maxIter });
+  const { fields, unsentMessages } = await job.summarize(result);
+  if (unsentMessages > 0) {
+    job.notify(`pregel stopped at maxIter = ${maxIter}, with ${unsentMessages} messages still to be delivered.`);
+  }
+  return withVertexBatch(graph, result, fields);
+});
+
+async function runAggregation(procedure: Procedure, input: RunInput): Promise<TypedBatch> {
+  const run = await Run.open(procedure, input, 1);
+  const [sent, figures] = await sendMessages(run, await run.start(undefined), run.limits);
+  procedure.reportIteration(1, figures);
+  const [id] = input.vertexColumns;
+  const shared = { setup: run.setup, id };
+  const pieces = await run.stage({ name: 'merge', task: readMessagesTask, shared, partitions: receiptsFor(sent) });
+  run.close();
+  if (pieces.length > 0) return joinTypedBatches(procedure, pieces, []);
+  const fields = [
+    { name: 'id', type: id.type },
+    { name: 'message', type: NULL },
+  ];
+  return { rows: 0, fields, columns: fields.map(({ type }) => buildColumn(procedure, type, [])) };
+}
+
+export const aggregateMessages = defineGraphOperator(
+  'aggregateMessages',
+  async (job, graph, functions: Functions<Closure>): Promise<Table> => {
+    const run = await describeRun(job, graph, { name: 'aggregateMessages', functions, activeDirection: 'in' });
+    columnsNamed('sendMessage', 'vertex', run.program.columns, graph.vertexColumns);
+    const batch = job.procedure('aggregateMessages', runAggregation, run);
+    const { rows, fields } = await job.summarize(batch);
+    return vertexTable(
+      job,
+      vertexRanges(rows),
+      fields.map((field, column) => ({ ...field, batch, column })),
+    );
+  },
+);

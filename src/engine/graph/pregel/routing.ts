@@ -1,0 +1,81 @@
+import type { Block } from '../../driver/dataset.ts';
+import type { Planner, Procedure } from '../../driver/job.ts';
+import { defineTask } from '../../executor/task.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { countsToStarts, type EdgePartition } from '../storage/edge-partition.ts';
+import { startsOf } from '../storage/partition-edges.ts';
+import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
+import type { Side } from './state.ts';
+
+/** The routing table by vertex, so that a few vertices can reach their mirrors without a look at the others. */
+export interface Routing {
+  /** Vertex v has the entries `offsets[v]` up to `offsets[v + 1]` of `slots` and `places`. */
+  offsets: Slice<'i32'>;
+  slots: Slice<'i32'>;
+  /** The partition that each slot is in. */
+  places: Slice<'u16'>;
+  /** For each range and then each partition, the first slot of that range's mirrors. */
+  stretches: Slice<'i32'>;
+}
+
+interface Input<Partition> {
+  ranges: VertexRanges;
+  partitions: readonly Partition[];
+  side: Side;
+}
+
+const routeRange = defineTask(
+  'pregel.route',
+  (task, input: Input<EdgePartition> & { routing: Routing; bases: number[] }) => {
+    const { heap, partition: range } = task;
+    const { routing, bases } = input;
+    const [start, end] = boundsOf(input.ranges, range);
+    const [slots, places, stretches] = [
+      heap.view(routing.slots),
+      heap.view(routing.places),
+      heap.view(routing.stretches),
+    ];
+    const mirrors = input.partitions.map((partition) => {
+      const cuts = heap.view(partition[input.side].cuts);
+      return { vertices: heap.view(partition[input.side].vertices), first: cuts[range], last: cuts[range + 1] };
+    });
+    // Each range writes only the ends of its own vertices' entries. The entry before them belongs to the range before.
+    const next = heap
+      .view(routing.offsets)
+      .subarray(start, end + 1)
+      .fill(0, 1);
+    for (const { vertices, first, last } of mirrors) for (let i = first; i < last; i++) next[vertices[i] - start + 1]++;
+    countsToStarts(
+      next,
+      mirrors.reduce((total, { first }) => total + first, 0),
+    );
+    mirrors.forEach(({ vertices, first, last }, p) => {
+      stretches[range * mirrors.length + p] = bases[p] + first;
+      for (let i = first; i < last; i++) {
+        const entry = next[vertices[i] - start + 1]++;
+        slots[entry] = bases[p] + i;
+        places[entry] = p;
+      }
+    });
+    task.rows = end - start;
+  },
+);
+
+async function route(procedure: Procedure, input: Input<Block<EdgePartition>>): Promise<Routing> {
+  const { ranges, partitions, side } = input;
+  const bases = startsOf((await procedure.summarize(partitions)).map((partition) => partition[side].vertices.length));
+  const routing = {
+    offsets: procedure.allocate('i32', ranges.vertexCount + 1),
+    slots: procedure.allocate('i32', bases[partitions.length]),
+    places: procedure.allocate('u16', bases[partitions.length]),
+    stretches: procedure.allocate('i32', ranges.count * partitions.length),
+  };
+  procedure.heap.view(routing.offsets)[0] = 0;
+  const shared = { ...input, routing, bases };
+  await procedure.stage({ name: 'Index the mirrors by vertex', task: routeRange, shared, partitions: ranges.count });
+  return routing;
+}
+
+export function routingOf(planner: Planner, input: Input<Block<EdgePartition>>): Block<Routing> {
+  return planner.procedure('Routing table', route, input);
+}

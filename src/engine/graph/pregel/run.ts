@@ -1,0 +1,152 @@
+import type { ShippedClosure } from '../../closures/index.ts';
+import { sumOf } from '../../columns/concat.ts';
+import type { Block, Lazy, StageSpec } from '../../driver/dataset.ts';
+import type { Procedure } from '../../driver/job.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { partsOf, type NamedColumn } from '../graph.ts';
+import type { Arcs } from '../storage/arcs.ts';
+import type { Degrees } from '../storage/degrees.ts';
+import type { EdgePartition } from '../storage/edge-partition.ts';
+import type { VertexRanges } from '../storage/vertex-ranges.ts';
+import type { Routing } from './routing.ts';
+import type { ArcPartition, Changes, PushReport, SendReport } from './send-phase.ts';
+import {
+  activeSides,
+  allocateState,
+  SIDES,
+  type Functions,
+  type Program,
+  type Setup,
+  type Side,
+  type State,
+} from './state.ts';
+import { isTiny, runSuperstep, type Frontier, type Limits, type Phases, type Receipt } from './superstep.ts';
+import { pushTask, sendTask, startTask, tinyTask, updateTask, type Progress } from './tasks.ts';
+import type { RangeReport } from './update-phase.ts';
+
+/** A program, and the graph that it runs on. */
+export interface RunInput {
+  /** For the monitor. */
+  name: string;
+  program: Program;
+  functions: Functions<Lazy<ShippedClosure>>;
+  ranges: VertexRanges;
+  vertexColumns: readonly NamedColumn[];
+  arcs: Arcs;
+  degrees: Block<Degrees>;
+  /** These two are computed only if a superstep is sparse. */
+  bySource: readonly Block<EdgePartition>[];
+  routing: Record<Side, Block<Routing>>;
+}
+
+/** The driver's side of a running program: its phases as stages. */
+export class Run implements Phases {
+  /** The columns that have changed at some vertex. */
+  readonly written = new Set<number>();
+  private readonly arenas: (Slice<'u8'> | undefined)[];
+
+  private constructor(
+    private readonly procedure: Procedure,
+    private readonly input: RunInput,
+    private readonly state: State,
+    readonly limits: Limits,
+  ) {
+    this.arenas = Array.from({ length: input.ranges.count });
+  }
+
+  static async open(procedure: Procedure, input: RunInput, maxIter: number): Promise<Run> {
+    const { program, ranges, functions } = input;
+    const partitions = await procedure.hold(input.arcs.partitions);
+    const state = await allocateState(procedure, { program, ranges, partitions }, functions);
+    return new Run(procedure, input, state, { arcs: sumOf(partitions.map(({ edges }) => edges)), maxIter });
+  }
+
+  get setup(): Lazy<Setup> {
+    const { functions, degrees, vertexColumns, program } = this.input;
+    const originals = program.columns.map((name) => vertexColumns.find((column) => column.name === name));
+    return { state: this.state, functions, originals, degrees, arenas: [...this.arenas] };
+  }
+
+  async start(initialMessage: Uint8Array | undefined): Promise<Frontier> {
+    const shared = { setup: this.setup, initialMessage };
+    const ranges = await this.stage({ name: 'start', task: startTask, shared, partitions: this.input.ranges.count });
+    return { superstep: 0, ranges: this.note(ranges) };
+  }
+
+  /** Runs one superstep as stages, or a series of tiny ones in one task. */
+  async advance(frontier: Frontier): Promise<Pick<Progress, 'figures' | 'next'>> {
+    const { limits, input } = this;
+    if (!isTiny(frontier, limits)) {
+      const { figures, next } = await runSuperstep(this, frontier, limits);
+      return { figures: [figures], next };
+    }
+    const arcs = input.arcs.partitions.map((_, p) => this.arcsIn(p, true));
+    const shared = { setup: this.setup, routing: input.routing, arcs, frontier, limits };
+    const [progress] = await this.stage({ name: 'small supersteps', task: tinyTask, shared, partitions: 1 });
+    progress.arenas.forEach((arena, range) => this.replaceArena(range, arena));
+    for (const column of progress.written) this.written.add(column);
+    return progress;
+  }
+
+  push(changes: Changes, partitions: RangeReport[]): Promise<PushReport[]> {
+    const shared = { setup: this.setup, routing: this.input.routing, changes };
+    return this.stage({ name: 'ship to mirrors', task: pushTask, shared, partitions });
+  }
+
+  send(changes: Changes, sparse?: { ranges: number[]; partitions: number[] }): Promise<SendReport[]> {
+    const { program, arcs } = this.input;
+    const read = SIDES.flatMap((side, i) =>
+      program.reads[side].map((column) => `${['src', 'dst'][i]}.${program.columns[column]}`),
+    );
+    const numbers = sparse?.partitions ?? [...arcs.partitions.keys()];
+    return this.stage({
+      name: `send, reading ${read.join(', ') || 'no vertex column'}`,
+      task: sendTask,
+      shared: { setup: this.setup, changes, pushed: sparse?.ranges },
+      partitions: numbers.map((number) => ({ number, arcs: this.arcsIn(number, sparse !== undefined) })),
+    });
+  }
+
+  async update(superstep: number, partitions: Receipt[]): Promise<RangeReport[]> {
+    const shared = { setup: this.setup, superstep };
+    return this.note(await this.stage({ name: 'update', task: updateTask, shared, partitions }));
+  }
+
+  free(value: unknown): void {
+    this.procedure.free(value);
+  }
+
+  /** Gives back the working memory. */
+  close(): void {
+    this.procedure.free([this.state, this.arenas]);
+  }
+
+  /** State is updated in place, so a lost task makes the run start over. */
+  async stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output>): Promise<Output[]> {
+    if (Array.isArray(spec.partitions) && spec.partitions.length === 0) return [];
+    return this.procedure.stage({ ...spec, name: `${this.input.name}: ${spec.name}`, repeatable: false });
+  }
+
+  private arcsIn(p: number, isSparse: boolean): Lazy<ArcPartition> {
+    const { arcs, bySource, program } = this.input;
+    const followsSources = isSparse && activeSides(program).includes('sources');
+    return {
+      partition: arcs.partitions[p],
+      attributes: partsOf(arcs.columns, p),
+      bySource: followsSources ? bySource[p] : undefined,
+    };
+  }
+
+  private note(reports: RangeReport[]): RangeReport[] {
+    for (const { range, arena, written } of reports) {
+      this.replaceArena(range, arena);
+      for (const column of written) this.written.add(column);
+    }
+    return reports;
+  }
+
+  private replaceArena(range: number, arena: Slice<'u8'> | undefined): void {
+    if (this.arenas[range]?.allocation !== arena?.allocation) this.procedure.free(this.arenas[range]);
+    this.arenas[range] = arena;
+  }
+}

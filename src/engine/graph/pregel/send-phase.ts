@@ -1,0 +1,255 @@
+// The half of a superstep that belongs to the edges: mirrors are brought up to date, and active arcs send.
+// In a dense superstep each partition pulls what changed, and then looks at all of its arcs. In a sparse one the active
+// vertices push to their mirrors and list them, and a partition looks only at the arcs of those.
+import { isNumeric } from '../../columns/data-types.ts';
+import type { Batch } from '../../columns/types.ts';
+import { numbersOf } from '../../ids/survey.ts';
+import type { Heap } from '../../memory/heap.ts';
+import { ValueWriter } from '../../values/index.ts';
+import { readerOf } from '../functions/rows.ts';
+import { columnAt, type NamedColumn } from '../graph.ts';
+import { countsToStarts, type EdgePartition } from '../storage/edge-partition.ts';
+import { boundsOf } from '../storage/vertex-ranges.ts';
+import type { PartitionView } from './loops.ts';
+import type { Routing } from './routing.ts';
+import { activeSides, Mail, SIDES, stampOf, type Side } from './state.ts';
+import type { RangeReport, Sender } from './update-phase.ts';
+import type { Worker } from './worker.ts';
+
+export interface ArcPartition {
+  partition: EdgePartition;
+  attributes: NamedColumn<Batch>[];
+  /** Only sparse supersteps need it. */
+  bySource?: EdgePartition;
+}
+
+/** What the last superstep left: its number, and the columns that it changed. */
+export interface Changes {
+  superstep: number;
+  written: readonly number[];
+}
+
+export interface SendReport extends Sender {
+  messages: number;
+  shipped: number;
+  /** Those that it has messages for. */
+  ranges: number[];
+}
+
+export interface PushReport {
+  shipped: number;
+  /** Those with an active mirror. */
+  partitions: number[];
+}
+
+export interface RoutingView {
+  offsets: Int32Array;
+  slots: Int32Array;
+  places: Uint16Array;
+  stretches: Int32Array;
+}
+
+export function viewRouting(heap: Heap, routing: Record<Side, Routing>): Record<Side, RoutingView> {
+  const [sources, targets] = SIDES.map((side) => ({
+    offsets: heap.view(routing[side].offsets),
+    slots: heap.view(routing[side].slots),
+    places: heap.view(routing[side].places),
+    stretches: heap.view(routing[side].stretches),
+  }));
+  return { sources, targets };
+}
+
+export type ArcView = PartitionView & { number: number; cuts: Record<Side, Int32Array> };
+
+export function viewArcs(
+  { task, state }: Worker,
+  number: number,
+  { partition, attributes, bySource }: ArcPartition,
+): ArcView {
+  const { heap } = task;
+  return {
+    number,
+    cuts: { sources: heap.view(partition.sources.cuts), targets: heap.view(partition.targets.cuts) },
+    sources: heap.view(partition.sources.vertices),
+    targets: heap.view(partition.targets.vertices),
+    sourcesBase: state.sides.sources.bases[number],
+    targetsBase: state.sides.targets.bases[number],
+    offsets: heap.view(partition.offsets),
+    localSources: heap.view(partition.localSources),
+    attributes: attributes.map((named) => {
+      const column = columnAt(named);
+      const isDirect =
+        isNumeric(named.type) && !column.nulls && column.encoding === 'plain' && column.values.$slice !== 'i64';
+      return { numbers: isDirect ? numbersOf(heap, column) : undefined, read: readerOf(task, named) };
+    }),
+    bySource: bySource && {
+      offsets: heap.view(bySource.offsets),
+      localTargets: heap.view(bySource.localSources),
+      origins: heap.view(bySource.origins!),
+    },
+  };
+}
+
+/** Calls `ship` for each mirrored column of one end that changed, and adds up the values that it shipped. */
+function shipColumns(
+  worker: Worker,
+  side: Side,
+  changes: Changes,
+  ship: (from: Float64Array, to: Float64Array) => number,
+): number {
+  const { cells, sides } = worker.compiled;
+  let shipped = 0;
+  worker.state.program.reads[side].forEach((column, i) => {
+    if (changes.superstep === 0 || changes.written.includes(column))
+      shipped += ship(cells[column], sides[side].mirrors[i]);
+  });
+  return shipped;
+}
+
+function pullColumn(
+  vertices: Int32Array,
+  stamps: Int32Array,
+  changed: number,
+  cells: Float64Array,
+  mirror: Float64Array,
+): number {
+  let shipped = 0;
+  for (let local = 0; local < vertices.length; local++) {
+    const v = vertices[local];
+    if (stamps[v] !== changed) continue;
+    mirror[local] = cells[v];
+    shipped++;
+  }
+  return shipped;
+}
+
+function pullActivity(vertices: Int32Array, stamps: Int32Array, stamp: number, isActive: Uint8Array): void {
+  for (let local = 0; local < vertices.length; local++) isActive[local] = (stamp - 1 - stamps[vertices[local]]) >>> 31;
+}
+
+function pullMirrors(worker: Worker, view: ArcView, changes: Changes, side: Side): number {
+  const { stamps, sides } = worker.compiled;
+  const stamp = stampOf(changes.superstep);
+  const base = view[`${side}Base`];
+  const isIgnored = worker.state.program.activeDirection === (side === 'sources' ? 'in' : 'out');
+  if (!isIgnored) pullActivity(view[side], stamps, stamp, sides[side].isActive.subarray(base));
+  return shipColumns(worker, side, changes, (cells, mirror) =>
+    pullColumn(view[side], stamps, stamp + 1, cells, mirror.subarray(base)),
+  );
+}
+
+/** Ships a range's changed vertices to their mirrors, and lists the mirrors of its active ones. */
+export function pushRange(
+  worker: Worker,
+  routing: Record<Side, RoutingView>,
+  changes: Changes,
+  { range, active }: Pick<RangeReport, 'range' | 'active'>,
+): PushReport {
+  const { stamps, sides, inbox } = worker.compiled;
+  const { receivers } = inbox;
+  const [start] = boundsOf(worker.state.ranges, range);
+  const changed = stampOf(changes.superstep) + 1;
+  const report: PushReport = { shipped: 0, partitions: [] };
+  for (const side of SIDES) {
+    const { offsets, slots } = routing[side];
+    report.shipped += shipColumns(worker, side, changes, (cells, mirror) => {
+      let shipped = 0;
+      for (let i = start; i < start + active; i++) {
+        const v = receivers[i];
+        if (stamps[v] !== changed) continue;
+        for (let entry = offsets[v]; entry < offsets[v + 1]; entry++, shipped++) mirror[slots[entry]] = cells[v];
+      }
+      return shipped;
+    });
+  }
+  for (const side of activeSides(worker.state.program)) {
+    const { offsets, slots, places, stretches } = routing[side];
+    const { activeSlots, activeCounts } = sides[side];
+    const partitions = worker.state.sides[side].bases.length - 1;
+    const row = range * partitions;
+    for (let p = 0; p < partitions; p++) activeCounts[row + p] = 0;
+    for (let i = start; i < start + active; i++) {
+      for (let entry = offsets[receivers[i]], end = offsets[receivers[i] + 1]; entry < end; entry++) {
+        const stretch = row + places[entry];
+        if (activeCounts[stretch] === 0) report.partitions.push(places[entry]);
+        activeSlots[stretches[stretch] + activeCounts[stretch]++] = slots[entry];
+      }
+    }
+  }
+  worker.task.rows += active;
+  return report;
+}
+
+/** Moves one end's merged messages to the outbox, sorted by range. */
+function postMessages(
+  worker: Worker,
+  view: ArcView,
+  side: Side,
+  report: SendReport,
+  writerOf: () => ValueWriter,
+): void {
+  const { inbox, vertices, values, cuts } = worker.compiled.sides[side].mail!;
+  const { kinds, receivers, post } = inbox;
+  const { count: ranges, size } = worker.state.ranges;
+  const [base, mirrors] = [view[`${side}Base`], view[side]];
+  const next = cuts.subarray(view.number * (ranges + 1), (view.number + 1) * (ranges + 1)).fill(0);
+  for (let i = base; i < post.end; i++) next[((mirrors[receivers[i] - base] / size) | 0) + 1]++;
+  for (let range = 0; range < ranges; range++) if (next[range + 1] > 0) report.ranges.push(range);
+  countsToStarts(next, (next[0] = base));
+  for (let i = base; i < post.end; i++) {
+    const slot = receivers[i];
+    const vertex = mirrors[slot - base];
+    const place = next[((vertex / size) | 0) + 1]++;
+    if (kinds[slot] === Mail.number) {
+      vertices[place] = vertex;
+      values[place] = inbox.values[slot];
+    } else {
+      vertices[place] = ~vertex;
+      values[place] = writerOf().position;
+      writerOf().write(post.objects.get(slot));
+    }
+    kinds[slot] = Mail.none;
+  }
+  if (post.objects.size > 0) post.objects.clear();
+  report.messages += post.delivered;
+}
+
+/** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
+export function sendAlongArcs(
+  worker: Worker,
+  view: ArcView,
+  changes: Changes,
+  pushed: readonly number[] | undefined,
+): SendReport {
+  const { loops, sides } = worker.compiled;
+  const report: SendReport = { partition: view.number, messages: 0, shipped: 0, ranges: [], stream: undefined };
+  const mailedSides = SIDES.filter((side) => sides[side].mail);
+  for (const side of mailedSides) {
+    const { post } = sides[side].mail!.inbox;
+    post.end = view[`${side}Base`];
+    post.delivered = 0;
+  }
+
+  if (pushed) {
+    const partitions = worker.state.sides.sources.bases.length - 1;
+    const stamp = stampOf(changes.superstep);
+    for (const side of activeSides(worker.state.program)) {
+      const scan = (from: number, to: number): void =>
+        side === 'sources' ? loops.scanSources(view, from, to) : loops.scanTargets(view, from, to, stamp);
+      for (const range of pushed) {
+        const first = view[`${side}Base`] + view.cuts[side][range];
+        worker.inChunks(first, first + sides[side].activeCounts[range * partitions + view.number], scan);
+      }
+    }
+  } else {
+    for (const side of SIDES) report.shipped += pullMirrors(worker, view, changes, side);
+    worker.inChunks(0, view.targets.length, (from, to) => loops.scanAll(view, from, to));
+  }
+
+  let writer: ValueWriter | undefined;
+  for (const side of mailedSides)
+    postMessages(worker, view, side, report, () => (writer ??= new ValueWriter(worker.task)));
+  report.stream = writer?.finish();
+  worker.task.rows += report.messages;
+  return report;
+}

@@ -1,0 +1,183 @@
+// The working memory of a user's program. Mirrors of all partitions lie end to end, and a place among them is a slot.
+import type { ShippedClosure } from '../../closures/index.ts';
+import type { Batch } from '../../columns/types.ts';
+import type { Procedure } from '../../driver/job.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { fingerprint } from '../../plan/fingerprint.ts';
+import type { NamedColumn } from '../graph.ts';
+import type { Degrees } from '../storage/degrees.ts';
+import type { EdgePartition } from '../storage/edge-partition.ts';
+import { startsOf } from '../storage/partition-edges.ts';
+import type { VertexRanges } from '../storage/vertex-ranges.ts';
+
+export const SIDES = ['sources', 'targets'] as const;
+export type Side = (typeof SIDES)[number];
+
+export type Reader = Side | 'vertex';
+
+export const ACTIVE_DIRECTIONS = ['out', 'in', 'either', 'both'] as const;
+export type ActiveDirection = (typeof ACTIVE_DIRECTIONS)[number];
+
+/** What the user's functions read and send. */
+export interface Program {
+  activeDirection: ActiveDirection;
+  /** The vertex columns that are read or written. */
+  columns: string[];
+  /** The positions in `columns` that the vertex program reads, and that `sendMessage` reads at each end. */
+  reads: Record<Reader, number[]>;
+  /** Those that read every column, and so also any that the run adds. */
+  readersOfAll: Reader[];
+  attributes: string[];
+  /** The members of an edge that are used, other than its ends and attributes. */
+  members: readonly string[];
+}
+
+export function withColumns(program: Program, names: readonly string[]): Program {
+  const columns = [...program.columns, ...names];
+  const reads = { ...program.reads };
+  for (const reader of program.readersOfAll) reads[reader] = [...columns.keys()];
+  return { ...program, columns, reads };
+}
+
+/** What a mailbox holds for a slot or a vertex. */
+export const Mail = { none: 0, number: 1, object: 2 } as const;
+
+/** One merged message at most for each slot or vertex. An object is held by the task, outside shared memory. */
+export interface Mailbox {
+  kinds: Slice<'u8'>;
+  values: Slice<'f64'>;
+  /** Those that have a message. Each partition or range has its own stretch. */
+  receivers: Slice<'i32'>;
+}
+
+/** Each partition's messages, sorted by the range that they go to. */
+export interface Outbox {
+  /** `~vertex` if the value is the position of an object in the partition's stream. */
+  vertices: Slice<'i32'>;
+  values: Slice<'f64'>;
+  /** For each partition, `ranges.count + 1` bounds. */
+  cuts: Slice<'i32'>;
+}
+
+/** The mirrors at one end of the arcs. */
+export interface SideState {
+  /** The first slot of each partition. */
+  bases: number[];
+  /** One for each column that is read at this end. */
+  mirrors: Slice<'f64'>[];
+  /** For dense supersteps: 1 where the slot's vertex is active. */
+  isActive: Slice<'u8'>;
+  /** For sparse supersteps: the active slots, in a stretch for each partition and range, and how many each holds. */
+  activeSlots: Slice<'i32'>;
+  activeCounts: Slice<'i32'>;
+  /** Absent if the program never sends to this end. */
+  mail: { inbox: Mailbox; outbox: Outbox } | undefined;
+}
+
+/** A number, or NaN if `boxes` says what the value is. */
+export interface CellSlices {
+  numbers: Slice<'f64'>;
+  boxes: Slice<'i32'>;
+}
+
+export interface State {
+  /** Equal keys mean equal programs at equal addresses, which can share compiled loops. */
+  key: string;
+  program: Program;
+  ranges: VertexRanges;
+  cells: CellSlices[];
+  /** Twice the last superstep in which the vertex was active, plus 1 if a mirrored column changed then. */
+  stamps: Slice<'i32'>;
+  inbox: Mailbox;
+  sides: Record<Side, SideState>;
+}
+
+export type Functions<Fn = ShippedClosure> = Record<'sendMessage' | 'mergeMessages', Fn> & { vertexProgram?: Fn };
+
+/** What every task of a run is given. */
+export interface Setup {
+  state: State;
+  functions: Functions;
+  /** For each of the program's columns, its values before the run, if it had any. */
+  originals: (NamedColumn<Batch> | undefined)[];
+  degrees: Degrees;
+  /** For each range, its encoded values. */
+  arenas: (Slice<'u8'> | undefined)[];
+}
+
+export const SEND_MEMBERS: Record<Side, string> = { sources: 'sendToSrc', targets: 'sendToDst' };
+
+async function allocateMailbox(procedure: Procedure, size: number): Promise<Mailbox> {
+  return {
+    kinds: await procedure.zeros('u8', size),
+    values: procedure.allocate('f64', size),
+    receivers: procedure.allocate('i32', size),
+  };
+}
+
+interface Shape {
+  program: Program;
+  ranges: VertexRanges;
+  partitions: readonly EdgePartition[];
+}
+
+async function allocateSide(
+  procedure: Procedure,
+  { program, ranges, partitions }: Shape,
+  side: Side,
+): Promise<SideState> {
+  const bases = startsOf(partitions.map((partition) => partition[side].vertices.length));
+  const slots = bases[partitions.length];
+  const allocateOutbox = (): Outbox => ({
+    vertices: procedure.allocate('i32', slots),
+    values: procedure.allocate('f64', slots),
+    cuts: procedure.allocate('i32', partitions.length * (ranges.count + 1)),
+  });
+  const getsMail = program.members.includes(SEND_MEMBERS[side]);
+  return {
+    bases,
+    mirrors: program.reads[side].map(() => procedure.allocate('f64', slots)),
+    isActive: procedure.allocate('u8', slots),
+    activeSlots: procedure.allocate('i32', slots),
+    activeCounts: procedure.allocate('i32', ranges.count * partitions.length),
+    mail: getsMail ? { inbox: await allocateMailbox(procedure, slots), outbox: allocateOutbox() } : undefined,
+  };
+}
+
+/** `functions` are the fingerprints of the user's functions. */
+export async function allocateState(procedure: Procedure, shape: Shape, functions: unknown): Promise<State> {
+  const { program, ranges } = shape;
+  const { vertexCount } = ranges;
+  const state = {
+    program,
+    ranges,
+    cells: program.columns.map(() => ({
+      numbers: procedure.allocate('f64', vertexCount),
+      boxes: procedure.allocate('i32', vertexCount),
+    })),
+    stamps: procedure.allocate('i32', vertexCount),
+    inbox: await allocateMailbox(procedure, vertexCount),
+    sides: {
+      sources: await allocateSide(procedure, shape, 'sources'),
+      targets: await allocateSide(procedure, shape, 'targets'),
+    },
+  };
+  return { ...state, key: fingerprint([state, functions]) };
+}
+
+/** The stamp of a vertex that is active after a superstep, and unchanged. Superstep 0 is the initial message's. */
+export function stampOf(superstep: number): number {
+  return 2 * superstep;
+}
+
+const ACTIVE_SIDES: Record<ActiveDirection, readonly Side[]> = {
+  out: ['sources'],
+  in: ['targets'],
+  either: SIDES,
+  both: ['targets'],
+};
+
+/** The ends from which a sparse superstep finds its active arcs. */
+export function activeSides({ activeDirection }: Program): readonly Side[] {
+  return ACTIVE_SIDES[activeDirection];
+}

@@ -1,0 +1,102 @@
+// The half of a superstep that belongs to the masters: a range merges its messages and runs the vertex program.
+import type { Slice } from '../../memory/slice.ts';
+import { decodeValue, ValueReader } from '../../values/index.ts';
+import { boundsOf } from '../storage/vertex-ranges.ts';
+import { Mail, SIDES, stampOf } from './state.ts';
+import type { Worker } from './worker.ts';
+
+/** A partition that has messages for a range. */
+export interface Sender {
+  partition: number;
+  /** Its messages that are not numbers. */
+  stream: Slice<'u8'> | undefined;
+}
+
+/** A range after a superstep. Its active vertices are the first receivers in its stretch of the inbox. */
+export interface RangeReport {
+  range: number;
+  active: number;
+  /** The most arcs that the active vertices can make active. */
+  activeArcs: number;
+  /** The columns that changed at some vertex. */
+  written: number[];
+  missingColumns: string[];
+  arena: Slice<'u8'> | undefined;
+}
+
+/** Fills the range's part of the inbox, and gives how many vertices have a message. */
+export function collectMessages(worker: Worker, range: number, senders: readonly Sender[]): number {
+  const { task, state } = worker;
+  const { loops, sides, inbox } = worker.compiled;
+  const [start] = boundsOf(state.ranges, range);
+  inbox.post.end = start;
+  inbox.post.delivered = 0;
+  if (inbox.post.objects.size > 0) inbox.post.objects.clear();
+  for (const { partition, stream } of senders) {
+    const reader = stream && new ValueReader(task.heap.view(stream), task);
+    const readObject = (position: number): unknown => {
+      reader!.position = position;
+      return reader!.read();
+    };
+    for (const side of SIDES) {
+      const { mail } = sides[side];
+      if (!mail) continue;
+      const cut = partition * (state.ranges.count + 1) + range;
+      worker.inChunks(mail.cuts[cut], mail.cuts[cut + 1], (from, to) =>
+        loops.collect(mail.vertices, mail.values, from, to, readObject),
+      );
+    }
+  }
+  return inbox.post.end - start;
+}
+
+function report(worker: Worker, range: number, active: number): RangeReport {
+  const { inbox, written } = worker.compiled;
+  const [start] = boundsOf(worker.state.ranges, range);
+  let activeArcs = 0;
+  for (const degrees of worker.activeDegrees) {
+    for (let i = start; i < start + active; i++) activeArcs += degrees[inbox.receivers[i]];
+  }
+  worker.task.rows += active;
+  return {
+    range,
+    active,
+    activeArcs,
+    written: worker.state.cells.map((_, column) => column).filter((column) => written[column]),
+    missingColumns: [...worker.missingColumns],
+    arena: worker.store.arenas[range],
+  };
+}
+
+export function updateRange(worker: Worker, superstep: number, range: number, senders: readonly Sender[]): RangeReport {
+  const { loops, written } = worker.compiled;
+  const [start] = boundsOf(worker.state.ranges, range);
+  const active = collectMessages(worker, range, senders);
+  written.fill(0);
+  worker.inChunks(start, start + active, (from, to) => loops.update(from, to, stampOf(superstep)));
+  return report(worker, range, active);
+}
+
+/** Superstep 0: every vertex is active, and has the initial message if there is one. */
+export function startRange(worker: Worker, range: number, initialMessage: Uint8Array | undefined): RangeReport {
+  const { loops, written, inbox, stamps } = worker.compiled;
+  const [start, end] = boundsOf(worker.state.ranges, range);
+  worker.store.load(start, end);
+  for (let v = start; v < end; v++) inbox.receivers[v] = v;
+  written.fill(0);
+  if (initialMessage) {
+    const message = decodeValue(initialMessage, worker.task);
+    inbox.kinds.fill(typeof message === 'number' ? Mail.number : Mail.object, start, end);
+    if (typeof message === 'number') inbox.values.fill(message, start, end);
+    worker.inChunks(start, end, (from, to) => {
+      for (let v = from; v < to && typeof message !== 'number'; v++) {
+        inbox.post.objects.set(v, decodeValue(initialMessage, worker.task));
+      }
+      loops.update(from, to, stampOf(0));
+      inbox.post.objects.clear();
+    });
+  }
+  // No mirror has a value yet, so every vertex counts as changed.
+  stamps.fill(stampOf(0) + 1, start, end);
+  return report(worker, range, end - start);
+}

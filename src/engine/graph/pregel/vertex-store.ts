@@ -1,0 +1,190 @@
+// The master copies of a running program's vertex columns. Any cell can hold any value at any time: a number is stored as
+// it is, and anything else as NaN with a box that says where to find it.
+import { isNumeric, isPlainObject } from '../../columns/data-types.ts';
+import { sliceColumn } from '../../columns/gather.ts';
+import type { Column, DataType } from '../../columns/types.ts';
+import type { TaskContext } from '../../executor/task.ts';
+import { dataViewOf } from '../../ids/keys.ts';
+import { numbersOf } from '../../ids/survey.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { decodeValue, encodeValue } from '../../values/index.ts';
+import { columnOfNumbers, columnOfValues, type RowReader } from '../functions/new-columns.ts';
+import { readerOf } from '../functions/rows.ts';
+import { columnAt } from '../graph.ts';
+import { boundsOf } from '../storage/vertex-ranges.ts';
+import type { Setup } from './state.ts';
+
+// A box is a position in CONSTANTS; or ORIGINAL, for the value from before the run; or else a position in an arena.
+const CONSTANTS = [undefined, null, NaN, false, true];
+const ORIGINAL = CONSTANTS.length;
+const FIRST_ENTRY = 8;
+const LENGTH_BYTES = 4;
+const RECENT_VALUES = 1 << 13;
+
+interface Cells {
+  numbers: Float64Array;
+  boxes: Int32Array;
+  original: RowReader | undefined;
+  /** Decoded values by the low bits of their vertex, as ways to copy them. */
+  recent: ({ vertex: number; copy: () => unknown } | undefined)[] | undefined;
+}
+
+function isPrimitive(value: unknown): boolean {
+  return typeof value !== 'object' || value === null;
+}
+
+/** Every call of a user's function gets its own copy, so that changing one cannot change another's result. */
+function copierOf(decode: () => unknown): () => unknown {
+  const value = decode();
+  if (isPrimitive(value)) return () => value;
+  if (Array.isArray(value) && value.constructor === Array && value.every(isPrimitive)) return () => value.slice();
+  return isPlainObject(value) && Object.values(value).every(isPrimitive) ? () => ({ ...value }) : decode;
+}
+
+function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  return a.length === b.length && a.every((byte, i) => byte === b[i]);
+}
+
+/** Encoded values, each after its length. The first word is where the next one goes. */
+interface Arena {
+  bytes: Uint8Array;
+  words: DataView;
+}
+
+export class VertexStore {
+  /** A range's arena is replaced when it is full. */
+  readonly arenas: (Slice<'u8'> | undefined)[];
+  private readonly arenaViews: (Arena | undefined)[] = [];
+  private readonly columns: Cells[];
+
+  constructor(
+    private readonly task: TaskContext,
+    private readonly setup: Setup,
+  ) {
+    this.arenas = [...setup.arenas];
+    this.columns = setup.state.cells.map(({ numbers, boxes }) => ({
+      numbers: task.heap.view(numbers),
+      boxes: task.heap.view(boxes),
+      original: undefined,
+      recent: undefined,
+    }));
+  }
+
+  /** Gives the vertices `start` up to `end` their values from before the run. */
+  load(start: number, end: number): void {
+    const { heap } = this.task;
+    this.columns.forEach(({ numbers, boxes }, column) => {
+      const original = this.setup.originals[column];
+      boxes.fill(original ? ORIGINAL : CONSTANTS.indexOf(undefined), start, end);
+      if (!original || !isNumeric(original.type)) return void numbers.fill(NaN, start, end);
+      const part = sliceColumn(columnAt(original), start, end);
+      const nulls = part.nulls && heap.view(part.nulls);
+      const isLong = original.type.kind === 'long';
+      numbers.set(numbersOf(heap, part), start);
+      for (let v = start; v < end; v++) {
+        if (nulls?.[v - start] || (isLong && !Number.isSafeInteger(numbers[v]))) numbers[v] = NaN;
+      }
+    });
+  }
+
+  /** The value of a cell whose number is NaN. */
+  unbox(column: number, vertex: number): unknown {
+    const cells = this.columns[column];
+    const box = cells.boxes[vertex];
+    if (box < ORIGINAL) return CONSTANTS[box];
+    cells.recent ??= Array.from({ length: Math.min(RECENT_VALUES, cells.boxes.length) });
+    const place = vertex & (RECENT_VALUES - 1);
+    if (cells.recent[place]?.vertex !== vertex) {
+      cells.recent[place] = { vertex, copy: copierOf(() => this.decode(column, vertex)) };
+    }
+    return cells.recent[place].copy();
+  }
+
+  /** Stores anything but a plain number, and says whether that changed the cell. */
+  box(column: number, vertex: number, value: unknown): boolean {
+    const { numbers, boxes, recent } = this.columns[column];
+    const wasBoxed = Number.isNaN(numbers[vertex]);
+    if (wasBoxed && isPrimitive(value) && Object.is(this.unbox(column, vertex), value)) return false;
+    let box = CONSTANTS.findIndex((constant) => Object.is(constant, value));
+    if (box < 0) {
+      const bytes = encodeValue(value);
+      if (wasBoxed && boxes[vertex] >= ORIGINAL && sameBytes(bytes, this.bytesOf(column, vertex))) return false;
+      box = this.append(this.rangeOf(vertex), bytes);
+    }
+    numbers[vertex] = NaN;
+    boxes[vertex] = box;
+    if (recent) recent[vertex & (RECENT_VALUES - 1)] = undefined;
+    return true;
+  }
+
+  /** The vertices `start` up to `end` of a column, in the narrowest type that holds them. */
+  toColumn(column: number, start: number, end: number): [DataType, Column] {
+    const numbers = this.columns[column].numbers.subarray(start, end);
+    if (!numbers.includes(NaN)) return columnOfNumbers(this.task, numbers);
+    const values = Array.from(numbers, (number, i) => (Number.isNaN(number) ? this.decode(column, start + i) : number));
+    return columnOfValues(this.task, values);
+  }
+
+  private decode(column: number, vertex: number): unknown {
+    const cells = this.columns[column];
+    const box = cells.boxes[vertex];
+    if (box < ORIGINAL) return CONSTANTS[box];
+    if (box > ORIGINAL) return decodeValue(this.bytesOf(column, vertex), this.task);
+    cells.original ??= readerOf(this.task, this.setup.originals[column]!);
+    return cells.original(vertex);
+  }
+
+  private bytesOf(column: number, vertex: number): Uint8Array {
+    const box = this.columns[column].boxes[vertex];
+    if (box === ORIGINAL) return encodeValue(this.decode(column, vertex));
+    const { bytes, words } = this.arenaOf(this.rangeOf(vertex))!;
+    return bytes.subarray(box + LENGTH_BYTES, box + LENGTH_BYTES + words.getInt32(box));
+  }
+
+  private rangeOf(vertex: number): number {
+    return Math.floor(vertex / this.setup.state.ranges.size);
+  }
+
+  private arenaOf(range: number): Arena | undefined {
+    const slice = this.arenas[range];
+    if (!slice || this.arenaViews[range]) return this.arenaViews[range];
+    const bytes = this.task.heap.view(slice);
+    return (this.arenaViews[range] = { bytes, words: dataViewOf(bytes) });
+  }
+
+  private append(range: number, entry: Uint8Array): number {
+    const arena = this.arenaOf(range);
+    const size = LENGTH_BYTES + entry.length;
+    const hasRoom = arena && arena.words.getInt32(0) + size <= arena.bytes.length;
+    return appendTo(hasRoom ? arena : this.moveToNewArena(range, size), entry);
+  }
+
+  /** Leaves the overwritten values behind. The room to spare pays for the next move. */
+  private moveToNewArena(range: number, wanted: number): Arena {
+    const [start, end] = boundsOf(this.setup.state.ranges, range);
+    const forEachEntry = (visit: (entry: Uint8Array, boxes: Int32Array, vertex: number) => void): void =>
+      this.columns.forEach(({ numbers, boxes }, column) => {
+        for (let v = start; v < end; v++) {
+          if (Number.isNaN(numbers[v]) && boxes[v] > ORIGINAL) visit(this.bytesOf(column, v), boxes, v);
+        }
+      });
+    let live = FIRST_ENTRY + wanted;
+    forEachEntry((entry) => (live += LENGTH_BYTES + entry.length));
+    const slice = this.task.allocate('u8', 2 * live + 8 * (end - start));
+    const bytes = this.task.heap.view(slice);
+    const arena = { bytes, words: dataViewOf(bytes) };
+    arena.words.setInt32(0, FIRST_ENTRY);
+    forEachEntry((entry, boxes, v) => (boxes[v] = appendTo(arena, entry)));
+    this.task.free(this.arenas[range]);
+    this.arenas[range] = slice;
+    return (this.arenaViews[range] = arena);
+  }
+}
+
+function appendTo({ bytes, words }: Arena, entry: Uint8Array): number {
+  const position = words.getInt32(0);
+  words.setInt32(position, entry.length);
+  bytes.set(entry, position + LENGTH_BYTES);
+  words.setInt32(0, position + LENGTH_BYTES + entry.length);
+  return position;
+}

@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { column } from '../../support/graphs.ts';
+import { Simulation } from '../../support/simulation.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const DIFFUSION = {
+  initialMessage: 1,
+  vertexProgram: (v, message) => ({ heat: 0.15 + 0.85 * message }),
+  sendMessage: (e) => e.sendToDst(e.src.heat / e.src.outDegree),
+  mergeMessages: (a, b) => a + b,
+};
+
+const RUNS = {
+  PageRank: (graph, maxIter) => column(graph.pageRank({ maxIter, resetProbability: 0.01 }), 'pagerank'),
+  Pregel: (graph, maxIter) =>
+    column(graph.outerJoinVertices(graph.outDegrees).pregel({ ...DIFFUSION, maxIter }), 'heat'),
+};
+
+describe('on real workers', () => {
+  const { spark, session, Graph } = useSpark();
+  const graph = Graph.rmat({ scale: 11, seed: 1 });
+
+  async function untilRound(round: number, after: number) {
+    for (;;) {
+      const job = (await spark.jobs()).at(-1)!;
+      if (job.id > after && job.iterations.length >= round) return job;
+      await sleep(1);
+    }
+  }
+  const lastJob = async () => (await spark.jobs()).at(-1)!;
+
+  test.each(Object.entries(RUNS))('%s gives the same bits when an executor is killed in mid-run', async (_, run) => {
+    const expected = await run(graph, 150);
+    await spark.cluster.dropKeptResults();
+
+    const before = await lastJob();
+    const ranks = run(graph, 150);
+    await untilRound(5, before.id);
+    await spark.cluster.kill((await spark.cluster.executors()).find(({ alive }) => alive)!.id);
+
+    expect(await ranks).toEqual(expected);
+    const builds = (await lastJob()).stages.filter(({ name }) => name === 'Build the edge partitions');
+    expect(builds.length).toBeGreaterThan(1);
+  });
+
+  test.each(Object.entries(RUNS))('%s can be stopped', async (_, run) => {
+    await graph.numEdges();
+    const before = await lastJob();
+    const stopped = expect(run(graph, 1e9)).rejects.toThrow('Stopped');
+    await untilRound(3, before.id);
+    await session.engine.driver.cancel();
+    await stopped;
+  });
+});
+
+describe('on a simulated cluster', () => {
+  async function everything({ Graph }) {
+    const graph = Graph.rmat({ scale: 7, edgeFactor: 3, seed: 1 });
+    const found = graph
+      .outerJoinVertices(graph.outDegrees)
+      .pregel({ ...DIFFUSION, maxIter: 3 })
+      .pageRank({ maxIter: 3 })
+      .hits({ maxIter: 2 })
+      .connectedComponents()
+      .triangleCount()
+      .betweenness()
+      .louvain({ seed: 1 })
+      .labelPropagation({ as: 'label' });
+    return found.vertices.collect();
+  }
+
+  test.each([1, 2, 3, 4, 5, 6])('kills and executor count change no bit, and leak nothing (seed %i)', async (seed) => {
+    const expected = await new Simulation({ executors: 1 }).run(everything);
+    const simulation = new Simulation({ seed, executors: 1 + (seed % 4) });
+    Object.assign(simulation, { killsLeft: 3, killChance: 0.02 });
+
+    expect(await simulation.run(everything)).toEqual(expected);
+    expect(simulation.kills).toBeGreaterThan(0);
+    expect(simulation.leakedBytes()).toBe(0);
+  });
+});
