@@ -28,6 +28,11 @@ describe('what a cell sees', () => {
     expect(cells[2].text).toBe('42');
   });
 
+  test('a constant as a constant, and assigning to it is blamed on the assignment', async () => {
+    const [, assigner] = await notebook.run('const fixed = 1', '\nfixed = 2');
+    expect(assigner.error!.details.site).toEqual({ cell: assigner.id, line: 2 });
+  });
+
   test('nothing of a deleted cell', async () => {
     const [definer, reader] = await notebook.run('const gone = 1', 'gone');
     notebook.remove(definer.id);
@@ -37,8 +42,9 @@ describe('what a cell sees', () => {
   });
 
   test('nothing from below, and the error says so', async () => {
-    const [reader] = await notebook.run('late', 'const late = 1');
+    const [reader, , , caller] = await notebook.run('late', 'const get = () => late', 'const late = 1', 'get()');
     expect(reader.text).toContain('A cell below defines it');
+    expect(caller.text).toContain('A cell below defines it');
   });
 
   test('what a failed cell defined before it failed, and never an older value for the rest', async () => {

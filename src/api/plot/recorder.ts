@@ -68,10 +68,12 @@ const members: Record<string, unknown> = {
   indexOf: (_row: unknown, index: number) => index,
 };
 
+/** Asked for by `await`, `JSON.stringify` and `console.log`, not by the user. */
+const PROBED_NAMES = new Set(['then', 'toJSON', 'length', 'size', 'href', 'name', 'message', 'stack']);
+
 export const Plot = new Proxy(members, {
   get(target, name) {
-    // `then` and `toJSON` are asked for by the language, not by the user.
-    if (typeof name === 'symbol' || name in target || name === 'then' || name === 'toJSON') {
+    if (typeof name === 'symbol' || name in target || PROBED_NAMES.has(name)) {
       return Reflect.get(target, name);
     }
     throw new KindlingError(

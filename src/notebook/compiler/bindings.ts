@@ -13,7 +13,13 @@ export class Binding {
   }
 
   set value(value: unknown) {
-    this.write(value);
+    try {
+      this.write(value);
+    } catch (error) {
+      // The mistake is the assignment, but the top of this stack is in the cell that declared the constant.
+      Error.captureStackTrace(error as Error);
+      throw error;
+    }
   }
 }
 

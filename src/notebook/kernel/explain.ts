@@ -8,7 +8,7 @@ const UNKNOWN_NAME = /^([\p{ID_Continue}$]+) is not defined\.?/u;
 const LONGEST_UNGUESSABLE_NAME = 2;
 
 export interface NamesAround {
-  visible: Iterable<string>;
+  visible: string[];
   definedBelow: Resource[];
 }
 
@@ -24,7 +24,8 @@ export function explain(thrown: unknown, around: NamesAround): ErrorData {
 }
 
 function hintFor(name: string, { visible, definedBelow }: NamesAround): string {
-  if (definedBelow.includes(resources.name(name))) {
+  // A name that the running cell sees can be unknown only to a function from further up.
+  if (definedBelow.includes(resources.name(name)) || visible.includes(name)) {
     return 'A cell below defines it, but a cell sees only what is above it. Move that cell up.';
   }
   const suggestion = suggest(name, [...visible, 'console', 'Math', 'JSON', 'Object', 'Array', 'Number', 'Promise']);
