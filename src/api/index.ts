@@ -1,6 +1,8 @@
 // Loading this module also registers every operator and task that the API can ask for, which is why the driver and the
 // executors import it too.
 import { Check } from './check/check.ts';
+import * as F from './dataframe/functions/index.ts';
+import { WindowSpec } from './dataframe/window.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import { ALS } from './recommend/als.ts';
@@ -15,6 +17,10 @@ export interface Api {
   spark: SparkSession;
   /** Makes RDDs, broadcasts and accumulators. */
   sc: SparkContext;
+  /** The functions of columns, such as `F.col`, `F.avg` and `F.split`. */
+  F: typeof F;
+  /** Starts a window for `over`, as in `Window.partitionBy('genre').orderBy('title')`. */
+  Window: WindowSpec;
   /** Makes graphs from tables, or from a seed. */
   Graph: GraphFactory;
   /** Picks and trains a good recommender for your ratings. It also has the baselines and EASE. */
@@ -35,6 +41,8 @@ export function createApi(session: Session): Api {
   return {
     spark,
     sc: spark.sparkContext,
+    F,
+    Window: new WindowSpec(),
     Graph: new GraphFactory(session),
     Recommender,
     ALS,

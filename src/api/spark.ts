@@ -1,8 +1,12 @@
 import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings.ts';
 import type { JobRecord } from '../engine/events/records.ts';
+import { checkArgument, is } from '../engine/options.ts';
 import { Cluster, fromThisLine } from './cluster.ts';
-import { createDataFrame } from './dataframe/create.ts';
-import type { DataFrame, Row } from './dataframe/dataframe.ts';
+import { findView } from './dataframe/build-plan.ts';
+import { createDataFrame, createRange } from './dataframe/create.ts';
+import { DataFrame } from './dataframe/dataframe.ts';
+import { runSql } from './dataframe/sql.ts';
+import { Catalog } from './dataframe/views.ts';
 import { DataFrameReader } from './files/reader.ts';
 import type { Session } from './session.ts';
 import { SparkContext } from './spark-context.ts';
@@ -25,9 +29,35 @@ export class SparkSession {
     return new DataFrameReader(this.#session);
   }
 
-  /** A DataFrame of these rows. */
-  createDataFrame(rows: readonly Row[]): DataFrame {
-    return createDataFrame(this.#session, rows);
+  /** The temporary views. */
+  get catalog(): Catalog {
+    return new Catalog(this.#session);
+  }
+
+  /**
+   * A DataFrame of these rows: objects, or arrays. `schema` names the columns (`['id', 'name']`) or also gives their
+   * types (`'id BIGINT, name STRING'`). Without it, the types come from the values.
+   */
+  createDataFrame(rows: readonly unknown[], schema?: string | readonly string[]): DataFrame {
+    return createDataFrame(this.#session, rows, schema);
+  }
+
+  /** A column `id` of the whole numbers from `start`, by default 0, up to but not including `end`. */
+  range(end: number): DataFrame;
+  range(start: number, end: number, step?: number, partitions?: number): DataFrame;
+  range(first: number, end?: number, step = 1, partitions?: number): DataFrame {
+    return createRange(this.#session, { start: end === undefined ? 0 : first, end: end ?? first, step, partitions });
+  }
+
+  /** Runs SQL over the temporary views. `:name` in the query stands for a parameter, which always stays a value. */
+  sql(query: string, parameters: Record<string, unknown> = {}): DataFrame {
+    return runSql(this.#session, query, parameters);
+  }
+
+  /** A temporary view, as a DataFrame. */
+  table(name: string): DataFrame {
+    checkArgument('The name of a table', name, is.text);
+    return new DataFrame(this.#session, findView(this.#session, name)).alias(name);
   }
 
   /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */

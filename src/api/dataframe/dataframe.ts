@@ -1,47 +1,251 @@
-import { typeName } from '../../engine/columns/data-types.ts';
-import { rowReader } from '../../engine/columns/read.ts';
-import type { Table } from '../../engine/columns/types.ts';
-import { collectRows, countRows, schemaOf } from '../../engine/sql/actions.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { checkArgument, is } from '../../engine/options.ts';
 import { rowsOfTable } from '../../engine/rdd/sources.ts';
-import { toOutput, type Output } from '../output.ts';
-import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import * as columns from '../../engine/sql/operators/columns.ts';
+import * as rows from '../../engine/sql/operators/rows.ts';
+import { describe, unpivot } from '../../engine/sql/operators/summaries.ts';
+import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
+import type { Row } from './actions.ts';
+import {
+  conditionOf,
+  entriesOf,
+  named,
+  NAMES,
+  sampleDraw,
+  splitDraws,
+  type SampleOptions,
+  type SplitOptions,
+} from './arguments.ts';
+import { Column, type ColumnOrName } from './column.ts';
+import { DataFrameCombining } from './combining.ts';
+import { derive } from './derive.ts';
+import { columnReference, expressionOf, sortKeyOf } from './expressions.ts';
+import { GroupedData, type Aggregates } from './grouped.ts';
+import { MissingValues } from './missing-values.ts';
+import { defineView } from './views.ts';
+import type { Columns } from './window.ts';
 
-export type Row = Record<string, unknown>;
+export type { Row };
 
-/** A table with named, typed columns, spread over the executors. */
-export class DataFrame extends PlanHandle<Table> {
-  collect(): Promise<Row[]> {
-    return this.take(Infinity);
+/** Names given one by one, or in arrays. */
+type Names = (string | readonly string[])[];
+
+const PARTITIONS = is.integer(1, 4096);
+const BASIC_STATISTICS = ['count', 'mean', 'stddev', 'min', 'max'];
+
+function checkedNames(method: string, names: Names): string[] {
+  checkArgument(`The names given to ${method}`, names.flat(), NAMES);
+  return names.flat();
+}
+
+/** A table with named, typed columns, spread over the executors. It is lazy: nothing runs before an action. */
+export class DataFrame extends DataFrameCombining {
+  /** This DataFrame's own column, which tells it from another's of the same name in a join. */
+  col(name: string): Column {
+    checkArgument('The name of a column', name, is.text);
+    return new Column(columnReference(name, planOf(this).id));
   }
 
-  take(count: number): Promise<Row[]> {
-    return sessionOf(this).run(collectRows([planOf(this)], null), ({ schema, partitions }, heap) => {
-      const rows: Row[] = [];
-      for (const batch of partitions) {
-        const rowAt = rowReader(heap, batch, schema);
-        for (let row = 0; row < batch.rows && rows.length < count; row++) rows.push(rowAt(row));
-      }
-      return rows;
+  /** These columns, given by name or as expressions. */
+  select(...selected: Columns): DataFrame {
+    return derive(this, columns.select, { items: selected.flat().map(expressionOf) });
+  }
+
+  /** Like `select`, in SQL's syntax: `selectExpr('title', 'rating * 2 AS stars')`. */
+  selectExpr(...expressions: Names): DataFrame {
+    return derive(this, columns.select, { items: checkedNames('selectExpr', expressions).map(parseExpressionText) });
+  }
+
+  /** Adds a column, or replaces the one of that name. */
+  withColumn(name: string, column: ColumnOrName): DataFrame {
+    return derive(this, columns.withColumns, { columns: [named(name, column)] });
+  }
+
+  /** Adds or replaces several columns. */
+  withColumns(added: Record<string, ColumnOrName>): DataFrame {
+    return derive(this, columns.withColumns, {
+      columns: entriesOf('The argument of withColumns', added).map(([name, column]) => named(name, column)),
     });
   }
 
-  count(): Promise<number> {
-    return sessionOf(this).run(countRows([planOf(this)], null));
+  withColumnRenamed(name: string, newName: string): DataFrame {
+    checkedNames('withColumnRenamed', [name, newName]);
+    return derive(this, columns.rename, { names: [[name, newName]] });
   }
 
-  async schema(): Promise<{ name: string; type: string }[]> {
-    const schema = await sessionOf(this).run(schemaOf([planOf(this)], null));
-    return schema.map(({ name, type }) => ({ name, type: typeName(type) }));
+  /** Takes the new name for each old one. */
+  withColumnsRenamed(newNames: Record<string, string>): DataFrame {
+    const names = entriesOf('The argument of withColumnsRenamed', newNames);
+    checkedNames('withColumnsRenamed', names);
+    return derive(this, columns.rename, { names });
   }
 
-  async columns(): Promise<string[]> {
-    return (await this.schema()).map((field) => field.name);
+  /** Renames all the columns, in order. */
+  toDF(...names: Names): DataFrame {
+    return names.length === 0 ? this : derive(this, columns.nameColumns, { names: checkedNames('toDF', names) });
   }
 
-  async [toOutput](): Promise<Output> {
-    const [columns, rows, totalRows] = await Promise.all([this.schema(), this.take(100), this.count()]);
-    return { kind: 'table', columns, rows: rows.map((row) => columns.map(({ name }) => row[name])), totalRows };
+  /** Without these columns. */
+  drop(...dropped: Columns): DataFrame {
+    const references = dropped.flat().map((column) => {
+      const expression = expressionOf(column);
+      if (expression.kind !== 'column') throw new KindlingError('drop takes columns or their names, not expressions.');
+      return typeof column === 'string' ? column : expression;
+    });
+    return derive(this, columns.drop, { columns: references });
+  }
+
+  /** Names the DataFrame, so that its columns can be written `name.column`, as a self-join needs. */
+  alias(name: string): DataFrame {
+    checkArgument('An alias', name, is.text);
+    return derive(this, columns.alias, { name });
+  }
+
+  /** The same as `alias`. */
+  as(name: string): DataFrame {
+    return this.alias(name);
+  }
+
+  /** The rows for which a condition holds: `'rating >= 4'`, `F.col('rating').geq(4)` or, more slowly, `row => row.rating >= 4`. */
+  filter(condition: string | Column | ((row: Row) => unknown)): DataFrame {
+    return derive(this, rows.filter, { condition: conditionOf(condition) });
+  }
+
+  /** The same as `filter`. */
+  where(condition: string | Column | ((row: Row) => unknown)): DataFrame {
+    return this.filter(condition);
+  }
+
+  /** Sorts by these columns: ascending with nulls first, unless marked with `desc`. Rows that tie keep their order. */
+  orderBy(...keys: Columns): DataFrame {
+    return derive(this, rows.sort, { keys: keys.flat().map(sortKeyOf), withinPartitions: false });
+  }
+
+  /** The same as `orderBy`. */
+  sort(...keys: Columns): DataFrame {
+    return this.orderBy(...keys);
+  }
+
+  /** Sorts each partition by itself, with no shuffle. */
+  sortWithinPartitions(...keys: Columns): DataFrame {
+    return derive(this, rows.sort, { keys: keys.flat().map(sortKeyOf), withinPartitions: true });
+  }
+
+  /** The first rows. After `orderBy` it finds them without sorting the rest. */
+  limit(count: number): DataFrame {
+    checkArgument('The count given to limit', count, is.integer(0));
+    return derive(this, rows.limit, { count, offset: 0 });
+  }
+
+  /** Without the first rows. */
+  offset(count: number): DataFrame {
+    checkArgument('The count given to offset', count, is.integer(0));
+    return derive(this, rows.limit, { count: Infinity, offset: count });
+  }
+
+  /** Each different row once. */
+  distinct(): DataFrame {
+    return derive(this, rows.dropDuplicates, {});
+  }
+
+  /** Keeps the first of the rows that agree in these columns: by default, in all. */
+  dropDuplicates(...subset: Names): DataFrame {
+    const names = checkedNames('dropDuplicates', subset);
+    return derive(this, rows.dropDuplicates, { subset: names.length > 0 ? names : undefined });
+  }
+
+  /** Groups the rows that agree in these columns. Go on with `agg`, `count` or `pivot`. */
+  groupBy(...keys: Columns): GroupedData {
+    return new GroupedData(this, { keys: keys.flat().map(expressionOf) });
+  }
+
+  /** Aggregates all the rows into one. */
+  agg(...aggregates: Aggregates): DataFrame {
+    return this.groupBy().agg(...aggregates);
+  }
+
+  /** Turns columns into rows: each of `values`, by default all but the `ids`, gives a row with its name and its value. */
+  unpivot(
+    ids: string | readonly string[],
+    values?: readonly string[],
+    nameColumn = 'variable',
+    valueColumn = 'value',
+  ): DataFrame {
+    checkedNames('unpivot', [ids, values ?? [], nameColumn, valueColumn]);
+    return derive(this, unpivot, {
+      ids: [ids].flat(),
+      values: values && [...values],
+      names: [nameColumn, valueColumn],
+    });
+  }
+
+  /** The count, mean, standard deviation, least and greatest of these columns: by default, all with numbers or text. */
+  describe(...names: Names): DataFrame {
+    return derive(this, describe, { names: checkedNames('describe', names), statistics: BASIC_STATISTICS });
+  }
+
+  /** Like `describe`, with quartiles, or with the statistics that you name, such as `'mean'` and `'90%'`. */
+  summary(...statistics: Names): DataFrame {
+    const chosen = checkedNames('summary', statistics);
+    const rule = is.either(is.oneOf(BASIC_STATISTICS), {
+      expected: 'a percentage such as "90%"',
+      accepts: (text) => /^\d+(\.\d+)?%$/.test(text as string),
+    });
+    for (const statistic of chosen) checkArgument('A statistic', statistic, rule);
+    return derive(this, describe, {
+      names: [],
+      statistics: chosen.length > 0 ? chosen : BASIC_STATISTICS.toSpliced(4, 0, '25%', '50%', '75%'),
+    });
+  }
+
+  /** Drops, fills or replaces missing values. */
+  get na(): MissingValues {
+    return new MissingValues(this);
+  }
+
+  /** About this fraction of the rows. With one seed, a smaller sample lies within a larger one. */
+  sample(fraction: number, options: SampleOptions | number = {}): DataFrame {
+    return derive(this, rows.sample, sampleDraw(sessionOf(this), fraction, options));
+  }
+
+  /** Parts whose sizes are about in proportion to the weights. Every row is in exactly one. */
+  randomSplit(weights: readonly number[], options: SplitOptions | number = {}): DataFrame[] {
+    return splitDraws(sessionOf(this), weights, options).map((draw) => derive(this, rows.sample, draw));
+  }
+
+  /** Shuffles into this many partitions: evenly, or so that rows that agree in the columns are together. */
+  repartition(first: number | ColumnOrName, ...keys: Columns): DataFrame {
+    if (typeof first !== 'number')
+      return derive(this, rows.repartition, {
+        partitions: undefined,
+        keys: [first, ...keys].flat().map(expressionOf),
+        shuffle: true,
+      });
+    checkArgument('The number of partitions', first, PARTITIONS);
+    return derive(this, rows.repartition, { partitions: first, keys: keys.flat().map(expressionOf), shuffle: true });
+  }
+
+  /** Merges neighbouring partitions down to this many. Rows keep their order. */
+  coalesce(partitions: number): DataFrame {
+    checkArgument('The number of partitions', partitions, PARTITIONS);
+    return derive(this, rows.repartition, { partitions, keys: [], shuffle: false });
+  }
+
+  /** Gives `change(this)`, so that your own steps fit in a chain. */
+  transform<T>(change: (dataFrame: DataFrame) => T): T {
+    return change(this);
+  }
+
+  /** Lets SQL read this DataFrame by a name, in this cell and those below. */
+  createOrReplaceTempView(name: string): void {
+    defineView(sessionOf(this), name, planOf(this), true);
+  }
+
+  /** Like `createOrReplaceTempView`, but a name that is taken is an error. */
+  createTempView(name: string): void {
+    defineView(sessionOf(this), name, planOf(this), false);
   }
 
   /** The rows as an RDD of plain objects, in the same partitions. */

@@ -1,7 +1,8 @@
 import type { Allocator } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
+import { encodeValue } from '../values/index.ts';
 import { elementType } from './data-types.ts';
-import { DictionaryBuilder } from './dictionary.ts';
+import { DictionaryBuilder, RunsBuilder } from './dictionary.ts';
 import { allocateArray } from './scratch.ts';
 import type { Column, DataType } from './types.ts';
 import { fromJavaScript, type Long, type Value } from './values.ts';
@@ -71,7 +72,7 @@ function packValues(allocator: Allocator, type: DataType, values: readonly Value
       };
     }
     case 'object':
-      throw new TypeError('Object columns cannot be built.');
+      return packObjects(allocator, values);
   }
 }
 
@@ -91,4 +92,13 @@ export function buildColumn(allocator: Allocator, type: DataType, values: ArrayL
     type,
     Array.from(values, (value) => fromJavaScript(value, type)),
   );
+}
+
+function packObjects(allocator: Allocator, values: readonly Value[]): Column {
+  const builder = new RunsBuilder(allocator);
+  for (const value of values) {
+    const bytes = encodeValue(value);
+    builder.append(bytes, 0, bytes.length);
+  }
+  return { encoding: 'serialized', values: builder.finish() };
 }

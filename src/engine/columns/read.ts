@@ -1,4 +1,6 @@
+import type { TaskContext } from '../executor/task.ts';
 import type { Heap } from '../memory/heap.ts';
+import { decodeValue } from '../values/index.ts';
 import { elementType, fieldsOf } from './data-types.ts';
 import { RunsView } from './dictionary.ts';
 import type { Batch, ByteRuns, Column, DataType, Schema } from './types.ts';
@@ -24,7 +26,7 @@ export function textReader(heap: Heap, dictionary: ByteRuns): (entry: number) =>
   };
 }
 
-function presentValueReader(heap: Heap, column: Column, type: DataType): ValueAt {
+function presentValueReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): ValueAt {
   switch (column.encoding) {
     case 'plain': {
       const values = heap.view(column.values);
@@ -39,7 +41,7 @@ function presentValueReader(heap: Heap, column: Column, type: DataType): ValueAt
     }
     case 'list': {
       const offsets = heap.view(column.offsets);
-      const elementAt = valueReader(heap, column.elements, elementType(type));
+      const elementAt = valueReader(heap, column.elements, elementType(type), task);
       return (row) => {
         const list: Value[] = [];
         for (let i = offsets[row]; i < offsets[row + 1]; i++) list.push(elementAt(i));
@@ -47,25 +49,27 @@ function presentValueReader(heap: Heap, column: Column, type: DataType): ValueAt
       };
     }
     case 'struct': {
-      const fields = fieldsOf(type).map((field, i) => valueReader(heap, column.fields[i], field.type));
+      const fields = fieldsOf(type).map((field, i) => valueReader(heap, column.fields[i], field.type, task));
       return (row) => fields.map((fieldAt) => fieldAt(row));
     }
-    case 'serialized':
-      throw new TypeError('Object columns cannot be read.');
+    case 'serialized': {
+      const { bytes, offsets } = new RunsView(heap, column.values);
+      return (row) => decodeValue(bytes.slice(offsets[row], offsets[row + 1]), task) as Value;
+    }
   }
 }
 
-/** Reads single rows of a column, in the form that expressions use. */
-export function valueReader(heap: Heap, column: Column, type: DataType): ValueAt {
-  const valueAt = presentValueReader(heap, column, type);
+/** Reads single rows of a column, in the form that expressions use. In a task, give it, for the sake of classes. */
+export function valueReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): ValueAt {
+  const valueAt = presentValueReader(heap, column, type, task);
   if (!column.nulls) return valueAt;
   const nulls = heap.view(column.nulls);
   return (row) => (nulls[row] ? null : valueAt(row));
 }
 
 /** Reads single rows of a column, as users get them. */
-export function columnReader(heap: Heap, column: Column, type: DataType): (row: number) => unknown {
-  const valueAt = valueReader(heap, column, type);
+export function columnReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): (row: number) => unknown {
+  const valueAt = valueReader(heap, column, type, task);
   return ['long', 'double', 'string'].includes(type.kind) ? valueAt : (row) => toJavaScript(valueAt(row), type);
 }
 
@@ -98,14 +102,33 @@ export function readColumn(
   return values;
 }
 
+/** The column names, with a number added to each repeat (`id`, `id_2`), since an object has one value for a name. */
+export function distinctNames(schema: Schema): string[] {
+  const taken = new Set(schema.map(({ name }) => name));
+  const seen = new Set<string>();
+  return schema.map(({ name }) => {
+    if (seen.size < seen.add(name).size) return name;
+    let number = 2;
+    while (taken.has(`${name}_${number}`)) number++;
+    taken.add(`${name}_${number}`);
+    return `${name}_${number}`;
+  });
+}
+
 /** Reads single rows of a batch as plain objects. */
-export function rowReader(heap: Heap, batch: Batch, schema: Schema): (row: number) => Record<string, unknown> {
-  const readers = schema.map((field, i) => columnReader(heap, batch.columns[i], field.type));
+export function rowReader(
+  heap: Heap,
+  batch: Batch,
+  schema: Schema,
+  task?: TaskContext,
+): (row: number) => Record<string, unknown> {
+  const readers = schema.map((field, i) => columnReader(heap, batch.columns[i], field.type, task));
+  const names = distinctNames(schema);
   // A copy of this has every name as its own property, so that assigning `__proto__` sets no prototype.
-  const template: Record<string, unknown> = Object.fromEntries(schema.map(({ name }) => [name, null]));
+  const template: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, null]));
   return (row) => {
     const record = { ...template };
-    for (let i = 0; i < readers.length; i++) record[schema[i].name] = readers[i](row);
+    for (let i = 0; i < readers.length; i++) record[names[i]] = readers[i](row);
     return record;
   };
 }

@@ -1,15 +1,77 @@
+import { packColumn } from '../columns/build.ts';
 import { sumOf } from '../columns/concat.ts';
-import type { Table } from '../columns/types.ts';
-import { defineOperator, type Plan } from '../plan/plan.ts';
+import { STRING } from '../columns/data-types.ts';
+import type { Batch, Schema, Table } from '../columns/types.ts';
+import type { Job } from '../driver/job.ts';
+import { defineTask } from '../executor/task.ts';
+import { defineOperator, type Operator, type Plan } from '../plan/plan.ts';
+import { Analysis } from './analysis/analysis.ts';
+import { visibleAttributes } from './analysis/relation.ts';
+import { explain, toTable, type Request } from './execution.ts';
+import type { Logical } from './logical.ts';
 
-export const collectRows = defineOperator('collect', (job, [input]: [Plan<Table>]) => job.lower(input));
+type Input = [Plan<Table>];
 
-export const schemaOf = defineOperator(
-  'schema',
-  async (job, [input]: [Plan<Table>]) => (await job.lower(input)).schema,
+async function requestFor(job: Job, input: Plan<Table>): Promise<Request> {
+  const relation = await new Analysis(job).relationOf(input);
+  return { node: relation.node, columns: visibleAttributes(relation) };
+}
+
+/** The same rows in any order. Whatever lies below the last steps keeps its order, which a sample depends on. */
+function unordered(node: Logical): Logical {
+  if (node.kind === 'project') return { ...node, child: unordered(node.child) };
+  return node.kind === 'sort' ? node.child : node;
+}
+
+async function countOf(job: Job, { node }: Request): Promise<number> {
+  const { partitions } = node.kind === 'scan' ? node.table : await toTable(job, { node: unordered(node), columns: [] });
+  return sumOf((await job.summarize(partitions)).map((batch) => batch.rows));
+}
+
+function firstRows(job: Job, { node, columns }: Request, count: number): Promise<Table> {
+  return toTable(job, { node: { kind: 'limit', child: node, count, offset: 0 }, columns });
+}
+
+function taking(name: string): Operator<Input, number, Table> {
+  return defineOperator(name, async (job, [input]: Input, count: number) =>
+    firstRows(job, await requestFor(job, input), count),
+  );
+}
+
+export const collectRows = defineOperator('collect', (job, [input]: Input) => job.lower(input));
+export const takeRows = taking('take');
+export const showRows = taking('show');
+export const countRows = defineOperator('count', async (job, [input]: Input) =>
+  countOf(job, await requestFor(job, input)),
 );
 
-export const countRows = defineOperator('count', async (job, [input]: [Plan<Table>]) => {
-  const batches = await job.summarize((await job.lower(input)).partitions);
-  return sumOf(batches.map((batch) => batch.rows));
+/** The first rows, and how many there are in all. */
+export const previewRows = defineOperator('display', async (job, [input]: Input, count: number) => {
+  const request = await requestFor(job, input);
+  const table = await firstRows(job, request, count);
+  const shown = sumOf((await job.summarize(table.partitions)).map((batch) => batch.rows));
+  return { table, totalRows: shown < count ? shown : await countOf(job, request) };
+});
+
+export const schemaOf = defineOperator('schema', async (job, [input]: Input): Promise<Schema> => {
+  const { columns } = await requestFor(job, input);
+  return columns.map(({ name, type }) => ({ name, type }));
+});
+
+export const explainPlan = defineOperator('explain', async (job, [input]: Input) =>
+  explain(job, await requestFor(job, input)),
+);
+
+const packLines = defineTask('sql.packLines', (task, lines: string[]): Batch => ({
+  rows: lines.length,
+  columns: [packColumn(task, STRING, lines)],
+}));
+
+/** SQL's EXPLAIN: a table with a row for each line. */
+export const explained = defineOperator('EXPLAIN', async (job, [input]: Input): Promise<Table> => {
+  const lines = (await explain(job, await requestFor(job, input))).split('\n');
+  return {
+    schema: [{ name: 'plan', type: STRING }],
+    partitions: job.dataset({ name: 'Explain', task: packLines, shared: lines, partitions: 1 }).blocks,
+  };
 });

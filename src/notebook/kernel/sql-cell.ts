@@ -16,9 +16,7 @@ export function compileSqlCell({ id, source, name }: Cell, spark: SparkSession):
     );
   }
   const query = (): DataFrame => {
-    const result = (
-      spark as unknown as { sql(query: string): DataFrame & { createOrReplaceTempView(name: string): void } }
-    ).sql(source);
+    const result = spark.sql(source);
     if (name) result.createOrReplaceTempView(name);
     return result;
   };

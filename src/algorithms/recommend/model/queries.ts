@@ -149,7 +149,7 @@ export const recommend = defineQuery(
 );
 
 export const explain = defineQuery(
-  'explain',
+  'model.explain',
   'ranker',
   (inquiry, { who, item, count }: { who: Who; item: Id; count: number }): Reason[] => {
     const { heap } = inquiry.task;

@@ -1,0 +1,123 @@
+import { typeName } from '../../engine/columns/data-types.ts';
+import { columnReader, rowReader, valueReader } from '../../engine/columns/read.ts';
+import type { Schema, Table } from '../../engine/columns/types.ts';
+import type { Heap } from '../../engine/memory/heap.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import {
+  collectRows,
+  countRows,
+  explainPlan,
+  previewRows,
+  schemaOf,
+  showRows,
+  takeRows,
+} from '../../engine/sql/actions.ts';
+import { valueText } from '../../engine/sql/functions/value-text.ts';
+import { toOutput, type Output } from '../output.ts';
+import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import { readRows, type ComputedTable } from './reading.ts';
+import { gridText, schemaText } from './text.ts';
+
+/** A row as a plain object, by column name. */
+// oxlint-disable-next-line typescript/no-explicit-any -- a column's type is not known before an action
+export type Row = Record<string, any>;
+
+export interface ShowOptions {
+  /** The most characters in a cell: 20 by default, and all if `false`. */
+  truncate?: boolean | number;
+}
+
+const PREVIEWED_ROWS = 100;
+
+function asObjects(table: ComputedTable, heap: Heap): Row[] {
+  return readRows(table, heap, (batch) => rowReader(heap, batch, table.schema));
+}
+
+function asTexts(table: ComputedTable, heap: Heap): string[][] {
+  const rows = readRows(table, heap, ({ columns }) => {
+    const readers = table.schema.map(({ type }, i) => valueReader(heap, columns[i], type));
+    return (row) => readers.map((valueAt, i) => valueText(valueAt(row), table.schema[i].type, 'NULL'));
+  });
+  return [table.schema.map(({ name }) => name), ...rows];
+}
+
+function described(schema: Schema): { name: string; type: string }[] {
+  return schema.map(({ name, type }) => ({ name, type: typeName(type) }));
+}
+
+/** The methods of a DataFrame that run a job. */
+export abstract class DataFrameActions extends PlanHandle<Table> {
+  /** All the rows. A result too large for the notebook is refused. */
+  collect(): Promise<Row[]> {
+    return sessionOf(this).run(collectRows([planOf(this)], null), asObjects);
+  }
+
+  /** The first rows. It computes only as many partitions as it needs. */
+  take(count: number): Promise<Row[]> {
+    checkArgument('The count given to take', count, is.integer(0));
+    return sessionOf(this).run(takeRows([planOf(this)], count), asObjects);
+  }
+
+  /** The first row, or null if there is none. */
+  async first(): Promise<Row | null> {
+    return (await this.take(1))[0] ?? null;
+  }
+
+  /** `first`, or with a count, `take`. */
+  head(): Promise<Row | null>;
+  head(count: number): Promise<Row[]>;
+  head(count?: number): Promise<Row | Row[] | null> {
+    return count === undefined ? this.first() : this.take(count);
+  }
+
+  /** The number of rows. */
+  count(): Promise<number> {
+    return sessionOf(this).run(countRows([planOf(this)], null));
+  }
+
+  async isEmpty(): Promise<boolean> {
+    return (await this.first()) === null;
+  }
+
+  /** The name and type of each column, such as `bigint`, `double`, `string` or `array<string>`. */
+  async schema(): Promise<{ name: string; type: string }[]> {
+    return described(await sessionOf(this).run(schemaOf([planOf(this)], null)));
+  }
+
+  /** The names of the columns. */
+  async columns(): Promise<string[]> {
+    return (await this.schema()).map((field) => field.name);
+  }
+
+  /** Prints the columns and their types, as a tree. */
+  async printSchema(): Promise<void> {
+    sessionOf(this).print(schemaText(await sessionOf(this).run(schemaOf([planOf(this)], null))));
+  }
+
+  /** Prints the first rows as text, as Spark does. A DataFrame that ends a cell is shown as a table without it. */
+  async show(count = 20, options: ShowOptions | boolean | number = {}): Promise<void> {
+    checkArgument('The count given to show', count, is.integer(0));
+    const given = typeof options === 'object' ? options : { truncate: options };
+    const { truncate = true } = checkOptions('show', given, { truncate: is.either(is.boolean, is.integer(0)) });
+    const rows = await sessionOf(this).run(showRows([planOf(this)], count + 1), asTexts);
+    const footer = rows.length > count + 1 ? `\nonly showing top ${count} ${count === 1 ? 'row' : 'rows'}` : '';
+    sessionOf(this).print(gridText(rows.slice(0, count + 1), truncate === true ? 20 : Number(truncate)) + footer);
+  }
+
+  /** Prints the logical plan, the physical plan and the stages, and gives that text. */
+  async explain(): Promise<string> {
+    const text = await sessionOf(this).run(explainPlan([planOf(this)], null));
+    sessionOf(this).print(text);
+    return text;
+  }
+
+  [toOutput](): Promise<Output> {
+    return sessionOf(this).run(previewRows([planOf(this)], PREVIEWED_ROWS), ({ table, totalRows }, heap): Output => {
+      const rows = readRows(table, heap, ({ columns }) => {
+        const readers = table.schema.map(({ type }, i) => columnReader(heap, columns[i], type));
+        return (row) => readers.map((valueAt) => valueAt(row));
+      });
+      return { kind: 'table', columns: described(table.schema), rows, totalRows };
+    });
+  }
+}

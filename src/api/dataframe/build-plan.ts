@@ -1,0 +1,73 @@
+import { captureClosure } from '../../engine/closures/index.ts';
+import { DATE, LONG, TIMESTAMP } from '../../engine/columns/data-types.ts';
+import type { Table } from '../../engine/columns/types.ts';
+import { MILLIS_PER_DAY, millisToMicros } from '../../engine/columns/values.ts';
+import { suggest } from '../../engine/errors.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { replaceAll } from '../../engine/plan/walk.ts';
+import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
+import { literal, type Call, type Expression, type ExpressionOf, type Query } from '../../engine/sql/syntax/ast.ts';
+import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
+import type { Session } from '../session.ts';
+
+type Unsettled = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
+
+const RANDOM = ['rand', 'random', 'randn'];
+const CLOCK = ['current_date', 'curdate', 'current_timestamp', 'now', 'unix_timestamp'];
+
+function isUnsettled(value: object): value is Unsettled {
+  const part = value as Expression | Query;
+  if (part.kind === 'call') return part.args.length === 0 && (RANDOM.includes(part.name) || CLOCK.includes(part.name));
+  // A literal is left as it is, and not looked into.
+  return part.kind === 'udf' || part.kind === 'view' || part.kind === 'literal';
+}
+
+function readClock({ name, place }: Call, now: number): Expression {
+  const operand = name.endsWith('date')
+    ? literal(Math.floor(now / MILLIS_PER_DAY), DATE)
+    : name === 'unix_timestamp'
+      ? literal(Math.floor(now / 1000), LONG)
+      : literal(millisToMicros(now), TIMESTAMP);
+  return { kind: 'alias', operand, names: [`${name}()`], place };
+}
+
+export function findView(session: Session, name: string, place?: Place): Plan<Table> {
+  const plan = session.views.get(name.toLowerCase());
+  if (plan) return plan as Plan<Table>;
+  const known = [...session.views.keys()];
+  const advice = known.length > 0 ? suggest(name, known) : `Make one with df.createOrReplaceTempView('${name}').`;
+  throw errorAt(place, `There is no view "${name}". ${advice}`);
+}
+
+/**
+ * Builds a relational plan, and fixes what must not change from one action to the next: the views that it names, what
+ * its functions capture, random seeds and the time.
+ */
+export function buildPlan<Options>(
+  session: Session,
+  operator: RelationalOperator<Options>,
+  ownInputs: Plan<Table>[],
+  options: Options,
+): Plan<Table> {
+  const inputs = [...ownInputs];
+  const now = Date.now();
+  const settle = (part: Unsettled): unknown => {
+    switch (part.kind) {
+      case 'literal':
+        return part;
+      case 'view':
+        return { ...part, input: inputs.push(findView(session, part.name, part.place)) - 1 };
+      case 'udf': {
+        const closure =
+          typeof part.closure === 'function' ? captureClosure(part.closure, session.nextSeed()) : part.closure;
+        return { ...part, closure, args: replaceAll(part.args, isUnsettled, settle) };
+      }
+      case 'call':
+        return RANDOM.includes(part.name)
+          ? { ...part, args: [literal(session.nextSeed(), LONG)] }
+          : readClock(part, now);
+    }
+  };
+  const settled = replaceAll(options, isUnsettled, settle) as Options;
+  return operator(inputs, settled);
+}

@@ -1,0 +1,281 @@
+import { KindlingError } from '../../engine/errors.ts';
+import { checkArgument, is } from '../../engine/options.ts';
+import { call, connect, type Expression } from '../../engine/sql/syntax/ast.ts';
+import { expressionText } from '../../engine/sql/syntax/expression-text.ts';
+import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
+import { toOutput, type Output } from '../output.ts';
+import { ExpressionHolder, expressionOf, here, operandOf, patternOf, sortKeyOf } from './expressions.ts';
+import { definitionOf, WindowSpec } from './window.ts';
+
+/** A column, or the name of one. */
+export type ColumnOrName = Column | string;
+
+/** A column or a constant. A string here is a constant: write `F.col(name)` for a column. */
+export type Operand = Column | string | number | bigint | boolean | Date | null;
+
+export function callOf(name: string, args: Expression[]): Column {
+  return new Column(call(name, args, here()));
+}
+
+/** An expression over the columns of a DataFrame. It holds no data. */
+export class Column extends ExpressionHolder {
+  #apply(name: string, ...others: unknown[]): Column {
+    return callOf(name, [expressionOf(this), ...others.map(operandOf)]);
+  }
+
+  #ordered(descending: boolean, nullsFirst: boolean): Column {
+    const expression = expressionOf(this);
+    return new Column(expression, { expression, descending, nullsFirst });
+  }
+
+  #cast(type: string, orNull: boolean): Column {
+    checkArgument('The type', type, is.text);
+    return new Column({
+      kind: 'cast',
+      operand: expressionOf(this),
+      target: parseTypeText(type),
+      orNull,
+      place: here(),
+    });
+  }
+
+  #continueCase(method: string, more: Expression[]): Column {
+    const open = expressionOf(this);
+    if (open.kind === 'call' && open.name === 'case' && open.args.length % 2 === 0)
+      return callOf('case', [...open.args, ...more]);
+    throw new KindlingError(`${method} must follow F.when or another when.`);
+  }
+
+  plus(other: Operand): Column {
+    return this.#apply('+', other);
+  }
+
+  minus(other: Operand): Column {
+    return this.#apply('-', other);
+  }
+
+  multiply(other: Operand): Column {
+    return this.#apply('*', other);
+  }
+
+  /** Always a double. A zero divisor is an error: `F.try_divide` gives null instead. */
+  divide(other: Operand): Column {
+    return this.#apply('/', other);
+  }
+
+  /** The remainder, with the sign of this column. */
+  mod(other: Operand): Column {
+    return this.#apply('%', other);
+  }
+
+  /** Null if either side is null. */
+  equalTo(other: Operand): Column {
+    return this.#apply('=', other);
+  }
+
+  notEqual(other: Operand): Column {
+    return this.#apply('!=', other);
+  }
+
+  /** Like `equalTo`, but null equals null, and the result is never null. */
+  eqNullSafe(other: Operand): Column {
+    return this.#apply('<=>', other);
+  }
+
+  /** Greater than. */
+  gt(other: Operand): Column {
+    return this.#apply('>', other);
+  }
+
+  /** Greater than or equal to. */
+  geq(other: Operand): Column {
+    return this.#apply('>=', other);
+  }
+
+  /** Less than. */
+  lt(other: Operand): Column {
+    return this.#apply('<', other);
+  }
+
+  /** Less than or equal to. */
+  leq(other: Operand): Column {
+    return this.#apply('<=', other);
+  }
+
+  /** Both ends count. */
+  between(low: Operand, high: Operand): Column {
+    return this.#apply('between', low, high);
+  }
+
+  /** Takes the values one by one, or as an array or a Set. */
+  isin(...values: (Operand | readonly Operand[] | ReadonlySet<Operand>)[]): Column {
+    const list = values.flatMap((value): unknown[] =>
+      Array.isArray(value) || value instanceof Set ? [...value] : [value],
+    );
+    return callOf('in', [expressionOf(this), ...list.map(operandOf)]);
+  }
+
+  /** `other` is not evaluated where this is false. */
+  and(other: Column | boolean): Column {
+    return new Column(connect('and', expressionOf(this), operandOf(other), here()));
+  }
+
+  /** `other` is not evaluated where this is true. */
+  or(other: Column | boolean): Column {
+    return new Column(connect('or', expressionOf(this), operandOf(other), here()));
+  }
+
+  not(): Column {
+    return this.#apply('not');
+  }
+
+  isNull(): Column {
+    return this.#apply('isnull');
+  }
+
+  isNotNull(): Column {
+    return this.#apply('isnotnull');
+  }
+
+  isNaN(): Column {
+    return this.#apply('isnan');
+  }
+
+  /** SQL's LIKE: `%` stands for any text, and `_` for one character. */
+  like(pattern: string): Column {
+    return this.#apply('like', pattern);
+  }
+
+  /** `like`, in any letter case. */
+  ilike(pattern: string): Column {
+    return this.#apply('ilike', pattern);
+  }
+
+  /** Whether the regular expression matches some part of the text. */
+  rlike(pattern: string | RegExp): Column {
+    return callOf('rlike', [expressionOf(this), patternOf(pattern)]);
+  }
+
+  contains(part: Column | string): Column {
+    return this.#apply('contains', part);
+  }
+
+  startsWith(part: Column | string): Column {
+    return this.#apply('startswith', part);
+  }
+
+  endsWith(part: Column | string): Column {
+    return this.#apply('endswith', part);
+  }
+
+  /** `start` counts from 1, or from -1 at the end. */
+  substr(start: Column | number, length: Column | number): Column {
+    return this.#apply('substring', start, length);
+  }
+
+  /** An array's element, counting from 0, or a map's value. */
+  getItem(key: Operand): Column {
+    return this.#apply('[]', key);
+  }
+
+  /** A struct's field. */
+  getField(name: string): Column {
+    return this.#apply('[]', name);
+  }
+
+  bitwiseAND(other: Operand): Column {
+    return this.#apply('&', other);
+  }
+
+  bitwiseOR(other: Operand): Column {
+    return this.#apply('|', other);
+  }
+
+  bitwiseXOR(other: Operand): Column {
+    return this.#apply('^', other);
+  }
+
+  /** Converts to a type such as `'int'`, `'double'`, `'string'` or `'date'`. A value that does not convert is an error. */
+  cast(type: string): Column {
+    return this.#cast(type, false);
+  }
+
+  /** Like `cast`, with null for a value that does not convert. */
+  try_cast(type: string): Column {
+    return this.#cast(type, true);
+  }
+
+  /** Names the column. Give several names for the columns of `posexplode`, or of an exploded map. */
+  as(name: string | readonly string[]): Column {
+    const names = [name].flat();
+    checkArgument('The name of a column', name, is.either(is.text, is.arrayOf(is.text)));
+    return new Column({ kind: 'alias', operand: expressionOf(this), names, place: here() });
+  }
+
+  /** The same as `as`. */
+  alias(name: string | readonly string[]): Column {
+    return this.as(name);
+  }
+
+  /** For `orderBy`: ascending, with nulls first. */
+  asc(): Column {
+    return this.#ordered(false, true);
+  }
+
+  /** For `orderBy`: descending, with nulls last. */
+  desc(): Column {
+    return this.#ordered(true, false);
+  }
+
+  asc_nulls_first(): Column {
+    return this.#ordered(false, true);
+  }
+
+  asc_nulls_last(): Column {
+    return this.#ordered(false, false);
+  }
+
+  desc_nulls_first(): Column {
+    return this.#ordered(true, true);
+  }
+
+  desc_nulls_last(): Column {
+    return this.#ordered(true, false);
+  }
+
+  /** Another case, after `F.when`. */
+  when(condition: Column, value: Operand): Column {
+    return this.#continueCase('when', [expressionOf(condition), operandOf(value)]);
+  }
+
+  /** The value where no case of `F.when` holds. Without it, that is null. */
+  otherwise(value: Operand): Column {
+    return this.#continueCase('otherwise', [operandOf(value)]);
+  }
+
+  /** Computes an aggregate or a window function for each row over its window: by default, all the rows. */
+  over(window: WindowSpec = new WindowSpec()): Column {
+    checkArgument('The window', window, is.instanceOf(WindowSpec, 'made by Window.partitionBy or Window.orderBy'));
+    const windowed = expressionOf(this);
+    if (windowed.kind === 'call' && !windowed.over) return new Column({ ...windowed, over: definitionOf(window) });
+    throw new KindlingError(
+      'over must come straight after an aggregate or a window function, as in F.sum(...).over(window).as(name).',
+    );
+  }
+
+  override toString(): string {
+    return expressionText(sortKeyOf(this).expression);
+  }
+
+  [toOutput](): Output {
+    return { kind: 'value', text: `Column ${this.toString()}` };
+  }
+
+  /** JavaScript's operators would quietly give NaN or false. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === 'string') return this.toString();
+    throw new KindlingError(
+      "JavaScript's operators do not work on a column. Use its methods, as in F.col('a').gt(1), or write the expression as text: 'a > 1'.",
+    );
+  }
+}

@@ -1,0 +1,82 @@
+import { inferType } from '../../engine/columns/data-types.ts';
+import { fromJavaScript } from '../../engine/columns/values.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { describeValue } from '../../engine/options.ts';
+import { currentSite } from '../../engine/plan/site.ts';
+import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../engine/sql/syntax/ast.ts';
+import { placeAt, type Place } from '../../engine/sql/syntax/place.ts';
+
+// How the arguments of the API become expressions.
+
+const contents = new WeakMap<ExpressionHolder, { expression: Expression; order?: SortKey }>();
+
+/** The base of `Column`, which keeps its insides out of sight. */
+export class ExpressionHolder {
+  /** Never present: it only tells a column from other objects for the type checker. */
+  declare protected readonly isColumn: true;
+
+  constructor(expression: Expression, order?: SortKey) {
+    contents.set(this, { expression, order });
+  }
+}
+
+export function here(): Place {
+  return placeAt(currentSite());
+}
+
+/** A name such as `a`, `table.a`, `struct.field` or `table.*`. Backticks keep a dot within a name. */
+export function columnReference(name: string, origin?: number): Expression {
+  const parts = Array.from(
+    name.matchAll(/(?:^|\.)(?:`((?:[^`]|``)*)`(?=\.|$)|([^.]*))/g),
+    ([, quoted, bare]) => quoted?.replaceAll('``', '`') ?? bare,
+  );
+  const path = name.startsWith('.') ? [name] : parts;
+  if (name === '*' || name.endsWith('.*')) return { kind: 'star', qualifier: path.slice(0, -1), origin, place: here() };
+  return { kind: 'column', path, origin, place: here() };
+}
+
+function contentsOf(column: unknown): { expression: Expression; order?: SortKey } {
+  if (typeof column === 'string') return { expression: columnReference(column) };
+  if (column instanceof ExpressionHolder) return contents.get(column)!;
+  const advice = typeof column === 'function' ? 'Wrap a function in F.udf.' : 'Wrap a constant in F.lit.';
+  throw new KindlingError(`A column or its name is needed here, but it is ${describeValue(column)}. ${advice}`);
+}
+
+/** A column, or its name. */
+export function expressionOf(column: unknown): Expression {
+  const { expression, order } = contentsOf(column);
+  if (order) throw new KindlingError('asc and desc belong in orderBy, and nothing can be computed from them.');
+  return expression;
+}
+
+export function sortKeyOf(column: unknown): SortKey {
+  const { expression, order } = contentsOf(column);
+  return order ?? ascending(expression);
+}
+
+export function literalOf(value: unknown): ExpressionOf<'literal'> {
+  const type = inferType([value]);
+  if (value === undefined || type.kind === 'object') {
+    throw new KindlingError(
+      `A constant must be a number, a string, a boolean, a Date, null, or an array or plain object of them, but it is ${describeValue(value)}.`,
+    );
+  }
+  return { kind: 'literal', value: fromJavaScript(value, type), type };
+}
+
+/** A column, or a constant. A string is a constant. */
+export function operandOf(value: unknown): Expression {
+  return value instanceof ExpressionHolder ? expressionOf(value) : literalOf(value);
+}
+
+/** A column, its name, or a constant that is not a string. */
+export function argumentOf(value: unknown): Expression {
+  return typeof value === 'string' ? expressionOf(value) : operandOf(value);
+}
+
+/** A pattern in Java's syntax, which takes its flags in front. */
+export function patternOf(pattern: unknown): Expression {
+  if (!(pattern instanceof RegExp)) return operandOf(pattern);
+  const flags = pattern.flags.replace(/[^ims]/g, '');
+  return literalOf((flags && `(?${flags})`) + pattern.source);
+}

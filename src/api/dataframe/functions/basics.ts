@@ -1,0 +1,86 @@
+import type { AnyFunction } from '../../../engine/closures/index.ts';
+import { checkArgument, is } from '../../../engine/options.ts';
+import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
+import { callOf, Column, type ColumnOrName, type Operand } from '../column.ts';
+import { argumentOf, columnReference, expressionOf, here, operandOf } from '../expressions.ts';
+import { ofColumn, ofColumns, ofNothing, ofTwo, type Numeric } from './shapes.ts';
+
+/** A column by name: `'rating'`, `'alias.rating'`, `'struct.field'` or `'*'`. */
+export function col(name: string): Column {
+  checkArgument('The name of a column', name, is.text);
+  return new Column(columnReference(name));
+}
+
+/** The same as `col`. */
+export const column = col;
+
+/** A constant. */
+export function lit(value: Operand | readonly unknown[] | Record<string, unknown>): Column {
+  return new Column(operandOf(value));
+}
+
+/** An expression in SQL's syntax, such as `'rating * 2 AS stars'`. */
+export function expr(text: string): Column {
+  checkArgument('An expression', text, is.text);
+  return new Column(parseExpressionText(text));
+}
+
+/** `value` where the condition holds. Go on with `.when(...)` and `.otherwise(...)`. */
+export function when(condition: Column, value: Operand): Column {
+  return callOf('case', [expressionOf(condition), operandOf(value)]);
+}
+
+/**
+ * Turns a JavaScript function into a function of columns. It gets values as `collect` gives them, nulls too. Without a
+ * `type`, such as `'double'` or `'array<string>'`, it is first run over all the rows to find one.
+ */
+// oxlint-disable-next-line typescript/no-explicit-any -- a column's type is not known before an action
+export function udf(fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
+  checkArgument('The first argument of F.udf', fn, is.function);
+  if (type !== undefined) checkArgument('The type of F.udf', type, is.text);
+  const returns = type === undefined ? undefined : parseTypeText(type).type;
+  return (...columns) =>
+    new Column({
+      kind: 'udf',
+      name: fn.name || 'udf',
+      closure: fn as AnyFunction,
+      args: columns.map(argumentOf),
+      returns,
+      place: here(),
+    });
+}
+
+/** For `orderBy`: ascending, with nulls first. */
+export const asc = (name: ColumnOrName): Column => new Column(expressionOf(name)).asc();
+/** For `orderBy`: descending, with nulls last. */
+export const desc = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc();
+export const asc_nulls_first = asc;
+export const asc_nulls_last = (name: ColumnOrName): Column => new Column(expressionOf(name)).asc_nulls_last();
+export const desc_nulls_first = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc_nulls_first();
+export const desc_nulls_last = desc;
+
+export const not = ofColumn('not');
+export const isnull = ofColumn('isnull');
+export const isnotnull = ofColumn('isnotnull');
+export const isnan = ofColumn('isnan');
+/** The first of the columns that is not null. */
+export const coalesce = ofColumns('coalesce');
+/** The first, or the second where that is null. */
+export const nvl = ofTwo('nvl');
+export const ifnull = ofTwo('ifnull');
+/** The first, or null where the two are equal. */
+export const nullif = ofTwo('nullif');
+/** The first, or the second where that is NaN. */
+export const nanvl = ofTwo('nanvl');
+/** The greatest of the columns in each row, leaving out nulls. */
+export const greatest = ofColumns('greatest');
+/** The least of the columns in each row, leaving out nulls. */
+export const least = ofColumns('least');
+/** Unique and rising from row to row, but not consecutive. */
+export const monotonically_increasing_id = ofNothing('monotonically_increasing_id');
+export const spark_partition_id = ofNothing('spark_partition_id');
+
+/** Gives the DataFrame back. The planner broadcasts the small side of a join unasked. */
+export function broadcast<T>(dataFrame: T): T {
+  return dataFrame;
+}

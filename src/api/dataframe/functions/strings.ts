@@ -1,0 +1,68 @@
+import { callOf, type Column, type ColumnOrName } from '../column.ts';
+import { argumentOf, expressionOf, operandOf, patternOf } from '../expressions.ts';
+import type { Columns } from '../window.ts';
+import { ofColumn, ofColumnAnd, ofColumns, ofTwo } from './shapes.ts';
+
+/** A regular expression: a RegExp, or text in Java's syntax. */
+type Pattern = string | RegExp;
+
+function ofPattern<Rest extends unknown[]>(
+  name: string,
+): (column: ColumnOrName, pattern: Pattern, ...rest: Rest) => Column {
+  return (column, pattern, ...rest) => callOf(name, [expressionOf(column), patternOf(pattern), ...rest.map(operandOf)]);
+}
+
+function ofTextAndColumns(name: string): (text: string, ...columns: Columns) => Column {
+  return (text, ...columns) => callOf(name, [operandOf(text), ...columns.flat().map(argumentOf)]);
+}
+
+export const upper = ofColumn('upper');
+export const lower = ofColumn('lower');
+/** Gives each word a capital. */
+export const initcap = ofColumn('initcap');
+/** In characters. */
+export const length = ofColumn('length');
+/** Removes spaces from both ends. */
+export const trim = ofColumn('trim');
+export const ltrim = ofColumn('ltrim');
+export const rtrim = ofColumn('rtrim');
+export const ascii = ofColumn('ascii');
+/** Of a text or an array. */
+export const reverse = ofColumn('reverse');
+/** Joins texts or arrays. It is null if any of them is. */
+export const concat = ofColumns('concat');
+/** Joins texts with a separator, leaving out nulls. */
+export const concat_ws = ofTextAndColumns('concat_ws');
+/** Fills in `%s`, `%d` and `%f`, as in `'%s: %.2f'`. */
+export const format_string = ofTextAndColumns('format_string');
+/** With commas between thousands. */
+export const format_number = ofColumnAnd<[decimals: number]>('format_number');
+/** `start` counts from 1, or from -1 at the end. */
+export const substring = ofColumnAnd<[start: number | Column, length?: number | Column]>('substring');
+/** The text before the `count`th delimiter, or for a negative count, after it from the end. */
+export const substring_index = ofColumnAnd<[delimiter: string, count: number]>('substring_index');
+export const split_part = ofColumnAnd<[delimiter: string | Column, part: number | Column]>('split_part');
+export const left = ofColumnAnd<[length: number | Column]>('left');
+export const right = ofColumnAnd<[length: number | Column]>('right');
+export const lpad = ofColumnAnd<[length: number, filler?: string]>('lpad');
+export const rpad = ofColumnAnd<[length: number, filler?: string]>('rpad');
+export const repeat = ofColumnAnd<[times: number | Column]>('repeat');
+/** Replaces plain text, not a pattern. */
+export const replace = ofColumnAnd<[old: string | Column, replacement?: string | Column]>('replace');
+/** Replaces each character of `from` by the one at its place in `to`. */
+export const translate = ofColumnAnd<[from: string, to: string]>('translate');
+/** The position of a part, counting from 1, or 0 if it is not there. */
+export const instr = ofColumnAnd<[part: string | Column]>('instr');
+/** Like `instr`, with the part first. */
+export const locate = (part: string, column: ColumnOrName, from = 1): Column =>
+  callOf('locate', [operandOf(part), expressionOf(column), operandOf(from)]);
+/** The edit distance. */
+export const levenshtein = ofTwo('levenshtein');
+/** Splits at a regular expression, so a bar must be escaped: `F.split('genres', /\|/)`. */
+export const split = ofPattern<[limit?: number]>('split');
+/** A group of the first match, by default group 1, or empty text. */
+export const regexp_extract = ofPattern<[group?: number]>('regexp_extract');
+export const regexp_extract_all = ofPattern<[group?: number]>('regexp_extract_all');
+/** Replaces every match. `$1` stands for a group. */
+export const regexp_replace = ofPattern<[replacement: string | Column]>('regexp_replace');
+export const regexp_count = ofPattern<[]>('regexp_count');

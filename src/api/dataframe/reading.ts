@@ -1,0 +1,75 @@
+import { sumOf } from '../../engine/columns/concat.ts';
+import { elementType, fieldsOf } from '../../engine/columns/data-types.ts';
+import { sliceColumn } from '../../engine/columns/gather.ts';
+import type { Batch, Column, DataType, Schema } from '../../engine/columns/types.ts';
+import type { Heap } from '../../engine/memory/heap.ts';
+import { checkCollectSize } from '../collect-limit.ts';
+
+/** A table whose blocks have been computed. */
+export interface ComputedTable {
+  schema: Schema;
+  partitions: readonly Batch[];
+}
+
+// What values take on the JavaScript heap, in bytes.
+const REFERENCE = 8;
+const OBJECT = 32;
+const BOXED_NUMBER = 16;
+const DATE = 96;
+/** An object's bytes for each byte of its encoding. */
+const DECODING_GROWTH = 8;
+/** A reader shares the strings of a dictionary up to this size between rows. */
+const MOST_SHARED_STRINGS = 1 << 14;
+
+function stringBytes(heap: Heap, { codes, dictionary }: Extract<Column, { encoding: 'dictionary' }>): number {
+  const offsets = heap.view(dictionary.offsets);
+  const whole = offsets.length * OBJECT + 2 * dictionary.bytes.length;
+  if (offsets.length <= MOST_SHARED_STRINGS && offsets.length < codes.length) return whole;
+  let bytes = 0;
+  for (const code of heap.view(codes)) bytes += OBJECT + 2 * (offsets[code + 1] - offsets[code] || 0);
+  return bytes;
+}
+
+function heapBytes(heap: Heap, column: Column, type: DataType, rows: number): number {
+  const references = rows * REFERENCE;
+  switch (column.encoding) {
+    case 'plain':
+      if (type.kind === 'date' || type.kind === 'timestamp') return references + rows * DATE;
+      return references + (column.values.$slice === 'i32' || column.values.$slice === 'u8' ? 0 : rows * BOXED_NUMBER);
+    case 'dictionary':
+      return references + stringBytes(heap, column);
+    case 'struct':
+      return (
+        references +
+        rows * OBJECT +
+        sumOf(fieldsOf(type).map((field, i) => heapBytes(heap, column.fields[i], field.type, rows)))
+      );
+    case 'list': {
+      const offsets = heap.view(column.offsets);
+      const elements = sliceColumn(column.elements, offsets[0], offsets[rows]);
+      return references + rows * 2 * OBJECT + heapBytes(heap, elements, elementType(type), offsets[rows] - offsets[0]);
+    }
+    case 'serialized': {
+      const offsets = heap.view(column.values.offsets);
+      return references + DECODING_GROWTH * (offsets[rows] - offsets[0]);
+    }
+  }
+}
+
+/** Reads every row with the reader that `readerOf` gives for its batch, unless they would not fit the kernel's heap. */
+export function readRows<T>(
+  { schema, partitions }: ComputedTable,
+  heap: Heap,
+  readerOf: (batch: Batch) => (row: number) => T,
+): T[] {
+  const bytes = partitions.map(({ rows, columns }) =>
+    heapBytes(heap, { encoding: 'struct', fields: columns }, { kind: 'struct', fields: [...schema] }, rows),
+  );
+  checkCollectSize(sumOf(partitions.map((batch) => batch.rows)), sumOf(bytes));
+  const rows: T[] = [];
+  for (const batch of partitions) {
+    const rowAt = readerOf(batch);
+    for (let row = 0; row < batch.rows; row++) rows.push(rowAt(row));
+  }
+  return rows;
+}

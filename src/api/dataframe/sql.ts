@@ -1,0 +1,37 @@
+import type { Table } from '../../engine/columns/types.ts';
+import { checkArgument, is } from '../../engine/options.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { sql } from '../../engine/sql/operators/combining.ts';
+import { explained } from '../../engine/sql/actions.ts';
+import type { Statement } from '../../engine/sql/syntax/ast.ts';
+import { parseSql } from '../../engine/sql/syntax/parse.ts';
+import { planOf } from '../plan-handle.ts';
+import type { Session } from '../session.ts';
+import { entriesOf } from './arguments.ts';
+import { buildPlan, findView } from './build-plan.ts';
+import { createDataFrame } from './create.ts';
+import { DataFrame } from './dataframe.ts';
+import { literalOf } from './expressions.ts';
+import { defineView } from './views.ts';
+
+function runStatement(session: Session, statement: Statement): Plan<Table> {
+  if (statement.kind === 'drop view') {
+    if (!statement.ifExists) findView(session, statement.name, statement.place);
+    session.views.delete(statement.name.toLowerCase());
+    return planOf(createDataFrame(session, []));
+  }
+  const plan = buildPlan(session, sql, [], { query: statement.query });
+  if (statement.kind === 'create view') defineView(session, statement.name, plan, statement.replace, statement.place);
+  return statement.kind === 'explain' ? explained([plan], null) : plan;
+}
+
+/** Gives the result of the last statement. For CREATE VIEW that is the view. */
+export function runSql(session: Session, text: string, parameters: Record<string, unknown>): DataFrame {
+  checkArgument('A query', text, is.text);
+  const values = new Map(
+    entriesOf('The parameters of a query', parameters).map(([name, value]) => [name, literalOf(value)]),
+  );
+  let plan: Plan<Table> | undefined;
+  for (const statement of parseSql(text, values)) plan = runStatement(session, statement);
+  return new DataFrame(session, plan!);
+}

@@ -1,0 +1,99 @@
+import { arrayOf, tupleOf } from '../../columns/data-types.ts';
+import { gather } from '../../columns/gather.ts';
+import type { Column, DataType } from '../../columns/types.ts';
+import type { Bound } from '../bound.ts';
+import { evaluateTyped } from '../compile/evaluate.ts';
+import { groupSparsely, numberInOrder, type Groups, type TypedColumn } from '../kernels/group.ts';
+import { Rows } from '../kernels/rows.ts';
+import { countingInts, newInts, withScratch, type Workspace } from '../kernels/workspace.ts';
+import type { AggregateCall, Primitive } from '../logical.ts';
+import { partsOf, type Aggregator } from './aggregator.ts';
+import { collect, flatten, groupWithin, listsOf, mode, percentile } from './lists.ts';
+import { first, last, maxBy, minBy } from './picks.ts';
+import { moments } from './statistics.ts';
+import { count, sum } from './sums.ts';
+
+const AGGREGATORS: Record<Primitive, Aggregator> = {
+  count,
+  sum,
+  min_by: minBy,
+  max_by: maxBy,
+  first,
+  last,
+  collect,
+  percentile,
+  mode,
+  moments,
+};
+
+function withoutRepeats(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
+  const { firstRows } = groupWithin(space, groups, values);
+  const ids = newInts(space, firstRows.length);
+  for (let i = 0; i < ids.length; i++) ids[i] = groups.ids[firstRows[i]];
+  return [
+    { ids, count: groups.count },
+    { column: gather(space, values.column, firstRows), type: values.type },
+  ];
+}
+
+/** Any aggregate over distinct arguments: its state lists them, and it runs once they have all met. */
+const overDistinct: Aggregator = {
+  stateType: ({ args }) => arrayOf(tupleOf(...args.map((arg) => arg.type))),
+  reduce(space, groups, args) {
+    const column: Column = { encoding: 'struct', fields: args.map((arg) => arg.column) };
+    const [distinctGroups, tuples] = withoutRepeats(space, groups, {
+      column,
+      type: tupleOf(...args.map((arg) => arg.type)),
+    });
+    return listsOf(space, distinctGroups, tuples.column);
+  },
+  merge(space, groups, states, call) {
+    const [distinctGroups, tuples] = withoutRepeats(space, ...flatten(space, groups, states));
+    return aggregateAtOnce(space, distinctGroups, { ...call, distinct: false }, partsOf(tuples));
+  },
+};
+
+function aggregatorOf(call: AggregateCall): Aggregator {
+  return call.distinct ? overDistinct : AGGREGATORS[call.primitive];
+}
+
+export function stateTypeOf(call: AggregateCall): DataType {
+  return aggregatorOf(call).stateType(call);
+}
+
+/** For groups whose rows are all here. */
+export function aggregateAtOnce(space: Workspace, groups: Groups, call: AggregateCall, args: TypedColumn[]): Column {
+  const aggregator = aggregatorOf(call);
+  const states = { column: aggregator.reduce(space, groups, args, call), type: stateTypeOf(call) };
+  return aggregator.merge(space, { ids: countingInts(space, groups.count), count: groups.count }, states, call);
+}
+
+export interface AggregateSpec {
+  /** `partial` gives the keys and each call's state. `final` takes those, and gives the keys and the results. */
+  phase: 'partial' | 'final';
+  keys: Bound[];
+  calls: AggregateCall[];
+}
+
+/** Groups come out in order of first appearance. With no key there is one group, even if there is no row. */
+export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls }: AggregateSpec): Rows {
+  const batch = withScratch(outer, (space) => {
+    const keyColumns = evaluateTyped(space, rows, keys);
+    const sparse = groupSparsely(space, keyColumns, rows.count);
+    const groups = keys.length > 0 ? numberInOrder(space, sparse) : { ...sparse, firstRows: new Int32Array() };
+    const results = calls.map((call, i) =>
+      withScratch(space, (scratch) => {
+        if (phase === 'partial')
+          return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, call.args), call);
+        const states = rows.columns[keys.length + i];
+        return aggregatorOf(call).merge(scratch, groups, { column: states.get(), type: states.type }, call);
+      }),
+    );
+    return {
+      rows: groups.count,
+      columns: [...keyColumns.map(({ column }) => gather(space, column, groups.firstRows)), ...results],
+    };
+  });
+  const resultTypes = calls.map((call) => (phase === 'partial' ? stateTypeOf(call) : call.attribute.type));
+  return Rows.of(batch, [...keys.map((key) => key.type), ...resultTypes]);
+}

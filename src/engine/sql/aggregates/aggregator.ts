@@ -1,0 +1,19 @@
+import type { Column, DataType } from '../../columns/types.ts';
+import type { Groups, TypedColumn } from '../kernels/group.ts';
+import type { Workspace } from '../kernels/workspace.ts';
+import type { AggregateCall } from '../logical.ts';
+
+/** One aggregate, over all groups at once. Each method gives a column with a row for each group. */
+export interface Aggregator {
+  stateType(call: AggregateCall): DataType;
+  /** Reduces one partition's rows to a state. */
+  reduce(space: Workspace, groups: Groups, args: TypedColumn[], call: AggregateCall): Column;
+  /** Merges the states of all partitions, which arrive in partition order, into the result. */
+  merge(space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall): Column;
+}
+
+/** The fields of a state that is a struct. */
+export function partsOf({ column, type }: TypedColumn): TypedColumn[] {
+  if (column.encoding !== 'struct' || type.kind !== 'struct') throw new TypeError('The state is not a struct.');
+  return column.fields.map((field, i) => ({ column: field, type: type.fields[i].type }));
+}

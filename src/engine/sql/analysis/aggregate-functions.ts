@@ -1,0 +1,164 @@
+import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../columns/data-types.ts';
+import type { DataType } from '../../columns/types.ts';
+import { MOMENTS } from '../aggregates/statistics.ts';
+import { boundText, constant, TRUE, type Bound } from '../bound.ts';
+import { isOrderable } from '../functions/ordering.ts';
+import { byName } from '../functions/registry.ts';
+import type { AggregateCall, Primitive } from '../logical.ts';
+import type { Call } from '../syntax/ast.ts';
+import { callText } from '../syntax/expression-text.ts';
+import { errorAt, type Place } from '../syntax/place.ts';
+import { apply, castTo, mismatch } from './typing.ts';
+
+/** An aggregate call before it has a column. */
+export type Reduction = Omit<AggregateCall, 'attribute'> & { name: string; type: DataType };
+
+interface Builder {
+  reduce: (primitive: Primitive, args: Bound[], type: DataType, more?: Partial<Reduction>) => Bound;
+  ignoreNulls: boolean;
+  place: Place | undefined;
+}
+
+/** Gives nothing if the arguments do not fit. */
+type AggregateFunction = (args: Bound[], builder: Builder) => Bound | undefined;
+
+function isSummable({ type }: Bound): boolean {
+  return isNumeric(type) || type.kind === 'string' || type.kind === 'null';
+}
+
+function unary(write: (value: Bound, builder: Builder) => Bound | false): AggregateFunction {
+  return (args, builder) => (args.length === 1 && write(args[0], builder)) || undefined;
+}
+
+function statistic(name: string, arity: number): AggregateFunction {
+  return (args, { reduce, place }) => {
+    if (args.length !== arity || !args.every(isSummable)) return undefined;
+    const [x, y = x] = args.map((arg) => castTo(arg, DOUBLE, place));
+    return apply(name, [reduce('moments', [x, y], MOMENTS)]);
+  };
+}
+
+function extreme(primitive: Primitive, arity: number): AggregateFunction {
+  return (args, { reduce }) => {
+    const [value, key = value] = args;
+    return args.length === arity && isOrderable(key.type)
+      ? reduce(primitive, [value, key], value.type, { distinct: false })
+      : undefined;
+  };
+}
+
+/** What tells `first`, `last` and their kin which rows count: those in which it is not null. */
+export function gateOf([value, flag]: Bound[], ignoreNulls: boolean): Bound {
+  return ignoreNulls || (flag?.kind === 'constant' && flag.value === true) ? value : TRUE;
+}
+
+function positional(primitive: Primitive): AggregateFunction {
+  return (args, { reduce, ignoreNulls }) =>
+    args.length === 1 || args.length === 2
+      ? reduce(primitive, [args[0], gateOf(args, ignoreNulls)], args[0].type)
+      : undefined;
+}
+
+function fractionsOf(arg: Bound, place: Place | undefined): number[] {
+  const items = arg.kind === 'call' && arg.name === 'array' ? arg.args : [arg];
+  const fractions = items.flatMap((item) => (item.kind === 'constant' ? (item.value as number | number[]) : NaN));
+  if (fractions.every((fraction) => typeof fraction === 'number' && fraction >= 0 && fraction <= 1)) return fractions;
+  throw errorAt(place, `A percentile is a constant from 0 to 1, or an array of them, but it is ${boundText(arg)}.`);
+}
+
+function percentile(exact: boolean): AggregateFunction {
+  return ([value, fraction, ...rest], { reduce, place }) => {
+    if (!fraction || rest.length > (exact ? 0 : 1) || !isSummable(value)) return undefined;
+    const operand = exact || !isNumeric(value.type) ? castTo(value, DOUBLE, place) : value;
+    const type = fraction.type.kind === 'array' ? arrayOf(operand.type) : operand.type;
+    return reduce('percentile', [operand], type, { percentiles: { fractions: fractionsOf(fraction, place), exact } });
+  };
+}
+
+const ofBooleans = (primitive: Primitive): AggregateFunction =>
+  unary((value, { reduce }) => value.type.kind === 'boolean' && reduce(primitive, [value, value], BOOLEAN));
+
+export const AGGREGATE_FUNCTIONS = byName<AggregateFunction>({
+  count: (args, { reduce }) => (args.length > 0 ? reduce('count', args, LONG) : undefined),
+  count_if: unary(
+    (test, { reduce }) => test.type.kind === 'boolean' && reduce('count', [apply('case', [test, TRUE])], LONG),
+  ),
+  approx_count_distinct: ([value], { reduce }) => value && reduce('count', [value], LONG, { distinct: true }),
+  sum: unary((value, { reduce, place }) => {
+    const type = value.type.kind === 'long' ? LONG : DOUBLE;
+    return isSummable(value) && reduce('sum', [castTo(value, type, place)], type);
+  }),
+  'avg mean': unary((value, { reduce, place }) => {
+    if (!isSummable(value)) return false;
+    const number = castTo(value, DOUBLE, place);
+    return apply('try_divide', [reduce('sum', [number], DOUBLE), reduce('count', [number], LONG)]);
+  }),
+  min: extreme('min_by', 1),
+  max: extreme('max_by', 1),
+  min_by: extreme('min_by', 2),
+  max_by: extreme('max_by', 2),
+  'bool_and every': ofBooleans('min_by'),
+  'bool_or any some': ofBooleans('max_by'),
+  'first first_value any_value': positional('first'),
+  'last last_value': positional('last'),
+  'collect_list array_agg': unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type))),
+  collect_set: unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type), { distinct: true })),
+  mode: unary((value, { reduce }) => reduce('mode', [value], value.type)),
+  percentile: percentile(true),
+  'percentile_approx approx_percentile': percentile(false),
+  median: unary((value, builder) => percentile(true)([value, constant(0.5, DOUBLE)], builder) ?? false),
+  'stddev std stddev_samp': statistic('$stddev_samp', 1),
+  stddev_pop: statistic('$stddev_pop', 1),
+  'variance var_samp': statistic('$var_samp', 1),
+  var_pop: statistic('$var_pop', 1),
+  covar_samp: statistic('$covar_samp', 2),
+  covar_pop: statistic('$covar_pop', 2),
+  corr: statistic('$corr', 2),
+});
+
+const RESULT_OF_NO_ROWS: Partial<Record<Primitive, number | never[]>> = { count: 0, collect: [] };
+
+export interface AggregateUse extends Pick<Call, 'name' | 'distinct' | 'ignoreNulls' | 'place'> {
+  args: Bound[];
+  filter?: Bound;
+}
+
+function labelOf(primitive: Primitive, args: Bound[], distinct: boolean): string {
+  const texts = [...new Set(args.map(boundText))];
+  const name = texts.length === 1 ? primitive.replace('_by', '') : primitive;
+  return callText(name, [`${distinct ? 'DISTINCT ' : ''}${texts.join(', ') || '1'}`]);
+}
+
+/**
+ * Writes an aggregate function in terms of the executors' own. `register` gives the column of each of those. If it
+ * `mayBeAbsent`, that column is null where there were no rows, whatever the aggregate.
+ */
+export function writeAggregate(
+  use: AggregateUse,
+  register: (reduction: Reduction) => Bound,
+  mayBeAbsent: boolean,
+): Bound {
+  const { name, args, filter, ignoreNulls = false, place } = use;
+  const reduce: Builder['reduce'] = (primitive, inputs, type, more) => {
+    const { distinct = use.distinct ?? false } = more ?? {};
+    const isCountOfRows =
+      primitive === 'count' &&
+      !distinct &&
+      !filter &&
+      inputs.every((input) => input.kind === 'constant' && input.value !== null);
+    const kept = isCountOfRows ? [] : inputs.map((input) => (filter ? apply('case', [filter, input], place) : input));
+    const result = register({
+      ...more,
+      name: labelOf(primitive, kept, distinct),
+      primitive,
+      args: kept,
+      type,
+      distinct,
+    });
+    const empty = RESULT_OF_NO_ROWS[primitive];
+    return mayBeAbsent && empty !== undefined ? apply('coalesce', [result, constant(empty, type)]) : result;
+  };
+  const result = AGGREGATE_FUNCTIONS.get(name)!(args, { reduce, ignoreNulls, place });
+  if (!result) throw mismatch(name, args, place);
+  return result;
+}

@@ -1,0 +1,128 @@
+import type { DataType, Table } from '../../columns/types.ts';
+import type { Job } from '../../driver/job.ts';
+import { KindlingError, withSite } from '../../errors.ts';
+import { defineOperator, type Plan } from '../../plan/plan.ts';
+import type { Attribute } from '../bound.ts';
+import { toTable } from '../execution.ts';
+import type { Logical } from '../logical.ts';
+import type { Query } from '../syntax/ast.ts';
+import type { Correlation } from './correlation.ts';
+import { newColumn, visibleAttributes, type Relation } from './relation.ts';
+
+/** What surrounds the part of a plan node that is being analysed. */
+export interface Environment {
+  analysis: Analysis;
+  /** The node's inputs, among them the views that its SQL names. */
+  inputs: readonly Plan[];
+  /** What WITH has defined, by lower-cased name. */
+  definitions: ReadonlyMap<string, { query: Query; environment: Environment }>;
+  /** In a subquery: the way to the columns of the query around it. */
+  outer?: Correlation;
+  /** Whether this is the subquery's own SELECT, which alone may use those columns. */
+  isDirect?: boolean;
+}
+
+type Analyse<Options> = (
+  inputs: Relation[],
+  options: Options,
+  environment: Environment,
+) => Relation | Promise<Relation>;
+
+const analysers = new Map<string, { arity: number; analyse: Analyse<never> }>();
+
+/** The query behind each table that a relational plan was lowered to, for when that plan is cached. */
+const queries = new WeakMap<Table, Relation>();
+
+/** A DataFrame that is used twice is analysed twice, so a loop that does so doubles its plan in each round. */
+const MOST_STEPS = 20_000;
+
+/** Looks up the names in a tree of relational plans, and checks its types. Any other plan, or a cached one, is a table. */
+export class Analysis {
+  private lastId = 0;
+  private steps = 0;
+
+  constructor(readonly job: Job) {}
+
+  newId(): number {
+    return ++this.lastId;
+  }
+
+  newAttribute(name: string, type: DataType): Attribute {
+    return { kind: 'attribute', id: this.newId(), name, type };
+  }
+
+  countStep(): void {
+    if (++this.steps <= MOST_STEPS) return;
+    throw new KindlingError(
+      `This query has over ${MOST_STEPS.toLocaleString('en')} steps, counting a DataFrame each time that it is used. ` +
+        'If a loop builds it, call cache() on the result of each round.',
+    );
+  }
+
+  async relationOf(plan: Plan): Promise<Relation> {
+    if (analysers.has(plan.operator) && !plan.cached) return this.expand(plan);
+    const table = await this.job.lower(plan as Plan<Table>);
+    const query = queries.get(table);
+    const { name } = (plan.options ?? {}) as { name?: unknown };
+    const scanned = this.scan(query ? 'cache' : typeof name === 'string' ? name : plan.operator, table, query?.node);
+    if (!query) return noteOrigin(scanned, plan);
+    return { ...scanned, columns: scanned.columns.map(({ attribute }, i) => ({ ...query.columns[i], attribute })) };
+  }
+
+  /** Looks into a relational plan, even if it is cached. */
+  async expand(plan: Plan): Promise<Relation> {
+    // Starting afresh keeps a long chain of plans from overflowing the stack.
+    await Promise.resolve();
+    this.countStep();
+    const { arity, analyse } = analysers.get(plan.operator)!;
+    const inputs: Relation[] = [];
+    for (const input of plan.inputs.slice(0, arity)) inputs.push(await this.relationOf(input));
+    try {
+      return noteOrigin(
+        await analyse(inputs, plan.options as never, { analysis: this, inputs: plan.inputs, definitions: new Map() }),
+        plan,
+      );
+    } catch (error) {
+      throw withSite(error, plan.site);
+    }
+  }
+
+  scan(name: string, table: Table, origin?: Logical): Relation {
+    const columns = table.schema.map((field, position) => ({
+      attribute: this.newAttribute(field.name, field.type),
+      position,
+    }));
+    return {
+      node: { kind: 'scan', name, table, columns, origin },
+      columns: columns.map(({ attribute }) => newColumn(attribute)),
+      hidden: [],
+    };
+  }
+}
+
+function noteOrigin(relation: Relation, plan: Plan): Relation {
+  return {
+    ...relation,
+    columns: relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: column.origin } })),
+  };
+}
+
+export type RelationalOperator<Options> = (inputs: Plan<Table>[], options: Options) => Plan<Table, Options>;
+
+/**
+ * Declares a DataFrame operator. Its first `arity` inputs are analysed for it, and any others are views. Lowering one
+ * optimises it together with the relational operators below it.
+ */
+export function defineRelational<Options>(
+  name: string,
+  arity: number,
+  analyse: Analyse<Options>,
+): RelationalOperator<Options> {
+  analysers.set(name, { arity, analyse });
+  return defineOperator<Plan<Table>[], Options, Table>(name, async (job) => {
+    const relation = await new Analysis(job).expand(job.plan);
+    const table = await toTable(job, { node: relation.node, columns: visibleAttributes(relation) });
+    queries.set(table, relation);
+    return table;
+  });
+}

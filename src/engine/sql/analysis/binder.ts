@@ -1,0 +1,231 @@
+import { BOOLEAN, LONG, STRING, typeName } from '../../columns/data-types.ts';
+import { boundText, constant, identityOf, type Attribute, type Bound } from '../bound.ts';
+import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
+import { extend, type Logical } from '../logical.ts';
+import type { Call, Expression, ExpressionOf, Select, SortKey } from '../syntax/ast.ts';
+import { errorAt, type Place } from '../syntax/place.ts';
+import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';
+import type { Environment } from './analysis.ts';
+import { GENERATOR } from './generators.ts';
+import type { Grouping } from './grouping.ts';
+import { findColumn, unknownColumn, type Relation } from './relation.ts';
+import { addInterval, SHORTHANDS } from './shorthands.ts';
+import { expandStar } from './stars.ts';
+import { bindSubquery } from './subqueries.ts';
+import { apply, applyIn, asTwins, cast, castTo, checkOrderable, mismatch, unknownFunction } from './typing.ts';
+import { bindUdf } from './udfs.ts';
+import { bindWindow, WINDOW_FUNCTIONS } from './windows.ts';
+
+export interface BinderOptions {
+  /** Names the clause in errors. A window function is allowed only where there is none. */
+  clause?: string;
+  seesHidden?: boolean;
+  isJoinCondition?: boolean;
+  windows?: Select['windows'];
+  /** Above an aggregation: its keys, and the values of the expressions that it computed. */
+  grouping?: Grouping;
+  aggregated?: Map<Expression, Bound>;
+  /** Looks up a name of the select list, given a way to see what it means in the input. */
+  alias?: (name: string, inInput: () => Bound | undefined) => Promise<Bound | undefined> | Bound | undefined;
+}
+
+/** Binds expressions to a relation's columns. Windows and subqueries add steps to `node` as they are met. */
+export class Binder {
+  node: Logical;
+  private readonly materialised = new Map<string, Attribute>();
+
+  constructor(
+    readonly environment: Environment,
+    readonly input: Relation,
+    public options: BinderOptions = {},
+  ) {
+    this.node = input.node;
+  }
+
+  /** In a correlated subquery, the columns that tell which outer row a row belongs to. */
+  get outerColumns(): Attribute[] {
+    return this.environment.isDirect ? this.environment.outer!.columns : [];
+  }
+
+  async bind(expression: Expression, isPredicate = false): Promise<Bound> {
+    return this.lift(await this.resolve(expression, isPredicate), expression.place);
+  }
+
+  async bindAll(expressions: readonly Expression[]): Promise<Bound[]> {
+    return (await this.resolveAll(expressions)).map((value) => this.lift(value, expressions[0].place));
+  }
+
+  async bindCondition(expression: Expression): Promise<Bound> {
+    const condition = await this.bind(expression, true);
+    if (condition.type.kind === 'boolean' || condition.type.kind === 'null') return castTo(condition, BOOLEAN);
+    throw errorAt(
+      expression.place,
+      `A condition must be true or false, but ${boundText(condition)} is of type ${typeName(condition.type)}. Compare it with something.`,
+    );
+  }
+
+  async bindSortKeys(keys: readonly SortKey[]): Promise<SortKey<Attribute>[]> {
+    const bound: SortKey<Attribute>[] = [];
+    for (const key of keys) {
+      const expression = await this.bind(key.expression);
+      checkOrderable(expression, key.expression.place);
+      bound.push({ ...key, expression: this.materialise(expression) });
+    }
+    return bound;
+  }
+
+  async bindAggregateUse(call: Call): Promise<AggregateUse> {
+    const countsRows =
+      call.name === 'count' && !call.distinct && call.args.length === 1 && call.args[0].kind === 'star';
+    const args = countsRows ? [constant(1, LONG)] : await this.bindAll(call.args);
+    return { ...call, args, filter: call.filter && (await this.bindCondition(call.filter)) };
+  }
+
+  lift(expression: Bound, place: Place | undefined): Bound {
+    return this.options.grouping?.lift(expression, this.node, place) ?? expression;
+  }
+
+  /** A column of `node` that holds the expression's value. */
+  materialise(expression: Bound, name = boundText(expression)): Attribute {
+    if (expression.kind === 'attribute') return expression;
+    const identity = identityOf(expression);
+    if (!this.materialised.has(identity)) {
+      const attribute = this.environment.analysis.newAttribute(name, expression.type);
+      this.node = extend(this.node, [{ attribute, expression }]);
+      this.materialised.set(identity, attribute);
+    }
+    return this.materialised.get(identity)!;
+  }
+
+  /** What a name means here, or else in the query around this one. */
+  async findValue(reference: ExpressionOf<'column'>): Promise<Bound | undefined> {
+    const { path, place } = reference;
+    const fieldsOf = (value: Bound, fields: string[]): Bound =>
+      fields.reduce((holder, field) => apply('[]', [holder, constant(field, STRING)], place), value);
+    const inInput = (): Bound | undefined => {
+      const found = findColumn(this.input, reference, this.options.seesHidden ?? false);
+      return found && fieldsOf({ ...found.column.attribute, name: found.column.name }, found.fields);
+    };
+    const aliased = path.length === 1 ? await this.options.alias?.(path[0], inInput) : undefined;
+    const own = aliased ?? inInput();
+    const { outer, isDirect } = this.environment;
+    const outerValue = own ? undefined : await outer?.find(reference);
+    if (!outerValue) return own;
+    if (isDirect) return outer!.import(outerValue, reference);
+    throw errorAt(
+      place,
+      `Using the outer column "${path.join('.')}" in a subquery's FROM or set operation is not supported. Use it in its WHERE.`,
+    );
+  }
+
+  private async resolveAll(expressions: readonly Expression[]): Promise<Bound[]> {
+    const values: Bound[] = [];
+    for (const expression of expressions) {
+      if (expression.kind === 'star') values.push(...expandStar(this.input, expression).map(({ value }) => value));
+      else values.push(await this.resolve(expression));
+    }
+    return values;
+  }
+
+  private async resolve(expression: Expression, isPredicate = false): Promise<Bound> {
+    const computed = this.options.aggregated?.get(expression);
+    if (computed) return computed;
+    const { place } = expression;
+    switch (expression.kind) {
+      case 'literal':
+        return constant(expression.value, expression.type);
+      case 'column': {
+        const value = await this.findValue(expression);
+        if (!value) throw unknownColumn(expression.path.join('.'), this.input.columns, place);
+        return value;
+      }
+      case 'alias':
+        return this.resolve(expression.operand, isPredicate);
+      case 'cast':
+        return cast(await this.resolve(expression.operand), expression.target, expression.orNull, place);
+      case 'call':
+        return this.resolveCall(expression);
+      case 'udf':
+        return bindUdf(this, expression, isPredicate);
+      case 'subquery':
+        return bindSubquery(this, expression, isPredicate);
+      case 'star':
+        throw errorAt(place, '* stands for several columns, but one value is needed here.');
+      case 'interval':
+        throw errorAt(place, 'An interval is supported only where it is added to or taken from a date or a timestamp.');
+    }
+  }
+
+  private async resolveCall(call: Call): Promise<Bound> {
+    const { name, place } = call;
+    if (call.over && this.options.clause) {
+      throw errorAt(place, `A window function cannot be used in ${this.options.clause}. Select it as a column first.`);
+    }
+    if (call.over) return bindWindow(this, call);
+    checkIsScalar(call, this.options.clause);
+    const interval = call.args.find((arg) => arg.kind === 'interval');
+    if (interval && (name === '+' || (name === '-' && interval === call.args[1]))) {
+      return addInterval(
+        await this.resolve(call.args[interval === call.args[0] ? 1 : 0]),
+        interval,
+        name === '+' ? 1 : -1,
+      );
+    }
+    if (name === 'struct') return apply('named_struct', await this.namedFields(call.args), place);
+    const args = await this.resolveAll(call.args);
+    if (name === 'in') return applyIn(args, place);
+    if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))
+      return apply(name, asTwins(args[0], args[1]), place);
+    const shorthand = SHORTHANDS.get(name);
+    if (shorthand && shorthand[0] !== args.length) throw mismatch(name, args, place);
+    return shorthand ? shorthand[1](args, place) : apply(name, args, place);
+  }
+
+  private async namedFields(fields: Expression[]): Promise<Bound[]> {
+    const args: Bound[] = [];
+    for (const field of fields) {
+      const name =
+        field.kind === 'alias'
+          ? field.names[0]
+          : field.kind === 'column'
+            ? field.path.at(-1)!
+            : `col${args.length / 2 + 1}`;
+      const items =
+        field.kind === 'star' ? expandStar(this.input, field) : [{ name, value: await this.resolve(field) }];
+      for (const item of items) args.push(constant(item.name, STRING), item.value);
+    }
+    return args;
+  }
+
+  /** Whether a comparison joins two tables, wherever it is written. */
+  private joinsTables(args: Bound[]): boolean {
+    if (this.options.isJoinCondition) return true;
+    const tableOf = ({ id }: Attribute): number | undefined =>
+      this.outerColumns.some((column) => column.id === id)
+        ? -1
+        : this.input.columns.find(({ attribute }) => attribute.id === id)?.table;
+    const [a, b] = args;
+    return a.kind === 'attribute' && b.kind === 'attribute' && tableOf(a) !== tableOf(b);
+  }
+}
+
+function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, clause: string | undefined): void {
+  if (AGGREGATE_FUNCTIONS.has(name)) {
+    throw errorAt(
+      place,
+      `The aggregate ${name} cannot be used in ${clause ?? 'this place'}. Aggregate first, with agg or GROUP BY, and use the result by its name.`,
+    );
+  }
+  if (WINDOW_FUNCTIONS.includes(name)) throw errorAt(place, `${name} needs a window. Add OVER (...), or .over(...).`);
+  if (GENERATOR.test(name))
+    throw errorAt(place, `${name} makes rows, so it must be a whole selected column. Select it first.`);
+  if (name.startsWith('$') || !(SCALAR_FUNCTIONS.has(name) || SHORTHANDS.has(name) || name === 'struct')) {
+    throw unknownFunction(
+      name,
+      [...SHORTHANDS.keys(), ...AGGREGATE_FUNCTIONS.keys(), ...WINDOW_FUNCTIONS, 'struct', 'explode'],
+      place,
+    );
+  }
+  if (distinct || filter || ignoreNulls)
+    throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER or IGNORE NULLS.`);
+}

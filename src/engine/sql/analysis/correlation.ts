@@ -1,0 +1,60 @@
+import type { Attribute, Bound } from '../bound.ts';
+import { attributesOf, type Logical, type Named } from '../logical.ts';
+import type { ExpressionOf } from '../syntax/ast.ts';
+import type { Analysis } from './analysis.ts';
+import type { Binder } from './binder.ts';
+import { apply } from './typing.ts';
+
+/** Grouping keys that copy these columns under new ids, and the conditions that join the copies back to them. */
+export function matchingKeys(
+  analysis: Analysis,
+  columns: readonly Attribute[],
+): [copies: Named[], conditions: Bound[]] {
+  const copies = columns.map((column) => ({
+    attribute: analysis.newAttribute(column.name, column.type),
+    expression: column,
+  }));
+  return [copies, copies.map(({ attribute, expression }) => apply('<=>', [expression, attribute]))];
+}
+
+/** Thrown to analyse a subquery again, once it is known to use one more outer column. */
+export class NewOuterColumn extends Error {
+  constructor(readonly correlation: Correlation) {
+    super('A subquery uses an outer column.');
+  }
+}
+
+/**
+ * The outer columns that a subquery uses. Their distinct values, the domain, are joined to the subquery's own tables, so
+ * that it runs once for all outer rows, and its result is joined back (Neumann and Kemper, 2015).
+ */
+export class Correlation {
+  private readonly copies: Named[] = [];
+  /** What joins the subquery's rows to the outer rows that they belong to. */
+  readonly conditions: Bound[] = [];
+  /** Absent while no outer column is used. */
+  domain: Logical | undefined;
+
+  constructor(private readonly outer: Binder) {}
+
+  get columns(): Attribute[] {
+    return attributesOf(this.copies);
+  }
+
+  /** The outer query's value for a name, if it has one. */
+  find(reference: ExpressionOf<'column'>): Promise<Bound | undefined> {
+    return this.outer.findValue(reference);
+  }
+
+  /** The domain's column for an outer value. */
+  import(value: Bound, reference: ExpressionOf<'column'>): Attribute {
+    const column = this.outer.materialise(this.outer.lift(value, reference.place));
+    const known = this.copies.find(({ expression }) => (expression as Attribute).id === column.id);
+    if (known) return known.attribute;
+    const [copies, conditions] = matchingKeys(this.outer.environment.analysis, [column]);
+    this.copies.push(...copies);
+    this.conditions.push(...conditions);
+    this.domain = { kind: 'aggregate', child: this.outer.node, keys: [...this.copies], calls: [] };
+    throw new NewOuterColumn(this);
+  }
+}

@@ -1,0 +1,51 @@
+import { elementType, LONG, STRING } from '../../columns/data-types.ts';
+import { constant, type Bound } from '../bound.ts';
+import type { Call } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+import type { Binder } from './binder.ts';
+import type { Item } from './stars.ts';
+import { apply, mismatch } from './typing.ts';
+
+/** The functions that make a row for each element of an array or a map. */
+export const GENERATOR = /^(pos)?explode(_outer)?$/;
+
+/** Multiplies the rows of the binder's plan, and gives the position and the element. */
+export function explode(binder: Binder, list: Bound, outer = false): [position: Bound, element: Bound] {
+  const { analysis } = binder.environment;
+  const [position, element] = [
+    analysis.newAttribute('pos', LONG),
+    analysis.newAttribute('col', elementType(list.type)),
+  ];
+  binder.node = { kind: 'explode', child: binder.node, list, outer, position, element };
+  return [position, element];
+}
+
+/** The fields of a struct, under these names. */
+export function unpack(struct: Bound, names: readonly string[]): Item[] {
+  const fields = struct.type.kind === 'struct' ? struct.type.fields : [];
+  return fields.map((field, i) => ({ name: names[i], value: apply('[]', [struct, constant(field.name, STRING)]) }));
+}
+
+/** A struct whose fields are known by position. */
+export function tuple(values: readonly Bound[]): Bound {
+  return apply(
+    'named_struct',
+    values.flatMap((value, i) => [constant(`col${i + 1}`, STRING), value]),
+  );
+}
+
+/** The columns of `explode` and its kin, under `names` if any are given. */
+export async function bindGenerator(binder: Binder, call: Call, names: readonly string[]): Promise<Item[]> {
+  const args = await binder.bindAll(call.args);
+  const kind = args[0]?.type.kind;
+  if (args.length !== 1 || (kind !== 'array' && kind !== 'map')) throw mismatch(call.name, args, call.place);
+  const [position, element] = explode(binder, args[0], call.name.endsWith('_outer'));
+  const items = kind === 'map' ? unpack(element, ['key', 'value']) : [{ name: 'col', value: element }];
+  if (call.name.startsWith('pos')) items.unshift({ name: 'pos', value: position });
+  if (names.length === 0) return items;
+  if (names.length === items.length) return items.map(({ value }, i) => ({ name: names[i], value }));
+  throw errorAt(
+    call.place,
+    `${call.name} gives ${items.length} columns here (${items.map(({ name }) => name).join(', ')}), so it needs as many names, not ${names.length}.`,
+  );
+}

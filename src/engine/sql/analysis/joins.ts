@@ -1,0 +1,82 @@
+import type { Bound } from '../bound.ts';
+import type { Logical, LogicalJoinType } from '../logical.ts';
+import type { JoinCriteria } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+import type { Environment } from './analysis.ts';
+import { Binder } from './binder.ts';
+import { applyCondition, conjunctsIn, hasSubquery } from './filters.ts';
+import { columnNamed, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
+import { apply, asTwins } from './typing.ts';
+
+function asSide(relation: Relation, { analysis }: Environment): Relation {
+  const table = analysis.newId();
+  const columns = relation.columns.map((column) => ({ ...column, table: column.table ?? table }));
+  return { ...relation, columns, hidden: relation.hidden.filter((column) => column.isMergedKey) };
+}
+
+function keepsLeftAlone(type: LogicalJoinType): boolean {
+  return type === 'semi' || type === 'anti';
+}
+
+/** The keys come first, once each. */
+function joinUsing(
+  left: Relation,
+  right: Relation,
+  type: LogicalJoinType,
+  { using, place }: JoinCriteria,
+  environment: Environment,
+): Relation {
+  const isShared = ({ name }: ScopeColumn): boolean => right.columns.some((column) => sameName(column.name, name));
+  const names = using === 'natural' ? left.columns.filter(isShared).map(({ name }) => name) : using!;
+  const pairs = names.map((name) => [left, right].map((side) => columnNamed(side.columns, name, place)));
+  const twins = pairs.map(([a, b]) => asTwins({ ...a.attribute, name: a.name }, { ...b.attribute, name: b.name }));
+  const conditions = twins.map((pair) => apply('=', pair, place));
+  const binder = new Binder(environment, {
+    ...left,
+    node: { kind: 'join', type, left: left.node, right: right.node, conditions },
+  });
+  const keys = pairs.map(([a, b], i) => {
+    if (type === 'full') return newColumn(binder.materialise(apply('coalesce', twins[i], place), a.name), a.name);
+    return type === 'right' ? b : a;
+  });
+  const sides = keepsLeftAlone(type) ? [left] : [left, right];
+  const all = sides.flatMap((side) => side.columns);
+  const isKey = (column: ScopeColumn): boolean => pairs.some((pair) => pair.includes(column));
+  const merged = all
+    .filter((column) => isKey(column) && !keys.includes(column))
+    .map((column) => ({ ...column, isMergedKey: true }));
+  return {
+    node: binder.node,
+    columns: [...keys, ...all.filter((column) => !isKey(column))],
+    hidden: [...merged, ...sides.flatMap((side) => side.hidden)],
+  };
+}
+
+export async function join(
+  leftInput: Relation,
+  rightInput: Relation,
+  criteria: JoinCriteria,
+  environment: Environment,
+): Promise<Relation> {
+  const [left, right] = [asSide(leftInput, environment), asSide(rightInput, environment)];
+  const type = criteria.type === 'cross' ? 'inner' : criteria.type;
+  if (criteria.using) return joinUsing(left, right, type, criteria, environment);
+
+  const everyPair: Logical = { kind: 'join', type: 'inner', left: left.node, right: right.node, conditions: [] };
+  const both: Relation = {
+    node: everyPair,
+    columns: [...left.columns, ...right.columns],
+    hidden: [...left.hidden, ...right.hidden],
+  };
+  const binder = new Binder(environment, both, { clause: 'a join condition', isJoinCondition: true });
+  const { on } = criteria;
+  if (on && hasSubquery(on)) {
+    if (type !== 'inner')
+      throw errorAt(on.place, `A subquery in the condition of a ${type} join is not supported. Filter a side first.`);
+    await applyCondition(binder, on);
+    return { ...both, node: binder.node };
+  }
+  const conditions: Bound[] = [];
+  for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(await binder.bindCondition(conjunct));
+  return { ...(keepsLeftAlone(type) ? left : both), node: { ...everyPair, type, conditions } };
+}

@@ -1,0 +1,157 @@
+import { LONG } from '../../columns/data-types.ts';
+import { constant } from '../bound.ts';
+import { rangeTable } from '../local-table.ts';
+import { filter, type Logical } from '../logical.ts';
+import type { Query, Select, SortKey } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+import type { Environment } from './analysis.ts';
+import { Binder } from './binder.ts';
+import { filtered } from './filters.ts';
+import { bindGenerator, explode, tuple, unpack } from './generators.ts';
+import { join } from './joins.ts';
+import { aliased, type Relation } from './relation.ts';
+import { addColumns } from './select-list.ts';
+import { atOrdinal, select } from './select.ts';
+import { combine } from './set-operations.ts';
+import { apply } from './typing.ts';
+
+type QueryOf<Kind extends Query['kind']> = Extract<Query, { kind: Kind }>;
+
+/** What a SELECT without FROM reads. */
+function oneRow({ analysis }: Environment): Relation {
+  return {
+    ...analysis.scan('one row', rangeTable(analysis.job, { start: 0, end: 1, step: 1, partitions: 1 })),
+    columns: [],
+  };
+}
+
+async function analyseSelect(query: Select, environment: Environment): Promise<Relation> {
+  const from = query.from ? await analyseQuery(query.from, { ...environment, isDirect: false }) : oneRow(environment);
+  const domain = environment.isDirect ? environment.outer!.domain : undefined;
+  const node: Logical = domain
+    ? { kind: 'join', type: 'inner', left: from.node, right: domain, conditions: [] }
+    : from.node;
+  const input = query.where ? await filtered({ ...from, node }, query.where, environment, false) : { ...from, node };
+  const { columns, node: result } = await select(input, { ...query, hasOrdinals: true }, environment);
+  return { node: result, columns, hidden: [] };
+}
+
+async function analyseValues({ rows, place }: QueryOf<'values'>, environment: Environment): Promise<Relation> {
+  if (rows.some((row) => row.length !== rows[0].length))
+    throw errorAt(place, 'The rows of VALUES must all have as many columns.');
+  const binder = new Binder(environment, oneRow(environment), { clause: 'VALUES' });
+  const tuples = [];
+  for (const row of rows) tuples.push(tuple(await binder.bindAll(row)));
+  const [, row] = explode(binder, apply('array', tuples, place));
+  const columns = addColumns(
+    binder,
+    unpack(
+      row,
+      rows[0].map((_, i) => `col${i + 1}`),
+    ),
+  );
+  return { node: binder.node, columns, hidden: [] };
+}
+
+async function analyseLateralView(
+  { input, generator, name, columns }: QueryOf<'lateral'>,
+  environment: Environment,
+): Promise<Relation> {
+  const relation = await analyseQuery(input, environment);
+  const binder = new Binder(environment, relation, { clause: 'LATERAL VIEW' });
+  if (!generator.name.includes('explode'))
+    throw errorAt(
+      generator.place,
+      `LATERAL VIEW ${generator.name} is not supported. There are explode and posexplode.`,
+    );
+  const added = addColumns(binder, await bindGenerator(binder, generator, columns));
+  return {
+    ...relation,
+    node: binder.node,
+    columns: [...relation.columns, ...added.map((column) => ({ ...column, qualifier: name?.toLowerCase() }))],
+  };
+}
+
+/** In a correlated subquery each outer row has its own first rows, which a window numbers. */
+function limit(
+  input: Relation,
+  { count, offset }: QueryOf<'limit'>,
+  { analysis, outer, isDirect }: Environment,
+): Relation {
+  if (!isDirect || !outer?.domain) return { ...input, node: { kind: 'limit', child: input.node, count, offset } };
+  const [child, orderBy] = input.node.kind === 'sort' ? [input.node.child, input.node.keys] : [input.node, []];
+  const attribute = analysis.newAttribute('row_number()', LONG);
+  const node: Logical = {
+    kind: 'window',
+    child,
+    partitionBy: outer.columns,
+    orderBy,
+    calls: [{ kind: 'ranking', attribute, name: 'row_number', buckets: 0, args: [] }],
+  };
+  const last = Math.min(Number.MAX_SAFE_INTEGER, offset + count);
+  return {
+    ...input,
+    node: filter(node, [
+      apply('>', [attribute, constant(offset, LONG)]),
+      apply('<=', [attribute, constant(last, LONG)]),
+    ]),
+  };
+}
+
+export async function sorted(
+  input: Relation,
+  keys: SortKey[],
+  environment: Environment,
+  withinPartitions = false,
+): Promise<Relation> {
+  const binder = new Binder(environment, input, { seesHidden: true });
+  const bound = await binder.bindSortKeys(keys);
+  return { ...input, node: { kind: 'sort', child: binder.node, keys: bound, withinPartitions } };
+}
+
+export async function analyseQuery(query: Query, environment: Environment): Promise<Relation> {
+  const { analysis, definitions } = environment;
+  const inner = { ...environment, isDirect: false };
+  analysis.countStep();
+  switch (query.kind) {
+    case 'select':
+      return analyseSelect(query, environment);
+    case 'view':
+      return analysis.relationOf(environment.inputs[query.input!]);
+    case 'cte': {
+      const definition = definitions.get(query.name.toLowerCase())!;
+      return analyseQuery(definition.query, definition.environment);
+    }
+    case 'with': {
+      const definition = { query: query.definition, environment: inner };
+      return analyseQuery(query.body, {
+        ...environment,
+        definitions: new Map(definitions).set(query.name.toLowerCase(), definition),
+      });
+    }
+    case 'values':
+      return analyseValues(query, inner);
+    case 'range':
+      return analysis.scan('range', rangeTable(analysis.job, query));
+    case 'named':
+      return aliased(await analyseQuery(query.input, inner), query.name, query.columns, query.place);
+    case 'join':
+      return join(await analyseQuery(query.left, inner), await analyseQuery(query.right, inner), query.criteria, inner);
+    case 'lateral':
+      return analyseLateralView(query, inner);
+    case 'set':
+      return combine([await analyseQuery(query.left, inner), await analyseQuery(query.right, inner)], query, inner);
+    case 'sort': {
+      const input = await analyseQuery(query.input, inner);
+      const keys = query.keys.map((key): SortKey => {
+        const column = atOrdinal(key.expression, input.columns);
+        return column
+          ? { ...key, expression: { kind: 'column', path: [column.name], place: key.expression.place } }
+          : key;
+      });
+      return sorted(input, keys, inner);
+    }
+    case 'limit':
+      return limit(await analyseQuery(query.input, environment), query, environment);
+  }
+}

@@ -1,0 +1,157 @@
+import { suggest } from '../../errors.ts';
+import type { Attribute } from '../bound.ts';
+import type { Logical } from '../logical.ts';
+import type { ExpressionOf } from '../syntax/ast.ts';
+import { errorAt, type Place } from '../syntax/place.ts';
+
+/** The plans that a column has passed through unchanged, the latest first. */
+export interface Origin {
+  plan: number;
+  earlier: Origin | undefined;
+}
+
+/** A column as expressions can name it. Several may stand for one attribute. */
+export interface ScopeColumn {
+  name: string;
+  attribute: Attribute;
+  /** The alias or view that it can be named through, in lower case. */
+  qualifier?: string;
+  origin?: Origin;
+  /** Which of the joined tables it comes from. */
+  table?: number;
+  /** A key that USING merged with its twin. It can still be named through its qualifier. */
+  isMergedKey?: boolean;
+}
+
+/** A logical plan, with names for its columns. */
+export interface Relation {
+  node: Logical;
+  columns: ScopeColumn[];
+  /** Left out by a select or a join, yet there for a filter or a sort, as in Spark. The nearest come first. */
+  hidden: ScopeColumn[];
+}
+
+export function sameName(a: string, b: string): boolean {
+  return a === b || a.toLowerCase() === b.toLowerCase();
+}
+
+export function newColumn(attribute: Attribute, name = attribute.name): ScopeColumn {
+  return { name, attribute };
+}
+
+/** The visible columns, each under its name. */
+export function visibleAttributes({ columns }: Pick<Relation, 'columns'>): Attribute[] {
+  return columns.map(({ attribute, name }) => ({ ...attribute, name }));
+}
+
+export function distanceFrom(plan: number, { origin }: ScopeColumn): number {
+  let distance = 0;
+  for (let step = origin; step; step = step.earlier, distance++) if (step.plan === plan) return distance;
+  return Infinity;
+}
+
+function displayName({ qualifier, name }: ScopeColumn): string {
+  return qualifier ? `${qualifier}.${name}` : name;
+}
+
+export function unknownColumn(name: string, columns: readonly ScopeColumn[], place: Place | undefined): Error {
+  const known = columns.map((column) => (name.includes('.') ? displayName(column) : column.name));
+  const hint = /[\s()*+/<>=]/.test(name) ? ' For an expression, use F.expr or selectExpr.' : '';
+  return errorAt(place, `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`);
+}
+
+/** The one column among the matches, preferring the very spelling. */
+export function onlyMatch(matches: ScopeColumn[], name: string, place: Place | undefined): ScopeColumn | undefined {
+  const exact = matches.filter((column) => column.name === name);
+  const candidates = exact.length > 0 ? exact : matches;
+  if (new Set(candidates.map((column) => column.attribute.id)).size <= 1) return candidates[0];
+  const choices = [...new Set(candidates.map(displayName))];
+  const advice =
+    choices.length > 1
+      ? `Write ${choices.join(' or ')}.`
+      : `Give the tables aliases, as in df.alias('a'), and write a.${name}; or rename one.`;
+  throw errorAt(place, `The name "${name}" is ambiguous: ${candidates.length} columns have it. ${advice}`);
+}
+
+export function columnNamed(columns: readonly ScopeColumn[], name: string, place?: Place): ScopeColumn {
+  const found = onlyMatch(
+    columns.filter((column) => sameName(column.name, name)),
+    name,
+    place,
+  );
+  if (!found) throw unknownColumn(name, columns, place);
+  return found;
+}
+
+/** A column, and the fields to take from it. */
+export interface Found {
+  column: ScopeColumn;
+  fields: string[];
+}
+
+function findByOrigin(columns: ScopeColumn[], { path, origin, place }: ExpressionOf<'column'>): Found | undefined {
+  if (origin === undefined) return undefined;
+  const named = columns.filter((column) => sameName(column.name, path[0]));
+  const distances = named.map((column) => distanceFrom(origin, column));
+  const nearest = Math.min(...distances);
+  const column = onlyMatch(
+    named.filter((_, i) => distances[i] === nearest && nearest < Infinity),
+    path[0],
+    place,
+  );
+  return column && { column, fields: path.slice(1) };
+}
+
+export function findColumn(
+  { columns, hidden }: Omit<Relation, 'node'>,
+  reference: ExpressionOf<'column'>,
+  seesHidden: boolean,
+): Found | undefined {
+  const { path, place } = reference;
+  const reachable = seesHidden ? hidden : hidden.filter((column) => column.isMergedKey);
+  const search = (among: ScopeColumn[], name: string, fields: string[], qualifier?: string): Found | undefined => {
+    const matches = among.filter(
+      (column) => sameName(column.name, name) && (!qualifier || column.qualifier === qualifier),
+    );
+    const column = among === columns ? onlyMatch(matches, name, place) : matches[0];
+    return column && { column, fields };
+  };
+  const qualified = (among: ScopeColumn[]): Found | undefined =>
+    path.length > 1 ? search(among, path[1], path.slice(2), path[0].toLowerCase()) : undefined;
+  return (
+    findByOrigin([...columns, ...reachable], reference) ??
+    qualified(columns) ??
+    qualified(reachable) ??
+    search(columns, path.join('.'), []) ??
+    search(columns, path[0], path.slice(1)) ??
+    (seesHidden ? search(hidden, path[0], path.slice(1)) : undefined)
+  );
+}
+
+/** The relation with other visible columns. Those that it loses become hidden. */
+export function showing(input: Relation, node: Logical, columns: ScopeColumn[]): Relation {
+  const taken = new Set(columns.map(displayName));
+  const lost = [...input.columns, ...input.hidden].filter((column) => taken.size < taken.add(displayName(column)).size);
+  return { node, columns, hidden: lost.map((column) => ({ ...column, isMergedKey: false })) };
+}
+
+/** The relation under an alias, and with its columns renamed if names are given. */
+export function aliased(
+  { node, columns }: Relation,
+  alias: string | undefined,
+  names?: string[],
+  place?: Place,
+): Relation {
+  if (names && names.length !== columns.length) {
+    throw errorAt(
+      place,
+      `${names.length} column names were given, but there are ${columns.length} columns: ${columns.map(({ name }) => name).join(', ')}.`,
+    );
+  }
+  const renamed = names ? columns.map(({ attribute }, i) => newColumn(attribute, names[i])) : columns;
+  return {
+    node,
+    columns: renamed.map((column) => ({ ...column, qualifier: alias?.toLowerCase(), table: undefined })),
+    hidden: [],
+  };
+}

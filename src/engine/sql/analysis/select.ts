@@ -1,0 +1,165 @@
+import { attributesIn, identityOf, rewrite, type Attribute, type Bound } from '../bound.ts';
+import { outputOf } from '../logical.ts';
+import { type Expression, type Select, type SortKey } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+import type { Environment } from './analysis.ts';
+import { Binder } from './binder.ts';
+import { applyCondition } from './filters.ts';
+import { distinctRows, Grouping } from './grouping.ts';
+import {
+  findColumn,
+  onlyMatch,
+  sameName,
+  showing,
+  visibleAttributes,
+  type Relation,
+  type ScopeColumn,
+} from './relation.ts';
+import {
+  addColumns,
+  aggregateCallsIn,
+  bindEntries,
+  expandStars,
+  isExpression,
+  usesOuterColumnsAlone,
+  withoutAlias,
+  type Entry,
+} from './select-list.ts';
+import type { Item } from './stars.ts';
+import { checkOrderable } from './typing.ts';
+
+/** A SELECT once its FROM and WHERE are done. The DataFrame's `select` and `agg` are the same thing. */
+export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having' | 'windows' | 'orderBy'> {
+  items: readonly Entry[];
+  /** Whether a whole number in GROUP BY is a position, as it is in SQL. */
+  hasOrdinals?: boolean;
+}
+
+/** What a key such as the 2 of `ORDER BY 2` refers to. */
+export function atOrdinal<T>(key: Expression, list: readonly T[]): T | undefined {
+  if (key.kind !== 'literal' || key.type.kind !== 'long') return undefined;
+  const found = list[Number(key.value) - 1];
+  if (!found) throw errorAt(key.place, `There is no column ${Number(key.value)}: the select list has ${list.length}.`);
+  return found;
+}
+
+function entryAliased(entries: readonly Entry[], name: string): Expression | undefined {
+  return entries.filter(isExpression).find((entry) => entry.kind === 'alias' && sameName(entry.names[0], name));
+}
+
+function groupingEntries(input: Relation, entries: Entry[], { groupBy = [], hasOrdinals }: Selection): Entry[] {
+  if (groupBy === 'all')
+    return entries.filter(
+      (entry) =>
+        !isExpression(entry) || (aggregateCallsIn(entry).length === 0 && withoutAlias(entry).kind !== 'literal'),
+    );
+  return expandStars(input, groupBy).map((key) => {
+    if (!hasOrdinals || !isExpression(key)) return key;
+    const isOutputName = key.kind === 'column' && key.path.length === 1 && !findColumn(input, key, false);
+    return atOrdinal(key, entries) ?? (isOutputName ? entryAliased(entries, key.path[0]) : undefined) ?? key;
+  });
+}
+
+/** Builds the aggregation, and gives a binder for what lies above it. */
+async function aggregate(
+  input: Relation,
+  entries: Entry[],
+  selection: Selection,
+  calls: Expression[],
+  environment: Environment,
+): Promise<Binder> {
+  const below = new Binder(environment, input, { clause: 'a grouping key' });
+  const grouping = new Grouping(environment.analysis, environment.isDirect ? environment.outer!.domain : undefined);
+  const aggregated = new Map<Expression, Bound>();
+  for (const key of groupingEntries(input, entries, selection)) {
+    if (isExpression(key)) aggregated.set(key, grouping.addKey(await below.bind(key)));
+    else grouping.addKey(key.value);
+  }
+  below.options = { clause: 'another aggregate' };
+  for (const call of calls.flatMap(aggregateCallsIn)) {
+    const use = await below.bindAggregateUse(call);
+    if (usesOuterColumnsAlone(below, use.args))
+      throw errorAt(call.place, 'An aggregate of outer columns alone is not supported in a subquery.');
+    aggregated.set(call, grouping.addCall(use));
+  }
+  return new Binder(
+    environment,
+    { ...input, node: grouping.over(below.node) },
+    { grouping, aggregated, windows: selection.windows },
+  );
+}
+
+/** In HAVING a grouping column wins over a name in the select list, and that over any other column. */
+async function applyHaving(binder: Binder, condition: Expression, entries: Entry[]): Promise<void> {
+  const { options } = binder;
+  const alias = async (name: string, inInput: () => Bound | undefined): Promise<Bound | undefined> => {
+    const entry = entryAliased(entries, name);
+    const column = entry && inInput();
+    if (!entry || (column && options.grouping!.hasKey(column))) return undefined;
+    const inHaving = binder.options;
+    binder.options = { ...options, clause: 'HAVING' };
+    const value = await binder.bind(entry);
+    binder.options = inHaving;
+    return value;
+  };
+  binder.options = { ...options, clause: 'HAVING', alias };
+  await applyCondition(binder, condition);
+  binder.options = options;
+}
+
+/** In ORDER BY a name in the select list wins. After DISTINCT, only what was selected is left to order by. */
+async function bindOrder(
+  binder: Binder,
+  keys: SortKey[],
+  items: Item[],
+  columns: ScopeColumn[],
+  isDistinct: boolean,
+): Promise<SortKey<Bound>[]> {
+  const named = (name: string): ScopeColumn[] => columns.filter((column) => sameName(column.name, name));
+  const selected = new Map(items.map(({ value }, i) => [identityOf(value), columns[i].attribute]));
+  const bound: SortKey<Bound>[] = [];
+  for (const key of keys) {
+    const { place } = key.expression;
+    binder.options = { ...binder.options, alias: (name) => onlyMatch(named(name), name, place)?.attribute };
+    const value = atOrdinal(key.expression, columns)?.attribute ?? (await binder.bind(key.expression));
+    const expression = rewrite(value, (part) => (part.kind === 'constant' ? part : selected.get(identityOf(part))));
+    const unselected = [...attributesIn([expression]).values()].find(
+      ({ id }) => !columns.some(({ attribute }) => attribute.id === id),
+    );
+    if (isDistinct && unselected)
+      throw errorAt(
+        place,
+        `After DISTINCT, rows can be ordered only by what is selected, and "${unselected.name}" is not.`,
+      );
+    checkOrderable(expression, place);
+    bound.push({ ...key, expression });
+  }
+  return bound;
+}
+
+export async function select(input: Relation, selection: Selection, environment: Environment): Promise<Relation> {
+  const { groupBy, having, orderBy = [], windows = [], distinct = false } = selection;
+  const entries = expandStars(input, selection.items);
+  const windowKeys = windows.flatMap(({ definition }) => [
+    ...definition.partitionBy,
+    ...definition.orderBy.map((key) => key.expression),
+  ]);
+  const own = [...entries.filter(isExpression), ...(having ? [having] : []), ...windowKeys];
+  const isAggregated =
+    groupBy !== undefined || having !== undefined || own.some((expression) => aggregateCallsIn(expression).length > 0);
+  const binder = isAggregated
+    ? await aggregate(input, entries, selection, [...own, ...orderBy.map((key) => key.expression)], environment)
+    : new Binder(environment, input, { windows });
+  if (having) await applyHaving(binder, having, entries);
+
+  const items = (await bindEntries(binder, entries)).flat();
+  const columns = addColumns(binder, items);
+  const order = await bindOrder(binder, orderBy, items, columns, distinct);
+  if (distinct) binder.node = distinctRows(binder.node, [...visibleAttributes({ columns }), ...binder.outerColumns]);
+  // A binder that knows no earlier column, since DISTINCT may have dropped those.
+  const sorter = new Binder(environment, { ...input, node: binder.node });
+  const keys = order.map((key): SortKey<Attribute> => ({ ...key, expression: sorter.materialise(key.expression) }));
+  const result = showing(input, keys.length > 0 ? { kind: 'sort', child: sorter.node, keys } : sorter.node, columns);
+  const available = new Set(outputOf(result.node).map(({ id }) => id));
+  return { ...result, hidden: result.hidden.filter(({ attribute }) => available.has(attribute.id)) };
+}

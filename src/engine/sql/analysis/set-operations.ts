@@ -1,0 +1,86 @@
+import { LONG, typeName } from '../../columns/data-types.ts';
+import type { Attribute } from '../bound.ts';
+import { commonType } from '../functions/common-type.ts';
+import type { Logical } from '../logical.ts';
+import type { SetOperator } from '../syntax/ast.ts';
+import { errorAt, type Place } from '../syntax/place.ts';
+import type { Environment } from './analysis.ts';
+import { Binder } from './binder.ts';
+import { distinctRows } from './grouping.ts';
+import { newColumn, visibleAttributes, type Relation } from './relation.ts';
+import { apply, castTo, checkOrderable } from './typing.ts';
+
+interface Side {
+  node: Logical;
+  columns: Attribute[];
+}
+
+/** Casts the columns of both relations, by position, to their common types. */
+function align(relations: Relation[], operator: SetOperator, environment: Environment, place?: Place): Side[] {
+  const [left, right] = relations.map(visibleAttributes);
+  if (left.length !== right.length) {
+    throw errorAt(
+      place,
+      `Both sides of ${operator} need as many columns, but the first has ${left.length} and the second has ${right.length}.`,
+    );
+  }
+  const types = left.map(({ name, type }, i) => {
+    const common = commonType([type, right[i].type]);
+    if (common) return common;
+    throw errorAt(
+      place,
+      `Column ${i + 1} of ${operator} ("${name}") is ${typeName(type)} on one side and ${typeName(right[i].type)} on the other. Cast one.`,
+    );
+  });
+  return relations.map((relation) => {
+    const binder = new Binder(environment, relation);
+    const columns = visibleAttributes(relation).map((column, i) =>
+      binder.materialise(castTo(column, types[i], place), column.name),
+    );
+    return { node: binder.node, columns };
+  });
+}
+
+/** Numbers the copies of each row, so that equal rows of two sides can be paired off. */
+function numberCopies({ node, columns }: Side, { analysis }: Environment): Side {
+  const attribute = analysis.newAttribute('copy', LONG);
+  const calls = [{ kind: 'ranking' as const, attribute, name: 'row_number' as const, buckets: 0, args: [] as [] }];
+  return {
+    node: { kind: 'window', child: node, partitionBy: columns, orderBy: [], calls },
+    columns: [...columns, attribute],
+  };
+}
+
+/** A chain of unions is one node. */
+function unionInputs(side: Side): Side[] {
+  const { node, columns } = side;
+  const isWholeUnion =
+    node.kind === 'union' &&
+    node.columns.length === columns.length &&
+    node.columns.every(({ id }, i) => id === columns[i].id);
+  return isWholeUnion ? node.inputs : [side];
+}
+
+export function combine(
+  relations: Relation[],
+  { operator, all, place }: { operator: SetOperator; all: boolean; place?: Place },
+  environment: Environment,
+): Relation {
+  const sides = align(relations, operator, environment, place);
+  const named = (node: Logical, columns: Attribute[]): Relation => ({
+    node: all ? node : distinctRows(node, columns),
+    columns: relations[0].columns.map((column, i) => ({ ...column, ...newColumn(columns[i], column.name) })),
+    hidden: [],
+  });
+  if (operator === 'union') {
+    const columns = sides[0].columns.map(({ name, type }) => environment.analysis.newAttribute(name, type));
+    return named({ kind: 'union', inputs: sides.flatMap(unionInputs), columns }, columns);
+  }
+  for (const column of sides[0].columns) checkOrderable(column, place);
+  const [left, right] = all ? sides.map((side) => numberCopies(side, environment)) : sides;
+  const conditions = left.columns.map((column, i) => apply('<=>', [column, right.columns[i]], place));
+  return named(
+    { kind: 'join', type: operator === 'intersect' ? 'semi' : 'anti', left: left.node, right: right.node, conditions },
+    sides[0].columns,
+  );
+}

@@ -1,0 +1,44 @@
+import { STRING } from '../../columns/data-types.ts';
+import { suggest } from '../../errors.ts';
+import { constant, type Bound } from '../bound.ts';
+import type { ExpressionOf } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+import { columnNamed, distanceFrom, findColumn, type Relation, type ScopeColumn } from './relation.ts';
+import { apply } from './typing.ts';
+
+/** A value with its name. `column` is the input's column, if it is one unchanged. */
+export interface Item {
+  name: string;
+  value: Bound;
+  column?: ScopeColumn;
+}
+
+export function itemOf(column: ScopeColumn): Item {
+  return { name: column.name, value: { ...column.attribute, name: column.name }, column };
+}
+
+function fieldItems(input: Relation, { qualifier, place }: ExpressionOf<'star'>): Item[] {
+  const found = findColumn(input, { kind: 'column', path: qualifier, place }, false);
+  const field = (holder: Bound, name: string): Bound => apply('[]', [holder, constant(name, STRING)], place);
+  const struct = found?.fields.reduce(field, found.column.attribute);
+  if (struct?.type.kind === 'struct')
+    return struct.type.fields.map(({ name }) => ({ name, value: field(struct, name) }));
+  const tables = [...new Set(input.columns.flatMap((column) => column.qualifier ?? []))];
+  throw errorAt(place, `There is no table or struct "${qualifier.join('.')}". ${suggest(qualifier[0], tables)}`);
+}
+
+/** What `*`, `table.*` or `struct.*` stands for. */
+export function expandStar(input: Relation, star: ExpressionOf<'star'>): Item[] {
+  const { qualifier, origin, except = [], place } = star;
+  const belongs = (column: ScopeColumn): boolean =>
+    origin === undefined
+      ? qualifier.length === 1 && column.qualifier === qualifier[0].toLowerCase()
+      : distanceFrom(origin, column) < Infinity;
+  const isWhole = qualifier.length === 0 && origin === undefined;
+  const columns = isWhole
+    ? input.columns
+    : [...input.hidden.filter((column) => column.isMergedKey), ...input.columns].filter(belongs);
+  if (columns.length === 0 && qualifier.length > 0) return fieldItems(input, star);
+  const unwanted = except.map((name) => columnNamed(columns, name, place));
+  return columns.filter((column) => !unwanted.includes(column)).map(itemOf);
+}

@@ -1,0 +1,106 @@
+import { BOOLEAN, LONG } from '../../columns/data-types.ts';
+import { argsOf, constant, TRUE, type Attribute, type Bound } from '../bound.ts';
+import type { Logical } from '../logical.ts';
+import type { ExpressionOf, Query } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+import type { Binder } from './binder.ts';
+import { Correlation, matchingKeys, NewOuterColumn } from './correlation.ts';
+import { analyseQuery } from './query.ts';
+import { visibleAttributes, type Relation } from './relation.ts';
+import { apply, asTwins } from './typing.ts';
+
+async function analyseSubquery(binder: Binder, query: Query): Promise<[Relation, Correlation]> {
+  const outer = new Correlation(binder);
+  for (;;) {
+    try {
+      return [await analyseQuery(query, { ...binder.environment, outer, isDirect: true }), outer];
+    } catch (error) {
+      if (!(error instanceof NewOuterColumn && error.correlation === outer)) throw error;
+    }
+  }
+}
+
+/** Adds a column that says whether a row has a match in `right`. */
+function markMatches(binder: Binder, right: Logical, conditions: Bound[]): Attribute {
+  const mark = binder.environment.analysis.newAttribute('exists', BOOLEAN);
+  binder.node = { kind: 'join', type: 'mark', left: binder.node, right, conditions, mark };
+  return mark;
+}
+
+/** Whether some row of the subquery might equal the operands, were their nulls known. */
+function mightMatch(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
+  if (pairs.length > 1) {
+    const tests = pairs.map((pair) => apply('coalesce', [apply('=', pair), TRUE]));
+    return markMatches(binder, node, [...correlation.conditions, ...tests]);
+  }
+  // For one column it is enough to know whether the subquery has any row, and any null.
+  const { analysis } = binder.environment;
+  const [[operand, value]] = pairs;
+  const [rows, values] = ['rows', 'values'].map((name) => analysis.newAttribute(name, LONG));
+  const [keys] = matchingKeys(analysis, correlation.columns);
+  const calls = [rows, values].map((attribute) => ({
+    attribute,
+    primitive: 'count' as const,
+    args: attribute === rows ? [] : [value],
+    distinct: false,
+  }));
+  const conditions = correlation.conditions.map((condition, i) =>
+    apply('<=>', [argsOf(condition)[0], keys[i].attribute]),
+  );
+  binder.node = {
+    kind: 'join',
+    type: 'left',
+    left: binder.node,
+    right: { kind: 'aggregate', child: node, keys, calls },
+    conditions,
+  };
+  return apply('and', [
+    apply('>', [rows, constant(0, LONG)]),
+    apply('or', [apply('isnull', [operand]), apply('>', [rows, values])]),
+  ]);
+}
+
+/** Joins a subquery to the binder's plan, and gives its value. In a predicate, null need not be told from false. */
+export async function bindSubquery(
+  binder: Binder,
+  subquery: ExpressionOf<'subquery'>,
+  isPredicate: boolean,
+): Promise<Bound> {
+  const { form, query, place } = subquery;
+  const operands = await binder.bindAll(subquery.operands);
+  const [relation, correlation] = await analyseSubquery(binder, query);
+  const { node } = relation;
+  if (form === 'exists')
+    return markMatches(
+      binder,
+      correlation.domain ? node : { kind: 'limit', child: node, count: 1, offset: 0 },
+      correlation.conditions,
+    );
+
+  const columns = visibleAttributes(relation);
+  const wanted = Math.max(1, operands.length);
+  if (columns.length !== wanted)
+    throw errorAt(
+      place,
+      `This subquery must select ${wanted === 1 ? 'one column' : `${wanted} columns`}, but it selects ${columns.length}.`,
+    );
+  if (form === 'scalar') {
+    // Two rows are enough to find that there is more than one.
+    const right: Logical = correlation.domain ? node : { kind: 'limit', child: node, count: 2, offset: 0 };
+    binder.node = { kind: 'join', type: 'single', left: binder.node, right, conditions: correlation.conditions };
+    return columns[0];
+  }
+  const pairs = operands.map((operand, i) => asTwins(binder.materialise(operand), columns[i]));
+  const isFound = markMatches(binder, node, [
+    ...pairs.map((pair) => apply('=', pair, place)),
+    ...correlation.conditions,
+  ]);
+  if (isPredicate) return isFound;
+  return apply('case', [
+    isFound,
+    TRUE,
+    mightMatch(binder, node, correlation, pairs),
+    constant(null, BOOLEAN),
+    constant(false, BOOLEAN),
+  ]);
+}

@@ -1,0 +1,105 @@
+import { arrayOf, sameType, STRING, typeName } from '../../columns/data-types.ts';
+import type { DataType } from '../../columns/types.ts';
+import { suggest } from '../../errors.ts';
+import { boundText, constant, type Bound } from '../bound.ts';
+import { canCast, caster, castMayFail } from '../functions/casts.ts';
+import { isOrderable } from '../functions/ordering.ts';
+import { findOverload, SCALAR_FUNCTIONS } from '../functions/registry.ts';
+import type { CastTarget } from '../syntax/ast.ts';
+import { targetName } from '../syntax/expression-text.ts';
+import { errorAt, placeError, type Place } from '../syntax/place.ts';
+
+/** A constant is cast at once, unless that fails: then the error waits for a row that needs it. */
+function foldedCast(operand: Bound, target: CastTarget): Bound | undefined {
+  if (operand.kind !== 'constant') return undefined;
+  if (operand.value === null) return constant(null, target.type);
+  const value = Array.isArray(operand.value) ? null : caster(operand.type, target, true)(operand.value);
+  return value === null ? undefined : constant(value, target.type);
+}
+
+export function cast(operand: Bound, target: CastTarget, orNull: boolean, place?: Place): Bound {
+  const from = operand.type;
+  if (!target.narrowing && sameType(from, target.type)) return operand;
+  if (!canCast(from, target.type)) {
+    throw errorAt(
+      place,
+      `${boundText(operand)} is of type ${typeName(from)}, which cannot be cast to ${targetName(target)}.`,
+    );
+  }
+  const risk = !orNull && castMayFail(from, target) ? 'may fail' : 'safe';
+  return (
+    foldedCast(operand, target) ?? { kind: 'cast', args: [operand], target, orNull, type: target.type, risk, place }
+  );
+}
+
+export function castTo(operand: Bound, type: DataType, place?: Place): Bound {
+  return cast(operand, { type }, false, place);
+}
+
+const ADVICE: Record<string, (types: string[]) => string | false> = {
+  '+': (types) => types.includes('string') && 'To join texts, use concat or ||.',
+  '-': (types) => types.every((type) => type === 'date' || type === 'timestamp') && 'Use datediff or timestampdiff.',
+  case: () => 'Its conditions must be true or false, and its results of one type.',
+};
+
+export function mismatch(name: string, args: readonly Bound[], place: Place | undefined): Error {
+  const types = args.map((arg) => typeName(arg.type));
+  const given = args.map((arg, i) => `${boundText(arg).slice(0, 60)} (${types[i]})`).join(', ');
+  const advice = (Object.hasOwn(ADVICE, name) && ADVICE[name](types)) || 'Check the number of arguments, or cast them.';
+  return errorAt(
+    place,
+    `${/^[a-z]/.test(name) ? name : `The operator ${name}`} cannot take ${given || 'no arguments'}. ${advice}`,
+  );
+}
+
+/** A function of one row, with its arguments cast as it needs them. */
+export function apply(name: string, args: Bound[], place?: Place): Bound {
+  try {
+    const overload = findOverload(name, args);
+    if (!overload) throw mismatch(name, args, place);
+    const castArgs = args.map((arg, i) => castTo(arg, overload.params[i], place));
+    return { kind: 'call', name, args: castArgs, type: overload.returns, risk: overload.risk ?? 'safe', place };
+  } catch (error) {
+    throw placeError(error, place);
+  }
+}
+
+export function unknownFunction(name: string, otherNames: Iterable<string>, place: Place | undefined): Error {
+  const known = [...SCALAR_FUNCTIONS.keys(), ...otherNames].filter((candidate) => /^[a-z]/.test(candidate));
+  const nearest = suggest(name, known);
+  const advice = nearest.startsWith('Did') ? `${nearest} Otherwise` : 'You can';
+  return errorAt(place, `The function ${name} is not supported. ${advice} write it in JavaScript, with F.udf.`);
+}
+
+/** A test against a list of constants looks the value up in a set. */
+export function applyIn(args: Bound[], place?: Place): Bound {
+  const general = apply('in', args, place);
+  const [value, ...list] = 'args' in general ? general.args : [];
+  const values = list.flatMap((item) => (item.kind === 'constant' ? [item.value] : []));
+  if (values.length === 0 || values.length < list.length) return general;
+  return apply('$in_set', [value, constant(values, arrayOf(value.type))], place);
+}
+
+/** An id and its twin of another type, such as 10 and '10', are compared as text. */
+export function asTwins(a: Bound, b: Bound): Bound[] {
+  const kinds = [a.type.kind, b.type.kind];
+  const areTwins = kinds.includes('string') && kinds.includes('long') && a.kind !== 'constant' && b.kind !== 'constant';
+  return areTwins ? [castTo(a, STRING), castTo(b, STRING)] : [a, b];
+}
+
+export function checkOrderable(expression: Bound, place: Place | undefined): void {
+  if (isOrderable(expression.type)) return;
+  throw errorAt(
+    place,
+    `${boundText(expression)} is of type ${typeName(expression.type)}, which has no order. Use a part of it.`,
+  );
+}
+
+export function wholeConstant(arg: Bound, least: number, what: string, place: Place | undefined): number {
+  if (arg.kind === 'constant' && arg.type.kind === 'long' && Number(arg.value ?? NaN) >= least)
+    return Number(arg.value);
+  throw errorAt(
+    place,
+    `${what} must be a constant whole number${least > -Infinity ? ` of at least ${least}` : ''}, but it is ${boundText(arg)}.`,
+  );
+}

@@ -1,0 +1,112 @@
+import type { ShippedClosure } from '../closures/index.ts';
+import { BOOLEAN } from '../columns/data-types.ts';
+import type { DataType } from '../columns/types.ts';
+import type { Value } from '../columns/values.ts';
+import { fingerprint } from '../plan/fingerprint.ts';
+import { valueText } from './functions/value-text.ts';
+import type { CastTarget } from './syntax/ast.ts';
+import { callText, castText } from './syntax/expression-text.ts';
+import type { Place } from './syntax/place.ts';
+
+/** A column of a logical plan. In a task, `id` is its position in the input instead. */
+export interface Attribute {
+  kind: 'attribute';
+  id: number;
+  name: string;
+  type: DataType;
+}
+
+/** How far an expression may be moved. A `volatile` one depends on a row's position, or runs the user's code. */
+export type Risk = 'safe' | 'may fail' | 'volatile';
+
+/** An expression with its names looked up and its types checked. */
+export type Bound =
+  | Attribute
+  | { kind: 'constant'; value: Value; type: DataType }
+  | ({ type: DataType; args: Bound[]; risk: Risk; place?: Place } & (
+      | { kind: 'call'; name: string }
+      | { kind: 'cast'; target: CastTarget; orNull: boolean }
+      /** The result of a predicate counts as true or false as it does in JavaScript. */
+      | { kind: 'udf'; name: string; closure: ShippedClosure; isPredicate: boolean }
+    ));
+
+export type BoundOf<Kind extends Bound['kind']> = Extract<Bound, { kind: Kind }>;
+
+export function constant(value: Value, type: DataType): Bound {
+  return { kind: 'constant', value, type };
+}
+
+export const TRUE = constant(true, BOOLEAN);
+
+export function argsOf(expression: Bound): Bound[] {
+  return 'args' in expression ? expression.args : [];
+}
+
+export function attributesIn(
+  expressions: readonly Bound[],
+  found = new Map<number, Attribute>(),
+): Map<number, Attribute> {
+  for (const expression of expressions) {
+    if (expression.kind === 'attribute') found.set(expression.id, expression);
+    else attributesIn(argsOf(expression), found);
+  }
+  return found;
+}
+
+export function usesOnly(expression: Bound, attributes: readonly Attribute[]): boolean {
+  return [...attributesIn([expression]).keys()].every((id) => attributes.some((attribute) => attribute.id === id));
+}
+
+export function isVolatile(expression: Bound): boolean {
+  return 'risk' in expression && (expression.risk === 'volatile' || expression.args.some(isVolatile));
+}
+
+/** Whether it can be evaluated on rows that it would not otherwise have seen. */
+export function isSafe(expression: Bound): boolean {
+  if (!('risk' in expression)) return true;
+  if (expression.risk === 'safe') return expression.args.every(isSafe);
+  // What fails on constants alone fails whatever the rows are.
+  return !isVolatile(expression) && attributesIn([expression]).size === 0;
+}
+
+/** Replaces, from the top down, each part for which `replace` gives something. */
+export function rewrite(expression: Bound, replace: (part: Bound) => Bound | undefined): Bound {
+  const replaced = replace(expression);
+  if (replaced || !('args' in expression)) return replaced ?? expression;
+  return { ...expression, args: expression.args.map((arg) => rewrite(arg, replace)) };
+}
+
+const identities = new WeakMap<Bound, string>();
+
+/** Equal for expressions that compute the same, whatever their columns are called. */
+export function identityOf(expression: Bound): string {
+  if (expression.kind === 'attribute') return `#${expression.id}`;
+  if (!identities.has(expression)) {
+    identities.set(expression, fingerprint({ ...expression, args: argsOf(expression).map(identityOf), place: null }));
+  }
+  return identities.get(expression)!;
+}
+
+export function conjunctsOf(condition: Bound): Bound[] {
+  return condition.kind === 'call' && condition.name === 'and' ? condition.args.flatMap(conjunctsOf) : [condition];
+}
+
+export function allOf(conditions: Bound[]): Bound {
+  if (conditions.length <= 1) return conditions[0] ?? TRUE;
+  return { kind: 'call', name: 'and', args: conditions, type: BOOLEAN, risk: 'safe' };
+}
+
+export function boundText(expression: Bound): string {
+  switch (expression.kind) {
+    case 'attribute':
+      return expression.name;
+    case 'constant': {
+      const text = valueText(expression.value, expression.type);
+      return typeof expression.value === 'string' ? `'${text}'` : text;
+    }
+    case 'cast':
+      return castText(boundText(expression.args[0]), expression.target, expression.orNull);
+    default:
+      return callText(expression.name, expression.args.map(boundText));
+  }
+}

@@ -1,0 +1,190 @@
+import { RunsView } from '../../columns/dictionary.ts';
+import { textReader, valueReader } from '../../columns/read.ts';
+import type { Column, DataType } from '../../columns/types.ts';
+import { narrowLong } from '../../columns/values.ts';
+import { attributesIn, isVolatile, type Attribute, type Bound, type BoundOf } from '../bound.ts';
+import { caster } from '../functions/casts.ts';
+import type { Run } from '../functions/definition.ts';
+import { findOverload } from '../functions/registry.ts';
+import type { Rows } from '../kernels/rows.ts';
+import type { Workspace } from '../kernels/workspace.ts';
+import { zeroOf, type Code, type Program } from './program.ts';
+import { block, SPECIAL_FORMS, type Exit } from './special-forms.ts';
+import { udfCaller } from './udf.ts';
+
+type Computed = BoundOf<'call' | 'cast' | 'udf'>;
+
+/** In Spark's order NaN equals itself and is the greatest number. */
+const DOUBLE_COMPARISONS: Record<string, (a: string, b: string) => string> = {
+  '=': (a, b) => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`,
+  '!=': (a, b) => `(${a} !== ${b} && (${a} === ${a} || ${b} === ${b}))`,
+  '<': (a, b) => `(!(${a} >= ${b}) && ${a} === ${a})`,
+  '>': (a, b) => `(!(${a} <= ${b}) && ${b} === ${b})`,
+  '<=': (a, b) => `(!(${a} > ${b} || (${a} !== ${a} && ${b} === ${b})))`,
+  '>=': (a, b) => `(!(${a} < ${b} || (${b} !== ${b} && ${a} === ${a})))`,
+};
+
+/** Results are remembered for each entry of a dictionary up to this size. */
+const MOST_REMEMBERED_ENTRIES = 1 << 18;
+
+function statementsOf(codes: Code[]): string {
+  return codes.map((code) => code.statements).join(' ');
+}
+
+/** Evaluates each in turn, and gives null at the first that is null. */
+function whileNotNull(codes: Code[], exit: Exit): string {
+  return codes.map((code) => `${code.statements} if (${code.isNull}) ${exit.withNull}`).join(' ');
+}
+
+/** Writes the code for an expression, fitted to the encodings of the columns at hand. */
+export class Emitter {
+  private isRemembering = false;
+
+  constructor(
+    private readonly space: Workspace,
+    private readonly rows: Rows,
+    private readonly program: Program,
+  ) {}
+
+  emit(expression: Bound): Code {
+    if (expression.kind === 'attribute') return this.read(expression);
+    if (expression.kind !== 'constant') return this.remember(expression) ?? this.compute(expression);
+    const { value, type } = expression;
+    if (value === null) return { statements: '', value: `(${zeroOf(type)})`, isNull: 'true' };
+    return { statements: '', value: this.program.data(value), isNull: 'false' };
+  }
+
+  private columnOf({ id }: Attribute): Column {
+    return this.rows.columns[id].get();
+  }
+
+  private nullTest({ nulls }: Column): string {
+    return nulls ? `(${this.program.data(this.space.heap.view(nulls))}[i] !== 0)` : 'false';
+  }
+
+  private define(value: string, isNull: string, before = ''): Code {
+    const name = this.program.freshName('v');
+    return { statements: `${before} const ${name} = ${value};`, value: name, isNull };
+  }
+
+  private read(attribute: Attribute): Code {
+    const { program, space } = this;
+    const { type } = attribute;
+    const column = this.columnOf(attribute);
+    const isNull = type.kind === 'null' ? 'true' : this.nullTest(column);
+    if (column.encoding === 'plain') {
+      const { $slice } = column.values;
+      // Naming the encoding gives each kind of array a loop of its own.
+      const element = `${program.data(space.heap.view(column.values))}[i] /* ${$slice} */`;
+      if ($slice === 'i64') return this.define(`${program.data(narrowLong)}(${element})`, isNull);
+      return this.define(type.kind === 'boolean' ? `${element} !== 0` : element, isNull);
+    }
+    if (column.encoding === 'dictionary') {
+      const text = `${program.data(textReader(space.heap, column.dictionary))}(${program.data(space.heap.view(column.codes))}[i])`;
+      return this.define(`${isNull} ? '' : ${text}`, isNull);
+    }
+    return this.define(`${program.data(valueReader(space.heap, column, type, space.task))}(i)`, isNull);
+  }
+
+  /** The result of a call that may be null, given as one JavaScript value. */
+  private unpack(type: DataType, before: (exit: Exit) => string, nullable: string): Code {
+    return block(this.program, type, (exit) => {
+      const result = this.program.freshName('r');
+      return `${before(exit)} const ${result} = ${nullable}; if (${result} !== null) ${exit.with(result)}`;
+    });
+  }
+
+  /**
+   * What depends on nothing but one column of strings is computed once for each entry of its dictionary, and what
+   * depends on no column once in all. It is still computed only when a row asks for it.
+   */
+  private remember(expression: Computed): Code | undefined {
+    const inputs = [...attributesIn([expression]).values()];
+    if (this.isRemembering || inputs.length > 1 || isVolatile(expression)) return undefined;
+    const { program, space } = this;
+    let [size, key] = [0, '0'];
+    if (inputs.length === 1) {
+      const column = this.columnOf(inputs[0]);
+      if (column.encoding !== 'dictionary') return undefined;
+      size = column.dictionary.offsets.length - 1;
+      if (size > Math.min(MOST_REMEMBERED_ENTRIES, this.rows.count / 2)) return undefined;
+      key = `${this.nullTest(column)} ? 0 : ${program.data(space.heap.view(column.codes))}[i] + 1`;
+    }
+    this.isRemembering = true;
+    const { statements, value, isNull } = this.compute(expression);
+    this.isRemembering = false;
+    const [results, entry] = [program.data(Array.from({ length: size + 1 })), program.freshName('k')];
+    const fill = `const ${entry} = ${key}; if (${results}[${entry}] === undefined) { ${statements} ${results}[${entry}] = ${isNull} ? null : ${value}; }`;
+    return this.unpack(expression.type, () => fill, `${results}[${entry}]`);
+  }
+
+  private compute(expression: Computed): Code {
+    if (expression.kind === 'udf') return this.invoke(expression, udfCaller(this.space.task, expression), true);
+    if (expression.kind === 'cast') {
+      const { args, target, orNull } = expression;
+      const isToDouble = args[0].type.kind === 'long' && target.type.kind === 'double' && !target.narrowing;
+      return isToDouble
+        ? this.inline(expression, ([value]) => `Number(${value})`)
+        : this.invoke(expression, caster(args[0].type, target, orNull));
+    }
+    const { name, args, type } = expression;
+    const { run, operator, takesNulls } = findOverload(name, args)!;
+    if (!run)
+      return (
+        this.testOfFlags(expression) ??
+        SPECIAL_FORMS[name](
+          this.program,
+          type,
+          args.map((arg) => this.emit(arg)),
+        )
+      );
+    if (args[0]?.type.kind === 'double' && Object.hasOwn(DOUBLE_COMPARISONS, name)) {
+      return this.inline(expression, ([a, b]) => DOUBLE_COMPARISONS[name](a, b));
+    }
+    if (operator)
+      return this.compareEntries(expression, operator) ?? this.inline(expression, ([a, b]) => `${a} ${operator} ${b}`);
+    return this.invoke(expression, run, takesNulls);
+  }
+
+  /** Whether a column is null shows without reading its value. */
+  private testOfFlags({ name, args: [arg] }: BoundOf<'call'>): Code | undefined {
+    if (!name.startsWith('is') || arg.kind !== 'attribute') return undefined;
+    return this.define(`${name === 'isnull' ? '' : '!'}${this.nullTest(this.columnOf(arg))}`, 'false');
+  }
+
+  /** Two columns of strings are compared as bytes, so that no row needs a string. */
+  private compareEntries({ args }: Computed, operator: string): Code | undefined {
+    const columns = args.flatMap((arg) => (arg.kind === 'attribute' ? this.columnOf(arg) : []));
+    const [a, b] = columns.flatMap((column) => {
+      if (column.encoding !== 'dictionary') return [];
+      const entries = this.program.data(new RunsView(this.space.heap, column.dictionary));
+      return {
+        entries,
+        code: `${this.program.data(this.space.heap.view(column.codes))}[i]`,
+        isNull: this.nullTest(column),
+      };
+    });
+    if (!b) return undefined;
+    const isNull = `(${a.isNull} || ${b.isNull})`;
+    return this.define(`!${isNull} && ${a.entries}.compare(${a.code}, ${b.entries}, ${b.code}) ${operator} 0`, isNull);
+  }
+
+  /** For an operation that cannot fail, and gives null only for a null argument. */
+  private inline({ args, type }: Computed, write: (values: string[]) => string): Code {
+    const codes = args.map((arg) => this.emit(arg));
+    const result = write(codes.map((code) => code.value));
+    if (codes.every((code) => code.isNull === 'false')) return this.define(result, 'false', statementsOf(codes));
+    return block(this.program, type, (exit) => whileNotNull(codes, exit) + exit.with(result));
+  }
+
+  private invoke(expression: Computed, run: Run, takesNulls = false): Code {
+    const { program } = this;
+    const codes = expression.args.map((arg) => this.emit(arg));
+    const before = (exit: Exit): string =>
+      (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit)) + program.blame(expression.place);
+    const values = codes.map((code) => (takesNulls ? `${code.isNull} ? null : ${code.value}` : code.value));
+    if (expression.kind === 'call' && expression.risk === 'volatile')
+      values.unshift(program.data(this.space.task.partition), 'i');
+    return this.unpack(expression.type, before, `${program.data(run)}(${values.join(', ')})`);
+  }
+}

@@ -1,0 +1,32 @@
+import type { Table } from '../columns/types.ts';
+import type { Planner } from '../driver/job.ts';
+import type { Attribute } from './bound.ts';
+import type { Logical } from './logical.ts';
+import { explainText } from './physical/explain.ts';
+import { projected, type Physical } from './physical/physical.ts';
+import { PhysicalPlanner } from './physical/planner.ts';
+import { StageBuilder } from './physical/stages.ts';
+import { pruneColumns } from './rules/prune-columns.ts';
+import { pushDownFilters } from './rules/push-down-filters.ts';
+import { useTopK } from './rules/top-k.ts';
+
+/** A logical plan, and the columns that are wanted of it, each under its name in the result. */
+export interface Request {
+  node: Logical;
+  columns: Attribute[];
+}
+
+async function plan(planner: Planner, { node, columns }: Request): Promise<[Logical, Physical]> {
+  const optimised = pruneColumns(useTopK(pushDownFilters(node)), columns);
+  return [optimised, projected(await new PhysicalPlanner(planner).plan(optimised), columns)];
+}
+
+export async function toTable(planner: Planner, request: Request): Promise<Table> {
+  const [, physical] = await plan(planner, request);
+  const schema = request.columns.map(({ name, type }) => ({ name, type }));
+  return { schema, partitions: await new StageBuilder(planner).blocksOf(physical) };
+}
+
+export async function explain(planner: Planner, request: Request): Promise<string> {
+  return explainText(...(await plan(planner, request)));
+}

@@ -1,0 +1,134 @@
+import { DATE, DOUBLE, isNumeric, LONG } from '../../columns/data-types.ts';
+import { narrowLong, type Long, type Value } from '../../columns/values.ts';
+import { commonType } from './common-type.ts';
+import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
+import {
+  addLongs,
+  checkDivisor,
+  divideLongs,
+  multiplyLongs,
+  remainderOfLongs,
+  subtractLongs,
+  ValueError,
+} from './longs.ts';
+
+/** Works on longs if all the arguments are longs, and else on doubles. */
+function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Traits = {}): Definition {
+  return (types, args) => {
+    const isLong = commonType(types)?.kind === 'long';
+    const params = Array.from({ length: arity }, () => (isLong ? LONG : DOUBLE));
+    return (isLong ? fixed(params, LONG, onLongs, MAY_FAIL) : fixed(params, DOUBLE, onDoubles, doubleTraits))(
+      types,
+      args,
+    );
+  };
+}
+
+/** A date moved by a number of days, with the date at position `datePosition`. */
+function dateAndDays(datePosition: number, run: (a: number, b: number) => number): Definition {
+  return (types) => {
+    const fits = types.length === 2 && types[datePosition].kind === 'date' && types[1 - datePosition].kind === 'long';
+    return fits ? { params: types, returns: DATE, run: (a: Long, b: Long) => run(Number(a), Number(b)) } : undefined;
+  };
+}
+
+/** Division by a constant other than zero or -1 cannot fail, which lets a filter such as `id % 2 = 0` move. */
+function dividing(definition: Definition): Definition {
+  return (types, args) => {
+    const overload = definition(types, args);
+    const divisor = args[1];
+    const isHarmless =
+      divisor?.kind === 'constant' && isNumeric(divisor.type) && divisor.value !== 0 && divisor.value !== -1;
+    return overload && { ...overload, risk: isHarmless ? 'safe' : 'may fail' };
+  };
+}
+
+/** The `try_` form of a function: null in place of an error that a value caused. */
+export function orNull(definition: Definition): Definition {
+  return (types, args) => {
+    const overload = definition(types, args);
+    if (!overload) return undefined;
+    const run = (...values: never[]): Value => {
+      try {
+        return overload.run!(...values);
+      } catch (error) {
+        if (error instanceof ValueError) return null;
+        throw error;
+      }
+    };
+    return { params: overload.params, returns: overload.returns, run };
+  };
+}
+
+function divide(a: number, b: number): number {
+  checkDivisor(b);
+  return a / b;
+}
+
+function remainder(a: number, b: number): number {
+  checkDivisor(b);
+  return a % b;
+}
+
+function positiveRemainder<T extends Long>(rest: (a: T, b: T) => T, add: (a: T, b: T) => T): Run {
+  return (a: T, b: T) => (rest(a, b) < 0 ? rest(add(rest(a, b), b), b) : rest(a, b));
+}
+
+function bitwise(operate: (a: bigint, b: bigint) => bigint, onWords?: (a: number, b: number) => number): Definition {
+  const isWord = (value: Long): value is number => typeof value === 'number' && (value | 0) === value;
+  const run = (a: Long, b: Long): Long =>
+    onWords && isWord(a) && isWord(b) ? onWords(a, b) : narrowLong(BigInt.asIntN(64, operate(BigInt(a), BigInt(b))));
+  return wholeOnly(fixed([LONG, LONG], LONG, run));
+}
+
+function wholeOnly(definition: Definition): Definition {
+  return (types, args) => (types.some((type) => type.kind === 'double') ? undefined : definition(types, args));
+}
+
+const plus = (a: number, b: number): number => a + b;
+const minus = (a: number, b: number): number => a - b;
+const add = either(numeric(2, addLongs, plus, { operator: '+' }), dateAndDays(0, plus), dateAndDays(1, plus));
+const subtract = either(numeric(2, subtractLongs, minus, { operator: '-' }), dateAndDays(0, minus));
+const multiply = numeric(2, multiplyLongs, (a: number, b: number) => a * b, { operator: '*' });
+const modulo = numeric(2, remainderOfLongs, remainder);
+
+export const ARITHMETIC_FUNCTIONS: Definitions = {
+  '+': add,
+  '-': subtract,
+  '*': multiply,
+  '/': dividing(fixed([DOUBLE, DOUBLE], DOUBLE, divide)),
+  '% mod': dividing(modulo),
+  div: dividing(wholeOnly(fixed([LONG, LONG], LONG, divideLongs))),
+  pmod: dividing(numeric(2, positiveRemainder(remainderOfLongs, addLongs), positiveRemainder(remainder, plus))),
+  negative: numeric(
+    1,
+    (a: Long) => subtractLongs(0, a),
+    (a: number) => -a,
+  ),
+  positive: numeric(
+    1,
+    (a: Long) => a,
+    (a: number) => a,
+  ),
+  abs: numeric(1, (a: Long) => (a < 0 ? subtractLongs(0, a) : a), Math.abs),
+  try_add: orNull(add),
+  try_subtract: orNull(subtract),
+  try_multiply: orNull(multiply),
+  try_divide: fixed([DOUBLE, DOUBLE], DOUBLE, (a: number, b: number) => (b === 0 ? null : a / b)),
+  try_mod: orNull(modulo),
+  '&': bitwise(
+    (a, b) => a & b,
+    (a, b) => a & b,
+  ),
+  '|': bitwise(
+    (a, b) => a | b,
+    (a, b) => a | b,
+  ),
+  '^': bitwise(
+    (a, b) => a ^ b,
+    (a, b) => a ^ b,
+  ),
+  '~': wholeOnly(fixed([LONG], LONG, (a: Long) => subtractLongs(-1, a))),
+  shiftleft: bitwise((a, b) => a << (b & 63n)),
+  shiftright: bitwise((a, b) => a >> (b & 63n)),
+};

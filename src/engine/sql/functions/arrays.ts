@@ -1,0 +1,170 @@
+import { arrayOf, BOOLEAN, DATE, LONG, STRING } from '../../columns/data-types.ts';
+import type { DataType } from '../../columns/types.ts';
+import type { Long, Value } from '../../columns/values.ts';
+import { KindlingError } from '../../errors.ts';
+import { commonType } from './common-type.ts';
+import { either, fixed, MAY_FAIL, on, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
+import { addLongs, multiplyLongs, subtractLongs } from './longs.ts';
+import { comparator, isOrderable, lookupKey } from './ordering.ts';
+import { reverseText } from './strings.ts';
+
+const LONGEST_MADE_ARRAY = 10_000_000;
+
+function makeArray(length: number, elementAt: (position: number) => Value): Value[] {
+  if (length <= LONGEST_MADE_ARRAY) return Array.from({ length: Math.max(0, length) }, (_, i) => elementAt(i));
+  throw new KindlingError(
+    `An array of ${length.toLocaleString('en')} elements is too long: the most is ${LONGEST_MADE_ARRAY.toLocaleString('en')}. Use spark.range for that many rows.`,
+  );
+}
+
+function sequence(start: Long, stop: Long, step: Long = start <= stop ? 1 : -1): Value[] {
+  const steps = start === stop ? 0 : Number(subtractLongs(stop, start)) / Number(step);
+  if (!(steps >= 0 && steps < Infinity))
+    throw new KindlingError(`A sequence cannot go from ${start} to ${stop} in steps of ${step}.`);
+  return makeArray(Math.floor(steps) + 1, (i) => addLongs(start, multiplyLongs(i, step)));
+}
+
+function distinct(array: Value[]): Value[] {
+  const seen = new Set<unknown>();
+  return array.filter((element) => seen.size < seen.add(lookupKey(element)).size);
+}
+
+function keepIf(isMember: boolean): (a: Value[], b: Value[]) => Value[] {
+  return (a, b) => {
+    const members = new Set(b.map(lookupKey));
+    return distinct(a).filter((element) => members.has(lookupKey(element)) === isMember);
+  };
+}
+
+function overlap(a: Value[], b: Value[]): Value {
+  if (keepIf(true)(a, b).some((element) => element !== null)) return true;
+  return a.length > 0 && b.length > 0 && (a.includes(null) || b.includes(null)) ? null : false;
+}
+
+function slice(array: Value[], start: Long, length: Long): Value[] {
+  if (start === 0 || length < 0)
+    throw new KindlingError('slice takes a start that counts from 1 or -1, and a length that is not negative.');
+  const from = start > 0 ? Number(start) - 1 : array.length + Number(start);
+  return from < 0 ? [] : array.slice(from, from + Number(length));
+}
+
+function join(array: (string | null)[], separator: string, nullText?: string): string {
+  return array.flatMap((element) => element ?? nullText ?? []).join(separator);
+}
+
+/** A function of arrays that are cast to one type. */
+function ofArrays(run: Run, { count = 2, returns }: { count?: number; returns?: DataType } = {}): Definition {
+  return (types) => {
+    const type = commonType(types);
+    const fits = type?.kind === 'array' && types.length === count && isOrderable(type);
+    return fits ? { params: types.map(() => type), returns: returns ?? type, run } : undefined;
+  };
+}
+
+/** A function of an array and a possible element of it. `define` is told how to recognise that element. */
+function withElement(
+  define: (matches: (value: Value) => (element: Value) => boolean) => Run,
+  returns?: DataType,
+  traits?: Traits,
+): Definition {
+  return on('array', (array, others) => {
+    const element = commonType([array.element, ...others]);
+    if (!element || !isOrderable(element)) return undefined;
+    const compare = comparator(element);
+    const run = define((value) => (candidate) => compare(candidate, value) === 0);
+    return fixed([arrayOf(element), element], returns ?? arrayOf(element), run, traits);
+  });
+}
+
+function ordered(define: (array: DataType, element: DataType) => Definition): Definition {
+  return on('array', (array) => (isOrderable(array) ? define(array, array.element) : undefined));
+}
+
+function extreme(descending: boolean): Definition {
+  return ordered((array, element) => {
+    const compare = comparator(element, descending, false);
+    return fixed([array], element, (values: Value[]) => values.reduce((a, b) => (compare(b, a) < 0 ? b : a), null));
+  });
+}
+
+export const ARRAY_FUNCTIONS: Definitions = {
+  array: (types) => {
+    const element = commonType(types);
+    return (
+      element && {
+        params: types.map(() => element),
+        returns: arrayOf(element),
+        run: (...values: Value[]) => values,
+        takesNulls: true,
+      }
+    );
+  },
+  sequence: either(
+    on('date', (_, others) =>
+      others.length === 1 ? fixed([DATE, DATE], arrayOf(DATE), sequence, MAY_FAIL) : undefined,
+    ),
+    fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
+  ),
+  array_repeat: (types, args) => {
+    const run = (value: Value, count: Long | null): Value =>
+      count === null ? null : makeArray(Number(count), () => value);
+    return types[0] && fixed([types[0], LONG], arrayOf(types[0]), run, { ...MAY_FAIL, takesNulls: true })(types, args);
+  },
+  concat: (types, args) => {
+    const arrays = ofArrays((...parts: Value[][]) => parts.flat(), { count: types.length });
+    return either(
+      arrays,
+      fixed(
+        types.map(() => STRING),
+        STRING,
+        (...parts: string[]) => parts.join(''),
+      ),
+    )(types, args);
+  },
+  reverse: either(
+    on('array', (array) => fixed([array], array, (values: Value[]) => values.toReversed())),
+    fixed([STRING], STRING, reverseText),
+  ),
+  array_contains: withElement(
+    (matches) => (array: Value[], value: Value) => array.some(matches(value)) || (array.includes(null) ? null : false),
+    BOOLEAN,
+  ),
+  array_position: withElement((matches) => (array: Value[], value: Value) => array.findIndex(matches(value)) + 1, LONG),
+  array_remove: withElement(
+    (matches) => (array: Value[], value: Value) => array.filter((element) => !matches(value)(element)),
+  ),
+  array_append: withElement(() => (array: Value[] | null, value: Value) => array && [...array, value], undefined, {
+    takesNulls: true,
+  }),
+  array_prepend: withElement(() => (array: Value[] | null, value: Value) => array && [value, ...array], undefined, {
+    takesNulls: true,
+  }),
+  array_distinct: ofArrays(distinct, { count: 1 }),
+  array_union: ofArrays((a: Value[], b: Value[]) => distinct([...a, ...b])),
+  array_intersect: ofArrays(keepIf(true)),
+  array_except: ofArrays(keepIf(false)),
+  arrays_overlap: ofArrays(overlap, { returns: BOOLEAN }),
+  array_compact: on('array', (array) =>
+    fixed([array], array, (values: Value[]) => values.filter((value) => value !== null)),
+  ),
+  array_min: extreme(false),
+  array_max: extreme(true),
+  array_sort: ordered((array, element) =>
+    fixed([array], array, (values: Value[]) => values.toSorted(comparator(element, false, false))),
+  ),
+  sort_array: ordered((array, element) =>
+    fixed(
+      [array, BOOLEAN],
+      array,
+      (values: Value[], ascending = true) => values.toSorted(comparator(element, !ascending)),
+      { optional: 1 },
+    ),
+  ),
+  array_join: fixed([arrayOf(STRING), STRING, STRING], STRING, join, { optional: 1 }),
+  slice: on('array', (array) => fixed([array, LONG, LONG], array, slice, MAY_FAIL)),
+  flatten: on('array', (array) =>
+    array.element.kind === 'array'
+      ? fixed([array], array.element, (parts: Value[]) => (parts.includes(null) ? null : parts.flat()))
+      : undefined,
+  ),
+};

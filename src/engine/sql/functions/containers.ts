@@ -1,0 +1,140 @@
+import { arrayOf, BOOLEAN, LONG, STRING } from '../../columns/data-types.ts';
+import type { DataType, Field } from '../../columns/types.ts';
+import type { Long, Value } from '../../columns/values.ts';
+import { KindlingError, suggest } from '../../errors.ts';
+import type { Bound } from '../bound.ts';
+import { orNull } from './arithmetic.ts';
+import { commonType } from './common-type.ts';
+import { either, fixed, MAY_FAIL, on, type Definition, type Definitions } from './definition.ts';
+import { ValueError } from './longs.ts';
+import { comparator, lookupKey } from './ordering.ts';
+import { valueText } from './value-text.ts';
+
+// Structs and maps, and taking things out of them and of arrays.
+
+type Entries = [key: Value, value: Value][];
+
+function constantText(arg: Bound | undefined): string | undefined {
+  return arg?.kind === 'constant' && typeof arg.value === 'string' ? arg.value : undefined;
+}
+
+export function fieldPosition(fields: Field[], name: string): number {
+  const exact = fields.findIndex((field) => field.name === name);
+  const position = exact >= 0 ? exact : fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
+  if (position >= 0) return position;
+  throw new KindlingError(
+    `There is no field "${name}". ${suggest(
+      name,
+      fields.map((field) => field.name),
+    )}`,
+  );
+}
+
+/** A field of a struct, or that field of each struct in an array. */
+const fieldOf: Definition = (types, args) => {
+  const [holder] = types;
+  const name = constantText(args[1]);
+  const struct = holder?.kind === 'array' ? holder.element : holder;
+  if (struct?.kind !== 'struct' || name === undefined) return undefined;
+  const position = fieldPosition(struct.fields, name);
+  const { type } = struct.fields[position];
+  const pick = (fields: Value[] | null): Value => fields && fields[position];
+  if (holder === struct) return { params: types, returns: type, run: pick };
+  return { params: types, returns: arrayOf(type), run: (structs: Value[][]) => structs.map(pick) };
+};
+
+function elementAt(array: Value[], position: number, index: Long): Value {
+  if (position >= 0 && position < array.length) return array[position];
+  throw new ValueError(
+    `The index ${index} is outside an array of ${array.length} elements. Use get or try_element_at to get null instead.`,
+  );
+}
+
+function ofArray(run: (array: Value[], index: Long) => Value, traits = {}): Definition {
+  return on('array', (array) => fixed([array, LONG], array.element, run, traits));
+}
+
+function withKey(
+  define: (map: DataType & { kind: 'map' }) => [DataType, (entry: Entries[0] | undefined) => Value],
+): Definition {
+  return on('map', (map) => {
+    const compare = comparator(map.key);
+    const [returns, finish] = define(map);
+    return fixed([map, map.key], returns, (entries: Entries, sought: Value) =>
+      finish(entries.find(([key]) => compare(key, sought) === 0)),
+    );
+  });
+}
+
+const mapValue = withKey((map) => [map.value, (entry) => (entry ? entry[1] : null)]);
+
+const fromOne = ofArray((array, index) => {
+  if (index === 0) throw new KindlingError('element_at counts from 1, or from -1 at the end, but it was given 0.');
+  return elementAt(array, index > 0 ? Number(index) - 1 : array.length + Number(index), index);
+}, MAY_FAIL);
+
+function makeMap(keys: Value[], values: Value[], keyType: DataType): Entries {
+  if (keys.length !== values.length) throw new KindlingError('A map needs as many values as keys.');
+  if (keys.includes(null)) throw new KindlingError('The key of a map cannot be null.');
+  const seen = new Set<unknown>();
+  const repeated = keys.find((key) => seen.size === seen.add(lookupKey(key)).size);
+  if (repeated !== undefined) throw new KindlingError(`A map was given the key ${valueText(repeated, keyType)} twice.`);
+  return keys.map((key, i) => [key, values[i]]);
+}
+
+function everyOther<T>(items: readonly T[], first: 0 | 1): T[] {
+  return items.filter((_, i) => i % 2 === first);
+}
+
+const size = (list: Value[]): number => list.length;
+
+export const CONTAINER_FUNCTIONS: Definitions = {
+  '[]': either(fieldOf, mapValue, (types, args) =>
+    fieldOf(types, args)
+      ? undefined
+      : ofArray((array, index) => elementAt(array, Number(index), index), MAY_FAIL)(types, args),
+  ),
+  element_at: either(mapValue, fromOne),
+  try_element_at: either(mapValue, orNull(fromOne)),
+  get: ofArray((array, index) => array[Number(index)] ?? null),
+  'size cardinality array_size': either(
+    on('array', (array) => fixed([array], LONG, size)),
+    on('map', (map) => fixed([map], LONG, size)),
+  ),
+  named_struct: (types, args) => {
+    const names = everyOther(args, 0).map(constantText);
+    if (types.length % 2 === 1 || names.includes(undefined)) return undefined;
+    const fields = everyOther(types, 1).map((type, i) => ({ name: names[i]!, type }));
+    return {
+      params: types,
+      returns: { kind: 'struct', fields },
+      run: (...parts: Value[]) => everyOther(parts, 1),
+      takesNulls: true,
+    };
+  },
+  map: (types) => {
+    const [key, value] =
+      types.length === 0 ? [STRING, STRING] : [commonType(everyOther(types, 0)), commonType(everyOther(types, 1))];
+    if (!key || !value || types.length % 2 === 1) return undefined;
+    const run = (...parts: Value[]): Entries => makeMap(everyOther(parts, 0), everyOther(parts, 1), key);
+    const params = types.map((_, i) => (i % 2 === 0 ? key : value));
+    return { params, returns: { kind: 'map', key, value }, run, takesNulls: true, ...MAY_FAIL };
+  },
+  map_from_arrays: on('array', (keys, [values]) => {
+    if (values?.kind !== 'array') return undefined;
+    const run = (keyList: Value[], valueList: Value[]): Entries => makeMap(keyList, valueList, keys.element);
+    return fixed([keys, values], { kind: 'map', key: keys.element, value: values.element }, run, MAY_FAIL);
+  }),
+  map_keys: on('map', (map) => fixed([map], arrayOf(map.key), (entries: Entries) => entries.map(([key]) => key))),
+  map_values: on('map', (map) =>
+    fixed([map], arrayOf(map.value), (entries: Entries) => entries.map(([, value]) => value)),
+  ),
+  map_entries: on('map', (map) => {
+    const fields = [
+      { name: 'key', type: map.key },
+      { name: 'value', type: map.value },
+    ];
+    return fixed([map], arrayOf({ kind: 'struct', fields }), (entries: Entries) => entries);
+  }),
+  map_contains_key: withKey(() => [BOOLEAN, (entry) => entry !== undefined]),
+};

@@ -1,0 +1,86 @@
+import { isNumeric } from '../../columns/data-types.ts';
+import type { DataType } from '../../columns/types.ts';
+import type { Value } from '../../columns/values.ts';
+import type { Bound, Risk } from '../bound.ts';
+
+export type Run = (...args: never[]) => Value;
+
+/** A function, settled for the types of its arguments. */
+export interface Overload {
+  /** What the arguments are cast to. Resolving the function again with these types must give the same overload. */
+  params: DataType[];
+  returns: DataType;
+  /** Absent for the forms that the compiler writes out itself, since they do not evaluate all their arguments. */
+  run?: Run;
+  /** An operator that generated code may use in place of `run`. */
+  operator?: string;
+  /** By default a null argument gives null, and `run` is not called. */
+  takesNulls?: boolean;
+  /** `safe` by default. A `volatile` function gets its partition and row before its arguments. */
+  risk?: Risk;
+}
+
+/** Gives nothing if the arguments do not fit. It runs on the driver too, so it must not use their values as patterns. */
+export type Definition = (types: DataType[], args: readonly Bound[]) => Overload | undefined;
+
+/** By name. Several names, separated by spaces, may share a definition. */
+export type Definitions = Record<string, Definition>;
+
+export type Traits = Pick<Overload, 'takesNulls' | 'risk' | 'operator'> & {
+  /** How many of the last parameters may be left out. */
+  optional?: number;
+};
+
+export const MAY_FAIL = { risk: 'may fail' } as const;
+
+export function isAtomic({ kind }: DataType): boolean {
+  return kind !== 'array' && kind !== 'map' && kind !== 'struct' && kind !== 'object';
+}
+
+export function isTemporal({ kind }: DataType): boolean {
+  return kind === 'date' || kind === 'timestamp';
+}
+
+/** Whether an argument is cast without being asked, by the rules of Spark's ANSI mode. */
+function fits(from: DataType, to: DataType): boolean {
+  if (from.kind === to.kind || from.kind === 'null') return true;
+  if (from.kind === 'string' || to.kind === 'string') return isAtomic(from) && isAtomic(to);
+  return (isNumeric(from) && isNumeric(to)) || (isTemporal(from) && isTemporal(to));
+}
+
+/** A function with a fixed list of parameters. */
+export function fixed(
+  params: DataType[],
+  returns: DataType,
+  run: Run,
+  { optional = 0, ...traits }: Traits = {},
+): Definition {
+  return (types) => {
+    const countFits = types.length <= params.length && types.length >= params.length - optional;
+    if (!countFits || !types.every((type, i) => fits(type, params[i]))) return undefined;
+    return { params: params.slice(0, types.length), returns, run, ...traits };
+  };
+}
+
+/** The first of the definitions that fits. */
+export function either(...definitions: Definition[]): Definition {
+  return (types, args) => definitions.map((definition) => definition(types, args)).find(Boolean);
+}
+
+/** A definition that applies only if the first argument is of this kind, and is built from its type. */
+export function on<Kind extends DataType['kind']>(
+  kind: Kind,
+  define: (type: DataType & { kind: Kind }, others: DataType[]) => Definition | undefined,
+): Definition {
+  return (types, args) =>
+    types[0]?.kind === kind ? define(types[0] as DataType & { kind: Kind }, types.slice(1))?.(types, args) : undefined;
+}
+
+/** Remembers the last result, for a pattern or a format that is nearly always a constant. */
+export function lastOf<T>(prepare: (text: string) => T): (text: string) => T {
+  let last: { text: string; result: T } | undefined;
+  return (text) => {
+    if (last?.text !== text) last = { text, result: prepare(text) };
+    return last.result;
+  };
+}

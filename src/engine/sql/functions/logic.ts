@@ -1,0 +1,115 @@
+import { BOOLEAN } from '../../columns/data-types.ts';
+import type { DataType } from '../../columns/types.ts';
+import type { Value } from '../../columns/values.ts';
+import { commonType } from './common-type.ts';
+import { fixed, type Definition, type Definitions, type Overload } from './definition.ts';
+import { isOrderable, lookupKey, presentComparator, type Comparator } from './ordering.ts';
+
+/** Casts every argument to one type, which must have an order. */
+function comparing(
+  accepts: (count: number) => boolean,
+  define: (type: DataType, compare: Comparator) => Omit<Overload, 'params'>,
+): Definition {
+  return (types) => {
+    const type = commonType(types);
+    if (!type || !isOrderable(type) || !accepts(types.length)) return undefined;
+    return { params: types.map(() => type), ...define(type, presentComparator(type)) };
+  };
+}
+
+function comparison(operator: string, holds: (order: number) => boolean): Definition {
+  const isEquality = operator.endsWith('==');
+  return comparing(
+    (count) => count === 2,
+    ({ kind }, compare) => {
+      const isNative = ['long', 'date', 'timestamp', 'boolean'].includes(kind) || (kind === 'string' && isEquality);
+      return {
+        returns: BOOLEAN,
+        run: (a: Value, b: Value) => holds(compare(a, b)),
+        operator: isNative ? operator : undefined,
+      };
+    },
+  );
+}
+
+function extreme(sign: number): Definition {
+  return comparing(
+    (count) => count >= 2,
+    (returns, compare) => {
+      const better = (best: Value, value: Value): Value =>
+        best === null || (value !== null && sign * compare(value, best) > 0) ? value : best;
+      return { returns, takesNulls: true, run: (...values: Value[]) => values.reduce(better) };
+    },
+  );
+}
+
+const isIn = comparing(
+  (count) => count >= 1,
+  (_, compare) => {
+    const run = (value: Value, ...list: Value[]): Value => {
+      if (list.some((item) => value !== null && item !== null && compare(value, item) === 0)) return true;
+      return list.length > 0 && (value === null || list.includes(null)) ? null : false;
+    };
+    return { returns: BOOLEAN, run, takesNulls: true };
+  },
+);
+
+/** `in` over a list of constants, given as one array. */
+const isInSet: Definition = (types) => {
+  let members: Set<unknown> | undefined;
+  const run = (value: Value, list: Value[]): Value => {
+    members ??= new Set(list.map(lookupKey));
+    return members.has(lookupKey(value)) || (members.has(null) ? null : false);
+  };
+  return { params: types, returns: BOOLEAN, run };
+};
+
+const connective: Definition = (types, args) => {
+  const overload = fixed(
+    types.map(() => BOOLEAN),
+    BOOLEAN,
+    () => null,
+  )(types, args);
+  return overload && { params: overload.params, returns: BOOLEAN };
+};
+
+/** Conditions and results take turns, and an odd last argument is the ELSE. */
+const caseWhen: Definition = (types) => {
+  const isCondition = (i: number): boolean => i % 2 === 0 && i < types.length - 1;
+  const returns = commonType(types.filter((_, i) => !isCondition(i)));
+  const conditionsFit = types.every((type, i) => !isCondition(i) || type.kind === 'boolean' || type.kind === 'null');
+  if (!returns || !conditionsFit || types.length < 2) return undefined;
+  return { params: types.map((_, i) => (isCondition(i) ? BOOLEAN : returns)), returns };
+};
+
+const nullTest: Definition = (types) => (types.length === 1 ? { params: types, returns: BOOLEAN } : undefined);
+
+export const LOGIC_FUNCTIONS: Definitions = {
+  '=': comparison('===', (order) => order === 0),
+  '!=': comparison('!==', (order) => order !== 0),
+  '<': comparison('<', (order) => order < 0),
+  '<=': comparison('<=', (order) => order <= 0),
+  '>': comparison('>', (order) => order > 0),
+  '>=': comparison('>=', (order) => order >= 0),
+  '<=> equal_null': comparing(
+    (count) => count === 2,
+    (_, compare) => ({
+      returns: BOOLEAN,
+      takesNulls: true,
+      run: (a: Value, b: Value) => (a === null || b === null ? a === b : compare(a, b) === 0),
+    }),
+  ),
+  in: isIn,
+  $in_set: isInSet,
+  greatest: extreme(1),
+  least: extreme(-1),
+  'and or': connective,
+  not: fixed([BOOLEAN], BOOLEAN, (value: boolean) => !value),
+  'isnull isnotnull': nullTest,
+  case: caseWhen,
+  $try: (types) => ({ params: types, returns: types[0] }),
+  coalesce: (types) => {
+    const returns = commonType(types);
+    return returns && types.length > 0 ? { params: types.map(() => returns), returns } : undefined;
+  },
+};

@@ -1,0 +1,66 @@
+import { narrowLong, type Long } from '../../columns/values.ts';
+import { KindlingError } from '../../errors.ts';
+
+// Exact 64-bit arithmetic. It works on plain numbers while results are safe, which is nearly always.
+
+const SAFE = Number.MAX_SAFE_INTEGER;
+
+/** What the `try_` functions turn into null. */
+export class ValueError extends KindlingError {}
+
+export function checkedLong(value: bigint): Long {
+  if (BigInt.asIntN(64, value) === value) return narrowLong(value);
+  throw new ValueError(
+    `The result ${value} overflows a 64-bit integer. Cast to double first, if it need not be exact.`,
+  );
+}
+
+export function checkDivisor(divisor: Long): void {
+  if (divisor === 0)
+    throw new ValueError('Division by zero. Use try_divide, or nullif(divisor, 0), to get null instead.');
+}
+
+export function addLongs(a: Long, b: Long): Long {
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a + b) <= SAFE) return a + b;
+  return checkedLong(BigInt(a) + BigInt(b));
+}
+
+export function subtractLongs(a: Long, b: Long): Long {
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) <= SAFE) return a - b;
+  return checkedLong(BigInt(a) - BigInt(b));
+}
+
+// Adding 0 turns a negative zero, which integers lack, into zero.
+
+export function multiplyLongs(a: Long, b: Long): Long {
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a * b) <= SAFE) return a * b + 0;
+  return checkedLong(BigInt(a) * BigInt(b));
+}
+
+export function remainderOfLongs(a: Long, b: Long): Long {
+  checkDivisor(b);
+  return typeof a === 'number' && typeof b === 'number' ? (a % b) + 0 : narrowLong(BigInt(a) % BigInt(b));
+}
+
+/** Rounds towards zero. */
+export function divideLongs(a: Long, b: Long): Long {
+  checkDivisor(b);
+  return typeof a === 'number' && typeof b === 'number' ? (a - (a % b)) / b + 0 : checkedLong(BigInt(a) / BigInt(b));
+}
+
+/** The remainder that goes with `floorDivide`, for a positive divisor. */
+export function floorRemainder(a: Long, divisor: number): number {
+  const remainder = Number(remainderOfLongs(a, divisor));
+  return remainder < 0 ? remainder + divisor : remainder;
+}
+
+export function floorDivide(a: Long, divisor: number): number {
+  return Number(divideLongs(a, divisor)) - (remainderOfLongs(a, divisor) < 0 ? 1 : 0);
+}
+
+/** Drops the fraction. It gives nothing for a number that does not fit. */
+export function truncateToLong(value: number): Long | undefined {
+  if (Math.abs(value) <= SAFE) return Math.trunc(value) + 0;
+  if (!(Math.abs(value) <= 2 ** 63)) return undefined;
+  return value === 2 ** 63 ? 2n ** 63n - 1n : BigInt(value);
+}

@@ -1,0 +1,37 @@
+import { STATISTIC_FUNCTIONS } from '../aggregates/statistics.ts';
+import type { Bound } from '../bound.ts';
+import { ARITHMETIC_FUNCTIONS } from './arithmetic.ts';
+import { ARRAY_FUNCTIONS } from './arrays.ts';
+import { CONTAINER_FUNCTIONS } from './containers.ts';
+import { DATE_FUNCTIONS } from './dates.ts';
+import type { Overload } from './definition.ts';
+import { LOGIC_FUNCTIONS } from './logic.ts';
+import { MATHS_FUNCTIONS } from './maths.ts';
+import { PATTERN_FUNCTIONS } from './patterns.ts';
+import { STRING_FUNCTIONS } from './strings.ts';
+
+/** Spreads entries whose key lists several names, separated by spaces. */
+export function byName<T>(...tables: Record<string, T>[]): Map<string, T> {
+  const entries = tables.flatMap((table) => Object.entries(table));
+  return new Map(entries.flatMap(([names, value]) => names.split(' ').map((name) => [name, value])));
+}
+
+/** The functions of one row. Names that start with `$` are the planner's own. */
+export const SCALAR_FUNCTIONS = byName(
+  ARITHMETIC_FUNCTIONS,
+  LOGIC_FUNCTIONS,
+  MATHS_FUNCTIONS,
+  STRING_FUNCTIONS,
+  PATTERN_FUNCTIONS,
+  DATE_FUNCTIONS,
+  ARRAY_FUNCTIONS,
+  CONTAINER_FUNCTIONS,
+  STATISTIC_FUNCTIONS,
+);
+
+export function findOverload(name: string, args: readonly Bound[]): Overload | undefined {
+  return SCALAR_FUNCTIONS.get(name)?.(
+    args.map((arg) => arg.type),
+    args,
+  );
+}

@@ -1,0 +1,170 @@
+import { arrayOf, BOOLEAN, DOUBLE, LONG, STRING } from '../../columns/data-types.ts';
+import type { DataType } from '../../columns/types.ts';
+import type { Long, Value } from '../../columns/values.ts';
+import { KindlingError } from '../../errors.ts';
+import { fixed, isAtomic, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
+import { formatNumber, formatString } from './format.ts';
+
+const SURROGATE = /[\uD800-\uDFFF]/;
+const LONGEST_MADE_TEXT = 10_000_000;
+
+/** SQL counts code points, where JavaScript counts UTF-16 units. Most text needs no conversion. */
+function charactersOf(text: string): string | string[] {
+  return SURROGATE.test(text) ? Array.from(text) : text;
+}
+
+function cut(text: string, start: number, end?: number): string {
+  const part = charactersOf(text).slice(start, end);
+  return typeof part === 'string' ? part : part.join('');
+}
+
+function lengthOf(text: string): number {
+  return charactersOf(text).length;
+}
+
+function substring(text: string, position: Long, length: Long = Infinity): string {
+  const start = position < 0 ? lengthOf(text) + Number(position) : Math.max(0, Number(position) - 1);
+  return cut(text, Math.max(0, start), Math.max(0, start + Number(length)));
+}
+
+function locate(sought: string, text: string, from: Long = 1): number {
+  if (from < 1) return 0;
+  if (sought === '') return 1;
+  const index = text.indexOf(sought, cut(text, 0, Number(from) - 1).length);
+  return index < 0 ? 0 : lengthOf(text.slice(0, index)) + 1;
+}
+
+function repeat(text: string, times: Long): string {
+  if (text.length * Number(times) > LONGEST_MADE_TEXT) {
+    throw new KindlingError(
+      `A text of over ${LONGEST_MADE_TEXT.toLocaleString('en')} characters cannot be made. Check the count.`,
+    );
+  }
+  return text.repeat(Math.max(0, Number(times)));
+}
+
+function pad(side: 'left' | 'right'): Definition {
+  const run = (text: string, length: Long, filler = ' '): string => {
+    const missing = Number(length) - lengthOf(text);
+    if (missing <= 0 || filler === '') return cut(text, 0, Math.max(0, Number(length)));
+    const padding = cut(repeat(filler, Math.ceil(missing / lengthOf(filler))), 0, missing);
+    return side === 'left' ? padding + text : text + padding;
+  };
+  return fixed([STRING, LONG, STRING], STRING, run, { ...MAY_FAIL, optional: 1 });
+}
+
+function trim(text: string, unwanted: string, left: boolean, right: boolean): string {
+  const characters = charactersOf(text);
+  let [start, end] = [0, characters.length];
+  while (left && start < end && unwanted.includes(characters[start])) start++;
+  while (right && start < end && unwanted.includes(characters[end - 1])) end--;
+  return cut(text, start, end);
+}
+
+/** With two arguments, the characters to remove come first. */
+function trimSides(left: boolean, right: boolean): Definition {
+  const run = (first: string, second?: string): string =>
+    trim(second ?? first, second === undefined ? ' ' : first, left, right);
+  return fixed([STRING, STRING], STRING, run, { optional: 1 });
+}
+
+function initcap(text: string): string {
+  return text.toLowerCase().replace(/(?<=^| )[^ ]/gu, (first) => first.toUpperCase());
+}
+
+function translate(text: string, from: string, to: string): string {
+  const [sources, targets] = [Array.from(from), Array.from(to)];
+  return Array.from(text, (character) =>
+    sources.includes(character) ? (targets[sources.indexOf(character)] ?? '') : character,
+  ).join('');
+}
+
+function substringIndex(text: string, delimiter: string, count: Long): string {
+  if (delimiter === '' || count === 0) return '';
+  const parts = text.split(delimiter);
+  return (count > 0 ? parts.slice(0, Number(count)) : parts.slice(Number(count))).join(delimiter);
+}
+
+function splitPart(text: string, delimiter: string, part: Long): string {
+  if (part === 0) throw new KindlingError('split_part counts from 1, or from -1 at the end, but it was given 0.');
+  return (delimiter === '' ? [text] : text.split(delimiter)).at(part > 0 ? Number(part) - 1 : Number(part)) ?? '';
+}
+
+/** Over code points, which the library that suggests names does not count. */
+function levenshtein(a: string, b: string): number {
+  const targets = Array.from(b);
+  const costs = Array.from({ length: targets.length + 1 }, (_, i) => i);
+  for (const source of a) {
+    let diagonal = costs[0]++;
+    targets.forEach((target, i) => {
+      const cost = Math.min(costs[i] + 1, costs[i + 1] + 1, diagonal + (source === target ? 0 : 1));
+      [diagonal, costs[i + 1]] = [costs[i + 1], cost];
+    });
+  }
+  return costs[targets.length];
+}
+
+export function reverseText(text: string): string {
+  return Array.from(text).reverse().join('');
+}
+
+function joinPresent(separator: string | null, ...parts: (string | string[] | null)[]): Value {
+  return separator === null
+    ? null
+    : parts
+        .flat()
+        .filter((part) => part !== null)
+        .join(separator);
+}
+
+function textTest(test: (text: string, part: string) => boolean): Definition {
+  return fixed([STRING, STRING], BOOLEAN, test);
+}
+
+export const STRING_FUNCTIONS: Definitions = {
+  'upper ucase': fixed([STRING], STRING, (text: string) => text.toUpperCase()),
+  'lower lcase': fixed([STRING], STRING, (text: string) => text.toLowerCase()),
+  initcap: fixed([STRING], STRING, initcap),
+  'length len char_length character_length': fixed([STRING], LONG, lengthOf),
+  octet_length: fixed([STRING], LONG, (text: string) => new TextEncoder().encode(text).length),
+  'substring substr': fixed([STRING, LONG, LONG], STRING, substring, { optional: 1 }),
+  left: fixed([STRING, LONG], STRING, (text: string, length: Long) => substring(text, 1, length)),
+  right: fixed([STRING, LONG], STRING, (text: string, length: Long) => (length > 0 ? substring(text, -length) : '')),
+  substring_index: fixed([STRING, STRING, LONG], STRING, substringIndex),
+  split_part: fixed([STRING, STRING, LONG], STRING, splitPart, MAY_FAIL),
+  trim: trimSides(true, true),
+  ltrim: trimSides(true, false),
+  rtrim: trimSides(false, true),
+  btrim: fixed([STRING, STRING], STRING, (text: string, unwanted = ' ') => trim(text, unwanted, true, true), {
+    optional: 1,
+  }),
+  lpad: pad('left'),
+  rpad: pad('right'),
+  repeat: fixed([STRING, LONG], STRING, repeat, MAY_FAIL),
+  replace: fixed(
+    [STRING, STRING, STRING],
+    STRING,
+    (text: string, old: string, by = '') => (old ? text.split(old).join(by) : text),
+    { optional: 1 },
+  ),
+  translate: fixed([STRING, STRING, STRING], STRING, translate),
+  'locate position': fixed([STRING, STRING, LONG], LONG, locate, { optional: 1 }),
+  instr: fixed([STRING, STRING], LONG, (text: string, sought: string) => locate(sought, text)),
+  contains: textTest((text, part) => text.includes(part)),
+  startswith: textTest((text, part) => text.startsWith(part)),
+  endswith: textTest((text, part) => text.endsWith(part)),
+  ascii: fixed([STRING], LONG, (text: string) => text.codePointAt(0) ?? 0),
+  'chr char': fixed([LONG], STRING, (code: Long) => (code < 0 ? '' : String.fromCharCode(Number(BigInt(code) % 256n)))),
+  levenshtein: fixed([STRING, STRING], LONG, levenshtein),
+  format_number: fixed([DOUBLE, LONG], STRING, formatNumber),
+  'format_string printf': (types) => {
+    if (types[0]?.kind !== 'string' || !types.every(isAtomic)) return undefined;
+    const run = (format: string | null, ...values: Value[]): Value =>
+      format && formatString(format, values, types.slice(1));
+    return { params: types, returns: STRING, run, takesNulls: true, ...MAY_FAIL };
+  },
+  concat_ws: (types, args) => {
+    const params = types.map((type, i): DataType => (type.kind === 'array' && i > 0 ? arrayOf(STRING) : STRING));
+    return types.length > 0 ? fixed(params, STRING, joinPresent, { takesNulls: true })(types, args) : undefined;
+  },
+};

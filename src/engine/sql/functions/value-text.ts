@@ -1,0 +1,38 @@
+import type { DataType } from '../../columns/types.ts';
+import type { Long, Value } from '../../columns/values.ts';
+import { describeValue } from '../../options.ts';
+import { dateText, timestampText } from './date-text.ts';
+
+/** As Java prints it: `1.0`, `0.001`, `1.0E7`. */
+export function doubleText(value: number): string {
+  if (!Number.isFinite(value)) return String(value);
+  if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
+  const withPoint = (digits: string): string => (digits.includes('.') ? digits : `${digits}.0`);
+  if (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7) return withPoint(String(value));
+  const [mantissa, exponent] = value.toExponential().split('e');
+  return `${withPoint(mantissa)}E${Number(exponent)}`;
+}
+
+/** A value as a cast to string gives it. */
+export function valueText(value: Value, type: DataType, nullText = 'null'): string {
+  if (value === null) return nullText;
+  const inner = (part: Value, partType: DataType): string => valueText(part, partType, nullText);
+  switch (type.kind) {
+    case 'double':
+      return doubleText(value as number);
+    case 'date':
+      return dateText(value as number);
+    case 'timestamp':
+      return timestampText(value as Long);
+    case 'array':
+      return `[${(value as Value[]).map((element) => inner(element, type.element)).join(', ')}]`;
+    case 'struct':
+      return `{${type.fields.map((field, i) => inner((value as Value[])[i], field.type)).join(', ')}}`;
+    case 'map':
+      return `{${(value as Value[][]).map(([key, item]) => `${inner(key, type.key)} -> ${inner(item, type.value)}`).join(', ')}}`;
+    case 'object':
+      return typeof value === 'string' ? value : describeValue(value);
+    default:
+      return String(value as string | Long | boolean);
+  }
+}

@@ -1,0 +1,56 @@
+import { plain } from '../../columns/build.ts';
+import type { Encoded } from '../../columns/concat.ts';
+import { elementType, LONG } from '../../columns/data-types.ts';
+import { gather } from '../../columns/gather.ts';
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Column } from '../../columns/types.ts';
+import type { Bound } from '../bound.ts';
+import { evaluate } from '../compile/evaluate.ts';
+import { lazyColumn, type Rows } from './rows.ts';
+import { checkRowsFit, type Budget } from './size-limit.ts';
+import { countingInts, newInts, type Workspace } from './workspace.ts';
+
+export interface ExplodeSpec {
+  list: Bound;
+  /** Whether a row with no element stays, with null. */
+  outer: boolean;
+  budget: Budget;
+}
+
+/** A row for each element of each row's list, with two more columns: its position and the element. */
+export function explodeRows(space: Workspace, rows: Rows, { list, outer, budget }: ExplodeSpec): Rows {
+  const column = evaluate(space, rows, list) as Encoded<'list'>;
+  const offsets = space.heap.view(column.offsets);
+  let total = offsets[rows.count] - offsets[0];
+  if (outer) for (let row = 0; row < rows.count; row++) if (offsets[row] === offsets[row + 1]) total++;
+  checkRowsFit(
+    'This explode',
+    total,
+    rows.columns.length + 1,
+    budget,
+    'Filter or sample first, or select fewer columns.',
+  );
+
+  const [owners, elements] = [newInts(space, total), newInts(space, total)];
+  for (let row = 0, next = 0; row < rows.count; row++) {
+    if (outer && offsets[row] === offsets[row + 1]) {
+      owners[next] = row;
+      elements[next++] = -1;
+    }
+    for (let element = offsets[row]; element < offsets[row + 1]; element++) {
+      owners[next] = row;
+      elements[next++] = element;
+    }
+  }
+  const positions = (): Column => {
+    const [values, slice] = allocateArray(space, 'i32', total);
+    const present = countingInts(space, total);
+    for (let i = 0; i < total; i++) {
+      values[i] = elements[i] - offsets[owners[i]];
+      if (elements[i] < 0) present[i] = -1;
+    }
+    return gather(space, plain(slice), present);
+  };
+  const element = lazyColumn(elementType(list.type), () => gather(space, column.elements, elements));
+  return rows.pick(space, owners).with([lazyColumn(LONG, positions), element]);
+}

@@ -1,0 +1,184 @@
+import { sliceColumn } from '../../columns/gather.ts';
+import type { Encoded } from '../../columns/concat.ts';
+import { elementType, fieldsOf } from '../../columns/data-types.ts';
+import { DictionaryBuilder, RunsView } from '../../columns/dictionary.ts';
+import { mix32, tableCapacity } from '../../columns/scratch.ts';
+import type { Column, DataType } from '../../columns/types.ts';
+import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
+import { newInts, zeroInts, type Workspace } from './workspace.ts';
+
+/** A number below `count` for each row. Two rows have the same one exactly if their keys are equal. */
+export interface Groups {
+  ids: Int32Array;
+  count: number;
+}
+
+export interface TypedColumn {
+  column: Column;
+  type: DataType;
+}
+
+/** Whether a table with a place for every possible key costs no more than hashing would. */
+function fitsDirectTable(possibleKeys: number, rows: number): boolean {
+  return possibleKeys <= Math.max(1024, 4 * rows);
+}
+
+/** Numbers pairs of words by open addressing. A slot holds the first row that had its pair, plus one. */
+function groupPairs(space: Workspace, pairs: Int32Array): Groups {
+  const rows = pairs.length / 2;
+  const ids = newInts(space, rows);
+  let slots = zeroInts(space, tableCapacity(Math.min(rows, 4096)));
+  let count = 0;
+  const slotOf = (row: number): number => {
+    const low = pairs[2 * row];
+    const high = pairs[2 * row + 1];
+    const mask = slots.length - 1;
+    let slot = mix32(low ^ mix32(high)) & mask;
+    while (slots[slot] !== 0 && (pairs[2 * slots[slot] - 2] !== low || pairs[2 * slots[slot] - 1] !== high))
+      slot = (slot + 1) & mask;
+    return slot;
+  };
+  for (let row = 0; row < rows; row++) {
+    const slot = slotOf(row);
+    if (slots[slot] !== 0) {
+      ids[row] = ids[slots[slot] - 1];
+      continue;
+    }
+    slots[slot] = row + 1;
+    ids[row] = count++;
+    if (2 * count <= slots.length) continue;
+    const old = slots;
+    slots = zeroInts(space, Math.min(8 * old.length, tableCapacity(rows)));
+    for (let i = 0; i < old.length; i++) if (old[i] !== 0) slots[slotOf(old[i] - 1)] = old[i];
+  }
+  return { ids, count };
+}
+
+function groupByOffset(space: Workspace, values: Int32Array): Groups | undefined {
+  let least = values.length > 0 ? values[0] : 0;
+  let most = least;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > most) most = values[i];
+  }
+  if (!fitsDirectTable(most - least, values.length)) return undefined;
+  const ids = newInts(space, values.length);
+  for (let i = 0; i < values.length; i++) ids[i] = values[i] - least;
+  return { ids, count: most - least + 1 };
+}
+
+function groupRuns(
+  space: Workspace,
+  bytes: Uint8Array,
+  offsets: Int32Array,
+  startOf: (offset: number) => number,
+): Groups {
+  const builder = new DictionaryBuilder(space);
+  const ids = newInts(space, offsets.length - 1);
+  for (let i = 0; i < ids.length; i++) ids[i] = builder.addBytes(bytes, startOf(offsets[i]), startOf(offsets[i + 1]));
+  return { ids, count: builder.size };
+}
+
+/** The elements that a list column's rows use, and where they start among all its elements. */
+export function usedElements(
+  space: Workspace,
+  column: Encoded<'list'>,
+): { offsets: Int32Array; first: number; length: number; elements: Column } {
+  const offsets = space.heap.view(column.offsets);
+  const [first, end] = [offsets[0], offsets[offsets.length - 1]];
+  return { offsets, first, length: end - first, elements: sliceColumn(column.elements, first, end) };
+}
+
+function groupValues(space: Workspace, { column, type }: TypedColumn, rows: number): Groups {
+  switch (column.encoding) {
+    case 'plain': {
+      const integers = smallIntegersOf(space, column, type);
+      return (integers && groupByOffset(space, integers)) ?? groupPairs(space, wordPairsOf(space, column, type));
+    }
+    case 'dictionary': {
+      const builder = new DictionaryBuilder(space);
+      const ids = newInts(space, rows);
+      builder.addCoded(new RunsView(space.heap, column.dictionary), space.heap.view(column.codes), ids);
+      return { ids, count: builder.size };
+    }
+    case 'struct':
+      return groupSparsely(
+        space,
+        fieldsOf(type).map((field, i) => ({ column: column.fields[i], type: field.type })),
+        rows,
+      );
+    case 'list': {
+      const { offsets, first, length, elements } = usedElements(space, column);
+      const { ids } = groupColumn(space, { column: elements, type: elementType(type) }, length);
+      return groupRuns(
+        space,
+        new Uint8Array(ids.buffer, ids.byteOffset, ids.byteLength),
+        offsets,
+        (offset) => 4 * (offset - first),
+      );
+    }
+    case 'serialized': {
+      const { bytes, offsets } = new RunsView(space.heap, column.values);
+      return groupRuns(space, bytes, offsets, (offset) => offset);
+    }
+  }
+}
+
+/** Some numbers may go unused. */
+export function groupColumn(space: Workspace, key: TypedColumn, rows: number): Groups {
+  const { ids, count } = groupValues(space, key, rows);
+  const nulls = nullsOf(space, key.column);
+  if (!nulls) return { ids, count };
+  for (let i = 0; i < rows; i++) if (nulls[i]) ids[i] = count;
+  return { ids, count: count + 1 };
+}
+
+/** Splits the groups of `a` by those of `b`. It may write over the ids of `b`. */
+export function splitGroups(space: Workspace, a: Groups, b: Groups): Groups {
+  const { ids } = b;
+  if (fitsDirectTable(a.count * b.count, ids.length)) {
+    for (let i = 0; i < ids.length; i++) ids[i] += a.ids[i] * b.count;
+    return { ids, count: a.count * b.count };
+  }
+  const pairs = newInts(space, 2 * ids.length);
+  for (let i = 0; i < ids.length; i++) {
+    pairs[2 * i] = a.ids[i];
+    pairs[2 * i + 1] = ids[i];
+  }
+  return groupPairs(space, pairs);
+}
+
+export function groupSparsely(space: Workspace, keys: readonly TypedColumn[], rows: number): Groups {
+  if (keys.length === 0) return { ids: zeroInts(space, rows), count: 1 };
+  return keys.map((key) => groupColumn(space, key, rows)).reduce((a, b) => splitGroups(space, a, b));
+}
+
+/** Renumbers groups, in place, in order of first appearance, and gives the first row of each. */
+export function numberInOrder(space: Workspace, { ids, count }: Groups): Groups & { firstRows: Int32Array } {
+  const numbers = zeroInts(space, count);
+  const firstRows = newInts(space, Math.min(count, ids.length));
+  let found = 0;
+  for (let row = 0; row < ids.length; row++) {
+    const id = ids[row];
+    if (numbers[id] === 0) {
+      firstRows[found] = row;
+      numbers[id] = ++found;
+    }
+    ids[row] = numbers[id] - 1;
+  }
+  return { ids, count: found, firstRows: firstRows.subarray(0, found) };
+}
+
+/** A counting sort: the rows of group g are `order[offsets[g]]` up to `order[offsets[g + 1]]`. An id of -1 is left out. */
+export function orderByGroup(
+  space: Workspace,
+  { ids, count }: Groups,
+  offsets: Int32Array,
+  order = newInts(space, ids.length),
+): Int32Array {
+  offsets.fill(0);
+  for (let row = 0; row < ids.length; row++) if (ids[row] >= 0) offsets[ids[row]]++;
+  for (let group = 1; group <= count; group++) offsets[group] += offsets[group - 1];
+  for (let row = ids.length - 1; row >= 0; row--) if (ids[row] >= 0) order[--offsets[ids[row]]] = row;
+  return order.subarray(0, offsets[count]);
+}

@@ -1,0 +1,185 @@
+import { plain } from '../../columns/build.ts';
+import { BOOLEAN } from '../../columns/data-types.ts';
+import { allocateZeros, GrowingArray } from '../../columns/scratch.ts';
+import type { Column, DataType } from '../../columns/types.ts';
+import { KindlingError } from '../../errors.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { allOf, type Bound } from '../bound.ts';
+import { selectRows } from '../compile/evaluate.ts';
+import type { LogicalJoinType } from '../logical.ts';
+import { Candidates, type Pairs } from './join-candidates.ts';
+import { findSlots, type JoinKey, type JoinTable } from './join-table.ts';
+import { lazyColumn, Rows } from './rows.ts';
+import { checkRowsFit, type Budget } from './size-limit.ts';
+import { newInts, withScratch, type Workspace } from './workspace.ts';
+
+/** The probing side is the left one. Conditions see its columns, then those of the built side. */
+export interface JoinSpec {
+  type: Exclude<LogicalJoinType, 'right'>;
+  probeKeys: JoinKey[];
+  buildKeys: JoinKey[];
+  buildTypes: DataType[];
+  /** That the keys are equal, which equal hashes do not prove. */
+  keyConditions: Bound[];
+  otherConditions: Bound[];
+  /** Only this many of the first rows are wanted. */
+  limit: number;
+  budget: Budget;
+}
+
+const PAIRS_PER_PIECE = 1 << 16;
+
+function holdsSmallIntegers(column: Column, type: DataType): boolean {
+  return column.encoding === 'plain' && column.values.$slice === 'i32' && type.kind !== 'double';
+}
+
+function newPairs(space: Workspace, length: number): Pairs {
+  return { probe: newInts(space, length), build: newInts(space, length) };
+}
+
+class Join {
+  private readonly build: Rows;
+  private readonly candidates: Candidates;
+  private readonly conditions: Bound[];
+
+  constructor(
+    private readonly space: Workspace,
+    private readonly probe: Rows,
+    table: JoinTable,
+    private readonly spec: JoinSpec,
+  ) {
+    this.build = Rows.of(table, spec.buildTypes);
+    this.candidates = new Candidates(space, table, findSlots(space, table, probe, spec.probeKeys));
+    this.conditions = [...(this.hashesAreExact() ? [] : spec.keyConditions), ...spec.otherConditions];
+  }
+
+  run(): Rows {
+    const { space, probe, build } = this;
+    const { type } = this.spec;
+    if (type === 'mark') {
+      const marks = this.markMatches();
+      return probe.with([lazyColumn(BOOLEAN, () => plain(marks))]);
+    }
+    if (type === 'semi' || type === 'anti') return this.keepMarked(type === 'semi' ? 1 : 0);
+    const matches = this.conditions.length > 0 ? this.checkedPairs() : this.allPairs();
+    const pairs = type === 'inner' ? matches : this.withUnmatched(matches);
+    const isOneEach = pairs.probe.length === probe.count && isCounting(pairs.probe);
+    if (type === 'single' && pairs.probe.length > probe.count) {
+      throw new KindlingError(
+        'A subquery that is used as a value gave more than one row. Aggregate it, or use IN or EXISTS.',
+      );
+    }
+    return (isOneEach ? probe : probe.pick(space, pairs.probe)).with(build.pick(space, pairs.build).columns);
+  }
+
+  private hashesAreExact(): boolean {
+    const { probeKeys, buildKeys } = this.spec;
+    const isExact = (rows: Rows, { attribute: { id, type }, nullSafe }: JoinKey): boolean =>
+      holdsSmallIntegers(rows.columns[id].get(), type) && !(nullSafe && rows.columns[id].get().nulls);
+    return probeKeys.length === 1 && isExact(this.probe, probeKeys[0]) && isExact(this.build, buildKeys[0]);
+  }
+
+  private checkFits(rows: number): void {
+    const columns = this.probe.columns.length + this.build.columns.length;
+    const advice = 'Check that it joins on the columns you meant, or filter, sample or aggregate a side first.';
+    checkRowsFit('This join', rows, columns, this.spec.budget, advice);
+  }
+
+  private allPairs(): Pairs {
+    const count = Math.min(this.candidates.count(), this.spec.limit);
+    this.checkFits(count);
+    return this.candidates.next(newPairs(this.space, count));
+  }
+
+  /** Calls `use` with each piece of the candidates and the positions in it of those that match, while it says true. */
+  private forEachPiece(use: (piece: Pairs, matching: Int32Array) => boolean, mostPerRow?: number): void {
+    const buffers = newPairs(this.space, Math.min(PAIRS_PER_PIECE, this.candidates.count()));
+    const condition = allOf(this.conditions);
+    this.candidates.rewind();
+    for (let goesOn = true; goesOn;) {
+      const piece = this.candidates.next(buffers, mostPerRow);
+      if (piece.probe.length === 0) return;
+      goesOn = withScratch(this.space, (scratch) => {
+        const both = this.probe.pick(scratch, piece.probe).with(this.build.pick(scratch, piece.build).columns);
+        return use(piece, selectRows(scratch, both, condition));
+      });
+    }
+  }
+
+  private checkedPairs(): Pairs {
+    const { limit, otherConditions } = this.spec;
+    if (otherConditions.length === 0) this.checkFits(Math.min(this.candidates.count(), limit));
+    const [probeRows, buildRows] = [new GrowingArray(this.space, 'i32'), new GrowingArray(this.space, 'i32')];
+    let count = 0;
+    this.forEachPiece((piece, matching) => {
+      this.checkFits(count + matching.length);
+      const [probe, build] = [probeRows.reserve(count + matching.length), buildRows.reserve(count + matching.length)];
+      for (let i = 0; i < matching.length; i++) {
+        probe[count + i] = piece.probe[matching[i]];
+        build[count + i] = piece.build[matching[i]];
+      }
+      count += matching.length;
+      return count < limit;
+    });
+    return { probe: probeRows.array.subarray(0, count), build: buildRows.array.subarray(0, count) };
+  }
+
+  private markMatches(): Slice<'u8'> {
+    const [marks, slice] = allocateZeros(this.space, 'u8', this.probe.count);
+    const { slots } = this.candidates;
+    if (this.conditions.length === 0) {
+      for (let row = 0; row < slots.length; row++) marks[row] = slots[row] >= 0 ? 1 : 0;
+      return slice;
+    }
+    const mark = (piece: Pairs, matching: Int32Array): boolean => {
+      for (const position of matching) {
+        marks[piece.probe[position]] = 1;
+        slots[piece.probe[position]] = -1;
+      }
+      return true;
+    };
+    // One match settles a row, so a few candidates are tried before a common key's many.
+    for (const mostPerRow of [1, 32, undefined]) this.forEachPiece(mark, mostPerRow);
+    return slice;
+  }
+
+  private keepMarked(wanted: number): Rows {
+    const marks = this.space.heap.view(this.markMatches());
+    const kept = newInts(this.space, marks.length);
+    let count = 0;
+    for (let row = 0; row < marks.length; row++) if (marks[row] === wanted) kept[count++] = row;
+    return this.probe.pick(this.space, kept.subarray(0, count));
+  }
+
+  /** Puts probing rows that have no match in their places, and for a full join such built rows at the end. */
+  private withUnmatched(matches: Pairs): Pairs {
+    const buildRows = this.spec.type === 'full' ? this.build.count : 0;
+    const { probe, build } = newPairs(this.space, matches.probe.length + this.probe.count + buildRows);
+    let count = 0;
+    const add = (probeRow: number, buildRow: number): void => {
+      probe[count] = probeRow;
+      build[count++] = buildRow;
+    };
+    for (let row = 0, next = 0; row < this.probe.count; row++) {
+      const first = next;
+      for (; next < matches.probe.length && matches.probe[next] === row; next++) add(row, matches.build[next]);
+      if (next === first) add(row, -1);
+    }
+    if (buildRows > 0) {
+      const [isMatched] = allocateZeros(this.space, 'u8', buildRows);
+      for (const row of matches.build) isMatched[row] = 1;
+      for (let row = 0; row < buildRows; row++) if (!isMatched[row]) add(-1, row);
+    }
+    return { probe: probe.subarray(0, count), build: build.subarray(0, count) };
+  }
+}
+
+function isCounting(numbers: Int32Array): boolean {
+  for (let i = 0; i < numbers.length; i++) if (numbers[i] !== i) return false;
+  return true;
+}
+
+/** Rows come out in the order of the probing side, and a row's matches in the order of the built side. */
+export function joinRows(space: Workspace, probe: Rows, table: JoinTable, spec: JoinSpec): Rows {
+  return new Join(space, probe, table, spec).run();
+}

@@ -1,0 +1,38 @@
+import { GrowingArray } from '../../columns/scratch.ts';
+import type { Bound } from '../bound.ts';
+import { evaluateTyped } from '../compile/evaluate.ts';
+import { uniformAt } from '../functions/maths.ts';
+import type { Sampling } from '../logical.ts';
+import { hashRows } from './hash.ts';
+import type { Rows } from './rows.ts';
+import type { Workspace } from './workspace.ts';
+
+/** The count at which a Poisson distribution's cumulative probability passes `draw`. */
+function poissonCount(mean: number, draw: number): number {
+  let count = 0;
+  for (let term = Math.exp(-mean), total = term; total <= draw && term > 0; total += term) term *= mean / ++count;
+  return count;
+}
+
+/**
+ * A row's draw depends on the seed and on its position, or on its key if there is one. So smaller samples lie within
+ * larger ones, and ranges that do not overlap split the rows.
+ */
+export function sampleRows(
+  space: Workspace,
+  rows: Rows,
+  by: readonly Bound[],
+  { low, high, seed, withReplacement }: Sampling,
+): Rows {
+  const hashes = by.length > 0 ? hashRows(space, evaluateTyped(space, rows, by), rows.count) : undefined;
+  const { partition } = space.task;
+  const kept = new GrowingArray(space, 'i32', rows.count);
+  let count = 0;
+  for (let row = 0; row < rows.count; row++) {
+    const draw = hashes ? uniformAt(seed, -1, hashes[row]) : uniformAt(seed, partition, row);
+    const copies = withReplacement ? poissonCount(high, draw) : Number(draw >= low && draw < high);
+    const positions = kept.reserve(count + copies);
+    for (let copy = 0; copy < copies; copy++) positions[count++] = row;
+  }
+  return rows.pick(space, kept.array.subarray(0, count));
+}

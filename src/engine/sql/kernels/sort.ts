@@ -1,0 +1,154 @@
+import { gather } from '../../columns/gather.ts';
+import { allocateArray } from '../../columns/scratch.ts';
+import { subslice, type Slice } from '../../memory/slice.ts';
+import type { Attribute } from '../bound.ts';
+import type { SortKey } from '../syntax/ast.ts';
+import type { Rows } from './rows.ts';
+import { sortWords, type SortWords } from './sort-words.ts';
+import { countingInts, newInts, withScratch, type Workspace } from './workspace.ts';
+
+export type Keys = readonly SortKey<Attribute>[];
+
+const DIGIT_BITS = 11;
+const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+
+/** Top-k narrows its candidates by their next key only while that rules out enough of them to pay. */
+const FEW_CANDIDATES = 2048;
+
+/** Sorts `order` by one word, stably, skipping the bits in which no two rows differ. */
+function radixSort(space: Workspace, word: Int32Array, order: Int32Array): void {
+  const { length } = order;
+  let differingBits = 0;
+  for (let i = 0; i < length; i++) differingBits |= word[i] ^ word[0];
+  if (differingBits === 0) return;
+  let [keys, rows, nextKeys, nextRows] = [
+    newInts(space, length),
+    order,
+    newInts(space, length),
+    newInts(space, length),
+  ];
+  for (let i = 0; i < length; i++) keys[i] = word[order[i]] ^ (1 << 31);
+  const starts = new Int32Array(DIGIT_MASK + 2);
+  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
+    while (shift < 32 && ((differingBits >>> shift) & 1) === 0) shift++;
+    if (shift === 32) break;
+    starts.fill(0);
+    for (let i = 0; i < length; i++) starts[((keys[i] >>> shift) & DIGIT_MASK) + 1]++;
+    for (let digit = 0; digit <= DIGIT_MASK; digit++) starts[digit + 1] += starts[digit];
+    for (let i = 0; i < length; i++) {
+      const position = starts[(keys[i] >>> shift) & DIGIT_MASK]++;
+      nextKeys[position] = keys[i];
+      nextRows[position] = rows[i];
+    }
+    [keys, rows, nextKeys, nextRows] = [nextKeys, nextRows, keys, rows];
+  }
+  if (rows !== order) order.set(rows);
+}
+
+export function wordsOfKey(space: Workspace, rows: Rows, key: SortKey<Attribute>, only?: Int32Array): SortWords {
+  const { id, type } = key.expression;
+  const column = only ? gather(space, rows.columns[id].get(), only) : rows.columns[id].get();
+  return sortWords(space, { column, type }, only?.length ?? rows.count, key.descending, key.nullsFirst);
+}
+
+/** Rows with equal keys keep their order. */
+export function sortRows(space: Workspace, rows: Rows, keys: Keys): Rows {
+  const order = countingInts(space, rows.count);
+  for (const key of keys.toReversed()) {
+    withScratch(space, (keySpace) => {
+      for (const word of wordsOfKey(keySpace, rows, key).reverse())
+        withScratch(keySpace, (scratch) => radixSort(scratch, word, order));
+    });
+  }
+  return rows.pick(space, order);
+}
+
+/** The `k`th least of the words, through a heap of the least so far. */
+function kthLeast(space: Workspace, word: Int32Array, k: number): number {
+  const heap = newInts(space, k).fill(2 ** 31 - 1);
+  let greatest = heap[0];
+  for (let i = 0; i < word.length; i++) {
+    const value = word[i];
+    if (value >= greatest) continue;
+    let parent = 0;
+    for (let child = 1; child < k; child = 2 * parent + 1) {
+      if (child + 1 < k && heap[child + 1] > heap[child]) child++;
+      if (heap[child] <= value) break;
+      heap[parent] = heap[child];
+      parent = child;
+    }
+    heap[parent] = value;
+    greatest = heap[0];
+  }
+  return greatest;
+}
+
+/** Finds the first `k` rows of an order, one word at a time: rows ahead of the `k`th are in, and only ties go on. */
+class TopSelection {
+  private readonly chosen: Int32Array;
+  private readonly chosenSlice: Slice<'i32'>;
+  private chosenCount = 0;
+  /** The rows that are still tied, in order. Absent while that is all of them. */
+  tied: Int32Array | undefined;
+
+  constructor(
+    private readonly space: Workspace,
+    private readonly k: number,
+  ) {
+    [this.chosen, this.chosenSlice] = allocateArray(space, 'i32', k + FEW_CANDIDATES);
+  }
+
+  /** `words` are those of the tied rows. */
+  narrow(words: SortWords): void {
+    let positions: Int32Array | undefined;
+    for (const whole of words) {
+      const word = positions ? this.pick(whole, positions) : whole;
+      const ties = this.split(word);
+      positions = positions ? this.pick(positions, ties) : ties;
+      this.tied = this.tied ? this.pick(this.tied, ties) : ties;
+    }
+  }
+
+  /** A superset of the first `k` rows, in their original order. */
+  finish(): Slice<'i32'> {
+    const tied = this.tied ?? countingInts(this.space, this.chosen.length);
+    const taken = tied.subarray(0, this.chosen.length - this.chosenCount);
+    this.chosen.set(taken, this.chosenCount);
+    this.chosen.subarray(0, this.chosenCount + taken.length).sort();
+    return subslice(this.chosenSlice, 0, this.chosenCount + taken.length);
+  }
+
+  private split(word: Int32Array): Int32Array {
+    const { chosen, tied } = this;
+    const threshold = kthLeast(this.space, word, this.k - this.chosenCount);
+    const ties = newInts(this.space, word.length);
+    let tieCount = 0;
+    for (let i = 0; i < word.length; i++) {
+      ties[tieCount] = i;
+      tieCount += +(word[i] === threshold);
+      if (word[i] < threshold) chosen[this.chosenCount++] = tied ? tied[i] : i;
+    }
+    return ties.subarray(0, tieCount);
+  }
+
+  private pick(source: Int32Array, positions: Int32Array): Int32Array {
+    const picked = newInts(this.space, positions.length);
+    for (let i = 0; i < picked.length; i++) picked[i] = source[positions[i]];
+    return picked;
+  }
+}
+
+/** The first `k` rows of `sortRows`, without sorting the rest. */
+export function topRows(space: Workspace, rows: Rows, keys: Keys, k: number): Rows {
+  if (k === 0) return rows.slice(0, 0);
+  if (rows.count <= 4 * k + FEW_CANDIDATES) return sortRows(space, rows, keys).slice(0, k);
+  const candidates = withScratch(space, (scratch) => {
+    const selection = new TopSelection(scratch, k);
+    for (const key of keys) {
+      if ((selection.tied?.length ?? Infinity) > FEW_CANDIDATES)
+        selection.narrow(wordsOfKey(scratch, rows, key, selection.tied));
+    }
+    return selection.finish();
+  });
+  return sortRows(space, rows.pick(space, space.heap.view(candidates)), keys).slice(0, k);
+}

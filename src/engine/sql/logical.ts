@@ -1,0 +1,135 @@
+import type { Table } from '../columns/types.ts';
+import type { Attribute, Bound } from './bound.ts';
+import type { SortKey, WindowFrame } from './syntax/ast.ts';
+
+/** A column that a node makes. */
+export interface Named {
+  attribute: Attribute;
+  expression: Bound;
+}
+
+/** The aggregates that executors know. The others are written in terms of these. */
+export type Primitive =
+  'count' | 'sum' | 'min_by' | 'max_by' | 'first' | 'last' | 'collect' | 'percentile' | 'moments' | 'mode';
+
+export interface AggregateCall {
+  attribute: Attribute;
+  primitive: Primitive;
+  args: Bound[];
+  distinct: boolean;
+  /** For `percentile`. `exact` interpolates; otherwise the result is one of the values. */
+  percentiles?: { fractions: number[]; exact: boolean };
+}
+
+export type Ranking = 'row_number' | 'rank' | 'dense_rank' | 'percent_rank' | 'cume_dist' | 'ntile';
+
+export type WindowCall =
+  | { kind: 'ranking'; attribute: Attribute; name: Ranking; buckets: number; args: [] }
+  /** The value of the `offset`th row after this one in which the second argument is not null. */
+  | { kind: 'offset'; attribute: Attribute; offset: number; args: [value: Bound, gate: Bound, fallback: Bound] }
+  | { kind: 'nth'; attribute: Attribute; position: number; frame: WindowFrame; args: [value: Bound, gate: Bound] }
+  | ({ kind: 'aggregate'; frame: WindowFrame } & AggregateCall);
+
+/**
+ * Beyond SQL's own: `mark` keeps every left row and adds whether it has a match, and `single` is a left join in which a
+ * second match is an error. Subqueries become these.
+ */
+export type LogicalJoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti' | 'mark' | 'single';
+
+/** A row is kept if its seeded draw lies from `low` up to `high`. */
+export interface Sampling {
+  low: number;
+  high: number;
+  seed: number;
+  withReplacement: boolean;
+}
+
+/** What a query computes, without saying how. */
+export type Logical =
+  /** `origin` is the query behind a cached table. */
+  | {
+      kind: 'scan';
+      name: string;
+      table: Table;
+      columns: { attribute: Attribute; position: number }[];
+      origin?: Logical;
+    }
+  | { kind: 'project'; child: Logical; kept: Attribute[]; computed: Named[] }
+  /** Each condition sees only the rows that passed those before it. */
+  | { kind: 'filter'; child: Logical; conditions: Bound[] }
+  | { kind: 'aggregate'; child: Logical; keys: Named[]; calls: AggregateCall[] }
+  | { kind: 'join'; left: Logical; right: Logical; type: LogicalJoinType; conditions: Bound[]; mark?: Attribute }
+  /** With `top`, only that many of the first rows are wanted. */
+  | { kind: 'sort'; child: Logical; keys: SortKey<Attribute>[]; withinPartitions?: boolean; top?: number }
+  | { kind: 'limit'; child: Logical; count: number; offset: number }
+  | { kind: 'union'; inputs: { node: Logical; columns: Attribute[] }[]; columns: Attribute[] }
+  | { kind: 'window'; child: Logical; partitionBy: Attribute[]; orderBy: SortKey<Attribute>[]; calls: WindowCall[] }
+  | { kind: 'explode'; child: Logical; list: Bound; outer: boolean; position: Attribute; element: Attribute }
+  | { kind: 'sample'; child: Logical; by: Bound[]; sampling: Sampling }
+  | { kind: 'repartition'; child: Logical; partitions: number | undefined; keys: Bound[]; shuffle: boolean };
+
+export type LogicalOf<Kind extends Logical['kind']> = Extract<Logical, { kind: Kind }>;
+
+export function attributesOf(makers: readonly { attribute: Attribute }[]): Attribute[] {
+  return makers.map(({ attribute }) => attribute);
+}
+
+function listOutput(node: Logical): Attribute[] {
+  switch (node.kind) {
+    case 'scan':
+      return attributesOf(node.columns);
+    case 'project':
+      return [...node.kept, ...attributesOf(node.computed)];
+    case 'aggregate':
+      return attributesOf([...node.keys, ...node.calls]);
+    case 'join':
+      if (node.mark) return [...outputOf(node.left), node.mark];
+      return node.type === 'semi' || node.type === 'anti'
+        ? outputOf(node.left)
+        : [...outputOf(node.left), ...outputOf(node.right)];
+    case 'union':
+      return node.columns;
+    case 'window':
+      return [...outputOf(node.child), ...attributesOf(node.calls)];
+    case 'explode':
+      return [...outputOf(node.child), node.position, node.element];
+    default:
+      return outputOf(node.child);
+  }
+}
+
+const outputs = new WeakMap<Logical, Attribute[]>();
+
+export function outputOf(node: Logical): Attribute[] {
+  if (!outputs.has(node)) outputs.set(node, listOutput(node));
+  return outputs.get(node)!;
+}
+
+export function childrenOf(node: Logical): Logical[] {
+  if (node.kind === 'scan') return [];
+  if (node.kind === 'union') return node.inputs.map((input) => input.node);
+  return node.kind === 'join' ? [node.left, node.right] : [node.child];
+}
+
+export function mapChildren(node: Logical, change: (child: Logical) => Logical): Logical {
+  if (node.kind === 'scan') return node;
+  if (node.kind === 'union')
+    return { ...node, inputs: node.inputs.map((input) => ({ ...input, node: change(input.node) })) };
+  if (node.kind === 'join') return { ...node, left: change(node.left), right: change(node.right) };
+  return { ...node, child: change(node.child) };
+}
+
+/** `child` with more columns. Those that nothing uses are pruned later. */
+export function extend(child: Logical, computed: Named[]): Logical {
+  return computed.length === 0 ? child : { kind: 'project', child, kept: outputOf(child), computed };
+}
+
+export function filter(child: Logical, conditions: Bound[]): Logical {
+  return conditions.length === 0 ? child : { kind: 'filter', child, conditions };
+}
+
+/** Grouping keys that stay the columns they are. */
+export function asKeys(attributes: readonly Attribute[]): Named[] {
+  const distinct = new Map(attributes.map((attribute) => [attribute.id, attribute]));
+  return Array.from(distinct.values(), (attribute) => ({ attribute, expression: attribute }));
+}

@@ -1,0 +1,76 @@
+import { defineRelational } from '../analysis/analysis.ts';
+import { aliased, columnNamed, findColumn, newColumn, sameName, showing } from '../analysis/relation.ts';
+import { aggregateCallsIn, type Entry } from '../analysis/select-list.ts';
+import { select as selectFrom } from '../analysis/select.ts';
+import { itemOf } from '../analysis/stars.ts';
+import type { Expression, ExpressionOf } from '../syntax/ast.ts';
+import { errorAt } from '../syntax/place.ts';
+
+// The operators that choose, add and name columns.
+
+export const select = defineRelational('select', 1, ([input], { items }: { items: Expression[] }, environment) =>
+  selectFrom(input, { items }, environment),
+);
+
+export const withColumns = defineRelational(
+  'withColumns',
+  1,
+  ([input], { columns }: { columns: ExpressionOf<'alias'>[] }, environment) => {
+    const [aggregate] = columns.flatMap(aggregateCallsIn);
+    if (aggregate) {
+      throw errorAt(
+        aggregate.place,
+        `The aggregate ${aggregate.name} gives one value for many rows. Use agg, or give it a window with .over(...).`,
+      );
+    }
+    const replacing = (name: string): Entry | undefined => columns.find(({ names }) => sameName(names[0], name));
+    const added = columns.filter(({ names }) => !input.columns.some((column) => sameName(column.name, names[0])));
+    return selectFrom(
+      input,
+      { items: [...input.columns.map((column) => replacing(column.name) ?? itemOf(column)), ...added] },
+      environment,
+    );
+  },
+);
+
+export const rename = defineRelational(
+  'withColumnsRenamed',
+  1,
+  ([input], { names }: { names: [from: string, to: string][] }) => {
+    let { columns } = input;
+    for (const [from, to] of names) {
+      if (!columns.some(({ name }) => sameName(name, from))) columnNamed(columns, from);
+      columns = columns.map((column) => (sameName(column.name, from) ? newColumn(column.attribute, to) : column));
+    }
+    return showing(input, input.node, columns);
+  },
+);
+
+/** A name drops every column that has it, and a reference just the one that it means. */
+export const drop = defineRelational(
+  'drop',
+  1,
+  ([input], { columns }: { columns: (string | ExpressionOf<'column'>)[] }) => {
+    const dropped = columns.flatMap((column) => {
+      const named = typeof column === 'string' ? input.columns.filter(({ name }) => sameName(name, column)) : [];
+      if (named.length > 0) return named;
+      const reference: ExpressionOf<'column'> =
+        typeof column === 'string' ? { kind: 'column', path: column.split('.') } : column;
+      const found = findColumn(input, reference, false);
+      return found?.fields.length === 0
+        ? found.column
+        : columnNamed(input.columns, reference.path.join('.'), reference.place);
+    });
+    return showing(
+      input,
+      input.node,
+      input.columns.filter((column) => !dropped.includes(column)),
+    );
+  },
+);
+
+export const alias = defineRelational('alias', 1, ([input], { name }: { name: string }) => aliased(input, name));
+
+export const nameColumns = defineRelational('toDF', 1, ([input], { names }: { names: string[] }) =>
+  aliased(input, undefined, names),
+);

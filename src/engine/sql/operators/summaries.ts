@@ -1,0 +1,76 @@
+import { DOUBLE, isNumeric, STRING } from '../../columns/data-types.ts';
+import { defineRelational, type Environment } from '../analysis/analysis.ts';
+import { Binder } from '../analysis/binder.ts';
+import { explode, tuple, unpack } from '../analysis/generators.ts';
+import { Grouping } from '../analysis/grouping.ts';
+import { columnNamed, visibleAttributes, type Relation } from '../analysis/relation.ts';
+import { addColumns } from '../analysis/select-list.ts';
+import { itemOf, type Item } from '../analysis/stars.ts';
+import { apply, cast, castTo } from '../analysis/typing.ts';
+import { constant, type Attribute, type Bound } from '../bound.ts';
+
+// The operators that turn columns into rows.
+
+/** Each row of the input becomes these rows, after the items that it keeps. */
+function stacked(input: Relation, kept: Item[], rows: Bound[][], names: string[], environment: Environment): Relation {
+  const binder = new Binder(environment, input);
+  const [, row] = explode(binder, apply('array', rows.map(tuple)));
+  const columns = addColumns(binder, [...kept, ...unpack(row, names)]);
+  return { node: binder.node, columns, hidden: [] };
+}
+
+function statisticOf(grouping: Grouping, statistic: string, column: Attribute): Bound {
+  if (['count', 'min', 'max'].includes(statistic)) return grouping.addCall({ name: statistic, args: [column] });
+  const number = isNumeric(column.type) ? column : cast(column, { type: DOUBLE }, true);
+  if (!statistic.endsWith('%')) return grouping.addCall({ name: statistic, args: [number] });
+  return grouping.addCall({ name: 'percentile_approx', args: [number, constant(parseFloat(statistic) / 100, DOUBLE)] });
+}
+
+/** A row for each statistic and, as in Spark, a column of text for each column of numbers or text. */
+export const describe = defineRelational(
+  'describe',
+  1,
+  ([input], { names, statistics }: { names: string[]; statistics: string[] }, environment) => {
+    const chosen = visibleAttributes({
+      columns: names.length > 0 ? names.map((name) => columnNamed(input.columns, name)) : input.columns,
+    });
+    const columns = chosen.filter(({ type }) => isNumeric(type) || type.kind === 'string');
+    const grouping = new Grouping(environment.analysis);
+    const rows = statistics.map((statistic) => [
+      constant(statistic, STRING),
+      ...columns.map((column) => castTo(statisticOf(grouping, statistic, column), STRING)),
+    ]);
+    return stacked(
+      { ...input, node: grouping.over(input.node) },
+      [],
+      rows,
+      ['summary', ...columns.map(({ name }) => name)],
+      environment,
+    );
+  },
+);
+
+export interface UnpivotOptions {
+  ids: string[];
+  /** By default, all the other columns. */
+  values?: string[];
+  names: [variable: string, value: string];
+}
+
+export const unpivot = defineRelational(
+  'unpivot',
+  1,
+  ([input], { ids, values, names }: UnpivotOptions, environment) => {
+    const kept = ids.map((name) => columnNamed(input.columns, name));
+    const melted =
+      values?.map((name) => columnNamed(input.columns, name)) ??
+      input.columns.filter((column) => !kept.includes(column));
+    return stacked(
+      input,
+      kept.map(itemOf),
+      melted.map(({ name, attribute }) => [constant(name, STRING), attribute]),
+      names,
+      environment,
+    );
+  },
+);

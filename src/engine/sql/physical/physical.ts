@@ -1,0 +1,75 @@
+import type { Table } from '../../columns/types.ts';
+import { boundText, rewrite, type Attribute, type Bound } from '../bound.ts';
+import type { JoinKey } from '../kernels/join-table.ts';
+import type { JoinSpec } from '../kernels/join.ts';
+import type { Keys } from '../kernels/sort.ts';
+import { attributesOf, type Named } from '../logical.ts';
+import { describeProject } from './describe.ts';
+import type { Step } from './steps.ts';
+
+/** How a query is run. A `step`, and the probing side of a `join`, share a task with their input. The rest start a stage. */
+export type Physical = {
+  /** For `explain` and the monitor. */
+  name: string;
+  detail: string;
+  inputs: Physical[];
+  /** The columns of its rows, in order. */
+  layout: Attribute[];
+  partitions: number;
+} & (
+  | { kind: 'scan'; table: Table; positions: number[] }
+  | { kind: 'step'; step: Step }
+  | { kind: 'join'; spec: JoinSpec }
+  | { kind: 'broadcast'; keys: JoinKey[] }
+  | { kind: 'shuffle'; keys: Bound[] }
+  /** Its input's partitions are each sorted. */
+  | { kind: 'range'; keys: Keys }
+  /** Puts neighbouring partitions together. With `enough`, it computes only the first ones, until they have that many rows. */
+  | { kind: 'gather'; enough?: number }
+  | { kind: 'union' }
+);
+
+/** The expression with its columns numbered by their positions in the layout, as a task needs it. */
+export function localise<B extends Bound>(expression: B, { layout }: Pick<Physical, 'layout'>): B {
+  return rewrite(expression, (part) =>
+    part.kind === 'attribute' ? { ...part, id: layout.findIndex(({ id }) => id === part.id) } : undefined,
+  ) as B;
+}
+
+export function withStep(
+  input: Physical,
+  step: Step,
+  { name, detail, layout = input.layout }: { name: string; detail: string; layout?: Attribute[] },
+): Physical {
+  return { kind: 'step', name, detail, inputs: [input], step, layout, partitions: input.partitions };
+}
+
+export function projected(input: Physical, kept: Attribute[], computed: Named[] = []): Physical {
+  const layout = [...kept, ...attributesOf(computed)];
+  if (layout.length === input.layout.length && layout.every(({ id }, i) => id === input.layout[i].id)) return input;
+  const columns = [...kept, ...computed.map(({ expression }) => expression)].map((column) => localise(column, input));
+  return withStep(
+    input,
+    { kind: 'project', columns },
+    { name: 'Project', detail: describeProject(kept, computed), layout },
+  );
+}
+
+export function shuffled(input: Physical, keys: Bound[], partitions: number): Physical {
+  const detail = `${keys.length > 0 ? `by hash of ${keys.map(boundText).join(', ')}` : 'round robin'}, into ${partitions} partitions`;
+  return {
+    kind: 'shuffle',
+    name: 'Shuffle',
+    detail,
+    inputs: [input],
+    keys: keys.map((key) => localise(key, input)),
+    layout: input.layout,
+    partitions,
+  };
+}
+
+export function gathered(input: Physical, partitions = 1, enough?: number): Physical {
+  if (input.partitions > 0 && input.partitions <= partitions) return input;
+  const detail = `into ${partitions === 1 ? 'one partition' : `${partitions} partitions`}${enough === undefined ? '' : `, until there are ${enough} rows`}`;
+  return { kind: 'gather', name: 'Gather', detail, inputs: [input], enough, layout: input.layout, partitions };
+}

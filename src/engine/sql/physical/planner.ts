@@ -1,0 +1,166 @@
+import { defaultPartitionCount } from '../../columns/partitioning.ts';
+import type { Planner } from '../../driver/job.ts';
+import { allOf, type Bound } from '../bound.ts';
+import type { Budget } from '../kernels/size-limit.ts';
+import type { Keys } from '../kernels/sort.ts';
+import { attributesOf, outputOf, type Logical, type LogicalOf, type WindowCall } from '../logical.ts';
+import { RowEstimates } from '../rules/estimate-rows.ts';
+import { planJoin, type JoinSide } from '../rules/join-strategy.ts';
+import { planAggregate } from '../rules/partial-aggregation.ts';
+import { describeNode } from './describe.ts';
+import { gathered, localise, projected, shuffled, withStep, type Physical } from './physical.ts';
+import type { Step } from './steps.ts';
+
+function localKeys(keys: Keys, input: Physical): Keys {
+  return keys.map((key) => ({ ...key, expression: localise(key.expression, input) }));
+}
+
+/** Tells a join that lies just below a limit how many rows are wanted, so that a huge one can still be previewed. */
+function wantingOnly(plan: Physical, rows: number): Physical {
+  if (plan.kind === 'step' && plan.step.kind === 'project')
+    return { ...plan, inputs: [wantingOnly(plan.inputs[0], rows)] };
+  return plan.kind === 'join' && plan.spec.type === 'inner' ? { ...plan, spec: { ...plan.spec, limit: rows } } : plan;
+}
+
+/** Chooses how to run each node of an optimised logical plan. It runs nothing but the counting of tables' rows. */
+export class PhysicalPlanner {
+  private readonly estimates: RowEstimates;
+  private readonly budget: Budget;
+  private lastKeyId = 0;
+
+  constructor(planner: Planner) {
+    this.estimates = new RowEstimates(planner);
+    this.budget = { $fingerprint: '', bytes: planner.memoryBudget };
+  }
+
+  async plan(node: Logical): Promise<Physical> {
+    // Starting afresh keeps a long chain of steps from overflowing the stack.
+    await Promise.resolve();
+    const detail = describeNode(node);
+    if (node.kind === 'scan') {
+      const { table, columns } = node;
+      const positions = columns.map(({ position }) => position);
+      return {
+        kind: 'scan',
+        name: 'Scan',
+        detail,
+        inputs: [],
+        table,
+        positions,
+        layout: outputOf(node),
+        partitions: table.partitions.length,
+      };
+    }
+    if (node.kind === 'union') return this.planUnion(node);
+    if (node.kind === 'join') {
+      const side = async (input: Logical): Promise<JoinSide> => ({
+        plan: await this.plan(input),
+        expectedRows: await this.estimates.of(input),
+      });
+      return planJoin(node, await side(node.left), await side(node.right), {
+        budget: this.budget,
+        newId: () => --this.lastKeyId,
+      });
+    }
+    const input = await this.plan(node.child);
+    const local = (expression: Bound): Bound => localise(expression, input);
+    switch (node.kind) {
+      case 'project':
+        return projected(input, node.kept, node.computed);
+      case 'filter':
+        return withStep(
+          input,
+          { kind: 'filter', condition: local(allOf(node.conditions)) },
+          { name: 'Filter', detail },
+        );
+      case 'sample':
+        return withStep(
+          input,
+          { kind: 'sample', by: node.by.map(local), sampling: node.sampling },
+          { name: 'Sample', detail },
+        );
+      case 'explode': {
+        const step: Step = { kind: 'explode', list: local(node.list), outer: node.outer, budget: this.budget };
+        return withStep(input, step, {
+          name: 'Explode',
+          detail,
+          layout: [...input.layout, node.position, node.element],
+        });
+      }
+      case 'aggregate':
+        return planAggregate(node, input, await this.estimates.of(node));
+      case 'sort':
+        return this.planSort(node, input);
+      case 'limit':
+        return this.planLimit(node, input);
+      case 'window':
+        return this.planWindow(node, input);
+      case 'repartition':
+        if (!node.shuffle) return gathered(input, node.partitions);
+        return shuffled(input, node.keys, node.partitions ?? (await this.partitionsFor(node)));
+    }
+  }
+
+  private async partitionsFor(node: Logical): Promise<number> {
+    return defaultPartitionCount(await this.estimates.of(node));
+  }
+
+  private async planUnion(node: LogicalOf<'union'>): Promise<Physical> {
+    const inputs: Physical[] = [];
+    for (const input of node.inputs) inputs.push(projected(await this.plan(input.node), input.columns));
+    const partitions = inputs.reduce((total, input) => total + input.partitions, 0);
+    return { kind: 'union', name: 'Union', detail: describeNode(node), inputs, layout: node.columns, partitions };
+  }
+
+  private async planSort(node: LogicalOf<'sort'>, input: Physical): Promise<Physical> {
+    const { top } = node;
+    const keys = localKeys(node.keys, input);
+    const sorted = (rows: Physical): Physical =>
+      withStep(
+        rows,
+        { kind: 'sort', keys, top },
+        { name: top === undefined ? 'Sort' : 'TopK', detail: describeNode(node) },
+      );
+    if (node.withinPartitions || input.partitions === 1) return sorted(input);
+    if (top !== undefined) return sorted(gathered(sorted(input)));
+    const partitions = await this.partitionsFor(node);
+    const detail = `by range, into ${partitions} partitions`;
+    return sorted({
+      kind: 'range',
+      name: 'Shuffle',
+      detail,
+      inputs: [sorted(input)],
+      keys,
+      layout: input.layout,
+      partitions,
+    });
+  }
+
+  private planLimit(node: LogicalOf<'limit'>, input: Physical): Physical {
+    const end = node.offset + node.count;
+    const sliced = (rows: Physical, start: number, name: string): Physical =>
+      withStep(rows, { kind: 'slice', start, end }, { name, detail: describeNode(node) });
+    const limited = wantingOnly(input, end);
+    return sliced(
+      input.partitions === 1 ? limited : gathered(sliced(limited, 0, 'LocalLimit'), 1, end),
+      node.offset,
+      'Limit',
+    );
+  }
+
+  private async planWindow(node: LogicalOf<'window'>, child: Physical): Promise<Physical> {
+    const isSpread = node.partitionBy.length > 0 && child.partitions > 1;
+    const input = isSpread ? shuffled(child, node.partitionBy, await this.partitionsFor(node)) : gathered(child);
+    const step: Step = {
+      kind: 'window',
+      partitionBy: node.partitionBy.map((key) => localise(key, input)),
+      orderBy: localKeys(node.orderBy, input),
+      calls: node.calls.map((call) => ({ ...call, args: call.args.map((arg) => localise(arg, input)) }) as WindowCall),
+    };
+    return withStep(input, step, {
+      name: 'Window',
+      detail: describeNode(node),
+      layout: [...input.layout, ...attributesOf(node.calls)],
+    });
+  }
+}

@@ -1,0 +1,111 @@
+import { sumOf } from '../../columns/concat.ts';
+import { evenRanges } from '../../columns/partitioning.ts';
+import type { Batch } from '../../columns/types.ts';
+import type { Block, Dataset, Lazy, Retention } from '../../driver/dataset.ts';
+import type { Planner } from '../../driver/job.ts';
+import type { Attribute } from '../bound.ts';
+import type { JoinTable } from '../kernels/join-table.ts';
+import type { ShuffleBatch } from '../kernels/shuffle.ts';
+import type { Physical } from './physical.ts';
+import { runPipeline, type Pipeline, type Sink, type Source, type Step } from './steps.ts';
+
+type Blocks = readonly Block<Batch>[];
+
+/** A limit tries one partition, and then this many times more in each round. */
+const GROWTH_OF_LIMIT_ROUNDS = 4;
+
+/** The nodes that run in the same task as `last`, from the one that supplies the rows. */
+export function fusedWith(last: Physical): Physical[] {
+  const nodes = [last];
+  for (let node = last; node.kind === 'step' || node.kind === 'join'; nodes.push(node)) node = node.inputs[0];
+  return nodes.reverse();
+}
+
+export function isWholeTable(plan: Physical): boolean {
+  return plan.kind === 'scan' && plan.positions.length === plan.table.schema.length;
+}
+
+export function stageName(nodes: Physical[], ending?: string): string {
+  const names = nodes.map((node, i) =>
+    i > 0 ? node.name : node.kind === 'scan' ? `Scan ${node.detail.split(' [')[0]}` : `Read ${node.name.toLowerCase()}`,
+  );
+  const telling = names.filter((name, i) => name !== names[i - 1] && (name !== 'Project' || names.length === 2));
+  return [...telling, ...(ending ? [ending] : [])].join(' → ');
+}
+
+/** Turns a physical plan into datasets: one for each run of fused steps. */
+export class StageBuilder {
+  constructor(private readonly planner: Planner) {}
+
+  async blocksOf(plan: Physical, retention: Retention = 'job'): Promise<Blocks> {
+    if (plan.kind === 'scan' && isWholeTable(plan)) return plan.table.partitions;
+    if (plan.kind !== 'union') return (await this.stage(plan, { kind: 'batch' }, retention)).blocks;
+    const blocks: Block<Batch>[] = [];
+    for (const input of plan.inputs) blocks.push(...(await this.blocksOf(input, retention)));
+    return blocks;
+  }
+
+  private async stage(last: Physical, sink: Sink, retention: Retention, ending?: string): Promise<Dataset<Batch>> {
+    const nodes = fusedWith(last);
+    const [first] = nodes;
+    const { source, partitions } = await this.sourceOf(first);
+    const steps: Lazy<Step>[] = [];
+    if (first.kind === 'scan') {
+      steps.push({
+        kind: 'project',
+        columns: first.layout.map((attribute, i): Attribute => ({ ...attribute, id: first.positions[i] })),
+      });
+    }
+    for (const node of nodes) {
+      if (node.kind === 'step') steps.push(node.step);
+      if (node.kind === 'join')
+        steps.push({ kind: 'join', spec: node.spec, build: await this.builtSide(node.inputs[1]) });
+    }
+    const types = (first.kind === 'scan' ? first.table.schema : first.layout).map(({ type }) => type);
+    const shared: Lazy<Pipeline> = { source, types, steps, sink };
+    return this.planner.dataset({ name: stageName(nodes, ending), task: runPipeline, shared, partitions, retention });
+  }
+
+  private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Dataset<ShuffleBatch>> {
+    const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions };
+    return (await this.stage(plan.inputs[0], sink, 'kept', 'Shuffle')) as Dataset<ShuffleBatch>;
+  }
+
+  private async builtSide(plan: Physical): Promise<Lazy<JoinTable | ShuffleBatch[]>> {
+    if (plan.kind === 'shuffle') return this.shuffleOutput(plan);
+    const sink: Sink = { kind: 'join table', keys: plan.kind === 'broadcast' ? plan.keys : [] };
+    return (await this.stage(plan.inputs[0], sink, 'kept', 'Broadcast')).blocks[0] as Block<JoinTable>;
+  }
+
+  private async sourceOf(plan: Physical): Promise<{ source: Lazy<Source>; partitions: Blocks[] }> {
+    const [input] = plan.inputs;
+    const noBatches = Array.from({ length: plan.partitions }, () => []);
+    if (plan.kind === 'shuffle')
+      return { source: { kind: 'shuffle', maps: await this.shuffleOutput(plan) }, partitions: noBatches };
+    if (plan.kind === 'range') {
+      const runs = await this.stage(input, { kind: 'batch' }, 'kept', 'Shuffle');
+      return { source: { kind: 'range', runs, keys: plan.keys, ranges: plan.partitions }, partitions: noBatches };
+    }
+    if (plan.kind !== 'gather') {
+      const blocks = plan.kind === 'scan' ? plan.table.partitions : await this.blocksOf(plan);
+      return { source: { kind: 'batches' }, partitions: blocks.map((block) => [block]) };
+    }
+    const blocks = await this.firstBlocks(await this.blocksOf(input, 'kept'), plan.enough ?? Infinity);
+    return {
+      source: { kind: 'batches' },
+      partitions: evenRanges(blocks.length, plan.partitions).map(({ start, end }) => blocks.slice(start, end)),
+    };
+  }
+
+  /** Computes partitions from the front until they hold enough rows. */
+  private async firstBlocks(blocks: Blocks, enough: number): Promise<Blocks> {
+    if (enough === Infinity) return blocks;
+    let [end, rows] = [0, 0];
+    while (end < blocks.length && rows < enough) {
+      const round = blocks.slice(end, Math.max(1, end * GROWTH_OF_LIMIT_ROUNDS));
+      rows += sumOf((await this.planner.summarize(round)).map((batch) => batch.rows));
+      end += round.length;
+    }
+    return blocks.slice(0, end);
+  }
+}

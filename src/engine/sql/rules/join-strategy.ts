@@ -1,0 +1,125 @@
+import { defaultPartitionCount } from '../../columns/partitioning.ts';
+import {
+  attributesIn,
+  boundText,
+  conjunctsOf,
+  isSafe,
+  usesOnly,
+  type Attribute,
+  type Bound,
+  type BoundOf,
+} from '../bound.ts';
+import type { JoinKey } from '../kernels/join-table.ts';
+import type { JoinSpec } from '../kernels/join.ts';
+import type { Budget } from '../kernels/size-limit.ts';
+import type { LogicalOf } from '../logical.ts';
+import { describeJoin } from '../physical/describe.ts';
+import { gathered, localise, projected, shuffled, type Physical } from '../physical/physical.ts';
+
+/** Up to this, one task builds the hash table and all share it. Above it, both sides are shuffled by key. */
+const MOST_BROADCAST_ROWS = 1_000_000;
+
+/** A right side this small is always the built one, so that the rows of the left keep their order. */
+const SMALL_SIDE_ROWS = 50_000;
+
+export interface JoinSide {
+  plan: Physical;
+  expectedRows: number;
+}
+
+interface Equality {
+  condition: BoundOf<'call'>;
+  probe: Bound;
+  build: Bound;
+}
+
+/** A key is computed for every row of its side, so one that may fail is a key only if nothing was tested before it. */
+function asEquality(condition: Bound, isFirst: boolean, probe: Physical, build: Physical): Equality | undefined {
+  if (condition.kind !== 'call' || !['=', '<=>'].includes(condition.name) || !(isFirst || isSafe(condition)))
+    return undefined;
+  const isOf = (expression: Bound, side: Physical): boolean =>
+    attributesIn([expression]).size > 0 && usesOnly(expression, side.layout);
+  const [a, b] = condition.args;
+  if (isOf(a, probe) && isOf(b, build)) return { condition, probe: a, build: b };
+  return isOf(b, probe) && isOf(a, build) ? { condition, probe: b, build: a } : undefined;
+}
+
+/** Adds the keys that are not columns yet. Their ids are negative, unlike any other column's. */
+function withKeyColumns(side: Physical, keys: Bound[], newId: () => number): [Physical, Attribute[]] {
+  const attributes = keys.map((key): Attribute =>
+    key.kind === 'attribute' ? key : { kind: 'attribute', id: newId(), name: boundText(key), type: key.type },
+  );
+  const computed = keys.flatMap((expression, i) =>
+    expression.kind === 'attribute' ? [] : { attribute: attributes[i], expression },
+  );
+  return [computed.length > 0 ? projected(side, side.layout, computed) : side, attributes];
+}
+
+/** Chooses the side to index, and whether to broadcast it or shuffle both. With no key, every pair is a candidate. */
+export function planJoin(
+  node: LogicalOf<'join'>,
+  left: JoinSide,
+  right: JoinSide,
+  context: { budget: Budget; newId: () => number },
+): Physical {
+  const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, SMALL_SIDE_ROWS);
+  const buildsLeft = node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
+  const [probeSide, buildSide] = buildsLeft ? [right, left] : [left, right];
+  const conditions = node.conditions.flatMap(conjunctsOf);
+  const equalities = conditions.flatMap(
+    (condition, i) => asEquality(condition, i === 0, probeSide.plan, buildSide.plan) ?? [],
+  );
+  const [probe, probeKeys] = withKeyColumns(
+    probeSide.plan,
+    equalities.map((equality) => equality.probe),
+    context.newId,
+  );
+  const [build, buildKeys] = withKeyColumns(
+    buildSide.plan,
+    equalities.map((equality) => equality.build),
+    context.newId,
+  );
+
+  const both = { layout: [...probe.layout, ...build.layout] };
+  const keysOf = (keys: Attribute[], side: Physical): JoinKey[] =>
+    keys.map((key, i) => ({ attribute: localise(key, side), nullSafe: equalities[i].condition.name === '<=>' }));
+  const spec: JoinSpec = {
+    type: node.type === 'right' ? 'left' : node.type,
+    probeKeys: keysOf(probeKeys, probe),
+    buildKeys: keysOf(buildKeys, build),
+    buildTypes: build.layout.map(({ type }) => type),
+    keyConditions: equalities.map(({ condition }, i) =>
+      localise({ ...condition, args: [probeKeys[i], buildKeys[i]] }, both),
+    ),
+    otherConditions: conditions
+      .filter((condition) => !equalities.some((equality) => equality.condition === condition))
+      .map((condition) => localise(condition, both)),
+    limit: Infinity,
+    budget: context.budget,
+  };
+  const layout = node.mark
+    ? [...probe.layout, node.mark]
+    : node.type === 'semi' || node.type === 'anti'
+      ? probe.layout
+      : both.layout;
+  const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
+
+  // A full join must see all the probing rows of a key together, to know which built rows had no match.
+  if (equalities.length > 0 && (node.type === 'full' || buildSide.expectedRows > MOST_BROADCAST_ROWS)) {
+    const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
+    const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
+    return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };
+  }
+  const broadcast: Physical = {
+    kind: 'broadcast',
+    name: 'Broadcast',
+    detail: '',
+    inputs: [gathered(build)],
+    keys: spec.buildKeys,
+    layout: build.layout,
+    partitions: 1,
+  };
+  const input = node.type === 'full' ? gathered(probe) : probe;
+  const name = equalities.length > 0 ? 'BroadcastHashJoin' : 'BroadcastNestedLoopJoin';
+  return { kind: 'join', name, detail, inputs: [input, broadcast], spec, layout, partitions: input.partitions };
+}

@@ -1,0 +1,89 @@
+import { conjunctsOf, isSafe, isVolatile, rewrite, usesOnly, type Attribute, type Bound } from '../bound.ts';
+import { filter, mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
+
+// Moves each condition as near to the data as it can go. Only a safe condition moves past a join or another condition:
+// one that may fail, or that runs the user's code, never sees a row that it would not have seen. Nothing moves past a
+// step that depends on the positions of rows, so the order of the result, and any sample of it, stays the same.
+
+function split(conditions: Bound[], canMove: (condition: Bound) => boolean): [moving: Bound[], staying: Bound[]] {
+  const moves = conditions.map((condition) => isSafe(condition) && canMove(condition));
+  return [conditions.filter((_, i) => moves[i]), conditions.filter((_, i) => !moves[i])];
+}
+
+function pushIntoJoin(join: LogicalOf<'join'>, conditions: Bound[]): Logical {
+  const { type, left, right } = join;
+  const own = join.conditions.flatMap(conjunctsOf);
+  if (own.some(isVolatile) || type === 'full') return filter(mapChildren(join, pushDownFilters), conditions);
+  const onLeft = (condition: Bound): boolean => usesOnly(condition, outputOf(left));
+  const onRight = (condition: Bound): boolean => usesOnly(condition, outputOf(right));
+  if (type === 'inner') {
+    const [toLeft, others] = split([...own, ...conditions], onLeft);
+    const [toRight, rest] = split(others, onRight);
+    return { ...join, left: push(left, toLeft), right: push(right, toRight), conditions: rest };
+  }
+  // A filter above may go to the side whose rows are all kept, and the join's own condition to the other side.
+  const keepsRight = type === 'right';
+  const [toKept, above] = split(conditions, keepsRight ? onRight : onLeft);
+  const [toOther, rest] = split(own, keepsRight ? onLeft : onRight);
+  const [toLeft, toRight] = keepsRight ? [toOther, toKept] : [toKept, toOther];
+  return filter({ ...join, left: push(left, toLeft), right: push(right, toRight), conditions: rest }, above);
+}
+
+function pushIntoUnion(union: LogicalOf<'union'>, conditions: Bound[]): Logical {
+  const [moving, staying] = split(conditions, () => true);
+  const inputs = union.inputs.map(({ node, columns }) => {
+    const own = (part: Bound): Bound | undefined =>
+      part.kind === 'attribute' ? columns[union.columns.findIndex(({ id }) => id === part.id)] : undefined;
+    return {
+      node: push(
+        node,
+        moving.map((condition) => rewrite(condition, own)),
+      ),
+      columns,
+    };
+  });
+  return filter({ ...union, inputs }, staying);
+}
+
+/** The columns of its input on which a filter does the same before the node as after it. */
+function passedThrough(node: Logical): Attribute[] | undefined {
+  switch (node.kind) {
+    case 'project':
+      return node.computed.some(({ expression }) => isVolatile(expression)) ? undefined : node.kept;
+    case 'explode':
+      return isVolatile(node.list) ? undefined : outputOf(node.child);
+    case 'aggregate': {
+      const inputs = [...node.keys.map((key) => key.expression), ...node.calls.flatMap((call) => call.args)];
+      // Of the equal keys 0.0 and -0.0, a filter on their text could drop only one.
+      const keys = node.keys.filter(
+        ({ attribute, expression }) =>
+          expression.kind === 'attribute' && expression.id === attribute.id && attribute.type.kind !== 'double',
+      );
+      return keys.length === 0 || inputs.some(isVolatile) ? undefined : keys.map((key) => key.attribute);
+    }
+    default:
+      return undefined;
+  }
+}
+
+function push(node: Logical, conditions: Bound[]): Logical {
+  if (node.kind === 'filter') {
+    const own = node.conditions.flatMap(conjunctsOf);
+    if (!own.some(isVolatile)) return push(node.child, [...own, ...conditions]);
+    // What is written before the first volatile condition may still move, since it is evaluated first anyway.
+    const end = own.findIndex(isVolatile);
+    return filter(filter(push(node.child, own.slice(0, end)), own.slice(end)), conditions);
+  }
+  if (node.kind === 'join') return pushIntoJoin(node, conditions);
+  if (node.kind === 'union') return pushIntoUnion(node, conditions);
+  const columns = passedThrough(node);
+  const [moving, staying] = split(conditions, (condition) => columns !== undefined && usesOnly(condition, columns));
+  return filter(
+    mapChildren(node, (child) => push(child, moving)),
+    staying,
+  );
+}
+
+export function pushDownFilters(node: Logical): Logical {
+  return push(node, []);
+}

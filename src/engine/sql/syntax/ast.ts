@@ -1,0 +1,150 @@
+import type { AnyFunction, Closure } from '../../closures/index.ts';
+import type { DataType } from '../../columns/types.ts';
+import type { Value } from '../../columns/values.ts';
+import type { Place } from './place.ts';
+
+// What users wrote, as plain data, before any name is looked up. `F`, expression strings and SQL all give these.
+
+/** Types that SQL can name but that are held as `long` or `double`. A cast to one checks or rounds the value. */
+export type Narrowing = 'tinyint' | 'smallint' | 'int' | 'float' | { precision: number; scale: number };
+
+export interface CastTarget {
+  type: DataType;
+  narrowing?: Narrowing;
+}
+
+export interface SortKey<E = Expression> {
+  expression: E;
+  descending: boolean;
+  nullsFirst: boolean;
+}
+
+/** Bounds are offsets from the current row: negative before it, and infinite for UNBOUNDED. */
+export interface WindowFrame {
+  unit: 'rows' | 'range';
+  start: number;
+  end: number;
+}
+
+export interface WindowDefinition {
+  partitionBy: Expression[];
+  orderBy: SortKey[];
+  frame?: WindowFrame;
+}
+
+/** A function, in lower case, or an operator such as `+`, `and`, `in` or `case`. */
+export interface Call {
+  kind: 'call';
+  name: string;
+  args: Expression[];
+  distinct?: boolean;
+  ignoreNulls?: boolean;
+  filter?: Expression;
+  /** Text names a window of the query's WINDOW clause. */
+  over?: WindowDefinition | string;
+  place?: Place;
+}
+
+export type Expression =
+  | Call
+  | ({ place?: Place } & (
+      | { kind: 'literal'; value: Value; type: DataType }
+      /** `origin` is the id of the plan on which `col` was called. */
+      | { kind: 'column'; path: string[]; origin?: number }
+      | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
+      | { kind: 'alias'; operand: Expression; names: string[] }
+      | { kind: 'cast'; operand: Expression; target: CastTarget; orNull: boolean }
+      | { kind: 'interval'; months: number; days: number; micros: number; text: string }
+      /** The function is captured when the plan is built. */
+      | { kind: 'udf'; name: string; closure: Closure | AnyFunction; args: Expression[]; returns?: DataType }
+      | { kind: 'subquery'; form: 'scalar' | 'exists' | 'in'; query: Query; operands: Expression[] }
+    ));
+
+export type ExpressionOf<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
+
+export type JoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti' | 'cross';
+
+export interface JoinCriteria {
+  type: JoinType;
+  on?: Expression;
+  using?: string[] | 'natural';
+  place?: Place;
+}
+
+export interface Select {
+  kind: 'select';
+  items: Expression[];
+  distinct?: boolean;
+  from?: Query;
+  where?: Expression;
+  groupBy?: Expression[] | 'all';
+  having?: Expression;
+  windows?: { name: string; definition: WindowDefinition }[];
+  orderBy?: SortKey[];
+  place?: Place;
+}
+
+export type SetOperator = 'union' | 'intersect' | 'except';
+
+/** A query, or anything else that can follow FROM. */
+export type Query =
+  | Select
+  | ({ place?: Place } &
+      /** `input` is the view's position among the plan's inputs, set when the plan is built. */
+      (
+        | { kind: 'view'; name: string; input?: number }
+        | { kind: 'cte'; name: string }
+        | { kind: 'with'; name: string; definition: Query; body: Query }
+        | { kind: 'values'; rows: Expression[][] }
+        | { kind: 'range'; start: number; end: number; step: number }
+        | { kind: 'named'; input: Query; name: string; columns?: string[] }
+        | { kind: 'join'; left: Query; right: Query; criteria: JoinCriteria }
+        | { kind: 'lateral'; input: Query; generator: Call; name?: string; columns: string[] }
+        | { kind: 'set'; operator: SetOperator; all: boolean; left: Query; right: Query }
+        | { kind: 'sort'; input: Query; keys: SortKey[] }
+        | { kind: 'limit'; input: Query; count: number; offset: number }
+      ));
+
+export type Statement =
+  | { kind: 'query'; query: Query }
+  | { kind: 'explain'; query: Query }
+  | { kind: 'create view'; name: string; replace: boolean; query: Query; place: Place }
+  | { kind: 'drop view'; name: string; ifExists: boolean; place: Place };
+
+export function call(name: string, args: Expression[], place?: Place): Call {
+  return { kind: 'call', name, args, place };
+}
+
+/** `left AND right` or `left OR right`, kept flat so that a long chain does not nest deeply. */
+export function connect(name: 'and' | 'or', left: Expression, right: Expression, place?: Place): Call {
+  const isChain = left.kind === 'call' && left.name === name;
+  return call(name, [...(isChain ? left.args : [left]), right], place);
+}
+
+export function literal(value: Value, type: DataType, place?: Place): Expression {
+  return { kind: 'literal', value, type, place };
+}
+
+export function ascending(expression: Expression): SortKey {
+  return { expression, descending: false, nullsFirst: true };
+}
+
+/** The expressions directly inside one, leaving out those of a subquery. */
+export function operandsOf(expression: Expression): Expression[] {
+  switch (expression.kind) {
+    case 'call': {
+      const { args, filter, over } = expression;
+      const keys = typeof over === 'object' ? [...over.partitionBy, ...over.orderBy.map((key) => key.expression)] : [];
+      return [...args, ...(filter ? [filter] : []), ...keys];
+    }
+    case 'udf':
+      return expression.args;
+    case 'alias':
+    case 'cast':
+      return [expression.operand];
+    case 'subquery':
+      return expression.operands;
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,101 @@
+import { typeName } from '../../columns/data-types.ts';
+import { valueText } from '../functions/value-text.ts';
+import type { Call, CastTarget, Expression, SortKey, WindowDefinition } from './ast.ts';
+
+const INFIX = new Set(['+', '-', '*', '/', '%', 'div', '=', '<=>', '<', '<=', '>', '>=', '&', '|', '^']);
+
+function caseText(args: string[]): string {
+  const parts = args.map((arg, i) =>
+    i % 2 === 1 ? `THEN ${arg}` : `${i === args.length - 1 ? 'ELSE' : 'WHEN'} ${arg}`,
+  );
+  return `CASE ${parts.join(' ')} END`;
+}
+
+/** A function or an operator applied to arguments that are already text, as Spark prints it. */
+export function callText(name: string, args: string[]): string {
+  const [first, ...rest] = args;
+  if (INFIX.has(name)) return `(${args.join(` ${name} `)})`;
+  switch (name) {
+    case 'and':
+    case 'or':
+      return args.reduce((left, right) => `(${left} ${name.toUpperCase()} ${right})`);
+    case '!=':
+      return `(NOT (${args.join(' = ')}))`;
+    case 'not':
+      return `(NOT ${first})`;
+    case 'negative':
+      return `(- ${first})`;
+    case 'isnull':
+      return `(${first} IS NULL)`;
+    case 'isnotnull':
+      return `(${first} IS NOT NULL)`;
+    case 'in':
+      return `(${first} IN (${rest.join(', ')}))`;
+    case 'like':
+      return `${first} LIKE ${rest[0]}`;
+    case '[]':
+      return `${first}[${rest[0]}]`;
+    case 'case':
+      return caseText(args);
+    default:
+      return `${name}(${args.join(', ')})`;
+  }
+}
+
+export function targetName({ type, narrowing }: CastTarget): string {
+  if (typeof narrowing === 'object') return `decimal(${narrowing.precision},${narrowing.scale})`;
+  return narrowing ?? typeName(type);
+}
+
+export function castText(operand: string, target: CastTarget, orNull: boolean): string {
+  return `${orNull ? 'TRY_CAST' : 'CAST'}(${operand} AS ${targetName(target).toUpperCase()})`;
+}
+
+export function sortKeyText<E>(
+  { expression, descending, nullsFirst }: SortKey<E>,
+  textOf: (expression: E) => string,
+): string {
+  return `${textOf(expression)} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+}
+
+function windowText({ partitionBy, orderBy }: WindowDefinition): string {
+  const clauses = [
+    partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(expressionText).join(', ')}`,
+    orderBy.length > 0 && `ORDER BY ${orderBy.map((key) => sortKeyText(key, expressionText)).join(', ')}`,
+  ];
+  return `(${clauses.filter(Boolean).join(' ')})`;
+}
+
+function functionText({ name, args, distinct, filter, over }: Call): string {
+  const texts = name === 'count' && args[0]?.kind === 'star' ? ['1'] : args.map(expressionText);
+  if (distinct) texts[0] = `DISTINCT ${texts[0]}`;
+  // Spark's name for it shows the default scale.
+  if ((name === 'round' || name === 'bround') && args.length === 1) texts.push('0');
+  const filterText = filter ? ` FILTER (WHERE ${expressionText(filter)})` : '';
+  const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(over)}` : '';
+  return callText(name, texts) + filterText + overText;
+}
+
+/** The name of a column that was given none, such as `avg(rating)`. */
+export function expressionText(expression: Expression): string {
+  switch (expression.kind) {
+    case 'literal':
+      return expression.value === null ? 'NULL' : valueText(expression.value, expression.type);
+    case 'column':
+      return expression.path.at(-1)!;
+    case 'star':
+      return '*';
+    case 'alias':
+      return expression.names[0];
+    case 'cast':
+      return castText(expressionText(expression.operand), expression.target, expression.orNull);
+    case 'interval':
+      return `INTERVAL '${expression.text}'`;
+    case 'call':
+      return functionText(expression);
+    case 'udf':
+      return callText(expression.name, expression.args.map(expressionText));
+    case 'subquery':
+      return { scalar: 'scalarsubquery()', exists: 'exists()', in: 'listquery()' }[expression.form];
+  }
+}

@@ -1,0 +1,201 @@
+import { BOOLEAN, NULL, STRING } from '../../columns/data-types.ts';
+import { call, connect, literal, type Expression } from './ast.ts';
+import { parseCall } from './parse-call.ts';
+import { parseLiteral } from './parse-literal.ts';
+import { parseType } from './parse-type.ts';
+import { errorAt, type Place } from './place.ts';
+import type { TokenReader } from './token-reader.ts';
+
+/** From the loosest to the tightest. */
+const BINARY_LEVELS = [
+  ['=', '==', '<=>', '<>', '!=', '<', '<=', '>', '>='],
+  ['|'],
+  ['^'],
+  ['&'],
+  ['<<', '>>'],
+  ['+', '-', '||'],
+  ['*', '/', '%', 'DIV'],
+];
+
+const FUNCTION_OF_OPERATOR: Record<string, string> = {
+  '==': '=',
+  '<>': '!=',
+  '||': 'concat',
+  DIV: 'div',
+  '<<': 'shiftleft',
+  '>>': 'shiftright',
+};
+
+function parseCase(reader: TokenReader): Expression {
+  const { place } = reader.next();
+  const subject = reader.sees('WHEN') ? undefined : parseExpression(reader);
+  const args: Expression[] = [];
+  do {
+    reader.expect('WHEN');
+    const test = parseExpression(reader);
+    reader.expect('THEN');
+    args.push(subject ? call('=', [subject, test], test.place) : test, parseExpression(reader));
+  } while (reader.sees('WHEN'));
+  if (reader.accept('ELSE')) args.push(parseExpression(reader));
+  reader.expect('END');
+  return call('case', args, place);
+}
+
+function parseStar(reader: TokenReader, qualifier: string[], place: Place): Expression {
+  if (!reader.sees('EXCEPT (') || reader.seesQuery(2)) return { kind: 'star', qualifier, place };
+  reader.next();
+  return { kind: 'star', qualifier, except: reader.namesInParentheses(), place };
+}
+
+function parseColumn(reader: TokenReader): Expression {
+  const { place } = reader;
+  const path = [reader.name()];
+  while (reader.accept('.')) {
+    if (reader.accept('*')) return parseStar(reader, path, place);
+    path.push(reader.name('a column name'));
+  }
+  if (reader.sees('->')) throw errorAt(reader.place, 'Lambda functions are not supported. Use explode, or F.udf.');
+  return { kind: 'column', path, place };
+}
+
+function parsePrimary(reader: TokenReader): Expression {
+  const { place } = reader;
+  const constant = parseLiteral(reader);
+  if (constant) return constant;
+  if (reader.accept('*')) return parseStar(reader, [], place);
+  if (reader.sees('CASE')) return parseCase(reader);
+  if (reader.sees('EXISTS (') && reader.seesQuery(2)) {
+    reader.next();
+    return { kind: 'subquery', form: 'exists', query: reader.inParentheses(reader.parseQuery), operands: [], place };
+  }
+  if (reader.sees('(') && reader.seesQuery(1)) {
+    return { kind: 'subquery', form: 'scalar', query: reader.inParentheses(reader.parseQuery), operands: [], place };
+  }
+  if (reader.sees('(')) {
+    const items = reader.inParentheses(() => reader.list(parseExpression));
+    return items.length === 1 ? items[0] : call('struct', items, place);
+  }
+  const isFunctionName = reader.seesName() || ['LEFT', 'RIGHT', 'LIKE', 'WINDOW'].includes(reader.keyword());
+  if (isFunctionName && reader.keyword(1) === '(') return parseCall(reader);
+  const clock = reader.acceptOneOf('CURRENT_DATE', 'CURRENT_TIMESTAMP');
+  if (clock) return call(clock.toLowerCase(), [], place);
+  // Spark lets most keywords name a column, and data does use these.
+  const isColumnName = [
+    'END',
+    'GROUP',
+    'ORDER',
+    'LEFT',
+    'RIGHT',
+    'OFFSET',
+    'CLUSTER',
+    'SORT',
+    'FULL',
+    'WINDOW',
+    'LIMIT',
+  ].includes(reader.keyword());
+  if (reader.seesName() || (isColumnName && reader.keyword(1) !== 'BY')) return parseColumn(reader);
+  throw reader.unexpected('a column, a value or a function');
+}
+
+function parsePostfix(reader: TokenReader): Expression {
+  let operand = parsePrimary(reader);
+  for (;;) {
+    const { place } = reader;
+    if (reader.accept('[')) {
+      operand = call('[]', [operand, parseExpression(reader)], place);
+      reader.expect(']');
+    } else if (reader.accept('.')) operand = call('[]', [operand, literal(reader.name('a field name'), STRING)], place);
+    else if (reader.accept('::')) operand = { kind: 'cast', operand, target: parseType(reader), orNull: false, place };
+    else return operand;
+  }
+}
+
+function parseUnary(reader: TokenReader): Expression {
+  const { place } = reader;
+  const isNegativeNumber = reader.sees('-') && reader.peek(1).kind === 'number';
+  const sign = isNegativeNumber ? undefined : reader.acceptOneOf('-', '+', '~');
+  if (!sign) return parsePostfix(reader);
+  return call({ '-': 'negative', '+': 'positive', '~': '~' }[sign], [reader.nested(parseUnary)], place);
+}
+
+/** An expression with no AND, OR, NOT, IN, LIKE, BETWEEN or IS at its top. */
+export function parseValue(reader: TokenReader, level = 0): Expression {
+  if (level === BINARY_LEVELS.length) return parseUnary(reader);
+  let left = parseValue(reader, level + 1);
+  while (BINARY_LEVELS[level].includes(reader.keyword())) {
+    const operator = reader.keyword();
+    const { place } = reader.next();
+    left = call(FUNCTION_OF_OPERATOR[operator] ?? operator, [left, parseValue(reader, level + 1)], place);
+  }
+  if (reader.sees('===') || reader.sees('&&')) {
+    throw errorAt(reader.place, `${reader.keyword()} is JavaScript. In SQL, write ${reader.sees('&&') ? 'AND' : '='}.`);
+  }
+  return left;
+}
+
+function parseIn(reader: TokenReader, operand: Expression, place: Place): Expression {
+  if (!reader.seesQuery(1))
+    return call('in', [operand, ...reader.inParentheses(() => reader.list(parseExpression))], place);
+  const operands = operand.kind === 'call' && operand.name === 'struct' ? operand.args : [operand];
+  return { kind: 'subquery', form: 'in', query: reader.inParentheses(reader.parseQuery), operands, place };
+}
+
+function parseIs(reader: TokenReader, operand: Expression, place: Place): Expression {
+  const isNegated = reader.accept('NOT');
+  const negateIf = (negate: boolean, test: Expression): Expression => (negate ? call('not', [test], place) : test);
+  if (reader.acceptOneOf('NULL', 'UNKNOWN')) return call(isNegated ? 'isnotnull' : 'isnull', [operand], place);
+  if (reader.accept('DISTINCT FROM')) return negateIf(!isNegated, call('<=>', [operand, parseValue(reader)], place));
+  const truth = reader.acceptOneOf('TRUE', 'FALSE');
+  if (!truth) throw reader.unexpected('NULL, TRUE, FALSE or DISTINCT FROM');
+  return negateIf(isNegated, call('<=>', [operand, literal(truth === 'TRUE', BOOLEAN)], place));
+}
+
+function parseTest(reader: TokenReader, operand: Expression, place: Place): Expression | undefined {
+  if (reader.accept('IN')) return parseIn(reader, operand, place);
+  if (reader.accept('BETWEEN')) {
+    const low = parseValue(reader);
+    reader.expect('AND');
+    return call('between', [operand, low, parseValue(reader)], place);
+  }
+  const matching = reader.acceptOneOf('LIKE', 'ILIKE', 'RLIKE', 'REGEXP');
+  if (!matching) return undefined;
+  reader.refuse(['ANY (', 'ALL (', 'SOME ('], 'Join the tests with OR or AND.');
+  const args = [operand, parseValue(reader)];
+  if (reader.accept('ESCAPE')) args.push(parseLiteral(reader) ?? literal(null, NULL));
+  return call(matching.toLowerCase(), args, place);
+}
+
+function parsePredicate(reader: TokenReader): Expression {
+  const start = reader.place;
+  if (reader.acceptOneOf('NOT', '!')) return call('not', [reader.nested(parsePredicate)], start);
+  const operand = parseValue(reader);
+  const { place } = reader;
+  if (reader.accept('IS')) return parseIs(reader, operand, place);
+  if (!reader.accept('NOT')) return parseTest(reader, operand, place) ?? operand;
+  const test = parseTest(reader, operand, place);
+  if (!test) throw reader.unexpected('IN, LIKE, RLIKE or BETWEEN');
+  return call('not', [test], place);
+}
+
+function parseChain(reader: TokenReader, name: 'and' | 'or', parseOperand: () => Expression): Expression {
+  let chain = parseOperand();
+  while (reader.sees(name.toUpperCase())) {
+    const { place } = reader.next();
+    chain = connect(name, chain, parseOperand(), place);
+  }
+  return chain;
+}
+
+export function parseExpression(reader: TokenReader): Expression {
+  return reader.nested(() => parseChain(reader, 'or', () => parseChain(reader, 'and', () => parsePredicate(reader))));
+}
+
+/** An expression with an optional alias, as in a select list. */
+export function parseNamedExpression(reader: TokenReader): Expression {
+  const operand = parseExpression(reader);
+  if (!reader.accept('AS') && !reader.seesName()) return operand;
+  const names = reader.sees('(')
+    ? reader.namesInParentheses()
+    : [reader.name('a name, in `backticks` if it has spaces')];
+  return { kind: 'alias', operand, names, place: operand.place };
+}

@@ -1,0 +1,78 @@
+import type { Field } from '../../columns/types.ts';
+import { currentSite } from '../../plan/site.ts';
+import type { CastTarget, Expression, Statement } from './ast.ts';
+import { parseNamedExpression } from './parse-expression.ts';
+import { parseQuery } from './parse-query.ts';
+import { parseFields, parseType } from './parse-type.ts';
+import { errorAt } from './place.ts';
+import { TokenReader } from './token-reader.ts';
+import { tokenize } from './tokens.ts';
+
+const OTHER_STATEMENTS = `INSERT UPDATE DELETE MERGE ALTER TRUNCATE LOAD USE SET RESET SHOW DESCRIBE DESC CACHE UNCACHE
+  ANALYZE REFRESH DECLARE BEGIN CALL GRANT`.split(/\s+/);
+
+function parseWhole<T>(
+  text: string,
+  within: 'query' | 'expression',
+  parse: (reader: TokenReader) => T,
+  parameters: ReadonlyMap<string, Expression> = new Map(),
+): T {
+  const reader = new TokenReader(tokenize(text, within, currentSite()), parseQuery, parameters);
+  const result = parse(reader);
+  if (reader.peek().kind !== 'end') throw reader.unexpected(`the end of the ${within}`);
+  return result;
+}
+
+function parseCreateView(reader: TokenReader): Statement {
+  const start = reader.next().place;
+  const replace = reader.accept('OR REPLACE');
+  if (!reader.acceptOneOf('TEMP VIEW', 'TEMPORARY VIEW')) {
+    throw errorAt(start, `CREATE ${reader.keyword()} is not supported. Use CREATE OR REPLACE TEMP VIEW.`);
+  }
+  const { place } = reader;
+  const name = reader.name();
+  const columns = reader.sees('(') ? reader.namesInParentheses() : undefined;
+  reader.expect('AS');
+  const query = { kind: 'named', input: parseQuery(reader), name, columns, place } as const;
+  return { kind: 'create view', name, replace, query, place };
+}
+
+function parseStatement(reader: TokenReader): Statement {
+  reader.refuse(OTHER_STATEMENTS, 'SQL here reads temporary views, with SELECT.');
+  if (reader.sees('CREATE')) return parseCreateView(reader);
+  if (reader.accept('EXPLAIN')) {
+    reader.acceptOneOf('EXTENDED', 'FORMATTED');
+    return { kind: 'explain', query: parseQuery(reader) };
+  }
+  if (reader.accept('DROP VIEW')) {
+    return { kind: 'drop view', ifExists: reader.accept('IF EXISTS'), place: reader.place, name: reader.name() };
+  }
+  reader.refuse(['DROP'], 'Only DROP VIEW is.');
+  return { kind: 'query', query: parseQuery(reader) };
+}
+
+/** One or more statements, separated by semicolons. `:name` stands for one of the parameters. */
+export function parseSql(text: string, parameters: ReadonlyMap<string, Expression>): Statement[] {
+  const parseAll = (reader: TokenReader): Statement[] => {
+    const statements = [parseStatement(reader)];
+    while (reader.accept(';')) {
+      if (reader.peek().kind !== 'end' && !reader.sees(';')) statements.push(parseStatement(reader));
+    }
+    return statements;
+  };
+  return parseWhole(text, 'query', parseAll, parameters);
+}
+
+export function parseExpressionText(text: string): Expression {
+  return parseWhole(text, 'expression', parseNamedExpression);
+}
+
+/** A type as SQL spells it, such as `array<int>`. */
+export function parseTypeText(text: string): CastTarget {
+  return parseWhole(text, 'expression', parseType);
+}
+
+/** A schema such as `id BIGINT, name STRING`. */
+export function parseSchemaText(text: string): Field[] {
+  return parseWhole(text, 'expression', parseFields);
+}
