@@ -22,7 +22,7 @@ export function trainPopularity(
   { byItem, userCount, itemCount, retention }: Ratings,
 ): Block<FactorWeights> {
   const shared = { byItem, userCount, itemCount };
-  return planner.dataset({ name: 'Count ratings by item', task: popularityTask, shared, partitions: 1, retention })
+  return planner.dataset({ name: 'Find the popular items', task: popularityTask, shared, partitions: 1, retention })
     .blocks[0];
 }
 
@@ -60,13 +60,13 @@ async function fitBiases(procedure: Procedure, ratings: Ratings): Promise<Factor
       name: 'Fit item biases',
       task: biasTask,
       shared: { own: items, other: users, mean, damping: ITEM_DAMPING },
-      partitions: ratings.byItem.blocks,
+      partitions: ratings.byItem,
     });
     const userSums = await procedure.stage({
       name: 'Fit user biases',
       task: biasTask,
       shared: { own: users, other: items, mean, damping: USER_DAMPING },
-      partitions: ratings.byUser.blocks,
+      partitions: ratings.byUser,
     });
     const loss =
       (sum(userSums.map((sums) => sums.objective)) + sum(itemSums.map((sums) => sums.penalty))) / ratings.count;

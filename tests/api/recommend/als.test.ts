@@ -113,6 +113,28 @@ test('numBlocks sets the tasks of a half-iteration', async () => {
   ]);
 });
 
+test('blocks that are made in waves are balanced, and hold the right ratings', async () => {
+  const rows = Array.from({ length: 9000 }, (_, i) => ({ user: i % 70, item: (i * i) % 6007, rating: 1 + (i % 5) }));
+  const model = await ALS.fit(spark.createDataFrame(rows), { rank: 1, maxIter: 10, nonnegative: true, numBlocks: 64 });
+  const solves = (await lastJob()).stages.find(({ name }) => name === 'Solve items')!;
+  const sizes = solves.tasks.map((task) => task.rows);
+  expect([sizes.length, total(sizes)]).toEqual([64, rows.length]);
+  expect(Math.max(...sizes)).toBeLessThan((1.2 * rows.length) / 64);
+  const [users, items] = [await factorsOf(model.userFactors), await factorsOf(model.itemFactors)];
+  for (const item of Object.keys(items).filter((_, i) => i % 40 === 0)) {
+    const own = rows.filter((row) => row.item === Number(item));
+    const xs = own.map(({ user }) => users[user][0]);
+    expect(items[item][0]).toBeCloseTo(
+      dot(
+        xs,
+        own.map(({ rating }) => rating),
+      ) /
+        (dot(xs, xs) + 0.1 * own.length),
+      1,
+    );
+  }
+});
+
 test('a model is kept until unpersist, and then trained again to the same bits', async () => {
   const model = await ALS.fit(train, { seed: 77 });
   const before = await model.predict(1, 8);

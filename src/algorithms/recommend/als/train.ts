@@ -1,4 +1,4 @@
-import type { Block, Dataset } from '../../../engine/driver/dataset.ts';
+import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
@@ -7,7 +7,7 @@ import { FLOAT_BYTES, strideOf } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
 import type { FactorWeights } from '../model/weights.ts';
 import { sum } from '../ranges.ts';
-import type { RatingBlock, Ratings } from '../ratings/ratings.ts';
+import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 import { gramOf } from './gram.ts';
 import type { Objective } from './objective.ts';
 import { RowSolver, type OtherSide, type SolverName } from './row-solver.ts';
@@ -42,7 +42,7 @@ export function trainAls(
 
 interface Side {
   name: string;
-  blocks: Dataset<RatingBlock>;
+  blocks: RatingBlocks;
   costs: number[];
   factors: Slice<'f32'>;
   biases: Slice<'f32'> | undefined;
@@ -102,11 +102,7 @@ async function alternate(
 }
 
 /** Factorising a row's matrix costs about as much as adding `rank` ratings to it. */
-async function costsOf(
-  procedure: Procedure,
-  blocks: Dataset<RatingBlock>,
-  { rank, solver }: AlsSettings,
-): Promise<number[]> {
+async function costsOf(procedure: Procedure, blocks: RatingBlocks, { rank, solver }: AlsSettings): Promise<number[]> {
   const rowCost = solver === 'cholesky' ? rank : 1;
   return (await procedure.summarize(blocks)).map(({ rows, others }) => others.length + rows * rowCost);
 }
@@ -143,7 +139,7 @@ async function solveSide(
       mean,
       biases: side.biases,
     },
-    partitions: side.blocks.blocks,
+    partitions: side.blocks,
     weights: side.costs,
   });
   procedure.free(previous);

@@ -1,11 +1,10 @@
-import type { Dataset } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { subslice } from '../../../engine/memory/slice.ts';
 import { draw } from '../draw.ts';
 import { sum } from '../ranges.ts';
 import { transpose } from '../ratings/group.ts';
-import type { RatingBlock, Ratings } from '../ratings/ratings.ts';
+import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 
 const HELD_OUT_SHARE = 0.2;
 
@@ -14,7 +13,7 @@ const MOST_USERS = 10_000;
 
 export interface ValidationSplit {
   training: Ratings;
-  heldOut: Dataset<RatingBlock>;
+  heldOut: RatingBlocks;
 }
 
 /**
@@ -23,10 +22,10 @@ export interface ValidationSplit {
  */
 export async function validationSplit(planner: Planner, ratings: Ratings): Promise<ValidationSplit> {
   const userShare = MOST_USERS / ratings.userCount;
-  const part = (name: string, isHeldOut: boolean): Dataset<RatingBlock> =>
-    planner.dataset({ name, task: splitTask, shared: { userShare, isHeldOut }, partitions: ratings.byUser.blocks });
+  const part = (name: string, isHeldOut: boolean): RatingBlocks =>
+    planner.dataset({ name, task: splitTask, shared: { userShare, isHeldOut }, partitions: ratings.byUser }).blocks;
   const byUser = part('Split off training ratings', false);
-  const grouping = { name: 'training ratings by item', keyCount: ratings.itemCount, blockCount: byUser.blocks.length };
+  const grouping = { name: 'training ratings by item', keyCount: ratings.itemCount, blockCount: byUser.length };
   const byItem = transpose(planner, byUser, { ...grouping, retention: 'job' });
   const count = sum((await planner.summarize(byUser)).map((block) => block.others.length));
   return {

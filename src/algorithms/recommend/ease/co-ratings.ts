@@ -37,7 +37,7 @@ async function countCoRatings(
     name: "List users' items",
     task: listTask,
     shared: slots,
-    partitions: ratings.byUser.blocks,
+    partitions: ratings.byUser,
   });
   const bands = Math.ceil(slotCount / TILE);
   const counts = { bands, entries: procedure.allocate('f32', tiledLength(bands)) };

@@ -35,7 +35,7 @@ export const evaluate = defineOperator(
     const heldOut = groupEntries(job, entriesOf(job, table, columns, model).blocks, {
       name: 'test ratings by user',
       keyCount: training.userCount,
-      blockCount: training.byUser.blocks.length,
+      blockCount: training.byUser.length,
       retention: 'job',
     });
     const subject = { training, heldOut };

@@ -1,10 +1,10 @@
 // Measures weights against held-out ratings, which are grouped by user and have -1 for an item that training lacked.
-import type { Block, Dataset } from '../../../engine/driver/dataset.ts';
+import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import { sum } from '../ranges.ts';
-import type { RatingBlock, Ratings } from '../ratings/ratings.ts';
+import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 import { Predictor } from './predictor.ts';
 import type { Weights } from './weights.ts';
 
@@ -32,7 +32,7 @@ export interface RankingMeasures {
 export interface Subject {
   weights: Block<Weights>;
   training: Ratings;
-  heldOut: Dataset<RatingBlock>;
+  heldOut: RatingBlocks;
 }
 
 interface MeasureInput {
@@ -46,7 +46,7 @@ export async function measureErrors(
 ): Promise<ErrorMeasures & { scored: number }> {
   const shared = { weights, byUser: training.byUser };
   const totals = await planner.summarize(
-    planner.dataset({ name: 'Measure errors', task: errorsTask, shared, partitions: heldOut.blocks }),
+    planner.dataset({ name: 'Measure errors', task: errorsTask, shared, partitions: heldOut }),
   );
   const scored = sum(totals.map((total) => total.scored));
   const mean = (name: 'squares' | 'distances'): number => sum(totals.map((total) => total[name])) / scored;
@@ -82,7 +82,7 @@ export async function measureRanking(
   k: number,
 ): Promise<RankingMeasures> {
   const shared = { weights, byUser: training.byUser, k };
-  const totals = planner.dataset({ name: 'Measure lists', task: rankingTask, shared, partitions: heldOut.blocks });
+  const totals = planner.dataset({ name: 'Measure lists', task: rankingTask, shared, partitions: heldOut });
   const [measures] = await planner.summarize(
     planner.dataset({ name: 'Average the measures', task: averageTask, shared: totals, partitions: 1 }),
   );

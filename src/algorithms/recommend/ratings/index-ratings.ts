@@ -7,7 +7,8 @@ import { indexIds, type IdIndex, type Ids } from '../../../engine/ids/id-index.t
 import { lookUpIds } from '../../../engine/ids/lookup.ts';
 import { numbersOf } from '../../../engine/ids/survey.ts';
 import { findRatingColumns, type ColumnNames, type RatingColumns } from './columns.ts';
-import { defaultBlockCount, groupEntries, transpose, type Entries } from './group.ts';
+import type { Entries } from './bins.ts';
+import { defaultBlockCount, groupEntries, transpose } from './group.ts';
 import type { Ratings } from './ratings.ts';
 import { surveyRatings } from './survey.ts';
 

@@ -1,4 +1,4 @@
-import type { Dataset, Retention } from '../../../engine/driver/dataset.ts';
+import type { Block, Retention } from '../../../engine/driver/dataset.ts';
 import type { Heap } from '../../../engine/memory/heap.ts';
 import { subslice, type Slice } from '../../../engine/memory/slice.ts';
 
@@ -15,6 +15,9 @@ export interface RatingBlock {
   values: Slice<'f32'>;
 }
 
+/** All the rows of one side, in order. */
+export type RatingBlocks = readonly Block<RatingBlock>[];
+
 export interface RatingScale {
   mean: number;
   deviation: number;
@@ -28,8 +31,8 @@ export interface Ratings {
   userCount: number;
   itemCount: number;
   scale: RatingScale;
-  byUser: Dataset<RatingBlock>;
-  byItem: Dataset<RatingBlock>;
+  byUser: RatingBlocks;
+  byItem: RatingBlocks;
   /** For what is trained on them: models of a validation split need not outlive the choice between them. */
   retention: Retention;
 }

@@ -6,7 +6,8 @@ import type { Slice } from '../../../engine/memory/slice.ts';
 import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
 import { sum } from '../ranges.ts';
 import { requireColumn } from '../ratings/columns.ts';
-import { defaultBlockCount, groupEntries, type Entries } from '../ratings/group.ts';
+import type { Entries } from '../ratings/bins.ts';
+import { defaultBlockCount, groupEntries } from '../ratings/group.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
 import { keepPart, keysOf, type Piece, type SplitSettings } from './keys.ts';
 
@@ -43,7 +44,7 @@ export const splitByUser = defineOperator(
       name: "Find each user's cutoff",
       task: userCutoffsTask,
       shared: { keys, firstRows, testFraction },
-      partitions: groupEntries(job, entries.blocks, grouping).blocks,
+      partitions: groupEntries(job, entries.blocks, grouping),
       retention: 'kept',
     });
     const partitions = table.partitions.map((batch, p) => ({

@@ -58,8 +58,8 @@ async function descend(
   });
   let [items, nextItems] = [await itemZeros(), await itemZeros()];
   const itemRanges = taskRanges(itemCount, ROWS_PER_TASK);
-  const shares = taskRanges(byUser.blocks.length, Math.ceil(byUser.blocks.length / MOST_COPIES)).map(({ start, end }) =>
-    byUser.blocks.slice(start, end),
+  const shares = taskRanges(byUser.length, Math.ceil(byUser.length / MOST_COPIES)).map(({ start, end }) =>
+    byUser.slice(start, end),
   );
   await procedure.stage({
     name: 'Draw starting factors',
@@ -98,7 +98,7 @@ async function descend(
 
   const finished = { users: nextUsers, items: nextItems };
   const finish = { users, items, finished, stride, deviation: scale.deviation };
-  await procedure.stage({ name: 'Finish users', task: finishUsersTask, shared: finish, partitions: byUser.blocks });
+  await procedure.stage({ name: 'Finish users', task: finishUsersTask, shared: finish, partitions: byUser });
   await procedure.stage({ name: 'Finish items', task: finishItemsTask, shared: finish, partitions: itemRanges });
   return {
     kind: 'factors',

@@ -1,0 +1,108 @@
+// The first half of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the
+// copy holds only the bits of a key that its bin does not tell.
+import type { TaskContext } from '../../../engine/executor/task.ts';
+import type { Heap } from '../../../engine/memory/heap.ts';
+import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../ranges.ts';
+
+const MOST_BINS = 2048;
+
+/** Ratings in any order. One whose key is negative is left out. Without `values`, each is 1. */
+export interface Entries {
+  keys: Slice<'i32'>;
+  others: Slice<'i32' | 'u16'>;
+  /** Added to each of `others`. */
+  firstOther?: number;
+  values?: Slice<'u8' | 'i32' | 'f32' | 'f64'>;
+}
+
+export interface BinnedEntries {
+  firstBin: number;
+  binStarts: Slice<'i32'>;
+  /** Each key, less the first of its bin. */
+  keysInBin: Slice<'u8' | 'i32'>;
+  others: Entries['others'];
+  firstOther: number;
+  values: Slice<'f32'>;
+}
+
+/** A key's bin is the key shifted right by this. */
+export function binShift(keyCount: number): number {
+  return Math.max(0, Math.ceil(Math.log2(keyCount / MOST_BINS)));
+}
+
+/** Where each bin would start if the keys were sorted, and then their total. */
+export function countBins(task: TaskContext, slice: Slice<'i32'>, keyCount: number): Slice<'i32'> {
+  const shift = binShift(keyCount);
+  const binStarts = task.zeros('i32', Math.ceil(keyCount / 2 ** shift) + 1);
+  const starts = task.heap.view(binStarts);
+  const keys = task.heap.view(slice);
+  for (let i = 0; i < keys.length; i++) if (keys[i] >= 0) starts[(keys[i] >> shift) + 1]++;
+  for (let bin = 1; bin < starts.length; bin++) starts[bin] += starts[bin - 1];
+  return binStarts;
+}
+
+/** Sorts the entries that belong in `bins`, and leaves out the rest. `counted` is what `countBins` gave for them all. */
+export function binEntries(
+  task: TaskContext,
+  entries: Entries,
+  keyCount: number,
+  counted = countBins(task, entries.keys, keyCount),
+  bins: Range = { start: 0, end: counted.length - 1 },
+): BinnedEntries {
+  const shift = binShift(keyCount);
+  const starts = task.heap.view(counted).subarray(bins.start, bins.end + 1);
+  const binStarts = task.allocate('i32', starts.length);
+  task.heap.view(binStarts).set(starts.map((start) => start - starts[0]));
+  task.rows = task.heap.view(binStarts)[binStarts.length - 1];
+  const binned = {
+    firstBin: bins.start,
+    binStarts,
+    keysInBin: task.allocate(shift <= 8 ? 'u8' : 'i32', task.rows),
+    others: task.allocate(entries.others.$slice, task.rows),
+    firstOther: entries.firstOther ?? 0,
+    values: task.allocate('f32', task.rows),
+  };
+  fillBins(task.heap, binned, entries, shift);
+  return binned;
+}
+
+function fillBins(heap: Heap, binned: BinnedEntries, entries: Entries, shift: number): void {
+  const { firstBin } = binned;
+  const cursors = heap.view(binned.binStarts).slice(0, -1);
+  const keys = heap.view(entries.keys);
+  const others = heap.view(entries.others);
+  const values = entries.values && heap.view(entries.values);
+  const keysInBin = heap.view(binned.keysInBin);
+  const binnedOthers = heap.view(binned.others);
+  const binnedValues = heap.view(binned.values);
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
+    const bin = (key >> shift) - firstBin;
+    if (bin < 0 || bin >= cursors.length) continue;
+    const place = cursors[bin]++;
+    keysInBin[place] = key & ((1 << shift) - 1);
+    binnedOthers[place] = others[i];
+    binnedValues[place] = values ? values[i] : 1;
+  }
+}
+
+/** The bins of the `part`-th of `parts` equal shares of the entries. `binStarts` has an array for each partition. */
+export function shareOfBins(binStarts: Int32Array[], part: number, parts: number): Range {
+  return { start: binAtShare(binStarts, part / parts), end: binAtShare(binStarts, (part + 1) / parts) };
+}
+
+/** The first bin with at least `share` of all the entries before it. */
+function binAtShare(binStarts: Int32Array[], share: number): number {
+  const entriesBefore = (bin: number): number => binStarts.reduce((total, starts) => total + starts[bin], 0);
+  let low = 0;
+  let high = binStarts[0].length - 1;
+  if (share === 1) return high;
+  const wanted = share * entriesBefore(high);
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (entriesBefore(middle) < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
