@@ -49,7 +49,9 @@ const awkwardText = (...endings: string[]) =>
   fc.array(fc.tuple(fc.constantFrom(...endings), awkwardLine)).map((lines) => lines.flat().slice(1).join(''));
 
 test('any text is written back exactly (seed 1)', () => {
-  const roundTrips = (text: string) => expect(writeNotebook(parseNotebook(text))).toBe(text);
+  const roundTrips = (text: string) => {
+    expect(writeNotebook(parseNotebook(text))).toBe(text);
+  };
   fc.assert(fc.property(awkwardText('\n', '\r\n', '\r'), roundTrips), { seed: 1, numRuns: 2000 });
 });
 
@@ -62,7 +64,8 @@ test('any cells are read back as they were, new or moved from elsewhere (seed 2)
   const groups = fc.array(fc.oneof(fc.array(fresh, { maxLength: 2 }), awkwardText('\n').map(parseNotebook)), {
     maxLength: 4,
   });
-  const roundTrips = (cells: Cell[][]) =>
+  const roundTrips = (cells: Cell[][]) => {
     expect(contents(parseNotebook(writeNotebook(cells.flat())))).toEqual(contents(cells.flat()));
+  };
   fc.assert(fc.property(groups, roundTrips), { seed: 2, numRuns: 2000 });
 });

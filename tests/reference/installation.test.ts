@@ -71,12 +71,16 @@ const THE_APP = {
   licenses: expect.stringMatching(/== acorn .*== monaco-editor .*== react /s),
 };
 
-async function expectWorking(kindling: string, folder: string) {
-  const notebook = "```ts\nawait spark.read.csv('samples/flights/routes.csv').count()\n```\n";
-  writeFileSync(join(folder, 'book.md'), notebook);
-  const routes = readFileSync(join(CHECKOUT, 'public/samples/flights/routes.csv'), 'utf8').trimEnd().split('\n');
-  expect(run(folder, kindling, 'run', 'book.md')).toBe(`${routes.length - 1}\n`);
-  expect(await served(folder, kindling, 'serve', '--port', '0')).toEqual(THE_APP);
+const ROUTES = readFileSync(join(CHECKOUT, 'public/samples/flights/routes.csv'), 'utf8').trimEnd().split('\n').slice(1);
+const WORKING = { printed: `${ROUTES.length}\n`, app: THE_APP };
+
+/** Runs a notebook that counts a sample's rows, and serves the app. */
+async function tryOut(kindling: string, folder: string) {
+  writeFileSync(join(folder, 'book.md'), "```ts\nawait spark.read.csv('samples/flights/routes.csv').count()\n```\n");
+  return {
+    printed: run(folder, kindling, 'run', 'book.md'),
+    app: await served(folder, kindling, 'serve', '--port', '0'),
+  };
 }
 
 describe('outside the checkout', { timeout: 600_000 }, () => {
@@ -91,26 +95,26 @@ describe('outside the checkout', { timeout: 600_000 }, () => {
     const prefix = newFolder('from-archive');
     run(prefix, 'npm', 'install', '--global', '--prefix', prefix, join(scratch, 'packed', archive));
     rmSync(join(scratch, 'packed'), { recursive: true });
-    await expectWorking(join(prefix, 'bin/kindling'), prefix);
+    expect(await tryOut(join(prefix, 'bin/kindling'), prefix)).toEqual(WORKING);
   });
 
   test('a git URL installs, runs and serves', async () => {
     const project = newFolder('from-git');
     writeFileSync(join(project, 'package.json'), '{}');
     run(project, 'npm', 'install', `git+${pathToFileURL(repository).href}`);
-    await expectWorking(join(project, 'node_modules/.bin/kindling'), project);
+    expect(await tryOut(join(project, 'node_modules/.bin/kindling'), project)).toEqual(WORKING);
   });
 
   test('a git URL installs globally too', async () => {
     const prefix = newFolder('from-git-globally');
     run(prefix, 'npm', 'install', '--global', '--prefix', prefix, `git+${pathToFileURL(repository).href}`);
-    await expectWorking(join(prefix, 'bin/kindling'), prefix);
+    expect(await tryOut(join(prefix, 'bin/kindling'), prefix)).toEqual(WORKING);
   });
 
   test('the path of a fresh clone installs, runs and serves', async () => {
     run(scratch, 'git', 'clone', repository, 'linked');
     const prefix = newFolder('from-path');
     run(prefix, 'npm', 'install', '--global', '--prefix', prefix, join(scratch, 'linked'));
-    await expectWorking(join(prefix, 'bin/kindling'), prefix);
+    expect(await tryOut(join(prefix, 'bin/kindling'), prefix)).toEqual(WORKING);
   });
 });
