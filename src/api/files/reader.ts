@@ -1,6 +1,9 @@
 import { readGraph } from '../../engine/files/graphs/read-graph.ts';
+// The import view builds this plan on the page, but the driver and the executors must know it too.
+import '../../engine/files/inspect.ts';
 import { readRatings } from '../../engine/files/read-ratings.ts';
-import { readTable, type TableFormat } from '../../engine/files/read-table.ts';
+import type { TableFormat } from '../../engine/files/read-rows.ts';
+import { readTable } from '../../engine/files/read-table.ts';
 import { checkArgument, is, type Rule } from '../../engine/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';

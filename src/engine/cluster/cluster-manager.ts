@@ -1,3 +1,4 @@
+import type { JobOutcome, JobRequest } from '../driver/driver.ts';
 import { KindlingError } from '../errors.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
@@ -125,6 +126,11 @@ export class ClusterManager {
     const place = await (await this.deployment()).placeOf(id);
     const { executors: length, slowdown } = this.currentSettings;
     await this.configure({ slowdown: Array.from({ length }, (_, i) => (i === place ? factor : (slowdown[i] ?? 1))) });
+  }
+
+  /** Runs a job for the page itself. Its result must be plain data, with no slices. */
+  async run(request: JobRequest): Promise<JobOutcome> {
+    return (await this.deployment()).run(request);
   }
 
   /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */

@@ -3,7 +3,7 @@ import type { Job } from '../driver/job.ts';
 import type { Layout } from './delimited/layout.ts';
 import { readDelimited } from './delimited/read-delimited.ts';
 import { fileError } from './faults.ts';
-import { FORMAT_NAMES } from './format.ts';
+import { FORMAT_NAMES, type Format } from './format.ts';
 import type { Input } from './open.ts';
 import type { ReadSettings } from './read-options.ts';
 import type { Assignment, Purpose } from './roles.ts';
@@ -18,6 +18,12 @@ export interface Rows {
   assignments: Assignment[];
   /** Only for delimited text. */
   layout?: Layout;
+}
+
+export type TableFormat = 'delimited' | 'json' | 'parquet';
+
+export function isTableFormat(format: Format): format is TableFormat {
+  return format === 'delimited' || format === 'json' || format === 'parquet';
 }
 
 export async function readRows(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Rows> {

@@ -5,14 +5,12 @@ import { fileError } from './faults.ts';
 import { FORMAT_NAMES, type Format } from './format.ts';
 import { openInput, type Input } from './open.ts';
 import type { ReadSettings } from './read-options.ts';
-import { readRows } from './read-rows.ts';
+import { readRows, type TableFormat } from './read-rows.ts';
 
 export interface FileRead {
   name: string;
   settings: ReadSettings;
 }
-
-export type TableFormat = 'delimited' | 'json' | 'parquet';
 
 const READERS: Partial<Record<Format, string>> = { delimited: 'csv', json: 'json', parquet: 'parquet' };
 

@@ -1,3 +1,4 @@
+import { KindlingError } from '../errors.ts';
 import type { FileStore, Host, ReadFile, ThreadHost } from './host.ts';
 
 /** Only Chromium tells the device's memory. */
@@ -14,5 +15,10 @@ export function browserHost(threads: ThreadHost, files: FileStore): Host {
   };
 }
 
-export const readBrowserFile: ReadFile = async ({ content }, start, end) =>
-  new Uint8Array(await (content as Blob).slice(start, end).arrayBuffer());
+export const readBrowserFile: ReadFile = async ({ name, content }, start, end) => {
+  try {
+    return new Uint8Array(await (content as Blob).slice(start, end).arrayBuffer());
+  } catch {
+    throw new KindlingError(`"${name}" can no longer be read: it was changed or removed. Add it again.`);
+  }
+};

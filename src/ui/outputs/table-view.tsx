@@ -1,9 +1,11 @@
 import { useMemo, type ReactNode } from 'react';
 import type { TableOutput } from '../../api/output.ts';
+import { downloadTable } from '../files/download-table.ts';
 import { countOf, formatCount } from '../format.ts';
 import { columnFormat } from './table-format.ts';
 
-export function TableView({ table }: { table: TableOutput }): ReactNode {
+/** A preview is only for looking at, and has no caption. */
+export function TableView({ table, isPreview }: { table: TableOutput; isPreview?: boolean }): ReactNode {
   const { columns, rows, totalRows } = table;
   const formats = useMemo(() => columns.map((_, i) => columnFormat(rows.map((row) => row[i]))), [columns, rows]);
   return (
@@ -38,10 +40,15 @@ export function TableView({ table }: { table: TableOutput }): ReactNode {
           </tbody>
         </table>
       </div>
-      <p className="output-caption">
-        {rows.length < totalRows && `First ${formatCount(rows.length)} of `}
-        {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
-      </p>
+      {!isPreview && (
+        <p className="output-caption">
+          {rows.length < totalRows && `First ${formatCount(rows.length)} of `}
+          {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')} ·{' '}
+          <button type="button" className="caption-link" onClick={() => void downloadTable(table)}>
+            {rows.length < totalRows ? 'Download these rows' : 'Download'}
+          </button>
+        </p>
+      )}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { Files, Keyboard, Moon, NotebookText, Sun } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
-import { addFiles, FilesPanel, ImportDialog } from '../files/index.ts';
+import { addFiles, FileDialogs, FilesPanel } from '../files/index.ts';
 import { NotebookView } from '../notebook/notebook-view.tsx';
 import { useStore } from '../store.ts';
 import { theme, toggleTheme } from '../theme.ts';
@@ -42,11 +42,10 @@ export function App(): ReactNode {
   }, [workspace]);
 
   const chooseFiles = (): void => filesInput.current!.click();
-  const insertCell = (source: string): void => workspace.appendAndRun(source);
   async function receive(files: File[]): Promise<void> {
     const [notebooks, data] = [files.filter(isNotebook), files.filter((file) => !isNotebook(file))];
     for (const file of notebooks) await workspace.openFile(file);
-    if (data.length > 0) await addFiles(data);
+    await addFiles(workspace, data);
   }
 
   return (
@@ -69,14 +68,14 @@ export function App(): ReactNode {
         </nav>
         <ErrorBoundary key={panel} subject="This panel">
           {panel === 'Notebooks' && <NotebooksPanel onChooseFile={() => notebookInput.current!.click()} />}
-          {panel === 'Files' && <FilesPanel onChooseFiles={chooseFiles} onInsertCell={insertCell} />}
+          {panel === 'Files' && <FilesPanel onChooseFiles={chooseFiles} />}
         </ErrorBoundary>
       </div>
       <div className="sheet">
         <header className="sheet-head">
           <TopBar onChooseFiles={chooseFiles} />
           <Notices />
-          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void addFiles(files)} />
+          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void addFiles(workspace, files)} />
           <FileInput
             ref={notebookInput}
             label="Open notebook"
@@ -89,7 +88,7 @@ export function App(): ReactNode {
       <UndoToast />
       <DropTarget onFiles={(files) => void receive(files)} />
       <ErrorBoundary subject="The import dialog">
-        <ImportDialog onInsertCell={insertCell} />
+        <FileDialogs />
       </ErrorBoundary>
       {showsShortcuts && <ShortcutsDialog onClose={() => setShowsShortcuts(false)} />}
     </div>

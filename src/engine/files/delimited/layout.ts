@@ -31,6 +31,8 @@ export interface Layout extends ColumnPlan {
   /** The comments and titles above the table. */
   preamble: string[];
   sizeLine?: string[];
+  /** The start of the first rows, as text. */
+  firstRows: string[][];
   /** Guesses that the user should hear of. */
   remarks: string[];
 }
@@ -38,6 +40,11 @@ export interface Layout extends ColumnPlan {
 const HEAD_SIZES = [2 ** 16, 2 ** 20, LONGEST_RECORD_BYTES];
 const ENOUGH_RECORDS = 20;
 const MOST_PREAMBLE_LINES = 50;
+const SHOWN_FIELDS = 12;
+
+function shorten(text: string): string {
+  return text.slice(0, 200);
+}
 
 function skipLines(head: Head, count: number): Head {
   let { start, line } = head;
@@ -154,8 +161,9 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     dialect,
     hasHeader: header !== undefined,
     body: { start: body.start, line: body.line },
-    preamble: preamble.slice(0, MOST_PREAMBLE_LINES).map((line) => line.slice(0, 200)),
+    preamble: preamble.slice(0, MOST_PREAMBLE_LINES).map(shorten),
     sizeLine: sizeLine?.fields,
+    firstRows: rows.map(({ fields }) => fields.slice(0, SHOWN_FIELDS).map(shorten)),
     remarks,
   };
 }

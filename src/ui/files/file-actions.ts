@@ -1,0 +1,43 @@
+import { Store } from '../store.ts';
+import type { Workspace } from '../workspace.ts';
+import { forgetFile, isSavingFiles, keepFile } from './kept-files.ts';
+
+/** The file that the import view shows, with the vertex file that came with it. */
+export const fileToImport = new Store<{ name: string; vertices?: string } | undefined>(undefined);
+
+const VERTEX_FILE = /(node|vertex|vertices)|\.v$/i;
+const CATALOGUE_FILE = /^(movies|items|users|artists|links|tags|readme)\b/i;
+
+addEventListener('beforeunload', (event) => isSavingFiles() && event.preventDefault());
+
+/** Offers a cell for the main one of the files, unless the notebook already names it. */
+function offerImport(workspace: Workspace, names: string[]): void {
+  const name = names.find((other) => !VERTEX_FILE.test(other) && !CATALOGUE_FILE.test(other)) ?? names[0];
+  const cells = workspace.notebook.get().cells.get();
+  const isNamed = (other: string): boolean =>
+    cells.some(
+      ({ kind, source }) => kind === 'code' && ["'", '"', '`'].some((quote) => source.includes(quote + other + quote)),
+    );
+  if (names.some(isNamed)) return;
+  fileToImport.set({ name, vertices: names.find((other) => other !== name && VERTEX_FILE.test(other)) });
+}
+
+export async function addFiles(workspace: Workspace, files: File[]): Promise<void> {
+  if (files.length === 0) return;
+  const saving = files.map((file) => keepFile(file.name, file, { isWritten: false }));
+  for (const { name } of files) workspace.runner.fileChanged(name);
+  offerImport(
+    workspace,
+    files.map(({ name }) => name),
+  );
+  const unsaved = (await Promise.all(saving)).find((failure) => failure !== undefined);
+  if (unsaved)
+    workspace.problem.set(
+      `A file could not be kept in this browser (${unsaved}). It can be used until the page is reloaded.`,
+    );
+}
+
+export async function removeFile(workspace: Workspace, name: string): Promise<void> {
+  await forgetFile(name);
+  workspace.runner.fileChanged(name);
+}

@@ -1,0 +1,52 @@
+import { lazy, Suspense, useEffect, type ReactNode } from 'react';
+import { Button } from '../components/button.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { useStore } from '../store.ts';
+import { useWorkspace } from '../workspace.ts';
+import { fileToImport } from './file-actions.ts';
+import { originQuestions, type OriginQuestion } from './url-access.ts';
+import './files.css';
+
+const ImportView = lazy(async () => ({ default: (await import('./import-view.tsx')).ImportView }));
+
+function OriginDialog({ question }: { question: OriginQuestion }): ReactNode {
+  const { url } = question;
+  return (
+    <Dialog
+      title={`Read from ${url.host}?`}
+      onClose={() => question.answer(false)}
+      actions={
+        <>
+          <Button onClick={() => question.answer(false)}>Don’t allow</Button>
+          <Button variant="primary" onClick={() => question.answer(true)}>
+            Allow
+          </Button>
+        </>
+      }
+    >
+      <p>A cell asks for this address:</p>
+      <code className="asked-address">{url.href}</code>
+      <p className="muted">
+        If you allow it, cells may ask {url.origin} for anything until you reload the page, and it may send them on to
+        another server. An address can carry your data, so allow only a server that you trust.
+      </p>
+    </Dialog>
+  );
+}
+
+/** The import view, and the question of whether a cell may reach a server. */
+export function FileDialogs(): ReactNode {
+  const workspace = useWorkspace();
+  const file = useStore(fileToImport);
+  const [question] = useStore(originQuestions);
+  // The cell was on offer for the notebook that was open then.
+  useEffect(() => workspace.notebook.subscribe(() => fileToImport.set(undefined)), [workspace]);
+  return (
+    <>
+      <Suspense>
+        {file && <ImportView key={file.name} {...file} onClose={() => fileToImport.set(undefined)} />}
+      </Suspense>
+      {question && <OriginDialog key={question.url.origin} question={question} />}
+    </>
+  );
+}

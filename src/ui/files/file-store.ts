@@ -1,0 +1,46 @@
+import { KindlingError, suggest } from '../../engine/errors.ts';
+import { isUrl, onceEach } from '../../engine/host/download.ts';
+import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/host/file-names.ts';
+import type { FileRef, FileStore } from '../../engine/host/host.ts';
+import { findFile, keepFile, refreshFiles, userFiles } from './kept-files.ts';
+import { downloadForCell } from './url-access.ts';
+
+function refer(name: string, content: Blob, version: string): FileRef {
+  return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };
+}
+
+const openSample = onceEach(async (name) => {
+  const isPlainPath = /^[\w-]+(\/[\w-]+)*(\.\w+)?$/.test(name);
+  const response = isPlainPath ? await fetch(new URL(name, document.baseURI)).catch(() => undefined) : undefined;
+  // Some hosts answer an unknown path with the app's own page.
+  if (response?.ok && !response.headers.get('content-type')?.includes('html'))
+    return refer(name, await response.blob(), 'bundled');
+  const advice =
+    isPlainPath && !response ? 'It is not yet kept for use offline: connect and try again.' : 'Check its name.';
+  throw new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
+});
+
+const openUrl = onceEach(async (name) => refer(name, await downloadForCell(name), 'downloaded'));
+
+async function openUserFile(name: string): Promise<FileRef> {
+  const file = await findFile(name);
+  if (file) return refer(name, file.content, file.version);
+  await refreshFiles();
+  const names = userFiles.get().map((other) => other.name);
+  const advice = names.length > 0 ? `${suggest(name, names)} Or drop` : 'Drop';
+  throw new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
+}
+
+export const fileStore: FileStore = {
+  open(name) {
+    if (isUrl(name)) return openUrl(name);
+    return name.startsWith(SAMPLES_PREFIX) ? openSample(name) : openUserFile(name);
+  },
+
+  /** Running a cell again may replace what a cell wrote, but never what the user added. */
+  async write(name, content, { overwrite }) {
+    checkWritable(name);
+    if (!overwrite && (await findFile(name))?.isWritten === false) throw alreadyExists(name);
+    await keepFile(name, content, { isWritten: true });
+  },
+};

@@ -1,0 +1,125 @@
+import { Download, FilePlus, Link, Trash2 } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
+import { toErrorData } from '../../engine/errors.ts';
+import { formatBytes } from '../../engine/memory/format-bytes.ts';
+import { Button, IconButton } from '../components/button.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { download } from '../components/download.ts';
+import { SidePanel } from '../components/side-panel.tsx';
+import { countOf } from '../format.ts';
+import { useStore } from '../store.ts';
+import { useWorkspace } from '../workspace.ts';
+import { fileToImport, removeFile } from './file-actions.ts';
+import { guardFormulas, type Guarded } from './formula-guard.ts';
+import { refreshFiles, userFiles, type UserFile } from './kept-files.ts';
+import { UrlDialog } from './url-dialog.tsx';
+import './files.css';
+
+type Question =
+  { about: 'url' } | { about: 'removal'; file: UserFile } | { about: 'formulas'; file: UserFile; guarded: Guarded };
+
+function describe({ content, isWritten, unsaved }: UserFile): string {
+  const state = unsaved && (unsaved.failure ? 'not kept after a reload' : 'saving…');
+  return [formatBytes(content.size), isWritten && 'written by a cell', state].filter(Boolean).join(' · ');
+}
+
+export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
+  const workspace = useWorkspace();
+  const files = useStore(userFiles);
+  const [question, setQuestion] = useState<Question>();
+  const close = (): void => setQuestion(undefined);
+  useEffect(() => {
+    const refresh = (): void => void refreshFiles();
+    refresh();
+    // Another tab may have added a file while this one was in the background.
+    addEventListener('focus', refresh);
+    return () => removeEventListener('focus', refresh);
+  }, []);
+
+  function remove({ name }: UserFile): void {
+    close();
+    removeFile(workspace, name).catch((error: unknown) =>
+      workspace.problem.set(`${name} was not removed: ${toErrorData(error).message}`),
+    );
+  }
+
+  function save(name: string, content: Blob): void {
+    close();
+    download(name, content);
+  }
+
+  async function offerDownload(file: UserFile): Promise<void> {
+    const guarded =
+      file.isWritten && /\.(csv|tsv|txt)$/i.test(file.name) ? await guardFormulas(file.content) : undefined;
+    if (guarded?.formulas) setQuestion({ about: 'formulas', file, guarded });
+    else save(file.name, file.content);
+  }
+
+  return (
+    <SidePanel title="Files">
+      <div className="panel-actions">
+        <Button variant="quiet" icon={FilePlus} onClick={onChooseFiles}>
+          From this computer
+        </Button>
+        <Button variant="quiet" icon={Link} onClick={() => setQuestion({ about: 'url' })}>
+          From a URL
+        </Button>
+      </div>
+      {files.length === 0 && (
+        <p className="files-hint muted">
+          Drop a graph, ratings or a table anywhere on the page. It stays in this browser.
+        </p>
+      )}
+      <ul className="notebook-list" aria-label="Your files" hidden={files.length === 0}>
+        {files.map((file) => (
+          <li key={file.name}>
+            <button type="button" title={`Preview ${file.name}`} onClick={() => fileToImport.set({ name: file.name })}>
+              <span>{file.name}</span>
+              <small className="muted">{describe(file)}</small>
+            </button>
+            <IconButton icon={Download} label={`Download ${file.name}`} onClick={() => void offerDownload(file)} />
+            <IconButton
+              icon={Trash2}
+              label={`Remove ${file.name}`}
+              onClick={() => setQuestion({ about: 'removal', file })}
+            />
+          </li>
+        ))}
+      </ul>
+      {question?.about === 'url' && <UrlDialog onClose={close} />}
+      {question?.about === 'removal' && (
+        <Dialog
+          title={`Remove ${question.file.name}?`}
+          onClose={close}
+          actions={
+            <>
+              <Button onClick={close}>Keep it</Button>
+              <Button variant="primary" onClick={() => remove(question.file)}>
+                Remove
+              </Button>
+            </>
+          }
+        >
+          This removes the copy in this browser. Cells that read it will need it added again.
+        </Dialog>
+      )}
+      {question?.about === 'formulas' && (
+        <Dialog
+          title={`Download ${question.file.name}`}
+          onClose={close}
+          actions={
+            <>
+              <Button onClick={() => save(question.file.name, question.file.content)}>Unchanged, for a program</Button>
+              <Button variant="primary" onClick={() => save(question.file.name, question.guarded.content)}>
+                Safe for a spreadsheet
+              </Button>
+            </>
+          }
+        >
+          A spreadsheet would run {countOf(question.guarded.formulas, 'value')} in it as a formula, since text that
+          starts with =, +, - or @ is taken for one. The safe copy puts an apostrophe before each.
+        </Dialog>
+      )}
+    </SidePanel>
+  );
+}

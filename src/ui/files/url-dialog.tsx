@@ -1,0 +1,66 @@
+import { useId, useState, type ReactNode } from 'react';
+import { toErrorData } from '../../engine/errors.ts';
+import { parseUrl } from '../../engine/host/download.ts';
+import { Button } from '../components/button.tsx';
+import { Callout } from '../components/callout.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { Field } from '../components/field.tsx';
+import { useWorkspace } from '../workspace.ts';
+import { addFiles } from './file-actions.ts';
+import { downloadBlob } from './url-access.ts';
+
+function fileNameOf(url: URL): string {
+  const last = url.pathname.split('/').findLast(Boolean) ?? url.hostname;
+  return new URLSearchParams(`name=${last.replace(/[+&]/g, encodeURIComponent)}`).get('name')!.replaceAll('/', '-');
+}
+
+/** Downloads a file and adds it. The user types the address, so there is nothing more to ask. */
+export function UrlDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const workspace = useWorkspace();
+  const formId = useId();
+  const [address, setAddress] = useState('');
+  const [state, setState] = useState<{ isBusy?: boolean; failure?: string }>({});
+
+  async function add(): Promise<void> {
+    setState({ isBusy: true });
+    try {
+      const file = new File([await downloadBlob(address.trim())], fileNameOf(parseUrl(address.trim())));
+      onClose();
+      await addFiles(workspace, [file]);
+    } catch (error) {
+      setState({ failure: toErrorData(error).message });
+    }
+  }
+
+  return (
+    <Dialog
+      title="Add a file from a URL"
+      onClose={onClose}
+      actions={
+        <Button variant="primary" type="submit" form={formId} disabled={state.isBusy}>
+          {state.isBusy ? 'Downloading…' : 'Download and add'}
+        </Button>
+      }
+    >
+      <form
+        id={formId}
+        className="import-view"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void add();
+        }}
+      >
+        <Field label="Address">
+          <input
+            type="url"
+            required
+            placeholder="https://"
+            value={address}
+            onChange={({ target }) => setAddress(target.value)}
+          />
+        </Field>
+        {state.failure && <Callout tone="danger">{state.failure}</Callout>}
+      </form>
+    </Dialog>
+  );
+}

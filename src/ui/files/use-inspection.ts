@@ -1,0 +1,82 @@
+import { useEffect, useState, useSyncExternalStore } from 'react';
+import { toSettings } from '../../api/files/read-options.ts';
+import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
+import { toErrorData } from '../../engine/errors.ts';
+import type { FileKind } from '../../engine/files/guess-kind.ts';
+import { inspectFile, type Inspection } from '../../engine/files/inspect.ts';
+import { flattenPlan } from '../../engine/plan/plan.ts';
+import { useWorkspace } from '../workspace.ts';
+import type { ReadOptions } from './ready-cell.ts';
+
+export interface Choices {
+  kind?: FileKind;
+  options: ReadOptions;
+}
+
+interface Answer {
+  choices: Choices;
+  inspection: Inspection;
+  notices: string[];
+}
+
+/** Runs of cells count up from 1, so these count down. */
+let lastRun = 0;
+
+async function inspect(manager: ClusterManager, run: number, name: string, choices: Choices): Promise<Answer> {
+  const { kind, options } = choices;
+  const failed = (problem: Inspection['problem']): Answer => ({
+    choices,
+    inspection: { kind: kind ?? 'table', counts: {}, problem },
+    notices: [],
+  });
+  try {
+    const plan = inspectFile([], {
+      name,
+      kind,
+      settings: toSettings(options),
+      directed: options.directed,
+      vertices: options.vertices,
+    });
+    const outcome = await manager.run({ plan: flattenPlan(plan), origin: { run } });
+    return 'error' in outcome
+      ? failed(outcome.error)
+      : { choices, inspection: outcome.value as Inspection, notices: outcome.notices };
+  } catch (error) {
+    return failed(toErrorData(error));
+  }
+}
+
+/** Reads the file with the latest choices. Until that is done, it gives the answer to the earlier ones. */
+export function useInspection(name: string, choices: Choices): { answer?: Answer; isReading: boolean } {
+  const { manager } = useWorkspace().runner;
+  const [answer, setAnswer] = useState<Answer>();
+  useEffect(() => {
+    const run = --lastRun;
+    let isWanted = true;
+    void inspect(manager, run, name, choices).then((found) => isWanted && setAnswer(found));
+    return () => {
+      isWanted = false;
+      void manager.cancel(run);
+    };
+  }, [manager, name, choices]);
+  return { answer, isReading: answer?.choices !== choices };
+}
+
+/** The stage that the latest inspection is in. */
+export function useProgress(): { name: string; done: number; total: number } | undefined {
+  const { log } = useWorkspace().runner.manager;
+  useSyncExternalStore(
+    (listener) => log.subscribe(listener),
+    () => log.version,
+  );
+  const stage = log.jobs
+    .findLast(({ origin }) => origin.run === lastRun)
+    ?.stages.findLast(({ status }) => status === 'running');
+  return (
+    stage && {
+      name: stage.name,
+      done: stage.tasks.filter(({ status }) => status === 'succeeded').length,
+      total: stage.taskCount,
+    }
+  );
+}
