@@ -2,7 +2,7 @@ import { isPlainObject } from '../../engine/columns/data-types.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { orderOfPattern } from '../../engine/files/cells/dates.ts';
 import type { BadRowMode, ReadSettings } from '../../engine/files/read-options.ts';
-import { checkOptions, is, type Rule } from '../../engine/options.ts';
+import { is, type Rule } from '../../engine/options.ts';
 import { parseSchema } from './schema.ts';
 
 /** Options for any table file. */
@@ -23,6 +23,11 @@ export interface TableOptions {
   dateFormat?: string;
   /** The same as `dateFormat`. */
   timestampFormat?: string;
+}
+
+export interface JsonOptions extends TableOptions {
+  /** Accepted for Spark's sake: records that span lines are always read. */
+  multiLine?: boolean;
 }
 
 /** Options for delimited text. Each replaces a guess. */
@@ -106,6 +111,8 @@ export const TABLE_RULES: Record<keyof TableOptions, Rule> = {
   timestampFormat: datePattern,
 };
 
+export const JSON_RULES: Record<keyof JsonOptions, Rule> = { ...TABLE_RULES, multiLine: is.boolean };
+
 export const CSV_RULES: Record<keyof CsvOptions, Rule> = {
   ...TABLE_RULES,
   header: is.boolean,
@@ -138,19 +145,6 @@ export const GRAPH_RULES: Record<keyof GraphFileOptions, Rule> = {
   vertices: is.text,
   id: column,
 };
-
-/** Spark takes an option's name in any letter case, and `'true'` for true. */
-export function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {
-  if (!isPlainObject(options)) return checkOptions(call, options as T, rules);
-  const known = Object.keys(rules) as (keyof T & string)[];
-  const respelled = Object.entries(options).map(([given, value]) => {
-    const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
-    const isFlagAsText =
-      name && rules[name] === is.boolean && typeof value === 'string' && /^(true|false)$/i.test(value);
-    return [name ?? given, isFlagAsText ? value.toLowerCase() === 'true' : value];
-  });
-  return checkOptions(call, Object.fromEntries(respelled) as T, rules);
-}
 
 export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSettings {
   const { schema, mode, dateFormat, timestampFormat, delimiter, nullValue, ...rest } = options;

@@ -8,8 +8,18 @@ import { checkArgument, is, type Rule } from '../../engine/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import type { Session } from '../session.ts';
-import { checkFileOptions, CSV_RULES, GRAPH_RULES, RATINGS_RULES, toSettings } from './read-options.ts';
-import type { CsvOptions, GraphFileOptions, RatingsOptions } from './read-options.ts';
+import { checkCall } from './check-call.ts';
+import {
+  CSV_RULES,
+  GRAPH_RULES,
+  JSON_RULES,
+  RATINGS_RULES,
+  TABLE_RULES,
+  toSettings,
+} from './read-options.ts';
+import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './read-options.ts';
+
+const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;
 
 /**
  * Reads files: `spark.read`. A name is a file that you added, a path from the notebook's folder on the command line,
@@ -17,6 +27,7 @@ import type { CsvOptions, GraphFileOptions, RatingsOptions } from './read-option
  */
 export class DataFrameReader {
   readonly #session: Session;
+  #format: TableFormat | undefined;
   #options: Record<string, unknown> = {};
 
   constructor(session: Session) {
@@ -42,6 +53,28 @@ export class DataFrameReader {
   /** A table from CSV, TSV or other delimited text. The separator, the header and the types are inferred. */
   csv(name: string, options: CsvOptions = {}): DataFrame {
     return this.#table('csv', name, options, CSV_RULES, 'delimited');
+  }
+
+  /** A table from JSON Lines, or from a JSON array of objects. Nested values become arrays and structs. */
+  json(name: string, options: JsonOptions = {}): DataFrame {
+    return this.#table('json', name, options, JSON_RULES, 'json');
+  }
+
+  /** A table from a Parquet file. */
+  parquet(name: string, options: TableOptions = {}): DataFrame {
+    return this.#table('parquet', name, options, TABLE_RULES, 'parquet');
+  }
+
+  /** Sets the format for `load`. */
+  format(format: 'csv' | 'json' | 'parquet'): this {
+    checkArgument('The format', format, is.oneOf(Object.keys(FORMATS)));
+    this.#format = FORMATS[format];
+    return this;
+  }
+
+  /** A table in the format that was set, or else in the one that the file's content shows. */
+  load(name: string, options: CsvOptions = {}): DataFrame {
+    return this.#table('load', name, options, CSV_RULES, this.#format);
   }
 
   /**
@@ -75,8 +108,6 @@ export class DataFrameReader {
   }
 
   #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {
-    const call = `spark.read.${method}`;
-    checkArgument(`The file name given to ${call}`, name, is.text);
-    return { ...checkFileOptions<T>(call, this.#options, rules), ...checkFileOptions<T>(call, options, rules) };
+    return checkCall(`spark.read.${method}`, name, [this.#options, options], rules);
   }
 }

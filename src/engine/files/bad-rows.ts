@@ -44,14 +44,21 @@ export function placeFaults(pieces: { name: string; startLine?: number; faults: 
 export const SKIP_ADVICE = "skip bad rows with { mode: 'dropmalformed' }";
 
 /** Fails the read at the first bad row, or else tells the user which rows were bad. Gives their number. */
-export function settleFaults(job: Job, name: string, pieces: PlacedFaults[], mode: BadRowMode = 'failfast'): number {
+export function settleFaults(
+  job: Job,
+  name: string,
+  pieces: PlacedFaults[],
+  mode: BadRowMode = 'failfast',
+  unit: 'line' | 'row' = 'line',
+): number {
   const count = pieces.reduce((total, { faults }) => total + faults.badRowCount, 0);
   const listed: { place: string; cause: string }[] = [];
   for (const { name: part, firstLine, faults } of pieces) {
     const [first] = faults.badRows;
     if (first && mode === 'failfast') {
       const others = count > 1 ? ` The file has ${counted(count - 1, 'more bad row')}.` : '';
-      throw fileError(part, `${first.cause} Correct it, or ${SKIP_ADVICE}.${others}`, firstLine + first.line);
+      const [message, line] = [`${first.cause} Correct it, or ${SKIP_ADVICE}.${others}`, firstLine + first.line];
+      throw unit === 'line' ? fileError(part, message, line) : fileError(part, `in row ${line}, ${message}`);
     }
     if (faults.fatal) throw fileError(part, faults.fatal.cause, firstLine + faults.fatal.line);
     for (const { line, cause } of faults.badRows.slice(0, MOST_ROWS_LISTED - listed.length)) {
@@ -61,10 +68,11 @@ export function settleFaults(job: Job, name: string, pieces: PlacedFaults[], mod
   if (count === 0) return 0;
   const fate = mode === 'permissive' ? 'filled in with nulls where possible, and else skipped' : 'skipped';
   const lines = [`${name}: ${counted(count, 'bad row was', 'bad rows were')} ${fate}.`];
-  for (const { place, cause } of listed.slice(0, MOST_CAUSES_LISTED)) lines.push(`Line ${place}: ${cause}`);
+  for (const { place, cause } of listed.slice(0, MOST_CAUSES_LISTED))
+    lines.push(`${unit === 'line' ? 'Line' : 'Row'} ${place}: ${cause}`);
   const rest = listed.slice(MOST_CAUSES_LISTED).map(({ place }) => place);
   const unlisted = count > listed.length ? `, and ${counted(count - listed.length, 'more', 'more')}` : '';
-  if (rest.length > 0) lines.push(`Also lines ${rest.join(', ')}${unlisted}.`);
+  if (rest.length > 0) lines.push(`Also ${unit}s ${rest.join(', ')}${unlisted}.`);
   job.notify(lines.join('\n'));
   return count;
 }

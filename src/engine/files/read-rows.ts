@@ -4,7 +4,9 @@ import type { Layout } from './delimited/layout.ts';
 import { readDelimited } from './delimited/read-delimited.ts';
 import { fileError } from './faults.ts';
 import { FORMAT_NAMES, type Format } from './format.ts';
+import { readJson } from './json/read-json.ts';
 import type { Input } from './open.ts';
+import { readParquet } from './parquet/read-parquet.ts';
 import type { ReadSettings } from './read-options.ts';
 import type { Assignment, Purpose } from './roles.ts';
 
@@ -28,5 +30,7 @@ export function isTableFormat(format: Format): format is TableFormat {
 
 export async function readRows(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Rows> {
   if (input.format === 'delimited') return readDelimited(job, input, { settings, purpose });
+  if (input.format === 'json') return readJson(job, input, purpose, settings);
+  if (input.format === 'parquet') return readParquet(job, input, purpose, settings);
   throw fileError(input.name, `this is a graph in ${FORMAT_NAMES[input.format]}. Read it with spark.read.graph.`);
 }

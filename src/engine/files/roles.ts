@@ -1,4 +1,5 @@
 import { suggest } from '../errors.ts';
+import type { CellKind } from './cells/evidence.ts';
 import { excerpt, Unreadable } from './faults.ts';
 import type { ColumnChoice, ReadSettings } from './read-options.ts';
 
@@ -197,4 +198,16 @@ export function assignRoles(
   // Gephi writes these with capitals, and algorithms and views look for them without.
   const unique = distinctNames(all.map(({ name }) => (/^(weight|label)$/i.test(name) ? name.toLowerCase() : name)));
   return all.map((assignment, i) => ({ ...assignment, name: unique[i] }));
+}
+
+/** The kinds that the option `schema` gives, by position in the file. It may also name a column by its role. */
+export function declaredKinds(
+  names: string[],
+  assignments: Assignment[],
+  { schema }: ReadSettings,
+): Map<number, CellKind> {
+  const fieldOf = (name: string): number =>
+    (names.includes(name) ? undefined : assignments.find((assignment) => assignment.name === name)?.field) ??
+    findColumn(name, names, 'schema');
+  return new Map(schema?.fields.map(({ name, kind }) => [fieldOf(name), kind]));
 }

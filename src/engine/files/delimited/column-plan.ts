@@ -1,9 +1,9 @@
 import { findCellFault } from '../cells/cell-type.ts';
 import { addEvidence, isAlwaysNull, judge, noEvidence } from '../cells/evidence.ts';
-import type { CellKind, ColumnSpec, Conventions, Evidence } from '../cells/evidence.ts';
+import type { ColumnSpec, Conventions, Evidence } from '../cells/evidence.ts';
 import { counted, Unreadable } from '../faults.ts';
 import type { ReadSettings } from '../read-options.ts';
-import { assignRoles, findColumn, isIdColumn, type Assignment, type Purpose } from '../roles.ts';
+import { assignRoles, declaredKinds, isIdColumn, type Assignment, type Purpose } from '../roles.ts';
 import { mostlyHolds, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
@@ -46,13 +46,6 @@ function namesOf(table: SampledTable, { schema }: ReadSettings, purpose: Purpose
   // Spark would go by position, and put values under the wrong names.
   const areReordered = table.isNamed && table.names.every((name) => declared.includes(name));
   return areReordered && table.names.length > 0 ? table.names : declared;
-}
-
-function declaredKinds(names: string[], assignments: Assignment[], { schema }: ReadSettings): Map<number, CellKind> {
-  const fieldOf = (name: string): number =>
-    (names.includes(name) ? undefined : assignments.find((assignment) => assignment.name === name)?.field) ??
-    findColumn(name, names, 'schema');
-  return new Map(schema?.fields.map(({ name, kind }) => [fieldOf(name), kind]));
 }
 
 function gatherEvidence(spec: ColumnSpec, rows: SampledRecord[], conventions: Conventions): Evidence {

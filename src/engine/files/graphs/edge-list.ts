@@ -45,7 +45,8 @@ async function directionInTypeColumn(
 /** KONECT's first line is `% sym`, `% asym` or `% bip`, and SNAP's may be `# Undirected graph`. */
 function directionInComments(name: string, [first = '']: string[]): boolean | undefined {
   if (/^%\s*bip\b/.test(first)) throw fileError(name, TWO_KINDS_OF_VERTEX, 1);
-  return /^(%\s*sym\b|#\s*undirected graph)/i.test(first) ? false : undefined;
+  if (/^(%\s*sym\b|#\s*undirected graph)/i.test(first)) return false;
+  return /^#\s*directed graph/i.test(first) ? true : undefined;
 }
 
 /** A graph whose edges are the rows of a table in any format. */

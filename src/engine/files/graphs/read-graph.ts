@@ -4,18 +4,16 @@ import { defineOperator } from '../../plan/plan.ts';
 import { fileError } from '../faults.ts';
 import { FORMAT_NAMES } from '../format.ts';
 import { openInput, type Input } from '../open.ts';
-import { readRows } from '../read-rows.ts';
+import { isTableFormat, readRows } from '../read-rows.ts';
 import { readEdgeList } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 import { readMatrixMarket } from './matrix-market.ts';
+import { readDocument } from './read-document.ts';
 
 function readFormat(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
-  switch (input.format) {
-    case 'matrix-market':
-      return readMatrixMarket(job, input, read);
-    default:
-      return readEdgeList(job, input, read);
-  }
+  const { format } = input;
+  if (isTableFormat(format)) return readEdgeList(job, input, read);
+  return format === 'matrix-market' ? readMatrixMarket(job, input, read) : readDocument(job, input, format, read);
 }
 
 export async function readGraphFile(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {

@@ -1,0 +1,21 @@
+import { isPlainObject } from '../../engine/columns/data-types.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+
+/** Spark takes an option's name in any letter case, and `'true'` for true. */
+function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {
+  if (!isPlainObject(options)) return checkOptions(call, options as T, rules);
+  const known = Object.keys(rules) as (keyof T & string)[];
+  const respelled = Object.entries(options).map(([given, value]) => {
+    const name = known.find((candidate) => candidate.toLowerCase() === given.toLowerCase());
+    const isFlagAsText =
+      name && rules[name] === is.boolean && typeof value === 'string' && /^(true|false)$/i.test(value);
+    return [name ?? given, isFlagAsText ? value.toLowerCase() === 'true' : value];
+  });
+  return checkOptions(call, Object.fromEntries(respelled) as T, rules);
+}
+
+/** Checks a reader's or a writer's arguments, and merges the options that setters gave with those of the call. */
+export function checkCall<T extends object>(call: string, name: string, [set, given]: [object, T], rules: Record<keyof T, Rule>): T {
+  checkArgument(`The file name given to ${call}`, name, is.text);
+  return { ...checkFileOptions<T>(call, set, rules), ...checkFileOptions<T>(call, given, rules) };
+}

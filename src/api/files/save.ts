@@ -1,0 +1,36 @@
+import { withSite } from '../../engine/errors.ts';
+import type { FileParts } from '../../engine/files/write/encode-text.ts';
+import type { Rule } from '../../engine/options.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import type { Session } from '../session.ts';
+
+export type SaveMode = 'error' | 'errorifexists' | 'overwrite';
+
+export interface WriteOptions {
+  /** `'overwrite'` replaces a file of the same name. By default that is an error. */
+  mode?: SaveMode;
+}
+
+export const MODE_RULE: Rule = {
+  expected: '"error" or "overwrite"',
+  accepts: (value) => typeof value === 'string' && /^(error|errorifexists|overwrite)$/i.test(value),
+};
+
+/** The separator that a file's name suggests. */
+export function separatorFor(name: string, otherwise: string): string {
+  return /\.csv(\.gz)?$/i.test(name) ? ',' : /\.(tsv|tab)(\.gz)?$/i.test(name) ? '\t' : otherwise;
+}
+
+/** Runs a writer's plan, and stores the file. A name that ends in `.gz` is compressed. */
+export async function save(session: Session, plan: Plan<FileParts>, name: string, { mode }: WriteOptions): Promise<void> {
+  let content = await session.run(plan, (parts, heap) =>
+    // A Blob takes no view of shared memory, and one copy at a time keeps the copies short-lived.
+    new Blob(parts.flatMap((part): BlobPart[] => (typeof part === 'string' ? [part] : part.map((chunk) => new Blob([heap.view(chunk).slice()]))))),
+  );
+  if (/\.gz$/i.test(name)) content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
+  try {
+    await session.engine.manager.writeFile(name, content, { overwrite: mode?.toLowerCase() === 'overwrite' });
+  } catch (error) {
+    throw withSite(error, plan.site);
+  }
+}

@@ -1,0 +1,82 @@
+import type { Table } from '../../engine/columns/types.ts';
+import { writeCsv } from '../../engine/files/write/write-csv.ts';
+import { writeJson } from '../../engine/files/write/write-json.ts';
+import { writeParquet } from '../../engine/files/write/write-parquet.ts';
+import { checkArgument, is, type Rule } from '../../engine/options.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import type { Session } from '../session.ts';
+import { checkCall } from './check-call.ts';
+import { MODE_RULE, save, separatorFor, type SaveMode, type WriteOptions } from './save.ts';
+
+export interface CsvWriteOptions extends WriteOptions {
+  /** False leaves out the row of names. */
+  header?: boolean;
+  /** The default is a comma, or a tab if the name ends in `.tsv`. */
+  sep?: ',' | ';' | '\t' | '|' | '::';
+  /** The same as `sep`. */
+  delimiter?: CsvWriteOptions['sep'];
+}
+
+const SEPARATOR_RULE = is.oneOf([',', ';', '\t', '|', '::']);
+const RULES = { mode: MODE_RULE };
+const CSV_RULES = { ...RULES, header: is.boolean, sep: SEPARATOR_RULE, delimiter: SEPARATOR_RULE };
+
+/**
+ * Writes a DataFrame as one file: `df.write`. In the browser the file joins your files, ready to download. On the
+ * command line it is a path from the notebook's folder. A name that ends in `.gz` is compressed.
+ */
+export class DataFrameWriter {
+  readonly #session: Session;
+  readonly #table: Plan<Table>;
+  #format: 'csv' | 'json' | 'parquet' = 'parquet';
+  #options: Record<string, unknown> = {};
+
+  constructor(session: Session, table: Plan<Table>) {
+    this.#session = session;
+    this.#table = table;
+  }
+
+  /** Sets one option, as in Spark. The writers also take them as an object. */
+  option(name: string, value: unknown): this {
+    this.#options = { ...this.#options, [name]: value };
+    return this;
+  }
+
+  /** Sets the option `mode`. */
+  mode(mode: SaveMode): this {
+    return this.option('mode', mode);
+  }
+
+  /** Sets the format for `save`. */
+  format(format: 'csv' | 'json' | 'parquet'): this {
+    checkArgument('The format', format, is.oneOf(['csv', 'json', 'parquet']));
+    this.#format = format;
+    return this;
+  }
+
+  /** Writes in the format that was set, or else Parquet. */
+  save(name: string, options: CsvWriteOptions = {}): Promise<void> {
+    return this[this.#format](name, options);
+  }
+
+  /** CSV with a header. Text is quoted wherever it could be read as something else. */
+  async csv(name: string, options: CsvWriteOptions = {}): Promise<void> {
+    const checked = this.#check('csv', name, options, CSV_RULES);
+    const { header = true, delimiter, sep = delimiter ?? separatorFor(name, ',') } = checked;
+    await save(this.#session, writeCsv([this.#table], { sep, header }), name, checked);
+  }
+
+  /** JSON Lines: one object for each row. */
+  async json(name: string, options: WriteOptions = {}): Promise<void> {
+    await save(this.#session, writeJson([this.#table], undefined), name, this.#check('json', name, options, RULES));
+  }
+
+  /** Parquet, which keeps every type. */
+  async parquet(name: string, options: WriteOptions = {}): Promise<void> {
+    await save(this.#session, writeParquet([this.#table], undefined), name, this.#check('parquet', name, options, RULES));
+  }
+
+  #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {
+    return checkCall(`write.${method}`, name, [this.#options, options], rules);
+  }
+}
