@@ -5,6 +5,7 @@ import * as columns from '../../engine/sql/operators/columns.ts';
 import * as rows from '../../engine/sql/operators/rows.ts';
 import { describe, unpivot } from '../../engine/sql/operators/summaries.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
+import { DataFrameWriter } from '../files/writer.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { Row } from './actions.ts';
@@ -251,5 +252,10 @@ export class DataFrame extends DataFrameCombining {
   /** The rows as an RDD of plain objects, in the same partitions. */
   get rdd(): RDD<Row> {
     return new RDD(sessionOf(this), rowsOfTable([planOf(this)], { method: 'rdd' }));
+  }
+
+  /** Writes the rows as a file. */
+  get write(): DataFrameWriter {
+    return new DataFrameWriter(sessionOf(this), planOf(this));
   }
 }

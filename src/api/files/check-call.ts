@@ -15,7 +15,12 @@ function checkFileOptions<T extends object>(call: string, options: object, rules
 }
 
 /** Checks a reader's or a writer's arguments, and merges the options that setters gave with those of the call. */
-export function checkCall<T extends object>(call: string, name: string, [set, given]: [object, T], rules: Record<keyof T, Rule>): T {
+export function checkCall<T extends object>(
+  call: string,
+  name: string,
+  [set, given]: [object, T],
+  rules: Record<keyof T, Rule>,
+): T {
   checkArgument(`The file name given to ${call}`, name, is.text);
   return { ...checkFileOptions<T>(call, set, rules), ...checkFileOptions<T>(call, given, rules) };
 }

@@ -43,9 +43,13 @@ export class GraphWriter {
 
   /** The edges with their columns, separated by tabs, or as CSV if the name ends in `.csv`. */
   async edgeList(name: string, options: EdgeListWriteOptions = {}): Promise<void> {
-    const checked = checkCall<EdgeListWriteOptions>('write.edgeList', name, [this.#options, options], { mode: MODE_RULE, vertices: is.text });
+    const checked = checkCall<EdgeListWriteOptions>('write.edgeList', name, [this.#options, options], {
+      mode: MODE_RULE,
+      vertices: is.text,
+    });
     const { vertices } = checked;
-    if (vertices === name) throw new KindlingError(`The edges and the vertices cannot both go in "${name}". Give two names.`);
+    if (vertices === name)
+      throw new KindlingError(`The edges and the vertices cannot both go in "${name}". Give two names.`);
     const edges = writeEdgeList(this.#inputs, { sep: separatorFor(name, '\t'), hasVertexFile: vertices !== undefined });
     const vertexRows = writeCsv([this.#inputs[1]], { sep: separatorFor(vertices ?? '', ','), header: true });
     await save(this.#session, edges, name, checked);

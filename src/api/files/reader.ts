@@ -9,14 +9,7 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import type { Session } from '../session.ts';
 import { checkCall } from './check-call.ts';
-import {
-  CSV_RULES,
-  GRAPH_RULES,
-  JSON_RULES,
-  RATINGS_RULES,
-  TABLE_RULES,
-  toSettings,
-} from './read-options.ts';
+import { CSV_RULES, GRAPH_RULES, JSON_RULES, RATINGS_RULES, TABLE_RULES, toSettings } from './read-options.ts';
 import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './read-options.ts';
 
 const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;

@@ -22,12 +22,24 @@ export function separatorFor(name: string, otherwise: string): string {
 }
 
 /** Runs a writer's plan, and stores the file. A name that ends in `.gz` is compressed. */
-export async function save(session: Session, plan: Plan<FileParts>, name: string, { mode }: WriteOptions): Promise<void> {
-  let content = await session.run(plan, (parts, heap) =>
-    // A Blob takes no view of shared memory, and one copy at a time keeps the copies short-lived.
-    new Blob(parts.flatMap((part): BlobPart[] => (typeof part === 'string' ? [part] : part.map((chunk) => new Blob([heap.view(chunk).slice()]))))),
+export async function save(
+  session: Session,
+  plan: Plan<FileParts>,
+  name: string,
+  { mode }: WriteOptions,
+): Promise<void> {
+  let content = await session.run(
+    plan,
+    (parts, heap) =>
+      // A Blob takes no view of shared memory, and one copy at a time keeps the copies short-lived.
+      new Blob(
+        parts.flatMap((part): BlobPart[] =>
+          typeof part === 'string' ? [part] : part.map((chunk) => new Blob([heap.view(chunk).slice()])),
+        ),
+      ),
   );
-  if (/\.gz$/i.test(name)) content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
+  if (/\.gz$/i.test(name))
+    content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
   try {
     await session.engine.manager.writeFile(name, content, { overwrite: mode?.toLowerCase() === 'overwrite' });
   } catch (error) {

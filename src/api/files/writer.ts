@@ -73,7 +73,12 @@ export class DataFrameWriter {
 
   /** Parquet, which keeps every type. */
   async parquet(name: string, options: WriteOptions = {}): Promise<void> {
-    await save(this.#session, writeParquet([this.#table], undefined), name, this.#check('parquet', name, options, RULES));
+    await save(
+      this.#session,
+      writeParquet([this.#table], undefined),
+      name,
+      this.#check('parquet', name, options, RULES),
+    );
   }
 
   #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {

@@ -6,6 +6,7 @@ import { describeGraph, type GraphFacts } from '../../engine/graph/statistics.ts
 import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/tables.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
+import { GraphWriter } from '../files/graph-writer.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
@@ -43,6 +44,11 @@ export abstract class GraphBase extends PlanHandle<LoweredGraph> {
   /** One row for each edge, with its vertices as the structs `src` and `dst`, and its attributes, if any, as `attr`. */
   get triplets(): DataFrame {
     return tableOf(this, tripletsTable([planOf(this)], undefined));
+  }
+
+  /** Writes the graph as a file. */
+  get write(): GraphWriter {
+    return new GraphWriter(sessionOf(this), planOf(this));
   }
 
   /** `id` and `degree`: how many ends of edges each vertex has, zero included. A loop counts twice. */

@@ -11,11 +11,11 @@ export function fileError(name: string, message: string, line?: number): Kindlin
 export class Unreadable extends Error {}
 
 /** Runs `read`, and adds the place to an `Unreadable` that it throws. */
-export function inFile<T>(name: string, line: () => number | undefined, read: () => T): T {
+export function inFile<T>(name: string, read: () => T, line?: number): T {
   try {
     return read();
   } catch (error) {
-    throw error instanceof Unreadable ? fileError(name, error.message, line()) : error;
+    throw error instanceof Unreadable ? fileError(name, error.message, line) : error;
   }
 }
 

@@ -1,6 +1,6 @@
 // Roles and declared types for formats whose values carry their own types: JSON and Parquet.
 import { packColumn } from '../columns/build.ts';
-import { isNumeric, typeName } from '../columns/data-types.ts';
+import { isNumeric } from '../columns/data-types.ts';
 import { gather } from '../columns/gather.ts';
 import type { Batch, DataType, Field, Schema } from '../columns/types.ts';
 import type { Value } from '../columns/values.ts';
@@ -38,15 +38,22 @@ export function planTypedRows(schema: Schema, purpose: Purpose, settings: ReadSe
   const columns = assignments.map((assignment) => {
     const { role, field, name } = assignment;
     const sourceType = schema[field].type;
-    const kind = role === 'rating' ? 'double' : kinds.get(field);
-    if (kind && kind !== 'string' && ['array', 'map', 'struct'].includes(sourceType.kind)) {
-      throw new Unreadable(`column "${name}" holds ${typeName(sourceType)}, which cannot be read as ${kind}.`);
+    const isRequired = role !== undefined && role !== 'timestamp';
+    // Ids are whole numbers or text.
+    const kind =
+      role === 'rating'
+        ? 'double'
+        : (kinds.get(field) ?? (isRequired && sourceType.kind !== 'long' ? 'string' : undefined));
+    if ((isRequired || (kind && kind !== 'string')) && ['array', 'map', 'struct'].includes(sourceType.kind)) {
+      throw new Unreadable(
+        `column "${names[field]}" holds ${sourceType.kind}s, which cannot be read as ${role ?? kind}. Choose another.`,
+      );
     }
     return {
       ...assignment,
       sourceType,
       type: kind ? { kind } : sourceType,
-      isRequired: role !== undefined && role !== 'timestamp',
+      isRequired,
     };
   });
   const { mode, dateOrder, decimal } = settings;

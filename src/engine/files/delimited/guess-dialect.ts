@@ -18,13 +18,19 @@ function isCredible(separator: string, records: SampledRecord[], width: number, 
   return separator === '|' || first.fields.some((_, field) => (mostlyHolds(body, field) ?? 'other') !== 'other');
 }
 
+/** Quotes in a field that is not quoted suggest that a quoted one was cut in two. */
+function fitOf({ fields, quoted }: SampledRecord, width: number): number {
+  if (fields.length !== width) return 0;
+  return fields.some((text, field) => !quoted[field] && text.includes('"')) ? 0.75 : 1;
+}
+
 function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
   let best = { separator: ',', share: 0 };
   for (const separator of SEPARATORS) {
     const records = sampleRecords(head, { ...base, separator });
     // A tie between one field and more is a title or a bad row in a short file, not a file of one column.
     const { width } = commonWidth(records.filter(({ fields }) => fields.length > 1));
-    const share = records.filter(({ fields }) => fields.length === width).length / records.length;
+    const share = records.reduce((total, record) => total + fitOf(record, width), 0) / records.length;
     const isEnough = share >= 0.5 || records[0]?.fields.length > 1;
     // Spaces must fit clearly better: a bad row or a title must not tip a file of commas over to them.
     const margin = separator === ' ' && best.share >= 0.5 && best.separator !== '\t' ? 1 : 0;

@@ -7,6 +7,7 @@ const MOST_TITLE_RECORDS = 30;
 const YEAR = /^(19|20)\d\d$/;
 
 export function hasUsualNames(fields: string[]): boolean {
+  if (fields.length > 2 && hasUsualNames(fields.slice(0, 2))) return true;
   return new Set(fields.filter(isUsualName)).size >= Math.min(2, fields.length) && !fields.some(looksTyped);
 }
 
@@ -83,7 +84,7 @@ export function guessHeader(
   const { src, dst, id, user, item, rating, timestamp, schema } = settings;
   const chosen =
     purpose === 'vertices'
-      ? [id]
+      ? [id ?? 'id']
       : [src, dst, user, item, rating, timestamp, ...(schema?.fields.map(({ name }) => name) ?? [])];
   if (first.fields.some((text) => chosen.includes(text))) return { header: true, isUnclear: false };
   const verdict = weigh(first, rest, purpose);

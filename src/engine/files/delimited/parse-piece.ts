@@ -35,11 +35,14 @@ export type ParsedPiece = Batch & { report: PieceReport };
 /** With many awkward rows, it does not pay to try the fast path on each. */
 const LONGEST_PAUSE = 64;
 
+const NUMBER_BYTES = new TextEncoder().encode('0123456789.- \t');
+
 class PieceParser {
   readonly faults = noFaults();
   readonly scanner: RecordScanner;
   readonly parsers: ColumnParser[];
   readonly grid: CellGrid;
+  private spacedScanner: RecordScanner | undefined;
 
   constructor(
     private readonly task: TaskContext,
@@ -87,7 +90,7 @@ class PieceParser {
     const { scanner } = this;
     const start = scanner.position;
     const scanned = scanner.next();
-    if (scanned === 'record') this.addRow(line, start);
+    if (scanned === 'record') this.addRow(this.respaced(start) ?? scanner, line, start);
     if (scanned !== 'unclosed') return true;
     if (!this.lines.isFinal) return false;
     addBadRow(this.faults, line, `a quote is opened and never closed, in ${this.showLine(start)}.`);
@@ -95,8 +98,20 @@ class PieceParser {
     return true;
   }
 
-  private addRow(line: number, start: number): void {
-    const { scanner, grid, parsers } = this;
+  /** Some of SNAP's files have a few rows with a space where the others have a tab. */
+  private respaced(start: number): RecordScanner | undefined {
+    const { dialect, names } = this.parsing;
+    if (dialect.separator !== '\t' || this.scanner.fieldCount >= names.length) return undefined;
+    const { bytes } = this.lines;
+    const isAllNumbers = bytes.subarray(start, endOfLine(bytes, start)).every((byte) => NUMBER_BYTES.includes(byte));
+    if (!isAllNumbers || !this.parsers.some(({ spec }) => spec.isRequired)) return undefined;
+    const spaced = (this.spacedScanner ??= new RecordScanner(bytes, start, { ...dialect, separator: ' ' }));
+    spaced.position = start;
+    return spaced.next() === 'record' && spaced.fieldCount === names.length ? spaced : undefined;
+  }
+
+  private addRow(scanner: RecordScanner, line: number, start: number): void {
+    const { grid, parsers } = this;
     const { names, isPermissive } = this.parsing;
     const { fieldCount, filledCount } = scanner;
     let fault: string | undefined;

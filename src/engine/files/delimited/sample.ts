@@ -33,11 +33,7 @@ export function sampleRecords(head: Head, dialect: Dialect, most = SAMPLED_RECOR
     if (scanned === 'unclosed') scanner.skipLine();
     if (scanned !== 'record') continue;
     const length = Math.min(scanner.fieldCount, scanner.starts.length);
-    const fields = inFile(
-      head.name,
-      () => line,
-      () => Array.from({ length }, (_, field) => scanner.text(field)),
-    );
+    const fields = inFile(head.name, () => Array.from({ length }, (_, field) => scanner.text(field)), line);
     const quoted = fields.map((_, field) => scanner.forms[field] !== FIELD.bare);
     const next = { start: scanner.position, line: head.line + scanner.lines };
     records.push({ line, start, next, fields, quoted, filledCount: scanner.filledCount });

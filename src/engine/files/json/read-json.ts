@@ -130,7 +130,7 @@ function planRows(
   const schema = Array.from(shapes.values(), (shape, i): Field => ({ name: names[i], type: typeOfShape(shape) }));
   const plan = planTypedRows(schema, purpose, settings);
   const columns = plan.columns.map((column) => {
-    const isId = column.role ? column.isRequired && column.role !== 'rating' : isIdColumn(column.name, names);
+    const isId = !column.role && isIdColumn(column.name, names);
     const isInexactId =
       isId && column.type === column.sourceType && ['double', 'date', 'timestamp'].includes(column.type.kind);
     return isInexactId || column.type.kind === 'string' ? { ...column, type: STRING, sourceType: STRING } : column;
@@ -181,11 +181,7 @@ export async function readJson(
   if (shapes.size === 0 && purpose !== 'table')
     throw fileError(name, `the file has no ${purpose}. Check that it was saved in full.`);
 
-  const { plan, names } = inFile(
-    name,
-    () => undefined,
-    () => planRows(shapes, purpose, settings),
-  );
+  const { plan, names } = inFile(name, () => planRows(shapes, purpose, settings));
   const parsed = job.dataset({
     name: `Parse ${name}`,
     task: buildPiece,

@@ -142,11 +142,7 @@ export async function readParquet(
     throw fileError(parts[odd].name, `its columns differ from those of ${parts[0].name}. Read them one by one.`);
   const names = distinctNames(footers[0].schema.map((field) => field.name));
   const schema = footers[0].schema.map(({ type }, i) => ({ name: names[i], type }));
-  const plan = inFile(
-    name,
-    () => undefined,
-    () => planTypedRows(schema, purpose, settings),
-  );
+  const plan = inFile(name, () => planTypedRows(schema, purpose, settings));
   const total = sumOf(footers.flatMap(({ groupRows }) => groupRows));
   if (total * Math.max(1, plan.columns.length) > job.memoryBudget) {
     throw fileError(

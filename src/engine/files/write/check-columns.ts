@@ -10,10 +10,14 @@ export function checkColumns(schema: Schema, format: string, { allowsNesting }: 
     if (seen.has(name)) throw new KindlingError(`Two columns are named "${name}". Rename or drop one before writing.`);
     seen.add(name);
     if (holdsKind(type, 'object')) {
-      throw new KindlingError(`Column "${name}" holds JavaScript values that ${format} cannot. Drop it, or turn it into text.`);
+      throw new KindlingError(
+        `Column "${name}" holds JavaScript values that ${format} cannot. Drop it, or turn it into text.`,
+      );
     }
     if (!allowsNesting && ['array', 'map', 'struct'].includes(type.kind)) {
-      throw new KindlingError(`Column "${name}" holds ${typeName(type)}, which ${format} cannot. Drop it, or write Parquet or JSON.`);
+      throw new KindlingError(
+        `Column "${name}" holds ${typeName(type)}, which ${format} cannot. Drop it, or write Parquet or JSON.`,
+      );
     }
   }
 }

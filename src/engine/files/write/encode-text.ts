@@ -19,7 +19,12 @@ export function copyToHeap(task: TaskContext, bytes: Uint8Array): Slice<'u8'> {
 }
 
 /** A batch as UTF-8 in shared memory. `textOfRow` is given the same array for each row. */
-export function encodeRows(task: TaskContext, schema: Schema, batch: Batch, textOfRow: (values: Value[]) => string): Chunks {
+export function encodeRows(
+  task: TaskContext,
+  schema: Schema,
+  batch: Batch,
+  textOfRow: (values: Value[]) => string,
+): Chunks {
   const readers = schema.map(({ type }, i) => valueReader(task.heap, batch.columns[i], type));
   const values: Value[] = schema.map(() => null);
   const encoder = new TextEncoder();

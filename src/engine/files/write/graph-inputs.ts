@@ -9,4 +9,3 @@ export type GraphInputs = [GraphPlan, Plan<Table>, Plan<Table>];
 export function graphInputs(graph: GraphPlan): GraphInputs {
   return [graph, verticesTable([graph], undefined), edgesTable([graph], undefined)];
 }
-

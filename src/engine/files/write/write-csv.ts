@@ -21,16 +21,20 @@ function fieldWriter(type: DataType, columns: number, sep: string): (value: Valu
   return (value) => textOf(value, type);
 }
 
-const encodeCsv = defineTask('files.encodeCsv', (task, { schema, sep }: { schema: Schema; sep: string }, batch: Batch) => {
-  const writers = schema.map(({ type }) => fieldWriter(type, schema.length, sep));
-  const separatorsOnly = sep.repeat(schema.length - 1);
-  return encodeRows(task, schema, batch, (values) => {
-    let line = '';
-    for (let i = 0; i < values.length; i++) line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
-    // A row of nothing but nulls would be taken for a blank one.
-    return line === separatorsOnly ? `\\N${line}\n` : `${line}\n`;
-  });
-});
+const encodeCsv = defineTask(
+  'files.encodeCsv',
+  (task, { schema, sep }: { schema: Schema; sep: string }, batch: Batch) => {
+    const writers = schema.map(({ type }) => fieldWriter(type, schema.length, sep));
+    const separatorsOnly = sep.repeat(schema.length - 1);
+    return encodeRows(task, schema, batch, (values) => {
+      let line = '';
+      for (let i = 0; i < values.length; i++)
+        line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
+      // A row of nothing but nulls would be taken for a blank one.
+      return line === separatorsOnly ? `\\N${line}\n` : `${line}\n`;
+    });
+  },
+);
 
 export function csvHeader(schema: Schema, sep: string): string {
   return `${schema.map(({ name }) => quote(name, schema.length, sep)).join(sep)}\n`;
@@ -41,7 +45,10 @@ export function csvRows(job: Job, { schema, partitions }: Table, sep: string): F
   return [...job.dataset({ name: 'Write rows as text', task: encodeCsv, shared: { schema, sep }, partitions }).blocks];
 }
 
-export const writeCsv = defineOperator('write.csv', async (job, [input]: [Plan<Table>], { sep, header }: { sep: string; header: boolean }): Promise<FileParts> => {
-  const table = await job.lower(input);
-  return [header ? csvHeader(table.schema, sep) : '', ...csvRows(job, table, sep)];
-});
+export const writeCsv = defineOperator(
+  'write.csv',
+  async (job, [input]: [Plan<Table>], { sep, header }: { sep: string; header: boolean }): Promise<FileParts> => {
+    const table = await job.lower(input);
+    return [header ? csvHeader(table.schema, sep) : '', ...csvRows(job, table, sep)];
+  },
+);

@@ -1,0 +1,78 @@
+import { readFileSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { GRAPH_DOCUMENTS } from '../../support/graph-documents.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const MIB = 2 ** 20;
+const { spark, addFile, folder } = useSpark({ memory: 128 * MIB });
+let files = 0;
+const edgesIn = (content) => spark.read.graph(addFile(`file-${++files}`, content)).numEdges();
+
+async function parquet() {
+  const rows = Array.from({ length: 40 }, (_, i) => ({ src: i, dst: `v${i % 5}`, tags: [i / 2] }));
+  await spark.createDataFrame(rows).write.parquet('whole.parquet', { mode: 'overwrite' });
+  return readFileSync(join(folder, 'whole.parquet'));
+}
+
+const CSV = 'source,target,when\n"a ""b""",c,2024-01-02\n1,"2\n3",NA\n';
+const SAMPLES = {
+  ...GRAPH_DOCUMENTS,
+  csv: CSV,
+  gzip: gzipSync(CSV),
+  matrix: '%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 .5\n2 2 1\n',
+  lines: '{"src":1,"dst":"\\u0032","x":[{"y":1.5}]}\n{"src":2,"dst":3}\n',
+  array: '[{"src":1,"dst":2},\n{"src":2,"dst":3,"x":[null]}]',
+  parquet,
+};
+
+test.each(Object.entries(SAMPLES))('damaged %s gives rows, or an error about the file', async (_, sample) => {
+  const whole = Buffer.from(typeof sample === 'function' ? await sample() : sample);
+  const position = fc.nat(whole.length - 1);
+  const byte = fc.oneof(fc.nat(255), fc.constantFrom(...Buffer.from('"\n[]{}<,9')));
+  const property = fc.asyncProperty(
+    fc.array(fc.tuple(position, byte), { maxLength: 3 }),
+    fc.option(position, { freq: 2 }),
+    async (changes, cut) => {
+      const damaged = Buffer.from(whole.subarray(0, cut ?? whole.length));
+      for (const [at, value] of changes) damaged[at] = value;
+      const outcome = await edgesIn(damaged).then(
+        () => 'read',
+        (error) => error.details.file?.name ?? error.message,
+      );
+      expect(outcome).toMatch(/^(read|file-\d+)$/);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.FRUNS ?? 12), endOnFailure: true });
+});
+
+describe('limits', () => {
+  test.each([
+    ['a line', () => `1 2\n`.repeat(50) + 'x'.repeat(30 * MIB), /line 51: this line is longer than the limit of 16/],
+    ['columns', () => `${'a,'.repeat(20_000)}a\n`, /limit of 20000 columns/],
+    ['nesting in JSON', () => `{"a":${'['.repeat(1e5)}${']'.repeat(1e5)}}`, /nested more than/],
+    ['nesting in XML', () => `<gexf>${'<a>'.repeat(1e5)}`, /nested more than/],
+    ['nesting in GML', () => `graph [ ${'a [ '.repeat(1e5)}`, /nested more than/],
+    ["Pajek's count", () => '*Vertices 999999999\n', /up to the limit/],
+  ])('%s', async (_, content, message) => {
+    await expect(edgesIn(content())).rejects.toThrow(message);
+  });
+
+  test('a gzip file that expands past the budget, whether or not it says so', async () => {
+    const member = gzipSync(Buffer.alloc(MIB, '1 2\n'));
+    const bomb = Buffer.concat(Array.from({ length: 2000 }, () => member));
+    await expect(edgesIn(bomb)).rejects.toThrow(/unpacks to more than 64.*half the memory budget\./);
+    bomb.writeUInt32LE(100 * MIB, bomb.length - 4);
+    await expect(edgesIn(bomb)).rejects.toThrow(/half the memory budget, or else/);
+  });
+
+  test.each([
+    ['1 2\n', 513, /over the limit of 512/],
+    ['<gexf>', 257, /over the limit of 256.*GEXF/],
+  ])('a file that starts %j and has %i MiB', async (start, size, message) => {
+    truncateSync(join(folder, addFile('sparse', start)), size * MIB);
+    await expect(spark.read.graph('sparse').numEdges()).rejects.toThrow(message);
+  });
+});
