@@ -10,7 +10,7 @@ function refer(name: string, content: Blob, version: string): FileRef {
 }
 
 const openSample = onceEach(async (name) => {
-  const isPlainPath = /^[\w-]+(\/[\w-]+)*(\.\w+)?$/.test(name);
+  const isPlainPath = /^[\w-]+(\/[\w-]+)*(\.\w+)*$/.test(name);
   const response = isPlainPath ? await fetch(new URL(name, document.baseURI)).catch(() => undefined) : undefined;
   // Some hosts answer an unknown path with the app's own page.
   if (response?.ok && !response.headers.get('content-type')?.includes('html'))
