@@ -44,6 +44,7 @@ export default defineConfig({
   base: './',
   plugins: [assemblyScript(), apiTypes(), react(), policies, developmentHeaders, serviceWorker, licenses.write],
   worker: { format: 'es', plugins: () => [assemblyScript(), licenses.collect()] },
+  optimizeDeps: { entries: ['index.html', 'src/workers/browser/*.ts', 'src/ui/**/*-worker.ts'] },
   server: { headers: ISOLATION_HEADERS },
   build: {
     outDir: 'dist/app',

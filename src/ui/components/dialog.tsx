@@ -18,7 +18,8 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
   const titleId = useId();
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
-    dialog.current?.showModal();
+    dialog.current!.showModal();
+    dialog.current!.querySelector<HTMLElement>('.dialog-body')!.focus();
     return () => opener?.focus({ preventScroll: true });
   }, []);
   return (
@@ -27,7 +28,7 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
         <h2 id={titleId}>{title}</h2>
         <IconButton icon={X} label="Close" onClick={() => onClose()} />
       </header>
-      <div className="dialog-body">{children}</div>
+      <div className="dialog-body" tabIndex={-1}>{children}</div>
       {actions && <footer>{actions}</footer>}
     </dialog>
   );
