@@ -32,6 +32,9 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   tabIndex: -1,
 };
 
+// An editor made before its grammar has loaded stays plain until the page is idle, which it is not while jobs run.
+await Promise.all(Object.values(LANGUAGES).map((language) => monaco.editor.colorize('', language, {})));
+
 interface EditorEvents {
   onChange(source: string): void;
   onFocusChange(hasFocus: boolean): void;
