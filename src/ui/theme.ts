@@ -5,6 +5,9 @@ export type Theme = 'light' | 'dark';
 const STORAGE_KEY = 'kindling-theme';
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
+/** Resolving one makes the browser work out styles, which is too slow for every frame of a timeline. */
+const resolvedTokens = new Map<string, string>();
+
 export const theme = new Store<Theme>('light');
 
 function systemTheme(): Theme {
@@ -13,6 +16,7 @@ function systemTheme(): Theme {
 
 function apply(next: Theme): void {
   document.documentElement.dataset.theme = next;
+  resolvedTokens.clear();
   theme.set(next);
 }
 
@@ -42,6 +46,11 @@ export function toggleTheme(): void {
 
 /** An opaque token's colour in the present theme as `#rrggbb`, for canvas, WebGL and Monaco, which cannot read CSS. */
 export function tokenColor(token: `--${string}`): string {
+  if (!resolvedTokens.has(token)) resolvedTokens.set(token, resolveToken(token));
+  return resolvedTokens.get(token)!;
+}
+
+function resolveToken(token: string): string {
   const probe = document.body.appendChild(document.createElement('span'));
   probe.style.color = `var(${token})`;
   const channels = getComputedStyle(probe).color.match(/\d+/g)!.slice(0, 3);
