@@ -11,6 +11,10 @@ export default function PlotView({ call }: { call: PlotCall }): ReactNode {
     if (width === 0) return undefined;
     const chart = replayPlot(call, width);
     sanitizeLinks(chart);
+    // Plot names its marks, but screen readers drop a name that has no role.
+    for (const part of chart.querySelectorAll('[aria-label]:not([role])')) {
+      part.setAttribute('role', part.childElementCount > 0 ? 'group' : 'img');
+    }
     // Marks that follow the pointer are drawn later, links included.
     const observer = new MutationObserver(() => sanitizeLinks(chart));
     observer.observe(chart, { childList: true, subtree: true });
