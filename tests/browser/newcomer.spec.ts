@@ -50,8 +50,11 @@ async function walkThrough(app, suffix) {
   await expect(app.output(5).locator('tbody tr td:first-of-type')).toHaveText(Array(10).fill(/[A-Z]/));
   await expect(app.output(7).locator('tbody tr').first()).toContainText(/Godfather|Shawshank/);
   for (const number of [1, 4]) {
-    const lanes = app.cell(number).getByRole('listitem').filter({ hasText: /Executor \d+: [1-9]/ });
-    expect(await lanes.count()).toBeGreaterThanOrEqual(2);
+    const lanes = app
+      .cell(number)
+      .getByRole('listitem')
+      .filter({ hasText: /Executor \d+: [1-9]/ });
+    await expect(lanes.nth(1)).toBeVisible();
   }
 
   const next = (await app.cells.count()) + 1;
@@ -64,10 +67,19 @@ async function walkThrough(app, suffix) {
   await app.addFile(`ratings-${suffix}.csv`, ratingsFile());
   await app.button('Add cell and run').click();
   await expectRmse(app.output(next + 1), 0, 0.5);
-  await expect(app.output(next + 1).locator('tbody tr').first()).toContainText('western 0');
+  await expect(
+    app
+      .output(next + 1)
+      .locator('tbody tr')
+      .first(),
+  ).toContainText('western 0');
 }
 
-test('a newcomer runs the welcome notebook and files of their own, and again offline', async ({ app, page, server }) => {
+test('a newcomer runs the welcome notebook and files of their own, and again offline', async ({
+  app,
+  page,
+  server,
+}) => {
   const elsewhere = [];
   page.context().on('request', (request) => request.url().startsWith(server.url) || elsewhere.push(request.url()));
   await walkThrough(app, 'online');

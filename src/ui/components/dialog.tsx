@@ -28,7 +28,9 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
         <h2 id={titleId}>{title}</h2>
         <IconButton icon={X} label="Close" onClick={() => onClose()} />
       </header>
-      <div className="dialog-body" tabIndex={-1}>{children}</div>
+      <div className="dialog-body" tabIndex={-1}>
+        {children}
+      </div>
       {actions && <footer>{actions}</footer>}
     </dialog>
   );

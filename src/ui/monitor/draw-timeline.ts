@@ -14,7 +14,8 @@ export function drawTimeline(canvas: HTMLCanvasElement, timeline: Timeline, widt
   const height = pitch - 6;
   canvas.width = width * devicePixelRatio;
   canvas.height = timeline.lanes.length * pitch * devicePixelRatio;
-  const context = canvas.getContext('2d')!;
+  // This keeps the canvas in plain memory, where resizing it is cheap.
+  const context = canvas.getContext('2d', { willReadFrequently: true })!;
   context.scale(devicePixelRatio, devicePixelRatio);
   const scale = width / (timeline.milliseconds || 1);
   const [track, grey] = [tokenColor('--sunken'), tokenColor('--line-strong')];

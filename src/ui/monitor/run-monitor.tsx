@@ -1,5 +1,5 @@
 import { ChevronRight } from 'lucide-react';
-import { memo, useCallback, useEffect, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { memo, useEffect, useState, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/events/event-log.ts';
 import type { JobRecord } from '../../engine/events/records.ts';
 import { systemClock } from '../../engine/host/clock.ts';
@@ -9,28 +9,37 @@ import { buildTimeline, type StageGroup, type Timeline } from './timeline-model.
 import { TimelineView } from './timeline-view.tsx';
 import './monitor.css';
 
-/** A long task sends no events, but its bar should grow. */
-const TICK_MS = 200;
+/** Seldom, since the driver shares this thread and waits while the page draws. */
+const REDRAW_MS = 400;
 
 const isRunning = ({ status }: { status: string }): boolean => status === 'running';
 
+function jobsOf(log: EventLog, run: number): JobRecord[] {
+  return log.jobs.filter(({ origin }) => origin.run === run);
+}
+
 /** The jobs of one run of a cell, and the time to draw them at. Once they have ended, the log's changes cost no render. */
 function useJobs(log: EventLog, run: number): { jobs: JobRecord[]; now: number } {
-  const find = (): JobRecord[] => log.jobs.filter(({ origin }) => origin.run === run);
-  const subscribe = useCallback((listener: () => void) => log.subscribe(listener), [log]);
-  useSyncExternalStore(subscribe, () => {
-    const found = find();
-    const isLive = found.some((job) => isRunning(job) || job.stages.some((stage) => stage.tasks.some(isRunning)));
-    return isLive ? `live ${log.version}` : `${found.length} up to ${found.at(-1)?.id}`;
-  });
-  const jobs = find();
-  const isLive = jobs.some(isRunning);
-  const [, setTick] = useState(0);
+  const [, setSeen] = useState('');
   useEffect(() => {
-    const timer = isLive ? setInterval(() => setTick((tick) => tick + 1), TICK_MS) : undefined;
-    return () => clearInterval(timer);
-  }, [isLive]);
-  return { jobs, now: systemClock.now() };
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const lookSoon = (): void => void (timer ??= setTimeout(look, REDRAW_MS));
+    function look(): void {
+      timer = undefined;
+      const jobs = jobsOf(log, run);
+      const isLive = jobs.some((job) => isRunning(job) || job.stages.some((stage) => stage.tasks.some(isRunning)));
+      setSeen(isLive ? `live at ${systemClock.now()}` : `${jobs.length} up to ${jobs.at(-1)?.id}`);
+      // A long task sends no events, but its bar should grow.
+      if (isLive) lookSoon();
+    }
+    const unsubscribe = log.subscribe(lookSoon);
+    lookSoon();
+    return () => {
+      unsubscribe();
+      clearTimeout(timer);
+    };
+  }, [log, run]);
+  return { jobs: jobsOf(log, run), now: systemClock.now() };
 }
 
 /** Under a cell: the progress of its jobs, a lane of tasks for each executor and, on request, the stages. */

@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, LoaderCircle, Pencil, Play, Trash2 } from 'lucide-react';
+import { ArrowDown, ArrowUp, Pencil, Play, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CellKind } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-state.ts';
@@ -21,7 +21,7 @@ export function CellGutter({ number, state, commands }: GutterProps): ReactNode 
         {number}
       </span>
       {state.status === 'running' ? (
-        <IconButton icon={LoaderCircle} label="Interrupt" shortcut="I I" onClick={() => commands.stop()} />
+        <IconButton icon={Square} label="Interrupt" shortcut="I I" onClick={() => commands.stop()} />
       ) : (
         <IconButton icon={Play} label="Run cell" shortcut="Ctrl+Enter" onClick={() => commands.run()} />
       )}
@@ -30,8 +30,10 @@ export function CellGutter({ number, state, commands }: GutterProps): ReactNode 
 }
 
 export function StatusBadge({ state: { status, stale } }: { state: CellState }): ReactNode {
+  // No spinner: without a GPU, an animation is drawn by a core that an executor wants.
+  if (status === 'running') return <span className="badge cell-badge running">Running</span>;
   if (status === 'queued') return <span className="badge cell-badge">Queued</span>;
-  if (stale && status !== 'running') {
+  if (stale) {
     return (
       <span className="badge cell-badge stale" title="This cell, or something that it reads, has changed since it ran">
         Stale

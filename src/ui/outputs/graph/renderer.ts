@@ -90,6 +90,7 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
           then: {
             label: { attribute: 'description' },
             labelVisibility: 'visible',
+            labelBackgroundColor: page,
             backdropVisibility: 'visible',
             backdropColor: page,
             backdropBorderColor: line,
