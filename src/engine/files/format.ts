@@ -17,6 +17,8 @@ export type Identity = { format: Format | 'gzip' } | { refusal: string };
 
 export const IDENTIFYING_BYTES = 65_536;
 
+const SIGNATURE_BYTES = 512;
+
 const UNPACK = 'Unpack it first: of compressed files, only gzip is read directly.';
 
 /* oxlint-disable no-control-regex -- These match the first bytes of binary files. */
@@ -50,8 +52,8 @@ const OPENINGS: [RegExp, Identity][] = [
 
 /** Goes by content alone, since files are so often misnamed. */
 export function identify(head: Uint8Array): Identity {
-  const bytesAsText = Array.from(head, (byte) => String.fromCharCode(byte)).join('');
-  const text = bytesAsText.replace(/^(\xef\xbb\xbf)?\s*/, '');
+  const bytesAsText = String.fromCharCode(...head.subarray(0, SIGNATURE_BYTES));
+  const text = new TextDecoder().decode(head).trimStart();
   const match = SIGNATURES.find(([start]) => start.test(bytesAsText)) ?? OPENINGS.find(([start]) => start.test(text));
   return match?.[1] ?? { format: 'delimited' };
 }

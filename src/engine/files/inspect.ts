@@ -36,7 +36,7 @@ export interface Inspection {
   text?: { separator: string; hasHeader: boolean; firstRows: string[][] };
   preview?: { columns: { name: string; type: string }[]; rows: unknown[][]; totalRows: number };
   counts: Partial<
-    Record<'rows' | 'edges' | 'vertices' | 'users' | 'items' | 'loops' | 'duplicates' | 'skipped', number>
+    Record<'rows' | 'edges' | 'vertices' | 'users' | 'items' | 'loops' | 'duplicates' | 'bad rows', number>
   >;
   directed?: boolean;
   /** A vertex column that is fit to show in place of the id. */
@@ -100,7 +100,7 @@ async function describeColumns(
 }
 
 function skippedIn(rows: Rows | undefined): Inspection['counts'] {
-  return rows?.badRows ? { skipped: rows.badRows } : {};
+  return rows?.badRows ? { 'bad rows': rows.badRows } : {};
 }
 
 async function inspectGraph(job: Job, input: Input, read: GraphRead): Promise<Partial<Inspection>> {

@@ -36,7 +36,7 @@ export function planTypedRows(schema: Schema, purpose: Purpose, settings: ReadSe
   if (purpose === 'table' && settings.schema?.isComplete)
     assignments = [...kinds.keys()].map((field) => assignments[field]);
   const columns = assignments.map((assignment) => {
-    const { role, field, name } = assignment;
+    const { role, field } = assignment;
     const sourceType = schema[field].type;
     const isRequired = role !== undefined && role !== 'timestamp';
     // Ids are whole numbers or text.

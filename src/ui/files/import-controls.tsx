@@ -56,12 +56,12 @@ const DIRECTIONS = [
   [false, 'Undirected'],
 ] as const;
 const DECIMALS = [
-  [undefined, 'As the values show'],
+  [undefined, 'As found'],
   ['.', 'Point: 1,234.5'],
   [',', 'Comma: 1.234,5'],
 ] as const;
 const DATES = [
-  [undefined, 'As the values show'],
+  [undefined, 'As found'],
   ['dd/MM/yyyy', 'Day first'],
   ['MM/dd/yyyy', 'Month first'],
 ] as const;
@@ -170,7 +170,7 @@ export function ImportControls({ name, choices, inspection, onChange }: Controls
         {kind === 'graph' && (
           <Choice
             label="Edges"
-            value={options.directed ?? inspection.directed}
+            value={options.directed ?? inspection.directed ?? true}
             entries={DIRECTIONS}
             onChange={(directed) => set({ directed })}
           />

@@ -36,7 +36,7 @@ function Counts({ counts }: Pick<Inspection, 'counts'>): ReactNode {
     <dl className="import-counts">
       {Object.entries(counts).map(([name, count]) => (
         <div key={name} role="group" aria-label={name}>
-          <dt>{name === 'skipped' ? 'bad rows' : name}</dt>
+          <dt>{count === 1 ? name.replace(/ices$/, 'ex').replace(/s$/, '') : name}</dt>
           <dd>{formatCount(count)}</dd>
         </div>
       ))}

@@ -118,6 +118,16 @@ describe('types', () => {
     expect(notices.join()).toMatch(/"x" was read as text, because line 22 has "about 5"/);
   });
 
+  test.each([
+    ['x,y\n$1.50,1\n', /"x" was read as text, because line 2 has "\$1.50", with a unit/],
+    ['x,y\n"1,234.5",1\n', /"x" was read as text, because its values have commas/],
+    ['id,y\n1.0,1\n', /ids are never changed. To read them as whole numbers/],
+    ['x,y\na,1\nb,2\nTotal,3\n', /the last row looks like totals/],
+  ])('%j gets a remark', async (content, remark) => {
+    await csv(content).count();
+    expect(notices.join()).toMatch(remark);
+  });
+
   test('ids are never changed', async () => {
     expect(await csv('id,userId,v\n1.10,1e5,1.10\n1.1,7,1e5\n').collect()).toEqual([
       { id: '1.10', userId: '1e5', v: 1.1 },

@@ -92,6 +92,14 @@ test('a quoted field may be longer than a piece, and than what a piece first rea
   ]);
 });
 
+test('the fast path reads dates as JavaScript does', async () => {
+  const range = { min: new Date('1600-01-01'), max: new Date('2400-01-01'), noInvalidDate: true };
+  const written = fc.sample(fc.date(range), { seed: 1, numRuns: 2000 }).map((date) => date.toISOString());
+  const fields = written.map((time) => [time.slice(0, 10), time, time.slice(0, 19).replace('T', ' ')]);
+  const read = await spark.read.csv(addFile('dates.csv', `a,b,c\n${fields.join('\n')}\n`)).collect();
+  expect(read).toEqual(fields.map(([a, b, c]) => ({ a: new Date(a), b: new Date(b), c: new Date(`${c}Z`) })));
+});
+
 test('the fast path reads numbers as JavaScript does', async () => {
   const digits = fc.tuple(fc.integer(), fc.stringMatching(/^\d{1,12}$/)).map((parts) => parts.join('.'));
   const written = fc.sample(digits, { seed: 1, numRuns: 3000 });

@@ -1,3 +1,5 @@
+import { MICROS_PER_DAY } from '../../columns/values.ts';
+
 /** The order of a date's numbers, where its spelling leaves that open. */
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
@@ -9,7 +11,6 @@ export interface Moment {
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const MILLIS_PER_DAY = 86_400_000;
 const LONGEST_DATE = 64;
 
 const NUMERIC_DATE = /^(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?!\d)/;
@@ -25,13 +26,24 @@ export function orderOfPattern(pattern: string): DateOrder | undefined {
   return order === 'dmy' || order === 'mdy' || order === 'ymd' ? order : undefined;
 }
 
+const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+const DAYS_BEFORE_1970 = 719_162;
+
+/** Nothing for a day that the Gregorian calendar lacks. */
+export function daysSince1970(year: number, month: number, day: number): number | undefined {
+  if (!(month >= 1 && month <= 12 && day >= 1)) return undefined;
+  const leapDay = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
+  if (day > DAYS_BEFORE_MONTH[month] - DAYS_BEFORE_MONTH[month - 1] + (month === 2 ? leapDay : 0)) return undefined;
+  const past = year - 1;
+  const beforeYear = past * 365 + Math.floor(past / 4) - Math.floor(past / 100) + Math.floor(past / 400);
+  return beforeYear - DAYS_BEFORE_1970 + DAYS_BEFORE_MONTH[month - 1] + (month > 2 ? leapDay : 0) + day - 1;
+}
+
 function daysOf(yearText: string, month: number, day: number): number | undefined {
   if (yearText.length !== 2 && yearText.length !== 4) return undefined;
   // As POSIX reads two digits: 69 is 1969, and 68 is 2068.
   const year = Number(yearText) + (yearText.length === 4 ? 0 : Number(yearText) < 69 ? 2000 : 1900);
-  const date = new Date(0);
-  date.setUTCFullYear(year, month - 1, day);
-  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.getTime() / MILLIS_PER_DAY : undefined;
+  return daysSince1970(year, month, day);
 }
 
 function numericDays(
@@ -78,6 +90,6 @@ export function parseMoment(text: string, order: DateOrder, isStated = false): M
 
 /** A number where that is exact, which it is from 1685 to 2255. */
 export function microsOf({ days, micros = 0 }: Moment): number | bigint {
-  const total = days * MILLIS_PER_DAY * 1000 + micros;
-  return Math.abs(total) < 9e15 ? total : BigInt(days) * BigInt(MILLIS_PER_DAY * 1000) + BigInt(micros);
+  const total = days * MICROS_PER_DAY + micros;
+  return Math.abs(total) < 9e15 ? total : BigInt(days) * BigInt(MICROS_PER_DAY) + BigInt(micros);
 }

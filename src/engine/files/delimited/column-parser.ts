@@ -5,6 +5,7 @@ import { convert, describeMissing, findCellFault, type CellType } from '../cells
 import {
   addEvidence,
   FITS,
+  FITS_DATE,
   FITS_NUMBER,
   isAlwaysNull,
   judge,
@@ -13,13 +14,12 @@ import {
   usualDecimal,
 } from '../cells/evidence.ts';
 import type { ColumnSpec, Conventions, Evidence } from '../cells/evidence.ts';
-import { readPlainNumber } from './plain-number.ts';
+import { readPlainDate } from './plain-date.ts';
+import { NO_DECIMAL_MARK, readPlainNumber } from './plain-number.ts';
 import { FIELD, type RecordScanner } from './scanner.ts';
 
 /** How a field can be read without making a string of it, because it could not change the column's evidence. */
-export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3 } as const;
-
-export const NO_DECIMAL_MARK = -1;
+export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3, date: 4, timestamp: 5 } as const;
 
 export const NOT_UTF8 = -1;
 
@@ -93,6 +93,8 @@ export class ColumnParser {
     const [start, end] = [starts[field], ends[field]];
     if (start === end || forms[field] > FIELD.quoted) return false;
     if (this.shortcut === SHORTCUT.text) return !this.nullStarts.includes(bytes[start]);
+    if (this.shortcut >= SHORTCUT.date)
+      return readPlainDate(bytes, start, this.shortcut === SHORTCUT.timestamp, numberRead, 0) === end;
     return this.shortcut === SHORTCUT.number && readPlainNumber(bytes, start, this.decimalMark, numberRead, 0) === end;
   }
 
@@ -104,6 +106,12 @@ export class ColumnParser {
       return;
     }
     const hasNumericNull = this.conventions.nullValues?.some((text) => /^-?\d/.test(text));
+    if (kind === 'date' || kind === 'timestamp') {
+      // Once only dates fit, one that starts with its year says nothing new.
+      this.shortcut =
+        !(fits & ~FITS_DATE) && shows & SHOWS.unquoted && !hasNumericNull ? SHORTCUT[kind] : SHORTCUT.none;
+      return;
+    }
     // Once only numbers fit, a whole number says nothing new; once only one decimal mark fits, nor does a fraction.
     const takesNumbers = (kind === 'long' || kind === 'double') && !(fits & ~FITS_NUMBER) && shows & SHOWS.unquoted;
     const isMarkSettled = kind === 'double' && !(fits & ~(decimal === '.' ? FITS.point : FITS.comma));

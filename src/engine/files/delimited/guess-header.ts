@@ -57,7 +57,6 @@ export function countTitleRecords(records: SampledRecord[], purpose: Purpose): n
     const isSparse = (title: SampledRecord): boolean =>
       title.fields.length !== width || filledFields(title) < filledFields(record);
     const rest = records.slice(i + 1);
-    const verdict = weigh(record, rest, purpose);
     // Details of an export may be as wide as a narrow table, but then a blank line ends them.
     const areDetails =
       isApart &&
@@ -66,7 +65,8 @@ export function countTitleRecords(records: SampledRecord[], purpose: Purpose): n
       !rest.some(({ fields }) => fields.join() === record.fields.join());
     const isTitled =
       above.every(isSparse) && !above.some((title) => title.fields.length === width && hasUsualNames(title.fields));
-    if (verdict === 'header' && (isTitled || areDetails || (isApart && width > 1 && isSparse(above[0])))) return i;
+    const isBelowTitle = isTitled || areDetails || (isApart && width > 1 && isSparse(above[0]));
+    if (isBelowTitle && weigh(record, rest, purpose) === 'header') return i;
     const isProse = (title: SampledRecord): boolean => filledFields(title) === 1 && !looksTyped(title.fields[0]);
     const standsOut = isApart || above.every((title) => title.fields.length === 1 && title.fields[0].includes(' '));
     if (width > 1 && filledFields(record) > 1 && above.every(isProse) && standsOut) return i;

@@ -26,6 +26,7 @@ export interface PieceReport {
   start: number;
   next: number;
   rows: number;
+  endsWithTotals: boolean;
   evidence: Evidence[];
   faults: PieceFaults;
 }
@@ -35,6 +36,7 @@ export type ParsedPiece = Batch & { report: PieceReport };
 /** With many awkward rows, it does not pay to try the fast path on each. */
 const LONGEST_PAUSE = 64;
 
+const LONGEST_TOTALS = 4096;
 const NUMBER_BYTES = new TextEncoder().encode('0123456789.- \t');
 
 class PieceParser {
@@ -141,6 +143,15 @@ class PieceParser {
   }
 }
 
+function endsWithTotals(bytes: Uint8Array): boolean {
+  const lastLine = new TextDecoder()
+    .decode(bytes.subarray(-LONGEST_TOTALS))
+    .trimEnd()
+    .split(/[\r\n]/)
+    .at(-1)!;
+  return /^[",;\t]*(grand )?(totals?|sum):?[",;\t]/i.test(lastLine);
+}
+
 function parseLines(task: TaskContext, parsing: Parsing, lines: Lines): ParsedPiece | undefined {
   const parser = new PieceParser(task, parsing, lines);
   if (!parser.parse()) return undefined;
@@ -162,6 +173,7 @@ function parseLines(task: TaskContext, parsing: Parsing, lines: Lines): ParsedPi
     start: lines.offset + lines.start,
     next: lines.offset + scanner.position,
     rows: grid.rows,
+    endsWithTotals: endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)),
     evidence,
     faults,
   };

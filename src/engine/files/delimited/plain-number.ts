@@ -1,6 +1,8 @@
 const ZERO = 48;
 const MINUS = 45;
 
+export const NO_DECIMAL_MARK = -1;
+
 /** Up to here the digits are exact in a double, and one division by a power of ten rounds as `Number` would. */
 const MOST_DIGITS = 15;
 const POWERS_OF_TEN = Float64Array.from({ length: MOST_DIGITS + 1 }, (_, power) => Number(`1e${power}`));

@@ -1,7 +1,8 @@
-import { CR, LF, SPACE, TAB } from '../bytes.ts';
+import { BACKSLASH, CR, LF, SPACE, TAB } from '../bytes.ts';
 import type { Conventions } from '../cells/evidence.ts';
 import type { CellGrid } from './cell-grid.ts';
 import { NOT_UTF8, nullStartsOf, SHORTCUT, type ColumnParser } from './column-parser.ts';
+import { readPlainDate } from './plain-date.ts';
 import { readPlainNumber } from './plain-number.ts';
 import type { RecordScanner } from './scanner.ts';
 
@@ -9,7 +10,7 @@ import type { RecordScanner } from './scanner.ts';
 const MOST_CELLS_AT_ONCE = 200_000;
 
 /**
- * The fast path: rows whose fields are all plain numbers or bare text, read in one pass over the bytes. It stops at any
+ * The fast path: rows whose fields are all plain numbers, ISO dates or text with no escapes, read in one pass over the bytes. It stops at any
  * other row, which the scanner then reads, so it only has to be right about the rows that it accepts.
  */
 export class PlainRows {
@@ -85,13 +86,19 @@ export class PlainRows {
     grid.abandonRow();
   }
 
-  /** Text, an unwanted field or an empty one. Gives the position after it, or -1. */
+  /** Text, a date, an unwanted field or an empty one. Gives the position after it, or -1. */
   private readOtherField(field: number, start: number, cell: number): number {
     const { scanner, grid } = this;
     const { bytes } = scanner;
     const separator = scanner.separator[0];
     const shortcut = this.shortcuts[field];
     const parser = this.parsers[this.columnOfField[field]];
+    if (shortcut >= SHORTCUT.date) {
+      const dateEnd = readPlainDate(bytes, start, shortcut === SHORTCUT.timestamp, grid.values, cell);
+      if (dateEnd >= 0) return dateEnd;
+    }
+    if (bytes[start] === scanner.quote)
+      return shortcut === SHORTCUT.text ? this.readQuotedText(parser, start + 1, cell) : -1;
     let end = start;
     let byte = bytes[end];
     // Tabs and other control bytes end the field too, and then fail the caller's check for a separator.
@@ -108,8 +115,20 @@ export class PlainRows {
     if (this.isSpecialStart[bytes[start]] || bytes[end - 1] === SPACE) return -1;
     if (shortcut === SHORTCUT.skip) return end;
     if (shortcut !== SHORTCUT.text) return -1;
-    const code = parser.intern(bytes, start, end);
-    grid.values[cell] = code;
-    return code === NOT_UTF8 ? -1 : end;
+    return this.storeText(parser, start, end, cell) ? end : -1;
+  }
+
+  private readQuotedText(parser: ColumnParser, start: number, cell: number): number {
+    const { bytes, quote } = this.scanner;
+    let end = start;
+    while (bytes[end] !== quote && bytes[end] >= SPACE && bytes[end] !== BACKSLASH) end++;
+    if (bytes[end] !== quote || bytes[end + 1] === quote || this.isSpecialStart[bytes[start]]) return -1;
+    return this.storeText(parser, start, end, cell) ? end + 1 : -1;
+  }
+
+  private storeText(parser: ColumnParser, start: number, end: number, cell: number): boolean {
+    const code = parser.intern(this.scanner.bytes, start, end);
+    this.grid.values[cell] = code;
+    return code !== NOT_UTF8;
   }
 }

@@ -2,15 +2,16 @@ import type { Block } from '../../driver/dataset.ts';
 import type { Job } from '../../driver/job.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
 import { placeFaults, settleFaults, type PlacedFaults } from '../bad-rows.ts';
-import { chooseType, findDoubt, type CellType } from '../cells/cell-type.ts';
-import { mergeEvidence, SHOWS, type Evidence } from '../cells/evidence.ts';
-import { excerpt, fileError } from '../faults.ts';
+import { chooseType, type CellType } from '../cells/cell-type.ts';
+import { mergeEvidence, type Evidence } from '../cells/evidence.ts';
+import { fileError } from '../faults.ts';
 import type { Input, Part } from '../open.ts';
 import { cutRanges, FEWEST_PIECES, type Range } from '../pieces.ts';
 import type { Rows } from '../read-rows.ts';
 import { remember } from '../remember.ts';
 import { guessLayout, type Layout, type LayoutRequest } from './layout.ts';
 import { parsePiece, type ParsedPiece, type PieceReport } from './parse-piece.ts';
+import { reviewTypes } from './review-types.ts';
 
 interface Piece extends Range {
   part: Part;
@@ -95,26 +96,6 @@ function chooseTypes({ columns, conventions }: Layout, evidence: Evidence[]): Ce
   return columns.map((column, i) => chooseType(column, evidence[i], evidence, conventions));
 }
 
-/** Fails if a column could be read in two ways, and says so if one that looks typed had to be text. */
-function reviewTypes(job: Job, name: string, layout: Layout, evidence: Evidence[], types: CellType[]): void {
-  layout.columns.forEach((column, i) => {
-    const doubt = findDoubt(column, evidence[i], types[i]);
-    if (doubt) throw fileError(name, doubt.cause, doubt.line);
-    if (types[i].kind !== 'string' || column.declared || column.isId || !column.seemsTyped) return;
-    const { misfit, fits, shows } = evidence[i];
-    const fix = `give its type, as in { schema: { ${JSON.stringify(column.name)}: 'double' } }`;
-    if (misfit && !/^\+?\d+$/.test(misfit.text)) {
-      job.notify(
-        `${name}: column ${excerpt(column.name)} was read as text, because line ${misfit.line} has ${excerpt(misfit.text)}. If that means a missing value, name it with the option nullValue.`,
-      );
-    } else if (fits !== 0 && shows & SHOWS.comma) {
-      job.notify(
-        `${name}: column ${excerpt(column.name)} was read as text, because its values have commas. To read them as numbers or dates, ${fix}.`,
-      );
-    }
-  });
-}
-
 /**
  * Parses every piece at once, on two guesses: that it starts on a record, and that the types of the first rows hold.
  * A piece for which a guess proves wrong is parsed again, so the rows never depend on where the file was cut.
@@ -155,6 +136,14 @@ export async function readDelimited(
   for (const remark of layout.remarks) job.notify(`${input.name}: ${remark}`);
   const badRows = settleFaults(job, input.name, place(pieces), request.settings.mode);
   reviewTypes(job, input.name, layout, evidence, types);
+  if (
+    request.purpose === 'table' &&
+    pieces.findLast(({ parsed }) => parsed!.report.rows > 0)?.parsed!.report.endsWithTotals
+  ) {
+    job.notify(
+      `${input.name}: the last row looks like totals, and was read as data. Filter it out, or remove it from the file.`,
+    );
+  }
   const schema = columns.map(({ name }, i) => ({ name, type: { kind: types[i].kind } }));
   const rows = pieces.reduce((total, { parsed }) => total + parsed!.report.rows, 0);
   return {

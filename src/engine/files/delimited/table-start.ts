@@ -25,7 +25,7 @@ function namesInComment(head: Head, dialect: Dialect, preamble: string[]): strin
   const bytes = new TextEncoder().encode(text);
   const [record] = sampleRecords({ ...head, bytes, start: 0, limit: bytes.length }, { ...dialect, commentMarks: '' });
   if (!record || record.fields.some((name, field) => looksTyped(name) && !record.quoted[field])) return undefined;
-  return record.fields.with(0, record.fields[0] || mark);
+  return record.fields.slice(0, record.filledCount).with(0, record.fields[0] || mark);
 }
 
 /** A separator at the end of every line makes no column. */
@@ -77,7 +77,7 @@ export function findTableStart(
   const remarks =
     titles > 0
       ? [
-          `the table was taken to start on line ${first.line}, below ${excerpt(preamble[0])}. The option skipRows changes that.`,
+          `the table was taken to start on line ${first.line}, below ${excerpt(all[0].fields.join(' ').trim())}. The option skipRows changes that.`,
         ]
       : [];
   if (commented && commented.length >= width && commented.length <= first.fields.length) {

@@ -1,4 +1,6 @@
+import { hashBytes } from '../../columns/dictionary.ts';
 import { BACKSLASH, CR, decodeText, LF, QUOTE, SPACE, TAB } from '../bytes.ts';
+import { NO_DECIMAL_MARK, readPlainNumber } from '../delimited/plain-number.ts';
 import { excerpt, Unreadable } from '../faults.ts';
 import { DEEPEST_NESTING } from '../limits.ts';
 
@@ -32,7 +34,12 @@ const WORDS = new Map<string, Json>([
 export const TOO_DEEP = `it is nested more than the limit of ${DEEPEST_NESTING} levels deep. Flatten it first.`;
 
 /** Up to this length, building ASCII text by hand beats the call to a decoder. */
-const SHORT_TEXT = 16;
+const SHORT_TEXT = 24;
+
+/** Names come again in every record, and one string for them all is hashed only once. */
+const recentTexts = Array.from({ length: 4096 }, () => '');
+
+const wholeNumber = new Float64Array(1);
 
 /** Parses bytes. `JSON.parse` would need them as one string, round 64-bit ids and make `1.0` a whole number. */
 export class JsonParser {
@@ -118,11 +125,19 @@ export class JsonParser {
   }
 
   private text(start: number, end: number): string {
-    let text = '';
-    let i = start;
-    for (; end - start <= SHORT_TEXT && i < end && this.bytes[i] < 0x80; i++)
-      text += String.fromCharCode(this.bytes[i]);
-    return i === end ? text : decodeText(this.bytes, start, end);
+    const { bytes } = this;
+    if (end - start > SHORT_TEXT) return decodeText(bytes, start, end);
+    const slot = hashBytes(bytes, start, end) & (recentTexts.length - 1);
+    const recent = recentTexts[slot];
+    let same = 0;
+    while (start + same < end && recent.charCodeAt(same) === bytes[start + same]) same++;
+    if (same === recent.length && start + same === end) return recent;
+    const codes: number[] = [];
+    for (let i = start; i < end; i++) {
+      if (bytes[i] >= 0x80) return decodeText(bytes, start, end);
+      codes.push(bytes[i]);
+    }
+    return (recentTexts[slot] = String.fromCharCode(...codes));
   }
 
   private string(): string {
@@ -161,6 +176,10 @@ export class JsonParser {
       bytes[end] !== CLOSE_OBJECT
     )
       end++;
+    if (readPlainNumber(bytes, this.position, NO_DECIMAL_MARK, wholeNumber, 0) === end) {
+      this.position = end;
+      return wholeNumber[0];
+    }
     const word = this.text(this.position, end);
     const isNumber = NUMBER.test(word);
     if (!isNumber && !WORDS.has(word)) this.fail('a value');
@@ -170,6 +189,6 @@ export class JsonParser {
 }
 
 export function numberOf(text: string): number | Numeral {
-  const number = Number(text);
+  const number = text.includes('.') ? NaN : Number(text);
   return Number.isSafeInteger(number) && String(number) === text ? number : new Numeral(text);
 }
