@@ -1,3 +1,4 @@
+import './recent-built-ins.ts';
 import '../../api/index.ts';
 import { runExecutorThread } from '../../engine/executor/executor-thread.ts';
 import { readNodeFile } from '../../engine/host/node-files.ts';

@@ -1,3 +1,4 @@
+import './recent-built-ins.ts';
 import { readNodeFile } from '../../engine/host/node-files.ts';
 import { acceptNodePort, nodeThreads } from '../../engine/host/node-threads.ts';
 import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';
