@@ -2,6 +2,7 @@ import type { JobOutcome, JobRequest } from '../driver/driver.ts';
 import { KindlingError } from '../errors.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
+import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
 import type { FileRef, FileStore, Host } from '../host/host.ts';
 import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
@@ -190,7 +191,8 @@ export class ClusterManager {
     return {
       openFile: (name) => this.host.files.open(name),
       driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
-      record: (events) => {
+      record: (sent) => {
+        const events = checkedEvents(sent);
         for (const event of events) {
           if (event.type === 'job-started') this.lastIds.job = event.job;
           if (event.type === 'executor-added') this.lastIds.executor = Math.max(this.lastIds.executor, event.executor);

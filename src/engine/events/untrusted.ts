@@ -1,0 +1,62 @@
+import * as v from 'valibot';
+import type { EngineEvent } from './events.ts';
+
+// A cell can take over its kernel. The plans that it sends name jobs and stages, and in local mode it writes every event.
+
+const text = v.string();
+const number = v.pipe(v.number(), v.finite());
+const ending = v.picklist(['succeeded', 'failed', 'cancelled']);
+const site = v.optional(v.object({ cell: text, line: number }));
+const inStage = { job: number, stage: number };
+const stage = { ...inStage, name: text, site, taskCount: number };
+
+const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
+  'job-started': {
+    job: number,
+    name: text,
+    site,
+    origin: v.object({ cell: v.optional(text), run: v.optional(number) }),
+  },
+  'job-ended': { job: number, status: ending, error: v.optional(text) },
+  'stage-started': { ...stage, parents: v.array(number) },
+  'stage-skipped': stage,
+  'stage-ended': { ...inStage, status: ending },
+  'tasks-launched': { ...inStage, executor: number, tasks: v.array(v.object({ partition: number, attempt: number })) },
+  'tasks-ended': {
+    ...inStage,
+    executor: number,
+    tasks: v.array(
+      v.object({
+        partition: number,
+        status: v.picklist([...ending.options, 'lost']),
+        start: number,
+        end: number,
+        rows: number,
+        bytesWritten: number,
+      }),
+    ),
+  },
+  'iteration-ended': {
+    job: number,
+    name: text,
+    iteration: number,
+    figures: v.record(text, v.union([v.number(), v.nan()])),
+  },
+  'executor-added': { executor: number },
+  'executor-slowed': { executor: number, slowdown: number },
+  'executor-lost': { executor: number, cause: text, blocksLost: number },
+  'memory-changed': { budget: number, usedBytes: number },
+  'driver-stopped': { cause: text },
+};
+
+const SCHEMAS = new Map<unknown, v.GenericSchema>(
+  Object.entries(FIELDS_BY_TYPE).map(([type, fields]) => [type, v.object({ ...fields, type: text, time: number })]),
+);
+
+/** The events that have the right shape, with no fields but their own. */
+export function checkedEvents(sent: unknown): EngineEvent[] {
+  return (Array.isArray(sent) ? sent : []).flatMap((event: { type?: unknown } | null) => {
+    const result = v.safeParse(SCHEMAS.get(event?.type) ?? v.never(), event, { abortEarly: true });
+    return result.success ? [result.output as EngineEvent] : [];
+  });
+}
