@@ -36,6 +36,14 @@ export function effectOfBuiltIn(path: string): Effect | undefined {
   return path.startsWith('console') ? 'console' : undefined;
 }
 
+const READS_CLOCK =
+  /\b(?:(?:Date|performance|Temporal)\s*\.\s*[nN]ow\b|Date\s*\(\s*\)|new\s+Date\b\s*(?![\s(])|crypto\s*\.)/;
+
+/** Whether a function's text asks for the time, or for randomness that has no seed. A false alarm only costs a rerun. */
+export function readsClock(source: string): boolean {
+  return READS_CLOCK.test(source);
+}
+
 export function builtInAt(globals: object, path: string): unknown {
   return path.split('.').reduce((holder, key) => Reflect.get(holder, key) as object, globals);
 }

@@ -60,8 +60,8 @@ export function captureClosure(fn: AnyFunction, seed: number, { discardsResult =
   const unit = captureFunction(fn, discardsResult);
   const { effects } = unit.header;
   const capture = uniqueNumber();
-  // A kept result would stand in for the run that was meant to count or to print.
-  const mustRun = effects.includes('accumulator') || effects.includes('console');
+  // A kept result would stand in for the run that was meant to count, to print or to tell the time.
+  const mustRun = effects.some((effect) => effect !== 'random');
   return {
     $fingerprint: fingerprint([unit.payload, effects.includes('random') && seed, mustRun && capture]),
     seed,

@@ -2,7 +2,7 @@ import { payloadOf } from '../plan/payload.ts';
 import { ValueWriter } from '../values/index.ts';
 import { stepTo } from '../values/paths.ts';
 import { symbolName } from '../values/tags.ts';
-import { builtInPath, effectOfBuiltIn } from './built-ins.ts';
+import { builtInPath, effectOfBuiltIn, readsClock } from './built-ins.ts';
 import { idOfClass } from './class-ids.ts';
 import { blankOf, cellClassOf, hasCopyableInstances, itemsOf, propertiesToCopy, templateFromText } from './contents.ts';
 import { originOf, providedNames, ShippedName, type AnyFunction, type FunctionTemplate } from './origin.ts';
@@ -139,6 +139,7 @@ export class UnitBuilder {
   private addBuiltIn(value: object, path: string): number {
     const effect = effectOfBuiltIn(path);
     if (effect) this.effects.add(effect);
+    if (readsClock(path)) this.effects.add('clock');
     return this.refer(value, { kind: 'builtIn', path });
   }
 
@@ -174,6 +175,7 @@ export class UnitBuilder {
   ): number {
     if (obstacle) throw cannotSend(this.place(trail), value, `${obstacle}.`);
     if (value !== this.neighbours.calledForEffects) for (const name of memoTables) this.memoTables.add(name);
+    if (readsClock(source)) this.effects.add('clock');
     const parentClass: unknown = Object.getPrototypeOf(value);
     const parent = kind === 'class' && parentClass !== Function.prototype ? this.slot(parentClass, trail) : null;
     const classId = kind === 'function' ? undefined : idOfClass(value.prototype as object);

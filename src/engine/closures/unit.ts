@@ -13,7 +13,7 @@ export interface Unit {
 }
 
 /** What reaches beyond a function's result. Code with any of these is tied to one partition while it runs. */
-export type Effect = 'random' | 'console' | 'accumulator';
+export type Effect = 'random' | 'console' | 'accumulator' | 'clock';
 
 export interface UnitHeader {
   objects: number;

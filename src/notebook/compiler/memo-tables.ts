@@ -1,4 +1,4 @@
-import type { Variable } from 'eslint-scope';
+import type { Reference, Variable } from 'eslint-scope';
 import type { ParsedCell } from './parse.ts';
 import { childrenOf, contains, isFunction, propertyName, type Node } from './syntax-tree.ts';
 
@@ -8,15 +8,28 @@ interface Entry {
   name: string;
   /** Equal for two mentions of the same entry. */
   text: string;
+  /** What picks the entry: the table and the key. */
+  address: Node[];
 }
 
 const CHANGING_METHODS = new Set(['push', 'unshift', 'splice', 'pop', 'shift', 'add', 'set', 'delete', 'clear']);
+
+/** Ways to pack several values into one key, as in `${a},${b}`, `i * n + j` and `[a, b].join()`. */
+const PACKING_OPERATORS = new Set(['+', '*', '<<', '|']);
+const PACKING_CALLS = new Set(['join', 'stringify', 'String', 'toString']);
+
+function packsItsParts(node: Node): boolean {
+  if (node.type === 'BinaryExpression') return PACKING_OPERATORS.has(node.operator);
+  if (node.type === 'CallExpression') return PACKING_CALLS.has(lastNameOf(node.callee) ?? '');
+  if (node.type === 'MemberExpression') return PACKING_CALLS.has(propertyName(node) ?? '');
+  return ['TemplateLiteral', 'ArrayExpression', 'SpreadElement'].includes(node.type);
+}
 
 function lastNameOf(node: Node): string | undefined {
   return node.type === 'Identifier' ? node.name : propertyName(node);
 }
 
-/** Finds the tables in one function that only remember results: it stores an entry, and returns that entry. */
+/** Finds the tables in one function that only remember results: it stores what a key decides, and returns that entry. */
 class MemoFinder {
   private readonly nodes: Node[];
   private readonly variables = new Map<Node, Variable | null>();
@@ -40,13 +53,16 @@ class MemoFinder {
   private entryOf(table: Node, key: Node): Entry | undefined {
     const { tree } = this.cell;
     const name = lastNameOf(table);
-    return name === undefined ? undefined : { name, text: `${tree.textOf(table)}[${tree.textOf(key)}]` };
+    if (name === undefined) return undefined;
+    return { name, text: `${tree.textOf(table)}[${tree.textOf(key)}]`, address: [table, key] };
   }
 
   private entryAt(node: Node, method: 'get' | 'set'): Entry | undefined {
     if (node.type === 'MemberExpression') {
       const name = propertyName(node);
-      return name ? { name, text: this.cell.tree.textOf(node) } : this.entryOf(node.object, node.property);
+      return name
+        ? { name, text: this.cell.tree.textOf(node), address: [node.object] }
+        : this.entryOf(node.object, node.property);
     }
     if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return undefined;
     const [key] = node.arguments;
@@ -67,14 +83,48 @@ class MemoFinder {
     const uses = this.nodes.filter((node) => this.standsFor(entry, node));
     return (
       !this.buildsOn(entry, stored) &&
+      this.followsFromKey(entry, stored) &&
       !uses.some((use) => this.isChanged(use)) &&
       uses.some((use) => this.isReturned(use))
     );
   }
 
-  private valuesGivenTo(node: Node): Node[] {
+  private writesTo(node: Node): Reference[] {
     const references = this.variables.get(node)?.references ?? [];
-    return references.flatMap(({ writeExpr }) => (writeExpr && contains(this.root, writeExpr) ? writeExpr : []));
+    return references.filter(({ writeExpr }) => writeExpr && contains(this.root, writeExpr));
+  }
+
+  private valuesGivenTo(node: Node): Node[] {
+    return this.writesTo(node).map(({ writeExpr }) => writeExpr as Node);
+  }
+
+  /**
+   * Whether the value uses the function's arguments only as the key does. If not, as in `first[key] ??= value`, the
+   * entry depends on which record came first, and each partition would have its own answer.
+   */
+  private followsFromKey({ address }: Entry, stored: Node): boolean {
+    const { tree } = this.cell;
+    const known = new Set(address);
+    for (const node of known) {
+      const wholeValues = this.writesTo(node).flatMap(({ writeExpr, partial }) => (partial ? [] : (writeExpr as Node)));
+      const parts = address[0] === node || packsItsParts(node) ? childrenOf(node) : wholeValues;
+      for (const part of parts) known.add(part);
+    }
+    const knownTexts = new Set([...known].map((node) => tree.textOf(node)));
+    const used = new Set([stored]);
+    for (const node of used) {
+      if (knownTexts.has(tree.textOf(node))) continue;
+      if (this.isArgument(node, stored)) return false;
+      for (const part of [...childrenOf(node), ...this.valuesGivenTo(node)]) used.add(part);
+    }
+    return true;
+  }
+
+  /** Whether the node names a parameter of a function that runs anew for each `stored` value. */
+  private isArgument(node: Node, stored: Node): boolean {
+    const [definition] = this.variables.get(node)?.defs ?? [];
+    const owner = definition?.type === 'Parameter' && (definition.node as Node);
+    return owner && contains(this.root, owner) && contains(owner, stored);
   }
 
   /** Whether the node is the entry, or a variable that was given it. */

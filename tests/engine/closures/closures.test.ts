@@ -6,7 +6,7 @@ import { toErrorData } from '../../../src/engine/errors.ts';
 import { cellRunner } from '../../support/cells.ts';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, sc, session, printed, notices } = useSpark();
+const { spark, sc, F, Graph, session, printed, notices } = useSpark();
 const NUMBERS = [1, 2, 3, 4, 5, 6, 7, 8];
 
 async function notebook(setup: string) {
@@ -157,6 +157,11 @@ describe('changing captured data', () => {
     ['const s = new Set([1, 2])', 'x => s.delete(2)', 's'],
     ['const ids = new Map()', 'x => { if (!ids.has(x)) ids.set(x, ids.size); return ids.get(x) }', 'ids'],
     ['const ids = {}', 'x => ids[x] ??= Object.keys(ids).length', 'ids[1]'],
+    ['const first = {}', 'x => first[x % 2] ??= x', 'first[0]'],
+    ['const m = new Map(), f = ([k, v]) => { if (!m.has(k)) m.set(k, v); return m.get(k) }', 'x => f([0, x])', 'm'],
+    ['const m = {}, f = row => { const { k, v } = row; return m[k] ??= v }', 'x => f({ k: 1, v: x })', 'm[1]'],
+    ['const m = {}, f = row => m[row.k] ??= row', 'x => f({ k: 1, v: x })', 'm[1]'],
+    ['const state = {}', 'x => x - (state.first ??= x)', 'state.first'],
     ['class A { #n = 0; next() { return ++this.#n } }; const a = new A()', 'x => a.next()', 'a.#n'],
     ['const histogram = new Int32Array(9)', 'x => histogram[x]++', 'histogram'],
     ['const d = new Date(0)', 'x => d.setTime(x)', 'd'],
@@ -172,6 +177,9 @@ describe('changing captured data', () => {
     'const memo = {}, f = n => memo[n] ??= n < 2 ? n : f(n - 1) + f(n - 2)',
     'const memo = Array(9).fill(-1); function f(n) { if (memo[n] < 0) memo[n] = n < 2 ? n : f(n - 1) + f(n - 2); return memo[n] }',
     'const memoize = g => { const c = new Map(); return n => { let v = c.get(n); if (v === undefined) { v = g(n); c.set(n, v) } return v } }; const f = memoize(n => n < 2 ? n : f(n - 1) + f(n - 2))',
+    'const m = {}, g = (n, a, b) => { const key = `${n},${a},${b}`; return m[key] ??= n ? g(n - 1, b, a + b) : a }, f = n => g(n, 0, 1)',
+    'const c = new Map(), f = (...all) => { const k = JSON.stringify(all); if (!c.has(k)) c.set(k, g(...all)); return c.get(k) }, g = n => n < 2 ? n : f(n - 1) + f(n - 2)',
+    'const m = {}, g = (n, known) => known[n] ??= n < 2 ? n : [1, 2].map(d => g(n - d, known)).reduce((a, b) => a + b), known = m, f = n => g(n, known)',
     'class Fib { #known = [0, 1]; at(n) { return this.#known[n] ??= this.at(n - 1) + this.at(n - 2) } }; const fib = new Fib(), f = n => fib.at(n)',
     'const o = { get all() { return this.cached ??= [0, 1, 1, 2, 3, 5, 8, 13, 21] } }, f = n => o.all[n]',
   ])('works for a memo table: %s', async (setup) => {
@@ -181,7 +189,7 @@ describe('changing captured data', () => {
 
   test('is an error in foreach even if it looks like a memo table', async () => {
     const run = await notebook('const first = {}');
-    await expect(run('await rdd.foreach(x => first[x % 2] ??= x)')).rejects.toThrow(/changed "first\[0\]"/);
+    await expect(run('await rdd.foreach(x => first[x] ??= x)')).rejects.toThrow(/changed "first\[1\]"/);
   });
 
   test('each task starts from the captured state, whatever its executor ran before', async () => {
@@ -193,6 +201,44 @@ describe('changing captured data', () => {
       expected,
     );
   });
+});
+
+describe('running the same code again', () => {
+  async function skipsItsShuffle(fn: string) {
+    const run = await notebook('');
+    await run(`for (let i = 0; i < 2; i++) await rdd.map(${fn}).repartition(2).count()`);
+    return (await spark.jobs()).at(-1).stages[0].status === 'skipped';
+  }
+
+  test.each(['x => Date.now()', 'x => +new Date', 'x => new Date().getDay()', 'x => crypto.randomUUID()'])(
+    'reuses nothing that %s made',
+    async (fn) => expect(await skipsItsShuffle(fn)).toBe(false),
+  );
+
+  test('reuses what a function made of given dates', async () => {
+    expect(await skipsItsShuffle('x => new Date(x)')).toBe(true);
+  });
+});
+
+test('functions of DataFrames and graphs take helpers, classes and shared variables too', async () => {
+  const run = cellRunner({ spark, sc, F, Graph });
+  await run(`class Box { constructor(n) { this.n = n } twice() { return 2 * this.n } }
+    const extra = sc.broadcast(new Map([[1, 10]])), calls = sc.accumulator(0)
+    const cost = n => new Box(n).twice() + (extra.value.get(n) ?? 0)`);
+  const costs = "spark.range(3).select(F.udf(n => (calls.add(1), cost(n)))('id').as('cost'))";
+  expect(await run(`[(await ${costs}.collect()).map(row => row.cost), calls.value]`)).toEqual([[0, 12, 4], 3]);
+  expect(await run('await spark.range(3).filter(row => cost(row.id) > 5).collect()')).toEqual([{ id: 1 }]);
+  const distances = await run(`calls.reset()
+    const reached = await Graph.fromEdges(spark.createDataFrame([{ src: 1, dst: 2 }, { src: 2, dst: 3 }]))
+      .mapVertices(v => ({ far: v.id === 1 ? 0 : Infinity }))
+      .pregel({
+        initialMessage: Infinity,
+        vertexProgram: (v, far) => ({ far: Math.min(v.far, far) }),
+        sendMessage: e => { const far = e.src.far + cost(e.src.id); if (far < e.dst.far) { calls.add(1); e.sendToDst(far) } },
+        mergeMessages: Math.min,
+      }).vertices.collect();
+    [reached.map(v => v.far), calls.value]`);
+  expect(distances).toEqual([[0, 12, 16], 2]);
 });
 
 describe('instances of classes', () => {
