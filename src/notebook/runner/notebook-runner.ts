@@ -255,8 +255,8 @@ export class NotebookRunner {
     clearTimeout(this.outputTimer);
     this.outputTimer = undefined;
     const current = this.dependencies.currentCells();
-    for (const { id } of this.cells)
-      this.states.refresh(id, { isQueued: this.queue.has(id), isCurrent: current.has(id) });
+    const { waiting } = this.queue;
+    for (const { id } of this.cells) this.states.refresh(id, { isQueued: waiting.has(id), isCurrent: current.has(id) });
     for (const listener of this.listeners) listener();
   }
 }

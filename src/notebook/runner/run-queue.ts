@@ -20,14 +20,15 @@ export class RunQueue {
     return this.nextBatch?.waiting[0];
   }
 
-  has(id: string): boolean {
-    return this.batches.some(({ waiting }) => waiting.includes(id));
+  get waiting(): Set<string> {
+    return new Set(this.batches.flatMap(({ waiting }) => waiting));
   }
 
   /** Resolves when each of the cells has run or been dropped. One that waits already is not queued twice. */
   async add(ids: string[], options: RunOptions): Promise<void> {
+    const { waiting } = this;
     await new Promise<void>((resolve) => {
-      this.batches.push({ ...options, waiting: ids.filter((id) => !this.has(id)), outcomes: new Map(), resolve });
+      this.batches.push({ ...options, waiting: ids.filter((id) => !waiting.has(id)), outcomes: new Map(), resolve });
       this.resolveEnded();
     });
   }
