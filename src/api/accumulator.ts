@@ -16,15 +16,29 @@ export interface AccumulatorOptions<Total, Item = Total> {
 }
 
 /** One partition's total, as a stream of one value. */
-type Contribution = Pick<AccumulatorUpdate, 'additions'> & { total: Uint8Array | undefined };
+type Contribution = Pick<AccumulatorUpdate, 'additions'> & { total: Uint8Array };
 
-const contributionsById = new Map<number, WeakRef<Map<string, Contribution>>>();
-const forgotten = new FinalizationRegistry<number>((id) => contributionsById.delete(id));
+interface Ledger {
+  /** Since the last reset, by source. */
+  contributions: Map<string, Contribution>;
+  /** The parts of kept results that have ever been counted. */
+  keptParts: Set<string>;
+}
 
-function receiveUpdate({ accumulator, source, additions, value }: AccumulatorUpdate): void {
-  const contributions = contributionsById.get(accumulator)?.deref();
-  if (additions <= (contributions?.get(source)?.additions ?? 0)) return;
-  contributions?.set(source, { additions, total: value as Uint8Array });
+const ledgersById = new Map<number, WeakRef<Ledger>>();
+const forgotten = new FinalizationRegistry<number>((id) => ledgersById.delete(id));
+
+function receiveUpdate({ accumulator, source, additions, value, keptAs }: AccumulatorUpdate): void {
+  const ledger = ledgersById.get(accumulator)?.deref();
+  if (!ledger) return;
+  if (keptAs !== undefined) {
+    // Rebuilding a kept result never counts, or the total after a reset would depend on faults and eviction.
+    const part = `${keptAs} ${source} ${additions}`;
+    if (ledger.keptParts.has(part)) return;
+    ledger.keptParts.add(part);
+  }
+  if (additions <= (ledger.contributions.get(source)?.additions ?? 0)) return;
+  ledger.contributions.set(source, { additions, total: value as Uint8Array });
 }
 
 /** It runs in tasks too, so it uses nothing around it. */
@@ -38,7 +52,7 @@ function addNumbers(total: number, item: number): number {
  * often it is computed, and partitions are merged in order, so the value is the same on every run.
  */
 export class Accumulator<Total = number, Item = Total> {
-  readonly #contributions = new Map<string, Contribution>();
+  readonly #ledger: Ledger = { contributions: new Map(), keptParts: new Set() };
   readonly #zero: Uint8Array;
   readonly #add: AccumulatorOptions<Total, Item>['add'];
   readonly #merge: AccumulatorOptions<Total>['merge'];
@@ -59,7 +73,7 @@ export class Accumulator<Total = number, Item = Total> {
 
     const id = uniqueNumber();
     sharedVariables.set(this, { kind: 'accumulator', id, zero: this.#zero, add });
-    contributionsById.set(id, new WeakRef(this.#contributions));
+    ledgersById.set(id, new WeakRef(this.#ledger));
     forgotten.register(this, id);
     session.onAccumulatorUpdate = receiveUpdate;
   }
@@ -67,9 +81,9 @@ export class Accumulator<Total = number, Item = Total> {
   /** The total of all finished actions. Only the notebook can read it, not a task. */
   get value(): Total {
     const sourceOrder = new Intl.Collator('en', { numeric: true });
-    const inOrder = [...this.#contributions].sort(([a], [b]) => sourceOrder.compare(a, b));
+    const inOrder = [...this.#ledger.contributions].sort(([a], [b]) => sourceOrder.compare(a, b));
     let value = decodeValue(encodeValue(this.#own)) as Total;
-    for (const [, { total }] of inOrder) if (total) value = this.#merged(value, total);
+    for (const [, { total }] of inOrder) value = this.#merged(value, total);
     return value;
   }
 
@@ -78,10 +92,10 @@ export class Accumulator<Total = number, Item = Total> {
     this.#own = addTo(this.#own, item, this.#add);
   }
 
-  /** Goes back to zero. A partition that has been counted is not counted again. */
+  /** Goes back to zero. The next action counts again, except in stages that a cache or a shuffle lets it skip. */
   reset(): void {
     this.#own = decodeValue(this.#zero) as Total;
-    for (const contribution of this.#contributions.values()) contribution.total = undefined;
+    this.#ledger.contributions.clear();
   }
 
   [inspect.custom](): string {

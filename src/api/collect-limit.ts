@@ -2,7 +2,7 @@ import { KindlingError } from '../engine/errors.ts';
 import { formatBytes } from '../engine/memory/format-bytes.ts';
 
 /** All of a tab's threads share a JavaScript heap of about 4 GiB, and a thread that exhausts it kills the tab. */
-const MOST_COLLECTED_BYTES = 2 ** 30;
+export const MOST_COLLECTED_BYTES = 2 ** 30;
 
 /** Refuses a result before it is turned into JavaScript values, if those would take too much of the kernel's heap. */
 export function checkCollectSize(rows: number, estimatedBytes: number): void {

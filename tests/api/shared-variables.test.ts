@@ -1,9 +1,13 @@
+import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { rddPlan } from '../../src/api/rdd/actions.ts';
+import { flattenPlan } from '../../src/engine/plan/plan.ts';
+import { countPartitions } from '../../src/engine/rdd/actions.ts';
 import { cellRunner } from '../support/cells.ts';
 import { useSpark } from '../support/spark.ts';
 
-const { spark, sc } = useSpark();
+const { spark, sc, manager } = useSpark();
 
 async function notebook(setup: string) {
   const run = cellRunner({ spark, sc });
@@ -87,6 +91,26 @@ describe('an accumulator', () => {
     const run = await notebook('const n = sc.accumulator(), count = () => rdd.foreach(() => n.add(1))');
     expect(await run('await count(); await count(); n.value')).toBe(24);
     expect(await run('n.reset(); await count(); n.value')).toBe(12);
+  });
+
+  test('counts the same RDD again after a reset, but not a cached one, even if that had to be rebuilt', async () => {
+    const run = await notebook('const n = sc.accumulator(), counted = rdd.map(x => (n.add(1), x))');
+    expect(await run('await counted.count(); n.reset(); await counted.count(); n.value')).toBe(12);
+    expect(await run('n.reset(); await counted.cache().count(); n.value')).toBe(12);
+    expect(await run('n.reset(); await counted.count(); n.value')).toBe(0);
+    await spark.cluster.dropKeptResults({ cached: true });
+    expect(await run('await counted.count(); n.value')).toBe(0);
+    expect(await run('await counted.unpersist().count(); n.value')).toBe(12);
+  });
+
+  test('loses nothing to the jobs that the page runs meanwhile', async () => {
+    const run = await notebook('const n = sc.accumulator()');
+    let total: unknown;
+    const counting = run(`await rdd.foreach(() => { n.add(1); for (const end = Date.now() + 20; Date.now() < end;); })
+      n.value`).then((value) => (total = value));
+    const plan = flattenPlan(countPartitions([rddPlan(sc.range(1))], { method: 'getNumPartitions' }));
+    while (total === undefined) await setTimeout(5, manager.run({ plan, origin: {} }));
+    expect(await counting).toBe(12);
   });
 
   const ALL = Array.from({ length: 12 }, (_, i) => i);

@@ -3,6 +3,7 @@ import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import * as actions from '../../engine/rdd/actions.ts';
+import { HeapGauge } from '../../engine/rdd/heap-gauge.ts';
 import { hashKey } from '../../engine/rdd/keys.ts';
 import type { LoweredRdd, RddPlan } from '../../engine/rdd/lowered.ts';
 import { applyFunction, reshape } from '../../engine/rdd/narrow.ts';
@@ -13,9 +14,9 @@ import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/statisti
 import type { FunctionStepKind } from '../../engine/rdd/steps.ts';
 import { byKey } from '../../engine/rdd/wide.ts';
 import { decodeValue, encodeValue, ValueReader } from '../../engine/values/index.ts';
-import { checkCollectSize } from '../collect-limit.ts';
+import { checkCollectSize, MOST_COLLECTED_BYTES } from '../collect-limit.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
-import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
+import { capture, checkParameters, sampleArguments, type SampleArguments } from './arguments.ts';
 
 /** The key of an RDD's pairs. */
 export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : T extends readonly (infer E)[] ? E : never;
@@ -42,15 +43,22 @@ function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = 
   const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
   checkCollectSize(records, decodedSize(bytes, records));
   const values: T[] = [];
+  const held = new HeapGauge();
   for (const { count, stream } of partitions) {
     const reader = new ValueReader(heap.view(stream), undefined);
-    for (let i = 0; i < count && values.length < limit; i++) values.push(reader.read() as T);
+    for (let i = 0; i < count && values.length < limit; i++) {
+      values.push(reader.read() as T);
+      // Some values, such as small Sets, take far more room than their bytes suggest.
+      if (held.add(values.at(-1)) > MOST_COLLECTED_BYTES)
+        checkCollectSize(records, (held.bytes * records) / values.length);
+    }
   }
   return values;
 }
 
-function emptyError(method: string): KindlingError {
-  return new KindlingError(`${method} needs at least one record, but the RDD is empty. Check with isEmpty() first.`);
+function nonEmpty<T>(method: string, records: T[]): T[] {
+  if (records.length > 0) return records;
+  throw new KindlingError(`${method} needs at least one record, but the RDD is empty. Check with isEmpty() first.`);
 }
 
 export function rddPlan(rdd: PlanHandle<LoweredRdd>): RddPlan {
@@ -64,6 +72,7 @@ export function applying(
   fn: unknown,
   { method = how as string, keepsKeys = false } = {},
 ): RddPlan {
+  if (how !== 'mapPartitionsWithIndex') checkParameters(method, fn);
   return applyFunction([rddPlan(rdd)], { method, how, keepsKeys, closure: capture(sessionOf(rdd), method, fn) });
 }
 
@@ -81,14 +90,16 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
   }
 
   /** The pairs as a Map. Of two with one key, the later stays. */
-  async collectAsMap(): Promise<Map<KeyOf<T>, ValueOf<T>>> {
-    const pairs = await this.#gather<T>(actions.collect([rddPlan(this)], { method: 'collectAsMap' }));
+  collectAsMap(): Promise<Map<KeyOf<T>, ValueOf<T>>> {
     const isPair = {
       expected: 'a [key, value] pair',
       accepts: (pair: unknown) => Array.isArray(pair) && pair.length === 2,
     };
-    for (const pair of pairs) checkArgument('Each record given to collectAsMap', pair, isPair);
-    return new Map(pairs as [KeyOf<T>, ValueOf<T>][]);
+    const action = actions.collect([rddPlan(this)], { method: 'collectAsMap' });
+    return this.#gatherThen(action, (pairs: [KeyOf<T>, ValueOf<T>][]) => {
+      for (const pair of pairs) checkArgument('Each record given to collectAsMap', pair, isPair);
+      return new Map(pairs);
+    });
   }
 
   count(): Promise<number> {
@@ -111,10 +122,9 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#gather(actions.take([rddPlan(this)], { method: 'take', wanted: count }), count);
   }
 
-  async first(): Promise<T> {
-    const records = await this.take(1);
-    if (records.length === 0) throw emptyError('first');
-    return records[0];
+  first(): Promise<T> {
+    const action = actions.take([rddPlan(this)], { method: 'first', wanted: 1 });
+    return this.#gatherThen(action, (records: T[]) => nonEmpty('first', records)[0], 1);
   }
 
   async isEmpty(): Promise<boolean> {
@@ -123,12 +133,12 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   /** The `count` largest records, or those with the largest `key`, largest first. */
   top(count: number, key?: (record: T) => unknown): Promise<T[]> {
-    return this.#best('top', count, key, false);
+    return this.#best('top', count, key, false, (records) => records);
   }
 
   /** The `count` smallest records, or those with the smallest `key`, smallest first. */
   takeOrdered(count: number, key?: (record: T) => unknown): Promise<T[]> {
-    return this.#best('takeOrdered', count, key, true);
+    return this.#best('takeOrdered', count, key, true, (records) => records);
   }
 
   /** The smallest record, or the first with the smallest `key`. */
@@ -171,9 +181,9 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   /** Combines all the records with an associative function. */
   async reduce(combine: (a: T, b: T) => T): Promise<T> {
-    const partials = await this.#foldPartitions<T>('reduce', undefined, combine);
-    if (partials.length === 0) throw emptyError('reduce');
-    return partials.reduce((a, b) => combine(a, b));
+    return this.#gatherThen(this.#folding('reduce', undefined, combine), (partials: T[]) =>
+      nonEmpty('reduce', partials).reduce((a, b) => combine(a, b)),
+    );
   }
 
   /** As `reduce`, from a copy of `zero` in each partition and once more to merge them, as in Spark. */
@@ -240,7 +250,12 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
   }
 
   #gather<U>(action: Plan, limit?: number): Promise<U[]> {
-    return sessionOf(this).run(action, (partitions, heap) => decodeAll<U>(partitions as StoredRecords[], heap, limit));
+    return this.#gatherThen(action, (records: U[]) => records, limit);
+  }
+
+  /** What `finish` throws names the action's line, even if nothing awaits the action there. */
+  #gatherThen<U, Result>(action: Plan, finish: (records: U[]) => Result, limit?: number): Promise<Result> {
+    return sessionOf(this).run(action, (stored, heap) => finish(decodeAll<U>(stored as StoredRecords[], heap, limit)));
   }
 
   async #count(plan: RddPlan, method: string): Promise<number> {
@@ -252,34 +267,37 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return new Map(await this.#gather<[K, number]>(actions.collect([countingDistinct(plan, method)], { method })));
   }
 
-  async #best(method: string, wanted: number, key: unknown, ascending: boolean): Promise<T[]> {
+  async #best<Result>(
+    method: string,
+    wanted: number,
+    key: unknown,
+    ascending: boolean,
+    finish: (records: T[]) => Result,
+  ): Promise<Result> {
     checkArgument(`The count given to ${method}`, wanted, COUNT);
     const keyed =
       key === undefined
         ? reshape([rddPlan(this)], { method, step: { kind: 'asKey' } })
         : applying(this, 'keyBy', key, { method });
-    const pairs = await this.#gather<[T, T]>(actions.best([keyed], { method, wanted, ascending }));
     const compare = keyOrder(ascending);
-    const sorted = pairs.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
-    return sorted.map((pair) => pair[key === undefined ? 0 : 1]);
+    return this.#gatherThen(actions.best([keyed], { method, wanted, ascending }), (pairs: [T, T][]) => {
+      const sorted = pairs.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
+      return finish(sorted.map((pair) => pair[key === undefined ? 0 : 1]));
+    });
   }
 
-  async #extreme(method: string, key: unknown, ascending: boolean): Promise<T> {
-    const records = await this.#best(method, 1, key, ascending);
-    if (records.length === 0) throw emptyError(method);
-    return records[0];
+  #extreme(method: string, key: unknown, ascending: boolean): Promise<T> {
+    return this.#best(method, 1, key, ascending, (records) => nonEmpty(method, records)[0]);
   }
 
-  #foldPartitions<U>(method: string, zero: Uint8Array | undefined, add: unknown): Promise<U[]> {
-    return this.#gather(
-      actions.fold([rddPlan(this)], { method, zero, closure: capture(sessionOf(this), method, add) }),
-    );
+  #folding(method: string, zero: Uint8Array | undefined, add: unknown): Plan {
+    return actions.fold([rddPlan(this)], { method, zero, closure: capture(sessionOf(this), method, add) });
   }
 
   async #aggregate<U>(method: string, zero: U, add: unknown, merge: (a: U, b: U) => U): Promise<U> {
     checkArgument(`The merging function given to ${method}`, merge, is.function);
     const encoded = encodeValue(zero);
-    const partials = await this.#foldPartitions<U>(method, encoded, add);
+    const partials = await this.#gather<U>(this.#folding(method, encoded, add));
     return partials.reduce((a, b) => merge(a, b), decodeValue(encoded) as U);
   }
 

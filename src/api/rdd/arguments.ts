@@ -1,3 +1,4 @@
+import { builtInPath } from '../../engine/closures/built-ins.ts';
 import { captureClosure, type Closure } from '../../engine/closures/index.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
@@ -31,6 +32,24 @@ export function capture(session: Session, method: string, fn: unknown): Closure 
     throw new KindlingError(`${method} cannot take an async function: a task does not wait. Remove "async".`);
   }
   return captureClosure(fn as () => unknown, session.nextSeed(), { discardsResult: method.startsWith('foreach') });
+}
+
+const ORDERING_METHODS = ['sortBy', 'top', 'takeOrdered', 'min', 'max'];
+
+/** Catches the habits of arrays, a comparator and `(record, index)`, whose second value would be undefined. */
+export function checkParameters(method: string, fn: unknown): void {
+  if (typeof fn !== 'function' || fn.length < 2 || builtInPath(fn)) return;
+  if (ORDERING_METHODS.includes(method)) {
+    throw new KindlingError(
+      `${method} takes a function that gives one record's key, such as person => person.age, not one that compares two.`,
+    );
+  }
+  // A helper with a name may have optional parameters, for its other callers.
+  if (fn.name !== '') return;
+  throw new KindlingError(
+    `${method} gives its function one value, but this one takes ${fn.length}. To take a pair apart, write ` +
+      '([key, value]) => ...; for positions, call zipWithIndex() first.',
+  );
 }
 
 /** Takes our options, or Spark's `ascending, numPartitions`. */

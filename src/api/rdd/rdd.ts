@@ -225,10 +225,24 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(cogrouped([rddPlan(this)], 'groupByKey', numPartitions));
   }
 
-  /** Puts each pair in the partition that its key hashes to, so that later steps by key need no shuffle. */
-  partitionBy(numPartitions: number): RDD<T> {
-    const partitions = checkPartitions('partitionBy', numPartitions ?? null);
-    return this.#derive(wide.byKey([rddPlan(this)], { method: 'partitionBy', partitions, grouped: false }));
+  /**
+   * Puts each pair in the partition that its key hashes to, so that later steps by key need no shuffle. With `place`,
+   * what it makes of the key is hashed instead: a whole number is the partition, modulo their number.
+   */
+  partitionBy(numPartitions: number, place?: (key: KeyOf<T>) => unknown): RDD<T> {
+    return this.#derive(this.#partition('partitionBy', numPartitions, place));
+  }
+
+  /** As `partitionBy`, with each partition in order of its keys. With `place`, this is a secondary sort. */
+  repartitionAndSortWithinPartitions(
+    numPartitions: number,
+    place?: (key: KeyOf<T>) => unknown,
+    options: { ascending?: boolean } | boolean = {},
+  ): RDD<T> {
+    const method = 'repartitionAndSortWithinPartitions';
+    const given = typeof options === 'boolean' ? { ascending: options } : options;
+    const { ascending = true } = checkOptions(method, given, { ascending: is.boolean });
+    return this.#derive(reshaped(this.#partition(method, numPartitions, place), method, { kind: 'sort', ascending }));
   }
 
   /** Each key of any of the RDDs, with an array of its values from each. */
@@ -294,6 +308,12 @@ export class RDD<T> extends RddActions<T> {
 
   #pairUp<U>(kind: 'cartesian' | 'zip', other: RDD<U>): RDD<[T, U]> {
     return this.#derive(narrow.pairUp([rddPlan(this), planOfOther(kind, other)], { method: kind, kind }));
+  }
+
+  #partition(method: string, numPartitions: number, place: unknown): RddPlan {
+    const options = { method, partitions: checkPartitions(method, numPartitions ?? null), grouped: false };
+    if (place === undefined) return wide.byKey([rddPlan(this)], options);
+    return reshaped(wide.byKey([applying(this, 'placeBy', place, { method })], options), method, { kind: 'values' });
   }
 
   #sort(pairs: RddPlan, method: string, { ascending = true, numPartitions }: SortOptions): RddPlan {

@@ -131,7 +131,7 @@ export class ClusterManager {
 
   /** Runs a job for the page itself. Its result must be plain data, with no slices. */
   async run(request: JobRequest): Promise<JobOutcome> {
-    return (await this.deployment()).run(request);
+    return (await this.deployment()).run({ ...request, isForPage: true });
   }
 
   /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */

@@ -1,12 +1,15 @@
 import type { Heap } from '../memory/heap.ts';
 import { MemoryBook } from '../memory/memory-book.ts';
 import { byteLength, slicesIn } from '../memory/slice.ts';
-import type { Block, Retention } from './dataset.ts';
+import { outlastsJobs, type Block, type Retention } from './dataset.ts';
+import { Rounds } from './rounds.ts';
 
 export interface StoredBlock {
   readonly key: string;
   readonly datasetKey: string;
   readonly datasetName: string;
+  /** Names the line of the notebook that made it. */
+  readonly line: string;
   readonly value: unknown;
   readonly bytes: number;
   readonly allocations: readonly number[];
@@ -37,6 +40,7 @@ export class BlockStore {
   readonly memory: MemoryBook;
   private readonly blocks = new Map<string, StoredBlock>();
   private readonly cachedByPlan = new Map<number, string[]>();
+  private readonly rounds = new Rounds();
   private cachedDatasets = new Set<string>();
 
   constructor(heap: Heap, budget: number) {
@@ -52,6 +56,7 @@ export class BlockStore {
       key,
       datasetKey: dataset.$fingerprint,
       datasetName: dataset.name,
+      line: `${dataset.plan.site?.cell}:${dataset.plan.site?.line}`,
       value,
       bytes: slices.reduce((total, slice) => total + byteLength(slice), 0),
       allocations,
@@ -74,7 +79,7 @@ export class BlockStore {
     this.blocks.set(key, stored);
     stored.readers++;
     stored.planId = dataset.plan.id;
-    if (dataset.retention === 'kept') stored.retention = 'kept';
+    if (outlastsJobs(dataset.retention) && stored.retention !== 'kept') stored.retention = dataset.retention;
     return stored;
   }
 
@@ -84,9 +89,14 @@ export class BlockStore {
     else if (stored.readers === 0) this.releaseMemory(stored);
   }
 
-  stopUsing(stored: StoredBlock): void {
-    stored.users--;
-    if (this.exists(stored)) this.dropIfUnwanted(stored);
+  /** Takes all the blocks that a job or procedure has used. */
+  stopUsing(used: StoredBlock[]): void {
+    for (const stored of used) stored.users--;
+    const remaining = used.filter((stored) => this.exists(stored));
+    const isIdle = ({ retention, users }: StoredBlock): boolean => retention === 'recent' && users === 0;
+    const tooOld = this.rounds.add(remaining.filter(isIdle));
+    for (const stored of tooOld) if (isIdle(stored)) stored.retention = 'job';
+    for (const stored of new Set([...remaining, ...tooOld])) this.dropIfUnwanted(stored);
   }
 
   exists(stored: StoredBlock): boolean {
@@ -163,7 +173,7 @@ export class BlockStore {
   }
 
   private dropIfUnwanted(stored: StoredBlock): void {
-    const isWanted = stored.retention === 'kept' || (stored.retention === 'job' && stored.users > 0);
+    const isWanted = outlastsJobs(stored.retention) || (stored.retention === 'job' && stored.users > 0);
     if (stored.readers === 0 && !isWanted && !this.isCached(stored)) this.drop(stored);
   }
 
@@ -176,6 +186,7 @@ export class BlockStore {
   /** The block is gone at once for new readers; its memory goes with the last of the present ones. */
   private drop(stored: StoredBlock): void {
     this.blocks.delete(stored.key);
+    this.rounds.forget(stored);
     if (stored.readers === 0) this.releaseMemory(stored);
   }
 

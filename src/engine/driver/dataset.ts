@@ -6,10 +6,15 @@ import { findAll } from '../plan/walk.ts';
 import type { Procedure } from './job.ts';
 
 /**
- * How long a block stays when nobody is reading it: `kept` until memory runs short; `job` until the job or procedure
- * that used it ends; `once` no longer than its first reader.
+ * How long a block stays when nobody is reading it: `kept` until memory runs short; `recent` likewise, unless its line of
+ * the notebook has made many newer ones; `job` until the job or procedure that used it ends; `once` no longer than its
+ * first reader.
  */
-export type Retention = 'kept' | 'job' | 'once';
+export type Retention = 'kept' | 'recent' | 'job' | 'once';
+
+export function outlastsJobs(retention: Retention): boolean {
+  return retention === 'kept' || retention === 'recent';
+}
 
 type Leaf = string | number | bigint | boolean | null | undefined | Slice | Fingerprinted | ArrayBufferView | Date;
 

@@ -36,6 +36,8 @@ export interface DriverEnvironment {
 export interface JobRequest {
   plan: FlatPlan;
   origin: JobOrigin;
+  /** The page's own jobs must not carry off accumulator updates, which only a kernel can count. */
+  isForPage?: boolean;
 }
 
 type JobEnding = { value: unknown; holdsMemory: boolean } | { error: ErrorData };
@@ -100,7 +102,7 @@ export class Driver {
       job: job.id,
       notices: [...job.notices],
       printed: job.printout.printed,
-      accumulatorUpdates: accumulatorUpdates.splice(0),
+      accumulatorUpdates: request.isForPage ? [] : accumulatorUpdates.splice(0),
     };
   }
 

@@ -4,7 +4,8 @@ import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
 import type { MemoryBook } from '../memory/memory-book.ts';
 import { refusalMessage } from '../memory/refusal.ts';
 import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
-import { blocksIn, recipeOf, type Dataset, type ProcedureRecipe, type Resolved, type StageSpec } from './dataset.ts';
+import { blocksIn, outlastsJobs, recipeOf } from './dataset.ts';
+import type { Dataset, ProcedureRecipe, Resolved, StageSpec } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { IterationStateLost, type Procedure } from './job.ts';
 import { NodePlanner } from './planner.ts';
@@ -66,6 +67,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
       name: spec.name,
       site: this.plan.site,
       recipe,
+      keptAs: outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined,
       partitions: [...recipe.own.keys()],
       repeatable: spec.repeatable ?? true,
       commit: (partition, value, executor) => {

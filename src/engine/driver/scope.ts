@@ -1,6 +1,6 @@
 import { withSite } from '../errors.ts';
 import type { StoredBlock } from './block-store.ts';
-import type { Block, Dataset } from './dataset.ts';
+import { outlastsJobs, type Block, type Dataset } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { runProcedure } from './procedure.ts';
 import { Reading } from './reading.ts';
@@ -39,7 +39,7 @@ export class Scope {
   /** Resolves when no task of this scope is running any more, and lets go of its temporary blocks. */
   async close(): Promise<void> {
     while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
-    for (const stored of this.used) this.job.driver.store.stopUsing(stored);
+    this.job.driver.store.stopUsing([...this.used]);
     this.used.clear();
   }
 
@@ -100,6 +100,7 @@ export class Scope {
         site: plan.site,
         recipe,
         datasetKey,
+        keptAs: outlastsJobs(dataset.retention) ? datasetKey : undefined,
         partitions: blocks.map((block) => block.partition),
         repeatable: true,
         commit: (partition, value, executor) => reading.add(dataset.blocks[partition], value, executor),

@@ -17,6 +17,8 @@ export interface StageRun {
   recipe: StageRecipe;
   /** The dataset that it makes, if any. */
   datasetKey?: string;
+  /** The kept result that it works for, if any. */
+  keptAs: string | undefined;
   partitions: readonly number[];
   repeatable: boolean;
   /** Must retain whatever memory of `value` it wants to keep. */
@@ -93,7 +95,9 @@ class Stage {
 
   private commit(partition: number, output: TaskOutput, executor: number): void {
     this.run.commit(partition, output.value, executor);
-    for (const update of output.accumulatorUpdates) this.scope.job.driver.accumulatorUpdates.push(update);
+    const { keptAs } = this.run;
+    for (const update of output.accumulatorUpdates)
+      this.scope.job.driver.accumulatorUpdates.push({ ...update, keptAs });
     this.remaining.delete(partition);
   }
 

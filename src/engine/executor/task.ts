@@ -11,6 +11,8 @@ export interface AccumulatorUpdate {
   /** How often `add` was called: of two updates from one source, the one that got further counts. */
   additions: number;
   value: unknown;
+  /** Added by the driver: the kept result that the task worked for, which is computed again only if it is lost. */
+  keptAs?: string;
 }
 
 /** A running task's view of its executor. Whatever it allocates and does not return is freed when it ends. */

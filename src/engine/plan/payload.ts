@@ -22,7 +22,7 @@ function copyToHeap(procedure: Procedure, { bytes }: Payload): Slice<'u8'> {
 
 /** Puts a payload in shared memory once, so that tasks get its address instead of a copy each. */
 export function upload(job: Job, payload: Payload): Block<Slice<'u8'>> {
-  return job.procedure(UPLOAD, copyToHeap, payload);
+  return job.procedure(UPLOAD, copyToHeap, payload, 'recent');
 }
 
 /** The key of the dataset that `upload` makes. */

@@ -3,9 +3,11 @@ import { GrowingArray } from '../columns/scratch.ts';
 import type { Block, Dataset } from '../driver/dataset.ts';
 import type { Job } from '../driver/job.ts';
 import { KindlingError } from '../errors.ts';
+import { formatBytes } from '../memory/format-bytes.ts';
 import { subslice } from '../memory/slice.ts';
 import { defineOperator, type Operator } from '../plan/plan.ts';
 import { decodeValue } from '../values/index.ts';
+import { HeapGauge, MOST_HELD_BYTES } from './heap-gauge.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
 import { callOf, defineSink, finishStage, shipFunction, storeSink } from './lowered.ts';
 import type { LoweredRdd, RddOptions, RddPlan } from './lowered.ts';
@@ -77,11 +79,17 @@ const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }
   const check = showingRecord(call, checkOrderable);
   let best: Pair[] = [];
   let worstKept: Pair | undefined;
+  const held = new HeapGauge();
   const prune = (): Pair[] => best.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
   for (let record = next(); record !== END; record = next()) {
     const pair = record as Pair;
     const key = check(pair[0]);
     if (worstKept && compare(key, worstKept[0]) >= 0) continue;
+    if (!worstKept && held.add(pair) > MOST_HELD_BYTES) {
+      throw new KindlingError(
+        `${call.method} would hold over ${formatBytes(MOST_HELD_BYTES)} of records at once. Ask for fewer, or use sortBy.`,
+      );
+    }
     if (best.push(pair) < 2 * wanted + LEAST_SORTED_AT_ONCE) continue;
     best = prune();
     worstKept = best.at(-1);

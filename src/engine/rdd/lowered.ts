@@ -17,6 +17,10 @@ export interface LoweredRdd {
   methods: string[];
   /** Whether each pair is in the partition that its key hashes to, so that a step by key needs no shuffle. */
   partitionedByKey: boolean;
+  /** How many partitions a shuffle of it has by default. */
+  shufflePartitions: number;
+  /** How many of the pipelines in it, itself included, run other pipelines. */
+  nesting: number;
 }
 
 export type RddPlan = Plan<LoweredRdd, RddOptions>;
@@ -31,6 +35,10 @@ export const MOST_PARTITIONS = 4096;
 
 const MOST_METHODS_NAMED = 6;
 
+/** A loop can build a stage that is too deep for the stack, or that doubles each round. Past these sizes, it is ended. */
+const MOST_NESTING = 32;
+const MOST_STEPS = 256;
+
 export function callOf(job: Job): Call {
   return { method: (job.plan.options as RddOptions).method, site: job.plan.site };
 }
@@ -39,8 +47,22 @@ export function shipFunction(job: Job, closure: Closure): Lazy<UserFunction> {
   return { ...callOf(job), closure: shipClosure(job, closure) };
 }
 
-export function fromSource(job: Job, source: Lazy<Source>, splits: Lazy<Split>[], earlier: string[] = []): LoweredRdd {
-  return { source, steps: [], splits, methods: withMethod(job, earlier), partitionedByKey: false };
+/** `parents` are the RDDs that the source computes in the same task. */
+export function fromSource(
+  job: Job,
+  source: Lazy<Source>,
+  splits: Lazy<Split>[],
+  parents: LoweredRdd[] = [],
+): LoweredRdd {
+  return {
+    source,
+    steps: [],
+    splits,
+    methods: withMethod(job, parents[0]?.methods ?? []),
+    partitionedByKey: false,
+    shufflePartitions: splits.length,
+    nesting: parents.reduce((total, { nesting }) => total + nesting, Math.min(1, parents.length)),
+  };
 }
 
 export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, keepsKeys: boolean): LoweredRdd {
@@ -105,8 +127,10 @@ export function defineRdd<Inputs extends readonly Plan[], Options = unknown>(
 ): Operator<Inputs, Options & RddOptions, LoweredRdd> {
   return defineOperator(`rdd.${name}`, async (job, inputs: Inputs, options: Options & RddOptions) => {
     const rdd = await lower(job, inputs, options);
-    if (!job.plan.cached) return rdd;
-    const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, 'kept'));
-    return { ...stored, methods: ['cache'], partitionedByKey: rdd.partitionedByKey };
+    const { cached } = job.plan;
+    if (!cached && rdd.nesting <= MOST_NESTING && rdd.steps.length <= MOST_STEPS) return rdd;
+    const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, cached ? 'kept' : 'recent'));
+    const { partitionedByKey, shufflePartitions } = rdd;
+    return { ...stored, methods: [cached ? 'cache' : '…'], partitionedByKey, shufflePartitions };
   });
 }

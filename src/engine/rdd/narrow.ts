@@ -12,7 +12,7 @@ import {
   shipFunction,
   withStep,
 } from './lowered.ts';
-import type { RddPlan } from './lowered.ts';
+import type { LoweredRdd, RddPlan } from './lowered.ts';
 import type { BuiltInStep, FunctionStepKind } from './steps.ts';
 
 // Transformations in which each partition is made from a few known others, so that they stay within a stage.
@@ -30,7 +30,8 @@ export const applyFunction = defineRdd(
 );
 
 export const reshape = defineRdd('reshape', async (job, [input]: [RddPlan], { step }: { step: BuiltInStep }) => {
-  const keepsKeys = step.kind === 'join' ? step.how !== 'commonKeys' : ['sample', 'resample'].includes(step.kind);
+  const keepsKeys =
+    step.kind === 'join' ? step.how !== 'commonKeys' : ['sample', 'resample', 'sort'].includes(step.kind);
   return withStep(job, await job.lower(input), { ...step, ...callOf(job) }, keepsKeys);
 });
 
@@ -50,8 +51,16 @@ export const union = defineRdd('union', async (job, inputs: RddPlan[]) => {
   const parts = parents.flatMap(({ splits }, parent) => splits.map((split) => ({ parent, split })));
   checkPartitionCount('union', parts.length);
   const splits = parts.map((part, index) => ({ index, parts: [part] }));
-  return fromSource(job, { kind: 'concat', parents: parents.map(pipelineOf) }, splits, parents[0]?.methods);
+  return widened(fromSource(job, { kind: 'concat', parents: parents.map(pipelineOf) }, splits, parents), parents);
 });
+
+/** Spark lets a loop of `union` and `distinct` double the partitions each round, until it spends all its time on them. */
+const MOST_PARTITIONS_GAINED = 64;
+
+function widened(rdd: LoweredRdd, parents: LoweredRdd[]): LoweredRdd {
+  const most = Math.max(MOST_PARTITIONS_GAINED, ...parents.map((parent) => parent.shufflePartitions));
+  return { ...rdd, shufflePartitions: Math.min(rdd.splits.length, most) };
+}
 
 /** A union built up in a loop would otherwise nest as deep as the loop is long. */
 function flattenUnions(inputs: readonly RddPlan[]): RddPlan[] {
@@ -74,7 +83,7 @@ export const coalesce = defineRdd(
       index,
       parts: rdd.splits.slice(start, end).map((split) => ({ parent: 0, split })),
     }));
-    return fromSource(job, { kind: 'concat', parents: [pipelineOf(rdd)] }, splits, rdd.methods);
+    return fromSource(job, { kind: 'concat', parents: [pipelineOf(rdd)] }, splits, [rdd]);
   },
 );
 
@@ -98,7 +107,7 @@ export const pairUp = defineRdd(
       ],
     }));
     const parents = [pipelineOf(left), pipelineOf(right)];
-    return fromSource(job, { kind, parents, call: callOf(job) }, splits, left.methods);
+    return widened(fromSource(job, { kind, parents, call: callOf(job) }, splits, [left, right]), [left, right]);
   },
 );
 

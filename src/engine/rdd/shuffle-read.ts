@@ -1,8 +1,9 @@
-import { mix32 } from '../columns/scratch.ts';
+import { allocateArray, mix32 } from '../columns/scratch.ts';
 import { KindlingError } from '../errors.ts';
 import type { TaskContext } from '../executor/task.ts';
 import { formatBytes } from '../memory/format-bytes.ts';
 import { ValueReader } from '../values/index.ts';
+import { HeapGauge, HELD_BYTES_PER_PASS, MOST_HELD_BYTES } from './heap-gauge.ts';
 import { hashKey, KeyIndex } from './keys.ts';
 import { concatRecords, countUp, decodedSize, END, flatMapRecords, mapRecords, type Records } from './records.ts';
 import type { MapOutput } from './shuffle-write.ts';
@@ -14,12 +15,10 @@ export interface Bucket {
   index: number;
 }
 
-/** Groups are built on the JavaScript heap, whose exhaustion kills the tab. So a large partition is grouped in passes. */
-const HEAP_BYTES_PER_PASS = 192 * 2 ** 20;
 const HEAP_BYTES_PER_KEY = 100;
 
-/** No number of passes divides one key's values. */
-const MOST_HEAP_BYTES = 1024 * 2 ** 20;
+/** A record's pass is kept in a byte. */
+const MOST_PASSES = 256;
 
 const RECORDS_BETWEEN_POLLS = 256;
 
@@ -45,36 +44,56 @@ export function readBuckets(task: TaskContext, buckets: Bucket[], arePairs: bool
 /** Gives a key's state once `value`, from the input numbered `side`, is taken in. */
 type Absorb = (state: unknown, isFirst: boolean, value: unknown, side: number) => unknown;
 
-function countPasses(task: TaskContext, buckets: Bucket[]): number {
-  let heapBytes = 0;
-  for (const { output, index } of buckets) {
-    const starts = task.heap.view(output.bucketStarts);
-    const records = starts[index + 1] - starts[index];
-    heapBytes += decodedSize(task.heap.view(output.bucketBytes)[index], records) + records * HEAP_BYTES_PER_KEY;
-  }
-  return Math.max(1, Math.ceil(heapBytes / HEAP_BYTES_PER_PASS));
+function recordsIn(task: TaskContext, { output, index }: Bucket): number {
+  const starts = task.heap.view(output.bucketStarts);
+  return starts[index + 1] - starts[index];
 }
 
+function countPasses(task: TaskContext, buckets: Bucket[]): number {
+  let heapBytes = 0;
+  for (const bucket of buckets) {
+    const records = recordsIn(task, bucket);
+    const encodedBytes = task.heap.view(bucket.output.bucketBytes)[bucket.index];
+    heapBytes += decodedSize(encodedBytes, records) + records * HEAP_BYTES_PER_KEY;
+  }
+  return Math.min(MOST_PASSES, Math.max(1, Math.ceil(heapBytes / HELD_BYTES_PER_PASS)));
+}
+
+/** The pass of each record of a bucket, so that no pass decodes the keys of another. */
+function assignPasses(task: TaskContext, bucket: Bucket, passes: number): Uint8Array {
+  const { reader, positions } = openBucket(task, bucket);
+  const [passOf] = allocateArray(task, 'u8', positions.length);
+  for (let i = 0; i < positions.length; i++) {
+    if (i % RECORDS_BETWEEN_POLLS === 0) task.checkCancelled();
+    reader.position = positions[i];
+    passOf[i] = (mix32(hashKey(reader.read())) >>> 0) % passes;
+  }
+  return passOf;
+}
+
+/** Groups are built on the JavaScript heap, so a large partition takes several passes, each over a share of the keys. */
 function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Absorb): Records {
   const passes = countPasses(task, sides.flat());
+  const assigned = new Map<Bucket, Uint8Array>();
 
   function runPass(pass: unknown): Records {
     const index = new KeyIndex();
     const states: unknown[] = [];
-    let heapBytes = 0;
+    const held = new HeapGauge();
     sides.forEach((buckets, side) => {
       for (const bucket of buckets) {
+        if (passes > 1 && pass === 0) assigned.set(bucket, assignPasses(task, bucket, passes));
+        const passOf = assigned.get(bucket);
         const { reader, positions } = openBucket(task, bucket);
         for (let i = 0; i < positions.length; i++) {
           if (i % RECORDS_BETWEEN_POLLS === 0) task.checkCancelled();
+          if (passOf && passOf[i] !== pass) continue;
           reader.position = positions[i];
           const key = reader.read();
-          if (passes > 1 && (mix32(hashKey(key)) >>> 0) % passes !== pass) continue;
+          const value = reader.read();
           const slot = index.indexOf(key);
-          const valueStart = reader.position;
-          const state = (states[slot] = absorb(states[slot], slot === states.length, reader.read(), side));
-          if (typeof state !== 'number') heapBytes += decodedSize(reader.position - valueStart, 1);
-          if (heapBytes > MOST_HEAP_BYTES) throw tooLargeAGroup(call, key);
+          const state = (states[slot] = absorb(states[slot], slot === states.length, value, side));
+          if (typeof state !== 'number' && held.add(value) > MOST_HELD_BYTES) throw tooLargeAGroup(call, key);
         }
       }
     });
@@ -86,7 +105,7 @@ function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Abs
 
 function tooLargeAGroup({ method, site }: Call, key: unknown): KindlingError {
   return new KindlingError(
-    `${method} would hold over ${formatBytes(MOST_HEAP_BYTES)} of values for the key ${showRecord(key)} and its ` +
+    `${method} would hold over ${formatBytes(MOST_HELD_BYTES)} of values for the key ${showRecord(key)} and its ` +
       'neighbours at once, which could crash the tab. Reduce them as they come, with reduceByKey or aggregateByKey, ' +
       'or filter that key out.',
     { site },

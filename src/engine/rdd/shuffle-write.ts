@@ -3,6 +3,7 @@ import type { TaskContext } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
 import { ValueWriter } from '../values/index.ts';
 import { reviveAdding, type Combiner } from './combiner.ts';
+import { HeapGauge, HELD_BYTES_PER_PASS } from './heap-gauge.ts';
 import { KeyIndex, partitionOfKey } from './keys.ts';
 import { END, type Records } from './records.ts';
 import { drawsFor } from './sampling.ts';
@@ -19,9 +20,8 @@ export interface MapOutput {
   bucketBytes: Slice<'f64'>;
 }
 
-/** The combining table is on the JavaScript heap, so it is written out at these sizes and begun again. */
+/** The combining table is on the JavaScript heap, so it is written out and begun again before it grows large. */
 const MOST_KEYS_HELD = 200_000;
-const MOST_VALUES_HELD = 2_000_000;
 
 class BucketWriter {
   private readonly writer: ValueWriter;
@@ -91,8 +91,10 @@ export function writeByKey(
     for (let record = next(); record !== END;) {
       const index = new KeyIndex();
       const combined: unknown[] = [];
-      for (let held = 0; record !== END && held < MOST_VALUES_HELD && combined.length < MOST_KEYS_HELD; held++) {
+      const held = new HeapGauge();
+      while (record !== END && held.bytes < HELD_BYTES_PER_PASS && combined.length < MOST_KEYS_HELD) {
         const pair = asPair(record, how);
+        held.add(pair);
         const slot = index.indexOf(pair[0]);
         combined[slot] = slot < combined.length ? add(combined[slot], pair[1]) : start(pair[1]);
         record = next();

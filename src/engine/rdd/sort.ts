@@ -3,7 +3,8 @@ import type { TaskContext } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
 import { ValueReader, ValueWriter } from '../values/index.ts';
 import { checkOrderable, compareKeys } from './keys.ts';
-import { END, readRecords, recordsOfArray, storeRecords, type Records, type StoredRecords } from './records.ts';
+import { concatRecords, END, noRecords, readRecords, recordsOfArray, storeRecords } from './records.ts';
+import type { Records, StoredRecords } from './records.ts';
 import { asPair, showingRecord, type Call } from './user-function.ts';
 
 // A sort in three steps, none of which holds a partition on the JavaScript heap: map tasks write sorted runs, one task
@@ -146,6 +147,14 @@ export function mergeRuns(
     siftDown(cursors, compareCursors);
     return pair;
   };
+}
+
+/** The pairs of one partition, in order. */
+export function sortPartition(task: TaskContext, next: Records, call: Call, compare: Compare): Records {
+  return concatRecords([next], (records) => {
+    const outputs = [writeSortedRuns(task, records, call, compare)];
+    return mergeRuns(task, { outputs, bounds: storeRecords(task, noRecords) }, 0, compare);
+  });
 }
 
 function siftDown<T>(heap: T[], compare: (a: T, b: T) => number): void {

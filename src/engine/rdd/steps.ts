@@ -1,8 +1,11 @@
 import { KindlingError } from '../errors.ts';
 import type { TaskContext } from '../executor/task.ts';
+import { formatBytes } from '../memory/format-bytes.ts';
+import { HeapGauge, MOST_HELD_BYTES } from './heap-gauge.ts';
 import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, noRecords } from './records.ts';
 import { recordsOfArray, type Records } from './records.ts';
 import { drawsFor, keepBetween, repeatAtRandom } from './sampling.ts';
+import { keyOrder, sortPartition } from './sort.ts';
 import { asPair, explain, returnedRecords, revive, showingRecord, showRecord } from './user-function.ts';
 import type { Call, Pair, Revived, UserFunction } from './user-function.ts';
 
@@ -19,13 +22,11 @@ export type BuiltInStep =
   | { kind: 'resample'; seed: number; mean: number }
   /** Keeps these positions of each partition, which are in ascending order. */
   | { kind: 'pick'; positions: Float64Array[] }
+  | { kind: 'sort'; ascending: boolean }
   /** Turns the output of a cogroup into that of a join. */
   | { kind: 'join'; how: JoinKind };
 
 export type Step = (BuiltInStep & Call) | { kind: 'apply'; how: FunctionStepKind; fn: UserFunction };
-
-/** An array must fit the executor's JavaScript heap, which cannot be measured from inside. */
-const MOST_GLOMMED = 20_000_000;
 
 /** Errors of a lazy iterable come after its function has returned, so each of its records is fetched under guard too. */
 function expanding(call: Call, expand: (record: unknown) => Records): (record: unknown) => Records {
@@ -41,6 +42,13 @@ function expanding(call: Call, expand: (record: unknown) => Records): (record: u
   });
 }
 
+/** Left alone, it would be undefined without a word. */
+const NO_LENGTH = {
+  get(): never {
+    throw new KindlingError("A partition's records are an iterator, which has no length. Write [...records].length.");
+  },
+};
+
 function overPartition(next: Records, call: Call, apply: (records: Iterable<unknown>) => unknown): Records {
   let latest: unknown = END;
   function* iterate(): Generator {
@@ -49,7 +57,7 @@ function overPartition(next: Records, call: Call, apply: (records: Iterable<unkn
   let output: Records | undefined;
   return () => {
     try {
-      return (output ??= returnedRecords(apply(iterate())))();
+      return (output ??= returnedRecords(apply(Object.defineProperty(iterate(), 'length', NO_LENGTH))))();
     } catch (error) {
       throw explain(error, call, () =>
         latest === END ? 'a partition, before its first record' : `a partition, after the record ${showRecord(latest)}`,
@@ -67,6 +75,12 @@ const FUNCTION_STEPS = {
     mapRecords(
       next,
       showingRecord(call, (record) => [fn(record), record]),
+    ),
+  /** Keys each pair by what the function makes of its key, for a shuffle to place it by. */
+  placeBy: (next, fn, call) =>
+    mapRecords(
+      next,
+      showingRecord(call, (record) => [fn(asPair(record, call)[0]), record]),
     ),
   flatMap: (next, fn, call) =>
     flatMapRecords(
@@ -93,10 +107,12 @@ const FUNCTION_STEPS = {
 
 function glom(next: Records): unknown[] {
   const all: unknown[] = [];
+  const held = new HeapGauge();
   for (let record = next(); record !== END; record = next()) {
-    if (all.push(record) <= MOST_GLOMMED) continue;
+    all.push(record);
+    if (held.add(record) <= MOST_HELD_BYTES) continue;
     throw new KindlingError(
-      `glom cannot make one array of over ${MOST_GLOMMED.toLocaleString('en')} records. Use more partitions, or mapPartitions.`,
+      `glom cannot make one array of over ${formatBytes(MOST_HELD_BYTES)}. Use more partitions, or mapPartitions.`,
     );
   }
   return all;
@@ -149,6 +165,8 @@ export function applyStep(task: TaskContext, next: Records, step: Step, partitio
       return cancellable(task, repeatAtRandom(next, drawsFor(step.seed, partition), step.mean));
     case 'pick':
       return pick(next, step.positions[partition]);
+    case 'sort':
+      return cancellable(task, sortPartition(task, next, step, keyOrder(step.ascending)));
     case 'join':
       return cancellable(
         task,

@@ -22,7 +22,7 @@ const dealSink = defineSink('rdd.deal', (task, records, buckets: number) =>
 export const repartition = defineRdd(
   'repartition',
   async (job, [input]: [RddPlan], { partitions }: { partitions: number }) => {
-    const outputs = finishStage(job, await job.lower(input), dealSink, partitions, 'kept');
+    const outputs = finishStage(job, await job.lower(input), dealSink, partitions, 'recent');
     return fromSource(job, { kind: 'dealt', outputs }, numbered(partitions));
   },
 );
@@ -41,7 +41,7 @@ export interface ByKey {
 
 function defaultPartitions(inputs: LoweredRdd[]): number {
   const partitioned = inputs.filter((input) => input.partitionedByKey);
-  return Math.max(1, ...(partitioned.length > 0 ? partitioned : inputs).map((input) => input.splits.length));
+  return Math.max(1, ...(partitioned.length > 0 ? partitioned : inputs).map((input) => input.shufflePartitions));
 }
 
 export const byKey = defineRdd(
@@ -59,14 +59,14 @@ export const byKey = defineRdd(
     const sides = inputs.map((input, i): Lazy<Side> =>
       isInPlace[i]
         ? { pipeline: pipelineOf(input) }
-        : { outputs: finishStage(job, input, keyedSink, { buckets: partitions, how }, 'kept') },
+        : { outputs: finishStage(job, input, keyedSink, { buckets: partitions, how }, 'recent') },
     );
     const splits = numbered(partitions).map(({ index }) => ({
       index,
       parts: inputs.flatMap((input, parent) => (isInPlace[parent] ? [{ parent, split: input.splits[index] }] : [])),
     }));
-    const earlier = inputs[isInPlace.indexOf(true)]?.methods;
-    return { ...fromSource(job, { kind: 'keyed', sides, how, grouped }, splits, earlier), partitionedByKey: true };
+    const inPlace = inputs.filter((_, i) => isInPlace[i]);
+    return { ...fromSource(job, { kind: 'keyed', sides, how, grouped }, splits, inPlace), partitionedByKey: true };
   },
 );
 
@@ -88,14 +88,14 @@ export const sortByKey = defineRdd(
     { partitions: wanted, ascending }: { partitions: number | undefined; ascending: boolean },
   ) => {
     const input = await job.lower(plan);
-    const partitions = wanted ?? Math.max(1, input.splits.length);
-    const outputs = finishStage(job, input, runsSink, { call: callOf(job), ascending }, 'kept');
+    const partitions = wanted ?? Math.max(1, input.shufflePartitions);
+    const outputs = finishStage(job, input, runsSink, { call: callOf(job), ascending }, 'recent');
     const [bounds] = job.dataset({
       name: 'Choose the ranges of keys',
       task: boundsTask,
       shared: { outputs, partitions, ascending },
       partitions: 1,
-      retention: 'kept',
+      retention: 'recent',
     }).blocks;
     return fromSource(job, { kind: 'sorted', outputs, bounds, ascending }, numbered(partitions));
   },

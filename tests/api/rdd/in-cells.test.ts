@@ -61,6 +61,22 @@ test('an oversized collect is refused with its size, and the notebook goes on', 
   expect(next.text).toBe('3');
 });
 
+test.each(['first()', 'max()', 'reduce(Math.max)'])(
+  '%s on no records names its line, awaited or not',
+  async (action) => {
+    const [{ error }] = await notebook.run(`const none = sc.emptyRDD()\nconst result = none.${action}\nresult`);
+    expect(error).toMatchObject({ message: expect.stringContaining('empty'), details: { site: { line: 2 } } });
+  },
+);
+
+test('cells and tasks have the built-ins that browsers have', async () => {
+  const [result] = await notebook.run(`
+    const odd = new Set([1, 3]).union(new Set([5]))
+    const picked = sc.range(0, 6, 1, 1).mapPartitions(numbers => numbers.filter(n => odd.has(n)).drop(1))
+    console.log(await picked.map(n => Object.groupBy([n], () => 'all').all[0]).collect(), Map.groupBy([1], String).size)`);
+  expect(result.text).toBe('[ 3, 5 ] 1');
+});
+
 const EVERY_KIND_OF_JOB = `
   const noisy = sc.range(3000).map(n => [n % 17, Math.random() / (n + 1)])
   const seen = sc.accumulator(0)
