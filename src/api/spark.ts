@@ -2,7 +2,7 @@ import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings
 import type { JobRecord } from '../engine/events/records.ts';
 import { checkArgument, is } from '../engine/options.ts';
 import { Cluster, fromThisLine } from './cluster.ts';
-import { findView } from './dataframe/build-plan.ts';
+import { findTable } from './dataframe/build-plan.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
 import { runSql } from './dataframe/sql.ts';
@@ -10,6 +10,7 @@ import { Catalog } from './dataframe/views.ts';
 import { DataFrameReader } from './files/reader.ts';
 import type { Session } from './session.ts';
 import { SparkContext } from './spark-context.ts';
+import { TableStorage } from './storage/storage.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
 export class SparkSession {
@@ -49,15 +50,20 @@ export class SparkSession {
     return createRange(this.#session, { start: end === undefined ? 0 : first, end: end ?? first, step, partitions });
   }
 
-  /** Runs SQL over the temporary views. `:name` in the query stands for a parameter, which always stays a value. */
+  /** Runs SQL over the temporary views and the saved tables. `:name` in the query stands for a parameter, which always stays a value. */
   sql(query: string, parameters: Record<string, unknown> = {}): DataFrame {
     return runSql(this.#session, query, parameters);
   }
 
-  /** A temporary view, as a DataFrame. */
+  /** A temporary view or a saved table, as a DataFrame. Each action reads the saved table as it is then. */
   table(name: string): DataFrame {
     checkArgument('The name of a table', name, is.text);
-    return new DataFrame(this.#session, findView(this.#session, name)).alias(name);
+    return new DataFrame(this.#session, findTable(this.#session, name)).alias(name);
+  }
+
+  /** The saved tables: their list, their redundancy and its repair. */
+  get storage(): TableStorage {
+    return new TableStorage(this.#session);
   }
 
   /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */

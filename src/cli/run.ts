@@ -1,13 +1,15 @@
 import { readFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { MODES, MOST_EXECUTORS } from '../engine/cluster/settings.ts';
 import { KindlingError } from '../engine/errors.ts';
 import { nodeFiles } from '../engine/host/node-files.ts';
 import { nodeHost } from '../engine/host/node-host.ts';
+import { storageIn, storageOn } from '../engine/storage/nodes/disk-storage.ts';
+import type { StorageHost } from '../engine/storage/nodes/storage-host.ts';
 import { isRunnable, type Cell } from '../notebook/cell.ts';
 import { parseNotebook } from '../notebook/format/parse.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
-import { choiceFlag, integerFlag, type Command } from './command.ts';
+import { choiceFlag, integerFlag, UsageError, type Command, type FlagValues } from './command.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
 import { Reporter } from './reporter.ts';
 import { whenInterrupted, whenOutputCloses } from './signals.ts';
@@ -27,12 +29,26 @@ async function readNotebook(file: string): Promise<Cell[]> {
   }
 }
 
+const DATA_FOLDER = 'kindling-data';
+
+function chooseStorage({ nodes, 'data-dir': dataFolder }: FlagValues, notebookFolder: string): StorageHost {
+  if (nodes === undefined) return storageIn(String(dataFolder ?? join(notebookFolder, DATA_FOLDER)));
+  const folders = String(nodes).split(',');
+  if (folders.includes('')) throw new UsageError(`--nodes takes folders with commas between, but it is "${nodes}".`);
+  return storageOn(folders);
+}
+
 export const runCommand: Command = {
   description: 'Runs a notebook from top to bottom, and exits with 1 if a cell or a check fails.',
   operands: ['NOTEBOOK.md'],
   flags: {
     executors: { value: 'N', description: 'How many executors. By default one for each core, and at least two.' },
     mode: { value: MODES.join('|'), description: 'Where the driver runs. By default client.' },
+    'data-dir': {
+      value: 'DIR',
+      description: `Where saved tables live. By default ${DATA_FOLDER}, beside the notebook.`,
+    },
+    nodes: { value: 'A,B,C', description: 'The folders of the storage nodes. By default those in DIR/nodes.' },
     'keep-going': { description: 'Runs the later cells after one fails.' },
   },
   async run([file], flags) {
@@ -42,17 +58,21 @@ export const runCommand: Command = {
     };
     const cells = (await readNotebook(file)).filter(isRunnable);
     const reporter = new Reporter(file, cells);
-    const host = nodeHost(WORKERS_FOLDER, nodeFiles(dirname(resolve(file)), SAMPLES_FOLDER));
+    const folder = dirname(resolve(file));
+    const host = nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), chooseStorage(flags, folder));
     const runner = new NotebookRunner(host, { cluster, onOutput: (cell, output) => reporter.output(cell, output) });
     const showProgress = (): void => reporter.progress((id) => runner.stateOf(id), runner.manager.log.jobs);
     runner.subscribe(showProgress);
     runner.manager.log.subscribe(showProgress);
     runner.setCells(cells);
+    runner.manager.storage.startMinding();
 
     const keepGoing = flags['keep-going'] === true;
     const areAllDone = (): boolean => cells.every(({ id }) => runner.stateOf(id).status === 'done');
     const ran = runner.runAll({ keepGoing });
-    const finished = ran.then(() => (keepGoing || areAllDone() ? runner.settle() : undefined));
+    const finished = ran
+      .then(() => (keepGoing || areAllDone() ? runner.settle() : undefined))
+      .then(() => runner.manager.storage.finishMinding());
     const interruption = await Promise.race([finished, whenInterrupted(), whenOutputCloses()]);
     if (interruption) await runner.stop();
     await ran;

@@ -22,6 +22,7 @@ async function start(): Promise<void> {
       <App />
     </WorkspaceContext>,
   );
+  runner.manager.storage.startMinding();
   setTimeout(completeOfflineCopy, OFFLINE_COPY_DELAY_MS);
 }
 

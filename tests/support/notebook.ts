@@ -6,6 +6,7 @@ import type { Output } from '../../src/api/output.ts';
 import type { ClusterOptions } from '../../src/engine/cluster/settings.ts';
 import { nodeFiles } from '../../src/engine/host/node-files.ts';
 import { nodeHost } from '../../src/engine/host/node-host.ts';
+import { storageIn } from '../../src/engine/storage/nodes/disk-storage.ts';
 import { newCellId, type Cell } from '../../src/notebook/cell.ts';
 import { NotebookRunner } from '../../src/notebook/runner/notebook-runner.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './spark.ts';
@@ -27,7 +28,10 @@ function textOf(output: Output) {
 /** A notebook on a real kernel and real executors, with a scratch folder for files. Call `stop` when done. */
 export function startNotebook({ oneThread = false, ...options }: ClusterOptions & { oneThread?: boolean } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
-  const host = { ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER)), sharesMemory: !oneThread };
+  const host = {
+    ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storageIn(folder)),
+    sharesMemory: !oneThread,
+  };
   const runner = new NotebookRunner(host, { cluster: { executors: 2, ...options } });
   let cells: Cell[] = [];
   const change = (changed: Cell[]) => runner.setCells((cells = changed));

@@ -10,14 +10,23 @@ import { EngineClient } from '../../src/engine/cluster/engine-client.ts';
 import type { ClusterOptions } from '../../src/engine/cluster/settings.ts';
 import { nodeFiles, readNodeFile } from '../../src/engine/host/node-files.ts';
 import { nodeHost } from '../../src/engine/host/node-host.ts';
+import { storageIn } from '../../src/engine/storage/nodes/disk-storage.ts';
+import type { StorageHost } from '../../src/engine/storage/nodes/storage-host.ts';
 
 export const WORKERS_FOLDER = new URL('../../dist/node/', import.meta.url);
 export const SAMPLES_FOLDER = fileURLToPath(new URL('../../public/samples', import.meta.url));
 
 /** The API on this thread, with real executor threads and a scratch folder for files. Call `stop` when done. */
-export function startSpark({ oneThread = false, ...options }: ClusterOptions & { oneThread?: boolean } = {}) {
+export function startSpark({
+  oneThread = false,
+  storage,
+  ...options
+}: ClusterOptions & { oneThread?: boolean; storage?: StorageHost } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
-  const host = { ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER)), sharesMemory: !oneThread };
+  const host = {
+    ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storage ?? storageIn(folder)),
+    sharesMemory: !oneThread,
+  };
   const manager = new ClusterManager(host, { executors: 2, ...options });
   let endKernel = () => {};
   const port = manager.connectKernel(new Promise<void>((resolve) => (endKernel = resolve)));

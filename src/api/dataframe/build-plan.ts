@@ -8,6 +8,7 @@ import { replaceAll } from '../../engine/plan/walk.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
 import { literal, type Call, type Expression, type ExpressionOf, type Query } from '../../engine/sql/syntax/ast.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
+import { openTable } from '../../engine/storage/open.ts';
 import type { Session } from '../session.ts';
 
 type Unsettled = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
@@ -29,6 +30,12 @@ function readClock({ name, place }: Call, now: number): Expression {
       ? literal(Math.floor(now / 1000), LONG)
       : literal(millisToMicros(now), TIMESTAMP);
   return { kind: 'alias', operand, names: [`${name}()`], place };
+}
+
+/** A temporary view or else, as in Spark, a saved table, which is looked for when an action needs it. */
+export function findTable(session: Session, name: string, place?: Place): Plan<Table> {
+  const view = session.views.get(name.toLowerCase()) as Plan<Table> | undefined;
+  return view ?? openTable([], { name, views: [...session.views.keys()], place });
 }
 
 export function findView(session: Session, name: string, place?: Place): Plan<Table> {
@@ -56,7 +63,7 @@ export function buildPlan<Options>(
       case 'literal':
         return part;
       case 'view':
-        return { ...part, input: inputs.push(findView(session, part.name, part.place)) - 1 };
+        return { ...part, input: inputs.push(findTable(session, part.name, part.place)) - 1 };
       case 'udf': {
         const closure =
           typeof part.closure === 'function' ? captureClosure(part.closure, session.nextSeed()) : part.closure;

@@ -4,9 +4,11 @@ import { writeJson } from '../../engine/files/write/write-json.ts';
 import { writeParquet } from '../../engine/files/write/write-parquet.ts';
 import { checkArgument, is, type Rule } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
+import { checkName } from '../../engine/storage/catalogue/file-names.ts';
 import type { Session } from '../session.ts';
+import { SAVE_TABLE_RULES, saveAsTable, type SaveTableOptions } from '../storage/save-as-table.ts';
 import { checkCall } from './check-call.ts';
-import { MODE_RULE, save, separatorFor, type SaveMode, type WriteOptions } from './save.ts';
+import { MODE_RULE, save, separatorFor, type WriteOptions } from './save.ts';
 
 export interface CsvWriteOptions extends WriteOptions {
   /** False leaves out the row of names. */
@@ -43,7 +45,7 @@ export class DataFrameWriter {
   }
 
   /** Sets the option `mode`. */
-  mode(mode: SaveMode): this {
+  mode(mode: SaveTableOptions['mode']): this {
     return this.option('mode', mode);
   }
 
@@ -79,6 +81,12 @@ export class DataFrameWriter {
       name,
       this.#check('parquet', name, options, RULES),
     );
+  }
+
+  /** Saves the rows on the storage nodes, whole or not at all. `spark.table(name)` opens them again without parsing. */
+  async saveAsTable(name: string, options: SaveTableOptions = {}): Promise<void> {
+    checkName('The name of a table', name);
+    await saveAsTable(this.#session, this.#table, name, this.#check('saveAsTable', name, options, SAVE_TABLE_RULES));
   }
 
   #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {

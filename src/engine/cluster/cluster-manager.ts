@@ -1,5 +1,5 @@
 import type { JobOutcome, JobRequest } from '../driver/driver.ts';
-import { KindlingError } from '../errors.ts';
+import { fromErrorData, KindlingError } from '../errors.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
 import { checkedEvents } from '../events/untrusted.ts';
@@ -7,6 +7,8 @@ import { systemClock } from '../host/clock.ts';
 import type { FileRef, FileStore, Host } from '../host/host.ts';
 import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory } from '../memory/heap.ts';
+import { flattenPlan, type Plan } from '../plan/plan.ts';
+import { StorageService } from '../storage/service.ts';
 import { deploy, forwardJobs, type Deployment, type DeploymentServices, type DeploymentStart } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
@@ -43,6 +45,7 @@ interface Running {
 /** The main thread's part of the engine: it places the driver, has executors started and replaced, and keeps the log. */
 export class ClusterManager {
   readonly log = new EventLog();
+  readonly storage: StorageService;
   private currentSettings: ClusterSettings;
   private readonly memory: WebAssembly.Memory | undefined;
   private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
@@ -57,6 +60,10 @@ export class ClusterManager {
   ) {
     this.memory = host.sharesMemory ? createSharedMemory() : undefined;
     this.currentSettings = this.withinHostLimits(applyOptions(defaultSettings(host), options));
+    this.storage = new StorageService(host.storage, {
+      run: (plan, run) => this.runUpkeep(plan, run),
+      isIdle: () => this.flushEvents().then(() => !this.log.jobs.some(({ status }) => status === 'running')),
+    });
   }
 
   get settings(): Readonly<ClusterSettings> {
@@ -147,7 +154,15 @@ export class ClusterManager {
   /** Ends the application: fails what still runs, and resolves when every executor and the driver are gone. */
   shutDown(outcome: 'succeeded' | 'failed'): Promise<void> {
     const cause = (this.shutDownCause = `the application ${outcome === 'failed' ? 'failed' : 'finished'}`);
+    this.storage.stopMinding();
     return this.change(() => this.undeploy(cause));
+  }
+
+  private async runUpkeep<T>(plan: Plan<T>, run: number | undefined): Promise<T> {
+    const outcome = await this.run({ plan: flattenPlan(plan), origin: { run } });
+    if (!outcome) throw new KindlingError('The driver was lost. Try again.');
+    if ('error' in outcome) throw fromErrorData(outcome.error);
+    return outcome.value as T;
   }
 
   private withinHostLimits(settings: ClusterSettings): ClusterSettings {
@@ -184,12 +199,14 @@ export class ClusterManager {
     if (!running) return;
     this.running = undefined;
     await running.deployment.stop(cause);
+    await this.storage.driverLost();
     this.log.append([{ type: 'driver-stopped', cause, time: systemClock.now() }]);
   }
 
   private services(): Reachable<DeploymentServices> {
     return {
       openFile: (name) => this.host.files.open(name),
+      askStore: (request) => this.storage.answer(request),
       driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
       record: (sent) => {
         const events = checkedEvents(sent);

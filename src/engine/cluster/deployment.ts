@@ -22,7 +22,7 @@ export interface DeploymentStart extends DriverStart {
 }
 
 /** What a deployment needs from the main thread. */
-export interface DeploymentServices extends Pick<DriverServices, 'openFile' | 'record'> {
+export interface DeploymentServices extends Pick<DriverServices, 'openFile' | 'askStore' | 'record'> {
   driverLost(cause: string): void;
 }
 
@@ -120,6 +120,7 @@ function servicesForDriver(
 ): Reachable<DriverServices> {
   return {
     openFile: (name) => services.openFile(name),
+    askStore: (request) => services.askStore(request),
     record: (events) => services.record(events),
     terminateExecutor,
   };

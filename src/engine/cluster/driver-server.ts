@@ -7,10 +7,12 @@ import { systemClock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
 import { connect, serve, type Reachable } from '../host/rpc.ts';
 import { Heap } from '../memory/heap.ts';
+import type { StoreRequest } from '../storage/service.ts';
 
 /** What a driver needs from the main thread. */
 export interface DriverServices {
   openFile(name: string): FileRef;
+  askStore(request: StoreRequest): unknown;
   record(events: EngineEvent[]): void;
   terminateExecutor(id: number, cause: string): void;
 }
@@ -55,6 +57,7 @@ export function createDriverServer(
     random: Math.random,
     emit: events.emit,
     openFile: async (name) => services.openFile(name),
+    askStore: async (request) => services.askStore(request),
     terminateExecutor: (id, cause) => void services.terminateExecutor(id, cause),
   });
   const ports = new Map<number, MessagePort>();

@@ -9,6 +9,7 @@ import type { Heap } from '../memory/heap.ts';
 import { unflattenPlan, type FlatPlan, type Plan } from '../plan/plan.ts';
 import type { SchedulerName } from '../scheduler/policy.ts';
 import { TaskScheduler, type ExecutorLoss } from '../scheduler/task-scheduler.ts';
+import type { StoreRequest } from '../storage/service.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
 import { blocksIn } from './dataset.ts';
 import { JobState, type DriverState } from './job-state.ts';
@@ -29,6 +30,7 @@ export interface DriverEnvironment {
   emit: Emit;
   firstJobId: number;
   openFile(name: string): Promise<FileRef>;
+  askStore(request: StoreRequest): Promise<unknown>;
   /** Asks for the end of an executor that does not heed a cancellation. */
   terminateExecutor(id: number, cause: string): void;
 }
@@ -75,6 +77,7 @@ export class Driver {
       inProgress: new Map(),
       accumulatorUpdates: [],
       openFile: (name) => environment.openFile(name),
+      askStore: (request) => environment.askStore(request),
     };
   }
 

@@ -5,6 +5,7 @@ import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
+import type { StoreRequest } from '../storage/service.ts';
 import type { BlockStore } from './block-store.ts';
 
 /** The parts of the driver that all jobs share. */
@@ -17,6 +18,7 @@ export interface DriverState {
   /** Leaves with the next job to end, which need not be the one that made them: a block outlives a stopped job. */
   readonly accumulatorUpdates: AccumulatorUpdate[];
   openFile(name: string): Promise<FileRef>;
+  askStore(request: StoreRequest): Promise<unknown>;
 }
 
 /** One action's run. */

@@ -2,6 +2,7 @@ import type { FileRef } from '../host/host.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { ElementType, Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { StoreRequest } from '../storage/service.ts';
 import type { Block, Dataset, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 
 /** What lowerings and procedures can both do. They run on the driver, so they never loop over bulk data. */
@@ -34,6 +35,8 @@ export interface Job extends Planner {
   /** Lowers a node, once in each job however many others use it. */
   lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered>;
   openFile(name: string): Promise<FileRef>;
+  /** The way to the saved tables' catalogue, which `storeOf` gives types to. */
+  askStore(request: StoreRequest): Promise<unknown>;
   /** Tells the user something that is no error, under the cell. */
   notify(message: string): void;
 }

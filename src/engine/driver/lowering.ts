@@ -1,6 +1,7 @@
 import { withSite } from '../errors.ts';
 import type { FileRef } from '../host/host.ts';
 import { lowerPlan, type Plan } from '../plan/plan.ts';
+import type { StoreRequest } from '../storage/service.ts';
 import { blocksIn } from './dataset.ts';
 import type { Job } from './job.ts';
 import { NodePlanner } from './planner.ts';
@@ -13,6 +14,10 @@ class NodeLowering extends NodePlanner implements Job {
 
   openFile(name: string): Promise<FileRef> {
     return this.scope.job.driver.openFile(name);
+  }
+
+  askStore(request: StoreRequest): Promise<unknown> {
+    return this.scope.job.driver.askStore(request);
   }
 
   notify(message: string): void {

@@ -1,4 +1,5 @@
 import { KindlingError } from '../errors.ts';
+import { browserStorage } from '../storage/nodes/browser-storage.ts';
 import type { FileStore, Host, ReadFile, ThreadHost } from './host.ts';
 
 /** Only Chromium tells the device's memory. */
@@ -9,6 +10,7 @@ export function browserHost(threads: ThreadHost, files: FileStore): Host {
   return {
     ...threads,
     files,
+    storage: browserStorage,
     cores: navigator.hardwareConcurrency,
     deviceMemoryBytes: deviceMemory * 2 ** 30,
     sharesMemory: globalThis.crossOriginIsolated,

@@ -1,4 +1,5 @@
 import type { Fingerprinted } from '../plan/fingerprint.ts';
+import type { StorageHost } from '../storage/nodes/storage-host.ts';
 
 export type ThreadRole = 'kernel' | 'driver' | 'executor';
 
@@ -38,6 +39,7 @@ export type ReadFile = (file: FileRef, start: number, end: number) => Promise<Ui
 /** What the main thread needs from the browser or from Node. */
 export interface Host extends ThreadHost {
   readonly files: FileStore;
+  readonly storage: StorageHost;
   readonly cores: number;
   readonly deviceMemoryBytes: number;
   /** False on a page that is not cross-origin isolated. */

@@ -30,6 +30,13 @@ export class ValueReader extends ByteReader {
     return this.position >= this.end;
   }
 
+  /** Whether the stream holds instances of a class that a cell declared. */
+  get hasClasses(): boolean {
+    return (
+      this.end < this.bytes.length - TRAILER_BYTES && this.readTail()[0].some((lineage) => typeof lineage !== 'number')
+    );
+  }
+
   read(): unknown {
     const tag = this.bytes[this.position++];
     if (tag >= SMALL_INTEGER) return tag - SMALL_INTEGER;
@@ -131,11 +138,16 @@ export class ValueReader extends ByteReader {
     return (this.builders ??= this.readShapes())[this.count()];
   }
 
-  private readShapes(): ObjectBuilder[] {
+  private readTail(): ShapeList {
     const { position } = this;
     this.position = this.end;
-    const [lineages, shapes] = this.read() as ShapeList;
+    const tail = this.read() as ShapeList;
     this.position = position;
+    return tail;
+  }
+
+  private readShapes(): ObjectBuilder[] {
+    const [lineages, shapes] = this.readTail();
     const prototypes = lineages.map((lineage) => this.prototypeOf(lineage));
     return shapes.map(([lineage, ...keys]) => new ObjectBuilder(prototypes[lineage], keys));
   }

@@ -4,6 +4,7 @@ import type { ClusterOptions } from '../../engine/cluster/settings.ts';
 import { toErrorData } from '../../engine/errors.ts';
 import type { FileStore, Host } from '../../engine/host/host.ts';
 import { fingerprint } from '../../engine/plan/fingerprint.ts';
+import type { StoreEvent } from '../../engine/storage/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
 import type { RunResult } from '../kernel/protocol.ts';
 import type { CellState } from './cell-state.ts';
@@ -51,6 +52,7 @@ export class NotebookRunner {
       show: (run, output) => this.show(run, output),
       onLost: (cause) => this.kernelLost(cause),
     });
+    this.manager.storage.subscribe((event) => this.noteTableUse(event));
     this.outlineInBackground();
   }
 
@@ -152,6 +154,15 @@ export class NotebookRunner {
         this.publish();
       },
     };
+  }
+
+  /** A saved table counts as a file, under a name that no file has. */
+  private noteTableUse(event: StoreEvent): void {
+    const name = `\0${event.name.toLowerCase()}`;
+    if (event.type === 'read' && this.running) this.dependencies.noteFileRead(this.running.id, name);
+    if (event.type === 'read' || !event.hasNewRows) return;
+    this.dependencies.noteFileChanged(name, this.running?.id);
+    this.publish();
   }
 
   private interrupt(): Promise<void> {

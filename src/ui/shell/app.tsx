@@ -1,5 +1,5 @@
-import { Files, Keyboard, Moon, NotebookText, Sun } from 'lucide-react';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { Database, Files, Keyboard, Moon, NotebookText, Sun } from 'lucide-react';
+import { lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react';
 import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { addFiles, FileDialogs, FilesPanel } from '../files/index.ts';
@@ -15,9 +15,12 @@ import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
 import './shell.css';
 
+const StoragePanel = lazy(() => import('../storage/storage-panel.tsx'));
+
 const PANELS = [
   { name: 'Notebooks', icon: NotebookText },
   { name: 'Files', icon: Files },
+  { name: 'Storage', icon: Database },
 ] as const;
 
 export function App(): ReactNode {
@@ -69,6 +72,7 @@ export function App(): ReactNode {
         <ErrorBoundary key={panel} subject="This panel">
           {panel === 'Notebooks' && <NotebooksPanel onChooseFile={() => notebookInput.current!.click()} />}
           {panel === 'Files' && <FilesPanel onChooseFiles={chooseFiles} />}
+          <Suspense>{panel === 'Storage' && <StoragePanel />}</Suspense>
         </ErrorBoundary>
       </div>
       <div className="sheet">

@@ -1,0 +1,72 @@
+import { checkOptions, is } from '../../engine/options.ts';
+import '../../engine/storage/backup.ts';
+import { configureStorage, dropTable, listTables } from '../../engine/storage/catalogue-actions.ts';
+import { checkName } from '../../engine/storage/catalogue/file-names.ts';
+import { MOST_HOT_READS } from '../../engine/storage/catalogue/heat.ts';
+import type { StorageSettings, TableInfo } from '../../engine/storage/catalogue/overview.ts';
+import { checkTable, encodeTable, repairTables, replicateTable } from '../../engine/storage/upkeep.ts';
+import type { RepairReport, TableStatus } from '../../engine/storage/upkeep.ts';
+import type { Session } from '../session.ts';
+
+export interface RepairOptions {
+  /** Goes on although so many nodes are gone that those left may not know of the latest saves and drops. */
+  acceptLoss?: boolean;
+}
+
+/** `spark.storage`: the tables that `df.write.saveAsTable` saved, and the redundancy that protects them. */
+export class TableStorage {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Every saved table, by name. It reads only the catalogue. */
+  tables(): Promise<TableInfo[]> {
+    return this.#session.run(listTables([], undefined));
+  }
+
+  /** A table's policy and sizes. It reads every piece, to count those that are missing or damaged. */
+  async status(name: string): Promise<TableStatus> {
+    checkName('The name given to storage.status', name);
+    return (await this.#session.run(checkTable([], { name }))).status;
+  }
+
+  /** Replaces a table's replicas with a Reed-Solomon code now: RS-6-3 with nine nodes online, and RS-3-2 with five to eight. */
+  async encode(name: string): Promise<void> {
+    checkName('The name given to storage.encode', name);
+    await this.#session.run(encodeTable([], { name }));
+  }
+
+  /** Takes an encoded table back to three replicas now. */
+  async replicate(name: string): Promise<void> {
+    checkName('The name given to storage.replicate', name);
+    await this.#session.run(replicateTable([], { name }));
+  }
+
+  /**
+   * Rebuilds the missing and damaged pieces of one table or of all, mends the catalogue and takes in new nodes. If a
+   * table is beyond repair, it repairs the others and then fails, naming that table.
+   */
+  repair(options?: RepairOptions): Promise<RepairReport>;
+  repair(name: string, options?: RepairOptions): Promise<RepairReport>;
+  async repair(first?: string | RepairOptions, second: RepairOptions = {}): Promise<RepairReport> {
+    const [name, options] = typeof first === 'string' ? [first, second] : [undefined, first ?? {}];
+    if (name !== undefined) checkName('The name given to storage.repair', name);
+    const { acceptLoss = false } = checkOptions('storage.repair', options, { acceptLoss: is.boolean });
+    return this.#session.run(repairTables([], { name, acceptLoss }));
+  }
+
+  /** Deletes a table for good, and says whether it existed. Without `ifExists`, an unknown name is an error. */
+  async drop(name: string, options: { ifExists?: boolean } = {}): Promise<boolean> {
+    checkName('The name given to storage.drop', name);
+    const { ifExists = false } = checkOptions('storage.drop', options, { ifExists: is.boolean });
+    return this.#session.run(dropTable([], { name, ifExists }));
+  }
+
+  /** Changes when tables are encoded and replicated, and gives the settings. They are kept with the tables. */
+  async configure(options: Partial<StorageSettings> = {}): Promise<StorageSettings> {
+    const rules = { idleSeconds: is.number(0.1), hotReads: is.integer(1, MOST_HOT_READS) };
+    return this.#session.run(configureStorage([], checkOptions('storage.configure', options, rules)));
+  }
+}

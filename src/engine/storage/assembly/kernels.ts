@@ -1,0 +1,2 @@
+export { combineShards } from './combine';
+export { xxHash64 } from './xx-hash';

@@ -1,0 +1,68 @@
+import { BlobReader, BlobWriter, configure, ZipReader, ZipWriter } from '@zip.js/zip.js/lib/zip-core-native.js';
+import * as v from 'valibot';
+import { KindlingError, toErrorData } from '../../../engine/errors.ts';
+import { checkFormat, FORMAT_VERSION } from '../../../engine/storage/catalogue/file-names.ts';
+import { portableShape } from '../../../engine/storage/portable.ts';
+
+const INDEX_PATH = 'kindling-backup.json';
+const LONGEST_PATH_NAME = 80;
+
+const indexShape = v.object({
+  notebooks: v.array(v.object({ title: v.string(), path: v.string() })),
+  files: v.array(v.object({ name: v.string(), isWritten: v.boolean(), path: v.string() })),
+  units: v.array(v.object({ unit: portableShape, paths: v.array(v.string()) })),
+});
+
+/** Says what each file of a backup is. */
+export type BackupIndex = v.InferOutput<typeof indexShape>;
+
+// The page's policy allows no worker that a library makes up.
+configure({ useWebWorkers: false });
+
+/** A backup is a zip file, so that its notebooks and files can also be had without Kindling. */
+export class ArchiveWriter {
+  private readonly zip = new ZipWriter(new BlobWriter('application/zip'), { level: 0 });
+  private count = 0;
+
+  /** Gives the path that the content got. `name` only helps whoever unpacks it. */
+  async add(folder: string, name: string, content: Blob): Promise<string> {
+    const path = `${folder}/${++this.count}-${name.replace(/[^\p{L}\p{N}.]+/gu, '-').slice(-LONGEST_PATH_NAME)}`;
+    await this.zip.add(path, new BlobReader(content));
+    return path;
+  }
+
+  async finish(index: BackupIndex): Promise<Blob> {
+    await this.zip.add(INDEX_PATH, new BlobReader(new Blob([JSON.stringify({ format: FORMAT_VERSION, ...index })])));
+    return this.zip.close();
+  }
+}
+
+export interface Archive {
+  index: BackupIndex;
+  /** Rejects if the content is missing or fails its checksum. */
+  read(this: void, path: string): Promise<Blob>;
+}
+
+export async function openArchive(file: File): Promise<Archive> {
+  const refuse = (cause: string): never => {
+    throw new KindlingError(`${file.name} is not a whole Kindling backup (${cause}). Nothing was changed.`);
+  };
+  const zip = new ZipReader(new BlobReader(file), { checkSignature: true });
+  const listed = await zip.getEntries().catch(() => refuse('it is not a zip file, or it was cut short'));
+  const entries = new Map(listed.map((entry) => [entry.filename, entry]));
+
+  async function read(path: string): Promise<Blob> {
+    const entry = entries.get(path);
+    if (!entry || entry.directory) throw new KindlingError(`${path} is missing`);
+    return entry.getData(new BlobWriter()).catch((error: unknown) => {
+      throw new KindlingError(`${path} is damaged: ${toErrorData(error).message}`);
+    });
+  }
+
+  const json = await read(INDEX_PATH)
+    .then(async (content) => JSON.parse(await content.text()))
+    .catch((error: unknown) => refuse(toErrorData(error).message));
+  checkFormat('This backup was', json?.format);
+  const { success, output } = v.safeParse(indexShape, json);
+  return success ? { index: output, read } : refuse(`${INDEX_PATH} is not as it was written`);
+}

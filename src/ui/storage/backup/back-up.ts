@@ -1,0 +1,72 @@
+import { toErrorData } from '../../../engine/errors.ts';
+import { backUpUnit } from '../../../engine/storage/backup.ts';
+import { NO_STORAGE } from '../../../engine/storage/nodes/storage-host.ts';
+import { download } from '../../components/download.ts';
+import { refreshFiles, userFiles } from '../../files/kept-files.ts';
+import { countOf } from '../../format.ts';
+import type { Workspace } from '../../workspace.ts';
+import { listNotebooks } from '../notebook-store.ts';
+import type { Outcome } from '../use-storage.ts';
+import { ArchiveWriter, type BackupIndex } from './archive.ts';
+
+/** As in "2 tables, 1 notebook and 0 files". */
+export function describeCounts({ units, notebooks, files }: Record<keyof BackupIndex, number>): string {
+  return `${countOf(units, 'table')}, ${countOf(notebooks, 'notebook')} and ${countOf(files, 'file')}`;
+}
+
+/** Whatever cannot be read is named, and does not keep the rest from being saved. */
+export async function downloadBackup(workspace: Workspace, run: number): Promise<Outcome> {
+  const { storage } = workspace.runner.manager;
+  const archive = new ArchiveWriter();
+  const index: BackupIndex = { notebooks: [], files: [], units: [] };
+  const omissions: string[] = [];
+  const attempt = (what: string, add: () => Promise<unknown>): Promise<unknown> =>
+    add().catch((error: unknown) => {
+      const { name, message } = toErrorData(error);
+      if (name === 'CancelledError') throw error;
+      if (name !== NO_STORAGE) omissions.push(`Not in it: ${what}. ${message}`);
+    });
+
+  async function addNotebook({ title, markdown }: { title: string; markdown: string }): Promise<void> {
+    index.notebooks.push({ title, path: await archive.add('notebooks', `${title}.md`, new Blob([markdown])) });
+  }
+
+  async function addUnit(name: string): Promise<void> {
+    const { unit, contents } = await storage.jobs.run(backUpUnit([], { name }), run);
+    const paths: string[] = [];
+    for (const content of contents) paths.push(await archive.add('tables', `${name}.segment`, content));
+    index.units.push({ unit, paths });
+  }
+
+  const open = workspace.notebook.get();
+  await open.autosave.flush();
+  // Edits that could not be saved are the ones most in need of a backup.
+  if (open.autosave.state.get().isDirty) await addNotebook(open);
+  await attempt('the notebooks', async () => {
+    for (const notebook of await listNotebooks()) await addNotebook(notebook);
+  });
+  await refreshFiles();
+  for (const { name, isWritten, content } of userFiles.get()) {
+    await attempt(name, async () =>
+      index.files.push({ name, isWritten, path: await archive.add('files', name, content) }),
+    );
+  }
+  await attempt('the tables', async () => {
+    const store = await storage.store();
+    for (const { unit } of await store.list()) await attempt(unit.name, () => addUnit(unit.name));
+    const { unreadable } = await store.overview();
+    if (unreadable > 0)
+      omissions.push(`Not in it: ${countOf(unreadable, 'table')} whose catalogue entry cannot be read.`);
+  });
+
+  download(`kindling-backup-${new Date().toISOString().slice(0, 10)}.zip`, await archive.finish(index));
+  const counts = describeCounts({
+    units: index.units.length,
+    notebooks: index.notebooks.length,
+    files: index.files.length,
+  });
+  return {
+    tone: omissions.length > 0 ? 'warning' : 'info',
+    text: [`The backup holds ${counts}.`, ...omissions].join('\n'),
+  };
+}

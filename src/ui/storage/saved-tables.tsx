@@ -1,0 +1,92 @@
+import { ChevronRight } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { sumOf } from '../../engine/columns/concat.ts';
+import { formatBytes } from '../../engine/memory/format-bytes.ts';
+import { describeUnit, type Overview, type TableInfo } from '../../engine/storage/catalogue/overview.ts';
+import { pieceCount } from '../../engine/storage/coding/policies.ts';
+import { TABLE_KIND } from '../../engine/storage/save.ts';
+import { Callout } from '../components/callout.tsx';
+import { countOf } from '../format.ts';
+import { useWorkspace } from '../workspace.ts';
+import { NodeRow } from './node-row.tsx';
+import { TableDetails } from './table-details.tsx';
+import type { StorageView } from './use-storage.ts';
+
+function Totals({ tables }: { tables: TableInfo[] }): ReactNode {
+  const totals = {
+    Data: sumOf(tables.map(({ bytes }) => bytes)),
+    'Space used': sumOf(tables.map(({ storedBytes }) => storedBytes)),
+    'Saved by encoding': sumOf(tables.map(({ savedBytes }) => savedBytes)),
+  };
+  return (
+    <dl className="storage-totals">
+      {Object.entries(totals).map(([name, bytes]) => (
+        <div key={name}>
+          <dt className="muted">{name}</dt>
+          <dd>{formatBytes(bytes)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function TableHeading({ table: { name, kind, policy, rows, bytes, storedBytes } }: { table: TableInfo }): ReactNode {
+  const size = `${formatBytes(bytes)} stored in ${formatBytes(storedBytes)}`;
+  return (
+    <>
+      <ChevronRight aria-hidden />
+      <strong>{name}</strong>
+      <span className="badge">{policy === 'replicated' ? `${pieceCount(policy)} replicas` : policy}</span>
+      <small className="muted">
+        {kind === TABLE_KIND ? countOf(rows, 'row') : kind} · {size}
+      </small>
+    </>
+  );
+}
+
+export function SavedTables({ overview, act }: { overview: Overview } & Pick<StorageView, 'act'>): ReactNode {
+  const { storage } = useWorkspace().runner.manager;
+  const { nodes, units, canRead, unreadable } = overview;
+  const [chosen, setChosen] = useState<string>();
+  const openKey = chosen ?? units.at(0)?.key;
+  const tables = units.map(describeUnit);
+  const toggleNode = (name: string, isOffline: boolean): void =>
+    act(async () => (await storage.store()).setOffline(name, isOffline));
+  return (
+    <>
+      {units.length > 0 && <Totals tables={tables} />}
+      {nodes.length > 0 && <NodeRow nodes={nodes} onToggle={toggleNode} />}
+      {!canRead && (
+        <Callout tone="warning">
+          Too few nodes are online to know which tables are the latest, so none can be read. Nothing is lost: bring
+          nodes online.
+        </Callout>
+      )}
+      {unreadable > 0 && (
+        <Callout tone="warning">
+          Not listed, because damaged or saved by a newer Kindling: {countOf(unreadable, 'table')}.
+        </Callout>
+      )}
+      {canRead && units.length === 0 && (
+        <p className="muted">
+          No table is saved yet. <code>{"await df.write.saveAsTable('name')"}</code> keeps one here, on nine storage
+          nodes, and <code>{"spark.table('name')"}</code> opens it again without parsing.
+        </p>
+      )}
+      <ul className="saved-tables" aria-label="Saved tables" hidden={units.length === 0}>
+        {units.map((found, i) => (
+          <li key={found.key}>
+            <button
+              type="button"
+              aria-expanded={found.key === openKey}
+              onClick={() => setChosen(found.key === openKey ? '' : found.key)}
+            >
+              <TableHeading table={tables[i]} />
+            </button>
+            {found.key === openKey && <TableDetails found={found} nodes={nodes.map(({ name }) => name)} act={act} />}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

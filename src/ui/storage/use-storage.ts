@@ -1,0 +1,89 @@
+import { useEffect, useState } from 'react';
+import { toErrorData } from '../../engine/errors.ts';
+import type { Overview } from '../../engine/storage/catalogue/overview.ts';
+import type { Found } from '../../engine/storage/catalogue/survey.ts';
+import type { StorageService } from '../../engine/storage/service.ts';
+import { checkTable } from '../../engine/storage/upkeep.ts';
+
+export interface Outcome {
+  tone: 'info' | 'warning' | 'danger';
+  text: string;
+}
+
+/** What a button does. It marks its jobs with `run`, and may give a message to show. */
+export type Action = (run: number) => Promise<Outcome | string | void>;
+
+export interface StorageView {
+  /** Undefined until it is known. A new object after every change. */
+  state: { overview: Overview } | { failure: string } | undefined;
+  isBusy: boolean;
+  /** Of the latest action. */
+  run: number | undefined;
+  outcome: Outcome | undefined;
+  act(this: void, action: Action): void;
+}
+
+let lastRun = 0;
+
+export function useStorage(storage: StorageService): StorageView {
+  const [state, setState] = useState<StorageView['state']>();
+  const [changes, setChanges] = useState(0);
+  const [latest, setLatest] = useState<{ run: number; hasEnded: boolean; outcome?: Outcome }>();
+
+  useEffect(() => {
+    const noteChange = (): void => setChanges((count) => count + 1);
+    const unsubscribe = storage.subscribe(({ type }) => type === 'changed' && noteChange());
+    // Another tab may have changed a table while this one was in the background.
+    addEventListener('focus', noteChange);
+    return () => {
+      unsubscribe();
+      removeEventListener('focus', noteChange);
+    };
+  }, [storage]);
+
+  useEffect(() => {
+    let isCurrent = true;
+    void storage
+      .store()
+      .then(async (store) => ({ overview: await store.overview() }))
+      .catch((error: unknown) => ({ failure: toErrorData(error).message }))
+      .then((next) => isCurrent && setState(next));
+    return () => void (isCurrent = false);
+  }, [storage, changes]);
+
+  async function act(action: Action): Promise<void> {
+    const run = --lastRun;
+    setLatest({ run, hasEnded: false });
+    const result = await action(run).catch((error: unknown): Outcome => ({
+      tone: 'danger',
+      text: toErrorData(error).message,
+    }));
+    setLatest({
+      run,
+      hasEnded: true,
+      outcome: typeof result === 'string' ? { tone: 'info', text: result } : (result ?? undefined),
+    });
+    setChanges((count) => count + 1);
+  }
+
+  const isBusy = latest?.hasEnded === false;
+  return { state, isBusy, run: latest?.run, outcome: latest?.outcome, act: (action) => void (isBusy || act(action)) };
+}
+
+/** The files of a table's damaged pieces, from reading them all. `isChecking` while that answer is out of date. */
+export function useDamage(
+  storage: StorageService,
+  found: Found,
+): { damaged: ReadonlySet<string>; isChecking: boolean } {
+  const [checked, setChecked] = useState<{ found?: Found; damaged: ReadonlySet<string> }>({ damaged: new Set() });
+  useEffect(() => {
+    let isCurrent = true;
+    // If the table has gone or the job was stopped, the next change brings another check.
+    storage.jobs.run(checkTable([], { name: found.unit.name })).then(
+      ({ damagedFiles }) => isCurrent && setChecked({ found, damaged: new Set(damagedFiles) }),
+      () => {},
+    );
+    return () => void (isCurrent = false);
+  }, [storage, found]);
+  return { damaged: checked.damaged, isChecking: checked.found !== found };
+}
