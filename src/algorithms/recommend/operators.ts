@@ -29,9 +29,6 @@ function defineTrainer<Settings extends object>(
 ): Trainer<Settings> {
   return defineOperator(name, async (job, [table]: [Plan<Table>], { columns, settings }: Training<Settings>) => {
     const data = await indexRatings(job, await job.lower(table), columns, blockCountOf?.(settings));
-    if (data.names.ratingCol === undefined) {
-      job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
-    }
     return train(job, baselineModel(job, data), settings);
   });
 }
@@ -113,6 +110,9 @@ export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _opt
   const { ratings, names, ranker, rater, popularity, trials } = await job.lower(plan);
   const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
   const hasRatings = names.ratingCol !== undefined;
+  if (!hasRatings) {
+    job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
+  }
   return {
     users: ratings.userCount,
     items: ratings.itemCount,

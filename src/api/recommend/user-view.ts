@@ -3,6 +3,7 @@ import * as queries from '../../algorithms/recommend/model/queries.ts';
 import type { Reason, ScoredItem, Who } from '../../algorithms/recommend/model/queries.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions } from '../../engine/options.ts';
+import { toOutput, type Output } from '../output.ts';
 import { planOf, sessionOf, type PlanHandle } from '../plan-handle.ts';
 import { checkCount, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
 
@@ -34,5 +35,14 @@ export class UserView {
     checkArgument('The item given to explain', item, IS_ID);
     checkCount('explain', count);
     return sessionOf(this.#model).run(queries.explain([planOf(this.#model)], { who: this.#who, item, count }));
+  }
+
+  [toOutput](): Output {
+    const who = this.#who;
+    const fact =
+      'user' in who
+        ? { name: 'User', value: String(who.user) }
+        : { name: 'Ratings', value: String(who.ratings.length) };
+    return { kind: 'summary', title: 'A user of a model, with recommend, predict and explain', facts: [fact] };
   }
 }
