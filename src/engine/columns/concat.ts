@@ -16,7 +16,7 @@ export function sumOf(numbers: readonly number[]): number {
 }
 
 /** The narrowest encoding that holds the values of all the slices. */
-export function commonEncoding(slices: readonly Slice<Packed>[]): Packed {
+function commonEncoding(slices: readonly Slice<Packed>[]): Packed {
   if (slices.every((slice) => slice.$slice === slices[0].$slice)) return slices[0].$slice;
   return slices.some((slice) => slice.$slice === 'i64') ? 'i64' : 'f64';
 }

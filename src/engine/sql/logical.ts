@@ -46,7 +46,7 @@ export interface Sampling {
 
 /** What a query computes, without saying how. */
 export type Logical =
-  /** `origin` is the query behind a cached table. */
+  /** `origin` is the query behind a cached table. Only it has the columns whose positions lie beyond the table's. */
   | {
       kind: 'scan';
       name: string;

@@ -1,11 +1,12 @@
 import { arrayOf, tupleOf } from '../../columns/data-types.ts';
 import { gather } from '../../columns/gather.ts';
+import { allocateArray } from '../../columns/scratch.ts';
 import type { Column, DataType } from '../../columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
-import { groupSparsely, numberInOrder, type Groups, type TypedColumn } from '../kernels/group.ts';
+import { groupSparsely, numberInOrder, takeCensus, type Groups, type TypedColumn } from '../kernels/group.ts';
 import { Rows } from '../kernels/rows.ts';
-import { countingInts, newInts, withScratch, type Workspace } from '../kernels/workspace.ts';
+import { countingInts, gatherInts, withScratch, type Workspace } from '../kernels/workspace.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
 import { partsOf, type Aggregator } from './aggregator.ts';
 import { collect, flatten, groupWithin, listsOf, mode, percentile } from './lists.ts';
@@ -28,8 +29,7 @@ const AGGREGATORS: Record<Primitive, Aggregator> = {
 
 function withoutRepeats(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
   const { firstRows } = groupWithin(space, groups, values);
-  const ids = newInts(space, firstRows.length);
-  for (let i = 0; i < ids.length; i++) ids[i] = groups.ids[firstRows[i]];
+  const ids = gatherInts(space, groups.ids, firstRows);
   return [
     { ids, count: groups.count },
     { column: gather(space, values.column, firstRows), type: values.type },
@@ -75,23 +75,43 @@ export interface AggregateSpec {
   calls: AggregateCall[];
 }
 
+/** The groups to aggregate, with the number and the first row of each that goes in the result. */
+function groupsOf(
+  space: Workspace,
+  keys: TypedColumn[],
+  rows: number,
+): { groups: Groups; firstRows: Int32Array; used?: Int32Array } {
+  const sparse = groupSparsely(space, keys, rows);
+  if (keys.length === 0) {
+    const [size, sizes] = allocateArray(space, 'i32', 1);
+    size[0] = rows;
+    return { groups: { ...sparse, sizes }, firstRows: new Int32Array() };
+  }
+  // Among few groups, aggregating some empty ones costs less than numbering every row again.
+  const isFew = sparse.count <= rows / 4;
+  const { firstRows, ...groups } = isFew ? takeCensus(space, sparse) : numberInOrder(space, sparse);
+  return { groups, firstRows, used: isFew ? gatherInts(space, groups.ids, firstRows) : undefined };
+}
+
 /** Groups come out in order of first appearance. With no key there is one group, even if there is no row. */
 export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls }: AggregateSpec): Rows {
   const batch = withScratch(outer, (space) => {
     const keyColumns = evaluateTyped(space, rows, keys);
-    const sparse = groupSparsely(space, keyColumns, rows.count);
-    const groups = keys.length > 0 ? numberInOrder(space, sparse) : { ...sparse, firstRows: new Int32Array() };
+    const { groups, firstRows, used } = groupsOf(space, keyColumns, rows.count);
+    const compute = (scratch: Workspace, call: AggregateCall, i: number): Column => {
+      if (phase === 'partial')
+        return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, call.args), call);
+      const states = rows.columns[keys.length + i];
+      return aggregatorOf(call).merge(scratch, groups, { column: states.get(), type: states.type }, call);
+    };
     const results = calls.map((call, i) =>
-      withScratch(space, (scratch) => {
-        if (phase === 'partial')
-          return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, call.args), call);
-        const states = rows.columns[keys.length + i];
-        return aggregatorOf(call).merge(scratch, groups, { column: states.get(), type: states.type }, call);
-      }),
+      withScratch(space, (scratch) =>
+        used ? gather(scratch, compute(scratch, call, i), used) : compute(scratch, call, i),
+      ),
     );
     return {
-      rows: groups.count,
-      columns: [...keyColumns.map(({ column }) => gather(space, column, groups.firstRows)), ...results],
+      rows: used?.length ?? groups.count,
+      columns: [...keyColumns.map(({ column }) => gather(space, column, firstRows)), ...results],
     };
   });
   const resultTypes = calls.map((call) => (phase === 'partial' ? stateTypeOf(call) : call.attribute.type));

@@ -1,4 +1,5 @@
 import { packColumn, plain } from '../../columns/build.ts';
+import type { Encoded } from '../../columns/concat.ts';
 import { LONG } from '../../columns/data-types.ts';
 import { valueReader } from '../../columns/read.ts';
 import { allocateArray, allocateZeros } from '../../columns/scratch.ts';
@@ -12,29 +13,45 @@ import { nullsOf } from '../kernels/words.ts';
 import type { Workspace } from '../kernels/workspace.ts';
 import type { Aggregator } from './aggregator.ts';
 
-/** Flags the groups that have no value, if there are any. */
-function groupsWithoutValue(
-  space: Workspace,
-  { ids, count }: Groups,
-  nulls: Uint8Array | undefined,
-): Slice<'u8'> | undefined {
-  const [flags, slice] = allocateArray(space, 'u8', count);
-  flags.fill(1);
-  let left = count;
-  for (let row = 0; row < ids.length && left > 0; row++) {
-    if (flags[ids[row]] === 0 || nulls?.[row]) continue;
-    flags[ids[row]] = 0;
-    left--;
+type Numbers = Uint8Array | Int32Array | Float32Array | Float64Array;
+
+/** Counts each group's rows in which none of the columns is null. */
+function countPresent(space: Workspace, groups: Groups, columns: Column[]): Slice<'i32'> {
+  const flags = columns.flatMap((column) => nullsOf(space, column) ?? []);
+  if (flags.length === 0 && groups.sizes) return groups.sizes;
+  const { ids } = groups;
+  const [counts, slice] = allocateZeros(space, 'i32', groups.count);
+  for (let row = 0; row < ids.length; row++) {
+    let isNull = 0;
+    for (let i = 0; i < flags.length; i++) isNull |= flags[i][row];
+    counts[ids[row]] += 1 - isNull;
   }
-  return left > 0 ? slice : undefined;
+  return slice;
+}
+
+/** Flags the groups that have no value, if there are any. */
+function groupsWithoutValue(space: Workspace, groups: Groups, column: Column): Slice<'u8'> | undefined {
+  const counts = space.heap.view(countPresent(space, groups, [column]));
+  if (!counts.includes(0)) return undefined;
+  const [flags, slice] = allocateArray(space, 'u8', counts.length);
+  for (let group = 0; group < counts.length; group++) flags[group] = counts[group] === 0 ? 1 : 0;
+  return slice;
 }
 
 /** A null row holds 0, so it can be added like any other. */
-function addUp(ids: Int32Array, values: ArrayLike<number>, sums: Float64Array): void {
-  for (let row = 0; row < ids.length; row++) sums[ids[row]] += values[row];
+function addUp(ids: Int32Array, values: Numbers, sums: Float64Array): void {
+  if (sums.length > 1) {
+    for (let row = 0; row < ids.length; row++) sums[ids[row]] += values[row];
+    return;
+  }
+  let total = 0;
+  for (let row = 0; row < values.length; row++) total += values[row];
+  sums[0] = total;
 }
 
-function staysExact(values: ArrayLike<number>): boolean {
+/** Whether no sum of these integers can be too large for a double to hold exactly. */
+function staysExact(values: Numbers): boolean {
+  if (values instanceof Int32Array && values.length < 2 ** 22) return true;
   let total = 0;
   for (let row = 0; row < values.length; row++) total += Math.abs(values[row]);
   return total <= Number.MAX_SAFE_INTEGER;
@@ -51,15 +68,12 @@ function sumLargeLongs(space: Workspace, { ids, count }: Groups, column: Column)
 }
 
 function sumColumn(space: Workspace, groups: Groups, { column, type }: TypedColumn): Column {
-  const values = column.encoding === 'plain' ? space.heap.view(column.values) : [];
+  const values = space.heap.view((column as Encoded<'plain'>).values);
   if (values instanceof BigInt64Array || (type.kind === 'long' && !staysExact(values)))
     return sumLargeLongs(space, groups, column);
   const [sums, slice] = allocateZeros(space, 'f64', groups.count);
   addUp(groups.ids, values, sums);
-  return plain(
-    type.kind === 'long' ? narrowLongs(space, slice) : slice,
-    groupsWithoutValue(space, groups, nullsOf(space, column)),
-  );
+  return plain(type.kind === 'long' ? narrowLongs(space, slice) : slice, groupsWithoutValue(space, groups, column));
 }
 
 export const sum: Aggregator = {
@@ -68,21 +82,15 @@ export const sum: Aggregator = {
   merge: sumColumn,
 };
 
-/** Counts the rows in which no argument is null. */
 export const count: Aggregator = {
   stateType: () => LONG,
-  reduce(space, { ids, count: groupCount }, args) {
-    const [counts, slice] = allocateZeros(space, 'i32', groupCount);
-    const flags = args.flatMap(({ column }) => nullsOf(space, column) ?? []);
-    if (flags.length === 0) for (let row = 0; row < ids.length; row++) counts[ids[row]]++;
-    else {
-      for (let row = 0; row < ids.length; row++) {
-        let isNull = 0;
-        for (let i = 0; i < flags.length; i++) isNull |= flags[i][row];
-        counts[ids[row]] += 1 - isNull;
-      }
-    }
-    return plain(slice);
-  },
+  reduce: (space, groups, args) =>
+    plain(
+      countPresent(
+        space,
+        groups,
+        args.map(({ column }) => column),
+      ),
+    ),
   merge: (space, groups, states) => ({ ...sumColumn(space, groups, states), nulls: undefined }),
 };

@@ -4,7 +4,7 @@ import { KindlingError, withSite } from '../../errors.ts';
 import { defineOperator, type Plan } from '../../plan/plan.ts';
 import type { Attribute } from '../bound.ts';
 import { toTable } from '../execution.ts';
-import type { Logical } from '../logical.ts';
+import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
 import type { Query } from '../syntax/ast.ts';
 import type { Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
@@ -63,10 +63,9 @@ export class Analysis {
     if (analysers.has(plan.operator) && !plan.cached) return this.expand(plan);
     const table = await this.job.lower(plan as Plan<Table>);
     const query = queries.get(table);
+    if (query) return this.scanCached(table, query);
     const { name } = (plan.options ?? {}) as { name?: unknown };
-    const scanned = this.scan(query ? 'cache' : typeof name === 'string' ? name : plan.operator, table, query?.node);
-    if (!query) return noteOrigin(scanned, plan);
-    return { ...scanned, columns: scanned.columns.map(({ attribute }, i) => ({ ...query.columns[i], attribute })) };
+    return noteOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);
   }
 
   /** Looks into a relational plan, even if it is cached. */
@@ -87,17 +86,35 @@ export class Analysis {
     }
   }
 
-  scan(name: string, table: Table, origin?: Logical): Relation {
-    const columns = table.schema.map((field, position) => ({
-      attribute: this.newAttribute(field.name, field.type),
-      position,
-    }));
+  scan(name: string, table: Table): Relation {
+    const attributes = table.schema.map((field) => this.newAttribute(field.name, field.type));
     return {
-      node: { kind: 'scan', name, table, columns, origin },
-      columns: columns.map(({ attribute }) => newColumn(attribute)),
+      node: scanOf(name, table, attributes),
+      columns: attributes.map((attribute) => newColumn(attribute)),
       hidden: [],
     };
   }
+
+  /** Its columns keep all their names. So do the hidden ones, although using one means computing the query again. */
+  private scanCached(table: Table, query: Relation): Relation {
+    const old = [...query.columns, ...query.hidden];
+    const renewed = old.map((column) => ({
+      ...column,
+      attribute: this.newAttribute(column.name, column.attribute.type),
+    }));
+    const columns = attributesOf(renewed);
+    const origin: Logical = { kind: 'union', inputs: [{ node: query.node, columns: attributesOf(old) }], columns };
+    const visible = query.columns.length;
+    return {
+      node: { ...scanOf('cache', table, columns), origin },
+      columns: renewed.slice(0, visible),
+      hidden: renewed.slice(visible),
+    };
+  }
+}
+
+function scanOf(name: string, table: Table, attributes: Attribute[]): LogicalOf<'scan'> {
+  return { kind: 'scan', name, table, columns: attributes.map((attribute, position) => ({ attribute, position })) };
 }
 
 function noteOrigin(relation: Relation, plan: Plan): Relation {

@@ -136,8 +136,14 @@ export class Binder {
         return constant(expression.value, expression.type);
       case 'column': {
         const value = await this.findValue(expression);
-        if (!value) throw unknownColumn(expression.path.join('.'), this.input.columns, place);
-        return value;
+        if (value) return value;
+        const name = expression.path.join('.');
+        if (!findColumn(this.input, { ...expression, origin: undefined }, false))
+          throw unknownColumn(name, this.input.columns, place);
+        throw errorAt(
+          place,
+          `The DataFrame on which col was called does not supply the column "${name}" here. Use F.col('${name}').`,
+        );
       }
       case 'alias':
         return this.resolve(expression.operand, isPredicate);

@@ -2,7 +2,7 @@ import { LONG } from '../../columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { rangeTable } from '../local-table.ts';
 import { filter, type Logical } from '../logical.ts';
-import type { Query, Select, SortKey } from '../syntax/ast.ts';
+import type { Query, Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
@@ -11,8 +11,9 @@ import { bindGenerator, explode, tuple, unpack } from './generators.ts';
 import { join } from './joins.ts';
 import { aliased, type Relation } from './relation.ts';
 import { addColumns } from './select-list.ts';
-import { atOrdinal, select } from './select.ts';
+import { select } from './select.ts';
 import { combine } from './set-operations.ts';
+import { itemOf } from './stars.ts';
 import { apply } from './typing.ts';
 
 type QueryOf<Kind extends Query['kind']> = Extract<Query, { kind: Kind }>;
@@ -98,15 +99,13 @@ function limit(
   };
 }
 
-export async function sorted(
-  input: Relation,
-  keys: SortKey[],
-  environment: Environment,
-  withinPartitions = false,
-): Promise<Relation> {
-  const binder = new Binder(environment, input, { seesHidden: true });
-  const bound = await binder.bindSortKeys(keys);
-  return { ...input, node: { kind: 'sort', child: binder.node, keys: bound, withinPartitions } };
+/** ORDER BY after a set operation or parentheses. */
+async function analyseSort({ input, keys }: QueryOf<'sort'>, environment: Environment): Promise<Relation> {
+  const relation = await analyseQuery(input, environment);
+  return {
+    ...(await select(relation, { items: relation.columns.map(itemOf), orderBy: keys }, environment)),
+    hidden: [],
+  };
 }
 
 export async function analyseQuery(query: Query, environment: Environment): Promise<Relation> {
@@ -141,16 +140,8 @@ export async function analyseQuery(query: Query, environment: Environment): Prom
       return analyseLateralView(query, inner);
     case 'set':
       return combine([await analyseQuery(query.left, inner), await analyseQuery(query.right, inner)], query, inner);
-    case 'sort': {
-      const input = await analyseQuery(query.input, inner);
-      const keys = query.keys.map((key): SortKey => {
-        const column = atOrdinal(key.expression, input.columns);
-        return column
-          ? { ...key, expression: { kind: 'column', path: [column.name], place: key.expression.place } }
-          : key;
-      });
-      return sorted(input, keys, inner);
-    }
+    case 'sort':
+      return analyseSort(query, inner);
     case 'limit':
       return limit(await analyseQuery(query.input, environment), query, environment);
   }

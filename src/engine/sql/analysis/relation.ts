@@ -89,17 +89,14 @@ export interface Found {
   fields: string[];
 }
 
-function findByOrigin(columns: ScopeColumn[], { path, origin, place }: ExpressionOf<'column'>): Found | undefined {
-  if (origin === undefined) return undefined;
-  const named = columns.filter((column) => sameName(column.name, path[0]));
-  const distances = named.map((column) => distanceFrom(origin, column));
-  const nearest = Math.min(...distances);
-  const column = onlyMatch(
-    named.filter((_, i) => distances[i] === nearest && nearest < Infinity),
-    path[0],
-    place,
-  );
-  return column && { column, fields: path.slice(1) };
+/** Of the columns that passed through a plan, those that did so last: in a self-join, the side that was named. */
+function nearestTo(plan: number, columns: ScopeColumn[]): ScopeColumn[] {
+  const passed = columns
+    .map((column) => ({ column, distance: distanceFrom(plan, column) }))
+    .filter(({ distance }) => distance < Infinity);
+  const isNearest = (own: (typeof passed)[0]): boolean =>
+    !passed.some((other) => other.distance < own.distance && sameName(other.column.name, own.column.name));
+  return passed.filter(isNearest).map(({ column }) => column);
 }
 
 export function findColumn(
@@ -107,8 +104,15 @@ export function findColumn(
   reference: ExpressionOf<'column'>,
   seesHidden: boolean,
 ): Found | undefined {
-  const { path, place } = reference;
+  const { path, origin, place } = reference;
   const reachable = seesHidden ? hidden : hidden.filter((column) => column.isMergedKey);
+  if (origin !== undefined) {
+    return findColumn(
+      { columns: nearestTo(origin, [...columns, ...reachable]), hidden: [] },
+      { ...reference, origin: undefined },
+      false,
+    );
+  }
   const search = (among: ScopeColumn[], name: string, fields: string[], qualifier?: string): Found | undefined => {
     const matches = among.filter(
       (column) => sameName(column.name, name) && (!qualifier || column.qualifier === qualifier),
@@ -119,7 +123,6 @@ export function findColumn(
   const qualified = (among: ScopeColumn[]): Found | undefined =>
     path.length > 1 ? search(among, path[1], path.slice(2), path[0].toLowerCase()) : undefined;
   return (
-    findByOrigin([...columns, ...reachable], reference) ??
     qualified(columns) ??
     qualified(reachable) ??
     search(columns, path.join('.'), []) ??
@@ -132,7 +135,7 @@ export function findColumn(
 export function showing(input: Relation, node: Logical, columns: ScopeColumn[]): Relation {
   const taken = new Set(columns.map(displayName));
   const lost = [...input.columns, ...input.hidden].filter((column) => taken.size < taken.add(displayName(column)).size);
-  return { node, columns, hidden: lost.map((column) => ({ ...column, isMergedKey: false })) };
+  return { node, columns, hidden: lost };
 }
 
 /** The relation under an alias, and with its columns renamed if names are given. */

@@ -36,7 +36,7 @@ export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having
 }
 
 /** What a key such as the 2 of `ORDER BY 2` refers to. */
-export function atOrdinal<T>(key: Expression, list: readonly T[]): T | undefined {
+function atOrdinal<T>(key: Expression, list: readonly T[]): T | undefined {
   if (key.kind !== 'literal' || key.type.kind !== 'long') return undefined;
   const found = list[Number(key.value) - 1];
   if (!found) throw errorAt(key.place, `There is no column ${Number(key.value)}: the select list has ${list.length}.`);

@@ -27,6 +27,11 @@ const DOUBLE_COMPARISONS: Record<string, (a: string, b: string) => string> = {
 /** Results are remembered for each entry of a dictionary up to this size. */
 const MOST_REMEMBERED_ENTRIES = 1 << 18;
 
+function isCheapAndSafe(expression: Bound): boolean {
+  if (expression.type.kind === 'string') return false;
+  return !('args' in expression) || (expression.risk === 'safe' && expression.args.every(isCheapAndSafe));
+}
+
 function statementsOf(codes: Code[]): string {
   return codes.map((code) => code.statements).join(' ');
 }
@@ -127,23 +132,33 @@ export class Emitter {
         ? this.inline(expression, ([value]) => `Number(${value})`)
         : this.invoke(expression, caster(args[0].type, target, orNull));
     }
-    const { name, args, type } = expression;
-    const { run, operator, takesNulls } = findOverload(name, args)!;
-    if (!run)
-      return (
-        this.testOfFlags(expression) ??
-        SPECIAL_FORMS[name](
-          this.program,
-          type,
-          args.map((arg) => this.emit(arg)),
-        )
-      );
+    const { name, args } = expression;
+    const { run, operator, takesNulls, neverNull } = findOverload(name, args)!;
+    if (!run) return this.testOfFlags(expression) ?? this.specialForm(expression);
     if (args[0]?.type.kind === 'double' && Object.hasOwn(DOUBLE_COMPARISONS, name)) {
       return this.inline(expression, ([a, b]) => DOUBLE_COMPARISONS[name](a, b));
     }
     if (operator)
       return this.compareEntries(expression, operator) ?? this.inline(expression, ([a, b]) => `${a} ${operator} ${b}`);
-    return this.invoke(expression, run, takesNulls);
+    if (!neverNull) return this.invoke(expression, run, takesNulls);
+    return this.inline(
+      expression,
+      (values) => `(${this.program.blame(expression.place)}, ${this.program.data(run)}(${values.join(', ')}))`,
+    );
+  }
+
+  private specialForm(expression: BoundOf<'call'>): Code {
+    const { name, args, type } = expression;
+    const codes = args.map((arg) => this.emit(arg));
+    const isPlainLogic =
+      (name === 'and' || name === 'or') && codes.length <= 4 && codes.every((code) => code.isNull === 'false');
+    if (!isPlainLogic || !isCheapAndSafe(expression)) return SPECIAL_FORMS[name](this.program, type, codes);
+    // Doing all of a few cheap tests is faster than a branch that cannot be predicted.
+    return this.define(
+      `(${codes.map(({ value }) => `+${value}`).join(name === 'and' ? ' & ' : ' | ')}) !== 0`,
+      'false',
+      statementsOf(codes),
+    );
   }
 
   /** Whether a column is null shows without reading its value. */
@@ -169,7 +184,7 @@ export class Emitter {
     return this.define(`!${isNull} && ${a.entries}.compare(${a.code}, ${b.entries}, ${b.code}) ${operator} 0`, isNull);
   }
 
-  /** For an operation that cannot fail, and gives null only for a null argument. */
+  /** For an operation that gives null only for a null argument. */
   private inline({ args, type }: Computed, write: (values: string[]) => string): Code {
     const codes = args.map((arg) => this.emit(arg));
     const result = write(codes.map((code) => code.value));
@@ -181,7 +196,7 @@ export class Emitter {
     const { program } = this;
     const codes = expression.args.map((arg) => this.emit(arg));
     const before = (exit: Exit): string =>
-      (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit)) + program.blame(expression.place);
+      (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit)) + `${program.blame(expression.place)};`;
     const values = codes.map((code) => (takesNulls ? `${code.isNull} ? null : ${code.value}` : code.value));
     if (expression.kind === 'call' && expression.risk === 'volatile')
       values.unshift(program.data(this.space.task.partition), 'i');

@@ -55,9 +55,9 @@ export class Program {
     return `${prefix}${this.names++}`;
   }
 
-  /** A statement after which errors are blamed on `place`. */
+  /** An assignment after which errors are blamed on `place`. */
   blame(place: Place | undefined): string {
-    return `step = ${this.places.push(place) - 1};`;
+    return `step = ${this.places.push(place) - 1}`;
   }
 
   /** Runs `body` for each row, and gives the variable `count`, which it may raise. `identity` tells expressions apart. */

@@ -1,5 +1,6 @@
 import { DATE, DOUBLE, isNumeric, LONG } from '../../columns/data-types.ts';
 import { narrowLong, type Long, type Value } from '../../columns/values.ts';
+import { caster } from './casts.ts';
 import { commonType } from './common-type.ts';
 import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
 import {
@@ -17,10 +18,11 @@ function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Trai
   return (types, args) => {
     const isLong = commonType(types)?.kind === 'long';
     const params = Array.from({ length: arity }, () => (isLong ? LONG : DOUBLE));
-    return (isLong ? fixed(params, LONG, onLongs, MAY_FAIL) : fixed(params, DOUBLE, onDoubles, doubleTraits))(
-      types,
-      args,
-    );
+    return (
+      isLong
+        ? fixed(params, LONG, onLongs, { ...MAY_FAIL, neverNull: true })
+        : fixed(params, DOUBLE, onDoubles, doubleTraits)
+    )(types, args);
   };
 }
 
@@ -39,7 +41,7 @@ function dividing(definition: Definition): Definition {
     const divisor = args[1];
     const isHarmless =
       divisor?.kind === 'constant' && isNumeric(divisor.type) && divisor.value !== 0 && divisor.value !== -1;
-    return overload && { ...overload, risk: isHarmless ? 'safe' : 'may fail' };
+    return overload && { ...overload, neverNull: true, risk: isHarmless ? 'safe' : 'may fail' };
   };
 }
 
@@ -81,10 +83,12 @@ function bitwise(operate: (a: bigint, b: bigint) => bigint, onWords?: (a: number
   return wholeOnly(fixed([LONG, LONG], LONG, run));
 }
 
-function wholeOnly(definition: Definition): Definition {
+/** Refuses a fraction, where others would drop it. */
+export function wholeOnly(definition: Definition): Definition {
   return (types, args) => (types.some((type) => type.kind === 'double') ? undefined : definition(types, args));
 }
 
+const toLong = caster(DOUBLE, { type: LONG }, false);
 const plus = (a: number, b: number): number => a + b;
 const minus = (a: number, b: number): number => a - b;
 const add = either(numeric(2, addLongs, plus, { operator: '+' }), dateAndDays(0, plus), dateAndDays(1, plus));
@@ -98,7 +102,10 @@ export const ARITHMETIC_FUNCTIONS: Definitions = {
   '*': multiply,
   '/': dividing(fixed([DOUBLE, DOUBLE], DOUBLE, divide)),
   '% mod': dividing(modulo),
-  div: dividing(wholeOnly(fixed([LONG, LONG], LONG, divideLongs))),
+  div: either(
+    dividing(wholeOnly(fixed([LONG, LONG], LONG, divideLongs))),
+    fixed([DOUBLE, DOUBLE], LONG, (a: number, b: number) => toLong(divide(a, b)), MAY_FAIL),
+  ),
   pmod: dividing(numeric(2, positiveRemainder(remainderOfLongs, addLongs), positiveRemainder(remainder, plus))),
   negative: numeric(
     1,

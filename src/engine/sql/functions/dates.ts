@@ -2,7 +2,7 @@ import { DATE, DOUBLE, LONG, STRING, TIMESTAMP, BOOLEAN } from '../../columns/da
 import type { DataType } from '../../columns/types.ts';
 import { MICROS_PER_DAY, type Long, type Value } from '../../columns/values.ts';
 import { KindlingError, suggest } from '../../errors.ts';
-import { orNull } from './arithmetic.ts';
+import { orNull, wholeOnly } from './arithmetic.ts';
 import * as calendar from './calendar.ts';
 import {
   addMonths,
@@ -163,7 +163,6 @@ const ofDate = (run: (days: number) => number): Definition => fixed([DATE], LONG
 const ofTimestamp = (run: (micros: Long) => Long): Definition => fixed([TIMESTAMP], LONG, run);
 const fromCount = (micros: number): Definition =>
   fixed([LONG], TIMESTAMP, (count: Long) => multiplyLongs(count, micros), MAY_FAIL);
-const toSeconds = (micros: Long): number => floorDivide(micros, MICROS_PER_SECOND);
 const toDate = parsing(DATE, dayOfTimestamp);
 const toTimestamp = parsing(TIMESTAMP, (micros) => micros);
 
@@ -186,8 +185,8 @@ export const DATE_FUNCTIONS: Definitions = {
     DOUBLE,
     (micros: Long) => floorRemainder(micros, calendar.MICROS_PER_MINUTE) / MICROS_PER_SECOND,
   ),
-  'date_add dateadd': fixed([DATE, LONG], DATE, (days: number, count: Long) => days + Number(count)),
-  date_sub: fixed([DATE, LONG], DATE, (days: number, count: Long) => days - Number(count)),
+  'date_add dateadd': wholeOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days + Number(count))),
+  date_sub: wholeOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days - Number(count))),
   'datediff date_diff': fixed([DATE, DATE], LONG, (end: number, start: number) => end - start),
   add_months: fixed([DATE, LONG], DATE, (days: number, count: Long) => addMonths(days, Number(count))),
   months_between: fixed([TIMESTAMP, TIMESTAMP, BOOLEAN], DOUBLE, monthsBetween, { optional: 1 }),
@@ -202,7 +201,11 @@ export const DATE_FUNCTIONS: Definitions = {
   to_timestamp: toTimestamp,
   try_to_date: orNull(toDate),
   try_to_timestamp: orNull(toTimestamp),
-  'unix_timestamp to_unix_timestamp': parsing(LONG, toSeconds, DEFAULT_PATTERN),
+  'unix_timestamp to_unix_timestamp': parsing(
+    LONG,
+    (micros) => divideLongs(micros, MICROS_PER_SECOND),
+    DEFAULT_PATTERN,
+  ),
   date_format: formatting(TIMESTAMP, (micros) => micros, 0),
   from_unixtime: formatting(LONG, (seconds) => multiplyLongs(seconds, MICROS_PER_SECOND), 1),
   timestamp_seconds: either(
@@ -211,7 +214,7 @@ export const DATE_FUNCTIONS: Definitions = {
   ),
   timestamp_millis: fromCount(1000),
   timestamp_micros: fromCount(1),
-  unix_seconds: ofTimestamp(toSeconds),
+  unix_seconds: ofTimestamp((micros) => floorDivide(micros, MICROS_PER_SECOND)),
   unix_millis: ofTimestamp((micros) => floorDivide(micros, 1000)),
   unix_micros: ofTimestamp((micros) => micros),
   unix_date: ofDate((days) => days),

@@ -16,6 +16,8 @@ export interface Overload {
   operator?: string;
   /** By default a null argument gives null, and `run` is not called. */
   takesNulls?: boolean;
+  /** Whether `run` never gives null, which spares the loop a test. */
+  neverNull?: boolean;
   /** `safe` by default. A `volatile` function gets its partition and row before its arguments. */
   risk?: Risk;
 }
@@ -26,7 +28,7 @@ export type Definition = (types: DataType[], args: readonly Bound[]) => Overload
 /** By name. Several names, separated by spaces, may share a definition. */
 export type Definitions = Record<string, Definition>;
 
-export type Traits = Pick<Overload, 'takesNulls' | 'risk' | 'operator'> & {
+export type Traits = Pick<Overload, 'takesNulls' | 'neverNull' | 'risk' | 'operator'> & {
   /** How many of the last parameters may be left out. */
   optional?: number;
 };

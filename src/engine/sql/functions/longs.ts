@@ -39,7 +39,9 @@ export function multiplyLongs(a: Long, b: Long): Long {
 
 export function remainderOfLongs(a: Long, b: Long): Long {
   checkDivisor(b);
-  return typeof a === 'number' && typeof b === 'number' ? (a % b) + 0 : narrowLong(BigInt(a) % BigInt(b));
+  if (typeof a !== 'number' || typeof b !== 'number') return narrowLong(BigInt(a) % BigInt(b));
+  // Small integers get an operation of their own, which engines then do without floating point.
+  return (a | 0) === a && (b | 0) === b ? ((a | 0) % (b | 0)) | 0 : (a % b) + 0;
 }
 
 /** Rounds towards zero. */

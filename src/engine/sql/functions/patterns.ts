@@ -72,14 +72,33 @@ function allMatches(regex: RegExp, text: string): RegExpExecArray[] {
   return [...text.matchAll(regex)];
 }
 
+/** Literal text, or a group by its number or name. */
+type Replacement = (string | { group: string })[];
+
 /** In Java a backslash escapes, and `$0` is the whole match. */
-function javaReplacement(replacement: string): string {
-  return replacement.replace(/\\([^])|\$0|\$\{(\w+)\}|\$(?!\d)/g, (piece, escaped?: string, name?: string) => {
-    if (escaped !== undefined) return escaped === '$' ? '$$' : escaped;
+function parseReplacement(replacement: string): Replacement {
+  return Array.from(replacement.matchAll(/\\([^])|\$(\d)|\$\{(\w+)\}|[^]/g), ([piece, escaped, number, name]) => {
     if (piece === '$')
       throw new KindlingError('A $ in a replacement must name a group. Write \\$ for the sign itself.');
-    return name ? `$<${name}>` : '$&';
+    return (number ?? name) === undefined ? (escaped ?? piece) : { group: number ?? name };
   });
+}
+
+function replaceAll(text: string, regex: RegExp, replacement: Replacement): string {
+  let [result, start] = ['', 0];
+  for (const match of allMatches(regex, text)) {
+    result += text.slice(start, match.index);
+    for (const part of replacement) {
+      result +=
+        typeof part === 'string'
+          ? part
+          : match.groups && part.group in match.groups
+            ? (match.groups[part.group] ?? '')
+            : groupOf(match, Number(part.group));
+    }
+    start = match.index + match[0].length;
+  }
+  return result + text.slice(start);
 }
 
 function split(text: string, regex: RegExp, limit: Long): string[] {
@@ -125,9 +144,9 @@ export const PATTERN_FUNCTIONS: Definitions = {
     ),
   ),
   regexp_replace: withRegex((regexFor) => {
-    const replacementFor = lastOf(javaReplacement);
+    const replacementFor = lastOf(parseReplacement);
     const run: Run = (text: string, pattern: string, replacement: string) =>
-      text.replace(regexFor(pattern), replacementFor(replacement));
+      replaceAll(text, regexFor(pattern), replacementFor(replacement));
     return fixed([STRING, STRING, STRING], STRING, run, MAY_FAIL);
   }),
   split: withRegex((regexFor) => {

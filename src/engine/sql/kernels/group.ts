@@ -2,15 +2,19 @@ import { sliceColumn } from '../../columns/gather.ts';
 import type { Encoded } from '../../columns/concat.ts';
 import { elementType, fieldsOf } from '../../columns/data-types.ts';
 import { DictionaryBuilder, RunsView } from '../../columns/dictionary.ts';
-import { mix32, tableCapacity } from '../../columns/scratch.ts';
+import { allocateZeros, mix32, tableCapacity } from '../../columns/scratch.ts';
 import type { Column, DataType } from '../../columns/types.ts';
-import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { extentOf, nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';
 
 /** A number below `count` for each row. Two rows have the same one exactly if their keys are equal. */
 export interface Groups {
+  /** Read-only, since it may be a column's own values. */
   ids: Int32Array;
   count: number;
+  /** The rows in each group, if that is known. */
+  sizes?: Slice<'i32'>;
 }
 
 export interface TypedColumn {
@@ -19,7 +23,7 @@ export interface TypedColumn {
 }
 
 /** Whether a table with a place for every possible key costs no more than hashing would. */
-function fitsDirectTable(possibleKeys: number, rows: number): boolean {
+export function fitsDirectTable(possibleKeys: number, rows: number): boolean {
   return possibleKeys <= Math.max(1024, 4 * rows);
 }
 
@@ -55,12 +59,9 @@ function groupPairs(space: Workspace, pairs: Int32Array): Groups {
 }
 
 function groupByOffset(space: Workspace, values: Int32Array): Groups | undefined {
-  let least = values.length > 0 ? values[0] : 0;
-  let most = least;
-  for (let i = 0; i < values.length; i++) {
-    if (values[i] < least) least = values[i];
-    if (values[i] > most) most = values[i];
-  }
+  const { least, most } = extentOf(values);
+  if (least >= 0 && most <= 2 * (most - least) + 16 && fitsDirectTable(most, values.length))
+    return { ids: values, count: most + 1 };
   if (!fitsDirectTable(most - least, values.length)) return undefined;
   const ids = newInts(space, values.length);
   for (let i = 0; i < values.length; i++) ids[i] = values[i] - least;
@@ -89,18 +90,28 @@ export function usedElements(
   return { offsets, first, length: end - first, elements: sliceColumn(column.elements, first, end) };
 }
 
+function groupStrings(space: Workspace, column: Encoded<'dictionary'>): Groups {
+  const entries = new RunsView(space.heap, column.dictionary);
+  const codes = space.heap.view(column.codes);
+  if (entries.size > 0 && entries.size <= codes.length / 8) {
+    const { count } = groupRuns(space, entries.bytes, entries.offsets, (offset) => offset);
+    // No string is there twice, so the codes already tell the groups.
+    if (count === entries.size) return { ids: codes, count };
+  }
+  const builder = new DictionaryBuilder(space);
+  const ids = newInts(space, codes.length);
+  builder.addCoded(entries, codes, ids);
+  return { ids, count: builder.size };
+}
+
 function groupValues(space: Workspace, { column, type }: TypedColumn, rows: number): Groups {
   switch (column.encoding) {
     case 'plain': {
       const integers = smallIntegersOf(space, column, type);
       return (integers && groupByOffset(space, integers)) ?? groupPairs(space, wordPairsOf(space, column, type));
     }
-    case 'dictionary': {
-      const builder = new DictionaryBuilder(space);
-      const ids = newInts(space, rows);
-      builder.addCoded(new RunsView(space.heap, column.dictionary), space.heap.view(column.codes), ids);
-      return { ids, count: builder.size };
-    }
+    case 'dictionary':
+      return groupStrings(space, column);
     case 'struct':
       return groupSparsely(
         space,
@@ -129,16 +140,19 @@ export function groupColumn(space: Workspace, key: TypedColumn, rows: number): G
   const { ids, count } = groupValues(space, key, rows);
   const nulls = nullsOf(space, key.column);
   if (!nulls) return { ids, count };
-  for (let i = 0; i < rows; i++) if (nulls[i]) ids[i] = count;
-  return { ids, count: count + 1 };
+  const withNulls = newInts(space, rows);
+  for (let i = 0; i < rows; i++) withNulls[i] = nulls[i] ? count : ids[i];
+  return { ids: withNulls, count: count + 1 };
 }
 
-/** Splits the groups of `a` by those of `b`. It may write over the ids of `b`. */
+/** Splits the groups of `a` by those of `b`. */
 export function splitGroups(space: Workspace, a: Groups, b: Groups): Groups {
   const { ids } = b;
+  if (a.count === 1) return b;
   if (fitsDirectTable(a.count * b.count, ids.length)) {
-    for (let i = 0; i < ids.length; i++) ids[i] += a.ids[i] * b.count;
-    return { ids, count: a.count * b.count };
+    const combined = newInts(space, ids.length);
+    for (let i = 0; i < ids.length; i++) combined[i] = a.ids[i] * b.count + ids[i];
+    return { ids: combined, count: a.count * b.count };
   }
   const pairs = newInts(space, 2 * ids.length);
   for (let i = 0; i < ids.length; i++) {
@@ -153,20 +167,30 @@ export function groupSparsely(space: Workspace, keys: readonly TypedColumn[], ro
   return keys.map((key) => groupColumn(space, key, rows)).reduce((a, b) => splitGroups(space, a, b));
 }
 
-/** Renumbers groups, in place, in order of first appearance, and gives the first row of each. */
-export function numberInOrder(space: Workspace, { ids, count }: Groups): Groups & { firstRows: Int32Array } {
-  const numbers = zeroInts(space, count);
+/** Adds the groups' sizes, and the first row of each group that has one, in order. */
+export function takeCensus(space: Workspace, { ids, count }: Groups): Groups & { firstRows: Int32Array } {
+  const [counts, sizes] = allocateZeros(space, 'i32', count);
   const firstRows = newInts(space, Math.min(count, ids.length));
   let found = 0;
+  for (let row = 0; row < ids.length; row++) if (counts[ids[row]]++ === 0) firstRows[found++] = row;
+  return { ids, count, sizes, firstRows: firstRows.subarray(0, found) };
+}
+
+/** Renumbers groups in order of first appearance, so that none is empty. */
+export function numberInOrder(space: Workspace, sparse: Groups): Groups & { firstRows: Int32Array } {
+  const numbers = zeroInts(space, sparse.count);
+  const ids = newInts(space, sparse.ids.length);
+  const firstRows = newInts(space, Math.min(sparse.count, ids.length));
+  let count = 0;
   for (let row = 0; row < ids.length; row++) {
-    const id = ids[row];
+    const id = sparse.ids[row];
     if (numbers[id] === 0) {
-      firstRows[found] = row;
-      numbers[id] = ++found;
+      firstRows[count] = row;
+      numbers[id] = ++count;
     }
     ids[row] = numbers[id] - 1;
   }
-  return { ids, count: found, firstRows: firstRows.subarray(0, found) };
+  return { ids, count, firstRows: firstRows.subarray(0, count) };
 }
 
 /** A counting sort: the rows of group g are `order[offsets[g]]` up to `order[offsets[g + 1]]`. An id of -1 is left out. */

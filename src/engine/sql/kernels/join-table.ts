@@ -5,9 +5,10 @@ import type { Attribute } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
 import { orderByGroup } from './group.ts';
 import { hashRows } from './hash.ts';
+import { buildLookup, type Lookup } from './join-lookup.ts';
 import type { Rows } from './rows.ts';
 import { nullsOf } from './words.ts';
-import { withScratch, type Workspace } from './workspace.ts';
+import { withScratch, zeroInts, type Workspace } from './workspace.ts';
 
 export interface JoinKey {
   attribute: Attribute;
@@ -22,6 +23,7 @@ export interface JoinTable extends Batch {
   /** The rows of slot s are `order[offsets[s]]` up to `order[offsets[s + 1]]`. A slot with none is empty. */
   offsets: Slice<'i32'>;
   order: Slice<'i32'>;
+  lookup: Lookup | undefined;
 }
 
 function hashKeys(space: Workspace, rows: Rows, keys: readonly JoinKey[]): Int32Array {
@@ -53,7 +55,7 @@ export function buildJoinTable(outer: Workspace, rows: Rows, keys: readonly Join
     const [orderArray, order] = allocateArray(space, 'i32', rows.count);
     const isTaken = new Uint8Array(offsetArray.buffer, offsetArray.byteOffset, capacity).fill(0);
     const slots = hashKeys(space, rows, keys);
-    const dropped = space.heap.view(space.allocate('i32', rows.count)).fill(0);
+    const dropped = zeroInts(space, rows.count);
     dropNullKeys(space, rows, keys, dropped);
     for (let row = 0; row < slots.length; row++) {
       if (dropped[row] < 0) {
@@ -67,7 +69,7 @@ export function buildJoinTable(outer: Workspace, rows: Rows, keys: readonly Join
       slots[row] = slot;
     }
     orderByGroup(space, { ids: slots, count: capacity }, offsetArray, orderArray);
-    return { ...batch, hashes, offsets, order };
+    return { ...batch, hashes, offsets, order, lookup: buildLookup(space, rows, keys) };
   });
 }
 

@@ -1,17 +1,18 @@
 import { plain } from '../../columns/build.ts';
 import { BOOLEAN } from '../../columns/data-types.ts';
 import { allocateZeros, GrowingArray } from '../../columns/scratch.ts';
-import type { Column, DataType } from '../../columns/types.ts';
+import type { DataType } from '../../columns/types.ts';
 import { KindlingError } from '../../errors.ts';
 import type { Slice } from '../../memory/slice.ts';
 import { allOf, type Bound } from '../bound.ts';
 import { selectRows } from '../compile/evaluate.ts';
 import type { LogicalJoinType } from '../logical.ts';
 import { Candidates, type Pairs } from './join-candidates.ts';
+import { lookUp, smallKeysOf } from './join-lookup.ts';
 import { findSlots, type JoinKey, type JoinTable } from './join-table.ts';
 import { lazyColumn, Rows } from './rows.ts';
 import { checkRowsFit, type Budget } from './size-limit.ts';
-import { newInts, withScratch, type Workspace } from './workspace.ts';
+import { gatherInts, newInts, withScratch, type Workspace } from './workspace.ts';
 
 /** The probing side is the left one. Conditions see its columns, then those of the built side. */
 export interface JoinSpec {
@@ -28,10 +29,6 @@ export interface JoinSpec {
 }
 
 const PAIRS_PER_PIECE = 1 << 16;
-
-function holdsSmallIntegers(column: Column, type: DataType): boolean {
-  return column.encoding === 'plain' && column.values.$slice === 'i32' && type.kind !== 'double';
-}
 
 function newPairs(space: Workspace, length: number): Pairs {
   return { probe: newInts(space, length), build: newInts(space, length) };
@@ -50,7 +47,8 @@ class Join {
   ) {
     this.build = Rows.of(table, spec.buildTypes);
     this.candidates = new Candidates(space, table, findSlots(space, table, probe, spec.probeKeys));
-    this.conditions = [...(this.hashesAreExact() ? [] : spec.keyConditions), ...spec.otherConditions];
+    const hashesAreExact = smallKeysOf(space, probe, spec.probeKeys) && smallKeysOf(space, this.build, spec.buildKeys);
+    this.conditions = [...(hashesAreExact ? [] : spec.keyConditions), ...spec.otherConditions];
   }
 
   run(): Rows {
@@ -70,13 +68,6 @@ class Join {
       );
     }
     return (isOneEach ? probe : probe.pick(space, pairs.probe)).with(build.pick(space, pairs.build).columns);
-  }
-
-  private hashesAreExact(): boolean {
-    const { probeKeys, buildKeys } = this.spec;
-    const isExact = (rows: Rows, { attribute: { id, type }, nullSafe }: JoinKey): boolean =>
-      holdsSmallIntegers(rows.columns[id].get(), type) && !(nullSafe && rows.columns[id].get().nulls);
-    return probeKeys.length === 1 && isExact(this.probe, probeKeys[0]) && isExact(this.build, buildKeys[0]);
   }
 
   private checkFits(rows: number): void {
@@ -145,10 +136,10 @@ class Join {
 
   private keepMarked(wanted: number): Rows {
     const marks = this.space.heap.view(this.markMatches());
-    const kept = newInts(this.space, marks.length);
-    let count = 0;
-    for (let row = 0; row < marks.length; row++) if (marks[row] === wanted) kept[count++] = row;
-    return this.probe.pick(this.space, kept.subarray(0, count));
+    return this.probe.pick(
+      this.space,
+      positionsWhere(this.space, marks.length, (row) => marks[row] === wanted),
+    );
   }
 
   /** Puts probing rows that have no match in their places, and for a full join such built rows at the end. */
@@ -174,6 +165,16 @@ class Join {
   }
 }
 
+function positionsWhere(space: Workspace, rows: number, isKept: (row: number) => boolean): Int32Array {
+  const positions = newInts(space, rows);
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    positions[count] = row;
+    count += +isKept(row);
+  }
+  return positions.subarray(0, count);
+}
+
 function isCounting(numbers: Int32Array): boolean {
   for (let i = 0; i < numbers.length; i++) if (numbers[i] !== i) return false;
   return true;
@@ -181,5 +182,12 @@ function isCounting(numbers: Int32Array): boolean {
 
 /** Rows come out in the order of the probing side, and a row's matches in the order of the built side. */
 export function joinRows(space: Workspace, probe: Rows, table: JoinTable, spec: JoinSpec): Rows {
-  return new Join(space, probe, table, spec).run();
+  const { type, otherConditions, probeKeys, buildTypes } = spec;
+  const canLookUp = table.lookup && otherConditions.length === 0 && (type === 'inner' || type === 'left');
+  const matches = canLookUp && lookUp(space, table.lookup!, probe, probeKeys);
+  if (!matches) return new Join(space, probe, table, spec).run();
+  const build = Rows.of(table, buildTypes);
+  if (type === 'left' || !matches.includes(-1)) return probe.with(build.pick(space, matches).columns);
+  const matched = positionsWhere(space, matches.length, (row) => matches[row] >= 0);
+  return probe.pick(space, matched).with(build.pick(space, gatherInts(space, matches, matched)).columns);
 }

@@ -5,7 +5,7 @@ import type { Attribute } from '../bound.ts';
 import type { SortKey } from '../syntax/ast.ts';
 import type { Rows } from './rows.ts';
 import { sortWords, type SortWords } from './sort-words.ts';
-import { countingInts, newInts, withScratch, type Workspace } from './workspace.ts';
+import { countingInts, gatherInts, newInts, withScratch, type Workspace } from './workspace.ts';
 
 export type Keys = readonly SortKey<Attribute>[];
 
@@ -102,10 +102,10 @@ class TopSelection {
   narrow(words: SortWords): void {
     let positions: Int32Array | undefined;
     for (const whole of words) {
-      const word = positions ? this.pick(whole, positions) : whole;
+      const word = positions ? gatherInts(this.space, whole, positions) : whole;
       const ties = this.split(word);
-      positions = positions ? this.pick(positions, ties) : ties;
-      this.tied = this.tied ? this.pick(this.tied, ties) : ties;
+      positions = positions ? gatherInts(this.space, positions, ties) : ties;
+      this.tied = this.tied ? gatherInts(this.space, this.tied, ties) : ties;
     }
   }
 
@@ -129,12 +129,6 @@ class TopSelection {
       if (word[i] < threshold) chosen[this.chosenCount++] = tied ? tied[i] : i;
     }
     return ties.subarray(0, tieCount);
-  }
-
-  private pick(source: Int32Array, positions: Int32Array): Int32Array {
-    const picked = newInts(this.space, positions.length);
-    for (let i = 0; i < picked.length; i++) picked[i] = source[positions[i]];
-    return picked;
   }
 }
 

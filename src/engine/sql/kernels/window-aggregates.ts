@@ -15,9 +15,7 @@ import { newInts, withScratch, type Workspace } from './workspace.ts';
 const ROWS_PER_PIECE = 1 << 18;
 
 function overPartitions(space: Workspace, { starts }: Spans, call: AggregateCall, args: TypedColumn[]): Column {
-  const ids = newInts(space, starts.length);
-  ids.set(starts);
-  const groups = numberInOrder(space, { ids, count: ids.length });
+  const groups = numberInOrder(space, { ids: starts, count: starts.length });
   return gather(space, aggregateAtOnce(space, groups, call, args), groups.ids);
 }
 

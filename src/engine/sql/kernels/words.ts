@@ -1,4 +1,4 @@
-import { commonEncoding, concatSlices, type Encoded } from '../../columns/concat.ts';
+import { concatSlices, type Encoded } from '../../columns/concat.ts';
 import { wordsOf } from '../../columns/gather.ts';
 import type { Column, DataType } from '../../columns/types.ts';
 import { newInts, type Workspace } from './workspace.ts';
@@ -13,7 +13,7 @@ export function doublesOf(space: Workspace, column: Column): Float64Array {
 
 /** The values of a plain column, if they are integers of at most 32 bits. */
 export function smallIntegersOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array | undefined {
-  const encoding = commonEncoding([column.values]);
+  const encoding = column.values.$slice;
   if (type.kind === 'double' || (encoding !== 'i32' && encoding !== 'u8')) return undefined;
   return space.heap.view(
     encoding === 'i32' ? column.values : concatSlices(space, [column.values], 'i32'),
@@ -47,4 +47,16 @@ export function wordPairsOf(space: Workspace, column: Encoded<'plain'>, type: Da
 
 export function nullsOf(space: Workspace, column: Column): Uint8Array | undefined {
   return column.nulls && space.heap.view(column.nulls);
+}
+
+/** Both are 0 if there is no value. */
+export function extentOf(values: Int32Array): { least: number; most: number } {
+  let least = values.length > 0 ? values[0] : 0;
+  let most = least;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value < least) least = value;
+    if (value > most) most = value;
+  }
+  return { least, most };
 }

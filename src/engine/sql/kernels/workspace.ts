@@ -51,3 +51,9 @@ export function countingInts(space: Allocator, length: number): Int32Array {
   for (let i = 0; i < length; i++) numbers[i] = i;
   return numbers;
 }
+
+export function gatherInts(space: Allocator, source: Int32Array, positions: Int32Array): Int32Array {
+  const gathered = newInts(space, positions.length);
+  for (let i = 0; i < gathered.length; i++) gathered[i] = source[positions[i]];
+  return gathered;
+}

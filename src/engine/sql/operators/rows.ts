@@ -2,7 +2,6 @@ import { defineRelational } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { filtered } from '../analysis/filters.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';
-import { sorted } from '../analysis/query.ts';
 import { columnNamed, visibleAttributes } from '../analysis/relation.ts';
 import type { Attribute } from '../bound.ts';
 import type { Sampling } from '../logical.ts';
@@ -17,8 +16,11 @@ export const filter = defineRelational('filter', 1, ([input], { condition }: { c
 export const sort = defineRelational(
   'orderBy',
   1,
-  ([input], { keys, withinPartitions }: { keys: SortKey[]; withinPartitions: boolean }, environment) =>
-    sorted(input, keys, environment, withinPartitions),
+  async ([input], { keys, withinPartitions }: { keys: SortKey[]; withinPartitions: boolean }, environment) => {
+    const binder = new Binder(environment, input, { seesHidden: true });
+    const bound = await binder.bindSortKeys(keys);
+    return { ...input, node: { kind: 'sort', child: binder.node, keys: bound, withinPartitions } };
+  },
 );
 
 export const limit = defineRelational('limit', 1, ([input], { count, offset }: { count: number; offset: number }) => ({

@@ -1,9 +1,18 @@
 import { sumOf } from '../../columns/concat.ts';
+import type { Table } from '../../columns/types.ts';
 import type { Planner } from '../../driver/job.ts';
+import { fingerprint } from '../../plan/fingerprint.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 
 const ROWS_PER_GROUP = 10;
 const ELEMENTS_PER_LIST = 4;
+
+/** Up to this, a limit is taken at its word, which spares counting the rows below it. */
+const SMALL_LIMIT = 1_000_000;
+
+/** Remembered, so that planning over a cached result does not read its evicted sources again just to count them. */
+const tableSizes = new Map<string, number>();
+const MOST_SIZES_KEPT = 1000;
 
 /**
  * Guesses the size of each step from the true sizes of the tables. It ignores filters and looks through `cache()` on
@@ -23,14 +32,21 @@ export class RowEstimates {
     return this.known.get(node)!;
   }
 
+  private async rowsOf({ partitions }: Table): Promise<number> {
+    const key = fingerprint(partitions);
+    const rows = tableSizes.get(key) ?? sumOf((await this.planner.summarize(partitions)).map((batch) => batch.rows));
+    if (tableSizes.size >= MOST_SIZES_KEPT) tableSizes.clear();
+    tableSizes.set(key, rows);
+    return rows;
+  }
+
   private async estimate(node: Logical): Promise<number> {
     if (node.kind === 'scan') {
-      if (node.origin) return this.of(node.origin);
-      return sumOf((await this.planner.summarize(node.table.partitions)).map((batch) => batch.rows));
+      return node.origin ? this.of(node.origin) : this.rowsOf(node.table);
     }
     if (node.kind === 'aggregate' && node.keys.length === 0) return 1;
-    if (node.kind === 'limit' && node.count < Infinity) return node.count;
-    if (node.kind === 'sort' && node.top !== undefined) return node.top;
+    const most = node.kind === 'limit' ? node.count : node.kind === 'sort' ? (node.top ?? Infinity) : Infinity;
+    if (most <= SMALL_LIMIT) return most;
     const inputs = await Promise.all(childrenOf(node).map((child) => this.of(child)));
     switch (node.kind) {
       case 'aggregate':
@@ -42,7 +58,7 @@ export class RowEstimates {
       case 'join':
         return ['inner', 'left', 'right', 'full'].includes(node.type) ? Math.max(...inputs) : inputs[0];
       default:
-        return sumOf(inputs);
+        return Math.min(most, sumOf(inputs));
     }
   }
 }

@@ -1,5 +1,7 @@
 import { attributesIn, type Attribute, type Bound } from '../bound.ts';
 import { outputOf, type Logical } from '../logical.ts';
+import { pushDownFilters } from './push-down-filters.ts';
+import { useTopK } from './top-k.ts';
 
 // Drops the columns that nothing uses. It never drops a step that could change which rows there are, or their order.
 
@@ -21,8 +23,11 @@ function prune(node: Logical, needed: Needed): Logical {
   const used = <T extends { attribute: Attribute }>(makers: T[]): T[] =>
     makers.filter(({ attribute }) => needed.has(attribute.id));
   switch (node.kind) {
-    case 'scan':
-      return { ...node, columns: used(node.columns) };
+    case 'scan': {
+      const columns = used(node.columns);
+      const isStored = columns.every(({ position }) => position < node.table.schema.length);
+      return isStored ? { ...node, columns } : prune(useTopK(pushDownFilters(node.origin!)), needed);
+    }
     case 'project': {
       const computed = used(node.computed);
       const kept = node.kept.filter(({ id }) => needed.has(id));

@@ -1,0 +1,42 @@
+import { isDeepStrictEqual } from 'node:util';
+import { inChromium } from '../harness/chromium.ts';
+import { ratingsInput, TEN_MILLION_RATINGS } from '../harness/inputs.ts';
+import { inSpark } from '../harness/peers.ts';
+import { timingRow, type Suite, type Timing } from '../harness/suite.ts';
+
+type Timings = Record<string, Timing<object[]>>;
+
+const ITEMS = `SELECT id AS item, concat('genre ', id % 20) AS genre FROM range(${TEN_MILLION_RATINGS.items + 1})`;
+
+/** Each reads all the rows and gives few, so that neither side is timed on fetching them. Sums of ratings are exact. */
+const QUERIES = {
+  filter: 'SELECT count(*) AS n, sum(item) AS items FROM ratings WHERE rating >= 4 AND user % 2 = 0',
+  'group-by':
+    'SELECT item, count(*) AS n, avg(rating) AS mean FROM ratings GROUP BY item ORDER BY n DESC, item LIMIT 20',
+  join: 'SELECT genre, count(*) AS n, sum(rating) AS stars FROM ratings JOIN items USING (item) GROUP BY genre ORDER BY genre',
+  'top-k': 'SELECT user, item, rating FROM ratings ORDER BY rating DESC, item DESC, user LIMIT 100',
+};
+
+export const cases: Suite = {
+  async queries() {
+    const input = ratingsInput(TEN_MILLION_RATINGS);
+    const kindling = await inChromium<Timings>(`
+      const tables = { ratings: spark.read.ratings('${input.name}'), items: spark.sql(${JSON.stringify(ITEMS)}) }
+      for (const [name, table] of Object.entries(tables)) {
+        await table.cache().count()
+        table.createOrReplaceTempView(name)
+      }
+      const timings = {}
+      for (const [name, query] of Object.entries(${JSON.stringify(QUERIES)})) {
+        timings[name] = await timed(() => spark.sql(query).collect(), { runs: 7, before: () => spark.cluster.dropKeptResults() })
+      }
+      report(timings)`);
+    const named = Object.entries(QUERIES).map(([name, query]) => `${name}=${query}`);
+    const spark = await inSpark<Timings>('Sql', [input.path, ITEMS, ...named]);
+    return Object.entries(kindling).map(([name, timing]) => {
+      if (spark && !isDeepStrictEqual(timing.value, spark[name].value))
+        throw new Error(`Spark's answer to ${name} differs.`);
+      return timingRow(`${name}, 10M cached ratings`, timing, { Spark: spark?.[name] });
+    });
+  },
+};

@@ -1,0 +1,110 @@
+import { describe, expect, test } from 'vitest';
+import { useSpark } from '../../support/spark.ts';
+
+const { spark, F, printed } = useSpark();
+
+const ratings = spark.range(1000).selectExpr('id % 50 user', 'id % 7 item', 'id % 5 stars', 'id unused').cache();
+const items = spark.createDataFrame(
+  [
+    [1, 'a', '4'],
+    [2, 'b', '0'],
+    [77, 'c', 'none'],
+  ],
+  ['item', 'title', 'code'],
+);
+
+const lastStages = async () => (await spark.jobs()).at(-1).stages.filter((stage) => stage.tasks.length > 0);
+
+test('explain shows pushed filters, pruned columns, partial aggregation, a broadcast and top-k', async () => {
+  const best = ratings
+    .join(items, 'item')
+    .filter("stars > 2 AND title != 'b'")
+    .groupBy('title')
+    .agg(F.sum('stars').as('total'))
+    .orderBy(F.desc('total'))
+    .limit(3);
+  const text = await best.explain();
+  expect(printed.at(-1)).toBe(text);
+  expect(text).toMatchInlineSnapshot(`
+    "== Logical plan ==
+    Sort first 3 by [total DESC NULLS LAST]
+    └─ Aggregate [sum(stars)] by [title]
+       └─ Join inner on (item = item)
+          ├─ Filter (stars > 2)
+          │  └─ Scan cache [item, stars]
+          └─ Filter (NOT (title = 'b'))
+             └─ Scan createDataFrame [item, title]
+
+    == Physical plan ==
+    TopK first 3 by [total DESC NULLS LAST]
+    └─ Gather into one partition
+       └─ TopK first 3 by [total DESC NULLS LAST]
+          └─ FinalAggregate [sum(stars)] by [title]
+             └─ Shuffle by hash of title, into 4 partitions
+                └─ PartialAggregate [sum(stars)] by [title]
+                   └─ BroadcastHashJoin inner on (item = item), building the right side
+                      ├─ Filter (stars > 2)
+                      │  └─ Scan cache [item, stars]
+                      └─ Broadcast
+                         └─ Gather into one partition
+                            └─ Filter (NOT (title = 'b'))
+                               └─ Scan createDataFrame [item, title]
+
+    == Stages ==
+    1. Scan createDataFrame → Filter (4 tasks)
+    2. Read gather → Broadcast (1 task, after 1)
+    3. Scan cache → Filter → BroadcastHashJoin → PartialAggregate → Shuffle (4 tasks, after 2)
+    4. Read shuffle → FinalAggregate → TopK (4 tasks, after 3)
+    5. Read gather → TopK (1 task, after 4)"
+  `);
+  await best.collect();
+  const planned = text
+    .split('== Stages ==\n')[1]
+    .split('\n')
+    .map((line) => /^\d+\. (.*) \(/.exec(line)[1]);
+  expect((await lastStages()).map(({ name }) => name)).toEqual(expect.arrayContaining(planned));
+});
+
+describe('a filter that may fail', () => {
+  test('stays above the join that drops its bad rows', async () => {
+    expect(await items.join(ratings, 'item').filter('CAST(code AS INT) > 1').count()).toBe(143);
+    expect(await items.join(ratings, 'item').filter('CAST(code AS INT) = stars').count()).toBe(56);
+    expect(await items.join(ratings, 'item', 'semi').filter('CAST(code AS INT) > 1').count()).toBe(1);
+  });
+
+  test('stays after the filter that guards it', async () => {
+    expect(await ratings.filter('stars != 0').select('stars').filter('4 / stars > 1').count()).toBe(600);
+    expect(await items.filter('item < 9').withColumn('n', F.col('code').cast('int')).filter('n > 1').count()).toBe(1);
+  });
+});
+
+test('take computes only the partitions that it needs', async () => {
+  const numbers = spark.range(0, 6400, 1, 64);
+  expect(await numbers.selectExpr('id * 2 AS twice').take(2)).toEqual([{ twice: 0 }, { twice: 2 }]);
+  expect((await lastStages()).map(({ tasks }) => tasks.length)).toEqual([1, 1, 1]);
+  expect(await numbers.filter('id % 100 = 0').take(3)).toHaveLength(3);
+  expect((await lastStages()).flatMap(({ tasks }) => tasks).length).toBeLessThan(10);
+});
+
+test('schema and explain run no step of the query', async () => {
+  const failing = ratings.groupBy(F.expr('1 / (stars - stars)').as('never')).count();
+  expect(await failing.columns()).toEqual(['never', 'count']);
+  expect(await failing.explain()).toContain('PartialAggregate');
+  await expect(failing.count()).rejects.toThrow('Division by zero');
+});
+
+test('a shuffle is kept for the next action', async () => {
+  const counts = ratings.groupBy('user').count();
+  await counts.collect();
+  await counts.collect();
+  expect((await lastStages()).map(({ name }) => name)).toEqual(['Read shuffle → FinalAggregate']);
+});
+
+test('two large sides are shuffled, and give what a broadcast would', async () => {
+  const left = spark.range(1_200_000).selectExpr('id * 2 k');
+  const right = spark.range(1_100_000).selectExpr('id * 3 k', 'id');
+  const joined = left.join(right, 'k').agg(F.count('*').as('n'), F.sum('id').as('total'));
+  expect(await joined.explain()).toContain('ShuffleHashJoin');
+  // The multiples of 6 below 2,400,000, which are the even ids below 800,000.
+  expect(await joined.first()).toEqual({ n: 400_000, total: 399_999 * 400_000 });
+});

@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs';
+import { runInThisContext } from 'node:vm';
+import { describe, expect, test } from 'vitest';
+import { expectSameRows, readAnswers, readQueries, SQL_FIXTURES } from '../../support/spark-answers.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const { spark, F, Window } = useSpark();
+
+spark.sql(readFileSync(`${SQL_FIXTURES}tables.sql`, 'utf8'));
+const scope = { F, Window };
+for (const { name } of spark.catalog.listTables()) {
+  // Rows are dealt out, so that every query has to put several partitions together.
+  scope[name] = spark.table(name).repartition(3).cache();
+  scope[name].createOrReplaceTempView(name);
+}
+
+async function run(query: string, isSql: boolean) {
+  const result = isSql ? spark.sql(query) : runInThisContext(`({ ${Object.keys(scope).join()} }) => ${query}`)(scope);
+  const schema = await result.schema();
+  const rows = await result.toDF(schema.map((_, i) => `c${i}`)).collect();
+  return { schema, rows: rows.map((row) => Object.values(row).map(plain)) };
+}
+
+/** As the recorder writes values. */
+function plain(value) {
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
+  if (value instanceof Date) return value.toISOString();
+  if (typeof value !== 'object' || value === null) return value;
+  return Array.isArray(value)
+    ? value.map(plain)
+    : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item)]));
+}
+
+/** Kindling has one type of whole number and one of fraction. */
+const widened = (type) =>
+  type.replace(/\b(int|smallint|tinyint)\b/g, 'bigint').replace(/\bfloat\b|decimal\(\d+,\d+\)/g, 'double');
+
+const answers = readAnswers();
+
+describe.each(readQueries())('$file', ({ file, queries }) => {
+  const isSql = file.endsWith('.sql');
+
+  test.each(queries.filter((query) => !('error' in answers.get(query))))(
+    'gives what Spark gives: %s',
+    async (query) => {
+      const expected = answers.get(query);
+      const { schema, rows } = await run(query, isSql);
+      expect(schema).toEqual(expected.columns.map(([name, type]) => ({ name, type: widened(type) })));
+      expectSameRows(query, rows, expected.rows);
+    },
+  );
+
+  test.each(queries.filter((query) => 'error' in answers.get(query)))('fails as Spark does: %s', async (query) => {
+    await expect(run(query, isSql)).rejects.toMatchObject({ name: 'KindlingError' });
+  });
+});
