@@ -95,3 +95,8 @@ export function reviveClosure<F = (...args: unknown[]) => unknown>(
   const bytes: UnitBytes = units.map(({ key, data }) => [key, 'bytes' in data ? data.bytes : task.heap.view(data)]);
   return codeOf(task).revive(bytes, { seed, capture, partition }).root as F;
 }
+
+/** The same closure, compiled afresh for each `label`, so that it is optimised for one caller and not for all so far. */
+export function privateCopy({ identity, units: [own, ...imported] }: ShippedClosure, label: string): ShippedClosure {
+  return { identity, units: [{ ...own, key: `${own.key} ${label}` }, ...imported] };
+}

@@ -57,7 +57,7 @@ function scanSources(program: Program): string {
   const { activeDirection: direction, attributes } = program;
   const visit = visitSource(program);
   const unpack = `
-  const { sources, targets, sourcesBase, targetsBase } = view;
+  const { sources, targets, bases: { sources: sourcesBase, targets: targetsBase } } = view;
   ${attributes.map((_, i) => `const { numbers: numbers${i}, read: read${i} } = view.attributes[${i}];`).join('\n')}`;
   const onlyIf = (directions: string[], code: string): string => (directions.includes(direction) ? code : '');
   return `

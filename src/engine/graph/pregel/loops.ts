@@ -10,8 +10,8 @@ const MOST_PROGRAMS_KEPT = 4;
 
 /** One edge partition as the loops read it. */
 export interface PartitionView extends Record<Side, Int32Array> {
-  sourcesBase: number;
-  targetsBase: number;
+  /** Its first slots. */
+  bases: Record<Side, number>;
   offsets: Int32Array;
   localSources: Int32Array;
   /** A column of plain numbers is read directly. */
@@ -65,7 +65,11 @@ interface StateView {
   written: Uint8Array;
 }
 
-export type CompiledProgram = StateView & { loops: Loops };
+export interface CompiledProgram extends StateView {
+  loops: Loops;
+  /** Differs between any two compilations on a thread. */
+  label: string;
+}
 
 function viewMailbox(heap: Heap, { kinds, values, receivers }: Mailbox): MailboxView {
   const post = { end: 0, delivered: 0, objects: new Map() };
@@ -105,6 +109,8 @@ function scopeOf({ cells, stamps, inbox, sides, written }: StateView): Record<st
   return scope;
 }
 
+let compilations = 0;
+
 function compileProgram(heap: Heap, state: State): CompiledProgram {
   const view = {
     cells: state.cells.map(({ numbers }) => heap.view(numbers)),
@@ -113,7 +119,7 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
     sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },
     written: new Uint8Array(state.cells.length),
   };
-  return { ...view, loops: compile<Loops>(scopeOf(view), loopSource(state.program)) };
+  return { ...view, label: `pregel ${++compilations}`, loops: compile<Loops>(scopeOf(view), loopSource(state.program)) };
 }
 
 const programsByHeap = new WeakMap<Heap, Map<string, CompiledProgram>>();

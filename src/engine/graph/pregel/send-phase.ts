@@ -8,11 +8,12 @@ import type { Heap } from '../../memory/heap.ts';
 import { ValueWriter } from '../../values/index.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
-import { countsToStarts, type EdgePartition } from '../storage/edge-partition.ts';
+import type { EdgePartition } from '../storage/edge-partition.ts';
 import { boundsOf } from '../storage/vertex-ranges.ts';
 import type { PartitionView } from './loops.ts';
 import type { Routing } from './routing.ts';
-import { activeSides, Mail, SIDES, stampOf, type Side } from './state.ts';
+import { postMessages } from './post-messages.ts';
+import { activeSides, SIDES, stampOf, type Side } from './state.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 import type { Worker } from './worker.ts';
 
@@ -72,8 +73,7 @@ export function viewArcs(
     cuts: { sources: heap.view(partition.sources.cuts), targets: heap.view(partition.targets.cuts) },
     sources: heap.view(partition.sources.vertices),
     targets: heap.view(partition.targets.vertices),
-    sourcesBase: state.sides.sources.bases[number],
-    targetsBase: state.sides.targets.bases[number],
+    bases: { sources: state.sides.sources.bases[number], targets: state.sides.targets.bases[number] },
     offsets: heap.view(partition.offsets),
     localSources: heap.view(partition.localSources),
     attributes: attributes.map((named) => {
@@ -130,7 +130,7 @@ function pullActivity(vertices: Int32Array, stamps: Int32Array, stamp: number, i
 function pullMirrors(worker: Worker, view: ArcView, changes: Changes, side: Side): number {
   const { stamps, sides } = worker.compiled;
   const stamp = stampOf(changes.superstep);
-  const base = view[`${side}Base`];
+  const base = view.bases[side];
   const isIgnored = worker.state.program.activeDirection === (side === 'sources' ? 'in' : 'out');
   if (!isIgnored) pullActivity(view[side], stamps, stamp, sides[side].isActive.subarray(base));
   return shipColumns(worker, side, changes, (cells, mirror) =>
@@ -180,40 +180,6 @@ export function pushRange(
   return report;
 }
 
-/** Moves one end's merged messages to the outbox, sorted by range. */
-function postMessages(
-  worker: Worker,
-  view: ArcView,
-  side: Side,
-  report: SendReport,
-  writerOf: () => ValueWriter,
-): void {
-  const { inbox, vertices, values, cuts } = worker.compiled.sides[side].mail!;
-  const { kinds, receivers, post } = inbox;
-  const { count: ranges, size } = worker.state.ranges;
-  const [base, mirrors] = [view[`${side}Base`], view[side]];
-  const next = cuts.subarray(view.number * (ranges + 1), (view.number + 1) * (ranges + 1)).fill(0);
-  for (let i = base; i < post.end; i++) next[((mirrors[receivers[i] - base] / size) | 0) + 1]++;
-  for (let range = 0; range < ranges; range++) if (next[range + 1] > 0) report.ranges.push(range);
-  countsToStarts(next, (next[0] = base));
-  for (let i = base; i < post.end; i++) {
-    const slot = receivers[i];
-    const vertex = mirrors[slot - base];
-    const place = next[((vertex / size) | 0) + 1]++;
-    if (kinds[slot] === Mail.number) {
-      vertices[place] = vertex;
-      values[place] = inbox.values[slot];
-    } else {
-      vertices[place] = ~vertex;
-      values[place] = writerOf().position;
-      writerOf().write(post.objects.get(slot));
-    }
-    kinds[slot] = Mail.none;
-  }
-  if (post.objects.size > 0) post.objects.clear();
-  report.messages += post.delivered;
-}
-
 /** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
 export function sendAlongArcs(
   worker: Worker,
@@ -226,7 +192,7 @@ export function sendAlongArcs(
   const mailedSides = SIDES.filter((side) => sides[side].mail);
   for (const side of mailedSides) {
     const { post } = sides[side].mail!.inbox;
-    post.end = view[`${side}Base`];
+    post.end = view.bases[side];
     post.delivered = 0;
   }
 
@@ -237,7 +203,7 @@ export function sendAlongArcs(
       const scan = (from: number, to: number): void =>
         side === 'sources' ? loops.scanSources(view, from, to) : loops.scanTargets(view, from, to, stamp);
       for (const range of pushed) {
-        const first = view[`${side}Base`] + view.cuts[side][range];
+        const first = view.bases[side] + view.cuts[side][range];
         worker.inChunks(first, first + sides[side].activeCounts[range * partitions + view.number], scan);
       }
     }

@@ -1,4 +1,4 @@
-import { reviveClosure } from '../../closures/index.ts';
+import { privateCopy, reviveClosure, type ShippedClosure } from '../../closures/index.ts';
 import type { TaskContext } from '../../executor/task.ts';
 import { refuseResult } from '../functions/new-columns.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
@@ -30,11 +30,12 @@ export class Worker {
       task.heap.view(side === 'sources' ? setup.degrees.outDegree : setup.degrees.inDegree),
     );
     const { sendMessage, mergeMessages, vertexProgram } = setup.functions;
-    const label = `${occasion}/${task.partition}`;
+    const revive = (shipped: ShippedClosure): unknown =>
+      reviveClosure(task, privateCopy(shipped, this.compiled.label), `${occasion}/${task.partition}`);
     this.compiled.loops.bind({
-      sendMessage: reviveClosure(task, sendMessage, label),
-      mergeMessages: reviveClosure(task, mergeMessages, label),
-      vertexProgram: vertexProgram && reviveClosure(task, vertexProgram, label),
+      sendMessage: revive(sendMessage),
+      mergeMessages: revive(mergeMessages),
+      vertexProgram: vertexProgram && revive(vertexProgram),
       store: this.store,
       noteField: (result, name) => {
         if (name === undefined || Array.isArray(result)) refuseResult('vertexProgram', result);

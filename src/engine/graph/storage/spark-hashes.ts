@@ -2,6 +2,11 @@
 
 const WORD = 2 ** 32;
 
+/** Never negative, and exact below 2^52. On doubles, `%` is a slow call. */
+function modulo(value: number, modulus: number): number {
+  return (value - Math.floor(value / modulus) * modulus) | 0;
+}
+
 /** `abs(id * 1125899906842597) % modulus`, where the product wraps at 64 bits. `modulus` is at most 2^20. */
 export function mixedModulo(high: number, low: number, modulus: number): number {
   // The multiplier is 2^50 - 27.
@@ -9,9 +14,8 @@ export function mixedModulo(high: number, low: number, modulus: number): number 
   const carry = Math.floor(lowProduct / WORD);
   const productHigh = ((low << 18) - Math.imul(high, 27) + carry) | 0;
   const productLow = lowProduct - carry * WORD;
-  const residue = ((productHigh % modulus) * WORD + productLow) % modulus;
-  const positive = (residue + modulus) % modulus;
-  return productHigh < 0 ? (modulus - positive) % modulus : positive;
+  const residue = modulo(modulo(productHigh, modulus) * WORD + productLow, modulus);
+  return productHigh < 0 && residue > 0 ? modulus - residue : residue;
 }
 
 function rotateLeft(word: number, bits: number): number {
