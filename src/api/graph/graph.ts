@@ -7,7 +7,7 @@ import { louvain } from '../../algorithms/graph/louvain/louvain.ts';
 import { pageRank } from '../../algorithms/graph/page-rank.ts';
 import { distancesFrom, egoNetwork, pathBetween, shortestPaths } from '../../algorithms/graph/shortest-paths.ts';
 import { strongComponents } from '../../algorithms/graph/strong-components.ts';
-import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles.ts';
+import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles/triangles.ts';
 import { readColumn } from '../../engine/columns/read.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';

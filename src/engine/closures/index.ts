@@ -34,6 +34,8 @@ interface ClosureIdentity extends Fingerprinted {
 export interface Closure extends ClosureIdentity {
   /** The function as JavaScript, or a built-in's name such as "Math.min". */
   readonly source: string;
+  /** Nothing but its result shows that it was called: it draws no random number, counts nothing and prints nothing. */
+  readonly isPure: boolean;
   /** Where it was written. */
   readonly site: Site | undefined;
   /** Its own first. */
@@ -67,6 +69,7 @@ export function captureClosure(fn: AnyFunction, seed: number, { discardsResult =
     seed,
     capture,
     source: template?.source ?? builtInPath(fn) ?? String(fn),
+    isPure: effects.length === 0,
     site,
     units: withImports(unit).map(({ payload }) => payload),
   };

@@ -2,7 +2,7 @@
 // call, the engine inlines that function and never builds the vertex and edge objects that it seems to be given.
 // `Loops` in loops.ts describes the result, and `scopeOf` there supplies the constants.
 import { objectCode } from '../functions/rows.ts';
-import { Mail, SEND_MEMBERS, SIDES, type Program, type Side } from './state.ts';
+import { Mail, SEND_MEMBERS, sendsAlike, SIDES, type ActiveDirection, type Program, type Side } from './state.ts';
 
 type Field = [name: string, code: string];
 
@@ -53,13 +53,65 @@ function visitSource({ columns, reads, attributes, members }: Program): string {
       sendMessage({ src, dst, attr: ${objectCode(attr)}, ${others.join(', ')} });`;
 }
 
-function scanSources(program: Program): string {
-  const { activeDirection: direction, attributes } = program;
-  const visit = visitSource(program);
-  const unpack = `
+function unpackSource({ attributes }: Program): string {
+  return `
   const { sources, targets, bases: { sources: sourcesBase, targets: targetsBase } } = view;
   ${attributes.map((_, i) => `const { numbers: numbers${i}, read: read${i} } = view.attributes[${i}];`).join('\n')}`;
-  const onlyIf = (directions: string[], code: string): string => (directions.includes(direction) ? code : '');
+}
+
+function directionTest({ activeDirection }: Program): (directions: ActiveDirection[], code: string) => string {
+  return (directions, code) => (directions.includes(activeDirection) ? code : '');
+}
+
+/** An offer is made by sending to the partition's first target, and taking the message back. */
+function offerSource(program: Program): string {
+  const onlyIf = directionTest(program);
+  return `
+function makeOffers(view, from, to) {${unpackSource(program)}
+  const t = 0;
+  try {
+    for (let s = from; s < to; s++) {
+      offers[sourcesBase + s] = NaN;
+      ${onlyIf(['out', 'both'], 'if (sourcesActive[sourcesBase + s] === 0) continue;')}
+      ${visitSource(program)}
+      if (targetsPost.delivered === 0) continue;
+      const offer = targetsValues[targetsBase];
+      if (targetsPost.delivered > 1 || targetsKinds[targetsBase] !== ${Mail.number} || offer !== offer) return false;
+      offers[sourcesBase + s] = offer;
+      targetsKinds[targetsBase] = ${Mail.none};
+      targetsPost.end = targetsBase;
+      targetsPost.delivered = 0;
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function mergeOffers(view, from, to) {${unpackSource(program)}
+  const { offsets, localSources } = view;
+  for (let t = from; t < to; t++) {
+    const isTargetActive = ${program.activeDirection === 'out' ? 'false' : 'targetsActive[targetsBase + t] === 1'};
+    ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}
+    let merged = 0;
+    let count = 0;
+    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
+      const slot = sourcesBase + localSources[edge];
+      ${onlyIf(['either'], 'if (!isTargetActive && sourcesActive[slot] === 0) continue;')}
+      const offer = offers[slot];
+      if (offer === offer) merged = count++ === 0 ? offer : mergeMessages(merged, offer);
+    }
+    if (count === 0) continue;
+    targetsSlot = targetsBase + t;
+    targetsPost.delivered += count - 1;
+    sendToDst(merged);
+  }
+}`;
+}
+
+function scanSource(program: Program): string {
+  const { activeDirection: direction, attributes } = program;
+  const [visit, unpack, onlyIf] = [visitSource(program), unpackSource(program), directionTest(program)];
   return `
 function scanAll(view, from, to) {${unpack}
   const { offsets, localSources } = view;
@@ -146,7 +198,8 @@ function bind(bindings) {
   ({ sendMessage, mergeMessages, vertexProgram, store, noteField } = bindings);
 }
 ${sides.map((side) => deliverySource(SEND_MEMBERS[side], side)).join('')}
-${scanSources(program)}
+${scanSource(program)}
+${sendsAlike(program) ? offerSource(program) : 'var makeOffers, mergeOffers;'}
 ${deliverySource('deliver', 'vertices')}
 
 function collect(vertices, values, from, to, readObject) {
@@ -157,5 +210,5 @@ function collect(vertices, values, from, to, readObject) {
   }
 }
 ${updateSource(program)}
-return { bind, scanAll, scanTargets, scanSources, collect, update };`;
+return { bind, scanAll, scanTargets, scanSources, makeOffers, mergeOffers, collect, update };`;
 }

@@ -34,6 +34,12 @@ interface Loops {
   /** Sends along the arcs of the targets in `activeSlots`, other than those that `scanSources` covers. */
   scanTargets(view: PartitionView, from: number, to: number, stamp: number): void;
   scanSources(view: PartitionView, from: number, to: number): void;
+  /**
+   * With `mergeOffers`, does what `scanAll` does for a program that `sendsAlike`. It gives up at a source that sends
+   * anything but one number, or that throws, since it may have called where no arc is active.
+   */
+  makeOffers(view: PartitionView, from: number, to: number): boolean;
+  mergeOffers(view: PartitionView, from: number, to: number): void;
   /** Merges messages from an outbox into the vertices' inbox. */
   collect(vertices: Int32Array, values: Float64Array, from: number, to: number, readObject: RowReader): void;
   /** Runs the vertex program on the inbox's receivers. */
@@ -60,6 +66,7 @@ interface StateView {
   cells: Float64Array[];
   stamps: Int32Array;
   inbox: MailboxView;
+  offers: Float64Array | undefined;
   sides: Record<Side, SideView>;
   /** For each column, 1 if `update` has changed it. */
   written: Uint8Array;
@@ -91,8 +98,8 @@ function viewSide(heap: Heap, { mirrors, isActive, activeSlots, activeCounts, ma
   };
 }
 
-function scopeOf({ cells, stamps, inbox, sides, written }: StateView): Record<string, unknown> {
-  const scope: Record<string, unknown> = { stamps, written };
+function scopeOf({ cells, stamps, inbox, offers, sides, written }: StateView): Record<string, unknown> {
+  const scope: Record<string, unknown> = { stamps, offers, written };
   function addMailbox(box: string, { kinds, values, receivers, post }: MailboxView): void {
     const names = { Kinds: kinds, Values: values, Receivers: receivers, Post: post };
     for (const [name, value] of Object.entries(names)) scope[box + name] = value;
@@ -116,6 +123,7 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
     cells: state.cells.map(({ numbers }) => heap.view(numbers)),
     stamps: heap.view(state.stamps),
     inbox: viewMailbox(heap, state.inbox),
+    offers: state.offers && heap.view(state.offers),
     sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },
     written: new Uint8Array(state.cells.length),
   };

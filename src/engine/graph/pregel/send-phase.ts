@@ -13,7 +13,7 @@ import { boundsOf } from '../storage/vertex-ranges.ts';
 import type { PartitionView } from './loops.ts';
 import type { Routing } from './routing.ts';
 import { postMessages } from './post-messages.ts';
-import { activeSides, SIDES, stampOf, type Side } from './state.ts';
+import { activeSides, Mail, SIDES, stampOf, type Side } from './state.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 import type { Worker } from './worker.ts';
 
@@ -180,41 +180,52 @@ export function pushRange(
   return report;
 }
 
-/** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
-export function sendAlongArcs(
-  worker: Worker,
-  view: ArcView,
-  changes: Changes,
-  pushed: readonly number[] | undefined,
-): SendReport {
-  const { loops, sides } = worker.compiled;
-  const report: SendReport = { partition: view.number, messages: 0, shipped: 0, ranges: [], stream: undefined };
-  const mailedSides = SIDES.filter((side) => sides[side].mail);
-  for (const side of mailedSides) {
-    const { post } = sides[side].mail!.inbox;
+function emptyInboxes({ compiled }: Worker, view: ArcView): void {
+  for (const side of SIDES) {
+    const post = compiled.sides[side].mail?.inbox.post;
+    if (!post) continue;
     post.end = view.bases[side];
     post.delivered = 0;
   }
+}
 
-  if (pushed) {
-    const partitions = worker.state.sides.sources.bases.length - 1;
-    const stamp = stampOf(changes.superstep);
-    for (const side of activeSides(worker.state.program)) {
-      const scan = (from: number, to: number): void =>
-        side === 'sources' ? loops.scanSources(view, from, to) : loops.scanTargets(view, from, to, stamp);
-      for (const range of pushed) {
-        const first = view.bases[side] + view.cuts[side][range];
-        worker.inChunks(first, first + sides[side].activeCounts[range * partitions + view.number], scan);
-      }
+function scanActive(worker: Worker, view: ArcView, stamp: number, pushed: readonly number[]): void {
+  const { loops, sides } = worker.compiled;
+  const partitions = worker.state.sides.sources.bases.length - 1;
+  for (const side of activeSides(worker.state.program)) {
+    const scan = (from: number, to: number): void =>
+      side === 'sources' ? loops.scanSources(view, from, to) : loops.scanTargets(view, from, to, stamp);
+    const [base, cuts, { activeCounts }] = [view.bases[side], view.cuts[side], sides[side]];
+    for (const range of pushed) {
+      const first = base + cuts[range];
+      worker.inChunks(first, first + activeCounts[range * partitions + view.number], scan);
     }
-  } else {
-    for (const side of SIDES) report.shipped += pullMirrors(worker, view, changes, side);
-    worker.inChunks(0, view.targets.length, (from, to) => loops.scanAll(view, from, to));
   }
+}
 
+function scanEverything(worker: Worker, view: ArcView): void {
+  const { loops, offers, sides } = worker.compiled;
+  let hasOffers = offers !== undefined && view.targets.length > 0;
+  if (hasOffers) {
+    worker.inChunks(0, view.sources.length, (from, to) => (hasOffers &&= loops.makeOffers(view, from, to)));
+    sides.targets.mail!.inbox.kinds[view.bases.targets] = Mail.none;
+    emptyInboxes(worker, view);
+  }
+  worker.inChunks(0, view.targets.length, (from, to) => (hasOffers ? loops.mergeOffers(view, from, to) : loops.scanAll(view, from, to)));
+}
+
+/** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
+export function sendAlongArcs(worker: Worker, view: ArcView, changes: Changes, pushed: readonly number[] | undefined): SendReport {
+  const report: SendReport = { partition: view.number, messages: 0, shipped: 0, ranges: [], stream: undefined };
+  emptyInboxes(worker, view);
+  if (pushed) scanActive(worker, view, stampOf(changes.superstep), pushed);
+  else {
+    for (const side of SIDES) report.shipped += pullMirrors(worker, view, changes, side);
+    scanEverything(worker, view);
+  }
   let writer: ValueWriter | undefined;
-  for (const side of mailedSides)
-    postMessages(worker, view, side, report, () => (writer ??= new ValueWriter(worker.task)));
+  const writerOf = (): ValueWriter => (writer ??= new ValueWriter(worker.task));
+  for (const side of SIDES) if (worker.compiled.sides[side].mail) postMessages(worker, view, side, report, writerOf);
   report.stream = writer?.finish();
   worker.task.rows += report.messages;
   return report;

@@ -30,6 +30,8 @@ export interface Program {
   attributes: string[];
   /** The members of an edge that are used, other than its ends and attributes. */
   members: readonly string[];
+  /** `sendMessage` has no effect but its messages. */
+  isSendPure: boolean;
 }
 
 export function withColumns(program: Program, names: readonly string[]): Program {
@@ -89,6 +91,8 @@ export interface State {
   /** Twice the last superstep in which the vertex was active, plus 1 if a mirrored column changed then. */
   stamps: Slice<'i32'>;
   inbox: Mailbox;
+  /** For a program that `sendsAlike`: what each source slot sends along all of its arcs, or NaN for nothing. */
+  offers: Slice<'f64'> | undefined;
   sides: Record<Side, SideState>;
 }
 
@@ -106,6 +110,12 @@ export interface Setup {
 }
 
 export const SEND_MEMBERS: Record<Side, string> = { sources: 'sendToSrc', targets: 'sendToDst' };
+
+/** Whether a source must send the same to all of its targets, as in PageRank. One call can then stand for them all. */
+export function sendsAlike({ isSendPure, reads, attributes, members }: Program): boolean {
+  const sends = SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
+  return isSendPure && reads.targets.length === 0 && attributes.length === 0 && sends.join() === 'targets';
+}
 
 async function allocateMailbox(procedure: Procedure, size: number): Promise<Mailbox> {
   return {
@@ -148,6 +158,7 @@ async function allocateSide(
 export async function allocateState(procedure: Procedure, shape: Shape, functions: unknown): Promise<State> {
   const { program, ranges } = shape;
   const { vertexCount } = ranges;
+  const sourceSlots = shape.partitions.reduce((total, { sources }) => total + sources.vertices.length, 0);
   const state = {
     program,
     ranges,
@@ -157,6 +168,7 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
     })),
     stamps: procedure.allocate('i32', vertexCount),
     inbox: await allocateMailbox(procedure, vertexCount),
+    offers: sendsAlike(program) ? procedure.allocate('f64', sourceSlots) : undefined,
     sides: {
       sources: await allocateSide(procedure, shape, 'sources'),
       targets: await allocateSide(procedure, shape, 'targets'),

@@ -6,20 +6,21 @@
  * An edge is two arcs, unless the coefficient is `directed`. Each edge is kept only at its end of lower degree, which
  * bounds every list by √(2 × edges) and finds each triangle once, in O(edges^1.5). Method: Chiba and Nishizeki, 1985.
  */
-import { plain } from '../../engine/columns/build.ts';
-import { DOUBLE, LONG } from '../../engine/columns/data-types.ts';
-import { evenRanges } from '../../engine/columns/partitioning.ts';
-import { allocateArray, allocateZeros } from '../../engine/columns/scratch.ts';
-import type { Batch } from '../../engine/columns/types.ts';
-import type { Block } from '../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../engine/driver/job.ts';
-import { defineTask, type TaskContext } from '../../engine/executor/task.ts';
-import { withVertexBatch, type Structure } from '../../engine/graph/graph.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
-import { adjacencyOf, simpleAdjacencyOf, viewAdjacency } from '../../engine/graph/storage/adjacency.ts';
-import type { Adjacency, AdjacencyView } from '../../engine/graph/storage/adjacency.ts';
-import { numbersOf } from '../../engine/ids/survey.ts';
-import type { Slice } from '../../engine/memory/slice.ts';
+import { plain } from '../../../engine/columns/build.ts';
+import { DOUBLE, LONG } from '../../../engine/columns/data-types.ts';
+import { evenRanges } from '../../../engine/columns/partitioning.ts';
+import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
+import type { Batch } from '../../../engine/columns/types.ts';
+import type { Block } from '../../../engine/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/driver/job.ts';
+import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import { withVertexBatch, type Structure } from '../../../engine/graph/graph.ts';
+import { defineGraphOperator, oneTask } from '../../../engine/graph/operator.ts';
+import { adjacencyOf, simpleAdjacencyOf, viewAdjacency } from '../../../engine/graph/storage/adjacency.ts';
+import type { Adjacency } from '../../../engine/graph/storage/adjacency.ts';
+import { numbersOf } from '../../../engine/ids/survey.ts';
+import type { Slice } from '../../../engine/memory/slice.ts';
+import { arcCloser, triangleCloser } from './corners.ts';
 
 /** Work is uneven among vertices, so they are cut finer than for other stages. */
 const TASKS_PER_RANGE = 2;
@@ -67,63 +68,17 @@ const orientEdges = defineTask('triangles.orient', (task, counting: Counting, sp
   task.rows = span.end - span.start;
 });
 
-/**
- * Closes triangles from one corner, whose upward neighbours have marks in `tally`, through its neighbour at `entry`.
- * It adds to the tallies of the other two corners, above the marks, and gives the first corner's gain.
- */
-type Closer = (lists: AdjacencyView, tally: Int32Array, entry: number) => number;
-
-const MARK_BITS = 2;
-const MARK = 3;
-
-const closeTriangles: Closer = ({ starts, ends, neighbors }, tally, entry) => {
-  const v = neighbors[entry];
-  let found = 0;
-  // Whether an edge closes a triangle is too hard to predict for a branch.
-  for (let i = starts[v], end = ends[v]; i < end; i++) {
-    const w = neighbors[i];
-    const count = tally[w];
-    tally[w] = (count + ((count & MARK) << MARK_BITS)) | 0;
-    found = (found + (count & MARK)) | 0;
-  }
-  tally[v] += found << MARK_BITS;
-  return found;
-};
-
-/** Each corner gains the arcs on the side opposite to it. */
-const closeByArcs: Closer = ({ starts, ends, neighbors, weights }, tally, entry) => {
-  const v = neighbors[entry];
-  let gain = 0;
-  for (let i = starts[v], end = ends[v]; i < end; i++) {
-    const w = neighbors[i];
-    if (tally[w] === 0) continue;
-    gain += weights![i];
-    tally[v] += (tally[w] & MARK) << MARK_BITS;
-    tally[w] += weights![entry] << MARK_BITS;
-  }
-  return gain;
-};
-
-const countFromCorners = defineTask('triangles.count', (task, counting: Counting, span: Span): void => {
-  const lists = viewAdjacency(task.heap, counting.upward);
-  const { starts, ends, neighbors, weights } = lists;
-  const totals = task.heap.view(counting.totals);
-  const [tally] = allocateZeros(task, 'i32', starts.length);
-  const [gains] = allocateZeros(task, 'i32', starts.length);
-  const close = weights ? closeByArcs : closeTriangles;
+const countFromCorners = defineTask('triangles.count', (task, { upward, totals }: Counting, span: Span): void => {
+  const { starts, ends } = viewAdjacency(task.heap, upward);
+  const [gains, slice] = allocateZeros(task, 'i32', starts.length);
+  const close = (upward.weights ? arcCloser : triangleCloser)(task, upward, slice);
   for (let u = span.start; u < span.end; u++) {
-    const first = starts[u];
-    const end = ends[u];
-    if (end - first < 2) continue;
-    if (end - first > 64 || (u & 0xff) === 0) task.checkCancelled();
-    for (let i = first; i < end; i++) tally[neighbors[i]] = weights ? weights[i] : 1;
-    for (let i = first; i < end; i++) gains[u] += close(lists, tally, i);
-    for (let i = first; i < end; i++) {
-      gains[neighbors[i]] += tally[neighbors[i]] >> MARK_BITS;
-      tally[neighbors[i]] = 0;
-    }
+    if (ends[u] - starts[u] < 2) continue;
+    task.checkCancelled();
+    close(u);
   }
-  for (let v = 0; v < gains.length; v++) if (gains[v] > 0) Atomics.add(totals, v, gains[v]);
+  const sums = task.heap.view(totals);
+  for (let v = 0; v < gains.length; v++) if (gains[v] > 0) Atomics.add(sums, v, gains[v]);
   task.rows = span.end - span.start;
 });
 
