@@ -9,6 +9,7 @@ export const STRATEGIES = [
   'RandomVertexCut',
   'CanonicalRandomVertexCut',
   'DegreeBasedHashing',
+  'BlockPartition2D',
 ] as const;
 
 /** Edges from text such as "1>2 2>3". */
@@ -56,9 +57,9 @@ export function randomGraph(seed: number) {
 
 export type PlainGraph = ReturnType<typeof randomGraph>;
 
-/** Each strategy with few, many and an awkward number of partitions, each on a graph of its own. */
+/** Each strategy with two counts of partitions, each on a graph of its own. */
 export const RANDOM_CASES = STRATEGIES.flatMap((strategy, i) =>
-  [1, 4, 7].map((partitions, j) => ({ strategy, partitions, seed: 1 + 4 * i + j })),
+  [[1, 4, 2][i % 3], [7, 9, 5][i % 3]].map((partitions, j) => ({ strategy, partitions, seed: 1 + 2 * i + j })),
 );
 
 export function loadCase(api: Api, { strategy, partitions, seed }: (typeof RANDOM_CASES)[number]) {

@@ -17,6 +17,16 @@ export function derive<G extends GraphBase>(graph: G, plan: GraphPlan): G {
   return new (graph.constructor as new (session: Session, plan: GraphPlan) => G)(sessionOf(graph), plan);
 }
 
+/** The graphs that differ from the one they came from in vertex columns alone. */
+const annotated = new WeakSet<GraphBase>();
+
+/** As `derive`, for a plan that makes nothing but vertex columns. */
+export function annotate<G extends GraphBase>(graph: G, plan: GraphPlan): G {
+  const derived = derive(graph, plan);
+  annotated.add(derived);
+  return derived;
+}
+
 export function tableOf(graph: GraphBase, plan: Plan<Table>): DataFrame {
   return new DataFrame(sessionOf(graph), plan);
 }
@@ -79,6 +89,11 @@ export abstract class GraphBase extends PlanHandle<LoweredGraph> {
   /** Whether edges lead one way only. */
   async isDirected(): Promise<boolean> {
     return (await factsAbout(this)).directed;
+  }
+
+  /** Releases the vertex columns that this graph added to the one it came from, and leaves the edges in memory. */
+  unpersistVertices(): this {
+    return annotated.has(this) ? this.unpersist() : this;
   }
 
   /** Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much. */

@@ -18,7 +18,7 @@ import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { capture, type Attributes, type MessageOptions, type PregelOptions } from './functions.ts';
 import type { Triplet, Update, Vertex } from './functions.ts';
-import { derive, GraphBase, tableOf } from './graph-base.ts';
+import { annotate, derive, GraphBase, tableOf } from './graph-base.ts';
 import { isAnything, isDataFrame, isDirection, isLimit, isObject } from './rules.ts';
 
 export interface SubgraphOptions {
@@ -47,7 +47,7 @@ function neighborsOf(graph: GraphBase, call: string, direction: Direction, idsOn
 export abstract class GraphOperators extends GraphBase {
   /** Adds or replaces vertex columns: the fields of the object that `fn` returns. */
   mapVertices(fn: (vertex: Vertex) => Update): this {
-    return derive(this, mapVertices([planOf(this)], argument(this, 'mapVertices', fn)));
+    return annotate(this, mapVertices([planOf(this)], argument(this, 'mapVertices', fn)));
   }
 
   /** Adds or replaces edge columns: the fields of the object that `fn` returns. The old ones are under `attr`. */
@@ -97,7 +97,7 @@ export abstract class GraphOperators extends GraphBase {
   /** Adds or replaces vertex columns with those of `table`, matched by `id`. A vertex with no row keeps what it had. */
   joinVertices(table: DataFrame): this {
     checkArgument('The argument of joinVertices', table, isDataFrame);
-    return derive(this, joinVertices([planOf(this), planOf(table)], undefined));
+    return annotate(this, joinVertices([planOf(this), planOf(table)], undefined));
   }
 
   /** Adds or replaces vertex columns with those of `table`, matched by `id`. A vertex with no row gets `defaults`, or null. */
@@ -109,7 +109,7 @@ export abstract class GraphOperators extends GraphBase {
       type: typeOfValue(value),
       bytes: encodeValue(value),
     }));
-    return derive(this, outerJoinVertices([planOf(this), planOf(table)], { defaults }));
+    return annotate(this, outerJoinVertices([planOf(this), planOf(table)], { defaults }));
   }
 
   /** `id` and `neighbors`: an array of ids in order, with one for each edge. */
@@ -145,7 +145,7 @@ export abstract class GraphOperators extends GraphBase {
     ).map((name) => option(this, 'pregel', name, given[name]));
     const functions = { vertexProgram, sendMessage, mergeMessages };
     const initialMessage = 'initialMessage' in given ? encodeValue(given.initialMessage) : undefined;
-    return derive(this, pregel([planOf(this)], { functions, initialMessage, activeDirection, maxIter }));
+    return annotate(this, pregel([planOf(this)], { functions, initialMessage, activeDirection, maxIter }));
   }
 
   /** Moves the edges into `count` partitions, by default as many as now. GraphX's four place integer ids as it does. */

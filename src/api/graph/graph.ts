@@ -20,7 +20,7 @@ import {
 } from './algorithm-options.ts';
 import type { HitsOptions, LabelPropagationOptions, LouvainOptions, PageRankOptions } from './algorithm-options.ts';
 import type { ResultOptions, ShortestPathsOptions, WeightOptions } from './algorithm-options.ts';
-import { derive } from './graph-base.ts';
+import { annotate, derive } from './graph-base.ts';
 import { GraphOperators } from './graph-operators.ts';
 import { isDirection, isId, isIds, isLimit, isPositive, isTwoNames } from './rules.ts';
 
@@ -32,17 +32,17 @@ function named(call: string, options: ResultOptions, as: string): { as: string }
 export class Graph extends GraphOperators {
   /** Adds `pagerank`: the share of time that a random walker spends at each vertex. The ranks sum to 1. */
   pageRank(options: PageRankOptions = {}): this {
-    return derive(this, pageRank([planOf(this)], pageRankSettings(options)));
+    return annotate(this, pageRank([planOf(this)], pageRankSettings(options)));
   }
 
   /** Adds `component`: the least id that each vertex is connected to, ignoring direction. */
   connectedComponents(options: ResultOptions = {}): this {
-    return derive(this, connectedComponents([planOf(this)], named('connectedComponents', options, 'component')));
+    return annotate(this, connectedComponents([planOf(this)], named('connectedComponents', options, 'component')));
   }
 
   /** Adds `component`: the least id that each vertex can both reach and be reached from. */
   stronglyConnectedComponents(options: ResultOptions = {}): this {
-    return derive(this, strongComponents([planOf(this)], named('stronglyConnectedComponents', options, 'component')));
+    return annotate(this, strongComponents([planOf(this)], named('stronglyConnectedComponents', options, 'component')));
   }
 
   /** Keeps the connected component with the most vertices, ignoring direction. */
@@ -52,32 +52,35 @@ export class Graph extends GraphOperators {
 
   /** Adds `triangles`: how many each vertex lies on, ignoring direction, loops and parallel edges. */
   triangleCount(options: ResultOptions = {}): this {
-    return derive(this, triangleCount([planOf(this)], named('triangleCount', options, 'triangles')));
+    return annotate(this, triangleCount([planOf(this)], named('triangleCount', options, 'triangles')));
   }
 
   /** Adds `clustering`: the share of the pairs of a vertex's neighbours that are joined, or 0 if it has no pair. */
   clusteringCoefficient(options: ClusteringOptions = {}): this {
     const given = checkOptions('clusteringCoefficient', options, { directed: is.boolean, as: is.text });
-    return derive(this, clusteringCoefficient([planOf(this)], { directed: false, as: 'clustering', ...given }));
+    return annotate(this, clusteringCoefficient([planOf(this)], { directed: false, as: 'clustering', ...given }));
   }
 
   /** Adds `core`: the largest k for which the vertex is in a subgraph where all have k neighbours or more. */
   kCore(options: ResultOptions = {}): this {
-    return derive(this, kCore([planOf(this)], named('kCore', options, 'core')));
+    return annotate(this, kCore([planOf(this)], named('kCore', options, 'core')));
   }
 
   /** Adds `distances`: an object with the hops from the vertex to each landmark that it can reach. */
   shortestPaths(options: ShortestPathsOptions): this {
     const given = checkOptions('shortestPaths', options, { landmarks: isIds, as: is.text });
     checkArgument('The option landmarks of shortestPaths', given.landmarks, isIds);
-    return derive(this, shortestPaths([planOf(this)], { as: 'distances', ...given, landmarks: [...given.landmarks] }));
+    return annotate(
+      this,
+      shortestPaths([planOf(this)], { as: 'distances', ...given, landmarks: [...given.landmarks] }),
+    );
   }
 
   /** Adds `distance`: the hops, or the least total weight, from `id` to each vertex. Infinity if there is no path. */
   distancesFrom(id: Id, options: ResultOptions & WeightOptions = {}): this {
     checkArgument('The first argument of distancesFrom', id, isId);
     const given = checkOptions('distancesFrom', options, { weight: is.text, as: is.text });
-    return derive(this, distancesFrom([planOf(this)], { id, as: 'distance', ...given }));
+    return annotate(this, distancesFrom([planOf(this)], { id, as: 'distance', ...given }));
   }
 
   /** The ids along a shortest path, both ends included, or null if there is none. */
@@ -104,14 +107,14 @@ export class Graph extends GraphOperators {
       as: is.text,
     });
     const defaults = { maxIter: given.synchronous ? 100 : 1000, synchronous: false, as: 'community' };
-    return derive(this, labelPropagation([planOf(this)], { ...defaults, ...given }));
+    return annotate(this, labelPropagation([planOf(this)], { ...defaults, ...given }));
   }
 
   /** Adds `community`: the least id in each vertex's part of a division of high modularity, ignoring direction. */
   louvain(options: LouvainOptions = {}): this {
     const rules = { weight: is.text, resolution: isPositive, seed: is.integer(), as: is.text };
     const { seed = sessionOf(this).nextSeed(), ...given } = checkOptions('louvain', options, rules);
-    return derive(this, louvain([planOf(this)], { resolution: 1, as: 'community', seed, ...given }));
+    return annotate(this, louvain([planOf(this)], { resolution: 1, as: 'community', seed, ...given }));
   }
 
   /** Adds `betweenness`: the shortest paths between other vertices that pass through each one. It is not normalised. */
@@ -122,7 +125,7 @@ export class Graph extends GraphOperators {
       as = 'betweenness',
       sources,
     } = checkOptions('betweenness', options, rules);
-    return derive(this, betweenness([planOf(this)], { sources: structuredClone(sources), seed, as }));
+    return annotate(this, betweenness([planOf(this)], { sources: structuredClone(sources), seed, as }));
   }
 
   /** Adds `hub` and `authority`: good hubs point at good authorities. Each column sums to 1. */
@@ -133,6 +136,6 @@ export class Graph extends GraphOperators {
       weight: is.text,
       as: isTwoNames,
     });
-    return derive(this, hits([planOf(this)], { tol: 1e-9, maxIter: 1000, as: ['hub', 'authority'], ...given }));
+    return annotate(this, hits([planOf(this)], { tol: 1e-9, maxIter: 1000, as: ['hub', 'authority'], ...given }));
   }
 }

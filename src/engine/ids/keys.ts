@@ -1,5 +1,6 @@
 // A key is an id as bytes whose order is the ids' order: UTF-8 for text, and for an integer its eight bytes from the
 // highest, with the sign flipped. So one hash table and one sort serve both.
+import { hashBytes } from '../columns/dictionary.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../executor/task.ts';
 import type { Allocator, Heap } from '../memory/heap.ts';
@@ -20,10 +21,7 @@ export function viewKeys(heap: Heap, { offsets, bytes }: ByteRuns): Keys {
 }
 
 export function hashKey({ offsets, bytes }: Keys, key: number): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let at = offsets[key], end = offsets[key + 1]; at < end; at++) hash = Math.imul(hash ^ bytes[at], 0x01000193);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  return hash ^ (hash >>> 15);
+  return hashBytes(bytes, offsets[key], offsets[key + 1]);
 }
 
 /** Negative if key `a` of `left` comes before key `b` of `right`, and 0 if they are equal. */

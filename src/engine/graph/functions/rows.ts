@@ -1,10 +1,8 @@
 // The vertices and edges that users' functions are given: plain objects with only the columns that the function reads.
-import { RunsView } from '../../columns/dictionary.ts';
 import { columnReader } from '../../columns/read.ts';
 import type { Batch, Field } from '../../columns/types.ts';
 import { KindlingError, suggest } from '../../errors.ts';
 import type { TaskContext } from '../../executor/task.ts';
-import { decodeValue } from '../../values/index.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import type { RowReader } from './new-columns.ts';
 import { findReads, type Reads } from './reads.ts';
@@ -68,13 +66,8 @@ export function columnsNamed<T extends Field>(
   return names.map((name) => columns[known.indexOf(name)] ?? refuseColumn(call, kind, name, known));
 }
 
-/** As `columnReader`, but instances of a cell's classes get their methods. */
 export function readerOf(task: TaskContext, named: NamedColumn<Batch>): RowReader {
-  const column = columnAt(named);
-  if (column.encoding !== 'serialized') return columnReader(task.heap, column, named.type);
-  const { bytes, offsets } = new RunsView(task.heap, column.values);
-  const nulls = column.nulls && task.heap.view(column.nulls);
-  return (row) => (nulls?.[row] ? null : decodeValue(bytes.subarray(offsets[row], offsets[row + 1]), task));
+  return columnReader(task.heap, columnAt(named), named.type, task);
 }
 
 export function readersOf(task: TaskContext, columns: readonly NamedColumn<Batch>[]): Map<string, RowReader> {

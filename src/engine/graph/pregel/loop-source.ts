@@ -66,6 +66,10 @@ function directionTest({ activeDirection }: Program): (directions: ActiveDirecti
 /** An offer is made by sending to the partition's first target, and taking the message back. */
 function offerSource(program: Program): string {
   const onlyIf = directionTest(program);
+  const readOffer = `
+      const s = localSources[edge];
+      ${onlyIf(['either'], 'if (!isTargetActive && sourcesActive[sourcesBase + s] === 0) continue;')}
+      const offer = ownOffers[s];`;
   return `
 function makeOffers(view, from, to) {${unpackSource(program)}
   const t = 0;
@@ -89,21 +93,26 @@ function makeOffers(view, from, to) {${unpackSource(program)}
 }
 
 function mergeOffers(view, from, to) {${unpackSource(program)}
+  const ownOffers = offers.subarray(sourcesBase);
   const { offsets, localSources } = view;
   for (let t = from; t < to; t++) {
     const isTargetActive = ${program.activeDirection === 'out' ? 'false' : 'targetsActive[targetsBase + t] === 1'};
     ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}
-    let merged = 0;
-    let count = 0;
-    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
-      const slot = sourcesBase + localSources[edge];
-      ${onlyIf(['either'], 'if (!isTargetActive && sourcesActive[slot] === 0) continue;')}
-      const offer = offers[slot];
-      if (offer === offer) merged = count++ === 0 ? offer : mergeMessages(merged, offer);
+    const end = offsets[t + 1];
+    let edge = offsets[t];
+    let merged = NaN;
+    for (; edge < end && merged !== merged; edge++) {${readOffer}
+      merged = offer;
     }
-    if (count === 0) continue;
+    if (merged !== merged) continue;
+    let merges = 0;
+    for (; edge < end; edge++) {${readOffer}
+      if (offer !== offer) continue;
+      merged = mergeMessages(merged, offer);
+      merges++;
+    }
     targetsSlot = targetsBase + t;
-    targetsPost.delivered += count - 1;
+    targetsPost.delivered += merges;
     sendToDst(merged);
   }
 }`;

@@ -59,7 +59,7 @@ export interface SideView {
   isActive: Uint8Array;
   activeSlots: Int32Array;
   activeCounts: Int32Array;
-  mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; cuts: Int32Array } | undefined;
+  mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; stretches: Int32Array } | undefined;
 }
 
 interface StateView {
@@ -93,7 +93,7 @@ function viewSide(heap: Heap, { mirrors, isActive, activeSlots, activeCounts, ma
       inbox: viewMailbox(heap, mail.inbox),
       vertices: heap.view(mail.outbox.vertices),
       values: heap.view(mail.outbox.values),
-      cuts: heap.view(mail.outbox.cuts),
+      stretches: heap.view(mail.outbox.stretches),
     },
   };
 }
@@ -127,7 +127,11 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
     sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },
     written: new Uint8Array(state.cells.length),
   };
-  return { ...view, label: `pregel ${++compilations}`, loops: compile<Loops>(scopeOf(view), loopSource(state.program)) };
+  return {
+    ...view,
+    label: `pregel ${++compilations}`,
+    loops: compile<Loops>(scopeOf(view), loopSource(state.program)),
+  };
 }
 
 const programsByHeap = new WeakMap<Heap, Map<string, CompiledProgram>>();

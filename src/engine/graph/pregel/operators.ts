@@ -52,7 +52,15 @@ async function describeRun(
   const [sources, targets] = SIDES.map((side) => routingOf(planner, { ranges, partitions: arcs.partitions, side }));
   return {
     name,
-    program: { activeDirection, columns, reads, readersOfAll, attributes, members: edge.members, isSendPure: sendMessage.isPure },
+    program: {
+      activeDirection,
+      columns,
+      reads,
+      readersOfAll,
+      attributes,
+      members: edge.members,
+      isSendPure: sendMessage.isPure,
+    },
     functions: {
       sendMessage: shipClosure(job, sendMessage),
       mergeMessages: shipClosure(job, mergeMessages),

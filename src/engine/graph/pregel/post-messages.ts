@@ -1,5 +1,4 @@
 import type { ValueWriter } from '../../values/index.ts';
-import { countsToStarts } from '../storage/edge-partition.ts';
 import type { SideView } from './loops.ts';
 import type { ArcView, SendReport } from './send-phase.ts';
 import { Mail, type Side } from './state.ts';
@@ -12,22 +11,24 @@ interface Posting {
   base: number;
   mirrors: Int32Array;
   rangeSize: number;
-  /** Its row of the outbox's cuts. */
-  next: Int32Array;
+  /** Where its bounds start in the outbox's `stretches`. */
+  row: number;
 }
 
-function countByRange({ mail, base, mirrors, rangeSize, next }: Posting): void {
-  const { receivers, post } = mail.inbox;
-  for (let i = base, end = post.end; i < end; i++) next[((mirrors[receivers[i] - base] / rangeSize) | 0) + 1]++;
-}
-
-function moveToOutbox({ mail, base, mirrors, rangeSize, next }: Posting, writerOf: () => ValueWriter): void {
-  const { vertices, values } = mail;
+function moveToOutbox({ mail, base, mirrors, rangeSize, row }: Posting, writerOf: () => ValueWriter): void {
+  const { vertices, values, stretches } = mail;
   const { kinds, values: merged, receivers, post } = mail.inbox;
+  let range = 0;
+  let rangeStart = 0;
   for (let i = base, end = post.end; i < end; i++) {
     const slot = receivers[i];
     const vertex = mirrors[slot - base];
-    const place = next[((vertex / rangeSize) | 0) + 1]++;
+    // Receivers mostly ascend, which spares a division for each.
+    if (vertex < rangeStart || vertex - rangeStart >= rangeSize) {
+      range = (vertex / rangeSize) | 0;
+      rangeStart = range * rangeSize;
+    }
+    const place = stretches[row + 2 * range + 1]++;
     if (kinds[slot] === Mail.number) {
       vertices[place] = vertex;
       values[place] = merged[slot];
@@ -40,19 +41,26 @@ function moveToOutbox({ mail, base, mirrors, rangeSize, next }: Posting, writerO
   }
 }
 
-/** Moves one end's merged messages to the outbox, sorted by range. */
-export function postMessages(worker: Worker, view: ArcView, side: Side, report: SendReport, writerOf: () => ValueWriter): void {
+/** Moves one end's merged messages to the outbox. Those for a range take the places of that range's mirrors. */
+export function postMessages(
+  worker: Worker,
+  view: ArcView,
+  side: Side,
+  report: SendReport,
+  writerOf: () => ValueWriter,
+): void {
   const mail = worker.compiled.sides[side].mail!;
+  const { stretches, inbox } = mail;
   const { count: ranges, size: rangeSize } = worker.state.ranges;
-  const base = view.bases[side];
-  const next = mail.cuts.subarray(view.number * (ranges + 1), (view.number + 1) * (ranges + 1)).fill(0);
-  const posting = { mail, base, mirrors: view[side], rangeSize, next };
-  countByRange(posting);
-  for (let range = 0; range < ranges; range++) if (next[range + 1] > 0) report.ranges.push(range);
-  next[0] = base;
-  countsToStarts(next, base);
-  moveToOutbox(posting, writerOf);
-  const { post } = mail.inbox;
-  if (post.objects.size > 0) post.objects.clear();
-  report.messages += post.delivered;
+  const [base, cuts] = [view.bases[side], view.cuts[side]];
+  const row = 2 * ranges * view.number;
+  for (let range = 0; range < ranges; range++) {
+    stretches[row + 2 * range] = stretches[row + 2 * range + 1] = base + cuts[range];
+  }
+  moveToOutbox({ mail, base, mirrors: view[side], rangeSize, row }, writerOf);
+  for (let range = 0; range < ranges; range++) {
+    if (stretches[row + 2 * range + 1] > stretches[row + 2 * range]) report.ranges.push(range);
+  }
+  if (inbox.post.objects.size > 0) inbox.post.objects.clear();
+  report.messages += inbox.post.delivered;
 }

@@ -211,11 +211,18 @@ function scanEverything(worker: Worker, view: ArcView): void {
     sides.targets.mail!.inbox.kinds[view.bases.targets] = Mail.none;
     emptyInboxes(worker, view);
   }
-  worker.inChunks(0, view.targets.length, (from, to) => (hasOffers ? loops.mergeOffers(view, from, to) : loops.scanAll(view, from, to)));
+  worker.inChunks(0, view.targets.length, (from, to) =>
+    hasOffers ? loops.mergeOffers(view, from, to) : loops.scanAll(view, from, to),
+  );
 }
 
 /** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
-export function sendAlongArcs(worker: Worker, view: ArcView, changes: Changes, pushed: readonly number[] | undefined): SendReport {
+export function sendAlongArcs(
+  worker: Worker,
+  view: ArcView,
+  changes: Changes,
+  pushed: readonly number[] | undefined,
+): SendReport {
   const report: SendReport = { partition: view.number, messages: 0, shipped: 0, ranges: [], stream: undefined };
   emptyInboxes(worker, view);
   if (pushed) scanActive(worker, view, stampOf(changes.superstep), pushed);

@@ -57,8 +57,8 @@ export interface Outbox {
   /** `~vertex` if the value is the position of an object in the partition's stream. */
   vertices: Slice<'i32'>;
   values: Slice<'f64'>;
-  /** For each partition, `ranges.count + 1` bounds. */
-  cuts: Slice<'i32'>;
+  /** For each partition and then each range, where its messages start and end. */
+  stretches: Slice<'i32'>;
 }
 
 /** The mirrors at one end of the arcs. */
@@ -141,7 +141,7 @@ async function allocateSide(
   const allocateOutbox = (): Outbox => ({
     vertices: procedure.allocate('i32', slots),
     values: procedure.allocate('f64', slots),
-    cuts: procedure.allocate('i32', partitions.length * (ranges.count + 1)),
+    stretches: procedure.allocate('i32', 2 * partitions.length * ranges.count),
   });
   const getsMail = program.members.includes(SEND_MEMBERS[side]);
   return {

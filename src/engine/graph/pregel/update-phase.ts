@@ -41,8 +41,8 @@ export function collectMessages(worker: Worker, range: number, senders: readonly
     for (const side of SIDES) {
       const { mail } = sides[side];
       if (!mail) continue;
-      const cut = partition * (state.ranges.count + 1) + range;
-      worker.inChunks(mail.cuts[cut], mail.cuts[cut + 1], (from, to) =>
+      const stretch = 2 * (partition * state.ranges.count + range);
+      worker.inChunks(mail.stretches[stretch], mail.stretches[stretch + 1], (from, to) =>
         loops.collect(mail.vertices, mail.values, from, to, readObject),
       );
     }
@@ -50,13 +50,17 @@ export function collectMessages(worker: Worker, range: number, senders: readonly
   return inbox.post.end - start;
 }
 
+function sumAt(values: Int32Array, positions: Int32Array, from: number, to: number): number {
+  let sum = 0;
+  for (let i = from; i < to; i++) sum += values[positions[i]];
+  return sum;
+}
+
 function report(worker: Worker, range: number, active: number): RangeReport {
   const { inbox, written } = worker.compiled;
   const [start] = boundsOf(worker.state.ranges, range);
   let activeArcs = 0;
-  for (const degrees of worker.activeDegrees) {
-    for (let i = start; i < start + active; i++) activeArcs += degrees[inbox.receivers[i]];
-  }
+  for (const degrees of worker.activeDegrees) activeArcs += sumAt(degrees, inbox.receivers, start, start + active);
   worker.task.rows += active;
   return {
     range,

@@ -8,7 +8,7 @@ import { hashKey, viewKeys } from '../../ids/keys.ts';
 import type { Heap } from '../../memory/heap.ts';
 import type { Slice } from '../../memory/slice.ts';
 import type { VertexSet } from '../graph.ts';
-import { strategyOf, type Partitioning } from './strategies.ts';
+import { strategyOf, type KeyOf, type Partitioning } from './strategies.ts';
 import { boundsOf, type VertexRanges } from './vertex-ranges.ts';
 
 interface Keying {
@@ -18,21 +18,29 @@ interface Keying {
   keys: Slice<'i32'>;
 }
 
-/** Applies `keyOf` to the two halves of a vertex's id. Text stands for the hash of its bytes. */
-function keyReader(heap: Heap, ids: Column, keyOf: (high: number, low: number) => number): (v: number) => number {
+/** In a large graph, vertices whose values share a cache line are placed together. */
+function blockBitsFor(vertexCount: number): number {
+  return vertexCount > 2 ** 15 ? 4 : 0;
+}
+
+/** Gives each vertex's key. Text stands for the hash of its bytes. */
+function keyReader(heap: Heap, { ids, count }: IdIndex, keyOf: KeyOf): (v: number) => number {
+  const blockBits = blockBitsFor(count);
   if (ids.encoding === 'dictionary') {
     const texts = viewKeys(heap, ids.dictionary);
-    return (v) => keyOf(0, hashKey(texts, v));
+    return (v) => keyOf(0, hashKey(texts, v), v >> blockBits);
   }
   const values = heap.view((ids as Column & { encoding: 'plain' }).values);
-  if (!(values instanceof BigInt64Array)) return (v) => keyOf(Math.floor(values[v] / 2 ** 32), values[v] | 0);
+  if (!(values instanceof BigInt64Array)) {
+    return (v) => keyOf(Math.floor(values[v] / 2 ** 32), values[v] | 0, v >> blockBits);
+  }
   const words = wordsOf(values);
-  return (v) => keyOf(words[2 * v + 1], words[2 * v]);
+  return (v) => keyOf(words[2 * v + 1], words[2 * v], v >> blockBits);
 }
 
 const keyRange = defineTask('graph.placementKeys', (task, { index, ranges, partitioning, keys }: Keying): void => {
   const [start, end] = boundsOf(ranges, task.partition);
-  const keyAt = keyReader(task.heap, index.ids, strategyOf(partitioning).keyOf);
+  const keyAt = keyReader(task.heap, index, strategyOf(partitioning).keyOf);
   const out = task.heap.view(keys);
   for (let v = start; v < end; v++) out[v] = keyAt(v);
   task.rows = end - start;

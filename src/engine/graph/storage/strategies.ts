@@ -1,3 +1,4 @@
+import { defaultPartitionCount } from '../../columns/partitioning.ts';
 import { mix32 } from '../../columns/scratch.ts';
 import { mixedModulo, pairWord, unmixedPairHash } from './spark-hashes.ts';
 
@@ -7,6 +8,7 @@ export const STRATEGY_NAMES = [
   'RandomVertexCut',
   'CanonicalRandomVertexCut',
   'DegreeBasedHashing',
+  'BlockPartition2D',
 ] as const;
 
 export type StrategyName = (typeof STRATEGY_NAMES)[number];
@@ -29,10 +31,13 @@ export interface Placement {
   places: Uint16Array;
 }
 
+/** From the two halves of a vertex's id, and the number of the short run of consecutive vertices that it is in. */
+export type KeyOf = (high: number, low: number, block: number) => number;
+
 /** The costly part of a hash is taken once for each vertex, as its key, and only the rest for each edge. */
 interface Strategy {
   needsDegrees?: true;
-  keyOf: (high: number, low: number) => number;
+  keyOf: KeyOf;
   place(placement: Placement): void;
 }
 
@@ -46,15 +51,15 @@ function bySource(count: number): Strategy {
 }
 
 /** A grid: the source picks the column and the target the row. Unless `count` is a square, the last column is short. */
-function byGrid(count: number): Strategy {
+function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
   const columns = Math.ceil(Math.sqrt(count));
   const rows = Math.ceil(count / columns);
   const lastRows = count - rows * (columns - 1);
   return {
     // From the lowest bit: a target's row in a full column (8 bits) and in the last (8), which of those a source's
     // column asks for as a shift (4), and where that column starts.
-    keyOf(high, low) {
-      const mixed = mixedModulo(high, low, count * rows * lastRows);
+    keyOf(high, low, block) {
+      const mixed = hashed === 'id' ? mixedModulo(high, low, count * rows * lastRows) : mix32(block + 1) >>> 2;
       const column = columns * columns === count ? mixed % columns : Math.floor((mixed % count) / rows);
       const shift = column === columns - 1 ? 8 : 0;
       return ((column * rows) << 20) | (shift << 16) | ((mixed % lastRows) << 8) | (mixed % rows);
@@ -99,7 +104,9 @@ export function strategyOf({ strategy, count }: Partitioning): Strategy {
     case 'EdgePartition1D':
       return bySource(count);
     case 'EdgePartition2D':
-      return byGrid(count);
+      return byGrid(count, 'id');
+    case 'BlockPartition2D':
+      return byGrid(count, 'block');
     case 'RandomVertexCut':
       return byPair(count, false);
     case 'CanonicalRandomVertexCut':
@@ -109,15 +116,14 @@ export function strategyOf({ strategy, count }: Partitioning): Strategy {
   }
 }
 
-/** The most edges for which each of 4, 16 and 36 partitions is the default. Beyond the last it is 64. */
-const EDGES_BY_SIDE = [
-  [2, 1_000_000],
-  [4, 12_000_000],
-  [6, 30_000_000],
-];
+const EDGES_PER_PARTITION = 2 ** 19;
+const MOST_DEFAULT_PARTITIONS = 64;
 
-/** A square grid, with an even side so that two or four executors are equally busy. */
+/**
+ * A grid needs few mirrors and no count of degrees. GraphX's own sees only the lowest bits of an id when its side is a
+ * power of two, so that ids which are all even would leave most partitions empty. bench/suites/graph.ts compares them.
+ */
 export function defaultPartitioning(edges: number): Partitioning {
-  const [side] = EDGES_BY_SIDE.find(([, most]) => edges <= most) ?? [8];
-  return { strategy: 'EdgePartition2D', count: side * side };
+  const count = Math.min(MOST_DEFAULT_PARTITIONS, defaultPartitionCount(edges, EDGES_PER_PARTITION));
+  return { strategy: 'BlockPartition2D', count };
 }

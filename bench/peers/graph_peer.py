@@ -1,0 +1,52 @@
+"""igraph on an edge list. The arguments are its path, and then the names of the works to time."""
+import csv
+import json
+import statistics
+import sys
+import time
+
+import igraph
+
+path, *asked = sys.argv[1:]
+
+
+def load():
+    if not path.endswith(".csv"):
+        return igraph.Graph.Read_Ncol(path, weights=False)
+    with open(path, newline="", encoding="utf-8") as file:
+        rows = csv.reader(file)
+        next(rows)
+        return igraph.Graph.TupleList((row[:2] for row in rows), directed=True)
+
+
+def triangles(graph):
+    # igraph's fast count is only offered as a coefficient.
+    shares = graph.transitivity_local_undirected(mode="zero")
+    return round(sum(share * k * (k - 1) for share, k in zip(shares, graph.degree())) / 6)
+
+
+def timed(work, runs):
+    times = []
+    for _ in range(runs + 1):
+        start = time.perf_counter()
+        value = work()
+        times.append(1000 * (time.perf_counter() - start))
+    return {"first": times[0], "median": statistics.median(times[1:]), "value": value}
+
+
+# Unlike Kindling, igraph is given the undirected and the simple graph outside its time.
+directed = load()
+undirected = directed.as_undirected(mode="each")
+simple = undirected.copy().simplify()
+works = {
+    "load": lambda: load().ecount(),
+    "converged": lambda: max(directed.pagerank()),
+    "components": lambda: len(directed.connected_components("weak")),
+    "triangles": lambda: triangles(simple),
+    "strong": lambda: len(directed.connected_components("strong")),
+    "cores": lambda: sum(simple.coreness()),
+    "louvain": lambda: undirected.community_multilevel().modularity,
+}
+SLOW = ("triangles", "louvain")
+results = {name: timed(works[name], 1 if name in SLOW else 3) for name in asked if name in works}
+print("BENCH_RESULT", json.dumps(results))

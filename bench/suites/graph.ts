@@ -1,0 +1,173 @@
+import { inChromium } from '../harness/chromium.ts';
+import { generatedInput, rmatInput, type Input } from '../harness/inputs.ts';
+import { inIgraph, inSpark } from '../harness/peers.ts';
+import { timingRow, type Case, type Row, type Suite, type Timing } from '../harness/suite.ts';
+
+type Timings = Record<string, Timing<number> | undefined>;
+
+const GRID_SIDE = 1000;
+
+function* gridLines(): Iterable<string> {
+  for (let v = 0; v < GRID_SIDE ** 2; v++) {
+    if ((v + 1) % GRID_SIDE > 0) yield `${v} ${v + 1}`;
+    if (v + GRID_SIDE < GRID_SIDE ** 2) yield `${v} ${v + GRID_SIDE}`;
+  }
+}
+
+/**
+ * `afresh` times an algorithm on a graph that was loaded again, so that it also pays for every index that it needs.
+ * `again` drops only the result. Both then compute `answer`, in SQL, outside the time.
+ */
+const HELPERS = `
+async function measure(before, run, answer, runs) {
+  let result
+  const timing = await timed(() => (result = run()).vertices.count(), { runs, before: () => before(result) })
+  const [row] = await result.vertices.selectExpr(answer + ' AS answer').collect()
+  return { ...timing, value: row.answer }
+}
+const reload = (graph) => async () => { await spark.cluster.dropKeptResults(); await graph.numEdges() }
+const afresh = (graph, run, answer, runs = 3) => measure(reload(graph), () => run(graph), answer, runs)
+const again = (graph, run, answer, runs = 5) => measure((result) => result?.unpersist() ?? graph.numEdges(), () => run(graph), answer, runs)`;
+
+const WORK = {
+  load: [
+    'Text to partitioned graph',
+    'timed(() => g.numEdges(), { runs: 3, before: () => spark.cluster.dropKeptResults() })',
+  ],
+  rounds: ['PageRank, 20 rounds', `afresh(g, (g) => g.pageRank({ maxIter: 20 }), 'max(pagerank)', 5)`],
+  converged: ['PageRank, converged', `afresh(g, (g) => g.pageRank(), 'max(pagerank)')`],
+  components: ['Connected components', `afresh(g, (g) => g.connectedComponents(), 'count(DISTINCT component)', 5)`],
+  triangles: ['Triangles', `afresh(g, (g) => g.triangleCount(), 'sum(triangles) / 3')`],
+  strong: ['Strong components', `afresh(g, (g) => g.stronglyConnectedComponents(), 'count(DISTINCT component)')`],
+  cores: ['k-core', `afresh(g, (g) => g.kCore(), 'sum(core)')`],
+  louvain: [
+    'Louvain',
+    `afresh(g, (g) => g.louvain({ seed: 1 }), 'count(*)').then(async (timing) => {
+      const found = g.louvain({ seed: 1 }), ends = 2 * (await g.numEdges())
+      const inside = await found.subgraph({ edges: (e) => e.src.community === e.dst.community }).numEdges()
+      const strengths = found.outerJoinVertices(g.degrees).vertices.groupBy('community').agg(F.sum('degree').as('ends'))
+      const expected = (await strengths.collect()).reduce((total, row) => total + (row.ends / ends) ** 2, 0)
+      return { ...timing, value: (2 * inside) / ends - expected }
+    })`,
+  ],
+} as const;
+
+type Work = keyof typeof WORK;
+
+function checkAgreement(work: Work, ours: number, peer: string, theirs: number | undefined): void {
+  if (theirs === undefined) return;
+  // GraphX spreads the rank of sinks only at the end, so its 20 rounds are near Kindling's but not the same.
+  const tolerance = work === 'rounds' ? 0.02 : work === 'converged' ? 1e-3 : 0;
+  const agrees = work === 'louvain' ? ours >= 0.99 * theirs : Math.abs(ours - theirs) <= tolerance * theirs;
+  if (!agrees) throw new Error(`${WORK[work][0]}: Kindling gives ${ours}, and ${peer} gives ${theirs}.`);
+}
+
+function compare(works: Work[], inputOf: () => Input, inputName: string, { withSpark = true } = {}): Case {
+  return async () => {
+    const { name, path } = inputOf();
+    const ours = await inChromium<Record<Work, Timing<number>>>(`${HELPERS}
+      const g = spark.read.graph('${name}')
+      report({ ${works.map((work) => `${work}: await ${WORK[work][1]}`).join(', ')} })`);
+    const spark = withSpark ? await inSpark<Timings>('GraphPeer', [path, ...works]) : undefined;
+    const igraph = await inIgraph<Timings>('graph_peer.py', [path, ...works]);
+    return works.map((work) => {
+      // A peer that is installed but lacks this algorithm gets no column.
+      const peers = Object.entries({ ...(withSpark && { Spark: spark }), igraph })
+        .filter(([, timings]) => !timings || timings[work])
+        .map(([peer, timings]) => [peer, timings?.[work]] as const);
+      for (const [peer, timing] of peers) checkAgreement(work, ours[work].value, peer, timing?.value);
+      return timingRow(`${WORK[work][0]}, ${inputName}`, ours[work], Object.fromEntries(peers));
+    });
+  };
+}
+
+const rmat = (): Input => rmatInput(18);
+const grid = (): Input => generatedInput(`grid-${GRID_SIDE}.txt`, gridLines);
+const wordnet = (): Input => ({ name: 'samples/wordnet/edges.csv', path: 'public/samples/wordnet/edges.csv' });
+const EVERYTHING = Object.keys(WORK) as Work[];
+
+export const cases: Suite = {
+  core: compare(['load', 'rounds', 'converged', 'components'], rmat, 'R-MAT 18'),
+  triangles: compare(['triangles'], rmat, 'R-MAT 18'),
+  structure: compare(['strong', 'cores', 'louvain'], rmat, 'R-MAT 18', { withSpark: false }),
+  // GraphX's components would need a superstep for each step across the grid.
+  grid: compare(
+    EVERYTHING.filter((work) => work !== 'louvain'),
+    grid,
+    'grid',
+    { withSpark: false },
+  ),
+  wordnet: compare(EVERYTHING, wordnet, 'WordNet', { withSpark: false }),
+
+  async strategies() {
+    return inChromium<Row[]>(`${HELPERS}
+      const rows = []
+      const graphs = { 'R-MAT 18': spark.read.graph('${rmat().name}'), 'R-MAT 18, skewed ids': Graph.rmat({ scale: 18, seed: 1 }) }
+      for (const [input, g] of Object.entries(graphs)) {
+        for (const strategy of ['BlockPartition2D', 'EdgePartition2D', 'EdgePartition1D', 'RandomVertexCut', 'CanonicalRandomVertexCut', 'DegreeBasedHashing']) {
+          const cut = g.partitionBy(strategy)
+          const placing = await timed(() => cut.numEdges(), { runs: 1, before: reload(g) })
+          const ranking = await again(cut, (g) => g.pageRank({ maxIter: 20 }), 'max(pagerank)', 3)
+          const { replicationFactor, edgesPerPartition: sizes } = await cut.partitionStats()
+          rows.push({
+            work: strategy + ', ' + input,
+            'placing ms': placing.median,
+            'PageRank ms': ranking.median,
+            replication: replicationFactor,
+            'largest / mean': (Math.max(...sizes) * sizes.length) / (await cut.numEdges()),
+          })
+        }
+      }
+      report(rows)`);
+  },
+
+  async 'pregel-rank'() {
+    const { builtIn, bySource, byEdge } = await inChromium<Record<string, Timing<number>>>(`${HELPERS}
+      const file = spark.read.graph('${rmat().name}')
+      const g = file.outerJoinVertices(file.outDegrees).mapTriplets((e) => ({ share: 1 / e.src.outDegree }))
+      const others = [(e) => e.sendToDst(1), (e) => e.sendToSrc(e.dst.id), (e) => e.sendToDst(e.src.id + e.attr.share), (e) => e.sendToDst(e.src.id > 9), (e) => e.sendToSrc([e.dst.id])]
+      for (const sendMessage of others) {
+        const small = Graph.rmat({ scale: 13, seed: 1 }).mapEdges(() => ({ share: 0.5 }))
+        await small.pregel({ maxIter: 3, vertexProgram: (v, last) => ({ last }), sendMessage, mergeMessages: (a, b) => (a < b ? a : b) }).numVertices()
+      }
+      const rank = (sendMessage) => (g) =>
+        g.pregel({ initialMessage: 1, maxIter: 20, vertexProgram: (v, sum) => ({ rank: 0.15 + 0.85 * sum }), sendMessage, mergeMessages: (a, b) => a + b })
+      report({
+        builtIn: await again(g, (g) => g.pageRank({ maxIter: 20 }), 'max(pagerank)'),
+        bySource: await again(g, rank((e) => e.sendToDst(e.src.rank / e.src.outDegree)), 'max(rank) / sum(rank)'),
+        byEdge: await again(g, rank((e) => e.sendToDst(e.src.rank * e.attr.share)), 'max(rank) / sum(rank)', 3),
+      })`);
+    const row = (work: string, timing: Timing<number>): Row => {
+      // A vertex that gets no message keeps its first rank, so the answers are only near each other.
+      if (Math.abs(timing.value / builtIn.value - 1) > 0.25)
+        throw new Error(`${work} gives ${timing.value}, not ${builtIn.value}.`);
+      return { ...timingRow(work, timing), 'times the built-in': timing.median / builtIn.median };
+    };
+    return [
+      row('Built-in PageRank, 20 rounds', builtIn),
+      row("A user's Pregel PageRank, after five other programs", bySource),
+      row('The same, reading an edge column', byEdge),
+    ];
+  },
+
+  async 'deep-graphs'() {
+    const { paths, strong } = await inChromium<Record<string, Timing<number>>>(`${HELPERS}
+      const grid = Graph.grid({ rows: ${GRID_SIDE}, columns: ${GRID_SIDE}, directed: false })
+      const hops = (g) => g.mapVertices((v) => ({ dist: v.id === 0 ? 0 : Infinity })).pregel({
+        initialMessage: Infinity,
+        vertexProgram: (v, message) => ({ dist: Math.min(v.dist, message) }),
+        sendMessage: (e) => { if (e.src.dist + 1 < e.dst.dist) e.sendToDst(e.src.dist + 1) },
+        mergeMessages: Math.min,
+      })
+      report({
+        paths: await afresh(grid, hops, 'max(dist)'),
+        strong: await afresh(Graph.grid({ rows: 1, columns: 1e6 }), (g) => g.stronglyConnectedComponents(), 'count(DISTINCT component)'),
+      })`);
+    if (paths.value !== 2 * GRID_SIDE - 2 || strong.value !== 1e6)
+      throw new Error(`Wrong answers: ${paths.value}, ${strong.value}.`);
+    return [
+      timingRow('Pregel shortest paths across an undirected 1,000 by 1,000 grid', paths),
+      timingRow('Strong components of a path of a million vertices', strong),
+    ];
+  },
+};

@@ -1,0 +1,211 @@
+import { describe, expect, test } from 'vitest';
+import { cellRunner } from '../../support/cells.ts';
+import * as serial from '../../support/graph-oracles.ts';
+import { column, graphOf, loadCase, pairs, RANDOM_CASES } from '../../support/graphs.ts';
+import { useSpark } from '../../support/spark.ts';
+
+const api = useSpark();
+const { spark, sc, Graph, notices } = api;
+
+async function lastJob() {
+  const job = (await spark.jobs()).at(-1)!;
+  return { figures: job.iterations.map(({ figures }) => figures), stages: job.stages.map(({ name }) => name) };
+}
+
+const PROGRAMS = {
+  // Its frontier is small, then large, then small again.
+  'numbers to both ends': {
+    initialMessage: -1,
+    vertexProgram: (v, message) => ({ total: message < 0 ? Number(v.id === 0) : (v.total + message) % 1009 }),
+    sendMessage: (e) => {
+      if (e.src.total % 3 === 1) e.sendToDst(e.src.total + e.attr.weight);
+      if (e.dst.total % 7 === 1) e.sendToSrc(e.dst.id + 1);
+    },
+    mergeMessages: (a, b) => a + b,
+  },
+  // These two read the source alone, so that one call may stand for all of its arcs, or must not.
+  'one number from each source': {
+    initialMessage: 1,
+    vertexProgram: (v, message) => ({ total: (v.id + message) % 101 }),
+    sendMessage: (e) => e.src.total % 4 > 0 && e.sendToDst(e.src.total),
+    mergeMessages: (a, b) => a + b,
+  },
+  'none, one or two numbers from each source': {
+    initialMessage: 1,
+    vertexProgram: (v, message) => ({ total: (v.id + message) % 101 }),
+    sendMessage: (e) => {
+      if (e.src.total > 20) e.sendToDst(e.src.total);
+      if (e.src.total > 90) e.sendToDst(1);
+    },
+    mergeMessages: (a, b) => a + b,
+  },
+  'arrays, merged in place': {
+    initialMessage: [],
+    vertexProgram: (v, ids) => ({ seen: [...new Set([...(v.seen ?? [v.id]), ...ids])].sort((a, b) => a - b) }),
+    sendMessage: (e) => {
+      if (e.src.seen.some((id) => !e.dst.seen.includes(id))) e.sendToDst(e.src.seen);
+    },
+    mergeMessages: (a, b) => (a.push(...b), a),
+  },
+};
+
+describe.each(RANDOM_CASES)('$strategy with $partitions partitions (seed $seed)', (testCase) => {
+  const { plain, graph } = loadCase(api, testCase);
+  const directions = ['out', 'in', 'either', 'both'];
+  const runs = Object.keys(PROGRAMS).map((name, i) => [name, directions[(testCase.seed + i) % 4]]);
+
+  test.each(runs)('%s, active %s, matches a serial Pregel', async (name, activeDirection) => {
+    const options = { ...PROGRAMS[name], activeDirection, maxIter: 6 };
+    const { states, counts } = serial.pregel(plain, options);
+    expect(await graph.pregel(options).vertices.collect()).toEqual(states);
+    expect((await lastJob()).figures.map(({ messages }) => messages)).toEqual(counts);
+  });
+});
+
+const HOPS = {
+  initialMessage: Infinity,
+  vertexProgram: (v, message) => ({ dist: Math.min(v.dist, message) }),
+  sendMessage: (e) => {
+    if (e.src.dist + 1 < e.dst.dist) e.sendToDst(e.src.dist + 1);
+  },
+  mergeMessages: Math.min,
+};
+const fromZero = (graph) => graph.mapVertices((v) => ({ dist: v.id === 0 ? 0 : Infinity, unread: v.id }));
+
+test('along a path, each superstep touches one vertex and ships only its one column that is read', async () => {
+  const distances = await column(fromZero(Graph.grid({ rows: 1, columns: 1000 })).pregel(HOPS), 'dist');
+  const { figures, stages } = await lastJob();
+
+  expect(distances).toEqual(serial.range(1000));
+  expect(figures.at(-1)).toEqual({ activeVertices: 1, messages: 0, valuesShipped: 1 });
+  expect(figures.slice(-100, -1)).toEqual(Array(99).fill({ activeVertices: 1, messages: 1, valuesShipped: 2 }));
+  expect(stages).toContain('Pregel: send, reading src.dist, dst.dist');
+  expect(stages.length).toBeLessThan(40);
+});
+
+test('a vertex that gets a message and does not change is not shipped', async () => {
+  const graph = graphOf(api, pairs('1>2 2>1')).mapVertices(() => ({ x: 1 }));
+  const echo = {
+    vertexProgram: (v) => ({ x: v.x }),
+    sendMessage: (e) => e.sendToDst(e.src.x),
+    mergeMessages: Math.max,
+  };
+  await graph.pregel({ ...echo, maxIter: 2 }).vertices.collect();
+  expect((await lastJob()).figures.map(({ valuesShipped }) => valuesShipped)).toEqual([2, 0, 0]);
+  expect(notices.at(-1)).toBe('pregel stopped at maxIter = 2, with 2 messages still to be delivered.');
+});
+
+test('a function with effects runs for every edge, even if it reads only the source', async () => {
+  const counted = await cellRunner({ Graph, sc })(`
+    const calls = sc.accumulator(0)
+    const sendMessage = (e) => { calls.add(1); e.sendToDst(e.src.id) }
+    await Graph.gnp({ vertices: 20, probability: 1 }).aggregateMessages({ sendMessage, mergeMessages: Math.max }).count()
+    calls.value`);
+  expect(counted).toBe(20 * 19);
+});
+
+test('a frontier too large for one task and too small for a full scan gives the same distances', async () => {
+  const graph = Graph.gnp({ vertices: 60_000, probability: 3 / 60_000, seed: 1 })
+    .toUndirected()
+    .largestComponent();
+  const source = await graph.vertices.take(1);
+  const found = await column(fromZero(graph).pregel(HOPS), 'dist');
+  expect((await lastJob()).stages).toEqual(
+    expect.arrayContaining(['Pregel: ship to mirrors', 'Pregel: small supersteps']),
+  );
+  expect(source).toEqual([{ id: 0 }]);
+  expect(found.join()).toBe((await column(graph.distancesFrom(0), 'distance')).join());
+});
+
+test('a column may change its type, and one may first appear late', async () => {
+  const graph = graphOf(api, pairs('0>1 1>2 2>3 3>4 4>5 5>6 6>7')).mapVertices(() => ({ value: 7, step: 0 }));
+  const result = graph.pregel({
+    vertexProgram: (v, step) => ({
+      step,
+      value: [0.5, Infinity, null, 'text', { a: [1] }, NaN][step - 1],
+      ...(step === 6 && { late: true }),
+    }),
+    sendMessage: (e) => {
+      if (e.src.step === e.src.id && e.src.id < 6) e.sendToDst(e.src.step + 1);
+    },
+    mergeMessages: Math.max,
+    activeDirection: 'out',
+  });
+  expect(await column(result, 'value')).toEqual([7, 0.5, Infinity, null, 'text', { a: [1] }, NaN, 7]);
+  expect(await column(result, 'late')).toEqual([null, null, null, null, null, null, true, null]);
+});
+
+test('text and wide ids serve as labels', async () => {
+  const leastId = {
+    vertexProgram: (_, label) => ({ label }),
+    sendMessage: ({ src, dst, sendToDst }) => src.label < dst.label && sendToDst(src.label),
+    mergeMessages: (a, b) => (a < b ? a : b),
+  };
+  const labels = (edges) =>
+    column(
+      graphOf(api, edges, { directed: false })
+        .mapVertices((v) => ({ label: v.id }))
+        .pregel(leastId),
+      'label',
+    );
+  const wide = -(2n ** 53n) - 1n;
+  expect(await labels(pairs('c>b b>a x>y'))).toEqual(['a', 'a', 'a', 'x', 'x']);
+  expect(
+    await labels([
+      [1, wide],
+      [2, 3],
+    ]),
+  ).toEqual([wide, wide, 2, 2]);
+});
+
+test('in a cell, functions use its variables, classes and accumulators', async () => {
+  const cell = cellRunner({ Graph, sc });
+  const result = await cell(`
+    class Trail { constructor(ids) { this.ids = ids } to(id) { return new Trail([...this.ids, id]) } }
+    const start = 0, sent = sc.accumulator(0)
+    const isOpen = (e) => e.src.trail && !e.dst.trail
+    const rows = await Graph.grid({ rows: 1, columns: 40 })
+      .mapVertices((v) => ({ trail: v.id === start ? new Trail([start]) : null }))
+      .pregel({
+        vertexProgram: (v, trail) => ({ trail }),
+        sendMessage(e) { if (isOpen(e)) { sent.add(1); e.sendToDst(e.src.trail.to(e.dstId)) } },
+        mergeMessages: (a) => a,
+      }).vertices.collect();
+    [rows[39].trail.to(40).ids, sent.value]`);
+  expect(result).toEqual([serial.range(41), 39]);
+});
+
+test('aggregateMessages omits vertices that got none, and sees an undirected edge both ways', async () => {
+  const count = {
+    sendMessage: (e) => e.sendToDst([e.src.id]),
+    mergeMessages: (a, b) => [...a, ...b].sort((x, y) => x - y),
+  };
+  const edges = pairs('1>2 3>2 3>3');
+  expect(await graphOf(api, edges).aggregateMessages(count).collect()).toEqual([
+    { id: 2, message: [1, 3] },
+    { id: 3, message: [3] },
+  ]);
+  expect(await column(graphOf(api, edges, { directed: false }).aggregateMessages(count), 'message')).toEqual([
+    [2],
+    [1, 3],
+    [2, 3],
+  ]);
+});
+
+describe('clear errors', () => {
+  const graph = fromZero(graphOf(api, [[0, 1, 5]]));
+  test.each([
+    [
+      'the vertex column "dsit", but there is none. Did you mean "dist"?',
+      { sendMessage: (e) => e.sendToDst(e.src.dsit) },
+    ],
+    ['as in e.attr.weight', { sendMessage: (e) => e.sendToDst(e.weight) }],
+    ['Did you mean "sendToDst"?', { sendMessage: (e) => e.sendToDest(1) }],
+    ['vertexProgram must return an object', { vertexProgram: (v, message) => Math.min(v.dist, message) }],
+    ['"id" cannot be replaced', { vertexProgram: () => ({ id: 9 }), maxIter: 1 }],
+    ['mergeMessages of pregel must be a function', { mergeMessages: undefined }],
+    ['must be a plain function', { vertexProgram: async () => ({}) }],
+  ])('%s', async (message, change) => {
+    await expect((async () => graph.pregel({ ...HOPS, ...change }).vertices.collect())()).rejects.toThrow(message);
+  });
+});
