@@ -68,13 +68,13 @@ export class StageBuilder {
 
   private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Dataset<ShuffleBatch>> {
     const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions };
-    return (await this.stage(plan.inputs[0], sink, 'kept', 'Shuffle')) as Dataset<ShuffleBatch>;
+    return (await this.stage(plan.inputs[0], sink, 'recent', 'Shuffle')) as Dataset<ShuffleBatch>;
   }
 
   private async builtSide(plan: Physical): Promise<Lazy<JoinTable | ShuffleBatch[]>> {
     if (plan.kind === 'shuffle') return this.shuffleOutput(plan);
     const sink: Sink = { kind: 'join table', keys: plan.kind === 'broadcast' ? plan.keys : [] };
-    return (await this.stage(plan.inputs[0], sink, 'kept', 'Broadcast')).blocks[0] as Block<JoinTable>;
+    return (await this.stage(plan.inputs[0], sink, 'recent', 'Broadcast')).blocks[0] as Block<JoinTable>;
   }
 
   private async sourceOf(plan: Physical): Promise<{ source: Lazy<Source>; partitions: Blocks[] }> {
@@ -83,14 +83,14 @@ export class StageBuilder {
     if (plan.kind === 'shuffle')
       return { source: { kind: 'shuffle', maps: await this.shuffleOutput(plan) }, partitions: noBatches };
     if (plan.kind === 'range') {
-      const runs = await this.stage(input, { kind: 'batch' }, 'kept', 'Shuffle');
+      const runs = await this.stage(input, { kind: 'batch' }, 'recent', 'Shuffle');
       return { source: { kind: 'range', runs, keys: plan.keys, ranges: plan.partitions }, partitions: noBatches };
     }
     if (plan.kind !== 'gather') {
       const blocks = plan.kind === 'scan' ? plan.table.partitions : await this.blocksOf(plan);
       return { source: { kind: 'batches' }, partitions: blocks.map((block) => [block]) };
     }
-    const blocks = await this.firstBlocks(await this.blocksOf(input, 'kept'), plan.enough ?? Infinity);
+    const blocks = await this.firstBlocks(await this.blocksOf(input, 'recent'), plan.enough ?? Infinity);
     return {
       source: { kind: 'batches' },
       partitions: evenRanges(blocks.length, plan.partitions).map(({ start, end }) => blocks.slice(start, end)),
