@@ -35,7 +35,7 @@ type Read = [work: string, input: Input, call: string, action: string, expected:
 async function measure(reads: Read[]): Promise<Row[]> {
   const calls = reads.map(
     ([, { name }, call, action]) =>
-      `await timed(() => spark.read.${call.replace('FILE', `'${name}'`)}.${action}(), { before: () => spark.cluster.dropKeptResults() })`,
+      `await timed(() => spark.read.${call.replace('FILE', `'${name}'`)}.${action}(), { runs: 3, before: () => spark.cluster.dropKeptResults() })`,
   );
   const timings = await inChromium<Timing<number>[]>(`report([${calls.join(', ')}])`);
   return reads.map(([work, { path }, , , expected], i) => {

@@ -84,6 +84,7 @@ describe('fields', () => {
       { _c0: 2, _c1: 'bo' },
     ]);
     expect(await csv('land,2019,2020\nFR,1.5,2\n').columns()).toEqual(['land', '2019', '2020']);
+    expect(await csv(',x\n0,unknown\n1,2\n2,3\n').count()).toBe(3);
     expect(await csv('a,b\n').collect()).toEqual([]);
   });
 });

@@ -11,6 +11,30 @@ const MOST_CELLS = 2 ** 26;
 /** One executor parses one piece at a time, so each piece takes over the arrays of the last. */
 let spare = { values: new Float64Array(0), nulls: new Uint8Array(0) };
 
+/** Copies every `step`th value, and says whether the target holds them all exactly. */
+function copyNumbers(
+  values: Float64Array,
+  first: number,
+  step: number,
+  target: Uint8Array | Int32Array | Float32Array | Float64Array,
+): boolean {
+  for (let row = 0, cell = first; row < target.length; row++, cell += step) {
+    target[row] = values[cell];
+    if (target[row] !== values[cell] && !Number.isNaN(values[cell])) return false;
+  }
+  return true;
+}
+
+/** `copyNumbers` for the commonest case, in a loop that sees only one type of array. */
+function copyIntegers(values: Float64Array, first: number, step: number, target: Int32Array): boolean {
+  for (let row = 0, cell = first; row < target.length; row++, cell += step) {
+    const integer = values[cell] | 0;
+    if (integer !== values[cell]) return false;
+    target[row] = integer;
+  }
+  return true;
+}
+
 /** A piece's rows while they are parsed: every cell is a number, or a string's code. Row r starts at `r * width`. */
 export class CellGrid {
   rows = 0;
@@ -71,15 +95,10 @@ export class CellGrid {
     encoding: T,
   ): Slice<T> | undefined {
     const [target, slice] = allocateArray(allocator, encoding, this.rows);
-    const { values, width, rows } = this;
-    for (let row = 0, cell = column; row < rows; row++, cell += width) {
-      const value = values[cell];
-      target[row] = value;
-      if (target[row] === value || Number.isNaN(value)) continue;
-      allocator.free(slice);
-      return undefined;
-    }
-    return slice;
+    const copy = target instanceof Int32Array ? copyIntegers : copyNumbers;
+    if (copy(this.values, column, this.width, target as Int32Array)) return slice;
+    allocator.free(slice);
+    return undefined;
   }
 
   private packHuge(allocator: Allocator, column: number): Slice<'i64'> {

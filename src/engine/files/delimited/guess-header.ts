@@ -66,7 +66,8 @@ export function countTitleRecords(records: SampledRecord[], purpose: Purpose): n
     const isTitled =
       above.every(isSparse) && !above.some((title) => title.fields.length === width && hasUsualNames(title.fields));
     const isBelowTitle = isTitled || areDetails || (isApart && width > 1 && isSparse(above[0]));
-    if (isBelowTitle && weigh(record, rest, purpose) === 'header') return i;
+    const hasNoValues = (): boolean => record.fields.every((text) => YEAR.test(text) || !looksTyped(text));
+    if (isBelowTitle && hasNoValues() && weigh(record, rest, purpose) === 'header') return i;
     const isProse = (title: SampledRecord): boolean => filledFields(title) === 1 && !looksTyped(title.fields[0]);
     const standsOut = isApart || above.every((title) => title.fields.length === 1 && title.fields[0].includes(' '));
     if (width > 1 && filledFields(record) > 1 && above.every(isProse) && standsOut) return i;

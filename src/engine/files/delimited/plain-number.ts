@@ -5,6 +5,7 @@ export const NO_DECIMAL_MARK = -1;
 
 /** Up to here the digits are exact in a double, and one division by a power of ten rounds as `Number` would. */
 const MOST_DIGITS = 15;
+const INT32_DIGITS = 9;
 const POWERS_OF_TEN = Float64Array.from({ length: MOST_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 
 /**
@@ -12,6 +13,26 @@ const POWERS_OF_TEN = Float64Array.from({ length: MOST_DIGITS + 1 }, (_, power) 
  * spelling that needs more thought, such as `007`.
  */
 export function readPlainNumber(
+  bytes: Uint8Array,
+  start: number,
+  decimalMark: number,
+  target: Float64Array,
+  index: number,
+): number {
+  // Most fields are short whole numbers, and integer arithmetic is several times faster on them.
+  let position = start;
+  let value = 0;
+  let digit = bytes[position] - ZERO;
+  for (; digit >= 0 && digit <= 9; digit = bytes[++position] - ZERO) value = (value * 10 + digit) | 0;
+  const digits = position - start;
+  if (digits === 0 || digits > INT32_DIGITS || digit + ZERO === decimalMark || (digits > 1 && bytes[start] === ZERO)) {
+    return readDecimal(bytes, start, decimalMark, target, index);
+  }
+  target[index] = value;
+  return position;
+}
+
+function readDecimal(
   bytes: Uint8Array,
   start: number,
   decimalMark: number,
