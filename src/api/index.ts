@@ -6,6 +6,7 @@ import { WindowSpec } from './dataframe/window.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import { ALS } from './recommend/als.ts';
+import { RealtimeRecommender } from './recommend/realtime.ts';
 import { Recommender } from './recommend/recommender.ts';
 import { SVDPlusPlus } from './recommend/svd-plus-plus.ts';
 import type { Session } from './session.ts';
@@ -29,6 +30,8 @@ export interface Api {
   ALS: typeof ALS;
   /** Koren's SVD++, for predicting ratings. */
   SVDPlusPlus: typeof SVDPlusPlus;
+  /** Recommends from each user's latest ratings, as a stream brings them. */
+  RealtimeRecommender: typeof RealtimeRecommender;
   /** Observable Plot. A plot or a bare mark is drawn when it is a cell's last expression or is given to `display`. */
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
@@ -47,6 +50,7 @@ export function createApi(session: Session): Api {
     Recommender,
     ALS,
     SVDPlusPlus,
+    RealtimeRecommender,
     Plot,
     display: (...values) => values.forEach((value) => session.display(value)),
     check: new Check(session),

@@ -7,6 +7,7 @@ import type { AccumulatorUpdate } from '../engine/executor/task.ts';
 import type { Heap } from '../engine/memory/heap.ts';
 import { seedFrom } from '../engine/plan/fingerprint.ts';
 import type { Plan } from '../engine/plan/plan.ts';
+import { RunningStreams } from './streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */
 export interface SessionHooks {
@@ -28,7 +29,9 @@ export class Session {
   views = new Map<string, Plan>();
   /** Those that nobody awaits too. */
   actionsRunning = 0;
-  private origin: JobOrigin = {};
+  readonly streams = new RunningStreams();
+  /** The run of a cell that began last. */
+  origin: JobOrigin = {};
   private seedSalt = '';
   private seedsDrawn = 0;
   private pendingRelease: Promise<unknown> = Promise.resolve();
@@ -59,12 +62,26 @@ export class Session {
   run<Lowered>(action: Plan<Lowered>): Promise<Resolved<Lowered>>;
   run<Lowered, T>(action: Plan<Lowered>, read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>): Promise<T>;
   run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
-    this.actionsRunning++;
-    return this.runJob(action, read).finally(() => this.actionsRunning--);
+    return this.runFor(this.origin, action, read);
   }
 
-  private async runJob(action: Plan, read: (value: unknown, heap: Heap) => unknown): Promise<unknown> {
-    const { origin } = this;
+  /** As `run`, for work that goes on after its cell has ended. */
+  runFor<Lowered, T>(
+    origin: JobOrigin,
+    action: Plan<Lowered>,
+    read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>,
+  ): Promise<T> {
+    this.actionsRunning++;
+    return this.runJob(origin, action, read as (value: unknown, heap: Heap) => T).finally(
+      () => this.actionsRunning--,
+    ) as Promise<T>;
+  }
+
+  private async runJob(
+    origin: JobOrigin,
+    action: Plan,
+    read: (value: unknown, heap: Heap) => unknown,
+  ): Promise<unknown> {
     this.hooks.checkStopped();
     await this.pendingRelease;
     const outcome = await this.engine.submit(action, origin);
@@ -79,8 +96,8 @@ export class Session {
     }
   }
 
-  notify(message: string): void {
-    this.hooks.notify(message, this.origin);
+  notify(message: string, origin = this.origin): void {
+    this.hooks.notify(message, origin);
   }
 
   display(value: unknown): void {

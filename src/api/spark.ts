@@ -7,10 +7,12 @@ import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
 import { runSql } from './dataframe/sql.ts';
 import { Catalog } from './dataframe/views.ts';
+import { Database } from './db/database.ts';
 import { DataFrameReader } from './files/reader.ts';
 import type { Session } from './session.ts';
 import { SparkContext } from './spark-context.ts';
 import { TableStorage } from './storage/storage.ts';
+import { StreamReader } from './streaming/reader.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
 export class SparkSession {
@@ -28,6 +30,16 @@ export class SparkSession {
   /** Reads files: tables, graphs and ratings. */
   get read(): DataFrameReader {
     return new DataFrameReader(this.#session);
+  }
+
+  /** Makes streams: of a DataFrame's rows, of pushed events, or of a WebSocket's messages. */
+  get readStream(): StreamReader {
+    return new StreamReader(this.#session);
+  }
+
+  /** Documents that outlast the notebook, with MongoDB's collection methods and query language. */
+  get db(): Database {
+    return new Database(this.#session);
   }
 
   /** The temporary views. */
@@ -76,8 +88,9 @@ export class SparkSession {
     return fromThisLine(this.#session.engine.manager.jobs());
   }
 
-  /** Ends the executors and forgets their blocks. The next action starts new ones. */
+  /** Ends the streams and the executors, and forgets their blocks. The next action starts new ones. */
   stop(): Promise<void> {
-    return fromThisLine(this.#session.engine.manager.stopCluster());
+    const { streams, engine } = this.#session;
+    return fromThisLine(streams.stop().then(() => engine.manager.stopCluster()));
   }
 }

@@ -2,7 +2,12 @@ import { parseArgs } from 'node:util';
 import { suggest } from '../engine/errors.ts';
 
 /** A mistake in how the command was called. */
-export class UsageError extends Error {}
+export class UsageError extends Error {
+  /** It quotes arguments, and one in the wrong place may be a URL with a password. */
+  constructor(message: string) {
+    super(message.replace(/:\/\/.*@/s, '://***@'));
+  }
+}
 
 interface Flag {
   /** What its value is called in the help. A flag without one is a switch. */

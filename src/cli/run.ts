@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { MODES, MOST_EXECUTORS } from '../engine/cluster/settings.ts';
+import { fileLog } from '../engine/documents/file-log.ts';
+import type { DocumentHost } from '../engine/documents/host.ts';
 import { KindlingError } from '../engine/errors.ts';
 import { nodeFiles } from '../engine/host/node-files.ts';
 import { nodeHost } from '../engine/host/node-host.ts';
@@ -31,11 +33,17 @@ async function readNotebook(file: string): Promise<Cell[]> {
 
 const DATA_FOLDER = 'kindling-data';
 
-function chooseStorage({ nodes, 'data-dir': dataFolder }: FlagValues, notebookFolder: string): StorageHost {
-  if (nodes === undefined) return storageIn(String(dataFolder ?? join(notebookFolder, DATA_FOLDER)));
+function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
+  if (nodes === undefined) return storageIn(dataFolder);
   const folders = String(nodes).split(',');
   if (folders.includes('')) throw new UsageError(`--nodes takes folders with commas between, but it is "${nodes}".`);
   return storageOn(folders);
+}
+
+async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: string): Promise<DocumentHost> {
+  if (url === undefined) return { log: fileLog(join(dataFolder, 'db')) };
+  const { mongoServer } = await import('../engine/documents/mongo-server.ts');
+  return mongoServer(String(url));
 }
 
 export const runCommand: Command = {
@@ -46,9 +54,10 @@ export const runCommand: Command = {
     mode: { value: MODES.join('|'), description: 'Where the driver runs. By default client.' },
     'data-dir': {
       value: 'DIR',
-      description: `Where saved tables live. By default ${DATA_FOLDER}, beside the notebook.`,
+      description: `Where saved tables and spark.db live. By default ${DATA_FOLDER}, beside the notebook.`,
     },
     nodes: { value: 'A,B,C', description: 'The folders of the storage nodes. By default those in DIR/nodes.' },
+    'mongo-url': { value: 'URL', description: 'Keeps spark.db in this MongoDB, in place of the data folder.' },
     'keep-going': { description: 'Runs the later cells after one fails.' },
   },
   async run([file], flags) {
@@ -59,7 +68,13 @@ export const runCommand: Command = {
     const cells = (await readNotebook(file)).filter(isRunnable);
     const reporter = new Reporter(file, cells);
     const folder = dirname(resolve(file));
-    const host = nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), chooseStorage(flags, folder));
+    const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
+    const host = nodeHost(
+      WORKERS_FOLDER,
+      nodeFiles(folder, SAMPLES_FOLDER),
+      chooseStorage(flags, dataFolder),
+      await chooseDocuments(flags, dataFolder),
+    );
     const runner = new NotebookRunner(host, { cluster, onOutput: (cell, output) => reporter.output(cell, output) });
     const showProgress = (): void => reporter.progress((id) => runner.stateOf(id), runner.manager.log.jobs);
     runner.subscribe(showProgress);

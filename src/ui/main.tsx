@@ -2,7 +2,7 @@ import { createRoot } from 'react-dom/client';
 import './styles/base.css';
 import { browserHost } from '../engine/host/browser-host.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
-import { fileStore } from './files/index.ts';
+import { fileStore, requireConsent } from './files/index.ts';
 import { comeUnderServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
 import { followTheme } from './theme.ts';
@@ -15,7 +15,7 @@ const OFFLINE_COPY_DELAY_MS = 2000;
 async function start(): Promise<void> {
   followTheme();
   await comeUnderServiceWorker();
-  const runner = new NotebookRunner(browserHost(threads, fileStore));
+  const runner = new NotebookRunner(browserHost(threads, fileStore, requireConsent));
   const workspace = new Workspace(runner, await notebookToResume());
   createRoot(document.getElementById('root')!).render(
     <WorkspaceContext value={workspace}>

@@ -1,28 +1,17 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
-import { WORKERS_FOLDER } from '../support/spark.ts';
+import { startCli } from '../support/cli.ts';
 
-const CLI = fileURLToPath(new URL('cli.js', WORKERS_FOLDER));
 const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
 mkdirSync(join(folder, 'work'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-function start(args: string[], nodeArgs: string[] = []) {
-  const child = spawn(process.execPath, [...nodeArgs, CLI, ...args], { cwd: folder });
-  const exited = once(child, 'exit');
-  const result = async () => {
-    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), exited]);
-    return { stdout, stderr, code };
-  };
-  return { child, exited, result };
-}
+const start = (args: string[], nodeArgs: string[] = []) => startCli(folder, args, nodeArgs);
 
 function startCells(cells: string[], flags: string[] = [], nodeArgs: string[] = []) {
   writeFileSync(

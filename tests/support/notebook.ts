@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import type { Output } from '../../src/api/output.ts';
 import type { ClusterOptions } from '../../src/engine/cluster/settings.ts';
+import { fileLog } from '../../src/engine/documents/file-log.ts';
 import { nodeFiles } from '../../src/engine/host/node-files.ts';
 import { nodeHost } from '../../src/engine/host/node-host.ts';
 import { storageIn } from '../../src/engine/storage/nodes/disk-storage.ts';
@@ -29,7 +30,9 @@ function textOf(output: Output) {
 export function startNotebook({ oneThread = false, ...options }: ClusterOptions & { oneThread?: boolean } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
   const host = {
-    ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storageIn(folder)),
+    ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storageIn(folder), {
+      log: fileLog(join(folder, 'db')),
+    }),
     sharesMemory: !oneThread,
   };
   const runner = new NotebookRunner(host, { cluster: { executors: 2, ...options } });

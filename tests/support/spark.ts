@@ -8,6 +8,8 @@ import { Session } from '../../src/api/session.ts';
 import { ClusterManager } from '../../src/engine/cluster/cluster-manager.ts';
 import { EngineClient } from '../../src/engine/cluster/engine-client.ts';
 import type { ClusterOptions } from '../../src/engine/cluster/settings.ts';
+import { fileLog } from '../../src/engine/documents/file-log.ts';
+import type { DocumentHost } from '../../src/engine/documents/host.ts';
 import { nodeFiles, readNodeFile } from '../../src/engine/host/node-files.ts';
 import { nodeHost } from '../../src/engine/host/node-host.ts';
 import { storageIn } from '../../src/engine/storage/nodes/disk-storage.ts';
@@ -20,11 +22,17 @@ export const SAMPLES_FOLDER = fileURLToPath(new URL('../../public/samples', impo
 export function startSpark({
   oneThread = false,
   storage,
+  documents,
   ...options
-}: ClusterOptions & { oneThread?: boolean; storage?: StorageHost } = {}) {
+}: ClusterOptions & { oneThread?: boolean; storage?: StorageHost; documents?: DocumentHost } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
   const host = {
-    ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storage ?? storageIn(folder)),
+    ...nodeHost(
+      WORKERS_FOLDER,
+      nodeFiles(folder, SAMPLES_FOLDER),
+      storage ?? storageIn(folder),
+      documents ?? { log: fileLog(join(folder, 'db')) },
+    ),
     sharesMemory: !oneThread,
   };
   const manager = new ClusterManager(host, { executors: 2, ...options });

@@ -1,4 +1,5 @@
 import type { ItemFilter } from '../../algorithms/recommend/model/item-filter.ts';
+import type { RatedItem } from '../../algorithms/recommend/model/queries.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, is, type Rule } from '../../engine/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
@@ -48,6 +49,26 @@ export function checkCount(call: string, count: number): void {
 export function checkData(call: string, data: DataFrame): void {
   checkArgument(`The data given to ${call}`, data, is.instanceOf(DataFrame, 'a DataFrame'));
 }
+
+/** `missing` stands for a rating that is left out. Without it, each is required. */
+export function checkedRatings(
+  call: string,
+  ratings: readonly { item: Id; rating?: number }[],
+  missing?: number,
+): RatedItem[] {
+  const isRating = is.instanceOf(Object, 'an object with an item and a rating');
+  checkArgument(`The ratings given to ${call}`, ratings, is.arrayOf(isRating));
+  return ratings.map(({ item, rating = missing }) => {
+    checkArgument(`Each item given to ${call}`, item, IS_ID);
+    checkArgument(`Each rating given to ${call}`, rating, { expected: 'a finite number', accepts: Number.isFinite });
+    return { item, rating: rating! };
+  });
+}
+
+export const IS_TIME_COLUMN: Rule = {
+  expected: "a column's name, or null",
+  accepts: (name) => name === null || typeof name === 'string',
+};
 
 const HIGHEST_RANK = 512;
 

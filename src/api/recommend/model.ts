@@ -10,7 +10,7 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
-import { checkCount, checkData, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
+import { checkCount, checkData, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
 import { evaluationTable, rounded } from './show-evaluation.ts';
 import { UserView } from './user-view.ts';
 
@@ -58,16 +58,7 @@ export class RecommenderModel extends PlanHandle<Model> {
    * `rating` may be left out if the training data had none.
    */
   foldIn(ratings: readonly { item: Id; rating?: number }[]): UserView {
-    checkArgument(
-      'The ratings given to foldIn',
-      ratings,
-      is.arrayOf(is.instanceOf(Object, 'an object with an item and a rating')),
-    );
-    const checked = ratings.map(({ item, rating = this.#description.hasRatings ? undefined : 1 }) => {
-      checkArgument('Each item given to foldIn', item, IS_ID);
-      checkArgument('Each rating given to foldIn', rating, { expected: 'a finite number', accepts: Number.isFinite });
-      return { item, rating: rating! };
-    });
+    const checked = checkedRatings('foldIn', ratings, this.#description.hasRatings ? undefined : 1);
     return new UserView(this, { ratings: checked });
   }
 

@@ -1,4 +1,5 @@
 import type { JobOutcome, JobRequest } from '../driver/driver.ts';
+import { DocumentService, type DocumentRequests } from '../documents/service.ts';
 import { fromErrorData, KindlingError } from '../errors.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
@@ -9,6 +10,8 @@ import { connect, serve, transfer, whileAlive, type Reachable, type Remote } fro
 import { createSharedMemory } from '../memory/heap.ts';
 import { flattenPlan, type Plan } from '../plan/plan.ts';
 import { StorageService } from '../storage/service.ts';
+import type { StreamReport } from '../streaming/progress.ts';
+import { SocketService, type SocketRequests } from '../streaming/sockets/socket-service.ts';
 import { deploy, forwardJobs, type Deployment, type DeploymentServices, type DeploymentStart } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
@@ -19,7 +22,7 @@ export interface ExecutorInfo extends ExecutorRecord {
 }
 
 /** Everything that a kernel may ask of the main thread. A stranger's notebook can call all of it. */
-export interface ManagerForKernel extends JobRunner {
+export interface ManagerForKernel extends JobRunner, DocumentRequests, SocketRequests {
   /** Undefined where memory cannot be shared. */
   sharedMemory(): WebAssembly.Memory | undefined;
   configure(options: ClusterOptions): ClusterSettings;
@@ -27,6 +30,7 @@ export interface ManagerForKernel extends JobRunner {
   kill(id: number): void;
   jobs(): JobRecord[];
   stopCluster(): void;
+  reportStream(report: StreamReport): void;
   openFile(name: string): FileRef;
   writeFile: FileStore['write'];
 }
@@ -46,6 +50,7 @@ interface Running {
 export class ClusterManager {
   readonly log = new EventLog();
   readonly storage: StorageService;
+  private readonly documents: DocumentService;
   private currentSettings: ClusterSettings;
   private readonly memory: WebAssembly.Memory | undefined;
   private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
@@ -58,6 +63,7 @@ export class ClusterManager {
     private readonly host: Host,
     options: ClusterOptions = {},
   ) {
+    this.documents = new DocumentService(host.documents);
     this.memory = host.sharesMemory ? createSharedMemory() : undefined;
     this.currentSettings = this.withinHostLimits(applyOptions(defaultSettings(host), options));
     this.storage = new StorageService(host.storage, {
@@ -78,7 +84,12 @@ export class ClusterManager {
     const { port1, port2 } = new MessageChannel();
     const kernel = { remote: whileAlive<KernelForManager>(connect(port1), gone), gone };
     this.kernel = kernel;
+    const sockets = new SocketService(this.host.listenToSocket);
     serve<Reachable<ManagerForKernel>>(port1, {
+      ...this.documents.requests,
+      ...sockets.requests,
+      reportStream: (report) =>
+        this.log.append(checkedEvents([{ ...report, type: 'stream-changed', time: systemClock.now() }])),
       ...forwardJobs(() => this.deployment()),
       sharedMemory: () => this.memory,
       configure: (options) => this.configure(options),
@@ -91,6 +102,8 @@ export class ClusterManager {
     });
     void gone.then(() => {
       port1.close();
+      sockets.close();
+      this.log.append([{ type: 'streams-lost', time: systemClock.now() }]);
       if (this.kernel === kernel) this.kernel = undefined;
       return this.change(async () => {
         await (this.running?.isLocal ? this.undeploy('the kernel ended') : this.running?.deployment.forgetKernel());
@@ -155,7 +168,7 @@ export class ClusterManager {
   shutDown(outcome: 'succeeded' | 'failed'): Promise<void> {
     const cause = (this.shutDownCause = `the application ${outcome === 'failed' ? 'failed' : 'finished'}`);
     this.storage.stopMinding();
-    return this.change(() => this.undeploy(cause));
+    return this.change(() => this.undeploy(cause)).finally(() => this.documents.close());
   }
 
   private async runUpkeep<T>(plan: Plan<T>, run: number | undefined): Promise<T> {

@@ -39,22 +39,22 @@ export class EngineClient {
 
   async submit(plan: Plan, origin: JobOrigin): Promise<JobOutcome> {
     const outcome: JobOutcome | undefined = await this.driver.run({ plan: flattenPlan(plan), origin });
-    if (!outcome) throw new KindlingError('The driver was lost during this job. Run the cell again.');
+    if (!outcome)
+      throw new KindlingError('The driver was lost during this job. Run the cell again.', { isTransient: true });
     return outcome;
   }
 
   /** Reads a job's result straight from shared memory, and then lets that memory go. */
   async readResult<T>(job: number, holdsMemory: boolean, read: (heap: Heap) => T | Promise<T>): Promise<T> {
     const { heap } = await this.memory;
-    let wasHeld = true;
-    let result: T;
-    try {
-      result = await read(heap);
-    } finally {
-      if (holdsMemory) wasHeld = await this.driver.releaseResult(job);
+    const [outcome] = await Promise.allSettled([(async () => read(heap))()]);
+    // Memory that was not held may have been overwritten, which is also the likely cause of any error in reading it.
+    if (holdsMemory && !(await this.driver.releaseResult(job))) {
+      const message = 'The driver was replaced while this result was read. Run the cell again.';
+      throw new KindlingError(message, { isTransient: true });
     }
-    if (!wasHeld) throw new KindlingError('The driver was replaced while this result was read. Run the cell again.');
-    return result;
+    if (outcome.status === 'rejected') throw outcome.reason;
+    return outcome.value;
   }
 
   private async deployLocally(settings: Omit<DeploymentStart, 'memory'>, port: MessagePort): Promise<void> {

@@ -105,7 +105,7 @@ export class Dataset<T = unknown> implements Fingerprinted {
   constructor({ $fingerprint, name, partitions, retention, plan, recipe }: DatasetDescription) {
     this.$fingerprint = $fingerprint;
     this.name = name;
-    this.retention = retention;
+    this.retention = plan.isFleeting && retention !== 'once' ? 'job' : retention;
     this.plan = plan;
     this.recipe = recipe;
     this.blocks = Array.from({ length: partitions }, (_, partition) => new Block(this, partition));

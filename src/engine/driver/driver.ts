@@ -121,7 +121,7 @@ export class Driver {
   }
 
   failJobs(message: string): void {
-    for (const job of this.running.keys()) job.stop(new KindlingError(message));
+    for (const job of this.running.keys()) job.stop(new KindlingError(message, { isTransient: true }));
   }
 
   /** Lets go of all that a kernel held, when that kernel is gone. What was computed stays, as kept results. */

@@ -1,3 +1,4 @@
+import type { StreamRecord } from '../streaming/progress.ts';
 import type { EngineEvent, TaskEnding } from './events.ts';
 import type { ExecutorRecord, JobRecord, StageRecord } from './records.ts';
 
@@ -17,6 +18,10 @@ const DEFAULT_LIMITS: LogLimits = {
   deadExecutors: 100,
 };
 
+/** A stream runs many jobs a second, which must not push the other cells' jobs out of the log. */
+const MOST_STREAM_JOBS = 60;
+const MOST_ENDED_STREAMS = 100;
+
 type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
 
 /**
@@ -26,6 +31,7 @@ type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
 export class EventLog {
   readonly jobs: JobRecord[] = [];
   readonly executors: ExecutorRecord[] = [];
+  readonly streams: StreamRecord[] = [];
   memory = { budget: 0, usedBytes: 0 };
   version = 0;
   private taskCount = 0;
@@ -70,6 +76,11 @@ export class EventLog {
         this.findJob(event.job)?.iterations.push({ name, iteration, figures, time });
         return;
       }
+      case 'stream-changed':
+        return this.changeStream(event);
+      case 'streams-lost':
+        for (const stream of this.streams) if (stream.status === 'running') stream.status = 'stopped';
+        return;
       case 'executor-added':
         this.executors.push({ id: event.executor, alive: true, slowdown: 1, start: time, tasksSucceeded: 0 });
         return;
@@ -85,6 +96,15 @@ export class EventLog {
       case 'driver-stopped':
         return this.endEverything(event);
     }
+  }
+
+  private changeStream({ stream, progress }: EventOf<'stream-changed'>): void {
+    let record = this.streams.find(({ id }) => id === stream.id);
+    if (record) Object.assign(record, stream);
+    else this.streams.push((record = { ...stream, progress: [] }));
+    if (progress) record.progress.push(progress);
+    if (record.progress.length > this.limits.iterationsPerJob) record.progress = halveOlder(record.progress);
+    removeOldest(this.streams, MOST_ENDED_STREAMS, ({ status }) => status !== 'running');
   }
 
   private addStage(event: EventOf<'stage-started' | 'stage-skipped'>): void {
@@ -138,7 +158,12 @@ export class EventLog {
       while (job.iterations.length > limits.iterationsPerJob) job.iterations = halveOlder(job.iterations);
     }
     for (const job of jobs) if (this.taskCount > limits.tasks) this.rollUp(job, () => this.taskCount > limits.tasks);
-    for (const job of removeOldest(jobs, limits.jobs, ({ status }) => status !== 'running')) {
+    const batches = removeOldest(
+      jobs,
+      MOST_STREAM_JOBS,
+      ({ status, origin }) => status !== 'running' && origin.stream !== undefined,
+    );
+    for (const job of [...batches, ...removeOldest(jobs, limits.jobs, ({ status }) => status !== 'running')]) {
       for (const stage of job.stages) this.taskCount -= stage.tasks.length;
     }
     removeOldest(executors, limits.deadExecutors, ({ alive }) => !alive);

@@ -1,9 +1,12 @@
 import type { Site } from '../plan/site.ts';
+import type { StreamReport } from '../streaming/progress.ts';
 
 /** The run of a cell that started a job. Both are absent for a job started outside any cell. */
 export interface JobOrigin {
   cell?: string;
   run?: number;
+  /** The stream that it is a batch of. */
+  stream?: number;
 }
 
 export type Ending = 'succeeded' | 'failed' | 'cancelled';
@@ -38,6 +41,8 @@ export type EventBody =
   | ({ type: 'tasks-launched'; executor: number; tasks: { partition: number; attempt: number }[] } & InStage)
   | ({ type: 'tasks-ended'; executor: number; tasks: TaskEnding[] } & InStage)
   | { type: 'iteration-ended'; job: number; name: string; iteration: number; figures: Record<string, number> }
+  | ({ type: 'stream-changed' } & StreamReport)
+  | { type: 'streams-lost' }
   | { type: 'executor-added'; executor: number }
   | { type: 'executor-slowed'; executor: number; slowdown: number }
   | { type: 'executor-lost'; executor: number; cause: string; blocksLost: number }

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { STREAM_STATUSES } from '../streaming/progress.ts';
 import type { EngineEvent } from './events.ts';
 
 // A cell can take over its kernel. The plans that it sends name jobs and stages, and in local mode it writes every event.
@@ -7,16 +8,12 @@ const text = v.string();
 const number = v.pipe(v.number(), v.finite());
 const ending = v.picklist(['succeeded', 'failed', 'cancelled']);
 const site = v.optional(v.object({ cell: text, line: number }));
+const origin = v.object({ cell: v.optional(text), run: v.optional(number), stream: v.optional(number) });
 const inStage = { job: number, stage: number };
 const stage = { ...inStage, name: text, site, taskCount: number };
 
 const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
-  'job-started': {
-    job: number,
-    name: text,
-    site,
-    origin: v.object({ cell: v.optional(text), run: v.optional(number) }),
-  },
+  'job-started': { job: number, name: text, site, origin },
   'job-ended': { job: number, status: ending, error: v.optional(text) },
   'stage-started': { ...stage, parents: v.array(number) },
   'stage-skipped': stage,
@@ -42,6 +39,18 @@ const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
     iteration: number,
     figures: v.record(text, v.union([v.number(), v.nan()])),
   },
+  'stream-changed': {
+    stream: v.object({
+      ...v.entriesFromList(['id', 'batches', 'rows', 'malformed'], number),
+      name: text,
+      origin,
+      status: v.picklist(STREAM_STATUSES),
+    }),
+    progress: v.optional(
+      v.object(v.entriesFromList(['batch', 'end', 'rows', 'rowsPerSecond', 'queued', 'duration', 'delay'], number)),
+    ),
+  },
+  'streams-lost': {},
   'executor-added': { executor: number },
   'executor-slowed': { executor: number, slowdown: number },
   'executor-lost': { executor: number, cause: text, blocksLost: number },

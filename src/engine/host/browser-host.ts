@@ -1,16 +1,20 @@
 import { KindlingError } from '../errors.ts';
 import { browserStorage } from '../storage/nodes/browser-storage.ts';
+import { browserLog } from '../documents/browser-log.ts';
+import { listenInBrowser } from '../streaming/sockets/browser-socket.ts';
 import type { FileStore, Host, ReadFile, ThreadHost } from './host.ts';
 
 /** Only Chromium tells the device's memory. */
 const ASSUMED_DEVICE_GIB = 4;
 
-export function browserHost(threads: ThreadHost, files: FileStore): Host {
+export function browserHost(threads: ThreadHost, files: FileStore, requireConsent: (url: URL) => Promise<void>): Host {
   const { deviceMemory = ASSUMED_DEVICE_GIB } = navigator as { deviceMemory?: number };
   return {
     ...threads,
     files,
     storage: browserStorage,
+    documents: { log: browserLog },
+    listenToSocket: listenInBrowser(requireConsent),
     cores: navigator.hardwareConcurrency,
     deviceMemoryBytes: deviceMemory * 2 ** 30,
     sharesMemory: globalThis.crossOriginIsolated,

@@ -1,5 +1,7 @@
+import type { DocumentHost } from '../documents/host.ts';
 import type { Fingerprinted } from '../plan/fingerprint.ts';
 import type { StorageHost } from '../storage/nodes/storage-host.ts';
+import type { ListenToSocket } from '../streaming/sockets/socket-service.ts';
 
 export type ThreadRole = 'kernel' | 'driver' | 'executor';
 
@@ -40,6 +42,8 @@ export type ReadFile = (file: FileRef, start: number, end: number) => Promise<Ui
 export interface Host extends ThreadHost {
   readonly files: FileStore;
   readonly storage: StorageHost;
+  readonly documents: DocumentHost;
+  readonly listenToSocket: ListenToSocket;
   readonly cores: number;
   readonly deviceMemoryBytes: number;
   /** False on a page that is not cross-origin isolated. */

@@ -1,13 +1,17 @@
 import { availableParallelism, totalmem } from 'node:os';
+import type { DocumentHost } from '../documents/host.ts';
 import type { StorageHost } from '../storage/nodes/storage-host.ts';
+import { listenInNode } from '../streaming/sockets/node-socket.ts';
 import type { FileStore, Host } from './host.ts';
 import { nodeThreads } from './node-threads.ts';
 
-export function nodeHost(workersFolder: URL, files: FileStore, storage: StorageHost): Host {
+export function nodeHost(workersFolder: URL, files: FileStore, storage: StorageHost, documents: DocumentHost): Host {
   return {
     ...nodeThreads(workersFolder),
     files,
     storage,
+    documents,
+    listenToSocket: listenInNode,
     cores: availableParallelism(),
     deviceMemoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity),
     sharesMemory: true,

@@ -11,6 +11,8 @@ export interface Plan<Lowered = unknown, Options = unknown> {
   readonly site: Site | undefined;
   /** Set by `cache()`, which as in Spark also reaches plans that were derived earlier. */
   cached: boolean;
+  /** Made from one batch of a stream, so that no later job could use its results: none is kept unasked. */
+  readonly isFleeting: boolean;
   /** Never present: it only carries the type. */
   readonly lowered?: Lowered;
 }
@@ -43,6 +45,7 @@ export function defineOperator<Inputs extends readonly Plan[], Options, Lowered>
     options,
     site: currentSite(),
     cached: false,
+    isFleeting: inputs.some((input) => input.isFleeting),
   });
   const matches = (plan: Plan): plan is Plan<Lowered, Options> & { inputs: Inputs } => plan.operator === operator;
   return Object.assign(build, { matches });

@@ -7,7 +7,7 @@ function asSimplest(key: unknown): unknown {
 }
 
 /** Text that is the same for two values exactly when they are equal, whatever the order of an object's fields. */
-function canonicalText(value: unknown): string {
+export function canonicalText(value: unknown): string {
   if (typeof value === 'string') return `"${value.length}:${value}`;
   if (typeof value !== 'object' || value === null) return String(value as string);
   if (Array.isArray(value)) return `[${value.map(canonicalText).join()}]`;

@@ -72,6 +72,7 @@ export class Evaluator {
   async run(request: RunRequest): Promise<RunResult> {
     const { id } = request.cell;
     this.intervals.clear([id]);
+    this.session.streams.abort([id]);
     const scope = this.scopes.open(id, request.above);
     const run = this.begin(request, scope);
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
@@ -83,6 +84,7 @@ export class Evaluator {
   stop(): void {
     this.stopper.answer();
     this.intervals.clear();
+    this.session.streams.abort();
     // A job may have been on its way to the driver while the main thread cancelled the others.
     Promise.resolve(this.engine.driver.cancel()).catch(() => {});
     if (!this.latest?.abandon) return;
@@ -93,6 +95,7 @@ export class Evaluator {
 
   forget(cells: string[]): void {
     this.intervals.clear(cells);
+    this.session.streams.abort(cells);
     for (const cell of cells) {
       this.scopes.forget(cell);
       this.runByCell.delete(cell);
@@ -100,6 +103,12 @@ export class Evaluator {
   }
 
   async settle(): Promise<void> {
+    await this.session.streams.finish(({ origin }) =>
+      this.session.notify(
+        'The notebook has ended, so its stream is stopped. To keep it going, await query.awaitTermination().',
+        origin,
+      ),
+    );
     do await nextTask();
     while (this.session.actionsRunning > 0);
     await this.latest?.stream.drained();

@@ -49,7 +49,7 @@ export interface Kernel {
   /** Ends the current run and lowers the stop flag. */
   stop(): void;
   forget(cells: string[]): void;
-  /** Resolves when no action is running, and all that the kernel has to show has been sent. */
+  /** Ends the streams, and resolves when no action is running and all that the kernel has to show has been sent. */
   settle(): Promise<void>;
 }
 

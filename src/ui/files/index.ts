@@ -2,3 +2,4 @@ export { addFiles } from './file-actions.ts';
 export { FileDialogs } from './file-dialogs.tsx';
 export { fileStore } from './file-store.ts';
 export { FilesPanel } from './files-panel.tsx';
+export { requireConsent } from './url-access.ts';

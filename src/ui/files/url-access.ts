@@ -32,11 +32,14 @@ export function downloadBlob(name: string): Promise<Blob> {
 }
 
 /** A cell may be a stranger's, so its first URL on each server needs the user's consent. */
-export async function downloadForCell(name: string): Promise<Blob> {
-  const url = parseUrl(name);
+export async function requireConsent(url: URL): Promise<void> {
   if (!answers.has(url.origin)) answers.set(url.origin, ask(url));
-  if (await answers.get(url.origin)) return downloadBlob(name);
-  throw new KindlingError(
-    `Reading from ${url.origin} was not allowed. Reload the page to be asked again, or add the file yourself.`,
-  );
+  if (await answers.get(url.origin)) return;
+  const otherwise = url.protocol.startsWith('http') ? ', or add the file yourself' : '';
+  throw new KindlingError(`Reading from ${url.origin} was not allowed. Reload the page to be asked again${otherwise}.`);
+}
+
+export async function downloadForCell(name: string): Promise<Blob> {
+  await requireConsent(parseUrl(name));
+  return downloadBlob(name);
 }

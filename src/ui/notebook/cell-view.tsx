@@ -4,6 +4,7 @@ import type { Cell } from '../../notebook/cell.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { CellEditor } from '../editor/cell-editor.tsx';
 import { RunMonitor } from '../monitor/run-monitor.tsx';
+import { StreamMonitor } from '../monitor/stream-monitor.tsx';
 import { OutputView } from '../outputs/output-view.tsx';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { CellCommands } from './cell-commands.ts';
@@ -69,6 +70,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
             }}
           />
           {state.run !== undefined && <RunMonitor log={workspace.runner.manager.log} run={state.run} />}
+          {state.run !== undefined && <StreamMonitor log={workspace.runner.manager.log} run={state.run} />}
         </div>
       )}
       {!isProse && <CellGutter number={number} state={state} commands={commands} />}

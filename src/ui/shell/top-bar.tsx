@@ -18,7 +18,10 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   // A job whose `await` was forgotten outlives its cell.
   const hasJob = useSyncExternalStore(
     (listener) => runner.manager.log.subscribe(listener),
-    () => runner.manager.log.jobs.some(({ status }) => status === 'running'),
+    () =>
+      [runner.manager.log.jobs, runner.manager.log.streams].some((all) =>
+        all.some(({ status }) => status === 'running'),
+      ),
   );
   return (
     <div className="top-bar">

@@ -21,15 +21,17 @@ export interface IndexedRatings {
   names: ColumnNames & { userCol: string; itemCol: string };
 }
 
+/** With `knownItems`, an item that they lack is -1 in `byUser`, and `byItem` must not be used if there is one. */
 export async function indexRatings(
   planner: Planner,
   table: Table,
   given: ColumnNames,
   numBlocks?: number,
+  knownItems?: Ids,
 ): Promise<IndexedRatings> {
   const columns = findRatingColumns(table, given);
   const users = indexIds(planner, 'Index the user ids', [{ table, column: columns.user }]);
-  const items = indexIds(planner, 'Index the item ids', [{ table, column: columns.item }]);
+  const items = knownItems ?? indexIds(planner, 'Index the item ids', [{ table, column: columns.item }]);
   const { count, scale } = await surveyRatings(planner, table, columns.rating);
   if (count === 0) throw new KindlingError('There are no ratings to train on: the data has no rows.');
   const [userCount, itemCount] = (await planner.summarize([users.index, items.index])).map((index) => index.count);

@@ -1,0 +1,67 @@
+import type { TaskContext } from '../../../engine/executor/task.ts';
+import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import { Predictor } from '../model/predictor.ts';
+import { NEW_USER, type Scorer } from '../model/scorer.ts';
+import { TopItems } from '../model/top-items.ts';
+import type { Weights } from '../model/weights.ts';
+import type { Row } from '../ratings/ratings.ts';
+import type { Lister, UserListing } from './follower.ts';
+import type { Profile } from './profile.ts';
+import type { MethodTables, ServingModel } from './serving-model.ts';
+
+/** The implicit objective takes a negative value as a dislike. */
+function withDislikes(weights: Weights): Weights {
+  if (weights.kind !== 'factors' || !weights.objective) return weights;
+  return { ...weights, objective: { ...weights.objective, feedback: 'implicit' } };
+}
+
+/**
+ * Makes a new user of the latest ratings, which for ALS is one small solve, and scores every item. The list depends on
+ * those ratings alone, so it is made once for each user in a batch. Someone who likes nothing known gets popular items.
+ */
+export class FoldIn implements Lister {
+  private readonly personal: Scorer | undefined;
+  private readonly popular: Scorer;
+  private readonly takesSigns: boolean;
+  private readonly row: Row;
+  private readonly scores: Slice<'f32'>;
+  private readonly top: TopItems;
+
+  constructor(
+    private readonly task: TaskContext,
+    private readonly model: ServingModel,
+    tables: Exclude<MethodTables, { method: 'recent-ratings' }>,
+  ) {
+    const { settings, items } = model;
+    const scorerOf = (weights: Weights): Scorer => new Predictor(task, weights, []).scorer;
+    this.takesSigns = tables.method === 'fold-in' && tables.takesSigns;
+    if (tables.method === 'fold-in')
+      this.personal = scorerOf(this.takesSigns ? withDislikes(tables.weights) : tables.weights);
+    this.popular = scorerOf(tables.popularity);
+    this.row = { others: task.allocate('i32', settings.recent), values: task.allocate('f32', settings.recent) };
+    this.scores = task.allocate('f32', items.count);
+    this.top = new TopItems(task.heap, Math.min(settings.listLength, items.count));
+  }
+
+  listOf({ recent, rated }: Profile, ratedBefore: Int32Array): UserListing {
+    const { heap } = this.task;
+    const { middle, hasDislikes } = this.model;
+    const [others, values] = [heap.view(this.row.others), heap.view(this.row.values)];
+    let [count, likes] = [0, 0];
+    recent.items.forEach((item, i) => {
+      if (item < 0) return;
+      const isDislike = this.takesSigns && hasDislikes && recent.values[i] < middle;
+      others[count] = item;
+      values[count++] = this.takesSigns ? (isDislike ? -1 : 1) : recent.values[i];
+      if (!isDislike) likes++;
+    });
+    const scorer = (likes > 0 && this.personal) || this.popular;
+    const known = { others: subslice(this.row.others, 0, count), values: subslice(this.row.values, 0, count) };
+    scorer.score([{ user: NEW_USER, rated: known }], this.scores);
+    const scores = heap.view(this.scores);
+    for (const item of ratedBefore) if (item >= 0) scores[item] = -Infinity;
+    for (const item of rated) scores[item] = -Infinity;
+    const items = [...this.top.pick(this.scores)];
+    return { items, values: items.map((item) => scores[item]), isFallback: scorer === this.popular };
+  }
+}

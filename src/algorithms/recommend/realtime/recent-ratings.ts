@@ -1,0 +1,93 @@
+import type { Heap } from '../../../engine/memory/heap.ts';
+import type { Lister } from './follower.ts';
+import type { Neighbors } from './neighbors.ts';
+import type { Profile, Scored } from './profile.ts';
+import type { ServingModel } from './serving-model.ts';
+
+/**
+ * When a user rates item p, the unrated items q most like p are scored against the user's latest ratings:
+ *
+ *   score(q) = Σ over N of sim(q, r) · rating(r) / |N| + log10 max(hi, 1) − log10 max(lo, 1)
+ *
+ * N is the latest ratings whose items are neighbours of q, which include p. `hi` of them are at or above the middle of
+ * the scale, and `lo` below it. New scores replace old ones in the list, and ties go to the lower id. An event costs
+ * the candidates times their neighbours, whatever the size of the catalogue.
+ */
+export class RecentRatings implements Lister {
+  private readonly offsets: Int32Array;
+  private readonly others: Int32Array;
+  private readonly similarities: Float64Array;
+  /** While an event is scored: each item's place among the latest ratings, from 1. */
+  private readonly placeOf: Uint16Array;
+
+  constructor(
+    heap: Heap,
+    private readonly model: ServingModel,
+    neighbors: Neighbors,
+    private readonly isRated: Uint8Array,
+  ) {
+    this.offsets = heap.view(neighbors.offsets);
+    this.others = heap.view(neighbors.others);
+    this.similarities = heap.view(neighbors.similarities);
+    this.placeOf = new Uint16Array(isRated.length);
+  }
+
+  observe({ recent, list }: Profile, item: number): void {
+    if (item < 0) return;
+    const { offsets, others, placeOf, isRated } = this;
+    const { candidates, listLength } = this.model.settings;
+    remove(list, item);
+    recent.items.forEach((rated, i) => rated >= 0 && (placeOf[rated] = i + 1));
+    for (let i = offsets[item], left = candidates; i < offsets[item + 1] && left > 0; i++) {
+      if (isRated[others[i]]) continue;
+      left--;
+      remove(list, others[i]);
+      insert(list, others[i], this.score(others[i], recent.values));
+    }
+    for (const rated of recent.items) if (rated >= 0) placeOf[rated] = 0;
+    list.items.length = list.values.length = Math.min(list.items.length, listLength);
+  }
+
+  listOf({ list }: Profile): Scored {
+    return list;
+  }
+
+  private score(candidate: number, ratings: number[]): number {
+    const { offsets, others, similarities, placeOf } = this;
+    const { middle } = this.model;
+    let [sum, high, low] = [0, 0, 0];
+    for (let i = offsets[candidate], end = offsets[candidate + 1]; i < end; i++) {
+      const place = placeOf[others[i]];
+      if (place === 0) continue;
+      sum += similarities[i] * ratings[place - 1];
+      if (ratings[place - 1] >= middle) high++;
+      else low++;
+    }
+    return sum / (high + low) + Math.log10(Math.max(high, 1)) - Math.log10(Math.max(low, 1));
+  }
+}
+
+export function remove({ items, values }: Scored, item: number): void {
+  const position = items.indexOf(item);
+  if (position < 0) return;
+  for (let i = position + 1; i < items.length; i++) {
+    items[i - 1] = items[i];
+    values[i - 1] = values[i];
+  }
+  items.pop();
+  values.pop();
+}
+
+function insert({ items, values }: Scored, item: number, score: number): void {
+  let place = items.length;
+  for (
+    ;
+    place > 0 && (values[place - 1] < score || (values[place - 1] === score && items[place - 1] > item));
+    place--
+  ) {
+    items[place] = items[place - 1];
+    values[place] = values[place - 1];
+  }
+  items[place] = item;
+  values[place] = score;
+}

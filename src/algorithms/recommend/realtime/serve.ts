@@ -1,0 +1,117 @@
+// The real-time recommender as steps of a stream, and as a question about a handful of ratings.
+import type { Block, Lazy } from '../../../engine/driver/dataset.ts';
+import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import type { Id } from '../../../engine/ids/id-index.ts';
+import { slicesIn, type Slice } from '../../../engine/memory/slice.ts';
+import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import { replaceAll } from '../../../engine/plan/walk.ts';
+import type { Pair } from '../../../engine/rdd/user-function.ts';
+import { defineKeyed } from '../../../engine/streaming/steps.ts';
+import type { ScoredItem } from '../model/queries.ts';
+import { eventReader, type RatingEvent } from './events.ts';
+import { Follower } from './follower.ts';
+import { encodeProfile, ID_TYPES } from './profile.ts';
+import type { ServingModel } from './serving-model.ts';
+
+/** One user's document. */
+export interface UserList {
+  _id: Id;
+  recommendations: ScoredItem[];
+}
+
+/** Of some events: how many were scored, how many of those were on the list, and the sum of their discounted gains. */
+export type Tally = [events: number, hits: number, gain: number];
+
+type ModelPlan = Plan<Lazy<ServingModel>>;
+
+/** By the user's text, so that 7 and '7' are one user. */
+function pairByUser(_task: TaskContext, { model }: { model: ServingModel }): (event: unknown) => Pair {
+  const read = eventReader(model);
+  return (event) => {
+    const fields = read(event);
+    return [String(fields[0]), fields];
+  };
+}
+
+function privateCopy(task: TaskContext, model: ServingModel): ServingModel {
+  const copies = new Map<object, Slice>();
+  for (const slice of slicesIn(model)) {
+    const copy = task.allocate(slice.$slice, slice.length);
+    (task.heap.view(copy) as Uint8Array).set(task.heap.view(slice) as Uint8Array);
+    copies.set(slice, copy);
+  }
+  return replaceAll(
+    model,
+    (part): part is Slice => copies.has(part),
+    (slice) => copies.get(slice),
+  ) as ServingModel;
+}
+
+const ID_FROM_TEXT = { number: Number, bigint: BigInt, string: String } as Record<string, (text: string) => Id>;
+
+const serving = defineKeyed<{ model: ServingModel; broadcast: boolean }>('recommend', {
+  pairing: pairByUser,
+  open(task, { model, broadcast }) {
+    const follower = new Follower(task, broadcast ? model : privateCopy(task, model));
+    return (key, values, state, emit) => {
+      const events = values as RatingEvent[];
+      follower.begin(events[0][0], state);
+      for (const [, item, rating] of events) follower.rate(follower.indexOf(item), rating);
+      const _id = ID_FROM_TEXT[ID_TYPES[follower.profile.idType]](key as string);
+      emit({ _id, recommendations: follower.recommendations() } satisfies UserList);
+      return encodeProfile(follower.profile);
+    };
+  },
+});
+
+/** Each event is looked for on the list that the user's previous event in the stream left. */
+const judging = defineKeyed<{ model: ServingModel; k: number }>('judge', {
+  pairing: pairByUser,
+  open(task, { model, k }) {
+    const follower = new Follower(task, model);
+    return (_key, values, state, emit) => {
+      const events = values as RatingEvent[];
+      const tally: Tally = [0, 0, 0];
+      follower.begin(events[0][0], state);
+      events.forEach(([, id, rating], i) => {
+        task.checkCancelled();
+        const item = follower.indexOf(id);
+        if (state || i > 0) {
+          const rank = follower.listing().items.slice(0, k).indexOf(item);
+          tally[0]++;
+          tally[1] += Number(rank >= 0);
+          tally[2] += rank >= 0 ? 1 / Math.log2(rank + 2) : 0;
+        }
+        follower.rate(item, rating);
+      });
+      emit(tally);
+      return encodeProfile(follower.profile);
+    };
+  },
+});
+
+export const recommendStep = defineOperator('stream.recommend', async (job, [plan]: [ModelPlan], broadcast: boolean) =>
+  serving('recommend', { model: await job.lower(plan), broadcast }),
+);
+
+export const judgeStep = defineOperator('stream.evaluate', async (job, [plan]: [ModelPlan], k: number) =>
+  judging('evaluate', { model: await job.lower(plan), k }),
+);
+
+type Ratings = { item: Id; rating?: number }[];
+
+const listTask = defineTask('realtime.list', (task, { model, ratings }: { model: ServingModel; ratings: Ratings }) => {
+  const follower = new Follower(task, model);
+  follower.begin(undefined);
+  for (const { item, rating = model.highest } of ratings) follower.rate(follower.indexOf(item), rating);
+  return follower.recommendations();
+});
+
+/** The list of a new user, after these ratings in order. */
+export const listFor = defineOperator(
+  'realtime.recommend',
+  async (job, [plan]: [Plan<Block<unknown>>], ratings: Ratings) => {
+    const model = (await job.lower(plan)) as Block<ServingModel>;
+    return job.dataset({ name: 'recommend', task: listTask, shared: { model, ratings }, partitions: 1 }).blocks[0];
+  },
+);

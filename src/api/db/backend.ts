@@ -1,0 +1,40 @@
+import type { DocumentBackend } from '../../engine/documents/backend.ts';
+import { KindlingError, withSite } from '../../engine/errors.ts';
+import { currentSite } from '../../engine/plan/site.ts';
+import type { Session } from '../session.ts';
+
+const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
+
+/** Undefined where the documents are on a server. */
+async function openEmbedded({ engine: { manager } }: Session): Promise<DocumentBackend | undefined> {
+  if (await manager.hasDocumentServer()) return undefined;
+  const { EmbeddedStore } = await import('../../engine/documents/embedded-store.ts');
+  return new EmbeddedStore({
+    read: (collection, after) => manager.readDocumentLog(collection, after),
+    append: (collection, entry) => manager.appendToDocumentLog(collection, entry),
+    collections: () => manager.listDocumentLogs(),
+  });
+}
+
+/** Calls whichever store there is. An error points at the line that is calling now. */
+export async function ask<Method extends keyof DocumentBackend>(
+  session: Session,
+  method: Method,
+  ...args: Parameters<DocumentBackend[Method]>
+): Promise<Awaited<ReturnType<DocumentBackend[Method]>>> {
+  const site = currentSite();
+  session.actionsRunning++;
+  try {
+    if (!embeddedStores.has(session)) embeddedStores.set(session, openEmbedded(session));
+    const store = await embeddedStores.get(session);
+    const answer = store
+      ? Reflect.apply(store[method], store, args)
+      : session.engine.manager.askDocumentServer(method, args);
+    return await answer;
+  } catch (error) {
+    const isFunction = (error as Error).name === 'DataCloneError';
+    throw withSite(isFunction ? new KindlingError('A function cannot be sent to MongoDB. Use $expr.') : error, site);
+  } finally {
+    session.actionsRunning--;
+  }
+}

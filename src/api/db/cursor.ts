@@ -1,0 +1,85 @@
+import type { Document, Selection } from '../../engine/documents/backend.ts';
+import { checkOptions } from '../../engine/options.ts';
+import { toOutput, type Output } from '../output.ts';
+import { SELECTION_RULES } from './arguments.ts';
+
+const ROWS_SHOWN = 20;
+
+/** Documents that are fetched when they are first asked for. It works with `for await`, and shows as a table. */
+export class Cursor<T> {
+  readonly #fetch: () => Promise<T[]>;
+  #fetched: Promise<T[]> | undefined;
+  #position = 0;
+
+  constructor(fetch: () => Promise<T[]>) {
+    this.#fetch = fetch;
+  }
+
+  /** All the documents. */
+  toArray(): Promise<T[]> {
+    return this.#fetch();
+  }
+
+  async hasNext(): Promise<boolean> {
+    return this.#position < (await (this.#fetched ??= this.#fetch())).length;
+  }
+
+  /** The next document, or null after the last. */
+  async next(): Promise<T | null> {
+    return (await (this.#fetched ??= this.#fetch()))[this.#position++] ?? null;
+  }
+
+  async forEach(visit: (document: T) => void): Promise<void> {
+    for (const document of await this.#fetch()) visit(document);
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<T> {
+    yield* await this.#fetch();
+  }
+
+  async [toOutput](): Promise<Output> {
+    const documents = (await this.#fetch()) as Document[];
+    const shown = documents.slice(0, ROWS_SHOWN).map((document) => new Map(Object.entries(document)));
+    const names = [...new Set(shown.flatMap((fields) => [...fields.keys()]))];
+    return {
+      kind: 'table',
+      columns: names.map((name) => ({ name, type: '' })),
+      rows: shown.map((fields) => names.map((name) => fields.get(name) ?? null)),
+      totalRows: documents.length,
+    };
+  }
+}
+
+/** What `find` gives. In whatever order they are called, sorting comes first, then skipping, then the limit. */
+export class FindCursor<T> extends Cursor<T> {
+  readonly #selection: Selection;
+
+  constructor(fetch: (selection: Selection) => Promise<T[]>, options: Selection) {
+    const selection = checkOptions('find', options, SELECTION_RULES);
+    super(() => fetch({ ...selection }));
+    this.#selection = selection;
+  }
+
+  /** As in `{ score: -1, _id: 1 }`. */
+  sort(sort: Record<string, 1 | -1>): this {
+    return this.#with({ sort });
+  }
+
+  skip(skip: number): this {
+    return this.#with({ skip });
+  }
+
+  limit(limit: number): this {
+    return this.#with({ limit });
+  }
+
+  /** The fields to keep, as in `{ title: 1 }`, or to leave out, as in `{ _id: 0 }`. */
+  project(projection: Document): this {
+    return this.#with({ projection });
+  }
+
+  #with(change: Selection): this {
+    Object.assign(this.#selection, checkOptions('find', change, SELECTION_RULES));
+    return this;
+  }
+}

@@ -1,0 +1,30 @@
+import type { Document } from '../../engine/documents/backend.ts';
+import { checkArgument } from '../../engine/options.ts';
+import type { Session } from '../session.ts';
+import { IS_COLLECTION_NAME } from './arguments.ts';
+import { ask } from './backend.ts';
+import { Collection } from './collection.ts';
+import { Cursor } from './cursor.ts';
+
+/** Documents that outlast the notebook: in the browser's storage, under `--data-dir`, or in the MongoDB of `--mongo-url`. */
+export class Database {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** A collection comes into being at its first write. */
+  collection<T extends object = Document>(name: string): Collection<T> {
+    checkArgument("A collection's name", name, IS_COLLECTION_NAME);
+    return new Collection(this.#session, name);
+  }
+
+  listCollections(): Cursor<{ name: string }> {
+    return new Cursor(async () => (await ask(this.#session, 'collections')).sort().map((name) => ({ name })));
+  }
+
+  dropCollection(name: string): Promise<void> {
+    return this.collection(name).drop();
+  }
+}

@@ -1,0 +1,44 @@
+import type { BatchProgress, StreamTotals } from '../../engine/streaming/progress.ts';
+import { toOutput, type Output } from '../output.ts';
+import type { QueryRun } from './query-run.ts';
+
+/** A started stream. It also ends at Stop, and when the cell that started it is run again or deleted. */
+export class StreamingQuery {
+  readonly #run: QueryRun;
+
+  constructor(run: QueryRun) {
+    this.#run = run;
+  }
+
+  get isActive(): boolean {
+    return this.#run.status === 'running';
+  }
+
+  /** So far. */
+  get totals(): StreamTotals {
+    return { ...this.#run.totals };
+  }
+
+  /** The last thousand batches, oldest first. */
+  get recentProgress(): BatchProgress[] {
+    return this.#run.progress.map((progress) => ({ ...progress }));
+  }
+
+  /** Resolves when the source has ended or the query was stopped, and all its results are on disk. Rejects if it fails. */
+  awaitTermination(): Promise<StreamTotals> {
+    return this.#run.ended;
+  }
+
+  /**
+   * Takes no more events, and resolves once those already accepted have gone through. Inside `foreachBatch`, call it
+   * without `await`: the stream is waiting for that batch.
+   */
+  stop(): Promise<StreamTotals> {
+    this.#run.stop();
+    return this.#run.ended;
+  }
+
+  [toOutput](): Output {
+    return { kind: 'value', text: `A streaming query (${this.#run.source.name})` };
+  }
+}

@@ -1,0 +1,84 @@
+import type { JobOrigin } from '../../engine/events/events.ts';
+import { findByName } from '../../engine/files/roles.ts';
+import { systemClock } from '../../engine/host/clock.ts';
+import { countRows } from '../../engine/streaming/micro-batch.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { col } from '../dataframe/functions/index.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import { Resident, restoringLosses } from './resident.ts';
+import type { Arrivals, Source } from './source.ts';
+
+export interface ReplayOptions {
+  /** The tasks that read each batch. The default is 2. Results never depend on it. */
+  receivers?: number;
+  /** By default, as fast as the stream can go. */
+  rowsPerSecond?: number;
+  /** The column to replay in the order of. By default one with a usual name for a time; `null` keeps the rows' order. */
+  timestampCol?: string | null;
+}
+
+/** Rows of the same time, and all rows of a table without one, keep their order. */
+export async function inTimeOrder(data: DataFrame, timestampCol?: string | null): Promise<DataFrame> {
+  if (timestampCol === null) return data;
+  if (timestampCol !== undefined) return data.orderBy(timestampCol);
+  // Text such as "3/1/2020" does not sort by time.
+  const names = (await data.schema()).filter(({ type }) => type !== 'string').map(({ name }) => name);
+  const position = findByName('timestamp', names);
+  return position < 0 ? data : data.orderBy(col(`\`${names[position]}\``));
+}
+
+/** The table stays on the executors, and a batch is a range of its rows. A slow stream only falls behind the clock. */
+export class ReplaySource implements Source {
+  readonly name = 'Replay';
+  readonly isFinite = true;
+  table: Resident | undefined;
+  private rows = 0;
+  private next = 0;
+  private start: number | undefined;
+  private isStopped = false;
+
+  constructor(
+    private readonly data: DataFrame,
+    private readonly options: ReplayOptions & { receivers: number },
+  ) {}
+
+  get isExhausted(): boolean {
+    return this.isStopped || this.next >= this.rows;
+  }
+
+  async open(origin: JobOrigin): Promise<void> {
+    const { data, options } = this;
+    this.rows = await restoringLosses(async (isRetry) => {
+      this.table ??= new Resident('The rows to replay', planOf(await inTimeOrder(data, options.timestampCol)));
+      return sessionOf(data).runFor(origin, countRows([this.table.plan(isRetry)], null), (rows) => rows);
+    });
+  }
+
+  async take(most: number): Promise<Arrivals | undefined> {
+    const { receivers, rowsPerSecond = Infinity } = this.options;
+    const now = systemClock.now();
+    const began = (this.start ??= now);
+    const start = this.next;
+    const isTimed = rowsPerSecond < Infinity;
+    const due = Math.min(this.rows, isTimed ? Math.floor(((now - began) / 1000) * rowsPerSecond) + 1 : start + most);
+    if (this.isExhausted || due <= start) return undefined;
+    const end = (this.next = Math.min(due, start + most));
+    const oldestArrival = isTimed ? began + (start / rowsPerSecond) * 1000 : now;
+    const queued = due - end;
+    return {
+      input: { start, end, receivers },
+      rows: end - start,
+      oldestArrival,
+      queued,
+      isBacklogged: !isTimed || queued > 0,
+    };
+  }
+
+  stop(): void {
+    this.isStopped = true;
+  }
+
+  close(): void {
+    this.table?.release(sessionOf(this.data));
+  }
+}

@@ -1,0 +1,58 @@
+import { uniqueNumber } from '../../engine/closures/shared-variables.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
+import type { TakenMessages } from '../../engine/streaming/sockets/socket-service.ts';
+import type { Session } from '../session.ts';
+import type { Arrivals, Source } from './source.ts';
+
+/** Takes a WebSocket's messages from the main thread, which holds the socket and its queue. */
+export class SocketSource implements Source {
+  readonly name: string;
+  readonly isFinite = false;
+  private readonly id = uniqueNumber();
+  private readonly manager: Session['engine']['manager'];
+  private ending: TakenMessages['ending'];
+
+  constructor(
+    session: Session,
+    private readonly url: URL,
+    private readonly options: { capacity: number; receivers: number },
+  ) {
+    this.manager = session.engine.manager;
+    // The rest of the address may hold a token.
+    this.name = url.origin;
+  }
+
+  get isExhausted(): boolean {
+    return this.ending !== undefined && this.ending.error === undefined;
+  }
+
+  open(): Promise<void> {
+    return this.manager.openSocket(this.id, this.url.href, this.options.capacity);
+  }
+
+  async take(most: number): Promise<Arrivals | undefined> {
+    // What arrived before a failure has been through the stream by now.
+    if (this.ending?.error) throw new KindlingError(this.ending.error);
+    const { messages, oldestArrival, queued, ending } = await this.manager.takeMessages(this.id, most);
+    this.ending = ending;
+    if (messages.length === 0) return undefined;
+    const { capacity, receivers } = this.options;
+    const isBacklogged = queued > 0 || messages.length >= capacity;
+    return {
+      input: { records: encodeLocalRecords(messages, receivers) },
+      rows: messages.length,
+      oldestArrival,
+      queued,
+      isBacklogged,
+    };
+  }
+
+  stop(): void {
+    void this.manager.stopSocket(this.id);
+  }
+
+  close(): void {
+    void this.manager.forgetSocket(this.id);
+  }
+}

@@ -1,0 +1,158 @@
+import type { UserList } from '../../algorithms/recommend/realtime/serve.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import { reduceStep, updateStateStep } from '../../engine/streaming/by-key.ts';
+import { functionStep, type StepPlan } from '../../engine/streaming/steps.ts';
+import { IS_COLLECTION_NAME } from '../db/arguments.ts';
+import { toOutput, type Output } from '../output.ts';
+import type { KeyOf, ValueOf } from '../rdd/actions.ts';
+import { capture } from '../rdd/arguments.ts';
+import type { RDD } from '../rdd/rdd.ts';
+import { RealtimeRecommender, servingStep } from '../recommend/realtime.ts';
+import type { Session } from '../session.ts';
+import type { BatchInfo, Link } from './pipeline.ts';
+import { QueryRun, type StartOptions } from './query-run.ts';
+import { StreamingQuery } from './query.ts';
+import { callingWithRdd, storing, storingAsTheyAre } from './sinks.ts';
+import type { Source } from './source.ts';
+import type { WindowOptions } from './window.ts';
+
+export interface RecommendOptions {
+  /** The collection of `spark.db` that gets each changed list. */
+  into?: string;
+  /** False makes every task copy the model before it starts, to show what sharing one copy saves. */
+  broadcast?: boolean;
+}
+
+export const IS_TASK_COUNT = is.integer(1, 256);
+
+const START_DEFAULTS = { interval: 50, maxBatchRows: 10_000, partitions: 4 };
+const START_RULES = {
+  interval: is.number(1, 3_600_000),
+  maxBatchRows: is.integer(1, 1_000_000),
+  partitions: IS_TASK_COUNT,
+};
+
+const IS_LENGTH: Rule = {
+  expected: 'a number of at least 1',
+  accepts: (value) => Number.isFinite(value) && (value as number) >= 1,
+};
+const WINDOW_RULES = { duration: IS_LENGTH, slide: IS_LENGTH, time: is.function, lateness: is.number(0) };
+
+/**
+ * Events that go on arriving, handled in micro-batches. Nothing runs until `start()`. An event that makes the function
+ * of `map`, `filter` or `flatMap` throw is counted as malformed and shown, and the stream goes on.
+ */
+export class Stream<T> {
+  readonly #session: Session;
+  readonly #openSource: () => Source;
+  readonly #links: readonly Link[];
+
+  constructor(session: Session, openSource: () => Source, links: readonly Link[] = []) {
+    this.#session = session;
+    this.#openSource = openSource;
+    this.#links = links;
+  }
+
+  // The `| []` has TypeScript take a returned `[word, 1]` as a pair.
+  map<U extends {} | null | undefined | []>(change: (event: T) => U): Stream<U> {
+    return this.#applying('map', change);
+  }
+
+  filter(keep: (event: T) => unknown): Stream<T> {
+    return this.#applying('filter', keep);
+  }
+
+  flatMap<U>(expand: (event: T) => Iterable<U>): Stream<U> {
+    return this.#applying('flatMap', expand);
+  }
+
+  /**
+   * Combines each key's values, in order: those of one batch or window, as in Spark, or with `running` all since the
+   * start. Each batch gives a pair for each key that it had.
+   */
+  reduceByKey(combine: (a: ValueOf<T>, b: ValueOf<T>) => ValueOf<T>, options: { running?: boolean } = {}): Stream<T> {
+    const method = 'reduceByKey';
+    const { running = false } = checkOptions(method, options, { running: is.boolean });
+    return this.#withStep(reduceStep([], { method, running, closure: capture(this.#session, method, combine) }));
+  }
+
+  /**
+   * Keeps a state for each key. The function gets a batch's values for a key, in order, and returns the new state, or
+   * `undefined` to forget the key. Each batch gives `[key, state]` for the keys that it had.
+   */
+  updateStateByKey<State>(
+    update: (values: ValueOf<T>[], state: State | undefined, key: KeyOf<T>) => State | undefined,
+  ): Stream<[KeyOf<T>, State]> {
+    const method = 'updateStateByKey';
+    return this.#withStep(updateStateStep([], { method, closure: capture(this.#session, method, update) }));
+  }
+
+  /** Makes each window of time one batch for the steps that follow. Lengths are in milliseconds. */
+  window(duration: number, slide?: number): Stream<T>;
+  window(options: WindowOptions<T>): Stream<T>;
+  window(first: number | WindowOptions<T>, slide?: number): Stream<T> {
+    const window = checkOptions('window', typeof first === 'number' ? { duration: first, slide } : first, WINDOW_RULES);
+    checkArgument('The duration of a window', window.duration, IS_LENGTH);
+    if (window.duration % (window.slide ?? window.duration) !== 0) {
+      throw new KindlingError(
+        `A window's duration (${window.duration}) must be a multiple of its slide (${window.slide}).`,
+      );
+    }
+    return this.#with({ window: window as WindowOptions<unknown> });
+  }
+
+  /** Takes events with a user, an item and a rating. Each batch gives the new list of each user that it had. */
+  recommend(recommender: RealtimeRecommender, options: RecommendOptions = {}): Stream<UserList> {
+    const rule = {
+      expected: 'what RealtimeRecommender.from gives',
+      accepts: (value: unknown) => value instanceof RealtimeRecommender,
+    };
+    checkArgument('The recommender given to recommend', recommender, rule);
+    const { into, broadcast = true } = checkOptions('recommend', options, {
+      into: IS_COLLECTION_NAME,
+      broadcast: is.boolean,
+    });
+    const lists = this.#with<UserList>({ step: () => recommender[servingStep](broadcast) });
+    return into === undefined ? lists : lists.#with({ sink: storingAsTheyAre(this.#session, into) });
+  }
+
+  /** Calls the function, in the notebook, once for each batch that has events. The stream waits for what it returns. */
+  foreachBatch(visit: (batch: RDD<T>, info: BatchInfo) => unknown): Stream<T> {
+    checkArgument('What is given to foreachBatch', visit, is.function);
+    return this.#with({ sink: callingWithRdd(this.#session, visit) });
+  }
+
+  /** Stores each event in `spark.db`, in place of the document with its `_id`. A pair becomes `{ _id: key, value }`. */
+  saveTo(collection: string): Stream<T> {
+    checkArgument('The collection given to saveTo', collection, IS_COLLECTION_NAME);
+    return this.#with({ sink: storing(this.#session, collection) });
+  }
+
+  /** Returns at once, and the stream runs on beside the cells. Each start begins with no state. */
+  start(options: StartOptions = {}): StreamingQuery {
+    const settings = { ...START_DEFAULTS, ...checkOptions('start', options, START_RULES) };
+    if (!this.#links.some((link) => 'sink' in link)) {
+      throw new KindlingError(
+        'This stream has no output. Before start(), add foreachBatch, saveTo, or `into` in recommend.',
+      );
+    }
+    return new StreamingQuery(new QueryRun(this.#session, this.#openSource(), this.#links, settings));
+  }
+
+  [toOutput](): Output {
+    return { kind: 'value', text: 'A stream. Give it an output, such as foreachBatch, and call start().' };
+  }
+
+  #applying<U>(method: 'map' | 'filter' | 'flatMap', fn: unknown): Stream<U> {
+    return this.#withStep(functionStep([], { method, closure: capture(this.#session, method, fn) }));
+  }
+
+  #withStep<U>(plan: StepPlan): Stream<U> {
+    return this.#with({ step: () => plan });
+  }
+
+  #with<U>(link: Link): Stream<U> {
+    return new Stream<U>(this.#session, this.#openSource, [...this.#links, link]);
+  }
+}

@@ -1,0 +1,42 @@
+import type { ListenToSocket } from './socket-service.ts';
+
+declare const WebSocketStream: new (
+  url: string,
+  options: { signal: AbortSignal },
+) => {
+  opened: Promise<{ readable: ReadableStream<string | ArrayBuffer | Uint8Array> }>;
+  closed: Promise<{ closeCode: number }>;
+  close(): void;
+};
+
+function contentOf(message: string | ArrayBuffer | Uint8Array): string | Uint8Array {
+  return message instanceof ArrayBuffer ? new Uint8Array(message) : message;
+}
+
+const listenWithBackPressure: ListenToSocket = async (url, receive, signal) => {
+  const socket = new WebSocketStream(url.href, { signal });
+  signal.addEventListener('abort', () => socket.close());
+  const readAll = async (): Promise<void> => {
+    const reader = (await socket.opened).readable.getReader();
+    for (let read = await reader.read(); !read.done; read = await reader.read()) await receive(contentOf(read.value));
+  };
+  const [{ closeCode }] = await Promise.all([socket.closed, readAll()]);
+  return closeCode;
+};
+
+const listenWithout: ListenToSocket = (url, receive, signal) => {
+  const socket = new WebSocket(url);
+  socket.binaryType = 'arraybuffer';
+  socket.onmessage = ({ data }) => void receive(contentOf(data));
+  signal.addEventListener('abort', () => socket.close());
+  return new Promise((resolve) => (socket.onclose = ({ code }) => resolve(code)));
+};
+
+/** `requireConsent` rejects unless the user allows the server. Only `WebSocketStream` can hold a server back. */
+export function listenInBrowser(requireConsent: (url: URL) => Promise<void>): ListenToSocket {
+  return async (url, receive, signal) => {
+    await requireConsent(url);
+    signal.throwIfAborted();
+    return ('WebSocketStream' in globalThis ? listenWithBackPressure : listenWithout)(url, receive, signal);
+  };
+}

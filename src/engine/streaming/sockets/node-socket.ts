@@ -1,0 +1,19 @@
+import type { ListenToSocket } from './socket-service.ts';
+
+export const listenInNode: ListenToSocket = async (url, receive, signal) => {
+  const { WebSocket } = await import('ws');
+  signal.throwIfAborted();
+  const socket = new WebSocket(url);
+  signal.addEventListener('abort', () => {
+    socket.close(1000);
+    // A server that is being held back, or is stuck, would never answer the closing handshake.
+    socket.terminate();
+  });
+  socket.on('message', (message: Buffer) => {
+    const room = receive(message);
+    if (!room || socket.isPaused) return;
+    socket.pause();
+    void room.then(() => socket.resume());
+  });
+  return new Promise((resolve, reject) => socket.on('close', resolve).on('error', reject));
+};

@@ -1,0 +1,43 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { EmbeddedStore } from '../../src/engine/documents/embedded-store.ts';
+import { fileLog } from '../../src/engine/documents/file-log.ts';
+import { withoutSecrets } from '../../src/engine/documents/mongo-server.ts';
+import { startCell, startCli } from '../support/cli.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test('at the end of a notebook a replay is finished, and an endless stream is drained and stopped', async () => {
+  const source = `const relay = spark.readStream.push()
+    relay.saveTo('relayed').start()
+    spark.readStream.replay(spark.range(30), { rowsPerSecond: 200 }).map(({ id }) => ({ _id: id }))
+      .foreachBatch(async (batch) => relay.pushAll(await batch.collect())).start()`;
+  const { stderr, code } = await startCell(folder, source, '--data-dir', 'kept').result();
+  expect(stderr.match(/its stream is stopped/g)).toHaveLength(1);
+  expect(code).toBe(0);
+  expect(await new EmbeddedStore(fileLog(join(folder, 'kept/db'))).count('relayed', {})).toBe(30);
+});
+
+test('a stream that fails with nothing waiting for it fails the run', async () => {
+  const source = `spark.readStream.replay(spark.range(3)).foreachBatch(() => { throw new Error('full') }).start()`;
+  const { stderr, code } = await startCell(folder, source).result();
+  expect(stderr).toMatch(/Cell 1 failed at line 1.*full/s);
+  expect(code).toBe(1);
+});
+
+test("a MongoDB URL's password is not printed, even if the URL is malformed or misplaced", async () => {
+  const url = 'mongodb://me:hunter/two@three@127.0.0.1/db';
+  const malformed = await startCell(folder, `await spark.db.collection('c').findOne()`, '--mongo-url', url).result();
+  const misplaced = await startCli(folder, ['run', 'book.md', url]).result();
+  expect([malformed.stderr, misplaced.stderr]).toEqual([
+    expect.stringContaining('not valid'),
+    expect.stringContaining('does not expect'),
+  ]);
+  expect(JSON.stringify([malformed, misplaced])).not.toMatch(/hunter|two|three/);
+  expect(withoutSecrets('ENOTFOUND p@ss, key', 'mongodb://me:p%40ss@host/?tlsCertificateKeyFilePassword=key')).toBe(
+    'ENOTFOUND ***, ***',
+  );
+});
