@@ -6,7 +6,7 @@ interface RunRecord {
   cell: Cell;
   run: number;
   /** For each thing read, the run that gave it, if any did. */
-  reads: Map<Resource, number | undefined>;
+  reads: [Resource, run: number | undefined][];
   writes: Resource[];
 }
 
@@ -17,12 +17,15 @@ export class Dependencies {
   private readonly records = new Map<string, RunRecord>();
   private readonly filesRead = new Map<string, Set<string>>();
   private readonly readChangedFile = new Set<string>();
+  /** Whether each of the first cells is current. Only a change to it, or to a cell above it, can alter that. */
+  private readonly verdicts: boolean[] = [];
 
   /** Takes the cells that can run, and gives the ids of those that are gone. */
   setCells(cells: readonly Cell[]): string[] {
     const kept = new Set(cells.map(({ id }) => id));
     const removed = this.cells.map(({ id }) => id).filter((id) => !kept.has(id));
     this.cells = cells;
+    this.verdicts.length = 0;
     for (const id of removed) {
       this.forgetRun(id);
       this.outlines.delete(id);
@@ -36,26 +39,34 @@ export class Dependencies {
 
   setOutline(cell: Cell, access: Access): void {
     this.outlines.set(cell.id, { cell, access });
+    this.judgeAgainFrom(cell.id);
   }
 
   forgetRun(id: string): void {
     this.records.delete(id);
     this.filesRead.delete(id);
     this.readChangedFile.delete(id);
+    this.judgeAgainFrom(id);
   }
 
   /** Gives the function that records the run's end, against the notebook as it stands now. */
   startRun(cell: Cell, run: number): (access: Access) => void {
     this.filesRead.set(cell.id, new Set());
     this.readChangedFile.delete(cell.id);
+    this.judgeAgainFrom(cell.id);
     const givers = new Map<Resource, number>();
     for (const { id } of this.above(cell.id)) {
       const record = this.records.get(id);
       for (const resource of record?.writes ?? []) givers.set(resource, record!.run);
     }
     return ({ reads, writes }) => {
-      const given = new Map(reads.map((resource) => [resource, givers.get(resource)]));
-      this.records.set(cell.id, { cell, run, reads: given, writes });
+      this.records.set(cell.id, {
+        cell,
+        run,
+        reads: reads.map((resource) => [resource, givers.get(resource)]),
+        writes,
+      });
+      this.judgeAgainFrom(cell.id);
     };
   }
 
@@ -66,6 +77,7 @@ export class Dependencies {
   /** A cell is not made stale by what it writes itself. */
   noteFileChanged(name: string, writer?: string): void {
     for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.readChangedFile.add(id);
+    this.verdicts.length = 0;
   }
 
   /** What running the cells again would not change: those that ran as they now stand, on inputs that are current. */
@@ -76,9 +88,10 @@ export class Dependencies {
       const giver = givers.get(resource);
       return giver === undefined ? run === undefined : current.has(giver) && this.records.get(giver)!.run === run;
     };
-    for (const cell of this.cells) {
-      const record = this.recordOf(cell);
-      if (record && !this.readChangedFile.has(cell.id) && [...record.reads].every(isAsRead)) current.add(cell.id);
+    for (const [position, cell] of this.cells.entries()) {
+      this.verdicts[position] ??=
+        !this.readChangedFile.has(cell.id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
+      if (this.verdicts[position]) current.add(cell.id);
       for (const resource of this.writesOf(cell)) givers.set(resource, cell.id);
     }
     return current;
@@ -86,7 +99,8 @@ export class Dependencies {
 
   /** The cells above that this one reads from and that are not current, from the top. */
   unmetNeeds(cell: Cell): Cell[] {
-    const wanted = new Set([...(this.outlineOf(cell)?.reads ?? []), ...(this.recordOf(cell)?.reads.keys() ?? [])]);
+    const wanted = new Set(this.outlineOf(cell)?.reads);
+    for (const [resource] of this.recordOf(cell)?.reads ?? []) wanted.add(resource);
     const givers: Cell[] = [];
     for (const candidate of this.above(cell.id).reverse()) {
       if (this.writesOf(candidate).filter((resource) => wanted.delete(resource)).length > 0) givers.unshift(candidate);
@@ -105,6 +119,10 @@ export class Dependencies {
 
   writtenSoFar(): Resource[] {
     return this.cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
+  }
+
+  private judgeAgainFrom(id: string): void {
+    this.verdicts.splice(Math.max(0, this.positionOf(id)));
   }
 
   private positionOf(id: string): number {
