@@ -42,7 +42,7 @@ const explained = new WeakSet<object>();
 
 /** Adds to an error the call that met it, and what that call was working on. */
 export function explain(thrown: unknown, { method, site }: Call, describeInput: () => string): unknown {
-  const data = toErrorData(thrown);
+  const data = toErrorData(thrown instanceof Error || typeof thrown === 'string' ? thrown : showRecord(thrown));
   if (explained.has(thrown as object) || ['CancelledError', 'OutOfMemoryError'].includes(data.name)) return thrown;
   // A reader's error already names the file and line, which say more than a record would.
   if (data.details.file) return thrown;

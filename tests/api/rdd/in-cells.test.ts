@@ -28,6 +28,11 @@ test('an error in a task points at the cell and line that threw, and shows the r
   expect(error.message).toBe('not a number\nIn map, on the record "b,?"');
 });
 
+test('a thrown object is shown', async () => {
+  const [{ error }] = await notebook.run('await sc.range(1).map(() => { throw { code: 7 } }).count()');
+  expect(error.message).toBe('{ code: 7 }\nIn map, on the record 0');
+});
+
 test('instances keep their methods through a cache, a shuffle and collect, and serve as keys', async () => {
   const [, result] = await notebook.run(
     'class Point { #x; constructor(x) { this.#x = x }; get x() { return this.#x }; plus(p) { return new Point(this.x + p.x) } }',
