@@ -113,3 +113,21 @@ test.each([
   ]);
   await expect(own.sc.range(3).count()).rejects.toThrow(cause);
 });
+
+test('when the driver dies, its job fails, its executors end, and the next job gets a new cluster', async () => {
+  const spawn = vi.spyOn(manager.host, 'spawn');
+  onTestFinished(() => spawn.mockRestore());
+  await spark.configure({ mode: 'cluster' });
+  const [driver, ...executors] = spawn.mock.settledResults.map(({ value }) => value);
+  const numbers = sc.range(0, 40, 1, 40).cache();
+  const failure = numbers
+    .mapPartitions(dawdle)
+    .count()
+    .catch((error) => error);
+  await executorRunning(/mapPartitions/);
+  driver.terminate();
+  expect((await failure).message).toMatch(/driver was lost/);
+  expect(await Promise.all(executors.map(({ gone }) => gone))).toHaveLength(2);
+  expect(await numbers.sum()).toBe(780);
+  expect((await spark.jobs()).slice(-2).map(({ status }) => status)).toEqual(['cancelled', 'succeeded']);
+});
