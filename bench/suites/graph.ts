@@ -151,7 +151,7 @@ export const cases: Suite = {
   },
 
   async 'deep-graphs'() {
-    const { paths, strong } = await inChromium<Record<string, Timing<number>>>(`${HELPERS}
+    const { paths, indexed, strong } = await inChromium<Record<string, Timing<number>>>(`${HELPERS}
       const grid = Graph.grid({ rows: ${GRID_SIDE}, columns: ${GRID_SIDE}, directed: false })
       const hops = (g) => g.mapVertices((v) => ({ dist: v.id === 0 ? 0 : Infinity })).pregel({
         initialMessage: Infinity,
@@ -160,13 +160,15 @@ export const cases: Suite = {
         mergeMessages: Math.min,
       })
       report({
-        paths: await afresh(grid, hops, 'max(dist)'),
+        paths: await afresh(grid, hops, 'max(dist)', 1),
+        indexed: await again(grid, hops, 'max(dist)', 3),
         strong: await afresh(Graph.grid({ rows: 1, columns: 1e6 }), (g) => g.stronglyConnectedComponents(), 'count(DISTINCT component)'),
       })`);
     if (paths.value !== 2 * GRID_SIDE - 2 || strong.value !== 1e6)
       throw new Error(`Wrong answers: ${paths.value}, ${strong.value}.`);
     return [
-      timingRow('Pregel shortest paths across an undirected 1,000 by 1,000 grid', paths),
+      timingRow('Pregel shortest paths across an undirected 1,000 by 1,000 grid', indexed),
+      timingRow('The same, building its indexes too', paths),
       timingRow('Strong components of a path of a million vertices', strong),
     ];
   },

@@ -1,16 +1,8 @@
 import { uniformRandom } from '../../bench/harness/generators.ts';
 import type { Api } from '../../src/api/index.ts';
+import { STRATEGY_NAMES } from '../../src/engine/graph/storage/strategies.ts';
 
 export type Pair = readonly [src: number | bigint | string, dst: number | bigint | string, weight?: number];
-
-export const STRATEGIES = [
-  'EdgePartition1D',
-  'EdgePartition2D',
-  'RandomVertexCut',
-  'CanonicalRandomVertexCut',
-  'DegreeBasedHashing',
-  'BlockPartition2D',
-] as const;
 
 /** Edges from text such as "1>2 2>3". */
 export function pairs(text: string): Pair[] {
@@ -58,7 +50,7 @@ export function randomGraph(seed: number) {
 export type PlainGraph = ReturnType<typeof randomGraph>;
 
 /** Each strategy with two counts of partitions, each on a graph of its own. */
-export const RANDOM_CASES = STRATEGIES.flatMap((strategy, i) =>
+export const RANDOM_CASES = STRATEGY_NAMES.flatMap((strategy, i) =>
   [[1, 4, 2][i % 3], [7, 9, 5][i % 3]].map((partitions, j) => ({ strategy, partitions, seed: 1 + 2 * i + j })),
 );
 

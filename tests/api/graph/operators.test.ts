@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { STRATEGY_NAMES } from '../../../src/engine/graph/storage/strategies.ts';
 import * as serial from '../../support/graph-oracles.ts';
-import { column, graphOf, loadCase, pairs, RANDOM_CASES, STRATEGIES } from '../../support/graphs.ts';
+import { column, graphOf, loadCase, pairs, RANDOM_CASES } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const api = useSpark();
@@ -129,7 +130,7 @@ test('joinVertices keeps the old value of a vertex with no row, and outerJoinVer
 });
 
 describe('the vertex cut', () => {
-  test.each(STRATEGIES)('%s spreads text ids, and the routing table lists their partitions', async (strategy) => {
+  test.each(STRATEGY_NAMES)('%s spreads text ids, and the routing table lists their partitions', async (strategy) => {
     const edges = serial.range(400).map((i) => [`v${i % 97}`, `v${(i * i) % 89}`] as const);
     const cut = graphOf(api, edges).partitionBy(strategy, 4);
     const partitions = await cut.edges.rdd.glom().collect();

@@ -28,6 +28,7 @@ describe('on real workers', () => {
       await sleep(1);
     }
   }
+  const buildsIn = (job) => job.stages.filter(({ name }) => name === 'Build the edge partitions');
   const lastJob = async () => (await spark.jobs()).at(-1)!;
 
   test.each(Object.entries(RUNS))('%s gives the same bits when an executor is killed in mid-run', async (_, run) => {
@@ -36,12 +37,11 @@ describe('on real workers', () => {
 
     const before = await lastJob();
     const ranks = run(graph, 150);
-    await untilRound(5, before.id);
-    await spark.cluster.kill((await spark.cluster.executors()).find(({ alive }) => alive)!.id);
+    const [build] = buildsIn(await untilRound(5, before.id));
+    await spark.cluster.kill(build.tasks[0].executor);
 
     expect(await ranks).toEqual(expected);
-    const builds = (await lastJob()).stages.filter(({ name }) => name === 'Build the edge partitions');
-    expect(builds.length).toBeGreaterThan(1);
+    expect(buildsIn(await lastJob()).length).toBeGreaterThan(1);
   });
 
   test.each(Object.entries(RUNS))('%s can be stopped', async (_, run) => {
