@@ -160,8 +160,8 @@ export const cases: Suite = {
         mergeMessages: Math.min,
       })
       report({
-        paths: await afresh(grid, hops, 'max(dist)', 1),
         indexed: await again(grid, hops, 'max(dist)', 3),
+        paths: await afresh(grid, hops, 'max(dist)'),
         strong: await afresh(Graph.grid({ rows: 1, columns: 1e6 }), (g) => g.stronglyConnectedComponents(), 'count(DISTINCT component)'),
       })`);
     if (paths.value !== 2 * GRID_SIDE - 2 || strong.value !== 1e6)
