@@ -59,7 +59,7 @@ export class Evaluator {
     this.session = new Session(engine, {
       display,
       print: (text) => print('log', () => text),
-      notify: (text, origin) => this.streamOf(origin)?.add({ kind: 'notice', text }),
+      notify: (text, origin) => this.streamOf(origin)?.notify(text),
       checkStopped: () => {
         this.stopper.poll();
         if (this.latest?.isStopped) throw new CancelledError();

@@ -10,6 +10,7 @@ export class OutputStream {
   hasFailed = false;
   private last: Promise<void> = Promise.resolve();
   private readonly waiting: { output?: Output }[] = [];
+  private readonly notices = new Set<string>();
 
   constructor(
     private readonly post: (output: Output) => void,
@@ -18,6 +19,12 @@ export class OutputStream {
 
   print(level: LogLevel, makeText: () => string): void {
     if (this.budget?.hasRoomFor('printed lines') !== false) this.add({ kind: 'log', level, text: makeText() });
+  }
+
+  /** Each job that reads a file repeats its remarks on it, and once is enough. */
+  notify(text: string): void {
+    if (!this.notices.has(text)) this.add({ kind: 'notice', text });
+    this.notices.add(text);
   }
 
   display(value: unknown): void {
