@@ -6,7 +6,7 @@ import { openStore, scratchNodes } from '../support/storage.ts';
 const SLOW = { timeout: 300_000 };
 
 test.each([0, 1, 2, 7, 1013])(
-  'a table of %i rows reads without any three nodes, and without no four',
+  'a table of %i rows survives the loss of any three nodes, and names any four',
   SLOW,
   async (rows) => {
     expect(await loseEachChoiceOfNodes(rows, 1)).toBe(1 + 9 + 36 + 84 + 126);

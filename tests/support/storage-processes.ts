@@ -40,10 +40,9 @@ export async function killDuring(operation: keyof typeof KILLED_OPERATIONS, suff
     for (const node of [1, 2, 3]) nodes.filesOn(node, '.piece').forEach((path) => writeFileSync(path, 'damaged'));
   }
 
-  const { child, ended } = runCell(nodes.folder, `${KILLED_OPERATIONS[operation]}\nwhile (true) {}`, [
-    '--data-dir',
-    '.',
-  ]);
+  // A slow executor gives the signal time to arrive between two tasks' writes.
+  const source = `await spark.configure({ slowdown: [${suffix === '.piece' ? 4 : 1}] })\n${KILLED_OPERATIONS[operation]}\nwhile (true) {}`;
+  const { child, ended } = runCell(nodes.folder, source, ['--data-dir', '.']);
   const touched = new Set<string>();
   const noteFile = (path: string) => {
     if (path.endsWith(suffix) && touched.add(path).size === count) child.kill('SIGKILL');

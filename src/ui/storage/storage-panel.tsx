@@ -77,7 +77,7 @@ export default function StoragePanel(): ReactNode {
         </section>
         <div className="storage-activity">
           {run !== undefined && <RunMonitor log={log} run={run} />}
-          {isBusy && <progress aria-label="Working" />}
+          {isBusy && run !== undefined && <progress aria-label="Working" />}
           {outcome && <Callout tone={outcome.tone}>{outcome.text}</Callout>}
         </div>
       </div>

@@ -17,7 +17,9 @@ function Health({ margin, lost }: { margin: number; lost: number }): ReactNode {
   const losses = lost > 0 ? `${countOf(lost, 'piece')} missing or damaged.` : 'Every piece is intact.';
   if (margin < 0) return <span className="danger-text">{losses} It cannot be read.</span>;
   const spare =
-    margin === 0 ? 'It can be read, with nothing to spare.' : `It survives the loss of any ${countOf(margin, 'node')}.`;
+    margin === 0
+      ? 'It can be read, with nothing to spare.'
+      : `It survives the loss of any ${margin > 1 ? `${margin} nodes` : 'one node'}.`;
   return (
     <span className={lost > 0 ? 'warning-text' : 'muted'}>
       {losses} {Number.isFinite(margin) && spare}
@@ -79,13 +81,23 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
         selected={target?.file}
         onSelect={setSelected}
       />
-      <p role="status">
-        {isChecking ? (
-          <span className="muted">Checking every piece…</span>
-        ) : (
-          <Health margin={unitMargin(unit, damaged)} lost={pieces.length - intact.length} />
+      <div className="table-health">
+        <p role="status">
+          {isChecking ? (
+            <span className="muted">Checking every piece…</span>
+          ) : (
+            <Health margin={unitMargin(unit, damaged)} lost={pieces.length - intact.length} />
+          )}
+        </p>
+        {unit.kind === TABLE_KIND && (
+          <IconButton
+            icon={SquarePlus}
+            label="Open in a new cell"
+            onClick={() => workspace.appendAndRun(`spark.table(${JSON.stringify(name)})`)}
+          />
         )}
-      </p>
+        <IconButton icon={Trash2} label={`Drop ${name}`} onClick={() => setAsksToDrop(true)} />
+      </div>
       <div className="storage-buttons">
         {policyOf(unit) === 'replicated' ? (
           <Button icon={Shrink} onClick={() => runPlan(encodeTable([], { name }))}>
@@ -102,15 +114,6 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
         <Button icon={Wrench} onClick={repair}>
           Repair
         </Button>
-        <span className="spacer" />
-        {unit.kind === TABLE_KIND && (
-          <IconButton
-            icon={SquarePlus}
-            label="Open in a new cell"
-            onClick={() => workspace.appendAndRun(`spark.table(${JSON.stringify(name)})`)}
-          />
-        )}
-        <IconButton icon={Trash2} label={`Drop ${name}`} onClick={() => setAsksToDrop(true)} />
       </div>
       {asksToDrop && (
         <Dialog

@@ -26,7 +26,7 @@ export interface StorageView {
 let lastRun = 0;
 
 export function useStorage(storage: StorageService): StorageView {
-  const [state, setState] = useState<StorageView['state']>();
+  const [loaded, setLoaded] = useState<{ state: StorageView['state']; changes: number }>();
   const [changes, setChanges] = useState(0);
   const [latest, setLatest] = useState<{ run: number; hasEnded: boolean; outcome?: Outcome }>();
 
@@ -47,7 +47,7 @@ export function useStorage(storage: StorageService): StorageView {
       .store()
       .then(async (store) => ({ overview: await store.overview() }))
       .catch((error: unknown) => ({ failure: toErrorData(error).message }))
-      .then((next) => isCurrent && setState(next));
+      .then((next) => isCurrent && setLoaded({ state: next, changes }));
     return () => void (isCurrent = false);
   }, [storage, changes]);
 
@@ -66,8 +66,14 @@ export function useStorage(storage: StorageService): StorageView {
     setChanges((count) => count + 1);
   }
 
-  const isBusy = latest?.hasEnded === false;
-  return { state, isBusy, run: latest?.run, outcome: latest?.outcome, act: (action) => void (isBusy || act(action)) };
+  const isActing = latest?.hasEnded === false;
+  return {
+    state: loaded?.state,
+    isBusy: isActing || loaded?.changes !== changes,
+    run: latest?.run,
+    outcome: latest?.outcome,
+    act: (action) => void (isActing || act(action)),
+  };
 }
 
 /** The files of a table's damaged pieces, from reading them all. `isChecking` while that answer is out of date. */

@@ -1,12 +1,13 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { planOf } from '../../../src/api/plan-handle.ts';
 import { defineOperator } from '../../../src/engine/plan/plan.ts';
 import { openUnit } from '../../../src/engine/storage/open.ts';
 import { saveUnit } from '../../../src/engine/storage/save.ts';
 import { EVERY_TYPE, EVERY_TYPE_SCHEMA } from '../../fixtures/storage/every-type.ts';
 import { cellRunner } from '../../support/cells.ts';
+import { startNotebook } from '../../support/notebook.ts';
 import { NINE, openStore, sampleRows, scratchNodes } from '../../support/storage.ts';
 
 const ROWS = sampleRows(20);
@@ -195,4 +196,14 @@ test('several tables and a description are saved and opened as one', async () =>
   expect([description, rowCount(tables.users), rowCount(tables.items)]).toEqual([{ rank: 2 }, 5, 20]);
   await expect(spark.table('m').count()).rejects.toThrow('"m" is a saved model, not a table.');
   await expect(save('m', ROWS, 'overwrite')).rejects.toThrow(/belongs to the model "m"/);
+});
+
+test('a cell that read a table goes stale when another overwrites it, and not when it is encoded', async () => {
+  const notebook = startNotebook({ executors: 1 });
+  onTestFinished(() => notebook.stop());
+  const [, reader] = await notebook.run("await spark.range(3).write.saveAsTable('t')", { sql: 'SELECT * FROM T' });
+  await notebook.append("await spark.storage.encode('t')");
+  expect(notebook.result(reader.id)).toMatchObject({ status: 'done', stale: false });
+  await notebook.append("await spark.range(4).write.mode('overwrite').saveAsTable('t')");
+  expect(notebook.result(reader.id).stale).toBe(true);
 });

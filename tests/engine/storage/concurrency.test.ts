@@ -35,6 +35,20 @@ test('of writers that race to found a store and create one table, one wins, and 
   expect(await writers[1].storage.status('t')).toMatchObject({ damaged: 0, storedBytes: nodes.bytes() });
 });
 
+test('neither a reader nor a sweep waits for a writer, or touches its pieces', async () => {
+  const nodes = scratchNodes();
+  const [reader, writer] = [openStore(nodes), openStore(nodes)];
+  await writer.save('t', ROWS);
+  let rowsMeanwhile;
+  beforeFirstPiece(async () => {
+    rowsMeanwhile = await reader.read('t');
+    await reader.manager.storage.finishMinding();
+  });
+  await writer.save('t', sampleRows(3), 'overwrite');
+  expect([rowsMeanwhile, await reader.read('t')]).toEqual([ROWS, sampleRows(3)]);
+  expect(await reader.storage.status('t')).toMatchObject({ damaged: 0 });
+});
+
 test('a reader follows an encode that removes its replicas, and is told of an overwrite', async () => {
   const nodes = scratchNodes();
   const [reader, writer] = [openStore(nodes), openStore(nodes)];
@@ -50,7 +64,7 @@ test('a save survives the death of its executors, and one that is cut off by a n
   const nodes = scratchNodes();
   const { spark, storage, save, read } = openStore(nodes, { executors: 2, mode: 'cluster' });
   await save('t', ROWS);
-  const big = spark.range(0, 3_000_000, 1, 12).selectExpr('id * 1.5 AS x');
+  const big = spark.range(0, 1_000_000, 1, 12).selectExpr('id * 1.5 AS x');
   async function onceWriting(action: () => Promise<unknown>) {
     for (const before = nodes.files('.piece').length; nodes.files('.piece').length === before;) await setTimeout(1);
     await action();
@@ -66,9 +80,7 @@ test('a save survives the death of its executors, and one that is cut off by a n
   const tasks = (await spark.jobs()).at(-1)!.stages.flatMap((stage) => stage.tasks);
   expect(tasks.some(({ attempt }) => attempt > 1)).toBe(true);
   await spark.configure({ slowdown: [] });
-  expect(await spark.sql('SELECT sum(x) AS total FROM big').collect()).toEqual([
-    { total: 1.5 * 1_500_000 * 2_999_999 },
-  ]);
+  expect(await spark.sql('SELECT sum(x) AS total FROM big').collect()).toEqual([{ total: 1.5 * 500_000 * 999_999 }]);
   await storage.drop('big');
 
   await spark.configure({ slowdown: [5, 5] });

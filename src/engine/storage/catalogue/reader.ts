@@ -22,10 +22,9 @@ export class CatalogueReader {
   constructor(protected readonly host: StorageHost) {}
 
   /** What has a name, as far as can be told without the lock. */
-  async peek(name: string): Promise<Found | 'absent'> {
+  async peek(name: string): ReturnType<Survey['find']> {
     const survey = await this.survey();
-    const found = survey.canRead ? await survey.find(await keyOf(name)) : 'absent';
-    return found === 'unreadable' ? 'absent' : found;
+    return survey.canRead ? this.findCalmly(survey, await keyOf(name)) : 'absent';
   }
 
   /** The newest entry of a name, whatever the state of its pieces. */
@@ -45,7 +44,10 @@ export class CatalogueReader {
 
   async overview(): Promise<Overview> {
     const survey = await this.survey();
-    const outcomes = await Promise.all((survey.canRead ? survey.keys : []).map((key) => this.findListed(survey, key)));
+    // One entry that a newer release wrote must not hide the others.
+    const outcomes = await Promise.all(
+      (survey.canRead ? survey.keys : []).map((key) => this.findCalmly(survey, key).catch(() => 'unreadable' as const)),
+    );
     const units = outcomes
       .filter((found) => typeof found !== 'string')
       .filter(({ unit }) => unit.kind !== SETTINGS.kind);
@@ -68,10 +70,10 @@ export class CatalogueReader {
     return Survey.of(await this.host.findNodes());
   }
 
-  /** One entry that a newer release wrote must not hide the others. */
-  private async findListed(survey: Survey, key: string): ReturnType<Survey['find']> {
-    const found = await survey.find(key).catch(() => 'unreadable' as const);
-    return found === 'unreadable' ? (await this.survey()).find(key).catch(() => found) : found;
+  /** An entry may seem unreadable only because a writer has just replaced it. */
+  private async findCalmly(survey: Survey, key: string): ReturnType<Survey['find']> {
+    const found = await survey.find(key);
+    return found === 'unreadable' ? (await this.survey()).find(key) : found;
   }
 
   /** A writer may be between two states while the nodes are listed, so bad news counts only when it comes twice. */

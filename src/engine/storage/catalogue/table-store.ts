@@ -11,6 +11,10 @@ import { CatalogueReader } from './reader.ts';
 import { commitRecord, findDisorder, putInOrder, removeFiles } from './records.ts';
 import type { Found, Survey } from './survey.ts';
 
+const PATIENCE_MINUTES = 10;
+/** What looks like leftovers may be the work of a writer that is still at it, and nobody is waiting for a sweep. */
+const SWEEP_PATIENCE_MS = 500;
+
 /** Where the tasks of a change may put pieces. */
 export interface Destination {
   key: string;
@@ -147,7 +151,7 @@ export class TableStore extends CatalogueReader {
     const settings = await readSettings(survey);
     if (!survey.canWrite) return { due: [], settings };
     const disorders = await Promise.all(survey.keys.map((key) => findDisorder(survey, key)));
-    if (disorders.some(Boolean)) await this.whileLocked((locked) => this.tidy(locked, locked.keys));
+    if (disorders.some(Boolean)) await this.whileLocked((locked) => this.tidy(locked, locked.keys), SWEEP_PATIENCE_MS);
     const due = [];
     // With a node away, waiting costs only space, whereas a change of policy could cost a loss survived.
     for (const { unit, key } of survey.isComplete ? await this.list() : []) {
@@ -213,14 +217,19 @@ export class TableStore extends CatalogueReader {
   }
 
   /** This thread's changes queue here, so that only one of them at a time competes with other tabs and processes. */
-  private async lock(): Promise<StoreLock> {
+  private async lock(patienceMs = PATIENCE_MINUTES * 60_000): Promise<StoreLock> {
     const previous = this.turn;
     let endTurn = (): void => {};
     this.turn = new Promise<void>((resolve) => (endTurn = resolve));
     await previous;
     try {
       if ((await this.survey()).size === 0) await this.host.createNodes();
-      const lock = await this.host.lock();
+      const lock = await this.host.lock(patienceMs);
+      if (!lock) {
+        throw new KindlingError(
+          'Another tab or process is still changing the saved tables. Let it finish or end it, and try again.',
+        );
+      }
       return { check: () => lock.check(), release: () => lock.release().finally(endTurn) };
     } catch (error) {
       endTurn();
@@ -228,8 +237,8 @@ export class TableStore extends CatalogueReader {
     }
   }
 
-  private async whileLocked(work: (survey: Survey) => Promise<unknown>): Promise<void> {
-    const lock = await this.lock();
+  private async whileLocked(work: (survey: Survey) => Promise<unknown>, patienceMs?: number): Promise<void> {
+    const lock = await this.lock(patienceMs);
     try {
       await work(await this.survey());
     } finally {

@@ -1,11 +1,5 @@
 import { KindlingError } from '../../errors.ts';
-import {
-  defaultNodeNames,
-  LOCK_PATIENCE_MINUTES,
-  NO_STORAGE,
-  type NodeAddress,
-  type StorageHost,
-} from './storage-host.ts';
+import { defaultNodeNames, NO_STORAGE, type NodeAddress, type StorageHost } from './storage-host.ts';
 
 const NODES_FOLDER = 'nodes';
 const LOCK_NAME = 'kindling-tables';
@@ -50,14 +44,12 @@ export const browserStorage: StorageHost = {
   findNodes: () => openNodes(false),
   createNodes,
   replaceNodes: createNodes,
-  lock: () =>
-    new Promise((resolve, reject) => {
-      const signal = AbortSignal.timeout(LOCK_PATIENCE_MINUTES * 60_000);
+  lock: (patienceMs) =>
+    new Promise((resolve) => {
       const hold = (): Promise<void> =>
         new Promise((release) => resolve({ check: async () => {}, release: async () => release() }));
-      navigator.locks.request(LOCK_NAME, { signal }, hold).catch(() => {
-        const cause = `Another tab has been changing the saved tables for ${LOCK_PATIENCE_MINUTES} minutes.`;
-        reject(new KindlingError(`${cause} Let it finish or close it, and try again.`));
-      });
+      navigator.locks
+        .request(LOCK_NAME, { signal: AbortSignal.timeout(patienceMs) }, hold)
+        .catch(() => resolve(undefined));
     }),
 };

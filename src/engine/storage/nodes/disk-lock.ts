@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KindlingError } from '../../errors.ts';
 import { describeFailure } from './folder.ts';
-import { LOCK_PATIENCE_MINUTES, type StoreLock } from './storage-host.ts';
+import type { StoreLock } from './storage-host.ts';
 
 const CLAIM = /^lock\.([0-9a-f]+)\.(\d+)\.[0-9a-f-]+$/;
 const RENEWAL_MS = 2000;
@@ -60,8 +60,8 @@ function hold(paths: string[]): StoreLock {
  * of two that do so at once, at least one sees the other and steps back. The claims are on the nodes themselves,
  * which are all that two processes are sure to share.
  */
-export async function lockFolders(folders: string[]): Promise<StoreLock> {
-  const deadline = Date.now() + LOCK_PATIENCE_MINUTES * 60_000;
+export async function lockFolders(folders: string[], patienceMs: number): Promise<StoreLock | undefined> {
+  const deadline = Date.now() + patienceMs;
   for (let attempt = 1; ; attempt++) {
     // A new name each time, so that a rival who is slow to remove an old claim cannot remove this one.
     const own = `lock.${machine()}.${process.pid}.${randomUUID()}`;
@@ -78,10 +78,7 @@ export async function lockFolders(folders: string[]): Promise<StoreLock> {
     await lock.release();
     if (!rival)
       throw new KindlingError(`The storage nodes cannot be changed, because ${describeFailure(failures[0])}.`);
-    if (Date.now() > deadline) {
-      const cause = `The process ${rival} has been changing the saved tables for ${LOCK_PATIENCE_MINUTES} minutes.`;
-      throw new KindlingError(`${cause} Let it finish or end it, and try again.`);
-    }
+    if (Date.now() > deadline) return undefined;
     await sleep(Math.random() * Math.min(LONGEST_PAUSE_MS, 20 * attempt));
   }
 }

@@ -21,7 +21,14 @@ async function checkDistinct(nodes: { name: string; folder: string }[]): Promise
 }
 
 function withLock(host: Omit<StorageHost, 'lock'>): StorageHost {
-  return { ...host, lock: async () => lockFolders((await host.findNodes()).map(({ folder }) => folder as string)) };
+  return {
+    ...host,
+    lock: async (patienceMs) =>
+      lockFolders(
+        (await host.findNodes()).map(({ folder }) => folder as string),
+        patienceMs,
+      ),
+  };
 }
 
 /** The folders in `dataFolder/nodes`, and links to folders: nine new ones if there is none. */

@@ -1,8 +1,5 @@
 export const DEFAULT_NODE_COUNT = 9;
 
-/** How long a change waits for another tab's or process's to end. */
-export const LOCK_PATIENCE_MINUTES = 10;
-
 /** The name of the error from a host that has no storage at all. */
 export const NO_STORAGE = 'NoStorageError';
 
@@ -27,7 +24,8 @@ export interface StorageHost {
   createNodes(): Promise<void>;
   /** Makes empty folders for those that have vanished from a store of `size` nodes, where that is safe. */
   replaceNodes(size: number): Promise<void>;
-  lock(): Promise<StoreLock>;
+  /** Undefined if another tab or process still has it after that time. */
+  lock(patienceMs: number): Promise<StoreLock | undefined>;
 }
 
 export function defaultNodeNames(count = DEFAULT_NODE_COUNT): string[] {
