@@ -38,7 +38,7 @@ test.each([
   ['SELECT 1,\nFROM t', 'Expected a column, a value or a function, but found "FROM". (line 2, column 1'],
   ['SELECT (1', 'Expected ")", but the query ends here.'],
   ['SELECT * FROM t WHERE id === 1', '=== is JavaScript. In SQL, write =.'],
-  ['SELECT * FROM tt', 'There is no view "tt". Did you mean "t"?'],
+  ['SELECT * FROM tt', 'There is no view or saved table "tt". Did you mean "t"?'],
   ['SELECT uper(id) FROM t', 'Did you mean "upper"?'],
   ['SELECT :missing', 'The parameter :missing has no value.'],
   [`SELECT ${'('.repeat(5000)}1`, 'This is nested too deeply.'],
