@@ -126,6 +126,10 @@ export class Session {
     this.pendingRelease = this.tellDriver((driver) => driver.dropDataset(key));
   }
 
+  cancelJobs({ run }: JobOrigin): void {
+    void this.tellDriver((driver) => driver.cancel(run));
+  }
+
   private showPrinted({ lines, omitted }: Printed, origin: JobOrigin): void {
     for (const line of lines) this.hooks.print(line);
     if (omitted > 0) this.hooks.notify(`Tasks printed ${omitted.toLocaleString('en')} more lines, not shown.`, origin);

@@ -6,7 +6,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 export function whenInterrupted(): Promise<number> {
   return new Promise((resolve) => {
     const interrupt = (signal: NodeJS.Signals): void => {
-      for (const name of SIGNALS) process.off(name, interrupt);
+      // Not yet: the file locks' own listener ends the process if it finds itself the only one.
+      setImmediate(() => SIGNALS.forEach((name) => process.off(name, interrupt)));
       resolve(128 + constants.signals[signal]);
     };
     for (const name of SIGNALS) process.on(name, interrupt);

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -19,6 +20,16 @@ test('at the end of a notebook a replay is finished, and an endless stream is dr
   expect(stderr.match(/its stream is stopped/g)).toHaveLength(1);
   expect(code).toBe(0);
   expect(await new EmbeddedStore(fileLog(join(folder, 'kept/db'))).count('relayed', {})).toBe(30);
+});
+
+test('Ctrl-C ends a stream in good order, with its results on disk', async () => {
+  const source = `await spark.readStream.replay(spark.range(1e6), { rowsPerSecond: 100 }).map(({ id }) => ({ _id: id }))
+    .saveTo('early').foreachBatch(() => console.log('saved')).start().awaitTermination()`;
+  const { child, result } = startCell(folder, source);
+  await once(child.stdout, 'data');
+  child.kill('SIGINT');
+  expect((await result()).code).toBe(130);
+  expect(await new EmbeddedStore(fileLog(join(folder, 'kindling-data/db'))).count('early', { _id: 0 })).toBe(1);
 });
 
 test('a stream that fails with nothing waiting for it fails the run', async () => {

@@ -35,3 +35,16 @@ test('closures, accumulators and errors work in every batch, and show under the 
   expect(feeder.text).toBe('[ 3, 2 ]');
   expect(starter.text).toBe('Passed over the malformed event 5: line.trim is not a function (line 3)');
 });
+
+test('running its cell again ends a batch that would never end', async () => {
+  const [{ id }] = await notebook.run(
+    "spark.readStream.replay(spark.range(1)).map(() => { for (;;); }).saveTo('never').start()",
+  );
+  const isStuck = () =>
+    notebook.runner.manager.log.jobs.some(({ status, start }) => status === 'running' && Date.now() - start > 300);
+  await vi.waitFor(() => expect(isStuck()).toBe(true), 20_000);
+  notebook.edit(id, 'await spark.range(3).count()');
+  await notebook.runner.run(id);
+  expect(notebook.result(id).text).toBe('3');
+  await vi.waitFor(() => expect(isStuck()).toBe(false), 20_000);
+});

@@ -65,7 +65,7 @@ export class Pipeline {
   }
 
   close(): void {
-    for (const part of this.parts.splice(0)) if (part instanceof Segment) part.release();
+    for (const part of this.parts) if (part instanceof Segment) part.release();
   }
 
   private async pass(from: number, events: unknown[], window: WindowSpan | undefined): Promise<void> {

@@ -62,10 +62,13 @@ export class QueryRun {
     this.wake();
   }
 
-  /** Ends it now. A write that has begun is completed. */
+  /** Ends it now, with the jobs of the cell's run that started it. A write that has begun is completed. */
   abort(): void {
     this.controller.abort(new CancelledError());
+    this.session.cancelJobs(this.origin);
+    // Here too, since an output may never return.
     this.source.close();
+    this.pipeline.close();
     this.wake();
     this.finish('stopped');
   }
@@ -78,7 +81,7 @@ export class QueryRun {
       await this.runBatches();
       this.finish(this.isStopping ? 'stopped' : 'ended');
     } catch (error) {
-      const isStop = statusOfError(error) === 'cancelled';
+      const isStop = this.controller.signal.aborted || statusOfError(error) === 'cancelled';
       this.finish(isStop ? 'stopped' : 'failed');
       if (!isStop) throw withSite(error, this.site);
     } finally {

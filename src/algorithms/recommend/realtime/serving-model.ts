@@ -64,6 +64,10 @@ interface ServingOptions {
   settings: RealtimeSettings;
 }
 
+const RANKS_BADLY =
+  'This model was trained to predict ratings, and such models make poor lists. Give only `history`, or a model from ' +
+  'Recommender.fit, and compare them with `evaluate`.';
+
 const FIVE_STARS = { min: 1, max: 5, mean: 3 };
 
 function trainImplicit(job: Job, { ratings, users }: IndexedRatings): Block<FactorWeights> {
@@ -119,6 +123,8 @@ export const servingModel = defineOperator(
       tables = { method, neighbors: neighborsFromFactors(job, factors, training, settings) };
     } else {
       const popularity = trainPopularity(job, training.ratings);
+      if (method === 'fold-in' && model && (await job.summarize(model.ranker)).predicts === 'rating')
+        job.notify(RANKS_BADLY);
       const weights = model?.ranker ?? trainImplicit(job, training);
       tables = method === 'fold-in' ? { method, weights, takesSigns: !model, popularity } : { method, popularity };
     }
