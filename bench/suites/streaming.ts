@@ -61,7 +61,7 @@ function measure(trials: Trial[]): Promise<Row[]> {
   return inChromium<Row[]>(`${SET_UP}\nconst trials = ${JSON.stringify(trials)}\n${MEASURE}`);
 }
 
-const FLAT_OUT = { method: 'recent-ratings', events: 200_000 } as const;
+const FLAT_OUT = { method: 'recent-ratings', events: 100_000 } as const;
 const PACED = { method: 'recent-ratings', rate: 20_000, events: 100_000 } as const;
 
 export const cases: Suite = {

@@ -1,6 +1,7 @@
 import { KindlingError } from '../../engine/errors.ts';
 import { systemClock } from '../../engine/host/clock.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
+import { Gate } from '../../engine/streaming/gate.ts';
 import { MOST_QUEUED_EVENTS } from '../../engine/streaming/sockets/socket-service.ts';
 import { decodeValue, encodeValue } from '../../engine/values/index.ts';
 import type { Arrivals, Source } from './source.ts';
@@ -10,7 +11,7 @@ export class PushQueue {
   isEnded = false;
   private reader: Source | undefined;
   private readonly waiting: { event: unknown; arrival: number }[] = [];
-  private room: { promise: Promise<void>; open(): void } | undefined;
+  private readonly room = new Gate();
 
   constructor(
     private readonly capacity: number,
@@ -36,9 +37,7 @@ export class PushQueue {
     }
     this.waiting.push({ event: decodeValue(encodeValue(event)), arrival: systemClock.now() });
     if (!this.reader || this.size < this.capacity) return undefined;
-    let open = (): void => {};
-    this.room ??= { promise: new Promise((resolve) => (open = resolve)), open };
-    return this.room.promise;
+    return this.room.wait();
   }
 
   read(): Source {
@@ -49,7 +48,7 @@ export class PushQueue {
   take(most: number): Arrivals | undefined {
     const wasFull = this.size >= this.capacity;
     const taken = this.waiting.splice(0, most);
-    if (this.size < this.capacity) this.makeRoom();
+    if (this.size < this.capacity) this.room.open();
     if (taken.length === 0) return undefined;
     const records = encodeLocalRecords(
       taken.map(({ event }) => event),
@@ -68,12 +67,7 @@ export class PushQueue {
   release(reader: Source): void {
     if (this.reader !== reader) return;
     this.reader = undefined;
-    this.makeRoom();
-  }
-
-  private makeRoom(): void {
-    this.room?.open();
-    this.room = undefined;
+    this.room.open();
   }
 }
 

@@ -149,6 +149,30 @@ describe('trained on two camps of users', () => {
     }
   });
 
+  test('a history may hold items that the model lacks, and lists outlast a kill and a change of mode', async () => {
+    const model = await Recommender.ease(history);
+    const later = frame([
+      { user: 'x', item: 99, rating: 5 },
+      { user: 'x', item: 1, rating: 5 },
+    ]);
+    const events = [2, 3, 4, 5].map((item) => ({ user: 'x', item, rating: 5 }));
+    for (const method of ['fold-in', 'recent-ratings'] as const) {
+      const live = RealtimeRecommender.from({ model, history: later, method, listLength: 14 });
+      const faults = [
+        async () => spark.cluster.kill((await spark.cluster.executors()).find(({ alive }) => alive)!.id),
+        () => spark.configure({ mode: method === 'fold-in' ? 'local' : 'client' }),
+      ];
+      const stream = spark.readStream
+        .replay(frame(events))
+        .recommend(live)
+        .foreachBatch(() => faults.shift()?.());
+      const { recommendations } = (await gather(stream, { maxBatchRows: 1 }).all()).at(-1)!;
+      expect(recommendations).toEqual((await listsAfter(live, events)).get('x'));
+      expect(itemsOf(recommendations).filter((item) => item === 1 || (item as number) >= 20)).toEqual([]);
+      expect(recommendations.length).toBeGreaterThan(10);
+    }
+  });
+
   test('evaluate looks for each next item on the list before it', async () => {
     const pairs = frame([
       { item: 1, other: 2, similarity: 0.9 },

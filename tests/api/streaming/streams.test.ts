@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { useSpark } from '../../support/spark.ts';
+import { startSpark, useSpark } from '../../support/spark.ts';
 import { gather, serveSocket } from '../../support/streams.ts';
 
 const { spark, manager, notices } = useSpark();
@@ -161,6 +161,14 @@ describe('sources', () => {
     );
     expect(() => spark.readStream.webSocket('http://localhost')).toThrow('ws://');
   });
+});
+
+test('a page without shared memory runs streams on its one thread', async () => {
+  const alone = startSpark({ oneThread: true });
+  onTestFinished(() => alone.stop());
+  const ids = alone.spark.readStream.replay<{ id: number }>(alone.spark.range(10));
+  const sums = ids.map(({ id }) => ['sum', id]).reduceByKey((a, b) => +a + +b, { running: true });
+  expect((await gather(sums, { maxBatchRows: 4 }).all()).map(([, sum]) => sum)).toEqual([6, 28, 45]);
 });
 
 describe('faults', () => {

@@ -1,5 +1,6 @@
 import { KindlingError } from '../../errors.ts';
 import { systemClock } from '../../host/clock.ts';
+import { Gate } from '../gate.ts';
 
 /**
  * Connects to a WebSocket and hands over each message. It holds the server back until what `receive` returns has
@@ -41,7 +42,7 @@ class Inbox {
   private readonly messages: string[] = [];
   private readonly arrivals: number[] = [];
   private characters = 0;
-  private room: { promise: Promise<void>; open(): void } | undefined;
+  private readonly room = new Gate();
   private ending: TakenMessages['ending'];
   private readonly controller = new AbortController();
 
@@ -61,7 +62,7 @@ class Inbox {
     const messages = this.messages.splice(0, most);
     const [oldestArrival = 0] = this.arrivals.splice(0, most);
     for (const message of messages) this.characters -= message.length;
-    if (!this.isFull) this.makeRoom();
+    if (!this.isFull) this.room.open();
     const queued = this.messages.length;
     return { messages, oldestArrival, queued, ending: queued === 0 ? this.ending : undefined };
   }
@@ -69,16 +70,11 @@ class Inbox {
   stop(error?: string): void {
     this.ending ??= { error };
     this.controller.abort();
-    this.makeRoom();
+    this.room.open();
   }
 
   private get isFull(): boolean {
     return this.messages.length >= this.capacity || this.characters >= MOST_CHARACTERS;
-  }
-
-  private makeRoom(): void {
-    this.room?.open();
-    this.room = undefined;
   }
 
   private receive(message: string | Uint8Array): Promise<void> | undefined {
@@ -92,9 +88,7 @@ class Inbox {
       this.stop(`${this.url.origin} sends faster than the stream can go, and cannot be held back here. Slow it down.`);
       return undefined;
     }
-    let open = (): void => {};
-    this.room ??= { promise: new Promise((resolve) => (open = resolve)), open };
-    return this.room.promise;
+    return this.room.wait();
   }
 }
 

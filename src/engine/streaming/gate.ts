@@ -1,0 +1,14 @@
+/** Where senders wait for room in a queue. All who are waiting share one promise. */
+export class Gate {
+  private waiting: Promise<void> | undefined;
+  private release = (): void => {};
+
+  wait(): Promise<void> {
+    return (this.waiting ??= new Promise((resolve) => (this.release = resolve)));
+  }
+
+  open(): void {
+    this.release();
+    this.waiting = undefined;
+  }
+}
