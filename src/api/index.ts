@@ -4,6 +4,7 @@ import { Check } from './check/check.ts';
 import * as F from './dataframe/functions/index.ts';
 import { WindowSpec } from './dataframe/window.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
+import { Input } from './input/input.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import { ALS } from './recommend/als.ts';
 import { RealtimeRecommender } from './recommend/realtime.ts';
@@ -36,6 +37,8 @@ export interface Api {
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
   display: (...values: unknown[]) => void;
+  /** Sliders, menus and other controls, whose changes rerun the cells that use them. */
+  input: Input;
   check: Check;
 }
 
@@ -53,6 +56,7 @@ export function createApi(session: Session): Api {
     RealtimeRecommender,
     Plot,
     display: (...values) => values.forEach((value) => session.display(value)),
+    input: new Input(session),
     check: new Check(session),
   };
 }

@@ -1,4 +1,5 @@
 import type { ErrorData } from '../engine/errors.ts';
+import type { Control } from './input/controls.ts';
 
 /** A value in a table as the page gets it: plain data that survives structured cloning. */
 export type TableCell = unknown;
@@ -47,6 +48,14 @@ export interface SummaryOutput {
   facts: { name: string; value: string }[];
 }
 
+export interface InputOutput {
+  kind: 'input';
+  /** The same in every run of the cell. */
+  key: string;
+  label: string;
+  control: Control;
+}
+
 /** What a cell shows. It is data only: the page runs none of it. */
 export type Output =
   | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string }
@@ -57,6 +66,7 @@ export type Output =
   | TableOutput
   | PlotOutput
   | GraphOutput
+  | InputOutput
   | SummaryOutput;
 
 /** The method by which an API object says how it is shown. It may run jobs. */

@@ -7,6 +7,7 @@ import type { AccumulatorUpdate } from '../engine/executor/task.ts';
 import type { Heap } from '../engine/memory/heap.ts';
 import { seedFrom } from '../engine/plan/fingerprint.ts';
 import type { Plan } from '../engine/plan/plan.ts';
+import { Choices } from './input/choices.ts';
 import { RunningStreams } from './streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */
@@ -18,7 +19,7 @@ export interface SessionHooks {
   /** Prints text under the running cell, as `console.log` does. */
   print(text: string): void;
   /** Throws if the running cell was stopped, so that it starts no further job. */
-  checkStopped(): void;
+  checkStopped(origin: JobOrigin): void;
 }
 
 /** What all of one kernel's API objects share: the way to the engine, and which cell is running. */
@@ -27,6 +28,8 @@ export class Session {
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
+  /** What the user has set the running cell's controls to. */
+  choices = new Choices();
   /** Those that nobody awaits too. */
   actionsRunning = 0;
   readonly streams = new RunningStreams();
@@ -82,7 +85,7 @@ export class Session {
     action: Plan,
     read: (value: unknown, heap: Heap) => unknown,
   ): Promise<unknown> {
-    this.hooks.checkStopped();
+    this.hooks.checkStopped(origin);
     await this.pendingRelease;
     const outcome = await this.engine.submit(action, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import stringWidth from 'string-width';
+import type { Control } from '../api/input/controls.ts';
 import type { Output, PlotCall, TableOutput } from '../api/output.ts';
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -47,6 +48,12 @@ function markNames(marks: unknown): string[] {
   return $plotCall === 'marks' ? markNames(args) : $plotCall ? [$plotCall] : [];
 }
 
+function controlText(control: Control): string {
+  if (control.type !== 'ratings') return control.type === 'text' ? `"${control.value}"` : String(control.value);
+  const labels = new Map(control.items.map(({ id, label }) => [id, label]));
+  return control.value.map(([id, stars]) => `${labels.get(id)} ${'★'.repeat(stars)}`).join(', ') || 'nothing rated';
+}
+
 /** An output as text. What can only be drawn is described. */
 export function render(output: Exclude<Output, { kind: 'error' }>): string {
   switch (output.kind) {
@@ -56,6 +63,8 @@ export function render(output: Exclude<Output, { kind: 'error' }>): string {
       return output.text;
     case 'check':
       return output.passed ? `✓ ${output.name}` : `✗ ${output.name}: ${output.message}`;
+    case 'input':
+      return onOneLine(`${output.label}: ${controlText(output.control)}`);
     case 'table':
       return renderTable(output);
     case 'summary':

@@ -1,4 +1,5 @@
 import { createContext, use, useSyncExternalStore } from 'react';
+import type { ControlValue } from '../api/input/controls.ts';
 import { toErrorData } from '../engine/errors.ts';
 import { formatBytes } from '../engine/memory/format-bytes.ts';
 import type { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
@@ -52,6 +53,12 @@ export class Workspace {
     if (this.isDirty) await this.notebook.get().autosave.flush();
     if (what === 'all') await this.runner.runAll();
     else await (what === 'stale' ? this.runner.runStale() : this.runner.run(what.id));
+  }
+
+  /** The control must show its value at once, so the save is not waited for. */
+  choose(cell: string, key: string, value: ControlValue): void {
+    if (this.isDirty) void this.notebook.get().autosave.flush();
+    void this.runner.choose(cell, key, value);
   }
 
   appendAndRun(source: string): void {

@@ -87,10 +87,10 @@ test('a newcomer runs the welcome notebook and files of their own, and again off
   await expect(page.getByRole('img', { name: 'Works offline' })).toBeVisible();
   await server.stop();
   await page.reload();
-  await expect(app.cells).toHaveCount(9);
+  await expect(app.cells).toHaveCount(11);
   await walkThrough(app, 'offline');
   await expect(app.output(8)).toContainText('0.4744');
-  await expect(app.cell(11).locator('.monaco-editor')).toBeVisible();
+  await expect(app.cell(13).locator('.monaco-editor')).toBeVisible();
 
   await app.openCells("await spark.read.csv('samples/miserables/edges.csv').count()");
   await app.runAll();

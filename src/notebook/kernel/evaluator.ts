@@ -1,4 +1,5 @@
 import { createApi, type Api } from '../../api/index.ts';
+import { Choices } from '../../api/input/choices.ts';
 import type { Output } from '../../api/output.ts';
 import { Session } from '../../api/session.ts';
 import type { EngineClient } from '../../engine/cluster/engine-client.ts';
@@ -12,7 +13,7 @@ import { explain, type NamesAround } from './explain.ts';
 import { Intervals } from './intervals.ts';
 import { examine } from './outline.ts';
 import { OutputStream } from './output-stream.ts';
-import type { KernelSettings, RunRequest, RunResult } from './protocol.ts';
+import type { KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
 import { compileSqlCell } from './sql-cell.ts';
 import { Stopper } from './stopper.ts';
@@ -60,9 +61,9 @@ export class Evaluator {
       display,
       print: (text) => print('log', () => text),
       notify: (text, origin) => this.streamOf(origin)?.notify(text),
-      checkStopped: () => {
+      checkStopped: ({ run }) => {
         this.stopper.poll();
-        if (this.latest?.isStopped) throw new CancelledError();
+        if (this.latest?.isStopped && this.latest.run === run) throw new CancelledError();
       },
     });
     this.api = createApi(this.session);
@@ -81,12 +82,13 @@ export class Evaluator {
     return { status, ...scope.close(run.names) };
   }
 
-  stop(): void {
+  stop(scope: StopScope): void {
     this.stopper.answer();
-    this.intervals.clear();
-    this.session.streams.abort();
+    const only = scope === 'run' ? this.latest : undefined;
+    this.intervals.clear(only && [only.cell]);
+    this.session.streams.abort(only && [only.cell]);
     // A job may have been on its way to the driver while the main thread cancelled the others.
-    Promise.resolve(this.engine.driver.cancel()).catch(() => {});
+    Promise.resolve(this.engine.driver.cancel(only?.run)).catch(() => {});
     if (!this.latest?.abandon) return;
     this.latest.isStopped = true;
     this.latest.stream.abandon();
@@ -123,7 +125,7 @@ export class Evaluator {
     stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
   }
 
-  private begin({ cell, run: number, definedBelow, seedSalt }: RunRequest, scope: OpenScope): Run {
+  private begin({ cell, run: number, definedBelow, seedSalt, choices }: RunRequest, scope: OpenScope): Run {
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
       if (output.kind !== 'error') return this.post(number, output);
@@ -143,6 +145,7 @@ export class Evaluator {
     this.latest = run;
     this.runByCell.set(cell.id, run);
     this.session.views = scope.views;
+    this.session.choices = new Choices(choices);
     this.session.enterCell({ cell: cell.id, run: number }, seedSalt);
     return run;
   }

@@ -32,7 +32,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
     },
     outline: (cells) => cells.map(outline),
     run: (request) => evaluator.run(request),
-    stop: () => evaluator.stop(),
+    stop: (scope) => evaluator.stop(scope),
     forget: (cells) => evaluator.forget(cells),
     settle: () => evaluator.settle(),
   });

@@ -1,3 +1,4 @@
+import type { ChoicesByKey } from '../../api/input/choices.ts';
 import type { Output } from '../../api/output.ts';
 import type { Cell } from '../cell.ts';
 
@@ -34,7 +35,11 @@ export interface RunRequest {
   /** What the cells below it define, for explaining why it sees none of that. */
   definedBelow: Resource[];
   seedSalt: string;
+  choices: ChoicesByKey | undefined;
 }
+
+/** Whether a stop ends every job, stream and timer, or only the current run. */
+export type StopScope = 'everything' | 'run';
 
 export interface RunResult extends Access {
   status: 'done' | 'failed' | 'stopped';
@@ -47,7 +52,7 @@ export interface Kernel {
   outline(cells: Cell[]): Access[];
   run(request: RunRequest): Promise<RunResult>;
   /** Ends the current run and lowers the stop flag. */
-  stop(): void;
+  stop(scope: StopScope): void;
   forget(cells: string[]): void;
   /** Ends the streams, and resolves when no action is running and all that the kernel has to show has been sent. */
   settle(): Promise<void>;

@@ -9,6 +9,11 @@ interface LatestRun {
   duration?: number;
   outputs: readonly Output[];
   budget: OutputBudget;
+  /** The cell as it looked before, if a control caused this run. */
+  earlier?: { run?: number; outputs: readonly Output[] };
+  /** With the earlier outputs that have yet to be replaced. */
+  shown: readonly Output[];
+  isSuperseded?: boolean;
 }
 
 /** Each cell's latest run, and the immutable states that are derived from it. */
@@ -22,18 +27,32 @@ export class CellStates {
     return this.states.get(id) ?? NEVER_RUN;
   }
 
-  /** Gives the new run's number. */
-  begin(id: string): number {
+  /** Gives the new run's number. With `keepsOutputs` the old ones give way one by one, so that the page holds still. */
+  begin(id: string, { keepsOutputs = false } = {}): number {
+    const last = keepsOutputs ? this.latest.get(id) : undefined;
+    const earlier = last && { run: last.isSuperseded ? last.earlier?.run : last.run, outputs: last.shown };
     this.dropRun(id);
     const run = ++this.lastRun;
-    this.latest.set(id, { run, status: 'running', start: performance.now(), outputs: [], budget: new OutputBudget() });
+    this.latest.set(id, {
+      run,
+      status: 'running',
+      start: performance.now(),
+      outputs: [],
+      budget: new OutputBudget(),
+      earlier,
+      shown: earlier?.outputs ?? [],
+    });
     this.cellByRun.set(run, id);
     return run;
   }
 
-  end(run: number, status: LatestRun['status']): void {
+  end(run: number, status: LatestRun['status'], { isSuperseded = false } = {}): void {
     const latest = this.latest.get(this.cellByRun.get(run)!);
-    if (latest) Object.assign(latest, { status, duration: performance.now() - latest.start });
+    if (!latest) return;
+    Object.assign(latest, { status, isSuperseded, duration: performance.now() - latest.start });
+    if (isSuperseded) return;
+    latest.shown = latest.outputs;
+    if (latest.earlier) latest.earlier.outputs = [];
   }
 
   /** Gives the cell that shows it, or undefined if a later run has replaced that one. */
@@ -42,7 +61,9 @@ export class CellStates {
     if (id === undefined) return undefined;
     const latest = this.latest.get(id)!;
     const admitted = latest.budget.admit(output);
-    if (admitted) latest.outputs = append(latest.outputs, admitted);
+    if (!admitted) return id;
+    latest.outputs = append(latest.outputs, admitted);
+    latest.shown = overlay(latest.outputs, latest.earlier?.outputs ?? []);
     return id;
   }
 
@@ -54,12 +75,13 @@ export class CellStates {
   /** Brings one cell's state up to date. What is not given stays as it was. */
   refresh(id: string, facts?: { isQueued: boolean; isCurrent: boolean }): void {
     const old = this.get(id);
-    const { run, duration, status = 'idle', outputs = old.outputs } = this.latest.get(id) ?? {};
+    const { run, duration, status = 'idle', shown: outputs = old.outputs, earlier } = this.latest.get(id) ?? {};
     const state: CellState = {
       status: facts ? (facts.isQueued && status !== 'running' ? 'queued' : status) : old.status,
       stale: facts ? status !== 'idle' && status !== 'running' && !facts.isCurrent : old.stale,
       outputs,
       run,
+      earlierRun: earlier?.run,
       duration,
     };
     const fields = Object.keys(state) as (keyof CellState)[];
@@ -70,6 +92,13 @@ export class CellStates {
     this.cellByRun.delete(this.latest.get(id)?.run ?? 0);
     this.latest.delete(id);
   }
+}
+
+/** A control gives way only to itself, wherever it now stands, since the user may be holding it. */
+function overlay(outputs: readonly Output[], earlier: readonly Output[]): readonly Output[] {
+  const keys = new Set(outputs.map((output) => output.kind === 'input' && output.key));
+  const left = earlier.filter((output, i) => (output.kind === 'input' ? !keys.has(output.key) : i >= outputs.length));
+  return left.length > 0 ? [...outputs, ...left] : outputs;
 }
 
 /** Lines that follow each other make one output, so that a page draws one block for thousands of them. */

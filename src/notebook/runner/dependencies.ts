@@ -16,7 +16,8 @@ export class Dependencies {
   private readonly outlines = new Map<string, { cell: Cell; access: Access }>();
   private readonly records = new Map<string, RunRecord>();
   private readonly filesRead = new Map<string, Set<string>>();
-  private readonly readChangedFile = new Set<string>();
+  /** The cells for which a file that they read, or one of their controls, has changed since they began to run. */
+  private readonly outdated = new Set<string>();
   /** Whether each of the first cells is current. Only a change to it, or to a cell above it, can alter that. */
   private readonly verdicts: boolean[] = [];
 
@@ -45,14 +46,14 @@ export class Dependencies {
   forgetRun(id: string): void {
     this.records.delete(id);
     this.filesRead.delete(id);
-    this.readChangedFile.delete(id);
+    this.outdated.delete(id);
     this.judgeAgainFrom(id);
   }
 
   /** Gives the function that records the run's end, against the notebook as it stands now. */
   startRun(cell: Cell, run: number): (access: Access) => void {
     this.filesRead.set(cell.id, new Set());
-    this.readChangedFile.delete(cell.id);
+    this.outdated.delete(cell.id);
     this.judgeAgainFrom(cell.id);
     const givers = new Map<Resource, number>();
     for (const { id } of this.above(cell.id)) {
@@ -76,8 +77,28 @@ export class Dependencies {
 
   /** A cell is not made stale by what it writes itself. */
   noteFileChanged(name: string, writer?: string): void {
-    for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.readChangedFile.add(id);
+    for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.outdated.add(id);
     this.verdicts.length = 0;
+  }
+
+  noteControlChanged(id: string): void {
+    this.outdated.add(id);
+    this.judgeAgainFrom(id);
+  }
+
+  /** The cells that read from this one, directly or through others, from the top. */
+  dependentsOf(id: string): string[] {
+    const affected = new Set<Resource>();
+    const dependents: string[] = [];
+    for (const cell of this.cells.slice(this.positionOf(id))) {
+      const isDependent = this.readsOf(cell).some((resource) => affected.has(resource));
+      if (isDependent) dependents.push(cell.id);
+      for (const resource of this.writesOf(cell)) {
+        if (isDependent || cell.id === id) affected.add(resource);
+        else affected.delete(resource);
+      }
+    }
+    return dependents;
   }
 
   /** What running the cells again would not change: those that ran as they now stand, on inputs that are current. */
@@ -89,8 +110,7 @@ export class Dependencies {
       return giver === undefined ? run === undefined : current.has(giver) && this.records.get(giver)!.run === run;
     };
     for (const [position, cell] of this.cells.entries()) {
-      this.verdicts[position] ??=
-        !this.readChangedFile.has(cell.id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
+      this.verdicts[position] ??= !this.outdated.has(cell.id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
       if (this.verdicts[position]) current.add(cell.id);
       for (const resource of this.writesOf(cell)) givers.set(resource, cell.id);
     }
@@ -99,8 +119,7 @@ export class Dependencies {
 
   /** The cells above that this one reads from and that are not current, from the top. */
   unmetNeeds(cell: Cell): Cell[] {
-    const wanted = new Set(this.outlineOf(cell)?.reads);
-    for (const [resource] of this.recordOf(cell)?.reads ?? []) wanted.add(resource);
+    const wanted = new Set(this.readsOf(cell));
     const givers: Cell[] = [];
     for (const candidate of this.above(cell.id).reverse()) {
       if (this.writesOf(candidate).filter((resource) => wanted.delete(resource)).length > 0) givers.unshift(candidate);
@@ -127,6 +146,11 @@ export class Dependencies {
 
   private positionOf(id: string): number {
     return this.cells.findIndex((cell) => cell.id === id);
+  }
+
+  private readsOf(cell: Cell): Resource[] {
+    const recorded = this.recordOf(cell)?.reads.map(([resource]) => resource) ?? [];
+    return [...(this.outlineOf(cell)?.reads ?? []), ...recorded];
   }
 
   /** An edited cell still holds its old definitions, and promises new ones. */

@@ -3,7 +3,7 @@ import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import type { Host, Thread } from '../../engine/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/host/rpc.ts';
 import type { Cell } from '../cell.ts';
-import type { Access, Kernel, KernelListener, RunRequest, RunResult } from '../kernel/protocol.ts';
+import type { Access, Kernel, KernelListener, RunRequest, RunResult, StopScope } from '../kernel/protocol.ts';
 import { checkedOutline, checkedOutput, checkedRunResult } from './untrusted.ts';
 
 export interface KernelLinkOptions {
@@ -50,9 +50,9 @@ export class KernelLink {
   }
 
   /** Resolves when the kernel has stopped, which is never if it is stuck in code that does not poll the flag. */
-  async stop(): Promise<void> {
+  async stop(scope: StopScope): Promise<void> {
     if (this.stopFlag) Atomics.add(this.stopFlag, 0, 1);
-    await this.remote.stop().catch(() => {});
+    await this.remote.stop(scope).catch(() => {});
   }
 
   forget(cells: string[]): void {

@@ -42,8 +42,18 @@ export class KernelSupervisor {
     // Not awaited: in local mode the driver is on the kernel's thread, which may be the thing that is stuck.
     this.manager.cancel().catch(() => {});
     const timer = setTimeout(() => this.lose(kernel, 'it did not answer Stop'), STOP_PATIENCE_MS);
-    await kernel.stop();
+    await kernel.stop('everything');
     clearTimeout(timer);
+  }
+
+  /** Ends one run and harms nothing else, so a kernel that does not answer is waited for. */
+  cancel(run: number): void {
+    this.manager.cancel(run).catch(() => {});
+    // The stop flag reaches all code in the kernel, the callbacks of another cell's stream too.
+    const hasOtherStream = this.manager.log.streams.some(
+      ({ status, origin }) => status === 'running' && origin.run !== run,
+    );
+    if (!hasOtherStream) void this.running?.stop('run');
   }
 
   restart(): void {

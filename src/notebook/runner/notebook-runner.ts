@@ -1,3 +1,5 @@
+import type { ChoicesByKey } from '../../api/input/choices.ts';
+import type { ControlValue } from '../../api/input/controls.ts';
 import type { Output } from '../../api/output.ts';
 import { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import type { ClusterOptions } from '../../engine/cluster/settings.ts';
@@ -35,7 +37,10 @@ export class NotebookRunner {
   private readonly queue = new RunQueue();
   private readonly kernels: KernelSupervisor;
   private readonly listeners = new Set<() => void>();
-  private running: { id: string; run: number; isStopped: boolean } | undefined;
+  private readonly choices = new Map<string, ChoicesByKey>();
+  /** The queued cells that are to run because a control changed. */
+  private readonly reacting = new Set<string>();
+  private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
   private isDraining = false;
   private outlining: Promise<unknown> = Promise.resolve();
   private writes = Promise.resolve();
@@ -75,7 +80,10 @@ export class NotebookRunner {
   setCells(cells: readonly Cell[]): void {
     this.cells = cells.filter(isRunnable);
     const removed = this.dependencies.setCells(this.cells);
-    for (const id of removed) this.states.remove(id);
+    for (const id of removed) {
+      this.states.remove(id);
+      this.choices.delete(id);
+    }
     this.queue.remove(removed);
     if (this.running && removed.includes(this.running.id)) void this.interrupt();
     if (removed.length > 0) this.kernels.current?.forget(removed);
@@ -94,6 +102,28 @@ export class NotebookRunner {
 
   runStale(options: RunOptions = {}): Promise<void> {
     return this.enqueue(({ id }) => this.stateOf(id).stale, options);
+  }
+
+  choiceOf(id: string, key: string): ControlValue | undefined {
+    return this.choices.get(id)?.get(key);
+  }
+
+  /** Sets a control, and reruns its cell and those dependents that have run. A run with the older value is cancelled. */
+  choose(id: string, key: string, value: ControlValue): Promise<void> {
+    if (this.ending || this.stateOf(id).run === undefined) return Promise.resolve();
+    this.choices.set(id, new Map(this.choices.get(id)).set(key, value));
+    this.dependencies.noteControlChanged(id);
+    const dependents = this.dependencies.dependentsOf(id).filter((other) => this.stateOf(other).run !== undefined);
+    const { running } = this;
+    const affected = [id, ...dependents];
+    for (const other of affected) this.reacting.add(other);
+    if (running && !running.isSuperseded && affected.includes(running.id)) {
+      running.isSuperseded = true;
+      this.kernels.cancel(running.run);
+    }
+    // A dependent that waits already keeps its place, so that Run all keeps its order.
+    const { waiting } = this.queue;
+    return this.work(this.queue.addFirst([id, ...dependents.filter((other) => !waiting.has(other))]));
   }
 
   /** Ends the running cell and every job, and empties the queue. Variables are kept unless the kernel is stuck. */
@@ -173,7 +203,10 @@ export class NotebookRunner {
   private enqueue(isWanted: (cell: Cell) => boolean, options: RunOptions): Promise<void> {
     if (this.ending) return Promise.resolve();
     const ids = this.cells.filter(isWanted).map(({ id }) => id);
-    const ended = this.queue.add(ids, options);
+    return this.work(this.queue.add(ids, options));
+  }
+
+  private work(ended: Promise<void>): Promise<void> {
     this.publish();
     if (!this.isDraining) void this.drain();
     return ended;
@@ -192,6 +225,7 @@ export class NotebookRunner {
       }
       this.publish();
     }
+    this.reacting.clear();
     this.isDraining = false;
   }
 
@@ -205,8 +239,8 @@ export class NotebookRunner {
   private async execute(cell: Cell, kernel: KernelLink): Promise<void> {
     const { id } = cell;
     const finish = this.queue.take();
-    const run = this.states.begin(id);
-    const running = (this.running = { id, run, isStopped: false });
+    const run = this.states.begin(id, { keepsOutputs: this.reacting.delete(id) });
+    const running = (this.running = { id, run, isStopped: false, isSuperseded: false });
     const record = this.dependencies.startRun(cell, run);
     const above = this.dependencies.above(id);
     this.publish();
@@ -216,12 +250,15 @@ export class NotebookRunner {
       above: above.map((other) => other.id),
       definedBelow: this.dependencies.writtenBelow(id),
       seedSalt: fingerprint([cell.source, above.filter((other) => sameContent(other, cell)).length]),
+      choices: this.choices.get(id),
     });
     const status: RunResult['status'] = result?.status ?? (running.isStopped ? 'stopped' : 'failed');
     if (result && this.stateOf(id).run === run) record(result);
-    this.states.end(run, status);
+    const isSuperseded = running.isSuperseded && !running.isStopped;
+    this.states.end(run, status, { isSuperseded });
     this.running = undefined;
-    finish(status === 'done');
+    finish(status === 'done' || isSuperseded);
+    this.publish();
   }
 
   /** Gives the kernel, once it has said what each changed cell reads and writes. */

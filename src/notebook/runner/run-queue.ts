@@ -33,6 +33,15 @@ export class RunQueue {
     });
   }
 
+  /** Queues the cells ahead of every other request, taking them from any that holds them. */
+  addFirst(ids: string[]): Promise<void> {
+    return new Promise((resolve) => {
+      this.batches.unshift({ waiting: [], outcomes: new Map(), resolve });
+      for (const batch of this.batches) batch.waiting = batch.waiting.filter((id) => !ids.includes(id));
+      this.batches[0].waiting = [...ids];
+    });
+  }
+
   /** Puts cells that the first one needs ahead of it, and says whether there were any. None runs twice for one request. */
   putFirst(ids: string[]): boolean {
     const batch = this.nextBatch!;

@@ -31,12 +31,25 @@ const errorDetails = v.object({
   file: v.optional(v.object({ name: text, line: v.optional(count) })),
 });
 
+const control = v.variant('type', [
+  v.object({ type: v.literal('slider'), value: v.number(), min: v.number(), max: v.number(), step: v.number() }),
+  v.object({ type: v.literal('select'), value: text, options: texts }),
+  v.object({ type: v.literal('text'), value: text }),
+  v.object({ type: v.literal('toggle'), value: v.boolean() }),
+  v.object({
+    type: v.literal('ratings'),
+    value: v.array(v.tuple([text, count])),
+    items: v.array(v.object({ id: text, label: text })),
+  }),
+]);
+
 const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   log: { level: v.picklist(['log', 'warn', 'error']), text },
   value: { text },
   notice: { text },
   check: { name: text, passed: v.boolean(), message: v.optional(text) },
   error: { error: v.object({ name: text, message: text, stack: v.optional(text), details: errorDetails }) },
+  input: { key: text, label: text, control },
   summary: { title: text, facts: v.array(v.object({ name: text, value: text })) },
   table: {
     columns: v.array(v.object({ name: text, type: text })),

@@ -12,6 +12,13 @@ import './monitor.css';
 /** Seldom, since the driver shares this thread and waits while the page draws. */
 const REDRAW_MS = 400;
 
+interface RunMonitorProps {
+  log: EventLog;
+  run: number;
+  /** Stays in view until the first redraw, so that a quick rerun does not close the monitor and open it again. */
+  earlierRun?: number;
+}
+
 const isRunning = ({ status }: { status: string }): boolean => status === 'running';
 
 function jobsOf(log: EventLog, run: number): JobRecord[] {
@@ -19,8 +26,9 @@ function jobsOf(log: EventLog, run: number): JobRecord[] {
 }
 
 /** The jobs of one run of a cell, and the time to draw them at. Once they have ended, the log's changes cost no render. */
-function useJobs(log: EventLog, run: number): { jobs: JobRecord[]; now: number } {
+function useJobs({ log, run, earlierRun }: RunMonitorProps): { jobs: JobRecord[]; now: number } {
   const [, setSeen] = useState('');
+  const [lookedAt, setLookedAt] = useState<number>();
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     const lookSoon = (): void => void (timer ??= setTimeout(look, REDRAW_MS));
@@ -29,6 +37,7 @@ function useJobs(log: EventLog, run: number): { jobs: JobRecord[]; now: number }
       const jobs = jobsOf(log, run);
       const isLive = jobs.some((job) => isRunning(job) || job.stages.some((stage) => stage.tasks.some(isRunning)));
       setSeen(isLive ? `live at ${systemClock.now()}` : `${jobs.length} up to ${jobs.at(-1)?.id}`);
+      setLookedAt(run);
       // A long task sends no events, but its bar should grow.
       if (isLive) lookSoon();
     }
@@ -39,15 +48,15 @@ function useJobs(log: EventLog, run: number): { jobs: JobRecord[]; now: number }
       clearTimeout(timer);
     };
   }, [log, run]);
-  return { jobs: jobsOf(log, run), now: systemClock.now() };
+  return { jobs: jobsOf(log, lookedAt === run ? run : (earlierRun ?? run)), now: systemClock.now() };
 }
 
 /** Under a cell: the progress of its jobs, a lane of tasks for each executor and, on request, the stages. */
-export const RunMonitor = memo(function RunMonitor({ log, run }: { log: EventLog; run: number }): ReactNode {
-  const { jobs, now } = useJobs(log, run);
+export const RunMonitor = memo(function RunMonitor(props: RunMonitorProps): ReactNode {
+  const { jobs, now } = useJobs(props);
   const [showsStages, setShowsStages] = useState(false);
   if (jobs.length === 0) return null;
-  const timeline = buildTimeline(jobs, log.executors, now);
+  const timeline = buildTimeline(jobs, props.log.executors, now);
   const running = jobs.findLast(isRunning);
   return (
     <div className="run-monitor" role="group" aria-label="Jobs">

@@ -36,6 +36,15 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
   const isProse = kind === 'markdown';
   const label = isProse ? 'Text' : `Cell ${number}`;
   const editorRequest = request?.target === 'editor' ? request : undefined;
+  const { log } = workspace.runner.manager;
+  const monitors = state.run !== undefined && (
+    <>
+      <RunMonitor log={log} run={state.run} earlierRun={state.earlierRun} />
+      <StreamMonitor log={log} run={state.run} />
+    </>
+  );
+  // Monitors change height as they run, which must not move a control under the pointer.
+  const hasControls = state.outputs.some((output) => output.kind === 'input');
   return (
     <section
       ref={section}
@@ -69,8 +78,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
               if (hasFocus) notebook.focusRequest.set(undefined);
             }}
           />
-          {state.run !== undefined && <RunMonitor log={workspace.runner.manager.log} run={state.run} />}
-          {state.run !== undefined && <StreamMonitor log={workspace.runner.manager.log} run={state.run} />}
+          {!hasControls && monitors}
         </div>
       )}
       {!isProse && <CellGutter number={number} state={state} commands={commands} />}
@@ -79,10 +87,11 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       {state.outputs.length > 0 && (
         <div className="cell-outputs" role="group" aria-label="Output">
           {state.outputs.map((output, i) => (
-            <OutputView key={`${state.run} ${i}`} output={output} />
+            <OutputView key={output.kind === 'input' ? output.key : i} cell={id} output={output} />
           ))}
         </div>
       )}
+      {hasControls && <div className="cell-card cell-monitors">{monitors}</div>}
     </section>
   );
 });

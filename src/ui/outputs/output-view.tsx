@@ -4,23 +4,24 @@ import type { Output, SummaryOutput } from '../../api/output.ts';
 import { Callout } from '../components/callout.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { ErrorView } from './error-view.tsx';
+import { InputView } from './input/input-view.tsx';
 import { TableView } from './table-view.tsx';
 import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
 const GraphView = lazy(() => import('./graph/graph-view.tsx'));
 
-export const OutputView = memo(function OutputView({ output }: { output: Output }): ReactNode {
+export const OutputView = memo(function OutputView({ cell, output }: { cell: string; output: Output }): ReactNode {
   return (
     <div className="output" data-kind={output.kind}>
-      <ErrorBoundary subject="This output">
-        <Suspense fallback={<p className="muted">Drawing…</p>}>{viewOf(output)}</Suspense>
+      <ErrorBoundary subject="This output" resetKey={output}>
+        <Suspense fallback={<p className="muted">Drawing…</p>}>{viewOf(output, cell)}</Suspense>
       </ErrorBoundary>
     </div>
   );
 });
 
-function viewOf(output: Output): ReactNode {
+function viewOf(output: Output, cell: string): ReactNode {
   switch (output.kind) {
     case 'log':
       return <pre data-level={output.level}>{output.text}</pre>;
@@ -36,6 +37,8 @@ function viewOf(output: Output): ReactNode {
       return <PlotView call={output.call} />;
     case 'graph':
       return <GraphView graph={output} />;
+    case 'input':
+      return <InputView cell={cell} input={output} />;
     case 'check':
       return <CheckView check={output} />;
     case 'summary':

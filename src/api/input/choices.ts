@@ -1,0 +1,18 @@
+import type { ControlValue } from './controls.ts';
+
+/** What the user has set one cell's controls to, by their keys. */
+export type ChoicesByKey = ReadonlyMap<string, ControlValue>;
+
+/** Hands one run of a cell the user's choices. Controls that look alike are told apart by their order. */
+export class Choices {
+  private readonly counts = new Map<string, number>();
+
+  constructor(private readonly byKey: ChoicesByKey = new Map()) {}
+
+  next(description: string): { key: string; choice: ControlValue | undefined } {
+    const count = (this.counts.get(description) ?? 0) + 1;
+    this.counts.set(description, count);
+    const key = `${description} ${count}`;
+    return { key, choice: this.byKey.get(key) };
+  }
+}

@@ -1,0 +1,32 @@
+/** Stars by the text of an item's id, in the order they were given. */
+export type Stars = [id: string, stars: number][];
+
+export const MOST_STARS = 5;
+
+/** What the page draws, with its value. A choice or an item is known to the page only by its text. */
+export type Control =
+  | { type: 'slider'; value: number; min: number; max: number; step: number }
+  | { type: 'select'; value: string; options: string[] }
+  | { type: 'text'; value: string }
+  | { type: 'toggle'; value: boolean }
+  | { type: 'ratings'; value: Stars; items: { id: string; label: string }[] };
+
+export type ControlValue = Control['value'];
+
+/** The control with what the user chose for it, as far as its range or its options, which may have changed, allow. */
+export function withChoice<C extends Control>(control: C, choice: ControlValue | undefined): C {
+  return choice === undefined ? control : { ...control, value: allowedValue(control, choice) };
+}
+
+function allowedValue(control: Control, choice: ControlValue): ControlValue {
+  switch (control.type) {
+    case 'slider':
+      return Math.min(control.max, Math.max(control.min, choice as number));
+    case 'select':
+      return control.options.includes(choice as string) ? choice : control.value;
+    case 'ratings':
+      return (choice as Stars).filter(([rated]) => control.items.some(({ id }) => id === rated));
+    default:
+      return choice;
+  }
+}
