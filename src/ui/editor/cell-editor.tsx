@@ -5,6 +5,7 @@ import { Callout } from '../components/callout.tsx';
 import { useNearViewport } from '../components/use-layout.ts';
 import type { FocusRequest } from '../notebook/notebook-document.ts';
 import { Store, useStore } from '../store.ts';
+import { useRunner } from '../workspace.ts';
 import type { LiveEditor } from './live-editor.ts';
 import './editor.css';
 
@@ -22,6 +23,9 @@ interface CellEditorProps {
 }
 
 type EditorModule = typeof import('./live-editor.ts');
+
+/** A click in a cell is often only the way to run it, and then the jobs want every core. */
+const LINGERING_MS = 1500;
 
 const editorModule = new Store<EditorModule | 'failed' | undefined>(undefined);
 let loading: Promise<void> | undefined;
@@ -66,6 +70,13 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   useEffect(() => editor.current?.describe(cell.kind, label), [isLive, cell.kind, label]);
   useEffect(() => editor.current?.markError(error), [isLive, error]);
   useEffect(() => focusRequest && editor.current?.focus(focusRequest.line), [isLive, focusRequest]);
+
+  const isLingering = useRunner((runner) => hasFocus && !runner.busy);
+  useEffect(() => {
+    if (!isLingering) return undefined;
+    const timer = setTimeout(() => editor.current?.needLanguageService(), LINGERING_MS);
+    return () => clearTimeout(timer);
+  }, [isLingering]);
 
   return (
     <div className="cell-editor">

@@ -94,11 +94,14 @@ export class LiveEditor {
       this.markError(undefined);
       events.onChange(editor.getValue());
     });
+    editor.onDidChangeModelContent(() => this.needLanguageService());
+    editor.onKeyDown(
+      ({ ctrlKey, keyCode }) => ctrlKey && keyCode === monaco.KeyCode.Space && this.needLanguageService(),
+    );
     editor.onDidChangeCursorPosition(() => this.revealCursor(container));
     // Going to another window is not leaving the editor.
     editor.onDidBlurEditorWidget(() => events.onFocusChange(container.contains(document.activeElement)));
     editor.onDidFocusEditorWidget(() => {
-      startLanguageService();
       events.onFocusChange(true);
       this.revealCursor(container);
     });
@@ -132,6 +135,10 @@ export class LiveEditor {
     if (line !== undefined) this.editor.setPosition({ lineNumber: line, column: Number.MAX_SAFE_INTEGER });
     this.editor.focus();
     this.events.onFocusChange(true);
+  }
+
+  needLanguageService(): void {
+    if (this.model.getLanguageId() === LANGUAGES.code) startLanguageService();
   }
 
   dispose(): void {

@@ -10,6 +10,33 @@ const RAMP_ENDS = [
 /** Columns whose numbers name groups, and have no order. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);
 
+/** With more edges than this, arrowheads bury the vertices that they point at. */
+const MOST_ARROWS = 300;
+
+/** What is drawn for all the edges between two vertices. */
+export interface Line {
+  from: number;
+  to: number;
+  /** Whether an edge also leads the other way. */
+  isMutual: boolean;
+}
+
+export function hasArrows({ directed, edges }: GraphOutput): boolean {
+  return directed && edges.sources.length <= MOST_ARROWS;
+}
+
+export function linesOf({ edges: { sources, targets } }: GraphOutput): Line[] {
+  const lines = new Map<string, Line>();
+  sources.forEach((from, i) => {
+    const to = targets[i];
+    if (from === to || lines.has(`${from} ${to}`)) return;
+    const opposite = lines.get(`${to} ${from}`);
+    if (opposite) opposite.isMutual = true;
+    else lines.set(`${from} ${to}`, { from, to, isMutual: false });
+  });
+  return [...lines.values()];
+}
+
 export type ColorLegend =
   | { kind: 'ramp'; range: [number, number]; colors: [string, string] }
   | { kind: 'categories'; shown: { name: string; color: string }[]; others: number };

@@ -1,9 +1,10 @@
 import { UndirectedGraph } from 'graphology';
 import Sigma from 'sigma';
+import { extremityArrow } from 'sigma/rendering';
 import type { GraphOutput } from '../../../api/output.ts';
 import { formatRoughly } from '../../format.ts';
 import { tokenColor } from '../../theme.ts';
-import { vertexColors, vertexRadii } from './encodings.ts';
+import { hasArrows, linesOf, vertexColors, vertexRadii, type Line } from './encodings.ts';
 import type { Positions } from './layout.ts';
 
 /** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
@@ -26,9 +27,9 @@ interface Vertex {
   description: string;
 }
 
-/** Vertices are keyed by position, since ids are the user's text. Edges between one pair would share a line anyway. */
-function toGraphology(output: GraphOutput, { x, y }: Positions): UndirectedGraph<Vertex> {
-  const graph = new UndirectedGraph<Vertex>();
+/** Vertices are keyed by position, since ids are the user's text. */
+function toGraphology(output: GraphOutput, { x, y }: Positions): UndirectedGraph<Vertex, Line> {
+  const graph = new UndirectedGraph<Vertex, Line>();
   const [radii, { colors }] = [vertexRadii(output), vertexColors(output)];
   const columns = new Map([output.size, output.color].flatMap((by) => (by ? [[by.column, by.values] as const] : [])));
   output.labels.forEach((label, i) => {
@@ -38,8 +39,7 @@ function toGraphology(output: GraphOutput, { x, y }: Positions): UndirectedGraph
     const description = [label, ...facts].join(' · ');
     graph.addNode(i, { x: x[i], y: y[i], size: radii[i], color: colors[i], label, description });
   });
-  const { sources, targets } = output.edges;
-  sources.forEach((source, i) => source === targets[i] || graph.mergeEdge(source, targets[i]));
+  for (const line of linesOf(output)) graph.addEdge(line.from, line.to, line);
   return graph;
 }
 
@@ -50,9 +50,11 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
     ['--page', '--text', '--text-muted', '--line-strong', '--accent'] as const
   ).map(tokenColor);
   const sizes = graph.mapNodes((_, { size }) => size).sort((a, b) => a - b);
+  const arrows = hasArrows(output);
   const edgeOpacity = Math.max(0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
 
   const sigma = new Sigma(graph, container, {
+    primitives: arrows ? { edges: { extremities: [extremityArrow({ lengthRatio: 7, widthRatio: 5.5 })] } } : undefined,
     settings: {
       itemSizesReference: 'screen',
       gestureTarget: 'shared',
@@ -103,6 +105,7 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
       ],
       edges: [
         { size: 0.6, color: muted, opacity: edgeOpacity },
+        arrows ? { size: 1.2, head: 'arrow', tail: ({ isMutual }) => (isMutual ? 'arrow' : 'none') } : {},
         { when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted, then: { opacity: 0.03 } },
         { whenState: 'isHighlighted', then: { color: accent, opacity: 0.6 } },
       ],
