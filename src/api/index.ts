@@ -7,6 +7,8 @@ import { GraphFactory } from './graph/graph-factory.ts';
 import { Input } from './input/input.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import { ALS } from './recommend/als.ts';
+import { loaderOf, type Loader } from './recommend/load.ts';
+import type { FactorModel, RecommenderModel } from './recommend/model.ts';
 import { RealtimeRecommender } from './recommend/realtime.ts';
 import { Recommender } from './recommend/recommender.ts';
 import { SVDPlusPlus } from './recommend/svd-plus-plus.ts';
@@ -26,11 +28,11 @@ export interface Api {
   /** Makes graphs from tables, or from a seed. */
   Graph: GraphFactory;
   /** Picks and trains a good recommender for your ratings. It also has the baselines and EASE. */
-  Recommender: typeof Recommender;
+  Recommender: typeof Recommender & Loader<RecommenderModel>;
   /** Matrix factorisation by alternating least squares, with Spark's model and defaults. */
-  ALS: typeof ALS;
+  ALS: typeof ALS & Loader<FactorModel>;
   /** Koren's SVD++, for predicting ratings. */
-  SVDPlusPlus: typeof SVDPlusPlus;
+  SVDPlusPlus: typeof SVDPlusPlus & Loader<FactorModel>;
   /** Recommends from each user's latest ratings, as a stream brings them. */
   RealtimeRecommender: typeof RealtimeRecommender;
   /** Observable Plot. A plot or a bare mark is drawn when it is a cell's last expression or is given to `display`. */
@@ -50,9 +52,9 @@ export function createApi(session: Session): Api {
     F,
     Window: new WindowSpec(),
     Graph: new GraphFactory(session),
-    Recommender,
-    ALS,
-    SVDPlusPlus,
+    Recommender: { ...Recommender, ...loaderOf(session) },
+    ALS: { ...ALS, ...loaderOf<FactorModel>(session, 'als') },
+    SVDPlusPlus: { ...SVDPlusPlus, ...loaderOf<FactorModel>(session, 'svdPlusPlus') },
     RealtimeRecommender,
     Plot,
     display: (...values) => values.forEach((value) => session.display(value)),

@@ -26,7 +26,7 @@ export function trainPopularity(
     .blocks[0];
 }
 
-function withoutFactors(
+export function withoutFactors(
   biases: Biases,
 ): Pick<FactorWeights, 'kind' | 'rank' | 'userFactors' | 'itemFactors' | 'biases'> {
   const none = subslice(biases.items, 0, 0);

@@ -1,4 +1,4 @@
-// The plan nodes that train models, and the action that runs one.
+// The plan nodes that train models, and the actions that bring one into memory.
 import type { Table } from '../../engine/columns/types.ts';
 import type { Job } from '../../engine/driver/job.ts';
 import { KindlingError } from '../../engine/errors.ts';
@@ -106,20 +106,27 @@ export interface ModelFacts {
   trials: Trial[];
 }
 
-export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _options: null): Promise<ModelFacts> => {
+/** Computes the weights that queries use. */
+async function factsOf(job: Job, plan: Plan<Model>): Promise<ModelFacts> {
   const { ratings, names, ranker, rater, popularity, trials } = await job.lower(plan);
   const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
-  const hasRatings = names.ratingCol !== undefined;
-  if (!hasRatings) {
-    job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
-  }
   return {
     users: ratings.userCount,
     items: ratings.itemCount,
     ratings: ratings.count,
-    hasRatings,
+    hasRatings: names.ratingCol !== undefined,
     predicts,
     losses,
     trials,
   };
+}
+
+export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _options: null) => {
+  const facts = await factsOf(job, plan);
+  if (!facts.hasRatings) {
+    job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
+  }
+  return facts;
 });
+
+export const load = defineOperator('load', (job, [plan]: [Plan<Model>], _options: null) => factsOf(job, plan));

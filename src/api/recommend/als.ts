@@ -67,7 +67,7 @@ export const ALS = {
       throw new KindlingError('Conjugate gradient cannot keep factors non-negative. Leave out solver or nonnegative.');
     }
     const bestSolver = settings.rank > HIGHEST_CHOLESKY_RANK && !settings.nonnegative ? 'cg' : 'cholesky';
-    const kind = { call: 'ALS.fit', title: 'ALS model', trainer: als, ModelClass: FactorModel };
+    const kind = { call: 'ALS.fit', algorithm: 'als' as const, trainer: als, ModelClass: FactorModel };
     return fitModel(kind, data, { ...settings, solver: solver === 'auto' ? bestSolver : solver });
   },
 };

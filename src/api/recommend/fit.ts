@@ -1,5 +1,6 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
 import { fit, type Trainer } from '../../algorithms/recommend/operators.ts';
+import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
@@ -9,14 +10,14 @@ import type { Description } from './model.ts';
 
 interface ModelKind<Settings, Fitted> {
   call: string;
-  title: string;
+  algorithm: Algorithm;
   trainer: Trainer<Settings>;
   ModelClass: new (session: Session, plan: Plan<Model>, description: Description) => Fitted;
 }
 
 /** Trains now, so that errors and progress show under the cell that asked. `options` have been checked. */
 export async function fitModel<Settings extends object, Fitted>(
-  { call, title, trainer, ModelClass }: ModelKind<Settings, Fitted>,
+  { call, algorithm, trainer, ModelClass }: ModelKind<Settings, Fitted>,
   data: DataFrame,
   { userCol, itemCol, ratingCol, ...rest }: Settings & ColumnOptions,
 ): Promise<Fitted> {
@@ -25,5 +26,6 @@ export async function fitModel<Settings extends object, Fitted>(
   const settings = rest as Settings;
   const plan = trainer([planOf(data)], { columns: { userCol, itemCol, ratingCol }, settings });
   const facts = await session.run(fit([plan], null));
-  return new ModelClass(session, plan, { ...facts, title, settings });
+  const shown = Object.entries(settings).map(([name, value]) => [name, String(value)]);
+  return new ModelClass(session, plan, { ...facts, algorithm, settings: Object.fromEntries(shown) });
 }

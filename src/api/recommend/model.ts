@@ -3,9 +3,12 @@ import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
 import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
 import type { ModelFacts } from '../../algorithms/recommend/operators.ts';
+import type { Algorithm, Origin } from '../../algorithms/recommend/stored/format.ts';
+import { saveModel } from '../../algorithms/recommend/stored/save.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
+import { checkName } from '../../engine/storage/catalogue/file-names.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
@@ -14,17 +17,30 @@ import { checkCount, checkData, checkedRatings, filterOf, IS_ID, LIST_RULES, typ
 import { evaluationTable, rounded } from './show-evaluation.ts';
 import { UserView } from './user-view.ts';
 
-export interface Description extends ModelFacts {
-  title: string;
-  settings: object;
+export type Description = ModelFacts & Origin;
+
+export const TITLES: Record<Algorithm, string> = {
+  als: 'ALS model',
+  svdPlusPlus: 'SVD++ model',
+  ease: 'EASE model',
+  popularity: 'Popularity model',
+  biases: 'Bias-only model',
+  recommender: 'Recommender',
+};
+
+export interface SaveModelOptions {
+  /** If the model exists: `'overwrite'` replaces it and `'ignore'` leaves it. By default that is an error. */
+  mode?: 'error' | 'overwrite' | 'ignore';
 }
+
+const SAVE_RULES = { mode: is.oneOf(['error', 'overwrite', 'ignore']) };
 
 export interface SimilarItemsOptions extends ListOptions {
   /** Leaves out items with fewer ratings, whose likeness is mostly chance. The default is 1. */
   minRatings?: number;
 }
 
-/** A trained recommender. If its memory is needed for something else, it is trained again, to the same numbers. */
+/** A trained recommender. If its memory is needed for something else, it is trained or loaded again, to the same numbers. */
 export class RecommenderModel extends PlanHandle<Model> {
   readonly #description: Description;
 
@@ -99,17 +115,28 @@ export class RecommenderModel extends PlanHandle<Model> {
     });
   }
 
+  /**
+   * Stores the model beside the saved tables, whole or not at all, for `Recommender.load(name)`. That includes the
+   * ratings that it was trained on, since lists leave out what a user has rated.
+   */
+  async save(name: string, options: SaveModelOptions = {}): Promise<void> {
+    checkName('The name of a model', name);
+    const { mode = 'error' } = checkOptions('save', options, SAVE_RULES);
+    const { algorithm, settings } = this.#description;
+    await sessionOf(this).run(saveModel([planOf(this)], { name, mode, origin: { algorithm, settings } }));
+  }
+
   [toOutput](): Output {
-    const { title, settings, users, items, ratings, losses, trials } = this.#description;
+    const { algorithm, settings, users, items, ratings, losses, trials } = this.#description;
     const count = (figure: number): string => figure.toLocaleString('en-US');
     const facts = [
       { name: 'Trained on', value: `${count(ratings)} ratings of ${count(items)} items by ${count(users)} users` },
-      ...Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
+      ...Object.entries(settings).map(([name, value]) => ({ name, value })),
       ...trials.map((trial) => ({ name: trial.model, value: describeTrial(trial) })),
     ];
     if (losses.length > 0 && trials.length === 0)
       facts.push({ name: 'Last loss', value: String(rounded(losses.at(-1)!)) });
-    return { kind: 'summary', title, facts };
+    return { kind: 'summary', title: TITLES[algorithm], facts };
   }
 
   #viewOf(call: string, user: Id): UserView {

@@ -32,13 +32,18 @@ export const Recommender = {
    * ratings on all of it. The result shows what was tried.
    */
   async fit(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<ChosenModel> {
-    const kind = { call: 'Recommender.fit', title: 'Recommender', trainer: recommender, ModelClass: ChosenModel };
+    const kind = {
+      call: 'Recommender.fit',
+      algorithm: 'recommender' as const,
+      trainer: recommender,
+      ModelClass: ChosenModel,
+    };
     return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
   },
 
   /** Ranks by a weight from each item to each other, learnt from who rated what. It predicts ratings from biases. */
   async ease(this: void, data: DataFrame, options: EaseOptions = {}): Promise<RecommenderModel> {
-    const kind = { call: 'Recommender.ease', title: 'EASE model', trainer: ease, ModelClass: RecommenderModel };
+    const kind = { call: 'Recommender.ease', algorithm: 'ease' as const, trainer: ease, ModelClass: RecommenderModel };
     const { maxItems, ...settings } = { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) };
     if (maxItems !== 'memory') return fitModel(kind, data, { ...settings, maxItems });
     // The plan gets the number, so that the model is the same if it is trained again under another budget.
@@ -51,7 +56,7 @@ export const Recommender = {
   async popularity(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
     const kind = {
       call: 'Recommender.popularity',
-      title: 'Popularity model',
+      algorithm: 'popularity' as const,
       trainer: popularity,
       ModelClass: RecommenderModel,
     };
@@ -62,7 +67,7 @@ export const Recommender = {
   async biases(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
     const kind = {
       call: 'Recommender.biases',
-      title: 'Bias-only model',
+      algorithm: 'biases' as const,
       trainer: biases,
       ModelClass: RecommenderModel,
     };

@@ -24,7 +24,12 @@ const RULES = { ...COLUMN_RULES, ...FACTOR_RULES, learningRate: is.number(0), se
 /** Koren's SVD++, which predicts ratings from their values and from which items each user chose to rate. */
 export const SVDPlusPlus = {
   async fit(this: void, data: DataFrame, options: SvdPlusPlusOptions = {}): Promise<FactorModel> {
-    const kind = { call: 'SVDPlusPlus.fit', title: 'SVD++ model', trainer: svdPlusPlus, ModelClass: FactorModel };
+    const kind = {
+      call: 'SVDPlusPlus.fit',
+      algorithm: 'svdPlusPlus' as const,
+      trainer: svdPlusPlus,
+      ModelClass: FactorModel,
+    };
     return fitModel(kind, data, { ...SVD_DEFAULTS, ...checkOptions(kind.call, options, RULES) });
   },
 };

@@ -1,0 +1,41 @@
+import { load } from '../../algorithms/recommend/operators.ts';
+import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
+import { describeModel, loadedModel } from '../../algorithms/recommend/stored/load.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { currentSite } from '../../engine/plan/site.ts';
+import { checkName } from '../../engine/storage/catalogue/file-names.ts';
+import type { Session } from '../session.ts';
+import { ChosenModel, FactorModel, RecommenderModel, TITLES } from './model.ts';
+
+export interface Loader<Loaded> {
+  /** Opens what `model.save(name)` stored. It answers as the saved model did, without the data or any training. */
+  load(this: void, name: string): Promise<Loaded>;
+}
+
+const CLASSES: Record<Algorithm, typeof RecommenderModel> = {
+  als: FactorModel,
+  svdPlusPlus: FactorModel,
+  ease: RecommenderModel,
+  popularity: RecommenderModel,
+  biases: RecommenderModel,
+  recommender: ChosenModel,
+};
+
+/** With `only`, it refuses the models of other algorithms. */
+export function loaderOf<Loaded extends RecommenderModel>(session: Session, only?: Algorithm): Loader<Loaded> {
+  return {
+    async load(name) {
+      checkName('The name of a model', name);
+      const site = currentSite();
+      const stored = await session.run(describeModel([], name));
+      const { algorithm, settings } = stored;
+      if (only && algorithm !== only) {
+        const message = `"${name}" is a saved ${TITLES[algorithm]}, not an ${TITLES[only]}.`;
+        throw new KindlingError(`${message} Recommender.load opens any model.`);
+      }
+      const plan = { ...loadedModel([], { name, stored }), site };
+      const facts = await session.run({ ...load([plan], null), site });
+      return new CLASSES[algorithm](session, plan, { ...facts, algorithm, settings }) as Loaded;
+    },
+  };
+}
