@@ -50,6 +50,11 @@ export function checkData(call: string, data: DataFrame): void {
   checkArgument(`The data given to ${call}`, data, is.instanceOf(DataFrame, 'a DataFrame'));
 }
 
+const IS_RATING: Rule = {
+  expected: 'a finite number that fits a 32-bit float',
+  accepts: (rating) => typeof rating === 'number' && Number.isFinite(Math.fround(rating)),
+};
+
 /** `missing` stands for a rating that is left out. Without it, each is required. */
 export function checkedRatings(
   call: string,
@@ -60,7 +65,7 @@ export function checkedRatings(
   checkArgument(`The ratings given to ${call}`, ratings, is.arrayOf(isRating));
   return ratings.map(({ item, rating = missing }) => {
     checkArgument(`Each item given to ${call}`, item, IS_ID);
-    checkArgument(`Each rating given to ${call}`, rating, { expected: 'a finite number', accepts: Number.isFinite });
+    checkArgument(`Each rating given to ${call}`, rating, IS_RATING);
     return { item, rating: rating! };
   });
 }

@@ -29,6 +29,20 @@ describe.each([
     expect(await model.recommend('u', 1, { exclude: ['C'] })).toEqual([list[0]]);
   });
 
+  test.each([
+    [1, 2, 3, 4],
+    ['a', 'b', 'c', 'd'],
+  ])('a repeated test item is relevant once, also if training lacked it (%s)', async (seen, listed, fresh, other) => {
+    const frame = (rows: unknown[][]) => spark.createDataFrame(rows, ['user', 'item']);
+    const pairs = [seen, listed].map((item, user) => [user, item]);
+    const model = await Recommender.popularity(frame(pairs));
+    const held = frame([listed, fresh, listed, fresh, other, fresh].map((item) => [0, item]));
+    expect(await model.evaluate(held)).toMatchObject({ recall: 1 / 3, map: 1 / 3, scored: 2, unknown: 4 });
+    const withNull = frame([listed, null].map((item) => [0, item]));
+    expect(await model.evaluate(withNull)).toMatchObject({ scored: 1, unknown: 1 });
+    expect(() => model.foldIn([{ item: seen, rating: 1e39 }])).toThrow(/32-bit float/);
+  });
+
   test('one rating is enough', async () => {
     const model = await fit(table('aA4'));
     expect(await model.recommend('a')).toEqual([]);

@@ -2,9 +2,8 @@ import type { Table } from '../../../engine/columns/types.ts';
 import { KindlingError } from '../../../engine/errors.ts';
 import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
 import { findRatingColumns, namesPresent } from '../ratings/columns.ts';
-import { groupEntries } from '../ratings/group.ts';
-import { entriesOf } from '../ratings/index-ratings.ts';
 import { surveyRatings } from '../ratings/survey.ts';
+import { groupHeldOut } from './held-out.ts';
 import { measureErrors, measureRanking, type ErrorMeasures, type RankingMeasures } from './measures.ts';
 import type { Model } from './model.ts';
 
@@ -32,13 +31,7 @@ export const evaluate = defineOperator(
     }
     const { count } = await surveyRatings(job, table, columns.rating);
     if (count === 0) throw new KindlingError('There is nothing to evaluate on: the test data has no rows.');
-    const heldOut = groupEntries(job, entriesOf(job, table, columns, model).blocks, {
-      name: 'test ratings by user',
-      keyCount: training.userCount,
-      blockCount: training.byUser.length,
-      retention: 'job',
-    });
-    const subject = { training, heldOut };
+    const subject = { training, heldOut: groupHeldOut(job, table, columns, model) };
     const { scored, ...errors } = await measureErrors(job, { ...subject, weights: model.rater });
     if (scored === 0) {
       throw new KindlingError(

@@ -1,4 +1,4 @@
-// Measures weights against held-out ratings, which are grouped by user and have -1 for an item that training lacked.
+// Measures weights against held-out ratings, which are grouped by user and have negative numbers for new items.
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
@@ -113,11 +113,16 @@ const rankingTask = defineTask(
     const isListed = heap.view(totals.isListed);
     const relevantTo = heap.view(task.allocate('i32', predictor.itemCount)).fill(-1);
     predictor.recommendToUsers(users, k, undefined, ({ user }, best) => {
+      const newItems = new Set<number>();
       let relevant = 0;
       for (const item of items.subarray(offsets[user - block.firstRow], offsets[user - block.firstRow + 1])) {
-        if (item < 0 || relevantTo[item] !== user) relevant++;
-        if (item >= 0) relevantTo[item] = user;
+        if (item < 0) newItems.add(item);
+        else if (relevantTo[item] !== user) {
+          relevantTo[item] = user;
+          relevant++;
+        }
       }
+      relevant += newItems.size;
       const mostHits = Math.min(k, relevant);
       let [hits, gain, bestGain, precisions] = [0, 0, 0, 0];
       for (let place = 0; place < mostHits; place++) bestGain += 1 / Math.log2(place + 2);
