@@ -4,7 +4,7 @@ import { call, connect, type Expression } from '../../engine/sql/syntax/ast.ts';
 import { expressionText } from '../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
 import { toOutput, type Output } from '../output.ts';
-import { ExpressionHolder, expressionOf, here, operandOf, patternOf, sortKeyOf } from './expressions.ts';
+import { contentsOf, ExpressionHolder, expressionOf, here, operandOf, patternOf } from './expressions.ts';
 import { definitionOf, WindowSpec } from './window.ts';
 
 /** A column, or the name of one. */
@@ -264,7 +264,7 @@ export class Column extends ExpressionHolder {
   }
 
   override toString(): string {
-    return expressionText(sortKeyOf(this).expression);
+    return expressionText(contentsOf(this).expression);
   }
 
   [toOutput](): Output {

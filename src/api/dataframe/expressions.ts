@@ -1,4 +1,4 @@
-import { inferType } from '../../engine/columns/data-types.ts';
+import { inferType, isPlainObject } from '../../engine/columns/data-types.ts';
 import { fromJavaScript } from '../../engine/columns/values.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { describeValue } from '../../engine/options.ts';
@@ -35,7 +35,7 @@ export function columnReference(name: string, origin?: number): Expression {
   return { kind: 'column', path, origin, place: here() };
 }
 
-function contentsOf(column: unknown): { expression: Expression; order?: SortKey } {
+export function contentsOf(column: unknown): { expression: Expression; order?: SortKey } {
   if (typeof column === 'string') return { expression: columnReference(column) };
   if (column instanceof ExpressionHolder) return contents.get(column)!;
   const advice = typeof column === 'function' ? 'Wrap a function in F.udf.' : 'Wrap a constant in F.lit.';
@@ -50,7 +50,13 @@ export function expressionOf(column: unknown): Expression {
 }
 
 export function sortKeyOf(column: unknown): SortKey {
+  if (isPlainObject(column))
+    throw new KindlingError('Sorting takes no options. For descending order, write F.desc(name).');
   const { expression, order } = contentsOf(column);
+  // F.expr('a DESC') is the column a under the name DESC, which would quietly sort the other way.
+  if (!order && expression.kind === 'alias' && /^desc$/i.test(expression.names[0])) {
+    throw new KindlingError('DESC has no effect inside an expression. Write F.expr(...).desc(), or F.desc(name).');
+  }
   return order ?? ascending(expression);
 }
 

@@ -85,6 +85,16 @@ describe('names and text', () => {
     }
   });
 
+  test('an aggregate can be repeated to mean its column', async () => {
+    const means = films.groupBy('id').avg('stars');
+    expect(await column(means.filter('avg(stars) > 1').orderBy(F.avg('stars').desc()))).toEqual([3, 1]);
+  });
+
+  test('an order that would be ignored is refused', () => {
+    expect(() => films.orderBy(F.expr('id DESC'))).toThrow('DESC has no effect');
+    expect(() => films.orderBy('id', { ascending: false })).toThrow('F.desc(name)');
+  });
+
   test('JavaScript operators on a column are refused', () => {
     expect(() => F.col('id') > 1).toThrow("JavaScript's operators do not work on a column");
     expect(() => films.filter(F.col('id') === 1)).toThrow('but it is false');

@@ -17,6 +17,7 @@ test.each([
   ['SELECT * FROM t QUALIFY id = 1', 'QUALIFY', 17],
   ['SELECT * FROM t, LATERAL (SELECT id)', 'LATERAL', 18],
   ['SELECT * FROM t |> WHERE id = 1', '|>', 17],
+  ['SELECT * FROM t WHERE id > ALL (SELECT 1)', 'ALL', 28],
   ['INSERT INTO t VALUES (1)', 'INSERT', 1],
   ['CREATE TABLE u (a INT)', 'CREATE TABLE', 1],
   ['SELECT md5(id) FROM t', 'The function md5', 8],

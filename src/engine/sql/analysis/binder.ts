@@ -3,6 +3,7 @@ import { boundText, constant, identityOf, type Attribute, type Bound } from '../
 import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import { extend, type Logical } from '../logical.ts';
 import type { Call, Expression, ExpressionOf, Select, SortKey } from '../syntax/ast.ts';
+import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';
 import type { Environment } from './analysis.ts';
@@ -168,6 +169,10 @@ export class Binder {
       throw errorAt(place, `A window function cannot be used in ${this.options.clause}. Select it as a column first.`);
     }
     if (call.over) return bindWindow(this, call);
+    // After `agg`, a filter or a sort may repeat an aggregate to mean its column.
+    const mayRepeat = this.options.seesHidden && AGGREGATE_FUNCTIONS.has(name);
+    const repeated = mayRepeat && this.input.columns.find((column) => column.name === expressionText(call));
+    if (repeated) return repeated.attribute;
     checkIsScalar(call, this.options.clause);
     const interval = call.args.find((arg) => arg.kind === 'interval');
     if (interval && (name === '+' || (name === '-' && interval === call.args[1]))) {
@@ -219,7 +224,7 @@ function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, cla
   if (AGGREGATE_FUNCTIONS.has(name)) {
     throw errorAt(
       place,
-      `The aggregate ${name} cannot be used in ${clause ?? 'this place'}. Aggregate first, with agg or GROUP BY, and use the result by its name.`,
+      `The aggregate ${name} cannot be used ${clause ? `in ${clause}` : 'here'}. Aggregate first, with agg or GROUP BY, and use the result by its name.`,
     );
   }
   if (WINDOW_FUNCTIONS.includes(name)) throw errorAt(place, `${name} needs a window. Add OVER (...), or .over(...).`);

@@ -14,14 +14,17 @@ import { udfCaller } from './udf.ts';
 
 type Computed = BoundOf<'call' | 'cast' | 'udf'>;
 
-/** In Spark's order NaN equals itself and is the greatest number. */
+// In Spark's order NaN equals itself and is the greatest number. Tests are joined as bits, since `||` would branch.
+const equalBit = (a: string, b: string): string => `(+(${a} === ${b}) | (+(${a} !== ${a}) & +(${b} !== ${b})))`;
+const atMostBit = (a: string, b: string): string => `(+(${a} <= ${b}) | +(${b} !== ${b}))`;
+
 const DOUBLE_COMPARISONS: Record<string, (a: string, b: string) => string> = {
-  '=': (a, b) => `(${a} === ${b} || (${a} !== ${a} && ${b} !== ${b}))`,
-  '!=': (a, b) => `(${a} !== ${b} && (${a} === ${a} || ${b} === ${b}))`,
-  '<': (a, b) => `(!(${a} >= ${b}) && ${a} === ${a})`,
-  '>': (a, b) => `(!(${a} <= ${b}) && ${b} === ${b})`,
-  '<=': (a, b) => `(!(${a} > ${b} || (${a} !== ${a} && ${b} === ${b})))`,
-  '>=': (a, b) => `(!(${a} < ${b} || (${b} !== ${b} && ${a} === ${a})))`,
+  '=': (a, b) => `${equalBit(a, b)} !== 0`,
+  '!=': (a, b) => `${equalBit(a, b)} === 0`,
+  '<=': (a, b) => `${atMostBit(a, b)} !== 0`,
+  '>=': (a, b) => `${atMostBit(b, a)} !== 0`,
+  '<': (a, b) => `${atMostBit(b, a)} === 0`,
+  '>': (a, b) => `${atMostBit(a, b)} === 0`,
 };
 
 /** Results are remembered for each entry of a dictionary up to this size. */
@@ -140,6 +143,7 @@ export class Emitter {
     }
     if (operator)
       return this.compareEntries(expression, operator) ?? this.inline(expression, ([a, b]) => `${a} ${operator} ${b}`);
+    if (this.isSmallRemainder(expression)) return this.inline(expression, ([a, b]) => `(${a} % (${b} | 0)) | 0`);
     if (!neverNull) return this.invoke(expression, run, takesNulls);
     return this.inline(
       expression,
@@ -158,6 +162,19 @@ export class Emitter {
       `(${codes.map(({ value }) => `+${value}`).join(name === 'and' ? ' & ' : ' | ')}) !== 0`,
       'false',
       statementsOf(codes),
+    );
+  }
+
+  /** Whether it is the remainder of a column of 32-bit integers by a constant that is one too, and positive. */
+  private isSmallRemainder({ name, type, args: [dividend, divisor] }: BoundOf<'call'>): boolean {
+    if (name !== '%' || type.kind !== 'long' || dividend.kind !== 'attribute' || divisor.kind !== 'constant')
+      return false;
+    const column = this.columnOf(dividend);
+    return (
+      column.encoding === 'plain' &&
+      column.values.$slice === 'i32' &&
+      Number(divisor.value) > 0 &&
+      Number(divisor.value) < 2 ** 31
     );
   }
 

@@ -10,7 +10,7 @@ import {
 } from './ast.ts';
 import { parseExpression, parseNamedExpression, parseValue } from './parse-expression.ts';
 import { parseType } from './parse-type.ts';
-import type { Place } from './place.ts';
+import { errorAt, type Place } from './place.ts';
 import type { TokenReader } from './token-reader.ts';
 
 export function parseSortKey(reader: TokenReader): SortKey {
@@ -83,6 +83,12 @@ function parseArguments(reader: TokenReader, name: string, place: Place): Expres
     const field = literal(reader.next().text, STRING);
     reader.expect('FROM');
     return call('date_part', [field, parseValue(reader)], place);
+  }
+  if (reader.sees('SELECT') && ['any', 'some', 'all'].includes(name)) {
+    throw errorAt(
+      place,
+      `${name.toUpperCase()} with a subquery is not supported. Use IN or EXISTS, or compare with its min or max.`,
+    );
   }
   if (reader.sees(')')) return call(name, [], place);
   const distinct = reader.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
