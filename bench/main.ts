@@ -29,5 +29,12 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${
 console.log(`${availableParallelism()} cores, ${arch()}`);
 for (const [name, run] of cases) {
   if (wanted.length > 0 && !wanted.some((pattern) => matches(name, pattern))) continue;
-  console.log(`\n### ${name}\n\n${markdownTable(await run())}`);
+  console.log(`\n### ${name}\n`);
+  try {
+    console.log(markdownTable(await run()));
+  } catch (error) {
+    // The other cases take long enough to be worth finishing.
+    console.error(error);
+    process.exitCode = 1;
+  }
 }
