@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readRatings } from '../support/ratings.ts';
+import { readRatings, TRAIN } from '../support/ratings.ts';
 import { sharedData } from '../support/shared-data.ts';
 import { useSpark } from '../support/spark.ts';
 
@@ -42,4 +42,14 @@ test.each([
   const model = await Recommender.fit(train);
   const result = await model.evaluate(held);
   expect(result.ndcg).toBeGreaterThanOrEqual(target);
+});
+
+test('a model gives the same answers after eviction, and in another mode with other executors', async () => {
+  const model = await Recommender.fit(spark.createDataFrame(TRAIN));
+  const answers = async () => [await model.recommend(3), await model.predict(3, 8)];
+  const expected = await answers();
+  await spark.cluster.dropKeptResults();
+  expect(await answers()).toEqual(expected);
+  await spark.configure({ mode: 'cluster', executors: 3 });
+  expect(await answers()).toEqual(expected);
 });

@@ -40,16 +40,6 @@ test('a stopped training ends, and frees its buffers', async () => {
   expect((await spark.cluster.memory()).datasets).toHaveLength(before.length);
 });
 
-test('a model gives the same answers after eviction, and in another mode with other executors', async () => {
-  const model = await Recommender.fit(train);
-  const answers = async () => [await model.recommend(3), await model.predict(3, 8)];
-  const expected = await answers();
-  await spark.cluster.dropKeptResults();
-  expect(await answers()).toEqual(expected);
-  await spark.configure({ mode: 'cluster', executors: 3 });
-  expect(await answers()).toEqual(expected);
-});
-
 test('EASE refuses at once what cannot fit, and says what can', async () => {
   await spark.configure({ memory: '16m' });
   const wide = spark.createDataFrame(Array.from({ length: 3000 }, (_, item) => ({ user: item % 50, item })));

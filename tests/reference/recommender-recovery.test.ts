@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { TEST, TRAIN } from '../../support/ratings.ts';
-import { Simulation } from '../../support/simulation.ts';
+import { TEST, TRAIN } from '../support/ratings.ts';
+import { Simulation } from '../support/simulation.ts';
 
 async function everyModel({ spark, ALS, Recommender, SVDPlusPlus }) {
   const [train] = Recommender.splitByUser(spark.createDataFrame(TRAIN.slice(0, 2000)), { seed: 1 });
