@@ -8,13 +8,16 @@ import { saveModel } from '../../algorithms/recommend/stored/save.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
+import { currentSite } from '../../engine/plan/site.ts';
 import { checkName } from '../../engine/storage/catalogue/file-names.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
+import { inTimeOrder } from '../streaming/replay-source.ts';
 import { checkCount, checkData, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
 import { evaluationTable, rounded } from './show-evaluation.ts';
+import { trainingOf } from './training.ts';
 import { UserView } from './user-view.ts';
 
 export type Description = ModelFacts & Origin;
@@ -123,7 +126,15 @@ export class RecommenderModel extends PlanHandle<Model> {
     checkName('The name of a model', name);
     const { mode = 'error' } = checkOptions('save', options, SAVE_RULES);
     const { algorithm, settings } = this.#description;
-    await sessionOf(this).run(saveModel([planOf(this)], { name, mode, origin: { algorithm, settings } }));
+    const site = currentSite();
+    const data = trainingOf(this)?.data;
+    const history = data && (await inTimeOrder(data));
+    const save = saveModel(history && history !== data ? [planOf(this), planOf(history)] : [planOf(this)], {
+      name,
+      mode,
+      origin: { algorithm, settings },
+    });
+    await sessionOf(this).run({ ...save, site });
   }
 
   [toOutput](): Output {

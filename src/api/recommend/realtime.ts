@@ -1,6 +1,4 @@
 import type { ScoredItem } from '../../algorithms/recommend/model/queries.ts';
-import type { Trainer } from '../../algorithms/recommend/operators.ts';
-import type { Table } from '../../engine/columns/types.ts';
 import { listFor, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
 import { servingModel } from '../../algorithms/recommend/realtime/serving-model.ts';
 import type { Ingredients, Method, RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
@@ -10,7 +8,7 @@ import { checkOptions, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { currentSite } from '../../engine/plan/site.ts';
 import type { StepPlan } from '../../engine/streaming/steps.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
@@ -19,17 +17,10 @@ import { Resident, restoringLosses } from '../streaming/resident.ts';
 import { checkCount, checkData, checkedRatings } from './arguments.ts';
 import { REALTIME_RULES, settingsOf, type RealtimeOptions } from './realtime-options.ts';
 import { scoreReplay, type ReplayScore } from './score-replay.ts';
+import { trainingOf } from './training.ts';
 
 /** How a stream gets its step from a recommender. */
 export const servingStep = Symbol('servingStep');
-
-type TrainingPlan = ReturnType<Trainer<unknown>> & { inputs: [Plan<Table>] };
-
-/** A model that was loaded has none. */
-function trainingOf(model: RealtimeOptions['model']): TrainingPlan | undefined {
-  const plan = model && planOf(model);
-  return plan && 'columns' in Object(plan.options) ? (plan as TrainingPlan) : undefined;
-}
 
 /** Recommends from each user's latest ratings, as they arrive. Give it to a stream's `recommend`. */
 export class RealtimeRecommender {
@@ -56,6 +47,9 @@ export class RealtimeRecommender {
       const more = similarities ? 'for the method "fold-in"' : 'or a table of similarities';
       throw new KindlingError(`RealtimeRecommender.from needs a history or a model, ${more}.`);
     }
+    if (checked.timestampCol !== undefined && !history && model && !trainingOf(model)) {
+      throw new KindlingError('A loaded model has no column of times. Give a history too, or leave out timestampCol.');
+    }
     return new RealtimeRecommender(checked);
   }
 
@@ -64,10 +58,9 @@ export class RealtimeRecommender {
     checkCount('recommend', count);
     const checked = checkedRatings('recommend', ratings, 0).map(({ item }, i) => ({ item, rating: ratings[i].rating }));
     this.#resident ??= new Resident('A real-time recommender', await this.#plan(this.method));
-    const list = await restoringLosses((isRetry) =>
-      this.#session.run(listFor([this.#resident!.plan(isRetry)], checked)),
+    return restoringLosses((isRetry) =>
+      this.#session.run(listFor([this.#resident!.plan(isRetry)], { ratings: checked, count })),
     );
-    return list.slice(0, count);
   }
 
   /**
@@ -101,7 +94,7 @@ export class RealtimeRecommender {
   async #plan(method: Method): Promise<ReturnType<typeof servingModel>> {
     const { history, model, userCol, itemCol, ratingCol } = this.#options;
     const given = Object.entries(await this.#ingredients()).filter(([, plan]) => plan) as [keyof Ingredients, Plan][];
-    const columns = (!history && trainingOf(model)?.options.columns) || { userCol, itemCol, ratingCol };
+    const columns = (!history && model && trainingOf(model)?.columns) || { userCol, itemCol, ratingCol };
     const options = { given: given.map(([name]) => name), method, columns, settings: this.#settings };
     return {
       ...servingModel(
@@ -115,8 +108,7 @@ export class RealtimeRecommender {
   /** With a model alone, the history is what it was trained on. */
   async #ingredients(): Promise<Ingredients> {
     const { model, similarities, timestampCol } = this.#options;
-    const training = trainingOf(model);
-    const history = this.#options.history ?? (training && new DataFrame(this.#session, training.inputs[0]));
+    const history = this.#options.history ?? (model && trainingOf(model)?.data);
     return {
       history: history && planOf(await inTimeOrder(history, timestampCol)),
       model: model && planOf(model),

@@ -141,6 +141,14 @@ describe('trained on two camps of users', () => {
     expect(await live.recommend([{ item: 'unknown', rating: 5 }], 1)).toMatchObject([{ item: 0, fallback: true }]);
   });
 
+  test("a new user's list may be longer than the stored ones", async () => {
+    const live = RealtimeRecommender.from({ history, listLength: 2 });
+    const ratings = [{ item: 25, rating: 5 }];
+    const list = await live.recommend(ratings, 7);
+    expect(list).toHaveLength(7);
+    expect(await live.recommend(ratings, 1)).toEqual(list.slice(0, 1));
+  });
+
   test("a model's own fold-in is used, and its ratings are the history", async () => {
     for (const model of [await ALS.fit(history, { implicitPrefs: true, rank: 4 }), await Recommender.ease(history)]) {
       const event = { user: 0, item: 25, rating: 5 };

@@ -90,6 +90,28 @@ test('a model is replaced only when asked, and one that was loaded never changes
   expect(await copy.userFactors.collect()).toEqual(await als.userFactors.collect());
 });
 
+test("a real-time recommender starts from a loaded model's latest ratings, not from its last rows", async () => {
+  const { spark, Recommender, RealtimeRecommender } = openStore(scratchNodes());
+  const rows = ROWS.map((row, i) => ({ ...row, timestamp: -i }));
+  const model = await Recommender.ease(spark.createDataFrame(rows), COLUMNS);
+  await model.save('first');
+  await (await Recommender.load('first')).save('again');
+  const loaded = await Recommender.load('again');
+  const event = { who: 1, what: 'a', rating: 4 };
+  const live = RealtimeRecommender.from({ model: loaded, recent: 2 });
+  await spark.readStream
+    .replay(spark.createDataFrame([event]))
+    .recommend(live, { into: 'recs' })
+    .start()
+    .awaitTermination();
+  const own = rows.filter(({ who }) => who === 1).map(({ what }) => what);
+  const latest = [own.find((item) => item !== 'a')!, 'a'].map((item) => ({ item, rating: 4 }));
+  const recommendations = await model.foldIn(latest).recommend(20, { exclude: own });
+  expect(recommendations).not.toEqual([]);
+  expect(await spark.db.collection('recs').findOne()).toEqual({ _id: 1, recommendations });
+  expect(() => RealtimeRecommender.from({ model: loaded, timestampCol: 'when' })).toThrow(/Give a history too/);
+});
+
 test('load says what it found instead of a model that it can open', async () => {
   const { session, save, Recommender } = openStore(scratchNodes());
   await save('table', [{ a: 1 }]);

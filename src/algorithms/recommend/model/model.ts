@@ -2,6 +2,7 @@ import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { trainBiases, trainPopularity } from '../baselines.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
+import type { RatingBlocks } from '../ratings/ratings.ts';
 import type { FactorWeights, Weights } from './weights.ts';
 
 /** A model that `Recommender.fit` tried. */
@@ -24,6 +25,8 @@ export interface Model extends IndexedRatings {
   popularity: Block<FactorWeights>;
   biases: Block<FactorWeights>;
   trials: Trial[];
+  /** Each user's ratings, oldest first. Only a loaded model has it, and only if its training data had times. */
+  history?: RatingBlocks;
 }
 
 /** The bias-only model of `data`, from which the others are made by replacing its ranker and rater. */

@@ -98,20 +98,24 @@ export const judgeStep = defineOperator('stream.evaluate', async (job, [plan]: [
   judging('evaluate', { model: await job.lower(plan), k }),
 );
 
-type Ratings = { item: Id; rating?: number }[];
+interface Question {
+  ratings: { item: Id; rating?: number }[];
+  count: number;
+}
 
-const listTask = defineTask('realtime.list', (task, { model, ratings }: { model: ServingModel; ratings: Ratings }) => {
-  const follower = new Follower(task, model);
+const listTask = defineTask('realtime.list', (task, { model, ratings, count }: Question & { model: ServingModel }) => {
+  const settings = { ...model.settings, listLength: Math.max(model.settings.listLength, count) };
+  const follower = new Follower(task, { ...model, settings });
   follower.begin(undefined);
   for (const { item, rating = model.highest } of ratings) follower.rate(follower.indexOf(item), rating);
-  return follower.recommendations();
+  return follower.recommendations().slice(0, count);
 });
 
 /** The list of a new user, after these ratings in order. */
 export const listFor = defineOperator(
   'realtime.recommend',
-  async (job, [plan]: [Plan<Block<unknown>>], ratings: Ratings) => {
+  async (job, [plan]: [Plan<Block<unknown>>], question: Question) => {
     const model = (await job.lower(plan)) as Block<ServingModel>;
-    return job.dataset({ name: 'recommend', task: listTask, shared: { model, ratings }, partitions: 1 }).blocks[0];
+    return job.dataset({ name: 'recommend', task: listTask, shared: { model, ...question }, partitions: 1 }).blocks[0];
   },
 );

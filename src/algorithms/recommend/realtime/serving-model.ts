@@ -136,7 +136,7 @@ export const servingModel = defineOperator(
       settings,
       items: items!.index,
       itemType: items!.type,
-      past: past && { users: past.users.index, byUser: past.ratings.byUser },
+      past: past && { users: past.users.index, byUser: (!history && model?.history) || past.ratings.byUser },
       names: past?.names ?? columns,
       needsRatings: !past || past.names.ratingCol !== undefined,
       middle,

@@ -32,6 +32,8 @@ export interface StoredModel extends Origin {
   items: { count: number; type: DataType };
   /** Measures are summed by block, so their last bits depend on the number of blocks. */
   ratings: { count: number; blocks: number; scale: RatingScale };
+  /** Whether there is a table `history`. */
+  hasHistory: boolean;
   trials: Trial[];
   weights: StoredWeights[];
   /** Positions in `weights`. */

@@ -11,7 +11,7 @@ import { openUnit } from '../../../engine/storage/open.ts';
 import { withoutFactors } from '../baselines.ts';
 import type { Model } from '../model/model.ts';
 import type { Weights } from '../model/weights.ts';
-import { indexRatings } from '../ratings/index-ratings.ts';
+import { indexRatings, type IndexedRatings } from '../ratings/index-ratings.ts';
 import { MODEL_FORMAT, MODEL_KIND, tableNameOf, type MatrixName, type StoredModel } from './format.ts';
 import { inconsistentModelError, shapeOf, unpackMatrix, type Matrix } from './matrices.ts';
 
@@ -58,10 +58,11 @@ export const loadedModel = defineOperator(
       name: 'Split the model into blocks',
       task: pickTask,
       shared: job.procedure(`Load the model "${name}"`, read, stored.id),
-      partitions: 2 + 2 * ratings.blocks + stored.weights.length,
+      partitions: 2 + (stored.hasHistory ? 3 : 2) * ratings.blocks + stored.weights.length,
       retention: 'kept',
     }).blocks as Block<never>[];
-    const [byUser, byItem, weights] = [rest.splice(0, ratings.blocks), rest.splice(0, ratings.blocks), rest];
+    const weights = rest.splice(-stored.weights.length);
+    const [byUser, byItem] = [rest.splice(0, ratings.blocks), rest.splice(0, ratings.blocks)];
     const { count, scale } = ratings;
     return {
       users: { type: users.type, index: userIndex },
@@ -69,6 +70,7 @@ export const loadedModel = defineOperator(
       ratings: { count, scale, userCount: users.count, itemCount: items.count, byUser, byItem, retention: 'kept' },
       names,
       trials,
+      history: stored.hasHistory ? rest : undefined,
       ranker: weights[roles.ranker],
       rater: weights[roles.rater],
       popularity: weights[roles.popularity],
@@ -79,15 +81,17 @@ export const loadedModel = defineOperator(
 
 const pickTask = defineTask('model.pick', (task, parts: unknown[]) => parts[task.partition]);
 
-/** The two id indices, the blocks of ratings by user and by item, and then the weights. */
+/** The two id indices, the blocks of ratings by user, by item and of any history, and then the weights. */
 async function readParts(procedure: Procedure, saved: Saved): Promise<unknown[]> {
   const { stored, tables } = saved;
-  const columns = { userCol: 'user', itemCol: 'item', ratingCol: 'rating' };
-  const { users, items, ratings } = await indexRatings(procedure, tables.ratings, columns, stored.ratings.blocks);
+  const index = (table: Table): Promise<IndexedRatings> =>
+    indexRatings(procedure, table, { userCol: 'user', itemCol: 'item', ratingCol: 'rating' }, stored.ratings.blocks);
+  const { users, items, ratings } = await index(tables.ratings);
   if (ratings.userCount !== stored.users.count || ratings.itemCount !== stored.items.count) {
     throw inconsistentModelError();
   }
   const parts: unknown[] = await procedure.hold([users.index, items.index, ...ratings.byUser, ...ratings.byItem]);
+  if (stored.hasHistory) parts.push(...(await procedure.hold((await index(tables.history)).ratings.byUser)));
   for (const position of stored.weights.keys()) parts.push(await readWeights(procedure, saved, position));
   return parts;
 }

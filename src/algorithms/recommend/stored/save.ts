@@ -10,19 +10,37 @@ import { randomId } from '../../../engine/storage/catalogue/file-names.ts';
 import { saveUnit, type SaveMode, type UnitContents } from '../../../engine/storage/save.ts';
 import type { Model } from '../model/model.ts';
 import type { Weights } from '../model/weights.ts';
-import type { RatingBlock } from '../ratings/ratings.ts';
+import { indexRatings } from '../ratings/index-ratings.ts';
+import type { RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
 import { MODEL_FORMAT, MODEL_KIND, ROLES, tableNameOf } from './format.ts';
 import type { MatrixName, Origin, StoredModel, StoredWeights } from './format.ts';
 import { matricesOf, packMatrix, shapeOf } from './matrices.ts';
 
+interface SaveOptions {
+  name: string;
+  mode: SaveMode;
+  origin: Origin;
+}
+
+/** The second input, if any, is the training data in the order of time. */
 export const saveModel = defineOperator(
   'model.save',
-  (job, [plan]: [Plan<Model>], { name, mode, origin }: { name: string; mode: SaveMode; origin: Origin }) =>
-    saveUnit(job, { name, kind: MODEL_KIND, mode }, async () => contentsOf(job, await job.lower(plan), origin)),
+  (job, [plan, timeOrdered]: [Plan<Model>] | [Plan<Model>, Plan<Table>], { name, mode, origin }: SaveOptions) =>
+    saveUnit(job, { name, kind: MODEL_KIND, mode }, async () => {
+      const model = await job.lower(plan);
+      if (!timeOrdered) return contentsOf(job, model, origin);
+      const { ratings } = await indexRatings(
+        job,
+        await job.lower(timeOrdered),
+        model.names,
+        model.ratings.byUser.length,
+      );
+      return contentsOf(job, { ...model, history: ratings.byUser }, origin);
+    }),
 );
 
 async function contentsOf(job: Job, model: Model, origin: Origin): Promise<UnitContents> {
-  const { users, items, ratings, names, trials } = model;
+  const { users, items, ratings, names, trials, history } = model;
   const blocks = [...new Set(ROLES.map((role) => model[role]))];
   // Summaries keep the slices' lengths and tell which are absent, which is all that is read here.
   const weights = (await job.summarize(blocks)) as Weights[];
@@ -34,11 +52,13 @@ async function contentsOf(job: Job, model: Model, origin: Origin): Promise<UnitC
     users: { count: ratings.userCount, type: users.type },
     items: { count: ratings.itemCount, type: items.type },
     ratings: { count: ratings.count, blocks: ratings.byUser.length, scale: ratings.scale },
+    hasHistory: history !== undefined,
     trials,
     weights: weights.map(describeWeights),
     roles: Object.fromEntries(ROLES.map((role) => [role, blocks.indexOf(model[role])])) as StoredModel['roles'],
   };
-  const tables: Record<string, Table> = { ratings: ratingsTable(job, model) };
+  const tables: Record<string, Table> = { ratings: ratingsTable(job, model, ratings.byUser) };
+  if (history) tables.history = ratingsTable(job, model, history);
   description.weights.forEach((stored, position) => {
     for (const name of stored.matrices) {
       const shape = shapeOf(name, stored, description);
@@ -57,12 +77,12 @@ function describeWeights(weights: Weights): StoredWeights {
 }
 
 /** A model needs its ratings to leave out what a user has seen, and to explain. */
-function ratingsTable(job: Job, { users, items, ratings }: Model): Table {
+function ratingsTable(job: Job, { users, items }: Model, byUser: RatingBlocks): Table {
   const { blocks } = job.dataset({
     name: 'List the ratings',
     task: ratingsTask,
     shared: { users: users.index, items: items.index },
-    partitions: ratings.byUser,
+    partitions: byUser,
   });
   const schema = [
     { name: 'user', type: users.type },
