@@ -19,6 +19,7 @@ import { arcsOf, turned } from '../storage/arcs.ts';
 import { degreesOf } from '../storage/degrees.ts';
 import { vertexRanges } from '../storage/vertex-ranges.ts';
 import { vertexTable } from '../tables.ts';
+import { CheckpointedRun } from './checkpoints.ts';
 import { routingOf } from './routing.ts';
 import { Run, type RunInput } from './run.ts';
 import { SEND_MEMBERS, SIDES, withColumns, type ActiveDirection, type Functions, type Reader } from './state.ts';
@@ -94,23 +95,27 @@ type PregelResult = TypedBatch & { unsentMessages: number };
 /** Gives the names of further columns instead, if the vertex program turns out to set any. */
 async function attempt(procedure: Procedure, run: Run, input: PregelInput): Promise<PregelResult | string[]> {
   const { program, vertexColumns, ranges } = input.run;
-  let frontier: Frontier | undefined = await run.start(input.initialMessage);
+  const supersteps = new CheckpointedRun(procedure, run, input.initialMessage);
+  let frontier: Frontier | undefined = await supersteps.start();
   const unset = input.suspects.find((name) => !run.written.has(program.columns.indexOf(name)));
   if (unset !== undefined) {
     const added = [...Array.from(run.written, (column) => program.columns[column]), ...missingColumnsOf(frontier)];
     refuseColumn('pregel', 'vertex', unset, [...vertexColumns.map(({ name }) => name), ...added]);
   }
-  let supersteps = 0;
   let unsentMessages = 0;
-  while (frontier) {
-    if (missingColumnsOf(frontier).length > 0) return missingColumnsOf(frontier);
-    const { figures, next } = await run.advance(frontier);
-    for (const superstep of figures) procedure.reportIteration(++supersteps, superstep);
-    unsentMessages = figures[figures.length - 1].messages;
+  while (frontier && missingColumnsOf(frontier).length === 0) {
+    let { superstep } = frontier;
+    const { figures, next } = await supersteps.advance(frontier);
+    for (const ofSuperstep of figures) {
+      procedure.reportIteration(++superstep, ofSuperstep);
+      unsentMessages = ofSuperstep.messages;
+    }
     frontier = next;
   }
+  supersteps.dropCopy();
+  if (frontier) return missingColumnsOf(frontier);
   const shared = { setup: run.setup, columns: [...run.written].sort((a, b) => a - b) };
-  const pieces = await run.stage({ name: 'finish', task: readColumnsTask, shared, partitions: ranges.count });
+  const pieces = await run.stage({ name: 'finish', task: readColumnsTask, shared, partitions: ranges.count, repeatable: true });
   return { ...(await joinTypedBatches(procedure, pieces, [])), unsentMessages };
 }
 

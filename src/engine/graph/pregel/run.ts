@@ -43,12 +43,12 @@ export interface RunInput {
 export class Run implements Phases {
   /** The columns that have changed at some vertex. */
   readonly written = new Set<number>();
-  private readonly arenas: (Slice<'u8'> | undefined)[];
+  readonly arenas: (Slice<'u8'> | undefined)[];
 
   private constructor(
     private readonly procedure: Procedure,
-    private readonly input: RunInput,
-    private readonly state: State,
+    readonly input: RunInput,
+    readonly state: State,
     readonly limits: Limits,
   ) {
     this.arenas = Array.from({ length: input.ranges.count });
@@ -121,10 +121,10 @@ export class Run implements Phases {
     this.procedure.free([this.state, this.arenas]);
   }
 
-  /** State is updated in place, so a lost task makes the run start over. */
-  async stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output>): Promise<Output[]> {
+  /** State is updated in place, so a lost task throws `IterationStateLost` unless the stage is `repeatable`. */
+  async stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { repeatable?: boolean }): Promise<Output[]> {
     if (Array.isArray(spec.partitions) && spec.partitions.length === 0) return [];
-    return this.procedure.stage({ ...spec, name: `${this.input.name}: ${spec.name}`, repeatable: false });
+    return this.procedure.stage({ repeatable: false, ...spec, name: `${this.input.name}: ${spec.name}` });
   }
 
   private arcsIn(p: number, isSparse: boolean): Lazy<ArcPartition> {
@@ -145,7 +145,7 @@ export class Run implements Phases {
     return reports;
   }
 
-  private replaceArena(range: number, arena: Slice<'u8'> | undefined): void {
+  replaceArena(range: number, arena: Slice<'u8'> | undefined): void {
     if (this.arenas[range]?.allocation !== arena?.allocation) this.procedure.free(this.arenas[range]);
     this.arenas[range] = arena;
   }

@@ -7,7 +7,7 @@ import type { RangeReport, Sender } from './update-phase.ts';
 const DENSE_SHARE = 1 / 4;
 
 /** The work, in arcs, below which a stage would cost more than it saves. A vertex counts as a few arcs. */
-const TINY_WORK = 32_768;
+export const TINY_WORK = 32_768;
 const ARCS_PER_VERTEX = 4;
 
 export interface Frontier {
