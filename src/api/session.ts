@@ -124,6 +124,11 @@ export class Session {
     this.pendingRelease = this.release(plan.id);
   }
 
+  /** Drops the datasets of these names that the plan made, and leaves its others as they are. */
+  unpersistNamed(plan: Plan, names: readonly string[]): void {
+    this.pendingRelease = this.tellDriver((driver) => driver.unpersist(plan.id, names));
+  }
+
   /** Drops what no plan of its own stands for, such as a broadcast. */
   dropDataset(key: string): void {
     this.pendingRelease = this.tellDriver((driver) => driver.dropDataset(key));

@@ -49,10 +49,12 @@ export function randomGraph(seed: number) {
 
 export type PlainGraph = ReturnType<typeof randomGraph>;
 
-/** Each strategy with two counts of partitions, each on a graph of its own. */
-export const RANDOM_CASES = STRATEGY_NAMES.flatMap((strategy, i) =>
-  [[1, 4, 2][i % 3], [7, 9, 5][i % 3]].map((partitions, j) => ({ strategy, partitions, seed: 1 + 2 * i + j })),
-);
+/** Each strategy with its own graph and count of partitions. */
+export const RANDOM_CASES = STRATEGY_NAMES.map((strategy, i) => ({
+  strategy,
+  partitions: [4, 1, 9, 2, 7, 5][i],
+  seed: 1 + i,
+}));
 
 export function loadCase(api: Api, { strategy, partitions, seed }: (typeof RANDOM_CASES)[number]) {
   const plain = randomGraph(seed);

@@ -1,6 +1,6 @@
 import { typeName } from '../../engine/columns/data-types.ts';
 import type { Field, Table } from '../../engine/columns/types.ts';
-import type { LoweredGraph } from '../../engine/graph/graph.ts';
+import { VERTEX_DATASETS, type LoweredGraph } from '../../engine/graph/graph.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
 import { describeGraph, type GraphFacts } from '../../engine/graph/statistics.ts';
 import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/tables.ts';
@@ -91,9 +91,11 @@ export abstract class GraphBase extends PlanHandle<LoweredGraph> {
     return (await factsAbout(this)).directed;
   }
 
-  /** Releases the vertex columns that this graph added to the one it came from, and leaves the edges in memory. */
+  /** Releases the vertex columns that this graph's last operation made, and leaves the edges in memory. */
   unpersistVertices(): this {
-    return annotated.has(this) ? this.unpersist() : this;
+    if (annotated.has(this)) return this.unpersist();
+    sessionOf(this).unpersistNamed(planOf(this), Object.values(VERTEX_DATASETS));
+    return this;
   }
 
   /** Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much. */

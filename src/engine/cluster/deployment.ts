@@ -42,7 +42,10 @@ const JOB_RUNNER_METHODS = [
 
 /** A job runner that hands every call to the one that `find` gives at the time. */
 export function forwardJobs(find: () => Reachable<JobRunner> | Promise<Reachable<JobRunner>>): Reachable<JobRunner> {
-  const forward = (name: keyof JobRunner) => async (argument: never) => (await find())[name](argument);
+  const forward =
+    (name: keyof JobRunner) =>
+    async (...args: never[]) =>
+      ((await find())[name] as (...args: never[]) => unknown)(...args);
   return Object.fromEntries(JOB_RUNNER_METHODS.map((name) => [name, forward(name)])) as Reachable<JobRunner>;
 }
 

@@ -67,7 +67,7 @@ export function createDriverServer(
     releaseResult: (job) => driver.releaseResult(job),
     cancel: (run) => driver.cancel(run),
     forgetKernel: () => driver.forgetKernel(),
-    unpersist: (planId) => driver.unpersist(planId),
+    unpersist: (planId, names) => driver.unpersist(planId, names),
     dropDataset: (key) => driver.dropDataset(key),
     dropKeptResults: (options) => driver.dropKeptResults(options),
     memoryReport: () => driver.memoryReport(),

@@ -117,6 +117,11 @@ export class BlockStore {
     for (const stored of this.blocks.values()) this.dropIfUnwanted(stored);
   }
 
+  /** Drops the plan's datasets of these names, pinned or not. */
+  dropNamed(planId: number, names: readonly string[]): void {
+    this.dropWhere((stored) => stored.planId === planId && names.includes(stored.datasetName));
+  }
+
   /** Forgets every pin. The blocks stay, as kept results. */
   unpinAll(): void {
     for (const stored of this.blocks.values()) if (this.isCached(stored)) stored.retention = 'kept';

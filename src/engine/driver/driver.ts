@@ -132,8 +132,10 @@ export class Driver {
     this.state.accumulatorUpdates.length = 0;
   }
 
-  unpersist(planId: number): void {
-    this.state.store.unpersist(planId);
+  /** With `names`, drops only the plan's datasets of those names. */
+  unpersist(planId: number, names?: readonly string[]): void {
+    if (names) this.state.store.dropNamed(planId, names);
+    else this.state.store.unpersist(planId);
   }
 
   dropDataset(key: string): void {

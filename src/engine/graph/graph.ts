@@ -50,6 +50,9 @@ export interface LoweredGraph {
   edgeColumns: readonly EdgeColumn[];
 }
 
+/** The datasets that hold vertex columns, where an operator makes edges too. */
+export const VERTEX_DATASETS = { joined: 'Join the vertex columns', thinned: 'Keep the chosen vertices' };
+
 export function columnAt({ batch, column }: ColumnAt<Batch>): Column {
   return batch.columns[column];
 }

@@ -8,7 +8,7 @@ import { defineTask } from '../executor/task.ts';
 import { checkIdType, type IdIndex } from '../ids/id-index.ts';
 import { lookUpIds } from '../ids/lookup.ts';
 import type { Slice } from '../memory/slice.ts';
-import { findColumn, type NamedColumn, type VertexSet } from './graph.ts';
+import { findColumn, VERTEX_DATASETS, type NamedColumn, type VertexSet } from './graph.ts';
 import { oneTask } from './operator.ts';
 
 /** For each vertex, the first row of a table that has its id, or -1. */
@@ -90,7 +90,7 @@ export async function joinColumns(
   }
   const fields = table.schema.map((field, i) => ({ ...field, column: i })).filter((field) => field.column !== column);
   const { blocks } = job.dataset({
-    name: 'Join the vertex columns',
+    name: VERTEX_DATASETS.joined,
     task: joinColumn,
     shared: { batches, matches },
     partitions: fields,

@@ -172,6 +172,15 @@ describe('memory', () => {
     );
   });
 
+  test('unpersistVertices drops the columns of a graph that also made edges', async () => {
+    const whole = graphOf(api, pairs('1>2 2>3'), { vertices: [{ id: 1, name: 'one' }] }).cache();
+    await stagesRunBy(whole);
+    expect(await stagesRunBy(whole.unpersistVertices())).toContain('Join the vertex columns');
+    const part = whole.subgraph({ vertices: (v) => v.id < 3 });
+    await stagesRunBy(part);
+    expect(await stagesRunBy(part.unpersistVertices())).toEqual(new Set(['Keep the chosen vertices', 'Vertices']));
+  });
+
   test('unpersistVertices never drops the edges', async () => {
     const graph = Graph.rmat({ scale: 6, seed: 2 });
     const mapped = graph.mapVertices((v) => ({ next: v.id + 1 }));

@@ -192,6 +192,46 @@ test('aggregateMessages omits vertices that got none, and sees an undirected edg
   ]);
 });
 
+test('a merge in place does not change an object that is sent again', async () => {
+  const counted = graphOf(api, pairs('1>2 1>3 1>4 2>3 3>4'))
+    .partitionBy('EdgePartition1D', 1)
+    .aggregateMessages({
+      sendMessage: (e) => {
+        const one = { counts: [1] };
+        e.sendToSrc(one);
+        e.sendToDst(one);
+      },
+      mergeMessages: (a, b) => ((a.counts[0] += b.counts[0]), a),
+    });
+  expect(await column(counted, 'message')).toEqual([3, 2, 3, 2].map((degree) => ({ counts: [degree] })));
+});
+
+test('a helper may be the first to set a column that sendMessage reads', async () => {
+  const marks = await cellRunner({ Graph })(`
+    const mark = () => ({ seen: true })
+    const marked = Graph.grid({ rows: 1, columns: 3 }).pregel({
+      vertexProgram: () => mark(),
+      sendMessage: (e) => { if (!e.dst.seen) e.sendToDst(1) },
+      mergeMessages: Math.min,
+    });
+    (await marked.vertices.collect()).map((row) => row.seen)`);
+  expect(marks).toEqual([null, true, true]);
+});
+
+test('a function adds its columns even if it is never called', async () => {
+  const edgeless = graphOf(api, pairs('1>2')).subgraph({ edges: () => false });
+  const quiet = edgeless.pregel({
+    vertexProgram: (_, got) => ({ got }),
+    sendMessage: (e) => e.sendToDst(1),
+    mergeMessages: Math.min,
+  });
+  expect(await column(quiet, 'got')).toEqual([null, null]);
+  const ranked = edgeless.mapEdges(() => ({ cost: 1 })).pageRank({ weight: 'cost' });
+  expect(await column(ranked, 'pagerank')).toEqual([0.5, 0.5]);
+  const empty = fromZero(edgeless.subgraph({ vertices: () => false })).pregel(HOPS);
+  expect(await empty.vertices.select('dist', 'unread').collect()).toEqual([]);
+});
+
 describe('clear errors', () => {
   const graph = fromZero(graphOf(api, [[0, 1, 5]]));
   test.each([
@@ -204,6 +244,24 @@ describe('clear errors', () => {
     ['vertexProgram must return an object', { vertexProgram: (v, message) => Math.min(v.dist, message) }],
     ['"id" cannot be replaced', { vertexProgram: () => ({ id: 9 }), maxIter: 1 }],
     ['mergeMessages of pregel must be a function', { mergeMessages: undefined }],
+    [
+      'vertexProgram never returns a value',
+      {
+        vertexProgram: (v, message) => {
+          v.dist = message;
+        },
+      },
+    ],
+    [
+      'mergeMessages never returns a value',
+      {
+        mergeMessages: (a, b) => {
+          a.push(b);
+        },
+      },
+    ],
+    ['sendMessage never sends', { sendMessage: (e) => [[e.dstId, 1]] }],
+    ['column "dsit"', { vertexProgram: (v) => v, sendMessage: (e) => e.sendToDst(e.src.dsit) }],
     ['must be a plain function', { vertexProgram: async () => ({}) }],
   ])('%s', async (message, change) => {
     await expect((async () => graph.pregel({ ...HOPS, ...change }).vertices.collect())()).rejects.toThrow(message);

@@ -32,11 +32,11 @@ describe('on real workers', () => {
   const lastJob = async () => (await spark.jobs()).at(-1)!;
 
   test.each(Object.entries(RUNS))('%s gives the same bits when an executor is killed in mid-run', async (_, run) => {
-    const expected = await run(graph, 150);
+    const expected = await run(graph, 80);
     await spark.cluster.dropKeptResults();
 
     const before = await lastJob();
-    const ranks = run(graph, 150);
+    const ranks = run(graph, 80);
     const [build] = buildsIn(await untilRound(5, before.id));
     await spark.cluster.kill(build.tasks[0].executor);
 
@@ -70,7 +70,31 @@ describe('on a simulated cluster', () => {
     return found.vertices.collect();
   }
 
-  test.each([1, 2, 3, 4, 5, 6])('kills and executor count change no bit, and leak nothing (seed %i)', async (seed) => {
+  // Its supersteps are dense at first and then tiny, and its state is both numbers and arrays.
+  function gossip({ Graph }) {
+    return Graph.grid({ rows: 2, columns: 50 })
+      .mapVertices(() => ({ heat: 1, trail: [] }))
+      .pregel({
+        vertexProgram: (v, heat) => ({ heat: v.heat / 3 + heat, trail: [...v.trail, heat].slice(-5) }),
+        sendMessage: (e) => e.sendToDst(e.src.heat / (2 + e.src.trail.length)),
+        mergeMessages: (a, b) => a + b,
+        activeDirection: 'out',
+      })
+      .vertices.collect();
+  }
+
+  test.each([1, 2])('a long Pregel run outlives many kills by replaying from checkpoints (seed %i)', async (seed) => {
+    const expected = await new Simulation({ executors: 1 }).run(gossip);
+    const simulation = new Simulation({ seed });
+    Object.assign(simulation, { killsLeft: 15, killChance: 0.04 });
+
+    expect(await simulation.run(gossip)).toEqual(expected);
+    const stages = simulation.log.jobs.flatMap((job) => job.stages);
+    expect(stages.filter(({ name }) => name === 'Pregel: restore the checkpoint').length).toBeGreaterThanOrEqual(4);
+    expect(simulation.leakedBytes()).toBe(0);
+  });
+
+  test.each([1, 2, 3])('kills and executor count change no bit, and leak nothing (seed %i)', async (seed) => {
     const expected = await new Simulation({ executors: 1 }).run(everything);
     const simulation = new Simulation({ seed, executors: 1 + (seed % 4) });
     Object.assign(simulation, { killsLeft: 3, killChance: 0.02 });

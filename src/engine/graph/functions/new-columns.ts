@@ -142,12 +142,13 @@ export function convertColumn(task: TaskContext, column: Column, from: DataType,
   return plain(slice, column.nulls);
 }
 
-/** The columns that any piece has, each with a type that also holds what the other pieces keep. */
+/** The columns that any piece has or that are `promised`, each with a type that also holds what the other pieces keep. */
 export function commonFields(
   pieces: readonly { rows: number; fields: Field[] }[],
   existing: readonly Field[],
+  promised: readonly string[],
 ): Field[] {
-  const names = new Set(pieces.flatMap(({ fields }) => fields.map(({ name }) => name)));
+  const names = new Set([...pieces.flatMap(({ fields }) => fields.map(({ name }) => name)), ...promised]);
   return Array.from(names, (name) => {
     const typeIn = (fields: readonly Field[]): DataType | undefined =>
       fields.find((field) => field.name === name)?.type;
@@ -187,8 +188,9 @@ export async function joinTypedBatches(
   procedure: Procedure,
   pieces: TypedBatch[],
   existing: readonly NamedColumn[],
+  promised: readonly string[] = [],
 ): Promise<TypedBatch> {
-  const fields = commonFields(pieces, existing);
+  const fields = commonFields(pieces, existing, promised);
   const partitions = fields.map((field) => ({ field, column: existing.find(({ name }) => name === field.name) }));
   const columns = await procedure.stage({
     name: 'Build the new columns',

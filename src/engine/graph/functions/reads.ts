@@ -1,21 +1,12 @@
 // Finds which fields of its first parameter a function can read. It follows member chains, destructuring and plain
 // aliases. Any other use of a value, such as passing it on, counts as reading all of it.
 import type { AnyNode, Pattern } from 'acorn';
+import { childrenOf, fixedName, parseFunction } from './syntax.ts';
 
 /** The fields that are read of one value, or everything. */
 export type Reads = Map<string, Reads> | 'all';
 
 type Path = readonly string[];
-
-function isNode(value: unknown): value is AnyNode {
-  return typeof value === 'object' && value !== null && 'type' in value;
-}
-
-/** The name in `.name`, `["name"]` or `{ name: ... }`. */
-function fixedName(key: AnyNode, computed: boolean): string | undefined {
-  if (key.type === 'Literal') return String(key.value);
-  return key.type === 'Identifier' && !computed ? key.name : undefined;
-}
 
 class ReadFinder {
   readonly paths: Path[] = [];
@@ -42,7 +33,7 @@ class ReadFinder {
     else if (node.type === 'Identifier' && (node.name === 'arguments' || node.name === 'eval')) this.paths.push([]);
     else if (node.type === 'MemberExpression' && !node.computed) this.visit(node.object);
     else if (node.type === 'Property' && !node.computed) this.visit(node.value);
-    else for (const child of Object.values(node).flat()) if (isNode(child)) this.visit(child);
+    else for (const child of childrenOf(node)) this.visit(child);
   }
 
   private giveUp(node: AnyNode, path: Path): void {
@@ -65,25 +56,10 @@ function withPath(reads: Reads, [name, ...rest]: Path): Reads {
   return reads.set(name, withPath(reads.get(name) ?? new Map(), rest));
 }
 
-async function parseFunction(source: string): Promise<AnyNode | undefined> {
-  const { parseExpressionAt } = await import('acorn');
-  const parse = (text: string): AnyNode | undefined => {
-    try {
-      return parseExpressionAt(text, 0, { ecmaVersion: 'latest' });
-    } catch {
-      // Such as a built-in function, whose source is not shown.
-      return undefined;
-    }
-  };
-  const method = parse(`{${source}}`);
-  const [property] = method?.type === 'ObjectExpression' ? method.properties : [];
-  return property?.type === 'Property' ? property.value : parse(source);
-}
-
 /** What the function with this source reads of its first parameter. */
 export async function findReads(source: string): Promise<Reads> {
   const fn = await parseFunction(source);
-  if (fn?.type !== 'ArrowFunctionExpression' && fn?.type !== 'FunctionExpression') return 'all';
+  if (!fn) return 'all';
   const finder = new ReadFinder();
   // An alias may be used above its declaration, inside a function, so the walk repeats until it finds no new one.
   for (let known = -1; finder.aliases.size > known;) {

@@ -7,7 +7,7 @@ import type { Job } from '../../driver/job.ts';
 import { defineTask } from '../../executor/task.ts';
 import { subslice, type Slice } from '../../memory/slice.ts';
 import { indexVertices } from '../build.ts';
-import { columnAt, type ColumnAt, type LoweredGraph } from '../graph.ts';
+import { columnAt, VERTEX_DATASETS, type ColumnAt, type LoweredGraph } from '../graph.ts';
 import { oneTask } from '../operator.ts';
 import { reorderedColumns } from '../storage/edge-columns.ts';
 import { layOutEdges, listEdges, type EdgePartition } from '../storage/edge-partition.ts';
@@ -83,7 +83,7 @@ const thinPartition = defineTask(
 
 async function thinVertices(job: Job, graph: LoweredGraph, renumbering: Block<Renumbering>): Promise<LoweredGraph> {
   const { blocks } = job.dataset({
-    name: 'Keep the chosen vertices',
+    name: VERTEX_DATASETS.thinned,
     task: thinColumn,
     shared: renumbering,
     partitions: graph.vertexColumns,

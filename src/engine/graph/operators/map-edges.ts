@@ -10,6 +10,7 @@ import {
   type RowReader,
   type TypedBatch,
 } from '../functions/new-columns.ts';
+import { addedBy, findResults } from '../functions/results.ts';
 import { columnsNamed, findEdgeReads, readersOf, rowMaker } from '../functions/rows.ts';
 import { edgeColumn, partsOf, withEdgeColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
@@ -81,8 +82,9 @@ export async function withEdgePieces(
   job: Job,
   graph: LoweredGraph,
   pieces: Dataset<TypedBatch>,
+  promised: readonly string[] = [],
 ): Promise<LoweredGraph> {
-  const fields = commonFields(await job.summarize(pieces), graph.edgeColumns);
+  const fields = commonFields(await job.summarize(pieces), graph.edgeColumns, promised);
   const replaced = graph.edgeColumns.filter(({ name }) => fields.some((field) => field.name === name));
   const { blocks } = job.dataset({
     name: 'Build the new columns',
@@ -99,6 +101,7 @@ export async function withEdgePieces(
 
 async function mapWith(call: string, job: Job, graph: LoweredGraph, fn: Closure): Promise<LoweredGraph> {
   const { shared, partitions } = await describeCall(job, graph, call, fn);
+  const promised = addedBy(await findResults(call, fn), graph.edgeColumns);
   const pieces = job.dataset({
     name: call,
     task: mapPartition,
@@ -106,7 +109,7 @@ async function mapWith(call: string, job: Job, graph: LoweredGraph, fn: Closure)
     partitions: partitions.map((own, p) => ({ ...own, all: partsOf(graph.edgeColumns, p) })),
     retention: 'kept',
   });
-  return withEdgePieces(job, graph, pieces);
+  return withEdgePieces(job, graph, pieces, promised);
 }
 
 // They differ in name alone, since either gets just the vertex columns that it reads.
@@ -126,6 +129,7 @@ export const subgraph = defineGraphOperator(
       ? await inducedSubgraph(job, whole, { vertices: await testVertices(job, whole, vertices) })
       : whole;
     if (!edges) return graph;
+    await findResults('the option edges of subgraph', edges);
     const call = await describeCall(job, graph, 'The edges function of subgraph', edges);
     return inducedSubgraph(job, graph, {
       edges: job.dataset({ name: 'Test the edges', task: testPartition, ...call }).blocks,

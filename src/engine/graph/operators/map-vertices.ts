@@ -6,6 +6,7 @@ import type { Block, Lazy } from '../../driver/dataset.ts';
 import type { Job, Procedure } from '../../driver/job.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
 import { collectFields, joinTypedBatches, type RowReader, type TypedBatch } from '../functions/new-columns.ts';
+import { addedBy, findResults } from '../functions/results.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker } from '../functions/rows.ts';
 import { columnAt, withVertexBatch, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
@@ -65,6 +66,7 @@ export async function testVertices(
   graph: LoweredGraph,
   predicate: Closure,
 ): Promise<readonly Block<Flags>[]> {
+  await findResults('the option vertices of subgraph', predicate);
   const shared = await describeCall(job, graph, 'The vertices function of subgraph', predicate);
   return job.dataset({ name: 'Test the vertices', task: testRange, shared, partitions: shared.ranges.count }).blocks;
 }
@@ -80,7 +82,7 @@ const mapRange = defineTask(
 
 async function mapRanges(
   procedure: Procedure,
-  shared: PlannedCall & { all: readonly NamedColumn[] },
+  { promised, ...shared }: PlannedCall & { all: readonly NamedColumn[]; promised: string[] },
 ): Promise<TypedBatch> {
   const pieces = await procedure.stage({
     name: 'mapVertices',
@@ -88,11 +90,12 @@ async function mapRanges(
     shared,
     partitions: shared.ranges.count,
   });
-  return joinTypedBatches(procedure, pieces, shared.all);
+  return joinTypedBatches(procedure, pieces, shared.all, promised);
 }
 
 export const mapVertices = defineGraphOperator('graph.mapVertices', async (job, graph, { fn }: { fn: Closure }) => {
   const call = await describeCall(job, graph, 'mapVertices', fn);
-  const batch = job.procedure('mapVertices', mapRanges, { ...call, all: graph.vertexColumns });
+  const promised = addedBy(await findResults('mapVertices', fn), graph.vertexColumns);
+  const batch = job.procedure('mapVertices', mapRanges, { ...call, all: graph.vertexColumns, promised });
   return withVertexBatch(graph, batch, (await job.summarize(batch)).fields);
 });

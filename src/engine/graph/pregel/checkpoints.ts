@@ -103,7 +103,13 @@ export class CheckpointedRun {
     if (last) await this.copy('restore the checkpoint', last.copies, this.masters());
     procedure.heap.clear(run.state.inbox.kinds);
     const { partitions } = run.input.arcs;
-    await run.stage({ name: 'reset the mirrors', task: resetMirrorsTask, shared: run.state, partitions, repeatable: true });
+    await run.stage({
+      name: 'reset the mirrors',
+      task: resetMirrorsTask,
+      shared: run.state,
+      partitions,
+      repeatable: true,
+    });
     return last?.frontier ?? this.start();
   }
 

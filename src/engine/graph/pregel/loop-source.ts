@@ -6,13 +6,17 @@ import { Mail, SEND_MEMBERS, sendsAlike, SIDES, type ActiveDirection, type Progr
 
 type Field = [name: string, code: string];
 
-/** Merges a message into the slot that the variable `<box>Slot` names. */
-function deliverySource(name: string, box: string): string {
+/**
+ * Merges a message into the slot that the variable `<box>Slot` names. A sender's object is copied, since it may be sent
+ * again and `mergeMessages` may work in place.
+ */
+function deliverySource(name: string, box: Side | 'vertices'): string {
   return `
 var ${box}Slot = 0;
 const ${name} = (message) => {
   const slot = ${box}Slot;
   ${box}Post.delivered++;
+  ${box === 'vertices' ? '' : `if (typeof message === 'object') message = copy(message);`}
   if (${box}Kinds[slot] === ${Mail.number}) message = mergeMessages(${box}Values[slot], message);
   else if (${box}Kinds[slot] === ${Mail.none}) ${box}Receivers[${box}Post.end++] = slot;
   else message = mergeMessages(${box}Post.objects.get(slot), message);
@@ -106,6 +110,15 @@ function mergeOffers(view, from, to) {${unpackSource(program)}
     }
     if (merged !== merged) continue;
     let merges = 0;
+    // Four at a time, so that a hub's merges do not each wait for the one before.
+    ${onlyIf(['either'], 'if (isTargetActive)')}
+    for (; edge + 3 < end; edge += 4) {
+      const a = ownOffers[localSources[edge]], b = ownOffers[localSources[edge + 1]];
+      const c = ownOffers[localSources[edge + 2]], d = ownOffers[localSources[edge + 3]];
+      if (a !== a || b !== b || c !== c || d !== d) break;
+      merged = mergeMessages(merged, mergeMessages(mergeMessages(a, b), mergeMessages(c, d)));
+      merges += 4;
+    }
     for (; edge < end; edge++) {${readOffer}
       if (offer !== offer) continue;
       merged = mergeMessages(merged, offer);
@@ -202,9 +215,9 @@ function update(from, to, stamp) {
 export function loopSource(program: Program): string {
   const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
   return `
-var sendMessage, mergeMessages, vertexProgram, store, noteField;
+var sendMessage, mergeMessages, vertexProgram, store, copy, noteField;
 function bind(bindings) {
-  ({ sendMessage, mergeMessages, vertexProgram, store, noteField } = bindings);
+  ({ sendMessage, mergeMessages, vertexProgram, store, copy, noteField } = bindings);
 }
 ${sides.map((side) => deliverySource(SEND_MEMBERS[side], side)).join('')}
 ${scanSource(program)}

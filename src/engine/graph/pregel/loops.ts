@@ -21,6 +21,7 @@ export interface PartitionView extends Record<Side, Int32Array> {
 
 interface Bindings extends Functions<unknown> {
   store: VertexStore;
+  copy: (message: unknown) => unknown;
   /** Called with a result that has a field outside the program's columns, or that is no object. */
   noteField: (result: unknown, name?: string) => void;
 }

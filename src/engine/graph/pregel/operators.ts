@@ -11,7 +11,9 @@ import { NULL } from '../../columns/data-types.ts';
 import { buildColumn } from '../../columns/build.ts';
 import type { Table } from '../../columns/types.ts';
 import type { Job, Procedure } from '../../driver/job.ts';
+import { KindlingError } from '../../errors.ts';
 import { joinTypedBatches, MOST_NEW_COLUMNS, refuseManyColumns, type TypedBatch } from '../functions/new-columns.ts';
+import { addedBy, findResults, isEmpty } from '../functions/results.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, refuseColumn, type Names } from '../functions/rows.ts';
 import { withVertexBatch, type LoweredGraph } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
@@ -37,6 +39,14 @@ async function describeRun(
 ): Promise<RunInput> {
   const { sendMessage, mergeMessages, vertexProgram } = functions;
   const edge = await findEdgeReads('sendMessage', sendMessage.source, Object.values(SEND_MEMBERS));
+  const neverSends = !Object.values(SEND_MEMBERS).some((member) => edge.members.includes(member));
+  if (neverSends && sendMessage.isPure && !(await isEmpty(sendMessage))) {
+    throw new KindlingError(
+      'sendMessage never sends, and what it returns is not used. Call e.sendToDst(message) or e.sendToSrc(message).',
+      { site: sendMessage.site },
+    );
+  }
+  await findResults('mergeMessages', mergeMessages);
   const vertex = vertexProgram ? await findColumnReads(vertexProgram.source) : [];
   const names: Record<Reader, Names> = { sources: edge.src, targets: edge.dst, vertex };
   const readersOfAll = [...SIDES, 'vertex' as const].filter((reader) => names[reader] === 'all');
@@ -88,23 +98,35 @@ interface PregelInput extends Pick<PregelSettings, 'initialMessage' | 'maxIter'>
   run: RunInput;
   /** Columns that are read, that the graph lacks, and that the vertex program's source does not set. */
   suspects: string[];
+  /** The superstep by which a suspect must have been set. */
+  deadline: number;
+  /** New columns that the vertex program's source names. */
+  promised: string[];
 }
 
 type PregelResult = TypedBatch & { unsentMessages: number };
 
+/** A helper may set a column in any superstep, but a misspelt name must not keep a run going for ever. */
+const SUPERSTEPS_TO_SET_A_COLUMN = 100;
+
+function checkSuspects({ written }: Run, { run: { program, vertexColumns }, suspects, promised }: PregelInput): void {
+  const unset = suspects.find((name) => !written.has(program.columns.indexOf(name)));
+  if (unset === undefined) return;
+  const added = Array.from(written, (column) => program.columns[column]);
+  refuseColumn('pregel', 'vertex', unset, [
+    ...new Set([...vertexColumns.map(({ name }) => name), ...promised, ...added]),
+  ]);
+}
+
 /** Gives the names of further columns instead, if the vertex program turns out to set any. */
 async function attempt(procedure: Procedure, run: Run, input: PregelInput): Promise<PregelResult | string[]> {
-  const { program, vertexColumns, ranges } = input.run;
+  const { ranges } = input.run;
   const supersteps = new CheckpointedRun(procedure, run, input.initialMessage);
   let frontier: Frontier | undefined = await supersteps.start();
-  const unset = input.suspects.find((name) => !run.written.has(program.columns.indexOf(name)));
-  if (unset !== undefined) {
-    const added = [...Array.from(run.written, (column) => program.columns[column]), ...missingColumnsOf(frontier)];
-    refuseColumn('pregel', 'vertex', unset, [...vertexColumns.map(({ name }) => name), ...added]);
-  }
   let unsentMessages = 0;
   while (frontier && missingColumnsOf(frontier).length === 0) {
     let { superstep } = frontier;
+    if (superstep >= input.deadline) checkSuspects(run, input);
     const { figures, next } = await supersteps.advance(frontier);
     for (const ofSuperstep of figures) {
       procedure.reportIteration(++superstep, ofSuperstep);
@@ -114,12 +136,19 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
   }
   supersteps.dropCopy();
   if (frontier) return missingColumnsOf(frontier);
+  checkSuspects(run, input);
   const shared = { setup: run.setup, columns: [...run.written].sort((a, b) => a - b) };
-  const pieces = await run.stage({ name: 'finish', task: readColumnsTask, shared, partitions: ranges.count, repeatable: true });
-  return { ...(await joinTypedBatches(procedure, pieces, [])), unsentMessages };
+  const pieces = await run.stage({
+    name: 'finish',
+    task: readColumnsTask,
+    shared,
+    partitions: ranges.count,
+    repeatable: true,
+  });
+  return { ...(await joinTypedBatches(procedure, pieces, [], input.promised)), unsentMessages };
 }
 
-/** The loops are compiled for a fixed set of columns, so a run starts over when it meets a new one: usually at once. */
+/** The loops are compiled for a fixed set of columns, so a run starts over if it meets one that no source names. */
 async function runPregel(procedure: Procedure, input: PregelInput): Promise<PregelResult> {
   for (let { program } = input.run; ;) {
     const runInput = { ...input.run, program };
@@ -132,20 +161,22 @@ async function runPregel(procedure: Procedure, input: PregelInput): Promise<Preg
   }
 }
 
-/** Whether `source` has the name other than as a field that it reads. */
-function maySet(source: string, name: string): boolean {
-  const parts = source.split(name);
-  return parts.slice(1).some((after, i) => !parts[i].endsWith('.') || /^\s*(\?\?|\|\|)?=(?!=)/.test(after));
-}
-
 export const pregel = defineGraphOperator('pregel', async (job, graph, settings: PregelSettings) => {
   const { functions, activeDirection, initialMessage, maxIter } = settings;
   const run = await describeRun(job, graph, { name: 'Pregel', functions, activeDirection });
+  const results = await findResults('vertexProgram', functions.vertexProgram);
   const suspects = run.program.columns.filter(
-    (name) =>
-      !graph.vertexColumns.some((column) => column.name === name) && !maySet(functions.vertexProgram.source, name),
+    (name) => !graph.vertexColumns.some((column) => column.name === name) && !results.fields.includes(name),
   );
-  const result = job.procedure('Pregel', runPregel, { run, suspects, initialMessage, maxIter });
+  const unread = results.fields.filter((name) => !run.program.columns.includes(name));
+  const result = job.procedure('Pregel', runPregel, {
+    run: { ...run, program: withColumns(run.program, unread) },
+    suspects,
+    deadline: results.isOpen ? SUPERSTEPS_TO_SET_A_COLUMN : 0,
+    promised: addedBy(results, graph.vertexColumns),
+    initialMessage,
+    maxIter,
+  });
   const { fields, unsentMessages } = await job.summarize(result);
   if (unsentMessages > 0) {
     job.notify(`pregel stopped at maxIter = ${maxIter}, with ${unsentMessages} messages still to be delivered.`);

@@ -1,6 +1,6 @@
 // The master copies of a running program's vertex columns. Any cell can hold any value at any time: a number is stored as
 // it is, and anything else as NaN with a box that says where to find it.
-import { isNumeric, isPlainObject } from '../../columns/data-types.ts';
+import { isNumeric } from '../../columns/data-types.ts';
 import { sliceColumn } from '../../columns/gather.ts';
 import type { Column, DataType } from '../../columns/types.ts';
 import type { TaskContext } from '../../executor/task.ts';
@@ -8,6 +8,7 @@ import { dataViewOf } from '../../ids/keys.ts';
 import { numbersOf } from '../../ids/survey.ts';
 import type { Slice } from '../../memory/slice.ts';
 import { decodeValue, encodeValue } from '../../values/index.ts';
+import { copyValue } from '../functions/copy-value.ts';
 import { columnOfNumbers, columnOfValues, type RowReader } from '../functions/new-columns.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt } from '../graph.ts';
@@ -25,20 +26,12 @@ interface Cells {
   numbers: Float64Array;
   boxes: Int32Array;
   original: RowReader | undefined;
-  /** Decoded values by the low bits of their vertex, as ways to copy them. */
-  recent: ({ vertex: number; copy: () => unknown } | undefined)[] | undefined;
+  /** Decoded values by the low bits of their vertex. */
+  recent: ({ vertex: number; value: unknown } | undefined)[] | undefined;
 }
 
 function isPrimitive(value: unknown): boolean {
   return typeof value !== 'object' || value === null;
-}
-
-/** Every call of a user's function gets its own copy, so that changing one cannot change another's result. */
-function copierOf(decode: () => unknown): () => unknown {
-  const value = decode();
-  if (isPrimitive(value)) return () => value;
-  if (Array.isArray(value) && value.constructor === Array && value.every(isPrimitive)) return () => value.slice();
-  return isPlainObject(value) && Object.values(value).every(isPrimitive) ? () => ({ ...value }) : decode;
 }
 
 function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
@@ -95,9 +88,10 @@ export class VertexStore {
     cells.recent ??= Array.from({ length: Math.min(RECENT_VALUES, cells.boxes.length) });
     const place = vertex & (RECENT_VALUES - 1);
     if (cells.recent[place]?.vertex !== vertex) {
-      cells.recent[place] = { vertex, copy: copierOf(() => this.decode(column, vertex)) };
+      cells.recent[place] = { vertex, value: this.decode(column, vertex) };
     }
-    return cells.recent[place].copy();
+    // Each call of a user's function gets its own, so that changing one cannot change another's result.
+    return copyValue(this.task, cells.recent[place].value);
   }
 
   /** Stores anything but a plain number, and says whether that changed the cell. */

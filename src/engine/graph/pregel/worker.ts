@@ -1,5 +1,6 @@
 import { privateCopy, reviveClosure, type ShippedClosure } from '../../closures/index.ts';
 import type { TaskContext } from '../../executor/task.ts';
+import { copyValue } from '../functions/copy-value.ts';
 import { refuseResult } from '../functions/new-columns.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import { activeSides, type Setup, type State } from './state.ts';
@@ -37,6 +38,7 @@ export class Worker {
       mergeMessages: revive(mergeMessages),
       vertexProgram: vertexProgram && revive(vertexProgram),
       store: this.store,
+      copy: (message) => copyValue(task, message),
       noteField: (result, name) => {
         if (name === undefined || Array.isArray(result)) refuseResult('vertexProgram', result);
         this.missingColumns.add(name);
