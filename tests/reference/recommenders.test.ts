@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readRatings, TRAIN } from '../support/ratings.ts';
+import { readRatings, shifted, sparkAnswer, TEST, TRAIN } from '../support/ratings.ts';
 import { sharedData } from '../support/shared-data.ts';
 import { useSpark } from '../support/spark.ts';
 
@@ -53,3 +53,20 @@ test('a model gives the same answers after eviction, and in another mode with ot
   await spark.configure({ mode: 'cluster', executors: 3 });
   expect(await answers()).toEqual(expected);
 });
+
+test.each(['explicit', 'nonnegative', 'implicit', 'implicit-signed'])(
+  "%s ALS has Spark's RMSE for every seed",
+  async (variant) => {
+    const answer = sparkAnswer(`als-${variant}`);
+    const { ratingOffset, ...params } = answer.params;
+    const [train, held] = [TRAIN, TEST].map((rows) => spark.createDataFrame(shifted(rows, ratingOffset)));
+    for (const [i, seed] of answer.seeds.entries()) {
+      const result = await (await ALS.fit(train, { ...params, seed })).evaluate(held);
+      expect(result).toMatchObject({
+        rmse: expect.closeTo(answer.testRmse[i], 4),
+        scored: answer.testRowsScored,
+        unknown: 2,
+      });
+    }
+  },
+);

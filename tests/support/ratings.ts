@@ -27,6 +27,8 @@ export function sparkAnswer(name: string) {
   return JSON.parse(readFileSync(new URL(`${name}.json`, FIXTURES), 'utf8'));
 }
 
+export const shifted = (rows: Rating[], offset: number) => rows.map((row) => ({ ...row, rating: row.rating + offset }));
+
 export async function factorsOf(table: DataFrame): Promise<Record<string, number[]>> {
   return Object.fromEntries((await table.collect()).map(({ id, features }) => [id, features]));
 }

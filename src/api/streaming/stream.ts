@@ -92,7 +92,7 @@ export class Stream<T> {
   window(duration: number, slide?: number): Stream<T>;
   window(options: WindowOptions<T>): Stream<T>;
   window(first: number | WindowOptions<T>, slide?: number): Stream<T> {
-    const window = checkOptions('window', typeof first === 'number' ? { duration: first, slide } : first, WINDOW_RULES);
+    const window = checkOptions('window', typeof first === 'object' ? first : { duration: first, slide }, WINDOW_RULES);
     checkArgument('The duration of a window', window.duration, IS_LENGTH);
     if (window.duration % (window.slide ?? window.duration) !== 0) {
       throw new KindlingError(

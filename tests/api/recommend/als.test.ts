@@ -4,6 +4,7 @@ import {
   factorsOf,
   largestDifference,
   mean,
+  shifted,
   solve,
   sparkAnswer,
   TEST,
@@ -17,29 +18,15 @@ const train = spark.createDataFrame(TRAIN);
 const held = spark.createDataFrame(TEST);
 const lastJob = async () => (await spark.jobs()).at(-1)!;
 
-describe.each(['explicit', 'nonnegative', 'implicit', 'implicit-signed'])("Spark's %s ALS", (variant) => {
+test.each(['explicit', 'nonnegative', 'implicit', 'implicit-signed'])("%s ALS has Spark's factors", async (variant) => {
   const answer = sparkAnswer(`als-${variant}`);
   const { ratingOffset, ...params } = answer.params;
-  const [shifted, shiftedTest] = [TRAIN, TEST].map((rows) =>
-    spark.createDataFrame(rows.map((row) => ({ ...row, rating: row.rating + ratingOffset }))),
-  );
-
-  test('has the same factors', async () => {
-    const model = await ALS.fit(shifted, { ...params, seed: answer.factorsSeed });
-    expect(largestDifference(await factorsOf(model.userFactors), answer.userFactors)).toBeLessThan(1e-3);
-    expect(largestDifference(await factorsOf(model.itemFactors), answer.itemFactors)).toBeLessThan(1e-3);
+  const model = await ALS.fit(spark.createDataFrame(shifted(TRAIN, ratingOffset)), {
+    ...params,
+    seed: answer.factorsSeed,
   });
-
-  test('has the same test RMSE for every seed', async () => {
-    for (const [i, seed] of answer.seeds.entries()) {
-      const result = await (await ALS.fit(shifted, { ...params, seed })).evaluate(shiftedTest);
-      expect(result).toMatchObject({
-        rmse: expect.closeTo(answer.testRmse[i], 4),
-        scored: answer.testRowsScored,
-        unknown: 2,
-      });
-    }
-  });
+  expect(largestDifference(await factorsOf(model.userFactors), answer.userFactors)).toBeLessThan(1e-3);
+  expect(largestDifference(await factorsOf(model.itemFactors), answer.itemFactors)).toBeLessThan(1e-3);
 });
 
 describe.each(['cholesky', 'cg'] as const)('the %s solver', (solver) => {

@@ -70,6 +70,10 @@ describe('steps', () => {
     expect(() => pairs().start()).toThrow('no output');
   });
 
+  test("a window's length in Spark's words is refused as a duration", () => {
+    expect(() => pushed([]).window('10 seconds' as never)).toThrow(/duration.*"10 seconds"/);
+  });
+
   test.each([1, 3, 100])('windows of event time are the same in batches of %i', async (maxBatchRows) => {
     const windows: unknown[] = [];
     const query = pushed([1, 12, 9, 17, 3, 25, 1001])
