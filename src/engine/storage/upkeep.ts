@@ -11,7 +11,7 @@ import { runOnce, storeOf, withChange } from './client.ts';
 import { isLeaner, leanestPolicy, pieceBytes, pieceCount, type Policy } from './coding/policies.ts';
 
 export interface TableStatus extends TableInfo {
-  /** How many pieces are missing or fail their checksums. */
+  /** How many pieces are missing, fail their checksums, or were moved to the node of another piece of their block. */
   damaged: number;
 }
 
@@ -57,8 +57,10 @@ async function findDamage(procedure: Procedure, unit: Unit, blocks = blocksOf(un
   );
 }
 
+/** A piece that was moved by hand to the node of another is no redundancy, since the two would be lost together. */
 function lostPositions({ pieces }: StoredBlock, damaged: Set<string>): number[] {
-  return pieces.flatMap(({ at, file }, i) => (at && !damaged.has(file) ? [] : [i]));
+  const holders = pieces.map(({ at, file }) => (damaged.has(file) ? undefined : at?.name));
+  return holders.flatMap((holder, i) => (holder !== undefined && holders.indexOf(holder) === i ? [] : [i]));
 }
 
 export const checkTable = defineOperator('storage.status', (job, _: [], { name }: { name: string }) =>
