@@ -1,5 +1,4 @@
 import { sumOf } from '../columns/concat.ts';
-import { sameType, typeName } from '../columns/data-types.ts';
 import { evenRanges } from '../columns/partitioning.ts';
 import type { Batch, Schema, Table } from '../columns/types.ts';
 import type { Job, Procedure } from '../driver/job.ts';
@@ -7,6 +6,7 @@ import { KindlingError } from '../errors.ts';
 import { defineTask } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
 import { defineOperator, type Plan } from '../plan/plan.ts';
+import { fitBatch, matchColumns, type ColumnSources } from './append.ts';
 import { titleOf, type Segment, type StoredTable, type Unit } from './catalogue/entry.ts';
 import { randomId } from './catalogue/file-names.ts';
 import { unreadableError } from './catalogue/reader.ts';
@@ -39,10 +39,10 @@ interface LaidOut {
 
 const layOut = defineTask(
   'storage.layOut',
-  (task, { schema, order }: { schema: Schema; order: number[] }, batch: Batch): LaidOut => {
+  (task, { schema, sources }: { schema: Schema; sources: ColumnSources }, batch: Batch): LaidOut => {
     task.rows = batch.rows;
     checkStorable(task.heap, schema, batch);
-    return { rows: batch.rows, arrays: layOutBatch(task, { ...batch, columns: order.map((i) => batch.columns[i]) }) };
+    return { rows: batch.rows, arrays: layOutBatch(task, fitBatch(task, batch, sources)) };
   },
 );
 
@@ -82,21 +82,6 @@ function groupPartitions(partitions: LaidOut[]): LaidOut[][] {
   return groups;
 }
 
-/** The positions in `schema` of the saved table's columns, which are matched by name. */
-function matchColumns(title: string, saved: Schema, schema: Schema): number[] {
-  const order = saved.map(({ name }, i) =>
-    schema[i]?.name === name ? i : schema.findIndex((field) => field.name === name),
-  );
-  const isMatch = (position: number, i: number): boolean =>
-    position >= 0 && sameType(schema[position].type, saved[i].type);
-  if (new Set(order).size === schema.length && order.every(isMatch)) return order;
-  const spell = (fields: Schema): string => fields.map(({ name, type }) => `${name} ${typeName(type)}`).join(', ');
-  throw new KindlingError(
-    `Rows with the columns (${spell(schema)}) cannot be appended to the ${title}, which has (${spell(saved)}). ` +
-      'Select and cast the columns to match.',
-  );
-}
-
 /** `base` is the saved table that the rows are added to, if any. */
 async function writeTable(
   procedure: Procedure,
@@ -104,11 +89,11 @@ async function writeTable(
   { name, table, base }: { name: string; table: Table; base: StoredTable | undefined },
 ): Promise<StoredTable> {
   const { schema, partitions } = table;
-  const order = base ? matchColumns(target.title, base.schema, schema) : [...schema.keys()];
+  const sources = matchColumns(target.title, base?.schema ?? schema, schema);
   const laidOut = await procedure.stage({
     name: 'Lay out the columns',
     task: layOut,
-    shared: { schema, order },
+    shared: { schema, sources },
     partitions,
   });
   const groups = groupPartitions(laidOut);

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { planOf } from '../../../src/api/plan-handle.ts';
 import { defineOperator } from '../../../src/engine/plan/plan.ts';
+import { withSuffix } from '../../../src/engine/storage/catalogue/file-names.ts';
 import { openUnit } from '../../../src/engine/storage/open.ts';
 import { saveUnit } from '../../../src/engine/storage/save.ts';
 import { EVERY_TYPE, EVERY_TYPE_SCHEMA } from '../../fixtures/storage/every-type.ts';
@@ -57,6 +58,21 @@ describe('saveAsTable', () => {
     expect(await spark.sql('SELECT max(scores.id) AS top FROM scores').collect()).toEqual([{ top: 99 }]);
   });
 
+  test('appends rows whose types were inferred from less, and refuses what would not fit', async () => {
+    const { save, read } = openStore(scratchNodes());
+    const first = { id: 1, price: 1.5, note: 'a', tags: ['x'], place: { x: 0.5, city: 'Oslo' } };
+    const second = { id: 2, price: 2, note: null, tags: [], place: { x: 3, city: null } };
+    const third = { id: null, price: 2 ** 40, note: 'c', tags: null, place: null };
+    const { note, ...withoutNote } = third;
+    await save('t', [first]);
+    await save('t', [second], 'append');
+    await save('t', [{ NOTE: note, ...withoutNote }], 'append');
+    for (const misfit of [{ id: 1.5 }, { note: 1 }, { tags: [1] }, { place: { y: 0.5, city: 'Oslo' } }, { more: 1 }]) {
+      await expect(save('t', [{ ...first, ...misfit }], 'append')).rejects.toThrow(/cannot be appended/);
+    }
+    expect(await read('t')).toEqual([first, second, third]);
+  });
+
   test('keeps no rows, many partitions and slices of lists, and none of the text that was filtered out', async () => {
     const nodes = scratchNodes();
     const { spark, read, storage } = openStore(nodes);
@@ -80,7 +96,14 @@ describe('saveAsTable', () => {
   test('never uses a name as a path, and refuses what is no name', async () => {
     const nodes = scratchNodes();
     const { save, read, storage } = openStore(nodes);
-    const names = ['../../escape', '/etc/x', '__proto__', 'CON', 'données 東京'];
+    const names = [
+      '../../escape',
+      '/etc/x',
+      '__proto__',
+      'CON',
+      'données 東京',
+      withSuffix('😀'.repeat(100), '_restored'),
+    ];
     for (const name of names) await save(name, [{ name }]);
     for (const name of names) expect(await read(name)).toEqual([{ name }]);
     expect(readdirSync(nodes.folder)).toEqual(['nodes']);

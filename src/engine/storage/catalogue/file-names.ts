@@ -47,6 +47,11 @@ export function checkName(what: string, name: unknown): void {
   });
 }
 
+/** Shortens the name if the two together would be too long for one. */
+export function withSuffix(name: string, suffix: string): string {
+  return name.slice(0, LONGEST_NAME - suffix.length).replace(/\p{Cs}$/u, '') + suffix;
+}
+
 /** As in Spark, letter case does not tell tables apart. */
 export function foldName(name: string): string {
   return name.normalize().toLowerCase();

@@ -1,7 +1,7 @@
 import { KindlingError, toErrorData } from '../../../engine/errors.ts';
 import { restoreUnit } from '../../../engine/storage/backup.ts';
 import { segmentsOf } from '../../../engine/storage/catalogue/entry.ts';
-import { checkName } from '../../../engine/storage/catalogue/file-names.ts';
+import { checkName, withSuffix } from '../../../engine/storage/catalogue/file-names.ts';
 import { unitMargin } from '../../../engine/storage/catalogue/overview.ts';
 import { toPortable, type PortableUnit } from '../../../engine/storage/portable.ts';
 import { checkTable } from '../../../engine/storage/upkeep.ts';
@@ -83,7 +83,7 @@ async function restoreTable(
   if (paths.length !== segmentsOf(unit).length) throw new KindlingError('The backup lacks some of its segments.');
   const contentsOf = (any: PortableUnit): string => JSON.stringify(toPortable({ ...any, name: '' }));
   const name = await findName(
-    (suffix) => unit.name + suffix,
+    (suffix) => withSuffix(unit.name, suffix),
     async (candidate) => {
       const present = await (await storage.store()).peek(candidate);
       if (typeof present === 'string') return present === 'absent' ? 'free' : 'taken';
