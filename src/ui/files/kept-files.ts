@@ -47,8 +47,14 @@ export async function refreshFiles(): Promise<void> {
   show(await withDatabase((database) => database.getAll('files')).catch(() => []));
 }
 
+/** A failed read is an error and not an absence, or the caller might write over the file. Blocked storage holds none. */
 export async function findFile(name: string): Promise<UserFile | undefined> {
-  return onlyInThisTab.get(name) ?? withDatabase((database) => database.get('files', name)).catch(() => undefined);
+  try {
+    return onlyInThisTab.get(name) ?? (await withDatabase((database) => database.get('files', name)));
+  } catch (error) {
+    if (toErrorData(error).name === 'SecurityError') return undefined;
+    throw error;
+  }
 }
 
 /** The file can be read at once. The promise resolves when it is saved, or with why it could not be. */
