@@ -8,23 +8,26 @@ import { PhysicalPlanner } from './physical/planner.ts';
 import { StageBuilder } from './physical/stages.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
 import { pushDownFilters } from './rules/push-down-filters.ts';
+import { reorderJoins } from './rules/reorder-joins.ts';
 import { useTopK } from './rules/top-k.ts';
 
 /** A logical plan, and the columns that are wanted of it, each under its name in the result. */
 export interface Request {
   node: Logical;
   columns: Attribute[];
+  /** Whether the rows are only wanted to find a type, so that the user's functions must not print or count. */
+  isRehearsal?: boolean;
 }
 
 async function plan(planner: Planner, { node, columns }: Request): Promise<[Logical, Physical]> {
-  const optimised = pruneColumns(useTopK(pushDownFilters(node)), columns);
+  const optimised = pruneColumns(useTopK(reorderJoins(pushDownFilters(node))), columns);
   return [optimised, projected(await new PhysicalPlanner(planner).plan(optimised), columns)];
 }
 
 export async function toTable(planner: Planner, request: Request): Promise<Table> {
   const [, physical] = await plan(planner, request);
   const schema = request.columns.map(({ name, type }) => ({ name, type }));
-  return { schema, partitions: await new StageBuilder(planner).blocksOf(physical) };
+  return { schema, partitions: await new StageBuilder(planner, request.isRehearsal ?? false).blocksOf(physical) };
 }
 
 export async function explain(planner: Planner, request: Request): Promise<string> {

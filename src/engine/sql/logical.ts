@@ -58,7 +58,15 @@ export type Logical =
   /** Each condition sees only the rows that passed those before it. */
   | { kind: 'filter'; child: Logical; conditions: Bound[] }
   | { kind: 'aggregate'; child: Logical; keys: Named[]; calls: AggregateCall[] }
-  | { kind: 'join'; left: Logical; right: Logical; type: LogicalJoinType; conditions: Bound[]; mark?: Attribute }
+  | {
+      kind: 'join';
+      left: Logical;
+      right: Logical;
+      type: LogicalJoinType;
+      conditions: Bound[];
+      mark?: Attribute;
+      isListed?: boolean;
+    }
   /** With `top`, only that many of the first rows are wanted. */
   | { kind: 'sort'; child: Logical; keys: SortKey<Attribute>[]; withinPartitions?: boolean; top?: number }
   | { kind: 'limit'; child: Logical; count: number; offset: number }

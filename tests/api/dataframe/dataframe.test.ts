@@ -252,6 +252,14 @@ describe('limits', () => {
     ]);
   });
 
+  test.each(['sequence(1, 1000000)', 'array_repeat(id, 1000000)'])(
+    'an explode that cannot fit is refused before its arrays are made: %s',
+    async (list) => {
+      const huge = spark.range(100_000).selectExpr(`explode(${list})`);
+      await expect(huge.count()).rejects.toThrow(/This explode gives at least 25,000,000,000 rows.*memory budget/);
+    },
+  );
+
   test('a long chain of steps runs, and a plan that doubles in a loop is refused', async () => {
     let chain = spark.range(3);
     for (let i = 0; i < 500; i++) chain = chain.withColumn('id', F.col('id').plus(1));

@@ -50,6 +50,28 @@ describe('JavaScript functions', () => {
     ]);
   });
 
+  test('print once, and count nothing, although a function after them needs a pass to find its type', async () => {
+    const [cell] = await notebook.run(`const calls = sc.accumulator(0)
+      const df = spark.range(2).filter(row => { console.log('row', row.id); calls.add(1); return true })
+        .groupBy('id').count().select(F.udf(n => n + 1)('id'))
+      await df.schema()
+      const before = calls.value
+      await df.collect()
+      console.log(before, calls.value)`);
+    expect(cell.text).toBe('row 0\nrow 1\n0 2');
+  });
+
+  test('that find no type, for want of rows or by failing on all, show what is the matter', async () => {
+    const [none, exploded, field] = await notebook.run(
+      `console.log(await spark.range(0).select(F.explode(F.udf(n => [n])('id'))).count())`,
+      `await spark.range(2).select(F.explode(F.udf(n => n.split(' '))('id'))).count()`,
+      `await spark.range(2).select(F.udf(n => n.no.such)('id').as('made')).select('made.x').count()`,
+    );
+    expect(none.text).toBe('0');
+    expect(exploded.error.message).toContain('n.split is not a function');
+    expect(field.error.message).toContain('the function failed or gave null for every row');
+  });
+
   test('that throw are blamed on their line', async () => {
     const [first, second] = await notebook.run(
       'const bad = F.udf(n => {\n  return n.no.such\n})',

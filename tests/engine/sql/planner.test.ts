@@ -108,3 +108,33 @@ test('two large sides are shuffled, and give what a broadcast would', async () =
   // The multiples of 6 below 2,400,000, which are the even ids below 800,000.
   expect(await joined.first()).toEqual({ n: 400_000, total: 399_999 * 400_000 });
 });
+
+test('tables listed with commas are joined where their conditions link them', async () => {
+  const query = spark.sql(`SELECT count(*) n FROM range(1000) a, range(1000) b, range(1000) c, range(1000) d
+    WHERE a.id = d.id AND b.id = c.id AND c.id = d.id AND d.id > 0 AND 1000 / a.id >= 2`);
+  expect(await query.explain()).not.toContain('NestedLoop');
+  expect(await query.first()).toEqual({ n: 500 });
+});
+
+test('a sum is a key of a join wherever it is written, so that a common key does not pair all its rows', async () => {
+  const events = spark.range(400_000).selectExpr('id', 'id % 2 user');
+  const steps = events.alias('a').join(events.alias('b'), F.expr('a.user = b.user AND a.id = b.id + 2'));
+  expect(await steps.count()).toBe(399_998);
+});
+
+test('NOT IN over several columns tries all pairs only for rows with a null', async () => {
+  const values = [1, 2, 3, null];
+  const outer = values.flatMap((a) => values.map((b) => [a, b]));
+  const inner = [
+    [1, 1],
+    [2, null],
+  ];
+  spark.createDataFrame(outer, ['a', 'b']).createOrReplaceTempView('outer_rows');
+  spark.createDataFrame(inner, ['a', 'b']).createOrReplaceTempView('inner_rows');
+  const differs = (row, other) => row.some((value, i) => value !== null && other[i] !== null && value !== other[i]);
+  const kept = await spark.sql('SELECT * FROM outer_rows WHERE (a, b) NOT IN (SELECT * FROM inner_rows)').collect();
+  expect(kept.map(Object.values)).toEqual(outer.filter((row) => inner.every((other) => differs(row, other))));
+
+  const large = 'SELECT * FROM range(200000) WHERE (id, id % 2) NOT IN (SELECT id, 0 FROM range(200000))';
+  expect(await spark.sql(large).count()).toBe(100_000);
+});

@@ -38,7 +38,38 @@ const widened = (type) =>
 
 const answers = readAnswers();
 
-describe.each(readQueries())('$file', ({ file, queries }) => {
+const files = readQueries();
+const deliberate = files.find(({ file }) => file === 'differences.sql');
+
+/** Kindling's answers to the queries in that file, in their order. The manual lists the reasons. */
+const DIFFERENT_ANSWERS = [
+  { r: [false] },
+  { r: [2 ** 31] },
+  { r: ['1.5'] },
+  { r: ['bigint'] },
+  { r: [0] },
+  { r: [0] },
+  { a: [null] },
+  { id: [] },
+  { r: [1009] },
+  { r: [1] },
+  { r: [0] },
+  { 'percentile(age, 0.5)': [34] },
+  { r: [1 / 3] },
+  { r: [5999] },
+];
+
+test.each(deliberate.queries.map((query, i) => [query, DIFFERENT_ANSWERS[i]]))(
+  'differs from Spark on purpose: %s',
+  async (query, expected) => {
+    const { schema, rows } = await run(query, true);
+    expect({ [schema[0].name]: rows.flat() }).toEqual(expected);
+    const sparks = answers.get(query);
+    expect('error' in sparks ? sparks : { [sparks.columns[0][0]]: sparks.rows.flat() }).not.toEqual(expected);
+  },
+);
+
+describe.each(files.filter((file) => file !== deliberate))('$file', ({ file, queries }) => {
   const isSql = file.endsWith('.sql');
 
   test.each(queries.filter((query) => !('error' in answers.get(query))))(

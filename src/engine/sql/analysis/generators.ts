@@ -1,10 +1,10 @@
-import { elementType, LONG, STRING } from '../../columns/data-types.ts';
+import { arrayOf, elementType, LONG, NULL, STRING } from '../../columns/data-types.ts';
 import { constant, type Bound } from '../bound.ts';
 import type { Call } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
 import type { Item } from './stars.ts';
-import { apply, mismatch } from './typing.ts';
+import { apply, castTo, mismatch } from './typing.ts';
 
 /** The functions that make a row for each element of an array or a map. */
 export const GENERATOR = /^(pos)?explode(_outer)?$/;
@@ -36,7 +36,10 @@ export function tuple(values: readonly Bound[]): Bound {
 
 /** The columns of `explode` and its kin, under `names` if any are given. */
 export async function bindGenerator(binder: Binder, call: Call, names: readonly string[]): Promise<Item[]> {
-  const args = await binder.bindAll(call.args);
+  // A function that saw no rows, or failed on all, has no type. Running it gives no rows, or shows its error.
+  const args = (await binder.bindAll(call.args)).map((arg) =>
+    arg.type.kind === 'null' && arg.kind !== 'constant' ? castTo(arg, arrayOf(NULL)) : arg,
+  );
   const kind = args[0]?.type.kind;
   if (args.length !== 1 || (kind !== 'array' && kind !== 'map')) throw mismatch(call.name, args, call.place);
   const [position, element] = explode(binder, args[0], call.name.endsWith('_outer'));

@@ -78,5 +78,8 @@ export async function join(
   }
   const conditions: Bound[] = [];
   for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(await binder.bindCondition(conjunct));
-  return { ...(keepsLeftAlone(type) ? left : both), node: { ...everyPair, type, conditions } };
+  return {
+    ...(keepsLeftAlone(type) ? left : both),
+    node: { ...everyPair, type, conditions, isListed: criteria.isListed },
+  };
 }

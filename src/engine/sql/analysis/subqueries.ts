@@ -1,6 +1,6 @@
 import { BOOLEAN, LONG } from '../../columns/data-types.ts';
 import { argsOf, constant, TRUE, type Attribute, type Bound } from '../bound.ts';
-import type { Logical } from '../logical.ts';
+import { extend, type Logical } from '../logical.ts';
 import type { ExpressionOf, Query } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
@@ -27,12 +27,23 @@ function markMatches(binder: Binder, right: Logical, conditions: Bound[]): Attri
   return mark;
 }
 
+/** Only a row with a null is tried against every row of the other side. */
+function mightMatchSeveral(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
+  const tests = [...correlation.conditions, ...pairs.map((pair) => apply('coalesce', [apply('=', pair), TRUE]))];
+  const hasNull = (side: number): Bound =>
+    pairs.map((pair) => apply('isnull', [pair[side]])).reduce((a, b) => apply('or', [a, b]));
+  // As a key of the join, this leaves the outer rows that have no null with no candidates.
+  const always = binder.environment.analysis.newAttribute('true', BOOLEAN);
+  const keyed = extend(node, [{ attribute: always, expression: TRUE }]);
+  return apply('or', [
+    markMatches(binder, keyed, [apply('=', [hasNull(0), always]), ...tests]),
+    markMatches(binder, node, [hasNull(1), ...tests]),
+  ]);
+}
+
 /** Whether some row of the subquery might equal the operands, were their nulls known. */
 function mightMatch(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
-  if (pairs.length > 1) {
-    const tests = pairs.map((pair) => apply('coalesce', [apply('=', pair), TRUE]));
-    return markMatches(binder, node, [...correlation.conditions, ...tests]);
-  }
+  if (pairs.length > 1) return mightMatchSeveral(binder, node, correlation, pairs);
   // For one column it is enough to know whether the subquery has any row, and any null.
   const { analysis } = binder.environment;
   const [[operand, value]] = pairs;

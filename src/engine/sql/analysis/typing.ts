@@ -42,10 +42,17 @@ const ADVICE: Record<string, (types: string[]) => string | false> = {
   case: () => 'Its conditions must be true or false, and its results of one type.',
 };
 
+const UNTYPED_ADVICE =
+  'A column with no values has no type, so cast it. If it comes from F.udf, the function failed or gave null for every ' +
+  "row: state its type, as in F.udf(fn, 'array<string>'), to see its error.";
+
 export function mismatch(name: string, args: readonly Bound[], place: Place | undefined): Error {
   const types = args.map((arg) => typeName(arg.type));
   const given = args.map((arg, i) => `${boundText(arg).slice(0, 60)} (${types[i]})`).join(', ');
-  const advice = (Object.hasOwn(ADVICE, name) && ADVICE[name](types)) || 'Check the number of arguments, or cast them.';
+  const advice =
+    (args.some((arg) => arg.type.kind === 'null' && arg.kind !== 'constant') && UNTYPED_ADVICE) ||
+    (Object.hasOwn(ADVICE, name) && ADVICE[name](types)) ||
+    'Check the number of arguments, or cast them.';
   return errorAt(
     place,
     `${/^[a-z]/.test(name) ? name : `The operator ${name}`} cannot take ${given || 'no arguments'}. ${advice}`,

@@ -21,6 +21,7 @@ async function inferType(binder: Binder, closure: ShippedClosure, args: Bound[])
   const { partitions } = await toTable(job, {
     node: extend(binder.node, computed),
     columns: computed.map(({ attribute }) => attribute),
+    isRehearsal: true,
   });
   const shared = { closure, types: args.map((arg) => arg.type) };
   const types = await job.summarize(

@@ -45,15 +45,16 @@ export function udfCaller(
   };
 }
 
+/** For a pass that the user did not ask for: what their functions count and print in it is thrown away. */
+export function unheardTask(task: TaskContext): TaskContext {
+  return { ...task, accumulatorUpdates: [], printout: new Printout() };
+}
+
 /** The type of all that a function returns for a partition of its arguments. */
 export const inferUdfType = defineTask(
   'sql.inferUdfType',
   (task, { closure, types }: { closure: ShippedClosure; types: DataType[] }, batch: Batch): DataType => {
-    // This pass is not the user's, so what it counts and prints is thrown away.
-    const unheard = Object.create(task, {
-      accumulatorUpdates: { value: [] },
-      printout: { value: new Printout() },
-    }) as TaskContext;
+    const unheard = unheardTask(task);
     const run = reviveClosure<UserFunction>(unheard, closure);
     const readers = types.map((type, i) => columnReader(task.heap, batch.columns[i], type, unheard));
     let type = NULL;

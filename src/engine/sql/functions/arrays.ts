@@ -1,4 +1,4 @@
-import { arrayOf, BOOLEAN, DATE, LONG, STRING } from '../../columns/data-types.ts';
+import { arrayOf, BOOLEAN, DATE, DOUBLE, LONG, STRING } from '../../columns/data-types.ts';
 import type { DataType } from '../../columns/types.ts';
 import type { Long, Value } from '../../columns/values.ts';
 import { KindlingError } from '../../errors.ts';
@@ -17,11 +17,15 @@ function makeArray(length: number, elementAt: (position: number) => Value): Valu
   );
 }
 
-function sequence(start: Long, stop: Long, step: Long = start <= stop ? 1 : -1): Value[] {
+function sequenceLength(start: Long, stop: Long, step: Long = start <= stop ? 1 : -1): number {
   const steps = start === stop ? 0 : Number(subtractLongs(stop, start)) / Number(step);
   if (!(steps >= 0 && steps < Infinity))
     throw new KindlingError(`A sequence cannot go from ${start} to ${stop} in steps of ${step}.`);
-  return makeArray(Math.floor(steps) + 1, (i) => addLongs(start, multiplyLongs(i, step)));
+  return Math.floor(steps) + 1;
+}
+
+function sequence(start: Long, stop: Long, step: Long = start <= stop ? 1 : -1): Value[] {
+  return makeArray(sequenceLength(start, stop, step), (i) => addLongs(start, multiplyLongs(i, step)));
 }
 
 function distinct(array: Value[]): Value[] {
@@ -105,6 +109,12 @@ export const ARRAY_FUNCTIONS: Definitions = {
     ),
     fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
   ),
+  $length_of_sequence: (types) => ({ params: types, returns: DOUBLE, run: sequenceLength }),
+  $length_of_array_repeat: (types) => ({
+    params: types,
+    returns: DOUBLE,
+    run: (_: Value, count: Long) => Math.max(0, Number(count)),
+  }),
   array_repeat: (types, args) => {
     const run = (value: Value, count: Long | null): Value =>
       count === null ? null : makeArray(Number(count), () => value);

@@ -1,14 +1,14 @@
 import { plain } from '../../columns/build.ts';
 import type { Encoded } from '../../columns/concat.ts';
-import { elementType, LONG } from '../../columns/data-types.ts';
+import { DOUBLE, elementType, LONG } from '../../columns/data-types.ts';
 import { gather } from '../../columns/gather.ts';
 import { allocateArray } from '../../columns/scratch.ts';
 import type { Column } from '../../columns/types.ts';
-import type { Bound } from '../bound.ts';
+import { isVolatile, type Bound } from '../bound.ts';
 import { evaluate } from '../compile/evaluate.ts';
 import { lazyColumn, type Rows } from './rows.ts';
 import { checkRowsFit, type Budget } from './size-limit.ts';
-import { countingInts, newInts, type Workspace } from './workspace.ts';
+import { countingInts, newInts, withScratch, type Workspace } from './workspace.ts';
 
 export interface ExplodeSpec {
   list: Bound;
@@ -17,19 +17,35 @@ export interface ExplodeSpec {
   budget: Budget;
 }
 
+/** The elements that `sequence` or `array_repeat` will make, which can be far more than their input. Otherwise 0. */
+function foreseenElements(outer: Workspace, rows: Rows, list: Bound): number {
+  if (list.kind !== 'call' || !['sequence', 'array_repeat'].includes(list.name) || isVolatile(list)) return 0;
+  return withScratch(outer, (space) => {
+    const lengths = evaluate(space, rows, {
+      ...list,
+      name: `$length_of_${list.name}`,
+      type: DOUBLE,
+    }) as Encoded<'plain'>;
+    return (space.heap.view(lengths.values) as Float64Array).reduce((total, length) => total + length, 0);
+  });
+}
+
 /** A row for each element of each row's list, with two more columns: its position and the element. */
 export function explodeRows(space: Workspace, rows: Rows, { list, outer, budget }: ExplodeSpec): Rows {
+  const checkFit = (count: number): void =>
+    checkRowsFit(
+      'This explode',
+      count,
+      rows.columns.length + 1,
+      budget,
+      'Filter or sample first, or select fewer columns.',
+    );
+  checkFit(foreseenElements(space, rows, list));
   const column = evaluate(space, rows, list) as Encoded<'list'>;
   const offsets = space.heap.view(column.offsets);
   let total = offsets[rows.count] - offsets[0];
   if (outer) for (let row = 0; row < rows.count; row++) if (offsets[row] === offsets[row + 1]) total++;
-  checkRowsFit(
-    'This explode',
-    total,
-    rows.columns.length + 1,
-    budget,
-    'Filter or sample first, or select fewer columns.',
-  );
+  checkFit(total);
 
   const [owners, elements] = [newInts(space, total), newInts(space, total)];
   for (let row = 0, next = 0; row < rows.count; row++) {

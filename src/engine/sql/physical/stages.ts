@@ -3,11 +3,12 @@ import { evenRanges } from '../../columns/partitioning.ts';
 import type { Batch } from '../../columns/types.ts';
 import type { Block, Dataset, Lazy, Retention } from '../../driver/dataset.ts';
 import type { Planner } from '../../driver/job.ts';
-import type { Attribute } from '../bound.ts';
+import { findAll } from '../../plan/walk.ts';
+import type { Attribute, Bound } from '../bound.ts';
 import type { JoinTable } from '../kernels/join-table.ts';
 import type { ShuffleBatch } from '../kernels/shuffle.ts';
 import type { Physical } from './physical.ts';
-import { runPipeline, type Pipeline, type Sink, type Source, type Step } from './steps.ts';
+import { rehearsePipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from './steps.ts';
 
 type Blocks = readonly Block<Batch>[];
 
@@ -33,9 +34,16 @@ export function stageName(nodes: Physical[], ending?: string): string {
   return [...telling, ...(ending ? [ending] : [])].join(' → ');
 }
 
+function isUdf(part: object): part is Bound {
+  return (part as Bound).kind === 'udf';
+}
+
 /** Turns a physical plan into datasets: one for each run of fused steps. */
 export class StageBuilder {
-  constructor(private readonly planner: Planner) {}
+  constructor(
+    private readonly planner: Planner,
+    private readonly isRehearsal: boolean,
+  ) {}
 
   async blocksOf(plan: Physical, retention: Retention = 'job'): Promise<Blocks> {
     if (plan.kind === 'scan' && isWholeTable(plan)) return plan.table.partitions;
@@ -63,7 +71,9 @@ export class StageBuilder {
     }
     const types = (first.kind === 'scan' ? first.table.schema : first.layout).map(({ type }) => type);
     const shared: Lazy<Pipeline> = { source, types, steps, sink };
-    return this.planner.dataset({ name: stageName(nodes, ending), task: runPipeline, shared, partitions, retention });
+    // A stage with no function of the user's stays the same, so that the real run can use its shuffle.
+    const task = this.isRehearsal && findAll(steps, isUdf).length > 0 ? rehearsePipeline : runPipeline;
+    return this.planner.dataset({ name: stageName(nodes, ending), task, shared, partitions, retention });
   }
 
   private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Dataset<ShuffleBatch>> {

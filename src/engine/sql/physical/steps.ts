@@ -4,6 +4,7 @@ import { defineTask } from '../../executor/task.ts';
 import { aggregateRows, type AggregateSpec } from '../aggregates/aggregate.ts';
 import type { Bound } from '../bound.ts';
 import { evaluate, selectRows } from '../compile/evaluate.ts';
+import { unheardTask } from '../compile/udf.ts';
 import { explodeRows, type ExplodeSpec } from '../kernels/explode.ts';
 import { buildJoinTable, type JoinKey, type JoinTable } from '../kernels/join-table.ts';
 import { joinRows, type JoinSpec } from '../kernels/join.ts';
@@ -96,3 +97,14 @@ export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline,
   if (sink.kind === 'shuffle') return writeShuffle(space, rows, sink.keys, sink.partitions);
   return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys) : rows.toBatch();
 });
+
+/** The same work, when it only serves to find the type of a function further on. */
+export const rehearsePipeline = defineTask(
+  'sql.rehearsal',
+  async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {
+    const unheard = unheardTask(task);
+    const output = await runPipeline.run(unheard, pipeline, batches);
+    task.rows = unheard.rows;
+    return output;
+  },
+);

@@ -33,9 +33,22 @@ interface Equality {
   build: Bound;
 }
 
-/** A key is computed for every row of its side, so one that may fail is a key only if nothing was tested before it. */
+function failsOnlyByOverflow(expression: Bound): boolean {
+  if (isSafe(expression)) return true;
+  const isHarmless = expression.kind === 'call' && ['=', '<=>', '+', '-', '*'].includes(expression.name);
+  return isHarmless && expression.args.every(failsOnlyByOverflow);
+}
+
+/**
+ * A key is computed for every row of its side, so one that may fail is a key only if nothing was tested before it. Sums
+ * are keys anyway, as in Spark, or `a.user = b.user AND a.n = b.n + 1` would try all the pairs of each user.
+ */
 function asEquality(condition: Bound, isFirst: boolean, probe: Physical, build: Physical): Equality | undefined {
-  if (condition.kind !== 'call' || !['=', '<=>'].includes(condition.name) || !(isFirst || isSafe(condition)))
+  if (
+    condition.kind !== 'call' ||
+    !['=', '<=>'].includes(condition.name) ||
+    !(isFirst || failsOnlyByOverflow(condition))
+  )
     return undefined;
   const isOf = (expression: Bound, side: Physical): boolean =>
     attributesIn([expression]).size > 0 && usesOnly(expression, side.layout);

@@ -68,6 +68,8 @@ export interface JoinCriteria {
   type: JoinType;
   on?: Expression;
   using?: string[] | 'natural';
+  /** Written as a comma, which leaves the order of the joins to the planner. */
+  isListed?: boolean;
   place?: Place;
 }
 
