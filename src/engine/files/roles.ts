@@ -125,7 +125,7 @@ function findKeys(
     purpose !== 'vertices' &&
     ((field === 0 && names.length > 2 && /^(_c0|id|index|Unnamed: 0)$/i.test(name)) ||
       [settings.rating, settings.timestamp].includes(name) ||
-      /^(weight|rating|timestamp)$/i.test(name));
+      /^(weight|rating|timestamp|date|time|datetime)$/i.test(name));
   roles.forEach((_, i) => {
     if (fields[i] < 0)
       fields[i] = names.findIndex((name, field) => !fields.includes(field) && !isOtherwiseUsed(name, field));
@@ -154,14 +154,20 @@ function assignRatings(
     return field;
   };
   const last = Math.max(...taken);
+  const isIdOrYear = (name: string): boolean => isIdColumn(name, names) || /^year$/i.test(name);
   const firstFree = (holds: Candidate['holds']): number =>
-    columns.findIndex((column, field) => field > last && !taken.includes(field) && column.holds === holds);
+    columns.findIndex(
+      (column, field) => field > last && !taken.includes(field) && column.holds === holds && !isIdOrYear(column.name),
+    );
   let rating = chosen('rating');
   let timestamp = chosen('timestamp');
   if (rating < 0 && settings.rating !== false) {
     // Without a header, a third column of text is a rating that went wrong, and must be reported as one.
     const isThird = !isNamed && !taken.includes(last + 1) && columns[last + 1]?.holds === 'other';
-    rating = isThird ? last + 1 : firstFree('numbers');
+    const named = columns.findIndex(
+      ({ name, holds }, field) => !taken.includes(field) && holds === 'numbers' && /(rating|score|stars)$/i.test(name),
+    );
+    rating = named >= 0 ? named : isThird ? last + 1 : firstFree('numbers');
   }
   if (timestamp < 0 && settings.timestamp !== false) timestamp = firstFree('times');
   const extras: Assignment[] = [

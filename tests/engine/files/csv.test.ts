@@ -30,6 +30,7 @@ describe('the same table, however it was saved', () => {
       'blank rows': '\nname,score,n\n\nZoë,1.5,3\n,,\n  \nBo,-20.25,4\n\n',
       'a title': 'Scores for May\n\nname,score,n\nZoë,1.5,3\nBo,-20.25,4\n',
       "a spreadsheet's title": 'Scores,,\nExported by,Ann,\n,,\nname,score,n\nZoë,1.5,3\nBo,-20.25,4\n',
+      'a title with a comma': 'Scores, May 2024, final\n\nname,score,n\nZoë,1.5,3\nBo,-20.25,4\n',
       comments: '# made by hand\nname,score,n\nZoë,1.5,3\n# more\nBo,-20.25,4\n',
       'a commented header': '# name,score,n\nZoë,1.5,3\nBo,-20.25,4\n',
       "Excel's separator line": 'sep=;\nname;score;n\nZoë;1.5;3\nBo;-20.25;4\n',
@@ -48,6 +49,7 @@ describe('the same table, however it was saved', () => {
     const wide = Buffer.from(`\uFEFF${text}`, 'utf16le');
     await expect(csv(wide).count()).rejects.toThrow(/encoding/);
     expect(await csv(wide, { encoding: 'utf-16le' }).collect()).toEqual(expected);
+    await expect(csv(wide.swap16(), { encoding: 'utf-16' }).count()).rejects.toThrow(/utf-16be/);
   });
 
   test('a bad byte far into the file is found, with its line', async () => {
@@ -70,6 +72,32 @@ describe('fields', () => {
     expect(await column('x\nAnn Lee\nBo Ek\n')).toEqual(['Ann Lee', 'Bo Ek']);
     expect(await column('x\na|b\nc|d\n')).toEqual(['a|b', 'c|d']);
     expect(await column('x,y\n#tag,1\n# 1,2\n')).toEqual(['#tag', '# 1']);
+  });
+
+  test('a name may start with a comment mark', async () => {
+    expect(await csv('# of visits,who\nfew,Ann\n').collect()).toEqual([{ '# of visits': 'few', who: 'Ann' }]);
+    expect(await csv('% change,who\n1.5,Ann\n').columns()).toEqual(['% change', 'who']);
+  });
+
+  test('a line that could be a comment or a row asks for the option', async () => {
+    const content = '# export\nx,n\na,1\n# of users,2\nb,3\n';
+    await expect(column(content)).rejects.toThrow(/line 4: "# of users,2" could be a comment or a row/);
+    expect(await column(content, { comment: '#' })).toEqual(['a', 'b']);
+    expect(await column(content, { comment: '' })).toEqual(['a', '# of users', 'b']);
+    await expect(column('#,x\n1,a\n#2,b\n')).rejects.toThrow(/line 3: .*a comment or a row/);
+  });
+
+  test("R's row names and NA, and the numbered columns of pandas, are understood", async () => {
+    expect(await csv('"x" "n"\n"1" "NA" 1.5\n"2" NA NA\n').collect()).toEqual([
+      { _c0: '1', x: 'NA', n: 1.5 },
+      { _c0: '2', x: null, n: null },
+    ]);
+    expect((await column(`"x","n"\n${lines(300, () => '"Ned",1')}NA,2\n"NA",3\n`)).slice(-3)).toEqual([
+      'Ned',
+      null,
+      'NA',
+    ]);
+    expect(await csv(',0,1\n0,0.5,7\n').collect()).toEqual([{ _c0: 0, 0: 0.5, 1: 7 }]);
   });
 
   test('names that are blank, repeated or special to JavaScript make distinct columns', async () => {
@@ -122,6 +150,7 @@ describe('types', () => {
   test.each([
     ['x,y\n$1.50,1\n', /"x" was read as text, because line 2 has "\$1.50", with a unit/],
     ['x,y\n"1,234.5",1\n', /"x" was read as text, because its values have commas/],
+    ['x;y\n13.02.24;1\n', /If that is a date, .*dateFormat/],
     ['id,y\n1.0,1\n', /ids are never changed. To read them as whole numbers/],
     ['x,y\na,1\nb,2\nTotal,3\n', /the last row looks like totals/],
   ])('%j gets a remark', async (content, remark) => {
@@ -160,6 +189,17 @@ describe('types', () => {
     expect(await column('x;y\n1.234;1\n', { decimal: ',' })).toEqual([1234]);
     expect(await column('x;y\n1.234;1\n2,5;1\n')).toEqual([1234, 2.5]);
     expect(await column('x;y\n1.234;1\n2.5;1\n')).toEqual([1.234, 2.5]);
+  });
+
+  test('a decimal comma in one column makes 1.234 in another ambiguous', async () => {
+    await expect(column('x\ty\n1.234\t1,5\n')).rejects.toThrow(/line 2: "1.234" in column "x".*decimal/);
+    expect(await column('x\ty\n1.234\t1,5\n', { decimal: ',' })).toEqual([1234]);
+    expect(await column('x\ty\n1.234\t1,5\n0.5\t2,3\n')).toEqual([1.234, 0.5]);
+  });
+
+  test('a date without separators is read where one is declared', async () => {
+    const options = { schema: { x: 'date' }, dateFormat: 'yyyyMMdd' };
+    expect(await column('x,y\n20240213,1\n', options)).toEqual([new Date('2024-02-13')]);
   });
 
   test("a schema overrides them, in either form and with Spark's spellings", async () => {

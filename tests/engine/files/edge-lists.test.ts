@@ -46,6 +46,28 @@ test('a first row that could be a header is kept, and the user is told', async (
   expect(await edgesOf(graph('boss,worker\nann,bo\n', { src: 'worker' }))).toEqual(['bo ann']);
 });
 
+test('a first row whose names come again as vertices is an edge', async () => {
+  expect(await edgesOf(graph('friend,player,1\nplayer,bob,2\n'))).toEqual(['friend player 1', 'player bob 2']);
+  expect(await edgesOf(graph('source,target\nsource,sink\n'))).toEqual(['source sink']);
+  expect(await edgesOf(graph('a,b,w\na,c,1\n'))).toEqual(['a c 1']);
+});
+
+test('a name that looks like a comment is not dropped', async () => {
+  await expect(graph('#a,#b\n##c,#a\n').numEdges()).rejects.toThrow(/line 2: .*a comment or a row/);
+  expect(await edgesOf(graph('a b\n# later\nb c\n'))).toEqual(['a b', 'b c']);
+});
+
+test('a date is not taken for an end', async () => {
+  const [edge] = await graph('date,caller,callee\n2024-01-01,a,b\n').edges.collect();
+  expect([edge.src, edge.dst]).toEqual(['a', 'b']);
+});
+
+test('ids with ".0" at only one end ask for the option', async () => {
+  const content = 'source,target\n1,2.0\n2,3.0\n';
+  await expect(graph(content).numEdges()).rejects.toThrow(/line 2: .*\{ schema: \{ dst: 'bigint' \} \}/);
+  expect(await edgesOf(graph(content, { schema: { dst: 'bigint' } }))).toEqual(['1 2', '2 3']);
+});
+
 test('an edge without both ends is an error', async () => {
   await expect(graph('1 2\n2 3\n4\n').numEdges()).rejects.toThrow(/line 3: this row has 1 field/);
   await expect(graph('target,weight\na,1\n').numEdges()).rejects.toThrow(/an edge needs two columns/);

@@ -12,6 +12,8 @@ test.each([
   '1\t10\t4.5\t964982703\n',
   '1 10 4.5 964982703\n',
   'who,what,how,when\n1,10,4.5,964982703\n',
+  'my_rating,user,item,year,time\n4.5,1,10,1995,964982703\n',
+  'user,item,genre_id,year,mark,time\n1,10,7,1995,4.5,964982703\n',
   ',user_id,title,item_id,stars,time\n0,1,Heat,10,4.5,964982703\n',
 ])('finds the columns of %j', async (content) => {
   expect(await ratings(content)).toEqual([{ user: 1, item: 10, rating: 4.5, timestamp: 964982703 }]);
@@ -22,6 +24,10 @@ test('without a rating column, each row counts as 1', async () => {
   expect(await ratings('1,2,964982703\n')).toEqual([{ user: 1, item: 2, rating: 1, timestamp: 964982703 }]);
   expect(await ratings('user,item,tag\n1,2,fun\n')).toEqual([{ user: 1, item: 2, rating: 1 }]);
   expect(notices.at(-1)).toMatch(/each row counts as 1/);
+});
+
+test('a bad first row is not taken for a header', async () => {
+  await expect(ratings('ann,x,good\nbo,x,3\nann,y,4\n')).rejects.toThrow(/line 1: .*"good"/);
 });
 
 test('options choose columns by name or position', async () => {

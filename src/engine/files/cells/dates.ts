@@ -75,10 +75,15 @@ function microsOfDay(text: string): number | undefined {
   );
 }
 
+/** `20240213` is a date only where one is expected. */
+function separateParts(text: string, order: DateOrder): string {
+  return text.replace(order === 'ymd' ? /^(\d{4})(\d\d)(\d\d)$/ : /^(\d\d)(\d\d)(\d{4})$/, '$1-$2-$3');
+}
+
 /** Reads a date, with or without a time. `isStated` says that the user gave the order, so that fewer doubts apply. */
 export function parseMoment(text: string, order: DateOrder, isStated = false): Moment | undefined {
   if (text.length > LONGEST_DATE) return undefined;
-  const date = text.replace(WEEKDAY, '');
+  const date = (isStated ? separateParts(text, order) : text).replace(WEEKDAY, '');
   const match = NUMERIC_DATE.exec(date) ?? DAY_THEN_MONTH.exec(date) ?? MONTH_THEN_DAY.exec(date);
   if (!match) return undefined;
   const days = match.groups ? namedDays(match.groups) : numericDays(match, order, isStated);

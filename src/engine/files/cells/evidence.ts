@@ -25,6 +25,8 @@ export interface Conventions {
   separator: string;
   /** Whether every field is quoted, so that quotes do not mark text. */
   quotesAll: boolean;
+  /** Whether all text is quoted, as R does it, so that a bare `NA` is not text. */
+  quotesText?: boolean;
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
   /** These replace the usual words for a missing value. */
@@ -143,8 +145,9 @@ export function classify(text: string, conventions: Conventions, spec: Partial<C
 }
 
 /** Whether a field is null whatever its column's type. A bare `\N` is how databases, and our writer, spell that. */
-export function isAlwaysNull(text: string, isQuoted: boolean, { nullValues }: Conventions): boolean {
-  return (!isQuoted && (text === '' || text === '\\N')) || (nullValues?.includes(text) ?? false);
+export function isAlwaysNull(text: string, isQuoted: boolean, { nullValues, quotesText }: Conventions): boolean {
+  const isMark = text === '' || text === '\\N' || (text === 'NA' && quotesText && !nullValues);
+  return (!isQuoted && isMark) || (nullValues?.includes(text) ?? false);
 }
 
 /** The bits of one field that is not always null, or nothing if it may be a missing value. */

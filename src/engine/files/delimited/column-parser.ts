@@ -121,6 +121,6 @@ export class ColumnParser {
   }
 }
 
-export function nullStartsOf({ nullValues = [] }: Conventions): number[] {
-  return ['\\N', ...nullValues].map((text) => new TextEncoder().encode(text)[0]);
+export function nullStartsOf({ nullValues = [], quotesText }: Conventions): number[] {
+  return ['\\N', ...(quotesText ? ['NA'] : []), ...nullValues].map((text) => new TextEncoder().encode(text)[0]);
 }

@@ -12,6 +12,7 @@ export interface SampledTable {
   rows: SampledRecord[];
   separator: string;
   quotesAll: boolean;
+  quotesText: boolean;
 }
 
 export interface PlannedColumn extends ColumnSpec, Assignment {
@@ -64,9 +65,9 @@ export function planColumns(
   purpose: Purpose,
   isMatrix: boolean,
 ): ColumnPlan {
-  const { separator, quotesAll } = table;
+  const { separator, quotesAll, quotesText } = table;
   const { decimal, dateOrder, nullValues } = settings;
-  const conventions = { separator, quotesAll, decimal, dateOrder, nullValues };
+  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, nullValues };
   const names = namesOf(table, settings, purpose, isMatrix);
   const whole = table.rows.filter(
     ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,

@@ -1,5 +1,7 @@
 import type { ReadSettings } from '../read-options.ts';
 import type { Purpose } from '../roles.ts';
+import { hasUsualNames } from './guess-header.ts';
+import { withRowNameColumn } from './row-names.ts';
 import { commonWidth, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 
@@ -27,7 +29,7 @@ function fitOf({ fields, quoted }: SampledRecord, width: number): number {
 function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
   let best = { separator: ',', share: 0 };
   for (const separator of SEPARATORS) {
-    const records = sampleRecords(head, { ...base, separator });
+    const records = withRowNameColumn(sampleRecords(head, { ...base, separator }));
     // A tie between one field and more is a title or a bad row in a short file, not a file of one column.
     const { width } = commonWidth(records.filter(({ fields }) => fields.length > 1));
     const share = records.reduce((total, record) => total + fitOf(record, width), 0) / records.length;
@@ -39,6 +41,13 @@ function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
     }
   }
   return best.separator;
+}
+
+/** `# of visits` and `% change` are the names of columns, if their line is as wide as the next. */
+function startsWithMarkedName(head: Head, dialect: Dialect): boolean {
+  const [first, second] = sampleRecords(head, { ...dialect, commentMarks: '' }, 2);
+  if (!second || first.fields.length < 2 || first.fields.length !== second.fields.length) return false;
+  return /^(# of |% )/i.test(first.fields[0]) && !hasUsualNames(first.fields) && !hasUsualNames(second.fields);
 }
 
 /** The separator and the comment marks, where the options leave them open. */
@@ -53,6 +62,7 @@ export function guessDialect(head: Head, settings: ReadSettings, purpose: Purpos
   };
   const dialect = { ...base, separator: settings.sep ?? guessSeparator(head, base, purpose) };
   if (settings.comment !== undefined) return dialect;
+  if (purpose === 'table' && startsWithMarkedName(head, dialect)) return { ...dialect, commentMarks: '' };
   // Among numbers, `#1 2` is an edge that was commented out. Among words, `#tag` is a word.
   const unmarked = sampleRecords(head, { ...dialect, commentsAreSpaced: false }).slice(1);
   const startsWithNumbers = unmarked.length > 0 && unmarked.every(({ fields }) => looksTyped(fields[0]));

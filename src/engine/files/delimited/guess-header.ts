@@ -1,6 +1,7 @@
 import { meansMissing } from '../cells/evidence.ts';
 import type { ReadSettings } from '../read-options.ts';
-import { isUsualName, type Purpose } from '../roles.ts';
+import { findByName, isUsualName, type Purpose } from '../roles.ts';
+import { isNumberedByPandas } from './row-names.ts';
 import { commonWidth, looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
 
 const MOST_TITLE_RECORDS = 30;
@@ -19,13 +20,27 @@ function namesAPair({ fields: [first, second = ''] }: SampledRecord, rest: Sampl
   return isPair && !rest.some(({ fields }) => fields[0].startsWith(stem));
 }
 
+/** Whether a would-be name is an id further down. A repeated header does not count, nor a vertex called "source". */
+function recursAsId({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+  const keys = fields.slice(0, 2).filter((text) => !meansMissing(text));
+  const namesRoles = findByName('src', fields) >= 0 && findByName('dst', fields) >= 0;
+  if (namesRoles && !fields.some(looksTyped)) return false;
+  return rest.some(
+    (row) => row.fields.join() !== fields.join() && row.fields.slice(0, 2).some((text) => keys.includes(text)),
+  );
+}
+
 /** Whether a record must be a header, must be data, or could be either. */
 function weigh(record: SampledRecord, rest: SampledRecord[], purpose: Purpose): 'header' | 'data' | 'unclear' {
   const { fields, quoted } = record;
-  if (hasUsualNames(fields)) return 'header';
+  if (isNumberedByPandas(record, rest)) return 'header';
   const isName = (field: number): boolean =>
     !meansMissing(fields[field]) && (!looksTyped(fields[field]) || (quoted[field] && rest[0]?.quoted[field] === false));
   const typedFields = [...fields.keys()].filter((field) => (mostlyHolds(rest, field) ?? 'other') !== 'other');
+  const namesAttribute = typedFields.some((field) => field >= 2 && isName(field));
+  if (purpose === 'edges' && !namesAttribute && recursAsId(record, rest)) return 'data';
+  if (hasUsualNames(fields)) return 'header';
+  if (purpose === 'ratings' && !fields.some(isUsualName) && recursAsId(record, rest)) return 'data';
   const numbers = fields.filter((text, field) => looksTyped(text) && !isName(field));
   if (purpose === 'table') {
     const namesYears =
@@ -65,7 +80,14 @@ export function countTitleRecords(records: SampledRecord[], purpose: Purpose): n
       !rest.some(({ fields }) => fields.join() === record.fields.join());
     const isTitled =
       above.every(isSparse) && !above.some((title) => title.fields.length === width && hasUsualNames(title.fields));
-    const isBelowTitle = isTitled || areDetails || (isApart && width > 1 && isSparse(above[0]));
+    // So may a title with a comma in it, which is no header if the next line names the columns of numbers.
+    const isPhrase =
+      i === 1 &&
+      isApart &&
+      rest[0]?.line === record.next.line &&
+      !hasUsualNames(above[0].fields) &&
+      above[0].fields.some((text) => text.includes(' ') || YEAR.test(text));
+    const isBelowTitle = isTitled || areDetails || isPhrase || (isApart && width > 1 && isSparse(above[0]));
     const hasNoValues = (): boolean => record.fields.every((text) => YEAR.test(text) || !looksTyped(text));
     if (isBelowTitle && hasNoValues() && weigh(record, rest, purpose) === 'header') return i;
     const isProse = (title: SampledRecord): boolean => filledFields(title) === 1 && !looksTyped(title.fields[0]);

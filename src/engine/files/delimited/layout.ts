@@ -1,15 +1,17 @@
 import { defineTask, type TaskContext } from '../../executor/task.ts';
 import { afterLineBreak, endOfLine } from '../bytes.ts';
+import { meansMissing } from '../cells/evidence.ts';
 import { fileError, inFile, RECORD_TOO_LONG } from '../faults.ts';
 import { LONGEST_RECORD_BYTES } from '../limits.ts';
 import { withLines } from '../pieces.ts';
 import type { ReadSettings } from '../read-options.ts';
 import { distinctNames, type Purpose } from '../roles.ts';
 import type { Source } from '../source.ts';
+import { checkForClashes } from './clashes.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
 import { needsQuotes } from './quoting.ts';
-import { linesBetween, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import { linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 import { findTableStart, type TableStart } from './table-start.ts';
 
@@ -73,6 +75,12 @@ function quotesEverything({ header, names }: TableStart, rows: SampledRecord[]):
   return records.every(({ fields, quoted }) => fields.every((text, field) => quoted[field] || text === ''));
 }
 
+function quotesAllText({ header }: TableStart, rows: SampledRecord[]): boolean {
+  if (!header?.quoted.every(Boolean)) return false;
+  const isValue = (text: string): boolean => meansMissing(text) || looksTyped(text);
+  return rows.every(({ fields, quoted }) => fields.every((text, field) => quoted[field] || isValue(text)));
+}
+
 function findLayout(whole: Head, request: LayoutRequest): Layout {
   const { purpose } = request;
   // Excel's way to state the separator.
@@ -97,9 +105,12 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     rows,
     separator: dialect.separator,
     quotesAll: quotesEverything(start, rows),
+    quotesText: quotesAllText(start, rows),
   };
+  const plan = inFile(head.name, () => planColumns(table, settings, purpose, sizeLine !== undefined));
+  checkForClashes(head.name, plan, rows);
   return {
-    ...inFile(head.name, () => planColumns(table, settings, purpose, sizeLine !== undefined)),
+    ...plan,
     dialect,
     hasHeader: header !== undefined,
     body,

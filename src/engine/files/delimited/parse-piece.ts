@@ -19,6 +19,8 @@ export interface Parsing extends ColumnPlan {
   types: CellType[];
   /** Whether a bad row is kept, with nulls. */
   isPermissive: boolean;
+  /** Whether the comment marks were guessed, and a row could start with one. */
+  doubtsComments: boolean;
 }
 
 export interface PieceReport {
@@ -45,6 +47,7 @@ class PieceParser {
   readonly parsers: ColumnParser[];
   readonly grid: CellGrid;
   private spacedScanner: RecordScanner | undefined;
+  private commentScanner: RecordScanner | undefined;
 
   constructor(
     private readonly task: TaskContext,
@@ -93,11 +96,26 @@ class PieceParser {
     const start = scanner.position;
     const scanned = scanner.next();
     if (scanned === 'record') this.addRow(this.respaced(start) ?? scanner, line, start);
+    if (scanned === 'comment' && this.parsing.doubtsComments) this.checkComment(start);
     if (scanned !== 'unclosed') return true;
     if (!this.lines.isFinal) return false;
     addBadRow(this.faults, line, `a quote is opened and never closed, in ${this.showLine(start)}.`);
     scanner.skipLine();
     return true;
+  }
+
+  /** `# of users,2` has a row's fields, so skipping it could lose a row, and keeping it could make one up. */
+  private checkComment(start: number): void {
+    const { dialect, names } = this.parsing;
+    const { bytes } = this.lines;
+    const scanner = (this.commentScanner ??= new RecordScanner(bytes, start, { ...dialect, commentMarks: '' }));
+    scanner.position = start;
+    if (scanner.next() !== 'record' || scanner.fieldCount < names.length || scanner.filledCount > names.length) return;
+    const first = scanner.text(0);
+    if (/^[#%]+$/.test(first)) return;
+    throw new Unreadable(
+      `${this.showLine(start)} could be a comment or a row. Skip such lines with { comment: '${first[0]}' }, or read them with { comment: '' }.`,
+    );
   }
 
   /** Some of SNAP's files have a few rows with a space where the others have a tab. */

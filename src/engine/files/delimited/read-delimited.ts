@@ -109,13 +109,17 @@ export async function readDelimited(
   const layout = await layoutOf(job, input, request);
   const { names, conventions, columns, dialect } = layout;
   const pieces = cutPieces(input, await findBodies(job, input, request, layout), fewestPieces);
+  const isPermissive = request.settings.mode === 'permissive';
+  // Among numbered edges or ratings, `#1 2` can only be a row that was commented out.
+  const isNumbered = request.purpose !== 'table' && columns.some(({ field, seemsTyped }) => field === 0 && seemsTyped);
+  const doubtsComments = request.settings.comment === undefined && !isNumbered;
   let evidence = columns.map((column) => column.evidence);
   let types = chooseTypes(layout, evidence);
   for (let pending = pieces; pending.length > 0;) {
     const dataset = job.dataset({
       name: `Parse ${input.name}`,
       task: parsePiece,
-      shared: { names, conventions, columns, dialect, types, isPermissive: request.settings.mode === 'permissive' },
+      shared: { names, conventions, columns, dialect, types, isPermissive, doubtsComments },
       partitions: pending.map(({ part, from, to }) => ({ source: part.source, from, to })),
       weights: pending.map(({ from, to }) => to - from + 1),
       retention: 'kept',

@@ -1,5 +1,6 @@
 import type { Job } from '../../driver/job.ts';
 import { findDoubt, type CellType } from '../cells/cell-type.ts';
+import { parseMoment } from '../cells/dates.ts';
 import { SHOWS, type Evidence } from '../cells/evidence.ts';
 import { excerpt, fileError } from '../faults.ts';
 import type { PlannedColumn } from './column-plan.ts';
@@ -19,6 +20,12 @@ function explainText(column: PlannedColumn, { misfit, fits, shows }: Evidence): 
   const found = `line ${misfit.line} has ${excerpt(misfit.text)}`;
   if (WITH_UNIT.test(misfit.text))
     return `${found}, with a unit. Take that off with regexp_replace, and cast the rest.`;
+  if (
+    !column.isId &&
+    /\D/.test(misfit.text) &&
+    (parseMoment(misfit.text, 'dmy', true) ?? parseMoment(misfit.text, 'mdy', true))
+  )
+    return `${found}. If that is a date, give the order of its parts, as in { dateFormat: 'dd.MM.yy' }.`;
   // Digits that stay text are a code, such as 007.
   if (!column.seemsTyped || /^\+?\d+$/.test(misfit.text)) return undefined;
   if (!column.isId) return `${found}. If that means a missing value, name it with the option nullValue.`;

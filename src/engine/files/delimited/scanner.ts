@@ -18,8 +18,8 @@ export interface Dialect {
 
 export const FIELD = { bare: 0, quoted: 1, withDoubledQuotes: 2, withBackslashes: 3 } as const;
 
-/** `blank` is also a comment, or a line of nothing but separators. `unclosed` leaves the scanner where it was. */
-export type Scanned = 'record' | 'blank' | 'unclosed';
+/** `blank` is also a line of nothing but separators. `unclosed` leaves the scanner where it was. */
+export type Scanned = 'record' | 'blank' | 'comment' | 'unclosed';
 
 const SPREADSHEET_ERROR = /^#(N\/A|[A-Z/0]+[!?])/;
 const NO_CLOSING_QUOTE = -1;
@@ -55,7 +55,10 @@ export class RecordScanner {
     let quotedBreaks = 0;
     this.fieldCount = 0;
     this.filledCount = 0;
-    if (this.startsComment(position)) position = endOfLine(bytes, position);
+    if (this.startsComment(position)) {
+      this.skipLine();
+      return 'comment';
+    }
     for (;;) {
       const end = bytes[position] === this.quote ? this.scanQuoted(position) : TEXT_AFTER_QUOTE;
       if (end === NO_CLOSING_QUOTE) return 'unclosed';

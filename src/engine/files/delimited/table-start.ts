@@ -2,6 +2,7 @@ import { excerpt, fileError, notInEncoding } from '../faults.ts';
 import { MOST_COLUMNS } from '../limits.ts';
 import { countTitleRecords, guessHeader, hasUsualNames } from './guess-header.ts';
 import type { LayoutRequest } from './layout.ts';
+import { withRowNameColumn } from './row-names.ts';
 import { linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 
@@ -37,6 +38,13 @@ function widthOf(records: SampledRecord[]): number {
 function checkFirstRecord({ name }: Head, { fields, line }: SampledRecord): void {
   // UTF-16 without a byte-order mark is valid UTF-8, with a zero byte beside each letter.
   if (fields.some((text) => /\0[^\0]\0/.test(text))) throw fileError(name, notInEncoding('UTF-8'), line);
+  // This is a byte-order mark with its bytes swapped.
+  if (fields[0].startsWith('\uFFFE')) {
+    throw fileError(
+      name,
+      "its bytes are in the other order. Pass the other of { encoding: 'utf-16be' } and { encoding: 'utf-16le' }.",
+    );
+  }
   if (fields.length > MOST_COLUMNS) {
     throw fileError(name, `it has more than the limit of ${MOST_COLUMNS} columns. Check the option sep.`, line);
   }
@@ -47,7 +55,7 @@ export function findTableStart(
   dialect: Dialect,
   { settings, purpose, hasSizeLine }: LayoutRequest,
 ): TableStart {
-  const all = sampleRecords(head, dialect);
+  const all = withRowNameColumn(sampleRecords(head, dialect));
   if (all.length > 0) checkFirstRecord(head, all[0]);
   const sizeLine = hasSizeLine ? all.shift() : undefined;
   const titles = settings.skipRows === undefined && settings.header !== false ? countTitleRecords(all, purpose) : 0;
