@@ -9,8 +9,15 @@ export default defineConfig({
     hookTimeout: 60_000,
     projects: [
       { extends: true, test: { name: 'unit', include: ['tests/**/*.test.ts'], exclude: ['tests/reference/**'] } },
-      // These need the public data sets, or Apache Spark.
-      { extends: true, test: { name: 'reference', include: ['tests/reference/**/*.test.ts'] } },
+      // These need the public data sets, or Apache Spark, or more time.
+      {
+        extends: true,
+        test: {
+          name: 'reference',
+          include: ['tests/reference/**/*.test.ts', 'tests/engine/files/{damage,pieces,round-trip}.test.ts'],
+          env: { PROPERTY_SCALE: '4' },
+        },
+      },
     ],
   },
 });

@@ -84,7 +84,7 @@ describe('fields', () => {
     await expect(column(content)).rejects.toThrow(/line 4: "# of users,2" could be a comment or a row/);
     expect(await column(content, { comment: '#' })).toEqual(['a', 'b']);
     expect(await column(content, { comment: '' })).toEqual(['a', '# of users', 'b']);
-    await expect(column('#,x\n1,a\n#2,b\n')).rejects.toThrow(/line 3: .*a comment or a row/);
+    await expect(column('#,x\n1,a\n#2,b\n3,c\n')).rejects.toThrow(/line 3: .*a comment or a row/);
   });
 
   test("R's row names and NA, and the numbered columns of pandas, are understood", async () => {

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { GRAPH_DOCUMENTS } from '../../support/graph-documents.ts';
+import { propertyRuns } from '../../support/property-runs.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const MIB = 2 ** 20;
@@ -45,7 +46,7 @@ test.each(Object.entries(SAMPLES))('damaged %s gives rows, or an error about the
       expect(outcome).toMatch(/^(read|file-\d+)$/);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.FRUNS ?? 12), endOnFailure: true });
+  await fc.assert(property, { ...propertyRuns(6), endOnFailure: true });
 });
 
 describe('limits', () => {

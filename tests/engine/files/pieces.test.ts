@@ -4,10 +4,11 @@ import { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { readDelimited } from '../../../src/engine/files/delimited/read-delimited.ts';
 import { openInput } from '../../../src/engine/files/open.ts';
 import { defineOperator } from '../../../src/engine/plan/plan.ts';
+import { propertyRuns } from '../../support/property-runs.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, sc, session, addFile } = useSpark();
-const runs = { seed: 1, numRuns: Number(process.env.FRUNS ?? 30) };
+const runs = propertyRuns(10);
 let files = 0;
 
 const readInPieces = defineOperator(

@@ -2,11 +2,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { propertyRuns } from '../../support/property-runs.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, Graph, addFile, folder, notices } = useSpark();
 const overwrite = { mode: 'overwrite' };
-const runs = { seed: 1, numRuns: Number(process.env.FRUNS ?? 25) };
+const runs = propertyRuns(10);
 
 const MISLEADING = [
   ...[
@@ -124,7 +125,7 @@ test.each([
     await graph.write[format](name, { ...overwrite, ...options });
     expect(await describeGraph(spark.read.graph(name, options))).toEqual(await describeGraph(graph));
   });
-  await fc.assert(property, { ...runs, numRuns: runs.numRuns / 2.5 });
+  await fc.assert(property, propertyRuns(4));
 });
 
 describe('writing', () => {
