@@ -104,6 +104,19 @@ test('a function with effects runs for every edge, even if it reads only the sou
   expect(counted).toBe(20 * 19);
 });
 
+test.each(['out', 'in', 'either', 'both'])(
+  'hubs merge one number from each source, active %s',
+  async (activeDirection) => {
+    const edges = serial.range(400).map((i) => [(i * 7) % 41, (i * i) % 11, 1] as const);
+    const program = { ...PROGRAMS['one number from each source'], activeDirection, maxIter: 4 };
+    const { states, counts } = serial.pregel({ count: 41, edges, directed: true }, program);
+    expect(await graphOf(api, edges).partitionBy('RandomVertexCut', 2).pregel(program).vertices.collect()).toEqual(
+      states,
+    );
+    expect((await lastJob()).figures.map(({ messages }) => messages)).toEqual(counts);
+  },
+);
+
 test('a frontier too large for one task and too small for a full scan gives the same distances', async () => {
   const graph = Graph.gnp({ vertices: 60_000, probability: 3 / 60_000, seed: 1 })
     .toUndirected()

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+// The simulated clock cannot wait for a module to load.
+import 'acorn';
 import { describe, expect, test } from 'vitest';
 import { column } from '../../support/graphs.ts';
 import { Simulation } from '../../support/simulation.ts';
@@ -86,7 +88,7 @@ describe('on a simulated cluster', () => {
   test.each([1, 2])('a long Pregel run outlives many kills by replaying from checkpoints (seed %i)', async (seed) => {
     const expected = await new Simulation({ executors: 1 }).run(gossip);
     const simulation = new Simulation({ seed });
-    Object.assign(simulation, { killsLeft: 15, killChance: 0.04 });
+    Object.assign(simulation, { killsLeft: 30, killChance: 0.07 });
 
     expect(await simulation.run(gossip)).toEqual(expected);
     const stages = simulation.log.jobs.flatMap((job) => job.stages);

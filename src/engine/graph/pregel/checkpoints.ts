@@ -12,7 +12,7 @@ import { TINY_WORK, workOf, type Figures, type Frontier } from './superstep.ts';
 
 /** How many times the cost of a copy is spent on supersteps before the next copy. */
 const USUAL_SPACING = 32;
-const BYTES_COPIED_PER_ARC = 8;
+const BYTES_COPIED_PER_ARC = 2;
 
 interface Checkpoint {
   frontier: Frontier;

@@ -6,6 +6,8 @@ import { Mail, SEND_MEMBERS, sendsAlike, SIDES, type ActiveDirection, type Progr
 
 type Field = [name: string, code: string];
 
+const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
+
 /**
  * Merges a message into the slot that the variable `<box>Slot` names. A sender's object is copied, since it may be sent
  * again and `mergeMessages` may work in place.
@@ -35,26 +37,27 @@ function cellSource(number: string, column: number, vertex: string): string {
 }
 
 /** Calls `sendMessage` for the arc `edge` from the local source `s` to the local target `t`. */
-function visitSource({ columns, reads, attributes, members }: Program): string {
-  const locals: Record<Side, string> = { sources: 's', targets: 't' };
-  const slots = SIDES.filter((side) => members.includes(SEND_MEMBERS[side])).map(
-    (side) => `${side}Slot = ${side}Base + ${locals[side]};`,
-  );
+function callSource({ columns, reads, attributes, members }: Program): string {
   const [src, dst] = SIDES.map((side) =>
     reads[side].map((column, i): Field => {
-      const mirror = `${side}Mirror${i}[${side}Base + ${locals[side]}]`;
-      return [columns[column], cellSource(mirror, column, `${side}[${locals[side]}]`)];
+      const mirror = `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`;
+      return [columns[column], cellSource(mirror, column, `${side}[${LOCALS[side]}]`)];
     }),
   );
   const attr = attributes.map((name, i): Field => [name, `numbers${i} ? numbers${i}[edge] : read${i}(edge)`]);
   const memberCode: Record<string, string> = { srcId: 'src.id', dstId: 'dst.id' };
   const others = members.map((member) => `${member}: ${memberCode[member] ?? member}`);
   return `
-      ${slots.join(' ')}
       let number;
       const src = ${objectCode(src)};
       const dst = ${objectCode(dst)};
       sendMessage({ src, dst, attr: ${objectCode(attr)}, ${others.join(', ')} });`;
+}
+
+/** As `callSource`, with the messages going to the arc's ends. */
+function visitSource(program: Program): string {
+  const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
+  return sides.map((side) => `${side}Slot = ${side}Base + ${LOCALS[side]};`).join(' ') + callSource(program);
 }
 
 function unpackSource({ attributes }: Program): string {
@@ -67,28 +70,29 @@ function directionTest({ activeDirection }: Program): (directions: ActiveDirecti
   return (directions, code) => (directions.includes(activeDirection) ? code : '');
 }
 
-/** An offer is made by sending to the partition's first target, and taking the message back. */
 function offerSource(program: Program): string {
   const onlyIf = directionTest(program);
   const readOffer = `
       const s = localSources[edge];
-      ${onlyIf(['either'], 'if (!isTargetActive && sourcesActive[sourcesBase + s] === 0) continue;')}
+      ${onlyIf(['either'], 'if (!isTargetActive && stamps[sources[s]] < stamp) continue;')}
       const offer = ownOffers[s];`;
   return `
-function makeOffers(view, from, to) {${unpackSource(program)}
-  const t = 0;
+var offerSlot = 0, offersMade = 0;
+function takeOffer(message) {
+  offersMade += typeof message === 'number' && message === message ? 1 : 2;
+  if (offersMade === 1) offers[offerSlot] = message;
+}
+
+function makeOffers(view, from, to, stamp) {${unpackSource(program)}
+  const sendToDst = takeOffer;
   try {
     for (let s = from; s < to; s++) {
       offers[sourcesBase + s] = NaN;
-      ${onlyIf(['out', 'both'], 'if (sourcesActive[sourcesBase + s] === 0) continue;')}
-      ${visitSource(program)}
-      if (targetsPost.delivered === 0) continue;
-      const offer = targetsValues[targetsBase];
-      if (targetsPost.delivered > 1 || targetsKinds[targetsBase] !== ${Mail.number} || offer !== offer) return false;
-      offers[sourcesBase + s] = offer;
-      targetsKinds[targetsBase] = ${Mail.none};
-      targetsPost.end = targetsBase;
-      targetsPost.delivered = 0;
+      ${onlyIf(['out', 'both'], 'if (stamps[sources[s]] < stamp) continue;')}
+      offersMade = 0;
+      offerSlot = sourcesBase + s;
+      ${callSource(program)}
+      if (offersMade > 1) return false;
     }
     return true;
   } catch {
@@ -96,11 +100,11 @@ function makeOffers(view, from, to) {${unpackSource(program)}
   }
 }
 
-function mergeOffers(view, from, to) {${unpackSource(program)}
+function mergeOffers(view, from, to, stamp) {${unpackSource(program)}
   const ownOffers = offers.subarray(sourcesBase);
   const { offsets, localSources } = view;
   for (let t = from; t < to; t++) {
-    const isTargetActive = ${program.activeDirection === 'out' ? 'false' : 'targetsActive[targetsBase + t] === 1'};
+    const isTargetActive = ${program.activeDirection === 'out' ? 'false' : 'stamps[targets[t]] >= stamp'};
     ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}
     const end = offsets[t + 1];
     let edge = offsets[t];
@@ -135,15 +139,15 @@ function scanSource(program: Program): string {
   const { activeDirection: direction, attributes } = program;
   const [visit, unpack, onlyIf] = [visitSource(program), unpackSource(program), directionTest(program)];
   return `
-function scanAll(view, from, to) {${unpack}
+function scanAll(view, from, to, stamp) {${unpack}
   const { offsets, localSources } = view;
   for (let t = from; t < to; t++) {
-    const isTargetActive = ${direction === 'out' ? 'false' : 'targetsActive[targetsBase + t] === 1'};
+    const isTargetActive = ${direction === 'out' ? 'false' : 'stamps[targets[t]] >= stamp'};
     ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}
     for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
       const s = localSources[edge];
-      ${onlyIf(['out', 'both'], 'if (sourcesActive[sourcesBase + s] === 0) continue;')}
-      ${onlyIf(['either'], 'if (!isTargetActive && sourcesActive[sourcesBase + s] === 0) continue;')}
+      ${onlyIf(['out', 'both'], 'if (activeSources[sourcesBase + s] === 0) continue;')}
+      ${onlyIf(['either'], 'if (!isTargetActive && activeSources[sourcesBase + s] === 0) continue;')}
       ${visit}
     }
   }

@@ -31,7 +31,7 @@ interface Loops {
   /** Sets what belongs to the running task. */
   bind(bindings: Bindings): void;
   /** Sends along the active arcs of the local targets. */
-  scanAll(view: PartitionView, from: number, to: number): void;
+  scanAll(view: PartitionView, from: number, to: number, stamp: number): void;
   /** Sends along the arcs of the targets in `activeSlots`, other than those that `scanSources` covers. */
   scanTargets(view: PartitionView, from: number, to: number, stamp: number): void;
   scanSources(view: PartitionView, from: number, to: number): void;
@@ -39,8 +39,8 @@ interface Loops {
    * With `mergeOffers`, does what `scanAll` does for a program that `sendsAlike`. It gives up at a source that sends
    * anything but one number, or that throws, since it may have called where no arc is active.
    */
-  makeOffers(view: PartitionView, from: number, to: number): boolean;
-  mergeOffers(view: PartitionView, from: number, to: number): void;
+  makeOffers(view: PartitionView, from: number, to: number, stamp: number): boolean;
+  mergeOffers(view: PartitionView, from: number, to: number, stamp: number): void;
   /** Merges messages from an outbox into the vertices' inbox. */
   collect(vertices: Int32Array, values: Float64Array, from: number, to: number, readObject: RowReader): void;
   /** Runs the vertex program on the inbox's receivers. */
@@ -57,7 +57,6 @@ export interface MailboxView {
 
 export interface SideView {
   mirrors: Float64Array[];
-  isActive: Uint8Array;
   activeSlots: Int32Array;
   activeCounts: Int32Array;
   mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; stretches: Int32Array } | undefined;
@@ -66,6 +65,7 @@ export interface SideView {
 interface StateView {
   cells: Float64Array[];
   stamps: Int32Array;
+  activeSources: Uint8Array;
   inbox: MailboxView;
   offers: Float64Array | undefined;
   sides: Record<Side, SideView>;
@@ -84,10 +84,9 @@ function viewMailbox(heap: Heap, { kinds, values, receivers }: Mailbox): Mailbox
   return { kinds: heap.view(kinds), values: heap.view(values), receivers: heap.view(receivers), post };
 }
 
-function viewSide(heap: Heap, { mirrors, isActive, activeSlots, activeCounts, mail }: SideState): SideView {
+function viewSide(heap: Heap, { mirrors, activeSlots, activeCounts, mail }: SideState): SideView {
   return {
     mirrors: mirrors.map((mirror) => heap.view(mirror)),
-    isActive: heap.view(isActive),
     activeSlots: heap.view(activeSlots),
     activeCounts: heap.view(activeCounts),
     mail: mail && {
@@ -99,8 +98,8 @@ function viewSide(heap: Heap, { mirrors, isActive, activeSlots, activeCounts, ma
   };
 }
 
-function scopeOf({ cells, stamps, inbox, offers, sides, written }: StateView): Record<string, unknown> {
-  const scope: Record<string, unknown> = { stamps, offers, written };
+function scopeOf({ cells, stamps, activeSources, inbox, offers, sides, written }: StateView): Record<string, unknown> {
+  const scope: Record<string, unknown> = { stamps, activeSources, offers, written };
   function addMailbox(box: string, { kinds, values, receivers, post }: MailboxView): void {
     const names = { Kinds: kinds, Values: values, Receivers: receivers, Post: post };
     for (const [name, value] of Object.entries(names)) scope[box + name] = value;
@@ -108,9 +107,8 @@ function scopeOf({ cells, stamps, inbox, offers, sides, written }: StateView): R
   cells.forEach((numbers, column) => (scope[`cells${column}`] = numbers));
   addMailbox('vertices', inbox);
   for (const side of SIDES) {
-    const { mirrors, isActive, activeSlots, mail } = sides[side];
+    const { mirrors, activeSlots, mail } = sides[side];
     mirrors.forEach((mirror, i) => (scope[`${side}Mirror${i}`] = mirror));
-    scope[`${side}Active`] = isActive;
     scope[`${side}ActiveSlots`] = activeSlots;
     if (mail) addMailbox(side, mail.inbox);
   }
@@ -123,6 +121,7 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
   const view = {
     cells: state.cells.map(({ numbers }) => heap.view(numbers)),
     stamps: heap.view(state.stamps),
+    activeSources: heap.view(state.activeSources),
     inbox: viewMailbox(heap, state.inbox),
     offers: state.offers && heap.view(state.offers),
     sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },

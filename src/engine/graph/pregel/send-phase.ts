@@ -13,7 +13,7 @@ import { boundsOf } from '../storage/vertex-ranges.ts';
 import type { PartitionView } from './loops.ts';
 import type { Routing } from './routing.ts';
 import { postMessages } from './post-messages.ts';
-import { activeSides, Mail, SIDES, stampOf, type Side } from './state.ts';
+import { activeSides, SIDES, stampOf, type Side } from './state.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 import type { Worker } from './worker.ts';
 
@@ -128,11 +128,9 @@ function pullActivity(vertices: Int32Array, stamps: Int32Array, stamp: number, i
 }
 
 function pullMirrors(worker: Worker, view: ArcView, changes: Changes, side: Side): number {
-  const { stamps, sides } = worker.compiled;
+  const { stamps } = worker.compiled;
   const stamp = stampOf(changes.superstep);
   const base = view.bases[side];
-  const isIgnored = worker.state.program.activeDirection === (side === 'sources' ? 'in' : 'out');
-  if (!isIgnored) pullActivity(view[side], stamps, stamp, sides[side].isActive.subarray(base));
   return shipColumns(worker, side, changes, (cells, mirror) =>
     pullColumn(view[side], stamps, stamp + 1, cells, mirror.subarray(base)),
   );
@@ -203,16 +201,15 @@ function scanActive(worker: Worker, view: ArcView, stamp: number, pushed: readon
   }
 }
 
-function scanEverything(worker: Worker, view: ArcView): void {
-  const { loops, offers, sides } = worker.compiled;
-  let hasOffers = offers !== undefined && view.targets.length > 0;
-  if (hasOffers) {
-    worker.inChunks(0, view.sources.length, (from, to) => (hasOffers &&= loops.makeOffers(view, from, to)));
-    sides.targets.mail!.inbox.kinds[view.bases.targets] = Mail.none;
-    emptyInboxes(worker, view);
+function scanEverything(worker: Worker, view: ArcView, stamp: number): void {
+  const { loops, offers, stamps, activeSources } = worker.compiled;
+  let hasOffers = offers !== undefined;
+  worker.inChunks(0, view.sources.length, (from, to) => (hasOffers &&= loops.makeOffers(view, from, to, stamp)));
+  if (!hasOffers && worker.state.program.activeDirection !== 'in') {
+    pullActivity(view.sources, stamps, stamp, activeSources.subarray(view.bases.sources));
   }
   worker.inChunks(0, view.targets.length, (from, to) =>
-    hasOffers ? loops.mergeOffers(view, from, to) : loops.scanAll(view, from, to),
+    hasOffers ? loops.mergeOffers(view, from, to, stamp) : loops.scanAll(view, from, to, stamp),
   );
 }
 
@@ -228,7 +225,7 @@ export function sendAlongArcs(
   if (pushed) scanActive(worker, view, stampOf(changes.superstep), pushed);
   else {
     for (const side of SIDES) report.shipped += pullMirrors(worker, view, changes, side);
-    scanEverything(worker, view);
+    scanEverything(worker, view, stampOf(changes.superstep));
   }
   let writer: ValueWriter | undefined;
   const writerOf = (): ValueWriter => (writer ??= new ValueWriter(worker.task));

@@ -67,8 +67,6 @@ export interface SideState {
   bases: number[];
   /** One for each column that is read at this end. */
   mirrors: Slice<'f64'>[];
-  /** For dense supersteps: 1 where the slot's vertex is active. */
-  isActive: Slice<'u8'>;
   /** For sparse supersteps: the active slots, in a stretch for each partition and range, and how many each holds. */
   activeSlots: Slice<'i32'>;
   activeCounts: Slice<'i32'>;
@@ -90,6 +88,8 @@ export interface State {
   cells: CellSlices[];
   /** Twice the last superstep in which the vertex was active, plus 1 if a mirrored column changed then. */
   stamps: Slice<'i32'>;
+  /** For a scan of all arcs: 1 where the source slot's vertex is active. */
+  activeSources: Slice<'u8'>;
   inbox: Mailbox;
   /** For a program that `sendsAlike`: what each source slot sends along all of its arcs, or NaN for nothing. */
   offers: Slice<'f64'> | undefined;
@@ -147,7 +147,6 @@ async function allocateSide(
   return {
     bases,
     mirrors: program.reads[side].map(() => procedure.allocate('f64', slots)),
-    isActive: procedure.allocate('u8', slots),
     activeSlots: procedure.allocate('i32', slots),
     activeCounts: procedure.allocate('i32', ranges.count * partitions.length),
     mail: getsMail ? { inbox: await allocateMailbox(procedure, slots), outbox: allocateOutbox() } : undefined,
@@ -167,6 +166,7 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
       boxes: procedure.allocate('i32', vertexCount),
     })),
     stamps: procedure.allocate('i32', vertexCount),
+    activeSources: procedure.allocate('u8', sourceSlots),
     inbox: await allocateMailbox(procedure, vertexCount),
     offers: sendsAlike(program) ? procedure.allocate('f64', sourceSlots) : undefined,
     sides: {
