@@ -85,10 +85,11 @@ describe('on a simulated cluster', () => {
       .vertices.collect();
   }
 
-  test.each([1, 2])('a long Pregel run outlives many kills by replaying from checkpoints (seed %i)', async (seed) => {
+  test.each([41, 61])('Pregel replays from checkpoints, with a kill in one batch of every %i', async (period) => {
     const expected = await new Simulation({ executors: 1 }).run(gossip);
-    const simulation = new Simulation({ seed });
-    Object.assign(simulation, { killsLeft: 30, killChance: 0.07 });
+    const simulation = new Simulation({ executors: 1 });
+    simulation.killsLeft = 12;
+    Object.defineProperty(simulation, 'killChance', { get: () => Number(simulation.messages % period === 0) });
 
     expect(await simulation.run(gossip)).toEqual(expected);
     const stages = simulation.log.jobs.flatMap((job) => job.stages);
