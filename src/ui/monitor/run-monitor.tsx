@@ -55,7 +55,8 @@ function useJobs({ log, run, earlierRun }: RunMonitorProps): { jobs: JobRecord[]
 export const RunMonitor = memo(function RunMonitor(props: RunMonitorProps): ReactNode {
   const { jobs, now } = useJobs(props);
   const [showsStages, setShowsStages] = useState(false);
-  if (jobs.length === 0) return null;
+  // A job that failed before its first stage, as for a missing file, has nothing to add to its error.
+  if (jobs.every((job) => job.status === 'failed' && job.stages.length === 0)) return null;
   const timeline = buildTimeline(jobs, props.log.executors, now);
   const running = jobs.findLast(isRunning);
   return (

@@ -54,7 +54,7 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
   const edgeOpacity = Math.max(0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
 
   const sigma = new Sigma(graph, container, {
-    primitives: arrows ? { edges: { extremities: [extremityArrow({ lengthRatio: 7, widthRatio: 5.5 })] } } : undefined,
+    primitives: arrows ? { edges: { extremities: [extremityArrow({ lengthRatio: 9, widthRatio: 7 })] } } : undefined,
     settings: {
       itemSizesReference: 'screen',
       gestureTarget: 'shared',
@@ -105,7 +105,7 @@ export function renderGraph(container: HTMLElement, output: GraphOutput, positio
       ],
       edges: [
         { size: 0.6, color: muted, opacity: edgeOpacity },
-        arrows ? { size: 1.2, head: 'arrow', tail: ({ isMutual }) => (isMutual ? 'arrow' : 'none') } : {},
+        arrows ? { size: 1.8, head: 'arrow', tail: ({ isMutual }) => (isMutual ? 'arrow' : 'none') } : {},
         { when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted, then: { opacity: 0.03 } },
         { whenState: 'isHighlighted', then: { color: accent, opacity: 0.6 } },
       ],
