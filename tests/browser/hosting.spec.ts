@@ -4,6 +4,8 @@ import { App, expect, test } from './support/app.ts';
 import { expectCellsConfined } from './support/confinement.ts';
 import { serveApp } from './support/static-server.ts';
 
+test.use({ serviceWorkers: 'allow' });
+
 test('on plain HTTP the page runs on one thread, says so, and still confines cells', async ({ page, server }) => {
   const app = new App(page);
   await app.visit(server.url.replace('127.0.0.1', 'classroom.test'));
@@ -35,7 +37,7 @@ test('a service worker that never takes control costs one reload, not a loop', a
 
 test('an update is announced, and leaves the open tab working', async ({ page }, { outputDir }) => {
   await cp('dist/app', outputDir, { recursive: true });
-  const server = await serveApp(outputDir);
+  const server = await serveApp({ folder: outputDir });
   const app = new App(page);
   await app.visit(`${server.url}?from=link`);
   await appendFile(`${outputDir}/service-worker.js`, '\n// The next release.');

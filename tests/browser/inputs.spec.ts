@@ -16,7 +16,7 @@ const stars = input.ratings({ label: 'Films', items: [{ item: 1, label: 'Up' }, 
   const y = box.y + box.height / 2;
   await page.mouse.move(box.x + box.width / 2, y);
   await page.mouse.down();
-  await expect(app.output(2)).toHaveText(/^2\d left false/);
+  await expect(app.output(2)).toHaveText(/^2\d +left false/);
   await page.mouse.move(box.x + box.width + 20, y, { steps: 8 });
   await page.mouse.up();
   await page.keyboard.press('ArrowLeft');

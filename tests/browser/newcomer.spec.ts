@@ -49,6 +49,8 @@ async function walkThrough(app, suffix) {
   await expectRmse(app.output(4), 0.8, 1);
   await expect(app.output(5).locator('tbody tr td:first-of-type')).toHaveText(Array(10).fill(/[A-Z]/));
   await expect(app.output(7).locator('tbody tr').first()).toContainText(/Godfather|Shawshank/);
+  await app.output(9).getByRole('radiogroup', { name: 'Godfather' }).getByRole('radio', { name: '5 stars' }).click();
+  await expect(app.output(9).locator('tbody tr').first()).toContainText('Godfather: Part II');
   for (const number of [1, 4]) {
     const lanes = app
       .cell(number)
@@ -75,11 +77,14 @@ async function walkThrough(app, suffix) {
   ).toContainText('western 0');
 }
 
+test.use({ serviceWorkers: 'allow' });
+
 test('a newcomer runs the welcome notebook and files of their own, and again offline', async ({
   app,
   page,
   server,
 }) => {
+  test.slow();
   const elsewhere = [];
   page.context().on('request', (request) => request.url().startsWith(server.url) || elsewhere.push(request.url()));
   await walkThrough(app, 'online');
@@ -89,7 +94,7 @@ test('a newcomer runs the welcome notebook and files of their own, and again off
   await page.reload();
   await expect(app.cells).toHaveCount(11);
   await walkThrough(app, 'offline');
-  await expect(app.output(8)).toContainText('0.4744');
+  await expect(app.output(10)).toContainText('0.4744');
   await expect(app.cell(13).locator('.monaco-editor')).toBeVisible();
 
   await app.openCells("await spark.read.csv('samples/miserables/edges.csv').count()");

@@ -49,9 +49,19 @@ test('the editor marks only bad syntax, and completes the API through the variab
     "const n = 1, routes = spark.read.graph('routes.csv')",
     'const n = await routes.vertices.count()',
     '',
+    "setTimeout(() => console.log('still running'), 2000);\nawait new Promise(() => {})",
   );
+  const hasTypeScript = () => page.workers().some((worker) => worker.url().includes('ts.worker'));
+  await test.step('TypeScript leaves the cores to a running cell, until something is typed', async () => {
+    await app.cell(4).press('Control+Enter');
+    await app.cell(4).press('Enter');
+    await app.editorFocused();
+    await expect(app.output(4)).toHaveText('still running');
+    expect(hasTypeScript()).toBe(false);
+  });
   await app.type(3, 'const 1');
   await expect(app.cell(3).locator('.squiggly-error').first()).toBeVisible();
+  expect(hasTypeScript()).toBe(true);
   await expect(app.cell(2).locator('.squiggly-error')).toHaveCount(0);
   await app.type(3, 'routes');
   await page.keyboard.type('.pageR');
@@ -76,6 +86,8 @@ test('an error names its cell, line and cause, and the notebook goes on working'
   await expect(app.output(3)).toContainText(/in cell 3, line 2.*missing\.csv/);
   await expect(app.output(4)).toContainText(/bad\.csv, line 4.*great/);
   await expect(app.output(5)).toHaveText('42');
+  await expect(app.cell(5).getByRole('group', { name: 'Jobs' })).toBeVisible();
+  await expect(app.cell(3).getByRole('group', { name: 'Jobs' })).toBeHidden();
   await app.output(2).getByRole('button').click();
   await expect(app.cell(1).locator('.monaco-editor:focus-within .error-line')).toHaveCount(1);
 });

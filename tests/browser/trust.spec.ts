@@ -2,6 +2,8 @@ import { expect, test } from './support/app.ts';
 import { expectCellsConfined } from './support/confinement.ts';
 import { listen } from './support/static-server.ts';
 
+test.use({ serviceWorkers: 'allow' });
+
 test('a running cell reaches neither another server nor the storage of the page', async ({ app }) => {
   await expectCellsConfined(app);
 });

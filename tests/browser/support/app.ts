@@ -76,9 +76,8 @@ function textFile(name: string, text: string): { name: string; mimeType: string;
 
 /** `app` is the production build on its first visit, in a fresh profile. An uncaught error in the page fails the test. */
 export const test = base.extend<{ server: LocalServer; app: App }>({
-  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-  async server({}, provide) {
-    const server = await serveApp();
+  async server({ serviceWorkers }, provide) {
+    const server = await serveApp({ setsHeaders: serviceWorkers === 'block' });
     await provide(server);
     await server.stop();
   },

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import sirv from 'sirv';
+import { securityHeaders } from '../../../src/notebook/trust/policies.ts';
 
 export interface LocalServer {
   url: string;
@@ -19,12 +20,13 @@ export async function listen(handler: RequestListener): Promise<LocalServer> {
   };
 }
 
-/** Serves the production build as the plainest host would: from a sub-path, with no security headers. */
-export async function serveApp(folder = 'dist/app'): Promise<LocalServer> {
+/** Serves the production build as the plainest host would: from a sub-path, and by default with no security headers. */
+export async function serveApp({ folder = 'dist/app', setsHeaders = false } = {}): Promise<LocalServer> {
   const files = sirv(folder, { dev: true });
   const server = await listen((request, response) => {
     if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(SUB_PATH.length);
+    if (setsHeaders) response.setHeaders(new Headers(securityHeaders(request.url.split('?')[0])));
     files(request, response);
   });
   return { ...server, url: new URL(`${SUB_PATH}/`, server.url).href };
