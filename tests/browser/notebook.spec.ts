@@ -68,6 +68,12 @@ test('the editor marks only bad syntax, and completes the API through the variab
   await expect(page.locator('.suggest-widget')).toContainText('pageRank');
 });
 
+test('pointing at a name explains it, with no click', async ({ app, page }) => {
+  await app.openCells('input.toggle()');
+  await app.cell(1).locator('.monaco-editor').getByText('toggle').hover();
+  await expect(page.getByText('On or off.')).toBeVisible();
+});
+
 test('an error names its cell, line and cause, and the notebook goes on working', async ({ app }) => {
   await app.addFile('bad.csv', 'user,item,rating\n1,1,4\n1,2,3\n2,1,great\n');
   await app.page.getByRole('dialog').getByRole('button', { name: 'Close' }).first().click();

@@ -71,7 +71,8 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   useEffect(() => editor.current?.markError(error), [isLive, error]);
   useEffect(() => focusRequest && editor.current?.focus(focusRequest.line), [isLive, focusRequest]);
 
-  const isLingering = useRunner((runner) => hasFocus && !runner.busy);
+  const [isPointedAt, setIsPointedAt] = useState(false);
+  const isLingering = useRunner((runner) => (hasFocus || isPointedAt) && !runner.busy);
   useEffect(() => {
     if (!isLingering) return undefined;
     const timer = setTimeout(() => editor.current?.needLanguageService(), LINGERING_MS);
@@ -79,7 +80,11 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   }, [isLingering]);
 
   return (
-    <div className="cell-editor">
+    <div
+      className="cell-editor"
+      onPointerEnter={() => setIsPointedAt(true)}
+      onPointerLeave={() => setIsPointedAt(false)}
+    >
       <div ref={container} style={{ minHeight: height }}>
         {!isLive && <pre onClick={props.onFocusWanted}>{`${cell.source}\n`}</pre>}
       </div>
