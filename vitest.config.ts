@@ -5,6 +5,10 @@ export default defineConfig({
   plugins: [assemblyScript()],
   test: {
     globalSetup: 'tests/support/build-workers.ts',
+    // Loading the engine again for each file would take a quarter of the run. Each file still has its own cluster.
+    isolate: false,
+    restoreMocks: true,
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [

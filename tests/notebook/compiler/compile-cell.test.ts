@@ -101,7 +101,7 @@ describe('evaluation', () => {
 
 describe('errors', () => {
   test.each([
-    [['const a = 1', '\na = 2'], /constant/, { cell: 'c1', line: 1 }],
+    [['const a = 1', '\na = 2'], /constant/, { cell: 'c2', line: 2 }],
     [['interface I {\n}\nconst f = (a: I) => {\n  return a.b.c\n}', 'f({})'], /reading 'c'/, { cell: 'c1', line: 4 }],
     [['const o = {}', '\n\no.nope()'], /^o\.nope is not a function/, { cell: 'c2', line: 3 }],
     [['const o = {}', 'o()'], /^o is not a function/, { cell: 'c2', line: 1 }],
