@@ -18,8 +18,8 @@ const DISABLED_FEATURES = [
 export default defineConfig({
   testDir: 'tests/browser',
   testMatch: '*.spec.ts',
-  // Each test starts a cluster of its own, which takes every core.
-  workers: 1,
+  // Each test starts a cluster of its own, but one test alone leaves a core idle much of the time.
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 30_000 },
   reporter: 'list',
