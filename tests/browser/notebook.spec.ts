@@ -4,7 +4,7 @@ import { App, expect, test } from './support/app.ts';
 const fence = (language, source) => '```' + `${language}\n${source}\n` + '```\n';
 
 async function savedMarkdown(app) {
-  const [download] = await Promise.all([app.page.waitForEvent('download'), app.button('Save as Markdown').click()]);
+  const [download] = await Promise.all([app.page.waitForEvent('download'), app.chooseFromMenu('Save as Markdown')]);
   return readFile(await download.path(), 'utf8');
 }
 

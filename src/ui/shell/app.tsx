@@ -1,32 +1,26 @@
-import { Database, Files, Keyboard, Moon, NotebookText, Sun } from 'lucide-react';
-import { lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react';
+import { Keyboard, Moon, Sun } from 'lucide-react';
+import { createElement, Suspense, useEffect, useRef, type ReactNode } from 'react';
 import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
-import { addFiles, FileDialogs, FilesPanel } from '../files/index.ts';
+import { addFiles, FileDialogs } from '../files/index.ts';
 import { NotebookView } from '../notebook/notebook-view.tsx';
 import { useStore } from '../store.ts';
 import { theme, toggleTheme } from '../theme.ts';
 import { useWorkspace } from '../workspace.ts';
 import { DropTarget } from './drop-target.tsx';
 import { FileInput } from './file-input.tsx';
-import { NotebooksPanel } from './notebooks-panel.tsx';
 import { Notices, UndoToast } from './notices.tsx';
+import { PANELS } from './panels.ts';
+import { openDialog, openPanel } from './shell-state.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
 import './shell.css';
 
-const StoragePanel = lazy(() => import('../storage/storage-panel.tsx'));
-
-const PANELS = [
-  { name: 'Notebooks', icon: NotebookText },
-  { name: 'Files', icon: Files },
-  { name: 'Storage', icon: Database },
-] as const;
-
 export function App(): ReactNode {
   const workspace = useWorkspace();
-  const [panel, setPanel] = useState<(typeof PANELS)[number]['name']>();
-  const [showsShortcuts, setShowsShortcuts] = useState(false);
+  const panel = useStore(openPanel);
+  const Panel = PANELS.find(({ name }) => name === panel)?.View;
+  const dialog = useStore(openDialog);
   const notebookInput = useRef<HTMLInputElement>(null);
   const filesInput = useRef<HTMLInputElement>(null);
   const isDark = useStore(theme) === 'dark';
@@ -34,7 +28,7 @@ export function App(): ReactNode {
   useEffect(() => {
     function handleKey(event: KeyboardEvent): void {
       const isTyping = (event.target as Element).closest('input, select, .cell-editor, dialog');
-      if (event.key === '?' && !isTyping) setShowsShortcuts(true);
+      if (event.key === '?' && !isTyping) openDialog.set(ShortcutsDialog);
       if (event.key === 's' && (event.ctrlKey || event.metaKey)) {
         event.preventDefault();
         workspace.saveAsMarkdown();
@@ -62,17 +56,22 @@ export function App(): ReactNode {
               icon={icon}
               label={name}
               aria-pressed={panel === name}
-              onClick={() => setPanel(panel === name ? undefined : name)}
+              onClick={() => openPanel.set(panel === name ? undefined : name)}
             />
           ))}
           <span className="spacer" />
-          <IconButton icon={Keyboard} label="Keyboard shortcuts" shortcut="?" onClick={() => setShowsShortcuts(true)} />
+          <IconButton
+            icon={Keyboard}
+            label="Keyboard shortcuts"
+            shortcut="?"
+            onClick={() => openDialog.set(ShortcutsDialog)}
+          />
           <IconButton icon={isDark ? Sun : Moon} label={isDark ? 'Light theme' : 'Dark theme'} onClick={toggleTheme} />
         </nav>
         <ErrorBoundary key={panel} subject="This panel">
-          {panel === 'Notebooks' && <NotebooksPanel onChooseFile={() => notebookInput.current!.click()} />}
-          {panel === 'Files' && <FilesPanel onChooseFiles={chooseFiles} />}
-          <Suspense>{panel === 'Storage' && <StoragePanel />}</Suspense>
+          <Suspense>
+            {Panel && <Panel onChooseFiles={chooseFiles} onChooseNotebook={() => notebookInput.current!.click()} />}
+          </Suspense>
         </ErrorBoundary>
       </div>
       <div className="sheet">
@@ -94,7 +93,9 @@ export function App(): ReactNode {
       <ErrorBoundary subject="The import dialog">
         <FileDialogs />
       </ErrorBoundary>
-      {showsShortcuts && <ShortcutsDialog onClose={() => setShowsShortcuts(false)} />}
+      <ErrorBoundary subject="The dialog" resetKey={dialog}>
+        <Suspense>{dialog && createElement(dialog, { onClose: () => openDialog.set(undefined) })}</Suspense>
+      </ErrorBoundary>
     </div>
   );
 }

@@ -10,7 +10,7 @@ import { useNotebook, useWorkspace } from '../workspace.ts';
 
 const SAVED_AT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export function NotebooksPanel({ onChooseFile }: { onChooseFile: () => void }): ReactNode {
+export function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook: () => void }): ReactNode {
   const workspace = useWorkspace();
   const { stored: open } = useStore(useNotebook().autosave.state);
   const [notebooks, setNotebooks] = useState<StoredNotebook[]>([]);
@@ -39,7 +39,7 @@ export function NotebooksPanel({ onChooseFile }: { onChooseFile: () => void }): 
         <Button variant="quiet" icon={Plus} onClick={() => void workspace.openBlank()}>
           New notebook
         </Button>
-        <Button variant="quiet" icon={FolderOpen} onClick={onChooseFile}>
+        <Button variant="quiet" icon={FolderOpen} onClick={onChooseNotebook}>
           Open a Markdown file
         </Button>
         <Button variant="quiet" icon={Sparkles} onClick={() => void workspace.openWelcome()}>

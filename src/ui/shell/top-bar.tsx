@@ -1,10 +1,11 @@
-import { CloudCheck, Download, FilePlus2, Play, RefreshCw, RotateCcw, Square } from 'lucide-react';
+import { CloudCheck, FilePlus2, Play, RefreshCw, Square } from 'lucide-react';
 import { useSyncExternalStore, type ReactNode } from 'react';
-import { Button, IconButton } from '../components/button.tsx';
+import { Button } from '../components/button.tsx';
 import { ClusterPopover } from '../monitor/cluster-popover.tsx';
 import { offlineState } from '../offline/registration.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { NotebookMenu } from './notebook-menu.tsx';
 
 export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
   const workspace = useWorkspace();
@@ -37,13 +38,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
         Add data
       </Button>
       <ClusterPopover manager={runner.manager} />
-      <IconButton
-        icon={Download}
-        label="Save as Markdown"
-        shortcut="Ctrl+S"
-        onClick={() => workspace.saveAsMarkdown()}
-      />
-      <IconButton icon={RotateCcw} label="Restart and clear variables" onClick={() => void runner.restart()} />
+      <NotebookMenu />
       <span className="divider" />
       {staleCount > 0 && !isBusy && (
         <Button icon={RefreshCw} onClick={() => void workspace.run('stale')}>

@@ -16,6 +16,11 @@ export class App {
     return this.page.getByRole('button', { name, exact: true });
   }
 
+  async chooseFromMenu(name: string): Promise<void> {
+    await this.button('Share, export and more').click();
+    await this.page.getByRole('menuitem', { name }).click();
+  }
+
   get cells(): Locator {
     return this.page.getByRole('region', { name: /^Cell \d+/ });
   }
