@@ -5,7 +5,7 @@ import type { Control } from './input/controls.ts';
 export type TableCell = unknown;
 
 /** The first rows of a DataFrame, or an array of plain objects. */
-export interface TableOutput {
+export interface TableOutput extends Askable {
   kind: 'table';
   columns: { name: string; type: string }[];
   rows: TableCell[][];
@@ -26,7 +26,7 @@ export interface PlotOutput {
 }
 
 /** A graph, or the part of it that is worth drawing. Per-vertex arrays are parallel to `ids`. */
-export interface GraphOutput {
+export interface GraphOutput extends Askable {
   kind: 'graph';
   directed: boolean;
   ids: string[];
@@ -56,8 +56,7 @@ export interface InputOutput {
   control: Control;
 }
 
-/** What a cell shows. It is data only: the page runs none of it. */
-export type Output =
+type Shown =
   | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string }
   | { kind: 'value'; text: string }
   | { kind: 'notice'; text: string }
@@ -68,6 +67,14 @@ export type Output =
   | GraphOutput
   | InputOutput
   | SummaryOutput;
+
+export interface Askable {
+  /** Names the value behind an output, if the kernel answers questions about it. */
+  handle?: string;
+}
+
+/** What a cell shows. It is data only: the page runs none of it. */
+export type Output = Shown & Askable;
 
 /** The method by which an API object says how it is shown. It may run jobs. */
 export const toOutput = Symbol('toOutput');

@@ -89,7 +89,7 @@ export class Session {
     await this.pendingRelease;
     const outcome = await this.engine.submit(action, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
-    this.showPrinted(outcome.printed, origin);
+    if (!origin.isQuestion) this.showPrinted(outcome.printed, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);

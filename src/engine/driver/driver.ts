@@ -85,7 +85,7 @@ export class Driver {
   async run(request: JobRequest): Promise<JobOutcome> {
     const { emit, accumulatorUpdates } = this.state;
     const plan = unflattenPlan(request.plan);
-    const job = new JobState(this.nextJobId++, this.state);
+    const job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
     const scope = new Scope(job);
     this.running.set(job, request.origin);
     emit({ type: 'job-started', job: job.id, name: plan.operator, site: plan.site, origin: request.origin });
@@ -105,7 +105,7 @@ export class Driver {
       job: job.id,
       notices: [...job.notices],
       printed: job.printout.printed,
-      accumulatorUpdates: request.isForPage ? [] : accumulatorUpdates.splice(0),
+      accumulatorUpdates: request.isForPage || request.origin.isQuestion ? [] : accumulatorUpdates.splice(0),
     };
   }
 

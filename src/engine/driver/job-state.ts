@@ -35,6 +35,7 @@ export class JobState {
   constructor(
     readonly id: number,
     readonly driver: DriverState,
+    readonly isQuestion = false,
   ) {}
 
   get lastStageId(): number {

@@ -96,8 +96,11 @@ class Stage {
   private commit(partition: number, output: TaskOutput, executor: number): void {
     this.run.commit(partition, output.value, executor);
     const { keptAs } = this.run;
-    for (const update of output.accumulatorUpdates)
-      this.scope.job.driver.accumulatorUpdates.push({ ...update, keptAs });
+    const { driver, isQuestion } = this.scope.job;
+    // Looking at an output counts nothing, except towards a kept result, which a cell's next action would skip.
+    if (!isQuestion || keptAs !== undefined) {
+      for (const update of output.accumulatorUpdates) driver.accumulatorUpdates.push({ ...update, keptAs });
+    }
     this.remaining.delete(partition);
   }
 

@@ -7,6 +7,8 @@ export interface JobOrigin {
   run?: number;
   /** The stream that it is a batch of. */
   stream?: number;
+  /** It answers the page's question about an output, such as for more rows of a table. `run` is then no cell's. */
+  isQuestion?: boolean;
 }
 
 export type Ending = 'succeeded' | 'failed' | 'cancelled';

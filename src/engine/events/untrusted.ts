@@ -8,7 +8,12 @@ const text = v.string();
 const number = v.pipe(v.number(), v.finite());
 const ending = v.picklist(['succeeded', 'failed', 'cancelled']);
 const site = v.optional(v.object({ cell: text, line: number }));
-const origin = v.object({ cell: v.optional(text), run: v.optional(number), stream: v.optional(number) });
+const origin = v.object({
+  cell: v.optional(text),
+  run: v.optional(number),
+  stream: v.optional(number),
+  isQuestion: v.optional(v.boolean()),
+});
 const inStage = { job: number, stage: number };
 const stage = { ...inStage, name: text, site, taskCount: number };
 

@@ -14,6 +14,7 @@ import { Intervals } from './intervals.ts';
 import { examine } from './outline.ts';
 import { OutputStream } from './output-stream.ts';
 import type { KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
+import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
 import { compileSqlCell } from './sql-cell.ts';
 import { Stopper } from './stopper.ts';
@@ -39,6 +40,7 @@ interface Run {
 
 /** Evaluates cells, one at a time, and sends what they show. */
 export class Evaluator {
+  readonly responders: Responders;
   private readonly session: Session;
   private readonly api: Api;
   private readonly scopes: Scopes;
@@ -66,6 +68,7 @@ export class Evaluator {
         if (this.latest?.isStopped && this.latest.run === run) throw new CancelledError();
       },
     });
+    this.responders = new Responders(this.session);
     this.api = createApi(this.session);
     this.scopes = new Scopes(provideBindings(this.api));
   }
@@ -74,6 +77,7 @@ export class Evaluator {
     const { id } = request.cell;
     this.intervals.clear([id]);
     this.session.streams.abort([id]);
+    this.responders.forget(id);
     const scope = this.scopes.open(id, request.above);
     const run = this.begin(request, scope);
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
@@ -100,6 +104,7 @@ export class Evaluator {
     this.session.streams.abort(cells);
     for (const cell of cells) {
       this.scopes.forget(cell);
+      this.responders.forget(cell);
       this.runByCell.delete(cell);
     }
   }
@@ -128,7 +133,7 @@ export class Evaluator {
   private begin({ cell, run: number, definedBelow, seedSalt, choices }: RunRequest, scope: OpenScope): Run {
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
-      if (output.kind !== 'error') return this.post(number, output);
+      if (output.kind !== 'error') return this.post(number, this.responders.keep(cell.id, number, output));
       const { error } = output;
       const details = { ...error.details, site: error.details.site ?? run.resultSite };
       if (isStop(error)) run.isStopped = true;

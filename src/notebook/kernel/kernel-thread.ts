@@ -34,6 +34,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
     run: (request) => evaluator.run(request),
     stop: (scope) => evaluator.stop(scope),
     forget: (cells) => evaluator.forget(cells),
+    answer: (asking) => evaluator.responders.answer(asking),
     settle: () => evaluator.settle(),
   });
 }

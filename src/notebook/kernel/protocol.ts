@@ -1,5 +1,7 @@
 import type { ChoicesByKey } from '../../api/input/choices.ts';
 import type { Output } from '../../api/output.ts';
+import type { Question } from '../../api/questions.ts';
+import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell } from '../cell.ts';
 
 /** Something that one cell can give to another: a name, a temporary view, or the value of one cell's variable. */
@@ -45,6 +47,16 @@ export interface RunResult extends Access {
   status: 'done' | 'failed' | 'stopped';
 }
 
+export interface Asking {
+  handle: string;
+  question: Question;
+  request: unknown;
+  /** Marks the jobs that it takes, so that they can be cancelled. No run of a cell has this number. */
+  run: number;
+}
+
+export type Reply = { answer: unknown } | { error: ErrorData } | { isGone: true };
+
 /** What the main thread asks of a kernel. */
 export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
@@ -54,6 +66,7 @@ export interface Kernel {
   /** Ends the current run and lowers the stop flag. */
   stop(scope: StopScope): void;
   forget(cells: string[]): void;
+  answer(asking: Asking): Promise<Reply>;
   /** Ends the streams, and resolves when no action is running and all that the kernel has to show has been sent. */
   settle(): Promise<void>;
 }

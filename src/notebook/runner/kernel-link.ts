@@ -3,7 +3,7 @@ import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import type { Host, Thread } from '../../engine/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/host/rpc.ts';
 import type { Cell } from '../cell.ts';
-import type { Access, Kernel, KernelListener, RunRequest, RunResult, StopScope } from '../kernel/protocol.ts';
+import type { Access, Asking, Kernel, KernelListener, RunRequest, RunResult, StopScope } from '../kernel/protocol.ts';
 import { checkedOutline, checkedOutput, checkedRunResult } from './untrusted.ts';
 
 export interface KernelLinkOptions {
@@ -53,6 +53,11 @@ export class KernelLink {
   async stop(scope: StopScope): Promise<void> {
     if (this.stopFlag) Atomics.add(this.stopFlag, 0, 1);
     await this.remote.stop(scope).catch(() => {});
+  }
+
+  /** The reply is not checked yet. */
+  answer(asking: Asking): Promise<unknown> {
+    return this.remote.answer(asking).catch(() => null);
   }
 
   forget(cells: string[]): void {

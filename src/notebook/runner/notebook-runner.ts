@@ -1,6 +1,7 @@
 import type { ChoicesByKey } from '../../api/input/choices.ts';
 import type { ControlValue } from '../../api/input/controls.ts';
-import type { Output } from '../../api/output.ts';
+import type { Askable, Output } from '../../api/output.ts';
+import type { AnswerTo, Question, RequestOf } from '../../api/questions.ts';
 import { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import type { ClusterOptions } from '../../engine/cluster/settings.ts';
 import { toErrorData } from '../../engine/errors.ts';
@@ -9,6 +10,7 @@ import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import type { StoreEvent } from '../../engine/storage/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
 import type { RunResult } from '../kernel/protocol.ts';
+import { checkedAnswer } from './answers.ts';
 import type { CellState } from './cell-state.ts';
 import { CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
@@ -19,6 +21,9 @@ import { RunQueue, type RunOptions } from './run-queue.ts';
 
 /** Subscribers hear of new outputs about once a frame, however fast a cell prints. */
 const OUTPUT_NOTICE_MS = 16;
+
+/** Questions count down from here, far from the runs of cells and of the import view. */
+const FIRST_QUESTION_RUN = -(2 ** 30);
 
 export interface RunnerOptions {
   cluster?: ClusterOptions;
@@ -41,6 +46,7 @@ export class NotebookRunner {
   /** The queued cells that are to run because a control changed. */
   private readonly reacting = new Set<string>();
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
+  private questionRun = FIRST_QUESTION_RUN;
   private isDraining = false;
   private outlining: Promise<unknown> = Promise.resolve();
   private writes = Promise.resolve();
@@ -103,6 +109,23 @@ export class NotebookRunner {
   runStale(options: RunOptions = {}): Promise<void> {
     return this.enqueue(({ id }) => this.stateOf(id).stale, options);
   }
+
+  /** Asks about the value behind an output. No cell becomes busy. If the value is gone, it throws `OutputGoneError`. */
+  readonly ask = async <Q extends Question>(
+    { handle = '' }: Askable,
+    question: Q,
+    request: RequestOf<Q>,
+    signal?: AbortSignal,
+  ): Promise<AnswerTo<Q>> => {
+    signal?.throwIfAborted();
+    const run = this.questionRun--;
+    const cancel = (): void => void this.manager.cancel(run).catch(() => {});
+    signal?.addEventListener('abort', cancel);
+    const reply = await this.kernels.current?.answer({ handle, question, request, run });
+    signal?.removeEventListener('abort', cancel);
+    signal?.throwIfAborted();
+    return checkedAnswer(question, reply);
+  };
 
   choiceOf(id: string, key: string): ControlValue | undefined {
     return this.choices.get(id)?.get(key);

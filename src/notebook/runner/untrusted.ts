@@ -31,6 +31,8 @@ const errorDetails = v.object({
   file: v.optional(v.object({ name: text, line: v.optional(count) })),
 });
 
+export const errorData = v.object({ name: text, message: text, stack: v.optional(text), details: errorDetails });
+
 const control = v.variant('type', [
   v.object({ type: v.literal('slider'), value: v.number(), min: v.number(), max: v.number(), step: v.number() }),
   v.object({ type: v.literal('select'), value: text, options: texts }),
@@ -48,7 +50,7 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   value: { text },
   notice: { text },
   check: { name: text, passed: v.boolean(), message: v.optional(text) },
-  error: { error: v.object({ name: text, message: text, stack: v.optional(text), details: errorDetails }) },
+  error: { error: errorData },
   input: { key: text, label: text, control },
   summary: { title: text, facts: v.array(v.object({ name: text, value: text })) },
   table: {
@@ -77,7 +79,9 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
 
 const output = v.variant(
   'kind',
-  Object.entries(FIELDS_BY_KIND).map(([kind, fields]) => v.object({ ...fields, kind: v.literal(kind) })),
+  Object.entries(FIELDS_BY_KIND).map(([kind, fields]) =>
+    v.object({ ...fields, kind: v.literal(kind), handle: v.optional(text) }),
+  ),
 );
 const access = v.object({ reads: texts, writes: texts });
 const runResult = v.object({ ...access.entries, status: v.picklist(['done', 'failed', 'stopped']) });

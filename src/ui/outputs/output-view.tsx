@@ -3,19 +3,24 @@ import { lazy, memo, Suspense, type ReactNode } from 'react';
 import type { Output, SummaryOutput } from '../../api/output.ts';
 import { Callout } from '../components/callout.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
+import { useWorkspace } from '../workspace.ts';
 import { ErrorView } from './error-view.tsx';
 import { InputView } from './input/input-view.tsx';
 import { TableView } from './table-view.tsx';
+import { AskContext } from './use-ask.ts';
 import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
 const GraphView = lazy(() => import('./graph/graph-view.tsx'));
 
 export const OutputView = memo(function OutputView({ cell, output }: { cell: string; output: Output }): ReactNode {
+  const { ask } = useWorkspace().runner;
   return (
     <div className="output" data-kind={output.kind}>
       <ErrorBoundary subject="This output" resetKey={output}>
-        <Suspense fallback={<p className="muted">Drawing…</p>}>{viewOf(output, cell)}</Suspense>
+        <Suspense fallback={<p className="muted">Drawing…</p>}>
+          <AskContext value={ask}>{viewOf(output, cell)}</AskContext>
+        </Suspense>
       </ErrorBoundary>
     </div>
   );

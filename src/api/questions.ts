@@ -1,0 +1,41 @@
+import type { Resolved } from '../engine/driver/dataset.ts';
+import type { Heap } from '../engine/memory/heap.ts';
+import type { Plan } from '../engine/plan/plan.ts';
+import type { Output, TableCell } from './output.ts';
+
+export interface SortOrder {
+  /** A position among the table's columns. */
+  column: number;
+  descending: boolean;
+}
+
+/** What the page may ask about the value behind an output. Requests and answers are plain data. */
+export interface Questions {
+  rows: { request: { start: number; count: number; order?: SortOrder }; answer: TableCell[][] };
+}
+
+export type Question = keyof Questions;
+export type RequestOf<Q extends Question> = Questions[Q]['request'];
+export type AnswerTo<Q extends Question> = Questions[Q]['answer'];
+
+/** As `Session.run`, but the job belongs to no run of a cell, and prints nothing. */
+export type RunForAnswer = <Lowered, T>(
+  action: Plan<Lowered>,
+  read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>,
+) => Promise<T>;
+
+export type Responder = {
+  [Q in Question]?: (request: RequestOf<Q>, run: RunForAnswer) => AnswerTo<Q> | Promise<AnswerTo<Q>>;
+};
+
+/** A symbol, so that a copy of an output keeps its responder and a message to the page does not. */
+const responder = Symbol('responder');
+
+/** The kernel gives this output a `handle`, and keeps `respond` until the cell is run again or deleted. */
+export function answering<O extends Output>(output: O, respond: Responder): O {
+  return { ...output, [responder]: respond };
+}
+
+export function responderOf(output: Output): Responder | undefined {
+  return (output as { [responder]?: Responder })[responder];
+}
