@@ -1,33 +1,30 @@
-import MarkdownIt from 'markdown-it';
-import { useMemo, type ReactNode } from 'react';
-import { isSafeLink } from '../outputs/links.ts';
+import { useEffect, useMemo, type ReactNode } from 'react';
+import { renderMarkdown, type MarkdownOptions } from '../../notebook/prose/markdown.ts';
+import { Store, useStore } from '../store.ts';
 import './prose.css';
 
-const INLINE_IMAGE = /^data:image\/(gif|png|jpeg|webp);/i;
-const COMMENT = /^<!--(?:(?!-->).)*-->\s*$/s;
+const typesetter = new Store<MarkdownOptions['maths']>(undefined);
 
-// HTML is parsed only to hide its comments. The rest of it is shown as text.
-const markdown = new MarkdownIt({ html: true, linkify: true });
-const { escapeHtml } = markdown.utils;
-const { rules } = markdown.renderer;
-markdown.validateLink = (url) => isSafeLink(url) || INLINE_IMAGE.test(url);
-rules.html_inline = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : escapeHtml(tokens[i].content));
-rules.html_block = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : `<p>${escapeHtml(tokens[i].content)}</p>`);
-rules.link_open = (tokens, i) => linkTo(String(tokens[i].attrGet('href')));
-// Fetching a remote image would tell its server who opened the notebook, so it becomes a link.
-rules.image = (tokens, i) => {
-  const [source, description] = [String(tokens[i].attrGet('src')), escapeHtml(tokens[i].content)];
-  if (INLINE_IMAGE.test(source)) return `<img src="${escapeHtml(source)}" alt="${description}">`;
-  return `${linkTo(source)}${description || 'Image'}</a>`;
-};
-
-function linkTo(href: string): string {
-  return isSafeLink(href) ? `<a href="${escapeHtml(href)}" target="_blank" rel="noopener noreferrer">` : '<a>';
+/** If it cannot be loaded, formulas stay as they were written. */
+function loadTypesetter(): void {
+  import('./typeset.ts').then(
+    ({ texToMathMl }) => typesetter.set(texToMathMl),
+    () => {},
+  );
 }
 
 /** Prose that cannot run script or load anything, whoever wrote it. */
-export function MarkdownView({ source }: { source: string }): ReactNode {
-  const html = useMemo(() => ({ __html: markdown.render(source) }), [source]);
+export function MarkdownView({
+  source,
+  resolveLink,
+}: { source: string } & Pick<MarkdownOptions, 'resolveLink'>): ReactNode {
+  const maths = useStore(typesetter);
+  const mayHaveMaths = source.includes('$');
+  useEffect(() => (mayHaveMaths ? loadTypesetter() : undefined), [mayHaveMaths]);
+  const html = useMemo(
+    () => ({ __html: renderMarkdown(source, { maths, resolveLink }) }),
+    [source, maths, resolveLink],
+  );
   if (!html.__html.trim()) return <p className="prose muted">Empty text. Double-click to write.</p>;
   return <div className="prose" dangerouslySetInnerHTML={html} />;
 }

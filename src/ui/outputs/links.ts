@@ -1,9 +1,6 @@
-const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
-const XLINK = 'http://www.w3.org/1999/xlink';
+import { isSafeLink } from '../../notebook/prose/safe-link.ts';
 
-export function isSafeLink(href: string): boolean {
-  return SAFE_LINK.test(href);
-}
+const XLINK = 'http://www.w3.org/1999/xlink';
 
 /** Leaves only links to the web, and has those open apart from the notebook. */
 export function sanitizeLinks(root: Element): void {

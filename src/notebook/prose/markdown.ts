@@ -1,0 +1,72 @@
+import MarkdownIt from 'markdown-it';
+import { blockMaths, inlineMaths } from './maths-syntax.ts';
+import { isSafeLink } from './safe-link.ts';
+
+export type MarkdownOptions = {
+  /** `texToMathMl`, which is large enough to be loaded only when wanted. Without it formulas are shown as written. */
+  maths?: (tex: string, isDisplay: boolean) => string;
+  /** Gives the address for a link that names no scheme, such as `graphs.md#views`. Without one it is plain text. */
+  resolveLink?: (href: string) => string | undefined;
+};
+
+export interface Heading {
+  level: number;
+  text: string;
+}
+
+const INLINE_IMAGE = /^data:image\/(gif|png|jpeg|webp);/i;
+const HAS_SCHEME = /^[a-z][\w+.-]*:/i;
+const COMMENT = /^<!--(?:(?!-->).)*-->\s*$/s;
+
+// HTML is parsed only to hide its comments. The rest of it is shown as text.
+const markdown = new MarkdownIt({ html: true, linkify: true });
+const { escapeHtml } = markdown.utils;
+const { rules } = markdown.renderer;
+markdown.inline.ruler.after('escape', 'maths', inlineMaths);
+markdown.block.ruler.after('fence', 'maths', blockMaths, { alt: ['paragraph'] });
+markdown.validateLink = (url) => isSafeLink(url) || INLINE_IMAGE.test(url) || !HAS_SCHEME.test(url);
+rules.html_inline = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : escapeHtml(tokens[i].content));
+rules.html_block = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : `<p>${escapeHtml(tokens[i].content)}</p>`);
+rules.link_open = (tokens, i, _, options) => linkTo(String(tokens[i].attrGet('href')), options as MarkdownOptions);
+// Fetching a remote image would tell its server who opened the notebook, so it becomes a link.
+rules.image = (tokens, i, _, options) => {
+  const [source, description] = [String(tokens[i].attrGet('src')), escapeHtml(tokens[i].content)];
+  if (INLINE_IMAGE.test(source)) return `<img src="${escapeHtml(source)}" alt="${description}">`;
+  return `${linkTo(source, options as MarkdownOptions)}${description || 'Image'}</a>`;
+};
+rules.maths = (tokens, i, _, options) => {
+  const { content, markup } = tokens[i];
+  const asWritten = escapeHtml(markup + content + markup);
+  try {
+    return (options as MarkdownOptions).maths?.(content, markup === '$$') ?? `<code>${asWritten}</code>`;
+  } catch (error) {
+    const reason = escapeHtml((error as Error).message.trim().split('\n')[0]);
+    return `<code>${asWritten}</code> <small class="danger-text">${reason}</small>`;
+  }
+};
+
+function linkTo(href: string, { resolveLink }: MarkdownOptions): string {
+  const address = (HAS_SCHEME.test(href) ? href : resolveLink?.(href)) ?? '';
+  if (address.startsWith('#')) return `<a href="${escapeHtml(address)}">`;
+  return isSafeLink(address) ? `<a href="${escapeHtml(address)}" target="_blank" rel="noopener noreferrer">` : '<a>';
+}
+
+/** HTML that cannot run script or load anything, whoever wrote the text. */
+export function renderMarkdown(text: string, options: MarkdownOptions = {}): string {
+  return markdown.render(text, { ...options });
+}
+
+export function headingsOf(text: string): Heading[] {
+  const tokens = markdown.parse(text, {});
+  return tokens.flatMap(({ type, tag }, i) => {
+    if (type !== 'heading_open') return [];
+    const parts = tokens[i + 1].children!.filter((part) => !COMMENT.test(part.content));
+    return {
+      level: Number(tag[1]),
+      text: parts
+        .map(({ content }) => content)
+        .join('')
+        .trim(),
+    };
+  });
+}

@@ -1,0 +1,3 @@
+import 'temml/dist/Temml-Local.css';
+
+export { texToMathMl } from '../../notebook/prose/maths.ts';
