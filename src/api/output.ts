@@ -1,4 +1,5 @@
 import type { ErrorData } from '../engine/errors.ts';
+import type { PartitionsOutput, PregelOutput } from './graph/views/outputs.ts';
 import type { Control } from './input/controls.ts';
 
 /** A value in a table as the page gets it: plain data that survives structured cloning. */
@@ -65,6 +66,8 @@ type Shown =
   | TableOutput
   | PlotOutput
   | GraphOutput
+  | PartitionsOutput
+  | PregelOutput
   | InputOutput
   | SummaryOutput;
 

@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import stringWidth from 'string-width';
 import type { Control } from '../api/input/controls.ts';
 import type { Output, PlotCall, TableOutput } from '../api/output.ts';
+import { describeTeachingView } from './teaching-views.ts';
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount.toLocaleString('en')} ${amount === 1 ? noun : plural}`;
@@ -71,6 +72,9 @@ export function render(output: Exclude<Output, { kind: 'error' }>): string {
       return [output.title, ...output.facts.map(({ name, value }) => `  ${name}: ${value}`)].map(onOneLine).join('\n');
     case 'plot':
       return `[Plot of ${markNames(Object(output.call.args[0]).marks).join(', ') || 'no marks'}: open the notebook in the app to see it]`;
+    case 'partitions':
+    case 'pregel':
+      return describeTeachingView(output).map(render).join('\n');
     case 'graph': {
       const size = `${count(output.totalVertices, 'vertex', 'vertices')} and ${count(output.totalEdges, 'edge')}`;
       return `[Graph of ${size}: open the notebook in the app to see it]`;

@@ -10,7 +10,7 @@ import { GraphWriter } from '../files/graph-writer.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
-import { GraphView, type ViewOptions } from './view.ts';
+import { GraphView, type ViewOptions } from './views/view.ts';
 
 /** A graph of the same class as `graph`, for another plan. */
 export function derive<G extends GraphBase>(graph: G, plan: GraphPlan): G {

@@ -8,11 +8,11 @@ import { mapEdges, mapTriplets, subgraph } from '../../engine/graph/operators/ma
 import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
 import { mask } from '../../engine/graph/operators/mask.ts';
 import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/rearrange.ts';
-import { aggregateMessages, pregel } from '../../engine/graph/pregel/operators.ts';
+import { aggregateMessages, pregel, type PregelSettings } from '../../engine/graph/pregel/operators.ts';
 import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
 import type { Direction } from '../../engine/graph/storage/arcs.ts';
 import { MOST_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/storage/strategies.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
 import { encodeValue } from '../../engine/values/index.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
@@ -20,6 +20,9 @@ import { capture, type Attributes, type MessageOptions, type PregelOptions } fro
 import type { Triplet, Update, Vertex } from './functions.ts';
 import { annotate, derive, GraphBase, tableOf } from './graph-base.ts';
 import { isAnything, isDataFrame, isDirection, isLimit, isObject } from './rules.ts';
+import type { PartitionsOutput, PregelOutput } from './views/outputs.ts';
+import { SKETCH_RULES, viewPartitions, viewPregel } from './views/teaching.ts';
+import type { PartitionViewOptions, SketchOptions, TeachingView } from './views/teaching.ts';
 
 export interface SubgraphOptions {
   /** Says whether a vertex stays. Its edges go with it. */
@@ -36,6 +39,28 @@ function argument(graph: GraphBase, call: string, fn: unknown): { fn: Closure } 
 
 function option(graph: GraphBase, call: string, name: string, fn: unknown): Closure {
   return capture(sessionOf(graph), `The option ${name} of ${call}`, fn);
+}
+
+function pregelSettings(
+  graph: GraphBase,
+  call: string,
+  options: object,
+  otherRules: Record<string, Rule>,
+): PregelSettings {
+  const given = checkOptions(call, options as PregelOptions<unknown>, {
+    ...MESSAGE_RULES,
+    initialMessage: isAnything,
+    vertexProgram: is.function,
+    activeDirection: is.oneOf(ACTIVE_DIRECTIONS),
+    maxIter: isLimit(1),
+    ...otherRules,
+  });
+  const { activeDirection = 'either', maxIter = Infinity } = given;
+  const [vertexProgram, sendMessage, mergeMessages] = (['vertexProgram', 'sendMessage', 'mergeMessages'] as const).map(
+    (name) => option(graph, call, name, given[name]),
+  );
+  const initialMessage = 'initialMessage' in given ? encodeValue(given.initialMessage) : undefined;
+  return { functions: { vertexProgram, sendMessage, mergeMessages }, initialMessage, activeDirection, maxIter };
 }
 
 function neighborsOf(graph: GraphBase, call: string, direction: Direction, idsOnly: boolean): DataFrame {
@@ -132,20 +157,18 @@ export abstract class GraphOperators extends GraphBase {
 
   /** Runs a vertex program in supersteps, until no edge sends a message. */
   pregel<Message>(options: PregelOptions<Message>): this {
-    const given = checkOptions('pregel', options, {
-      ...MESSAGE_RULES,
-      initialMessage: isAnything,
-      vertexProgram: is.function,
-      activeDirection: is.oneOf(ACTIVE_DIRECTIONS),
-      maxIter: isLimit(1),
-    });
-    const { activeDirection = 'either', maxIter = Infinity } = given;
-    const [vertexProgram, sendMessage, mergeMessages] = (
-      ['vertexProgram', 'sendMessage', 'mergeMessages'] as const
-    ).map((name) => option(this, 'pregel', name, given[name]));
-    const functions = { vertexProgram, sendMessage, mergeMessages };
-    const initialMessage = 'initialMessage' in given ? encodeValue(given.initialMessage) : undefined;
-    return annotate(this, pregel([planOf(this)], { functions, initialMessage, activeDirection, maxIter }));
+    return annotate(this, pregel([planOf(this)], pregelSettings(this, 'pregel', options, {})));
+  }
+
+  /** Runs `pregel` on a small graph, and shows it superstep by superstep, with the values and every message. */
+  viewPregel<Message>(options: PregelOptions<Message> & SketchOptions): TeachingView<PregelOutput> {
+    const settings = pregelSettings(this, 'viewPregel', options, SKETCH_RULES);
+    return viewPregel(sessionOf(this), planOf(this), settings, options);
+  }
+
+  /** Draws the vertex cut: edges by partition, mirrors, the routing table, and what an edge cut would cost. */
+  viewPartitions(options: PartitionViewOptions = {}): TeachingView<PartitionsOutput> {
+    return viewPartitions(sessionOf(this), planOf(this), options);
   }
 
   /** Moves the edges into `count` partitions, by default as many as now. GraphX's four place integer ids as it does. */

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import type { Output } from '../../api/output.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import type { Access, RunResult } from '../kernel/protocol.ts';
+import { GRAPH_FIELDS_BY_KIND } from './untrusted-graphs.ts';
 
 // A cell can take over its kernel, so nothing that a kernel sends is believed until it has the right shape.
 
@@ -46,6 +47,7 @@ const control = v.variant('type', [
 ]);
 
 const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
+  ...GRAPH_FIELDS_BY_KIND,
   log: { level: v.picklist(['log', 'warn', 'error']), text },
   value: { text },
   notice: { text },

@@ -12,6 +12,8 @@ import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
 const GraphView = lazy(() => import('./graph/graph-view.tsx'));
+const PartitionsView = lazy(() => import('./graph/teaching/partitions-view.tsx'));
+const PregelView = lazy(() => import('./graph/teaching/pregel-view.tsx'));
 
 export const OutputView = memo(function OutputView({ cell, output }: { cell: string; output: Output }): ReactNode {
   const { ask } = useWorkspace().runner;
@@ -42,6 +44,10 @@ function viewOf(output: Output, cell: string): ReactNode {
       return <PlotView call={output.call} />;
     case 'graph':
       return <GraphView graph={output} />;
+    case 'partitions':
+      return <PartitionsView cut={output} />;
+    case 'pregel':
+      return <PregelView run={output} />;
     case 'input':
       return <InputView cell={cell} input={output} />;
     case 'check':

@@ -12,12 +12,13 @@ const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
  * Merges a message into the slot that the variable `<box>Slot` names. A sender's object is copied, since it may be sent
  * again and `mergeMessages` may work in place.
  */
-function deliverySource(name: string, box: Side | 'vertices'): string {
+function deliverySource(name: string, box: Side | 'vertices', isTraced = false): string {
   return `
 var ${box}Slot = 0;
 const ${name} = (message) => {
   const slot = ${box}Slot;
   ${box}Post.delivered++;
+  ${isTraced ? `tracer.sent('${box}', message);` : ''}
   ${box === 'vertices' ? '' : `if (typeof message === 'object') message = copy(message);`}
   if (${box}Kinds[slot] === ${Mail.number}) message = mergeMessages(${box}Values[slot], message);
   else if (${box}Kinds[slot] === ${Mail.none}) ${box}Receivers[${box}Post.end++] = slot;
@@ -57,7 +58,8 @@ function callSource({ columns, reads, attributes, members }: Program): string {
 /** As `callSource`, with the messages going to the arc's ends. */
 function visitSource(program: Program): string {
   const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
-  return sides.map((side) => `${side}Slot = ${side}Base + ${LOCALS[side]};`).join(' ') + callSource(program);
+  const slots = sides.map((side) => `${side}Slot = ${side}Base + ${LOCALS[side]};`).join(' ');
+  return slots + (program.isTraced ? 'tracer.visit(sources[s], targets[t]);' : '') + callSource(program);
 }
 
 function unpackSource({ attributes }: Program): string {
@@ -179,7 +181,7 @@ function scanSources(view, from, to) {${unpack}
 }`;
 }
 
-function updateSource({ columns, reads }: Program): string {
+function updateSource({ columns, reads, isTraced }: Program): string {
   const vertex = reads.vertex.map((column): Field => [columns[column], cellSource(`cells${column}[v]`, column, 'v')]);
   const cases = columns.map((name, column) => {
     const isMirrored = SIDES.some((side) => reads[side].includes(column));
@@ -201,6 +203,7 @@ function update(from, to, stamp) {
     const v = verticesReceivers[i];
     const message = verticesKinds[v] === ${Mail.number} ? verticesValues[v] : verticesPost.objects.get(v);
     verticesKinds[v] = ${Mail.none};
+    ${isTraced ? 'tracer.received(v, message);' : ''}
     let number;
     const result = vertexProgram(${objectCode(vertex)}, message);
     if (typeof result !== 'object' && result !== undefined) noteField(result);
@@ -219,11 +222,11 @@ function update(from, to, stamp) {
 export function loopSource(program: Program): string {
   const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
   return `
-var sendMessage, mergeMessages, vertexProgram, store, copy, noteField;
+var sendMessage, mergeMessages, vertexProgram, store, copy, noteField, tracer;
 function bind(bindings) {
-  ({ sendMessage, mergeMessages, vertexProgram, store, copy, noteField } = bindings);
+  ({ sendMessage, mergeMessages, vertexProgram, store, copy, noteField, tracer } = bindings);
 }
-${sides.map((side) => deliverySource(SEND_MEMBERS[side], side)).join('')}
+${sides.map((side) => deliverySource(SEND_MEMBERS[side], side, program.isTraced)).join('')}
 ${scanSource(program)}
 ${sendsAlike(program) ? offerSource(program) : 'var makeOffers, mergeOffers;'}
 ${deliverySource('deliver', 'vertices')}

@@ -4,6 +4,7 @@ import type { RowReader } from '../functions/new-columns.ts';
 import { compile } from '../functions/rows.ts';
 import { loopSource } from './loop-source.ts';
 import { SIDES, type Functions, type Mailbox, type Side, type SideState, type State } from './state.ts';
+import type { Tracer } from './tracer.ts';
 import type { VertexStore } from './vertex-store.ts';
 
 const MOST_PROGRAMS_KEPT = 4;
@@ -21,6 +22,7 @@ export interface PartitionView extends Record<Side, Int32Array> {
 
 interface Bindings extends Functions<unknown> {
   store: VertexStore;
+  tracer: Tracer | undefined;
   copy: (message: unknown) => unknown;
   /** Called with a result that has a field outside the program's columns, or that is no object. */
   noteField: (result: unknown, name?: string) => void;

@@ -94,7 +94,7 @@ export interface PregelSettings {
   maxIter: number;
 }
 
-interface PregelInput extends Pick<PregelSettings, 'initialMessage' | 'maxIter'> {
+export interface PregelInput extends Pick<PregelSettings, 'initialMessage' | 'maxIter'> {
   run: RunInput;
   /** Columns that are read, that the graph lacks, and that the vertex program's source does not set. */
   suspects: string[];
@@ -109,7 +109,10 @@ type PregelResult = TypedBatch & { unsentMessages: number };
 /** A helper may set a column in any superstep, but a misspelt name must not keep a run going for ever. */
 const SUPERSTEPS_TO_SET_A_COLUMN = 100;
 
-function checkSuspects({ written }: Run, { run: { program, vertexColumns }, suspects, promised }: PregelInput): void {
+export function checkSuspects(
+  { written }: Run,
+  { run: { program, vertexColumns }, suspects, promised }: PregelInput,
+): void {
   const unset = suspects.find((name) => !written.has(program.columns.indexOf(name)));
   if (unset === undefined) return;
   const added = Array.from(written, (column) => program.columns[column]);
@@ -149,11 +152,15 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
 }
 
 /** The loops are compiled for a fixed set of columns, so a run starts over if it meets one that no source names. */
-async function runPregel(procedure: Procedure, input: PregelInput): Promise<PregelResult> {
+export async function runToTheEnd<Result extends object>(
+  procedure: Procedure,
+  input: PregelInput,
+  attemptOnce: (procedure: Procedure, run: Run, input: PregelInput) => Promise<Result | string[]>,
+): Promise<Result> {
   for (let { program } = input.run; ;) {
     const runInput = { ...input.run, program };
     const run = await Run.open(procedure, runInput, input.maxIter);
-    const result = await attempt(procedure, run, { ...input, run: runInput });
+    const result = await attemptOnce(procedure, run, { ...input, run: runInput });
     run.close();
     if (!Array.isArray(result)) return result;
     program = withColumns(program, result);
@@ -161,7 +168,7 @@ async function runPregel(procedure: Procedure, input: PregelInput): Promise<Preg
   }
 }
 
-export const pregel = defineGraphOperator('pregel', async (job, graph, settings: PregelSettings) => {
+export async function describePregel(job: Job, graph: LoweredGraph, settings: PregelSettings): Promise<PregelInput> {
   const { functions, activeDirection, initialMessage, maxIter } = settings;
   const run = await describeRun(job, graph, { name: 'Pregel', functions, activeDirection });
   const results = await findResults('vertexProgram', functions.vertexProgram);
@@ -169,14 +176,23 @@ export const pregel = defineGraphOperator('pregel', async (job, graph, settings:
     (name) => !graph.vertexColumns.some((column) => column.name === name) && !results.fields.includes(name),
   );
   const unread = results.fields.filter((name) => !run.program.columns.includes(name));
-  const result = job.procedure('Pregel', runPregel, {
+  return {
     run: { ...run, program: withColumns(run.program, unread) },
     suspects,
     deadline: results.isOpen ? SUPERSTEPS_TO_SET_A_COLUMN : 0,
     promised: addedBy(results, graph.vertexColumns),
     initialMessage,
     maxIter,
-  });
+  };
+}
+
+function runPregel(procedure: Procedure, input: PregelInput): Promise<PregelResult> {
+  return runToTheEnd(procedure, input, attempt);
+}
+
+export const pregel = defineGraphOperator('pregel', async (job, graph, settings: PregelSettings) => {
+  const { maxIter } = settings;
+  const result = job.procedure('Pregel', runPregel, await describePregel(job, graph, settings));
   const { fields, unsentMessages } = await job.summarize(result);
   if (unsentMessages > 0) {
     job.notify(`pregel stopped at maxIter = ${maxIter}, with ${unsentMessages} messages still to be delivered.`);

@@ -14,6 +14,7 @@ import type { PartitionView } from './loops.ts';
 import type { Routing } from './routing.ts';
 import { postMessages } from './post-messages.ts';
 import { activeSides, SIDES, stampOf, type Side } from './state.ts';
+import type { SentMessage } from './tracer.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 import type { Worker } from './worker.ts';
 
@@ -35,6 +36,8 @@ export interface SendReport extends Sender {
   shipped: number;
   /** Those that it has messages for. */
   ranges: number[];
+  /** Only in a traced run. */
+  traced?: SentMessage[];
 }
 
 export interface PushReport {
@@ -231,6 +234,7 @@ export function sendAlongArcs(
   const writerOf = (): ValueWriter => (writer ??= new ValueWriter(worker.task));
   for (const side of SIDES) if (worker.compiled.sides[side].mail) postMessages(worker, view, side, report, writerOf);
   report.stream = writer?.finish();
+  if (worker.tracer) report.traced = worker.tracer.outgoing;
   worker.task.rows += report.messages;
   return report;
 }

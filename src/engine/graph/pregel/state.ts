@@ -32,6 +32,8 @@ export interface Program {
   members: readonly string[];
   /** `sendMessage` has no effect but its messages. */
   isSendPure: boolean;
+  /** Each message is written down as it is sent and as it is received. */
+  isTraced?: boolean;
 }
 
 export function withColumns(program: Program, names: readonly string[]): Program {
@@ -112,9 +114,9 @@ export interface Setup {
 export const SEND_MEMBERS: Record<Side, string> = { sources: 'sendToSrc', targets: 'sendToDst' };
 
 /** Whether a source must send the same to all of its targets, as in PageRank. One call can then stand for them all. */
-export function sendsAlike({ isSendPure, reads, attributes, members }: Program): boolean {
+export function sendsAlike({ isSendPure, isTraced, reads, attributes, members }: Program): boolean {
   const sends = SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
-  return isSendPure && reads.targets.length === 0 && attributes.length === 0 && sends.join() === 'targets';
+  return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sends.join() === 'targets';
 }
 
 async function allocateMailbox(procedure: Procedure, size: number): Promise<Mailbox> {

@@ -3,6 +3,7 @@ import type { Slice } from '../../memory/slice.ts';
 import { decodeValue, ValueReader } from '../../values/index.ts';
 import { boundsOf } from '../storage/vertex-ranges.ts';
 import { Mail, SIDES, stampOf } from './state.ts';
+import type { ReceivedMessage } from './tracer.ts';
 import type { Worker } from './worker.ts';
 
 /** A partition that has messages for a range. */
@@ -22,6 +23,8 @@ export interface RangeReport {
   written: number[];
   missingColumns: string[];
   arena: Slice<'u8'> | undefined;
+  /** Only in a traced run. */
+  traced?: ReceivedMessage[];
 }
 
 /** Fills the range's part of the inbox, and gives how many vertices have a message. */
@@ -69,6 +72,7 @@ function report(worker: Worker, range: number, active: number): RangeReport {
     written: worker.state.cells.map((_, column) => column).filter((column) => written[column]),
     missingColumns: [...worker.missingColumns],
     arena: worker.store.arenas[range],
+    traced: worker.tracer?.incoming,
   };
 }
 

@@ -4,6 +4,7 @@ import { copyValue } from '../functions/copy-value.ts';
 import { refuseResult } from '../functions/new-columns.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import { activeSides, type Setup, type State } from './state.ts';
+import { Tracer } from './tracer.ts';
 import { VertexStore } from './vertex-store.ts';
 
 const CHUNK = 1024;
@@ -13,6 +14,7 @@ export class Worker {
   readonly state: State;
   readonly compiled: CompiledProgram;
   readonly store: VertexStore;
+  readonly tracer: Tracer | undefined;
   /** The degrees that count the arcs which a vertex can make active. */
   readonly activeDegrees: Int32Array[];
   /** Fields that the vertex program returned, for which the state has no column. */
@@ -27,6 +29,7 @@ export class Worker {
     this.state = setup.state;
     this.compiled = compiledProgram(task.heap, setup.state);
     this.store = new VertexStore(task, setup);
+    this.tracer = setup.state.program.isTraced ? new Tracer() : undefined;
     this.activeDegrees = activeSides(setup.state.program).map((side) =>
       task.heap.view(side === 'sources' ? setup.degrees.outDegree : setup.degrees.inDegree),
     );
@@ -38,6 +41,7 @@ export class Worker {
       mergeMessages: revive(mergeMessages),
       vertexProgram: vertexProgram && revive(vertexProgram),
       store: this.store,
+      tracer: this.tracer,
       copy: (message) => copyValue(task, message),
       noteField: (result, name) => {
         if (name === undefined || Array.isArray(result)) refuseResult('vertexProgram', result);

@@ -1,23 +1,21 @@
 // Chooses the part of a graph that is worth drawing. Half of it is the vertices that score highest, and the other half
 // those with the most edges to them, which tie the picture together.
-import { isNumeric, typeName } from '../columns/data-types.ts';
-import { gather } from '../columns/gather.ts';
-import { allocateArray } from '../columns/scratch.ts';
-import type { Batch } from '../columns/types.ts';
-import type { Block } from '../driver/dataset.ts';
-import type { Procedure } from '../driver/job.ts';
-import { KindlingError } from '../errors.ts';
-import { defineTask } from '../executor/task.ts';
-import { numbersOf } from '../ids/survey.ts';
-import type { Slice } from '../memory/slice.ts';
-import { columnAt, findColumn, type ColumnAt, type NamedColumn } from './graph.ts';
-import { defineGraphOperator } from './operator.ts';
-import { factsOf } from './statistics.ts';
-import { listEdges, type EdgePartition } from './storage/edge-partition.ts';
-import { degreeColumn, fieldsIn } from './tables.ts';
+import { gather } from '../../columns/gather.ts';
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Batch } from '../../columns/types.ts';
+import type { Block } from '../../driver/dataset.ts';
+import type { Procedure } from '../../driver/job.ts';
+import { defineTask } from '../../executor/task.ts';
+import { numbersOf } from '../../ids/survey.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { factsOf } from '../statistics.ts';
+import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { degreeColumn, fieldsIn } from '../tables.ts';
+import { columnFor, viewableColumns } from './columns.ts';
 
 const EDGES_PER_VERTEX = 10;
-const NUMERIC_ROLES = ['size', 'x', 'y'];
 
 /** The chosen vertices, best first, and the edges between them by their positions. */
 export interface Excerpt extends Batch {
@@ -33,7 +31,7 @@ interface Choice {
 }
 
 /** The first `count` of the vertices below `total` in the order of `compare`, without sorting them all. */
-function best(count: number, total: number, compare: (a: number, b: number) => number): number[] {
+export function best(count: number, total: number, compare: (a: number, b: number) => number): number[] {
   let kept: number[] = [];
   let worst: number | undefined;
   for (let v = 0; v < total && count > 0; v++) {
@@ -126,17 +124,15 @@ const collectExcerpt = defineTask(
   },
 );
 
-interface ExcerptInput {
+export interface Candidates {
   partitions: readonly Block<EdgePartition>[];
   vertexCount: number;
-  directed: boolean;
   limit: number;
   score: NamedColumn;
-  columns: NamedColumn[];
 }
 
-async function takeExcerpt(procedure: Procedure, input: ExcerptInput): Promise<Excerpt> {
-  const { partitions, vertexCount, directed, limit, score, columns } = input;
+export async function chooseExcerpt(procedure: Procedure, input: Candidates): Promise<Choice & { chosen: number[] }> {
+  const { partitions, vertexCount, limit, score } = input;
   const choice = {
     positions: await procedure.zeros('i32', vertexCount),
     ties: await procedure.zeros('i32', vertexCount),
@@ -145,17 +141,19 @@ async function takeExcerpt(procedure: Procedure, input: ExcerptInput): Promise<E
     const shared = { ...choice, score, earlier, count };
     return (await procedure.stage({ name: 'Choose vertices to draw', task: chooseVertices, shared, partitions: 1 }))[0];
   }
-  let chosen = await choose([], vertexCount <= limit ? vertexCount : Math.ceil(limit / 2));
-  if (vertexCount > limit) {
-    await procedure.stage({
-      name: 'Find their neighbours',
-      task: countTies,
-      shared: choice,
-      partitions,
-      repeatable: false,
-    });
-    chosen = await choose(chosen, limit);
-  }
+  if (vertexCount <= limit) return { ...choice, chosen: await choose([], vertexCount) };
+  const top = await choose([], Math.ceil(limit / 2));
+  const name = 'Find their neighbours';
+  await procedure.stage({ name, task: countTies, shared: choice, partitions, repeatable: false });
+  return { ...choice, chosen: await choose(top, limit) };
+}
+
+async function takeExcerpt(
+  procedure: Procedure,
+  input: Candidates & { directed: boolean; columns: NamedColumn[] },
+): Promise<Excerpt> {
+  const { partitions, directed, limit, columns } = input;
+  const { chosen, ...choice } = await chooseExcerpt(procedure, input);
   const links = { count: chosen.length, bits: await procedure.zeros('i32', Math.ceil(chosen.length ** 2 / 32)) };
   await procedure.stage({
     name: 'Find edges to draw',
@@ -172,15 +170,9 @@ export const graphExcerpt = defineGraphOperator(
   'graph.view',
   async (job, graph, { roles, limit }: { roles: [role: string, column: string][]; limit: number }) => {
     const { partitions, vertices, directed } = graph.structure;
-    const degrees = (['degree', 'inDegree', 'outDegree'] as const).map((name) => degreeColumn(job, graph, name));
-    const columns = roles.map(([role, name]) => {
-      const column = findColumn([...graph.vertexColumns, ...degrees], name, 'The vertices have');
-      if (!NUMERIC_ROLES.includes(role) || isNumeric(column.type)) return column;
-      throw new KindlingError(
-        `The option ${role} of view needs a column of numbers, but "${name}" has the type ${typeName(column.type)}.`,
-      );
-    });
-    const score = columns[roles.findIndex(([role]) => role === 'size')] ?? degrees[0];
+    const all = viewableColumns(job, graph);
+    const columns = roles.map(([role, name]) => columnFor('view', role, name, all));
+    const score = columns[roles.findIndex(([role]) => role === 'size')] ?? degreeColumn(job, graph, 'degree');
     const input = { partitions, vertexCount: vertices.ranges.vertexCount, directed, limit, score, columns };
     const excerpt = job.procedure('View', takeExcerpt, input);
     return { excerpt, fields: fieldsIn(columns), facts: await factsOf(job, graph) };

@@ -1,10 +1,11 @@
-import { readColumn } from '../../engine/columns/read.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { graphExcerpt } from '../../engine/graph/excerpt.ts';
-import type { GraphPlan } from '../../engine/graph/operator.ts';
-import { checkOptions, is } from '../../engine/options.ts';
-import { toOutput, type Displayable, type GraphOutput } from '../output.ts';
-import type { Session } from '../session.ts';
+import { readColumn } from '../../../engine/columns/read.ts';
+import { KindlingError } from '../../../engine/errors.ts';
+import { graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
+import type { GraphPlan } from '../../../engine/graph/operator.ts';
+import { checkOptions, is } from '../../../engine/options.ts';
+import { toOutput, type Displayable, type GraphOutput } from '../../output.ts';
+import type { Session } from '../../session.ts';
+import { asFinite, asText } from './values.ts';
 
 /** Each names a vertex column. `degree`, `inDegree` and `outDegree` are always there. */
 export interface ViewOptions {
@@ -22,19 +23,6 @@ export interface ViewOptions {
 
 const DEFAULT_LIMIT = 1000;
 const RULES = { size: is.text, color: is.text, label: is.text, x: is.text, y: is.text, limit: is.integer(1, 10_000) };
-
-function asText(value: unknown): string {
-  if (value instanceof Date) return value.toISOString();
-  if (typeof value !== 'object') return String(value as string | number | bigint | boolean);
-  return value === null
-    ? ''
-    : JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? `${part}` : part));
-}
-
-/** A missing or endless value has no place on a scale. */
-function asFinite(value: unknown): number {
-  return Number.isFinite(Number(value)) ? Number(value) : 0;
-}
 
 function asColor(value: unknown): string | number | null {
   if (typeof value === 'number') return Number.isFinite(value) ? value : null;

@@ -1,0 +1,128 @@
+// The few vertices of a teaching view, and where the graph's own partitions hold them and their edges.
+import type { Batch } from '../../columns/types.ts';
+import type { Block } from '../../driver/dataset.ts';
+import type { Job, Procedure } from '../../driver/job.ts';
+import { defineTask } from '../../executor/task.ts';
+import type { Slice } from '../../memory/slice.ts';
+import type { LoweredGraph, NamedColumn } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { factsOf } from '../statistics.ts';
+import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { placementKeys } from '../storage/placement-keys.ts';
+import { degreeColumn, fieldsIn } from '../tables.ts';
+import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
+import { chooseExcerpt, type Candidates } from './excerpt.ts';
+
+export const MOST_SKETCHED_VERTICES = 100;
+export const MOST_SKETCHED_EDGES = 300;
+
+/** Parallel edges, which always share a partition, are one. Its ends are positions among the sketch's vertices. */
+export interface SketchEdge {
+  from: number;
+  to: number;
+  partition: number;
+  count: number;
+}
+
+export interface Placement {
+  /** The range of vertices that owns it. */
+  master: number;
+  /** The edge partitions that have a copy. */
+  mirrors: number[];
+  /** Its partition in an edge cut. */
+  home: number;
+}
+
+/** Its vertices are in order of id. */
+export interface Sketch {
+  vertices: Batch;
+  placements: Placement[];
+  edges: SketchEdge[];
+}
+
+const surveyPartition = defineTask(
+  'graph.view.survey',
+  (task, slice: Slice<'i32'>, partition: EdgePartition): { edges: SketchEdge[]; mirrored: number[] } => {
+    const positions = task.heap.view(slice);
+    const list = listEdges(task, partition);
+    const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+    const edges = new Map<number, SketchEdge>();
+    for (let edge = 0; edge < partition.edges; edge++) {
+      const from = positions[sources[edge]] - 1;
+      const to = positions[targets[edge]] - 1;
+      if (from < 0 || to < 0) continue;
+      const pair = from * MOST_SKETCHED_VERTICES + to;
+      if (!edges.has(pair)) edges.set(pair, { from, to, partition: task.partition, count: 0 });
+      edges.get(pair)!.count++;
+    }
+    const mirrored = new Set<number>();
+    for (const { vertices } of [partition.sources, partition.targets]) {
+      for (const v of task.heap.view(vertices)) if (positions[v] > 0) mirrored.add(positions[v] - 1);
+    }
+    task.rows = partition.edges;
+    return { edges: [...edges.values()], mirrored: [...mirrored] };
+  },
+);
+
+const pickHomes = defineTask('graph.view.homes', (task, input: { homes: Slice<'i32'>; chosen: number[] }): number[] =>
+  input.chosen.map((v) => task.heap.view(input.homes)[v]),
+);
+
+interface SketchInput extends Candidates {
+  columns: NamedColumn[];
+  homes: Block<Slice<'i32'>>;
+  rangeSize: number;
+}
+
+async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Sketch> {
+  const { partitions, columns } = input;
+  const { chosen: ranked, positions } = await chooseExcerpt(procedure, input);
+  const name = 'Find edges and mirrors';
+  const surveys = await procedure.stage({ name, task: surveyPartition, shared: positions, partitions });
+  const edges = surveys.flatMap((survey) => survey.edges);
+  // The worst vertices go until few enough edges are left.
+  const firstDropped = edges.map(({ from, to }) => Math.max(from, to)).sort((a, b) => a - b)[MOST_SKETCHED_EDGES];
+  const chosen = ranked.slice(0, firstDropped).sort((a, b) => a - b);
+  const places = ranked.map((v) => chosen.indexOf(v));
+
+  const shared = { chosen, columns, homes: input.homes };
+  const [vertices] = await procedure.stage({ name: 'Collect the view', task: gatherVertices, shared, partitions: 1 });
+  const [homes] = await procedure.stage({ name: 'Place the vertices', task: pickHomes, shared, partitions: 1 });
+  return {
+    vertices,
+    placements: chosen.map((v, place) => ({
+      master: Math.floor(v / input.rangeSize),
+      mirrors: surveys.flatMap(({ mirrored }, p) => (mirrored.includes(ranked.indexOf(v)) ? [p] : [])),
+      home: homes[place],
+    })),
+    edges: edges
+      .map((edge) => ({ ...edge, from: places[edge.from], to: places[edge.to] }))
+      .filter(({ from, to }) => from >= 0 && to >= 0),
+  };
+}
+
+export interface SketchSettings {
+  /** The method, for errors. */
+  call: string;
+  /** Pairs each part of the picture, such as `label`, with a vertex column. Their columns come in that order. */
+  roles: [role: string, column: string][];
+  limit: number;
+}
+
+async function sketchOf(job: Job, graph: LoweredGraph, { call, roles, limit }: SketchSettings) {
+  const { partitions, vertices } = graph.structure;
+  const all = viewableColumns(job, graph);
+  const columns = roles.map(([role, name]) => columnFor(call, role, name, all));
+  const sketch = job.procedure('Sketch', takeSketch, {
+    partitions,
+    vertexCount: vertices.ranges.vertexCount,
+    rangeSize: vertices.ranges.size,
+    limit,
+    score: degreeColumn(job, graph, 'degree'),
+    columns,
+    homes: placementKeys(job, vertices, { strategy: 'EdgePartition1D', count: partitions.length }),
+  });
+  return { sketch, fields: fieldsIn(columns), facts: await factsOf(job, graph) };
+}
+
+export const graphSketch = defineGraphOperator('graph.sketch', sketchOf);

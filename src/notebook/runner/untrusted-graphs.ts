@@ -1,0 +1,47 @@
+import * as v from 'valibot';
+
+const text = v.string();
+const texts = v.array(text);
+const count = v.pipe(v.number(), v.minValue(0));
+const counts = v.array(count);
+const numbers = v.array(v.number());
+
+const sketch = {
+  directed: v.boolean(),
+  labels: texts,
+  positions: v.optional(v.object({ x: numbers, y: numbers })),
+  edges: v.array(v.object({ from: count, to: count, partition: count, count })),
+  totalVertices: count,
+  totalEdges: count,
+};
+
+const costs = { edgesPerPartition: counts, replicationFactor: count };
+
+/** The shapes of the outputs that draw a graph. */
+export const GRAPH_FIELDS_BY_KIND = {
+  partitions: {
+    ...sketch,
+    placements: v.array(v.object({ master: count, mirrors: counts, home: count })),
+    stats: v.object({
+      ...costs,
+      strategy: text,
+      mirrorsPerPartition: counts,
+      edgeCut: v.object({ ...costs, cutEdges: count }),
+    }),
+  },
+  pregel: {
+    ...sketch,
+    columns: texts,
+    before: v.array(texts),
+    supersteps: v.array(
+      v.object({
+        received: v.array(v.object({ to: count, text })),
+        values: v.array(texts),
+        changed: counts,
+        sent: v.array(v.object({ from: count, to: count, text })),
+        sentCount: count,
+      }),
+    ),
+    ending: v.picklist(['converged', 'maxIter', 'tooLong']),
+  },
+};

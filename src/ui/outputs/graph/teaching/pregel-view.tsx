@@ -1,0 +1,191 @@
+import { ChevronLeft, ChevronRight, Pause, Play } from 'lucide-react';
+import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
+import { describeEnding, describeSketch, describeSuperstep } from '../../../../api/graph/views/captions.ts';
+import type { PregelOutput } from '../../../../api/graph/views/outputs.ts';
+import { IconButton } from '../../../components/button.tsx';
+import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
+import { along, clip, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
+import { useFocus } from './use-focus.ts';
+import { VertexRows } from './vertex-rows.tsx';
+
+const STEP_MS = 1600;
+/** With more, their texts would cover the graph, so they are dots until a vertex is picked. */
+const MOST_TAGGED_MESSAGES = 30;
+const MOST_TAGGED_VERTICES = 40;
+
+type Message = PregelOutput['supersteps'][0]['sent'][0];
+
+/** One for each way along an edge, with the texts of all that went that way. */
+function bundle(sent: Message[]): Message[] {
+  const bundles = new Map<string, Message>();
+  for (const message of sent) {
+    const key = `${message.from} ${message.to}`;
+    const earlier = bundles.get(key);
+    bundles.set(key, earlier ? { ...message, text: `${earlier.text}, ${message.text}` } : message);
+  }
+  return [...bundles.values()];
+}
+
+export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
+  const { labels, edges, columns, supersteps } = run;
+  const layout = useMemo(() => layOutSketch(run), [run]);
+  const vertex = useFocus<number>();
+  const [wanted, setWanted] = useState(0);
+  const last = supersteps.length - 1;
+  const number = Math.min(wanted, last);
+  const { received, values, changed, sent } = supersteps[number];
+  const earlier = supersteps[number - 1]?.values ?? run.before;
+
+  const merged = new Map(received.map(({ to, text }) => [to, text]));
+  const isPicked = ({ from, to }: Pick<Message, 'from' | 'to'>): boolean =>
+    vertex.current === undefined || from === vertex.current || to === vertex.current;
+  const messages = bundle(sent).filter(isPicked);
+  const carries = (from: number, to: number): boolean =>
+    messages.some(
+      (message) => (message.from === from && message.to === to) || (message.from === to && message.to === from),
+    );
+  const stateOf = (v: number): string => (changed.includes(v) ? 'changed' : merged.has(v) ? 'active' : 'idle');
+  const valueOf = (v: number): string => values.map((column) => column[v]).join(' · ');
+
+  return (
+    <div className="graph-view teaching-view">
+      <div className="teaching-bar">
+        <Stepper number={number} last={last} onStep={setWanted} />
+        <p role="status">
+          <b>Superstep {number}.</b> {describeSuperstep(run, number)} {number === last && describeEnding(run)}
+        </p>
+      </div>
+      <div className="teaching-body">
+        <Picture label={`Superstep ${number} on ${describeSketch(run)}`}>
+          {edges.map(({ from, to }, i) => (
+            <Edge
+              key={i}
+              {...{ sketch: run, layout, from, to }}
+              data-busy={carries(from, to)}
+              data-faded={!isPicked({ from, to })}
+            />
+          ))}
+          {layout.points.map((point, v) => (
+            <g key={v} transform={translate(point)} data-state={stateOf(v)} {...vertex.on(v)}>
+              <title>{`${labels[v]}: ${valueOf(v)}`}</title>
+              <circle className="sketch-vertex" r={layout.radius} />
+              {(labels.length <= MOST_TAGGED_VERTICES || vertex.current === v) && (
+                <VertexLabel text={labels[v]} radius={layout.radius} />
+              )}
+              <text className="sketch-value" y={layout.radius + 10}>
+                {clip(valueOf(v), labels.length <= MOST_TAGGED_VERTICES ? 18 : 6)}
+              </text>
+            </g>
+          ))}
+          {messages.map((message) => (
+            <MessageMark
+              key={`${number} ${message.from} ${message.to}`}
+              {...{ layout, message }}
+              isTagged={messages.length <= MOST_TAGGED_MESSAGES}
+            />
+          ))}
+        </Picture>
+        <div className="teaching-side">
+          <VertexRows
+            caption={`The vertices in superstep ${number}`}
+            headings={['Got', ...columns, 'Sent']}
+            labels={labels}
+            focus={vertex}
+            cellsOf={(v) => (
+              <>
+                <td>{merged.get(v)}</td>
+                {values.map(({ [v]: value }, i) => (
+                  <td key={i} data-changed={changed.includes(v)}>
+                    {earlier[i][v] !== value && earlier[i][v] && <s>{earlier[i][v]}</s>} {value}
+                  </td>
+                ))}
+                <td>
+                  {bundle(sent.filter(({ from }) => from === v)).map(({ to, text }) => (
+                    <div key={to}>
+                      {text} <span className="muted">to {labels[to]}</span>
+                    </div>
+                  ))}
+                </td>
+              </>
+            )}
+          />
+        </div>
+      </div>
+      <p className="output-caption">
+        <span>{describeSketch(run)}</span>
+        <span className="legend pregel-keys">
+          <span data-state="changed">Changed</span>
+          <span data-state="active">Got a message</span>
+          <span data-state="idle">Asleep</span>
+          <span data-state="message">Message</span>
+        </span>
+      </p>
+    </div>
+  );
+}
+
+function Stepper({ number, last, onStep }: { number: number; last: number; onStep: (to: number) => void }): ReactNode {
+  const [isPlaying, setIsPlaying] = useState(false);
+  useEffect(() => {
+    if (!isPlaying) return undefined;
+    const timer = setTimeout(() => {
+      onStep(number + 1);
+      setIsPlaying(number + 1 < last);
+    }, STEP_MS);
+    return () => clearTimeout(timer);
+  }, [isPlaying, number, last, onStep]);
+  function goTo(to: number): void {
+    setIsPlaying(false);
+    onStep(Math.max(0, Math.min(last, to)));
+  }
+  function togglePlay(): void {
+    if (number === last) onStep(0);
+    setIsPlaying(!isPlaying);
+  }
+  // The ends are not `disabled`, which would drop the keyboard's focus on reaching them.
+  return (
+    <div className="stepper">
+      <IconButton icon={isPlaying ? Pause : Play} label={isPlaying ? 'Pause' : 'Play'} onClick={togglePlay} />
+      <IconButton
+        icon={ChevronLeft}
+        label="Previous superstep"
+        aria-disabled={number === 0}
+        onClick={() => goTo(number - 1)}
+      />
+      <input
+        type="range"
+        aria-label="Superstep"
+        max={last}
+        value={number}
+        onChange={({ target }) => goTo(target.valueAsNumber)}
+      />
+      <IconButton
+        icon={ChevronRight}
+        label="Next superstep"
+        aria-disabled={number === last}
+        onClick={() => goTo(number + 1)}
+      />
+    </div>
+  );
+}
+
+/** It travels from its sender, and waits short of its receiver. */
+function MessageMark({
+  layout,
+  message,
+  isTagged,
+}: {
+  layout: SketchLayout;
+  message: Message;
+  isTagged: boolean;
+}): ReactNode {
+  const [start, end] = [0, 0.66].map((share) => along(layout, message.from, message.to, share));
+  const style = { '--sent-from': `${start.x - end.x}px ${start.y - end.y}px` } as CSSProperties;
+  return (
+    <g transform={translate(end)}>
+      <g className="sketch-message" style={style}>
+        {isTagged ? <Tag text={clip(message.text, 12)} /> : <circle r={2.5} />}
+      </g>
+    </g>
+  );
+}

@@ -1,0 +1,98 @@
+import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
+import type { SketchOutput } from '../../../../api/graph/views/outputs.ts';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** In the units of the picture, whose size is `WIDTH` by `HEIGHT`. */
+export interface SketchLayout {
+  points: Point[];
+  radius: number;
+}
+
+export const WIDTH = 560;
+export const HEIGHT = 400;
+
+const TICKS = 250;
+const LINK_LENGTH = 60;
+/** Forces can leave a graph twisted, so a small one is laid out from several starts. */
+const VERTICES_OVER_ALL_STARTS = 200;
+const MOST_STARTS = 8;
+
+function settle({ labels, edges }: SketchOutput, start: number): Point[] {
+  const points = labels.map((_, v) => {
+    const [radius, angle] = [20 * Math.sqrt(v + 1), v * (2.4 + start * 0.7)];
+    return { x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
+  });
+  const links = edges.filter(({ from, to }) => from !== to).map(({ from, to }) => ({ source: from, target: to }));
+  forceSimulation(points)
+    .force('links', forceLink(links).distance(LINK_LENGTH))
+    .force('repulsion', forceManyBody().strength(-400))
+    .force('collisions', forceCollide(LINK_LENGTH / 2))
+    .force('x', forceX().strength(0.05))
+    .force('y', forceY().strength(0.05))
+    .stop()
+    .tick(TICKS);
+  return points;
+}
+
+function countCrossings({ edges }: SketchOutput, points: Point[]): number {
+  const side = (a: number, b: number, c: number): number =>
+    (points[b].x - points[a].x) * (points[c].y - points[a].y) -
+    (points[b].y - points[a].y) * (points[c].x - points[a].x);
+  const splits = (line: (typeof edges)[0], other: typeof line): boolean =>
+    side(line.from, line.to, other.from) * side(line.from, line.to, other.to) < 0;
+  return edges.reduce((total, a) => total + edges.filter((b) => splits(a, b) && splits(b, a)).length, 0);
+}
+
+/** Turns the points about the origin, so that they spread most from left to right. */
+function layFlat(points: Point[]): Point[] {
+  const sum = (term: (point: Point) => number): number => points.reduce((total, point) => total + term(point), 0);
+  const angle =
+    Math.atan2(
+      2 * sum(({ x, y }) => x * y),
+      sum(({ x, y }) => x * x - y * y),
+    ) / 2;
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  const flat = points.map(({ x, y }) => ({ x: x * cos + y * sin, y: y * cos - x * sin }));
+  return flat[0]?.x > 0 ? flat.map(({ x, y }) => ({ x: -x, y })) : flat;
+}
+
+function byForces(sketch: SketchOutput): Point[] {
+  const starts = Math.min(
+    MOST_STARTS,
+    Math.floor(VERTICES_OVER_ALL_STARTS / (sketch.labels.length + sketch.edges.length / 2)),
+  );
+  const tries = Array.from({ length: Math.max(1, starts) }, (_, start) => settle(sketch, start));
+  const crossings = tries.map((points) => countCrossings(sketch, points));
+  return layFlat(tries[crossings.indexOf(Math.min(...crossings))]);
+}
+
+function spread(values: number[], size: number, margin: number, leastSpan: number): number[] {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const span = Math.max(high - low, leastSpan);
+  return values.map((value) => size / 2 + ((value - (low + high) / 2) / span) * (size - 2 * margin));
+}
+
+export function layOutSketch(sketch: SketchOutput): SketchLayout {
+  const { labels, positions } = sketch;
+  const radius = Math.max(6, Math.min(17, 62 / Math.sqrt(labels.length)));
+  const raw = positions ? labels.map((_, v) => ({ x: positions.x[v], y: -positions.y[v] })) : byForces(sketch);
+  // A path that forces left almost straight must not be stretched into a zigzag.
+  const leastSpan = positions ? Number.MIN_VALUE : 2 * LINK_LENGTH;
+  const xs = spread(
+    raw.map(({ x }) => x),
+    WIDTH,
+    radius + 30,
+    leastSpan,
+  );
+  const ys = spread(
+    raw.map(({ y }) => y),
+    HEIGHT,
+    radius + 24,
+    leastSpan,
+  );
+  return { radius, points: xs.map((x, v) => ({ x, y: ys[v] })) };
+}

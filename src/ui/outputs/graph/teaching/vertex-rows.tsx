@@ -1,0 +1,58 @@
+import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import type { Focus } from './use-focus.ts';
+
+const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity };
+
+interface VertexRowsProps {
+  caption: string;
+  headings: string[];
+  labels: string[];
+  focus: Focus<number>;
+  cellsOf: (vertex: number) => ReactNode;
+}
+
+/** A row for each vertex, whose name picks it out in the picture. It is one stop for Tab, and arrows move within it. */
+export function VertexRows({ caption, headings, labels, focus, cellsOf }: VertexRowsProps): ReactNode {
+  const body = useRef<HTMLTableSectionElement>(null);
+  const [stop, setStop] = useState(0);
+  function move(event: KeyboardEvent, from: number): void {
+    if (!(event.key in MOVES)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    body.current!.querySelectorAll('button')[Math.max(0, Math.min(labels.length - 1, from + MOVES[event.key]))].focus();
+  }
+  return (
+    <div className="vertex-rows">
+      <table aria-label={caption}>
+        <thead>
+          <tr>
+            {['Vertex', ...headings].map((heading, i) => (
+              <th key={i} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody ref={body}>
+          {labels.map((label, v) => (
+            <tr key={v} data-current={focus.current === v} {...focus.on(v)}>
+              <th scope="row">
+                <button
+                  type="button"
+                  title={label}
+                  tabIndex={v === Math.min(stop, labels.length - 1) ? 0 : -1}
+                  aria-pressed={focus.pressed === v}
+                  onFocus={() => setStop(v)}
+                  onKeyDown={(event) => move(event, v)}
+                >
+                  {label || '(no name)'}
+                </button>
+              </th>
+              {cellsOf(v)}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
