@@ -11,7 +11,7 @@ const UNKNOWN = -1;
 const NOT_LOOKED_UP = -2;
 
 /** The 64-bit integer that is written exactly so: "007" is not 7. */
-function integerWrittenAs(text: string): bigint | undefined {
+export function integerWrittenAs(text: string): bigint | undefined {
   if (!INTEGER_TEXT.test(text)) return undefined;
   const value = BigInt(text);
   return BigInt.asIntN(64, value) === value ? value : undefined;

@@ -1,0 +1,18 @@
+// The names under which what is made from a sample lives, so that it can never pass for the full result.
+
+/** As in "10%" or "0.5%". */
+export function percentOf(fraction: number): string {
+  return `${Number((fraction * 100).toPrecision(10))}%`;
+}
+
+/** For a table, a model or a collection: `recs` becomes `recs.sample-10pct`. */
+export function apartName(name: string, fraction: number): string {
+  return `${name}.sample-${percentOf(fraction).replace('%', 'pct')}`;
+}
+
+const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
+
+/** `best.csv` becomes `best.sample-10pct.csv`. */
+export function apartFileName(name: string, fraction: number): string {
+  return name.replace(EXTENSIONS, (extensions) => apartName('', fraction) + extensions);
+}

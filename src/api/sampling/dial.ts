@@ -1,0 +1,130 @@
+import type { Table } from '../../engine/columns/types.ts';
+import type { EngineClient } from '../../engine/cluster/engine-client.ts';
+import type { JobOrigin } from '../../engine/events/events.ts';
+import { readGraph } from '../../engine/files/graphs/read-graph.ts';
+import { graphFromEdges } from '../../engine/graph/build.ts';
+import type { GraphPlan } from '../../engine/graph/operator.ts';
+import { fingerprint } from '../../engine/plan/fingerprint.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { reshape } from '../../engine/rdd/narrow.ts';
+import { textFile } from '../../engine/rdd/sources.ts';
+import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
+import { sampleGraphSource, sampleTableSource } from '../../engine/sampling/source.ts';
+import type { SampleOutput } from '../output.ts';
+import { percentOf } from './apart.ts';
+import { mapPlan, nodesOf, sourceReadBy } from './plans.ts';
+import { keyOfSource, type DialSetting } from './setting.ts';
+import { Shelf } from './shelf.ts';
+
+/** Unlike any seed that a notebook is likely to use, since a split with the dial's seed would get one side only. */
+const DIAL_SEED = 0x5d1a1c0f;
+
+export interface DialHooks {
+  notify(message: string): void;
+  /** Marks a run's results as coming from a sample. */
+  mark(mark: SampleOutput, origin?: JobOrigin): void;
+}
+
+/** `above` stands in for `plan`, so it takes the id by which columns and pins know that plan. */
+function putAbove<Lowered>(plan: Plan, above: (input: Plan<Lowered>) => Plan): Plan {
+  const { id, site, cached } = plan;
+  return { ...above({ ...plan, id: -id, cached: false } as Plan<Lowered>), id, site, cached };
+}
+
+/**
+ * The sample dial, as the kernel sees it. The plans that cells hold are always of full size: an action's plan gets its
+ * sampler, and the names that live apart, only on its way to the driver.
+ */
+export class Dial {
+  /** Undefined at full size. */
+  setting: DialSetting | undefined;
+  private ownShelf: Shelf | undefined;
+  private readonly trialShelves: Shelf[] = [];
+  private readonly exempt = new WeakSet<Plan>();
+  private announcer: JobOrigin['cell'];
+
+  constructor(
+    private readonly engine: EngineClient,
+    private readonly hooks: DialHooks,
+  ) {}
+
+  /** Where writes go, unless they are of full size. */
+  get shelf(): Shelf | undefined {
+    return this.trialShelves.at(-1) ?? this.ownShelf;
+  }
+
+  /** Called before each run of a cell. */
+  turnTo(setting: DialSetting | undefined): void {
+    if (fingerprint(setting) !== fingerprint(this.setting)) this.announcer = undefined;
+    this.setting = setting;
+    this.ownShelf = setting && new Shelf(this.engine, setting.fraction, (message) => this.hooks.notify(message));
+    this.trialShelves.length = 0;
+  }
+
+  mark(origin?: JobOrigin): void {
+    const { setting } = this;
+    if (setting) this.hooks.mark({ kind: 'sample', fraction: setting.fraction, source: setting.source?.name }, origin);
+  }
+
+  /** Whether the dial samples anything that the plan reads. */
+  reaches(plan: Plan): boolean {
+    return nodesOf(plan).some((node) => this.isSource(node));
+  }
+
+  /** A copy of the plan that the dial leaves at full size. */
+  lift<Lowered>(plan: Plan<Lowered>): Promise<Plan<Lowered>> {
+    return mapPlan(plan, (copy) => {
+      this.exempt.add(copy);
+      return copy;
+    }) as Promise<Plan<Lowered>>;
+  }
+
+  /** Keeps apart whatever is written during a trial on this fraction of the full data. */
+  async duringTrial<T>(fraction: number, work: () => T | Promise<T>): Promise<T> {
+    if (fraction === 1 && !this.shelf) return work();
+    const shelf = new Shelf(this.engine, fraction, () => {}, true);
+    this.trialShelves.push(shelf);
+    try {
+      return await work();
+    } finally {
+      if (this.trialShelves.includes(shelf)) this.trialShelves.splice(this.trialShelves.indexOf(shelf), 1);
+    }
+  }
+
+  /** The action as it is to run. */
+  async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
+    const shelves = [...new Set([this.shelf, this.ownShelf])].filter((shelf) => shelf !== undefined);
+    const sampled = new Set<Plan>();
+    const rewritten = await mapPlan(action, async (copy, original) => {
+      if (this.exempt.has(original)) return copy;
+      let changed: Plan | undefined;
+      for (const shelf of shelves) changed ??= await shelf.redirect(copy);
+      if (!changed && this.isSource(original)) changed = this.sample(copy, origin);
+      if (graphFromEdges.matches(copy) && copy.inputs.length > 1 && sampled.has(copy.inputs[0])) {
+        changed = putAbove(copy, (graph: GraphPlan) => withoutLoneVertices([graph], { keep: this.setting?.keep ?? [] }));
+      }
+      if (changed || copy.inputs.some((input) => sampled.has(input))) sampled.add(changed ?? copy);
+      return changed ?? copy;
+    });
+    if (sampled.size > 0) this.mark(origin);
+    return rewritten;
+  }
+
+  private isSource(plan: Plan): boolean {
+    const [read, source] = [sourceReadBy(plan), this.setting?.source];
+    return !!read && !!source && keyOfSource(read) === keyOfSource(source) && !this.exempt.has(plan);
+  }
+
+  private sample(reader: Plan, { cell }: JobOrigin): Plan {
+    const { fraction, keep, source } = this.setting!;
+    if (textFile.matches(reader)) {
+      const step = { kind: 'sample', seed: DIAL_SEED, low: 0, high: fraction } as const;
+      return putAbove(reader, (lines: typeof reader) => reshape([lines], { method: 'sample', step }));
+    }
+    const isFirst = cell !== undefined && cell === (this.announcer ??= cell);
+    const announcement = isFirst ? `The ${percentOf(fraction)} sample takes "${source!.name}"` : undefined;
+    const sampling = { fraction, keep, seed: DIAL_SEED, announcement, usedAs: source!.usedAs, roles: source!.roles };
+    if (readGraph.matches(reader)) return putAbove(reader, (graph: GraphPlan) => sampleGraphSource([graph], sampling));
+    return putAbove(reader, (table: Plan<Table>) => sampleTableSource([table], sampling));
+  }
+}

@@ -1,0 +1,83 @@
+import { describeModel, loadedModel } from '../../algorithms/recommend/stored/load.ts';
+import { saveModel } from '../../algorithms/recommend/stored/save.ts';
+import type { EngineClient } from '../../engine/cluster/engine-client.ts';
+import { readGraph } from '../../engine/files/graphs/read-graph.ts';
+import { isUrl } from '../../engine/host/download.ts';
+import { checkWritable, SAMPLES_PREFIX } from '../../engine/host/file-names.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { dropTable } from '../../engine/storage/catalogue-actions.ts';
+import { foldName } from '../../engine/storage/catalogue/file-names.ts';
+import { openTable } from '../../engine/storage/open.ts';
+import { saveTable } from '../../engine/storage/save.ts';
+import { checkTable, encodeTable, replicateTable } from '../../engine/storage/upkeep.ts';
+import { apartFileName, apartName, percentOf } from './apart.ts';
+import { sourceReadBy } from './plans.ts';
+
+const READS_SAVED_NAME = [openTable, loadedModel, checkTable, encodeTable, replicateTable];
+
+function withOptions(plan: Plan, changes: object): Plan {
+  return { ...plan, options: { ...(plan.options as object), ...changes } };
+}
+
+/** Where things written from one sample are kept. Reading a name gives what is here, and else the full one. */
+export class Shelf {
+  private savedNames: Promise<string[]> | undefined;
+
+  /** A scratch shelf holds what trials write, each over the last. */
+  constructor(
+    private readonly engine: EngineClient,
+    readonly fraction: number,
+    private readonly notify: (message: string) => void,
+    readonly isScratch = false,
+  ) {}
+
+  /** Call it when tables or models may have come or gone. */
+  forgetNames(): void {
+    this.savedNames = undefined;
+  }
+
+  fileToWrite(name: string): string {
+    checkWritable(name);
+    return this.told(name, apartFileName(name, this.fraction));
+  }
+
+  /** For a table, a model or a collection. */
+  nameToWrite(name: string): string {
+    return this.told(name, apartName(name, this.fraction));
+  }
+
+  /** The node with the names of this shelf, or undefined if it neither writes nor reads anything here. */
+  async redirect(plan: Plan): Promise<Plan | undefined> {
+    const { name, mode } = Object(plan.options) as { name: string; mode?: string };
+    if (saveTable.matches(plan) || saveModel.matches(plan)) {
+      return withOptions(plan, { name: this.nameToWrite(name), mode: this.isScratch ? 'overwrite' : mode });
+    }
+    if (dropTable.matches(plan)) return withOptions(plan, { name: apartName(name, this.fraction), ifExists: true });
+    if (describeModel.matches(plan)) {
+      const options = await this.findSaved(plan.options);
+      return options === undefined ? undefined : { ...plan, options };
+    }
+    const readsSaved = READS_SAVED_NAME.some((operator) => operator.matches(plan));
+    const found = readsSaved ? await this.findSaved(name) : sourceReadBy(plan) && (await this.findFile(name));
+    const vertices = readGraph.matches(plan) && (await this.findFile(plan.options.vertices));
+    if (!found && !vertices) return undefined;
+    return withOptions(plan, { name: found ?? name, ...(vertices && { vertices }) });
+  }
+
+  private async findSaved(name: string): Promise<string | undefined> {
+    const apart = apartName(name, this.fraction);
+    const saved = await (this.savedNames ??= this.engine.manager.savedNames().catch(() => []));
+    return saved.map(foldName).includes(foldName(apart)) ? apart : undefined;
+  }
+
+  private async findFile(name: string | undefined): Promise<string | undefined> {
+    if (name === undefined || isUrl(name) || name.startsWith(SAMPLES_PREFIX)) return undefined;
+    const file = await this.engine.manager.openFile(apartFileName(name, this.fraction)).catch(() => undefined);
+    return file?.name;
+  }
+
+  private told(name: string, apart: string): string {
+    if (!this.isScratch) this.notify(`On the ${percentOf(this.fraction)} sample, "${name}" is written as "${apart}".`);
+    return apart;
+  }
+}

@@ -1,0 +1,92 @@
+// The plan nodes that sample a whole source, in the way that suits what it holds.
+import type { Schema, Table } from '../columns/types.ts';
+import type { Job } from '../driver/job.ts';
+import { findByName, isIdColumn } from '../files/roles.ts';
+import { defineGraphOperator } from '../graph/operator.ts';
+import type { Id } from '../ids/id-index.ts';
+import { defineOperator, type Plan } from '../plan/plan.ts';
+import { presentVertices, sampledGraph } from './graph.ts';
+import { sampleAsEdges, sampleByRow, sampleByUser, type Drawing } from './rows.ts';
+
+export const KEY_ROLES = ['src', 'dst', 'user', 'item'] as const;
+export type KeyRole = (typeof KEY_ROLES)[number];
+
+/** What a notebook's text says about a table. */
+export interface Usage {
+  usedAs?: 'graph' | 'ratings';
+  /** The columns that the notebook gives these roles, by renaming them or by naming them in an option. */
+  roles?: Partial<Record<KeyRole, string[]>>;
+}
+
+export interface SourceSampling extends Drawing, Usage {
+  /** If given, the user is told how it was sampled, after these words. */
+  announcement?: string;
+}
+
+const MOST_IDS_LISTED = 8;
+
+function announce(job: Job, { announcement }: SourceSampling, how: string, kept: Id[]): void {
+  if (announcement === undefined) return;
+  const ids = [...new Set(kept)];
+  const more = ids.length > MOST_IDS_LISTED ? ` and ${ids.length - MOST_IDS_LISTED} more` : '';
+  const named = ` These ids stay in it, since the notebook names them: ${ids.slice(0, MOST_IDS_LISTED).join(', ')}${more}.`;
+  job.notify(`${announcement} ${how}.${ids.length > 0 ? named : ''}`);
+}
+
+function columnsThatCanHoldIds(schema: Schema): number[] {
+  return schema.flatMap(({ type }, column) => (type.kind === 'long' || type.kind === 'string' ? [column] : []));
+}
+
+/** The columns of two roles: those that the notebook names, or else those with usual names. */
+function findPair(schema: Schema, pair: KeyRole[], { roles = {} }: Usage): number[] | undefined {
+  const possible = columnsThatCanHoldIds(schema);
+  const names = possible.map((column) => schema[column].name);
+  const found: number[] = [];
+  for (const role of pair) {
+    const given = roles[role]?.map((name) => name.toLowerCase()) ?? [];
+    const named = names.findIndex((name, i) => !found.includes(i) && given.includes(name.toLowerCase()));
+    found.push(named >= 0 ? named : findByName(role, names, found));
+  }
+  return found.includes(-1) ? undefined : found.map((i) => possible[i]);
+}
+
+type Shape = { kind: 'graph' | 'ratings' | 'rows'; columns: number[] };
+
+function shapeOf(schema: Schema, usage: Usage): Shape {
+  const { usedAs } = usage;
+  const names = schema.map(({ name }) => name);
+  const possible = columnsThatCanHoldIds(schema);
+  const ends = usedAs === 'graph' && findPair(schema, ['src', 'dst'], usage);
+  if (ends) return { kind: 'graph', columns: ends };
+  const raters = (usedAs || findByName('rating', names) >= 0) && findPair(schema, ['user', 'item'], usage);
+  if (raters) return { kind: 'ratings', columns: raters };
+  if (usedAs && possible[1] === 1) return { kind: usedAs, columns: [0, 1] };
+  const holdsIds = (name: string): boolean => isIdColumn(name, names) || /^(user|item)$/i.test(name);
+  return { kind: 'rows', columns: possible.filter((column) => holdsIds(names[column])) };
+}
+
+const SAMPLERS = { graph: sampleAsEdges, ratings: sampleByUser, rows: sampleByRow };
+
+export const sampleTableSource = defineOperator(
+  'sample.table',
+  async (job, [input]: [Plan<Table>], sampling: SourceSampling): Promise<Table> => {
+    const { fraction, seed, keep } = sampling;
+    const whole = await job.lower(input);
+    const { kind, columns } = shapeOf(whole.schema, sampling);
+    const { table, kept } = await SAMPLERS[kind](job, whole, { fraction, seed, keep }, columns);
+    const [first, second] = columns.map((column) => whole.schema[column].name);
+    const how = {
+      graph: `as a graph from ${first} to ${second}, by forest fire over its vertices`,
+      ratings: `by user, with all the rows of each ${first} drawn`,
+      rows: 'by row',
+    };
+    announce(job, sampling, how[kind], kept);
+    return table;
+  },
+);
+
+export const sampleGraphSource = defineGraphOperator('sample.graph', async (job, graph, sampling: SourceSampling) => {
+  const { ids } = await presentVertices(job, graph.structure, sampling.keep);
+  announce(job, sampling, 'as a graph, by forest fire over its vertices', ids);
+  return sampledGraph(job, graph, { ...sampling, method: 'forest-fire' });
+});

@@ -1,0 +1,120 @@
+import * as v from 'valibot';
+import type { SampleOutput } from '../../api/output.ts';
+import { apartFileName, apartName } from '../../api/sampling/apart.ts';
+import { keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
+import { KindlingError, suggest } from '../../engine/errors.ts';
+import { isUrl } from '../../engine/host/download.ts';
+import type { FileStore } from '../../engine/host/host.ts';
+import { fingerprint } from '../../engine/plan/fingerprint.ts';
+import type { TableInfo } from '../../engine/storage/catalogue/overview.ts';
+import type { Cell } from '../cell.ts';
+import type { Survey } from './survey.ts';
+
+/** What the user asks of the sample dial. */
+export interface DialPosition {
+  /** 1 is the full data. */
+  fraction: number;
+  /** The name of a file or a saved table. By default the largest that the notebook reads. */
+  source?: string;
+}
+
+export type Candidate = Survey['sources'][number] & { bytes?: number };
+
+export interface DialSurroundings {
+  files: FileStore;
+  tables(): Promise<TableInfo[]>;
+  /** The kernel's reading of the cells, which is not checked yet. */
+  survey(cells: Cell[]): Promise<unknown>;
+}
+
+const texts = v.array(v.string());
+const SURVEY = v.object({
+  ids: texts,
+  sources: v.array(
+    v.object({
+      kind: v.picklist(['file', 'table']),
+      name: v.string(),
+      usedAs: v.optional(v.picklist(['graph', 'ratings'])),
+      roles: v.optional(v.record(v.string(), texts)),
+    }),
+  ),
+});
+
+/** The sample dial on the main thread: it works out what the user's position means for the notebook as it stands. */
+export class DialKeeper {
+  /** What the cells that are current ran under. Undefined at full size. */
+  setting: DialSetting | undefined;
+  private settledFor: string | undefined;
+
+  constructor(
+    public position: DialPosition,
+    private readonly surroundings: DialSurroundings,
+  ) {}
+
+  get mark(): SampleOutput | undefined {
+    return this.setting && { kind: 'sample', fraction: this.setting.fraction, source: this.setting.source?.name };
+  }
+
+  /** What the dial can sample, largest first. A URL is not fetched to be measured, so it comes last. */
+  async candidates(cells: readonly Cell[]): Promise<Candidate[]> {
+    return this.measure((await this.survey(cells)).sources, { fetchesUrls: false });
+  }
+
+  /** Has the next `settle` measure the sources again. */
+  unsettle(): void {
+    this.settledFor = undefined;
+  }
+
+  /** Brings `setting` up to date, and says whose results that outdates. It throws if the chosen source does not exist. */
+  async settle(cells: readonly Cell[]): Promise<'all' | 'sampled' | 'none'> {
+    const { position, setting: before } = this;
+    const state = position.fraction < 1 ? fingerprint([position, cells.map(({ source }) => source)]) : '';
+    if (state === this.settledFor) return 'none';
+    const setting = position.fraction < 1 ? await this.settingFor(cells, position) : undefined;
+    if (position !== this.position) return this.settle(cells);
+    [this.setting, this.settledFor] = [setting, state];
+    const identify = (of?: DialSetting): string => `${of?.fraction} ${of?.source && keyOfSource(of.source)}`;
+    if (identify(before) !== identify(setting)) return 'all';
+    return fingerprint(before) === fingerprint(setting) ? 'none' : 'sampled';
+  }
+
+  private async settingFor(cells: readonly Cell[], { fraction, source: name }: DialPosition): Promise<DialSetting> {
+    const { sources, ids: keep } = await this.survey(cells);
+    // The notebook may compute the name, so the user's word for it is taken.
+    const named = name === undefined ? [] : (['file', 'table'] as const).map((kind) => ({ kind, name }));
+    const wanted = named.map((one) => sources.find((other) => keyOfSource(other) === keyOfSource(one)) ?? one);
+    const [largest] = await this.measure(name === undefined ? sources : wanted, { fetchesUrls: true });
+    if (largest) return { fraction, keep, source: withoutSize(largest) };
+    if (name === undefined) return { fraction, keep };
+    const known = (await this.candidates(cells)).map((candidate) => candidate.name);
+    throw new KindlingError(`There is no file or saved table "${name}" to sample. ${suggest(name, known)}`);
+  }
+
+  private async survey(cells: readonly Cell[]): Promise<Survey> {
+    const sent = await this.surroundings.survey([...cells]);
+    return v.is(SURVEY, sent) ? sent : { sources: [], ids: [] };
+  }
+
+  /** Those that exist. One that exists only as a sample counts at the size that it would have in full. */
+  private async measure(sources: Candidate[], { fetchesUrls }: { fetchesUrls: boolean }): Promise<Candidate[]> {
+    const { fraction } = this.position;
+    const { files } = this.surroundings;
+    const tables = sources.some(({ kind }) => kind === 'table') ? await this.surroundings.tables().catch(() => []) : [];
+    const sizeOf = async (source: SourceName): Promise<number | undefined> =>
+      source.kind === 'table'
+        ? tables.find(({ name }) => keyOfSource({ kind: 'table', name }) === keyOfSource(source))?.bytes
+        : (await files.open(source.name).catch(() => undefined))?.size;
+    const measured = sources.map(async (source): Promise<Candidate[]> => {
+      const { kind, name } = source;
+      if (isUrl(name) && !fetchesUrls) return [source];
+      const apart = { kind, name: (kind === 'file' ? apartFileName : apartName)(name, fraction) };
+      const bytes = (await sizeOf(source)) ?? (isUrl(name) ? NaN : ((await sizeOf(apart)) ?? NaN) / fraction);
+      return Number.isNaN(bytes) ? [] : [{ ...source, bytes }];
+    });
+    return (await Promise.all(measured)).flat().sort((a, b) => (b.bytes ?? -1) - (a.bytes ?? -1));
+  }
+}
+
+function withoutSize({ kind, name, usedAs, roles }: Candidate): DialSetting['source'] {
+  return { kind, name, usedAs, roles };
+}

@@ -1,0 +1,141 @@
+// What a notebook's text says about its data, for the sample dial. Nothing is run.
+import type * as ESTree from 'estree';
+import { keyOfSource, type SourceName } from '../../api/sampling/setting.ts';
+import { KEY_ROLES, type Usage } from '../../engine/sampling/source.ts';
+import type { Cell } from '../cell.ts';
+import { parseCell } from '../compiler/parse.ts';
+import { propertyName, type Node, type SyntaxTree } from '../compiler/syntax-tree.ts';
+import { idsInSql, methodOf, namedIds, textOfLiteral } from './named-ids.ts';
+
+export interface Survey {
+  /** Whatever may name a file or a saved table that is read before it is written, in order. Not all of them exist. */
+  sources: (SourceName & Usage)[];
+  ids: string[];
+}
+
+const WORD = /[\p{L}\p{N}_$]+/gu;
+const FILE_NAME = /^[^\n]+\.(csv|tsv|tab|txt|dat|data|edges|jsonl?|ndjson|parquet|gz|mtx|gexf|graphml|gml|net)$/i;
+const FILE_METHODS = ['csv', 'json', 'parquet', 'load', 'ratings', 'graph', 'textFile'];
+const TABLE_IN_SQL = /(?:\b(?:from|join)\s+|,\s*)(?:`([^`]+)`|([\p{L}\p{N}_]+))/giu;
+const VIEW_IN_SQL = /\bview\s+`?([\p{L}\p{N}_]+)/giu;
+const WRITER = /\.write\b/;
+
+function wordsIn(text: string): string[] {
+  return text.match(WORD) ?? [];
+}
+
+/** The columns that the text renames to a role, or names for it in an option. */
+function rolesIn(text: string): Usage['roles'] {
+  const quoted = String.raw`['"\x60]([^'"\x60\n]+)['"\x60]`;
+  const entries = KEY_ROLES.map((role) => {
+    const ways = [
+      String.raw`${quoted}\s*(?:\)\s*\.(?:as|alias)\(|,)\s*['"\x60]${role}['"\x60]\s*\)`,
+      String.raw`\b(\w+)\x60?\s+as\s+${role}\b`,
+      String.raw`\b${role}(?:Col)?\s*:\s*${quoted}`,
+    ];
+    return [role, ways.flatMap((way) => [...text.matchAll(new RegExp(way, 'gi'))].map((match) => match[1]))];
+  });
+  return Object.fromEntries(entries);
+}
+
+class Surveyor {
+  readonly ids = new Set<string>();
+  private readonly sources = new Map<string, SourceName>();
+  /** Files and tables that the notebook makes, and temporary views. */
+  private readonly made = new Set<string>();
+  /** For each variable or view, the names and sources that its definitions mention. */
+  private readonly mentions = new Map<string, string[]>();
+  private readonly uses = { graph: [] as string[], ratings: [] as string[] };
+
+  readSql(text: string, names: string[] = []): void {
+    const tables = [...text.matchAll(TABLE_IN_SQL)].map((match) => match[1] ?? match[2]);
+    for (const name of tables) this.noteRead({ kind: 'table', name });
+    for (const name of [...names, ...[...text.matchAll(VIEW_IN_SQL)].map((match) => match[1])]) {
+      this.made.add(keyOfSource({ kind: 'table', name }));
+      this.define(name, wordsIn(text));
+    }
+    for (const id of idsInSql(text)) this.ids.add(id);
+  }
+
+  readCode(tree: SyntaxTree): void {
+    const mentionsIn = (node: Node): string[] =>
+      tree.nodesIn(node).flatMap((part) => {
+        const text = textOfLiteral(part);
+        if (text !== undefined) return [text, ...wordsIn(text)];
+        return part.type === 'Identifier' && propertyName(tree.parentOf(part)) !== part.name ? [part.name] : [];
+      });
+    for (const node of tree.nodes.toSorted((a, b) => a.range![1] - b.range![1])) {
+      const text = textOfLiteral(node);
+      if (text !== undefined) this.readText(tree, node, text);
+      const [target, value] = definitionOf(node) ?? [];
+      if (target && value) for (const name of mentionsIn(target)) this.define(name, mentionsIn(value));
+      if (node.type !== 'CallExpression' || node.arguments.length === 0) continue;
+      const [method, [first]] = [methodOf(node), node.arguments];
+      if (method === 'fromEdges') this.uses.graph.push(...mentionsIn(first));
+      if (method === 'fit') this.uses.ratings.push(...mentionsIn(first));
+      if (method?.endsWith('TempView')) this.define(textOfLiteral(first) ?? '', mentionsIn(node.callee));
+    }
+    for (const id of namedIds(tree)) this.ids.add(id);
+  }
+
+  listSources(roles: Usage['roles']): Survey['sources'] {
+    const [inGraphs, inModels] = [this.reachedFrom(this.uses.graph), this.reachedFrom(this.uses.ratings)];
+    return [...this.sources.values()].map((source) => {
+      const name = source.name.toLowerCase();
+      return { ...source, roles, usedAs: inGraphs.has(name) ? 'graph' : inModels.has(name) ? 'ratings' : undefined };
+    });
+  }
+
+  private readText(tree: SyntaxTree, node: Node, name: string): void {
+    const call = tree.parentOf(node);
+    const method = (call.type === 'CallExpression' && call.arguments[0] === node && methodOf(call)) || '';
+    const callee = method ? tree.textOf((call as ESTree.CallExpression).callee) : '';
+    if (method === 'sql' || /^\s*(select|with)\s[^]*\bfrom\s/i.test(name)) this.readSql(name);
+    else if (method === 'saveAsTable' || method.endsWith('TempView')) this.made.add(keyOfSource({ kind: 'table', name }));
+    else if (method === 'saveAsTextFile' || WRITER.test(callee)) this.made.add(keyOfSource({ kind: 'file', name }));
+    else if (FILE_METHODS.includes(method) || FILE_NAME.test(name)) this.noteRead({ kind: 'file', name });
+    else if (method === 'table' || call.type === 'VariableDeclarator') this.noteRead({ kind: 'table', name });
+    if (method === 'graph') this.uses.graph.push(name);
+  }
+
+  private noteRead(source: SourceName): void {
+    const key = keyOfSource(source);
+    if (!this.made.has(key) && !this.sources.has(key)) this.sources.set(key, source);
+  }
+
+  private define(name: string, mentioned: string[]): void {
+    this.mentions.set(name.toLowerCase(), [...(this.mentions.get(name.toLowerCase()) ?? []), ...mentioned]);
+  }
+
+  private reachedFrom(names: string[]): Set<string> {
+    const reached = new Set(names.map((name) => name.toLowerCase()));
+    for (const name of reached) for (const other of this.mentions.get(name) ?? []) reached.add(other.toLowerCase());
+    return reached;
+  }
+}
+
+function definitionOf(node: Node): [target: Node, value: Node | null | undefined] | undefined {
+  if (node.type === 'VariableDeclarator') return [node.id, node.init];
+  if (node.type === 'FunctionDeclaration') return [node.id, node.body];
+  return node.type === 'AssignmentExpression' ? [node.left, node.right] : undefined;
+}
+
+function treeOf(cell: Cell): SyntaxTree | undefined {
+  try {
+    return parseCell(cell).tree;
+  } catch {
+    // Running it shows the syntax error.
+    return undefined;
+  }
+}
+
+export function surveyNotebook(cells: readonly Cell[]): Survey {
+  const surveyor = new Surveyor();
+  for (const cell of cells) {
+    const tree = cell.kind === 'code' && treeOf(cell);
+    if (tree) surveyor.readCode(tree);
+    if (cell.kind === 'sql') surveyor.readSql(cell.source, cell.name ? [cell.name] : []);
+  }
+  const roles = rolesIn(cells.map(({ source }) => source).join('\n'));
+  return { sources: surveyor.listSources(roles), ids: [...surveyor.ids].sort() };
+}
