@@ -57,6 +57,14 @@ export interface InputOutput {
   control: Control;
 }
 
+/** Says that the cell's other outputs come from a sample. */
+export interface SampleOutput {
+  kind: 'sample';
+  fraction: number;
+  /** Absent if the notebook reads nothing that could be sampled. */
+  source?: string;
+}
+
 type Shown =
   | { kind: 'log'; level: 'log' | 'warn' | 'error'; text: string }
   | { kind: 'value'; text: string }
@@ -68,6 +76,7 @@ type Shown =
   | GraphOutput
   | PartitionsOutput
   | PregelOutput
+  | SampleOutput
   | InputOutput
   | SummaryOutput;
 
@@ -76,8 +85,13 @@ export interface Askable {
   handle?: string;
 }
 
+export interface Live {
+  /** An output with this takes the place of the run's earlier one with the same key. */
+  live?: { key: string; isFinal: boolean };
+}
+
 /** What a cell shows. It is data only: the page runs none of it. */
-export type Output = Shown & Askable;
+export type Output = Shown & Askable & Live;
 
 /** The method by which an API object says how it is shown. It may run jobs. */
 export const toOutput = Symbol('toOutput');

@@ -8,6 +8,8 @@ import type { Heap } from '../engine/memory/heap.ts';
 import { seedFrom } from '../engine/plan/fingerprint.ts';
 import type { Plan } from '../engine/plan/plan.ts';
 import { Choices } from './input/choices.ts';
+import type { SampleOutput } from './output.ts';
+import { Dial } from './sampling/dial.ts';
 import { RunningStreams } from './streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */
@@ -18,6 +20,8 @@ export interface SessionHooks {
   display(value: unknown): void;
   /** Prints text under the running cell, as `console.log` does. */
   print(text: string): void;
+  /** Marks a run's results as coming from a sample. */
+  mark(mark: SampleOutput, origin: JobOrigin): void;
   /** Throws if the running cell was stopped, so that it starts no further job. */
   checkStopped(origin: JobOrigin): void;
 }
@@ -32,6 +36,7 @@ export class Session {
   choices = new Choices();
   /** Those that nobody awaits too. */
   actionsRunning = 0;
+  readonly dial: Dial;
   readonly streams = new RunningStreams();
   /** The run of a cell that began last. */
   origin: JobOrigin = {};
@@ -44,7 +49,12 @@ export class Session {
   constructor(
     readonly engine: EngineClient,
     private readonly hooks: SessionHooks,
-  ) {}
+  ) {
+    this.dial = new Dial(engine, {
+      notify: (message) => this.notify(message),
+      mark: (mark, origin = this.origin) => hooks.mark(mark, origin),
+    });
+  }
 
   /** `seedSalt` tells cells apart, and is the same for one cell on every host and after every reload. */
   enterCell(origin: JobOrigin, seedSalt: string): void {
@@ -87,7 +97,8 @@ export class Session {
   ): Promise<unknown> {
     this.hooks.checkStopped(origin);
     await this.pendingRelease;
-    const outcome = await this.engine.submit(action, origin);
+    const plan = this.dial.shelf ? await this.rewrite(action, origin) : action;
+    const outcome = await this.engine.submit(plan, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
     if (!origin.isQuestion) this.showPrinted(outcome.printed, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
@@ -97,6 +108,19 @@ export class Session {
     } catch (error) {
       throw withSite(error, action.site);
     }
+  }
+
+  private async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
+    const plan = await this.dial.rewrite(action, origin);
+    this.hooks.checkStopped(origin);
+    return plan;
+  }
+
+  /** Gives the way to store a file. Ask before its content is computed, so that both belong to the same sample. */
+  fileWriter(name: string, overwrite: boolean): (content: Blob) => Promise<void> {
+    const { shelf } = this.dial;
+    const target = shelf?.fileToWrite(name) ?? name;
+    return (content) => this.engine.manager.writeFile(target, content, { overwrite: overwrite || !!shelf?.isScratch });
   }
 
   notify(message: string, origin = this.origin): void {

@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import stringWidth from 'string-width';
 import type { Control } from '../api/input/controls.ts';
 import type { Output, PlotCall, TableOutput } from '../api/output.ts';
+import { describeMark } from '../api/sampling/apart.ts';
 import { describeTeachingView } from './teaching-views.ts';
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -62,6 +63,8 @@ export function render(output: Exclude<Output, { kind: 'error' }>): string {
     case 'value':
     case 'notice':
       return output.text;
+    case 'sample':
+      return onOneLine(`[${describeMark(output)}]`);
     case 'check':
       return output.passed ? `✓ ${output.name}` : `✗ ${output.name}: ${output.message}`;
     case 'input':

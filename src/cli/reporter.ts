@@ -29,6 +29,7 @@ export class Reporter {
       this.cellsWithErrors.add(cell);
       return this.write(process.stderr, this.describeError(cell, output.error));
     }
+    if (output.live?.isFinal === false) return;
     if (output.kind === 'check') this.checks[output.passed ? 'passed' : 'failed']++;
     const isAside = output.kind === 'notice' || (output.kind === 'log' && output.level !== 'log');
     this.write(isAside ? process.stderr : process.stdout, render(output));

@@ -14,6 +14,7 @@ import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, UsageError, type Command, type FlagValues } from './command.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
 import { Reporter } from './reporter.ts';
+import { dialPosition, SAMPLE_FLAGS } from './sample-flags.ts';
 import { whenInterrupted, whenOutputCloses } from './signals.ts';
 
 const READ_FAILURES = new Map<string | undefined, string>([
@@ -52,6 +53,7 @@ export const runCommand: Command = {
   flags: {
     executors: { value: 'N', description: 'How many executors. By default one for each core, and at least two.' },
     mode: { value: MODES.join('|'), description: 'Where the driver runs. By default client.' },
+    ...SAMPLE_FLAGS,
     'data-dir': {
       value: 'DIR',
       description: `Where saved tables and spark.db live. By default ${DATA_FOLDER}, beside the notebook.`,
@@ -65,6 +67,7 @@ export const runCommand: Command = {
       executors: integerFlag(flags, 'executors', 1, MOST_EXECUTORS),
       mode: choiceFlag(flags, 'mode', MODES),
     };
+    const sample = dialPosition(flags);
     const cells = (await readNotebook(file)).filter(isRunnable);
     const reporter = new Reporter(file, cells);
     const folder = dirname(resolve(file));
@@ -75,7 +78,11 @@ export const runCommand: Command = {
       chooseStorage(flags, dataFolder),
       await chooseDocuments(flags, dataFolder),
     );
-    const runner = new NotebookRunner(host, { cluster, onOutput: (cell, output) => reporter.output(cell, output) });
+    const runner = new NotebookRunner(host, {
+      cluster,
+      sample,
+      onOutput: (cell, output) => reporter.output(cell, output),
+    });
     const showProgress = (): void => reporter.progress((id) => runner.stateOf(id), runner.manager.log.jobs);
     runner.subscribe(showProgress);
     runner.manager.log.subscribe(showProgress);

@@ -39,10 +39,13 @@ export function shorten(text: string, longest: number): string {
 /** How much one run of a cell may show, so that no loop can fill the page's memory. */
 export class OutputBudget {
   private readonly spent = new Map<Category, { count: number; size: number }>();
+  /** An output that replaces another takes no more room. */
+  private readonly liveKeys = new Set<string>();
   private readonly exhausted = new Set<Category>();
 
   /** The output, shortened if need be; in place of the first one too many, a notice; and after that nothing. */
   admit(given: Output): Output | undefined {
+    if (given.kind === 'sample' || (given.live && this.liveKeys.has(given.live.key))) return given;
     const category = categoryOf(given);
     if (this.exhausted.has(category)) return undefined;
     const output = 'text' in given ? { ...given, text: shorten(given.text, LONGEST_TEXT) } : given;
@@ -52,6 +55,7 @@ export class OutputBudget {
         count: count + 1,
         size: size + sizeOf(output),
       });
+      if (given.live) this.liveKeys.add(given.live.key);
       return output;
     }
     this.exhausted.add(category);

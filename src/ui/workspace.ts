@@ -116,6 +116,7 @@ export class Workspace {
     await next.autosave.flush();
     // One notebook must not see what another left in the kernel.
     if (this.hasRun) void this.runner.restart();
+    this.runner.turnDial({ fraction: 1 });
     this.hasRun = false;
     this.problem.set(undefined);
     this.notebook.set(next);

@@ -45,6 +45,7 @@ export function startSpark({
     notify: (message) => notices.push(message),
     display: (value) => shown.push(value),
     print: (text) => printed.push(text),
+    mark() {},
     checkStopped() {},
   });
   return {

@@ -1,6 +1,7 @@
 import type { DocumentBackend } from '../../engine/documents/backend.ts';
 import { KindlingError, withSite } from '../../engine/errors.ts';
 import { currentSite } from '../../engine/plan/site.ts';
+import { shelved, type Call } from '../sampling/collections.ts';
 import type { Session } from '../session.ts';
 
 const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
@@ -23,14 +24,15 @@ export async function ask<Method extends keyof DocumentBackend>(
   ...args: Parameters<DocumentBackend[Method]>
 ): Promise<Awaited<ReturnType<DocumentBackend[Method]>>> {
   const site = currentSite();
+  const { dial } = session;
+  const { shelf } = dial;
   session.actionsRunning++;
   try {
     if (!embeddedStores.has(session)) embeddedStores.set(session, openEmbedded(session));
     const store = await embeddedStores.get(session);
-    const answer = store
-      ? Reflect.apply(store[method], store, args)
-      : session.engine.manager.askDocumentServer(method, args);
-    return await answer;
+    const call: Call = (name, given) =>
+      store ? Reflect.apply(store[name], store, given) : session.engine.manager.askDocumentServer(name, given);
+    return (await call(method, shelf ? await shelved({ dial, shelf, call }, method, args) : args)) as never;
   } catch (error) {
     const isFunction = (error as Error).name === 'DataCloneError';
     throw withSite(isFunction ? new KindlingError('A function cannot be sent to MongoDB. Use $expr.') : error, site);

@@ -28,6 +28,7 @@ export async function save(
   name: string,
   { mode }: WriteOptions,
 ): Promise<void> {
+  const write = session.fileWriter(name, mode?.toLowerCase() === 'overwrite');
   let content = await session.run(
     plan,
     (parts, heap) =>
@@ -41,7 +42,7 @@ export async function save(
   if (/\.gz$/i.test(name))
     content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
   try {
-    await session.engine.manager.writeFile(name, content, { overwrite: mode?.toLowerCase() === 'overwrite' });
+    await write(content);
   } catch (error) {
     throw withSite(error, plan.site);
   }

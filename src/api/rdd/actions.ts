@@ -238,9 +238,10 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     checkArgument('The file name given to saveAsTextFile', name, is.text);
     const { mode } = checkOptions('saveAsTextFile', options, { mode: is.oneOf(['error', 'overwrite']) });
     const session = sessionOf(this);
+    const write = session.fileWriter(name, mode === 'overwrite');
     await session.run(actions.toText([rddPlan(this)], { method: 'saveAsTextFile' }), (parts, heap) => {
       const content = new Blob(parts.map((part) => new Blob([heap.view(part).slice()])));
-      return session.engine.manager.writeFile(name, content, { overwrite: mode === 'overwrite' });
+      return write(content);
     });
   }
 

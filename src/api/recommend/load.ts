@@ -24,10 +24,13 @@ const CLASSES: Record<Algorithm, typeof RecommenderModel> = {
 /** With `only`, it refuses the models of other algorithms. */
 export function loaderOf<Loaded extends RecommenderModel>(session: Session, only?: Algorithm): Loader<Loaded> {
   return {
-    async load(name) {
-      checkName('The name of a model', name);
+    async load(given) {
+      checkName('The name of a model', given);
       const site = currentSite();
-      const stored = await session.run(describeModel([], name));
+      const apart = await session.dial.shelf?.findSaved(given);
+      if (apart) session.dial.mark();
+      const name = apart ?? given;
+      const stored = await session.run({ ...describeModel([], name), site });
       const { algorithm, settings } = stored;
       if (only && algorithm !== only) {
         const message = `"${name}" is a saved ${TITLES[algorithm]}, not an ${TITLES[only]}.`;

@@ -16,3 +16,7 @@ const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
 export function apartFileName(name: string, fraction: number): string {
   return name.replace(EXTENSIONS, (extensions) => apartName('', fraction) + extensions);
 }
+
+export function describeMark({ fraction, source }: { fraction: number; source?: string }): string {
+  return `From a ${percentOf(fraction)} sample${source === undefined ? '' : ` of ${source}`}`;
+}

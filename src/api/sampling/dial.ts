@@ -6,6 +6,7 @@ import { graphFromEdges } from '../../engine/graph/build.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
 import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
+import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import { reshape } from '../../engine/rdd/narrow.ts';
 import { textFile } from '../../engine/rdd/sources.ts';
 import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
@@ -55,10 +56,16 @@ export class Dial {
 
   /** Called before each run of a cell. */
   turnTo(setting: DialSetting | undefined): void {
-    if (fingerprint(setting) !== fingerprint(this.setting)) this.announcer = undefined;
+    const isNew = fingerprint(setting) !== fingerprint(this.setting);
+    if (isNew) this.announcer = undefined;
     this.setting = setting;
     this.ownShelf = setting && new Shelf(this.engine, setting.fraction, (message) => this.hooks.notify(message));
     this.trialShelves.length = 0;
+    if (!setting || setting.source || !isNew) return;
+    this.hooks.notify(
+      'Nothing is sampled, since the notebook names no file or saved table that exists. If it computes the name, ' +
+        'choose the source in the sample dial, or with --sample-source.',
+    );
   }
 
   mark(origin?: JobOrigin): void {
@@ -101,7 +108,9 @@ export class Dial {
       for (const shelf of shelves) changed ??= await shelf.redirect(copy);
       if (!changed && this.isSource(original)) changed = this.sample(copy, origin);
       if (graphFromEdges.matches(copy) && copy.inputs.length > 1 && sampled.has(copy.inputs[0])) {
-        changed = putAbove(copy, (graph: GraphPlan) => withoutLoneVertices([graph], { keep: this.setting?.keep ?? [] }));
+        changed = putAbove(copy, (graph: GraphPlan) =>
+          withoutLoneVertices([graph], { keep: this.setting?.keep ?? [] }),
+        );
       }
       if (changed || copy.inputs.some((input) => sampled.has(input))) sampled.add(changed ?? copy);
       return changed ?? copy;
@@ -119,7 +128,7 @@ export class Dial {
     const { fraction, keep, source } = this.setting!;
     if (textFile.matches(reader)) {
       const step = { kind: 'sample', seed: DIAL_SEED, low: 0, high: fraction } as const;
-      return putAbove(reader, (lines: typeof reader) => reshape([lines], { method: 'sample', step }));
+      return putAbove(reader, (lines) => reshape([lines as RddPlan], { method: 'sample', step }));
     }
     const isFirst = cell !== undefined && cell === (this.announcer ??= cell);
     const announcement = isFirst ? `The ${percentOf(fraction)} sample takes "${source!.name}"` : undefined;

@@ -1,4 +1,3 @@
-import { describeModel, loadedModel } from '../../algorithms/recommend/stored/load.ts';
 import { saveModel } from '../../algorithms/recommend/stored/save.ts';
 import type { EngineClient } from '../../engine/cluster/engine-client.ts';
 import { readGraph } from '../../engine/files/graphs/read-graph.ts';
@@ -13,7 +12,7 @@ import { checkTable, encodeTable, replicateTable } from '../../engine/storage/up
 import { apartFileName, apartName, percentOf } from './apart.ts';
 import { sourceReadBy } from './plans.ts';
 
-const READS_SAVED_NAME = [openTable, loadedModel, checkTable, encodeTable, replicateTable];
+const READS_SAVED_NAME = [openTable, checkTable, encodeTable, replicateTable];
 
 function withOptions(plan: Plan, changes: object): Plan {
   return { ...plan, options: { ...(plan.options as object), ...changes } };
@@ -21,8 +20,6 @@ function withOptions(plan: Plan, changes: object): Plan {
 
 /** Where things written from one sample are kept. Reading a name gives what is here, and else the full one. */
 export class Shelf {
-  private savedNames: Promise<string[]> | undefined;
-
   /** A scratch shelf holds what trials write, each over the last. */
   constructor(
     private readonly engine: EngineClient,
@@ -30,11 +27,6 @@ export class Shelf {
     private readonly notify: (message: string) => void,
     readonly isScratch = false,
   ) {}
-
-  /** Call it when tables or models may have come or gone. */
-  forgetNames(): void {
-    this.savedNames = undefined;
-  }
 
   fileToWrite(name: string): string {
     checkWritable(name);
@@ -53,10 +45,6 @@ export class Shelf {
       return withOptions(plan, { name: this.nameToWrite(name), mode: this.isScratch ? 'overwrite' : mode });
     }
     if (dropTable.matches(plan)) return withOptions(plan, { name: apartName(name, this.fraction), ifExists: true });
-    if (describeModel.matches(plan)) {
-      const options = await this.findSaved(plan.options);
-      return options === undefined ? undefined : { ...plan, options };
-    }
     const readsSaved = READS_SAVED_NAME.some((operator) => operator.matches(plan));
     const found = readsSaved ? await this.findSaved(name) : sourceReadBy(plan) && (await this.findFile(name));
     const vertices = readGraph.matches(plan) && (await this.findFile(plan.options.vertices));
@@ -64,9 +52,10 @@ export class Shelf {
     return withOptions(plan, { name: found ?? name, ...(vertices && { vertices }) });
   }
 
-  private async findSaved(name: string): Promise<string | undefined> {
+  /** The name here of a table or a model, if it was saved from this sample. */
+  async findSaved(name: string): Promise<string | undefined> {
     const apart = apartName(name, this.fraction);
-    const saved = await (this.savedNames ??= this.engine.manager.savedNames().catch(() => []));
+    const saved = await this.engine.manager.savedNames().catch(() => []);
     return saved.map(foldName).includes(foldName(apart)) ? apart : undefined;
   }
 

@@ -32,6 +32,8 @@ export interface ManagerForKernel extends JobRunner, DocumentRequests, SocketReq
   stopCluster(): void;
   reportStream(report: StreamReport): void;
   openFile(name: string): FileRef;
+  /** Of tables and models. */
+  savedNames(): string[];
   writeFile: FileStore['write'];
 }
 
@@ -98,6 +100,7 @@ export class ClusterManager {
       jobs: () => this.flushEvents().then(() => this.log.jobs),
       stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
       openFile: (name) => this.host.files.open(name),
+      savedNames: async () => (await this.storage.tables()).map(({ name }) => name),
       writeFile: (name, content, options) => this.host.files.write(name, content, options),
     });
     void gone.then(() => {

@@ -109,7 +109,11 @@ const chooseRows = defineTask(
       for (const { hashes, wanted } of named) if (wanted.has(hashes[row])) return true;
       return false;
     }
-    return rowsWhere(task, batch, (row) => drawOfKey(seed, keys ? keys[row] : firstRow + row) < fraction || isNamed(row));
+    return rowsWhere(
+      task,
+      batch,
+      (row) => drawOfKey(seed, keys ? keys[row] : firstRow + row) < fraction || isNamed(row),
+    );
   },
 );
 
@@ -141,7 +145,12 @@ function hashesIn(finds: Find[]): number[] {
 }
 
 /** Also keeps every row that has a named id in one of `idColumns`. */
-export async function sampleByRow(job: Job, table: Table, drawing: Drawing, idColumns: number[]): Promise<SampledTable> {
+export async function sampleByRow(
+  job: Job,
+  table: Table,
+  drawing: Drawing,
+  idColumns: number[],
+): Promise<SampledTable> {
   const { fraction, seed, keep: ids } = drawing;
   const keys = idColumns.map((column) => keyColumn(table, column));
   const finds = await Promise.all(keys.map((key) => search(job, table, { ids, seed, within: key, keptBy: key })));

@@ -1,5 +1,6 @@
 import { KindlingError } from '../errors.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { TableInfo } from './catalogue/overview.ts';
 import type { TableStore } from './catalogue/table-store.ts';
 import type { StorageHost } from './nodes/storage-host.ts';
 
@@ -54,6 +55,11 @@ export class StorageService {
     return (this.loading ??= import('./catalogue/table-store.ts').then(
       ({ TableStore }) => new TableStore(this.host, (name, hasNewRows) => this.changed(name, hasNewRows)),
     ));
+  }
+
+  async tables(): Promise<TableInfo[]> {
+    const { describeUnit } = await import('./catalogue/overview.ts');
+    return (await (await this.store()).list()).map(describeUnit);
   }
 
   async answer({ method, args }: StoreRequest): Promise<unknown> {

@@ -63,6 +63,7 @@ export class Evaluator {
       display,
       print: (text) => print('log', () => text),
       notify: (text, origin) => this.streamOf(origin)?.notify(text),
+      mark: (mark, origin) => this.streamOf(origin)?.mark(mark),
       checkStopped: ({ run }) => {
         this.stopper.poll();
         if (this.latest?.isStopped && this.latest.run === run) throw new CancelledError();
@@ -130,7 +131,7 @@ export class Evaluator {
     stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
   }
 
-  private begin({ cell, run: number, definedBelow, seedSalt, choices }: RunRequest, scope: OpenScope): Run {
+  private begin({ cell, run: number, definedBelow, seedSalt, choices, dial }: RunRequest, scope: OpenScope): Run {
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
       if (output.kind !== 'error') return this.post(number, this.responders.keep(cell.id, number, output));
@@ -152,6 +153,7 @@ export class Evaluator {
     this.session.views = scope.views;
     this.session.choices = new Choices(choices);
     this.session.enterCell({ cell: cell.id, run: number }, seedSalt);
+    this.session.dial.turnTo(dial);
     return run;
   }
 

@@ -1,6 +1,7 @@
 import type { Output } from '../../api/output.ts';
 import { EngineClient, type KernelHost } from '../../engine/cluster/engine-client.ts';
 import { connect, serve } from '../../engine/host/rpc.ts';
+import { surveyNotebook } from '../sampling/survey.ts';
 import { Evaluator, type UncaughtKind } from './evaluator.ts';
 import { outline } from './outline.ts';
 import type { Kernel, KernelListener } from './protocol.ts';
@@ -31,6 +32,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
       host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
     },
     outline: (cells) => cells.map(outline),
+    survey: surveyNotebook,
     run: (request) => evaluator.run(request),
     stop: (scope) => evaluator.stop(scope),
     forget: (cells) => evaluator.forget(cells),

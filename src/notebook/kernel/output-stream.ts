@@ -1,4 +1,4 @@
-import type { Output } from '../../api/output.ts';
+import type { Output, SampleOutput } from '../../api/output.ts';
 import { toErrorData } from '../../engine/errors.ts';
 import type { OutputBudget } from '../output-budget.ts';
 import type { LogLevel } from './console.ts';
@@ -8,6 +8,7 @@ import { present } from './present.ts';
 export class OutputStream {
   /** Whether something could not be shown. */
   hasFailed = false;
+  private isMarked = false;
   private last: Promise<void> = Promise.resolve();
   private readonly waiting: { output?: Output }[] = [];
   private readonly notices = new Set<string>();
@@ -25,6 +26,12 @@ export class OutputStream {
   notify(text: string): void {
     if (!this.notices.has(text)) this.add({ kind: 'notice', text });
     this.notices.add(text);
+  }
+
+  /** It goes ahead of the outputs that wait for their jobs, since it speaks of those. */
+  mark(mark: SampleOutput): void {
+    if (!this.isMarked) this.send(mark);
+    this.isMarked = true;
   }
 
   display(value: unknown): void {

@@ -1,8 +1,10 @@
 import type { ChoicesByKey } from '../../api/input/choices.ts';
 import type { Output } from '../../api/output.ts';
 import type { Question } from '../../api/questions.ts';
+import type { DialSetting } from '../../api/sampling/setting.ts';
 import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell } from '../cell.ts';
+import type { Survey } from '../sampling/survey.ts';
 
 /** Something that one cell can give to another: a name, a temporary view, or the value of one cell's variable. */
 export type Resource = string;
@@ -38,6 +40,8 @@ export interface RunRequest {
   definedBelow: Resource[];
   seedSalt: string;
   choices: ChoicesByKey | undefined;
+  /** Undefined at full size. */
+  dial: DialSetting | undefined;
 }
 
 /** Whether a stop ends every job, stream and timer, or only the current run. */
@@ -62,6 +66,7 @@ export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
   /** What each cell would read and write, as far as its text tells. Nothing is run. */
   outline(cells: Cell[]): Access[];
+  survey(cells: Cell[]): Survey;
   run(request: RunRequest): Promise<RunResult>;
   /** Ends the current run and lowers the stop flag. */
   stop(scope: StopScope): void;

@@ -67,6 +67,10 @@ export class CellStates {
     return id;
   }
 
+  isFromSample(id: string): boolean {
+    return this.latest.get(id)?.outputs[0]?.kind === 'sample';
+  }
+
   remove(id: string): void {
     this.dropRun(id);
     this.states.delete(id);
@@ -103,6 +107,9 @@ function overlay(outputs: readonly Output[], earlier: readonly Output[]): readon
 
 /** Lines that follow each other make one output, so that a page draws one block for thousands of them. */
 function append(outputs: readonly Output[], output: Output): readonly Output[] {
+  if (output.kind === 'sample') return [output, ...outputs.filter(({ kind }) => kind !== 'sample')];
+  const replaced = output.live ? outputs.findIndex(({ live }) => live?.key === output.live!.key) : -1;
+  if (replaced >= 0) return outputs.with(replaced, output);
   const last = outputs.at(-1);
   return last?.kind === 'log' && output.kind === 'log' && last.level === output.level
     ? outputs.with(-1, { ...last, text: `${last.text}\n${output.text}` })

@@ -16,7 +16,7 @@ export class Dependencies {
   private readonly outlines = new Map<string, { cell: Cell; access: Access }>();
   private readonly records = new Map<string, RunRecord>();
   private readonly filesRead = new Map<string, Set<string>>();
-  /** The cells for which a file that they read, or one of their controls, has changed since they began to run. */
+  /** The cells for which a file that they read, one of their controls or the sample has changed since they began to run. */
   private readonly outdated = new Set<string>();
   /** Whether each of the first cells is current. Only a change to it, or to a cell above it, can alter that. */
   private readonly verdicts: boolean[] = [];
@@ -81,7 +81,7 @@ export class Dependencies {
     this.verdicts.length = 0;
   }
 
-  noteControlChanged(id: string): void {
+  noteOutdated(id: string): void {
     this.outdated.add(id);
     this.judgeAgainFrom(id);
   }
@@ -119,13 +119,18 @@ export class Dependencies {
 
   /** The cells above that this one reads from and that are not current, from the top. */
   unmetNeeds(cell: Cell): Cell[] {
+    const current = this.currentCells();
+    return this.giversOf(cell).filter(({ id }) => !current.has(id));
+  }
+
+  /** The cells above that this one reads from, from the top. */
+  giversOf(cell: Cell): Cell[] {
     const wanted = new Set(this.readsOf(cell));
     const givers: Cell[] = [];
     for (const candidate of this.above(cell.id).reverse()) {
       if (this.writesOf(candidate).filter((resource) => wanted.delete(resource)).length > 0) givers.unshift(candidate);
     }
-    const current = this.currentCells();
-    return givers.filter(({ id }) => !current.has(id));
+    return givers;
   }
 
   above(id: string): Cell[] {

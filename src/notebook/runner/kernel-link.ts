@@ -44,6 +44,11 @@ export class KernelLink {
     return sent === undefined ? undefined : cells.map((_, i) => checkedOutline(Array.isArray(sent) && sent[i]));
   }
 
+  /** The reply is not checked yet. */
+  survey(cells: Cell[]): Promise<unknown> {
+    return this.remote.survey(cells).catch(() => null);
+  }
+
   async run(request: RunRequest): Promise<RunResult | undefined> {
     const sent: unknown = await this.remote.run(request).catch(() => null);
     return sent === undefined ? undefined : checkedRunResult(sent);

@@ -10,6 +10,7 @@ import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import type { StoreEvent } from '../../engine/storage/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
 import type { RunResult } from '../kernel/protocol.ts';
+import { DialKeeper, type DialPosition } from '../sampling/dial-keeper.ts';
 import { checkedAnswer } from './answers.ts';
 import type { CellState } from './cell-state.ts';
 import { CellStates } from './cell-states.ts';
@@ -27,6 +28,8 @@ const FIRST_QUESTION_RUN = -(2 ** 30);
 
 export interface RunnerOptions {
   cluster?: ClusterOptions;
+  /** By default the full data. */
+  sample?: DialPosition;
   /** Gets every output as it comes, with no cap on their number or length. The cells' states are capped still. */
   onOutput?(cell: string, output: Output): void;
 }
@@ -34,6 +37,7 @@ export interface RunnerOptions {
 /** Runs a notebook's cells in a kernel, one at a time, for the page and the command line alike. */
 export class NotebookRunner {
   readonly manager: ClusterManager;
+  readonly dial: DialKeeper;
   /** Why the kernel was last restarted, and what was lost, until it is dismissed. */
   message: string | undefined;
   private cells: readonly Cell[] = [];
@@ -47,6 +51,7 @@ export class NotebookRunner {
   private readonly reacting = new Set<string>();
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
   private questionRun = FIRST_QUESTION_RUN;
+  private markedRun: number | undefined;
   private isDraining = false;
   private outlining: Promise<unknown> = Promise.resolve();
   private writes = Promise.resolve();
@@ -62,6 +67,11 @@ export class NotebookRunner {
       capsOutputs: !options.onOutput,
       show: (run, output) => this.show(run, output),
       onLost: (cause) => this.kernelLost(cause),
+    });
+    this.dial = new DialKeeper(options.sample ?? { fraction: 1 }, {
+      files: host.files,
+      tables: () => this.manager.storage.tables(),
+      survey: async (cells) => (await this.kernels.kernel()).survey(cells),
     });
     this.manager.storage.subscribe((event) => this.noteTableUse(event));
     this.outlineInBackground();
@@ -135,7 +145,7 @@ export class NotebookRunner {
   choose(id: string, key: string, value: ControlValue): Promise<void> {
     if (this.ending || this.stateOf(id).run === undefined) return Promise.resolve();
     this.choices.set(id, new Map(this.choices.get(id)).set(key, value));
-    this.dependencies.noteControlChanged(id);
+    this.dependencies.noteOutdated(id);
     const dependents = this.dependencies.dependentsOf(id).filter((other) => this.stateOf(other).run !== undefined);
     const { running } = this;
     const affected = [id, ...dependents];
@@ -147,6 +157,13 @@ export class NotebookRunner {
     // A dependent that waits already keeps its place, so that Run all keeps its order.
     const { waiting } = this.queue;
     return this.work(this.queue.addFirst([id, ...dependents.filter((other) => !waiting.has(other))]));
+  }
+
+  /** Stops whatever runs, and makes every cell stale: nothing computed on one sample may be used on another. */
+  turnDial(position: DialPosition): void {
+    const isChanged = this.dial.turnTo(position);
+    if (isChanged && this.busy) void this.stop();
+    this.discard(isChanged ? this.cells : []);
   }
 
   /** Ends the running cell and every job, and empties the queue. Variables are kept unless the kernel is stuck. */
@@ -218,6 +235,26 @@ export class NotebookRunner {
     this.publish();
   }
 
+  private discard(cells: readonly Cell[]): void {
+    for (const { id } of cells) this.dependencies.noteOutdated(id);
+    this.kernels.current?.forget(cells.map(({ id }) => id));
+    this.publish();
+  }
+
+  /** Gives the kernel, once it and the dial have read the notebook as it stands. */
+  private async prepare(): Promise<KernelLink> {
+    const outdated = await this.dial.settle(this.cells);
+    if (outdated !== 'none')
+      this.discard(this.cells.filter(({ id }) => outdated === 'all' || this.states.isFromSample(id)));
+    return this.outline();
+  }
+
+  /** What is computed from sampled values comes from the sample too. */
+  private inheritMark(cell: Cell, run: number): void {
+    const { mark } = this.dial;
+    if (mark && this.dependencies.giversOf(cell).some(({ id }) => this.states.isFromSample(id))) this.show(run, mark);
+  }
+
   private interrupt(): Promise<void> {
     if (this.running) this.running.isStopped = true;
     return this.kernels.stop();
@@ -237,12 +274,13 @@ export class NotebookRunner {
 
   private async drain(): Promise<void> {
     this.isDraining = true;
+    this.dial.unsettle();
     while (this.queue.first) {
-      const kernel = await this.outline().catch(toErrorData);
+      const kernel = await this.prepare().catch(toErrorData);
       const cell = this.cells.find(({ id }) => id === this.queue.first);
       if (!cell) continue;
       if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
-      else if (kernel !== this.kernels.current) continue;
+      else if (kernel !== this.kernels.current || !this.dial.isSettled) continue;
       else if (!this.queue.putFirst(this.dependencies.unmetNeeds(cell).map(({ id }) => id))) {
         await this.execute(cell, kernel);
       }
@@ -266,6 +304,7 @@ export class NotebookRunner {
     const running = (this.running = { id, run, isStopped: false, isSuperseded: false });
     const record = this.dependencies.startRun(cell, run);
     const above = this.dependencies.above(id);
+    this.inheritMark(cell, run);
     this.publish();
     const result = await kernel.run({
       cell,
@@ -274,9 +313,11 @@ export class NotebookRunner {
       definedBelow: this.dependencies.writtenBelow(id),
       seedSalt: fingerprint([cell.source, above.filter((other) => sameContent(other, cell)).length]),
       choices: this.choices.get(id),
+      dial: this.dial.setting,
     });
     const status: RunResult['status'] = result?.status ?? (running.isStopped ? 'stopped' : 'failed');
     if (result && this.stateOf(id).run === run) record(result);
+    this.inheritMark(cell, run);
     const isSuperseded = running.isSuperseded && !running.isStopped;
     this.states.end(run, status, { isSuperseded });
     this.running = undefined;
@@ -315,6 +356,8 @@ export class NotebookRunner {
   }
 
   private show(run: number, output: Output): void {
+    if (output.kind === 'sample' && this.markedRun === run) return;
+    if (output.kind === 'sample') this.markedRun = run;
     const id = this.states.addOutput(run, output);
     if (id === undefined) return;
     this.states.refresh(id);

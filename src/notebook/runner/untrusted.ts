@@ -51,6 +51,7 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   log: { level: v.picklist(['log', 'warn', 'error']), text },
   value: { text },
   notice: { text },
+  sample: { fraction: v.pipe(count, v.maxValue(1)), source: v.optional(text) },
   check: { name: text, passed: v.boolean(), message: v.optional(text) },
   error: { error: errorData },
   input: { key: text, label: text, control },
@@ -79,10 +80,12 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   },
 };
 
+const live = v.optional(v.object({ key: text, isFinal: v.boolean() }));
+
 const output = v.variant(
   'kind',
   Object.entries(FIELDS_BY_KIND).map(([kind, fields]) =>
-    v.object({ ...fields, kind: v.literal(kind), handle: v.optional(text) }),
+    v.object({ ...fields, kind: v.literal(kind), handle: v.optional(text), live }),
   ),
 );
 const access = v.object({ reads: texts, writes: texts });

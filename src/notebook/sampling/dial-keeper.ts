@@ -1,10 +1,11 @@
 import * as v from 'valibot';
 import type { SampleOutput } from '../../api/output.ts';
 import { apartFileName, apartName } from '../../api/sampling/apart.ts';
-import { keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
+import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
 import { KindlingError, suggest } from '../../engine/errors.ts';
 import { isUrl } from '../../engine/host/download.ts';
 import type { FileStore } from '../../engine/host/host.ts';
+import { checkArgument } from '../../engine/options.ts';
 import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import type { TableInfo } from '../../engine/storage/catalogue/overview.ts';
 import type { Cell } from '../cell.ts';
@@ -60,6 +61,19 @@ export class DialKeeper {
     return this.measure((await this.survey(cells)).sources, { fetchesUrls: false });
   }
 
+  get isSettled(): boolean {
+    return this.settledFor !== undefined;
+  }
+
+  /** Says whether that is a change. */
+  turnTo({ fraction, source }: DialPosition): boolean {
+    checkArgument('The fraction of the sample dial', fraction, IS_FRACTION);
+    const before = this.position;
+    this.position = { fraction, source };
+    this.unsettle();
+    return fraction !== before.fraction || (fraction < 1 && source !== before.source);
+  }
+
   /** Has the next `settle` measure the sources again. */
   unsettle(): void {
     this.settledFor = undefined;
@@ -74,8 +88,8 @@ export class DialKeeper {
     if (position !== this.position) return this.settle(cells);
     [this.setting, this.settledFor] = [setting, state];
     const identify = (of?: DialSetting): string => `${of?.fraction} ${of?.source && keyOfSource(of.source)}`;
-    if (identify(before) !== identify(setting)) return 'all';
-    return fingerprint(before) === fingerprint(setting) ? 'none' : 'sampled';
+    if (before && identify(before) !== identify(setting)) return 'all';
+    return !before || fingerprint(before) === fingerprint(setting) ? 'none' : 'sampled';
   }
 
   private async settingFor(cells: readonly Cell[], { fraction, source: name }: DialPosition): Promise<DialSetting> {

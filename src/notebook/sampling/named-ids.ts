@@ -8,7 +8,8 @@ const TAKES_IDS = new Set(
 );
 const TAKES_AN_ID_FIRST = new Set(['recommend', 'similarItems', 'similarUsers', 'ego', 'distancesFrom', 'view']);
 const TAKES_SQL = new Set(['sql', 'filter', 'where', 'expr', 'selectExpr']);
-const HOLDS_IDS = /^(_?id|users?|items?|src|dst|from|to|sources?|landmarks|exclude|keep|value|options|\$in|\$eq)$|Ids?$/;
+const HOLDS_IDS =
+  /^(_?id|users?|items?|src|dst|from|to|sources?|landmarks|exclude|keep|value|options|\$in|\$eq)$|Ids?$/;
 const SQL_VALUE = String.raw`'[^']*'|"[^"]*"|-?\d+(?![\d.])`;
 const SQL_COMPARISON = new RegExp(
   String.raw`(?<![<>])=\s*(?:${SQL_VALUE})|\bin\s*\((?:[\s,]*(?:${SQL_VALUE}))+|(?:'[^']*'|\b\d+)\s*=`,
@@ -50,7 +51,10 @@ function standsForId(tree: SyntaxTree, node: Node): boolean {
     case 'Property': {
       const key = parent.key.type === 'Identifier' ? parent.key.name : (textOfLiteral(parent.key) ?? '');
       const holder = tree.parentOf(tree.parentOf(parent));
-      return parent.value === node && (HOLDS_IDS.test(key) || (holder.type === 'CallExpression' && methodOf(holder) === 'sql'));
+      return (
+        parent.value === node &&
+        (HOLDS_IDS.test(key) || (holder.type === 'CallExpression' && methodOf(holder) === 'sql'))
+      );
     }
     case 'CallExpression': {
       const method = methodOf(parent);

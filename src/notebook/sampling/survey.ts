@@ -1,5 +1,4 @@
 // What a notebook's text says about its data, for the sample dial. Nothing is run.
-import type * as ESTree from 'estree';
 import { keyOfSource, type SourceName } from '../../api/sampling/setting.ts';
 import { KEY_ROLES, type Usage } from '../../engine/sampling/source.ts';
 import type { Cell } from '../cell.ts';
@@ -18,6 +17,7 @@ const FILE_NAME = /^[^\n]+\.(csv|tsv|tab|txt|dat|data|edges|jsonl?|ndjson|parque
 const FILE_METHODS = ['csv', 'json', 'parquet', 'load', 'ratings', 'graph', 'textFile'];
 const TABLE_IN_SQL = /(?:\b(?:from|join)\s+|,\s*)(?:`([^`]+)`|([\p{L}\p{N}_]+))/giu;
 const VIEW_IN_SQL = /\bview\s+`?([\p{L}\p{N}_]+)/giu;
+const QUERY = /\bselect\s[^]*\bfrom\s/i;
 const WRITER = /\.write\b/;
 
 function wordsIn(text: string): string[] {
@@ -45,6 +45,9 @@ class Surveyor {
   private readonly made = new Set<string>();
   /** For each variable or view, the names and sources that its definitions mention. */
   private readonly mentions = new Map<string, string[]>();
+  private readonly constants = new Map<string, string | undefined>();
+  /** Text that looks like a file's name may reach a reader through an array or a function. */
+  private readonly looseFileNames: string[] = [];
   private readonly uses = { graph: [] as string[], ratings: [] as string[] };
 
   readSql(text: string, names: string[] = []): void {
@@ -66,19 +69,24 @@ class Surveyor {
       });
     for (const node of tree.nodes.toSorted((a, b) => a.range![1] - b.range![1])) {
       const text = textOfLiteral(node);
-      if (text !== undefined) this.readText(tree, node, text);
+      if (text !== undefined && FILE_NAME.test(text)) this.looseFileNames.push(text);
+      if (text !== undefined && QUERY.test(text)) this.readSql(text);
       const [target, value] = definitionOf(node) ?? [];
       if (target && value) for (const name of mentionsIn(target)) this.define(name, mentionsIn(value));
+      if (target?.type === 'Identifier' && value) this.constants.set(target.name, textOfLiteral(value));
       if (node.type !== 'CallExpression' || node.arguments.length === 0) continue;
       const [method, [first]] = [methodOf(node), node.arguments];
-      if (method === 'fromEdges') this.uses.graph.push(...mentionsIn(first));
+      const name = first.type === 'Identifier' ? this.constants.get(first.name) : textOfLiteral(first);
+      if (method && name) this.readCall(method, tree.textOf(node.callee), name);
+      if (method === 'fromEdges' || method === 'graph') this.uses.graph.push(...mentionsIn(first));
       if (method === 'fit') this.uses.ratings.push(...mentionsIn(first));
-      if (method?.endsWith('TempView')) this.define(textOfLiteral(first) ?? '', mentionsIn(node.callee));
+      if (method?.endsWith('TempView')) this.define(name ?? '', mentionsIn(node.callee));
     }
     for (const id of namedIds(tree)) this.ids.add(id);
   }
 
   listSources(roles: Usage['roles']): Survey['sources'] {
+    for (const name of this.looseFileNames) this.noteRead({ kind: 'file', name });
     const [inGraphs, inModels] = [this.reachedFrom(this.uses.graph), this.reachedFrom(this.uses.ratings)];
     return [...this.sources.values()].map((source) => {
       const name = source.name.toLowerCase();
@@ -86,16 +94,12 @@ class Surveyor {
     });
   }
 
-  private readText(tree: SyntaxTree, node: Node, name: string): void {
-    const call = tree.parentOf(node);
-    const method = (call.type === 'CallExpression' && call.arguments[0] === node && methodOf(call)) || '';
-    const callee = method ? tree.textOf((call as ESTree.CallExpression).callee) : '';
-    if (method === 'sql' || /^\s*(select|with)\s[^]*\bfrom\s/i.test(name)) this.readSql(name);
-    else if (method === 'saveAsTable' || method.endsWith('TempView')) this.made.add(keyOfSource({ kind: 'table', name }));
+  /** `name` is the call's first argument. */
+  private readCall(method: string, callee: string, name: string): void {
+    if (method === 'saveAsTable' || method.endsWith('TempView')) this.made.add(keyOfSource({ kind: 'table', name }));
     else if (method === 'saveAsTextFile' || WRITER.test(callee)) this.made.add(keyOfSource({ kind: 'file', name }));
-    else if (FILE_METHODS.includes(method) || FILE_NAME.test(name)) this.noteRead({ kind: 'file', name });
-    else if (method === 'table' || call.type === 'VariableDeclarator') this.noteRead({ kind: 'table', name });
-    if (method === 'graph') this.uses.graph.push(name);
+    else if (FILE_METHODS.includes(method)) this.noteRead({ kind: 'file', name });
+    else if (method === 'table') this.noteRead({ kind: 'table', name });
   }
 
   private noteRead(source: SourceName): void {

@@ -6,6 +6,7 @@ import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { useWorkspace } from '../workspace.ts';
 import { ErrorView } from './error-view.tsx';
 import { InputView } from './input/input-view.tsx';
+import { SampleMark } from './sample-mark.tsx';
 import { TableView } from './table-view.tsx';
 import { AskContext } from './use-ask.ts';
 import './outputs.css';
@@ -36,6 +37,8 @@ function viewOf(output: Output, cell: string): ReactNode {
       return <pre>{output.text}</pre>;
     case 'notice':
       return <Callout tone="info">{output.text}</Callout>;
+    case 'sample':
+      return <SampleMark mark={output} />;
     case 'error':
       return <ErrorView error={output.error} />;
     case 'table':

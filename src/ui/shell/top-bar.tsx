@@ -3,6 +3,7 @@ import { useSyncExternalStore, type ReactNode } from 'react';
 import { Button } from '../components/button.tsx';
 import { ClusterPopover } from '../monitor/cluster-popover.tsx';
 import { offlineState } from '../offline/registration.ts';
+import { SampleDial } from '../sampling/sample-dial.tsx';
 import { useStore } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { NotebookMenu } from './notebook-menu.tsx';
@@ -37,6 +38,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
       <Button variant="quiet" icon={FilePlus2} onClick={onChooseFiles}>
         Add data
       </Button>
+      <SampleDial />
       <ClusterPopover manager={runner.manager} />
       <NotebookMenu />
       <span className="divider" />

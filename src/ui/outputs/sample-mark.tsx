@@ -1,0 +1,14 @@
+import { FlaskConical } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SampleOutput } from '../../api/output.ts';
+import { describeMark } from '../../api/sampling/apart.ts';
+import './sample-mark.css';
+
+export function SampleMark({ mark }: { mark: SampleOutput }): ReactNode {
+  return (
+    <p className="sample-mark">
+      <FlaskConical aria-hidden />
+      {describeMark(mark)}
+    </p>
+  );
+}
