@@ -1,5 +1,5 @@
 import type { ErrorData } from '../engine/errors.ts';
-import type { PartitionsOutput, PregelOutput } from './graph/views/outputs.ts';
+import type { GraphOutput, PartitionsOutput, PregelOutput } from './graph/views/outputs.ts';
 import type { Control } from './input/controls.ts';
 
 /** A value in a table as the page gets it: plain data that survives structured cloning. */
@@ -24,22 +24,6 @@ export interface PlotOutput {
   kind: 'plot';
   /** Always a call of `plot`. */
   call: PlotCall;
-}
-
-/** A graph, or the part of it that is worth drawing. Per-vertex arrays are parallel to `ids`. */
-export interface GraphOutput extends Askable {
-  kind: 'graph';
-  directed: boolean;
-  ids: string[];
-  labels: string[];
-  size?: { column: string; values: number[] };
-  color?: { column: string; values: (string | number | null)[] };
-  /** Absent when the page should lay the graph out. */
-  positions?: { x: number[]; y: number[] };
-  /** Positions in `ids`. */
-  edges: { sources: number[]; targets: number[] };
-  totalVertices: number;
-  totalEdges: number;
 }
 
 /** A few named facts about something too big to show, such as a graph or a model. */

@@ -1,6 +1,7 @@
 import type { Resolved } from '../engine/driver/dataset.ts';
 import type { Heap } from '../engine/memory/heap.ts';
 import type { Plan } from '../engine/plan/plan.ts';
+import type { GraphQuestions } from './graph/views/outputs.ts';
 import type { Output, TableCell } from './output.ts';
 
 export interface SortOrder {
@@ -10,7 +11,7 @@ export interface SortOrder {
 }
 
 /** What the page may ask about the value behind an output. Requests and answers are plain data. */
-export interface Questions {
+export interface Questions extends GraphQuestions {
   rows: { request: { start: number; count: number; order?: SortOrder }; answer: TableCell[][] };
 }
 

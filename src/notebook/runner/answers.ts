@@ -1,9 +1,11 @@
 import * as v from 'valibot';
 import type { AnswerTo, Question } from '../../api/questions.ts';
 import { fromErrorData, KindlingError } from '../../engine/errors.ts';
+import { GRAPH_ANSWERS } from './untrusted-graphs.ts';
 import { errorData } from './untrusted.ts';
 
 const ANSWERS: Record<Question, v.GenericSchema> = {
+  ...GRAPH_ANSWERS,
   rows: v.array(v.array(v.unknown())),
 };
 

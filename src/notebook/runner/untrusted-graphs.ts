@@ -6,6 +6,14 @@ const count = v.pipe(v.number(), v.minValue(0));
 const counts = v.array(count);
 const numbers = v.array(v.number());
 
+const vertices = { ids: texts, values: v.array(v.array(v.union([text, v.number(), v.nan(), v.null()]))) };
+const part = { ...vertices, edges: v.object({ sources: counts, targets: counts }) };
+
+export const GRAPH_ANSWERS = {
+  findVertices: v.object({ ...vertices, total: count }),
+  expandVertex: v.object({ ...part, remaining: count }),
+};
+
 const sketch = {
   directed: v.boolean(),
   labels: texts,
@@ -19,6 +27,15 @@ const costs = { edgesPerPartition: counts, replicationFactor: count };
 
 /** The shapes of the outputs that draw a graph. */
 export const GRAPH_FIELDS_BY_KIND = {
+  graph: {
+    ...part,
+    directed: v.boolean(),
+    columns: v.array(v.object({ name: text, isNumeric: v.boolean() })),
+    roles: v.record(v.picklist(['size', 'color', 'label', 'x', 'y']), count),
+    isWhole: v.boolean(),
+    totalVertices: count,
+    totalEdges: count,
+  },
   partitions: {
     ...sketch,
     placements: v.array(v.object({ master: count, mirrors: counts, home: count })),

@@ -9,7 +9,6 @@ import { GRAPH_FIELDS_BY_KIND } from './untrusted-graphs.ts';
 const text = v.string();
 const texts = v.array(text);
 const count = v.pipe(v.number(), v.minValue(0));
-const numbers = v.array(v.union([v.number(), v.nan()]));
 
 /** Bounds the work of looking through a plot, and refuses one that holds itself. */
 const DEEPEST_PLOT = 64;
@@ -66,17 +65,6 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
       v.looseObject({ $plotCall: v.literal('plot') }),
       v.check((call) => callsOnlyPlot(call)),
     ),
-  },
-  graph: {
-    directed: v.boolean(),
-    ids: texts,
-    labels: texts,
-    size: v.optional(v.object({ column: text, values: numbers })),
-    color: v.optional(v.object({ column: text, values: v.array(v.union([text, v.number(), v.nan(), v.null()])) })),
-    positions: v.optional(v.object({ x: numbers, y: numbers })),
-    edges: v.object({ sources: numbers, targets: numbers }),
-    totalVertices: count,
-    totalEdges: count,
   },
 };
 

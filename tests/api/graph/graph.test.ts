@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { toOutput } from '../../../src/api/output.ts';
+import { responderOf } from '../../../src/api/questions.ts';
 import { column, graphOf, pairs, type Pair } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';
 
@@ -110,8 +111,14 @@ describe('view', () => {
       .pageRank()
       .view({ size: 'pagerank', color: 'inDegree' })
       [toOutput]();
-    expect(view).toMatchObject({ ids: ['3', '2', '1'], color: { values: [1, 1, 0] }, totalEdges: 2 });
-    expect(view.size!.values.map((rank) => rank.toFixed(6))).toEqual(['0.474412', '0.341171', '0.184417']);
+    expect(view).toMatchObject({ ids: ['3', '2', '1'], totalEdges: 2, isWhole: true });
+    expect(view.columns.map(({ name }) => name)).toEqual(['id', 'pagerank', 'degree', 'inDegree', 'outDegree']);
+    expect(view.values[view.roles.color!]).toEqual([1, 1, 0]);
+    expect(view.values[view.roles.size!].map((rank) => Number(rank).toFixed(6))).toEqual([
+      '0.474412',
+      '0.341171',
+      '0.184417',
+    ]);
     expect(view.edges).toEqual({ sources: [1, 2], targets: [0, 1] });
   });
 
@@ -123,6 +130,31 @@ describe('view', () => {
       edges: { sources: [0, 2], targets: [2, 1] },
       totalVertices: 103,
     });
+  });
+
+  test('searches and expands the part that is not drawn', async () => {
+    const spokes = Array.from({ length: 60 }, (_, i): Pair => (i % 2 ? ['hub', `v${i}`] : [`v${i}`, 'hub']));
+    const vertices = [{ id: 'far', town: 'Åre V7' }];
+    const graph = graphOf(api, [...spokes, ...pairs('hub>v1 hub>hub v7>far v7>v8')], { vertices });
+    const { findVertices, expandVertex } = responderOf(await graph.view({ limit: 1 })[toOutput]())!;
+    const run = api.session.run.bind(api.session);
+    expect(await findVertices!({ text: 'V7' }, run)).toMatchObject({ ids: ['v7', 'far'], total: 2 });
+    expect(await findVertices!({ text: 'åre' }, run)).toMatchObject({ ids: ['far'] });
+    expect(await findVertices!({ text: 'v' }, run)).toMatchObject({ ids: { length: 20, 0: 'v7' }, total: 61 });
+
+    const expand = async (around: string, drawn: string[]) => {
+      const { ids, edges, remaining } = await expandVertex!({ around, drawn }, run);
+      const all = [...drawn, ...ids];
+      return { ids, remaining, edges: edges.sources.map((from, i) => `${all[from]}>${all[edges.targets[i]]}`).sort() };
+    };
+    expect(await expand('v7', ['hub'])).toEqual({
+      ids: ['v7', 'v8', 'far'],
+      edges: ['hub>v7', 'v7>far', 'v7>v8', 'v8>hub'],
+      remaining: 0,
+    });
+    const first = await expand('hub', ['hub']);
+    expect(first).toMatchObject({ ids: { length: 50, 0: 'v7' }, remaining: 10 });
+    expect(await expand('hub', ['hub', ...first.ids])).toMatchObject({ ids: { length: 10 }, remaining: 0 });
   });
 
   test('refuses an unknown column, and text as a size', async () => {

@@ -1,4 +1,4 @@
-// What the page and the command line both say about the teaching views.
+// What the page and the command line both say about the views of a graph.
 import type { PartitionsOutput, PregelOutput, SketchOutput } from './outputs.ts';
 
 function amount(count: number, singular: string, plural = `${singular}s`): string {

@@ -1,6 +1,46 @@
 import type { PartitionStats } from '../../../engine/graph/operators/inspect-cut.ts';
+import type { Roles } from '../../../engine/graph/view/columns.ts';
 import type { PregelTrace } from '../../../engine/graph/view/pregel-trace.ts';
 import type { Placement, SketchEdge } from '../../../engine/graph/view/sketch.ts';
+
+/** Whatever is no number is text. */
+export type VertexValue = string | number | null;
+
+export interface Vertices {
+  ids: string[];
+  /** For each of the view's columns, and then each vertex. */
+  values: VertexValue[][];
+}
+
+export interface GraphPart extends Vertices {
+  /** Positions in `ids`. Parallel edges are one. */
+  edges: { sources: number[]; targets: number[] };
+}
+
+/** A graph, or the part of it that is worth drawing, with the vertices that matter most first. */
+export interface GraphOutput extends GraphPart {
+  kind: 'graph';
+  handle?: string;
+  directed: boolean;
+  /** The first is the id. */
+  columns: { name: string; isNumeric: boolean }[];
+  /** Positions in `columns`. Without `x` and `y` the page lays the graph out. */
+  roles: Roles<number>;
+  /** Nothing is left out. */
+  isWhole: boolean;
+  totalVertices: number;
+  totalEdges: number;
+}
+
+export interface GraphQuestions {
+  /** The best matches in the whole graph, and how many there are. */
+  findVertices: { request: { text: string }; answer: Vertices & { total: number } };
+  /**
+   * What to add to the `drawn` vertices: `around` itself if it is not among them, and then its best neighbours. The
+   * edges' positions count `drawn` first. `remaining` neighbours are still left out.
+   */
+  expandVertex: { request: { around: string; drawn: string[] }; answer: GraphPart & { remaining: number } };
+}
 
 /** The small graph of a teaching view. Its vertices are in order of id. */
 export interface SketchOutput {

@@ -1,11 +1,19 @@
+import { isNumeric } from '../../../engine/columns/data-types.ts';
 import { readColumn } from '../../../engine/columns/read.ts';
-import { KindlingError } from '../../../engine/errors.ts';
-import { graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
+import type { Batch, Field } from '../../../engine/columns/types.ts';
 import type { GraphPlan } from '../../../engine/graph/operator.ts';
+import { clip } from '../../../engine/graph/view/clip.ts';
+import type { Roles } from '../../../engine/graph/view/columns.ts';
+import { EDGES_PER_VERTEX, graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
+import { expandVertex } from '../../../engine/graph/view/expand.ts';
+import { searchVertices } from '../../../engine/graph/view/search.ts';
+import type { Heap } from '../../../engine/memory/heap.ts';
 import { checkOptions, is } from '../../../engine/options.ts';
-import { toOutput, type Displayable, type GraphOutput } from '../../output.ts';
+import { toOutput, type Displayable } from '../../output.ts';
+import { answering, type Responder } from '../../questions.ts';
 import type { Session } from '../../session.ts';
-import { asFinite, asText } from './values.ts';
+import type { GraphOutput, Vertices, VertexValue } from './outputs.ts';
+import { asText, checkPositions } from './values.ts';
 
 /** Each names a vertex column. `degree`, `inDegree` and `outDegree` are always there. */
 export interface ViewOptions {
@@ -24,9 +32,31 @@ export interface ViewOptions {
 const DEFAULT_LIMIT = 1000;
 const RULES = { size: is.text, color: is.text, label: is.text, x: is.text, y: is.text, limit: is.integer(1, 10_000) };
 
-function asColor(value: unknown): string | number | null {
-  if (typeof value === 'number') return Number.isFinite(value) ? value : null;
-  return value === null ? null : asText(value);
+const LONGEST_TEXT = 200;
+
+function asValue(value: unknown): VertexValue {
+  return typeof value === 'number' || value === null ? value : clip(asText(value), LONGEST_TEXT);
+}
+
+function readVertices(heap: Heap, { rows, columns }: Batch, fields: readonly Field[]): Vertices {
+  const values = fields.map(({ type }, i) => readColumn(heap, columns[i], type, 0, rows));
+  return { ids: values[0].map(asText), values: values.map((column) => column.map(asValue)) };
+}
+
+function responderFor(graph: GraphPlan, roles: Roles): Responder {
+  return {
+    findVertices: ({ text }, run) =>
+      run(searchVertices([graph], { roles, text }), ({ found, fields }, heap) => ({
+        ...readVertices(heap, found, fields),
+        total: found.total,
+      })),
+    expandVertex: (request, run) =>
+      run(expandVertex([graph], { roles, ...request }), ({ added, fields }, heap) => ({
+        ...readVertices(heap, added, fields),
+        edges: { sources: added.sources, targets: added.targets },
+        remaining: added.remaining,
+      })),
+  };
 }
 
 /** A picture of a graph, drawn when a cell shows it. */
@@ -34,29 +64,24 @@ export class GraphView implements Displayable {
   readonly #draw: () => Promise<GraphOutput>;
 
   constructor(session: Session, graph: GraphPlan, options: ViewOptions) {
-    const { limit = DEFAULT_LIMIT, ...columns } = checkOptions('view', options, RULES);
-    if ((columns.x === undefined) !== (columns.y === undefined)) {
-      throw new KindlingError('view needs both x and y to place the vertices. Give both, or neither.');
-    }
-    const roles = Object.entries({ id: 'id', label: 'id', ...columns });
+    const { limit = DEFAULT_LIMIT, ...roles } = checkOptions('view', options, RULES);
+    checkPositions('view', roles);
     const plan = graphExcerpt([graph], { roles, limit });
     this.#draw = () =>
-      session.run(plan, ({ excerpt, fields, facts }, heap): GraphOutput => {
-        const values = Object.fromEntries(
-          roles.map(([role], i) => [role, readColumn(heap, excerpt.columns[i], fields[i].type, 0, excerpt.rows)]),
-        );
-        return {
+      session.run(plan, ({ excerpt, fields, positions, facts }, heap) => {
+        const { sources, targets } = excerpt;
+        const output: GraphOutput = {
           kind: 'graph',
           directed: facts.directed,
-          ids: values.id.map(asText),
-          labels: values.label.map((label, i) => asText(label ?? values.id[i])),
-          ...(columns.size && { size: { column: columns.size, values: values.size.map(asFinite) } }),
-          ...(columns.color && { color: { column: columns.color, values: values.color.map(asColor) } }),
-          ...(columns.x && { positions: { x: values.x.map(asFinite), y: values.y.map(asFinite) } }),
-          edges: { sources: excerpt.sources, targets: excerpt.targets },
+          columns: fields.map(({ name, type }) => ({ name, isNumeric: isNumeric(type) })),
+          roles: positions,
+          ...readVertices(heap, excerpt, fields),
+          edges: { sources, targets },
+          isWhole: facts.vertices <= limit && sources.length < limit * EDGES_PER_VERTEX,
           totalVertices: facts.vertices,
           totalEdges: facts.edges,
         };
+        return answering(output, responderFor(graph, roles));
       });
   }
 

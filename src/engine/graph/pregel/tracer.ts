@@ -1,3 +1,4 @@
+import { clip } from '../view/clip.ts';
 import type { Side } from './state.ts';
 
 const LONGEST_TEXT = 120;
@@ -36,8 +37,7 @@ function textOf(value: unknown, depth: number): string {
 
 /** A value, short enough to stand beside a vertex. */
 export function briefly(value: unknown): string {
-  const text = textOf(value, 0);
-  return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT - 1)}…` : text;
+  return clip(textOf(value, 0), LONGEST_TEXT);
 }
 
 /** What the loops of a traced run tell. A message becomes text at once, since a merge may change it in place. */

@@ -9,12 +9,18 @@ import { columnAt, findColumn, type ColumnAt, type LoweredGraph, type NamedColum
 import { degreeColumn } from '../tables.ts';
 
 const NUMERIC_ROLES = ['size', 'x', 'y'];
+/** Of a wider graph, a view carries the first, the degrees, and those that its options name. */
+const MOST_COLUMNS = 40;
+const DEGREES = ['degree', 'inDegree', 'outDegree'] as const;
+
+/** For each part of a picture, the vertex column that it shows. */
+export type Roles<Column = string> = Partial<Record<'size' | 'color' | 'label' | 'x' | 'y', Column>>;
 
 /** The vertex columns, and then those of the three degrees whose names are free. */
 export function viewableColumns(planner: Planner, graph: LoweredGraph): NamedColumn[] {
-  const degrees = (['degree', 'inDegree', 'outDegree'] as const)
-    .filter((name) => !graph.vertexColumns.some((column) => column.name === name))
-    .map((name) => degreeColumn(planner, graph, name));
+  const degrees = DEGREES.filter((name) => !graph.vertexColumns.some((column) => column.name === name)).map((name) =>
+    degreeColumn(planner, graph, name),
+  );
   return [...graph.vertexColumns, ...degrees];
 }
 
@@ -25,6 +31,32 @@ export function columnFor(call: string, role: string, name: string, columns: rea
   throw new KindlingError(
     `The option ${role} of ${call} needs a column of numbers, but "${name}" has the type ${typeName(column.type)}.`,
   );
+}
+
+interface ViewColumns {
+  /** The first is the id. */
+  columns: NamedColumn[];
+  /** In `columns`. */
+  positions: Roles<number>;
+  /** Says which vertices matter most. */
+  score: NamedColumn;
+}
+
+export function columnsOfView(planner: Planner, graph: LoweredGraph, roles: Roles): ViewColumns {
+  const all = viewableColumns(planner, graph);
+  const named = new Map(Object.entries(roles).map(([role, name]) => [role, columnFor('view', role, name, all)]));
+  const degrees: readonly string[] = graph.structure.directed ? DEGREES : ['degree'];
+  const columns = all.filter(
+    (column, i) =>
+      i < Math.min(MOST_COLUMNS, graph.vertexColumns.length) ||
+      degrees.includes(column.name) ||
+      [...named.values()].includes(column),
+  );
+  return {
+    columns,
+    positions: Object.fromEntries([...named].map(([role, column]) => [role, columns.indexOf(column)])),
+    score: named.get('size') ?? degreeColumn(planner, graph, 'degree'),
+  };
 }
 
 export const gatherVertices = defineTask(

@@ -12,10 +12,10 @@ import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { factsOf } from '../statistics.ts';
 import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
-import { degreeColumn, fieldsIn } from '../tables.ts';
-import { columnFor, viewableColumns } from './columns.ts';
+import { fieldsIn } from '../tables.ts';
+import { columnsOfView, type Roles } from './columns.ts';
 
-const EDGES_PER_VERTEX = 10;
+export const EDGES_PER_VERTEX = 10;
 
 /** The chosen vertices, best first, and the edges between them by their positions. */
 export interface Excerpt extends Batch {
@@ -165,16 +165,13 @@ async function takeExcerpt(
   return (await procedure.stage({ name: 'Collect the view', task: collectExcerpt, shared, partitions: 1 }))[0];
 }
 
-/** `roles` pairs each part of the picture, such as `size`, with a vertex column. Their columns come in that order. */
 export const graphExcerpt = defineGraphOperator(
   'graph.view',
-  async (job, graph, { roles, limit }: { roles: [role: string, column: string][]; limit: number }) => {
+  async (job, graph, { roles, limit }: { roles: Roles; limit: number }) => {
     const { partitions, vertices, directed } = graph.structure;
-    const all = viewableColumns(job, graph);
-    const columns = roles.map(([role, name]) => columnFor('view', role, name, all));
-    const score = columns[roles.findIndex(([role]) => role === 'size')] ?? degreeColumn(job, graph, 'degree');
+    const { columns, score, positions } = columnsOfView(job, graph, roles);
     const input = { partitions, vertexCount: vertices.ranges.vertexCount, directed, limit, score, columns };
     const excerpt = job.procedure('View', takeExcerpt, input);
-    return { excerpt, fields: fieldsIn(columns), facts: await factsOf(job, graph) };
+    return { excerpt, fields: fieldsIn(columns), positions, facts: await factsOf(job, graph) };
   },
 );

@@ -1,7 +1,11 @@
-import type { GraphOutput } from '../../../api/output.ts';
+// From columns to sizes and colours, and the legend that explains them.
+import type { GraphOutput, GraphPart, VertexValue } from '../../../api/graph/views/outputs.ts';
+import { clip } from '../../../engine/graph/view/clip.ts';
+import { countOf, formatRoughly } from '../../format.ts';
 import { CATEGORY_COLORS } from '../../palette.ts';
+import { labelOf, shortText } from './graph-part.ts';
 
-export const OTHER_COLOR = '#a09a92';
+const OTHER_COLOR = '#a09a92';
 const PLAIN_COLOR = '#e8702a';
 const RAMP_ENDS = [
   [0xf5, 0xb0, 0x4c],
@@ -9,83 +13,120 @@ const RAMP_ENDS = [
 ];
 /** Columns whose numbers name groups, and have no order. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);
+const LONGEST_KEY = 28;
+const LONGEST_LABEL = 40;
 
-/** With more edges than this, arrowheads bury the vertices that they point at. */
-const MOST_ARROWS = 300;
+export type Roles = GraphOutput['roles'];
 
-/** What is drawn for all the edges between two vertices. */
-export interface Line {
-  from: number;
-  to: number;
-  /** Whether an edge also leads the other way. */
-  isMutual: boolean;
+/** A mark and the text after it. With two colours it is a ramp. */
+export interface LegendKey {
+  colors: string[];
+  width: number;
+  text: string;
 }
 
-export function hasArrows({ directed, edges }: GraphOutput): boolean {
-  return directed && edges.sources.length <= MOST_ARROWS;
+export interface LegendEntry {
+  role: string;
+  column: string;
+  keys: LegendKey[];
 }
 
-export function linesOf({ edges: { sources, targets } }: GraphOutput): Line[] {
-  const lines = new Map<string, Line>();
-  sources.forEach((from, i) => {
-    const to = targets[i];
-    if (from === to || lines.has(`${from} ${to}`)) return;
-    const opposite = lines.get(`${to} ${from}`);
-    if (opposite) opposite.isMutual = true;
-    else lines.set(`${from} ${to}`, { from, to, isMutual: false });
-  });
-  return [...lines.values()];
+/** For each vertex. */
+export interface Encoding {
+  /** In pixels. */
+  radii: number[];
+  colors: string[];
+  labels: string[];
+  /** The label with the vertex's values, for hovering. */
+  descriptions: string[];
+  legend: LegendEntry[];
 }
 
-export type ColorLegend =
-  | { kind: 'ramp'; range: [number, number]; colors: [string, string] }
-  | { kind: 'categories'; shown: { name: string; color: string }[]; others: number };
+type Range = [low: number, high: number];
 
-export function rangeOf(values: readonly unknown[]): [number, number] {
-  const finite = values.filter((value): value is number => Number.isFinite(value));
-  if (finite.length === 0) return [0, 0];
-  return [finite.reduce((a, b) => Math.min(a, b)), finite.reduce((a, b) => Math.max(a, b))];
+/** Integers past 2^53 come as text. A missing value is NaN. */
+export function asNumbers(values: readonly VertexValue[]): number[] {
+  return values.map((value) => Number(value ?? NaN));
 }
 
-function shareOf(value: unknown, [low, high]: [number, number]): number {
-  return Number.isFinite(value) && high > low ? ((value as number) - low) / (high - low) : 0;
+function rangeOf(numbers: readonly number[]): Range {
+  const finite = numbers.filter(Number.isFinite);
+  return finite.length > 0 ? [Math.min(...finite), Math.max(...finite)] : [0, 0];
 }
 
-/** Radii in pixels. Area follows the value, and a crowded graph gets smaller marks. */
-export function vertexRadii({ ids, size }: GraphOutput): number[] {
-  const least = Math.max(1.5, Math.min(6, 45 / Math.sqrt(ids.length)));
-  const range = rangeOf(size?.values ?? []);
-  if (!size || range[0] === range[1]) return ids.map(() => least * 1.5);
-  return size.values.map((value) => least + (9 + least) * Math.sqrt(shareOf(value, range)));
+function shareOf(value: number, [low, high]: Range): number {
+  return Number.isFinite(value) && high > low ? (value - low) / (high - low) : 0;
 }
 
-export function vertexColors({ ids, color }: GraphOutput): { colors: string[]; legend?: ColorLegend } {
-  if (!color) return { colors: ids.map(() => PLAIN_COLOR) };
-  const { column, values } = color;
-  const counts = new Map<string | number | null, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+function dot(color: string, text: string, width = 8): LegendKey {
+  return { colors: [color], width, text: clip(text, LONGEST_KEY) };
+}
 
-  const isQuantity =
-    !GROUP_COLUMNS.has(column) &&
-    values.every((value) => typeof value !== 'string') &&
-    (counts.size > CATEGORY_COLORS.length || values.some((value) => Number.isFinite(value) && Number(value) % 1 !== 0));
-  if (isQuantity) {
-    const range = rangeOf(values);
-    return {
-      colors: values.map((value) => (Number.isFinite(value) ? rampColor(shareOf(value, range)) : OTHER_COLOR)),
-      legend: { kind: 'ramp', range, colors: [rampColor(0), rampColor(1)] },
-    };
-  }
-  const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, CATEGORY_COLORS.length);
-  const colorOf = new Map(commonest.map(([value], i) => [value, CATEGORY_COLORS[i]]));
-  const shown = [...colorOf].map(([value, swatch]) => ({ name: String(value), color: swatch }));
-  return {
-    colors: values.map((value) => colorOf.get(value) ?? OTHER_COLOR),
-    legend: { kind: 'categories', shown, others: counts.size - shown.length },
-  };
+/** Area follows the value. */
+function sizeScale(numbers: number[], least: number): [radii: number[], keys: LegendKey[]] {
+  const range = rangeOf(numbers);
+  const radiusOf = (value: number): number =>
+    range[0] < range[1] ? least + (9 + least) * Math.sqrt(shareOf(value, range)) : least * 1.5;
+  return [
+    numbers.map(radiusOf),
+    [...new Set(range)].map((end) => dot(OTHER_COLOR, formatRoughly(end), 2 * radiusOf(end))),
+  ];
 }
 
 function rampColor(share: number): string {
   const [from, to] = RAMP_ENDS;
   return `rgb(${from.map((channel, i) => Math.round(channel + (to[i] - channel) * share)).join(',')})`;
+}
+
+function rampScale(numbers: number[]): [colors: string[], keys: LegendKey[]] {
+  const range = rangeOf(numbers);
+  const keys = [
+    { colors: [], width: 0, text: formatRoughly(range[0]) },
+    { colors: [rampColor(0), rampColor(1)], width: 56, text: formatRoughly(range[1]) },
+  ];
+  if (!numbers.every(Number.isFinite)) keys.push(dot(OTHER_COLOR, 'none or endless'));
+  return [numbers.map((value) => (Number.isFinite(value) ? rampColor(shareOf(value, range)) : OTHER_COLOR)), keys];
+}
+
+/** Only the first `counted` values decide which are commonest, so that adding vertices changes no colour. */
+function categoryScale(values: VertexValue[], counted: number): [colors: string[], keys: LegendKey[]] {
+  const counts = new Map<VertexValue, number>();
+  values.forEach((value, v) => counts.set(value, (counts.get(value) ?? 0) + Number(v < counted)));
+  const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, CATEGORY_COLORS.length);
+  const colorOf = new Map(commonest.map(([value], i) => [value, CATEGORY_COLORS[i]]));
+  const keys = [...colorOf].map(([value, color]) => dot(color, shortText(value)));
+  if (counts.size > colorOf.size) keys.push(dot(OTHER_COLOR, countOf(counts.size - colorOf.size, 'other')));
+  return [values.map((value) => colorOf.get(value) ?? OTHER_COLOR), keys];
+}
+
+function isQuantity({ name, isNumeric }: GraphOutput['columns'][0], values: VertexValue[]): boolean {
+  if (!isNumeric || GROUP_COLUMNS.has(name)) return false;
+  return new Set(values).size > CATEGORY_COLORS.length || asNumbers(values).some((value) => Math.abs(value % 1) > 0);
+}
+
+export function encode({ columns, ids: first }: GraphOutput, part: GraphPart, { size, color, label }: Roles): Encoding {
+  const { ids, values } = part;
+  // A crowded graph gets smaller marks.
+  const least = Math.max(1.5, Math.min(6, 45 / Math.sqrt(ids.length)));
+  const [radii, sizeKeys] = sizeScale(size === undefined ? ids.map(() => 0) : asNumbers(values[size]), least);
+  const [colors, colorKeys] =
+    color === undefined
+      ? [ids.map(() => PLAIN_COLOR), []]
+      : isQuantity(columns[color], values[color])
+        ? rampScale(asNumbers(values[color]))
+        : categoryScale(values[color], first.length);
+  const labels = ids.map((_, v) => clip(labelOf(part, v, label), LONGEST_LABEL));
+  const told = [...new Set([size, color])].filter((column) => column !== undefined);
+  const factsOf = (v: number): string[] =>
+    told.map((column) => `${columns[column].name} ${clip(shortText(values[column][v]), LONGEST_KEY)}`);
+  return {
+    radii,
+    colors,
+    labels,
+    descriptions: labels.map((text, v) => [text, ...factsOf(v)].join(' · ')),
+    legend: [
+      ...(size === undefined ? [] : [{ role: 'Size', column: columns[size].name, keys: sizeKeys }]),
+      ...(color === undefined ? [] : [{ role: 'Colour', column: columns[color].name, keys: colorKeys }]),
+    ],
+  };
 }

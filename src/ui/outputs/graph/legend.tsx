@@ -1,42 +1,22 @@
 import type { ReactNode } from 'react';
-import type { GraphOutput } from '../../../api/output.ts';
-import { countOf, formatRoughly } from '../../format.ts';
-import { OTHER_COLOR, rangeOf, vertexColors, type ColorLegend } from './encodings.ts';
+import type { LegendEntry, LegendKey } from './encodings.ts';
 
-export function Legend({ graph }: { graph: GraphOutput }): ReactNode {
-  const { legend } = vertexColors(graph);
-  const isSizeToo = legend?.kind === 'ramp' && graph.size?.column === graph.color?.column;
-  return (
-    <>
-      {graph.size && !isSizeToo && (
-        <span className="legend">
-          Size <b>{graph.size.column}</b> {rangeOf(graph.size.values).map(formatRoughly).join(' to ')}
+export function Legend({ entries }: { entries: LegendEntry[] }): ReactNode {
+  return entries.map(({ role, column, keys }) => (
+    <span key={role} className="legend">
+      {role} <b>{column}</b>{' '}
+      {keys.map((key, i) => (
+        <span key={i} className="legend-key">
+          {key.width > 0 && <Mark {...key} />}
+          {key.text}{' '}
         </span>
-      )}
-      {legend && (
-        <span className="legend">
-          {isSizeToo ? 'Size and colour' : 'Colour'} <b>{graph.color?.column}</b> <ColorKey legend={legend} />
-        </span>
-      )}
-    </>
-  );
-}
-
-function ColorKey({ legend }: { legend: ColorLegend }): ReactNode {
-  if (legend.kind === 'ramp') {
-    return (
-      <>
-        {formatRoughly(legend.range[0])}
-        <span className="ramp" style={{ background: `linear-gradient(to right, ${legend.colors.join()})` }} />
-        {formatRoughly(legend.range[1])}
-      </>
-    );
-  }
-  const others = legend.others > 0 ? [{ name: countOf(legend.others, 'other'), color: OTHER_COLOR }] : [];
-  return [...legend.shown, ...others].map(({ name, color }, i) => (
-    <span key={i}>
-      <span className="swatch" style={{ background: color }} />
-      {name}
+      ))}
     </span>
   ));
+}
+
+function Mark({ colors, width }: LegendKey): ReactNode {
+  const isRamp = colors.length > 1;
+  const background = isRamp ? `linear-gradient(to right, ${colors.join()})` : colors[0];
+  return <span style={{ width, height: isRamp ? 8 : width, background }} />;
 }

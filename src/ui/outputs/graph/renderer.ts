@@ -1,129 +1,148 @@
 import { UndirectedGraph } from 'graphology';
-import Sigma from 'sigma';
-import { extremityArrow } from 'sigma/rendering';
-import type { GraphOutput } from '../../../api/output.ts';
-import { formatRoughly } from '../../format.ts';
-import { tokenColor } from '../../theme.ts';
-import { hasArrows, linesOf, vertexColors, vertexRadii, type Line } from './encodings.ts';
-import type { Positions } from './layout.ts';
+import type Sigma from 'sigma';
+import { createSigma, type DrawnGraph, type Vertex } from './create-sigma.ts';
+import type { Encoding } from './encodings.ts';
+import { linesOf, type Line } from './graph-part.ts';
+import type { PlacedPart } from './layout.ts';
 
 /** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
 const LABELS_AT_FIRST = 40;
+/** With more edges than this, arrowheads bury the vertices that they point at. */
+const MOST_ARROWS = 300;
+const PAN_PIXELS = 60;
+/** A vertex this near the edge, or under the panel of details at the right, is as good as out of sight. */
+const MARGIN = { left: 40, right: 290, vertical: 24 };
 
-export interface GraphRenderer {
-  zoomIn(): void;
-  zoomOut(): void;
-  fit(): void;
-  kill(): void;
+export interface Scene {
+  part: PlacedPart;
+  encoding: Encoding;
+  directed: boolean;
 }
 
-interface Vertex {
-  x: number;
-  y: number;
-  size: number;
-  color: string;
-  label: string;
-  /** The label with the vertex's values, for hovering. */
-  description: string;
+export interface VertexEvents {
+  /** Undefined for a click beside the vertices. */
+  onSelect(vertex: number | undefined): void;
+  onExpand(vertex: number): void;
 }
 
 /** Vertices are keyed by position, since ids are the user's text. */
-function toGraphology(output: GraphOutput, { x, y }: Positions): UndirectedGraph<Vertex, Line> {
-  const graph = new UndirectedGraph<Vertex, Line>();
-  const [radii, { colors }] = [vertexRadii(output), vertexColors(output)];
-  const columns = new Map([output.size, output.color].flatMap((by) => (by ? [[by.column, by.values] as const] : [])));
-  output.labels.forEach((label, i) => {
-    const facts = [...columns].map(
-      ([name, { [i]: value }]) => `${name} ${typeof value === 'number' && value % 1 ? formatRoughly(value) : value}`,
-    );
-    const description = [label, ...facts].join(' · ');
-    graph.addNode(i, { x: x[i], y: y[i], size: radii[i], color: colors[i], label, description });
+function fill(graph: DrawnGraph, { part, encoding }: Scene): void {
+  const { positions } = part;
+  encoding.labels.forEach((label, v) => {
+    const [size, color, description] = [encoding.radii[v], encoding.colors[v], encoding.descriptions[v]];
+    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], size, color, label, description });
   });
-  for (const line of linesOf(output)) graph.addEdge(line.from, line.to, line);
-  return graph;
+  for (const line of linesOf(part)) {
+    const known = graph.edge(line.from, line.to);
+    if (known === undefined) graph.addEdge(line.from, line.to, line);
+    else if (line.isMutual && !graph.getEdgeAttribute(known, 'isMutual'))
+      graph.setEdgeAttribute(known, 'isMutual', true);
+  }
 }
 
-/** Draws with the present theme's colours. It holds a WebGL context, of which a page has few, until it is killed. */
-export function renderGraph(container: HTMLElement, output: GraphOutput, positions: Positions): GraphRenderer {
-  const graph = toGraphology(output, positions);
-  const [page, text, muted, line, accent] = (
-    ['--page', '--text', '--text-muted', '--line-strong', '--accent'] as const
-  ).map(tokenColor);
-  const sizes = graph.mapNodes((_, { size }) => size).sort((a, b) => a - b);
-  const arrows = hasArrows(output);
-  const edgeOpacity = Math.max(0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
+/** It holds a WebGL context, of which a page has few, until it is killed. */
+export class GraphRenderer {
+  private readonly graph: DrawnGraph = new UndirectedGraph();
+  private readonly sigma: Sigma<Vertex, Line>;
+  private readonly resizes: ResizeObserver;
+  private hovered: string | undefined;
+  private selected: string | undefined;
+  private highlighted: string | undefined;
 
-  const sigma = new Sigma(graph, container, {
-    primitives: arrows ? { edges: { extremities: [extremityArrow({ lengthRatio: 9, widthRatio: 7 })] } } : undefined,
-    settings: {
-      itemSizesReference: 'screen',
-      gestureTarget: 'shared',
-      enableCameraRotation: false,
-      allowInvalidContainer: true,
-      labelRenderedSizeThreshold: sizes.at(-LABELS_AT_FIRST) ?? 0,
-      labelGridCellSize: 60,
-      minEdgeThickness: 0.6,
-      stagePadding: 32,
-    },
-    styles: {
-      nodes: [
-        {
-          x: { attribute: 'x' },
-          y: { attribute: 'y' },
-          size: { attribute: 'size' },
-          color: { attribute: 'color' },
-          label: { attribute: 'label' },
-          labelColor: text,
-          labelSize: 11,
-          labelDepth: 'topNodes',
-          labelBackgroundColor: `${page}b0`,
-          labelBackgroundPadding: 1,
-          labelFont: 'Inter Variable, sans-serif',
-          opacity: 0.9,
-          depth: 'nodes',
-        },
-        {
-          when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted,
-          then: { color: line, opacity: 0.5, labelVisibility: 'hidden' },
-        },
-        { whenState: 'isHighlighted', then: { depth: 'topNodes' } },
-        {
-          whenState: 'isHovered',
-          then: {
-            label: { attribute: 'description' },
-            labelVisibility: 'visible',
-            labelBackgroundColor: page,
-            backdropVisibility: 'visible',
-            backdropColor: page,
-            backdropBorderColor: line,
-            backdropBorderWidth: 1,
-            backdropShadowBlur: 0,
-            backdropPadding: 5,
-            zIndex: 1,
-          },
-        },
-      ],
-      edges: [
-        { size: 0.6, color: muted, opacity: edgeOpacity },
-        arrows ? { size: 1.8, head: 'arrow', tail: ({ isMutual }) => (isMutual ? 'arrow' : 'none') } : {},
-        { when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted, then: { opacity: 0.03 } },
-        { whenState: 'isHighlighted', then: { color: accent, opacity: 0.6 } },
-      ],
-    },
-  });
+  constructor(
+    container: HTMLElement,
+    private scene: Scene,
+    events: VertexEvents,
+  ) {
+    fill(this.graph, scene);
+    const hasArrows = scene.directed && scene.part.edges.sources.length <= MOST_ARROWS;
+    this.sigma = createSigma(container, this.graph, hasArrows);
+    this.labelTheLargest();
+    const hover = (vertex: string | undefined): void => {
+      this.hovered = vertex;
+      container.style.cursor = vertex === undefined ? '' : 'pointer';
+      this.highlight();
+    };
+    this.sigma
+      .on('enterNode', ({ node }) => hover(node))
+      .on('leaveNode', () => hover(undefined))
+      .on('clickNode', ({ node }) => events.onSelect(Number(node)))
+      .on('clickStage', () => events.onSelect(undefined))
+      .on('doubleClickNode', (event) => {
+        event.preventSigmaDefault();
+        events.onExpand(Number(event.node));
+      });
+    this.resizes = new ResizeObserver(() => this.sigma.resize().scheduleRender());
+    this.resizes.observe(container);
+  }
 
-  const highlight = (vertex: string, isHighlighted: boolean): void => {
-    sigma.setNodesState([vertex, ...graph.neighbors(vertex)], { isHighlighted });
-    sigma.setEdgesState(graph.edges(vertex), { isHighlighted });
-  };
-  sigma.on('enterNode', ({ node }) => highlight(node, true));
-  sigma.on('leaveNode', ({ node }) => highlight(node, false));
+  /** A later scene has all the vertices of an earlier one. */
+  show(scene: Scene, selected: number | undefined): void {
+    if (scene !== this.scene) {
+      fill(this.graph, (this.scene = scene));
+      this.labelTheLargest();
+    }
+    const key = this.graph.hasNode(selected) ? String(selected) : undefined;
+    if (key !== this.selected) {
+      if (this.selected !== undefined) this.graph.setNodeAttribute(this.selected, 'isSelected', false);
+      if (key !== undefined) this.graph.setNodeAttribute(key, 'isSelected', true);
+      // Not under the pointer, which may be about to click again.
+      if (key !== undefined && key !== this.hovered) this.bringIntoSight(key);
+    }
+    this.selected = key;
+    this.highlight();
+  }
 
-  const camera = sigma.getCamera();
-  return {
-    zoomIn: () => void camera.zoomIn(),
-    zoomOut: () => void camera.zoomOut(),
-    fit: () => void camera.reset(),
-    kill: () => sigma.kill(),
-  };
+  zoomIn(): void {
+    void this.sigma.getCamera().zoomIn();
+  }
+
+  zoomOut(): void {
+    void this.sigma.getCamera().zoomOut();
+  }
+
+  fit(): void {
+    void this.sigma.getCamera().reset();
+  }
+
+  /** By so many steps to the right and down. */
+  pan(right: number, down: number): void {
+    const { width, height } = this.sigma.getDimensions();
+    const center = { x: width / 2 + right * PAN_PIXELS, y: height / 2 + down * PAN_PIXELS };
+    this.sigma.getCamera().setState(this.sigma.viewportToFramedGraph(center));
+  }
+
+  /** WebGL keeps the picture only until the present task ends. */
+  drawNow(): HTMLCanvasElement {
+    return this.sigma.refresh().getStageCanvas();
+  }
+
+  kill(): void {
+    this.resizes.disconnect();
+    this.sigma.kill();
+  }
+
+  private labelTheLargest(): void {
+    const sizes = this.scene.encoding.radii.toSorted((a, b) => a - b);
+    this.sigma.setSetting('labelRenderedSizeThreshold', sizes.at(-LABELS_AT_FIRST) ?? 0);
+  }
+
+  private highlight(): void {
+    const mark = (vertex: string | undefined, isHighlighted: boolean): void => {
+      if (vertex === undefined) return;
+      this.sigma.setNodesState([vertex, ...this.graph.neighbors(vertex)], { isHighlighted });
+      this.sigma.setEdgesState(this.graph.edges(vertex), { isHighlighted });
+    };
+    mark(this.highlighted, false);
+    this.highlighted = this.hovered ?? this.selected;
+    mark(this.highlighted, true);
+  }
+
+  private bringIntoSight(vertex: string): void {
+    const { width, height } = this.sigma.refresh().getDimensions();
+    const { x, y } = this.sigma.graphToViewport(this.graph.getNodeAttributes(vertex));
+    if (x > MARGIN.left && x < width - MARGIN.right && y > MARGIN.vertical && y < height - MARGIN.vertical) return;
+    const center = this.sigma.viewportToFramedGraph({ x: x + (MARGIN.right - MARGIN.left) / 2, y });
+    void this.sigma.getCamera().animate(center, { duration: 300 });
+  }
 }

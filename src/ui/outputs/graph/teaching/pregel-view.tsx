@@ -2,9 +2,10 @@ import { ChevronLeft, ChevronRight, Pause, Play } from 'lucide-react';
 import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { describeEnding, describeSketch, describeSuperstep } from '../../../../api/graph/views/captions.ts';
 import type { PregelOutput } from '../../../../api/graph/views/outputs.ts';
+import { clip } from '../../../../engine/graph/view/clip.ts';
 import { IconButton } from '../../../components/button.tsx';
 import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
-import { along, clip, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
+import { along, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
 import { useFocus } from './use-focus.ts';
 import { VertexRows } from './vertex-rows.tsx';
 

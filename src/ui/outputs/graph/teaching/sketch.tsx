@@ -1,6 +1,7 @@
 // The marks that both teaching views are drawn with.
 import type { ComponentProps, ReactNode } from 'react';
 import type { SketchOutput } from '../../../../api/graph/views/outputs.ts';
+import { clip } from '../../../../engine/graph/view/clip.ts';
 import { HEIGHT, WIDTH, type Point, type SketchLayout } from './sketch-layout.ts';
 import './teaching.css';
 
@@ -56,10 +57,6 @@ export function Edge({ sketch, layout, from, to, children, ...rest }: EdgeProps)
       )}
     </g>
   );
-}
-
-export function clip(text: string, longest: number): string {
-  return text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
 }
 
 /** Inside the vertex at the origin if it fits, and else above it. */

@@ -1,0 +1,125 @@
+// Adds one vertex's neighbours to a view. It reads the edges twice, which spares the graph an index that it may not have.
+import type { Batch } from '../../columns/types.ts';
+import type { Block } from '../../driver/dataset.ts';
+import type { Procedure } from '../../driver/job.ts';
+import { defineTask, type TaskContext } from '../../executor/task.ts';
+import { numbersOf } from '../../ids/survey.ts';
+import type { Slice } from '../../memory/slice.ts';
+import { findVertices } from '../find-vertices.ts';
+import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { fieldsIn } from '../tables.ts';
+import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
+import { best, EDGES_PER_VERTEX, type Excerpt } from './excerpt.ts';
+
+const NEIGHBORS_AT_ONCE = 50;
+/** Beside those of the expanded vertex, which are all drawn. */
+const MOST_NEW_EDGES = NEIGHBORS_AT_ONCE * EDGES_PER_VERTEX;
+
+interface Marks {
+  center: number;
+  isNeighbor: Slice<'u8'>;
+  /** For each vertex, its position in the view plus 1, or 0. */
+  positions: Slice<'i32'>;
+}
+
+function endsOf(task: TaskContext, partition: EdgePartition): Int32Array[] {
+  const { sources, targets } = listEdges(task, partition);
+  task.rows = partition.edges;
+  return [task.heap.view(sources), task.heap.view(targets)];
+}
+
+const markNeighbors = defineTask('graph.view.neighbors', (task, marks: Marks, partition: EdgePartition): void => {
+  const [sources, targets] = endsOf(task, partition);
+  const isNeighbor = task.heap.view(marks.isNeighbor);
+  for (let edge = 0; edge < sources.length; edge++) {
+    if (sources[edge] === marks.center) isNeighbor[targets[edge]] = 1;
+    else if (targets[edge] === marks.center) isNeighbor[sources[edge]] = 1;
+  }
+});
+
+const chooseNeighbors = defineTask(
+  'graph.view.chooseNeighbors',
+  (task, input: Marks & { drawn: number[]; score: ColumnAt<Batch> }): { chosen: number[]; remaining: number } => {
+    const scores = numbersOf(task.heap, columnAt(input.score));
+    const isWanted = task.heap.view(input.isNeighbor);
+    for (const v of [input.center, ...input.drawn]) isWanted[v] = 0;
+    const wanted = isWanted.reduce((total, bit) => total + bit, 0);
+    const compare = (a: number, b: number): number =>
+      isWanted[b] - isWanted[a] || (scores[b] || 0) - (scores[a] || 0) || a - b;
+    const neighbors = best(Math.min(NEIGHBORS_AT_ONCE, wanted), isWanted.length, compare);
+    const chosen = input.drawn.includes(input.center) ? neighbors : [input.center, ...neighbors];
+    const positions = task.heap.view(input.positions);
+    [...input.drawn, ...chosen].forEach((v, position) => (positions[v] = position + 1));
+    task.rows = isWanted.length;
+    return { chosen, remaining: wanted - neighbors.length };
+  },
+);
+
+/** Each link is `from * count + to`, by positions in the view. */
+const findLinks = defineTask(
+  'graph.view.newLinks',
+  (task, input: Marks & { firstNew: number; count: number; directed: boolean }, partition: EdgePartition) => {
+    const [sources, targets] = endsOf(task, partition);
+    const positions = task.heap.view(input.positions);
+    const [central, others] = [new Set<number>(), new Set<number>()];
+    for (let edge = 0; edge < sources.length; edge++) {
+      const from = positions[sources[edge]] - 1;
+      const to = positions[targets[edge]] - 1;
+      if (from < 0 || to < 0) continue;
+      const link = input.directed || from > to ? from * input.count + to : to * input.count + from;
+      if (sources[edge] === input.center || targets[edge] === input.center) central.add(link);
+      else if (Math.max(from, to) >= input.firstNew && others.size < MOST_NEW_EDGES) others.add(link);
+    }
+    return { central: [...central], others: [...others] };
+  },
+);
+
+interface Expansion {
+  partitions: readonly Block<EdgePartition>[];
+  vertexCount: number;
+  directed: boolean;
+  center: number;
+  drawn: number[];
+  score: NamedColumn;
+  columns: NamedColumn[];
+}
+
+async function expand(procedure: Procedure, input: Expansion): Promise<Excerpt & { remaining: number }> {
+  const { partitions, vertexCount, directed, center, drawn, score, columns } = input;
+  const marks = {
+    center,
+    isNeighbor: await procedure.zeros('u8', vertexCount),
+    positions: await procedure.zeros('i32', vertexCount),
+  };
+  await procedure.stage({ name: 'Find the neighbours', task: markNeighbors, shared: marks, partitions });
+  const [{ chosen, remaining }] = await procedure.stage({
+    name: 'Choose vertices to draw',
+    task: chooseNeighbors,
+    shared: { ...marks, drawn, score },
+    partitions: 1,
+  });
+  const count = drawn.length + chosen.length;
+  const shared = { ...marks, firstNew: drawn.length, count, directed, chosen, columns };
+  const found = await procedure.stage({ name: 'Find edges to draw', task: findLinks, shared, partitions });
+  const [added] = await procedure.stage({ name: 'Collect the view', task: gatherVertices, shared, partitions: 1 });
+  const others = found.flatMap((part) => part.others);
+  const stride = Math.ceil(others.length / MOST_NEW_EDGES);
+  const links = [
+    ...new Set([...found.flatMap(({ central }) => central), ...others.filter((_, i) => i % stride === 0)]),
+  ];
+  const [sources, targets] = [links.map((link) => Math.floor(link / count)), links.map((link) => link % count)];
+  return { ...added, sources, targets, remaining };
+}
+
+export const expandVertex = defineGraphOperator(
+  'graph.expand',
+  async (job, graph, options: { roles: Roles; around: string; drawn: string[] }) => {
+    const { partitions, vertices, directed } = graph.structure;
+    const { columns, score } = columnsOfView(job, graph, options.roles);
+    const [center, ...drawn] = await findVertices(job, graph, [options.around, ...options.drawn], 'The id');
+    const input = { partitions, vertexCount: vertices.ranges.vertexCount, directed, center, drawn, score, columns };
+    return { added: job.procedure('Expand', expand, input, 'job'), fields: fieldsIn(columns) };
+  },
+);

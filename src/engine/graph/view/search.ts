@@ -1,0 +1,78 @@
+// Finds vertices by their id or any text column, in the whole graph.
+import { sumOf } from '../../columns/concat.ts';
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Batch } from '../../columns/types.ts';
+import type { Block } from '../../driver/dataset.ts';
+import type { Procedure } from '../../driver/job.ts';
+import { defineTask } from '../../executor/task.ts';
+import { numbersOf } from '../../ids/survey.ts';
+import { readerOf } from '../functions/rows.ts';
+import { columnAt, type NamedColumn } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
+import { fieldsIn } from '../tables.ts';
+import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
+import { best } from './excerpt.ts';
+import { matchQuality, MOST_MATCHES } from './match.ts';
+
+const ROWS_BETWEEN_CHECKS = 1 << 14;
+
+interface Search<Rows> {
+  ranges: VertexRanges;
+  columns: NamedColumn<Rows>[];
+  score: NamedColumn<Rows>;
+  text: string;
+}
+
+interface Match {
+  vertex: number;
+  quality: number;
+  score: number;
+}
+
+const searchRange = defineTask('graph.view.search', (task, search: Search<Batch>): { top: Match[]; total: number } => {
+  const [start, end] = boundsOf(search.ranges, task.partition);
+  const readers = search.columns
+    .filter(({ type }, i) => i === 0 || type.kind === 'string')
+    .map((c) => readerOf(task, c));
+  const scores = numbersOf(task.heap, columnAt(search.score));
+  const [qualities] = allocateArray(task, 'u8', end - start);
+  let total = 0;
+  for (let v = start; v < end; v++) {
+    if (v % ROWS_BETWEEN_CHECKS === 0) task.checkCancelled();
+    let quality = 0;
+    for (const read of readers) {
+      const value = read(v) as string | number | bigint | null;
+      if (value !== null) quality = Math.max(quality, matchQuality(String(value), search.text));
+    }
+    qualities[v - start] = quality;
+    if (quality > 0) total++;
+  }
+  const scoreOf = (row: number): number => scores[start + row] || 0;
+  const compare = (a: number, b: number): number => qualities[b] - qualities[a] || scoreOf(b) - scoreOf(a) || a - b;
+  const rows = best(Math.min(MOST_MATCHES, total), end - start, compare);
+  task.rows = end - start;
+  return { top: rows.map((row) => ({ vertex: start + row, quality: qualities[row], score: scoreOf(row) })), total };
+});
+
+async function findMatches(procedure: Procedure, shared: Search<Block<Batch>>): Promise<Batch & { total: number }> {
+  const partitions = shared.ranges.count;
+  const ranges = await procedure.stage({ name: 'Search the vertices', task: searchRange, shared, partitions });
+  const matches = ranges.flatMap(({ top }) => top).sort((a, b) => b.quality - a.quality || b.score - a.score);
+  const [found] = await procedure.stage({
+    name: 'Collect the matches',
+    task: gatherVertices,
+    shared: { chosen: matches.slice(0, MOST_MATCHES).map(({ vertex }) => vertex), columns: shared.columns },
+    partitions: 1,
+  });
+  return { ...found, total: sumOf(ranges.map(({ total }) => total)) };
+}
+
+export const searchVertices = defineGraphOperator(
+  'graph.search',
+  (job, graph, { roles, text }: { roles: Roles; text: string }) => {
+    const { columns, score } = columnsOfView(job, graph, roles);
+    const search = { ranges: graph.structure.vertices.ranges, columns, score, text: text.toLowerCase() };
+    return { found: job.procedure('Search', findMatches, search, 'job'), fields: fieldsIn(columns) };
+  },
+);

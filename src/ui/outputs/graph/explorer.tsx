@@ -1,0 +1,148 @@
+import { Expand, ImageDown, Minus, Plus, Scan } from 'lucide-react';
+import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode, type RefObject } from 'react';
+import { IconButton } from '../../components/button.tsx';
+import { useNearViewport } from '../../components/use-layout.ts';
+import { useStore } from '../../store.ts';
+import { theme } from '../../theme.ts';
+import { exportPng } from './export-png.ts';
+import { Legend } from './legend.tsx';
+import { GraphRenderer } from './renderer.ts';
+import type { Exploration } from './use-exploration.ts';
+import { VertexDetails } from './vertex-details.tsx';
+import { VertexSearch } from './vertex-search.tsx';
+
+const CAMERA_KEYS: Record<string, ((renderer: GraphRenderer) => void) | undefined> = {
+  ArrowLeft: (renderer) => renderer.pan(-1, 0),
+  ArrowRight: (renderer) => renderer.pan(1, 0),
+  ArrowUp: (renderer) => renderer.pan(0, -1),
+  ArrowDown: (renderer) => renderer.pan(0, 1),
+  '+': (renderer) => renderer.zoomIn(),
+  '=': (renderer) => renderer.zoomIn(),
+  '-': (renderer) => renderer.zoomOut(),
+  '0': (renderer) => renderer.fit(),
+};
+const KEY_HELP = 'Arrows pan, + and − zoom, 0 fits, and Enter selects a vertex or adds its neighbours.';
+
+/** There is a renderer only while the container is near the screen. */
+function useRenderer(
+  container: RefObject<HTMLElement | null>,
+  exploration: Exploration,
+): RefObject<GraphRenderer | undefined> {
+  const { scene, selected, part, select, expand } = exploration;
+  const renderer = useRef<GraphRenderer>(undefined);
+  const isLive = useNearViewport(container, 200) && scene !== undefined;
+  const currentTheme = useStore(theme);
+  const onSelect = useEffectEvent(select);
+  const onExpand = useEffectEvent((vertex: number) => expand?.(part.ids[vertex]));
+  const currentScene = useEffectEvent(() => scene!);
+  useEffect(() => {
+    if (!isLive) return undefined;
+    renderer.current = new GraphRenderer(container.current!, currentScene(), { onSelect, onExpand });
+    return () => {
+      renderer.current?.kill();
+      renderer.current = undefined;
+    };
+  }, [container, isLive, currentTheme]);
+  useEffect(() => renderer.current?.show(scene!, selected), [scene, selected, isLive, currentTheme]);
+  return renderer;
+}
+
+export function Explorer({ exploration, onEnlarge }: { exploration: Exploration; onEnlarge?: () => void }): ReactNode {
+  const { part, scene, selected, extent, news, select, expand } = exploration;
+  const container = useRef<HTMLDivElement>(null);
+  const renderer = useRenderer(container, exploration);
+
+  function handleKey(event: KeyboardEvent): void {
+    const moveCamera = CAMERA_KEYS[event.key];
+    if (event.ctrlKey || event.metaKey || event.altKey || !renderer.current) return;
+    if (moveCamera) moveCamera(renderer.current);
+    else if (event.key !== 'Enter' || part.ids.length === 0) return;
+    else if (selected === undefined) select(0);
+    else expand?.(part.ids[selected]);
+    event.preventDefault();
+  }
+
+  function closeDetails(): void {
+    select(undefined);
+    container.current!.focus({ preventScroll: true });
+  }
+
+  function handleEscape(event: KeyboardEvent): void {
+    if (event.key !== 'Escape' || selected === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    closeDetails();
+  }
+
+  return (
+    <div className="graph-view graph-explorer" aria-busy={scene?.part.ids !== part.ids} onKeyDown={handleEscape}>
+      <div className="graph-bar">
+        <VertexSearch exploration={exploration} />
+        <RoleSelect exploration={exploration} of="size" label="Size" />
+        <RoleSelect exploration={exploration} of="color" label="Colour" />
+        <RoleSelect exploration={exploration} of="label" label="Label" />
+      </div>
+      <div className="graph-stage">
+        <div
+          ref={container}
+          className="graph-canvas"
+          role="application"
+          aria-label={`Graph: ${extent}. ${KEY_HELP}`}
+          tabIndex={0}
+          onKeyDown={handleKey}
+        />
+        <p className="graph-keys" aria-hidden>
+          {KEY_HELP}
+        </p>
+        {!scene && <p className="graph-waiting">Laying out the graph…</p>}
+        {selected !== undefined && <VertexDetails exploration={exploration} vertex={selected} onClose={closeDetails} />}
+        <div className="graph-controls">
+          <IconButton icon={Plus} label="Zoom in" onClick={() => renderer.current?.zoomIn()} />
+          <IconButton icon={Minus} label="Zoom out" onClick={() => renderer.current?.zoomOut()} />
+          <IconButton icon={Scan} label="Fit the graph" onClick={() => renderer.current?.fit()} />
+          {onEnlarge && <IconButton icon={Expand} label="Open a larger view" onClick={onEnlarge} />}
+          <IconButton
+            icon={ImageDown}
+            label="Save as PNG"
+            onClick={() => renderer.current && exportPng(renderer.current.drawNow(), scene!.encoding.legend, extent)}
+          />
+        </div>
+        <p className="graph-news" role="status">
+          {news}
+        </p>
+      </div>
+      <p className="output-caption">
+        <span>{extent}</span>
+        {scene && <Legend entries={scene.encoding.legend} />}
+      </p>
+    </div>
+  );
+}
+
+interface RoleSelectProps {
+  exploration: Exploration;
+  of: 'size' | 'color' | 'label';
+  label: string;
+}
+
+function RoleSelect({ exploration: { output, roles, setRoles }, of: role, label }: RoleSelectProps): ReactNode {
+  return (
+    <label>
+      <span>{label}</span>
+      <select
+        value={roles[role] ?? (role === 'label' ? 0 : '')}
+        onChange={({ target: { value } }) => setRoles({ ...roles, [role]: value === '' ? undefined : Number(value) })}
+      >
+        {role !== 'label' && <option value="">All alike</option>}
+        {output.columns.map(
+          ({ name, isNumeric }, column) =>
+            (isNumeric || role !== 'size') && (
+              <option key={column} value={column}>
+                {name}
+              </option>
+            ),
+        )}
+      </select>
+    </label>
+  );
+}

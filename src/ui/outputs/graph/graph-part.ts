@@ -1,0 +1,60 @@
+import type { GraphPart, Vertices, VertexValue } from '../../../api/graph/views/outputs.ts';
+import { formatRoughly } from '../../format.ts';
+
+/** What is drawn for all the edges between two vertices. */
+export interface Line {
+  from: number;
+  to: number;
+  /** Whether an edge also leads the other way. */
+  isMutual: boolean;
+}
+
+export function linesOf({ edges: { sources, targets } }: GraphPart): Line[] {
+  const lines = new Map<string, Line>();
+  sources.forEach((from, i) => {
+    const to = targets[i];
+    if (from === to || lines.has(`${from} ${to}`)) return;
+    const opposite = lines.get(`${to} ${from}`);
+    if (opposite) opposite.isMutual = true;
+    else lines.set(`${from} ${to}`, { from, to, isMutual: false });
+  });
+  return [...lines.values()];
+}
+
+/** Vertices keep their positions, so a selection outlives this. */
+export function joinParts(part: GraphPart, added: GraphPart): GraphPart {
+  const { sources, targets } = part.edges;
+  const known = new Set(sources.map((from, i) => `${from} ${targets[i]}`));
+  const isNew = (_: number, i: number): boolean => !known.has(`${added.edges.sources[i]} ${added.edges.targets[i]}`);
+  return {
+    ids: part.ids.concat(added.ids),
+    values: part.values.map((column, i) => column.concat(added.values[i])),
+    edges: {
+      sources: sources.concat(added.edges.sources.filter(isNew)),
+      targets: targets.concat(added.edges.targets.filter(isNew)),
+    },
+  };
+}
+
+export type Way = 'out' | 'in' | 'both';
+
+/** The drawn neighbours of a vertex, those that matter most first. */
+export function neighborsOf({ edges: { sources, targets } }: GraphPart, vertex: number): [number, Way][] {
+  const ways = new Map<number, Way>();
+  sources.forEach((from, i) => {
+    if ((from === vertex) === (targets[i] === vertex)) return;
+    const other = from === vertex ? targets[i] : from;
+    ways.set(other, ways.has(other) ? 'both' : from === vertex ? 'out' : 'in');
+  });
+  return [...ways].sort(([a], [b]) => a - b);
+}
+
+/** Whole numbers stand as they are, since they may be years or ids. */
+export function shortText(value: VertexValue): string {
+  return typeof value === 'number' && value % 1 ? formatRoughly(value) : String(value);
+}
+
+/** A vertex that lacks a value in the column goes by its id. */
+export function labelOf({ ids, values }: Vertices, vertex: number, column = 0): string {
+  return shortText(values[column][vertex] ?? ids[vertex]);
+}

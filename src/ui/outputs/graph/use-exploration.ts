@@ -1,0 +1,70 @@
+import { useMemo, useState } from 'react';
+import { describeExtent } from '../../../api/graph/views/captions.ts';
+import type { GraphOutput, GraphPart } from '../../../api/graph/views/outputs.ts';
+import { countOf, formatCount } from '../../format.ts';
+import { useAsk } from '../use-ask.ts';
+import { encode, type Roles } from './encodings.ts';
+import { joinParts } from './graph-part.ts';
+import { usePlacedPart } from './layout.ts';
+import type { Scene } from './renderer.ts';
+
+/** What the user has made of a graph's output. The view in the notebook and the larger one share it. */
+export interface Exploration {
+  output: GraphOutput;
+  part: GraphPart;
+  /** Absent until the first layout ends, and behind `part` during a later one. */
+  scene: Scene | undefined;
+  roles: Roles;
+  selected: number | undefined;
+  /** How much of the graph is drawn. */
+  extent: string;
+  /** How the last expansion went. */
+  news: string;
+  setRoles: (roles: Roles) => void;
+  select: (vertex: number | undefined) => void;
+  /** Draws a vertex and its neighbours, and selects it. Absent if there is nothing more to get. */
+  expand: ((id: string) => void) | undefined;
+}
+
+const FETCHING = 'Fetching neighbours…';
+
+function describeGrowth(neighbors: number, remaining: number): string {
+  if (neighbors === 0) return 'All of its neighbours are drawn.';
+  return `Added ${countOf(neighbors, 'neighbour')}. ${remaining > 0 ? `${formatCount(remaining)} more to go.` : 'That is all.'}`;
+}
+
+export function useExploration(output: GraphOutput): Exploration {
+  const ask = useAsk();
+  const [part, setPart] = useState<GraphPart>(output);
+  const [roles, setRoles] = useState(output.roles);
+  const [selected, setSelected] = useState<number>();
+  const [news, setNews] = useState('');
+  const placed = usePlacedPart(part, roles, ask !== undefined);
+  const scene = useMemo(
+    () => placed && { part: placed, encoding: encode(output, placed, roles), directed: output.directed },
+    [output, placed, roles],
+  );
+
+  async function expand(around: string): Promise<void> {
+    // An answer counts positions from the part that was asked about, so two must not overlap.
+    if (news === FETCHING) return;
+    setNews(FETCHING);
+    const added = await ask!(output, 'expandVertex', { around, drawn: part.ids });
+    const joined = joinParts(part, added);
+    setPart(joined);
+    setSelected(joined.ids.indexOf(around));
+    setNews(describeGrowth(added.ids.filter((id) => id !== around).length, added.remaining));
+  }
+
+  const edges = output.isWhole ? output.totalEdges : part.edges.sources.length;
+  return {
+    ...{ output, part, scene, roles, selected, news, setRoles },
+    extent: describeExtent(part.ids.length, edges, output),
+    select(vertex) {
+      setSelected(vertex);
+      setNews((told) => (told === FETCHING ? told : ''));
+    },
+    expand:
+      ask && !output.isWhole ? (id) => void expand(id).catch(({ message }: Error) => setNews(message)) : undefined,
+  };
+}
