@@ -1,6 +1,6 @@
 import type { EngineClient } from '../engine/cluster/engine-client.ts';
 import type { Resolved } from '../engine/driver/dataset.ts';
-import { fromErrorData, withSite } from '../engine/errors.ts';
+import { CancelledError, fromErrorData, withSite } from '../engine/errors.ts';
 import type { JobOrigin } from '../engine/events/events.ts';
 import type { Printed } from '../engine/executor/printout.ts';
 import type { AccumulatorUpdate } from '../engine/executor/task.ts';
@@ -10,6 +10,8 @@ import type { Plan } from '../engine/plan/plan.ts';
 import { Choices } from './input/choices.ts';
 import type { SampleOutput } from './output.ts';
 import { Dial } from './sampling/dial.ts';
+import type { JobCost } from './sampling/metering.ts';
+import type { Study } from './sampling/study.ts';
 import { RunningStreams } from './streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */
@@ -30,6 +32,10 @@ export interface SessionHooks {
 export class Session {
   /** Gets every committed accumulator update, before the action that brought it resolves. */
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
+  /** Every search of `spark.tune` goes through this, so that one who runs a notebook twice can give both runs one winner. */
+  settleTuning: (search: () => Promise<Study>) => Promise<Study> = (search) => search();
+  /** Each hears of every action that succeeds. */
+  readonly jobWatchers = new Set<(job: JobCost) => void>();
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
   /** What the user has set the running cell's controls to. */
@@ -69,6 +75,26 @@ export class Session {
   }
 
   /**
+   * Runs the user's code on a sample that is this fraction of the full data. What it writes is kept apart. All trials
+   * with one `seed` draw the same seeds, so that they differ in nothing else, and they use up none of the cell's.
+   */
+  async runTrial<T>(fraction: number, seed: number, work: () => T | Promise<T>): Promise<T> {
+    const { origin, seedSalt, seedsDrawn } = this;
+    this.enterCell(origin, `trial ${seed}`);
+    try {
+      return await this.dial.duringTrial(fraction, work);
+    } finally {
+      if (this.origin === origin) [this.seedSalt, this.seedsDrawn] = [seedSalt, seedsDrawn];
+    }
+  }
+
+  /** Throws if that run of a cell was stopped, or another has begun since. */
+  checkStopped(origin: JobOrigin): void {
+    if (origin !== this.origin) throw new CancelledError();
+    this.hooks.checkStopped(origin);
+  }
+
+  /**
    * Runs an action as a job. Blocks and datasets in its lowered value arrive as their contents, whose slices can be
    * read only inside `read`.
    */
@@ -98,12 +124,15 @@ export class Session {
     this.hooks.checkStopped(origin);
     await this.pendingRelease;
     const plan = this.dial.shelf ? await this.rewrite(action, origin) : action;
+    const start = performance.now();
     const outcome = await this.engine.submit(plan, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
     if (!origin.isQuestion) this.showPrinted(outcome.printed, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
+      const { startBytes, peakBytes } = outcome;
+      for (const watch of this.jobWatchers) watch({ action, start, end: performance.now(), startBytes, peakBytes });
       return await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) => read(outcome.value, heap));
     } catch (error) {
       throw withSite(error, action.site);

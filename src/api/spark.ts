@@ -9,6 +9,12 @@ import { runSql } from './dataframe/sql.ts';
 import { Catalog } from './dataframe/views.ts';
 import { Database } from './db/database.ts';
 import { DataFrameReader } from './files/reader.ts';
+import type { Forecast } from './sampling/forecast-result.ts';
+import { forecast, type ForecastOptions } from './sampling/forecast.ts';
+import type { Data } from './sampling/samples.ts';
+import type { Params } from './sampling/search-space.ts';
+import type { Study } from './sampling/study.ts';
+import { tune, type TuneOptions } from './sampling/tune.ts';
 import type { Session } from './session.ts';
 import { SparkContext } from './spark-context.ts';
 import { TableStorage } from './storage/storage.ts';
@@ -76,6 +82,16 @@ export class SparkSession {
   /** The saved tables: their list, their redundancy and its repair. */
   get storage(): TableStorage {
     return new TableStorage(this.#session);
+  }
+
+  /** Finds the best parameters by trying all on a small sample, and the better ones on larger samples. It draws its progress. */
+  tune<D extends Data, P extends Params>(options: TuneOptions<D, P>): Promise<Study<P>> {
+    return fromThisLine(tune(this.#session, options));
+  }
+
+  /** Times a job on small samples, and says what time and memory it will take on all the data. */
+  forecast<D extends Data>(options: ForecastOptions<D>): Promise<Forecast> {
+    return fromThisLine(forecast(this.#session, options));
   }
 
   /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */

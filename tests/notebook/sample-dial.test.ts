@@ -143,3 +143,35 @@ test('what is written lives apart, is read back, and never touches the full resu
   runner.turnDial({ fraction: 1 });
   expect(printed((await notebook.run(read))[0])).toEqual(Array(5).fill(4000));
 });
+
+test('tune stays within the dial and draws in place, and forecast looks past it', async () => {
+  const [tuned, forecast] = await notebook.run(
+    `const data = spark.read.csv('sales.csv')
+     const { trials } = await spark.tune({ data, grid: { x: [1, 2, 3] }, run: (sample) => sample.count() })
+     ${print('trials[0].score', 'trials.at(-1).score', 'await data.count()', '...new Set(trials.map((t) => t.fraction))')}`,
+    `await spark.forecast({ data, run: (sample) => sample.distinct().count() })`,
+  );
+  const [first, last, all, ...fractions] = printed(tuned);
+  expect([first, last, fractions]).toEqual([expect.closeTo(100, -1.8), all, [0.05, 0.1]]);
+  expect(tuned.outputs.flatMap(({ kind, live }) => (live?.isFinal ? kind : []))).toEqual([
+    'summary',
+    'plot',
+    'plot',
+    'table',
+  ]);
+  expect(tuned.outputs.filter(({ live }) => live)).toHaveLength(4);
+  expect(forecast.outputs.at(-1)).toMatchObject({ title: 'Forecast for 2,000 rows' });
+});
+
+test('Stop ends a search', async () => {
+  const [id] = notebook.setCells(`
+    const run = async (sample) => { console.log('trial'); for (;;) await sample.count() }
+    await spark.tune({ data: spark.range(100), grid: { x: [1, 2, 3] }, run })`);
+  const ran = runner.runAll();
+  await expect.poll(() => notebook.result(id).text).toContain('trial');
+  await runner.stop();
+  await ran;
+  await runner.settle();
+  expect(notebook.result(id).status).toBe('stopped');
+  expect(notebook.result(id).text.match(/trial/g)).toHaveLength(1);
+});

@@ -88,6 +88,8 @@ export interface SplitOptions {
 export interface SampleOptions extends SplitOptions {
   /** A row may be drawn several times, and the fraction may exceed 1. */
   withReplacement?: boolean;
+  /** Draws the fraction, rounded up, from each group of rows that agree in these columns. The rows come group by group. */
+  stratify?: ColumnOrName | readonly ColumnOrName[];
 }
 
 const KEY = is.either(is.text, is.instanceOf(Column, 'a column'));
@@ -112,7 +114,11 @@ export function sampleDraw(session: Session, fraction: number, options: SampleOp
   const checked = checkOptions('sample', typeof options === 'number' ? { seed: options } : options, {
     ...SPLIT_RULES,
     withReplacement: is.boolean,
+    stratify: SPLIT_RULES.by,
   });
+  if (checked.stratify && (checked.by || checked.withReplacement)) {
+    throw new KindlingError('The option stratify of sample goes with neither by nor withReplacement. Leave one out.');
+  }
   checkArgument('The fraction given to sample', fraction, is.number(0, checked.withReplacement ? MOST_COPIES : 1));
   return drawsOf(session, checked, [0, fraction])[0];
 }

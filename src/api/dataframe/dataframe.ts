@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, is } from '../../engine/options.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import { rowsOfTable } from '../../engine/rdd/sources.ts';
 import * as columns from '../../engine/sql/operators/columns.ts';
 import * as rows from '../../engine/sql/operators/rows.ts';
@@ -8,6 +8,7 @@ import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import { DataFrameWriter } from '../files/writer.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
+import { sampleByFractions, sampleEachStratum, type StratumFractions } from '../sampling/stratified.ts';
 import type { Row } from './actions.ts';
 import {
   conditionOf,
@@ -208,7 +209,17 @@ export class DataFrame extends DataFrameCombining {
 
   /** About this fraction of the rows. With one seed, a smaller sample lies within a larger one. */
   sample(fraction: number, options: SampleOptions | number = {}): DataFrame {
-    return derive(this, rows.sample, sampleDraw(sessionOf(this), fraction, options));
+    const draw = sampleDraw(sessionOf(this), fraction, options);
+    const { stratify } = options as SampleOptions;
+    if (stratify) return sampleEachStratum(this, [stratify].flat(), fraction, draw.sampling.seed);
+    return derive(this, rows.sample, draw);
+  }
+
+  /** About the given fraction of each stratum, as in `sampleBy('label', { spam: 1, ham: 0.1 })`, and none of the others. */
+  sampleBy(column: ColumnOrName, fractions: StratumFractions, options: { seed?: number } | number = {}): DataFrame {
+    const given = typeof options === 'number' ? { seed: options } : options;
+    const { seed = sessionOf(this).nextSeed() } = checkOptions('sampleBy', given, { seed: is.integer() });
+    return sampleByFractions(this, column, fractions, seed);
   }
 
   /** Parts whose sizes are about in proportion to the weights. Every row is in exactly one. */

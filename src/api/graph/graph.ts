@@ -11,7 +11,10 @@ import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/tri
 import { readColumn } from '../../engine/columns/read.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
+import { fromThisLine } from '../cluster.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
+import { reportOnSample, type SampleReport } from '../sampling/sample-report.ts';
 import {
   pageRankSettings,
   type BetweennessOptions,
@@ -24,12 +27,41 @@ import { annotate, derive } from './graph-base.ts';
 import { GraphOperators } from './graph-operators.ts';
 import { isDirection, isId, isIds, isLimit, isPositive, isTwoNames } from './rules.ts';
 
+export interface GraphSampleOptions {
+  /**
+   * `'forest-fire'`, the default, and `'random-walk'` explore along edges, and keep the structure. `'vertex'` draws
+   * vertices evenly. `'edge'` draws the fraction from the edges instead, and keeps their ends.
+   */
+  method?: GraphMethod;
+  /** By default it comes from the cell, so a rerun repeats. */
+  seed?: number;
+  /** Vertices to keep whatever is drawn. */
+  keep?: readonly Id[];
+}
+
 function named(call: string, options: ResultOptions, as: string): { as: string } {
   return { as, ...checkOptions(call, options, { as: is.text }) };
 }
 
 /** Vertices and edges with any attributes, spread over the executors. Each algorithm adds a vertex column. */
 export class Graph extends GraphOperators {
+  /** This fraction of the vertices, with the edges among them. With one seed, a smaller sample lies within a larger one. */
+  sample(fraction: number, options: GraphSampleOptions = {}): this {
+    checkArgument('The fraction given to sample', fraction, is.number(0, 1));
+    const rules = { method: is.oneOf(GRAPH_METHODS), seed: is.integer(), keep: is.arrayOf(isId) };
+    const {
+      method = 'forest-fire',
+      seed = sessionOf(this).nextSeed(),
+      keep = [],
+    } = checkOptions('sample', options, rules);
+    return derive(this, sampleGraph([planOf(this)], { fraction, method, seed, keep: [...keep] }));
+  }
+
+  /** Draws a sample, and sets its degrees, clustering and components beside this graph's. */
+  sampleReport(fraction: number, options: GraphSampleOptions = {}): Promise<SampleReport> {
+    return fromThisLine(reportOnSample(this.sample(fraction, options), this));
+  }
+
   /** Adds `pagerank`: the share of time that a random walker spends at each vertex. The ranks sum to 1. */
   pageRank(options: PageRankOptions = {}): this {
     return annotate(this, pageRank([planOf(this)], pageRankSettings(options)));

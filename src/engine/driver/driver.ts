@@ -47,6 +47,9 @@ type JobEnding = { value: unknown; holdsMemory: boolean } | { error: ErrorData }
 export type JobOutcome = JobEnding & {
   job: number;
   notices: string[];
+  /** The memory in use when it began, and the most since it, or the jobs that it overlaps, began. */
+  startBytes: number;
+  peakBytes: number;
   printed: Printed;
   accumulatorUpdates: AccumulatorUpdate[];
 };
@@ -87,6 +90,9 @@ export class Driver {
     const plan = unflattenPlan(request.plan);
     const job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
     const scope = new Scope(job);
+    const { memory } = this.state.store;
+    const startBytes = memory.usedBytes;
+    if (this.running.size === 0) memory.peakBytes = startBytes;
     this.running.set(job, request.origin);
     emit({ type: 'job-started', job: job.id, name: plan.operator, site: plan.site, origin: request.origin });
     let ending: JobEnding;
@@ -104,6 +110,8 @@ export class Driver {
       ...ending,
       job: job.id,
       notices: [...job.notices],
+      startBytes,
+      peakBytes: memory.peakBytes,
       printed: job.printout.printed,
       accumulatorUpdates: request.isForPage || request.origin.isQuestion ? [] : accumulatorUpdates.splice(0),
     };

@@ -36,7 +36,7 @@ export async function indexVertices(planner: Planner, sources: IdSource[]): Prom
   ];
 }
 
-async function countRows(procedure: Procedure, batches: readonly Block<Batch>[]): Promise<number[]> {
+export async function countRows(procedure: Procedure, batches: readonly Block<Batch>[]): Promise<number[]> {
   return (await procedure.summarize(batches)).map(({ rows }) => rows);
 }
 

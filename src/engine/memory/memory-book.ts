@@ -6,6 +6,8 @@ import { RangeSet, type ByteRange } from './range-set.ts';
  * that is counted by its holders. No other thread keeps books, so a dying worker holds no lock.
  */
 export class MemoryBook {
+  /** The most that has been in use since this was last set. */
+  peakBytes = 0;
   private readonly free = new RangeSet();
   private readonly loans = new Map<number, RangeSet>();
   private readonly allocations = new Map<number, { bytes: number; holders: number }>();
@@ -69,7 +71,9 @@ export class MemoryBook {
     if (needed > this.budget) return undefined;
     do {
       const range = this.free.take(needed, wanted, HEAP_START + this.budget);
-      if (range && this.backWithPages(range)) return range;
+      if (!range || !this.backWithPages(range)) continue;
+      this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
+      return range;
     } while (this.evictOne());
     return undefined;
   }

@@ -33,7 +33,7 @@ interface Choosing extends Omit<GraphSampling, 'keep'> {
 function keepWithNeighbors(flags: Uint8Array, v: number, lists: AdjacencyView, { seed, fraction }: Choosing): void {
   const ranked = Array.from(lists.neighbors.subarray(lists.starts[v], lists.ends[v]));
   ranked.sort((a, b) => neighborRank(seed, v, a) - neighborRank(seed, v, b));
-  for (const u of [v, ...ranked.slice(0, Math.ceil(fraction * ranked.length))]) flags[u] = 1;
+  for (const u of [v, ...ranked.slice(0, Math.ceil(fraction * ranked.length) || 1)]) flags[u] = 1;
 }
 
 const chooseVertices = defineTask('sample.vertices', (task, choosing: Choosing): Flags => {

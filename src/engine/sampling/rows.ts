@@ -4,7 +4,7 @@ import { gather } from '../columns/gather.ts';
 import type { Batch, DataType, Table } from '../columns/types.ts';
 import type { Job } from '../driver/job.ts';
 import { defineTask, type TaskContext } from '../executor/task.ts';
-import { buildGraph } from '../graph/build.ts';
+import { buildGraph, countRows } from '../graph/build.ts';
 import type { Flags } from '../graph/operators/induced-subgraph.ts';
 import { startsOf } from '../graph/storage/partition-edges.ts';
 import type { Id, IdIndex } from '../ids/id-index.ts';
@@ -117,15 +117,10 @@ const chooseRows = defineTask(
   },
 );
 
-const countRows = defineTask('sample.countRows', (_task, _: undefined, { rows }: Batch) => rows);
-
-export function rowCountsOf(job: Job, { partitions }: Table): Promise<number[]> {
-  const name = 'Count the rows';
-  return job.summarize(job.dataset({ name, task: countRows, shared: undefined, partitions, retention: 'kept' }));
-}
-
 async function chosenRows(job: Job, table: Table, name: string, choice: RowChoice): Promise<Table> {
-  const firstRows = choice.by ? [] : startsOf(await rowCountsOf(job, table));
+  const firstRows = choice.by
+    ? []
+    : startsOf(await job.summarize(job.procedure('Count the rows', countRows, table.partitions)));
   const { blocks } = job.dataset({
     name,
     task: chooseRows,

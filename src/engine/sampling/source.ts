@@ -58,7 +58,8 @@ function shapeOf(schema: Schema, usage: Usage): Shape {
   const possible = columnsThatCanHoldIds(schema);
   const ends = usedAs === 'graph' && findPair(schema, ['src', 'dst'], usage);
   if (ends) return { kind: 'graph', columns: ends };
-  const raters = (usedAs || findByName('rating', names) >= 0) && findPair(schema, ['user', 'item'], usage);
+  const raters =
+    (usedAs || names.length <= 3 || findByName('rating', names) >= 0) && findPair(schema, ['user', 'item'], usage);
   if (raters) return { kind: 'ratings', columns: raters };
   if (usedAs && possible[1] === 1) return { kind: usedAs, columns: [0, 1] };
   const holdsIds = (name: string): boolean => isIdColumn(name, names) || /^(user|item)$/i.test(name);

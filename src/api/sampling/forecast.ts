@@ -1,0 +1,161 @@
+import { KindlingError } from '../../engine/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { measureGraph, measureTable, type DataSize } from '../../engine/sampling/size.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import type { Session } from '../session.ts';
+import { percentOf } from './apart.ts';
+import { extrapolate } from './extrapolate.ts';
+import { Forecast, type Cost, type SampleRun } from './forecast-result.ts';
+import { watchForFullRun } from './full-run.ts';
+import { recordingJobs, workingBytesOf, type JobCost } from './metering.ts';
+import { checkSampling, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES, withPlan } from './samples.ts';
+import type { Data, SamplingOptions } from './samples.ts';
+
+export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
+  /** The job, which must await its actions. It is called several times on each sample. */
+  run: (sample: D) => unknown;
+  /** The samples to time it on: at least two. The default is `[0.02, 0.05, 0.1]`. */
+  fractions?: readonly number[];
+}
+
+const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
+/** Short runs are noisy, so the samples are gone through again until this much time is spent. */
+const ENOUGH_SECONDS = 3;
+const MOST_PASSES = 3;
+/** Compiled code gets faster over its first runs. A run that is longer than this has done that within itself. */
+const WARM_UP_SECONDS = 2;
+const MARGINS = { seconds: 0.15, bytes: 0.06 };
+/** A vertex has a copy in several partitions, each of which is written in every superstep. */
+const EDGES_PER_VERTEX = 8;
+
+async function sizeOf(data: Data): Promise<DataSize> {
+  if (data instanceof Graph) return sessionOf(data).run(measureGraph([planOf(data)], null));
+  if (data instanceof DataFrame) return sessionOf(data).run(measureTable([planOf(data)], null));
+  return { rows: await data.count(), bytes: 0, isKept: true };
+}
+
+/** A tenth of a graph's vertices may have most of its edges, so fractions are no measure of the work. */
+function workIn({ rows, vertices = 0 }: Pick<DataSize, 'rows' | 'vertices'>): number {
+  return rows + EDGES_PER_VERTEX * vertices;
+}
+
+function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
+}
+
+interface Measurement extends Cost {
+  size: DataSize;
+  sample: Data;
+  jobs: JobCost[];
+}
+
+class Forecaster<D extends Data> {
+  private readonly origin;
+
+  constructor(
+    private readonly session: Session,
+    private readonly settings: ForecastOptions<D> & { fractions: readonly number[]; seed: number },
+  ) {
+    this.origin = session.origin;
+  }
+
+  async forecast(): Promise<Forecast> {
+    const { session, settings } = this;
+    const full = await sizeOf(settings.data);
+    const passes = await this.timeSamples();
+    const runs = settings.fractions.map((fraction, i): SampleRun => {
+      const { rows, vertices } = passes[0][i].size;
+      const [seconds, bytes] = [passes.map((pass) => pass[i].seconds), passes.map((pass) => pass[i].bytes)];
+      // Whatever else the machine does can only add to a time.
+      return { fraction, rows, vertices, seconds: Math.min(...seconds), bytes: median(bytes) };
+    });
+    const growing = runs.filter((run, i) => workIn(run) > (i > 0 ? workIn(runs[i - 1]) : 0));
+    if (growing.length < 2) {
+      const sizes = runs.map(({ fraction, rows }) => `${rows} at ${percentOf(fraction)}`).join(', ');
+      throw new KindlingError(
+        `spark.forecast needs samples of two sizes, but their rows are ${sizes}. Give larger fractions.`,
+      );
+    }
+    const atFullSize = (figure: keyof Cost) => {
+      const points = growing.map((run) => ({ work: workIn(run), cost: run[figure] }));
+      return extrapolate(points, workIn(full), MARGINS[figure]);
+    };
+    const { budget } = await session.engine.driver.memoryReport();
+    const forecast = new Forecast(
+      { seconds: atFullSize('seconds'), bytes: atFullSize('bytes') },
+      { budget, runs, full },
+      async () => {
+        stopWatching();
+        const { seconds, bytes } = await this.measure(settings.data, 1);
+        return { seconds, bytes };
+      },
+    );
+    const { sample, jobs } = passes[0][0];
+    const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full });
+    return forecast;
+  }
+
+  private async timeSamples(): Promise<Measurement[][]> {
+    const { fractions } = this.settings;
+    const warmUp = await this.measureSample(fractions[0]);
+    if (warmUp.jobs.length === 0) {
+      throw new KindlingError(
+        'The run given to spark.forecast ended no job. Have it await or return an action, such as count().',
+      );
+    }
+    const passes: Measurement[][] = [];
+    for (let spent = 0; passes.length < MOST_PASSES && spent < ENOUGH_SECONDS;) {
+      const pass: Measurement[] = [];
+      for (const fraction of fractions) {
+        const isWarmUpGood = fraction === fractions[0] && warmUp.seconds > WARM_UP_SECONDS;
+        pass.push(isWarmUpGood ? warmUp : await this.measureSample(fraction));
+        spent += pass.at(-1)!.seconds;
+      }
+      passes.push(pass);
+    }
+    return passes;
+  }
+
+  /** Nothing of one run is kept, or the next would find its answer ready. */
+  private async measureSample(fraction: number): Promise<Measurement> {
+    const sample = drawSample(this.settings, fraction);
+    const jobs: JobCost[] = [];
+    try {
+      return await this.measure(sample, fraction, jobs);
+    } finally {
+      releaseSample(sample, jobs);
+    }
+  }
+
+  private async measure(sample: D, fraction: number, jobs: JobCost[] = []): Promise<Measurement> {
+    const { session, settings } = this;
+    if (fraction < 1) session.checkStopped(this.origin);
+    const size = await sizeOf(sample);
+    const start = performance.now();
+    await recordingJobs(session, jobs, () => session.runTrial(fraction, settings.seed, () => settings.run(sample)));
+    const seconds = (performance.now() - start) / 1000;
+    return { seconds, bytes: (size.isKept ? size.bytes : 0) + workingBytesOf(jobs), size, sample, jobs };
+  }
+}
+
+export async function forecast<D extends Data>(session: Session, options: ForecastOptions<D>): Promise<Forecast> {
+  const given = checkOptions('spark.forecast', options, RULES);
+  for (const name of ['data', 'run'] as const)
+    checkArgument(`The option ${name} of spark.forecast`, given[name], RULES[name]);
+  checkSampling('spark.forecast', given);
+  const { fractions = [0.02, 0.05, 0.1], seed = session.nextSeed() } = given;
+  checkArgument('The option fractions of spark.forecast', fractions, {
+    expected: 'at least two fractions, all below 1',
+    accepts: () => fractions.length > 1 && !fractions.includes(1),
+  });
+  let { data } = given;
+  if (session.dial.reaches(planOf<unknown>(data))) {
+    session.notify(
+      'spark.forecast looks past the sample dial: it draws its own samples, and forecasts for the full data.',
+    );
+    data = withPlan(data, await session.dial.lift(planOf<unknown>(data)));
+  }
+  return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
+}

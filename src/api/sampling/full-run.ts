@@ -1,0 +1,76 @@
+// Notices when the job of a forecast is run at full size, in whatever cell, and says how good the forecast was.
+import { sumOf } from '../../engine/columns/concat.ts';
+import { fingerprint } from '../../engine/plan/fingerprint.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import type { DataSize } from '../../engine/sampling/size.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import type { Session } from '../session.ts';
+import { describeOutcome, type Forecast } from './forecast-result.ts';
+import { workingBytesOf, type JobCost } from './metering.ts';
+import { nodesOf } from './plans.ts';
+import type { Data } from './samples.ts';
+
+/** What differs between two cells that ask for the same work. */
+const INCIDENTAL = new Set(['seed', 'place', 'site', 'origin', 'views']);
+
+/** For each job, the way to end its watch: a new forecast of the same job takes over from the last. */
+const watches = new WeakMap<Session, Map<string, () => void>>();
+
+function essenceOf(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(essenceOf);
+  if ('$fingerprint' in value) return null;
+  if (Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.entries(value).flatMap(([key, part]) => (INCIDENTAL.has(key) ? [] : [key, essenceOf(part)]));
+}
+
+/** The same for actions that do the same to the same data, where `standIn` counts as the data that it was drawn from. */
+function shapeOf(action: Plan, standIn?: { sample: Plan; shape: string }): string {
+  const shapes = new Map<Plan, string>();
+  for (const plan of nodesOf(action)) {
+    const inputs = plan.inputs.map((input) => shapes.get(input));
+    shapes.set(
+      plan,
+      plan === standIn?.sample ? standIn.shape : fingerprint([plan.operator, essenceOf(plan.options), inputs]),
+    );
+  }
+  return shapes.get(action)!;
+}
+
+interface Rehearsal {
+  /** One of the samples, and the jobs that ran on it. */
+  sample: Data;
+  jobs: JobCost[];
+  data: Data;
+  full: DataSize;
+}
+
+/** Gives the function that ends the watch. */
+export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full }: Rehearsal): () => void {
+  const session = sessionOf(data);
+  const standIn = { sample: planOf<unknown>(sample), shape: shapeOf(planOf<unknown>(data)) };
+  const awaited = jobs.map(({ action }) => ({ operator: action.operator, shape: shapeOf(action, standIn) }));
+  const seen: JobCost[] = [];
+  const stop = (): void => void session.jobWatchers.delete(watch);
+  function watch(job: JobCost): void {
+    if (session.dial.setting || !awaited.some(({ operator }) => operator === job.action.operator)) return;
+    const shape = shapeOf(job.action);
+    const position = awaited.findIndex((action) => action.shape === shape);
+    if (position < 0) return;
+    awaited.splice(position, 1);
+    seen.push(job);
+    if (awaited.length > 0) return;
+    stop();
+    const seconds = sumOf(seen.map(({ start, end }) => end - start)) / 1000;
+    // A job that takes less than it did on the smallest sample has found its answer among the kept results.
+    if (seconds < forecast.runs[0].seconds / 2) return;
+    forecast.actual = { seconds, bytes: (full.isKept ? full.bytes : 0) + workingBytesOf(seen) };
+    session.notify(`This full run took ${describeOutcome(forecast)}.`);
+  }
+  session.jobWatchers.add(watch);
+  const stops = watches.get(session) ?? new Map<string, () => void>();
+  const key = fingerprint(awaited);
+  stops.get(key)?.();
+  watches.set(session, stops.set(key, stop));
+  return stop;
+}

@@ -1,0 +1,78 @@
+// What tune and forecast share: growing samples of any kind of data, and the trials that are run on them.
+import type { Table } from '../../engine/columns/types.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import { is, type Rule } from '../../engine/options.ts';
+import { seedFrom } from '../../engine/plan/fingerprint.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts';
+import { sampleTableSource } from '../../engine/sampling/source.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import { RDD } from '../rdd/rdd.ts';
+import type { Session } from '../session.ts';
+import type { JobCost } from './metering.ts';
+import { nodesOf } from './plans.ts';
+import { IS_FRACTION } from './setting.ts';
+
+/** What can be sampled. */
+// oxlint-disable-next-line no-explicit-any -- an RDD of any records, and `unknown` would refuse them all
+export type Data = DataFrame | Graph | RDD<any>;
+
+export interface SamplingOptions<D extends Data> {
+  data: D;
+  /** For a DataFrame: draws whole keys of this column. By default ratings are sampled by user, and other tables by row. */
+  by?: string;
+  /** For a graph. The default is `'forest-fire'`. */
+  method?: GraphMethod;
+  seed?: number;
+}
+
+export const SAMPLING_RULES: Record<keyof SamplingOptions<Data>, Rule> = {
+  data: is.either(
+    is.instanceOf(DataFrame, 'a DataFrame'),
+    is.instanceOf(Graph, 'a graph'),
+    is.instanceOf(RDD, 'an RDD'),
+  ),
+  by: is.text,
+  method: is.oneOf(GRAPH_METHODS),
+  seed: is.integer(),
+};
+
+export const IS_FRACTIONS: Rule = {
+  expected: 'an array of growing fractions, each above 0 and at most 1',
+  accepts: (value) =>
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((fraction, i) => IS_FRACTION.accepts(fraction) && (i === 0 || fraction > value[i - 1])),
+};
+
+export function checkSampling(call: string, { data, by, method }: SamplingOptions<Data>): void {
+  if (by !== undefined && !(data instanceof DataFrame))
+    throw new KindlingError(`The option by of ${call} is for a DataFrame. Leave it out.`);
+  if (method !== undefined && !(data instanceof Graph))
+    throw new KindlingError(`The option method of ${call} is for a graph. Leave it out.`);
+}
+
+/** The same kind of data, for another plan. */
+export function withPlan<D extends Data>(data: D, plan: Plan): D {
+  return new (data.constructor as new (session: Session, plan: Plan) => D)(sessionOf(data), plan);
+}
+
+/** A sample that stays in memory until it is released. With one seed, a smaller one lies within a larger. */
+export function drawSample<D extends Data>({ data, by, method, seed: given }: SamplingOptions<D>, fraction: number): D {
+  // The data may be a split that was drawn with the given seed, and the same draws would not sample it.
+  const seed = seedFrom('trials', given);
+  if (data instanceof Graph) return data.sample(fraction, { method, seed }) as D;
+  if (data instanceof RDD) return data.sample(fraction, { seed }).cache() as D;
+  if (by !== undefined) return data.sample(fraction, { by, seed }).cache() as D;
+  return withPlan(data, sampleTableSource([planOf<Table>(data)], { fraction, seed, keep: [] }));
+}
+
+/** Drops from memory a sample, and all that these jobs made of it. */
+export function releaseSample(sample: Data, jobs: readonly JobCost[]): void {
+  const derived = new Set<Plan>([planOf<unknown>(sample)]);
+  for (const plan of jobs.flatMap(({ action }) => nodesOf(action)))
+    if (plan.inputs.some((input) => derived.has(input))) derived.add(plan);
+  for (const plan of derived) sessionOf(sample).unpersist(plan);
+}

@@ -1,0 +1,55 @@
+// The actions that bring data into memory and say how much there is of it.
+import { sumOf } from '../columns/concat.ts';
+import type { Batch, Table } from '../columns/types.ts';
+import { blocksIn, outlastsJobs } from '../driver/dataset.ts';
+import { defineTask } from '../executor/task.ts';
+import { defineGraphOperator } from '../graph/operator.ts';
+import { bytesIn } from '../memory/slice.ts';
+import { defineOperator, type Plan } from '../plan/plan.ts';
+
+export interface DataSize {
+  /** Rows, records or edges. */
+  rows: number;
+  vertices?: number;
+  bytes: number;
+  /** Whether it stays in memory, so that a job over it does not make it again. */
+  isKept: boolean;
+}
+
+const measureBatch = defineTask('sample.measure', (task, _: undefined, batch: Batch) => ({
+  rows: (task.rows = batch.rows),
+  bytes: bytesIn(batch),
+}));
+
+export const measureTable = defineOperator(
+  'sample.measureTable',
+  async (job, [input]: [Plan<Table>], _options: null): Promise<DataSize> => {
+    const { partitions } = await job.lower(input);
+    const sizes = await job.summarize(
+      job.dataset({ name: 'Measure', task: measureBatch, shared: undefined, partitions }),
+    );
+    return {
+      rows: sumOf(sizes.map(({ rows }) => rows)),
+      bytes: sumOf(sizes.map(({ bytes }) => bytes)),
+      isKept: input.cached || partitions.every(({ dataset }) => outlastsJobs(dataset.retention)),
+    };
+  },
+);
+
+export const measureGraph = defineGraphOperator(
+  'sample.measureGraph',
+  async (job, { structure, vertexColumns, edgeColumns }, _options: null): Promise<DataSize> => {
+    const columns = [...new Set(blocksIn([vertexColumns.slice(1), edgeColumns]))];
+    const [partitions, ...rest] = await job.summarize([
+      structure.partitions,
+      structure.vertices.index,
+      columns,
+    ] as const);
+    return {
+      rows: sumOf(partitions.map(({ edges }) => edges)),
+      vertices: structure.vertices.ranges.vertexCount,
+      bytes: bytesIn([partitions, rest]),
+      isKept: true,
+    };
+  },
+);
