@@ -1,5 +1,6 @@
 import type { ErrorData } from '../engine/errors.ts';
 import type { GraphOutput, PartitionsOutput, PregelOutput } from './graph/views/outputs.ts';
+import type { Explanation } from '../engine/sql/physical/explain.ts';
 import type { Control } from './input/controls.ts';
 
 /** A value in a table as the page gets it: plain data that survives structured cloning. */
@@ -31,6 +32,13 @@ export interface SummaryOutput {
   kind: 'summary';
   title: string;
   facts: { name: string; value: string }[];
+  /** A figure after each iteration, such as a model's loss. */
+  curve?: { name: string; values: number[] };
+}
+
+/** How something is computed: a query's plans and stages, or an RDD's lineage. */
+export interface PlanOutput extends Explanation, Askable {
+  kind: 'plan';
 }
 
 export interface InputOutput {
@@ -56,6 +64,7 @@ type Shown =
   | { kind: 'check'; name: string; passed: boolean; message?: string }
   | { kind: 'error'; error: ErrorData }
   | TableOutput
+  | PlanOutput
   | PlotOutput
   | GraphOutput
   | PartitionsOutput

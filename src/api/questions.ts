@@ -2,17 +2,18 @@ import type { Resolved } from '../engine/driver/dataset.ts';
 import type { Heap } from '../engine/memory/heap.ts';
 import type { Plan } from '../engine/plan/plan.ts';
 import type { GraphQuestions } from './graph/views/outputs.ts';
+import type { PageRequest, SortOrder } from '../engine/sql/browse/pages.ts';
+import type { ColumnSummary } from '../engine/sql/browse/tally.ts';
 import type { Output, TableCell } from './output.ts';
-
-export interface SortOrder {
-  /** A position among the table's columns. */
-  column: number;
-  descending: boolean;
-}
 
 /** What the page may ask about the value behind an output. Requests and answers are plain data. */
 export interface Questions extends GraphQuestions {
-  rows: { request: { start: number; count: number; order?: SortOrder }; answer: TableCell[][] };
+  rows: { request: PageRequest; answer: TableCell[][] };
+  summary: { request: { column: number }; answer: ColumnSummary };
+  /** All of a table's rows. Formulas in them are not guarded yet. */
+  csv: { request: { order?: SortOrder }; answer: Blob };
+  /** An RDD's first records, as text. */
+  records: { request: { count: number }; answer: string[] };
 }
 
 export type Question = keyof Questions;

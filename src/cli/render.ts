@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import stringWidth from 'string-width';
-import type { Control } from '../api/input/controls.ts';
+import { controlText } from '../api/input/control-text.ts';
 import type { Output, PlotCall, TableOutput } from '../api/output.ts';
 import { describeMark } from '../api/sampling/apart.ts';
 import { describeTeachingView } from './teaching-views.ts';
@@ -50,18 +50,13 @@ function markNames(marks: unknown): string[] {
   return $plotCall === 'marks' ? markNames(args) : $plotCall ? [$plotCall] : [];
 }
 
-function controlText(control: Control): string {
-  if (control.type !== 'ratings') return control.type === 'text' ? `"${control.value}"` : String(control.value);
-  const labels = new Map(control.items.map(({ id, label }) => [id, label]));
-  return control.value.map(([id, stars]) => `${labels.get(id)} ${'★'.repeat(stars)}`).join(', ') || 'nothing rated';
-}
-
 /** An output as text. What can only be drawn is described. */
 export function render(output: Exclude<Output, { kind: 'error' }>): string {
   switch (output.kind) {
     case 'log':
     case 'value':
     case 'notice':
+    case 'plan':
       return output.text;
     case 'sample':
       return onOneLine(`[${describeMark(output)}]`);

@@ -15,6 +15,8 @@ import {
 import { valueText } from '../../engine/sql/functions/value-text.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import { answering } from '../questions.ts';
+import { answersFromFrame } from '../table/frame-answers.ts';
 import { readRows, type ComputedTable } from './reading.ts';
 import { gridText, schemaText } from './text.ts';
 
@@ -104,20 +106,24 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
     sessionOf(this).print(gridText(rows.slice(0, count + 1), truncate === true ? 20 : Number(truncate)) + footer);
   }
 
-  /** Prints the logical plan, the physical plan and the stages, and gives that text. */
+  /** Shows the logical plan, the physical plan and the stages, and gives them as text. */
   async explain(): Promise<string> {
-    const text = await sessionOf(this).run(explainPlan([planOf(this)], null));
-    sessionOf(this).print(text);
-    return text;
+    const explanation = await sessionOf(this).run(explainPlan([planOf(this)], null));
+    sessionOf(this).display({ [toOutput]: (): Output => ({ kind: 'plan', ...explanation }) });
+    return explanation.text;
   }
 
   [toOutput](): Promise<Output> {
-    return sessionOf(this).run(previewRows([planOf(this)], PREVIEWED_ROWS), ({ table, totalRows }, heap): Output => {
+    return sessionOf(this).run(previewRows([planOf(this)], PREVIEWED_ROWS), (preview, heap): Output => {
+      const { table, totalRows, sources } = preview;
       const rows = readRows(table, heap, ({ columns }) => {
         const readers = table.schema.map(({ type }, i) => columnReader(heap, columns[i], type));
         return (row) => readers.map((valueAt) => valueAt(row));
       });
-      return { kind: 'table', columns: described(table.schema), rows, totalRows };
+      return answering(
+        { kind: 'table', columns: described(table.schema), rows, totalRows },
+        answersFromFrame(planOf(this), sources),
+      );
     });
   }
 }

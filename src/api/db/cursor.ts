@@ -1,6 +1,8 @@
 import type { Document, Selection } from '../../engine/documents/backend.ts';
 import { checkOptions } from '../../engine/options.ts';
 import { toOutput, type Output } from '../output.ts';
+import { answering } from '../questions.ts';
+import { answersFromRows } from '../table/row-answers.ts';
 import { SELECTION_RULES } from './arguments.ts';
 
 const ROWS_SHOWN = 20;
@@ -39,14 +41,13 @@ export class Cursor<T> {
 
   async [toOutput](): Promise<Output> {
     const documents = (await this.#fetch()) as Document[];
-    const shown = documents.slice(0, ROWS_SHOWN).map((document) => new Map(Object.entries(document)));
-    const names = [...new Set(shown.flatMap((fields) => [...fields.keys()]))];
-    return {
-      kind: 'table',
-      columns: names.map((name) => ({ name, type: '' })),
-      rows: shown.map((fields) => names.map((name) => fields.get(name) ?? null)),
-      totalRows: documents.length,
-    };
+    const names = [...new Set(documents.flatMap((document) => Object.keys(document)))];
+    const shape = { columns: names.map((name) => ({ name, type: '' })), totalRows: documents.length };
+    const answers = answersFromRows({
+      ...shape,
+      cellAt: (row, i) => (Object.hasOwn(documents[row], names[i]) ? (documents[row][names[i]] ?? null) : null),
+    });
+    return answering({ kind: 'table', ...shape, rows: answers.rows({ start: 0, count: ROWS_SHOWN }) }, answers);
   }
 }
 

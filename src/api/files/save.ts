@@ -1,5 +1,7 @@
+import type { Resolved } from '../../engine/driver/dataset.ts';
 import { withSite } from '../../engine/errors.ts';
 import type { FileParts } from '../../engine/files/write/encode-text.ts';
+import type { Heap } from '../../engine/memory/heap.ts';
 import type { Rule } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import type { Session } from '../session.ts';
@@ -21,6 +23,15 @@ export function separatorFor(name: string, otherwise: string): string {
   return /\.csv(\.gz)?$/i.test(name) ? ',' : /\.(tsv|tab)(\.gz)?$/i.test(name) ? '\t' : otherwise;
 }
 
+export function toBlob(parts: Resolved<FileParts>, heap: Heap): Blob {
+  // A Blob takes no view of shared memory, and one copy at a time keeps the copies short-lived.
+  return new Blob(
+    parts.flatMap((part): BlobPart[] =>
+      typeof part === 'string' ? [part] : part.map((chunk) => new Blob([heap.view(chunk).slice()])),
+    ),
+  );
+}
+
 /** Runs a writer's plan, and stores the file. A name that ends in `.gz` is compressed. */
 export async function save(
   session: Session,
@@ -29,16 +40,7 @@ export async function save(
   { mode }: WriteOptions,
 ): Promise<void> {
   const write = session.fileWriter(name, mode?.toLowerCase() === 'overwrite');
-  let content = await session.run(
-    plan,
-    (parts, heap) =>
-      // A Blob takes no view of shared memory, and one copy at a time keeps the copies short-lived.
-      new Blob(
-        parts.flatMap((part): BlobPart[] =>
-          typeof part === 'string' ? [part] : part.map((chunk) => new Blob([heap.view(chunk).slice()])),
-        ),
-      ),
-  );
+  let content = await session.run(plan, toBlob);
   if (/\.gz$/i.test(name))
     content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
   try {

@@ -6,11 +6,14 @@ import { describeGraph, type GraphFacts } from '../../engine/graph/statistics.ts
 import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/tables.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
+import { desc } from '../dataframe/functions/index.ts';
 import { GraphWriter } from '../files/graph-writer.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { GraphView, type ViewOptions } from './views/view.ts';
+
+const HUBS_NAMED = 5;
 
 /** A graph of the same class as `graph`, for another plan. */
 export function derive<G extends GraphBase>(graph: G, plan: GraphPlan): G {
@@ -106,12 +109,27 @@ export abstract class GraphBase extends PlanHandle<LoweredGraph> {
   async [toOutput](): Promise<Output> {
     const { vertices, edges, directed, partitions, strategy, vertexColumns, edgeColumns } = await factsAbout(this);
     const ends = ['src', 'dst'].map((name) => ({ name, type: vertexColumns[0].type }));
+    const hubs = await this.degrees.orderBy(desc('degree'), 'id').take(HUBS_NAMED);
+    const shape =
+      vertices === 0
+        ? []
+        : [
+            {
+              name: 'Mean degree',
+              value: ((2 * edges) / vertices).toLocaleString('en-US', { maximumFractionDigits: 2 }),
+            },
+            {
+              name: 'Highest degrees',
+              value: hubs.map(({ id, degree }) => `${id} (${degree.toLocaleString('en-US')})`).join(', '),
+            },
+          ];
     return {
       kind: 'summary',
       title: directed ? 'Directed graph' : 'Undirected graph',
       facts: [
         { name: 'Vertices', value: vertices.toLocaleString('en-US') },
         { name: 'Edges', value: edges.toLocaleString('en-US') },
+        ...shape,
         { name: 'Vertex columns', value: listFields(vertexColumns) },
         { name: 'Edge columns', value: listFields([...ends, ...edgeColumns]) },
         { name: 'Partitions', value: `${partitions}, by ${strategy}` },

@@ -38,7 +38,7 @@ const COUNT = is.integer(0);
 /** The positions of a sample are chosen in the kernel. */
 const SAMPLE_SIZE = is.integer(0, 5_000_000);
 
-function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {
+export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {
   const records = partitions.reduce((total, { count }) => total + count, 0);
   const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
   checkCollectSize(records, decodedSize(bytes, records));

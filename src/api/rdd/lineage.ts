@@ -1,10 +1,16 @@
 import type { Plan } from '../../engine/plan/plan.ts';
 import type { RddOptions } from '../../engine/rdd/lowered.ts';
+import type { PlanStep } from '../../engine/sql/physical/explain.ts';
 
 /** A lineage that is used twice at each of many steps has exponentially many paths. */
 const MOST_LINES = 200;
 
 const SHUFFLES = ['rdd.byKey', 'rdd.repartition', 'rdd.sortByKey'];
+
+interface LineageStep extends PlanStep {
+  shufflesAbove: number;
+  startsStage?: boolean;
+}
 
 function methodOf(plan: Plan): string {
   return plan.operator.startsWith('rdd.') ? (plan.options as RddOptions).method : 'DataFrame';
@@ -16,25 +22,35 @@ function isSameCall(plan: Plan, input: Plan): boolean {
   return isHelper && methodOf(plan) === methodOf(input) && plan.site?.line === input.site?.line && !input.cached;
 }
 
-/** One line for each call, newest first. The inputs of a shuffle are indented, and start with `+-`. */
-export function describeLineage(root: Plan): string {
-  const lines: string[] = [];
-  const stack = [{ plan: root, depth: 0, startsStage: false, isShown: false }];
+/** One step for each call, newest first, with its inputs one deeper. */
+export function lineageOf(root: Plan): LineageStep[] {
+  const steps: LineageStep[] = [];
+  const stack = [{ plan: root, depth: 0, shufflesAbove: 0, startsStage: false, isShown: false }];
   for (let entry = stack.pop(); entry; entry = stack.pop()) {
-    if (lines.length >= MOST_LINES) return [...lines, '…'].join('\n');
-    const { plan, depth, startsStage, isShown } = entry;
-    if (!isShown) {
-      const indent = startsStage ? `${'   '.repeat(depth - 1)}+- ` : '   '.repeat(depth);
-      lines.push(
-        `${indent}${methodOf(plan)}${plan.site ? ` at line ${plan.site.line}` : ''}${plan.cached ? ' [cached]' : ''}`,
-      );
-    }
+    if (steps.length >= MOST_LINES) return [...steps, { name: '…', detail: '', depth: 0, shufflesAbove: 0 }];
+    const { plan, depth, shufflesAbove, startsStage, isShown } = entry;
+    const detail = `${plan.site ? `at line ${plan.site.line}` : ''}${plan.cached ? ' [cached]' : ''}`.trim();
+    if (!isShown) steps.push({ name: methodOf(plan), detail, depth, shufflesAbove, startsStage });
     const shuffles = SHUFFLES.includes(plan.operator);
+    if (shuffles) steps.findLast((step) => step.depth === depth - Number(isShown))!.movesData = true;
     for (const input of plan.operator.startsWith('rdd.') ? plan.inputs.toReversed() : []) {
-      const isInner = isSameCall(plan, input);
-      const crossed = shuffles || (isShown && startsStage);
-      stack.push({ plan: input, depth: depth + Number(shuffles), startsStage: crossed, isShown: isInner });
+      stack.push({
+        plan: input,
+        depth: depth + Number(!isShown),
+        shufflesAbove: shufflesAbove + Number(shuffles),
+        startsStage: shuffles || (isShown && startsStage),
+        isShown: isSameCall(plan, input),
+      });
     }
   }
+  return steps;
+}
+
+/** As in Spark, only the inputs of a shuffle are indented, and start with `+-`. */
+export function describeLineage(root: Plan): string {
+  const lines = lineageOf(root).map(({ name, detail, shufflesAbove, startsStage }) => {
+    const indent = startsStage ? `${'   '.repeat(shufflesAbove - 1)}+- ` : '   '.repeat(shufflesAbove);
+    return `${indent}${name} ${detail}`.trimEnd();
+  });
   return lines.join('\n');
 }

@@ -15,6 +15,7 @@ import { applying, countingDistinct, RddActions, rddPlan, type KeyOf, type Value
 import { capture, checkPartitions, sampleArguments, sortOptions } from './arguments.ts';
 import type { SampleArguments, SortOptions } from './arguments.ts';
 import { describeLineage } from './lineage.ts';
+import { showRdd } from './show.ts';
 
 type Joined<T, U, Left = never, Right = never> = RDD<[KeyOf<T>, [ValueOf<T> | Left, ValueOf<U> | Right]]>;
 
@@ -292,10 +293,7 @@ export class RDD<T> extends RddActions<T> {
 
   /** Showing an RDD runs nothing, as in Spark's shell. */
   [toOutput](): Output {
-    return {
-      kind: 'value',
-      text: `RDD, not computed until an action such as take(10) or collect()\n${this.toDebugString()}`,
-    };
+    return showRdd(rddPlan(this));
   }
 
   #derive<U>(plan: RddPlan): RDD<U> {

@@ -147,7 +147,8 @@ export class RecommenderModel extends PlanHandle<Model> {
     ];
     if (losses.length > 0 && trials.length === 0)
       facts.push({ name: 'Last loss', value: String(rounded(losses.at(-1)!)) });
-    return { kind: 'summary', title: TITLES[algorithm], facts };
+    const curve = losses.length > 1 ? { name: 'Training loss', values: [...losses] } : undefined;
+    return { kind: 'summary', title: TITLES[algorithm], facts, curve };
   }
 
   #viewOf(call: string, user: Id): UserView {

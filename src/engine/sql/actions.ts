@@ -4,17 +4,30 @@ import { STRING } from '../columns/data-types.ts';
 import type { Batch, Schema, Table } from '../columns/types.ts';
 import type { Job } from '../driver/job.ts';
 import { defineTask } from '../executor/task.ts';
+import { fingerprint } from '../plan/fingerprint.ts';
 import { defineOperator, type Operator, type Plan } from '../plan/plan.ts';
 import { Analysis } from './analysis/analysis.ts';
 import { visibleAttributes } from './analysis/relation.ts';
 import { explain, toTable, type Request } from './execution.ts';
-import type { Logical } from './logical.ts';
+import { childrenOf, type Logical } from './logical.ts';
 
 type Input = [Plan<Table>];
 
-async function requestFor(job: Job, input: Plan<Table>): Promise<Request> {
+export async function requestFor(job: Job, input: Plan<Table>): Promise<Request> {
   const relation = await new Analysis(job).relationOf(input);
   return { node: relation.node, columns: visibleAttributes(relation) };
+}
+
+/** Names the data that a query reads, so that it changes when a file is replaced. A cache changes nothing. */
+export function sourcesOf(root: Logical): string {
+  const sources = new Set<string>();
+  const nodes = new Set([root]);
+  for (const node of nodes) {
+    if (node.kind !== 'scan') for (const child of childrenOf(node)) nodes.add(child);
+    else if (node.origin) nodes.add(node.origin);
+    else sources.add(fingerprint(node.table.partitions));
+  }
+  return fingerprint([...sources].sort());
 }
 
 /** The same rows in any order. Whatever lies below the last steps keeps its order, which a sample depends on. */
@@ -50,7 +63,7 @@ export const previewRows = defineOperator('display', async (job, [input]: Input,
   const request = await requestFor(job, input);
   const table = await firstRows(job, request, count);
   const shown = sumOf((await job.summarize(table.partitions)).map((batch) => batch.rows));
-  return { table, totalRows: shown < count ? shown : await countOf(job, request) };
+  return { table, totalRows: shown < count ? shown : await countOf(job, request), sources: sourcesOf(request.node) };
 });
 
 export const schemaOf = defineOperator('schema', async (job, [input]: Input): Promise<Schema> => {
@@ -69,7 +82,7 @@ const packLines = defineTask('sql.packLines', (task, lines: string[]): Batch => 
 
 /** SQL's EXPLAIN: a table with a row for each line. */
 export const explained = defineOperator('EXPLAIN', async (job, [input]: Input): Promise<Table> => {
-  const lines = (await explain(job, await requestFor(job, input))).split('\n');
+  const lines = (await explain(job, await requestFor(job, input))).text.split('\n');
   return {
     schema: [{ name: 'plan', type: STRING }],
     partitions: job.dataset({ name: 'Explain', task: packLines, shared: lines, partitions: 1 }).blocks,

@@ -1,8 +1,9 @@
 import type { Table } from '../columns/types.ts';
+import type { Retention } from '../driver/dataset.ts';
 import type { Planner } from '../driver/job.ts';
 import type { Attribute } from './bound.ts';
 import type { Logical } from './logical.ts';
-import { explainText } from './physical/explain.ts';
+import { explanationOf, type Explanation } from './physical/explain.ts';
 import { projected, type Physical } from './physical/physical.ts';
 import { PhysicalPlanner } from './physical/planner.ts';
 import { StageBuilder } from './physical/stages.ts';
@@ -15,8 +16,10 @@ import { useTopK } from './rules/top-k.ts';
 export interface Request {
   node: Logical;
   columns: Attribute[];
-  /** Whether the rows are only wanted to find a type, so that the user's functions must not print or count. */
+  /** Whether the rows are only wanted to find a type or to be browsed, so that the user's functions must not print or count. */
   isRehearsal?: boolean;
+  /** Of the result. By default it lasts as long as the job. */
+  retention?: Retention;
 }
 
 async function plan(planner: Planner, { node, columns }: Request): Promise<[Logical, Physical]> {
@@ -27,9 +30,12 @@ async function plan(planner: Planner, { node, columns }: Request): Promise<[Logi
 export async function toTable(planner: Planner, request: Request): Promise<Table> {
   const [, physical] = await plan(planner, request);
   const schema = request.columns.map(({ name, type }) => ({ name, type }));
-  return { schema, partitions: await new StageBuilder(planner, request.isRehearsal ?? false).blocksOf(physical) };
+  return {
+    schema,
+    partitions: await new StageBuilder(planner, request.isRehearsal ?? false).blocksOf(physical, request.retention),
+  };
 }
 
-export async function explain(planner: Planner, request: Request): Promise<string> {
-  return explainText(...(await plan(planner, request)));
+export async function explain(planner: Planner, request: Request): Promise<Explanation> {
+  return explanationOf(...(await plan(planner, request)));
 }

@@ -69,7 +69,7 @@ export class Evaluator {
         if (this.latest?.isStopped && this.latest.run === run) throw new CancelledError();
       },
     });
-    this.responders = new Responders(this.session);
+    this.responders = new Responders(this.session, settings.capsOutputs);
     this.api = createApi(this.session);
     this.scopes = new Scopes(provideBindings(this.api));
   }
@@ -175,7 +175,7 @@ export class Evaluator {
       const value = await result;
       poll();
       run.resultSite = { cell: cell.id, line: lastLine };
-      if (value !== undefined) stream.display(value);
+      stream.displayResult(value);
     } catch (thrown) {
       hasThrown = true;
       if (!run.isStopped) stream.add({ kind: 'error', error: explain(thrown, run.around) });

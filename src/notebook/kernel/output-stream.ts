@@ -11,6 +11,7 @@ export class OutputStream {
   private isMarked = false;
   private last: Promise<void> = Promise.resolve();
   private readonly waiting: { output?: Output }[] = [];
+  private lastPlanText: string | undefined;
   private readonly notices = new Set<string>();
 
   constructor(
@@ -38,8 +39,14 @@ export class OutputStream {
     this.add(present(value));
   }
 
+  /** `explain()` both shows a plan and gives its text, and once is enough. */
+  displayResult(value: unknown): void {
+    if (value !== undefined && value !== this.lastPlanText) this.display(value);
+  }
+
   add(output: Output | Promise<Output>): void {
     if (!(output instanceof Promise)) {
+      if (output.kind === 'plan') this.lastPlanText = output.text;
       // Sent at once if possible, since a busy cell gives a promise no turn.
       if (this.waiting.length === 0) this.send(output);
       else this.waiting.push({ output });

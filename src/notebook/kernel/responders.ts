@@ -8,12 +8,16 @@ import type { Asking, Reply } from './protocol.ts';
 export class Responders {
   private readonly byCell = new Map<string, Map<string, Responder>>();
 
-  constructor(private readonly session: Session) {}
+  /** Where outputs are only printed, and so have no cap, nothing will ask and nothing is kept. */
+  constructor(
+    private readonly session: Session,
+    private readonly mayBeAsked: boolean,
+  ) {}
 
   /** The output as the page gets it. Runs are numbered across kernels, so no later kernel gives the same handle. */
   keep(cell: string, run: number, output: Output): Output {
     const responder = responderOf(output);
-    if (!responder) return output;
+    if (!responder || !this.mayBeAsked) return output;
     const kept = this.byCell.get(cell) ?? new Map<string, Responder>();
     const handle = `${run}.${kept.size}`;
     this.byCell.set(cell, kept.set(handle, responder));

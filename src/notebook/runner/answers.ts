@@ -7,6 +7,21 @@ import { errorData } from './untrusted.ts';
 const ANSWERS: Record<Question, v.GenericSchema> = {
   ...GRAPH_ANSWERS,
   rows: v.array(v.array(v.unknown())),
+  summary: v.object({
+    nulls: v.number(),
+    distinct: v.number(),
+    top: v.array(v.object({ value: v.unknown(), count: v.number() })),
+    range: v.optional(
+      v.object({
+        mean: v.union([v.number(), v.nan()]),
+        start: v.number(),
+        width: v.number(),
+        counts: v.array(v.number()),
+      }),
+    ),
+  }),
+  csv: v.blob(),
+  records: v.array(v.string()),
 };
 
 /** The cell was run again or deleted, or the kernel restarted, since the output was made. */

@@ -54,7 +54,20 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
   check: { name: text, passed: v.boolean(), message: v.optional(text) },
   error: { error: errorData },
   input: { key: text, label: text, control },
-  summary: { title: text, facts: v.array(v.object({ name: text, value: text })) },
+  summary: {
+    title: text,
+    facts: v.array(v.object({ name: text, value: text })),
+    curve: v.optional(v.object({ name: text, values: v.array(v.union([v.number(), v.nan()])) })),
+  },
+  plan: {
+    text,
+    sections: v.array(
+      v.object({
+        title: text,
+        steps: v.array(v.object({ name: text, detail: text, depth: count, movesData: v.optional(v.boolean()) })),
+      }),
+    ),
+  },
   table: {
     columns: v.array(v.object({ name: text, type: text })),
     rows: v.array(v.array(v.unknown())),

@@ -5,7 +5,7 @@ import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { CellEditor } from '../editor/cell-editor.tsx';
 import { RunMonitor } from '../monitor/run-monitor.tsx';
 import { StreamMonitor } from '../monitor/stream-monitor.tsx';
-import { OutputView } from '../outputs/output-view.tsx';
+import { CellOutput } from '../outputs/cell-output.tsx';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { CellCommands } from './cell-commands.ts';
 import { CellGutter, CellToolbar, StatusBadge } from './cell-controls.tsx';
@@ -87,7 +87,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       {state.outputs.length > 0 && (
         <div className="cell-outputs" role="group" aria-label="Output">
           {state.outputs.map((output, i) => (
-            <OutputView key={output.kind === 'input' ? output.key : i} cell={id} output={output} />
+            <CellOutput key={output.kind === 'input' ? output.key : i} cell={id} output={output} />
           ))}
         </div>
       )}

@@ -1,35 +1,33 @@
 import { CircleCheck, CircleX } from 'lucide-react';
-import { lazy, memo, Suspense, type ReactNode } from 'react';
-import type { Output, SummaryOutput } from '../../api/output.ts';
+import { lazy, Suspense, type ReactNode } from 'react';
+import { controlText } from '../../api/input/control-text.ts';
+import type { Output } from '../../api/output.ts';
 import { Callout } from '../components/callout.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
-import { useWorkspace } from '../workspace.ts';
 import { ErrorView } from './error-view.tsx';
-import { InputView } from './input/input-view.tsx';
 import { SampleMark } from './sample-mark.tsx';
+import { SummaryView } from './summary-view.tsx';
 import { TableView } from './table-view.tsx';
-import { AskContext } from './use-ask.ts';
 import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
+const PlanView = lazy(() => import('./plan-view.tsx'));
 const GraphView = lazy(() => import('./graph/graph-view.tsx'));
 const PartitionsView = lazy(() => import('./graph/teaching/partitions-view.tsx'));
 const PregelView = lazy(() => import('./graph/teaching/pregel-view.tsx'));
 
-export const OutputView = memo(function OutputView({ cell, output }: { cell: string; output: Output }): ReactNode {
-  const { ask } = useWorkspace().runner;
+/** Shows an output in the notebook and in a report alike, so no view here may use the workspace. `children` replace its view. */
+export function OutputView({ output, children }: { output: Output; children?: ReactNode }): ReactNode {
   return (
     <div className="output" data-kind={output.kind}>
       <ErrorBoundary subject="This output" resetKey={output}>
-        <Suspense fallback={<p className="muted">Drawing…</p>}>
-          <AskContext value={ask}>{viewOf(output, cell)}</AskContext>
-        </Suspense>
+        <Suspense fallback={<p className="muted">Drawing…</p>}>{children ?? viewOf(output)}</Suspense>
       </ErrorBoundary>
     </div>
   );
-});
+}
 
-function viewOf(output: Output, cell: string): ReactNode {
+function viewOf(output: Output): ReactNode {
   switch (output.kind) {
     case 'log':
       return <pre data-level={output.level}>{output.text}</pre>;
@@ -43,6 +41,8 @@ function viewOf(output: Output, cell: string): ReactNode {
       return <ErrorView error={output.error} />;
     case 'table':
       return <TableView table={output} />;
+    case 'plan':
+      return <PlanView plan={output} />;
     case 'plot':
       return <PlotView call={output.call} />;
     case 'graph':
@@ -52,7 +52,7 @@ function viewOf(output: Output, cell: string): ReactNode {
     case 'pregel':
       return <PregelView run={output} />;
     case 'input':
-      return <InputView cell={cell} input={output} />;
+      return <pre>{`${output.label}: ${controlText(output.control)}`}</pre>;
     case 'check':
       return <CheckView check={output} />;
     case 'summary':
@@ -60,28 +60,16 @@ function viewOf(output: Output, cell: string): ReactNode {
   }
 }
 
-function CheckView({ check: { name, passed, message } }: { check: Extract<Output, { kind: 'check' }> }): ReactNode {
+export function CheckView({
+  check: { name, passed, message },
+}: {
+  check: Extract<Output, { kind: 'check' }>;
+}): ReactNode {
   const Icon = passed ? CircleCheck : CircleX;
   return (
     <p className={passed ? 'check' : 'check danger-text'}>
       <Icon role="img" aria-label={passed ? 'Passed' : 'Failed'} />
       {message ? `${name}: ${message}` : name}
     </p>
-  );
-}
-
-function SummaryView({ summary }: { summary: SummaryOutput }): ReactNode {
-  return (
-    <div className="summary">
-      <strong>{summary.title}</strong>
-      <dl>
-        {summary.facts.map(({ name, value }, i) => (
-          <div key={i}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
-    </div>
   );
 }

@@ -1,54 +1,94 @@
-import { useMemo, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { TableOutput } from '../../api/output.ts';
-import { downloadTable } from '../files/download-table.ts';
 import { countOf, formatCount } from '../format.ts';
-import { columnFormat } from './table-format.ts';
+import { useStore } from '../store.ts';
+import { DownloadLink } from './table/download-link.tsx';
+import { Grid, type GridHandle } from './table/grid.tsx';
+import { TableModel } from './table/table-model.ts';
+import { useAsk } from './use-ask.ts';
+import './table/table.css';
+
+/** With fewer, scrolling is as quick as typing a number. */
+const FEWEST_ROWS_TO_JUMP = 100;
 
 /** A preview is only for looking at, and has no caption. */
 export function TableView({ table, isPreview }: { table: TableOutput; isPreview?: boolean }): ReactNode {
-  const { columns, rows, totalRows } = table;
-  const formats = useMemo(() => columns.map((_, i) => columnFormat(rows.map((row) => row[i]))), [columns, rows]);
+  const ask = useAsk();
+  const model = useMemo(() => new TableModel(table, ask), [table, ask]);
+  useEffect(() => () => model.stop(), [model]);
+  const grid = useRef<GridHandle>(null);
+  const [showsSummaries, setShowsSummaries] = useState(false);
+  const { columns, totalRows } = table;
+  const { rowCount, reachesAll } = model;
   return (
-    <div className="table-view">
-      <div className="table-scroller" tabIndex={0} role="group" aria-label="Table">
-        <table>
-          <thead>
-            <tr>
-              <td className="row-number" />
-              {columns.map(({ name, type }, i) => (
-                <th key={i} scope="col" data-numeric={formats[i].isNumeric}>
-                  {name} <small>{type}</small>
-                </th>
-              ))}
-              <td className="filler" />
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map((row, position) => (
-              <tr key={position}>
-                <th scope="row" className="row-number">
-                  {position + 1}
-                </th>
-                {formats.map(({ isNumeric, shown, exact }, i) => (
-                  <td key={i} data-numeric={isNumeric} title={exact(row[i])}>
-                    {row[i] == null ? <i className="muted">null</i> : shown(row[i])}
-                  </td>
-                ))}
-                <td className="filler" />
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+    <div className="table-view" role="group" aria-label="Table">
+      {columns.length > 0 && (
+        <Grid
+          key={`${rowCount} ${columns.length}`}
+          ref={grid}
+          model={model}
+          showsSummaries={showsSummaries && reachesAll}
+        />
+      )}
       {!isPreview && (
-        <p className="output-caption">
-          {rows.length < totalRows && `First ${formatCount(rows.length)} of `}
-          {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')} ·{' '}
-          <button type="button" className="caption-link" onClick={() => void downloadTable(table)}>
-            {rows.length < totalRows ? 'Download these rows' : 'Download'}
-          </button>
-        </p>
+        <div className="output-caption">
+          <span>
+            {!reachesAll && `First ${formatCount(rowCount)} of `}
+            {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
+            <Sorting model={model} />
+          </span>
+          {rowCount > FEWEST_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
+          {reachesAll && totalRows > 0 && (
+            <button type="button" className="caption-link" onClick={() => setShowsSummaries(!showsSummaries)}>
+              {showsSummaries ? 'Hide summaries' : 'Summarise columns'}
+            </button>
+          )}
+          <DownloadLink model={model} />
+          <Problem model={model} />
+        </div>
       )}
     </div>
+  );
+}
+
+function Sorting({ model }: { model: TableModel }): ReactNode {
+  const { order, pages, problem } = useStore(model.state);
+  const verb = pages.size > 0 ? 'sorted' : 'sorting';
+  return (
+    <span aria-live="polite">
+      {order &&
+        !problem &&
+        ` · ${verb} by ${model.table.columns[order.column].name}, ${order.descending ? 'descending' : 'ascending'}`}
+    </span>
+  );
+}
+
+function Problem({ model }: { model: TableModel }): ReactNode {
+  const { problem } = useStore(model.state);
+  if (!problem) return null;
+  return (
+    <span role="alert" className="table-problem">
+      {problem}{' '}
+      <button type="button" className="caption-link" onClick={() => model.retry()}>
+        Try again
+      </button>
+    </span>
+  );
+}
+
+function GoToRow({ rows, onGo }: { rows: number; onGo: (row: number) => void }): ReactNode {
+  return (
+    <input
+      className="go-to-row"
+      aria-label="Go to row"
+      placeholder="Go to row"
+      inputMode="numeric"
+      onKeyDown={(event) => {
+        const number = Number(event.currentTarget.value.replace(/[\s,_]/g, ''));
+        if (event.key !== 'Enter' || !(number >= 1)) return;
+        event.currentTarget.value = '';
+        onGo(Math.min(rows, Math.floor(number)) - 1);
+      }}
+    />
   );
 }

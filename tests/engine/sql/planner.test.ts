@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, F, printed } = useSpark();
+const { spark, F } = useSpark();
 
 const ratings = spark.range(1000).selectExpr('id % 50 user', 'id % 7 item', 'id % 5 stars', 'id unused').cache();
 const items = spark.createDataFrame(
@@ -24,7 +24,6 @@ test('explain shows pushed filters, pruned columns, partial aggregation, a broad
     .orderBy(F.desc('total'))
     .limit(3);
   const text = await best.explain();
-  expect(printed.at(-1)).toBe(text);
   expect(text).toMatchInlineSnapshot(`
     "== Logical plan ==
     Sort first 3 by [total DESC NULLS LAST]

@@ -3,53 +3,85 @@ import { describeNode } from './describe.ts';
 import type { Physical } from './physical.ts';
 import { fusedWith, isWholeTable, stageName } from './stages.ts';
 
-function treeLines<Node>(node: Node, labelOf: (node: Node) => string, inputsOf: (node: Node) => Node[]): string[] {
-  const inputs = inputsOf(node);
-  const below = inputs.flatMap((input, i) => {
-    const [branch, trunk] = i === inputs.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
-    return treeLines(input, labelOf, inputsOf).map((line, j) => (j === 0 ? branch : trunk) + line);
+export interface PlanStep {
+  name: string;
+  detail: string;
+  /** A step is followed by its inputs, each one deeper. */
+  depth: number;
+  /** Whether it sends rows between executors, and so ends a stage. */
+  movesData?: boolean;
+}
+
+export interface Explanation {
+  sections: { title: string; steps: PlanStep[] }[];
+  /** The same, for a terminal. */
+  text: string;
+}
+
+const EXCHANGES: Physical['kind'][] = ['shuffle', 'range', 'broadcast', 'gather'];
+
+function stepsOf<Node>(
+  node: Node,
+  describe: (node: Node) => Omit<PlanStep, 'depth'>,
+  inputsOf: (node: Node) => Node[],
+  depth = 0,
+): PlanStep[] {
+  return [
+    { ...describe(node), depth },
+    ...inputsOf(node).flatMap((input) => stepsOf(input, describe, inputsOf, depth + 1)),
+  ];
+}
+
+/** Built from the last line up, since whether a trunk goes on depends on what comes below. */
+function treeLines(steps: PlanStep[]): string[] {
+  const goesOn: boolean[] = [];
+  const lines = steps.toReversed().map(({ name, detail, depth }) => {
+    const trunks = Array.from({ length: depth - 1 }, (_, i) => (goesOn[i + 1] ? '│  ' : '   '));
+    const branch = depth === 0 ? '' : goesOn[depth] ? '├─ ' : '└─ ';
+    goesOn.length = depth;
+    goesOn[depth] = true;
+    return `${trunks.join('')}${branch}${`${name} ${detail}`.trim()}`;
   });
-  return [labelOf(node).trimEnd(), ...below];
+  return lines.reverse();
 }
 
 /** Adds the stage that ends in `last`, after those that it reads, and gives the numbers of what holds its rows. */
-function listStages(last: Physical, lines: string[], ending?: string): number[] {
-  if (!ending && last.kind === 'union') return last.inputs.flatMap((input) => listStages(input, lines));
+function listStages(last: Physical, stages: PlanStep[], ending?: string): number[] {
+  if (!ending && last.kind === 'union') return last.inputs.flatMap((input) => listStages(input, stages));
   if (!ending && isWholeTable(last)) return [];
   const feeding = (exchange: Physical): number[] => {
     if (exchange.kind === 'shuffle' || exchange.kind === 'range')
-      return listStages(exchange.inputs[0], lines, 'Shuffle');
-    if (exchange.kind === 'broadcast') return listStages(exchange.inputs[0], lines, 'Broadcast');
-    return exchange.inputs.flatMap((input) => listStages(input, lines));
+      return listStages(exchange.inputs[0], stages, 'Shuffle');
+    if (exchange.kind === 'broadcast') return listStages(exchange.inputs[0], stages, 'Broadcast');
+    return exchange.inputs.flatMap((input) => listStages(input, stages));
   };
   const nodes = fusedWith(last);
   const parents = [nodes[0], ...nodes.flatMap((node) => (node.kind === 'join' ? node.inputs[1] : []))].flatMap(feeding);
   const tasks = last.partitions === 1 ? '1 task' : `${last.partitions} tasks`;
-  lines.push(
-    `${lines.length + 1}. ${stageName(nodes, ending)} (${tasks}${parents.length > 0 ? `, after ${parents.join(' and ')}` : ''})`,
-  );
-  return [lines.length];
+  const after = parents.length > 0 ? `, after ${parents.join(' and ')}` : '';
+  stages.push({ name: `${stages.length + 1}. ${stageName(nodes, ending)}`, detail: `(${tasks}${after})`, depth: 0 });
+  return [stages.length];
 }
 
-export function explainText(logical: Logical, physical: Physical): string {
-  const stages: string[] = [];
+export function explanationOf(logical: Logical, physical: Physical): Explanation {
+  const stages: PlanStep[] = [];
   listStages(physical, stages);
-  return [
-    '== Logical plan ==',
-    ...treeLines(
-      logical,
-      (node) => `${node.kind[0].toUpperCase()}${node.kind.slice(1)} ${describeNode(node)}`,
-      childrenOf,
-    ),
-    '',
-    '== Physical plan ==',
-    ...treeLines(
-      physical,
-      ({ name, detail }) => `${name} ${detail}`,
-      ({ inputs }) => inputs,
-    ),
-    '',
-    '== Stages ==',
-    ...(stages.length > 0 ? stages : ['None beyond those that make the table.']),
-  ].join('\n');
+  if (stages.length === 0) stages.push({ name: '', detail: 'None beyond those that make the table.', depth: 0 });
+  const logicalSteps = stepsOf(
+    logical,
+    (node) => ({ name: node.kind[0].toUpperCase() + node.kind.slice(1), detail: describeNode(node) }),
+    childrenOf,
+  );
+  const physicalSteps = stepsOf(
+    physical,
+    ({ name, detail, kind }) => ({ name, detail, movesData: EXCHANGES.includes(kind) }),
+    ({ inputs }) => inputs,
+  );
+  const sections = [
+    { title: 'Logical plan', steps: logicalSteps },
+    { title: 'Physical plan', steps: physicalSteps },
+    { title: 'Stages', steps: stages },
+  ];
+  const text = sections.map(({ title, steps }) => [`== ${title} ==`, ...treeLines(steps)].join('\n')).join('\n\n');
+  return { sections, text };
 }

@@ -1,0 +1,15 @@
+/** Without it, Excel reads the file in the computer's old encoding. */
+const BYTE_ORDER_MARK = '\uFEFF';
+
+/** All text is quoted, which is how the guard against formulas tells it from a negative number. */
+export function quoted(text: string): string {
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+export function line(fields: string[]): string {
+  return `${fields.join(',')}\r\n`;
+}
+
+export function header(columns: readonly { name: string }[]): string {
+  return BYTE_ORDER_MARK + line(columns.map(({ name }) => quoted(name)));
+}

@@ -1,0 +1,38 @@
+import { memo, useSyncExternalStore, type ReactNode } from 'react';
+import type { Output } from '../../api/output.ts';
+import type { ErrorData } from '../../engine/errors.ts';
+import { useNotebook, useWorkspace } from '../workspace.ts';
+import { ErrorView } from './error-view.tsx';
+import { InputView } from './input/input-view.tsx';
+import { OutputView } from './output-view.tsx';
+import { AskContext } from './use-ask.ts';
+
+/** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
+export const CellOutput = memo(function CellOutput({ cell, output }: { cell: string; output: Output }): ReactNode {
+  return (
+    <AskContext value={useWorkspace().runner.ask}>
+      <OutputView output={output}>
+        {output.kind === 'error' ? (
+          <LinkedError error={output.error} />
+        ) : output.kind === 'input' ? (
+          <InputView cell={cell} input={output} />
+        ) : undefined}
+      </OutputView>
+    </AskContext>
+  );
+});
+
+function LinkedError({ error }: { error: ErrorData }): ReactNode {
+  const notebook = useNotebook();
+  const { site } = error.details;
+  const number = useSyncExternalStore(notebook.cells.subscribe, () => (site ? notebook.numberOf(site.cell) : 0));
+  return (
+    <ErrorView error={error}>
+      {site && number > 0 && (
+        <button type="button" onClick={() => notebook.focus(site.cell, 'editor', site.line)}>
+          in cell {number}, line {site.line}
+        </button>
+      )}
+    </ErrorView>
+  );
+}

@@ -1,0 +1,93 @@
+import type { TableCell, TableOutput } from '../../../api/output.ts';
+import { columnFormat } from '../table-format.ts';
+
+export const ROW_HEIGHT = 29;
+const ROWS_IN_VIEW = 10.5;
+
+/** Firefox stops at about 17 million pixels, and positions beyond half of that are no longer exact. */
+const TALLEST_ELEMENT = 8_000_000;
+/** This near either end of a squeezed table, the scrollbar still moves pixel for pixel. */
+const EXACT_MARGIN = 200_000;
+/** A wheel or a finger moves less in one frame, and a pixel of the scrollbar's track more. */
+const LONGEST_NUDGE = 4000;
+
+const WIDEST_COLUMN = 440;
+const PADDING = 30;
+const MOST_MEASURED_CELLS = 20_000;
+
+/** Maps between the scrollbar and a list of rows that may be taller than any element can be. */
+export class RowScale {
+  readonly viewHeight: number;
+  readonly elementHeight: number;
+  /** The greatest offset into the rows, in pixels. */
+  readonly lastOffset: number;
+  private readonly lastScroll: number;
+
+  constructor(rows: number) {
+    this.viewHeight = Math.ceil(Math.min(rows, ROWS_IN_VIEW) * ROW_HEIGHT);
+    this.elementHeight = Math.min(rows * ROW_HEIGHT, TALLEST_ELEMENT);
+    this.lastOffset = rows * ROW_HEIGHT - this.viewHeight;
+    this.lastScroll = this.elementHeight - this.viewHeight;
+  }
+
+  scrollFor(offset: number): number {
+    return Math.round(stretch(offset, this.lastOffset, this.lastScroll));
+  }
+
+  /** Small movements are taken at their word, so that every row can be reached however squeezed the scrollbar is. */
+  offsetAfter(before: { scroll: number; offset: number }, scroll: number): number {
+    const moved = scroll - before.scroll;
+    const isNudge = Math.abs(moved) <= LONGEST_NUDGE && scroll > 0 && scroll < this.lastScroll;
+    return this.clamp(isNudge ? before.offset + moved : stretch(scroll, this.lastScroll, this.lastOffset));
+  }
+
+  clamp(offset: number): number {
+    return Math.max(0, Math.min(this.lastOffset, offset));
+  }
+}
+
+function stretch(position: number, from: number, to: number): number {
+  if (from === to || position <= EXACT_MARGIN) return position;
+  if (position >= from - EXACT_MARGIN) return to - (from - position);
+  return EXACT_MARGIN + ((position - EXACT_MARGIN) * (to - 2 * EXACT_MARGIN)) / (from - 2 * EXACT_MARGIN);
+}
+
+/** Roughly, in pixels. Measuring by layout would mean drawing every column. */
+function textWidth(text: string): number {
+  let width = 0;
+  for (const character of text.slice(0, 100)) {
+    width +=
+      character > '\u2e7f' || /[MWmw@%]/.test(character)
+        ? 13
+        : /[\s.,:;'ijl]/.test(character)
+          ? 4
+          : /[a-z]/.test(character)
+            ? 7.4
+            : 8.8;
+  }
+  return width;
+}
+
+export function widthsFor({ columns }: TableOutput, rows: TableCell[][]): number[] {
+  const measured = rows.slice(0, Math.ceil(MOST_MEASURED_CELLS / columns.length));
+  return columns.map(({ name, type }, i) => {
+    const values = measured.map((row) => row[i]);
+    const { shown } = columnFormat(values);
+    const heading = Math.max(textWidth(name) * 1.05 + 14, textWidth(type) * 0.85);
+    return Math.ceil(
+      Math.min(WIDEST_COLUMN, PADDING + Math.max(heading, ...values.map((value) => textWidth(shown(value))))),
+    );
+  });
+}
+
+/** Where each column starts, and last where they all end. */
+export function edgesOf(widths: number[]): number[] {
+  const edges = [0];
+  for (const width of widths) edges.push(edges.at(-1)! + width);
+  return edges;
+}
+
+/** The scroll position nearest to `left` at which a column is in view. */
+export function leftShowing(edges: number[], column: number, left: number, viewWidth: number): number {
+  return Math.min(edges[column], Math.max(left, edges[column + 1] - viewWidth));
+}

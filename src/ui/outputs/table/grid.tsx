@@ -1,0 +1,243 @@
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import { useEffect, useId, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import type { CSSProperties, KeyboardEvent, ReactNode, Ref } from 'react';
+import type { TableCell } from '../../../api/output.ts';
+import { useWidth } from '../../components/use-layout.ts';
+import { formatCount } from '../../format.ts';
+import { useStore } from '../../store.ts';
+import { columnFormat, type ColumnFormat } from '../table-format.ts';
+import { ColumnSummaryView } from './column-summary.tsx';
+import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
+import { HEADER_ROW, placeAfter, type Place } from './keys.ts';
+import { rowAt, type TableModel } from './table-model.ts';
+import { useScroll } from './use-scroll.ts';
+
+/** Drawn beyond the edges, so that scrolling shows no gap before the next drawing. */
+const SPARE_ROWS = 8;
+const SPARE_WIDTH = 300;
+const NARROWEST_SUMMARY = 190;
+const LONGEST_SHOWN_TEXT = 1000;
+const UNORDERED_TYPE = /(^|[<:,] ?)(map<|object)/;
+
+export interface GridHandle {
+  goToRow(row: number): void;
+}
+
+interface GridProps {
+  model: TableModel;
+  showsSummaries: boolean;
+  ref?: Ref<GridHandle>;
+}
+
+/** Draws only the rows and columns in view. The grid itself keeps the focus, since any cell may scroll out of being. */
+export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
+  const { table, rowCount, reachesAll } = model;
+  const state = useStore(model.state);
+  const id = useId();
+  const scroller = useRef<HTMLDivElement>(null);
+  const scale = useMemo(() => new RowScale(rowCount), [rowCount]);
+  const { scroll, offset, left, moveTo, handlers } = useScroll(scroller, scale);
+  const [cursor, setCursor] = useState<Place>({ row: HEADER_ROW, column: 0 });
+
+  const numberWidth = 18 + 7 * formatCount(rowCount).length;
+  const viewWidth = (useWidth(scroller) || innerWidth) - numberWidth;
+  const widths = state.widths.map((width) => Math.max(width, showsSummaries ? NARROWEST_SUMMARY : 0));
+  const edges = edgesOf(widths);
+  const firstColumn = Math.max(
+    0,
+    edges.findLastIndex((edge) => edge <= left - SPARE_WIDTH),
+  );
+  const columns = [...widths.keys()].filter((i) => i >= firstColumn && edges[i] < left + viewWidth + SPARE_WIDTH);
+  const endColumn = firstColumn + columns.length;
+  const end = Math.min(rowCount, Math.ceil((offset + scale.viewHeight) / ROW_HEIGHT) + SPARE_ROWS);
+  const start = Math.min(end, Math.max(0, Math.floor(offset / ROW_HEIGHT) - SPARE_ROWS));
+  const rows = Array.from({ length: end - start }, (_, i) => rowAt(state, start + i));
+
+  useEffect(
+    () => model.show({ start, end }, { start: firstColumn, end: showsSummaries ? endColumn : firstColumn }),
+    [model, state.order, start, end, firstColumn, endColumn, showsSummaries],
+  );
+
+  // The first rows alone could choose a format that hides the fractions of later ones.
+  const formats = useMemo(() => {
+    const known = [table.rows, ...state.pages.values()].flat();
+    return Array.from({ length: endColumn - firstColumn }, (_, i) =>
+      columnFormat(known.map((row) => row[firstColumn + i])),
+    );
+  }, [table, state.pages, firstColumn, endColumn]);
+
+  // Columns widen as longer values arrive, which must not push aside what the reader is looking at.
+  const drawnEdges = useRef(edges);
+  useLayoutEffect(() => {
+    const before = drawnEdges.current;
+    drawnEdges.current = edges;
+    if (before.at(-1) === edges.at(-1)) return;
+    const first = Math.max(
+      0,
+      before.findLastIndex((edge) => edge <= left),
+    );
+    const held = left + edges[first] - before[first];
+    const showedCursor = Math.abs(leftShowing(before, cursor.column, left, viewWidth) - left) <= 1;
+    moveTo(offset, showedCursor ? leftShowing(edges, cursor.column, held, viewWidth) : held);
+  });
+
+  function moveCursor(place: Place): void {
+    const { row, column } = place;
+    const top = row * ROW_HEIGHT;
+    setCursor(place);
+    moveTo(
+      Math.min(top, Math.max(offset, top + ROW_HEIGHT - scale.viewHeight)),
+      leftShowing(edges, column, left, viewWidth),
+    );
+  }
+
+  useImperativeHandle(ref, () => ({
+    goToRow(row) {
+      setCursor({ ...cursor, row });
+      moveTo(row * ROW_HEIGHT);
+      scroller.current!.focus({ preventScroll: true });
+    },
+  }));
+
+  const canSort = (column: number): boolean => reachesAll && !UNORDERED_TYPE.test(table.columns[column].type);
+  function sortBy(column: number): void {
+    setCursor({ row: HEADER_ROW, column });
+    if (!canSort(column)) return;
+    model.cycleOrder(column);
+    moveTo(0);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const next = placeAfter(event, cursor, { row: rowCount - 1, column: widths.length - 1 });
+    if (next) moveCursor(next);
+    else if (cursor.row === HEADER_ROW && ['Enter', ' '].includes(event.key)) sortBy(cursor.column);
+    else if (event.key === 'c' && (event.ctrlKey || event.metaKey) && getSelection()!.isCollapsed) copyCell();
+    else return;
+    event.preventDefault();
+  }
+
+  function copyCell(): void {
+    const value =
+      cursor.row === HEADER_ROW ? table.columns[cursor.column].name : rowAt(state, cursor.row)?.[cursor.column];
+    // Plain HTTP has no clipboard.
+    void navigator.clipboard?.writeText(value == null ? '' : columnFormat([]).exact(value));
+  }
+
+  const cellProps = (row: number, column: number): object => ({
+    id: `${id}${row}.${column}`,
+    style: { width: widths[column] },
+    'aria-colindex': column + 2,
+    'data-numeric': formats[column - firstColumn].isNumeric,
+    'data-cursor': (row === cursor.row && column === cursor.column) || undefined,
+  });
+  const isCursorDrawn =
+    columns.includes(cursor.column) && (cursor.row === HEADER_ROW || (cursor.row >= start && cursor.row < end));
+  const headRows = showsSummaries ? 2 : 1;
+  const sizes = {
+    '--number-width': `${numberWidth}px`,
+    '--skipped-width': `${edges[firstColumn]}px`,
+    '--view-height': `${scale.viewHeight}px`,
+    '--rows-height': `${scale.elementHeight}px`,
+    '--table-width': `${numberWidth + edges.at(-1)!}px`,
+  } as CSSProperties;
+
+  return (
+    <div
+      ref={scroller}
+      className="table-grid"
+      style={sizes}
+      role="grid"
+      tabIndex={0}
+      aria-label="Rows"
+      aria-description={reachesAll ? 'Move with the arrow keys. Enter on a heading sorts.' : undefined}
+      aria-readonly
+      aria-rowcount={headRows + rowCount}
+      aria-colcount={1 + widths.length}
+      aria-activedescendant={isCursorDrawn ? `${id}${cursor.row}.${cursor.column}` : undefined}
+      aria-busy={!state.problem && rows.includes(undefined)}
+      data-summaries={showsSummaries}
+      onKeyDown={onKeyDown}
+      {...handlers}
+    >
+      <table role="presentation">
+        <thead role="rowgroup">
+          <tr role="row" aria-rowindex={1}>
+            <td className="row-number" aria-hidden />
+            {columns.map((column) => {
+              const { name, type } = table.columns[column];
+              const descending = state.order?.column === column ? state.order.descending : undefined;
+              const Arrow = descending ? ArrowDown : ArrowUp;
+              return (
+                <th
+                  key={column}
+                  role="columnheader"
+                  {...cellProps(HEADER_ROW, column)}
+                  title={`${name}: ${type}`}
+                  aria-sort={
+                    !canSort(column)
+                      ? undefined
+                      : descending === undefined
+                        ? 'none'
+                        : descending
+                          ? 'descending'
+                          : 'ascending'
+                  }
+                  onClick={() => sortBy(column)}
+                >
+                  <span>
+                    <b>{name}</b>
+                    {canSort(column) && <Arrow aria-hidden />}
+                  </span>{' '}
+                  <small>{type}</small>
+                </th>
+              );
+            })}
+          </tr>
+          {showsSummaries && (
+            <tr role="row" aria-rowindex={2} className="summary-row">
+              <th role="rowheader" className="row-number">
+                <span className="visually-hidden">Summary</span>
+              </th>
+              {columns.map((column) => (
+                <td key={column} role="gridcell" aria-colindex={column + 2} style={{ width: widths[column] }}>
+                  {state.summaries.has(column) ? (
+                    <ColumnSummaryView summary={state.summaries.get(column)!} rows={rowCount} />
+                  ) : (
+                    !state.problem && <p className="column-summary">Counting…</p>
+                  )}
+                </td>
+              ))}
+            </tr>
+          )}
+        </thead>
+        <tbody role="rowgroup" style={{ top: scroll - offset + start * ROW_HEIGHT }}>
+          {rows.map((cells, i) => {
+            const row = start + i;
+            return (
+              <tr key={row} role="row" aria-rowindex={headRows + row + 1} data-striped={row % 2 === 1}>
+                <th role="rowheader" className="row-number" aria-colindex={1}>
+                  {formatCount(row + 1)}
+                </th>
+                {columns.map((column, j) => (
+                  <td
+                    key={column}
+                    role="gridcell"
+                    {...cellProps(row, column)}
+                    title={cells && formats[j].exact(cells[column]).slice(0, LONGEST_SHOWN_TEXT)}
+                    onClick={() => setCursor({ row, column })}
+                  >
+                    {cells ? <Value value={cells[column]} format={formats[j]} /> : <span className="cell-awaited" />}
+                  </td>
+                ))}
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function Value({ value, format }: { value: TableCell; format: ColumnFormat }): ReactNode {
+  return value == null ? <i className="muted">null</i> : format.shown(value).slice(0, LONGEST_SHOWN_TEXT);
+}

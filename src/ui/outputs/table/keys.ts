@@ -1,0 +1,35 @@
+import type { KeyboardEvent } from 'react';
+
+export interface Place {
+  row: number;
+  column: number;
+}
+
+export const HEADER_ROW = -1;
+const ROWS_IN_A_LEAP = 10;
+
+/** Where a key takes the cursor, as in a spreadsheet. `last` is the bottom right corner. */
+export function placeAfter(
+  { key, ctrlKey, metaKey }: KeyboardEvent,
+  { row, column }: Place,
+  last: Place,
+): Place | undefined {
+  const isFar = ctrlKey || metaKey;
+  const step = isFar ? Infinity : 1;
+  const moves: Record<string, Partial<Place> | undefined> = {
+    ArrowUp: { row: row - step },
+    ArrowDown: { row: row + step },
+    ArrowLeft: { column: column - step },
+    ArrowRight: { column: column + step },
+    PageUp: { row: row - ROWS_IN_A_LEAP },
+    PageDown: { row: row + ROWS_IN_A_LEAP },
+    Home: { column: 0, row: isFar ? HEADER_ROW : row },
+    End: { column: last.column, row: isFar ? last.row : row },
+  };
+  if (!moves[key]) return undefined;
+  const next = { row, column, ...moves[key] };
+  return {
+    row: Math.max(HEADER_ROW, Math.min(last.row, next.row)),
+    column: Math.max(0, Math.min(last.column, next.column)),
+  };
+}

@@ -1,0 +1,156 @@
+import type { TableCell, TableOutput } from '../../../api/output.ts';
+import type { AnswerTo, RequestOf } from '../../../api/questions.ts';
+import { answersFromRows, type RowAnswers, type TableQuestion } from '../../../api/table/row-answers.ts';
+import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
+import type { ColumnSummary } from '../../../engine/sql/browse/tally.ts';
+import { OutputGoneError } from '../../../notebook/runner/answers.ts';
+import { Store } from '../../store.ts';
+import type { Ask } from '../use-ask.ts';
+import { widthsFor } from './geometry.ts';
+
+const PAGE_ROWS = 100;
+const MOST_KEPT_PAGES = 20;
+
+export interface TableState {
+  order?: SortOrder;
+  /** In that order, by page number, oldest first. */
+  pages: ReadonlyMap<number, TableCell[][]>;
+  summaries: ReadonlyMap<number, ColumnSummary>;
+  /** They only grow, so that columns hold still while scrolling. */
+  widths: number[];
+  /** Nothing more is fetched until it is cleared. */
+  problem?: string;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export function rowAt({ pages }: TableState, row: number): TableCell[] | undefined {
+  return pages.get(Math.floor(row / PAGE_ROWS))?.[row % PAGE_ROWS];
+}
+
+function positionsIn({ start, end }: Span): number[] {
+  return Array.from({ length: end - start }, (_, i) => start + i);
+}
+
+/** The rows and summaries of one table that are in view. It asks for one thing at a time, and always for what is wanted now. */
+export class TableModel {
+  readonly state: Store<TableState>;
+  /** Whether every row can be had. In a report a long table has only its first ones. */
+  readonly reachesAll: boolean;
+  readonly rowCount: number;
+  private readonly local: RowAnswers | undefined;
+  private wanted = { pages: [] as number[], summaries: [] as number[] };
+  private fetching: { rows?: AbortController; summary?: AbortController } = {};
+
+  constructor(
+    readonly table: TableOutput,
+    private readonly askKernel: Ask | undefined,
+  ) {
+    const { rows, totalRows, handle } = table;
+    const isWhole = rows.length >= totalRows;
+    this.local = isWhole ? this.firstRowsOnly() : undefined;
+    this.reachesAll = isWhole || Boolean(askKernel && handle);
+    this.rowCount = this.reachesAll ? totalRows : rows.length;
+    const widths = widthsFor(table, rows);
+    this.state = new Store<TableState>({ pages: this.firstPages(), summaries: new Map(), widths });
+  }
+
+  show(rows: Span, summarized: Span): void {
+    const pages = { start: Math.floor(rows.start / PAGE_ROWS), end: Math.ceil(rows.end / PAGE_ROWS) };
+    this.wanted = { pages: positionsIn(pages), summaries: positionsIn(summarized) };
+    this.fetchWanted();
+  }
+
+  /** Ascending, then descending, then as it came. */
+  cycleOrder(column: number): void {
+    const old = this.state.get().order;
+    const order =
+      old?.column !== column
+        ? { column, descending: false }
+        : old.descending
+          ? undefined
+          : { column, descending: true };
+    this.fetching.rows?.abort();
+    this.update({ order, pages: order ? new Map() : this.firstPages(), problem: undefined });
+  }
+
+  retry(): void {
+    this.update({ problem: undefined });
+    this.fetchWanted();
+  }
+
+  /** From the kernel if it can be, since the page may have only the start of a long text. */
+  async csv(signal: AbortSignal): Promise<Blob> {
+    const { table, local, askKernel } = this;
+    const { order } = this.state.get();
+    if (!askKernel || !table.handle) return this.firstRowsOnly().csv({ order });
+    try {
+      return await askKernel(table, 'csv', { order }, signal);
+    } catch (error) {
+      if (local && error instanceof OutputGoneError) return local.csv({ order });
+      throw error;
+    }
+  }
+
+  stop(): void {
+    this.wanted = { pages: [], summaries: [] };
+    for (const controller of Object.values(this.fetching)) controller?.abort();
+  }
+
+  private firstRowsOnly(): RowAnswers {
+    const { columns, rows } = this.table;
+    return answersFromRows({ columns, totalRows: rows.length, cellAt: (row, i) => rows[row][i] });
+  }
+
+  private firstPages(): Map<number, TableCell[][]> {
+    const { rows } = this.table;
+    const end = (rows.length < this.rowCount ? Math.floor : Math.ceil)(rows.length / PAGE_ROWS);
+    return new Map(
+      positionsIn({ start: 0, end }).map((page) => [page, rows.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS)]),
+    );
+  }
+
+  private fetchWanted(): void {
+    const { pages, summaries, order, problem } = this.state.get();
+    if (problem) return;
+    const page = this.wanted.pages.find((number) => !pages.has(number));
+    const column = this.wanted.summaries.find((number) => !summaries.has(number));
+    if (page !== undefined) {
+      void this.fetch('rows', { start: page * PAGE_ROWS, count: PAGE_ROWS, order }, (rows, state) => ({
+        pages: new Map([...state.pages].slice(1 - MOST_KEPT_PAGES)).set(page, rows),
+        widths: widthsFor(this.table, rows).map((width, i) => Math.max(width, state.widths[i])),
+      }));
+    }
+    if (column !== undefined) {
+      void this.fetch('summary', { column }, (summary, state) => ({
+        summaries: new Map(state.summaries).set(column, summary),
+      }));
+    }
+  }
+
+  private async fetch<Q extends Exclude<TableQuestion, 'csv'>>(
+    question: Q,
+    request: RequestOf<Q>,
+    changes: (answer: AnswerTo<Q>, state: TableState) => Partial<TableState>,
+  ): Promise<void> {
+    if (this.fetching[question]) return;
+    const { signal } = (this.fetching[question] = new AbortController());
+    try {
+      const answer = await (this.local
+        ? this.local[question](request)
+        : this.askKernel!(this.table, question, request, signal));
+      if (!signal.aborted) this.update(changes(answer, this.state.get()));
+    } catch (error) {
+      if (!signal.aborted) this.update({ problem: (error as Error).message });
+    }
+    this.fetching[question] = undefined;
+    this.fetchWanted();
+  }
+
+  private update(changes: Partial<TableState>): void {
+    this.state.set({ ...this.state.get(), ...changes });
+  }
+}

@@ -1,0 +1,41 @@
+import { useRef, useState, type RefObject, type UIEvent } from 'react';
+import type { RowScale } from './geometry.ts';
+
+interface Position {
+  /** Of the scrollbar. */
+  scroll: number;
+  /** Into the rows, which differs from `scroll` in a very long table. */
+  offset: number;
+  left: number;
+}
+
+interface Scrolling extends Position {
+  moveTo: (offset: number, left?: number) => void;
+  handlers: { onScroll: (event: UIEvent) => void; onScrollEnd: () => void };
+}
+
+export function useScroll(scroller: RefObject<HTMLElement | null>, scale: RowScale): Scrolling {
+  const [position, setPosition] = useState<Position>({ scroll: 0, offset: 0, left: 0 });
+  // Several events may come before the next drawing.
+  const latest = useRef(position);
+  const record = (next: Position): void => setPosition((latest.current = next));
+
+  function moveTo(wanted: number, left?: number): void {
+    const element = scroller.current!;
+    const offset = scale.clamp(wanted);
+    element.scrollTo({ top: scale.scrollFor(offset), left });
+    record({ scroll: element.scrollTop, offset, left: element.scrollLeft });
+  }
+
+  function onScroll({ currentTarget: { scrollTop: scroll, scrollLeft: left } }: UIEvent): void {
+    record({ scroll, left, offset: scale.offsetAfter(latest.current, scroll) });
+  }
+
+  /** Small movements take the scrollbar out of step with the rows. */
+  function onScrollEnd(): void {
+    const { offset, scroll } = latest.current;
+    if (Math.abs(scale.scrollFor(offset) - scroll) > 1) moveTo(offset);
+  }
+
+  return { ...position, moveTo, handlers: { onScroll, onScrollEnd } };
+}
