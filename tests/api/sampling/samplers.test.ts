@@ -31,7 +31,8 @@ describe.each(GRAPH_METHODS)('%s', (method) => {
       const ends = new Set(large.edges.flatMap((edge) => edge.split(',', 2)));
       expect(large.ids).toHaveLength(method === 'edge' ? ends.size : Math.round(0.6 * plain.count));
       const induced = among.map((edge) => edge.join()).sort();
-      expect(induced.filter((edge) => method !== 'edge' || large.edges.includes(edge))).toEqual(large.edges);
+      expect(induced).toEqual(expect.arrayContaining(large.edges));
+      expect(induced.length === large.edges.length).toBe(method !== 'edge');
     },
   );
 });
