@@ -15,23 +15,21 @@ export function apiTypes(): Plugin {
     resolveId: (id) => (id === MODULE ? `\0${MODULE}` : undefined),
     async load(id) {
       if (id !== `\0${MODULE}`) return undefined;
-      const folder = await mkdtemp(join(tmpdir(), 'kindling-types-'));
-      try {
-        const command = [
-          'node_modules/typescript/bin/tsc',
-          '--project',
-          'tooling/tsconfig.api.json',
-          '--outDir',
-          folder,
-        ];
-        await promisify(execFile)(process.execPath, command);
-        const files = [...(await declarationsIn(folder, 'src')), ...(await declarationsIn(`${PLOT}/src`, PLOT))];
-        return `export default ${JSON.stringify(Object.fromEntries(files))};`;
-      } finally {
-        await rm(folder, { recursive: true });
-      }
+      return `export default ${JSON.stringify(await apiDeclarations())};`;
     },
   };
+}
+
+export async function apiDeclarations(): Promise<Record<string, string>> {
+  const folder = await mkdtemp(join(tmpdir(), 'kindling-types-'));
+  try {
+    const command = ['node_modules/typescript/bin/tsc', '--project', 'tooling/tsconfig.api.json', '--outDir', folder];
+    await promisify(execFile)(process.execPath, command);
+    const files = [...(await declarationsIn(folder, 'src')), ...(await declarationsIn(`${PLOT}/src`, PLOT))];
+    return Object.fromEntries(files);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
 }
 
 async function declarationsIn(folder: string, prefix: string): Promise<[string, string][]> {

@@ -21,3 +21,7 @@ export function formatRoughly(value: number): string {
 }
 
 const ROUGHLY = { maximumSignificantDigits: 3 };
+
+export function formatTime(time: number, timeStyle: 'short' | 'medium' = 'short'): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });
+}

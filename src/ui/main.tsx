@@ -2,12 +2,13 @@ import { createRoot } from 'react-dom/client';
 import './styles/base.css';
 import { browserHost } from '../engine/host/browser-host.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
+import { followAddress, notebookToResume } from './address.ts';
 import { fileStore, requireConsent } from './files/index.ts';
 import { comeUnderServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
 import { followTheme } from './theme.ts';
 import { threads } from './threads.ts';
-import { notebookToResume, Workspace, WorkspaceContext } from './workspace.ts';
+import { Workspace, WorkspaceContext } from './workspace.ts';
 
 /** The editor and the workers are wanted sooner than the offline copy. */
 const OFFLINE_COPY_DELAY_MS = 2000;
@@ -17,6 +18,7 @@ async function start(): Promise<void> {
   await comeUnderServiceWorker();
   const runner = new NotebookRunner(browserHost(threads, fileStore, requireConsent));
   const workspace = new Workspace(runner, await notebookToResume());
+  await followAddress(workspace);
   createRoot(document.getElementById('root')!).render(
     <WorkspaceContext value={workspace}>
       <App />

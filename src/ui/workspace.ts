@@ -1,33 +1,25 @@
 import { createContext, use, useSyncExternalStore } from 'react';
 import type { ControlValue } from '../api/input/controls.ts';
 import { toErrorData } from '../engine/errors.ts';
-import { formatBytes } from '../engine/memory/format-bytes.ts';
+import { readNotebookText } from '../notebook/format/read-text.ts';
+import { unpackNotebook } from '../notebook/format/share-link.ts';
 import type { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { download } from './components/download.ts';
+import { editedCells } from './editor/edited-cells.ts';
+import { publishedAt } from './files/file-store.ts';
+import { allowedOrigins } from './files/url-access.ts';
 import { NotebookDocument } from './notebook/notebook-document.ts';
-import { listNotebooks, type StoredNotebook } from './storage/notebook-store.ts';
+import { isOwnHost, normalizeAddress, urlOf } from './published/addresses.ts';
+import { fetchPublished, lookForUpdate } from './published/fetch-published.ts';
+import { findNotebook, listNotebooks, subscribeToNotebooks, type NotebookContent } from './storage/notebook-store.ts';
 import { Store, useStore } from './store.ts';
-import WELCOME from './welcome.md?raw';
+import WELCOME_TEXT from './welcome.md?raw';
 
-const BLANK = '# Untitled notebook\n\n```ts\n\n```\n';
-const LARGEST_NOTEBOOK_BYTES = 5 * 2 ** 20;
-const ADDRESS_PREFIX = '#notebook=';
+export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
+const BLANK: NotebookContent = { title: 'Untitled notebook', markdown: '# Untitled notebook\n\n```ts\n\n```\n' };
 
-function welcome(): NotebookDocument {
-  return new NotebookDocument(WELCOME, 'Welcome');
-}
-
-function restore(stored: StoredNotebook): NotebookDocument {
-  return new NotebookDocument(stored.markdown, stored.title, stored);
-}
-
-/** The notebook that the address names, else the one saved last, else the welcome notebook. */
-export async function notebookToResume(): Promise<NotebookDocument> {
-  if (location.hash === `${ADDRESS_PREFIX}welcome`) return welcome();
-  // Where storage is blocked, the first edit brings the warning.
-  const all = await listNotebooks().catch(() => []);
-  const stored = all.find(({ id }) => location.hash === ADDRESS_PREFIX + id) ?? all[0];
-  return stored ? restore(stored) : welcome();
+function withoutExtension(name: string): string {
+  return name.replace(/\.\w+$/, '');
 }
 
 /** What this tab works on: one open notebook, and the runner that its cells go to. */
@@ -35,30 +27,36 @@ export class Workspace {
   readonly notebook: Store<NotebookDocument>;
   /** Why a notebook could not be opened. */
   readonly problem = new Store<string | undefined>(undefined);
+  /** A remark on the notebook that is open, or on its way. */
+  readonly remark = new Store<string | undefined>(undefined);
   private hasRun = false;
   private unsubscribe: (() => void)[] = [];
 
   constructor(
     readonly runner: NotebookRunner,
-    first: NotebookDocument,
+    first: NotebookContent,
   ) {
-    this.notebook = new Store(first);
-    this.attach(first);
+    this.notebook = new Store(new NotebookDocument(first));
+    this.attach(this.notebook.get());
+    subscribeToNotebooks(() => this.catchUp());
+    allowedOrigins.subscribe(() => this.lookForUpdateUnasked());
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
   }
 
   /** Saves first, since a cell can run the tab out of memory. */
-  async run(what: 'all' | 'stale' | { id: string }): Promise<void> {
+  async run(what: 'all' | 'stale' | { id: string } | { ids: string[] }): Promise<void> {
     this.hasRun = true;
     if (this.isDirty) await this.notebook.get().autosave.flush();
     if (what === 'all') await this.runner.runAll();
-    else await (what === 'stale' ? this.runner.runStale() : this.runner.run(what.id));
+    else if (what === 'stale') await this.runner.runStale();
+    else await this.runner.run(...('id' in what ? [what.id] : what.ids));
+    this.catchUp();
   }
 
   /** The control must show its value at once, so the save is not waited for. */
   choose(cell: string, key: string, value: ControlValue): void {
     if (this.isDirty) void this.notebook.get().autosave.flush();
-    void this.runner.choose(cell, key, value);
+    void this.runner.choose(cell, key, value).then(() => this.catchUp());
   }
 
   appendAndRun(source: string): void {
@@ -67,32 +65,65 @@ export class Workspace {
   }
 
   openWelcome(): Promise<void> {
-    return this.switchTo(welcome());
+    return this.switchTo(new NotebookDocument(WELCOME));
   }
 
   openBlank(): Promise<void> {
-    const notebook = new NotebookDocument(BLANK, 'Untitled notebook');
+    const notebook = new NotebookDocument(BLANK);
     notebook.focus(notebook.cells.get()[1].id, 'editor');
     return this.switchTo(notebook, { isNew: true });
   }
 
-  openStored(stored: StoredNotebook): Promise<void> {
-    return this.switchTo(restore(stored));
+  /** Adds a notebook beside the others. Nothing is replaced, and nothing runs. */
+  openNew(content: NotebookContent): Promise<void> {
+    return this.switchTo(new NotebookDocument(content), { isNew: true });
   }
 
-  /** The file becomes a notebook beside the others. Nothing is replaced, and nothing runs. */
-  async openFile(file: File): Promise<void> {
-    try {
-      if (file.size > LARGEST_NOTEBOOK_BYTES) {
-        const sizes = `${formatBytes(file.size)}, and a notebook may have ${formatBytes(LARGEST_NOTEBOOK_BYTES)}`;
-        throw new Error(`it has ${sizes}. If it is data, drop it on the page instead.`);
+  openStored(id: string): Promise<void> {
+    return this.opening('The notebook', async () => {
+      if (id === this.notebook.get().id) return;
+      const stored = await findNotebook(id);
+      if (!stored) throw new Error('It is not in this browser. To send someone a notebook, use "Share a link".');
+      await this.switchTo(new NotebookDocument(stored));
+    });
+  }
+
+  openFile(file: File): Promise<void> {
+    return this.opening(file.name, async () =>
+      this.openNew({ title: withoutExtension(file.name), markdown: await readNotebookText(file.stream()) }),
+    );
+  }
+
+  /** Takes what `packNotebook` gave. */
+  openShared(packed: string): Promise<void> {
+    return this.opening('The link', async () => {
+      const markdown = await unpackNotebook(packed);
+      const twin = (await listNotebooks()).find((stored) => stored.markdown === markdown);
+      await (twin ? this.openStored(twin.id) : this.openNew({ title: 'Shared notebook', markdown }));
+      if (this.notebook.get().markdown !== markdown) return;
+      this.remark.set(
+        'This notebook came in a link, and runs only when you ask. Its cells can read and change your files and tables.',
+      );
+    });
+  }
+
+  /** Goes on with the reader's copy of the notebook at a URL, or at a path such as `lessons/pregel.md`, or makes one. */
+  openPublished(url: string): Promise<void> {
+    return this.opening(url || 'The link', async () => {
+      const address = normalizeAddress(url);
+      const copy = (await listNotebooks()).find(({ origin }) => origin?.address === address);
+      if (copy) {
+        const wasOpen = copy.id === this.notebook.get().id;
+        await this.openStored(copy.id);
+        // The copy serves, whatever has become of the server.
+        if (wasOpen || !this.mayReach(address)) lookForUpdate(this.notebook.get()).catch(() => {});
+        return;
       }
-      const text = await file.text();
-      if (text.includes('\0')) throw new Error('a notebook is a Markdown file in UTF-8, and this is not one.');
-      await this.switchTo(new NotebookDocument(text, file.name.replace(/\.\w+$/, '')), { isNew: true });
-    } catch (error) {
-      this.problem.set(`${file.name} was not opened: ${toErrorData(error).message}`);
-    }
+      this.remark.set(`Opening ${address}…`);
+      const published = await fetchPublished(address).finally(() => this.remark.set(undefined));
+      const title = withoutExtension(urlOf(address).pathname.split('/').at(-1)!) || BLANK.title;
+      await this.openNew({ title, markdown: published, origin: { address, published } });
+    });
   }
 
   saveAsMarkdown(): void {
@@ -109,6 +140,28 @@ export class Workspace {
     return this.notebook.get().autosave.state.get().isDirty;
   }
 
+  private async opening(subject: string, open: () => Promise<void>): Promise<void> {
+    this.problem.set(undefined);
+    await open().catch((error: unknown) =>
+      this.problem.set(`${subject} was not opened. ${toErrorData(error).message}`),
+    );
+  }
+
+  /** Not during a run, which would go on with text that someone is halfway through typing. */
+  private catchUp(): void {
+    if (!this.runner.busy) void this.notebook.get().catchUp();
+  }
+
+  private mayReach(address: string): boolean {
+    return isOwnHost(urlOf(address)) || allowedOrigins.get().includes(urlOf(address).origin);
+  }
+
+  private lookForUpdateUnasked(): void {
+    const notebook = this.notebook.get();
+    const origin = notebook.origin.get();
+    if (origin && this.mayReach(origin.address)) lookForUpdate(notebook).catch(() => {});
+  }
+
   private async switchTo(next: NotebookDocument, { isNew = false } = {}): Promise<void> {
     await this.notebook.get().autosave.flush();
     if (this.isDirty && !confirm('This notebook has edits that could not be saved. Leave it and lose them?')) return;
@@ -119,6 +172,7 @@ export class Workspace {
     this.runner.turnDial({ fraction: 1 });
     this.hasRun = false;
     this.problem.set(undefined);
+    this.remark.set(undefined);
     this.notebook.set(next);
     this.attach(next);
     scrollTo(0, 0);
@@ -127,16 +181,15 @@ export class Workspace {
   private attach(notebook: NotebookDocument): void {
     const showCells = (): void => {
       this.runner.setCells(notebook.cells.get());
+      editedCells.set(notebook.cells.get());
       document.title = `${notebook.title} · Kindling`;
     };
-    const showAddress = (): void => {
-      const address = ADDRESS_PREFIX + (notebook.autosave.state.get().stored?.id ?? 'welcome');
-      if (location.hash !== address) history.replaceState(null, '', address);
-    };
+    const showOrigin = (): void => publishedAt.set(notebook.origin.get());
     for (const unsubscribe of this.unsubscribe) unsubscribe();
-    this.unsubscribe = [notebook.cells.subscribe(showCells), notebook.autosave.state.subscribe(showAddress)];
+    this.unsubscribe = [notebook.cells.subscribe(showCells), notebook.origin.subscribe(showOrigin)];
     showCells();
-    showAddress();
+    showOrigin();
+    this.lookForUpdateUnasked();
   }
 }
 

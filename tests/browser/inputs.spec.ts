@@ -34,6 +34,14 @@ const stars = input.ratings({ label: 'Films', items: [{ item: 1, label: 'Up' }, 
   await expect(app.output(2)).toHaveText('49 and right true 1:2 2:4');
   await fourth.click();
   await expect(app.output(2)).toHaveText('49 and right true 1:2');
+
+  await test.step('a newer value cancels a run that would never end', async () => {
+    await app.type(2, "if (size === 48) { console.log('Stuck'); while (true); }\nsize");
+    await slider.press('ArrowLeft');
+    await expect(app.output(2)).toContainText('Stuck');
+    await slider.press('ArrowLeft');
+    await expect(app.output(2)).toHaveText('47');
+  });
   const { violations } = await new AxeBuilder({ page }).include('.cell-outputs').analyze();
   expect(violations).toEqual([]);
 });

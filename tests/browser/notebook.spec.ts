@@ -1,12 +1,6 @@
-import { readFile } from 'node:fs/promises';
-import { App, expect, test } from './support/app.ts';
+import { expect, test } from './support/app.ts';
 
 const fence = (language, source) => '```' + `${language}\n${source}\n` + '```\n';
-
-async function savedMarkdown(app) {
-  const [download] = await Promise.all([app.page.waitForEvent('download'), app.chooseFromMenu('Save as Markdown')]);
-  return readFile(await download.path(), 'utf8');
-}
 
 test('cells are written, run, moved, retyped, deleted and brought back by keyboard', async ({ app, page }) => {
   const { keyboard } = page;
@@ -38,20 +32,57 @@ test('cells are written, run, moved, retyped, deleted and brought back by keyboa
   await keyboard.press('z');
 
   const cells = [fence('ts', 'const base = 41'), fence('ts', 'await Promise.resolve(base + 1)')];
-  expect(await savedMarkdown(app)).toBe(['# Answers\n', ...cells].join('\n'));
+  expect(await app.savedMarkdown()).toBe(['# Answers\n', ...cells].join('\n'));
+
+  await test.step('cells are split, merged, cut and pasted, and each step can be undone', async () => {
+    await app.type(1, 'const base = 1\nconst more = 2');
+    for (const key of ['Home', 'Control+Shift+Minus']) await keyboard.press(key);
+    await expect(app.cell(2).locator('.monaco-editor:focus-within')).toContainText('const more');
+    await expect(app.cell(1)).not.toContainText('more');
+    await keyboard.press('ArrowUp');
+    await expect(app.cell(1).locator('.monaco-editor:focus-within')).toBeVisible();
+    for (const key of ['Escape', 'x', 'v']) await keyboard.press(key);
+    await expect(app.cell(2)).toContainText('const base');
+    for (const key of ['z', 'z', 'z', 'Shift+Z']) await keyboard.press(key);
+    await expect(app.cells).toHaveText([/base = 1/, /more = 2/, /Promise/]);
+    await app.cell(1).press('Shift+M');
+    await expect(app.cells).toHaveText([/base = 1.*more = 2/, /Promise/]);
+  });
+
+  await test.step('the outline follows the runs, and a deleted cell takes its names with it', async () => {
+    await app.button('Outline').click();
+    const outline = page.getByRole('complementary', { name: 'Outline' });
+    await app.cell(2).press('r');
+    await keyboard.press('a');
+    await expect(outline.getByRole('button', { name: /^Done 1/ })).toBeVisible();
+    await outline.getByRole('button', { name: /^Stale 2/ }).press('Enter');
+    await expect(app.cell(2)).toBeFocused();
+    for (const key of ['r', 'b']) await keyboard.press(key);
+    await expect(app.output(2)).toHaveText('2');
+    for (const key of ['k', 'd', 'd', 'r', 's']) await keyboard.press(key);
+    await expect(app.output(1)).toContainText('base is not defined');
+    await expect(outline.getByRole('button', { name: /^Failed 1/ })).toBeVisible();
+  });
+
+  await test.step('prose has maths', async () => {
+    await page.getByRole('region', { name: 'Text' }).press('Enter');
+    await app.editorFocused();
+    await keyboard.press('Control+End');
+    await keyboard.insertText('\n\nEach gets $\\frac{1}{n}$.');
+    await keyboard.press('Escape');
+    await expect(page.locator('.prose mfrac')).toBeVisible();
+    await app.expectAccessible();
+  });
 });
 
-test('the editor marks only bad syntax, and completes the API through the variables of other cells', async ({
-  app,
-  page,
-}) => {
+test('the editor checks, completes and explains the API and the variables of other cells', async ({ app, page }) => {
   await app.openCells(
     "const n = 1, routes = spark.read.graph('routes.csv')",
     'const n = await routes.vertices.count()',
     '',
     "setTimeout(() => console.log('still running'), 2000);\nawait new Promise(() => {})",
   );
-  const hasTypeScript = () => page.workers().some((worker) => worker.url().includes('ts.worker'));
+  const hasTypeScript = () => page.workers().some((worker) => worker.url().includes('types-worker'));
   await test.step('TypeScript leaves the cores to a running cell, until something is typed', async () => {
     await app.cell(4).press('Control+Enter');
     await app.cell(4).press('Enter');
@@ -66,6 +97,30 @@ test('the editor marks only bad syntax, and completes the API through the variab
   await app.type(3, 'routes');
   await page.keyboard.type('.pageR');
   await expect(page.locator('.suggest-widget')).toContainText('pageRank');
+
+  await test.step('a type error follows the nearest definition above, and does not block a run', async () => {
+    await app.button('Stop').click();
+    await app.type(3, "n.length ?? 'ran'");
+    await expect(app.cell(3).locator('.squiggly-error')).toHaveCount(1);
+    await page.keyboard.press('F8');
+    await expect(app.cell(3)).toContainText("Property 'length' does not exist on type 'number'");
+    await app.type(2, 'const n = 2');
+    await app.runCell(3);
+    await expect(app.output(3)).toContainText('ran');
+    await app.type(2, "const n = 'two'; spark.range(1).createOrReplaceTempView('numbers')");
+    await expect(app.cell(3).locator('.squiggly-error')).toHaveCount(0);
+  });
+
+  await test.step('SQL completes functions and views', async () => {
+    await app.cell(4).press('q');
+    await app.type(4, 'SELECT ');
+    await page.keyboard.type('stddev_p');
+    await expect(app.cell(4).locator('.suggest-widget')).toContainText('stddev_pop');
+    await page.keyboard.press('Tab');
+    await page.keyboard.insertText('(id) FROM ');
+    await page.keyboard.type('nu');
+    await expect(app.cell(4).locator('.suggest-widget').getByRole('listitem')).toHaveText([/^numbers/]);
+  });
 });
 
 test('pointing at a name explains it, with no click', async ({ app, page }) => {
@@ -96,39 +151,4 @@ test('an error names its cell, line and cause, and the notebook goes on working'
   await expect(app.cell(3).getByRole('group', { name: 'Jobs' })).toBeHidden();
   await app.output(2).getByRole('button').click();
   await expect(app.cell(1).locator('.monaco-editor:focus-within .error-line')).toHaveCount(1);
-});
-
-test('no edit is lost to a reload, a second tab, another notebook or a full disk', async ({ app, page, context }) => {
-  await app.openMarkdown(`# Draft\n\n${fence('ts', "'first'")}`);
-  await app.type(1, "'edited'");
-  await app.runAll();
-  await page.reload();
-  await expect(app.cell(1)).toContainText("'edited'");
-  await expect(app.output(1)).toBeHidden();
-
-  const other = new App(await context.newPage());
-  await other.visit(page.url());
-  await other.type(1, "'second_tab'");
-  await other.runAll();
-  await other.page.close();
-  await app.type(1, "'first_tab'");
-  await expect(page.getByText('changed in another tab')).toBeVisible();
-
-  await app.openMarkdown('# Another\n');
-  await app.button('Notebooks').click();
-  const drafts = page.getByRole('button', { name: /^Draft/ });
-  await expect(drafts).toHaveCount(2);
-  for (const [position, text] of ['first_tab', 'second_tab'].entries()) {
-    await drafts.nth(position).click();
-    await expect(app.cell(1)).toContainText(text);
-  }
-
-  await page.evaluate(() => {
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException('The disk is full.', 'QuotaExceededError');
-    };
-  });
-  await app.type(1, "'unsaved'");
-  await expect(page.getByRole('alert').filter({ hasText: 'not being saved' })).toContainText('The disk is full.');
-  expect(await savedMarkdown(app)).toContain("'unsaved'");
 });

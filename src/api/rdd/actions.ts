@@ -19,10 +19,14 @@ import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import { capture, checkParameters, sampleArguments, type SampleArguments } from './arguments.ts';
 
 /** The key of an RDD's pairs. */
-export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : T extends readonly (infer E)[] ? E : never;
+export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untold;
 
 /** The value of an RDD's pairs. */
-export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : T extends readonly (infer E)[] ? E : never;
+export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : Untold;
+
+/** Pairs written as `[['a', 1]]` are typed as plain arrays, which does not say which half is which. */
+// oxlint-disable-next-line typescript/no-explicit-any
+type Untold = any;
 
 export interface Statistics {
   count: number;

@@ -13,7 +13,7 @@ export function parseUrl(name: string): URL {
   throw new KindlingError(`"${name}" is not a web address. Give one that starts with https://.`);
 }
 
-/** Fetches a URL without cookies, and hands its body to `keep`. `advice` is for when no answer comes. */
+/** Fetches a URL without cookies and as it is now, and hands its body to `keep`. `advice` is for when no answer comes. */
 export async function downloadFile<T>(
   name: string,
   advice: string,
@@ -36,7 +36,12 @@ export async function downloadFile<T>(
   };
   try {
     awaitMore();
-    const response = await fetch(url, { credentials: 'omit', referrerPolicy: 'no-referrer', signal: stopping.signal });
+    const response = await fetch(url, {
+      cache: 'no-cache',
+      credentials: 'omit',
+      referrerPolicy: 'no-referrer',
+      signal: stopping.signal,
+    });
     if (!response.ok || !response.body) {
       throw new KindlingError(
         `${name} could not be read: the server answered ${response.status} ${response.statusText}. Check the address.`,

@@ -2,11 +2,10 @@ import type { Cell } from '../cell.ts';
 import { analyzeCell } from '../compiler/index.ts';
 import { identifierOf, outerReferences, parseCell } from '../compiler/parse.ts';
 import { propertyName, type Node, type SyntaxTree } from '../compiler/syntax-tree.ts';
+import { viewsCreatedBy } from '../views-created.ts';
 import { resources, type Access } from './protocol.ts';
 
 const CHANGING_METHODS = new Set(['push', 'pop', 'shift', 'unshift', 'splice', 'set', 'add', 'delete', 'clear']);
-const CREATES_VIEW = /\.create(?:OrReplace)?TempView\(\s*['"`]([^'"`]+)['"`]/g;
-const CREATES_VIEW_IN_SQL = /\btemp(?:orary)?\s+view\s+`?([\p{L}\p{N}_]+)/giu;
 const READS_VIEWS = /\.(?:sql|table)\s*[(`]/;
 const WORD_OR_QUOTED_NAME = /[\p{L}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
 
@@ -15,10 +14,9 @@ export function outline(cell: Cell): Access {
   const { source, name } = cell;
   const mayReadViews = cell.kind === 'sql' || READS_VIEWS.test(source);
   const views = mayReadViews ? [...new Set(source.match(WORD_OR_QUOTED_NAME))].map(resources.view) : [];
-  const creations = [...source.matchAll(CREATES_VIEW), ...source.matchAll(CREATES_VIEW_IN_SQL)];
-  const created = creations.map((match) => resources.view(match[1]));
+  const created = viewsCreatedBy(cell).map(resources.view);
   if (cell.kind === 'sql') {
-    return { reads: views, writes: name ? [resources.name(name), resources.view(name), ...created] : created };
+    return { reads: views, writes: name ? [resources.name(name), ...created] : created };
   }
   try {
     const { defines, reads, assigns } = analyzeCell(cell);

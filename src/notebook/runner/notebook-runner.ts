@@ -107,9 +107,9 @@ export class NotebookRunner {
     this.outlineInBackground();
   }
 
-  /** Runs a cell, after the cells that it needs and that are stale or have not run. */
-  run(id: string): Promise<void> {
-    return this.enqueue((cell) => cell.id === id, {});
+  /** Runs cells from the top, after the cells that they need and that are stale or have not run. */
+  run(...ids: string[]): Promise<void> {
+    return this.enqueue(({ id }) => ids.includes(id), {});
   }
 
   runAll(options: RunOptions = {}): Promise<void> {

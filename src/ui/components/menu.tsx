@@ -18,11 +18,14 @@ export function Menu({ label, icon, labelled, children }: MenuProps): ReactNode 
   const list = useRef<HTMLDivElement>(null);
   const button = useRef<HTMLButtonElement>(null);
   const [isOpen, setIsOpen] = useState(false);
+  // A notebook has a menu for each cell, and few are ever opened.
+  const [wasOpened, setWasOpened] = useState(false);
   const items = (): HTMLElement[] => [...list.current!.querySelectorAll<HTMLElement>('[role=menuitem]:enabled')];
 
   function handleToggle({ newState }: ToggleEvent): void {
     setIsOpen(newState === 'open');
     if (newState !== 'open') return;
+    setWasOpened(true);
     const { top, bottom, right } = button.current!.getBoundingClientRect();
     const isBelow = bottom < innerHeight * 0.55;
     Object.assign(list.current!.style, {
@@ -72,7 +75,7 @@ export function Menu({ label, icon, labelled, children }: MenuProps): ReactNode 
         // First, so that a dialog which an item opens gives the focus back to the button.
         onClickCapture={close}
       >
-        {children}
+        {wasOpened && children}
       </div>
     </>
   );

@@ -17,6 +17,8 @@ interface CellEditorProps {
   focusRequest: FocusRequest | undefined;
   hasFocus: boolean;
   onChange: (source: string) => void;
+  onCursor: (offset: number) => void;
+  onLeave: (step: -1 | 1) => void;
   /** The text was clicked before its editor was there. */
   onFocusWanted: () => void;
   onFocusChange: (hasFocus: boolean) => void;
@@ -50,6 +52,8 @@ export function CellEditor(props: CellEditorProps): ReactNode {
 
   const onChange = useEffectEvent(props.onChange);
   const onFocusChange = useEffectEvent(props.onFocusChange);
+  const onCursor = useEffectEvent(props.onCursor);
+  const onLeave = useEffectEvent(props.onLeave);
   const currentCell = useEffectEvent(() => cell);
   useEffect(() => {
     if (!isWanted) return undefined;
@@ -57,6 +61,8 @@ export function CellEditor(props: CellEditorProps): ReactNode {
     editor.current = new monaco.LiveEditor(container.current!, currentCell(), {
       onChange: (source) => onChange(source),
       onFocusChange: (value) => onFocusChange(value),
+      onCursor: (offset) => onCursor(offset),
+      onLeave: (step) => onLeave(step),
       onHeight: setHeight,
     });
     return () => {
@@ -64,7 +70,6 @@ export function CellEditor(props: CellEditorProps): ReactNode {
       editor.current = undefined;
     };
   }, [isWanted, monaco]);
-  useEffect(() => monaco?.keepModel(currentCell()), [monaco]);
 
   const isLive = isWanted && monaco !== undefined;
   useEffect(() => editor.current?.describe(cell.kind, label), [isLive, cell.kind, label]);

@@ -1,35 +1,31 @@
-import {
-  ModuleResolutionKind,
-  ScriptTarget,
-  typescriptDefaults,
-} from 'monaco-editor/languages/features/typescript/register';
-import TypeScriptWorker from 'monaco-editor/languages/features/typescript/ts.worker?worker';
-
-// Cells share one scope here, which completes one's variables in another. It also makes a name that is defined again
-// look like a mistake, so only syntax errors can be believed.
-typescriptDefaults.setDiagnosticsOptions({ noSemanticValidation: true, noSuggestionDiagnostics: true });
-typescriptDefaults.setEagerModelSync(true);
-typescriptDefaults.setCompilerOptions({
-  target: ScriptTarget.ESNext,
-  lib: ['esnext', 'webworker'],
-  moduleResolution: ModuleResolutionKind.NodeJs,
-  allowNonTsExtensions: true,
-});
-
-let resolveWanted: () => void;
-const wanted = new Promise<void>((resolve) => (resolveWanted = resolve));
+import { wrap, type Remote } from 'comlink';
+import type { Cell } from '../../notebook/cell.ts';
+import { editedCells } from './edited-cells.ts';
+import type { CellTypes } from './types/cell-types.ts';
+import TypesWorker from './types/types-worker.ts?worker';
 
 /** TypeScript takes a core for seconds to start, which someone who only reads and runs should not pay for. */
-export function startLanguageService(): void {
-  resolveWanted();
-}
+export const { promise: languageServiceWanted, resolve: startLanguageService } = Promise.withResolvers<void>();
 
-export async function createTypeScriptWorker(): Promise<Worker> {
-  await wanted;
-  const { default: declarations } = await import('virtual:api-types');
-  const members = /interface Api \{(.*?)^\}/ms.exec(declarations['src/api/index.d.ts'])![1];
-  const globals = members.replaceAll(/^ {4}(\w+):.*$/gm, "declare const $1: import('./src/api/index.ts').Api['$1'];");
-  const files = Object.entries({ ...declarations, 'globals.d.ts': globals });
-  typescriptDefaults.setExtraLibs(files.map(([path, content]) => ({ filePath: `file:///${path}`, content })));
-  return new TypeScriptWorker();
+const started = languageServiceWanted.then(async () => {
+  const create = wrap<typeof CellTypes>(new TypesWorker({ name: 'types' }));
+  return new create((await import('virtual:api-types')).default);
+});
+// An editor works without it, and each question meets the failure again.
+started.catch(() => {});
+
+let told: readonly Cell[] | undefined;
+
+/** Asks about a code cell as it is now, once the service is wanted. There is no answer if the cell has gone by then. */
+export async function askTypes<T>(id: string, ask: (types: Remote<CellTypes>) => Promise<T>): Promise<T | undefined> {
+  try {
+    const types = await started;
+    const cells = editedCells.get();
+    if (!cells.some((cell) => cell.id === id && cell.kind === 'code')) return undefined;
+    const telling = cells !== told && types.setCells((told = cells));
+    return (await Promise.all([ask(types), telling]))[0];
+  } catch (error) {
+    console.warn('TypeScript gave no answer.', error);
+    return undefined;
+  }
 }

@@ -1,9 +1,11 @@
 import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell, CellKind } from '../../notebook/cell.ts';
+import { checkTypesSoon } from './code-help.ts';
 import { startLanguageService } from './language-service.ts';
+import { isFollowingNotebook, LANGUAGES, modelOf } from './models.ts';
 import { monaco } from './monaco.ts';
+import './sql-help.ts';
 
-const LANGUAGES: Record<CellKind, string> = { code: 'typescript', sql: 'sql', markdown: 'markdown' };
 /** Past this an editor scrolls, so that Monaco draws only the lines in view. */
 const TALLEST_PIXELS = 2000;
 
@@ -27,7 +29,7 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   scrollBeyondLastLine: false,
   scrollbar: { alwaysConsumeMouseWheel: false, useShadows: false, verticalScrollbarSize: 8 },
   fixedOverflowWidgets: true,
-  acceptSuggestionOnEnter: 'smart',
+  wordBasedSuggestions: 'off',
   // Tab indents here, so the keyboard comes in by Enter and leaves by Escape.
   tabIndex: -1,
 };
@@ -39,30 +41,9 @@ interface EditorEvents {
   onChange(source: string): void;
   onFocusChange(hasFocus: boolean): void;
   onHeight(pixels: number): void;
-}
-
-function uriOf(cellId: string): monaco.Uri {
-  return monaco.Uri.file(`/cells/${cellId}.ts`);
-}
-
-/** A cell's model outlives its editors, and with it the undo history. */
-function modelOf({ id, kind, source }: Cell): monaco.editor.ITextModel {
-  const known = monaco.editor.getModel(uriOf(id));
-  if (known) return known;
-  const model = monaco.editor.createModel(source, LANGUAGES[kind], uriOf(id));
-  model.setEOL(monaco.editor.EndOfLineSequence.LF);
-  model.updateOptions({
-    tabSize: 2,
-    indentSize: 2,
-    bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false },
-  });
-  return model;
-}
-
-/** Lets the other cells complete this one's variables, also while it has no editor. Gives the function that ends that. */
-export function keepModel(cell: Cell): () => void {
-  const model = modelOf(cell);
-  return () => model.dispose();
+  onCursor(offset: number): void;
+  /** An arrow key went past the first or the last line. */
+  onLeave(step: -1 | 1): void;
 }
 
 /** A Monaco editor for one cell, as tall as its text. */
@@ -92,26 +73,35 @@ export class LiveEditor {
     editor.onDidContentSizeChange(fit);
     editor.onDidChangeModelContent(() => {
       this.markError(undefined);
+      if (isFollowingNotebook()) return;
       events.onChange(editor.getValue());
+      this.needLanguageService();
     });
-    editor.onDidChangeModelContent(() => this.needLanguageService());
+    editor.onKeyDown((event) => this.leaveAtEdge(event, container));
     editor.onKeyDown(
       ({ ctrlKey, keyCode }) => ctrlKey && keyCode === monaco.KeyCode.Space && this.needLanguageService(),
     );
-    editor.onDidChangeCursorPosition(() => this.revealCursor(container));
+    editor.onDidChangeCursorPosition(({ position }) => {
+      events.onCursor(this.model.getOffsetAt(position));
+      this.revealCursor(container);
+    });
     // Going to another window is not leaving the editor.
     editor.onDidBlurEditorWidget(() => events.onFocusChange(container.contains(document.activeElement)));
     editor.onDidFocusEditorWidget(() => {
       events.onFocusChange(true);
+      events.onCursor(this.model.getOffsetAt(editor.getPosition()!));
       this.revealCursor(container);
     });
+    checkTypesSoon();
   }
 
   describe(kind: CellKind, label: string): void {
     monaco.editor.setModelLanguage(this.model, LANGUAGES[kind]);
     this.editor.updateOptions({
       ariaLabel: `${label} source. Press Escape to leave.`,
-      quickSuggestions: kind === 'code',
+      quickSuggestions: kind !== 'markdown',
+      // A column's name is often the start of some keyword, which Enter at the end of a line must not put in its place.
+      acceptSuggestionOnEnter: kind === 'sql' ? 'off' : 'smart',
     });
   }
 
@@ -144,6 +134,16 @@ export class LiveEditor {
   dispose(): void {
     this.resizing.disconnect();
     this.editor.dispose();
+  }
+
+  private leaveAtEdge(event: monaco.IKeyboardEvent, container: HTMLElement): void {
+    const { editor, model } = this;
+    const step = event.equals(monaco.KeyCode.UpArrow) ? -1 : event.equals(monaco.KeyCode.DownArrow) ? 1 : 0;
+    if (!step || event.browserEvent.repeat || !editor.hasTextFocus() || !editor.getSelection()!.isEmpty()) return;
+    if (container.querySelector('.suggest-widget.visible, .parameter-hints-widget.visible.multiple')) return;
+    const topOf = ({ lineNumber, column }: monaco.IPosition): number => editor.getTopForPosition(lineNumber, column);
+    if (topOf(editor.getPosition()!) !== topOf(model.getPositionAt(step < 0 ? 0 : model.getValueLength()))) return;
+    this.events.onLeave(step);
   }
 
   /** It is the page that scrolls, which Monaco does not know of. */

@@ -5,7 +5,6 @@ import 'monaco-editor/languages/definitions/sql/register';
 import 'monaco-editor/languages/definitions/typescript/register';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
 import { theme, tokenColor } from '../theme.ts';
-import { createTypeScriptWorker } from './language-service.ts';
 
 export { monaco };
 
@@ -24,7 +23,7 @@ const SYNTAX_TOKENS: Record<string, `--${string}`> = {
 };
 
 self.MonacoEnvironment = {
-  getWorker: (_, label) => (label === 'typescript' ? createTypeScriptWorker() : new EditorWorker()),
+  getWorker: () => new EditorWorker(),
 };
 
 function applyTheme(): void {

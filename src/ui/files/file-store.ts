@@ -2,8 +2,11 @@ import { KindlingError, suggest } from '../../engine/errors.ts';
 import { isUrl, onceEach } from '../../engine/host/download.ts';
 import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/host/file-names.ts';
 import type { FileRef, FileStore } from '../../engine/host/host.ts';
+import { fileBeside, isOwnHost } from '../published/addresses.ts';
+import type { Origin } from '../storage/notebook-store.ts';
+import { Store } from '../store.ts';
 import { findFile, keepFile, refreshFiles, userFiles } from './kept-files.ts';
-import { downloadForCell } from './url-access.ts';
+import { downloadBlob, downloadForCell } from './url-access.ts';
 
 function refer(name: string, content: Blob, version: string): FileRef {
   return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };
@@ -31,10 +34,34 @@ async function openUserFile(name: string): Promise<FileRef> {
   throw new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
 }
 
+/** Where the open notebook was published, if it was. */
+export const publishedAt = new Store<Origin | undefined>(undefined);
+
+const openOnOwnHost = onceEach(async (url) => refer(url, await downloadBlob(url), 'downloaded'));
+
+/**
+ * A name that the author wrote means the author's file, even if the reader happens to have one of that name. Any other
+ * means the reader's. Each stands in where the other is missing.
+ */
+async function openBeside({ address, published }: Origin, name: string): Promise<FileRef> {
+  const own = await findFile(name);
+  const isAuthors = ["'", '"', '`'].some((quote) => published.includes(quote + name + quote));
+  if (own && (own.isWritten || !isAuthors)) return openUserFile(name);
+  const url = fileBeside(address, name);
+  return (isOwnHost(url) ? openOnOwnHost : openUrl)(url.href).catch((error: Error) => {
+    if (own) return openUserFile(name);
+    throw new KindlingError(
+      `"${name}" is not among your files, so it was looked for beside the notebook. ${error.message}`,
+    );
+  });
+}
+
 export const fileStore: FileStore = {
   open(name) {
     if (isUrl(name)) return openUrl(name);
-    return name.startsWith(SAMPLES_PREFIX) ? openSample(name) : openUserFile(name);
+    if (name.startsWith(SAMPLES_PREFIX)) return openSample(name);
+    const origin = publishedAt.get();
+    return origin ? openBeside(origin, name) : openUserFile(name);
   },
 
   /** Running a cell again may replace what a cell wrote, but never what the user added. */

@@ -4,6 +4,8 @@ import { Store } from '../store.ts';
 
 export interface OriginQuestion {
   url: URL;
+  /** Who wants it, to begin a sentence with. */
+  asker: string;
   answer(isAllowed: boolean): void;
 }
 
@@ -12,12 +14,16 @@ export const originQuestions = new Store<OriginQuestion[]>([]);
 /** Until the page is reloaded, so that a notebook opened on another day cannot use an old answer. */
 const answers = new Map<string, Promise<boolean>>();
 
-function ask(url: URL): Promise<boolean> {
+export const allowedOrigins = new Store<string[]>([]);
+
+function ask(url: URL, asker: string): Promise<boolean> {
   return new Promise((resolve) => {
     const question: OriginQuestion = {
       url,
+      asker,
       answer(isAllowed) {
         originQuestions.set(originQuestions.get().filter((other) => other !== question));
+        if (isAllowed) allowedOrigins.set([...allowedOrigins.get(), url.origin]);
         resolve(isAllowed);
       },
     };
@@ -32,8 +38,8 @@ export function downloadBlob(name: string): Promise<Blob> {
 }
 
 /** A cell may be a stranger's, so its first URL on each server needs the user's consent. */
-export async function requireConsent(url: URL): Promise<void> {
-  if (!answers.has(url.origin)) answers.set(url.origin, ask(url));
+export async function requireConsent(url: URL, asker = 'A cell'): Promise<void> {
+  if (!answers.has(url.origin)) answers.set(url.origin, ask(url, asker));
   if (await answers.get(url.origin)) return;
   const otherwise = url.protocol.startsWith('http') ? ', or add the file yourself' : '';
   throw new KindlingError(`Reading from ${url.origin} was not allowed. Reload the page to be asked again${otherwise}.`);

@@ -1,6 +1,9 @@
-import type { CellKind } from '../../notebook/cell.ts';
+import type { Cell, CellKind } from '../../notebook/cell.ts';
 import type { Workspace } from '../workspace.ts';
 import type { NotebookDocument } from './notebook-document.ts';
+
+/** It outlasts the notebook, so that a cell can be pasted into another. */
+let copied: Cell | undefined;
 
 /** What can be done to one cell, by its buttons and by the keyboard alike. */
 export class CellCommands {
@@ -17,9 +20,13 @@ export class CellCommands {
     return this.notebook.positionOf(this.id);
   }
 
+  private get cell(): Cell {
+    return this.notebook.cells.get()[this.position];
+  }
+
   /** Running prose means leaving its editor. */
   run(): void {
-    if (this.notebook.cells.get()[this.position].kind === 'markdown') this.focus('cell');
+    if (this.cell.kind === 'markdown') this.focus('cell');
     else void this.workspace.run({ id: this.id });
   }
 
@@ -35,6 +42,22 @@ export class CellCommands {
     this.insert('below');
   }
 
+  runAbove(): void {
+    this.runCells(this.notebook.cells.get().slice(0, this.position));
+  }
+
+  runFromHere(): void {
+    this.runCells(this.notebook.cells.get().slice(this.position));
+  }
+
+  runNotebook(what: 'all' | 'stale'): void {
+    void this.workspace.run(what);
+  }
+
+  restart(): void {
+    void this.workspace.runner.restart();
+  }
+
   stop(): void {
     void this.workspace.runner.stop();
   }
@@ -43,9 +66,10 @@ export class CellCommands {
     this.notebook.focus(this.id, target);
   }
 
-  focusNeighbour(step: -1 | 1): void {
+  focusNeighbour(step: -1 | 1, target: 'cell' | 'editor' = 'cell'): void {
     const neighbour = this.notebook.cells.get()[this.position + step];
-    if (neighbour) this.notebook.focus(neighbour.id, 'cell');
+    if (neighbour)
+      this.notebook.focus(neighbour.id, target, target === 'cell' ? undefined : step > 0 ? 1 : Number.MAX_SAFE_INTEGER);
   }
 
   insert(side: 'above' | 'below'): void {
@@ -53,7 +77,34 @@ export class CellCommands {
   }
 
   changeKind(kind: CellKind): void {
-    this.notebook.edit(this.id, { kind });
+    this.notebook.convert(this.id, { kind });
+  }
+
+  makeHeading(level: number): void {
+    const source = this.cell.source.replace(/^(#+ +)?/, `${'#'.repeat(level)} `);
+    this.notebook.convert(this.id, { kind: 'markdown', source });
+  }
+
+  copy(): void {
+    copied = this.cell;
+  }
+
+  cut(): void {
+    this.copy();
+    this.notebook.remove(this.id, 'Cell cut');
+  }
+
+  paste(side: 'above' | 'below'): void {
+    if (copied)
+      this.notebook.insert(this.position + (side === 'below' ? 1 : 0), copied.kind, copied.source, copied.name);
+  }
+
+  split(): void {
+    this.notebook.split(this.id);
+  }
+
+  mergeWithNext(): void {
+    this.notebook.mergeWithNext(this.id);
   }
 
   move(step: -1 | 1): void {
@@ -64,7 +115,15 @@ export class CellCommands {
     this.notebook.remove(this.id);
   }
 
-  undoRemove(): void {
-    this.notebook.undoRemove();
+  undo(): void {
+    this.notebook.undo();
+  }
+
+  redo(): void {
+    this.notebook.redo();
+  }
+
+  private runCells(cells: readonly Cell[]): void {
+    void this.workspace.run({ ids: cells.map(({ id }) => id) });
   }
 }

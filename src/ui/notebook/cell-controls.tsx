@@ -1,8 +1,24 @@
-import { ArrowDown, ArrowUp, Pencil, Play, Square, Trash2 } from 'lucide-react';
+import {
+  ArrowDown,
+  ArrowDownToLine,
+  ArrowUp,
+  ArrowUpToLine,
+  ClipboardPaste,
+  Copy,
+  Ellipsis,
+  Merge,
+  Pencil,
+  Play,
+  Scissors,
+  Split,
+  Square,
+  Trash2,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CellKind } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-state.ts';
 import { IconButton } from '../components/button.tsx';
+import { Menu, MenuItem } from '../components/menu.tsx';
 import { formatDuration } from '../format.ts';
 import type { CellCommands } from './cell-commands.ts';
 
@@ -63,6 +79,32 @@ export function CellToolbar({ kind, commands }: { kind: CellKind; commands: Cell
       <IconButton icon={ArrowUp} label="Move up" shortcut="Alt+↑" onClick={() => commands.move(-1)} />
       <IconButton icon={ArrowDown} label="Move down" shortcut="Alt+↓" onClick={() => commands.move(1)} />
       <IconButton icon={Trash2} label="Delete cell" shortcut="D D" onClick={() => commands.remove()} />
+      <Menu label="More for this cell" icon={Ellipsis}>
+        <MenuItem
+          icon={ArrowUpToLine}
+          label="Run the cells above"
+          shortcut="R A"
+          onSelect={() => commands.runAbove()}
+        />
+        <MenuItem
+          icon={ArrowDownToLine}
+          label="Run this and below"
+          shortcut="R B"
+          onSelect={() => commands.runFromHere()}
+        />
+        <hr />
+        <MenuItem icon={Scissors} label="Cut" shortcut="X" onSelect={() => commands.cut()} />
+        <MenuItem icon={Copy} label="Copy" shortcut="C" onSelect={() => commands.copy()} />
+        <MenuItem icon={ClipboardPaste} label="Paste below" shortcut="V" onSelect={() => commands.paste('below')} />
+        <hr />
+        <MenuItem icon={Split} label="Split at the cursor" shortcut="Ctrl+Shift+-" onSelect={() => commands.split()} />
+        <MenuItem
+          icon={Merge}
+          label="Merge with the next"
+          shortcut="Shift+M"
+          onSelect={() => commands.mergeWithNext()}
+        />
+      </Menu>
     </div>
   );
 }

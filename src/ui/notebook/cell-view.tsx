@@ -29,7 +29,8 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
   useEffect(() => {
     if (request?.target !== 'cell') return;
     section.current!.focus({ preventScroll: true });
-    section.current!.firstElementChild!.scrollIntoView({ block: 'nearest' });
+    const heading = section.current!.querySelectorAll('.prose :is(h1, h2, h3, h4, h5, h6)')[request.heading ?? -1];
+    (heading ?? section.current!.firstElementChild!).scrollIntoView({ block: heading ? 'start' : 'nearest' });
     notebook.focusRequest.set(undefined);
   }, [request, notebook]);
 
@@ -56,6 +57,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       data-stale={state.stale}
       // Letters typed while an editor is still loading were meant as text, and must not delete a cell.
       onKeyDownCapture={(event) => notebook.focusRequest.get()?.target === 'editor' || handleCellKey(event, commands)}
+      onFocus={() => notebook.selected.set(id)}
       onKeyDown={({ key }) => key === 'Escape' && commands.focus('cell')}
     >
       {isProse && !editorRequest && !hasEditorFocus ? (
@@ -72,6 +74,8 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
             focusRequest={editorRequest}
             hasFocus={hasEditorFocus}
             onChange={(source) => notebook.edit(id, { source })}
+            onCursor={(offset) => notebook.cursors.set(id, offset)}
+            onLeave={(step) => commands.focusNeighbour(step, 'editor')}
             onFocusWanted={() => commands.focus('editor')}
             onFocusChange={(hasFocus) => {
               setHasEditorFocus(hasFocus);

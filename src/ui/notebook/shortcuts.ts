@@ -5,16 +5,17 @@ interface Shortcut {
   /** Alternatives. A space separates keys that are pressed one after the other; `Ctrl` also stands for Command. */
   keys: string[];
   description: string;
-  perform: (cell: CellCommands) => void;
+  perform: (cell: CellCommands, chord: string) => void;
 }
 
 const SEQUENCE_MS = 800;
 
 /** These work in a cell's editor too. */
-export const RUN_SHORTCUTS: Shortcut[] = [
+export const EDITOR_SHORTCUTS: Shortcut[] = [
   { keys: ['Shift+Enter'], description: 'Run, and go to the next cell', perform: (cell) => cell.runAndAdvance() },
   { keys: ['Ctrl+Enter'], description: 'Run', perform: (cell) => cell.run() },
   { keys: ['Alt+Enter'], description: 'Run, and add a cell below', perform: (cell) => cell.runAndInsert() },
+  { keys: ['Ctrl+Shift+-'], description: 'Split the cell at the cursor', perform: (cell) => cell.split() },
 ];
 
 /** Jupyter's, for when the cell itself has the focus. */
@@ -29,14 +30,27 @@ export const CELL_SHORTCUTS: Shortcut[] = [
   { keys: ['Y'], description: 'Change to code', perform: (cell) => cell.changeKind('code') },
   { keys: ['Q'], description: 'Change to SQL', perform: (cell) => cell.changeKind('sql') },
   { keys: ['M'], description: 'Change to Markdown', perform: (cell) => cell.changeKind('markdown') },
+  { keys: ['1', '2', '3'], description: 'Change to a heading', perform: (cell, key) => cell.makeHeading(Number(key)) },
   { keys: ['D D'], description: 'Delete the cell', perform: (cell) => cell.remove() },
-  { keys: ['Z'], description: 'Bring back the last deleted cell', perform: (cell) => cell.undoRemove() },
+  { keys: ['X'], description: 'Cut the cell', perform: (cell) => cell.cut() },
+  { keys: ['C'], description: 'Copy the cell', perform: (cell) => cell.copy() },
+  { keys: ['V'], description: 'Paste below', perform: (cell) => cell.paste('below') },
+  { keys: ['Shift+V'], description: 'Paste above', perform: (cell) => cell.paste('above') },
+  { keys: ['Shift+M'], description: 'Merge with the cell below', perform: (cell) => cell.mergeWithNext() },
+  { keys: ['Z', 'Ctrl+Z'], description: 'Undo a change to the cells', perform: (cell) => cell.undo() },
+  { keys: ['Shift+Z', 'Ctrl+Shift+Z'], description: 'Redo it', perform: (cell) => cell.redo() },
+  { keys: ['R A'], description: 'Run the cells above', perform: (cell) => cell.runAbove() },
+  { keys: ['R B'], description: 'Run this cell and those below', perform: (cell) => cell.runFromHere() },
+  { keys: ['R S'], description: 'Run the stale cells', perform: (cell) => cell.runNotebook('stale') },
+  { keys: ['R R'], description: 'Run all', perform: (cell) => cell.runNotebook('all') },
   { keys: ['I I'], description: 'Stop', perform: (cell) => cell.stop() },
+  { keys: ['0 0'], description: 'Restart and clear variables', perform: (cell) => cell.restart() },
 ];
 
 const KEY_NAMES = new Map([
   ['ArrowUp', '↑'],
   ['ArrowDown', '↓'],
+  ['_', '-'],
 ]);
 
 let previous = { chord: '', time: 0 };
@@ -50,14 +64,13 @@ function chordOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): st
 export function handleCellKey(event: KeyboardEvent, commands: CellCommands): void {
   const chord = chordOf(event);
   const isSequence = !event.repeat && event.timeStamp - previous.time < SEQUENCE_MS;
-  const pressed = isSequence ? [chord, `${previous.chord} ${chord}`] : [chord];
   const isOnCell = event.target === event.currentTarget;
-  const shortcut = [...RUN_SHORTCUTS, ...(isOnCell ? CELL_SHORTCUTS : [])].find(({ keys }) =>
-    keys.some((key) => pressed.includes(key)),
-  );
+  const find = (pressed: string): Shortcut | undefined =>
+    [...EDITOR_SHORTCUTS, ...(isOnCell ? CELL_SHORTCUTS : [])].find(({ keys }) => keys.includes(pressed));
+  const shortcut = (isSequence && find(`${previous.chord} ${chord}`)) || find(chord);
   previous = { chord: isOnCell && !shortcut ? chord : '', time: event.timeStamp };
   if (!shortcut) return;
   event.preventDefault();
   event.stopPropagation();
-  shortcut.perform(commands);
+  shortcut.perform(commands, chord);
 }

@@ -1,36 +1,69 @@
-import { FolderOpen, Plus, Sparkles, Trash2 } from 'lucide-react';
+import { ArchiveRestore, Copy, Ellipsis, FolderOpen, Pencil, Plus, Sparkles, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/errors.ts';
-import { Button, IconButton } from '../components/button.tsx';
+import { parseNotebook } from '../../notebook/format/parse.ts';
+import { withTitle } from '../../notebook/format/title.ts';
+import { writeNotebook } from '../../notebook/format/write.ts';
+import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
+import { Menu, MenuItem } from '../components/menu.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
-import { deleteNotebook, listNotebooks, type StoredNotebook } from '../storage/notebook-store.ts';
+import { formatTime } from '../format.ts';
+import { isOwnHost, urlOf } from '../published/addresses.ts';
+import {
+  eraseNotebook,
+  listAllNotebooks,
+  markDeleted,
+  subscribeToNotebooks,
+  type StoredNotebook,
+} from '../storage/notebook-store.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useWorkspace } from '../workspace.ts';
+import { RenameDialog } from './dialogs.ts';
+import type { PanelProps } from './panels.ts';
+import { openDialog } from './shell-state.ts';
 
-const SAVED_AT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-
-export function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook: () => void }): ReactNode {
+export default function NotebooksPanel({ onChooseNotebook }: PanelProps): ReactNode {
   const workspace = useWorkspace();
   const { stored: open } = useStore(useNotebook().autosave.state);
   const [notebooks, setNotebooks] = useState<StoredNotebook[]>([]);
-  const [toDelete, setToDelete] = useState<StoredNotebook>();
+  const [toErase, setToErase] = useState<StoredNotebook>();
   useEffect(() => {
-    const refresh = (): void => void listNotebooks().then(setNotebooks, () => setNotebooks([]));
+    const refresh = (): void => void listAllNotebooks().then(setNotebooks, () => setNotebooks([]));
     refresh();
-    // Another tab may have saved while this one was in the background.
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, [open, toDelete]);
+    return subscribeToNotebooks(refresh);
+  }, []);
+  const kept = notebooks.filter(({ deletedAt }) => !deletedAt);
+  const deleted = notebooks.filter(({ deletedAt }) => deletedAt);
 
-  async function remove({ id, title }: StoredNotebook): Promise<void> {
-    try {
-      await deleteNotebook(id);
-      if (id === open?.id) await workspace.openWelcome();
-    } catch (error) {
-      workspace.problem.set(`"${title}" was not deleted: ${toErrorData(error).message}`);
-    }
-    setToDelete(undefined);
+  const isOpen = ({ id }: StoredNotebook): boolean => workspace.notebook.get().id === id;
+  const attempt = (work: Promise<void>): void =>
+    void work.catch((error: unknown) => workspace.problem.set(`Nothing was changed. ${toErrorData(error).message}`));
+
+  async function rename(notebook: StoredNotebook): Promise<void> {
+    await workspace.openStored(notebook.id);
+    if (isOpen(notebook)) openDialog.set(RenameDialog);
+  }
+
+  function duplicate(notebook: StoredNotebook): Promise<void> {
+    const { title, markdown, origin } = isOpen(notebook) ? workspace.notebook.get().content : notebook;
+    const copyTitle = `${title} (copy)`;
+    return workspace.openNew({
+      title: copyTitle,
+      markdown: writeNotebook(withTitle(parseNotebook(markdown), copyTitle)),
+      origin,
+    });
+  }
+
+  async function remove(notebook: StoredNotebook): Promise<void> {
+    const next = kept.find(({ id }) => id !== notebook.id);
+    if (isOpen(notebook)) await (next ? workspace.openStored(next.id) : workspace.openWelcome());
+    if (!isOpen(notebook)) await markDeleted(notebook.id, true);
+  }
+
+  async function bringBack({ id }: StoredNotebook): Promise<void> {
+    await markDeleted(id, false);
+    await workspace.openStored(id);
   }
 
   return (
@@ -47,32 +80,73 @@ export function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook: () => v
         </Button>
       </div>
       <ul className="notebook-list" aria-label="Saved in this browser">
-        {notebooks.map((notebook) => (
-          <li key={notebook.id} aria-current={notebook.id === open?.id}>
-            <button type="button" onClick={() => notebook.id === open?.id || void workspace.openStored(notebook)}>
-              <span>{notebook.title}</span>
-              <small className="muted">{SAVED_AT.format(notebook.savedAt)}</small>
-            </button>
-            <IconButton icon={Trash2} label={`Delete ${notebook.title}`} onClick={() => setToDelete(notebook)} />
-          </li>
+        {kept.map((notebook) => (
+          <Row key={notebook.id} notebook={notebook} isOpen={notebook.id === open?.id}>
+            <MenuItem icon={Pencil} label="Rename" onSelect={() => rename(notebook)} />
+            <MenuItem icon={Copy} label="Duplicate" onSelect={() => duplicate(notebook)} />
+            <MenuItem icon={Trash2} label="Delete" onSelect={() => attempt(remove(notebook))} />
+          </Row>
         ))}
       </ul>
-      {toDelete && (
+      {deleted.length > 0 && (
+        <details className="deleted-notebooks">
+          <summary>Deleted ({deleted.length})</summary>
+          <ul className="notebook-list" aria-label="Deleted">
+            {deleted.map((notebook) => (
+              <Row key={notebook.id} notebook={notebook} isOpen={notebook.id === open?.id}>
+                <MenuItem icon={ArchiveRestore} label="Bring back" onSelect={() => attempt(bringBack(notebook))} />
+                <MenuItem icon={Trash2} label="Delete for good" onSelect={() => setToErase(notebook)} />
+              </Row>
+            ))}
+          </ul>
+        </details>
+      )}
+      {toErase && (
         <Dialog
-          title={`Delete "${toDelete.title}"?`}
-          onClose={() => setToDelete(undefined)}
+          title={`Delete "${toErase.title}" for good?`}
+          onClose={() => setToErase(undefined)}
           actions={
             <>
-              <Button onClick={() => setToDelete(undefined)}>Keep it</Button>
-              <Button variant="primary" onClick={() => void remove(toDelete)}>
+              <Button onClick={() => setToErase(undefined)}>Keep it</Button>
+              <Button
+                variant="primary"
+                onClick={() => attempt(eraseNotebook(toErase.id).finally(() => setToErase(undefined)))}
+              >
                 Delete
               </Button>
             </>
           }
         >
-          It will be gone from this browser for good. Your data files stay.
+          It will be gone from this browser, with its history. Your data files stay.
         </Dialog>
       )}
     </SidePanel>
+  );
+}
+
+function Row({
+  notebook,
+  isOpen,
+  children,
+}: {
+  notebook: StoredNotebook;
+  isOpen: boolean;
+  children: ReactNode;
+}): ReactNode {
+  const workspace = useWorkspace();
+  const { id, title, savedAt, origin, isConflictCopy } = notebook;
+  const url = origin && urlOf(origin.address);
+  return (
+    <li aria-current={isOpen}>
+      <button type="button" onClick={() => void workspace.openStored(id)}>
+        <span>{title}</span>
+        <small className="muted">{formatTime(savedAt)}</small>
+        {url && <small className="muted">From {isOwnHost(url) ? origin.address : url.host}</small>}
+        {isConflictCopy && <small className="warning-text">Copy, edited in a second tab</small>}
+      </button>
+      <Menu label={`Actions for ${title}`} icon={Ellipsis}>
+        {children}
+      </Menu>
+    </li>
   );
 }

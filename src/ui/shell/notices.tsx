@@ -5,11 +5,15 @@ import { Callout } from '../components/callout.tsx';
 import { offlineState } from '../offline/registration.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { UpdateDialog } from './dialogs.ts';
+import { openDialog } from './shell-state.ts';
 
 /** What the user should know about the page as a whole. */
 export function Notices(): ReactNode {
   const workspace = useWorkspace();
-  const { autosave } = useNotebook();
+  const { autosave, origin } = useNotebook();
+  const update = useStore(origin)?.update;
+  const remark = useStore(workspace.remark);
   const { failure, wasCopied } = useStore(autosave.state);
   const problem = useStore(workspace.problem);
   const kernelMessage = useRunner(({ message }) => message);
@@ -17,13 +21,35 @@ export function Notices(): ReactNode {
   return (
     <div className="notices">
       {failure && (
-        <Callout tone="danger" actions={<Button onClick={() => workspace.saveAsMarkdown()}>Download a copy</Button>}>
+        <Callout
+          tone="danger"
+          actions={
+            <>
+              <Button onClick={() => void autosave.flush()}>Try again</Button>
+              <Button onClick={() => workspace.saveAsMarkdown()}>Download a copy</Button>
+            </>
+          }
+        >
           <strong>Your edits are not being saved</strong> and will be lost with this tab. The browser says: {failure}
         </Callout>
       )}
       {problem && (
         <Notice tone="danger" onDismiss={() => workspace.problem.set(undefined)}>
           {problem}
+        </Notice>
+      )}
+      {remark && (
+        <Notice tone="info" onDismiss={() => workspace.remark.set(undefined)}>
+          {remark}
+        </Notice>
+      )}
+      {update !== undefined && (
+        <Notice
+          key={update}
+          tone="info"
+          actions={<Button onClick={() => openDialog.set(UpdateDialog)}>See what changed</Button>}
+        >
+          <strong>Its author has updated this notebook.</strong> Your copy is as you left it.
         </Notice>
       )}
       {wasCopied && (
@@ -81,7 +107,7 @@ const TOAST_MS = 10_000;
 
 export function UndoToast(): ReactNode {
   const notebook = useNotebook();
-  const latest = useStore(notebook.deleted).at(-1);
+  const latest = useStore(notebook.loss);
   const [expired, setExpired] = useState<typeof latest>();
   useEffect(() => {
     const timer = setTimeout(() => setExpired(latest), TOAST_MS);
@@ -90,8 +116,8 @@ export function UndoToast(): ReactNode {
   if (!latest || latest === expired) return null;
   return (
     <div className="popover toast" role="status">
-      Cell deleted
-      <Button onClick={() => notebook.undoRemove()}>Undo</Button>
+      {latest.label}
+      <Button onClick={() => notebook.undo()}>Undo</Button>
     </div>
   );
 }

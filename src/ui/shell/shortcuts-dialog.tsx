@@ -1,11 +1,14 @@
-import { Fragment, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { Dialog } from '../components/dialog.tsx';
-import { CELL_SHORTCUTS, RUN_SHORTCUTS } from '../notebook/shortcuts.ts';
+import { CELL_SHORTCUTS, EDITOR_SHORTCUTS } from '../notebook/shortcuts.ts';
 
 const GROUPS = {
-  Anywhere: [
-    ...RUN_SHORTCUTS,
+  'In a cell or its editor': [
+    ...EDITOR_SHORTCUTS,
     { keys: ['Esc'], description: 'Leave the editor, and select the cell' },
+    { keys: ['Ctrl+Space'], description: 'Complete' },
+    { keys: ['Ctrl+K Ctrl+I'], description: 'Explain the name at the cursor' },
+    { keys: ['F8'], description: 'Go to the next error' },
     { keys: ['Ctrl+S'], description: 'Save as Markdown' },
   ],
   'On a selected cell': CELL_SHORTCUTS,
@@ -13,20 +16,20 @@ const GROUPS = {
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
-    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+    <Dialog title="Keyboard shortcuts" wide onClose={onClose}>
       {Object.entries(GROUPS).map(([heading, shortcuts]) => (
         <section key={heading} className="shortcuts">
           <h3>{heading}</h3>
           <dl>
             {shortcuts.map(({ keys, description }) => (
-              <Fragment key={description}>
+              <div key={description}>
                 <dt>{description}</dt>
                 <dd>
                   {keys.map((key) => (
                     <kbd key={key}>{key}</kbd>
                   ))}
                 </dd>
-              </Fragment>
+              </div>
             ))}
           </dl>
         </section>

@@ -6,7 +6,9 @@ import { offlineState } from '../offline/registration.ts';
 import { SampleDial } from '../sampling/sample-dial.tsx';
 import { useStore } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { RenameDialog } from './dialogs.ts';
 import { NotebookMenu } from './notebook-menu.tsx';
+import { openDialog } from './shell-state.ts';
 
 export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
   const workspace = useWorkspace();
@@ -27,7 +29,15 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   );
   return (
     <div className="top-bar">
-      <span className="top-title">{title}</span>
+      <button
+        type="button"
+        className="top-title"
+        title="Rename"
+        aria-label={`Rename ${title}`}
+        onClick={() => openDialog.set(RenameDialog)}
+      >
+        {title}
+      </button>
       {failure ? <span className="danger-text">Not saved</span> : stored && <span className="muted">Saved</span>}
       {isOfflineReady && (
         <CloudCheck className="muted" role="img" aria-label="Works offline">

@@ -1,6 +1,6 @@
 import { toErrorData } from '../../engine/errors.ts';
 import { Store } from '../store.ts';
-import { saveNotebook, type StoredNotebook } from './notebook-store.ts';
+import { findNotebook, saveNotebook, type NotebookContent, type StoredNotebook } from './notebook-store.ts';
 
 export interface SaveState {
   /** Absent until the notebook has been saved once. */
@@ -17,16 +17,19 @@ export interface SaveState {
 export class Autosave {
   readonly state: Store<SaveState>;
   private edits = 0;
+  private note: string | undefined;
   private writing: Promise<void> | undefined;
 
   constructor(
     stored: StoredNotebook | undefined,
-    private readonly content: () => Pick<StoredNotebook, 'title' | 'markdown'>,
+    private readonly content: () => NotebookContent,
   ) {
     this.state = new Store<SaveState>({ stored, isDirty: false });
   }
 
-  noteEdit(): void {
+  /** With a `note`, the text that is stored now goes into the history under it. */
+  noteEdit(note?: string): void {
+    this.note ??= note;
     this.edits++;
     this.update({ isDirty: true });
     void this.flush();
@@ -35,6 +38,15 @@ export class Autosave {
   /** Resolves when the edits so far are stored, or have failed to be. It also tries again after a failure. */
   flush(): Promise<void> {
     return (this.writing ??= this.write().finally(() => (this.writing = undefined)));
+  }
+
+  /** What another tab has saved since this one did, unless there are edits here. */
+  async findNewer(): Promise<StoredNotebook | undefined> {
+    const { edits } = this;
+    const { stored, isDirty } = this.state.get();
+    const found = stored && !isDirty ? await findNotebook(stored.id).catch(() => undefined) : undefined;
+    const isNewer = found && (found.savedAt !== stored!.savedAt || found.markdown !== stored!.markdown);
+    return isNewer && this.edits === edits ? found : undefined;
   }
 
   update(changes: Partial<SaveState>): void {
@@ -46,9 +58,10 @@ export class Autosave {
     await Promise.resolve();
     try {
       while (this.state.get().isDirty) {
-        const { edits } = this;
+        const { edits, note } = this;
         const base = this.state.get().stored;
-        const stored = await saveNotebook(base, this.content());
+        const stored = await saveNotebook(base, this.content(), note);
+        if (this.note === note) this.note = undefined;
         if (base && base.id !== stored.id) this.update({ wasCopied: true });
         this.update({ stored, isDirty: this.edits > edits, failure: undefined });
       }

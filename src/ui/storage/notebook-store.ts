@@ -1,66 +1,207 @@
-import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
+import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
+import { KindlingError, toErrorData } from '../../engine/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
+import { isWorthKeeping, thin, type Version } from './history.ts';
 
-/** The version of the stored format. A later one adds stores, such as one for history, and rewrites no record. */
+/** The version of the stored format. */
 const DATABASE_VERSION = 1;
+const NAME = 'kindling-notebooks';
 
-export interface StoredNotebook {
-  id: string;
-  /** Goes up by one with each save, which is how a tab knows that another has saved since. */
-  revision: number;
+/** Where a notebook was published, of which this one is a reader's copy. */
+export interface Origin {
+  /** A URL, or a path from the app's own folder. */
+  address: string;
+  /** The published text that the copy comes from. */
+  published: string;
+  /** A later published text, which the reader has not taken. */
+  update?: string;
+}
+
+export interface NotebookContent {
   title: string;
   /** The same text as the notebook's file. */
   markdown: string;
+  origin?: Origin;
+}
+
+export interface StoredNotebook extends NotebookContent {
+  id: string;
   savedAt: number;
+  /** The latest first. */
+  history: Version[];
+  /** When the history was last added to. */
+  keptAt?: number;
+  /** The tab that saved last. */
+  writer?: string;
+  /** Two tabs changed one notebook at once, and this has the edits of the second. */
+  isConflictCopy?: boolean;
+  deletedAt?: number;
 }
 
 interface Schema extends DBSchema {
   notebooks: { key: string; value: StoredNotebook };
+  versions: { key: [notebook: string, version: string]; value: string };
+}
+
+type Transaction = IDBPTransaction<Schema, ['notebooks', 'versions'], 'readwrite'>;
+
+const THIS_TAB = newCellId();
+const otherTabs = new BroadcastChannel(NAME);
+const listeners = new Set<() => void>();
+const announce = (): void => listeners.forEach((listener) => listener());
+otherTabs.onmessage = announce;
+
+/** Hears of every change, by this tab or another. Gives the function that unsubscribes. */
+export function subscribeToNotebooks(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
 let connection: Promise<IDBPDatabase<Schema>> | undefined;
 
 async function database(): Promise<IDBPDatabase<Schema>> {
   const forget = (): void => void (connection = undefined);
-  const opening = (connection ??= openDB<Schema>('kindling-notebooks', DATABASE_VERSION, {
-    upgrade: (db) => void db.createObjectStore('notebooks', { keyPath: 'id' }),
+  const opening = (connection ??= openDB<Schema>(NAME, DATABASE_VERSION, {
+    upgrade(db) {
+      db.createObjectStore('notebooks', { keyPath: 'id' });
+      db.createObjectStore('versions');
+    },
     blocking() {
       forget();
       void opening.then((db) => db.close());
     },
     terminated: forget,
   }));
-  opening.catch(forget);
-  return opening;
+  return opening.catch((error: unknown) => {
+    forget();
+    if (toErrorData(error).name !== 'VersionError') throw error;
+    throw new KindlingError('A newer version of Kindling has stored the notebooks here. Reload the page to get it.');
+  });
 }
 
-/** The latest saved first. */
-export async function listNotebooks(): Promise<StoredNotebook[]> {
+/** All of `work` is stored, or none of it. */
+async function change<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+  const transaction: Transaction = (await database()).transaction(['notebooks', 'versions'], 'readwrite');
+  const working = work(transaction).catch((error: unknown) => {
+    if (!transaction.error) transaction.abort();
+    throw error;
+  });
+  const [result] = await Promise.all([working, transaction.done]);
+  otherTabs.postMessage('changed');
+  announce();
+  return result;
+}
+
+/** The latest saved first, with the deleted ones. */
+export async function listAllNotebooks(): Promise<StoredNotebook[]> {
   const all = await (await database()).getAll('notebooks');
   return all.sort((a, b) => b.savedAt - a.savedAt);
 }
 
-export async function deleteNotebook(id: string): Promise<void> {
-  await (await database()).delete('notebooks', id);
+/** Where storage is blocked there are none, and the first edit brings the warning. */
+export async function listNotebooks(): Promise<StoredNotebook[]> {
+  return (await listAllNotebooks().catch(() => [])).filter(({ deletedAt }) => !deletedAt);
+}
+
+export async function findNotebook(id: string): Promise<StoredNotebook | undefined> {
+  return (await database()).get('notebooks', id);
+}
+
+export async function readVersion(notebook: string, version: string): Promise<string> {
+  const text = await (await database()).get('versions', [notebook, version]);
+  if (text === undefined) throw new KindlingError('This version is no longer kept.');
+  return text;
+}
+
+/** A deleted notebook stays, with its history, until it is erased. */
+export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
+  return change(async (transaction) => {
+    const notebooks = transaction.objectStore('notebooks');
+    const present = await notebooks.get(id);
+    if (present) await notebooks.put({ ...present, deletedAt: isDeleted ? Date.now() : undefined });
+  });
+}
+
+export function eraseNotebook(id: string): Promise<void> {
+  return change(async (transaction) => {
+    await transaction.objectStore('notebooks').delete(id);
+    await transaction.objectStore('versions').delete(IDBKeyRange.bound([id], [id, []]));
+  });
+}
+
+export type VersionWithText = Omit<Version, 'size'> & { markdown: string };
+
+async function putWithVersions(
+  transaction: Transaction,
+  notebook: StoredNotebook,
+  added: VersionWithText[],
+): Promise<StoredNotebook> {
+  const texts = transaction.objectStore('versions');
+  for (const { id, markdown } of added) await texts.put(markdown, [notebook.id, id]);
+  const entries = added.map(({ markdown, ...rest }) => ({ ...rest, size: markdown.length }));
+  const all = [...entries, ...notebook.history].sort((a, b) => b.savedAt - a.savedAt);
+  const history = added.length > 0 ? thin(all, Date.now()) : all;
+  for (const version of all) if (!history.includes(version)) await texts.delete([notebook.id, version.id]);
+  const saved = { ...notebook, history, keptAt: added.length > 0 ? Date.now() : notebook.keptAt };
+  await transaction.objectStore('notebooks').put(saved);
+  return saved;
+}
+
+export function latestPublished(origin: Origin | undefined): string | undefined {
+  return origin?.update ?? origin?.published;
 }
 
 /**
- * Saves the successor of `base`, or a new notebook if there is none. If another tab has saved over `base` in the
- * meantime, its work is left alone and this becomes a new notebook.
+ * Saves the successor of `base`, or a new notebook if there is none. If another tab has changed the text of `base` in
+ * the meantime, its work is left alone and this becomes a new notebook. With a `note`, the text that is replaced is
+ * sure to go into the history.
  */
-export async function saveNotebook(
+export function saveNotebook(
   base: StoredNotebook | undefined,
-  content: Pick<StoredNotebook, 'title' | 'markdown'>,
+  content: NotebookContent,
+  note?: string,
 ): Promise<StoredNotebook> {
-  const transaction = (await database()).transaction('notebooks', 'readwrite');
-  const write = async (): Promise<StoredNotebook> => {
-    const present = base && (await transaction.store.get(base.id));
-    const follows = base && (!present || present.revision === base.revision);
-    const identity = follows ? { id: base.id, revision: base.revision + 1 } : { id: newCellId(), revision: 1 };
-    const saved = { ...identity, ...content, savedAt: Date.now() };
-    await transaction.store.put(saved);
-    return saved;
-  };
-  const [saved] = await Promise.all([write(), transaction.done]);
-  return saved;
+  return change(async (transaction) => {
+    const now = Date.now();
+    const present = base && (await transaction.objectStore('notebooks').get(base.id));
+    const isConflict = present && present.markdown !== base.markdown && present.markdown !== content.markdown;
+    const old = isConflict ? undefined : present;
+    const added: VersionWithText[] = [];
+    if (old && old.markdown !== content.markdown) {
+      const { markdown, savedAt, writer, keptAt = 0 } = old;
+      const isWanted = note || writer !== THIS_TAB || isWorthKeeping(markdown, content.markdown, keptAt, now);
+      if (isWanted && markdown !== old.origin?.published) added.push({ id: newCellId(), savedAt, note, markdown });
+    }
+    const published = latestPublished(content.origin);
+    if (published !== undefined && published !== latestPublished(old?.origin)) {
+      added.push({ id: newCellId(), savedAt: now, note: 'As published', markdown: published });
+    }
+    const id = base && !isConflict ? base.id : newCellId();
+    const identity = old ?? { id, history: [], isConflictCopy: isConflict };
+    const writer = old?.markdown === content.markdown ? old.writer : THIS_TAB;
+    return putWithVersions(transaction, { ...identity, ...content, savedAt: now, writer, deletedAt: undefined }, added);
+  });
+}
+
+/** Adds a notebook from a backup, or to one with the same text the versions that it lacks. Says if there was any need. */
+export function importNotebook(
+  content: NotebookContent & Pick<StoredNotebook, 'savedAt' | 'deletedAt'>,
+  versions: VersionWithText[],
+): Promise<boolean> {
+  return change(async (transaction) => {
+    const twin = (await transaction.objectStore('notebooks').getAll()).find(
+      ({ markdown, origin, deletedAt }) =>
+        markdown === content.markdown &&
+        origin?.address === content.origin?.address &&
+        (!deletedAt || content.deletedAt),
+    );
+    const known = new Set(twin?.history.map(({ id }) => id));
+    const missing = versions.filter(({ id }) => !known.has(id));
+    const { history } = await putWithVersions(
+      transaction,
+      twin ?? { ...content, id: newCellId(), history: [] },
+      missing,
+    );
+    return !twin || history.some(({ id }) => !known.has(id));
+  });
 }

@@ -7,8 +7,28 @@ import { portableShape } from '../../../engine/storage/portable.ts';
 const INDEX_PATH = 'kindling-backup.json';
 const LONGEST_PATH_NAME = 80;
 
+const timeShape = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
+
+const notebookShape = v.object({
+  title: v.string(),
+  path: v.string(),
+  savedAt: timeShape,
+  deletedAt: v.optional(timeShape),
+  origin: v.optional(
+    v.object({
+      address: v.pipe(
+        v.string(),
+        v.check((address) => URL.canParse(address, document.baseURI)),
+      ),
+      published: v.string(),
+      update: v.optional(v.string()),
+    }),
+  ),
+  history: v.array(v.object({ id: v.string(), savedAt: timeShape, note: v.optional(v.string()), path: v.string() })),
+});
+
 const indexShape = v.object({
-  notebooks: v.array(v.object({ title: v.string(), path: v.string() })),
+  notebooks: v.array(notebookShape),
   files: v.array(v.object({ name: v.string(), isWritten: v.boolean(), path: v.string() })),
   units: v.array(v.object({ unit: portableShape, paths: v.array(v.string()) })),
 });

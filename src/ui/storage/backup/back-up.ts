@@ -5,7 +5,7 @@ import { download } from '../../components/download.ts';
 import { refreshFiles, userFiles } from '../../files/kept-files.ts';
 import { countOf } from '../../format.ts';
 import type { Workspace } from '../../workspace.ts';
-import { listNotebooks } from '../notebook-store.ts';
+import { listAllNotebooks, readVersion, type StoredNotebook } from '../notebook-store.ts';
 import type { Outcome } from '../use-storage.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
 
@@ -27,8 +27,24 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
       if (name !== NO_STORAGE) omissions.push(`Not in it: ${what}. ${message}`);
     });
 
-  async function addNotebook({ title, markdown }: { title: string; markdown: string }): Promise<void> {
-    index.notebooks.push({ title, path: await archive.add('notebooks', `${title}.md`, new Blob([markdown])) });
+  async function addNotebook({
+    id,
+    title,
+    markdown,
+    origin,
+    savedAt,
+    deletedAt,
+    history,
+  }: StoredNotebook): Promise<void> {
+    const add = (folder: string, text: string): Promise<string> => archive.add(folder, `${title}.md`, new Blob([text]));
+    const path = await add(deletedAt ? 'deleted-notebooks' : 'notebooks', markdown);
+    const versions: BackupIndex['notebooks'][number]['history'] = [];
+    index.notebooks.push({ title, path, origin, savedAt, deletedAt, history: versions });
+    for (const version of history) {
+      await attempt(`an earlier version of "${title}"`, async () =>
+        versions.push({ ...version, path: await add('history', await readVersion(id, version.id)) }),
+      );
+    }
   }
 
   async function addUnit(name: string): Promise<void> {
@@ -41,9 +57,10 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   const open = workspace.notebook.get();
   await open.autosave.flush();
   // Edits that could not be saved are the ones most in need of a backup.
-  if (open.autosave.state.get().isDirty) await addNotebook(open);
+  if (open.autosave.state.get().isDirty)
+    await addNotebook({ ...open.content, id: '', savedAt: Date.now(), history: [] });
   await attempt('the notebooks', async () => {
-    for (const notebook of await listNotebooks()) await addNotebook(notebook);
+    for (const notebook of await listAllNotebooks()) await addNotebook(notebook);
   });
   await refreshFiles();
   for (const { name, isWritten, content } of userFiles.get()) {

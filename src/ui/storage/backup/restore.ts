@@ -8,7 +8,7 @@ import { checkTable } from '../../../engine/storage/upkeep.ts';
 import { findFile, keepFile } from '../../files/kept-files.ts';
 import { countOf } from '../../format.ts';
 import type { Workspace } from '../../workspace.ts';
-import { listNotebooks, saveNotebook } from '../notebook-store.ts';
+import { importNotebook } from '../notebook-store.ts';
 import type { Outcome } from '../use-storage.ts';
 import { openArchive, type Archive, type BackupIndex } from './archive.ts';
 import { describeCounts } from './back-up.ts';
@@ -47,10 +47,23 @@ async function haveSameBytes(a: Blob, b: Blob): Promise<boolean> {
   return true;
 }
 
-async function restoreNotebook({ archive }: Restoration, { title, path }: BackupIndex['notebooks'][number]): Restored {
-  const markdown = await (await archive.read(path)).text();
-  if ((await listNotebooks()).some((notebook) => notebook.markdown === markdown)) return undefined;
-  return (await saveNotebook(undefined, { title, markdown })).title;
+async function restoreNotebook(
+  { archive }: Restoration,
+  { path, history, ...rest }: BackupIndex['notebooks'][number],
+): Restored {
+  const read = async (at: string): Promise<string> => (await archive.read(at)).text();
+  const markdown = await read(path);
+  const reading = await Promise.allSettled(
+    history.map(async ({ path: at, ...version }) => ({ ...version, markdown: await read(at) })),
+  );
+  const versions = reading.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+  const isNew = await importNotebook({ ...rest, markdown }, versions);
+  if (versions.length < history.length) {
+    throw new KindlingError(
+      `Its text is back, but damage has cost ${countOf(history.length - versions.length, 'earlier version')}.`,
+    );
+  }
+  return isNew ? rest.title : undefined;
 }
 
 async function restoreFile(

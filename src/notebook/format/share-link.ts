@@ -1,0 +1,43 @@
+import { KindlingError } from '../../engine/errors.ts';
+import { LARGEST_NOTEBOOK_BYTES, readNotebookText } from './read-text.ts';
+
+const VERSION = 1;
+/** Firefox takes no address over 1 MiB. */
+const MOST_CHARACTERS = 1_000_000;
+/** A stream expands all that it is handed, up to a thousandfold, before its reader can refuse. */
+const FED_BYTES = 1024;
+
+/** `VERSION.DATA`, where the data is the Markdown in zlib's format, which has a checksum, in base64url. */
+export async function packNotebook(markdown: string): Promise<string> {
+  const text = new Blob([markdown]);
+  const deflated = await new Response(text.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer();
+  const base64 = btoa(Array.from(new Uint8Array(deflated), (byte) => String.fromCharCode(byte)).join(''));
+  if (base64.length > MOST_CHARACTERS || text.size > LARGEST_NOTEBOOK_BYTES) {
+    throw new KindlingError('This notebook is too large for a link. Save it as Markdown, and send the file.');
+  }
+  return `${VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;
+}
+
+export async function unpackNotebook(packed: string): Promise<string> {
+  const [, version, data] = /^(\d+)\.(.*)$/s.exec(packed) ?? [];
+  if (Number(version) > VERSION) {
+    throw new KindlingError(
+      'It was made by a newer version of Kindling. Update this one, or ask for the Markdown file.',
+    );
+  }
+  try {
+    const bytes = Uint8Array.from(atob(data.replaceAll('-', '+').replaceAll('_', '/')), (each) => each.charCodeAt(0));
+    return await readNotebookText(inPieces(bytes).pipeThrough(new DecompressionStream('deflate')));
+  } catch (error) {
+    if (error instanceof KindlingError) throw error;
+    throw new KindlingError('It is damaged or was cut short. Copy the whole of it, or ask for the Markdown file.');
+  }
+}
+
+function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<BufferSource> {
+  let start = 0;
+  return new ReadableStream({
+    pull: (stream) =>
+      start < bytes.length ? stream.enqueue(bytes.slice(start, (start += FED_BYTES))) : stream.close(),
+  });
+}

@@ -1,0 +1,105 @@
+import { editedCells } from './edited-cells.ts';
+import { askTypes, languageServiceWanted } from './language-service.ts';
+import { cellIdOf, LANGUAGES, type Model } from './models.ts';
+import { monaco } from './monaco.ts';
+import type { Span } from './types/cell-types.ts';
+
+/** A pause in typing. */
+const CHECK_AFTER_MS = 400;
+
+const { CompletionItemKind: Kind } = monaco.languages;
+const KINDS: Record<string, monaco.languages.CompletionItemKind | undefined> = {
+  class: Kind.Class,
+  function: Kind.Function,
+  getter: Kind.Field,
+  interface: Kind.Interface,
+  keyword: Kind.Keyword,
+  method: Kind.Method,
+  property: Kind.Field,
+  string: Kind.Value,
+  type: Kind.Interface,
+};
+
+function rangeOf(model: Model, { start, length }: Span): monaco.Range {
+  return monaco.Range.fromPositions(model.getPositionAt(start), model.getPositionAt(start + length));
+}
+
+interface Completion extends monaco.languages.CompletionItem {
+  place: [id: string, offset: number];
+}
+
+monaco.languages.registerCompletionItemProvider(LANGUAGES.code, {
+  triggerCharacters: ['.', "'", '"'],
+  async provideCompletionItems(model, position, { triggerCharacter }) {
+    const place: Completion['place'] = [cellIdOf(model), model.getOffsetAt(position)];
+    const word = monaco.Range.fromPositions(
+      position.with(undefined, model.getWordUntilPosition(position).startColumn),
+      position,
+    );
+    const found = await askTypes(place[0], (types) => types.completions(...place));
+    if (!found || model.isDisposed()) return undefined;
+    const afterQuote = triggerCharacter === "'" || triggerCharacter === '"';
+    const suggestions = found
+      .filter(({ kind, span }) => !afterQuote || (kind === 'string' && span))
+      .map(({ name, kind, sortText, span }): Completion => ({
+        label: name,
+        insertText: name,
+        kind: KINDS[kind] ?? Kind.Variable,
+        sortText,
+        range: span ? rangeOf(model, span) : word,
+        place,
+      }));
+    return { suggestions };
+  },
+  async resolveCompletionItem(item) {
+    const { place, insertText } = item as Completion;
+    const about = await askTypes(place[0], (types) => types.explainCompletion(...place, insertText));
+    return about ? { ...item, detail: about.signature, documentation: { value: about.documentation } } : item;
+  },
+});
+
+monaco.languages.registerHoverProvider(LANGUAGES.code, {
+  async provideHover(model, position) {
+    const [id, offset] = [cellIdOf(model), model.getOffsetAt(position)];
+    const about = await askTypes(id, (types) => types.explainName(id, offset));
+    if (!about?.signature || model.isDisposed()) return undefined;
+    const contents = [{ value: `\`\`\`typescript\n${about.signature}\n\`\`\`` }, { value: about.documentation }];
+    return { range: rangeOf(model, about), contents };
+  },
+});
+
+monaco.languages.registerSignatureHelpProvider(LANGUAGES.code, {
+  signatureHelpTriggerCharacters: ['(', ','],
+  async provideSignatureHelp(model, position) {
+    const [id, offset] = [cellIdOf(model), model.getOffsetAt(position)];
+    const value = await askTypes(id, (types) => types.signatureHelp(id, offset));
+    return value && { value, dispose() {} };
+  },
+});
+
+/** The cells that each model was last checked against. */
+const checked = new WeakMap<Model, unknown>();
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** Checks the cells that have an editor. A change to one may alter the types in any below it. */
+export function checkTypesSoon(): void {
+  clearTimeout(timer);
+  const own = (timer = setTimeout(() => void languageServiceWanted.then(check), CHECK_AFTER_MS));
+
+  async function check(): Promise<void> {
+    const cells = editedCells.get();
+    for (const model of monaco.editor.getModels()) {
+      if (timer !== own) return;
+      if (model.isDisposed() || !model.isAttachedToEditor() || checked.get(model) === cells) continue;
+      const id = cellIdOf(model);
+      const problems = (await askTypes(id, (types) => types.problems(id))) ?? [];
+      if (cells !== editedCells.get()) return;
+      const severity = monaco.MarkerSeverity.Error;
+      const markers = problems.map(({ message, ...span }) => ({ ...rangeOf(model, span).toJSON(), message, severity }));
+      monaco.editor.setModelMarkers(model, 'types', markers);
+      checked.set(model, cells);
+    }
+  }
+}
+
+editedCells.subscribe(checkTypesSoon);

@@ -1,0 +1,4 @@
+import { expose } from 'comlink';
+import { CellTypes } from './cell-types.ts';
+
+expose(CellTypes);

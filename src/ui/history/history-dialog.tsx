@@ -1,0 +1,93 @@
+import { useCallback, useState, type ReactNode } from 'react';
+import { Button } from '../components/button.tsx';
+import { Callout } from '../components/callout.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { useLoaded } from '../components/use-loaded.ts';
+import { formatTime } from '../format.ts';
+import type { Version } from '../storage/history.ts';
+import { readVersion } from '../storage/notebook-store.ts';
+import { useStore } from '../store.ts';
+import { useNotebook, useWorkspace } from '../workspace.ts';
+import { TextPreview } from './text-preview.tsx';
+
+export default function HistoryDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { stored } = useStore(useNotebook().autosave.state);
+  if (stored?.history.length) return <Versions notebookId={stored.id} history={stored.history} onClose={onClose} />;
+  return (
+    <Dialog title="History" onClose={onClose}>
+      There are no earlier versions yet. One is kept for each minute in which you edit, and before a large deletion.
+    </Dialog>
+  );
+}
+
+function Versions({
+  notebookId,
+  history,
+  onClose,
+}: {
+  notebookId: string;
+  history: Version[];
+  onClose: () => void;
+}): ReactNode {
+  const workspace = useWorkspace();
+  const notebook = useNotebook();
+  const [chosen, setChosen] = useState(history[0].id);
+  const [isWhole, setIsWhole] = useState(false);
+  const { value: markdown, failure } = useLoaded(
+    useCallback(() => readVersion(notebookId, chosen), [notebookId, chosen]),
+  );
+  const close = (work: Promise<void>): void => void work.then(onClose);
+  return (
+    <Dialog
+      title="History"
+      wide
+      onClose={onClose}
+      actions={
+        <>
+          <span className="muted spacer">Restoring keeps the present text here too.</span>
+          <Button
+            disabled={markdown === undefined}
+            onClick={() => close(workspace.openNew({ ...notebook.content, markdown: markdown! }))}
+          >
+            Open as a copy
+          </Button>
+          <Button
+            variant="primary"
+            disabled={markdown === undefined}
+            onClick={() =>
+              close(notebook.replace(markdown!, { note: 'Before a restore', label: 'Earlier version restored' }))
+            }
+          >
+            Restore
+          </Button>
+        </>
+      }
+    >
+      <div className="history">
+        <div className="history-list" role="radiogroup" aria-label="Versions">
+          {history.map(({ id, savedAt, note }) => (
+            <label key={id}>
+              <input type="radio" name="version" checked={id === chosen} onChange={() => setChosen(id)} />
+              <span>
+                {formatTime(savedAt, 'medium')} {note && <small className="muted">{note}</small>}
+              </span>
+            </label>
+          ))}
+        </div>
+        <div className="history-preview">
+          <div>
+            <span className="muted spacer">
+              {isWhole ? 'This version' : 'What restoring would add (+) and remove (-)'}
+            </span>
+            <label>
+              <input type="checkbox" checked={isWhole} onChange={({ target }) => setIsWhole(target.checked)} />
+              Whole text
+            </label>
+          </div>
+          {failure && <Callout tone="danger">{failure}</Callout>}
+          {markdown !== undefined && <TextPreview text={markdown} base={isWhole ? undefined : notebook.markdown} />}
+        </div>
+      </div>
+    </Dialog>
+  );
+}

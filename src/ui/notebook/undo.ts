@@ -1,0 +1,29 @@
+import { sameContent, type Cell } from '../../notebook/cell.ts';
+
+/** A change to the list of cells. Typing is not one: each editor undoes its own. */
+export interface Step {
+  before: readonly Cell[];
+  after: readonly Cell[];
+}
+
+function byId(cells: readonly Cell[]): Map<string, Cell> {
+  return new Map(cells.map((cell) => [cell.id, cell]));
+}
+
+/**
+ * The cells with `step` taken back, and with all that was typed since. If that was in a cell which the step made or
+ * changed, those stay as they are, and only what the step removed comes back.
+ */
+export function takeBack({ before, after }: Step, now: readonly Cell[]): Cell[] {
+  const [was, present] = [byId(before), byId(now)];
+  const touched = byId(after.filter((cell) => !was.has(cell.id) || !sameContent(cell, was.get(cell.id)!)));
+  const isTypedIn = now.some((cell) => touched.has(cell.id) && !sameContent(cell, touched.get(cell.id)!));
+  const reverts = (id: string): boolean => touched.has(id) && !isTypedIn;
+  const cells = before.map((cell) => (reverts(cell.id) ? cell : (present.get(cell.id) ?? cell)));
+  for (const [i, cell] of now.entries()) {
+    if (was.has(cell.id) || reverts(cell.id)) continue;
+    const above = now.slice(0, i).findLast(({ id }) => was.has(id) || !reverts(id));
+    cells.splice(cells.findIndex(({ id }) => id === above?.id) + 1, 0, cell);
+  }
+  return cells;
+}

@@ -1,0 +1,6 @@
+import { lazy } from 'react';
+
+export const HistoryDialog = lazy(() => import('../history/history-dialog.tsx'));
+export const RenameDialog = lazy(() => import('./rename-dialog.tsx'));
+export const ShareDialog = lazy(() => import('./share-dialog.tsx'));
+export const UpdateDialog = lazy(() => import('../published/update-dialog.tsx'));

@@ -1,0 +1,78 @@
+import { Check, Copy } from 'lucide-react';
+import { useCallback, useRef, useState, type ReactNode } from 'react';
+import { isUrl } from '../../engine/host/download.ts';
+import { packNotebook } from '../../notebook/format/share-link.ts';
+import { linkTo } from '../address.ts';
+import { Button } from '../components/button.tsx';
+import { Callout } from '../components/callout.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { Field } from '../components/field.tsx';
+import { useLoaded } from '../components/use-loaded.ts';
+import { countOf } from '../format.ts';
+import { useNotebook } from '../workspace.ts';
+
+const LONG_LINK = 8000;
+
+export default function ShareDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const notebook = useNotebook();
+  const { value: packed, failure } = useLoaded(useCallback(() => packNotebook(notebook.markdown), [notebook]));
+  const [address, setAddress] = useState(notebook.origin.get()?.address ?? '');
+  const isKnown = isUrl(address) || address === notebook.origin.get()?.address;
+  return (
+    <Dialog title="Share a link" onClose={onClose}>
+      <div className="stack">
+        <p>The link holds the cells as they are now, without outputs or data files. Nothing is uploaded.</p>
+        {failure && <Callout tone="danger">{failure}</Callout>}
+        {packed && <LinkField label="Link to a copy" link={linkTo('share', packed)} />}
+        {packed && packed.length > LONG_LINK && (
+          <Callout tone="warning">
+            It has {countOf(packed.length, 'character')}, and some mail and chat programs cut such links short.
+          </Callout>
+        )}
+        <details className="share-published">
+          <summary>Hand it out to a class, with its data</summary>
+          <div className="stack">
+            <p>
+              Put the Markdown file and its data in one folder of a static host that allows CORS, such as GitHub Pages.
+              Each reader gets a copy of their own, and is told when you change the file.
+            </p>
+            <Field label="Address of the Markdown file">
+              <input
+                placeholder="https://"
+                value={address}
+                onChange={({ target }) => setAddress(target.value.trim())}
+              />
+            </Field>
+            {isKnown && (
+              <LinkField label="Link to the published notebook" link={linkTo('open', address.replaceAll(' ', '%20'))} />
+            )}
+          </div>
+        </details>
+      </div>
+    </Dialog>
+  );
+}
+
+function LinkField({ label, link }: { label: string; link: string }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const [copied, setCopied] = useState<string>();
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(link);
+      setCopied(link);
+    } catch {
+      // A page on plain HTTP has no clipboard, and the user's own Ctrl+C is left.
+      input.current!.focus();
+    }
+  }
+  return (
+    <div className="share-link">
+      <Field label={label}>
+        <input ref={input} readOnly value={link} onFocus={({ target }) => target.select()} />
+      </Field>
+      <Button variant="primary" icon={copied === link ? Check : Copy} onClick={() => void copy()}>
+        {copied === link ? 'Copied' : 'Copy'}
+      </Button>
+    </div>
+  );
+}

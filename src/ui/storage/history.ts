@@ -1,0 +1,58 @@
+/** An earlier text of a notebook. The text itself is stored apart, under the id. */
+export interface Version {
+  id: string;
+  savedAt: number;
+  /** In characters. */
+  size: number;
+  /** Why it was kept, if not just for the time that had passed. */
+  note?: string;
+}
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+/** Up to each age, one version is kept for each interval. */
+const THINNING = [
+  { age: HOUR, interval: 1 },
+  { age: DAY, interval: 20 * MINUTE },
+  { age: 30 * DAY, interval: DAY },
+  { age: Infinity, interval: 7 * DAY },
+];
+const NEVER_THINNED = 20;
+const MOST_VERSIONS = 300;
+const MOST_CHARACTERS = 50_000_000;
+/** More than a keystroke or a word takes away. */
+const LARGE_REMOVAL = 30;
+
+/** Whether the text that a save replaces should go into the history, which was last added to at `keptAt`. */
+export function isWorthKeeping(old: string, next: string, keptAt: number, now: number): boolean {
+  return now - keptAt >= MINUTE || removedLength(old, next) >= LARGE_REMOVAL;
+}
+
+function removedLength(old: string, next: string): number {
+  const most = Math.min(old.length, next.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === next[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  return old.length - head - tail;
+}
+
+/** The versions to go on keeping, of those given, the latest first. Those with a note go last, and never for age. */
+export function thin(versions: readonly Version[], now: number): Version[] {
+  const filled = new Set<string>();
+  const kept = versions.filter(({ savedAt, note }, i) => {
+    if (note || i < NEVER_THINNED) return true;
+    const { interval } = THINNING.find(({ age }) => now - savedAt < age)!;
+    const slot = `${interval} ${Math.floor(savedAt / interval)}`;
+    return !filled.has(slot) && filled.add(slot);
+  });
+  let size = kept.reduce((sum, version) => sum + version.size, 0);
+  while (kept.length > 1 && (kept.length > MOST_VERSIONS || size > MOST_CHARACTERS)) {
+    size -= kept.splice(
+      kept.findLastIndex(({ note }, i) => !note && i >= NEVER_THINNED),
+      1,
+    )[0].size;
+  }
+  return kept;
+}
