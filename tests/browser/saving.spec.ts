@@ -16,21 +16,21 @@ async function previewsInHistory(app) {
 }
 
 test('no edit is lost to a reload, a restore, a deletion, a link or a full disk', async ({ app, page }) => {
-  await app.openMarkdown(`# Draft\n\n${fence("'first'")}`);
-  await app.type(1, "'edited'");
+  await app.openMarkdown(`# Draft\n\n${fence('/first/')}`);
+  await app.type(1, '/edited/');
   await app.runAll();
   await page.reload();
-  await expect(app.cell(1)).toContainText("'edited'");
+  await expect(app.cell(1)).toContainText('/edited/');
   await expect(app.output(1)).toBeHidden();
 
   await test.step('an earlier version is restored, and that can be undone', async () => {
     await app.chooseFromMenu('History');
-    await expect(page.getByRole('dialog').getByRole('insertion')).toHaveText("+ 'first'");
+    await expect(page.getByRole('dialog').getByRole('insertion')).toHaveText('+ /first/');
     await app.expectAccessible('dialog');
     await app.button('Restore').click();
-    await expect(app.cell(1)).toContainText("'first'");
+    await expect(app.cell(1)).toContainText('/first/');
     await app.button('Undo').click();
-    await expect(app.cell(1)).toContainText("'edited'");
+    await expect(app.cell(1)).toContainText('/edited/');
   });
 
   await test.step('a link opens beside the notebook that it was made from, and does not run', async () => {
@@ -69,16 +69,16 @@ test('no edit is lost to a reload, a restore, a deletion, a link or a full disk'
 
   await test.step('a failed save is announced until one succeeds', async () => {
     await page.evaluate(() => {
-      const { put } = IDBObjectStore.prototype;
+      const put = Reflect.get(IDBObjectStore.prototype, 'put');
       IDBObjectStore.prototype.put = function (...args) {
         if (globalThis.hasRoom) return put.apply(this, args);
         throw new DOMException('The disk is full.', 'QuotaExceededError');
       };
     });
-    await app.type(1, "'unsaved'");
+    await app.type(1, '/unsaved/');
     const warning = page.getByRole('alert').filter({ hasText: 'not being saved' });
     await expect(warning).toContainText('The disk is full.');
-    expect(await app.savedMarkdown()).toContain("'unsaved'");
+    expect(await app.savedMarkdown()).toContain('/unsaved/');
     await page.evaluate(() => (globalThis.hasRoom = true));
     await app.button('Try again').click();
     await expect(warning).toBeHidden();
@@ -92,7 +92,7 @@ test('a lesson is edited in two tabs and then republished, and every version can
   server,
 }) => {
   const lesson = (intro) =>
-    `# Lesson\n\n${intro}\n\n${fence("await spark.read.csv('data/marks.csv').count()")}\n${fence("'your_answer'")}`;
+    `# Lesson\n\n${intro}\n\n${fence("await spark.read.csv('data/marks.csv').count()")}\n${fence('/your_answer/')}`;
   const files = { '/course/lesson.md': lesson('First edition.'), '/course/data/marks.csv': 'mark\n1\n2\n3\n' };
   const requests = [];
   const host = await listen(({ url }, response) => {
@@ -112,7 +112,7 @@ test('a lesson is edited in two tabs and then republished, and every version can
   await expect(app.cell(1)).toContainText('marks.csv');
   await app.runAll();
   await expect(app.output(1)).toHaveText('3');
-  await app.type(2, "'first_tab'");
+  await app.type(2, '/first_tab/');
   await expect(page.getByText('Saved', { exact: true })).toBeVisible();
 
   await test.step('a second tab resumes the copy, and the first follows its edits', async () => {
@@ -120,7 +120,7 @@ test('a lesson is edited in two tabs and then republished, and every version can
     await other.visit(link);
     await other.button('Don’t allow').click();
     await expect(other.cell(2)).toContainText('first_tab');
-    await other.type(2, "'second_tab'");
+    await other.type(2, '/second_tab/');
     await expect(app.cell(2)).toContainText('second_tab');
     await expect(app.output(1)).toHaveText('3');
 
@@ -128,11 +128,11 @@ test('a lesson is edited in two tabs and then republished, and every version can
     await app.type(1, 'await new Promise(() => {})');
     await app.runCell(1);
     await expect(other.cell(1)).toContainText('Promise');
-    await other.type(2, "'theirs'");
+    await other.type(2, '/theirs/');
     await other.runCell(2);
     await expect(other.output(2)).toContainText('theirs');
     await other.page.close();
-    await app.type(2, "'mine'");
+    await app.type(2, '/mine/');
     await expect(page.getByText('changed in another tab')).toBeVisible();
     await app.button('Stop').click();
   });
@@ -141,11 +141,11 @@ test('a lesson is edited in two tabs and then republished, and every version can
     files['/course/lesson.md'] = lesson('Second edition.');
     await page.goto(link);
     await expect(page.getByText('has updated this notebook')).toBeVisible();
-    await expect(page.getByRole('main')).toContainText(/First edition.*mine/);
+    await expect(page.getByRole('main')).toContainText(/First edition.*mine/s);
     await app.button('See what changed').click();
     await expect(page.getByRole('insertion')).toHaveText('+ Second edition.');
     await app.button('Update, and keep my edits').click();
-    await expect(page.getByRole('main')).toContainText(/Second edition.*mine/);
+    await expect(page.getByRole('main')).toContainText(/Second edition.*mine/s);
     await expect(page.getByText('has updated this notebook')).toBeHidden();
   });
 

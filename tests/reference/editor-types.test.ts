@@ -5,7 +5,7 @@ import { CellTypes } from '../../src/ui/editor/types/cell-types.ts';
 import { apiDeclarations } from '../../tooling/api-types.ts';
 
 const markdownIn = (folder) =>
-  readdirSync(folder, { recursive: true })
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((path) => path.endsWith('.md'))
     .map((path) => `${folder}/${path}`);
 
