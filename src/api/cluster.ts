@@ -1,4 +1,4 @@
-import type { ExecutorInfo } from '../engine/cluster/cluster-manager.ts';
+import type { ExecutorRecord } from '../engine/events/records.ts';
 import type { MemoryReport } from '../engine/driver/driver.ts';
 import { withSite } from '../engine/errors.ts';
 import { currentSite } from '../engine/plan/site.ts';
@@ -23,7 +23,7 @@ export class Cluster {
   }
 
   /** Every executor that has run, the dead ones too. */
-  executors(): Promise<ExecutorInfo[]> {
+  executors(): Promise<ExecutorRecord[]> {
     return fromThisLine(this.#session.engine.manager.executors());
   }
 

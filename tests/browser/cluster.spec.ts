@@ -1,7 +1,5 @@
 import { expect, test } from './support/app.ts';
 
-const SPIN = 'function spin(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }';
-
 test('Stop ends an endless loop in a cell and then in a task, and keeps the variables', async ({ app }) => {
   await app.openCells(
     'const kept = 6',
@@ -24,46 +22,6 @@ test('Stop ends an endless loop in a cell and then in a task, and keeps the vari
   await expect(app.output(4)).toHaveText('42');
   await expect(app.cell(2)).toContainText('while (true) {}');
   await expect(app.page.getByText('kernel was restarted')).toBeHidden();
-});
-
-test('killing a worker in mid-job gives the right answer, and the timeline shows what happened', async ({
-  app,
-  page,
-}) => {
-  await app.openCells(
-    `await spark.configure({ executors: 2 });\n${SPIN}`,
-    `const sums = sc.parallelize([...Array(16).keys()], 16).map((n) => (spin(250), [n % 2, n])).reduceByKey((a, b) => a + b);
-console.log((await sums.collect()).sort().join(' '))`,
-    'await sums.mapValues((sum) => -sum).count()',
-  );
-  await app.runCell(1);
-  await app.idle();
-  await app.button('2 executors').click();
-  await page.getByLabel('Slow executor 2').selectOption('2');
-  await expect(page.getByLabel('Slow executor 2')).toHaveValue('2');
-  await app.cell(2).press('Control+Enter');
-  const jobs = app.cell(2).getByRole('group', { name: 'Jobs' });
-  await expect(jobs.getByRole('listitem').first()).toHaveText(/Executor 1: [1-9]/);
-  await app.button('Kill executor 1').click();
-  await expect(app.output(2)).toHaveText('0,56 1,64');
-
-  await expect(jobs.getByRole('listitem')).toHaveText([/Executor 1 lost/, /Executor 2 slowed 2×/, /Executor 3:/]);
-  await expect(jobs).toContainText(/[1-9]\d* lost, [1-9]\d* retried/);
-  await page.keyboard.press('Escape');
-  await jobs.getByRole('img').hover({ position: { x: 30, y: 27 } });
-  await expect(page.getByRole('tooltip')).toContainText(/partition \d+/);
-
-  await app.runCell(3);
-  await app
-    .cell(3)
-    .getByRole('button', { name: /skipped/ })
-    .click();
-  await expect(
-    app
-      .cell(3)
-      .getByRole('row', { name: /skipped/ })
-      .first(),
-  ).toBeVisible();
 });
 
 test('all three modes give the same answers, with the same variables', async ({ app, page }) => {

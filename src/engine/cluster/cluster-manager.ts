@@ -16,17 +16,12 @@ import { deploy, forwardJobs, type Deployment, type DeploymentServices, type Dep
 import type { JobRunner } from './driver-server.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
 
-export interface ExecutorInfo extends ExecutorRecord {
-  /** As the scheduler has measured it, with the fastest at 1. */
-  speed?: number;
-}
-
 /** Everything that a kernel may ask of the main thread. A stranger's notebook can call all of it. */
 export interface ManagerForKernel extends JobRunner, DocumentRequests, SocketRequests {
   /** Undefined where memory cannot be shared. */
   sharedMemory(): WebAssembly.Memory | undefined;
   configure(options: ClusterOptions): ClusterSettings;
-  executors(): ExecutorInfo[];
+  executors(): ExecutorRecord[];
   kill(id: number): void;
   jobs(): JobRecord[];
   stopCluster(): void;
@@ -123,17 +118,17 @@ export class ClusterManager {
       const settings = this.withinHostLimits(applyOptions(this.currentSettings, options));
       if (settings.mode !== this.currentSettings.mode) await this.undeploy('the mode was changed');
       this.currentSettings = settings;
+      // The views that follow the log show the settings too.
+      this.log.append([]);
       await this.running?.deployment.configure(settings);
     });
     await (await this.deployment()).flushEvents();
     return this.currentSettings;
   }
 
-  async executors(): Promise<ExecutorInfo[]> {
-    const deployment = await this.deployment();
-    const speeds = await deployment.executorSpeeds();
-    await deployment.flushEvents();
-    return this.log.executors.map((executor) => ({ ...executor, speed: speeds?.get(executor.id) }));
+  async executors(): Promise<ExecutorRecord[]> {
+    await (await this.deployment()).flushEvents();
+    return this.log.executors.map((executor) => ({ ...executor }));
   }
 
   /** Resolves once a replacement is running. */

@@ -37,7 +37,6 @@ const JOB_RUNNER_METHODS = [
   'dropKeptResults',
   'memoryReport',
   'flushEvents',
-  'executorSpeeds',
 ] as const satisfies readonly (keyof JobRunner)[];
 
 /** A job runner that hands every call to the one that `find` gives at the time. */

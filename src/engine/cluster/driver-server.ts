@@ -24,8 +24,6 @@ export interface JobRunner extends Pick<
 > {
   /** Resolves when the log has everything that has happened. */
   flushEvents(): Promise<void>;
-  /** By executor, with the fastest at 1. */
-  executorSpeeds(): Map<number, number>;
 }
 
 /** What the cluster manager asks of it besides. */
@@ -49,8 +47,12 @@ export function createDriverServer(
   services: Reachable<DriverServices>,
 ): DriverServer & { addInlineExecutor(id: number, readFile: ReadFile): void } {
   const heap = new Heap(memory);
-  const events = new EventBuffer(systemClock, (bundle) => services.record(bundle));
-  const driver = new Driver(settings, {
+  const events = new EventBuffer(
+    systemClock,
+    (bundle) => services.record(bundle),
+    () => driver.emitReadings(),
+  );
+  const driver: Driver = new Driver(settings, {
     heap,
     firstJobId,
     clock: systemClock,
@@ -61,21 +63,22 @@ export function createDriverServer(
     terminateExecutor: (id, cause) => void services.terminateExecutor(id, cause),
   });
   const ports = new Map<number, MessagePort>();
+  /** For a call that changes the readings, and emits no event of its own. */
+  const logged = <T>(result: T): T => (events.flushSoon(), result);
 
   return {
     run: (request) => driver.run(request),
-    releaseResult: (job) => driver.releaseResult(job),
+    releaseResult: (job) => logged(driver.releaseResult(job)),
     cancel: (run) => driver.cancel(run),
-    forgetKernel: () => driver.forgetKernel(),
-    unpersist: (planId, names) => driver.unpersist(planId, names),
-    dropDataset: (key) => driver.dropDataset(key),
-    dropKeptResults: (options) => driver.dropKeptResults(options),
+    forgetKernel: () => logged(driver.forgetKernel()),
+    unpersist: (planId, names) => logged(driver.unpersist(planId, names)),
+    dropDataset: (key) => logged(driver.dropDataset(key)),
+    dropKeptResults: (options) => logged(driver.dropKeptResults(options)),
     memoryReport: () => driver.memoryReport(),
     flushEvents: () => events.flush(),
-    executorSpeeds: () => driver.scheduler.speeds.relativeSpeeds(),
-    configure: (changed) => driver.configure(changed),
+    configure: (changed) => logged(driver.configure(changed)),
     failJobs: (message) => driver.failJobs(message),
-    noteHeartbeat: (id, speed) => driver.scheduler.noteHeartbeat(id, speed),
+    noteHeartbeat: (id, speed) => logged(driver.scheduler.noteHeartbeat(id, speed)),
     noteSlowdown: (executor, slowdown) => events.emit({ type: 'executor-slowed', executor, slowdown }),
     isWorking: (id) => driver.scheduler.isWorking(id),
     executorLost: (id, loss) => driver.executorLost(id, loss),

@@ -1,6 +1,8 @@
+import type { DropCause } from '../events/events.ts';
 import type { Heap } from '../memory/heap.ts';
 import { MemoryBook } from '../memory/memory-book.ts';
 import { byteLength, slicesIn } from '../memory/slice.ts';
+import { BlockLedger } from './block-ledger.ts';
 import { outlastsJobs, type Block, type Retention } from './dataset.ts';
 import { Rounds } from './rounds.ts';
 
@@ -38,6 +40,7 @@ const MOST_BLOCKS = 200_000;
 /** The blocks that exist now, in order of last use. */
 export class BlockStore {
   readonly memory: MemoryBook;
+  readonly ledger = new BlockLedger((datasetKey) => this.cachedDatasets.has(datasetKey));
   private readonly blocks = new Map<string, StoredBlock>();
   private readonly cachedByPlan = new Map<number, string[]>();
   private readonly rounds = new Rounds();
@@ -67,6 +70,7 @@ export class BlockStore {
       users: 0,
     };
     this.blocks.set(key, stored);
+    this.ledger.noteAdded(stored, dataset);
     if (this.blocks.size > MOST_BLOCKS) this.evictOne();
     return stored;
   }
@@ -79,7 +83,7 @@ export class BlockStore {
     this.blocks.set(key, stored);
     stored.readers++;
     stored.planId = dataset.plan.id;
-    if (outlastsJobs(dataset.retention) && stored.retention !== 'kept') stored.retention = dataset.retention;
+    if (outlastsJobs(dataset.retention) && stored.retention !== 'kept') this.retain(stored, dataset.retention);
     return stored;
   }
 
@@ -95,7 +99,7 @@ export class BlockStore {
     const remaining = used.filter((stored) => this.exists(stored));
     const isIdle = ({ retention, users }: StoredBlock): boolean => retention === 'recent' && users === 0;
     const tooOld = this.rounds.add(remaining.filter(isIdle));
-    for (const stored of tooOld) if (isIdle(stored)) stored.retention = 'job';
+    for (const stored of tooOld) if (isIdle(stored)) this.retain(stored, 'job');
     for (const stored of new Set([...remaining, ...tooOld])) this.dropIfUnwanted(stored);
   }
 
@@ -107,7 +111,11 @@ export class BlockStore {
   cache(planId: number, datasetKeys: string[]): void {
     if (datasetKeys.length > 0) this.cachedByPlan.set(planId, datasetKeys);
     else this.cachedByPlan.delete(planId);
+    const before = this.cachedDatasets;
     this.cachedDatasets = new Set([...this.cachedByPlan.values()].flat());
+    for (const key of [...before, ...datasetKeys]) {
+      if (before.has(key) !== this.cachedDatasets.has(key)) this.ledger.noteChanged(key);
+    }
   }
 
   /** Unpins what the plan pinned, and drops the blocks that it made unless another plan pins them. */
@@ -125,6 +133,7 @@ export class BlockStore {
   /** Forgets every pin. The blocks stay, as kept results. */
   unpinAll(): void {
     for (const stored of this.blocks.values()) if (this.isCached(stored)) stored.retention = 'kept';
+    for (const key of this.cachedDatasets) this.ledger.noteChanged(key);
     this.cachedByPlan.clear();
     this.cachedDatasets.clear();
   }
@@ -139,7 +148,7 @@ export class BlockStore {
 
   /** Gives the number of blocks lost. */
   dropOwnedBy(executor: number): number {
-    return this.dropWhere((stored) => stored.owner === executor);
+    return this.dropWhere((stored) => stored.owner === executor, 'lost');
   }
 
   setBudget(budget: number): void {
@@ -169,8 +178,13 @@ export class BlockStore {
       victim = stored;
       break;
     }
-    if (victim) this.drop(victim);
+    if (victim) this.drop(victim, 'evicted');
     return victim !== undefined;
+  }
+
+  private retain(stored: StoredBlock, retention: Retention): void {
+    if (stored.retention !== retention) this.ledger.noteChanged(stored.datasetKey);
+    stored.retention = retention;
   }
 
   private isCached(stored: StoredBlock): boolean {
@@ -182,15 +196,15 @@ export class BlockStore {
     if (stored.readers === 0 && !isWanted && !this.isCached(stored)) this.drop(stored);
   }
 
-  private dropWhere(shouldDrop: (stored: StoredBlock) => boolean): number {
+  private dropWhere(shouldDrop: (stored: StoredBlock) => boolean, cause?: DropCause): number {
     const dropped = [...this.blocks.values()].filter(shouldDrop);
-    for (const stored of dropped) this.drop(stored);
+    for (const stored of dropped) this.drop(stored, cause);
     return dropped.length;
   }
 
   /** The block is gone at once for new readers; its memory goes with the last of the present ones. */
-  private drop(stored: StoredBlock): void {
-    this.blocks.delete(stored.key);
+  private drop(stored: StoredBlock, cause?: DropCause): void {
+    if (this.blocks.delete(stored.key)) this.ledger.noteDropped(stored, cause);
     this.rounds.forget(stored);
     if (stored.readers === 0) this.releaseMemory(stored);
   }

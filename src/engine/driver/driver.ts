@@ -1,5 +1,5 @@
 import { KindlingError, toErrorData, type ErrorData } from '../errors.ts';
-import { statusOfError, type Emit, type JobOrigin } from '../events/events.ts';
+import { statusOfError, type Emit, type EventBody, type JobOrigin } from '../events/events.ts';
 import type { Printed } from '../executor/printout.ts';
 import type { ExecutorLink, MemoryLender } from '../executor/protocol.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
@@ -67,6 +67,7 @@ export class Driver {
   private readonly running = new Map<JobState, JobOrigin>();
   private readonly results = new Map<number, Reading>();
   private nextJobId: number;
+  private readonly lastReadings = new Map<string, string>();
 
   constructor(settings: DriverSettings, environment: DriverEnvironment) {
     const { heap, emit, firstJobId } = environment;
@@ -161,6 +162,16 @@ export class Driver {
     return { budget: store.memory.budget, usedBytes: store.memory.usedBytes, datasets: store.keptDatasets() };
   }
 
+  /** Tells the log of the memory, the blocks and the executors' speeds, where they have changed since the last call. */
+  emitReadings(): void {
+    const { store, emit } = this.state;
+    const changes = store.ledger.takeChanges();
+    if (changes) emit({ type: 'blocks-changed', ...changes });
+    this.emitIfChanged({ type: 'memory-changed', budget: store.memory.budget, usedBytes: store.memory.usedBytes });
+    const speeds = [...this.scheduler.speeds.relativeSpeeds()].map(([executor, speed]) => ({ executor, speed }));
+    this.emitIfChanged({ type: 'speeds-measured', speeds });
+  }
+
   configure({ scheduler, memory }: DriverSettings): void {
     this.scheduler.usePolicy(scheduler);
     this.state.store.setBudget(memory);
@@ -199,7 +210,12 @@ export class Driver {
     scope.job.stop();
     await scope.close();
     if (failed) this.releaseResult(scope.job.id);
-    const { budget, usedBytes } = this.state.store.memory;
-    this.state.emit({ type: 'memory-changed', budget, usedBytes });
+    this.emitReadings();
+  }
+
+  private emitIfChanged(reading: EventBody): void {
+    const text = JSON.stringify(reading);
+    if (this.lastReadings.get(reading.type) !== text) this.state.emit(reading);
+    this.lastReadings.set(reading.type, text);
   }
 }

@@ -7,6 +7,7 @@ import type { Plan } from '../plan/plan.ts';
 import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
 import type { StoreRequest } from '../storage/service.ts';
 import type { BlockStore } from './block-store.ts';
+import type { Block } from './dataset.ts';
 
 /** The parts of the driver that all jobs share. */
 export interface DriverState {
@@ -26,11 +27,16 @@ export class JobState {
   readonly lowered = new Map<Plan, Promise<unknown>>();
   readonly notices = new Set<string>();
   readonly printout = new JobPrintout();
-  /** The stage that made or found each dataset, by the dataset's key. */
-  readonly stageOfDataset = new Map<string, number>();
+  /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */
+  readonly stagesOfDataset = new Map<string, readonly number[]>();
+  /** The stages whose results the driver read to describe a dataset, as a file's first lines tell how to parse it. */
+  readonly steeringStages = new Map<string, readonly number[]>();
+  /** The first stage of each kind, for the log to group the repeats with. */
+  readonly firstStages = new Map<string, number>();
   private readonly controller = new AbortController();
   private readonly stopListeners = new Set<() => void>();
   private stageCount = 0;
+  private procedureCount = 0;
 
   constructor(
     readonly id: number,
@@ -38,8 +44,13 @@ export class JobState {
     readonly isQuestion = false,
   ) {}
 
-  get lastStageId(): number {
-    return this.stageCount - 1;
+  stagesOf(blocks: readonly Block[]): number[] {
+    const keys = new Set(blocks.map(({ dataset }) => dataset.$fingerprint));
+    return [...keys].flatMap((key) => this.stagesOfDataset.get(key) ?? []);
+  }
+
+  nextProcedureId(): number {
+    return this.procedureCount++;
   }
 
   nextStageId(): number {

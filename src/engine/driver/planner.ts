@@ -7,6 +7,9 @@ import type { Scope } from './scope.ts';
 
 /** Describes datasets on behalf of one plan node. */
 export class NodePlanner implements Planner {
+  /** The stages whose results it has seen, and so those that whatever it describes next depends on. */
+  latestStages: readonly number[] = [];
+
   constructor(
     protected readonly scope: Scope,
     readonly plan: Plan,
@@ -20,6 +23,7 @@ export class NodePlanner implements Planner {
     const { name, retention = 'job' } = spec;
     const recipe = recipeOf(spec);
     const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
+    this.noteSteering($fingerprint);
     return new Dataset({ $fingerprint, name, partitions: recipe.own.length, retention, plan: this.plan, recipe });
   }
 
@@ -31,6 +35,7 @@ export class NodePlanner implements Planner {
   ): Block<Output> {
     const recipe = (procedure: Procedure): unknown => run(procedure, input);
     const $fingerprint = procedureKey(name, input);
+    this.noteSteering($fingerprint);
     return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, plan: this.plan, recipe }).blocks[0];
   }
 
@@ -38,6 +43,15 @@ export class NodePlanner implements Planner {
     const reading = await this.scope.read(blocksIn(value));
     const summary = reading.resolve(value) as Summary<Resolved<T>>;
     reading.end();
+    this.dependOn(value);
     return summary;
+  }
+
+  protected dependOn(value: unknown): void {
+    this.latestStages = [...new Set([...this.latestStages, ...this.scope.job.stagesOf(blocksIn(value))])];
+  }
+
+  private noteSteering(datasetKey: string): void {
+    if (this.latestStages.length > 0) this.scope.job.steeringStages.set(datasetKey, this.latestStages);
   }
 }

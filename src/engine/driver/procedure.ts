@@ -1,4 +1,5 @@
 import { KindlingError } from '../errors.ts';
+import type { ProcedureName } from '../events/events.ts';
 import { clearSlice } from '../executor/clear-task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
 import type { MemoryBook } from '../memory/memory-book.ts';
@@ -28,7 +29,7 @@ export async function runProcedure(
     try {
       const value = await recipe(run);
       // Its stages are in the log already; this keeps it from also showing as skipped.
-      job.stageOfDataset.set(dataset.$fingerprint, job.lastStageId);
+      job.stagesOfDataset.set(dataset.$fingerprint, run.latestStages);
       return commit(value, run.owner());
     } catch (error) {
       if (!(error instanceof IterationStateLost)) throw error;
@@ -44,6 +45,7 @@ export async function runProcedure(
 
 class ProcedureRun extends NodePlanner implements Procedure {
   readonly heap: Heap;
+  private readonly identity: ProcedureName;
   private readonly memory: MemoryBook;
   private readonly allocations = new Set<number>();
   private readonly readings: Reading[] = [];
@@ -57,14 +59,19 @@ class ProcedureRun extends NodePlanner implements Procedure {
     super(scope, result.plan);
     this.memory = scope.job.driver.store.memory;
     this.heap = this.memory.heap;
+    this.latestStages = scope.job.steeringStages.get(result.$fingerprint) ?? [];
+    this.identity = { id: scope.job.nextProcedureId(), name: result.name };
   }
 
   async stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { repeatable?: boolean }): Promise<Output[]> {
     this.checkOpen();
     const recipe = recipeOf(spec);
     const outputs: Output[] = Array.from({ length: recipe.own.length });
-    await runStage(this.scope, {
+    const after = this.latestStages;
+    const id = await runStage(this.scope, {
       name: spec.name,
+      procedure: this.identity,
+      after,
       site: this.plan.site,
       recipe,
       keptAs: outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined,
@@ -76,6 +83,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
         this.lastExecutor = executor;
       },
     });
+    if (id !== undefined) this.latestStages = [...this.latestStages.filter((stage) => !after.includes(stage)), id];
     return outputs;
   }
 
@@ -84,6 +92,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
     return this.scope.track(async () => {
       const reading = await this.scope.read(blocksIn(value));
       this.readings.push(reading);
+      this.dependOn(value);
       return reading.resolve(value) as Resolved<T>;
     });
   }
@@ -120,7 +129,8 @@ class ProcedureRun extends NodePlanner implements Procedure {
 
   reportIteration(iteration: number, figures: Record<string, number>): void {
     const { job } = this.scope;
-    job.driver.emit({ type: 'iteration-ended', job: job.id, name: this.result.name, iteration, figures });
+    const { id: procedure, name } = this.identity;
+    job.driver.emit({ type: 'iteration-ended', job: job.id, procedure, name, iteration, figures });
   }
 
   /** Many executors wrote the result. It belongs to the last of them that is still alive. */

@@ -100,6 +100,7 @@ export class Scope {
         site: plan.site,
         recipe,
         datasetKey,
+        after: this.job.steeringStages.get(datasetKey),
         keptAs: outlastsJobs(dataset.retention) ? datasetKey : undefined,
         partitions: blocks.map((block) => block.partition),
         repeatable: true,
@@ -112,9 +113,15 @@ export class Scope {
 
   private noteIfSkipped({ $fingerprint: key, name, plan, blocks }: Dataset): void {
     const { job } = this;
-    if (job.stageOfDataset.has(key)) return;
+    if (job.stagesOfDataset.has(key)) return;
     const stage = job.nextStageId();
-    job.stageOfDataset.set(key, stage);
-    job.driver.emit({ type: 'stage-skipped', job: job.id, stage, name, site: plan.site, taskCount: blocks.length });
+    job.stagesOfDataset.set(key, [stage]);
+    const description = {
+      name,
+      site: plan.site,
+      taskCount: blocks.length,
+      parents: [...(job.steeringStages.get(key) ?? [])],
+    };
+    job.driver.emit({ type: 'stage-skipped', job: job.id, stage, ...description });
   }
 }

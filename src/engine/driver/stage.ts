@@ -1,9 +1,10 @@
 import { fromErrorData, KindlingError } from '../errors.ts';
-import { statusOfError } from '../events/events.ts';
+import { statusOfError, type ProcedureName } from '../events/events.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
 import type { Site } from '../plan/site.ts';
+import { findAll } from '../plan/walk.ts';
 import type { PendingTask, TaskSetOutcome } from '../scheduler/task-set.ts';
-import { blocksIn, type Block, type StageRecipe } from './dataset.ts';
+import { blocksIn, Dataset, isReference, type Block, type StageRecipe } from './dataset.ts';
 import { IterationStateLost } from './job.ts';
 import type { Reading } from './reading.ts';
 import type { Scope } from './scope.ts';
@@ -17,6 +18,10 @@ export interface StageRun {
   recipe: StageRecipe;
   /** The dataset that it makes, if any. */
   datasetKey?: string;
+  /** The procedure that runs it, if any. */
+  procedure?: ProcedureName;
+  /** The stages that it depends on besides those of its input blocks. */
+  after?: readonly number[];
   /** The kept result that it works for, if any. */
   keptAs: string | undefined;
   partitions: readonly number[];
@@ -25,8 +30,11 @@ export interface StageRun {
   commit(partition: number, value: unknown, executor: number): void;
 }
 
-/** Runs a stage's tasks until each is committed. It settles only when none of its attempts can still be writing. */
-export function runStage(scope: Scope, run: StageRun): Promise<void> {
+/**
+ * Runs a stage's tasks until each is committed, and gives its id if it had any. It settles only when none of its attempts
+ * can still be writing.
+ */
+export function runStage(scope: Scope, run: StageRun): Promise<number | undefined> {
   return scope.track(() => new Stage(scope, run).runToEnd());
 }
 
@@ -44,10 +52,11 @@ class Stage {
     this.remaining = new Set(run.partitions);
   }
 
-  async runToEnd(): Promise<void> {
+  async runToEnd(): Promise<number | undefined> {
     try {
       while (this.remaining.size > 0) this.checkOutcome(await this.runRemaining());
       this.logEnd('succeeded');
+      return this.id;
     } catch (error) {
       this.logEnd(statusOfError(error));
       throw error;
@@ -66,7 +75,7 @@ class Stage {
       job.throwIfStopped();
       return await job.driver.scheduler.run({
         job,
-        stage: (this.id ??= this.logStart(inputs)),
+        stage: (this.id ??= this.logStart(inputs, reading)),
         name,
         task: recipe.task,
         shared: reading.resolve(recipe.shared),
@@ -121,14 +130,36 @@ class Stage {
     if (lost.length > 0 && !this.run.repeatable) throw new IterationStateLost(lost[0].cause);
   }
 
-  private logStart(inputs: Block[]): number {
+  private logStart(inputs: Block[], reading: Reading): number {
     const { job } = this.scope;
-    const { name, site, datasetKey, partitions } = this.run;
+    const { name, site, datasetKey, partitions, procedure, after = [] } = this.run;
     const stage = job.nextStageId();
-    const parents = [...new Set(inputs.flatMap(({ dataset }) => job.stageOfDataset.get(dataset.$fingerprint) ?? []))];
-    if (datasetKey) job.stageOfDataset.set(datasetKey, stage);
-    job.driver.emit({ type: 'stage-started', job: job.id, stage, name, site, parents, taskCount: partitions.length });
+    const parents = [...new Set([...after, ...job.stagesOf(inputs)])];
+    const shuffles = inputs.length > 0 ? this.shufflesRead(reading) : [];
+    const kind = datasetKey ?? `${procedure?.id} ${name}`;
+    const repeats = job.firstStages.get(kind);
+    job.firstStages.set(kind, repeats ?? stage);
+    if (datasetKey) job.stagesOfDataset.set(datasetKey, [stage]);
+    const lineage = { parents, shuffles, procedure, repeats };
+    job.driver.emit({
+      type: 'stage-started',
+      job: job.id,
+      stage,
+      name,
+      site,
+      taskCount: partitions.length,
+      ...lineage,
+    });
     return stage;
+  }
+
+  /** A dataset that all tasks share whole is one from which each picks its own part. */
+  private shufflesRead(reading: Reading): { stage: number; bytes: number }[] {
+    const datasets = findAll(this.run.recipe.shared, isReference).filter((found) => found instanceof Dataset);
+    return [...new Set(datasets)].flatMap(({ blocks }) => {
+      const bytes = blocks.reduce((total, block) => total + reading.get(block).bytes, 0);
+      return this.scope.job.stagesOf(blocks).map((stage) => ({ stage, bytes }));
+    });
   }
 
   private logEnd(status: 'succeeded' | 'failed' | 'cancelled'): void {

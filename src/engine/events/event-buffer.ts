@@ -12,14 +12,21 @@ export class EventBuffer {
   constructor(
     private readonly clock: Clock,
     private readonly deliver: (events: EngineEvent[]) => void | Promise<void>,
+    /** Emits what changes too often to be told each time, such as the memory in use. */
+    private readonly takeReadings: () => void,
   ) {}
 
   readonly emit: Emit = (event) => {
     this.events.push({ ...event, time: this.clock.now() });
-    this.cancelFlush ??= this.clock.after(FLUSH_MS, () => void this.flush());
+    this.flushSoon();
   };
 
+  flushSoon(): void {
+    this.cancelFlush ??= this.clock.after(FLUSH_MS, () => void this.flush());
+  }
+
   async flush(): Promise<void> {
+    this.takeReadings();
     this.cancelFlush?.();
     this.cancelFlush = undefined;
     if (this.events.length > 0) await this.deliver(this.events.splice(0));

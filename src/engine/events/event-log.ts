@@ -1,6 +1,19 @@
 import type { StreamRecord } from '../streaming/progress.ts';
-import type { EngineEvent, TaskEnding } from './events.ts';
-import type { ExecutorRecord, JobRecord, StageRecord } from './records.ts';
+import { halveOlder, removeOldest } from './bounds.ts';
+import type { EngineEvent, EventOf } from './events.ts';
+import {
+  cancelWhatRuns,
+  endStage,
+  endTasks,
+  findStage,
+  launchTasks,
+  noWork,
+  rollUp,
+  skipStage,
+  startStage,
+} from './job-folding.ts';
+import { MemoryRecord } from './memory-record.ts';
+import type { ExecutorRecord, JobRecord } from './records.ts';
 
 export interface LogLimits {
   jobs: number;
@@ -12,8 +25,8 @@ export interface LogLimits {
 
 const DEFAULT_LIMITS: LogLimits = {
   jobs: 1000,
-  tasks: 120_000,
-  stagesPerJob: 500,
+  tasks: 200_000,
+  stagesPerJob: 20_000,
   iterationsPerJob: 2000,
   deadExecutors: 100,
 };
@@ -21,8 +34,10 @@ const DEFAULT_LIMITS: LogLimits = {
 /** A stream runs many jobs a second, which must not push the other cells' jobs out of the log. */
 const MOST_STREAM_JOBS = 60;
 const MOST_ENDED_STREAMS = 100;
+const MOST_GROUPS_PER_JOB = 500;
 
-type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
+const DEAD = { alive: false, speed: undefined };
+const hasEnded = ({ status }: { status: string }): boolean => status !== 'running';
 
 /**
  * What the driver reported, folded into records of bounded size. Every view of the monitor is a function of these.
@@ -32,7 +47,7 @@ export class EventLog {
   readonly jobs: JobRecord[] = [];
   readonly executors: ExecutorRecord[] = [];
   readonly streams: StreamRecord[] = [];
-  memory = { budget: 0, usedBytes: 0 };
+  readonly memory = new MemoryRecord();
   version = 0;
   private taskCount = 0;
   private readonly listeners = new Set<() => void>();
@@ -57,23 +72,26 @@ export class EventLog {
     switch (event.type) {
       case 'job-started': {
         const { job: id, name, site, origin } = event;
-        this.jobs.push({ id, name, site, origin, status: 'running', start: time, stages: [], iterations: [] });
+        const nothingYet = { stages: [], groups: [], work: noWork(), iterations: [] };
+        this.jobs.push({ id, name, site, origin, status: 'running', start: time, ...nothingYet });
         return;
       }
       case 'job-ended':
         return update(this.findJob(event.job), { status: event.status, error: event.error, end: time });
       case 'stage-started':
-      case 'stage-skipped':
-        return this.addStage(event);
+      case 'stage-skipped': {
+        const job = this.findJob(event.job);
+        return job && (event.type === 'stage-started' ? startStage(job, event) : skipStage(job, event));
+      }
       case 'stage-ended':
-        return update(this.findStage(event), { status: event.status, end: time });
       case 'tasks-launched':
-        return this.addTasks(event);
+        return this.changeStage(event);
       case 'tasks-ended':
-        return this.endTasks(event);
+        this.creditExecutor(event);
+        return this.changeStage(event);
       case 'iteration-ended': {
-        const { name, iteration, figures } = event;
-        this.findJob(event.job)?.iterations.push({ name, iteration, figures, time });
+        const { procedure, name, iteration, figures } = event;
+        this.findJob(event.job)?.iterations.push({ procedure, name, iteration, figures, time });
         return;
       }
       case 'stream-changed':
@@ -82,16 +100,27 @@ export class EventLog {
         for (const stream of this.streams) if (stream.status === 'running') stream.status = 'stopped';
         return;
       case 'executor-added':
-        this.executors.push({ id: event.executor, alive: true, slowdown: 1, start: time, tasksSucceeded: 0 });
+        this.executors.push({
+          id: event.executor,
+          alive: true,
+          slowdown: 1,
+          start: time,
+          tasksSucceeded: 0,
+          busyMilliseconds: 0,
+        });
         return;
       case 'executor-slowed':
         return update(this.findExecutor(event.executor), { slowdown: event.slowdown });
       case 'executor-lost': {
         const { cause, blocksLost } = event;
-        return update(this.findExecutor(event.executor), { alive: false, end: time, cause, blocksLost });
+        return update(this.findExecutor(event.executor), { ...DEAD, end: time, cause, blocksLost });
       }
       case 'memory-changed':
-        this.memory = { budget: event.budget, usedBytes: event.usedBytes };
+        return this.memory.noteUse(event);
+      case 'blocks-changed':
+        return this.memory.noteBlocks(event);
+      case 'speeds-measured':
+        for (const { executor, speed } of event.speeds) update(this.findExecutor(executor), { speed });
         return;
       case 'driver-stopped':
         return this.endEverything(event);
@@ -104,93 +133,57 @@ export class EventLog {
     else this.streams.push((record = { ...stream, progress: [] }));
     if (progress) record.progress.push(progress);
     if (record.progress.length > this.limits.iterationsPerJob) record.progress = halveOlder(record.progress);
-    removeOldest(this.streams, MOST_ENDED_STREAMS, ({ status }) => status !== 'running');
+    removeOldest(this.streams, MOST_ENDED_STREAMS, hasEnded);
   }
 
-  private addStage(event: EventOf<'stage-started' | 'stage-skipped'>): void {
-    const { stage: id, name, site, taskCount, time } = event;
-    const progress =
-      event.type === 'stage-started'
-        ? ({ status: 'running', parents: event.parents } as const)
-        : ({ status: 'skipped', parents: [] as number[], end: time } as const);
-    this.findJob(event.job)?.stages.push({ id, name, site, taskCount, tasks: [], start: time, ...progress });
-  }
-
-  private addTasks(event: EventOf<'tasks-launched'>): void {
-    const stage = this.findStage(event);
+  private changeStage(event: EventOf<'stage-ended' | 'tasks-launched' | 'tasks-ended'>): void {
+    const job = this.findJob(event.job);
+    const stage = job && findStage(job, event.stage);
     if (!stage) return;
-    const { executor, time: start } = event;
-    const slowdown = this.findExecutor(executor)?.slowdown ?? 1;
-    for (const task of event.tasks) {
-      stage.tasks.push({ ...task, executor, slowdown, status: 'running', start, rows: 0, bytesWritten: 0 });
-    }
-    this.taskCount += event.tasks.length;
+    if (event.type === 'stage-ended') return endStage(job, stage, event.status, event.time);
+    this.taskCount -= stage.tasks.length;
+    if (event.type === 'tasks-ended') endTasks(job, stage, event);
+    else launchTasks(job, stage, event, this.findExecutor(event.executor)?.slowdown ?? 1);
+    this.taskCount += stage.tasks.length;
   }
 
-  private endTasks(event: EventOf<'tasks-ended'>): void {
+  private creditExecutor(event: EventOf<'tasks-ended'>): void {
     const executor = this.findExecutor(event.executor);
-    if (executor) executor.tasksSucceeded += event.tasks.filter(({ status }) => status === 'succeeded').length;
-    const tasks = this.findStage(event)?.tasks ?? [];
-    const endings = new Map<number, TaskEnding>(event.tasks.map((ending) => [ending.partition, ending]));
-    // The batch is this executor's latest run of tasks in the stage.
-    let position = tasks.findLastIndex((task) => task.executor === event.executor);
-    for (; tasks[position]?.executor === event.executor && tasks[position].status === 'running'; position--) {
-      const ending = endings.get(tasks[position].partition);
-      if (ending) update(tasks[position], ending);
-      // A task that its batch never reached did not happen.
-      else this.taskCount -= tasks.splice(position, 1).length;
+    if (!executor) return;
+    for (const { status, start, end } of event.tasks) {
+      if (status === 'succeeded') executor.tasksSucceeded++;
+      if (status !== 'lost') executor.busyMilliseconds += end - start;
     }
   }
 
   private endEverything({ time: end, cause }: EventOf<'driver-stopped'>): void {
-    const stages = this.jobs.flatMap((job) => job.stages);
-    for (const record of [...this.jobs, ...stages, ...stages.flatMap((stage) => stage.tasks)]) {
-      if (record.status === 'running') update(record, { status: 'cancelled', end });
-    }
-    for (const executor of this.executors) if (executor.alive) update(executor, { alive: false, end, cause });
-    this.memory = { ...this.memory, usedBytes: 0 };
+    for (const job of this.jobs) cancelWhatRuns(job, end);
+    for (const executor of this.executors) if (executor.alive) update(executor, { ...DEAD, end, cause });
+    this.memory.clear(end);
   }
 
   private trim(): void {
     const { limits, jobs, executors } = this;
     for (const job of jobs) {
-      if (job.stages.length > limits.stagesPerJob) this.rollUp(job, () => job.stages.length > limits.stagesPerJob);
+      const excess = { stages: job.stages.length - limits.stagesPerJob, tasks: this.taskCount - limits.tasks };
+      if (excess.stages > 0 || (excess.tasks > 0 && job.stages.length > 0)) this.taskCount -= rollUp(job, excess);
+      removeOldest(job.groups, MOST_GROUPS_PER_JOB, hasEnded);
       while (job.iterations.length > limits.iterationsPerJob) job.iterations = halveOlder(job.iterations);
     }
-    for (const job of jobs) if (this.taskCount > limits.tasks) this.rollUp(job, () => this.taskCount > limits.tasks);
-    const batches = removeOldest(
-      jobs,
-      MOST_STREAM_JOBS,
-      ({ status, origin }) => status !== 'running' && origin.stream !== undefined,
-    );
-    for (const job of [...batches, ...removeOldest(jobs, limits.jobs, ({ status }) => status !== 'running')]) {
+    const batches = removeOldest(jobs, MOST_STREAM_JOBS, (job) => hasEnded(job) && job.origin.stream !== undefined);
+    for (const { origin } of batches)
+      update(
+        jobs.find((job) => job.origin.stream === origin.stream),
+        { followsDropped: true },
+      );
+    for (const job of [...batches, ...removeOldest(jobs, limits.jobs, hasEnded)]) {
       for (const stage of job.stages) this.taskCount -= stage.tasks.length;
     }
     removeOldest(executors, limits.deadExecutors, ({ alive }) => !alive);
   }
 
-  private rollUp(job: JobRecord, isTooMuch: () => boolean): void {
-    while (isTooMuch()) {
-      const position = job.stages.findIndex(({ status }) => status !== 'running');
-      if (position < 0) return;
-      const [stage] = job.stages.splice(position, 1);
-      const total = (job.rolledUp ??= { stages: 0, tasks: 0, busyMilliseconds: {}, end: job.start });
-      total.stages++;
-      total.tasks += stage.tasks.length;
-      total.end = Math.max(total.end, stage.end ?? stage.start);
-      for (const { executor, start, end = start } of stage.tasks) {
-        total.busyMilliseconds[executor] = (total.busyMilliseconds[executor] ?? 0) + end - start;
-      }
-      this.taskCount -= stage.tasks.length;
-    }
-  }
-
   private findJob(id: number): JobRecord | undefined {
     return this.jobs.findLast((job) => job.id === id);
-  }
-
-  private findStage({ job, stage }: { job: number; stage: number }): StageRecord | undefined {
-    return this.findJob(job)?.stages.findLast(({ id }) => id === stage);
   }
 
   private findExecutor(id: number): ExecutorRecord | undefined {
@@ -200,17 +193,4 @@ export class EventLog {
 
 function update<T extends object>(record: T | undefined, changes: Partial<T>): void {
   if (record) Object.assign(record, changes);
-}
-
-/** Keeps at most `limit` of the records that are `removable`, and gives those it removed. */
-function removeOldest<T>(records: T[], limit: number, removable: (record: T) => boolean): T[] {
-  const candidates = records.length > limit ? records.filter(removable) : [];
-  const removed = candidates.slice(0, Math.max(0, candidates.length - limit));
-  for (const record of removed) records.splice(records.indexOf(record), 1);
-  return removed;
-}
-
-/** Drops every second record of the older half, so that a convergence chart keeps its whole span. */
-function halveOlder<T>(records: T[]): T[] {
-  return records.filter((_, i) => i % 2 === 0 || i > records.length / 2);
 }

@@ -1,5 +1,5 @@
 import type { Site } from '../plan/site.ts';
-import type { Ending, JobOrigin } from './events.ts';
+import type { Ending, JobOrigin, ProcedureName } from './events.ts';
 
 export interface TaskRecord {
   partition: number;
@@ -20,14 +20,42 @@ export interface StageRecord {
   id: number;
   name: string;
   site: Site | undefined;
+  /** The id of its `StageGroup`. */
+  group: number;
   parents: number[];
   /** A skipped stage's output was still there from an earlier job. */
   status: 'running' | 'skipped' | Ending;
   taskCount: number;
+  tasksDone: number;
   /** Every attempt. */
   tasks: TaskRecord[];
   start: number;
   end?: number;
+}
+
+/** Totals, which also count what has been rolled up. */
+export interface Work {
+  stages: number;
+  skipped: number;
+  taskCount: number;
+  tasksDone: number;
+  lost: number;
+  retried: number;
+  rows: number;
+  bytesWritten: number;
+  shuffleRead: number;
+}
+
+/** A stage with its repeats, such as one step of an iteration in all its rounds. It has the id of the first. */
+export interface StageGroup extends Pick<StageRecord, 'id' | 'name' | 'site' | 'status'> {
+  procedure?: ProcedureName;
+  /** The stage whose status it has. */
+  lastStage: number;
+  /** The groups of the first stage's parents. They all have lower ids, so groups never form a cycle. */
+  inputs: { group: number; shuffleBytes?: number }[];
+  /** From start to end, summed over the stages that have ended. */
+  milliseconds: number;
+  work: Work;
 }
 
 /** What remains of a job's oldest stages, once the log has no room for their tasks. */
@@ -41,6 +69,7 @@ export interface RolledUpStages {
 }
 
 export interface IterationRecord {
+  procedure: number;
   name: string;
   iteration: number;
   figures: Record<string, number>;
@@ -58,8 +87,12 @@ export interface JobRecord {
   start: number;
   end?: number;
   stages: StageRecord[];
+  groups: StageGroup[];
+  work: Work;
   rolledUp?: RolledUpStages;
   iterations: IterationRecord[];
+  /** True for a stream's job when the log has dropped the one before it. */
+  followsDropped?: boolean;
 }
 
 export interface ExecutorRecord {
@@ -73,4 +106,8 @@ export interface ExecutorRecord {
   cause?: string;
   blocksLost?: number;
   tasksSucceeded: number;
+  /** The time that it has spent in tasks. */
+  busyMilliseconds: number;
+  /** While it lives: as the scheduler has measured it, with the fastest at 1. */
+  speed?: number;
 }

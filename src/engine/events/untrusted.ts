@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { STREAM_STATUSES } from '../streaming/progress.ts';
-import type { EngineEvent } from './events.ts';
+import { KEEPINGS, type EngineEvent } from './events.ts';
 
 // A cell can take over its kernel. The plans that it sends name jobs and stages, and in local mode it writes every event.
 
@@ -15,12 +15,20 @@ const origin = v.object({
   isQuestion: v.optional(v.boolean()),
 });
 const inStage = { job: number, stage: number };
-const stage = { ...inStage, name: text, site, taskCount: number };
+const stage = { ...inStage, name: text, site, taskCount: number, parents: v.array(number) };
+const dataset = { key: text, name: text, site };
+const amount = { blocks: number, bytes: number };
+const holdings = v.array(v.object({ executor: v.optional(number), ...amount }));
 
 const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
   'job-started': { job: number, name: text, site, origin },
   'job-ended': { job: number, status: ending, error: v.optional(text) },
-  'stage-started': { ...stage, parents: v.array(number) },
+  'stage-started': {
+    ...stage,
+    shuffles: v.array(v.object({ stage: number, bytes: number })),
+    procedure: v.optional(v.object({ id: number, name: text })),
+    repeats: v.optional(number),
+  },
   'stage-skipped': stage,
   'stage-ended': { ...inStage, status: ending },
   'tasks-launched': { ...inStage, executor: number, tasks: v.array(v.object({ partition: number, attempt: number })) },
@@ -41,6 +49,7 @@ const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
   'iteration-ended': {
     job: number,
     name: text,
+    procedure: number,
     iteration: number,
     figures: v.record(text, v.union([v.number(), v.nan()])),
   },
@@ -60,6 +69,12 @@ const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
   'executor-slowed': { executor: number, slowdown: number },
   'executor-lost': { executor: number, cause: text, blocksLost: number },
   'memory-changed': { budget: number, usedBytes: number },
+  'blocks-changed': {
+    datasets: v.array(v.object({ ...dataset, partitions: number, keeping: v.picklist(KEEPINGS), holdings })),
+    dropped: v.array(v.object({ ...dataset, ...amount, cause: v.picklist(['evicted', 'lost']), pinned: v.boolean() })),
+    holdings,
+  },
+  'speeds-measured': { speeds: v.array(v.object({ executor: number, speed: number })) },
   'driver-stopped': { cause: text },
 };
 

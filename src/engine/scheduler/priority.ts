@@ -2,10 +2,10 @@ import { totalWeight, type Offer } from './policy.ts';
 import type { PendingTask } from './task-set.ts';
 
 /** Measurements are noisy, so a speed near the best counts as the best. */
-const AS_FAST_AS_THE_BEST = 0.75;
+export const AS_FAST_AS_THE_BEST = 0.75;
 
 /** Holding work back from an executor that was only unlucky is pure loss, so that takes stronger evidence. */
-const CLEARLY_SLOWER = 0.6;
+export const CLEARLY_SLOWER = 0.6;
 
 /** A local task is preferred to a heavier one only while that cannot unbalance the end of the stage by much. */
 const LIGHTEST_LOCAL_SHARE = 0.75;

@@ -3,6 +3,7 @@ import { createElement, Suspense, useEffect, useRef, type ReactNode } from 'reac
 import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { addFiles, FileDialogs } from '../files/index.ts';
+import { MonitorDock } from '../monitor/monitor-dock.tsx';
 import { NotebookView } from '../notebook/notebook-view.tsx';
 import { useStore } from '../store.ts';
 import { theme, toggleTheme } from '../theme.ts';
@@ -86,7 +87,9 @@ export function App(): ReactNode {
             onFiles={([file]) => void workspace.openFile(file)}
           />
         </header>
-        <NotebookView />
+        <MonitorDock>
+          <NotebookView />
+        </MonitorDock>
       </div>
       <UndoToast />
       <DropTarget onFiles={(files) => void receive(files)} />

@@ -1,7 +1,7 @@
 import { CloudCheck, FilePlus2, Play, RefreshCw, Square } from 'lucide-react';
 import { useSyncExternalStore, type ReactNode } from 'react';
 import { Button } from '../components/button.tsx';
-import { ClusterPopover } from '../monitor/cluster-popover.tsx';
+import { MonitorButtons } from '../monitor/monitor-dock.tsx';
 import { offlineState } from '../offline/registration.ts';
 import { SampleDial } from '../sampling/sample-dial.tsx';
 import { useStore } from '../store.ts';
@@ -49,7 +49,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
         Add data
       </Button>
       <SampleDial />
-      <ClusterPopover manager={runner.manager} />
+      <MonitorButtons log={runner.manager.log} />
       <NotebookMenu />
       <span className="divider" />
       {staleCount > 0 && !isBusy && (

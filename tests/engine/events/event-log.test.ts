@@ -15,9 +15,11 @@ test('old supersteps roll up, and no task or millisecond goes missing', async ()
   const simulation = smallLogSimulation();
   const plan = iterated([numbers([], { partitions: 4, length: 1 })], { rounds: 99, inPlace: false });
   await simulation.run(() => simulation.session.run(plan));
-  const [{ stages, rolledUp }] = simulation.log.jobs;
+  const [{ stages, rolledUp, work, groups }] = simulation.log.jobs;
   expect(stages).toHaveLength(10);
   expect(rolledUp).toMatchObject({ stages: 90, tasks: 360 });
+  expect(work).toMatchObject({ stages: 100, tasksDone: 400 });
+  expect(groups.map((group) => group.work.stages)).toEqual([1, 99]);
   expect(Object.values(rolledUp.busyMilliseconds).reduce((a, b) => a + b)).toBeCloseTo(3600);
 });
 

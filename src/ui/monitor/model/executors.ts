@@ -1,0 +1,28 @@
+import type { EventLog } from '../../../engine/events/event-log.ts';
+import type { ExecutorRecord } from '../../../engine/events/records.ts';
+import type { SchedulerName } from '../../../engine/scheduler/policy.ts';
+import { AS_FAST_AS_THE_BEST, CLEARLY_SLOWER } from '../../../engine/scheduler/priority.ts';
+
+export type Priority = 'high' | 'medium' | 'low' | 'equal';
+
+export interface ExecutorRow extends ExecutorRecord {
+  priority: Priority;
+  blocks: number;
+  bytes: number;
+}
+
+/** The three ways in which the `priority` scheduler treats an executor. */
+function priorityOf(speed: number, scheduler: SchedulerName): Priority {
+  if (scheduler === 'round-robin') return 'equal';
+  return speed >= AS_FAST_AS_THE_BEST ? 'high' : speed >= CLEARLY_SLOWER ? 'medium' : 'low';
+}
+
+export function livingExecutors({ executors, memory }: EventLog, scheduler: SchedulerName): ExecutorRow[] {
+  const rows = executors
+    .filter(({ alive }) => alive)
+    .map((executor) => {
+      const { blocks = 0, bytes = 0 } = memory.holdings.find((holding) => holding.executor === executor.id) ?? {};
+      return { ...executor, priority: priorityOf(executor.speed ?? 1, scheduler), blocks, bytes };
+    });
+  return rows.sort((a, b) => a.id - b.id);
+}

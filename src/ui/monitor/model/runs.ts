@@ -1,0 +1,86 @@
+import { noWork } from '../../../engine/events/job-folding.ts';
+import type { JobRecord, StageGroup, Work } from '../../../engine/events/records.ts';
+import { CATEGORY_COLORS } from '../../palette.ts';
+
+/** The jobs of one run of a cell. Those that the page starts itself, as to fetch a table's rows, have no cell. */
+export interface Run {
+  id: number;
+  cell: string | undefined;
+  jobs: JobRecord[];
+}
+
+const OUTSIDE_ANY_RUN = -Infinity;
+
+export const isRunning = ({ status }: { status: string }): boolean => status === 'running';
+
+/** The tasks of a stopped job wind down behind it. */
+export function isLive(job: JobRecord): boolean {
+  return isRunning(job) || job.groups.some(isRunning);
+}
+
+/** In the order of their first jobs. */
+export function runsOf(jobs: readonly JobRecord[]): Run[] {
+  const runs = new Map<number, Run>();
+  for (const job of jobs) {
+    const { run: id = OUTSIDE_ANY_RUN, cell } = job.origin;
+    if (!runs.has(id)) runs.set(id, { id, cell, jobs: [] });
+    runs.get(id)!.jobs.push(job);
+  }
+  return [...runs.values()];
+}
+
+/** By number, since a stream's run goes on making jobs after later cells have run. */
+export function latestRun(runs: Run[]): Run | undefined {
+  const ofCells = runs.filter(({ cell }) => cell !== undefined);
+  return ofCells.reduce((latest, run) => (run.id > latest.id ? run : latest), ofCells[0]) ?? runs.at(-1);
+}
+
+export function durationOf({ start, end }: { start: number; end?: number }, now: number): number {
+  return (end ?? now) - start;
+}
+
+/** The one to show unasked: that which runs, else that which failed, else the longest. */
+export function mainJob(jobs: JobRecord[], now: number): JobRecord {
+  return (
+    jobs.findLast((job) => isRunning(job) && job.origin.stream === undefined) ??
+    jobs.findLast(({ status }) => status === 'failed') ??
+    jobs.reduce((longest, job) => (durationOf(job, now) > durationOf(longest, now) ? job : longest))
+  );
+}
+
+export function totalWork(jobs: JobRecord[]): Work {
+  const total = noWork();
+  const names = Object.keys(total) as (keyof Work)[];
+  for (const { work } of jobs) for (const name of names) total[name] += work[name];
+  return total;
+}
+
+/** Changes whenever a view of these jobs would. */
+export function revisionOf(jobs: JobRecord[], now: number): string {
+  if (jobs.some(isLive)) return `live at ${now}`;
+  return `${jobs[0]?.id} to ${jobs.at(-1)?.id}, ${jobs.reduce((total, job) => total + job.stages.length, 0)} stages`;
+}
+
+export type StageColors = ReadonlyMap<string, string>;
+
+/** Stages of one name share a colour throughout a run. */
+export function stageColors(jobs: JobRecord[]): StageColors {
+  const groups = jobs.flatMap((job) => job.groups).filter(({ status }) => status !== 'skipped');
+  const names = new Set(groups.map(({ name }) => name));
+  return new Map([...names].map((name, i) => [name, CATEGORY_COLORS[i % CATEGORY_COLORS.length]]));
+}
+
+/** The time that its stages have taken, with the one that runs now. */
+export function groupTime(job: JobRecord, group: StageGroup, now: number): number {
+  const running = isRunning(group) ? job.stages.findLast(({ id }) => id === group.lastStage) : undefined;
+  return group.milliseconds + (running ? durationOf(running, now) : 0);
+}
+
+/** The size of its output, if a later stage has read that as a shuffle. */
+export function shuffleWritten(job: JobRecord, { id }: StageGroup): number | undefined {
+  for (const { inputs } of job.groups) {
+    const bytes = inputs.find(({ group }) => group === id)?.shuffleBytes;
+    if (bytes !== undefined) return bytes;
+  }
+  return undefined;
+}

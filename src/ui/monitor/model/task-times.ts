@@ -1,0 +1,62 @@
+import type { JobRecord, StageGroup, TaskRecord } from '../../../engine/events/records.ts';
+
+const BINS = 24;
+
+/** A stage is called skewed when its longest task takes this many medians, and that costs a noticeable time. */
+const SKEWED_RATIO = 3;
+const SKEWED_MS = 20;
+
+/** How the times of a stage's finished tasks are spread, in milliseconds. */
+export interface TaskTimes {
+  count: number;
+  /** The least, the three quartiles and the greatest, each by nearest rank. */
+  quartiles: [number, number, number, number, number];
+  /** Counts in equal steps from 0 to the greatest. */
+  bins: number[];
+  slowest: TaskRecord;
+  /** The greatest over the median, where that is large. */
+  skew: number | undefined;
+  byExecutor: { executor: number; tasks: number; milliseconds: number; rows: number }[];
+}
+
+const known = new WeakMap<StageGroup, { revision: string; times: TaskTimes | undefined }>();
+
+/** Of the tasks that the log still has. */
+export function taskTimesOf(job: JobRecord, group: StageGroup): TaskTimes | undefined {
+  const revision = `${group.work.tasksDone} ${job.rolledUp?.stages}`;
+  if (known.get(group)?.revision !== revision) {
+    const tasks = job.stages.filter((stage) => stage.group === group.id).flatMap((stage) => stage.tasks);
+    known.set(group, { revision, times: summarize(tasks.filter(({ status }) => status === 'succeeded')) });
+  }
+  return known.get(group)!.times;
+}
+
+function summarize(tasks: TaskRecord[]): TaskTimes | undefined {
+  if (tasks.length === 0) return undefined;
+  const times = new Float64Array(tasks.length);
+  const byExecutor = new Map<number, TaskTimes['byExecutor'][number]>();
+  let slowest = 0;
+  tasks.forEach(({ executor, start, end, rows }, i) => {
+    times[i] = Math.max(0, end! - start);
+    if (times[i] > times[slowest]) slowest = i;
+    if (!byExecutor.has(executor)) byExecutor.set(executor, { executor, tasks: 0, milliseconds: 0, rows: 0 });
+    const share = byExecutor.get(executor)!;
+    share.tasks++;
+    share.milliseconds += times[i];
+    share.rows += rows;
+  });
+  times.sort();
+  const at = (share: number): number => times[Math.max(0, Math.ceil(share * times.length) - 1)];
+  const [median, greatest] = [at(0.5), at(1)];
+  const bins = Array.from({ length: BINS }, () => 0);
+  for (const time of times) bins[Math.min(BINS - 1, Math.floor((time / (greatest || 1)) * BINS))]++;
+  const isSkewed = greatest >= SKEWED_RATIO * median && greatest - median >= SKEWED_MS;
+  return {
+    count: tasks.length,
+    quartiles: [at(0), at(0.25), median, at(0.75), greatest],
+    bins,
+    slowest: tasks[slowest],
+    skew: isSkewed ? greatest / median : undefined,
+    byExecutor: [...byExecutor.values()].sort((a, b) => a.executor - b.executor),
+  };
+}

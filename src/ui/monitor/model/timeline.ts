@@ -1,0 +1,141 @@
+import type { ExecutorRecord, JobRecord, StageRecord, TaskRecord } from '../../../engine/events/records.ts';
+import { isLive, stageColors, type StageColors } from './runs.ts';
+import type { TimeWindow } from './time-window.ts';
+
+export interface Bar {
+  job: JobRecord;
+  stage: StageRecord;
+  task: TaskRecord;
+  /** Milliseconds from the start of the timeline. */
+  from: number;
+  to: number;
+  /** The length of all earlier bars of its lane. */
+  busyBefore: number;
+}
+
+export interface Lane {
+  executor: number;
+  /** An executor runs one batch at a time, so these are in the order of both their starts and their ends. */
+  bars: Bar[];
+  /** The failures, losses and retries among them, which are drawn however thin they are. */
+  marked: Bar[];
+  /** The greatest that it had during these tasks. */
+  slowdown: number;
+  /** When it joined, if that was while the jobs ran; else 0. */
+  joinedAt: number;
+  /** Present if the executor ended while the jobs ran. */
+  loss?: { at: number; cause: string };
+}
+
+export interface Timeline {
+  milliseconds: number;
+  lanes: Lane[];
+  colors: StageColors;
+  /** How far the early stages reach whose tasks the log no longer has. */
+  rolledUpUntil: number;
+}
+
+export function isFault({ task }: Bar): boolean {
+  return task.status === 'lost' || task.status === 'failed';
+}
+
+/** What some jobs did, from the log's records alone. `now` is where whatever still runs is drawn up to. */
+export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], now: number): Timeline {
+  const start = Math.min(...jobs.map((job) => job.start));
+  const end = jobs.some(isLive) ? now : Math.max(...jobs.map((job) => Math.max(job.end!, job.stages.at(-1)?.end ?? 0)));
+  const lanes = new Map<number, Lane>();
+  const laneOf = (executor: number): Lane =>
+    lanes.get(executor) ??
+    lanes.set(executor, { executor, bars: [], marked: [], slowdown: 1, joinedAt: 0 }).get(executor)!;
+
+  for (const { id, start: born, end: died = Infinity, cause = '' } of executors) {
+    if (born > end || died < start) continue;
+    const loss = died <= end ? { at: died - start, cause } : undefined;
+    Object.assign(laneOf(id), { joinedAt: Math.max(0, born - start), loss });
+  }
+  for (const job of jobs) {
+    for (const stage of job.stages) {
+      for (const task of stage.tasks) {
+        const [from, to] = [task.start - start, (task.end ?? end) - start];
+        laneOf(task.executor).bars.push({ job, stage, task, from, to, busyBefore: 0 });
+      }
+    }
+  }
+  for (const lane of lanes.values()) index(lane);
+  return {
+    milliseconds: end - start,
+    lanes: [...lanes.values()].sort((a, b) => a.executor - b.executor),
+    colors: stageColors(jobs),
+    rolledUpUntil: Math.max(...jobs.map((job) => job.rolledUp?.end ?? start)) - start,
+  };
+}
+
+function index(lane: Lane): void {
+  let busy = 0;
+  for (const bar of lane.bars.sort((a, b) => a.from - b.from)) {
+    bar.busyBefore = busy;
+    busy += bar.to - bar.from;
+    lane.slowdown = Math.max(lane.slowdown, bar.task.slowdown);
+    if (isFault(bar) || bar.task.attempt > 1) lane.marked.push(bar);
+  }
+}
+
+/** The position of the first bar whose `edge` is at `time` or later. */
+export function firstFrom(bars: Bar[], edge: 'from' | 'to', time: number): number {
+  let [low, high] = [0, bars.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (bars[middle][edge] < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function barOf({ lanes }: Timeline, task: TaskRecord): Bar | undefined {
+  return lanes.find(({ executor }) => executor === task.executor)?.bars.find((bar) => bar.task === task);
+}
+
+/** The bar under a time, or else the nearest within `reach`, since a task can be thinner than a pixel. */
+export function barAt({ bars }: Lane, time: number, reach: number): Bar | undefined {
+  const position = firstFrom(bars, 'to', time);
+  const distance = (bar: Bar | undefined): number => (bar ? Math.max(0, bar.from - time, time - bar.to) : Infinity);
+  const nearest = distance(bars[position - 1]) < distance(bars[position]) ? bars[position - 1] : bars[position];
+  return distance(nearest) <= reach ? nearest : undefined;
+}
+
+/** A rectangle to draw: one task, or all the thin ones that start in one column of pixels. */
+export interface Stroke {
+  /** The first of them. */
+  bar: Bar;
+  count: number;
+  x: number;
+  width: number;
+  /** How much of its width is time spent in tasks. */
+  density: number;
+}
+
+/** At most two for each pixel, each found by bisection, so drawing costs the same for any number of tasks. */
+export function strokesOf(bars: Bar[], { from, to }: TimeWindow, pixels: number): Stroke[] {
+  const scale = pixels / (to - from);
+  const widthOf = (bar: Bar): number => (bar.to - bar.from) * scale;
+  const strokes: Stroke[] = [];
+  for (let position = firstFrom(bars, 'to', from); position < bars.length && bars[position].from <= to;) {
+    const bar = bars[position];
+    const x = (bar.from - from) * scale;
+    if (widthOf(bar) >= 1) {
+      // The tasks of a batch that is running, or was lost, all have the batch's span.
+      const first = position;
+      while (bars[++position]?.from === bar.from && bars[position].to === bar.to);
+      strokes.push({ bar, count: position - first, x, width: widthOf(bar), density: 1 });
+      continue;
+    }
+    const column = Math.floor(x);
+    let next = Math.max(position + 1, firstFrom(bars, 'from', from + (column + 1) / scale));
+    while (widthOf(bars[next - 1]) >= 1) next--;
+    const last = bars[next - 1];
+    const density = Math.min(1, (last.busyBefore - bar.busyBefore) * scale + widthOf(last));
+    strokes.push({ bar, count: next - position, x: column, width: 1, density });
+    position = next;
+  }
+  return strokes;
+}

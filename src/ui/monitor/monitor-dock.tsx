@@ -1,0 +1,51 @@
+import { Activity, Cpu } from 'lucide-react';
+import { lazy, Suspense, useCallback, useSyncExternalStore, type ReactNode } from 'react';
+import type { EventLog } from '../../engine/events/event-log.ts';
+import { Button, IconButton } from '../components/button.tsx';
+import { ErrorBoundary } from '../components/error-boundary.tsx';
+import { countOf } from '../format.ts';
+import { useStore } from '../store.ts';
+import { changeView, monitorView } from './monitor-state.ts';
+import './monitor.css';
+
+const MonitorPanel = lazy(() => import('./panel/monitor-panel.tsx'));
+
+/** The notebook, with the monitor's panel beside it while that is open. */
+export function MonitorDock({ children }: { children: ReactNode }): ReactNode {
+  const view = useStore(monitorView);
+  return (
+    <div className="monitor-dock">
+      {children}
+      <ErrorBoundary subject="The monitor" resetKey={view}>
+        <Suspense>{view && <MonitorPanel view={view} />}</Suspense>
+      </ErrorBoundary>
+    </div>
+  );
+}
+
+/** For the top bar. */
+export function MonitorButtons({ log }: { log: EventLog }): ReactNode {
+  const view = useStore(monitorView);
+  const subscribe = useCallback((listener: () => void) => log.subscribe(listener), [log]);
+  const alive = useSyncExternalStore(subscribe, () => log.executors.filter((executor) => executor.alive).length);
+  return (
+    <>
+      <Button
+        variant="quiet"
+        icon={Cpu}
+        title="Executors, mode and scheduler"
+        aria-expanded={view?.tab === 'Executors'}
+        onClick={() => (view?.tab === 'Executors' ? monitorView.set(undefined) : changeView({ tab: 'Executors' }))}
+      >
+        {crossOriginIsolated ? countOf(alive, 'executor') : 'One thread'}
+      </Button>
+      <IconButton
+        icon={Activity}
+        label="Monitor"
+        className="monitor-toggle"
+        aria-expanded={view !== undefined}
+        onClick={() => monitorView.set(view ? undefined : { tab: 'Jobs' })}
+      />
+    </>
+  );
+}

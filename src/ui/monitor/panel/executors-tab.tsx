@@ -1,0 +1,190 @@
+import { Minus, Plus } from 'lucide-react';
+import { useReducer, useRef, useState, type ReactNode } from 'react';
+import type { ClusterManager } from '../../../engine/cluster/cluster-manager.ts';
+import { MODES, MOST_EXECUTORS, type ClusterOptions } from '../../../engine/cluster/settings.ts';
+import { toErrorData } from '../../../engine/errors.ts';
+import type { ExecutorRecord } from '../../../engine/events/records.ts';
+import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import { SCHEDULER_NAMES } from '../../../engine/scheduler/policy.ts';
+import { Button } from '../../components/button.tsx';
+import { Callout } from '../../components/callout.tsx';
+import { Field } from '../../components/field.tsx';
+import { countOf, formatCount, formatDuration } from '../../format.ts';
+import { livingExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
+import { formatTimeOfDay } from './time-of-day.ts';
+
+const SLOWDOWNS = [1, 2, 4, 8];
+const MOST_ENDED_SHOWN = 10;
+const COUNTS = Array.from({ length: MOST_EXECUTORS }, (_, i) => i + 1);
+
+const PRIORITY_MEANINGS: Record<Priority, string> = {
+  high: 'Counts as one of the fastest, and is offered the largest tasks',
+  medium: 'Is offered tasks after the faster ones, and fewer at a time',
+  low: 'Gets no task that the others would finish sooner',
+  equal: 'Round-robin deals tasks to all alike',
+};
+
+export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNode {
+  const [problem, setProblem] = useState<string>();
+  const [, refresh] = useReducer((count: number) => count + 1, 0);
+  const changes = useRef<Promise<unknown>>(Promise.resolve());
+  /** One after another, so that two quick clicks on Add give two executors. */
+  function attempt(change: () => Promise<unknown>): void {
+    setProblem(undefined);
+    changes.current = changes.current.then(change).then(refresh, (error) => setProblem(toErrorData(error).message));
+  }
+  const configure = (options: ClusterOptions): void => attempt(() => manager.configure(options));
+  const resize = (step: number): void =>
+    attempt(() =>
+      manager.configure({ executors: Math.min(Math.max(manager.settings.executors + step, 1), MOST_EXECUTORS) }),
+    );
+
+  const table = useRef<HTMLTableElement>(null);
+  function kill(id: number): void {
+    // Its button is about to go, and would take the focus with it.
+    table.current!.focus({ preventScroll: true });
+    attempt(() => manager.kill(id));
+  }
+
+  const { settings, log } = manager;
+  return (
+    <div className="monitor-scroll">
+      {!crossOriginIsolated && (
+        <Callout tone="info">
+          This page cannot share memory between threads, so it has one executor and no settings.
+        </Callout>
+      )}
+      {problem && <Callout tone="danger">{problem}</Callout>}
+      <fieldset className="cluster-controls" disabled={!crossOriginIsolated}>
+        <div className="cluster-settings">
+          <Choice
+            label="Executors"
+            value={settings.executors}
+            options={COUNTS}
+            onChange={(executors) => configure({ executors })}
+          />
+          <Choice label="Mode" value={settings.mode} options={MODES} onChange={(mode) => configure({ mode })} />
+          <Choice
+            label="Scheduler"
+            value={settings.scheduler}
+            options={SCHEDULER_NAMES}
+            onChange={(scheduler) => configure({ scheduler })}
+          />
+        </div>
+        <table ref={table} tabIndex={-1} className="monitor-table executor-table" aria-label="Running executors">
+          <thead>
+            <tr>
+              {['Executor', 'Speed', 'Priority', 'Memory', 'Tasks', 'Slowed'].map((heading) => (
+                <th key={heading}>{heading}</th>
+              ))}
+              <td />
+            </tr>
+          </thead>
+          <tbody>
+            {livingExecutors(log, settings.scheduler).map((executor) => (
+              <ExecutorLine
+                key={executor.id}
+                executor={executor}
+                onSlow={(factor) => attempt(() => manager.slow(executor.id, factor))}
+                onKill={() => kill(executor.id)}
+              />
+            ))}
+          </tbody>
+        </table>
+        <div>
+          <Button
+            variant="quiet"
+            icon={Plus}
+            disabled={settings.executors === MOST_EXECUTORS}
+            onClick={() => resize(1)}
+          >
+            Add an executor
+          </Button>
+          <Button variant="quiet" icon={Minus} disabled={settings.executors === 1} onClick={() => resize(-1)}>
+            Remove one
+          </Button>
+        </div>
+      </fieldset>
+      <Ended executors={log.executors.filter(({ alive }) => !alive)} />
+    </div>
+  );
+}
+
+interface ExecutorLineProps {
+  executor: ExecutorRow;
+  onSlow: (factor: number) => void;
+  onKill: () => void;
+}
+
+function ExecutorLine({ executor, onSlow, onKill }: ExecutorLineProps): ReactNode {
+  const { id, speed, priority, blocks, bytes, tasksSucceeded, busyMilliseconds, slowdown } = executor;
+  return (
+    <tr>
+      <td>{id}</td>
+      <td>{speed === undefined ? '–' : `${Math.round(speed * 100)}%`}</td>
+      <td title={PRIORITY_MEANINGS[priority]} className={priority === 'low' ? 'warning-text' : undefined}>
+        {priority}
+      </td>
+      <td title={countOf(blocks, 'block')}>{formatBytes(bytes)}</td>
+      <td title={`Busy for ${formatDuration(busyMilliseconds)}`}>{formatCount(tasksSucceeded)}</td>
+      <td>
+        <select
+          aria-label={`Slow executor ${id}`}
+          value={slowdown}
+          onChange={({ target }) => onSlow(Number(target.value))}
+        >
+          {[...new Set([...SLOWDOWNS, slowdown])].map((factor) => (
+            <option key={factor} value={factor}>
+              {factor === 1 ? 'no' : `${factor}×`}
+            </option>
+          ))}
+        </select>
+      </td>
+      <td>
+        <Button variant="quiet" aria-label={`Kill executor ${id}`} onClick={onKill}>
+          Kill
+        </Button>
+      </td>
+    </tr>
+  );
+}
+
+function Ended({ executors }: { executors: ExecutorRecord[] }): ReactNode {
+  if (executors.length === 0) return null;
+  const latest = executors.toSorted((a, b) => b.end! - a.end!).slice(0, MOST_ENDED_SHOWN);
+  return (
+    <>
+      <h2>Ended</h2>
+      <ul className="monitor-events" aria-label="Ended executors">
+        {latest.map(({ id, end, cause, tasksSucceeded, blocksLost }) => (
+          <li key={id}>
+            <time>{formatTimeOfDay(end!)}</time>
+            <span>
+              <strong>Executor {id}</strong>, after {countOf(tasksSucceeded, 'task')}: {cause}
+              {blocksLost ? `. ${countOf(blocksLost, 'block')} went with it` : ''}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+interface ChoiceProps<T> {
+  label: string;
+  value: T;
+  options: readonly T[];
+  onChange: (value: T) => void;
+}
+
+function Choice<T extends string | number>({ label, value, options, onChange }: ChoiceProps<T>): ReactNode {
+  return (
+    <Field label={label}>
+      <select value={value} onChange={({ target }) => onChange(options[target.selectedIndex])}>
+        {options.map((option) => (
+          <option key={option}>{option}</option>
+        ))}
+      </select>
+    </Field>
+  );
+}

@@ -1,0 +1,14 @@
+import type { EventLog } from '../../../engine/events/event-log.ts';
+import { systemClock } from '../../../engine/host/clock.ts';
+import { download } from '../../components/download.ts';
+import type { NotebookDocument } from '../../notebook/notebook-document.ts';
+import { buildTrace } from '../model/trace.ts';
+
+/** Of all the jobs in the log. */
+export function exportTrace(log: EventLog, notebook: NotebookDocument): void {
+  const trace = buildTrace(log, log.jobs, systemClock.now(), ({ cell, line }) => {
+    const number = notebook.numberOf(cell);
+    return `${number > 0 ? `cell ${number}` : 'a removed cell'}, line ${line}`;
+  });
+  download('kindling-trace.json', new Blob([JSON.stringify(trace)], { type: 'application/json' }));
+}

@@ -1,0 +1,135 @@
+import { Pin } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { KEEPINGS, type DatasetState, type Holding } from '../../../engine/events/events.ts';
+import type { MemoryRecord } from '../../../engine/events/memory-record.ts';
+import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import { countOf, formatCount } from '../../format.ts';
+import { LineChart } from '../line-chart.tsx';
+import type { Point } from '../model/convergence.ts';
+import { SiteLink } from '../site-link.tsx';
+import { formatTimeOfDay } from './time-of-day.ts';
+
+const MOST_ROWS = 60;
+const MOST_DROPS_SHOWN = 30;
+
+const HEADINGS: Record<DatasetState['keeping'], string> = {
+  pinned: 'Pinned by cache()',
+  kept: 'Kept until memory runs short',
+  temporary: 'Held by running jobs',
+};
+
+const sum = (holdings: Holding[], amount: 'blocks' | 'bytes'): number =>
+  holdings.reduce((total, holding) => total + holding[amount], 0);
+
+export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }): ReactNode {
+  const { budget, usedBytes, samples, datasets, drops, blocksEvicted } = memory;
+  // Memory stays at one level until the next sample, which a sloping line would hide.
+  const steps = samples.flatMap(({ time, usedBytes: bytes }, i): Point[] => [
+    [time, bytes],
+    [samples[i + 1]?.time ?? now, bytes],
+  ]);
+  return (
+    <div className="monitor-scroll">
+      <label className="memory-use">
+        <strong>Memory in use</strong>
+        <span>
+          {formatBytes(usedBytes)} of {formatBytes(budget)}
+        </span>
+        <progress value={usedBytes} max={budget} />
+      </label>
+      {steps.length > 0 && (
+        <LineChart title="Over time" points={steps} formatX={formatTimeOfDay} formatY={formatBytes} isFromZero />
+      )}
+      {datasets.size === 0 && (
+        <p className="monitor-empty">
+          No blocks. Parsed files, shuffles, graphs and models are kept here unasked, and cache() pins a result.
+        </p>
+      )}
+      {KEEPINGS.map((keeping) => (
+        <Datasets
+          key={keeping}
+          keeping={keeping}
+          datasets={[...datasets.values()].filter((each) => each.keeping === keeping)}
+        />
+      ))}
+      {drops.length > 0 && (
+        <>
+          <h2>
+            Evicted and lost <span className="muted">· {countOf(blocksEvicted, 'block')} evicted in all</span>
+          </h2>
+          <ul className="monitor-events" aria-label="Evicted and lost blocks">
+            {drops
+              .slice(-MOST_DROPS_SHOWN)
+              .toReversed()
+              .map(({ key, time, name, site, cause, pinned, blocks, bytes }) => (
+                <li key={`${key} ${cause} ${time}`}>
+                  <time>{formatTimeOfDay(time)}</time>
+                  <span>
+                    <strong>{name}</strong>: {countOf(blocks, pinned ? 'pinned block' : 'block')}, {formatBytes(bytes)},{' '}
+                    {cause === 'lost' ? 'lost with an executor' : 'evicted'} <SiteLink site={site} />
+                  </span>
+                </li>
+              ))}
+          </ul>
+        </>
+      )}
+    </div>
+  );
+}
+
+function Datasets({ keeping, datasets }: { keeping: DatasetState['keeping']; datasets: DatasetState[] }): ReactNode {
+  if (datasets.length === 0) return null;
+  const rows = datasets.map((dataset) => ({ ...dataset, bytes: sum(dataset.holdings, 'bytes') }));
+  rows.sort((a, b) => b.bytes - a.bytes);
+  return (
+    <>
+      <h2>
+        {keeping === 'pinned' && <Pin aria-hidden />} {HEADINGS[keeping]}
+      </h2>
+      <table className="monitor-table dataset-table" aria-label={HEADINGS[keeping]}>
+        {rows.length > MOST_ROWS && (
+          <caption>
+            The {MOST_ROWS} largest of {formatCount(rows.length)}
+          </caption>
+        )}
+        <thead>
+          <tr>
+            <th>What</th>
+            <th>Blocks</th>
+            <th>Size</th>
+            <th>Executors</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.slice(0, MOST_ROWS).map(({ key, name, site, partitions, holdings, bytes }) => (
+            <tr key={key}>
+              <td>
+                <div>{name}</div>
+                <SiteLink site={site} />
+              </td>
+              <td>
+                {sum(holdings, 'blocks') < partitions && `${formatCount(sum(holdings, 'blocks'))} of `}
+                {formatCount(partitions)}
+              </td>
+              <td>{formatBytes(bytes)}</td>
+              <td>
+                <Owners holdings={holdings} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+function Owners({ holdings }: { holdings: Holding[] }): ReactNode {
+  return holdings
+    .toSorted((a, b) => (a.executor ?? 0) - (b.executor ?? 0))
+    .map(({ executor = 'driver', blocks, bytes }, i) => (
+      <span key={executor} title={`${countOf(blocks, 'block')}, ${formatBytes(bytes)}`}>
+        {i > 0 && ', '}
+        {executor}
+      </span>
+    ));
+}

@@ -1,0 +1,111 @@
+import { Download, X } from 'lucide-react';
+import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { systemClock } from '../../../engine/host/clock.ts';
+import { IconButton } from '../../components/button.tsx';
+import { useWidth } from '../../components/use-layout.ts';
+import { useNotebook, useWorkspace } from '../../workspace.ts';
+import { latestRun, revisionOf, runsOf } from '../model/runs.ts';
+import { changeView, monitorView, TABS, type MonitorView } from '../monitor-state.ts';
+import { useLook } from '../use-look.ts';
+import { ExecutorsTab } from './executors-tab.tsx';
+import { exportTrace } from './export-trace.ts';
+import { JobsTab } from './jobs-tab.tsx';
+import { MemoryTab } from './memory-tab.tsx';
+import { RunHeader } from './run-header.tsx';
+import { Splitter, useChosenWidth } from './splitter.tsx';
+import { StreamsTab } from './streams-tab.tsx';
+import './panel.css';
+
+export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode {
+  const { manager } = useWorkspace().runner;
+  const { log } = manager;
+  const notebook = useNotebook();
+  const id = useId();
+  const panel = useRef<HTMLElement>(null);
+  const { tab } = view;
+  // The executors' speeds change with every heartbeat, which is no reason to draw the jobs again.
+  useLook(log, tab, (now) => revisionOf(log.jobs, now) + (tab === 'Jobs' ? '' : log.version));
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    panel.current!.querySelector<HTMLElement>('[aria-selected=true]')!.focus({ preventScroll: true });
+    return () => {
+      if (document.activeElement === document.body) opener?.focus({ preventScroll: true });
+    };
+  }, []);
+
+  const now = systemClock.now();
+  const runs = runsOf(log.jobs);
+  const run = runs.find((each) => each.id === view.run) ?? latestRun(runs);
+  const close = (): void => monitorView.set(undefined);
+  const top = useHeadHeight();
+  const width = useWidth(panel);
+  return (
+    <aside
+      ref={panel}
+      className="monitor-panel"
+      aria-label="Monitor"
+      style={{ top, height: `calc(100dvh - ${top}px)`, width: useChosenWidth() }}
+      onKeyDown={({ key }) => key === 'Escape' && close()}
+    >
+      <header>
+        <Tabs current={tab} controls={id} />
+        <IconButton
+          icon={Download}
+          label="Export a trace for Perfetto"
+          disabled={!run}
+          onClick={() => exportTrace(log, notebook)}
+        />
+        <IconButton icon={X} label="Close the monitor" shortcut="Escape" onClick={close} />
+      </header>
+      <div id={id} className="monitor-tab" role="tabpanel" tabIndex={-1} aria-label={tab}>
+        {run && (tab === 'Jobs' || tab === 'Executors') && (
+          <RunHeader log={log} runs={runs} run={run} view={view} now={now} />
+        )}
+        {tab === 'Jobs' && <JobsTab run={run} view={view} now={now} />}
+        {tab === 'Executors' && <ExecutorsTab manager={manager} />}
+        {tab === 'Memory' && <MemoryTab memory={log.memory} now={now} />}
+        {tab === 'Streams' && <StreamsTab streams={log.streams} />}
+      </div>
+      <Splitter panel={panel} width={width} />
+    </aside>
+  );
+}
+
+function Tabs({ current, controls }: { current: MonitorView['tab']; controls: string }): ReactNode {
+  function step(event: KeyboardEvent): void {
+    const direction = ['ArrowLeft', '', 'ArrowRight'].indexOf(event.key) - 1;
+    if (Math.abs(direction) !== 1) return;
+    const position = (TABS.indexOf(current) + direction + TABS.length) % TABS.length;
+    changeView({ tab: TABS[position] });
+    (event.currentTarget.children[position] as HTMLElement).focus();
+  }
+  return (
+    <div role="tablist" aria-label="Views of the monitor" onKeyDown={step}>
+      {TABS.map((tab) => (
+        <button
+          key={tab}
+          type="button"
+          role="tab"
+          aria-selected={tab === current}
+          aria-controls={controls}
+          tabIndex={tab === current ? 0 : -1}
+          onClick={() => changeView({ tab })}
+        >
+          {tab}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+/** The top bar wraps, and notices come and go beneath it. */
+function useHeadHeight(): number {
+  const [height, setHeight] = useState(0);
+  useLayoutEffect(() => {
+    const head = document.querySelector<HTMLElement>('.sheet-head')!;
+    const observer = new ResizeObserver(() => setHeight(head.offsetHeight));
+    observer.observe(head);
+    return () => observer.disconnect();
+  }, []);
+  return height;
+}

@@ -1,0 +1,133 @@
+import { Repeat } from 'lucide-react';
+import { useId, useRef, type ReactNode } from 'react';
+import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
+import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import { useWidth } from '../../components/use-layout.ts';
+import { countOf, formatCount, formatDuration } from '../../format.ts';
+import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
+import { layOutStages, loopOf, type Box, type StageLayout } from '../model/stage-graph.ts';
+import { taskTimesOf } from '../model/task-times.ts';
+import { useRevised } from '../use-revised.ts';
+import { Faults, Skew, Swatch, tasksDoneOf } from '../work-summary.tsx';
+
+/** Laying out more would hold up the driver. */
+const MOST_NODES = 60;
+/** A graph that is wider still scrolls sideways. */
+const LEAST_ZOOM = 0.75;
+
+interface StageGraphProps {
+  job: JobRecord;
+  chosen: StageGroup | undefined;
+  colors: StageColors;
+  now: number;
+  onPick: (job: JobRecord, group: StageGroup) => void;
+}
+
+/** Each stage below those that it depends on. The stages that an iteration repeats are drawn once, in a frame. */
+export function StageGraph(props: StageGraphProps): ReactNode {
+  const { job } = props;
+  const groups = job.groups.slice(-MOST_NODES);
+  const shape = groups.map((group) => `${group.id} ${loopOf(group)}`).join();
+  const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
+  const frame = useRef<HTMLDivElement>(null);
+  const zoom = Math.min(1, Math.max(LEAST_ZOOM, useWidth(frame) / width));
+  return (
+    <div ref={frame} className="stage-graph" role="group" aria-label="Stage graph">
+      {groups.length < job.groups.length && (
+        <p className="muted">
+          After {countOf(job.groups.length - groups.length, 'earlier stage')}, which the table lists.
+        </p>
+      )}
+      <div style={{ width, height, zoom }}>
+        {[...loops].map(([loop, box]) => (
+          <div key={loop} className="stage-loop" style={box}>
+            <span>
+              <Repeat aria-hidden /> {describeLoop(job, loop)}
+            </span>
+          </div>
+        ))}
+        <Edges edges={edges} width={width} height={height} />
+        {groups.map((group) => (
+          <StageNode key={group.id} {...props} group={group} box={nodes.get(group.id)!} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function describeLoop(job: JobRecord, loop: number): string {
+  const round = job.iterations.findLast(({ procedure }) => procedure === loop);
+  return round ? countOf(round.iteration, 'round') : 'repeated';
+}
+
+function Edges({ edges, width, height }: Pick<StageLayout, 'edges' | 'width' | 'height'>): ReactNode {
+  const arrow = useId();
+  return (
+    <svg width={width} height={height} aria-hidden>
+      <marker
+        id={arrow}
+        viewBox="0 0 6 6"
+        refX={6}
+        refY={3}
+        markerWidth={6}
+        markerHeight={6}
+        markerUnits="userSpaceOnUse"
+        orient="auto"
+      >
+        <path d="M0 0L6 3L0 6z" />
+      </marker>
+      {edges.map(({ from, to, points, label, shuffleBytes }) => (
+        <g key={`${from} ${to}`} data-shuffle={shuffleBytes !== undefined}>
+          <polyline points={points.map(({ x, y }) => `${x},${y}`).join(' ')} markerEnd={`url(#${arrow})`} />
+          {shuffleBytes !== undefined && <text {...label}>shuffle {formatBytes(shuffleBytes)}</text>}
+        </g>
+      ))}
+    </svg>
+  );
+}
+
+function StageNode({
+  job,
+  group,
+  box,
+  chosen,
+  colors,
+  now,
+  onPick,
+}: StageGraphProps & { group: StageGroup; box: Box }): ReactNode {
+  const { name, status, work, inputs } = group;
+  const parents = inputs.flatMap((input) => job.groups.find(({ id }) => id === input.group)?.name ?? []);
+  return (
+    <button
+      type="button"
+      className="stage-node"
+      style={box}
+      title={name}
+      data-status={status}
+      aria-pressed={group === chosen}
+      aria-description={parents.length > 0 ? `After ${parents.join(' and ')}` : undefined}
+      onClick={() => onPick(job, group)}
+    >
+      <strong>
+        <Swatch group={group} colors={colors} />
+        {name}
+      </strong>
+      <span>
+        {status === 'skipped' ? (
+          'skipped: still in memory'
+        ) : (
+          <>
+            {work.stages > 1 && `×${formatCount(work.stages)} · `}
+            {tasksDoneOf(work)} {work.taskCount === 1 ? 'task' : 'tasks'} ·{' '}
+            {status === 'succeeded' || isRunning(group) ? formatDuration(groupTime(job, group, now)) : status}
+          </>
+        )}
+      </span>
+      <span className="stage-flags">
+        <Faults work={work} />
+        {!isRunning(job) && <Skew ratio={taskTimesOf(job, group)?.skew} />}
+      </span>
+      {isRunning(group) && <progress aria-hidden value={work.tasksDone} max={work.taskCount} />}
+    </button>
+  );
+}
