@@ -131,8 +131,7 @@ export class Session {
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
-      const { startBytes, peakBytes } = outcome;
-      for (const watch of this.jobWatchers) watch({ action, start, end: performance.now(), startBytes, peakBytes });
+      for (const watch of this.jobWatchers) watch({ action, start, end: performance.now(), memory: outcome.memory });
       return await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) => read(outcome.value, heap));
     } catch (error) {
       throw withSite(error, action.site);

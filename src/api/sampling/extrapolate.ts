@@ -28,6 +28,11 @@ function alongLine(points: readonly Point[], work: number): number {
   return (work * mean((point) => point.work * point.cost)) / mean((point) => point.work ** 2);
 }
 
+/** How far the points are from a straight line, as a sum of squares. */
+export function misfitOf(points: readonly Point[]): number {
+  return sumOf(points.map(({ work, cost }) => (alongLine(points, work) - cost) ** 2));
+}
+
 /** For work such as a self-join, whose cost grows as a power of its size. */
 function alongCurve(points: readonly Point[], work: number): number | undefined {
   const [smaller, larger] = points.slice(-2);

@@ -5,11 +5,10 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
-import { percentOf } from './apart.ts';
-import { extrapolate } from './extrapolate.ts';
-import { Forecast, type Cost, type SampleRun } from './forecast-result.ts';
+import { forecastCosts, summarizeRepeats, type Observation } from './cost-model.ts';
+import { Forecast, type Cost } from './forecast-result.ts';
 import { watchForFullRun } from './full-run.ts';
-import { recordingJobs, workingBytesOf, type JobCost } from './metering.ts';
+import { bytesTakenBy, growthOf, recordingJobs, type JobCost } from './metering.ts';
 import { checkSampling, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES, withPlan } from './samples.ts';
 import type { Data, SamplingOptions } from './samples.ts';
 
@@ -23,12 +22,9 @@ export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
 const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
 /** Short runs are noisy, so the samples are gone through again until this much time is spent. */
 const ENOUGH_SECONDS = 3;
-const MOST_PASSES = 3;
+const MOST_PASSES = 12;
 /** Compiled code gets faster over its first runs. A run that is longer than this has done that within itself. */
 const WARM_UP_SECONDS = 2;
-const MARGINS = { seconds: 0.15, bytes: 0.06 };
-/** A vertex has a copy in several partitions, each of which is written in every superstep. */
-const EDGES_PER_VERTEX = 8;
 
 async function sizeOf(data: Data): Promise<DataSize> {
   if (data instanceof Graph) return sessionOf(data).run(measureGraph([planOf(data)], null));
@@ -36,17 +32,7 @@ async function sizeOf(data: Data): Promise<DataSize> {
   return { rows: await data.count(), bytes: 0, isKept: true };
 }
 
-/** A tenth of a graph's vertices may have most of its edges, so fractions are no measure of the work. */
-function workIn({ rows, vertices = 0 }: Pick<DataSize, 'rows' | 'vertices'>): number {
-  return rows + EDGES_PER_VERTEX * vertices;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1];
-}
-
-interface Measurement extends Cost {
-  size: DataSize;
+interface Measurement extends Observation, Cost {
   sample: Data;
   jobs: JobCost[];
 }
@@ -65,33 +51,21 @@ class Forecaster<D extends Data> {
     const { session, settings } = this;
     const full = await sizeOf(settings.data);
     const passes = await this.timeSamples();
-    const runs = settings.fractions.map((fraction, i): SampleRun => {
-      const { rows, vertices } = passes[0][i].size;
-      const [seconds, bytes] = [passes.map((pass) => pass[i].seconds), passes.map((pass) => pass[i].bytes)];
-      // Whatever else the machine does can only add to a time.
-      return { fraction, rows, vertices, seconds: Math.min(...seconds), bytes: median(bytes) };
-    });
-    const growing = runs.filter((run, i) => workIn(run) > (i > 0 ? workIn(runs[i - 1]) : 0));
-    if (growing.length < 2) {
-      const sizes = runs.map(({ fraction, rows }) => `${rows} at ${percentOf(fraction)}`).join(', ');
-      throw new KindlingError(
-        `spark.forecast needs samples of two sizes, but their rows are ${sizes}. Give larger fractions.`,
-      );
-    }
-    const atFullSize = (figure: keyof Cost) => {
-      const points = growing.map((run) => ({ work: workIn(run), cost: run[figure] }));
-      return extrapolate(points, workIn(full), MARGINS[figure]);
-    };
+    const observations = settings.fractions.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
+    const costs = forecastCosts(observations, full);
+    const runs = observations.map(({ fraction, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
+      fraction,
+      rows,
+      vertices,
+      seconds,
+      bytes: bytes + results + scratch,
+    }));
     const { budget } = await session.engine.driver.memoryReport();
-    const forecast = new Forecast(
-      { seconds: atFullSize('seconds'), bytes: atFullSize('bytes') },
-      { budget, runs, full },
-      async () => {
-        stopWatching();
-        const { seconds, bytes } = await this.measure(settings.data, 1);
-        return { seconds, bytes };
-      },
-    );
+    const forecast = new Forecast(costs, { budget, runs, full }, async () => {
+      stopWatching();
+      const { seconds, bytes } = await this.measure(settings.data, 1);
+      return { seconds, bytes };
+    });
     const { sample, jobs } = passes[0][0];
     const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full });
     return forecast;
@@ -106,12 +80,12 @@ class Forecaster<D extends Data> {
       );
     }
     const passes: Measurement[][] = [];
-    for (let spent = 0; passes.length < MOST_PASSES && spent < ENOUGH_SECONDS;) {
+    const deadline = performance.now() + 1000 * ENOUGH_SECONDS;
+    while (passes.length < MOST_PASSES && performance.now() < deadline) {
       const pass: Measurement[] = [];
       for (const fraction of fractions) {
         const isWarmUpGood = fraction === fractions[0] && warmUp.seconds > WARM_UP_SECONDS;
         pass.push(isWarmUpGood ? warmUp : await this.measureSample(fraction));
-        spent += pass.at(-1)!.seconds;
       }
       passes.push(pass);
     }
@@ -136,7 +110,9 @@ class Forecaster<D extends Data> {
     const start = performance.now();
     await recordingJobs(session, jobs, () => session.runTrial(fraction, settings.seed, () => settings.run(sample)));
     const seconds = (performance.now() - start) / 1000;
-    return { seconds, bytes: (size.isKept ? size.bytes : 0) + workingBytesOf(jobs), size, sample, jobs };
+    const results = growthOf(jobs, 'allocated');
+    const scratch = Math.max(0, growthOf(jobs, 'used') - results);
+    return { fraction, seconds, bytes: bytesTakenBy(jobs, size), results, scratch, size, sample, jobs };
   }
 }
 

@@ -6,7 +6,7 @@ import type { DataSize } from '../../engine/sampling/size.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { describeOutcome, type Forecast } from './forecast-result.ts';
-import { workingBytesOf, type JobCost } from './metering.ts';
+import { bytesTakenBy, type JobCost } from './metering.ts';
 import { nodesOf } from './plans.ts';
 import type { Data } from './samples.ts';
 
@@ -64,7 +64,7 @@ export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full }
     const seconds = sumOf(seen.map(({ start, end }) => end - start)) / 1000;
     // A job that takes less than it did on the smallest sample has found its answer among the kept results.
     if (seconds < forecast.runs[0].seconds / 2) return;
-    forecast.actual = { seconds, bytes: (full.isKept ? full.bytes : 0) + workingBytesOf(seen) };
+    forecast.actual = { seconds, bytes: bytesTakenBy(seen, full) };
     session.notify(`This full run took ${describeOutcome(forecast)}.`);
   }
   session.jobWatchers.add(watch);

@@ -1,4 +1,7 @@
+import type { JobOutcome } from '../../engine/driver/driver.ts';
+import type { MemoryUse } from '../../engine/memory/memory-book.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
+import type { DataSize } from '../../engine/sampling/size.ts';
 import type { Session } from '../session.ts';
 
 /** What one action took. */
@@ -7,14 +10,17 @@ export interface JobCost {
   /** In milliseconds. */
   start: number;
   end: number;
-  /** The engine's memory in use when it began, and the most at any time until it ended. */
-  startBytes: number;
-  peakBytes: number;
+  memory: JobOutcome['memory'];
 }
 
-/** How far these jobs raised the memory in use. */
-export function workingBytesOf(jobs: readonly JobCost[]): number {
-  return jobs.reduce((most, { peakBytes }) => Math.max(most, peakBytes - jobs[0].startBytes), 0);
+/** How far these jobs raised the memory in use, or the part of it that is allocated. */
+export function growthOf(jobs: readonly JobCost[], part: keyof MemoryUse): number {
+  return jobs.reduce((most, { memory }) => Math.max(most, memory.peak[part] - jobs[0].memory.before[part]), 0);
+}
+
+/** The data's bytes, plus the most that the jobs added. Data that is not kept is made by the jobs, and counted there. */
+export function bytesTakenBy(jobs: readonly JobCost[], data: DataSize): number {
+  return (data.isKept ? data.bytes : 0) + growthOf(jobs, 'used');
 }
 
 /** Adds to `jobs` every action that ends during `work`. */

@@ -6,6 +6,7 @@ import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { Clock } from '../host/clock.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
+import type { MemoryUse } from '../memory/memory-book.ts';
 import { unflattenPlan, type FlatPlan, type Plan } from '../plan/plan.ts';
 import type { SchedulerName } from '../scheduler/policy.ts';
 import { TaskScheduler, type ExecutorLoss } from '../scheduler/task-scheduler.ts';
@@ -48,8 +49,7 @@ export type JobOutcome = JobEnding & {
   job: number;
   notices: string[];
   /** The memory in use when it began, and the most since it, or the jobs that it overlaps, began. */
-  startBytes: number;
-  peakBytes: number;
+  memory: { before: MemoryUse; peak: MemoryUse };
   printed: Printed;
   accumulatorUpdates: AccumulatorUpdate[];
 };
@@ -92,8 +92,8 @@ export class Driver {
     const job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
     const scope = new Scope(job);
     const { memory } = this.state.store;
-    const startBytes = memory.usedBytes;
-    if (this.running.size === 0) memory.peakBytes = startBytes;
+    const before = memory.use;
+    if (this.running.size === 0) memory.peak = memory.use;
     this.running.set(job, request.origin);
     emit({ type: 'job-started', job: job.id, name: plan.operator, site: plan.site, origin: request.origin });
     let ending: JobEnding;
@@ -111,8 +111,7 @@ export class Driver {
       ...ending,
       job: job.id,
       notices: [...job.notices],
-      startBytes,
-      peakBytes: memory.peakBytes,
+      memory: { before, peak: { ...memory.peak } },
       printed: job.printout.printed,
       accumulatorUpdates: request.isForPage || request.origin.isQuestion ? [] : accumulatorUpdates.splice(0),
     };

@@ -1,13 +1,20 @@
 import { HEAP_START, LARGEST_BUDGET, type Heap } from './heap.ts';
 import { RangeSet, type ByteRange } from './range-set.ts';
 
+/** In bytes. What is used and not allocated is on loan, as the scratch space of running tasks. */
+export interface MemoryUse {
+  used: number;
+  allocated: number;
+}
+
 /**
  * The driver's record of who has which bytes of the heap. A range is free, on loan to an executor, or an allocation
  * that is counted by its holders. No other thread keeps books, so a dying worker holds no lock.
  */
 export class MemoryBook {
-  /** The most that has been in use since this was last set. */
-  peakBytes = 0;
+  /** The most of each since this was last set. */
+  peak: MemoryUse = { used: 0, allocated: 0 };
+  private allocatedBytes = 0;
   private readonly free = new RangeSet();
   private readonly loans = new Map<number, RangeSet>();
   private readonly allocations = new Map<number, { bytes: number; holders: number }>();
@@ -23,6 +30,10 @@ export class MemoryBook {
 
   get usedBytes(): number {
     return LARGEST_BUDGET - this.free.bytes;
+  }
+
+  get use(): MemoryUse {
+    return { used: this.usedBytes, allocated: this.allocatedBytes };
   }
 
   /** Lends an executor a range to carve its tasks' allocations from. */
@@ -46,13 +57,13 @@ export class MemoryBook {
   /** Turns part of an executor's loan into an allocation, with the caller as its one holder. */
   commit(executor: number, range: ByteRange): void {
     this.loanOf(executor).remove(range);
-    this.allocations.set(range.offset, { bytes: range.bytes, holders: 1 });
+    this.addAllocation(range);
   }
 
   /** Makes an allocation with the caller as its one holder, and gives its offset. */
   allocate(bytes: number): number | undefined {
     const range = this.take(bytes, bytes);
-    if (range) this.allocations.set(range.offset, { bytes, holders: 1 });
+    if (range) this.addAllocation({ offset: range.offset, bytes });
     return range?.offset;
   }
 
@@ -64,7 +75,13 @@ export class MemoryBook {
     const allocation = this.allocationAt(offset);
     if (--allocation.holders > 0) return;
     this.allocations.delete(offset);
+    this.allocatedBytes -= allocation.bytes;
     this.free.add({ offset, bytes: allocation.bytes });
+  }
+
+  private addAllocation({ offset, bytes }: ByteRange): void {
+    this.allocations.set(offset, { bytes, holders: 1 });
+    this.peak.allocated = Math.max(this.peak.allocated, (this.allocatedBytes += bytes));
   }
 
   private take(needed: number, wanted: number): ByteRange | undefined {
@@ -72,7 +89,7 @@ export class MemoryBook {
     do {
       const range = this.free.take(needed, wanted, HEAP_START + this.budget);
       if (!range || !this.backWithPages(range)) continue;
-      this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
+      this.peak.used = Math.max(this.peak.used, this.usedBytes);
       return range;
     } while (this.evictOne());
     return undefined;

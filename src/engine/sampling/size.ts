@@ -11,6 +11,8 @@ export interface DataSize {
   /** Rows, records or edges. */
   rows: number;
   vertices?: number;
+  /** The copies of vertices that the partitions hold. */
+  mirrors?: number;
   bytes: number;
   /** Whether it stays in memory, so that a job over it does not make it again. */
   isKept: boolean;
@@ -48,6 +50,7 @@ export const measureGraph = defineGraphOperator(
     return {
       rows: sumOf(partitions.map(({ edges }) => edges)),
       vertices: structure.vertices.ranges.vertexCount,
+      mirrors: sumOf(partitions.map(({ sources, targets }) => sources.vertices.length + targets.vertices.length)),
       bytes: bytesIn([partitions, rest]),
       isKept: true,
     };

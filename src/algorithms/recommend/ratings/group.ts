@@ -13,6 +13,8 @@ const RATINGS_PER_BLOCK = 131_072;
 const FEWEST_BLOCKS = 4;
 const MOST_BLOCKS = 64;
 const WAVES = 4;
+/** A sample keeps its table's partitions. It takes the same steps as the table, so that its memory foretells the table's. */
+const PARTITIONS_OF_A_LARGE_TABLE = 8;
 
 export interface Grouping {
   /** For the monitor, such as "ratings by user". */
@@ -38,9 +40,15 @@ export function groupEntries(planner: Planner, partitions: readonly Lazy<Entries
  * The same ratings, grouped by the other side. Many blocks are made in waves, each after the last, so that only a part
  * of the shuffle is ever in memory beside the two groupings.
  */
-export function transpose(planner: Planner, partitions: RatingBlocks, grouping: Grouping): RatingBlocks {
+export function transpose(
+  planner: Planner,
+  partitions: RatingBlocks,
+  grouping: Grouping,
+  tablePartitions = 0,
+): RatingBlocks {
   const { name, keyCount, blockCount } = grouping;
-  const waves = blockCount >= MOST_BLOCKS && blockCount % WAVES === 0 ? WAVES : 1;
+  const isLarge = blockCount >= MOST_BLOCKS || tablePartitions >= PARTITIONS_OF_A_LARGE_TABLE;
+  const waves = isLarge && blockCount % WAVES === 0 ? WAVES : 1;
   const counts =
     waves > 1
       ? planner.dataset({ name: `Count ${name}`, task: countOthersTask, shared: keyCount, partitions })

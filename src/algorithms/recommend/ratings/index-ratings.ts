@@ -39,7 +39,12 @@ export async function indexRatings(
   const grouping = { blockCount: numBlocks ?? defaultBlockCount(count), retention: 'kept' } as const;
   const entries = entriesOf(planner, table, columns, { users, items });
   const byUser = groupEntries(planner, entries.blocks, { ...grouping, name: 'ratings by user', keyCount: userCount });
-  const byItem = transpose(planner, byUser, { ...grouping, name: 'ratings by item', keyCount: itemCount });
+  const byItem = transpose(
+    planner,
+    byUser,
+    { ...grouping, name: 'ratings by item', keyCount: itemCount },
+    table.partitions.length,
+  );
   const nameOf = (column: number): string => table.schema[column].name;
   const ratingCol = columns.rating === undefined ? undefined : nameOf(columns.rating);
   return {
