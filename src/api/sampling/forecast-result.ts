@@ -1,4 +1,5 @@
 import { formatBytes } from '../../engine/memory/format-bytes.ts';
+import type { GraphMethod } from '../../engine/sampling/graph.ts';
 import { toOutput, type Output } from '../output.ts';
 import { percentOf } from './apart.ts';
 import type { Range } from './extrapolate.ts';
@@ -17,6 +18,8 @@ interface Size {
 
 export interface SampleRun extends Cost, Size {
   fraction: number;
+  /** How a graph was sampled. */
+  method?: GraphMethod;
 }
 
 function formatSeconds(seconds: number): string {
@@ -79,7 +82,7 @@ export class Forecast {
       return `${format(estimate)} (${format(low)} to ${format(high)})`;
     };
     const runs = this.runs.map((run) => ({
-      name: `On ${percentOf(run.fraction)}`,
+      name: `On ${percentOf(run.fraction)}${run.method ? ` by ${run.method.replace('-', ' ')}` : ''}`,
       value: `${formatSeconds(run.seconds)} and ${formatBytes(run.bytes)}, for ${describeSize(run)}`,
     }));
     const facts = [

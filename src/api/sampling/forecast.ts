@@ -20,17 +20,21 @@ export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
 }
 
 const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
-/** Short runs are noisy, so the samples are gone through again until this much time is spent. */
-const ENOUGH_SECONDS = 3;
-const MOST_PASSES = 12;
 /** Compiled code gets faster over its first runs. A run that is longer than this has done that within itself. */
 const WARM_UP_SECONDS = 2;
+
+/** Short runs are noisy, so the samples are gone through again while that is cheap. */
+function passesAffordableAfter(seconds: number): number {
+  return seconds < 3 ? 12 : seconds < 8 ? 3 : 1;
+}
 
 async function sizeOf(data: Data): Promise<DataSize> {
   if (data instanceof Graph) return sessionOf(data).run(measureGraph([planOf(data)], null));
   if (data instanceof DataFrame) return sessionOf(data).run(measureTable([planOf(data)], null));
   return { rows: await data.count(), bytes: 0, isKept: true };
 }
+
+type Draw = Pick<Observation, 'fraction' | 'method'>;
 
 interface Measurement extends Observation, Cost {
   sample: Data;
@@ -50,16 +54,20 @@ class Forecaster<D extends Data> {
   async forecast(): Promise<Forecast> {
     const { session, settings } = this;
     const full = await sizeOf(settings.data);
-    const passes = await this.timeSamples();
-    const observations = settings.fractions.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
+    const draws = this.methods().flatMap((method) => settings.fractions.map((fraction) => ({ method, fraction })));
+    const passes = await this.timeSamples(draws);
+    const observations = draws.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
     const costs = forecastCosts(observations, full);
-    const runs = observations.map(({ fraction, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
-      fraction,
-      rows,
-      vertices,
-      seconds,
-      bytes: bytes + results + scratch,
-    }));
+    const runs = observations.map(
+      ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
+        fraction,
+        method,
+        rows,
+        vertices,
+        seconds,
+        bytes: bytes + results + scratch,
+      }),
+    );
     const { budget } = await session.engine.driver.memoryReport();
     const forecast = new Forecast(costs, { budget, runs, full }, async () => {
       stopWatching();
@@ -71,21 +79,29 @@ class Forecaster<D extends Data> {
     return forecast;
   }
 
-  private async timeSamples(): Promise<Measurement[][]> {
-    const { fractions } = this.settings;
-    const warmUp = await this.measureSample(fractions[0]);
+  /**
+   * A forest fire finds a graph's dense core, on which an algorithm converges sooner than on the whole, and a sample of
+   * edges is sparser than the whole. The truth lies between them.
+   */
+  private methods(): Draw['method'][] {
+    const { data, method } = this.settings;
+    return data instanceof Graph && !method ? ['forest-fire', 'edge'] : [method];
+  }
+
+  private async timeSamples(draws: Draw[]): Promise<Measurement[][]> {
+    const warmUp = await this.measureSample(draws[0]);
     if (warmUp.jobs.length === 0) {
       throw new KindlingError(
         'The run given to spark.forecast ended no job. Have it await or return an action, such as count().',
       );
     }
     const passes: Measurement[][] = [];
-    const deadline = performance.now() + 1000 * ENOUGH_SECONDS;
-    while (passes.length < MOST_PASSES && performance.now() < deadline) {
+    const start = performance.now();
+    while (passes.length < passesAffordableAfter((performance.now() - start) / 1000)) {
       const pass: Measurement[] = [];
-      for (const fraction of fractions) {
-        const isWarmUpGood = fraction === fractions[0] && warmUp.seconds > WARM_UP_SECONDS;
-        pass.push(isWarmUpGood ? warmUp : await this.measureSample(fraction));
+      for (const draw of draws) {
+        const isWarmUpGood = draw === draws[0] && passes.length === 0 && warmUp.seconds > WARM_UP_SECONDS;
+        pass.push(isWarmUpGood ? warmUp : await this.measureSample(draw));
       }
       passes.push(pass);
     }
@@ -93,11 +109,11 @@ class Forecaster<D extends Data> {
   }
 
   /** Nothing of one run is kept, or the next would find its answer ready. */
-  private async measureSample(fraction: number): Promise<Measurement> {
-    const sample = drawSample(this.settings, fraction);
+  private async measureSample({ method, fraction }: Draw): Promise<Measurement> {
+    const sample = drawSample({ ...this.settings, method }, fraction);
     const jobs: JobCost[] = [];
     try {
-      return await this.measure(sample, fraction, jobs);
+      return { ...(await this.measure(sample, fraction, jobs)), method };
     } finally {
       releaseSample(sample, jobs);
     }

@@ -1,6 +1,7 @@
 // What tune and forecast share: growing samples of any kind of data, and the trials that are run on them.
 import type { Table } from '../../engine/columns/types.ts';
 import { KindlingError } from '../../engine/errors.ts';
+import type { Id } from '../../engine/ids/id-index.ts';
 import { is, type Rule } from '../../engine/options.ts';
 import { seedFrom } from '../../engine/plan/fingerprint.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
@@ -8,6 +9,7 @@ import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts'
 import { sampleTableSource } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
+import { isId } from '../graph/rules.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { Session } from '../session.ts';
@@ -25,6 +27,8 @@ export interface SamplingOptions<D extends Data> {
   by?: string;
   /** For a graph. The default is `'forest-fire'`. */
   method?: GraphMethod;
+  /** Vertices, users or items that `run` names, and that every sample must have. */
+  keep?: readonly Id[];
   seed?: number;
 }
 
@@ -36,6 +40,7 @@ export const SAMPLING_RULES: Record<keyof SamplingOptions<Data>, Rule> = {
   ),
   by: is.text,
   method: is.oneOf(GRAPH_METHODS),
+  keep: is.arrayOf(isId),
   seed: is.integer(),
 };
 
@@ -47,7 +52,9 @@ export const IS_FRACTIONS: Rule = {
     value.every((fraction, i) => IS_FRACTION.accepts(fraction) && (i === 0 || fraction > value[i - 1])),
 };
 
-export function checkSampling(call: string, { data, by, method }: SamplingOptions<Data>): void {
+export function checkSampling(call: string, { data, by, method, keep }: SamplingOptions<Data>): void {
+  if (keep !== undefined && (by !== undefined || data instanceof RDD))
+    throw new KindlingError(`The option keep of ${call} goes with neither by nor an RDD. Leave it out.`);
   if (by !== undefined && !(data instanceof DataFrame))
     throw new KindlingError(`The option by of ${call} is for a DataFrame. Leave it out.`);
   if (method !== undefined && !(data instanceof Graph))
@@ -60,13 +67,16 @@ export function withPlan<D extends Data>(data: D, plan: Plan): D {
 }
 
 /** A sample that stays in memory until it is released. With one seed, a smaller one lies within a larger. */
-export function drawSample<D extends Data>({ data, by, method, seed: given }: SamplingOptions<D>, fraction: number): D {
+export function drawSample<D extends Data>(
+  { data, by, method, keep = [], seed: given }: SamplingOptions<D>,
+  fraction: number,
+): D {
   // The data may be a split that was drawn with the given seed, and the same draws would not sample it.
   const seed = seedFrom('trials', given);
-  if (data instanceof Graph) return data.sample(fraction, { method, seed }) as D;
+  if (data instanceof Graph) return data.sample(fraction, { method, seed, keep }) as D;
   if (data instanceof RDD) return data.sample(fraction, { seed }).cache() as D;
   if (by !== undefined) return data.sample(fraction, { by, seed }).cache() as D;
-  return withPlan(data, sampleTableSource([planOf<Table>(data)], { fraction, seed, keep: [] }));
+  return withPlan(data, sampleTableSource([planOf<Table>(data)], { fraction, seed, keep: keep.map(String) }));
 }
 
 /** Drops from memory a sample, and all that these jobs made of it. */

@@ -23,7 +23,7 @@ export interface TuneOptions<D extends Data, P extends Params> extends SamplingO
   /** The size of each round's sample. The default is `[0.05, 0.2, 1]`. */
   fractions?: readonly number[];
   /** The share of a round's candidates that go on to the next, where there are always two. The default is a third. */
-  keep?: number;
+  survivors?: number;
 }
 
 const RULES = {
@@ -32,13 +32,13 @@ const RULES = {
   run: is.function,
   goal: is.oneOf(['min', 'max']),
   fractions: IS_FRACTIONS,
-  keep: IS_FRACTION,
+  survivors: IS_FRACTION,
 };
 const FEWEST_SURVIVORS = 2;
 const IS_SCORE = { expected: 'a finite number', accepts: Number.isFinite };
 
 type Settings<D extends Data, P extends Params> = TuneOptions<D, P> &
-  Required<Pick<TuneOptions<D, P>, 'goal' | 'fractions' | 'keep' | 'seed'>>;
+  Required<Pick<TuneOptions<D, P>, 'goal' | 'fractions' | 'survivors' | 'seed'>>;
 
 class Halving<D extends Data, P extends Params> {
   private readonly trials: Trial<P>[] = [];
@@ -78,7 +78,7 @@ class Halving<D extends Data, P extends Params> {
         if (ranked.length === 0) throw this.failure(fraction);
         const tried = new Set(this.trialsOn(fraction).map(({ params }) => params));
         ranking = [...ranked, ...ranking.filter((params) => !tried.has(params))];
-        places = Math.max(FEWEST_SURVIVORS, Math.round(ranked.length * this.settings.keep));
+        places = Math.max(FEWEST_SURVIVORS, Math.round(ranked.length * this.settings.survivors));
       }
     } catch (error) {
       this.view.show('Tuning ended early');
@@ -150,7 +150,13 @@ export async function tune<D extends Data, P extends Params>(
   for (const name of ['data', 'run'] as const)
     checkArgument(`The option ${name} of spark.tune`, given[name], RULES[name]);
   checkSampling('spark.tune', given);
-  const settings = { goal: 'min', fractions: [0.05, 0.2, 1], keep: 1 / 3, seed: session.nextSeed(), ...given } as const;
+  const settings = {
+    goal: 'min',
+    fractions: [0.05, 0.2, 1],
+    survivors: 1 / 3,
+    seed: session.nextSeed(),
+    ...given,
+  } as const;
   const candidates = candidatesOf(given, settings.seed);
   return (await session.settleTuning(() => new Halving(session, settings, candidates).search())) as Study<P>;
 }

@@ -90,7 +90,12 @@ test('a forecast runs afresh on real sizes, writes apart, and learns its error f
   const writes = (await spark.jobs()).filter(({ id, name }) => id > before && name.includes('csv'));
   expect(writes.length).toBeGreaterThan(2);
   expect(writes.map(({ iterations }) => iterations.length)).toEqual(writes.map(() => 3));
-  expect(forecast.runs.map(({ vertices }) => vertices)).toEqual([51, 102]);
+  expect(forecast.runs).toMatchObject([
+    { vertices: 51 },
+    { vertices: 102 },
+    { rows: expect.closeTo(819, -2) },
+    { rows: expect.closeTo(1638, -2.3) },
+  ]);
   expect(forecast).toMatchObject({ fits: true, actual: undefined });
   expect(existsSync(join(api.folder, 'ranks.csv'))).toBe(false);
 
