@@ -5,6 +5,7 @@ import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/tr
 import { apiTypes } from './tooling/api-types.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { bundledLicenses } from './tooling/licenses.ts';
+import { reportViewer } from './tooling/report-viewer.ts';
 
 /** In the pages themselves, so that they hold on any host. They forbid the development server's inline scripts. */
 const policies: Plugin = {
@@ -42,7 +43,16 @@ const licenses = bundledLicenses();
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({
   base: './',
-  plugins: [assemblyScript(), apiTypes(), react(), policies, developmentHeaders, serviceWorker, licenses.write],
+  plugins: [
+    assemblyScript(),
+    apiTypes(),
+    reportViewer(),
+    react(),
+    policies,
+    developmentHeaders,
+    serviceWorker,
+    licenses.write,
+  ],
   worker: { format: 'es', plugins: () => [assemblyScript(), licenses.collect()] },
   optimizeDeps: { entries: ['index.html', 'src/workers/browser/*.ts', 'src/ui/**/*-worker.ts'] },
   server: { headers: ISOLATION_HEADERS },

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'vite';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { bundledLicenses } from './tooling/licenses.ts';
+import { reportViewer } from './tooling/report-viewer.ts';
 
 /** npm marks a command executable only when it first links it, and a later build writes the file anew. */
 const executableCommand: Plugin = {
@@ -11,7 +12,7 @@ const executableCommand: Plugin = {
 
 /** The command line and its worker threads, with every dependency bundled in. */
 export default defineConfig({
-  plugins: [assemblyScript(), bundledLicenses().write, executableCommand],
+  plugins: [assemblyScript(), reportViewer(), bundledLicenses().write, executableCommand],
   publicDir: false,
   logLevel: 'warn',
   ssr: { noExternal: true },

@@ -13,6 +13,7 @@ import { parseNotebook } from '../notebook/format/parse.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, UsageError, type Command, type FlagValues } from './command.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
+import { checkReportPath, writeReport } from './report-file.ts';
 import { Reporter } from './reporter.ts';
 import { dialPosition, SAMPLE_FLAGS } from './sample-flags.ts';
 import { whenInterrupted, whenOutputCloses } from './signals.ts';
@@ -60,6 +61,7 @@ export const runCommand: Command = {
     },
     nodes: { value: 'A,B,C', description: 'The folders of the storage nodes. By default those in DIR/nodes.' },
     'mongo-url': { value: 'URL', description: 'Keeps spark.db in this MongoDB, in place of the data folder.' },
+    html: { value: 'OUT', description: 'Also writes a report, as one HTML file, whether or not the run succeeds.' },
     'keep-going': { description: 'Runs the later cells after one fails.' },
   },
   async run([file], flags) {
@@ -68,7 +70,10 @@ export const runCommand: Command = {
       mode: choiceFlag(flags, 'mode', MODES),
     };
     const sample = dialPosition(flags);
-    const cells = (await readNotebook(file)).filter(isRunnable);
+    const html = flags.html?.toString();
+    if (html !== undefined) await checkReportPath(html, file);
+    const notebook = await readNotebook(file);
+    const cells = notebook.filter(isRunnable);
     const reporter = new Reporter(file, cells);
     const folder = dirname(resolve(file));
     const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
@@ -101,6 +106,7 @@ export const runCommand: Command = {
     const succeeded = !reporter.hasFailures && areAllDone();
     await runner.shutDown(succeeded ? 'succeeded' : 'failed');
     reporter.summarize(cells.map(({ id }) => runner.stateOf(id)));
+    if (html !== undefined) await writeReport(html, file, notebook, runner);
     return interruption || (succeeded ? 0 : 1);
   },
 };

@@ -6,13 +6,13 @@ const LARGEST_TOTAL = 1_000_000;
 const MOST_MARKS = 100;
 const DEEPEST_MARK = 12;
 
-/** Counted apart, so that a flood of printed lines hides neither the cell's result nor its error. */
-const MOST = { 'printed lines': 10_000, results: 200, checks: 1000, errors: 20 };
+/** Counted apart, so that a flood of printed lines or of passes hides no result, error or failed check. */
+const MOST = { 'printed lines': 10_000, results: 200, 'passed checks': 1000, 'failed checks': 1000, errors: 20 };
 type Category = keyof typeof MOST;
 
-function categoryOf({ kind }: Output): Category {
-  if (kind === 'log') return 'printed lines';
-  return kind === 'error' ? 'errors' : kind === 'check' ? 'checks' : 'results';
+function categoryOf(output: Output): Category {
+  if (output.kind === 'check') return output.passed ? 'passed checks' : 'failed checks';
+  return output.kind === 'log' ? 'printed lines' : output.kind === 'error' ? 'errors' : 'results';
 }
 
 function sizeOf(output: Output): number {

@@ -1,11 +1,28 @@
-import { expect, test } from './support/app.ts';
+import { App, expect, test } from './support/app.ts';
 import { expectCellsConfined } from './support/confinement.ts';
-import { listen } from './support/static-server.ts';
+import { listen, serveApp } from './support/static-server.ts';
 
 test.use({ serviceWorkers: 'allow' });
 
 test('a running cell reaches neither another server nor the storage of the page', async ({ app }) => {
   await expectCellsConfined(app);
+});
+
+test.describe('where the host isolates the page but sends no policy, and service workers are blocked', () => {
+  test.use({ serviceWorkers: 'block' });
+
+  test('the executors of local mode are confined too', async ({ page }) => {
+    const server = await serveApp({ isolates: true });
+    const app = new App(page);
+    await app.visit(server.url);
+    await app.openCells(
+      "const { mode, executors } = await spark.configure({ mode: 'local', executors: 2 });\n`${mode} ${executors}`",
+    );
+    await app.runAll();
+    await expect(app.output(1)).toHaveText('local 2');
+    await expectCellsConfined(app, "await spark.configure({ mode: 'local' });");
+    await server.stop();
+  });
 });
 
 test('prose and charts run no script and load nothing remote, and opening runs no cell', async ({ app, page }) => {

@@ -53,7 +53,7 @@ function openUrl(name: string): Promise<FileRef> {
 }
 
 /** The file appears whole or not at all. */
-async function writeWhole(path: string, content: Blob, overwrite: boolean): Promise<void> {
+export async function writeWhole(path: string, content: Blob, overwrite: boolean): Promise<void> {
   const unfinished = join(dirname(path), `.${randomUUID()}.tmp`);
   try {
     await writeFile(unfinished, content.stream(), { flush: true });

@@ -30,6 +30,19 @@ export const WORKER_POLICY = policy({
   'worker-src': "'self'",
 });
 
+/** An HTML report runs its own one script, and loads nothing at all. */
+export function reportPolicy(scriptHash: string): string {
+  return policy({
+    'default-src': "'none'",
+    'script-src': `'sha256-${scriptHash}'`,
+    'style-src': "'unsafe-inline'",
+    'img-src': 'data:',
+    'font-src': 'data:',
+    'base-uri': "'none'",
+    'form-action': "'none'",
+  });
+}
+
 /** What a browser asks for before it lets threads share memory. */
 export const ISOLATION_HEADERS = {
   'Cross-Origin-Opener-Policy': 'same-origin',

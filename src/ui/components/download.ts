@@ -6,3 +6,13 @@ export function download(name: string, content: Blob): void {
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
 }
+
+/** A title as the start of a file's name. */
+export function fileStem(title: string): string {
+  return (
+    title
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join('-') ?? 'notebook'
+  );
+}

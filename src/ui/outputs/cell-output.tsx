@@ -1,23 +1,28 @@
 import { memo, useSyncExternalStore, type ReactNode } from 'react';
 import type { Output } from '../../api/output.ts';
 import type { ErrorData } from '../../engine/errors.ts';
-import { useNotebook, useWorkspace } from '../workspace.ts';
+import { sampleMarkIn } from '../../notebook/report/report.ts';
+import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { ErrorView } from './error-view.tsx';
 import { InputView } from './input/input-view.tsx';
 import { OutputView } from './output-view.tsx';
+import { SampleFraction } from './table/download-link.tsx';
 import { AskContext } from './use-ask.ts';
 
 /** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
 export const CellOutput = memo(function CellOutput({ cell, output }: { cell: string; output: Output }): ReactNode {
+  const fraction = useRunner((runner) => sampleMarkIn(runner.stateOf(cell).outputs)?.fraction);
   return (
     <AskContext value={useWorkspace().runner.ask}>
-      <OutputView output={output}>
-        {output.kind === 'error' ? (
-          <LinkedError error={output.error} />
-        ) : output.kind === 'input' ? (
-          <InputView cell={cell} input={output} />
-        ) : undefined}
-      </OutputView>
+      <SampleFraction value={fraction}>
+        <OutputView output={output}>
+          {output.kind === 'error' ? (
+            <LinkedError error={output.error} />
+          ) : output.kind === 'input' ? (
+            <InputView cell={cell} input={output} />
+          ) : undefined}
+        </OutputView>
+      </SampleFraction>
     </AskContext>
   );
 });

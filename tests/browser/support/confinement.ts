@@ -2,7 +2,7 @@ import { expect, type App } from './app.ts';
 import { listen } from './static-server.ts';
 
 /** Has a cell and a task try a second local server and the page's storage, and expects every way to be closed. */
-export async function expectCellsConfined(app: App): Promise<void> {
+export async function expectCellsConfined(app: App, setUp = ''): Promise<void> {
   const requests: string[] = [];
   const other = await listen((request, response) => {
     requests.push(request.url!);
@@ -10,7 +10,7 @@ export async function expectCellsConfined(app: App): Promise<void> {
   });
   try {
     await app.openCells(
-      `const url = '${other.url}';
+      `${setUp}const url = '${other.url}';
 const ways = [
   () => fetch(url + 'fetch'),
   () => (0, eval)('import("' + url + 'import")'),

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import sirv from 'sirv';
-import { securityHeaders } from '../../../src/notebook/trust/policies.ts';
+import { ISOLATION_HEADERS, securityHeaders } from '../../../src/notebook/trust/policies.ts';
 
 export interface LocalServer {
   url: string;
@@ -21,12 +21,17 @@ export async function listen(handler: RequestListener): Promise<LocalServer> {
 }
 
 /** Serves the production build as the plainest host would: from a sub-path, and by default with no security headers. */
-export async function serveApp({ folder = 'dist/app', setsHeaders = false } = {}): Promise<LocalServer> {
+export async function serveApp({
+  folder = 'dist/app',
+  setsHeaders = false,
+  isolates = false,
+} = {}): Promise<LocalServer> {
   const files = sirv(folder, { dev: true });
   const server = await listen((request, response) => {
     if (!request.url?.startsWith(`${SUB_PATH}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(SUB_PATH.length);
     if (setsHeaders) response.setHeaders(new Headers(securityHeaders(request.url.split('?')[0])));
+    if (isolates) response.setHeaders(new Headers(ISOLATION_HEADERS));
     files(request, response);
   });
   return { ...server, url: new URL(`${SUB_PATH}/`, server.url).href };

@@ -4,8 +4,10 @@ import { IconButton } from '../../components/button.tsx';
 import { useNearViewport } from '../../components/use-layout.ts';
 import { useStore } from '../../store.ts';
 import { theme } from '../../theme.ts';
+import { useAsk } from '../use-ask.ts';
 import { exportPng } from './export-png.ts';
 import { Legend } from './legend.tsx';
+import { PrintedPicture } from './printed-picture.tsx';
 import { GraphRenderer } from './renderer.ts';
 import type { Exploration } from './use-exploration.ts';
 import { VertexDetails } from './vertex-details.tsx';
@@ -51,6 +53,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
   const { part, scene, selected, extent, news, select, expand } = exploration;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRenderer(container, exploration);
+  const isInReport = !useAsk();
 
   function handleKey(event: KeyboardEvent): void {
     const moveCamera = CAMERA_KEYS[event.key];
@@ -91,6 +94,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
           tabIndex={0}
           onKeyDown={handleKey}
         />
+        {isInReport && scene && <PrintedPicture scene={scene} />}
         <p className="graph-keys" aria-hidden>
           {KEY_HELP}
         </p>

@@ -1,10 +1,16 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import { createContext, useContext, useEffect, useState, type ReactNode } from 'react';
+import { apartFileName } from '../../../api/sampling/apart.ts';
 import { download } from '../../components/download.ts';
 import { guardFormulas } from '../../files/formula-guard.ts';
 import type { TableModel } from './table-model.ts';
 
+/** Of the sample that a cell's outputs come from, if any. */
+export const SampleFraction = createContext<number | undefined>(undefined);
+
 /** Downloads the table in its present order, as CSV for a spreadsheet. */
 export function DownloadLink({ model }: { model: TableModel }): ReactNode {
+  const fraction = useContext(SampleFraction);
+  const name = fraction === undefined ? 'table.csv' : apartFileName('table.csv', fraction);
   const [running, setRunning] = useState<AbortController>();
   const [problem, setProblem] = useState<string>();
   useEffect(() => () => running?.abort(), [running]);
@@ -16,7 +22,7 @@ export function DownloadLink({ model }: { model: TableModel }): ReactNode {
     setProblem(undefined);
     try {
       const { content } = await guardFormulas(await model.csv(signal));
-      if (!signal.aborted) download('table.csv', content);
+      if (!signal.aborted) download(name, content);
     } catch (error) {
       if (!signal.aborted) setProblem((error as Error).message);
     }

@@ -1,0 +1,15 @@
+import hljs from 'highlight.js/lib/core';
+import sql from 'highlight.js/lib/languages/sql';
+import typescript from 'highlight.js/lib/languages/typescript';
+import './highlight.css';
+
+/** A longer cell is pasted data, which colours would not help. */
+const LONGEST_HIGHLIGHTED = 100_000;
+
+hljs.registerLanguage('code', typescript);
+hljs.registerLanguage('sql', sql);
+
+/** Code as HTML in which all of its text is escaped, in the editor's colours. */
+export function highlight(source: string, kind: 'code' | 'sql'): string | undefined {
+  return source.length > LONGEST_HIGHLIGHTED ? undefined : hljs.highlight(source, { language: kind }).value;
+}

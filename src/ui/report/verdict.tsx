@@ -1,0 +1,48 @@
+import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { checksIn, sampleMarkIn, shortfallsIn, verdictOn, type Report } from '../../notebook/report/report.ts';
+import { countOf } from '../format.ts';
+import { SampleMark } from '../outputs/sample-mark.tsx';
+
+const ICONS = { passed: CircleCheck, failed: CircleX, 'out of date': CircleDashed };
+
+/** What a marker wants to know first: which checks passed, and whether the outputs are the notebook's whole result. */
+export function Verdict({ report }: { report: Report }): ReactNode {
+  const checks = checksIn(report);
+  const shortfalls = shortfallsIn(report);
+  const marks = report.cells.flatMap(({ outputs }) => sampleMarkIn(outputs) ?? []);
+  if (checks.length + shortfalls.length + marks.length === 0) return null;
+  const isClean = shortfalls.length === 0 && checks.every(({ outcome }) => outcome === 'passed');
+  return (
+    <section className="verdict" aria-label="Results" data-clean={isClean}>
+      {checks.length > 0 && <strong>{verdictOn(checks)}</strong>}
+      {shortfalls.length > 0 && (
+        <p className="warning-text">
+          {shortfalls.join(' ')} {checks.length > 0 && 'A check that was not reached is not counted.'}
+        </p>
+      )}
+      {marks.length > 0 && (
+        <div className="verdict-sample">
+          <SampleMark mark={marks[0]} /> This holds for {countOf(marks.length, 'cell')}, each marked below.
+        </div>
+      )}
+      {checks.length > 0 && (
+        <ul>
+          {checks.map(({ cell, name, message, outcome }, i) => {
+            const Icon = ICONS[outcome];
+            return (
+              <li key={i} data-outcome={outcome}>
+                <Icon role="img" aria-label={outcome} />
+                <span>
+                  {name}
+                  {outcome !== 'passed' && <span className="muted">: {outcome === 'failed' ? message : outcome}</span>}
+                </span>
+                <a href={`#cell-${cell}`}>Cell {cell}</a>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+    </section>
+  );
+}
