@@ -4,7 +4,7 @@ import { toErrorData } from '../engine/errors.ts';
 import { readNotebookText } from '../notebook/format/read-text.ts';
 import { unpackNotebook } from '../notebook/format/share-link.ts';
 import type { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
-import { download } from './components/download.ts';
+import { download, fileStem } from './components/download.ts';
 import { editedCells } from './editor/edited-cells.ts';
 import { publishedAt } from './files/file-store.ts';
 import { allowedOrigins } from './files/url-access.ts';
@@ -128,12 +128,7 @@ export class Workspace {
 
   saveAsMarkdown(): void {
     const { title, markdown } = this.notebook.get();
-    const name =
-      title
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.join('-') ?? 'notebook';
-    download(`${name}.md`, new Blob([markdown], { type: 'text/markdown' }));
+    download(`${fileStem(title)}.md`, new Blob([markdown], { type: 'text/markdown' }));
   }
 
   private get isDirty(): boolean {

@@ -1,8 +1,9 @@
-import { Download, Ellipsis, History, Link, RefreshCw, RotateCcw, Undo2 } from 'lucide-react';
+import { Download, Ellipsis, FileCode, History, Link, RefreshCw, RotateCcw, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import { checkForUpdate } from '../published/check-for-update.ts';
 import { resetToPublished } from '../published/take-published.ts';
+import { exportReport } from '../report/export-report.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useWorkspace } from '../workspace.ts';
 import { HistoryDialog, ShareDialog } from './dialogs.ts';
@@ -22,6 +23,7 @@ export function NotebookMenu(): ReactNode {
         shortcut="Ctrl+S"
         onSelect={() => workspace.saveAsMarkdown()}
       />
+      <MenuItem icon={FileCode} label="Export HTML report" onSelect={() => exportReport(workspace)} />
       <hr />
       <MenuItem icon={History} label="History" onSelect={() => openDialog.set(HistoryDialog)} />
       {origin && (
