@@ -33,6 +33,8 @@ const DEFAULT_LIMITS: LogLimits = {
 
 /** A stream runs many jobs a second, which must not push the other cells' jobs out of the log. */
 const MOST_STREAM_JOBS = 60;
+/** So does scrolling through a table. */
+const MOST_QUESTION_JOBS = 30;
 const MOST_ENDED_STREAMS = 100;
 const MOST_GROUPS_PER_JOB = 500;
 
@@ -176,7 +178,8 @@ export class EventLog {
         jobs.find((job) => job.origin.stream === origin.stream),
         { followsDropped: true },
       );
-    for (const job of [...batches, ...removeOldest(jobs, limits.jobs, hasEnded)]) {
+    const questions = removeOldest(jobs, MOST_QUESTION_JOBS, (job) => hasEnded(job) && job.origin.isQuestion === true);
+    for (const job of [...batches, ...questions, ...removeOldest(jobs, limits.jobs, hasEnded)]) {
       for (const stage of job.stages) this.taskCount -= stage.tasks.length;
     }
     removeOldest(executors, limits.deadExecutors, ({ alive }) => !alive);
