@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { expectAccessible } from './support/accessibility.ts';
 import { App, expect, test } from './support/app.ts';
 import { listen } from './support/static-server.ts';
 
@@ -73,7 +74,7 @@ test('a report is one inert file that shows the checks and every output', async 
     await expect(shown.output(5)).toHaveText(`Error in cell 5, line 1${MARKUP}`);
     await report.emulateMedia({ colorScheme: 'dark', reducedMotion: 'reduce' });
     await expect(report.locator('html')).toHaveAttribute('data-theme', 'dark');
-    await shown.expectAccessible();
+    await expectAccessible(report);
   });
 
   await test.step('on paper it is light, with nothing left to scroll', async () => {

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { expectAccessible } from './support/accessibility.ts';
 import { expect, test } from './support/app.ts';
 
 /** Two million rows are 58 million pixels, which no browser lets an element be. */
@@ -65,5 +66,5 @@ test('tables of any size are scrolled, sorted, summarised and downloaded', async
       '\uFEFF"text","n","list"\r\n"\'=1+1",-2,"[1,2]"\r\n"a,b",1,\r\n,5,"[]"\r\n',
     );
   });
-  await app.expectAccessible('main');
+  await expectAccessible(page);
 });
