@@ -9,6 +9,8 @@ import type { Plugin } from 'vite';
 const SUFFIX = '?wasm';
 const CACHE_FOLDER = fileURLToPath(new URL('../.cache/assemblyscript/', import.meta.url));
 
+const COMMON_FOLDER = fileURLToPath(new URL('../src/engine/memory/assembly/', import.meta.url));
+
 const COMPILER_FLAGS = [
   ['--optimizeLevel', '3', '--shrinkLevel', '0', '--noAssert'],
   // No relaxed SIMD: its results differ between processors.
@@ -19,7 +21,7 @@ const COMPILER_FLAGS = [
 
 /**
  * Makes `import code from './assembly/kernels.ts?wasm'` give that AssemblyScript file, compiled, in base64. It may
- * import the other files of its folder. Inlining spares every host a way of fetching it.
+ * import the other files of its folder, and those of `COMMON_FOLDER`. Inlining spares every host a way of fetching it.
  */
 export function assemblyScript(): Plugin {
   return {
@@ -28,12 +30,16 @@ export function assemblyScript(): Plugin {
     async load(id) {
       if (!id.endsWith(SUFFIX)) return undefined;
       const entry = id.slice(0, -SUFFIX.length);
-      const sources = (await readdir(dirname(entry))).sort().map((name) => join(dirname(entry), name));
+      const sources = [...(await filesIn(dirname(entry))), ...(await filesIn(COMMON_FOLDER))];
       for (const source of sources) this.addWatchFile(source);
       const binary = await compileOnce(entry, sources);
       return `export default '${binary.toString('base64')}';`;
     },
   };
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder)).sort().map((name) => join(folder, name));
 }
 
 async function compileOnce(entry: string, sources: string[]): Promise<Buffer> {

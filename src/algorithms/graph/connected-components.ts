@@ -14,34 +14,13 @@ import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
 import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
 import type { EdgePartition } from '../../engine/graph/storage/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/storage/vertex-ranges.ts';
-import type { Slice } from '../../engine/memory/slice.ts';
+import { addressesOf, type Slice } from '../../engine/memory/slice.ts';
+import { kernelsOf } from './kernels.ts';
 import { withGroups, type Grouping } from './labels.ts';
 
 interface Forest extends Grouping {
   ranges: VertexRanges;
   parents: Slice<'i32'>;
-}
-
-function findRoot(parents: Int32Array, start: number): number {
-  let v = start;
-  for (let parent = parents[v]; parent !== v; parent = parents[v]) {
-    const grandparent = parents[parent];
-    // A plain write is safe here: v will never be a root again, and any ancestor will do as its parent.
-    if (grandparent !== parent) parents[v] = grandparent;
-    v = grandparent;
-  }
-  return v;
-}
-
-/** Gives a vertex at or near the root of the joined tree. */
-function unite(parents: Int32Array, u: number, v: number): number {
-  for (;;) {
-    const first = findRoot(parents, u);
-    const second = findRoot(parents, v);
-    const lesser = Math.min(first, second);
-    const greater = Math.max(first, second);
-    if (lesser === greater || Atomics.compareExchange(parents, greater, greater, lesser) === greater) return lesser;
-  }
 }
 
 const plantForest = defineTask('components.start', (task, forest: Forest): void => {
@@ -51,25 +30,17 @@ const plantForest = defineTask('components.start', (task, forest: Forest): void 
   task.rows = end - start;
 });
 
-const uniteEnds = defineTask('components.unite', (task, forest: Forest, partition: EdgePartition): void => {
-  const { heap } = task;
-  const parents = heap.view(forest.parents);
-  const [sources, targets] = [heap.view(partition.sources.vertices), heap.view(partition.targets.vertices)];
-  const [offsets, localSources] = [heap.view(partition.offsets), heap.view(partition.localSources)];
-  for (let t = 0; t < targets.length; t++) {
-    let root = parents[targets[t]];
-    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) {
-      const source = sources[localSources[edge]];
-      if (parents[source] !== root) root = unite(parents, source, root);
-    }
-  }
+const uniteEnds = defineTask('components.unite', (task, { parents }: Forest, partition: EdgePartition): void => {
+  const { offsets, localSources } = partition;
+  const [sources, targets] = [partition.sources.vertices, partition.targets.vertices];
+  const arrays = addressesOf(sources, targets, offsets, localSources, parents, task.allocate('i32', sources.length));
+  kernelsOf(task.heap).uniteEnds(sources.length, targets.length, ...arrays);
   task.rows = partition.edges;
 });
 
-const labelByRoot = defineTask('components.label', (task, forest: Forest): void => {
-  const [start, end] = boundsOf(forest.ranges, task.partition);
-  const [parents, labels] = [task.heap.view(forest.parents), task.heap.view(forest.labels)];
-  for (let v = start; v < end; v++) labels[v] = findRoot(parents, v);
+const labelByRoot = defineTask('components.label', (task, { ranges, parents, labels }: Forest): void => {
+  const [start, end] = boundsOf(ranges, task.partition);
+  kernelsOf(task.heap).labelByRoot(start, end, parents.offset, labels.offset);
   task.rows = end - start;
 });
 

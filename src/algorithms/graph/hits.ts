@@ -37,7 +37,7 @@ const mergeSums = defineTask(
   (task, { ranges, sums, partials }: Sums & { partials: PartialSums[] }): number => {
     const [start, end] = boundsOf(ranges, task.partition);
     const totals = task.heap.view(sums);
-    mergePartials(task.heap, partials, { ranges, range: task.partition }, totals);
+    mergePartials(task.heap, partials, { ranges, range: task.partition }, sums);
     let total = 0;
     for (let v = start; v < end; v++) total += totals[v];
     task.rows = end - start;

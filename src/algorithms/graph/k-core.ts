@@ -12,14 +12,21 @@ import { defineTask } from '../../engine/executor/task.ts';
 import { withVertexBatch } from '../../engine/graph/graph.ts';
 import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
 import { simpleAdjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/storage/adjacency.ts';
+import { addressesOf } from '../../engine/memory/slice.ts';
+import { kernelsOf } from './kernels.ts';
+
+const VERTICES_BETWEEN_POLLS = 1024;
 
 const peel = defineTask('kCore.peel', (task, adjacency: Adjacency): Batch => {
-  const { starts, ends, neighbors } = viewAdjacency(task.heap, adjacency);
+  const { starts, ends } = viewAdjacency(task.heap, adjacency);
   const count = (task.rows = starts.length);
   // A degree never falls below the current k, so it ends as the vertex's core number.
   const [degrees, cores] = allocateArray(task, 'i32', count);
   const [remaining] = allocateArray(task, 'i32', count);
-  const [queue] = allocateArray(task, 'i32', count);
+  // The kernel writes one place past the queue's end.
+  const [queue, queueSlice] = allocateArray(task, 'i32', count + 1);
+  const arrays = addressesOf(queueSlice, cores, adjacency.starts, adjacency.ends, adjacency.neighbors);
+  const kernels = kernelsOf(task.heap);
   for (let v = 0; v < count; v++) {
     degrees[v] = ends[v] - starts[v];
     remaining[v] = v;
@@ -35,12 +42,11 @@ const peel = defineTask('kCore.peel', (task, adjacency: Adjacency): Batch => {
       else if (degrees[v] > k) remaining[kept++] = v;
     }
     left = kept;
-    for (let next = 0; next < queued; next++) {
-      if ((next & 0x3fff) === 0) task.checkCancelled();
-      for (let i = starts[queue[next]], end = ends[queue[next]]; i < end; i++) {
-        const u = neighbors[i];
-        if (degrees[u] > k && --degrees[u] === k) queue[queued++] = u;
-      }
+    for (let from = 0; from < queued;) {
+      task.checkCancelled();
+      const to = Math.min(queued, from + VERTICES_BETWEEN_POLLS);
+      queued = kernels.peel(k, from, to, queued, ...arrays);
+      from = to;
     }
   }
   return { rows: count, columns: [plain(cores)] };

@@ -22,7 +22,8 @@ import { arcsOf, type Arcs } from '../../engine/graph/storage/arcs.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/storage/vertex-ranges.ts';
 import { edgeWeights } from '../../engine/graph/storage/weights.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
-import type { Slice } from '../../engine/memory/slice.ts';
+import { addressesOf, subslice, type Slice } from '../../engine/memory/slice.ts';
+import { kernelsOf } from './kernels.ts';
 
 export interface PageRankSettings {
   resetProbability: number;
@@ -60,23 +61,17 @@ interface Round {
 
 const updateRanks = defineTask('pageRank.update', (task, round: Round): { change: number; sinkRank: number } => {
   const { heap, partition: range } = task;
-  const { ranges, source, damping, resetRank } = round;
+  const { ranges, source, damping, resetRank, ranks, previous, outWeights, shares } = round;
   const [start, end] = boundsOf(ranges, range);
-  const [ranks, shares, outWeights] = [heap.view(round.ranks), heap.view(round.shares), heap.view(round.outWeights)];
-  const previous = round.previous ? heap.view(round.previous) : ranks.fill(0, start, end);
-  mergePartials(heap, round.partials, { ranges, range }, round.previous ? ranks : outWeights);
+  if (!previous) heap.clear(subslice(ranks, start, end));
+  mergePartials(heap, round.partials, { ranges, range }, previous ? ranks : outWeights);
 
   const evenReset = source < 0 ? resetRank / ranges.vertexCount : 0;
-  let change = 0;
-  let sinkRank = 0;
-  for (let v = start; v < end; v++) {
-    const rank = damping * ranks[v] + (v === source ? resetRank : evenReset);
-    change += Math.abs(rank - previous[v]);
-    ranks[v] = rank;
-    shares[v] = outWeights[v] > 0 ? rank / outWeights[v] : 0;
-    sinkRank += outWeights[v] > 0 ? 0 : rank;
-  }
+  const totals = task.allocate('f64', 2);
+  const arrays = addressesOf(ranks, previous ?? ranks, outWeights, shares, totals);
+  kernelsOf(heap).settleRanks(start, end, damping, evenReset, source, resetRank, ...arrays);
   task.rows = end - start;
+  const [change, sinkRank] = heap.view(totals);
   return { change, sinkRank };
 });
 

@@ -7,6 +7,7 @@ import { defineTask } from '../executor/task.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
 import type { ColumnAt } from './graph.ts';
+import { graphKernels } from './kernels.ts';
 import type { Arcs } from './storage/arcs.ts';
 import type { EdgePartition, Mirrors } from './storage/edge-partition.ts';
 import { boundsOf, type VertexRanges } from './storage/vertex-ranges.ts';
@@ -28,49 +29,15 @@ interface SumBuffers {
   sums: Slice<'f64'>;
 }
 
-function fillMirrors(values: Float64Array, vertices: Int32Array, mirrors: Float64Array): void {
-  for (let s = 0; s < vertices.length; s++) mirrors[s] = values[vertices[s]];
-}
-
-function sumGroups(offsets: Int32Array, sources: Int32Array, mirrors: Float64Array, sums: Float64Array): void {
-  let edge = 0;
-  for (let t = 0; t < sums.length; t++) {
-    const end = offsets[t + 1];
-    let sum = 0;
-    // Four at a time, so that a hub's additions do not each wait for the one before.
-    for (; edge + 3 < end; edge += 4) {
-      sum +=
-        mirrors[sources[edge]] + mirrors[sources[edge + 1]] + (mirrors[sources[edge + 2]] + mirrors[sources[edge + 3]]);
-    }
-    for (; edge < end; edge++) sum += mirrors[sources[edge]];
-    sums[t] = sum;
-  }
-}
-
-function sumWeightedGroups(
-  offsets: Int32Array,
-  sources: Int32Array,
-  weights: Float64Array,
-  mirrors: Float64Array,
-  sums: Float64Array,
-): void {
-  for (let t = 0; t < sums.length; t++) {
-    let sum = 0;
-    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++) sum += weights[edge] * mirrors[sources[edge]];
-    sums[t] = sum;
-  }
-}
-
 const sumPartition = defineTask(
   'graph.sum',
-  (task, values: Slice<'f64'>, own: WeightedPartition & SumBuffers): void => {
-    const { heap } = task;
-    const { partition, weights } = own;
-    const [offsets, sources] = [heap.view(partition.offsets), heap.view(partition.localSources)];
-    const mirrors = heap.view(own.mirrorValues);
-    fillMirrors(heap.view(values), heap.view(partition.sources.vertices), mirrors);
-    if (weights) sumWeightedGroups(offsets, sources, viewWeights(heap, weights), mirrors, heap.view(own.sums));
-    else sumGroups(offsets, sources, mirrors, heap.view(own.sums));
+  (task, values: Slice<'f64'>, { partition, weights, mirrorValues, sums }: WeightedPartition & SumBuffers): void => {
+    const kernels = graphKernels(task.heap);
+    const { offsets, localSources, sources } = partition;
+    kernels.fillMirrors(values.offset, sources.vertices.offset, mirrorValues.length, mirrorValues.offset);
+    const groups = [offsets.offset, sums.length, localSources.offset, mirrorValues.offset, sums.offset] as const;
+    if (weights) kernels.sumWeightedGroups(...groups, viewWeights(task.heap, weights).byteOffset);
+    else kernels.sumGroups(...groups);
     task.rows = partition.edges;
   },
 );
@@ -103,21 +70,18 @@ export async function edgeSummer(procedure: Procedure, arcs: Arcs): Promise<Edge
   };
 }
 
-function addPartial(vertices: Int32Array, sums: Float64Array, start: number, end: number, totals: Float64Array): void {
-  for (let local = start; local < end; local++) totals[vertices[local]] += sums[local];
-}
-
 /** Sets `totals[v]` for the vertices of one range. Sums depend on order, so it is always that of the partitions. */
 export function mergePartials(
   heap: Heap,
   partials: readonly PartialSums[],
   { ranges, range }: { ranges: VertexRanges; range: number },
-  totals: Float64Array,
+  totals: Slice<'f64'>,
 ): void {
-  totals.fill(0, ...boundsOf(ranges, range));
+  const kernels = graphKernels(heap);
+  kernels.clearDoubles(totals.offset, ...boundsOf(ranges, range));
   for (const { mirrors, sums } of partials) {
     const cuts = heap.view(mirrors.cuts);
-    addPartial(heap.view(mirrors.vertices), heap.view(sums), cuts[range], cuts[range + 1], totals);
+    kernels.addToMasters(mirrors.vertices.offset, sums.offset, cuts[range], cuts[range + 1], totals.offset);
   }
 }
 

@@ -50,6 +50,11 @@ export function subslice<T extends ElementType>(slice: Slice<T>, start: number, 
   return { $slice: slice.$slice, offset, length: end - start, allocation: slice.allocation };
 }
 
+/** As a WebAssembly kernel takes its arrays. One that is absent is 0. */
+export function addressesOf(...slices: (Slice | undefined)[]): number[] {
+  return slices.map((slice) => slice?.offset ?? 0);
+}
+
 function isSlice(value: object): value is Slice {
   return '$slice' in value;
 }

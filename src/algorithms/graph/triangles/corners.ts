@@ -1,41 +1,39 @@
-// Two ways to close the triangles whose lowest corner is one vertex, given each vertex's neighbours of higher degree.
+// Two ways to count triangles from one corner. Once every vertex has been the corner, each rank has its whole count.
 import { allocateZeros } from '../../../engine/columns/scratch.ts';
 import type { TaskContext } from '../../../engine/executor/task.ts';
-import { viewAdjacency, type Adjacency } from '../../../engine/graph/storage/adjacency.ts';
-import { defineKernels } from '../../../engine/memory/kernels.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
-import code from './assembly/close-triangles.ts?wasm';
+import { addressesOf, type Slice } from '../../../engine/memory/slice.ts';
+import { kernelsOf } from '../kernels.ts';
+import { kernelArrays, type Oriented } from './orientation.ts';
 
-const kernelsOf = defineKernels<{ closeTriangles: (u: number, ...addresses: number[]) => void }>(code);
+type Closer = (corner: number) => void;
 
 /** Each corner gains 1. */
-export function triangleCloser(task: TaskContext, upward: Adjacency, gains: Slice<'i32'>): (u: number) => void {
-  const { closeTriangles } = kernelsOf(task.heap);
-  const room = Math.ceil(Math.sqrt(upward.neighbors.length)) + 1;
-  const marks = task.zeros('u16', gains.length).offset;
-  const found = task.allocate('u16', room).offset;
-  const tally = task.zeros('i32', room).offset;
-  const { starts, ends, neighbors } = upward;
-  return (u) => closeTriangles(u, starts.offset, ends.offset, neighbors.offset, marks, found, tally, gains.offset);
+export function triangleCloser(task: TaskContext, oriented: Oriented, gains: Slice<'i32'>): Closer {
+  const kernels = kernelsOf(task.heap);
+  const arrays = [...kernelArrays(task, oriented), ...addressesOf(task.zeros('i32', gains.length), gains)];
+  return (corner) => kernels.closeTriangles(corner, ...arrays);
 }
 
-/** Each corner gains the weight of the side opposite to it. */
-export function arcCloser(task: TaskContext, upward: Adjacency, slice: Slice<'i32'>): (u: number) => void {
-  const { starts, ends, neighbors, weights } = viewAdjacency(task.heap, upward);
-  const gains = task.heap.view(slice);
-  const [weightTo] = allocateZeros(task, 'u8', gains.length);
-  return (u) => {
-    for (let i = starts[u]; i < ends[u]; i++) weightTo[neighbors[i]] = weights![i];
-    for (let i = starts[u]; i < ends[u]; i++) {
-      const v = neighbors[i];
-      for (let j = starts[v], end = ends[v]; j < end; j++) {
-        const w = neighbors[j];
-        if (weightTo[w] === 0) continue;
-        gains[u] += weights![j];
-        gains[v] += weightTo[w];
-        gains[w] += weights![i];
+/** Each corner gains the arcs of the side opposite to it. */
+export function arcCloser(task: TaskContext, { orientation }: Oriented, slice: Slice<'i32'>): Closer {
+  const { heap } = task;
+  const [ranks, bounds] = [heap.view(orientation.ranks), heap.view(orientation.bounds)];
+  const [above, arcs, gains] = [heap.view(orientation.above), heap.view(orientation.arcs!), heap.view(slice)];
+  const [arcsTo] = allocateZeros(task, 'u8', gains.length);
+  return (corner) => {
+    const lowest = ranks[corner];
+    const [start, end] = [bounds[2 * lowest], bounds[2 * lowest + 1]];
+    for (let i = start; i < end; i++) arcsTo[above[i]] = arcs[i];
+    for (let i = start; i < end; i++) {
+      const middle = above[i];
+      for (let j = bounds[2 * middle], last = bounds[2 * middle + 1]; j < last; j++) {
+        const top = above[j];
+        if (arcsTo[top] === 0) continue;
+        gains[lowest] += arcs[j];
+        gains[middle] += arcsTo[top];
+        gains[top] += arcs[i];
       }
     }
-    for (let i = starts[u]; i < ends[u]; i++) weightTo[neighbors[i]] = 0;
+    for (let i = start; i < end; i++) arcsTo[above[i]] = 0;
   };
 }

@@ -1,11 +1,11 @@
-import { allocateArray } from '../../columns/scratch.ts';
 import type { Batch } from '../../columns/types.ts';
 import type { Block } from '../../driver/dataset.ts';
 import type { Procedure } from '../../driver/job.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
 import type { Heap } from '../../memory/heap.ts';
-import type { Slice } from '../../memory/slice.ts';
+import { addressesOf, type Slice } from '../../memory/slice.ts';
 import type { ColumnAt, EdgeColumn, Structure } from '../graph.ts';
+import { graphKernels } from '../kernels.ts';
 import { arcsOf, type Arcs, type Direction } from './arcs.ts';
 import { addGroupSizes } from './degrees.ts';
 import type { EdgePartition } from './edge-partition.ts';
@@ -48,44 +48,31 @@ function appendGroups(
   heap: Heap,
   partition: EdgePartition,
   range: number,
-  lists: AdjacencyView,
+  lists: Adjacency,
   from?: Float64Array,
 ): void {
-  const { ends, neighbors, weights } = lists;
-  const [targets, cuts] = [heap.view(partition.targets.vertices), heap.view(partition.targets.cuts)];
-  const [offsets, localSources] = [heap.view(partition.offsets), heap.view(partition.localSources)];
-  const sources = heap.view(partition.sources.vertices);
-  for (let t = cuts[range], last = cuts[range + 1]; t < last; t++) {
-    let place = ends[targets[t]];
-    for (let edge = offsets[t], end = offsets[t + 1]; edge < end; edge++, place++) {
-      neighbors[place] = sources[localSources[edge]];
-      if (weights) weights[place] = from![edge];
-    }
-    ends[targets[t]] = place;
-  }
+  const { offsets, localSources, sources, targets } = partition;
+  const cuts = heap.view(targets.cuts);
+  graphKernels(heap).appendGroups(
+    cuts[range],
+    cuts[range + 1],
+    ...addressesOf(offsets, localSources, sources.vertices, targets.vertices),
+    from?.byteOffset ?? 0,
+    ...addressesOf(lists.ends, lists.neighbors, lists.weights),
+  );
 }
 
-function dropRepeats(task: TaskContext, { starts, ends, neighbors }: AdjacencyView, first: number, last: number): void {
-  const seenBy = allocateArray(task, 'i32', starts.length)[0].fill(-1);
-  for (let v = first; v < last; v++) {
-    let kept = starts[v];
-    seenBy[v] = v;
-    for (let i = kept, end = ends[v]; i < end; i++) {
-      const u = neighbors[i];
-      if (seenBy[u] === v) continue;
-      seenBy[u] = v;
-      neighbors[kept++] = u;
-    }
-    ends[v] = kept;
-  }
+function dropRepeats(task: TaskContext, { starts, ends, neighbors }: Adjacency, first: number, last: number): void {
+  const seen = task.zeros('i32', Math.ceil(starts.length / 32));
+  graphKernels(task.heap).dropRepeats(first, last, starts.offset, ends.offset, neighbors.offset, seen.offset);
 }
 
 const listRange = defineTask('graph.adjacency', (task, listing: Listing): void => {
   const { heap, partition: range } = task;
   const { partitions, weights } = listing;
   const [first, last] = boundsOf(listing.ranges, range);
-  const lists = viewAdjacency(heap, listing.adjacency);
-  const { starts, ends } = lists;
+  const lists = listing.adjacency;
+  const { starts, ends } = viewAdjacency(heap, lists);
   let place = 0;
   ends.fill(0, first, last);
   for (const partition of partitions) {

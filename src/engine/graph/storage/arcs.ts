@@ -4,6 +4,7 @@ import type { Planner } from '../../driver/job.ts';
 import { defineTask } from '../../executor/task.ts';
 import { subslice } from '../../memory/slice.ts';
 import type { EdgeColumn, Structure } from '../graph.ts';
+import { graphKernels } from '../kernels.ts';
 import { reorderedColumns } from './edge-columns.ts';
 import { countsToStarts, type EdgePartition } from './edge-partition.ts';
 
@@ -26,29 +27,21 @@ function sameVertexAsSource(sources: Int32Array, targets: Int32Array, twins: Int
 
 const turnPartition = defineTask('graph.turn', (task, keepLoops: boolean, own: EdgePartition): EdgePartition => {
   const { heap } = task;
-  const groups = heap.view(own.offsets);
-  const sources = heap.view(own.localSources);
+  const kernels = graphKernels(heap);
   const [places, offsets] = allocateZeros(task, 'i32', own.sources.vertices.length + 1);
-  const [turned, localSources] = allocateArray(task, 'i32', own.edges);
-  const [positions, origins] = allocateArray(task, 'i32', own.edges);
+  const [localSources, origins] = [task.allocate('i32', own.edges), task.allocate('i32', own.edges)];
   const [skipped] = allocateArray(task, 'i32', own.targets.vertices.length);
-  if (keepLoops) skipped.fill(-1);
-  else sameVertexAsSource(heap.view(own.sources.vertices), heap.view(own.targets.vertices), skipped);
+  const bySource = subslice(offsets, 1).offset;
+  const groups = [own.offsets.offset, skipped.length, own.localSources.offset, skipped.byteOffset, bySource] as const;
 
-  for (let t = 0; t < skipped.length; t++) {
-    for (let edge = groups[t], end = groups[t + 1]; edge < end; edge++) {
-      if (sources[edge] !== skipped[t]) places[sources[edge] + 1]++;
-    }
+  kernels.countBySource(own.localSources.offset, own.edges, bySource);
+  if (keepLoops) skipped.fill(-1);
+  else {
+    sameVertexAsSource(heap.view(own.sources.vertices), heap.view(own.targets.vertices), skipped);
+    kernels.discountSkipped(...groups);
   }
   countsToStarts(places);
-  for (let t = 0; t < skipped.length; t++) {
-    for (let edge = groups[t], end = groups[t + 1]; edge < end; edge++) {
-      if (sources[edge] === skipped[t]) continue;
-      const place = places[sources[edge] + 1]++;
-      turned[place] = t;
-      positions[place] = edge;
-    }
-  }
+  kernels.placeBySource(...groups, localSources.offset, origins.offset);
   const edges = (task.rows = places[places.length - 1]);
   return {
     edges,

@@ -1,0 +1,4 @@
+export * from './page-rank';
+export * from './peel';
+export * from './triangles';
+export * from './union-find';

@@ -1,0 +1,29 @@
+import { setWord, wordAt } from '../../../engine/memory/assembly/arrays';
+
+/**
+ * Takes the vertices `queue[from]` up to `queue[to]` from their neighbours' degrees, which stop at `k`. Those that
+ * fall to it join the queue, whose length is `queued`; it gives the new length. No branch could predict either case.
+ */
+export function peel(
+  k: usize,
+  from: usize,
+  to: usize,
+  queued: usize,
+  queue: usize,
+  degrees: usize,
+  starts: usize,
+  ends: usize,
+  neighbors: usize,
+): usize {
+  for (let next = from; next < to; next++) {
+    const vertex = wordAt(queue, next);
+    for (let i = wordAt(starts, vertex), end = wordAt(ends, vertex); i < end; i++) {
+      const neighbor = wordAt(neighbors, i);
+      const degree = wordAt(degrees, neighbor);
+      setWord(degrees, neighbor, degree - usize(degree > k));
+      setWord(queue, queued, neighbor);
+      queued += usize(degree === k + 1);
+    }
+  }
+  return queued;
+}

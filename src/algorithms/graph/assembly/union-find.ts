@@ -1,0 +1,52 @@
+import { WORD, setWord, wordAt } from '../../../engine/memory/assembly/arrays';
+
+// @inline
+function findRoot(parents: usize, start: usize): usize {
+  let vertex = start;
+  for (let parent = wordAt(parents, vertex); parent !== vertex; parent = wordAt(parents, vertex)) {
+    const grandparent = wordAt(parents, parent);
+    // A plain write is safe here: the vertex will never be a root again, and any ancestor will do as its parent.
+    if (grandparent !== parent) setWord(parents, vertex, grandparent);
+    vertex = grandparent;
+  }
+  return vertex;
+}
+
+/** Gives a vertex at or near the root of the joined tree. */
+function unite(parents: usize, u: usize, v: usize): usize {
+  while (true) {
+    const first = findRoot(parents, u);
+    const second = findRoot(parents, v);
+    const lesser = min(first, second);
+    const greater = max(first, second);
+    if (lesser === greater || atomic.cmpxchg<u32>(parents + greater * WORD, greater, lesser) === greater) return lesser;
+  }
+}
+
+/** Joins the two ends of each edge of a partition. `known` is scratch for an ancestor of each local source. */
+export function uniteEnds(
+  sourceCount: usize,
+  targetCount: usize,
+  sources: usize,
+  targets: usize,
+  offsets: usize,
+  localSources: usize,
+  parents: usize,
+  known: usize,
+): void {
+  for (let local: usize = 0; local < sourceCount; local++)
+    setWord(known, local, wordAt(parents, wordAt(sources, local)));
+  for (let target: usize = 0, edge: usize = 0; target < targetCount; target++) {
+    let root = wordAt(parents, wordAt(targets, target));
+    for (const end = wordAt(offsets, target + 1); edge < end; edge++) {
+      const local = wordAt(localSources, edge);
+      if (wordAt(known, local) === root) continue;
+      root = unite(parents, wordAt(known, local), root);
+      setWord(known, local, root);
+    }
+  }
+}
+
+export function labelByRoot(start: usize, end: usize, parents: usize, labels: usize): void {
+  for (let vertex = start; vertex < end; vertex++) setWord(labels, vertex, findRoot(parents, vertex));
+}
