@@ -9,11 +9,11 @@ const CELLS = 100;
 const FIRST_PAINT_BUDGET_KB = 300;
 const OPENING_BUDGET_MS = 2000;
 
-/** Runs in the page, before its own scripts: notes when a notebook is first in the document. */
+/** Runs in the page, before its own scripts: notes the start of the first frame that has a notebook. */
 function noteFirstNotebook(): void {
   const observer = new MutationObserver(() => {
     if (!document.querySelector('main .cell')) return;
-    performance.mark('notebook');
+    requestAnimationFrame(() => performance.mark('notebook'));
     observer.disconnect();
   });
   observer.observe(document, { childList: true, subtree: true });

@@ -4,6 +4,7 @@ import { browserHost } from '../engine/host/browser-host.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { followAddress, notebookToResume } from './address.ts';
 import { fileStore, requireConsent } from './files/index.ts';
+import { firstPaint } from './first-paint.ts';
 import { comeUnderServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
 import { followTheme } from './theme.ts';
@@ -16,7 +17,7 @@ const OFFLINE_COPY_DELAY_MS = 2000;
 async function start(): Promise<void> {
   followTheme();
   await comeUnderServiceWorker();
-  const runner = new NotebookRunner(browserHost(threads, fileStore, requireConsent));
+  const runner = new NotebookRunner(browserHost(threads, fileStore, requireConsent), { startsAfter: firstPaint });
   const workspace = new Workspace(runner, await notebookToResume());
   await followAddress(workspace);
   createRoot(document.getElementById('root')!).render(

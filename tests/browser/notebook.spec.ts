@@ -1,3 +1,4 @@
+import { expectAccessible } from './support/accessibility.ts';
 import { expect, test } from './support/app.ts';
 
 const fence = (language, source) => '```' + `${language}\n${source}\n` + '```\n';
@@ -71,7 +72,7 @@ test('cells are written, run, moved, retyped, deleted and brought back by keyboa
     await keyboard.insertText('\n\nEach gets $\\frac{1}{n}$.');
     await keyboard.press('Escape');
     await expect(page.locator('.prose mfrac')).toBeVisible();
-    await app.expectAccessible();
+    await expectAccessible(page);
   });
 });
 

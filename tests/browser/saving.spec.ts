@@ -1,3 +1,4 @@
+import { expectAccessible } from './support/accessibility.ts';
 import { App, expect, test } from './support/app.ts';
 import { listen } from './support/static-server.ts';
 
@@ -26,7 +27,7 @@ test('no edit is lost to a reload, a restore, a deletion, a link or a full disk'
   await test.step('an earlier version is restored, and that can be undone', async () => {
     await app.chooseFromMenu('History');
     await expect(page.getByRole('dialog').getByRole('insertion')).toHaveText('+ /first/');
-    await app.expectAccessible('dialog');
+    await expectAccessible(page);
     await app.button('Restore').click();
     await expect(app.cell(1)).toContainText('/first/');
     await app.button('Undo').click();

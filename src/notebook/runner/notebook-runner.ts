@@ -28,6 +28,8 @@ const FIRST_QUESTION_RUN = -(2 ** 30);
 
 export interface RunnerOptions {
   cluster?: ClusterOptions;
+  /** The kernel and the cluster are not started until then. */
+  startsAfter?: Promise<void>;
   /** By default the full data. */
   sample?: DialPosition;
   /** Gets every output as it comes, with no cap on their number or length. The cells' states are capped still. */
@@ -53,7 +55,7 @@ export class NotebookRunner {
   private questionRun = FIRST_QUESTION_RUN;
   private markedRun: number | undefined;
   private isDraining = false;
-  private outlining: Promise<unknown> = Promise.resolve();
+  private outlining: Promise<unknown>;
   private writes = Promise.resolve();
   private outputTimer: ReturnType<typeof setTimeout> | undefined;
   private ending: Promise<void> | undefined;
@@ -62,6 +64,7 @@ export class NotebookRunner {
     host: Host,
     private readonly options: RunnerOptions = {},
   ) {
+    this.outlining = Promise.resolve(options.startsAfter);
     this.manager = new ClusterManager({ ...host, files: this.watched(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
       capsOutputs: !options.onOutput,

@@ -3,6 +3,7 @@ import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import { Callout } from '../components/callout.tsx';
 import { useNearViewport } from '../components/use-layout.ts';
+import { firstPaint } from '../first-paint.ts';
 import type { FocusRequest } from '../notebook/notebook-document.ts';
 import { Store, useStore } from '../store.ts';
 import { useRunner } from '../workspace.ts';
@@ -30,15 +31,14 @@ type EditorModule = typeof import('./live-editor.ts');
 const LINGERING_MS = 1500;
 
 const editorModule = new Store<EditorModule | 'failed' | undefined>(undefined);
-let loading: Promise<void> | undefined;
 
-/** Monaco measures its font once, so the font has to be there first. */
-function loadEditor(): void {
-  loading ??= Promise.all([import('./live-editor.ts'), document.fonts.load('13px "JetBrains Mono Variable"')]).then(
+void firstPaint
+  // Monaco measures its font once, so the font has to be there first.
+  .then(() => Promise.all([import('./live-editor.ts'), document.fonts.load('13px "JetBrains Mono Variable"')]))
+  .then(
     ([loaded]) => editorModule.set(loaded),
     () => editorModule.set('failed'),
   );
-}
 
 /** Plain text at first and while far from the viewport, and Monaco otherwise. */
 export function CellEditor(props: CellEditorProps): ReactNode {
@@ -56,8 +56,7 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   const onLeave = useEffectEvent(props.onLeave);
   const currentCell = useEffectEvent(() => cell);
   useEffect(() => {
-    if (!isWanted) return undefined;
-    if (!monaco) return loadEditor();
+    if (!isWanted || !monaco) return undefined;
     editor.current = new monaco.LiveEditor(container.current!, currentCell(), {
       onChange: (source) => onChange(source),
       onFocusChange: (value) => onFocusChange(value),

@@ -26,6 +26,8 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
     return latest?.id === id ? latest : undefined;
   });
   const [hasEditorFocus, setHasEditorFocus] = useState(false);
+  // Toolbars that nobody has seen would be most of the work of opening a long notebook.
+  const [wasVisited, setWasVisited] = useState(false);
   useEffect(() => {
     if (request?.target !== 'cell') return;
     section.current!.focus({ preventScroll: true });
@@ -57,7 +59,11 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       data-stale={state.stale}
       // Letters typed while an editor is still loading were meant as text, and must not delete a cell.
       onKeyDownCapture={(event) => notebook.focusRequest.get()?.target === 'editor' || handleCellKey(event, commands)}
-      onFocus={() => notebook.selected.set(id)}
+      onFocus={() => {
+        notebook.selected.set(id);
+        setWasVisited(true);
+      }}
+      onPointerEnter={() => setWasVisited(true)}
       onKeyDown={({ key }) => key === 'Escape' && commands.focus('cell')}
     >
       {isProse && !editorRequest && !hasEditorFocus ? (
@@ -87,7 +93,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       )}
       {!isProse && <CellGutter number={number} state={state} commands={commands} />}
       <StatusBadge state={state} />
-      <CellToolbar kind={kind} commands={commands} />
+      {wasVisited && <CellToolbar kind={kind} commands={commands} />}
       {state.outputs.length > 0 && (
         <div className="cell-outputs" role="group" aria-label="Output">
           {state.outputs.map((output, i) => (

@@ -1,16 +1,19 @@
-import { useEffect, useMemo, type ReactNode } from 'react';
+import { useEffect, useMemo, useSyncExternalStore, type ReactNode } from 'react';
 import { renderMarkdown, type MarkdownOptions } from '../../notebook/prose/markdown.ts';
-import { Store, useStore } from '../store.ts';
+import { firstPaint } from '../first-paint.ts';
+import { Store } from '../store.ts';
 import './prose.css';
 
 const typesetter = new Store<MarkdownOptions['maths']>(undefined);
 
 /** If it cannot be loaded, formulas stay as they were written. */
 function loadTypesetter(): void {
-  import('./typeset.ts').then(
-    ({ texToMathMl }) => typesetter.set(texToMathMl),
-    () => {},
-  );
+  firstPaint
+    .then(() => import('./typeset.ts'))
+    .then(
+      ({ texToMathMl }) => typesetter.set(texToMathMl),
+      () => {},
+    );
 }
 
 /** Prose that cannot run script or load anything, whoever wrote it. */
@@ -18,8 +21,8 @@ export function MarkdownView({
   source,
   resolveLink,
 }: { source: string } & Pick<MarkdownOptions, 'resolveLink'>): ReactNode {
-  const maths = useStore(typesetter);
   const mayHaveMaths = source.includes('$');
+  const maths = useSyncExternalStore(typesetter.subscribe, () => (mayHaveMaths ? typesetter.get() : undefined));
   useEffect(() => (mayHaveMaths ? loadTypesetter() : undefined), [mayHaveMaths]);
   const html = useMemo(
     () => ({ __html: renderMarkdown(source, { maths, resolveLink }) }),

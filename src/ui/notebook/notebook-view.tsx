@@ -1,5 +1,5 @@
 import { Plus } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { memo, useState, type ReactNode } from 'react';
 import { isRunnable, type CellKind } from '../../notebook/cell.ts';
 import { Button } from '../components/button.tsx';
 import { useStore } from '../store.ts';
@@ -28,20 +28,26 @@ export function NotebookView(): ReactNode {
 /** Between cells it is for the pointer alone: the keyboard has A and B, and is spared three stops for each cell. */
 const InsertBar = memo(function InsertBar({ position, isLast }: { position: number; isLast?: boolean }): ReactNode {
   const notebook = useNotebook();
+  const [hasButtons, setHasButtons] = useState(isLast);
   return (
-    <div className={isLast ? 'append-bar' : 'insert-bar'} aria-hidden={!isLast}>
-      {Object.entries(KIND_NAMES).map(([kind, name]) => (
-        <Button
-          key={kind}
-          variant="quiet"
-          icon={Plus}
-          aria-label={`Add ${name} cell`}
-          tabIndex={isLast ? 0 : -1}
-          onClick={() => notebook.insert(position, kind as CellKind)}
-        >
-          {name}
-        </Button>
-      ))}
+    <div
+      onPointerEnter={() => setHasButtons(true)}
+      className={isLast ? 'append-bar' : 'insert-bar'}
+      aria-hidden={!isLast}
+    >
+      {hasButtons &&
+        Object.entries(KIND_NAMES).map(([kind, name]) => (
+          <Button
+            key={kind}
+            variant="quiet"
+            icon={Plus}
+            aria-label={`Add ${name} cell`}
+            tabIndex={isLast ? 0 : -1}
+            onClick={() => notebook.insert(position, kind as CellKind)}
+          >
+            {name}
+          </Button>
+        ))}
     </div>
   );
 });

@@ -4,6 +4,7 @@ import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { addFiles, FileDialogs } from '../files/index.ts';
 import { MonitorDock } from '../monitor/monitor-dock.tsx';
+import { expectFirstPaint } from '../first-paint.ts';
 import { NotebookView } from '../notebook/notebook-view.tsx';
 import { useStore } from '../store.ts';
 import { theme, toggleTheme } from '../theme.ts';
@@ -26,6 +27,7 @@ export function App(): ReactNode {
   const filesInput = useRef<HTMLInputElement>(null);
   const isDark = useStore(theme) === 'dark';
 
+  useEffect(expectFirstPaint, []);
   useEffect(() => {
     function handleKey(event: KeyboardEvent): void {
       const isTyping = (event.target as Element).closest('input, select, .cell-editor, dialog');

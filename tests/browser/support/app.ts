@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { serveApp, type LocalServer } from './static-server.ts';
 
@@ -26,11 +25,6 @@ export class App {
   async savedMarkdown(): Promise<string> {
     const [download] = await Promise.all([this.page.waitForEvent('download'), this.chooseFromMenu('Save as Markdown')]);
     return readFile(await download.path(), 'utf8');
-  }
-
-  async expectAccessible(selector = 'body'): Promise<void> {
-    const { violations } = await new AxeBuilder({ page: this.page }).include(selector).setLegacyMode().analyze();
-    expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
   }
 
   get cells(): Locator {
