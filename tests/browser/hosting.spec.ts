@@ -1,4 +1,4 @@
-import { appendFile, cp, readFile } from 'node:fs/promises';
+import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { gzipSync } from 'node:zlib';
 import { App, expect, test } from './support/app.ts';
 import { expectCellsConfined } from './support/confinement.ts';
@@ -35,19 +35,53 @@ test('a service worker that never takes control costs one reload, not a loop', a
   expect(loads).toBe(2);
 });
 
-test('an update is announced, and leaves the open tab working', async ({ page }, { outputDir }) => {
+/** Makes the folder another build, as a host sees it: the scripts have new names, and the old ones are gone. */
+async function release(folder: string): Promise<void> {
+  const renamed = /\b(executor|index|graph-view)-(?=[\w-]{8}\.js)/g;
+  const files = (await readdir(folder, { recursive: true })).filter((path) => /\.(js|html)$/.test(path));
+  for (const path of files) {
+    const text = await readFile(`${folder}/${path}`, 'utf8');
+    await rm(`${folder}/${path}`);
+    const next = text.replace(renamed, '$1-next-').replace(/(?<="revision":")\w+(?=","url":"index.html")/, 'next');
+    await writeFile(`${folder}/${path.replace(renamed, '$1-next-')}`, next);
+  }
+}
+
+test('the app is installable, and an update leaves open tabs working', async ({ page, context }, { outputDir }) => {
   await cp('dist/app', outputDir, { recursive: true });
   const server = await serveApp({ folder: outputDir });
   const app = new App(page);
   await app.visit(`${server.url}?from=link`);
-  await appendFile(`${outputDir}/service-worker.js`, '\n// The next release.');
-  await page.evaluate(async () => (await (await navigator.serviceWorker.ready).update()).scope);
-  await expect(page.getByText('An update is ready')).toBeVisible();
-  await server.stop();
-  await app.openCells('await spark.configure({ executors: 3 });\nawait spark.range(5).count()');
-  await app.runAll();
-  await expect(app.output(1)).toHaveText('5');
-  expect(await page.evaluate(async () => (await navigator.serviceWorker.ready).waiting?.state)).toBe('installed');
+  const script = page.locator('script[type=module]');
+
+  await test.step('the browser finds nothing against installing it, but that a test is incognito', async () => {
+    const { installabilityErrors } = await (await context.newCDPSession(page)).send('Page.getInstallabilityErrors');
+    expect(installabilityErrors.map(({ errorId }) => errorId).filter((id) => id !== 'in-incognito')).toEqual([]);
+  });
+
+  await test.step('the old version starts new workers, whose files the host has dropped', async () => {
+    await expect(page.getByRole('img', { name: /offline/i })).toBeVisible();
+    await release(outputDir);
+    await page.evaluate(async () => (await (await navigator.serviceWorker.ready).update()).scope);
+    await expect(page.getByText('An update is ready')).toBeVisible();
+    await server.stop();
+    await app.openCells('await spark.configure({ executors: 3 });\nawait spark.range(5).count()');
+    await app.runAll();
+    await expect(app.output(1)).toHaveText('5');
+  });
+
+  await test.step('the update waits for other tabs to close, and then runs with no network', async () => {
+    const other = await context.newPage();
+    await other.goto(server.url);
+    await expect(other.locator('script[type=module]')).not.toHaveAttribute('src', /-next-/);
+    await app.button('Update now').click();
+    await expect(page.getByText('Close the other Kindling tabs')).toBeVisible();
+    await other.close();
+    await app.button('Update now').click();
+    await expect(script).toHaveAttribute('src', /-next-/);
+    await app.runAll();
+    await expect(app.output(1)).toHaveText('5');
+  });
 });
 
 test('under 300 kB of gzipped script comes before the first paint', async () => {

@@ -55,7 +55,7 @@ export const GRAPH_FIELDS_BY_KIND = {
         received: v.array(v.object({ to: count, text })),
         values: v.array(texts),
         changed: counts,
-        sent: v.array(v.object({ from: count, to: count, text })),
+        sent: v.array(v.object({ from: count, to: count, isToSource: v.boolean(), text })),
         sentCount: count,
       }),
     ),

@@ -30,11 +30,34 @@ export async function comeUnderServiceWorker(): Promise<void> {
   await new Promise(() => {});
 }
 
-/** Has the service worker fetch whatever the app has not needed yet, the samples too. */
-export function completeOfflineCopy(): void {
+function tell(
+  worker: ServiceWorker | null | undefined,
+  order: 'complete-offline-copy' | 'take-over',
+): Promise<boolean> {
   const { port1, port2 } = new MessageChannel();
-  port1.onmessage = () => offlineState.get() === 'incomplete' && offlineState.set('ready');
-  navigator.serviceWorker?.controller?.postMessage('complete-offline-copy', [port2]);
+  worker?.postMessage(order, [port2]);
+  return new Promise((resolve) => (port1.onmessage = ({ data }: MessageEvent<boolean>) => resolve(data)));
+}
+
+/** Has the service worker fetch whatever the app has not needed yet, and go on with that after a lost connection. */
+export function completeOfflineCopy(): void {
+  addEventListener('online', completeOfflineCopy);
+  void tell(navigator.serviceWorker?.controller, 'complete-offline-copy').then(
+    () => offlineState.get() === 'incomplete' && offlineState.set('ready'),
+  );
+}
+
+/** Reloads the page as the new version. It gives false instead while the app is open in another tab. */
+export async function applyUpdate(): Promise<boolean> {
+  const { serviceWorker } = navigator;
+  const { waiting } = await serviceWorker.ready;
+  if (waiting) {
+    const replaced = new Promise((resolve) => serviceWorker.addEventListener('controllerchange', resolve));
+    if (!(await tell(waiting, 'take-over'))) return false;
+    await replaced;
+  }
+  location.reload();
+  return true;
 }
 
 function watchForUpdates(registration: ServiceWorkerRegistration): void {

@@ -9,6 +9,8 @@ declare const self: {
   /** The build puts the list of its files here. */
   __WB_MANIFEST: { url: string; revision: string | null }[];
   registration: ServiceWorkerRegistration;
+  clients: { matchAll(options: { includeUncontrolled: true }): Promise<{ url: string }[]> };
+  skipWaiting(): Promise<void>;
   oninstall: (event: ExtendableEvent) => void;
   onactivate: (event: ExtendableEvent) => void;
   onmessage: (event: ExtendableEvent & MessageEvent) => void;
@@ -29,6 +31,11 @@ const FILES = new Map(
     return [url, { url, key: `${url}?${revision ?? 'named-by-hash'}` }];
   }),
 );
+
+function fileAt(url: string): AppFile | undefined {
+  const { origin, pathname } = new URL(url);
+  return FILES.get(origin + pathname === scope ? PAGE : origin + pathname);
+}
 
 const openCache = (): Promise<Cache> => caches.open(`kindling ${scope}`);
 
@@ -52,6 +59,20 @@ async function keep(files: AppFile[]): Promise<void> {
   }
 }
 
+/** Code before samples: after an update the host no longer has the old code, which an open tab may yet ask for. */
+function keepEverything(): Promise<void> {
+  const isSample = ({ url }: AppFile): number => Number(url.startsWith(`${scope}samples/`));
+  return keep([...FILES.values()].sort((a, b) => isSample(a) - isSample(b)));
+}
+
+/** For a waiting update. The tab that asks will reload, but any other would lose the files that it runs from. */
+async function takeOverIfAlone(): Promise<boolean> {
+  const windows = await self.clients.matchAll({ includeUncontrolled: true });
+  const isAlone = windows.filter(({ url }) => fileAt(url)?.url === PAGE).length <= 1;
+  if (isAlone) await self.skipWaiting();
+  return isAlone;
+}
+
 async function dropOtherVersions(): Promise<void> {
   const cache = await openCache();
   const wanted = new Set([...FILES.values()].map(({ key }) => key));
@@ -66,15 +87,17 @@ function withSecurityHeaders(response: Response, pathname: string): Response {
 
 // A first visit waits for this, so it takes only the page. An update has to be whole before it replaces a whole copy.
 // It then waits for the old version's tabs to close, since they would ask for workers that it no longer has.
-self.oninstall = (event) => event.waitUntil(keep(self.registration.active ? [...FILES.values()] : [FILES.get(PAGE)!]));
+self.oninstall = (event) => event.waitUntil(self.registration.active ? keepEverything() : keep([FILES.get(PAGE)!]));
 
 self.onactivate = (event) => event.waitUntil(dropOtherVersions());
 
-self.onmessage = (event) => event.waitUntil(keep([...FILES.values()]).then(() => event.ports[0].postMessage('done')));
+self.onmessage = (event) => {
+  const work = event.data === 'take-over' ? takeOverIfAlone() : keepEverything().then(() => true);
+  event.waitUntil(work.then((isDone) => event.ports[0].postMessage(isDone)));
+};
 
 self.onfetch = (event) => {
-  const { origin, pathname } = new URL(event.request.url);
-  const file = FILES.get(origin + pathname === scope ? PAGE : origin + pathname);
+  const file = fileAt(event.request.url);
   if (!file || event.request.method !== 'GET') return;
-  event.respondWith(load(file).then((response) => withSecurityHeaders(response, pathname)));
+  event.respondWith(load(file).then((response) => withSecurityHeaders(response, file.url)));
 };

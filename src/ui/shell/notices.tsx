@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
-import { offlineState } from '../offline/registration.ts';
+import { applyUpdate, offlineState } from '../offline/registration.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { UpdateDialog } from './dialogs.ts';
@@ -63,10 +63,21 @@ export function Notices(): ReactNode {
         </Notice>
       )}
       {!crossOriginIsolated && <OneThreadNotice />}
-      {offline === 'update-ready' && (
-        <Notice tone="info">An update is ready. To get it, close every Kindling tab and open the page again.</Notice>
-      )}
+      {offline === 'update-ready' && <UpdateNotice />}
     </div>
+  );
+}
+
+function UpdateNotice(): ReactNode {
+  const [isBlocked, setIsBlocked] = useState(false);
+  const update = (): void => void applyUpdate().then((isApplied) => setIsBlocked(!isApplied));
+  return (
+    <Notice tone="info" actions={<Button onClick={update}>Update now</Button>}>
+      <strong>An update is ready.</strong>{' '}
+      {isBlocked
+        ? 'Close the other Kindling tabs first, since it would break them.'
+        : 'It reloads the page: your notebook stays, and its cells will need running again.'}
+    </Notice>
   );
 }
 

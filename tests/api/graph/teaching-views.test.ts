@@ -103,7 +103,7 @@ describe('viewPregel', () => {
         maxIter: 1,
       })
       [toOutput]();
-    expect(run.supersteps[0].sent).toContainEqual({ from: 1, to: 0, text: '[2]' });
+    expect(run.supersteps[0].sent).toContainEqual({ from: 1, to: 0, isToSource: true, text: '[2]' });
     expect(run.supersteps[1]).toMatchObject({ received: [{ to: 0, text: '[2, 3]' }], values: [['[2, 3]', '', '']] });
   });
 

@@ -30,9 +30,9 @@ export function compareCuts({ stats, totalEdges }: PartitionsOutput): string[][]
   const { edgeCut } = stats;
   const both = (measure: (cut: typeof stats | typeof edgeCut) => string): string[] => [stats, edgeCut].map(measure);
   return [
-    ['Copies of a vertex, on average', ...both((cut) => cut.replicationFactor.toFixed(2))],
+    ['Copies per vertex', ...both((cut) => cut.replicationFactor.toFixed(2))],
     ['Edges stored', ...[totalEdges, totalEdges + edgeCut.cutEdges].map((count) => count.toLocaleString('en-US'))],
-    ['Edges in the fullest partition', ...both((cut) => Math.max(...cut.edgesPerPartition).toLocaleString('en-US'))],
+    ['Fullest partition', ...both((cut) => Math.max(...cut.edgesPerPartition).toLocaleString('en-US'))],
   ];
 }
 

@@ -20,7 +20,7 @@ export interface ViewOptions {
   /** Also decides which vertices of a large graph are drawn. By default the degree does. */
   size?: string;
   color?: string;
-  /** By default the id. */
+  /** By default the column `label`, or else the id. */
   label?: string;
   /** With `y`, fixes the positions. By default the graph is laid out by forces. */
   x?: string;

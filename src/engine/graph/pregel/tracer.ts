@@ -14,6 +14,8 @@ export interface ReceivedMessage {
 
 export interface SentMessage extends ReceivedMessage {
   from: number;
+  /** It went against its edge's direction. */
+  isToSource: boolean;
 }
 
 function numberText(value: number): string {
@@ -51,8 +53,10 @@ export class Tracer {
   }
 
   sent(toSide: Side, message: unknown): void {
-    const [from, to] = toSide === 'targets' ? this.arc : this.arc.toReversed();
-    if (this.outgoing.length < MOST_TRACED_MESSAGES) this.outgoing.push({ from, to, text: briefly(message) });
+    const isToSource = toSide === 'sources';
+    const [from, to] = isToSource ? this.arc.toReversed() : this.arc;
+    if (this.outgoing.length < MOST_TRACED_MESSAGES)
+      this.outgoing.push({ from, to, isToSource, text: briefly(message) });
   }
 
   received(vertex: number, message: unknown): void {

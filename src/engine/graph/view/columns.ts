@@ -44,7 +44,10 @@ interface ViewColumns {
 
 export function columnsOfView(planner: Planner, graph: LoweredGraph, roles: Roles): ViewColumns {
   const all = viewableColumns(planner, graph);
-  const named = new Map(Object.entries(roles).map(([role, name]) => [role, columnFor('view', role, name, all)]));
+  const label = all.some(({ name }) => name === 'label') ? 'label' : 'id';
+  const named = new Map(
+    Object.entries({ label, ...roles }).map(([role, name]) => [role, columnFor('view', role, name, all)]),
+  );
   const degrees: readonly string[] = graph.structure.directed ? DEGREES : ['degree'];
   const columns = all.filter(
     (column, i) =>

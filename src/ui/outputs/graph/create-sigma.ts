@@ -17,7 +17,12 @@ export interface Vertex {
 export type DrawnGraph = UndirectedGraph<Vertex, Line>;
 
 /** Draws in the present theme's colours. While some vertices are highlighted, the others fade. */
-export function createSigma(container: HTMLElement, graph: DrawnGraph, hasArrows: boolean): Sigma<Vertex, Line> {
+export function createSigma(
+  container: HTMLElement,
+  graph: DrawnGraph,
+  hasArrows: boolean,
+  namesAllHighlighted: () => boolean,
+): Sigma<Vertex, Line> {
   const [page, text, muted, line, accent] = (
     ['--page', '--text', '--text-muted', '--line-strong', '--accent'] as const
   ).map(tokenColor);
@@ -49,17 +54,22 @@ export function createSigma(container: HTMLElement, graph: DrawnGraph, hasArrows
           labelBackgroundPadding: 1,
           labelFont: 'Inter Variable, sans-serif',
           opacity: 0.9,
+          cursor: 'pointer',
           depth: 'nodes',
         },
         {
           when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted,
           then: { color: line, opacity: 0.5, labelVisibility: 'hidden' },
         },
-        { whenState: 'isHighlighted', then: { depth: 'topNodes' } },
+        { whenState: 'isHighlighted', then: { depth: 'topNodes', opacity: 1 } },
+        {
+          when: (_, { isHighlighted }) => isHighlighted && namesAllHighlighted(),
+          then: { labelVisibility: 'visible' },
+        },
+        { whenState: 'isHovered', then: { label: { attribute: 'description' } } },
         {
           when: ({ isSelected }, { isHovered }) => isHovered || isSelected === true,
           then: {
-            label: { attribute: 'description' },
             labelVisibility: 'visible',
             labelBackgroundColor: page,
             backdropVisibility: 'visible',
@@ -76,7 +86,8 @@ export function createSigma(container: HTMLElement, graph: DrawnGraph, hasArrows
         { size: 0.6, color: muted, opacity: edgeOpacity },
         hasArrows ? { size: 1.8, head: 'arrow', tail: ({ isMutual }) => (isMutual ? 'arrow' : 'none') } : {},
         { when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted, then: { opacity: 0.03 } },
-        { whenState: 'isHighlighted', then: { color: accent, opacity: 0.6 } },
+        { whenState: 'isHighlighted', then: { color: accent, opacity: 0.7 } },
+        hasArrows ? {} : { whenState: 'isHighlighted', then: { size: 1.2 } },
       ],
     },
   });

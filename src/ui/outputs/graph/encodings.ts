@@ -13,6 +13,8 @@ const RAMP_ENDS = [
 ];
 /** Columns whose numbers name groups, and have no order. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);
+/** In pixels. */
+const LARGEST_KEY = 16;
 const LONGEST_KEY = 28;
 const LONGEST_LABEL = 40;
 
@@ -69,7 +71,7 @@ function sizeScale(numbers: number[], least: number): [radii: number[], keys: Le
     range[0] < range[1] ? least + (9 + least) * Math.sqrt(shareOf(value, range)) : least * 1.5;
   return [
     numbers.map(radiusOf),
-    [...new Set(range)].map((end) => dot(OTHER_COLOR, formatRoughly(end), 2 * radiusOf(end))),
+    [...new Set(range)].map((end) => dot(OTHER_COLOR, formatRoughly(end), Math.min(LARGEST_KEY, 2 * radiusOf(end)))),
   ];
 }
 

@@ -9,9 +9,12 @@ import type { PlacedPart } from './layout.ts';
 const LABELS_AT_FIRST = 40;
 /** With more edges than this, arrowheads bury the vertices that they point at. */
 const MOST_ARROWS = 300;
+const MOST_NAMED_NEIGHBORS = 25;
 const PAN_PIXELS = 60;
-/** A vertex this near the edge, or under the panel of details at the right, is as good as out of sight. */
-const MARGIN = { left: 40, right: 290, vertical: 24 };
+/** The panel of details covers this much at the right. */
+const DETAILS_WIDTH = 260;
+const MARGIN = 50;
+const CLOSEST_RATIO = 0.12;
 
 export interface Scene {
   part: PlacedPart;
@@ -56,11 +59,15 @@ export class GraphRenderer {
   ) {
     fill(this.graph, scene);
     const hasArrows = scene.directed && scene.part.edges.sources.length <= MOST_ARROWS;
-    this.sigma = createSigma(container, this.graph, hasArrows);
+    this.sigma = createSigma(
+      container,
+      this.graph,
+      hasArrows,
+      () => this.highlighted !== undefined && this.graph.degree(this.highlighted) <= MOST_NAMED_NEIGHBORS,
+    );
     this.labelTheLargest();
     const hover = (vertex: string | undefined): void => {
       this.hovered = vertex;
-      container.style.cursor = vertex === undefined ? '' : 'pointer';
       this.highlight();
     };
     this.sigma
@@ -78,6 +85,7 @@ export class GraphRenderer {
 
   /** A later scene has all the vertices of an earlier one. */
   show(scene: Scene, selected: number | undefined): void {
+    const hasGrown = scene.part.ids.length > this.graph.order;
     if (scene !== this.scene) {
       fill(this.graph, (this.scene = scene));
       this.labelTheLargest();
@@ -86,9 +94,9 @@ export class GraphRenderer {
     if (key !== this.selected) {
       if (this.selected !== undefined) this.graph.setNodeAttribute(this.selected, 'isSelected', false);
       if (key !== undefined) this.graph.setNodeAttribute(key, 'isSelected', true);
-      // Not under the pointer, which may be about to click again.
-      if (key !== undefined && key !== this.hovered) this.bringIntoSight(key);
     }
+    // A vertex that was just clicked stays under the pointer, which may be about to click again.
+    if (key !== undefined && (hasGrown || (key !== this.selected && key !== this.hovered))) this.frame(key);
     this.selected = key;
     this.highlight();
   }
@@ -138,11 +146,21 @@ export class GraphRenderer {
     mark(this.highlighted, true);
   }
 
-  private bringIntoSight(vertex: string): void {
+  /** Moves the camera so that a vertex and its neighbours fill what the details leave of the stage. */
+  private frame(vertex: string): void {
     const { width, height } = this.sigma.refresh().getDimensions();
-    const { x, y } = this.sigma.graphToViewport(this.graph.getNodeAttributes(vertex));
-    if (x > MARGIN.left && x < width - MARGIN.right && y > MARGIN.vertical && y < height - MARGIN.vertical) return;
-    const center = this.sigma.viewportToFramedGraph({ x: x + (MARGIN.right - MARGIN.left) / 2, y });
-    void this.sigma.getCamera().animate(center, { duration: 300 });
+    const points = [vertex, ...this.graph.neighbors(vertex)].map((v) =>
+      this.sigma.graphToViewport(this.graph.getNodeAttributes(v)),
+    );
+    const [across, down] = (['x', 'y'] as const).map((axis) => {
+      const values = points.map((point) => point[axis]);
+      const [low, high] = [Math.min(...values), Math.max(...values)];
+      return { middle: (low + high) / 2, span: high - low };
+    });
+    const room = Math.max(MARGIN, width - DETAILS_WIDTH - 3 * MARGIN);
+    const camera = this.sigma.getCamera();
+    const scale = Math.max(across.span / room, down.span / (height - 2 * MARGIN), CLOSEST_RATIO / camera.ratio);
+    const center = this.sigma.viewportToFramedGraph({ x: across.middle + (scale * DETAILS_WIDTH) / 2, y: down.middle });
+    void camera.animate({ ...center, ratio: camera.ratio * scale }, { duration: 400 });
   }
 }

@@ -74,7 +74,11 @@ export default function PartitionsView({ cut }: { cut: PartitionsOutput }): Reac
                 <title>{`${labels[v]}: in ${countOf(placesOf(v).length, 'partition')}`}</title>
                 <circle className="sketch-vertex" r={layout.radius} />
                 <Ring radius={layout.radius} partitions={placesOf(v)} />
-                <VertexLabel text={labels[v]} radius={layout.radius} />
+                <VertexLabel
+                  text={labels[v]}
+                  radius={layout.radius}
+                  isWanted={!layout.isCrowded || (vertex.current !== undefined && isNear(v))}
+                />
               </g>
             ))}
           </Picture>
@@ -88,7 +92,7 @@ export default function PartitionsView({ cut }: { cut: PartitionsOutput }): Reac
         </div>
         <div className="teaching-side">
           <VertexRows
-            caption={isVertexCut ? 'Routing table' : 'Homes of the vertices'}
+            caption={isVertexCut ? 'Routing table' : 'Where each vertex would be'}
             headings={isVertexCut ? ['Master', 'Mirrors'] : ['Partition']}
             labels={labels}
             focus={vertex}

@@ -4,6 +4,7 @@ import { describeEnding, describeSketch, describeSuperstep } from '../../../../a
 import type { PregelOutput } from '../../../../api/graph/views/outputs.ts';
 import { clip } from '../../../../engine/graph/view/clip.ts';
 import { IconButton } from '../../../components/button.tsx';
+import { countOf } from '../../../format.ts';
 import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
 import { along, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
 import { useFocus } from './use-focus.ts';
@@ -12,7 +13,8 @@ import { VertexRows } from './vertex-rows.tsx';
 const STEP_MS = 1600;
 /** With more, their texts would cover the graph, so they are dots until a vertex is picked. */
 const MOST_TAGGED_MESSAGES = 30;
-const MOST_TAGGED_VERTICES = 40;
+const LONGEST_CROWDED_VALUE = 3;
+const MOST_LISTED_MESSAGES = 3;
 
 type Message = PregelOutput['supersteps'][0]['sent'][0];
 
@@ -20,7 +22,7 @@ type Message = PregelOutput['supersteps'][0]['sent'][0];
 function bundle(sent: Message[]): Message[] {
   const bundles = new Map<string, Message>();
   for (const message of sent) {
-    const key = `${message.from} ${message.to}`;
+    const key = `${message.from} ${message.to} ${message.isToSource}`;
     const earlier = bundles.get(key);
     bundles.set(key, earlier ? { ...message, text: `${earlier.text}, ${message.text}` } : message);
   }
@@ -42,10 +44,13 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
     vertex.current === undefined || from === vertex.current || to === vertex.current;
   const messages = bundle(sent).filter(isPicked);
   const carries = (from: number, to: number): boolean =>
-    messages.some(
-      (message) => (message.from === from && message.to === to) || (message.from === to && message.to === from),
-    );
+    messages.some((message) => {
+      const isForward = message.from === from && message.to === to;
+      const isBackward = message.from === to && message.to === from;
+      return run.directed ? (message.isToSource ? isBackward : isForward) : isForward || isBackward;
+    });
   const stateOf = (v: number): string => (changed.includes(v) ? 'changed' : merged.has(v) ? 'active' : 'idle');
+  const hasRoom = (v: number): boolean => !layout.isCrowded || vertex.current === v;
   const valueOf = (v: number): string => values.map((column) => column[v]).join(' · ');
 
   return (
@@ -70,17 +75,17 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
             <g key={v} transform={translate(point)} data-state={stateOf(v)} {...vertex.on(v)}>
               <title>{`${labels[v]}: ${valueOf(v)}`}</title>
               <circle className="sketch-vertex" r={layout.radius} />
-              {(labels.length <= MOST_TAGGED_VERTICES || vertex.current === v) && (
-                <VertexLabel text={labels[v]} radius={layout.radius} />
+              <VertexLabel text={labels[v]} radius={layout.radius} isWanted={hasRoom(v)} />
+              {(hasRoom(v) || valueOf(v).length <= LONGEST_CROWDED_VALUE) && (
+                <text className="sketch-value" y={layout.radius + 10}>
+                  {clip(valueOf(v), 18)}
+                </text>
               )}
-              <text className="sketch-value" y={layout.radius + 10}>
-                {clip(valueOf(v), labels.length <= MOST_TAGGED_VERTICES ? 18 : 6)}
-              </text>
             </g>
           ))}
           {messages.map((message) => (
             <MessageMark
-              key={`${number} ${message.from} ${message.to}`}
+              key={`${number} ${message.from} ${message.to} ${message.isToSource}`}
               {...{ layout, message }}
               isTagged={messages.length <= MOST_TAGGED_MESSAGES}
             />
@@ -88,7 +93,7 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
         </Picture>
         <div className="teaching-side">
           <VertexRows
-            caption={`The vertices in superstep ${number}`}
+            caption={`In superstep ${number}`}
             headings={['Got', ...columns, 'Sent']}
             labels={labels}
             focus={vertex}
@@ -101,11 +106,11 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
                   </td>
                 ))}
                 <td>
-                  {bundle(sent.filter(({ from }) => from === v)).map(({ to, text }) => (
-                    <div key={to}>
-                      {text} <span className="muted">to {labels[to]}</span>
-                    </div>
-                  ))}
+                  <SentList
+                    messages={sent.filter(({ from }) => from === v)}
+                    labels={labels}
+                    isOpen={vertex.pressed === v}
+                  />
                 </td>
               </>
             )}
@@ -123,6 +128,17 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
       </p>
     </div>
   );
+}
+
+/** A long list is only counted, until its row is pressed. */
+function SentList({ messages, labels, isOpen }: { messages: Message[]; labels: string[]; isOpen: boolean }): ReactNode {
+  if (messages.length > MOST_LISTED_MESSAGES && !isOpen)
+    return <span className="muted">{countOf(messages.length, 'message')}</span>;
+  return messages.map(({ to, text }, i) => (
+    <div key={i}>
+      {text} <span className="muted">to {labels[to]}</span>
+    </div>
+  ));
 }
 
 function Stepper({ number, last, onStep }: { number: number; last: number; onStep: (to: number) => void }): ReactNode {
@@ -180,7 +196,9 @@ function MessageMark({
   message: Message;
   isTagged: boolean;
 }): ReactNode {
-  const [start, end] = [0, 0.66].map((share) => along(layout, message.from, message.to, share));
+  const [start, end] = [0, message.isToSource ? 0.82 : 0.66].map((share) =>
+    along(layout, message.from, message.to, share),
+  );
   const style = { '--sent-from': `${start.x - end.x}px ${start.y - end.y}px` } as CSSProperties;
   return (
     <g transform={translate(end)}>

@@ -10,6 +10,8 @@ export interface Point {
 export interface SketchLayout {
   points: Point[];
   radius: number;
+  /** There is no room for a text beside each vertex. */
+  isCrowded: boolean;
 }
 
 export const WIDTH = 560;
@@ -30,7 +32,7 @@ function settle({ labels, edges }: SketchOutput, start: number): Point[] {
   forceSimulation(points)
     .force('links', forceLink(links).distance(LINK_LENGTH))
     .force('repulsion', forceManyBody().strength(-400))
-    .force('collisions', forceCollide(LINK_LENGTH / 2))
+    .force('collisions', forceCollide(LINK_LENGTH / 2 + points.length / 5).iterations(2))
     .force('x', forceX().strength(0.05))
     .force('y', forceY().strength(0.05))
     .stop()
@@ -78,7 +80,7 @@ function spread(values: number[], size: number, margin: number, leastSpan: numbe
 
 export function layOutSketch(sketch: SketchOutput): SketchLayout {
   const { labels, positions } = sketch;
-  const radius = Math.max(6, Math.min(17, 62 / Math.sqrt(labels.length)));
+  const radius = Math.max(6, Math.min(18, 72 / Math.sqrt(labels.length)));
   const raw = positions ? labels.map((_, v) => ({ x: positions.x[v], y: -positions.y[v] })) : byForces(sketch);
   // A path that forces left almost straight must not be stretched into a zigzag.
   const leastSpan = positions ? Number.MIN_VALUE : 2 * LINK_LENGTH;
@@ -94,5 +96,5 @@ export function layOutSketch(sketch: SketchOutput): SketchLayout {
     radius + 24,
     leastSpan,
   );
-  return { radius, points: xs.map((x, v) => ({ x, y: ys[v] })) };
+  return { radius, isCrowded: labels.length > 30, points: xs.map((x, v) => ({ x, y: ys[v] })) };
 }

@@ -59,13 +59,23 @@ export function Edge({ sketch, layout, from, to, children, ...rest }: EdgeProps)
   );
 }
 
-/** Inside the vertex at the origin if it fits, and else above it. */
-export function VertexLabel({ text, radius }: { text: string; radius: number }): ReactNode {
-  const fits = text.length * CHARACTER_WIDTH <= 1.6 * radius;
+/** Inside the vertex at the origin if it fits, and else above it if it is wanted that much. */
+export function VertexLabel({
+  text,
+  radius,
+  isWanted,
+}: {
+  text: string;
+  radius: number;
+  isWanted: boolean;
+}): ReactNode {
+  const fits = text.length * CHARACTER_WIDTH <= 1.3 * radius;
   return (
-    <text className="sketch-label" data-outside={!fits} y={fits ? 0 : -radius - 8}>
-      {clip(text, 14)}
-    </text>
+    (fits || isWanted) && (
+      <text className="sketch-label" data-outside={!fits} y={fits ? 0 : -radius - 8}>
+        {clip(text, 14)}
+      </text>
+    )
   );
 }
 

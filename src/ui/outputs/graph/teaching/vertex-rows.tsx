@@ -23,7 +23,8 @@ export function VertexRows({ caption, headings, labels, focus, cellsOf }: Vertex
   }
   return (
     <div className="vertex-rows">
-      <table aria-label={caption}>
+      <table>
+        <caption>{caption}</caption>
         <thead>
           <tr>
             {['Vertex', ...headings].map((heading, i) => (
