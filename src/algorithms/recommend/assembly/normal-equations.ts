@@ -1,6 +1,10 @@
 import { PANEL_ROWS, addProduct } from './products';
 import { gram, penalty, rank, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
+import { SHORT_ROW, addFirstBand, addLastBands } from './short-rows';
 import { FLOAT, LANES, addFour, clear, copy, floatAt, indexAt, setFloat, setScaled } from './vectors';
+
+/** So few that the second pass finds them in the first-level cache. */
+const SHORT_ROWS_CACHED: usize = 256;
 
 /** Writes the described row's matrix (its upper triangle) and right side. `panel` has room for `PANEL_ROWS` rows. */
 export function buildNormalEquations(matrix: usize, rightSide: usize, panel: usize): void {
@@ -8,13 +12,26 @@ export function buildNormalEquations(matrix: usize, rightSide: usize, panel: usi
   if (gram) copy(matrix, gram, matrixBytes);
   else clear(matrix, matrixBytes);
   clear(rightSide, rowBytes);
+  if (rowBytes === SHORT_ROW) addShortRows(matrix, rightSide);
+  else addByPanels(matrix, rightSide, panel);
+  for (let k: usize = 0; k < rank; k++) setFloat(matrix + k * rowBytes, k, floatAt(matrix + k * rowBytes, k) + penalty);
+}
+
+function addShortRows(matrix: usize, rightSide: usize): void {
+  for (let first: usize = 0; first < ratingCount; first += SHORT_ROWS_CACHED) {
+    const end = min(first + SHORT_ROWS_CACHED, ratingCount);
+    addFirstBand(matrix, first * FLOAT, end * FLOAT);
+    addLastBands(matrix, rightSide, first * FLOAT, end * FLOAT);
+  }
+}
+
+function addByPanels(matrix: usize, rightSide: usize, panel: usize): void {
   for (let first: usize = 0; first < ratingCount; first += PANEL_ROWS) {
     const rows = min(PANEL_ROWS, ratingCount - first);
     gatherPanel(panel, rightSide, first, rows);
     if (gram) weighPanel(panel, first, rows);
     addProduct(matrix, panel, panel, rows, rowBytes, true);
   }
-  for (let k: usize = 0; k < rank; k++) setFloat(matrix + k * rowBytes, k, floatAt(matrix + k * rowBytes, k) + penalty);
 }
 
 /** Four ratings at a time, so that their cache misses overlap. */

@@ -5,7 +5,7 @@ import { FLOAT, LANES, lane0, lane1, lane2, lane3, plusProduct } from './vectors
 export const PANEL_ROWS: usize = 96;
 
 // @inline
-function addTo(target: usize, sum: v128): void {
+export function addTo(target: usize, sum: v128): void {
   v128.store(target, f32x4.add(v128.load(target), sum));
 }
 
@@ -54,7 +54,7 @@ function addTile4By4(tile: usize, left: usize, right: usize, panelBytes: usize, 
 }
 
 // @inline
-function addColumns(tile: usize, row0: v128, row1: v128, row2: v128, row3: v128, rowBytes: usize): void {
+export function addColumns(tile: usize, row0: v128, row1: v128, row2: v128, row3: v128, rowBytes: usize): void {
   addTo(tile, row0);
   addTo(tile + rowBytes, row1);
   addTo(tile + 2 * rowBytes, row2);

@@ -3,7 +3,7 @@
 //   xᵀ (gram + Σ weight y yᵀ + penalty I) x - 2 xᵀ Σ target y + constant
 //
 // Globals belong to one thread's instance of the module, so they are not shared as the memory is.
-import { FLOAT, floatAt, indexAt, setFloat } from './vectors';
+import { FLOAT, LANES, floatAt, indexAt, setFloat } from './vectors';
 
 export const enum Feedback {
   Explicit,
@@ -70,7 +70,12 @@ function describe(i: usize, vector: usize, weight: f32, target: f32): void {
 
 function describeRatings(others: usize, values: usize, ownBias: f32): usize {
   let squares: f64 = 0;
-  for (let i: usize = 0; i < ratingCount; i++) {
+  let i: usize = 0;
+  if (!otherBiases) {
+    i = ratingCount & ~3;
+    squares = describeByFours(others, values, i * FLOAT);
+  }
+  for (; i < ratingCount; i++) {
     const other = indexAt(others, i);
     let target = floatAt(values, i);
     if (otherBiases) target -= ownBias + floatAt(otherBiases, other);
@@ -79,6 +84,31 @@ function describeRatings(others: usize, values: usize, ownBias: f32): usize {
   }
   constant = squares;
   return ratingCount;
+}
+
+/** Gives the sum of the ratings' squares. */
+// @inline
+function describeByFours(others: usize, values: usize, bytes: usize): f64 {
+  const first = i32x4.splat(otherFactors),
+    step = i32x4.splat(rowBytes);
+  const addresses = vectors,
+    scales = weights,
+    wanted = targets;
+  let low = f64x2.splat(0),
+    high = low;
+  for (let at: usize = 0; at < bytes; at += LANES) {
+    const indices = v128.load(others + at),
+      ratings = v128.load(values + at);
+    v128.store(addresses + at, i32x4.add(first, i32x4.mul(indices, step)));
+    v128.store(scales + at, f32x4.splat(1));
+    v128.store(wanted + at, ratings);
+    const near = f64x2.promote_low_f32x4(ratings);
+    const far = f64x2.promote_low_f32x4(v128.shuffle<f32>(ratings, ratings, 2, 3, 2, 3));
+    low = f64x2.add(low, f64x2.mul(near, near));
+    high = f64x2.add(high, f64x2.mul(far, far));
+  }
+  const sums = f64x2.add(low, high);
+  return f64x2.extract_lane(sums, 0) + f64x2.extract_lane(sums, 1);
 }
 
 /** As in Spark, a negative value is a confident dislike, and only the likes add to the penalty. */
