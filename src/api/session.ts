@@ -9,9 +9,9 @@ import { seedFrom } from '../engine/plan/fingerprint.ts';
 import type { Plan } from '../engine/plan/plan.ts';
 import { Choices } from './input/choices.ts';
 import type { SampleOutput } from './output.ts';
+import type { Rehearsal } from './rehearsal.ts';
 import { Dial } from './sampling/dial.ts';
 import type { JobCost } from './sampling/metering.ts';
-import type { Study } from './sampling/study.ts';
 import { RunningStreams } from './streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */
@@ -32,8 +32,6 @@ export interface SessionHooks {
 export class Session {
   /** Gets every committed accumulator update, before the action that brought it resolves. */
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
-  /** Every search of `spark.tune` goes through this, so that one who runs a notebook twice can give both runs one winner. */
-  settleTuning: (search: () => Promise<Study>) => Promise<Study> = (search) => search();
   /** Each hears of every action that succeeds. */
   readonly jobWatchers = new Set<(job: JobCost) => void>();
   /** The temporary views that the running cell sees, by lower-cased name. */
@@ -43,6 +41,8 @@ export class Session {
   /** Those that nobody awaits too. */
   actionsRunning = 0;
   readonly dial: Dial;
+  /** Set while the notebook is planned for export. */
+  rehearsal: Rehearsal | undefined;
   readonly streams = new RunningStreams();
   /** The run of a cell that began last. */
   origin: JobOrigin = {};
@@ -88,6 +88,11 @@ export class Session {
     }
   }
 
+  /** Runs a search or a forecast. An export, which runs the notebook several times, does so only once. */
+  settle<T>(search: () => Promise<T>): Promise<T> {
+    return this.rehearsal ? this.rehearsal.settle(search) : search();
+  }
+
   /** Throws if that run of a cell was stopped, or another has begun since. */
   checkStopped(origin: JobOrigin): void {
     if (origin !== this.origin) throw new CancelledError();
@@ -101,7 +106,8 @@ export class Session {
   run<Lowered>(action: Plan<Lowered>): Promise<Resolved<Lowered>>;
   run<Lowered, T>(action: Plan<Lowered>, read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>): Promise<T>;
   run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
-    return this.runFor(this.origin, action, read);
+    const run = (plan: Plan): Promise<unknown> => this.runFor(this.origin, plan, read);
+    return this.rehearsal ? this.rehearsal.act(action, run) : run(action);
   }
 
   /** As `run`, for work that goes on after its cell has ended. */

@@ -1,4 +1,5 @@
 import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings.ts';
+import { KindlingError } from '../engine/errors.ts';
 import type { JobRecord } from '../engine/events/records.ts';
 import { checkArgument, is } from '../engine/options.ts';
 import { Cluster, fromThisLine } from './cluster.ts';
@@ -40,6 +41,8 @@ export class SparkSession {
 
   /** Makes streams: of a DataFrame's rows, of pushed events, or of a WebSocket's messages. */
   get readStream(): StreamReader {
+    if (this.#session.rehearsal)
+      throw new KindlingError('A stream is not exported to Spark. Move it to another notebook.');
     return new StreamReader(this.#session);
   }
 

@@ -12,6 +12,9 @@ export class UsageError extends Error {
 interface Flag {
   /** What its value is called in the help. A flag without one is a switch. */
   value?: string;
+  isRequired?: boolean;
+  /** `repeatedFlag` gives its values. */
+  isRepeatable?: boolean;
   description: string;
 }
 
@@ -22,6 +25,8 @@ export interface Command {
   /** The names of the arguments that it needs, in order. */
   operands: string[];
   flags: Record<string, Flag>;
+  /** What the arguments after `--` are called, if it takes any. They follow its operands. */
+  passesOn?: string;
   /** Gives the exit code. */
   run(operands: string[], flags: FlagValues): Promise<number>;
 }
@@ -30,11 +35,14 @@ function spell(name: string, { value }: Flag): string {
   return value ? `--${name} ${value}` : `--${name}`;
 }
 
-export function helpFor(name: string, { description, operands, flags }: Command): string {
+export function helpFor(name: string, { description, operands, flags, passesOn }: Command): string {
   const entries = Object.entries(flags).map(([flag, about]) => [spell(flag, about), about.description]);
   const width = Math.max(...entries.map(([spelling]) => spelling.length));
+  const usage = Object.entries(flags).map(([flag, about]) =>
+    about.isRequired ? spell(flag, about) : `[${spell(flag, about)}]`,
+  );
   return [
-    ['kindling', name, ...operands, ...entries.map(([spelling]) => `[${spelling}]`)].join(' '),
+    ['kindling', name, ...operands, ...usage, ...(passesOn ? [`[-- ${passesOn}]`] : [])].join(' '),
     `  ${description}`,
     ...entries.map(([spelling, text]) => `    ${spelling.padEnd(width)}  ${text}`),
   ].join('\n');
@@ -42,10 +50,14 @@ export function helpFor(name: string, { description, operands, flags }: Command)
 
 export function parseCommandLine(name: string, command: Command, args: string[]): Parameters<Command['run']> {
   const options = Object.fromEntries(
-    Object.entries(command.flags).map(([flag, { value }]) => [flag, { type: value ? 'string' : 'boolean' } as const]),
+    Object.entries(command.flags).map(([flag, { value, isRepeatable = false }]) => [
+      flag,
+      { type: value ? 'string' : 'boolean', multiple: isRepeatable } as const,
+    ]),
   );
+  const end = command.passesOn && args.includes('--') ? args.indexOf('--') : args.length;
   // Strict parsing would refuse the same mistakes, but suggest nothing.
-  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  const { values, positionals, tokens } = parseArgs({ args: args.slice(0, end), options, strict: false, tokens: true });
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     if (!Object.hasOwn(command.flags, token.name)) {
@@ -62,7 +74,13 @@ export function parseCommandLine(name: string, command: Command, args: string[])
   const [missing, extra] = [command.operands[positionals.length], positionals[command.operands.length]];
   if (missing) throw new UsageError(`kindling ${name} needs ${missing}.`);
   if (extra !== undefined) throw new UsageError(`kindling ${name} does not expect "${extra}".`);
-  return [positionals, values];
+  const lacking = Object.entries(command.flags).find(([flag, { isRequired }]) => isRequired && !values[flag]);
+  if (lacking) throw new UsageError(`kindling ${name} needs ${spell(...lacking)}.`);
+  return [[...positionals, ...args.slice(end + 1)], values as FlagValues];
+}
+
+export function repeatedFlag(flags: FlagValues, name: string): string[] {
+  return [flags[name] ?? []].flat().map(String);
 }
 
 export function integerFlag(flags: FlagValues, name: string, min: number, max: number): number | undefined {

@@ -2,12 +2,16 @@
 import { version } from '../../package.json';
 import { KindlingError, suggest } from '../engine/errors.ts';
 import { helpFor, parseCommandLine, UsageError, type Command } from './command.ts';
+import { exportCommand } from './export.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
+import { submitCommand } from './submit.ts';
 
 const COMMANDS = new Map<string, Command>([
   ['serve', serveCommand],
   ['run', runCommand],
+  ['export', exportCommand],
+  ['submit', submitCommand],
 ]);
 
 const HELP = [
@@ -30,7 +34,8 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
     const hint = name.endsWith('.md') ? `To run it: kindling run ${name}` : suggest(name, [...COMMANDS.keys()]);
     throw new UsageError(`There is no command "${name}". ${hint}`);
   }
-  return args.some(isHelp) ? print(helpFor(name, command)) : command.run(...parseCommandLine(name, command, args));
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  return own.some(isHelp) ? print(helpFor(name, command)) : command.run(...parseCommandLine(name, command, args));
 }
 
 function report(error: unknown): number {

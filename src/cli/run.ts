@@ -1,39 +1,20 @@
-import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { MODES, MOST_EXECUTORS } from '../engine/cluster/settings.ts';
 import { fileLog } from '../engine/documents/file-log.ts';
 import type { DocumentHost } from '../engine/documents/host.ts';
-import { KindlingError } from '../engine/errors.ts';
 import { nodeFiles } from '../engine/host/node-files.ts';
 import { nodeHost } from '../engine/host/node-host.ts';
 import { storageIn, storageOn } from '../engine/storage/nodes/disk-storage.ts';
 import type { StorageHost } from '../engine/storage/nodes/storage-host.ts';
-import { isRunnable, type Cell } from '../notebook/cell.ts';
-import { parseNotebook } from '../notebook/format/parse.ts';
+import { isRunnable } from '../notebook/cell.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, UsageError, type Command, type FlagValues } from './command.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
+import { DATA_FOLDER, readNotebook } from './notebook-file.ts';
 import { checkReportPath, writeReport } from './report-file.ts';
 import { Reporter } from './reporter.ts';
 import { dialPosition, SAMPLE_FLAGS } from './sample-flags.ts';
 import { whenInterrupted, whenOutputCloses } from './signals.ts';
-
-const READ_FAILURES = new Map<string | undefined, string>([
-  ['ENOENT', 'there is no such file. Check its name and folder'],
-  ['EISDIR', 'it is a folder. Name a Markdown file in it'],
-  ['ERR_ENCODING_INVALID_ENCODED_DATA', 'it is not UTF-8 text. Save it as Markdown in UTF-8'],
-]);
-
-async function readNotebook(file: string): Promise<Cell[]> {
-  try {
-    return parseNotebook(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw new KindlingError(`The notebook "${file}" cannot be read: ${READ_FAILURES.get(code) ?? message}.`);
-  }
-}
-
-const DATA_FOLDER = 'kindling-data';
 
 function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
   if (nodes === undefined) return storageIn(dataFolder);

@@ -24,3 +24,10 @@ export function whenOutputCloses(): Promise<number> {
     });
   });
 }
+
+/** Aborts at the first Ctrl-C or `kill`, with the exit code as its reason. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  void whenInterrupted().then((code) => controller.abort(code));
+  return controller.signal;
+}

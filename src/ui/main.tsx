@@ -1,14 +1,12 @@
 import { createRoot } from 'react-dom/client';
 import './styles/base.css';
-import { browserHost } from '../engine/host/browser-host.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { followAddress, notebookToResume } from './address.ts';
-import { fileStore, requireConsent } from './files/index.ts';
 import { firstPaint } from './first-paint.ts';
+import { host } from './host.ts';
 import { comeUnderServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
 import { followTheme } from './theme.ts';
-import { threads } from './threads.ts';
 import { Workspace, WorkspaceContext } from './workspace.ts';
 
 /** The editor and the workers are wanted sooner than the offline copy. */
@@ -17,7 +15,7 @@ const OFFLINE_COPY_DELAY_MS = 2000;
 async function start(): Promise<void> {
   followTheme();
   await comeUnderServiceWorker();
-  const runner = new NotebookRunner(browserHost(threads, fileStore, requireConsent), { startsAfter: firstPaint });
+  const runner = new NotebookRunner(host, { startsAfter: firstPaint });
   const workspace = new Workspace(runner, await notebookToResume());
   await followAddress(workspace);
   createRoot(document.getElementById('root')!).render(

@@ -39,7 +39,9 @@ export async function save(
   name: string,
   { mode }: WriteOptions,
 ): Promise<void> {
-  const write = session.fileWriter(name, mode?.toLowerCase() === 'overwrite');
+  const overwrite = mode?.toLowerCase() === 'overwrite';
+  if (session.rehearsal) return session.rehearsal.write(plan, name, overwrite);
+  const write = session.fileWriter(name, overwrite);
   let content = await session.run(plan, toBlob);
   if (/\.gz$/i.test(name))
     content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();

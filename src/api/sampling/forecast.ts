@@ -149,5 +149,5 @@ export async function forecast<D extends Data>(session: Session, options: Foreca
     );
     data = withPlan(data, await session.dial.lift(planOf<unknown>(data)));
   }
-  return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
+  return session.settle(() => new Forecaster(session, { ...given, data, fractions, seed }).forecast());
 }

@@ -158,5 +158,5 @@ export async function tune<D extends Data, P extends Params>(
     ...given,
   } as const;
   const candidates = candidatesOf(given, settings.seed);
-  return (await session.settleTuning(() => new Halving(session, settings, candidates).search())) as Study<P>;
+  return session.settle(() => new Halving(session, settings, candidates).search());
 }

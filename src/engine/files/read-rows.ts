@@ -1,5 +1,6 @@
 import type { Table } from '../columns/types.ts';
 import type { Job } from '../driver/job.ts';
+import type { CellType } from './cells/cell-type.ts';
 import type { Layout } from './delimited/layout.ts';
 import { readDelimited } from './delimited/read-delimited.ts';
 import { fileError } from './faults.ts';
@@ -20,6 +21,10 @@ export interface Rows {
   assignments: Assignment[];
   /** Only for delimited text. */
   layout?: Layout;
+  cellTypes?: CellType[];
+  hasQuotedBreaks?: boolean;
+  /** Only for JSON: the names as they are written, and how the records follow one another. */
+  json?: { keys: string[]; form: 'lines' | 'array' | 'run' };
 }
 
 export type TableFormat = 'delimited' | 'json' | 'parquet';

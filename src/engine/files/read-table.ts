@@ -15,7 +15,7 @@ export interface FileRead {
 const READERS: Partial<Record<Format, string>> = { delimited: 'csv', json: 'json', parquet: 'parquet' };
 
 /** The user's word for the format is taken, unless the file is plainly something else. */
-function readAs(input: Input, wanted: TableFormat, settings: ReadSettings): Input {
+export function readAs(input: Input, wanted: TableFormat, settings: ReadSettings): Input {
   const { format, name } = input;
   const isPlainlyOther =
     wanted === 'delimited'

@@ -7,6 +7,7 @@ import { CancelledError, type ErrorData } from '../../engine/errors.ts';
 import type { JobOrigin } from '../../engine/events/events.ts';
 import type { Site } from '../../engine/plan/site.ts';
 import { compileCell, provideBindings, type CellNames } from '../compiler/index.ts';
+import type { PlanningRequest } from '../export/protocol.ts';
 import { OutputBudget } from '../output-budget.ts';
 import { cellConsole } from './console.ts';
 import { explain, type NamesAround } from './explain.ts';
@@ -56,7 +57,7 @@ export class Evaluator {
     private readonly post: (run: number, output: Output) => void,
   ) {
     this.stopper = new Stopper(settings.stopFlag);
-    const display = (value: unknown): void => this.latest?.stream.display(value);
+    const display = (value: unknown): void => (this.session.rehearsal ? undefined : this.latest?.stream.display(value));
     const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
     Object.assign(console, cellConsole({ print, display }));
     this.session = new Session(engine, {
@@ -85,6 +86,11 @@ export class Evaluator {
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
     return { status, ...scope.close(run.names) };
+  }
+
+  async plan(request: PlanningRequest): Promise<unknown> {
+    const { answerPlanning } = await import('../export/kernel-planning.ts');
+    return answerPlanning(request, this.session, this.scopes);
   }
 
   stop(scope: StopScope): void {
@@ -175,7 +181,7 @@ export class Evaluator {
       const value = await result;
       poll();
       run.resultSite = { cell: cell.id, line: lastLine };
-      stream.displayResult(value);
+      if (!this.session.rehearsal) stream.displayResult(value);
     } catch (thrown) {
       hasThrown = true;
       if (!run.isStopped) stream.add({ kind: 'error', error: explain(thrown, run.around) });

@@ -33,6 +33,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
     },
     outline: (cells) => cells.map(outline),
     survey: surveyNotebook,
+    plan: (request) => evaluator.plan(request),
     run: (request) => evaluator.run(request),
     stop: (scope) => evaluator.stop(scope),
     forget: (cells) => evaluator.forget(cells),

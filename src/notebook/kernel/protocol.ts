@@ -4,6 +4,7 @@ import type { Question } from '../../api/questions.ts';
 import type { DialSetting } from '../../api/sampling/setting.ts';
 import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell } from '../cell.ts';
+import type { PlanningRequest } from '../export/protocol.ts';
 import type { Survey } from '../sampling/survey.ts';
 
 /** Something that one cell can give to another: a name, a temporary view, or the value of one cell's variable. */
@@ -67,6 +68,8 @@ export interface Kernel {
   /** What each cell would read and write, as far as its text tells. Nothing is run. */
   outline(cells: Cell[]): Access[];
   survey(cells: Cell[]): Survey;
+  /** Takes a step of an export to Spark. */
+  plan(request: PlanningRequest): Promise<unknown>;
   run(request: RunRequest): Promise<RunResult>;
   /** Ends the current run and lowers the stop flag. */
   stop(scope: StopScope): void;

@@ -1,4 +1,5 @@
 import { KindlingError } from '../../engine/errors.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
 import { Binding, type CellNames } from '../compiler/index.ts';
 import { CellViews } from './cell-views.ts';
 import { resources, type Access, type Resource } from './protocol.ts';
@@ -78,6 +79,17 @@ export class Scopes {
   private readonly byCell = new Map<string, Scope>();
 
   constructor(private readonly builtIn: Map<string, Binding>) {}
+
+  /** What each cell left in its variables and views, from the cell that ran first. */
+  contents(): { variables: [string, unknown][]; views: [string, Plan][] } {
+    const scopes = [...this.byCell.values()];
+    return {
+      variables: scopes.flatMap(({ values }) =>
+        Array.from(values, ([{ name }, value]): [string, unknown] => [name, value]),
+      ),
+      views: scopes.flatMap(({ views }) => [...views]),
+    };
+  }
 
   forget(id: string): void {
     const variables = this.byCell.get(id)?.variables ?? [];

@@ -3,6 +3,7 @@ import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import type { Host, Thread } from '../../engine/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/host/rpc.ts';
 import type { Cell } from '../cell.ts';
+import type { PlanningRequest } from '../export/protocol.ts';
 import type { Access, Asking, Kernel, KernelListener, RunRequest, RunResult, StopScope } from '../kernel/protocol.ts';
 import { checkedOutline, checkedOutput, checkedRunResult } from './untrusted.ts';
 
@@ -47,6 +48,11 @@ export class KernelLink {
   /** The reply is not checked yet. */
   survey(cells: Cell[]): Promise<unknown> {
     return this.remote.survey(cells).catch(() => null);
+  }
+
+  /** The reply is not checked yet. */
+  plan(request: PlanningRequest): Promise<unknown> {
+    return this.remote.plan(request);
   }
 
   async run(request: RunRequest): Promise<RunResult | undefined> {

@@ -9,6 +9,7 @@ import type { FileStore, Host } from '../../engine/host/host.ts';
 import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import type { StoreEvent } from '../../engine/storage/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
+import type { PlanningRequest } from '../export/protocol.ts';
 import type { RunResult } from '../kernel/protocol.ts';
 import { DialKeeper, type DialPosition } from '../sampling/dial-keeper.ts';
 import { checkedAnswer } from './answers.ts';
@@ -32,6 +33,8 @@ export interface RunnerOptions {
   startsAfter?: Promise<void>;
   /** By default the full data. */
   sample?: DialPosition;
+  /** What the cells' controls start at, as another runner's `choices` has it. */
+  choices?: ReadonlyMap<string, ChoicesByKey>;
   /** Gets every output as it comes, with no cap on their number or length. The cells' states are capped still. */
   onOutput?(cell: string, output: Output): void;
 }
@@ -40,6 +43,8 @@ export interface RunnerOptions {
 export class NotebookRunner {
   readonly manager: ClusterManager;
   readonly dial: DialKeeper;
+  /** What the user has set each cell's controls to. */
+  readonly choices: Map<string, ChoicesByKey>;
   /** Why the kernel was last restarted, and what was lost, until it is dismissed. */
   message: string | undefined;
   private cells: readonly Cell[] = [];
@@ -48,7 +53,6 @@ export class NotebookRunner {
   private readonly queue = new RunQueue();
   private readonly kernels: KernelSupervisor;
   private readonly listeners = new Set<() => void>();
-  private readonly choices = new Map<string, ChoicesByKey>();
   /** The queued cells that are to run because a control changed. */
   private readonly reacting = new Set<string>();
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
@@ -65,6 +69,7 @@ export class NotebookRunner {
     private readonly options: RunnerOptions = {},
   ) {
     this.outlining = Promise.resolve(options.startsAfter);
+    this.choices = new Map(options.choices);
     this.manager = new ClusterManager({ ...host, files: this.watched(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
       capsOutputs: !options.onOutput,
@@ -167,6 +172,11 @@ export class NotebookRunner {
     const isChanged = this.dial.turnTo(position);
     if (isChanged && this.busy) void this.stop();
     this.discard(isChanged ? this.cells : []);
+  }
+
+  /** Takes a step of an export to Spark, after which the kernel stores nothing. The reply is not checked yet. */
+  async plan(request: PlanningRequest): Promise<unknown> {
+    return (await this.kernels.kernel()).plan(request);
   }
 
   /** Ends the running cell and every job, and empties the queue. Variables are kept unless the kernel is stuck. */

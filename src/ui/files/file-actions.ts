@@ -1,6 +1,7 @@
 import { Store } from '../store.ts';
 import type { Workspace } from '../workspace.ts';
-import { forgetFile, isSavingFiles, keepFile } from './kept-files.ts';
+import { partsOf, tableNameOf } from './folders.ts';
+import { forgetFile, isSavingFiles, keepFile, refreshFiles, userFiles } from './kept-files.ts';
 
 /** The file that the import view shows, with the vertex file that came with it. */
 export const fileToImport = new Store<{ name: string; vertices?: string } | undefined>(undefined);
@@ -24,12 +25,15 @@ function offerImport(workspace: Workspace, names: string[]): void {
 
 export async function addFiles(workspace: Workspace, files: File[]): Promise<void> {
   if (files.length === 0) return;
+  const added = new Set(files.map(({ name }) => name));
+  const names = [...new Set([...added].map(tableNameOf))];
+  // Spark names its parts anew each time, so those of an earlier folder would stay beside the new ones.
+  if (names.some((name) => !added.has(name))) await refreshFiles();
+  const replaced = userFiles.get().filter(({ name }) => !added.has(name) && names.includes(tableNameOf(name)));
+  for (const { name } of replaced) await forgetFile(name);
   const saving = files.map((file) => keepFile(file.name, file, { isWritten: false }));
-  for (const { name } of files) workspace.runner.fileChanged(name);
-  offerImport(
-    workspace,
-    files.map(({ name }) => name),
-  );
+  for (const name of names) workspace.runner.fileChanged(name);
+  offerImport(workspace, names);
   const unsaved = (await Promise.all(saving)).find((failure) => failure !== undefined);
   if (unsaved)
     workspace.problem.set(
@@ -38,6 +42,7 @@ export async function addFiles(workspace: Workspace, files: File[]): Promise<voi
 }
 
 export async function removeFile(workspace: Workspace, name: string): Promise<void> {
-  await forgetFile(name);
+  const parts = partsOf(name, userFiles.get());
+  for (const file of parts.length > 0 ? parts : [{ name }]) await forgetFile(file.name);
   workspace.runner.fileChanged(name);
 }

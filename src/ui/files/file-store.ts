@@ -5,6 +5,7 @@ import type { FileRef, FileStore } from '../../engine/host/host.ts';
 import { fileBeside, isOwnHost } from '../published/addresses.ts';
 import type { Origin } from '../storage/notebook-store.ts';
 import { Store } from '../store.ts';
+import { partsOf, withFolders } from './folders.ts';
 import { findFile, keepFile, refreshFiles, userFiles } from './kept-files.ts';
 import { downloadBlob, downloadForCell } from './url-access.ts';
 
@@ -29,7 +30,14 @@ async function openUserFile(name: string): Promise<FileRef> {
   const file = await findFile(name);
   if (file) return refer(name, file.content, file.version);
   await refreshFiles();
-  const names = userFiles.get().map((other) => other.name);
+  const parts = partsOf(name.replace(/\/$/, ''), userFiles.get()).map((part) =>
+    refer(part.name, part.content, part.version),
+  );
+  if (parts.length > 0) {
+    const whole = new Blob(parts.map(({ content }) => content));
+    return { ...refer(name, whole, parts.map((part) => part.$fingerprint).join('\n')), parts };
+  }
+  const names = withFolders(userFiles.get()).map((other) => other.name);
   const advice = names.length > 0 ? `${suggest(name, names)} Or drop` : 'Drop';
   throw new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
 }
@@ -68,6 +76,8 @@ export const fileStore: FileStore = {
   async write(name, content, { overwrite }) {
     checkWritable(name);
     if (!overwrite && (await findFile(name))?.isWritten === false) throw alreadyExists(name);
+    if (partsOf(name, userFiles.get()).length > 0)
+      throw new KindlingError(`"${name}" is a folder that you added. Remove it under Files, or write to another name.`);
     await keepFile(name, content, { isWritten: true });
   },
 };

@@ -10,6 +10,7 @@ import { countOf } from '../format.ts';
 import { useStore } from '../store.ts';
 import { useWorkspace } from '../workspace.ts';
 import { fileToImport, removeFile } from './file-actions.ts';
+import { withFolders } from './folders.ts';
 import { guardFormulas, type Guarded } from './formula-guard.ts';
 import { refreshFiles, userFiles, type UserFile } from './kept-files.ts';
 import { UrlDialog } from './url-dialog.tsx';
@@ -18,14 +19,16 @@ import './files.css';
 type Question =
   { about: 'url' } | { about: 'removal'; file: UserFile } | { about: 'formulas'; file: UserFile; guarded: Guarded };
 
-function describe({ content, isWritten, unsaved }: UserFile): string {
+function describe({ content, isWritten, unsaved, parts }: UserFile & { parts?: number }): string {
   const state = unsaved && (unsaved.failure ? 'not kept after a reload' : 'saving…');
-  return [formatBytes(content.size), isWritten && 'written by a cell', state].filter(Boolean).join(' · ');
+  return [formatBytes(content.size), parts && countOf(parts, 'part'), isWritten && 'written by a cell', state]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
   const workspace = useWorkspace();
-  const files = useStore(userFiles);
+  const files = withFolders(useStore(userFiles));
   const [question, setQuestion] = useState<Question>();
   const close = (): void => setQuestion(undefined);
   useEffect(() => {
@@ -77,7 +80,9 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
               <span>{file.name}</span>
               <small className="muted">{describe(file)}</small>
             </button>
-            <IconButton icon={Download} label={`Download ${file.name}`} onClick={() => void offerDownload(file)} />
+            {!file.parts && (
+              <IconButton icon={Download} label={`Download ${file.name}`} onClick={() => void offerDownload(file)} />
+            )}
             <IconButton
               icon={Trash2}
               label={`Remove ${file.name}`}

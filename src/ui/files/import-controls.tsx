@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Inspection } from '../../engine/files/inspect.ts';
 import { Field } from '../components/field.tsx';
 import { useStore } from '../store.ts';
+import { withFolders } from './folders.ts';
 import { userFiles } from './kept-files.ts';
 import type { ReadOptions } from './ready-cell.ts';
 import type { Choices } from './use-inspection.ts';
@@ -120,7 +121,7 @@ export function ImportControls({ name, choices, inspection, onChange }: Controls
   const { options } = choices;
   const { format, names, assignments, text, problem } = inspection;
   const kind = choices.kind ?? inspection.kind;
-  const otherFiles = useStore(userFiles).filter((file) => file.name !== name);
+  const otherFiles = withFolders(useStore(userFiles)).filter((file) => file.name !== name);
   const set = (changes: ReadOptions): void => onChange({ ...choices, options: { ...options, ...changes } });
   const isText = format === 'delimited';
   const isTable = isText || format === 'json' || format === 'parquet';

@@ -42,7 +42,11 @@ export function App(): ReactNode {
   }, [workspace]);
 
   const chooseFiles = (): void => filesInput.current!.click();
-  async function receive(files: File[]): Promise<void> {
+  async function receive(dropped: Promise<File[]>): Promise<void> {
+    const files = await dropped.catch((error: Error) => {
+      workspace.problem.set(`The folder was not added: ${error.message}`);
+      return [];
+    });
     const [notebooks, data] = [files.filter(isNotebook), files.filter((file) => !isNotebook(file))];
     for (const file of notebooks) await workspace.openFile(file);
     await addFiles(workspace, data);
@@ -106,5 +110,5 @@ export function App(): ReactNode {
 }
 
 function isNotebook({ name }: File): boolean {
-  return /\.(md|markdown)$/i.test(name);
+  return /^[^/]*\.(md|markdown)$/i.test(name);
 }

@@ -1,5 +1,6 @@
 import { lazy } from 'react';
 
+export const ExportDialog = lazy(() => import('../export/export-dialog.tsx'));
 export const HistoryDialog = lazy(() => import('../history/history-dialog.tsx'));
 export const RenameDialog = lazy(() => import('./rename-dialog.tsx'));
 export const ShareDialog = lazy(() => import('./share-dialog.tsx'));

@@ -1,8 +1,9 @@
 import { FileUp } from 'lucide-react';
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
+import { droppedFiles } from '../files/folders.ts';
 
 /** Takes files that are dropped anywhere in the window. It listens in the capturing phase, to come before the editors. */
-export function DropTarget({ onFiles }: { onFiles: (files: File[]) => void }): ReactNode {
+export function DropTarget({ onFiles }: { onFiles: (files: Promise<File[]>) => void }): ReactNode {
   // Entering a child comes before leaving its parent, so the drag is over the window while this is above zero.
   const [depth, setDepth] = useState(0);
   const handle = useEffectEvent((event: DragEvent): void => {
@@ -13,7 +14,7 @@ export function DropTarget({ onFiles }: { onFiles: (files: File[]) => void }): R
     if (event.type === 'dragleave') setDepth((count) => Math.max(0, count - 1));
     if (event.type !== 'drop') return;
     setDepth(0);
-    onFiles([...event.dataTransfer.files]);
+    onFiles(droppedFiles(event.dataTransfer));
   });
   useEffect(() => {
     const listening = new AbortController();

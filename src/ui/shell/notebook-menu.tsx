@@ -1,4 +1,4 @@
-import { Download, Ellipsis, FileCode, History, Link, RefreshCw, RotateCcw, Undo2 } from 'lucide-react';
+import { Download, Ellipsis, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import { checkForUpdate } from '../published/check-for-update.ts';
@@ -6,7 +6,7 @@ import { resetToPublished } from '../published/take-published.ts';
 import { exportReport } from '../report/export-report.ts';
 import { useStore } from '../store.ts';
 import { useNotebook, useWorkspace } from '../workspace.ts';
-import { HistoryDialog, ShareDialog } from './dialogs.ts';
+import { ExportDialog, HistoryDialog, ShareDialog } from './dialogs.ts';
 import { openDialog } from './shell-state.ts';
 
 /** What is done to the notebook as a whole, and not often enough for a button of its own. */
@@ -24,6 +24,7 @@ export function NotebookMenu(): ReactNode {
         onSelect={() => workspace.saveAsMarkdown()}
       />
       <MenuItem icon={FileCode} label="Export HTML report" onSelect={() => exportReport(workspace)} />
+      <MenuItem icon={Server} label="Export for Spark" onSelect={() => openDialog.set(ExportDialog)} />
       <hr />
       <MenuItem icon={History} label="History" onSelect={() => openDialog.set(HistoryDialog)} />
       {origin && (

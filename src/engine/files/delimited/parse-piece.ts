@@ -29,6 +29,7 @@ export interface PieceReport {
   next: number;
   rows: number;
   endsWithTotals: boolean;
+  hasQuotedBreaks: boolean;
   evidence: Evidence[];
   faults: PieceFaults;
 }
@@ -192,6 +193,7 @@ function parseLines(task: TaskContext, parsing: Parsing, lines: Lines): ParsedPi
     next: lines.offset + scanner.position,
     rows: grid.rows,
     endsWithTotals: endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)),
+    hasQuotedBreaks: scanner.hasQuotedBreaks,
     evidence,
     faults,
   };

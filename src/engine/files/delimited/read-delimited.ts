@@ -157,5 +157,7 @@ export async function readDelimited(
     names,
     assignments: columns,
     layout,
+    cellTypes: types,
+    hasQuotedBreaks: pieces.some(({ parsed }) => parsed!.report.hasQuotedBreaks),
   };
 }

@@ -29,6 +29,8 @@ const TEXT_AFTER_QUOTE = -2;
 export class RecordScanner {
   /** Line breaks passed so far. */
   lines = 0;
+  /** Whether one of them lay within quotes. */
+  hasQuotedBreaks = false;
   fieldCount = 0;
   /** The number of fields up to the last that is not empty. */
   filledCount = 0;
@@ -70,6 +72,7 @@ export class RecordScanner {
     }
     this.position = afterLineBreak(bytes, position);
     this.lines += quotedBreaks + 1;
+    this.hasQuotedBreaks ||= quotedBreaks > 0;
     return this.filledCount === 0 ? 'blank' : 'record';
   }
 

@@ -15,4 +15,6 @@ export interface GraphFile {
   directed: boolean;
   /** How the edges were read, if they are the rows of a table. */
   rows?: Rows;
+  /** How the vertex file was read. */
+  vertexRows?: Rows;
 }

@@ -36,8 +36,8 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
     id,
     headerIfUnclear: file.rows.layout?.hasHeader ?? true,
   };
-  const { table } = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
-  return { ...file, vertices: table };
+  const vertexRows = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
+  return { ...file, vertices: vertexRows.table, vertexRows };
 }
 
 export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {

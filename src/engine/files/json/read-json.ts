@@ -199,5 +199,6 @@ export async function readJson(
     badRows: settleFaults(job, name, place(reports), settings.mode),
     names,
     assignments: plan.columns,
+    json: { keys: [...shapes.keys()], form: pieces[0].isLines ? 'lines' : pieces[0].isInArray ? 'array' : 'run' },
   };
 }

@@ -10,6 +10,7 @@ import { CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP } from './
 /** With `isLines`, the records whose lines start in the range. Otherwise the range is exactly some whole records. */
 export interface JsonRange extends Range {
   isLines: boolean;
+  isInArray?: boolean;
   /** Absent where it follows from the range before. */
   startLine?: number;
 }
@@ -74,7 +75,7 @@ async function cutBetweenRecords(
   }
   const to = end ?? source.size;
   while (cuts.length <= targets.length) cuts.push({ from: to, startLine: line });
-  return cuts.map((cut, i) => ({ ...cut, to: cuts[i + 1]?.from ?? to, isLines: false }));
+  return cuts.map((cut, i) => ({ ...cut, to: cuts[i + 1]?.from ?? to, isLines: false, isInArray: base === 1 }));
 }
 
 export const splitJson = defineTask('files.splitJson', async (task, least: number, source: Source) => {

@@ -2,10 +2,10 @@ import type { DataType, Table } from '../../columns/types.ts';
 import type { Job } from '../../driver/job.ts';
 import { KindlingError, withSite } from '../../errors.ts';
 import { defineOperator, type Plan } from '../../plan/plan.ts';
-import type { Attribute } from '../bound.ts';
+import type { Attribute, Bound } from '../bound.ts';
 import { toTable } from '../execution.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
-import type { Query } from '../syntax/ast.ts';
+import type { Expression, Query } from '../syntax/ast.ts';
 import type { Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
 
@@ -36,12 +36,21 @@ const queries = new WeakMap<Table, Relation>();
 /** A DataFrame that is used twice is analysed twice, so a loop that does so doubles its plan in each round. */
 const MOST_STEPS = 20_000;
 
+/** Hears what each part of a plan node turned out to mean. */
+export interface AnalysisObserver {
+  expression(expression: Expression, bound: Bound, input: Relation): void;
+  query(query: Query, relation: Relation): void;
+}
+
 /** Looks up the names in a tree of relational plans, and checks its types. Any other plan, or a cached one, is a table. */
 export class Analysis {
   private lastId = 0;
   private steps = 0;
 
-  constructor(readonly job: Job) {}
+  constructor(
+    readonly job: Job,
+    readonly observer?: AnalysisObserver,
+  ) {}
 
   newId(): number {
     return ++this.lastId;
@@ -122,6 +131,10 @@ function noteOrigin(relation: Relation, plan: Plan): Relation {
     ...relation,
     columns: relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: column.origin } })),
   };
+}
+
+export function isRelational({ operator }: Plan): boolean {
+  return analysers.has(operator);
 }
 
 export type RelationalOperator<Options> = (inputs: Plan<Table>[], options: Options) => Plan<Table, Options>;

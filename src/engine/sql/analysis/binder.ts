@@ -129,6 +129,12 @@ export class Binder {
   }
 
   private async resolve(expression: Expression, isPredicate = false): Promise<Bound> {
+    const bound = await this.meaningOf(expression, isPredicate);
+    this.environment.analysis.observer?.expression(expression, bound, this.input);
+    return bound;
+  }
+
+  private async meaningOf(expression: Expression, isPredicate: boolean): Promise<Bound> {
     const computed = this.options.aggregated?.get(expression);
     if (computed) return computed;
     const { place } = expression;

@@ -109,6 +109,12 @@ async function analyseSort({ input, keys }: QueryOf<'sort'>, environment: Enviro
 }
 
 export async function analyseQuery(query: Query, environment: Environment): Promise<Relation> {
+  const relation = await analyseByKind(query, environment);
+  environment.analysis.observer?.query(query, relation);
+  return relation;
+}
+
+async function analyseByKind(query: Query, environment: Environment): Promise<Relation> {
   const { analysis, definitions } = environment;
   const inner = { ...environment, isDirect: false };
   analysis.countStep();

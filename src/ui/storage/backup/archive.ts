@@ -1,8 +1,8 @@
-import { BlobReader, BlobWriter, configure, ZipReader, ZipWriter } from '@zip.js/zip.js/lib/zip-core-native.js';
 import * as v from 'valibot';
 import { KindlingError, toErrorData } from '../../../engine/errors.ts';
 import { checkFormat, FORMAT_VERSION } from '../../../engine/storage/catalogue/file-names.ts';
 import { portableShape } from '../../../engine/storage/portable.ts';
+import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../components/zip.ts';
 
 const INDEX_PATH = 'kindling-backup.json';
 const LONGEST_PATH_NAME = 80;
@@ -35,9 +35,6 @@ const indexShape = v.object({
 
 /** Says what each file of a backup is. */
 export type BackupIndex = v.InferOutput<typeof indexShape>;
-
-// The page's policy allows no worker that a library makes up.
-configure({ useWebWorkers: false });
 
 /** A backup is a zip file, so that its notebooks and files can also be had without Kindling. */
 export class ArchiveWriter {

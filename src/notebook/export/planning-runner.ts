@@ -1,0 +1,97 @@
+import * as v from 'valibot';
+import type { ChoicesByKey } from '../../api/input/choices.ts';
+import { CancelledError, KindlingError } from '../../engine/errors.ts';
+import type { FileStore, Host } from '../../engine/host/host.ts';
+import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
+// In client mode the driver is on this thread.
+import '../../spark-export/translate.ts';
+import type { Refusal, Translation } from '../../spark-export/translation.ts';
+import type { Cell } from '../cell.ts';
+import { NotebookRunner } from '../runner/notebook-runner.ts';
+import type { DialPosition } from '../sampling/dial-keeper.ts';
+import { PASS_REPORT, TRANSLATION, type PlanningRequest } from './protocol.ts';
+import { ScratchLog } from './scratch-log.ts';
+
+export interface PassOutcome extends PassReport {
+  /** The errors of the cells that failed. */
+  failures: Refusal[];
+  /** The cells that changed a collection. */
+  storingCells: string[];
+}
+
+/** Runs a notebook again and again in a kernel and a cluster of its own, on a host that stores nothing. */
+export class PlanningRunner {
+  private readonly runner: NotebookRunner;
+  private readonly documents: ScratchLog;
+  private failures: Refusal[] = [];
+  private storingCells = new Set<string>();
+
+  constructor(
+    host: Host,
+    private readonly cells: readonly Cell[],
+    private readonly options: { choices?: ReadonlyMap<string, ChoicesByKey>; signal?: AbortSignal },
+  ) {
+    const documents = (this.documents = new ScratchLog('log' in host.documents ? host.documents.log : undefined, () => {
+      const running = cells.find(({ id }) => this.runner.stateOf(id).status === 'running');
+      if (running) this.storingCells.add(running.id);
+    }));
+    // The kernel records each write that it knows of before it gets this far.
+    const files: FileStore = {
+      open: (name) => host.files.open(name),
+      write: (name) =>
+        Promise.reject(new KindlingError(`This way of writing "${name}" is not exported. Use df.write.`)),
+    };
+    this.runner = new NotebookRunner(
+      { ...host, files, documents: { log: documents } },
+      {
+        choices: options.choices,
+        onOutput: (cell, output) => {
+          if (output.kind !== 'error') return;
+          const { name, message, details } = output.error;
+          const site = details.site ?? { cell, line: 1 };
+          this.failures.push({ site, message: name === 'KindlingError' ? message : `${name}: ${message}` });
+        },
+      },
+    );
+    this.runner.setCells(cells);
+    options.signal?.addEventListener('abort', () => void this.runner.stop());
+  }
+
+  turnDial(position: DialPosition): void {
+    this.runner.turnDial(position);
+  }
+
+  /** Runs every cell. One that takes longer than `patience`, in milliseconds, is stopped. */
+  async run(pass: Pass, patience?: number): Promise<PassOutcome> {
+    const { runner } = this;
+    this.failures = [];
+    this.storingCells = new Set();
+    this.documents.discardChanges();
+    await this.ask({ step: 'begin', pass });
+    const timer = patience === undefined ? undefined : setTimeout(() => void runner.stop(), patience);
+    await runner.runAll({ keepGoing: true });
+    await runner.settle();
+    clearTimeout(timer);
+    const isComplete = this.failures.length === 0 && this.cells.every(({ id }) => runner.stateOf(id).status === 'done');
+    const report = v.parse(PASS_REPORT, await this.ask({ step: 'end', isComplete }));
+    return { ...report, failures: this.failures, storingCells: [...this.storingCells] };
+  }
+
+  async translate(): Promise<Translation> {
+    return v.parse(TRANSLATION, await this.ask({ step: 'translate' }));
+  }
+
+  shutDown(): Promise<void> {
+    return this.runner.shutDown();
+  }
+
+  private async ask(request: PlanningRequest): Promise<unknown> {
+    const check = (): void => {
+      if (this.options.signal?.aborted) throw new CancelledError();
+      // A new kernel would know nothing of the planning.
+      if (this.runner.message) throw new KindlingError(this.runner.message);
+    };
+    check();
+    return this.runner.plan(request).finally(check);
+  }
+}

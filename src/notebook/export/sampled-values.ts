@@ -1,0 +1,83 @@
+// Finds the values that a notebook computed from its data and then built into the job.
+import type { Site } from '../../engine/plan/site.ts';
+import type { Difference } from '../../spark-export/planning/compare.ts';
+import { WAYS, type Distortion } from '../../spark-export/planning/distort.ts';
+import type { Refusal } from '../../spark-export/translation.ts';
+import type { PassOutcome } from './planning-runner.ts';
+
+const KEEP_IN_PLAN =
+  "Keep it in the plan instead: a scalar subquery, as in WHERE x > (SELECT avg(x) FROM t), or a cross join, as in df.crossJoin(df.agg(F.avg('x').as('mean'))).";
+
+export function refuseDifference({ site, kind }: Difference, value: string): Refusal {
+  return {
+    site,
+    message:
+      kind === 'step'
+        ? `This depends on ${value}, which would become a constant of the job. ${KEEP_IN_PLAN}`
+        : `Whether this is written, or under what name, depends on ${value}. Write it in any case, under a fixed name, and put the condition in a filter, with a scalar subquery or a cross join.`,
+  };
+}
+
+export interface Probing {
+  /** Runs the notebook with the results of these actions distorted. */
+  replay: (actions: number[], way: Distortion['way']) => Promise<PassOutcome>;
+  describe: (site: Site | undefined) => string;
+}
+
+/** Distorts all the actions' results at once, and halves the group for as long as that changes anything. */
+export async function findSampledValues(
+  sites: (Site | undefined)[],
+  { replay, describe }: Probing,
+): Promise<Refusal[]> {
+  const refusals: Refusal[] = [];
+  const undisturbed = await replay([], 'nudge');
+  if (undisturbed.differences.length > 0) {
+    const value = 'a value that changes from run to run, such as the time, a random number or an accumulator';
+    refusals.push(...undisturbed.differences.map((difference) => refuseDifference(difference, value)));
+  }
+  const known = new Set(undisturbed.differences.map(({ site }) => describe(site)));
+  const waysThatFailed = sites.map(() => 0);
+  const guilty = new Set<number>();
+
+  async function probe(actions: number[], way: Distortion['way']): Promise<void> {
+    if (actions.length === 0) return;
+    const outcome = await replay(actions, way);
+    const differences = outcome.differences.filter(({ site }) => !known.has(describe(site)));
+    if (differences.length === 0 && outcome.reachedWrites) return;
+    if (actions.length > 1) {
+      const before = guilty.size;
+      await probe(actions.slice(0, actions.length >> 1), way);
+      await probe(actions.slice(actions.length >> 1), way);
+      // It may take two values together to change the job.
+      if (guilty.size === before)
+        refusals.push(
+          ...differences.map((found) => refuseDifference(found, 'values that the notebook computed from its data')),
+        );
+      return;
+    }
+    const [action] = actions;
+    if (differences.length === 0) waysThatFailed[action]++;
+    else guilty.add(action);
+    refusals.push(
+      ...differences.map((found) =>
+        refuseDifference(found, `a value computed from the data in ${describe(sites[action])}`),
+      ),
+    );
+  }
+
+  for (const way of WAYS)
+    await probe(
+      [...sites.keys()].filter((action) => !guilty.has(action)),
+      way,
+    );
+  const unclear = sites.filter((_, action) => waysThatFailed[action] === WAYS.length && known.size === 0);
+  return [
+    ...refusals,
+    ...unclear.map((site) => ({
+      site,
+      message:
+        'With any other result of this action, the notebook fails before it writes, so the job may depend on this one. ' +
+        `If the result is only looked at, move that to a cell of its own, below the writes. If the job needs it: ${KEEP_IN_PLAN}`,
+    })),
+  ];
+}

@@ -1,0 +1,77 @@
+// Two samples can agree on a maximum or a most common value, and the full data differ. So to learn whether a job depends
+// on what an action gave, the notebook is run again with that result made different on purpose.
+import { isPlainObject } from '../../engine/columns/data-types.ts';
+import { MILLIS_PER_DAY } from '../../engine/columns/values.ts';
+
+/** `nudge` shows a value that is copied, and the others one that is only compared, as in an `if`. */
+export const WAYS = ['nudge', 'raise', 'lower'] as const;
+
+export interface Distortion {
+  way: (typeof WAYS)[number];
+  /** How far `raise` and `lower` go. */
+  factor: number;
+}
+
+/** What `spark.tune` chose is meant for the job, and a graph's direction is the same in every sample. */
+const KEPT_FIELDS = new Set(['params', 'directed']);
+
+/** Stands for a row where the sample had none. It has every column. */
+const ANY_ROW = new Proxy<Record<string | symbol, unknown>>(
+  {},
+  { get: (row, key) => (typeof key === 'string' && !(key in row) && key !== 'then' ? 1 : row[key]) },
+);
+
+function copyWith(value: unknown, change: (leaf: unknown) => unknown, isData: boolean): unknown {
+  const copy = (part: unknown): unknown => copyWith(part, change, isData);
+  if (Array.isArray(value)) return value.map(copy);
+  if (value instanceof Map) return new Map(Array.from(value, ([key, item]) => [copy(key), copy(item)]));
+  if (value instanceof Set) return new Set(Array.from(value, copy));
+  if (!isPlainObject(value)) return change(value);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, KEPT_FIELDS.has(key) && !isData ? copyOf(item) : copy(item)]),
+  );
+}
+
+/** Such as a study or a forecast. */
+function isInstance(value: object): boolean {
+  return !isPlainObject(value) && ![Array, Map, Set, Date].some((kind) => value instanceof kind);
+}
+
+/** The instance's methods may need its private fields, so they stay its own. */
+function withFields(instance: object, fields: object): object {
+  return new Proxy(instance, {
+    get(_, key) {
+      const member: unknown = Reflect.get(Object.hasOwn(fields, key) ? fields : instance, key);
+      return typeof member === 'function' ? member.bind(instance) : member;
+    },
+  });
+}
+
+/** A copy that a cell can change without changing the original. */
+export function copyOf(value: unknown): unknown {
+  return copyWith(value, (leaf) => (leaf instanceof Date ? new Date(leaf) : leaf), false);
+}
+
+/** Each value moves by an amount of its own, starting from `step`, so that no difference or ratio of two stays the same. */
+export function distort(result: unknown, { way, factor }: Distortion, step: number): unknown {
+  const sign = way === 'lower' ? -1 : 1;
+  let turn = step;
+  const change = (leaf: unknown): unknown => {
+    const amount = 1 + (turn++ % 7);
+    if (typeof leaf === 'number') return way === 'nudge' ? leaf + amount : sign * (Math.abs(leaf) + amount) * factor;
+    if (typeof leaf === 'bigint') return leaf + BigInt(sign * amount * (way === 'nudge' ? 1 : factor));
+    if (typeof leaf === 'string') return { nudge: `${leaf}~`, raise: `~${leaf}`, lower: `!${leaf}` }[way];
+    if (typeof leaf === 'boolean') return !leaf;
+    if (leaf instanceof Date)
+      return new Date(+leaf + sign * amount * (way === 'nudge' ? 400 : 40_000) * MILLIS_PER_DAY);
+    return leaf === null && way === 'raise' ? 1 : leaf;
+  };
+  if (typeof result === 'object' && result !== null && isInstance(result)) {
+    return withFields(result, copyWith({ ...result }, change, false) as object);
+  }
+  const isRows = Array.isArray(result);
+  const changed = copyWith(result, change, isRows);
+  return isRows && way === 'raise'
+    ? [...(changed as unknown[]), copyWith(result.at(-1), change, true) ?? ANY_ROW]
+    : changed;
+}

@@ -1,0 +1,145 @@
+import type { Rehearsal } from '../../api/rehearsal.ts';
+import type { Session } from '../../api/session.ts';
+import { KindlingError } from '../../engine/errors.ts';
+import type { Plan } from '../../engine/plan/plan.ts';
+import { currentSite, type Site } from '../../engine/plan/site.ts';
+import { nodesOf } from '../nodes.ts';
+import { hasOpenPivot } from '../steps/dataframe.ts';
+import { translate } from '../translate.ts';
+import type { Translation } from '../translation.ts';
+import { differencesBetween, type Difference, type Write } from './compare.ts';
+import { copyOf, distort, type Distortion } from './distort.ts';
+import { WriteLog } from './write-log.ts';
+
+/**
+ * One run of the notebook. The `first` gives the job. A `resample` computes everything again, on another sample. A
+ * `replay` computes nothing: each action gives what it gave in the first, distorted if its number is among `actions`.
+ */
+export type Pass = { kind: 'first' | 'resample' } | { kind: 'replay'; actions: number[]; distortion: Distortion };
+
+export interface PassReport {
+  /** From the first pass. */
+  differences: Difference[];
+  /** Whether every write of the first pass was made. */
+  reachedWrites: boolean;
+  /** Where the actions are whose results came from an input. Their positions are their numbers. */
+  actions: (Site | undefined)[];
+  /** Where the notebook stores something that is no output of the job. */
+  omissions: (Site | undefined)[];
+}
+
+const CHANGES_STORAGE = /^(model\.save|storage\.(?!tables$|status$).*)$/;
+const WRITES_OTHERWISE = ['saveAsTable', 'rdd.toText'];
+const READS_INPUT = /^(read\b|table$|model\.load$|rdd\.textFile$)/;
+const ONLY_SHOWS = ['show', 'display', 'explain'];
+
+/** A distorted count may keep a loop from ever ending. */
+const MOST_NEW_ACTIONS = 20;
+
+interface Recording {
+  number: number;
+  site: Site | undefined;
+  results: Promise<unknown>[];
+}
+
+/** Runs in the kernel while a notebook is planned for export: it records the writes, and lets nothing be stored. */
+export class Planner implements Rehearsal {
+  private pass: Pass = { kind: 'first' };
+  private log = new WriteLog();
+  private job: { writes: Write[]; variables: Map<number, string> } = { writes: [], variables: new Map() };
+  private readonly recordings = new Map<string, Recording>();
+  private readonly omissions: (Site | undefined)[] = [];
+  private readonly callCounts = new Map<string, number>();
+  private newActions = 0;
+  private searchesRunning = 0;
+
+  constructor(private readonly session: Session) {
+    session.rehearsal = this;
+  }
+
+  begin(pass: Pass): void {
+    this.pass = pass;
+    this.log = new WriteLog();
+    this.callCounts.clear();
+    this.newActions = 0;
+  }
+
+  /** `variables` are the names of the plans that the cells hold, by id. */
+  end(isComplete: boolean, variables: Map<number, string>): PassReport {
+    const { writes } = this.log;
+    if (this.pass.kind === 'first') this.job = { writes, variables };
+    return {
+      differences: differencesBetween(this.job.writes, writes, isComplete),
+      reachedWrites: this.job.writes.every(({ name }) => writes.some((write) => write.name === name)),
+      actions: Array.from(this.recordings.values(), ({ site }) => site),
+      omissions: this.omissions,
+    };
+  }
+
+  translate(): Promise<Translation> {
+    this.session.dial.turnTo(undefined);
+    const { writes, variables } = this.job;
+    const action = translate(
+      writes.map(({ plan }) => plan),
+      { names: writes.map(({ name }) => name), variables },
+    );
+    return this.session.runFor({}, action, (translation) => translation as Translation);
+  }
+
+  write(plan: Plan, name: string, overwrite: boolean): void {
+    if (this.searchesRunning === 0) this.log.add(plan, name, overwrite);
+  }
+
+  async act(action: Plan, run: (plan: Plan) => Promise<unknown>): Promise<unknown> {
+    const { operator, site } = action;
+    if (CHANGES_STORAGE.test(operator)) return this.omit(site);
+    if (WRITES_OTHERWISE.includes(operator)) return this.searchesRunning > 0 ? undefined : this.log.addUnnamed(action);
+    const plan = this.log.resolve(action);
+    const nodes = nodesOf([plan]);
+    const dependsOnRows =
+      operator === 'schema' ? nodes.some(hasOpenPivot) : nodes.some((node) => READS_INPUT.test(node.operator));
+    if (!dependsOnRows || this.searchesRunning > 0 || this.pass.kind === 'resample') return run(plan);
+    return this.recorded(operator, site, () => run(plan), !ONLY_SHOWS.includes(operator));
+  }
+
+  /** A search or a forecast is made once, and every later pass gets its result. */
+  settle<T>(search: () => Promise<T>): Promise<T> {
+    const run = async (): Promise<T> => {
+      this.searchesRunning++;
+      return search().finally(() => this.searchesRunning--);
+    };
+    return this.recorded('search', currentSite(), run, true) as Promise<T>;
+  }
+
+  omit(site: Site | undefined): void {
+    if (this.pass.kind === 'first' && this.searchesRunning === 0) this.omissions.push(site);
+  }
+
+  private async recorded(
+    operator: string,
+    site: Site | undefined,
+    run: () => Promise<unknown>,
+    mayDistort: boolean,
+  ): Promise<unknown> {
+    const { pass } = this;
+    const key = `${site?.cell} ${site?.line} ${operator}`;
+    const call = this.callCounts.get(key) ?? 0;
+    this.callCounts.set(key, call + 1);
+    if (pass.kind === 'first') {
+      const recording = this.recordings.get(key) ?? { number: this.recordings.size, site, results: [] };
+      const result = run();
+      this.recordings.set(key, recording);
+      recording.results.push(result.then(copyOf));
+      await recording.results[call];
+      return result;
+    }
+    const recording = this.recordings.get(key);
+    if (!recording?.results[call]) {
+      if (++this.newActions > MOST_NEW_ACTIONS) throw new KindlingError('This planning has gone astray.');
+      return run();
+    }
+    const result = await recording.results[call];
+    const isDistorted = mayDistort && pass.kind === 'replay' && pass.actions.includes(recording.number);
+    return isDistorted ? distort(result, pass.distortion, recording.number + call) : copyOf(result);
+  }
+}

@@ -1,0 +1,89 @@
+import java.time.{Instant, LocalDate, ZoneOffset}
+import java.time.temporal.ChronoUnit
+import org.apache.spark.sql.types._
+import scala.util.Try
+
+/**
+ * A column of the result, and the position of the file's column that it comes from. `decimal` and `dateOrder` say how
+ * its values are written. A row without a `required` value is bad.
+ */
+final case class Field(
+    name: String,
+    position: Int,
+    kind: String,
+    decimal: Char = '.',
+    dateOrder: String = "dmy",
+    required: Boolean = false
+) {
+  def dataType: DataType = DataType.fromDDL(kind)
+}
+
+/** Reads numbers, booleans and dates in the spellings that Kindling takes. */
+object Cells {
+  private val Missing = "(?i)|na|n/a|n\\.a\\.|#n/a|#na|<na>|nat|null|none|nil|-|--|\u2013|\u2014|\\?|\\.".r
+  private val NotFinite = "(?i)([+-]?)(nan|inf|infinity)".r
+  private def numeral(decimal: String, grouping: String) =
+    (s"[+\u2212-]?(?:(?:\\d+|[1-9]\\d{0,2}(?:[$grouping'\u2019\u00a0\u202f]\\d{3})+)(?:[$decimal]\\d*)?|[$decimal]\\d+)" +
+      "(?:[eE][+-]?\\d{1,3})?").r
+  private val Numerals = Map('.' -> numeral(".", ","), ',' -> numeral(",", ". "))
+
+  private val Months = "january february march april may june july august september october november december".split(' ')
+  private val Numbered = """(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?!\d)(.*)""".r
+  private val DayFirst = """(?i)(\d{1,2})(?:st|nd|rd|th|\.)?[ -]([a-z]{3,9})[.,]?[ -](\d{4}|\d\d)(?!\d)(.*)""".r
+  private val MonthFirst = """(?i)([a-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})(?!\d)(.*)""".r
+  private val Weekday = "(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ".r
+  private val Time =
+    """(?i)(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s?([ap]m)? ?(?:Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?""".r
+
+  def meansMissing(text: String): Boolean = Missing.matches(text)
+
+  /** Nothing, if the text is no value of the field's kind. */
+  def convert(text: String, field: Field): Option[Any] = field.kind match {
+    case "string" => Some(text)
+    case "bigint" => text.toLongOption.orElse(text.replaceFirst("\\.0*$", "").toLongOption)
+    case "double" => fraction(text, field.decimal).filter(number => !field.required || number.isFinite)
+    case "boolean" =>
+      if (text.matches("(?i)true|t|yes|y|1")) Some(true) else Option.when(text.matches("(?i)false|f|no|n|0"))(false)
+    case "date" => Try(moment(text, field.dateOrder)._1).toOption
+    case "timestamp" => Try(moment(text, field.dateOrder)._2).toOption
+  }
+
+  private def fraction(text: String, decimal: Char): Option[Double] = text match {
+    case _ if Numerals(decimal).matches(text) =>
+      val digits = text.replace('\u2212', '-').filter(c => c.isLetterOrDigit || c == decimal || c == '+' || c == '-')
+      digits.replace(',', '.').toDoubleOption
+    case NotFinite(_, word) if word.equalsIgnoreCase("nan") => Some(Double.NaN)
+    case NotFinite(sign, _) => Some(if (sign == "-") Double.NegativeInfinity else Double.PositiveInfinity)
+    case _ => None
+  }
+
+  /** As POSIX reads two digits: 69 is 1969, and 68 is 2068. */
+  private def day(year: String, month: Int, dayOfMonth: String): LocalDate = {
+    require(year.length == 2 || year.length == 4)
+    val century = if (year.length == 4) 0 else if (year.toInt < 69) 2000 else 1900
+    LocalDate.of(century + year.toInt, month, dayOfMonth.toInt)
+  }
+
+  private def moment(text: String, order: String): (LocalDate, Instant) = {
+    def monthOf(name: String) = Months.indexWhere(_.startsWith(name.toLowerCase)) + 1
+    val unseparated = if (order == "ymd") """^(\d{4})(\d\d)(\d\d)$""" else """^(\d\d)(\d\d)(\d{4})$"""
+    val separated = if (text.length == 8) text.replaceFirst(unseparated, "$1-$2-$3") else text
+    val (date, time) = Weekday.replaceFirstIn(separated, "") match {
+      case Numbered(a, b, c, rest) if a.length == 4 || order == "ymd" => (day(a, b.toInt, c), rest)
+      case Numbered(a, b, c, rest) => (if (order == "dmy") day(c, b.toInt, a) else day(c, a.toInt, b), rest)
+      case DayFirst(d, month, year, rest) => (day(year, monthOf(month), d), rest)
+      case MonthFirst(month, d, year, rest) => (day(year, monthOf(month), d), rest)
+    }
+    def number(digits: String) = if (digits == null) 0 else digits.toInt
+    val instant = time match {
+      case "" => date.atStartOfDay.toInstant(ZoneOffset.UTC)
+      case Time(h, minute, second, decimals, half, sign, zoneHours, zoneMinutes) =>
+        val hour = if (half == null) h.toInt else h.toInt % 12 + (if (half.equalsIgnoreCase("pm")) 12 else 0)
+        val zone = (if (sign == "-") -60 else 60) * (number(zoneHours) * 60 + number(zoneMinutes))
+        val micros = Option(decimals).getOrElse("").padTo(6, '0').take(6).toLong
+        date.atTime(hour, minute.toInt, number(second)).toInstant(ZoneOffset.UTC)
+          .minusSeconds(zone).plus(micros, ChronoUnit.MICROS)
+    }
+    (date, instant)
+  }
+}

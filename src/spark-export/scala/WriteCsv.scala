@@ -1,0 +1,49 @@
+import org.apache.hadoop.conf.Configuration
+import org.apache.hadoop.fs.Path
+import org.apache.hadoop.io.{NullWritable, Text}
+import org.apache.hadoop.mapreduce.TaskAttemptContext
+import org.apache.hadoop.mapreduce.lib.output.{FileOutputFormat, TextOutputFormat}
+import org.apache.spark.sql.DataFrame
+
+final class CsvParts extends TextOutputFormat[NullWritable, Text] {
+  override def getDefaultWorkFile(task: TaskAttemptContext, extension: String): Path =
+    super.getDefaultWorkFile(task, ".csv" + extension)
+}
+
+/** Spark's own writer leaves text such as 12 or NA unquoted, so that it would be read back as something else. */
+object WriteCsv {
+  private val Words = """\p{L}[\p{L}\d_]*(?: \p{L}[\p{L}_]*)*""".r
+  private val OtherThanText = "(?i)na|nat|nan|null|none|nil|true|false|inf|infinity|graph".r
+
+  private def field(value: Any, isAlone: Boolean): String = value match {
+    case null => ""
+    case text: String =>
+      val isPlain = text.length < 200 && Words.matches(text) && !OtherThanText.matches(text)
+      if (isPlain && !(isAlone && text.contains(' '))) text else "\"" + text.replace("\"", "\"\"") + "\""
+    // Beside semicolons 1.234 could be over a thousand, which one further zero rules out.
+    case number: Double => if (number.toString.matches("""-?[1-9]\d{0,2}\.\d{3}""")) s"${number}0" else number.toString
+    case other => other.toString
+  }
+
+  private def line(values: Seq[Any], sep: String): String = {
+    val text = values.map(field(_, values.size == 1)).mkString(sep)
+    // A row of nothing but nulls would be taken for a blank one.
+    if (values.forall(_ == null)) "\\N" + text else text
+  }
+
+  def apply(name: String, table: => DataFrame, sep: String = ",", header: Boolean = true): Output =
+    new Output(name, save(Columns.widened(table), _, sep, header, name.toLowerCase.endsWith(".gz")))
+
+  private def save(table: DataFrame, folder: Path, sep: String, header: Boolean, gzip: Boolean): Unit = {
+    val context = table.sparkSession.sparkContext
+    val top = if (header) List(line(table.columns.toSeq, sep)) else Nil
+    val lines = table.rdd.map(row => line(row.toSeq, sep))
+    val parts = if (lines.partitions.isEmpty) context.parallelize(Seq.empty[String], 1) else lines
+    val settings = new Configuration(context.hadoopConfiguration)
+    settings.setBoolean(FileOutputFormat.COMPRESS, gzip)
+    settings.set(FileOutputFormat.COMPRESS_CODEC, "org.apache.hadoop.io.compress.GzipCodec")
+    parts
+      .mapPartitions(part => (top.iterator ++ part).map(text => (NullWritable.get, new Text(text))))
+      .saveAsNewAPIHadoopFile(folder.toString, classOf[NullWritable], classOf[Text], classOf[CsvParts], settings)
+  }
+}

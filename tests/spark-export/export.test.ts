@@ -1,0 +1,123 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, expect, test } from 'vitest';
+import { fileLog } from '../../src/engine/documents/file-log.ts';
+import { nodeFiles } from '../../src/engine/host/node-files.ts';
+import { nodeHost } from '../../src/engine/host/node-host.ts';
+import { storageIn } from '../../src/engine/storage/nodes/disk-storage.ts';
+import { exportNotebook } from '../../src/notebook/export/export-notebook.ts';
+import { startCli } from '../support/cli.ts';
+import { SAMPLES_FOLDER, WORKERS_FOLDER } from '../support/spark.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'kindling-export-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+const rows = Array.from({ length: 600 }, (_, i) => `${i % 40},${i % 13},${1 + (i % 5)}`);
+writeFileSync(join(folder, 'stars.csv'), `user,item,rating\n${rows.join('\n')}\n`);
+writeFileSync(join(folder, 'packed.csv'), gzipSync('a\n1\n'));
+const READ = `const data = spark.read.csv('stars.csv')`;
+
+/** Refusals and notes come as `cell:line message`. It checks that nothing was stored. */
+async function exportCells(sources: string[], fraction = 1) {
+  const host = nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storageIn(folder), {
+    log: fileLog(join(folder, 'db')),
+  });
+  const cells = sources.map((source, i) => ({ id: String(i + 1), kind: 'code' as const, source }));
+  const before = readdirSync(folder, { recursive: true });
+  const { application, refusals, notes } = await exportNotebook(host, cells, { title: 'test', sample: { fraction } });
+  expect(readdirSync(folder, { recursive: true })).toEqual(before);
+  const placed = ({ site, message }) => `${site?.cell}:${site?.line} ${message}`;
+  return { files: application?.files, refusals: refusals.map(placed), notes: notes.map(placed) };
+}
+
+const matching = (...patterns: RegExp[]) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+test('what Spark cannot do is refused all at once, each with its place and what to write', async () => {
+  const { files, refusals } = await exportCells([
+    `${READ}
+     await data.filter(row => row.rating > 3).write.csv('a.csv')
+     await data.rdd.map(row => row).toDF().write.csv('b.csv')
+     await data.write.saveAsTable('c')
+     await Graph.fromEdges(data.toDF('src', 'dst', 'w')).louvain().vertices.write.csv('d.csv')
+     await spark.read.csv('packed.csv').write.csv('e.csv')
+     await data.select('ratng').write.csv('f.csv')
+     await (await ALS.fit(data, { biases: true, maxIter: 1 })).userFactors.write.json('g.json')
+     await data.write.csv('../h.csv')`,
+  ]);
+  expect(files).toBeUndefined();
+  expect(refusals).toEqual(
+    matching(
+      /^1:2 .*JavaScript function.*filter\('rating/,
+      /^1:3 An RDD/,
+      /^1:4 .*write\.parquet/,
+      /^1:5 louvain is not exported/,
+      /^1:6 .*"packed.csv".*gzip/,
+      /^1:7 .*Did you mean "rating"/,
+      /^1:8 .*biases/,
+      /^1:9 .*lies outside/,
+    ),
+  );
+});
+
+test('a computed value is refused, also where every sample agrees on it, and without a sample', async () => {
+  const { refusals } = await exportCells([
+    READ,
+    `const { top } = await data.agg(F.max('rating').as('top')).first()
+     await data.filter(F.col('rating').geq(top - 1)).write.csv('top.csv')`,
+    `if ((await data.count()) < 100_000)
+       await data.write.csv('small.csv')`,
+    `const bad = await data.filter('rating > 9').collect()
+     await data.filter(F.col('user').isin([-1, ...bad.map(row => row.user)]).not()).write.csv('good.csv')`,
+    `const words = { 5: 'five' }, { most } = await data.selectExpr('max(rating) AS most').first()
+     await data.withColumn('word', F.lit(words[most].toUpperCase())).write.csv('word.csv')`,
+    `await data.withColumn('luck', F.lit(Math.random())).write.csv('luck.csv')`,
+  ]);
+  expect(refusals).toEqual(
+    matching(
+      /^2:2 .*in cell 2, line 1.*scalar subquery.*cross join/,
+      /^3:2 Whether this is written.*in cell 3, line 1/,
+      /^4:2 .*in cell 4, line 1/,
+      /^5:1 With any other result/,
+      /^6:1 .*changes from run to run/,
+    ),
+  );
+});
+
+test("the job has tune's winner and the full input, and what is only looked at or stored stays out", async () => {
+  const { files, refusals, notes } = await exportCells(
+    [
+      `${READ}
+       const study = await spark.tune({ data, fractions: [1], grid: { least: [2, 4] }, run: (s, p) => s.filter(F.col('rating').geq(p.least)).count() })
+       const liked = data.filter(F.col('rating').geq(study.best.params.least)).withColumn('at', F.current_timestamp())
+       console.log(study.best.score, (await liked.first()).rating.toFixed(1), await data.rdd.count())`,
+      `await liked.sample(0.5).write.parquet('liked.parquet')
+       await (await ALS.fit(spark.read.parquet('liked.parquet'), { maxIter: 1 })).save('model')`,
+      `await spark.db.collection('runs').insertOne({ _id: 1 })`,
+    ],
+    0.5,
+  );
+  expect(refusals).toEqual([]);
+  expect(notes).toEqual(matching(/^2:2 The job leaves out/, /^3:1 The job leaves out/));
+  expect(files!['Main.scala']).toContain(
+    '// Cell 1, line 3\n  lazy val liked = data.filter("rating >= 4").withColumn("at", expr("current_timestamp()"))',
+  );
+  expect(files!['Main.scala']).toContain('job.input("stars.csv")');
+  expect(files!['Support.scala']).not.toMatch(/PropertyGraph|ALS/);
+});
+
+test('kindling export writes the application once, and submit checks its arguments first', async () => {
+  writeFileSync(join(folder, 'book.md'), `\`\`\`ts\n${READ}\nawait data.write.json('out.json')\n\`\`\`\n`);
+  mkdirSync(join(folder, 'taken'));
+  writeFileSync(join(folder, 'taken/README.md'), 'mine');
+  const run = (...args: string[]) => startCli(folder, args).result();
+  const [exported, taken, unmastered] = await Promise.all([
+    run('export', 'book.md', '--out', 'job'),
+    run('export', 'book.md', '--out', 'taken'),
+    run('submit', 'book.md', '--out', 'results', '--', '--master', 'local'),
+  ]);
+  expect(exported.code).toBe(0);
+  expect(readdirSync(join(folder, 'job')).sort()).toEqual(['Main.scala', 'README.md', 'Support.scala']);
+  expect([taken.code, readFileSync(join(folder, 'taken/README.md'), 'utf8')]).toEqual([1, 'mine']);
+  expect(unmastered).toMatchObject({ code: 2, stderr: expect.stringContaining('needs --master URL') });
+});
