@@ -27,7 +27,11 @@ const PIECES = [
   ' ',
 ];
 const awkward = fc.array(fc.constantFrom(...PIECES), { minLength: 1 }).map((pieces) => pieces.join(''));
-const forAll = (check: (text: string) => unknown) => fc.assert(fc.property(awkward, (text) => void check(text)), { seed: 1 });
+const forAll = (check: (text: string) => unknown) =>
+  fc.assert(
+    fc.property(awkward, (text) => void check(text)),
+    { seed: 1 },
+  );
 
 test("a Scala string has only JSON's escapes, which give the text back", () => {
   forAll((text) => expect(JSON.parse(scalaString(text))).toBe(text));

@@ -1,8 +1,7 @@
 const WRITING = /^kindling: writing output (\d+) of \d+$/;
 
 /** How a standalone master, YARN and Kubernetes each tell the state of a driver that they run. */
-const DRIVER_STATE =
-  /State of (?:driver )?driver\S+ is (\w+)|final status: (SUCCEEDED|FAILED|KILLED)|^\s*phase: (\w+)/;
+const DRIVER_STATE = /State of (?:driver )?driver\S+ is (\w+)|final status: (SUCCEEDED|FAILED|KILLED)|^\s*phase: (\w+)/;
 const SUCCEEDED = /^(FINISHED|SUCCEEDED)$/i;
 const FAILED = /^(FAILED|KILLED|ERROR)$/i;
 const DRIVER_ID = /\bdriver-\d+-\d+/;

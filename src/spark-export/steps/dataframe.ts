@@ -189,8 +189,11 @@ function aliasesFor(
   if (!sides[0].some(({ name }) => sides[1].some((other) => sameName(name, other.name)))) return [];
   const qualifiers = sides.map((side) => [...new Set(side.flatMap(({ qualifier }) => qualifier ?? []))]);
   // A side keeps the aliases that it has, unless its only one is the other side's too.
-  const needsAlias = (own: string[], others: string[]): boolean => own.length === 0 || (own.length === 1 && others.includes(own[0]));
-  return ['left', 'right'].map((side, i) => (needsAlias(qualifiers[i], qualifiers[1 - i]) ? `${side}_${id}` : undefined));
+  const needsAlias = (own: string[], others: string[]): boolean =>
+    own.length === 0 || (own.length === 1 && others.includes(own[0]));
+  return ['left', 'right'].map((side, i) =>
+    needsAlias(qualifiers[i], qualifiers[1 - i]) ? `${side}_${id}` : undefined,
+  );
 }
 
 export async function translateRelational(plan: Plan, step: RelationalStep, translating: Translating): Promise<Code> {
