@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
@@ -9,7 +8,8 @@ import { chromium, type BrowserContext, type Page } from '@playwright/test';
 import sirv from 'sirv';
 import { CHROMIUM_ARGUMENTS, findChromium } from '../../tooling/chromium.ts';
 import { INPUTS_FOLDER, INPUTS_PREFIX } from './inputs.ts';
-import { parseResult, RESULT_MARKER } from './result.ts';
+import { forgetPeak, peakBytes, residentBytes } from './process-memory.ts';
+import { parseResult, RESULT_MARKER, type Measured } from './result.ts';
 
 /**
  * What a benchmark's cell has besides the API. `timed(work, { runs, before })` gives a `Timing`; `before` is not timed,
@@ -31,7 +31,7 @@ async function timed(work, { runs = 5, before = () => {} } = {}) {
   return { first: times[0], median: median(times.slice(1)), value }
 }`;
 
-/** Often enough for a peak that lasts a stage, and seldom enough to take no time from the executors. */
+/** Seldom enough to take no time from the executors. */
 const POLL_MS = 250;
 
 /** The production build in a fresh Chromium, worked as a user works it. */
@@ -41,6 +41,8 @@ export interface Tab {
   run: <T>(source: string) => Promise<T>;
   /** The resident memory of the browser's largest renderer process, which holds the page and all its workers. */
   residentBytes(): Promise<number>;
+  /** As `run`, with that process's memory just before the run and at its peak. */
+  measure: <T>(source: string) => Promise<Measured<T> & { idleBytes: number }>;
 }
 
 async function serveAppAndInputs(): Promise<Server> {
@@ -56,27 +58,29 @@ async function serveAppAndInputs(): Promise<Server> {
   return server;
 }
 
-async function runCell<T>(page: Page, source: string): Promise<T> {
+async function openCell(page: Page, source: string): Promise<void> {
   const markdown = [PRELUDE, source].map((cell) => `\`\`\`\`ts\n${cell}\n\`\`\`\`\n`).join('\n');
   const file = { name: 'bench.md', mimeType: 'text/markdown', buffer: Buffer.from(markdown) };
   const before = page.url();
   await page.getByLabel('Open notebook').setInputFiles(file);
   await page.waitForURL((url) => url.href !== before);
   // The editors load and check their text on the same two cores.
-  await page.waitForTimeout(3000);
+  await page.waitForTimeout(2000);
+}
+
+async function runOpenCell<T>(page: Page): Promise<T> {
   await page.getByRole('button', { name: 'Run all', exact: true }).click();
   const isIdle = (): boolean => document.querySelector('main')?.ariaBusy === 'false';
   await page.waitForFunction(isIdle, undefined, { polling: POLL_MS, timeout: 0 });
   return parseResult(await page.getByRole('main').innerText());
 }
 
-async function largestRendererBytes(context: BrowserContext): Promise<number> {
+async function largestRenderer(context: BrowserContext): Promise<number> {
   const session = await context.browser()!.newBrowserCDPSession();
   const { processInfo } = await session.send('SystemInfo.getProcessInfo');
   await session.detach();
   const ids = processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
-  const kibibytes = execFileSync('ps', ['-o', 'rss=', '-p', ids.join()], { encoding: 'utf8' }).trim().split(/\s+/);
-  return Math.max(...kibibytes.map(Number)) * 1024;
+  return ids.reduce((a, b) => (residentBytes(b) > residentBytes(a) ? b : a));
 }
 
 export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
@@ -93,8 +97,15 @@ export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
     await page.getByRole('button', { name: 'Run all', exact: true, disabled: false }).waitFor();
     return await use({
       page,
-      run: (source) => runCell(page, source),
-      residentBytes: () => largestRendererBytes(context),
+      run: (source) => openCell(page, source).then(() => runOpenCell(page)),
+      residentBytes: async () => residentBytes(await largestRenderer(context)),
+      async measure<Result>(source: string) {
+        await openCell(page, source);
+        const renderer = await largestRenderer(context);
+        const idleBytes = residentBytes(renderer);
+        forgetPeak(renderer);
+        return { result: await runOpenCell<Result>(page), idleBytes, peakBytes: peakBytes(renderer) };
+      },
     });
   } finally {
     await context.close();
@@ -106,4 +117,9 @@ export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
 /** Runs one cell in a fresh browser with 2 executors, and gives what it reported. */
 export function inChromium<T>(source: string): Promise<T> {
   return withTab((tab) => tab.run<T>(source));
+}
+
+/** As `inChromium`, with the tab's memory. */
+export function measuredInChromium<T>(source: string): Promise<Measured<T> & { idleBytes: number }> {
+  return withTab((tab) => tab.measure<T>(source));
 }

@@ -26,12 +26,12 @@ function permutation(length: number, random: () => number): Int32Array {
   return order;
 }
 
-/** Graph500's R-MAT with 16 edges for each vertex. Duplicates and loops are kept, as they are there. */
-export function* rmatLines(scale: number, random: () => number): Generator<string> {
+/** Graph500's R-MAT with, by default, 16 edges for each vertex. Duplicates and loops are kept, as they are there. */
+export function* rmatLines(scale: number, random: () => number, edges = 16 * 2 ** scale): Generator<string> {
   const [topLeft, topRight, bottomLeft] = [0.57, 0.19, 0.19];
   const top = topLeft + topRight;
   const ids = permutation(2 ** scale, random);
-  for (let edge = 0; edge < 16 * 2 ** scale; edge++) {
+  for (let edge = 0; edge < edges; edge++) {
     let [src, dst] = [0, 0];
     for (let bit = 0; bit < scale; bit++) {
       const draw = random();

@@ -6,3 +6,9 @@ export function parseResult<T>(output: string): T {
   if (!json) throw new Error(`The run reported no result:\n${output}`);
   return JSON.parse(json) as T;
 }
+
+/** What a process reported, and the most memory that it had resident. */
+export interface Measured<T> {
+  result: T;
+  peakBytes: number;
+}

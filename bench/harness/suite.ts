@@ -1,3 +1,5 @@
+import type { Measured } from './result.ts';
+
 /** Milliseconds. `median` is of the runs after the first. */
 export interface Timing<T = unknown> {
   first: number;
@@ -22,5 +24,13 @@ export function timingRow(work: string, kindling: Timing, peers: Record<string, 
     row[`${name} ms`] = peer?.median ?? 'not installed';
     row[`${name} / Kindling`] = peer && peer.median / kindling.median;
   }
+  return row;
+}
+
+/** The line under those: each process's peak memory, over all the work above. */
+export function peakRow(kindling: Measured<unknown>, peers: Record<string, Measured<unknown> | undefined>): Row {
+  const megabytes = ({ peakBytes }: Measured<unknown>): string => `${Math.round(peakBytes / 1e6)} MB`;
+  const row: Row = { work: 'Peak process memory', 'median ms': megabytes(kindling) };
+  for (const [name, peer] of Object.entries(peers)) row[`${name} ms`] = peer && megabytes(peer);
   return row;
 }

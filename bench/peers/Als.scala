@@ -1,7 +1,7 @@
 import org.apache.spark.ml.evaluation.RegressionEvaluator
 import org.apache.spark.ml.recommendation.{ALS, ALSModel}
 
-/** Arguments: the training file, the test file, and the ranks. Each timing's value is the test RMSE. */
+/** Arguments: the training file, the test file, the number of blocks, and the ranks. Each timing's value is the test RMSE. */
 object Als {
   def main(args: Array[String]): Unit = {
     val spark = Bench.session()
@@ -9,9 +9,8 @@ object Als {
       spark.read.option("header", true).schema("user INT, item INT, rating FLOAT").csv(path).cache()
     }
     train.count()
-    val timings = args.drop(2).toSeq.map { rank =>
-      // One block for each core, since the default of 10 only adds shuffling on one machine.
-      val als = new ALS().setRank(rank.toInt).setNumBlocks(2).setColdStartStrategy("drop")
+    val timings = args.drop(3).toSeq.map { rank =>
+      val als = new ALS().setRank(rank.toInt).setNumBlocks(args(2).toInt).setColdStartStrategy("drop")
       var model: ALSModel = null
       val timing = Bench.timed(3) { model = als.fit(train); "null" }
       val rmse = new RegressionEvaluator().setLabelCol("rating").evaluate(model.transform(test))

@@ -39,7 +39,8 @@ directed = load()
 undirected = directed.as_undirected(mode="each")
 simple = undirected.copy().simplify()
 works = {
-    "load": lambda: load().ecount(),
+    # Its fastest reader, which takes the ids for positions, and so adds a vertex for each gap between them.
+    "load": lambda: (load() if path.endswith(".csv") else igraph.Graph.Read_Edgelist(path)).ecount(),
     "converged": lambda: max(directed.pagerank()),
     "components": lambda: len(directed.connected_components("weak")),
     "triangles": lambda: triangles(simple),

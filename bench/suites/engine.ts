@@ -71,34 +71,6 @@ export const cases: Suite = {
     return [timingRow('Word count, 3M words', timing)];
   },
 
-  async stop() {
-    return withTab(async ({ page, run }) => {
-      await run(`report(true)`);
-      const rows: Row[] = [];
-      const endless = {
-        'A long job': 'await sc.range(1e12).map(n => n + 1).count()',
-        'An endless task': 'await sc.range(4).map(() => { for (;;); }).count()',
-        'An endless cell': 'for (;;);',
-      };
-      for (const [work, source] of Object.entries(endless)) {
-        const stopped = run(source).catch(() => {});
-        await page.locator('main[aria-busy="true"]').waitFor();
-        await page.waitForTimeout(1000);
-        const button = page.getByRole('button', { name: 'Stop', exact: true });
-        const milliseconds = await button.evaluate(async (stop: HTMLElement) => {
-          const start = performance.now();
-          stop.click();
-          while (document.querySelector('main')?.ariaBusy === 'true')
-            await new Promise((resolve) => setTimeout(resolve));
-          return performance.now() - start;
-        });
-        await stopped;
-        rows.push({ work, 'ms from Stop to an idle notebook': milliseconds });
-      }
-      return rows;
-    });
-  },
-
   async 'repeated-job'() {
     const readings = await memoryOverRepeats(
       `const ratings = spark.read.ratings('${ratingsInput(MILLION_RATINGS).name}')`,

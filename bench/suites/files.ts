@@ -8,8 +8,10 @@ const RMAT_SCALE = 18;
 const RMAT_EDGES = 16 * 2 ** RMAT_SCALE;
 const MIXED_ROWS = 500_000;
 
-function* textIdLines(): Generator<string> {
-  for (const line of rmatLines(RMAT_SCALE, uniformRandom(1))) yield line.replace(/\d+/g, 'v$&');
+function withTextIds(fileName: string, spell: (id: string) => string): Input {
+  return generatedInput(fileName, function* () {
+    for (const line of rmatLines(RMAT_SCALE, uniformRandom(1))) yield line.replace(/\d+/g, spell);
+  });
 }
 
 function* mixedRecords(): Generator<{ id: number; title: string; price: number; day: string }> {
@@ -46,12 +48,12 @@ async function measure(reads: Read[]): Promise<Row[]> {
 
 export const cases: Suite = {
   edges() {
-    const [numeric, text] = [rmatInput(RMAT_SCALE), generatedInput(`rmat-${RMAT_SCALE}-text-ids.txt`, textIdLines)];
+    const short = withTextIds(`rmat-${RMAT_SCALE}-text-ids.txt`, (id) => `v${id}`);
+    const long = withTextIds(`rmat-${RMAT_SCALE}-long-ids.txt`, (id) => `member-${id}@example.org`);
     return measure([
-      ['Parse edges, numeric ids', numeric, 'csv(FILE)', 'count', RMAT_EDGES],
-      ['Parse edges, text ids', text, "csv(FILE, { sep: ' ', header: false })", 'count', RMAT_EDGES],
-      ['Text to graph, numeric ids', numeric, 'graph(FILE)', 'numEdges', RMAT_EDGES],
-      ['Text to graph, text ids', text, 'graph(FILE)', 'numEdges', RMAT_EDGES],
+      ['Text to graph, ids like 123456', rmatInput(RMAT_SCALE), 'graph(FILE)', 'numEdges', RMAT_EDGES],
+      ['The same, ids like v123456', short, 'graph(FILE)', 'numEdges', RMAT_EDGES],
+      ['The same, ids like member-123456@example.org', long, 'graph(FILE)', 'numEdges', RMAT_EDGES],
     ]);
   },
 

@@ -1,7 +1,8 @@
-import { inChromium } from '../harness/chromium.ts';
+import { inChromium, measuredInChromium } from '../harness/chromium.ts';
 import { generatedInput, rmatInput, type Input } from '../harness/inputs.ts';
-import { inIgraph, inSpark } from '../harness/peers.ts';
-import { timingRow, type Case, type Row, type Suite, type Timing } from '../harness/suite.ts';
+import { inGraphology, inIgraph, inSpark } from '../harness/peers.ts';
+import type { Measured } from '../harness/result.ts';
+import { peakRow, timingRow, type Case, type Row, type Suite, type Timing } from '../harness/suite.ts';
 
 type Timings = Record<string, Timing<number> | undefined>;
 
@@ -53,6 +54,7 @@ const WORK = {
 } as const;
 
 type Work = keyof typeof WORK;
+const EVERYTHING = Object.keys(WORK) as Work[];
 
 function checkAgreement(work: Work, ours: number, peer: string, theirs: number | undefined): void {
   if (theirs === undefined) return;
@@ -62,42 +64,48 @@ function checkAgreement(work: Work, ours: number, peer: string, theirs: number |
   if (!agrees) throw new Error(`${WORK[work][0]}: Kindling gives ${ours}, and ${peer} gives ${theirs}.`);
 }
 
-function compare(works: Work[], inputOf: () => Input, inputName: string, { withSpark = true } = {}): Case {
+const PEERS = {
+  Spark: (args: string[]) => inSpark<Timings>('GraphPeer', args),
+  igraph: (args: string[]) => inIgraph<Timings>('graph_peer.py', args),
+  graphology: (args: string[]) => inGraphology<Timings>(args),
+};
+
+function compare(inputOf: () => Input, inputName: string, peerNames: (keyof typeof PEERS)[], works = EVERYTHING): Case {
   return async () => {
     const { name, path } = inputOf();
-    const ours = await inChromium<Record<Work, Timing<number>>>(`${HELPERS}
+    const kindling = await measuredInChromium<Record<Work, Timing<number>>>(`${HELPERS}
       const g = spark.read.graph('${name}')
       report({ ${works.map((work) => `${work}: await ${WORK[work][1]}`).join(', ')} })`);
-    const spark = withSpark ? await inSpark<Timings>('GraphPeer', [path, ...works]) : undefined;
-    const igraph = await inIgraph<Timings>('graph_peer.py', [path, ...works]);
-    return works.map((work) => {
-      // A peer that is installed but lacks this algorithm gets no column.
-      const peers = Object.entries({ ...(withSpark && { Spark: spark }), igraph })
-        .filter(([, timings]) => !timings || timings[work])
-        .map(([peer, timings]) => [peer, timings?.[work]] as const);
-      for (const [peer, timing] of peers) checkAgreement(work, ours[work].value, peer, timing?.value);
-      return timingRow(`${WORK[work][0]}, ${inputName}`, ours[work], Object.fromEntries(peers));
+    const peers: Record<string, Measured<Timings> | undefined> = {};
+    for (const peer of peerNames) peers[peer] = await PEERS[peer]([path, ...works]);
+    const rows = works.map((work) => {
+      // A peer that is installed but lacks this algorithm gets no figure.
+      const timings = Object.entries(peers)
+        .filter(([, peer]) => !peer || peer.result[work])
+        .map(([name, peer]) => [name, peer?.result[work]] as const);
+      const ours = kindling.result[work];
+      for (const [peer, timing] of timings) checkAgreement(work, ours.value, peer, timing?.value);
+      return timingRow(`${WORK[work][0]}, ${inputName}`, ours, Object.fromEntries(timings));
     });
+    return [...rows, peakRow(kindling, peers)];
   };
 }
 
 const rmat = (): Input => rmatInput(18);
 const grid = (): Input => generatedInput(`grid-${GRID_SIDE}.txt`, gridLines);
 const wordnet = (): Input => ({ name: 'samples/wordnet/edges.csv', path: 'public/samples/wordnet/edges.csv' });
-const EVERYTHING = Object.keys(WORK) as Work[];
 
 export const cases: Suite = {
-  core: compare(['load', 'rounds', 'converged', 'components'], rmat, 'R-MAT 18'),
-  triangles: compare(['triangles'], rmat, 'R-MAT 18'),
-  structure: compare(['strong', 'cores', 'louvain'], rmat, 'R-MAT 18', { withSpark: false }),
+  rmat: compare(rmat, 'R-MAT 18', ['Spark', 'igraph', 'graphology']),
   // GraphX's components would need a superstep for each step across the grid.
   grid: compare(
-    EVERYTHING.filter((work) => work !== 'louvain'),
     grid,
     'grid',
-    { withSpark: false },
+    ['igraph'],
+    EVERYTHING.filter((work) => work !== 'louvain'),
   ),
-  wordnet: compare(EVERYTHING, wordnet, 'WordNet', { withSpark: false }),
+  // GraphX takes no text ids.
+  wordnet: compare(wordnet, 'WordNet', ['igraph', 'graphology']),
 
   async strategies() {
     return inChromium<Row[]>(`${HELPERS}

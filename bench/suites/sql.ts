@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inChromium } from '../harness/chromium.ts';
+import { measuredInChromium } from '../harness/chromium.ts';
 import { ratingsInput, TEN_MILLION_RATINGS } from '../harness/inputs.ts';
 import { inSpark } from '../harness/peers.ts';
-import { timingRow, type Suite, type Timing } from '../harness/suite.ts';
+import { peakRow, timingRow, type Suite, type Timing } from '../harness/suite.ts';
 
 type Timings = Record<string, Timing<object[]>>;
 
@@ -20,7 +20,7 @@ const QUERIES = {
 export const cases: Suite = {
   async queries() {
     const input = ratingsInput(TEN_MILLION_RATINGS);
-    const kindling = await inChromium<Timings>(`
+    const kindling = await measuredInChromium<Timings>(`
       const tables = { ratings: spark.read.ratings('${input.name}'), items: spark.sql(${JSON.stringify(ITEMS)}) }
       for (const [name, table] of Object.entries(tables)) {
         await table.cache().count()
@@ -33,10 +33,11 @@ export const cases: Suite = {
       report(timings)`);
     const named = Object.entries(QUERIES).map(([name, query]) => `${name}=${query}`);
     const spark = await inSpark<Timings>('Sql', [input.path, ITEMS, ...named]);
-    return Object.entries(kindling).map(([name, timing]) => {
-      if (spark && !isDeepStrictEqual(timing.value, spark[name].value))
+    const rows = Object.entries(kindling.result).map(([name, timing]) => {
+      if (spark && !isDeepStrictEqual(timing.value, spark.result[name].value))
         throw new Error(`Spark's answer to ${name} differs.`);
-      return timingRow(`${name}, 10M cached ratings`, timing, { Spark: spark?.[name] });
+      return timingRow(`${name}, 10M cached ratings`, timing, { Spark: spark?.result[name] });
     });
+    return [...rows, peakRow(kindling, { Spark: spark })];
   },
 };
