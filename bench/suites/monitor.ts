@@ -70,7 +70,7 @@ function frameTimes(): Promise<Row[]> {
       };
       rows.push({ move, tasks, ...frames });
     }
-    return [...rows, { move: 'Longest main-thread task while they ran', tasks, 'longest ms': longest }];
+    return [...rows, { move: 'Longest main-thread task while they ran, at most', tasks, 'longest ms': longest }];
   });
 }
 
@@ -113,7 +113,7 @@ async function pageRankWith(monitor: 'inline' | 'panel', { page, run }: Tab): Pr
     edges,
     monitor,
     'total ms': milliseconds,
-    'longest main-thread task ms': longest,
+    'longest main-thread task, at most, ms': longest,
   };
 }
 

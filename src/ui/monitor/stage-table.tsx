@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../engine/events/records.ts';
 import { formatBytes } from '../../engine/memory/format-bytes.ts';
 import { countOf, formatCount, formatDuration } from '../format.ts';
+import { formatTaskTime } from './format-task-time.ts';
 import { groupTime, shuffleWritten, type StageColors } from './model/runs.ts';
 import { taskTimesOf, type TaskTimes } from './model/task-times.ts';
 import { SiteLink } from './site-link.tsx';
@@ -84,7 +85,7 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
 /** A box plot from 0 to the longest task. */
 function Spread({ times: { quartiles } }: { times: TaskTimes }): ReactNode {
   const [least, lower, median, upper] = quartiles.map((time) => 1 + (62 * time) / (quartiles[4] || 1));
-  const label = `From ${formatDuration(quartiles[0])} to ${formatDuration(quartiles[4])}, median ${formatDuration(quartiles[2])}`;
+  const label = `From ${formatTaskTime(quartiles[0])} to ${formatTaskTime(quartiles[4])}, median ${formatTaskTime(quartiles[2])}`;
   return (
     <svg className="spread" width={64} height={10} role="img">
       <title>{label}</title>

@@ -4,6 +4,7 @@ import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
 import { formatBytes } from '../../../engine/memory/format-bytes.ts';
 import { IconButton } from '../../components/button.tsx';
 import { countOf, formatCount, formatDuration } from '../../format.ts';
+import { formatTaskTime } from '../format-task-time.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
 import { changeView } from '../monitor-state.ts';
@@ -67,7 +68,7 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
             {bins.map((tasks, i) => (
               <span
                 key={i}
-                title={`${countOf(tasks, 'task')} of ${formatDuration(i * step)} to ${formatDuration((i + 1) * step)}`}
+                title={`${countOf(tasks, 'task')} of ${formatTaskTime(i * step)} to ${formatTaskTime((i + 1) * step)}`}
               >
                 {tasks > 0 && <span style={{ height: `${(100 * tasks) / tallest}%`, background: color }} />}
               </span>
@@ -75,14 +76,14 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
           </div>
           <div className="histogram-axis">
             <span>0</span>
-            <span>{formatDuration(quartiles[4])}</span>
+            <span>{formatTaskTime(quartiles[4])}</span>
           </div>
         </div>
         <dl>
           {QUARTILES.map((title, i) => (
             <div key={title}>
               <dt>{title}</dt>
-              <dd>{formatDuration(quartiles[i])}</dd>
+              <dd>{formatTaskTime(quartiles[i])}</dd>
             </div>
           ))}
         </dl>
@@ -110,8 +111,8 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
               <td>{executor}</td>
               <td>{formatCount(tasks)}</td>
               <td>{formatCount(rows)}</td>
-              <td>{formatDuration(milliseconds)}</td>
-              <td>{formatDuration(milliseconds / tasks)}</td>
+              <td>{formatTaskTime(milliseconds)}</td>
+              <td>{formatTaskTime(milliseconds / tasks)}</td>
             </tr>
           ))}
         </tbody>

@@ -1,5 +1,5 @@
 import { Repeat } from 'lucide-react';
-import { useId, useRef, type ReactNode } from 'react';
+import { useEffect, useId, useRef, type ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
 import { formatBytes } from '../../../engine/memory/format-bytes.ts';
 import { useWidth } from '../../components/use-layout.ts';
@@ -31,6 +31,10 @@ export function StageGraph(props: StageGraphProps): ReactNode {
   const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
   const frame = useRef<HTMLDivElement>(null);
   const zoom = Math.min(1, Math.max(LEAST_ZOOM, useWidth(frame) / width));
+  // It may have been chosen on the timeline, or be where its details have just opened.
+  useEffect(() => {
+    if (props.chosen) frame.current!.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }, [props.chosen]);
   return (
     <div ref={frame} className="stage-graph" role="group" aria-label="Stage graph">
       {groups.length < job.groups.length && (

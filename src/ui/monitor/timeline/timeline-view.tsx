@@ -5,6 +5,7 @@ import { formatBytes } from '../../../engine/memory/format-bytes.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useNearViewport, useWidth } from '../../components/use-layout.ts';
 import { countOf, formatDuration } from '../../format.ts';
+import { formatTaskTime } from '../format-task-time.ts';
 import { useStore } from '../../store.ts';
 import { theme } from '../../theme.ts';
 import type { Bar, Lane, Timeline } from '../model/timeline.ts';
@@ -47,7 +48,7 @@ export function TimelineView({
   const showTask = useEffectEvent(navigation.showTask);
   useEffect(() => spotlight && showTask(spotlight.task), [spotlight]);
 
-  const shown = isZoomed ? `${formatDuration(window.to - window.from)} from ${formatDuration(window.from)} of ` : '';
+  const shown = isZoomed ? `${formatTaskTime(window.to - window.from)} from ${formatDuration(window.from)} of ` : '';
   return (
     <div className="timeline">
       <div className="timeline-labels">
@@ -116,7 +117,7 @@ function TaskTip({ bar, scene: { timeline, window, width, pitch } }: { bar: Bar;
         {task.attempt > 1 && ` · attempt ${task.attempt}`}
       </div>
       <div>
-        {formatDuration(to - from)} ·{' '}
+        {formatTaskTime(to - from)} ·{' '}
         {task.status === 'succeeded'
           ? `${countOf(task.rows, 'row')} · ${formatBytes(task.bytesWritten)} written`
           : task.status}
