@@ -21,7 +21,6 @@ export interface TraceEvent {
 
 export interface Trace {
   traceEvents: TraceEvent[];
-  displayTimeUnit: 'ms';
   otherData: { producer: string; version: number; start: string };
 }
 
@@ -101,7 +100,6 @@ export function buildTrace(log: EventLog, jobs: JobRecord[], now: number, descri
       ...executorEvents,
       ...counters,
     ],
-    displayTimeUnit: 'ms',
     otherData: { producer: 'Kindling', version: 1, start: new Date(origin).toISOString() },
   };
 }

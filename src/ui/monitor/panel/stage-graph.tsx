@@ -33,7 +33,8 @@ export function StageGraph(props: StageGraphProps): ReactNode {
   const zoom = Math.min(1, Math.max(LEAST_ZOOM, useWidth(frame) / width));
   // It may have been chosen on the timeline, or be where its details have just opened.
   useEffect(() => {
-    if (props.chosen) frame.current!.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    if (props.chosen)
+      frame.current!.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   }, [props.chosen]);
   return (
     <div ref={frame} className="stage-graph" role="group" aria-label="Stage graph">
