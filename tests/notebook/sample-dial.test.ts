@@ -27,7 +27,7 @@ notebook.addFile(
 );
 notebook.addFile(
   'stops.csv',
-  csv('id,label', 1000, (i) => [`v${i}`, i]),
+  csv('id,label', 1000, (i) => [`v${i}`, `A stop with a name that makes this the larger file ${i}`]),
 );
 
 beforeEach(() => runner.turnDial({ fraction: 0.1 }));

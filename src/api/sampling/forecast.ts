@@ -7,9 +7,17 @@ import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { forecastCosts, summarizeRepeats, type Observation } from './cost-model.ts';
 import { Forecast, type Cost } from './forecast-result.ts';
-import { watchForFullRun } from './full-run.ts';
+import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';
 import { bytesTakenBy, growthOf, recordingJobs, type JobCost } from './metering.ts';
-import { checkSampling, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES, withPlan } from './samples.ts';
+import {
+  checkSampling,
+  drawSample,
+  IS_FRACTIONS,
+  plansBuiltOn,
+  releaseSample,
+  SAMPLING_RULES,
+  withPlan,
+} from './samples.ts';
 import type { Data, SamplingOptions } from './samples.ts';
 
 export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
@@ -69,14 +77,23 @@ class Forecaster<D extends Data> {
       }),
     );
     const { budget } = await session.engine.driver.memoryReport();
-    const forecast = new Forecast(costs, { budget, runs, full }, async () => {
+    const forecast: Forecast = new Forecast(costs, { budget, runs, full }, () => {
       stopWatching();
-      const { seconds, bytes } = await this.measure(settings.data, 1);
-      return { seconds, bytes };
+      return this.runFull(forecast);
     });
     const { sample, jobs } = passes[0][0];
     const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full });
     return forecast;
+  }
+
+  private async runFull(forecast: Forecast): Promise<Cost> {
+    const { data } = this.settings;
+    let run = await this.measure(data, 1);
+    if (foundItsAnswerKept(forecast, run.seconds)) {
+      for (const plan of plansBuiltOn(data, run.jobs)) this.session.unpersist(plan);
+      run = await this.measure(data, 1);
+    }
+    return { seconds: run.seconds, bytes: run.bytes };
   }
 
   /**
@@ -90,9 +107,9 @@ class Forecaster<D extends Data> {
 
   private async timeSamples(draws: Draw[]): Promise<Measurement[][]> {
     const warmUp = await this.measureSample(draws[0]);
-    if (warmUp.jobs.length === 0) {
+    if (plansBuiltOn(warmUp.sample, warmUp.jobs).length === 0) {
       throw new KindlingError(
-        'The run given to spark.forecast ended no job. Have it await or return an action, such as count().',
+        'The run given to spark.forecast ended no job on its sample. Have it return an action, as in (sample) => sample.count().',
       );
     }
     const passes: Measurement[][] = [];

@@ -37,6 +37,11 @@ function shapeOf(action: Plan, standIn?: { sample: Plan; shape: string }): strin
   return shapes.get(action)!;
 }
 
+/** Nothing else lets a full run take far less than the smallest sample did. */
+export function foundItsAnswerKept({ runs }: Forecast, seconds: number): boolean {
+  return seconds < runs[0].seconds / 2;
+}
+
 interface Rehearsal {
   /** One of the samples, and the jobs that ran on it. */
   sample: Data;
@@ -62,8 +67,7 @@ export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full }
     if (awaited.length > 0) return;
     stop();
     const seconds = sumOf(seen.map(({ start, end }) => end - start)) / 1000;
-    // A job that takes less than it did on the smallest sample has found its answer among the kept results.
-    if (seconds < forecast.runs[0].seconds / 2) return;
+    if (foundItsAnswerKept(forecast, seconds)) return;
     forecast.actual = { seconds, bytes: bytesTakenBy(seen, full) };
     session.notify(`This full run took ${describeOutcome(forecast)}.`);
   }

@@ -79,10 +79,15 @@ export function drawSample<D extends Data>(
   return withPlan(data, sampleTableSource([planOf<Table>(data)], { fraction, seed, keep: keep.map(String) }));
 }
 
-/** Drops from memory a sample, and all that these jobs made of it. */
-export function releaseSample(sample: Data, jobs: readonly JobCost[]): void {
-  const derived = new Set<Plan>([planOf<unknown>(sample)]);
+/** The plans that these jobs built on `data`. */
+export function plansBuiltOn(data: Data, jobs: readonly JobCost[]): Plan[] {
+  const derived = new Set<Plan>([planOf<unknown>(data)]);
   for (const plan of jobs.flatMap(({ action }) => nodesOf(action)))
     if (plan.inputs.some((input) => derived.has(input))) derived.add(plan);
-  for (const plan of derived) sessionOf(sample).unpersist(plan);
+  return [...derived].slice(1);
+}
+
+/** Drops from memory a sample, and all that these jobs made of it. */
+export function releaseSample(sample: Data, jobs: readonly JobCost[]): void {
+  for (const plan of [planOf<unknown>(sample), ...plansBuiltOn(sample, jobs)]) sessionOf(sample).unpersist(plan);
 }

@@ -1,5 +1,5 @@
 import { checkArgument, is } from '../../engine/options.ts';
-import type { ColumnOrName } from '../dataframe/column.ts';
+import type { Column, ColumnOrName } from '../dataframe/column.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import * as F from '../dataframe/functions/index.ts';
 import { WindowSpec } from '../dataframe/window.ts';
@@ -21,7 +21,7 @@ export function sampleEachStratum(data: DataFrame, strata: ColumnOrName[], fract
     .drop(DRAW, PLACE, SIZE);
 }
 
-/** Spark's `sampleBy`. An object's keys are text, so strata are matched by their text. */
+/** Spark's `sampleBy`. An object's keys are text, so strata are matched by their text, in which a double 5 is "5.0". */
 export function sampleByFractions(
   data: DataFrame,
   column: ColumnOrName,
@@ -34,9 +34,9 @@ export function sampleByFractions(
     accepts: () => entries.length > 0 && entries.every(([, fraction]) => is.number(0, 1).accepts(fraction)),
   });
   const text = (typeof column === 'string' ? F.col(column) : column).cast('string');
-  const cases = entries.map(
-    ([key, fraction]) => [text.eqNullSafe(key === null ? null : String(key)), fraction] as const,
-  );
+  const isStratum = (key: string | number | bigint | boolean | null): Column =>
+    key === null ? text.isNull() : text.isin(String(key), ...(/^-?\d+$/.test(String(key)) ? [`${key}.0`] : []));
+  const cases = entries.map(([key, fraction]) => [isStratum(key), fraction] as const);
   const chance = cases.slice(1).reduce((earlier, next) => earlier.when(...next), F.when(...cases[0]));
   return data
     .withColumn(DRAW, F.rand(seed))

@@ -3,7 +3,7 @@ import { keyOfSource, type SourceName } from '../../api/sampling/setting.ts';
 import { KEY_ROLES, type Usage } from '../../engine/sampling/source.ts';
 import type { Cell } from '../cell.ts';
 import { parseCell } from '../compiler/parse.ts';
-import { propertyName, type Node, type SyntaxTree } from '../compiler/syntax-tree.ts';
+import { isFunction, propertyName, type Node, type SyntaxTree } from '../compiler/syntax-tree.ts';
 import { idsInSql, methodOf, namedIds, textOfLiteral } from './named-ids.ts';
 
 export interface Survey {
@@ -48,7 +48,7 @@ class Surveyor {
   private readonly constants = new Map<string, string | undefined>();
   /** Text that looks like a file's name may reach a reader through an array or a function. */
   private readonly looseFileNames: string[] = [];
-  private readonly uses = { graph: [] as string[], ratings: [] as string[] };
+  private readonly uses = { graph: [] as string[], ratings: [] as string[], vertices: [] as string[] };
 
   readSql(text: string, names: string[] = []): void {
     const tables = [...text.matchAll(TABLE_IN_SQL)].map((match) => match[1] ?? match[2]);
@@ -74,6 +74,9 @@ class Surveyor {
       const [target, value] = definitionOf(node) ?? [];
       if (target && value) for (const name of mentionsIn(target)) this.define(name, mentionsIn(value));
       if (target?.type === 'Identifier' && value) this.constants.set(target.name, textOfLiteral(value));
+      if (node.type === 'Property' && tree.textOf(node.key) === 'vertices' && !isFunction(node.value)) {
+        this.uses.vertices.push(...mentionsIn(node.value));
+      }
       if (node.type !== 'CallExpression' || node.arguments.length === 0) continue;
       const [method, [first]] = [methodOf(node), node.arguments];
       const name = first.type === 'Identifier' ? this.constants.get(first.name) : textOfLiteral(first);
@@ -88,8 +91,11 @@ class Surveyor {
   listSources(roles: Usage['roles']): Survey['sources'] {
     for (const name of this.looseFileNames) this.noteRead({ kind: 'file', name });
     const [inGraphs, inModels] = [this.reachedFrom(this.uses.graph), this.reachedFrom(this.uses.ratings)];
-    return [...this.sources.values()].map((source) => {
+    const inVertices = this.reachedFrom(this.uses.vertices);
+    return [...this.sources.values()].flatMap((source) => {
       const name = source.name.toLowerCase();
+      // A graph would lose attributes and no edges by a sample of its table of vertices.
+      if (inVertices.has(name) && !inGraphs.has(name) && !inModels.has(name)) return [];
       return { ...source, roles, usedAs: inGraphs.has(name) ? 'graph' : inModels.has(name) ? 'ratings' : undefined };
     });
   }

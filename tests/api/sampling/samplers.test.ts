@@ -111,6 +111,7 @@ describe('strata', () => {
 
   test('sampleBy takes a fraction for each, and none of the others', async () => {
     expect(await countsOf(rows.sampleBy('kind', { common: 0.2, rare: 1 }, 1))).toEqual([expect.closeTo(200, -2), 100]);
+    expect(await rows.selectExpr('id / 2 AS half').sampleBy('half', { 1: 1, 2.5: 1 }).count()).toBe(2);
     expect(() => rows.sampleBy('kind', { rare: 2 })).toThrow(/from 0 to 1/);
   });
 });

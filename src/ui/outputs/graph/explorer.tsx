@@ -1,9 +1,10 @@
 import { Expand, ImageDown, Minus, Plus, Scan } from 'lucide-react';
-import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode, type RefObject } from 'react';
+import { use, useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode, type RefObject } from 'react';
 import { IconButton } from '../../components/button.tsx';
 import { useNearViewport } from '../../components/use-layout.ts';
 import { useStore } from '../../store.ts';
 import { theme } from '../../theme.ts';
+import { SampleFraction } from '../table/download-link.tsx';
 import { useAsk } from '../use-ask.ts';
 import { exportPng } from './export-png.ts';
 import { Legend } from './legend.tsx';
@@ -53,6 +54,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
   const { part, scene, selected, extent, news, select, expand } = exploration;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRenderer(container, exploration);
+  const fraction = use(SampleFraction);
   const isInReport = !useAsk();
 
   function handleKey(event: KeyboardEvent): void {
@@ -108,7 +110,9 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
           <IconButton
             icon={ImageDown}
             label="Save as PNG"
-            onClick={() => renderer.current && exportPng(renderer.current.drawNow(), scene!.encoding.legend, extent)}
+            onClick={() =>
+              renderer.current && exportPng(renderer.current.drawNow(), scene!.encoding.legend, extent, fraction)
+            }
           />
         </div>
         <p className="graph-news" role="status">

@@ -1,3 +1,4 @@
+import { apartFileName, describeMark } from '../../../api/sampling/apart.ts';
 import { download } from '../../components/download.ts';
 import { tokenColor } from '../../theme.ts';
 import type { LegendEntry, LegendKey } from './encodings.ts';
@@ -37,12 +38,13 @@ function drawItem(context: CanvasRenderingContext2D, { colors, width, text, x }:
 }
 
 /** The picture as it stands, above its legend and a line that says how much of the graph it is. */
-export function exportPng(picture: HTMLCanvasElement, legend: LegendEntry[], extent: string): void {
+export function exportPng(picture: HTMLCanvasElement, legend: LegendEntry[], extent: string, fraction?: number): void {
   const canvas = document.createElement('canvas');
   const context = canvas.getContext('2d')!;
   const [width, height, scale] = [picture.clientWidth, picture.clientHeight, picture.width / picture.clientWidth];
   const plain = (text: string): LegendKey => ({ colors: [], width: 0, text });
   const rows = [...legend.map(({ role, column, keys }) => [plain(`${role}: ${column}`), ...keys]), [plain(extent)]];
+  if (fraction) rows.push([plain(describeMark({ fraction }))]);
   context.font = FONT;
   const items = flow(context, rows, width);
 
@@ -55,5 +57,5 @@ export function exportPng(picture: HTMLCanvasElement, legend: LegendEntry[], ext
   context.font = FONT;
   context.textBaseline = 'middle';
   for (const item of items) drawItem(context, item, height + (item.line + 0.5) * LINE_HEIGHT);
-  canvas.toBlob((png) => download('graph.png', png!));
+  canvas.toBlob((png) => download(fraction ? apartFileName('graph.png', fraction) : 'graph.png', png!));
 }

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { apartFileName } from '../../src/api/sampling/apart.ts';
+import { surveyNotebook } from '../../src/notebook/sampling/survey.ts';
+
+const survey = (...sources: string[]) =>
+  surveyNotebook(sources.map((source, i) => ({ id: `c${i}`, kind: 'code', source })));
+
+test.each([
+  [`await model.recommend(414, 10); await df.take(5); ALS.fit(df, { rank: 8 })`, ['414']],
+  [`g.pageRank({ sourceId: 'SFO', maxIter: 20 }).shortestPaths({ landmarks: ['A', -3] })`, ['-3', 'A', 'SFO']],
+  [`df.select('name').filter("id IN (1, 'x') AND n >= 50 AND score = 2.5")`, ['1', 'x']],
+  [`spark.sql('SELECT * FROM t WHERE id = :me LIMIT 3', { me: 7 })`, ['7']],
+  [
+    `for (const user of [4, 9007199254740993n]) g.mapVertices((v) => ({ d: v.id === 12 }))`,
+    ['12', '4', '9007199254740993'],
+  ],
+])('finds the ids in %s', (source, ids) => {
+  expect(survey(source).ids).toEqual(ids);
+});
+
+test('finds sources through variables and functions, and leaves out what the notebook makes', () => {
+  const { sources } = survey(
+    `const file = 'links', out = 'clean.csv'
+     function edges() { return spark.read.csv(file).withColumnRenamed('page', 'src') }`,
+    'not valid (',
+    `Graph.fromEdges(edges()); await ALS.fit(spark.table('stars'))
+     await edges().write.csv(out); spark.read.csv(out); ['a.json'].map((name) => spark.read.json(name))`,
+  );
+  expect(sources.map(({ kind, name, usedAs }) => [kind, name, usedAs])).toEqual([
+    ['file', 'links', 'graph'],
+    ['table', 'stars', 'ratings'],
+    ['file', 'a.json', undefined],
+  ]);
+  expect(sources[0].roles?.src).toEqual(['page']);
+});
+
+test.each([
+  ['out.d/best.csv.gz', 'out.d/best.sample-0.5pct.csv.gz'],
+  ['out.d/best', 'out.d/best.sample-0.5pct'],
+  ['.hidden', '.hidden.sample-0.5pct'],
+])('%s lives apart as %s', (name, apart) => {
+  expect(apartFileName(name, 0.005)).toBe(apart);
+});
