@@ -9,7 +9,7 @@ const { ask } = runner;
 async function shown(source: string) {
   const [cell] = await notebook.run(source);
   expect(cell.error).toBeUndefined();
-  return cell.outputs.at(-1);
+  return cell.outputs.find(({ handle }) => handle);
 }
 
 const COUNT = 5000;
@@ -143,4 +143,30 @@ test('a plan that ends a cell is shown once', async () => {
   expect(outputs).toMatchObject([
     { kind: 'plan', sections: [{ title: 'Logical plan' }, { title: 'Physical plan' }, { title: 'Stages' }] },
   ]);
+});
+
+test('a table of a sample gives pages of that sample, until the dial turns', async () => {
+  runner.turnDial({ fraction: 0.1 });
+  const table = await shown('spark.read.csv("samples/flights/routes.csv")');
+  const rows = await ask(table, 'rows', { start: 0, count: 10_000 });
+  runner.turnDial({ fraction: 1 });
+  expect(rows).toHaveLength(table.totalRows);
+  expect(rows.length).toBeLessThan(2000);
+  expect(rows.slice(0, 100)).toEqual(table.rows);
+  await expect(ask(table, 'rows', { start: 0, count: 1 })).rejects.toThrow('Run the cell again.');
+});
+
+test('columns of every type are summarised and downloaded, also when there are no rows', async () => {
+  const frame = `spark.sql("SELECT array(id) a, named_struct('x', id) s, map('k', id) m, date'2024-02-29' d, id > 0 b, null n, if(id = 0, double('NaN'), id) f, 9007199254740993 + id big FROM range(2)")`;
+  const [table, empty] = (await notebook.run(`display(${frame}, ${frame}.limit(0))`))[0].outputs;
+  const summaries = (of) => Promise.all(of.columns.map((_, column) => ask(of, 'summary', { column })));
+  const [, , , day, , nulls, fraction, big] = await summaries(table);
+  expect(day.range).toMatchObject({ min: new Date('2024-02-29'), counts: [2] });
+  expect(nulls).toEqual({ nulls: 2, distinct: 0, top: [] });
+  expect(fraction).toMatchObject({ distinct: 2, range: { min: 1, max: 1, counts: [1] } });
+  expect(big.range).toMatchObject({ min: 9007199254740993n, max: 9007199254740994n });
+  expect((await summaries(empty)).map(({ distinct }) => distinct)).toEqual(Array(8).fill(0));
+  expect((await (await ask(table, 'csv', {})).text()).split('\r\n')[1]).toBe(
+    '"[0]","{""x"":0}","{""k"":0}",2024-02-29,false,,NaN,9007199254740993',
+  );
 });

@@ -48,13 +48,13 @@ export function workOf(jobs: readonly JobRecord[]): Work | undefined {
       slotsByExecutor.get(executor)!.fill(stageNames.indexOf(stage.name), slotAt(start), slotAt(end) + 1);
     }
   }
-  const rolledUp = jobs.flatMap((job) => job.rolledUp ?? []);
+  const total = (figure: keyof JobRecord['work']): number => jobs.reduce((sum, { work }) => sum + work[figure], 0);
   return {
     jobs: jobs.length,
-    stages: rolledUp.reduce((total, part) => total + part.stages, stages.length),
-    tasks: rolledUp.reduce((total, part) => total + part.tasks, tasks.length),
-    retries: tasks.filter(({ attempt }) => attempt > 1).length,
-    isRolledUp: rolledUp.length > 0,
+    stages: total('stages'),
+    tasks: total('tasksDone'),
+    retries: total('retried'),
+    isRolledUp: jobs.some((job) => job.rolledUp),
     milliseconds,
     stageNames,
     lanes: [...slotsByExecutor]
