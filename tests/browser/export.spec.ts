@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expectAccessible } from './support/accessibility.ts';
 import { expect, test } from './support/app.ts';
 
 test('a dropped folder of parts is read, and the notebook is exported for Spark', async ({ app, page }, info) => {
@@ -48,7 +49,7 @@ test('a dropped folder of parts is read, and the notebook is exported for Spark'
     await expect(dialog.getByRole('listitem')).toContainText('computed from the data in cell 1, line 2', {
       timeout: 100_000,
     });
-    await app.expectAccessible('dialog');
+    await expectAccessible(page);
     await dialog.getByRole('button', { name: 'Cell 2, line 2' }).click();
     await expect(app.cell(2).locator('.monaco-editor:focus-within')).toBeVisible();
     await page.keyboard.press('Home');
@@ -64,7 +65,7 @@ test('a dropped folder of parts is read, and the notebook is exported for Spark'
     ]);
     expect(download.suggestedFilename()).toBe('test-spark.zip');
     expect(readFileSync(await download.path(), 'utf8')).toContain('expr("n * 5").as("share")');
-    await app.expectAccessible('dialog');
+    await expectAccessible(page);
     await page.keyboard.press('Escape');
     await expect(page.getByRole('list', { name: 'Your files' }).getByRole('listitem')).toHaveCount(1);
     await expect(app.output(1)).toHaveText('7');

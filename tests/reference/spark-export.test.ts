@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { startCli } from '../support/cli.ts';
 import { QUICK_SPARK, startStandaloneCluster } from '../support/real-spark.ts';
 import { readAnswers, readQueries, SQL_FIXTURES } from '../support/spark-answers.ts';
@@ -15,7 +15,12 @@ const LONG = { timeout: 1_200_000 };
 
 const { spark } = useSpark();
 const root = mkdtempSync(join(tmpdir(), 'kindling-spark-'));
-afterAll(() => rmSync(root, { recursive: true }));
+// A job that fails keeps its source and its log there.
+vi.stubEnv('TMPDIR', root);
+afterAll(() => {
+  vi.unstubAllEnvs();
+  rmSync(root, { recursive: true });
+});
 
 /** A folder with the fixtures, and these files. */
 function newFolder(files: Record<string, string | Uint8Array> = {}) {

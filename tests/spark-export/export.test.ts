@@ -43,6 +43,7 @@ test('what Spark cannot do is refused all at once, each with its place and what 
      await spark.read.csv('packed.csv').write.csv('e.csv')
      await data.select('ratng').write.csv('f.csv')
      await (await ALS.fit(data, { biases: true, maxIter: 1 })).userFactors.write.json('g.json')
+     await sc.parallelize([1]).saveAsTextFile('i.txt')
      await data.write.csv('../h.csv')`,
   ]);
   expect(files).toBeUndefined();
@@ -55,7 +56,8 @@ test('what Spark cannot do is refused all at once, each with its place and what 
       /^1:6 .*"packed.csv".*gzip/,
       /^1:7 .*Did you mean "rating"/,
       /^1:8 .*biases/,
-      /^1:9 .*lies outside/,
+      /^1:9 An RDD/,
+      /^1:10 .*lies outside/,
     ),
   );
 });

@@ -32,12 +32,7 @@ function copyWith(value: unknown, change: (leaf: unknown) => unknown, isData: bo
   );
 }
 
-/** Such as a study or a forecast. */
-function isInstance(value: object): boolean {
-  return !isPlainObject(value) && ![Array, Map, Set, Date].some((kind) => value instanceof kind);
-}
-
-/** The instance's methods may need its private fields, so they stay its own. */
+/** For an instance, such as a study. Its methods may need its private fields, so they stay its own. */
 function withFields(instance: object, fields: object): object {
   return new Proxy(instance, {
     get(_, key) {
@@ -64,13 +59,13 @@ export function distort(result: unknown, { way, factor }: Distortion, step: numb
     if (typeof leaf === 'boolean') return !leaf;
     if (leaf instanceof Date)
       return new Date(+leaf + sign * amount * (way === 'nudge' ? 400 : 40_000) * MILLIS_PER_DAY);
+    if (ArrayBuffer.isView(leaf)) return (leaf as Float64Array).map((number) => change(number) as number);
+    if (typeof leaf === 'object' && leaf) return withFields(leaf, copyWith({ ...leaf }, change, false) as object);
     return leaf === null && way === 'raise' ? 1 : leaf;
   };
-  if (typeof result === 'object' && result !== null && isInstance(result)) {
-    return withFields(result, copyWith({ ...result }, change, false) as object);
-  }
   const isRows = Array.isArray(result);
   const changed = copyWith(result, change, isRows);
+  if (changed instanceof Map && way === 'raise') return changed.set(ANY_ROW, 1);
   return isRows && way === 'raise'
     ? [...(changed as unknown[]), copyWith(result.at(-1), change, true) ?? ANY_ROW]
     : changed;

@@ -29,7 +29,7 @@ export interface PassReport {
 }
 
 const CHANGES_STORAGE = /^(model\.save|storage\.(?!tables$|status$).*)$/;
-const WRITES_OTHERWISE = ['saveAsTable', 'rdd.toText'];
+const WRITES_OTHERWISE = ['saveAsTable', 'rdd.saveAsTextFile'];
 const READS_INPUT = /^(read\b|table$|model\.load$|rdd\.textFile$)/;
 const ONLY_SHOWS = ['show', 'display', 'explain'];
 

@@ -69,7 +69,10 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
       onClose={onClose}
       actions={
         <>
-          <Button onClick={onClose}>{application || refusals.length > 0 ? 'Close' : 'Cancel'}</Button>
+          {/* Refusals take away the button that had the focus, so a new one takes it. */}
+          <Button key={refusals.length} autoFocus={refusals.length > 0} onClick={onClose}>
+            {application || refusals.length > 0 ? 'Close' : 'Cancel'}
+          </Button>
           {refusals.length === 0 && (
             <Button
               variant="primary"
