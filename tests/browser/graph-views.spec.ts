@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import AxeBuilder from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
+import { expectAccessible } from './support/accessibility.ts';
 import { expect, test } from './support/app.ts';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
@@ -21,12 +20,6 @@ const DISTANCES = `g.mapVertices((v) => ({ dist: v.id === 'a' ? 0 : Infinity }))
   sendMessage: (e) => { if (e.src.dist + e.attr.km < e.dst.dist) e.sendToDst(e.src.dist + e.attr.km) },
   mergeMessages: Math.min,
 })`;
-
-async function seriousViolations(page: Page): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page }).include('.graph-view').analyze();
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-}
 
 test('a graph is explored, and the teaching views are stepped through', async ({ app, page }) => {
   await page.emulateMedia({ reducedMotion: 'reduce' });
@@ -55,7 +48,7 @@ test('a graph is explored, and the teaching views are stepped through', async ({
     await expect(view).toContainText('Showing 5 of 6 vertices and 7 of 8 edges');
     await search.fill('ODD');
     await expect(view.getByRole('option', { name: 'not drawn' })).toContainText(HOSTILE);
-    expect(await seriousViolations(page)).toEqual([]);
+    await expectAccessible(page);
     await search.press('Enter');
     await view
       .getByRole('group', { name: `Vertex ${HOSTILE}` })
@@ -129,5 +122,5 @@ test('a graph is explored, and the teaching views are stepped through', async ({
   await stage.press('Enter');
   await page.emulateMedia({ colorScheme: 'dark' });
   await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 });

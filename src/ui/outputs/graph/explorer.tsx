@@ -80,7 +80,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
   }
 
   return (
-    <div className="graph-view graph-explorer" aria-busy={scene?.part.ids !== part.ids} onKeyDown={handleEscape}>
+    <div className="graph-view graph-explorer" aria-busy={!scene} onKeyDown={handleEscape}>
       <div className="graph-bar">
         <VertexSearch exploration={exploration} />
         <RoleSelect exploration={exploration} of="size" label="Size" />

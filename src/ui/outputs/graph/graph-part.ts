@@ -21,13 +21,21 @@ export function linesOf({ edges: { sources, targets } }: GraphPart): Line[] {
   return [...lines.values()];
 }
 
+export interface GrownPart extends GraphPart {
+  /** Each added the vertices up to `end`, around `center`. */
+  expansions: { center: number; end: number }[];
+}
+
 /** Vertices keep their positions, so a selection outlives this. */
-export function joinParts(part: GraphPart, added: GraphPart): GraphPart {
+export function joinParts(part: GrownPart, added: GraphPart, around: string): GrownPart {
   const { sources, targets } = part.edges;
   const known = new Set(sources.map((from, i) => `${from} ${targets[i]}`));
   const isNew = (_: number, i: number): boolean => !known.has(`${added.edges.sources[i]} ${added.edges.targets[i]}`);
+  const ids = part.ids.concat(added.ids);
+  const expansion = added.ids.length > 0 ? [{ center: ids.indexOf(around), end: ids.length }] : [];
   return {
-    ids: part.ids.concat(added.ids),
+    ids,
+    expansions: [...part.expansions, ...expansion],
     values: part.values.map((column, i) => column.concat(added.values[i])),
     edges: {
       sources: sources.concat(added.edges.sources.filter(isNew)),

@@ -1,7 +1,9 @@
-import { useEffect, useRef, useState } from 'react';
-import type { GraphPart, VertexValue } from '../../../api/graph/views/outputs.ts';
-import { asNumbers, type Roles } from './encodings.ts';
+import { useEffect, useMemo, useState } from 'react';
+import type { GraphOutput, GraphPart, VertexValue } from '../../../api/graph/views/outputs.ts';
+import { asNumbers } from './encodings.ts';
 import { layOut, type LayoutRequest, type Positions } from './force-layout.ts';
+import type { GrownPart } from './graph-part.ts';
+import { placeAdded } from './place-added.ts';
 
 export interface PlacedPart extends GraphPart {
   positions: Positions;
@@ -33,25 +35,24 @@ function onThisThread(request: LayoutRequest, signal: AbortSignal): Promise<Posi
 }
 
 /**
- * The latest part whose positions are known: from its columns, or else from forces. When the part grows, the vertices
- * that it had stay where they are. A report is one file, and so has no script for a worker.
+ * The part with its positions, once they are known: from the output's columns, or else from forces. A report is one
+ * file, and so has no script for a worker.
  */
-export function usePlacedPart(part: GraphPart, { x, y }: Roles, hasWorker: boolean): PlacedPart | undefined {
-  const [placed, setPlaced] = useState<PlacedPart | Error>();
-  const settled = useRef<Positions>({ x: [], y: [] });
+export function usePlacedPart(output: GraphOutput, part: GrownPart, hasWorker: boolean): PlacedPart | undefined {
+  const { x, y } = output.roles;
+  const isFixed = x !== undefined && y !== undefined;
+  const [found, setFound] = useState<Positions | Error>();
   useEffect(() => {
+    if (isFixed) return undefined;
     const stop = new AbortController();
-    const request = { vertexCount: part.ids.length, edges: part.edges, settled: settled.current };
-    const placing =
-      x === undefined || y === undefined
-        ? (hasWorker ? inWorker : onThisThread)(request, stop.signal)
-        : Promise.resolve({ x: coordinates(part.values[x]), y: coordinates(part.values[y]) });
-    placing.then(
-      (positions) => stop.signal.aborted || setPlaced({ ...part, positions: (settled.current = positions) }),
-      (error: Error) => stop.signal.aborted || setPlaced(error),
-    );
+    const settle = (result: Positions | Error): unknown => stop.signal.aborted || setFound(result);
+    const request = { vertexCount: output.ids.length, edges: output.edges };
+    (hasWorker ? inWorker : onThisThread)(request, stop.signal).then(settle, settle);
     return () => stop.abort();
-  }, [part, x, y, hasWorker]);
-  if (placed instanceof Error) throw placed;
-  return placed;
+  }, [output, isFixed, hasWorker]);
+  return useMemo(() => {
+    if (found instanceof Error) throw found;
+    if (isFixed) return { ...part, positions: { x: coordinates(part.values[x]), y: coordinates(part.values[y]) } };
+    return found && { ...part, positions: placeAdded(part, found) };
+  }, [part, found, isFixed, x, y]);
 }

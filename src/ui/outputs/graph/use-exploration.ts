@@ -4,7 +4,7 @@ import type { GraphOutput, GraphPart } from '../../../api/graph/views/outputs.ts
 import { countOf, formatCount } from '../../format.ts';
 import { useAsk } from '../use-ask.ts';
 import { encode, type Roles } from './encodings.ts';
-import { joinParts } from './graph-part.ts';
+import { joinParts, type GrownPart } from './graph-part.ts';
 import { usePlacedPart } from './layout.ts';
 import type { Scene } from './renderer.ts';
 
@@ -12,7 +12,7 @@ import type { Scene } from './renderer.ts';
 export interface Exploration {
   output: GraphOutput;
   part: GraphPart;
-  /** Absent until the first layout ends, and behind `part` during a later one. */
+  /** Absent until the layout ends. */
   scene: Scene | undefined;
   roles: Roles;
   selected: number | undefined;
@@ -35,11 +35,11 @@ function describeGrowth(neighbors: number, remaining: number): string {
 
 export function useExploration(output: GraphOutput): Exploration {
   const ask = useAsk();
-  const [part, setPart] = useState<GraphPart>(output);
+  const [part, setPart] = useState<GrownPart>({ ...output, expansions: [] });
   const [roles, setRoles] = useState(output.roles);
   const [selected, setSelected] = useState<number>();
   const [news, setNews] = useState('');
-  const placed = usePlacedPart(part, roles, ask !== undefined);
+  const placed = usePlacedPart(output, part, ask !== undefined);
   const scene = useMemo(
     () => placed && { part: placed, encoding: encode(output, placed, roles), directed: output.directed },
     [output, placed, roles],
@@ -50,7 +50,7 @@ export function useExploration(output: GraphOutput): Exploration {
     if (news === FETCHING) return;
     setNews(FETCHING);
     const added = await ask!(output, 'expandVertex', { around, drawn: part.ids });
-    const joined = joinParts(part, added);
+    const joined = joinParts(part, added, around);
     setPart(joined);
     setSelected(joined.ids.indexOf(around));
     setNews(describeGrowth(added.ids.filter((id) => id !== around).length, added.remaining));

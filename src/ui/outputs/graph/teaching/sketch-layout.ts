@@ -21,14 +21,20 @@ const TICKS = 250;
 const LINK_LENGTH = 60;
 /** Forces can leave a graph twisted, so a small one is laid out from several starts. */
 const VERTICES_OVER_ALL_STARTS = 200;
-const MOST_STARTS = 8;
+const MOST_STARTS = 12;
+/** An edge runs through a vertex if going by way of the vertex is less than this much longer. */
+const GRAZING_DETOUR = 1.06;
 
 function settle({ labels, edges }: SketchOutput, start: number): Point[] {
   const points = labels.map((_, v) => {
     const [radius, angle] = [20 * Math.sqrt(v + 1), v * (2.4 + start * 0.7)];
     return { x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
   });
-  const links = edges.filter(({ from, to }) => from !== to).map(({ from, to }) => ({ source: from, target: to }));
+  // In an order of their own, so that a graph keeps its picture however it is partitioned.
+  const links = edges
+    .filter(({ from, to }) => from !== to)
+    .map(({ from, to }) => ({ source: from, target: to }))
+    .sort((a, b) => a.source - b.source || a.target - b.target);
   forceSimulation(points)
     .force('links', forceLink(links).distance(LINK_LENGTH))
     .force('repulsion', forceManyBody().strength(-400))
@@ -40,13 +46,20 @@ function settle({ labels, edges }: SketchOutput, start: number): Point[] {
   return points;
 }
 
-function countCrossings({ edges }: SketchOutput, points: Point[]): number {
+/** Edges that cross, and, as worse, edges that run through a vertex. */
+function countFlaws({ edges }: SketchOutput, points: Point[]): number {
   const side = (a: number, b: number, c: number): number =>
     (points[b].x - points[a].x) * (points[c].y - points[a].y) -
     (points[b].y - points[a].y) * (points[c].x - points[a].x);
   const splits = (line: (typeof edges)[0], other: typeof line): boolean =>
     side(line.from, line.to, other.from) * side(line.from, line.to, other.to) < 0;
-  return edges.reduce((total, a) => total + edges.filter((b) => splits(a, b) && splits(b, a)).length, 0);
+  const distance = (a: number, b: number): number => Math.hypot(points[a].x - points[b].x, points[a].y - points[b].y);
+  const passes = ({ from, to }: (typeof edges)[0], v: number): boolean =>
+    v !== from && v !== to && distance(from, v) + distance(v, to) < GRAZING_DETOUR * distance(from, to);
+  const flawsOf = (edge: (typeof edges)[0]): number =>
+    edges.filter((other) => splits(edge, other) && splits(other, edge)).length +
+    4 * points.filter((_, v) => passes(edge, v)).length;
+  return edges.reduce((total, edge) => total + flawsOf(edge), 0);
 }
 
 /** Turns the points about the origin, so that they spread most from left to right. */
@@ -68,8 +81,8 @@ function byForces(sketch: SketchOutput): Point[] {
     Math.floor(VERTICES_OVER_ALL_STARTS / (sketch.labels.length + sketch.edges.length / 2)),
   );
   const tries = Array.from({ length: Math.max(1, starts) }, (_, start) => settle(sketch, start));
-  const crossings = tries.map((points) => countCrossings(sketch, points));
-  return layFlat(tries[crossings.indexOf(Math.min(...crossings))]);
+  const flaws = tries.map((points) => countFlaws(sketch, points));
+  return layFlat(tries[flaws.indexOf(Math.min(...flaws))]);
 }
 
 function spread(values: number[], size: number, margin: number, leastSpan: number): number[] {
