@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { TableOutput } from '../../api/output.ts';
+import { OutputGoneError } from '../../notebook/runner/answers.ts';
 import { countOf, formatCount } from '../format.ts';
 import { useStore } from '../store.ts';
 import { DownloadLink } from './table/download-link.tsx';
@@ -68,10 +69,12 @@ function Problem({ model }: { model: TableModel }): ReactNode {
   if (!problem) return null;
   return (
     <span role="alert" className="table-problem">
-      {problem}{' '}
-      <button type="button" className="caption-link" onClick={() => model.retry()}>
-        Try again
-      </button>
+      {problem.message}{' '}
+      {!(problem instanceof OutputGoneError) && (
+        <button type="button" className="caption-link" onClick={() => model.retry()}>
+          Try again
+        </button>
+      )}
     </span>
   );
 }

@@ -19,7 +19,7 @@ export interface TableState {
   /** They only grow, so that columns hold still while scrolling. */
   widths: number[];
   /** Nothing more is fetched until it is cleared. */
-  problem?: string;
+  problem?: Error;
 }
 
 export interface Span {
@@ -144,7 +144,7 @@ export class TableModel {
         : this.askKernel!(this.table, question, request, signal));
       if (!signal.aborted) this.update(changes(answer, this.state.get()));
     } catch (error) {
-      if (!signal.aborted) this.update({ problem: (error as Error).message });
+      if (!signal.aborted) this.update({ problem: error as Error });
     }
     this.fetching[question] = undefined;
     this.fetchWanted();
