@@ -137,7 +137,8 @@ export class Session {
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
-      for (const watch of this.jobWatchers) watch({ action, start, end: performance.now(), memory: outcome.memory });
+      for (const watch of this.jobWatchers)
+        watch({ action, start, end: performance.now(), memory: outcome.memory, stages: outcome.stages });
       return await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) => read(outcome.value, heap));
     } catch (error) {
       throw withSite(error, action.site);

@@ -1,3 +1,4 @@
+import { expectAccessible } from './support/accessibility.ts';
 import { expect, test } from './support/app.ts';
 
 test('the sample dial runs a notebook on a fraction, and back', async ({ app, page }) => {
@@ -13,7 +14,7 @@ test('the sample dial runs a notebook on a fraction, and back', async ({ app, pa
     await app.button('Full data').press('Enter');
     await expect(dial.getByLabel('Source to sample')).toContainText('The largest: samples/movielens/ratings.csv');
     for (let stop = 0; stop < 3; stop++) await dial.getByRole('slider').press('ArrowLeft');
-    await app.expectAccessible('.top-bar');
+    await expectAccessible(page);
     await page.keyboard.press('Escape');
   });
 

@@ -1,6 +1,6 @@
 import { formatBytes } from '../../engine/memory/format-bytes.ts';
 import type { GraphMethod } from '../../engine/sampling/graph.ts';
-import { toOutput, type Output } from '../output.ts';
+import { toOutput, type Output, type TableOutput } from '../output.ts';
 import { percentOf } from './apart.ts';
 import type { Range } from './extrapolate.ts';
 
@@ -81,16 +81,11 @@ export class Forecast {
       const [{ low, estimate, high }, format] = [this[figure], FORMATS[figure]];
       return `${format(estimate)} (${format(low)} to ${format(high)})`;
     };
-    const runs = this.runs.map((run) => ({
-      name: `On ${percentOf(run.fraction)}${run.method ? ` by ${run.method.replace('-', ' ')}` : ''}`,
-      value: `${formatSeconds(run.seconds)} and ${formatBytes(run.bytes)}, for ${describeSize(run)}`,
-    }));
     const facts = [
       { name: 'Time', value: range('seconds') },
       { name: 'Memory', value: range('bytes') },
       { name: 'Fits this machine', value: this.#describeFit() },
       ...(this.actual ? [{ name: 'Full run', value: describeOutcome(this) }] : []),
-      ...runs,
     ];
     return { kind: 'summary', title: `Forecast for ${describeSize(this.#full)}`, facts };
   }
@@ -108,4 +103,15 @@ export function describeOutcome({ actual, error }: Forecast): string {
   const miss = (share: number): string => `${Math.abs(share * 100).toFixed(0)}% too ${share > 0 ? 'high' : 'low'}`;
   const real = `${formatSeconds(actual!.seconds)} and ${formatBytes(actual!.bytes)}`;
   return `${real}: the forecast was ${miss(error!.seconds)} in time and ${miss(error!.bytes)} in memory`;
+}
+
+export function tableOfRuns(runs: SampleRun[]): TableOutput {
+  const columns = ['sample', 'size', 'time', 'memory'].map((name) => ({ name, type: 'string' }));
+  const rows = runs.map((run) => [
+    percentOf(run.fraction) + (run.method ? ` by ${run.method}` : ''),
+    describeSize(run),
+    formatSeconds(run.seconds),
+    formatBytes(run.bytes),
+  ]);
+  return { kind: 'table', columns, rows, totalRows: rows.length };
 }

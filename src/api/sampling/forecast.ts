@@ -3,12 +3,13 @@ import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import { measureGraph, measureTable, type DataSize } from '../../engine/sampling/size.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
+import { toOutput } from '../output.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { forecastCosts, summarizeRepeats, type Observation } from './cost-model.ts';
-import { Forecast, type Cost } from './forecast-result.ts';
+import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';
-import { bytesTakenBy, growthOf, recordingJobs, type JobCost } from './metering.ts';
+import { bytesTakenBy, growthOf, recordingJobs, stagesOf, type JobCost } from './metering.ts';
 import {
   checkSampling,
   drawSample,
@@ -76,20 +77,22 @@ class Forecaster<D extends Data> {
         bytes: bytes + results + scratch,
       }),
     );
+    session.display({ [toOutput]: () => tableOfRuns(runs) });
     const { budget } = await session.engine.driver.memoryReport();
-    const forecast: Forecast = new Forecast(costs, { budget, runs, full }, () => {
+    const fewestStages = Math.min(...passes[0].map(({ jobs }) => stagesOf(jobs)));
+    const forecast = new Forecast(costs, { budget, runs, full }, () => {
       stopWatching();
-      return this.runFull(forecast);
+      return this.runFull(fewestStages);
     });
     const { sample, jobs } = passes[0][0];
-    const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full });
+    const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full, fewestStages });
     return forecast;
   }
 
-  private async runFull(forecast: Forecast): Promise<Cost> {
+  private async runFull(fewestStages: number): Promise<Cost> {
     const { data } = this.settings;
     let run = await this.measure(data, 1);
-    if (foundItsAnswerKept(forecast, run.seconds)) {
+    if (foundItsAnswerKept(run.jobs, fewestStages)) {
       for (const plan of plansBuiltOn(data, run.jobs)) this.session.unpersist(plan);
       run = await this.measure(data, 1);
     }

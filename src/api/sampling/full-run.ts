@@ -6,7 +6,7 @@ import type { DataSize } from '../../engine/sampling/size.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { describeOutcome, type Forecast } from './forecast-result.ts';
-import { bytesTakenBy, type JobCost } from './metering.ts';
+import { bytesTakenBy, stagesOf, type JobCost } from './metering.ts';
 import { nodesOf } from './plans.ts';
 import type { Data } from './samples.ts';
 
@@ -37,9 +37,9 @@ function shapeOf(action: Plan, standIn?: { sample: Plan; shape: string }): strin
   return shapes.get(action)!;
 }
 
-/** Nothing else lets a full run take far less than the smallest sample did. */
-export function foundItsAnswerKept({ runs }: Forecast, seconds: number): boolean {
-  return seconds < runs[0].seconds / 2;
+/** Nothing else lets a full run do with far fewer stages than any sample needed. */
+export function foundItsAnswerKept(jobs: JobCost[], fewestStages: number): boolean {
+  return stagesOf(jobs) < fewestStages / 2;
 }
 
 interface Rehearsal {
@@ -48,10 +48,12 @@ interface Rehearsal {
   jobs: JobCost[];
   data: Data;
   full: DataSize;
+  /** On any of the samples. */
+  fewestStages: number;
 }
 
 /** Gives the function that ends the watch. */
-export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full }: Rehearsal): () => void {
+export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full, fewestStages }: Rehearsal): () => void {
   const session = sessionOf(data);
   const standIn = { sample: planOf<unknown>(sample), shape: shapeOf(planOf<unknown>(data)) };
   const awaited = jobs.map(({ action }) => ({ operator: action.operator, shape: shapeOf(action, standIn) }));
@@ -67,7 +69,7 @@ export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full }
     if (awaited.length > 0) return;
     stop();
     const seconds = sumOf(seen.map(({ start, end }) => end - start)) / 1000;
-    if (foundItsAnswerKept(forecast, seconds)) return;
+    if (foundItsAnswerKept(seen, fewestStages)) return;
     forecast.actual = { seconds, bytes: bytesTakenBy(seen, full) };
     session.notify(`This full run took ${describeOutcome(forecast)}.`);
   }

@@ -11,6 +11,11 @@ export interface JobCost {
   start: number;
   end: number;
   memory: JobOutcome['memory'];
+  stages: number;
+}
+
+export function stagesOf(jobs: readonly JobCost[]): number {
+  return jobs.reduce((total, { stages }) => total + stages, 0);
 }
 
 /** How far these jobs raised the memory in use, or the part of it that is allocated. */

@@ -84,12 +84,14 @@ export class SampleReport {
   }
 
   [toOutput](): Output {
-    const rounded = (figure: number): number => (Number.isInteger(figure) ? figure : Number(figure.toPrecision(3)));
+    // Counts and shares stand in one column, so they are written out here.
+    const rounded = (figure: number): string =>
+      figure.toLocaleString('en', Number.isInteger(figure) ? {} : { maximumSignificantDigits: 3 });
     const rows = [
       ...MEASURES.map(([label, name]) => [label, rounded(this.sample[name]), rounded(this.full[name])]),
-      ['Degree distance (0 is alike, 1 is apart)', rounded(this.degreeDistance), 0],
+      ['Degree distance (0 is alike, 1 is apart)', rounded(this.degreeDistance), '0'],
     ];
-    const columns = ['measure', 'sample', 'full'].map((name, i) => ({ name, type: i === 0 ? 'string' : 'double' }));
+    const columns = ['measure', 'sample', 'full'].map((name) => ({ name, type: 'string' }));
     return { kind: 'table', columns, rows, totalRows: rows.length };
   }
 }

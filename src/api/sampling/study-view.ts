@@ -60,6 +60,7 @@ function pointsOf({ trials }: Search) {
 }
 
 function scoresPlot(search: Search): Output {
+  const last = Math.max(search.candidates.length, search.trials.length) + 1;
   const marks = [
     Plot.dot(pointsOf(search), {
       x: 'trial',
@@ -72,7 +73,7 @@ function scoresPlot(search: Search): Output {
   ];
   return drawn({
     height: 200,
-    x: { label: 'Trial', domain: [0, Math.max(search.candidates.length, search.trials.length) + 1], tickFormat: 'd' },
+    x: { label: 'Trial', ticks: Math.min(10, last), domain: [0, last], tickFormat: 'd' },
     y: { label: `Score (${search.goal === 'min' ? 'lower' : 'higher'} is better)`, grid: true, nice: true },
     color: { domain: search.fractions.map(percentOf), legend: true },
     marks,

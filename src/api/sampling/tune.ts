@@ -22,7 +22,7 @@ export interface TuneOptions<D extends Data, P extends Params> extends SamplingO
   goal?: 'min' | 'max';
   /** The size of each round's sample. The default is `[0.05, 0.2, 1]`. */
   fractions?: readonly number[];
-  /** The share of a round's candidates that go on to the next, where there are always two. The default is a third. */
+  /** The share of a round's candidates that go on, and at least two. By default as many as make the rounds cost the same, and at most half. */
   survivors?: number;
 }
 
@@ -38,7 +38,7 @@ const FEWEST_SURVIVORS = 2;
 const IS_SCORE = { expected: 'a finite number', accepts: Number.isFinite };
 
 type Settings<D extends Data, P extends Params> = TuneOptions<D, P> &
-  Required<Pick<TuneOptions<D, P>, 'goal' | 'fractions' | 'survivors' | 'seed'>>;
+  Required<Pick<TuneOptions<D, P>, 'goal' | 'fractions' | 'seed'>>;
 
 class Halving<D extends Data, P extends Params> {
   private readonly trials: Trial<P>[] = [];
@@ -71,14 +71,15 @@ class Halving<D extends Data, P extends Params> {
     let [ranking, places] = [this.candidates, this.candidates.length];
     this.view.show('Tuning');
     try {
-      for (const fraction of this.fractions) {
+      for (const [round, fraction] of this.fractions.entries()) {
         const ranked = await this.round(fraction, ranking, places);
         // A sample on which everything fails may only be too small.
         if (ranked.length === 0 && fraction !== this.fractions.at(-1)) continue;
         if (ranked.length === 0) throw this.failure(fraction);
         const tried = new Set(this.trialsOn(fraction).map(({ params }) => params));
         ranking = [...ranked, ...ranking.filter((params) => !tried.has(params))];
-        places = Math.max(FEWEST_SURVIVORS, Math.round(ranked.length * this.settings.survivors));
+        const { survivors = Math.min(1 / 2, fraction / (this.fractions[round + 1] ?? 1)) } = this.settings;
+        places = Math.max(FEWEST_SURVIVORS, Math.round(ranked.length * survivors));
       }
     } catch (error) {
       this.view.show('Tuning ended early');
@@ -153,7 +154,6 @@ export async function tune<D extends Data, P extends Params>(
   const settings = {
     goal: 'min',
     fractions: [0.05, 0.2, 1],
-    survivors: 1 / 3,
     seed: session.nextSeed(),
     ...given,
   } as const;

@@ -48,6 +48,7 @@ type JobEnding = { value: unknown; holdsMemory: boolean } | { error: ErrorData }
 export type JobOutcome = JobEnding & {
   job: number;
   notices: string[];
+  stages: number;
   /** The memory in use when it began, and the most since it, or the jobs that it overlaps, began. */
   memory: { before: MemoryUse; peak: MemoryUse };
   printed: Printed;
@@ -111,6 +112,7 @@ export class Driver {
       ...ending,
       job: job.id,
       notices: [...job.notices],
+      stages: job.stageCount,
       memory: { before, peak: { ...memory.peak } },
       printed: job.printout.printed,
       accumulatorUpdates: request.isForPage || request.origin.isQuestion ? [] : accumulatorUpdates.splice(0),

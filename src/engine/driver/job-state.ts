@@ -35,7 +35,7 @@ export class JobState {
   readonly firstStages = new Map<string, number>();
   private readonly controller = new AbortController();
   private readonly stopListeners = new Set<() => void>();
-  private stageCount = 0;
+  stageCount = 0;
   private procedureCount = 0;
 
   constructor(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { extrapolate } from '../../../src/api/sampling/extrapolate.ts';
 import { useSpark } from '../../support/spark.ts';
@@ -13,7 +13,7 @@ test('halves a grid over growing samples of whole users, and goes on after a fai
   const sizes = new Map<DataFrame, number>();
   const study = await spark.tune({
     data: ratings,
-    fractions: [0.1, 0.4, 1],
+    fractions: [0.1, 0.25, 1],
     grid: { x: [0, 1, 2, 3, 4], y: [0, 1] },
     async run(sample, { x, y }) {
       if (!sizes.has(sample)) sizes.set(sample, await sample.count());
@@ -22,12 +22,12 @@ test('halves a grid over growing samples of whole users, and goes on after a fai
       return (x - 2.1) ** 2 + y / 10;
     },
   });
-  expect([...sizes.values()]).toEqual([expect.closeTo(600, -2.5), expect.closeTo(2400, -2.7), 6000]);
+  expect([...sizes.values()]).toEqual([expect.closeTo(600, -2.5), expect.closeTo(1500, -2.7), 6000]);
   expect([...sizes.values()].map((rows) => rows % 6)).toEqual([0, 0, 0]);
   const tried = (size: number) =>
     study.trials.filter(({ fraction }) => fraction === size).map(({ params }) => `${params.x}${params.y}`);
   expect(tried(0.1)).toHaveLength(10);
-  expect(tried(0.4)).toEqual(['20', '21', '30']);
+  expect(tried(0.25)).toEqual(['20', '21', '30']);
   // The third takes the place of the one that failed.
   expect(tried(1)).toEqual(['20', '21', '30']);
   expect(study.trials.flatMap(({ error }) => error ?? [])).toEqual([
@@ -116,4 +116,20 @@ test.each([
   const { low, estimate, high } = extrapolate(points, 100, 0.1);
   expect(estimate).toBeCloseTo(costOf(100));
   expect([low < estimate, estimate < high]).toEqual([true, true]);
+});
+
+test('a full run whose answer was kept is run again, and a job over the budget is said not to fit', async () => {
+  const graph = api.Graph.rmat({ scale: 9, seed: 2 });
+  const run = (g: typeof graph) => g.pageRank({ maxIter: 6 }).vertices.count();
+  await run(graph);
+  await (await spark.forecast({ data: graph, method: 'vertex', fractions: [0.2, 0.4], run })).runFull();
+  expect((await spark.jobs()).at(-1)!.iterations).toHaveLength(6);
+
+  const { memory } = await spark.configure();
+  await spark.configure({ memory: 2 ** 26 });
+  onTestFinished(() => spark.configure({ memory }).then(() => {}));
+  // All 8,000 rows would pair into 64 million.
+  const pairs = (rows: DataFrame) => rows.crossJoin(rows.toDF('other')).cache().count();
+  const forecast = await spark.forecast({ data: spark.range(8000), fractions: [0.02, 0.04], run: pairs });
+  expect(forecast.fits).toBe(false);
 });
