@@ -1,5 +1,4 @@
 """igraph on an edge list. The arguments are its path, and then the names of the works to time."""
-import csv
 import json
 import statistics
 import sys
@@ -8,15 +7,6 @@ import time
 import igraph
 
 path, *asked = sys.argv[1:]
-
-
-def load():
-    if not path.endswith(".csv"):
-        return igraph.Graph.Read_Ncol(path, weights=False)
-    with open(path, newline="", encoding="utf-8") as file:
-        rows = csv.reader(file)
-        next(rows)
-        return igraph.Graph.TupleList((row[:2] for row in rows), directed=True)
 
 
 def triangles(graph):
@@ -35,12 +25,12 @@ def timed(work, runs):
 
 
 # Unlike Kindling, igraph is given the undirected and the simple graph outside its time.
-directed = load()
+directed = igraph.Graph.Read_Ncol(path, weights=False)
 undirected = directed.as_undirected(mode="each")
 simple = undirected.copy().simplify()
 works = {
     # Its fastest reader, which takes the ids for positions, and so adds a vertex for each gap between them.
-    "load": lambda: (load() if path.endswith(".csv") else igraph.Graph.Read_Edgelist(path)).ecount(),
+    "load": lambda: igraph.Graph.Read_Edgelist(path).ecount(),
     "converged": lambda: max(directed.pagerank()),
     "components": lambda: len(directed.connected_components("weak")),
     "triangles": lambda: triangles(simple),

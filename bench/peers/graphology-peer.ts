@@ -11,9 +11,8 @@ const [path, ...asked] = process.argv.slice(2);
 
 function load(type: 'directed' | 'undirected'): Graph {
   const graph = new Graph({ type, multi: true });
-  const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
-  for (const line of path.endsWith('.csv') ? lines.slice(1) : lines) {
-    const [source, target] = line.split(/[ ,]/);
+  for (const line of readFileSync(path, 'utf8').trimEnd().split('\n')) {
+    const [source, target] = line.split(' ');
     graph.mergeEdge(source, target);
   }
   return graph;

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { inChromium, measuredInChromium } from '../harness/chromium.ts';
 import { generatedInput, rmatInput, type Input } from '../harness/inputs.ts';
 import { inGraphology, inIgraph, inSpark } from '../harness/peers.ts';
@@ -93,7 +94,10 @@ function compare(inputOf: () => Input, inputName: string, peerNames: (keyof type
 
 const rmat = (): Input => rmatInput(18);
 const grid = (): Input => generatedInput(`grid-${GRID_SIDE}.txt`, gridLines);
-const wordnet = (): Input => ({ name: 'samples/wordnet/edges.csv', path: 'public/samples/wordnet/edges.csv' });
+const wordnet = (): Input =>
+  generatedInput('wordnet.txt', () =>
+    readFileSync('public/samples/wordnet/edges.csv', 'utf8').trim().replaceAll(',', ' ').split('\n').slice(1),
+  );
 
 export const cases: Suite = {
   rmat: compare(rmat, 'R-MAT 18', ['Spark', 'igraph', 'graphology']),
@@ -104,8 +108,7 @@ export const cases: Suite = {
     ['igraph'],
     EVERYTHING.filter((work) => work !== 'louvain'),
   ),
-  // GraphX takes no text ids.
-  wordnet: compare(wordnet, 'WordNet', ['igraph', 'graphology']),
+  wordnet: compare(wordnet, 'WordNet', ['Spark', 'igraph', 'graphology']),
 
   async strategies() {
     return inChromium<Row[]>(`${HELPERS}

@@ -1,7 +1,8 @@
 import { KindlingError } from '../errors.ts';
 import type { Allocator, Heap } from '../memory/heap.ts';
 import { subslice, type Slice } from '../memory/slice.ts';
-import { allocateZeros, GrowingArray, mix32 } from './scratch.ts';
+import { allocateZeros, GrowingArray, mix32, tableCapacity } from './scratch.ts';
+import { findTexts, moveSlots, type Texts } from './text-table.ts';
 import type { ByteRuns } from './types.ts';
 
 const encoder = new TextEncoder();
@@ -10,6 +11,8 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 /** Up to this length, building ASCII text by hand beats the call to a decoder. */
 const SHORT_TEXT = 12;
 const MOST_BYTES = 2 ** 31 - 1;
+/** Room is made for all of them to be new. */
+const TEXTS_ADDED_AT_ONCE = 2048;
 
 export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
   let hash = 0x811c9dc5 | 0;
@@ -72,12 +75,7 @@ export class RunsBuilder {
   append(source: Uint8Array, start: number, end: number): number {
     const offsets = this.offsets.reserve(this.size + 2);
     let position = offsets[this.size];
-    if (position + end - start > MOST_BYTES) {
-      throw new KindlingError(
-        'A column has over 2 GB of text in one partition. Use repartition() to make more of them.',
-      );
-    }
-    const bytes = this.bytes.reserve(position + end - start);
+    const bytes = this.reserveBytes(end - start);
     for (let i = start; i < end; i++) bytes[position++] = source[i];
     offsets[this.size + 1] = position;
     return this.size++;
@@ -88,6 +86,16 @@ export class RunsBuilder {
       offsets: subslice(this.offsets.slice, 0, this.size + 1),
       bytes: subslice(this.bytes.slice, 0, this.offsets.array[this.size]),
     };
+  }
+
+  protected reserveBytes(more: number): Uint8Array {
+    const length = this.offsets.array[this.size] + more;
+    if (length > MOST_BYTES) {
+      throw new KindlingError(
+        'A column has over 2 GB of text in one partition. Use repartition() to make more of them.',
+      );
+    }
+    return this.bytes.reserve(length);
   }
 }
 
@@ -115,8 +123,26 @@ export class DictionaryBuilder extends RunsBuilder {
     const code = this.append(source, start, end);
     slots[slot] = hash;
     slots[slot + 1] = code + 1;
-    if (4 * this.size > slots.length) this.grow();
+    if (4 * this.size > slots.length) this.growTo(2 * slots.length);
     return code;
+  }
+
+  /** As `addBytes` for each text, but several times faster. */
+  addAll({ bytes, starts, ends }: Texts, codes: Slice<'i32'>): void {
+    const { heap } = this.allocator;
+    const [startOf, endOf] = [heap.view(starts), heap.view(ends)];
+    for (let first = 0; first < starts.length; first += TEXTS_ADDED_AT_ONCE) {
+      const last = Math.min(starts.length, first + TEXTS_ADDED_AT_ONCE);
+      const largestSize = this.size + last - first;
+      let length = 0;
+      for (let i = first; i < last; i++) length += endOf[i] - startOf[i];
+      this.offsets.reserve(largestSize + 1);
+      this.reserveBytes(length);
+      if (4 * largestSize > this.slots.length) this.growTo(2 * tableCapacity(largestSize));
+      const table = { slots: this.slotsSlice, offsets: this.offsets.slice, bytes: this.bytes.slice };
+      const texts = { bytes, starts: subslice(starts, first, last), ends: subslice(ends, first, last) };
+      this.size = findTexts(heap, table, texts, subslice(codes, first), this.size);
+    }
   }
 
   addText(text: string): number {
@@ -160,17 +186,9 @@ export class DictionaryBuilder extends RunsBuilder {
     return true;
   }
 
-  private grow(): void {
-    const old = this.slots;
-    const [slots, slice] = allocateZeros(this.allocator, 'i32', 2 * old.length);
-    const mask = slots.length - 2;
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = old[from] & mask;
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
-      slots[slot] = old[from];
-      slots[slot + 1] = old[from + 1];
-    }
+  private growTo(words: number): void {
+    const [slots, slice] = allocateZeros(this.allocator, 'i32', words);
+    moveSlots(this.allocator.heap, this.slotsSlice, slice);
     this.allocator.free(this.slotsSlice);
     [this.slots, this.slotsSlice] = [slots, slice];
   }

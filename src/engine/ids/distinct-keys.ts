@@ -1,11 +1,13 @@
 // A sample sort that drops repeats: each partition finds its own keys, splitters drawn from those cut them into ranges,
 // and each range is merged and sorted by one task.
+import { DictionaryBuilder } from '../columns/dictionary.ts';
+import { allocateArray } from '../columns/scratch.ts';
+import { textsOf, type Texts } from '../columns/text-table.ts';
 import type { Batch, ByteRuns } from '../columns/types.ts';
 import type { Procedure } from '../driver/job.ts';
 import { defineTask, type TaskContext } from '../executor/task.ts';
 import { subslice, type Slice } from '../memory/slice.ts';
-import { allocateKeys, appendKey, compareKeys, findSlot, keysOfIntegers, slotCountFor } from './keys.ts';
-import { trimKeys, viewKeys, type Keys } from './keys.ts';
+import { allocateKeys, appendKey, compareKeys, keysOfIntegers, viewKeys, type Keys } from './keys.ts';
 import { sortKeys } from './sort-keys.ts';
 import type { IdPiece } from './survey.ts';
 
@@ -13,54 +15,41 @@ const KEYS_PER_RANGE = 2 ** 16;
 const MOST_RANGES = 128;
 const SAMPLES_PER_RANGE = 32;
 
-/** Some of the entries of `keys`, or without `chosen` all of them. */
-interface Selection {
-  keys: Keys;
-  chosen?: Int32Array;
-}
-
 export function keyCount({ offsets }: ByteRuns): number {
   return offsets.length - 1;
 }
 
-function allocateFor(task: TaskContext, selections: Selection[]): ByteRuns {
-  let count = 0;
-  let bytes = 0;
-  for (const { keys, chosen } of selections) {
-    const { offsets } = keys;
-    count += chosen?.length ?? offsets.length - 1;
-    if (!chosen) bytes += offsets[offsets.length - 1] - offsets[0];
-    else for (let i = 0; i < chosen.length; i++) bytes += offsets[chosen[i] + 1] - offsets[chosen[i]];
-  }
-  return allocateKeys(task, count, bytes);
-}
-
 function copyOf(task: TaskContext, keys: Keys, chosen: Int32Array): ByteRuns {
-  const runs = allocateFor(task, [{ keys, chosen }]);
+  let bytes = 0;
+  for (let i = 0; i < chosen.length; i++) bytes += keys.offsets[chosen[i] + 1] - keys.offsets[chosen[i]];
+  const runs = allocateKeys(task, chosen.length, bytes);
   const copy = viewKeys(task.heap, runs);
   for (let i = 0; i < chosen.length; i++) appendKey(copy, i, keys, chosen[i]);
   return runs;
 }
 
-function distinctOf(task: TaskContext, selections: Selection[]): ByteRuns {
-  const runs = allocateFor(task, selections);
-  const distinct = viewKeys(task.heap, runs);
-  const slots = task.heap.view(task.zeros('i32', slotCountFor(keyCount(runs))));
-  let count = 0;
-  for (const { keys, chosen } of selections) {
-    task.checkCancelled();
-    for (let i = 0, end = chosen?.length ?? keys.offsets.length - 1; i < end; i++) {
-      const key = chosen ? chosen[i] : i;
-      const slot = findSlot(slots, distinct, keys, key);
-      if (slots[slot] !== 0) continue;
-      appendKey(distinct, count, keys, key);
-      slots[slot] = ++count;
-    }
+function select(task: TaskContext, keys: ByteRuns, chosen: Int32Array): Texts {
+  const offsets = task.heap.view(keys.offsets);
+  const [startOf, starts] = allocateArray(task, 'i32', chosen.length);
+  const [endOf, ends] = allocateArray(task, 'i32', chosen.length);
+  for (let i = 0; i < chosen.length; i++) {
+    startOf[i] = offsets[chosen[i]];
+    endOf[i] = offsets[chosen[i] + 1];
   }
-  return trimKeys(task.heap, runs, count);
+  return { bytes: keys.bytes, starts, ends };
 }
 
-function sortedDistinctOf(task: TaskContext, selections: Selection[]): ByteRuns {
+function distinctOf(task: TaskContext, selections: Texts[]): ByteRuns {
+  const distinct = new DictionaryBuilder(task);
+  const codes = task.allocate('i32', Math.max(0, ...selections.map(({ starts }) => starts.length)));
+  for (const texts of selections) {
+    task.checkCancelled();
+    distinct.addAll(texts, codes);
+  }
+  return distinct.finish();
+}
+
+function sortedDistinctOf(task: TaskContext, selections: Texts[]): ByteRuns {
   const runs = distinctOf(task, selections);
   const keys = viewKeys(task.heap, runs);
   return copyOf(task, keys, sortKeys(task, keys, keyCount(runs)));
@@ -69,9 +58,7 @@ function sortedDistinctOf(task: TaskContext, selections: Selection[]): ByteRuns 
 const findKeys = defineTask('ids.keys', (task, text: boolean, { batch, column }: IdPiece<Batch>): ByteRuns => {
   const values = batch.columns[column];
   task.rows = batch.rows;
-  if (values.encoding === 'plain') {
-    return distinctOf(task, [{ keys: viewKeys(task.heap, keysOfIntegers(task, values, text)) }]);
-  }
+  if (values.encoding === 'plain') return distinctOf(task, [textsOf(keysOfIntegers(task, values, text))]);
   if (values.encoding !== 'dictionary') throw new TypeError(`A ${values.encoding} column holds no ids.`);
   const codes = task.heap.view(values.codes);
   const isUsed = task.heap.view(task.zeros('u8', keyCount(values.dictionary)));
@@ -92,10 +79,9 @@ const chooseSplitters = defineTask(
   'ids.splitters',
   (task, { pieces, total, ranges }: { pieces: ByteRuns[]; total: number; ranges: number }): ByteRuns => {
     const share = Math.min(1, (ranges * SAMPLES_PER_RANGE) / Math.max(1, total));
-    const samples = pieces.map((piece) => ({
-      keys: viewKeys(task.heap, piece),
-      chosen: spread(Math.ceil(keyCount(piece) * share), keyCount(piece)),
-    }));
+    const samples = pieces.map((piece) =>
+      select(task, piece, spread(Math.ceil(keyCount(piece) * share), keyCount(piece))),
+    );
     const sorted = sortedDistinctOf(task, samples);
     return copyOf(task, viewKeys(task.heap, sorted), spread(ranges - 1, keyCount(sorted)));
   },
@@ -126,10 +112,7 @@ const splitKeys = defineTask('ids.split', (task, splitters: ByteRuns, piece: Byt
 });
 
 const sortRange = defineTask('ids.sort', (task, pieces: ByteRuns[], chosen: Slice<'i32'>[]): ByteRuns => {
-  const selections = pieces.map((piece, i) => ({
-    keys: viewKeys(task.heap, piece),
-    chosen: task.heap.view(chosen[i]),
-  }));
+  const selections = pieces.map((piece, i) => select(task, piece, task.heap.view(chosen[i])));
   const sorted = sortedDistinctOf(task, selections);
   task.rows = keyCount(sorted);
   return sorted;

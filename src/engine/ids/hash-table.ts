@@ -1,10 +1,11 @@
+import { tableCapacity } from '../columns/scratch.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import type { Procedure } from '../driver/job.ts';
 import { defineTask } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
 import { keyCount, sortedDistinctKeys } from './distinct-keys.ts';
 import type { IdIndex } from './id-index.ts';
-import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey, slotCountFor } from './keys.ts';
+import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey } from './keys.ts';
 import { viewKeys } from './keys.ts';
 import type { IdPiece, IntegerEncoding } from './survey.ts';
 
@@ -24,11 +25,13 @@ interface SortedRange {
 
 /** Which slot a key gets depends on who comes first, but what a lookup finds does not. */
 function claimSlot(slots: Int32Array, hash: number, entry: number): void {
-  const mask = slots.length - 1;
-  for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-    const holder = Atomics.compareExchange(slots, slot, 0, entry);
-    if (holder === 0 || holder === entry) return;
+  const mask = slots.length - 2;
+  let slot = hash & mask;
+  for (; ; slot = (slot + 2) & mask) {
+    const holder = Atomics.compareExchange(slots, slot + 1, 0, entry);
+    if (holder === 0 || holder === entry) break;
   }
+  slots[slot] = hash;
 }
 
 const enterRange = defineTask('ids.enter', (task, table: HashTable, range: SortedRange): void => {
@@ -65,7 +68,7 @@ export async function indexByHashTable(
     return range;
   });
   const keys = allocateKeys(procedure, count, bytes);
-  const slots = await procedure.zeros('i32', slotCountFor(count));
+  const slots = await procedure.zeros('i32', 2 * tableCapacity(count));
   const values = procedure.allocate(text ? 'i32' : encoding, count);
   const shared = { text, keys, slots, values };
   await procedure.stage({ name: 'Number the ids', task: enterRange, shared, partitions: ranges });

@@ -17,7 +17,7 @@ export interface IdIndex {
   lookup:
     /** `indices[id - least]`, which is -1 in a gap. */
     | { method: 'direct'; least: number; indices: Slice<'i32'> }
-    /** Open addressing over `keys`. A slot holds an index plus 1, or 0. */
+    /** With `keys`, the slots make a `TextTable` whose codes are the indices. */
     | { method: 'hash'; text: boolean; keys: ByteRuns; slots: Slice<'i32'> };
 }
 

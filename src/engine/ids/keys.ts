@@ -4,7 +4,6 @@ import { hashBytes } from '../columns/dictionary.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../executor/task.ts';
 import type { Allocator, Heap } from '../memory/heap.ts';
-import { subslice } from '../memory/slice.ts';
 
 export const INTEGER_KEY_BYTES = 8;
 const LONGEST_INTEGER_TEXT = 20;
@@ -44,27 +43,10 @@ export function appendKey(to: Keys, position: number, from: Keys, key: number): 
   to.offsets[position + 1] = out;
 }
 
-/** The slot that holds `key` of `probe`, or the empty one where it belongs. */
-export function findSlot(slots: Int32Array, stored: Keys, probe: Keys, key: number): number {
-  const mask = slots.length - 1;
-  let slot = hashKey(probe, key) & mask;
-  while (slots[slot] !== 0 && compareKeys(stored, slots[slot] - 1, probe, key) !== 0) slot = (slot + 1) & mask;
-  return slot;
-}
-
-export function slotCountFor(keys: number): number {
-  return 2 ** Math.ceil(Math.log2(keys * 1.5 + 2));
-}
-
 export function allocateKeys(allocator: Allocator, count: number, bytes: number): ByteRuns {
   const runs = { offsets: allocator.allocate('i32', count + 1), bytes: allocator.allocate('u8', bytes) };
   allocator.heap.view(runs.offsets)[0] = 0;
   return runs;
-}
-
-/** The first `count` keys, without the room that was left over. */
-export function trimKeys(heap: Heap, { offsets, bytes }: ByteRuns, count: number): ByteRuns {
-  return { offsets: subslice(offsets, 0, count + 1), bytes: subslice(bytes, 0, heap.view(offsets)[count]) };
 }
 
 export function dataViewOf({ buffer, byteOffset, byteLength }: Uint8Array): DataView {

@@ -1,20 +1,37 @@
-import type { Column } from '../columns/types.ts';
+import { RunsView } from '../columns/dictionary.ts';
+import { findTexts, textsOf } from '../columns/text-table.ts';
+import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../executor/task.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
 import type { Id, IdIndex } from './id-index.ts';
-import { dataViewOf, findSlot, INTEGER_KEY_BYTES, keysOfIntegers, viewKeys, writeIntegerKey } from './keys.ts';
+import { compareKeys, dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers } from './keys.ts';
+import { viewKeys, writeIntegerKey, type Keys } from './keys.ts';
 import { numbersOf, type Numbers } from './survey.ts';
 
 const INTEGER_TEXT = /^(0|-?[1-9]\d{0,18})$/;
 const UNKNOWN = -1;
 const NOT_LOOKED_UP = -2;
+const MOST_ENTRIES_PER_ROW = 16;
 
 /** The 64-bit integer that is written exactly so: "007" is not 7. */
 export function integerWrittenAs(text: string): bigint | undefined {
   if (!INTEGER_TEXT.test(text)) return undefined;
   const value = BigInt(text);
   return BigInt.asIntN(64, value) === value ? value : undefined;
+}
+
+/** For a key outside the shared memory, which `findTexts` cannot reach. */
+function findKey(slots: Int32Array, stored: Keys, bytes: Uint8Array): number {
+  const probe = { offsets: Int32Array.of(0, bytes.length), bytes };
+  const mask = slots.length - 2;
+  let slot = hashKey(probe, 0) & mask;
+  while (slots[slot + 1] !== 0 && compareKeys(stored, slots[slot + 1] - 1, probe, 0) !== 0) slot = (slot + 2) & mask;
+  return slots[slot + 1] - 1;
+}
+
+function findKeys(heap: Heap, lookup: IdIndex['lookup'] & { method: 'hash' }, keys: ByteRuns, out: Slice<'i32'>): void {
+  findTexts(heap, { ...lookup.keys, slots: lookup.slots }, textsOf(keys), out);
 }
 
 /** Gives a function from an id of any type to its index, or to -1. It works on any thread that holds the index. */
@@ -25,8 +42,7 @@ export function idFinder(heap: Heap, { lookup }: IdIndex): (id: Id) => number {
   }
   const slots = heap.view(lookup.slots);
   const stored = viewKeys(heap, lookup.keys);
-  const find = (bytes: Uint8Array): number =>
-    slots[findSlot(slots, stored, { offsets: Int32Array.of(0, bytes.length), bytes }, 0)] - 1;
+  const find = (bytes: Uint8Array): number => findKey(slots, stored, bytes);
   const encoder = new TextEncoder();
   if (lookup.text) return (id) => find(encoder.encode(String(id)));
   const key = new Uint8Array(INTEGER_KEY_BYTES);
@@ -49,16 +65,16 @@ function lookUpNumbers(
   task: TaskContext,
   index: IdIndex,
   column: Column & { encoding: 'plain' },
-  out: Int32Array,
+  slice: Slice<'i32'>,
 ): void {
   const { heap } = task;
   const { lookup } = index;
+  const out = heap.view(slice);
   if (lookup.method === 'direct') {
     lookUpDirectly(numbersOf(heap, column), lookup.least, heap.view(lookup.indices), out);
   } else {
     const runs = keysOfIntegers(task, column, lookup.text);
-    const [probe, stored, slots] = [viewKeys(heap, runs), viewKeys(heap, lookup.keys), heap.view(lookup.slots)];
-    for (let row = 0; row < out.length; row++) out[row] = slots[findSlot(slots, stored, probe, row)] - 1;
+    findKeys(heap, lookup, runs, slice);
     task.free(runs);
   }
   const values = heap.view(column.values);
@@ -75,19 +91,16 @@ function lookUpText(
 ): void {
   const { heap } = task;
   const { lookup } = index;
-  const probe = viewKeys(heap, column.dictionary);
-  let findEntry: (code: number) => number;
-  if (lookup.method === 'hash' && lookup.text) {
-    const [stored, slots] = [viewKeys(heap, lookup.keys), heap.view(lookup.slots)];
-    findEntry = (code) => slots[findSlot(slots, stored, probe, code)] - 1;
-  } else {
-    const find = idFinder(heap, index);
-    const decoder = new TextDecoder();
-    findEntry = (code) => find(decoder.decode(probe.bytes.slice(probe.offsets[code], probe.offsets[code + 1])));
-  }
+  const entries = new RunsView(heap, column.dictionary);
   const codes = heap.view(column.codes);
-  const scratch = task.allocate('i32', probe.offsets.length - 1);
-  const found = heap.view(scratch).fill(NOT_LOOKED_UP);
+  const scratch = task.allocate('i32', entries.size);
+  const found = heap.view(scratch);
+  // After a filter, few of the dictionary's entries may be left in the rows.
+  const findsAll = lookup.method === 'hash' && lookup.text && found.length <= MOST_ENTRIES_PER_ROW * codes.length;
+  if (findsAll) findKeys(heap, lookup, column.dictionary, scratch);
+  else found.fill(NOT_LOOKED_UP);
+  const find = idFinder(heap, index);
+  const findEntry = (code: number): number => find(entries.text(code));
   for (let row = 0; row < out.length; row++) {
     const code = codes[row];
     if (found[code] === NOT_LOOKED_UP) found[code] = findEntry(code);
@@ -103,7 +116,7 @@ export function lookUpIds(task: TaskContext, index: IdIndex, column: Column): Sl
   }
   const slice = task.allocate('i32', (column.encoding === 'plain' ? column.values : column.codes).length);
   const indices = task.heap.view(slice);
-  if (column.encoding === 'plain') lookUpNumbers(task, index, column, indices);
+  if (column.encoding === 'plain') lookUpNumbers(task, index, column, slice);
   else lookUpText(task, index, column, indices);
   if (column.nulls) {
     const nulls = task.heap.view(column.nulls);

@@ -77,3 +77,16 @@ describe.each(RANDOM_CASES)('$strategy with $partitions partitions (seed $seed)'
     expect(labels).toEqual(labels.map((label) => labels.indexOf(label)));
   });
 });
+
+test('triangles of a graph whose long lists mix packed hubs and other vertices', async () => {
+  const count = 1300;
+  const graph = api.Graph.gnp({ vertices: count, probability: 0.04, seed: 1 });
+  const isLinked = new Uint8Array(count * count);
+  for (const { src, dst } of await graph.edges.collect()) isLinked[src * count + dst] = isLinked[dst * count + src] = 1;
+  const vertices = Array.from({ length: count }, (_, v) => v);
+  const expected = vertices.map((v) => {
+    const near = vertices.filter((u) => u !== v && isLinked[v * count + u]);
+    return serial.sum(near.map((a) => near.filter((b) => a < b && isLinked[a * count + b]).length));
+  });
+  expect(await column(graph.triangleCount(), 'triangles')).toEqual(expected);
+});

@@ -2,9 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { buildColumn } from '../../../src/engine/columns/build.ts';
 import { concatColumns } from '../../../src/engine/columns/concat.ts';
 import { inferType, typeName } from '../../../src/engine/columns/data-types.ts';
+import { DictionaryBuilder, RunsBuilder, RunsView } from '../../../src/engine/columns/dictionary.ts';
 import { gather, sliceColumn } from '../../../src/engine/columns/gather.ts';
 import { defaultPartitionCount } from '../../../src/engine/columns/partitioning.ts';
 import { readColumn } from '../../../src/engine/columns/read.ts';
+import { textsOf } from '../../../src/engine/columns/text-table.ts';
 import { TaskMemory } from '../../../src/engine/executor/task-memory.ts';
 import { createSharedMemory, Heap, HEAP_START } from '../../../src/engine/memory/heap.ts';
 
@@ -70,4 +72,22 @@ test('a value of another type is refused', () => {
 
 test('small data gets four partitions, and large data more', () => {
   expect([0, 10, 10_000_000].map((rows) => defaultPartitionCount(rows))).toEqual([4, 4, 20]);
+});
+
+test('texts added at once and one by one share a dictionary, with codes in order of first appearance', () => {
+  // The first two have one hash and one length.
+  const words = ['declinate', 'macallums', ''];
+  for (let i = 0; i < 9000; i++) words.push('é'.repeat(i % 7) + ((i * i) % 4001).toString(36));
+  const runs = new RunsBuilder(memory);
+  for (const bytes of words.map((word) => new TextEncoder().encode(word))) runs.append(bytes, 0, bytes.length);
+  const distinct = [...new Set(['first', ...words])];
+
+  const dictionary = new DictionaryBuilder(memory);
+  const codes = memory.allocate('i32', words.length);
+  dictionary.addText('first');
+  dictionary.addAll(textsOf(runs.finish()), codes);
+  expect([...heap.view(codes)].map((code) => distinct[code])).toEqual(words);
+  expect(distinct.map((word) => dictionary.addText(word))).toEqual([...distinct.keys()]);
+  const entries = new RunsView(heap, dictionary.finish());
+  expect(Array.from({ length: entries.size }, (_, code) => entries.text(code))).toEqual(distinct);
 });

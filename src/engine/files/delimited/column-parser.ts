@@ -1,3 +1,4 @@
+import { DictionaryBuilder } from '../../columns/dictionary.ts';
 import type { Allocator } from '../../memory/heap.ts';
 import { isUtf8 } from '../bytes.ts';
 import { convert, describeMissing, findCellFault, type CellType } from '../cells/cell-type.ts';
@@ -16,7 +17,6 @@ import type { ColumnSpec, Conventions, Evidence } from '../cells/evidence.ts';
 import { readPlainDate } from './plain-date.ts';
 import { NO_DECIMAL_MARK, readPlainNumber } from './plain-number.ts';
 import { FIELD, type RecordScanner } from './scanner.ts';
-import { TextCodes } from './text-codes.ts';
 
 /** How a field can be read without making a string of it, because it could not change the column's evidence. */
 export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3, date: 4, timestamp: 5 } as const;
@@ -28,7 +28,7 @@ const numberRead = new Float64Array(1);
 /** Reads one column's fields in one piece as `type`, and gathers the evidence that says whether that type was right. */
 export class ColumnParser {
   readonly evidence: Evidence;
-  readonly dictionary: TextCodes | undefined;
+  readonly dictionary: DictionaryBuilder | undefined;
   shortcut: number = SHORTCUT.none;
   /** The byte that the number shortcut takes for a decimal mark. */
   decimalMark = NO_DECIMAL_MARK;
@@ -43,7 +43,7 @@ export class ColumnParser {
     private readonly conventions: Conventions,
   ) {
     this.evidence = { fits: spec.evidence.fits, shows: spec.evidence.shows };
-    this.dictionary = type.kind === 'string' ? new TextCodes(allocator) : undefined;
+    this.dictionary = type.kind === 'string' ? new DictionaryBuilder(allocator) : undefined;
     this.nullStarts = nullStartsOf(conventions);
     this.chooseShortcut();
   }

@@ -65,7 +65,7 @@ class PieceParser {
   parse(): boolean {
     const { scanner, grid, lines } = this;
     const { names, conventions } = this.parsing;
-    const plainRows = new PlainRows(scanner, grid, this.parsers, {
+    const plainRows = new PlainRows(this.task, scanner, grid, this.parsers, {
       width: names.length,
       limit: lines.limit,
       conventions,

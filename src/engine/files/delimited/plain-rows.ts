@@ -1,7 +1,9 @@
+import type { Allocator } from '../../memory/heap.ts';
 import { BACKSLASH, CR, LF, SPACE, TAB } from '../bytes.ts';
 import type { Conventions } from '../cells/evidence.ts';
 import type { CellGrid } from './cell-grid.ts';
 import { NOT_UTF8, nullStartsOf, SHORTCUT, type ColumnParser } from './column-parser.ts';
+import { pendingText, PendingTexts } from './pending-texts.ts';
 import { readPlainDate } from './plain-date.ts';
 import { readPlainNumber } from './plain-number.ts';
 import type { RecordScanner } from './scanner.ts';
@@ -22,13 +24,20 @@ export class PlainRows {
   private readonly isSpecialStart = new Uint8Array(256);
   /** Rows that start before this end in a line break, so no loop needs to look for the end of the bytes. */
   private readonly limit: number;
+  private readonly pendingTexts: PendingTexts;
 
   constructor(
+    allocator: Allocator,
     private readonly scanner: RecordScanner,
     private readonly grid: CellGrid,
     private readonly parsers: ColumnParser[],
     { width, limit, conventions }: { width: number; limit: number; conventions: Conventions },
   ) {
+    this.pendingTexts = new PendingTexts(
+      allocator,
+      grid,
+      parsers.map(({ dictionary }) => dictionary),
+    );
     this.shortcuts = new Uint8Array(width).fill(SHORTCUT.skip);
     this.decimalMarks = new Int32Array(width);
     this.columnOfField = new Int32Array(width);
@@ -80,10 +89,12 @@ export class PlainRows {
       }
       rowStart = position;
     }
-    scanner.position = rowStart;
-    scanner.lines += row - grid.rows;
+    const firstRow = grid.rows;
     grid.rows = row;
     grid.abandonRow();
+    this.pendingTexts.settle(firstRow, bytes, { from: scanner.position, to: rowStart });
+    scanner.position = rowStart;
+    scanner.lines += row - firstRow;
   }
 
   /** Text, a date, an unwanted field or an empty one. Gives the position after it, or -1. */
@@ -100,9 +111,9 @@ export class PlainRows {
     if (bytes[start] === scanner.quote)
       return shortcut === SHORTCUT.text ? this.readQuotedText(parser, start + 1, cell) : -1;
     let end = start;
-    let byte = bytes[end];
+    let allBits = 0;
     // Tabs and other control bytes end the field too, and then fail the caller's check for a separator.
-    while (byte !== separator && byte >= SPACE) byte = bytes[++end];
+    for (let byte = bytes[end]; byte !== separator && byte >= SPACE; byte = bytes[++end]) allBits |= byte;
     if (end === start) {
       // An empty first field may be a blank row, and between spaces there are no empty fields.
       if (field === 0 || separator === SPACE) return -1;
@@ -115,18 +126,24 @@ export class PlainRows {
     if (this.isSpecialStart[bytes[start]] || bytes[end - 1] === SPACE) return -1;
     if (shortcut === SHORTCUT.skip) return end;
     if (shortcut !== SHORTCUT.text) return -1;
-    return this.storeText(parser, start, end, cell) ? end : -1;
+    return this.storeText(parser, start, end, cell, allBits) ? end : -1;
   }
 
   private readQuotedText(parser: ColumnParser, start: number, cell: number): number {
     const { bytes, quote } = this.scanner;
     let end = start;
-    while (bytes[end] !== quote && bytes[end] >= SPACE && bytes[end] !== BACKSLASH) end++;
+    let allBits = 0;
+    while (bytes[end] !== quote && bytes[end] >= SPACE && bytes[end] !== BACKSLASH) allBits |= bytes[end++];
     if (bytes[end] !== quote || bytes[end + 1] === quote || this.isSpecialStart[bytes[start]]) return -1;
-    return this.storeText(parser, start, end, cell) ? end + 1 : -1;
+    return this.storeText(parser, start, end, cell, allBits) ? end + 1 : -1;
   }
 
-  private storeText(parser: ColumnParser, start: number, end: number, cell: number): boolean {
+  /** Text that is all ASCII cannot be invalid, so it can wait for its code. */
+  private storeText(parser: ColumnParser, start: number, end: number, cell: number, allBits: number): boolean {
+    if (allBits < 0x80) {
+      this.grid.values[cell] = pendingText(start, end);
+      return true;
+    }
     const code = parser.intern(this.scanner.bytes, start, end);
     this.grid.values[cell] = code;
     return code !== NOT_UTF8;
