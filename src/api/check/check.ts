@@ -1,24 +1,37 @@
+import { CancelledError, toErrorData } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
 import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
-import { canonicalText, firstDifference } from './difference.ts';
+import { canonicalText, firstDifference, type NumbersMatch } from './difference.ts';
 
 const DEFAULT_RELATIVE_TOLERANCE = 1e-6;
 const HASHED_DIGITS = 9;
+const UNANSWERED = 'There is no answer yet.';
 
 const isHash: Rule = {
   expected: 'a hash that check.hashOf gave',
   accepts: (value) => typeof value === 'string' && /^v1-[\da-f]{16}$/.test(value),
 };
 
-export interface CloseOptions {
+export interface CheckOptions {
+  /** Advice that is shown with a failure. */
+  hint?: string;
+}
+
+export interface CloseOptions extends CheckOptions {
   /** The largest difference allowed. By default a millionth of the expected number, and at least 0.000001. */
   tolerance?: number;
 }
 
-/** Exercises that check themselves. A check shows a pass or a failure, and the notebook goes on either way. */
+/** A check of a function's result is awaited. */
+type Checked<Answer> = [Answer] extends [() => unknown] ? Promise<void> : void;
+
+/**
+ * Exercises that check themselves. A check shows a pass or a failure, and the notebook goes on either way. In place of
+ * the answer, each takes a function that gives it. Await such a check: if the function throws, the check fails.
+ */
 export class Check {
   readonly #session: Session;
 
@@ -27,25 +40,30 @@ export class Check {
   }
 
   /** Passes if the values are equal, looking into arrays, objects, Maps, Sets and dates. */
-  equal(name: string, actual: unknown, expected: unknown): void {
-    this.#report(name, [actual, expected], () => firstDifference(actual, expected, (a, b) => String(a) === String(b)));
+  equal<Answer>(name: string, actual: Answer, expected: unknown, options: CheckOptions = {}): Checked<Answer> {
+    const { hint } = checkOptions('check.equal', options, { hint: is.text });
+    return this.#judge(name, actual, hint, (answer) => compare(answer, expected, (a, b) => String(a) === String(b)));
   }
 
   /** As `equal`, but numbers may differ by the tolerance. */
-  close(name: string, actual: unknown, expected: unknown, options: CloseOptions | number = {}): void {
+  close<Answer>(name: string, actual: Answer, expected: unknown, options: CloseOptions | number = {}): Checked<Answer> {
     const given = typeof options === 'number' ? { tolerance: options } : options;
-    const { tolerance } = checkOptions('check.close', given, { tolerance: is.number(0) });
+    const { tolerance, hint } = checkOptions('check.close', given, { tolerance: is.number(0), hint: is.text });
     const isNear = (a: number | bigint, b: number | bigint): boolean => {
       const allowed = tolerance ?? DEFAULT_RELATIVE_TOLERANCE * Math.max(1, Math.abs(Number(b)));
       return Number.isFinite(Number(b)) && Math.abs(Number(a) - Number(b)) <= allowed;
     };
-    this.#report(name, [actual, expected], () => firstDifference(actual, expected, isNear));
+    return this.#judge(name, actual, hint, (answer) => compare(answer, expected, isNear));
   }
 
   /** Passes if `check.hashOf(actual)` is `hash`, so that the notebook need not hold the answer. */
-  hash(name: string, actual: unknown, hash: string): void {
+  hash<Answer>(name: string, actual: Answer, hash: string, options: CheckOptions = {}): Checked<Answer> {
     checkArgument('The hash given to check.hash', hash, isHash);
-    this.#report(name, [actual], () => (this.hashOf(actual) === hash ? undefined : 'That is not the expected answer.'));
+    const { hint } = checkOptions('check.hash', options, { hint: is.text });
+    return this.#judge(name, actual, hint, (answer) => {
+      if (this.hashOf(answer) === hash) return undefined;
+      return answer === undefined ? UNANSWERED : 'That is not the expected answer.';
+    });
   }
 
   /** The hash to give to `check.hash`. Fractions count to nine significant digits. */
@@ -59,12 +77,30 @@ export class Check {
     return `v1-${fingerprint(canonicalText(answer, rounded)).slice(-16)}`;
   }
 
-  #report(name: string, values: unknown[], findFault: () => string | undefined): void {
+  #judge<Answer>(
+    name: string,
+    actual: Answer,
+    hint: string | undefined,
+    findFault: (answer: unknown) => string | undefined,
+  ): Checked<Answer> {
     checkArgument("A check's first argument, its name,", name, is.text);
-    const message = values.map(whyNotAValue).find(Boolean) ?? findFault();
-    const output: Output = { kind: 'check', name, passed: message === undefined, message };
-    this.#session.display({ [toOutput]: () => output });
+    const report = (fault: string | undefined): void => {
+      const message = fault && hint ? `${fault}\nHint: ${hint}` : fault;
+      const output: Output = { kind: 'check', name, passed: fault === undefined, message };
+      this.#session.display({ [toOutput]: () => output });
+    };
+    const judge = (answer: unknown): void => report(whyNotAValue(answer) ?? findFault(answer));
+    if (typeof actual !== 'function') return judge(actual) as Checked<Answer>;
+    return (async () => actual())().then(judge, (thrown: unknown) => {
+      if (thrown instanceof CancelledError) throw thrown;
+      report(`It failed: ${toErrorData(thrown).message}`);
+    }) as Checked<Answer>;
   }
+}
+
+function compare(actual: unknown, expected: unknown, numbersMatch: NumbersMatch): string | undefined {
+  if (actual === undefined && expected !== undefined) return UNANSWERED;
+  return whyNotAValue(expected) ?? firstDifference(actual, expected, numbersMatch);
 }
 
 function whyNotAValue(value: unknown): string | undefined {

@@ -1,0 +1,27 @@
+import { mkdir, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { KindlingError } from '../engine/errors.ts';
+import { writeWhole } from '../engine/host/node-files.ts';
+import { UsageError } from './command.ts';
+
+/** Refuses a path for a file made from `notebook` that is a folder, or the notebook itself. */
+export async function checkOutputPath(flag: string, path: string, notebook: string, example: string): Promise<void> {
+  const [target, source] = await Promise.all([path, notebook].map((name) => stat(name).catch(() => undefined)));
+  if (path === '' || target?.isDirectory()) {
+    throw new UsageError(`${flag} takes a file's name, such as ${example}, but it is "${path}".`);
+  }
+  if (target && target.ino === source?.ino && target.dev === source.dev) {
+    throw new UsageError(`${flag} would replace the notebook "${notebook}". Name another file, such as ${example}.`);
+  }
+}
+
+/** `what` names it for the user, as in "The report". */
+export async function writeOutput(what: string, path: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeWhole(path, new Blob([text]), true);
+  } catch (error) {
+    const { message } = error as Error;
+    throw new KindlingError(`${what} "${path}" was not written (${message}). Check the folder and the free space.`);
+  }
+}
