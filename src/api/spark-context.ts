@@ -49,10 +49,12 @@ export class SparkContext {
     return new RDD(this.#session, textFile([], { method: 'textFile', name, leastPieces: minPartitions, encoding }));
   }
 
+  /** An RDD with no records. */
   emptyRDD<T>(): RDD<T> {
     return this.parallelize<T>([], 1);
   }
 
+  /** The records of all these RDDs, in order and with repeats. */
   union<T>(rdds: RDD<T>[]): RDD<T> {
     checkArgument('What is given to sc.union', rdds, ITERABLE);
     const plans = Array.from(rdds, (rdd) => planOfOther('union', rdd));

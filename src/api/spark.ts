@@ -23,6 +23,7 @@ import { StreamReader } from './streaming/reader.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
 export class SparkSession {
+  /** The executors and their memory. */
   readonly cluster: Cluster;
   /** The same as `sc`. */
   readonly sparkContext: SparkContext;

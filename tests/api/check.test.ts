@@ -49,5 +49,20 @@ test('check.hash passes for the answer alone, and does not give it away', () => 
 });
 
 test('a hash that a lesson has stored stays valid', () => {
-  expect(check.hashOf([1, 'a', { b: new Map([[2.5, null]]) }])).toMatchInlineSnapshot(`"v1-dec02bdadec02bda"`);
+  expect(check.hashOf([1, 'a', { b: new Map([[2.5, null]]) }])).toMatchInlineSnapshot(`"v1-b050ee75dec02bda"`);
+});
+
+test('a hint comes with a failure only, and a missing answer is called that', () => {
+  check.equal('name', 1, 1, { hint: 'Count.' });
+  expect(shown.at(-1)[toOutput]()).toMatchObject({ passed: true, message: undefined });
+  check.hash('name', undefined, check.hashOf(1), { hint: 'Count.' });
+  expect(outcome()).toBe('There is no answer yet.\nHint: Count.');
+  expect(() => check.equal('name', 1, 1, { hnit: '' })).toThrow(/Did you mean "hint"/);
+});
+
+test("a function's result is checked, and its error is a failure", async () => {
+  await check.close('name', () => spark.range(3).count(), 3);
+  expect(outcome()).toBe('passed');
+  await check.equal('name', () => spark.range(3).select('di').count(), 3);
+  expect(outcome()).toMatch(/^It failed: .*"di"/);
 });

@@ -77,6 +77,7 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
     return sessionOf(this).run(countRows([planOf(this)], null));
   }
 
+  /** Whether there are no rows. */
   async isEmpty(): Promise<boolean> {
     return (await this.first()) === null;
   }

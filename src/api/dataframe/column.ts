@@ -46,14 +46,17 @@ export class Column extends ExpressionHolder {
     throw new KindlingError(`${method} must follow F.when or another when.`);
   }
 
+  /** `+` */
   plus(other: Operand): Column {
     return this.#apply('+', other);
   }
 
+  /** `-` */
   minus(other: Operand): Column {
     return this.#apply('-', other);
   }
 
+  /** `*` */
   multiply(other: Operand): Column {
     return this.#apply('*', other);
   }
@@ -73,6 +76,7 @@ export class Column extends ExpressionHolder {
     return this.#apply('=', other);
   }
 
+  /** `!=`, which is null if either side is. */
   notEqual(other: Operand): Column {
     return this.#apply('!=', other);
   }
@@ -125,18 +129,22 @@ export class Column extends ExpressionHolder {
     return new Column(connect('or', expressionOf(this), operandOf(other), here()));
   }
 
+  /** The opposite of this condition. Null stays null. */
   not(): Column {
     return this.#apply('not');
   }
 
+  /** Whether the value is null. */
   isNull(): Column {
     return this.#apply('isnull');
   }
 
+  /** Whether there is a value. */
   isNotNull(): Column {
     return this.#apply('isnotnull');
   }
 
+  /** Whether the value is NaN. Null is not. */
   isNaN(): Column {
     return this.#apply('isnan');
   }
@@ -156,14 +164,17 @@ export class Column extends ExpressionHolder {
     return callOf('rlike', [expressionOf(this), patternOf(pattern)]);
   }
 
+  /** Whether the text has this in it. Letter case counts. */
   contains(part: Column | string): Column {
     return this.#apply('contains', part);
   }
 
+  /** Whether the text begins with this. Letter case counts. */
   startsWith(part: Column | string): Column {
     return this.#apply('startswith', part);
   }
 
+  /** Whether the text ends with this. Letter case counts. */
   endsWith(part: Column | string): Column {
     return this.#apply('endswith', part);
   }
@@ -183,14 +194,17 @@ export class Column extends ExpressionHolder {
     return this.#apply('[]', name);
   }
 
+  /** `&` of whole numbers. */
   bitwiseAND(other: Operand): Column {
     return this.#apply('&', other);
   }
 
+  /** `|` of whole numbers. */
   bitwiseOR(other: Operand): Column {
     return this.#apply('|', other);
   }
 
+  /** `^` of whole numbers. */
   bitwiseXOR(other: Operand): Column {
     return this.#apply('^', other);
   }
@@ -227,18 +241,22 @@ export class Column extends ExpressionHolder {
     return this.#ordered(true, false);
   }
 
+  /** Sorts upwards, with nulls at the start. */
   asc_nulls_first(): Column {
     return this.#ordered(false, true);
   }
 
+  /** Sorts upwards, with nulls at the end. */
   asc_nulls_last(): Column {
     return this.#ordered(false, false);
   }
 
+  /** Sorts downwards, with nulls at the start. */
   desc_nulls_first(): Column {
     return this.#ordered(true, true);
   }
 
+  /** Sorts downwards, with nulls at the end. */
   desc_nulls_last(): Column {
     return this.#ordered(true, false);
   }

@@ -72,6 +72,7 @@ export class DataFrame extends DataFrameCombining {
     });
   }
 
+  /** Gives one column another name. An unknown column is an error. */
   withColumnRenamed(name: string, newName: string): DataFrame {
     checkedNames('withColumnRenamed', [name, newName]);
     return derive(this, columns.rename, { names: [[name, newName]] });

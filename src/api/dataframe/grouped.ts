@@ -35,6 +35,7 @@ export class GroupedData {
     return derive(this.#input, groupBy, { ...this.#options, aggregates });
   }
 
+  /** A row for each group, with its keys and these aggregates. */
   agg(...aggregates: Aggregates): DataFrame {
     if (aggregates.length === 0) throw new KindlingError("agg needs at least one aggregate, such as F.count('*').");
     return derive(this.#input, groupBy, { ...this.#options, aggregates: aggregates.flat().flatMap(aggregatesIn) });

@@ -28,6 +28,7 @@ export class Catalog {
     return Array.from(this.#session.views.keys(), (name) => ({ name }));
   }
 
+  /** Whether there is a temporary view of this name. */
   tableExists(name: string): boolean {
     checkArgument('The name of a view', name, is.text);
     return this.#session.views.has(name.toLowerCase());

@@ -18,6 +18,7 @@ export class WindowSpec {
   readonly unboundedPreceding = -Infinity;
   /** As a bound of a frame: the last row of the partition. */
   readonly unboundedFollowing = Infinity;
+  /** As a bound of a frame: the row itself. */
   readonly currentRow = 0;
 
   #with(change: Partial<WindowDefinition>): WindowSpec {

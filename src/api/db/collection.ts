@@ -43,6 +43,7 @@ export class Collection<T extends object = Document> {
     this.#session = session;
   }
 
+  /** A cursor over the documents that match. */
   find(filter: Document = {}, options: Selection = {}): FindCursor<T> {
     const checked = filterOf(filter);
     const fetch = (selection: Selection): Promise<unknown> =>
@@ -55,6 +56,7 @@ export class Collection<T extends object = Document> {
     return this.find(filter, options).limit(1).next();
   }
 
+  /** How many documents match. */
   async countDocuments(filter: Document = {}): Promise<number> {
     return ask(this.#session, 'count', this.collectionName, filterOf(filter));
   }
@@ -70,6 +72,7 @@ export class Collection<T extends object = Document> {
     return ask(this.#session, 'distinct', this.collectionName, field, filterOf(filter));
   }
 
+  /** A cursor over the result of a pipeline of MongoDB's stages. */
   aggregate<Result = Document>(pipeline: Document[]): Cursor<Result> {
     checkArgument('The pipeline given to aggregate', pipeline, is.arrayOf(IS_DOCUMENT));
     if (pipeline.some((stage) => '$out' in stage || '$merge' in stage)) {
@@ -84,6 +87,7 @@ export class Collection<T extends object = Document> {
     return { acknowledged: true, insertedId: (await this.insertMany([document])).insertedIds[0] };
   }
 
+  /** Adds the documents. One without an `_id` is given one. */
   async insertMany(
     documents: readonly T[],
     options: BulkOptions = {},
@@ -95,27 +99,33 @@ export class Collection<T extends object = Document> {
     return { acknowledged: true, insertedCount, insertedIds };
   }
 
+  /** Changes the first document that matches, by operators such as `$set`. */
   async updateOne(filter: Document, update: Update, options: UpdateOptions = {}): Promise<UpdateResult> {
     return this.#update(updating(filter, update, false, options));
   }
 
+  /** Changes every document that matches, by operators such as `$set`. */
   async updateMany(filter: Document, update: Update, options: UpdateOptions = {}): Promise<UpdateResult> {
     return this.#update(updating(filter, update, true, options));
   }
 
+  /** Replaces the first document that matches, and keeps its `_id`. */
   async replaceOne(filter: Document, replacement: T, options: { upsert?: boolean } = {}): Promise<UpdateResult> {
     const { upsert } = checkOptions('replaceOne', options, { upsert: is.boolean });
     return this.#update(replacing(filter, replacement, upsert));
   }
 
+  /** Deletes the first document that matches. */
   async deleteOne(filter: Document = {}): Promise<{ acknowledged: true; deletedCount: number }> {
     return { acknowledged: true, deletedCount: (await this.#write([deleting(filter, false)])).deletedCount };
   }
 
+  /** Deletes every document that matches. */
   async deleteMany(filter: Document = {}): Promise<{ acknowledged: true; deletedCount: number }> {
     return { acknowledged: true, deletedCount: (await this.#write([deleting(filter, true)])).deletedCount };
   }
 
+  /** As `updateOne`, and gives the document: by default as it was before. */
   async findOneAndUpdate(
     filter: Document,
     update: Update,
@@ -128,6 +138,7 @@ export class Collection<T extends object = Document> {
     return this.#modify(updating(filter, update, false, { upsert, arrayFilters }), rest);
   }
 
+  /** As `replaceOne`, and gives the document: by default as it was before. */
   async findOneAndReplace(
     filter: Document,
     replacement: T,
@@ -137,6 +148,7 @@ export class Collection<T extends object = Document> {
     return this.#modify(replacing(filter, replacement, upsert), rest);
   }
 
+  /** As `deleteOne`, and gives the document, or null. */
   async findOneAndDelete(filter: Document, options: Pick<Selection, 'sort' | 'projection'> = {}): Promise<T | null> {
     return this.#modify(deleting(filter, false), checkOptions('findOneAndDelete', options, { sort, projection }));
   }

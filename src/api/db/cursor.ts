@@ -22,6 +22,7 @@ export class Cursor<T> {
     return this.#fetch();
   }
 
+  /** Whether a document is left. */
   async hasNext(): Promise<boolean> {
     return this.#position < (await (this.#fetched ??= this.#fetch())).length;
   }
@@ -31,6 +32,7 @@ export class Cursor<T> {
     return (await (this.#fetched ??= this.#fetch()))[this.#position++] ?? null;
   }
 
+  /** Calls the function with each document that is left. */
   async forEach(visit: (document: T) => void): Promise<void> {
     for (const document of await this.#fetch()) visit(document);
   }
@@ -66,10 +68,12 @@ export class FindCursor<T> extends Cursor<T> {
     return this.#with({ sort });
   }
 
+  /** Passes over the first documents. */
   skip(skip: number): this {
     return this.#with({ skip });
   }
 
+  /** Gives at most this many documents. */
   limit(limit: number): this {
     return this.#with({ limit });
   }

@@ -20,10 +20,12 @@ export class Database {
     return new Collection(this.#session, name);
   }
 
+  /** The collections that exist. */
   listCollections(): Cursor<{ name: string }> {
     return new Cursor(async () => (await ask(this.#session, 'collections')).sort().map((name) => ({ name })));
   }
 
+  /** Deletes a collection and its documents. */
   dropCollection(name: string): Promise<void> {
     return this.collection(name).drop();
   }

@@ -27,7 +27,9 @@ export interface Triplet {
 
 /** An edge that can send messages to its ends. */
 export interface EdgeContext<Message> extends Triplet {
+  /** Sends a message to the edge's source. */
   sendToSrc: (message: Message) => void;
+  /** Sends a message to the edge's target. */
   sendToDst: (message: Message) => void;
 }
 

@@ -106,6 +106,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     });
   }
 
+  /** The number of records. */
   count(): Promise<number> {
     return this.#count(rddPlan(this), 'count');
   }
@@ -126,11 +127,13 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#gather(actions.take([rddPlan(this)], { method: 'take', wanted: count }), count);
   }
 
+  /** The first record, or an error if there is none. */
   first(): Promise<T> {
     const action = actions.take([rddPlan(this)], { method: 'first', wanted: 1 });
     return this.#gatherThen(action, (records: T[]) => nonEmpty('first', records)[0], 1);
   }
 
+  /** Whether there are no records. */
   async isEmpty(): Promise<boolean> {
     return (await this.take(1)).length === 0;
   }
@@ -222,6 +225,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return Math.sqrt(await this.variance());
   }
 
+  /** The count, mean, population's deviation, least and greatest of the numbers. */
   async stats(): Promise<Statistics> {
     const { count, sum, spread, min, max } = await this.#moments('stats');
     return { count, mean: sum / count, stdev: Math.sqrt(spread / count), min, max };

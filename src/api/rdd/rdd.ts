@@ -42,10 +42,12 @@ function joined(plans: RddPlan[], method: string, how: JoinKind, partitions: num
  */
 export class RDD<T> extends RddActions<T> {
   // The `| []` has TypeScript take a returned `[word, 1]` as a pair, not as an array of strings and numbers.
+  /** What the function gives for each record. */
   map<U extends object | string | number | bigint | boolean | null | undefined | []>(change: (record: T) => U): RDD<U> {
     return this.#derive(applying(this, 'map', change));
   }
 
+  /** The records that pass the test. */
   filter(keep: (record: T) => unknown): RDD<T> {
     return this.#derive(applying(this, 'filter', keep, { keepsKeys: true }));
   }
@@ -60,6 +62,7 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(applying(this, 'mapPartitions', change));
   }
 
+  /** As `mapPartitions`, and the function is first given the partition's number. */
   mapPartitionsWithIndex<U>(change: (partition: number, records: IterableIterator<T>) => Iterable<U>): RDD<U> {
     return this.#derive(applying(this, 'mapPartitionsWithIndex', change));
   }
@@ -69,14 +72,17 @@ export class RDD<T> extends RddActions<T> {
     return this.#reshape('glom', { kind: 'glom' });
   }
 
+  /** Makes each record the pair `[key, record]`. */
   keyBy<K>(key: (record: T) => K): RDD<[K, T]> {
     return this.#derive(applying(this, 'keyBy', key));
   }
 
+  /** Pairs of each key and an array of its records. Every record goes through a shuffle. */
   groupBy<K>(key: (record: T) => K, numPartitions?: number): RDD<[K, T[]]> {
     return this.#derive(cogrouped([applying(this, 'keyBy', key, { method: 'groupBy' })], 'groupBy', numPartitions));
   }
 
+  /** The records without repeats, which are found by value. */
   distinct(numPartitions?: number): RDD<T> {
     const counts = countingDistinct(rddPlan(this), 'distinct', checkPartitions('distinct', numPartitions));
     return this.#derive(reshaped(counts, 'distinct', { kind: 'keys' }));
@@ -98,6 +104,7 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(reshaped(remaining, 'subtract', { kind: 'keys' }));
   }
 
+  /** Every pair of a record of this RDD and one of the other. */
   cartesian<U>(other: RDD<U>): RDD<[T, U]> {
     return this.#pairUp('cartesian', other);
   }
@@ -166,14 +173,17 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(reshaped(sorted, method, { kind: 'values' }));
   }
 
+  /** The pairs in the order of their keys. */
   sortByKey(options: SortOptions | boolean = {}, numPartitions?: number): RDD<T> {
     return this.#derive(this.#sort(rddPlan(this), 'sortByKey', sortOptions('sortByKey', options, numPartitions)));
   }
 
+  /** The first of each pair. */
   keys(): RDD<KeyOf<T>> {
     return this.#reshape('keys', { kind: 'keys' });
   }
 
+  /** The second of each pair. */
   values(): RDD<ValueOf<T>> {
     return this.#reshape('values', { kind: 'values' });
   }
@@ -183,6 +193,7 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(applying(this, 'mapValues', change, { keepsKeys: true }));
   }
 
+  /** A pair for each value that the function gives, under the same key. */
   flatMapValues<U>(expand: (value: ValueOf<T>) => Iterable<U>): RDD<[KeyOf<T>, U]> {
     return this.#derive(applying(this, 'flatMapValues', expand, { keepsKeys: true }));
   }

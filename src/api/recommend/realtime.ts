@@ -24,6 +24,7 @@ export const servingStep = Symbol('servingStep');
 
 /** Recommends from each user's latest ratings, as they arrive. Give it to a stream's `recommend`. */
 export class RealtimeRecommender {
+  /** How it makes a list. */
   readonly method: 'fold-in' | 'recent-ratings';
   readonly #session: Session;
   readonly #options: RealtimeOptions;

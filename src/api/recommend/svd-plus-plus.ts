@@ -23,6 +23,7 @@ const RULES = { ...COLUMN_RULES, ...FACTOR_RULES, learningRate: is.number(0), se
 
 /** Koren's SVD++, which predicts ratings from their values and from which items each user chose to rate. */
 export const SVDPlusPlus = {
+  /** Trains Koren's SVD++ on a table of users, items and ratings. */
   async fit(this: void, data: DataFrame, options: SvdPlusPlusOptions = {}): Promise<FactorModel> {
     const kind = {
       call: 'SVDPlusPlus.fit',

@@ -10,6 +10,7 @@ export class StreamingQuery {
     this.#run = run;
   }
 
+  /** Whether it is still running. */
   get isActive(): boolean {
     return this.#run.status === 'running';
   }

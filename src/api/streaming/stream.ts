@@ -55,14 +55,17 @@ export class Stream<T> {
   }
 
   // The `| []` has TypeScript take a returned `[word, 1]` as a pair.
+  /** What the function gives for each event. */
   map<U extends {} | null | undefined | []>(change: (event: T) => U): Stream<U> {
     return this.#applying('map', change);
   }
 
+  /** The events that pass the test. */
   filter(keep: (event: T) => unknown): Stream<T> {
     return this.#applying('filter', keep);
   }
 
+  /** All that the function gives for each event. */
   flatMap<U>(expand: (event: T) => Iterable<U>): Stream<U> {
     return this.#applying('flatMap', expand);
   }

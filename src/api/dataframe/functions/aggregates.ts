@@ -16,17 +16,25 @@ function positional(name: string): (column: ColumnOrName, ignoreNulls?: boolean)
 export const count = ofColumn('count');
 /** The distinct combinations of the columns, leaving out those with a null. */
 export const countDistinct = overDistinct('count');
+/** The number of different values that are not null. */
 export const count_distinct = countDistinct;
 /** Exact, unlike Spark's. */
 export const approx_count_distinct = ofColumn('approx_count_distinct');
 /** The rows in which the condition holds. */
 export const count_if = ofColumn('count_if');
+/** The total of the values that are not null. */
 export const sum = ofColumn('sum');
+/** The total of the different values. */
 export const sumDistinct = overDistinct('sum');
+/** The same as `sumDistinct`. */
 export const sum_distinct = sumDistinct;
+/** The mean of the values that are not null. */
 export const avg = ofColumn('avg');
+/** The same as `avg`. */
 export const mean = avg;
+/** The least value that is not null. */
 export const min = ofColumn('min');
+/** The greatest value that is not null. */
 export const max = ofColumn('max');
 /** The first column's value in the row where the second is least. */
 export const min_by = ofTwo('min_by');
@@ -40,16 +48,23 @@ export const last = positional('last');
 export const mode = ofColumn('mode');
 /** The sample standard deviation. */
 export const stddev = ofColumn('stddev');
+/** The sample's standard deviation, which divides by n - 1. */
 export const stddev_samp = ofColumn('stddev_samp');
+/** The population's standard deviation, which divides by n. */
 export const stddev_pop = ofColumn('stddev_pop');
 /** The sample variance. */
 export const variance = ofColumn('variance');
+/** The sample's variance, which divides by n - 1. */
 export const var_samp = ofColumn('var_samp');
+/** The population's variance, which divides by n. */
 export const var_pop = ofColumn('var_pop');
 /** Pearson's correlation. */
 export const corr = ofTwo('corr');
+/** The sample's covariance of two columns. */
 export const covar_samp = ofTwo('covar_samp');
+/** The population's covariance of two columns. */
 export const covar_pop = ofTwo('covar_pop');
+/** The middle value, or the mean of the two middle ones. */
 export const median = ofColumn('median');
 /** The exact percentile, for `p` from 0 to 1, interpolated between values. An array of them gives an array. */
 export const percentile = ofColumnAnd<[p: number | readonly number[]]>('percentile');
@@ -59,7 +74,9 @@ export const percentile_approx = ofColumnAnd<[p: number | readonly number[], acc
 export const collect_list = ofColumn('collect_list');
 /** An array of the distinct values that are not null. */
 export const collect_set = ofColumn('collect_set');
+/** Whether every value is true. */
 export const bool_and = ofColumn('bool_and');
+/** Whether any value is true. */
 export const bool_or = ofColumn('bool_or');
 
 /** Over a window: 1, 2, 3 and so on. */

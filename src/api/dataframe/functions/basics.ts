@@ -55,18 +55,25 @@ export const asc = (name: ColumnOrName): Column => new Column(expressionOf(name)
 /** For `orderBy`: descending, with nulls last. */
 export const desc = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc();
 export const asc_nulls_first = asc;
+/** Sorts upwards, with nulls at the end. */
 export const asc_nulls_last = (name: ColumnOrName): Column => new Column(expressionOf(name)).asc_nulls_last();
+/** Sorts downwards, with nulls at the start. */
 export const desc_nulls_first = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc_nulls_first();
 export const desc_nulls_last = desc;
 
+/** The opposite of a condition. Null stays null. */
 export const not = ofColumn('not');
+/** Whether the value is null. */
 export const isnull = ofColumn('isnull');
+/** Whether there is a value. */
 export const isnotnull = ofColumn('isnotnull');
+/** Whether the value is NaN. Null is not. */
 export const isnan = ofColumn('isnan');
 /** The first of the columns that is not null. */
 export const coalesce = ofColumns('coalesce');
 /** The first, or the second where that is null. */
 export const nvl = ofTwo('nvl');
+/** The first value, or the second where that is null. */
 export const ifnull = ofTwo('ifnull');
 /** The first, or null where the two are equal. */
 export const nullif = ofTwo('nullif');
@@ -78,6 +85,7 @@ export const greatest = ofColumns('greatest');
 export const least = ofColumns('least');
 /** Unique and rising from row to row, but not consecutive. */
 export const monotonically_increasing_id = ofNothing('monotonically_increasing_id');
+/** The number of the row's partition. */
 export const spark_partition_id = ofNothing('spark_partition_id');
 
 /** Gives the DataFrame back. The planner broadcasts the small side of a join unasked. */

@@ -4,19 +4,23 @@ import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './shapes.
 
 /** Reads text such as `2024-12-31`, or by a pattern such as `'dd/MM/yyyy'`. */
 export const to_date = ofColumnAnd<[pattern?: string]>('to_date');
+/** Reads text as a timestamp, by a pattern such as `'yyyy-MM-dd HH:mm'` if one is given. */
 export const to_timestamp = ofColumnAnd<[pattern?: string]>('to_timestamp');
 /** Like `to_date`, with null for text that is no date. */
 export const try_to_date = ofColumnAnd<[pattern?: string]>('try_to_date');
+/** As `to_timestamp`, but null for text that does not fit. */
 export const try_to_timestamp = ofColumnAnd<[pattern?: string]>('try_to_timestamp');
 /** Writes by a pattern such as `'dd MMM yyyy HH:mm'`. */
 export const date_format = ofColumnAnd<[pattern: string]>('date_format');
 /** Seconds since 1970, as a timestamp. */
 export const timestamp_seconds = ofColumn('timestamp_seconds');
+/** The timestamp that many milliseconds after the start of 1970. */
 export const timestamp_millis = ofColumn('timestamp_millis');
 /** Seconds since 1970, as text. */
 export const from_unixtime = ofColumnAnd<[pattern?: string]>('from_unixtime');
 /** A timestamp, a date or text, as seconds since 1970. */
 export const unix_timestamp = ofColumnAnd<[pattern?: string]>('unix_timestamp');
+/** The date of a year, a month and a day. */
 export const make_date = (year: Numeric, month: Numeric, day: Numeric): Column =>
   callOf('make_date', [year, month, day].map(argumentOf));
 /** The day on which the DataFrame was defined, in UTC. */
@@ -27,8 +31,11 @@ export const current_timestamp = ofNothing('current_timestamp');
 export const datediff = ofTwo('datediff');
 /** The months from the second date to the first, with a fraction. */
 export const months_between = ofTwo('months_between');
+/** The date that many days later. */
 export const date_add = ofTwo('date_add');
+/** The date that many days earlier. */
 export const date_sub = ofTwo('date_sub');
+/** The date that many months later, or that month's last day if it is too short. */
 export const add_months = ofTwo('add_months');
 /** The last day of the month. */
 export const last_day = ofColumn('last_day');
@@ -45,12 +52,21 @@ export const dayofweek = ofColumn('dayofweek');
 export const weekday = ofColumn('weekday');
 /** The ISO week. */
 export const weekofyear = ofColumn('weekofyear');
+/** The year of a date. */
 export const year = ofColumn('year');
+/** The quarter of the year, from 1 to 4. */
 export const quarter = ofColumn('quarter');
+/** The month, from 1 to 12. */
 export const month = ofColumn('month');
+/** The day of the month, from 1. */
 export const day = ofColumn('day');
+/** The same as `day`. */
 export const dayofmonth = ofColumn('dayofmonth');
+/** The day of the year, from 1. */
 export const dayofyear = ofColumn('dayofyear');
+/** The hour in UTC, from 0 to 23. */
 export const hour = ofColumn('hour');
+/** The minute, from 0 to 59. */
 export const minute = ofColumn('minute');
+/** The second, from 0 to 59. */
 export const second = ofColumn('second');

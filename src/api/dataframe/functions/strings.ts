@@ -16,7 +16,9 @@ function ofTextAndColumns(name: string): (text: string, ...columns: Columns) => 
   return (text, ...columns) => callOf(name, [operandOf(text), ...columns.flat().map(argumentOf)]);
 }
 
+/** The text in capitals. */
 export const upper = ofColumn('upper');
+/** The text in small letters. */
 export const lower = ofColumn('lower');
 /** Gives each word a capital. */
 export const initcap = ofColumn('initcap');
@@ -24,8 +26,11 @@ export const initcap = ofColumn('initcap');
 export const length = ofColumn('length');
 /** Removes spaces from both ends. */
 export const trim = ofColumn('trim');
+/** The text without the spaces at its start. */
 export const ltrim = ofColumn('ltrim');
+/** The text without the spaces at its end. */
 export const rtrim = ofColumn('rtrim');
+/** The code point of the first character. */
 export const ascii = ofColumn('ascii');
 /** Of a text or an array. */
 export const reverse = ofColumn('reverse');
@@ -41,11 +46,17 @@ export const format_number = ofColumnAnd<[decimals: number]>('format_number');
 export const substring = ofColumnAnd<[start: number | Column, length?: number | Column]>('substring');
 /** The text before the `count`th delimiter, or for a negative count, after it from the end. */
 export const substring_index = ofColumnAnd<[delimiter: string, count: number]>('substring_index');
+/** One part of the text between separators, counting from 1, or from the end if negative. */
 export const split_part = ofColumnAnd<[delimiter: string | Column, part: number | Column]>('split_part');
+/** The first characters of the text. */
 export const left = ofColumnAnd<[length: number | Column]>('left');
+/** The last characters of the text. */
 export const right = ofColumnAnd<[length: number | Column]>('right');
+/** The text padded at its start, or cut, to this length. */
 export const lpad = ofColumnAnd<[length: number, filler?: string]>('lpad');
+/** The text padded at its end, or cut, to this length. */
 export const rpad = ofColumnAnd<[length: number, filler?: string]>('rpad');
+/** The text, that many times. */
 export const repeat = ofColumnAnd<[times: number | Column]>('repeat');
 /** Replaces plain text, not a pattern. */
 export const replace = ofColumnAnd<[old: string | Column, replacement?: string | Column]>('replace');
@@ -62,7 +73,9 @@ export const levenshtein = ofTwo('levenshtein');
 export const split = ofPattern<[limit?: number]>('split');
 /** A group of the first match, by default group 1, or empty text. */
 export const regexp_extract = ofPattern<[group?: number]>('regexp_extract');
+/** An array with a group of every match. */
 export const regexp_extract_all = ofPattern<[group?: number]>('regexp_extract_all');
 /** Replaces every match. `$1` stands for a group. */
 export const regexp_replace = ofPattern<[replacement: string | Column]>('regexp_replace');
+/** How many times the pattern matches. */
 export const regexp_count = ofPattern<[]>('regexp_count');
