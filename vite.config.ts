@@ -4,7 +4,9 @@ import { VitePWA } from 'vite-plugin-pwa';
 import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
 import { apiTypes } from './tooling/api-types.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
+import { lessons } from './tooling/lessons.ts';
 import { bundledLicenses } from './tooling/licenses.ts';
+import { manual } from './tooling/manual.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
 /** In the pages themselves, so that they hold on any host. They forbid the development server's inline scripts. */
@@ -46,6 +48,8 @@ export default defineConfig({
   plugins: [
     assemblyScript(),
     apiTypes(),
+    lessons(),
+    manual(),
     reportViewer(),
     react(),
     policies,

@@ -4,23 +4,22 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Plugin } from 'vite';
+import { virtualModule } from './virtual-module.ts';
 
-const MODULE = 'virtual:api-types';
 const PLOT = 'node_modules/@observablehq/plot';
 
 /** Makes `virtual:api-types` give the declarations of src/api and of Plot, by path, for the cells' editors. */
 export function apiTypes(): Plugin {
-  return {
-    name: 'api-types',
-    resolveId: (id) => (id === MODULE ? `\0${MODULE}` : undefined),
-    async load(id) {
-      if (id !== `\0${MODULE}`) return undefined;
-      return `export default ${JSON.stringify(await apiDeclarations())};`;
-    },
-  };
+  return virtualModule('api-types', apiDeclarations);
 }
 
-export async function apiDeclarations(): Promise<Record<string, string>> {
+let declarations: Promise<Record<string, string>> | undefined;
+
+export function apiDeclarations(): Promise<Record<string, string>> {
+  return (declarations ??= emitDeclarations());
+}
+
+async function emitDeclarations(): Promise<Record<string, string>> {
   const folder = await mkdtemp(join(tmpdir(), 'kindling-types-'));
   try {
     const command = ['node_modules/typescript/bin/tsc', '--project', 'tooling/tsconfig.api.json', '--outDir', folder];

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
 import { KindlingError, suggest } from '../engine/errors.ts';
+import { blankCommand } from './blank.ts';
 import { helpFor, parseCommandLine, UsageError, type Command } from './command.ts';
 import { exportCommand } from './export.ts';
 import { runCommand } from './run.ts';
@@ -10,6 +11,7 @@ import { submitCommand } from './submit.ts';
 const COMMANDS = new Map<string, Command>([
   ['serve', serveCommand],
   ['run', runCommand],
+  ['blank', blankCommand],
   ['export', exportCommand],
   ['submit', submitCommand],
 ]);

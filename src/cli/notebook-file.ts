@@ -10,8 +10,12 @@ const READ_FAILURES = new Map<string | undefined, string>([
 ]);
 
 export async function readNotebook(file: string): Promise<Cell[]> {
+  return parseNotebook(await readNotebookFile(file));
+}
+
+export async function readNotebookFile(file: string): Promise<string> {
   try {
-    return parseNotebook(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)));
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new KindlingError(`The notebook "${file}" cannot be read: ${READ_FAILURES.get(code) ?? message}.`);

@@ -11,7 +11,8 @@ import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, UsageError, type Command, type FlagValues } from './command.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
 import { DATA_FOLDER, readNotebook } from './notebook-file.ts';
-import { checkReportPath, writeReport } from './report-file.ts';
+import { checkOutputPath } from './output-path.ts';
+import { writeReport } from './report-file.ts';
 import { Reporter } from './reporter.ts';
 import { dialPosition, SAMPLE_FLAGS } from './sample-flags.ts';
 import { whenInterrupted, whenOutputCloses } from './signals.ts';
@@ -52,7 +53,7 @@ export const runCommand: Command = {
     };
     const sample = dialPosition(flags);
     const html = flags.html?.toString();
-    if (html !== undefined) await checkReportPath(html, file);
+    if (html !== undefined) await checkOutputPath('--html', html, file, 'report.html');
     const notebook = await readNotebook(file);
     const cells = notebook.filter(isRunnable);
     const reporter = new Reporter(file, cells);

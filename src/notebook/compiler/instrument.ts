@@ -26,7 +26,7 @@ export interface InstrumentedCell {
 
 /** Undoes the renaming in a message that quotes code, such as "rdd.mop is not a function". */
 export function withOriginalNames(message: string): string {
-  return message.replace(ABOVE_IN_MESSAGE, '$1$2');
+  return message.replace(ABOVE_IN_MESSAGE, '$1$2').replaceAll(`${RUNTIME}.resume(...)`, '(await ...)');
 }
 
 /** Rewrites a cell for the kernel, without moving any line. Nodes are visited parents first, so wrappers nest. */

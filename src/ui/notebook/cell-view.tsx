@@ -5,6 +5,7 @@ import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { CellEditor } from '../editor/cell-editor.tsx';
 import { RunMonitor } from '../monitor/run-monitor.tsx';
 import { StreamMonitor } from '../monitor/stream-monitor.tsx';
+import { linkWithinApp } from '../guides/route.ts';
 import { CellOutput } from '../outputs/cell-output.tsx';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { CellCommands } from './cell-commands.ts';
@@ -68,7 +69,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
     >
       {isProse && !editorRequest && !hasEditorFocus ? (
         <div className="cell-prose" onDoubleClick={() => commands.focus('editor')}>
-          <MarkdownView source={cell.source} />
+          <MarkdownView source={cell.source} resolveLink={linkWithinApp} />
         </div>
       ) : (
         <div className="cell-card">

@@ -3,6 +3,7 @@ import { createElement, Suspense, useEffect, useRef, type ReactNode } from 'reac
 import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { addFiles, FileDialogs } from '../files/index.ts';
+import { GuideButtons, Guides } from '../guides/guides.tsx';
 import { MonitorDock } from '../monitor/monitor-dock.tsx';
 import { expectFirstPaint } from '../first-paint.ts';
 import { NotebookView } from '../notebook/notebook-view.tsx';
@@ -66,6 +67,7 @@ export function App(): ReactNode {
               onClick={() => openPanel.set(panel === name ? undefined : name)}
             />
           ))}
+          <GuideButtons />
           <span className="spacer" />
           <IconButton
             icon={Keyboard}
@@ -98,6 +100,7 @@ export function App(): ReactNode {
         </MonitorDock>
       </div>
       <UndoToast />
+      <Guides />
       <DropTarget onFiles={(files) => void receive(files)} />
       <ErrorBoundary subject="The import dialog">
         <FileDialogs />

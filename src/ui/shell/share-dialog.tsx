@@ -1,12 +1,11 @@
-import { Check, Copy } from 'lucide-react';
-import { useCallback, useRef, useState, type ReactNode } from 'react';
+import { useCallback, useState, type ReactNode } from 'react';
 import { isUrl } from '../../engine/host/download.ts';
 import { packNotebook } from '../../notebook/format/share-link.ts';
 import { linkTo } from '../address.ts';
-import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
+import { LinkField } from '../components/link-field.tsx';
 import { useLoaded } from '../components/use-loaded.ts';
 import { countOf } from '../format.ts';
 import { useNotebook } from '../workspace.ts';
@@ -50,29 +49,5 @@ export default function ShareDialog({ onClose }: { onClose: () => void }): React
         </details>
       </div>
     </Dialog>
-  );
-}
-
-function LinkField({ label, link }: { label: string; link: string }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  const [copied, setCopied] = useState<string>();
-  async function copy(): Promise<void> {
-    try {
-      await navigator.clipboard.writeText(link);
-      setCopied(link);
-    } catch {
-      // A page on plain HTTP has no clipboard, and the user's own Ctrl+C is left.
-      input.current!.focus();
-    }
-  }
-  return (
-    <div className="share-link">
-      <Field label={label}>
-        <input ref={input} readOnly value={link} onFocus={({ target }) => target.select()} />
-      </Field>
-      <Button variant="primary" icon={copied === link ? Check : Copy} onClick={() => void copy()}>
-        {copied === link ? 'Copied' : 'Copy'}
-      </Button>
-    </div>
   );
 }

@@ -1,0 +1,29 @@
+import { Check, Copy } from 'lucide-react';
+import { useRef, useState, type ReactNode } from 'react';
+import { Button } from './button.tsx';
+import { Field } from './field.tsx';
+
+/** A link to read and copy. */
+export function LinkField({ label, link }: { label: string; link: string }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const [copied, setCopied] = useState<string>();
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(link);
+      setCopied(link);
+    } catch {
+      // A page on plain HTTP has no clipboard, and the user's own Ctrl+C is left.
+      input.current!.focus();
+    }
+  }
+  return (
+    <div className="link-field">
+      <Field label={label}>
+        <input ref={input} readOnly value={link} onFocus={({ target }) => target.select()} />
+      </Field>
+      <Button variant="primary" icon={copied === link ? Check : Copy} onClick={() => void copy()}>
+        {copied === link ? 'Copied' : 'Copy'}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import type { Cell } from '../../notebook/cell.ts';
+import { writeNotebook } from '../../notebook/format/write.ts';
+import type { ManualPage } from './content-types.ts';
+import { linkWithinApp, manualLink } from './route.ts';
+
+/** GitHub's name for a heading, so that the same links work there and here. */
+export function anchorOf(heading: string): string {
+  return heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-');
+}
+
+/** Where a link between the repository's files leads in the app, if the manual has that file. */
+export function resolveManualLink(pages: ManualPage[], from: ManualPage, href: string): string | undefined {
+  if (!from.path) return linkWithinApp(href);
+  const { pathname, hash } = new URL(href, `file:///${from.path}`);
+  const target = pages.find(({ path }) => `/${path}` === pathname);
+  return target && manualLink(target.name, hash.slice(1));
+}
+
+/** A page's examples build on one another, so a notebook of one has those above it too. */
+export function exampleNotebook(page: ManualPage, cells: Cell[], example: Cell): { title: string; markdown: string } {
+  const examples = cells.slice(0, cells.indexOf(example) + 1).filter(({ kind }) => kind !== 'markdown');
+  const title = `Example: ${page.title}`;
+  const note = examples.length > 1 ? ' Your example is the last cell, and may need those above it.' : '';
+  const source = `# ${title}\n\nFrom [the manual](${manualLink(page.name)}).${note} Press **Run all**.`;
+  const heading: Cell = { id: 'heading', kind: 'markdown', source };
+  return { title, markdown: writeNotebook([heading, ...examples.map((cell) => ({ ...cell, written: undefined }))]) };
+}

@@ -1,0 +1,109 @@
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import pages from 'virtual:manual';
+import { headingsOf } from '../../notebook/prose/markdown.ts';
+import { Callout } from '../components/callout.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { Field } from '../components/field.tsx';
+import { countOf } from '../format.ts';
+import type { ManualPage } from './content-types.ts';
+import { PageView } from './manual-page.tsx';
+import { indexManual } from './manual-search.ts';
+import { anchorOf } from './manual-text.ts';
+import { manualLink } from './route.ts';
+import './manual.css';
+
+const PARTS = [
+  { title: 'Guide', pages: pages.filter(({ path }) => path) },
+  { title: 'API reference', pages: pages.filter(({ path }) => !path) },
+];
+
+interface ManualProps {
+  place: { page?: string; anchor?: string };
+  onClose: () => void;
+}
+
+export default function Manual({ place, onClose }: ManualProps): ReactNode {
+  const [query, setQuery] = useState('');
+  const page = place.page ? pages.find(({ name }) => name === place.page) : pages[0];
+  return (
+    <Dialog title="Manual" onClose={onClose}>
+      <div className="manual">
+        <div className="manual-side">
+          <Field label="Search the manual">
+            <input type="search" value={query} onChange={({ target }) => setQuery(target.value)} />
+          </Field>
+          {query.trim() ? <Results query={query} /> : <Contents current={page} />}
+        </div>
+        {page ? (
+          <PageView page={page} anchor={place.anchor} onExampleOpened={onClose} />
+        ) : (
+          <div className="manual-page">
+            <Callout tone="warning">
+              The manual has no page "{place.page}". Choose one from the list, or search.
+            </Callout>
+          </div>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Contents({ current }: { current: ManualPage | undefined }): ReactNode {
+  const nav = useRef<HTMLElement>(null);
+  const sections = useMemo(() => headingsOf(current?.markdown ?? '').filter(({ level }) => level === 2), [current]);
+  useEffect(() => {
+    const frame = requestAnimationFrame(() => {
+      nav.current!.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [current]);
+  return (
+    <nav ref={nav} aria-label="Pages of the manual">
+      {PARTS.map((part) => (
+        <div key={part.title}>
+          <h3>{part.title}</h3>
+          <ul>
+            {part.pages.map((page) => (
+              <li key={page.name}>
+                <a href={manualLink(page.name)} aria-current={page === current ? 'page' : undefined}>
+                  {page.title}
+                </a>
+                {page === current && (
+                  <ul>
+                    {sections.map(({ text }) => (
+                      <li key={text}>
+                        <a href={manualLink(page.name, anchorOf(text))}>{text}</a>
+                      </li>
+                    ))}
+                  </ul>
+                )}
+              </li>
+            ))}
+          </ul>
+        </div>
+      ))}
+    </nav>
+  );
+}
+
+function Results({ query }: { query: string }): ReactNode {
+  const search = useMemo(() => indexManual(pages), []);
+  const found = useMemo(() => search(query), [search, query]);
+  return (
+    <nav aria-label="Search results">
+      <p role="status" className="muted">
+        {found.length > 0 ? `Showing ${countOf(found.length, 'section')}` : 'No section has all of those words.'}
+      </p>
+      <ul className="manual-results">
+        {found.map(({ id, link, page, heading, excerpt }) => (
+          <li key={id}>
+            <a href={link}>
+              <strong>{heading === page ? page : `${page} › ${heading}`}</strong>
+              <small className="muted">{excerpt}</small>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </nav>
+  );
+}
