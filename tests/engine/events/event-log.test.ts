@@ -53,3 +53,15 @@ test('tasks that a failed batch never reached are not shown', async () => {
   );
   expect(simulation.attempts().map(({ status }) => status)).toEqual(['succeeded', 'succeeded', 'succeeded', 'failed']);
 });
+
+test("a stream's oldest kept job says that earlier ones were dropped, and other jobs stay", () => {
+  const log = new EventLog();
+  for (let job = 1; job <= 101; job++) {
+    log.append([
+      { type: 'job-started', job, name: 'batch', origin: job === 1 ? {} : { stream: 7 }, time: job },
+      { type: 'job-ended', job, status: 'succeeded', time: job },
+    ]);
+  }
+  expect(log.jobs.slice(0, 2).map(({ id }) => id)).toEqual([1, 42]);
+  expect(log.jobs.filter(({ followsDropped }) => followsDropped).map(({ id }) => id)).toEqual([42]);
+});
