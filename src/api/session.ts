@@ -57,7 +57,7 @@ export class Session {
     private readonly hooks: SessionHooks,
   ) {
     this.dial = new Dial(engine, {
-      notify: (message) => this.notify(message),
+      notify: (message, origin) => this.notify(message, origin),
       mark: (mark, origin = this.origin) => hooks.mark(mark, origin),
     });
   }

@@ -136,6 +136,7 @@ test('what is written lives apart, is read back, and never touches the full resu
   const [rows] = printed(sampled);
   expect(rows).toBeLessThan(700);
   expect(printed(sampled)).toEqual(Array(5).fill(rows));
+  expect(sampled.text).toContain('"kept" is read from "kept.sample-10pct".');
   expect([written, sampled].map(isMarked)).toEqual([true, true]);
   expect(existsSync(join(notebook.folder, 'out/copy.sample-10pct.csv'))).toBe(true);
   expect(readFileSync(join(notebook.folder, 'out/copy.csv'), 'utf8')).toBe(full);

@@ -14,14 +14,14 @@ import { sampleGraphSource, sampleTableSource } from '../../engine/sampling/sour
 import type { SampleOutput } from '../output.ts';
 import { percentOf } from './apart.ts';
 import { mapPlan, nodesOf, sourceReadBy } from './plans.ts';
-import { keyOfSource, type DialSetting } from './setting.ts';
+import { keyOfSource, type DialSetting, type SourceName } from './setting.ts';
 import { Shelf } from './shelf.ts';
 
 /** Unlike any seed that a notebook is likely to use, since a split with the dial's seed would get one side only. */
 const DIAL_SEED = 0x5d1a1c0f;
 
 export interface DialHooks {
-  notify(message: string): void;
+  notify(message: string, origin?: JobOrigin): void;
   /** Marks a run's results as coming from a sample. */
   mark(mark: SampleOutput, origin?: JobOrigin): void;
 }
@@ -106,6 +106,7 @@ export class Dial {
       if (this.exempt.has(original)) return copy;
       let changed: Plan | undefined;
       for (const shelf of shelves) changed ??= await shelf.redirect(copy);
+      if (changed) this.tellOfRedirect(sourceReadBy(copy), sourceReadBy(changed), origin);
       if (!changed && this.isSource(original)) changed = this.sample(copy, origin);
       if (graphFromEdges.matches(copy) && copy.inputs.length > 1 && sampled.has(copy.inputs[0])) {
         changed = putAbove(copy, (graph: GraphPlan) =>
@@ -117,6 +118,11 @@ export class Dial {
     });
     if (sampled.size > 0) this.mark(origin);
     return rewritten;
+  }
+
+  /** The sample's version may be older than the full one, so reading it is never silent. */
+  private tellOfRedirect(asked: SourceName | undefined, read: SourceName | undefined, origin: JobOrigin): void {
+    if (asked?.name !== read?.name) this.hooks.notify(`"${asked!.name}" is read from "${read!.name}".`, origin);
   }
 
   private isSource(plan: Plan): boolean {
