@@ -30,6 +30,7 @@ export class Workspace {
   /** A remark on the notebook that is open, or on its way. */
   readonly remark = new Store<string | undefined>(undefined);
   private hasRun = false;
+  private mayBeBehind = false;
   private unsubscribe: (() => void)[] = [];
 
   constructor(
@@ -38,7 +39,11 @@ export class Workspace {
   ) {
     this.notebook = new Store(new NotebookDocument(first));
     this.attach(this.notebook.get());
-    subscribeToNotebooks(() => this.catchUp());
+    subscribeToNotebooks(() => {
+this.mayBeBehind = true;
+this.catchUp();
+});
+    runner.subscribe(() => this.catchUp());
     allowedOrigins.subscribe(() => this.lookForUpdateUnasked());
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
   }
@@ -50,13 +55,12 @@ export class Workspace {
     if (what === 'all') await this.runner.runAll();
     else if (what === 'stale') await this.runner.runStale();
     else await this.runner.run(...('id' in what ? [what.id] : what.ids));
-    this.catchUp();
   }
 
   /** The control must show its value at once, so the save is not waited for. */
   choose(cell: string, key: string, value: ControlValue): void {
     if (this.isDirty) void this.notebook.get().autosave.flush();
-    void this.runner.choose(cell, key, value).then(() => this.catchUp());
+    void this.runner.choose(cell, key, value);
   }
 
   appendAndRun(source: string): void {
@@ -144,7 +148,9 @@ export class Workspace {
 
   /** Not during a run, which would go on with text that someone is halfway through typing. */
   private catchUp(): void {
-    if (!this.runner.busy) void this.notebook.get().catchUp();
+    if (!this.mayBeBehind || this.runner.busy) return;
+    this.mayBeBehind = false;
+    void this.notebook.get().catchUp();
   }
 
   private mayReach(address: string): boolean {

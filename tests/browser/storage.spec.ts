@@ -108,6 +108,7 @@ test('a backup restores tables, notebooks and files in another browser, and repl
   server,
 }) => {
   await app.openCells(`${save(1000)}\nawait spark.storage.encode('t')`, "spark.read.csv('a.csv') // the original");
+  await app.type(2, '0 // rewritten');
   await app.addFile('a.csv', 'x\nfrom the backup\n');
   await app.runAll();
   await openPanel(app);
@@ -136,6 +137,12 @@ console.log(await count('t'), await count('t_restored'), await text('a.csv'), aw
   await expect(panel).toContainText('Restored 0 tables, 0 notebooks and 0 files. Already here: 3 items.');
   await other.runCell(2);
   await expect(other.output(2)).toContainText('10 1000 mine from the backup');
+  await other.button('Notebooks').click();
+  await other.page.getByRole('listitem').getByRole('button', { name: /^test/ }).last().click();
+  await expect(other.cell(2)).toContainText('rewritten');
+  await other.chooseFromMenu('History');
+  await other.page.getByRole('radio').last().check();
+  await expect(other.page.getByRole('insertion')).toContainText('the original');
   await other.page.close();
 });
 

@@ -40,7 +40,7 @@ rules.maths = (tokens, i, _, options) => {
   try {
     return (options as MarkdownOptions).maths?.(content, markup === '$$') ?? `<code>${asWritten}</code>`;
   } catch (error) {
-    const reason = escapeHtml((error as Error).message.trim().split('\n')[0]);
+    const reason = escapeHtml((error as Error).message.trim().split(/ at position|\n/)[0]);
     return `<code>${asWritten}</code> <small class="danger-text">${reason}</small>`;
   }
 };

@@ -38,14 +38,14 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
       >
         {title}
       </button>
-      {failure ? <span className="danger-text">Not saved</span> : stored && <span className="muted">Saved</span>}
+      {failure ? <span className="danger-text">Not saved</span> : stored && <span className="muted top-saved">Saved</span>}
       {isOfflineReady && (
         <CloudCheck className="muted" role="img" aria-label="Works offline">
           <title>Works offline</title>
         </CloudCheck>
       )}
       <span className="spacer" />
-      <Button variant="quiet" icon={FilePlus2} onClick={onChooseFiles}>
+      <Button variant="quiet" className="top-add" title="Add data" icon={FilePlus2} onClick={onChooseFiles}>
         Add data
       </Button>
       <SampleDial />
