@@ -40,9 +40,9 @@ export class Workspace {
     this.notebook = new Store(new NotebookDocument(first));
     this.attach(this.notebook.get());
     subscribeToNotebooks(() => {
-this.mayBeBehind = true;
-this.catchUp();
-});
+      this.mayBeBehind = true;
+      this.catchUp();
+    });
     runner.subscribe(() => this.catchUp());
     allowedOrigins.subscribe(() => this.lookForUpdateUnasked());
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());

@@ -38,7 +38,11 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
       >
         {title}
       </button>
-      {failure ? <span className="danger-text">Not saved</span> : stored && <span className="muted top-saved">Saved</span>}
+      {failure ? (
+        <span className="danger-text">Not saved</span>
+      ) : (
+        stored && <span className="muted top-saved">Saved</span>
+      )}
       {isOfflineReady && (
         <CloudCheck className="muted" role="img" aria-label="Works offline">
           <title>Works offline</title>
