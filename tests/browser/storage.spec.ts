@@ -108,7 +108,7 @@ test('a backup restores tables, notebooks and files in another browser, and repl
   server,
 }) => {
   await app.openCells(`${save(1000)}\nawait spark.storage.encode('t')`, "spark.read.csv('a.csv') // the original");
-  await app.type(2, '0 // rewritten');
+  await app.type(2, "// rewritten: spark.read.csv('a.csv')");
   await app.addFile('a.csv', 'x\nfrom the backup\n');
   await app.runAll();
   await openPanel(app);
