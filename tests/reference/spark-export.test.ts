@@ -56,7 +56,9 @@ function outputsIn(folder: string) {
 
 async function tableAt(path: string) {
   const table = spark.read.load(path);
-  return { schema: await table.schema(), rows: await table.collect() };
+  // The job writes a column of nothing but NULL as text.
+  const schema = (await table.schema()).map(({ name, type }) => ({ name, type: type.replace(/\bvoid\b/g, 'string') }));
+  return { schema, rows: await table.collect() };
 }
 
 /** `expected` in place of each fraction that is within `tolerance` of it. */

@@ -17,5 +17,5 @@ function namesOfPlans(scopes: Scopes): Map<number, string> {
 export function answerPlanning(request: PlanningRequest, session: Session, scopes: Scopes): unknown {
   const planner = session.rehearsal instanceof Planner ? session.rehearsal : new Planner(session);
   if (request.step === 'begin') return planner.begin(request.pass);
-  return request.step === 'end' ? planner.end(request.isComplete, namesOfPlans(scopes)) : planner.translate();
+  return request.step === 'end' ? planner.end(request.doneCells, namesOfPlans(scopes)) : planner.translate();
 }

@@ -72,8 +72,8 @@ export class PlanningRunner {
     await runner.runAll({ keepGoing: true });
     await runner.settle();
     clearTimeout(timer);
-    const isComplete = this.failures.length === 0 && this.cells.every(({ id }) => runner.stateOf(id).status === 'done');
-    const report = v.parse(PASS_REPORT, await this.ask({ step: 'end', isComplete }));
+    const doneCells = this.cells.map(({ id }) => id).filter((id) => runner.stateOf(id).status === 'done');
+    const report = v.parse(PASS_REPORT, await this.ask({ step: 'end', doneCells }));
     return { ...report, failures: this.failures, storingCells: [...this.storingCells] };
   }
 

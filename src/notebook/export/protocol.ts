@@ -5,7 +5,7 @@ import type { Translation } from '../../spark-export/translation.ts';
 
 /** What the main thread asks of a kernel that plans an export. */
 export type PlanningRequest =
-  { step: 'begin'; pass: Pass } | { step: 'end'; isComplete: boolean } | { step: 'translate' };
+  { step: 'begin'; pass: Pass } | { step: 'end'; doneCells: string[] } | { step: 'translate' };
 
 const site = v.optional(v.object({ cell: v.string(), line: v.number() }));
 const passage = { site, source: v.string() };

@@ -35,6 +35,13 @@ export async function findSampledValues(
     const value = 'a value that changes from run to run, such as the time, a random number or an accumulator';
     refusals.push(...undisturbed.differences.map((difference) => refuseDifference(difference, value)));
   }
+  if (!undisturbed.reachedWrites && undisturbed.failures.length > 0) {
+    const [{ site, message }] = undisturbed.failures;
+    return [
+      ...refusals,
+      { site, message: `An export runs the notebook several times, and the second time this failed: ${message}` },
+    ];
+  }
   const known = new Set(undisturbed.differences.map(({ site }) => describe(site)));
   const waysThatFailed = sites.map(() => 0);
   const guilty = new Set<number>();
@@ -70,7 +77,7 @@ export async function findSampledValues(
       [...sites.keys()].filter((action) => !guilty.has(action)),
       way,
     );
-  const unclear = sites.filter((_, action) => waysThatFailed[action] === WAYS.length && known.size === 0);
+  const unclear = sites.filter((_, action) => waysThatFailed[action] === WAYS.length && undisturbed.reachedWrites);
   return [
     ...refusals,
     ...unclear.map((site) => ({

@@ -8,6 +8,8 @@ import { isClockReading } from '../sql/expressions.ts';
 export interface Write {
   name: string;
   plan: Plan;
+  /** The cell that was running. */
+  cell: string | undefined;
 }
 
 /** Where two plannings part: in a step of a write, or in whether a write is made at all. */
@@ -30,20 +32,20 @@ function essenceOf({ operator, options, inputs }: Plan): string {
   return fingerprint([operator, essential, inputs.length]);
 }
 
-/** A write that `other` lacks counts only if that planning `isComplete`. */
+/** A write that `other` lacks counts only if its cell ran to its end there. */
 export function differencesBetween(
   reference: readonly Write[],
   other: readonly Write[],
-  isComplete: boolean,
+  doneCells: readonly string[],
 ): Difference[] {
   const found: Difference[] = [];
   const named = (writes: readonly Write[], name: string): Plan | undefined =>
     writes.find((write) => write.name === name)?.plan;
   const pairs = new Map<Plan, Plan>();
-  for (const { name, plan } of reference) {
+  for (const { name, plan, cell } of reference) {
     const twin = named(other, name);
     if (twin) pairs.set(plan, twin);
-    else if (isComplete) found.push({ site: plan.site, kind: 'write' });
+    else if (cell && doneCells.includes(cell)) found.push({ site: plan.site, kind: 'write' });
   }
   for (const { name, plan } of other) if (!named(reference, name)) found.push({ site: plan.site, kind: 'write' });
   const pending = [...pairs];

@@ -45,7 +45,7 @@ interface Recording {
 /** Runs in the kernel while a notebook is planned for export: it records the writes, and lets nothing be stored. */
 export class Planner implements Rehearsal {
   private pass: Pass = { kind: 'first' };
-  private log = new WriteLog();
+  private log = this.newLog();
   private job: { writes: Write[]; variables: Map<number, string> } = { writes: [], variables: new Map() };
   private readonly recordings = new Map<string, Recording>();
   private readonly omissions: (Site | undefined)[] = [];
@@ -59,17 +59,17 @@ export class Planner implements Rehearsal {
 
   begin(pass: Pass): void {
     this.pass = pass;
-    this.log = new WriteLog();
+    this.log = this.newLog();
     this.callCounts.clear();
     this.newActions = 0;
   }
 
   /** `variables` are the names of the plans that the cells hold, by id. */
-  end(isComplete: boolean, variables: Map<number, string>): PassReport {
+  end(doneCells: string[], variables: Map<number, string>): PassReport {
     const { writes } = this.log;
     if (this.pass.kind === 'first') this.job = { writes, variables };
     return {
-      differences: differencesBetween(this.job.writes, writes, isComplete),
+      differences: differencesBetween(this.job.writes, writes, doneCells),
       reachedWrites: this.job.writes.every(({ name }) => writes.some((write) => write.name === name)),
       actions: Array.from(this.recordings.values(), ({ site }) => site),
       omissions: this.omissions,
@@ -111,7 +111,11 @@ export class Planner implements Rehearsal {
     return this.recorded('search', currentSite(), run, true) as Promise<T>;
   }
 
-  omit(site: Site | undefined): void {
+  private newLog(): WriteLog {
+    return new WriteLog(() => this.session.origin.cell);
+  }
+
+  private omit(site: Site | undefined): void {
     if (this.pass.kind === 'first' && this.searchesRunning === 0) this.omissions.push(site);
   }
 

@@ -17,12 +17,14 @@ function plainPath(name: string): string {
 
 /** The writes of one planning. Nothing is stored, so a read of what was written stands for the rows themselves. */
 export class WriteLog {
-  private readonly byName = new Map<string, Plan>();
+  private readonly byName = new Map<string, Write>();
   private readonly resolved = new Map<Plan, Plan>();
   private readonly filesRead = new Set<string>();
 
+  constructor(private readonly runningCell: () => string | undefined) {}
+
   get writes(): Write[] {
-    return Array.from(this.byName, ([name, plan]) => ({ name, plan }));
+    return [...this.byName.values()];
   }
 
   add(plan: Plan, given: string, overwrite: boolean): void {
@@ -39,14 +41,14 @@ export class WriteLog {
     if (holder) throw refuse(`Of "${holder}" and "${name}", one would lie within the other. Rename one.`);
     if (this.byName.has(name) && !overwrite)
       throw refuse(`"${name}" is written twice. Rename one, or give the later { mode: 'overwrite' }.`);
-    this.byName.set(name, this.resolve(plan));
+    this.keep(name, plan);
     // A DataFrame that read the older file now means the newer one.
     if (this.filesRead.has(name)) this.resolved.clear();
   }
 
   /** For a write that is refused later, with all the others. */
   addUnnamed(plan: Plan): void {
-    this.byName.set(`\0${this.byName.size}`, this.resolve(plan));
+    this.keep(`\0${this.byName.size}`, plan);
   }
 
   /** The plan, with the rows that were written in place of each read of them. */
@@ -59,6 +61,10 @@ export class WriteLog {
     return this.resolved.get(root)!;
   }
 
+  private keep(name: string, plan: Plan): void {
+    this.byName.set(name, { name, plan: this.resolve(plan), cell: this.runningCell() });
+  }
+
   private rowsReadBy({ operator, options, id, site, cached }: Plan): Plan | undefined {
     if (!/^read\b/.test(operator)) return undefined;
     const { name, vertices, settings } = options as { name: string; vertices?: string; settings: object };
@@ -66,7 +72,7 @@ export class WriteLog {
     for (const read of names) this.filesRead.add(read);
     const written = names.find((read) => this.byName.has(read));
     if (!written) return undefined;
-    const write = this.byName.get(written)!;
+    const write = this.byName.get(written)!.plan;
     const isPlain = operator === 'read' && Object.values(settings).every((setting) => setting === undefined);
     if (
       isPlain &&

@@ -192,6 +192,8 @@ export abstract class ExpressionWriter {
     // Spark keeps a date a date, whatever the interval.
     if (interval?.micros && this.kindOf(call) === 'timestamp')
       return texts.map((text, i) => (args[i] === interval ? text : `timestamp(${text})`)).join(` ${name} `);
+    // Spark's DIV takes decimals, but no doubles.
+    if (name === 'div' && args.some((arg) => this.kindOf(arg) === 'double')) return `bigint(${texts.join(' / ')})`;
     switch (name) {
       case 'not':
         return `NOT ${first}`;
@@ -213,7 +215,10 @@ export abstract class ExpressionWriter {
     const bound = this.meanings.expressions.get(call)?.bound;
     if (this.repeatsAggregates && !over && AGGREGATE_FUNCTIONS.has(name)) return sqlName(expressionText(call));
     if (name === 'typeof' && bound?.kind === 'constant') return sqlValue(bound.value, bound.type);
-    const texts = this.argumentsOf(call, (arg) => this.write(arg));
+    // Structs are compared only if their fields have the same types.
+    const texts = this.argumentsOf(call, (arg) =>
+      name.endsWith('struct') && arg.kind === 'literal' ? sqlValue(arg.value, arg.type) : this.write(arg),
+    );
     switch (name) {
       case 'case': {
         const words = texts.map((_, i) => (i % 2 === 1 ? 'THEN' : i === texts.length - 1 ? 'ELSE' : 'WHEN'));

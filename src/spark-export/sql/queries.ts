@@ -1,5 +1,6 @@
+import { LONG } from '../../engine/columns/data-types.ts';
 import { sameName, type Relation } from '../../engine/sql/analysis/relation.ts';
-import type { JoinCriteria, JoinType, Query, Select } from '../../engine/sql/syntax/ast.ts';
+import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../engine/sql/syntax/place.ts';
 import { sqlName } from '../text/sql.ts';
 import { areTwinKinds, ExpressionWriter } from './expressions.ts';
@@ -100,6 +101,13 @@ export class SqlWriter extends ExpressionWriter {
       );
     });
     const list = entries.join(', ').length > LONGEST_LINE ? entries.join(`,\n  `) : entries.join(', ');
+    // After DISTINCT, Spark finds a selected expression only by its name or its position.
+    const selected =
+      distinct && items.every(({ kind }) => kind !== 'star') ? items.map((item) => this.write(item)) : [];
+    const order = orderBy.map((key) => {
+      const position = key.expression.kind === 'call' ? selected.indexOf(this.write(key.expression)) + 1 : 0;
+      return this.sortKey(position > 0 ? { ...key, expression: literal(position, LONG) } : key);
+    });
     const clauses = [
       `SELECT ${distinct ? 'DISTINCT ' : ''}${list}`,
       from && `FROM ${this.table(from)}`,
@@ -108,7 +116,7 @@ export class SqlWriter extends ExpressionWriter {
       having && `HAVING ${this.condition(having)}`,
       windows.length > 0 &&
         `WINDOW ${windows.map(({ name, definition }) => `${sqlName(name)} AS ${this.window(definition)}`).join(', ')}`,
-      orderBy.length > 0 && `ORDER BY ${orderBy.map((key) => this.sortKey(key)).join(', ')}`,
+      order.length > 0 && `ORDER BY ${order.join(', ')}`,
     ];
     return clauses.filter(Boolean).join('\n');
   }

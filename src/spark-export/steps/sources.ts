@@ -94,7 +94,7 @@ function delimited(
     rows.assignments.map(({ field }) => field),
     (i) => ({ ...rows.cellTypes![i], decimal: rows.cellTypes![i].decimal ?? usualDecimal(conventions) }),
   );
-  return format + scalaCall('.load', ['spark', location, ...fields]);
+  return scalaCall(`${format}.load`, ['spark', location, ...fields]);
 }
 
 function withDatesAsText(type: DataType): DataType {
