@@ -55,3 +55,16 @@ export async function isEmpty({ source }: Closure): Promise<boolean> {
 export function addedBy({ fields }: Results, existing: readonly Field[]): string[] {
   return fields.filter((field) => !existing.some(({ name }) => name === field));
 }
+
+/** Whether the function only adds its two parameters, as `(a, b) => a + b` does. */
+export async function isAddition({ source }: Closure): Promise<boolean> {
+  const fn = await parseFunction(source);
+  if (!fn || fn.async || fn.generator || fn.params.length !== 2) return false;
+  const [only, ...others] = fn.body.type === 'BlockStatement' ? fn.body.body : [fn.body];
+  const result = only?.type === 'ReturnStatement' && others.length === 0 ? only.argument : only;
+  if (result?.type !== 'BinaryExpression' || result.operator !== '+') return false;
+  const [a, b, left, right] = [...fn.params, result.left, result.right].map(
+    (node) => node.type === 'Identifier' && node.name,
+  );
+  return !!a && !!b && a !== b && ((left === a && right === b) || (left === b && right === a));
+}

@@ -78,6 +78,15 @@ function offerSource(program: Program): string {
       const s = localSources[edge];
       ${onlyIf(['either'], 'if (!isTargetActive && stamps[sources[s]] < stamp) continue;')}
       const offer = ownOffers[s];`;
+  // The kernel has left the sum in the inbox. It is NaN if a source made no offer.
+  const takeSum = `
+    const slot = targetsBase + t;
+    if (${onlyIf(['either'], 'isTargetActive &&')} edge < end && targetsValues[slot] === targetsValues[slot]) {
+      targetsKinds[slot] = ${Mail.number};
+      targetsReceivers[targetsPost.end++] = slot;
+      targetsPost.delivered += end - edge;
+      continue;
+    }`;
   return `
 var offerSlot = 0, offersMade = 0;
 function takeOffer(message) {
@@ -110,6 +119,7 @@ function mergeOffers(view, from, to, stamp) {${unpackSource(program)}
     ${onlyIf(['in', 'both'], 'if (!isTargetActive) continue;')}
     const end = offsets[t + 1];
     let edge = offsets[t];
+    ${program.mergesByAdding ? takeSum : ''}
     let merged = NaN;
     for (; edge < end && merged !== merged; edge++) {${readOffer}
       merged = offer;

@@ -13,7 +13,7 @@ import type { Table } from '../../columns/types.ts';
 import type { Job, Procedure } from '../../driver/job.ts';
 import { KindlingError } from '../../errors.ts';
 import { joinTypedBatches, MOST_NEW_COLUMNS, refuseManyColumns, type TypedBatch } from '../functions/new-columns.ts';
-import { addedBy, findResults, isEmpty } from '../functions/results.ts';
+import { addedBy, findResults, isAddition, isEmpty } from '../functions/results.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, refuseColumn, type Names } from '../functions/rows.ts';
 import { withVertexBatch, type LoweredGraph } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
@@ -71,6 +71,7 @@ async function describeRun(
       attributes,
       members: edge.members,
       isSendPure: sendMessage.isPure,
+      mergesByAdding: await isAddition(mergeMessages),
     },
     functions: {
       sendMessage: shipClosure(job, sendMessage),

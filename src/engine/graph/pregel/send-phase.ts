@@ -8,6 +8,7 @@ import type { Heap } from '../../memory/heap.ts';
 import { ValueWriter } from '../../values/index.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
+import { graphKernels } from '../kernels.ts';
 import type { EdgePartition } from '../storage/edge-partition.ts';
 import { boundsOf } from '../storage/vertex-ranges.ts';
 import type { PartitionView } from './loops.ts';
@@ -204,10 +205,18 @@ function scanActive(worker: Worker, view: ArcView, stamp: number, pushed: readon
   }
 }
 
+/** Leaves each target's sum in its inbox, for `mergeOffers` to accept where all of its arcs are active. */
+function addUpOffers({ task, compiled }: Worker, { offsets, targets, localSources, bases }: ArcView): void {
+  const offers = compiled.offers!.subarray(bases.sources).byteOffset;
+  const sums = compiled.sides.targets.mail!.inbox.values.subarray(bases.targets).byteOffset;
+  graphKernels(task.heap).sumGroups(offsets.byteOffset, targets.length, localSources.byteOffset, offers, sums);
+}
+
 function scanEverything(worker: Worker, view: ArcView, stamp: number): void {
   const { loops, offers, stamps, activeSources } = worker.compiled;
   let hasOffers = offers !== undefined;
   worker.inChunks(0, view.sources.length, (from, to) => (hasOffers &&= loops.makeOffers(view, from, to, stamp)));
+  if (hasOffers && worker.state.program.mergesByAdding) addUpOffers(worker, view);
   if (!hasOffers && worker.state.program.activeDirection !== 'in') {
     pullActivity(view.sources, stamps, stamp, activeSources.subarray(view.bases.sources));
   }

@@ -32,6 +32,7 @@ export interface Program {
   members: readonly string[];
   /** `sendMessage` has no effect but its messages. */
   isSendPure: boolean;
+  mergesByAdding: boolean;
   /** Each message is written down as it is sent and as it is received. */
   isTraced?: boolean;
 }
