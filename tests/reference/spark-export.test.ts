@@ -117,17 +117,23 @@ async function compare(
   return { names, ...submitted };
 }
 
-/** Every `stride`th of the recorded queries that Spark answered, and all that Kindling answers differently on purpose. */
+/** Spark moves this cast below the join, where it meets text that is no number. The manual says so. */
+const FAILS_ON_SPARK = /USING \(k\) WHERE CAST\(s AS INT\)/;
+
+/** Every `stride`th of the recorded queries that Spark answered, and those that Kindling answers differently on purpose. */
 function chooseQueries(stride: number) {
   const answers = readAnswers();
   return readQueries().flatMap(({ file, queries }) =>
     queries
       .filter((query, i) => file === 'differences.sql' || (!('error' in answers.get(query)) && i % stride === 0))
+      .filter((query) => !FAILS_ON_SPARK.test(query))
       .map((query) => ({ query, code: file.endsWith('.sql') ? `spark.sql(${JSON.stringify(query)})` : query })),
   );
 }
 
 const MORE_QUERIES = [
+  `people.selectExpr('age DIV 2.5 AS a', "(name, age) IN (('Ann', 34L), ('bob', 1L)) AS b").filter('a > 13')`,
+  `Graph.fromEdges(spark.sql('SELECT id src, age dst FROM people WHERE age > 0'), { vertices: people.select('id', 'name') }).joinVertices(spark.sql("SELECT '2' id, 'x' name, 1.5 w")).vertices`,
   `people.join(depts, people.col('dept').equalTo(depts.col('dept')), 'left').select(people.col('*'), depts.col('dept').as('d'))`,
   `(older => older.join(people, older.col('id').lt(people.col('id'))).drop(people.col('name')))(people.filter('age > 50'))`,
   `people.join(people.selectExpr('string(id + 1) AS id', 'name AS before'), 'id')`,
@@ -156,6 +162,8 @@ const AWKWARD_FILES = {
 };
 
 const READS = [
+  `spark.read.parquet('typed.parquet')`,
+  `spark.read.ratings('typed.parquet', { user: 'k', item: 'a.b' })`,
   `spark.read.csv('report.csv')`,
   `spark.read.csv('notes.csv')`,
   `spark.read.csv('r.csv')`,
@@ -195,7 +203,13 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
         query.includes('pivot') ? `await ${code}.write.parquet('${i}')` : `await keep('${i}', ${code})`,
       ),
     );
-    const { names } = await compare(newFolder({ ...AWKWARD_FILES, 'queries.md': notebook }), 'queries.md', {
+    const folder = newFolder({ ...AWKWARD_FILES, 'queries.md': notebook });
+    await spark
+      .sql(
+        "SELECT 1 k, '007' `a.b`, 2.5 rating, TIMESTAMP '2024-02-13 10:00:00' time, map('x', array(DATE '1500-01-01')) m, struct(true t) s",
+      )
+      .write.parquet(join(folder, 'typed.parquet'));
+    const { names } = await compare(folder, 'queries.md', {
       label: (name) => cases[Number(name)].query,
       isOrdered: (name) => /ORDER BY [^()]*$|\.orderBy\([^.]*$/.test(cases[Number(name)].query),
     });

@@ -1,4 +1,5 @@
 import type { ChoicesByKey } from '../../api/input/choices.ts';
+import { percentOf } from '../../api/sampling/apart.ts';
 import type { Host } from '../../engine/host/host.ts';
 import type { Site } from '../../engine/plan/site.ts';
 import { applicationOf, type Application } from '../../spark-export/application.ts';
@@ -39,7 +40,7 @@ const OMITTED =
 const FOLLOWS_FAILURE = /has no value, because the cell that defines it failed/;
 
 function sizeOf(fraction: number): string {
-  return fraction < 1 ? `a ${Number((100 * fraction).toPrecision(3))}% sample` : 'the full data';
+  return fraction < 1 ? `a sample of ${percentOf(fraction)}` : 'the full data';
 }
 
 /** Turns a notebook's writes into a Spark application. It runs the cells several times, apart, and stores nothing. */

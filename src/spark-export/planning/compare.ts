@@ -3,6 +3,7 @@ import type { Plan } from '../../engine/plan/plan.ts';
 import type { Site } from '../../engine/plan/site.ts';
 import { replaceAll } from '../../engine/plan/walk.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
+import { nodesOf } from '../nodes.ts';
 import { isClockReading } from '../sql/expressions.ts';
 
 export interface Write {
@@ -52,7 +53,11 @@ export function differencesBetween(
   const seen = new Set<string>();
   for (const [a, b] of pending) {
     if (seen.size === seen.add(`${a.id} ${b.id}`).size) continue;
-    if (essenceOf(a) !== essenceOf(b)) found.push({ site: a.site, kind: 'step' });
+    if (essenceOf(a) !== essenceOf(b)) {
+      // Where one has more steps, as from a loop, those are to blame.
+      const isLonger = a.operator !== b.operator && nodesOf([b]).length > nodesOf([a]).length;
+      found.push({ site: (isLonger ? b : a).site, kind: 'step' });
+    }
     if (a.operator === b.operator) a.inputs.forEach((input, i) => b.inputs[i] && pending.push([input, b.inputs[i]]));
   }
   return found;
