@@ -2,7 +2,7 @@ import { inferType } from '../../engine/columns/data-types.ts';
 import { defaultPartitionCount, evenRanges } from '../../engine/columns/partitioning.ts';
 import type { Field } from '../../engine/columns/types.ts';
 import { fromJavaScript, type Value } from '../../engine/columns/values.ts';
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError, suggest } from '../../engine/errors.ts';
 import { checkArgument, describeValue, is } from '../../engine/options.ts';
 import { payloadOf } from '../../engine/plan/payload.ts';
 import { localTable, range, type Range } from '../../engine/sql/local-table.ts';
@@ -46,6 +46,16 @@ function checkShapes(rows: readonly unknown[], width: number): void {
     );
 }
 
+/** Objects are read by name, so a name that none of them has would quietly be a column of nulls. */
+function checkNamesOccur(rows: readonly unknown[], names: readonly string[]): void {
+  if (rows.length === 0 || !rows.every(isRecord)) return;
+  const absent = names.find((name) => !rows.some((row) => Object.hasOwn(row, name)));
+  if (absent === undefined) return;
+  throw new KindlingError(
+    `No row has the key "${absent}". ${suggest(absent, namesOf(rows))} To rename the columns, use toDF.`,
+  );
+}
+
 function valuesOf(cells: unknown[], { name, type }: Field): Value[] {
   return cells.map((cell, row) => {
     try {
@@ -66,6 +76,7 @@ export function createDataFrame(
   const declared = typeof schema === 'string' ? parseSchemaText(schema) : undefined;
   const names = declared?.map(({ name }) => name) ?? (schema as string[] | undefined) ?? namesOf(rows);
   checkShapes(rows, names.length);
+  if (Array.isArray(schema)) checkNamesOccur(rows, schema);
   const cells = names.map((name, i) => rows.map((row) => cellOf(row, name, i)));
   const fields = declared ?? names.map((name, i) => ({ name, type: inferType(cells[i]) }));
   const values = fields.map((field, i) => valuesOf(cells[i], field));

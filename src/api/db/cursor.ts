@@ -17,9 +17,9 @@ export class Cursor<T> {
     this.#fetch = fetch;
   }
 
-  /** All the documents. */
-  toArray(): Promise<T[]> {
-    return this.#fetch();
+  /** All the documents, but for those that `next` has taken. */
+  async toArray(): Promise<T[]> {
+    return this.#fetched ? (await this.#fetched).slice(this.#position) : this.#fetch();
   }
 
   /** Whether a document is left. */
@@ -34,11 +34,11 @@ export class Cursor<T> {
 
   /** Calls the function with each document that is left. */
   async forEach(visit: (document: T) => void): Promise<void> {
-    for (const document of await this.#fetch()) visit(document);
+    for (const document of await this.toArray()) visit(document);
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<T> {
-    yield* await this.#fetch();
+    yield* await this.toArray();
   }
 
   async [toOutput](): Promise<Output> {

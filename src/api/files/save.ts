@@ -32,7 +32,13 @@ export function toBlob(parts: Resolved<FileParts>, heap: Heap): Blob {
   );
 }
 
-/** Runs a writer's plan, and stores the file. A name that ends in `.gz` is compressed. */
+/** A file's content, compressed if its name ends in `.gz`. */
+export async function packedFor(name: string, content: Blob): Promise<Blob> {
+  if (!/\.gz$/i.test(name)) return content;
+  return new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
+}
+
+/** Runs a writer's plan, and stores the file. */
 export async function save(
   session: Session,
   plan: Plan<FileParts>,
@@ -42,9 +48,7 @@ export async function save(
   const overwrite = mode?.toLowerCase() === 'overwrite';
   if (session.rehearsal) return session.rehearsal.write(plan, name, overwrite);
   const write = session.fileWriter(name, overwrite);
-  let content = await session.run(plan, toBlob);
-  if (/\.gz$/i.test(name))
-    content = await new Response(content.stream().pipeThrough(new CompressionStream('gzip'))).blob();
+  const content = await packedFor(name, await session.run(plan, toBlob));
   try {
     await write(content);
   } catch (error) {

@@ -15,6 +15,7 @@ import type { FunctionStepKind } from '../../engine/rdd/steps.ts';
 import { byKey } from '../../engine/rdd/wide.ts';
 import { decodeValue, encodeValue, ValueReader } from '../../engine/values/index.ts';
 import { checkCollectSize, MOST_COLLECTED_BYTES } from '../collect-limit.ts';
+import { packedFor, toBlob } from '../files/save.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import { capture, checkParameters, sampleArguments, type SampleArguments } from './arguments.ts';
 
@@ -241,16 +242,15 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     await this.#count(applying(this, 'foreachPartition', visit), 'foreachPartition');
   }
 
-  /** Writes one file with a line for each record: text as it is, and arrays and objects as JSON. */
+  /** Writes one file with a line for each record: text as it is, and arrays and objects as JSON. A `.gz` is compressed. */
   async saveAsTextFile(name: string, options: { mode?: 'error' | 'overwrite' } = {}): Promise<void> {
     checkArgument('The file name given to saveAsTextFile', name, is.text);
     const { mode } = checkOptions('saveAsTextFile', options, { mode: is.oneOf(['error', 'overwrite']) });
     const session = sessionOf(this);
     const write = session.fileWriter(name, mode === 'overwrite');
-    await session.run(actions.toText([rddPlan(this)], { method: 'saveAsTextFile' }), (parts, heap) => {
-      const content = new Blob(parts.map((part) => new Blob([heap.view(part).slice()])));
-      return write(content);
-    });
+    await session.run(actions.toText([rddPlan(this)], { method: 'saveAsTextFile' }), (chunks, heap) =>
+      packedFor(name, toBlob([chunks], heap)).then(write),
+    );
   }
 
   /** A promise, since the partitions of a file depend on its size. */

@@ -1,5 +1,5 @@
 import { KindlingError } from '../errors.ts';
-import type { DataType, Field } from './types.ts';
+import type { DataType, Field, Schema } from './types.ts';
 
 export const NULL: DataType = { kind: 'null' };
 export const BOOLEAN: DataType = { kind: 'boolean' };
@@ -118,4 +118,17 @@ export function inferType(values: Iterable<unknown>, depth = 0): DataType {
   let type = NULL;
   for (const value of values) type = mergeTypes(type, typeOfValue(value, depth));
   return type;
+}
+
+/** The column names, with a number added to each repeat (`id`, `id_2`), since an object has one value for a name. */
+export function distinctNames(schema: Schema): string[] {
+  const taken = new Set(schema.map(({ name }) => name));
+  const seen = new Set<string>();
+  return schema.map(({ name }) => {
+    if (seen.size < seen.add(name).size) return name;
+    let number = 2;
+    while (taken.has(`${name}_${number}`)) number++;
+    taken.add(`${name}_${number}`);
+    return `${name}_${number}`;
+  });
 }

@@ -1,7 +1,7 @@
 import type { TaskContext } from '../executor/task.ts';
 import type { Heap } from '../memory/heap.ts';
 import { decodeValue } from '../values/index.ts';
-import { elementType, fieldsOf } from './data-types.ts';
+import { distinctNames, elementType, fieldsOf } from './data-types.ts';
 import { RunsView } from './dictionary.ts';
 import type { Batch, ByteRuns, Column, DataType, Schema } from './types.ts';
 import { narrowLong, toJavaScript, type Value } from './values.ts';
@@ -100,19 +100,6 @@ export function readColumn(
   const values: unknown[] = [];
   for (let row = start; row < end; row++) values.push(valueAt(row));
   return values;
-}
-
-/** The column names, with a number added to each repeat (`id`, `id_2`), since an object has one value for a name. */
-export function distinctNames(schema: Schema): string[] {
-  const taken = new Set(schema.map(({ name }) => name));
-  const seen = new Set<string>();
-  return schema.map(({ name }) => {
-    if (seen.size < seen.add(name).size) return name;
-    let number = 2;
-    while (taken.has(`${name}_${number}`)) number++;
-    taken.add(`${name}_${number}`);
-    return `${name}_${number}`;
-  });
 }
 
 /** Reads single rows of a batch as plain objects. */

@@ -1,7 +1,7 @@
 import { KindlingError } from '../errors.ts';
 import { describeValue } from '../options.ts';
-import { typeName } from './data-types.ts';
-import type { DataType } from './types.ts';
+import { distinctNames, typeName } from './data-types.ts';
+import type { DataType, Schema } from './types.ts';
 
 /** A 64-bit integer: a number whenever it is safe, so that `===` compares two of them. */
 export type Long = number | bigint;
@@ -30,6 +30,14 @@ export function microsToMillis(micros: Long): number {
   return Number(micros / 1000n) - (micros % 1000n < 0n ? 1 : 0);
 }
 
+const keysByFields = new WeakMap<Schema, string[]>();
+
+/** The keys of a struct's plain object. They are kept, since every row asks for them. */
+function keysOf(fields: Schema): string[] {
+  if (!keysByFields.has(fields)) keysByFields.set(fields, distinctNames(fields));
+  return keysByFields.get(fields)!;
+}
+
 /** The value as users get it: dates and timestamps as Date, structs and maps as plain objects. */
 export function toJavaScript(value: Value, type: DataType): unknown {
   if (value === null) return null;
@@ -42,7 +50,7 @@ export function toJavaScript(value: Value, type: DataType): unknown {
       return (value as Value[]).map((element) => toJavaScript(element, type.element));
     case 'struct':
       return Object.fromEntries(
-        type.fields.map((field, i) => [field.name, toJavaScript((value as Value[])[i], field.type)]),
+        keysOf(type.fields).map((key, i) => [key, toJavaScript((value as Value[])[i], type.fields[i].type)]),
       );
     case 'map':
       return Object.fromEntries(
@@ -94,8 +102,8 @@ function convert(value: NonNullable<unknown>, type: DataType): Value | undefined
       return Array.from(value as unknown[], (element) => fromJavaScript(element, type.element));
     case 'struct':
       if (typeof value !== 'object') return undefined;
-      return type.fields.map((field, i) =>
-        fromJavaScript(Array.isArray(value) ? value[i] : ownProperty(value, field.name), field.type),
+      return keysOf(type.fields).map((key, i) =>
+        fromJavaScript(Array.isArray(value) ? value[i] : ownProperty(value, key), type.fields[i].type),
       );
     case 'map': {
       if (typeof value !== 'object') return undefined;

@@ -1,4 +1,5 @@
 import { KindlingError } from '../errors.ts';
+import { bytesOf } from '../values/built-in-objects.ts';
 import { fieldKeysOf } from '../values/index.ts';
 
 /** A bigint that a number can hold is that number, since a column of ids may come back as either. */
@@ -13,11 +14,14 @@ export function canonicalText(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalText).join()}]`;
   if (value instanceof Date) return `Date(${value.getTime()})`;
   if (value instanceof RegExp) return `RegExp(${canonicalText(String(value))})`;
+  if (value instanceof ArrayBuffer || value instanceof DataView) return `Bytes(${bytesOf(value).join()})`;
   if (ArrayBuffer.isView(value)) return `${value.constructor.name}(${(value as Uint8Array).join()})`;
   const members: unknown[] =
     value instanceof Set || value instanceof Map
       ? [...value]
       : fieldKeysOf(value).map((field) => [String(field), Reflect.get(value, field)]);
+  // An error's message is not among its enumerable fields.
+  if (value instanceof Error) members.push(value.message);
   const className: string = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
   return `${className}{${members.map(canonicalText).sort().join()}}`;
 }

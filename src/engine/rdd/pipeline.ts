@@ -64,7 +64,10 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
     case 'text':
       return recordsOf(await readTextLines(task, split.piece!));
     case 'table':
-      return mapRecords(countUp(split.batch!.rows), rowReader(task.heap, split.batch!, source.schema) as () => unknown);
+      return mapRecords(
+        countUp(split.batch!.rows),
+        rowReader(task.heap, split.batch!, source.schema, task) as () => unknown,
+      );
     case 'concat':
       return concatRecords(await openParts(task, source.parents, split), (records) => records);
     case 'cartesian':

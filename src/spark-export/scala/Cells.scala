@@ -40,6 +40,7 @@ object Cells {
   /** Nothing, if the text is no value of the field's kind. */
   def convert(text: String, field: Field): Option[Any] = field.kind match {
     case "string" => Some(text)
+    case "bigint" if field.decimal == ',' && text.matches("[+-]?[1-9]\\d{0,2}\\.000") => None
     case "bigint" => text.toLongOption.orElse(text.replaceFirst("\\.0*$", "").toLongOption)
     case "double" => fraction(text, field.decimal).filter(number => !field.required || number.isFinite)
     case "boolean" =>

@@ -1,5 +1,5 @@
 // Files, read as Kindling found that they are written, and the rows that a cell lists.
-import { arrayOf, DOUBLE, LONG, STRING } from '../../engine/columns/data-types.ts';
+import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../engine/columns/data-types.ts';
 import type { DataType, Schema } from '../../engine/columns/types.ts';
 import type { Value } from '../../engine/columns/values.ts';
 import { KindlingError } from '../../engine/errors.ts';
@@ -60,7 +60,7 @@ function fieldsOf(
     const { decimal, dateOrder } = spelling(i);
     const { role } = assignments[i];
     return scalaCall('Field', [scalaString(name), String(positions[i]), scalaString(sqlType(type))], {
-      decimal: type.kind === 'double' && decimal === ',' ? "','" : undefined,
+      decimal: isNumeric(type) && decimal === ',' ? "','" : undefined,
       dateOrder: ['date', 'timestamp'].includes(type.kind) ? unless('dmy', dateOrder) : undefined,
       required: flag(role !== undefined && role !== 'timestamp'),
     });

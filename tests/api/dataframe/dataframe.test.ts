@@ -30,6 +30,10 @@ describe('createDataFrame', () => {
     expect(await df.repartition(2).orderBy(F.desc('n')).collect()).toEqual(rows);
   });
 
+  test('refuses a name that no object has, which would be a column of nulls', () => {
+    expect(() => spark.createDataFrame([{ title: 'Up' }], ['titel'])).toThrow(/No row has the key "titel".*title/);
+  });
+
   test('takes arrays with names or a schema, and no rows at all', async () => {
     expect(await spark.createDataFrame([[1, 'a']], ['n', 's']).collect()).toEqual([{ n: 1, s: 'a' }]);
     const typed = spark.createDataFrame(
@@ -287,4 +291,19 @@ test('every function of F is one that the planner knows', async () => {
   );
   expect(names.length).toBeGreaterThan(150);
   expect(messages.filter((message) => /The function \w+ is not supported/.test(message))).toEqual([]);
+});
+
+test('a function of the row, and a struct, number a repeated name as collect does', async () => {
+  const pairs = spark.range(2).crossJoin(spark.range(2));
+  expect(await pairs.filter((row) => row.id < row.id_2).collect()).toEqual([{ id: 0, id_2: 1 }]);
+  const structs = pairs.select(F.struct('*').as('pair'));
+  expect((await column(structs))[1]).toEqual({ id: 0, id_2: 1 });
+  const same = F.udf((pair) => pair, 'struct<id:bigint,id:bigint>');
+  expect(await column(structs.select(same('pair')))).toEqual(await column(structs));
+});
+
+test('a replacement names a group by as many digits as make one that exists, as in Java', async () => {
+  const replaced = (pattern) => column(spark.range(1).select(F.regexp_replace(F.lit('abcdefghijk'), pattern, '$11')));
+  expect(await replaced('(.)'.repeat(11))).toEqual(['k']);
+  expect(await replaced('(.).*')).toEqual(['a1']);
 });

@@ -118,6 +118,13 @@ export function documentStoreSuite(sparkOf: () => Api['spark']) {
     expect(await films().findOne({ _id: upsertedId })).toEqual({ _id: upsertedId, title: 'Some' });
   });
 
+  test('a cursor goes on after the documents that next has taken', async () => {
+    const cursor = films().find().sort({ _id: 1 }).project({ _id: 1 });
+    await cursor.next();
+    await cursor.next();
+    expect(await cursor.toArray()).toEqual([{ _id: 3 }, { _id: 4 }]);
+  });
+
   test('finds and modifies in one step, however many ask at once', async () => {
     const next = () =>
       films().findOneAndUpdate({ _id: 'counter' }, { $inc: { n: 1 } }, { upsert: true, returnDocument: 'after' });

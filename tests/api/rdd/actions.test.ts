@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
@@ -79,6 +80,19 @@ test('saveAsTextFile writes lines that read back, and replaces a file only when 
   await expect(words.saveAsTextFile('out.txt')).rejects.toThrow('already exists');
   await words.saveAsTextFile('out.txt', { mode: 'overwrite' });
   expect(await sc.textFile('out.txt', 9).coalesce(1).collect()).toEqual(await words.collect());
+});
+
+test('saveAsTextFile compresses a file whose name ends in .gz', async () => {
+  await sc.parallelize(['a', 'b']).saveAsTextFile('out.txt.gz');
+  expect(gunzipSync(readFileSync(join(folder, 'out.txt.gz'))).toString()).toBe('a\nb\n');
+});
+
+test.each([
+  ['errors', (n: number) => new Error(`line ${n}`)],
+  ['buffers', (n: number) => Uint8Array.of(n).buffer],
+  ['data views', (n: number) => new DataView(Uint8Array.of(n).buffer)],
+])('%s are one key only if their contents are equal', async (_, make) => {
+  expect(await sc.parallelize([1, 2, 1].map(make)).distinct().count()).toBe(2);
 });
 
 describe('mistakes', () => {

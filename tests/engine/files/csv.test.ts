@@ -191,6 +191,14 @@ describe('types', () => {
     expect(await column('x;y\n1.234;1\n2.5;1\n')).toEqual([1.234, 2.5]);
   });
 
+  test('where points group thousands, 2.000 is not the whole number 2', async () => {
+    const schema = { x: 'bigint' };
+    await expect(column('x;y\n2.000;1\n', { schema })).rejects.toThrow(/line 2: .*whole numbers.*"2.000"/);
+    await expect(column('x\ty\n2.000\t1\n', { schema, decimal: ',' })).rejects.toThrow('"2.000"');
+    expect(await column('x;y\n2.0;1\n', { schema })).toEqual([2]);
+    expect(await column('x;y\n2.000;1\n', { schema, decimal: '.' })).toEqual([2]);
+  });
+
   test('a decimal comma in one column makes 1.234 in another ambiguous', async () => {
     await expect(column('x\ty\n1.234\t1,5\n')).rejects.toThrow(/line 2: "1.234" in column "x".*decimal/);
     expect(await column('x\ty\n1.234\t1,5\n', { decimal: ',' })).toEqual([1234]);

@@ -12,7 +12,7 @@ import {
   usualDecimal,
 } from './evidence.ts';
 import type { CellKind, ColumnSpec, Conventions, Evidence } from './evidence.ts';
-import { parseDouble, parseLong, type DecimalMark } from './numbers.ts';
+import { parseDouble, parseWholeNumber, type DecimalMark } from './numbers.ts';
 
 /** How every value of a column is read. */
 export interface CellType {
@@ -84,7 +84,7 @@ export function findDoubt(
 
 /** A value as its column stores it, or nothing if it does not fit. */
 export function convert(text: string, type: CellType, conventions: Conventions): number | bigint | undefined {
-  if (type.kind === 'long') return parseLong(text.replace(/\.0*$/, ''));
+  if (type.kind === 'long') return parseWholeNumber(text, usualDecimal(conventions));
   if (type.kind === 'double') return parseDouble(text, type.decimal ?? usualDecimal(conventions));
   if (type.kind === 'boolean') return Number(parseBoolean(text, true));
   const moment = parseMoment(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);

@@ -1,5 +1,12 @@
 import { parseMoment, type DateOrder } from './dates.ts';
-import { isPlainInteger, looksLikeCode, parseDouble, parseLong, type DecimalMark } from './numbers.ts';
+import {
+  isPlainInteger,
+  looksLikeCode,
+  parseDouble,
+  parseLong,
+  parseWholeNumber,
+  type DecimalMark,
+} from './numbers.ts';
 
 /** The ways to read a value, as bits. A column can be read in the ways that all its values can. */
 export const FITS = { long: 1, point: 2, comma: 4, boolean: 8, dayFirst: 16, monthFirst: 32 } as const;
@@ -33,8 +40,9 @@ export interface Conventions {
   nullValues?: string[];
 }
 
-export function usualDecimal({ separator }: Conventions): DecimalMark {
-  return separator === ';' ? ',' : '.';
+/** The decimal mark to assume of a column that shows none of its own. */
+export function usualDecimal({ separator, decimal }: Conventions): DecimalMark {
+  return decimal ?? (separator === ';' ? ',' : '.');
 }
 
 /** One column as the user or its role wants it. */
@@ -129,7 +137,7 @@ function classifyDate(text: string, { dateOrder }: Conventions): number {
 export function classify(text: string, conventions: Conventions, spec: Partial<ColumnSpec> = {}): number {
   switch (spec.declared) {
     case 'long':
-      return parseLong(text.replace(/\.0*$/, '')) === undefined ? 0 : FITS.long;
+      return parseWholeNumber(text, usualDecimal(conventions)) === undefined ? 0 : FITS.long;
     case 'double':
       return classifyNumber(text, conventions);
     case 'boolean':

@@ -32,7 +32,13 @@ export function parseLong(text: string): number | bigint | undefined {
   return BigInt.asIntN(64, big) === big ? big : undefined;
 }
 
-/** A number with this decimal mark, and perhaps with its thousands grouped. */
+/** Where a whole number is expected, `2.0` is one. `2.000` is not, if points may be grouping its thousands. */
+export function parseWholeNumber(text: string, mark: DecimalMark): number | bigint | undefined {
+  if (mark === ',' && /^[+-]?[1-9]\d{0,2}\.000$/.test(text)) return undefined;
+  return parseLong(text.replace(/\.0*$/, ''));
+}
+
+/** A number with this decimal mark,, and perhaps with its thousands grouped. */
 export function parseDouble(text: string, mark: DecimalMark): number | undefined {
   if (text.length > LONGEST_NUMBER) return undefined;
   if (NUMBERS[mark].test(text)) {

@@ -77,25 +77,26 @@ type Replacement = (string | { group: string })[];
 
 /** In Java a backslash escapes, and `$0` is the whole match. */
 function parseReplacement(replacement: string): Replacement {
-  return Array.from(replacement.matchAll(/\\([^])|\$(\d)|\$\{(\w+)\}|[^]/g), ([piece, escaped, number, name]) => {
+  return Array.from(replacement.matchAll(/\\([^])|\$(\d+)|\$\{(\w+)\}|[^]/g), ([piece, escaped, number, name]) => {
     if (piece === '$')
       throw new KindlingError('A $ in a replacement must name a group. Write \\$ for the sign itself.');
     return (number ?? name) === undefined ? (escaped ?? piece) : { group: number ?? name };
   });
 }
 
+/** As in Java, `$12` is group 1 and then a 2, unless there are twelve groups. */
+function referenceText(match: RegExpExecArray, group: string): string {
+  if (match.groups && group in match.groups) return match.groups[group] ?? '';
+  let digits = group.length;
+  while (digits > 1 && Number(group.slice(0, digits)) >= match.length) digits--;
+  return groupOf(match, Number(group.slice(0, digits))) + group.slice(digits);
+}
+
 function replaceAll(text: string, regex: RegExp, replacement: Replacement): string {
   let [result, start] = ['', 0];
   for (const match of allMatches(regex, text)) {
     result += text.slice(start, match.index);
-    for (const part of replacement) {
-      result +=
-        typeof part === 'string'
-          ? part
-          : match.groups && part.group in match.groups
-            ? (match.groups[part.group] ?? '')
-            : groupOf(match, Number(part.group));
-    }
+    for (const part of replacement) result += typeof part === 'string' ? part : referenceText(match, part.group);
     start = match.index + match[0].length;
   }
   return result + text.slice(start);
