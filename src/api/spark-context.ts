@@ -1,9 +1,10 @@
+import { PARTITION_COUNT } from '../engine/columns/partitioning.ts';
 import { checkArgument, checkOptions, is } from '../engine/options.ts';
 import { union } from '../engine/rdd/narrow.ts';
 import { encodeLocalRecords, parallelize, range, textFile } from '../engine/rdd/sources.ts';
 import { Accumulator, type AccumulatorOptions } from './accumulator.ts';
 import { Broadcast } from './broadcast.ts';
-import { checkPartitions, PARTITION_COUNT } from './rdd/arguments.ts';
+import { checkPartitions } from './rdd/arguments.ts';
 import { planOfOther, RDD } from './rdd/rdd.ts';
 import type { Session } from './session.ts';
 

@@ -12,6 +12,7 @@ import {
 } from '../../engine/sql/syntax/ast.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import type { Session } from '../session.ts';
+import { splitBounds } from '../split-bounds.ts';
 import { Column, type ColumnOrName } from './column.ts';
 import { columnReference, expressionOf, here } from './expressions.ts';
 
@@ -123,16 +124,8 @@ export function sampleDraw(session: Session, fraction: number, options: SampleOp
   return drawsOf(session, checked, [0, fraction])[0];
 }
 
-/** Ranges that meet end to end, from 0 to exactly 1. */
 export function splitDraws(session: Session, weights: readonly number[], options: SplitOptions | number): Draw[] {
-  checkArgument('The weights given to randomSplit', weights, is.arrayOf(is.number(0, Number.MAX_VALUE)));
-  const totals = [0];
-  for (const weight of weights) totals.push(totals.at(-1)! + weight);
-  if (totals.at(-1) === 0) throw new KindlingError('At least one weight given to randomSplit must be above 0.');
+  const bounds = splitBounds(weights);
   const checked = checkOptions('randomSplit', typeof options === 'number' ? { seed: options } : options, SPLIT_RULES);
-  return drawsOf(
-    session,
-    checked,
-    totals.map((total) => total / totals.at(-1)!),
-  );
+  return drawsOf(session, checked, bounds);
 }

@@ -1,5 +1,5 @@
 import { inferType } from '../../engine/columns/data-types.ts';
-import { defaultPartitionCount, evenRanges } from '../../engine/columns/partitioning.ts';
+import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine/columns/partitioning.ts';
 import type { Field } from '../../engine/columns/types.ts';
 import { fromJavaScript, type Value } from '../../engine/columns/values.ts';
 import { KindlingError, suggest } from '../../engine/errors.ts';
@@ -90,7 +90,7 @@ export function createDataFrame(
 export function createRange(session: Session, options: Range): DataFrame {
   const { start, end, step, partitions = 1 } = options;
   checkArgument('The start, end and step of a range', [start, end, step], is.arrayOf(is.integer()));
-  checkArgument('The number of partitions', partitions, is.integer(1, 4096));
+  checkArgument('The number of partitions', partitions, PARTITION_COUNT);
   if (step === 0) throw new KindlingError('The step of a range cannot be 0.');
   return new DataFrame(session, range([], options));
 }

@@ -1,3 +1,4 @@
+import { PARTITION_COUNT } from '../../engine/columns/partitioning.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import { rowsOfTable } from '../../engine/rdd/sources.ts';
@@ -34,7 +35,6 @@ export type { Row };
 /** Names given one by one, or in arrays. */
 type Names = (string | readonly string[])[];
 
-const PARTITIONS = is.integer(1, 4096);
 const BASIC_STATISTICS = ['count', 'mean', 'stddev', 'min', 'max'];
 
 function checkedNames(method: string, names: Names): string[] {
@@ -236,13 +236,13 @@ export class DataFrame extends DataFrameCombining {
         keys: [first, ...keys].flat().map(expressionOf),
         shuffle: true,
       });
-    checkArgument('The number of partitions', first, PARTITIONS);
+    checkArgument('The number of partitions', first, PARTITION_COUNT);
     return derive(this, rows.repartition, { partitions: first, keys: keys.flat().map(expressionOf), shuffle: true });
   }
 
   /** Merges neighbouring partitions down to this many. Rows keep their order. */
   coalesce(partitions: number): DataFrame {
-    checkArgument('The number of partitions', partitions, PARTITIONS);
+    checkArgument('The number of partitions', partitions, PARTITION_COUNT);
     return derive(this, rows.repartition, { partitions, keys: [], shuffle: false });
   }
 

@@ -1,5 +1,5 @@
 import { sumOf } from '../../engine/columns/concat.ts';
-import { elementType, fieldsOf } from '../../engine/columns/data-types.ts';
+import { elementType, fieldsOf, isTemporal } from '../../engine/columns/data-types.ts';
 import { sliceColumn } from '../../engine/columns/gather.ts';
 import type { Batch, Column, DataType, Schema } from '../../engine/columns/types.ts';
 import type { Heap } from '../../engine/memory/heap.ts';
@@ -34,7 +34,7 @@ function heapBytes(heap: Heap, column: Column, type: DataType, rows: number): nu
   const references = rows * REFERENCE;
   switch (column.encoding) {
     case 'plain':
-      if (type.kind === 'date' || type.kind === 'timestamp') return references + rows * DATE;
+      if (isTemporal(type)) return references + rows * DATE;
       return references + (column.values.$slice === 'i32' || column.values.$slice === 'u8' ? 0 : rows * BOXED_NUMBER);
     case 'dictionary':
       return references + stringBytes(heap, column);

@@ -2,7 +2,7 @@ import type { Table } from '../../engine/columns/types.ts';
 import { checkArgument, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { sql } from '../../engine/sql/operators/combining.ts';
-import { explained } from '../../engine/sql/actions.ts';
+import { explainAsTable } from '../../engine/sql/actions.ts';
 import type { Statement } from '../../engine/sql/syntax/ast.ts';
 import { parseSql } from '../../engine/sql/syntax/parse.ts';
 import { planOf } from '../plan-handle.ts';
@@ -22,7 +22,7 @@ function runStatement(session: Session, statement: Statement): Plan<Table> {
   }
   const plan = buildPlan(session, sql, [], { query: statement.query });
   if (statement.kind === 'create view') defineView(session, statement.name, plan, statement.replace, statement.place);
-  return statement.kind === 'explain' ? explained([plan], null) : plan;
+  return statement.kind === 'explain' ? explainAsTable([plan], null) : plan;
 }
 
 /** Gives the result of the last statement. For CREATE VIEW that is the view. */

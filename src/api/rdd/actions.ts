@@ -1,23 +1,21 @@
-import type { Heap } from '../../engine/memory/heap.ts';
+import { sumOf } from '../../engine/columns/concat.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import * as actions from '../../engine/rdd/actions.ts';
-import { HeapGauge } from '../../engine/rdd/heap-gauge.ts';
 import { hashKey } from '../../engine/rdd/keys.ts';
 import type { LoweredRdd, RddPlan } from '../../engine/rdd/lowered.ts';
-import { applyFunction, reshape } from '../../engine/rdd/narrow.ts';
-import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
+import { reshape } from '../../engine/rdd/narrow.ts';
+import type { StoredRecords } from '../../engine/rdd/records.ts';
 import { choosePositions } from '../../engine/rdd/sampling.ts';
 import { keyOrder } from '../../engine/rdd/sort.ts';
 import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/statistics.ts';
-import type { FunctionStepKind } from '../../engine/rdd/steps.ts';
-import { byKey } from '../../engine/rdd/wide.ts';
-import { decodeValue, encodeValue, ValueReader } from '../../engine/values/index.ts';
-import { checkCollectSize, MOST_COLLECTED_BYTES } from '../collect-limit.ts';
+import { decodeValue, encodeValue } from '../../engine/values/index.ts';
 import { packedFor, toBlob } from '../files/save.ts';
-import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
-import { capture, checkParameters, sampleArguments, type SampleArguments } from './arguments.ts';
+import { PlanHandle, sessionOf } from '../plan-handle.ts';
+import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
+import { decodeAll } from './decode-records.ts';
+import { applying, countingDistinct, rddPlan } from './plans.ts';
 
 /** The key of an RDD's pairs. */
 export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untold;
@@ -43,48 +41,9 @@ const COUNT = is.integer(0);
 /** The positions of a sample are chosen in the kernel. */
 const SAMPLE_SIZE = is.integer(0, 5_000_000);
 
-export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {
-  const records = partitions.reduce((total, { count }) => total + count, 0);
-  const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
-  checkCollectSize(records, decodedSize(bytes, records));
-  const values: T[] = [];
-  const held = new HeapGauge();
-  for (const { count, stream } of partitions) {
-    const reader = new ValueReader(heap.view(stream), undefined);
-    for (let i = 0; i < count && values.length < limit; i++) {
-      values.push(reader.read() as T);
-      // Some values, such as small Sets, take far more room than their bytes suggest.
-      if (held.add(values.at(-1)) > MOST_COLLECTED_BYTES)
-        checkCollectSize(records, (held.bytes * records) / values.length);
-    }
-  }
-  return values;
-}
-
 function nonEmpty<T>(method: string, records: T[]): T[] {
   if (records.length > 0) return records;
   throw new KindlingError(`${method} needs at least one record, but the RDD is empty. Check with isEmpty() first.`);
-}
-
-export function rddPlan(rdd: PlanHandle<LoweredRdd>): RddPlan {
-  return planOf(rdd) as RddPlan;
-}
-
-/** The plan of `rdd` followed by a narrow step that runs the user's function. */
-export function applying(
-  rdd: PlanHandle<LoweredRdd>,
-  how: FunctionStepKind,
-  fn: unknown,
-  { method = how as string, keepsKeys = false } = {},
-): RddPlan {
-  if (how !== 'mapPartitionsWithIndex') checkParameters(method, fn);
-  return applyFunction([rddPlan(rdd)], { method, how, keepsKeys, closure: capture(sessionOf(rdd), method, fn) });
-}
-
-/** Pairs of each distinct record and how often it occurs. */
-export function countingDistinct(plan: RddPlan, method: string, partitions?: number): RddPlan {
-  const ones = reshape([plan], { method, step: { kind: 'asKey' } });
-  return byKey([ones], { method, partitions, grouped: false, combiner: { add: 'sum', merge: 'sum' } });
 }
 
 /** The methods of an RDD that run a job. */
@@ -269,7 +228,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   async #count(plan: RddPlan, method: string): Promise<number> {
     const counts = await sessionOf(this).run(actions.count([plan], { method }));
-    return counts.reduce((a, b) => a + b, 0);
+    return sumOf(counts);
   }
 
   async #countEach<K>(plan: RddPlan, method: string): Promise<Map<K, number>> {

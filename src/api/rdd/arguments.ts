@@ -1,8 +1,8 @@
 import { builtInPath } from '../../engine/closures/built-ins.ts';
 import { captureClosure, type Closure } from '../../engine/closures/index.ts';
+import { PARTITION_COUNT } from '../../engine/columns/partitioning.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
-import { MOST_PARTITIONS } from '../../engine/rdd/lowered.ts';
 import type { Session } from '../session.ts';
 
 export interface SortOptions {
@@ -17,8 +17,6 @@ export interface SampleOptions {
   /** Whether a record may be drawn more than once. */
   withReplacement?: boolean;
 }
-
-export const PARTITION_COUNT = is.integer(1, MOST_PARTITIONS);
 
 export function checkPartitions<T extends number | undefined>(method: string, partitions: T): T {
   if (partitions !== undefined)

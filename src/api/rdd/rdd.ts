@@ -1,5 +1,4 @@
 import type { Closure } from '../../engine/closures/index.ts';
-import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import type { Combiner } from '../../engine/rdd/combiner.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
@@ -11,10 +10,12 @@ import { encodeValue } from '../../engine/values/index.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
 import { sessionOf } from '../plan-handle.ts';
-import { applying, countingDistinct, RddActions, rddPlan, type KeyOf, type ValueOf } from './actions.ts';
+import { splitBounds } from '../split-bounds.ts';
+import { RddActions, type KeyOf, type ValueOf } from './actions.ts';
 import { capture, checkPartitions, sampleArguments, sortOptions } from './arguments.ts';
 import type { SampleArguments, SortOptions } from './arguments.ts';
 import { describeLineage } from './lineage.ts';
+import { applying, countingDistinct, rddPlan } from './plans.ts';
 import { showRdd } from './show.ts';
 
 type Joined<T, U, Left = never, Right = never> = RDD<[KeyOf<T>, [ValueOf<T> | Left, ValueOf<U> | Right]]>;
@@ -137,14 +138,11 @@ export class RDD<T> extends RddActions<T> {
 
   /** Parts in proportion to `weights`. They never overlap, and together they are the whole. */
   randomSplit(weights: number[], options: { seed?: number } | number = {}): RDD<T>[] {
-    checkArgument('The weights given to randomSplit', weights, is.arrayOf(is.number(0, Number.MAX_SAFE_INTEGER)));
+    const bounds = splitBounds(weights);
     const given = typeof options === 'number' ? { seed: options } : options;
     const { seed = sessionOf(this).nextSeed() } = checkOptions('randomSplit', given, { seed: is.integer() });
-    let total = 0;
-    const ends = weights.map((weight) => (total += weight));
-    if (total === 0) throw new KindlingError('randomSplit needs a weight above 0, as in randomSplit([0.8, 0.2]).');
-    return ends.map((end, i) =>
-      this.#reshape('randomSplit', { kind: 'sample', seed, low: (ends[i - 1] ?? 0) / total, high: end / total }),
+    return weights.map((_, i) =>
+      this.#reshape('randomSplit', { kind: 'sample', seed, low: bounds[i], high: bounds[i + 1] }),
     );
   }
 

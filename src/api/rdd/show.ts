@@ -3,7 +3,7 @@ import { take } from '../../engine/rdd/actions.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import type { PlanOutput } from '../output.ts';
 import { answering } from '../questions.ts';
-import { decodeAll } from './actions.ts';
+import { decodeAll } from './decode-records.ts';
 import { describeLineage, lineageOf } from './lineage.ts';
 
 const TITLE = 'RDD, not computed until an action such as take(10) or collect()';

@@ -1,5 +1,5 @@
 import type { JobOrigin } from '../../engine/events/events.ts';
-import { findByName } from '../../engine/files/roles.ts';
+import { findByName } from '../../engine/files/column-names.ts';
 import { systemClock } from '../../engine/host/clock.ts';
 import { countRows } from '../../engine/streaming/micro-batch.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';

@@ -1,6 +1,6 @@
 import type { PageRequest, SortOrder } from '../../engine/sql/browse/pages.ts';
 import { binsFor, countInBins, tally, toSummary, type Census } from '../../engine/sql/browse/tally.ts';
-import { header, line, quoted } from '../../engine/sql/browse/csv-text.ts';
+import { csvHeading, csvLine, csvText } from '../../engine/sql/browse/csv-text.ts';
 import type { TableCell, TableOutput } from '../output.ts';
 import type { AnswerTo, RequestOf } from '../questions.ts';
 
@@ -72,10 +72,10 @@ function summarize({ totalRows, cellAt }: RowSource, column: number): AnswerTo<'
 
 function field(cell: TableCell, type: string): string {
   if (cell == null) return '';
-  if (typeof cell === 'string') return quoted(cell);
+  if (typeof cell === 'string') return csvText(cell);
   if (isNumber(cell) || typeof cell === 'boolean') return String(cell);
   if (cell instanceof Date) return type === 'date' ? (cell.toJSON()?.split('T')[0] ?? '') : (cell.toJSON() ?? '');
-  return quoted(asJson(cell));
+  return csvText(asJson(cell));
 }
 
 /** What the executors answer for a DataFrame, for an array in the kernel or a table that the page has whole. */
@@ -94,10 +94,10 @@ export function answersFromRows(source: RowSource): RowAnswers {
   }
 
   function csv({ order }: RequestOf<'csv'>): Blob {
-    const parts = [new Blob([header(columns)])];
+    const parts = [new Blob([csvHeading(columns)])];
     for (let start = 0; start < totalRows; start += LINES_IN_A_PART) {
       const page = rows({ start, count: LINES_IN_A_PART, order });
-      parts.push(new Blob([page.map((row) => line(row.map((cell, i) => field(cell, columns[i].type)))).join('')]));
+      parts.push(new Blob([page.map((row) => csvLine(row.map((cell, i) => field(cell, columns[i].type)))).join('')]));
     }
     return new Blob(parts);
   }

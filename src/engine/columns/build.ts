@@ -4,10 +4,10 @@ import { encodeValue } from '../values/index.ts';
 import { elementType } from './data-types.ts';
 import { DictionaryBuilder, RunsBuilder } from './dictionary.ts';
 import { allocateArray } from './scratch.ts';
-import type { Column, DataType } from './types.ts';
+import type { Column, DataType, PlainEncoding } from './types.ts';
 import { fromJavaScript, type Long, type Value } from './values.ts';
 
-export function plain(values: Slice<'u8' | 'i32' | 'f32' | 'f64' | 'i64'>, nulls?: Slice<'u8'>): Column {
+export function plain(values: Slice<PlainEncoding>, nulls?: Slice<'u8'>): Column {
   return nulls ? { encoding: 'plain', values, nulls } : { encoding: 'plain', values };
 }
 

@@ -6,9 +6,8 @@ import { DictionaryBuilder, RunsBuilder, RunsView } from './dictionary.ts';
 import { sliceColumn } from './gather.ts';
 import { columnLength } from './read.ts';
 import { allocateArray, allocateZeros } from './scratch.ts';
-import type { Batch, Column, DataType } from './types.ts';
+import type { Batch, Column, DataType, PlainEncoding } from './types.ts';
 
-type Packed = 'u8' | 'i32' | 'f32' | 'f64' | 'i64';
 export type Encoded<E extends Column['encoding']> = Extract<Column, { encoding: E }>;
 
 export function sumOf(numbers: readonly number[]): number {
@@ -16,14 +15,14 @@ export function sumOf(numbers: readonly number[]): number {
 }
 
 /** The narrowest encoding that holds the values of all the slices. */
-function commonEncoding(slices: readonly Slice<Packed>[]): Packed {
+function commonEncoding(slices: readonly Slice<PlainEncoding>[]): PlainEncoding {
   if (slices.every((slice) => slice.$slice === slices[0].$slice)) return slices[0].$slice;
   return slices.some((slice) => slice.$slice === 'i64') ? 'i64' : 'f64';
 }
 
-export function concatSlices<T extends Packed>(
+export function concatSlices<T extends PlainEncoding>(
   allocator: Allocator,
-  slices: readonly Slice<Packed>[],
+  slices: readonly Slice<PlainEncoding>[],
   encoding: T,
 ): Slice<T> {
   const [target, result] = allocateArray(allocator, encoding, sumOf(slices.map((slice) => slice.length)));

@@ -55,6 +55,18 @@ export function isNumeric({ kind }: DataType): boolean {
   return kind === 'long' || kind === 'double';
 }
 
+export function isTemporal({ kind }: DataType): boolean {
+  return kind === 'date' || kind === 'timestamp';
+}
+
+export function isNested({ kind }: DataType): boolean {
+  return kind === 'array' || kind === 'map' || kind === 'struct';
+}
+
+export function isAtomic(type: DataType): boolean {
+  return !isNested(type) && type.kind !== 'object';
+}
+
 /** Whether `type`, or a type nested in it, is of this kind. */
 export function holdsKind(type: DataType, kind: DataType['kind']): boolean {
   if (type.kind === kind) return true;

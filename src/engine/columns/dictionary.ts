@@ -46,7 +46,7 @@ export class RunsView {
   }
 
   /** Orders one of its entries against one of `other`'s. The order of UTF-8 bytes is that of code points. */
-  compare(entry: number, other: RunsView, otherEntry: number): number {
+  compare(entry: number, other: Pick<RunsView, 'offsets' | 'bytes'>, otherEntry: number): number {
     const start = this.offsets[entry];
     const otherStart = other.offsets[otherEntry];
     const length = this.offsets[entry + 1] - start;

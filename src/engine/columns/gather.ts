@@ -2,9 +2,7 @@ import { KindlingError } from '../errors.ts';
 import type { Allocator } from '../memory/heap.ts';
 import { subslice, type Slice } from '../memory/slice.ts';
 import { allocateArray } from './scratch.ts';
-import type { Column } from './types.ts';
-
-type Packed = 'u8' | 'i32' | 'f32' | 'f64' | 'i64';
+import type { Column, PlainEncoding } from './types.ts';
 
 const MOST_ELEMENTS = 2 ** 31 - 1;
 
@@ -30,7 +28,11 @@ export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): In
   return new Int32Array(buffer, byteOffset, byteLength / 4);
 }
 
-export function gatherSlice<T extends Packed>(allocator: Allocator, slice: Slice<T>, rows: Int32Array): Slice<T> {
+export function gatherSlice<T extends PlainEncoding>(
+  allocator: Allocator,
+  slice: Slice<T>,
+  rows: Int32Array,
+): Slice<T> {
   const source = allocator.heap.view(slice);
   const [target, gathered] = allocateArray(allocator, slice.$slice, rows.length);
   if (source instanceof Uint8Array) gatherBytes(source, rows, target as Uint8Array, 0);

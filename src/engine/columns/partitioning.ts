@@ -1,3 +1,9 @@
+import { is } from '../options.ts';
+
+/** A shuffle costs the product of two such numbers. */
+export const MOST_PARTITIONS = 4096;
+export const PARTITION_COUNT = is.integer(1, MOST_PARTITIONS);
+
 /** Even small data gets this many, so that an example shows parallel work. */
 const FEWEST_PARTITIONS = 4;
 const MOST_DEFAULT_PARTITIONS = 256;

@@ -16,6 +16,8 @@ export interface Field {
 
 export type Schema = readonly Field[];
 
+export type PlainEncoding = 'u8' | 'i32' | 'f32' | 'f64' | 'i64';
+
 /** Runs of bytes, end to end: entry i is `bytes[offsets[i]]` up to `bytes[offsets[i + 1]]`. */
 export interface ByteRuns {
   offsets: Slice<'i32'>;
@@ -31,7 +33,7 @@ export type Column = {
   /** One byte for each row, 1 where it is null; the row's value is then 0 or empty. Absent if there is no null. */
   nulls?: Slice<'u8'>;
 } & (
-  | { encoding: 'plain'; values: Slice<'u8' | 'i32' | 'f32' | 'f64' | 'i64'> }
+  | { encoding: 'plain'; values: Slice<PlainEncoding> }
   /** Strings as UTF-8. The dictionary may hold a string twice, or strings that no row uses. */
   | { encoding: 'dictionary'; codes: Slice<'i32'>; dictionary: ByteRuns }
   /** Row i has the elements `offsets[i]` up to `offsets[i + 1]`. A map's elements are structs of a key and a value. */

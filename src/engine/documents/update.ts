@@ -23,7 +23,7 @@ function calculate(operate: (a: number, b: number) => number, ...operands: Numer
 }
 
 /** mingo passes in silence over a field of the wrong type, and over a bigint. This refuses the one and sets the other. */
-function checked(document: Document, update: Document): Document {
+function preparedForMingo(document: Document, update: Document): Document {
   const operators = new Map(Object.entries(update).map(([name, fields]) => [name, { ...(fields as Document) }]));
   const toSet = operators.get('$set') ?? {};
   for (const [name, fields] of operators) {
@@ -54,7 +54,7 @@ export function updated(
   arrayFilters?: Document[],
 ): Document {
   const documents = [document];
-  const modifier = Array.isArray(update) ? update : checked(document, update);
+  const modifier = Array.isArray(update) ? update : preparedForMingo(document, update);
   toleratingBigints(() =>
     updateOne(documents, filter, modifier as never, { arrayFilters, cloneMode: 'deep' }, { context }),
   );

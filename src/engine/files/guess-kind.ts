@@ -1,7 +1,7 @@
 import { meansMissing } from './cells/evidence.ts';
+import { findByName, isIdColumn, type Role } from './column-names.ts';
 import { looksTyped } from './delimited/sample.ts';
 import type { Layout } from './delimited/layout.ts';
-import { findByName, isIdColumn } from './roles.ts';
 
 /** What the import view offers to read a file as. */
 export type FileKind = 'graph' | 'ratings' | 'table';
@@ -11,7 +11,7 @@ const GRAPH_FILE = /edge|link|graph|network|friend|follow/i;
 const HIGHEST_RATING = 10;
 
 export function kindByNames(names: string[]): FileKind | undefined {
-  const has = (role: Parameters<typeof findByName>[0]): boolean => findByName(role, names) >= 0;
+  const has = (role: Role): boolean => findByName(role, names) >= 0;
   const hasRating = names.some((name) => /rating|stars/i.test(name));
   if (has('user') && has('item') && (has('rating') || names.length <= 4)) return 'ratings';
   if (has('dst') && (has('src') || has('user'))) return 'graph';

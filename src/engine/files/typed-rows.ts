@@ -1,12 +1,13 @@
 // Roles and declared types for formats whose values carry their own types: JSON and Parquet.
 import { packColumn } from '../columns/build.ts';
-import { isNumeric } from '../columns/data-types.ts';
+import { isNested, isNumeric, isTemporal } from '../columns/data-types.ts';
 import { gather } from '../columns/gather.ts';
-import type { Batch, DataType, Field, Schema } from '../columns/types.ts';
+import type { Batch, DataType, Field, Schema, Table } from '../columns/types.ts';
 import type { Value } from '../columns/values.ts';
 import type { TaskContext } from '../executor/task.ts';
-import { convert, describeMissing, findCellFault } from './cells/cell-type.ts';
-import { judge, type CellKind, type Conventions } from './cells/evidence.ts';
+import type { PieceFaults } from './bad-rows.ts';
+import { readCell, describeMissing, findCellFault } from './cells/cell-type.ts';
+import { classifyField, type CellKind, type Conventions } from './cells/evidence.ts';
 import { Unreadable } from './faults.ts';
 import type { ReadSettings } from './read-options.ts';
 import { assignRoles, declaredKinds, type Assignment, type Candidate, type Purpose } from './roles.ts';
@@ -24,7 +25,7 @@ export interface TypedPlan {
 }
 
 function holds(type: DataType): Candidate['holds'] {
-  return isNumeric(type) ? 'numbers' : type.kind === 'date' || type.kind === 'timestamp' ? 'times' : 'other';
+  return isNumeric(type) ? 'numbers' : isTemporal(type) ? 'times' : 'other';
 }
 
 /** A complete schema picks columns by name, as it does in Spark. */
@@ -44,7 +45,7 @@ export function planTypedRows(schema: Schema, purpose: Purpose, settings: ReadSe
       role === 'rating'
         ? 'double'
         : (kinds.get(field) ?? (isRequired && sourceType.kind !== 'long' ? 'string' : undefined));
-    if ((isRequired || (kind && kind !== 'string')) && ['array', 'map', 'struct'].includes(sourceType.kind)) {
+    if ((isRequired || (kind && kind !== 'string')) && isNested(sourceType)) {
       throw new Unreadable(
         `column "${names[field]}" holds ${sourceType.kind}s, which cannot be read as ${role ?? kind}. Choose another.`,
       );
@@ -72,13 +73,13 @@ function cast(value: Value, column: TypedColumn, conventions: Conventions): { va
   if (kind === 'string') return { value: text };
   const fault = findCellFault(text, true, conventions, { name, field: 0, declared: kind, isRequired });
   if (fault) return { fault };
-  const converted = convert(
+  const converted = readCell(
     text,
     { kind, decimal: conventions.decimal, dateOrder: conventions.dateOrder },
     conventions,
   );
   if (converted !== undefined) return { value: converted };
-  const isMissing = judge(text, true, conventions, { name, field: 0 }) === undefined;
+  const isMissing = classifyField(text, true, conventions, { name, field: 0 }) === undefined;
   return isMissing
     ? { value: null }
     : { fault: `"${text}" in column "${name}" cannot be read without the option dateFormat or decimal.` };
@@ -114,4 +115,10 @@ export async function buildTypedRows(
     batch: { rows: task.rows, columns: kept ? packed.map((column) => gather(task, column, kept)) : packed },
     causes: [...causes].sort(([a], [b]) => a - b),
   };
+}
+
+export type TypedPiece = Batch & { report: { rows: number; faults: PieceFaults } };
+
+export function typedTable({ columns }: TypedPlan, partitions: Table['partitions']): Table {
+  return { schema: columns.map(({ name, type }) => ({ name, type })), partitions };
 }

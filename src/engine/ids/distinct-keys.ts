@@ -1,13 +1,13 @@
 // A sample sort that drops repeats: each partition finds its own keys, splitters drawn from those cut them into ranges,
 // and each range is merged and sorted by one task.
-import { DictionaryBuilder } from '../columns/dictionary.ts';
+import { DictionaryBuilder, RunsView } from '../columns/dictionary.ts';
 import { allocateArray } from '../columns/scratch.ts';
 import { textsOf, type Texts } from '../columns/text-table.ts';
 import type { Batch, ByteRuns } from '../columns/types.ts';
 import type { Procedure } from '../driver/job.ts';
 import { defineTask, type TaskContext } from '../executor/task.ts';
 import { subslice, type Slice } from '../memory/slice.ts';
-import { allocateKeys, appendKey, compareKeys, keysOfIntegers, viewKeys, type Keys } from './keys.ts';
+import { allocateKeys, appendKey, keysOfIntegers, type Keys } from './keys.ts';
 import { sortKeys } from './sort-keys.ts';
 import type { IdPiece } from './survey.ts';
 
@@ -23,7 +23,7 @@ function copyOf(task: TaskContext, keys: Keys, chosen: Int32Array): ByteRuns {
   let bytes = 0;
   for (let i = 0; i < chosen.length; i++) bytes += keys.offsets[chosen[i] + 1] - keys.offsets[chosen[i]];
   const runs = allocateKeys(task, chosen.length, bytes);
-  const copy = viewKeys(task.heap, runs);
+  const copy = new RunsView(task.heap, runs);
   for (let i = 0; i < chosen.length; i++) appendKey(copy, i, keys, chosen[i]);
   return runs;
 }
@@ -51,7 +51,7 @@ function distinctOf(task: TaskContext, selections: Texts[]): ByteRuns {
 
 function sortedDistinctOf(task: TaskContext, selections: Texts[]): ByteRuns {
   const runs = distinctOf(task, selections);
-  const keys = viewKeys(task.heap, runs);
+  const keys = new RunsView(task.heap, runs);
   return copyOf(task, keys, sortKeys(task, keys, keyCount(runs)));
 }
 
@@ -67,7 +67,7 @@ const findKeys = defineTask('ids.keys', (task, text: boolean, { batch, column }:
   for (let row = 0; row < codes.length; row++) isUsed[codes[row]] = 1;
   for (let code = 0; code < isUsed.length; code++) if (isUsed[code]) used[count++] = code;
   if (count === isUsed.length) return values.dictionary;
-  return copyOf(task, viewKeys(task.heap, values.dictionary), used.subarray(0, count));
+  return copyOf(task, new RunsView(task.heap, values.dictionary), used.subarray(0, count));
 });
 
 /** `count` positions spread evenly below `length`. */
@@ -83,20 +83,20 @@ const chooseSplitters = defineTask(
       select(task, piece, spread(Math.ceil(keyCount(piece) * share), keyCount(piece))),
     );
     const sorted = sortedDistinctOf(task, samples);
-    return copyOf(task, viewKeys(task.heap, sorted), spread(ranges - 1, keyCount(sorted)));
+    return copyOf(task, new RunsView(task.heap, sorted), spread(ranges - 1, keyCount(sorted)));
   },
 );
 
 const splitKeys = defineTask('ids.split', (task, splitters: ByteRuns, piece: ByteRuns) => {
-  const bounds = viewKeys(task.heap, splitters);
-  const keys = viewKeys(task.heap, piece);
+  const bounds = new RunsView(task.heap, splitters);
+  const keys = new RunsView(task.heap, piece);
   const rangeOf = task.heap.view(task.allocate('u8', keyCount(piece)));
   const cuts = new Int32Array(keyCount(splitters) + 2);
   for (let key = 0; key < rangeOf.length; key++) {
     let low = 0;
     for (let high = cuts.length - 2; low < high;) {
       const middle = (low + high) >> 1;
-      if (compareKeys(keys, key, bounds, middle) < 0) high = middle;
+      if (keys.compare(key, bounds, middle) < 0) high = middle;
       else low = middle + 1;
     }
     rangeOf[key] = low;

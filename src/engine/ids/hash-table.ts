@@ -1,3 +1,4 @@
+import { RunsView } from '../columns/dictionary.ts';
 import { tableCapacity } from '../columns/scratch.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import type { Procedure } from '../driver/job.ts';
@@ -6,7 +7,6 @@ import type { Slice } from '../memory/slice.ts';
 import { keyCount, sortedDistinctKeys } from './distinct-keys.ts';
 import type { IdIndex } from './id-index.ts';
 import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey } from './keys.ts';
-import { viewKeys } from './keys.ts';
 import type { IdPiece, IntegerEncoding } from './survey.ts';
 
 interface HashTable {
@@ -36,8 +36,8 @@ function claimSlot(slots: Int32Array, hash: number, entry: number): void {
 
 const enterRange = defineTask('ids.enter', (task, table: HashTable, range: SortedRange): void => {
   const { firstIndex, firstByte } = range;
-  const own = viewKeys(task.heap, range.keys);
-  const all = viewKeys(task.heap, table.keys);
+  const own = new RunsView(task.heap, range.keys);
+  const all = new RunsView(task.heap, table.keys);
   const slots = task.heap.view(table.slots);
   const values = task.heap.view(table.values);
   const integers = dataViewOf(own.bytes);

@@ -1,39 +1,19 @@
 // A key is an id as bytes whose order is the ids' order: UTF-8 for text, and for an integer its eight bytes from the
 // highest, with the sign flipped. So one hash table and one sort serve both.
-import { hashBytes } from '../columns/dictionary.ts';
+import { hashBytes, RunsView } from '../columns/dictionary.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../executor/task.ts';
-import type { Allocator, Heap } from '../memory/heap.ts';
+import type { Allocator } from '../memory/heap.ts';
 
 export const INTEGER_KEY_BYTES = 8;
 const LONGEST_INTEGER_TEXT = 20;
 const WORD = 2 ** 32;
 const SIGN = 1 << 31;
 
-export interface Keys {
-  offsets: Int32Array;
-  bytes: Uint8Array;
-}
-
-export function viewKeys(heap: Heap, { offsets, bytes }: ByteRuns): Keys {
-  return { offsets: heap.view(offsets), bytes: heap.view(bytes) };
-}
+export type Keys = Pick<RunsView, 'offsets' | 'bytes'>;
 
 export function hashKey({ offsets, bytes }: Keys, key: number): number {
   return hashBytes(bytes, offsets[key], offsets[key + 1]);
-}
-
-/** Negative if key `a` of `left` comes before key `b` of `right`, and 0 if they are equal. */
-export function compareKeys(left: Keys, a: number, right: Keys, b: number): number {
-  const leftStart = left.offsets[a];
-  const rightStart = right.offsets[b];
-  const leftLength = left.offsets[a + 1] - leftStart;
-  const rightLength = right.offsets[b + 1] - rightStart;
-  for (let i = 0, common = Math.min(leftLength, rightLength); i < common; i++) {
-    const difference = left.bytes[leftStart + i] - right.bytes[rightStart + i];
-    if (difference !== 0) return difference;
-  }
-  return leftLength - rightLength;
 }
 
 /** Makes `key` of `from` the entry `position` of `to`, whose earlier entries must be there. */
@@ -77,7 +57,7 @@ export function readWideIntegerKey(view: DataView, key: number): bigint {
 export function keysOfIntegers(task: TaskContext, column: Column & { encoding: 'plain' }, text: boolean): ByteRuns {
   const values = task.heap.view(column.values);
   const runs = allocateKeys(task, values.length, values.length * (text ? LONGEST_INTEGER_TEXT : INTEGER_KEY_BYTES));
-  const { offsets, bytes } = viewKeys(task.heap, runs);
+  const { offsets, bytes } = new RunsView(task.heap, runs);
   const view = dataViewOf(bytes);
   let end = 0;
   for (let row = 0; row < values.length; row++) {

@@ -5,8 +5,8 @@ import type { TaskContext } from '../executor/task.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
 import type { Id, IdIndex } from './id-index.ts';
-import { compareKeys, dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers } from './keys.ts';
-import { viewKeys, writeIntegerKey, type Keys } from './keys.ts';
+import { dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers } from './keys.ts';
+import { writeIntegerKey } from './keys.ts';
 import { numbersOf, type Numbers } from './survey.ts';
 
 const INTEGER_TEXT = /^(0|-?[1-9]\d{0,18})$/;
@@ -22,11 +22,11 @@ export function integerWrittenAs(text: string): bigint | undefined {
 }
 
 /** For a key outside the shared memory, which `findTexts` cannot reach. */
-function findKey(slots: Int32Array, stored: Keys, bytes: Uint8Array): number {
+function findKey(slots: Int32Array, stored: RunsView, bytes: Uint8Array): number {
   const probe = { offsets: Int32Array.of(0, bytes.length), bytes };
   const mask = slots.length - 2;
   let slot = hashKey(probe, 0) & mask;
-  while (slots[slot + 1] !== 0 && compareKeys(stored, slots[slot + 1] - 1, probe, 0) !== 0) slot = (slot + 2) & mask;
+  while (slots[slot + 1] !== 0 && stored.compare(slots[slot + 1] - 1, probe, 0) !== 0) slot = (slot + 2) & mask;
   return slots[slot + 1] - 1;
 }
 
@@ -41,7 +41,7 @@ export function idFinder(heap: Heap, { lookup }: IdIndex): (id: Id) => number {
     return (id) => indices[Number(integerWrittenAs(String(id))) - lookup.least] ?? UNKNOWN;
   }
   const slots = heap.view(lookup.slots);
-  const stored = viewKeys(heap, lookup.keys);
+  const stored = new RunsView(heap, lookup.keys);
   const find = (bytes: Uint8Array): number => findKey(slots, stored, bytes);
   const encoder = new TextEncoder();
   if (lookup.text) return (id) => find(encoder.encode(String(id)));

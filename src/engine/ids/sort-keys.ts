@@ -1,23 +1,22 @@
+import type { RunsView } from '../columns/dictionary.ts';
 import type { TaskContext } from '../executor/task.ts';
-import { compareKeys, type Keys } from './keys.ts';
 
 const MOST_SORTED_BY_INSERTION = 24;
 
 /** One for each byte value, and before them one for keys that have ended. */
 const DIGITS = 257;
 
-function sortByInsertion(keys: Keys, order: Int32Array, start: number, end: number): void {
+function sortByInsertion(keys: RunsView, order: Int32Array, start: number, end: number): void {
   for (let i = start + 1; i < end; i++) {
     const key = order[i];
     let place = i;
-    for (; place > start && compareKeys(keys, order[place - 1], keys, key) > 0; place--)
-      order[place] = order[place - 1];
+    for (; place > start && keys.compare(order[place - 1], keys, key) > 0; place--) order[place] = order[place - 1];
     order[place] = key;
   }
 }
 
 /** The positions of the first `count` keys in ascending order, by a radix sort from the first byte. */
-export function sortKeys(task: TaskContext, keys: Keys, count: number): Int32Array {
+export function sortKeys(task: TaskContext, keys: RunsView, count: number): Int32Array {
   const { offsets, bytes } = keys;
   const order = task.heap.view(task.allocate('i32', count));
   const moved = task.heap.view(task.allocate('i32', count));

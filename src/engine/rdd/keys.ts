@@ -1,3 +1,4 @@
+import { compareNumbers, compareText } from '../columns/compare.ts';
 import { KindlingError } from '../errors.ts';
 import { bytesOf } from '../values/built-in-objects.ts';
 import { fieldKeysOf } from '../values/index.ts';
@@ -87,26 +88,10 @@ export function checkOrderable<T>(key: T): T {
   return key;
 }
 
-/** NaN is the greatest, as in Spark. */
-function compareNumbers(a: number, b: number): number {
-  return a < b ? -1 : a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
-}
-
-const SURROGATE = /[\ud800-\udfff]/;
-
-/** `<` compares UTF-16 units, which puts characters beyond U+FFFF before U+E000. */
-function compareByCodePoint(a: string, b: string): number {
-  if (a === b) return 0;
-  if (!SURROGATE.test(a) && !SURROGATE.test(b)) return a < b ? -1 : 1;
-  let position = 0;
-  while (a.charCodeAt(position) === b.charCodeAt(position)) position++;
-  return (a.codePointAt(position) ?? -1) - (b.codePointAt(position) ?? -1);
-}
-
 /** Null first, numbers by value, text by code point, and arrays element by element. */
 export function compareKeys(a: unknown, b: unknown): number {
   if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
-  if (typeof a === 'string' && typeof b === 'string') return compareByCodePoint(a, b);
+  if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
   const difference = rankOf(a) - rankOf(b);
   if (difference !== 0) return difference;
   if (!Array.isArray(a) || !Array.isArray(b)) return compareNumbers(a as number, b as number);

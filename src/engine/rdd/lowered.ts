@@ -30,9 +30,6 @@ export interface RddOptions {
   method: string;
 }
 
-/** Shuffles cost the product of two such numbers. */
-export const MOST_PARTITIONS = 4096;
-
 const MOST_METHODS_NAMED = 6;
 
 /** A loop can build a stage that is too deep for the stack, or that doubles each round. Past these sizes, it is ended. */
@@ -115,7 +112,7 @@ export function finishStage<Options, Output>(
 
 export const storeSink = defineSink('rdd.store', (task, records, limit: number) => storeRecords(task, records, limit));
 
-export function fromStored(job: Job, stored: Dataset<StoredRecords>): LoweredRdd {
+function fromStored(job: Job, stored: Dataset<StoredRecords>): LoweredRdd {
   const splits = stored.blocks.map((block, index) => ({ index, stored: block }));
   return fromSource(job, { kind: 'stored' }, splits);
 }

@@ -1,17 +1,8 @@
 import type { Closure } from '../closures/index.ts';
-import { evenRanges } from '../columns/partitioning.ts';
+import { evenRanges, MOST_PARTITIONS } from '../columns/partitioning.ts';
 import { KindlingError } from '../errors.ts';
 import { countSink } from './actions.ts';
-import {
-  callOf,
-  defineRdd,
-  finishStage,
-  fromSource,
-  MOST_PARTITIONS,
-  pipelineOf,
-  shipFunction,
-  withStep,
-} from './lowered.ts';
+import { callOf, defineRdd, finishStage, fromSource, pipelineOf, shipFunction, withStep } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';
 import type { BuiltInStep, FunctionStepKind } from './steps.ts';
 

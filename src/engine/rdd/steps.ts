@@ -6,7 +6,7 @@ import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, n
 import { recordsOfArray, type Records } from './records.ts';
 import { drawsFor, keepBetween, repeatAtRandom } from './sampling.ts';
 import { keyOrder, sortPartition } from './sort.ts';
-import { asPair, explain, returnedRecords, revive, showingRecord, showRecord } from './user-function.ts';
+import { asPair, blameCall, returnedRecords, revive, showingRecord, showRecord } from './user-function.ts';
 import type { Call, Pair, Revived, UserFunction } from './user-function.ts';
 
 export type FunctionStepKind = keyof typeof FUNCTION_STEPS;
@@ -36,7 +36,7 @@ function expanding(call: Call, expand: (record: unknown) => Records): (record: u
       try {
         return inner();
       } catch (error) {
-        throw explain(error, call, () => `the record ${showRecord(record)}`);
+        throw blameCall(error, call, () => `the record ${showRecord(record)}`);
       }
     };
   });
@@ -59,7 +59,7 @@ function overPartition(next: Records, call: Call, apply: (records: Iterable<unkn
     try {
       return (output ??= returnedRecords(apply(Object.defineProperty(iterate(), 'length', NO_LENGTH))))();
     } catch (error) {
-      throw explain(error, call, () =>
+      throw blameCall(error, call, () =>
         latest === END ? 'a partition, before its first record' : `a partition, after the record ${showRecord(latest)}`,
       );
     }

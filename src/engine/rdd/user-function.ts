@@ -38,17 +38,17 @@ export function showRecord(record: unknown, depth = 0): string {
 }
 
 /** Errors that need nothing added as they pass back through later steps. */
-const explained = new WeakSet<object>();
+const blamed = new WeakSet<object>();
 
 /** Adds to an error the call that met it, and what that call was working on. */
-export function explain(thrown: unknown, { method, site }: Call, describeInput: () => string): unknown {
+export function blameCall(thrown: unknown, { method, site }: Call, describeInput: () => string): unknown {
   const data = toErrorData(thrown instanceof Error || typeof thrown === 'string' ? thrown : showRecord(thrown));
-  if (explained.has(thrown as object) || ['CancelledError', 'OutOfMemoryError'].includes(data.name)) return thrown;
+  if (blamed.has(thrown as object) || ['CancelledError', 'OutOfMemoryError'].includes(data.name)) return thrown;
   // A reader's error already names the file and line, which say more than a record would.
   if (data.details.file) return thrown;
   const message = `${data.message}\nIn ${method}, on ${describeInput()}`;
   const error = fromErrorData({ ...data, message, details: { ...data.details, site: data.details.site ?? site } });
-  explained.add(error);
+  blamed.add(error);
   return error;
 }
 
@@ -58,7 +58,7 @@ export function showingRecord<T>(call: Call, work: (record: unknown) => T): (rec
     try {
       return work(record);
     } catch (error) {
-      throw explain(error, call, () => `the record ${showRecord(record)}`);
+      throw blameCall(error, call, () => `the record ${showRecord(record)}`);
     }
   };
 }
@@ -77,7 +77,7 @@ export function reviveCombining(task: TaskContext, fn: UserFunction, partition: 
     try {
       return combine(a, b);
     } catch (error) {
-      throw explain(error, fn, () => `${showRecord(a)} and ${showRecord(b)}`);
+      throw blameCall(error, fn, () => `${showRecord(a)} and ${showRecord(b)}`);
     }
   };
 }
@@ -89,7 +89,7 @@ export function asPair(record: unknown, call: Call): Pair {
   const error = new KindlingError(
     'This needs [key, value] pairs. Make them first, with map(x => [key, value]) or keyBy.',
   );
-  throw explain(error, call, () => `the record ${showRecord(record)}`);
+  throw blameCall(error, call, () => `the record ${showRecord(record)}`);
 }
 
 /** The records in what a user's function returned. */

@@ -1,7 +1,7 @@
 // The plan nodes that sample a whole source, in the way that suits what it holds.
 import type { Schema, Table } from '../columns/types.ts';
 import type { Job } from '../driver/job.ts';
-import { findByName, isIdColumn } from '../files/roles.ts';
+import { findByName, isIdColumn } from '../files/column-names.ts';
 import { defineGraphOperator } from '../graph/operator.ts';
 import type { Id } from '../ids/id-index.ts';
 import { defineOperator, type Plan } from '../plan/plan.ts';

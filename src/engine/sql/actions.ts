@@ -1,5 +1,5 @@
 import { packColumn } from '../columns/build.ts';
-import { sumOf } from '../columns/concat.ts';
+import { rowsIn } from '../columns/count-rows.ts';
 import { STRING } from '../columns/data-types.ts';
 import type { Batch, Schema, Table } from '../columns/types.ts';
 import type { Job } from '../driver/job.ts';
@@ -38,7 +38,7 @@ function unordered(node: Logical): Logical {
 
 async function countOf(job: Job, { node }: Request): Promise<number> {
   const { partitions } = node.kind === 'scan' ? node.table : await toTable(job, { node: unordered(node), columns: [] });
-  return sumOf((await job.summarize(partitions)).map((batch) => batch.rows));
+  return rowsIn(job, partitions);
 }
 
 function firstRows(job: Job, { node, columns }: Request, count: number): Promise<Table> {
@@ -62,7 +62,7 @@ export const countRows = defineOperator('count', async (job, [input]: Input) =>
 export const previewRows = defineOperator('display', async (job, [input]: Input, count: number) => {
   const request = await requestFor(job, input);
   const table = await firstRows(job, request, count);
-  const shown = sumOf((await job.summarize(table.partitions)).map((batch) => batch.rows));
+  const shown = await rowsIn(job, table.partitions);
   return { table, totalRows: shown < count ? shown : await countOf(job, request), sources: sourcesOf(request.node) };
 });
 
@@ -81,7 +81,7 @@ const packLines = defineTask('sql.packLines', (task, lines: string[]): Batch => 
 }));
 
 /** SQL's EXPLAIN: a table with a row for each line. */
-export const explained = defineOperator('EXPLAIN', async (job, [input]: Input): Promise<Table> => {
+export const explainAsTable = defineOperator('EXPLAIN', async (job, [input]: Input): Promise<Table> => {
   const lines = (await explain(job, await requestFor(job, input))).text.split('\n');
   return {
     schema: [{ name: 'plan', type: STRING }],

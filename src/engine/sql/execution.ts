@@ -8,9 +8,7 @@ import { projected, type Physical } from './physical/physical.ts';
 import { PhysicalPlanner } from './physical/planner.ts';
 import { StageBuilder } from './physical/stages.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
-import { pushDownFilters } from './rules/push-down-filters.ts';
-import { reorderJoins } from './rules/reorder-joins.ts';
-import { useTopK } from './rules/top-k.ts';
+import { rearrange } from './rules/rearrange.ts';
 
 /** A logical plan, and the columns that are wanted of it, each under its name in the result. */
 export interface Request {
@@ -23,7 +21,7 @@ export interface Request {
 }
 
 async function plan(planner: Planner, { node, columns }: Request): Promise<[Logical, Physical]> {
-  const optimised = pruneColumns(useTopK(reorderJoins(pushDownFilters(node))), columns);
+  const optimised = pruneColumns(rearrange(node), columns);
   return [optimised, projected(await new PhysicalPlanner(planner).plan(optimised), columns)];
 }
 

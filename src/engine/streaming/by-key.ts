@@ -3,7 +3,7 @@ import type { Closure } from '../closures/index.ts';
 import { KindlingError } from '../errors.ts';
 import { defineOperator } from '../plan/plan.ts';
 import { shipFunction } from '../rdd/lowered.ts';
-import { explain, revive, reviveCombining, showRecord, type Pair, type UserFunction } from '../rdd/user-function.ts';
+import { blameCall, revive, reviveCombining, showRecord, type Pair, type UserFunction } from '../rdd/user-function.ts';
 import { decodeValue, encodeValue } from '../values/index.ts';
 import { defineKeyed } from './steps.ts';
 
@@ -34,7 +34,7 @@ const updating = defineKeyed<UserFunction>('updateState', {
       try {
         next = update(values, state && decodeValue(state, task), key);
       } catch (error) {
-        throw explain(error, fn, () => `the key ${showRecord(key)} with the values ${showRecord(values)}`);
+        throw blameCall(error, fn, () => `the key ${showRecord(key)} with the values ${showRecord(values)}`);
       }
       if (next === undefined) return undefined;
       // Encoded first, since a later step may change it.

@@ -1,10 +1,17 @@
 import type { DataType } from '../../engine/columns/types.ts';
 import { AGGREGATE_FUNCTIONS } from '../../engine/sql/analysis/aggregate-functions.ts';
-import { GENERATOR } from '../../engine/sql/analysis/generators.ts';
 import { findColumn, sameName, type Relation, type ScopeColumn } from '../../engine/sql/analysis/relation.ts';
 import { nameOf } from '../../engine/sql/analysis/select-list.ts';
 import { argsOf } from '../../engine/sql/bound.ts';
-import type { Call, Expression, ExpressionOf, Query, SortKey, WindowDefinition } from '../../engine/sql/syntax/ast.ts';
+import {
+  isGenerator,
+  type Call,
+  type Expression,
+  type ExpressionOf,
+  type Query,
+  type SortKey,
+  type WindowDefinition,
+} from '../../engine/sql/syntax/ast.ts';
 import { expressionText, targetName } from '../../engine/sql/syntax/expression-text.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
 import { sqlName, sqlType, sqlValue } from '../text/sql.ts';
@@ -63,7 +70,7 @@ export abstract class ExpressionWriter {
   /** An entry of a select list, with the name that Kindling gives it, if Spark's could differ. */
   item(item: Expression): { value: Expression; names: string[] } {
     if (item.kind === 'alias') return { value: isClockReading(item) ? item : item.operand, names: item.names };
-    const namesItself = ['column', 'star'].includes(item.kind) || (item.kind === 'call' && GENERATOR.test(item.name));
+    const namesItself = ['column', 'star'].includes(item.kind) || (item.kind === 'call' && isGenerator(item.name));
     return { value: item, names: namesItself ? [] : [nameOf(item)] };
   }
 

@@ -1,5 +1,5 @@
 import { KindlingError } from '../../../engine/errors.ts';
-import { findByName } from '../../../engine/files/roles.ts';
+import { findByName } from '../../../engine/files/column-names.ts';
 import type { Id } from '../../../engine/ids/id-index.ts';
 import { describeValue } from '../../../engine/options.ts';
 import type { ServingModel } from './serving-model.ts';

@@ -6,7 +6,7 @@ import {
   FITS_DATE,
   FITS_NUMBER,
   isAlwaysNull,
-  judge,
+  classifyField,
   parseBoolean,
   SHOWS,
   usualDecimal,
@@ -83,7 +83,7 @@ export function findDoubt(
 }
 
 /** A value as its column stores it, or nothing if it does not fit. */
-export function convert(text: string, type: CellType, conventions: Conventions): number | bigint | undefined {
+export function readCell(text: string, type: CellType, conventions: Conventions): number | bigint | undefined {
   if (type.kind === 'long') return parseWholeNumber(text, usualDecimal(conventions));
   if (type.kind === 'double') return parseDouble(text, type.decimal ?? usualDecimal(conventions));
   if (type.kind === 'boolean') return Number(parseBoolean(text, true));
@@ -99,7 +99,7 @@ const KIND_NAMES = {
   timestamp: 'timestamps',
 };
 
-export function describeMisfit(name: string, kind: keyof typeof KIND_NAMES, found: string): string {
+function describeMisfit(name: string, kind: keyof typeof KIND_NAMES, found: string): string {
   return `column ${excerpt(name)} holds ${KIND_NAMES[kind]}, but this row has ${found}.`;
 }
 
@@ -119,7 +119,7 @@ export function findCellFault(
     return isRequired ? describeMissing(name, text) : undefined;
   }
   if (!declared || declared === 'string') return undefined;
-  const bits = judge(text, isQuoted, conventions, spec);
+  const bits = classifyField(text, isQuoted, conventions, spec);
   if (bits === undefined) return isRequired ? describeMissing(name, text) : undefined;
   if (!(bits & FITS_ANY)) return describeMisfit(name, declared, excerpt(text));
   const isFinite = !isRequired || /\d/.test(text);

@@ -1,3 +1,4 @@
+import { daysSince1970 } from '../../columns/days.ts';
 import { MICROS_PER_DAY } from '../../columns/values.ts';
 
 /** The order of a date's numbers, where its spelling leaves that open. */
@@ -24,19 +25,6 @@ const TIME =
 export function orderOfPattern(pattern: string): DateOrder | undefined {
   const order = [...new Set(pattern.match(/[dMy]/g))].join('').toLowerCase();
   return order === 'dmy' || order === 'mdy' || order === 'ymd' ? order : undefined;
-}
-
-const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
-const DAYS_BEFORE_1970 = 719_162;
-
-/** Nothing for a day that the Gregorian calendar lacks. */
-export function daysSince1970(year: number, month: number, day: number): number | undefined {
-  if (!(month >= 1 && month <= 12 && day >= 1)) return undefined;
-  const leapDay = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
-  if (day > DAYS_BEFORE_MONTH[month] - DAYS_BEFORE_MONTH[month - 1] + (month === 2 ? leapDay : 0)) return undefined;
-  const past = year - 1;
-  const beforeYear = past * 365 + Math.floor(past / 4) - Math.floor(past / 100) + Math.floor(past / 400);
-  return beforeYear - DAYS_BEFORE_1970 + DAYS_BEFORE_MONTH[month - 1] + (month > 2 ? leapDay : 0) + day - 1;
 }
 
 function daysOf(yearText: string, month: number, day: number): number | undefined {

@@ -159,7 +159,12 @@ export function isAlwaysNull(text: string, isQuoted: boolean, { nullValues, quot
 }
 
 /** The bits of one field that is not always null, or nothing if it may be a missing value. */
-export function judge(text: string, isQuoted: boolean, conventions: Conventions, spec: ColumnSpec): number | undefined {
+export function classifyField(
+  text: string,
+  isQuoted: boolean,
+  conventions: Conventions,
+  spec: ColumnSpec,
+): number | undefined {
   if (conventions.nullValues ? text === '' : meansMissing(text)) return undefined;
   const hasComma = text.includes(',');
   const marksText = isQuoted && !conventions.quotesAll && !(hasComma && conventions.decimal);

@@ -1,14 +1,14 @@
 import { DictionaryBuilder } from '../../columns/dictionary.ts';
 import type { Allocator } from '../../memory/heap.ts';
 import { isUtf8 } from '../bytes.ts';
-import { convert, describeMissing, findCellFault, type CellType } from '../cells/cell-type.ts';
+import { readCell, describeMissing, findCellFault, type CellType } from '../cells/cell-type.ts';
 import {
   addEvidence,
   FITS,
   FITS_DATE,
   FITS_NUMBER,
   isAlwaysNull,
-  judge,
+  classifyField,
   meansMissing,
   SHOWS,
   usualDecimal,
@@ -69,14 +69,14 @@ export class ColumnParser {
     const isQuoted = scanner.forms[field] !== FIELD.bare;
     if (isAlwaysNull(text, isQuoted, this.conventions)) return null;
     if (this.shortcut === SHORTCUT.text) return this.dictionary!.addText(text);
-    const bits = judge(text, isQuoted, this.conventions, this.spec);
+    const bits = classifyField(text, isQuoted, this.conventions, this.spec);
     if (bits !== undefined) {
       addEvidence(this.evidence, bits, line, text);
       this.chooseShortcut();
     }
     if (this.dictionary) return this.dictionary.addText(text);
     // If the value does not fit, the evidence now says so, and the piece will be parsed again.
-    return bits === undefined ? null : (convert(text, this.type, this.conventions) ?? null);
+    return bits === undefined ? null : (readCell(text, this.type, this.conventions) ?? null);
   }
 
   /** The code of a field's text. Only text that is new needs to be checked. */

@@ -1,9 +1,10 @@
 import { findCellFault } from '../cells/cell-type.ts';
-import { addEvidence, isAlwaysNull, judge, noEvidence } from '../cells/evidence.ts';
+import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../cells/evidence.ts';
 import type { ColumnSpec, Conventions, Evidence } from '../cells/evidence.ts';
+import { isIdColumn } from '../column-names.ts';
 import { counted, Unreadable } from '../faults.ts';
 import type { ReadSettings } from '../read-options.ts';
-import { assignRoles, declaredKinds, isIdColumn, type Assignment, type Purpose } from '../roles.ts';
+import { assignRoles, declaredKinds, type Assignment, type Purpose } from '../roles.ts';
 import { mostlyHolds, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
@@ -53,7 +54,9 @@ function gatherEvidence(spec: ColumnSpec, rows: SampledRecord[], conventions: Co
   const evidence = noEvidence();
   for (const { fields, quoted, line } of rows) {
     const [text, isQuoted] = [fields[spec.field], quoted[spec.field]];
-    const bits = isAlwaysNull(text, isQuoted, conventions) ? undefined : judge(text, isQuoted, conventions, spec);
+    const bits = isAlwaysNull(text, isQuoted, conventions)
+      ? undefined
+      : classifyField(text, isQuoted, conventions, spec);
     if (bits !== undefined) addEvidence(evidence, bits, line, text);
   }
   return evidence;

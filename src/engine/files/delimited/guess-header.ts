@@ -1,11 +1,11 @@
 import { meansMissing } from '../cells/evidence.ts';
+import { findByName, isUsualName } from '../column-names.ts';
 import type { ReadSettings } from '../read-options.ts';
-import { findByName, isUsualName, type Purpose } from '../roles.ts';
+import { type Purpose } from '../roles.ts';
 import { isNumberedByPandas } from './row-names.ts';
-import { commonWidth, looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
+import { looksTyped, mostlyHolds, type SampledRecord } from './sample.ts';
 
-const MOST_TITLE_RECORDS = 30;
-const YEAR = /^(19|20)\d\d$/;
+export const YEAR = /^(19|20)\d\d$/;
 
 export function hasUsualNames(fields: string[]): boolean {
   if (fields.length > 2 && hasUsualNames(fields.slice(0, 2))) return true;
@@ -31,7 +31,11 @@ function recursAsId({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
 }
 
 /** Whether a record must be a header, must be data, or could be either. */
-function weigh(record: SampledRecord, rest: SampledRecord[], purpose: Purpose): 'header' | 'data' | 'unclear' {
+export function judgeAsHeader(
+  record: SampledRecord,
+  rest: SampledRecord[],
+  purpose: Purpose,
+): 'header' | 'data' | 'unclear' {
   const { fields, quoted } = record;
   if (isNumberedByPandas(record, rest)) return 'header';
   const isName = (field: number): boolean =>
@@ -57,46 +61,6 @@ function weigh(record: SampledRecord, rest: SampledRecord[], purpose: Purpose): 
     : 'unclear';
 }
 
-function filledFields({ fields }: SampledRecord): number {
-  return fields.filter((text) => text !== '').length;
-}
-
-/** How many records come before the table: a title, details of the export, or a row of group names. */
-export function countTitleRecords(records: SampledRecord[], purpose: Purpose): number {
-  const { width } = commonWidth(records.toReversed());
-  const last = Math.min(records.length - 1, MOST_TITLE_RECORDS);
-  for (let i = 1; i <= last; i++) {
-    const [above, record] = [records.slice(0, i), records[i]];
-    if (record.fields.length !== width) continue;
-    const isApart = record.line > records[i - 1].next.line;
-    const isSparse = (title: SampledRecord): boolean =>
-      title.fields.length !== width || filledFields(title) < filledFields(record);
-    const rest = records.slice(i + 1);
-    // Details of an export may be as wide as a narrow table, but then a blank line ends them.
-    const areDetails =
-      isApart &&
-      hasUsualNames(record.fields) &&
-      !hasUsualNames(records[0].fields) &&
-      !rest.some(({ fields }) => fields.join() === record.fields.join());
-    const isTitled =
-      above.every(isSparse) && !above.some((title) => title.fields.length === width && hasUsualNames(title.fields));
-    // So may a title with a comma in it, which is no header if the next line names the columns of numbers.
-    const isPhrase =
-      i === 1 &&
-      isApart &&
-      rest[0]?.line === record.next.line &&
-      !hasUsualNames(above[0].fields) &&
-      above[0].fields.some((text) => text.includes(' ') || YEAR.test(text));
-    const isBelowTitle = isTitled || areDetails || isPhrase || (isApart && width > 1 && isSparse(above[0]));
-    const hasNoValues = (): boolean => record.fields.every((text) => YEAR.test(text) || !looksTyped(text));
-    if (isBelowTitle && hasNoValues() && weigh(record, rest, purpose) === 'header') return i;
-    const isProse = (title: SampledRecord): boolean => filledFields(title) === 1 && !looksTyped(title.fields[0]);
-    const standsOut = isApart || above.every((title) => title.fields.length === 1 && title.fields[0].includes(' '));
-    if (width > 1 && filledFields(record) > 1 && above.every(isProse) && standsOut) return i;
-  }
-  return 0;
-}
-
 /** A table of nothing but text is taken to have a header. An edge list is not, since that would lose an edge. */
 export function guessHeader(
   records: SampledRecord[],
@@ -110,7 +74,7 @@ export function guessHeader(
       ? [id ?? 'id']
       : [src, dst, user, item, rating, timestamp, ...(schema?.fields.map(({ name }) => name) ?? [])];
   if (first.fields.some((text) => chosen.includes(text))) return { header: true, isUnclear: false };
-  const verdict = weigh(first, rest, purpose);
+  const verdict = judgeAsHeader(first, rest, purpose);
   if (verdict !== 'unclear') return { header: verdict === 'header', isUnclear: false };
   // As in Spark, a schema that names every column is most often there because the file does not.
   if (purpose === 'table') return { header: !schema?.isComplete, isUnclear: schema?.isComplete === true };

@@ -1,11 +1,12 @@
 import { defineTask, type TaskContext } from '../../executor/task.ts';
 import { afterLineBreak, endOfLine } from '../bytes.ts';
 import { meansMissing } from '../cells/evidence.ts';
+import { distinctNames } from '../column-names.ts';
 import { fileError, inFile, RECORD_TOO_LONG } from '../faults.ts';
 import { LONGEST_RECORD_BYTES } from '../limits.ts';
 import { withLines } from '../pieces.ts';
 import type { ReadSettings } from '../read-options.ts';
-import { distinctNames, type Purpose } from '../roles.ts';
+import { type Purpose } from '../roles.ts';
 import type { Source } from '../source.ts';
 import { checkForClashes } from './clashes.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';

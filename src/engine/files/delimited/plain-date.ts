@@ -1,6 +1,6 @@
+import { daysSince1970 } from '../../columns/days.ts';
 import { MICROS_PER_DAY } from '../../columns/values.ts';
 import { SPACE } from '../bytes.ts';
-import { daysSince1970 } from '../cells/dates.ts';
 
 const [ZERO, HYPHEN, COLON, POINT, LETTER_T, LETTER_Z] = new TextEncoder().encode('0-:.TZ');
 

@@ -1,3 +1,4 @@
+import { sumOf } from '../../columns/concat.ts';
 import type { Block } from '../../driver/dataset.ts';
 import type { Job } from '../../driver/job.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
@@ -76,14 +77,14 @@ function realign(pieces: Piece[]): boolean {
   return isAligned;
 }
 
-function place(pieces: Piece[]): PlacedFaults[] {
+function faultsOf(pieces: Piece[]): PlacedFaults[] {
   return placeFaults(
     pieces.map(({ part, startLine, parsed }) => ({ name: part.name, startLine, faults: parsed!.report.faults })),
   );
 }
 
 function totalEvidence(layout: Layout, pieces: Piece[]): Evidence[] {
-  const places = place(pieces);
+  const places = faultsOf(pieces);
   return layout.columns.map((column, i) =>
     pieces.reduce(
       (total, { parsed }, piece) => mergeEvidence(total, parsed!.report.evidence[i], places[piece].firstLine),
@@ -124,9 +125,9 @@ export async function readDelimited(
       weights: pending.map(({ from, to }) => to - from + 1),
       retention: 'kept',
     });
-    const reports = await remember(job, dataset, 'report');
+    const fresh = await remember(job, dataset, 'report');
     pending.forEach(
-      (piece, i) => (piece.parsed = { block: dataset.blocks[i], report: reports[i], typesKey: fingerprint(types) }),
+      (piece, i) => (piece.parsed = { block: dataset.blocks[i], report: fresh[i], typesKey: fingerprint(types) }),
     );
     if (realign(pieces)) {
       const found = totalEvidence(layout, pieces);
@@ -137,19 +138,18 @@ export async function readDelimited(
     const typesKey = fingerprint(types);
     pending = pieces.filter(({ parsed }) => parsed?.typesKey !== typesKey);
   }
+  const reports = pieces.map(({ parsed }) => parsed!.report);
   for (const remark of layout.remarks) job.notify(`${input.name}: ${remark}`);
-  const badRows = settleFaults(job, input.name, place(pieces), request.settings.mode);
+  const badRows = settleFaults(job, input.name, faultsOf(pieces), request.settings.mode);
   reviewTypes(job, input.name, layout, evidence, types);
-  if (
-    request.purpose === 'table' &&
-    pieces.findLast(({ parsed }) => parsed!.report.rows > 0)?.parsed!.report.endsWithTotals
-  ) {
+  const lastFilled = reports.findLast((report) => report.rows > 0);
+  if (request.purpose === 'table' && lastFilled?.endsWithTotals) {
     job.notify(
       `${input.name}: the last row looks like totals, and was read as data. Filter it out, or remove it from the file.`,
     );
   }
   const schema = columns.map(({ name }, i) => ({ name, type: { kind: types[i].kind } }));
-  const rows = pieces.reduce((total, { parsed }) => total + parsed!.report.rows, 0);
+  const rows = sumOf(reports.map((report) => report.rows));
   return {
     table: { schema, partitions: pieces.map(({ parsed }) => parsed!.block) },
     rows,
@@ -158,6 +158,6 @@ export async function readDelimited(
     assignments: columns,
     layout,
     cellTypes: types,
-    hasQuotedBreaks: pieces.some(({ parsed }) => parsed!.report.hasQuotedBreaks),
+    hasQuotedBreaks: reports.some((report) => report.hasQuotedBreaks),
   };
 }

@@ -1,6 +1,7 @@
 import { excerpt, fileError, notInEncoding } from '../faults.ts';
 import { MOST_COLUMNS } from '../limits.ts';
-import { countTitleRecords, guessHeader, hasUsualNames } from './guess-header.ts';
+import { guessHeader, hasUsualNames } from './guess-header.ts';
+import { countTitleRecords } from './guess-titles.ts';
 import type { LayoutRequest } from './layout.ts';
 import { withRowNameColumn } from './row-names.ts';
 import { linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';

@@ -4,11 +4,11 @@ import { evenRanges } from '../../columns/partitioning.ts';
 import type { Batch, DataType, Schema } from '../../columns/types.ts';
 import type { Allocator } from '../../memory/heap.ts';
 import { isPlainInteger, parseLong } from '../cells/numbers.ts';
+import { distinctNames } from '../column-names.ts';
 import { counted, excerpt, Unreadable } from '../faults.ts';
 import type { Json } from '../json/parser.ts';
 import { addToShape, MOST_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from '../json/shape.ts';
 import { FEWEST_PIECES } from '../pieces.ts';
-import { distinctNames } from '../roles.ts';
 
 export type Attributes = Map<string, Json>;
 

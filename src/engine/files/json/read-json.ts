@@ -1,19 +1,20 @@
 import { sumOf } from '../../columns/concat.ts';
 import { STRING } from '../../columns/data-types.ts';
-import type { Batch, Field } from '../../columns/types.ts';
+import type { Field } from '../../columns/types.ts';
 import type { Job } from '../../driver/job.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
-import { addBadRow, noFaults, placeFaults, settleFaults, type PieceFaults } from '../bad-rows.ts';
+import { addBadRow, noFaults, placeFaults, settleFaults, type PieceFaults, type PlacedFaults } from '../bad-rows.ts';
 import { afterLineBreak, decodeText, endOfLine } from '../bytes.ts';
+import { distinctNames, isIdColumn } from '../column-names.ts';
 import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../faults.ts';
 import type { Input } from '../open.ts';
 import { FEWEST_PIECES, withLines } from '../pieces.ts';
 import type { ReadSettings } from '../read-options.ts';
 import type { Rows } from '../read-rows.ts';
 import { remember } from '../remember.ts';
-import { distinctNames, isIdColumn, type Purpose } from '../roles.ts';
+import { type Purpose } from '../roles.ts';
 import { readBytes, type Source } from '../source.ts';
-import { buildTypedRows, planTypedRows, type TypedPlan } from '../typed-rows.ts';
+import { buildTypedRows, planTypedRows, typedTable, type TypedPiece, type TypedPlan } from '../typed-rows.ts';
 import { COMMA, JsonParser, type Json, type JsonObject } from './parser.ts';
 import { addToShape, mergeShape, MOST_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from './shape.ts';
 import { splitJson, type JsonRange } from './split.ts';
@@ -96,11 +97,7 @@ const surveyPiece = defineTask('files.surveyJson', async (task, _: undefined, pi
 
 const buildPiece = defineTask(
   'files.parseJson',
-  async (
-    task,
-    { plan, keys }: { plan: TypedPlan; keys: string[] },
-    piece: JsonPiece,
-  ): Promise<Batch & { report: { rows: number; faults: PieceFaults } }> => {
+  async (task, { plan, keys }: { plan: TypedPlan; keys: string[] }, piece: JsonPiece): Promise<TypedPiece> => {
     const members = new Map(plan.columns.map(({ field }): [string, Json[]] => [keys[field], []]));
     const lines: number[] = [];
     const faults = await parseRecords(task, piece, (record, line) => {
@@ -138,6 +135,22 @@ function planRows(
   return { plan: { ...plan, columns }, names };
 }
 
+/** What each column holds, given the shape of all the records. */
+function columnShapes(name: string, shape: Shape, purpose: Purpose, settings: ReadSettings): Map<string, Shape> {
+  const shapes = shape.fields ?? new Map<string, Shape>();
+  if (shapes.size > MOST_FIELDS)
+    throw fileError(
+      name,
+      `its records have more than the limit of ${MOST_FIELDS} different names. Save it as an array of records with the same names.`,
+    );
+  // JSON may leave out what is null, so a declared column need not occur.
+  for (const field of settings.schema?.isComplete ? settings.schema.fields : [])
+    if (!shapes.has(field.name)) shapes.set(field.name, { kinds: 0 });
+  if (shapes.size === 0 && purpose !== 'table')
+    throw fileError(name, `the file has no ${purpose}. Check that it was saved in full.`);
+  return shapes;
+}
+
 /** Two passes over the pieces: one for the types that hold in all of them, and one to build the columns. */
 export async function readJson(
   job: Job,
@@ -155,7 +168,7 @@ export async function readJson(
   const pieces = (await remember(job, splits, 'ranges')).flatMap((ranges, i) =>
     ranges.map((range) => ({ ...range, ...parts[i] })),
   );
-  const place = (reports: { faults: PieceFaults }[]): ReturnType<typeof placeFaults> =>
+  const place = (reports: { faults: PieceFaults }[]): PlacedFaults[] =>
     placeFaults(pieces.map((piece, i) => ({ ...piece, faults: reports[i].faults })));
   const stage = { partitions: pieces, weights: pieces.map(({ from, to }) => to - from + 1) };
 
@@ -169,17 +182,7 @@ export async function readJson(
   const skipsBadRows = (settings.mode ?? 'failfast') !== 'failfast';
   if (!skipsBadRows || !shape.fields || surveys.some(({ faults }) => faults.fatal))
     settleFaults(job, name, place(surveys), settings.mode);
-  const shapes = shape.fields ?? new Map<string, Shape>();
-  if (shapes.size > MOST_FIELDS)
-    throw fileError(
-      name,
-      `its records have more than the limit of ${MOST_FIELDS} different names. Save it as an array of records with the same names.`,
-    );
-  // JSON may leave out what is null, so a declared column need not occur.
-  for (const field of settings.schema?.isComplete ? settings.schema.fields : [])
-    if (!shapes.has(field.name)) shapes.set(field.name, { kinds: 0 });
-  if (shapes.size === 0 && purpose !== 'table')
-    throw fileError(name, `the file has no ${purpose}. Check that it was saved in full.`);
+  const shapes = columnShapes(name, shape, purpose, settings);
 
   const { plan, names } = inFile(name, () => planRows(shapes, purpose, settings));
   const parsed = job.dataset({
@@ -191,10 +194,7 @@ export async function readJson(
   });
   const reports = await remember(job, parsed, 'report');
   return {
-    table: {
-      schema: plan.columns.map((column) => ({ name: column.name, type: column.type })),
-      partitions: parsed.blocks,
-    },
+    table: typedTable(plan, parsed.blocks),
     rows: sumOf(reports.map(({ rows }) => rows)),
     badRows: settleFaults(job, name, place(reports), settings.mode),
     names,

@@ -1,21 +1,29 @@
 import type { AsyncBuffer, FileMetaData, ParquetReadOptions } from 'hyparquet';
 import { sumOf } from '../../columns/concat.ts';
 import { typeName } from '../../columns/data-types.ts';
-import type { Batch, Field } from '../../columns/types.ts';
+import type { Field } from '../../columns/types.ts';
 import type { Value } from '../../columns/values.ts';
 import type { Job } from '../../driver/job.ts';
 import { KindlingError } from '../../errors.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
-import { addBadRow, noFaults, settleFaults, type PieceFaults } from '../bad-rows.ts';
+import { addBadRow, noFaults, settleFaults } from '../bad-rows.ts';
+import { distinctNames } from '../column-names.ts';
 import { counted, fileError, inFile, Unreadable } from '../faults.ts';
 import type { Input } from '../open.ts';
 import { FEWEST_PIECES, type Range } from '../pieces.ts';
 import type { ReadSettings } from '../read-options.ts';
 import type { Rows } from '../read-rows.ts';
 import { remember } from '../remember.ts';
-import { distinctNames, type Purpose } from '../roles.ts';
+import { type Purpose } from '../roles.ts';
 import { readBytes, type Source } from '../source.ts';
-import { buildTypedRows, planTypedRows, type TypedColumn, type TypedPlan } from '../typed-rows.ts';
+import {
+  buildTypedRows,
+  planTypedRows,
+  typedTable,
+  type TypedColumn,
+  type TypedPiece,
+  type TypedPlan,
+} from '../typed-rows.ts';
 import { isWholeDecimal, signedInteger, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
 
 const ROWS_PER_PIECE = 1_000_000;
@@ -67,11 +75,7 @@ const readFooter = defineTask('files.parquetFooter', (task, _: undefined, source
 
 const readPiece = defineTask(
   'files.parseParquet',
-  (
-    task,
-    plan: TypedPlan,
-    { source, from, to }: Range & { source: Source },
-  ): Promise<Batch & { report: { rows: number; faults: PieceFaults } }> =>
+  (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedPiece> =>
     withParquet(task, source, async ({ parquetRead, parquetSchema }, file, metadata) => {
       const { compressors } = await import('hyparquet-compressors');
       const elements = parquetSchema(metadata).children.map((node) => node.element);
@@ -167,10 +171,7 @@ export async function readParquet(
   const reports = await remember(job, parsed, 'report');
   const faults = pieces.map((piece, i) => ({ name: piece.name, firstLine: piece.from + 1, faults: reports[i].faults }));
   return {
-    table: {
-      schema: plan.columns.map((column) => ({ name: column.name, type: column.type })),
-      partitions: parsed.blocks,
-    },
+    table: typedTable(plan, parsed.blocks),
     rows: sumOf(reports.map(({ rows }) => rows)),
     badRows: settleFaults(job, name, faults, settings.mode, 'row'),
     names,

@@ -1,4 +1,4 @@
-import { holdsKind, typeName } from '../../columns/data-types.ts';
+import { holdsKind, isNested, typeName } from '../../columns/data-types.ts';
 import type { Schema } from '../../columns/types.ts';
 import { KindlingError } from '../../errors.ts';
 
@@ -14,7 +14,7 @@ export function checkColumns(schema: Schema, format: string, { allowsNesting }: 
         `Column "${name}" holds JavaScript values that ${format} cannot. Drop it, or turn it into text.`,
       );
     }
-    if (!allowsNesting && ['array', 'map', 'struct'].includes(type.kind)) {
+    if (!allowsNesting && isNested(type)) {
       throw new KindlingError(
         `Column "${name}" holds ${typeName(type)}, which ${format} cannot. Drop it, or write Parquet or JSON.`,
       );

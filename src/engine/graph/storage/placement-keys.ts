@@ -1,10 +1,11 @@
+import { RunsView } from '../../columns/dictionary.ts';
 import { wordsOf } from '../../columns/gather.ts';
 import type { Column } from '../../columns/types.ts';
 import type { Block } from '../../driver/dataset.ts';
 import type { Planner, Procedure } from '../../driver/job.ts';
 import { defineTask } from '../../executor/task.ts';
 import type { IdIndex } from '../../ids/id-index.ts';
-import { hashKey, viewKeys } from '../../ids/keys.ts';
+import { hashKey } from '../../ids/keys.ts';
 import type { Heap } from '../../memory/heap.ts';
 import type { Slice } from '../../memory/slice.ts';
 import type { VertexSet } from '../graph.ts';
@@ -27,7 +28,7 @@ function blockBitsFor(vertexCount: number): number {
 function keyReader(heap: Heap, { ids, count }: IdIndex, keyOf: KeyOf): (v: number) => number {
   const blockBits = blockBitsFor(count);
   if (ids.encoding === 'dictionary') {
-    const texts = viewKeys(heap, ids.dictionary);
+    const texts = new RunsView(heap, ids.dictionary);
     return (v) => keyOf(0, hashKey(texts, v), v >> blockBits);
   }
   const values = heap.view((ids as Column & { encoding: 'plain' }).values);

@@ -4,11 +4,18 @@ import { allocateArray } from '../../columns/scratch.ts';
 import type { Column, DataType } from '../../columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
-import { groupSparsely, numberInOrder, takeCensus, type Groups, type TypedColumn } from '../kernels/group.ts';
+import {
+  fieldColumns,
+  groupSparsely,
+  numberInOrder,
+  takeCensus,
+  type Groups,
+  type TypedColumn,
+} from '../kernels/group.ts';
 import { Rows } from '../kernels/rows.ts';
 import { countingInts, gatherInts, withScratch, type Workspace } from '../kernels/workspace.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
-import { partsOf, type Aggregator } from './aggregator.ts';
+import type { Aggregator } from './aggregator.ts';
 import { collect, flatten, groupWithin, listsOf, mode, percentile } from './lists.ts';
 import { first, last, maxBy, minBy } from './picks.ts';
 import { moments } from './statistics.ts';
@@ -49,7 +56,7 @@ const overDistinct: Aggregator = {
   },
   merge(space, groups, states, call) {
     const [distinctGroups, tuples] = withoutRepeats(space, ...flatten(space, groups, states));
-    return aggregateAtOnce(space, distinctGroups, { ...call, distinct: false }, partsOf(tuples));
+    return aggregateAtOnce(space, distinctGroups, { ...call, distinct: false }, fieldColumns(tuples));
   },
 };
 

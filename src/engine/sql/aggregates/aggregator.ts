@@ -11,9 +11,3 @@ export interface Aggregator {
   /** Merges the states of all partitions, which arrive in partition order, into the result. */
   merge(space: Workspace, groups: Groups, states: TypedColumn, call: AggregateCall): Column;
 }
-
-/** The fields of a state that is a struct. */
-export function partsOf({ column, type }: TypedColumn): TypedColumn[] {
-  if (column.encoding !== 'struct' || type.kind !== 'struct') throw new TypeError('The state is not a struct.');
-  return column.fields.map((field, i) => ({ column: field, type: type.fields[i].type }));
-}

@@ -1,10 +1,10 @@
 import { tupleOf } from '../../columns/data-types.ts';
 import { gather } from '../../columns/gather.ts';
-import type { Groups, TypedColumn } from '../kernels/group.ts';
+import { fieldColumns, type Groups, type TypedColumn } from '../kernels/group.ts';
 import { compareRows, valueWords } from '../kernels/sort-words.ts';
 import { nullsOf } from '../kernels/words.ts';
 import { newInts, type Workspace } from '../kernels/workspace.ts';
-import { partsOf, type Aggregator } from './aggregator.ts';
+import type { Aggregator } from './aggregator.ts';
 
 // Aggregates of a value and a key, which give the value of one row among those whose key is not null.
 
@@ -28,7 +28,7 @@ function picking(choose: Choose): Aggregator {
       };
     },
     merge(space, groups, states) {
-      const [value, key] = partsOf(states);
+      const [value, key] = fieldColumns(states);
       return gather(space, value.column, chosenRows(space, groups, key));
     },
   };

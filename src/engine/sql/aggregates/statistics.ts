@@ -3,9 +3,10 @@ import { DOUBLE, tupleOf } from '../../columns/data-types.ts';
 import { allocateArray, allocateZeros } from '../../columns/scratch.ts';
 import type { Column } from '../../columns/types.ts';
 import { fixed, type Definition, type Definitions } from '../functions/definition.ts';
+import { fieldColumns } from '../kernels/group.ts';
 import { doublesOf, nullsOf } from '../kernels/words.ts';
 import type { Workspace } from '../kernels/workspace.ts';
-import { partsOf, type Aggregator } from './aggregator.ts';
+import type { Aggregator } from './aggregator.ts';
 
 /** The count, the two means, and the sums of products of deviations from them. */
 export type Moments = [n: number, meanX: number, meanY: number, xx: number, yy: number, xy: number];
@@ -61,7 +62,7 @@ export const moments: Aggregator = {
   },
   merge(space, { ids, count }, states) {
     const [state] = allocateZeros(space, 'f64', count * WIDTH);
-    const [n, x, y, xx, yy, xy] = partsOf(states).map(({ column }) => doublesOf(space, column));
+    const [n, x, y, xx, yy, xy] = fieldColumns(states).map(({ column }) => doublesOf(space, column));
     for (let row = 0; row < ids.length; row++)
       addMoments(state, ids[row] * WIDTH, n[row], x[row], y[row], xx[row], yy[row], xy[row]);
     return toColumn(space, state);

@@ -133,10 +133,6 @@ function noteOrigin(relation: Relation, plan: Plan): Relation {
   };
 }
 
-export function isRelational({ operator }: Plan): boolean {
-  return analysers.has(operator);
-}
-
 export type RelationalOperator<Options> = (inputs: Plan<Table>[], options: Options) => Plan<Table, Options>;
 
 /**

@@ -2,12 +2,18 @@ import { BOOLEAN, LONG, STRING, typeName } from '../../columns/data-types.ts';
 import { boundText, constant, identityOf, type Attribute, type Bound } from '../bound.ts';
 import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import { extend, type Logical } from '../logical.ts';
-import type { Call, Expression, ExpressionOf, Select, SortKey } from '../syntax/ast.ts';
+import {
+  isGenerator,
+  type Call,
+  type Expression,
+  type ExpressionOf,
+  type Select,
+  type SortKey,
+} from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';
 import type { Environment } from './analysis.ts';
-import { GENERATOR } from './generators.ts';
 import type { Grouping } from './grouping.ts';
 import { findColumn, unknownColumn, type Relation } from './relation.ts';
 import { addInterval, SHORTHANDS } from './shorthands.ts';
@@ -234,7 +240,7 @@ function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, cla
     );
   }
   if (WINDOW_FUNCTIONS.includes(name)) throw errorAt(place, `${name} needs a window. Add OVER (...), or .over(...).`);
-  if (GENERATOR.test(name))
+  if (isGenerator(name))
     throw errorAt(place, `${name} makes rows, so it must be a whole selected column. Select it first.`);
   if (name.startsWith('$') || !(SCALAR_FUNCTIONS.has(name) || SHORTHANDS.has(name) || name === 'struct')) {
     throw unknownFunction(

@@ -1,13 +1,10 @@
-import { arrayOf, elementType, LONG, NULL, STRING } from '../../columns/data-types.ts';
+import { arrayOf, elementType, fieldsOf, LONG, NULL, STRING } from '../../columns/data-types.ts';
 import { constant, type Bound } from '../bound.ts';
 import type { Call } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
 import type { Item } from './stars.ts';
 import { apply, castTo, mismatch } from './typing.ts';
-
-/** The functions that make a row for each element of an array or a map. */
-export const GENERATOR = /^(pos)?explode(_outer)?$/;
 
 /** Multiplies the rows of the binder's plan, and gives the position and the element. */
 export function explode(binder: Binder, list: Bound, outer = false): [position: Bound, element: Bound] {
@@ -22,8 +19,10 @@ export function explode(binder: Binder, list: Bound, outer = false): [position: 
 
 /** The fields of a struct, under these names. */
 export function unpack(struct: Bound, names: readonly string[]): Item[] {
-  const fields = struct.type.kind === 'struct' ? struct.type.fields : [];
-  return fields.map((field, i) => ({ name: names[i], value: apply('[]', [struct, constant(field.name, STRING)]) }));
+  return fieldsOf(struct.type).map((field, i) => ({
+    name: names[i],
+    value: apply('[]', [struct, constant(field.name, STRING)]),
+  }));
 }
 
 /** A struct whose fields are known by position. */

@@ -2,7 +2,7 @@ import { LONG } from '../../columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { rangeTable } from '../local-table.ts';
 import { filter, type Logical } from '../logical.ts';
-import type { Query, Select } from '../syntax/ast.ts';
+import { isGenerator, type Query, type Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
@@ -60,7 +60,7 @@ async function analyseLateralView(
 ): Promise<Relation> {
   const relation = await analyseQuery(input, environment);
   const binder = new Binder(environment, relation, { clause: 'LATERAL VIEW' });
-  if (!generator.name.includes('explode'))
+  if (!isGenerator(generator.name))
     throw errorAt(
       generator.place,
       `LATERAL VIEW ${generator.name} is not supported. There are explode and posexplode.`,

@@ -1,11 +1,11 @@
 import { attributesIn, type Bound } from '../bound.ts';
 import { extend, type Named } from '../logical.ts';
-import { operandsOf, type Call, type Expression } from '../syntax/ast.ts';
+import { isGenerator, operandsOf, type Call, type Expression } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
-import { bindGenerator, GENERATOR } from './generators.ts';
+import { bindGenerator } from './generators.ts';
 import { findColumn, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
 import { expandStar, type Item } from './stars.ts';
 
@@ -43,7 +43,7 @@ async function bindEntry(binder: Binder, entry: Entry): Promise<Item[]> {
   if (!isExpression(entry)) return [{ ...entry, value: binder.lift(entry.value, undefined) }];
   const operand = withoutAlias(entry);
   const names = entry.kind === 'alias' ? entry.names : [];
-  if (operand.kind === 'call' && GENERATOR.test(operand.name)) return bindGenerator(binder, operand, names);
+  if (operand.kind === 'call' && isGenerator(operand.name)) return bindGenerator(binder, operand, names);
   if (names.length > 1) throw errorAt(entry.place, `${names.length} names were given to one column.`);
   const value = await binder.bind(entry);
   const found =

@@ -61,21 +61,21 @@ function addCall(binder: Binder, keys: Keys, call: WindowCall): Attribute {
   return call.attribute;
 }
 
-function analyticCall(binder: Binder, call: Call, args: Bound[], frame: WindowFrame): WindowCall {
-  const { name, ignoreNulls = false, place } = call;
-  const [fewest, most] =
-    name === 'ntile' ? [1, 1] : RANKINGS.includes(name) ? [0, 0] : name === 'nth_value' ? [2, 2] : [1, 3];
-  if (args.length < fewest || args.length > most) throw mismatch(name, args, place);
-  const type = RANKINGS.includes(name)
-    ? name === 'percent_rank' || name === 'cume_dist'
-      ? DOUBLE
-      : LONG
-    : args[0].type;
+function rankingCall(binder: Binder, { name, place }: Call, args: Bound[]): WindowCall {
+  if (args.length !== (name === 'ntile' ? 1 : 0)) throw mismatch(name, args, place);
+  const type = name === 'percent_rank' || name === 'cume_dist' ? DOUBLE : LONG;
   const attribute = binder.environment.analysis.newAttribute(callText(name, args.map(boundText)), type);
-  if (RANKINGS.includes(name)) {
-    const buckets = name === 'ntile' ? wholeConstant(args[0], 1, 'The number of tiles', place) : 0;
-    return { kind: 'ranking', attribute, name: name as Ranking, buckets, args: [] };
-  }
+  const buckets = name === 'ntile' ? wholeConstant(args[0], 1, 'The number of tiles', place) : 0;
+  return { kind: 'ranking', attribute, name: name as Ranking, buckets, args: [] };
+}
+
+/** `lag`, `lead` or `nth_value`. */
+function otherRowCall(binder: Binder, call: Call, args: Bound[], frame: WindowFrame): WindowCall {
+  const { name, ignoreNulls = false, place } = call;
+  const [fewest, most] = name === 'nth_value' ? [2, 2] : [1, 3];
+  if (args.length < fewest || args.length > most) throw mismatch(name, args, place);
+  const { type } = args[0];
+  const attribute = binder.environment.analysis.newAttribute(callText(name, args.map(boundText)), type);
   const [value, count = constant(1, LONG), fallback = constant(null, NULL)] = args;
   const gate = gateOf([value], ignoreNulls);
   if (name === 'nth_value')
@@ -111,7 +111,9 @@ export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
     if (keys.orderBy.length === 0)
       throw errorAt(place, `${name} needs a window with an order. Add ORDER BY, or orderBy(...).`);
     if (call.filter) throw errorAt(place, `${name} takes no FILTER.`);
-    return addCall(binder, keys, analyticCall(binder, call, await binder.bindAll(call.args), frame));
+    const args = await binder.bindAll(call.args);
+    const bound = RANKINGS.includes(name) ? rankingCall(binder, call, args) : otherRowCall(binder, call, args, frame);
+    return addCall(binder, keys, bound);
   }
   if (!AGGREGATE_FUNCTIONS.has(name))
     throw errorAt(place, `${name} is no aggregate or window function, so it takes no window.`);

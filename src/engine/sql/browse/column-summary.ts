@@ -1,4 +1,4 @@
-import { isNumeric, LONG } from '../../columns/data-types.ts';
+import { isNumeric, isTemporal, LONG } from '../../columns/data-types.ts';
 import { columnReader } from '../../columns/read.ts';
 import type { Batch, DataType, Table } from '../../columns/types.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
@@ -24,7 +24,7 @@ function censusOf(task: TaskContext, type: DataType, { rows, columns: [values, c
 }
 
 const tallyValues = defineTask('sql.tally', (task, type: DataType, batch: Batch) =>
-  tally(censusOf(task, type, batch), isNumeric(type) || type.kind === 'date' || type.kind === 'timestamp'),
+  tally(censusOf(task, type, batch), isNumeric(type) || isTemporal(type)),
 );
 
 const binValues = defineTask('sql.bin', (task, { type, bins }: { type: DataType; bins: Bins }, batch: Batch) =>

@@ -2,14 +2,14 @@
 const BYTE_ORDER_MARK = '\uFEFF';
 
 /** All text is quoted, which is how the guard against formulas tells it from a negative number. */
-export function quoted(text: string): string {
+export function csvText(text: string): string {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-export function line(fields: string[]): string {
+export function csvLine(fields: string[]): string {
   return `${fields.join(',')}\r\n`;
 }
 
-export function header(columns: readonly { name: string }[]): string {
-  return BYTE_ORDER_MARK + line(columns.map(({ name }) => quoted(name)));
+export function csvHeading(columns: readonly { name: string }[]): string {
+  return BYTE_ORDER_MARK + csvLine(columns.map(({ name }) => csvText(name)));
 }

@@ -1,4 +1,3 @@
-import { holdsKind } from '../../columns/data-types.ts';
 import type { Table } from '../../columns/types.ts';
 import type { Job } from '../../driver/job.ts';
 import { KindlingError } from '../../errors.ts';
@@ -7,6 +6,7 @@ import { requestFor, sourcesOf } from '../actions.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { visibleAttributes } from '../analysis/relation.ts';
 import { toTable } from '../execution.ts';
+import { isOrderable } from '../functions/ordering.ts';
 import type { Logical } from '../logical.ts';
 
 export interface SortOrder {
@@ -33,7 +33,7 @@ export async function inOrder(job: Job, table: Table, order: SortOrder | undefin
   const relation = new Analysis(job).scan('table', table);
   const columns = visibleAttributes(relation);
   const expression = columns[order.column];
-  if (holdsKind(expression.type, 'object') || holdsKind(expression.type, 'map')) {
+  if (!isOrderable(expression.type)) {
     throw new KindlingError(`The values in "${expression.name}" have no order. Sort by another column.`);
   }
   const keys = [{ expression, descending: order.descending, nullsFirst: false }];

@@ -1,4 +1,4 @@
-import { holdsKind } from '../../columns/data-types.ts';
+import { holdsKind, isNested } from '../../columns/data-types.ts';
 import type { Batch, DataType, Schema, Table } from '../../columns/types.ts';
 import type { Value } from '../../columns/values.ts';
 import { defineTask } from '../../executor/task.ts';
@@ -6,21 +6,21 @@ import { encodeRows, type FileParts } from '../../files/write/encode-text.ts';
 import { textOf } from '../../files/write/text-of.ts';
 import { defineOperator, type Plan } from '../../plan/plan.ts';
 import { valueText } from '../functions/value-text.ts';
-import { header, line, quoted } from './csv-text.ts';
+import { csvHeading, csvLine, csvText } from './csv-text.ts';
 import { inOrder, type SortOrder } from './pages.ts';
 
 // CSV for a spreadsheet. Unlike `write.csv` it refuses no column, and need not be read back as the same table.
 
 function fieldWriter(type: DataType): (value: Value) => string {
-  if (holdsKind(type, 'object')) return (value) => quoted(valueText(value, type));
-  const isText = ['string', 'array', 'map', 'struct'].includes(type.kind);
-  return isText ? (value) => quoted(textOf(value, type)) : (value) => textOf(value, type);
+  if (holdsKind(type, 'object')) return (value) => csvText(valueText(value, type));
+  const isText = type.kind === 'string' || isNested(type);
+  return isText ? (value) => csvText(textOf(value, type)) : (value) => textOf(value, type);
 }
 
 const encode = defineTask('sql.spreadsheet', (task, schema: Schema, batch: Batch) => {
   const writers = schema.map(({ type }) => fieldWriter(type));
   return encodeRows(task, schema, batch, (values) =>
-    line(values.map((value, i) => (value === null ? '' : writers[i](value)))),
+    csvLine(values.map((value, i) => (value === null ? '' : writers[i](value)))),
   );
 });
 
@@ -29,7 +29,7 @@ export const spreadsheet = defineOperator(
   async (job, [input]: [Plan<Table>], { order }: { order?: SortOrder }): Promise<FileParts> => {
     const { schema, partitions } = await inOrder(job, await job.lower(input), order);
     return [
-      header(schema),
+      csvHeading(schema),
       ...job.dataset({ name: 'Write rows as text', task: encode, shared: schema, partitions }).blocks,
     ];
   },

@@ -3,7 +3,16 @@ import type { DataType } from '../../columns/types.ts';
 import type { Long, Value } from '../../columns/values.ts';
 import { KindlingError } from '../../errors.ts';
 import { commonType } from './common-type.ts';
-import { either, fixed, MAY_FAIL, on, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
+import {
+  either,
+  fixed,
+  MAY_FAIL,
+  ofKind,
+  type Definition,
+  type Definitions,
+  type Run,
+  type Traits,
+} from './definition.ts';
 import { addLongs, multiplyLongs, subtractLongs } from './longs.ts';
 import { comparator, isOrderable, lookupKey } from './ordering.ts';
 import { reverseText } from './strings.ts';
@@ -71,7 +80,7 @@ function withElement(
   returns?: DataType,
   traits?: Traits,
 ): Definition {
-  return on('array', (array, others) => {
+  return ofKind('array', (array, others) => {
     const element = commonType([array.element, ...others]);
     if (!element || !isOrderable(element)) return undefined;
     const compare = comparator(element);
@@ -81,7 +90,7 @@ function withElement(
 }
 
 function ordered(define: (array: DataType, element: DataType) => Definition): Definition {
-  return on('array', (array) => (isOrderable(array) ? define(array, array.element) : undefined));
+  return ofKind('array', (array) => (isOrderable(array) ? define(array, array.element) : undefined));
 }
 
 function extreme(descending: boolean): Definition {
@@ -104,7 +113,7 @@ export const ARRAY_FUNCTIONS: Definitions = {
     );
   },
   sequence: either(
-    on('date', (_, others) =>
+    ofKind('date', (_, others) =>
       others.length === 1 ? fixed([DATE, DATE], arrayOf(DATE), sequence, MAY_FAIL) : undefined,
     ),
     fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
@@ -132,7 +141,7 @@ export const ARRAY_FUNCTIONS: Definitions = {
     )(types, args);
   },
   reverse: either(
-    on('array', (array) => fixed([array], array, (values: Value[]) => values.toReversed())),
+    ofKind('array', (array) => fixed([array], array, (values: Value[]) => values.toReversed())),
     fixed([STRING], STRING, reverseText),
   ),
   array_contains: withElement(
@@ -154,7 +163,7 @@ export const ARRAY_FUNCTIONS: Definitions = {
   array_intersect: ofArrays(keepIf(true)),
   array_except: ofArrays(keepIf(false)),
   arrays_overlap: ofArrays(overlap, { returns: BOOLEAN }),
-  array_compact: on('array', (array) =>
+  array_compact: ofKind('array', (array) =>
     fixed([array], array, (values: Value[]) => values.filter((value) => value !== null)),
   ),
   array_min: extreme(false),
@@ -171,8 +180,8 @@ export const ARRAY_FUNCTIONS: Definitions = {
     ),
   ),
   array_join: fixed([arrayOf(STRING), STRING, STRING], STRING, join, { optional: 1 }),
-  slice: on('array', (array) => fixed([array, LONG, LONG], array, slice, MAY_FAIL)),
-  flatten: on('array', (array) =>
+  slice: ofKind('array', (array) => fixed([array, LONG, LONG], array, slice, MAY_FAIL)),
+  flatten: ofKind('array', (array) =>
     array.element.kind === 'array'
       ? fixed([array], array.element, (parts: Value[]) => (parts.includes(null) ? null : parts.flat()))
       : undefined,

@@ -1,3 +1,4 @@
+import { daysSince1970 } from '../../columns/days.ts';
 import { MICROS_PER_DAY, type Long } from '../../columns/values.ts';
 import { addLongs, floorDivide, floorRemainder, multiplyLongs } from './longs.ts';
 
@@ -14,6 +15,8 @@ export const MICROS_PER_SECOND = 1_000_000;
 export const MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
 export const MICROS_PER_HOUR = 60 * MICROS_PER_MINUTE;
 
+/** A JavaScript Date reaches only a little further. */
+const FARTHEST_YEAR = 270_000;
 const DAYS_PER_400_YEARS = 146_097;
 const DAYS_BEFORE_1970 = 719_468;
 
@@ -39,14 +42,13 @@ export function civilDate(days: number): CivilDate {
   return { year: sinceMarch < 10 ? marchYear : marchYear + 1, month: ((sinceMarch + 2) % 12) + 1, day };
 }
 
-export function daysInMonth(year: number, month: number): number {
+function daysInMonth(year: number, month: number): number {
   return daysOf(year, month + 1, 1) - daysOf(year, month, 1);
 }
 
 /** Gives nothing for a date that does not exist. */
 export function validDays(year: number, month: number, day: number): number | undefined {
-  const exists = Math.abs(year) <= 270_000 && month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month);
-  return exists ? daysOf(year, month, day) : undefined;
+  return Math.abs(year) <= FARTHEST_YEAR ? daysSince1970(year, month, day) : undefined;
 }
 
 /** Monday is 0. */

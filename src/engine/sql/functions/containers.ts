@@ -5,7 +5,7 @@ import { KindlingError, suggest } from '../../errors.ts';
 import type { Bound } from '../bound.ts';
 import { orNull } from './arithmetic.ts';
 import { commonType } from './common-type.ts';
-import { either, fixed, MAY_FAIL, on, type Definition, type Definitions } from './definition.ts';
+import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { ValueError } from './longs.ts';
 import { comparator, lookupKey } from './ordering.ts';
 import { valueText } from './value-text.ts';
@@ -18,7 +18,7 @@ function constantText(arg: Bound | undefined): string | undefined {
   return arg?.kind === 'constant' && typeof arg.value === 'string' ? arg.value : undefined;
 }
 
-export function fieldPosition(fields: Field[], name: string): number {
+function fieldPosition(fields: Field[], name: string): number {
   const exact = fields.findIndex((field) => field.name === name);
   const position = exact >= 0 ? exact : fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
   if (position >= 0) return position;
@@ -51,13 +51,13 @@ function elementAt(array: Value[], position: number, index: Long): Value {
 }
 
 function ofArray(run: (array: Value[], index: Long) => Value, traits = {}): Definition {
-  return on('array', (array) => fixed([array, LONG], array.element, run, traits));
+  return ofKind('array', (array) => fixed([array, LONG], array.element, run, traits));
 }
 
 function withKey(
   define: (map: DataType & { kind: 'map' }) => [DataType, (entry: Entries[0] | undefined) => Value],
 ): Definition {
-  return on('map', (map) => {
+  return ofKind('map', (map) => {
     const compare = comparator(map.key);
     const [returns, finish] = define(map);
     return fixed([map, map.key], returns, (entries: Entries, sought: Value) =>
@@ -67,6 +67,8 @@ function withKey(
 }
 
 const mapValue = withKey((map) => [map.value, (entry) => (entry ? entry[1] : null)]);
+
+const fromZero = ofArray((array, index) => elementAt(array, Number(index), index), MAY_FAIL);
 
 const fromOne = ofArray((array, index) => {
   if (index === 0) throw new KindlingError('element_at counts from 1, or from -1 at the end, but it was given 0.');
@@ -89,17 +91,13 @@ function everyOther<T>(items: readonly T[], first: 0 | 1): T[] {
 const size = (list: Value[]): number => list.length;
 
 export const CONTAINER_FUNCTIONS: Definitions = {
-  '[]': either(fieldOf, mapValue, (types, args) =>
-    fieldOf(types, args)
-      ? undefined
-      : ofArray((array, index) => elementAt(array, Number(index), index), MAY_FAIL)(types, args),
-  ),
+  '[]': either(fieldOf, mapValue, fromZero),
   element_at: either(mapValue, fromOne),
   try_element_at: either(mapValue, orNull(fromOne)),
   get: ofArray((array, index) => array[Number(index)] ?? null),
   'size cardinality array_size': either(
-    on('array', (array) => fixed([array], LONG, size)),
-    on('map', (map) => fixed([map], LONG, size)),
+    ofKind('array', (array) => fixed([array], LONG, size)),
+    ofKind('map', (map) => fixed([map], LONG, size)),
   ),
   named_struct: (types, args) => {
     const names = everyOther(args, 0).map(constantText);
@@ -120,16 +118,16 @@ export const CONTAINER_FUNCTIONS: Definitions = {
     const params = types.map((_, i) => (i % 2 === 0 ? key : value));
     return { params, returns: { kind: 'map', key, value }, run, takesNulls: true, ...MAY_FAIL };
   },
-  map_from_arrays: on('array', (keys, [values]) => {
+  map_from_arrays: ofKind('array', (keys, [values]) => {
     if (values?.kind !== 'array') return undefined;
     const run = (keyList: Value[], valueList: Value[]): Entries => makeMap(keyList, valueList, keys.element);
     return fixed([keys, values], { kind: 'map', key: keys.element, value: values.element }, run, MAY_FAIL);
   }),
-  map_keys: on('map', (map) => fixed([map], arrayOf(map.key), (entries: Entries) => entries.map(([key]) => key))),
-  map_values: on('map', (map) =>
+  map_keys: ofKind('map', (map) => fixed([map], arrayOf(map.key), (entries: Entries) => entries.map(([key]) => key))),
+  map_values: ofKind('map', (map) =>
     fixed([map], arrayOf(map.value), (entries: Entries) => entries.map(([, value]) => value)),
   ),
-  map_entries: on('map', (map) => {
+  map_entries: ofKind('map', (map) => {
     const fields = [
       { name: 'key', type: map.key },
       { name: 'value', type: map.value },

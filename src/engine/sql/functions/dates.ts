@@ -17,7 +17,7 @@ import {
 import { caster } from './casts.ts';
 import { dayName, monthName, timestampFormatter, timestampParser, weekdayNamed } from './date-patterns.ts';
 import { clockOf } from './date-text.ts';
-import { either, fixed, lastOf, MAY_FAIL, on, type Definition, type Definitions } from './definition.ts';
+import { either, fixed, rememberingLast, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import {
   addLongs,
   divideLongs,
@@ -92,10 +92,6 @@ function monthsBetween(end: Long, start: Long, rounds = true): number {
   return rounds ? roundDouble(exact, 8, 'half up') : exact;
 }
 
-export function shiftTimestamp(micros: Long, months: number, extraMicros: Long): Long {
-  return addLongs(timestampOf(addMonths(dayOfTimestamp(micros), months), timeOfDay(micros)), extraMicros);
-}
-
 function lengthOfUnit(unit: string): number {
   const length = MICROS_IN.get(unit.toLowerCase());
   if (length) return length;
@@ -107,7 +103,7 @@ function lengthOfUnit(unit: string): number {
 function timestampAdd(unit: string, amount: Long, micros: Long): Long {
   const months = MONTHS_IN.get(unit.toLowerCase());
   return months
-    ? shiftTimestamp(micros, months * Number(amount), 0)
+    ? timestampOf(addMonths(dayOfTimestamp(micros), months * Number(amount)), timeOfDay(micros))
     : addLongs(micros, multiplyLongs(amount, lengthOfUnit(unit)));
 }
 
@@ -139,7 +135,7 @@ function parsing(returns: DataType, finish: (micros: Long) => Value, defaultPatt
         returns === TIMESTAMP && (types[0].kind === 'long' || types[0].kind === 'double') ? types[0] : STRING;
       return fixed([from], returns, caster(from, { type: returns }, false), MAY_FAIL)(types, args);
     }
-    const parserFor = lastOf(timestampParser);
+    const parserFor = rememberingLast(timestampParser);
     const run = (text: string, pattern = defaultPattern!): Value => {
       const micros = parserFor(pattern)(text);
       if (micros !== undefined) return finish(micros);
@@ -153,7 +149,7 @@ function parsing(returns: DataType, finish: (micros: Long) => Value, defaultPatt
 
 function formatting(type: DataType, toMicros: (value: Long) => Long, optional: number): Definition {
   return (types, args) => {
-    const formatterFor = lastOf(timestampFormatter);
+    const formatterFor = rememberingLast(timestampFormatter);
     const run = (value: Long, pattern = DEFAULT_PATTERN): string => formatterFor(pattern)(toMicros(value));
     return fixed([type, STRING], STRING, run, { ...MAY_FAIL, optional })(types, args);
   };
@@ -209,7 +205,7 @@ export const DATE_FUNCTIONS: Definitions = {
   date_format: formatting(TIMESTAMP, (micros) => micros, 0),
   from_unixtime: formatting(LONG, (seconds) => multiplyLongs(seconds, MICROS_PER_SECOND), 1),
   timestamp_seconds: either(
-    on('double', () => fixed([DOUBLE], TIMESTAMP, caster(DOUBLE, { type: TIMESTAMP }, true))),
+    ofKind('double', () => fixed([DOUBLE], TIMESTAMP, caster(DOUBLE, { type: TIMESTAMP }, true))),
     fromCount(MICROS_PER_SECOND),
   ),
   timestamp_millis: fromCount(1000),

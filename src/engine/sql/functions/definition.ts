@@ -1,4 +1,4 @@
-import { isNumeric } from '../../columns/data-types.ts';
+import { isAtomic, isNumeric, isTemporal } from '../../columns/data-types.ts';
 import type { DataType } from '../../columns/types.ts';
 import type { Value } from '../../columns/values.ts';
 import type { Bound, Risk } from '../bound.ts';
@@ -35,16 +35,8 @@ export type Traits = Pick<Overload, 'takesNulls' | 'neverNull' | 'risk' | 'opera
 
 export const MAY_FAIL = { risk: 'may fail' } as const;
 
-export function isAtomic({ kind }: DataType): boolean {
-  return kind !== 'array' && kind !== 'map' && kind !== 'struct' && kind !== 'object';
-}
-
-export function isTemporal({ kind }: DataType): boolean {
-  return kind === 'date' || kind === 'timestamp';
-}
-
 /** Whether an argument is cast without being asked, by the rules of Spark's ANSI mode. */
-function fits(from: DataType, to: DataType): boolean {
+export function isCastUnasked(from: DataType, to: DataType): boolean {
   if (from.kind === to.kind || from.kind === 'null') return true;
   if (from.kind === 'string' || to.kind === 'string') return isAtomic(from) && isAtomic(to);
   return (isNumeric(from) && isNumeric(to)) || (isTemporal(from) && isTemporal(to));
@@ -59,7 +51,7 @@ export function fixed(
 ): Definition {
   return (types) => {
     const countFits = types.length <= params.length && types.length >= params.length - optional;
-    if (!countFits || !types.every((type, i) => fits(type, params[i]))) return undefined;
+    if (!countFits || !types.every((type, i) => isCastUnasked(type, params[i]))) return undefined;
     return { params: params.slice(0, types.length), returns, run, ...traits };
   };
 }
@@ -70,7 +62,7 @@ export function either(...definitions: Definition[]): Definition {
 }
 
 /** A definition that applies only if the first argument is of this kind, and is built from its type. */
-export function on<Kind extends DataType['kind']>(
+export function ofKind<Kind extends DataType['kind']>(
   kind: Kind,
   define: (type: DataType & { kind: Kind }, others: DataType[]) => Definition | undefined,
 ): Definition {
@@ -79,7 +71,7 @@ export function on<Kind extends DataType['kind']>(
 }
 
 /** Remembers the last result, for a pattern or a format that is nearly always a constant. */
-export function lastOf<T>(prepare: (text: string) => T): (text: string) => T {
+export function rememberingLast<T>(prepare: (text: string) => T): (text: string) => T {
   let last: { text: string; result: T } | undefined;
   return (text) => {
     if (last?.text !== text) last = { text, result: prepare(text) };

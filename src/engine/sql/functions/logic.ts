@@ -2,7 +2,7 @@ import { BOOLEAN } from '../../columns/data-types.ts';
 import type { DataType } from '../../columns/types.ts';
 import type { Value } from '../../columns/values.ts';
 import { commonType } from './common-type.ts';
-import { fixed, type Definition, type Definitions, type Overload } from './definition.ts';
+import { fixed, isCastUnasked, type Definition, type Definitions, type Overload } from './definition.ts';
 import { isOrderable, lookupKey, presentComparator, type Comparator } from './ordering.ts';
 
 /** Casts every argument to one type, which must have an order. */
@@ -64,14 +64,10 @@ const isInSet: Definition = (types) => {
   return { params: types, returns: BOOLEAN, run };
 };
 
-const connective: Definition = (types, args) => {
-  const overload = fixed(
-    types.map(() => BOOLEAN),
-    BOOLEAN,
-    () => null,
-  )(types, args);
-  return overload && { params: overload.params, returns: BOOLEAN };
-};
+const connective: Definition = (types) =>
+  types.every((type) => isCastUnasked(type, BOOLEAN))
+    ? { params: types.map(() => BOOLEAN), returns: BOOLEAN }
+    : undefined;
 
 /** Conditions and results take turns, and an odd last argument is the ELSE. */
 const caseWhen: Definition = (types) => {

@@ -1,7 +1,7 @@
 import { BOOLEAN, DOUBLE, LONG } from '../../columns/data-types.ts';
 import { mix32 } from '../../columns/scratch.ts';
 import { narrowLong, type Long } from '../../columns/values.ts';
-import { either, fixed, MAY_FAIL, on, type Definition, type Definitions } from './definition.ts';
+import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { addLongs, multiplyLongs, truncateToLong } from './longs.ts';
 import { roundDouble, roundLong, type Ties } from './rounding.ts';
 
@@ -34,7 +34,7 @@ function logarithm(log: (x: number) => number, lowest = 0): Definition {
 
 function rounding(ties: Ties): Definition {
   return either(
-    on('long', () =>
+    ofKind('long', () =>
       fixed([LONG, LONG], LONG, (x: Long, scale: Long = 0) => roundLong(x, Number(scale), ties), {
         ...MAY_FAIL,
         optional: 1,
@@ -49,7 +49,7 @@ function toWhole(round: (x: number) => number): Definition {
   const saturate = (x: number): Long =>
     truncateToLong(x) ?? (Number.isNaN(x) ? 0 : truncateToLong(Math.sign(x) * 2 ** 63)!);
   return either(
-    on('long', () => fixed([LONG], LONG, (x: Long) => x)),
+    ofKind('long', () => fixed([LONG], LONG, (x: Long) => x)),
     fixed([DOUBLE], LONG, (x: number) => saturate(round(x))),
   );
 }

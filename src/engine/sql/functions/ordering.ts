@@ -1,31 +1,12 @@
+import { compareNumbers, compareText } from '../../columns/compare.ts';
 import { elementType, holdsKind } from '../../columns/data-types.ts';
 import type { DataType } from '../../columns/types.ts';
-import type { Long, Value } from '../../columns/values.ts';
+import type { Value } from '../../columns/values.ts';
 
 export type Comparator = (a: Value, b: Value) => number;
 
 export function isOrderable(type: DataType): boolean {
   return !holdsKind(type, 'map') && !holdsKind(type, 'object');
-}
-
-/** UTF-16 puts surrogates before the last few thousand characters, and code points put them after. */
-function codePointRank(unit: number): number {
-  if (unit < 0xd800) return unit;
-  return unit < 0xe000 ? unit + 0x2000 : unit - 0x800;
-}
-
-export function compareText(a: string, b: string): number {
-  for (let i = 0, shared = Math.min(a.length, b.length); i < shared; i++) {
-    if (a.charCodeAt(i) !== b.charCodeAt(i)) return codePointRank(a.charCodeAt(i)) - codePointRank(b.charCodeAt(i));
-  }
-  return a.length - b.length;
-}
-
-/** NaN equals itself and is greater than every other number. */
-export function compareNumbers(a: Long, b: Long): number {
-  if (a < b) return -1;
-  if (a > b) return 1;
-  return Number(a !== a) - Number(b !== b);
 }
 
 function compareLists(comparatorAt: (position: number) => Comparator): (a: Value[], b: Value[]) => number {

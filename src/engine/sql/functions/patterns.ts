@@ -1,7 +1,7 @@
 import { arrayOf, BOOLEAN, LONG, STRING } from '../../columns/data-types.ts';
 import type { Long } from '../../columns/values.ts';
 import { KindlingError } from '../../errors.ts';
-import { fixed, lastOf, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
+import { fixed, rememberingLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
 import { escapeForRegex, javaRegex } from './java-regex.ts';
 
 /** The stretches between a LIKE pattern's `%` signs, as regular expressions of fixed length. */
@@ -40,7 +40,7 @@ function likeMatcher(pattern: string, escape: string): (text: string) => boolean
 function like(fold: (text: string) => string): Definition {
   return (types, args) => {
     let escapeCharacter = '\\';
-    const matcherFor = lastOf((pattern) => likeMatcher(fold(pattern), escapeCharacter));
+    const matcherFor = rememberingLast((pattern) => likeMatcher(fold(pattern), escapeCharacter));
     const run = (text: string, pattern: string, escape = '\\'): boolean => {
       escapeCharacter = escape;
       return matcherFor(pattern)(fold(text));
@@ -52,7 +52,7 @@ function like(fold: (text: string) => string): Definition {
 
 /** A function of a text and a pattern. Each use has its own compiled pattern. */
 function withRegex(define: (regexFor: (pattern: string) => RegExp) => Definition): Definition {
-  return (types, args) => define(lastOf(javaRegex))(types, args);
+  return (types, args) => define(rememberingLast(javaRegex))(types, args);
 }
 
 function groupOf(match: RegExpMatchArray, group: Long): string {
@@ -145,7 +145,7 @@ export const PATTERN_FUNCTIONS: Definitions = {
     ),
   ),
   regexp_replace: withRegex((regexFor) => {
-    const replacementFor = lastOf(parseReplacement);
+    const replacementFor = rememberingLast(parseReplacement);
     const run: Run = (text: string, pattern: string, replacement: string) =>
       replaceAll(text, regexFor(pattern), replacementFor(replacement));
     return fixed([STRING, STRING, STRING], STRING, run, MAY_FAIL);

@@ -1,8 +1,8 @@
-import { arrayOf, BOOLEAN, DOUBLE, LONG, STRING } from '../../columns/data-types.ts';
+import { arrayOf, BOOLEAN, DOUBLE, isAtomic, LONG, STRING } from '../../columns/data-types.ts';
 import type { DataType } from '../../columns/types.ts';
 import type { Long, Value } from '../../columns/values.ts';
 import { KindlingError } from '../../errors.ts';
-import { fixed, isAtomic, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
+import { fixed, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
 import { formatNumber, formatString } from './format.ts';
 
 const SURROGATE = /[\uD800-\uDFFF]/;

@@ -22,6 +22,12 @@ export interface TypedColumn {
   type: DataType;
 }
 
+/** The fields of a column of structs. */
+export function fieldColumns({ column, type }: TypedColumn): TypedColumn[] {
+  const { fields } = column as Encoded<'struct'>;
+  return fieldsOf(type).map((field, i) => ({ column: fields[i], type: field.type }));
+}
+
 /** Whether a table with a place for every possible key costs no more than hashing would. */
 export function fitsDirectTable(possibleKeys: number, rows: number): boolean {
   return possibleKeys <= Math.max(1024, 4 * rows);
@@ -113,11 +119,7 @@ function groupValues(space: Workspace, { column, type }: TypedColumn, rows: numb
     case 'dictionary':
       return groupStrings(space, column);
     case 'struct':
-      return groupSparsely(
-        space,
-        fieldsOf(type).map((field, i) => ({ column: column.fields[i], type: field.type })),
-        rows,
-      );
+      return groupSparsely(space, fieldColumns({ column, type }), rows);
     case 'list': {
       const { offsets, first, length, elements } = usedElements(space, column);
       const { ids } = groupColumn(space, { column: elements, type: elementType(type) }, length);

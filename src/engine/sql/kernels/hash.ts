@@ -1,8 +1,8 @@
 import type { Encoded } from '../../columns/concat.ts';
-import { elementType, fieldsOf } from '../../columns/data-types.ts';
+import { elementType } from '../../columns/data-types.ts';
 import { hashBytes, RunsView } from '../../columns/dictionary.ts';
 import { mix32 } from '../../columns/scratch.ts';
-import { usedElements, type TypedColumn } from './group.ts';
+import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';
 
@@ -39,11 +39,7 @@ function hashStrings(space: Workspace, column: Encoded<'dictionary'>, hashes: In
 function hashValues(space: Workspace, key: TypedColumn, rows: number): Int32Array {
   const { column, type } = key;
   if (column.encoding === 'struct') {
-    return hashRows(
-      space,
-      fieldsOf(type).map((field, i) => ({ column: column.fields[i], type: field.type })),
-      rows,
-    );
+    return hashRows(space, fieldColumns(key), rows);
   }
   const hashes = newInts(space, rows);
   if (column.encoding === 'plain') hashNumbers(space, column, key, hashes);

@@ -1,8 +1,8 @@
 import type { Encoded } from '../../columns/concat.ts';
-import { elementType, fieldsOf } from '../../columns/data-types.ts';
+import { elementType } from '../../columns/data-types.ts';
 import { DictionaryBuilder, RunsView } from '../../columns/dictionary.ts';
 import { wordsOf } from '../../columns/gather.ts';
-import { usedElements, type TypedColumn } from './group.ts';
+import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { countingInts, newInts, type Workspace } from './workspace.ts';
 
@@ -79,7 +79,7 @@ function listRanks(space: Workspace, column: Encoded<'list'>, { type }: TypedCol
 
 /** In ascending order. The words of a null row mean nothing. */
 export function valueWords(space: Workspace, key: TypedColumn, rows: number): SortWords {
-  const { column, type } = key;
+  const { column } = key;
   switch (column.encoding) {
     case 'plain':
       return numberWords(space, column, key);
@@ -88,9 +88,7 @@ export function valueWords(space: Workspace, key: TypedColumn, rows: number): So
     case 'list':
       return [listRanks(space, column, key, rows)];
     case 'struct':
-      return fieldsOf(type).flatMap((field, i) =>
-        sortWords(space, { column: column.fields[i], type: field.type }, rows),
-      );
+      return fieldColumns(key).flatMap((field) => sortWords(space, field, rows));
     case 'serialized':
       throw new TypeError('Objects have no order.');
   }

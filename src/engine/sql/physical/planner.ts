@@ -15,6 +15,20 @@ function localKeys(keys: Keys, input: Physical): Keys {
   return keys.map((key) => ({ ...key, expression: localise(key.expression, input) }));
 }
 
+function planScan(node: LogicalOf<'scan'>): Physical {
+  const { table, columns } = node;
+  return {
+    kind: 'scan',
+    name: 'Scan',
+    detail: describeNode(node),
+    inputs: [],
+    table,
+    positions: columns.map(({ position }) => position),
+    layout: outputOf(node),
+    partitions: table.partitions.length,
+  };
+}
+
 /** Tells a join that lies just below a limit how many rows are wanted, so that a huge one can still be previewed. */
 function wantingOnly(plan: Physical, rows: number): Physical {
   if (plan.kind === 'step' && plan.step.kind === 'project')
@@ -36,32 +50,13 @@ export class PhysicalPlanner {
   async plan(node: Logical): Promise<Physical> {
     // Starting afresh keeps a long chain of steps from overflowing the stack.
     await Promise.resolve();
-    const detail = describeNode(node);
-    if (node.kind === 'scan') {
-      const { table, columns } = node;
-      const positions = columns.map(({ position }) => position);
-      return {
-        kind: 'scan',
-        name: 'Scan',
-        detail,
-        inputs: [],
-        table,
-        positions,
-        layout: outputOf(node),
-        partitions: table.partitions.length,
-      };
-    }
+    if (node.kind === 'scan') return planScan(node);
     if (node.kind === 'union') return this.planUnion(node);
     if (node.kind === 'join') {
-      const side = async (input: Logical): Promise<JoinSide> => ({
-        plan: await this.plan(input),
-        expectedRows: await this.estimates.of(input),
-      });
-      return planJoin(node, await side(node.left), await side(node.right), {
-        budget: this.budget,
-        newId: () => --this.lastKeyId,
-      });
+      const context = { budget: this.budget, newId: () => --this.lastKeyId };
+      return planJoin(node, await this.joinSide(node.left), await this.joinSide(node.right), context);
     }
+    const detail = describeNode(node);
     const input = await this.plan(node.child);
     const local = (expression: Bound): Bound => localise(expression, input);
     switch (node.kind) {
@@ -99,6 +94,10 @@ export class PhysicalPlanner {
         if (!node.shuffle) return gathered(input, node.partitions);
         return shuffled(input, node.keys, node.partitions ?? (await this.partitionsFor(node)));
     }
+  }
+
+  private async joinSide(node: Logical): Promise<JoinSide> {
+    return { plan: await this.plan(node), expectedRows: await this.estimates.of(node) };
   }
 
   private async partitionsFor(node: Logical): Promise<number> {

@@ -1,4 +1,4 @@
-import { sumOf } from '../../columns/concat.ts';
+import { rowsIn } from '../../columns/count-rows.ts';
 import { evenRanges } from '../../columns/partitioning.ts';
 import type { Batch } from '../../columns/types.ts';
 import type { Block, Dataset, Lazy, Retention } from '../../driver/dataset.ts';
@@ -113,7 +113,7 @@ export class StageBuilder {
     let [end, rows] = [0, 0];
     while (end < blocks.length && rows < enough) {
       const round = blocks.slice(end, Math.max(1, end * GROWTH_OF_LIMIT_ROUNDS));
-      rows += sumOf((await this.planner.summarize(round)).map((batch) => batch.rows));
+      rows += await rowsIn(this.planner, round);
       end += round.length;
     }
     return blocks.slice(0, end);

@@ -1,4 +1,5 @@
 import { sumOf } from '../../columns/concat.ts';
+import { rowsIn } from '../../columns/count-rows.ts';
 import type { Table } from '../../columns/types.ts';
 import type { Planner } from '../../driver/job.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
@@ -34,7 +35,7 @@ export class RowEstimates {
 
   private async rowsOf({ partitions }: Table): Promise<number> {
     const key = fingerprint(partitions);
-    const rows = tableSizes.get(key) ?? sumOf((await this.planner.summarize(partitions)).map((batch) => batch.rows));
+    const rows = tableSizes.get(key) ?? (await rowsIn(this.planner, partitions));
     if (tableSizes.size >= MOST_SIZES_KEPT) tableSizes.clear();
     tableSizes.set(key, rows);
     return rows;

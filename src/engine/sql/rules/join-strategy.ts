@@ -68,27 +68,30 @@ function withKeyColumns(side: Physical, keys: Bound[], newId: () => number): [Ph
   return [computed.length > 0 ? projected(side, side.layout, computed) : side, attributes];
 }
 
-/** Chooses the side to index, and whether to broadcast it or shuffle both. With no key, every pair is a candidate. */
-export function planJoin(
-  node: LogicalOf<'join'>,
-  left: JoinSide,
-  right: JoinSide,
-  context: { budget: Budget; newId: () => number },
-): Physical {
-  const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, SMALL_SIDE_ROWS);
-  const buildsLeft = node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
-  const [probeSide, buildSide] = buildsLeft ? [right, left] : [left, right];
+interface JoinContext {
+  budget: Budget;
+  newId: () => number;
+}
+
+/** Both sides with their keys as columns, and what a task needs to match their rows. */
+interface KeyedJoin {
+  probe: Physical;
+  build: Physical;
+  probeKeys: Attribute[];
+  buildKeys: Attribute[];
+  spec: JoinSpec;
+}
+
+function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Physical, context: JoinContext): KeyedJoin {
   const conditions = node.conditions.flatMap(conjunctsOf);
-  const equalities = conditions.flatMap(
-    (condition, i) => asEquality(condition, i === 0, probeSide.plan, buildSide.plan) ?? [],
-  );
+  const equalities = conditions.flatMap((condition, i) => asEquality(condition, i === 0, probeSide, buildSide) ?? []);
   const [probe, probeKeys] = withKeyColumns(
-    probeSide.plan,
+    probeSide,
     equalities.map((equality) => equality.probe),
     context.newId,
   );
   const [build, buildKeys] = withKeyColumns(
-    buildSide.plan,
+    buildSide,
     equalities.map((equality) => equality.build),
     context.newId,
   );
@@ -110,15 +113,25 @@ export function planJoin(
     limit: Infinity,
     budget: context.budget,
   };
+  return { probe, build, probeKeys, buildKeys, spec };
+}
+
+/** Chooses the side to index, and whether to broadcast it or shuffle both. With no key, every pair is a candidate. */
+export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSide, context: JoinContext): Physical {
+  const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, SMALL_SIDE_ROWS);
+  const buildsLeft = node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
+  const [probeSide, buildSide] = buildsLeft ? [right, left] : [left, right];
+  const { probe, build, probeKeys, buildKeys, spec } = keyedJoin(node, probeSide.plan, buildSide.plan, context);
+  const hasKeys = probeKeys.length > 0;
   const layout = node.mark
     ? [...probe.layout, node.mark]
     : node.type === 'semi' || node.type === 'anti'
       ? probe.layout
-      : both.layout;
+      : [...probe.layout, ...build.layout];
   const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
 
   // A full join must see all the probing rows of a key together, to know which built rows had no match.
-  if (equalities.length > 0 && (node.type === 'full' || buildSide.expectedRows > MOST_BROADCAST_ROWS)) {
+  if (hasKeys && (node.type === 'full' || buildSide.expectedRows > MOST_BROADCAST_ROWS)) {
     const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
     const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
     return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };
@@ -133,6 +146,6 @@ export function planJoin(
     partitions: 1,
   };
   const input = node.type === 'full' ? gathered(probe) : probe;
-  const name = equalities.length > 0 ? 'BroadcastHashJoin' : 'BroadcastNestedLoopJoin';
+  const name = hasKeys ? 'BroadcastHashJoin' : 'BroadcastNestedLoopJoin';
   return { kind: 'join', name, detail, inputs: [input, broadcast], spec, layout, partitions: input.partitions };
 }

@@ -1,8 +1,6 @@
 import { attributesIn, type Attribute, type Bound } from '../bound.ts';
 import { outputOf, type Logical } from '../logical.ts';
-import { pushDownFilters } from './push-down-filters.ts';
-import { reorderJoins } from './reorder-joins.ts';
-import { useTopK } from './top-k.ts';
+import { rearrange } from './rearrange.ts';
 
 // Drops the columns that nothing uses. It never drops a step that could change which rows there are, or their order.
 
@@ -27,7 +25,7 @@ function prune(node: Logical, needed: Needed): Logical {
     case 'scan': {
       const columns = used(node.columns);
       const isStored = columns.every(({ position }) => position < node.table.schema.length);
-      return isStored ? { ...node, columns } : prune(useTopK(reorderJoins(pushDownFilters(node.origin!))), needed);
+      return isStored ? { ...node, columns } : prune(rearrange(node.origin!), needed);
     }
     case 'project': {
       const computed = used(node.computed);

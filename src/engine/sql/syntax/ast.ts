@@ -150,3 +150,8 @@ export function operandsOf(expression: Expression): Expression[] {
       return [];
   }
 }
+
+/** Whether the function makes a row for each element of an array or a map. */
+export function isGenerator(name: string): boolean {
+  return /^(pos)?explode(_outer)?$/.test(name);
+}

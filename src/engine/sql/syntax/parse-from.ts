@@ -1,4 +1,4 @@
-import type { Call, Expression, JoinCriteria, JoinType, Query } from './ast.ts';
+import { isGenerator, type Call, type Expression, type JoinCriteria, type JoinType, type Query } from './ast.ts';
 import { parseCall } from './parse-call.ts';
 import { parseExpression } from './parse-expression.ts';
 import { errorAt } from './place.ts';
@@ -42,7 +42,7 @@ function parseFunctionCall(reader: TokenReader): Call {
 function parseTableFunction(reader: TokenReader): Query {
   const parsed = parseFunctionCall(reader);
   const { name, args, place } = parsed;
-  if (/^(pos)?explode(_outer)?$/.test(name)) return { kind: 'select', items: [parsed], place };
+  if (isGenerator(name)) return { kind: 'select', items: [parsed], place };
   if (name !== 'range')
     throw errorAt(place, `The table function ${name} is not supported. There are range and explode.`);
   const numbers = args.map((arg) =>

@@ -1,0 +1,24 @@
+import type { Heap } from '../../engine/memory/heap.ts';
+import { HeapGauge } from '../../engine/rdd/heap-gauge.ts';
+import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
+import { ValueReader } from '../../engine/values/index.ts';
+import { checkCollectSize, MOST_COLLECTED_BYTES } from '../collect-limit.ts';
+
+/** Brings an action's records into the kernel, unless they would not fit its heap. */
+export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {
+  const records = partitions.reduce((total, { count }) => total + count, 0);
+  const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
+  checkCollectSize(records, decodedSize(bytes, records));
+  const values: T[] = [];
+  const held = new HeapGauge();
+  for (const { count, stream } of partitions) {
+    const reader = new ValueReader(heap.view(stream), undefined);
+    for (let i = 0; i < count && values.length < limit; i++) {
+      values.push(reader.read() as T);
+      // Some values, such as small Sets, take far more room than their bytes suggest.
+      if (held.add(values.at(-1)) > MOST_COLLECTED_BYTES)
+        checkCollectSize(records, (held.bytes * records) / values.length);
+    }
+  }
+  return values;
+}
