@@ -48,6 +48,13 @@ describe('prose', () => {
     expect(tags).not.toMatch(/<(script|img)|\s(href|src|id|on\w+)=|position/);
   });
 
+  test('details fold, and their summary stays text', () => {
+    expect(renderMarkdown('<details>\n<summary><b>Why</b></summary>\n\n*So.*\n\n</details>')).toBe(
+      '<details><summary>&lt;b&gt;Why&lt;/b&gt;</summary><p><em>So.</em></p>\n</details>',
+    );
+    expect(renderMarkdown('<details ontoggle=x><summary>a</summary>')).not.toContain('<details');
+  });
+
   test('a link with no scheme leads where the caller says, if that is safe', () => {
     const linked = (address) => renderMarkdown('[a](b.md)', { resolveLink: () => address });
     expect(linked('#manual=b')).toContain('<a href="#manual=b">');

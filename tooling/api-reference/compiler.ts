@@ -36,7 +36,7 @@ export interface Checker {
   getTypeOfSymbol(symbol: Declared): Type;
   getPropertiesOfType(type: Type): Declared[];
   typeToString(type: Type, enclosing: undefined, flags: number): string;
-  signatureToString(signature: Signature, enclosing: undefined, flags: number): string;
+  signatureToString(signature: Signature, enclosing: Node | undefined, flags: number): string;
 }
 
 export const ts = typescript as unknown as Record<

@@ -88,7 +88,7 @@ export function findSubjects(declarations: Record<string, string>): Subject[] {
       name,
       signatures:
         calls.length > 0
-          ? calls.map((call) => name + checker.signatureToString(call, undefined, FORMAT))
+          ? calls.map((call) => name + checker.signatureToString(call, call.declaration, FORMAT))
           : [isOptional ? `${name}?: ${typeText().replace(/ \| undefined$/, '')}` : `${name}: ${typeText()}`],
       documentation: textOf(symbol) || (calls.map(textOf).find(Boolean) ?? ''),
       mentions: [...new Set(nodes.flatMap((node) => mentionsIn(node, file)))],

@@ -17,8 +17,10 @@ export interface Heading {
 const INLINE_IMAGE = /^data:image\/(gif|png|jpeg|webp);/i;
 const HAS_SCHEME = /^[a-z][\w+.-]*:/i;
 const COMMENT = /^<!--(?:(?!-->).)*-->\s*$/s;
+const FOLD_START = /^<details>\s*<summary>(.+)<\/summary>\s*$/;
+const FOLD_END = '</details>';
 
-// HTML is parsed only to hide its comments. The rest of it is shown as text.
+// HTML is parsed only to hide its comments and to fold details. The rest of it is shown as text.
 const markdown = new MarkdownIt({ html: true, linkify: true });
 const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
@@ -26,7 +28,13 @@ markdown.inline.ruler.after('escape', 'maths', inlineMaths);
 markdown.block.ruler.after('fence', 'maths', blockMaths, { alt: ['paragraph'] });
 markdown.validateLink = (url) => isSafeLink(url) || INLINE_IMAGE.test(url) || !HAS_SCHEME.test(url);
 rules.html_inline = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : escapeHtml(tokens[i].content));
-rules.html_block = (tokens, i) => (COMMENT.test(tokens[i].content) ? '' : `<p>${escapeHtml(tokens[i].content)}</p>`);
+rules.html_block = (tokens, i) => {
+  const { content } = tokens[i];
+  const summary = FOLD_START.exec(content)?.[1];
+  if (summary) return `<details><summary>${escapeHtml(summary)}</summary>`;
+  if (content.trim() === FOLD_END) return FOLD_END;
+  return COMMENT.test(content) ? '' : `<p>${escapeHtml(content)}</p>`;
+};
 rules.link_open = (tokens, i, _, options) => linkTo(String(tokens[i].attrGet('href')), options as MarkdownOptions);
 // Fetching a remote image would tell its server who opened the notebook, so it becomes a link.
 rules.image = (tokens, i, _, options) => {
