@@ -1,9 +1,9 @@
+import { sumOf } from '../../engine/columns/concat.ts';
 import type { Block } from '../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../engine/driver/job.ts';
 import { defineTask } from '../../engine/executor/task.ts';
 import { subslice, type Slice } from '../../engine/memory/slice.ts';
 import type { Biases, FactorWeights } from './model/weights.ts';
-import { sum } from './ranges.ts';
 import { rowLengths, type RatingBlock, type Ratings } from './ratings/ratings.ts';
 
 /** A bias is the mean of a row's residuals and of this many zeros, so that a few ratings cannot move it far. */
@@ -69,7 +69,7 @@ async function fitBiases(procedure: Procedure, ratings: Ratings): Promise<Factor
       partitions: ratings.byUser,
     });
     const loss =
-      (sum(userSums.map((sums) => sums.objective)) + sum(itemSums.map((sums) => sums.penalty))) / ratings.count;
+      (sumOf(userSums.map((sums) => sums.objective)) + sumOf(itemSums.map((sums) => sums.penalty))) / ratings.count;
     losses.push(loss);
     procedure.reportIteration(iteration, { loss });
   }

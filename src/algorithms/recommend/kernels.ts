@@ -1,7 +1,5 @@
-import { defineKernels } from '../../engine/memory/kernels.ts';
+import { defineKernels, type Address } from '../../engine/memory/kernels.ts';
 import code from './assembly/kernels.ts?wasm';
-
-type Address = number;
 
 /** The functions of assembly/kernels.ts, which describes them. */
 export interface Kernels {

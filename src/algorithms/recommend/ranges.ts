@@ -1,17 +1,8 @@
-import { evenRanges } from '../../engine/columns/partitioning.ts';
+import { evenRanges, type Range } from '../../engine/columns/partitioning.ts';
 
 const MOST_RANGES = 32;
-
-export interface Range {
-  start: number;
-  end: number;
-}
 
 /** Cuts 0 up to `count` into tasks of about `size`, or into larger ones where there would be very many. */
 export function taskRanges(count: number, size: number): Range[] {
   return evenRanges(count, Math.min(MOST_RANGES, Math.ceil(count / size)));
-}
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -3,7 +3,7 @@ import type { Reachable } from '../host/rpc.ts';
 import type { DriverServer } from './driver-server.ts';
 import type { ExecutorPool, RunningExecutor } from './executor-pool.ts';
 
-export const HEARTBEAT_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
 /** Beats are counted, not timed, so that a laptop's sleep does not look like a death. */
 export const MOST_MISSED_HEARTBEATS = 10;

@@ -16,8 +16,14 @@ export function defaultPartitionCount(size: number, sizePerPartition = ROWS_PER_
   return Math.min(MOST_DEFAULT_PARTITIONS, Math.max(1, Math.ceil(needed / FEWEST_PARTITIONS)) * FEWEST_PARTITIONS);
 }
 
+/** From `start` up to but not including `end`. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
 /** Cuts `length` items into `parts` runs whose sizes differ by at most one. */
-export function evenRanges(length: number, parts: number): { start: number; end: number }[] {
+export function evenRanges(length: number, parts: number): Range[] {
   const boundary = (part: number): number => Math.floor((length * part) / parts);
   return Array.from({ length: parts }, (_, part) => ({ start: boundary(part), end: boundary(part + 1) }));
 }

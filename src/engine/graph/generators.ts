@@ -1,7 +1,7 @@
 // Seeded graphs. Each task draws its own share of the edges, from a stream that depends on the seed and its number alone.
 import { plain } from '../columns/build.ts';
 import { LONG } from '../columns/data-types.ts';
-import { defaultPartitionCount, evenRanges } from '../columns/partitioning.ts';
+import { defaultPartitionCount, evenRanges, type Range } from '../columns/partitioning.ts';
 import { allocateArray, GrowingArray, mix32 } from '../columns/scratch.ts';
 import type { Batch, Table } from '../columns/types.ts';
 import { KindlingError } from '../errors.ts';
@@ -22,7 +22,7 @@ export type Model = { directed: boolean } & (
 
 type AddEdge = (source: number, target: number) => void;
 
-interface Generator {
+interface EdgeGenerator {
   vertices: number;
   /** At least on average. */
   edges: number;
@@ -34,7 +34,7 @@ interface Generator {
 /** Graph500's chances for the four quadrants, added up. Method: Chakrabarti, Zhan and Faloutsos, 2004. */
 const [TOP_LEFT, TOP, NOT_BOTTOM_RIGHT] = [0.57, 0.76, 0.95];
 
-function rmat({ scale, edgeFactor }: Model & { kind: 'rmat' }): Generator {
+function rmat({ scale, edgeFactor }: Model & { kind: 'rmat' }): EdgeGenerator {
   const edges = edgeFactor * 2 ** scale;
   return {
     vertices: 2 ** scale,
@@ -54,7 +54,7 @@ function rmat({ scale, edgeFactor }: Model & { kind: 'rmat' }): Generator {
 }
 
 /** Jumps over the pairs that get no edge, so it takes O(vertices + edges). Method: Batagelj and Brandes, 2005. */
-function gnp({ vertices, probability, directed }: Model & { kind: 'gnp' }): Generator {
+function gnp({ vertices, probability, directed }: Model & { kind: 'gnp' }): EdgeGenerator {
   const logOfMiss = Math.log1p(-probability);
   return {
     vertices,
@@ -76,7 +76,7 @@ function preferentialAttachment({
   vertices,
   edgesPerVertex,
   seed,
-}: Model & { kind: 'preferentialAttachment' }): Generator {
+}: Model & { kind: 'preferentialAttachment' }): EdgeGenerator {
   const salt = Math.floor(seededRandom(seed)() * 2 ** 31);
   const sourceOf = (edge: number): number => 1 + Math.floor(edge / edgesPerVertex);
   function targetOf(edge: number): number {
@@ -89,7 +89,7 @@ function preferentialAttachment({
   return { vertices, edges, steps: edges, draw: (edge, _random, add) => add(sourceOf(edge), targetOf(edge)) };
 }
 
-function grid({ rows, columns }: Model & { kind: 'grid' }): Generator {
+function grid({ rows, columns }: Model & { kind: 'grid' }): EdgeGenerator {
   const vertices = rows * columns;
   return {
     vertices,
@@ -102,18 +102,13 @@ function grid({ rows, columns }: Model & { kind: 'grid' }): Generator {
   };
 }
 
-function generatorOf(model: Model): Generator {
+function generatorOf(model: Model): EdgeGenerator {
   if (model.kind === 'rmat') return rmat(model);
   if (model.kind === 'gnp') return gnp(model);
   return model.kind === 'grid' ? grid(model) : preferentialAttachment(model);
 }
 
-interface Span {
-  start: number;
-  end: number;
-}
-
-const drawEdges = defineTask('graph.generate', (task, model: Model, { start, end }: Span): Batch => {
+const drawEdges = defineTask('graph.generate', (task, model: Model, { start, end }: Range): Batch => {
   const generator = generatorOf(model);
   const random = seededRandom('seed' in model ? model.seed : 0, task.partition);
   const expected = Math.ceil((generator.edges * (end - start)) / Math.max(1, generator.steps));
@@ -129,7 +124,7 @@ const drawEdges = defineTask('graph.generate', (task, model: Model, { start, end
   return { rows, columns: [sources, targets].map(({ slice }) => plain(subslice(slice, 0, rows))) };
 });
 
-const countOff = defineTask('graph.generateIds', (task, _shared: undefined, { start, end }: Span): Batch => {
+const countOff = defineTask('graph.generateIds', (task, _shared: undefined, { start, end }: Range): Batch => {
   const [ids, slice] = allocateArray(task, 'i32', end - start);
   for (let i = 0; i < ids.length; i++) ids[i] = start + i;
   task.rows = ids.length;

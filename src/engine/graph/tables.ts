@@ -9,7 +9,7 @@ import { defineTask, type TaskContext } from '../executor/task.ts';
 import { columnAt, partsOf, type ColumnAt, type LoweredGraph, type NamedColumn } from './graph.ts';
 import { defineGraphOperator } from './operator.ts';
 import { degreesOf, type Degrees } from './storage/degrees.ts';
-import { listEdges, type EdgePartition } from './storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from './storage/edge-partition.ts';
 import { boundsOf, type VertexRanges } from './storage/vertex-ranges.ts';
 
 export function fieldsIn(columns: readonly Field[]): Field[] {
@@ -61,9 +61,8 @@ interface EdgeRows {
 
 /** The vertex columns at the sources of a partition's edges, and at their targets. */
 function columnsAtEnds(task: TaskContext, partition: EdgePartition, columns: readonly ColumnAt<Batch>[]): Column[][] {
-  const { sources, targets } = listEdges(task, partition);
   task.rows = partition.edges;
-  return [sources, targets].map((end) => columns.map((column) => gather(task, columnAt(column), task.heap.view(end))));
+  return viewEdgeEnds(task, partition).map((end) => columns.map((column) => gather(task, columnAt(column), end)));
 }
 
 const expandEdges = defineTask('graph.edges', (task, id: ColumnAt<Batch>, own: EdgeRows): Batch => ({

@@ -1,7 +1,10 @@
 import type { Heap } from './heap.ts';
 
+/** Where an array lies in the shared memory: a slice's `offset`. */
+export type Address = number;
+
 /**
- * Gives the way to a WebAssembly module's functions, which work in place on a heap: a slice's `offset` is its address.
+ * Gives the way to a WebAssembly module's functions, which work in place on a heap.
  * `code` comes from a `?wasm` import. Nothing is compiled until a task first asks, so the driver never pays for it.
  */
 export function defineKernels<Exports>(code: string): (heap: Heap) => Exports {

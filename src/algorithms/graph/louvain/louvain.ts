@@ -11,7 +11,7 @@
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Procedure } from '../../../engine/driver/job.ts';
 import { defineGraphOperator } from '../../../engine/graph/operator.ts';
-import { adjacencyOf, type Adjacency } from '../../../engine/graph/storage/adjacency.ts';
+import { adjacencyOf, endsPerLoopEntry, type Adjacency } from '../../../engine/graph/storage/adjacency.ts';
 import { edgeWeights } from '../../../engine/graph/storage/weights.ts';
 import { withGroups } from '../labels.ts';
 import { firstLevel, mergeCommunities, type Communities, type Level } from './level.ts';
@@ -58,7 +58,7 @@ export const louvain = defineGraphOperator(
   'louvain',
   (job, graph, { weight, resolution, seed, as }: LouvainSettings) => {
     const adjacency = adjacencyOf(graph.structure, 'either', edgeWeights(job, graph, weight));
-    const input = { adjacency, endsPerLoop: graph.structure.directed ? 1 : 2, resolution, seed };
+    const input = { adjacency, endsPerLoop: endsPerLoopEntry(graph.structure), resolution, seed };
     return withGroups(job, graph, job.procedure('Louvain', findCommunities, input), { as, byLeast: true });
   },
 );

@@ -1,5 +1,6 @@
 // Ranks the vertices from the highest degree down, and lists the neighbours above each. No vertex has more than
 // √(2 × edges) of those, and the few that are above most others get ranks that lie together in the cache.
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Procedure } from '../../../engine/driver/job.ts';
@@ -8,11 +9,6 @@ import { viewAdjacency, type Adjacency } from '../../../engine/graph/storage/adj
 import { countsToStarts } from '../../../engine/graph/storage/edge-partition.ts';
 import { addressesOf, type Slice } from '../../../engine/memory/slice.ts';
 import { kernelsOf } from '../kernels.ts';
-
-export interface Span {
-  start: number;
-  end: number;
-}
 
 export interface Orientation {
   ranks: Slice<'i32'>;
@@ -50,7 +46,7 @@ interface Listing extends Oriented {
   directions: Adjacency[];
 }
 
-function countArcs(task: TaskContext, { directions, orientation }: Listing, span: Span): void {
+function countArcs(task: TaskContext, { directions, orientation }: Listing, span: Range): void {
   const { heap } = task;
   const [ranks, bounds] = [heap.view(orientation.ranks), heap.view(orientation.bounds)];
   const [above, arcs] = [heap.view(orientation.above), heap.view(orientation.arcs!)];
@@ -64,7 +60,7 @@ function countArcs(task: TaskContext, { directions, orientation }: Listing, span
   }
 }
 
-const listAbove = defineTask('triangles.orient', (task, listing: Listing, span: Span): void => {
+const listAbove = defineTask('triangles.orient', (task, listing: Listing, span: Range): void => {
   const { arcs } = listing.orientation;
   kernelsOf(task.heap).listAbove(span.start, span.end, !arcs, ...kernelArrays(task, listing));
   if (arcs) countArcs(task, listing, span);
@@ -74,7 +70,7 @@ const listAbove = defineTask('triangles.orient', (task, listing: Listing, span: 
 export async function orient(
   procedure: Procedure,
   { simple, directions }: { simple: Block<Adjacency>; directions: Block<Adjacency>[] },
-  spans: Span[],
+  spans: Range[],
 ): Promise<Orientation> {
   const { neighbors } = await procedure.summarize(simple);
   const name = 'Triangles: rank by degree';

@@ -8,7 +8,7 @@
  */
 import { plain } from '../../../engine/columns/build.ts';
 import { DOUBLE, LONG } from '../../../engine/columns/data-types.ts';
-import { evenRanges } from '../../../engine/columns/partitioning.ts';
+import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
 import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
 import type { Batch } from '../../../engine/columns/types.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
@@ -21,14 +21,14 @@ import type { Adjacency } from '../../../engine/graph/storage/adjacency.ts';
 import { numbersOf } from '../../../engine/ids/survey.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import { arcCloser, triangleCloser } from './corners.ts';
-import { orient, type Oriented, type Span } from './orientation.ts';
+import { orient, type Oriented } from './orientation.ts';
 
 /** Work is uneven among vertices, so they are cut finer than for other stages. */
 const TASKS_PER_RANGE = 2;
 
 const countFromCorners = defineTask(
   'triangles.count',
-  (task, { totals, ...oriented }: Oriented & { totals: Slice<'i32'> }, span: Span): void => {
+  (task, { totals, ...oriented }: Oriented & { totals: Slice<'i32'> }, span: Range): void => {
     const { starts, ends } = viewAdjacency(task.heap, oriented.simple);
     const ranks = task.heap.view(oriented.orientation.ranks);
     const [gains, slice] = allocateZeros(task, 'i32', starts.length);

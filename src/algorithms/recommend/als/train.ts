@@ -1,3 +1,4 @@
+import { sumOf } from '../../../engine/columns/concat.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
@@ -6,7 +7,6 @@ import { trainBiases } from '../baselines.ts';
 import { FLOAT_BYTES, strideOf } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
 import type { FactorWeights } from '../model/weights.ts';
-import { sum } from '../ranges.ts';
 import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 import { gramOf } from './gram.ts';
 import type { Objective } from './objective.ts';
@@ -143,7 +143,7 @@ async function solveSide(
     weights: side.costs,
   });
   procedure.free(previous);
-  return { objective: sum(sums.map((block) => block.objective)), penalty: sum(sums.map((block) => block.penalty)) };
+  return { objective: sumOf(sums.map((block) => block.objective)), penalty: sumOf(sums.map((block) => block.penalty)) };
 }
 
 interface SolveInput {

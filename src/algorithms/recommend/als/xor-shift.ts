@@ -1,8 +1,7 @@
-const MURMUR_SEED = 0x3c074a61;
+import { mix32 } from '../../../engine/columns/scratch.ts';
+import { absorbWord, scrambleWord } from '../../../engine/murmur.ts';
 
-function rotateLeft(word: number, bits: number): number {
-  return (word << bits) | (word >>> (32 - bits));
-}
+const MURMUR_SEED = 0x3c074a61;
 
 function bytesOf(long: bigint): DataView {
   const bytes = new DataView(new ArrayBuffer(8));
@@ -12,15 +11,8 @@ function bytesOf(long: bigint): DataView {
 
 /** MurmurHash3 (x86, 32-bit) of eight bytes. */
 function murmur(bytes: DataView, seed: number): number {
-  let hash = seed;
-  for (const at of [0, 4]) {
-    hash ^= Math.imul(rotateLeft(Math.imul(bytes.getInt32(at, true), 0xcc9e2d51), 15), 0x1b873593);
-    hash = (Math.imul(rotateLeft(hash, 13), 5) + 0xe6546b64) | 0;
-  }
-  hash ^= bytes.byteLength;
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-  return hash ^ (hash >>> 16);
+  const [first, second] = [0, 4].map((at) => scrambleWord(bytes.getInt32(at, true)));
+  return mix32(absorbWord(absorbWord(seed, first), second) ^ bytes.byteLength);
 }
 
 /** How Spark spreads a seed's bits before it gives each block a generator. */

@@ -1,5 +1,6 @@
+import { wordAt } from '../../../engine/memory/assembly/arrays';
 import { constant, gram, penalty, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
-import { FLOAT, addFour, addScaled, copy, dot, dotFour, indexAt, plusProduct, setScaled, sumLanes } from './vectors';
+import { addFour, addScaled, copy, dot, dotFour, FLOAT, plusProduct, setScaled, sumLanes } from './vectors';
 
 /** Enough when each iteration of ALS starts from the last one's answer (Takács, Pilászy and Tikk, 2011). */
 const STEPS = 3;
@@ -49,10 +50,10 @@ function multiply(image: usize, vector: usize, lessRightSide: bool): f32 {
   multiplyWithoutRatings(image, vector);
   let explained = f32x4.splat(0);
   for (let i: usize = 0; i < ratingCount; i += 4) {
-    const a = indexAt(vectors, i),
-      b = indexAt(vectors, i + 1),
-      c = indexAt(vectors, i + 2),
-      d = indexAt(vectors, i + 3);
+    const a = wordAt(vectors, i),
+      b = wordAt(vectors, i + 1),
+      c = wordAt(vectors, i + 2),
+      d = wordAt(vectors, i + 3);
     const predictions = dotFour(vector, a, b, c, d, bytes);
     let scales = f32x4.mul(predictions, v128.load(weights + i * FLOAT));
     if (lessRightSide) {
@@ -73,10 +74,10 @@ function curvatureAlong(vector: usize, scratch: usize): f32 {
   for (let i: usize = 0; i < ratingCount; i += 4) {
     const products = dotFour(
       vector,
-      indexAt(vectors, i),
-      indexAt(vectors, i + 1),
-      indexAt(vectors, i + 2),
-      indexAt(vectors, i + 3),
+      wordAt(vectors, i),
+      wordAt(vectors, i + 1),
+      wordAt(vectors, i + 2),
+      wordAt(vectors, i + 3),
       bytes,
     );
     sums = plusProduct(sums, f32x4.mul(products, products), v128.load(weights + i * FLOAT));

@@ -1,7 +1,8 @@
+import { wordAt } from '../../../engine/memory/assembly/arrays';
 import { PANEL_ROWS, addProduct } from './products';
 import { gram, penalty, rank, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
 import { SHORT_ROW, addFirstBand, addLastBands } from './short-rows';
-import { FLOAT, LANES, addFour, clear, copy, floatAt, indexAt, setFloat, setScaled } from './vectors';
+import { addFour, clear, copy, FLOAT, floatAt, LANES, setFloat, setScaled } from './vectors';
 
 /** So few that the second pass finds them in the first-level cache. */
 const SHORT_ROWS_CACHED: usize = 256;
@@ -38,10 +39,10 @@ function addByPanels(matrix: usize, rightSide: usize, panel: usize): void {
 function gatherPanel(panel: usize, rightSide: usize, first: usize, rows: usize): void {
   const bytes = rowBytes;
   for (let i = first, row = panel; i < first + rows; i += 4, row += 4 * bytes) {
-    const a = indexAt(vectors, i),
-      b = indexAt(vectors, i + 1),
-      c = indexAt(vectors, i + 2),
-      d = indexAt(vectors, i + 3);
+    const a = wordAt(vectors, i),
+      b = wordAt(vectors, i + 1),
+      c = wordAt(vectors, i + 2),
+      d = wordAt(vectors, i + 3);
     for (let at: usize = 0; at < bytes; at += LANES) {
       v128.store(row + at, v128.load(a + at));
       v128.store(row + bytes + at, v128.load(b + at));

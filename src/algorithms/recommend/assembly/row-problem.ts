@@ -3,7 +3,8 @@
 //   xᵀ (gram + Σ weight y yᵀ + penalty I) x - 2 xᵀ Σ target y + constant
 //
 // Globals belong to one thread's instance of the module, so they are not shared as the memory is.
-import { FLOAT, LANES, floatAt, indexAt, setFloat } from './vectors';
+import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { FLOAT, floatAt, LANES, setFloat } from './vectors';
 
 export const enum Feedback {
   Explicit,
@@ -76,7 +77,7 @@ function describeRatings(others: usize, values: usize, ownBias: f32): usize {
     squares = describeByFours(others, values, i * FLOAT);
   }
   for (; i < ratingCount; i++) {
-    const other = indexAt(others, i);
+    const other = wordAt(others, i);
     let target = floatAt(values, i);
     if (otherBiases) target -= ownBias + floatAt(otherBiases, other);
     describe(i, otherFactors + other * rowBytes, 1, target);
@@ -119,7 +120,7 @@ function describePreferences(others: usize, values: usize): usize {
     const value: f32 = feedback === Feedback.Binary ? 1 : floatAt(values, i);
     const weight = alpha * abs(value),
       target: f32 = value > 0 ? 1 + weight : 0;
-    describe(i, otherFactors + indexAt(others, i) * rowBytes, weight, target);
+    describe(i, otherFactors + wordAt(others, i) * rowBytes, weight, target);
     if (value > 0) likes++;
     confidence += target;
   }

@@ -1,4 +1,5 @@
-import { FLOAT, addFour, addScaled, dot, dotFour, floatAt, indexAt, setFloat } from './vectors';
+import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { addFour, addScaled, dot, dotFour, FLOAT, floatAt, setFloat } from './vectors';
 
 /** So much of the item factors stays in the first-level cache while every user of a group is scored against it. */
 const BLOCK_BYTES: usize = 16384;
@@ -21,7 +22,7 @@ export function scoreItems(
   for (let first: usize = 0; first < items; first += blockItems) {
     const end = min(items, first + blockItems);
     for (let user: usize = 0; user < users; user++) {
-      const vector = indexAt(userVectors, user),
+      const vector = wordAt(userVectors, user),
         offset = floatAt(offsets, user);
       const userScores = scores + user * items * FLOAT;
       let item = first;
@@ -51,13 +52,13 @@ export function scoreItem(userVector: usize, offset: f32, itemVector: usize, ite
 export function addRows(sum: usize, matrix: usize, indices: usize, count: usize, rowBytes: usize): void {
   let i: usize = 0;
   for (; i + 4 <= count; i += 4) {
-    const a = matrix + indexAt(indices, i) * rowBytes,
-      b = matrix + indexAt(indices, i + 1) * rowBytes;
-    const c = matrix + indexAt(indices, i + 2) * rowBytes,
-      d = matrix + indexAt(indices, i + 3) * rowBytes;
+    const a = matrix + wordAt(indices, i) * rowBytes,
+      b = matrix + wordAt(indices, i + 1) * rowBytes;
+    const c = matrix + wordAt(indices, i + 2) * rowBytes,
+      d = matrix + wordAt(indices, i + 3) * rowBytes;
     addFour(sum, f32x4.splat(1), a, b, c, d, rowBytes);
   }
-  for (; i < count; i++) addScaled(sum, 1, matrix + indexAt(indices, i) * rowBytes, rowBytes);
+  for (; i < count; i++) addScaled(sum, 1, matrix + wordAt(indices, i) * rowBytes, rowBytes);
 }
 
 /** The first position from `from` on whose score exceeds `threshold`, or `count`. */

@@ -1,5 +1,6 @@
+import { wordAt } from '../../../engine/memory/assembly/arrays';
 import { addRows } from './scores';
-import { LANES, addScaled, clear, floatAt, indexAt, plusProduct, setFloat, setScaled, sumLanes } from './vectors';
+import { addScaled, clear, floatAt, LANES, plusProduct, setFloat, setScaled, sumLanes } from './vectors';
 
 let itemFactors: usize = 0;
 let impliedFactors: usize = 0;
@@ -62,7 +63,7 @@ export function descendUser(
     remaining: f32 = 1,
     squaredErrors: f64 = 0;
   for (let step: usize = 0, i = firstRating; step < count; step++, i = i + 1 < count ? i + 1 : 0) {
-    const item = indexAt(items, i),
+    const item = wordAt(items, i),
       vector = itemFactors + item * bytes,
       itemBias = floatAt(itemBiases, item);
     let products = f32x4.splat(0);
@@ -93,7 +94,7 @@ export function descendUser(
   }
   store<f32>(userBias, bias);
   for (let i: usize = 0; i < count; i++) {
-    const y = impliedFactors + indexAt(items, i) * bytes;
+    const y = impliedFactors + wordAt(items, i) * bytes;
     setScaled(y, remaining, y, bytes);
     addScaled(y, share, gained, bytes);
   }

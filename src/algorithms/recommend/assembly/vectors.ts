@@ -111,8 +111,3 @@ export function floatAt(array: usize, index: usize): f32 {
 export function setFloat(array: usize, index: usize, value: f32): void {
   store<f32>(array + index * FLOAT, value);
 }
-
-// @inline
-export function indexAt(array: usize, index: usize): usize {
-  return <usize>load<u32>(array + index * 4);
-}

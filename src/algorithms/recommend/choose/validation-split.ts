@@ -1,8 +1,8 @@
+import { sumOf } from '../../../engine/columns/concat.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { subslice } from '../../../engine/memory/slice.ts';
 import { draw } from '../draw.ts';
-import { sum } from '../ranges.ts';
 import { transpose } from '../ratings/group.ts';
 import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 
@@ -27,7 +27,7 @@ export async function validationSplit(planner: Planner, ratings: Ratings): Promi
   const byUser = part('Split off training ratings', false);
   const grouping = { name: 'training ratings by item', keyCount: ratings.itemCount, blockCount: byUser.length };
   const byItem = transpose(planner, byUser, { ...grouping, retention: 'job' });
-  const count = sum((await planner.summarize(byUser)).map((block) => block.others.length));
+  const count = sumOf((await planner.summarize(byUser)).map((block) => block.others.length));
   return {
     training: { ...ratings, count, byUser, byItem, retention: 'job' },
     heldOut: part('Split off validation ratings', true),

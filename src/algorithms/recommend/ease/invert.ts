@@ -4,12 +4,13 @@
 //   A[k][k] = -P      A[k][j] = P A[k][j]      A[i][j] -= A[i][k] P A[k][j]
 //
 // It keeps the matrix symmetric, so half the tiles suffice, and sweeping every band leaves minus the inverse.
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import type { Procedure } from '../../../engine/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
 import { subslice, type Slice } from '../../../engine/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
-import { taskRanges, type Range } from '../ranges.ts';
+import { taskRanges } from '../ranges.ts';
 import { copyTile, shareBands, TILE, TILE_AREA, TILE_ROW_BYTES, tileOf, type TiledMatrix } from './tiles.ts';
 
 const PIVOT_TILES_PER_TASK = 16;
@@ -50,10 +51,10 @@ function tileAt(band: Slice<'f32'>, column: number): Slice<'f32'> {
 
 /** The same sweeps within one tile, an entry at a time and in doubles. */
 function negativeInverseOfTile(task: TaskContext, tile: Slice<'f32'>): Slice<'f32'> {
-  const a = Float64Array.from(task.heap.view(tile));
+  const swept = Float64Array.from(task.heap.view(tile));
   const pivotRow = new Float64Array(TILE);
   for (let k = 0; k < TILE; k++) {
-    for (let j = 0; j < TILE; j++) pivotRow[j] = a[Math.min(j, k) * TILE + Math.max(j, k)];
+    for (let j = 0; j < TILE; j++) pivotRow[j] = swept[Math.min(j, k) * TILE + Math.max(j, k)];
     const pivot = pivotRow[k];
     if (!(pivot > 0)) {
       throw new NumericalError(
@@ -62,14 +63,14 @@ function negativeInverseOfTile(task: TaskContext, tile: Slice<'f32'>): Slice<'f3
     }
     for (let i = 0; i < TILE; i++) {
       const multiple = pivotRow[i] / pivot;
-      for (let j = i; j < TILE; j++) a[i * TILE + j] -= multiple * pivotRow[j];
+      for (let j = i; j < TILE; j++) swept[i * TILE + j] -= multiple * pivotRow[j];
     }
-    for (let j = 0; j < TILE; j++) a[Math.min(j, k) * TILE + Math.max(j, k)] = (j === k ? -1 : pivotRow[j]) / pivot;
+    for (let j = 0; j < TILE; j++) swept[Math.min(j, k) * TILE + Math.max(j, k)] = (j === k ? -1 : pivotRow[j]) / pivot;
   }
   const result = task.allocate('f32', TILE_AREA);
   const entries = task.heap.view(result);
   for (let i = 0; i < TILE; i++)
-    for (let j = i; j < TILE; j++) entries[i * TILE + j] = entries[j * TILE + i] = a[i * TILE + j];
+    for (let j = i; j < TILE; j++) entries[i * TILE + j] = entries[j * TILE + i] = swept[i * TILE + j];
   return result;
 }
 

@@ -1,3 +1,4 @@
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/driver/job.ts';
 import { KindlingError } from '../../../engine/errors.ts';
@@ -6,7 +7,7 @@ import { formatBytes } from '../../../engine/memory/format-bytes.ts';
 import { byteLength, subslice, type Slice } from '../../../engine/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import type { EaseWeights } from '../model/weights.ts';
-import { taskRanges, type Range } from '../ranges.ts';
+import { taskRanges } from '../ranges.ts';
 import type { Ratings } from '../ratings/ratings.ts';
 import { coRatingsOf } from './co-ratings.ts';
 import { negativeInverse } from './invert.ts';

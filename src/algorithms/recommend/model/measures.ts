@@ -1,9 +1,9 @@
 // Measures weights against held-out ratings, which are grouped by user and have negative numbers for new items.
+import { sumOf } from '../../../engine/columns/concat.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
-import { sum } from '../ranges.ts';
 import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 import { Predictor } from './predictor.ts';
 import type { Weights } from './weights.ts';
@@ -48,8 +48,8 @@ export async function measureErrors(
   const totals = await planner.summarize(
     planner.dataset({ name: 'Measure errors', task: errorsTask, shared, partitions: heldOut }),
   );
-  const scored = sum(totals.map((total) => total.scored));
-  const mean = (name: 'squares' | 'distances'): number => sum(totals.map((total) => total[name])) / scored;
+  const scored = sumOf(totals.map((total) => total.scored));
+  const mean = (name: 'squares' | 'distances'): number => sumOf(totals.map((total) => total[name])) / scored;
   return { rmse: Math.sqrt(mean('squares')), mae: mean('distances'), scored };
 }
 
@@ -143,9 +143,9 @@ const rankingTask = defineTask(
 );
 
 const averageTask = defineTask('model.averageRanking', (task, totals: RankingTotals[]): RankingMeasures => {
-  const users = sum(totals.map((total) => total.users));
+  const users = sumOf(totals.map((total) => total.users));
   const mean = (name: 'ndcg' | 'precision' | 'recall' | 'map'): number =>
-    sum(totals.map((total) => total[name])) / users;
+    sumOf(totals.map((total) => total[name])) / users;
   const lists = totals.map((total) => task.heap.view(total.isListed));
   const listed = lists[0].filter((_, item) => lists.some((isListed) => isListed[item])).length;
   return {

@@ -2,7 +2,7 @@
 import { plain } from '../../../engine/columns/build.ts';
 import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/columns/data-types.ts';
 import { gather, sliceColumn } from '../../../engine/columns/gather.ts';
-import { defaultPartitionCount, evenRanges } from '../../../engine/columns/partitioning.ts';
+import { defaultPartitionCount, evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
 import type { Batch, Column, DataType, Table } from '../../../engine/columns/types.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import type { IdIndex } from '../../../engine/ids/id-index.ts';
@@ -10,7 +10,6 @@ import { lookUpIds } from '../../../engine/ids/lookup.ts';
 import { subslice } from '../../../engine/memory/slice.ts';
 import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
 import { strideOf } from '../kernels.ts';
-import type { Range } from '../ranges.ts';
 import { findIdColumns, namesPresent } from '../ratings/columns.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
 import { allowedItems, type ItemFilter } from './item-filter.ts';

@@ -1,9 +1,9 @@
 // The first half of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the
 // copy holds only the bits of a key that its bin does not tell.
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import type { TaskContext } from '../../../engine/executor/task.ts';
 import type { Heap } from '../../../engine/memory/heap.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
-import type { Range } from '../ranges.ts';
 
 const MOST_BINS = 2048;
 

@@ -1,11 +1,11 @@
 // Groups ratings by user or by item, with a shuffle. The first stage sorts each partition into bins of keys, and the
 // second has each block fetch the run of bins that gives it an equal share of the ratings.
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import type { Dataset, Lazy, Retention } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import type { Heap } from '../../../engine/memory/heap.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
-import type { Range } from '../ranges.ts';
 import { binEntries, binShift, countBins, shareOfBins, type BinnedEntries, type Entries } from './bins.ts';
 import type { RatingBlock, RatingBlocks } from './ratings.ts';
 

@@ -1,10 +1,10 @@
+import { sumOf } from '../../../engine/columns/concat.ts';
 import type { Batch, Column, Table } from '../../../engine/columns/types.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { KindlingError } from '../../../engine/errors.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { numbersOf } from '../../../engine/ids/survey.ts';
 import type { Heap } from '../../../engine/memory/heap.ts';
-import { sum } from '../ranges.ts';
 import type { RatingScale } from './ratings.ts';
 
 const LARGEST_FLOAT = 3.4e38;
@@ -39,8 +39,8 @@ export async function surveyRatings(
     }
     count += rows;
   }
-  const mean = sum(surveys.map(({ total }) => total)) / count;
-  const deviation = Math.sqrt(Math.max(0, sum(surveys.map(({ squares }) => squares)) / count - mean * mean));
+  const mean = sumOf(surveys.map(({ total }) => total)) / count;
+  const deviation = Math.sqrt(Math.max(0, sumOf(surveys.map(({ squares }) => squares)) / count - mean * mean));
   const min = Math.min(...surveys.map((survey) => survey.min));
   const max = Math.max(...surveys.map((survey) => survey.max));
   return { count, scale: { mean, deviation, min, max } };

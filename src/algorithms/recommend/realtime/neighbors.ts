@@ -1,6 +1,6 @@
 // The table of which items are alike, from an implicit model's vectors or from the user's own pairs.
 import { isNumeric, typeName } from '../../../engine/columns/data-types.ts';
-import { evenRanges } from '../../../engine/columns/partitioning.ts';
+import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
 import { columnReader } from '../../../engine/columns/read.ts';
 import type { Batch, DataType, Table } from '../../../engine/columns/types.ts';
 import type { Block, Dataset } from '../../../engine/driver/dataset.ts';
@@ -13,7 +13,6 @@ import { subslice, type Slice } from '../../../engine/memory/slice.ts';
 import { FactorScorer } from '../model/factor-scorer.ts';
 import { TopItems } from '../model/top-items.ts';
 import type { FactorWeights } from '../model/weights.ts';
-import type { Range } from '../ranges.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
 import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
 import type { RealtimeSettings } from './serving-model.ts';

@@ -1,8 +1,8 @@
+import { sumOf } from '../../../engine/columns/concat.ts';
 import type { Table } from '../../../engine/columns/types.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
-import { sum } from '../ranges.ts';
 import { keepPart, keysOf, type Piece, type SplitSettings } from './keys.ts';
 
 /** Beyond this many rows, the cutoff time comes from an even sample, which is right to a tenth of a percent. */
@@ -30,9 +30,9 @@ export const splitByTime = defineOperator(
 const cutoffTimeTask = defineTask(
   'split.cutoffTime',
   (task, { keys, testFraction }: { keys: Slice<'f64'>[]; testFraction: number }) => {
-    const step = Math.ceil(sum(keys.map(({ length }) => length)) / MOST_TIMES_SORTED);
+    const step = Math.ceil(sumOf(keys.map(({ length }) => length)) / MOST_TIMES_SORTED);
     const sample = task.heap.view(
-      task.allocate('f64', sum(keys.map(({ length }) => Math.ceil(length / Math.max(1, step))))),
+      task.allocate('f64', sumOf(keys.map(({ length }) => Math.ceil(length / Math.max(1, step))))),
     );
     for (const times of keys.map((slice) => task.heap.view(slice))) {
       for (let row = 0; row < times.length; row += step) sample[task.rows++] = times[row];

@@ -1,10 +1,10 @@
+import { sumOf } from '../../../engine/columns/concat.ts';
 import type { Batch, Table } from '../../../engine/columns/types.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { indexIds, type IdIndex } from '../../../engine/ids/id-index.ts';
 import { lookUpIds } from '../../../engine/ids/lookup.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
-import { sum } from '../ranges.ts';
 import { requireColumn } from '../ratings/columns.ts';
 import type { Entries } from '../ratings/bins.ts';
 import { defaultBlockCount, groupEntries } from '../ratings/group.ts';
@@ -27,7 +27,7 @@ export const splitByUser = defineOperator(
       retention: 'kept',
     });
     const [rows, { count: userCount }] = await Promise.all([job.summarize(sizes), job.summarize(index)]);
-    const firstRows = rows.map((_, p) => sum(rows.slice(0, p)));
+    const firstRows = rows.map((_, p) => sumOf(rows.slice(0, p)));
     const entries = job.dataset({
       name: 'Look up the users',
       task: positionsTask,
@@ -37,7 +37,7 @@ export const splitByUser = defineOperator(
     const grouping = {
       name: 'rows by user',
       keyCount: userCount,
-      blockCount: defaultBlockCount(sum(rows)),
+      blockCount: defaultBlockCount(sumOf(rows)),
       retention: 'once',
     } as const;
     const cutoffs = job.dataset({
@@ -129,7 +129,7 @@ const byUserTask = defineTask(
     piece: Piece & { entries: Entries },
   ) => {
     const { heap } = task;
-    const userCount = sum(cutoffs.map(({ keys }) => keys.length));
+    const userCount = sumOf(cutoffs.map(({ keys }) => keys.length));
     const [cutoffKeys, cutoffPositions] = [
       heap.view(task.allocate('f64', userCount)),
       heap.view(task.allocate('i32', userCount)),

@@ -3,7 +3,7 @@
 import { plain } from '../../../engine/columns/build.ts';
 import { sumOf } from '../../../engine/columns/concat.ts';
 import { DOUBLE, LONG } from '../../../engine/columns/data-types.ts';
-import { evenRanges } from '../../../engine/columns/partitioning.ts';
+import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
 import type { Batch, Table } from '../../../engine/columns/types.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/driver/job.ts';
@@ -14,7 +14,6 @@ import type { Slice } from '../../../engine/memory/slice.ts';
 import { TILE } from '../ease/tiles.ts';
 import { strideOf } from '../kernels.ts';
 import type { Weights } from '../model/weights.ts';
-import type { Range } from '../ranges.ts';
 import type { MatrixName, StoredModel, StoredWeights } from './format.ts';
 
 const VALUES_PER_PARTITION = 2 ** 21;

@@ -1,15 +1,15 @@
 // Training works on standardised ratings. These tasks go back to the ratings' own scale.
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
-import type { Range } from '../ranges.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
-import type { ItemParameters, Parameters } from './parameters.ts';
+import type { ItemParameters, SideParameters } from './parameters.ts';
 
 interface FinishInput {
-  users: Parameters;
+  users: SideParameters;
   items: ItemParameters;
-  finished: { users: Parameters; items: ItemParameters };
+  finished: { users: SideParameters; items: ItemParameters };
   stride: number;
   deviation: number;
 }

@@ -1,7 +1,7 @@
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { subslice } from '../../../engine/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
-import type { Range } from '../ranges.ts';
 import type { ItemParameters } from './parameters.ts';
 import type { Pass } from './pass.ts';
 

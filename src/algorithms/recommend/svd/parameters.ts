@@ -8,11 +8,12 @@ export interface SvdSettings {
   seed: number;
 }
 
-export interface Parameters {
+/** Of all the users, or of all the items. */
+export interface SideParameters {
   factors: Slice<'f32'>;
   biases: Slice<'f32'>;
 }
 
-export interface ItemParameters extends Parameters {
+export interface ItemParameters extends SideParameters {
   implied: Slice<'f32'>;
 }

@@ -2,7 +2,7 @@ import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
 import type { Slice } from '../../../engine/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf, strideOf } from '../kernels.ts';
 import type { RatingBlock, RatingScale } from '../ratings/ratings.ts';
-import type { ItemParameters, Parameters, SvdSettings } from './parameters.ts';
+import type { ItemParameters, SideParameters, SvdSettings } from './parameters.ts';
 
 const BIAS_REG_PARAM = 0.05;
 const USERS_BETWEEN_POLLS = 256;
@@ -22,8 +22,8 @@ function copyOf(task: TaskContext, slice: Slice<'f32'>): Slice<'f32'> {
 }
 
 interface PassInput {
-  users: Parameters;
-  nextUsers: Parameters;
+  users: SideParameters;
+  nextUsers: SideParameters;
   items: ItemParameters;
   settings: SvdSettings;
   scale: RatingScale;

@@ -1,3 +1,5 @@
+import { sumOf } from '../../../engine/columns/concat.ts';
+import type { Range } from '../../../engine/columns/partitioning.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
@@ -5,11 +7,11 @@ import { XorShift } from '../als/xor-shift.ts';
 import { strideOf } from '../kernels.ts';
 import type { FactorWeights } from '../model/weights.ts';
 import { NumericalError } from '../numerical-error.ts';
-import { sum, taskRanges, type Range } from '../ranges.ts';
+import { taskRanges } from '../ranges.ts';
 import type { Ratings } from '../ratings/ratings.ts';
 import { finishItemsTask, finishUsersTask } from './finish.ts';
 import { mergeTask } from './merge.ts';
-import type { ItemParameters, Parameters, SvdSettings } from './parameters.ts';
+import type { ItemParameters, SideParameters, SvdSettings } from './parameters.ts';
 import { passTask } from './pass.ts';
 
 /** Each copy of the items costs memory, and time to merge. */
@@ -47,7 +49,7 @@ async function descend(
   const { userCount, itemCount, byUser } = ratings;
   const scale = { ...ratings.scale, deviation: ratings.scale.deviation || 1 };
   const stride = strideOf(rank);
-  const zeros = async (rows: number): Promise<Parameters> => ({
+  const zeros = async (rows: number): Promise<SideParameters> => ({
     factors: await procedure.zeros('f32', rows * stride),
     biases: await procedure.zeros('f32', rows),
   });
@@ -84,7 +86,7 @@ async function descend(
     });
     procedure.free(passes);
     [users, nextUsers, items, nextItems] = [nextUsers, users, nextItems, items];
-    const standardLoss = sum(passes.map((pass) => pass.squaredErrors)) / ratings.count;
+    const standardLoss = sumOf(passes.map((pass) => pass.squaredErrors)) / ratings.count;
     if (!(standardLoss < DIVERGED_LOSS)) {
       throw new NumericalError(
         `SVD++ diverged in iteration ${iteration}: its error grew far beyond that of guessing the mean. ` +
@@ -117,7 +119,7 @@ async function descend(
 /** Only q starts at random: that is enough to tell the factors apart. */
 const startTask = defineTask(
   'svd.start',
-  (task, { items, settings }: { items: Parameters; settings: SvdSettings }, range: Range) => {
+  (task, { items, settings }: { items: SideParameters; settings: SvdSettings }, range: Range) => {
     const { rank, seed } = settings;
     const random = new XorShift((BigInt(seed) << 8n) + BigInt(task.partition));
     const factors = task.heap.view(items.factors);

@@ -10,7 +10,7 @@ import { subslice, type Slice } from '../../memory/slice.ts';
 import { columnAt, type ColumnAt } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { partitionSizes } from '../statistics.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../storage/adjacency.ts';
+import { adjacencyOf, endsPerLoopEntry, viewAdjacency, type Adjacency } from '../storage/adjacency.ts';
 import { countsToStarts, type EdgePartition } from '../storage/edge-partition.ts';
 import { placementKeys } from '../storage/placement-keys.ts';
 import type { StrategyName } from '../storage/strategies.ts';
@@ -125,13 +125,13 @@ const measureRange = defineTask(
 export const partitionStats = defineGraphOperator(
   'partitionStats',
   async (job, { structure }, _options: undefined): Promise<PartitionStats> => {
-    const { partitions, vertices, partitioning, directed } = structure;
+    const { partitions, vertices, partitioning } = structure;
     const shared = {
       ranges: vertices.ranges,
       partitions,
       adjacency: adjacencyOf(structure, 'either'),
       homes: placementKeys(job, vertices, { strategy: 'EdgePartition1D', count: partitions.length }),
-      endsPerLoop: directed ? 1 : 2,
+      endsPerLoop: endsPerLoopEntry(structure),
     };
     const ranges = await job.summarize(
       job.dataset({ name: 'Measure the cuts', task: measureRange, shared, partitions: vertices.ranges.count }),

@@ -14,7 +14,7 @@ import { addedBy, findResults } from '../functions/results.ts';
 import { columnsNamed, findEdgeReads, readersOf, rowMaker } from '../functions/rows.ts';
 import { edgeColumn, partsOf, withEdgeColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 import { flagRows, testVertices } from './map-vertices.ts';
 
@@ -49,8 +49,7 @@ async function describeCall(
 function callOnEdges(task: TaskContext, shared: EdgeCall, own: EdgeRows): RowReader {
   const call = reviveClosure<(edge: unknown) => unknown>(task, shared.fn);
   const [sourceAt, targetAt, attributesAt] = [shared.src, shared.dst, own.attr].map((read) => rowMaker(task, read));
-  const list = listEdges(task, own.partition);
-  const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+  const [sources, targets] = viewEdgeEnds(task, own.partition);
   return (edge) => {
     const src = sourceAt(sources[edge]) as { id?: unknown };
     const dst = targetAt(targets[edge]) as { id?: unknown };

@@ -130,3 +130,8 @@ export function adjacencyOf(structure: Structure, direction: Direction, weights:
 export function simpleAdjacencyOf(structure: Structure): Block<Adjacency> {
   return describeLists(structure, arcsOf(structure, 'either'), true);
 }
+
+/** How many ends a loop's entry stands for in the lists of `either` direction, which hold a directed loop twice. */
+export function endsPerLoopEntry({ directed }: Structure): number {
+  return directed ? 1 : 2;
+}

@@ -126,3 +126,12 @@ export function listEdges(allocator: Allocator, partition: EdgePartition): EdgeL
   }
   return { sources, targets };
 }
+
+/** As `listEdges`, for a task that only reads or changes the ends, and hands on no list. */
+export function viewEdgeEnds(
+  allocator: Allocator,
+  partition: EdgePartition,
+): [sources: Int32Array, targets: Int32Array] {
+  const { sources, targets } = listEdges(allocator, partition);
+  return [allocator.heap.view(sources), allocator.heap.view(targets)];
+}

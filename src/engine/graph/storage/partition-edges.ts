@@ -10,7 +10,7 @@ import { lookUpIds } from '../../ids/lookup.ts';
 import { subslice, type Slice } from '../../memory/slice.ts';
 import type { VertexSet } from '../graph.ts';
 import type { Degrees } from './degrees.ts';
-import { countsToStarts, layOutEdges, listEdges, type EdgeList, type EdgePartition } from './edge-partition.ts';
+import { countsToStarts, layOutEdges, viewEdgeEnds, type EdgeList, type EdgePartition } from './edge-partition.ts';
 import { placementKeys } from './placement-keys.ts';
 import { strategyOf, type Partitioning } from './strategies.ts';
 import type { VertexRanges } from './vertex-ranges.ts';
@@ -47,8 +47,7 @@ function endsOf(task: TaskContext, index: IdIndex, piece: EdgePiece): [Int32Arra
       heap.view(lookUpIds(task, index, columns[piece.dst])),
     ];
   }
-  const list = listEdges(task, piece.partition);
-  const [sources, targets] = [heap.view(list.sources), heap.view(list.targets)];
+  const [sources, targets] = viewEdgeEnds(task, piece.partition);
   for (let i = 0; piece.ascending && i < sources.length; i++) {
     const source = sources[i];
     sources[i] = Math.min(source, targets[i]);

@@ -1,4 +1,5 @@
 // The hashes by which GraphX places edges, on 64-bit ids given as two 32-bit halves.
+import { absorbWord, scrambleWord } from '../../murmur.ts';
 
 const WORD = 2 ** 32;
 
@@ -18,28 +19,15 @@ export function mixedModulo(high: number, low: number, modulus: number): number 
   return productHigh < 0 && residue > 0 ? modulus - residue : residue;
 }
 
-function rotateLeft(word: number, bits: number): number {
-  return (word << bits) | (word >>> (32 - bits));
-}
-
-/** The half of a MurmurHash3 round that depends on the word alone. */
-function scramble(word: number): number {
-  return Math.imul(rotateLeft(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
-}
-
-function absorb(hash: number, scrambled: number): number {
-  return (Math.imul(rotateLeft(hash ^ scrambled, 13), 5) + 0xe6546b64) | 0;
-}
-
 /** What one id contributes to the hash of a pair. */
 export function pairWord(high: number, low: number): number {
-  return scramble(high === low >> 31 ? low : high ^ low);
+  return scrambleWord(high === low >> 31 ? low : high ^ low);
 }
 
 const HASH_OF_TUPLE2 = -1778623094;
-const PAIR_SEED = absorb(0xcafebabe | 0, scramble(HASH_OF_TUPLE2));
+const PAIR_SEED = absorbWord(0xcafebabe | 0, scrambleWord(HASH_OF_TUPLE2));
 
 /** Scala 2.13's hash of a pair, before the finaliser of MurmurHash3. */
 export function unmixedPairHash(firstWord: number, secondWord: number): number {
-  return absorb(absorb(PAIR_SEED, firstWord), secondWord) ^ 2;
+  return absorbWord(absorbWord(PAIR_SEED, firstWord), secondWord) ^ 2;
 }

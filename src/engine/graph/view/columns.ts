@@ -4,7 +4,7 @@ import { allocateArray } from '../../columns/scratch.ts';
 import type { Batch } from '../../columns/types.ts';
 import type { Planner } from '../../driver/job.ts';
 import { KindlingError } from '../../errors.ts';
-import { defineTask } from '../../executor/task.ts';
+import { defineTask, type TaskContext } from '../../executor/task.ts';
 import { columnAt, findColumn, type ColumnAt, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { degreeColumn } from '../tables.ts';
 
@@ -62,11 +62,17 @@ export function columnsOfView(planner: Planner, graph: LoweredGraph, roles: Role
   };
 }
 
-export const gatherVertices = defineTask(
-  'graph.view.gather',
-  (task, { chosen, columns }: { chosen: readonly number[]; columns: readonly ColumnAt<Batch>[] }): Batch => {
-    const [rows] = allocateArray(task, 'i32', chosen.length);
-    rows.set(chosen);
-    return { rows: rows.length, columns: columns.map((column) => gather(task, columnAt(column), rows)) };
-  },
+export interface ChosenVertices {
+  chosen: readonly number[];
+  columns: readonly ColumnAt<Batch>[];
+}
+
+export function gatherChosen(task: TaskContext, { chosen, columns }: ChosenVertices): Batch {
+  const [rows] = allocateArray(task, 'i32', chosen.length);
+  rows.set(chosen);
+  return { rows: rows.length, columns: columns.map((column) => gather(task, columnAt(column), rows)) };
+}
+
+export const gatherVertices = defineTask('graph.view.gather', (task, input: ChosenVertices) =>
+  gatherChosen(task, input),
 );

@@ -1,7 +1,5 @@
 // Chooses the part of a graph that is worth drawing. Half of it is the vertices that score highest, and the other half
 // those with the most edges to them, which tie the picture together.
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
 import type { Batch } from '../../columns/types.ts';
 import type { Block } from '../../driver/dataset.ts';
 import type { Procedure } from '../../driver/job.ts';
@@ -11,9 +9,10 @@ import type { Slice } from '../../memory/slice.ts';
 import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { factsOf } from '../statistics.ts';
-import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
 import { fieldsIn } from '../tables.ts';
-import { columnsOfView, type Roles } from './columns.ts';
+import { columnsOfView, gatherChosen, type ChosenVertices, type Roles } from './columns.ts';
+import { firstInOrder } from './first-in-order.ts';
 
 export const EDGES_PER_VERTEX = 10;
 
@@ -30,19 +29,6 @@ interface Choice {
   ties: Slice<'i32'>;
 }
 
-/** The first `count` of the vertices below `total` in the order of `compare`, without sorting them all. */
-export function best(count: number, total: number, compare: (a: number, b: number) => number): number[] {
-  let kept: number[] = [];
-  let worst: number | undefined;
-  for (let v = 0; v < total && count > 0; v++) {
-    if (worst !== undefined && compare(v, worst) >= 0) continue;
-    if (kept.push(v) < 2 * count) continue;
-    kept = kept.sort(compare).slice(0, count);
-    worst = kept.at(-1);
-  }
-  return kept.sort(compare).slice(0, count);
-}
-
 const chooseVertices = defineTask(
   'graph.view.choose',
   (task, input: Choice & { score: ColumnAt<Batch>; earlier: number[]; count: number }): number[] => {
@@ -52,7 +38,7 @@ const chooseVertices = defineTask(
     const tiesOf = (v: number): number => (positions[v] > 0 && earlier.has(v) ? -1 : ties[v]);
     const compare = (a: number, b: number): number =>
       tiesOf(b) - tiesOf(a) || (scores[b] || 0) - (scores[a] || 0) || a - b;
-    const chosen = [...earlier, ...best(input.count - earlier.size, scores.length, compare)];
+    const chosen = [...earlier, ...firstInOrder(input.count - earlier.size, scores.length, compare)];
     chosen.forEach((v, position) => (positions[v] = position + 1));
     task.rows = scores.length;
     return chosen;
@@ -61,8 +47,7 @@ const chooseVertices = defineTask(
 
 const countTies = defineTask('graph.view.ties', (task, choice: Choice, partition: EdgePartition): void => {
   const [positions, ties] = [task.heap.view(choice.positions), task.heap.view(choice.ties)];
-  const list = listEdges(task, partition);
-  const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+  const [sources, targets] = viewEdgeEnds(task, partition);
   for (let edge = 0; edge < partition.edges; edge++) {
     const isFromChosen = positions[sources[edge]] > 0;
     if (isFromChosen !== positions[targets[edge]] > 0)
@@ -81,8 +66,7 @@ const markLinks = defineTask(
   'graph.view.links',
   (task, input: Choice & Links & { directed: boolean }, partition: EdgePartition): void => {
     const [positions, bits] = [task.heap.view(input.positions), task.heap.view(input.bits)];
-    const list = listEdges(task, partition);
-    const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+    const [sources, targets] = viewEdgeEnds(task, partition);
     for (let edge = 0; edge < partition.edges; edge++) {
       const from = positions[sources[edge]] - 1;
       const to = positions[targets[edge]] - 1;
@@ -115,13 +99,10 @@ function thinLinks(bits: Int32Array, count: number, most: number): Pick<Excerpt,
 
 const collectExcerpt = defineTask(
   'graph.view.collect',
-  (task, input: Links & { chosen: number[]; columns: ColumnAt<Batch>[]; limit: number }): Excerpt => {
-    const [rows] = allocateArray(task, 'i32', input.count);
-    rows.set(input.chosen);
-    const columns = input.columns.map((column) => gather(task, columnAt(column), rows));
-    const links = thinLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX);
-    return { rows: rows.length, columns, ...links };
-  },
+  (task, input: Links & ChosenVertices & { limit: number }): Excerpt => ({
+    ...gatherChosen(task, input),
+    ...thinLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX),
+  }),
 );
 
 export interface Candidates {

@@ -2,16 +2,17 @@
 import type { Batch } from '../../columns/types.ts';
 import type { Block } from '../../driver/dataset.ts';
 import type { Procedure } from '../../driver/job.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
+import { defineTask } from '../../executor/task.ts';
 import { numbersOf } from '../../ids/survey.ts';
 import type { Slice } from '../../memory/slice.ts';
 import { findVertices } from '../find-vertices.ts';
 import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
 import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { best, EDGES_PER_VERTEX, type Excerpt } from './excerpt.ts';
+import { EDGES_PER_VERTEX, type Excerpt } from './excerpt.ts';
+import { firstInOrder } from './first-in-order.ts';
 
 const NEIGHBORS_AT_ONCE = 50;
 /** Beside those of the expanded vertex, which are all drawn. */
@@ -24,14 +25,9 @@ interface Marks {
   positions: Slice<'i32'>;
 }
 
-function endsOf(task: TaskContext, partition: EdgePartition): Int32Array[] {
-  const { sources, targets } = listEdges(task, partition);
-  task.rows = partition.edges;
-  return [task.heap.view(sources), task.heap.view(targets)];
-}
-
 const markNeighbors = defineTask('graph.view.neighbors', (task, marks: Marks, partition: EdgePartition): void => {
-  const [sources, targets] = endsOf(task, partition);
+  const [sources, targets] = viewEdgeEnds(task, partition);
+  task.rows = partition.edges;
   const isNeighbor = task.heap.view(marks.isNeighbor);
   for (let edge = 0; edge < sources.length; edge++) {
     if (sources[edge] === marks.center) isNeighbor[targets[edge]] = 1;
@@ -48,7 +44,7 @@ const chooseNeighbors = defineTask(
     const wanted = isWanted.reduce((total, bit) => total + bit, 0);
     const compare = (a: number, b: number): number =>
       isWanted[b] - isWanted[a] || (scores[b] || 0) - (scores[a] || 0) || a - b;
-    const neighbors = best(Math.min(NEIGHBORS_AT_ONCE, wanted), isWanted.length, compare);
+    const neighbors = firstInOrder(Math.min(NEIGHBORS_AT_ONCE, wanted), isWanted.length, compare);
     const chosen = input.drawn.includes(input.center) ? neighbors : [input.center, ...neighbors];
     const positions = task.heap.view(input.positions);
     [...input.drawn, ...chosen].forEach((v, position) => (positions[v] = position + 1));
@@ -61,7 +57,8 @@ const chooseNeighbors = defineTask(
 const findLinks = defineTask(
   'graph.view.newLinks',
   (task, input: Marks & { firstNew: number; count: number; directed: boolean }, partition: EdgePartition) => {
-    const [sources, targets] = endsOf(task, partition);
+    const [sources, targets] = viewEdgeEnds(task, partition);
+    task.rows = partition.edges;
     const positions = task.heap.view(input.positions);
     const [central, others] = [new Set<number>(), new Set<number>()];
     for (let edge = 0; edge < sources.length; edge++) {

@@ -12,7 +12,7 @@ import { defineGraphOperator } from '../operator.ts';
 import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
 import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { best } from './excerpt.ts';
+import { firstInOrder } from './first-in-order.ts';
 import { matchQuality, MOST_MATCHES } from './match.ts';
 
 const ROWS_BETWEEN_CHECKS = 1 << 14;
@@ -50,7 +50,7 @@ const searchRange = defineTask('graph.view.search', (task, search: Search<Batch>
   }
   const scoreOf = (row: number): number => scores[start + row] || 0;
   const compare = (a: number, b: number): number => qualities[b] - qualities[a] || scoreOf(b) - scoreOf(a) || a - b;
-  const rows = best(Math.min(MOST_MATCHES, total), end - start, compare);
+  const rows = firstInOrder(Math.min(MOST_MATCHES, total), end - start, compare);
   task.rows = end - start;
   return { top: rows.map((row) => ({ vertex: start + row, quality: qualities[row], score: scoreOf(row) })), total };
 });

@@ -7,7 +7,7 @@ import type { Slice } from '../../memory/slice.ts';
 import type { LoweredGraph, NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { factsOf } from '../statistics.ts';
-import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
 import { placementKeys } from '../storage/placement-keys.ts';
 import { degreeColumn, fieldsIn } from '../tables.ts';
 import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
@@ -44,8 +44,7 @@ const surveyPartition = defineTask(
   'graph.view.survey',
   (task, slice: Slice<'i32'>, partition: EdgePartition): { edges: SketchEdge[]; mirrored: number[] } => {
     const positions = task.heap.view(slice);
-    const list = listEdges(task, partition);
-    const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+    const [sources, targets] = viewEdgeEnds(task, partition);
     const edges = new Map<number, SketchEdge>();
     for (let edge = 0; edge < partition.edges; edge++) {
       const from = positions[sources[edge]] - 1;

@@ -1,10 +1,10 @@
 // Multiplying by a constant of GF(256) is linear, so a byte's product is the sum of the products of its two halves, and
 // each half's 16 products fit one vector that a swizzle looks up. Method: Plank, Greenan and Miller, 2013.
+import { wordAt } from '../../memory/assembly/arrays';
 
 const VECTOR: usize = 16;
 /** The products of the low halves, then of the high halves. */
 const TABLE: usize = 2 * VECTOR;
-const ADDRESS: usize = 4;
 
 // @inline
 function addProduct(sum: v128, table: usize, low: v128, high: v128): v128 {
@@ -39,7 +39,7 @@ export function combineShards(
     let secondB = firstA;
     let secondC = firstA;
     for (let input: usize = 0; input < inputCount; input++) {
-      const source = load<u32>(inputs + input * ADDRESS) + at;
+      const source = wordAt(inputs, input) + at;
       const table = tables + input * 3 * TABLE;
       const first = v128.load(source);
       const second = v128.load(source, VECTOR);
@@ -66,7 +66,7 @@ export function combineShards(
     let sumB: u8 = 0;
     let sumC: u8 = 0;
     for (let input: usize = 0; input < inputCount; input++) {
-      const byte = load<u8>(load<u32>(inputs + input * ADDRESS) + at);
+      const byte = load<u8>(wordAt(inputs, input) + at);
       const table = tables + input * 3 * TABLE;
       sumA ^= byteProduct(table, byte);
       sumB ^= byteProduct(table + TABLE, byte);

@@ -1,22 +1,14 @@
 import type { Heap } from '../../memory/heap.ts';
-import { defineKernels } from '../../memory/kernels.ts';
+import { defineKernels, type Address } from '../../memory/kernels.ts';
 import type { Slice } from '../../memory/slice.ts';
 import code from '../assembly/kernels.ts?wasm';
 
 export type Bytes = Slice<'u8'>;
 
+/** The functions of ../assembly/kernels.ts, which describes them. */
 interface Kernels {
-  combineShards(
-    this: void,
-    tables: number,
-    inputs: number,
-    count: number,
-    a: number,
-    b: number,
-    c: number,
-    length: number,
-  ): void;
-  xxHash64(start: number, length: number): bigint;
+  combineShards(tables: Address, inputs: Address, inputCount: number, ...outputsAndLength: number[]): void;
+  xxHash64(start: Address, length: number): bigint;
 }
 
 export const kernelsOf = defineKernels<Kernels>(code);

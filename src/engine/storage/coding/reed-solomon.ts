@@ -28,9 +28,9 @@ function combine(allocator: Allocator, rows: number[][], inputs: Bytes[], output
       }
     }
   }
-  const [a, b, c] = padded.map((output) => outputs[output].offset);
-  const { combineShards } = kernelsOf(allocator.heap);
-  combineShards(tablesSlice.offset, addressesSlice.offset, inputs.length, a, b, c, inputs[0].length);
+  const targets = padded.map((output) => outputs[output].offset);
+  const kernels = kernelsOf(allocator.heap);
+  kernels.combineShards(tablesSlice.offset, addressesSlice.offset, inputs.length, ...targets, inputs[0].length);
   allocator.free([tablesSlice, addressesSlice]);
 }
 

@@ -1,4 +1,4 @@
-export const DEFAULT_NODE_COUNT = 9;
+const DEFAULT_NODE_COUNT = 9;
 
 /** The name of the error from a host that has no storage at all. */
 export const NO_STORAGE = 'NoStorageError';

@@ -24,7 +24,7 @@ const listenWithBackPressure: ListenToSocket = async (url, receive, signal) => {
   return closeCode;
 };
 
-const listenWithout: ListenToSocket = (url, receive, signal) => {
+const listenWithoutBackPressure: ListenToSocket = (url, receive, signal) => {
   const socket = new WebSocket(url);
   socket.binaryType = 'arraybuffer';
   socket.onmessage = ({ data }) => void receive(contentOf(data));
@@ -37,6 +37,6 @@ export function listenInBrowser(requireConsent: (url: URL) => Promise<void>): Li
   return async (url, receive, signal) => {
     await requireConsent(url);
     signal.throwIfAborted();
-    return ('WebSocketStream' in globalThis ? listenWithBackPressure : listenWithout)(url, receive, signal);
+    return ('WebSocketStream' in globalThis ? listenWithBackPressure : listenWithoutBackPressure)(url, receive, signal);
   };
 }

@@ -1,0 +1,14 @@
+// A round of MurmurHash3 (x86, 32-bit), on which Scala's and Spark's hashes are built. `mix32` is its finaliser.
+
+function rotateLeft(word: number, bits: number): number {
+  return (word << bits) | (word >>> (32 - bits));
+}
+
+/** The half of a round that depends on the word alone, and so can be taken once for many hashes. */
+export function scrambleWord(word: number): number {
+  return Math.imul(rotateLeft(Math.imul(word, 0xcc9e2d51), 15), 0x1b873593);
+}
+
+export function absorbWord(hash: number, scrambled: number): number {
+  return (Math.imul(rotateLeft(hash ^ scrambled, 13), 5) + 0xe6546b64) | 0;
+}
