@@ -72,3 +72,10 @@ test('renaming changes the first heading, or adds one', () => {
   expect(withTitle([prose], 'Costs $1')).toEqual([{ ...prose, source: 'Before\n\n# Costs $1\n\n# Next' }]);
   expect(titleOf(withTitle(cellsOf('code Text'), 'New'))).toBe('New');
 });
+
+test('a comment in a fenced block of prose is no title', () => {
+  const shell = '```sh\n# Install it\nnpm ci\n```\n\n';
+  const prose = (source: string) => [{ id: 'a', kind: 'markdown' as const, source }];
+  expect(titleOf(prose(shell))).toBeUndefined();
+  expect(withTitle(prose(`${shell}# Old`), 'New')).toEqual(prose(`${shell}# New`));
+});

@@ -1,15 +1,22 @@
 import { newCellId, type Cell } from '../cell.ts';
 
-const TITLE = /^# +(\S.*)/m;
+/** A fenced block is matched whole, so that a shell comment in it is passed over. */
+const FENCED_BLOCK_OR_TITLE = /^ {0,3}(`{3,}(?!.*`)|~{3,})[^]*?(?:^ {0,3}\1|(?![^]))|^# +(?<title>\S.*)/gm;
+
+function findTitle(prose: Cell | undefined): RegExpExecArray | undefined {
+  return [...(prose?.source ?? '').matchAll(FENCED_BLOCK_OR_TITLE)].find(({ groups }) => groups!.title);
+}
 
 /** The top-level heading of the first prose. */
 export function titleOf(cells: readonly Cell[]): string | undefined {
-  return TITLE.exec(cells.find(({ kind }) => kind === 'markdown')?.source ?? '')?.[1].trim();
+  return findTitle(cells.find(({ kind }) => kind === 'markdown'))?.groups!.title.trim();
 }
 
 export function withTitle(cells: readonly Cell[], title: string): Cell[] {
   const heading = `# ${title}`;
-  if (titleOf(cells) === undefined) return [{ id: newCellId(), kind: 'markdown', source: heading }, ...cells];
   const at = cells.findIndex(({ kind }) => kind === 'markdown');
-  return cells.with(at, { ...cells[at], source: cells[at].source.replace(TITLE, () => heading) });
+  const old = findTitle(cells[at]);
+  if (!old) return [{ id: newCellId(), kind: 'markdown', source: heading }, ...cells];
+  const source = old.input.slice(0, old.index) + heading + old.input.slice(old.index + old[0].length);
+  return cells.with(at, { ...cells[at], source });
 }
