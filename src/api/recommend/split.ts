@@ -1,6 +1,7 @@
 import { splitByTime as byTime } from '../../algorithms/recommend/split/by-time.ts';
 import { splitByUser as byUser } from '../../algorithms/recommend/split/by-user.ts';
 import type { SplitSettings } from '../../algorithms/recommend/split/keys.ts';
+import { KindlingError } from '../../engine/errors.ts';
 import { checkOptions, is } from '../../engine/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
@@ -35,6 +36,11 @@ function partsOf(data: DataFrame, split: typeof byTime, settings: Omit<Partial<S
 export function splitByUser(data: DataFrame, options: UserSplitOptions = {}): Parts {
   checkData('Recommender.splitByUser', data);
   const { latest, seed, ...settings } = checkOptions('Recommender.splitByUser', options, USER_RULES);
+  if (settings.timestampCol !== undefined && latest === undefined) {
+    throw new KindlingError(
+      'Recommender.splitByUser draws rows at random, and would not use timestampCol. Add { latest: true }, or leave it out.',
+    );
+  }
   return partsOf(data, byUser, latest ? settings : { ...settings, seed: seed ?? sessionOf(data).nextSeed() });
 }
 

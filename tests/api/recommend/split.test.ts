@@ -44,6 +44,10 @@ test("with latest, it takes each user's last rows, and of equal times the later 
   expect(held).toEqual(latest.toSorted((a, b) => a.row - b.row));
 });
 
+test('a time column without latest is refused, since the split would be random and train on the future', () => {
+  expect(() => Recommender.splitByUser(data, { timestampCol: 'timestamp' })).toThrow('latest: true');
+});
+
 test('a split by time tests on the future alone', async () => {
   const dated = TRAIN.map(({ user, item, timestamp }) => ({ user, item, when: new Date(timestamp! * 1000) }));
   const [train, held] = Recommender.splitByTime(spark.createDataFrame(dated), {
