@@ -131,6 +131,15 @@ describe('similarities', () => {
     const [a, b] = [ratersOf(8), ratersOf(item as number)];
     expect(score).toBeCloseTo(common(a, b) / Math.sqrt(a.length * b.length), 5);
   });
+
+  test('those cosines count a user once, however often they met an item', async () => {
+    // x has the users a and b, y has both of them too, and z has only a, who came back to it.
+    const clicks = table('ax1 ax1 bx1 ay1 by1 az1 az1 az1 az1 az1 az1');
+    expect(await (await Recommender.popularity(clicks)).similarItems('x')).toEqual([
+      { item: 'y', score: near(1) },
+      { item: 'z', score: near(Math.SQRT1_2) },
+    ]);
+  });
 });
 
 test('EASE without a penalty says when its system is singular', async () => {

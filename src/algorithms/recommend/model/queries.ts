@@ -8,10 +8,11 @@ import type { Id, IdIndex } from '../../../engine/ids/id-index.ts';
 import { idFinder } from '../../../engine/ids/lookup.ts';
 import { describeValue } from '../../../engine/options.ts';
 import { defineOperator, type Operator, type Plan } from '../../../engine/plan/plan.ts';
-import { rowLengths, RowReader, type RatingBlock } from '../ratings/ratings.ts';
+import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
 import { allowedItems, type ItemFilter } from './item-filter.ts';
 import type { Model } from './model.ts';
 import { Predictor } from './predictor.ts';
+import { raterCosines } from './rater-cosines.ts';
 import { NEW_USER, type Person } from './scorer.ts';
 import { TopItems } from './top-items.ts';
 import type { Weights } from './weights.ts';
@@ -182,14 +183,8 @@ export const similarItems = defineQuery(
     );
     const slice = task.allocate('f32', parts.items.count);
     const scores = task.heap.view(slice);
-    if (!inquiry.predictor.scorer.similarities(item, slice)) {
-      // The model has no view on this item, so take the cosine of who rated it and who rated each other one.
-      scores.fill(0);
-      for (const user of task.heap.view(new RowReader(task.heap, parts.byItem).get(item).others)) {
-        for (const other of task.heap.view(inquiry.predictor.personOf(user).rated.others)) scores[other]++;
-      }
-      scores.forEach((common, other) => (scores[other] = common / Math.sqrt(ratingCounts[item] * ratingCounts[other])));
-    }
+    const hasOwnView = inquiry.predictor.scorer.similarities(item, slice);
+    if (!hasOwnView) raterCosines(task.heap, parts.byItem, parts.users.count, item, scores);
     return inquiry.list(new TopItems(task.heap, Math.min(question.count, scores.length), allowed).pick(slice), scores);
   },
 );
