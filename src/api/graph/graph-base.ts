@@ -1,5 +1,4 @@
-import { typeName } from '../../engine/columns/data-types.ts';
-import type { Field, Table } from '../../engine/columns/types.ts';
+import type { Table } from '../../engine/columns/types.ts';
 import { VERTEX_DATASETS, type LoweredGraph } from '../../engine/graph/graph.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
 import { describeGraph, type GraphFacts } from '../../engine/graph/statistics.ts';
@@ -11,6 +10,7 @@ import { GraphWriter } from '../files/graph-writer.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
+import { summaryOf } from './summary.ts';
 import { GraphView, type ViewOptions } from './views/view.ts';
 
 const HUBS_NAMED = 5;
@@ -36,10 +36,6 @@ export function tableOf(graph: GraphBase, plan: Plan<Table>): DataFrame {
 
 function factsAbout(graph: GraphBase): Promise<GraphFacts> {
   return sessionOf(graph).run(describeGraph([planOf(graph)], undefined));
-}
-
-function listFields(fields: Field[]): string {
-  return fields.map(({ name, type }) => `${name} (${typeName(type)})`).join(', ');
 }
 
 /** The ways to look at a graph. */
@@ -107,33 +103,7 @@ export abstract class GraphBase extends PlanHandle<LoweredGraph> {
   }
 
   async [toOutput](): Promise<Output> {
-    const { vertices, edges, directed, partitions, strategy, vertexColumns, edgeColumns } = await factsAbout(this);
-    const ends = ['src', 'dst'].map((name) => ({ name, type: vertexColumns[0].type }));
-    const hubs = await this.degrees.orderBy(desc('degree'), 'id').take(HUBS_NAMED);
-    const shape =
-      vertices === 0
-        ? []
-        : [
-            {
-              name: 'Mean degree',
-              value: ((2 * edges) / vertices).toLocaleString('en-US', { maximumFractionDigits: 2 }),
-            },
-            {
-              name: 'Highest degrees',
-              value: hubs.map(({ id, degree }) => `${id} (${degree.toLocaleString('en-US')})`).join(', '),
-            },
-          ];
-    return {
-      kind: 'summary',
-      title: directed ? 'Directed graph' : 'Undirected graph',
-      facts: [
-        { name: 'Vertices', value: vertices.toLocaleString('en-US') },
-        { name: 'Edges', value: edges.toLocaleString('en-US') },
-        ...shape,
-        { name: 'Vertex columns', value: listFields(vertexColumns) },
-        { name: 'Edge columns', value: listFields([...ends, ...edgeColumns]) },
-        { name: 'Partitions', value: `${partitions}, by ${strategy}` },
-      ],
-    };
+    const facts = await factsAbout(this);
+    return summaryOf(facts, await this.degrees.orderBy(desc('degree'), 'id').take(HUBS_NAMED));
   }
 }

@@ -1,11 +1,11 @@
 import { graphFromEdges } from '../../engine/graph/build.ts';
 import { generateGraph, type Model } from '../../engine/graph/generators.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { Graph } from './graph.ts';
-import { isDataFrame } from './rules.ts';
 
 export interface FromEdgesOptions {
   /** Has the column `id`, and any attributes. It may add vertices that have no edge, and need not list every end. */

@@ -14,12 +14,13 @@ import type { Direction } from '../../engine/graph/storage/arcs.ts';
 import { MOST_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/storage/strategies.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
 import { encodeValue } from '../../engine/values/index.ts';
+import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { capture, type Attributes, type MessageOptions, type PregelOptions } from './functions.ts';
 import type { Triplet, Update, Vertex } from './functions.ts';
 import { annotate, derive, GraphBase, tableOf } from './graph-base.ts';
-import { isAnything, isDataFrame, isDirection, isLimit, isObject } from './rules.ts';
+import { isAnything, isDirection, isLimit, isObject } from './rules.ts';
 import type { PartitionsOutput, PregelOutput } from './views/outputs.ts';
 import { SKETCH_RULES, viewPartitions, viewPregel } from './views/teaching.ts';
 import type { PartitionViewOptions, SketchOptions, TeachingView } from './views/teaching.ts';
@@ -33,11 +34,11 @@ export interface SubgraphOptions {
 
 const MESSAGE_RULES = { sendMessage: is.function, mergeMessages: is.function };
 
-function argument(graph: GraphBase, call: string, fn: unknown): { fn: Closure } {
+function captureArgument(graph: GraphBase, call: string, fn: unknown): { fn: Closure } {
   return { fn: capture(sessionOf(graph), `The argument of ${call}`, fn) };
 }
 
-function option(graph: GraphBase, call: string, name: string, fn: unknown): Closure {
+function captureOption(graph: GraphBase, call: string, name: string, fn: unknown): Closure {
   return capture(sessionOf(graph), `The option ${name} of ${call}`, fn);
 }
 
@@ -57,7 +58,7 @@ function pregelSettings(
   });
   const { activeDirection = 'either', maxIter = Infinity } = given;
   const [vertexProgram, sendMessage, mergeMessages] = (['vertexProgram', 'sendMessage', 'mergeMessages'] as const).map(
-    (name) => option(graph, call, name, given[name]),
+    (name) => captureOption(graph, call, name, given[name]),
   );
   const initialMessage = 'initialMessage' in given ? encodeValue(given.initialMessage) : undefined;
   return { functions: { vertexProgram, sendMessage, mergeMessages }, initialMessage, activeDirection, maxIter };
@@ -72,17 +73,17 @@ function neighborsOf(graph: GraphBase, call: string, direction: Direction, idsOn
 export abstract class GraphOperators extends GraphBase {
   /** Adds or replaces vertex columns: the fields of the object that `fn` returns. */
   mapVertices(fn: (vertex: Vertex) => Update): this {
-    return annotate(this, mapVertices([planOf(this)], argument(this, 'mapVertices', fn)));
+    return annotate(this, mapVertices([planOf(this)], captureArgument(this, 'mapVertices', fn)));
   }
 
   /** Adds or replaces edge columns: the fields of the object that `fn` returns. The old ones are under `attr`. */
   mapEdges(fn: (edge: Triplet) => Update): this {
-    return derive(this, mapEdges([planOf(this)], argument(this, 'mapEdges', fn)));
+    return derive(this, mapEdges([planOf(this)], captureArgument(this, 'mapEdges', fn)));
   }
 
   /** The same as `mapEdges`: both can read the vertices, and pay only for the columns that they do read. */
   mapTriplets(fn: (edge: Triplet) => Update): this {
-    return derive(this, mapTriplets([planOf(this)], argument(this, 'mapTriplets', fn)));
+    return derive(this, mapTriplets([planOf(this)], captureArgument(this, 'mapTriplets', fn)));
   }
 
   /** Turns every edge round. */
@@ -98,8 +99,8 @@ export abstract class GraphOperators extends GraphBase {
   /** Keeps the vertices and edges that pass their tests. Either test may be left out. */
   subgraph(options: SubgraphOptions): this {
     const given = checkOptions('subgraph', options, { vertices: is.function, edges: is.function });
-    const vertices = given.vertices && option(this, 'subgraph', 'vertices', given.vertices);
-    const edges = given.edges && option(this, 'subgraph', 'edges', given.edges);
+    const vertices = given.vertices && captureOption(this, 'subgraph', 'vertices', given.vertices);
+    const edges = given.edges && captureOption(this, 'subgraph', 'edges', given.edges);
     return derive(this, subgraph([planOf(this)], { vertices, edges }));
   }
 
@@ -111,7 +112,7 @@ export abstract class GraphOperators extends GraphBase {
 
   /** Merges parallel edges, under any partitioning. `merge` gets the columns of two, and returns those to replace. */
   groupEdges(merge: (a: Attributes, b: Attributes) => Attributes): this {
-    return derive(this, groupEdges([planOf(this)], argument(this, 'groupEdges', merge)));
+    return derive(this, groupEdges([planOf(this)], captureArgument(this, 'groupEdges', merge)));
   }
 
   /** Drops loops, and all but one of each set of parallel edges. */
@@ -150,8 +151,8 @@ export abstract class GraphOperators extends GraphBase {
   /** Runs `sendMessage` on every edge. Gives `id` and the merged `message` of each vertex that got any. */
   aggregateMessages<Message = number>(options: MessageOptions<Message>): DataFrame {
     const given = checkOptions('aggregateMessages', options, MESSAGE_RULES);
-    const sendMessage = option(this, 'aggregateMessages', 'sendMessage', given.sendMessage);
-    const mergeMessages = option(this, 'aggregateMessages', 'mergeMessages', given.mergeMessages);
+    const sendMessage = captureOption(this, 'aggregateMessages', 'sendMessage', given.sendMessage);
+    const mergeMessages = captureOption(this, 'aggregateMessages', 'mergeMessages', given.mergeMessages);
     return tableOf(this, aggregateMessages([planOf(this)], { sendMessage, mergeMessages }));
   }
 

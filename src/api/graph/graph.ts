@@ -39,7 +39,7 @@ export interface GraphSampleOptions {
   keep?: readonly Id[];
 }
 
-function named(call: string, options: ResultOptions, as: string): { as: string } {
+function resultName(call: string, options: ResultOptions, as: string): { as: string } {
   return { as, ...checkOptions(call, options, { as: is.text }) };
 }
 
@@ -69,12 +69,15 @@ export class Graph extends GraphOperators {
 
   /** Adds `component`: the least id that each vertex is connected to, ignoring direction. */
   connectedComponents(options: ResultOptions = {}): this {
-    return annotate(this, connectedComponents([planOf(this)], named('connectedComponents', options, 'component')));
+    return annotate(this, connectedComponents([planOf(this)], resultName('connectedComponents', options, 'component')));
   }
 
   /** Adds `component`: the least id that each vertex can both reach and be reached from. */
   stronglyConnectedComponents(options: ResultOptions = {}): this {
-    return annotate(this, strongComponents([planOf(this)], named('stronglyConnectedComponents', options, 'component')));
+    return annotate(
+      this,
+      strongComponents([planOf(this)], resultName('stronglyConnectedComponents', options, 'component')),
+    );
   }
 
   /** Keeps the connected component with the most vertices, ignoring direction. */
@@ -84,7 +87,7 @@ export class Graph extends GraphOperators {
 
   /** Adds `triangles`: how many each vertex lies on, ignoring direction, loops and parallel edges. */
   triangleCount(options: ResultOptions = {}): this {
-    return annotate(this, triangleCount([planOf(this)], named('triangleCount', options, 'triangles')));
+    return annotate(this, triangleCount([planOf(this)], resultName('triangleCount', options, 'triangles')));
   }
 
   /** Adds `clustering`: the share of the pairs of a vertex's neighbours that are joined, or 0 if it has no pair. */
@@ -95,7 +98,7 @@ export class Graph extends GraphOperators {
 
   /** Adds `core`: the largest k for which the vertex is in a subgraph where all have k neighbours or more. */
   kCore(options: ResultOptions = {}): this {
-    return annotate(this, kCore([planOf(this)], named('kCore', options, 'core')));
+    return annotate(this, kCore([planOf(this)], resultName('kCore', options, 'core')));
   }
 
   /** Adds `distances`: an object with the hops from the vertex to each landmark that it can reach. */

@@ -1,6 +1,5 @@
 import { isPlainObject } from '../../engine/columns/data-types.ts';
 import { is, type Rule } from '../../engine/options.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
 
 export const isId: Rule = {
   expected: 'a vertex id (a whole number or text)',
@@ -18,7 +17,6 @@ export function isLimit(least: number): Rule {
   return { expected: whole.expected, accepts: (value) => value === Infinity || whole.accepts(value) };
 }
 
-export const isDataFrame: Rule = { expected: 'a DataFrame', accepts: (value) => value instanceof DataFrame };
 export const isDirection = is.oneOf(['out', 'in', 'either']);
 export const isObject: Rule = { expected: 'an object', accepts: isPlainObject };
 export const isAnything: Rule = { expected: 'any value', accepts: () => true };

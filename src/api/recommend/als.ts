@@ -1,11 +1,11 @@
 import { SPARK_SEED } from '../../algorithms/recommend/als/start.ts';
-import { als } from '../../algorithms/recommend/operators.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { checkOptions, is, type Rule } from '../../engine/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
-import { FactorModel } from './model.ts';
+import { MODEL_KINDS } from './kinds.ts';
+import type { FactorModel } from './model.ts';
 
 export interface AlsOptions extends ColumnOptions {
   /** The length of each vector. The default is 10. */
@@ -67,7 +67,7 @@ export const ALS = {
       throw new KindlingError('Conjugate gradient cannot keep factors non-negative. Leave out solver or nonnegative.');
     }
     const bestSolver = settings.rank > HIGHEST_CHOLESKY_RANK && !settings.nonnegative ? 'cg' : 'cholesky';
-    const kind = { call: 'ALS.fit', algorithm: 'als' as const, trainer: als, ModelClass: FactorModel };
+    const kind = MODEL_KINDS.als;
     return fitModel(kind, data, { ...settings, solver: solver === 'auto' ? bestSolver : solver });
   },
 };

@@ -2,7 +2,6 @@ import type { ItemFilter } from '../../algorithms/recommend/model/item-filter.ts
 import type { RatedItem } from '../../algorithms/recommend/model/queries.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, is, type Rule } from '../../engine/options.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
 
 /** Which columns hold what. Those left out are recognised by their usual names, such as `userId` and `movieId`. */
 export interface ColumnOptions {
@@ -46,10 +45,6 @@ export function checkCount(call: string, count: number): void {
   );
 }
 
-export function checkData(call: string, data: DataFrame): void {
-  checkArgument(`The data given to ${call}`, data, is.instanceOf(DataFrame, 'a DataFrame'));
-}
-
 const IS_RATING: Rule = {
   expected: 'a finite number that fits a 32-bit float',
   accepts: (rating) => typeof rating === 'number' && Number.isFinite(Math.fround(rating)),
@@ -69,11 +64,6 @@ export function checkedRatings(
     return { item, rating: rating! };
   });
 }
-
-export const IS_TIME_COLUMN: Rule = {
-  expected: "a column's name, or null",
-  accepts: (name) => name === null || typeof name === 'string',
-};
 
 const HIGHEST_RANK = 512;
 

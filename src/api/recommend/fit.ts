@@ -2,10 +2,11 @@ import type { Model } from '../../algorithms/recommend/model/model.ts';
 import { fit, type Trainer } from '../../algorithms/recommend/operators.ts';
 import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
+import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
-import { checkData, type ColumnOptions } from './arguments.ts';
+import type { ColumnOptions } from './arguments.ts';
 import type { Description } from './model.ts';
 
 interface ModelKind<Settings, Fitted> {

@@ -5,21 +5,13 @@ import { KindlingError } from '../../engine/errors.ts';
 import { currentSite } from '../../engine/plan/site.ts';
 import { checkName } from '../../engine/storage/catalogue/file-names.ts';
 import type { Session } from '../session.ts';
-import { ChosenModel, FactorModel, RecommenderModel, TITLES } from './model.ts';
+import { MODEL_KINDS } from './kinds.ts';
+import { TITLES, type RecommenderModel } from './model.ts';
 
 export interface Loader<Loaded> {
   /** Opens what `model.save(name)` stored. It answers as the saved model did, without the data or any training. */
   load(this: void, name: string): Promise<Loaded>;
 }
-
-const CLASSES: Record<Algorithm, typeof RecommenderModel> = {
-  als: FactorModel,
-  svdPlusPlus: FactorModel,
-  ease: RecommenderModel,
-  popularity: RecommenderModel,
-  biases: RecommenderModel,
-  recommender: ChosenModel,
-};
 
 /** With `only`, it refuses the models of other algorithms. */
 export function loaderOf<Loaded extends RecommenderModel>(session: Session, only?: Algorithm): Loader<Loaded> {
@@ -38,7 +30,7 @@ export function loaderOf<Loaded extends RecommenderModel>(session: Session, only
       }
       const plan = { ...loadedModel([], { name, stored }), site };
       const facts = await session.run({ ...load([plan], null), site });
-      return new CLASSES[algorithm](session, plan, { ...facts, algorithm, settings }) as Loaded;
+      return new MODEL_KINDS[algorithm].ModelClass(session, plan, { ...facts, algorithm, settings }) as Loaded;
     },
   };
 }

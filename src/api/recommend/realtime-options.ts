@@ -1,7 +1,9 @@
 import type { RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { is, type Rule } from '../../engine/options.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
-import { COLUMN_RULES, IS_TIME_COLUMN, type ColumnOptions } from './arguments.ts';
+import { isDataFrame } from '../data-arguments.ts';
+import type { DataFrame } from '../dataframe/dataframe.ts';
+import { IS_TIME_COLUMN } from '../streaming/time-order.ts';
+import { COLUMN_RULES, type ColumnOptions } from './arguments.ts';
 import { RecommenderModel } from './model.ts';
 
 export interface RealtimeOptions extends ColumnOptions {
@@ -31,14 +33,13 @@ export interface RealtimeOptions extends ColumnOptions {
   timestampCol?: string | null;
 }
 
-const IS_DATA = is.instanceOf(DataFrame, 'a DataFrame');
 const IS_SIZE = is.integer(1, 10_000);
 
 export const REALTIME_RULES: Record<keyof RealtimeOptions, Rule> = {
   ...COLUMN_RULES,
-  history: IS_DATA,
+  history: isDataFrame,
   model: is.instanceOf(RecommenderModel, 'a trained model'),
-  similarities: IS_DATA,
+  similarities: isDataFrame,
   method: is.oneOf(['fold-in', 'recent-ratings']),
   recent: IS_SIZE,
   listLength: IS_SIZE,

@@ -1,11 +1,12 @@
 import { mostEaseItems } from '../../algorithms/recommend/ease/train.ts';
-import { biases, ease, popularity, recommender } from '../../algorithms/recommend/operators.ts';
 import { checkOptions, is } from '../../engine/options.ts';
+import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { sessionOf } from '../plan-handle.ts';
-import { checkData, COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
+import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
-import { ChosenModel, RecommenderModel } from './model.ts';
+import { MODEL_KINDS } from './kinds.ts';
+import type { ChosenModel, RecommenderModel } from './model.ts';
 import { splitByTime, splitByUser } from './split.ts';
 
 export interface EaseOptions extends ColumnOptions {
@@ -32,18 +33,13 @@ export const Recommender = {
    * ratings on all of it. The result shows what was tried.
    */
   async fit(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<ChosenModel> {
-    const kind = {
-      call: 'Recommender.fit',
-      algorithm: 'recommender' as const,
-      trainer: recommender,
-      ModelClass: ChosenModel,
-    };
+    const kind = MODEL_KINDS.recommender;
     return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
   },
 
   /** Ranks by a weight from each item to each other, learnt from who rated what. It predicts ratings from biases. */
   async ease(this: void, data: DataFrame, options: EaseOptions = {}): Promise<RecommenderModel> {
-    const kind = { call: 'Recommender.ease', algorithm: 'ease' as const, trainer: ease, ModelClass: RecommenderModel };
+    const kind = MODEL_KINDS.ease;
     const { maxItems, ...settings } = { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) };
     if (maxItems !== 'memory') return fitModel(kind, data, { ...settings, maxItems });
     // The plan gets the number, so that the model is the same if it is trained again under another budget.
@@ -54,23 +50,13 @@ export const Recommender = {
 
   /** The baseline for lists: the most-rated items. It predicts ratings from biases. */
   async popularity(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
-    const kind = {
-      call: 'Recommender.popularity',
-      algorithm: 'popularity' as const,
-      trainer: popularity,
-      ModelClass: RecommenderModel,
-    };
+    const kind = MODEL_KINDS.popularity;
     return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
   },
 
   /** The baseline for predictions: the mean rating, plus a bias for the user and one for the item. */
   async biases(this: void, data: DataFrame, options: ColumnOptions = {}): Promise<RecommenderModel> {
-    const kind = {
-      call: 'Recommender.biases',
-      algorithm: 'biases' as const,
-      trainer: biases,
-      ModelClass: RecommenderModel,
-    };
+    const kind = MODEL_KINDS.biases;
     return fitModel(kind, data, checkOptions(kind.call, options, COLUMN_RULES));
   },
 

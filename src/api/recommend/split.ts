@@ -3,9 +3,9 @@ import { splitByUser as byUser } from '../../algorithms/recommend/split/by-user.
 import type { SplitSettings } from '../../algorithms/recommend/split/keys.ts';
 import { KindlingError } from '../../engine/errors.ts';
 import { checkOptions, is } from '../../engine/options.ts';
+import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
-import { checkData } from './arguments.ts';
 
 export interface TimeSplitOptions {
   /** The share of the rows to test on. The default is 0.2. */

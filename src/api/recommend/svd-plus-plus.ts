@@ -1,10 +1,10 @@
-import { svdPlusPlus } from '../../algorithms/recommend/operators.ts';
 import { SVD_DEFAULTS } from '../../algorithms/recommend/svd/train.ts';
 import { checkOptions, is } from '../../engine/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
-import { FactorModel } from './model.ts';
+import { MODEL_KINDS } from './kinds.ts';
+import type { FactorModel } from './model.ts';
 
 export interface SvdPlusPlusOptions extends ColumnOptions {
   /** The length of each vector. The default is 20. */
@@ -25,12 +25,7 @@ const RULES = { ...COLUMN_RULES, ...FACTOR_RULES, learningRate: is.number(0), se
 export const SVDPlusPlus = {
   /** Trains Koren's SVD++ on a table of users, items and ratings. */
   async fit(this: void, data: DataFrame, options: SvdPlusPlusOptions = {}): Promise<FactorModel> {
-    const kind = {
-      call: 'SVDPlusPlus.fit',
-      algorithm: 'svdPlusPlus' as const,
-      trainer: svdPlusPlus,
-      ModelClass: FactorModel,
-    };
+    const kind = MODEL_KINDS.svdPlusPlus;
     return fitModel(kind, data, { ...SVD_DEFAULTS, ...checkOptions(kind.call, options, RULES) });
   },
 };

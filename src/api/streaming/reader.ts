@@ -1,13 +1,14 @@
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import { MOST_QUEUED_EVENTS, parseSocketUrl } from '../../engine/streaming/sockets/socket-service.ts';
 import { jsonStep } from '../../engine/streaming/steps.ts';
+import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { checkData, IS_TIME_COLUMN } from '../recommend/arguments.ts';
 import type { Session } from '../session.ts';
 import { PushQueue } from './push-source.ts';
 import { ReplaySource, type ReplayOptions } from './replay-source.ts';
 import { SocketSource } from './socket-source.ts';
 import { IS_TASK_COUNT, Stream } from './stream.ts';
+import { IS_TIME_COLUMN } from './time-order.ts';
 
 export interface QueueOptions {
   /** The tasks that read each batch. The default is 2. Results never depend on it. */

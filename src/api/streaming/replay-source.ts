@@ -1,12 +1,11 @@
 import type { JobOrigin } from '../../engine/events/events.ts';
-import { findByName } from '../../engine/files/column-names.ts';
 import { systemClock } from '../../engine/host/clock.ts';
 import { countRows } from '../../engine/streaming/micro-batch.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { col } from '../dataframe/functions/index.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { Resident, restoringLosses } from './resident.ts';
 import type { Arrivals, Source } from './source.ts';
+import { inTimeOrder } from './time-order.ts';
 
 export interface ReplayOptions {
   /** The tasks that read each batch. The default is 2. Results never depend on it. */
@@ -15,16 +14,6 @@ export interface ReplayOptions {
   rowsPerSecond?: number;
   /** The column to replay in the order of. By default one with a usual name for a time; `null` keeps the rows' order. */
   timestampCol?: string | null;
-}
-
-/** Rows of the same time, and all rows of a table without one, keep their order. */
-export async function inTimeOrder(data: DataFrame, timestampCol?: string | null): Promise<DataFrame> {
-  if (timestampCol === null) return data;
-  if (timestampCol !== undefined) return data.orderBy(timestampCol);
-  // Text such as "3/1/2020" does not sort by time.
-  const names = (await data.schema()).filter(({ type }) => type !== 'string').map(({ name }) => name);
-  const position = findByName('timestamp', names);
-  return position < 0 ? data : data.orderBy(col(`\`${names[position]}\``));
 }
 
 /** The table stays on the executors, and a batch is a range of its rows. A slow stream only falls behind the clock. */

@@ -48,6 +48,10 @@ export function forwardJobs(find: () => Reachable<JobRunner> | Promise<Reachable
   return Object.fromEntries(JOB_RUNNER_METHODS.map((name) => [name, forward(name)])) as Reachable<JobRunner>;
 }
 
+function endedBecause(cause: string): string {
+  return `The job was ended because ${cause}. Run the cell again.`;
+}
+
 export async function deploy(
   start: DeploymentStart,
   threads: ThreadHost,
@@ -76,7 +80,7 @@ export async function deploy(
     placeOf: (id) => pool.placeOf(id),
     async stop(cause) {
       stopWatching();
-      await driver.failJobs(`The job was ended because ${cause}. Run the cell again.`);
+      await driver.failJobs(endedBecause(cause));
       await pool.shutDown(cause);
       await driver.flushEvents();
       await endDriver();
@@ -110,7 +114,7 @@ export function deployOnOneThread(
       throw new Error('This page runs on one thread, so its only executor cannot be killed.');
     },
     async stop(cause) {
-      driver.failJobs(`The job was ended because ${cause}. Run the cell again.`);
+      driver.failJobs(endedBecause(cause));
       await driver.flushEvents();
     },
   };

@@ -64,21 +64,24 @@ export function createDriverServer(
   });
   const ports = new Map<number, MessagePort>();
   /** For a call that changes the readings, and emits no event of its own. */
-  const logged = <T>(result: T): T => (events.flushSoon(), result);
+  function flushingSoon<T>(result: T): T {
+    events.flushSoon();
+    return result;
+  }
 
   return {
     run: (request) => driver.run(request),
-    releaseResult: (job) => logged(driver.releaseResult(job)),
+    releaseResult: (job) => flushingSoon(driver.releaseResult(job)),
     cancel: (run) => driver.cancel(run),
-    forgetKernel: () => logged(driver.forgetKernel()),
-    unpersist: (planId, names) => logged(driver.unpersist(planId, names)),
-    dropDataset: (key) => logged(driver.dropDataset(key)),
-    dropKeptResults: (options) => logged(driver.dropKeptResults(options)),
+    forgetKernel: () => flushingSoon(driver.forgetKernel()),
+    unpersist: (planId, names) => flushingSoon(driver.unpersist(planId, names)),
+    dropDataset: (key) => flushingSoon(driver.dropDataset(key)),
+    dropKeptResults: (options) => flushingSoon(driver.dropKeptResults(options)),
     memoryReport: () => driver.memoryReport(),
     flushEvents: () => events.flush(),
-    configure: (changed) => logged(driver.configure(changed)),
+    configure: (changed) => flushingSoon(driver.configure(changed)),
     failJobs: (message) => driver.failJobs(message),
-    noteHeartbeat: (id, speed) => logged(driver.scheduler.noteHeartbeat(id, speed)),
+    noteHeartbeat: (id, speed) => flushingSoon(driver.scheduler.noteHeartbeat(id, speed)),
     noteSlowdown: (executor, slowdown) => events.emit({ type: 'executor-slowed', executor, slowdown }),
     isWorking: (id) => driver.scheduler.isWorking(id),
     executorLost: (id, loss) => driver.executorLost(id, loss),

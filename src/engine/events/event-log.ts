@@ -165,24 +165,30 @@ export class EventLog {
   }
 
   private trim(): void {
-    const { limits, jobs, executors } = this;
-    for (const job of jobs) {
-      const excess = { stages: job.stages.length - limits.stagesPerJob, tasks: this.taskCount - limits.tasks };
-      if (excess.stages > 0 || (excess.tasks > 0 && job.stages.length > 0)) this.taskCount -= rollUp(job, excess);
-      removeOldest(job.groups, MOST_GROUPS_PER_JOB, hasEnded);
-      while (job.iterations.length > limits.iterationsPerJob) job.iterations = halveOlder(job.iterations);
-    }
-    const batches = removeOldest(jobs, MOST_STREAM_JOBS, (job) => hasEnded(job) && job.origin.stream !== undefined);
-    for (const { origin } of batches)
-      update(
-        jobs.find((job) => job.origin.stream === origin.stream),
-        { followsDropped: true },
-      );
-    const questions = removeOldest(jobs, MOST_QUESTION_JOBS, (job) => hasEnded(job) && job.origin.isQuestion === true);
-    for (const job of [...batches, ...questions, ...removeOldest(jobs, limits.jobs, hasEnded)]) {
+    for (const job of this.jobs) this.trimWithin(job);
+    for (const job of this.removeOldJobs()) {
       for (const stage of job.stages) this.taskCount -= stage.tasks.length;
     }
-    removeOldest(executors, limits.deadExecutors, ({ alive }) => !alive);
+    removeOldest(this.executors, this.limits.deadExecutors, ({ alive }) => !alive);
+  }
+
+  private trimWithin(job: JobRecord): void {
+    const { limits } = this;
+    const excess = { stages: job.stages.length - limits.stagesPerJob, tasks: this.taskCount - limits.tasks };
+    if (excess.stages > 0 || (excess.tasks > 0 && job.stages.length > 0)) this.taskCount -= rollUp(job, excess);
+    removeOldest(job.groups, MOST_GROUPS_PER_JOB, hasEnded);
+    while (job.iterations.length > limits.iterationsPerJob) job.iterations = halveOlder(job.iterations);
+  }
+
+  private removeOldJobs(): JobRecord[] {
+    const { jobs } = this;
+    const batches = removeOldest(jobs, MOST_STREAM_JOBS, (job) => hasEnded(job) && job.origin.stream !== undefined);
+    for (const { origin } of batches) {
+      const oldestLeft = jobs.find((job) => job.origin.stream === origin.stream);
+      update(oldestLeft, { followsDropped: true });
+    }
+    const questions = removeOldest(jobs, MOST_QUESTION_JOBS, (job) => hasEnded(job) && job.origin.isQuestion === true);
+    return [...batches, ...questions, ...removeOldest(jobs, this.limits.jobs, hasEnded)];
   }
 
   private findJob(id: number): JobRecord | undefined {

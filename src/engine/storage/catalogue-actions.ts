@@ -1,6 +1,7 @@
 import type { Job } from '../driver/job.ts';
 import { defineOperator } from '../plan/plan.ts';
-import { describeUnit, type StorageSettings } from './catalogue/overview.ts';
+import { describeUnit } from './catalogue/overview.ts';
+import type { StorageSettings } from './catalogue/settings.ts';
 import { storeOf } from './client.ts';
 
 export const listTables = defineOperator('storage.tables', async (job: Job) =>

@@ -1,8 +1,7 @@
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
-import type { Objective } from '../als/objective.ts';
-import { SPARK_BLOCKS, SPARK_SEED } from '../als/start.ts';
-import { trainAls } from '../als/train.ts';
+import { alsForRanking, alsForRating } from '../als/presets.ts';
+import { trainAls, type AlsSettings } from '../als/train.ts';
 import { trainBiases, trainPopularity } from '../baselines.ts';
 import { trainEase } from '../ease/train.ts';
 import type { Trial } from '../model/model.ts';
@@ -21,19 +20,17 @@ export interface Candidate extends Pick<Trial, 'purpose' | 'model'> {
 
 /** The models worth trying. Of each purpose the first is the safest, and wins a tie. */
 export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Candidate[] {
-  const start = { seed: SPARK_SEED, numBlocks: SPARK_BLOCKS, users: users.index };
-  const als = (rank: number, objective: Pick<Objective, 'feedback' | 'alpha' | 'ridge'>): Candidate['train'] => {
-    const biases = objective.feedback === 'explicit';
-    const settings = { rank, maxIter: 10, objective: { ...objective, regParam: 0, nonnegative: false }, biases, start };
-    return (planner, ratings, name) => trainAls(planner, ratings, { ...settings, solver: 'cg' }, name);
-  };
+  const als =
+    (settings: AlsSettings): Candidate['train'] =>
+    (planner, ratings, name) =>
+      trainAls(planner, ratings, settings, name);
   const ranking: Candidate[] = [
     ...[200, 50, 800].map((regParam): Candidate => ({
       purpose: 'ranking',
       model: `EASE, regParam ${regParam}`,
       train: (planner, ratings) => trainEase(planner, ratings, { regParam, maxItems: EASE_ITEMS }),
     })),
-    { purpose: 'ranking', model: 'Implicit ALS, rank 32', train: als(32, { feedback: 'binary', alpha: 2, ridge: 20 }) },
+    { purpose: 'ranking', model: 'Implicit ALS, rank 32', train: als(alsForRanking(users)) },
     { purpose: 'ranking', model: 'Popularity', train: trainPopularity },
   ];
   const rating: Candidate[] = [
@@ -42,7 +39,7 @@ export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Ca
     ...Object.entries({ light: 5, medium: 12, strong: 30 }).map(([strength, ridge]): Candidate => ({
       purpose: 'rating',
       model: `ALS with biases, rank 20, ${strength} penalty`,
-      train: als(20, { feedback: 'explicit', alpha: 0, ridge: ridge * scale.deviation }),
+      train: als(alsForRating(users, ridge * scale.deviation)),
     })),
     {
       purpose: 'rating',

@@ -94,6 +94,40 @@ interface RankingTotals extends Omit<RankingMeasures, 'coverage'> {
   isListed: Slice<'u8'>;
 }
 
+/** Marks the test items that the model knows as the user's, and gives the number of distinct ones, known or not. */
+function markRelevant(testItems: Int32Array, user: number, relevantTo: Int32Array): number {
+  const newItems = new Set<number>();
+  let known = 0;
+  for (const item of testItems) {
+    if (item < 0) newItems.add(item);
+    else if (relevantTo[item] !== user) {
+      relevantTo[item] = user;
+      known++;
+    }
+  }
+  return known + newItems.size;
+}
+
+function addListMeasures(
+  totals: RankingTotals,
+  list: Int32Array,
+  isHit: (item: number) => boolean,
+  { relevant, k }: { relevant: number; k: number },
+): void {
+  const mostHits = Math.min(k, relevant);
+  let [hits, gain, bestGain, precisions] = [0, 0, 0, 0];
+  for (let place = 0; place < mostHits; place++) bestGain += 1 / Math.log2(place + 2);
+  list.forEach((item, place) => {
+    if (!isHit(item)) return;
+    gain += 1 / Math.log2(place + 2);
+    precisions += ++hits / (place + 1);
+  });
+  totals.ndcg += gain / bestGain;
+  totals.precision += hits / k;
+  totals.recall += hits / relevant;
+  totals.map += precisions / mostHits;
+}
+
 const rankingTask = defineTask(
   'model.ranking',
   (task, { weights, byUser, k }: MeasureInput & { k: number }, block: RatingBlock): RankingTotals => {
@@ -113,29 +147,10 @@ const rankingTask = defineTask(
     const isListed = heap.view(totals.isListed);
     const relevantTo = heap.view(task.allocate('i32', predictor.itemCount)).fill(-1);
     predictor.recommendToUsers(users, k, undefined, ({ user }, best) => {
-      const newItems = new Set<number>();
-      let relevant = 0;
-      for (const item of items.subarray(offsets[user - block.firstRow], offsets[user - block.firstRow + 1])) {
-        if (item < 0) newItems.add(item);
-        else if (relevantTo[item] !== user) {
-          relevantTo[item] = user;
-          relevant++;
-        }
-      }
-      relevant += newItems.size;
-      const mostHits = Math.min(k, relevant);
-      let [hits, gain, bestGain, precisions] = [0, 0, 0, 0];
-      for (let place = 0; place < mostHits; place++) bestGain += 1 / Math.log2(place + 2);
-      best.forEach((item, place) => {
-        isListed[item] = 1;
-        if (relevantTo[item] !== user) return;
-        gain += 1 / Math.log2(place + 2);
-        precisions += ++hits / (place + 1);
-      });
-      totals.ndcg += gain / bestGain;
-      totals.precision += hits / k;
-      totals.recall += hits / relevant;
-      totals.map += precisions / mostHits;
+      const row = user - block.firstRow;
+      const relevant = markRelevant(items.subarray(offsets[row], offsets[row + 1]), user, relevantTo);
+      for (const item of best) isListed[item] = 1;
+      addListMeasures(totals, best, (item) => relevantTo[item] === user, { relevant, k });
     });
     task.rows = users.length;
     return totals;

@@ -1,21 +1,10 @@
-// The table of which items are alike, from an implicit model's vectors or from the user's own pairs.
-import { isNumeric, typeName } from '../../../engine/columns/data-types.ts';
-import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
-import { columnReader } from '../../../engine/columns/read.ts';
-import type { Batch, DataType, Table } from '../../../engine/columns/types.ts';
+// The table of which items are alike.
+import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
 import type { Block, Dataset } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
-import { KindlingError, suggest } from '../../../engine/errors.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { checkIdType, type IdIndex } from '../../../engine/ids/id-index.ts';
-import { lookUpIds } from '../../../engine/ids/lookup.ts';
+import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import type { IdIndex } from '../../../engine/ids/id-index.ts';
 import { subslice, type Slice } from '../../../engine/memory/slice.ts';
-import { FactorScorer } from '../model/factor-scorer.ts';
-import { TopItems } from '../model/top-items.ts';
-import type { FactorWeights } from '../model/weights.ts';
-import type { IndexedRatings } from '../ratings/index-ratings.ts';
-import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
-import type { RealtimeSettings } from './serving-model.ts';
 
 /** Item i's neighbours are entries `offsets[i]` up to `offsets[i + 1]`: the most alike first, and then by id. */
 export interface Neighbors {
@@ -25,180 +14,84 @@ export interface Neighbors {
 }
 
 /** In any order. One with a negative item is left out. */
-interface Pairs {
+export interface Pairs {
   items: Slice<'i32'>;
   others: Slice<'i32'>;
   similarities: Slice<'f64'>;
 }
 
-type Bounds = Pick<RealtimeSettings, 'minSimilarity' | 'minRatings' | 'maxNeighbors'>;
-
-const ITEMS_PER_TASK = 2000;
-const PAIR_COLUMNS = ['item', 'other', 'similarity'] as const;
-type PairColumns = Record<(typeof PAIR_COLUMNS)[number], number>;
-
-export function findPairColumns(table: Table): PairColumns {
-  const names = table.schema.map(({ name }) => name);
-  const [item, other, similarity] = PAIR_COLUMNS.map((wanted) => {
-    const position = names.findIndex((name) => name.toLowerCase() === wanted);
-    if (position >= 0) return position;
-    throw new KindlingError(
-      `The similarities need the columns item, other and similarity, but have no "${wanted}". ${suggest(wanted, names)}`,
-    );
-  });
-  for (const column of [item, other]) checkIdType({ table, column });
-  const { type } = table.schema[similarity];
-  if (isNumeric(type)) return { item, other, similarity };
-  throw new KindlingError(`The column similarity has the type ${typeName(type)}. Cast it to a double first.`);
+interface Linking {
+  pairs: Pairs[];
+  index: IdIndex;
+  least: number;
 }
 
-const nearestTask = defineTask(
-  'realtime.nearest',
-  (
-    task,
-    { weights, byItem, bounds }: { weights: FactorWeights; byItem: RatingBlock[]; bounds: Bounds },
-    range: Range,
-  ): Pairs => {
-    const { heap } = task;
-    const isEligible = Uint8Array.from(rowLengths(heap, byItem), (count) => Number(count >= bounds.minRatings));
-    const perItem = Math.min(bounds.maxNeighbors, isEligible.length);
-    const room = perItem * isEligible.subarray(range.start, range.end).reduce((total, flag) => total + flag, 0);
-    const slices = [task.allocate('i32', room), task.allocate('i32', room), task.allocate('f64', room)] as const;
-    const [items, others, similarities] = slices.map((slice) => heap.view(slice));
-    const scorer = new FactorScorer(task, weights);
-    const top = new TopItems(heap, perItem, isEligible);
-    const scratch = task.allocate('f32', isEligible.length);
-    const cosines = heap.view(scratch);
-    let count = 0;
-    for (let item = range.start; item < range.end; item++) {
-      task.checkCancelled();
-      if (!isEligible[item] || !scorer.similarities(item, scratch)) continue;
-      cosines[item] = -Infinity;
-      for (const other of top.pick(scratch)) {
-        if (cosines[other] < bounds.minSimilarity) break;
-        items[count] = item;
-        others[count] = other;
-        similarities[count++] = cosines[other];
-      }
+function forEachDirection(
+  task: TaskContext,
+  { pairs, least }: Linking,
+  visit: (item: number, other: number, similarity: number) => void,
+): void {
+  const { heap } = task;
+  for (const part of pairs) {
+    const [items, others] = [heap.view(part.items), heap.view(part.others)];
+    const similarities = heap.view(part.similarities);
+    task.checkCancelled();
+    for (let i = 0; i < items.length; i++) {
+      if (items[i] < 0 || others[i] < 0 || items[i] === others[i] || similarities[i] < least) continue;
+      visit(items[i], others[i], similarities[i]);
+      visit(others[i], items[i], similarities[i]);
     }
-    task.rows = count;
-    return {
-      items: subslice(slices[0], 0, count),
-      others: subslice(slices[1], 0, count),
-      similarities: subslice(slices[2], 0, count),
-    };
-  },
-);
+  }
+}
 
-const readPairsTask = defineTask(
-  'realtime.readPairs',
-  (task, { index, columns, type }: { index: IdIndex; columns: PairColumns; type: DataType }, batch: Batch): Pairs => {
-    const similarities = task.allocate('f64', batch.rows);
-    const values = task.heap.view(similarities);
-    const read = columnReader(task.heap, batch.columns[columns.similarity], type);
-    for (let row = 0; row < batch.rows; row++) {
-      values[row] = Number(read(row) ?? NaN);
-      if (Number.isFinite(values[row])) continue;
-      throw new KindlingError(
-        `A similarity is ${String(read(row))}. Each must be a finite number: filter out the others.`,
-      );
-    }
-    task.rows = batch.rows;
-    const [items, others] = [columns.item, columns.other].map((column) =>
-      lookUpIds(task, index, batch.columns[column]),
-    );
-    return { items, others, similarities };
-  },
-);
+/** Each item's neighbours in the order of the pairs, with any repeats. */
+function groupByItem(task: TaskContext, linking: Linking): Neighbors {
+  const { count } = linking.index;
+  const [starts, offsets] = allocateZeros(task, 'i32', count + 1);
+  forEachDirection(task, linking, (item) => starts[item + 1]++);
+  for (let item = 0; item < count; item++) starts[item + 1] += starts[item];
+  const [placedOthers, others] = allocateArray(task, 'i32', starts[count]);
+  const [placedSimilarities, similarities] = allocateArray(task, 'f64', starts[count]);
+  const ends = starts.slice();
+  forEachDirection(task, linking, (item, other, similarity) => {
+    placedOthers[ends[item]] = other;
+    placedSimilarities[ends[item]++] = similarity;
+  });
+  return { offsets, others, similarities };
+}
 
 /** A pair counts in both directions, and one that is listed twice at its greater similarity. */
-const linkTask = defineTask(
-  'realtime.link',
-  (task, { pairs, index: { count }, least }: { pairs: Pairs[]; index: IdIndex; least: number }): Neighbors => {
-    const { heap } = task;
-    const eachDirection = (visit: (item: number, other: number, similarity: number) => void): void => {
-      for (const part of pairs) {
-        const [items, others, similarities] = [
-          heap.view(part.items),
-          heap.view(part.others),
-          heap.view(part.similarities),
-        ];
-        task.checkCancelled();
-        for (let i = 0; i < items.length; i++) {
-          if (items[i] < 0 || others[i] < 0 || items[i] === others[i] || similarities[i] < least) continue;
-          visit(items[i], others[i], similarities[i]);
-          visit(others[i], items[i], similarities[i]);
-        }
-      }
-    };
-    const starts = heap.view(task.zeros('i32', count + 1));
-    eachDirection((item) => starts[item + 1]++);
-    for (let item = 0; item < count; item++) starts[item + 1] += starts[item];
-    const table = {
-      offsets: task.zeros('i32', count + 1),
-      others: task.allocate('i32', starts[count]),
-      similarities: task.allocate('f64', starts[count]),
-    };
-    const [offsets, others, similarities] = [
-      heap.view(table.offsets),
-      heap.view(table.others),
-      heap.view(table.similarities),
-    ];
-    const ends = starts.slice();
-    eachDirection((item, other, similarity) => {
-      others[ends[item]] = other;
-      similarities[ends[item]++] = similarity;
-    });
-
-    let end = 0;
-    for (let item = 0; item < count; item++) {
-      task.checkCancelled();
-      const row = new Map<number, number>();
-      for (let i = starts[item]; i < ends[item]; i++)
-        row.set(others[i], Math.max(similarities[i], row.get(others[i]) ?? least));
-      for (const [other, similarity] of [...row].sort((a, b) => b[1] - a[1] || a[0] - b[0])) {
-        others[end] = other;
-        similarities[end++] = similarity;
-      }
-      offsets[item + 1] = end;
+const linkTask = defineTask('realtime.link', (task, linking: Linking): Neighbors => {
+  const { heap } = task;
+  const grouped = groupByItem(task, linking);
+  const [starts, others] = [heap.view(grouped.offsets), heap.view(grouped.others)];
+  const similarities = heap.view(grouped.similarities);
+  const [newStarts, offsets] = allocateZeros(task, 'i32', starts.length);
+  // A row only ever shrinks, so it can be written back over the rows that have been read.
+  let end = 0;
+  for (let item = 0; item < linking.index.count; item++) {
+    task.checkCancelled();
+    const row = new Map<number, number>();
+    for (let i = starts[item]; i < starts[item + 1]; i++) {
+      row.set(others[i], Math.max(similarities[i], row.get(others[i]) ?? linking.least));
     }
-    task.rows = end;
-    return { ...table, others: subslice(table.others, 0, end), similarities: subslice(table.similarities, 0, end) };
-  },
-);
+    for (const [other, similarity] of [...row].sort((a, b) => b[1] - a[1] || a[0] - b[0])) {
+      others[end] = other;
+      similarities[end++] = similarity;
+    }
+    newStarts[item + 1] = end;
+  }
+  task.rows = end;
+  return { offsets, others: subslice(grouped.others, 0, end), similarities: subslice(grouped.similarities, 0, end) };
+});
 
-function link(planner: Planner, pairs: Dataset<Pairs>, index: Block<IdIndex>, least: number): Block<Neighbors> {
+export function linkNeighbors(
+  planner: Planner,
+  pairs: Dataset<Pairs>,
+  index: Block<IdIndex>,
+  least: number,
+): Block<Neighbors> {
   const shared = { pairs, index, least };
   return planner.dataset({ name: 'Link similar items', task: linkTask, shared, partitions: 1, retention: 'kept' })
     .blocks[0];
-}
-
-/** Compares each item that has enough ratings with every other, so its time grows with the square of the items. */
-export function neighborsFromFactors(
-  planner: Planner,
-  weights: Block<FactorWeights>,
-  { ratings: { byItem, itemCount }, items }: IndexedRatings,
-  { minSimilarity, minRatings, maxNeighbors }: Bounds,
-): Block<Neighbors> {
-  const shared = { weights, byItem, bounds: { minSimilarity, minRatings, maxNeighbors } };
-  const partitions = evenRanges(itemCount, Math.max(4, Math.ceil(itemCount / ITEMS_PER_TASK)));
-  const pairs = planner.dataset({ name: 'Find similar items', task: nearestTask, shared, partitions });
-  return link(planner, pairs, items.index, minSimilarity);
-}
-
-export function neighborsFromTable(
-  planner: Planner,
-  table: Table,
-  index: Block<IdIndex>,
-  bounds: Bounds,
-): Block<Neighbors> {
-  const columns = findPairColumns(table);
-  const shared = { index, columns, type: table.schema[columns.similarity].type };
-  const pairs = planner.dataset({
-    name: 'Read similarities',
-    task: readPairsTask,
-    shared,
-    partitions: table.partitions,
-  });
-  return link(planner, pairs, index, bounds.minSimilarity);
 }

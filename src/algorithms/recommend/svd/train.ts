@@ -41,24 +41,31 @@ export function trainSvdPlusPlus(
   return planner.procedure(name, descend, { ratings, settings }, ratings.retention);
 }
 
+async function zeroParameters(
+  procedure: Procedure,
+  { userCount, itemCount }: Ratings,
+  stride: number,
+): Promise<[users: SideParameters, items: ItemParameters]> {
+  const zeros = async (rows: number): Promise<SideParameters> => ({
+    factors: await procedure.zeros('f32', rows * stride),
+    biases: await procedure.zeros('f32', rows),
+  });
+  return [
+    await zeros(userCount),
+    { ...(await zeros(itemCount)), implied: await procedure.zeros('f32', itemCount * stride) },
+  ];
+}
+
 async function descend(
   procedure: Procedure,
   { ratings, settings }: { ratings: Ratings; settings: SvdSettings },
 ): Promise<FactorWeights> {
   const { rank, maxIter, regParam, learningRate } = settings;
-  const { userCount, itemCount, byUser } = ratings;
+  const { itemCount, byUser } = ratings;
   const scale = { ...ratings.scale, deviation: ratings.scale.deviation || 1 };
   const stride = strideOf(rank);
-  const zeros = async (rows: number): Promise<SideParameters> => ({
-    factors: await procedure.zeros('f32', rows * stride),
-    biases: await procedure.zeros('f32', rows),
-  });
-  let [users, nextUsers] = [await zeros(userCount), await zeros(userCount)];
-  const itemZeros = async (): Promise<ItemParameters> => ({
-    ...(await zeros(itemCount)),
-    implied: await procedure.zeros('f32', itemCount * stride),
-  });
-  let [items, nextItems] = [await itemZeros(), await itemZeros()];
+  let [users, items] = await zeroParameters(procedure, ratings, stride);
+  let [nextUsers, nextItems] = await zeroParameters(procedure, ratings, stride);
   const itemRanges = taskRanges(itemCount, ROWS_PER_TASK);
   const shares = taskRanges(byUser.length, Math.ceil(byUser.length / MOST_COPIES)).map(({ start, end }) =>
     byUser.slice(start, end),

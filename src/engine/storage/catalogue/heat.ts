@@ -1,33 +1,12 @@
-import * as v from 'valibot';
+// How recently and how often a table is read, which decides between replicas and a code.
 import { isLeaner, leanestPolicy, type Policy } from '../coding/policies.ts';
 import { policyOf, type Unit } from './entry.ts';
-import { keyOf, unitFileName } from './file-names.ts';
-import type { StorageSettings } from './overview.ts';
+import { unitFileName } from './file-names.ts';
 import { removeFiles } from './records.ts';
+import { MOST_HOT_READS, type StorageSettings } from './settings.ts';
 import type { Survey } from './survey.ts';
 
-/** The settings are a unit without tables, under the one name that no table can have. */
-export const SETTINGS = { name: '', kind: 'settings' };
-export const MOST_HOT_READS = 20;
-
-const DEFAULT_SETTINGS: StorageSettings = { idleSeconds: 24 * 60 * 60, hotReads: 3 };
 const LONGEST_OCCASION_MS = 60_000;
-
-const positive = v.pipe(v.number(), v.gtValue(0));
-/** JSON writes `Infinity` as null. */
-const settingsShape = v.object({
-  idleSeconds: v.nullable(positive, Infinity),
-  hotReads: v.nullable(positive, Infinity),
-});
-
-export async function readSettings(survey: Survey): Promise<StorageSettings> {
-  const found = await survey.find(await keyOf(SETTINGS.name));
-  return typeof found === 'string' ? DEFAULT_SETTINGS : parseSettings(found.unit.description);
-}
-
-export function parseSettings(json: string): StorageSettings {
-  return v.parse(settingsShape, JSON.parse(json));
-}
 
 /** The latest first. */
 function usesOf(survey: Survey, key: string): number[] {

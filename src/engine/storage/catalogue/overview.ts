@@ -1,6 +1,7 @@
 import { sumOf } from '../../columns/concat.ts';
 import { pieceBytes, pieceCount, POLICIES, type Policy } from '../coding/policies.ts';
 import { blocksOf, policyOf, segmentsOf, type StoredBlock, type Unit } from './entry.ts';
+import type { StorageSettings } from './settings.ts';
 import type { Found, NodeState } from './survey.ts';
 
 /** A saved table, as its catalogue entry and the nodes' lists of files describe it. */
@@ -17,13 +18,6 @@ export interface TableInfo {
   /** How much less it takes than three replicas would. */
   savedBytes: number;
   savedAt: Date;
-}
-
-export interface StorageSettings {
-  /** A table that nobody has read for this long is encoded in the background. By default a day; `Infinity` is never. */
-  idleSeconds: number;
-  /** An encoded table that is read on this many occasions within the idle time goes back to replicas. By default 3. */
-  hotReads: number;
 }
 
 export interface Overview {

@@ -3,8 +3,9 @@ import { lossError } from '../blocks/loss.ts';
 import type { StorageHost } from '../nodes/storage-host.ts';
 import { blocksOf, titleOf } from './entry.ts';
 import { keyOf } from './file-names.ts';
-import { noteUse, readSettings, SETTINGS } from './heat.ts';
+import { noteUse } from './heat.ts';
 import { marginOf, unitMargin, type Overview } from './overview.ts';
+import { readSettings, SETTINGS } from './settings.ts';
 import { Survey, type Found } from './survey.ts';
 
 /** The name of the error for a name under which nothing is saved. */

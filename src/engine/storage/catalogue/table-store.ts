@@ -4,11 +4,11 @@ import type { Policy } from '../coding/policies.ts';
 import type { NodeAddress, StorageHost, StoreLock } from '../nodes/storage-host.ts';
 import { unitShape, type Unit } from './entry.ts';
 import { keyOf, OFFLINE_FILE, randomId } from './file-names.ts';
-import { duePolicy, parseSettings, readSettings, SETTINGS } from './heat.ts';
+import { duePolicy } from './heat.ts';
 import { foundStore, mendNodes } from './membership.ts';
-import type { StorageSettings } from './overview.ts';
 import { CatalogueReader } from './reader.ts';
 import { commitRecord, findDisorder, putInOrder, removeFiles } from './records.ts';
+import { parseSettings, readSettings, SETTINGS, type StorageSettings } from './settings.ts';
 import type { Found, Survey } from './survey.ts';
 
 const PATIENCE_MINUTES = 10;

@@ -1,0 +1,109 @@
+// Makes a serving model of whichever history, model and similarities were given, training what they lack.
+import type { Table } from '../../../engine/columns/types.ts';
+import type { Block, Lazy } from '../../../engine/driver/dataset.ts';
+import type { Job } from '../../../engine/driver/job.ts';
+import { KindlingError } from '../../../engine/errors.ts';
+import { indexIds, type Ids } from '../../../engine/ids/id-index.ts';
+import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import { alsForRanking } from '../als/presets.ts';
+import { trainAls } from '../als/train.ts';
+import { trainPopularity } from '../baselines.ts';
+import type { Model } from '../model/model.ts';
+import type { FactorWeights } from '../model/weights.ts';
+import { findIdColumns, type ColumnNames } from '../ratings/columns.ts';
+import { indexRatings, type IndexedRatings } from '../ratings/index-ratings.ts';
+import type { Method, MethodTables, RealtimeSettings, ServingModel } from './serving-model.ts';
+import { findPairColumns, neighborsFromFactors, neighborsFromTable } from './similar-pairs.ts';
+
+export interface Ingredients {
+  history?: Plan<Table>;
+  model?: Plan<Model>;
+  similarities?: Plan<Table>;
+}
+
+interface ServingOptions {
+  /** What each input is. */
+  given: (keyof Ingredients)[];
+  method: Method;
+  columns: ColumnNames;
+  settings: RealtimeSettings;
+}
+
+const RANKS_BADLY =
+  'This model was trained to predict ratings, and such models make poor lists. Give only `history`, or a model from ' +
+  'Recommender.fit, and compare them with `evaluate`.';
+
+const FIVE_STARS = { min: 1, max: 5, mean: 3 };
+
+function trainImplicit(job: Job, { ratings, users }: IndexedRatings): Block<FactorWeights> {
+  return trainAls(job, ratings, alsForRanking(users), 'Implicit ALS');
+}
+
+async function lowerUnlessEmpty(job: Job, plan: Plan<Table> | undefined): Promise<Table | undefined> {
+  const table = plan && (await job.lower(plan));
+  return table && (await job.summarize(table.partitions)).some(({ rows }) => rows > 0) ? table : undefined;
+}
+
+/** A table of similarities may name items that nobody has rated yet. */
+function indexItems(job: Job, pairs: Table, history: Table | undefined, columns: ColumnNames): Ids {
+  const { item, other } = findPairColumns(pairs);
+  const sources = [item, other].map((column) => ({ table: pairs, column }));
+  if (history) sources.push({ table: history, column: findIdColumns(history, columns).item });
+  return indexIds(job, 'Index the item ids', sources);
+}
+
+async function factorsFor(job: Job, model: Model | undefined, training: IndexedRatings): Promise<Block<FactorWeights>> {
+  const ranker = model && (await job.summarize(model.ranker));
+  // Only a model that was trained to rank has vectors whose cosines mean likeness.
+  const isSuitable = ranker?.kind === 'factors' && ranker.rank > 0 && ranker.predicts === 'preference';
+  return isSuitable ? (model!.ranker as Block<FactorWeights>) : trainImplicit(job, training);
+}
+
+async function learnTables(
+  job: Job,
+  { method, settings }: Pick<ServingOptions, 'method' | 'settings'>,
+  model: Model | undefined,
+  training: IndexedRatings | undefined,
+): Promise<Lazy<MethodTables>> {
+  if (!training) throw new KindlingError('The history has no rows, so there is nothing to learn from.');
+  if (method === 'recent-ratings') {
+    return { method, neighbors: neighborsFromFactors(job, await factorsFor(job, model, training), training, settings) };
+  }
+  const popularity = trainPopularity(job, training.ratings);
+  if (method === 'popularity') return { method, popularity };
+  if (model && (await job.summarize(model.ranker)).predicts === 'rating') job.notify(RANKS_BADLY);
+  return { method, weights: model?.ranker ?? trainImplicit(job, training), takesSigns: !model, popularity };
+}
+
+export const servingModel = defineOperator(
+  'realtimeRecommender',
+  async (job, inputs: Plan[], { given, method, columns, settings }: ServingOptions): Promise<Lazy<ServingModel>> => {
+    const plans = Object.fromEntries(given.map((name, i) => [name, inputs[i]])) as Ingredients;
+    const model = plans.model && (await job.lower(plans.model));
+    const pairs = plans.similarities && (await job.lower(plans.similarities));
+    const history = await lowerUnlessEmpty(job, plans.history);
+    const knownItems = model?.items ?? (pairs && indexItems(job, pairs, history, columns));
+    const past = history ? await indexRatings(job, history, columns, undefined, knownItems) : model;
+    const items = knownItems ?? past?.items;
+    const tables: Lazy<MethodTables> =
+      method === 'recent-ratings' && pairs
+        ? { method, neighbors: neighborsFromTable(job, pairs, items!.index, settings) }
+        : await learnTables(job, { method, settings }, model, model ?? past);
+
+    const scale = past?.ratings.scale ?? FIVE_STARS;
+    const [min, max] = settings.scale ?? [scale.min, scale.max];
+    const middle = (min + max) / 2;
+    return {
+      settings,
+      items: items!.index,
+      itemType: items!.type,
+      past: past && { users: past.users.index, byUser: (!history && model?.history) || past.ratings.byUser },
+      names: past?.names ?? columns,
+      needsRatings: !past || past.names.ratingCol !== undefined,
+      middle,
+      highest: max,
+      hasDislikes: settings.scale !== undefined || scale.mean >= middle,
+      tables,
+    };
+  },
+);

@@ -1,0 +1,40 @@
+import { typeName } from '../../engine/columns/data-types.ts';
+import type { Field } from '../../engine/columns/types.ts';
+import type { GraphFacts } from '../../engine/graph/statistics.ts';
+import type { Output } from '../output.ts';
+import type { Attributes } from './functions.ts';
+
+function listFields(fields: Field[]): string {
+  return fields.map(({ name, type }) => `${name} (${typeName(type)})`).join(', ');
+}
+
+function describeDegrees(
+  { vertices, edges }: GraphFacts,
+  hubs: readonly Attributes[],
+): { name: string; value: string }[] {
+  if (vertices === 0) return [];
+  const mean = ((2 * edges) / vertices).toLocaleString('en-US', { maximumFractionDigits: 2 });
+  const highest = hubs.map(({ id, degree }) => `${id} (${degree.toLocaleString('en-US')})`);
+  return [
+    { name: 'Mean degree', value: mean },
+    { name: 'Highest degrees', value: highest.join(', ') },
+  ];
+}
+
+/** What a cell shows of a graph. `hubs` are the `id` and `degree` of its top vertices. */
+export function summaryOf(facts: GraphFacts, hubs: readonly Attributes[]): Output {
+  const { vertices, edges, directed, partitions, strategy, vertexColumns, edgeColumns } = facts;
+  const ends = ['src', 'dst'].map((name) => ({ name, type: vertexColumns[0].type }));
+  return {
+    kind: 'summary',
+    title: directed ? 'Directed graph' : 'Undirected graph',
+    facts: [
+      { name: 'Vertices', value: vertices.toLocaleString('en-US') },
+      { name: 'Edges', value: edges.toLocaleString('en-US') },
+      ...describeDegrees(facts, hubs),
+      { name: 'Vertex columns', value: listFields(vertexColumns) },
+      { name: 'Edge columns', value: listFields([...ends, ...edgeColumns]) },
+      { name: 'Partitions', value: `${partitions}, by ${strategy}` },
+    ],
+  };
+}
