@@ -1,4 +1,5 @@
 import { sumOf } from '../../engine/columns/concat.ts';
+import { allocateArray } from '../../engine/columns/scratch.ts';
 import type { Block } from '../../engine/driver/dataset.ts';
 import type { Planner, Procedure } from '../../engine/driver/job.ts';
 import { defineTask } from '../../engine/executor/task.ts';
@@ -42,8 +43,7 @@ interface PopularityInput {
 const popularityTask = defineTask(
   'popularity.count',
   (task, { byItem, userCount, itemCount }: PopularityInput): FactorWeights => {
-    const items = task.allocate('f32', itemCount);
-    const shares = task.heap.view(items);
+    const [shares, items] = allocateArray(task, 'f32', itemCount);
     rowLengths(task.heap, byItem).forEach((ratings, item) => (shares[item] = ratings / userCount));
     task.rows = itemCount;
     return { ...withoutFactors({ mean: 0, items }), predicts: 'preference', losses: [] };

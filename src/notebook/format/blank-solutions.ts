@@ -1,6 +1,6 @@
 import { KindlingError } from '../../engine/errors.ts';
 import type { Cell } from '../cell.ts';
-import { parseNotebook } from './parse.ts';
+import { linesWithEndings, parseNotebook } from './parse.ts';
 
 const MARKER = /^(\s*)(\/\/|--|<!--)\s*(BEGIN SOLUTION|STARTER|END SOLUTION)\s*(-->)?\s*$/;
 /** What an author meant for a marker. Passing over it would hand out the solution. */
@@ -20,54 +20,90 @@ interface OpenSolution {
   hasStarter: boolean;
 }
 
+/** Goes through a notebook line by line, and keeps what a student is to get. */
+class Blanker {
+  readonly kept: string[] = [];
+  solutions = 0;
+  private open: OpenSolution | undefined;
+
+  constructor(
+    private readonly cells: readonly Cell[],
+    private readonly name: string,
+  ) {}
+
+  read(written: string, line: number): void {
+    const [, indent, comment, word, closer] = MARKER.exec(written) ?? [];
+    if (!word || (comment === PROSE) !== Boolean(closer)) return this.readOrdinary(written, line);
+    if (word === 'BEGIN SOLUTION') return this.begin({ line, indent, comment, hasStarter: false });
+    const open = this.solutionAround(word, line);
+    if (word === 'END SOLUTION') return this.end(open, written);
+    if (open.hasStarter) throw this.fault(line, 'a solution has only one STARTER. Remove this one.');
+    open.hasStarter = true;
+  }
+
+  checkEnded(): void {
+    if (this.open) throw this.fault(this.open.line, 'this solution never ends. Add END SOLUTION below it.');
+  }
+
+  private readOrdinary(written: string, line: number): void {
+    if (NEAR_MISS.test(written.replace(/`[^`]*`/g, ''))) {
+      const spellings = 'BEGIN SOLUTION, STARTER or END SOLUTION, in capitals, in a comment on a line of its own';
+      throw this.fault(line, `"${written.trim()}" looks like a marker, but is none. Write ${spellings}.`);
+    }
+    const { open } = this;
+    if (!open) this.kept.push(written);
+    else if (open.hasStarter) {
+      const starter = starterLine(written, open.comment);
+      if (starter === undefined) throw this.fault(line, `each line after STARTER must begin with ${open.comment}.`);
+      this.kept.push(starter);
+    }
+  }
+
+  private begin(solution: OpenSolution): void {
+    const { line, comment } = solution;
+    if (this.open) {
+      throw this.fault(line, `the solution that begins at line ${this.open.line} has not ended. Add END SOLUTION.`);
+    }
+    if (comment === PROSE && this.cellAt(line)?.kind !== 'markdown') {
+      throw this.fault(line, 'this marker is for prose. In a code cell write // BEGIN SOLUTION, and in SQL use --.');
+    }
+    this.open = solution;
+  }
+
+  private end({ hasStarter, indent, comment }: OpenSolution, written: string): void {
+    if (!hasStarter) this.kept.push(indent + PLACEHOLDERS[comment] + /[\r\n]*$/.exec(written)![0]);
+    this.open = undefined;
+    this.solutions++;
+  }
+
+  /** The solution that the marker `word` goes on with or ends. */
+  private solutionAround(word: string, line: number): OpenSolution {
+    const { open } = this;
+    if (!open) throw this.fault(line, `${word} has no BEGIN SOLUTION before it. Add one above the solution.`);
+    const [isProse, cell] = [open.comment === PROSE, this.cellAt(line)];
+    if (isProse ? cell?.kind === 'markdown' : cell === this.cellAt(open.line)) return open;
+    const place = isProse ? 'prose' : 'the same cell';
+    throw this.fault(open.line, `this solution must end in ${place}, but its ${word} is elsewhere, at line ${line}.`);
+  }
+
+  private cellAt(line: number): Cell | undefined {
+    return this.cells.findLast(({ written }) => written!.firstSourceLine <= line);
+  }
+
+  private fault(line: number, message: string): Error {
+    return new KindlingError(`${this.name}, line ${line}: ${message}`);
+  }
+}
+
 /**
  * The student's copy of a notebook: each part from `BEGIN SOLUTION` to `END SOLUTION` gives way to the commented lines
  * after its `STARTER`, or to a placeholder. Everything else stays byte for byte. `name` is the file's, for errors.
  */
 export function blankSolutions(text: string, name: string): { text: string; solutions: number } {
-  const cells = parseNotebook(text);
-  const cellAt = (line: number): Cell | undefined => cells.findLast(({ written }) => written!.firstSourceLine <= line);
-  const fault = (line: number, message: string): Error => new KindlingError(`${name}, line ${line}: ${message}`);
-  const kept: string[] = [];
-  let open: OpenSolution | undefined;
-  let solutions = 0;
-
-  for (const [index, written] of text.split(/(?<=\n|\r(?!\n))/).entries()) {
-    const line = index + 1;
-    const [, indent, comment, word, closer] = MARKER.exec(written) ?? [];
-    if (!word || (comment === PROSE) !== Boolean(closer)) {
-      if (NEAR_MISS.test(written.replace(/`[^`]*`/g, ''))) {
-        const spellings = 'BEGIN SOLUTION, STARTER or END SOLUTION, in capitals, in a comment on a line of its own';
-        throw fault(line, `"${written.trim()}" looks like a marker, but is none. Write ${spellings}.`);
-      }
-      if (!open) kept.push(written);
-      else if (open.hasStarter) {
-        const starter = starterLine(written, open.comment);
-        if (starter === undefined) throw fault(line, `each line after STARTER must begin with ${open.comment}.`);
-        kept.push(starter);
-      }
-    } else if (word === 'BEGIN SOLUTION') {
-      if (open) throw fault(line, `the solution that begins at line ${open.line} has not ended. Add END SOLUTION.`);
-      if (comment === PROSE && cellAt(line)?.kind !== 'markdown') {
-        throw fault(line, 'this marker is for prose. In a code cell write // BEGIN SOLUTION, and in SQL use --.');
-      }
-      open = { line, indent, comment, hasStarter: false };
-    } else if (!open) {
-      throw fault(line, `${word} has no BEGIN SOLUTION before it. Add one above the solution.`);
-    } else if (open.comment === PROSE ? cellAt(line)?.kind !== 'markdown' : cellAt(line) !== cellAt(open.line)) {
-      const place = open.comment === PROSE ? 'prose' : 'the same cell';
-      throw fault(open.line, `this solution must end in ${place}, but its ${word} is elsewhere, at line ${line}.`);
-    } else if (word === 'STARTER') {
-      if (open.hasStarter) throw fault(line, 'a solution has only one STARTER. Remove this one.');
-      open.hasStarter = true;
-    } else {
-      if (!open.hasStarter) kept.push(open.indent + PLACEHOLDERS[open.comment] + /[\r\n]*$/.exec(written)![0]);
-      open = undefined;
-      solutions++;
-    }
-  }
-  if (open) throw fault(open.line, 'this solution never ends. Add END SOLUTION below it.');
-  return { text: kept.join(''), solutions };
+  const blanker = new Blanker(parseNotebook(text), name);
+  linesWithEndings(text).forEach((written, index) => blanker.read(written, index + 1));
+  blanker.checkEnded();
+  return { text: blanker.kept.join(''), solutions: blanker.solutions };
 }
 
 /** A starter is commented out, so that the notebook runs with its solutions. */

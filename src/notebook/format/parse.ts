@@ -19,10 +19,15 @@ interface Block {
   content?: Pick<Cell, 'kind' | 'source' | 'name'> & { sourceStart: number };
 }
 
+/** Each keeps its line ending, so that joining them gives the text back. */
+export function linesWithEndings(text: string): string[] {
+  return text.split(/(?<=\n|\r(?!\n))/);
+}
+
 /** Any text is a notebook, and `writeNotebook` gives that text back exactly. */
 export function parseNotebook(text: string): Cell[] {
   if (text === '') return [];
-  const rawLines = text.split(/(?<=\n|\r(?!\n))/);
+  const rawLines = linesWithEndings(text);
   const lines = rawLines.map((line) => line.replace(/\r?\n$|\r$/, ''));
   lines[0] = lines[0].replace(/^\uFEFF/, '');
   const blocks = findCells(lines);

@@ -52,6 +52,7 @@ async function countAtVertices(
   const partitions = evenRanges(vertexCount, Math.min(tasks, vertexCount));
   const orientation = await orient(procedure, { simple, directions }, partitions);
   const shared = { simple, orientation, totals: await procedure.zeros('i32', vertexCount) };
+  // Tasks add to shared totals, so one that ran twice would count its triangles twice.
   await procedure.stage({ name: 'Triangles: count', task: countFromCorners, shared, partitions, repeatable: false });
   return { rows: vertexCount, columns: [plain(shared.totals)] };
 }

@@ -1,5 +1,5 @@
 import type { Allocator, Heap } from '../../../engine/memory/heap.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import { addressesOf, type Slice } from '../../../engine/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf, strideOf, type Kernels } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
 import type { Row } from '../ratings/ratings.ts';
@@ -40,13 +40,8 @@ export class RowSolver {
     this.kernels = kernelsOf(this.heap);
     this.solver = SOLVERS.indexOf(nonnegative ? 'nonnegative' : solver);
     this.kernels.setObjective(FEEDBACKS.indexOf(feedback), alpha, regParam, ridge);
-    this.kernels.setOtherSide(
-      factors.offset,
-      rank,
-      strideOf(rank) * FLOAT_BYTES,
-      gram?.offset ?? 0,
-      biases?.offset ?? 0,
-    );
+    const [gramAddress, biasesAddress] = addressesOf(gram, biases);
+    this.kernels.setOtherSide(factors.offset, rank, strideOf(rank) * FLOAT_BYTES, gramAddress, biasesAddress);
     this.scratch = allocator.allocate('f32', this.kernels.scratchRows() * strideOf(rank));
     this.ratingScratch = allocator.allocate('f32', 3 * strideOf(longestRow));
     this.kernels.setRatingScratch(this.ratingScratch.offset, strideOf(longestRow));

@@ -5,6 +5,7 @@
 //
 // It keeps the matrix symmetric, so half the tiles suffice, and sweeping every band leaves minus the inverse.
 import type { Range } from '../../../engine/columns/partitioning.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { Procedure } from '../../../engine/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
 import { subslice, type Slice } from '../../../engine/memory/slice.ts';
@@ -67,8 +68,7 @@ function negativeInverseOfTile(task: TaskContext, tile: Slice<'f32'>): Slice<'f3
     }
     for (let j = 0; j < TILE; j++) swept[Math.min(j, k) * TILE + Math.max(j, k)] = (j === k ? -1 : pivotRow[j]) / pivot;
   }
-  const result = task.allocate('f32', TILE_AREA);
-  const entries = task.heap.view(result);
+  const [entries, result] = allocateArray(task, 'f32', TILE_AREA);
   for (let i = 0; i < TILE; i++)
     for (let j = i; j < TILE; j++) entries[i * TILE + j] = entries[j * TILE + i] = swept[i * TILE + j];
   return result;

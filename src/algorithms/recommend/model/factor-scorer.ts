@@ -1,3 +1,4 @@
+import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
 import type { Allocator, Heap } from '../../../engine/memory/heap.ts';
 import { subslice, type Slice } from '../../../engine/memory/slice.ts';
 import { dot, solveExactly } from '../als/exact-solver.ts';
@@ -124,15 +125,13 @@ export class FactorScorer implements Scorer {
     const { allocator, heap, kernels, rowBytes } = this;
     const { rank, itemFactors, itemGram, impliedFactors } = this.weights;
     const [items, ratings] = [heap.view(rated.others), heap.view(rated.values)];
-    const implied = allocator.allocate('f32', this.stride);
-    heap.clear(implied);
+    const [, implied] = allocateZeros(allocator, 'f32', this.stride);
     if (impliedFactors) {
       const share = 1 / Math.sqrt(items.length);
       for (const item of items)
         kernels.addScaled(implied.offset, share, this.addressOf(impliedFactors, item), rowBytes);
     }
-    const values = allocator.allocate('f32', items.length);
-    const residuals = heap.view(values);
+    const [residuals, values] = allocateArray(allocator, 'f32', items.length);
     items.forEach((item, i) => {
       residuals[i] =
         ratings[i] -
@@ -176,8 +175,7 @@ export class FactorScorer implements Scorer {
   }
 
   private measureItems(): ItemGeometry {
-    const noBiases = this.allocator.allocate('f32', this.itemBiases.length);
-    this.heap.clear(noBiases);
+    const [, noBiases] = allocateZeros(this.allocator, 'f32', this.itemBiases.length);
     const lengths = this.itemBiases.map((_, item) => {
       const vector = this.addressOf(this.weights.itemFactors, item);
       return Math.sqrt(this.kernels.scoreItem(vector, 0, vector, 0, this.rowBytes));

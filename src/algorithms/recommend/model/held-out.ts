@@ -1,4 +1,5 @@
 import { gather } from '../../../engine/columns/gather.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { Batch, Table } from '../../../engine/columns/types.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
@@ -45,8 +46,7 @@ const unknownTask = defineTask(
     const ids = batch.columns[column];
     const nulls = ids.nulls && task.heap.view(ids.nulls);
     const found = task.heap.view(lookUpIds(task, items, ids));
-    const positions = task.allocate('i32', (task.rows = batch.rows));
-    const unknownRows = task.heap.view(positions);
+    const [unknownRows] = allocateArray(task, 'i32', (task.rows = batch.rows));
     let rows = 0;
     for (let row = 0; row < batch.rows; row++) if (found[row] < 0 && !nulls?.[row]) unknownRows[rows++] = row;
     return { rows, columns: [gather(task, ids, unknownRows.subarray(0, rows))] };
@@ -58,6 +58,7 @@ const numberTask = defineTask(
   (task, { column, newItems }: { column: number; newItems: IdIndex }, own: { batch: Batch; entries: Entries }) => {
     const others = lookUpIds(task, newItems, own.batch.columns[column]);
     const [numbers, known] = [task.heap.view(others), task.heap.view(own.entries.others)];
+    // From -2 down, since -1 is what a look-up gives for a null id.
     for (let row = 0; row < numbers.length; row++) numbers[row] = known[row] >= 0 ? known[row] : -2 - numbers[row];
     task.rows = numbers.length;
     return { ...own.entries, others };

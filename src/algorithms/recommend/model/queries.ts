@@ -1,5 +1,6 @@
 // Questions about one user or item. Each is a job of a single task, which reads the model where it lies.
 import { columnReader } from '../../../engine/columns/read.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { DataType } from '../../../engine/columns/types.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import { KindlingError } from '../../../engine/errors.ts';
@@ -181,8 +182,7 @@ export const similarItems = defineQuery(
     const allowed = allowedItems(task.heap, parts.items, question.filter).map((isAllowed, other) =>
       other !== item && ratingCounts[other] >= question.minRatings ? isAllowed : 0,
     );
-    const slice = task.allocate('f32', parts.items.count);
-    const scores = task.heap.view(slice);
+    const [scores, slice] = allocateArray(task, 'f32', parts.items.count);
     const hasOwnView = inquiry.predictor.scorer.similarities(item, slice);
     if (!hasOwnView) raterCosines(task.heap, parts.byItem, parts.users.count, item, scores);
     return inquiry.list(new TopItems(task.heap, Math.min(question.count, scores.length), allowed).pick(slice), scores);

@@ -1,6 +1,7 @@
 // Groups ratings by user or by item, with a shuffle. The first stage sorts each partition into bins of keys, and the
 // second has each block fetch the run of bins that gives it an equal share of the ratings.
 import type { Range } from '../../../engine/columns/partitioning.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { Dataset, Lazy, Retention } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
@@ -95,8 +96,7 @@ interface Wave {
 const binByOtherTask = defineTask(
   'ratings.binByOther',
   (task, { keyCount, counts, wave, waves }: Wave, block: RatingBlock) => {
-    const others = task.allocate(block.rows <= 2 ** 16 ? 'u16' : 'i32', block.others.length);
-    const rowOfEntry = task.heap.view(others);
+    const [rowOfEntry, others] = allocateArray(task, block.rows <= 2 ** 16 ? 'u16' : 'i32', block.others.length);
     const offsets = task.heap.view(block.offsets);
     for (let row = 0; row < block.rows; row++) {
       for (let i = offsets[row], end = offsets[row + 1]; i < end; i++) rowOfEntry[i] = row;

@@ -2,6 +2,7 @@
 import { isNumeric, typeName } from '../../../engine/columns/data-types.ts';
 import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
 import { columnReader } from '../../../engine/columns/read.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { Batch, DataType, Table } from '../../../engine/columns/types.ts';
 import type { Block } from '../../../engine/driver/dataset.ts';
 import type { Planner } from '../../../engine/driver/job.ts';
@@ -54,8 +55,7 @@ const nearestTask = defineTask(
     const [items, others, similarities] = slices.map((slice) => heap.view(slice));
     const scorer = new FactorScorer(task, weights);
     const top = new TopItems(heap, perItem, isEligible);
-    const scratch = task.allocate('f32', isEligible.length);
-    const cosines = heap.view(scratch);
+    const [cosines, scratch] = allocateArray(task, 'f32', isEligible.length);
     let count = 0;
     for (let item = range.start; item < range.end; item++) {
       task.checkCancelled();
@@ -80,8 +80,7 @@ const nearestTask = defineTask(
 const readPairsTask = defineTask(
   'realtime.readPairs',
   (task, { index, columns, type }: { index: IdIndex; columns: PairColumns; type: DataType }, batch: Batch): Pairs => {
-    const similarities = task.allocate('f64', batch.rows);
-    const values = task.heap.view(similarities);
+    const [values, similarities] = allocateArray(task, 'f64', batch.rows);
     const read = columnReader(task.heap, batch.columns[columns.similarity], type);
     for (let row = 0; row < batch.rows; row++) {
       values[row] = Number(read(row) ?? NaN);

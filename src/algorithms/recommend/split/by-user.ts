@@ -1,4 +1,5 @@
 import { sumOf } from '../../../engine/columns/concat.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { Batch, Table } from '../../../engine/columns/types.ts';
 import { defineTask } from '../../../engine/executor/task.ts';
 import { indexIds, type IdIndex } from '../../../engine/ids/id-index.ts';
@@ -67,8 +68,7 @@ const positionsTask = defineTask(
     { index, column, firstRows }: { index: IdIndex; column: number; firstRows: number[] },
     batch: Batch,
   ): Entries => {
-    const others = task.allocate('i32', batch.rows);
-    const positions = task.heap.view(others);
+    const [positions, others] = allocateArray(task, 'i32', batch.rows);
     for (let row = 0; row < batch.rows; row++) positions[row] = firstRows[task.partition] + row;
     return { keys: lookUpIds(task, index, batch.columns[column]), others };
   },

@@ -2,6 +2,7 @@
 // random number, and the rows from a cutoff key on are for testing.
 import { typeName } from '../../../engine/columns/data-types.ts';
 import { gather } from '../../../engine/columns/gather.ts';
+import { allocateArray } from '../../../engine/columns/scratch.ts';
 import type { Batch, Table } from '../../../engine/columns/types.ts';
 import type { Dataset } from '../../../engine/driver/dataset.ts';
 import type { Job } from '../../../engine/driver/job.ts';
@@ -49,8 +50,7 @@ export async function keysOf(
 }
 
 const drawTask = defineTask('split.draw', (task, seed: number, { rows }: Batch) => {
-  const slice = task.allocate('f64', rows);
-  const keys = task.heap.view(slice);
+  const [keys, slice] = allocateArray(task, 'f64', rows);
   const partitionSeed = seedFrom(seed, task.partition);
   for (let row = 0; row < rows; row++) keys[row] = draw(partitionSeed, row);
   return slice;

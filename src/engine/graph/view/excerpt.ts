@@ -35,6 +35,7 @@ const chooseVertices = defineTask(
     const [positions, ties] = [task.heap.view(input.positions), task.heap.view(input.ties)];
     const scores = numbersOf(task.heap, columnAt(input.score));
     const earlier = new Set(input.earlier);
+    // `positions` alone would not do: an attempt that was lost may have written to it. It only spares most look-ups.
     const tiesOf = (v: number): number => (positions[v] > 0 && earlier.has(v) ? -1 : ties[v]);
     const compare = (a: number, b: number): number =>
       tiesOf(b) - tiesOf(a) || (scores[b] || 0) - (scores[a] || 0) || a - b;
