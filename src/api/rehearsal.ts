@@ -6,6 +6,6 @@ export interface Rehearsal {
   act(action: Plan, run: (plan: Plan) => Promise<unknown>): Promise<unknown>;
   /** Takes a writer's plan in place of running it. */
   write(plan: Plan, name: string, overwrite: boolean): void;
-  /** Gives the result of a search or a forecast, for which it may call `search`. */
-  settle<T>(search: () => Promise<T>): Promise<T>;
+  /** Gives the result of a search or a forecast, for which it may call `search`. `candidates` lists what is tried. */
+  settle<T>(search: () => Promise<T>, candidates: string): Promise<T>;
 }

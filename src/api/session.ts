@@ -89,8 +89,8 @@ export class Session {
   }
 
   /** Runs a search or a forecast. An export, which runs the notebook several times, does so only once. */
-  settle<T>(search: () => Promise<T>): Promise<T> {
-    return this.rehearsal ? this.rehearsal.settle(search) : search();
+  settle<T>(search: () => Promise<T>, candidates = ''): Promise<T> {
+    return this.rehearsal ? this.rehearsal.settle(search, candidates) : search();
   }
 
   /** Throws if that run of a cell was stopped, or another has begun since. */

@@ -34,6 +34,14 @@ test('a report is written although a check and a cell fail, and says so', async 
   expect(first.work).toMatchObject({ jobs: 1, lanes: [{ executor: 1 }] });
 });
 
+test("a sample's report never replaces a full one", async () => {
+  writeFileSync(join(folder, 'n.csv'), 'n\n1\n2\n');
+  writeFileSync(join(folder, 'full.html'), 'full');
+  await startCell(folder, `await spark.read.csv('n.csv').count()`, '--sample', '0.5', '--html', 'full.html').result();
+  expect(readFileSync(join(folder, 'full.html'), 'utf8')).toBe('full');
+  expect(readFileSync(join(folder, 'full.sample-50pct.html'), 'utf8')).toContain('From a 50% sample of n.csv');
+});
+
 test('a report never replaces the notebook', async () => {
   const { code, stderr } = await startCell(folder, '1', '--html', './book.md').result();
   expect(stderr).toContain('would replace the notebook');

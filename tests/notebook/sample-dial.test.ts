@@ -74,6 +74,41 @@ test('turning it makes cells stale, and no value of one fraction reaches another
   expect(isMarked(notebook.result(use.id))).toBe(false);
 });
 
+test('a sampled value is marked when a helper stores it, and not even a global outlives a turn', async () => {
+  const results = await notebook.run(
+    'const found = { counts: [] }, note = (n) => found.counts.push(n)',
+    `note((globalThis.kept ??= await spark.read.csv('sales.csv').count()))`,
+    print('...found.counts'),
+  );
+  expect(results.map(isMarked)).toEqual([false, true, true]);
+  runner.turnDial({ fraction: 1 });
+  await runner.runStale();
+  expect(printed(notebook.result(results[2].id))).toEqual([2000]);
+  expect(runner.message).toBeUndefined();
+});
+
+test('an id that is chosen in a control is kept', async () => {
+  const [control, found] = await notebook.run(
+    `const sale = input.slider({ label: 'Sale', max: 1999 })`,
+    print(`await spark.read.csv('sales.csv').filter(F.col('id').equalTo(sale)).count()`),
+  );
+  const { key } = control.outputs.find((output) => output.kind === 'input')!;
+  for (const id of [1500, 1501, 1502]) {
+    await runner.choose(control.id, key, id);
+    expect(printed(notebook.result(found.id))).toEqual([1]);
+  }
+});
+
+test('a source whose name is computed is sampled too, and the dial then lists it', async () => {
+  const [result] = await notebook.run(
+    `const read = (stem) => spark.read.csv([stem, 'csv'].join('.'))
+     ${print(`await read('movies').join(read('ratings'), 'movieId').count()`, `await read('movies').count()`)}`,
+  );
+  expect(printed(result)).toEqual([expect.closeTo(400, -2.7), 37]);
+  expect(result.outputs[0]).toEqual({ kind: 'sample', fraction: 0.1, source: 'ratings.csv' });
+  expect((await runner.dial.candidates([])).map(({ name }) => name)).toEqual(['ratings.csv', 'movies.csv']);
+});
+
 test('naming another id redraws the sample, and other edits do not', async () => {
   const [first] = await notebook.run(`const sales = spark.read.csv('sales.csv'); await sales.count()`);
   await notebook.append(`await sales.select('amount').take(7)`);

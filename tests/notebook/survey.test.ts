@@ -34,9 +34,30 @@ test('finds sources through variables and functions, and leaves out what the not
   expect(sources[0].roles?.src).toEqual(['page']);
 });
 
+test('works out names that are built from constants', () => {
+  const { sources } = survey(
+    `const folder = 'in', year = 2024, out = folder + '/out.csv'`,
+    'Graph.fromEdges(spark.read.csv(`${folder}/links-${year}`)); await df.write.csv(out); spark.read.csv(out)',
+  );
+  expect(sources.filter(({ name }) => name.startsWith('in'))).toMatchObject([
+    { name: 'in/links-2024', usedAs: 'graph' },
+  ]);
+});
+
+test('tells the controls that give ids from the others', () => {
+  const { controls } = survey(
+    `const rank = input.slider({ label: 'Rank' }), who = Number(input.text({ label: 'Who' }))
+     const shop = input.select({ label: 'Shop', options }), least = input.slider({ label: 'Least' })`,
+    'await (await ALS.fit(df.filter(`shop = ${shop} AND n >= ${least}`), { rank })).recommend(who, rank)',
+    'g.ego(input.text())',
+  );
+  expect(controls).toEqual([{ cell: 'c0', label: 'Who' }, { cell: 'c0', label: 'Shop' }, { cell: 'c2' }]);
+});
+
 test.each([
   ['out.d/best.csv.gz', 'out.d/best.sample-0.5pct.csv.gz'],
   ['out.d/best', 'out.d/best.sample-0.5pct'],
+  ['best.csv/./', 'best.sample-0.5pct.csv'],
   ['.hidden', '.hidden.sample-0.5pct'],
 ])('%s lives apart as %s', (name, apart) => {
   expect(apartFileName(name, 0.005)).toBe(apart);

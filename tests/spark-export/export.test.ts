@@ -74,6 +74,9 @@ test('a computed value is refused, also where every sample agrees on it, and wit
     `const words = { 5: 'five' }, { most } = await data.selectExpr('max(rating) AS most').first()
      await data.withColumn('word', F.lit(words[most].toUpperCase())).write.csv('word.csv')`,
     `await data.withColumn('luck', F.lit(Math.random())).write.csv('luck.csv')`,
+    `const { mean } = await data.selectExpr('avg(rating) AS mean').first()
+     const { best } = await spark.tune({ data, fractions: [1], grid: { least: [mean, 9] }, run: (_, p) => p.least })
+     await data.filter(F.col('rating').geq(best.params.least)).write.csv('tuned.csv')`,
     `let rest = data
      while ((await rest.count()) > 1000) rest = rest.sample(0.5)
      await rest.write.csv('rest.csv')`,
@@ -85,7 +88,8 @@ test('a computed value is refused, also where every sample agrees on it, and wit
       /^4:2 .*in cell 4, line 1/,
       /^5:1 With any other result/,
       /^6:1 .*changes from run to run/,
-      /^7:2 .*in cell 7, line 2/,
+      /^7:3 .*in cell 7, line 1/,
+      /^8:2 .*in cell 8, line 2/,
     ),
   );
 });

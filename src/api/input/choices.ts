@@ -1,7 +1,11 @@
-import type { ControlValue } from './controls.ts';
+import type { Control, ControlValue } from './controls.ts';
 
 /** What the user has set one cell's controls to, by their keys. */
 export type ChoicesByKey = ReadonlyMap<string, ControlValue>;
+
+export function hasLabel(key: string, label: string): boolean {
+  return key.startsWith(`,${JSON.stringify(label)},`, key.indexOf(','));
+}
 
 /** Hands one run of a cell the user's choices. Controls that look alike are told apart by their order. */
 export class Choices {
@@ -9,7 +13,9 @@ export class Choices {
 
   constructor(private readonly byKey: ChoicesByKey = new Map()) {}
 
-  next(description: string): { key: string; choice: ControlValue | undefined } {
+  next(label: string, { type, value }: Control): { key: string; choice: ControlValue | undefined } {
+    // The starting value is part of the key, so that editing it in the cell takes effect.
+    const description = JSON.stringify([type, label, value]);
     const count = (this.counts.get(description) ?? 0) + 1;
     this.counts.set(description, count);
     const key = `${description} ${count}`;

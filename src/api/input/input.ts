@@ -105,8 +105,7 @@ export class Input {
   }
 
   #show<C extends Control>(label: string, initial: C): C['value'] {
-    // The starting value is part of the key, so that editing it in the cell takes effect.
-    const { key, choice } = this.#session.choices.next(JSON.stringify([initial.type, label, initial.value]));
+    const { key, choice } = this.#session.choices.next(label, initial);
     const control = withChoice(initial, choice);
     const output: Output = { kind: 'input', key, label, control };
     this.#session.display({ [toOutput]: () => output });

@@ -10,11 +10,17 @@ export function apartName(name: string, fraction: number): string {
   return `${name}.sample-${percentOf(fraction).replace('%', 'pct')}`;
 }
 
+export function isApart(name: string): boolean {
+  return /\.sample-[^/\\]+pct\b/.test(name);
+}
+
 const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
+/** A disk takes `best/` and `best/.` for `best`. */
+const IDLE_ENDING = /([/\\]\.?)+$/;
 
 /** `best.csv` becomes `best.sample-10pct.csv`. */
 export function apartFileName(name: string, fraction: number): string {
-  return name.replace(EXTENSIONS, (extensions) => apartName('', fraction) + extensions);
+  return name.replace(IDLE_ENDING, '').replace(EXTENSIONS, (extensions) => apartName('', fraction) + extensions);
 }
 
 export function describeMark({ fraction, source }: { fraction: number; source?: string }): string {

@@ -96,11 +96,17 @@ function blend(ranges: Range[]): Range {
 }
 
 /** The samples of each method give a forecast of their own, and those are blended. */
-export function forecastCosts(observations: Observation[], full: DataSize): { seconds: Range; bytes: Range } {
+export function forecastCosts(
+  observations: Observation[],
+  full: DataSize,
+  remakeSeconds: number,
+): { seconds: Range; bytes: Range } {
   const methods = [...new Set(observations.map(({ method }) => method))];
   const series = methods.map((wanted) => observations.filter(({ method }) => method === wanted));
+  const { low, estimate, high } = blend(series.map((one) => forecastSeconds(one, full)));
   return {
-    seconds: blend(series.map((one) => forecastSeconds(one, full))),
+    // A job that needs few of the columns may spend far less on making its data.
+    seconds: { low, estimate: estimate + remakeSeconds, high: high + remakeSeconds },
     bytes: blend(series.map((one) => forecastBytes(one, full))),
   };
 }

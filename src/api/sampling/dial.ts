@@ -43,6 +43,8 @@ export class Dial {
   private readonly trialShelves: Shelf[] = [];
   private readonly exempt = new WeakSet<Plan>();
   private announcer: JobOrigin['cell'];
+  /** The setting's source, or for want of one the first that a job reads. */
+  private source: DialSetting['source'];
 
   constructor(
     private readonly engine: EngineClient,
@@ -57,24 +59,25 @@ export class Dial {
   /** Called before each run of a cell. */
   turnTo(setting: DialSetting | undefined): void {
     const isNew = fingerprint(setting) !== fingerprint(this.setting);
-    if (isNew) this.announcer = undefined;
+    if (isNew) [this.announcer, this.source] = [undefined, setting?.source];
     this.setting = setting;
     this.ownShelf = setting && new Shelf(this.engine, setting.fraction, (message) => this.hooks.notify(message));
     this.trialShelves.length = 0;
     if (!setting || setting.source || !isNew) return;
     this.hooks.notify(
-      'Nothing is sampled, since the notebook names no file or saved table that exists. If it computes the name, ' +
-        'choose the source in the sample dial, or with --sample-source.',
+      'The notebook names no file or saved table that exists, so the first that a job reads is sampled, if any. ' +
+        'Generated data is not.',
     );
   }
 
   mark(origin?: JobOrigin): void {
     const { setting } = this;
-    if (setting) this.hooks.mark({ kind: 'sample', fraction: setting.fraction, source: setting.source?.name }, origin);
+    if (setting) this.hooks.mark({ kind: 'sample', fraction: setting.fraction, source: this.source?.name }, origin);
   }
 
   /** Whether the dial samples anything that the plan reads. */
-  reaches(plan: Plan): boolean {
+  async reaches(plan: Plan): Promise<boolean> {
+    await this.findSource(plan);
     return nodesOf(plan).some((node) => this.isSource(node));
   }
 
@@ -102,6 +105,7 @@ export class Dial {
   async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
     const shelves = [...new Set([this.shelf, this.ownShelf])].filter((shelf) => shelf !== undefined);
     const sampled = new Set<Plan>();
+    await this.findSource(action);
     const rewritten = await mapPlan(action, async (copy, original) => {
       if (this.exempt.has(original)) return copy;
       let changed: Plan | undefined;
@@ -120,18 +124,36 @@ export class Dial {
     return rewritten;
   }
 
+  /** For a notebook that computes its names: takes the largest file that this plan reads, or else a saved table. */
+  private async findSource(plan: Plan): Promise<void> {
+    const { setting, ownShelf } = this;
+    if (!ownShelf || this.source) return;
+    const nodes = nodesOf(plan);
+    const edges = nodes.flatMap((node) => (graphFromEdges.matches(node) ? nodesOf(node.inputs[0]) : []));
+    let largest: { source: DialSetting['source']; size: number } | undefined;
+    for (const node of nodes) {
+      const read = sourceReadBy(node);
+      if (!read || (await ownShelf.redirect(node))) continue;
+      const size = read.kind === 'file' ? (await this.engine.manager.openFile(read.name).catch(() => {}))?.size : 0;
+      if (size === undefined || size <= (largest?.size ?? -1)) continue;
+      largest = { source: { ...read, usedAs: edges.includes(node) ? 'graph' : undefined }, size };
+    }
+    if (setting === this.setting) this.source ??= largest?.source;
+  }
+
   /** The sample's version may be older than the full one, so reading it is never silent. */
   private tellOfRedirect(asked: SourceName | undefined, read: SourceName | undefined, origin: JobOrigin): void {
     if (asked?.name !== read?.name) this.hooks.notify(`"${asked!.name}" is read from "${read!.name}".`, origin);
   }
 
   private isSource(plan: Plan): boolean {
-    const [read, source] = [sourceReadBy(plan), this.setting?.source];
+    const [read, source] = [sourceReadBy(plan), this.source];
     return !!read && !!source && keyOfSource(read) === keyOfSource(source) && !this.exempt.has(plan);
   }
 
   private sample(reader: Plan, { cell }: JobOrigin): Plan {
-    const { fraction, keep, source } = this.setting!;
+    const { fraction, keep } = this.setting!;
+    const { source } = this;
     if (textFile.matches(reader)) {
       const step = { kind: 'sample', seed: DIAL_SEED, low: 0, high: fraction } as const;
       return putAbove(reader, (lines) => reshape([lines as RddPlan], { method: 'sample', step }));

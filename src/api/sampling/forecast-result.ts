@@ -38,6 +38,8 @@ function describeSize({ rows, vertices }: Size): string {
 export class Forecast {
   /** With the data already loaded. */
   readonly seconds: Range;
+  /** What loading the full data took, on top of `seconds`. Undefined if it was in memory already. */
+  readonly loadSeconds: number | undefined;
   /** The data's, plus the most that the job adds to them. */
   readonly bytes: Range;
   /** Whether the estimate is within the memory budget. */
@@ -52,10 +54,11 @@ export class Forecast {
 
   constructor(
     { seconds, bytes }: Record<keyof Cost, Range>,
-    { budget, runs, full }: { budget: number; runs: SampleRun[]; full: Size },
+    { budget, runs, full, loadSeconds }: { budget: number; runs: SampleRun[]; full: Size; loadSeconds?: number },
     runFull: () => Promise<Cost>,
   ) {
     this.seconds = seconds;
+    this.loadSeconds = loadSeconds;
     this.bytes = bytes;
     this.fits = bytes.estimate <= budget;
     this.runs = runs;
@@ -83,11 +86,18 @@ export class Forecast {
     };
     const facts = [
       { name: 'Time', value: range('seconds') },
+      { name: 'Loading', value: this.#describeLoading() },
       { name: 'Memory', value: range('bytes') },
       { name: 'Fits this machine', value: this.#describeFit() },
       ...(this.actual ? [{ name: 'Full run', value: describeOutcome(this) }] : []),
     ];
     return { kind: 'summary', title: `Forecast for ${describeSize(this.#full)}`, facts };
+  }
+
+  #describeLoading(): string {
+    const { loadSeconds } = this;
+    if (loadSeconds === undefined) return 'Not counted: the data was in memory already';
+    return `${formatSeconds(loadSeconds)} more in a fresh run, as measured just now`;
   }
 
   #describeFit(): string {

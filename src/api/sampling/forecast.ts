@@ -1,14 +1,13 @@
 import { KindlingError } from '../../engine/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
-import { measureGraph, measureTable, type DataSize } from '../../engine/sampling/size.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../output.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { planOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { forecastCosts, summarizeRepeats, type Observation } from './cost-model.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';
+import { load, sizeOf } from './loading.ts';
 import { bytesTakenBy, growthOf, recordingJobs, stagesOf, type JobCost } from './metering.ts';
 import {
   checkSampling,
@@ -37,12 +36,6 @@ function passesAffordableAfter(seconds: number): number {
   return seconds < 3 ? 12 : seconds < 8 ? 3 : 1;
 }
 
-async function sizeOf(data: Data): Promise<DataSize> {
-  if (data instanceof Graph) return sessionOf(data).run(measureGraph([planOf(data)], null));
-  if (data instanceof DataFrame) return sessionOf(data).run(measureTable([planOf(data)], null));
-  return { rows: await data.count(), bytes: 0, isKept: true };
-}
-
 type Draw = Pick<Observation, 'fraction' | 'method'>;
 
 interface Measurement extends Observation, Cost {
@@ -62,11 +55,11 @@ class Forecaster<D extends Data> {
 
   async forecast(): Promise<Forecast> {
     const { session, settings } = this;
-    const full = await sizeOf(settings.data);
+    const { full, loadSeconds, remakeSeconds } = await load(settings.data);
     const draws = this.methods().flatMap((method) => settings.fractions.map((fraction) => ({ method, fraction })));
     const passes = await this.timeSamples(draws);
     const observations = draws.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
-    const costs = forecastCosts(observations, full);
+    const costs = forecastCosts(observations, full, remakeSeconds);
     const runs = observations.map(
       ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
         fraction,
@@ -80,7 +73,7 @@ class Forecaster<D extends Data> {
     session.display({ [toOutput]: () => tableOfRuns(runs) });
     const { budget } = await session.engine.driver.memoryReport();
     const fewestStages = Math.min(...passes[0].map(({ jobs }) => stagesOf(jobs)));
-    const forecast = new Forecast(costs, { budget, runs, full }, () => {
+    const forecast = new Forecast(costs, { budget, runs, full, loadSeconds }, () => {
       stopWatching();
       return this.runFull(fewestStages);
     });
@@ -162,12 +155,16 @@ export async function forecast<D extends Data>(session: Session, options: Foreca
     expected: 'at least two fractions, all below 1',
     accepts: () => fractions.length > 1 && !fractions.includes(1),
   });
-  let { data } = given;
-  if (session.dial.reaches(planOf<unknown>(data))) {
-    session.notify(
-      'spark.forecast looks past the sample dial: it draws its own samples, and forecasts for the full data.',
-    );
-    data = withPlan(data, await session.dial.lift(planOf<unknown>(data)));
-  }
-  return session.settle(() => new Forecaster(session, { ...given, data, fractions, seed }).forecast());
+  return session.settle(async () => {
+    const data = await pastTheDial(session, given.data);
+    return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
+  });
+}
+
+async function pastTheDial<D extends Data>(session: Session, data: D): Promise<D> {
+  if (!(await session.dial.reaches(planOf<unknown>(data)))) return data;
+  session.notify(
+    'spark.forecast looks past the sample dial: it draws its own samples, and forecasts for the full data.',
+  );
+  return withPlan(data, await session.dial.lift(planOf<unknown>(data)));
 }

@@ -43,8 +43,6 @@ type Settings<D extends Data, P extends Params> = TuneOptions<D, P> &
 class Halving<D extends Data, P extends Params> {
   private readonly trials: Trial<P>[] = [];
   private readonly fractions: number[];
-  /** The share of the full data that the sample dial leaves. */
-  private readonly ceiling: number;
   private readonly view: StudyView;
   private readonly origin;
 
@@ -52,11 +50,11 @@ class Halving<D extends Data, P extends Params> {
     private readonly session: Session,
     private readonly settings: Settings<D, P>,
     private readonly candidates: P[],
+    /** The share of the full data that the sample dial leaves. */
+    private readonly ceiling: number,
   ) {
-    const { dial } = session;
-    const { data, fractions, goal } = settings;
+    const { fractions, goal } = settings;
     this.origin = session.origin;
-    this.ceiling = dial.reaches(planOf<unknown>(data)) ? dial.setting!.fraction : 1;
     this.fractions = [...new Set(fractions.map((fraction) => Math.min(fraction, this.ceiling)))];
     this.view = new StudyView(session, { trials: this.trials, candidates, fractions: this.fractions, goal });
   }
@@ -158,5 +156,10 @@ export async function tune<D extends Data, P extends Params>(
     ...given,
   } as const;
   const candidates = candidatesOf(given, settings.seed);
-  return session.settle(() => new Halving(session, settings, candidates).search());
+  const search = async (): Promise<Study<P>> => {
+    const { dial } = session;
+    const ceiling = (await dial.reaches(planOf<unknown>(given.data))) ? dial.setting!.fraction : 1;
+    return new Halving(session, settings, candidates, ceiling).search();
+  };
+  return session.settle(search, candidates.map(describeParams).join('; '));
 }

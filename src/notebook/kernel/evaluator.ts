@@ -80,7 +80,8 @@ export class Evaluator {
     this.intervals.clear([id]);
     this.session.streams.abort([id]);
     this.responders.forget(id);
-    const scope = this.scopes.open(id, request.above);
+    // The mark of a sample follows the dependencies, so under the dial they must miss nothing.
+    const scope = this.scopes.open(id, request.above, { watchesContents: request.dial !== undefined });
     const run = this.begin(request, scope);
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);

@@ -2,6 +2,7 @@ import { KindlingError } from '../../engine/errors.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { Binding, type CellNames } from '../compiler/index.ts';
 import { CellViews } from './cell-views.ts';
+import { watchContents } from './contents.ts';
 import { resources, type Access, type Resource } from './protocol.ts';
 
 const UNSET = Symbol('unset');
@@ -97,7 +98,8 @@ export class Scopes {
     for (const scope of this.byCell.values()) for (const variable of variables) scope.values.delete(variable);
   }
 
-  open(id: string, aboveIds: string[]): OpenScope {
+  /** With `watchesContents`, the run also counts as changing every object whose contents differ after it. */
+  open(id: string, aboveIds: string[], { watchesContents = false } = {}): OpenScope {
     // A timer or a promise may have assigned since the last run ended.
     for (const variable of this.allVariables()) variable.noteChange(variable.setter);
     this.forget(id);
@@ -110,13 +112,18 @@ export class Scopes {
     for (const [name, { seen, binding }] of nearest) visible.set(name, seen === UNSET ? unfinished(name) : binding);
     const scope = new Scope(id, new CellViews(above.map((other) => other.views)));
     this.byCell.set(id, scope);
+    const watched = watchesContents ? [...nearest.values()] : [];
+    const watches = watched.map(({ name, seen }) => ({ name, hasChanged: watchContents(seen) }));
     return {
       visible,
       views: scope.views,
       define(definitions) {
         for (const [name, binding] of definitions) scope.variables.push(new Variable(scope, name, binding));
       },
-      close: (names) => this.close(scope, names, nearest),
+      close: (names) => {
+        const changed = watches.filter(({ hasChanged }) => hasChanged()).map(({ name }) => name);
+        return this.close(scope, { ...names, assigns: [...names.assigns, ...changed] }, nearest);
+      },
     };
   }
 

@@ -5,6 +5,12 @@ import { describeMark } from '../../api/sampling/apart.ts';
 import { reportPolicy } from '../trust/policies.ts';
 import { checksIn, sampleMarkIn, shortfallsIn, verdictOn, type Report } from './report.ts';
 
+const SAMPLE_GENERATOR = '<meta name="generator" content="Kindling, on a sample">';
+
+export function isReportOfSample(html: string): boolean {
+  return html.includes(`${SAMPLE_GENERATOR}\n<title>`);
+}
+
 function escaped(text: string): string {
   return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
@@ -44,13 +50,14 @@ function asPlainText(report: Report): string {
  */
 export function reportHtml(report: Report): string {
   const cells = report.cells.map((cell) => ({ ...cell, outputs: cell.outputs.map(writable) }));
+  const isSampled = cells.some(({ outputs }) => sampleMarkIn(outputs));
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${reportPolicy(viewer.scriptHash)}">
 <meta http-equiv="X-DNS-Prefetch-Control" content="off">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="generator" content="Kindling">
+${isSampled ? SAMPLE_GENERATOR : '<meta name="generator" content="Kindling">'}
 <title>${escaped(report.title)}</title>
 <body>
 <noscript><pre>

@@ -57,7 +57,9 @@ export class NotebookRunner {
   private readonly reacting = new Set<string>();
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
   private questionRun = FIRST_QUESTION_RUN;
+  /** The last run of this kernel that was marked as sampled. */
   private markedRun: number | undefined;
+  private isPlanning = false;
   private isDraining = false;
   private outlining: Promise<unknown>;
   private writes = Promise.resolve();
@@ -79,6 +81,8 @@ export class NotebookRunner {
     this.dial = new DialKeeper(options.sample ?? { fraction: 1 }, {
       files: host.files,
       tables: () => this.manager.storage.tables(),
+      choices: this.choices,
+      filesRead: () => this.dependencies.allFilesRead(),
       survey: async (cells) => (await this.kernels.kernel()).survey(cells),
     });
     this.manager.storage.subscribe((event) => this.noteTableUse(event));
@@ -170,12 +174,15 @@ export class NotebookRunner {
   /** Stops whatever runs, and makes every cell stale: nothing computed on one sample may be used on another. */
   turnDial(position: DialPosition): void {
     const isChanged = this.dial.turnTo(position);
-    if (isChanged && this.busy) void this.stop();
+    // A timer, a promise or `globalThis` may hold sampled values too. An export's records are in its kernel.
+    if (isChanged && this.markedRun !== undefined && !this.isPlanning) void this.restart();
+    else if (isChanged && this.busy) void this.stop();
     this.discard(isChanged ? this.cells : []);
   }
 
   /** Takes a step of an export to Spark, after which the kernel stores nothing. The reply is not checked yet. */
   async plan(request: PlanningRequest): Promise<unknown> {
+    this.isPlanning = true;
     return (await this.kernels.kernel()).plan(request);
   }
 
@@ -358,6 +365,7 @@ export class NotebookRunner {
   }
 
   private kernelLost(cause: string): void {
+    this.markedRun = undefined;
     this.message = describeLoss(cause, this.dependencies.writtenSoFar());
     if (this.running && !this.running.isStopped) {
       this.show(this.running.run, { kind: 'error', error: { name: 'Error', message: this.message, details: {} } });

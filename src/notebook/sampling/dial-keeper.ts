@@ -1,6 +1,7 @@
 import * as v from 'valibot';
+import { hasLabel, type ChoicesByKey } from '../../api/input/choices.ts';
 import type { SampleOutput } from '../../api/output.ts';
-import { apartFileName, apartName } from '../../api/sampling/apart.ts';
+import { apartFileName, apartName, isApart } from '../../api/sampling/apart.ts';
 import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
 import { KindlingError, suggest } from '../../engine/errors.ts';
 import { isUrl } from '../../engine/host/download.ts';
@@ -19,11 +20,16 @@ export interface DialPosition {
   source?: string;
 }
 
-export type Candidate = Survey['sources'][number] & { bytes?: number };
+/** One that `isComputed` was read, but is not named in the text, and so is not sampled unless it is chosen. */
+export type Candidate = Survey['sources'][number] & { bytes?: number; isComputed?: boolean };
 
 export interface DialSurroundings {
   files: FileStore;
   tables(): Promise<TableInfo[]>;
+  /** What each cell's controls are set to. */
+  choices: ReadonlyMap<string, ChoicesByKey>;
+  /** The names that jobs have opened, among them those that the notebook computes. */
+  filesRead(): string[];
   /** The kernel's reading of the cells, which is not checked yet. */
   survey(cells: Cell[]): Promise<unknown>;
 }
@@ -31,6 +37,7 @@ export interface DialSurroundings {
 const texts = v.array(v.string());
 const SURVEY = v.object({
   ids: texts,
+  controls: v.array(v.object({ cell: v.string(), label: v.optional(v.string()) })),
   sources: v.array(
     v.object({
       kind: v.picklist(['file', 'table']),
@@ -58,7 +65,11 @@ export class DialKeeper {
 
   /** What the dial can sample, largest first. A URL is not fetched to be measured, so it comes last. */
   async candidates(cells: readonly Cell[]): Promise<Candidate[]> {
-    return this.measure((await this.survey(cells)).sources, { fetchesUrls: false });
+    const { sources } = await this.survey(cells);
+    const others = [...new Set(this.surroundings.filesRead())]
+      .map((name) => ({ kind: 'file', name, isComputed: true }) as const)
+      .filter((read) => !isApart(read.name) && !sources.some((named) => keyOfSource(named) === keyOfSource(read)));
+    return this.measure([...sources, ...others], { fetchesUrls: false });
   }
 
   get isSettled(): boolean {
@@ -82,7 +93,9 @@ export class DialKeeper {
   /** Brings `setting` up to date, and says whose results that outdates. It throws if the chosen source does not exist. */
   async settle(cells: readonly Cell[]): Promise<'all' | 'sampled' | 'none'> {
     const { position, setting: before } = this;
-    const state = position.fraction < 1 ? fingerprint([position, cells.map(({ source }) => source)]) : '';
+    const { choices } = this.surroundings;
+    const asWritten = cells.map(({ id, source }) => [source, [...(choices.get(id) ?? [])]]);
+    const state = position.fraction < 1 ? fingerprint([position, asWritten]) : '';
     if (state === this.settledFor) return 'none';
     const setting = position.fraction < 1 ? await this.settingFor(cells, position) : undefined;
     if (position !== this.position) return this.settle(cells);
@@ -93,7 +106,8 @@ export class DialKeeper {
   }
 
   private async settingFor(cells: readonly Cell[], { fraction, source: name }: DialPosition): Promise<DialSetting> {
-    const { sources, ids: keep } = await this.survey(cells);
+    const { sources, ids, controls } = await this.survey(cells);
+    const keep = [...new Set([...ids, ...controls.flatMap((control) => this.idsChosenIn(control))])].sort();
     // The notebook may compute the name, so the user's word for it is taken.
     const named = name === undefined ? [] : (['file', 'table'] as const).map((kind) => ({ kind, name }));
     const wanted = named.map((one) => sources.find((other) => keyOfSource(other) === keyOfSource(one)) ?? one);
@@ -104,9 +118,15 @@ export class DialKeeper {
     throw new KindlingError(`There is no file or saved table "${name}" to sample. ${suggest(name, known)}`);
   }
 
+  private idsChosenIn({ cell, label }: Survey['controls'][number]): string[] {
+    return [...(this.surroundings.choices.get(cell) ?? [])]
+      .filter(([key, value]) => typeof value !== 'boolean' && (label === undefined || hasLabel(key, label)))
+      .flatMap(([, value]) => (Array.isArray(value) ? value.map(([item]) => item) : String(value)));
+  }
+
   private async survey(cells: readonly Cell[]): Promise<Survey> {
     const sent = await this.surroundings.survey([...cells]);
-    return v.is(SURVEY, sent) ? sent : { sources: [], ids: [] };
+    return v.is(SURVEY, sent) ? sent : { sources: [], ids: [], controls: [] };
   }
 
   /** Those that exist. One that exists only as a sample counts at the size that it would have in full. */

@@ -37,7 +37,7 @@ function idWrittenBy(node: Node): string | undefined {
   return isInteger ? String(node.value) : textOfLiteral(node);
 }
 
-function standsForId(tree: SyntaxTree, node: Node): boolean {
+export function standsForId(tree: SyntaxTree, node: Node): boolean {
   const parent = tree.parentOf(node);
   switch (parent.type) {
     case 'ArrayExpression':

@@ -4,12 +4,16 @@ import { KEY_ROLES, type Usage } from '../../engine/sampling/source.ts';
 import type { Cell } from '../cell.ts';
 import { parseCell } from '../compiler/parse.ts';
 import { isFunction, propertyName, type Node, type SyntaxTree } from '../compiler/syntax-tree.ts';
+import { Constants } from './constants.ts';
+import { controlsOfIds, type ControlName } from './id-controls.ts';
 import { idsInSql, methodOf, namedIds, textOfLiteral } from './named-ids.ts';
 
 export interface Survey {
   /** Whatever may name a file or a saved table that is read before it is written, in order. Not all of them exist. */
   sources: (SourceName & Usage)[];
   ids: string[];
+  /** The controls whose values are used as ids. */
+  controls: ControlName[];
 }
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
@@ -45,7 +49,7 @@ class Surveyor {
   private readonly made = new Set<string>();
   /** For each variable or view, the names and sources that its definitions mention. */
   private readonly mentions = new Map<string, string[]>();
-  private readonly constants = new Map<string, string | undefined>();
+  private readonly constants = new Constants();
   /** Text that looks like a file's name may reach a reader through an array or a function. */
   private readonly looseFileNames: string[] = [];
   private readonly uses = { graph: [] as string[], ratings: [] as string[], vertices: [] as string[] };
@@ -63,23 +67,23 @@ class Surveyor {
   readCode(tree: SyntaxTree): void {
     const mentionsIn = (node: Node): string[] =>
       tree.nodesIn(node).flatMap((part) => {
-        const text = textOfLiteral(part);
+        const text = part.type === 'Identifier' ? undefined : this.textOf(part);
         if (text !== undefined) return [text, ...wordsIn(text)];
         return part.type === 'Identifier' && propertyName(tree.parentOf(part)) !== part.name ? [part.name] : [];
       });
     for (const node of tree.nodes.toSorted((a, b) => a.range![1] - b.range![1])) {
-      const text = textOfLiteral(node);
+      const text = node.type === 'Identifier' ? undefined : this.textOf(node);
       if (text !== undefined && FILE_NAME.test(text)) this.looseFileNames.push(text);
       if (text !== undefined && QUERY.test(text)) this.readSql(text);
       const [target, value] = definitionOf(node) ?? [];
       if (target && value) for (const name of mentionsIn(target)) this.define(name, mentionsIn(value));
-      if (target?.type === 'Identifier' && value) this.constants.set(target.name, textOfLiteral(value));
+      if (target?.type === 'Identifier' && value) this.constants.define(target.name, value);
       if (node.type === 'Property' && tree.textOf(node.key) === 'vertices' && !isFunction(node.value)) {
         this.uses.vertices.push(...mentionsIn(node.value));
       }
       if (node.type !== 'CallExpression' || node.arguments.length === 0) continue;
       const [method, [first]] = [methodOf(node), node.arguments];
-      const name = first.type === 'Identifier' ? this.constants.get(first.name) : textOfLiteral(first);
+      const name = this.textOf(first);
       if (method && name) this.readCall(method, tree.textOf(node.callee), name);
       if (method === 'fromEdges' || method === 'graph') this.uses.graph.push(...mentionsIn(first));
       if (method === 'fit') this.uses.ratings.push(...mentionsIn(first));
@@ -98,6 +102,11 @@ class Surveyor {
       if (inVertices.has(name) && !inGraphs.has(name) && !inModels.has(name)) return [];
       return { ...source, roles, usedAs: inGraphs.has(name) ? 'graph' : inModels.has(name) ? 'ratings' : undefined };
     });
+  }
+
+  private textOf(node: Node): string | undefined {
+    const value = this.constants.valueOf(node);
+    return typeof value === 'string' ? value : textOfLiteral(node);
   }
 
   /** `name` is the call's first argument. */
@@ -141,11 +150,13 @@ function treeOf(cell: Cell): SyntaxTree | undefined {
 
 export function surveyNotebook(cells: readonly Cell[]): Survey {
   const surveyor = new Surveyor();
+  const trees = new Map<string, SyntaxTree>();
   for (const cell of cells) {
     const tree = cell.kind === 'code' && treeOf(cell);
+    if (tree) trees.set(cell.id, tree);
     if (tree) surveyor.readCode(tree);
     if (cell.kind === 'sql') surveyor.readSql(cell.source, cell.name ? [cell.name] : []);
   }
   const roles = rolesIn(cells.map(({ source }) => source).join('\n'));
-  return { sources: surveyor.listSources(roles), ids: [...surveyor.ids].sort() };
+  return { sources: surveyor.listSources(roles), ids: [...surveyor.ids].sort(), controls: controlsOfIds(trees) };
 }

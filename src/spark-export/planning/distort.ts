@@ -1,5 +1,6 @@
 // Two samples can agree on a maximum or a most common value, and the full data differ. So to learn whether a job depends
 // on what an action gave, the notebook is run again with that result made different on purpose.
+import type { Study } from '../../api/sampling/study.ts';
 import { isPlainObject } from '../../engine/columns/data-types.ts';
 import { MILLIS_PER_DAY } from '../../engine/columns/values.ts';
 
@@ -45,6 +46,12 @@ function withFields(instance: object, fields: object): object {
 /** A copy that a cell can change without changing the original. */
 export function copyOf(value: unknown): unknown {
   return copyWith(value, (leaf) => (leaf instanceof Date ? new Date(leaf) : leaf), false);
+}
+
+export function withAnotherWinner(study: unknown): unknown {
+  const { best } = study as Study;
+  const [params] = distort([best.params], { way: 'nudge', factor: 1 }, 0) as unknown[];
+  return withFields(study as Study, { best: { ...best, params } });
 }
 
 /** Each value moves by an amount of its own, starting from `step`, so that no difference or ratio of two stays the same. */

@@ -8,7 +8,7 @@ import { hasOpenPivot } from '../steps/dataframe.ts';
 import { translate } from '../translate.ts';
 import type { Translation } from '../translation.ts';
 import { differencesBetween, type Difference, type Write } from './compare.ts';
-import { copyOf, distort, type Distortion } from './distort.ts';
+import { copyOf, distort, withAnotherWinner, type Distortion } from './distort.ts';
 import { WriteLog } from './write-log.ts';
 
 /**
@@ -50,6 +50,7 @@ export class Planner implements Rehearsal {
   private readonly recordings = new Map<string, Recording>();
   private readonly omissions: (Site | undefined)[] = [];
   private readonly callCounts = new Map<string, number>();
+  private readonly searched = new Set<string>();
   private newActions = 0;
   private searchesRunning = 0;
 
@@ -103,12 +104,15 @@ export class Planner implements Rehearsal {
   }
 
   /** A search or a forecast is made once, and every later pass gets its result. */
-  settle<T>(search: () => Promise<T>): Promise<T> {
+  async settle<T>(search: () => Promise<T>, candidates: string): Promise<T> {
     const run = async (): Promise<T> => {
       this.searchesRunning++;
       return search().finally(() => this.searchesRunning--);
     };
-    return this.recorded('search', currentSite(), run, true) as Promise<T>;
+    if (this.pass.kind === 'first') this.searched.add(candidates);
+    const result = await this.recorded('search', currentSite(), run, true);
+    // Candidates that were computed from the data would give another winner now.
+    return (this.searched.has(candidates) ? result : withAnotherWinner(result)) as T;
   }
 
   private newLog(): WriteLog {

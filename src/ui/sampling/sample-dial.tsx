@@ -57,8 +57,8 @@ function DialControls(): ReactNode {
   const { runner } = useWorkspace();
   const { fraction, source } = useRunner(({ dial }) => dial.position);
   const candidates = useCandidates();
-  const [largest] = candidates ?? [];
   const choices = candidates ?? [];
+  const largest = choices.find(({ isComputed }) => !isComputed);
   const isUnlisted = source !== undefined && !choices.some(({ name }) => name === source);
   return (
     <div className="sample-dial-controls">
@@ -90,7 +90,7 @@ function DialControls(): ReactNode {
       </Field>
       <p className="muted">
         {candidates?.length === 0
-          ? 'This notebook names no file or saved table yet, so there is nothing to sample.'
+          ? 'This notebook names no file or saved table yet. The first that it reads will be sampled.'
           : 'One source is sampled: a graph by forest fire, ratings by user, and else by row. Ids that your cells name are kept. Results are marked, and what you write is kept apart from the full results.'}
       </p>
     </div>

@@ -96,7 +96,7 @@ test('a forecast runs afresh on real sizes, writes apart, and learns its error f
     { rows: expect.closeTo(819, -2) },
     { rows: expect.closeTo(1638, -2.3) },
   ]);
-  expect(forecast).toMatchObject({ fits: true, actual: undefined });
+  expect(forecast).toMatchObject({ fits: true, actual: undefined, loadSeconds: expect.any(Number) });
   expect(existsSync(join(api.folder, 'ranks.csv'))).toBe(false);
 
   await graph.pageRank({ maxIter: 2 }).vertices.write.csv('other.csv');
@@ -122,7 +122,8 @@ test('a full run whose answer was kept is run again, and a job over the budget i
   const graph = api.Graph.rmat({ scale: 9, seed: 2 });
   const run = (g: typeof graph) => g.pageRank({ maxIter: 6 }).vertices.count();
   await run(graph);
-  await (await spark.forecast({ data: graph, method: 'vertex', fractions: [0.2, 0.4], run })).runFull();
+  const again = await spark.forecast({ data: graph, method: 'vertex', fractions: [0.2, 0.4], run });
+  expect((await again.runFull()).loadSeconds).toBeUndefined();
   expect((await spark.jobs()).at(-1)!.iterations).toHaveLength(6);
 
   const { memory } = await spark.configure();

@@ -1,0 +1,38 @@
+// What the data of a forecast costs before the job has begun. It is measured at full size, not extrapolated.
+import { measureGraph, measureTable, type DataSize } from '../../engine/sampling/size.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
+import { planOf, sessionOf } from '../plan-handle.ts';
+import { recordingJobs, stagesOf, type JobCost } from './metering.ts';
+import type { Data } from './samples.ts';
+
+interface Loading {
+  full: DataSize;
+  /** What only the first job spends. Undefined if an earlier one has done that. */
+  loadSeconds: number | undefined;
+  /** What every job spends on data that is not kept, such as a join. The samples are kept, so they do not show it. */
+  remakeSeconds: number;
+}
+
+export async function sizeOf(data: Data): Promise<DataSize> {
+  if (data instanceof Graph) return sessionOf(data).run(measureGraph([planOf(data)], null));
+  if (data instanceof DataFrame) return sessionOf(data).run(measureTable([planOf(data)], null));
+  return { rows: await data.count(), bytes: 0, isKept: planOf<unknown>(data).cached };
+}
+
+async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number; stages: number }> {
+  const jobs: JobCost[] = [];
+  const start = performance.now();
+  const size = await recordingJobs(sessionOf(data), jobs, () => sizeOf(data));
+  return { size, seconds: (performance.now() - start) / 1000, stages: stagesOf(jobs) };
+}
+
+export async function load(data: Data): Promise<Loading> {
+  const first = await timeSizing(data);
+  const again = await timeSizing(data);
+  return {
+    full: first.size,
+    loadSeconds: first.stages > again.stages ? Math.max(0, first.seconds - again.seconds) : undefined,
+    remakeSeconds: first.size.isKept ? 0 : again.seconds,
+  };
+}

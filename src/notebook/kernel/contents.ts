@@ -1,0 +1,28 @@
+// Sees that a cell has changed an object in a way that its text does not show, as through a helper or another name.
+import { isPlainObject } from '../../engine/columns/data-types.ts';
+
+const MOST_PARTS = 2000;
+
+function partsOf(value: unknown, most: number): unknown[] {
+  if (Array.isArray(value)) return [value.length, ...value.slice(0, most)];
+  if (value instanceof Map || value instanceof Set) return [value.size, ...value.values().take(most)];
+  if (!isPlainObject(value)) return [];
+  const keys = Object.keys(value);
+  // A getter is the user's code, and is not run.
+  return [keys.length, ...keys.slice(0, most).map((key) => Object.getOwnPropertyDescriptor(value, key)?.value)];
+}
+
+/** The outermost parts of nested arrays, maps, sets and plain objects. */
+function contentsOf(value: unknown): unknown[] {
+  const parts = [value];
+  for (let i = 0; i < parts.length && parts.length < MOST_PARTS; i++) {
+    parts.push(...partsOf(parts[i], MOST_PARTS - parts.length));
+  }
+  return parts;
+}
+
+/** Gives the function that says whether the value's contents have changed since. */
+export function watchContents(value: unknown): () => boolean {
+  const before = contentsOf(value);
+  return () => contentsOf(value).some((part, i) => !Object.is(part, before[i]));
+}
