@@ -64,7 +64,8 @@ async function tableAt(path: string) {
 /** `expected` in place of each fraction that is within `tolerance` of it. */
 function snapped(actual, expected, tolerance: number) {
   if (typeof actual === 'number' && typeof expected === 'number') {
-    const isNear = Math.abs(actual - expected) <= tolerance * Math.max(Math.abs(expected), 1);
+    const isNear =
+      Number.isFinite(expected) && Math.abs(actual - expected) <= tolerance * Math.max(Math.abs(expected), 1);
     return isNear && !(Number.isInteger(actual) && Number.isInteger(expected)) ? expected : actual;
   }
   if (typeof actual !== 'object' || !actual || !expected || actual instanceof Date) return actual;
@@ -79,7 +80,7 @@ function sorted(rows: object[]) {
     typeof value === 'bigint'
       ? String(value)
       : typeof value === 'number' && !Number.isInteger(value)
-        ? +value.toPrecision(8)
+        ? value.toPrecision(8)
         : value;
   const keyed = rows.map((row) => ({ row, key: JSON.stringify(row, rounded) }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ row }) => row);
