@@ -225,3 +225,18 @@ describe('generators', () => {
     );
   });
 });
+
+test('a column whose values a function hands back unchanged keeps its type', async () => {
+  const edges = spark.sql(`
+    SELECT src, dst, DATE '2020-01-02' AS day, array(DATE '2020-01-03') AS days, 1 AS trips
+    FROM VALUES (1, 2), (1, 2), (2, 3) AS t(src, dst)`);
+  const graph = Graph.fromEdges(edges).shortestPaths({ landmarks: [2, 3] });
+  const derived = graph.groupEdges((a, b) => ({ trips: a.trips + b.trips })).mapVertices((v) => ({ ...v }));
+  expect(await derived.edges.schema()).toEqual(await graph.edges.schema());
+  expect(await derived.vertices.schema()).toEqual(await graph.vertices.schema());
+  const later = graph.mapEdges((e) => ({ day: new Date(+e.attr.day + 1), days: [...e.attr.days, null] }));
+  expect(await later.edges.first()).toMatchObject({
+    day: new Date('2020-01-02T00:00:00.001Z'),
+    days: [new Date('2020-01-03'), null],
+  });
+});

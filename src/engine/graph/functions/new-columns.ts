@@ -13,6 +13,7 @@ import { numbersOf } from '../../ids/survey.ts';
 import { describeValue } from '../../options.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { startsOf } from '../storage/partition-edges.ts';
+import { isUnchanged } from './is-unchanged.ts';
 import { commonType, typeOfValues } from './value-types.ts';
 
 /** Set far above real use, to stop a function that makes keys of its data. */
@@ -100,7 +101,7 @@ class ColumnCollector {
 
 /**
  * Collects the fields of the object that `resultAt` gives for each row. A row that leaves out a field keeps what
- * `existing` reads there. A value equal to the existing one is no change, so `{ ...v }` copies no numbers or text.
+ * `existing` reads there. A value equal to the existing one is no change, so `{ ...v }` copies no column.
  */
 export function collectFields(
   task: TaskContext,
@@ -117,7 +118,7 @@ export function collectFields(
       const value = (result as Record<string, unknown>)[name];
       let collector = collectors.get(name);
       if (!collector) {
-        if (existing.has(name) && existing.get(name)!(row) === value) continue;
+        if (existing.has(name) && isUnchanged(existing.get(name)!(row), value)) continue;
         if (collectors.size >= MOST_NEW_COLUMNS) refuseManyColumns(call);
         collectors.set(name, (collector = new ColumnCollector(task, rows)));
       }
