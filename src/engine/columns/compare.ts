@@ -8,9 +8,14 @@ function codePointRank(unit: number): number {
   return unit < 0xe000 ? unit + 0x2000 : unit - 0x800;
 }
 
+const SURROGATE = /[\ud800-\udfff]/;
+/** Most texts differ within this many units. For those that do not, such as URLs, `<` is worth the test that it needs. */
+const SHORT_PREFIX = 4;
+
 export function compareText(a: string, b: string): number {
   for (let i = 0, shared = Math.min(a.length, b.length); i < shared; i++) {
     if (a.charCodeAt(i) !== b.charCodeAt(i)) return codePointRank(a.charCodeAt(i)) - codePointRank(b.charCodeAt(i));
+    if (i === SHORT_PREFIX && !SURROGATE.test(a) && !SURROGATE.test(b)) return a < b ? -1 : Number(a !== b);
   }
   return a.length - b.length;
 }

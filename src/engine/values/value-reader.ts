@@ -26,10 +26,6 @@ export class ValueReader extends ByteReader {
     this.position = 0;
   }
 
-  get done(): boolean {
-    return this.position >= this.end;
-  }
-
   /** Whether the stream holds instances of a class that a cell declared. */
   get hasClasses(): boolean {
     return (

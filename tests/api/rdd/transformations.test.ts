@@ -142,6 +142,8 @@ describe('keys', () => {
         .collect();
     expect(await sort([10, NaN, 9, null, -Infinity, 2n ** 60n])).toEqual([null, -Infinity, 9, 10, 2n ** 60n, NaN]);
     expect(await sort(['😀', 'b', '\uffff', 'B', ''])).toEqual(['', 'B', 'b', '\uffff', '😀']);
+    const sharingPrefix = ['prefix', 'prefix a', 'prefix b', 'prefix \uffff', 'prefix 😀'];
+    expect(await sort(sharingPrefix.toReversed())).toEqual(sharingPrefix);
     expect(await sort([[10, 'a'], [9, 'b'], [9], [9, 'a']])).toEqual([[9], [9, 'a'], [9, 'b'], [10, 'a']]);
   });
 

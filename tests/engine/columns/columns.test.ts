@@ -7,17 +7,10 @@ import { gather, sliceColumn } from '../../../src/engine/columns/gather.ts';
 import { defaultPartitionCount } from '../../../src/engine/columns/partitioning.ts';
 import { readColumn } from '../../../src/engine/columns/read.ts';
 import { textsOf } from '../../../src/engine/columns/text-table.ts';
-import { TaskMemory } from '../../../src/engine/executor/task-memory.ts';
-import { createSharedMemory, Heap, HEAP_START } from '../../../src/engine/memory/heap.ts';
+import { scratchMemory } from '../../support/scratch-memory.ts';
 
-const heap = new Heap(createSharedMemory());
-let end = HEAP_START;
-const memory = new TaskMemory(heap, (_, bytes) => {
-  heap.growTo((end += bytes));
-  // Allocations promise nothing about their contents.
-  new Uint8Array(heap.memory.buffer, end - bytes, bytes).fill(0x5a);
-  return { offset: end - bytes, bytes };
-});
+const memory = scratchMemory();
+const { heap } = memory;
 
 const COLUMNS = [
   ['bigint', [1, null, 2 ** 40, -(2n ** 63n), 9007199254740993n]],

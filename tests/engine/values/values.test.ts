@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { TaskMemory } from '../../../src/engine/executor/task-memory.ts';
-import { createSharedMemory, Heap, HEAP_START } from '../../../src/engine/memory/heap.ts';
 import { decodeValue, encodeValue, ValueReader, ValueWriter } from '../../../src/engine/values/index.ts';
+import { scratchMemory } from '../../support/scratch-memory.ts';
 
 const copy = <T>(value: T) => decodeValue(encodeValue(value)) as T;
 
@@ -23,15 +22,6 @@ const anyValue = fc.oneof(
   fc.double(),
 );
 
-function scratchMemory() {
-  const heap = new Heap(createSharedMemory());
-  let end = HEAP_START;
-  return new TaskMemory(heap, (_needed, bytes) => {
-    heap.growTo((end += bytes));
-    return { offset: end - bytes, bytes };
-  });
-}
-
 describe('round trips', () => {
   test('any values, each from its own offset and in any order (seed 1)', () => {
     const memory = scratchMemory();
@@ -42,7 +32,7 @@ describe('round trips', () => {
       for (let i = values.length - 1; i >= 0; i--) {
         reader.position = offsets[i];
         expect(reader.read()).toStrictEqual(values[i]);
-        expect(reader.done).toBe(i === values.length - 1);
+        expect(reader.position).toBe(offsets[i + 1] ?? reader.end);
       }
       memory.finishTask(undefined);
     });
