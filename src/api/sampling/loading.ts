@@ -3,7 +3,7 @@ import { measureGraph, measureTable, type DataSize } from '../../engine/sampling
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
-import { recordingJobs, stagesOf, type JobCost } from './metering.ts';
+import { growthOf, recordingJobs, stagesOf, type JobCost } from './metering.ts';
 import type { Data } from './samples.ts';
 
 interface Loading {
@@ -20,19 +20,20 @@ export async function sizeOf(data: Data): Promise<DataSize> {
   return { rows: await data.count(), bytes: 0, isKept: planOf<unknown>(data).cached };
 }
 
-async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number; stages: number }> {
+async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number; jobs: JobCost[] }> {
   const jobs: JobCost[] = [];
   const start = performance.now();
   const size = await recordingJobs(sessionOf(data), jobs, () => sizeOf(data));
-  return { size, seconds: (performance.now() - start) / 1000, stages: stagesOf(jobs) };
+  return { size, seconds: (performance.now() - start) / 1000, jobs };
 }
 
 export async function load(data: Data): Promise<Loading> {
   const first = await timeSizing(data);
   const again = await timeSizing(data);
   return {
-    full: first.size,
-    loadSeconds: first.stages > again.stages ? Math.max(0, first.seconds - again.seconds) : undefined,
+    // Data that is not kept is never all in memory at once.
+    full: first.size.isKept ? first.size : { ...first.size, bytes: growthOf(again.jobs, 'used') },
+    loadSeconds: stagesOf(first.jobs) > stagesOf(again.jobs) ? Math.max(0, first.seconds - again.seconds) : undefined,
     remakeSeconds: first.size.isKept ? 0 : again.seconds,
   };
 }
