@@ -1,5 +1,5 @@
 import { inChromium, withTab } from '../harness/chromium.ts';
-import { MILLION_RATINGS, ratingsInput } from '../harness/inputs.ts';
+import { MILLION_RATINGS, ratingsInput, rmatInput } from '../harness/inputs.ts';
 import { timingRow, type Row, type Suite, type Timing } from '../harness/suite.ts';
 
 const MIB = 2 ** 20;
@@ -73,11 +73,11 @@ export const cases: Suite = {
 
   async 'repeated-job'() {
     const readings = await memoryOverRepeats(
-      `const ratings = spark.read.ratings('${ratingsInput(MILLION_RATINGS).name}')`,
-      'ratings.rdd.map(row => [row.item, row.rating]).groupByKey().count()',
+      `const g = spark.read.graph('${rmatInput(18).name}')`,
+      'g.pageRank().vertices.rdd.map(v => [v.id % 100, v.pagerank]).groupByKey().count()',
     );
     const byRun = Object.fromEntries(readings.map((mebibytes, i) => [`run ${10 * (i + 1)}`, mebibytes]));
-    return [{ 'MiB resident': 'Parse and group 1M ratings', ...byRun }];
+    return [{ 'MiB resident': 'Load and rank R-MAT 18, and group the ranks', ...byRun }];
   },
 
   'schedulers-equal': () => compareSchedulers(2, [], [2, 4, 8, 32]),

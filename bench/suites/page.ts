@@ -8,7 +8,6 @@ const RUNS = 5;
 const CELLS = 100;
 const FIRST_PAINT_BUDGET_KB = 300;
 const OPENING_BUDGET_MS = 2000;
-const READING_MS = 3000;
 
 /** Runs in the page, before its own scripts: notes the start of the first frame that has a notebook. */
 function noteFirstNotebook(): void {
@@ -96,30 +95,4 @@ function openLongNotebook(): Promise<Row[]> {
   });
 }
 
-/** Runs in the page: from the click until no cell runs. */
-function timeRunAll(button: HTMLElement): Promise<number> {
-  const main = document.querySelector('main')!;
-  const start = performance.now();
-  return new Promise((resolve) => {
-    const finish = (): unknown => main.ariaBusy === 'false' && resolve(performance.now() - start);
-    new MutationObserver(finish).observe(main, { attributeFilter: ['aria-busy'] });
-    button.click();
-  });
-}
-
-/** Each run is the first in a fresh browser, after a moment in which a newcomer reads the first lines. */
-async function runWelcome(): Promise<Row[]> {
-  const times: number[] = [];
-  for (let run = 0; run < RUNS; run++) {
-    await withTab(async ({ page }) => {
-      await page.waitForTimeout(READING_MS);
-      times.push(await page.getByRole('button', { name: 'Run all', exact: true }).evaluate(timeRunAll));
-      const cells = await page.locator('.cell[data-kind=code]').all();
-      await cells.at(-1)!.getByRole('group', { name: 'Output' }).waitFor();
-    });
-  }
-  times.sort((a, b) => a - b);
-  return [{ work: 'Run all, on the welcome notebook', 'median ms': times[RUNS >> 1], 'slowest ms': times.at(-1) }];
-}
-
-export const cases: Suite = { 'first-paint': firstPaint, 'open-100-cells': openLongNotebook, welcome: runWelcome };
+export const cases: Suite = { 'first-paint': firstPaint, 'open-100-cells': openLongNotebook };

@@ -83,7 +83,7 @@ function fetchLists(ranks: usize, first: usize, last: usize, bounds: usize, abov
 
 /**
  * Adds to the gain of `corner` the triangles in which it is not the lowest; and to the lowest corner's, those in which
- * it is the middle one. Finding each triangle twice spares a write for each, which would cost more than the search.
+ * it is the middle one. Finding each triangle twice leaves only counting to do, with no write for each.
  * `gains` and `marks` are by rank, and the marks are zero before and after.
  */
 export function closeTriangles(
