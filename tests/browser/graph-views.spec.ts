@@ -41,6 +41,7 @@ test('a graph is explored, and the teaching views are stepped through', async ({
     const details = view.getByRole('group', { name: 'Vertex hub' });
     await expect(details.getByRole('definition')).toHaveText(['hub', '0', '0', 'big', '4', '1', '3']);
     await expect(details).toContainText('3 neighbours drawn');
+    await expect(details.getByRole('listitem').filter({ hasText: /^c/ })).toContainText('km 2');
   });
 
   await test.step('the keyboard expands it, and finds a vertex that is not drawn', async () => {

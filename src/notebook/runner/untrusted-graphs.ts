@@ -6,11 +6,15 @@ const count = v.pipe(v.number(), v.minValue(0));
 const counts = v.array(count);
 const numbers = v.array(v.number());
 
-const vertices = { ids: texts, values: v.array(v.array(v.union([text, v.number(), v.nan(), v.null()]))) };
+const value = v.union([text, v.number(), v.nan(), v.null()]);
+const vertices = { ids: texts, values: v.array(v.array(value)) };
 const part = { ...vertices, edges: v.object({ sources: counts, targets: counts }) };
 
 export const GRAPH_ANSWERS = {
   findVertices: v.object({ ...vertices, total: count }),
+  edgesAround: v.array(
+    v.object({ neighbor: count, isOutgoing: v.boolean(), count, attributes: v.array(v.object({ name: text, value })) }),
+  ),
   expandVertex: v.object({ ...part, remaining: count }),
 };
 

@@ -37,7 +37,7 @@ export function MonitorButtons({ log }: { log: EventLog }): ReactNode {
         aria-expanded={view?.tab === 'Executors'}
         onClick={() => (view?.tab === 'Executors' ? monitorView.set(undefined) : changeView({ tab: 'Executors' }))}
       >
-        {crossOriginIsolated ? countOf(alive, 'executor') : 'One thread'}
+        {!crossOriginIsolated ? 'One thread' : alive === 0 ? 'Starting…' : countOf(alive, 'executor')}
       </Button>
       <IconButton
         icon={Activity}

@@ -157,6 +157,18 @@ describe('view', () => {
     expect(await expand('hub', ['hub', ...first.ids])).toMatchObject({ ids: { length: 10 }, remaining: 0 });
   });
 
+  test('tells the columns of the edges between a vertex and its neighbours', async () => {
+    const rows = ['ab1', 'ba2', 'ca3', 'ca3', 'ad4', 'bc5'].map(([src, dst, km]) => ({ src, dst, km: Number(km) }));
+    const graph = api.Graph.fromEdges(api.spark.createDataFrame(rows)).partitionBy('EdgePartition2D', 4);
+    const { edgesAround } = responderOf(await graph.view()[toOutput]())!;
+    const bundles = await edgesAround!({ around: 'a', neighbors: ['c', 'b'] }, api.session.run.bind(api.session));
+    expect(bundles.toSorted((a, b) => Number(a.attributes[0].value) - Number(b.attributes[0].value))).toEqual([
+      { neighbor: 1, isOutgoing: true, count: 1, attributes: [{ name: 'km', value: 1 }] },
+      { neighbor: 1, isOutgoing: false, count: 1, attributes: [{ name: 'km', value: 2 }] },
+      { neighbor: 0, isOutgoing: false, count: 2, attributes: [{ name: 'km', value: 3 }] },
+    ]);
+  });
+
   test('refuses an unknown column, and text as a size', async () => {
     const graph = graphOf(api, pairs('a>b')).pageRank();
     await expect(graph.view({ size: 'rank' })[toOutput]()).rejects.toThrow('no column "rank"');

@@ -1,5 +1,6 @@
 import type { PartitionStats } from '../../../engine/graph/operators/inspect-cut.ts';
 import type { Roles } from '../../../engine/graph/view/columns.ts';
+import type { Bundle } from '../../../engine/graph/view/edges-around.ts';
 import type { PregelTrace } from '../../../engine/graph/view/pregel-trace.ts';
 import type { Placement, SketchEdge } from '../../../engine/graph/view/sketch.ts';
 
@@ -32,7 +33,13 @@ export interface GraphOutput extends GraphPart {
   totalEdges: number;
 }
 
+export interface EdgeBundle extends Bundle {
+  /** Of one of its edges. */
+  attributes: { name: string; value: VertexValue }[];
+}
+
 export interface GraphQuestions {
+  edgesAround: { request: { around: string; neighbors: string[] }; answer: EdgeBundle[] };
   /** The best matches in the whole graph, and how many there are. */
   findVertices: { request: { text: string }; answer: Vertices & { total: number } };
   /**

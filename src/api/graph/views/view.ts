@@ -4,6 +4,7 @@ import type { Batch, Field } from '../../../engine/columns/types.ts';
 import type { GraphPlan } from '../../../engine/graph/operator.ts';
 import { clip } from '../../../engine/graph/view/clip.ts';
 import type { Roles } from '../../../engine/graph/view/columns.ts';
+import { edgesAround } from '../../../engine/graph/view/edges-around.ts';
 import { EDGES_PER_VERTEX, graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
 import { expandVertex } from '../../../engine/graph/view/expand.ts';
 import { searchVertices } from '../../../engine/graph/view/search.ts';
@@ -50,6 +51,16 @@ function responderFor(graph: GraphPlan, roles: Roles): Responder {
         ...readVertices(heap, found, fields),
         total: found.total,
       })),
+    edgesAround: (request, run) =>
+      run(edgesAround([graph], request), ({ parts, fields }, heap) =>
+        parts.flatMap(({ rows, columns, bundles }) => {
+          const values = fields.map(({ type }, i) => readColumn(heap, columns[i], type, 0, rows));
+          return bundles.map((bundle, row) => ({
+            ...bundle,
+            attributes: fields.map(({ name }, i) => ({ name, value: asValue(values[i][row]) })),
+          }));
+        }),
+      ),
     expandVertex: (request, run) =>
       run(expandVertex([graph], { roles, ...request }), ({ added, fields }, heap) => ({
         ...readVertices(heap, added, fields),

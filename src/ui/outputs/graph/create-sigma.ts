@@ -33,6 +33,7 @@ export function createSigma(
       itemSizesReference: 'screen',
       gestureTarget: 'shared',
       enableCameraRotation: false,
+      enableNodeDrag: true,
       allowInvalidContainer: true,
       labelGridCellSize: 60,
       minEdgeThickness: 0.6,

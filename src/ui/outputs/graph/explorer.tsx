@@ -14,11 +14,13 @@ import type { Exploration } from './use-exploration.ts';
 import { VertexDetails } from './vertex-details.tsx';
 import { VertexSearch } from './vertex-search.tsx';
 
+const ARROWS: Record<string, [right: number, down: number] | undefined> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 const CAMERA_KEYS: Record<string, ((renderer: GraphRenderer) => void) | undefined> = {
-  ArrowLeft: (renderer) => renderer.pan(-1, 0),
-  ArrowRight: (renderer) => renderer.pan(1, 0),
-  ArrowUp: (renderer) => renderer.pan(0, -1),
-  ArrowDown: (renderer) => renderer.pan(0, 1),
   '+': (renderer) => renderer.zoomIn(),
   '=': (renderer) => renderer.zoomIn(),
   '-': (renderer) => renderer.zoomOut(),
@@ -31,16 +33,17 @@ function useRenderer(
   container: RefObject<HTMLElement | null>,
   exploration: Exploration,
 ): RefObject<GraphRenderer | undefined> {
-  const { scene, selected, part, select, expand } = exploration;
+  const { scene, selected, part, select, expand, move } = exploration;
   const renderer = useRef<GraphRenderer>(undefined);
   const isLive = useNearViewport(container, 200) && scene !== undefined;
   const currentTheme = useStore(theme);
   const onSelect = useEffectEvent(select);
+  const onMove = useEffectEvent(move);
   const onExpand = useEffectEvent((vertex: number) => expand?.(part.ids[vertex]));
   const currentScene = useEffectEvent(() => scene!);
   useEffect(() => {
     if (!isLive) return undefined;
-    renderer.current = new GraphRenderer(container.current!, currentScene(), { onSelect, onExpand });
+    renderer.current = new GraphRenderer(container.current!, currentScene(), { onSelect, onExpand, onMove });
     return () => {
       renderer.current?.kill();
       renderer.current = undefined;
@@ -51,16 +54,18 @@ function useRenderer(
 }
 
 export function Explorer({ exploration, onEnlarge }: { exploration: Exploration; onEnlarge?: () => void }): ReactNode {
-  const { part, scene, selected, extent, news, select, expand } = exploration;
+  const { part, scene, selected, extent, news, select, expand, move } = exploration;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRenderer(container, exploration);
   const fraction = use(SampleFraction);
   const isInReport = !useAsk();
 
   function handleKey(event: KeyboardEvent): void {
-    const moveCamera = CAMERA_KEYS[event.key];
+    const [arrow, moveCamera] = [ARROWS[event.key], CAMERA_KEYS[event.key]];
     if (event.ctrlKey || event.metaKey || event.altKey || !renderer.current) return;
-    if (moveCamera) moveCamera(renderer.current);
+    if (arrow && event.shiftKey && selected !== undefined) move(selected, renderer.current.beside(selected, ...arrow));
+    else if (arrow) renderer.current.pan(...arrow);
+    else if (moveCamera) moveCamera(renderer.current);
     else if (event.key !== 'Enter' || part.ids.length === 0) return;
     else if (selected === undefined) select(0);
     else expand?.(part.ids[selected]);

@@ -62,6 +62,10 @@ export function shortText(value: VertexValue): string {
   return typeof value === 'number' && value % 1 ? formatRoughly(value) : String(value);
 }
 
+export function preciseText(value: VertexValue): string {
+  return String(typeof value === 'number' && value % 1 ? Number(value.toPrecision(7)) : value);
+}
+
 /** A vertex that lacks a value in the column goes by its id. */
 export function labelOf({ ids, values }: Vertices, vertex: number, column = 0): string {
   return shortText(values[column][vertex] ?? ids[vertex]);

@@ -9,6 +9,17 @@ export interface PlacedPart extends GraphPart {
   positions: Positions;
 }
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** The part with some vertices where the user has put them. */
+export function withMoves(part: PlacedPart, moves: ReadonlyMap<number, Point>): PlacedPart {
+  const [x, y] = (['x', 'y'] as const).map((axis) => part.positions[axis].map((at, v) => moves.get(v)?.[axis] ?? at));
+  return { ...part, positions: { x, y } };
+}
+
 /** A vertex with no coordinate goes to the middle, where it cannot stretch the picture. */
 function coordinates(values: VertexValue[]): number[] {
   const numbers = asNumbers(values);

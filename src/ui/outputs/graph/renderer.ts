@@ -3,7 +3,7 @@ import type Sigma from 'sigma';
 import { createSigma, type DrawnGraph, type Vertex } from './create-sigma.ts';
 import type { Encoding } from './encodings.ts';
 import { linesOf, type Line } from './graph-part.ts';
-import type { PlacedPart } from './layout.ts';
+import type { PlacedPart, Point } from './layout.ts';
 
 /** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
 const LABELS_AT_FIRST = 40;
@@ -11,6 +11,7 @@ const LABELS_AT_FIRST = 40;
 const MOST_ARROWS = 300;
 const MOST_NAMED_NEIGHBORS = 25;
 const PAN_PIXELS = 60;
+const NUDGE_PIXELS = 15;
 /** The panel of details covers this much at the right. */
 const DETAILS_WIDTH = 260;
 const MARGIN = 50;
@@ -26,6 +27,7 @@ export interface VertexEvents {
   /** Undefined for a click beside the vertices. */
   onSelect(vertex: number | undefined): void;
   onExpand(vertex: number): void;
+  onMove(vertex: number, to: Point): void;
 }
 
 /** Vertices are keyed by position, since ids are the user's text. */
@@ -75,6 +77,8 @@ export class GraphRenderer {
       .on('leaveNode', () => hover(undefined))
       .on('clickNode', ({ node }) => events.onSelect(Number(node)))
       .on('clickStage', () => events.onSelect(undefined))
+      .on('nodeDragStart', () => this.holdScale())
+      .on('nodeDragEnd', ({ node }) => events.onMove(Number(node), this.graph.getNodeAttributes(node)))
       .on('doubleClickNode', (event) => {
         event.preventSigmaDefault();
         events.onExpand(Number(event.node));
@@ -110,7 +114,7 @@ export class GraphRenderer {
   }
 
   fit(): void {
-    void this.sigma.getCamera().reset();
+    void this.sigma.setCustomBBox(null).refresh().getCamera().reset();
   }
 
   /** By so many steps to the right and down. */
@@ -118,6 +122,13 @@ export class GraphRenderer {
     const { width, height } = this.sigma.getDimensions();
     const center = { x: width / 2 + right * PAN_PIXELS, y: height / 2 + down * PAN_PIXELS };
     this.sigma.getCamera().setState(this.sigma.viewportToFramedGraph(center));
+  }
+
+  /** Where a vertex would be, so many steps to the right and down. */
+  beside(vertex: number, right: number, down: number): Point {
+    this.holdScale();
+    const { x, y } = this.sigma.graphToViewport(this.graph.getNodeAttributes(vertex));
+    return this.sigma.viewportToGraph({ x: x + right * NUDGE_PIXELS, y: y + down * NUDGE_PIXELS });
   }
 
   /** WebGL keeps the picture only until the present task ends. */
@@ -128,6 +139,11 @@ export class GraphRenderer {
   kill(): void {
     this.resizes.disconnect();
     this.sigma.kill();
+  }
+
+  /** Or else the whole picture would shift as a vertex is moved past its edge. */
+  private holdScale(): void {
+    this.sigma.setCustomBBox(this.sigma.getCustomBBox() ?? this.sigma.getBBox());
   }
 
   private labelTheLargest(): void {

@@ -5,7 +5,7 @@ import { countOf, formatCount } from '../../format.ts';
 import { useAsk } from '../use-ask.ts';
 import { encode, type Roles } from './encodings.ts';
 import { joinParts, type GrownPart } from './graph-part.ts';
-import { usePlacedPart } from './layout.ts';
+import { usePlacedPart, withMoves, type Point } from './layout.ts';
 import type { Scene } from './renderer.ts';
 
 /** What the user has made of a graph's output. The view in the notebook and the larger one share it. */
@@ -22,6 +22,7 @@ export interface Exploration {
   news: string;
   setRoles: (roles: Roles) => void;
   select: (vertex: number | undefined) => void;
+  move: (vertex: number, to: Point) => void;
   /** Draws a vertex and its neighbours, and selects it. Absent if there is nothing more to get. */
   expand: ((id: string) => void) | undefined;
 }
@@ -39,10 +40,12 @@ export function useExploration(output: GraphOutput): Exploration {
   const [roles, setRoles] = useState(output.roles);
   const [selected, setSelected] = useState<number>();
   const [news, setNews] = useState('');
+  const [moves, setMoves] = useState(new Map<number, Point>());
   const placed = usePlacedPart(output, part, ask !== undefined);
   const scene = useMemo(
-    () => placed && { part: placed, encoding: encode(output, placed, roles), directed: output.directed },
-    [output, placed, roles],
+    () =>
+      placed && { part: withMoves(placed, moves), encoding: encode(output, placed, roles), directed: output.directed },
+    [output, placed, moves, roles],
   );
 
   async function expand(around: string): Promise<void> {
@@ -64,6 +67,7 @@ export function useExploration(output: GraphOutput): Exploration {
       setSelected(vertex);
       setNews((told) => (told === FETCHING ? told : ''));
     },
+    move: (vertex, { x, y }) => setMoves((earlier) => new Map(earlier).set(vertex, { x, y })),
     expand:
       ask && !output.isWhole ? (id) => void expand(id).catch(({ message }: Error) => setNews(message)) : undefined,
   };

@@ -1,0 +1,66 @@
+// Reads the columns of the edges between one vertex and a few of its neighbours.
+import { gather } from '../../columns/gather.ts';
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Batch } from '../../columns/types.ts';
+import { defineTask } from '../../executor/task.ts';
+import { findVertices } from '../find-vertices.ts';
+import { columnAt, partsOf, type NamedColumn } from '../graph.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { fieldsIn } from '../tables.ts';
+
+const MOST_COLUMNS = 8;
+
+/** All the edges that lead one way between the vertex and a neighbour. */
+export interface Bundle {
+  /** A position among the neighbours that were asked about. */
+  neighbor: number;
+  isOutgoing: boolean;
+  count: number;
+}
+
+interface Ends {
+  center: number;
+  neighbors: number[];
+}
+
+/** A row for the first edge of each bundle. No bundle spans two partitions. */
+const findBundles = defineTask(
+  'graph.view.bundles',
+  (task, { center, neighbors }: Ends, own: { partition: EdgePartition; columns: NamedColumn<Batch>[] }) => {
+    const list = listEdges(task, own.partition);
+    const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+    const found = new Map<string, Bundle>();
+    const firstEdges: number[] = [];
+    for (let edge = 0; edge < own.partition.edges; edge++) {
+      const isOutgoing = sources[edge] === center;
+      if (!isOutgoing && targets[edge] !== center) continue;
+      const neighbor = neighbors.indexOf(isOutgoing ? targets[edge] : sources[edge]);
+      if (neighbor < 0) continue;
+      const key = `${neighbor} ${isOutgoing}`;
+      const count = (found.get(key)?.count ?? 0) + 1;
+      if (count === 1) firstEdges.push(edge);
+      found.set(key, { neighbor, isOutgoing, count });
+    }
+    const [rows] = allocateArray(task, 'i32', firstEdges.length);
+    rows.set(firstEdges);
+    task.rows = own.partition.edges;
+    const columns = own.columns.map((column) => gather(task, columnAt(column), rows));
+    return { rows: rows.length, columns, bundles: [...found.values()] };
+  },
+);
+
+export const edgesAround = defineGraphOperator(
+  'graph.edgesAround',
+  async (job, graph, options: { around: string; neighbors: string[] }) => {
+    const [center, ...neighbors] = await findVertices(job, graph, [options.around, ...options.neighbors], 'The id');
+    const columns = graph.edgeColumns.slice(0, MOST_COLUMNS);
+    const { blocks } = job.dataset({
+      name: 'Read the edges of a vertex',
+      task: findBundles,
+      shared: { center, neighbors },
+      partitions: graph.structure.partitions.map((partition, p) => ({ partition, columns: partsOf(columns, p) })),
+    });
+    return { parts: blocks, fields: fieldsIn(columns) };
+  },
+);

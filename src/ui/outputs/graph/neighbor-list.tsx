@@ -1,0 +1,74 @@
+import { ArrowLeft, ArrowLeftRight, ArrowRight } from 'lucide-react';
+import { useCallback, useMemo, type ReactNode } from 'react';
+import type { EdgeBundle } from '../../../api/graph/views/outputs.ts';
+import { Button } from '../../components/button.tsx';
+import { useLoaded } from '../../components/use-loaded.ts';
+import { countOf, formatCount } from '../../format.ts';
+import { useAsk } from '../use-ask.ts';
+import { labelOf, neighborsOf, preciseText, type Way } from './graph-part.ts';
+import type { Exploration } from './use-exploration.ts';
+
+const MOST_LISTED = 40;
+const WAYS = { out: [ArrowRight, 'to'], in: [ArrowLeft, 'from'], both: [ArrowLeftRight, 'to and from'] } as const;
+
+function WayMark({ way }: { way: Way }): ReactNode {
+  const [Icon, words] = WAYS[way];
+  return <Icon role="img" aria-label={words} />;
+}
+
+function describeBundle({ count, attributes }: EdgeBundle): string {
+  const values = attributes.map(({ name, value }) => `${name} ${preciseText(value)}`).join(' · ');
+  if (count === 1) return values;
+  return values ? `${countOf(count, 'edge')}, one with ${values}` : countOf(count, 'edge');
+}
+
+interface ListProps {
+  exploration: Exploration;
+  vertex: number;
+  onChoose: (neighbor: number) => void;
+}
+
+/** The drawn neighbours of a vertex, each with the columns of the edges to it, which only the kernel knows. */
+export function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }: ListProps): ReactNode {
+  const ask = useAsk();
+  const neighbors = useMemo(() => neighborsOf(part, vertex), [part, vertex]);
+  const { value: bundles = [], failure } = useLoaded(
+    useCallback(async () => {
+      const listed = neighbors.slice(0, MOST_LISTED).map(([neighbor]) => part.ids[neighbor]);
+      return ask ? ask(output, 'edgesAround', { around: part.ids[vertex], neighbors: listed }) : [];
+    }, [ask, output, part, vertex, neighbors]),
+  );
+  const described = bundles.filter(describeBundle).toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
+  return (
+    <>
+      <p>
+        {countOf(neighbors.length, 'neighbour')} {!output.isWhole && 'drawn'}
+      </p>
+      <ul className="vertex-neighbors" data-has-columns={described.length > 0}>
+        {neighbors.slice(0, MOST_LISTED).map(([neighbor, way], position) => {
+          const own = described.filter((bundle) => bundle.neighbor === position);
+          return (
+            <li key={neighbor}>
+              <Button variant="quiet" onClick={() => onChoose(neighbor)}>
+                {output.directed && <WayMark way={way} />}
+                <span>{labelOf(part, neighbor, roles.label)}</span>
+              </Button>
+              <div>
+                {own.map((bundle, i) => (
+                  <div key={i}>
+                    {output.directed && (way === 'both' || bundle.isOutgoing !== (way === 'out')) && (
+                      <WayMark way={bundle.isOutgoing ? 'out' : 'in'} />
+                    )}
+                    {describeBundle(bundle)}
+                  </div>
+                ))}
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      {neighbors.length > MOST_LISTED && <p>and {formatCount(neighbors.length - MOST_LISTED)} more</p>}
+      {failure && <p>{failure}</p>}
+    </>
+  );
+}
