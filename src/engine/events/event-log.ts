@@ -112,7 +112,7 @@ export class EventLog {
         });
         return;
       case 'executor-slowed':
-        return update(this.findExecutor(event.executor), { slowdown: event.slowdown });
+        return update(this.findExecutor(event.executor), { slowdown: event.slowdown, slowedAt: time });
       case 'executor-lost': {
         const { cause, blocksLost } = event;
         return update(this.findExecutor(event.executor), { ...DEAD, end: time, cause, blocksLost });

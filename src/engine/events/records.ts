@@ -100,6 +100,8 @@ export interface ExecutorRecord {
   alive: boolean;
   /** Above 1 when it was made slower on purpose. */
   slowdown: number;
+  /** When it was given that slowdown. */
+  slowedAt?: number;
   start: number;
   end?: number;
   /** Why it is not alive. */

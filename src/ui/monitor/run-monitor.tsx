@@ -1,13 +1,14 @@
 import { Activity, ChevronRight } from 'lucide-react';
-import { memo, useState, type ReactNode } from 'react';
+import { memo, useMemo, useState, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/events/event-log.ts';
 import type { JobRecord } from '../../engine/events/records.ts';
 import { systemClock } from '../../engine/host/clock.ts';
 import { IconButton } from '../components/button.tsx';
-import { formatDuration } from '../format.ts';
+import { countOf, formatDuration } from '../format.ts';
 import { ConvergenceCharts } from './convergence-charts.tsx';
 import { convergenceOf } from './model/convergence.ts';
 import { isRunning, revisionOf } from './model/runs.ts';
+import { withoutIdleLanes } from './model/timeline.ts';
 import { monitorView } from './monitor-state.ts';
 import { StageTable } from './stage-table.tsx';
 import { TimelineView } from './timeline/timeline-view.tsx';
@@ -38,7 +39,10 @@ export const RunMonitor = memo(function RunMonitor({ log, run, earlierRun }: Run
 
 function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: JobRecord[]; now: number }): ReactNode {
   const [showsStages, setShowsStages] = useState(false);
-  const timeline = useTimeline(log, jobs, now);
+  const whole = useTimeline(log, jobs, now);
+  const timeline = useMemo(() => withoutIdleLanes(whole), [whole]);
+  const idle = whole.lanes.length - timeline.lanes.length;
+  const hasTasks = timeline.lanes.some(({ bars }) => bars.length > 0);
   const running = jobs.findLast(isRunning);
   const convergences = jobs
     .filter(({ iterations }) => iterations.length > 1)
@@ -53,10 +57,13 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
           <Totals jobs={jobs} />
         </button>
         {running && <Progress job={running} />}
-        <span className="run-time">{formatDuration(timeline.milliseconds)}</span>
+        <span className="run-time">
+          {hasTasks && !running && idle > 0 && `${countOf(idle, 'idle executor')} · `}
+          {formatDuration(timeline.milliseconds)}
+        </span>
         <IconButton icon={Activity} label="Show in the monitor" onClick={() => monitorView.set({ tab: 'Jobs', run })} />
       </div>
-      {timeline.lanes.some(({ bars }) => bars.length > 0) && <TimelineView key={run} timeline={timeline} />}
+      {hasTasks && <TimelineView key={run} timeline={timeline} />}
       {convergences.slice(-MOST_CONVERGENCES).map((convergence) => (
         <ConvergenceCharts key={convergence.key} convergence={convergence} />
       ))}

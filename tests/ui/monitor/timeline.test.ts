@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { EventLog } from '../../../src/engine/events/event-log.ts';
 import { taskTimesOf } from '../../../src/ui/monitor/model/task-times.ts';
 import { panned, ticksOf, zoomed } from '../../../src/ui/monitor/model/time-window.ts';
-import { barAt, buildTimeline, strokesOf } from '../../../src/ui/monitor/model/timeline.ts';
+import { barAt, buildTimeline, strokesOf, withoutIdleLanes } from '../../../src/ui/monitor/model/timeline.ts';
 import { numbers } from '../../engine/driver/toy-operators.ts';
 import { Simulation } from '../../support/simulation.ts';
 
@@ -63,6 +63,18 @@ test('a finished timeline shows its losses, retries and slowdowns, whatever the 
     ],
   });
   expect(log.jobs[0].work).toMatchObject({ stages: 2, skipped: 1, tasksDone: 1, lost: 1, retried: 1 });
+});
+
+test('a large cluster leaves out its idle lanes, but for one that had been slowed', () => {
+  const log = logWithLoss();
+  log.append([
+    ...[3, 4, 5].map((executor) => ({ time: 0, type: 'executor-added' as const, executor })),
+    { time: 50, type: 'executor-slowed', executor: 4, slowdown: 8 },
+    { time: 131, type: 'job-ended', job: 1, status: 'succeeded' },
+    { time: 200, type: 'executor-slowed', executor: 5, slowdown: 8 },
+  ]);
+  const { lanes } = withoutIdleLanes(buildTimeline(log.jobs, log.executors, 999));
+  expect(lanes).toMatchObject([{ executor: 1 }, { executor: 2 }, { executor: 4, slowdown: 8, bars: [] }]);
 });
 
 test('at any zoom each task in view is in one stroke, a wide one in its own, and strokes are few', async () => {

@@ -2,6 +2,8 @@ import type { ExecutorRecord, JobRecord, StageRecord, TaskRecord } from '../../.
 import { isLive, stageColors, type StageColors } from './runs.ts';
 import type { TimeWindow } from './time-window.ts';
 
+const FEW_LANES = 4;
+
 export interface Bar {
   job: JobRecord;
   stage: StageRecord;
@@ -19,7 +21,7 @@ export interface Lane {
   bars: Bar[];
   /** The failures, losses and retries among them, which are drawn however thin they are. */
   marked: Bar[];
-  /** The greatest that it had during these tasks. */
+  /** The greatest that it had during these jobs. */
   slowdown: number;
   /** When it joined, if that was while the jobs ran; else 0. */
   joinedAt: number;
@@ -48,10 +50,15 @@ export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], no
     lanes.get(executor) ??
     lanes.set(executor, { executor, bars: [], marked: [], slowdown: 1, joinedAt: 0 }).get(executor)!;
 
-  for (const { id, start: born, end: died = Infinity, cause = '' } of executors) {
+  for (const { id, start: born, end: died = Infinity, cause = '', slowdown, slowedAt = 0 } of executors) {
     if (born > end || died < start) continue;
     const loss = died <= end ? { at: died - start, cause } : undefined;
-    Object.assign(laneOf(id), { joinedAt: Math.max(0, born - start), loss });
+    // The scheduler may give a slowed executor no task, and its empty lane should still say why.
+    Object.assign(laneOf(id), {
+      joinedAt: Math.max(0, born - start),
+      loss,
+      slowdown: slowedAt <= start ? slowdown : 1,
+    });
   }
   for (const job of jobs) {
     for (const stage of job.stages) {
@@ -67,6 +74,15 @@ export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], no
     lanes: [...lanes.values()].sort((a, b) => a.executor - b.executor),
     colors: stageColors(jobs),
     rolledUpUntil: Math.max(...jobs.map((job) => job.rolledUp?.end ?? start)) - start,
+  };
+}
+
+/** On a computer of many cores, the empty lanes of a small job would push its result off the screen. */
+export function withoutIdleLanes(timeline: Timeline): Timeline {
+  if (timeline.lanes.length <= FEW_LANES) return timeline;
+  return {
+    ...timeline,
+    lanes: timeline.lanes.filter(({ bars, slowdown, loss }) => bars.length > 0 || slowdown > 1 || loss),
   };
 }
 

@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
@@ -14,6 +14,7 @@ import { StageDetails } from './stage-details.tsx';
 import { StageGraph } from './stage-graph.tsx';
 
 const JOBS_AT_FIRST = 50;
+const ROW_HEIGHT = 24;
 
 export function JobsTab({ run, view, now }: { run: Run | undefined; view: MonitorView; now: number }): ReactNode {
   const [form, setForm] = useState<'Graph' | 'Table'>('Graph');
@@ -61,9 +62,16 @@ export function JobsTab({ run, view, now }: { run: Run | undefined; view: Monito
 
 function JobList({ jobs, current, now }: { jobs: JobRecord[]; current: JobRecord; now: number }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
+  const list = useRef<HTMLUListElement>(null);
+  // Not scrollIntoView, which would also move the panel away from what is being read.
+  useEffect(() => {
+    const box = list.current!;
+    const top = box.querySelector('[aria-pressed=true]')!.getBoundingClientRect().top - box.getBoundingClientRect().top;
+    if (top < 0 || top > box.clientHeight - ROW_HEIGHT) box.scrollTop += top - box.clientHeight / 2;
+  }, [current]);
   const shown = jobs.filter((job, i) => showsAll || job === current || i >= jobs.length - JOBS_AT_FIRST);
   return (
-    <ul className="job-list" aria-label="Jobs of this run">
+    <ul ref={list} className="job-list" aria-label="Jobs of this run">
       {shown.length < jobs.length && (
         <li>
           <button type="button" onClick={() => setShowsAll(true)}>

@@ -23,10 +23,13 @@ const sum = (holdings: Holding[], amount: 'blocks' | 'bytes'): number =>
 
 export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }): ReactNode {
   const { budget, usedBytes, samples, datasets, drops, blocksEvicted } = memory;
+  const [first, last] = [samples[0]?.time ?? now, samples.at(-1)?.time ?? now];
+  // A long rest would squeeze all that happened into the chart's left edge.
+  const end = Math.min(now, last + (last - first) / 10 + 1);
   // Memory stays at one level until the next sample, which a sloping line would hide.
   const steps = samples.flatMap(({ time, usedBytes: bytes }, i): Point[] => [
     [time, bytes],
-    [samples[i + 1]?.time ?? now, bytes],
+    [samples[i + 1]?.time ?? end, bytes],
   ]);
   return (
     <div className="monitor-scroll">
@@ -34,6 +37,7 @@ export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }
         <strong>Memory in use</strong>
         <span>
           {formatBytes(usedBytes)} of {formatBytes(budget)}
+          {blocksEvicted > 0 && ` · ${countOf(blocksEvicted, 'block')} evicted`}
         </span>
         <progress value={usedBytes} max={budget} />
       </label>
@@ -54,9 +58,7 @@ export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }
       ))}
       {drops.length > 0 && (
         <>
-          <h2>
-            Evicted and lost <span className="muted">· {countOf(blocksEvicted, 'block')} evicted in all</span>
-          </h2>
+          <h2>Evicted and lost</h2>
           <ul className="monitor-events" aria-label="Evicted and lost blocks">
             {drops
               .slice(-MOST_DROPS_SHOWN)
