@@ -31,6 +31,9 @@ function browse(): Promise<Row[]> {
     await time('sorted: first deep page', () => grid.press('Control+End'));
     await time('sorted: another page', () => goTo(ROWS / 2));
     await time('summarise three columns', () => page.getByRole('button', { name: 'Summarise columns' }).click());
+    await time('then count their distinct values', () =>
+      grid.getByText('counting…').last().waitFor({ state: 'hidden', timeout: 0 }),
+    );
     await time('download as CSV', () =>
       Promise.all([
         page.waitForEvent('download', { timeout: 0 }),

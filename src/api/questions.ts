@@ -3,13 +3,14 @@ import type { Heap } from '../engine/memory/heap.ts';
 import type { Plan } from '../engine/plan/plan.ts';
 import type { GraphQuestions } from './graph/views/outputs.ts';
 import type { PageRequest, SortOrder } from '../engine/sql/browse/pages.ts';
+import type { SummaryRequest } from '../engine/sql/browse/column-summary.ts';
 import type { ColumnSummary } from '../engine/sql/browse/tally.ts';
 import type { Output, TableCell } from './output.ts';
 
 /** What the page may ask about the value behind an output. Requests and answers are plain data. */
 export interface Questions extends GraphQuestions {
   rows: { request: PageRequest; answer: TableCell[][] };
-  summary: { request: { column: number }; answer: ColumnSummary };
+  summary: { request: SummaryRequest; answer: ColumnSummary };
   /** All of a table's rows. Formulas in them are not guarded yet. */
   csv: { request: { order?: SortOrder }; answer: Blob };
   /** An RDD's first records, as text. */

@@ -58,7 +58,9 @@ describe.each([
       distinct: 101,
       range: { min: 0, max: 25, mean: scores.reduce((a, b) => a + b) / scores.length, counts },
     });
-    const words = await ask(table, 'summary', { column: 2 });
+    const quick = await ask(table, 'summary', { column: 1, skipsGrouping: true });
+    expect(quick).toMatchObject({ nulls: COUNT - scores.length, range: { min: 0, max: 25, counts } });
+    const words = await ask(table, 'summary', { column: 2, skipsGrouping: true });
     expect(words).toEqual({
       nulls: 0,
       distinct: 71,

@@ -19,7 +19,7 @@ export function answersFromFrame(frame: Plan<Table>, sources: string): Responder
           return Array.from({ length: to - from }, (_, i) => readers.map((valueAt) => valueAt(from + i)));
         }),
       ),
-    summary: ({ column }, run) => run({ ...summarizeColumn([table], column), isFleeting: true }, (summary) => summary),
+    summary: (request, run) => run({ ...summarizeColumn([table], request), isFleeting: true }, (summary) => summary),
     csv: (request, run) => run(spreadsheet([table], request), toBlob),
   };
 }

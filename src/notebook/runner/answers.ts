@@ -9,7 +9,7 @@ const ANSWERS: Record<Question, v.GenericSchema> = {
   rows: v.array(v.array(v.unknown())),
   summary: v.object({
     nulls: v.number(),
-    distinct: v.number(),
+    distinct: v.optional(v.number()),
     top: v.array(v.object({ value: v.unknown(), count: v.number() })),
     range: v.optional(
       v.object({

@@ -15,8 +15,8 @@ export interface Bins {
 
 export interface ColumnSummary {
   nulls: number;
-  /** Of the values that are not null. */
-  distinct: number;
+  /** Of the values that are not null. Absent while only the quick figures are known. */
+  distinct?: number;
   /** The commonest values, commonest first. */
   top: ValueCount[];
   /** Of the finite values in a column of numbers or times. */
@@ -35,6 +35,7 @@ type Quantity = number | bigint | Date;
 
 /** What one part of a census adds to a summary. No value may be in two parts. */
 export interface Tally extends Omit<ColumnSummary, 'range'> {
+  distinct: number;
   finite?: { min: Quantity; max: Quantity; sum: number; count: number; isWhole: boolean };
 }
 

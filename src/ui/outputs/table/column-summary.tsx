@@ -7,7 +7,7 @@ export function ColumnSummaryView({ summary, rows }: { summary: ColumnSummary; r
   const { nulls, distinct, top, range } = summary;
   const { shown } = columnFormat(top.map(({ value }) => value));
   const notFinite = range ? rows - nulls - range.counts.reduce((a, b) => a + b, 0) : 0;
-  const counts = [`${formatCount(distinct)} distinct`, countOf(nulls, 'null')];
+  const counts = [distinct === undefined ? 'counting…' : `${formatCount(distinct)} distinct`, countOf(nulls, 'null')];
   if (notFinite > 0) counts.push(`${formatCount(notFinite)} not finite`);
   return (
     <div className="column-summary">

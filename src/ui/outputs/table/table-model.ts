@@ -10,6 +10,8 @@ import { widthsFor } from './geometry.ts';
 
 const PAGE_ROWS = 100;
 const MOST_KEPT_PAGES = 20;
+/** Counting the distinct values of more takes seconds, so the other figures of all columns in view come first. */
+const MOST_ROWS_GROUPED_AT_ONCE = 1_000_000;
 
 export interface TableState {
   order?: SortOrder;
@@ -117,7 +119,9 @@ export class TableModel {
     const { pages, summaries, order, problem } = this.state.get();
     if (problem) return;
     const page = this.wanted.pages.find((number) => !pages.has(number));
-    const column = this.wanted.summaries.find((number) => !summaries.has(number));
+    const unseen = this.wanted.summaries.find((number) => !summaries.has(number));
+    const column = unseen ?? this.wanted.summaries.find((number) => summaries.get(number)!.distinct === undefined);
+    const skipsGrouping = unseen !== undefined && this.rowCount > MOST_ROWS_GROUPED_AT_ONCE;
     if (page !== undefined) {
       void this.fetch('rows', { start: page * PAGE_ROWS, count: PAGE_ROWS, order }, (rows, state) => ({
         pages: new Map([...state.pages].slice(1 - MOST_KEPT_PAGES)).set(page, rows),
@@ -125,7 +129,7 @@ export class TableModel {
       }));
     }
     if (column !== undefined) {
-      void this.fetch('summary', { column }, (summary, state) => ({
+      void this.fetch('summary', { column, skipsGrouping }, (summary, state) => ({
         summaries: new Map(state.summaries).set(column, summary),
       }));
     }
