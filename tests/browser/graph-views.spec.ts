@@ -44,6 +44,16 @@ test('a graph is explored, and the teaching views are stepped through', async ({
     await expect(details.getByRole('listitem').filter({ hasText: /^c/ })).toContainText('km 2');
   });
 
+  await test.step('a dragged vertex stays where it is put', async () => {
+    const place = { x: 120, y: 220 };
+    await stage.dragTo(stage, { targetPosition: place, steps: 5 });
+    await stage.hover();
+    await expect(stage).not.toHaveCSS('cursor', 'pointer');
+    await stage.hover({ position: place });
+    await expect(stage).toHaveCSS('cursor', 'pointer');
+    await expect(view.getByRole('group', { name: 'Vertex hub' })).toBeVisible();
+  });
+
   await test.step('the keyboard expands it, and finds a vertex that is not drawn', async () => {
     await stage.press('Enter');
     await expect(view).toContainText('Showing 5 of 6 vertices and 7 of 8 edges');

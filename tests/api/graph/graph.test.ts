@@ -157,6 +157,16 @@ describe('view', () => {
     expect(await expand('hub', ['hub', ...first.ids])).toMatchObject({ ids: { length: 10 }, remaining: 0 });
   });
 
+  test('never draws one direction of a mutual edge alone', async () => {
+    const ids = Array.from({ length: 30 }, (_, i) => `v${i}`);
+    const everyPair = ids.flatMap((from) => ids.filter((to) => to !== from).map((to): Pair => [from, to]));
+    const { sources, targets } = (await graphOf(api, everyPair).view({ limit: 30 })[toOutput]()).edges;
+    expect(sources).toHaveLength(300);
+    expect(new Set(sources.map((from, i) => [from, targets[i]].join()))).toEqual(
+      new Set(sources.map((from, i) => [targets[i], from].join())),
+    );
+  });
+
   test('tells the columns of the edges between a vertex and its neighbours', async () => {
     const rows = ['ab1', 'ba2', 'ca3', 'ca3', 'ad4', 'bc5'].map(([src, dst, km]) => ({ src, dst, km: Number(km) }));
     const graph = api.Graph.fromEdges(api.spark.createDataFrame(rows)).partitionBy('EdgePartition2D', 4);

@@ -79,18 +79,29 @@ const markLinks = defineTask(
   },
 );
 
-/** Where there are too many links, each vertex keeps an equal number: those to the best vertices. */
+/**
+ * Where there are too many links, each vertex keeps an equal number: those to the best vertices. A link brings its
+ * reverse, or the picture would show as one-way what is not.
+ */
 function thinLinks(bits: Int32Array, count: number, most: number): Pick<Excerpt, 'sources' | 'targets'> {
   const nextTarget = new Int32Array(count);
   const links = { sources: [] as number[], targets: [] as number[] };
+  const taken = new Set<number>();
+  function take(from: number, to: number): boolean {
+    const pair = from * count + to;
+    if ((bits[pair >> 5] & (1 << pair)) === 0 || taken.has(pair)) return false;
+    taken.add(pair);
+    links.sources.push(from);
+    links.targets.push(to);
+    return true;
+  }
   for (let before = -1; links.sources.length > before;) {
     before = links.sources.length;
     for (let from = 0; from < count && links.sources.length < most; from++) {
       while (nextTarget[from] < count) {
-        const pair = from * count + nextTarget[from]++;
-        if ((bits[pair >> 5] & (1 << pair)) === 0) continue;
-        links.sources.push(from);
-        links.targets.push(nextTarget[from] - 1);
+        const to = nextTarget[from]++;
+        if (!take(from, to)) continue;
+        take(to, from);
         break;
       }
     }

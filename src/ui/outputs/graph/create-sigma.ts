@@ -26,7 +26,7 @@ export function createSigma(
   const [page, text, muted, line, accent] = (
     ['--page', '--text', '--text-muted', '--line-strong', '--accent'] as const
   ).map(tokenColor);
-  const edgeOpacity = Math.max(0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
+  const edgeOpacity = Math.max(graph.size > 20_000 ? 0.04 : 0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
   return new Sigma(graph, container, {
     primitives: hasArrows ? { edges: { extremities: [extremityArrow({ lengthRatio: 9, widthRatio: 7 })] } } : undefined,
     settings: {

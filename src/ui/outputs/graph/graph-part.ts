@@ -68,5 +68,5 @@ export function preciseText(value: VertexValue): string {
 
 /** A vertex that lacks a value in the column goes by its id. */
 export function labelOf({ ids, values }: Vertices, vertex: number, column = 0): string {
-  return shortText(values[column][vertex] ?? ids[vertex]);
+  return shortText(values[column][vertex] ?? '') || ids[vertex] || '(no name)';
 }

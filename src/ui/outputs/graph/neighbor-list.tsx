@@ -38,15 +38,17 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
       return ask ? ask(output, 'edgesAround', { around: part.ids[vertex], neighbors: listed }) : [];
     }, [ask, output, part, vertex, neighbors]),
   );
-  const described = bundles.filter(describeBundle).toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
   return (
     <>
       <p>
         {countOf(neighbors.length, 'neighbour')} {!output.isWhole && 'drawn'}
       </p>
-      <ul className="vertex-neighbors" data-has-columns={described.length > 0}>
-        {neighbors.slice(0, MOST_LISTED).map(([neighbor, way], position) => {
-          const own = described.filter((bundle) => bundle.neighbor === position);
+      <ul className="vertex-neighbors">
+        {neighbors.slice(0, MOST_LISTED).map(([neighbor, drawnWay], position) => {
+          const own = bundles
+            .filter((bundle) => bundle.neighbor === position)
+            .toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
+          const way = own.length > 1 ? 'both' : drawnWay;
           return (
             <li key={neighbor}>
               <Button variant="quiet" onClick={() => onChoose(neighbor)}>
@@ -54,11 +56,9 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
                 <span>{labelOf(part, neighbor, roles.label)}</span>
               </Button>
               <div>
-                {own.map((bundle, i) => (
+                {own.filter(describeBundle).map((bundle, i) => (
                   <div key={i}>
-                    {output.directed && (way === 'both' || bundle.isOutgoing !== (way === 'out')) && (
-                      <WayMark way={bundle.isOutgoing ? 'out' : 'in'} />
-                    )}
+                    {output.directed && way === 'both' && <WayMark way={bundle.isOutgoing ? 'out' : 'in'} />}
                     {describeBundle(bundle)}
                   </div>
                 ))}

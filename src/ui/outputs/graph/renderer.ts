@@ -30,13 +30,16 @@ export interface VertexEvents {
   onMove(vertex: number, to: Point): void;
 }
 
-/** Vertices are keyed by position, since ids are the user's text. */
-function fill(graph: DrawnGraph, { part, encoding }: Scene): void {
-  const { positions } = part;
-  encoding.labels.forEach((label, v) => {
-    const [size, color, description] = [encoding.radii[v], encoding.colors[v], encoding.descriptions[v]];
-    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], size, color, label, description });
-  });
+/** Vertices are keyed by position, since ids are the user's text. Those that matter most come last, and so lie on top. */
+function fillVertices(graph: DrawnGraph, { part: { positions }, encoding }: Scene): void {
+  const { labels, radii, colors, descriptions } = encoding;
+  for (let v = labels.length - 1; v >= 0; v--) {
+    const looks = { size: radii[v], color: colors[v], label: labels[v], description: descriptions[v] };
+    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], ...looks });
+  }
+}
+
+function fillEdges(graph: DrawnGraph, { part }: Scene): void {
   for (const line of linesOf(part)) {
     const known = graph.edge(line.from, line.to);
     if (known === undefined) graph.addEdge(line.from, line.to, line);
@@ -59,7 +62,8 @@ export class GraphRenderer {
     private scene: Scene,
     events: VertexEvents,
   ) {
-    fill(this.graph, scene);
+    fillVertices(this.graph, scene);
+    fillEdges(this.graph, scene);
     const hasArrows = scene.directed && scene.part.edges.sources.length <= MOST_ARROWS;
     this.sigma = createSigma(
       container,
@@ -91,7 +95,9 @@ export class GraphRenderer {
   show(scene: Scene, selected: number | undefined): void {
     const hasGrown = scene.part.ids.length > this.graph.order;
     if (scene !== this.scene) {
-      fill(this.graph, (this.scene = scene));
+      fillVertices(this.graph, scene);
+      if (scene.part.edges !== this.scene.part.edges) fillEdges(this.graph, scene);
+      this.scene = scene;
       this.labelTheLargest();
     }
     const key = this.graph.hasNode(selected) ? String(selected) : undefined;
@@ -99,6 +105,7 @@ export class GraphRenderer {
       if (this.selected !== undefined) this.graph.setNodeAttribute(this.selected, 'isSelected', false);
       if (key !== undefined) this.graph.setNodeAttribute(key, 'isSelected', true);
     }
+    if (hasGrown) this.sigma.refresh();
     // A vertex that was just clicked stays under the pointer, which may be about to click again.
     if (key !== undefined && (hasGrown || (key !== this.selected && key !== this.hovered))) this.frame(key);
     this.selected = key;
@@ -164,7 +171,7 @@ export class GraphRenderer {
 
   /** Moves the camera so that a vertex and its neighbours fill what the details leave of the stage. */
   private frame(vertex: string): void {
-    const { width, height } = this.sigma.refresh().getDimensions();
+    const { width, height } = this.sigma.getDimensions();
     const points = [vertex, ...this.graph.neighbors(vertex)].map((v) =>
       this.sigma.graphToViewport(this.graph.getNodeAttributes(v)),
     );
