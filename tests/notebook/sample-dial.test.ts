@@ -89,9 +89,10 @@ test('a sampled value is marked when a helper stores it, and not even a global o
 
 test('an id that is chosen in a control is kept', async () => {
   const [control, found] = await notebook.run(
-    `const sale = input.slider({ label: 'Sale', max: 1999 })`,
+    `const sale = input.slider({ label: 'Sale', min: 3, max: 1999 })`,
     print(`await spark.read.csv('sales.csv').filter(F.col('id').equalTo(sale)).count()`),
   );
+  expect(printed(found)).toEqual([1]);
   const { key } = control.outputs.find((output) => output.kind === 'input')!;
   for (const id of [1500, 1501, 1502]) {
     await runner.choose(control.id, key, id);

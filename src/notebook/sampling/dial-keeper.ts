@@ -37,7 +37,7 @@ export interface DialSurroundings {
 const texts = v.array(v.string());
 const SURVEY = v.object({
   ids: texts,
-  controls: v.array(v.object({ cell: v.string(), label: v.optional(v.string()) })),
+  controls: v.array(v.object({ cell: v.string(), label: v.optional(v.string()), start: v.optional(v.string()) })),
   sources: v.array(
     v.object({
       kind: v.picklist(['file', 'table']),
@@ -107,7 +107,13 @@ export class DialKeeper {
 
   private async settingFor(cells: readonly Cell[], { fraction, source: name }: DialPosition): Promise<DialSetting> {
     const { sources, ids, controls } = await this.survey(cells);
-    const keep = [...new Set([...ids, ...controls.flatMap((control) => this.idsChosenIn(control))])].sort();
+    const keep = [
+      ...new Set([
+        ...ids,
+        ...controls.flatMap((control) => this.idsChosenIn(control)),
+        ...controls.flatMap(({ start }) => start ?? []),
+      ]),
+    ].sort();
     // The notebook may compute the name, so the user's word for it is taken.
     const named = name === undefined ? [] : (['file', 'table'] as const).map((kind) => ({ kind, name }));
     const wanted = named.map((one) => sources.find((other) => keyOfSource(other) === keyOfSource(one)) ?? one);

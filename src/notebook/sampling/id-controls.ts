@@ -1,12 +1,14 @@
 // The controls whose values are used as ids. Moving any other, such as a model's rank, leaves the sample as it is.
 import type * as ESTree from 'estree';
 import { propertyName, type Node, type SyntaxTree } from '../compiler/syntax-tree.ts';
-import { methodOf, standsForId, textOfLiteral } from './named-ids.ts';
+import { methodOf, standsForId } from './named-ids.ts';
 
 export interface ControlName {
   cell: string;
   /** Absent unless it is a literal. Then every control of the cell is meant. */
   label?: string;
+  /** Where a slider with no `value` starts. Other starting values are literals among the named ids. */
+  start?: string;
 }
 
 const CONVERSIONS = ['Number', 'BigInt', 'String', 'parseInt'];
@@ -17,10 +19,15 @@ function isControl(node: Node): node is ESTree.CallExpression {
   return node.callee.object.type === 'Identifier' && node.callee.object.name === 'input';
 }
 
-function labelOf({ arguments: [options] }: ESTree.CallExpression): string | undefined {
+function optionOf({ arguments: [options] }: ESTree.CallExpression, name: string): string | undefined {
   const properties = options?.type === 'ObjectExpression' ? options.properties : [];
-  const label = properties.find((part) => 'key' in part && 'name' in part.key && part.key.name === 'label');
-  return label && 'value' in label && label.value.type === 'Literal' ? textOfLiteral(label.value) : undefined;
+  const option = properties.find((part) => 'key' in part && 'name' in part.key && part.key.name === name);
+  return option && 'value' in option && option.value.type === 'Literal' ? String(option.value.value) : undefined;
+}
+
+function startOf(control: ESTree.CallExpression): string | undefined {
+  const startsAtLeast = methodOf(control) === 'slider' && optionOf(control, 'value') === undefined;
+  return startsAtLeast ? (optionOf(control, 'min') ?? '0') : undefined;
 }
 
 /** Follows a value through conversions and variables, by name, to the places where it is used. */
@@ -53,6 +60,6 @@ export function controlsOfIds(trees: Map<string, SyntaxTree>): ControlName[] {
     tree.nodes
       .filter(isControl)
       .filter((control) => methodOf(control) === 'ratings' || isUsedAsId([...trees.values()], tree, control))
-      .map((control) => ({ cell, label: labelOf(control) })),
+      .map((control) => ({ cell, label: optionOf(control, 'label'), start: startOf(control) })),
   );
 }

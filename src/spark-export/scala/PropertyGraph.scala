@@ -1,7 +1,7 @@
 import org.apache.spark.graphx.{Edge, Graph, VertexId}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.{Column, DataFrame, Row}
-import org.apache.spark.sql.functions.{coalesce, col, count, least, greatest, lit, raise_error, struct, when}
+import org.apache.spark.sql.functions.{coalesce, col, count, lit, raise_error, struct, when}
 import org.apache.spark.sql.types._
 
 /** Vertices (`id`, ...) and edges (`src`, `dst`, ...) with named columns. An undirected edge is one row. */
@@ -21,7 +21,8 @@ final case class PropertyGraph(nodes: DataFrame, edges: DataFrame, directed: Boo
 
   def simplify(): PropertyGraph = {
     val (src, dst) = (col("src"), col("dst"))
-    val ordered = if (directed) edges else edges.withColumns(Map("src" -> least(src, dst), "dst" -> greatest(src, dst)))
+    // Of two opposite undirected edges, the one from the lesser id stays.
+    val ordered = if (directed) edges else edges.filter(src < dst).union(turned.filter(src < dst))
     copy(edges = ordered.filter(src =!= dst).keepFirst("src", "dst"))
   }
 

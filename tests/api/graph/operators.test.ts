@@ -38,8 +38,9 @@ describe.each(RANDOM_CASES)('$strategy with $partitions partitions (seed $seed)'
     const totals = new Map<string, number>();
     for (const edge of edges) totals.set(ends(edge).join(), (totals.get(ends(edge).join()) ?? 0) + edge[2]);
     expect(await edgesOf(graph.groupEdges((a, b) => ({ weight: a.weight + b.weight })))).toEqual(sorted([...totals]));
-    const distinct = new Set(sorted(edges.filter(([u, v]) => u !== v).map(ends)));
-    expect(sorted((await graph.simplify().edges.collect()).map(({ src, dst }) => [src, dst]))).toEqual([...distinct]);
+    const inOrder = [...edges.filter(([u, v]) => u < v), ...edges.filter(([u, v]) => u > v)];
+    const firsts = new Map(inOrder.toReversed().map((edge) => [ends(edge).join(), edge[2]]));
+    expect(await edgesOf(graph.simplify())).toEqual(sorted([...firsts]));
   });
 
   test('mask, by a graph with other ids and partitions', async () => {

@@ -35,25 +35,30 @@ interface Routing {
   firstRows: number[] | undefined;
 }
 
-/** Partition p gets the edges `cuts[p]` up to `cuts[p + 1]`. */
+/** Partition p gets the edges `cuts[p]` up to `cuts[p + 1]`, and those that were turned from a second run of cuts. */
 type RoutedEdges = EdgeList & { cuts: Slice<'i32'> };
 
 function endsOf(task: TaskContext, index: IdIndex, piece: EdgePiece): [Int32Array, Int32Array] {
+  if ('partition' in piece) return viewEdgeEnds(task, piece.partition);
   const { heap } = task;
-  if ('batch' in piece) {
-    const { columns } = piece.batch;
-    return [
-      heap.view(lookUpIds(task, index, columns[piece.src])),
-      heap.view(lookUpIds(task, index, columns[piece.dst])),
-    ];
-  }
-  const [sources, targets] = viewEdgeEnds(task, piece.partition);
-  for (let i = 0; piece.ascending && i < sources.length; i++) {
+  const { columns } = piece.batch;
+  return [heap.view(lookUpIds(task, index, columns[piece.src])), heap.view(lookUpIds(task, index, columns[piece.dst]))];
+}
+
+/** Gives a flag for each edge that was turned. */
+function turnToAscend(task: TaskContext, sources: Int32Array, targets: Int32Array): Uint8Array {
+  const [turned] = allocateArray(task, 'u8', sources.length);
+  for (let i = 0; i < sources.length; i++) {
     const source = sources[i];
+    turned[i] = source > targets[i] ? 1 : 0;
     sources[i] = Math.min(source, targets[i]);
     targets[i] = Math.max(source, targets[i]);
   }
-  return [sources, targets];
+  return turned;
+}
+
+function moveToSecondRun(places: Uint16Array, turned: Uint8Array, count: number): void {
+  for (let i = 0; i < places.length; i++) places[i] += turned[i] * count;
 }
 
 function countByPlace(places: Uint16Array, counts: Int32Array): void {
@@ -72,17 +77,20 @@ const routeEdges = defineTask('graph.route', (task, routing: Routing, piece: Edg
   const { heap } = task;
   const { partitioning, firstRows } = routing;
   const edges = 'batch' in piece ? piece.batch.rows : piece.partition.edges;
+  const ascends = 'partition' in piece && piece.ascending;
   // What is kept comes first, so that the scratch space behind it is freed in one piece.
   const routed = {
-    cuts: task.zeros('i32', partitioning.count + 1),
+    cuts: task.zeros('i32', (ascends ? 2 : 1) * partitioning.count + 1),
     sources: task.allocate('i32', edges),
     targets: task.allocate('i32', edges),
     origins: firstRows && task.allocate('i32', edges),
   };
   const [sources, targets] = endsOf(task, routing.index, piece);
+  const turned = ascends && turnToAscend(task, sources, targets);
   const [places] = allocateArray(task, 'u16', edges);
   const degrees = routing.degrees ? heap.view(routing.degrees.degree) : new Int32Array();
   strategyOf(partitioning).place({ sources, targets, keys: heap.view(routing.keys), degrees, places });
+  if (turned) moveToSecondRun(places, turned, partitioning.count);
   task.checkCancelled();
 
   const cuts = heap.view(routed.cuts);
@@ -97,13 +105,17 @@ const routeEdges = defineTask('graph.route', (task, routing: Routing, piece: Edg
 
 const collectEdges = defineTask(
   'graph.layOut',
-  (task, { pieces, ranges }: { pieces: RoutedEdges[]; ranges: VertexRanges }): EdgePartition => {
-    const lists = pieces.map(({ cuts, sources, targets, origins }) => {
-      const [start, end] = task.heap.view(cuts).subarray(task.partition);
-      const share = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, start, end);
-      return { sources: share(sources), targets: share(targets), origins: origins && share(origins) };
-    });
-    const partition = layOutEdges(task, lists, ranges);
+  (task, { pieces, ranges, count }: { pieces: RoutedEdges[]; ranges: VertexRanges; count: number }): EdgePartition => {
+    const listsAt = (place: number): EdgeList[] =>
+      pieces
+        .filter(({ cuts }) => place < cuts.length - 1)
+        .map(({ cuts, sources, targets, origins }) => {
+          const [start, end] = task.heap.view(cuts).subarray(place);
+          const share = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, start, end);
+          return { sources: share(sources), targets: share(targets), origins: origins && share(origins) };
+        });
+    // Turned edges come last, so which of two opposite edges is first does not depend on where they lay.
+    const partition = layOutEdges(task, [...listsAt(task.partition), ...listsAt(count + task.partition)], ranges);
     task.rows = partition.edges;
     return partition;
   },
@@ -122,7 +134,7 @@ export function partitionEdges(planner: Planner, shuffle: EdgeShuffle): readonly
   return planner.dataset({
     name: 'Build the edge partitions',
     task: collectEdges,
-    shared: { pieces, ranges: vertices.ranges },
+    shared: { pieces, ranges: vertices.ranges, count: partitioning.count },
     partitions: partitioning.count,
     retention: 'kept',
   }).blocks;
