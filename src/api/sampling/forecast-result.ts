@@ -70,7 +70,9 @@ export class Forecast {
   /** After a full run: how far each estimate was from it. 0.1 is a tenth too high. */
   get error(): Cost | undefined {
     const { actual, seconds, bytes } = this;
-    return actual && { seconds: seconds.estimate / actual.seconds - 1, bytes: bytes.estimate / actual.bytes - 1 };
+    // A job that only streams records takes no shared memory at all.
+    const errorOf = ({ estimate }: Range, real: number): number => (estimate === real ? 0 : estimate / real - 1);
+    return actual && { seconds: errorOf(seconds, actual.seconds), bytes: errorOf(bytes, actual.bytes) };
   }
 
   /** Runs the job on all the data, and gives this forecast with its `actual` and `error`. */
