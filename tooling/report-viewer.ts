@@ -1,16 +1,11 @@
 import { createHash } from 'node:crypto';
 import { build, type Plugin, type Rolldown } from 'vite';
 import { bundledLicenses } from './licenses.ts';
-
-const MODULE = 'virtual:report-viewer';
+import { virtualModule } from './virtual-module.ts';
 
 /** Makes `virtual:report-viewer` give the script and the styles, fonts included, that every HTML report holds. */
 export function reportViewer(): Plugin {
-  return {
-    name: 'report-viewer',
-    resolveId: (id) => (id === MODULE ? `\0${MODULE}` : undefined),
-    load: async (id) => (id === `\0${MODULE}` ? `export default ${JSON.stringify(await buildViewer())};` : undefined),
-  };
+  return virtualModule('report-viewer', buildViewer);
 }
 
 async function buildViewer(): Promise<Record<string, string>> {

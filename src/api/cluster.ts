@@ -1,18 +1,7 @@
 import type { ExecutorRecord } from '../engine/events/records.ts';
 import type { MemoryReport } from '../engine/driver/driver.ts';
-import { withSite } from '../engine/errors.ts';
-import { currentSite } from '../engine/plan/site.ts';
+import { fromThisLine } from './from-this-line.ts';
 import type { Session } from './session.ts';
-
-/** Awaits an answer from another thread, and blames the calling line if it is an error. */
-export async function fromThisLine<T>(answer: T | Promise<T>): Promise<T> {
-  const site = currentSite();
-  try {
-    return await answer;
-  } catch (error) {
-    throw withSite(error, site);
-  }
-}
 
 /** The executors and their memory. */
 export class Cluster {

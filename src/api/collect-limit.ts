@@ -1,5 +1,6 @@
 import { KindlingError } from '../engine/errors.ts';
 import { formatBytes } from '../engine/memory/format-bytes.ts';
+import { formatCount } from '../engine/wording.ts';
 
 /** All of a tab's threads share a JavaScript heap of about 4 GiB, and a thread that exhausts it kills the tab. */
 export const MOST_COLLECTED_BYTES = 2 ** 30;
@@ -8,7 +9,7 @@ export const MOST_COLLECTED_BYTES = 2 ** 30;
 export function checkCollectSize(rows: number, estimatedBytes: number): void {
   if (estimatedBytes <= MOST_COLLECTED_BYTES) return;
   throw new KindlingError(
-    `This would bring ${rows.toLocaleString('en')} rows, about ${formatBytes(estimatedBytes)}, into the notebook, and ` +
+    `This would bring ${formatCount(rows)} rows, about ${formatBytes(estimatedBytes)}, into the notebook, and ` +
       `the limit is ${formatBytes(MOST_COLLECTED_BYTES)}. Use take(n), filter or aggregate first, or write them to a file.`,
   );
 }

@@ -7,6 +7,7 @@ import type { AccumulatorUpdate } from '../engine/executor/task.ts';
 import type { Heap } from '../engine/memory/heap.ts';
 import { seedFrom } from '../engine/plan/fingerprint.ts';
 import type { Plan } from '../engine/plan/plan.ts';
+import { formatCount } from '../engine/wording.ts';
 import { Choices } from './input/choices.ts';
 import type { SampleOutput } from './output.ts';
 import type { Rehearsal } from './rehearsal.ts';
@@ -199,7 +200,7 @@ export class Session {
 
   private showPrinted({ lines, omitted }: Printed, origin: JobOrigin): void {
     for (const line of lines) this.hooks.print(line);
-    if (omitted > 0) this.hooks.notify(`Tasks printed ${omitted.toLocaleString('en')} more lines, not shown.`, origin);
+    if (omitted > 0) this.hooks.notify(`Tasks printed ${formatCount(omitted)} more lines, not shown.`, origin);
   }
 
   private release(planId: number): Promise<void> {

@@ -2,7 +2,7 @@ import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings
 import { KindlingError } from '../engine/errors.ts';
 import type { JobRecord } from '../engine/events/records.ts';
 import { checkArgument, is } from '../engine/options.ts';
-import { Cluster, fromThisLine } from './cluster.ts';
+import { Cluster } from './cluster.ts';
 import { findTable } from './dataframe/build-plan.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
@@ -10,6 +10,7 @@ import { runSql } from './dataframe/sql.ts';
 import { Catalog } from './dataframe/views.ts';
 import { Database } from './db/database.ts';
 import { DataFrameReader } from './files/reader.ts';
+import { fromThisLine } from './from-this-line.ts';
 import type { Forecast } from './sampling/forecast-result.ts';
 import { forecast, type ForecastOptions } from './sampling/forecast.ts';
 import type { Data } from './sampling/samples.ts';

@@ -1,4 +1,5 @@
 import { KindlingError } from '../engine/errors.ts';
+import { countOf } from '../engine/wording.ts';
 import { blankSolutions } from '../notebook/format/blank-solutions.ts';
 import { UsageError, type Command } from './command.ts';
 import { readNotebookFile } from './notebook-file.ts';
@@ -19,7 +20,7 @@ export const blankCommand: Command = {
       );
     }
     await writeOutput("The students' copy", out, text);
-    console.error(`Blanked ${solutions} ${solutions === 1 ? 'solution' : 'solutions'}. The students' copy is ${out}.`);
+    console.error(`Blanked ${countOf(solutions, 'solution')}. The students' copy is ${out}.`);
     return 0;
   },
 };

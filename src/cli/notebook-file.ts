@@ -21,5 +21,3 @@ export async function readNotebookFile(file: string): Promise<string> {
     throw new KindlingError(`The notebook "${file}" cannot be read: ${READ_FAILURES.get(code) ?? message}.`);
   }
 }
-
-export const DATA_FOLDER = 'kindling-data';

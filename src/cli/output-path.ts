@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { KindlingError } from '../engine/errors.ts';
@@ -24,4 +25,11 @@ export async function writeOutput(what: string, path: string, text: string): Pro
     const { message } = error as Error;
     throw new KindlingError(`${what} "${path}" was not written (${message}). Check the folder and the free space.`);
   }
+}
+
+/** Refuses before any work is done, if one of the paths that `--out` leads to is taken. */
+export function checkAllFree(paths: readonly string[]): void {
+  const taken = paths.find((path) => existsSync(path));
+  if (taken === undefined) return;
+  throw new KindlingError(`"${taken}" exists already, and nothing is overwritten. Remove it, or choose another --out.`);
 }

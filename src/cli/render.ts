@@ -3,11 +3,8 @@ import stringWidth from 'string-width';
 import { controlText } from '../api/input/control-text.ts';
 import type { Output, PlotCall, TableOutput } from '../api/output.ts';
 import { describeMark } from '../api/sampling/apart.ts';
+import { countOf, formatCount } from '../engine/wording.ts';
 import { describeTeachingView } from './teaching-views.ts';
-
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en')} ${amount === 1 ? noun : plural}`;
-}
 
 /** Text from a data file must neither break a row nor steer the terminal. */
 function onOneLine(text: string): string {
@@ -40,8 +37,8 @@ function renderTable({ columns, rows, totalRows }: TableOutput): string {
       .join('  ')
       .trimEnd(),
   );
-  const shown = rows.length < totalRows ? `first ${rows.length.toLocaleString('en')} of ` : '';
-  return [...lines, `(${shown}${count(totalRows, 'row')})`].join('\n');
+  const shown = rows.length < totalRows ? `first ${formatCount(rows.length)} of ` : '';
+  return [...lines, `(${shown}${countOf(totalRows, 'row')})`].join('\n');
 }
 
 function markNames(marks: unknown): string[] {
@@ -74,7 +71,7 @@ export function render(output: Exclude<Output, { kind: 'error' }>): string {
     case 'pregel':
       return describeTeachingView(output).map(render).join('\n');
     case 'graph': {
-      const size = `${count(output.totalVertices, 'vertex', 'vertices')} and ${count(output.totalEdges, 'edge')}`;
+      const size = `${countOf(output.totalVertices, 'vertex', 'vertices')} and ${countOf(output.totalEdges, 'edge')}`;
       return `[Graph of ${size}: open the notebook in the app to see it]`;
     }
   }

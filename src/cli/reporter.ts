@@ -1,9 +1,10 @@
 import type { Output } from '../api/output.ts';
 import type { ErrorData } from '../engine/errors.ts';
 import type { JobRecord } from '../engine/events/records.ts';
+import { countOf } from '../engine/wording.ts';
 import type { Cell } from '../notebook/cell.ts';
 import type { CellState } from '../notebook/runner/cell-state.ts';
-import { count, render } from './render.ts';
+import { render } from './render.ts';
 
 const CLEAR_LINE = '\r\x1b[2K';
 
@@ -52,10 +53,10 @@ export class Reporter {
     const checkCount = checks.passed + checks.failed;
     const unrun = states.filter(({ run }) => run === undefined).length;
     const parts = [
-      `${count(states.length - unrun, 'cell')} ran`,
+      `${countOf(states.length - unrun, 'cell')} ran`,
       cellsWithErrors.size > 0 && `${cellsWithErrors.size} failed`,
       unrun > 0 && `${unrun} did not run`,
-      checkCount > 0 && `${checks.passed} of ${count(checkCount, 'check')} passed`,
+      checkCount > 0 && `${checks.passed} of ${countOf(checkCount, 'check')} passed`,
     ];
     const hint = states.length === 0 ? ' Only fences tagged ts, js or sql are cells.' : '';
     this.write(process.stderr, `${this.file}: ${parts.filter(Boolean).join(', ')}.${hint}`);
@@ -95,5 +96,5 @@ function describeJob(jobs: readonly JobRecord[], run: number | undefined): strin
   const stage = job?.stages.at(-1);
   if (!job || !stage) return '';
   const done = stage.tasks.filter(({ status }) => status === 'succeeded').length;
-  return ` ${job.name}: ${stage.name}, ${done} of ${count(stage.taskCount, 'task')}`;
+  return ` ${job.name}: ${stage.name}, ${done} of ${countOf(stage.taskCount, 'task')}`;
 }

@@ -1,34 +1,14 @@
-import { dirname, join, resolve } from 'node:path';
 import { MODES, MOST_EXECUTORS } from '../engine/cluster/settings.ts';
-import { fileLog } from '../engine/documents/file-log.ts';
-import type { DocumentHost } from '../engine/documents/host.ts';
-import { nodeFiles } from '../engine/host/node-files.ts';
-import { nodeHost } from '../engine/host/node-host.ts';
-import { storageIn, storageOn } from '../engine/storage/nodes/disk-storage.ts';
-import type { StorageHost } from '../engine/storage/nodes/storage-host.ts';
 import { isRunnable } from '../notebook/cell.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
-import { choiceFlag, integerFlag, UsageError, type Command, type FlagValues } from './command.ts';
-import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
-import { DATA_FOLDER, readNotebook } from './notebook-file.ts';
+import { choiceFlag, integerFlag, type Command } from './command.ts';
+import { readNotebook } from './notebook-file.ts';
+import { DATA_FOLDER, hostFor } from './notebook-host.ts';
 import { checkOutputPath } from './output-path.ts';
 import { writeReport } from './report-file.ts';
 import { Reporter } from './reporter.ts';
 import { dialPosition, SAMPLE_FLAGS } from './sample-flags.ts';
 import { whenInterrupted, whenOutputCloses } from './signals.ts';
-
-function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
-  if (nodes === undefined) return storageIn(dataFolder);
-  const folders = String(nodes).split(',');
-  if (folders.includes('')) throw new UsageError(`--nodes takes folders with commas between, but it is "${nodes}".`);
-  return storageOn(folders);
-}
-
-async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: string): Promise<DocumentHost> {
-  if (url === undefined) return { log: fileLog(join(dataFolder, 'db')) };
-  const { mongoServer } = await import('../engine/documents/mongo-server.ts');
-  return mongoServer(String(url));
-}
 
 export const runCommand: Command = {
   description: 'Runs a notebook from top to bottom, and exits with 1 if a cell or a check fails.',
@@ -57,14 +37,7 @@ export const runCommand: Command = {
     const notebook = await readNotebook(file);
     const cells = notebook.filter(isRunnable);
     const reporter = new Reporter(file, cells);
-    const folder = dirname(resolve(file));
-    const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
-    const host = nodeHost(
-      WORKERS_FOLDER,
-      nodeFiles(folder, SAMPLES_FOLDER),
-      chooseStorage(flags, dataFolder),
-      await chooseDocuments(flags, dataFolder),
-    );
+    const host = await hostFor(file, flags);
     const runner = new NotebookRunner(host, {
       cluster,
       sample,

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { CancelledError } from '../engine/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
@@ -25,9 +26,14 @@ export function whenOutputCloses(): Promise<number> {
   });
 }
 
-/** Aborts at the first Ctrl-C or `kill`, with the exit code as its reason. */
-export function interruption(): AbortSignal {
+/** Gives the exit code of `work`, or the one that a shell expects if Ctrl-C or `kill` ended it. */
+export async function untilInterrupted(work: (signal: AbortSignal) => Promise<number>): Promise<number> {
   const controller = new AbortController();
-  void whenInterrupted().then((code) => controller.abort(code));
-  return controller.signal;
+  const { signal } = controller;
+  void whenInterrupted().then((exitCode) => controller.abort(exitCode));
+  return work(signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    console.error(new CancelledError().message);
+    return signal.reason as number;
+  });
 }

@@ -5,10 +5,12 @@ import { join, resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { KindlingError, suggest } from '../engine/errors.ts';
 import type { FileStore } from '../engine/host/host.ts';
+import { countOf } from '../engine/wording.ts';
 import { MAIN_CLASS, SOURCE_FILES, type Application } from '../spark-export/application.ts';
 import { choiceFlag, repeatedFlag, UsageError, type Command, type FlagValues } from './command.ts';
-import { planNotebook, PLANNING_FLAGS, untilInterrupted, writeApplication } from './export.ts';
-import { count } from './render.ts';
+import { checkAllFree } from './output-path.ts';
+import { untilInterrupted } from './signals.ts';
+import { PLANNING_FLAGS, planNotebook, writeApplication } from './spark/application.ts';
 import { JobLog } from './spark/job-log.ts';
 import { findSpark, runProgram, type SparkInstallation } from './spark/program.ts';
 
@@ -165,11 +167,7 @@ export const submitCommand: Command = {
     return untilInterrupted(async (signal) => {
       const { application, files } = await planNotebook(file, flags, signal);
       const inputs = await inputArguments(application, repeatedFlag(flags, 'input'), files);
-      const taken = application.outputs.map((name) => localPath(out, name)).find((path) => path && existsSync(path));
-      if (taken)
-        throw new KindlingError(
-          `"${taken}" exists already, and nothing is overwritten. Remove it, or choose another --out.`,
-        );
+      checkAllFree(application.outputs.flatMap((name) => localPath(out, name) ?? []));
       const folder = await mkdtemp(join(tmpdir(), 'kindling-job-'));
       const submission = { spark, application, master, isInCluster, out, folder, signal };
       console.error('Compiling');
@@ -177,7 +175,7 @@ export const submitCommand: Command = {
       console.error(`Submitting to ${master}`);
       await submit(submission, sparkArgs, [jar, '--out', locationOf(out), ...inputs]);
       await rm(folder, { recursive: true });
-      console.log(`Spark wrote ${count(application.outputs.length, 'output')} to ${out}.`);
+      console.log(`Spark wrote ${countOf(application.outputs.length, 'output')} to ${out}.`);
       return 0;
     });
   },

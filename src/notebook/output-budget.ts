@@ -1,4 +1,5 @@
 import type { Output } from '../api/output.ts';
+import { formatCount } from '../engine/wording.ts';
 
 const LONGEST_TEXT = 200_000;
 /** In characters of text, fields of tables and rows of plots. */
@@ -32,7 +33,7 @@ function rowsIn(value: unknown, depth: number, seen: Set<unknown>): number {
 
 export function shorten(text: string, longest: number): string {
   if (text.length <= longest) return text;
-  const ending = `… (${text.length.toLocaleString('en')} characters in all)`;
+  const ending = `… (${formatCount(text.length)} characters in all)`;
   return text.slice(0, longest - ending.length) + ending;
 }
 
@@ -61,7 +62,7 @@ export class OutputBudget {
     this.exhausted.add(category);
     return {
       kind: 'notice',
-      text: `This cell shows too much, so only its first ${count.toLocaleString('en')} ${category} are kept.`,
+      text: `This cell shows too much, so only its first ${formatCount(count)} ${category} are kept.`,
     };
   }
 

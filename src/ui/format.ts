@@ -1,11 +1,6 @@
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
-}
+export { countOf, formatCount } from '../engine/wording.ts';
 
-/** As in "1 row" and "5,366 rows". */
-export function countOf(count: number, singular: string, plural = `${singular}s`): string {
-  return `${formatCount(count)} ${count === 1 ? singular : plural}`;
-}
+const ROUGHLY = { maximumSignificantDigits: 3 };
 
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 9.95) return `${milliseconds.toFixed(1)} ms`;
@@ -19,8 +14,6 @@ export function formatDuration(milliseconds: number): string {
 export function formatRoughly(value: number): string {
   return value.toLocaleString('en-US', Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : ROUGHLY);
 }
-
-const ROUGHLY = { maximumSignificantDigits: 3 };
 
 export function formatTime(time: number, timeStyle: 'short' | 'medium' = 'short'): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });

@@ -8,7 +8,8 @@ import { mapEdges, mapTriplets, subgraph } from '../../engine/graph/operators/ma
 import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
 import { mask } from '../../engine/graph/operators/mask.ts';
 import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/rearrange.ts';
-import { aggregateMessages, pregel, type PregelSettings } from '../../engine/graph/pregel/operators.ts';
+import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
+import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';
 import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
 import type { Direction } from '../../engine/graph/storage/arcs.ts';
 import { MOST_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/storage/strategies.ts';

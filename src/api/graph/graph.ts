@@ -12,7 +12,7 @@ import { readColumn } from '../../engine/columns/read.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
-import { fromThisLine } from '../cluster.ts';
+import { fromThisLine } from '../from-this-line.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import { reportOnSample, type SampleReport } from '../sampling/sample-report.ts';
 import {

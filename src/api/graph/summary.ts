@@ -1,6 +1,7 @@
 import { typeName } from '../../engine/columns/data-types.ts';
 import type { Field } from '../../engine/columns/types.ts';
 import type { GraphFacts } from '../../engine/graph/statistics.ts';
+import { formatCount } from '../../engine/wording.ts';
 import type { Output } from '../output.ts';
 import type { Attributes } from './functions.ts';
 
@@ -14,7 +15,7 @@ function describeDegrees(
 ): { name: string; value: string }[] {
   if (vertices === 0) return [];
   const mean = ((2 * edges) / vertices).toLocaleString('en-US', { maximumFractionDigits: 2 });
-  const highest = hubs.map(({ id, degree }) => `${id} (${degree.toLocaleString('en-US')})`);
+  const highest = hubs.map(({ id, degree }) => `${id} (${formatCount(degree)})`);
   return [
     { name: 'Mean degree', value: mean },
     { name: 'Highest degrees', value: highest.join(', ') },
@@ -29,8 +30,8 @@ export function summaryOf(facts: GraphFacts, hubs: readonly Attributes[]): Outpu
     kind: 'summary',
     title: directed ? 'Directed graph' : 'Undirected graph',
     facts: [
-      { name: 'Vertices', value: vertices.toLocaleString('en-US') },
-      { name: 'Edges', value: edges.toLocaleString('en-US') },
+      { name: 'Vertices', value: formatCount(vertices) },
+      { name: 'Edges', value: formatCount(edges) },
       ...describeDegrees(facts, hubs),
       { name: 'Vertex columns', value: listFields(vertexColumns) },
       { name: 'Edge columns', value: listFields([...ends, ...edgeColumns]) },

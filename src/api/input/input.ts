@@ -1,6 +1,7 @@
 import { KindlingError } from '../../engine/errors.ts';
 import type { Id } from '../../engine/ids/id-index.ts';
 import { checkArgument, checkOptions, describeValue, is, type Rule } from '../../engine/options.ts';
+import { formatCount } from '../../engine/wording.ts';
 import { toOutput, type Output } from '../output.ts';
 import type { Session } from '../session.ts';
 import { MOST_STARS, withChoice, type Control } from './controls.ts';
@@ -120,7 +121,7 @@ function defaultStep(min: number, max: number, value: number): number {
 
 function byText<T extends Choice>(call: string, name: string, values: readonly T[] = [], most: number): Map<string, T> {
   if (values.length === 0 || values.length > most) {
-    const [limit, count] = [most, values.length].map((number) => number.toLocaleString('en'));
+    const [limit, count] = [most, values.length].map(formatCount);
     throw new KindlingError(`${call} needs from 1 to ${limit} ${name}, but it was given ${count}.`);
   }
   return new Map(values.map((value) => [String(value), value]));

@@ -1,4 +1,5 @@
 import { KindlingError } from '../../engine/errors.ts';
+import { formatCount } from '../../engine/wording.ts';
 import { PlanHandle } from '../plan-handle.ts';
 
 /** The page draws on its main thread, and takes seconds over this many dots. */
@@ -12,7 +13,7 @@ export interface Frame {
 export function checkRowCount(rows: { length: number }): void {
   if (rows.length <= MOST_PLOTTED_ROWS) return;
   throw new KindlingError(
-    `A plot takes at most ${MOST_PLOTTED_ROWS.toLocaleString('en')} rows for each mark, and this data has more. ` +
+    `A plot takes at most ${formatCount(MOST_PLOTTED_ROWS)} rows for each mark, and this data has more. ` +
       'Summarise it with groupBy, or draw a part of it with sample or limit.',
   );
 }

@@ -10,6 +10,7 @@ import { checkArgument, checkOptions, is } from '../../engine/options.ts';
 import type { Plan } from '../../engine/plan/plan.ts';
 import { currentSite } from '../../engine/plan/site.ts';
 import { checkName } from '../../engine/storage/catalogue/file-names.ts';
+import { formatCount } from '../../engine/wording.ts';
 import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
@@ -140,9 +141,11 @@ export class RecommenderModel extends PlanHandle<Model> {
 
   [toOutput](): Output {
     const { algorithm, settings, users, items, ratings, losses, trials } = this.#description;
-    const count = (figure: number): string => figure.toLocaleString('en-US');
     const facts = [
-      { name: 'Trained on', value: `${count(ratings)} ratings of ${count(items)} items by ${count(users)} users` },
+      {
+        name: 'Trained on',
+        value: `${formatCount(ratings)} ratings of ${formatCount(items)} items by ${formatCount(users)} users`,
+      },
       ...Object.entries(settings).map(([name, value]) => ({ name, value })),
       ...trials.map((trial) => ({ name: trial.model, value: describeTrial(trial) })),
     ];

@@ -5,6 +5,7 @@ import { systemClock } from '../../engine/host/clock.ts';
 import { currentSite } from '../../engine/plan/site.ts';
 import { MOST_EXAMPLES, type Malformed } from '../../engine/streaming/malformed.ts';
 import type { BatchProgress, StreamState, StreamTotals } from '../../engine/streaming/progress.ts';
+import { formatCount } from '../../engine/wording.ts';
 import type { Session } from '../session.ts';
 import { Pipeline, type Link } from './pipeline.ts';
 import type { Arrivals, Source } from './source.ts';
@@ -140,7 +141,7 @@ export class QueryRun {
     this.session.streams.delete(this);
     const { malformed } = this.totals;
     if (malformed > this.examplesShown) {
-      this.session.notify(`In all, ${malformed.toLocaleString('en')} malformed events were passed over.`, this.origin);
+      this.session.notify(`In all, ${formatCount(malformed)} malformed events were passed over.`, this.origin);
     }
     this.report();
     this.markOver();

@@ -1,5 +1,6 @@
 import { KindlingError } from '../errors.ts';
 import { describeKind, pathTo, remedyFor } from '../values/paths.ts';
+import { formatCount } from '../wording.ts';
 import { providedNames } from './origin.ts';
 
 /** The variable by which a capture reached a value, and how it reached the function that uses that variable. */
@@ -48,7 +49,7 @@ export const MOST_OBJECTS = 2_000_000;
 
 export function tooLarge(place: Place): KindlingError {
   const problem =
-    `brings it to over ${MOST_OBJECTS.toLocaleString('en')} objects and arrays, too many for each executor to hold. ` +
+    `brings it to over ${formatCount(MOST_OBJECTS)} objects and arrays, too many for each executor to hold. ` +
     'Put the data in an RDD or a DataFrame and join with it, or pack it into typed arrays.';
   return cannotSend(place, place.trail?.value, problem);
 }

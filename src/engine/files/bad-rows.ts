@@ -1,5 +1,6 @@
 import type { Job } from '../driver/job.ts';
-import { counted, fileError } from './faults.ts';
+import { countOf } from '../wording.ts';
+import { fileError } from './faults.ts';
 import type { BadRowMode } from './read-options.ts';
 
 /** What one piece could not read. Lines count from 0 at the piece's first. */
@@ -56,7 +57,7 @@ export function settleFaults(
   for (const { name: part, firstLine, faults } of pieces) {
     const [first] = faults.badRows;
     if (first && mode === 'failfast') {
-      const others = count > 1 ? ` The file has ${counted(count - 1, 'more bad row')}.` : '';
+      const others = count > 1 ? ` The file has ${countOf(count - 1, 'more bad row')}.` : '';
       const [message, line] = [`${first.cause} Correct it, or ${SKIP_ADVICE}.${others}`, firstLine + first.line];
       throw unit === 'line' ? fileError(part, message, line) : fileError(part, `in row ${line}, ${message}`);
     }
@@ -67,11 +68,11 @@ export function settleFaults(
   }
   if (count === 0) return 0;
   const fate = mode === 'permissive' ? 'filled in with nulls where possible, and else skipped' : 'skipped';
-  const lines = [`${name}: ${counted(count, 'bad row was', 'bad rows were')} ${fate}.`];
+  const lines = [`${name}: ${countOf(count, 'bad row was', 'bad rows were')} ${fate}.`];
   for (const { place, cause } of listed.slice(0, MOST_CAUSES_LISTED))
     lines.push(`${unit === 'line' ? 'Line' : 'Row'} ${place}: ${cause}`);
   const rest = listed.slice(MOST_CAUSES_LISTED).map(({ place }) => place);
-  const unlisted = count > listed.length ? `, and ${counted(count - listed.length, 'more', 'more')}` : '';
+  const unlisted = count > listed.length ? `, and ${countOf(count - listed.length, 'more', 'more')}` : '';
   if (rest.length > 0) lines.push(`Also ${unit}s ${rest.join(', ')}${unlisted}.`);
   job.notify(lines.join('\n'));
   return count;

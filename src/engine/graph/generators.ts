@@ -8,6 +8,7 @@ import { KindlingError } from '../errors.ts';
 import { defineTask } from '../executor/task.ts';
 import { subslice } from '../memory/slice.ts';
 import { defineOperator } from '../plan/plan.ts';
+import { formatCount } from '../wording.ts';
 import { buildGraph } from './build.ts';
 import { seededRandom } from './random.ts';
 
@@ -134,7 +135,7 @@ const countOff = defineTask('graph.generateIds', (task, _shared: undefined, { st
 export const generateGraph = defineOperator('Graph.generate', (job, _inputs: [], model: Model) => {
   const { vertices, edges, steps } = generatorOf(model);
   if (vertices + edges > MOST_GENERATED) {
-    const [asked, most] = [Math.round(vertices + edges), MOST_GENERATED].map((count) => count.toLocaleString('en-US'));
+    const [asked, most] = [Math.round(vertices + edges), MOST_GENERATED].map(formatCount);
     throw new KindlingError(
       `Graph.${model.kind} would make ${asked} vertices and edges, and the limit is ${most}. Ask for fewer.`,
     );

@@ -12,6 +12,7 @@ import type { Slice } from '../memory/slice.ts';
 import { upload, type Payload } from '../plan/payload.ts';
 import { defineOperator } from '../plan/plan.ts';
 import { decodeValue } from '../values/index.ts';
+import { formatCount } from '../wording.ts';
 
 // Tables that come from a cell, not from a file.
 
@@ -64,7 +65,7 @@ export function rangeTable(planner: Planner, { start, end, step, partitions }: R
   const rows = Math.max(0, Math.ceil((end - start) / step));
   if (4 * rows > planner.memoryBudget) {
     throw new KindlingError(
-      `A range of ${rows.toLocaleString('en')} rows needs at least ${formatBytes(4 * rows)}, but the memory budget is ${formatBytes(planner.memoryBudget)}. Make it shorter.`,
+      `A range of ${formatCount(rows)} rows needs at least ${formatBytes(4 * rows)}, but the memory budget is ${formatBytes(planner.memoryBudget)}. Make it shorter.`,
     );
   }
   const parts = evenRanges(rows, partitions ?? defaultPartitionCount(rows)).map((part) => ({

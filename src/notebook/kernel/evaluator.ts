@@ -10,9 +10,9 @@ import { compileCell, provideBindings, type CellNames } from '../compiler/index.
 import type { PlanningRequest } from '../export/protocol.ts';
 import { OutputBudget } from '../output-budget.ts';
 import { cellConsole } from './console.ts';
-import { explain, type NamesAround } from './explain.ts';
+import { explainThrown, type NamesAround } from './explain.ts';
 import { Intervals } from './intervals.ts';
-import { examine } from './outline.ts';
+import { findChanges } from './outline.ts';
 import { OutputStream } from './output-stream.ts';
 import type { KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
@@ -132,7 +132,7 @@ export class Evaluator {
   /** Shows it under the cell that it came from, and harms nothing else. */
   reportUncaught(thrown: unknown, kind: UncaughtKind): void {
     if (!this.latest) return;
-    const error = explain(thrown, this.latest.around);
+    const error = explainThrown(thrown, this.latest.around);
     if (isStop(error)) return;
     const { stream } = this.runByCell.get(error.details.site?.cell ?? '') ?? this.latest;
     stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
@@ -170,7 +170,7 @@ export class Evaluator {
     let hasThrown = false;
     try {
       const compiled = cell.kind === 'sql' ? compileSqlCell(cell, this.api.spark) : compileCell(cell);
-      const { changed, lastLine } = cell.kind === 'sql' ? { changed: [], lastLine: 1 } : examine(cell);
+      const { changed, lastLine } = cell.kind === 'sql' ? { changed: [], lastLine: 1 } : findChanges(cell);
       run.names = { defines: compiled.defines, reads: compiled.reads, assigns: [...compiled.assigns, ...changed] };
       run.around.visible = [...compiled.defines, ...run.around.visible];
       poll();
@@ -185,7 +185,7 @@ export class Evaluator {
       if (!this.session.rehearsal) stream.displayResult(value);
     } catch (thrown) {
       hasThrown = true;
-      if (!run.isStopped) stream.add({ kind: 'error', error: explain(thrown, run.around) });
+      if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.around) });
     }
     await stream.drained();
     // Rejections that nothing handled are reported by now, and a stop that is on its way has abandoned the run.

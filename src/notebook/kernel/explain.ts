@@ -13,7 +13,7 @@ export interface NamesAround {
 }
 
 /** Whatever a cell threw, as an error fit to show. */
-export function explain(thrown: unknown, around: NamesAround): ErrorData {
+export function explainThrown(thrown: unknown, around: NamesAround): ErrorData {
   const error = toErrorData(thrown instanceof Error || typeof thrown === 'string' ? thrown : inspect(thrown));
   const [found, name] = (error.name === 'ReferenceError' && UNKNOWN_NAME.exec(error.message)) || [];
   if (!found) return error;

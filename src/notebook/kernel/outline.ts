@@ -22,7 +22,7 @@ export function outline(cell: Cell): Access {
     const { defines, reads, assigns } = analyzeCell(cell);
     return {
       reads: [...reads.map(resources.name), ...views],
-      writes: [...[...defines, ...assigns, ...examine(cell).changed].map(resources.name), ...created],
+      writes: [...[...defines, ...assigns, ...findChanges(cell).changed].map(resources.name), ...created],
     };
   } catch {
     // Running it shows the syntax error.
@@ -31,7 +31,7 @@ export function outline(cell: Cell): Access {
 }
 
 /** The names from above whose objects it changes, as `options.rank = 5` and `rows.push(row)` do, and its last statement's line. */
-export function examine(cell: Cell): { changed: string[]; lastLine: number } {
+export function findChanges(cell: Cell): { changed: string[]; lastLine: number } {
   const parsed = parseCell(cell);
   const { tree } = parsed;
   const uses = outerReferences(parsed, tree.program).map(identifierOf);

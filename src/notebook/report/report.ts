@@ -1,14 +1,15 @@
 import type { Output, SampleOutput } from '../../api/output.ts';
+import { countOf } from '../../engine/wording.ts';
 import type { Cell } from '../cell.ts';
 import type { CellState } from '../runner/cell-state.ts';
 import type { NotebookRunner } from '../runner/notebook-runner.ts';
-import { workOf, type Work } from './work.ts';
+import { workOf, type CellWork } from './work.ts';
 
 export interface ReportCell
   extends Omit<Cell, 'written'>, Pick<CellState, 'status' | 'stale' | 'outputs' | 'duration'> {
   /** Code and SQL cells count from 1. Prose has 0. */
   number: number;
-  work?: Work;
+  work?: CellWork;
 }
 
 /** A notebook and what it showed at one moment, as plain data. */
@@ -61,7 +62,7 @@ export function checksIn({ cells }: Report): ReportedCheck[] {
 
 export function verdictOn(checks: ReportedCheck[]): string {
   const passed = checks.filter(({ outcome }) => outcome === 'passed').length;
-  return `${passed} of ${checks.length} ${checks.length === 1 ? 'check' : 'checks'} passed`;
+  return `${passed} of ${countOf(checks.length, 'check')} passed`;
 }
 
 /** A sentence for each way in which cells fell short, since their checks are missing from the count. */

@@ -11,7 +11,7 @@ export interface Stretch {
 }
 
 /** What one run of a cell had the cluster do. */
-export interface Work {
+export interface CellWork {
   jobs: number;
   stages: number;
   tasks: number;
@@ -33,7 +33,7 @@ function stretchesOf(slots: Int32Array): Stretch[] {
   return stretches;
 }
 
-export function workOf(jobs: readonly JobRecord[]): Work | undefined {
+export function workOf(jobs: readonly JobRecord[]): CellWork | undefined {
   if (jobs.length === 0) return undefined;
   const stages = jobs.flatMap((job) => job.stages).filter(({ status }) => status !== 'skipped');
   const stageNames = [...new Set(stages.map(({ name }) => name))];

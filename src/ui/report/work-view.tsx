@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { ReportCell } from '../../notebook/report/report.ts';
-import { SLOTS, type Work } from '../../notebook/report/work.ts';
+import { SLOTS, type CellWork } from '../../notebook/report/work.ts';
 import { countOf, formatCount, formatDuration } from '../format.ts';
 import { CATEGORY_COLORS } from '../palette.ts';
 
 /** A cell's jobs, with a timeline for each executor. */
-export function WorkView({ work }: { work: Work }): ReactNode {
+export function WorkView({ work }: { work: CellWork }): ReactNode {
   const { jobs, stages, tasks, retries, isRolledUp, milliseconds, stageNames, lanes } = work;
   const counts = [countOf(jobs, 'job'), countOf(stages, 'stage'), countOf(tasks, 'task')];
   if (retries > 0) counts.push(countOf(retries, 'retry', 'retries'));

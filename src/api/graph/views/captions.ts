@@ -1,9 +1,6 @@
 // What the page and the command line both say about the views of a graph.
+import { countOf, formatCount } from '../../../engine/wording.ts';
 import type { PartitionsOutput, PregelOutput, SketchOutput } from './outputs.ts';
-
-function amount(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;
-}
 
 /** How much of a graph is drawn. */
 export function describeExtent(
@@ -11,9 +8,9 @@ export function describeExtent(
   edges: number,
   totals: Pick<SketchOutput, 'totalVertices' | 'totalEdges'>,
 ): string {
-  const all = [amount(totals.totalVertices, 'vertex', 'vertices'), amount(totals.totalEdges, 'edge')];
+  const all = [countOf(totals.totalVertices, 'vertex', 'vertices'), countOf(totals.totalEdges, 'edge')];
   if (vertices === totals.totalVertices && edges === totals.totalEdges) return all.join(' · ');
-  return `Showing ${vertices.toLocaleString('en-US')} of ${all[0]} and ${edges.toLocaleString('en-US')} of ${all[1]}`;
+  return `Showing ${formatCount(vertices)} of ${all[0]} and ${formatCount(edges)} of ${all[1]}`;
 }
 
 export function describeSketch(sketch: SketchOutput): string {
@@ -22,7 +19,7 @@ export function describeSketch(sketch: SketchOutput): string {
 }
 
 export function describeCut({ stats }: PartitionsOutput): string {
-  return `${stats.strategy}, ${amount(stats.edgesPerPartition.length, 'partition')}`;
+  return `${stats.strategy}, ${countOf(stats.edgesPerPartition.length, 'partition')}`;
 }
 
 /** Rows of a measure, its value for the vertex cut, and its value for an edge cut. */
@@ -31,8 +28,8 @@ export function compareCuts({ stats, totalEdges }: PartitionsOutput): string[][]
   const both = (measure: (cut: typeof stats | typeof edgeCut) => string): string[] => [stats, edgeCut].map(measure);
   return [
     ['Copies per vertex', ...both((cut) => cut.replicationFactor.toFixed(2))],
-    ['Edges stored', ...[totalEdges, totalEdges + edgeCut.cutEdges].map((count) => count.toLocaleString('en-US'))],
-    ['Fullest partition', ...both((cut) => Math.max(...cut.edgesPerPartition).toLocaleString('en-US'))],
+    ['Edges stored', ...[totalEdges, totalEdges + edgeCut.cutEdges].map(formatCount)],
+    ['Fullest partition', ...both((cut) => formatCount(Math.max(...cut.edgesPerPartition)))],
   ];
 }
 
@@ -41,10 +38,10 @@ export function describeSuperstep({ supersteps }: PregelOutput, number: number):
   const got = number === 0 ? 'the initial message' : 'a message';
   const update =
     received.length > 0
-      ? `${amount(received.length, 'vertex', 'vertices')} got ${got}, and ${changed.length} changed.`
+      ? `${countOf(received.length, 'vertex', 'vertices')} got ${got}, and ${changed.length} changed.`
       : 'With no initial message, the edges send first.';
-  const shown = sent.length < sentCount ? `, of which ${sent.length.toLocaleString('en-US')} are shown` : '';
-  return `${update} The edges sent ${sentCount > 0 ? amount(sentCount, 'message') : 'nothing'}${shown}.`;
+  const shown = sent.length < sentCount ? `, of which ${formatCount(sent.length)} are shown` : '';
+  return `${update} The edges sent ${sentCount > 0 ? countOf(sentCount, 'message') : 'nothing'}${shown}.`;
 }
 
 export function describeEnding({ ending, supersteps }: PregelOutput): string {

@@ -1,7 +1,7 @@
 import { readColumn } from '../../../engine/columns/read.ts';
 import type { GraphPlan } from '../../../engine/graph/operator.ts';
 import { partitionStats } from '../../../engine/graph/operators/inspect-cut.ts';
-import type { PregelSettings } from '../../../engine/graph/pregel/operators.ts';
+import type { PregelSettings } from '../../../engine/graph/pregel/pregel.ts';
 import { tracePregel } from '../../../engine/graph/view/pregel-trace.ts';
 import { graphSketch, MOST_SKETCHED_VERTICES, type Placement } from '../../../engine/graph/view/sketch.ts';
 import { checkOptions, is } from '../../../engine/options.ts';

@@ -1,8 +1,9 @@
+import { countOf } from '../../wording.ts';
 import { findCellFault } from '../cells/cell-type.ts';
 import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../cells/evidence.ts';
 import type { ColumnSpec, Conventions, Evidence } from '../cells/evidence.ts';
 import { isIdColumn } from '../column-names.ts';
-import { counted, Unreadable } from '../faults.ts';
+import { Unreadable } from '../faults.ts';
 import type { ReadSettings } from '../read-options.ts';
 import { assignRoles, declaredKinds, type Assignment, type Purpose } from '../roles.ts';
 import { mostlyHolds, type SampledRecord } from './sample.ts';
@@ -41,7 +42,7 @@ function namesOf(table: SampledTable, { schema }: ReadSettings, purpose: Purpose
   const declared = schema.fields.map((field) => field.name);
   if (table.names.length > 0 && declared.length !== table.names.length) {
     throw new Unreadable(
-      `the schema has ${counted(declared.length, 'column')}, but the file has ${table.names.length}. ` +
+      `the schema has ${countOf(declared.length, 'column')}, but the file has ${table.names.length}. ` +
         "To set only some types, give the schema as an object, such as { zip: 'string' }.",
     );
   }

@@ -1,11 +1,12 @@
 import type { Batch, Column } from '../../columns/types.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
 import type { Slice } from '../../memory/slice.ts';
+import { countOf } from '../../wording.ts';
 import { addBadRow, noFaults, type PieceFaults } from '../bad-rows.ts';
 import { endOfLine } from '../bytes.ts';
 import type { CellType } from '../cells/cell-type.ts';
 import type { Evidence } from '../cells/evidence.ts';
-import { counted, excerpt, RECORD_TOO_LONG, Unreadable } from '../faults.ts';
+import { excerpt, RECORD_TOO_LONG, Unreadable } from '../faults.ts';
 import { withLines, type Lines, type Range } from '../pieces.ts';
 import type { Source } from '../source.ts';
 import { CellGrid } from './cell-grid.ts';
@@ -137,7 +138,7 @@ class PieceParser {
     const { fieldCount, filledCount } = scanner;
     let fault: string | undefined;
     if (fieldCount < names.length || filledCount > names.length) {
-      const found = counted(fieldCount < names.length ? fieldCount : filledCount, 'field');
+      const found = countOf(fieldCount < names.length ? fieldCount : filledCount, 'field');
       fault = `this row has ${found} where the table has ${names.length}: ${this.showLine(start)}.`;
     }
     const unreadable: ColumnParser[] = [];

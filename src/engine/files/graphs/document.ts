@@ -3,9 +3,10 @@ import { LONG, STRING } from '../../columns/data-types.ts';
 import { evenRanges } from '../../columns/partitioning.ts';
 import type { Batch, DataType, Schema } from '../../columns/types.ts';
 import type { Allocator } from '../../memory/heap.ts';
+import { countOf } from '../../wording.ts';
 import { isPlainInteger, parseLong } from '../cells/numbers.ts';
 import { distinctNames } from '../column-names.ts';
-import { counted, excerpt, Unreadable } from '../faults.ts';
+import { excerpt, Unreadable } from '../faults.ts';
 import type { Json } from '../json/parser.ts';
 import { addToShape, MOST_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from '../json/shape.ts';
 import { FEWEST_PIECES } from '../pieces.ts';
@@ -47,7 +48,7 @@ export class Elements {
     const row = this.count;
     if (row === MOST_ELEMENTS) {
       throw new Unreadable(
-        `it has more than the limit of ${counted(MOST_ELEMENTS, 'vertex or edge', 'vertices or edges')} for its format. Save it as an edge list.`,
+        `it has more than the limit of ${countOf(MOST_ELEMENTS, 'vertex or edge', 'vertices or edges')} for its format. Save it as an edge list.`,
       );
     }
     ids.forEach((id, i) => this.ids[i].push(id));

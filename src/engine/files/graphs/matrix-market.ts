@@ -5,8 +5,9 @@ import { allocateArray } from '../../columns/scratch.ts';
 import type { Batch } from '../../columns/types.ts';
 import type { Job } from '../../driver/job.ts';
 import { defineTask } from '../../executor/task.ts';
+import { countOf } from '../../wording.ts';
 import { layoutOf, readDelimited } from '../delimited/read-delimited.ts';
-import { counted, excerpt, fileError } from '../faults.ts';
+import { excerpt, fileError } from '../faults.ts';
 import type { Input } from '../open.ts';
 import { cutRanges, FEWEST_PIECES, type Range } from '../pieces.ts';
 import { remember } from '../remember.ts';
@@ -54,7 +55,7 @@ export async function readMatrixMarket(
   if (size * LEAST_BYTES_PER_VERTEX > job.memoryBudget) {
     throw fileError(
       name,
-      `it declares ${counted(size, 'vertex', 'vertices')}, which is more than the memory budget holds.`,
+      `it declares ${countOf(size, 'vertex', 'vertices')}, which is more than the memory budget holds.`,
     );
   }
 
@@ -62,7 +63,7 @@ export async function readMatrixMarket(
   if (rows.rows + rows.badRows !== entries) {
     throw fileError(
       name,
-      `it declares ${counted(entries, 'entry', 'entries')} but has ${rows.rows + rows.badRows}. It may have been cut short: download it again, or correct the count.`,
+      `it declares ${countOf(entries, 'entry', 'entries')} but has ${rows.rows + rows.badRows}. It may have been cut short: download it again, or correct the count.`,
     );
   }
   const { partitions } = rows.table;

@@ -1,6 +1,7 @@
 import type { TaskContext } from '../../executor/task.ts';
+import { countOf } from '../../wording.ts';
 import { afterLineBreak, byteOrderMarkLength, decodeText, endOfLine } from '../bytes.ts';
-import { counted, excerpt, Unreadable } from '../faults.ts';
+import { excerpt, Unreadable } from '../faults.ts';
 import { numberOf, Numeral } from '../json/parser.ts';
 import { readBytes, type Source } from '../source.ts';
 import { MOST_ELEMENTS, type Attributes, type GraphDocument } from './document.ts';
@@ -46,7 +47,7 @@ class PajekParser {
       [this.size, this.firstKindSize] = [Number(rest[0]), Number(rest[1]) || 0];
       if (!Number.isInteger(this.size) || this.size > MOST_ELEMENTS) {
         throw new Unreadable(
-          `*Vertices must be followed by their number, up to the limit of ${counted(MOST_ELEMENTS, 'vertex', 'vertices')}.`,
+          `*Vertices must be followed by their number, up to the limit of ${countOf(MOST_ELEMENTS, 'vertex', 'vertices')}.`,
         );
       }
       this.section = section;

@@ -6,9 +6,10 @@ import type { Value } from '../../columns/values.ts';
 import type { Job } from '../../driver/job.ts';
 import { KindlingError } from '../../errors.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
+import { countOf } from '../../wording.ts';
 import { addBadRow, noFaults, settleFaults } from '../bad-rows.ts';
 import { distinctNames } from '../column-names.ts';
-import { counted, fileError, inFile, Unreadable } from '../faults.ts';
+import { fileError, inFile, Unreadable } from '../faults.ts';
 import type { Input } from '../open.ts';
 import { FEWEST_PIECES, type Range } from '../pieces.ts';
 import type { ReadSettings } from '../read-options.ts';
@@ -151,7 +152,7 @@ export async function readParquet(
   if (total * Math.max(1, plan.columns.length) > job.memoryBudget) {
     throw fileError(
       name,
-      `its ${counted(total, 'row')} cannot fit in the memory budget. Read fewer columns with the option schema, or a part of the file.`,
+      `its ${countOf(total, 'row')} cannot fit in the memory budget. Read fewer columns with the option schema, or a part of the file.`,
     );
   }
 

@@ -1,7 +1,7 @@
 import { defineTask } from '../../executor/task.ts';
 import { degreesOf, type Degrees } from '../../graph/storage/degrees.ts';
 import { defineOperator } from '../../plan/plan.ts';
-import { counted } from '../faults.ts';
+import { countOf } from '../../wording.ts';
 import type { FileParts } from './encode-text.ts';
 import type { GraphInputs } from './graph-inputs.ts';
 import { csvHeader, csvRows } from './write-csv.ts';
@@ -28,8 +28,8 @@ export const writeEdgeList = defineOperator(
       });
       const [isolated] = await job.summarize(count);
       const omitted = [
-        vertexColumns.length > 1 && counted(vertexColumns.length - 1, 'vertex column'),
-        isolated > 0 && counted(isolated, 'vertex without an edge', 'vertices without an edge'),
+        vertexColumns.length > 1 && countOf(vertexColumns.length - 1, 'vertex column'),
+        isolated > 0 && countOf(isolated, 'vertex without an edge', 'vertices without an edge'),
       ].filter(Boolean);
       if (omitted.length > 0)
         job.notify(

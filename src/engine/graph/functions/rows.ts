@@ -4,8 +4,9 @@ import type { Batch, Field } from '../../columns/types.ts';
 import { KindlingError, suggest } from '../../errors.ts';
 import type { TaskContext } from '../../executor/task.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
-import type { RowReader } from './new-columns.ts';
 import { findReads, type Reads } from './reads.ts';
+
+export type RowReader = (row: number) => unknown;
 
 /** Names of columns, or all of them. */
 export type Names = readonly string[] | 'all';

@@ -8,7 +8,7 @@ import type { Job } from '../../driver/job.ts';
 import { defineTask } from '../../executor/task.ts';
 import { defineOperator, type Plan } from '../../plan/plan.ts';
 import { decodeValue } from '../../values/index.ts';
-import { convertColumn } from '../functions/new-columns.ts';
+import { convertColumn } from '../functions/join-pieces.ts';
 import { commonType } from '../functions/value-types.ts';
 import { columnAt, findColumn, withVertexColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { joinColumns, type RowMatches } from '../join-columns.ts';

@@ -3,15 +3,11 @@ import type { Batch, Field } from '../../columns/types.ts';
 import type { Block, Dataset, Lazy } from '../../driver/dataset.ts';
 import type { Job } from '../../driver/job.ts';
 import { defineTask, type TaskContext } from '../../executor/task.ts';
-import {
-  collectFields,
-  commonFields,
-  conformPiece,
-  type RowReader,
-  type TypedBatch,
-} from '../functions/new-columns.ts';
+import { commonFields, conformPiece } from '../functions/join-pieces.ts';
+import { collectFields } from '../functions/collect-fields.ts';
 import { addedBy, findResults } from '../functions/results.ts';
-import { columnsNamed, findEdgeReads, readersOf, rowMaker } from '../functions/rows.ts';
+import { columnsNamed, findEdgeReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
+import type { TypedBatch } from '../functions/typed-batch.ts';
 import { edgeColumn, partsOf, withEdgeColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';

@@ -2,7 +2,16 @@
 // call, the engine inlines that function and never builds the vertex and edge objects that it seems to be given.
 // `Loops` in loops.ts describes the result, and `scopeOf` there supplies the constants.
 import { objectCode } from '../functions/rows.ts';
-import { Mail, SEND_MEMBERS, sendsAlike, SIDES, type ActiveDirection, type Program, type Side } from './state.ts';
+import {
+  Mail,
+  receivingSides,
+  SEND_MEMBERS,
+  sendsAlike,
+  SIDES,
+  type ActiveDirection,
+  type Program,
+  type Side,
+} from './state.ts';
 
 type Field = [name: string, code: string];
 
@@ -57,7 +66,7 @@ function callSource({ columns, reads, attributes, members }: Program): string {
 
 /** As `callSource`, with the messages going to the arc's ends. */
 function visitSource(program: Program): string {
-  const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
+  const sides = receivingSides(program);
   const slots = sides.map((side) => `${side}Slot = ${side}Base + ${LOCALS[side]};`).join(' ');
   return slots + (program.isTraced ? 'tracer.visit(sources[s], targets[t]);' : '') + callSource(program);
 }
@@ -230,7 +239,7 @@ function update(from, to, stamp) {
 }
 
 export function loopSource(program: Program): string {
-  const sides = SIDES.filter((side) => program.members.includes(SEND_MEMBERS[side]));
+  const sides = receivingSides(program);
   return `
 var sendMessage, mergeMessages, vertexProgram, store, copy, noteField, tracer;
 function bind(bindings) {

@@ -1,7 +1,6 @@
 import type { Numbers } from '../../ids/survey.ts';
 import type { Heap } from '../../memory/heap.ts';
-import type { RowReader } from '../functions/new-columns.ts';
-import { compile } from '../functions/rows.ts';
+import { compile, type RowReader } from '../functions/rows.ts';
 import { loopSource } from './loop-source.ts';
 import { SIDES, type Functions, type Mailbox, type Side, type SideState, type State } from './state.ts';
 import type { Tracer } from './tracer.ts';

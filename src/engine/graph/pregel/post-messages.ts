@@ -2,7 +2,7 @@ import type { ValueWriter } from '../../values/index.ts';
 import type { SideView } from './loops.ts';
 import type { ArcView, SendReport } from './send-phase.ts';
 import { Mail, type Side } from './state.ts';
-import type { Worker } from './worker.ts';
+import type { PregelWorker } from './worker.ts';
 
 /** One partition's messages at one end. */
 interface Posting {
@@ -43,7 +43,7 @@ function moveToOutbox({ mail, base, mirrors, rangeSize, row }: Posting, writerOf
 
 /** Moves one end's merged messages to the outbox. Those for a range take the places of that range's mirrors. */
 export function postMessages(
-  worker: Worker,
+  worker: PregelWorker,
   view: ArcView,
   side: Side,
   report: SendReport,

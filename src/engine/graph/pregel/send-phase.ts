@@ -17,7 +17,7 @@ import { postMessages } from './post-messages.ts';
 import { activeSides, SIDES, stampOf, type Side } from './state.ts';
 import type { SentMessage } from './tracer.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
-import type { Worker } from './worker.ts';
+import type { PregelWorker } from './worker.ts';
 
 export interface ArcPartition {
   partition: EdgePartition;
@@ -67,7 +67,7 @@ export function viewRouting(heap: Heap, routing: Record<Side, Routing>): Record<
 export type ArcView = PartitionView & { number: number; cuts: Record<Side, Int32Array> };
 
 export function viewArcs(
-  { task, state }: Worker,
+  { task, state }: PregelWorker,
   number: number,
   { partition, attributes, bySource }: ArcPartition,
 ): ArcView {
@@ -96,7 +96,7 @@ export function viewArcs(
 
 /** Calls `ship` for each mirrored column of one end that changed, and adds up the values that it shipped. */
 function shipColumns(
-  worker: Worker,
+  worker: PregelWorker,
   side: Side,
   changes: Changes,
   ship: (from: Float64Array, to: Float64Array) => number,
@@ -131,7 +131,7 @@ function pullActivity(vertices: Int32Array, stamps: Int32Array, stamp: number, i
   for (let local = 0; local < vertices.length; local++) isActive[local] = (stamp - 1 - stamps[vertices[local]]) >>> 31;
 }
 
-function pullMirrors(worker: Worker, view: ArcView, changes: Changes, side: Side): number {
+function pullMirrors(worker: PregelWorker, view: ArcView, changes: Changes, side: Side): number {
   const { stamps } = worker.compiled;
   const stamp = stampOf(changes.superstep);
   const base = view.bases[side];
@@ -142,7 +142,7 @@ function pullMirrors(worker: Worker, view: ArcView, changes: Changes, side: Side
 
 /** Ships a range's changed vertices to their mirrors, and lists the mirrors of its active ones. */
 export function pushRange(
-  worker: Worker,
+  worker: PregelWorker,
   routing: Record<Side, RoutingView>,
   changes: Changes,
   { range, active }: Pick<RangeReport, 'range' | 'active'>,
@@ -182,7 +182,7 @@ export function pushRange(
   return report;
 }
 
-function emptyInboxes({ compiled }: Worker, view: ArcView): void {
+function emptyInboxes({ compiled }: PregelWorker, view: ArcView): void {
   for (const side of SIDES) {
     const post = compiled.sides[side].mail?.inbox.post;
     if (!post) continue;
@@ -191,7 +191,7 @@ function emptyInboxes({ compiled }: Worker, view: ArcView): void {
   }
 }
 
-function scanActive(worker: Worker, view: ArcView, stamp: number, pushed: readonly number[]): void {
+function scanActive(worker: PregelWorker, view: ArcView, stamp: number, pushed: readonly number[]): void {
   const { loops, sides } = worker.compiled;
   const partitions = worker.state.sides.sources.bases.length - 1;
   for (const side of activeSides(worker.state.program)) {
@@ -206,13 +206,13 @@ function scanActive(worker: Worker, view: ArcView, stamp: number, pushed: readon
 }
 
 /** Leaves each target's sum in its inbox, for `mergeOffers` to accept where all of its arcs are active. */
-function addUpOffers({ task, compiled }: Worker, { offsets, targets, localSources, bases }: ArcView): void {
+function addUpOffers({ task, compiled }: PregelWorker, { offsets, targets, localSources, bases }: ArcView): void {
   const offers = compiled.offers!.subarray(bases.sources).byteOffset;
   const sums = compiled.sides.targets.mail!.inbox.values.subarray(bases.targets).byteOffset;
   graphKernels(task.heap).sumGroups(offsets.byteOffset, targets.length, localSources.byteOffset, offers, sums);
 }
 
-function scanEverything(worker: Worker, view: ArcView, stamp: number): void {
+function scanEverything(worker: PregelWorker, view: ArcView, stamp: number): void {
   const { loops, offers, stamps, activeSources } = worker.compiled;
   let hasOffers = offers !== undefined;
   worker.inChunks(0, view.sources.length, (from, to) => (hasOffers &&= loops.makeOffers(view, from, to, stamp)));
@@ -227,7 +227,7 @@ function scanEverything(worker: Worker, view: ArcView, stamp: number): void {
 
 /** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
 export function sendAlongArcs(
-  worker: Worker,
+  worker: PregelWorker,
   view: ArcView,
   changes: Changes,
   pushed: readonly number[] | undefined,

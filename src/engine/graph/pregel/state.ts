@@ -114,10 +114,16 @@ export interface Setup {
 
 export const SEND_MEMBERS: Record<Side, string> = { sources: 'sendToSrc', targets: 'sendToDst' };
 
+/** The ends that `sendMessage` can send to. */
+export function receivingSides({ members }: Program): Side[] {
+  return SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
+}
+
 /** Whether a source must send the same to all of its targets, as in PageRank. One call can then stand for them all. */
-export function sendsAlike({ isSendPure, isTraced, reads, attributes, members }: Program): boolean {
-  const sends = SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
-  return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sends.join() === 'targets';
+export function sendsAlike(program: Program): boolean {
+  const { isSendPure, isTraced, reads, attributes } = program;
+  const sendsOnlyToTargets = receivingSides(program).join() === 'targets';
+  return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sendsOnlyToTargets;
 }
 
 async function allocateMailbox(procedure: Procedure, size: number): Promise<Mailbox> {
@@ -146,7 +152,7 @@ async function allocateSide(
     values: procedure.allocate('f64', slots),
     stretches: procedure.allocate('i32', 2 * partitions.length * ranges.count),
   });
-  const getsMail = program.members.includes(SEND_MEMBERS[side]);
+  const getsMail = receivingSides(program).includes(side);
   return {
     bases,
     mirrors: program.reads[side].map(() => procedure.allocate('f64', slots)),

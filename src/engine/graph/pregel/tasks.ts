@@ -3,7 +3,7 @@ import { allocateArray } from '../../columns/scratch.ts';
 import type { Batch } from '../../columns/types.ts';
 import { defineTask } from '../../executor/task.ts';
 import type { Slice } from '../../memory/slice.ts';
-import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from '../functions/new-columns.ts';
+import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from '../functions/typed-batch.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { boundsOf } from '../storage/vertex-ranges.ts';
 import type { Routing } from './routing.ts';
@@ -14,7 +14,7 @@ import { isTiny, missingColumnsOf, runSuperstep, workOf } from './superstep.ts';
 import type { Figures, Frontier, Limits, Phases, Receipt } from './superstep.ts';
 import { collectMessages, startRange, updateRange, type RangeReport } from './update-phase.ts';
 import { VertexStore } from './vertex-store.ts';
-import { Worker } from './worker.ts';
+import { PregelWorker } from './worker.ts';
 
 /** A run of tiny supersteps goes back to the driver after about this much, to show its progress. */
 const MOST_WORK_IN_ONE_TASK = 1_000_000;
@@ -23,13 +23,13 @@ const MOST_SUPERSTEPS_IN_ONE_TASK = 1000;
 export const startTask = defineTask(
   'pregel.start',
   (task, { setup, initialMessage }: { setup: Setup; initialMessage: Uint8Array | undefined }): RangeReport =>
-    startRange(new Worker(task, setup, 'start'), task.partition, initialMessage),
+    startRange(new PregelWorker(task, setup, 'start'), task.partition, initialMessage),
 );
 
 export const pushTask = defineTask(
   'pregel.push',
   (task, input: { setup: Setup; routing: Record<Side, Routing>; changes: Changes }, own: RangeReport): PushReport =>
-    pushRange(new Worker(task, input.setup, 'push'), viewRouting(task.heap, input.routing), input.changes, own),
+    pushRange(new PregelWorker(task, input.setup, 'push'), viewRouting(task.heap, input.routing), input.changes, own),
 );
 
 export const sendTask = defineTask(
@@ -39,7 +39,7 @@ export const sendTask = defineTask(
     { setup, changes, pushed }: { setup: Setup; changes: Changes; pushed: number[] | undefined },
     { number, arcs }: { number: number; arcs: ArcPartition },
   ): SendReport => {
-    const worker = new Worker(task, setup, `send ${changes.superstep}`);
+    const worker = new PregelWorker(task, setup, `send ${changes.superstep}`);
     return sendAlongArcs(worker, viewArcs(worker, number, arcs), changes, pushed);
   },
 );
@@ -47,7 +47,7 @@ export const sendTask = defineTask(
 export const updateTask = defineTask(
   'pregel.update',
   (task, { setup, superstep }: { setup: Setup; superstep: number }, { range, senders }: Receipt): RangeReport =>
-    updateRange(new Worker(task, setup, `update ${superstep}`), superstep, range, senders),
+    updateRange(new PregelWorker(task, setup, `update ${superstep}`), superstep, range, senders),
 );
 
 interface TinyRun {
@@ -68,7 +68,7 @@ export interface Progress {
 
 /** Runs supersteps for as long as they stay tiny. */
 export const tinyTask = defineTask('pregel.tiny', async (task, run: TinyRun): Promise<Progress> => {
-  const worker = new Worker(task, run.setup, `tiny ${run.frontier.superstep}`);
+  const worker = new PregelWorker(task, run.setup, `tiny ${run.frontier.superstep}`);
   const routing = viewRouting(task.heap, run.routing);
   const views: ArcView[] = [];
   const viewOf = (p: number): ArcView => (views[p] ??= viewArcs(worker, p, run.arcs[p]));
@@ -111,7 +111,7 @@ export const readColumnsTask = defineTask(
 export const readMessagesTask = defineTask(
   'pregel.messages',
   (task, { setup, id }: { setup: Setup; id: NamedColumn<Batch> }, { range, senders }: Receipt): TypedBatch => {
-    const worker = new Worker(task, setup, 'merge');
+    const worker = new PregelWorker(task, setup, 'merge');
     const { kinds, values, post } = worker.compiled.inbox;
     const [start, end] = boundsOf(setup.state.ranges, range);
     const [receivers] = allocateArray(task, 'i32', collectMessages(worker, range, senders));

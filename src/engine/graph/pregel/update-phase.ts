@@ -4,7 +4,7 @@ import { decodeValue, ValueReader } from '../../values/index.ts';
 import { boundsOf } from '../storage/vertex-ranges.ts';
 import { Mail, SIDES, stampOf } from './state.ts';
 import type { ReceivedMessage } from './tracer.ts';
-import type { Worker } from './worker.ts';
+import type { PregelWorker } from './worker.ts';
 
 /** A partition that has messages for a range. */
 export interface Sender {
@@ -28,7 +28,7 @@ export interface RangeReport {
 }
 
 /** Fills the range's part of the inbox, and gives how many vertices have a message. */
-export function collectMessages(worker: Worker, range: number, senders: readonly Sender[]): number {
+export function collectMessages(worker: PregelWorker, range: number, senders: readonly Sender[]): number {
   const { task, state } = worker;
   const { loops, sides, inbox } = worker.compiled;
   const [start] = boundsOf(state.ranges, range);
@@ -59,7 +59,7 @@ function sumAt(values: Int32Array, positions: Int32Array, from: number, to: numb
   return sum;
 }
 
-function report(worker: Worker, range: number, active: number): RangeReport {
+function report(worker: PregelWorker, range: number, active: number): RangeReport {
   const { inbox, written } = worker.compiled;
   const [start] = boundsOf(worker.state.ranges, range);
   let activeArcs = 0;
@@ -76,7 +76,12 @@ function report(worker: Worker, range: number, active: number): RangeReport {
   };
 }
 
-export function updateRange(worker: Worker, superstep: number, range: number, senders: readonly Sender[]): RangeReport {
+export function updateRange(
+  worker: PregelWorker,
+  superstep: number,
+  range: number,
+  senders: readonly Sender[],
+): RangeReport {
   const { loops, written } = worker.compiled;
   const [start] = boundsOf(worker.state.ranges, range);
   const active = collectMessages(worker, range, senders);
@@ -86,7 +91,7 @@ export function updateRange(worker: Worker, superstep: number, range: number, se
 }
 
 /** Superstep 0: every vertex is active, and has the initial message if there is one. */
-export function startRange(worker: Worker, range: number, initialMessage: Uint8Array | undefined): RangeReport {
+export function startRange(worker: PregelWorker, range: number, initialMessage: Uint8Array | undefined): RangeReport {
   const { loops, written, inbox, stamps } = worker.compiled;
   const [start, end] = boundsOf(worker.state.ranges, range);
   worker.store.load(start, end);

@@ -1,7 +1,7 @@
 import { privateCopy, reviveClosure, type ShippedClosure } from '../../closures/index.ts';
 import type { TaskContext } from '../../executor/task.ts';
 import { copyValue } from '../functions/copy-value.ts';
-import { refuseResult } from '../functions/new-columns.ts';
+import { refuseResult } from '../functions/collect-fields.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import { activeSides, type Setup, type State } from './state.ts';
 import { Tracer } from './tracer.ts';
@@ -10,7 +10,7 @@ import { VertexStore } from './vertex-store.ts';
 const CHUNK = 1024;
 
 /** One task's hold on a running program. */
-export class Worker {
+export class PregelWorker {
   readonly state: State;
   readonly compiled: CompiledProgram;
   readonly store: VertexStore;

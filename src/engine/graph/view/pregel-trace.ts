@@ -4,15 +4,10 @@ import { KindlingError } from '../../errors.ts';
 import { defineTask } from '../../executor/task.ts';
 import { fingerprint } from '../../plan/fingerprint.ts';
 import { encodeValue } from '../../values/index.ts';
+import { formatCount } from '../../wording.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../operator.ts';
-import {
-  checkSuspects,
-  describePregel,
-  runToTheEnd,
-  type PregelInput,
-  type PregelSettings,
-} from '../pregel/operators.ts';
+import { checkSuspects, describePregel, runToTheEnd, type PregelInput, type PregelSettings } from '../pregel/pregel.ts';
 import type { Run } from '../pregel/run.ts';
 import type { Setup } from '../pregel/state.ts';
 import { missingColumnsOf, receiptsFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
@@ -110,7 +105,7 @@ export const tracePregel = defineGraphOperator('viewPregel', async (job, graph, 
   if (vertices > MOST_SKETCHED_VERTICES || edges > MOST_SKETCHED_EDGES) {
     throw new KindlingError(
       `viewPregel shows every message, so it takes at most ${MOST_SKETCHED_VERTICES} vertices and ${MOST_SKETCHED_EDGES} edges. ` +
-        `This graph has ${vertices.toLocaleString('en')} and ${edges.toLocaleString('en')}. ` +
+        `This graph has ${formatCount(vertices)} and ${formatCount(edges)}. ` +
         'Take a part of it first, with ego or subgraph, or run it whole with pregel.',
     );
   }

@@ -2,6 +2,7 @@ import type { DataType, Table } from '../../columns/types.ts';
 import type { Job } from '../../driver/job.ts';
 import { KindlingError, withSite } from '../../errors.ts';
 import { defineOperator, type Plan } from '../../plan/plan.ts';
+import { formatCount } from '../../wording.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { toTable } from '../execution.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
@@ -63,7 +64,7 @@ export class Analysis {
   countStep(): void {
     if (++this.steps <= MOST_STEPS) return;
     throw new KindlingError(
-      `This query has over ${MOST_STEPS.toLocaleString('en')} steps, counting a DataFrame each time that it is used. ` +
+      `This query has over ${formatCount(MOST_STEPS)} steps, counting a DataFrame each time that it is used. ` +
         'If a loop builds it, call cache() on the result of each round.',
     );
   }

@@ -1,5 +1,6 @@
 import { KindlingError } from '../../errors.ts';
 import { formatBytes } from '../../memory/format-bytes.ts';
+import { formatCount } from '../../wording.ts';
 
 /** The memory budget, for steps that multiply rows. It never changes a result, so it is left out of fingerprints. */
 export interface Budget {
@@ -17,7 +18,7 @@ export function checkRowsFit(what: string, rows: number, columns: number, budget
   const bytes = rows * bytesPerRow(columns);
   if (bytes <= budget.bytes) return;
   throw new KindlingError(
-    `${what} gives at least ${rows.toLocaleString('en')} rows in one partition, which need about ${formatBytes(bytes)}, ` +
+    `${what} gives at least ${formatCount(rows)} rows in one partition, which need about ${formatBytes(bytes)}, ` +
       `but the memory budget is ${formatBytes(budget.bytes)}. ${advice}`,
   );
 }

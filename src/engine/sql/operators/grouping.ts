@@ -4,6 +4,7 @@ import type { Batch, DataType } from '../../columns/types.ts';
 import type { Value } from '../../columns/values.ts';
 import { KindlingError } from '../../errors.ts';
 import { defineTask } from '../../executor/task.ts';
+import { formatCount } from '../../wording.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';
@@ -48,7 +49,7 @@ async function distinctValues(child: Logical, column: Attribute, { analysis: { j
   );
   if (values.length <= MOST_PIVOT_VALUES) return values as Value[];
   throw new KindlingError(
-    `The pivot column "${column.name}" has over ${MOST_PIVOT_VALUES.toLocaleString('en')} values, and each would be a column. List those you want, as in pivot(column, [...]).`,
+    `The pivot column "${column.name}" has over ${formatCount(MOST_PIVOT_VALUES)} values, and each would be a column. List those you want, as in pivot(column, [...]).`,
   );
 }
 

@@ -1,91 +1,26 @@
 /**
- * Pregel and aggregateMessages for users' own functions, with GraphX's semantics.
+ * Pregel for users' own functions, with GraphX's semantics.
  *
  * Every vertex first gets the initial message. Then, while there are messages, the active arcs send and the receivers
  * run the vertex program; a vertex is active if it received a message. Only the columns that `sendMessage` reads are
  * mirrored, and only at vertices where they changed. A superstep takes O(active arcs), unless over a quarter are active.
  * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
  */
-import { shipClosure, type Closure } from '../../closures/index.ts';
-import { NULL } from '../../columns/data-types.ts';
-import { buildColumn } from '../../columns/build.ts';
-import type { Table } from '../../columns/types.ts';
+import type { Closure } from '../../closures/index.ts';
 import type { Job, Procedure } from '../../driver/job.ts';
-import { KindlingError } from '../../errors.ts';
-import { joinTypedBatches, MOST_NEW_COLUMNS, refuseManyColumns, type TypedBatch } from '../functions/new-columns.ts';
-import { addedBy, findResults, isAddition, isEmpty } from '../functions/results.ts';
-import { columnsNamed, findColumnReads, findEdgeReads, refuseColumn, type Names } from '../functions/rows.ts';
+import { joinTypedBatches } from '../functions/join-pieces.ts';
+import { MOST_NEW_COLUMNS, refuseManyColumns } from '../functions/collect-fields.ts';
+import { addedBy, findResults } from '../functions/results.ts';
+import { refuseColumn } from '../functions/rows.ts';
+import type { TypedBatch } from '../functions/typed-batch.ts';
 import { withVertexBatch, type LoweredGraph } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { arcsOf, turned } from '../storage/arcs.ts';
-import { degreesOf } from '../storage/degrees.ts';
-import { vertexRanges } from '../storage/vertex-ranges.ts';
-import { vertexTable } from '../tables.ts';
 import { CheckpointedRun } from './checkpoints.ts';
-import { routingOf } from './routing.ts';
+import { describeRun } from './describe-run.ts';
 import { Run, type RunInput } from './run.ts';
-import { SEND_MEMBERS, SIDES, withColumns, type ActiveDirection, type Functions, type Reader } from './state.ts';
-import { missingColumnsOf, receiptsFor, sendMessages, type Frontier } from './superstep.ts';
-import { readColumnsTask, readMessagesTask } from './tasks.ts';
-
-async function describeRun(
-  job: Job,
-  { structure, vertexColumns, edgeColumns }: LoweredGraph,
-  {
-    name,
-    functions,
-    activeDirection,
-  }: { name: string; functions: Functions<Closure>; activeDirection: ActiveDirection },
-): Promise<RunInput> {
-  const { sendMessage, mergeMessages, vertexProgram } = functions;
-  const edge = await findEdgeReads('sendMessage', sendMessage.source, Object.values(SEND_MEMBERS));
-  const neverSends = !Object.values(SEND_MEMBERS).some((member) => edge.members.includes(member));
-  if (neverSends && sendMessage.isPure && !(await isEmpty(sendMessage))) {
-    throw new KindlingError(
-      'sendMessage never sends, and what it returns is not used. Call e.sendToDst(message) or e.sendToSrc(message).',
-      { site: sendMessage.site },
-    );
-  }
-  await findResults('mergeMessages', mergeMessages);
-  const vertex = vertexProgram ? await findColumnReads(vertexProgram.source) : [];
-  const names: Record<Reader, Names> = { sources: edge.src, targets: edge.dst, vertex };
-  const readersOfAll = [...SIDES, 'vertex' as const].filter((reader) => names[reader] === 'all');
-  const existing = readersOfAll.length > 0 ? vertexColumns.map((column) => column.name) : [];
-  const columns = [...new Set([...existing, ...Object.values(names).flatMap((read) => (read === 'all' ? [] : read))])];
-  const positionsOf = (read: Names): number[] =>
-    (read === 'all' ? columns : read).map((column) => columns.indexOf(column));
-  const reads = { sources: positionsOf(edge.src), targets: positionsOf(edge.dst), vertex: positionsOf(vertex) };
-  const arcs = arcsOf(structure, 'out', columnsNamed('sendMessage', 'edge', edge.attr, edgeColumns));
-  const attributes = arcs.columns.map((column) => column.name);
-
-  const { planner, vertices } = structure;
-  const { ranges } = vertices;
-  const [sources, targets] = SIDES.map((side) => routingOf(planner, { ranges, partitions: arcs.partitions, side }));
-  return {
-    name,
-    program: {
-      activeDirection,
-      columns,
-      reads,
-      readersOfAll,
-      attributes,
-      members: edge.members,
-      isSendPure: sendMessage.isPure,
-      mergesByAdding: await isAddition(mergeMessages),
-    },
-    functions: {
-      sendMessage: shipClosure(job, sendMessage),
-      mergeMessages: shipClosure(job, mergeMessages),
-      vertexProgram: vertexProgram && shipClosure(job, vertexProgram),
-    },
-    ranges,
-    vertexColumns,
-    arcs,
-    degrees: degreesOf(structure),
-    bySource: turned(planner, arcs).partitions,
-    routing: { sources, targets },
-  };
-}
+import { withColumns, type ActiveDirection, type Functions } from './state.ts';
+import { missingColumnsOf, type Frontier } from './superstep.ts';
+import { readColumnsTask } from './tasks.ts';
 
 export interface PregelSettings {
   functions: Required<Functions<Closure>>;
@@ -200,34 +135,3 @@ export const pregel = defineGraphOperator('pregel', async (job, graph, settings:
   }
   return withVertexBatch(graph, result, fields);
 });
-
-async function runAggregation(procedure: Procedure, input: RunInput): Promise<TypedBatch> {
-  const run = await Run.open(procedure, input, 1);
-  const [sent, figures] = await sendMessages(run, await run.start(undefined), run.limits);
-  procedure.reportIteration(1, figures);
-  const [id] = input.vertexColumns;
-  const shared = { setup: run.setup, id };
-  const pieces = await run.stage({ name: 'merge', task: readMessagesTask, shared, partitions: receiptsFor(sent) });
-  run.close();
-  if (pieces.length > 0) return joinTypedBatches(procedure, pieces, []);
-  const fields = [
-    { name: 'id', type: id.type },
-    { name: 'message', type: NULL },
-  ];
-  return { rows: 0, fields, columns: fields.map(({ type }) => buildColumn(procedure, type, [])) };
-}
-
-export const aggregateMessages = defineGraphOperator(
-  'aggregateMessages',
-  async (job, graph, functions: Functions<Closure>): Promise<Table> => {
-    const run = await describeRun(job, graph, { name: 'aggregateMessages', functions, activeDirection: 'in' });
-    columnsNamed('sendMessage', 'vertex', run.program.columns, graph.vertexColumns);
-    const batch = job.procedure('aggregateMessages', runAggregation, run);
-    const { rows, fields } = await job.summarize(batch);
-    return vertexTable(
-      job,
-      vertexRanges(rows),
-      fields.map((field, column) => ({ ...field, batch, column })),
-    );
-  },
-);

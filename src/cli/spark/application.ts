@@ -1,0 +1,68 @@
+// What kindling export and kindling submit share: from a notebook to the source of a Spark application.
+import { mkdir, writeFile } from 'node:fs/promises';
+import { basename, extname, join } from 'node:path';
+import { KindlingError } from '../../engine/errors.ts';
+import type { FileStore } from '../../engine/host/host.ts';
+import { countOf } from '../../engine/wording.ts';
+import { isRunnable, type Cell } from '../../notebook/cell.ts';
+import { exportNotebook } from '../../notebook/export/export-notebook.ts';
+import type { Application } from '../../spark-export/application.ts';
+import type { Refusal } from '../../spark-export/translation.ts';
+import type { Command, FlagValues } from '../command.ts';
+import { readNotebook } from '../notebook-file.ts';
+import { hostFor } from '../notebook-host.ts';
+import { dialPosition, SAMPLE_FLAGS } from '../sample-flags.ts';
+
+export const PLANNING_FLAGS: Command['flags'] = {
+  ...SAMPLE_FLAGS,
+  sample: { value: 'FRACTION', description: 'Runs the cells on a sample while planning. The job reads everything.' },
+  'data-dir': { value: 'DIR', description: 'Where the saved tables and collections are that cells look at.' },
+};
+
+function describeRefusal(file: string, cells: readonly Cell[], { site, message }: Refusal): string {
+  const index = cells.findIndex(({ id }) => id === site?.cell);
+  if (!site || index < 0) return message;
+  const { source, written } = cells[index];
+  const fileLine = written!.firstSourceLine + site.line - 1;
+  const code = source.split('\n')[site.line - 1] ?? '';
+  return `Cell ${index + 1}, line ${site.line} (${file}:${fileLine})\n  ${fileLine} | ${code}\n${message}`;
+}
+
+/** Plans the notebook, and tells of its progress. It throws with every refusal. */
+export async function planNotebook(
+  file: string,
+  flags: FlagValues,
+  signal: AbortSignal,
+): Promise<{ application: Application; files: FileStore }> {
+  const sample = dialPosition(flags);
+  const cells = (await readNotebook(file)).filter(isRunnable);
+  const host = await hostFor(file, flags);
+  const title = basename(file, extname(file));
+  const { application, refusals, notes } = await exportNotebook(host, cells, {
+    title,
+    sample,
+    signal,
+    onProgress: console.error,
+  });
+  for (const note of notes) console.error(describeRefusal(file, cells, note));
+  if (application) return { application, files: host.files };
+  const listed = refusals.map((refusal) => describeRefusal(file, cells, refusal));
+  throw new KindlingError(
+    [
+      '',
+      ...listed.map((text) => `${text}\n`),
+      `${file} was not exported: ${countOf(refusals.length, 'thing')} to change.`,
+    ].join('\n'),
+  );
+}
+
+export async function writeApplication({ files }: Application, folder: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text, { flag: 'wx' });
+  } catch (error) {
+    throw new KindlingError(
+      `The application was not written to "${folder}" (${(error as Error).message}). Choose another --out.`,
+    );
+  }
+}

@@ -1,0 +1,92 @@
+// Turns the objects that a user's function returns into one task's piece of the new columns.
+import { allocateArray } from '../../columns/scratch.ts';
+import type { Column, DataType } from '../../columns/types.ts';
+import { KindlingError } from '../../errors.ts';
+import type { TaskContext } from '../../executor/task.ts';
+import { describeValue } from '../../options.ts';
+import { isUnchanged } from './is-unchanged.ts';
+import type { RowReader } from './rows.ts';
+import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from './typed-batch.ts';
+
+/** Set far above real use, to stop a function that makes keys of its data. */
+export const MOST_NEW_COLUMNS = 256;
+
+export function refuseResult(call: string, result: unknown): never {
+  throw new KindlingError(
+    `${call} must return an object whose fields are the columns to add or replace, such as ({ total: 1 }), ` +
+      `but it returned ${describeValue(result)}.`,
+  );
+}
+
+export function refuseManyColumns(call: string): never {
+  throw new KindlingError(
+    `${call} returned over ${MOST_NEW_COLUMNS} different fields, and each would be a column. ` +
+      'Put such an object in one field, as in ({ scores: object }).',
+  );
+}
+
+/** One new column. Numbers stay off the JavaScript heap. */
+class ColumnCollector {
+  /** NaN where the row has no plain number. */
+  private readonly numbers: Float64Array;
+  private readonly others: unknown[] = [];
+  private numberCount = 0;
+
+  constructor(
+    private readonly task: TaskContext,
+    rows: number,
+  ) {
+    this.numbers = allocateArray(task, 'f64', rows)[0].fill(NaN);
+  }
+
+  /** Rows come in ascending order, each once. */
+  set(row: number, value: unknown): void {
+    if (typeof value === 'number' && !Number.isNaN(value)) {
+      this.numbers[row] = value;
+      this.numberCount++;
+    } else this.others[row] = value ?? null;
+  }
+
+  finish(earlier: RowReader | undefined): [DataType, Column] {
+    const { task, numbers, others } = this;
+    if (this.numberCount === numbers.length) return columnOfNumbers(task, numbers);
+    const valueAt = (row: number): unknown => (others[row] === undefined ? earlier?.(row) : others[row]);
+    return columnOfValues(
+      task,
+      Array.from(numbers, (number, row) => (Number.isNaN(number) ? valueAt(row) : number)),
+    );
+  }
+}
+
+/**
+ * Collects the fields of the object that `resultAt` gives for each row. A row that leaves out a field keeps what
+ * `existing` reads there. A value equal to the existing one is no change, so `{ ...v }` copies no column.
+ */
+export function collectFields(
+  task: TaskContext,
+  { call, rows, existing }: { call: string; rows: number; existing: Map<string, RowReader> },
+  resultAt: RowReader,
+): TypedBatch {
+  const collectors = new Map<string, ColumnCollector>();
+  for (let row = 0; row < rows; row++) {
+    if ((row & 0x3ff) === 0) task.checkCancelled();
+    const result = resultAt(row);
+    if (result === undefined || result === null) continue;
+    if (typeof result !== 'object' || Array.isArray(result)) refuseResult(call, result);
+    for (const name in result) {
+      const value = (result as Record<string, unknown>)[name];
+      let collector = collectors.get(name);
+      if (!collector) {
+        if (existing.has(name) && isUnchanged(existing.get(name)!(row), value)) continue;
+        if (collectors.size >= MOST_NEW_COLUMNS) refuseManyColumns(call);
+        collectors.set(name, (collector = new ColumnCollector(task, rows)));
+      }
+      collector.set(row, value);
+    }
+  }
+  task.rows = rows;
+  return typedBatch(
+    rows,
+    Array.from(collectors, ([name, collector]) => [name, collector.finish(existing.get(name))]),
+  );
+}

@@ -1,0 +1,48 @@
+// aggregateMessages is one superstep of Pregel with no vertex program: its merged messages are the result.
+import type { Closure } from '../../closures/index.ts';
+import { buildColumn } from '../../columns/build.ts';
+import { NULL } from '../../columns/data-types.ts';
+import type { Table } from '../../columns/types.ts';
+import type { Procedure } from '../../driver/job.ts';
+import { joinTypedBatches } from '../functions/join-pieces.ts';
+import { columnsNamed } from '../functions/rows.ts';
+import type { TypedBatch } from '../functions/typed-batch.ts';
+import { defineGraphOperator } from '../operator.ts';
+import { vertexRanges } from '../storage/vertex-ranges.ts';
+import { vertexTable } from '../tables.ts';
+import { describeRun } from './describe-run.ts';
+import { Run, type RunInput } from './run.ts';
+import type { Functions } from './state.ts';
+import { receiptsFor, sendMessages } from './superstep.ts';
+import { readMessagesTask } from './tasks.ts';
+
+async function runAggregation(procedure: Procedure, input: RunInput): Promise<TypedBatch> {
+  const run = await Run.open(procedure, input, 1);
+  const [sent, figures] = await sendMessages(run, await run.start(undefined), run.limits);
+  procedure.reportIteration(1, figures);
+  const [id] = input.vertexColumns;
+  const shared = { setup: run.setup, id };
+  const pieces = await run.stage({ name: 'merge', task: readMessagesTask, shared, partitions: receiptsFor(sent) });
+  run.close();
+  if (pieces.length > 0) return joinTypedBatches(procedure, pieces, []);
+  const fields = [
+    { name: 'id', type: id.type },
+    { name: 'message', type: NULL },
+  ];
+  return { rows: 0, fields, columns: fields.map(({ type }) => buildColumn(procedure, type, [])) };
+}
+
+export const aggregateMessages = defineGraphOperator(
+  'aggregateMessages',
+  async (job, graph, functions: Functions<Closure>): Promise<Table> => {
+    const run = await describeRun(job, graph, { name: 'aggregateMessages', functions, activeDirection: 'in' });
+    columnsNamed('sendMessage', 'vertex', run.program.columns, graph.vertexColumns);
+    const batch = job.procedure('aggregateMessages', runAggregation, run);
+    const { rows, fields } = await job.summarize(batch);
+    return vertexTable(
+      job,
+      vertexRanges(rows),
+      fields.map((field, column) => ({ ...field, batch, column })),
+    );
+  },
+);
