@@ -46,7 +46,12 @@ test('a graph is explored, and the teaching views are stepped through', async ({
 
   await test.step('a dragged vertex stays where it is put', async () => {
     const place = { x: 120, y: 220 };
-    await stage.dragTo(stage, { targetPosition: place, steps: 5 });
+    const { x, y, width, height } = (await stage.boundingBox())!;
+    await page.mouse.down();
+    // The vertex follows from the first movement on.
+    await page.mouse.move(x + width / 2 - 1, y + height / 2);
+    await page.mouse.move(x + place.x, y + place.y, { steps: 3 });
+    await page.mouse.up();
     await stage.hover();
     await expect(stage).not.toHaveCSS('cursor', 'pointer');
     await stage.hover({ position: place });

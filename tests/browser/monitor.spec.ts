@@ -22,7 +22,9 @@ await spark.read.graph('samples/flights/routes.csv').pageRank({ maxIter: 5 }).ve
   await test.step('one executor is slowed and the other killed in mid-job, and the answer is right', async () => {
     await app.runCell(1);
     await app.idle();
+    await app.button('Outline').click();
     await app.button('2 executors').click();
+    await expect(app.button('Outline')).toHaveAttribute('aria-pressed', 'false');
     await page.getByLabel('Slow executor 2').selectOption('2');
     await expect(page.getByLabel('Slow executor 2')).toHaveValue('2');
     await app.cell(2).press('Control+Enter');
@@ -34,6 +36,7 @@ await spark.read.graph('samples/flights/routes.csv').pageRank({ maxIter: 5 }).ve
     await expect(panel.getByRole('list', { name: 'Ended executors' })).toContainText(/Executor 1.*it was killed/);
     await app.button('Add an executor').click();
     await expect(panel.getByRole('row', { name: /^4 / })).toBeVisible();
+    expect((await new AxeBuilder({ page }).include('.monitor-panel').analyze()).violations).toEqual([]);
   });
 
   await test.step('the timeline zooms and pans by pointer and by keyboard', async () => {

@@ -66,5 +66,14 @@ test('tables of any size are scrolled, sorted, summarised and downloaded', async
       '\uFEFF"text","n","list"\r\n"\'=1+1",-2,"[1,2]"\r\n"a,b",1,\r\n,5,"[]"\r\n',
     );
   });
+
+  await test.step('after a restart, an order that cannot be had leaves the first rows', async () => {
+    await app.cell(1).press('0');
+    await page.keyboard.press('0');
+    await expect(app.cell(1)).toContainText('Stale');
+    await long.getByRole('columnheader', { name: 'half' }).click();
+    await expect(long.getByRole('alert')).toContainText('Run the cell again');
+    await expect(row('2').getByRole('gridcell')).toHaveText(['1', '7919', /^1/]);
+  });
   await expectAccessible(page);
 });

@@ -8,6 +8,7 @@ export function Totals({ jobs }: { jobs: JobRecord[] }): ReactNode {
   const { stages, skipped, tasksDone } = work;
   return (
     <span>
+      {jobs.some(({ followsDropped }) => followsDropped) && 'Earlier batches not shown · '}
       {countOf(jobs.length, 'job')} · {countOf(stages, 'stage')}
       {skipped > 0 && ` (${formatCount(skipped)} skipped)`} · {countOf(tasksDone, 'task')}
       <Faults work={work} />

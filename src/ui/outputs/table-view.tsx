@@ -23,6 +23,7 @@ export function TableView({ table, isPreview }: { table: TableOutput; isPreview?
   const { rowCount, reachesAll } = model;
   return (
     <div className="table-view" role="group" aria-label="Table">
+      <Problem model={model} />
       {columns.length > 0 && (
         <Grid
           key={`${rowCount} ${columns.length}`}
@@ -45,7 +46,6 @@ export function TableView({ table, isPreview }: { table: TableOutput; isPreview?
             </button>
           )}
           <DownloadLink model={model} />
-          <Problem model={model} />
         </div>
       )}
     </div>
@@ -68,14 +68,14 @@ function Problem({ model }: { model: TableModel }): ReactNode {
   const { problem } = useStore(model.state);
   if (!problem) return null;
   return (
-    <span role="alert" className="table-problem">
+    <p role="alert" className="table-problem">
       {problem.message}{' '}
       {!(problem instanceof OutputGoneError) && (
         <button type="button" className="caption-link" onClick={() => model.retry()}>
           Try again
         </button>
       )}
-    </span>
+    </p>
   );
 }
 

@@ -13,6 +13,7 @@ import { useWorkspace } from '../workspace.ts';
 import { DropTarget } from './drop-target.tsx';
 import { FileInput } from './file-input.tsx';
 import { Notices, UndoToast } from './notices.tsx';
+import { keepToOneSidePanel } from './one-side-panel.ts';
 import { PANELS } from './panels.ts';
 import { openDialog, openPanel } from './shell-state.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
@@ -29,6 +30,7 @@ export function App(): ReactNode {
   const isDark = useStore(theme) === 'dark';
 
   useEffect(expectFirstPaint, []);
+  useEffect(keepToOneSidePanel, []);
   useEffect(() => {
     function handleKey(event: KeyboardEvent): void {
       const isTyping = (event.target as Element).closest('input, select, .cell-editor, dialog');

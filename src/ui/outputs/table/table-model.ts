@@ -148,10 +148,16 @@ export class TableModel {
         : this.askKernel!(this.table, question, request, signal));
       if (!signal.aborted) this.update(changes(answer, this.state.get()));
     } catch (error) {
-      if (!signal.aborted) this.update({ problem: error as Error });
+      if (!signal.aborted) this.fail(error as Error);
     }
     this.fetching[question] = undefined;
     this.fetchWanted();
+  }
+
+  private fail(problem: Error): void {
+    // An order that can never be fetched must not cost the rows that came with the output.
+    const isLeftEmpty = problem instanceof OutputGoneError && this.state.get().pages.size === 0;
+    this.update(isLeftEmpty ? { problem, order: undefined, pages: this.firstPages() } : { problem });
   }
 
   private update(changes: Partial<TableState>): void {
