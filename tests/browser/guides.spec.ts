@@ -43,7 +43,7 @@ test('a student finds a lesson, solves an exercise, and looks something up', asy
     await expect(manual.getByRole('article', { name: 'Limits' })).toBeVisible();
     await manual.getByLabel('Search the manual').fill('check.hashOf');
     await manual.getByRole('link', { name: /› check\.hashOf/ }).click();
-    await expect(manual.getByText('hashOf(answer: unknown): string')).toBeInViewport();
+    await expect(manual.getByText('hashOf(answer: unknown): string', { exact: true })).toBeInViewport();
     await page.goBack();
   });
 

@@ -35,7 +35,7 @@ async function expectRmse(output, least, most) {
 }
 
 async function expectDrawnGraph(output) {
-  await output.getByRole('img', { name: /^Graph/ }).scrollIntoViewIfNeeded();
+  await output.getByRole('application', { name: /^Graph/ }).scrollIntoViewIfNeeded();
   await expect(output.locator('canvas').first()).toBeVisible();
 }
 

@@ -160,6 +160,7 @@ test('a lesson is edited in two tabs and then republished, and every version can
 
   await app.button('Notebooks').click();
   await page
+    .getByRole('list', { name: 'Saved in this browser' })
     .getByRole('button', { name: /^Lesson/ })
     .filter({ hasNotText: 'second tab' })
     .click();

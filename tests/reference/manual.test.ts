@@ -43,6 +43,10 @@ describe('the manual in the app', () => {
     expect(indexManual(pages)(query).slice(0, 3)).toContainEqual(expect.objectContaining({ link }));
   });
 
+  test('names no source file in a signature', () => {
+    expect(pages.filter(({ markdown }) => markdown.includes('import("')).map(({ name }) => name)).toEqual([]);
+  });
+
   test('explains every method that a cell can call', async () => {
     const unexplained = findSubjects(await apiDeclarations())
       .filter(({ kind }) => kind === 'object')

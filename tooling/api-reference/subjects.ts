@@ -26,6 +26,8 @@ export interface Subject extends Place {
 
 const { Alias, Class, Interface, Optional, TypeAlias } = ts.SymbolFlags;
 const FORMAT = ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope;
+/** An inferred type is written with the file that it comes from. */
+const IMPORT = /import\("[^"]*"\)\./g;
 /** Observable Plot has a reference of its own. */
 const DOCUMENTED_ELSEWHERE = new Set(['Plot']);
 /** What the graph views send to the page, and the base of Graph, which has all of its members. */
@@ -88,7 +90,7 @@ export function findSubjects(declarations: Record<string, string>): Subject[] {
       name,
       signatures:
         calls.length > 0
-          ? calls.map((call) => name + checker.signatureToString(call, call.declaration, FORMAT))
+          ? calls.map((call) => name + checker.signatureToString(call, call.declaration, FORMAT).replace(IMPORT, ''))
           : [isOptional ? `${name}?: ${typeText().replace(/ \| undefined$/, '')}` : `${name}: ${typeText()}`],
       documentation: textOf(symbol) || (calls.map(textOf).find(Boolean) ?? ''),
       mentions: [...new Set(nodes.flatMap((node) => mentionsIn(node, file)))],
