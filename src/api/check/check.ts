@@ -74,7 +74,7 @@ export class Check {
     });
     const rounded = (value: number | bigint): string =>
       String(typeof value === 'bigint' || Number.isInteger(value) ? value : Number(value.toPrecision(HASHED_DIGITS)));
-    return `v1-${fingerprint(canonicalText(answer, rounded)).slice(8)}`;
+    return `v1-${fingerprint(canonicalText(answer, rounded)).slice(8, 24)}`;
   }
 
   #judge<Answer>(

@@ -11,7 +11,7 @@ function mixLane(lane: number, word: number, multiplier: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0x2c1b3c6d) ^ (mixed >>> 19);
 }
 
-/** A 96-bit hash of plain data. It guards against accidents, not against an adversary. */
+/** A 128-bit hash of plain data. It guards against accidents, not against an adversary. */
 class Hasher {
   private a = 0x243f6a88;
   private b = 0x13198a2e;
@@ -67,8 +67,10 @@ class Hasher {
   }
 
   digest(): string {
-    this.word(this.d);
-    return [this.a, this.b, this.c].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
+    // Mixing a lane with itself clears it, so its value is taken first.
+    const last = this.d;
+    this.word(last);
+    return [this.a, this.b, this.c, last].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
   }
 }
 

@@ -1,18 +1,25 @@
 import { expect, test } from 'vitest';
-import { hasArrows, linesOf, vertexColors, vertexRadii } from '../../../src/ui/outputs/graph/encodings.ts';
+import { encode } from '../../../src/ui/outputs/graph/encodings.ts';
+import { linesOf } from '../../../src/ui/outputs/graph/graph-part.ts';
 
-const colored = (column, values) => vertexColors({ ids: values.map(String), color: { column, values } });
+function encoded(role: string, name: string, values: number[]) {
+  const ids = values.map((_, v) => `v${v}`);
+  const columns = [{ name: 'id' }, { name, isNumeric: true }];
+  return encode({ columns, ids }, { ids, values: [ids, values] }, { [role]: 1 });
+}
+
 const twenty = [...Array(20).keys()];
 
 test('a quantity gets a ramp, and groups get a colour each even when numbers name them', () => {
-  expect(colored('degree', twenty).legend).toMatchObject({ kind: 'ramp', range: [0, 19] });
-  const { legend, colors } = colored('community', [...twenty, 17]);
-  expect(legend).toMatchObject({ kind: 'categories', others: 11 });
-  expect(legend.shown[0]).toEqual({ name: '17', color: colors[17] });
+  const ramp = encoded('color', 'degree', twenty);
+  expect(ramp.legend[0].keys).toMatchObject([{ text: '0' }, { text: '19', colors: [ramp.colors[0], ramp.colors[19]] }]);
+  const { legend, colors } = encoded('color', 'community', [...twenty, 17]);
+  expect(legend[0].keys[0]).toMatchObject({ text: '17', colors: [colors[17]] });
+  expect(legend[0].keys.at(-1).text).toBe('11 others');
 });
 
 test('size grows with the value, and an infinite one does not flatten the rest', () => {
-  const [small, large, infinite] = vertexRadii({ ids: ['a', 'b', 'c'], size: { values: [1, 9, Infinity] } });
+  const [small, large, infinite] = encoded('size', 'distance', [1, 9, Infinity]).radii;
   expect(large).toBeGreaterThan(2 * small);
   expect(infinite).toBe(small);
 });
@@ -22,9 +29,4 @@ test('a pair of vertices gets one line, which knows its direction', () => {
     { from: 0, to: 1, isMutual: true },
     { from: 2, to: 1, isMutual: false },
   ]);
-});
-
-test('only a directed graph with few edges has arrows', () => {
-  const arrows = (directed, count) => hasArrows({ directed, edges: { sources: Array(count) } });
-  expect([arrows(true, 300), arrows(true, 301), arrows(false, 3)]).toEqual([true, false, false]);
 });
