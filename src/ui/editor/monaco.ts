@@ -43,6 +43,11 @@ function applyTheme(): void {
       'editorCursor.foreground': accent,
       'editorWidget.background': tokenColor('--raised'),
       'editorWidget.border': tokenColor('--line-strong'),
+      'editorSuggestWidget.selectedBackground': tokenColor('--accent-soft'),
+      'editorSuggestWidget.selectedForeground': tokenColor('--text'),
+      'editorSuggestWidget.selectedIconForeground': accent,
+      'editorSuggestWidget.highlightForeground': accent,
+      'editorSuggestWidget.focusHighlightForeground': accent,
       focusBorder: '#00000000',
     },
   });
