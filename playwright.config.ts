@@ -14,10 +14,16 @@ const DISABLED_FEATURES = [
   'InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup',
 ];
 
+/** `npm test` leaves these to `npm run test:reference`, to stay under five minutes. */
+const LONG_JOURNEYS = '{export,graph-views,hosting,report,storage,streaming,tables}.spec.ts';
+
 /** Tests of the production build: run `npm run build:app` first, or `npm run test:browser` for both. */
 export default defineConfig({
   testDir: 'tests/browser',
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'quick', testMatch: '*.spec.ts', testIgnore: LONG_JOURNEYS },
+    { name: 'long', testMatch: LONG_JOURNEYS },
+  ],
   // Each test starts a cluster of its own, but one test alone leaves a core idle much of the time.
   workers: 2,
   timeout: 120_000,

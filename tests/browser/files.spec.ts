@@ -27,7 +27,7 @@ test('the import view counts, takes corrections, and gives a cell that ranks the
   const cell = app.cells.last();
   await expect(cell.getByRole('row').nth(1)).toContainText('ann');
   await expect(cell.locator('svg [aria-label=bar] rect')).toHaveCount(3);
-  await expect(cell.getByRole('img', { name: /^Graph: / })).toBeVisible();
+  await expect(cell.getByRole('application', { name: /^Graph: / })).toBeVisible();
   await app.idle();
 });
 

@@ -37,13 +37,14 @@ test('a service worker that never takes control costs one reload, not a loop', a
 
 /** Makes the folder another build, as a host sees it: the scripts have new names, and the old ones are gone. */
 async function release(folder: string): Promise<void> {
-  const renamed = /\b(executor|index|graph-view)-(?=[\w-]{8}\.js)/g;
+  const scripts = (await readdir(`${folder}/assets`)).filter((name) => name.endsWith('.js'));
+  const renamed = new RegExp(`(${scripts.map((name) => name.slice(0, -'.js'.length)).join('|')})(?=\\.js)`, 'g');
   const files = (await readdir(folder, { recursive: true })).filter((path) => /\.(js|html)$/.test(path));
   for (const path of files) {
     const text = await readFile(`${folder}/${path}`, 'utf8');
     await rm(`${folder}/${path}`);
-    const next = text.replace(renamed, '$1-next-').replace(/(?<="revision":")\w+(?=","url":"index.html")/, 'next');
-    await writeFile(`${folder}/${path.replace(renamed, '$1-next-')}`, next);
+    const next = text.replace(renamed, '$1-next').replace(/(?<="revision":")\w+(?=","url":"index.html")/, 'next');
+    await writeFile(`${folder}/${path.replace(renamed, '$1-next')}`, next);
   }
 }
 
@@ -73,12 +74,12 @@ test('the app is installable, and an update leaves open tabs working', async ({ 
   await test.step('the update waits for other tabs to close, and then runs with no network', async () => {
     const other = await context.newPage();
     await other.goto(server.url);
-    await expect(other.locator('script[type=module]')).not.toHaveAttribute('src', /-next-/);
+    await expect(other.locator('script[type=module]')).not.toHaveAttribute('src', /-next\.js/);
     await app.button('Update now').click();
     await expect(page.getByText('Close the other Kindling tabs')).toBeVisible();
     await other.close();
     await app.button('Update now').click();
-    await expect(script).toHaveAttribute('src', /-next-/);
+    await expect(script).toHaveAttribute('src', /-next\.js/);
     await app.runAll();
     await expect(app.output(1)).toHaveText('5');
   });

@@ -67,10 +67,11 @@ class Hasher {
   }
 
   digest(): string {
-    // Mixing a lane with itself clears it, so its value is taken first.
     const last = this.d;
     this.word(last);
-    return [this.a, this.b, this.c, last].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
+    // That cleared the last lane, by mixing it with itself.
+    this.d = mixLane(this.c, last, 0x27d4eb2f);
+    return [this.a, this.b, this.c, this.d].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
   }
 }
 
