@@ -32,8 +32,8 @@ export async function followAddress(workspace: Workspace): Promise<void> {
     showNotebook();
   });
 
-  async function follow(): Promise<void> {
-    const [, route, value] = ROUTE.exec(location.hash) ?? [];
+  async function follow(url: string): Promise<void> {
+    const [, route, value] = ROUTE.exec(new URL(url).hash) ?? [];
     if (route === 'share') await workspace.openShared(value);
     if (route === 'open') await workspace.openPublished(unescaped(value));
     if (route === 'notebook' && value !== (workspace.notebook.get().id ?? 'welcome')) {
@@ -42,8 +42,9 @@ export async function followAddress(workspace: Workspace): Promise<void> {
     // A link that failed stays, so that a reload tries it again.
     if (route === 'notebook' || !workspace.problem.get()) showNotebook();
   }
-  addEventListener('hashchange', () => void follow());
-  await Promise.race([follow(), new Promise((resolve) => setTimeout(resolve, FIRST_PAINT_WAIT_MS))]);
+  // A save may put the open notebook's address back before this event comes.
+  addEventListener('hashchange', ({ newURL }) => void follow(newURL));
+  await Promise.race([follow(location.href), new Promise((resolve) => setTimeout(resolve, FIRST_PAINT_WAIT_MS))]);
 }
 
 /** The address may stand in the link as it is, or be escaped as a whole. */
