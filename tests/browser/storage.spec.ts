@@ -154,3 +154,19 @@ test('plain HTTP says why it has no tables', async ({ page, server }) => {
   await expect(app.output(1)).toContainText('a browser gives no private file system to plain HTTP');
   await expect(await openPanel(app)).toContainText('a browser gives no private file system to plain HTTP');
 });
+
+test('a backup takes no other job for its own, and says when it could not read the files', async ({ app, page }) => {
+  await app.openMarkdown('# Mine\n');
+  await app.addFile('a.csv', 'x\n1\n');
+  await expect(app.button('Add cell and run')).toBeEnabled();
+  await app.button('Just keep the file').click();
+  await page.evaluate(
+    () => new Promise((resolve) => (indexedDB.open('kindling-files', 2).onsuccess = () => resolve(undefined))),
+  );
+  const panel = await openPanel(app);
+  await app.button('Download all stored work').click();
+  await expect(panel).toContainText('The backup holds');
+  // Jobs are cancelled by the number that they are shown by, so closing the import view could end a backup.
+  expect.soft(await panel.getByRole('group', { name: 'Jobs' }).count()).toBe(0);
+  expect(await panel.textContent()).toContain('Not in it: the files. A newer version of Kindling has stored the files');
+});

@@ -29,7 +29,7 @@ export type StoreEvent = { type: 'read'; name: string } | { type: 'changed'; nam
 
 /** How the main thread has jobs of its own run. */
 export interface OwnJobs {
-  /** `run` marks the job in the log. Cells' runs count up from 1, so take a negative number. */
+  /** `run` marks the job in the log. Take it from `newRunOutsideCells`. */
   run<T>(plan: Plan<T>, run?: number): Promise<T>;
   isIdle(): Promise<boolean>;
 }

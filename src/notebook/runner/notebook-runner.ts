@@ -5,6 +5,7 @@ import type { AnswerTo, Question, RequestOf } from '../../api/questions.ts';
 import { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import type { ClusterOptions } from '../../engine/cluster/settings.ts';
 import { toErrorData } from '../../engine/errors.ts';
+import { newRunOutsideCells } from '../../engine/events/run-numbers.ts';
 import type { FileStore, Host } from '../../engine/host/host.ts';
 import { fingerprint } from '../../engine/plan/fingerprint.ts';
 import type { StoreEvent } from '../../engine/storage/service.ts';
@@ -23,9 +24,6 @@ import { RunQueue, type RunOptions } from './run-queue.ts';
 
 /** Subscribers hear of new outputs about once a frame, however fast a cell prints. */
 const OUTPUT_NOTICE_MS = 16;
-
-/** Questions count down from here, far from the runs of cells and of the import view. */
-const FIRST_QUESTION_RUN = -(2 ** 30);
 
 export interface RunnerOptions {
   cluster?: ClusterOptions;
@@ -56,7 +54,6 @@ export class NotebookRunner {
   /** The queued cells that are to run because a control changed. */
   private readonly reacting = new Set<string>();
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
-  private questionRun = FIRST_QUESTION_RUN;
   /** The last run of this kernel that was marked as sampled. */
   private markedRun: number | undefined;
   private isPlanning = false;
@@ -140,7 +137,7 @@ export class NotebookRunner {
     signal?: AbortSignal,
   ): Promise<AnswerTo<Q>> => {
     signal?.throwIfAborted();
-    const run = this.questionRun--;
+    const run = newRunOutsideCells();
     const cancel = (): void => void this.manager.cancel(run).catch(() => {});
     signal?.addEventListener('abort', cancel);
     const reply = await this.kernels.current?.answer({ handle, question, request, run });

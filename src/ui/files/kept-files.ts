@@ -1,6 +1,7 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { toErrorData } from '../../engine/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
+import { explainOpenFailure } from '../storage/newer-version.ts';
 import { Store } from '../store.ts';
 
 /** The version of the stored format. */
@@ -33,6 +34,8 @@ const onlyInThisTab = new Map<string, UserFile>();
 async function withDatabase<T>(use: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
   const database = await openDB<Schema>('kindling-files', DATABASE_VERSION, {
     upgrade: (created) => void created.createObjectStore('files', { keyPath: 'name' }),
+  }).catch((error: unknown) => {
+    throw explainOpenFailure(error, 'the files');
   });
   return use(database).finally(() => database.close());
 }
@@ -42,9 +45,14 @@ function show(files: UserFile[]): void {
   userFiles.set([...byName.values()].sort((a, b) => a.name.localeCompare(b.name)));
 }
 
+/** Rejects if the stored files cannot be read. */
+export function readStoredFiles(): Promise<UserFile[]> {
+  return withDatabase((database) => database.getAll('files'));
+}
+
 export async function refreshFiles(): Promise<void> {
   // Where storage is blocked, each file says so as it is added.
-  show(await withDatabase((database) => database.getAll('files')).catch(() => []));
+  show(await readStoredFiles().catch(() => []));
 }
 
 /** A failed read is an error and not an absence, or the caller might write over the file. Blocked storage holds none. */

@@ -2,6 +2,7 @@ import { useEffect, useState, useSyncExternalStore } from 'react';
 import { toSettings } from '../../api/files/read-options.ts';
 import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import { toErrorData } from '../../engine/errors.ts';
+import { newRunOutsideCells } from '../../engine/events/run-numbers.ts';
 import type { FileKind } from '../../engine/files/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../engine/files/inspect.ts';
 import { flattenPlan } from '../../engine/plan/plan.ts';
@@ -19,8 +20,7 @@ interface Answer {
   notices: string[];
 }
 
-/** Runs of cells count up from 1, so these count down. */
-let lastRun = 0;
+let latestRun: number | undefined;
 
 async function inspect(manager: ClusterManager, run: number, name: string, choices: Choices): Promise<Answer> {
   const { kind, options } = choices;
@@ -51,7 +51,7 @@ export function useInspection(name: string, choices: Choices): { answer?: Answer
   const { manager } = useWorkspace().runner;
   const [answer, setAnswer] = useState<Answer>();
   useEffect(() => {
-    const run = --lastRun;
+    const run = (latestRun = newRunOutsideCells());
     let isWanted = true;
     void inspect(manager, run, name, choices).then((found) => isWanted && setAnswer(found));
     return () => {
@@ -70,7 +70,7 @@ export function useProgress(): { name: string; done: number; total: number } | u
     () => log.version,
   );
   const stage = log.jobs
-    .findLast(({ origin }) => origin.run === lastRun)
+    .findLast(({ origin }) => latestRun !== undefined && origin.run === latestRun)
     ?.stages.findLast(({ status }) => status === 'running');
   return (
     stage && {

@@ -1,7 +1,8 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
-import { KindlingError, toErrorData } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { isWorthKeeping, thin, type Version } from './history.ts';
+import { explainOpenFailure } from './newer-version.ts';
 
 /** The version of the stored format. */
 const DATABASE_VERSION = 1;
@@ -74,8 +75,7 @@ async function database(): Promise<IDBPDatabase<Schema>> {
   }));
   return opening.catch((error: unknown) => {
     forget();
-    if (toErrorData(error).name !== 'VersionError') throw error;
-    throw new KindlingError('A newer version of Kindling has stored the notebooks here. Reload the page to get it.');
+    throw explainOpenFailure(error, 'the notebooks');
   });
 }
 

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { toErrorData } from '../../engine/errors.ts';
+import { newRunOutsideCells } from '../../engine/events/run-numbers.ts';
 import type { Overview } from '../../engine/storage/catalogue/overview.ts';
 import type { Found } from '../../engine/storage/catalogue/survey.ts';
 import type { StorageService } from '../../engine/storage/service.ts';
@@ -22,8 +23,6 @@ export interface StorageView {
   outcome: Outcome | undefined;
   act(this: void, action: Action): void;
 }
-
-let lastRun = 0;
 
 export function useStorage(storage: StorageService): StorageView {
   const [loaded, setLoaded] = useState<{ state: StorageView['state']; changes: number }>();
@@ -52,7 +51,7 @@ export function useStorage(storage: StorageService): StorageView {
   }, [storage, changes]);
 
   async function act(action: Action): Promise<void> {
-    const run = --lastRun;
+    const run = newRunOutsideCells();
     setLatest({ run, hasEnded: false });
     const result = await action(run).catch((error: unknown): Outcome => ({
       tone: 'danger',

@@ -2,7 +2,7 @@ import { toErrorData } from '../../../engine/errors.ts';
 import { backUpUnit } from '../../../engine/storage/backup.ts';
 import { NO_STORAGE } from '../../../engine/storage/nodes/storage-host.ts';
 import { download } from '../../components/download.ts';
-import { refreshFiles, userFiles } from '../../files/kept-files.ts';
+import { readStoredFiles, refreshFiles, userFiles } from '../../files/kept-files.ts';
 import { countOf } from '../../format.ts';
 import type { Workspace } from '../../workspace.ts';
 import { listAllNotebooks, readVersion, type StoredNotebook } from '../notebook-store.ts';
@@ -62,6 +62,8 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   await attempt('the notebooks', async () => {
     for (const notebook of await listAllNotebooks()) await addNotebook(notebook);
   });
+  // `refreshFiles` takes a failure for an empty store, and a backup must not pass for whole then.
+  await attempt('the files', readStoredFiles);
   await refreshFiles();
   for (const { name, isWritten, content } of userFiles.get()) {
     await attempt(name, async () =>
