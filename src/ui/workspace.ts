@@ -12,7 +12,7 @@ import { NotebookDocument } from './notebook/notebook-document.ts';
 import { isOwnHost, normalizeAddress, urlOf } from './published/addresses.ts';
 import { fetchPublished, lookForUpdate } from './published/fetch-published.ts';
 import { findNotebook, listNotebooks, subscribeToNotebooks, type NotebookContent } from './storage/notebook-store.ts';
-import { Store, useStore } from './store.ts';
+import { Store, useStore, useStorePart } from './store.ts';
 import WELCOME_TEXT from './welcome.md?raw';
 
 export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
@@ -202,6 +202,12 @@ export function useWorkspace(): Workspace {
 
 export function useNotebook(): NotebookDocument {
   return useStore(useWorkspace().notebook);
+}
+
+/** Follows a cell as others come and go. It is 0 without a cell, or once the cell is gone. */
+export function useCellNumber(id: string | undefined): number {
+  const notebook = useNotebook();
+  return useStorePart(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
 }
 
 /** Renders again when what `select` gives has changed, so it must give a primitive or an object that the runner keeps. */

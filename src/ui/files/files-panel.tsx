@@ -5,6 +5,7 @@ import { formatBytes } from '../../engine/memory/format-bytes.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { download } from '../components/download.ts';
+import { RemovalDialog } from '../components/removal-dialog.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
 import { countOf } from '../format.ts';
 import { useStore } from '../store.ts';
@@ -93,20 +94,14 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
       </ul>
       {question?.about === 'url' && <UrlDialog onClose={close} />}
       {question?.about === 'removal' && (
-        <Dialog
+        <RemovalDialog
           title={`Remove ${question.file.name}?`}
           onClose={close}
-          actions={
-            <>
-              <Button onClick={close}>Keep it</Button>
-              <Button variant="primary" onClick={() => remove(question.file)}>
-                Remove
-              </Button>
-            </>
-          }
+          verb="Remove"
+          onConfirm={() => remove(question.file)}
         >
           This removes the copy in this browser. Cells that read it will need it added again.
-        </Dialog>
+        </RemovalDialog>
       )}
       {question?.about === 'formulas' && (
         <Dialog

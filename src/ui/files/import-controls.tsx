@@ -1,88 +1,21 @@
 import type { ReactNode } from 'react';
 import type { Inspection } from '../../engine/files/inspect.ts';
-import { Field } from '../components/field.tsx';
 import { useStore } from '../store.ts';
+import { Choice } from './choice.tsx';
 import { withFolders } from './folders.ts';
 import { userFiles } from './kept-files.ts';
+import { LayoutControls, NO_COLUMNS } from './layout-controls.tsx';
 import type { ReadOptions } from './ready-cell.ts';
 import type { Choices } from './use-inspection.ts';
-
-type Entries<T> = readonly (readonly [value: T, label: string])[];
-
-function Choice<T>({
-  label,
-  value,
-  entries,
-  onChange,
-}: {
-  label: string;
-  value: T;
-  entries: Entries<T>;
-  onChange: (value: T) => void;
-}): ReactNode {
-  const chosen = entries.findIndex(([candidate]) => candidate === value);
-  return (
-    <Field label={label}>
-      <select value={chosen} onChange={({ target }) => onChange(entries[Number(target.value)][0])}>
-        {chosen < 0 && <option value={-1} disabled />}
-        {entries.map(([, text], i) => (
-          <option key={i} value={i}>
-            {text}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
-}
 
 const KINDS = [
   ['graph', 'Graph'],
   ['ratings', 'Ratings'],
   ['table', 'Table'],
 ] as const;
-const SEPARATORS = [
-  [',', 'Comma'],
-  [';', 'Semicolon'],
-  ['\t', 'Tab'],
-  [' ', 'Spaces'],
-  ['|', 'Bar'],
-  ['::', 'Two colons'],
-] as const;
-const HEADERS = [
-  [true, 'Column names'],
-  [false, 'Data'],
-] as const;
 const DIRECTIONS = [
   [true, 'Directed'],
   [false, 'Undirected'],
-] as const;
-const DECIMALS = [
-  [undefined, 'As found'],
-  ['.', 'Point: 1,234.5'],
-  [',', 'Comma: 1.234,5'],
-] as const;
-const DATES = [
-  [undefined, 'As found'],
-  ['dd/MM/yyyy', 'Day first'],
-  ['MM/dd/yyyy', 'Month first'],
-] as const;
-const MODES = [
-  [undefined, 'Stop the read'],
-  ['dropmalformed', 'Skip and list them'],
-  ['permissive', 'Fill with nulls'],
-] as const;
-const ENCODINGS = [
-  [undefined, 'UTF-8'],
-  ['windows-1252', 'Western (Windows)'],
-  ['utf-16le', 'UTF-16'],
-  ['utf-16be', 'UTF-16, big-endian'],
-  ['macintosh', 'Western (Mac)'],
-  ['windows-1250', 'Central European'],
-  ['windows-1251', 'Cyrillic'],
-  ['gb18030', 'Chinese, simplified'],
-  ['big5', 'Chinese, traditional'],
-  ['shift_jis', 'Japanese'],
-  ['euc-kr', 'Korean'],
 ] as const;
 
 const ROLES = {
@@ -99,16 +32,6 @@ const ROLES = {
   table: [],
 } as const;
 
-/** These mean nothing once the file is cut into other columns, or read as something else. */
-const NO_COLUMNS = {
-  src: undefined,
-  dst: undefined,
-  user: undefined,
-  item: undefined,
-  rating: undefined,
-  timestamp: undefined,
-};
-
 interface ControlsProps {
   name: string;
   choices: Choices;
@@ -119,12 +42,11 @@ interface ControlsProps {
 /** Each control shows the user's choice, or else the guess. Only choices become options of the cell. */
 export function ImportControls({ name, choices, inspection, onChange }: ControlsProps): ReactNode {
   const { options } = choices;
-  const { format, names, assignments, text, problem } = inspection;
+  const { format, names, assignments, text } = inspection;
   const kind = choices.kind ?? inspection.kind;
   const otherFiles = withFolders(useStore(userFiles)).filter((file) => file.name !== name);
   const set = (changes: ReadOptions): void => onChange({ ...choices, options: { ...options, ...changes } });
-  const isText = format === 'delimited';
-  const isTable = isText || format === 'json' || format === 'parquet';
+  const isTable = format === 'delimited' || format === 'json' || format === 'parquet';
   const columns = (names ?? []).map((column, field) =>
     text?.hasHeader === false ? ([field, `Column ${field + 1}`] as const) : ([column, column] as const),
   );
@@ -186,66 +108,7 @@ export function ImportControls({ name, choices, inspection, onChange }: Controls
         )}
       </div>
       {format !== 'parquet' && (
-        <details open={problem ? true : undefined}>
-          <summary>How the file is written</summary>
-          <div className="import-controls">
-            {isText && (
-              <>
-                <Choice
-                  label="Separator"
-                  value={options.sep ?? text?.separator}
-                  entries={SEPARATORS}
-                  onChange={(sep) => set({ ...NO_COLUMNS, sep })}
-                />
-                <Choice
-                  label="First row"
-                  value={options.header ?? text?.hasHeader}
-                  entries={HEADERS}
-                  onChange={(header) => set({ ...NO_COLUMNS, header })}
-                />
-                <Field label="Lines above the table">
-                  <input
-                    type="number"
-                    min={0}
-                    placeholder="As found"
-                    value={options.skipRows ?? ''}
-                    onChange={({ target }) =>
-                      set({ ...NO_COLUMNS, skipRows: /^\d+$/.test(target.value) ? Number(target.value) : undefined })
-                    }
-                  />
-                </Field>
-                <Choice
-                  label="Decimal mark"
-                  value={options.decimal}
-                  entries={DECIMALS}
-                  onChange={(decimal) => set({ decimal })}
-                />
-                <Choice
-                  label="Dates"
-                  value={options.dateFormat}
-                  entries={DATES}
-                  onChange={(dateFormat) => set({ dateFormat })}
-                />
-                <Field label="Missing value">
-                  <input
-                    placeholder="NA and the like"
-                    value={options.nullValue ?? ''}
-                    onChange={({ target }) => set({ nullValue: target.value || undefined })}
-                  />
-                </Field>
-              </>
-            )}
-            <Choice
-              label="Encoding"
-              value={options.encoding}
-              entries={ENCODINGS}
-              onChange={(encoding) => set({ encoding })}
-            />
-            {isTable && (
-              <Choice label="Bad rows" value={options.mode} entries={MODES} onChange={(mode) => set({ mode })} />
-            )}
-          </div>
-        </details>
+        <LayoutControls options={options} inspection={inspection} isTable={isTable} onChange={set} />
       )}
     </>
   );

@@ -1,4 +1,4 @@
-import { useEffect, useState, useSyncExternalStore } from 'react';
+import { useEffect, useState } from 'react';
 import { toSettings } from '../../api/files/read-options.ts';
 import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
 import { toErrorData } from '../../engine/errors.ts';
@@ -6,6 +6,7 @@ import { newRunOutsideCells } from '../../engine/events/run-numbers.ts';
 import type { FileKind } from '../../engine/files/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../engine/files/inspect.ts';
 import { flattenPlan } from '../../engine/plan/plan.ts';
+import { useLog } from '../monitor/use-log.ts';
 import { useWorkspace } from '../workspace.ts';
 import type { ReadOptions } from './ready-cell.ts';
 
@@ -65,10 +66,7 @@ export function useInspection(name: string, choices: Choices): { answer?: Answer
 /** The stage that the latest inspection is in. */
 export function useProgress(): { name: string; done: number; total: number } | undefined {
   const { log } = useWorkspace().runner.manager;
-  useSyncExternalStore(
-    (listener) => log.subscribe(listener),
-    () => log.version,
-  );
+  useLog(log, ({ version }) => version);
   const stage = log.jobs
     .findLast(({ origin }) => latestRun !== undefined && origin.run === latestRun)
     ?.stages.findLast(({ status }) => status === 'running');

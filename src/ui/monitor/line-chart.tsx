@@ -1,4 +1,5 @@
 import { useState, type KeyboardEvent, type PointerEvent, type ReactNode } from 'react';
+import { clamp } from '../clamp.ts';
 import type { Point } from './model/convergence.ts';
 
 /** Positive values that span this factor are drawn on a logarithmic scale. */
@@ -44,7 +45,7 @@ export function LineChart({ title, points, formatX, formatY, isFromZero }: LineC
   function step(event: KeyboardEvent): void {
     if (!KEY_STEPS.has(event.key)) return;
     event.preventDefault();
-    setPicked(Math.min(Math.max(position + KEY_STEPS.get(event.key)!, 0), last));
+    setPicked(clamp(position + KEY_STEPS.get(event.key)!, 0, last));
   }
 
   return (

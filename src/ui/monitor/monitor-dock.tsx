@@ -1,11 +1,12 @@
 import { Activity, Cpu } from 'lucide-react';
-import { lazy, Suspense, useCallback, useSyncExternalStore, type ReactNode } from 'react';
+import { lazy, Suspense, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/events/event-log.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { countOf } from '../format.ts';
 import { useStore } from '../store.ts';
 import { changeView, monitorView } from './monitor-state.ts';
+import { useLog } from './use-log.ts';
 import './monitor.css';
 
 const MonitorPanel = lazy(() => import('./panel/monitor-panel.tsx'));
@@ -26,8 +27,7 @@ export function MonitorDock({ children }: { children: ReactNode }): ReactNode {
 /** For the top bar. */
 export function MonitorButtons({ log }: { log: EventLog }): ReactNode {
   const view = useStore(monitorView);
-  const subscribe = useCallback((listener: () => void) => log.subscribe(listener), [log]);
-  const alive = useSyncExternalStore(subscribe, () => log.executors.filter((executor) => executor.alive).length);
+  const alive = useLog(log, ({ executors }) => executors.filter((executor) => executor.alive).length);
   return (
     <>
       <Button

@@ -1,10 +1,10 @@
-import { useSyncExternalStore, type ReactNode } from 'react';
-import { useNotebook } from '../workspace.ts';
+import type { ReactNode } from 'react';
+import { useCellNumber, useNotebook } from '../workspace.ts';
 
 /** Takes the cursor to a line of a cell, for as long as that cell exists. */
 export function SiteLink({ site }: { site: { cell: string; line?: number } | undefined }): ReactNode {
   const notebook = useNotebook();
-  const number = useSyncExternalStore(notebook.cells.subscribe, () => (site ? notebook.numberOf(site.cell) : 0));
+  const number = useCellNumber(site?.cell);
   if (!site || number === 0) return null;
   return (
     <button type="button" className="monitor-link" onClick={() => notebook.focus(site.cell, 'editor', site.line)}>

@@ -1,4 +1,4 @@
-import { memo, useEffect, useMemo, useRef, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { ErrorData } from '../../engine/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
@@ -7,6 +7,7 @@ import { RunMonitor } from '../monitor/run-monitor.tsx';
 import { StreamMonitor } from '../monitor/stream-monitor.tsx';
 import { linkWithinApp } from '../guides/route.ts';
 import { CellOutput } from '../outputs/cell-output.tsx';
+import { useStorePart } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { CellCommands } from './cell-commands.ts';
 import { CellGutter, CellToolbar, StatusBadge } from './cell-controls.tsx';
@@ -22,10 +23,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
   const section = useRef<HTMLElement>(null);
   const state = useRunner((runner) => runner.stateOf(id));
   const error = useRunner((runner) => errorBlaming(id, notebook.cells.get(), runner));
-  const request = useSyncExternalStore(notebook.focusRequest.subscribe, () => {
-    const latest = notebook.focusRequest.get();
-    return latest?.id === id ? latest : undefined;
-  });
+  const request = useStorePart(notebook.focusRequest, (latest) => (latest?.id === id ? latest : undefined));
   const [hasEditorFocus, setHasEditorFocus] = useState(false);
   // Toolbars that nobody has seen would be most of the work of opening a long notebook.
   const [wasVisited, setWasVisited] = useState(false);

@@ -8,13 +8,13 @@ import {
   RefreshCw,
   type LucideIcon,
 } from 'lucide-react';
-import { memo, useSyncExternalStore, type KeyboardEvent, type ReactNode } from 'react';
+import { memo, type KeyboardEvent, type ReactNode } from 'react';
 import type { Cell } from '../../notebook/cell.ts';
 import { headingsOf, type Heading } from '../../notebook/prose/markdown.ts';
 import type { CellStatus } from '../../notebook/runner/cell-state.ts';
 import { SidePanel } from '../components/side-panel.tsx';
 import { formatDuration } from '../format.ts';
-import { useStore } from '../store.ts';
+import { useStore, useStorePart } from '../store.ts';
 import { useNotebook, useRunner } from '../workspace.ts';
 import './outline.css';
 
@@ -94,7 +94,7 @@ const CellRow = memo(function CellRow({
 }): ReactNode {
   const notebook = useNotebook();
   const { status, stale, duration } = useRunner((runner) => runner.stateOf(cell.id));
-  const isSelected = useSyncExternalStore(notebook.selected.subscribe, () => notebook.selected.get() === cell.id);
+  const isSelected = useStorePart(notebook.selected, (id) => id === cell.id);
   const state = stale && status !== 'queued' ? 'stale' : status;
   const { icon: Icon, label } = MARKS[state];
   const summary = (cell.kind === 'sql' && cell.name) || /\S.{0,80}/.exec(cell.source)?.[0];

@@ -1,12 +1,12 @@
-import { memo, useSyncExternalStore, type ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { Output } from '../../api/output.ts';
 import type { ErrorData } from '../../engine/errors.ts';
 import { sampleMarkIn } from '../../notebook/report/report.ts';
-import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { ErrorView } from './error-view.tsx';
 import { InputView } from './input/input-view.tsx';
 import { OutputView } from './output-view.tsx';
-import { SampleFraction } from './table/download-link.tsx';
+import { SampleFraction } from './sample-fraction.ts';
 import { AskContext } from './use-ask.ts';
 
 /** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
@@ -30,7 +30,7 @@ export const CellOutput = memo(function CellOutput({ cell, output }: { cell: str
 function LinkedError({ error }: { error: ErrorData }): ReactNode {
   const notebook = useNotebook();
   const { site } = error.details;
-  const number = useSyncExternalStore(notebook.cells.subscribe, () => (site ? notebook.numberOf(site.cell) : 0));
+  const number = useCellNumber(site?.cell);
   return (
     <ErrorView error={error}>
       {site && number > 0 && (

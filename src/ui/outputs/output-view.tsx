@@ -60,11 +60,7 @@ function viewOf(output: Output): ReactNode {
   }
 }
 
-export function CheckView({
-  check: { name, passed, message },
-}: {
-  check: Extract<Output, { kind: 'check' }>;
-}): ReactNode {
+function CheckView({ check: { name, passed, message } }: { check: Extract<Output, { kind: 'check' }> }): ReactNode {
   const Icon = passed ? CircleCheck : CircleX;
   return (
     <p className={passed ? 'check' : 'check danger-text'}>

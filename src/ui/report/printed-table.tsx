@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { TableOutput } from '../../api/output.ts';
 import { countOf } from '../format.ts';
 import { columnFormat } from '../outputs/table-format.ts';
-import { Value } from '../outputs/table/grid.tsx';
+import { Value } from '../outputs/table/value.tsx';
 
 const MOST_ROWS = 25;
 const MOST_COLUMNS = 10;

@@ -12,12 +12,13 @@ import { theme, toggleTheme } from '../theme.ts';
 import { useWorkspace } from '../workspace.ts';
 import { DropTarget } from './drop-target.tsx';
 import { FileInput } from './file-input.tsx';
-import { Notices, UndoToast } from './notices.tsx';
+import { Notices } from './notices.tsx';
 import { keepToOneSidePanel } from './one-side-panel.ts';
 import { PANELS } from './panels.ts';
 import { openDialog, openPanel } from './shell-state.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
+import { UndoToast } from './undo-toast.tsx';
 import './shell.css';
 
 export function App(): ReactNode {

@@ -1,6 +1,6 @@
 import { FileUp } from 'lucide-react';
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
-import { droppedFiles } from '../files/folders.ts';
+import { droppedFiles } from '../files/dropped-files.ts';
 
 /** Takes files that are dropped anywhere in the window. It listens in the capturing phase, to come before the editors. */
 export function DropTarget({ onFiles }: { onFiles: (files: Promise<File[]>) => void }): ReactNode {

@@ -5,8 +5,8 @@ import { parseNotebook } from '../../notebook/format/parse.ts';
 import { withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
 import { Button } from '../components/button.tsx';
-import { Dialog } from '../components/dialog.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
+import { RemovalDialog } from '../components/removal-dialog.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
 import { formatTime } from '../format.ts';
 import { isOwnHost, urlOf } from '../published/addresses.ts';
@@ -102,23 +102,14 @@ export default function NotebooksPanel({ onChooseNotebook }: PanelProps): ReactN
         </details>
       )}
       {toErase && (
-        <Dialog
+        <RemovalDialog
           title={`Delete "${toErase.title}" for good?`}
           onClose={() => setToErase(undefined)}
-          actions={
-            <>
-              <Button onClick={() => setToErase(undefined)}>Keep it</Button>
-              <Button
-                variant="primary"
-                onClick={() => attempt(eraseNotebook(toErase.id).finally(() => setToErase(undefined)))}
-              >
-                Delete
-              </Button>
-            </>
-          }
+          verb="Delete"
+          onConfirm={() => attempt(eraseNotebook(toErase.id).finally(() => setToErase(undefined)))}
         >
           It will be gone from this browser, with its history. Your data files stay.
-        </Dialog>
+        </RemovalDialog>
       )}
     </SidePanel>
   );

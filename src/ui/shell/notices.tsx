@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
@@ -111,24 +111,5 @@ function Notice({
         }
       />
     )
-  );
-}
-
-const TOAST_MS = 10_000;
-
-export function UndoToast(): ReactNode {
-  const notebook = useNotebook();
-  const latest = useStore(notebook.loss);
-  const [expired, setExpired] = useState<typeof latest>();
-  useEffect(() => {
-    const timer = setTimeout(() => setExpired(latest), TOAST_MS);
-    return () => clearTimeout(timer);
-  }, [latest]);
-  if (!latest || latest === expired) return null;
-  return (
-    <div className="popover toast" role="status">
-      {latest.label}
-      <Button onClick={() => notebook.undo()}>Undo</Button>
-    </div>
   );
 }

@@ -1,10 +1,12 @@
 import { CloudCheck, FilePlus2, Play, RefreshCw, Square } from 'lucide-react';
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Button } from '../components/button.tsx';
+import { isRunning } from '../monitor/model/runs.ts';
 import { MonitorButtons } from '../monitor/monitor-dock.tsx';
+import { useLog } from '../monitor/use-log.ts';
 import { offlineState } from '../offline/registration.ts';
 import { SampleDial } from '../sampling/sample-dial.tsx';
-import { useStore } from '../store.ts';
+import { useStore, useStorePart } from '../store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { RenameDialog } from './dialogs.ts';
 import { NotebookMenu } from './notebook-menu.tsx';
@@ -14,19 +16,13 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const workspace = useWorkspace();
   const { runner } = workspace;
   const notebook = useNotebook();
-  const title = useSyncExternalStore(notebook.cells.subscribe, () => notebook.title);
+  const title = useStorePart(notebook.cells, () => notebook.title);
   const { stored, failure } = useStore(notebook.autosave.state);
   const isOfflineReady = useStore(offlineState) !== 'incomplete';
   const isBusy = useRunner(({ busy }) => busy);
   const staleCount = useRunner(() => notebook.cells.get().filter(({ id }) => runner.stateOf(id).stale).length);
   // A job whose `await` was forgotten outlives its cell.
-  const hasJob = useSyncExternalStore(
-    (listener) => runner.manager.log.subscribe(listener),
-    () =>
-      [runner.manager.log.jobs, runner.manager.log.streams].some((all) =>
-        all.some(({ status }) => status === 'running'),
-      ),
-  );
+  const hasJob = useLog(runner.manager.log, ({ jobs, streams }) => jobs.some(isRunning) || streams.some(isRunning));
   return (
     <div className="top-bar">
       <button

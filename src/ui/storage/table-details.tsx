@@ -7,7 +7,7 @@ import type { Found } from '../../engine/storage/catalogue/survey.ts';
 import { TABLE_KIND } from '../../engine/storage/save.ts';
 import { damageTable, encodeTable, repairTables, replicateTable } from '../../engine/storage/upkeep.ts';
 import { Button, IconButton } from '../components/button.tsx';
-import { Dialog } from '../components/dialog.tsx';
+import { RemovalDialog } from '../components/removal-dialog.tsx';
 import { countOf } from '../format.ts';
 import { useWorkspace } from '../workspace.ts';
 import { PieceMap } from './piece-map.tsx';
@@ -116,20 +116,14 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
         </Button>
       </div>
       {asksToDrop && (
-        <Dialog
+        <RemovalDialog
           title={`Drop the ${titleOf(unit)}?`}
           onClose={() => setAsksToDrop(false)}
-          actions={
-            <>
-              <Button onClick={() => setAsksToDrop(false)}>Keep it</Button>
-              <Button variant="primary" onClick={drop}>
-                Drop
-              </Button>
-            </>
-          }
+          verb="Drop"
+          onConfirm={drop}
         >
           It will be gone from every node for good.
-        </Dialog>
+        </RemovalDialog>
       )}
     </div>
   );

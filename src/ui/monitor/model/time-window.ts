@@ -1,3 +1,5 @@
+import { clamp } from '../../clamp.ts';
+
 /** The part of a timeline that is in view, in milliseconds from its start. */
 export interface TimeWindow {
   from: number;
@@ -14,7 +16,7 @@ export function wholeWindow(milliseconds: number): TimeWindow {
 /** A window inside a timeline of `total` milliseconds; or undefined for all of it, which then grows with a running job. */
 function fitted(from: number, span: number, total: number): TimeWindow | undefined {
   if (span >= total * 0.999) return undefined;
-  const start = Math.min(Math.max(from, 0), total - span);
+  const start = clamp(from, 0, total - span);
   return { from: start, to: start + span };
 }
 

@@ -68,7 +68,7 @@ export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], no
       }
     }
   }
-  for (const lane of lanes.values()) index(lane);
+  for (const lane of lanes.values()) indexBars(lane);
   return {
     milliseconds: end - start,
     lanes: [...lanes.values()].sort((a, b) => a.executor - b.executor),
@@ -86,7 +86,7 @@ export function withoutIdleLanes(timeline: Timeline): Timeline {
   };
 }
 
-function index(lane: Lane): void {
+function indexBars(lane: Lane): void {
   let busy = 0;
   for (const bar of lane.bars.sort((a, b) => a.from - b.from)) {
     bar.busyBefore = busy;

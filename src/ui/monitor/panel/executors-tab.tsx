@@ -6,6 +6,7 @@ import { toErrorData } from '../../../engine/errors.ts';
 import type { ExecutorRecord } from '../../../engine/events/records.ts';
 import { formatBytes } from '../../../engine/memory/format-bytes.ts';
 import { SCHEDULER_NAMES } from '../../../engine/scheduler/policy.ts';
+import { clamp } from '../../clamp.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { Field } from '../../components/field.tsx';
@@ -35,9 +36,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
   }
   const configure = (options: ClusterOptions): void => attempt(() => manager.configure(options));
   const resize = (step: number): void =>
-    attempt(() =>
-      manager.configure({ executors: Math.min(Math.max(manager.settings.executors + step, 1), MOST_EXECUTORS) }),
-    );
+    attempt(() => manager.configure({ executors: clamp(manager.settings.executors + step, 1, MOST_EXECUTORS) }));
 
   const table = useRef<HTMLTableElement>(null);
   function kill(id: number): void {

@@ -2,6 +2,7 @@ import { Repeat } from 'lucide-react';
 import { useEffect, useId, useRef, type ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
 import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import { clamp } from '../../clamp.ts';
 import { useWidth } from '../../components/use-layout.ts';
 import { countOf, formatCount, formatDuration } from '../../format.ts';
 import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
@@ -30,7 +31,7 @@ export function StageGraph(props: StageGraphProps): ReactNode {
   const shape = groups.map((group) => `${group.id} ${loopOf(group)}`).join();
   const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
   const frame = useRef<HTMLDivElement>(null);
-  const zoom = Math.min(1, Math.max(LEAST_ZOOM, useWidth(frame) / width));
+  const zoom = clamp(useWidth(frame) / width, LEAST_ZOOM, 1);
   // It may have been chosen on the timeline, or be where its details have just opened.
   useEffect(() => {
     if (props.chosen)

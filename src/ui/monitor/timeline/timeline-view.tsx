@@ -2,6 +2,7 @@ import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import { memo, useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
 import type { TaskRecord } from '../../../engine/events/records.ts';
 import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import { clamp } from '../../clamp.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useNearViewport, useWidth } from '../../components/use-layout.ts';
 import { countOf, formatDuration } from '../../format.ts';
@@ -107,7 +108,7 @@ function TaskTip({ bar, scene: { timeline, window, width, pitch } }: { bar: Bar;
   const { job, stage, task, from, to } = bar;
   const middle = (Math.max(from, window.from) + Math.min(to, window.to)) / 2;
   const x = ((middle - window.from) / (window.to - window.from)) * width;
-  const left = Math.min(Math.max(x, TIP_HALF_WIDTH), width - TIP_HALF_WIDTH);
+  const left = clamp(x, TIP_HALF_WIDTH, width - TIP_HALF_WIDTH);
   const top = (timeline.lanes.findIndex(({ executor }) => executor === task.executor) + 1) * pitch;
   return (
     <div className="timeline-tip" role="tooltip" style={{ left, top }}>

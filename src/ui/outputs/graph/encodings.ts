@@ -1,6 +1,7 @@
 // From columns to sizes and colours, and the legend that explains them.
 import type { GraphOutput, GraphPart, VertexValue } from '../../../api/graph/views/outputs.ts';
 import { clip } from '../../../engine/graph/view/clip.ts';
+import { clamp } from '../../clamp.ts';
 import { countOf, formatRoughly } from '../../format.ts';
 import { CATEGORY_COLORS } from '../../palette.ts';
 import { labelOf, shortText } from './graph-part.ts';
@@ -109,7 +110,7 @@ function isQuantity({ name, isNumeric }: GraphOutput['columns'][0], values: Vert
 export function encode({ columns, ids: first }: GraphOutput, part: GraphPart, { size, color, label }: Roles): Encoding {
   const { ids, values } = part;
   // A crowded graph gets smaller marks.
-  const least = Math.max(1.5, Math.min(6, 45 / Math.sqrt(ids.length)));
+  const least = clamp(45 / Math.sqrt(ids.length), 1.5, 6);
   const [radii, sizeKeys] = sizeScale(size === undefined ? ids.map(() => 0) : asNumbers(values[size]), least);
   const [colors, colorKeys] =
     color === undefined

@@ -4,7 +4,7 @@ import { IconButton } from '../../components/button.tsx';
 import { useNearViewport } from '../../components/use-layout.ts';
 import { useStore } from '../../store.ts';
 import { theme } from '../../theme.ts';
-import { SampleFraction } from '../table/download-link.tsx';
+import { SampleFraction } from '../sample-fraction.ts';
 import { useAsk } from '../use-ask.ts';
 import { exportPng } from './export-png.ts';
 import { Legend } from './legend.tsx';

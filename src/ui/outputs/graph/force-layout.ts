@@ -1,6 +1,7 @@
 import { UndirectedGraph } from 'graphology';
 import forceAtlas2 from 'graphology-layout-forceatlas2';
 import type { GraphPart } from '../../../api/graph/views/outputs.ts';
+import { clamp } from '../../clamp.ts';
 
 export interface Positions {
   x: number[];
@@ -35,7 +36,7 @@ function startingGraph({
 export async function layOut(request: LayoutRequest, pause?: () => Promise<void>): Promise<Positions> {
   const { vertexCount } = request;
   const graph = startingGraph(request);
-  const rounds = Math.max(60, Math.min(400, 200_000 / vertexCount));
+  const rounds = clamp(200_000 / vertexCount, 60, 400);
   const settings = { ...forceAtlas2.inferSettings(graph), barnesHutOptimize: vertexCount > 500, barnesHutTheta: 1 };
   for (let done = 0; done < rounds && vertexCount > 0; done += ROUNDS_IN_A_SLICE) {
     forceAtlas2.assign(graph, { iterations: ROUNDS_IN_A_SLICE, settings });

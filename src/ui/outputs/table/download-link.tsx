@@ -1,11 +1,9 @@
-import { createContext, useContext, useEffect, useState, type ReactNode } from 'react';
+import { useContext, useEffect, useState, type ReactNode } from 'react';
 import { apartFileName } from '../../../api/sampling/apart.ts';
 import { download } from '../../components/download.ts';
 import { guardFormulas } from '../../files/formula-guard.ts';
+import { SampleFraction } from '../sample-fraction.ts';
 import type { TableModel } from './table-model.ts';
-
-/** Of the sample that a cell's outputs come from, if any. */
-export const SampleFraction = createContext<number | undefined>(undefined);
 
 /** Downloads the table in its present order, as CSV for a spreadsheet. */
 export function DownloadLink({ model }: { model: TableModel }): ReactNode {

@@ -1,4 +1,5 @@
 import type { TableCell, TableOutput } from '../../../api/output.ts';
+import { clamp } from '../../clamp.ts';
 import { columnFormat } from '../table-format.ts';
 
 export const ROW_HEIGHT = 29;
@@ -42,7 +43,7 @@ export class RowScale {
   }
 
   clamp(offset: number): number {
-    return Math.max(0, Math.min(this.lastOffset, offset));
+    return clamp(offset, 0, this.lastOffset);
   }
 }
 
@@ -52,18 +53,18 @@ function stretch(position: number, from: number, to: number): number {
   return EXACT_MARGIN + ((position - EXACT_MARGIN) * (to - 2 * EXACT_MARGIN)) / (from - 2 * EXACT_MARGIN);
 }
 
+function characterWidth(character: string): number {
+  const isEastAsian = character > '\u2e7f';
+  if (isEastAsian || /[MWmw@%]/.test(character)) return 13;
+  if (/[\s.,:;'ijl]/.test(character)) return 4;
+  return /[a-z]/.test(character) ? 7.4 : 8.8;
+}
+
 /** Roughly, in pixels. Measuring by layout would mean drawing every column. */
 function textWidth(text: string): number {
   let width = 0;
   for (const character of text.slice(0, 100)) {
-    width +=
-      character > '\u2e7f' || /[MWmw@%]/.test(character)
-        ? 13
-        : /[\s.,:;'ijl]/.test(character)
-          ? 4
-          : /[a-z]/.test(character)
-            ? 7.4
-            : 8.8;
+    width += characterWidth(character);
   }
   return width;
 }
@@ -89,5 +90,5 @@ export function edgesOf(widths: number[]): number[] {
 
 /** The scroll position nearest to `left` at which a column is in view. */
 export function leftShowing(edges: number[], column: number, left: number, viewWidth: number): number {
-  return Math.min(edges[column], Math.max(left, edges[column + 1] - viewWidth));
+  return clamp(left, edges[column + 1] - viewWidth, edges[column]);
 }

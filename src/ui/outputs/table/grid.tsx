@@ -1,22 +1,22 @@
-import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useEffect, useId, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { CSSProperties, KeyboardEvent, ReactNode, Ref } from 'react';
-import type { TableCell } from '../../../api/output.ts';
+import { clamp } from '../../clamp.ts';
 import { useWidth } from '../../components/use-layout.ts';
 import { formatCount } from '../../format.ts';
 import { useStore } from '../../store.ts';
-import { columnFormat, type ColumnFormat } from '../table-format.ts';
+import { columnFormat } from '../table-format.ts';
 import { ColumnSummaryView } from './column-summary.tsx';
 import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
+import { Heading, sortOf } from './heading.tsx';
 import { HEADER_ROW, placeAfter, type Place } from './keys.ts';
 import { rowAt, type TableModel } from './table-model.ts';
 import { useScroll } from './use-scroll.ts';
+import { LONGEST_SHOWN_TEXT, Value } from './value.tsx';
 
 /** Drawn beyond the edges, so that scrolling shows no gap before the next drawing. */
 const SPARE_ROWS = 8;
 const SPARE_WIDTH = 300;
 const NARROWEST_SUMMARY = 190;
-const LONGEST_SHOWN_TEXT = 1000;
 const UNORDERED_TYPE = /(^|[<:,] ?)(map<|object)/;
 
 export interface GridHandle {
@@ -50,7 +50,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
   const columns = [...widths.keys()].filter((i) => i >= firstColumn && edges[i] < left + viewWidth + SPARE_WIDTH);
   const endColumn = firstColumn + columns.length;
   const end = Math.min(rowCount, Math.ceil((offset + scale.viewHeight) / ROW_HEIGHT) + SPARE_ROWS);
-  const start = Math.min(end, Math.max(0, Math.floor(offset / ROW_HEIGHT) - SPARE_ROWS));
+  const start = clamp(Math.floor(offset / ROW_HEIGHT) - SPARE_ROWS, 0, end);
   const rows = Array.from({ length: end - start }, (_, i) => rowAt(state, start + i));
 
   useEffect(
@@ -85,10 +85,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     const { row, column } = place;
     const top = row * ROW_HEIGHT;
     setCursor(place);
-    moveTo(
-      Math.min(top, Math.max(offset, top + ROW_HEIGHT - scale.viewHeight)),
-      leftShowing(edges, column, left, viewWidth),
-    );
+    moveTo(clamp(offset, top + ROW_HEIGHT - scale.viewHeight, top), leftShowing(edges, column, left, viewWidth));
   }
 
   useImperativeHandle(ref, () => ({
@@ -163,35 +160,15 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
         <thead role="rowgroup">
           <tr role="row" aria-rowindex={1}>
             <td className="row-number" aria-hidden />
-            {columns.map((column) => {
-              const { name, type } = table.columns[column];
-              const descending = state.order?.column === column ? state.order.descending : undefined;
-              const Arrow = descending ? ArrowDown : ArrowUp;
-              return (
-                <th
-                  key={column}
-                  role="columnheader"
-                  {...cellProps(HEADER_ROW, column)}
-                  title={`${name}: ${type}`}
-                  aria-sort={
-                    !canSort(column)
-                      ? undefined
-                      : descending === undefined
-                        ? 'none'
-                        : descending
-                          ? 'descending'
-                          : 'ascending'
-                  }
-                  onClick={() => sortBy(column)}
-                >
-                  <span>
-                    <b>{name}</b>
-                    {canSort(column) && <Arrow aria-hidden />}
-                  </span>{' '}
-                  <small>{type}</small>
-                </th>
-              );
-            })}
+            {columns.map((column) => (
+              <Heading
+                key={column}
+                {...cellProps(HEADER_ROW, column)}
+                column={table.columns[column]}
+                sort={canSort(column) ? sortOf(state.order, column) : undefined}
+                onClick={() => sortBy(column)}
+              />
+            ))}
           </tr>
           {showsSummaries && (
             <tr role="row" aria-rowindex={2} className="summary-row">
@@ -236,8 +213,4 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
       </table>
     </div>
   );
-}
-
-export function Value({ value, format }: { value: TableCell; format: ColumnFormat }): ReactNode {
-  return value == null ? <i className="muted">null</i> : format.shown(value).slice(0, LONGEST_SHOWN_TEXT);
 }

@@ -1,4 +1,5 @@
 import type { KeyboardEvent } from 'react';
+import { clamp } from '../../clamp.ts';
 
 export interface Place {
   row: number;
@@ -29,7 +30,7 @@ export function placeAfter(
   if (!moves[key]) return undefined;
   const next = { row, column, ...moves[key] };
   return {
-    row: Math.max(HEADER_ROW, Math.min(last.row, next.row)),
-    column: Math.max(0, Math.min(last.column, next.column)),
+    row: clamp(next.row, HEADER_ROW, last.row),
+    column: clamp(next.column, 0, last.column),
   };
 }

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from
 import { describeEnding, describeSketch, describeSuperstep } from '../../../../api/graph/views/captions.ts';
 import type { PregelOutput } from '../../../../api/graph/views/outputs.ts';
 import { clip } from '../../../../engine/graph/view/clip.ts';
+import { clamp } from '../../../clamp.ts';
 import { IconButton } from '../../../components/button.tsx';
 import { countOf } from '../../../format.ts';
 import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
@@ -153,7 +154,7 @@ function Stepper({ number, last, onStep }: { number: number; last: number; onSte
   }, [isPlaying, number, last, onStep]);
   function goTo(to: number): void {
     setIsPlaying(false);
-    onStep(Math.max(0, Math.min(last, to)));
+    onStep(clamp(to, 0, last));
   }
   function togglePlay(): void {
     if (number === last) onStep(0);

@@ -1,5 +1,6 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
 import type { SketchOutput } from '../../../../api/graph/views/outputs.ts';
+import { clamp } from '../../../clamp.ts';
 
 export interface Point {
   x: number;
@@ -93,7 +94,7 @@ function spread(values: number[], size: number, margin: number, leastSpan: numbe
 
 export function layOutSketch(sketch: SketchOutput): SketchLayout {
   const { labels, positions } = sketch;
-  const radius = Math.max(6, Math.min(18, 72 / Math.sqrt(labels.length)));
+  const radius = clamp(72 / Math.sqrt(labels.length), 6, 18);
   const raw = positions ? labels.map((_, v) => ({ x: positions.x[v], y: -positions.y[v] })) : byForces(sketch);
   // A path that forces left almost straight must not be stretched into a zigzag.
   const leastSpan = positions ? Number.MIN_VALUE : 2 * LINK_LENGTH;

@@ -1,4 +1,5 @@
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { clamp } from '../../../clamp.ts';
 import type { Focus } from './use-focus.ts';
 
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity };
@@ -19,7 +20,7 @@ export function VertexRows({ caption, headings, labels, focus, cellsOf }: Vertex
     if (!(event.key in MOVES)) return;
     event.preventDefault();
     event.stopPropagation();
-    body.current!.querySelectorAll('button')[Math.max(0, Math.min(labels.length - 1, from + MOVES[event.key]))].focus();
+    body.current!.querySelectorAll('button')[clamp(from + MOVES[event.key], 0, labels.length - 1)].focus();
   }
   return (
     <div className="vertex-rows">

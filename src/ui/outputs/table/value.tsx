@@ -1,0 +1,9 @@
+import type { ReactNode } from 'react';
+import type { TableCell } from '../../../api/output.ts';
+import type { ColumnFormat } from '../table-format.ts';
+
+export const LONGEST_SHOWN_TEXT = 1000;
+
+export function Value({ value, format }: { value: TableCell; format: ColumnFormat }): ReactNode {
+  return value == null ? <i className="muted">null</i> : format.shown(value).slice(0, LONGEST_SHOWN_TEXT);
+}
