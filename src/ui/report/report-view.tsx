@@ -1,11 +1,10 @@
-import { Moon, Printer, Sun } from 'lucide-react';
+import { Printer } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { renderMarkdown } from '../../notebook/prose/markdown.ts';
 import type { Report } from '../../notebook/report/report.ts';
 import { IconButton } from '../components/button.tsx';
+import { ThemeButton } from '../components/theme-button.tsx';
 import { texToMathMl } from '../notebook/typeset.ts';
-import { useStore } from '../store.ts';
-import { theme, toggleTheme } from '../theme.ts';
 import { ReportCellView } from './report-cell.tsx';
 import { Verdict } from './verdict.tsx';
 import { WorkTable } from './work-view.tsx';
@@ -13,7 +12,6 @@ import '../notebook/prose.css';
 import './report.css';
 
 export function ReportView({ report }: { report: Report }): ReactNode {
-  const isDark = useStore(theme) === 'dark';
   const made = report.made.toLocaleString('en-GB', { dateStyle: 'long', timeStyle: 'long' });
   return (
     <div className="report">
@@ -22,7 +20,7 @@ export function ReportView({ report }: { report: Report }): ReactNode {
           <b>{report.title}</b> · Kindling report of <time dateTime={report.made.toISOString()}>{made}</time>
         </p>
         <IconButton icon={Printer} label="Print" onClick={() => print()} />
-        <IconButton icon={isDark ? Sun : Moon} label={isDark ? 'Light theme' : 'Dark theme'} onClick={toggleTheme} />
+        <ThemeButton />
       </header>
       <main>
         <Verdict report={report} />

@@ -1,20 +1,18 @@
-import { Keyboard, Moon, Sun } from 'lucide-react';
 import { createElement, Suspense, useEffect, useRef, type ReactNode } from 'react';
-import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { addFiles, FileDialogs } from '../files/index.ts';
-import { GuideButtons, Guides } from '../guides/guides.tsx';
+import { Guides } from '../guides/guides.tsx';
 import { MonitorDock } from '../monitor/monitor-dock.tsx';
 import { expectFirstPaint } from '../first-paint.ts';
 import { NotebookView } from '../notebook/notebook-view.tsx';
 import { useStore } from '../store.ts';
-import { theme, toggleTheme } from '../theme.ts';
 import { useWorkspace } from '../workspace.ts';
 import { DropTarget } from './drop-target.tsx';
 import { FileInput } from './file-input.tsx';
 import { Notices } from './notices.tsx';
 import { keepToOneSidePanel } from './one-side-panel.ts';
 import { PANELS } from './panels.ts';
+import { Rail } from './rail.tsx';
 import { openDialog, openPanel } from './shell-state.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
@@ -28,22 +26,10 @@ export function App(): ReactNode {
   const dialog = useStore(openDialog);
   const notebookInput = useRef<HTMLInputElement>(null);
   const filesInput = useRef<HTMLInputElement>(null);
-  const isDark = useStore(theme) === 'dark';
 
   useEffect(expectFirstPaint, []);
   useEffect(keepToOneSidePanel, []);
-  useEffect(() => {
-    function handleKey(event: KeyboardEvent): void {
-      const isTyping = (event.target as Element).closest('input, select, .cell-editor, dialog');
-      if (event.key === '?' && !isTyping) openDialog.set(ShortcutsDialog);
-      if (event.key === 's' && (event.ctrlKey || event.metaKey)) {
-        event.preventDefault();
-        workspace.saveAsMarkdown();
-      }
-    }
-    addEventListener('keydown', handleKey);
-    return () => removeEventListener('keydown', handleKey);
-  }, [workspace]);
+  usePageShortcuts();
 
   const chooseFiles = (): void => filesInput.current!.click();
   async function receive(dropped: Promise<File[]>): Promise<void> {
@@ -59,27 +45,7 @@ export function App(): ReactNode {
   return (
     <div className="app">
       <div className="sidebar">
-        <nav className="rail" aria-label="Panels">
-          <img src="icon.svg" alt="Kindling" width={26} height={26} />
-          {PANELS.map(({ name, icon }) => (
-            <IconButton
-              key={name}
-              icon={icon}
-              label={name}
-              aria-pressed={panel === name}
-              onClick={() => openPanel.set(panel === name ? undefined : name)}
-            />
-          ))}
-          <GuideButtons />
-          <span className="spacer" />
-          <IconButton
-            icon={Keyboard}
-            label="Keyboard shortcuts"
-            shortcut="?"
-            onClick={() => openDialog.set(ShortcutsDialog)}
-          />
-          <IconButton icon={isDark ? Sun : Moon} label={isDark ? 'Light theme' : 'Dark theme'} onClick={toggleTheme} />
-        </nav>
+        <Rail />
         <ErrorBoundary key={panel} subject="This panel">
           <Suspense>
             {Panel && <Panel onChooseFiles={chooseFiles} onChooseNotebook={() => notebookInput.current!.click()} />}
@@ -117,4 +83,21 @@ export function App(): ReactNode {
 
 function isNotebook({ name }: File): boolean {
   return /^[^/]*\.(md|markdown)$/i.test(name);
+}
+
+/** The keys that work wherever the focus is. */
+function usePageShortcuts(): void {
+  const workspace = useWorkspace();
+  useEffect(() => {
+    function handleKey(event: KeyboardEvent): void {
+      const isTyping = (event.target as Element).closest('input, select, .cell-editor, dialog');
+      if (event.key === '?' && !isTyping) openDialog.set(ShortcutsDialog);
+      if (event.key === 's' && (event.ctrlKey || event.metaKey)) {
+        event.preventDefault();
+        workspace.saveAsMarkdown();
+      }
+    }
+    addEventListener('keydown', handleKey);
+    return () => removeEventListener('keydown', handleKey);
+  }, [workspace]);
 }

@@ -64,7 +64,7 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
     <>
       <div className="task-distribution">
         <div>
-          <div className="histogram" role="img" aria-label={`Histogram of the times of ${countOf(count, 'task')}`}>
+          <div className="task-histogram" role="img" aria-label={`Histogram of the times of ${countOf(count, 'task')}`}>
             {bins.map((tasks, i) => (
               <span
                 key={i}
@@ -74,7 +74,7 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
               </span>
             ))}
           </div>
-          <div className="histogram-axis">
+          <div className="task-histogram-axis">
             <span>0</span>
             <span>{formatTaskTime(quartiles[4])}</span>
           </div>
