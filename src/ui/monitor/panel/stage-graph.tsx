@@ -32,6 +32,12 @@ export function StageGraph(props: StageGraphProps): ReactNode {
   const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
   const frame = useRef<HTMLDivElement>(null);
   const zoom = clamp(useWidth(frame) / width, LEAST_ZOOM, 1);
+  // The top left of a wide graph is often empty.
+  const [first] = [...nodes.values()].sort((a, b) => a.top - b.top);
+  const firstMiddle = first ? (first.left + first.width / 2) * zoom : 0;
+  useEffect(() => {
+    frame.current!.scrollLeft = firstMiddle - frame.current!.clientWidth / 2;
+  }, [job.id, firstMiddle]);
   // It may have been chosen on the timeline, or be where its details have just opened.
   useEffect(() => {
     if (props.chosen)
