@@ -45,7 +45,7 @@ function findKeys(
     purpose !== 'vertices' &&
     ((field === 0 && names.length > 2 && /^(_c0|id|index|Unnamed: 0)$/i.test(name)) ||
       [settings.rating, settings.timestamp].includes(name) ||
-      /^(weight|rating|timestamp|date|time|datetime)$/i.test(name));
+      /^(weight|count|rating|score|timestamp|date|time|datetime)$/i.test(name));
   roles.forEach((_, i) => {
     if (fields[i] < 0)
       fields[i] = names.findIndex((name, field) => !fields.includes(field) && !isOtherwiseUsed(name, field));

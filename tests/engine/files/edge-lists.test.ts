@@ -71,6 +71,7 @@ test('ids with ".0" at only one end ask for the option', async () => {
 test('an edge without both ends is an error', async () => {
   await expect(graph('1 2\n2 3\n4\n').numEdges()).rejects.toThrow(/line 3: this row has 1 field/);
   await expect(graph('target,weight\na,1\n').numEdges()).rejects.toThrow(/an edge needs two columns/);
+  await expect(graph('target,count\na,1\n').numEdges()).rejects.toThrow(/an edge needs two columns/);
 });
 
 test("Gephi's pair gives vertex columns, isolated vertices and the direction", async () => {
