@@ -13,8 +13,8 @@ import type { PendingTask, TaskSet, TaskSetOutcome } from './task-set.ts';
 
 const POLICIES: Record<SchedulerName, Policy> = { priority, 'round-robin': roundRobin };
 
-/** Small tasks share a message up to about this much work, which makes the round trip of 0.1 ms negligible. */
-const BATCH_MS = 8;
+/** Small tasks share a message up to about this much work, since on a busy machine a round trip takes up to 1 ms. */
+const BATCH_MS = 16;
 
 /** How long a cancelled task may take to notice, before its executor is terminated. */
 const CANCEL_GRACE_MS = 500;
