@@ -75,12 +75,12 @@ async function runOpenCell<T>(page: Page): Promise<T> {
   return parseResult(await page.getByRole('main').innerText());
 }
 
-async function largestRenderer(context: BrowserContext): Promise<number> {
+/** Besides the tab's own, there may be a spare one, and one left from before the page was isolated. */
+async function renderersOf(context: BrowserContext): Promise<number[]> {
   const session = await context.browser()!.newBrowserCDPSession();
   const { processInfo } = await session.send('SystemInfo.getProcessInfo');
   await session.detach();
-  const ids = processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
-  return ids.reduce((a, b) => (residentBytes(b) > residentBytes(a) ? b : a));
+  return processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
 }
 
 export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
@@ -98,13 +98,16 @@ export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
     return await use({
       page,
       run: (source) => openCell(page, source).then(() => runOpenCell(page)),
-      residentBytes: async () => residentBytes(await largestRenderer(context)),
+      residentBytes: async () => Math.max(...(await renderersOf(context)).map((id) => residentBytes(id) || 0)),
       async measure<Result>(source: string) {
         await openCell(page, source);
-        const renderer = await largestRenderer(context);
-        const idleBytes = residentBytes(renderer);
-        forgetPeak(renderer);
-        return { result: await runOpenCell<Result>(page), idleBytes, peakBytes: peakBytes(renderer) };
+        const renderers = await renderersOf(context);
+        const idle = renderers.map(residentBytes);
+        renderers.forEach(forgetPeak);
+        const result = await runOpenCell<Result>(page);
+        const growths = renderers.map((id, i) => peakBytes(id) - idle[i] || 0);
+        const tab = growths.indexOf(Math.max(...growths));
+        return { result, idleBytes: idle[tab], peakBytes: idle[tab] + growths[tab] };
       },
     });
   } finally {
