@@ -41,6 +41,8 @@ export interface Tab {
   run: <T>(source: string) => Promise<T>;
   /** The resident memory of the browser's largest renderer process, which holds the page and all its workers. */
   residentBytes(): Promise<number>;
+  /** In the page and in every worker. */
+  collectGarbage(): Promise<void>;
   /** As `run`, with that process's memory just before the run and at its peak. */
   measure: <T>(source: string) => Promise<Measured<T> & { idleBytes: number }>;
 }
@@ -83,6 +85,19 @@ async function renderersOf(context: BrowserContext): Promise<number[]> {
   return processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => id);
 }
 
+async function collectGarbage(page: Page): Promise<void> {
+  const session = await page.context().browser()!.newBrowserCDPSession();
+  const { targetInfos } = await session.send('Target.getTargets');
+  for (const { targetId } of targetInfos.filter(({ type }) => type === 'page' || type === 'worker')) {
+    const { sessionId } = await session.send('Target.attachToTarget', { targetId });
+    const answered = new Promise((resolve) => session.once('Target.receivedMessageFromTarget', resolve));
+    const message = JSON.stringify({ id: 1, method: 'HeapProfiler.collectGarbage' });
+    await session.send('Target.sendMessageToTarget', { sessionId, message });
+    await answered;
+  }
+  await session.detach();
+}
+
 export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
   const server = await serveAppAndInputs();
   // Storage is several times slower in the default, incognito, context.
@@ -99,6 +114,7 @@ export async function withTab<T>(use: (tab: Tab) => Promise<T>): Promise<T> {
       page,
       run: (source) => openCell(page, source).then(() => runOpenCell(page)),
       residentBytes: async () => Math.max(...(await renderersOf(context)).map((id) => residentBytes(id) || 0)),
+      collectGarbage: () => collectGarbage(page),
       async measure<Result>(source: string) {
         await openCell(page, source);
         const renderers = await renderersOf(context);

@@ -4,21 +4,24 @@ import { timingRow, type Row, type Suite, type Timing } from '../harness/suite.t
 
 const MIB = 2 ** 20;
 
-/** The resident memory of the tab, in MiB, read while the cell waits after its 10th, 20th... job. */
-async function memoryOverRepeats(setUp: string, job: string): Promise<number[]> {
+/** The resident memory of the tab, in MiB, read while the cell waits after its 20th, 40th... job. */
+async function memoryOverRepeats(setUp: string, job: string, { collects = false } = {}): Promise<number[]> {
   return withTab(async (tab) => {
     const readings: number[] = [];
     const running = tab.run(`${setUp}
       for (let run = 1; run <= 100; run++) {
         await spark.cluster.dropKeptResults()
         await ${job}
-        if (run % 10) continue
+        if (run % 20) continue
         console.log('Paused after', run, 'runs')
-        await new Promise(resolve => setTimeout(resolve, 1500))
+        await new Promise(resolve => setTimeout(resolve, 4000))
       }
       report(true)`);
-    for (let run = 10; run <= 100; run += 10) {
+    for (let run = 20; run <= 100; run += 20) {
       await Promise.race([running, tab.page.getByText(`Paused after ${run} runs`).waitFor({ timeout: 0 })]);
+      if (collects) await tab.collectGarbage();
+      // Freed pages go back to the system in the background.
+      await tab.page.waitForTimeout(1500);
       readings.push(Math.round((await tab.residentBytes()) / MIB));
     }
     await running;
@@ -72,12 +75,15 @@ export const cases: Suite = {
   },
 
   async 'repeated-job'() {
-    const readings = await memoryOverRepeats(
-      `const g = spark.read.graph('${rmatInput(18).name}')`,
-      'g.pageRank().vertices.rdd.map(v => [v.id % 100, v.pagerank]).groupByKey().count()',
-    );
-    const byRun = Object.fromEntries(readings.map((mebibytes, i) => [`run ${10 * (i + 1)}`, mebibytes]));
-    return [{ 'MiB resident': 'Load and rank R-MAT 18, and group the ranks', ...byRun }];
+    const setUp = `const g = spark.read.graph('${rmatInput(18).name}')`;
+    const job = 'g.pageRank().vertices.rdd.map(v => [v.id % 100, v.pagerank]).groupByKey().count()';
+    const rows: Row[] = [];
+    for (const collects of [false, true]) {
+      const readings = await memoryOverRepeats(setUp, job, { collects });
+      const byRun = Object.fromEntries(readings.map((mebibytes, i) => [`run ${20 * (i + 1)}`, mebibytes]));
+      rows.push({ 'MiB resident': collects ? 'After collecting garbage' : 'Left alone', ...byRun });
+    }
+    return rows;
   },
 
   'schedulers-equal': () => compareSchedulers(2, [], [2, 4, 8, 32]),

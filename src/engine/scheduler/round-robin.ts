@@ -23,7 +23,8 @@ export function roundRobin({ tasks, executors, batchWeight, random }: Offer): Ma
     for (const [executor, batch] of batches) {
       const position = waiting.findIndex((task) => suits(task, executor));
       if (position < 0 || batch.length >= fairShare) continue;
-      if (batch.length > 0 && totalWeight(batch) + waiting[position].weight > batchWeight * speeds.get(executor)!) continue;
+      if (batch.length > 0 && totalWeight(batch) + waiting[position].weight > batchWeight * speeds.get(executor)!)
+        continue;
       batch.push(...waiting.splice(position, 1));
       dealt = true;
     }
