@@ -85,7 +85,7 @@ describe('on a simulated cluster', () => {
       .vertices.collect();
   }
 
-  test.each([41, 61])('Pregel replays from checkpoints, with a kill in one batch of every %i', async (period) => {
+  test.each([31, 37])('Pregel replays from checkpoints, with a kill in one batch of every %i', async (period) => {
     const expected = await new Simulation({ executors: 1 }).run(gossip);
     const simulation = new Simulation({ executors: 1 });
     simulation.killsLeft = 12;
