@@ -5,8 +5,7 @@ import type { TaskContext } from '../executor/task.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { Slice } from '../memory/slice.ts';
 import type { Id, IdIndex } from './id-index.ts';
-import { dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers } from './keys.ts';
-import { writeIntegerKey } from './keys.ts';
+import { dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers, writeIntegerKey } from './keys.ts';
 import { numbersOf, type Numbers } from './survey.ts';
 
 const INTEGER_TEXT = /^(0|-?[1-9]\d{0,18})$/;

@@ -1,5 +1,5 @@
 // Names, types and values as Spark's SQL. Whatever they hold stays data.
-import { elementType, fieldsOf } from '../../engine/columns/data-types.ts';
+import { elementType, fieldsOf, typeName } from '../../engine/columns/data-types.ts';
 import type { DataType, Schema } from '../../engine/columns/types.ts';
 import type { Value } from '../../engine/columns/values.ts';
 import { KindlingError } from '../../engine/errors.ts';
@@ -38,10 +38,6 @@ export function sqlFields(schema: Schema): string {
 
 export function sqlType(type: DataType): string {
   switch (type.kind) {
-    case 'null':
-      return 'void';
-    case 'long':
-      return 'bigint';
     case 'array':
       return `array<${sqlType(type.element)}>`;
     case 'map':
@@ -53,7 +49,7 @@ export function sqlType(type: DataType): string {
         'Spark has no column of JavaScript objects. Use numbers, text, dates, arrays or structs.',
       );
     default:
-      return type.kind;
+      return typeName(type);
   }
 }
 
