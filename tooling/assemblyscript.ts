@@ -9,7 +9,7 @@ import type { Plugin } from 'vite';
 const SUFFIX = '?wasm';
 const CACHE_FOLDER = fileURLToPath(new URL('../.cache/assemblyscript/', import.meta.url));
 
-const COMMON_FOLDER = fileURLToPath(new URL('../src/engine/memory/assembly/', import.meta.url));
+const COMMON_FOLDER = fileURLToPath(new URL('../src/engine/core/memory/assembly/', import.meta.url));
 
 const COMPILER_FLAGS = [
   ['--optimizeLevel', '3', '--shrinkLevel', '0', '--noAssert'],

@@ -49,16 +49,14 @@ export interface RatingsShape {
 }
 
 const PLANTED_RANK = 10;
-const LEAST_RATINGS_PER_USER = 20;
+const MIN_RATINGS_PER_USER = 20;
 
 /** Log-normal activity, adding up to exactly `count`. */
 function ratingsPerUser({ users, items, count }: RatingsShape, random: () => number): Int32Array {
   const most = Math.floor(items * 0.6);
   const activity = Float64Array.from({ length: users }, () => Math.exp(1.1 * normal(random)));
-  const unit = (count - LEAST_RATINGS_PER_USER * users) / activity.reduce((a, b) => a + b);
-  const counts = Int32Array.from(activity, (share) =>
-    Math.min(most, LEAST_RATINGS_PER_USER + Math.floor(share * unit)),
-  );
+  const unit = (count - MIN_RATINGS_PER_USER * users) / activity.reduce((a, b) => a + b);
+  const counts = Int32Array.from(activity, (share) => Math.min(most, MIN_RATINGS_PER_USER + Math.floor(share * unit)));
   for (let left = count - counts.reduce((a, b) => a + b), user = 0; left > 0; user = (user + 1) % users) {
     if (counts[user] >= most) continue;
     counts[user]++;

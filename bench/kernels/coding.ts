@@ -1,9 +1,9 @@
-import { createSharedMemory, Heap, HEAP_START, type Allocator } from '../../src/engine/memory/heap.ts';
-import { alignedSize, byteLength } from '../../src/engine/memory/slice.ts';
-import { checksumOf } from '../../src/engine/storage/coding/kernels.ts';
-import { POLICIES, type Policy } from '../../src/engine/storage/coding/policies.ts';
-import { decodeShards, encodeShards } from '../../src/engine/storage/coding/reed-solomon.ts';
-import { LARGEST_BLOCK_BYTES } from '../../src/engine/storage/segments/write-segment.ts';
+import { createSharedMemory, Heap, HEAP_START, type Allocator } from '../../src/engine/core/memory/heap.ts';
+import { alignedSize, byteLength } from '../../src/engine/core/memory/slice.ts';
+import { checksumOf } from '../../src/io/tables/coding/kernels.ts';
+import { POLICIES, type Policy } from '../../src/io/tables/coding/policies.ts';
+import { decodeShards, encodeShards } from '../../src/io/tables/coding/reed-solomon.ts';
+import { LARGEST_BLOCK_BYTES } from '../../src/io/tables/segments/write-segment.ts';
 
 /** More than a processor's cache holds. */
 const BLOCKS = 16;

@@ -1,10 +1,10 @@
 import { inspect } from 'node-inspect-extracted';
-import { addTo, sharedVariables, uniqueNumber } from '../engine/closures/shared-variables.ts';
-import { KindlingError } from '../engine/errors.ts';
-import type { AccumulatorUpdate } from '../engine/executor/task.ts';
-import { checkOptions, is } from '../engine/options.ts';
-import { fingerprint } from '../engine/plan/fingerprint.ts';
-import { decodeValue, encodeValue } from '../engine/values/index.ts';
+import { addTo, sharedVariables, uniqueNumber } from '../engine/data/closures/shared-variables.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import type { AccumulatorUpdate } from '../engine/core/executor/task.ts';
+import { checkOptions, is } from '../engine/core/common/options.ts';
+import { fingerprint } from '../engine/core/common/fingerprint.ts';
+import { decodeValue, encodeValue } from '../engine/data/values/index.ts';
 import type { Session } from './session.ts';
 
 /** How a custom accumulator works. Either function may change `total` in place instead of returning a new one. */

@@ -1,8 +1,8 @@
 import { inspect } from 'node-inspect-extracted';
-import { captureBroadcast } from '../engine/closures/capture-unit.ts';
-import { sharedVariables } from '../engine/closures/shared-variables.ts';
-import { KindlingError } from '../engine/errors.ts';
-import { uploadKey } from '../engine/plan/payload.ts';
+import { captureBroadcast } from '../engine/data/closures/capture-unit.ts';
+import { sharedVariables } from '../engine/data/closures/shared-variables.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import { uploadKey } from '../engine/core/driver/payload.ts';
 import type { Session } from './session.ts';
 
 /**

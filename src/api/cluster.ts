@@ -1,5 +1,5 @@
-import type { ExecutorRecord } from '../engine/events/records.ts';
-import type { MemoryReport } from '../engine/driver/driver.ts';
+import type { ExecutorRecord } from '../engine/core/events/records.ts';
+import type { MemoryReport } from '../engine/core/driver/driver.ts';
 import { fromThisLine } from './from-this-line.ts';
 import type { Session } from './session.ts';
 

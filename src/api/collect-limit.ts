@@ -1,15 +1,15 @@
-import { KindlingError } from '../engine/errors.ts';
-import { formatBytes } from '../engine/memory/format-bytes.ts';
-import { formatCount } from '../engine/wording.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import { formatBytes } from '../engine/core/memory/format-bytes.ts';
+import { formatCount } from '../engine/core/common/wording.ts';
 
 /** All of a tab's threads share a JavaScript heap of about 4 GiB, and a thread that exhausts it kills the tab. */
-export const MOST_COLLECTED_BYTES = 2 ** 30;
+export const MAX_COLLECTED_BYTES = 2 ** 30;
 
 /** Refuses a result before it is turned into JavaScript values, if those would take too much of the kernel's heap. */
 export function checkCollectSize(rows: number, estimatedBytes: number): void {
-  if (estimatedBytes <= MOST_COLLECTED_BYTES) return;
+  if (estimatedBytes <= MAX_COLLECTED_BYTES) return;
   throw new KindlingError(
     `This would bring ${formatCount(rows)} rows, about ${formatBytes(estimatedBytes)}, into the notebook, and ` +
-      `the limit is ${formatBytes(MOST_COLLECTED_BYTES)}. Use take(n), filter or aggregate first, or write them to a file.`,
+      `the limit is ${formatBytes(MAX_COLLECTED_BYTES)}. Use take(n), filter or aggregate first, or write them to a file.`,
   );
 }

@@ -1,4 +1,4 @@
-import type { ErrorData } from '../engine/errors.ts';
+import type { ErrorData } from '../engine/core/common/errors.ts';
 import type { GraphOutput, PartitionsOutput, PregelOutput } from './graph/views/outputs.ts';
 import type { Explanation } from '../engine/sql/physical/explain.ts';
 import type { Control } from './input/controls.ts';

@@ -1,6 +1,6 @@
-import type { Resolved } from '../engine/driver/dataset.ts';
-import type { Heap } from '../engine/memory/heap.ts';
-import type { Plan } from '../engine/plan/plan.ts';
+import type { Resolved } from '../engine/core/driver/dataset.ts';
+import type { Heap } from '../engine/core/memory/heap.ts';
+import type { Plan } from '../engine/core/plan/plan.ts';
 import type { GraphQuestions } from './graph/views/outputs.ts';
 import type { PageRequest, SortOrder } from '../engine/sql/browse/pages.ts';
 import type { SummaryRequest } from '../engine/sql/browse/column-summary.ts';

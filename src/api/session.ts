@@ -1,16 +1,16 @@
-import type { EngineClient } from '../engine/cluster/engine-client.ts';
-import type { Resolved } from '../engine/driver/dataset.ts';
-import { CancelledError, fromErrorData, withSite } from '../engine/errors.ts';
-import type { JobOrigin } from '../engine/events/events.ts';
-import type { Printed } from '../engine/executor/printout.ts';
-import type { AccumulatorUpdate } from '../engine/executor/task.ts';
-import type { Heap } from '../engine/memory/heap.ts';
-import { seedFrom } from '../engine/plan/fingerprint.ts';
-import type { Plan } from '../engine/plan/plan.ts';
-import { formatCount } from '../engine/wording.ts';
+import type { EngineClient } from '../engine/core/cluster/engine-client.ts';
+import type { Resolved } from '../engine/core/driver/dataset.ts';
+import { CancelledError, fromErrorData, withSite } from '../engine/core/common/errors.ts';
+import type { JobOrigin } from '../engine/core/events/events.ts';
+import type { Printed } from '../engine/core/executor/printout.ts';
+import type { AccumulatorUpdate } from '../engine/core/executor/task.ts';
+import type { Heap } from '../engine/core/memory/heap.ts';
+import { seedFrom } from '../engine/core/common/fingerprint.ts';
+import type { Plan } from '../engine/core/plan/plan.ts';
+import { formatCount } from '../engine/core/common/wording.ts';
 import { Choices } from './input/choices.ts';
 import type { SampleOutput } from './output.ts';
-import type { Rehearsal } from './rehearsal.ts';
+import type { DryRun } from './dry-run.ts';
 import { Dial } from './sampling/dial.ts';
 import type { JobCost } from './sampling/metering.ts';
 import { RunningStreams } from './streaming/running-streams.ts';
@@ -43,7 +43,7 @@ export class Session {
   actionsRunning = 0;
   readonly dial: Dial;
   /** Set while the notebook is planned for export. */
-  rehearsal: Rehearsal | undefined;
+  dryRun: DryRun | undefined;
   readonly streams = new RunningStreams();
   /** The run of a cell that began last. */
   origin: JobOrigin = {};
@@ -91,7 +91,7 @@ export class Session {
 
   /** Runs a search or a forecast. An export, which runs the notebook several times, does so only once. */
   settle<T>(search: () => Promise<T>, candidates = ''): Promise<T> {
-    return this.rehearsal ? this.rehearsal.settle(search, candidates) : search();
+    return this.dryRun ? this.dryRun.settle(search, candidates) : search();
   }
 
   /** Throws if that run of a cell was stopped, or another has begun since. */
@@ -108,7 +108,7 @@ export class Session {
   run<Lowered, T>(action: Plan<Lowered>, read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>): Promise<T>;
   run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
     const run = (plan: Plan): Promise<unknown> => this.runFor(this.origin, plan, read);
-    return this.rehearsal ? this.rehearsal.act(action, run) : run(action);
+    return this.dryRun ? this.dryRun.act(action, run) : run(action);
   }
 
   /** As `run`, for work that goes on after its cell has ended. */

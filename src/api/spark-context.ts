@@ -1,5 +1,5 @@
-import { PARTITION_COUNT } from '../engine/columns/partitioning.ts';
-import { checkArgument, checkOptions, is } from '../engine/options.ts';
+import { PARTITION_COUNT } from '../engine/data/columns/partitioning.ts';
+import { checkArgument, checkOptions, is } from '../engine/core/common/options.ts';
 import { union } from '../engine/rdd/narrow.ts';
 import { encodeLocalRecords, parallelize, range, textFile } from '../engine/rdd/sources.ts';
 import { Accumulator, type AccumulatorOptions } from './accumulator.ts';

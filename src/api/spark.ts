@@ -1,7 +1,7 @@
-import type { ClusterOptions, ClusterSettings } from '../engine/cluster/settings.ts';
-import { KindlingError } from '../engine/errors.ts';
-import type { JobRecord } from '../engine/events/records.ts';
-import { checkArgument, is } from '../engine/options.ts';
+import type { ClusterOptions, ClusterSettings } from '../engine/core/cluster/settings.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import type { JobRecord } from '../engine/core/events/records.ts';
+import { checkArgument, is } from '../engine/core/common/options.ts';
 import { Cluster } from './cluster.ts';
 import { findTable } from './dataframe/build-plan.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
@@ -43,7 +43,7 @@ export class SparkSession {
 
   /** Makes streams: of a DataFrame's rows, of pushed events, or of a WebSocket's messages. */
   get readStream(): StreamReader {
-    if (this.#session.rehearsal)
+    if (this.#session.dryRun)
       throw new KindlingError('A stream is not exported to Spark. Move it to another notebook.');
     return new StreamReader(this.#session);
   }

@@ -1,5 +1,5 @@
-import { KindlingError } from '../engine/errors.ts';
-import { checkArgument, is } from '../engine/options.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import { checkArgument, is } from '../engine/core/common/options.ts';
 
 /** For `randomSplit`: the ends of ranges in proportion to the weights, which meet end to end from 0 to exactly 1. */
 export function splitBounds(weights: readonly number[]): number[] {

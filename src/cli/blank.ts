@@ -1,5 +1,5 @@
-import { KindlingError } from '../engine/errors.ts';
-import { countOf } from '../engine/wording.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import { countOf } from '../engine/core/common/wording.ts';
 import { blankSolutions } from '../notebook/format/blank-solutions.ts';
 import { UsageError, type Command } from './command.ts';
 import { readNotebookFile } from './notebook-file.ts';

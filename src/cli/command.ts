@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { suggest } from '../engine/errors.ts';
+import { suggest } from '../engine/core/common/errors.ts';
 
 /** A mistake in how the command was called. */
 export class UsageError extends Error {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { countOf } from '../engine/wording.ts';
+import { countOf } from '../engine/core/common/wording.ts';
 import { APPLICATION_FILES } from '../spark-export/application.ts';
 import type { Command } from './command.ts';
 import { checkAllFree } from './output-path.ts';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
-import { KindlingError, suggest } from '../engine/errors.ts';
+import { KindlingError, suggest } from '../engine/core/common/errors.ts';
 import { blankCommand } from './blank.ts';
 import { helpFor, parseCommandLine, UsageError, type Command } from './command.ts';
 import { exportCommand } from './export.ts';

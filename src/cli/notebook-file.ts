@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { KindlingError } from '../engine/errors.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
 import type { Cell } from '../notebook/cell.ts';
 import { parseNotebook } from '../notebook/format/parse.ts';
 

@@ -1,11 +1,11 @@
 import { dirname, join, resolve } from 'node:path';
-import { fileLog } from '../engine/documents/file-log.ts';
-import type { DocumentHost } from '../engine/documents/host.ts';
-import type { Host } from '../engine/host/host.ts';
-import { nodeFiles } from '../engine/host/node-files.ts';
-import { nodeHost } from '../engine/host/node-host.ts';
-import { storageIn, storageOn } from '../engine/storage/nodes/disk-storage.ts';
-import type { StorageHost } from '../engine/storage/nodes/storage-host.ts';
+import { fileLog } from '../io/documents/file-log.ts';
+import type { DocumentHost } from '../io/documents/host.ts';
+import type { Host } from '../engine/core/host/host.ts';
+import { nodeFiles } from '../engine/core/host/node-files.ts';
+import { nodeHost } from '../engine/core/host/node-host.ts';
+import { storageIn, storageOn } from '../io/tables/nodes/disk-storage.ts';
+import type { StorageHost } from '../io/tables/nodes/storage-host.ts';
 import { UsageError, type FlagValues } from './command.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from './installation.ts';
 
@@ -20,7 +20,7 @@ function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
 
 async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: string): Promise<DocumentHost> {
   if (url === undefined) return { log: fileLog(join(dataFolder, 'db')) };
-  const { mongoServer } = await import('../engine/documents/mongo-server.ts');
+  const { mongoServer } = await import('../io/documents/mongo-server.ts');
   return mongoServer(String(url));
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { KindlingError } from '../engine/errors.ts';
-import { writeWhole } from '../engine/host/node-files.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
+import { writeWhole } from '../engine/core/host/node-files.ts';
 import { UsageError } from './command.ts';
 
 /** Refuses a path for a file made from `notebook` that is a folder, or the notebook itself. */

@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { controlText } from '../api/input/control-text.ts';
 import type { Output, PlotCall, TableOutput } from '../api/output.ts';
 import { describeMark } from '../api/sampling/apart.ts';
-import { countOf, formatCount } from '../engine/wording.ts';
+import { countOf, formatCount } from '../engine/core/common/wording.ts';
 import { describeTeachingView } from './teaching-views.ts';
 
 /** Text from a data file must neither break a row nor steer the terminal. */

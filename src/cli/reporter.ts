@@ -1,7 +1,7 @@
 import type { Output } from '../api/output.ts';
-import type { ErrorData } from '../engine/errors.ts';
-import type { JobRecord } from '../engine/events/records.ts';
-import { countOf } from '../engine/wording.ts';
+import type { ErrorData } from '../engine/core/common/errors.ts';
+import type { JobRecord } from '../engine/core/events/records.ts';
+import { countOf } from '../engine/core/common/wording.ts';
 import type { Cell } from '../notebook/cell.ts';
 import type { CellState } from '../notebook/runner/cell-state.ts';
 import { render } from './render.ts';

@@ -1,4 +1,4 @@
-import { MODES, MOST_EXECUTORS } from '../engine/cluster/settings.ts';
+import { MODES, MAX_EXECUTORS } from '../engine/core/cluster/settings.ts';
 import { isRunnable } from '../notebook/cell.ts';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, type Command } from './command.ts';
@@ -28,7 +28,7 @@ export const runCommand: Command = {
   },
   async run([file], flags) {
     const cluster = {
-      executors: integerFlag(flags, 'executors', 1, MOST_EXECUTORS),
+      executors: integerFlag(flags, 'executors', 1, MAX_EXECUTORS),
       mode: choiceFlag(flags, 'mode', MODES),
     };
     const sample = dialPosition(flags);
@@ -47,14 +47,14 @@ export const runCommand: Command = {
     runner.subscribe(showProgress);
     runner.manager.log.subscribe(showProgress);
     runner.setCells(cells);
-    runner.manager.storage.startMinding();
+    runner.manager.storage.startMaintenance();
 
     const keepGoing = flags['keep-going'] === true;
     const areAllDone = (): boolean => cells.every(({ id }) => runner.stateOf(id).status === 'done');
     const ran = runner.runAll({ keepGoing });
     const finished = ran
       .then(() => (keepGoing || areAllDone() ? runner.settle() : undefined))
-      .then(() => runner.manager.storage.finishMinding());
+      .then(() => runner.manager.storage.finishMaintenance());
     const interruption = await Promise.race([finished, whenInterrupted(), whenOutputCloses()]);
     if (interruption) await runner.stop();
     await ran;

@@ -4,7 +4,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import sirv from 'sirv';
-import { KindlingError } from '../engine/errors.ts';
+import { KindlingError } from '../engine/core/common/errors.ts';
 import { securityHeaders } from '../notebook/trust/policies.ts';
 import { integerFlag, type Command } from './command.ts';
 import { APP_FOLDER } from './installation.ts';

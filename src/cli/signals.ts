@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { CancelledError } from '../engine/errors.ts';
+import { CancelledError } from '../engine/core/common/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 

@@ -1,10 +1,10 @@
 import type { Output } from '../api/output.ts';
-import { formatCount } from '../engine/wording.ts';
+import { formatCount } from '../engine/core/common/wording.ts';
 
 const LONGEST_TEXT = 200_000;
 /** In characters of text, fields of tables and rows of plots. */
 const LARGEST_TOTAL = 1_000_000;
-const MOST_MARKS = 100;
+const MAX_MARKS = 100;
 const DEEPEST_MARK = 12;
 
 /** Counted apart, so that a flood of printed lines or of passes hides no result, error or failed check. */
@@ -27,7 +27,7 @@ function rowsIn(value: unknown, depth: number, seen: Set<unknown>): number {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return 0;
   if (depth > DEEPEST_MARK || seen.has(value)) return 0;
   seen.add(value);
-  if (Array.isArray(value) && value.length > MOST_MARKS) return value.length;
+  if (Array.isArray(value) && value.length > MAX_MARKS) return value.length;
   return Object.values(value).reduce((rows: number, part) => rows + rowsIn(part, depth + 1, seen), 0);
 }
 

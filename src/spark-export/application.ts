@@ -1,5 +1,5 @@
 // The files of the exported application.
-import type { Site } from '../engine/plan/site.ts';
+import type { Site } from '../engine/core/common/site.ts';
 import { HELPER_NAMES, HELPERS, type Helper } from './helpers.ts';
 import { readme } from './readme.ts';
 import { indent, scalaCall, scalaComment, scalaSeq, scalaString } from './text/scala.ts';

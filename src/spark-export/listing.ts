@@ -1,9 +1,9 @@
-import type { Plan } from '../engine/plan/plan.ts';
-import type { Site } from '../engine/plan/site.ts';
+import type { Plan } from '../engine/core/plan/plan.ts';
+import type { Site } from '../engine/core/common/site.ts';
 import { indent, ScalaNames, scalaString } from './text/scala.ts';
 
 /** Longer chains are cut, since a method of the JVM has a limited size. */
-const MOST_CALLS = 20;
+const MAX_CALLS = 20;
 
 /** A plan node in Scala: calls on its first input or, with `start`, on that expression. */
 export interface Code {
@@ -48,7 +48,7 @@ export class Listing {
       this.values.has(input) ||
       this.variables.has(input.id) ||
       this.isShared(input) ||
-      before.calls.length >= MOST_CALLS;
+      before.calls.length >= MAX_CALLS;
     this.chains.set(
       plan,
       standsAlone

@@ -1,4 +1,4 @@
-import type { Plan } from '../engine/plan/plan.ts';
+import type { Plan } from '../engine/core/plan/plan.ts';
 
 /** Every node that `isWanted` once, each after its inputs. It does not look below any other. */
 export function nodesOf(roots: readonly Plan[], isWanted: (plan: Plan) => boolean = () => true): Plan[] {

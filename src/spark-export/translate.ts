@@ -1,9 +1,9 @@
 // Turns the plans behind a notebook's writes into Scala. It runs on the driver, which alone can learn a file's columns.
-import type { Job } from '../engine/driver/job.ts';
-import { CancelledError, KindlingError } from '../engine/errors.ts';
-import { checkColumns } from '../engine/files/write/check-columns.ts';
-import { defineOperator, type Plan } from '../engine/plan/plan.ts';
-import { findAll } from '../engine/plan/walk.ts';
+import type { Job } from '../engine/core/driver/job.ts';
+import { CancelledError, KindlingError } from '../engine/core/common/errors.ts';
+import { checkColumns } from '../io/files/write/check-columns.ts';
+import { defineOperator, type Plan } from '../engine/core/plan/plan.ts';
+import { findAll } from '../engine/core/common/nested-values.ts';
 import { Listing } from './listing.ts';
 import { nodesOf } from './nodes.ts';
 import { Catalogue } from './sql/meanings.ts';

@@ -1,4 +1,4 @@
-import type { Site } from '../engine/plan/site.ts';
+import type { Site } from '../engine/core/common/site.ts';
 import type { Helper } from './helpers.ts';
 
 /** Why a notebook cannot be exported as it stands, and what to write instead. */

@@ -1,6 +1,6 @@
 // What to say of each thing that has no translation.
-import type { Plan } from '../engine/plan/plan.ts';
-import { findAll } from '../engine/plan/walk.ts';
+import type { Plan } from '../engine/core/plan/plan.ts';
+import { findAll } from '../engine/core/common/nested-values.ts';
 import type { ExpressionOf } from '../engine/sql/syntax/ast.ts';
 import type { Refusal } from './translation.ts';
 

@@ -1,4 +1,4 @@
-export { countOf, formatCount } from '../engine/wording.ts';
+export { countOf, formatCount } from '../engine/core/common/wording.ts';
 
 const ROUGHLY = { maximumSignificantDigits: 3 };
 

@@ -1,4 +1,4 @@
-import { browserHost } from '../engine/host/browser-host.ts';
+import { browserHost } from '../engine/core/host/browser-host.ts';
 import { fileStore, requireConsent } from './files/index.ts';
 import { threads } from './threads.ts';
 

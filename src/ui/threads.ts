@@ -1,5 +1,5 @@
-import { browserThreads } from '../engine/host/browser-threads.ts';
-import type { ThreadHost } from '../engine/host/host.ts';
+import { browserThreads } from '../engine/core/host/browser-threads.ts';
+import type { ThreadHost } from '../engine/core/host/host.ts';
 import { WORKER_POLICY } from '../notebook/trust/policies.ts';
 import { pageThreads, WORKER_URLS } from '../workers/browser/page-threads.ts';
 

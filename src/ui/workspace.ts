@@ -1,6 +1,6 @@
 import { createContext, use, useSyncExternalStore } from 'react';
 import type { ControlValue } from '../api/input/controls.ts';
-import { toErrorData } from '../engine/errors.ts';
+import { toErrorData } from '../engine/core/common/errors.ts';
 import { readNotebookText } from '../notebook/format/read-text.ts';
 import { unpackNotebook } from '../notebook/format/share-link.ts';
 import type { NotebookRunner } from '../notebook/runner/notebook-runner.ts';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { storageOn } from '../../src/engine/storage/nodes/disk-storage.ts';
+import { storageOn } from '../../src/io/tables/nodes/disk-storage.ts';
 import { killDuring, runCell } from '../support/storage-processes.ts';
 import { openStore, scratchNodes } from '../support/storage.ts';
 

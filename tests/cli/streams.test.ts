@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { EmbeddedStore } from '../../src/engine/documents/embedded-store.ts';
-import { fileLog } from '../../src/engine/documents/file-log.ts';
-import { withoutSecrets } from '../../src/engine/documents/mongo-server.ts';
+import { EmbeddedStore } from '../../src/io/documents/embedded-store.ts';
+import { fileLog } from '../../src/io/documents/file-log.ts';
+import { withoutSecrets } from '../../src/io/documents/mongo-server.ts';
 import { startCell, startCli } from '../support/cli.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MongoClient } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { mongoServer } from '../../src/engine/documents/mongo-server.ts';
+import { mongoServer } from '../../src/io/documents/mongo-server.ts';
 import { documentStoreSuite } from '../api/db/suite.ts';
 import { startCell } from '../support/cli.ts';
 import { startSpark } from '../support/spark.ts';

@@ -1,6 +1,6 @@
 import { uniformRandom } from '../../bench/harness/generators.ts';
 import type { Api } from '../../src/api/index.ts';
-import { STRATEGY_NAMES } from '../../src/engine/graph/storage/strategies.ts';
+import { STRATEGY_NAMES } from '../../src/engine/graph/partitions/strategies.ts';
 
 export type Pair = readonly [src: number | bigint | string, dst: number | bigint | string, weight?: number];
 

@@ -1,5 +1,5 @@
-import { TaskMemory } from '../../src/engine/executor/task-memory.ts';
-import { createSharedMemory, Heap, HEAP_START } from '../../src/engine/memory/heap.ts';
+import { TaskMemory } from '../../src/engine/core/executor/task-memory.ts';
+import { createSharedMemory, Heap, HEAP_START } from '../../src/engine/core/memory/heap.ts';
 
 /** A task's memory, with no driver behind it. */
 export function scratchMemory() {

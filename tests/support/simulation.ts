@@ -2,11 +2,11 @@ import { setImmediate as settle } from 'node:timers/promises';
 import { uniformRandom } from '../../bench/harness/generators.ts';
 import { createApi } from '../../src/api/index.ts';
 import { Session } from '../../src/api/session.ts';
-import { Driver } from '../../src/engine/driver/driver.ts';
-import { EventLog } from '../../src/engine/events/event-log.ts';
-import { Executor } from '../../src/engine/executor/executor.ts';
-import { createSharedMemory, Heap, HEAP_START } from '../../src/engine/memory/heap.ts';
-import { flattenPlan } from '../../src/engine/plan/plan.ts';
+import { Driver } from '../../src/engine/core/driver/driver.ts';
+import { EventLog } from '../../src/engine/core/events/event-log.ts';
+import { Executor } from '../../src/engine/core/executor/executor.ts';
+import { createSharedMemory, Heap, HEAP_START } from '../../src/engine/core/memory/heap.ts';
+import { flattenPlan } from '../../src/engine/core/plan/plan.ts';
 
 // One for all simulations, as in the product. What the last one left there is a source of dirt for the next.
 const heap = new Heap(createSharedMemory());

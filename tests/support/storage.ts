@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, w
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { storageIn } from '../../src/engine/storage/nodes/disk-storage.ts';
+import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
 import { startSpark } from './spark.ts';
 
 export const NINE = [1, 2, 3, 4, 5, 6, 7, 8, 9];

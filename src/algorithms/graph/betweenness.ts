@@ -7,15 +7,15 @@
  * O(vertices + edges), and the sources are shared among the tasks. A sample of them, scaled up, gives an unbiased
  * estimate. Method: Brandes, 2001; Brandes and Pich, 2007.
  */
-import { plain } from '../../engine/columns/build.ts';
-import { DOUBLE } from '../../engine/columns/data-types.ts';
-import { evenRanges } from '../../engine/columns/partitioning.ts';
-import { allocateArray, allocateZeros } from '../../engine/columns/scratch.ts';
-import type { Batch } from '../../engine/columns/types.ts';
-import type { Block } from '../../engine/driver/dataset.ts';
-import type { Procedure } from '../../engine/driver/job.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { defineTask } from '../../engine/executor/task.ts';
+import { plain } from '../../engine/data/columns/build.ts';
+import { DOUBLE } from '../../engine/data/columns/data-types.ts';
+import { evenRanges } from '../../engine/data/columns/partitioning.ts';
+import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
+import type { Batch } from '../../engine/data/columns/types.ts';
+import type { Block } from '../../engine/core/driver/dataset.ts';
+import type { Procedure } from '../../engine/core/driver/job.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
 import { findVertices } from '../../engine/graph/find-vertices.ts';
 import { withVertexBatch } from '../../engine/graph/graph.ts';
 import { defineGraphOperator } from '../../engine/graph/operator.ts';
@@ -25,10 +25,10 @@ import {
   viewAdjacency,
   type Adjacency,
   type AdjacencyView,
-} from '../../engine/graph/storage/adjacency.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/storage/vertex-ranges.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { subslice, type Slice } from '../../engine/memory/slice.ts';
+} from '../../engine/graph/partitions/adjacency.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
 
 const TASKS_PER_WAVE = 16;
 const ARCS_PER_TASK = 30_000_000;

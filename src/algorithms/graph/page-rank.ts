@@ -8,21 +8,21 @@
  * Each round shrinks the total error by `d` at least, so the error is at most `d / (1 - d)` times the last change.
  * A round is two stages and takes O(vertices + edges). Method: Brin and Page, 1998.
  */
-import { plain } from '../../engine/columns/build.ts';
-import { sumOf } from '../../engine/columns/concat.ts';
-import { DOUBLE } from '../../engine/columns/data-types.ts';
-import type { Batch } from '../../engine/columns/types.ts';
-import type { Procedure } from '../../engine/driver/job.ts';
-import { defineTask } from '../../engine/executor/task.ts';
+import { plain } from '../../engine/data/columns/build.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { DOUBLE } from '../../engine/data/columns/data-types.ts';
+import type { Batch } from '../../engine/data/columns/types.ts';
+import type { Procedure } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
 import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edge-sums.ts';
 import { findVertices } from '../../engine/graph/find-vertices.ts';
 import { withVertexBatch } from '../../engine/graph/graph.ts';
 import { defineGraphOperator } from '../../engine/graph/operator.ts';
-import { arcsOf, type Arcs } from '../../engine/graph/storage/arcs.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/storage/vertex-ranges.ts';
-import { edgeWeights } from '../../engine/graph/storage/weights.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { addressesOf, subslice, type Slice } from '../../engine/memory/slice.ts';
+import { arcsOf, type Arcs } from '../../engine/graph/partitions/arcs.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { edgeWeights } from '../../engine/graph/partitions/weights.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { kernelsOf } from './kernels.ts';
 
 export interface PageRankSettings {

@@ -2,10 +2,10 @@
  * Finds the shortest paths from one vertex: breadth first in O(vertices + edges), or with weights by Dijkstra's method
  * (1959) in O(edges × log vertices). One search is one task, since in a deep graph each step is too small to share out.
  */
-import { allocateArray } from '../../engine/columns/scratch.ts';
-import type { TaskContext } from '../../engine/executor/task.ts';
-import { viewAdjacency, type Adjacency, type AdjacencyView } from '../../engine/graph/storage/adjacency.ts';
-import type { Slice } from '../../engine/memory/slice.ts';
+import { allocateArray } from '../../engine/data/columns/scratch.ts';
+import type { TaskContext } from '../../engine/core/executor/task.ts';
+import { viewAdjacency, type Adjacency, type AdjacencyView } from '../../engine/graph/partitions/adjacency.ts';
+import type { Slice } from '../../engine/core/memory/slice.ts';
 
 export interface Search {
   adjacency: Adjacency;

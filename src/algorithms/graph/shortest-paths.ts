@@ -1,19 +1,19 @@
 /** What a shortest-path search answers: distances from a vertex, to landmarks, one path, and a neighbourhood. */
-import { plain } from '../../engine/columns/build.ts';
-import { DOUBLE, LONG } from '../../engine/columns/data-types.ts';
-import { gather } from '../../engine/columns/gather.ts';
-import { allocateArray } from '../../engine/columns/scratch.ts';
-import type { Batch, Column } from '../../engine/columns/types.ts';
-import { defineTask } from '../../engine/executor/task.ts';
+import { plain } from '../../engine/data/columns/build.ts';
+import { DOUBLE, LONG } from '../../engine/data/columns/data-types.ts';
+import { gather } from '../../engine/data/columns/gather.ts';
+import { allocateArray } from '../../engine/data/columns/scratch.ts';
+import type { Batch, Column } from '../../engine/data/columns/types.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
 import { findVertices } from '../../engine/graph/find-vertices.ts';
 import { withVertexBatch } from '../../engine/graph/graph.ts';
 import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
 import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
-import { adjacencyOf, type Adjacency } from '../../engine/graph/storage/adjacency.ts';
-import type { Direction } from '../../engine/graph/storage/arcs.ts';
-import { edgeWeights } from '../../engine/graph/storage/weights.ts';
-import type { Id, IdIndex } from '../../engine/ids/id-index.ts';
-import type { Slice } from '../../engine/memory/slice.ts';
+import { adjacencyOf, type Adjacency } from '../../engine/graph/partitions/adjacency.ts';
+import type { Direction } from '../../engine/graph/partitions/arcs.ts';
+import { edgeWeights } from '../../engine/graph/partitions/weights.ts';
+import type { Id, IdIndex } from '../../engine/data/ids/id-index.ts';
+import type { Slice } from '../../engine/core/memory/slice.ts';
 import { searchFrom, type Search } from './search.ts';
 
 const measureDistances = defineTask('paths.distances', (task, search: Search): Batch => {

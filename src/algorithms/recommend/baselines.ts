@@ -1,9 +1,9 @@
-import { sumOf } from '../../engine/columns/concat.ts';
-import { allocateArray } from '../../engine/columns/scratch.ts';
-import type { Block } from '../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../engine/driver/job.ts';
-import { defineTask } from '../../engine/executor/task.ts';
-import { subslice, type Slice } from '../../engine/memory/slice.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { allocateArray } from '../../engine/data/columns/scratch.ts';
+import type { Block } from '../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import type { Biases, FactorWeights } from './model/weights.ts';
 import { rowLengths, type RatingBlock, type Ratings } from './ratings/ratings.ts';
 

@@ -1,4 +1,4 @@
-import { defineKernels, type Address } from '../../engine/memory/kernels.ts';
+import { defineKernels, type Address } from '../../engine/core/memory/kernels.ts';
 import code from './assembly/kernels.ts?wasm';
 
 /** The functions of assembly/kernels.ts, which describes them. */

@@ -1,4 +1,4 @@
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 
 /** Training met a singular system or diverged. Other settings may well succeed on the same ratings. */
 export class NumericalError extends KindlingError {

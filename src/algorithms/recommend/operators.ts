@@ -1,8 +1,8 @@
 // The plan nodes that train models, and the actions that bring one into memory.
-import type { Table } from '../../engine/columns/types.ts';
-import type { Job } from '../../engine/driver/job.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { defineOperator, type Operator, type Plan } from '../../engine/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import type { Job } from '../../engine/core/driver/job.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { defineOperator, type Operator, type Plan } from '../../engine/core/plan/plan.ts';
 import type { SolverName } from './als/row-solver.ts';
 import { SPARK_BLOCKS } from './als/start.ts';
 import { trainAls } from './als/train.ts';

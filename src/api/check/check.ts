@@ -1,6 +1,6 @@
-import { CancelledError, toErrorData } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
-import { fingerprint } from '../../engine/plan/fingerprint.ts';
+import { CancelledError, toErrorData } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { toOutput, type Output } from '../output.ts';
 import { PlanHandle } from '../plan-handle.ts';
 import type { Session } from '../session.ts';

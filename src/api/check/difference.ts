@@ -1,4 +1,4 @@
-import { describeValue } from '../../engine/options.ts';
+import { describeValue } from '../../engine/core/common/options.ts';
 
 type Numeric = number | bigint;
 export type NumbersMatch = (actual: Numeric, expected: Numeric) => boolean;

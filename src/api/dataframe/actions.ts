@@ -1,8 +1,8 @@
-import { typeName } from '../../engine/columns/data-types.ts';
-import { columnReader, rowReader, valueReader } from '../../engine/columns/read.ts';
-import type { Schema, Table } from '../../engine/columns/types.ts';
-import type { Heap } from '../../engine/memory/heap.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { typeName } from '../../engine/data/columns/data-types.ts';
+import { columnReader, rowReader, valueReader } from '../../engine/data/columns/read.ts';
+import type { Schema, Table } from '../../engine/data/columns/types.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import {
   collectRows,
   countRows,

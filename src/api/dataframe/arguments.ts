@@ -1,7 +1,7 @@
-import type { AnyFunction } from '../../engine/closures/index.ts';
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { KindlingError, suggest } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, describeValue, is } from '../../engine/options.ts';
+import type { AnyFunction } from '../../engine/data/closures/index.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, describeValue, is } from '../../engine/core/common/options.ts';
 import type { Sampling } from '../../engine/sql/logical.ts';
 import {
   call,
@@ -95,7 +95,7 @@ export interface SampleOptions extends SplitOptions {
 
 const KEY = is.either(is.text, is.instanceOf(Column, 'a column'));
 const SPLIT_RULES = { seed: is.integer(), by: is.either(KEY, is.arrayOf(KEY)) };
-const MOST_COPIES = 100;
+const MAX_COPIES = 100;
 
 export interface Draw {
   by: Expression[];
@@ -120,7 +120,7 @@ export function sampleDraw(session: Session, fraction: number, options: SampleOp
   if (checked.stratify && (checked.by || checked.withReplacement)) {
     throw new KindlingError('The option stratify of sample goes with neither by nor withReplacement. Leave one out.');
   }
-  checkArgument('The fraction given to sample', fraction, is.number(0, checked.withReplacement ? MOST_COPIES : 1));
+  checkArgument('The fraction given to sample', fraction, is.number(0, checked.withReplacement ? MAX_COPIES : 1));
   return drawsOf(session, checked, [0, fraction])[0];
 }
 

@@ -1,14 +1,14 @@
-import { captureClosure } from '../../engine/closures/index.ts';
-import { DATE, LONG, TIMESTAMP } from '../../engine/columns/data-types.ts';
-import type { Table } from '../../engine/columns/types.ts';
-import { MILLIS_PER_DAY, millisToMicros } from '../../engine/columns/values.ts';
-import { suggest } from '../../engine/errors.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { replaceAll } from '../../engine/plan/walk.ts';
+import { captureClosure } from '../../engine/data/closures/index.ts';
+import { DATE, LONG, TIMESTAMP } from '../../engine/data/columns/data-types.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { MILLIS_PER_DAY, millisToMicros } from '../../engine/data/columns/values.ts';
+import { suggest } from '../../engine/core/common/errors.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
 import { literal, type Call, type Expression, type ExpressionOf, type Query } from '../../engine/sql/syntax/ast.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
-import { openTable } from '../../engine/storage/open.ts';
+import { openTable } from '../../io/tables/open.ts';
 import type { Session } from '../session.ts';
 
 type Unsettled = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;

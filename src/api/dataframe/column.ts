@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, is } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { call, connect, type Expression } from '../../engine/sql/syntax/ast.ts';
 import { expressionText } from '../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../engine/sql/syntax/parse.ts';

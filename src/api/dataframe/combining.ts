@@ -1,4 +1,4 @@
-import { checkOptions, is } from '../../engine/options.ts';
+import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { join, setOperation, unionByName } from '../../engine/sql/operators/combining.ts';
 import { DataFrameActions } from './actions.ts';
 import { joinCriteria, type JoinTypeName } from './arguments.ts';

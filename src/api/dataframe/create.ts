@@ -1,19 +1,19 @@
-import { inferType } from '../../engine/columns/data-types.ts';
-import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine/columns/partitioning.ts';
-import type { Field } from '../../engine/columns/types.ts';
-import { fromJavaScript, type Value } from '../../engine/columns/values.ts';
-import { KindlingError, suggest } from '../../engine/errors.ts';
-import { checkArgument, describeValue, is } from '../../engine/options.ts';
-import { payloadOf } from '../../engine/plan/payload.ts';
+import { inferType } from '../../engine/data/columns/data-types.ts';
+import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
+import type { Field } from '../../engine/data/columns/types.ts';
+import { fromJavaScript, type Value } from '../../engine/data/columns/values.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { checkArgument, describeValue, is } from '../../engine/core/common/options.ts';
+import { payloadOf } from '../../engine/core/driver/payload.ts';
 import { localTable, range, type Range } from '../../engine/sql/local-table.ts';
 import { parseSchemaText } from '../../engine/sql/syntax/parse.ts';
-import { encodeValue } from '../../engine/values/index.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
 import type { Session } from '../session.ts';
 import { NAMES } from './arguments.ts';
 import { DataFrame } from './dataframe.ts';
 
 /** More would be a lookup table that was given as rows by mistake. */
-const MOST_COLUMNS = 10_000;
+const MAX_COLUMNS = 10_000;
 
 function isRecord(row: unknown): row is Record<string, unknown> {
   return typeof row === 'object' && row !== null && !Array.isArray(row) && !(row instanceof Date);
@@ -32,9 +32,9 @@ function namesOf(rows: readonly unknown[]): string[] {
   if (!isRecord(first)) return rows.length > 0 ? ['value'] : [];
   const names = new Set<string>();
   for (const row of rows) if (isRecord(row)) for (const name of Object.keys(row)) names.add(name);
-  if (names.size <= MOST_COLUMNS) return [...names];
+  if (names.size <= MAX_COLUMNS) return [...names];
   throw new KindlingError(
-    `These rows have ${names.size} different keys, and each would be a column. The most is ${MOST_COLUMNS}.`,
+    `These rows have ${names.size} different keys, and each would be a column. The most is ${MAX_COLUMNS}.`,
   );
 }
 

@@ -1,6 +1,6 @@
-import { PARTITION_COUNT } from '../../engine/columns/partitioning.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { rowsOfTable } from '../../engine/rdd/sources.ts';
 import * as columns from '../../engine/sql/operators/columns.ts';
 import * as rows from '../../engine/sql/operators/rows.ts';

@@ -1,5 +1,5 @@
-import type { Table } from '../../engine/columns/types.ts';
-import { checkArgument, is } from '../../engine/options.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
 import { planOf, sessionOf, type PlanHandle } from '../plan-handle.ts';
 import { buildPlan } from './build-plan.ts';

@@ -1,8 +1,8 @@
-import { inferType, isPlainObject } from '../../engine/columns/data-types.ts';
-import { fromJavaScript } from '../../engine/columns/values.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { describeValue } from '../../engine/options.ts';
-import { currentSite } from '../../engine/plan/site.ts';
+import { inferType, isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { fromJavaScript } from '../../engine/data/columns/values.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { describeValue } from '../../engine/core/common/options.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
 import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../engine/sql/syntax/ast.ts';
 import { placeAt, type Place } from '../../engine/sql/syntax/place.ts';
 

@@ -1,6 +1,6 @@
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, is } from '../../engine/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { groupBy, type GroupByOptions } from '../../engine/sql/operators/grouping.ts';
 import { call, type Expression } from '../../engine/sql/syntax/ast.ts';
 import { named } from './arguments.ts';

@@ -1,5 +1,5 @@
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { dropMissing, fillMissing, replaceValues } from '../../engine/sql/operators/missing-values.ts';
 import { NAMES } from './arguments.ts';
 import type { DataFrame } from './dataframe.ts';

@@ -1,8 +1,8 @@
-import { sumOf } from '../../engine/columns/concat.ts';
-import { elementType, fieldsOf, isTemporal } from '../../engine/columns/data-types.ts';
-import { sliceColumn } from '../../engine/columns/gather.ts';
-import type { Batch, Column, DataType, Schema } from '../../engine/columns/types.ts';
-import type { Heap } from '../../engine/memory/heap.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { elementType, fieldsOf, isTemporal } from '../../engine/data/columns/data-types.ts';
+import { sliceColumn } from '../../engine/data/columns/gather.ts';
+import type { Batch, Column, DataType, Schema } from '../../engine/data/columns/types.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
 import { checkCollectSize } from '../collect-limit.ts';
 
 /** A table whose blocks have been computed. */
@@ -19,12 +19,12 @@ const DATE = 96;
 /** An object's bytes for each byte of its encoding. */
 const DECODING_GROWTH = 8;
 /** A reader shares the strings of a dictionary up to this size between rows. */
-const MOST_SHARED_STRINGS = 1 << 14;
+const MAX_SHARED_STRINGS = 1 << 14;
 
 function stringBytes(heap: Heap, { codes, dictionary }: Extract<Column, { encoding: 'dictionary' }>): number {
   const offsets = heap.view(dictionary.offsets);
   const whole = offsets.length * OBJECT + 2 * dictionary.bytes.length;
-  if (offsets.length <= MOST_SHARED_STRINGS && offsets.length < codes.length) return whole;
+  if (offsets.length <= MAX_SHARED_STRINGS && offsets.length < codes.length) return whole;
   let bytes = 0;
   for (const code of heap.view(codes)) bytes += OBJECT + 2 * (offsets[code + 1] - offsets[code] || 0);
   return bytes;

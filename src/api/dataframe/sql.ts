@@ -1,6 +1,6 @@
-import type { Table } from '../../engine/columns/types.ts';
-import { checkArgument, is } from '../../engine/options.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { sql } from '../../engine/sql/operators/combining.ts';
 import { explainAsTable } from '../../engine/sql/actions.ts';
 import type { Statement } from '../../engine/sql/syntax/ast.ts';

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
-import { typeName } from '../../engine/columns/data-types.ts';
-import type { DataType, Schema } from '../../engine/columns/types.ts';
+import { typeName } from '../../engine/data/columns/data-types.ts';
+import type { DataType, Schema } from '../../engine/data/columns/types.ts';
 
 const NARROWEST_COLUMN = 3;
 

@@ -1,6 +1,6 @@
-import type { Table } from '../../engine/columns/types.ts';
-import { checkArgument, is } from '../../engine/options.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
 import type { Session } from '../session.ts';
 

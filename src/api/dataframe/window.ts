@@ -1,4 +1,4 @@
-import { checkArgument, is } from '../../engine/options.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { WindowDefinition, WindowFrame } from '../../engine/sql/syntax/ast.ts';
 import type { ColumnOrName } from './column.ts';
 import { expressionOf, sortKeyOf } from './expressions.ts';

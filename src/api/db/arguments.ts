@@ -1,7 +1,7 @@
-import type { Document, Write } from '../../engine/documents/backend.ts';
-import { checkId, copyData, isDocument, newId } from '../../engine/documents/documents.ts';
-import { KindlingError, suggest } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import type { Document, Write } from '../../io/documents/backend.ts';
+import { checkId, copyData, isDocument, newId } from '../../io/documents/documents.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
 export const IS_DOCUMENT: Rule = { expected: 'an object', accepts: isDocument };
 

@@ -1,6 +1,6 @@
-import type { DocumentBackend } from '../../engine/documents/backend.ts';
-import { KindlingError, withSite } from '../../engine/errors.ts';
-import { currentSite } from '../../engine/plan/site.ts';
+import type { DocumentBackend } from '../../io/documents/backend.ts';
+import { KindlingError, withSite } from '../../engine/core/common/errors.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
 import { shelved, type Call } from '../sampling/collections.ts';
 import type { Session } from '../session.ts';
 
@@ -9,7 +9,7 @@ const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>
 /** Undefined where the documents are on a server. */
 async function openEmbedded({ engine: { manager } }: Session): Promise<DocumentBackend | undefined> {
   if (await manager.hasDocumentServer()) return undefined;
-  const { EmbeddedStore } = await import('../../engine/documents/embedded-store.ts');
+  const { EmbeddedStore } = await import('../../io/documents/embedded-store.ts');
   return new EmbeddedStore({
     read: (collection, after) => manager.readDocumentLog(collection, after),
     append: (collection, entry) => manager.appendToDocumentLog(collection, entry),

@@ -1,8 +1,8 @@
-import { noWrites, WriteError } from '../../engine/documents/backend.ts';
-import type { Document, Modification, Selection, Write, WriteResult } from '../../engine/documents/backend.ts';
-import { copyData } from '../../engine/documents/documents.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { noWrites, WriteError } from '../../io/documents/backend.ts';
+import type { Document, Modification, Selection, Write, WriteResult } from '../../io/documents/backend.ts';
+import { copyData } from '../../io/documents/documents.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../output.ts';
 import type { Session } from '../session.ts';
 import { deleting, filterOf, insertion, IS_DOCUMENT, replacing, SELECTION_RULES, UPDATE_RULES } from './arguments.ts';

@@ -1,5 +1,5 @@
-import type { Document, Selection } from '../../engine/documents/backend.ts';
-import { checkOptions } from '../../engine/options.ts';
+import type { Document, Selection } from '../../io/documents/backend.ts';
+import { checkOptions } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../output.ts';
 import { answering } from '../questions.ts';
 import { answersFromRows } from '../table/row-answers.ts';

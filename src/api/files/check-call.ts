@@ -1,5 +1,5 @@
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
 /** Spark takes an option's name in any letter case, and `'true'` for true. */
 function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {

@@ -1,10 +1,10 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { graphInputs, type GraphInputs } from '../../engine/files/write/graph-inputs.ts';
-import { writeCsv } from '../../engine/files/write/write-csv.ts';
-import { writeEdgeList } from '../../engine/files/write/write-edge-list.ts';
-import { writeXml } from '../../engine/files/write/write-xml.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { graphInputs, type GraphInputs } from '../../io/files/write/graph-inputs.ts';
+import { writeCsv } from '../../io/files/write/write-csv.ts';
+import { writeEdgeList } from '../../io/files/write/write-edge-list.ts';
+import { writeXml } from '../../io/files/write/write-xml.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
-import { is } from '../../engine/options.ts';
+import { is } from '../../engine/core/common/options.ts';
 import type { Session } from '../session.ts';
 import { checkCall } from './check-call.ts';
 import { MODE_RULE, save, separatorFor, type SaveMode, type WriteOptions } from './save.ts';

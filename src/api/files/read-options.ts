@@ -1,8 +1,8 @@
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { orderOfPattern } from '../../engine/files/cells/dates.ts';
-import type { BadRowMode, ReadSettings } from '../../engine/files/read-options.ts';
-import { is, type Rule } from '../../engine/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { orderOfPattern } from '../../io/files/fields/dates.ts';
+import type { BadRowMode, ReadSettings } from '../../io/files/read-options.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
 import { parseSchema } from './schema.ts';
 
 /** Options for any table file. */

@@ -1,10 +1,10 @@
-import { readGraph } from '../../engine/files/graphs/read-graph.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
 // The import view builds this plan on the page, but the driver and the executors must know it too.
-import '../../engine/files/inspect.ts';
-import { readRatings } from '../../engine/files/read-ratings.ts';
-import type { TableFormat } from '../../engine/files/read-rows.ts';
-import { readTable } from '../../engine/files/read-table.ts';
-import { checkArgument, is, type Rule } from '../../engine/options.ts';
+import '../../io/files/inspect.ts';
+import { readRatings } from '../../io/files/read-ratings.ts';
+import type { TableFormat } from '../../io/files/read-rows.ts';
+import { readTable } from '../../io/files/read-table.ts';
+import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import type { Session } from '../session.ts';

@@ -1,9 +1,9 @@
-import type { Resolved } from '../../engine/driver/dataset.ts';
-import { withSite } from '../../engine/errors.ts';
-import type { FileParts } from '../../engine/files/write/encode-text.ts';
-import type { Heap } from '../../engine/memory/heap.ts';
-import type { Rule } from '../../engine/options.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Resolved } from '../../engine/core/driver/dataset.ts';
+import { withSite } from '../../engine/core/common/errors.ts';
+import type { FileParts } from '../../io/files/write/encode-text.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
+import type { Rule } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Session } from '../session.ts';
 
 export type SaveMode = 'error' | 'errorifexists' | 'overwrite';
@@ -46,7 +46,7 @@ export async function save(
   { mode }: WriteOptions,
 ): Promise<void> {
   const overwrite = mode?.toLowerCase() === 'overwrite';
-  if (session.rehearsal) return session.rehearsal.write(plan, name, overwrite);
+  if (session.dryRun) return session.dryRun.write(plan, name, overwrite);
   const write = session.fileWriter(name, overwrite);
   const content = await packedFor(name, await session.run(plan, toBlob));
   try {

@@ -1,7 +1,7 @@
-import { KindlingError, suggest } from '../../engine/errors.ts';
-import type { CellKind } from '../../engine/files/cells/evidence.ts';
-import type { DeclaredSchema } from '../../engine/files/read-options.ts';
-import { describeValue } from '../../engine/options.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import type { CellKind } from '../../io/files/fields/evidence.ts';
+import type { DeclaredSchema } from '../../io/files/read-options.ts';
+import { describeValue } from '../../engine/core/common/options.ts';
 
 const SPELLINGS: Record<CellKind, string[]> = {
   string: ['string', 'text', 'varchar', 'char'],

@@ -1,10 +1,10 @@
-import type { Table } from '../../engine/columns/types.ts';
-import { writeCsv } from '../../engine/files/write/write-csv.ts';
-import { writeJson } from '../../engine/files/write/write-json.ts';
-import { writeParquet } from '../../engine/files/write/write-parquet.ts';
-import { checkArgument, is, type Rule } from '../../engine/options.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { checkName } from '../../engine/storage/catalogue/file-names.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { writeCsv } from '../../io/files/write/write-csv.ts';
+import { writeJson } from '../../io/files/write/write-json.ts';
+import { writeParquet } from '../../io/files/write/write-parquet.ts';
+import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { checkName } from '../../io/tables/catalogue/file-names.ts';
 import type { Session } from '../session.ts';
 import { SAVE_TABLE_RULES, saveAsTable, type SaveTableOptions } from '../storage/save-as-table.ts';
 import { checkCall } from './check-call.ts';

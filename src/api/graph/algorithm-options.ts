@@ -1,8 +1,8 @@
 import type { PageRankSettings } from '../../algorithms/graph/page-rank.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { Direction } from '../../engine/graph/storage/arcs.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { checkOptions, is } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Direction } from '../../engine/graph/partitions/arcs.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { isId, isLimit, isPositive } from './rules.ts';
 
 export interface ResultOptions {

@@ -1,6 +1,6 @@
-import { captureClosure, type AnyFunction, type Closure } from '../../engine/closures/index.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, is } from '../../engine/options.ts';
+import { captureClosure, type AnyFunction, type Closure } from '../../engine/data/closures/index.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Session } from '../session.ts';
 
 /** A column's value. Its type is not known until the graph is computed, so the editor lets it be used as anything. */

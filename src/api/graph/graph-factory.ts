@@ -1,6 +1,6 @@
 import { graphFromEdges } from '../../engine/graph/build.ts';
 import { generateGraph, type Model } from '../../engine/graph/generators.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf } from '../plan-handle.ts';

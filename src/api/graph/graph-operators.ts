@@ -1,4 +1,4 @@
-import type { Closure } from '../../engine/closures/index.ts';
+import type { Closure } from '../../engine/data/closures/index.ts';
 import { typeOfValue } from '../../engine/graph/functions/value-types.ts';
 import { collectNeighbors } from '../../engine/graph/operators/collect-neighbors.ts';
 import { groupEdges, simplify } from '../../engine/graph/operators/group-edges.ts';
@@ -11,10 +11,10 @@ import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators
 import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
 import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';
 import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
-import type { Direction } from '../../engine/graph/storage/arcs.ts';
-import { MOST_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/storage/strategies.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
-import { encodeValue } from '../../engine/values/index.ts';
+import type { Direction } from '../../engine/graph/partitions/arcs.ts';
+import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
@@ -176,8 +176,7 @@ export abstract class GraphOperators extends GraphBase {
   /** Moves the edges into `count` partitions, by default as many as now. GraphX's four place integer ids as it does. */
   partitionBy(strategy: StrategyName, count?: number): this {
     checkArgument('The strategy given to partitionBy', strategy, is.oneOf(STRATEGY_NAMES));
-    if (count !== undefined)
-      checkArgument('The count given to partitionBy', count, is.integer(1, MOST_EDGE_PARTITIONS));
+    if (count !== undefined) checkArgument('The count given to partitionBy', count, is.integer(1, MAX_EDGE_PARTITIONS));
     return derive(this, partitionBy([planOf(this)], { strategy, count }));
   }
 

@@ -1,5 +1,5 @@
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { is, type Rule } from '../../engine/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
 
 export const isId: Rule = {
   expected: 'a vertex id (a whole number or text)',

@@ -1,7 +1,7 @@
-import { typeName } from '../../engine/columns/data-types.ts';
-import type { Field } from '../../engine/columns/types.ts';
+import { typeName } from '../../engine/data/columns/data-types.ts';
+import type { Field } from '../../engine/data/columns/types.ts';
 import type { GraphFacts } from '../../engine/graph/statistics.ts';
-import { formatCount } from '../../engine/wording.ts';
+import { formatCount } from '../../engine/core/common/wording.ts';
 import type { Output } from '../output.ts';
 import type { Attributes } from './functions.ts';
 

@@ -1,7 +1,7 @@
 /** Stars by the text of an item's id, in the order they were given. */
 export type Stars = [id: string, stars: number][];
 
-export const MOST_STARS = 5;
+export const MAX_STARS = 5;
 
 /** What the page draws, with its value. A choice or an item is known to the page only by its text. */
 export type Control =

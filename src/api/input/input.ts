@@ -1,13 +1,13 @@
-import { KindlingError } from '../../engine/errors.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { checkArgument, checkOptions, describeValue, is, type Rule } from '../../engine/options.ts';
-import { formatCount } from '../../engine/wording.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { checkArgument, checkOptions, describeValue, is, type Rule } from '../../engine/core/common/options.ts';
+import { formatCount } from '../../engine/core/common/wording.ts';
 import { toOutput, type Output } from '../output.ts';
 import type { Session } from '../session.ts';
-import { MOST_STARS, withChoice, type Control } from './controls.ts';
+import { MAX_STARS, withChoice, type Control } from './controls.ts';
 
-const MOST_OPTIONS = 10_000;
-const MOST_ITEMS = 200;
+const MAX_OPTIONS = 10_000;
+const MAX_ITEMS = 200;
 
 type Choice = string | number | bigint | boolean;
 
@@ -43,8 +43,8 @@ const isChoice: Rule = {
 };
 const isItem: Rule = { expected: '{ item, label }', accepts: (value) => isChoice.accepts(Object(value).item) };
 const isRating: Rule = {
-  expected: `{ item, rating }, with a whole rating from 1 to ${MOST_STARS}`,
-  accepts: (value) => isItem.accepts(value) && is.integer(1, MOST_STARS).accepts(Object(value).rating),
+  expected: `{ item, rating }, with a whole rating from 1 to ${MAX_STARS}`,
+  accepts: (value) => isItem.accepts(value) && is.integer(1, MAX_STARS).accepts(Object(value).rating),
 };
 
 /** Controls under a cell. Each call gives the current value, and a change reruns the cell and those that depend on it. */
@@ -70,7 +70,7 @@ export class Input {
   select<T extends Choice>(options: SelectOptions<T>): T {
     const rules = { label: is.text, options: is.arrayOf(isChoice), value: isChoice };
     const { label = 'Choice', options: choices, value } = checkOptions('input.select', options, rules);
-    const known = byText('input.select', 'options', choices, MOST_OPTIONS);
+    const known = byText('input.select', 'options', choices, MAX_OPTIONS);
     const texts = [...known.keys()];
     const first = value === undefined ? texts[0] : textAmong(known, value, 'input.select', 'options');
     return known.get(this.#show(label, { type: 'select', options: texts, value: first }))!;
@@ -94,7 +94,7 @@ export class Input {
     const rules = { label: is.text, items: is.arrayOf(isItem), value: is.arrayOf(isRating) };
     const { label = 'Ratings', items, value = [] } = checkOptions('input.ratings', options, rules);
     const ids = items?.map(({ item }) => item);
-    const known = byText('input.ratings', 'items', ids, MOST_ITEMS);
+    const known = byText('input.ratings', 'items', ids, MAX_ITEMS);
     const labels = new Map(items.map((each) => [String(each.item), String(each.label ?? each.item)]));
     const first = new Map(value.map(({ item, rating }) => [textAmong(known, item, 'input.ratings', 'items'), rating]));
     const stars = this.#show(label, {

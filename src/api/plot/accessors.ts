@@ -1,4 +1,4 @@
-import { KindlingError, suggest } from '../../engine/errors.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import type { PlotCall } from '../output.ts';
 import { checkRowCount } from './frames.ts';
 import { AGGREGATES, CHANNELS, FIELD_CHANNELS, GROUPING_CHANNELS, MARKS, TRANSFORMS } from './names.ts';

@@ -1,9 +1,9 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { formatCount } from '../../engine/wording.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { formatCount } from '../../engine/core/common/wording.ts';
 import { PlanHandle } from '../plan-handle.ts';
 
 /** The page draws on its main thread, and takes seconds over this many dots. */
-const MOST_PLOTTED_ROWS = 200_000;
+const MAX_PLOTTED_ROWS = 200_000;
 
 /** A DataFrame or an RDD. */
 export interface Frame {
@@ -11,9 +11,9 @@ export interface Frame {
 }
 
 export function checkRowCount(rows: { length: number }): void {
-  if (rows.length <= MOST_PLOTTED_ROWS) return;
+  if (rows.length <= MAX_PLOTTED_ROWS) return;
   throw new KindlingError(
-    `A plot takes at most ${formatCount(MOST_PLOTTED_ROWS)} rows for each mark, and this data has more. ` +
+    `A plot takes at most ${formatCount(MAX_PLOTTED_ROWS)} rows for each mark, and this data has more. ` +
       'Summarise it with groupBy, or draw a part of it with sample or limit.',
   );
 }
@@ -29,6 +29,6 @@ export function framesIn(value: unknown, seen = new Set<unknown>()): Frame[] {
 }
 
 export async function collectFrames(frames: Frame[]): Promise<Map<unknown, unknown[]>> {
-  const collect = async (frame: Frame): Promise<[Frame, unknown[]]> => [frame, await frame.take(MOST_PLOTTED_ROWS + 1)];
+  const collect = async (frame: Frame): Promise<[Frame, unknown[]]> => [frame, await frame.take(MAX_PLOTTED_ROWS + 1)];
   return new Map(await Promise.all(frames.map(collect)));
 }

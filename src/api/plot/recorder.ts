@@ -1,6 +1,6 @@
 import type * as ObservablePlot from '@observablehq/plot';
-import { KindlingError, suggest, withSite } from '../../engine/errors.ts';
-import { currentSite } from '../../engine/plan/site.ts';
+import { KindlingError, suggest, withSite } from '../../engine/core/common/errors.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
 import { toOutput, type Displayable, type Output, type PlotCall } from '../output.ts';
 import type { PlanHandle } from '../plan-handle.ts';
 import { toPlainCall } from './accessors.ts';

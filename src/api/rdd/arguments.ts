@@ -1,8 +1,8 @@
-import { builtInPath } from '../../engine/closures/built-ins.ts';
-import { captureClosure, type Closure } from '../../engine/closures/index.ts';
-import { PARTITION_COUNT } from '../../engine/columns/partitioning.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { builtInPath } from '../../engine/data/closures/built-ins.ts';
+import { captureClosure, type Closure } from '../../engine/data/closures/index.ts';
+import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import type { Session } from '../session.ts';
 
 export interface SortOptions {

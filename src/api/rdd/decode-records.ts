@@ -1,8 +1,8 @@
-import type { Heap } from '../../engine/memory/heap.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
 import { HeapGauge } from '../../engine/rdd/heap-gauge.ts';
 import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
-import { ValueReader } from '../../engine/values/index.ts';
-import { checkCollectSize, MOST_COLLECTED_BYTES } from '../collect-limit.ts';
+import { ValueReader } from '../../engine/data/values/index.ts';
+import { checkCollectSize, MAX_COLLECTED_BYTES } from '../collect-limit.ts';
 
 /** Brings an action's records into the kernel, unless they would not fit its heap. */
 export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {
@@ -16,7 +16,7 @@ export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, l
     for (let i = 0; i < count && values.length < limit; i++) {
       values.push(reader.read() as T);
       // Some values, such as small Sets, take far more room than their bytes suggest.
-      if (held.add(values.at(-1)) > MOST_COLLECTED_BYTES)
+      if (held.add(values.at(-1)) > MAX_COLLECTED_BYTES)
         checkCollectSize(records, (held.bytes * records) / values.length);
     }
   }

@@ -1,9 +1,9 @@
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { RddOptions } from '../../engine/rdd/lowered.ts';
 import type { PlanStep } from '../../engine/sql/physical/explain.ts';
 
 /** A lineage that is used twice at each of many steps has exponentially many paths. */
-const MOST_LINES = 200;
+const MAX_LINES = 200;
 
 const SHUFFLES = ['rdd.byKey', 'rdd.repartition', 'rdd.sortByKey'];
 
@@ -27,7 +27,7 @@ export function lineageOf(root: Plan): LineageStep[] {
   const steps: LineageStep[] = [];
   const stack = [{ plan: root, depth: 0, shufflesAbove: 0, startsStage: false, isShown: false }];
   for (let entry = stack.pop(); entry; entry = stack.pop()) {
-    if (steps.length >= MOST_LINES) return [...steps, { name: '…', detail: '', depth: 0, shufflesAbove: 0 }];
+    if (steps.length >= MAX_LINES) return [...steps, { name: '…', detail: '', depth: 0, shufflesAbove: 0 }];
     const { plan, depth, shufflesAbove, startsStage, isShown } = entry;
     const detail = `${plan.site ? `at line ${plan.site.line}` : ''}${plan.cached ? ' [cached]' : ''}`.trim();
     if (!isShown) steps.push({ name: methodOf(plan), detail, depth, shufflesAbove, startsStage });

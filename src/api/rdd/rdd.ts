@@ -1,12 +1,12 @@
-import type { Closure } from '../../engine/closures/index.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import type { Closure } from '../../engine/data/closures/index.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import type { Combiner } from '../../engine/rdd/combiner.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import * as narrow from '../../engine/rdd/narrow.ts';
 import type { BuiltInStep, JoinKind } from '../../engine/rdd/steps.ts';
 import { toTable } from '../../engine/rdd/to-table.ts';
 import * as wide from '../../engine/rdd/wide.ts';
-import { encodeValue } from '../../engine/values/index.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';
 import { sessionOf } from '../plan-handle.ts';

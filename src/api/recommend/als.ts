@@ -1,6 +1,6 @@
 import { SPARK_SEED } from '../../algorithms/recommend/als/start.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkOptions, is, type Rule } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
@@ -31,7 +31,7 @@ export interface AlsOptions extends ColumnOptions {
 }
 
 const HIGHEST_CHOLESKY_RANK = 32;
-const MOST_BLOCKS = 1024;
+const MAX_BLOCKS = 1024;
 
 const RULES: Record<keyof AlsOptions, Rule> = {
   ...COLUMN_RULES,
@@ -42,7 +42,7 @@ const RULES: Record<keyof AlsOptions, Rule> = {
   biases: is.boolean,
   solver: is.oneOf(['auto', 'cholesky', 'cg']),
   seed: is.either(is.integer(), { expected: 'a bigint', accepts: (value) => typeof value === 'bigint' }),
-  numBlocks: is.integer(1, MOST_BLOCKS),
+  numBlocks: is.integer(1, MAX_BLOCKS),
 };
 
 const DEFAULTS = {

@@ -1,7 +1,7 @@
 import type { ItemFilter } from '../../algorithms/recommend/model/item-filter.ts';
 import type { RatedItem } from '../../algorithms/recommend/model/queries.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { checkArgument, is, type Rule } from '../../engine/options.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
 
 /** Which columns hold what. Those left out are recognised by their usual names, such as `userId` and `movieId`. */
 export interface ColumnOptions {

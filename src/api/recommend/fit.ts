@@ -1,7 +1,7 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
 import { fit, type Trainer } from '../../algorithms/recommend/operators.ts';
 import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';

@@ -1,9 +1,9 @@
 import { load } from '../../algorithms/recommend/operators.ts';
 import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
 import { describeModel, loadedModel } from '../../algorithms/recommend/stored/load.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { currentSite } from '../../engine/plan/site.ts';
-import { checkName } from '../../engine/storage/catalogue/file-names.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
+import { checkName } from '../../io/tables/catalogue/file-names.ts';
 import type { Session } from '../session.ts';
 import { MODEL_KINDS } from './kinds.ts';
 import { TITLES, type RecommenderModel } from './model.ts';

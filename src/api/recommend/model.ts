@@ -5,12 +5,12 @@ import { factorsTable, predictionsTable, recommendationsTable } from '../../algo
 import type { ModelFacts } from '../../algorithms/recommend/operators.ts';
 import type { Algorithm, Origin } from '../../algorithms/recommend/stored/format.ts';
 import { saveModel } from '../../algorithms/recommend/stored/save.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { currentSite } from '../../engine/plan/site.ts';
-import { checkName } from '../../engine/storage/catalogue/file-names.ts';
-import { formatCount } from '../../engine/wording.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
+import { checkName } from '../../io/tables/catalogue/file-names.ts';
+import { formatCount } from '../../engine/core/common/wording.ts';
 import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../output.ts';

@@ -1,5 +1,5 @@
 import type { RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
-import { is, type Rule } from '../../engine/options.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { IS_TIME_COLUMN } from '../streaming/time-order.ts';

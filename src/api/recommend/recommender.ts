@@ -1,5 +1,5 @@
 import { mostEaseItems } from '../../algorithms/recommend/ease/train.ts';
-import { checkOptions, is } from '../../engine/options.ts';
+import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { sessionOf } from '../plan-handle.ts';

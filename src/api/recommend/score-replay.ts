@@ -1,7 +1,7 @@
 import type { servingModel } from '../../algorithms/recommend/realtime/prepare-model.ts';
 import { judgeStep, type Tally } from '../../algorithms/recommend/realtime/serve.ts';
 import type { Method } from '../../algorithms/recommend/realtime/serving-model.ts';
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { sessionOf } from '../plan-handle.ts';
 import { ReplaySource } from '../streaming/replay-source.ts';

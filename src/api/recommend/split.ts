@@ -1,8 +1,8 @@
 import { splitByTime as byTime } from '../../algorithms/recommend/split/by-time.ts';
 import { splitByUser as byUser } from '../../algorithms/recommend/split/by-user.ts';
 import type { SplitSettings } from '../../algorithms/recommend/split/keys.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkOptions, is } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';

@@ -1,5 +1,5 @@
 import { SVD_DEFAULTS } from '../../algorithms/recommend/svd/train.ts';
-import { checkOptions, is } from '../../engine/options.ts';
+import { checkOptions, is } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';

@@ -1,8 +1,8 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
 import type { Trainer } from '../../algorithms/recommend/operators.ts';
 import type { ColumnNames } from '../../algorithms/recommend/ratings/columns.ts';
-import type { Table } from '../../engine/columns/types.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf, type PlanHandle } from '../plan-handle.ts';
 

@@ -1,5 +1,5 @@
-import type { DocumentBackend } from '../../engine/documents/backend.ts';
-import { isDocument } from '../../engine/documents/documents.ts';
+import type { DocumentBackend } from '../../io/documents/backend.ts';
+import { isDocument } from '../../io/documents/documents.ts';
 import { apartName } from './apart.ts';
 import type { Dial } from './dial.ts';
 import type { Shelf } from './shelf.ts';

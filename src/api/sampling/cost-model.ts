@@ -1,6 +1,6 @@
 // From what a job took on samples to what it will take on all the data.
-import { sumOf } from '../../engine/columns/concat.ts';
-import { KindlingError } from '../../engine/errors.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { GraphMethod } from '../../engine/sampling/graph.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
 import { percentOf } from './apart.ts';

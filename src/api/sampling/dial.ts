@@ -1,11 +1,11 @@
-import type { Table } from '../../engine/columns/types.ts';
-import type { EngineClient } from '../../engine/cluster/engine-client.ts';
-import type { JobOrigin } from '../../engine/events/events.ts';
-import { readGraph } from '../../engine/files/graphs/read-graph.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { graphFromEdges } from '../../engine/graph/build.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
-import { fingerprint } from '../../engine/plan/fingerprint.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import { reshape } from '../../engine/rdd/narrow.ts';
 import { textFile } from '../../engine/rdd/sources.ts';

@@ -1,4 +1,4 @@
-import { sumOf } from '../../engine/columns/concat.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
 
 /** A forecast figure, and the range that it is likely to lie in. */
 export interface Range {
@@ -14,7 +14,7 @@ export interface Point {
 }
 
 /** Costs that grow as a lower power of the work than this are taken for a straight line and noise. */
-const LEAST_CURVED_POWER = 1.15;
+const MIN_CURVED_POWER = 1.15;
 const GREATEST_POWER = 3;
 
 /** A fixed cost plus a cost for each unit of work, by least squares. Neither is below 0. */
@@ -37,7 +37,7 @@ export function misfitOf(points: readonly Point[]): number {
 function alongCurve(points: readonly Point[], work: number): number | undefined {
   const [smaller, larger] = points.slice(-2);
   const power = Math.log(larger.cost / smaller.cost) / Math.log(larger.work / smaller.work);
-  if (!(power >= LEAST_CURVED_POWER && power < Infinity)) return undefined;
+  if (!(power >= MIN_CURVED_POWER && power < Infinity)) return undefined;
   return larger.cost * (work / larger.work) ** Math.min(power, GREATEST_POWER);
 }
 

@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../output.ts';
 import { planOf } from '../plan-handle.ts';

@@ -1,7 +1,7 @@
 // Notices when the job of a forecast is run at full size, in whatever cell, and says how good the forecast was.
-import { sumOf } from '../../engine/columns/concat.ts';
-import { fingerprint } from '../../engine/plan/fingerprint.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
@@ -42,7 +42,7 @@ export function foundItsAnswerKept(jobs: JobCost[], fewestStages: number): boole
   return stagesOf(jobs) < fewestStages / 2;
 }
 
-interface Rehearsal {
+interface DryRun {
   /** One of the samples, and the jobs that ran on it. */
   sample: Data;
   jobs: JobCost[];
@@ -53,7 +53,7 @@ interface Rehearsal {
 }
 
 /** Gives the function that ends the watch. */
-export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full, fewestStages }: Rehearsal): () => void {
+export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full, fewestStages }: DryRun): () => void {
   const session = sessionOf(data);
   const standIn = { sample: planOf<unknown>(sample), shape: shapeOf(planOf<unknown>(data)) };
   const awaited = jobs.map(({ action }) => ({ operator: action.operator, shape: shapeOf(action, standIn) }));

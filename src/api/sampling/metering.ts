@@ -1,6 +1,6 @@
-import type { JobOutcome } from '../../engine/driver/driver.ts';
-import type { MemoryUse } from '../../engine/memory/memory-book.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { JobOutcome } from '../../engine/core/driver/driver.ts';
+import type { MemoryUse } from '../../engine/core/memory/memory-manager.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
 import type { Session } from '../session.ts';
 

@@ -1,9 +1,9 @@
-import { readGraph } from '../../engine/files/graphs/read-graph.ts';
-import { readRatings } from '../../engine/files/read-ratings.ts';
-import { readTable } from '../../engine/files/read-table.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { readRatings } from '../../io/files/read-ratings.ts';
+import { readTable } from '../../io/files/read-table.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { textFile } from '../../engine/rdd/sources.ts';
-import { openTable } from '../../engine/storage/open.ts';
+import { openTable } from '../../io/tables/open.ts';
 import type { SourceName } from './setting.ts';
 
 /** The file or saved table that a plan node reads, if it is a reader. */

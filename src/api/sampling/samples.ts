@@ -1,10 +1,10 @@
 // What tune and forecast share: growing samples of any kind of data, and the trials that are run on them.
-import type { Table } from '../../engine/columns/types.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
-import { is, type Rule } from '../../engine/options.ts';
-import { seedFrom } from '../../engine/plan/fingerprint.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
+import { seedFrom } from '../../engine/core/common/fingerprint.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts';
 import { sampleTableSource } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';

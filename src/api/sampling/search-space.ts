@@ -1,6 +1,6 @@
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { fillShuffled, seededRandom } from '../../engine/graph/random.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
 /** Numbers to draw from, ends included. */
 export interface ParamRange {
@@ -22,7 +22,7 @@ export interface SearchSpace<P extends Params> {
   trials?: number;
 }
 
-const MOST_CANDIDATES = 1000;
+const MAX_CANDIDATES = 1000;
 const DEFAULT_DRAWS = 20;
 /** A small space runs out of new candidates. */
 const DRAWS_PER_CANDIDATE = 20;
@@ -37,15 +37,15 @@ const IS_VALUES: Rule = {
   accepts: (value) => Array.isArray(value) && value.length > 0,
 };
 
-export const SPACE_RULES = { grid: IS_SPACE, random: IS_SPACE, trials: is.integer(1, MOST_CANDIDATES) };
+export const SPACE_RULES = { grid: IS_SPACE, random: IS_SPACE, trials: is.integer(1, MAX_CANDIDATES) };
 
 function gridOf(grid: Record<string, readonly unknown[]>): Params[] {
   const entries = Object.entries(grid);
   for (const [name, values] of entries) checkArgument(`"${name}" in the grid of spark.tune`, values, IS_VALUES);
   const size = entries.reduce((product, [, values]) => product * values.length, 1);
-  if (size > MOST_CANDIDATES) {
+  if (size > MAX_CANDIDATES) {
     throw new KindlingError(
-      `This grid has ${size.toLocaleString('en')} combinations, and spark.tune tries at most ${MOST_CANDIDATES}. ` +
+      `This grid has ${size.toLocaleString('en')} combinations, and spark.tune tries at most ${MAX_CANDIDATES}. ` +
         'Give it as the option random, with a number of trials.',
     );
   }

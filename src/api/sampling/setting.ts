@@ -1,4 +1,4 @@
-import type { Rule } from '../../engine/options.ts';
+import type { Rule } from '../../engine/core/common/options.ts';
 import type { Usage } from '../../engine/sampling/source.ts';
 
 /** A file or a saved table. */

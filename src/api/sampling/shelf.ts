@@ -1,14 +1,14 @@
 import { saveModel } from '../../algorithms/recommend/stored/save.ts';
-import type { EngineClient } from '../../engine/cluster/engine-client.ts';
-import { readGraph } from '../../engine/files/graphs/read-graph.ts';
-import { isUrl } from '../../engine/host/download.ts';
-import { checkWritable, SAMPLES_PREFIX } from '../../engine/host/file-names.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { dropTable } from '../../engine/storage/catalogue-actions.ts';
-import { foldName } from '../../engine/storage/catalogue/file-names.ts';
-import { openTable } from '../../engine/storage/open.ts';
-import { saveTable } from '../../engine/storage/save.ts';
-import { checkTable, encodeTable, replicateTable } from '../../engine/storage/upkeep.ts';
+import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { isUrl } from '../../engine/core/host/download.ts';
+import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { dropTable } from '../../io/tables/catalogue-actions.ts';
+import { foldName } from '../../io/tables/catalogue/file-names.ts';
+import { openTable } from '../../io/tables/open.ts';
+import { saveTable } from '../../io/tables/save.ts';
+import { checkTable, encodeTable, replicateTable } from '../../io/tables/upkeep.ts';
 import { apartFileName, apartName, percentOf } from './apart.ts';
 import { sourceReadBy } from './plans.ts';
 

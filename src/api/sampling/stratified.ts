@@ -1,4 +1,4 @@
-import { checkArgument, is } from '../../engine/options.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Column, ColumnOrName } from '../dataframe/column.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import * as F from '../dataframe/functions/index.ts';

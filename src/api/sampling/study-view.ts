@@ -1,5 +1,5 @@
 // How a search is shown while it runs: its standing, its scores, the race between its candidates, and its trials.
-import { describeValue } from '../../engine/options.ts';
+import { describeValue } from '../../engine/core/common/options.ts';
 import { toOutput, type Displayable, type Output, type SummaryOutput, type TableOutput } from '../output.ts';
 import { Plot } from '../plot/recorder.ts';
 import type { Session } from '../session.ts';
@@ -7,8 +7,8 @@ import { percentOf } from './apart.ts';
 import type { Params } from './search-space.ts';
 import { describeParams, describeSample, roundedScore, type Trial } from './study.ts';
 
-const LEAST_MS_BETWEEN_DRAWS = 250;
-const MOST_LABELS = 8;
+const MIN_MS_BETWEEN_DRAWS = 250;
+const MAX_LABELS = 8;
 const LABEL_WIDTH_PER_LETTER = 5.6;
 const LONGEST_LABEL = 44;
 
@@ -85,7 +85,7 @@ function racePlot(search: Search, leader: Trial | undefined): Output {
   const points = pointsOf(search);
   const winner = points.filter(({ candidate }) => leader && candidate === describeParams(leader.params));
   const labels = points
-    .filter(({ sample, place }) => sample === winner.at(-1)?.sample && place! <= MOST_LABELS)
+    .filter(({ sample, place }) => sample === winner.at(-1)?.sample && place! <= MAX_LABELS)
     .map((point) => ({ ...point, label: point.candidate.slice(0, LONGEST_LABEL) }));
   const line = { x: 'sample', y: 'place', z: 'candidate', curve: 'bump-x' } as const;
   return drawn({
@@ -162,7 +162,7 @@ export class StudyView {
   show(stage: Stage): void {
     const { search, session } = this;
     const isFinal = stage !== 'Tuning';
-    const isTooSoon = !isFinal && performance.now() - this.lastDrawn < LEAST_MS_BETWEEN_DRAWS;
+    const isTooSoon = !isFinal && performance.now() - this.lastDrawn < MIN_MS_BETWEEN_DRAWS;
     // Once another cell has begun, whatever is displayed would go under that one.
     if (isTooSoon || session.origin.run !== this.run) return;
     this.lastDrawn = performance.now();

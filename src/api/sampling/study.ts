@@ -1,4 +1,4 @@
-import { describeValue } from '../../engine/options.ts';
+import { describeValue } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../output.ts';
 import { percentOf } from './apart.ts';
 import type { Params } from './search-space.ts';

@@ -2,8 +2,8 @@
  * Successive halving: every candidate is tried on the smallest sample, and the best share of them on each larger one.
  * Method: Jamieson and Talwalkar, 2016, with the size of the sample as the budget.
  */
-import { CancelledError, KindlingError, toErrorData } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
+import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { planOf } from '../plan-handle.ts';
 import type { Session } from '../session.ts';
 import { percentOf } from './apart.ts';
@@ -34,7 +34,7 @@ const RULES = {
   fractions: IS_FRACTIONS,
   survivors: IS_FRACTION,
 };
-const FEWEST_SURVIVORS = 2;
+const MIN_SURVIVORS = 2;
 const IS_SCORE = { expected: 'a finite number', accepts: Number.isFinite };
 
 type Settings<D extends Data, P extends Params> = TuneOptions<D, P> &
@@ -77,7 +77,7 @@ class Halving<D extends Data, P extends Params> {
         const tried = new Set(this.trialsOn(fraction).map(({ params }) => params));
         ranking = [...ranked, ...ranking.filter((params) => !tried.has(params))];
         const { survivors = Math.min(1 / 2, fraction / (this.fractions[round + 1] ?? 1)) } = this.settings;
-        places = Math.max(FEWEST_SURVIVORS, Math.round(ranked.length * survivors));
+        places = Math.max(MIN_SURVIVORS, Math.round(ranked.length * survivors));
       }
     } catch (error) {
       this.view.show('Tuning ended early');

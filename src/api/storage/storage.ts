@@ -1,11 +1,11 @@
-import { checkOptions, is } from '../../engine/options.ts';
-import '../../engine/storage/backup.ts';
-import { configureStorage, dropTable, listTables } from '../../engine/storage/catalogue-actions.ts';
-import { checkName } from '../../engine/storage/catalogue/file-names.ts';
-import type { TableInfo } from '../../engine/storage/catalogue/overview.ts';
-import { MOST_HOT_READS, type StorageSettings } from '../../engine/storage/catalogue/settings.ts';
-import { checkTable, encodeTable, repairTables, replicateTable } from '../../engine/storage/upkeep.ts';
-import type { RepairReport, TableStatus } from '../../engine/storage/upkeep.ts';
+import { checkOptions, is } from '../../engine/core/common/options.ts';
+import '../../io/tables/backup.ts';
+import { configureStorage, dropTable, listTables } from '../../io/tables/catalogue-actions.ts';
+import { checkName } from '../../io/tables/catalogue/file-names.ts';
+import type { TableInfo } from '../../io/tables/catalogue/overview.ts';
+import { MAX_HOT_READS, type StorageSettings } from '../../io/tables/catalogue/settings.ts';
+import { checkTable, encodeTable, repairTables, replicateTable } from '../../io/tables/upkeep.ts';
+import type { RepairReport, TableStatus } from '../../io/tables/upkeep.ts';
 import type { Session } from '../session.ts';
 
 export interface RepairOptions {
@@ -66,7 +66,7 @@ export class TableStorage {
 
   /** Changes when tables are encoded and replicated, and gives the settings. They are kept with the tables. */
   async configure(options: Partial<StorageSettings> = {}): Promise<StorageSettings> {
-    const rules = { idleSeconds: is.number(0.1), hotReads: is.integer(1, MOST_HOT_READS) };
+    const rules = { idleSeconds: is.number(0.1), hotReads: is.integer(1, MAX_HOT_READS) };
     return this.#session.run(configureStorage([], checkOptions('storage.configure', options, rules)));
   }
 }

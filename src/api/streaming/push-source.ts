@@ -1,9 +1,9 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { systemClock } from '../../engine/host/clock.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
 import { Gate } from '../../engine/streaming/gate.ts';
-import { MOST_QUEUED_EVENTS } from '../../engine/streaming/sockets/socket-service.ts';
-import { decodeValue, encodeValue } from '../../engine/values/index.ts';
+import { MAX_QUEUED_EVENTS } from '../../io/sockets/socket-service.ts';
+import { decodeValue, encodeValue } from '../../engine/data/values/index.ts';
 import type { Arrivals, Source } from './source.ts';
 
 /** Events that a cell has pushed. It outlasts a query, so that one which is started again goes on with what is waiting. */
@@ -30,7 +30,7 @@ export class PushQueue {
         `${this.size} pushed events are waiting, and no query is reading them. Call start() first.`,
       );
     }
-    if (this.size >= this.capacity + MOST_QUEUED_EVENTS) {
+    if (this.size >= this.capacity + MAX_QUEUED_EVENTS) {
       throw new KindlingError(
         'Events are pushed faster than the stream can go. Write `await` before push, so that it waits.',
       );

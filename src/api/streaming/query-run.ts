@@ -1,11 +1,11 @@
-import { uniqueNumber } from '../../engine/closures/shared-variables.ts';
-import { CancelledError, withSite } from '../../engine/errors.ts';
-import { statusOfError, type JobOrigin } from '../../engine/events/events.ts';
-import { systemClock } from '../../engine/host/clock.ts';
-import { currentSite } from '../../engine/plan/site.ts';
-import { MOST_EXAMPLES, type Malformed } from '../../engine/streaming/malformed.ts';
-import type { BatchProgress, StreamState, StreamTotals } from '../../engine/streaming/progress.ts';
-import { formatCount } from '../../engine/wording.ts';
+import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
+import { CancelledError, withSite } from '../../engine/core/common/errors.ts';
+import { statusOfError, type JobOrigin } from '../../engine/core/events/events.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
+import { MAX_EXAMPLES, type Malformed } from '../../engine/streaming/malformed.ts';
+import type { BatchProgress, StreamState, StreamTotals } from '../../engine/core/events/stream-progress.ts';
+import { formatCount } from '../../engine/core/common/wording.ts';
 import type { Session } from '../session.ts';
 import { Pipeline, type Link } from './pipeline.ts';
 import type { Arrivals, Source } from './source.ts';
@@ -129,7 +129,7 @@ export class QueryRun {
 
   private noteMalformed({ count, examples }: Malformed): void {
     this.totals.malformed += count;
-    for (const example of examples.slice(0, MOST_EXAMPLES - this.examplesShown)) {
+    for (const example of examples.slice(0, MAX_EXAMPLES - this.examplesShown)) {
       this.examplesShown++;
       this.session.notify(`Passed over the malformed event ${example}`, this.origin);
     }

@@ -1,4 +1,4 @@
-import type { BatchProgress, StreamTotals } from '../../engine/streaming/progress.ts';
+import type { BatchProgress, StreamTotals } from '../../engine/core/events/stream-progress.ts';
 import { toOutput, type Output } from '../output.ts';
 import type { QueryRun } from './query-run.ts';
 

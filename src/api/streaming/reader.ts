@@ -1,5 +1,5 @@
-import { checkArgument, checkOptions, is } from '../../engine/options.ts';
-import { MOST_QUEUED_EVENTS, parseSocketUrl } from '../../engine/streaming/sockets/socket-service.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { MAX_QUEUED_EVENTS, parseSocketUrl } from '../../io/sockets/socket-service.ts';
 import { jsonStep } from '../../engine/streaming/steps.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
@@ -23,7 +23,7 @@ export interface WebSocketOptions extends QueueOptions {
 }
 
 const QUEUE_DEFAULTS = { receivers: 2, capacity: 20_000 };
-const QUEUE_RULES = { receivers: IS_TASK_COUNT, capacity: is.integer(1, MOST_QUEUED_EVENTS) };
+const QUEUE_RULES = { receivers: IS_TASK_COUNT, capacity: is.integer(1, MAX_QUEUED_EVENTS) };
 
 const REPLAY_RULES = {
   receivers: IS_TASK_COUNT,

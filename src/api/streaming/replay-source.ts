@@ -1,5 +1,5 @@
-import type { JobOrigin } from '../../engine/events/events.ts';
-import { systemClock } from '../../engine/host/clock.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
 import { countRows } from '../../engine/streaming/micro-batch.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../plan-handle.ts';

@@ -1,11 +1,11 @@
-import { uniqueNumber } from '../../engine/closures/shared-variables.ts';
-import type { Block } from '../../engine/driver/dataset.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
+import type { Block } from '../../engine/core/driver/dataset.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { resident, residentKey } from '../../engine/streaming/resident.ts';
 import type { Session } from '../session.ts';
 
-const MOST_ATTEMPTS = 8;
+const MAX_ATTEMPTS = 8;
 
 /** A plan's result, put in shared memory once for many small jobs. */
 export class Resident {
@@ -36,7 +36,7 @@ export async function restoringLosses<T>(attempt: (isRetry: boolean) => Promise<
     try {
       return await attempt(attempts > 1);
     } catch (error) {
-      if (!(error instanceof KindlingError && error.details.isTransient) || attempts === MOST_ATTEMPTS) throw error;
+      if (!(error instanceof KindlingError && error.details.isTransient) || attempts === MAX_ATTEMPTS) throw error;
     }
   }
 }

@@ -1,11 +1,11 @@
-import { uniqueNumber } from '../../engine/closures/shared-variables.ts';
-import type { JobOrigin } from '../../engine/events/events.ts';
-import type { Heap } from '../../engine/memory/heap.ts';
+import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Malformed } from '../../engine/streaming/malformed.ts';
 import { microBatch, program, stateKey } from '../../engine/streaming/micro-batch.ts';
 import type { BatchInput, BatchResult, ByStage } from '../../engine/streaming/micro-batch.ts';
 import type { StepPlan } from '../../engine/streaming/steps.ts';
-import { ValueReader } from '../../engine/values/index.ts';
+import { ValueReader } from '../../engine/data/values/index.ts';
 import type { Session } from '../session.ts';
 import { Resident, restoringLosses } from './resident.ts';
 

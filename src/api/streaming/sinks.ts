@@ -1,6 +1,6 @@
-import type { Document } from '../../engine/documents/backend.ts';
-import { checkId, copyData, isDocument } from '../../engine/documents/documents.ts';
-import { KindlingError } from '../../engine/errors.ts';
+import type { Document } from '../../io/documents/backend.ts';
+import { checkId, copyData, isDocument } from '../../io/documents/documents.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { encodeLocalRecords, parallelize } from '../../engine/rdd/sources.ts';
 import { noneMalformed, noteMalformed } from '../../engine/streaming/malformed.ts';
 import { ask } from '../db/backend.ts';
@@ -11,7 +11,7 @@ import type { BatchInfo, Sink } from './pipeline.ts';
 export function callingWithRdd<T>(session: Session, visit: (batch: RDD<T>, info: BatchInfo) => unknown): Sink {
   return async (events, info) => {
     const plan = parallelize([], { method: 'batch', ...encodeLocalRecords(events) });
-    await visit(new RDD<T>(session, { ...plan, isFleeting: true }), info);
+    await visit(new RDD<T>(session, { ...plan, isTransient: true }), info);
   };
 }
 

@@ -1,7 +1,7 @@
-import { uniqueNumber } from '../../engine/closures/shared-variables.ts';
-import { KindlingError } from '../../engine/errors.ts';
+import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
-import type { TakenMessages } from '../../engine/streaming/sockets/socket-service.ts';
+import type { TakenMessages } from '../../io/sockets/socket-service.ts';
 import type { Session } from '../session.ts';
 import type { Arrivals, Source } from './source.ts';
 

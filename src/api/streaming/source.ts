@@ -1,4 +1,4 @@
-import type { JobOrigin } from '../../engine/events/events.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { BatchInput } from '../../engine/streaming/micro-batch.ts';
 import type { Resident } from './resident.ts';
 

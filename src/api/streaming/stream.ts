@@ -1,6 +1,6 @@
 import type { UserList } from '../../algorithms/recommend/realtime/serve.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { reduceStep, updateStateStep } from '../../engine/streaming/by-key.ts';
 import { functionStep, type StepPlan } from '../../engine/streaming/steps.ts';
 import { IS_COLLECTION_NAME } from '../db/arguments.ts';

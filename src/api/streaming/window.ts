@@ -1,8 +1,8 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { systemClock } from '../../engine/host/clock.ts';
-import { describeValue } from '../../engine/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
+import { describeValue } from '../../engine/core/common/options.ts';
 import { noneMalformed, noteMalformed, type Malformed } from '../../engine/streaming/malformed.ts';
-import { decodeValue, encodeValue } from '../../engine/values/index.ts';
+import { decodeValue, encodeValue } from '../../engine/data/values/index.ts';
 
 export interface WindowOptions<T> {
   /** In milliseconds, or in the unit of the numbers that `time` gives. */
@@ -21,7 +21,7 @@ export interface WindowSpan {
   end: number;
 }
 
-const MOST_BYTES = 256 * 2 ** 20;
+const MAX_BYTES = 256 * 2 ** 20;
 
 /** Keeps events in panes one slide long, and gives each window once, when its time has passed. Empty ones are left out. */
 export class Windows {
@@ -89,7 +89,7 @@ export class Windows {
     if (!this.panes.has(pane)) this.panes.set(pane, []);
     this.panes.get(pane)!.push(chunk);
     this.bytes += chunk.length;
-    if (this.bytes <= MOST_BYTES) return;
+    if (this.bytes <= MAX_BYTES) return;
     throw new KindlingError('A window holds over 256 MiB of events. Shorten it, or put reduceByKey or map before it.');
   }
 

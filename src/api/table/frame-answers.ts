@@ -1,6 +1,6 @@
-import { columnReader } from '../../engine/columns/read.ts';
-import type { Table } from '../../engine/columns/types.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { columnReader } from '../../engine/data/columns/read.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { summarizeColumn } from '../../engine/sql/browse/column-summary.ts';
 import { browsed, pageOfRows } from '../../engine/sql/browse/pages.ts';
 import { spreadsheet } from '../../engine/sql/browse/spreadsheet.ts';
@@ -19,7 +19,7 @@ export function answersFromFrame(frame: Plan<Table>, sources: string): Responder
           return Array.from({ length: to - from }, (_, i) => readers.map((valueAt) => valueAt(from + i)));
         }),
       ),
-    summary: (request, run) => run({ ...summarizeColumn([table], request), isFleeting: true }, (summary) => summary),
+    summary: (request, run) => run({ ...summarizeColumn([table], request), isTransient: true }, (summary) => summary),
     csv: (request, run) => run(spreadsheet([table], request), toBlob),
   };
 }

@@ -1,9 +1,9 @@
 // What kindling export and kindling submit share: from a notebook to the source of a Spark application.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
-import { KindlingError } from '../../engine/errors.ts';
-import type { FileStore } from '../../engine/host/host.ts';
-import { countOf } from '../../engine/wording.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { FileStore } from '../../engine/core/host/host.ts';
+import { countOf } from '../../engine/core/common/wording.ts';
 import { isRunnable, type Cell } from '../../notebook/cell.ts';
 import { exportNotebook } from '../../notebook/export/export-notebook.ts';
 import type { Application } from '../../spark-export/application.ts';

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 
 export interface SparkInstallation {
   jars: string;

@@ -1,16 +1,16 @@
-import type { Batch, Table } from '../columns/types.ts';
-import type { Block } from '../driver/dataset.ts';
-import type { Job, Planner, Procedure } from '../driver/job.ts';
-import { defineTask } from '../executor/task.ts';
-import { indexIds, type IdIndex, type IdSource } from '../ids/id-index.ts';
-import { defineOperator, type Plan } from '../plan/plan.ts';
+import type { Batch, Table } from '../data/columns/types.ts';
+import type { Block } from '../core/driver/dataset.ts';
+import type { Job, Planner, Procedure } from '../core/driver/job.ts';
+import { defineTask } from '../core/executor/task.ts';
+import { indexIds, type IdIndex, type IdSource } from '../data/ids/id-index.ts';
+import { defineOperator, type Plan } from '../core/plan/plan.ts';
 import { edgeColumn, type LoweredGraph, type NamedColumn, type VertexSet } from './graph.ts';
 import { joinColumns, positionOf } from './join-columns.ts';
 import { oneTask } from './operator.ts';
-import { shuffledColumns } from './storage/edge-columns.ts';
-import { partitionEdges, startsOf } from './storage/partition-edges.ts';
-import { defaultPartitioning } from './storage/strategies.ts';
-import { vertexRanges } from './storage/vertex-ranges.ts';
+import { shuffledColumns } from './partitions/edge-columns.ts';
+import { partitionEdges, startsOf } from './partitions/partition-edges.ts';
+import { defaultPartitioning } from './partitions/strategies.ts';
+import { vertexRanges } from './partitions/vertex-ranges.ts';
 
 export interface GraphTables {
   /** The columns `src` and `dst`, and any attributes. */

@@ -1,9 +1,9 @@
-import type { Planner } from '../driver/job.ts';
-import { KindlingError } from '../errors.ts';
-import { defineTask } from '../executor/task.ts';
-import type { Id, IdIndex } from '../ids/id-index.ts';
-import { idFinder } from '../ids/lookup.ts';
-import { describeValue } from '../options.ts';
+import type { Planner } from '../core/driver/job.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import { defineTask } from '../core/executor/task.ts';
+import type { Id, IdIndex } from '../data/ids/id-index.ts';
+import { idFinder } from '../data/ids/lookup.ts';
+import { describeValue } from '../core/common/options.ts';
 import type { LoweredGraph } from './graph.ts';
 import { oneTask } from './operator.ts';
 

@@ -1,18 +1,18 @@
 // Seeded graphs. Each task draws its own share of the edges, from a stream that depends on the seed and its number alone.
-import { plain } from '../columns/build.ts';
-import { LONG } from '../columns/data-types.ts';
-import { defaultPartitionCount, evenRanges, type Range } from '../columns/partitioning.ts';
-import { allocateArray, GrowingArray, mix32 } from '../columns/scratch.ts';
-import type { Batch, Table } from '../columns/types.ts';
-import { KindlingError } from '../errors.ts';
-import { defineTask } from '../executor/task.ts';
-import { subslice } from '../memory/slice.ts';
-import { defineOperator } from '../plan/plan.ts';
-import { formatCount } from '../wording.ts';
+import { plain } from '../data/columns/build.ts';
+import { LONG } from '../data/columns/data-types.ts';
+import { defaultPartitionCount, evenRanges, type Range } from '../data/columns/partitioning.ts';
+import { allocateArray, GrowingArray, mix32 } from '../data/columns/scratch.ts';
+import type { Batch, Table } from '../data/columns/types.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import { defineTask } from '../core/executor/task.ts';
+import { subslice } from '../core/memory/slice.ts';
+import { defineOperator } from '../core/plan/plan.ts';
+import { formatCount } from '../core/common/wording.ts';
 import { buildGraph } from './build.ts';
 import { seededRandom } from './random.ts';
 
-const MOST_GENERATED = 150_000_000;
+const MAX_GENERATED = 150_000_000;
 
 export type Model = { directed: boolean } & (
   | { kind: 'rmat'; scale: number; edgeFactor: number; seed: number }
@@ -134,8 +134,8 @@ const countOff = defineTask('graph.generateIds', (task, _shared: undefined, { st
 
 export const generateGraph = defineOperator('Graph.generate', (job, _inputs: [], model: Model) => {
   const { vertices, edges, steps } = generatorOf(model);
-  if (vertices + edges > MOST_GENERATED) {
-    const [asked, most] = [Math.round(vertices + edges), MOST_GENERATED].map(formatCount);
+  if (vertices + edges > MAX_GENERATED) {
+    const [asked, most] = [Math.round(vertices + edges), MAX_GENERATED].map(formatCount);
     throw new KindlingError(
       `Graph.${model.kind} would make ${asked} vertices and edges, and the limit is ${most}. Ask for fewer.`,
     );

@@ -1,11 +1,11 @@
-import type { Batch, Column, DataType, Field } from '../columns/types.ts';
-import type { Block } from '../driver/dataset.ts';
-import type { Planner } from '../driver/job.ts';
-import { KindlingError, suggest } from '../errors.ts';
-import type { IdIndex } from '../ids/id-index.ts';
-import type { EdgePartition } from './storage/edge-partition.ts';
-import type { Partitioning } from './storage/strategies.ts';
-import type { VertexRanges } from './storage/vertex-ranges.ts';
+import type { Batch, Column, DataType, Field } from '../data/columns/types.ts';
+import type { Block } from '../core/driver/dataset.ts';
+import type { Planner } from '../core/driver/job.ts';
+import { KindlingError, suggest } from '../core/common/errors.ts';
+import type { IdIndex } from '../data/ids/id-index.ts';
+import type { EdgePartition } from './partitions/edge-partition.ts';
+import type { Partitioning } from './partitions/strategies.ts';
+import type { VertexRanges } from './partitions/vertex-ranges.ts';
 
 /** The vertices are numbered from 0 in the order of their ids, so the least index is also the least id. */
 export interface VertexSet {

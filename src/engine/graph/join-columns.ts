@@ -1,13 +1,13 @@
-import { concatColumns } from '../columns/concat.ts';
-import { gather } from '../columns/gather.ts';
-import { allocateArray } from '../columns/scratch.ts';
-import type { Batch, DataType, Table } from '../columns/types.ts';
-import type { Block } from '../driver/dataset.ts';
-import type { Job } from '../driver/job.ts';
-import { defineTask } from '../executor/task.ts';
-import { checkIdType, type IdIndex } from '../ids/id-index.ts';
-import { lookUpIds } from '../ids/lookup.ts';
-import type { Slice } from '../memory/slice.ts';
+import { concatColumns } from '../data/columns/concat.ts';
+import { gather } from '../data/columns/gather.ts';
+import { allocateArray } from '../data/columns/scratch.ts';
+import type { Batch, DataType, Table } from '../data/columns/types.ts';
+import type { Block } from '../core/driver/dataset.ts';
+import type { Job } from '../core/driver/job.ts';
+import { defineTask } from '../core/executor/task.ts';
+import { checkIdType, type IdIndex } from '../data/ids/id-index.ts';
+import { lookUpIds } from '../data/ids/lookup.ts';
+import type { Slice } from '../core/memory/slice.ts';
 import { findColumn, VERTEX_DATASETS, type NamedColumn, type VertexSet } from './graph.ts';
 import { oneTask } from './operator.ts';
 

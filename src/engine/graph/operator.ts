@@ -1,7 +1,7 @@
-import type { Block, Lazy } from '../driver/dataset.ts';
-import type { Job, Planner } from '../driver/job.ts';
-import type { Task } from '../executor/task.ts';
-import { defineOperator, type Operator, type Plan } from '../plan/plan.ts';
+import type { Block, Lazy } from '../core/driver/dataset.ts';
+import type { Job, Planner } from '../core/driver/job.ts';
+import type { Task } from '../core/executor/task.ts';
+import { defineOperator, type Operator, type Plan } from '../core/plan/plan.ts';
 import type { LoweredGraph } from './graph.ts';
 
 export type GraphPlan = Plan<LoweredGraph>;

@@ -1,4 +1,4 @@
-import { mix32 } from '../columns/scratch.ts';
+import { mix32 } from '../data/columns/scratch.ts';
 
 /** Uniform numbers in [0, 1), the same on every host. Streams with different `stream` numbers are unrelated. */
 export function seededRandom(seed: number, stream = 0): () => number {

@@ -1,9 +1,9 @@
-import { sumOf } from '../columns/concat.ts';
-import type { Field } from '../columns/types.ts';
-import type { Planner } from '../driver/job.ts';
+import { sumOf } from '../data/columns/concat.ts';
+import type { Field } from '../data/columns/types.ts';
+import type { Planner } from '../core/driver/job.ts';
 import type { LoweredGraph, Structure } from './graph.ts';
 import { defineGraphOperator } from './operator.ts';
-import type { StrategyName } from './storage/strategies.ts';
+import type { StrategyName } from './partitions/strategies.ts';
 import { fieldsIn } from './tables.ts';
 
 export async function partitionSizes(planner: Planner, { partitions }: Structure): Promise<number[]> {

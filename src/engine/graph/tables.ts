@@ -1,16 +1,16 @@
 // A graph as DataFrames.
-import { plain } from '../columns/build.ts';
-import { LONG } from '../columns/data-types.ts';
-import { gather, sliceColumn } from '../columns/gather.ts';
-import type { Batch, Column, Field, Table } from '../columns/types.ts';
-import type { Lazy } from '../driver/dataset.ts';
-import type { Planner } from '../driver/job.ts';
-import { defineTask, type TaskContext } from '../executor/task.ts';
+import { plain } from '../data/columns/build.ts';
+import { LONG } from '../data/columns/data-types.ts';
+import { gather, sliceColumn } from '../data/columns/gather.ts';
+import type { Batch, Column, Field, Table } from '../data/columns/types.ts';
+import type { Lazy } from '../core/driver/dataset.ts';
+import type { Planner } from '../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../core/executor/task.ts';
 import { columnAt, partsOf, type ColumnAt, type LoweredGraph, type NamedColumn } from './graph.ts';
 import { defineGraphOperator } from './operator.ts';
-import { degreesOf, type Degrees } from './storage/degrees.ts';
-import { viewEdgeEnds, type EdgePartition } from './storage/edge-partition.ts';
-import { boundsOf, type VertexRanges } from './storage/vertex-ranges.ts';
+import { degreesOf, type Degrees } from './partitions/degrees.ts';
+import { viewEdgeEnds, type EdgePartition } from './partitions/edge-partition.ts';
+import { boundsOf, type VertexRanges } from './partitions/vertex-ranges.ts';
 
 export function fieldsIn(columns: readonly Field[]): Field[] {
   return columns.map(({ name, type }) => ({ name, type }));

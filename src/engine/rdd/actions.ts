@@ -1,13 +1,13 @@
-import type { Closure } from '../closures/index.ts';
-import { GrowingArray } from '../columns/scratch.ts';
-import type { Block, Dataset } from '../driver/dataset.ts';
-import type { Job } from '../driver/job.ts';
-import { KindlingError } from '../errors.ts';
-import { formatBytes } from '../memory/format-bytes.ts';
-import { subslice } from '../memory/slice.ts';
-import { defineOperator, type Operator } from '../plan/plan.ts';
-import { decodeValue } from '../values/index.ts';
-import { HeapGauge, MOST_HELD_BYTES } from './heap-gauge.ts';
+import type { Closure } from '../data/closures/index.ts';
+import { GrowingArray } from '../data/columns/scratch.ts';
+import type { Block, Dataset } from '../core/driver/dataset.ts';
+import type { Job } from '../core/driver/job.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import { formatBytes } from '../core/memory/format-bytes.ts';
+import { subslice } from '../core/memory/slice.ts';
+import { defineOperator, type Operator } from '../core/plan/plan.ts';
+import { decodeValue } from '../data/values/index.ts';
+import { HeapGauge, MAX_HELD_BYTES } from './heap-gauge.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
 import { callOf, defineSink, finishStage, shipFunction, storeSink } from './lowered.ts';
 import type { LoweredRdd, RddOptions, RddPlan } from './lowered.ts';
@@ -72,7 +72,7 @@ interface Best {
 }
 
 /** Sorting a few at a time would be all overhead. */
-const LEAST_SORTED_AT_ONCE = 1024;
+const MIN_SORTED_AT_ONCE = 1024;
 
 const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }: Best & { call: Call }) => {
   const compare = keyOrder(ascending);
@@ -85,12 +85,12 @@ const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }
     const pair = record as Pair;
     const key = check(pair[0]);
     if (worstKept && compare(key, worstKept[0]) >= 0) continue;
-    if (!worstKept && held.add(pair) > MOST_HELD_BYTES) {
+    if (!worstKept && held.add(pair) > MAX_HELD_BYTES) {
       throw new KindlingError(
-        `${call.method} would hold over ${formatBytes(MOST_HELD_BYTES)} of records at once. Ask for fewer, or use sortBy.`,
+        `${call.method} would hold over ${formatBytes(MAX_HELD_BYTES)} of records at once. Ask for fewer, or use sortBy.`,
       );
     }
-    if (best.push(pair) < 2 * wanted + LEAST_SORTED_AT_ONCE) continue;
+    if (best.push(pair) < 2 * wanted + MIN_SORTED_AT_ONCE) continue;
     best = prune();
     worstKept = best.at(-1);
   }

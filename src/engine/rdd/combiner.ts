@@ -1,5 +1,5 @@
-import type { TaskContext } from '../executor/task.ts';
-import { decodeValue } from '../values/index.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import { decodeValue } from '../data/values/index.ts';
 import { revive, reviveCombining, showingRecord, type Revived, type UserFunction } from './user-function.ts';
 
 /** How values fold into one. `Fn` is a closure in a plan, and a shipped function in a task. */

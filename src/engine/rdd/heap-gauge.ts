@@ -45,7 +45,7 @@ export class HeapGauge {
 }
 
 /** The most that one task may hold of records that it cannot take in parts. */
-export const MOST_HELD_BYTES = 2 ** 30;
+export const MAX_HELD_BYTES = 2 ** 30;
 
 /** What a task holds at once of records that it can. */
 export const HELD_BYTES_PER_PASS = 192 * 2 ** 20;

@@ -1,7 +1,7 @@
-import { compareNumbers, compareText } from '../columns/compare.ts';
-import { KindlingError } from '../errors.ts';
-import { bytesOf } from '../values/built-in-objects.ts';
-import { fieldKeysOf } from '../values/index.ts';
+import { compareNumbers, compareText } from '../data/columns/compare.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import { bytesOf } from '../data/values/built-in-objects.ts';
+import { fieldKeysOf } from '../data/values/index.ts';
 
 /** A bigint that a number can hold is that number, since a column of ids may come back as either. */
 function asSimplest(key: unknown): unknown {

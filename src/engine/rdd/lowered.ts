@@ -1,8 +1,8 @@
-import { shipClosure, type Closure } from '../closures/index.ts';
-import type { Dataset, Lazy, Retention } from '../driver/dataset.ts';
-import type { Job } from '../driver/job.ts';
-import { defineTask, type Task, type TaskContext } from '../executor/task.ts';
-import { defineOperator, type Operator, type Plan } from '../plan/plan.ts';
+import { shipClosure, type Closure } from '../data/closures/index.ts';
+import type { Dataset, Lazy, Retention } from '../core/driver/dataset.ts';
+import type { Job } from '../core/driver/job.ts';
+import { defineTask, type Task, type TaskContext } from '../core/executor/task.ts';
+import { defineOperator, type Operator, type Plan } from '../core/plan/plan.ts';
 import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
 import { END, storeRecords, type Records, type StoredRecords } from './records.ts';
 import type { Step } from './steps.ts';
@@ -30,11 +30,11 @@ export interface RddOptions {
   method: string;
 }
 
-const MOST_METHODS_NAMED = 6;
+const MAX_METHODS_NAMED = 6;
 
 /** A loop can build a stage that is too deep for the stack, or that doubles each round. Past these sizes, it is ended. */
-const MOST_NESTING = 32;
-const MOST_STEPS = 256;
+const MAX_NESTING = 32;
+const MAX_STEPS = 256;
 
 export function callOf(job: Job): Call {
   return { method: (job.plan.options as RddOptions).method, site: job.plan.site };
@@ -70,7 +70,7 @@ export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, keepsKeys:
 function withMethod(job: Job, methods: string[]): string[] {
   const { method } = callOf(job);
   const all = methods.at(-1) === method ? methods : [...methods, method];
-  return all.length > MOST_METHODS_NAMED ? [all[0], '…', ...all.slice(2 - MOST_METHODS_NAMED)] : all;
+  return all.length > MAX_METHODS_NAMED ? [all[0], '…', ...all.slice(2 - MAX_METHODS_NAMED)] : all;
 }
 
 export function pipelineOf({ source, steps }: LoweredRdd): Lazy<Pipeline> {
@@ -125,7 +125,7 @@ export function defineRdd<Inputs extends readonly Plan[], Options = unknown>(
   return defineOperator(`rdd.${name}`, async (job, inputs: Inputs, options: Options & RddOptions) => {
     const rdd = await lower(job, inputs, options);
     const { cached } = job.plan;
-    if (!cached && rdd.nesting <= MOST_NESTING && rdd.steps.length <= MOST_STEPS) return rdd;
+    if (!cached && rdd.nesting <= MAX_NESTING && rdd.steps.length <= MAX_STEPS) return rdd;
     const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, cached ? 'kept' : 'recent'));
     const { partitionedByKey, shufflePartitions } = rdd;
     return { ...stored, methods: [cached ? 'cache' : '…'], partitionedByKey, shufflePartitions };

@@ -1,6 +1,6 @@
-import type { Closure } from '../closures/index.ts';
-import { evenRanges, MOST_PARTITIONS } from '../columns/partitioning.ts';
-import { KindlingError } from '../errors.ts';
+import type { Closure } from '../data/closures/index.ts';
+import { evenRanges, MAX_PARTITIONS } from '../data/columns/partitioning.ts';
+import { KindlingError } from '../core/common/errors.ts';
 import { countSink } from './actions.ts';
 import { callOf, defineRdd, finishStage, fromSource, pipelineOf, shipFunction, withStep } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';
@@ -46,10 +46,10 @@ export const union = defineRdd('union', async (job, inputs: RddPlan[]) => {
 });
 
 /** Spark lets a loop of `union` and `distinct` double the partitions each round, until it spends all its time on them. */
-const MOST_PARTITIONS_GAINED = 64;
+const MAX_PARTITIONS_GAINED = 64;
 
 function widened(rdd: LoweredRdd, parents: LoweredRdd[]): LoweredRdd {
-  const most = Math.max(MOST_PARTITIONS_GAINED, ...parents.map((parent) => parent.shufflePartitions));
+  const most = Math.max(MAX_PARTITIONS_GAINED, ...parents.map((parent) => parent.shufflePartitions));
   return { ...rdd, shufflePartitions: Math.min(rdd.splits.length, most) };
 }
 
@@ -103,6 +103,6 @@ export const pairUp = defineRdd(
 );
 
 function checkPartitionCount(method: string, count: number): void {
-  if (count <= MOST_PARTITIONS) return;
-  throw new KindlingError(`${method} would give over ${MOST_PARTITIONS} partitions. Use coalesce on its inputs first.`);
+  if (count <= MAX_PARTITIONS) return;
+  throw new KindlingError(`${method} would give over ${MAX_PARTITIONS} partitions. Use coalesce on its inputs first.`);
 }

@@ -1,8 +1,8 @@
-import { rowReader } from '../columns/read.ts';
-import type { Batch, Schema } from '../columns/types.ts';
-import { KindlingError } from '../errors.ts';
-import type { TaskContext } from '../executor/task.ts';
-import { readTextLines, type TextPiece } from '../files/text-lines.ts';
+import { rowReader } from '../data/columns/read.ts';
+import type { Batch, Schema } from '../data/columns/types.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import { readTextLines, type TextPiece } from '../../io/files/text-lines.ts';
 import { reviveMerging } from './combiner.ts';
 import { cancellable, concatRecords, countUp, END, flatMapRecords, mapRecords } from './records.ts';
 import { readRecords, recordsOf, storeRecords, type Records, type StoredRecords } from './records.ts';

@@ -1,6 +1,6 @@
-import type { TaskContext } from '../executor/task.ts';
-import type { Slice } from '../memory/slice.ts';
-import { ValueReader, ValueWriter } from '../values/index.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import type { Slice } from '../core/memory/slice.ts';
+import { ValueReader, ValueWriter } from '../data/values/index.ts';
 
 export const END = Symbol('end of the records');
 

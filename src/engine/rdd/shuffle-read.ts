@@ -1,9 +1,9 @@
-import { allocateArray, mix32 } from '../columns/scratch.ts';
-import { KindlingError } from '../errors.ts';
-import type { TaskContext } from '../executor/task.ts';
-import { formatBytes } from '../memory/format-bytes.ts';
-import { ValueReader } from '../values/index.ts';
-import { HeapGauge, HELD_BYTES_PER_PASS, MOST_HELD_BYTES } from './heap-gauge.ts';
+import { allocateArray, mix32 } from '../data/columns/scratch.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import { formatBytes } from '../core/memory/format-bytes.ts';
+import { ValueReader } from '../data/values/index.ts';
+import { HeapGauge, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './heap-gauge.ts';
 import { hashKey, KeyIndex } from './keys.ts';
 import { concatRecords, countUp, decodedSize, END, flatMapRecords, mapRecords, type Records } from './records.ts';
 import type { MapOutput } from './shuffle-write.ts';
@@ -18,7 +18,7 @@ export interface Bucket {
 const HEAP_BYTES_PER_KEY = 100;
 
 /** A record's pass is kept in a byte. */
-const MOST_PASSES = 256;
+const MAX_PASSES = 256;
 
 const RECORDS_BETWEEN_POLLS = 256;
 
@@ -56,7 +56,7 @@ function countPasses(task: TaskContext, buckets: Bucket[]): number {
     const encodedBytes = task.heap.view(bucket.output.bucketBytes)[bucket.index];
     heapBytes += decodedSize(encodedBytes, records) + records * HEAP_BYTES_PER_KEY;
   }
-  return Math.min(MOST_PASSES, Math.max(1, Math.ceil(heapBytes / HELD_BYTES_PER_PASS)));
+  return Math.min(MAX_PASSES, Math.max(1, Math.ceil(heapBytes / HELD_BYTES_PER_PASS)));
 }
 
 /** The pass of each record of a bucket, so that no pass decodes the keys of another. */
@@ -93,7 +93,7 @@ function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Abs
           const value = reader.read();
           const slot = index.indexOf(key);
           const state = (states[slot] = absorb(states[slot], slot === states.length, value, side));
-          if (typeof state !== 'number' && held.add(value) > MOST_HELD_BYTES) throw tooLargeAGroup(call, key);
+          if (typeof state !== 'number' && held.add(value) > MAX_HELD_BYTES) throw tooLargeAGroup(call, key);
         }
       }
     });
@@ -105,7 +105,7 @@ function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Abs
 
 function tooLargeAGroup({ method, site }: Call, key: unknown): KindlingError {
   return new KindlingError(
-    `${method} would hold over ${formatBytes(MOST_HELD_BYTES)} of values for the key ${showRecord(key)} and its ` +
+    `${method} would hold over ${formatBytes(MAX_HELD_BYTES)} of values for the key ${showRecord(key)} and its ` +
       'neighbours at once, which could crash the tab. Reduce them as they come, with reduceByKey or aggregateByKey, ' +
       'or filter that key out.',
     { site },

@@ -1,7 +1,7 @@
-import { allocateArray, allocateZeros, GrowingArray } from '../columns/scratch.ts';
-import type { TaskContext } from '../executor/task.ts';
-import type { Slice } from '../memory/slice.ts';
-import { ValueWriter } from '../values/index.ts';
+import { allocateArray, allocateZeros, GrowingArray } from '../data/columns/scratch.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import type { Slice } from '../core/memory/slice.ts';
+import { ValueWriter } from '../data/values/index.ts';
 import { reviveAdding, type Combiner } from './combiner.ts';
 import { HeapGauge, HELD_BYTES_PER_PASS } from './heap-gauge.ts';
 import { KeyIndex, partitionOfKey } from './keys.ts';
@@ -21,7 +21,7 @@ export interface MapOutput {
 }
 
 /** The combining table is on the JavaScript heap, so it is written out and begun again before it grows large. */
-const MOST_KEYS_HELD = 200_000;
+const MAX_KEYS_HELD = 200_000;
 
 class BucketWriter {
   private readonly writer: ValueWriter;
@@ -92,7 +92,7 @@ export function writeByKey(
       const index = new KeyIndex();
       const combined: unknown[] = [];
       const held = new HeapGauge();
-      while (record !== END && held.bytes < HELD_BYTES_PER_PASS && combined.length < MOST_KEYS_HELD) {
+      while (record !== END && held.bytes < HELD_BYTES_PER_PASS && combined.length < MAX_KEYS_HELD) {
         const pair = asPair(record, how);
         held.add(pair);
         const slot = index.indexOf(pair[0]);

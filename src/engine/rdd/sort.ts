@@ -1,7 +1,7 @@
-import { allocateArray } from '../columns/scratch.ts';
-import type { TaskContext } from '../executor/task.ts';
-import type { Slice } from '../memory/slice.ts';
-import { ValueReader, ValueWriter } from '../values/index.ts';
+import { allocateArray } from '../data/columns/scratch.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import type { Slice } from '../core/memory/slice.ts';
+import { ValueReader, ValueWriter } from '../data/values/index.ts';
 import { checkOrderable, compareKeys } from './keys.ts';
 import { concatRecords, END, noRecords, readRecords, recordsOfArray, storeRecords } from './records.ts';
 import type { Records, StoredRecords } from './records.ts';
@@ -17,8 +17,8 @@ export interface SortedRuns {
   runs: Slice<'u32'>[];
 }
 
-const MOST_RECORDS_PER_RUN = 250_000;
-const MOST_BYTES_PER_RUN = 32 * 2 ** 20;
+const MAX_RECORDS_PER_RUN = 250_000;
+const MAX_BYTES_PER_RUN = 32 * 2 ** 20;
 
 /** Enough that partitions come out within a few percent of even. */
 const SAMPLES_PER_PARTITION = 100;
@@ -35,8 +35,8 @@ export function writeSortedRuns(task: TaskContext, next: Records, call: Call, co
   const keyOf = showingRecord(call, (record) => checkOrderable(asPair(record, call)[0]));
   for (let record = next(); record !== END;) {
     const entries: { key: unknown; position: number }[] = [];
-    const end = writer.position + MOST_BYTES_PER_RUN;
-    for (; record !== END && entries.length < MOST_RECORDS_PER_RUN && writer.position < end; record = next()) {
+    const end = writer.position + MAX_BYTES_PER_RUN;
+    for (; record !== END && entries.length < MAX_RECORDS_PER_RUN && writer.position < end; record = next()) {
       const key = keyOf(record);
       entries.push({ key, position: writer.position });
       writer.write(key);

@@ -1,9 +1,9 @@
-import { defaultPartitionCount, evenRanges } from '../columns/partitioning.ts';
-import type { Table } from '../columns/types.ts';
-import { textPieces } from '../files/text-lines.ts';
-import { payloadOf, upload, type Payload } from '../plan/payload.ts';
-import type { Plan } from '../plan/plan.ts';
-import { ValueWriter } from '../values/index.ts';
+import { defaultPartitionCount, evenRanges } from '../data/columns/partitioning.ts';
+import type { Table } from '../data/columns/types.ts';
+import { textPieces } from '../../io/files/text-lines.ts';
+import { payloadOf, upload, type Payload } from '../core/driver/payload.ts';
+import type { Plan } from '../core/plan/plan.ts';
+import { ValueWriter } from '../data/values/index.ts';
 import { defineRdd, fromSource } from './lowered.ts';
 
 export interface LocalRecords {

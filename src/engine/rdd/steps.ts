@@ -1,7 +1,7 @@
-import { KindlingError } from '../errors.ts';
-import type { TaskContext } from '../executor/task.ts';
-import { formatBytes } from '../memory/format-bytes.ts';
-import { HeapGauge, MOST_HELD_BYTES } from './heap-gauge.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import { formatBytes } from '../core/memory/format-bytes.ts';
+import { HeapGauge, MAX_HELD_BYTES } from './heap-gauge.ts';
 import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, noRecords } from './records.ts';
 import { recordsOfArray, type Records } from './records.ts';
 import { drawsFor, keepBetween, repeatAtRandom } from './sampling.ts';
@@ -110,9 +110,9 @@ function glom(next: Records): unknown[] {
   const held = new HeapGauge();
   for (let record = next(); record !== END; record = next()) {
     all.push(record);
-    if (held.add(record) <= MOST_HELD_BYTES) continue;
+    if (held.add(record) <= MAX_HELD_BYTES) continue;
     throw new KindlingError(
-      `glom cannot make one array of over ${formatBytes(MOST_HELD_BYTES)}. Use more partitions, or mapPartitions.`,
+      `glom cannot make one array of over ${formatBytes(MAX_HELD_BYTES)}. Use more partitions, or mapPartitions.`,
     );
   }
   return all;

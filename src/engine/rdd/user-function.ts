@@ -1,7 +1,7 @@
-import { reviveClosure, type ShippedClosure } from '../closures/index.ts';
-import { fromErrorData, KindlingError, toErrorData } from '../errors.ts';
-import type { TaskContext } from '../executor/task.ts';
-import type { Site } from '../plan/site.ts';
+import { reviveClosure, type ShippedClosure } from '../data/closures/index.ts';
+import { fromErrorData, KindlingError, toErrorData } from '../core/common/errors.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import type { Site } from '../core/common/site.ts';
 import { recordsOf, type Records } from './records.ts';
 
 /** The call in a cell that a step came from. */
@@ -15,11 +15,11 @@ export interface UserFunction extends Call {
 }
 
 const LONGEST_SHOWN = 200;
-const MOST_MEMBERS_SHOWN = 12;
+const MAX_MEMBERS_SHOWN = 12;
 const DEEPEST_SHOWN = 3;
 
 function showMembers<T>(members: T[], show: (member: T) => string): string {
-  const shown = members.slice(0, MOST_MEMBERS_SHOWN).map(show);
+  const shown = members.slice(0, MAX_MEMBERS_SHOWN).map(show);
   return [...shown, ...(members.length > shown.length ? ['…'] : [])].join(', ');
 }
 

@@ -1,6 +1,6 @@
-import type { Closure } from '../closures/index.ts';
-import type { Lazy } from '../driver/dataset.ts';
-import { defineTask } from '../executor/task.ts';
+import type { Closure } from '../data/closures/index.ts';
+import type { Lazy } from '../core/driver/dataset.ts';
+import { defineTask } from '../core/executor/task.ts';
 import { mapCombiner, type Combiner } from './combiner.ts';
 import { callOf, defineRdd, defineSink, finishStage, fromSource, pipelineOf, shipFunction } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';

@@ -1,13 +1,13 @@
 // The ways to choose a graph's vertices. Each visits vertices in an order that depends on the seed and the graph alone,
 // and stops when it has enough, so a smaller sample lies within a larger one. Methods: Leskovec and Faloutsos, 2006.
-import { allocateArray, GrowingArray, mix32 } from '../columns/scratch.ts';
-import type { TaskContext } from '../executor/task.ts';
+import { allocateArray, GrowingArray, mix32 } from '../data/columns/scratch.ts';
+import type { TaskContext } from '../core/executor/task.ts';
 import { fillShuffled, seededRandom } from '../graph/random.ts';
-import type { AdjacencyView } from '../graph/storage/adjacency.ts';
+import type { AdjacencyView } from '../graph/partitions/adjacency.ts';
 
 /** After each neighbour that a vertex sets alight, the chance of one more. */
 const SPREAD = 0.7;
-const MOST_BURNT_NEIGHBORS = 64;
+const MAX_BURNT_NEIGHBORS = 64;
 const RETURN_TO_START = 0.15;
 /** A walk that finds nothing new for this long is in a corner or a small component, and starts elsewhere. */
 const LONGEST_STALL = 100;
@@ -62,12 +62,12 @@ export function chooseUniformly(choice: Choice): void {
 export function burnForest(choice: Choice, { starts, ends, neighbors }: AdjacencyView): void {
   const { flags, random, seed } = choice;
   const [queue] = allocateArray(choice.task, 'i32', flags.length);
-  const [ranks, lit] = [new Int32Array(MOST_BURNT_NEIGHBORS), new Int32Array(MOST_BURNT_NEIGHBORS)];
+  const [ranks, lit] = [new Int32Array(MAX_BURNT_NEIGHBORS), new Int32Array(MAX_BURNT_NEIGHBORS)];
   for (let head = 0, tail = 0; !choice.isComplete; head++) {
     if (head === tail) queue[tail++] = choice.addAny();
     const v = queue[head];
     let wanted = 0;
-    while (wanted < MOST_BURNT_NEIGHBORS && random() < SPREAD) wanted++;
+    while (wanted < MAX_BURNT_NEIGHBORS && random() < SPREAD) wanted++;
     let found = 0;
     for (let i = starts[v], end = wanted > 0 ? ends[v] : 0; i < end; i++) {
       const u = neighbors[i];

@@ -1,11 +1,11 @@
 // The actions that bring data into memory and say how much there is of it.
-import { sumOf } from '../columns/concat.ts';
-import type { Batch, Table } from '../columns/types.ts';
-import { blocksIn, outlastsJobs } from '../driver/dataset.ts';
-import { defineTask } from '../executor/task.ts';
+import { sumOf } from '../data/columns/concat.ts';
+import type { Batch, Table } from '../data/columns/types.ts';
+import { blocksIn, outlastsJobs } from '../core/driver/dataset.ts';
+import { defineTask } from '../core/executor/task.ts';
 import { defineGraphOperator } from '../graph/operator.ts';
-import { bytesIn } from '../memory/slice.ts';
-import { defineOperator, type Plan } from '../plan/plan.ts';
+import { bytesIn } from '../core/memory/slice.ts';
+import { defineOperator, type Plan } from '../core/plan/plan.ts';
 
 export interface DataSize {
   /** Rows, records or edges. */

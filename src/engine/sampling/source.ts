@@ -1,10 +1,10 @@
 // The plan nodes that sample a whole source, in the way that suits what it holds.
-import type { Schema, Table } from '../columns/types.ts';
-import type { Job } from '../driver/job.ts';
-import { findByName, isIdColumn } from '../files/column-names.ts';
+import type { Schema, Table } from '../data/columns/types.ts';
+import type { Job } from '../core/driver/job.ts';
+import { findByName, isIdColumn } from '../../io/files/column-names.ts';
 import { defineGraphOperator } from '../graph/operator.ts';
-import type { Id } from '../ids/id-index.ts';
-import { defineOperator, type Plan } from '../plan/plan.ts';
+import type { Id } from '../data/ids/id-index.ts';
+import { defineOperator, type Plan } from '../core/plan/plan.ts';
 import { presentVertices, sampledGraph } from './graph.ts';
 import { sampleAsEdges, sampleByRow, sampleByUser, type Drawing } from './rows.ts';
 
@@ -23,13 +23,13 @@ export interface SourceSampling extends Drawing, Usage {
   announcement?: string;
 }
 
-const MOST_IDS_LISTED = 8;
+const MAX_IDS_LISTED = 8;
 
 function announce(job: Job, { announcement }: SourceSampling, how: string, kept: Id[]): void {
   if (announcement === undefined) return;
   const ids = [...new Set(kept)];
-  const more = ids.length > MOST_IDS_LISTED ? ` and ${ids.length - MOST_IDS_LISTED} more` : '';
-  const named = ` These ids stay in it, since the notebook names them: ${ids.slice(0, MOST_IDS_LISTED).join(', ')}${more}.`;
+  const more = ids.length > MAX_IDS_LISTED ? ` and ${ids.length - MAX_IDS_LISTED} more` : '';
+  const named = ` These ids stay in it, since the notebook names them: ${ids.slice(0, MAX_IDS_LISTED).join(', ')}${more}.`;
   job.notify(`${announcement} ${how}.${ids.length > 0 ? named : ''}`);
 }
 

@@ -1,8 +1,8 @@
-import type { ShippedClosure } from '../closures/index.ts';
-import { BOOLEAN } from '../columns/data-types.ts';
-import type { DataType } from '../columns/types.ts';
-import type { Value } from '../columns/values.ts';
-import { fingerprint } from '../plan/fingerprint.ts';
+import type { ShippedClosure } from '../data/closures/index.ts';
+import { BOOLEAN } from '../data/columns/data-types.ts';
+import type { DataType } from '../data/columns/types.ts';
+import type { Value } from '../data/columns/values.ts';
+import { fingerprint } from '../core/common/fingerprint.ts';
 import { valueText } from './functions/value-text.ts';
 import type { CastTarget } from './syntax/ast.ts';
 import { callText, castText } from './syntax/expression-text.ts';

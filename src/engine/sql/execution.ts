@@ -1,6 +1,6 @@
-import type { Table } from '../columns/types.ts';
-import type { Retention } from '../driver/dataset.ts';
-import type { Planner } from '../driver/job.ts';
+import type { Table } from '../data/columns/types.ts';
+import type { Retention } from '../core/driver/dataset.ts';
+import type { Planner } from '../core/driver/job.ts';
 import type { Attribute } from './bound.ts';
 import type { Logical } from './logical.ts';
 import { explanationOf, type Explanation } from './physical/explain.ts';

@@ -1,4 +1,4 @@
-import type { Table } from '../columns/types.ts';
+import type { Table } from '../data/columns/types.ts';
 import type { Attribute, Bound } from './bound.ts';
 import type { SortKey, WindowFrame } from './syntax/ast.ts';
 

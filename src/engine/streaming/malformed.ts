@@ -1,4 +1,4 @@
-import { toErrorData } from '../errors.ts';
+import { toErrorData } from '../core/common/errors.ts';
 import { showRecord } from '../rdd/user-function.ts';
 
 /** The events that a stream passed over. */
@@ -8,7 +8,7 @@ export interface Malformed {
   examples: string[];
 }
 
-export const MOST_EXAMPLES = 5;
+export const MAX_EXAMPLES = 5;
 const LONGEST_REASON = 300;
 
 export function noneMalformed(): Malformed {
@@ -18,12 +18,12 @@ export function noneMalformed(): Malformed {
 /** Counts an event that made a step throw. A stop or a lack of memory is no fault of the event, and is thrown on. */
 export function noteMalformed(malformed: Malformed, event: unknown, thrown: unknown): void {
   if (['CancelledError', 'OutOfMemoryError'].includes((thrown as Error | undefined)?.name ?? '')) throw thrown;
-  if (malformed.count++ >= MOST_EXAMPLES) return;
+  if (malformed.count++ >= MAX_EXAMPLES) return;
   const { message, details } = toErrorData(thrown);
   const where = details.site ? ` (line ${details.site.line})` : '';
   malformed.examples.push(`${showRecord(event)}: ${message.slice(0, LONGEST_REASON)}${where}`);
 }
 
 export function addMalformed(total: Malformed, { count, examples }: Malformed): Malformed {
-  return { count: total.count + count, examples: [...total.examples, ...examples].slice(0, MOST_EXAMPLES) };
+  return { count: total.count + count, examples: [...total.examples, ...examples].slice(0, MAX_EXAMPLES) };
 }

@@ -1,9 +1,9 @@
-import { evenRanges } from '../columns/partitioning.ts';
-import type { Batch, Schema } from '../columns/types.ts';
-import { procedureKey, type Block } from '../driver/dataset.ts';
-import type { Procedure } from '../driver/job.ts';
-import type { Slice, SliceArrays } from '../memory/slice.ts';
-import { defineOperator, type Plan } from '../plan/plan.ts';
+import { evenRanges } from '../data/columns/partitioning.ts';
+import type { Batch, Schema } from '../data/columns/types.ts';
+import { procedureKey, type Block } from '../core/driver/dataset.ts';
+import type { Procedure } from '../core/driver/job.ts';
+import type { Slice, SliceArrays } from '../core/memory/slice.ts';
+import { defineOperator, type Plan } from '../core/plan/plan.ts';
 import type { StoredRecords } from '../rdd/records.ts';
 import type { LocalRecords } from '../rdd/sources.ts';
 import { addMalformed, noneMalformed, type Malformed } from './malformed.ts';

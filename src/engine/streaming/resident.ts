@@ -1,6 +1,6 @@
-import { procedureKey, type Block } from '../driver/dataset.ts';
-import { KindlingError } from '../errors.ts';
-import { defineOperator, type Plan } from '../plan/plan.ts';
+import { procedureKey, type Block } from '../core/driver/dataset.ts';
+import { KindlingError } from '../core/common/errors.ts';
+import { defineOperator, type Plan } from '../core/plan/plan.ts';
 
 /** A block that was named without its lineage is gone. The kernel has that lineage, and asks again with it. */
 export function notResident(what: string): KindlingError {

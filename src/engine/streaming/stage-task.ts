@@ -1,10 +1,10 @@
-import { rowReader } from '../columns/read.ts';
-import type { Batch, Schema } from '../columns/types.ts';
-import { defineTask, type TaskContext } from '../executor/task.ts';
+import { rowReader } from '../data/columns/read.ts';
+import type { Batch, Schema } from '../data/columns/types.ts';
+import { defineTask, type TaskContext } from '../core/executor/task.ts';
 import { canonicalText, KeyIndex, partitionOfKey } from '../rdd/keys.ts';
 import { END, readRecords, type StoredRecords } from '../rdd/records.ts';
 import type { Pair } from '../rdd/user-function.ts';
-import { ValueWriter } from '../values/index.ts';
+import { ValueWriter } from '../data/values/index.ts';
 import { noneMalformed, noteMalformed, type Malformed } from './malformed.ts';
 import { nextRuns, stateReader, type Run, type StateChange } from './state-runs.ts';
 import { openNarrowStep, operatorOf, type Expand, type KeyedStep, type NarrowStep } from './steps.ts';

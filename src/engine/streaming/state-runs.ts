@@ -4,8 +4,8 @@
 //
 // In 32-bit words, a run is its count of slots and of entries, the slots (an entry's position, or 0), and the entries.
 // An entry is a hash, the key's length, the value's length in bytes, the key in UTF-16, and the value.
-import type { Allocator, Heap } from '../memory/heap.ts';
-import { subslice, type Slice } from '../memory/slice.ts';
+import type { Allocator, Heap } from '../core/memory/heap.ts';
+import { subslice, type Slice } from '../core/memory/slice.ts';
 import { hashKey } from '../rdd/keys.ts';
 
 export type Run = Slice<'i32'>;

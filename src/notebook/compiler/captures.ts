@@ -1,5 +1,5 @@
 import type { Reference } from 'eslint-scope';
-import { ShippedName } from '../../engine/closures/origin.ts';
+import { ShippedName } from '../../engine/data/closures/origin.ts';
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';
 import { contains, isClass, propertyName } from './syntax-tree.ts';
 import type { ClassNode, FunctionNode, Node } from './syntax-tree.ts';

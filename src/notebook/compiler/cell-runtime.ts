@@ -1,5 +1,5 @@
-import { originOf, recordOrigin } from '../../engine/closures/origin.ts';
-import type { AnyFunction, FunctionTemplate } from '../../engine/closures/origin.ts';
+import { originOf, recordOrigin } from '../../engine/data/closures/origin.ts';
+import type { AnyFunction, FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { Binding } from './bindings.ts';
 
 type ReadCapture = (index: number) => unknown;

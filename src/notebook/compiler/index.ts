@@ -1,4 +1,4 @@
-import { cellSourceUrl } from '../../engine/plan/site.ts';
+import { cellSourceUrl } from '../../engine/core/common/site.ts';
 import type { Binding } from './bindings.ts';
 import { CellRuntime } from './cell-runtime.ts';
 import { instrument, withOriginalNames } from './instrument.ts';

@@ -1,6 +1,6 @@
 import type * as ESTree from 'estree';
 import MagicString from 'magic-string';
-import { ShippedName, type FunctionTemplate } from '../../engine/closures/origin.ts';
+import { ShippedName, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { findCaptures } from './captures.ts';
 import { methodMark } from './cell-runtime.ts';
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';

@@ -2,7 +2,7 @@ import { parse } from 'acorn';
 import { analyze, type Reference, type ScopeManager } from 'eslint-scope';
 import type * as ESTree from 'estree';
 import { transform } from 'sucrase';
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { SyntaxTree, type Node } from './syntax-tree.ts';
 
 export interface CellSource {

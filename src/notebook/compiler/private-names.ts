@@ -1,6 +1,6 @@
 import type * as ESTree from 'estree';
 import type MagicString from 'magic-string';
-import { seedFrom } from '../../engine/plan/fingerprint.ts';
+import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import type { ParsedCell } from './parse.ts';
 import { childrenOf, endOf, startOf, type Node } from './syntax-tree.ts';
 

@@ -1,7 +1,7 @@
 import type { ChoicesByKey } from '../../api/input/choices.ts';
 import { percentOf } from '../../api/sampling/apart.ts';
-import type { Host } from '../../engine/host/host.ts';
-import type { Site } from '../../engine/plan/site.ts';
+import type { Host } from '../../engine/core/host/host.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { applicationOf, type Application } from '../../spark-export/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import { isRunnable, type Cell } from '../cell.ts';
@@ -31,7 +31,7 @@ export interface ExportResult {
 
 /** A replay computes nothing, so one that takes this much longer than the real run is in a loop that will not end. */
 const EXTRA_PATIENCE_MS = 30_000;
-const LEAST_FACTOR = 1000;
+const MIN_FACTOR = 1000;
 
 const NO_WRITES =
   "The notebook writes nothing, so the job would do nothing. Add a write, as in await df.write.parquet('result.parquet').";
@@ -62,7 +62,7 @@ export async function exportNotebook(
 
   async function findConstants(first: PassOutcome, patience: number): Promise<Refusal[]> {
     options.onProgress?.('Checking that no computed value has become a constant');
-    const factor = Math.max(LEAST_FACTOR, Math.ceil(10 / sample.fraction));
+    const factor = Math.max(MIN_FACTOR, Math.ceil(10 / sample.fraction));
     const found = await findSampledValues(first.actions, {
       replay: (actions, way) => runner.run({ kind: 'replay', actions, distortion: { way, factor } }, patience),
       describe,

@@ -15,7 +15,7 @@ function namesOfPlans(scopes: Scopes): Map<number, string> {
 
 /** After the first request, the kernel stores nothing any more. */
 export function answerPlanning(request: PlanningRequest, session: Session, scopes: Scopes): unknown {
-  const planner = session.rehearsal instanceof Planner ? session.rehearsal : new Planner(session);
+  const planner = session.dryRun instanceof Planner ? session.dryRun : new Planner(session);
   if (request.step === 'begin') return planner.begin(request.pass);
   return request.step === 'end' ? planner.end(request.doneCells, namesOfPlans(scopes)) : planner.translate();
 }

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { ChoicesByKey } from '../../api/input/choices.ts';
-import { CancelledError, KindlingError } from '../../engine/errors.ts';
-import type { FileStore, Host } from '../../engine/host/host.ts';
+import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
+import type { FileStore, Host } from '../../engine/core/host/host.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
 // In client mode the driver is on this thread.
 import '../../spark-export/translate.ts';

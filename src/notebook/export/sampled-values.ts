@@ -1,5 +1,5 @@
 // Finds the values that a notebook computed from its data and then built into the job.
-import type { Site } from '../../engine/plan/site.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import type { Difference } from '../../spark-export/planning/compare.ts';
 import { WAYS, type Distortion } from '../../spark-export/planning/distort.ts';
 import type { Refusal } from '../../spark-export/translation.ts';

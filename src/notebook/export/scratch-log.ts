@@ -1,4 +1,4 @@
-import { recordsAfter, type DocumentLog, type LogEntry, type LogTail } from '../../engine/documents/host.ts';
+import { recordsAfter, type DocumentLog, type LogEntry, type LogTail } from '../../io/documents/host.ts';
 
 /** The user's collections as they are, with a planning's changes kept only in memory. */
 export class ScratchLog implements DocumentLog {

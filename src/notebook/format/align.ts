@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import { sameContent, type Cell } from '../cell.ts';
 
 /** Comparing takes time as the square of this. Past it, two notebooks count as having nothing in common. */
-const MOST_DIFFERENCES = 2000;
+const MAX_DIFFERENCES = 2000;
 
 /** What became of one old cell: the same, another in its place, or nothing. */
 interface Fate {
@@ -17,7 +17,7 @@ function align(old: readonly Cell[], next: readonly Cell[]): Fate[] {
   const fates = Array.from({ length: old.length + 1 }, (): Fate => ({ added: [] }));
   let [position, taken] = [0, 0];
   let vacated: number[] = [];
-  const changes = diffArrays([...old], [...next], { comparator: sameContent, maxEditLength: MOST_DIFFERENCES }) ?? [
+  const changes = diffArrays([...old], [...next], { comparator: sameContent, maxEditLength: MAX_DIFFERENCES }) ?? [
     { count: old.length, added: false, removed: true },
     { count: next.length, added: true, removed: false },
   ];

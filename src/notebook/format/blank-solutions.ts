@@ -1,4 +1,4 @@
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
 import { linesWithEndings, parseNotebook } from './parse.ts';
 

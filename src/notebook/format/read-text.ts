@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { formatBytes } from '../../engine/memory/format-bytes.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
 
 export const LARGEST_NOTEBOOK_BYTES = 5 * 2 ** 20;
 

@@ -4,9 +4,9 @@ import { answering } from '../../api/questions.ts';
 import { answersFromRows } from '../../api/table/row-answers.ts';
 import { shorten } from '../output-budget.ts';
 
-const MOST_COLUMNS = 1000;
-const MOST_FIRST_ROWS = 1000;
-const MOST_FIRST_CELLS = 100_000;
+const MAX_COLUMNS = 1000;
+const MAX_FIRST_ROWS = 1000;
+const MAX_FIRST_CELLS = 100_000;
 const LONGEST_TEXT = 1000;
 
 type Row = Record<string, unknown>;
@@ -30,7 +30,7 @@ function columnsOf(rows: Row[]): TableOutput['columns'] | undefined {
       if (!typesByName.has(name)) typesByName.set(name, new Set());
       if (row[name] != null) typesByName.get(name)!.add(typeOf(row[name]));
     }
-    if (typesByName.size > MOST_COLUMNS) return undefined;
+    if (typesByName.size > MAX_COLUMNS) return undefined;
   }
   return Array.from(typesByName, ([name, types]) => {
     if (types.has('double')) types.delete('bigint');
@@ -64,7 +64,7 @@ export function arrayTable(value: unknown): TableOutput | undefined {
       return Object.hasOwn(rows[row], name) ? toCell(rows[row][name]) : null;
     },
   });
-  const count = Math.min(MOST_FIRST_ROWS, Math.floor(MOST_FIRST_CELLS / columns.length));
+  const count = Math.min(MAX_FIRST_ROWS, Math.floor(MAX_FIRST_CELLS / columns.length));
   return answering(
     { kind: 'table', columns, rows: shortened(answers.rows({ start: 0, count })), totalRows },
     { ...answers, rows: (request) => shortened(answers.rows(request)) },

@@ -1,4 +1,4 @@
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 
 /** The temporary views as one cell sees them: those from above, with its own changes. It notes what the cell uses. */
 export class CellViews extends Map<string, Plan> {

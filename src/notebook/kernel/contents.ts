@@ -1,7 +1,7 @@
 // Sees that a cell has changed an object in a way that its text does not show, as through a helper or another name.
-import { isPlainObject } from '../../engine/columns/data-types.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 
-const MOST_PARTS = 2000;
+const MAX_PARTS = 2000;
 
 function partsOf(value: unknown, most: number): unknown[] {
   if (Array.isArray(value)) return [value.length, ...value.slice(0, most)];
@@ -15,8 +15,8 @@ function partsOf(value: unknown, most: number): unknown[] {
 /** The outermost parts of nested arrays, maps, sets and plain objects. */
 function contentsOf(value: unknown): unknown[] {
   const parts = [value];
-  for (let i = 0; i < parts.length && parts.length < MOST_PARTS; i++) {
-    parts.push(...partsOf(parts[i], MOST_PARTS - parts.length));
+  for (let i = 0; i < parts.length && parts.length < MAX_PARTS; i++) {
+    parts.push(...partsOf(parts[i], MAX_PARTS - parts.length));
   }
   return parts;
 }

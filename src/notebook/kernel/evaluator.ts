@@ -2,10 +2,10 @@ import { createApi, type Api } from '../../api/index.ts';
 import { Choices } from '../../api/input/choices.ts';
 import type { Output } from '../../api/output.ts';
 import { Session } from '../../api/session.ts';
-import type { EngineClient } from '../../engine/cluster/engine-client.ts';
-import { CancelledError, type ErrorData } from '../../engine/errors.ts';
-import type { JobOrigin } from '../../engine/events/events.ts';
-import type { Site } from '../../engine/plan/site.ts';
+import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
+import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { compileCell, provideBindings, type CellNames } from '../compiler/index.ts';
 import type { PlanningRequest } from '../export/protocol.ts';
 import { OutputBudget } from '../output-budget.ts';
@@ -57,7 +57,7 @@ export class Evaluator {
     private readonly post: (run: number, output: Output) => void,
   ) {
     this.stopper = new Stopper(settings.stopFlag);
-    const display = (value: unknown): void => (this.session.rehearsal ? undefined : this.latest?.stream.display(value));
+    const display = (value: unknown): void => (this.session.dryRun ? undefined : this.latest?.stream.display(value));
     const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
     Object.assign(console, cellConsole({ print, display }));
     this.session = new Session(engine, {
@@ -182,7 +182,7 @@ export class Evaluator {
       const value = await result;
       poll();
       run.resultSite = { cell: cell.id, line: lastLine };
-      if (!this.session.rehearsal) stream.displayResult(value);
+      if (!this.session.dryRun) stream.displayResult(value);
     } catch (thrown) {
       hasThrown = true;
       if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.around) });

@@ -1,5 +1,5 @@
 import { inspect } from 'node-inspect-extracted';
-import { suggest, toErrorData, type ErrorData } from '../../engine/errors.ts';
+import { suggest, toErrorData, type ErrorData } from '../../engine/core/common/errors.ts';
 import { resources, type Resource } from './protocol.ts';
 
 const UNKNOWN_NAME = /^([\p{ID_Continue}$]+) is not defined\.?/u;

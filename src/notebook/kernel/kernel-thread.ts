@@ -1,6 +1,6 @@
 import type { Output } from '../../api/output.ts';
-import { EngineClient, type KernelHost } from '../../engine/cluster/engine-client.ts';
-import { connect, serve } from '../../engine/host/rpc.ts';
+import { EngineClient, type KernelHost } from '../../engine/core/cluster/engine-client.ts';
+import { connect, serve } from '../../engine/core/host/rpc.ts';
 import { surveyNotebook } from '../sampling/survey.ts';
 import { Evaluator, type UncaughtKind } from './evaluator.ts';
 import { outline } from './outline.ts';

@@ -1,5 +1,5 @@
 import type { Output, SampleOutput } from '../../api/output.ts';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { OutputBudget } from '../output-budget.ts';
 import type { LogLevel } from './console.ts';
 import { present } from './present.ts';

@@ -2,7 +2,7 @@ import type { ChoicesByKey } from '../../api/input/choices.ts';
 import type { Output } from '../../api/output.ts';
 import type { Question } from '../../api/questions.ts';
 import type { DialSetting } from '../../api/sampling/setting.ts';
-import type { ErrorData } from '../../engine/errors.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
 import type { PlanningRequest } from '../export/protocol.ts';
 import type { Survey } from '../sampling/survey.ts';

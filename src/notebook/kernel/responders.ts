@@ -1,7 +1,7 @@
 import type { Output } from '../../api/output.ts';
 import { responderOf, type Responder, type RunForAnswer } from '../../api/questions.ts';
 import type { Session } from '../../api/session.ts';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Asking, Reply } from './protocol.ts';
 
 /** Keeps what answers for each output that the page still shows. */

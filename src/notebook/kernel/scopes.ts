@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { Binding, type CellNames } from '../compiler/index.ts';
 import { CellViews } from './cell-views.ts';
 import { watchContents } from './contents.ts';

@@ -1,6 +1,6 @@
 import type { DataFrame } from '../../api/dataframe/dataframe.ts';
 import type { SparkSession } from '../../api/spark.ts';
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
 import { compileCell, provideBindings, type CompiledCell } from '../compiler/index.ts';
 

@@ -1,4 +1,4 @@
-import { CancelledError } from '../../engine/errors.ts';
+import { CancelledError } from '../../engine/core/common/errors.ts';
 
 /** How a stop reaches the code of cells. */
 export class Stopper {

@@ -1,4 +1,4 @@
-import type { JobRecord, TaskRecord } from '../../engine/events/records.ts';
+import type { JobRecord, TaskRecord } from '../../engine/core/events/records.ts';
 
 /** A timeline is cut into this many slots, so that its size does not grow with the number of tasks. */
 export const SLOTS = 400;

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { AnswerTo, Question } from '../../api/questions.ts';
-import { fromErrorData, KindlingError } from '../../engine/errors.ts';
+import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
 import { GRAPH_ANSWERS } from './untrusted-graphs.ts';
 import { errorData } from './untrusted.ts';
 

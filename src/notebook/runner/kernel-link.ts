@@ -1,7 +1,7 @@
 import type { Output } from '../../api/output.ts';
-import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
-import type { Host, Thread } from '../../engine/host/host.ts';
-import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/host/rpc.ts';
+import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
+import type { Host, Thread } from '../../engine/core/host/host.ts';
+import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/core/host/rpc.ts';
 import type { Cell } from '../cell.ts';
 import type { PlanningRequest } from '../export/protocol.ts';
 import type { Access, Asking, Kernel, KernelListener, RunRequest, RunResult, StopScope } from '../kernel/protocol.ts';

@@ -1,5 +1,5 @@
-import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
-import type { Host } from '../../engine/host/host.ts';
+import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
+import type { Host } from '../../engine/core/host/host.ts';
 import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
 
 /** Long enough for a collection of a large heap, or a sort of a large array, to end first. */

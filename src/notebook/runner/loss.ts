@@ -1,11 +1,11 @@
 import { namesAmong, type Resource } from '../kernel/protocol.ts';
 
-const MOST_NAMES_LISTED = 12;
+const MAX_NAMES_LISTED = 12;
 
 function list(noun: string, names: string[]): string[] {
   if (names.length === 0) return [];
-  const unlisted = names.length > MOST_NAMES_LISTED ? ` and ${names.length - MOST_NAMES_LISTED} more` : '';
-  return [`the ${noun}${names.length > 1 ? 's' : ''} ${names.slice(0, MOST_NAMES_LISTED).join(', ')}${unlisted}`];
+  const unlisted = names.length > MAX_NAMES_LISTED ? ` and ${names.length - MAX_NAMES_LISTED} more` : '';
+  return [`the ${noun}${names.length > 1 ? 's' : ''} ${names.slice(0, MAX_NAMES_LISTED).join(', ')}${unlisted}`];
 }
 
 /** Tells the user what a restart of the kernel cost. */

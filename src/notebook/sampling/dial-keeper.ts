@@ -3,12 +3,12 @@ import { hasLabel, type ChoicesByKey } from '../../api/input/choices.ts';
 import type { SampleOutput } from '../../api/output.ts';
 import { apartFileName, apartName, isApart } from '../../api/sampling/apart.ts';
 import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
-import { KindlingError, suggest } from '../../engine/errors.ts';
-import { isUrl } from '../../engine/host/download.ts';
-import type { FileStore } from '../../engine/host/host.ts';
-import { checkArgument } from '../../engine/options.ts';
-import { fingerprint } from '../../engine/plan/fingerprint.ts';
-import type { TableInfo } from '../../engine/storage/catalogue/overview.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { isUrl } from '../../engine/core/host/download.ts';
+import type { FileStore } from '../../engine/core/host/host.ts';
+import { checkArgument } from '../../engine/core/common/options.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import type { TableInfo } from '../../io/tables/catalogue/overview.ts';
 import type { Cell } from '../cell.ts';
 import type { Survey } from './survey.ts';
 

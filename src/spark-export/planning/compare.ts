@@ -1,7 +1,7 @@
-import { fingerprint } from '../../engine/plan/fingerprint.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import type { Site } from '../../engine/plan/site.ts';
-import { replaceAll } from '../../engine/plan/walk.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Site } from '../../engine/core/common/site.ts';
+import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
 import { nodesOf } from '../nodes.ts';
 import { isClockReading } from '../sql/expressions.ts';

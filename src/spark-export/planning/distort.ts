@@ -1,8 +1,8 @@
 // Two samples can agree on a maximum or a most common value, and the full data differ. So to learn whether a job depends
 // on what an action gave, the notebook is run again with that result made different on purpose.
 import type { Study } from '../../api/sampling/study.ts';
-import { isPlainObject } from '../../engine/columns/data-types.ts';
-import { MILLIS_PER_DAY } from '../../engine/columns/values.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { MILLIS_PER_DAY } from '../../engine/data/columns/values.ts';
 
 /** `nudge` shows a value that is copied, and the others one that is only compared, as in an `if`. */
 export const WAYS = ['nudge', 'raise', 'lower'] as const;

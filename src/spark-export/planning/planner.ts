@@ -1,8 +1,8 @@
-import type { Rehearsal } from '../../api/rehearsal.ts';
+import type { DryRun } from '../../api/dry-run.ts';
 import type { Session } from '../../api/session.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { currentSite, type Site } from '../../engine/plan/site.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { currentSite, type Site } from '../../engine/core/common/site.ts';
 import { nodesOf } from '../nodes.ts';
 import { hasOpenPivot } from '../steps/dataframe.ts';
 import { translate } from '../translate.ts';
@@ -34,7 +34,7 @@ const READS_INPUT = /^(read\b|table$|model\.load$|rdd\.textFile$)/;
 const ONLY_SHOWS = ['show', 'display', 'explain'];
 
 /** A distorted count may keep a loop from ever ending. */
-const MOST_NEW_ACTIONS = 20;
+const MAX_NEW_ACTIONS = 20;
 
 interface Recording {
   number: number;
@@ -43,7 +43,7 @@ interface Recording {
 }
 
 /** Runs in the kernel while a notebook is planned for export: it records the writes, and lets nothing be stored. */
-export class Planner implements Rehearsal {
+export class Planner implements DryRun {
   private pass: Pass = { kind: 'first' };
   private log = this.newLog();
   private job: { writes: Write[]; variables: Map<number, string> } = { writes: [], variables: new Map() };
@@ -55,7 +55,7 @@ export class Planner implements Rehearsal {
   private searchesRunning = 0;
 
   constructor(private readonly session: Session) {
-    session.rehearsal = this;
+    session.dryRun = this;
   }
 
   begin(pass: Pass): void {
@@ -143,7 +143,7 @@ export class Planner implements Rehearsal {
     }
     const recording = this.recordings.get(key);
     if (!recording?.results[call]) {
-      if (++this.newActions > MOST_NEW_ACTIONS) throw new KindlingError('This planning has gone astray.');
+      if (++this.newActions > MAX_NEW_ACTIONS) throw new KindlingError('This planning has gone astray.');
       return run();
     }
     const result = await recording.results[call];

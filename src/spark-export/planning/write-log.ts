@@ -1,7 +1,7 @@
-import type { Table } from '../../engine/columns/types.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { checkWritable } from '../../engine/host/file-names.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkWritable } from '../../engine/core/host/file-names.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { select } from '../../engine/sql/operators/columns.ts';
 import { nodesOf } from '../nodes.ts';
 import type { Write } from './compare.ts';

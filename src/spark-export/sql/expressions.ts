@@ -1,4 +1,4 @@
-import type { DataType } from '../../engine/columns/types.ts';
+import type { DataType } from '../../engine/data/columns/types.ts';
 import { AGGREGATE_FUNCTIONS } from '../../engine/sql/analysis/aggregate-functions.ts';
 import { findColumn, sameName, type Relation, type ScopeColumn } from '../../engine/sql/analysis/relation.ts';
 import { nameOf } from '../../engine/sql/analysis/select-list.ts';

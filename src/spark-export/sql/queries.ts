@@ -1,4 +1,4 @@
-import { LONG } from '../../engine/columns/data-types.ts';
+import { LONG } from '../../engine/data/columns/data-types.ts';
 import { sameName, type Relation } from '../../engine/sql/analysis/relation.ts';
 import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../engine/sql/syntax/place.ts';
@@ -17,7 +17,7 @@ const JOINS: Record<JoinType, string> = {
 };
 
 const LONGEST_LINE = 90;
-const MOST_ROWS = 2 ** 31 - 1;
+const MAX_ROWS = 2 ** 31 - 1;
 
 /** Changes the line breaks of the layout. Those within a name are in backticks, and a string has none. */
 function relaid(query: string, lineBreak: string): string {
@@ -83,7 +83,7 @@ export class SqlWriter extends ExpressionWriter {
       case 'limit': {
         const { input, count, offset } = query;
         const rows = ['select', 'sort', 'set'].includes(input.kind) ? this.query(input) : this.subquery(input);
-        return [rows, count <= MOST_ROWS && `LIMIT ${count}`, offset > 0 && `OFFSET ${offset}`]
+        return [rows, count <= MAX_ROWS && `LIMIT ${count}`, offset > 0 && `OFFSET ${offset}`]
           .filter(Boolean)
           .join('\n');
       }

@@ -1,7 +1,7 @@
 // Missing values, summaries and unpivot.
-import { isNumeric } from '../../engine/columns/data-types.ts';
-import type { Field } from '../../engine/columns/types.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { isNumeric } from '../../engine/data/columns/data-types.ts';
+import type { Field } from '../../engine/data/columns/types.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { sameName } from '../../engine/sql/analysis/relation.ts';
 import type * as missing from '../../engine/sql/operators/missing-values.ts';
 import type * as summaries from '../../engine/sql/operators/summaries.ts';

@@ -1,7 +1,7 @@
 // The relational operators, as calls of Spark's DataFrame API.
-import { isNumeric } from '../../engine/columns/data-types.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import { isNumeric } from '../../engine/data/columns/data-types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { columnNamed, findColumn, sameName } from '../../engine/sql/analysis/relation.ts';
 import { expandStar } from '../../engine/sql/analysis/stars.ts';
 import type * as columns from '../../engine/sql/operators/columns.ts';

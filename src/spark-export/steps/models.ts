@@ -2,9 +2,9 @@
 import type { factorsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
 import type { als } from '../../algorithms/recommend/operators.ts';
 import { findIdColumns, findRatingColumns, namesPresent } from '../../algorithms/recommend/ratings/columns.ts';
-import { arrayOf, BOOLEAN, DOUBLE } from '../../engine/columns/data-types.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { Id } from '../../engine/ids/id-index.ts';
+import { arrayOf, BOOLEAN, DOUBLE } from '../../engine/data/columns/data-types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
 import { indent, scalaCall, scalaDouble, scalaInt, scalaSeq, scalaSome, scalaString } from '../text/scala.ts';
 import type { PlanOf, Step } from './step.ts';
 

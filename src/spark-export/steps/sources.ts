@@ -1,28 +1,28 @@
 // Files, read as Kindling found that they are written, and the rows that a cell lists.
-import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../engine/columns/data-types.ts';
-import type { DataType, Schema } from '../../engine/columns/types.ts';
-import type { Value } from '../../engine/columns/values.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import type { CellType } from '../../engine/files/cells/cell-type.ts';
-import { usualDecimal } from '../../engine/files/cells/evidence.ts';
-import type { Layout } from '../../engine/files/delimited/layout.ts';
-import { FORMAT_NAMES } from '../../engine/files/format.ts';
-import { readGraphFile, type readGraph } from '../../engine/files/graphs/read-graph.ts';
-import { openInput, type Input } from '../../engine/files/open.ts';
-import type { ReadSettings } from '../../engine/files/read-options.ts';
-import type { readRatings } from '../../engine/files/read-ratings.ts';
-import { isTableFormat, readRows, type Rows } from '../../engine/files/read-rows.ts';
-import { readAs, type readTable } from '../../engine/files/read-table.ts';
-import type { TypedColumn } from '../../engine/files/typed-rows.ts';
+import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../engine/data/columns/data-types.ts';
+import type { DataType, Schema } from '../../engine/data/columns/types.ts';
+import type { Value } from '../../engine/data/columns/values.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { CellType } from '../../io/files/fields/cell-type.ts';
+import { usualDecimal } from '../../io/files/fields/evidence.ts';
+import type { Layout } from '../../io/files/delimited/layout.ts';
+import { FORMAT_NAMES } from '../../io/files/format.ts';
+import { readGraphFile, type readGraph } from '../../io/files/graphs/read-graph.ts';
+import { openInput, type Input } from '../../io/files/open.ts';
+import type { ReadSettings } from '../../io/files/read-options.ts';
+import type { readRatings } from '../../io/files/read-ratings.ts';
+import { isTableFormat, readRows, type Rows } from '../../io/files/read-rows.ts';
+import { readAs, type readTable } from '../../io/files/read-table.ts';
+import type { TypedColumn } from '../../io/files/typed-rows.ts';
 import type { localTable, range } from '../../engine/sql/local-table.ts';
-import { decodeValue } from '../../engine/values/index.ts';
+import { decodeValue } from '../../engine/data/values/index.ts';
 import { scalaCall, scalaLines, scalaSeq, scalaSome, scalaString } from '../text/scala.ts';
 import { sqlFields, sqlName, sqlType, sqlValue } from '../text/sql.ts';
 import { scalaColumn } from './dataframe.ts';
 import { graphOf } from './graphs.ts';
 import type { PlanOf, Step, Translating } from './step.ts';
 
-const MOST_LISTED_VALUES = 50_000;
+const MAX_LISTED_VALUES = 50_000;
 
 function unreadable(
   { name }: Input,
@@ -157,9 +157,9 @@ function reading(input: Input, rows: Rows, settings: ReadSettings, { helpers, in
 function listedRows({ options: { schema, parts } }: PlanOf<typeof localTable>): string {
   if (schema.length === 0) return 'spark.emptyDataFrame';
   const count = parts.reduce((total, { rows }) => total + rows, 0);
-  if (count * schema.length > MOST_LISTED_VALUES) {
+  if (count * schema.length > MAX_LISTED_VALUES) {
     throw new KindlingError(
-      `These ${count.toLocaleString('en')} rows are too many to list in the job's source, where the limit is ${MOST_LISTED_VALUES.toLocaleString('en')} values. Put them in a file, and read that.`,
+      `These ${count.toLocaleString('en')} rows are too many to list in the job's source, where the limit is ${MAX_LISTED_VALUES.toLocaleString('en')} values. Put them in a file, and read that.`,
     );
   }
   const rowOf = (valueAt: (column: number) => Value): string =>

@@ -1,6 +1,6 @@
-import type { Field, Schema } from '../../engine/columns/types.ts';
-import type { Job } from '../../engine/driver/job.ts';
-import type { Plan } from '../../engine/plan/plan.ts';
+import type { Field, Schema } from '../../engine/data/columns/types.ts';
+import type { Job } from '../../engine/core/driver/job.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Code, Listing } from '../listing.ts';
 import type { Catalogue } from '../sql/meanings.ts';
 import type { Helper } from '../helpers.ts';

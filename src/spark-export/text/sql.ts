@@ -1,9 +1,9 @@
 // Names, types and values as Spark's SQL. Whatever they hold stays data.
-import { elementType, fieldsOf, typeName } from '../../engine/columns/data-types.ts';
-import type { DataType, Schema } from '../../engine/columns/types.ts';
-import type { Value } from '../../engine/columns/values.ts';
-import { KindlingError } from '../../engine/errors.ts';
-import { textOf } from '../../engine/files/write/text-of.ts';
+import { elementType, fieldsOf, typeName } from '../../engine/data/columns/data-types.ts';
+import type { DataType, Schema } from '../../engine/data/columns/types.ts';
+import type { Value } from '../../engine/data/columns/values.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { textOf } from '../../io/files/write/text-of.ts';
 import { unicodeEscapes } from './scala.ts';
 
 const KEYWORDS = new Set(

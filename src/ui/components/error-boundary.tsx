@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Callout } from './callout.tsx';
 
 interface Props {

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 
 interface Loaded<T> {
   value?: T;

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
-import type { ErrorData } from '../../engine/errors.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import { Callout } from '../components/callout.tsx';
 import { useNearViewport } from '../components/use-layout.ts';

@@ -1,4 +1,4 @@
-import type { ErrorData } from '../../engine/errors.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell, CellKind } from '../../notebook/cell.ts';
 import { checkTypesSoon } from './code-help.ts';
 import { startLanguageService } from './language-service.ts';

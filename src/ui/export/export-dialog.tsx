@@ -1,8 +1,8 @@
 import { Download } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { percentOf } from '../../api/sampling/apart.ts';
-import { toErrorData } from '../../engine/errors.ts';
-import type { Site } from '../../engine/plan/site.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { exportNotebook, type ExportResult } from '../../notebook/export/export-notebook.ts';
 import type { Application } from '../../spark-export/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';

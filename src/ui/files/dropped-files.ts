@@ -1,7 +1,7 @@
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatCount } from '../format.ts';
 
-const MOST_DROPPED_FILES = 2000;
+const MAX_DROPPED_FILES = 2000;
 
 async function* entriesIn(folder: FileSystemDirectoryEntry): AsyncGenerator<FileSystemEntry> {
   const reader = folder.createReader();
@@ -21,9 +21,9 @@ async function collect(folder: FileSystemDirectoryEntry, found: File[]): Promise
       const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
       found.push(new File([file], entry.fullPath.slice(1)));
     }
-    if (found.length > MOST_DROPPED_FILES)
+    if (found.length > MAX_DROPPED_FILES)
       throw new KindlingError(
-        `it holds over ${formatCount(MOST_DROPPED_FILES)} files. Have Spark write fewer parts, with coalesce.`,
+        `it holds over ${formatCount(MAX_DROPPED_FILES)} files. Have Spark write fewer parts, with coalesce.`,
       );
   }
 }

@@ -1,7 +1,7 @@
-import { KindlingError, suggest } from '../../engine/errors.ts';
-import { isUrl, onceEach } from '../../engine/host/download.ts';
-import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/host/file-names.ts';
-import type { FileRef, FileStore } from '../../engine/host/host.ts';
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { isUrl, onceEach } from '../../engine/core/host/download.ts';
+import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
+import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
 import { fileBeside, isOwnHost } from '../published/addresses.ts';
 import type { Origin } from '../storage/notebook-store.ts';
 import { Store } from '../store.ts';

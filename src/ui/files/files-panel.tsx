@@ -1,7 +1,7 @@
 import { Download, FilePlus, Link, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { toErrorData } from '../../engine/errors.ts';
-import { formatBytes } from '../../engine/memory/format-bytes.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { download } from '../components/download.ts';

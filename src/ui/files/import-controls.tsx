@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Inspection } from '../../engine/files/inspect.ts';
+import type { Inspection } from '../../io/files/inspect.ts';
 import { useStore } from '../store.ts';
 import { Choice } from './choice.tsx';
 import { withFolders } from './folders.ts';

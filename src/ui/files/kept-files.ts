@@ -1,5 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { explainOpenFailure } from '../storage/newer-version.ts';
 import { Store } from '../store.ts';

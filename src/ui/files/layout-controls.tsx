@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Inspection } from '../../engine/files/inspect.ts';
+import type { Inspection } from '../../io/files/inspect.ts';
 import { Field } from '../components/field.tsx';
 import { Choice } from './choice.tsx';
 import type { ReadOptions } from './ready-cell.ts';

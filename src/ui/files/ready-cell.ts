@@ -1,5 +1,5 @@
 import type { GraphFileOptions, RatingsOptions } from '../../api/files/read-options.ts';
-import type { Inspection } from '../../engine/files/inspect.ts';
+import type { Inspection } from '../../io/files/inspect.ts';
 
 export type ReadOptions = GraphFileOptions & RatingsOptions;
 

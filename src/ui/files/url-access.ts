@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { downloadFile, parseUrl } from '../../engine/host/download.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { downloadFile, parseUrl } from '../../engine/core/host/download.ts';
 import { Store } from '../store.ts';
 
 export interface OriginQuestion {

@@ -1,6 +1,6 @@
 import { useId, useState, type ReactNode } from 'react';
-import { toErrorData } from '../../engine/errors.ts';
-import { parseUrl } from '../../engine/host/download.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { parseUrl } from '../../engine/core/host/download.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';

@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'react';
 import { toSettings } from '../../api/files/read-options.ts';
-import type { ClusterManager } from '../../engine/cluster/cluster-manager.ts';
-import { toErrorData } from '../../engine/errors.ts';
-import { newRunOutsideCells } from '../../engine/events/run-numbers.ts';
-import type { FileKind } from '../../engine/files/guess-kind.ts';
-import { inspectFile, type Inspection } from '../../engine/files/inspect.ts';
-import { flattenPlan } from '../../engine/plan/plan.ts';
+import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
+import type { FileKind } from '../../io/files/guess-kind.ts';
+import { inspectFile, type Inspection } from '../../io/files/inspect.ts';
+import { flattenPlan } from '../../engine/core/plan/plan.ts';
 import { useLog } from '../monitor/use-log.ts';
 import { useWorkspace } from '../workspace.ts';
 import type { ReadOptions } from './ready-cell.ts';

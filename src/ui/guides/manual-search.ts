@@ -3,7 +3,7 @@ import type { ManualPage } from './content-types.ts';
 import { anchorOf } from './manual-text.ts';
 import { manualLink } from './route.ts';
 
-const MOST_RESULTS = 30;
+const MAX_RESULTS = 30;
 const EXCERPT_BEFORE = 40;
 const EXCERPT_LENGTH = 180;
 
@@ -48,7 +48,7 @@ export function indexManual(pages: ManualPage[]): (query: string) => Found[] {
   return (query) =>
     index
       .search(query)
-      .slice(0, MOST_RESULTS)
+      .slice(0, MAX_RESULTS)
       .map(({ id, terms }) => {
         const { text, ...section } = sections[id];
         const start = text.lastIndexOf(' ', text.toLowerCase().indexOf(terms[0]) - EXCERPT_BEFORE) + 1;

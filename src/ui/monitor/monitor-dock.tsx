@@ -1,6 +1,6 @@
 import { Activity, Cpu } from 'lucide-react';
 import { lazy, Suspense, type ReactNode } from 'react';
-import type { EventLog } from '../../engine/events/event-log.ts';
+import type { EventLog } from '../../engine/core/events/event-log.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { countOf } from '../format.ts';

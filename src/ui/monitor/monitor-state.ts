@@ -1,4 +1,4 @@
-import type { TaskRecord } from '../../engine/events/records.ts';
+import type { TaskRecord } from '../../engine/core/events/records.ts';
 import { Store } from '../store.ts';
 
 export const TABS = ['Jobs', 'Executors', 'Memory', 'Streams'] as const;

@@ -1,8 +1,8 @@
 import { Activity, ChevronRight } from 'lucide-react';
 import { memo, useMemo, useState, type ReactNode } from 'react';
-import type { EventLog } from '../../engine/events/event-log.ts';
-import type { JobRecord } from '../../engine/events/records.ts';
-import { systemClock } from '../../engine/host/clock.ts';
+import type { EventLog } from '../../engine/core/events/event-log.ts';
+import type { JobRecord } from '../../engine/core/events/records.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
 import { IconButton } from '../components/button.tsx';
 import { countOf, formatDuration } from '../format.ts';
 import { ConvergenceCharts } from './convergence-charts.tsx';
@@ -17,7 +17,7 @@ import { Totals } from './work-summary.tsx';
 import './monitor.css';
 
 /** A search over settings may fit dozens of models. The panel has them all. */
-const MOST_CONVERGENCES = 2;
+const MAX_CONVERGENCES = 2;
 
 interface RunMonitorProps {
   log: EventLog;
@@ -46,7 +46,7 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
   const running = jobs.findLast(isRunning);
   const convergences = jobs
     .filter(({ iterations }) => iterations.length > 1)
-    .slice(-MOST_CONVERGENCES)
+    .slice(-MAX_CONVERGENCES)
     .flatMap(convergenceOf)
     .filter(({ rounds }) => rounds > 1);
   return (
@@ -64,7 +64,7 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
         <IconButton icon={Activity} label="Show in the monitor" onClick={() => monitorView.set({ tab: 'Jobs', run })} />
       </div>
       {hasTasks && <TimelineView key={run} timeline={timeline} />}
-      {convergences.slice(-MOST_CONVERGENCES).map((convergence) => (
+      {convergences.slice(-MAX_CONVERGENCES).map((convergence) => (
         <ConvergenceCharts key={convergence.key} convergence={convergence} />
       ))}
       {showsStages && (

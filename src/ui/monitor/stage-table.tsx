@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { JobRecord, StageGroup } from '../../engine/events/records.ts';
-import { formatBytes } from '../../engine/memory/format-bytes.ts';
+import type { JobRecord, StageGroup } from '../../engine/core/events/records.ts';
+import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
 import { countOf, formatCount, formatDuration } from '../format.ts';
 import { formatTaskTime } from './format-task-time.ts';
 import { groupTime, shuffleWritten, type StageColors } from './model/runs.ts';
@@ -9,7 +9,7 @@ import { SiteLink } from './site-link.tsx';
 import { Faults, Skew, Swatch, tasksDoneOf } from './work-summary.tsx';
 
 const HEADINGS = ['Stage', 'Tasks', 'Time', 'Task times', 'Rows', 'Written', 'Shuffle read', 'Shuffle write'];
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 
 interface StageTableProps {
   jobs: JobRecord[];
@@ -20,7 +20,7 @@ interface StageTableProps {
 
 export function StageTable({ jobs, ...shared }: StageTableProps): ReactNode {
   const rows = jobs.flatMap((job) => job.groups.map((group) => ({ job, group })));
-  const shown = rows.slice(-MOST_ROWS);
+  const shown = rows.slice(-MAX_ROWS);
   return (
     <div className="stage-table" tabIndex={0} role="group" aria-label="Stages">
       <table className="monitor-table">

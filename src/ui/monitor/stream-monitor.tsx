@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
-import type { EventLog } from '../../engine/events/event-log.ts';
-import type { BatchProgress, StreamRecord } from '../../engine/streaming/progress.ts';
+import type { EventLog } from '../../engine/core/events/event-log.ts';
+import type { BatchProgress, StreamRecord } from '../../engine/core/events/stream-progress.ts';
 import { countOf, formatCount, formatDuration, formatRoughly } from '../format.ts';
 import { LineChart } from './line-chart.tsx';
 import type { Point } from './model/convergence.ts';

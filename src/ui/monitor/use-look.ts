@@ -1,20 +1,20 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import type { EventLog } from '../../engine/events/event-log.ts';
-import type { JobRecord } from '../../engine/events/records.ts';
-import { systemClock } from '../../engine/host/clock.ts';
+import type { EventLog } from '../../engine/core/events/event-log.ts';
+import type { JobRecord } from '../../engine/core/events/records.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
 import { isRunning, revisionOf } from './model/runs.ts';
 import { buildTimeline, type Timeline } from './model/timeline.ts';
 import { useRevised } from './use-revised.ts';
 
 /** Seldom, since the driver shares this thread and waits while the page draws. */
-const LEAST_PAUSE_MS = 400;
+const MIN_PAUSE_MS = 400;
 /** A look costs more with each task of the job that runs. */
 const PAUSE_MS_PER_TASK = 0.01;
 const TASKS_AT_LONGEST_PAUSE = 100_000;
 
 function pauseFor({ jobs }: EventLog): number {
   const tasks = jobs.findLast(isRunning)?.work.tasksDone ?? 0;
-  return LEAST_PAUSE_MS + Math.min(tasks, TASKS_AT_LONGEST_PAUSE) * PAUSE_MS_PER_TASK;
+  return MIN_PAUSE_MS + Math.min(tasks, TASKS_AT_LONGEST_PAUSE) * PAUSE_MS_PER_TASK;
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { JobRecord, StageGroup, Work } from '../../engine/events/records.ts';
+import type { JobRecord, StageGroup, Work } from '../../engine/core/events/records.ts';
 import { countOf, formatCount, formatRoughly } from '../format.ts';
 import { totalWork, type StageColors } from './model/runs.ts';
 

@@ -1,5 +1,5 @@
 import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import type { ErrorData } from '../../engine/errors.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { CellEditor } from '../editor/cell-editor.tsx';

@@ -8,7 +8,7 @@ import type { NotebookContent, Origin, StoredNotebook } from '../storage/noteboo
 import { Store } from '../store.ts';
 import { takeBack, type Step } from './undo.ts';
 
-const MOST_UNDO_STEPS = 200;
+const MAX_UNDO_STEPS = 200;
 
 /** Each request is a new object, so that asking twice works twice. */
 export interface FocusRequest {
@@ -171,7 +171,7 @@ export class NotebookDocument {
   }
 
   private step(after: readonly Cell[], label?: string): void {
-    this.done = [...this.done.slice(1 - MOST_UNDO_STEPS), { before: this.cells.get(), after }];
+    this.done = [...this.done.slice(1 - MAX_UNDO_STEPS), { before: this.cells.get(), after }];
     this.undone = [];
     this.loss.set(label ? { label } : undefined);
     this.cells.set(after);

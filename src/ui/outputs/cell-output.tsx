@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import type { Output } from '../../api/output.ts';
-import type { ErrorData } from '../../engine/errors.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { sampleMarkIn } from '../../notebook/report/report.ts';
 import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace.ts';
 import { ErrorView } from './error-view.tsx';

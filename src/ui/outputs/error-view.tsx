@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ErrorData } from '../../engine/errors.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { Callout } from '../components/callout.tsx';
 
 /** `children` say where it happened. */

@@ -4,7 +4,7 @@ import type { PlotCall, SummaryOutput } from '../../api/output.ts';
 const PlotView = lazy(() => import('./plot-view.tsx'));
 
 const CURVE_HEIGHT = 150;
-const MOST_DOTS = 40;
+const MAX_DOTS = 40;
 
 export function SummaryView({ summary: { title, facts, curve } }: { summary: SummaryOutput }): ReactNode {
   const chart = useMemo(() => curve && chartOf(curve), [curve]);
@@ -32,7 +32,7 @@ export function SummaryView({ summary: { title, facts, curve } }: { summary: Sum
 
 function chartOf({ name, values }: NonNullable<SummaryOutput['curve']>): PlotCall {
   const points = values.map((value, i) => ({ iteration: i + 1, value }));
-  const isShort = points.length <= MOST_DOTS;
+  const isShort = points.length <= MAX_DOTS;
   const style = { x: 'iteration', y: 'value', stroke: 'var(--accent)', marker: isShort ? 'dot' : null, tip: true };
   const options = {
     height: CURVE_HEIGHT,

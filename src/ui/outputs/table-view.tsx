@@ -10,7 +10,7 @@ import { useAsk } from './use-ask.ts';
 import './table/table.css';
 
 /** With fewer, scrolling is as quick as typing a number. */
-const FEWEST_ROWS_TO_JUMP = 100;
+const MIN_ROWS_TO_JUMP = 100;
 
 /** A preview is only for looking at, and has no caption. */
 export function TableView({ table, isPreview }: { table: TableOutput; isPreview?: boolean }): ReactNode {
@@ -39,7 +39,7 @@ export function TableView({ table, isPreview }: { table: TableOutput; isPreview?
             {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
             <Sorting model={model} />
           </span>
-          {rowCount > FEWEST_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
+          {rowCount > MIN_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
           {reachesAll && totalRows > 0 && (
             <button type="button" className="caption-link" onClick={() => setShowsSummaries(!showsSummaries)}>
               {showsSummaries ? 'Hide summaries' : 'Summarise columns'}

@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { isUrl } from '../../engine/host/download.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { isUrl } from '../../engine/core/host/download.ts';
 
 export function urlOf(address: string): URL {
   return new URL(address, document.baseURI);

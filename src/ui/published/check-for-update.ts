@@ -1,4 +1,4 @@
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import { UpdateDialog } from '../shell/dialogs.ts';
 import { openDialog } from '../shell/shell-state.ts';
 import type { Workspace } from '../workspace.ts';

@@ -1,5 +1,5 @@
-import { KindlingError } from '../../engine/errors.ts';
-import { downloadFile } from '../../engine/host/download.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { downloadFile } from '../../engine/core/host/download.ts';
 import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { requireConsent } from '../files/url-access.ts';
 import type { NotebookDocument } from '../notebook/notebook-document.ts';

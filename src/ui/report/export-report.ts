@@ -1,5 +1,5 @@
 import { apartFileName } from '../../api/sampling/apart.ts';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
 import { download, fileStem } from '../components/download.ts';
 import type { Workspace } from '../workspace.ts';

@@ -4,8 +4,8 @@ import { countOf } from '../format.ts';
 import { columnFormat } from '../outputs/table-format.ts';
 import { Value } from '../outputs/table/value.tsx';
 
-const MOST_ROWS = 25;
-const MOST_COLUMNS = 10;
+const MAX_ROWS = 25;
+const MAX_COLUMNS = 10;
 
 function part(shown: number, total: number, noun: string): string {
   return `${shown < total ? `first ${shown} of ` : ''}${countOf(total, noun)}`;
@@ -13,7 +13,7 @@ function part(shown: number, total: number, noun: string): string {
 
 /** Paper cannot scroll, so it gets the top left corner of a table, with text wrapped. */
 export function PrintedTable({ table }: { table: TableOutput }): ReactNode {
-  const [rows, columns] = [table.rows.slice(0, MOST_ROWS), table.columns.slice(0, MOST_COLUMNS)];
+  const [rows, columns] = [table.rows.slice(0, MAX_ROWS), table.columns.slice(0, MAX_COLUMNS)];
   const formats = columns.map((_, i) => columnFormat(rows.map((row) => row[i])));
   return (
     <table className="printed-table">

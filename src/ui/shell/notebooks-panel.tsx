@@ -1,6 +1,6 @@
 import { ArchiveRestore, Copy, Ellipsis, FolderOpen, Pencil, Plus, Sparkles, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';

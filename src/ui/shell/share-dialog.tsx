@@ -1,5 +1,5 @@
 import { useCallback, useState, type ReactNode } from 'react';
-import { isUrl } from '../../engine/host/download.ts';
+import { isUrl } from '../../engine/core/host/download.ts';
 import { packNotebook } from '../../notebook/format/share-link.ts';
 import { linkTo } from '../address.ts';
 import { Callout } from '../components/callout.tsx';

@@ -1,4 +1,4 @@
-import { toErrorData } from '../../engine/errors.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Store } from '../store.ts';
 import { findNotebook, saveNotebook, type NotebookContent, type StoredNotebook } from './notebook-store.ts';
 

@@ -20,8 +20,8 @@ const THINNING = [
   { age: Infinity, interval: 7 * DAY },
 ];
 const NEVER_THINNED = 20;
-const MOST_VERSIONS = 300;
-const MOST_CHARACTERS = 50_000_000;
+const MAX_VERSIONS = 300;
+const MAX_CHARACTERS = 50_000_000;
 /** More than a keystroke or a word takes away. */
 const LARGE_REMOVAL = 30;
 
@@ -48,7 +48,7 @@ export function thin(versions: readonly Version[], now: number): Version[] {
     return !filled.has(slot) && filled.add(slot);
   });
   let size = kept.reduce((sum, version) => sum + version.size, 0);
-  while (kept.length > 1 && (kept.length > MOST_VERSIONS || size > MOST_CHARACTERS)) {
+  while (kept.length > 1 && (kept.length > MAX_VERSIONS || size > MAX_CHARACTERS)) {
     size -= kept.splice(
       kept.findLastIndex(({ note }, i) => !note && i >= NEVER_THINNED),
       1,

@@ -1,4 +1,4 @@
-import { KindlingError, toErrorData } from '../../engine/errors.ts';
+import { KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
 
 /** The error to throw when a database did not open. `what` names its contents, as in "the files". */
 export function explainOpenFailure(error: unknown, what: string): unknown {

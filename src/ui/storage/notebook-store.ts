@@ -1,5 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
-import { KindlingError } from '../../engine/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { isWorthKeeping, thin, type Version } from './history.ts';
 import { explainOpenFailure } from './newer-version.ts';

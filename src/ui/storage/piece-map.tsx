@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import type { StoredBlock } from '../../engine/storage/catalogue/entry.ts';
-import { pieceLabel, roleOf } from '../../engine/storage/coding/policies.ts';
+import type { StoredBlock } from '../../io/tables/catalogue/entry.ts';
+import { pieceLabel, roleOf } from '../../io/tables/coding/policies.ts';
 import { Button } from '../components/button.tsx';
 import { countOf } from '../format.ts';
 

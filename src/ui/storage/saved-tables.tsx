@@ -1,10 +1,10 @@
 import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { sumOf } from '../../engine/columns/concat.ts';
-import { formatBytes } from '../../engine/memory/format-bytes.ts';
-import { describeUnit, type Overview, type TableInfo } from '../../engine/storage/catalogue/overview.ts';
-import { pieceCount } from '../../engine/storage/coding/policies.ts';
-import { TABLE_KIND } from '../../engine/storage/save.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
+import { describeUnit, type Overview, type TableInfo } from '../../io/tables/catalogue/overview.ts';
+import { pieceCount } from '../../io/tables/coding/policies.ts';
+import { TABLE_KIND } from '../../io/tables/save.ts';
 import { Callout } from '../components/callout.tsx';
 import { countOf } from '../format.ts';
 import { useWorkspace } from '../workspace.ts';

@@ -1,11 +1,11 @@
 import { Copy, Shrink, SquarePlus, Trash2, Wrench, Zap } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Plan } from '../../engine/plan/plan.ts';
-import { blocksOf, policyOf, titleOf } from '../../engine/storage/catalogue/entry.ts';
-import { unitMargin } from '../../engine/storage/catalogue/overview.ts';
-import type { Found } from '../../engine/storage/catalogue/survey.ts';
-import { TABLE_KIND } from '../../engine/storage/save.ts';
-import { damageTable, encodeTable, repairTables, replicateTable } from '../../engine/storage/upkeep.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { blocksOf, policyOf, titleOf } from '../../io/tables/catalogue/entry.ts';
+import { unitMargin } from '../../io/tables/catalogue/overview.ts';
+import type { Found } from '../../io/tables/catalogue/survey.ts';
+import { TABLE_KIND } from '../../io/tables/save.ts';
+import { damageTable, encodeTable, repairTables, replicateTable } from '../../io/tables/upkeep.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { RemovalDialog } from '../components/removal-dialog.tsx';
 import { countOf } from '../format.ts';

@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'react';
-import { toErrorData } from '../../engine/errors.ts';
-import { newRunOutsideCells } from '../../engine/events/run-numbers.ts';
-import type { Overview } from '../../engine/storage/catalogue/overview.ts';
-import type { Found } from '../../engine/storage/catalogue/survey.ts';
-import type { StorageService } from '../../engine/storage/service.ts';
-import { checkTable } from '../../engine/storage/upkeep.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
+import type { Overview } from '../../io/tables/catalogue/overview.ts';
+import type { Found } from '../../io/tables/catalogue/survey.ts';
+import type { StorageService } from '../../io/tables/service.ts';
+import { checkTable } from '../../io/tables/upkeep.ts';
 
 export interface Outcome {
   tone: 'info' | 'warning' | 'danger';

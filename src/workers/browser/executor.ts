@@ -1,7 +1,7 @@
 import '../../api/index.ts';
-import { runExecutorThread } from '../../engine/executor/executor-thread.ts';
-import { readBrowserFile } from '../../engine/host/browser-host.ts';
-import { acceptBrowserPort } from '../../engine/host/browser-threads.ts';
+import { runExecutorThread } from '../../engine/core/executor/executor-thread.ts';
+import { readBrowserFile } from '../../engine/core/host/browser-host.ts';
+import { acceptBrowserPort } from '../../engine/core/host/browser-threads.ts';
 import { lockDown } from '../../notebook/trust/lockdown.ts';
 
 lockDown();

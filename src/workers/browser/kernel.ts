@@ -1,5 +1,5 @@
-import { readBrowserFile } from '../../engine/host/browser-host.ts';
-import { acceptBrowserPort, browserThreads } from '../../engine/host/browser-threads.ts';
+import { readBrowserFile } from '../../engine/core/host/browser-host.ts';
+import { acceptBrowserPort, browserThreads } from '../../engine/core/host/browser-threads.ts';
 import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';
 import { lockDown } from '../../notebook/trust/lockdown.ts';
 import executorUrl from './executor.ts?worker&url';

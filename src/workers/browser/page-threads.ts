@@ -1,4 +1,4 @@
-import { browserThreads } from '../../engine/host/browser-threads.ts';
+import { browserThreads } from '../../engine/core/host/browser-threads.ts';
 import driverUrl from './driver.ts?worker&url';
 import executorUrl from './executor.ts?worker&url';
 import kernelUrl from './kernel.ts?worker&url';

@@ -1,7 +1,7 @@
 import './recent-built-ins.ts';
 import '../../api/index.ts';
-import { runExecutorThread } from '../../engine/executor/executor-thread.ts';
-import { readNodeFile } from '../../engine/host/node-files.ts';
-import { acceptNodePort } from '../../engine/host/node-threads.ts';
+import { runExecutorThread } from '../../engine/core/executor/executor-thread.ts';
+import { readNodeFile } from '../../engine/core/host/node-files.ts';
+import { acceptNodePort } from '../../engine/core/host/node-threads.ts';
 
 runExecutorThread(await acceptNodePort(), readNodeFile);

@@ -1,6 +1,6 @@
 import './recent-built-ins.ts';
-import { readNodeFile } from '../../engine/host/node-files.ts';
-import { acceptNodePort, nodeThreads } from '../../engine/host/node-threads.ts';
+import { readNodeFile } from '../../engine/core/host/node-files.ts';
+import { acceptNodePort, nodeThreads } from '../../engine/core/host/node-threads.ts';
 import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';
 
 runKernelThread(await acceptNodePort(), {

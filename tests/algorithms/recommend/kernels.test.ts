@@ -4,8 +4,8 @@ import { RowSolver } from '../../../src/algorithms/recommend/als/row-solver.ts';
 import { XorShift } from '../../../src/algorithms/recommend/als/xor-shift.ts';
 import { kernelsOf, strideOf } from '../../../src/algorithms/recommend/kernels.ts';
 import { TopItems } from '../../../src/algorithms/recommend/model/top-items.ts';
-import { createSharedMemory, Heap } from '../../../src/engine/memory/heap.ts';
-import { alignedSize, byteLength, type ElementType } from '../../../src/engine/memory/slice.ts';
+import { createSharedMemory, Heap } from '../../../src/engine/core/memory/heap.ts';
+import { alignedSize, byteLength, type ElementType } from '../../../src/engine/core/memory/slice.ts';
 import { dot, solve, total } from '../../support/ratings.ts';
 
 // Everything lies above 2 GiB, where a signed address would go wrong, and starts out full of NaN.

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { STRATEGY_NAMES } from '../../../src/engine/graph/storage/strategies.ts';
+import { STRATEGY_NAMES } from '../../../src/engine/graph/partitions/strategies.ts';
 import * as serial from '../../support/graph-oracles.ts';
 import { column, graphOf, loadCase, pairs, RANDOM_CASES } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TaskMemory } from '../../../src/engine/executor/task-memory.ts';
-import { createSharedMemory, Heap, HEAP_START } from '../../../src/engine/memory/heap.ts';
+import { TaskMemory } from '../../../src/engine/core/executor/task-memory.ts';
+import { createSharedMemory, Heap, HEAP_START } from '../../../src/engine/core/memory/heap.ts';
 import { nextRuns, stateReader, type Run } from '../../../src/engine/streaming/state-runs.ts';
 
 const heap = new Heap(createSharedMemory());

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CancelledError, toErrorData } from '../../../src/engine/errors.ts';
+import { CancelledError, toErrorData } from '../../../src/engine/core/common/errors.ts';
 import { analyzeCell } from '../../../src/notebook/compiler/index.ts';
 import { cellRunner } from '../../support/cells.ts';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../../src/engine/events/event-log.ts';
+import { EventLog } from '../../../src/engine/core/events/event-log.ts';
 import { taskTimesOf } from '../../../src/ui/monitor/model/task-times.ts';
 import { panned, ticksOf, zoomed } from '../../../src/ui/monitor/model/time-window.ts';
 import { barAt, buildTimeline, strokesOf, withoutIdleLanes } from '../../../src/ui/monitor/model/timeline.ts';
-import { numbers } from '../../engine/driver/toy-operators.ts';
+import { numbers } from '../../engine/core/driver/toy-operators.ts';
 import { Simulation } from '../../support/simulation.ts';
 
 const stage = { job: 1, stage: 2 };

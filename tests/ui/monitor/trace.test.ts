@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { buildTrace } from '../../../src/ui/monitor/model/trace.ts';
-import { iterated, numbers } from '../../engine/driver/toy-operators.ts';
+import { iterated, numbers } from '../../engine/core/driver/toy-operators.ts';
 import { Simulation } from '../../support/simulation.ts';
 
 /** As a viewer reads a track: by time, with a stack of open slices. Gives those that end after the one around them. */

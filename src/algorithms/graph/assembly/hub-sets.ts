@@ -1,6 +1,6 @@
 // In a graph with a dense core, most entries of the long lists are the same few hubs. As bits they take less memory to
 // fetch, and 128 are compared at once.
-import { WORD, setWord, wordAt } from '../../../engine/memory/assembly/arrays';
+import { WORD, setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 
 /** The hubs are the first ranks. */
 export const HUBS: usize = 1024;

@@ -1,4 +1,4 @@
-import { doubleAt, setDouble } from '../../../engine/memory/assembly/arrays';
+import { doubleAt, setDouble } from '../../../engine/core/memory/assembly/arrays';
 
 /**
  * Turns what reached the vertices `start` up to `end`, which is in `ranks`, into their ranks and `shares`. `totals` gets

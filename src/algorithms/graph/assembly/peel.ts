@@ -1,4 +1,4 @@
-import { setWord, wordAt } from '../../../engine/memory/assembly/arrays';
+import { setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 
 /**
  * Takes the vertices `queue[from]` up to `queue[to]` from their neighbours' degrees, which stop at `k`. Those that

@@ -1,5 +1,5 @@
 // Vertices are ranked from the highest degree down, so one that is above another has the lesser rank.
-import { WORD, addToWord, setWord, wordAt } from '../../../engine/memory/assembly/arrays';
+import { WORD, addToWord, setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { HAS_SET, HUBS, SET_WORDS, addHub, clearSet, countCommonHubs, packHubs } from './hub-sets';
 
 /** Marks add up to a count of each kind, since no vertex has 2¹⁶ neighbours above it. */

@@ -1,4 +1,4 @@
-import { WORD, setWord, wordAt } from '../../../engine/memory/assembly/arrays';
+import { WORD, setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 
 // @inline
 function findRoot(parents: usize, start: usize): usize {

@@ -1,8 +1,8 @@
-import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { viewAdjacency, type Adjacency } from '../../../engine/graph/storage/adjacency.ts';
-import { countsToStarts } from '../../../engine/graph/storage/edge-partition.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { viewAdjacency, type Adjacency } from '../../../engine/graph/partitions/adjacency.ts';
+import { countsToStarts } from '../../../engine/graph/partitions/edge-partition.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 
 /** An undirected graph, whose vertices may each stand for a community of the level below. */
 export interface Level {

@@ -8,11 +8,11 @@
  * more. Every move depends on the last, so a level is one task; it takes about O(edges).
  * Method: Blondel and others, 2008, with the queue of Ozaki and others, 2016, and the refinement of Rotta and Noack, 2011.
  */
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Procedure } from '../../../engine/driver/job.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Procedure } from '../../../engine/core/driver/job.ts';
 import { defineGraphOperator } from '../../../engine/graph/operator.ts';
-import { adjacencyOf, endsPerLoopEntry, type Adjacency } from '../../../engine/graph/storage/adjacency.ts';
-import { edgeWeights } from '../../../engine/graph/storage/weights.ts';
+import { adjacencyOf, endsPerLoopEntry, type Adjacency } from '../../../engine/graph/partitions/adjacency.ts';
+import { edgeWeights } from '../../../engine/graph/partitions/weights.ts';
 import { withGroups } from '../labels.ts';
 import { firstLevel, mergeCommunities, type Communities, type Level } from './level.ts';
 import { moveVertices, type Moving } from './move-vertices.ts';

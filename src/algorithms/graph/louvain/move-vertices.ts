@@ -1,11 +1,11 @@
-import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { fillShuffled, seededRandom } from '../../../engine/graph/random.ts';
-import { viewAdjacency } from '../../../engine/graph/storage/adjacency.ts';
+import { viewAdjacency } from '../../../engine/graph/partitions/adjacency.ts';
 import type { Communities, Level } from './level.ts';
 
 /** A move must gain this much of the vertex's strength, so that rounding cannot send it to and fro. */
-const LEAST_GAIN = 1e-10;
+const MIN_GAIN = 1e-10;
 
 export interface Moving {
   level: Level;
@@ -38,7 +38,7 @@ function mover(task: TaskContext, { level, resolution }: Moving, labels: Int32Ar
     const pull = strengths[v] * penalty;
     totals[current] -= strengths[v];
     let best = current;
-    let bestGain = links[current] - pull * totals[current] + LEAST_GAIN * strengths[v];
+    let bestGain = links[current] - pull * totals[current] + MIN_GAIN * strengths[v];
     for (let i = 0; i < candidates; i++) {
       const community = linked[i];
       const gain = links[community] - pull * totals[community];

@@ -1,7 +1,7 @@
 // Two ways to count triangles from one corner. Once every vertex has been the corner, each rank has its whole count.
-import { allocateZeros } from '../../../engine/columns/scratch.ts';
-import type { TaskContext } from '../../../engine/executor/task.ts';
-import { addressesOf, type Slice } from '../../../engine/memory/slice.ts';
+import { allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import { addressesOf, type Slice } from '../../../engine/core/memory/slice.ts';
 import { kernelsOf } from '../kernels.ts';
 import { kernelArrays, type Oriented } from './orientation.ts';
 

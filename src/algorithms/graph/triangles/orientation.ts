@@ -1,13 +1,13 @@
 // Ranks the vertices from the highest degree down, and lists the neighbours above each. No vertex has more than
 // √(2 × edges) of those, and the few that are above most others get ranks that lie together in the cache.
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Procedure } from '../../../engine/driver/job.ts';
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
-import { viewAdjacency, type Adjacency } from '../../../engine/graph/storage/adjacency.ts';
-import { countsToStarts } from '../../../engine/graph/storage/edge-partition.ts';
-import { addressesOf, type Slice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { viewAdjacency, type Adjacency } from '../../../engine/graph/partitions/adjacency.ts';
+import { countsToStarts } from '../../../engine/graph/partitions/edge-partition.ts';
+import { addressesOf, type Slice } from '../../../engine/core/memory/slice.ts';
 import { kernelsOf } from '../kernels.ts';
 
 export interface Orientation {

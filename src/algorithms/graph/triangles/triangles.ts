@@ -6,20 +6,20 @@
  * An edge is two arcs, unless the coefficient is `directed`. Only neighbours of higher degree are searched for a
  * third corner, which takes O(edges^1.5). Method: Chiba and Nishizeki, 1985.
  */
-import { plain } from '../../../engine/columns/build.ts';
-import { DOUBLE, LONG } from '../../../engine/columns/data-types.ts';
-import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
-import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
-import type { Batch } from '../../../engine/columns/types.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
+import { plain } from '../../../engine/data/columns/build.ts';
+import { DOUBLE, LONG } from '../../../engine/data/columns/data-types.ts';
+import { evenRanges, type Range } from '../../../engine/data/columns/partitioning.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import type { Batch } from '../../../engine/data/columns/types.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
 import { withVertexBatch, type Structure } from '../../../engine/graph/graph.ts';
 import { defineGraphOperator, oneTask } from '../../../engine/graph/operator.ts';
-import { adjacencyOf, simpleAdjacencyOf, viewAdjacency } from '../../../engine/graph/storage/adjacency.ts';
-import type { Adjacency } from '../../../engine/graph/storage/adjacency.ts';
-import { numbersOf } from '../../../engine/ids/survey.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import { adjacencyOf, simpleAdjacencyOf, viewAdjacency } from '../../../engine/graph/partitions/adjacency.ts';
+import type { Adjacency } from '../../../engine/graph/partitions/adjacency.ts';
+import { numbersOf } from '../../../engine/data/ids/survey.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { arcCloser, triangleCloser } from './corners.ts';
 import { orient, type Oriented } from './orientation.ts';
 

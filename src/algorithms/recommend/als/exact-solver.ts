@@ -2,8 +2,8 @@
 // and explanations.
 import type { Objective } from './objective.ts';
 
-const LEAST_PIVOT_SHARE = 1e-14;
-const MOST_SWEEPS = 2000;
+const MIN_PIVOT_SHARE = 1e-14;
+const MAX_SWEEPS = 2000;
 const SETTLED_SHARE = 1e-9;
 
 export interface RowTerms {
@@ -61,7 +61,7 @@ export function solveExactly(matrix: Float64Array[], rightSide: ArrayLike<number
   for (let i = 0; i < rank; i++) {
     for (let j = 0; j < i; j++) lower[i][j] = (lower[i][j] - dot(lower[i], lower[j], j)) / lower[j][j];
     const pivot = lower[i][i] - dot(lower[i], lower[i], i);
-    if (!(pivot > LEAST_PIVOT_SHARE * matrix[i][i])) return undefined;
+    if (!(pivot > MIN_PIVOT_SHARE * matrix[i][i])) return undefined;
     lower[i][i] = Math.sqrt(pivot);
     x[i] = (x[i] - dot(lower[i], x, i)) / lower[i][i];
   }
@@ -75,7 +75,7 @@ export function solveExactly(matrix: Float64Array[], rightSide: ArrayLike<number
 /** By coordinate descent, which a singular matrix does not trouble. */
 export function solveNonNegative(matrix: Float64Array[], rightSide: Float64Array): Float64Array {
   const x = new Float64Array(matrix.length);
-  for (let sweep = 0, change = Infinity; sweep < MOST_SWEEPS && change > SETTLED_SHARE * Math.max(...x); sweep++) {
+  for (let sweep = 0, change = Infinity; sweep < MAX_SWEEPS && change > SETTLED_SHARE * Math.max(...x); sweep++) {
     change = 0;
     matrix.forEach((row, k) => {
       const next = row[k] > 0 ? Math.max(0, x[k] + (rightSide[k] - dot(row, x)) / row[k]) : 0;

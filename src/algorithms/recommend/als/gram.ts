@@ -1,6 +1,6 @@
-import type { Procedure } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import { taskRanges } from '../ranges.ts';
 

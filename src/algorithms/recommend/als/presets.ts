@@ -1,4 +1,4 @@
-import type { Ids } from '../../../engine/ids/id-index.ts';
+import type { Ids } from '../../../engine/data/ids/id-index.ts';
 import type { Objective } from './objective.ts';
 import { SPARK_BLOCKS, SPARK_SEED } from './start.ts';
 import type { AlsSettings } from './train.ts';

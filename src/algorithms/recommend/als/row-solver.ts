@@ -1,5 +1,5 @@
-import type { Allocator, Heap } from '../../../engine/memory/heap.ts';
-import { addressesOf, type Slice } from '../../../engine/memory/slice.ts';
+import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
+import { addressesOf, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf, strideOf, type Kernels } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
 import type { Row } from '../ratings/ratings.ts';

@@ -1,8 +1,8 @@
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Procedure } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import type { IdIndex } from '../../../engine/ids/id-index.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { strideOf } from '../kernels.ts';
 import { scramble, XorShift } from './xor-shift.ts';
 

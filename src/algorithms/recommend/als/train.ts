@@ -1,8 +1,8 @@
-import { sumOf } from '../../../engine/columns/concat.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { trainBiases } from '../baselines.ts';
 import { FLOAT_BYTES, strideOf } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';

@@ -1,5 +1,5 @@
-import { mix32 } from '../../../engine/columns/scratch.ts';
-import { absorbWord, scrambleWord } from '../../../engine/murmur.ts';
+import { mix32 } from '../../../engine/data/columns/scratch.ts';
+import { absorbWord, scrambleWord } from '../../../engine/core/common/murmur.ts';
 
 const MURMUR_SEED = 0x3c074a61;
 

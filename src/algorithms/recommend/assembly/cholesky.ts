@@ -1,7 +1,7 @@
 import { FLOAT, LANES, addScaled, clear, dot, floatAt, setFloat } from './vectors';
 
 /** A pivot this much smaller than the entry it began as has lost too many of a float's seven digits. */
-const LEAST_PIVOT_SHARE: f32 = 1e-4;
+const MIN_PIVOT_SHARE: f32 = 1e-4;
 
 /**
  * Solves `matrix` x = `rightSide` by Cholesky's method without square roots (L D Lᵀ), reading the upper triangle and
@@ -13,7 +13,7 @@ export function solveCholesky(x: usize, matrix: usize, rightSide: usize, rank: u
   for (let k: usize = 0; k < rank; k++) {
     const pivotRow = matrix + k * rowBytes;
     const pivot = floatAt(pivotRow, k);
-    if (!(pivot > LEAST_PIVOT_SHARE * floatAt(x, k))) return false;
+    if (!(pivot > MIN_PIVOT_SHARE * floatAt(x, k))) return false;
     const scale: f32 = -1 / pivot;
     for (let i = k + 1; i < rank; i++) {
       const multiple = floatAt(pivotRow, i) * scale;

@@ -1,4 +1,4 @@
-import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { constant, gram, penalty, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
 import { addFour, addScaled, copy, dot, dotFour, FLOAT, plusProduct, setScaled, sumLanes } from './vectors';
 
@@ -6,7 +6,7 @@ import { addFour, addScaled, copy, dot, dotFour, FLOAT, plusProduct, setScaled, 
 const STEPS = 3;
 
 /** Steps on a residual that is only rounding error would divide noise by noise. */
-const LEAST_RESIDUAL_SHARE: f32 = 1e-12;
+const MIN_RESIDUAL_SHARE: f32 = 1e-12;
 
 /**
  * Moves from `start` towards the described row's solution without ever forming its matrix, so a rating costs O(rank)
@@ -23,7 +23,7 @@ export function improveByConjugateGradient(x: usize, start: usize, scratch: usiz
   copy(direction, residual, bytes);
   let objective = constant - explained + dot(x, image, bytes);
   let residualSquare = dot(residual, residual, bytes);
-  const leastSquare = LEAST_RESIDUAL_SHARE * residualSquare;
+  const leastSquare = MIN_RESIDUAL_SHARE * residualSquare;
   for (let step = 1; residualSquare > leastSquare; step++) {
     // The last step needs no new residual, which spares half of its pass over the ratings.
     const isLast = step === STEPS;

@@ -1,4 +1,4 @@
-import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { PANEL_ROWS, addProduct } from './products';
 import { gram, penalty, rank, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
 import { SHORT_ROW, addFirstBand, addLastBands } from './short-rows';

@@ -3,7 +3,7 @@
 //   xᵀ (gram + Σ weight y yᵀ + penalty I) x - 2 xᵀ Σ target y + constant
 //
 // Globals belong to one thread's instance of the module, so they are not shared as the memory is.
-import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { FLOAT, floatAt, LANES, setFloat } from './vectors';
 
 export const enum Feedback {

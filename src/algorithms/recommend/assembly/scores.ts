@@ -1,4 +1,4 @@
-import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { addFour, addScaled, dot, dotFour, FLOAT, floatAt, setFloat } from './vectors';
 
 /** So much of the item factors stays in the first-level cache while every user of a group is scored against it. */

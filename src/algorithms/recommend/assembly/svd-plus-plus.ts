@@ -1,4 +1,4 @@
-import { wordAt } from '../../../engine/memory/assembly/arrays';
+import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { addRows } from './scores';
 import { addScaled, clear, floatAt, LANES, plusProduct, setFloat, setScaled, sumLanes } from './vectors';
 

@@ -1,5 +1,5 @@
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
 import { alsForRanking, alsForRating } from '../als/presets.ts';
 import { trainAls, type AlsSettings } from '../als/train.ts';
 import { trainBiases, trainPopularity } from '../baselines.ts';

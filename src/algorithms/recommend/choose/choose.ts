@@ -1,5 +1,5 @@
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/driver/job.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
 import { measureErrors, measureRanking } from '../model/measures.ts';
 import { baselineModel, type Model, type Trial } from '../model/model.ts';
 import type { Weights } from '../model/weights.ts';

@@ -1,7 +1,7 @@
-import { sumOf } from '../../../engine/columns/concat.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { subslice } from '../../../engine/memory/slice.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice } from '../../../engine/core/memory/slice.ts';
 import { draw } from '../draw.ts';
 import { transpose } from '../ratings/group.ts';
 import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
@@ -9,7 +9,7 @@ import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 const HELD_OUT_SHARE = 0.2;
 
 /** Ranking every item for more users than this would take long, and tell the models apart no better. */
-const MOST_USERS = 10_000;
+const MAX_USERS = 10_000;
 
 export interface ValidationSplit {
   training: Ratings;
@@ -17,11 +17,11 @@ export interface ValidationSplit {
 }
 
 /**
- * Holds back about a fifth of the ratings of up to `MOST_USERS` users. Every user keeps one at least, and a repeated
+ * Holds back about a fifth of the ratings of up to `MAX_USERS` users. Every user keeps one at least, and a repeated
  * pair is never on both sides.
  */
 export async function validationSplit(planner: Planner, ratings: Ratings): Promise<ValidationSplit> {
-  const userShare = MOST_USERS / ratings.userCount;
+  const userShare = MAX_USERS / ratings.userCount;
   const part = (name: string, isHeldOut: boolean): RatingBlocks =>
     planner.dataset({ name, task: splitTask, shared: { userShare, isHeldOut }, partitions: ratings.byUser }).blocks;
   const byUser = part('Split off training ratings', false);

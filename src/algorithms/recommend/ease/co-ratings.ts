@@ -1,7 +1,7 @@
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { trainPopularity } from '../baselines.ts';
 import { TopItems } from '../model/top-items.ts';
 import type { EaseWeights, FactorWeights } from '../model/weights.ts';

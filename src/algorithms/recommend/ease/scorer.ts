@@ -1,5 +1,5 @@
-import type { Allocator, Heap } from '../../../engine/memory/heap.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import type { Person, Scorer } from '../model/scorer.ts';
 import type { EaseWeights } from '../model/weights.ts';

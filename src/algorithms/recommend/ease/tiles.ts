@@ -1,4 +1,4 @@
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES } from '../kernels.ts';
 
 /** Three tiles of this side fit the first-level cache together. */

@@ -1,10 +1,10 @@
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/driver/job.ts';
-import { KindlingError } from '../../../engine/errors.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { formatBytes } from '../../../engine/memory/format-bytes.ts';
-import { byteLength, subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import { byteLength, subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import type { EaseWeights } from '../model/weights.ts';
 import { taskRanges } from '../ranges.ts';

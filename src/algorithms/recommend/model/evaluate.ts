@@ -1,6 +1,6 @@
-import type { Table } from '../../../engine/columns/types.ts';
-import { KindlingError } from '../../../engine/errors.ts';
-import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import type { Table } from '../../../engine/data/columns/types.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { findRatingColumns, namesPresent } from '../ratings/columns.ts';
 import { surveyRatings } from '../ratings/survey.ts';
 import { groupHeldOut } from './held-out.ts';

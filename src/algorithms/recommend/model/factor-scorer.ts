@@ -1,6 +1,6 @@
-import { allocateArray, allocateZeros } from '../../../engine/columns/scratch.ts';
-import type { Allocator, Heap } from '../../../engine/memory/heap.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { dot, solveExactly } from '../als/exact-solver.ts';
 import type { Objective } from '../als/objective.ts';
 import { RowSolver } from '../als/row-solver.ts';

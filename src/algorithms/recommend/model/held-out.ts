@@ -1,10 +1,10 @@
-import { gather } from '../../../engine/columns/gather.ts';
-import { allocateArray } from '../../../engine/columns/scratch.ts';
-import type { Batch, Table } from '../../../engine/columns/types.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { indexIds, type IdIndex } from '../../../engine/ids/id-index.ts';
-import { lookUpIds } from '../../../engine/ids/lookup.ts';
+import { gather } from '../../../engine/data/columns/gather.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Batch, Table } from '../../../engine/data/columns/types.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { indexIds, type IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
 import type { Entries } from '../ratings/bins.ts';
 import type { RatingColumns } from '../ratings/columns.ts';
 import { groupEntries } from '../ratings/group.ts';

@@ -1,6 +1,6 @@
-import type { Id, IdIndex } from '../../../engine/ids/id-index.ts';
-import { idFinder } from '../../../engine/ids/lookup.ts';
-import type { Heap } from '../../../engine/memory/heap.ts';
+import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { idFinder } from '../../../engine/data/ids/lookup.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
 
 export interface ItemFilter {
   /** Items that must not be listed. */

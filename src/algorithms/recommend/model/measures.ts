@@ -1,9 +1,9 @@
 // Measures weights against held-out ratings, which are grouped by user and have negative numbers for new items.
-import { sumOf } from '../../../engine/columns/concat.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
 import { Predictor } from './predictor.ts';
 import type { Weights } from './weights.ts';

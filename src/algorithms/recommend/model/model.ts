@@ -1,5 +1,5 @@
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
 import { trainBiases, trainPopularity } from '../baselines.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
 import type { RatingBlocks } from '../ratings/ratings.ts';

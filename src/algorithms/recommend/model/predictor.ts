@@ -1,5 +1,5 @@
-import type { TaskContext } from '../../../engine/executor/task.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { EaseScorer } from '../ease/scorer.ts';
 import { RowReader, type RatingBlock } from '../ratings/ratings.ts';
 import { FactorScorer } from './factor-scorer.ts';

@@ -1,14 +1,14 @@
 // Questions about one user or item. Each is a job of a single task, which reads the model where it lies.
-import { columnReader } from '../../../engine/columns/read.ts';
-import { allocateArray } from '../../../engine/columns/scratch.ts';
-import type { DataType } from '../../../engine/columns/types.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import { KindlingError } from '../../../engine/errors.ts';
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
-import type { Id, IdIndex } from '../../../engine/ids/id-index.ts';
-import { idFinder } from '../../../engine/ids/lookup.ts';
-import { describeValue } from '../../../engine/options.ts';
-import { defineOperator, type Operator, type Plan } from '../../../engine/plan/plan.ts';
+import { columnReader } from '../../../engine/data/columns/read.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { DataType } from '../../../engine/data/columns/types.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { idFinder } from '../../../engine/data/ids/lookup.ts';
+import { describeValue } from '../../../engine/core/common/options.ts';
+import { defineOperator, type Operator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
 import { allowedItems, type ItemFilter } from './item-filter.ts';
 import type { Model } from './model.ts';

@@ -1,4 +1,4 @@
-import type { Heap } from '../../../engine/memory/heap.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
 import { RowReader, type RatingBlock } from '../ratings/ratings.ts';
 
 /**

@@ -1,4 +1,4 @@
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { Row } from '../ratings/ratings.ts';
 
 /** Stands for the index of a user who was not in training. */

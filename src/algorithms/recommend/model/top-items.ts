@@ -1,5 +1,5 @@
-import type { Heap } from '../../../engine/memory/heap.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { kernelsOf, type Kernels } from '../kernels.ts';
 
 /** Picks the items with the highest scores. A tie goes to the lower index, which is the lower id. */

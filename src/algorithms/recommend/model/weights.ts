@@ -1,5 +1,5 @@
 // What training leaves behind. Each array is indexed by user, by item or by EASE's slot, so it is a column of a table.
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { Objective } from '../als/objective.ts';
 
 /** A prediction's part that ignores taste: mean + users[user] + items[item]. */

@@ -1,11 +1,11 @@
 // The first half of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the
 // copy holds only the bits of a key that its bin does not tell.
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import type { TaskContext } from '../../../engine/executor/task.ts';
-import type { Heap } from '../../../engine/memory/heap.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 
-const MOST_BINS = 2048;
+const MAX_BINS = 2048;
 
 /** Ratings in any order. One whose key is negative is left out. Without `values`, each is 1. */
 export interface Entries {
@@ -28,7 +28,7 @@ export interface BinnedEntries {
 
 /** A key's bin is the key shifted right by this. */
 export function binShift(keyCount: number): number {
-  return Math.max(0, Math.ceil(Math.log2(keyCount / MOST_BINS)));
+  return Math.max(0, Math.ceil(Math.log2(keyCount / MAX_BINS)));
 }
 
 /** Where each bin would start if the keys were sorted, and then their total. */

@@ -1,18 +1,18 @@
 // Groups ratings by user or by item, with a shuffle. The first stage sorts each partition into bins of keys, and the
 // second has each block fetch the run of bins that gives it an equal share of the ratings.
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import { allocateArray } from '../../../engine/columns/scratch.ts';
-import type { Dataset, Lazy, Retention } from '../../../engine/driver/dataset.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import type { Heap } from '../../../engine/memory/heap.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Dataset, Lazy, Retention } from '../../../engine/core/driver/dataset.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { binEntries, binShift, countBins, shareOfBins, type BinnedEntries, type Entries } from './bins.ts';
 import type { RatingBlock, RatingBlocks } from './ratings.ts';
 
 const RATINGS_PER_BLOCK = 131_072;
-const FEWEST_BLOCKS = 4;
-const MOST_BLOCKS = 64;
+const MIN_BLOCKS = 4;
+const MAX_BLOCKS = 64;
 const WAVES = 4;
 /** A sample keeps its table's partitions. It takes the same steps as the table, so that its memory foretells the table's. */
 const PARTITIONS_OF_A_LARGE_TABLE = 8;
@@ -27,7 +27,7 @@ export interface Grouping {
 
 /** A power of two, so that the blocks divide evenly among the usual numbers of cores. */
 export function defaultBlockCount(ratings: number): number {
-  return Math.min(MOST_BLOCKS, Math.max(FEWEST_BLOCKS, 2 ** Math.ceil(Math.log2(ratings / RATINGS_PER_BLOCK))));
+  return Math.min(MAX_BLOCKS, Math.max(MIN_BLOCKS, 2 ** Math.ceil(Math.log2(ratings / RATINGS_PER_BLOCK))));
 }
 
 /** Within a row, ratings keep the order of `partitions`. */
@@ -48,7 +48,7 @@ export function transpose(
   tablePartitions = 0,
 ): RatingBlocks {
   const { name, keyCount, blockCount } = grouping;
-  const isLarge = blockCount >= MOST_BLOCKS || tablePartitions >= PARTITIONS_OF_A_LARGE_TABLE;
+  const isLarge = blockCount >= MAX_BLOCKS || tablePartitions >= PARTITIONS_OF_A_LARGE_TABLE;
   const waves = isLarge && blockCount % WAVES === 0 ? WAVES : 1;
   const counts =
     waves > 1

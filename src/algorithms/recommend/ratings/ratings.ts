@@ -1,6 +1,6 @@
-import type { Block, Retention } from '../../../engine/driver/dataset.ts';
-import type { Heap } from '../../../engine/memory/heap.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { Block, Retention } from '../../../engine/core/driver/dataset.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 
 /**
  * The ratings of a run of users, or of items. Row `firstRow + r` has the entries `offsets[r]` up to `offsets[r + 1]`

@@ -1,7 +1,7 @@
-import { KindlingError } from '../../../engine/errors.ts';
-import { findByName } from '../../../engine/files/column-names.ts';
-import type { Id } from '../../../engine/ids/id-index.ts';
-import { describeValue } from '../../../engine/options.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { findByName } from '../../../io/files/column-names.ts';
+import type { Id } from '../../../engine/data/ids/id-index.ts';
+import { describeValue } from '../../../engine/core/common/options.ts';
 import type { ServingModel } from './serving-model.ts';
 
 export type RatingEvent = [user: Id, item: Id, rating: number];

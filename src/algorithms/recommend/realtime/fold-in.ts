@@ -1,5 +1,5 @@
-import type { TaskContext } from '../../../engine/executor/task.ts';
-import { subslice, type Slice } from '../../../engine/memory/slice.ts';
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { Predictor } from '../model/predictor.ts';
 import { NEW_USER, type Scorer } from '../model/scorer.ts';
 import { TopItems } from '../model/top-items.ts';

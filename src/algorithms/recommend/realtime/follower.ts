@@ -1,7 +1,7 @@
-import { columnReader } from '../../../engine/columns/read.ts';
-import type { TaskContext } from '../../../engine/executor/task.ts';
-import type { Id } from '../../../engine/ids/id-index.ts';
-import { idFinder } from '../../../engine/ids/lookup.ts';
+import { columnReader } from '../../../engine/data/columns/read.ts';
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Id } from '../../../engine/data/ids/id-index.ts';
+import { idFinder } from '../../../engine/data/ids/lookup.ts';
 import { hashKey } from '../../../engine/rdd/keys.ts';
 import type { ScoredItem } from '../model/queries.ts';
 import { RowReader } from '../ratings/ratings.ts';

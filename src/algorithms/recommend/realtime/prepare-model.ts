@@ -1,10 +1,10 @@
 // Makes a serving model of whichever history, model and similarities were given, training what they lack.
-import type { Table } from '../../../engine/columns/types.ts';
-import type { Block, Lazy } from '../../../engine/driver/dataset.ts';
-import type { Job } from '../../../engine/driver/job.ts';
-import { KindlingError } from '../../../engine/errors.ts';
-import { indexIds, type Ids } from '../../../engine/ids/id-index.ts';
-import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import type { Table } from '../../../engine/data/columns/types.ts';
+import type { Block, Lazy } from '../../../engine/core/driver/dataset.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { indexIds, type Ids } from '../../../engine/data/ids/id-index.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { alsForRanking } from '../als/presets.ts';
 import { trainAls } from '../als/train.ts';
 import { trainPopularity } from '../baselines.ts';

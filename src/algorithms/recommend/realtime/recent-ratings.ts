@@ -1,4 +1,4 @@
-import type { Heap } from '../../../engine/memory/heap.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
 import type { Lister } from './follower.ts';
 import type { Neighbors } from './neighbors.ts';
 import type { Profile, Scored } from './profile.ts';

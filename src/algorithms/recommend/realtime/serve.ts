@@ -1,10 +1,10 @@
 // The real-time recommender as steps of a stream, and as a question about a handful of ratings.
-import type { Block, Lazy } from '../../../engine/driver/dataset.ts';
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
-import type { Id } from '../../../engine/ids/id-index.ts';
-import { slicesIn, type Slice } from '../../../engine/memory/slice.ts';
-import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
-import { replaceAll } from '../../../engine/plan/walk.ts';
+import type { Block, Lazy } from '../../../engine/core/driver/dataset.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Id } from '../../../engine/data/ids/id-index.ts';
+import { slicesIn, type Slice } from '../../../engine/core/memory/slice.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { replaceAll } from '../../../engine/core/common/nested-values.ts';
 import type { Pair } from '../../../engine/rdd/user-function.ts';
 import { defineKeyed } from '../../../engine/streaming/steps.ts';
 import type { ScoredItem } from '../model/queries.ts';

@@ -1,16 +1,16 @@
 // Where pairs of similar items come from: an implicit model's vectors, or the user's own table.
-import { isNumeric, typeName } from '../../../engine/columns/data-types.ts';
-import { evenRanges, type Range } from '../../../engine/columns/partitioning.ts';
-import { columnReader } from '../../../engine/columns/read.ts';
-import { allocateArray } from '../../../engine/columns/scratch.ts';
-import type { Batch, DataType, Table } from '../../../engine/columns/types.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner } from '../../../engine/driver/job.ts';
-import { KindlingError, suggest } from '../../../engine/errors.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { checkIdType, type IdIndex } from '../../../engine/ids/id-index.ts';
-import { lookUpIds } from '../../../engine/ids/lookup.ts';
-import { subslice } from '../../../engine/memory/slice.ts';
+import { isNumeric, typeName } from '../../../engine/data/columns/data-types.ts';
+import { evenRanges, type Range } from '../../../engine/data/columns/partitioning.ts';
+import { columnReader } from '../../../engine/data/columns/read.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Batch, DataType, Table } from '../../../engine/data/columns/types.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { checkIdType, type IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
+import { subslice } from '../../../engine/core/memory/slice.ts';
 import { FactorScorer } from '../model/factor-scorer.ts';
 import { TopItems } from '../model/top-items.ts';
 import type { FactorWeights } from '../model/weights.ts';

@@ -1,12 +1,12 @@
-import { sumOf } from '../../../engine/columns/concat.ts';
-import type { Table } from '../../../engine/columns/types.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
-import { defineOperator, type Plan } from '../../../engine/plan/plan.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import type { Table } from '../../../engine/data/columns/types.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { keepPart, keysOf, type Piece, type SplitSettings } from './keys.ts';
 
 /** Beyond this many rows, the cutoff time comes from an even sample, which is right to a tenth of a percent. */
-const MOST_TIMES_SORTED = 1_000_000;
+const MAX_TIMES_SORTED = 1_000_000;
 
 export const splitByTime = defineOperator(
   'splitByTime',
@@ -30,7 +30,7 @@ export const splitByTime = defineOperator(
 const cutoffTimeTask = defineTask(
   'split.cutoffTime',
   (task, { keys, testFraction }: { keys: Slice<'f64'>[]; testFraction: number }) => {
-    const step = Math.ceil(sumOf(keys.map(({ length }) => length)) / MOST_TIMES_SORTED);
+    const step = Math.ceil(sumOf(keys.map(({ length }) => length)) / MAX_TIMES_SORTED);
     const sample = task.heap.view(
       task.allocate('f64', sumOf(keys.map(({ length }) => Math.ceil(length / Math.max(1, step))))),
     );

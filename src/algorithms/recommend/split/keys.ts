@@ -1,16 +1,16 @@
 // A split cuts a table into training and test rows, each in their old order. Every row gets a key, its time or a
 // random number, and the rows from a cutoff key on are for testing.
-import { typeName } from '../../../engine/columns/data-types.ts';
-import { gather } from '../../../engine/columns/gather.ts';
-import { allocateArray } from '../../../engine/columns/scratch.ts';
-import type { Batch, Table } from '../../../engine/columns/types.ts';
-import type { Dataset } from '../../../engine/driver/dataset.ts';
-import type { Job } from '../../../engine/driver/job.ts';
-import { KindlingError } from '../../../engine/errors.ts';
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
-import { numbersOf } from '../../../engine/ids/survey.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
-import { seedFrom } from '../../../engine/plan/fingerprint.ts';
+import { typeName } from '../../../engine/data/columns/data-types.ts';
+import { gather } from '../../../engine/data/columns/gather.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Batch, Table } from '../../../engine/data/columns/types.ts';
+import type { Dataset } from '../../../engine/core/driver/dataset.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { numbersOf } from '../../../engine/data/ids/survey.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { seedFrom } from '../../../engine/core/common/fingerprint.ts';
 import { draw } from '../draw.ts';
 import { requireColumn } from '../ratings/columns.ts';
 import { surveyRatings } from '../ratings/survey.ts';

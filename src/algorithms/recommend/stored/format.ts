@@ -1,5 +1,5 @@
 // What a saved model's description holds. Every later release must open it: see docs/storage-format.md.
-import type { DataType } from '../../../engine/columns/types.ts';
+import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { Objective } from '../als/objective.ts';
 import type { Model, Trial } from '../model/model.ts';
 import type { Weights } from '../model/weights.ts';

@@ -1,7 +1,7 @@
 // Training works on standardised ratings. These tasks go back to the ratings' own scale.
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
 import type { ItemParameters, SideParameters } from './parameters.ts';

@@ -1,6 +1,6 @@
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
-import { subslice } from '../../../engine/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import type { ItemParameters } from './parameters.ts';
 import type { Pass } from './pass.ts';

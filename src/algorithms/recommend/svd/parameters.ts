@@ -1,4 +1,4 @@
-import type { Slice } from '../../../engine/memory/slice.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 
 export interface SvdSettings {
   rank: number;

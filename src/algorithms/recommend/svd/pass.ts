@@ -1,5 +1,5 @@
-import { defineTask, type TaskContext } from '../../../engine/executor/task.ts';
-import type { Slice } from '../../../engine/memory/slice.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf, strideOf } from '../kernels.ts';
 import type { RatingBlock, RatingScale } from '../ratings/ratings.ts';
 import type { ItemParameters, SideParameters, SvdSettings } from './parameters.ts';

@@ -1,8 +1,8 @@
-import { sumOf } from '../../../engine/columns/concat.ts';
-import type { Range } from '../../../engine/columns/partitioning.ts';
-import type { Block } from '../../../engine/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/driver/job.ts';
-import { defineTask } from '../../../engine/executor/task.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
 import { XorShift } from '../als/xor-shift.ts';
 import { strideOf } from '../kernels.ts';
 import type { FactorWeights } from '../model/weights.ts';
@@ -15,7 +15,7 @@ import type { ItemParameters, SideParameters, SvdSettings } from './parameters.t
 import { passTask } from './pass.ts';
 
 /** Each copy of the items costs memory, and time to merge. */
-const MOST_COPIES = 8;
+const MAX_COPIES = 8;
 const START_DEVIATION = 0.05;
 const ROWS_PER_TASK = 4096;
 
@@ -67,7 +67,7 @@ async function descend(
   let [users, items] = await zeroParameters(procedure, ratings, stride);
   let [nextUsers, nextItems] = await zeroParameters(procedure, ratings, stride);
   const itemRanges = taskRanges(itemCount, ROWS_PER_TASK);
-  const shares = taskRanges(byUser.length, Math.ceil(byUser.length / MOST_COPIES)).map(({ start, end }) =>
+  const shares = taskRanges(byUser.length, Math.ceil(byUser.length / MAX_COPIES)).map(({ start, end }) =>
     byUser.slice(start, end),
   );
   await procedure.stage({

@@ -1,10 +1,10 @@
-import { readColumn } from '../../../engine/columns/read.ts';
+import { readColumn } from '../../../engine/data/columns/read.ts';
 import type { GraphPlan } from '../../../engine/graph/operator.ts';
 import { partitionStats } from '../../../engine/graph/operators/inspect-cut.ts';
 import type { PregelSettings } from '../../../engine/graph/pregel/pregel.ts';
 import { tracePregel } from '../../../engine/graph/view/pregel-trace.ts';
-import { graphSketch, MOST_SKETCHED_VERTICES, type Placement } from '../../../engine/graph/view/sketch.ts';
-import { checkOptions, is } from '../../../engine/options.ts';
+import { graphSketch, MAX_SKETCHED_VERTICES, type Placement } from '../../../engine/graph/view/sketch.ts';
+import { checkOptions, is } from '../../../engine/core/common/options.ts';
 import { toOutput, type Displayable } from '../../output.ts';
 import type { Session } from '../../session.ts';
 import type { PartitionsOutput, PregelOutput, SketchOutput } from './outputs.ts';
@@ -43,7 +43,7 @@ function sketcher(
   session: Session,
   graph: GraphPlan,
   call: string,
-  { label = 'id', x, y, limit = MOST_SKETCHED_VERTICES }: PartitionViewOptions,
+  { label = 'id', x, y, limit = MAX_SKETCHED_VERTICES }: PartitionViewOptions,
 ): () => Promise<SketchOutput & { placements: Placement[] }> {
   checkPositions(call, { x, y });
   const roles = Object.entries({ id: 'id', label, ...(x && y && { x, y }) });
@@ -70,7 +70,7 @@ export function viewPartitions(
   graph: GraphPlan,
   options: PartitionViewOptions,
 ): TeachingView<PartitionsOutput> {
-  const rules = { ...SKETCH_RULES, limit: is.integer(1, MOST_SKETCHED_VERTICES) };
+  const rules = { ...SKETCH_RULES, limit: is.integer(1, MAX_SKETCHED_VERTICES) };
   const sketch = sketcher(session, graph, 'viewPartitions', checkOptions('viewPartitions', options, rules));
   const stats = partitionStats([graph], undefined);
   return new TeachingView(async () => ({ kind: 'partitions', ...(await sketch()), stats: await session.run(stats) }));

@@ -1,4 +1,4 @@
-import { KindlingError } from '../../../engine/errors.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
 
 export function asText(value: unknown): string {
   if (value instanceof Date) return value.toISOString();

@@ -1,4 +1,4 @@
-import { addToWord, doubleAt, setDouble, setWord, wordAt } from '../../memory/assembly/arrays';
+import { addToWord, doubleAt, setDouble, setWord, wordAt } from '../../core/memory/assembly/arrays';
 
 /** Adds to `counts[source]` the number of edges from each source. */
 export function countBySource(sources: usize, edges: usize, counts: usize): void {

@@ -1,4 +1,4 @@
-import { WORD, doubleAt, setDouble, wordAt } from '../../memory/assembly/arrays';
+import { WORD, doubleAt, setDouble, wordAt } from '../../core/memory/assembly/arrays';
 
 export function fillMirrors(values: usize, vertices: usize, count: usize, mirrors: usize): void {
   for (let local: usize = 0; local < count; local++)

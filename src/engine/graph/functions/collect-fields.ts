@@ -1,15 +1,15 @@
 // Turns the objects that a user's function returns into one task's piece of the new columns.
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Column, DataType } from '../../columns/types.ts';
-import { KindlingError } from '../../errors.ts';
-import type { TaskContext } from '../../executor/task.ts';
-import { describeValue } from '../../options.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import { describeValue } from '../../core/common/options.ts';
 import { isUnchanged } from './is-unchanged.ts';
 import type { RowReader } from './rows.ts';
 import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from './typed-batch.ts';
 
 /** Set far above real use, to stop a function that makes keys of its data. */
-export const MOST_NEW_COLUMNS = 256;
+export const MAX_NEW_COLUMNS = 256;
 
 export function refuseResult(call: string, result: unknown): never {
   throw new KindlingError(
@@ -20,7 +20,7 @@ export function refuseResult(call: string, result: unknown): never {
 
 export function refuseManyColumns(call: string): never {
   throw new KindlingError(
-    `${call} returned over ${MOST_NEW_COLUMNS} different fields, and each would be a column. ` +
+    `${call} returned over ${MAX_NEW_COLUMNS} different fields, and each would be a column. ` +
       'Put such an object in one field, as in ({ scores: object }).',
   );
 }
@@ -78,7 +78,7 @@ export function collectFields(
       let collector = collectors.get(name);
       if (!collector) {
         if (existing.has(name) && isUnchanged(existing.get(name)!(row), value)) continue;
-        if (collectors.size >= MOST_NEW_COLUMNS) refuseManyColumns(call);
+        if (collectors.size >= MAX_NEW_COLUMNS) refuseManyColumns(call);
         collectors.set(name, (collector = new ColumnCollector(task, rows)));
       }
       collector.set(row, value);

@@ -1,13 +1,13 @@
-import type { TaskContext } from '../../executor/task.ts';
-import { decodeValue, encodeValue } from '../../values/index.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import { decodeValue, encodeValue } from '../../data/values/index.ts';
 
 /** Deeper than this a value may be a cycle, which only the codec can follow. */
-const MOST_DEPTH = 3;
+const MAX_DEPTH = 3;
 
 /** A copy that shares nothing which a user's function could change. */
 export function copyValue(task: TaskContext, value: unknown, depth = 0): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  const prototype: unknown = depth < MOST_DEPTH && Object.getPrototypeOf(value);
+  const prototype: unknown = depth < MAX_DEPTH && Object.getPrototypeOf(value);
   const copy = (part: unknown): unknown => copyValue(task, part, depth + 1);
   if (prototype === Array.prototype) return (value as unknown[]).map(copy);
   if (prototype === Set.prototype) return new Set(Array.from(value as Set<unknown>, copy));

@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../columns/data-types.ts';
+import { isPlainObject } from '../../data/columns/data-types.ts';
 
 /**
  * Whether a function gave back what was read from a column. Dates, arrays and objects are read anew each time, and

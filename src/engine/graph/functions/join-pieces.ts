@@ -1,16 +1,16 @@
 // Each task types its own piece of a new column, so the pieces must be made to agree.
-import { buildColumn, plain } from '../../columns/build.ts';
-import { concatColumns, sumOf } from '../../columns/concat.ts';
-import { NULL, sameType } from '../../columns/data-types.ts';
-import { gather, sliceColumn } from '../../columns/gather.ts';
-import { columnLength, readColumn } from '../../columns/read.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Batch, Column, DataType, Field } from '../../columns/types.ts';
-import type { Procedure } from '../../driver/job.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
-import { numbersOf } from '../../ids/survey.ts';
+import { buildColumn, plain } from '../../data/columns/build.ts';
+import { concatColumns, sumOf } from '../../data/columns/concat.ts';
+import { NULL, sameType } from '../../data/columns/data-types.ts';
+import { gather, sliceColumn } from '../../data/columns/gather.ts';
+import { columnLength, readColumn } from '../../data/columns/read.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch, Column, DataType, Field } from '../../data/columns/types.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
-import { startsOf } from '../storage/partition-edges.ts';
+import { startsOf } from '../partitions/partition-edges.ts';
 import type { TypedBatch } from './typed-batch.ts';
 import { commonType } from './value-types.ts';
 

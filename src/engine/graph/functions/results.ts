@@ -1,8 +1,8 @@
 // Finds what a function's source shows of its result, so that a graph has the same columns whether or not it is called.
 import type { AnyNode } from 'acorn';
-import type { Closure } from '../../closures/index.ts';
-import type { Field } from '../../columns/types.ts';
-import { KindlingError } from '../../errors.ts';
+import type { Closure } from '../../data/closures/index.ts';
+import type { Field } from '../../data/columns/types.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { childrenOf, fixedName, parseFunction } from './syntax.ts';
 
 export interface Results {

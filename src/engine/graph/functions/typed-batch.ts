@@ -1,9 +1,9 @@
 // Columns whose types come from their values, since a user's function declares none.
-import { buildColumn, plain } from '../../columns/build.ts';
-import { DOUBLE, LONG, NULL } from '../../columns/data-types.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Batch, Column, DataType, Field } from '../../columns/types.ts';
-import type { TaskContext } from '../../executor/task.ts';
+import { buildColumn, plain } from '../../data/columns/build.ts';
+import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch, Column, DataType, Field } from '../../data/columns/types.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
 import { typeOfValues } from './value-types.ts';
 
 export interface TypedBatch extends Batch {

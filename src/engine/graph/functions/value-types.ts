@@ -1,17 +1,26 @@
 // The column types of what users' functions return. Their next function gets these values back, so a type is chosen only
 // if it gives them back unchanged: unlike a DataFrame's, it never pads an object with another's keys.
-import { arrayOf, BOOLEAN, DOUBLE, isNumeric, isPlainObject, LONG, NULL, OBJECT } from '../../columns/data-types.ts';
-import { STRING, TIMESTAMP } from '../../columns/data-types.ts';
-import type { DataType, Field } from '../../columns/types.ts';
+import {
+  arrayOf,
+  BOOLEAN,
+  DOUBLE,
+  isNumeric,
+  isPlainObject,
+  LONG,
+  NULL,
+  OBJECT,
+} from '../../data/columns/data-types.ts';
+import { STRING, TIMESTAMP } from '../../data/columns/data-types.ts';
+import type { DataType, Field } from '../../data/columns/types.ts';
 
-const MOST_DEPTH = 8;
-const MOST_FIELDS = 64;
+const MAX_DEPTH = 8;
+const MAX_FIELDS = 64;
 
 /** A `long` with a value that a double would round. */
 const WIDE_LONG = { kind: 'long', wide: true } as DataType;
 
 function structOf(fields: Field[]): DataType {
-  const fits = fields.length > 0 && fields.length <= MOST_FIELDS && fields.every(({ type }) => type.kind !== 'object');
+  const fits = fields.length > 0 && fields.length <= MAX_FIELDS && fields.every(({ type }) => type.kind !== 'object');
   return fits ? { kind: 'struct', fields } : OBJECT;
 }
 
@@ -42,7 +51,7 @@ export function typeOfValue(value: unknown, depth = 0): DataType {
     return BigInt.asIntN(64, value) === value && !Number.isSafeInteger(Number(value)) ? WIDE_LONG : OBJECT;
   }
   if (value instanceof Date) return TIMESTAMP;
-  if (depth >= MOST_DEPTH) return OBJECT;
+  if (depth >= MAX_DEPTH) return OBJECT;
   if (Array.isArray(value) && value.constructor === Array) return listOf(typeOfValues(value, depth + 1));
   if (!isPlainObject(value)) return OBJECT;
   return structOf(Object.keys(value).map((name) => ({ name, type: typeOfValue(value[name], depth + 1) })));

@@ -1,20 +1,20 @@
 // What a vertex cut costs, beside an edge cut of the same graph.
-import { plain } from '../../columns/build.ts';
-import { sumOf } from '../../columns/concat.ts';
-import { arrayOf, LONG } from '../../columns/data-types.ts';
-import { sliceColumn } from '../../columns/gather.ts';
-import { allocateArray, allocateZeros } from '../../columns/scratch.ts';
-import type { Batch, Table } from '../../columns/types.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
-import { subslice, type Slice } from '../../memory/slice.ts';
+import { plain } from '../../data/columns/build.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { arrayOf, LONG } from '../../data/columns/data-types.ts';
+import { sliceColumn } from '../../data/columns/gather.ts';
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
+import type { Batch, Table } from '../../data/columns/types.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { columnAt, type ColumnAt } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { partitionSizes } from '../statistics.ts';
-import { adjacencyOf, endsPerLoopEntry, viewAdjacency, type Adjacency } from '../storage/adjacency.ts';
-import { countsToStarts, type EdgePartition } from '../storage/edge-partition.ts';
-import { placementKeys } from '../storage/placement-keys.ts';
-import type { StrategyName } from '../storage/strategies.ts';
-import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
+import { adjacencyOf, endsPerLoopEntry, viewAdjacency, type Adjacency } from '../partitions/adjacency.ts';
+import { countsToStarts, type EdgePartition } from '../partitions/edge-partition.ts';
+import { placementKeys } from '../partitions/placement-keys.ts';
+import type { StrategyName } from '../partitions/strategies.ts';
+import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 
 /** What the vertex cut costs. */
 export interface PartitionStats {

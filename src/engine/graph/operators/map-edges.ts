@@ -1,8 +1,8 @@
-import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../closures/index.ts';
-import type { Batch, Field } from '../../columns/types.ts';
-import type { Block, Dataset, Lazy } from '../../driver/dataset.ts';
-import type { Job } from '../../driver/job.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import type { Batch, Field } from '../../data/columns/types.ts';
+import type { Block, Dataset, Lazy } from '../../core/driver/dataset.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { commonFields, conformPiece } from '../functions/join-pieces.ts';
 import { collectFields } from '../functions/collect-fields.ts';
 import { addedBy, findResults } from '../functions/results.ts';
@@ -10,7 +10,7 @@ import { columnsNamed, findEdgeReads, readersOf, rowMaker, type RowReader } from
 import type { TypedBatch } from '../functions/typed-batch.ts';
 import { edgeColumn, partsOf, withEdgeColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 import { flagRows, testVertices } from './map-vertices.ts';
 

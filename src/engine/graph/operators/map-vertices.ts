@@ -1,10 +1,10 @@
-import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../closures/index.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import { sliceColumn } from '../../columns/gather.ts';
-import type { Batch } from '../../columns/types.ts';
-import type { Block, Lazy } from '../../driver/dataset.ts';
-import type { Job, Procedure } from '../../driver/job.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import { sliceColumn } from '../../data/columns/gather.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Block, Lazy } from '../../core/driver/dataset.ts';
+import type { Job, Procedure } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { joinTypedBatches } from '../functions/join-pieces.ts';
 import { collectFields } from '../functions/collect-fields.ts';
 import { addedBy, findResults } from '../functions/results.ts';
@@ -12,7 +12,7 @@ import { columnsNamed, findColumnReads, readersOf, rowMaker, type RowReader } fr
 import type { TypedBatch } from '../functions/typed-batch.ts';
 import { columnAt, withVertexBatch, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
+import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Flags } from './induced-subgraph.ts';
 
 interface VertexCall<Fn = ShippedClosure, Rows = Batch> {

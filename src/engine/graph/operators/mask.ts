@@ -1,12 +1,12 @@
-import { allocateArray } from '../../columns/scratch.ts';
-import { defineTask } from '../../executor/task.ts';
-import type { IdIndex } from '../../ids/id-index.ts';
-import { lookUpIds } from '../../ids/lookup.ts';
-import type { Slice } from '../../memory/slice.ts';
-import { defineOperator } from '../../plan/plan.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { IdIndex } from '../../data/ids/id-index.ts';
+import { lookUpIds } from '../../data/ids/lookup.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { defineOperator } from '../../core/plan/plan.ts';
 import { oneTask, type GraphPlan } from '../operator.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../storage/adjacency.ts';
-import type { EdgePartition } from '../storage/edge-partition.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency } from '../partitions/adjacency.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 
 /** For each vertex, its index in the other graph, or -1. */

@@ -1,13 +1,13 @@
 // Operators that keep every edge, and change where it lies or which way it leads.
-import type { Job } from '../../driver/job.ts';
+import type { Job } from '../../core/driver/job.ts';
 import type { LoweredGraph } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { partitionSizes } from '../statistics.ts';
-import { turned } from '../storage/arcs.ts';
-import { degreesOf } from '../storage/degrees.ts';
-import { shuffledColumns } from '../storage/edge-columns.ts';
-import { partitionEdges, startsOf } from '../storage/partition-edges.ts';
-import { strategyOf, type Partitioning, type StrategyName } from '../storage/strategies.ts';
+import { turned } from '../partitions/arcs.ts';
+import { degreesOf } from '../partitions/degrees.ts';
+import { shuffledColumns } from '../partitions/edge-columns.ts';
+import { partitionEdges, startsOf } from '../partitions/partition-edges.ts';
+import { strategyOf, type Partitioning, type StrategyName } from '../partitions/strategies.ts';
 
 /** With `ascending`, each edge is first turned so that it leads from its lesser id. */
 export async function repartition(

@@ -1,14 +1,14 @@
 // aggregateMessages is one superstep of Pregel with no vertex program: its merged messages are the result.
-import type { Closure } from '../../closures/index.ts';
-import { buildColumn } from '../../columns/build.ts';
-import { NULL } from '../../columns/data-types.ts';
-import type { Table } from '../../columns/types.ts';
-import type { Procedure } from '../../driver/job.ts';
+import type { Closure } from '../../data/closures/index.ts';
+import { buildColumn } from '../../data/columns/build.ts';
+import { NULL } from '../../data/columns/data-types.ts';
+import type { Table } from '../../data/columns/types.ts';
+import type { Procedure } from '../../core/driver/job.ts';
 import { joinTypedBatches } from '../functions/join-pieces.ts';
 import { columnsNamed } from '../functions/rows.ts';
 import type { TypedBatch } from '../functions/typed-batch.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { vertexRanges } from '../storage/vertex-ranges.ts';
+import { vertexRanges } from '../partitions/vertex-ranges.ts';
 import { vertexTable } from '../tables.ts';
 import { describeRun } from './describe-run.ts';
 import { Run, type RunInput } from './run.ts';

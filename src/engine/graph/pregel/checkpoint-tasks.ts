@@ -1,6 +1,6 @@
-import { defineTask } from '../../executor/task.ts';
-import type { Slice } from '../../memory/slice.ts';
-import type { EdgePartition } from '../storage/edge-partition.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { Mail, SIDES, type State } from './state.ts';
 
 export const copyTask = defineTask('pregel.copy', ({ heap }, _shared: undefined, own: { from: Slice; to: Slice }) => {

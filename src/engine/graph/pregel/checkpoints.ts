@@ -1,11 +1,11 @@
 // Supersteps update their state in place, so a task that is lost half way spoils it. A run therefore copies its masters
 // now and then, and replays from the last copy. A replay repeats the same tasks, so it changes no bit of the answer.
-import { sumOf } from '../../columns/concat.ts';
-import { IterationStateLost, type Procedure } from '../../driver/job.ts';
-import { MOST_ATTEMPTS } from '../../driver/stage.ts';
-import { KindlingError } from '../../errors.ts';
-import { OutOfMemoryError } from '../../memory/heap.ts';
-import { byteLength, type Slice } from '../../memory/slice.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { IterationStateLost, type Procedure } from '../../core/driver/job.ts';
+import { MAX_ATTEMPTS } from '../../core/driver/stage.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { OutOfMemoryError } from '../../core/memory/heap.ts';
+import { byteLength, type Slice } from '../../core/memory/slice.ts';
 import { copyTask, resetMirrorsTask } from './checkpoint-tasks.ts';
 import type { Run } from './run.ts';
 import { TINY_WORK, workOf, type Figures, type Frontier } from './superstep.ts';
@@ -87,9 +87,9 @@ export class CheckpointedRun {
   private async recover(error: unknown): Promise<Frontier> {
     if (!(error instanceof IterationStateLost)) throw error;
     const { procedure, run, last } = this;
-    if (++this.lossesSinceCopy >= MOST_ATTEMPTS) {
+    if (++this.lossesSinceCopy >= MAX_ATTEMPTS) {
       throw new KindlingError(
-        `pregel lost an executor ${MOST_ATTEMPTS} times without getting past superstep ${last?.frontier.superstep ?? 0} ` +
+        `pregel lost an executor ${MAX_ATTEMPTS} times without getting past superstep ${last?.frontier.superstep ?? 0} ` +
           `(last: ${error.message}). If its functions bring executors down, have them hold less at once.`,
       );
     }

@@ -1,11 +1,11 @@
-import { shipClosure, type Closure } from '../../closures/index.ts';
-import type { Job } from '../../driver/job.ts';
-import { KindlingError } from '../../errors.ts';
+import { shipClosure, type Closure } from '../../data/closures/index.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { findResults, isAddition, isEmpty } from '../functions/results.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
 import type { LoweredGraph } from '../graph.ts';
-import { arcsOf, turned } from '../storage/arcs.ts';
-import { degreesOf } from '../storage/degrees.ts';
+import { arcsOf, turned } from '../partitions/arcs.ts';
+import { degreesOf } from '../partitions/degrees.ts';
 import { routingOf } from './routing.ts';
 import type { RunInput } from './run.ts';
 import { SEND_MEMBERS, SIDES, type ActiveDirection, type Functions, type Reader } from './state.ts';

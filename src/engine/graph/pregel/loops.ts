@@ -1,12 +1,12 @@
-import type { Numbers } from '../../ids/survey.ts';
-import type { Heap } from '../../memory/heap.ts';
+import type { Numbers } from '../../data/ids/survey.ts';
+import type { Heap } from '../../core/memory/heap.ts';
 import { compile, type RowReader } from '../functions/rows.ts';
 import { loopSource } from './loop-source.ts';
 import { SIDES, type Functions, type Mailbox, type Side, type SideState, type State } from './state.ts';
 import type { Tracer } from './tracer.ts';
 import type { VertexStore } from './vertex-store.ts';
 
-const MOST_PROGRAMS_KEPT = 4;
+const MAX_PROGRAMS_KEPT = 4;
 
 /** One edge partition as the loops read it. */
 export interface PartitionView extends Record<Side, Int32Array> {
@@ -143,7 +143,7 @@ export function compiledProgram(heap: Heap, state: State): CompiledProgram {
   const program = programs.get(state.key) ?? compileProgram(heap, state);
   programs.delete(state.key);
   programs.set(state.key, program);
-  if (programs.size > MOST_PROGRAMS_KEPT) programs.delete(programs.keys().next().value!);
+  if (programs.size > MAX_PROGRAMS_KEPT) programs.delete(programs.keys().next().value!);
   programsByHeap.set(heap, programs);
   return program;
 }

@@ -1,4 +1,4 @@
-import type { ValueWriter } from '../../values/index.ts';
+import type { ValueWriter } from '../../data/values/index.ts';
 import type { SideView } from './loops.ts';
 import type { ArcView, SendReport } from './send-phase.ts';
 import { Mail, type Side } from './state.ts';

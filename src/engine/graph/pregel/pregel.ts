@@ -6,10 +6,10 @@
  * mirrored, and only at vertices where they changed. A superstep takes O(active arcs), unless over a quarter are active.
  * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
  */
-import type { Closure } from '../../closures/index.ts';
-import type { Job, Procedure } from '../../driver/job.ts';
+import type { Closure } from '../../data/closures/index.ts';
+import type { Job, Procedure } from '../../core/driver/job.ts';
 import { joinTypedBatches } from '../functions/join-pieces.ts';
-import { MOST_NEW_COLUMNS, refuseManyColumns } from '../functions/collect-fields.ts';
+import { MAX_NEW_COLUMNS, refuseManyColumns } from '../functions/collect-fields.ts';
 import { addedBy, findResults } from '../functions/results.ts';
 import { refuseColumn } from '../functions/rows.ts';
 import type { TypedBatch } from '../functions/typed-batch.ts';
@@ -100,7 +100,7 @@ export async function runToTheEnd<Result extends object>(
     run.close();
     if (!Array.isArray(result)) return result;
     program = withColumns(program, result);
-    if (program.columns.length > input.run.vertexColumns.length + MOST_NEW_COLUMNS) refuseManyColumns('vertexProgram');
+    if (program.columns.length > input.run.vertexColumns.length + MAX_NEW_COLUMNS) refuseManyColumns('vertexProgram');
   }
 }
 

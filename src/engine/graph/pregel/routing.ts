@@ -1,10 +1,10 @@
-import type { Block } from '../../driver/dataset.ts';
-import type { Planner, Procedure } from '../../driver/job.ts';
-import { defineTask } from '../../executor/task.ts';
-import type { Slice } from '../../memory/slice.ts';
-import { countsToStarts, type EdgePartition } from '../storage/edge-partition.ts';
-import { startsOf } from '../storage/partition-edges.ts';
-import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { countsToStarts, type EdgePartition } from '../partitions/edge-partition.ts';
+import { startsOf } from '../partitions/partition-edges.ts';
+import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Side } from './state.ts';
 
 /** The routing table by vertex, so that a few vertices can reach their mirrors without a look at the others. */

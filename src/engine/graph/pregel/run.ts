@@ -1,13 +1,13 @@
-import type { ShippedClosure } from '../../closures/index.ts';
-import { sumOf } from '../../columns/concat.ts';
-import type { Block, Lazy, StageSpec } from '../../driver/dataset.ts';
-import type { Procedure } from '../../driver/job.ts';
-import type { Slice } from '../../memory/slice.ts';
+import type { ShippedClosure } from '../../data/closures/index.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import type { Block, Lazy, StageSpec } from '../../core/driver/dataset.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { partsOf, type NamedColumn } from '../graph.ts';
-import type { Arcs } from '../storage/arcs.ts';
-import type { Degrees } from '../storage/degrees.ts';
-import type { EdgePartition } from '../storage/edge-partition.ts';
-import type { VertexRanges } from '../storage/vertex-ranges.ts';
+import type { Arcs } from '../partitions/arcs.ts';
+import type { Degrees } from '../partitions/degrees.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Routing } from './routing.ts';
 import type { ArcPartition, Changes, PushReport, SendReport } from './send-phase.ts';
 import {

@@ -1,16 +1,16 @@
 // The half of a superstep that belongs to the edges: mirrors are brought up to date, and active arcs send.
 // In a dense superstep each partition pulls what changed, and then looks at all of its arcs. In a sparse one the active
 // vertices push to their mirrors and list them, and a partition looks only at the arcs of those.
-import { isNumeric } from '../../columns/data-types.ts';
-import type { Batch } from '../../columns/types.ts';
-import { numbersOf } from '../../ids/survey.ts';
-import type { Heap } from '../../memory/heap.ts';
-import { ValueWriter } from '../../values/index.ts';
+import { isNumeric } from '../../data/columns/data-types.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import { ValueWriter } from '../../data/values/index.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
-import type { EdgePartition } from '../storage/edge-partition.ts';
-import { boundsOf } from '../storage/vertex-ranges.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import { boundsOf } from '../partitions/vertex-ranges.ts';
 import type { PartitionView } from './loops.ts';
 import type { Routing } from './routing.ts';
 import { postMessages } from './post-messages.ts';

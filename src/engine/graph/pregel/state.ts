@@ -1,14 +1,14 @@
 // The working memory of a user's program. Mirrors of all partitions lie end to end, and a place among them is a slot.
-import type { ShippedClosure } from '../../closures/index.ts';
-import type { Batch } from '../../columns/types.ts';
-import type { Procedure } from '../../driver/job.ts';
-import type { Slice } from '../../memory/slice.ts';
-import { fingerprint } from '../../plan/fingerprint.ts';
+import type { ShippedClosure } from '../../data/closures/index.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { NamedColumn } from '../graph.ts';
-import type { Degrees } from '../storage/degrees.ts';
-import type { EdgePartition } from '../storage/edge-partition.ts';
-import { startsOf } from '../storage/partition-edges.ts';
-import type { VertexRanges } from '../storage/vertex-ranges.ts';
+import type { Degrees } from '../partitions/degrees.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import { startsOf } from '../partitions/partition-edges.ts';
+import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 
 export const SIDES = ['sources', 'targets'] as const;
 export type Side = (typeof SIDES)[number];

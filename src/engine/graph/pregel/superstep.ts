@@ -1,5 +1,5 @@
 // One superstep, whether its phases are stages of many tasks or all run within one.
-import { sumOf } from '../../columns/concat.ts';
+import { sumOf } from '../../data/columns/concat.ts';
 import type { Changes, PushReport, SendReport } from './send-phase.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 

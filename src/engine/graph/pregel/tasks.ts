@@ -1,11 +1,11 @@
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Batch } from '../../columns/types.ts';
-import { defineTask } from '../../executor/task.ts';
-import type { Slice } from '../../memory/slice.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from '../functions/typed-batch.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
-import { boundsOf } from '../storage/vertex-ranges.ts';
+import { boundsOf } from '../partitions/vertex-ranges.ts';
 import type { Routing } from './routing.ts';
 import { pushRange, sendAlongArcs, viewArcs, viewRouting } from './send-phase.ts';
 import type { ArcPartition, ArcView, Changes, PushReport, SendReport } from './send-phase.ts';
@@ -17,8 +17,8 @@ import { VertexStore } from './vertex-store.ts';
 import { PregelWorker } from './worker.ts';
 
 /** A run of tiny supersteps goes back to the driver after about this much, to show its progress. */
-const MOST_WORK_IN_ONE_TASK = 1_000_000;
-const MOST_SUPERSTEPS_IN_ONE_TASK = 1000;
+const MAX_WORK_IN_ONE_TASK = 1_000_000;
+const MAX_SUPERSTEPS_IN_ONE_TASK = 1000;
 
 export const startTask = defineTask(
   'pregel.start',
@@ -82,7 +82,7 @@ export const tinyTask = defineTask('pregel.tiny', async (task, run: TinyRun): Pr
   const figures: Figures[] = [];
   const written = new Set<number>();
   let next: Frontier | undefined = run.frontier;
-  for (let work = 0; next && work < MOST_WORK_IN_ONE_TASK && figures.length < MOST_SUPERSTEPS_IN_ONE_TASK;) {
+  for (let work = 0; next && work < MAX_WORK_IN_ONE_TASK && figures.length < MAX_SUPERSTEPS_IN_ONE_TASK;) {
     if (!isTiny(next, run.limits) || missingColumnsOf(next).length > 0) break;
     work += workOf(next);
     const outcome = await runSuperstep(phases, next, run.limits);

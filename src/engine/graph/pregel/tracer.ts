@@ -3,9 +3,9 @@ import type { Side } from './state.ts';
 
 const LONGEST_TEXT = 120;
 const DEEPEST_VALUE = 3;
-const MOST_PARTS = 20;
+const MAX_PARTS = 20;
 /** An edge may send any number. The run's own figures count them all. */
-export const MOST_TRACED_MESSAGES = 2000;
+export const MAX_TRACED_MESSAGES = 2000;
 
 export interface ReceivedMessage {
   to: number;
@@ -32,7 +32,7 @@ function textOf(value: unknown, depth: number): string {
   const parts: string[] = [];
   for (const part of Symbol.iterator in value ? (value as Iterable<unknown>) : Object.entries(value)) {
     const text = (isList ? [part] : (part as unknown[])).map((inner) => textOf(inner, depth + 1)).join(': ');
-    if (parts.push(parts.length < MOST_PARTS ? text : '…') > MOST_PARTS) break;
+    if (parts.push(parts.length < MAX_PARTS ? text : '…') > MAX_PARTS) break;
   }
   return isList ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`;
 }
@@ -55,7 +55,7 @@ export class Tracer {
   sent(toSide: Side, message: unknown): void {
     const isToSource = toSide === 'sources';
     const [from, to] = isToSource ? this.arc.toReversed() : this.arc;
-    if (this.outgoing.length < MOST_TRACED_MESSAGES)
+    if (this.outgoing.length < MAX_TRACED_MESSAGES)
       this.outgoing.push({ from, to, isToSource, text: briefly(message) });
   }
 

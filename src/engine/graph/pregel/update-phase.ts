@@ -1,7 +1,7 @@
 // The half of a superstep that belongs to the masters: a range merges its messages and runs the vertex program.
-import type { Slice } from '../../memory/slice.ts';
-import { decodeValue, ValueReader } from '../../values/index.ts';
-import { boundsOf } from '../storage/vertex-ranges.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { decodeValue, ValueReader } from '../../data/values/index.ts';
+import { boundsOf } from '../partitions/vertex-ranges.ts';
 import { Mail, SIDES, stampOf } from './state.ts';
 import type { ReceivedMessage } from './tracer.ts';
 import type { PregelWorker } from './worker.ts';

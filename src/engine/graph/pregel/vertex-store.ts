@@ -1,18 +1,18 @@
 // The master copies of a running program's vertex columns. Any cell can hold any value at any time: a number is stored as
 // it is, and anything else as NaN with a box that says where to find it.
-import { isNumeric } from '../../columns/data-types.ts';
-import { sliceColumn } from '../../columns/gather.ts';
-import type { Column, DataType } from '../../columns/types.ts';
-import type { TaskContext } from '../../executor/task.ts';
-import { dataViewOf } from '../../ids/keys.ts';
-import { numbersOf } from '../../ids/survey.ts';
-import type { Slice } from '../../memory/slice.ts';
-import { decodeValue, encodeValue } from '../../values/index.ts';
+import { isNumeric } from '../../data/columns/data-types.ts';
+import { sliceColumn } from '../../data/columns/gather.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import { dataViewOf } from '../../data/ids/keys.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { decodeValue, encodeValue } from '../../data/values/index.ts';
 import { copyValue } from '../functions/copy-value.ts';
 import { readerOf, type RowReader } from '../functions/rows.ts';
 import { columnOfNumbers, columnOfValues } from '../functions/typed-batch.ts';
 import { columnAt } from '../graph.ts';
-import { boundsOf } from '../storage/vertex-ranges.ts';
+import { boundsOf } from '../partitions/vertex-ranges.ts';
 import type { Setup } from './state.ts';
 
 // A box is a position in CONSTANTS; or ORIGINAL, for the value from before the run; or else a position in an arena.

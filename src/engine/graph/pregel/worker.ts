@@ -1,5 +1,5 @@
-import { privateCopy, reviveClosure, type ShippedClosure } from '../../closures/index.ts';
-import type { TaskContext } from '../../executor/task.ts';
+import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
 import { copyValue } from '../functions/copy-value.ts';
 import { refuseResult } from '../functions/collect-fields.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';

@@ -1,16 +1,16 @@
-import { isNumeric, typeName } from '../../columns/data-types.ts';
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Batch } from '../../columns/types.ts';
-import type { Planner } from '../../driver/job.ts';
-import { KindlingError } from '../../errors.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
+import { isNumeric, typeName } from '../../data/columns/data-types.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { columnAt, findColumn, type ColumnAt, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { degreeColumn } from '../tables.ts';
 
 const NUMERIC_ROLES = ['size', 'x', 'y'];
 /** Of a wider graph, a view carries the first, the degrees, and those that its options name. */
-const MOST_COLUMNS = 40;
+const MAX_COLUMNS = 40;
 const DEGREES = ['degree', 'inDegree', 'outDegree'] as const;
 
 /** For each part of a picture, the vertex column that it shows. */
@@ -51,7 +51,7 @@ export function columnsOfView(planner: Planner, graph: LoweredGraph, roles: Role
   const degrees: readonly string[] = graph.structure.directed ? DEGREES : ['degree'];
   const columns = all.filter(
     (column, i) =>
-      i < Math.min(MOST_COLUMNS, graph.vertexColumns.length) ||
+      i < Math.min(MAX_COLUMNS, graph.vertexColumns.length) ||
       degrees.includes(column.name) ||
       [...named.values()].includes(column),
   );

@@ -1,15 +1,15 @@
 // Reads the columns of the edges between one vertex and a few of its neighbours.
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Batch } from '../../columns/types.ts';
-import { defineTask } from '../../executor/task.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { defineTask } from '../../core/executor/task.ts';
 import { findVertices } from '../find-vertices.ts';
 import { columnAt, partsOf, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { listEdges, type EdgePartition } from '../storage/edge-partition.ts';
+import { listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
 import { fieldsIn } from '../tables.ts';
 
-const MOST_COLUMNS = 8;
+const MAX_COLUMNS = 8;
 
 /** All the edges that lead one way between the vertex and a neighbour. */
 export interface Bundle {
@@ -54,7 +54,7 @@ export const edgesAround = defineGraphOperator(
   'graph.edgesAround',
   async (job, graph, options: { around: string; neighbors: string[] }) => {
     const [center, ...neighbors] = await findVertices(job, graph, [options.around, ...options.neighbors], 'The id');
-    const columns = graph.edgeColumns.slice(0, MOST_COLUMNS);
+    const columns = graph.edgeColumns.slice(0, MAX_COLUMNS);
     const { blocks } = job.dataset({
       name: 'Read the edges of a vertex',
       task: findBundles,

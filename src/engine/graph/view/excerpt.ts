@@ -1,15 +1,15 @@
 // Chooses the part of a graph that is worth drawing. Half of it is the vertices that score highest, and the other half
 // those with the most edges to them, which tie the picture together.
-import type { Batch } from '../../columns/types.ts';
-import type { Block } from '../../driver/dataset.ts';
-import type { Procedure } from '../../driver/job.ts';
-import { defineTask } from '../../executor/task.ts';
-import { numbersOf } from '../../ids/survey.ts';
-import type { Slice } from '../../memory/slice.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { factsOf } from '../statistics.ts';
-import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherChosen, type ChosenVertices, type Roles } from './columns.ts';
 import { firstInOrder } from './first-in-order.ts';

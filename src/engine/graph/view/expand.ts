@@ -1,14 +1,14 @@
 // Adds one vertex's neighbours to a view. It reads the edges twice, which spares the graph an index that it may not have.
-import type { Batch } from '../../columns/types.ts';
-import type { Block } from '../../driver/dataset.ts';
-import type { Procedure } from '../../driver/job.ts';
-import { defineTask } from '../../executor/task.ts';
-import { numbersOf } from '../../ids/survey.ts';
-import type { Slice } from '../../memory/slice.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { findVertices } from '../find-vertices.ts';
 import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
 import { EDGES_PER_VERTEX, type Excerpt } from './excerpt.ts';
@@ -16,7 +16,7 @@ import { firstInOrder } from './first-in-order.ts';
 
 const NEIGHBORS_AT_ONCE = 50;
 /** Beside those of the expanded vertex, which are all drawn. */
-const MOST_NEW_EDGES = NEIGHBORS_AT_ONCE * EDGES_PER_VERTEX;
+const MAX_NEW_EDGES = NEIGHBORS_AT_ONCE * EDGES_PER_VERTEX;
 
 interface Marks {
   center: number;
@@ -67,7 +67,7 @@ const findLinks = defineTask(
       if (from < 0 || to < 0) continue;
       const link = input.directed || from > to ? from * input.count + to : to * input.count + from;
       if (sources[edge] === input.center || targets[edge] === input.center) central.add(link);
-      else if (Math.max(from, to) >= input.firstNew && others.size < MOST_NEW_EDGES) others.add(link);
+      else if (Math.max(from, to) >= input.firstNew && others.size < MAX_NEW_EDGES) others.add(link);
     }
     return { central: [...central], others: [...others] };
   },
@@ -102,7 +102,7 @@ async function expand(procedure: Procedure, input: Expansion): Promise<Excerpt &
   const found = await procedure.stage({ name: 'Find edges to draw', task: findLinks, shared, partitions });
   const [added] = await procedure.stage({ name: 'Collect the view', task: gatherVertices, shared, partitions: 1 });
   const others = found.flatMap((part) => part.others);
-  const stride = Math.ceil(others.length / MOST_NEW_EDGES);
+  const stride = Math.ceil(others.length / MAX_NEW_EDGES);
   const links = [
     ...new Set([...found.flatMap(({ central }) => central), ...others.filter((_, i) => i % stride === 0)]),
   ];

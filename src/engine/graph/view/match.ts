@@ -1,4 +1,4 @@
-export const MOST_MATCHES = 20;
+export const MAX_MATCHES = 20;
 
 /** How well a value matches a search in lower case: 3 if it is that, 2 if it begins so, 1 if it holds it, or else 0. */
 export function matchQuality(value: string, search: string): number {

@@ -1,22 +1,22 @@
 // A Pregel run as any other, but that its loops write down each message, and its values are read after each superstep.
-import type { Procedure } from '../../driver/job.ts';
-import { KindlingError } from '../../errors.ts';
-import { defineTask } from '../../executor/task.ts';
-import { fingerprint } from '../../plan/fingerprint.ts';
-import { encodeValue } from '../../values/index.ts';
-import { formatCount } from '../../wording.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { fingerprint } from '../../core/common/fingerprint.ts';
+import { encodeValue } from '../../data/values/index.ts';
+import { formatCount } from '../../core/common/wording.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { checkSuspects, describePregel, runToTheEnd, type PregelInput, type PregelSettings } from '../pregel/pregel.ts';
 import type { Run } from '../pregel/run.ts';
 import type { Setup } from '../pregel/state.ts';
 import { missingColumnsOf, receiptsFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
-import { briefly, MOST_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
+import { briefly, MAX_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
 import { VertexStore } from '../pregel/vertex-store.ts';
 import { factsOf } from '../statistics.ts';
-import { MOST_SKETCHED_EDGES, MOST_SKETCHED_VERTICES } from './sketch.ts';
+import { MAX_SKETCHED_EDGES, MAX_SKETCHED_VERTICES } from './sketch.ts';
 
-const MOST_SUPERSTEPS = 100;
+const MAX_SUPERSTEPS = 100;
 
 /** Vertices with a message run the vertex program, and then the active edges send. Vertices go by their index. */
 export interface Superstep {
@@ -79,10 +79,10 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
       received,
       cells,
       changed: received.map(({ to }) => to).filter((v) => cells.some((now, i) => now[v].exact !== earlier[i][v].exact)),
-      sent: reports.flatMap(({ traced }) => traced!).slice(0, MOST_TRACED_MESSAGES),
+      sent: reports.flatMap(({ traced }) => traced!).slice(0, MAX_TRACED_MESSAGES),
       sentCount: figures.messages,
     });
-    if (figures.messages === 0 || superstep >= Math.min(input.maxIter, MOST_SUPERSTEPS)) break;
+    if (figures.messages === 0 || superstep >= Math.min(input.maxIter, MAX_SUPERSTEPS)) break;
     frontier = { superstep: superstep + 1, ranges: await run.update(superstep + 1, receiptsFor(reports)) };
   }
   checkSuspects(run, input);
@@ -92,7 +92,7 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
     columns: written.map((column) => input.run.program.columns[column]),
     before: textsOf(before),
     supersteps: steps.map(({ cells, ...step }) => ({ ...step, values: textsOf(cells) })),
-    ending: steps.at(-1)!.sentCount === 0 ? 'converged' : input.maxIter <= MOST_SUPERSTEPS ? 'maxIter' : 'tooLong',
+    ending: steps.at(-1)!.sentCount === 0 ? 'converged' : input.maxIter <= MAX_SUPERSTEPS ? 'maxIter' : 'tooLong',
   };
 }
 
@@ -102,9 +102,9 @@ function trace(procedure: Procedure, input: PregelInput): Promise<PregelTrace> {
 
 export const tracePregel = defineGraphOperator('viewPregel', async (job, graph, settings: PregelSettings) => {
   const { vertices, edges } = await factsOf(job, graph);
-  if (vertices > MOST_SKETCHED_VERTICES || edges > MOST_SKETCHED_EDGES) {
+  if (vertices > MAX_SKETCHED_VERTICES || edges > MAX_SKETCHED_EDGES) {
     throw new KindlingError(
-      `viewPregel shows every message, so it takes at most ${MOST_SKETCHED_VERTICES} vertices and ${MOST_SKETCHED_EDGES} edges. ` +
+      `viewPregel shows every message, so it takes at most ${MAX_SKETCHED_VERTICES} vertices and ${MAX_SKETCHED_EDGES} edges. ` +
         `This graph has ${formatCount(vertices)} and ${formatCount(edges)}. ` +
         'Take a part of it first, with ego or subgraph, or run it whole with pregel.',
     );

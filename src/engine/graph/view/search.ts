@@ -1,19 +1,19 @@
 // Finds vertices by their id or any text column, in the whole graph.
-import { sumOf } from '../../columns/concat.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Batch } from '../../columns/types.ts';
-import type { Block } from '../../driver/dataset.ts';
-import type { Procedure } from '../../driver/job.ts';
-import { defineTask } from '../../executor/task.ts';
-import { numbersOf } from '../../ids/survey.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
-import { boundsOf, type VertexRanges } from '../storage/vertex-ranges.ts';
+import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
 import { firstInOrder } from './first-in-order.ts';
-import { matchQuality, MOST_MATCHES } from './match.ts';
+import { matchQuality, MAX_MATCHES } from './match.ts';
 
 const ROWS_BETWEEN_CHECKS = 1 << 14;
 
@@ -50,7 +50,7 @@ const searchRange = defineTask('graph.view.search', (task, search: Search<Batch>
   }
   const scoreOf = (row: number): number => scores[start + row] || 0;
   const compare = (a: number, b: number): number => qualities[b] - qualities[a] || scoreOf(b) - scoreOf(a) || a - b;
-  const rows = firstInOrder(Math.min(MOST_MATCHES, total), end - start, compare);
+  const rows = firstInOrder(Math.min(MAX_MATCHES, total), end - start, compare);
   task.rows = end - start;
   return { top: rows.map((row) => ({ vertex: start + row, quality: qualities[row], score: scoreOf(row) })), total };
 });
@@ -62,7 +62,7 @@ async function findMatches(procedure: Procedure, shared: Search<Block<Batch>>): 
   const [found] = await procedure.stage({
     name: 'Collect the matches',
     task: gatherVertices,
-    shared: { chosen: matches.slice(0, MOST_MATCHES).map(({ vertex }) => vertex), columns: shared.columns },
+    shared: { chosen: matches.slice(0, MAX_MATCHES).map(({ vertex }) => vertex), columns: shared.columns },
     partitions: 1,
   });
   return { ...found, total: sumOf(ranges.map(({ total }) => total)) };

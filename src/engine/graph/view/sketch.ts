@@ -1,20 +1,20 @@
 // The few vertices of a teaching view, and where the graph's own partitions hold them and their edges.
-import type { Batch } from '../../columns/types.ts';
-import type { Block } from '../../driver/dataset.ts';
-import type { Job, Procedure } from '../../driver/job.ts';
-import { defineTask } from '../../executor/task.ts';
-import type { Slice } from '../../memory/slice.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Job, Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import type { LoweredGraph, NamedColumn } from '../graph.ts';
 import { defineGraphOperator } from '../operator.ts';
 import { factsOf } from '../statistics.ts';
-import { viewEdgeEnds, type EdgePartition } from '../storage/edge-partition.ts';
-import { placementKeys } from '../storage/placement-keys.ts';
+import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
+import { placementKeys } from '../partitions/placement-keys.ts';
 import { degreeColumn, fieldsIn } from '../tables.ts';
 import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
 import { chooseExcerpt, type Candidates } from './excerpt.ts';
 
-export const MOST_SKETCHED_VERTICES = 100;
-export const MOST_SKETCHED_EDGES = 300;
+export const MAX_SKETCHED_VERTICES = 100;
+export const MAX_SKETCHED_EDGES = 300;
 
 /** Parallel edges, which always share a partition, are one. Its ends are positions among the sketch's vertices. */
 export interface SketchEdge {
@@ -50,7 +50,7 @@ const surveyPartition = defineTask(
       const from = positions[sources[edge]] - 1;
       const to = positions[targets[edge]] - 1;
       if (from < 0 || to < 0) continue;
-      const pair = from * MOST_SKETCHED_VERTICES + to;
+      const pair = from * MAX_SKETCHED_VERTICES + to;
       if (!edges.has(pair)) edges.set(pair, { from, to, partition: task.partition, count: 0 });
       edges.get(pair)!.count++;
     }
@@ -80,7 +80,7 @@ async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Ske
   const surveys = await procedure.stage({ name, task: surveyPartition, shared: positions, partitions });
   const edges = surveys.flatMap((survey) => survey.edges);
   // The worst vertices go until few enough edges are left.
-  const firstDropped = edges.map(({ from, to }) => Math.max(from, to)).sort((a, b) => a - b)[MOST_SKETCHED_EDGES];
+  const firstDropped = edges.map(({ from, to }) => Math.max(from, to)).sort((a, b) => a - b)[MAX_SKETCHED_EDGES];
   const chosen = ranked.slice(0, firstDropped).sort((a, b) => a - b);
   const places = ranked.map((v) => chosen.indexOf(v));
 

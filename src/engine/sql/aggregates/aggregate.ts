@@ -1,7 +1,7 @@
-import { arrayOf, tupleOf } from '../../columns/data-types.ts';
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Column, DataType } from '../../columns/types.ts';
+import { arrayOf, tupleOf } from '../../data/columns/data-types.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
 import {

@@ -1,4 +1,4 @@
-import type { Column, DataType } from '../../columns/types.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Groups, TypedColumn } from '../kernels/group.ts';
 import type { Workspace } from '../kernels/workspace.ts';
 import type { AggregateCall } from '../logical.ts';

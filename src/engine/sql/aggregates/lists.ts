@@ -1,8 +1,8 @@
-import type { Encoded } from '../../columns/concat.ts';
-import { arrayOf, elementType } from '../../columns/data-types.ts';
-import { gather, gatherSlice } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Column } from '../../columns/types.ts';
+import type { Encoded } from '../../data/columns/concat.ts';
+import { arrayOf, elementType } from '../../data/columns/data-types.ts';
+import { gather, gatherSlice } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Column } from '../../data/columns/types.ts';
 import { ChunkedColumn } from '../compile/column-sinks.ts';
 import {
   groupColumn,

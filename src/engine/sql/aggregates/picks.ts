@@ -1,5 +1,5 @@
-import { tupleOf } from '../../columns/data-types.ts';
-import { gather } from '../../columns/gather.ts';
+import { tupleOf } from '../../data/columns/data-types.ts';
+import { gather } from '../../data/columns/gather.ts';
 import { fieldColumns, type Groups, type TypedColumn } from '../kernels/group.ts';
 import { compareRows, valueWords } from '../kernels/sort-words.ts';
 import { nullsOf } from '../kernels/words.ts';

@@ -1,4 +1,4 @@
-import type { Long, Value } from '../../columns/values.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
 import { addLongs } from '../functions/longs.ts';
 import { presentComparator } from '../functions/ordering.ts';
 import type { AggregateCall } from '../logical.ts';

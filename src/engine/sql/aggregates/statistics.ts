@@ -1,7 +1,7 @@
-import { plain } from '../../columns/build.ts';
-import { DOUBLE, tupleOf } from '../../columns/data-types.ts';
-import { allocateArray, allocateZeros } from '../../columns/scratch.ts';
-import type { Column } from '../../columns/types.ts';
+import { plain } from '../../data/columns/build.ts';
+import { DOUBLE, tupleOf } from '../../data/columns/data-types.ts';
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
+import type { Column } from '../../data/columns/types.ts';
 import { fixed, type Definition, type Definitions } from '../functions/definition.ts';
 import { fieldColumns } from '../kernels/group.ts';
 import { doublesOf, nullsOf } from '../kernels/words.ts';

@@ -1,5 +1,5 @@
-import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
+import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import { MOMENTS } from '../aggregates/statistics.ts';
 import { boundText, constant, TRUE, type Bound } from '../bound.ts';
 import { isOrderable } from '../functions/ordering.ts';

@@ -1,8 +1,8 @@
-import type { DataType, Table } from '../../columns/types.ts';
-import type { Job } from '../../driver/job.ts';
-import { KindlingError, withSite } from '../../errors.ts';
-import { defineOperator, type Plan } from '../../plan/plan.ts';
-import { formatCount } from '../../wording.ts';
+import type { DataType, Table } from '../../data/columns/types.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { KindlingError, withSite } from '../../core/common/errors.ts';
+import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import { formatCount } from '../../core/common/wording.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { toTable } from '../execution.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
@@ -35,7 +35,7 @@ const analysers = new Map<string, { arity: number; analyse: Analyse<never> }>();
 const queries = new WeakMap<Table, Relation>();
 
 /** A DataFrame that is used twice is analysed twice, so a loop that does so doubles its plan in each round. */
-const MOST_STEPS = 20_000;
+const MAX_STEPS = 20_000;
 
 /** Hears what each part of a plan node turned out to mean. */
 export interface AnalysisObserver {
@@ -62,9 +62,9 @@ export class Analysis {
   }
 
   countStep(): void {
-    if (++this.steps <= MOST_STEPS) return;
+    if (++this.steps <= MAX_STEPS) return;
     throw new KindlingError(
-      `This query has over ${formatCount(MOST_STEPS)} steps, counting a DataFrame each time that it is used. ` +
+      `This query has over ${formatCount(MAX_STEPS)} steps, counting a DataFrame each time that it is used. ` +
         'If a loop builds it, call cache() on the result of each round.',
     );
   }

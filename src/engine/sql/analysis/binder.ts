@@ -1,4 +1,4 @@
-import { BOOLEAN, LONG, STRING, typeName } from '../../columns/data-types.ts';
+import { BOOLEAN, LONG, STRING, typeName } from '../../data/columns/data-types.ts';
 import { boundText, constant, identityOf, type Attribute, type Bound } from '../bound.ts';
 import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import { extend, type Logical } from '../logical.ts';

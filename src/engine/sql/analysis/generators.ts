@@ -1,4 +1,4 @@
-import { arrayOf, elementType, fieldsOf, LONG, NULL, STRING } from '../../columns/data-types.ts';
+import { arrayOf, elementType, fieldsOf, LONG, NULL, STRING } from '../../data/columns/data-types.ts';
 import { constant, type Bound } from '../bound.ts';
 import type { Call } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';

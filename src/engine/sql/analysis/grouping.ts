@@ -1,4 +1,4 @@
-import { fingerprint } from '../../plan/fingerprint.ts';
+import { fingerprint } from '../../core/common/fingerprint.ts';
 import { boundText, identityOf, rewrite, type Attribute, type Bound } from '../bound.ts';
 import { asKeys, outputOf, type AggregateCall, type Logical, type Named } from '../logical.ts';
 import { errorAt, type Place } from '../syntax/place.ts';

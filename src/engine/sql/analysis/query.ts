@@ -1,4 +1,4 @@
-import { LONG } from '../../columns/data-types.ts';
+import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { rangeTable } from '../local-table.ts';
 import { filter, type Logical } from '../logical.ts';

@@ -1,4 +1,4 @@
-import { suggest } from '../../errors.ts';
+import { suggest } from '../../core/common/errors.ts';
 import type { Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
 import type { ExpressionOf } from '../syntax/ast.ts';

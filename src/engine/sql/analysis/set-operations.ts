@@ -1,4 +1,4 @@
-import { LONG, typeName } from '../../columns/data-types.ts';
+import { LONG, typeName } from '../../data/columns/data-types.ts';
 import type { Attribute } from '../bound.ts';
 import { commonType } from '../functions/common-type.ts';
 import type { Logical } from '../logical.ts';

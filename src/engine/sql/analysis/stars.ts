@@ -1,5 +1,5 @@
-import { STRING } from '../../columns/data-types.ts';
-import { suggest } from '../../errors.ts';
+import { STRING } from '../../data/columns/data-types.ts';
+import { suggest } from '../../core/common/errors.ts';
 import { constant, type Bound } from '../bound.ts';
 import type { ExpressionOf } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';

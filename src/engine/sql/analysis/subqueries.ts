@@ -1,4 +1,4 @@
-import { BOOLEAN, LONG } from '../../columns/data-types.ts';
+import { BOOLEAN, LONG } from '../../data/columns/data-types.ts';
 import { argsOf, constant, TRUE, type Attribute, type Bound } from '../bound.ts';
 import { extend, type Logical } from '../logical.ts';
 import type { ExpressionOf, Query } from '../syntax/ast.ts';

@@ -1,6 +1,6 @@
-import { arrayOf, sameType, STRING, typeName } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import { suggest } from '../../errors.ts';
+import { arrayOf, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import { suggest } from '../../core/common/errors.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
 import { isOrderable } from '../functions/ordering.ts';

@@ -1,6 +1,6 @@
-import { shipClosure, type Closure, type ShippedClosure } from '../../closures/index.ts';
-import { BOOLEAN, mergeTypes, NULL } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
+import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { BOOLEAN, mergeTypes, NULL } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { inferUdfType } from '../compile/udf.ts';
 import { toTable } from '../execution.ts';

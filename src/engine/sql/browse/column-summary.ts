@@ -1,9 +1,9 @@
-import { isNumeric, isTemporal, LONG } from '../../columns/data-types.ts';
-import { columnReader } from '../../columns/read.ts';
-import type { Batch, DataType, Table } from '../../columns/types.ts';
-import type { Job } from '../../driver/job.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
-import { defineOperator, type Plan } from '../../plan/plan.ts';
+import { isNumeric, isTemporal, LONG } from '../../data/columns/data-types.ts';
+import { columnReader } from '../../data/columns/read.ts';
+import type { Batch, DataType, Table } from '../../data/columns/types.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { defineOperator, type Plan } from '../../core/plan/plan.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { Grouping } from '../analysis/grouping.ts';
 import { visibleAttributes } from '../analysis/relation.ts';

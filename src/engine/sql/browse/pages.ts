@@ -1,7 +1,7 @@
-import type { Table } from '../../columns/types.ts';
-import type { Job } from '../../driver/job.ts';
-import { KindlingError } from '../../errors.ts';
-import { defineOperator, type Plan } from '../../plan/plan.ts';
+import type { Table } from '../../data/columns/types.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { defineOperator, type Plan } from '../../core/plan/plan.ts';
 import { requestFor, sourcesOf } from '../actions.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { visibleAttributes } from '../analysis/relation.ts';

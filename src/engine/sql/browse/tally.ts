@@ -1,5 +1,5 @@
 const TOP_VALUES = 4;
-const MOST_BINS = 20;
+const MAX_BINS = 20;
 
 export interface ValueCount {
   value: unknown;
@@ -92,8 +92,8 @@ export function binsFor({ finite }: Tally): Bins | undefined {
   const start = Number(finite.min);
   const span = Number(finite.max) - start;
   if (span === 0 || span === Infinity) return { start, width: span, length: 1 };
-  if (!finite.isWhole) return { start, width: span / MOST_BINS, length: MOST_BINS };
-  const width = Math.ceil((span + 1) / MOST_BINS);
+  if (!finite.isWhole) return { start, width: span / MAX_BINS, length: MAX_BINS };
+  const width = Math.ceil((span + 1) / MAX_BINS);
   return { start, width, length: Math.ceil((span + 1) / width) };
 }
 

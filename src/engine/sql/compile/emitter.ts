@@ -1,7 +1,7 @@
-import { RunsView } from '../../columns/dictionary.ts';
-import { textReader, valueReader } from '../../columns/read.ts';
-import type { Column, DataType } from '../../columns/types.ts';
-import { narrowLong } from '../../columns/values.ts';
+import { RunsView } from '../../data/columns/dictionary.ts';
+import { textReader, valueReader } from '../../data/columns/read.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
+import { narrowLong } from '../../data/columns/values.ts';
 import { attributesIn, isVolatile, type Attribute, type Bound, type BoundOf } from '../bound.ts';
 import { caster } from '../functions/casts.ts';
 import type { Run } from '../functions/definition.ts';
@@ -28,7 +28,7 @@ const DOUBLE_COMPARISONS: Record<string, (a: string, b: string) => string> = {
 };
 
 /** Results are remembered for each entry of a dictionary up to this size. */
-const MOST_REMEMBERED_ENTRIES = 1 << 18;
+const MAX_REMEMBERED_ENTRIES = 1 << 18;
 
 function isCheapAndSafe(expression: Bound): boolean {
   if (expression.type.kind === 'string') return false;
@@ -115,7 +115,7 @@ export class Emitter {
       const column = this.columnOf(inputs[0]);
       if (column.encoding !== 'dictionary') return undefined;
       size = column.dictionary.offsets.length - 1;
-      if (size > Math.min(MOST_REMEMBERED_ENTRIES, this.rows.count / 2)) return undefined;
+      if (size > Math.min(MAX_REMEMBERED_ENTRIES, this.rows.count / 2)) return undefined;
       key = `${this.nullTest(column)} ? 0 : ${program.data(space.heap.view(column.codes))}[i] + 1`;
     }
     this.isRemembering = true;

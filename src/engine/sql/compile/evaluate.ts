@@ -1,4 +1,4 @@
-import type { Column } from '../../columns/types.ts';
+import type { Column } from '../../data/columns/types.ts';
 import { identityOf, isVolatile, type Bound } from '../bound.ts';
 import type { TypedColumn } from '../kernels/group.ts';
 import type { Rows } from '../kernels/rows.ts';

@@ -1,5 +1,5 @@
-import type { DataType } from '../../columns/types.ts';
-import type { TaskContext } from '../../executor/task.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
 import { placeError, type Place } from '../syntax/place.ts';
 
 /**
@@ -24,7 +24,7 @@ type Loop = (
   blame: (error: unknown, step: number) => unknown,
 ) => number;
 
-const MOST_LOOPS_KEPT = 256;
+const MAX_LOOPS_KEPT = 256;
 const loops = new Map<string, Loop>();
 let loopsCompiled = 0;
 
@@ -36,7 +36,7 @@ function compileLoop(identity: string, source: string): Loop {
   const loop = loops.get(key) ?? (new Function('data', 'start', 'end', 'count', 'blame', unique) as Loop);
   loops.delete(key);
   loops.set(key, loop);
-  if (loops.size > MOST_LOOPS_KEPT) loops.delete(loops.keys().next().value!);
+  if (loops.size > MAX_LOOPS_KEPT) loops.delete(loops.keys().next().value!);
   return loop;
 }
 

@@ -1,4 +1,4 @@
-import type { DataType } from '../../columns/types.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import { zeroOf, type Code, type Program } from './program.ts';
 
 // The forms that evaluate an argument only if they need it, so that `x != 0 AND 1 / x > 2` never divides by zero.

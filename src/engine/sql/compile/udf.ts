@@ -1,12 +1,12 @@
-import { reviveClosure, type ShippedClosure } from '../../closures/index.ts';
-import { inferType, mergeTypes, NULL, typeName } from '../../columns/data-types.ts';
-import { columnReader } from '../../columns/read.ts';
-import type { Batch, DataType } from '../../columns/types.ts';
-import { fromJavaScript, toJavaScript, type Value } from '../../columns/values.ts';
-import { KindlingError } from '../../errors.ts';
-import { Printout } from '../../executor/printout.ts';
-import { defineTask, type TaskContext } from '../../executor/task.ts';
-import { describeValue } from '../../options.ts';
+import { reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
+import { inferType, mergeTypes, NULL, typeName } from '../../data/columns/data-types.ts';
+import { columnReader } from '../../data/columns/read.ts';
+import type { Batch, DataType } from '../../data/columns/types.ts';
+import { fromJavaScript, toJavaScript, type Value } from '../../data/columns/values.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { Printout } from '../../core/executor/printout.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { describeValue } from '../../core/common/options.ts';
 import type { BoundOf } from '../bound.ts';
 
 type UserFunction = (...args: unknown[]) => unknown;

@@ -1,5 +1,5 @@
-import { DATE, DOUBLE, isNumeric, LONG } from '../../columns/data-types.ts';
-import { narrowLong, type Long, type Value } from '../../columns/values.ts';
+import { DATE, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import { narrowLong, type Long, type Value } from '../../data/columns/values.ts';
 import { caster } from './casts.ts';
 import { commonType } from './common-type.ts';
 import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Run, type Traits } from './definition.ts';

@@ -1,6 +1,6 @@
-import { elementType, fieldsOf, sameType, typeName } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import { narrowLong, toJavaScript, type Long, type Value } from '../../columns/values.ts';
+import { elementType, fieldsOf, sameType, typeName } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import { narrowLong, toJavaScript, type Long, type Value } from '../../data/columns/values.ts';
 import type { CastTarget, Narrowing } from '../syntax/ast.ts';
 import { targetName } from '../syntax/expression-text.ts';
 import { dayOfTimestamp, MICROS_PER_SECOND, timestampOf } from './calendar.ts';

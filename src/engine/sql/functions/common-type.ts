@@ -1,5 +1,5 @@
-import { arrayOf, DOUBLE, isAtomic, isNumeric, isTemporal, NULL, TIMESTAMP } from '../../columns/data-types.ts';
-import type { DataType, Field } from '../../columns/types.ts';
+import { arrayOf, DOUBLE, isAtomic, isNumeric, isTemporal, NULL, TIMESTAMP } from '../../data/columns/data-types.ts';
+import type { DataType, Field } from '../../data/columns/types.ts';
 
 function widerFields(a: Field[], b: Field[]): DataType | undefined {
   if (a.length !== b.length) return undefined;

@@ -1,7 +1,7 @@
-import { arrayOf, BOOLEAN, LONG, STRING } from '../../columns/data-types.ts';
-import type { DataType, Field } from '../../columns/types.ts';
-import type { Long, Value } from '../../columns/values.ts';
-import { KindlingError, suggest } from '../../errors.ts';
+import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
+import type { DataType, Field } from '../../data/columns/types.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
+import { KindlingError, suggest } from '../../core/common/errors.ts';
 import type { Bound } from '../bound.ts';
 import { orNull } from './arithmetic.ts';
 import { commonType } from './common-type.ts';

@@ -1,5 +1,5 @@
-import type { Long } from '../../columns/values.ts';
-import { KindlingError } from '../../errors.ts';
+import type { Long } from '../../data/columns/values.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { civilDate, dayOfTimestamp, dayOfYear, timestampOf, validDays, weekdayOf } from './calendar.ts';
 import { clockOf, padded, parseZone, validTime } from './date-text.ts';
 import { escapeForRegex } from './java-regex.ts';

@@ -1,4 +1,4 @@
-import type { Long } from '../../columns/values.ts';
+import type { Long } from '../../data/columns/values.ts';
 import {
   civilDate,
   dayOfTimestamp,

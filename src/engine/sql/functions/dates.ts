@@ -1,7 +1,7 @@
-import { DATE, DOUBLE, LONG, STRING, TIMESTAMP, BOOLEAN } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import { MICROS_PER_DAY, type Long, type Value } from '../../columns/values.ts';
-import { KindlingError, suggest } from '../../errors.ts';
+import { DATE, DOUBLE, LONG, STRING, TIMESTAMP, BOOLEAN } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import { MICROS_PER_DAY, type Long, type Value } from '../../data/columns/values.ts';
+import { KindlingError, suggest } from '../../core/common/errors.ts';
 import { orNull, wholeOnly } from './arithmetic.ts';
 import * as calendar from './calendar.ts';
 import {

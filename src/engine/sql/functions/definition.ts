@@ -1,6 +1,6 @@
-import { isAtomic, isNumeric, isTemporal } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
+import { isAtomic, isNumeric, isTemporal } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
 import type { Bound, Risk } from '../bound.ts';
 
 export type Run = (...args: never[]) => Value;

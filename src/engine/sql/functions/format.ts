@@ -1,18 +1,18 @@
-import { typeName } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import type { Long, Value } from '../../columns/values.ts';
-import { KindlingError } from '../../errors.ts';
+import { typeName } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { roundDouble } from './rounding.ts';
 import { valueText } from './value-text.ts';
 
-const MOST_DECIMALS = 20;
+const MAX_DECIMALS = 20;
 
 function withThousands(digits: string): string {
   return digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 
 function fixedText(value: number, decimals: number): string {
-  const digits = Math.min(decimals, MOST_DECIMALS);
+  const digits = Math.min(decimals, MAX_DECIMALS);
   return value.toLocaleString('en', {
     useGrouping: false,
     minimumFractionDigits: digits,
@@ -23,7 +23,7 @@ function fixedText(value: number, decimals: number): string {
 /** Like `#,###.##`. Only a number that lies exactly halfway in binary rounds to even. */
 export function formatNumber(value: number, decimals: Long): string | null {
   if (decimals < 0) return null;
-  const scale = Math.min(Number(decimals), MOST_DECIMALS);
+  const scale = Math.min(Number(decimals), MAX_DECIMALS);
   const isExactInBinary = Number.isInteger(value * 2 ** (scale + 1));
   const rounded = isExactInBinary ? roundDouble(value, scale, 'half even') : Number(value.toFixed(scale));
   return withThousands(fixedText(value < 0 ? -Math.abs(rounded) : rounded, scale));

@@ -1,4 +1,4 @@
-import { KindlingError } from '../../errors.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 
 // Spark's patterns are Java's. These are translated to JavaScript's, and what has no translation is refused.
 

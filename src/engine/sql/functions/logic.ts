@@ -1,6 +1,6 @@
-import { BOOLEAN } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
+import { BOOLEAN } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
 import { commonType } from './common-type.ts';
 import { fixed, isCastUnasked, type Definition, type Definitions, type Overload } from './definition.ts';
 import { isOrderable, lookupKey, presentComparator, type Comparator } from './ordering.ts';

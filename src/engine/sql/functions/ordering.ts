@@ -1,7 +1,7 @@
-import { compareNumbers, compareText } from '../../columns/compare.ts';
-import { elementType, holdsKind } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
+import { compareNumbers, compareText } from '../../data/columns/compare.ts';
+import { elementType, holdsKind } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
 
 export type Comparator = (a: Value, b: Value) => number;
 

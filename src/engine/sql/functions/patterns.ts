@@ -1,6 +1,6 @@
-import { arrayOf, BOOLEAN, LONG, STRING } from '../../columns/data-types.ts';
-import type { Long } from '../../columns/values.ts';
-import { KindlingError } from '../../errors.ts';
+import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
+import type { Long } from '../../data/columns/values.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { fixed, rememberingLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
 import { escapeForRegex, javaRegex } from './java-regex.ts';
 

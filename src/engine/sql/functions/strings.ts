@@ -1,7 +1,7 @@
-import { arrayOf, BOOLEAN, DOUBLE, isAtomic, LONG, STRING } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
-import type { Long, Value } from '../../columns/values.ts';
-import { KindlingError } from '../../errors.ts';
+import { arrayOf, BOOLEAN, DOUBLE, isAtomic, LONG, STRING } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { fixed, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
 import { formatNumber, formatString } from './format.ts';
 

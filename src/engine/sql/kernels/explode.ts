@@ -1,9 +1,9 @@
-import { plain } from '../../columns/build.ts';
-import type { Encoded } from '../../columns/concat.ts';
-import { DOUBLE, elementType, LONG } from '../../columns/data-types.ts';
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Column } from '../../columns/types.ts';
+import { plain } from '../../data/columns/build.ts';
+import type { Encoded } from '../../data/columns/concat.ts';
+import { DOUBLE, elementType, LONG } from '../../data/columns/data-types.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Column } from '../../data/columns/types.ts';
 import { isVolatile, type Bound } from '../bound.ts';
 import { evaluate } from '../compile/evaluate.ts';
 import { lazyColumn, type Rows } from './rows.ts';

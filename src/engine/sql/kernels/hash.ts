@@ -1,7 +1,7 @@
-import type { Encoded } from '../../columns/concat.ts';
-import { elementType } from '../../columns/data-types.ts';
-import { hashBytes, RunsView } from '../../columns/dictionary.ts';
-import { mix32 } from '../../columns/scratch.ts';
+import type { Encoded } from '../../data/columns/concat.ts';
+import { elementType } from '../../data/columns/data-types.ts';
+import { hashBytes, RunsView } from '../../data/columns/dictionary.ts';
+import { mix32 } from '../../data/columns/scratch.ts';
 import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';

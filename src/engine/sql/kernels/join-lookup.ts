@@ -1,5 +1,5 @@
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Slice } from '../../memory/slice.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { fitsDirectTable } from './group.ts';
 import type { JoinKey } from './join-table.ts';
 import type { Rows } from './rows.ts';

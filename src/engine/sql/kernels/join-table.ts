@@ -1,6 +1,6 @@
-import { allocateArray, tableCapacity } from '../../columns/scratch.ts';
-import type { Batch } from '../../columns/types.ts';
-import type { Slice } from '../../memory/slice.ts';
+import { allocateArray, tableCapacity } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import type { Attribute } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
 import { orderByGroup } from './group.ts';

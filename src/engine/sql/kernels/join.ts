@@ -1,9 +1,9 @@
-import { plain } from '../../columns/build.ts';
-import { BOOLEAN } from '../../columns/data-types.ts';
-import { allocateZeros, GrowingArray } from '../../columns/scratch.ts';
-import type { DataType } from '../../columns/types.ts';
-import { KindlingError } from '../../errors.ts';
-import type { Slice } from '../../memory/slice.ts';
+import { plain } from '../../data/columns/build.ts';
+import { BOOLEAN } from '../../data/columns/data-types.ts';
+import { allocateZeros, GrowingArray } from '../../data/columns/scratch.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { allOf, type Bound } from '../bound.ts';
 import { selectRows } from '../compile/evaluate.ts';
 import type { LogicalJoinType } from '../logical.ts';

@@ -1,5 +1,5 @@
-import { gather, sliceColumn } from '../../columns/gather.ts';
-import type { Batch, Column, DataType } from '../../columns/types.ts';
+import { gather, sliceColumn } from '../../data/columns/gather.ts';
+import type { Batch, Column, DataType } from '../../data/columns/types.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface LazyColumn {

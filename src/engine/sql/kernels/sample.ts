@@ -1,4 +1,4 @@
-import { GrowingArray } from '../../columns/scratch.ts';
+import { GrowingArray } from '../../data/columns/scratch.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
 import { uniformAt } from '../functions/maths.ts';

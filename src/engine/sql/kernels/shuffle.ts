@@ -1,7 +1,7 @@
-import { concatBatches, sliceBatch, sumOf } from '../../columns/concat.ts';
-import { valueReader } from '../../columns/read.ts';
-import type { Batch, DataType } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
+import { concatBatches, sliceBatch, sumOf } from '../../data/columns/concat.ts';
+import { valueReader } from '../../data/columns/read.ts';
+import type { Batch, DataType } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
 import { comparator } from '../functions/ordering.ts';

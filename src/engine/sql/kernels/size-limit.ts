@@ -1,6 +1,6 @@
-import { KindlingError } from '../../errors.ts';
-import { formatBytes } from '../../memory/format-bytes.ts';
-import { formatCount } from '../../wording.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { formatBytes } from '../../core/memory/format-bytes.ts';
+import { formatCount } from '../../core/common/wording.ts';
 
 /** The memory budget, for steps that multiply rows. It never changes a result, so it is left out of fingerprints. */
 export interface Budget {

@@ -1,7 +1,7 @@
-import type { Encoded } from '../../columns/concat.ts';
-import { elementType } from '../../columns/data-types.ts';
-import { DictionaryBuilder, RunsView } from '../../columns/dictionary.ts';
-import { wordsOf } from '../../columns/gather.ts';
+import type { Encoded } from '../../data/columns/concat.ts';
+import { elementType } from '../../data/columns/data-types.ts';
+import { DictionaryBuilder, RunsView } from '../../data/columns/dictionary.ts';
+import { wordsOf } from '../../data/columns/gather.ts';
 import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { countingInts, newInts, type Workspace } from './workspace.ts';

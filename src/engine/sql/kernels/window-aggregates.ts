@@ -1,8 +1,8 @@
-import { concatColumns } from '../../columns/concat.ts';
-import { gather } from '../../columns/gather.ts';
-import { valueReader } from '../../columns/read.ts';
-import type { Column } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
+import { concatColumns } from '../../data/columns/concat.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { valueReader } from '../../data/columns/read.ts';
+import type { Column } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
 import { aggregateAtOnce } from '../aggregates/aggregate.ts';
 import { runningFold, type Fold } from '../aggregates/running.ts';
 import { ChunkedColumn } from '../compile/column-sinks.ts';

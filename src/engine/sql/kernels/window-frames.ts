@@ -1,5 +1,5 @@
-import { valueReader } from '../../columns/read.ts';
-import type { Long } from '../../columns/values.ts';
+import { valueReader } from '../../data/columns/read.ts';
+import type { Long } from '../../data/columns/values.ts';
 import { addLongs } from '../functions/longs.ts';
 import { comparator } from '../functions/ordering.ts';
 import type { WindowFrame } from '../syntax/ast.ts';

@@ -1,8 +1,8 @@
-import { plain } from '../../columns/build.ts';
-import { concatColumns } from '../../columns/concat.ts';
-import { gather } from '../../columns/gather.ts';
-import { allocateArray } from '../../columns/scratch.ts';
-import type { Column } from '../../columns/types.ts';
+import { plain } from '../../data/columns/build.ts';
+import { concatColumns } from '../../data/columns/concat.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Column } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
 import { evaluateTyped } from '../compile/evaluate.ts';
 import type { Ranking, WindowCall } from '../logical.ts';

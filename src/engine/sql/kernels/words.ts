@@ -1,6 +1,6 @@
-import { concatSlices, type Encoded } from '../../columns/concat.ts';
-import { wordsOf } from '../../columns/gather.ts';
-import type { Column, DataType } from '../../columns/types.ts';
+import { concatSlices, type Encoded } from '../../data/columns/concat.ts';
+import { wordsOf } from '../../data/columns/gather.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
 import { newInts, type Workspace } from './workspace.ts';
 
 const NAN_HIGH_WORD = 0x7ff80000;

@@ -1,7 +1,7 @@
-import { allocateArray, allocateZeros } from '../../columns/scratch.ts';
-import type { TaskContext } from '../../executor/task.ts';
-import type { Allocator } from '../../memory/heap.ts';
-import { slicesIn, type Slice } from '../../memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import type { Allocator } from '../../core/memory/heap.ts';
+import { slicesIn, type Slice } from '../../core/memory/slice.ts';
 
 /** Where a kernel allocates, and the task that it works for. */
 export interface Workspace extends Allocator {

@@ -1,10 +1,10 @@
-import { isNumeric, STRING } from '../../columns/data-types.ts';
-import { valueReader } from '../../columns/read.ts';
-import type { Batch, DataType } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
-import { KindlingError } from '../../errors.ts';
-import { defineTask } from '../../executor/task.ts';
-import { formatCount } from '../../wording.ts';
+import { isNumeric, STRING } from '../../data/columns/data-types.ts';
+import { valueReader } from '../../data/columns/read.ts';
+import type { Batch, DataType } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { formatCount } from '../../core/common/wording.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';
@@ -26,7 +26,7 @@ export interface GroupByOptions {
   pivot?: { column: Expression; values?: ExpressionOf<'literal'>[] };
 }
 
-const MOST_PIVOT_VALUES = 1000;
+const MAX_PIVOT_VALUES = 1000;
 
 const readValues = defineTask('sql.readValues', (task, type: DataType, { rows, columns }: Batch): unknown[] => {
   const valueAt = valueReader(task.heap, columns[0], type, task);
@@ -36,7 +36,7 @@ const readValues = defineTask('sql.readValues', (task, type: DataType, { rows, c
 async function distinctValues(child: Logical, column: Attribute, { analysis: { job } }: Environment): Promise<Value[]> {
   checkOrderable(column, undefined);
   const keys = [{ expression: column, descending: false, nullsFirst: true }];
-  const node: Logical = { kind: 'sort', child: distinctRows(child, [column]), keys, top: MOST_PIVOT_VALUES + 1 };
+  const node: Logical = { kind: 'sort', child: distinctRows(child, [column]), keys, top: MAX_PIVOT_VALUES + 1 };
   const { partitions } = await toTable(job, { node, columns: [column] });
   const [values] = await job.summarize(
     job.dataset({
@@ -47,9 +47,9 @@ async function distinctValues(child: Logical, column: Attribute, { analysis: { j
       retention: 'kept',
     }),
   );
-  if (values.length <= MOST_PIVOT_VALUES) return values as Value[];
+  if (values.length <= MAX_PIVOT_VALUES) return values as Value[];
   throw new KindlingError(
-    `The pivot column "${column.name}" has over ${formatCount(MOST_PIVOT_VALUES)} values, and each would be a column. List those you want, as in pivot(column, [...]).`,
+    `The pivot column "${column.name}" has over ${formatCount(MAX_PIVOT_VALUES)} values, and each would be a column. List those you want, as in pivot(column, [...]).`,
   );
 }
 

@@ -1,5 +1,5 @@
-import { DOUBLE, isNumeric, LONG } from '../../columns/data-types.ts';
-import type { DataType } from '../../columns/types.ts';
+import { DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { columnNamed, type Relation, type ScopeColumn } from '../analysis/relation.ts';
 import { select } from '../analysis/select.ts';

@@ -1,4 +1,4 @@
-import { DOUBLE, isNumeric, STRING } from '../../columns/data-types.ts';
+import { DOUBLE, isNumeric, STRING } from '../../data/columns/data-types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { explode, tuple, unpack } from '../analysis/generators.ts';

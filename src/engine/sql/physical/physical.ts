@@ -1,4 +1,4 @@
-import type { Table } from '../../columns/types.ts';
+import type { Table } from '../../data/columns/types.ts';
 import { boundText, rewrite, type Attribute, type Bound } from '../bound.ts';
 import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';

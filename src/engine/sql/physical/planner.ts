@@ -1,5 +1,5 @@
-import { defaultPartitionCount } from '../../columns/partitioning.ts';
-import type { Planner } from '../../driver/job.ts';
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
+import type { Planner } from '../../core/driver/job.ts';
 import { allOf, type Bound } from '../bound.ts';
 import type { Budget } from '../kernels/size-limit.ts';
 import type { Keys } from '../kernels/sort.ts';

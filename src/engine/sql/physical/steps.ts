@@ -1,6 +1,6 @@
-import { concatBatches } from '../../columns/concat.ts';
-import type { Batch, DataType } from '../../columns/types.ts';
-import { defineTask } from '../../executor/task.ts';
+import { concatBatches } from '../../data/columns/concat.ts';
+import type { Batch, DataType } from '../../data/columns/types.ts';
+import { defineTask } from '../../core/executor/task.ts';
 import { aggregateRows, type AggregateSpec } from '../aggregates/aggregate.ts';
 import type { Bound } from '../bound.ts';
 import { evaluate, selectRows } from '../compile/evaluate.ts';
@@ -100,7 +100,7 @@ export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline,
 
 /** The same work, when it only serves to find the type of a function further on. */
 export const rehearsePipeline = defineTask(
-  'sql.rehearsal',
+  'sql.dryRun',
   async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {
     const unheard = unheardTask(task);
     const output = await runPipeline.run(unheard, pipeline, batches);

@@ -1,8 +1,8 @@
-import { sumOf } from '../../columns/concat.ts';
-import { rowsIn } from '../../columns/count-rows.ts';
-import type { Table } from '../../columns/types.ts';
-import type { Planner } from '../../driver/job.ts';
-import { fingerprint } from '../../plan/fingerprint.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { rowsIn } from '../../data/columns/count-rows.ts';
+import type { Table } from '../../data/columns/types.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { fingerprint } from '../../core/common/fingerprint.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 
 const ROWS_PER_GROUP = 10;
@@ -13,7 +13,7 @@ const SMALL_LIMIT = 1_000_000;
 
 /** Remembered, so that planning over a cached result does not read its evicted sources again just to count them. */
 const tableSizes = new Map<string, number>();
-const MOST_SIZES_KEPT = 1000;
+const MAX_SIZES_KEPT = 1000;
 
 /**
  * Guesses the size of each step from the true sizes of the tables. It ignores filters and looks through `cache()` on
@@ -36,7 +36,7 @@ export class RowEstimates {
   private async rowsOf({ partitions }: Table): Promise<number> {
     const key = fingerprint(partitions);
     const rows = tableSizes.get(key) ?? (await rowsIn(this.planner, partitions));
-    if (tableSizes.size >= MOST_SIZES_KEPT) tableSizes.clear();
+    if (tableSizes.size >= MAX_SIZES_KEPT) tableSizes.clear();
     tableSizes.set(key, rows);
     return rows;
   }

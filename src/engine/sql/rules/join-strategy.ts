@@ -1,4 +1,4 @@
-import { defaultPartitionCount } from '../../columns/partitioning.ts';
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 import {
   attributesIn,
   boundText,
@@ -17,7 +17,7 @@ import { describeJoin } from '../physical/describe.ts';
 import { gathered, localise, projected, shuffled, type Physical } from '../physical/physical.ts';
 
 /** Up to this, one task builds the hash table and all share it. Above it, both sides are shuffled by key. */
-const MOST_BROADCAST_ROWS = 1_000_000;
+const MAX_BROADCAST_ROWS = 1_000_000;
 
 /** A right side this small is always the built one, so that the rows of the left keep their order. */
 const SMALL_SIDE_ROWS = 50_000;
@@ -131,7 +131,7 @@ export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSid
   const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
 
   // A full join must see all the probing rows of a key together, to know which built rows had no match.
-  if (hasKeys && (node.type === 'full' || buildSide.expectedRows > MOST_BROADCAST_ROWS)) {
+  if (hasKeys && (node.type === 'full' || buildSide.expectedRows > MAX_BROADCAST_ROWS)) {
     const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
     const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
     return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };

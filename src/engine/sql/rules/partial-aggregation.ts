@@ -1,4 +1,4 @@
-import { defaultPartitionCount } from '../../columns/partitioning.ts';
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 import { stateTypeOf } from '../aggregates/aggregate.ts';
 import { attributesOf, outputOf, type LogicalOf } from '../logical.ts';
 import { describeAggregate } from '../physical/describe.ts';

@@ -1,6 +1,6 @@
-import type { AnyFunction, Closure } from '../../closures/index.ts';
-import type { DataType } from '../../columns/types.ts';
-import type { Value } from '../../columns/values.ts';
+import type { AnyFunction, Closure } from '../../data/closures/index.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
 import type { Place } from './place.ts';
 
 // What users wrote, as plain data, before any name is looked up. `F`, expression strings and SQL all give these.

@@ -1,4 +1,4 @@
-import { typeName } from '../../columns/data-types.ts';
+import { typeName } from '../../data/columns/data-types.ts';
 import { valueText } from '../functions/value-text.ts';
 import type { Call, CastTarget, Expression, SortKey, WindowDefinition } from './ast.ts';
 

@@ -1,4 +1,4 @@
-import { STRING } from '../../columns/data-types.ts';
+import { STRING } from '../../data/columns/data-types.ts';
 import {
   call,
   literal,

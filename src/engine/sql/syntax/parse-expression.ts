@@ -1,4 +1,4 @@
-import { BOOLEAN, NULL, STRING } from '../../columns/data-types.ts';
+import { BOOLEAN, NULL, STRING } from '../../data/columns/data-types.ts';
 import { call, connect, literal, type Expression } from './ast.ts';
 import { parseCall } from './parse-call.ts';
 import { parseLiteral } from './parse-literal.ts';

@@ -1,6 +1,16 @@
-import { arrayOf, BOOLEAN, DATE, DOUBLE, LONG, NULL, OBJECT, STRING, TIMESTAMP } from '../../columns/data-types.ts';
-import type { DataType, Field } from '../../columns/types.ts';
-import { suggest } from '../../errors.ts';
+import {
+  arrayOf,
+  BOOLEAN,
+  DATE,
+  DOUBLE,
+  LONG,
+  NULL,
+  OBJECT,
+  STRING,
+  TIMESTAMP,
+} from '../../data/columns/data-types.ts';
+import type { DataType, Field } from '../../data/columns/types.ts';
+import { suggest } from '../../core/common/errors.ts';
 import type { CastTarget } from './ast.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './token-reader.ts';

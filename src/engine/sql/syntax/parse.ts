@@ -1,5 +1,5 @@
-import type { Field } from '../../columns/types.ts';
-import { currentSite } from '../../plan/site.ts';
+import type { Field } from '../../data/columns/types.ts';
+import { currentSite } from '../../core/common/site.ts';
 import type { CastTarget, Expression, Statement } from './ast.ts';
 import { parseNamedExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';

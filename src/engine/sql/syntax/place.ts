@@ -1,5 +1,5 @@
-import { KindlingError } from '../../errors.ts';
-import type { Site } from '../../plan/site.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Site } from '../../core/common/site.ts';
 
 /** Where something was written. It is left out of fingerprints, so that moving a line keeps its results. */
 export interface Place {

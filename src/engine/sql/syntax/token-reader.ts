@@ -1,4 +1,4 @@
-import type { KindlingError } from '../../errors.ts';
+import type { KindlingError } from '../../core/common/errors.ts';
 import type { Expression, Query } from './ast.ts';
 import { errorAt, type Place } from './place.ts';
 import type { Token } from './tokens.ts';

@@ -1,4 +1,4 @@
-import type { Site } from '../../plan/site.ts';
+import type { Site } from '../../core/common/site.ts';
 import { errorAt, placeAt, type Place } from './place.ts';
 
 export interface Token {

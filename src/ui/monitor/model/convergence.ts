@@ -1,4 +1,4 @@
-import type { IterationRecord, JobRecord } from '../../../engine/events/records.ts';
+import type { IterationRecord, JobRecord } from '../../../engine/core/events/records.ts';
 
 export type Point = readonly [x: number, y: number];
 

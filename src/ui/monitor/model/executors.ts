@@ -1,7 +1,7 @@
-import type { EventLog } from '../../../engine/events/event-log.ts';
-import type { ExecutorRecord } from '../../../engine/events/records.ts';
-import type { SchedulerName } from '../../../engine/scheduler/policy.ts';
-import { AS_FAST_AS_THE_BEST, CLEARLY_SLOWER } from '../../../engine/scheduler/priority.ts';
+import type { EventLog } from '../../../engine/core/events/event-log.ts';
+import type { ExecutorRecord } from '../../../engine/core/events/records.ts';
+import type { SchedulerName } from '../../../engine/core/scheduler/policy.ts';
+import { AS_FAST_AS_THE_BEST, CLEARLY_SLOWER } from '../../../engine/core/scheduler/priority.ts';
 
 export type Priority = 'high' | 'medium' | 'low' | 'equal';
 

@@ -1,5 +1,5 @@
-import { noWork } from '../../../engine/events/job-folding.ts';
-import type { JobRecord, StageGroup, Work } from '../../../engine/events/records.ts';
+import { noWork } from '../../../engine/core/events/job-folding.ts';
+import type { JobRecord, StageGroup, Work } from '../../../engine/core/events/records.ts';
 import { CATEGORY_COLORS } from '../../palette.ts';
 
 /** The jobs of one run of a cell. Those that the page starts itself, as to fetch a table's rows, have no cell. */

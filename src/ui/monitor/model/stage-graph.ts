@@ -1,5 +1,5 @@
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
-import type { StageGroup } from '../../../engine/events/records.ts';
+import type { StageGroup } from '../../../engine/core/events/records.ts';
 
 const NODE = { width: 172, height: 42 };
 const SHUFFLE_LABEL = { width: 96, height: 12 };

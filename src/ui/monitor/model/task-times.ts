@@ -1,4 +1,4 @@
-import type { JobRecord, StageGroup, TaskRecord } from '../../../engine/events/records.ts';
+import type { JobRecord, StageGroup, TaskRecord } from '../../../engine/core/events/records.ts';
 
 const BINS = 24;
 

@@ -1,4 +1,4 @@
-import type { ExecutorRecord, JobRecord, StageRecord, TaskRecord } from '../../../engine/events/records.ts';
+import type { ExecutorRecord, JobRecord, StageRecord, TaskRecord } from '../../../engine/core/events/records.ts';
 import { isLive, stageColors, type StageColors } from './runs.ts';
 import type { TimeWindow } from './time-window.ts';
 

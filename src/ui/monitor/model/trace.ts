@@ -1,6 +1,6 @@
-import type { EventLog } from '../../../engine/events/event-log.ts';
-import type { JobRecord } from '../../../engine/events/records.ts';
-import type { Site } from '../../../engine/plan/site.ts';
+import type { EventLog } from '../../../engine/core/events/event-log.ts';
+import type { JobRecord } from '../../../engine/core/events/records.ts';
+import type { Site } from '../../../engine/core/common/site.ts';
 import { figureTitle } from './convergence.ts';
 import { buildTimeline } from './timeline.ts';
 

@@ -1,11 +1,11 @@
 import { Minus, Plus } from 'lucide-react';
 import { useReducer, useRef, useState, type ReactNode } from 'react';
-import type { ClusterManager } from '../../../engine/cluster/cluster-manager.ts';
-import { MODES, MOST_EXECUTORS, type ClusterOptions } from '../../../engine/cluster/settings.ts';
-import { toErrorData } from '../../../engine/errors.ts';
-import type { ExecutorRecord } from '../../../engine/events/records.ts';
-import { formatBytes } from '../../../engine/memory/format-bytes.ts';
-import { SCHEDULER_NAMES } from '../../../engine/scheduler/policy.ts';
+import type { ClusterManager } from '../../../engine/core/cluster/cluster-manager.ts';
+import { MODES, MAX_EXECUTORS, type ClusterOptions } from '../../../engine/core/cluster/settings.ts';
+import { toErrorData } from '../../../engine/core/common/errors.ts';
+import type { ExecutorRecord } from '../../../engine/core/events/records.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import { SCHEDULER_NAMES } from '../../../engine/core/scheduler/policy.ts';
 import { clamp } from '../../clamp.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
@@ -15,8 +15,8 @@ import { livingExecutors, type ExecutorRow, type Priority } from '../model/execu
 import { formatTimeOfDay } from './time-of-day.ts';
 
 const SLOWDOWNS = [1, 2, 4, 8];
-const MOST_ENDED_SHOWN = 10;
-const COUNTS = Array.from({ length: MOST_EXECUTORS }, (_, i) => i + 1);
+const MAX_ENDED_SHOWN = 10;
+const COUNTS = Array.from({ length: MAX_EXECUTORS }, (_, i) => i + 1);
 
 const PRIORITY_MEANINGS: Record<Priority, string> = {
   high: 'Counts as one of the fastest, and is offered the largest tasks',
@@ -36,7 +36,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
   }
   const configure = (options: ClusterOptions): void => attempt(() => manager.configure(options));
   const resize = (step: number): void =>
-    attempt(() => manager.configure({ executors: clamp(manager.settings.executors + step, 1, MOST_EXECUTORS) }));
+    attempt(() => manager.configure({ executors: clamp(manager.settings.executors + step, 1, MAX_EXECUTORS) }));
 
   const table = useRef<HTMLTableElement>(null);
   function kill(id: number): void {
@@ -91,12 +91,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
           </tbody>
         </table>
         <div>
-          <Button
-            variant="quiet"
-            icon={Plus}
-            disabled={settings.executors === MOST_EXECUTORS}
-            onClick={() => resize(1)}
-          >
+          <Button variant="quiet" icon={Plus} disabled={settings.executors === MAX_EXECUTORS} onClick={() => resize(1)}>
             Add an executor
           </Button>
           <Button variant="quiet" icon={Minus} disabled={settings.executors === 1} onClick={() => resize(-1)}>
@@ -150,7 +145,7 @@ function ExecutorLine({ executor, onSlow, onKill }: ExecutorLineProps): ReactNod
 
 function Ended({ executors }: { executors: ExecutorRecord[] }): ReactNode {
   if (executors.length === 0) return null;
-  const latest = executors.toSorted((a, b) => b.end! - a.end!).slice(0, MOST_ENDED_SHOWN);
+  const latest = executors.toSorted((a, b) => b.end! - a.end!).slice(0, MAX_ENDED_SHOWN);
   return (
     <>
       <h2>Ended</h2>

@@ -1,5 +1,5 @@
-import type { EventLog } from '../../../engine/events/event-log.ts';
-import { systemClock } from '../../../engine/host/clock.ts';
+import type { EventLog } from '../../../engine/core/events/event-log.ts';
+import { systemClock } from '../../../engine/core/host/clock.ts';
 import { download } from '../../components/download.ts';
 import type { NotebookDocument } from '../../notebook/notebook-document.ts';
 import { buildTrace } from '../model/trace.ts';

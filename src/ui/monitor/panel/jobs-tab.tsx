@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
+import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { countOf, formatCount, formatDuration } from '../../format.ts';

@@ -1,16 +1,16 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { KEEPINGS, type DatasetState, type Holding } from '../../../engine/events/events.ts';
-import type { MemoryRecord } from '../../../engine/events/memory-record.ts';
-import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import { KEEPINGS, type DatasetState, type Holding } from '../../../engine/core/events/events.ts';
+import type { MemoryRecord } from '../../../engine/core/events/memory-record.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { countOf, formatCount } from '../../format.ts';
 import { LineChart } from '../line-chart.tsx';
 import type { Point } from '../model/convergence.ts';
 import { SiteLink } from '../site-link.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 
-const MOST_ROWS = 60;
-const MOST_DROPS_SHOWN = 30;
+const MAX_ROWS = 60;
+const MAX_DROPS_SHOWN = 30;
 
 const HEADINGS: Record<DatasetState['keeping'], string> = {
   pinned: 'Pinned by cache()',
@@ -61,7 +61,7 @@ export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }
           <h2>Evicted and lost</h2>
           <ul className="monitor-events" aria-label="Evicted and lost blocks">
             {drops
-              .slice(-MOST_DROPS_SHOWN)
+              .slice(-MAX_DROPS_SHOWN)
               .toReversed()
               .map(({ key, time, name, site, cause, pinned, blocks, bytes }) => (
                 <li key={`${key} ${cause} ${time}`}>
@@ -89,9 +89,9 @@ function Datasets({ keeping, datasets }: { keeping: DatasetState['keeping']; dat
         {keeping === 'pinned' && <Pin aria-hidden />} {HEADINGS[keeping]}
       </h2>
       <table className="monitor-table dataset-table" aria-label={HEADINGS[keeping]}>
-        {rows.length > MOST_ROWS && (
+        {rows.length > MAX_ROWS && (
           <caption>
-            The {MOST_ROWS} largest of {formatCount(rows.length)}
+            The {MAX_ROWS} largest of {formatCount(rows.length)}
           </caption>
         )}
         <thead>
@@ -103,7 +103,7 @@ function Datasets({ keeping, datasets }: { keeping: DatasetState['keeping']; dat
           </tr>
         </thead>
         <tbody>
-          {rows.slice(0, MOST_ROWS).map(({ key, name, site, partitions, holdings, bytes }) => (
+          {rows.slice(0, MAX_ROWS).map(({ key, name, site, partitions, holdings, bytes }) => (
             <tr key={key}>
               <td>
                 <div>{name}</div>

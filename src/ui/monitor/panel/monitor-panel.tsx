@@ -1,6 +1,6 @@
 import { Download, X } from 'lucide-react';
 import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { systemClock } from '../../../engine/host/clock.ts';
+import { systemClock } from '../../../engine/core/host/clock.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useWidth } from '../../components/use-layout.ts';
 import { useNotebook, useWorkspace } from '../../workspace.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { EventLog } from '../../../engine/events/event-log.ts';
+import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import { countOf, formatDuration } from '../../format.ts';
 import { useStore } from '../../store.ts';
 import { useNotebook } from '../../workspace.ts';
@@ -10,7 +10,7 @@ import { useTimeline } from '../use-look.ts';
 import { Totals } from '../work-summary.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 
-const MOST_RUNS_OFFERED = 100;
+const MAX_RUNS_OFFERED = 100;
 
 interface RunHeaderProps {
   log: EventLog;
@@ -26,8 +26,8 @@ export function RunHeader({ log, runs, run, view, now }: RunHeaderProps): ReactN
   useStore(notebook.cells);
   const timeline = useTimeline(log, run.jobs, now);
   const { job, group, spotlight } = view;
-  const offered = runs.filter(({ cell }) => cell !== undefined).slice(-MOST_RUNS_OFFERED);
-  const background = runs.filter(({ cell }) => cell === undefined).slice(-MOST_RUNS_OFFERED);
+  const offered = runs.filter(({ cell }) => cell !== undefined).slice(-MAX_RUNS_OFFERED);
+  const background = runs.filter(({ cell }) => cell === undefined).slice(-MAX_RUNS_OFFERED);
 
   function nameOf({ cell, jobs }: Run): string {
     if (cell === undefined) return jobs[0].name;

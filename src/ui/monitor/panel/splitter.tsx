@@ -1,7 +1,7 @@
 import type { KeyboardEvent, PointerEvent, ReactNode, RefObject } from 'react';
 import { Store, useStore } from '../../store.ts';
 
-const LEAST_WIDTH = 380;
+const MIN_WIDTH = 380;
 const KEY_STEPS = new Map([
   ['ArrowLeft', 48],
   ['ArrowRight', -48],
@@ -16,7 +16,7 @@ export function useChosenWidth(): number | undefined {
 
 /** The panel's left edge, which the pointer and the arrow keys move. */
 export function Splitter({ panel, width }: { panel: RefObject<HTMLElement | null>; width: number }): ReactNode {
-  const resize = (pixels: number): void => chosenWidth.set(Math.max(LEAST_WIDTH, pixels));
+  const resize = (pixels: number): void => chosenWidth.set(Math.max(MIN_WIDTH, pixels));
   function drag({ currentTarget, pointerId, clientX }: PointerEvent): void {
     if (currentTarget.hasPointerCapture(pointerId)) resize(panel.current!.getBoundingClientRect().right - clientX);
   }

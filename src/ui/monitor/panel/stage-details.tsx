@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
-import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
-import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { IconButton } from '../../components/button.tsx';
 import { countOf, formatCount, formatDuration } from '../../format.ts';
 import { formatTaskTime } from '../format-task-time.ts';

@@ -1,7 +1,7 @@
 import { Repeat } from 'lucide-react';
 import { useEffect, useId, useRef, type ReactNode } from 'react';
-import type { JobRecord, StageGroup } from '../../../engine/events/records.ts';
-import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { clamp } from '../../clamp.ts';
 import { useWidth } from '../../components/use-layout.ts';
 import { countOf, formatCount, formatDuration } from '../../format.ts';
@@ -12,9 +12,9 @@ import { useRevised } from '../use-revised.ts';
 import { Faults, Skew, Swatch, tasksDoneOf } from '../work-summary.tsx';
 
 /** Laying out more would hold up the driver. */
-const MOST_NODES = 60;
+const MAX_NODES = 60;
 /** A graph that is wider still scrolls sideways. */
-const LEAST_ZOOM = 0.75;
+const MIN_ZOOM = 0.75;
 
 interface StageGraphProps {
   job: JobRecord;
@@ -27,11 +27,11 @@ interface StageGraphProps {
 /** Each stage below those that it depends on. The stages that an iteration repeats are drawn once, in a frame. */
 export function StageGraph(props: StageGraphProps): ReactNode {
   const { job } = props;
-  const groups = job.groups.slice(-MOST_NODES);
+  const groups = job.groups.slice(-MAX_NODES);
   const shape = groups.map((group) => `${group.id} ${loopOf(group)}`).join();
   const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
   const frame = useRef<HTMLDivElement>(null);
-  const zoom = clamp(useWidth(frame) / width, LEAST_ZOOM, 1);
+  const zoom = clamp(useWidth(frame) / width, MIN_ZOOM, 1);
   // The top left of a wide graph is often empty.
   const [first] = [...nodes.values()].sort((a, b) => a.top - b.top);
   const firstMiddle = first ? (first.left + first.width / 2) * zoom : 0;

@@ -1,17 +1,17 @@
 import type { ReactNode } from 'react';
-import type { StreamRecord } from '../../../engine/streaming/progress.ts';
+import type { StreamRecord } from '../../../engine/core/events/stream-progress.ts';
 import { isRunning } from '../model/runs.ts';
 import { SiteLink } from '../site-link.tsx';
 import { StreamView } from '../stream-monitor.tsx';
 
-const MOST_ENDED_SHOWN = 5;
+const MAX_ENDED_SHOWN = 5;
 
 /** Those that run come first, then the latest that ended. */
 export function StreamsTab({ streams }: { streams: StreamRecord[] }): ReactNode {
   if (streams.length === 0) {
     return <p className="monitor-empty">Start a stream, and its rates and delays show here over time.</p>;
   }
-  const ended = streams.filter((stream) => !isRunning(stream)).slice(-MOST_ENDED_SHOWN);
+  const ended = streams.filter((stream) => !isRunning(stream)).slice(-MAX_ENDED_SHOWN);
   return (
     <div className="monitor-scroll">
       {[...ended, ...streams.filter(isRunning)].toReversed().map((stream) => (

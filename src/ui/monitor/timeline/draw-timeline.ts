@@ -5,8 +5,8 @@ import { isFault, strokesOf, type Bar, type Lane, type Timeline } from '../model
 const FAULT_COLOR = '#e03131';
 const LABEL_COLOR = '#14100c';
 const FONT = '10px "Inter Variable", sans-serif';
-const LEAST_MARK_WIDTH = 3;
-const LEAST_LABELLED = { width: 64, height: 14 };
+const MIN_MARK_WIDTH = 3;
+const MIN_LABELLED = { width: 64, height: 14 };
 const PIXELS_PER_TICK = 84;
 export const AXIS_HEIGHT = 20;
 
@@ -76,7 +76,7 @@ function drawLane(context: Context, scene: Scene, lane: Lane, top: number): void
   for (const faults of [false, true]) {
     const bars = lane.marked.filter((bar) => isFault(bar) === faults);
     for (const { x, width: length } of strokesOf(bars, window, width)) {
-      fill(FAULT_COLOR, x, x + Math.max(length - 1, LEAST_MARK_WIDTH), top - 1, faults ? height + 2 : 4);
+      fill(FAULT_COLOR, x, x + Math.max(length - 1, MIN_MARK_WIDTH), top - 1, faults ? height + 2 : 4);
     }
   }
   context.lineWidth = 1.5;
@@ -92,7 +92,7 @@ function drawLane(context: Context, scene: Scene, lane: Lane, top: number): void
 }
 
 function drawLabel(context: Context, bar: Bar, [x, width]: [number, number], top: number, height: number): void {
-  if (width < LEAST_LABELLED.width || height < LEAST_LABELLED.height) return;
+  if (width < MIN_LABELLED.width || height < MIN_LABELLED.height) return;
   context.font = FONT;
   context.fillStyle = LABEL_COLOR;
   const labels = [`${bar.stage.name} · ${bar.task.partition}`, `${bar.task.partition}`];

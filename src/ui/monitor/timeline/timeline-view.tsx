@@ -1,7 +1,7 @@
 import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import { memo, useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
-import type { TaskRecord } from '../../../engine/events/records.ts';
-import { formatBytes } from '../../../engine/memory/format-bytes.ts';
+import type { TaskRecord } from '../../../engine/core/events/records.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { clamp } from '../../clamp.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useNearViewport, useWidth } from '../../components/use-layout.ts';

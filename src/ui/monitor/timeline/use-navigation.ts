@@ -9,12 +9,12 @@ import {
   type MouseEvent,
   type RefObject,
 } from 'react';
-import type { TaskRecord } from '../../../engine/events/records.ts';
+import type { TaskRecord } from '../../../engine/core/events/records.ts';
 import { around, panned, revealing, wholeWindow, zoomed, type TimeWindow } from '../model/time-window.ts';
 import { barAt, barOf, firstFrom, type Bar, type Timeline } from '../model/timeline.ts';
 
 const REACH_PIXELS = 4;
-const LEAST_DRAG_PIXELS = 3;
+const MIN_DRAG_PIXELS = 3;
 const WHEEL_PIXELS_TO_DOUBLE = 120;
 const KEY_PAN_WIDTHS = 0.2;
 
@@ -137,7 +137,7 @@ export function useNavigation(timeline: Timeline, { element, width, pitch, onPic
     onPointerMove(event) {
       const start = drag.current;
       if (!start) return setTask(barUnder(event)?.task);
-      start.hasMoved ||= Math.abs(event.clientX - start.x) >= LEAST_DRAG_PIXELS;
+      start.hasMoved ||= Math.abs(event.clientX - start.x) >= MIN_DRAG_PIXELS;
       if (!start.hasMoved || !zoomedTo) return;
       setTask(undefined);
       setZoomedTo(panned(start.window, (start.x - event.clientX) / width, total));

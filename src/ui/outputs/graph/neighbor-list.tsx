@@ -8,7 +8,7 @@ import { useAsk } from '../use-ask.ts';
 import { labelOf, neighborsOf, preciseText, type Way } from './graph-part.ts';
 import type { Exploration } from './use-exploration.ts';
 
-const MOST_LISTED = 40;
+const MAX_LISTED = 40;
 const WAYS = { out: [ArrowRight, 'to'], in: [ArrowLeft, 'from'], both: [ArrowLeftRight, 'to and from'] } as const;
 
 function WayMark({ way }: { way: Way }): ReactNode {
@@ -34,7 +34,7 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
   const neighbors = useMemo(() => neighborsOf(part, vertex), [part, vertex]);
   const { value: bundles = [], failure } = useLoaded(
     useCallback(async () => {
-      const listed = neighbors.slice(0, MOST_LISTED).map(([neighbor]) => part.ids[neighbor]);
+      const listed = neighbors.slice(0, MAX_LISTED).map(([neighbor]) => part.ids[neighbor]);
       return ask ? ask(output, 'edgesAround', { around: part.ids[vertex], neighbors: listed }) : [];
     }, [ask, output, part, vertex, neighbors]),
   );
@@ -44,7 +44,7 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
         {countOf(neighbors.length, 'neighbour')} {!output.isWhole && 'drawn'}
       </p>
       <ul className="vertex-neighbors">
-        {neighbors.slice(0, MOST_LISTED).map(([neighbor, drawnWay], position) => {
+        {neighbors.slice(0, MAX_LISTED).map(([neighbor, drawnWay], position) => {
           const own = bundles
             .filter((bundle) => bundle.neighbor === position)
             .toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
@@ -67,7 +67,7 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
           );
         })}
       </ul>
-      {neighbors.length > MOST_LISTED && <p>and {formatCount(neighbors.length - MOST_LISTED)} more</p>}
+      {neighbors.length > MAX_LISTED && <p>and {formatCount(neighbors.length - MAX_LISTED)} more</p>}
       {failure && <p>{failure}</p>}
     </>
   );

@@ -3,7 +3,7 @@ import { linesOf } from './graph-part.ts';
 import type { Scene } from './renderer.ts';
 
 const [WIDTH, HEIGHT, MARGIN] = [800, 440, 40];
-const MOST_LABELS = 25;
+const MAX_LABELS = 25;
 
 function extentOf(values: number[]): { middle: number; span: number } {
   const [low, high] = [
@@ -28,7 +28,7 @@ export function PrintedPicture({ scene: { part, encoding } }: { scene: Scene }):
       {smallestFirst.map((v) => (
         <circle key={v} cx={x(v)} cy={y(v)} r={radii[v]} fill={colors[v]} />
       ))}
-      {smallestFirst.slice(-MOST_LABELS).map((v) => (
+      {smallestFirst.slice(-MAX_LABELS).map((v) => (
         <text key={v} x={x(v) + radii[v] + 3} y={y(v) + 4} fill="currentColor" fontSize={11}>
           {labels[v]}
         </text>

@@ -8,8 +8,8 @@ import type { PlacedPart, Point } from './layout.ts';
 /** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
 const LABELS_AT_FIRST = 40;
 /** With more edges than this, arrowheads bury the vertices that they point at. */
-const MOST_ARROWS = 300;
-const MOST_NAMED_NEIGHBORS = 25;
+const MAX_ARROWS = 300;
+const MAX_NAMED_NEIGHBORS = 25;
 const PAN_PIXELS = 60;
 const NUDGE_PIXELS = 15;
 /** The panel of details covers this much at the right. */
@@ -64,12 +64,12 @@ export class GraphRenderer {
   ) {
     fillVertices(this.graph, scene);
     fillEdges(this.graph, scene);
-    const hasArrows = scene.directed && scene.part.edges.sources.length <= MOST_ARROWS;
+    const hasArrows = scene.directed && scene.part.edges.sources.length <= MAX_ARROWS;
     this.sigma = createSigma(
       container,
       this.graph,
       hasArrows,
-      () => this.highlighted !== undefined && this.graph.degree(this.highlighted) <= MOST_NAMED_NEIGHBORS,
+      () => this.highlighted !== undefined && this.graph.degree(this.highlighted) <= MAX_NAMED_NEIGHBORS,
     );
     this.labelTheLargest();
     const hover = (vertex: string | undefined): void => {

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'react';
 import type { GraphOutput, GraphPart, Vertices } from '../../../api/graph/views/outputs.ts';
-import { matchQuality, MOST_MATCHES } from '../../../engine/graph/view/match.ts';
+import { matchQuality, MAX_MATCHES } from '../../../engine/graph/view/match.ts';
 import { useAsk } from '../use-ask.ts';
 
 const TYPING_PAUSE_MS = 150;
@@ -21,7 +21,7 @@ function matchDrawn(output: GraphOutput, { ids, values }: GraphPart, search: str
     Math.max(...searched.map((column) => matchQuality(`${column[v] ?? ''}`, search))),
   );
   const matching = [...ids.keys()].filter((v) => qualities[v] > 0);
-  const top = matching.toSorted((a, b) => qualities[b] - qualities[a]).slice(0, MOST_MATCHES);
+  const top = matching.toSorted((a, b) => qualities[b] - qualities[a]).slice(0, MAX_MATCHES);
   return {
     ids: top.map((v) => ids[v]),
     values: values.map((column) => top.map((v) => column[v])),

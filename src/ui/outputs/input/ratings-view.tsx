@@ -1,9 +1,9 @@
 import { Star } from 'lucide-react';
 import { useId, type ReactNode } from 'react';
-import { MOST_STARS, type Control, type Stars } from '../../../api/input/controls.ts';
+import { MAX_STARS, type Control, type Stars } from '../../../api/input/controls.ts';
 import { countOf } from '../../format.ts';
 
-const SCALE = Array.from({ length: MOST_STARS + 1 }, (_, stars) => stars);
+const SCALE = Array.from({ length: MAX_STARS + 1 }, (_, stars) => stars);
 
 interface RatingsProps {
   label: string;

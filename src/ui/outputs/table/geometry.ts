@@ -14,7 +14,7 @@ const LONGEST_NUDGE = 4000;
 
 const WIDEST_COLUMN = 440;
 const PADDING = 30;
-const MOST_MEASURED_CELLS = 20_000;
+const MAX_MEASURED_CELLS = 20_000;
 
 /** Maps between the scrollbar and a list of rows that may be taller than any element can be. */
 export class RowScale {
@@ -70,7 +70,7 @@ function textWidth(text: string): number {
 }
 
 export function widthsFor({ columns }: TableOutput, rows: TableCell[][]): number[] {
-  const measured = rows.slice(0, Math.ceil(MOST_MEASURED_CELLS / columns.length));
+  const measured = rows.slice(0, Math.ceil(MAX_MEASURED_CELLS / columns.length));
   return columns.map(({ name, type }, i) => {
     const values = measured.map((row) => row[i]);
     const { shown } = columnFormat(values);

@@ -9,9 +9,9 @@ import type { Ask } from '../use-ask.ts';
 import { widthsFor } from './geometry.ts';
 
 const PAGE_ROWS = 100;
-const MOST_KEPT_PAGES = 20;
+const MAX_KEPT_PAGES = 20;
 /** Counting the distinct values of more takes seconds, so the other figures of all columns in view come first. */
-const MOST_ROWS_GROUPED_AT_ONCE = 1_000_000;
+const MAX_ROWS_GROUPED_AT_ONCE = 1_000_000;
 
 export interface TableState {
   order?: SortOrder;
@@ -121,10 +121,10 @@ export class TableModel {
     const page = this.wanted.pages.find((number) => !pages.has(number));
     const unseen = this.wanted.summaries.find((number) => !summaries.has(number));
     const column = unseen ?? this.wanted.summaries.find((number) => summaries.get(number)!.distinct === undefined);
-    const skipsGrouping = unseen !== undefined && this.rowCount > MOST_ROWS_GROUPED_AT_ONCE;
+    const skipsGrouping = unseen !== undefined && this.rowCount > MAX_ROWS_GROUPED_AT_ONCE;
     if (page !== undefined) {
       void this.fetch('rows', { start: page * PAGE_ROWS, count: PAGE_ROWS, order }, (rows, state) => ({
-        pages: new Map([...state.pages].slice(1 - MOST_KEPT_PAGES)).set(page, rows),
+        pages: new Map([...state.pages].slice(1 - MAX_KEPT_PAGES)).set(page, rows),
         widths: widthsFor(this.table, rows).map((width, i) => Math.max(width, state.widths[i])),
       }));
     }

@@ -1,6 +1,6 @@
-import { toErrorData } from '../../../engine/errors.ts';
-import { backUpUnit } from '../../../engine/storage/backup.ts';
-import { NO_STORAGE } from '../../../engine/storage/nodes/storage-host.ts';
+import { toErrorData } from '../../../engine/core/common/errors.ts';
+import { backUpUnit } from '../../../io/tables/backup.ts';
+import { NO_STORAGE } from '../../../io/tables/nodes/storage-host.ts';
 import { download } from '../../components/download.ts';
 import { readStoredFiles, refreshFiles, userFiles } from '../../files/kept-files.ts';
 import { countOf } from '../../format.ts';

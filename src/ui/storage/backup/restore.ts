@@ -1,10 +1,10 @@
-import { KindlingError, toErrorData } from '../../../engine/errors.ts';
-import { restoreUnit } from '../../../engine/storage/backup.ts';
-import { segmentsOf } from '../../../engine/storage/catalogue/entry.ts';
-import { checkName, withSuffix } from '../../../engine/storage/catalogue/file-names.ts';
-import { unitMargin } from '../../../engine/storage/catalogue/overview.ts';
-import { toPortable, type PortableUnit } from '../../../engine/storage/portable.ts';
-import { checkTable } from '../../../engine/storage/upkeep.ts';
+import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
+import { restoreUnit } from '../../../io/tables/backup.ts';
+import { segmentsOf } from '../../../io/tables/catalogue/entry.ts';
+import { checkName, withSuffix } from '../../../io/tables/catalogue/file-names.ts';
+import { unitMargin } from '../../../io/tables/catalogue/overview.ts';
+import { toPortable, type PortableUnit } from '../../../io/tables/portable.ts';
+import { checkTable } from '../../../io/tables/upkeep.ts';
 import { findFile, keepFile } from '../../files/kept-files.ts';
 import { countOf } from '../../format.ts';
 import type { Workspace } from '../../workspace.ts';

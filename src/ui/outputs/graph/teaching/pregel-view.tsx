@@ -13,9 +13,9 @@ import { VertexRows } from './vertex-rows.tsx';
 
 const STEP_MS = 1600;
 /** With more, their texts would cover the graph, so they are dots until a vertex is picked. */
-const MOST_TAGGED_MESSAGES = 30;
+const MAX_TAGGED_MESSAGES = 30;
 const LONGEST_CROWDED_VALUE = 3;
-const MOST_LISTED_MESSAGES = 3;
+const MAX_LISTED_MESSAGES = 3;
 
 type Message = PregelOutput['supersteps'][0]['sent'][0];
 
@@ -88,7 +88,7 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
             <MessageMark
               key={`${number} ${message.from} ${message.to} ${message.isToSource}`}
               {...{ layout, message }}
-              isTagged={messages.length <= MOST_TAGGED_MESSAGES}
+              isTagged={messages.length <= MAX_TAGGED_MESSAGES}
             />
           ))}
         </Picture>
@@ -133,7 +133,7 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
 
 /** A long list is only counted, until its row is pressed. */
 function SentList({ messages, labels, isOpen }: { messages: Message[]; labels: string[]; isOpen: boolean }): ReactNode {
-  if (messages.length > MOST_LISTED_MESSAGES && !isOpen)
+  if (messages.length > MAX_LISTED_MESSAGES && !isOpen)
     return <span className="muted">{countOf(messages.length, 'message')}</span>;
   return messages.map(({ to, text }, i) => (
     <div key={i}>

@@ -22,7 +22,7 @@ const TICKS = 250;
 const LINK_LENGTH = 60;
 /** Forces can leave a graph twisted, so a small one is laid out from several starts. */
 const VERTICES_OVER_ALL_STARTS = 200;
-const MOST_STARTS = 12;
+const MAX_STARTS = 12;
 /** An edge runs through a vertex if going by way of the vertex is less than this much longer. */
 const GRAZING_DETOUR = 1.06;
 
@@ -78,7 +78,7 @@ function layFlat(points: Point[]): Point[] {
 
 function byForces(sketch: SketchOutput): Point[] {
   const starts = Math.min(
-    MOST_STARTS,
+    MAX_STARTS,
     Math.floor(VERTICES_OVER_ALL_STARTS / (sketch.labels.length + sketch.edges.length / 2)),
   );
   const tries = Array.from({ length: Math.max(1, starts) }, (_, start) => settle(sketch, start));

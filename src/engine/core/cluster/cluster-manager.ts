@@ -1,0 +1,232 @@
+import type { JobOutcome, JobRequest } from '../driver/driver.ts';
+import { DocumentService, type DocumentRequests } from '../../../io/documents/service.ts';
+import { fromErrorData, KindlingError } from '../common/errors.ts';
+import { EventLog } from '../events/event-log.ts';
+import type { ExecutorRecord, JobRecord } from '../events/records.ts';
+import { checkedEvents } from '../events/untrusted.ts';
+import { systemClock } from '../host/clock.ts';
+import type { FileRef, FileStore, Host } from '../host/host.ts';
+import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
+import { createSharedMemory } from '../memory/heap.ts';
+import { flattenPlan, type Plan } from '../plan/plan.ts';
+import { StorageService } from '../../../io/tables/service.ts';
+import type { StreamReport } from '../events/stream-progress.ts';
+import { SocketService, type SocketRequests } from '../../../io/sockets/socket-service.ts';
+import { deploy, forwardJobs, type Deployment, type DeploymentServices, type DeploymentStart } from './deployment.ts';
+import type { JobRunner } from './driver-server.ts';
+import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
+
+/** Everything that a kernel may ask of the main thread. A stranger's notebook can call all of it. */
+export interface ManagerForKernel extends JobRunner, DocumentRequests, SocketRequests {
+  /** Undefined where memory cannot be shared. */
+  sharedMemory(): WebAssembly.Memory | undefined;
+  configure(options: ClusterOptions): ClusterSettings;
+  executors(): ExecutorRecord[];
+  kill(id: number): void;
+  jobs(): JobRecord[];
+  stopCluster(): void;
+  reportStream(report: StreamReport): void;
+  openFile(name: string): FileRef;
+  /** Of tables and models. */
+  savedNames(): string[];
+  writeFile: FileStore['write'];
+}
+
+/** What the main thread asks of a kernel. */
+export interface KernelForManager {
+  /** Starts local mode there, and serves the deployment on `port`. */
+  deployLocally(start: Omit<DeploymentStart, 'memory'>, port: MessagePort): void;
+}
+
+interface Running {
+  deployment: Reachable<Deployment>;
+  isLocal: boolean;
+}
+
+/** The main thread's part of the engine: it places the driver, has executors started and replaced, and keeps the log. */
+export class ClusterManager {
+  readonly log = new EventLog();
+  readonly storage: StorageService;
+  private readonly documents: DocumentService;
+  private currentSettings: ClusterSettings;
+  private readonly memory: WebAssembly.Memory | undefined;
+  private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
+  private running: Running | undefined;
+  private changes: Promise<unknown> = Promise.resolve();
+  private lastIds = { job: 0, executor: 0 };
+  private shutDownCause: string | undefined;
+
+  constructor(
+    private readonly host: Host,
+    options: ClusterOptions = {},
+  ) {
+    this.documents = new DocumentService(host.documents);
+    this.memory = host.sharesMemory ? createSharedMemory() : undefined;
+    this.currentSettings = this.withinHostLimits(applyOptions(defaultSettings(host), options));
+    this.storage = new StorageService(host.storage, {
+      run: (plan, run) => this.runUpkeep(plan, run),
+      isIdle: () => this.flushEvents().then(() => !this.log.jobs.some(({ status }) => status === 'running')),
+    });
+  }
+
+  get settings(): Readonly<ClusterSettings> {
+    return this.currentSettings;
+  }
+
+  /**
+   * Gives the port for a new kernel's `EngineClient`, and starts the cluster if it is not running. `gone` resolves when
+   * that kernel has ended; the next one may be connected then.
+   */
+  connectKernel(gone: Promise<unknown>): MessagePort {
+    const { port1, port2 } = new MessageChannel();
+    const kernel = { remote: whileAlive<KernelForManager>(connect(port1), gone), gone };
+    this.kernel = kernel;
+    const sockets = new SocketService(this.host.listenToSocket);
+    serve<Reachable<ManagerForKernel>>(port1, {
+      ...this.documents.requests,
+      ...sockets.requests,
+      reportStream: (report) =>
+        this.log.append(checkedEvents([{ ...report, type: 'stream-changed', time: systemClock.now() }])),
+      ...forwardJobs(() => this.deployment()),
+      sharedMemory: () => this.memory,
+      configure: (options) => this.configure(options),
+      executors: () => this.executors(),
+      kill: (id) => this.kill(id),
+      jobs: () => this.flushEvents().then(() => this.log.jobs),
+      stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
+      openFile: (name) => this.host.files.open(name),
+      savedNames: async () => (await this.storage.tables()).map(({ name }) => name),
+      writeFile: (name, content, options) => this.host.files.write(name, content, options),
+    });
+    void gone.then(() => {
+      port1.close();
+      sockets.close();
+      this.log.append([{ type: 'streams-lost', time: systemClock.now() }]);
+      if (this.kernel === kernel) this.kernel = undefined;
+      return this.change(async () => {
+        await (this.running?.isLocal ? this.undeploy('the kernel ended') : this.running?.deployment.forgetKernel());
+      });
+    });
+    // The first job meets the same error again, and reports it.
+    this.deployment().catch(() => {});
+    return port2;
+  }
+
+  /** A change of mode starts a new driver. Plans are plain data, so the notebook's variables work on it too. */
+  async configure(options: ClusterOptions): Promise<ClusterSettings> {
+    await this.change(async () => {
+      const settings = this.withinHostLimits(applyOptions(this.currentSettings, options));
+      if (settings.mode !== this.currentSettings.mode) await this.undeploy('the mode was changed');
+      this.currentSettings = settings;
+      // The views that follow the log show the settings too.
+      this.log.append([]);
+      await this.running?.deployment.configure(settings);
+    });
+    await (await this.deployment()).flushEvents();
+    return this.currentSettings;
+  }
+
+  async executors(): Promise<ExecutorRecord[]> {
+    await (await this.deployment()).flushEvents();
+    return this.log.executors.map((executor) => ({ ...executor }));
+  }
+
+  /** Resolves once a replacement is running. */
+  async kill(id: number): Promise<void> {
+    const alive = (await this.executors()).filter((executor) => executor.alive).map((executor) => executor.id);
+    if (!alive.includes(id)) {
+      throw new KindlingError(`There is no running executor ${id}. The running ones are ${alive.join(', ')}.`);
+    }
+    await (await this.deployment()).kill(id, 'it was killed');
+  }
+
+  /** Makes one executor `factor` times slower, and leaves the others as they are. */
+  async slow(id: number, factor: number): Promise<void> {
+    const place = await (await this.deployment()).placeOf(id);
+    const { executors: length, slowdown } = this.currentSettings;
+    await this.configure({ slowdown: Array.from({ length }, (_, i) => (i === place ? factor : (slowdown[i] ?? 1))) });
+  }
+
+  /** Runs a job for the page itself. Its result must be plain data, with no slices. */
+  async run(request: JobRequest): Promise<JobOutcome> {
+    return (await this.deployment()).run({ ...request, isForPage: true });
+  }
+
+  /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */
+  async cancel(run?: number): Promise<void> {
+    await this.running?.deployment.cancel(run);
+  }
+
+  /** Brings the log up to date. */
+  async flushEvents(): Promise<void> {
+    await this.running?.deployment.flushEvents();
+  }
+
+  /** Ends the application: fails what still runs, and resolves when every executor and the driver are gone. */
+  shutDown(outcome: 'succeeded' | 'failed'): Promise<void> {
+    const cause = (this.shutDownCause = `the application ${outcome === 'failed' ? 'failed' : 'finished'}`);
+    this.storage.stopMaintenance();
+    return this.change(() => this.undeploy(cause)).finally(() => this.documents.close());
+  }
+
+  private async runUpkeep<T>(plan: Plan<T>, run: number | undefined): Promise<T> {
+    const outcome = await this.run({ plan: flattenPlan(plan), origin: { run } });
+    if (!outcome) throw new KindlingError('The driver was lost. Try again.');
+    if ('error' in outcome) throw fromErrorData(outcome.error);
+    return outcome.value as T;
+  }
+
+  private withinHostLimits(settings: ClusterSettings): ClusterSettings {
+    return this.memory ? settings : { ...settings, mode: 'local', executors: 1, slowdown: [] };
+  }
+
+  /** One change at a time, since two drivers must never keep books on the same memory. */
+  private change<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.changes.then(action);
+    this.changes = result.catch(() => {});
+    return result;
+  }
+
+  private deployment(): Promise<Reachable<Deployment>> {
+    return this.change(async () => (this.running ??= await this.deploy()).deployment);
+  }
+
+  private async deploy(): Promise<Running> {
+    if (this.shutDownCause) throw new KindlingError(`The cluster has shut down: ${this.shutDownCause}.`);
+    const { currentSettings: settings, lastIds, kernel, memory } = this;
+    const start = { settings, firstJobId: lastIds.job + 1, firstExecutorId: lastIds.executor + 1 };
+    if (memory && settings.mode !== 'local') {
+      return { deployment: await deploy({ ...start, memory }, this.host, this.services()), isLocal: false };
+    }
+    if (!kernel) throw new KindlingError('Local mode needs a running notebook.');
+    const { port1, port2 } = new MessageChannel();
+    serve(port1, this.services());
+    await kernel.remote.deployLocally(start, transfer(port2, [port2]));
+    return { deployment: whileAlive<Deployment>(connect(port1), kernel.gone), isLocal: true };
+  }
+
+  private async undeploy(cause: string): Promise<void> {
+    const { running } = this;
+    if (!running) return;
+    this.running = undefined;
+    await running.deployment.stop(cause);
+    await this.storage.driverLost();
+    this.log.append([{ type: 'driver-stopped', cause, time: systemClock.now() }]);
+  }
+
+  private services(): Reachable<DeploymentServices> {
+    return {
+      openFile: (name) => this.host.files.open(name),
+      askStore: (request) => this.storage.answer(request),
+      driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
+      record: (sent) => {
+        const events = checkedEvents(sent);
+        for (const event of events) {
+          if (event.type === 'job-started') this.lastIds.job = event.job;
+          if (event.type === 'executor-added') this.lastIds.executor = Math.max(this.lastIds.executor, event.executor);
+        }
+        this.log.append(events);
+      },
+    };
+  }
+}

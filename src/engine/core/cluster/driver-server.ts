@@ -1,0 +1,123 @@
+import { Driver, type DriverSettings } from '../driver/driver.ts';
+import { EventBuffer } from '../events/event-buffer.ts';
+import type { EngineEvent } from '../events/events.ts';
+import { Executor } from '../executor/executor.ts';
+import type { ExecutorLink, MemoryLender } from '../executor/protocol.ts';
+import { systemClock } from '../host/clock.ts';
+import type { FileRef, ReadFile } from '../host/host.ts';
+import { connect, serve, type Reachable } from '../host/rpc.ts';
+import { Heap } from '../memory/heap.ts';
+import type { StoreRequest } from '../../../io/tables/service.ts';
+
+/** What a driver needs from the main thread. */
+export interface DriverServices {
+  openFile(name: string): FileRef;
+  askStore(request: StoreRequest): unknown;
+  record(events: EngineEvent[]): void;
+  terminateExecutor(id: number, cause: string): void;
+}
+
+/** What a notebook asks of the driver. */
+export interface JobRunner extends Pick<
+  Driver,
+  'run' | 'releaseResult' | 'cancel' | 'forgetKernel' | 'unpersist' | 'dropDataset' | 'dropKeptResults' | 'memoryReport'
+> {
+  /** Resolves when the log has everything that has happened. */
+  flushEvents(): Promise<void>;
+}
+
+/** What the cluster manager asks of it besides. */
+export interface DriverServer
+  extends JobRunner, Pick<Driver, 'configure' | 'failJobs' | 'executorLost' | 'executorGone'> {
+  connectExecutor(id: number, port: MessagePort, speed: number): void;
+  noteHeartbeat(id: number, speed: number): void;
+  noteSlowdown(id: number, slowdown: number): void;
+  isWorking(id: number): boolean;
+}
+
+export interface DriverStart {
+  memory: WebAssembly.Memory;
+  settings: DriverSettings;
+  firstJobId: number;
+}
+
+/** A driver on this thread, behind plain methods that can also be served to another. */
+export function createDriverServer(
+  { memory, settings, firstJobId }: DriverStart,
+  services: Reachable<DriverServices>,
+): DriverServer & { addInlineExecutor(id: number, readFile: ReadFile): void } {
+  const heap = new Heap(memory);
+  const events = new EventBuffer(
+    systemClock,
+    (bundle) => services.record(bundle),
+    () => driver.emitReadings(),
+  );
+  const driver: Driver = new Driver(settings, {
+    heap,
+    firstJobId,
+    clock: systemClock,
+    random: Math.random,
+    emit: events.emit,
+    openFile: async (name) => services.openFile(name),
+    askStore: async (request) => services.askStore(request),
+    terminateExecutor: (id, cause) => void services.terminateExecutor(id, cause),
+  });
+  const ports = new Map<number, MessagePort>();
+  /** For a call that changes the readings, and emits no event of its own. */
+  function flushingSoon<T>(result: T): T {
+    events.flushSoon();
+    return result;
+  }
+
+  return {
+    run: (request) => driver.run(request),
+    releaseResult: (job) => flushingSoon(driver.releaseResult(job)),
+    cancel: (run) => driver.cancel(run),
+    forgetKernel: () => flushingSoon(driver.forgetKernel()),
+    unpersist: (planId, names) => flushingSoon(driver.unpersist(planId, names)),
+    dropDataset: (key) => flushingSoon(driver.dropDataset(key)),
+    dropKeptResults: (options) => flushingSoon(driver.dropKeptResults(options)),
+    memoryReport: () => driver.memoryReport(),
+    flushEvents: () => events.flush(),
+    configure: (changed) => flushingSoon(driver.configure(changed)),
+    failJobs: (message) => driver.failJobs(message),
+    noteHeartbeat: (id, speed) => flushingSoon(driver.scheduler.noteHeartbeat(id, speed)),
+    noteSlowdown: (executor, slowdown) => events.emit({ type: 'executor-slowed', executor, slowdown }),
+    isWorking: (id) => driver.scheduler.isWorking(id),
+    executorLost: (id, loss) => driver.executorLost(id, loss),
+    executorGone(id) {
+      driver.executorGone(id);
+      ports.get(id)?.close();
+      ports.delete(id);
+    },
+    connectExecutor(id, port, speed) {
+      const lender = driver.addExecutor(id, connect<ExecutorLink>(port), speed);
+      serve<MemoryLender>(port, { requestMemory: (needed, wanted) => lender.requestMemory(needed, wanted) });
+      ports.set(id, port);
+    },
+    addInlineExecutor(id, readFile) {
+      const link: ExecutorLink = { runBatch: (batch) => nextTurn().then(() => executor.runBatch(batch)) };
+      const executor: Executor = new Executor(heap, driver.addExecutor(id, link, 1), readFile);
+    },
+  };
+}
+
+/** Lets waiting messages in, such as Stop. A timer would do, but browsers stretch nested ones to 4 ms. */
+function nextTurn(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
+export interface DriverThread {
+  start(start: DriverStart, port: MessagePort): void;
+}
+
+/** The driver in a worker of its own, for cluster mode. */
+export function runDriverThread(threadPort: MessagePort): void {
+  serve<DriverThread>(threadPort, {
+    start: (start, port) => serve<DriverServer>(port, createDriverServer(start, connect<DriverServices>(port))),
+  });
+}

@@ -1,0 +1,76 @@
+import type { JobOutcome } from '../driver/driver.ts';
+import { KindlingError } from '../common/errors.ts';
+import type { JobOrigin } from '../events/events.ts';
+import type { ReadFile, ThreadHost } from '../host/host.ts';
+import { connect, serve, type Reachable, type Remote } from '../host/rpc.ts';
+import { createSharedMemory, Heap } from '../memory/heap.ts';
+import { flattenPlan, type Plan } from '../plan/plan.ts';
+import type { KernelForManager, ManagerForKernel } from './cluster-manager.ts';
+import { deploy, deployOnOneThread, type Deployment, type DeploymentServices } from './deployment.ts';
+import type { DeploymentStart } from './deployment.ts';
+import type { JobRunner } from './driver-server.ts';
+
+/** What local mode needs from the kernel's host. */
+export interface KernelHost extends ThreadHost {
+  readFile: ReadFile;
+}
+
+/** The kernel's way to the engine, wherever the driver is. */
+export class EngineClient {
+  readonly manager: Remote<ManagerForKernel>;
+  private readonly memory: Promise<{ heap: Heap; isShared: boolean }>;
+  private local: Reachable<Deployment> | undefined;
+
+  /** `port` comes from `ClusterManager.connectKernel`. */
+  constructor(
+    port: MessagePort,
+    private readonly host: KernelHost,
+  ) {
+    this.manager = connect<ManagerForKernel>(port);
+    this.memory = this.manager
+      .sharedMemory()
+      .then((shared) => ({ heap: new Heap(shared ?? createSharedMemory()), isShared: shared !== undefined }));
+    serve<Reachable<KernelForManager>>(port, { deployLocally: (start, served) => this.deployLocally(start, served) });
+  }
+
+  get driver(): Reachable<JobRunner> {
+    return this.local ?? this.manager;
+  }
+
+  async submit(plan: Plan, origin: JobOrigin): Promise<JobOutcome> {
+    const outcome: JobOutcome | undefined = await this.driver.run({ plan: flattenPlan(plan), origin });
+    if (!outcome)
+      throw new KindlingError('The driver was lost during this job. Run the cell again.', { isTransient: true });
+    return outcome;
+  }
+
+  /** Reads a job's result straight from shared memory, and then lets that memory go. */
+  async readResult<T>(job: number, holdsMemory: boolean, read: (heap: Heap) => T | Promise<T>): Promise<T> {
+    const { heap } = await this.memory;
+    const [outcome] = await Promise.allSettled([(async () => read(heap))()]);
+    // Memory that was not held may have been overwritten, which is also the likely cause of any error in reading it.
+    if (holdsMemory && !(await this.driver.releaseResult(job))) {
+      const message = 'The driver was replaced while this result was read. Run the cell again.';
+      throw new KindlingError(message, { isTransient: true });
+    }
+    if (outcome.status === 'rejected') throw outcome.reason;
+    return outcome.value;
+  }
+
+  private async deployLocally(settings: Omit<DeploymentStart, 'memory'>, port: MessagePort): Promise<void> {
+    const { heap, isShared } = await this.memory;
+    const start = { ...settings, memory: heap.memory };
+    const services = connect<DeploymentServices>(port);
+    const deployment = isShared
+      ? await deploy(start, this.host, services)
+      : deployOnOneThread(start, this.host.readFile, services);
+    this.local = deployment;
+    serve<Reachable<Deployment>>(port, {
+      ...deployment,
+      stop: (cause) => {
+        this.local = undefined;
+        return deployment.stop(cause);
+      },
+    });
+  }
+}

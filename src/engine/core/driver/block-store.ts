@@ -1,0 +1,215 @@
+import type { DropCause } from '../events/events.ts';
+import type { Heap } from '../memory/heap.ts';
+import { MemoryManager } from '../memory/memory-manager.ts';
+import { byteLength, slicesIn } from '../memory/slice.ts';
+import { BlockLedger } from './block-ledger.ts';
+import { outlastsJobs, type Block, type Retention } from './dataset.ts';
+import { Rounds } from './rounds.ts';
+
+export interface StoredBlock {
+  readonly key: string;
+  readonly datasetKey: string;
+  readonly datasetName: string;
+  /** Names the line of the notebook that made it. */
+  readonly line: string;
+  readonly value: unknown;
+  readonly bytes: number;
+  readonly allocations: readonly number[];
+  /** The executor that it is lost with. What the driver uploads has none. */
+  readonly owner: number | undefined;
+  retention: Retention;
+  /** The plan node that used it last, for `unpersist`. */
+  planId: number;
+  /** Stages and results that are reading it now. */
+  readers: number;
+  /** Running jobs and procedures that have used it. */
+  users: number;
+}
+
+export interface KeptDataset {
+  name: string;
+  partitions: number;
+  bytes: number;
+  /** Pinned by `cache()`. */
+  cached: boolean;
+}
+
+/** Blocks with hardly any bytes never fill the budget, but their records would fill the driver's heap. */
+const MAX_BLOCKS = 200_000;
+
+/** The blocks that exist now, in order of last use. */
+export class BlockStore {
+  readonly memory: MemoryManager;
+  readonly ledger = new BlockLedger((datasetKey) => this.cachedDatasets.has(datasetKey));
+  private readonly blocks = new Map<string, StoredBlock>();
+  private readonly cachedByPlan = new Map<number, string[]>();
+  private readonly rounds = new Rounds();
+  private cachedDatasets = new Set<string>();
+
+  constructor(heap: Heap, budget: number) {
+    this.memory = new MemoryManager(heap, budget, () => this.evictOne());
+  }
+
+  /** Stores a block, with the caller as its first reader. */
+  add({ $fingerprint: key, dataset }: Block, value: unknown, owner: number | undefined): StoredBlock {
+    const slices = slicesIn(value);
+    const allocations = [...new Set(slices.map((slice) => slice.allocation))];
+    for (const allocation of allocations) this.memory.retain(allocation);
+    const stored: StoredBlock = {
+      key,
+      datasetKey: dataset.$fingerprint,
+      datasetName: dataset.name,
+      line: `${dataset.plan.site?.cell}:${dataset.plan.site?.line}`,
+      value,
+      bytes: slices.reduce((total, slice) => total + byteLength(slice), 0),
+      allocations,
+      owner,
+      retention: dataset.retention,
+      planId: dataset.plan.id,
+      readers: 1,
+      users: 0,
+    };
+    this.blocks.set(key, stored);
+    this.ledger.noteAdded(stored, dataset);
+    if (this.blocks.size > MAX_BLOCKS) this.evictOne();
+    return stored;
+  }
+
+  /** Makes the caller a reader of the block, if it exists. */
+  startReading({ $fingerprint: key, dataset }: Block): StoredBlock | undefined {
+    const stored = this.blocks.get(key);
+    if (!stored) return undefined;
+    this.blocks.delete(key);
+    this.blocks.set(key, stored);
+    stored.readers++;
+    stored.planId = dataset.plan.id;
+    if (outlastsJobs(dataset.retention) && stored.retention !== 'kept') this.retain(stored, dataset.retention);
+    return stored;
+  }
+
+  stopReading(stored: StoredBlock): void {
+    stored.readers--;
+    if (this.exists(stored)) this.dropIfUnwanted(stored);
+    else if (stored.readers === 0) this.releaseMemory(stored);
+  }
+
+  /** Takes all the blocks that a job or procedure has used. */
+  stopUsing(used: StoredBlock[]): void {
+    for (const stored of used) stored.users--;
+    const remaining = used.filter((stored) => this.exists(stored));
+    const isIdle = ({ retention, users }: StoredBlock): boolean => retention === 'recent' && users === 0;
+    const tooOld = this.rounds.add(remaining.filter(isIdle));
+    for (const stored of tooOld) if (isIdle(stored)) this.retain(stored, 'job');
+    for (const stored of new Set([...remaining, ...tooOld])) this.dropIfUnwanted(stored);
+  }
+
+  exists(stored: StoredBlock): boolean {
+    return this.blocks.get(stored.key) === stored;
+  }
+
+  /** Pins these datasets, present and future blocks alike, in place of whatever the plan pinned before. */
+  cache(planId: number, datasetKeys: string[]): void {
+    if (datasetKeys.length > 0) this.cachedByPlan.set(planId, datasetKeys);
+    else this.cachedByPlan.delete(planId);
+    const before = this.cachedDatasets;
+    this.cachedDatasets = new Set([...this.cachedByPlan.values()].flat());
+    for (const key of [...before, ...datasetKeys]) {
+      if (before.has(key) !== this.cachedDatasets.has(key)) this.ledger.noteChanged(key);
+    }
+  }
+
+  /** Unpins what the plan pinned, and drops the blocks that it made unless another plan pins them. */
+  unpersist(planId: number): void {
+    this.cache(planId, []);
+    this.dropWhere((stored) => stored.planId === planId && !this.isCached(stored));
+    for (const stored of this.blocks.values()) this.dropIfUnwanted(stored);
+  }
+
+  /** Drops the plan's datasets of these names, pinned or not. */
+  dropNamed(planId: number, names: readonly string[]): void {
+    this.dropWhere((stored) => stored.planId === planId && names.includes(stored.datasetName));
+  }
+
+  /** Forgets every pin. The blocks stay, as kept results. */
+  unpinAll(): void {
+    for (const stored of this.blocks.values()) if (this.isCached(stored)) stored.retention = 'kept';
+    for (const key of this.cachedDatasets) this.ledger.noteChanged(key);
+    this.cachedByPlan.clear();
+    this.cachedDatasets.clear();
+  }
+
+  dropDataset(key: string): void {
+    this.dropWhere((stored) => stored.datasetKey === key);
+  }
+
+  dropUnpinned(): void {
+    this.dropWhere((stored) => !this.isCached(stored) && stored.readers === 0);
+  }
+
+  /** Gives the number of blocks lost. */
+  dropOwnedBy(executor: number): number {
+    return this.dropWhere((stored) => stored.owner === executor, 'lost');
+  }
+
+  setBudget(budget: number): void {
+    this.memory.budget = budget;
+    while (this.memory.usedBytes > budget && this.evictOne());
+  }
+
+  keptDatasets(): KeptDataset[] {
+    const datasets = new Map<string, KeptDataset>();
+    for (const stored of this.blocks.values()) {
+      const { datasetKey, datasetName: name } = stored;
+      const dataset = datasets.get(datasetKey) ?? { name, partitions: 0, bytes: 0, cached: this.isCached(stored) };
+      dataset.partitions++;
+      dataset.bytes += stored.bytes;
+      datasets.set(datasetKey, dataset);
+    }
+    return [...datasets.values()];
+  }
+
+  /** Least recently used first. A pinned block goes only when the other choice is to refuse the job. */
+  private evictOne(): boolean {
+    let victim: StoredBlock | undefined;
+    for (const stored of this.blocks.values()) {
+      if (stored.readers > 0) continue;
+      victim ??= stored;
+      if (this.isCached(stored)) continue;
+      victim = stored;
+      break;
+    }
+    if (victim) this.drop(victim, 'evicted');
+    return victim !== undefined;
+  }
+
+  private retain(stored: StoredBlock, retention: Retention): void {
+    if (stored.retention !== retention) this.ledger.noteChanged(stored.datasetKey);
+    stored.retention = retention;
+  }
+
+  private isCached(stored: StoredBlock): boolean {
+    return this.cachedDatasets.has(stored.datasetKey);
+  }
+
+  private dropIfUnwanted(stored: StoredBlock): void {
+    const isWanted = outlastsJobs(stored.retention) || (stored.retention === 'job' && stored.users > 0);
+    if (stored.readers === 0 && !isWanted && !this.isCached(stored)) this.drop(stored);
+  }
+
+  private dropWhere(shouldDrop: (stored: StoredBlock) => boolean, cause?: DropCause): number {
+    const dropped = [...this.blocks.values()].filter(shouldDrop);
+    for (const stored of dropped) this.drop(stored, cause);
+    return dropped.length;
+  }
+
+  /** The block is gone at once for new readers; its memory goes with the last of the present ones. */
+  private drop(stored: StoredBlock, cause?: DropCause): void {
+    if (this.blocks.delete(stored.key)) this.ledger.noteDropped(stored, cause);
+    this.rounds.forget(stored);
+    if (stored.readers === 0) this.releaseMemory(stored);
+  }
+
+  private releaseMemory(stored: StoredBlock): void {
+    for (const allocation of stored.allocations) this.memory.release(allocation);
+  }
+}

@@ -1,0 +1,135 @@
+import type { Task } from '../executor/task.ts';
+import type { Slice } from '../memory/slice.ts';
+import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
+import type { Plan } from '../plan/plan.ts';
+import { findAll } from '../common/nested-values.ts';
+import type { Procedure } from './job.ts';
+
+/**
+ * How long a block stays when nobody is reading it: `kept` until memory runs short; `recent` likewise, unless its line of
+ * the notebook has made many newer ones; `job` until the job or procedure that used it ends; `once` no longer than its
+ * first reader.
+ */
+export type Retention = 'kept' | 'recent' | 'job' | 'once';
+
+export function outlastsJobs(retention: Retention): boolean {
+  return retention === 'kept' || retention === 'recent';
+}
+
+type Leaf = string | number | bigint | boolean | null | undefined | Slice | Fingerprinted | ArrayBufferView | Date;
+
+/** A task's input as the driver writes it: a block may stand for any value, and a dataset for an array of values. */
+export type Lazy<T> =
+  | T
+  | Block<T>
+  | (T extends Leaf
+      ? never
+      : T extends readonly (infer Element)[]
+        ? Dataset<Element> | readonly Lazy<Element>[]
+        : { [K in keyof T]: Lazy<T[K]> });
+
+/** A value with its blocks and datasets replaced by what they hold. */
+export type Resolved<T> =
+  T extends Dataset<infer Value>
+    ? Value[]
+    : T extends Block<infer Value>
+      ? Value
+      : T extends Leaf | Map<unknown, unknown> | Set<unknown>
+        ? T
+        : T extends object
+          ? { [K in keyof T]: Resolved<T[K]> }
+          : T;
+
+/** A block's value without its slices, which may be freed at any time when the block is not held. */
+export type Summary<T> = T extends Slice
+  ? Pick<T, '$slice' | 'length'>
+  : T extends Leaf
+    ? T
+    : T extends object
+      ? { [K in keyof T]: Summary<T[K]> }
+      : T;
+
+export interface StageSpec<Shared = unknown, Own = unknown, Output = unknown> {
+  /** For the monitor, such as "Parse ratings.csv". */
+  name: string;
+  task: Task<Shared, Own, Output>;
+  shared: NoInfer<Lazy<Shared>>;
+  /** Each task's own input; or just their number, if they have none. */
+  partitions: NoInfer<readonly Lazy<Own>[] | (undefined extends Own ? number : never)>;
+  /** The tasks' relative costs, for the scheduler. By default, the size of their own input. */
+  weights?: readonly number[];
+}
+
+/** A stage with its types forgotten. */
+export interface StageRecipe {
+  task: string;
+  shared: unknown;
+  own: readonly unknown[];
+  weights: readonly number[] | undefined;
+}
+
+export function recipeOf<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output>): StageRecipe {
+  const { task, shared, partitions, weights } = spec;
+  const own = typeof partitions === 'number' ? Array.from({ length: partitions }) : (partitions as unknown[]);
+  return { task: task.name, shared, own, weights };
+}
+
+export type ProcedureRecipe = (procedure: Procedure) => unknown;
+
+export function procedureKey(name: string, input: unknown): string {
+  return fingerprint([name, input]);
+}
+
+interface DatasetDescription {
+  $fingerprint: string;
+  name: string;
+  partitions: number;
+  retention: Retention;
+  plan: Plan;
+  recipe: StageRecipe | ProcedureRecipe;
+}
+
+/**
+ * Partitions and the recipe that makes them: the lineage. It holds no data. The driver computes a partition when a
+ * task needs it and the block store lacks it, whether it never existed, was evicted or died with an executor.
+ */
+export class Dataset<T = unknown> implements Fingerprinted {
+  readonly $fingerprint: string;
+  readonly name: string;
+  readonly retention: Retention;
+  /** The plan node whose lowering made it. */
+  readonly plan: Plan;
+  readonly recipe: StageRecipe | ProcedureRecipe;
+  readonly blocks: readonly Block<T>[];
+
+  constructor({ $fingerprint, name, partitions, retention, plan, recipe }: DatasetDescription) {
+    this.$fingerprint = $fingerprint;
+    this.name = name;
+    this.retention = plan.isTransient && retention !== 'once' ? 'job' : retention;
+    this.plan = plan;
+    this.recipe = recipe;
+    this.blocks = Array.from({ length: partitions }, (_, partition) => new Block(this, partition));
+  }
+}
+
+/** One partition of a dataset. */
+export class Block<T = unknown> implements Fingerprinted {
+  readonly $fingerprint: string;
+  /** Never present: it only carries the type. */
+  declare readonly holds?: T;
+
+  constructor(
+    readonly dataset: Dataset<T>,
+    readonly partition: number,
+  ) {
+    this.$fingerprint = `${dataset.$fingerprint}/${partition}`;
+  }
+}
+
+export function isReference(value: object): value is Dataset | Block {
+  return value instanceof Dataset || value instanceof Block;
+}
+
+export function blocksIn(value: unknown): Block[] {
+  return findAll(value, isReference).flatMap((found) => (found instanceof Dataset ? found.blocks : [found]));
+}

@@ -1,0 +1,80 @@
+import { CancelledError } from '../common/errors.ts';
+import type { Emit } from '../events/events.ts';
+import { JobPrintout } from '../executor/printout.ts';
+import type { AccumulatorUpdate } from '../executor/task.ts';
+import type { FileRef } from '../host/host.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
+import type { StoreRequest } from '../../../io/tables/service.ts';
+import type { BlockStore } from './block-store.ts';
+import type { Block } from './dataset.ts';
+
+/** The parts of the driver that all jobs share. */
+export interface DriverState {
+  readonly store: BlockStore;
+  readonly scheduler: TaskScheduler;
+  readonly emit: Emit;
+  /** Blocks that some stage is making now, so that two jobs do not make one twice. The promises never reject. */
+  readonly inProgress: Map<string, Promise<void>>;
+  /** Leaves with the next job to end, which need not be the one that made them: a block outlives a stopped job. */
+  readonly accumulatorUpdates: AccumulatorUpdate[];
+  openFile(name: string): Promise<FileRef>;
+  askStore(request: StoreRequest): Promise<unknown>;
+}
+
+/** One action's run. */
+export class JobState {
+  readonly lowered = new Map<Plan, Promise<unknown>>();
+  readonly notices = new Set<string>();
+  readonly printout = new JobPrintout();
+  /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */
+  readonly stagesOfDataset = new Map<string, readonly number[]>();
+  /** The stages whose results the driver read to describe a dataset, as a file's first lines tell how to parse it. */
+  readonly steeringStages = new Map<string, readonly number[]>();
+  /** The first stage of each kind, for the log to group the repeats with. */
+  readonly firstStages = new Map<string, number>();
+  private readonly controller = new AbortController();
+  private readonly stopListeners = new Set<() => void>();
+  stageCount = 0;
+  private procedureCount = 0;
+
+  constructor(
+    readonly id: number,
+    readonly driver: DriverState,
+    readonly isQuestion = false,
+  ) {}
+
+  stagesOf(blocks: readonly Block[]): number[] {
+    const keys = new Set(blocks.map(({ dataset }) => dataset.$fingerprint));
+    return [...keys].flatMap((key) => this.stagesOfDataset.get(key) ?? []);
+  }
+
+  nextProcedureId(): number {
+    return this.procedureCount++;
+  }
+
+  nextStageId(): number {
+    return this.stageCount++;
+  }
+
+  stop(reason: Error = new CancelledError()): void {
+    if (this.controller.signal.aborted) return;
+    this.controller.abort(reason);
+    for (const listener of this.stopListeners) listener();
+  }
+
+  throwIfStopped(): void {
+    this.controller.signal.throwIfAborted();
+  }
+
+  /** Returns the function that removes the listener. */
+  onStop(listener: () => void): () => void {
+    this.stopListeners.add(listener);
+    return () => this.stopListeners.delete(listener);
+  }
+
+  /** Rejects with the reason when the job is stopped. */
+  whenStopped(): Promise<never> {
+    return new Promise((_resolve, reject) => this.onStop(() => reject(this.controller.signal.reason)));
+  }
+}

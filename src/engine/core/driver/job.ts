@@ -1,0 +1,68 @@
+import type { FileRef } from '../host/host.ts';
+import type { Allocator } from '../memory/heap.ts';
+import type { ElementType, Slice } from '../memory/slice.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { StoreRequest } from '../../../io/tables/service.ts';
+import type { Block, Dataset, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
+
+/** What lowerings and procedures can both do. They run on the driver, so they never loop over bulk data. */
+export interface Planner {
+  /** Describes a stage without running it. Its key is a hash of the task and its inputs. The default retention is `job`. */
+  dataset<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { retention?: Retention }): Dataset<Output>;
+
+  /**
+   * Describes a block that the driver makes by running stages in a loop, such as the supersteps of PageRank. Its key is
+   * a hash of `name` and `input`, so `run` may depend on nothing else. The default retention is `kept`.
+   */
+  procedure<Input, Output>(
+    name: string,
+    run: (procedure: Procedure, input: Input) => Output | Promise<Output>,
+    input: Input,
+    retention?: Retention,
+  ): Block<Output>;
+
+  /** Computes the blocks and datasets in `value`, to steer by their small parts, such as row counts. */
+  summarize<T>(value: T): Promise<Summary<Resolved<T>>>;
+
+  /** The memory budget in bytes, for refusing early what cannot fit. It must never change a result. */
+  readonly memoryBudget: number;
+}
+
+/** One action's run, as the lowering of one plan node sees it. */
+export interface Job extends Planner {
+  /** The node being lowered. */
+  readonly plan: Plan;
+  /** Lowers a node, once in each job however many others use it. */
+  lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered>;
+  openFile(name: string): Promise<FileRef>;
+  /** The way to the saved tables' catalogue, which `storeOf` gives types to. */
+  askStore(request: StoreRequest): Promise<unknown>;
+  /** Tells the user something that is no error, under the cell. */
+  notify(message: string): void;
+}
+
+/**
+ * A loop of stages over working buffers. What it allocates, and what its stages return, lives until it ends or frees
+ * it; what its result refers to lives on as the block.
+ */
+export interface Procedure extends Planner, Allocator {
+  /**
+   * Runs a stage now. Its tasks may write to the procedure's buffers. A task that dies is run again once its thread is
+   * gone, which is right if it reads one buffer and writes another. If it updates in place, say `repeatable: false`:
+   * the stage then throws `IterationStateLost`, and the procedure starts over unless it catches that and restores a copy.
+   */
+  stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { repeatable?: boolean }): Promise<Output[]>;
+
+  /** Computes the blocks and datasets in `value` and holds them to the end. Prefer giving blocks to `stage`. */
+  hold<T>(value: T): Promise<Resolved<T>>;
+
+  /** Allocates, and has the executors clear it if it is large. */
+  zeros<T extends ElementType>(type: T, length: number): Promise<Slice<T>>;
+
+  /** Tells the monitor that a round ended, with figures such as the loss or the active vertices. */
+  reportIteration(iteration: number, figures: Record<string, number>): void;
+}
+
+export class IterationStateLost extends Error {
+  override name = 'IterationStateLost';
+}

@@ -1,0 +1,57 @@
+import { fingerprint } from '../common/fingerprint.ts';
+import type { Plan } from '../plan/plan.ts';
+import { blocksIn, Dataset, procedureKey, recipeOf } from './dataset.ts';
+import type { Block, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
+import type { Planner, Procedure } from './job.ts';
+import type { Scope } from './scope.ts';
+
+/** Describes datasets on behalf of one plan node. */
+export class NodePlanner implements Planner {
+  /** The stages whose results it has seen, and so those that whatever it describes next depends on. */
+  latestStages: readonly number[] = [];
+
+  constructor(
+    protected readonly scope: Scope,
+    readonly plan: Plan,
+  ) {}
+
+  get memoryBudget(): number {
+    return this.scope.job.driver.store.memory.budget;
+  }
+
+  dataset<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { retention?: Retention }): Dataset<Output> {
+    const { name, retention = 'job' } = spec;
+    const recipe = recipeOf(spec);
+    const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
+    this.noteSteering($fingerprint);
+    return new Dataset({ $fingerprint, name, partitions: recipe.own.length, retention, plan: this.plan, recipe });
+  }
+
+  procedure<Input, Output>(
+    name: string,
+    run: (procedure: Procedure, input: Input) => Output | Promise<Output>,
+    input: Input,
+    retention: Retention = 'kept',
+  ): Block<Output> {
+    const recipe = (procedure: Procedure): unknown => run(procedure, input);
+    const $fingerprint = procedureKey(name, input);
+    this.noteSteering($fingerprint);
+    return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, plan: this.plan, recipe }).blocks[0];
+  }
+
+  async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {
+    const reading = await this.scope.read(blocksIn(value));
+    const summary = reading.resolve(value) as Summary<Resolved<T>>;
+    reading.end();
+    this.dependOn(value);
+    return summary;
+  }
+
+  protected dependOn(value: unknown): void {
+    this.latestStages = [...new Set([...this.latestStages, ...this.scope.job.stagesOf(blocksIn(value))])];
+  }
+
+  private noteSteering(datasetKey: string): void {
+    if (this.latestStages.length > 0) this.scope.job.steeringStages.set(datasetKey, this.latestStages);
+  }
+}

@@ -1,0 +1,163 @@
+import { KindlingError } from '../common/errors.ts';
+import type { ProcedureName } from '../events/events.ts';
+import { clearSlice } from '../executor/clear-task.ts';
+import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
+import type { MemoryManager } from '../memory/memory-manager.ts';
+import { refusalMessage } from '../memory/refusal.ts';
+import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
+import { blocksIn, outlastsJobs, recipeOf } from './dataset.ts';
+import type { Dataset, ProcedureRecipe, Resolved, StageSpec } from './dataset.ts';
+import type { JobState } from './job-state.ts';
+import { IterationStateLost, type Procedure } from './job.ts';
+import { NodePlanner } from './planner.ts';
+import type { Reading } from './reading.ts';
+import { Scope } from './scope.ts';
+import { MAX_ATTEMPTS, runStage } from './stage.ts';
+
+/** Clearing more than this would hold up the driver for longer than a stage takes. */
+const BYTES_CLEARED_AT_ONCE = 2 * 1024 * 1024;
+
+/** Makes the one block of `dataset`, starting over when state that was being updated in place is lost. */
+export async function runProcedure(
+  job: JobState,
+  dataset: Dataset,
+  recipe: ProcedureRecipe,
+  commit: (value: unknown, owner: number | undefined) => void,
+): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    const run = new ProcedureRun(new Scope(job), dataset);
+    try {
+      const value = await recipe(run);
+      // Its stages are in the log already; this keeps it from also showing as skipped.
+      job.stagesOfDataset.set(dataset.$fingerprint, run.latestStages);
+      return commit(value, run.owner());
+    } catch (error) {
+      if (!(error instanceof IterationStateLost)) throw error;
+      if (attempt < MAX_ATTEMPTS) continue;
+      throw new KindlingError(
+        `"${dataset.name}" lost an executor in each of ${MAX_ATTEMPTS} attempts (last: ${error.message}). Run it again.`,
+      );
+    } finally {
+      await run.close();
+    }
+  }
+}
+
+class ProcedureRun extends NodePlanner implements Procedure {
+  readonly heap: Heap;
+  private readonly identity: ProcedureName;
+  private readonly memory: MemoryManager;
+  private readonly allocations = new Set<number>();
+  private readonly readings: Reading[] = [];
+  private lastExecutor: number | undefined;
+  private closed = false;
+
+  constructor(
+    scope: Scope,
+    private readonly result: Dataset,
+  ) {
+    super(scope, result.plan);
+    this.memory = scope.job.driver.store.memory;
+    this.heap = this.memory.heap;
+    this.latestStages = scope.job.steeringStages.get(result.$fingerprint) ?? [];
+    this.identity = { id: scope.job.nextProcedureId(), name: result.name };
+  }
+
+  async stage<Shared, Own, Output>(spec: StageSpec<Shared, Own, Output> & { repeatable?: boolean }): Promise<Output[]> {
+    this.checkOpen();
+    const recipe = recipeOf(spec);
+    const outputs: Output[] = Array.from({ length: recipe.own.length });
+    const after = this.latestStages;
+    const id = await runStage(this.scope, {
+      name: spec.name,
+      procedure: this.identity,
+      after,
+      site: this.plan.site,
+      recipe,
+      keptAs: outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined,
+      partitions: [...recipe.own.keys()],
+      repeatable: spec.repeatable ?? true,
+      commit: (partition, value, executor) => {
+        this.retain(value);
+        outputs[partition] = value as Output;
+        this.lastExecutor = executor;
+      },
+    });
+    if (id !== undefined) this.latestStages = [...this.latestStages.filter((stage) => !after.includes(stage)), id];
+    return outputs;
+  }
+
+  hold<T>(value: T): Promise<Resolved<T>> {
+    this.checkOpen();
+    return this.scope.track(async () => {
+      const reading = await this.scope.read(blocksIn(value));
+      this.readings.push(reading);
+      this.dependOn(value);
+      return reading.resolve(value) as Resolved<T>;
+    });
+  }
+
+  allocate<T extends ElementType>(type: T, length: number): Slice<T> {
+    this.checkOpen();
+    const bytes = alignedSize(byteLength({ $slice: type, length }));
+    const offset = this.memory.allocate(bytes);
+    if (offset === undefined) throw new OutOfMemoryError(refusalMessage(this.result.name, bytes, this.memory));
+    this.allocations.add(offset);
+    return { $slice: type, offset, length, allocation: offset };
+  }
+
+  async zeros<T extends ElementType>(type: T, length: number): Promise<Slice<T>> {
+    const slice = this.allocate(type, length);
+    const pieces = Math.ceil(byteLength(slice) / BYTES_CLEARED_AT_ONCE);
+    if (pieces <= 1) {
+      this.heap.clear(slice);
+      return slice;
+    }
+    const step = Math.ceil(length / pieces / 8) * 8;
+    const partitions = Array.from({ length: Math.ceil(length / step) }, (_, piece) =>
+      subslice(slice, piece * step, Math.min(length, (piece + 1) * step)),
+    );
+    await this.stage({ name: 'Clear a buffer', task: clearSlice, shared: undefined, partitions });
+    return slice;
+  }
+
+  free(value: unknown): void {
+    for (const { allocation } of slicesIn(value)) {
+      if (this.allocations.delete(allocation)) this.memory.release(allocation);
+    }
+  }
+
+  reportIteration(iteration: number, figures: Record<string, number>): void {
+    const { job } = this.scope;
+    const { id: procedure, name } = this.identity;
+    job.driver.emit({ type: 'iteration-ended', job: job.id, procedure, name, iteration, figures });
+  }
+
+  /** Many executors wrote the result. It belongs to the last of them that is still alive. */
+  owner(): number | undefined {
+    if (this.lastExecutor === undefined) return undefined;
+    const alive = this.scope.job.driver.scheduler.aliveExecutors();
+    return alive.includes(this.lastExecutor) ? this.lastExecutor : alive[0];
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.scope.close();
+    for (const reading of this.readings) reading.end();
+    for (const allocation of this.allocations) this.memory.release(allocation);
+    this.allocations.clear();
+  }
+
+  private retain(value: unknown): void {
+    for (const { allocation } of slicesIn(value)) {
+      if (this.allocations.has(allocation)) continue;
+      this.memory.retain(allocation);
+      this.allocations.add(allocation);
+    }
+  }
+
+  /** One branch of a procedure may still be running when another has failed. */
+  private checkOpen(): void {
+    if (this.closed) throw new Error(`"${this.result.name}" has already ended.`);
+  }
+}

@@ -1,0 +1,127 @@
+import { withSite } from '../common/errors.ts';
+import type { StoredBlock } from './block-store.ts';
+import { outlastsJobs, type Block, type Dataset } from './dataset.ts';
+import type { JobState } from './job-state.ts';
+import { runProcedure } from './procedure.ts';
+import { Reading } from './reading.ts';
+import { runStage } from './stage.ts';
+
+/** The lifetime of a job or of a procedure within it. It gets blocks for them, from the store or from their lineage. */
+export class Scope {
+  private readonly used = new Set<StoredBlock>();
+  private readonly unfinished = new Set<Promise<unknown>>();
+
+  constructor(readonly job: JobState) {}
+
+  /** Holds all of `blocks`, computing those that are missing. The caller ends the reading. */
+  read(blocks: readonly Block[]): Promise<Reading> {
+    return this.track(async () => {
+      const reading = new Reading(this.job.driver.store, this.used);
+      try {
+        await this.holdAll(blocks, reading);
+        return reading;
+      } catch (error) {
+        reading.end();
+        throw error;
+      }
+    });
+  }
+
+  /** Keeps the scope open until `work` has settled, even if whoever started it has failed and moved on. */
+  track<T>(work: () => Promise<T>): Promise<T> {
+    const promise = work();
+    const forget = (): boolean => this.unfinished.delete(promise);
+    this.unfinished.add(promise);
+    promise.then(forget, forget);
+    return promise;
+  }
+
+  /** Resolves when no task of this scope is running any more, and lets go of its temporary blocks. */
+  async close(): Promise<void> {
+    while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
+    this.job.driver.store.stopUsing([...this.used]);
+    this.used.clear();
+  }
+
+  /** Goes round until all are there at once, since an executor may die with some while others are being made. */
+  private async holdAll(blocks: readonly Block[], reading: Reading): Promise<void> {
+    for (;;) {
+      this.job.throwIfStopped();
+      const missing = new Map<string, Set<Block>>();
+      for (const block of blocks) {
+        if (reading.tryHold(block)) continue;
+        const key = block.dataset.$fingerprint;
+        const siblings = missing.get(key) ?? new Set();
+        // Equal datasets may be described twice, so blocks are taken from the first description.
+        const [first = block] = siblings;
+        missing.set(key, siblings.add(first.dataset.blocks[block.partition]));
+      }
+      for (const block of blocks) {
+        // A block with no owner was uploaded, which takes no stage.
+        const isFound = !missing.has(block.dataset.$fingerprint) && reading.get(block).owner !== undefined;
+        if (isFound) this.noteIfSkipped(block.dataset);
+      }
+      if (missing.size === 0) return;
+      const outcomes = await Promise.allSettled(
+        [...missing.values()].map((group) => this.compute([...group], reading)),
+      );
+      for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    }
+  }
+
+  /** Makes missing blocks of one dataset, or waits for the stage that is already making them. */
+  private async compute(blocks: Block[], reading: Reading): Promise<void> {
+    const { inProgress } = this.job.driver;
+    const awaited = new Set(blocks.flatMap((block) => inProgress.get(block.$fingerprint) ?? []));
+    const claimed = blocks.filter((block) => !inProgress.has(block.$fingerprint));
+    if (claimed.length > 0) {
+      const made = this.make(claimed, reading).finally(() => {
+        for (const block of claimed) inProgress.delete(block.$fingerprint);
+      });
+      const settled = made.catch(() => {});
+      for (const block of claimed) inProgress.set(block.$fingerprint, settled);
+      await made;
+    }
+    await Promise.all(awaited);
+  }
+
+  private async make(blocks: Block[], reading: Reading): Promise<void> {
+    // Starting afresh keeps a long lineage from overflowing the stack.
+    await Promise.resolve();
+    const { dataset } = blocks[0];
+    const { name, recipe, plan, $fingerprint: datasetKey } = dataset;
+    try {
+      if (typeof recipe === 'function') {
+        await runProcedure(this.job, dataset, recipe, (value, owner) => reading.add(blocks[0], value, owner));
+        return;
+      }
+      await runStage(this, {
+        name,
+        site: plan.site,
+        recipe,
+        datasetKey,
+        after: this.job.steeringStages.get(datasetKey),
+        keptAs: outlastsJobs(dataset.retention) ? datasetKey : undefined,
+        partitions: blocks.map((block) => block.partition),
+        repeatable: true,
+        commit: (partition, value, executor) => reading.add(dataset.blocks[partition], value, executor),
+      });
+    } catch (error) {
+      throw withSite(error, plan.site);
+    }
+  }
+
+  private noteIfSkipped({ $fingerprint: key, name, plan, blocks }: Dataset): void {
+    const { job } = this;
+    if (job.stagesOfDataset.has(key)) return;
+    const stage = job.nextStageId();
+    job.stagesOfDataset.set(key, [stage]);
+    const description = {
+      name,
+      site: plan.site,
+      taskCount: blocks.length,
+      parents: [...(job.steeringStages.get(key) ?? [])],
+    };
+    job.driver.emit({ type: 'stage-skipped', job: job.id, stage, ...description });
+  }
+}

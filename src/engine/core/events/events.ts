@@ -1,0 +1,118 @@
+import type { Site } from '../common/site.ts';
+import type { StreamReport } from './stream-progress.ts';
+
+/** The run of a cell that started a job. Both are absent for a job started outside any cell. */
+export interface JobOrigin {
+  cell?: string;
+  run?: number;
+  /** The stream that it is a batch of. */
+  stream?: number;
+  /** It answers the page's question about an output, such as for more rows of a table. `run` is then no cell's. */
+  isQuestion?: boolean;
+}
+
+export type Ending = 'succeeded' | 'failed' | 'cancelled';
+
+export interface TaskEnding {
+  partition: number;
+  status: Ending | 'lost';
+  start: number;
+  end: number;
+  rows: number;
+  /** Shared memory that its output took: for a map task, its shuffle size. */
+  bytesWritten: number;
+}
+
+interface InStage {
+  job: number;
+  stage: number;
+}
+
+interface StageDescription {
+  name: string;
+  site: Site | undefined;
+  taskCount: number;
+  /** The stages whose output it reads, or the driver read to plan it. */
+  parents: number[];
+}
+
+/** One run of a loop of stages, such as PageRank. The id counts within its job. */
+export interface ProcedureName {
+  id: number;
+  name: string;
+}
+
+interface StageLineage {
+  /** The parents whose whole output is open to each of its tasks, with the size of that output. */
+  shuffles: { stage: number; bytes: number }[];
+  procedure?: ProcedureName;
+  /** The first stage of the job that did the same work: in an earlier round, or before its output was lost. */
+  repeats?: number;
+}
+
+/** The blocks that one executor owns. What the driver uploaded has no owner. */
+export interface Holding {
+  executor?: number;
+  blocks: number;
+  bytes: number;
+}
+
+/** `pinned` by `cache()`; `kept` until memory runs short; `temporary` while a job needs it. */
+export const KEEPINGS = ['pinned', 'kept', 'temporary'] as const;
+
+export interface DatasetState {
+  key: string;
+  name: string;
+  site: Site | undefined;
+  /** How many blocks it has when it is whole. */
+  partitions: number;
+  keeping: (typeof KEEPINGS)[number];
+  holdings: Holding[];
+}
+
+export type DropCause = 'evicted' | 'lost';
+
+export interface DroppedBlocks extends Pick<DatasetState, 'key' | 'name' | 'site'> {
+  cause: DropCause;
+  pinned: boolean;
+  blocks: number;
+  bytes: number;
+}
+
+export type EventBody =
+  | { type: 'job-started'; job: number; name: string; site: Site | undefined; origin: JobOrigin }
+  | { type: 'job-ended'; job: number; status: Ending; error?: string }
+  | ({ type: 'stage-started' } & InStage & StageDescription & StageLineage)
+  | ({ type: 'stage-skipped' } & InStage & StageDescription)
+  | ({ type: 'stage-ended'; status: Ending } & InStage)
+  | ({ type: 'tasks-launched'; executor: number; tasks: { partition: number; attempt: number }[] } & InStage)
+  | ({ type: 'tasks-ended'; executor: number; tasks: TaskEnding[] } & InStage)
+  | {
+      type: 'iteration-ended';
+      job: number;
+      procedure: number;
+      name: string;
+      iteration: number;
+      figures: Record<string, number>;
+    }
+  | ({ type: 'stream-changed' } & StreamReport)
+  | { type: 'streams-lost' }
+  | { type: 'executor-added'; executor: number }
+  | { type: 'executor-slowed'; executor: number; slowdown: number }
+  | { type: 'executor-lost'; executor: number; cause: string; blocksLost: number }
+  | { type: 'memory-changed'; budget: number; usedBytes: number }
+  | { type: 'blocks-changed'; datasets: DatasetState[]; dropped: DroppedBlocks[]; holdings: Holding[] }
+  | { type: 'speeds-measured'; speeds: { executor: number; speed: number }[] }
+  /** The driver has ended, and with it whatever was still running. */
+  | { type: 'driver-stopped'; cause: string };
+
+/** Times are milliseconds since 1970 on the driver's clock. */
+export type EngineEvent = EventBody & { time: number };
+
+export type EventOf<Type> = Extract<EngineEvent, { type: Type }>;
+
+export type Emit = (event: EventBody) => void;
+
+export function statusOfError(error: unknown): 'failed' | 'cancelled' {
+  return (error as { name?: string } | undefined)?.name === 'CancelledError' ? 'cancelled' : 'failed';
+}

@@ -1,0 +1,124 @@
+import { CancelledError, toErrorData } from '../common/errors.ts';
+import type { ReadFile } from '../host/host.ts';
+import type { Heap } from '../memory/heap.ts';
+import type { ByteRange } from '../memory/range-set.ts';
+import './clear-task.ts';
+import { Printout } from './printout.ts';
+import { Control, type BatchReply, type ExecutorLink, type MemoryLender } from './protocol.ts';
+import type { TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
+import { TaskMemory } from './task-memory.ts';
+import { findTask, type TaskContext } from './task.ts';
+
+const PROBE_STEPS = 100_000;
+const PROBE_TRIES = 3;
+
+/** How soon an executor that is waiting for memory notices that the driver has given it up. */
+const LOSS_CHECK_MS = 20;
+
+/** Runs the batches that the driver sends, one at a time. */
+export class Executor implements ExecutorLink {
+  /** For teaching: everything takes this many times as long. Only this class knows, so the scheduler must measure. */
+  slowdown = 1;
+  private readonly memory: TaskMemory;
+  private control: Int32Array;
+
+  constructor(
+    private readonly heap: Heap,
+    private readonly lender: MemoryLender,
+    private readonly readFile: ReadFile,
+  ) {
+    // Until the first batch names the real control words, the heap's ungranted first bytes serve to sleep on.
+    this.control = new Int32Array(heap.memory.buffer, 0, Control.length);
+    this.memory = new TaskMemory(heap, (needed, wanted) => this.borrow(needed, wanted));
+  }
+
+  async runBatch(batch: TaskBatch): Promise<BatchReply> {
+    this.control = this.heap.view(batch.control);
+    Atomics.store(this.control, Control.working, 1);
+    const results: TaskResult[] = [];
+    for (const { partition, own } of batch.tasks) {
+      const start = performance.now();
+      const context = this.createContext(partition);
+      try {
+        const output = await this.runTask(batch, context, own);
+        this.throttle(performance.now() - start);
+        results.push({ output, milliseconds: performance.now() - start, printed: context.printout });
+      } catch (error) {
+        this.memory.finishTask(undefined);
+        results.push({ error: toErrorData(error), milliseconds: performance.now() - start, printed: context.printout });
+        break;
+      }
+    }
+    Atomics.store(this.control, Control.working, 0);
+    return { results, returned: this.memory.takeSurplus() };
+  }
+
+  /** Steps of a fixed loop in a millisecond. The best of a few tries, since being descheduled only ever slows one. */
+  probeSpeed(): number {
+    let shortest = Infinity;
+    for (let attempt = 0; attempt < PROBE_TRIES; attempt++) {
+      const start = performance.now();
+      spin(PROBE_STEPS);
+      this.throttle(performance.now() - start);
+      shortest = Math.min(shortest, performance.now() - start);
+    }
+    return PROBE_STEPS / Math.max(shortest, 0.001);
+  }
+
+  private async runTask({ task, shared }: TaskBatch, context: TaskContext, own: unknown): Promise<TaskOutput> {
+    context.checkCancelled();
+    const value = await findTask(task)(context, shared, own);
+    for (const finish of context.finishers) finish();
+    const { rows, accumulatorUpdates } = context;
+    return { value, allocations: this.memory.finishTask(value), rows, accumulatorUpdates };
+  }
+
+  private createContext(partition: number): TaskContext {
+    const { heap, memory, control, readFile } = this;
+    return {
+      heap,
+      partition,
+      readFile,
+      rows: 0,
+      accumulatorUpdates: [],
+      printout: new Printout(),
+      finishers: [],
+      allocate: (type, length) => memory.allocate(type, length),
+      free: (value) => memory.free(value),
+      zeros(type, length) {
+        const slice = memory.allocate(type, length);
+        heap.clear(slice);
+        return slice;
+      },
+      checkCancelled() {
+        if (Atomics.load(control, Control.cancelled)) throw new CancelledError();
+      },
+    };
+  }
+
+  /** Blocks until the driver answers, so that allocating is an ordinary call in the middle of a loop. */
+  private borrow(needed: number, wanted: number): ByteRange | undefined {
+    const { control } = this;
+    Atomics.store(control, Control.answered, 0);
+    this.lender.requestMemory(needed, wanted);
+    while (!Atomics.load(control, Control.answered)) {
+      if (!Atomics.load(control, Control.working)) throw new CancelledError();
+      Atomics.wait(control, Control.answered, 0, LOSS_CHECK_MS);
+    }
+    const bytes = control[Control.loanBytes] >>> 0;
+    return bytes > 0 ? { offset: control[Control.loanOffset] >>> 0, bytes } : undefined;
+  }
+
+  private throttle(workedMilliseconds: number): void {
+    if (this.slowdown > 1) Atomics.wait(this.control, Control.cancelled, 0, workedMilliseconds * (this.slowdown - 1));
+  }
+}
+
+/** Kept where the optimiser cannot prove it unused. */
+const spinState = new Int32Array([1]);
+
+function spin(steps: number): void {
+  let state = spinState[0];
+  for (let step = 0; step < steps; step++) state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 1) | 0;
+  spinState[0] = state;
+}

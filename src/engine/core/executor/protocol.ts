@@ -1,0 +1,53 @@
+import type { ErrorData } from '../common/errors.ts';
+import type { ByteRange } from '../memory/range-set.ts';
+import type { Slice } from '../memory/slice.ts';
+import type { Printed } from './printout.ts';
+import type { AccumulatorUpdate } from './task.ts';
+
+/** The words through which the driver and a busy executor signal, since neither can wait for a message then. */
+export const Control = {
+  /** Set by the driver to stop the current batch. */
+  cancelled: 0,
+  /** Set by the executor while it runs a batch, and cleared by the driver when it gives the executor up. */
+  working: 1,
+  /** Set by the driver once it has written the next two, in answer to a request for memory. */
+  answered: 2,
+  loanOffset: 3,
+  loanBytes: 4,
+  length: 5,
+} as const;
+
+/** Tasks of one stage that an executor runs one after another. */
+export interface TaskBatch {
+  task: string;
+  shared: unknown;
+  tasks: { partition: number; own: unknown }[];
+  control: Slice<'i32'>;
+}
+
+export interface TaskOutput {
+  value: unknown;
+  /** The parts of the executor's loan that `value` refers to. */
+  allocations: ByteRange[];
+  rows: number;
+  accumulatorUpdates: AccumulatorUpdate[];
+}
+
+export type TaskResult = { milliseconds: number; printed?: Printed } & ({ output: TaskOutput } | { error: ErrorData });
+
+export interface BatchReply {
+  /** In the batch's order. The first error ends the batch. */
+  results: TaskResult[];
+  /** Memory that the executor no longer needs. */
+  returned: ByteRange[];
+}
+
+/** The driver's way to an executor. The promise never settles if the executor dies. */
+export interface ExecutorLink {
+  runBatch(batch: TaskBatch): Promise<BatchReply>;
+}
+
+/** An executor's way to the driver. The answer comes through the control words. */
+export interface MemoryLender {
+  requestMemory(needed: number, wanted: number): void;
+}

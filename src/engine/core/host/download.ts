@@ -1,0 +1,81 @@
+import { KindlingError } from '../common/errors.ts';
+import { formatBytes } from '../memory/format-bytes.ts';
+
+const LARGEST_DOWNLOAD_BYTES = 4 * 2 ** 30;
+const ANSWER_TIMEOUT_MS = 30_000;
+
+export function isUrl(name: string): boolean {
+  return /^https?:\/\//i.test(name);
+}
+
+export function parseUrl(name: string): URL {
+  if (isUrl(name) && URL.canParse(name)) return new URL(name);
+  throw new KindlingError(`"${name}" is not a web address. Give one that starts with https://.`);
+}
+
+/** Fetches a URL without cookies and as it is now, and hands its body to `keep`. `advice` is for when no answer comes. */
+export async function downloadFile<T>(
+  name: string,
+  advice: string,
+  keep: (body: ReadableStream<Uint8Array>) => Promise<T>,
+): Promise<T> {
+  const url = parseUrl(name);
+  const stopping = new AbortController();
+  // It is set again with each chunk, so only silence runs it out.
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const awaitMore = (): void => {
+    clearTimeout(timer);
+    timer = setTimeout(() => stopping.abort(), ANSWER_TIMEOUT_MS);
+  };
+  let failure: KindlingError | undefined;
+  const checkSize = (bytes: number): void => {
+    if (bytes <= LARGEST_DOWNLOAD_BYTES) return;
+    throw (failure = new KindlingError(
+      `${name} is over the limit of ${formatBytes(LARGEST_DOWNLOAD_BYTES)} for a download. Save it as a file, and read that.`,
+    ));
+  };
+  try {
+    awaitMore();
+    const response = await fetch(url, {
+      cache: 'no-cache',
+      credentials: 'omit',
+      referrerPolicy: 'no-referrer',
+      signal: stopping.signal,
+    });
+    if (!response.ok || !response.body) {
+      throw new KindlingError(
+        `${name} could not be read: the server answered ${response.status} ${response.statusText}. Check the address.`,
+      );
+    }
+    checkSize(Number(response.headers.get('content-length')));
+    let received = 0;
+    const counter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller): void {
+        awaitMore();
+        checkSize((received += chunk.length));
+        controller.enqueue(chunk);
+      },
+    });
+    return await keep(response.body.pipeThrough(counter));
+  } catch (error) {
+    throw (
+      failure ??
+      (error instanceof KindlingError ? error : new KindlingError(`${name} could not be downloaded. ${advice}`))
+    );
+  } finally {
+    clearTimeout(timer);
+    stopping.abort();
+  }
+}
+
+/** Keeps each answer for later calls, and forgets a failure. Every action opens its files again. */
+export function onceEach<T>(load: (name: string) => Promise<T>): (name: string) => Promise<T> {
+  const loads = new Map<string, Promise<T>>();
+  return (name) => {
+    if (!loads.has(name)) {
+      loads.set(name, load(name));
+      loads.get(name)!.catch(() => loads.delete(name));
+    }
+    return loads.get(name)!;
+  };
+}

@@ -1,0 +1,51 @@
+import type { DocumentHost } from '../../../io/documents/host.ts';
+import type { Fingerprinted } from '../common/fingerprint.ts';
+import type { StorageHost } from '../../../io/tables/nodes/storage-host.ts';
+import type { ListenToSocket } from '../../../io/sockets/socket-service.ts';
+
+export type ThreadRole = 'kernel' | 'driver' | 'executor';
+
+export interface Thread {
+  readonly port: MessagePort;
+  /** Resolves, with the cause, once the thread and those it started can no longer touch shared memory. */
+  readonly gone: Promise<string>;
+  terminate(): void;
+}
+
+/** One version of a file. Its fingerprint changes when the file does, and with it the key of every result made from it. */
+export interface FileRef extends Fingerprinted {
+  /** As the user wrote it, for messages. */
+  readonly name: string;
+  readonly size: number;
+  /** A path on the command line. */
+  readonly content: Blob | string;
+  /** Of a folder, such as Spark writes: its data files in order. `size` is then their total. */
+  readonly parts?: readonly FileRef[];
+}
+
+/** The user's files. Both methods reject with a message fit to show. */
+export interface FileStore {
+  open(name: string): Promise<FileRef>;
+  write(name: string, content: Blob, options: { overwrite: boolean }): Promise<void>;
+}
+
+/** What any thread needs from the browser or from Node. */
+export interface ThreadHost {
+  /** Resolves once the thread's script has loaded. */
+  spawn(role: ThreadRole): Promise<Thread>;
+}
+
+/** Bytes `start` up to `end` of a file. */
+export type ReadFile = (file: FileRef, start: number, end: number) => Promise<Uint8Array>;
+
+/** What the main thread needs from the browser or from Node. */
+export interface Host extends ThreadHost {
+  readonly files: FileStore;
+  readonly storage: StorageHost;
+  readonly documents: DocumentHost;
+  readonly listenToSocket: ListenToSocket;
+  readonly cores: number;
+  readonly deviceMemoryBytes: number;
+  /** False on a page that is not cross-origin isolated. */
+  readonly sharesMemory: boolean;
+}

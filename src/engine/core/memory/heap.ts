@@ -1,0 +1,71 @@
+import { KindlingError } from '../common/errors.ts';
+import { ARRAY_TYPES, type ElementType, type Slice, type SliceArrays } from './slice.ts';
+
+const PAGE_BYTES = 65_536;
+const MAX_PAGES = 65_536;
+
+/** The first page is never granted: kernels keep their constants there, and no slice has the address 0. */
+export const HEAP_START = PAGE_BYTES;
+
+/** What 32-bit WebAssembly can address, less the first page and a last one, so that no end address wraps to 0. */
+export const LARGEST_BUDGET = (MAX_PAGES - 2) * PAGE_BYTES;
+
+/**
+ * The one memory that holds every partition. It is made once and reused, because Chromium does not free dropped shared
+ * buffers in useful time. A page that is not isolated can make it too; it only cannot post it to another thread.
+ */
+export function createSharedMemory(): WebAssembly.Memory {
+  return new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
+}
+
+/** One thread's window on the shared memory. */
+export class Heap {
+  private buffer: ArrayBuffer;
+
+  constructor(readonly memory: WebAssembly.Memory) {
+    this.buffer = memory.buffer;
+  }
+
+  /** Views stay valid when the memory grows, since a shared buffer is never detached. */
+  view<T extends ElementType>({ $slice, offset, length }: Slice<T>): SliceArrays[T] {
+    const ArrayType = ARRAY_TYPES[$slice];
+    if (offset + length * ArrayType.BYTES_PER_ELEMENT > this.buffer.byteLength) this.refresh();
+    return new ArrayType(this.buffer, offset, length) as SliceArrays[T];
+  }
+
+  /** Sets a slice to zero. */
+  clear(slice: Slice): void {
+    const { byteOffset, byteLength } = this.view(slice);
+    // Filling shared memory goes element by element, so the widest element that fits is the fastest.
+    const wide = byteOffset % 8 === 0 ? Math.floor(byteLength / 8) : 0;
+    if (wide > 0) new Float64Array(this.buffer, byteOffset, wide).fill(0);
+    new Uint8Array(this.buffer, byteOffset + wide * 8, byteLength - wide * 8).fill(0);
+  }
+
+  /** Makes the addresses below `end` exist. Only the driver grows the memory. */
+  growTo(end: number): void {
+    if (end <= this.buffer.byteLength) return;
+    this.refresh();
+    this.memory.grow(Math.max(0, Math.ceil((end - this.buffer.byteLength) / PAGE_BYTES)));
+    this.buffer = this.memory.buffer;
+  }
+
+  private refresh(): void {
+    // Another thread's growth may not show in `memory.buffer` until this thread grows too.
+    this.memory.grow(0);
+    this.buffer = this.memory.buffer;
+  }
+}
+
+/** Hands out shared memory, which lives only as long as a returned value refers to it. */
+export interface Allocator {
+  readonly heap: Heap;
+  /** The contents are whatever the last user left there. */
+  allocate<T extends ElementType>(type: T, length: number): Slice<T>;
+  /** Gives back, early, what this allocator handed out and `value` refers to. */
+  free(value: unknown): void;
+}
+
+export class OutOfMemoryError extends KindlingError {
+  override name = 'OutOfMemoryError';
+}

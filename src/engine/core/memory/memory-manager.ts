@@ -1,0 +1,120 @@
+import { HEAP_START, LARGEST_BUDGET, type Heap } from './heap.ts';
+import { RangeSet, type ByteRange } from './range-set.ts';
+
+/** In bytes. What is used and not allocated is on loan, as the scratch space of running tasks. */
+export interface MemoryUse {
+  used: number;
+  allocated: number;
+}
+
+/**
+ * The driver's record of who has which bytes of the heap. A range is free, on loan to an executor, or an allocation
+ * that is counted by its holders. No other thread keeps books, so a dying worker holds no lock.
+ */
+export class MemoryManager {
+  /** The most of each since this was last set. */
+  peak: MemoryUse = { used: 0, allocated: 0 };
+  private allocatedBytes = 0;
+  private readonly free = new RangeSet();
+  private readonly loans = new Map<number, RangeSet>();
+  private readonly allocations = new Map<number, { bytes: number; holders: number }>();
+
+  /** `evictOne` drops one block that nobody is reading, and says whether there was any. */
+  constructor(
+    readonly heap: Heap,
+    public budget: number,
+    private readonly evictOne: () => boolean,
+  ) {
+    this.free.add({ offset: HEAP_START, bytes: LARGEST_BUDGET });
+  }
+
+  get usedBytes(): number {
+    return LARGEST_BUDGET - this.free.bytes;
+  }
+
+  get use(): MemoryUse {
+    return { used: this.usedBytes, allocated: this.allocatedBytes };
+  }
+
+  /** Lends an executor a range to carve its tasks' allocations from. */
+  lend(executor: number, needed: number, wanted: number): ByteRange | undefined {
+    const range = this.take(needed, wanted);
+    if (range) this.loanOf(executor).add(range);
+    return range;
+  }
+
+  takeBack(executor: number, range: ByteRange): void {
+    this.loanOf(executor).remove(range);
+    this.free.add(range);
+  }
+
+  /** Call only when the executor's thread is really gone: a terminated worker may go on writing for seconds. */
+  endLoans(executor: number): void {
+    for (const range of this.loanOf(executor).takeAll()) this.free.add(range);
+    this.loans.delete(executor);
+  }
+
+  /** Turns part of an executor's loan into an allocation, with the caller as its one holder. */
+  commit(executor: number, range: ByteRange): void {
+    this.loanOf(executor).remove(range);
+    this.addAllocation(range);
+  }
+
+  /** Makes an allocation with the caller as its one holder, and gives its offset. */
+  allocate(bytes: number): number | undefined {
+    const range = this.take(bytes, bytes);
+    if (range) this.addAllocation({ offset: range.offset, bytes });
+    return range?.offset;
+  }
+
+  retain(offset: number): void {
+    this.allocationAt(offset).holders++;
+  }
+
+  release(offset: number): void {
+    const allocation = this.allocationAt(offset);
+    if (--allocation.holders > 0) return;
+    this.allocations.delete(offset);
+    this.allocatedBytes -= allocation.bytes;
+    this.free.add({ offset, bytes: allocation.bytes });
+  }
+
+  private addAllocation({ offset, bytes }: ByteRange): void {
+    this.allocations.set(offset, { bytes, holders: 1 });
+    this.peak.allocated = Math.max(this.peak.allocated, (this.allocatedBytes += bytes));
+  }
+
+  private take(needed: number, wanted: number): ByteRange | undefined {
+    if (needed > this.budget) return undefined;
+    do {
+      const range = this.free.take(needed, wanted, HEAP_START + this.budget);
+      if (!range || !this.backWithPages(range)) continue;
+      this.peak.used = Math.max(this.peak.used, this.usedBytes);
+      return range;
+    } while (this.evictOne());
+    return undefined;
+  }
+
+  /** A device may refuse pages that the budget allows. */
+  private backWithPages(range: ByteRange): boolean {
+    try {
+      this.heap.growTo(range.offset + range.bytes);
+      return true;
+    } catch {
+      this.free.add(range);
+      return false;
+    }
+  }
+
+  private allocationAt(offset: number): { bytes: number; holders: number } {
+    const allocation = this.allocations.get(offset);
+    if (!allocation) throw new Error(`A slice refers to the allocation at ${offset}, which was freed.`);
+    return allocation;
+  }
+
+  private loanOf(executor: number): RangeSet {
+    let loan = this.loans.get(executor);
+    if (!loan) this.loans.set(executor, (loan = new RangeSet()));
+    return loan;
+  }
+}

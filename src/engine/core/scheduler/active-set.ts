@@ -1,0 +1,119 @@
+import { toErrorData, type ErrorData } from '../common/errors.ts';
+import { statusOfError, type Emit, type TaskEnding } from '../events/events.ts';
+import type { TaskResult } from '../executor/protocol.ts';
+import type { ExecutorHandle } from './executor-handle.ts';
+import type { Work } from './speed-tracker.ts';
+import type { PendingTask, TaskSet, TaskSetOutcome } from './task-set.ts';
+
+export interface RunningBatch {
+  set: ActiveSet;
+  executor: ExecutorHandle;
+  tasks: PendingTask[];
+  launchedAt: number;
+  callOffTermination?: () => void;
+}
+
+/** How far a task set has come. */
+export class ActiveSet {
+  /** Heaviest first. */
+  waiting: PendingTask[];
+  readonly running = new Set<RunningBatch>();
+  readonly workByExecutor = new Map<number, Work>();
+  readonly hasRetries: boolean;
+  /** Stages of one kind are taken to cost the same for their weight. */
+  readonly kind: string;
+  private readonly lost: TaskSetOutcome['lost'] = [];
+  private dropped = false;
+  private failure: { partition: number; error: ErrorData } | undefined;
+
+  constructor(
+    readonly spec: TaskSet,
+    private readonly emit: Emit,
+    private readonly finish: (outcome: TaskSetOutcome) => void,
+  ) {
+    this.waiting = spec.tasks.toSorted((a, b) => b.weight - a.weight || a.partition - b.partition);
+    this.hasRetries = spec.tasks.some(({ attempt }) => attempt > 1);
+    // The user's function decides what a task costs, so a pace is trusted only within its job.
+    this.kind = `${spec.job.id} ${spec.task} ${spec.name.replace(/\d+/g, '')}`;
+  }
+
+  noteLaunched(batch: RunningBatch): void {
+    this.running.add(batch);
+    for (const task of batch.tasks) this.waiting.splice(this.waiting.indexOf(task), 1);
+    const tasks = batch.tasks.map(({ partition, attempt }) => ({ partition, attempt }));
+    this.emit({ type: 'tasks-launched', ...this.placeOf(batch), tasks });
+  }
+
+  noteResults(batch: RunningBatch, results: TaskResult[]): void {
+    const { executor, tasks } = batch;
+    const endings: TaskEnding[] = [];
+    let start = batch.launchedAt;
+    results.forEach((result, i) => {
+      const task = tasks[i];
+      const span = { partition: task.partition, start, end: (start += result.milliseconds) };
+      if (result.printed?.lines.length) this.spec.print(task.partition, result.printed);
+      if ('error' in result) {
+        const refusal = result.error.name === 'OutOfMemoryError' ? executor.refusal : undefined;
+        this.noteFailure(task, { ...result.error, message: refusal ?? result.error.message });
+        endings.push({ ...span, status: statusOfError(result.error), rows: 0, bytesWritten: 0 });
+        return;
+      }
+      this.commit(task, result, executor.id);
+      const bytesWritten = result.output.allocations.reduce((total, { bytes }) => total + bytes, 0);
+      endings.push({ ...span, status: 'succeeded', rows: result.output.rows, bytesWritten });
+    });
+    // An earlier partition that the batch never reached may hold an earlier error.
+    const unreached = tasks.slice(results.length);
+    if (!this.dropped) this.waiting.push(...unreached.filter((task) => task.partition < this.failure!.partition));
+    this.emit({ type: 'tasks-ended', ...this.placeOf(batch), tasks: endings });
+  }
+
+  noteLost(batch: RunningBatch, loss: { cause: string; planned: boolean }, now: number): void {
+    for (const task of batch.tasks) this.lost.push({ task, ...loss });
+    const ending = { start: batch.launchedAt, end: now, status: 'lost', rows: 0, bytesWritten: 0 } as const;
+    const tasks = batch.tasks.map(({ partition }) => ({ partition, ...ending }));
+    this.emit({ type: 'tasks-ended', ...this.placeOf(batch), tasks });
+  }
+
+  noteEnded(batch: RunningBatch): void {
+    this.running.delete(batch);
+    this.finishIfIdle();
+  }
+
+  /** Starts nothing more. */
+  dropWaiting(): void {
+    this.dropped = true;
+    this.waiting.length = 0;
+    this.finishIfIdle();
+  }
+
+  private commit(task: PendingTask, result: Extract<TaskResult, { output: unknown }>, executor: number): void {
+    try {
+      this.spec.commit(task.partition, result.output, executor);
+    } catch (error) {
+      return this.noteFailure(task, toErrorData(error));
+    }
+    const work = this.workByExecutor.get(executor) ?? { weight: 0, milliseconds: 0 };
+    work.weight += task.weight;
+    work.milliseconds += result.milliseconds;
+    this.workByExecutor.set(executor, work);
+  }
+
+  private noteFailure({ partition }: PendingTask, error: ErrorData): void {
+    if (this.failure && this.failure.partition < partition) return;
+    this.failure = { partition, error };
+    this.waiting = this.waiting.filter((task) => task.partition < partition);
+    for (const { executor, tasks } of this.running) {
+      if (executor.alive && tasks.every((task) => task.partition > partition)) executor.cancelBatch();
+    }
+  }
+
+  private finishIfIdle(): void {
+    if (this.waiting.length > 0 || this.running.size > 0) return;
+    this.finish({ error: this.failure?.error, lost: this.lost, cutShort: this.dropped });
+  }
+
+  private placeOf({ executor }: RunningBatch): { job: number; stage: number; executor: number } {
+    return { job: this.spec.job.id, stage: this.spec.stage, executor: executor.id };
+  }
+}

@@ -1,0 +1,35 @@
+import type { ErrorData } from '../common/errors.ts';
+import type { Printed } from '../executor/printout.ts';
+import type { TaskOutput } from '../executor/protocol.ts';
+
+export interface PendingTask {
+  partition: number;
+  own: unknown;
+  /** From 1. */
+  attempt: number;
+  /** Its cost beside the stage's other tasks. */
+  weight: number;
+  /** The owner of its largest input. Any executor can read any block, so nobody waits for this one. */
+  preferredExecutor: number | undefined;
+}
+
+/** The tasks of one stage whose inputs are ready. */
+export interface TaskSet {
+  job: { id: number; onStop(listener: () => void): () => void };
+  stage: number;
+  name: string;
+  task: string;
+  shared: unknown;
+  tasks: PendingTask[];
+  commit(partition: number, output: TaskOutput, executor: number): void;
+  print(partition: number, printed: Printed): void;
+}
+
+export interface TaskSetOutcome {
+  /** That of the lowest partition that threw, so that the same mistake always gives the same message. */
+  error?: ErrorData;
+  /** True if a loss or a stop kept tasks from starting. */
+  cutShort: boolean;
+  /** Attempts that went down with their executor. A `planned` loss, as when the cluster shrinks, is not their fault. */
+  lost: { task: PendingTask; cause: string; planned: boolean }[];
+}

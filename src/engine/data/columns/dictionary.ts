@@ -1,0 +1,195 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Allocator, Heap } from '../../core/memory/heap.ts';
+import { subslice, type Slice } from '../../core/memory/slice.ts';
+import { allocateZeros, GrowingArray, mix32, tableCapacity } from './scratch.ts';
+import { findTexts, moveSlots, type Texts } from './text-table.ts';
+import type { ByteRuns } from './types.ts';
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** Up to this length, building ASCII text by hand beats the call to a decoder. */
+const SHORT_TEXT = 12;
+const MAX_BYTES = 2 ** 31 - 1;
+/** Room is made for all of them to be new. */
+const TEXTS_ADDED_AT_ONCE = 2048;
+
+export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let i = start; i < end; i++) hash = Math.imul(hash ^ bytes[i], 0x01000193);
+  return mix32(hash);
+}
+
+/** Reads the entries of a dictionary. */
+export class RunsView {
+  readonly offsets: Int32Array;
+  readonly bytes: Uint8Array;
+  readonly size: number;
+
+  constructor(heap: Heap, runs: ByteRuns) {
+    this.offsets = heap.view(runs.offsets);
+    this.bytes = heap.view(runs.bytes);
+    this.size = this.offsets.length - 1;
+  }
+
+  text(entry: number): string {
+    const { bytes } = this;
+    const start = this.offsets[entry];
+    const end = this.offsets[entry + 1];
+    if (end - start <= SHORT_TEXT) {
+      let text = '';
+      let i = start;
+      for (; i < end && bytes[i] < 0x80; i++) text += String.fromCharCode(bytes[i]);
+      if (i === end) return text;
+    }
+    return decoder.decode(bytes.slice(start, end));
+  }
+
+  /** Orders one of its entries against one of `other`'s. The order of UTF-8 bytes is that of code points. */
+  compare(entry: number, other: Pick<RunsView, 'offsets' | 'bytes'>, otherEntry: number): number {
+    const start = this.offsets[entry];
+    const otherStart = other.offsets[otherEntry];
+    const length = this.offsets[entry + 1] - start;
+    const otherLength = other.offsets[otherEntry + 1] - otherStart;
+    for (let i = 0, shared = Math.min(length, otherLength); i < shared; i++) {
+      const difference = this.bytes[start + i] - other.bytes[otherStart + i];
+      if (difference !== 0) return difference;
+    }
+    return length - otherLength;
+  }
+}
+
+/** Lays runs of bytes end to end. */
+export class RunsBuilder {
+  size = 0;
+  protected readonly offsets: GrowingArray<'i32'>;
+  protected readonly bytes: GrowingArray<'u8'>;
+
+  constructor(protected readonly allocator: Allocator) {
+    this.offsets = new GrowingArray(allocator, 'i32');
+    this.bytes = new GrowingArray(allocator, 'u8', 1024);
+    this.offsets.array[0] = 0;
+  }
+
+  /** Gives the new entry's number. */
+  append(source: Uint8Array, start: number, end: number): number {
+    const offsets = this.offsets.reserve(this.size + 2);
+    let position = offsets[this.size];
+    const bytes = this.reserveBytes(end - start);
+    for (let i = start; i < end; i++) bytes[position++] = source[i];
+    offsets[this.size + 1] = position;
+    return this.size++;
+  }
+
+  finish(): ByteRuns {
+    return {
+      offsets: subslice(this.offsets.slice, 0, this.size + 1),
+      bytes: subslice(this.bytes.slice, 0, this.offsets.array[this.size]),
+    };
+  }
+
+  protected reserveBytes(more: number): Uint8Array {
+    const length = this.offsets.array[this.size] + more;
+    if (length > MAX_BYTES) {
+      throw new KindlingError(
+        'A column has over 2 GB of text in one partition. Use repartition() to make more of them.',
+      );
+    }
+    return this.bytes.reserve(length);
+  }
+}
+
+/** Gives each distinct string a code, counting from 0 in order of first appearance. All its state is in slices. */
+export class DictionaryBuilder extends RunsBuilder {
+  /** Two words for each slot: a hash, and its entry's code plus one. */
+  private slots: Int32Array;
+  private slotsSlice: Slice<'i32'>;
+  private encoded = new Uint8Array(256);
+
+  constructor(allocator: Allocator) {
+    super(allocator);
+    [this.slots, this.slotsSlice] = allocateZeros(allocator, 'i32', 256);
+  }
+
+  /** The code of the UTF-8 text in `source`, from `start` up to `end`. */
+  addBytes(source: Uint8Array, start: number, end: number): number {
+    const { slots } = this;
+    const hash = hashBytes(source, start, end);
+    const mask = slots.length - 2;
+    let slot = hash & mask;
+    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (slots[slot] === hash && this.holds(slots[slot + 1] - 1, source, start, end)) return slots[slot + 1] - 1;
+    }
+    const code = this.append(source, start, end);
+    slots[slot] = hash;
+    slots[slot + 1] = code + 1;
+    if (4 * this.size > slots.length) this.growTo(2 * slots.length);
+    return code;
+  }
+
+  /** As `addBytes` for each text, but several times faster. */
+  addAll({ bytes, starts, ends }: Texts, codes: Slice<'i32'>): void {
+    const { heap } = this.allocator;
+    const [startOf, endOf] = [heap.view(starts), heap.view(ends)];
+    for (let first = 0; first < starts.length; first += TEXTS_ADDED_AT_ONCE) {
+      const last = Math.min(starts.length, first + TEXTS_ADDED_AT_ONCE);
+      const largestSize = this.size + last - first;
+      let length = 0;
+      for (let i = first; i < last; i++) length += endOf[i] - startOf[i];
+      this.offsets.reserve(largestSize + 1);
+      this.reserveBytes(length);
+      if (4 * largestSize > this.slots.length) this.growTo(2 * tableCapacity(largestSize));
+      const table = { slots: this.slotsSlice, offsets: this.offsets.slice, bytes: this.bytes.slice };
+      const texts = { bytes, starts: subslice(starts, first, last), ends: subslice(ends, first, last) };
+      this.size = findTexts(heap, table, texts, subslice(codes, first), this.size);
+    }
+  }
+
+  addText(text: string): number {
+    if (3 * text.length > this.encoded.length) this.encoded = new Uint8Array(4 * text.length);
+    const { encoded } = this;
+    let length = 0;
+    for (; length < text.length && text.charCodeAt(length) < 0x80; length++) encoded[length] = text.charCodeAt(length);
+    if (length < text.length) length = encoder.encodeInto(text, encoded).written;
+    return this.addBytes(encoded, 0, length);
+  }
+
+  /** Writes to `target` this dictionary's code for each of `codes`, which are entries of `source`. */
+  addCoded(source: RunsView, codes: Int32Array, target: Int32Array): void {
+    const { bytes, offsets } = source;
+    if (source.size > 4 * codes.length) {
+      for (let i = 0; i < codes.length; i++) target[i] = this.addBytes(bytes, offsets[codes[i]], offsets[codes[i] + 1]);
+      return;
+    }
+    // A column of nothing but nulls may have no entry at all.
+    if (source.size === 0) return void target.fill(this.addText(''), 0, codes.length);
+    const [known, knownSlice] = allocateZeros(this.allocator, 'i32', source.size);
+    for (let i = 0; i < codes.length; i++) {
+      const entry = codes[i];
+      if (known[entry] === 0) known[entry] = this.addBytes(bytes, offsets[entry], offsets[entry + 1]) + 1;
+      target[i] = known[entry] - 1;
+    }
+    this.allocator.free(knownSlice);
+  }
+
+  /** Nothing can be added afterwards. */
+  override finish(): ByteRuns {
+    this.allocator.free(this.slotsSlice);
+    return super.finish();
+  }
+
+  private holds(code: number, source: Uint8Array, start: number, end: number): boolean {
+    const bytes = this.bytes.array;
+    let position = this.offsets.array[code];
+    if (this.offsets.array[code + 1] - position !== end - start) return false;
+    for (let i = start; i < end; i++) if (bytes[position++] !== source[i]) return false;
+    return true;
+  }
+
+  private growTo(words: number): void {
+    const [slots, slice] = allocateZeros(this.allocator, 'i32', words);
+    moveSlots(this.allocator.heap, this.slotsSlice, slice);
+    this.allocator.free(this.slotsSlice);
+    [this.slots, this.slotsSlice] = [slots, slice];
+  }
+}

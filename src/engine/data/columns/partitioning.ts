@@ -1,0 +1,29 @@
+import { is } from '../../core/common/options.ts';
+
+/** A shuffle costs the product of two such numbers. */
+export const MAX_PARTITIONS = 4096;
+export const PARTITION_COUNT = is.integer(1, MAX_PARTITIONS);
+
+/** Even small data gets this many, so that an example shows parallel work. */
+const MIN_PARTITIONS = 4;
+const MAX_DEFAULT_PARTITIONS = 256;
+const ROWS_PER_PARTITION = 500_000;
+
+/** How many partitions data of `size` gets: in rows, unless `sizePerPartition` is in another unit, such as bytes. */
+export function defaultPartitionCount(size: number, sizePerPartition = ROWS_PER_PARTITION): number {
+  const needed = Math.ceil(size / sizePerPartition);
+  // A multiple of four keeps two or four executors equally busy.
+  return Math.min(MAX_DEFAULT_PARTITIONS, Math.max(1, Math.ceil(needed / MIN_PARTITIONS)) * MIN_PARTITIONS);
+}
+
+/** From `start` up to but not including `end`. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** Cuts `length` items into `parts` runs whose sizes differ by at most one. */
+export function evenRanges(length: number, parts: number): Range[] {
+  const boundary = (part: number): number => Math.floor((length * part) / parts);
+  return Array.from({ length: parts }, (_, part) => ({ start: boundary(part), end: boundary(part + 1) }));
+}

@@ -1,0 +1,121 @@
+import type { TaskContext } from '../../core/executor/task.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import { decodeValue } from '../values/index.ts';
+import { distinctNames, elementType, fieldsOf } from './data-types.ts';
+import { RunsView } from './dictionary.ts';
+import type { Batch, ByteRuns, Column, DataType, Schema } from './types.ts';
+import { narrowLong, toJavaScript, type Value } from './values.ts';
+
+export type ValueAt = (row: number) => Value;
+
+const TEXT_CACHE_SLOTS = 1 << 14;
+
+/** Decodes a dictionary's entries, and remembers recent ones, so that rows with the same entry share one string. */
+export function textReader(heap: Heap, dictionary: ByteRuns): (entry: number) => string {
+  const view = new RunsView(heap, dictionary);
+  const slots = Math.min(view.size, TEXT_CACHE_SLOTS);
+  const entries = new Int32Array(slots).fill(-1);
+  const texts = Array.from({ length: slots }, () => '');
+  return (entry) => {
+    const slot = entry & (TEXT_CACHE_SLOTS - 1);
+    if (entries[slot] !== entry) {
+      entries[slot] = entry;
+      texts[slot] = view.text(entry);
+    }
+    return texts[slot];
+  };
+}
+
+function presentValueReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): ValueAt {
+  switch (column.encoding) {
+    case 'plain': {
+      const values = heap.view(column.values);
+      if (values instanceof BigInt64Array) return (row) => narrowLong(values[row]);
+      if (type.kind === 'null') return () => null;
+      return type.kind === 'boolean' ? (row) => values[row] !== 0 : (row) => values[row];
+    }
+    case 'dictionary': {
+      const codes = heap.view(column.codes);
+      const textOf = textReader(heap, column.dictionary);
+      return (row) => textOf(codes[row]);
+    }
+    case 'list': {
+      const offsets = heap.view(column.offsets);
+      const elementAt = valueReader(heap, column.elements, elementType(type), task);
+      return (row) => {
+        const list: Value[] = [];
+        for (let i = offsets[row]; i < offsets[row + 1]; i++) list.push(elementAt(i));
+        return list;
+      };
+    }
+    case 'struct': {
+      const fields = fieldsOf(type).map((field, i) => valueReader(heap, column.fields[i], field.type, task));
+      return (row) => fields.map((fieldAt) => fieldAt(row));
+    }
+    case 'serialized': {
+      const { bytes, offsets } = new RunsView(heap, column.values);
+      return (row) => decodeValue(bytes.slice(offsets[row], offsets[row + 1]), task) as Value;
+    }
+  }
+}
+
+/** Reads single rows of a column, in the form that expressions use. In a task, give it, for the sake of classes. */
+export function valueReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): ValueAt {
+  const valueAt = presentValueReader(heap, column, type, task);
+  if (!column.nulls) return valueAt;
+  const nulls = heap.view(column.nulls);
+  return (row) => (nulls[row] ? null : valueAt(row));
+}
+
+/** Reads single rows of a column, as users get them. */
+export function columnReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): (row: number) => unknown {
+  const valueAt = valueReader(heap, column, type, task);
+  return ['long', 'double', 'string'].includes(type.kind) ? valueAt : (row) => toJavaScript(valueAt(row), type);
+}
+
+export function columnLength(column: Column): number {
+  switch (column.encoding) {
+    case 'plain':
+      return column.values.length;
+    case 'dictionary':
+      return column.codes.length;
+    case 'list':
+      return column.offsets.length - 1;
+    case 'serialized':
+      return column.values.offsets.length - 1;
+    case 'struct':
+      return column.fields.length > 0 ? columnLength(column.fields[0]) : (column.nulls?.length ?? 0);
+  }
+}
+
+/** The rows `start` up to `end` of a column, as users get them. */
+export function readColumn(
+  heap: Heap,
+  column: Column,
+  type: DataType,
+  start = 0,
+  end = columnLength(column),
+): unknown[] {
+  const valueAt = columnReader(heap, column, type);
+  const values: unknown[] = [];
+  for (let row = start; row < end; row++) values.push(valueAt(row));
+  return values;
+}
+
+/** Reads single rows of a batch as plain objects. */
+export function rowReader(
+  heap: Heap,
+  batch: Batch,
+  schema: Schema,
+  task?: TaskContext,
+): (row: number) => Record<string, unknown> {
+  const readers = schema.map((field, i) => columnReader(heap, batch.columns[i], field.type, task));
+  const names = distinctNames(schema);
+  // A copy of this has every name as its own property, so that assigning `__proto__` sets no prototype.
+  const template: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, null]));
+  return (row) => {
+    const record = { ...template };
+    for (let i = 0; i < readers.length; i++) record[names[i]] = readers[i](row);
+    return record;
+  };
+}

@@ -1,0 +1,129 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { describeValue } from '../../core/common/options.ts';
+import { distinctNames, typeName } from './data-types.ts';
+import type { DataType, Schema } from './types.ts';
+
+/** A 64-bit integer: a number whenever it is safe, so that `===` compares two of them. */
+export type Long = number | bigint;
+
+/**
+ * A value as expressions see it. A date is days and a timestamp microseconds since 1970, a struct is an array of its
+ * fields, and a map is an array of `[key, value]`.
+ */
+export type Value = null | boolean | Long | string | Value[] | object;
+
+export const MICROS_PER_DAY = 86_400_000_000;
+export const MILLIS_PER_DAY = 86_400_000;
+
+export function narrowLong(value: bigint): Long {
+  const number = Number(value);
+  return Number.isSafeInteger(number) ? number : value;
+}
+
+export function millisToMicros(millis: number): Long {
+  const micros = millis * 1000;
+  return Number.isSafeInteger(micros) ? micros : BigInt(millis) * 1000n;
+}
+
+export function microsToMillis(micros: Long): number {
+  if (typeof micros === 'number') return Math.floor(micros / 1000);
+  return Number(micros / 1000n) - (micros % 1000n < 0n ? 1 : 0);
+}
+
+const keysByFields = new WeakMap<Schema, string[]>();
+
+/** The keys of a struct's plain object. They are kept, since every row asks for them. */
+function keysOf(fields: Schema): string[] {
+  if (!keysByFields.has(fields)) keysByFields.set(fields, distinctNames(fields));
+  return keysByFields.get(fields)!;
+}
+
+/** The value as users get it: dates and timestamps as Date, structs and maps as plain objects. */
+export function toJavaScript(value: Value, type: DataType): unknown {
+  if (value === null) return null;
+  switch (type.kind) {
+    case 'date':
+      return new Date((value as number) * MILLIS_PER_DAY);
+    case 'timestamp':
+      return new Date(microsToMillis(value as Long));
+    case 'array':
+      return (value as Value[]).map((element) => toJavaScript(element, type.element));
+    case 'struct':
+      return Object.fromEntries(
+        keysOf(type.fields).map((key, i) => [key, toJavaScript((value as Value[])[i], type.fields[i].type)]),
+      );
+    case 'map':
+      return Object.fromEntries(
+        (value as Value[][]).map(([key, item]) => [keyText(key, type.key), toJavaScript(item, type.value)]),
+      );
+    default:
+      return value;
+  }
+}
+
+function keyText(key: Value, type: DataType): string {
+  const converted = toJavaScript(key, type);
+  if (converted instanceof Date) return converted.toISOString().replace('T00:00:00.000Z', '');
+  if (typeof converted !== 'object') return String(converted as string | Long | boolean);
+  return JSON.stringify(converted, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+}
+
+function toLong(value: unknown): Long | undefined {
+  if (Number.isSafeInteger(value)) return (value as number) + 0;
+  return typeof value === 'bigint' && BigInt.asIntN(64, value) === value ? narrowLong(value) : undefined;
+}
+
+/** An object's keys are always text, whatever the map's keys are. */
+function keyFromText(text: string, { kind }: DataType): unknown {
+  if (kind === 'long' && /^-?\d+$/.test(text)) return BigInt(text);
+  return kind === 'double' ? Number(text) : text;
+}
+
+function convert(value: NonNullable<unknown>, type: DataType): Value | undefined {
+  switch (type.kind) {
+    case 'null':
+      return undefined;
+    case 'object':
+      return value;
+    case 'long':
+      return toLong(value);
+    case 'double':
+      return typeof value === 'number' || typeof value === 'bigint' ? Number(value) : undefined;
+    case 'string':
+    case 'boolean':
+      return typeof value === type.kind ? value : undefined;
+    case 'date':
+    case 'timestamp':
+      if (!(value instanceof Date)) return undefined;
+      if (Number.isNaN(value.getTime())) return null;
+      return type.kind === 'date' ? Math.floor(value.getTime() / MILLIS_PER_DAY) : millisToMicros(value.getTime());
+    case 'array':
+      if (!Array.isArray(value) && !ArrayBuffer.isView(value)) return undefined;
+      return Array.from(value as unknown[], (element) => fromJavaScript(element, type.element));
+    case 'struct':
+      if (typeof value !== 'object') return undefined;
+      return keysOf(type.fields).map((key, i) =>
+        fromJavaScript(Array.isArray(value) ? value[i] : ownProperty(value, key), type.fields[i].type),
+      );
+    case 'map': {
+      if (typeof value !== 'object') return undefined;
+      const entries: [unknown, unknown][] =
+        value instanceof Map
+          ? [...value]
+          : Object.entries(value).map(([key, item]) => [keyFromText(key, type.key), item]);
+      return entries.map(([key, item]) => [fromJavaScript(key, type.key), fromJavaScript(item, type.value)]);
+    }
+  }
+}
+
+function ownProperty(record: object, name: string): unknown {
+  return Object.hasOwn(record, name) ? (record as Record<string, unknown>)[name] : null;
+}
+
+/** The reverse of `toJavaScript`. It throws if the value is not of the type. */
+export function fromJavaScript(value: unknown, type: DataType): Value {
+  if (value === null || value === undefined) return null;
+  const converted = convert(value, type);
+  if (converted !== undefined) return converted;
+  throw new KindlingError(`A column of type ${typeName(type)} cannot hold ${describeValue(value)}.`);
+}

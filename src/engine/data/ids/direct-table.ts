@@ -1,0 +1,81 @@
+import type { Batch } from '../columns/types.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { subslice, type Slice } from '../../core/memory/slice.ts';
+import type { IdIndex } from './id-index.ts';
+import { numbersOf, type IdPiece } from './survey.ts';
+
+const ENTRIES_PER_TASK = 2 ** 18;
+
+interface Marks {
+  least: number;
+  present: Slice<'u8'>;
+}
+
+const markIds = defineTask('ids.mark', (task, { least, present }: Marks, piece: IdPiece<Batch>): void => {
+  task.rows = piece.batch.rows;
+  if (piece.batch.rows === 0) return;
+  const values = numbersOf(task.heap, piece.batch.columns[piece.column]);
+  const marks = task.heap.view(present);
+  for (let row = 0; row < values.length; row++) {
+    const entry = (values[row] - least) | 0;
+    // Looking first keeps executors from taking cache lines away from each other.
+    if (marks[entry] === 0) marks[entry] = 1;
+  }
+});
+
+const countMarks = defineTask('ids.count', (task, _shared: undefined, present: Slice<'u8'>): number => {
+  const marks = task.heap.view(present);
+  let count = 0;
+  for (let entry = 0; entry < marks.length; entry++) count += marks[entry];
+  return count;
+});
+
+interface Numbering extends Marks {
+  indices: Slice<'i32'>;
+  ids: Slice<'i32' | 'f64'>;
+}
+
+const numberMarks = defineTask(
+  'ids.number',
+  (task, shared: Numbering, { start, end, firstIndex }: { start: number; end: number; firstIndex: number }): void => {
+    const marks = task.heap.view(shared.present);
+    const indices = task.heap.view(shared.indices);
+    const ids = task.heap.view(shared.ids);
+    let index = firstIndex;
+    for (let entry = start; entry < end; entry++) {
+      indices[entry] = marks[entry] ? index : -1;
+      if (marks[entry]) ids[index++] = shared.least + entry;
+    }
+    task.rows = index - firstIndex;
+  },
+);
+
+/** Indexes integers that lie close together, with one entry for each of the `span` integers from `least`. */
+export async function indexByDirectTable(
+  procedure: Procedure,
+  pieces: IdPiece[],
+  { least, span, encoding }: { least: number; span: number; encoding: 'i32' | 'f64' },
+): Promise<IdIndex> {
+  const present = await procedure.zeros('u8', span);
+  await procedure.stage({ name: 'Mark the ids', task: markIds, shared: { least, present }, partitions: pieces });
+
+  const ranges = Array.from({ length: Math.ceil(span / ENTRIES_PER_TASK) }, (_, i) => ({
+    start: i * ENTRIES_PER_TASK,
+    end: Math.min(span, (i + 1) * ENTRIES_PER_TASK),
+  }));
+  const counts = await procedure.stage({
+    name: 'Count the ids',
+    task: countMarks,
+    shared: undefined,
+    partitions: ranges.map(({ start, end }) => subslice(present, start, end)),
+  });
+  let count = 0;
+  const partitions = ranges.map((range, i) => ({ ...range, firstIndex: (count += counts[i]) - counts[i] }));
+
+  const indices = procedure.allocate('i32', span);
+  const ids = procedure.allocate(encoding, count);
+  const shared = { least, present, indices, ids };
+  await procedure.stage({ name: 'Number the ids', task: numberMarks, shared, partitions });
+  return { count, ids: { encoding: 'plain', values: ids }, lookup: { method: 'direct', least, indices } };
+}

@@ -1,0 +1,74 @@
+import type { ByteRuns, Column, DataType, Table } from '../columns/types.ts';
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../core/driver/job.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { indexByDirectTable } from './direct-table.ts';
+import { indexByHashTable } from './hash-table.ts';
+import { surveyIds, type IdPiece } from './survey.ts';
+
+export type Id = number | bigint | string;
+
+/** Numbers the distinct ids from 0, in their order: by value if all are integers, and else by code point. */
+export interface IdIndex {
+  count: number;
+  /** Row i is the id whose index is i. */
+  ids: Column;
+  lookup:
+    /** `indices[id - least]`, which is -1 in a gap. */
+    | { method: 'direct'; least: number; indices: Slice<'i32'> }
+    /** With `keys`, the slots make a `TextTable` whose codes are the indices. */
+    | { method: 'hash'; text: boolean; keys: ByteRuns; slots: Slice<'i32'> };
+}
+
+export interface IdSource {
+  table: Table;
+  /** The position of the id column in the table's schema. */
+  column: number;
+}
+
+export interface Ids {
+  /** `string` if any source is text, and else `long`. */
+  type: DataType;
+  index: Block<IdIndex>;
+}
+
+const ID_KINDS = new Set<DataType['kind']>(['long', 'double', 'string', 'null']);
+
+/** A direct table may have this many entries for each id that was read, repeats included, and a few more. */
+const ENTRIES_PER_ROW = 2;
+const SPARE_ENTRIES = 2 ** 18;
+
+/** Refuses a column whose type cannot hold ids. */
+export function checkIdType({ table, column }: IdSource): void {
+  const { name, type } = table.schema[column];
+  if (ID_KINDS.has(type.kind)) return;
+  throw new KindlingError(
+    `Ids are whole numbers or text, but the column "${name}" has the type ${type.kind}. Cast it to a string first.`,
+  );
+}
+
+/**
+ * Describes the index of all the ids in `sources`. An integer and its text are one id. A null is an error.
+ * `name` is for the monitor, as in "Index the vertex ids".
+ */
+export function indexIds(planner: Planner, name: string, sources: readonly IdSource[]): Ids {
+  sources.forEach(checkIdType);
+  const text = sources.some(({ table, column }) => table.schema[column].type.kind === 'string');
+  const pieces = sources.flatMap(({ table, column }) =>
+    table.partitions.map((batch) => ({ batch, column, name: table.schema[column].name })),
+  );
+  return { type: { kind: text ? 'string' : 'long' }, index: planner.procedure(name, buildIndex, { pieces, text }) };
+}
+
+async function buildIndex(procedure: Procedure, input: { pieces: IdPiece[]; text: boolean }): Promise<IdIndex> {
+  const { pieces, text } = input;
+  // Held throughout, or a table that is not kept would be computed again for each pass.
+  await procedure.hold(pieces);
+  const survey = await surveyIds(procedure, pieces);
+  if (text) return indexByHashTable(procedure, pieces, 'text');
+  const { rows, least, greatest, encoding } = survey;
+  const isCompact = encoding !== 'i64' && greatest - least < rows * ENTRIES_PER_ROW + SPARE_ENTRIES;
+  if (!isCompact) return indexByHashTable(procedure, pieces, encoding);
+  return indexByDirectTable(procedure, pieces, { least, span: greatest - least + 1, encoding });
+}

@@ -1,0 +1,74 @@
+// A key is an id as bytes whose order is the ids' order: UTF-8 for text, and for an integer its eight bytes from the
+// highest, with the sign flipped. So one hash table and one sort serve both.
+import { hashBytes, RunsView } from '../columns/dictionary.ts';
+import type { ByteRuns, Column } from '../columns/types.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import type { Allocator } from '../../core/memory/heap.ts';
+
+export const INTEGER_KEY_BYTES = 8;
+const LONGEST_INTEGER_TEXT = 20;
+const WORD = 2 ** 32;
+const SIGN = 1 << 31;
+
+export type Keys = Pick<RunsView, 'offsets' | 'bytes'>;
+
+export function hashKey({ offsets, bytes }: Keys, key: number): number {
+  return hashBytes(bytes, offsets[key], offsets[key + 1]);
+}
+
+/** Makes `key` of `from` the entry `position` of `to`, whose earlier entries must be there. */
+export function appendKey(to: Keys, position: number, from: Keys, key: number): void {
+  let out = to.offsets[position];
+  for (let at = from.offsets[key], end = from.offsets[key + 1]; at < end; at++) to.bytes[out++] = from.bytes[at];
+  to.offsets[position + 1] = out;
+}
+
+export function allocateKeys(allocator: Allocator, count: number, bytes: number): ByteRuns {
+  const runs = { offsets: allocator.allocate('i32', count + 1), bytes: allocator.allocate('u8', bytes) };
+  allocator.heap.view(runs.offsets)[0] = 0;
+  return runs;
+}
+
+export function dataViewOf({ buffer, byteOffset, byteLength }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+export function writeIntegerKey(view: DataView, key: number, value: number | bigint): void {
+  const at = key * INTEGER_KEY_BYTES;
+  if (typeof value === 'bigint') {
+    view.setBigInt64(at, value);
+    view.setInt32(at, view.getInt32(at) ^ SIGN);
+  } else {
+    view.setInt32(at, Math.floor(value / WORD) ^ SIGN);
+    view.setInt32(at + 4, value | 0);
+  }
+}
+
+export function readIntegerKey(view: DataView, key: number): number {
+  const at = key * INTEGER_KEY_BYTES;
+  return (view.getInt32(at) ^ SIGN) * WORD + view.getUint32(at + 4);
+}
+
+export function readWideIntegerKey(view: DataView, key: number): bigint {
+  return view.getBigUint64(key * INTEGER_KEY_BYTES) - 2n ** 63n;
+}
+
+/** One key for each row of a plain column: its integer, or with `text` that integer's digits. */
+export function keysOfIntegers(task: TaskContext, column: Column & { encoding: 'plain' }, text: boolean): ByteRuns {
+  const values = task.heap.view(column.values);
+  const runs = allocateKeys(task, values.length, values.length * (text ? LONGEST_INTEGER_TEXT : INTEGER_KEY_BYTES));
+  const { offsets, bytes } = new RunsView(task.heap, runs);
+  const view = dataViewOf(bytes);
+  let end = 0;
+  for (let row = 0; row < values.length; row++) {
+    if (text) {
+      const digits = String(values[row]).slice(0, LONGEST_INTEGER_TEXT);
+      for (let i = 0; i < digits.length; i++) bytes[end++] = digits.charCodeAt(i);
+    } else {
+      writeIntegerKey(view, row, values[row]);
+      end += INTEGER_KEY_BYTES;
+    }
+    offsets[row + 1] = end;
+  }
+  return runs;
+}

@@ -1,0 +1,159 @@
+import type { TaskContext } from '../../core/executor/task.ts';
+import { binaryOf } from './built-in-objects.ts';
+import { ByteReader } from './byte-reader.ts';
+import { classCodec, defineField, type FieldKey } from './classes.ts';
+import { ObjectBuilder } from './object-builder.ts';
+import { PLAIN, type Lineage, type ShapeList } from './shapes.ts';
+import { ERROR_TYPES, SMALL_INTEGER, symbolNamed, Tag, TRAILER_BYTES } from './tags.ts';
+
+/** Reads a stream that a `ValueWriter` made. Set `position` to start at any value. */
+export class ValueReader extends ByteReader {
+  /** Where the values end. */
+  readonly end: number;
+  private builders: ObjectBuilder[] | undefined;
+
+  /**
+   * `bytes` is the whole stream. In a task, instances get a copy of their class that lasts for that task; with no task
+   * they get the kernel's own.
+   */
+  constructor(
+    bytes: Uint8Array,
+    private readonly task: TaskContext | undefined,
+  ) {
+    super(bytes);
+    this.position = bytes.length - TRAILER_BYTES;
+    this.end = this.int32();
+    this.position = 0;
+  }
+
+  /** Whether the stream holds instances of a class that a cell declared. */
+  get hasClasses(): boolean {
+    return (
+      this.end < this.bytes.length - TRAILER_BYTES && this.readTail()[0].some((lineage) => typeof lineage !== 'number')
+    );
+  }
+
+  read(): unknown {
+    const tag = this.bytes[this.position++];
+    if (tag >= SMALL_INTEGER) return tag - SMALL_INTEGER;
+    switch (tag) {
+      case Tag.pair:
+        return [this.read(), this.read()];
+      case Tag.ascii:
+        return this.ascii();
+      case Tag.uint16:
+        return this.uint16();
+      case Tag.int32:
+        return this.int32();
+      case Tag.float64:
+        return this.float64();
+      case Tag.shaped:
+        return this.builder().build(this);
+      case Tag.array:
+        return this.array();
+      default:
+        return this.uncommon(tag);
+    }
+  }
+
+  private uncommon(tag: number): unknown {
+    switch (tag) {
+      case Tag.undefined:
+        return undefined;
+      case Tag.null:
+        return null;
+      case Tag.false:
+      case Tag.true:
+        return tag === Tag.true;
+      case Tag.text:
+        return this.text();
+      case Tag.int64:
+        return BigInt(this.int32() >>> 0) | (BigInt(this.int32()) << 32n);
+      case Tag.hugeInteger:
+        return parseHexadecimal(this.read() as string);
+      case Tag.symbol:
+        return symbolNamed(this.read() as string);
+      case Tag.keyed:
+        return this.withFields(this.builder().build(this));
+      case Tag.extended:
+        return this.extended();
+      case Tag.date:
+        return new Date(this.read() as number);
+      case Tag.regExp:
+        return new RegExp(this.read() as string, this.read() as string);
+      case Tag.map:
+        return this.map();
+      case Tag.set:
+        return new Set(this.read() as unknown[]);
+      case Tag.binary:
+        return binaryOf(this.read() as number, this.raw(this.read() as number).buffer);
+      case Tag.error:
+        return this.error();
+      default:
+        throw new Error(`No value starts at byte ${this.position - 1} of this stream.`);
+    }
+  }
+
+  private array(): unknown[] {
+    const length = this.count();
+    // Growing an array by `push` would leave room for 17 items in each short one.
+    // oxlint-disable-next-line no-new-array
+    const items: unknown[] = new Array(length);
+    for (let i = 0; i < length; i++) items[i] = this.read();
+    return items;
+  }
+
+  private map(): Map<unknown, unknown> {
+    const keys = this.read() as unknown[];
+    const values = this.read() as unknown[];
+    const map = new Map<unknown, unknown>();
+    for (let i = 0; i < keys.length; i++) map.set(keys[i], values[i]);
+    return map;
+  }
+
+  private error(): Error {
+    const type = ERROR_TYPES[this.read() as number];
+    const [message, stack] = [this.read() as string, this.read() as string];
+    const causes = this.read() as unknown[];
+    return Object.assign(new type(message, causes.length > 0 ? { cause: causes[0] } : {}), { stack });
+  }
+
+  private extended(): object {
+    const made = this.read() as object;
+    const { prototype } = this.builder();
+    if (prototype) Object.setPrototypeOf(made, prototype);
+    return this.withFields(made);
+  }
+
+  private withFields(made: object): object {
+    for (let left = this.count(); left > 0; left--) defineField(made, this.read() as FieldKey, this.read());
+    return made;
+  }
+
+  private builder(): ObjectBuilder {
+    return (this.builders ??= this.readShapes())[this.count()];
+  }
+
+  private readTail(): ShapeList {
+    const { position } = this;
+    this.position = this.end;
+    const tail = this.read() as ShapeList;
+    this.position = position;
+    return tail;
+  }
+
+  private readShapes(): ObjectBuilder[] {
+    const [lineages, shapes] = this.readTail();
+    const prototypes = lineages.map((lineage) => this.prototypeOf(lineage));
+    return shapes.map(([lineage, ...keys]) => new ObjectBuilder(prototypes[lineage], keys));
+  }
+
+  private prototypeOf(lineage: Lineage): object | null {
+    if (typeof lineage !== 'number') return classCodec()!.decode(lineage, this.task);
+    return lineage === PLAIN ? Object.prototype : null;
+  }
+}
+
+function parseHexadecimal(text: string): bigint {
+  return text.startsWith('-') ? -BigInt(`0x${text.slice(1)}`) : BigInt(`0x${text}`);
+}

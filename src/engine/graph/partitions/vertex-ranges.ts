@@ -1,0 +1,21 @@
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
+
+const VERTICES_PER_RANGE = 2 ** 15;
+const MAX_RANGES = 64;
+
+/** The vertices' master copies are cut into `count` runs of `size` consecutive indices, one for each task. */
+export interface VertexRanges {
+  vertexCount: number;
+  count: number;
+  size: number;
+}
+
+export function vertexRanges(vertexCount: number): VertexRanges {
+  const count = Math.min(MAX_RANGES, defaultPartitionCount(vertexCount, VERTICES_PER_RANGE));
+  return { vertexCount, count, size: Math.max(1, Math.ceil(vertexCount / count)) };
+}
+
+/** The first vertex of a range, and the one after its last. */
+export function boundsOf({ vertexCount, size }: VertexRanges, range: number): [start: number, end: number] {
+  return [Math.min(vertexCount, range * size), Math.min(vertexCount, (range + 1) * size)];
+}

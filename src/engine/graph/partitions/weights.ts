@@ -1,0 +1,55 @@
+import { plain } from '../../data/columns/build.ts';
+import { DOUBLE, isNumeric, typeName } from '../../data/columns/data-types.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { columnAt, edgeColumn, findColumn, type ColumnAt, type EdgeColumn, type LoweredGraph } from '../graph.ts';
+
+function refuse(name: string, found: string): never {
+  throw new KindlingError(
+    `A weight must be a finite number of at least 0, but the edge column "${name}" holds ${found}. ` +
+      'Correct it with mapEdges, or leave such edges out with subgraph.',
+  );
+}
+
+const checkWeights = defineTask('graph.weights', (task, name: string, part: ColumnAt<Batch>): Batch => {
+  const column = columnAt(part);
+  const rows = (task.rows = part.batch.rows);
+  if (column.nulls && task.heap.view(column.nulls).includes(1)) refuse(name, 'null');
+  const values = numbersOf(task.heap, column);
+  for (let edge = 0; edge < rows; edge++)
+    if (!(values[edge] >= 0 && values[edge] < Infinity)) refuse(name, `${values[edge]}`);
+  if (column.encoding === 'plain' && column.values.$slice === 'f64') return { rows, columns: [column] };
+  const [weights, slice] = allocateArray(task, 'f64', rows);
+  weights.set(values);
+  return { rows, columns: [plain(slice)] };
+});
+
+/** The edge column `name` as checked doubles, in a list that is empty if no column was named. */
+export function edgeWeights(planner: Planner, graph: LoweredGraph, name: string | undefined): EdgeColumn[] {
+  if (name === undefined) return [];
+  const { type, parts } = findColumn(graph.edgeColumns, name, 'The edges have');
+  if (!isNumeric(type) && type.kind !== 'null') {
+    throw new KindlingError(
+      `A weight must be a number, but the edge column "${name}" has the type ${typeName(type)}. Convert it with mapEdges.`,
+    );
+  }
+  const { blocks } = planner.dataset({
+    name: 'Check the weights',
+    task: checkWeights,
+    shared: name,
+    partitions: parts,
+    retention: 'kept',
+  });
+  return [edgeColumn({ name, type: DOUBLE }, blocks)];
+}
+
+/** One partition's part of what `edgeWeights` gave. */
+export function viewWeights(heap: Heap, part: ColumnAt<Batch>): Float64Array {
+  return heap.view((columnAt(part) as { values: Slice<'f64'> }).values);
+}

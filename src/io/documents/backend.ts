@@ -1,0 +1,74 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+
+/** Plain data: objects, arrays, text, numbers, bigints, booleans, null, dates and bytes. */
+export type Document = Record<string, unknown>;
+
+export interface Selection {
+  projection?: Document;
+  sort?: Record<string, 1 | -1>;
+  skip?: number;
+  /** 0 is no limit. */
+  limit?: number;
+}
+
+export type Write =
+  | { kind: 'insert'; document: Document }
+  | { kind: 'replace'; filter: Document; replacement: Document; upsert?: boolean }
+  | {
+      kind: 'update';
+      filter: Document;
+      update: Document | Document[];
+      many: boolean;
+      upsert?: boolean;
+      arrayFilters?: Document[];
+    }
+  | { kind: 'delete'; filter: Document; many: boolean };
+
+export interface WriteResult {
+  insertedCount: number;
+  matchedCount: number;
+  modifiedCount: number;
+  deletedCount: number;
+  upsertedCount: number;
+  /** By the position of the write. */
+  upsertedIds: Record<number, unknown>;
+  /** The first write that was refused. Those before it stand. */
+  failure?: { message: string; code?: number };
+}
+
+export function noWrites(): WriteResult {
+  return { insertedCount: 0, matchedCount: 0, modifiedCount: 0, deletedCount: 0, upsertedCount: 0, upsertedIds: {} };
+}
+
+export interface Modification extends Pick<Selection, 'projection' | 'sort'> {
+  write: Exclude<Write, { kind: 'insert' }>;
+  returnDocument: 'before' | 'after';
+}
+
+/** What the collection methods are written on. The embedded store and MongoDB each implement it. */
+export interface DocumentBackend {
+  find(collection: string, filter: Document, selection: Selection): Promise<Document[]>;
+  count(collection: string, filter: Document): Promise<number>;
+  distinct(collection: string, field: string, filter: Document): Promise<unknown[]>;
+  aggregate(collection: string, pipeline: Document[]): Promise<Document[]>;
+  /** `ordered` writes stop at the first failure. */
+  write(collection: string, writes: Write[], ordered: boolean): Promise<WriteResult>;
+  findAndModify(collection: string, modification: Modification): Promise<Document | null>;
+  /** Stores each in place of the one with its `_id`. */
+  put(collection: string, documents: Document[]): Promise<void>;
+  createIndex(collection: string, fields: Document, unique: boolean): Promise<void>;
+  drop(collection: string): Promise<void>;
+  collections(): Promise<string[]>;
+}
+
+export const DUPLICATE_KEY = 11000;
+
+/** A refused write, with MongoDB's code where it has one. */
+export class WriteError extends KindlingError {
+  constructor(
+    message: string,
+    readonly code?: number,
+  ) {
+    super(message);
+  }
+}

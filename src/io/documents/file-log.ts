@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { recordsAfter, type DocumentLog } from './host.ts';
+
+/** A record's file is this line, a SHA-256 of the record, and the record. */
+const FORMAT = Buffer.from('kindling-documents 1\n');
+const HEADER_BYTES = FORMAT.length + 32;
+const NAME_FILE = 'name.json';
+
+/** The lock of a process that crashed is taken over after `stale` milliseconds. */
+const LOCKING = { stale: 10_000, retries: { retries: 2000, minTimeout: 2, maxTimeout: 20, randomize: true } };
+
+function sha256(data: Uint8Array | string): Buffer {
+  return createHash('sha256').update(data).digest();
+}
+
+function recordPath(folder: string, number: number): string {
+  return join(folder, `${number}.record`);
+}
+
+async function recordNumbers(folder: string): Promise<number[]> {
+  const names = (await readdir(folder)).filter((name) => /^\d+\.record$/.test(name));
+  return names.map((name) => parseInt(name)).sort((a, b) => a - b);
+}
+
+function damaged(path: string, how: string): KindlingError {
+  return new KindlingError(`${path} ${how}. Restore its folder from a backup, or delete that folder to start afresh.`);
+}
+
+async function readRecord(path: string): Promise<Uint8Array> {
+  const file = await readFile(path);
+  if (/^kindling-documents (?!1\n)\d+\n/.test(file.toString('latin1', 0, HEADER_BYTES))) {
+    throw new KindlingError(`${path} was written by a later release of Kindling. Update Kindling to read it.`);
+  }
+  const record = file.subarray(HEADER_BYTES);
+  if (!sha256(record).equals(file.subarray(FORMAT.length, HEADER_BYTES))) throw damaged(path, 'is damaged');
+  return Uint8Array.from(record);
+}
+
+/** The file appears whole or not at all, and is on the disk before any older one is removed. */
+async function writeDurably(folder: string, path: string, content: Uint8Array | string): Promise<void> {
+  const draft = join(folder, 'draft');
+  const file = await open(draft, 'w');
+  await file
+    .writeFile(content)
+    .then(() => file.sync())
+    .finally(() => file.close());
+  await rename(draft, path);
+  // Windows cannot open a folder.
+  if (process.platform === 'win32') return;
+  const listing = await open(folder, 'r');
+  await listing.sync().finally(() => listing.close());
+}
+
+async function whileLocked<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const { lock } = await import('proper-lockfile');
+  const unlock = await lock(folder, LOCKING);
+  return work().finally(unlock);
+}
+
+/** A folder for each collection, named by a hash so that no name is ever a path, and a file for each record. */
+export function fileLog(root: string): DocumentLog {
+  const folderOf = (collection: string): string =>
+    join(root, sha256(JSON.stringify(collection)).toString('hex', 0, 16));
+  return {
+    async read(collection, after) {
+      const folder = folderOf(collection);
+      if (!existsSync(folder)) return { first: 1, last: 0, records: [] };
+      return whileLocked(folder, async () => {
+        const kept = await recordNumbers(folder);
+        const gap = kept.findIndex((number, i) => number !== kept[0] + i);
+        if (gap >= 0) throw damaged(recordPath(folder, kept[0] + gap), 'is missing');
+        const { first, last, wanted } = recordsAfter(kept, after);
+        const records: Uint8Array[] = [];
+        for (const number of wanted) records.push(await readRecord(recordPath(folder, number)));
+        return { first, last, records };
+      });
+    },
+
+    async append(collection, { after, record, keepFrom }) {
+      const folder = folderOf(collection);
+      await mkdir(folder, { recursive: true });
+      return whileLocked(folder, async () => {
+        const kept = await recordNumbers(folder);
+        if ((kept.at(-1) ?? 0) !== after) return false;
+        if (after === 0) await writeDurably(folder, join(folder, NAME_FILE), JSON.stringify(collection));
+        await writeDurably(folder, recordPath(folder, after + 1), Buffer.concat([FORMAT, sha256(record), record]));
+        // Oldest first, so that a crash leaves no gap.
+        for (const number of kept) if (number < keepFrom) await rm(recordPath(folder, number));
+        return true;
+      });
+    },
+
+    async collections() {
+      const names: string[] = [];
+      for (const entry of existsSync(root) ? await readdir(root) : []) {
+        const folder = join(root, entry);
+        if (!existsSync(join(folder, NAME_FILE))) continue;
+        await whileLocked(folder, async () => {
+          const last = (await recordNumbers(folder)).at(-1);
+          if (!last || (await stat(recordPath(folder, last))).size === HEADER_BYTES) return;
+          names.push(JSON.parse(await readFile(join(folder, NAME_FILE), 'utf8')) as string);
+        });
+      }
+      return names;
+    },
+  };
+}

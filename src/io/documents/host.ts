@@ -1,0 +1,39 @@
+import type { Reachable } from '../../engine/core/host/rpc.ts';
+import type { DocumentBackend } from './backend.ts';
+
+/** The part of a collection's log that a reader lacks. Records are numbered from 1, without gaps. */
+export interface LogTail {
+  /** The oldest record that is still kept. */
+  first: number;
+  /** The newest, or 0. It is the last of `records`. */
+  last: number;
+  records: Uint8Array[];
+}
+
+export interface LogEntry {
+  /** The newest record that the writer has seen. */
+  after: number;
+  /** Empty for a collection that was dropped. */
+  record: Uint8Array;
+  /** The records before this one are no longer needed. */
+  keepFrom: number;
+}
+
+/** Durable lists of records, one for each collection. The main thread keeps them, and never looks into a record. */
+export interface DocumentLog {
+  /** The records that follow `after`, or all of them if the log does not reach that far. */
+  read(collection: string, after: number): Promise<LogTail>;
+  /** Adds the whole record or none of it. Gives false if another tab or process has written since `after`. */
+  append(collection: string, entry: LogEntry): Promise<boolean>;
+  /** Those whose newest record is not empty. */
+  collections(): Promise<string[]>;
+}
+
+/** Where `spark.db` lives: in a log that the kernel serves from memory, or on a server. */
+export type DocumentHost = { log: DocumentLog } | { server: Reachable<DocumentBackend>; close(): Promise<void> };
+
+/** Which of the records numbered `kept`, in ascending order, a reader lacks. */
+export function recordsAfter(kept: number[], after: number): Omit<LogTail, 'records'> & { wanted: number[] } {
+  const last = kept.at(-1) ?? 0;
+  return { first: kept[0] ?? 1, last, wanted: after > last ? kept : kept.filter((number) => number > after) };
+}

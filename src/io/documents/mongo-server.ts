@@ -1,0 +1,129 @@
+import { Binary, MongoBulkWriteError, MongoClient, ObjectId } from 'mongodb';
+import type { AnyBulkWriteOperation, BulkWriteResult, Collection, Db } from 'mongodb';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Document, DocumentBackend, Modification, Write, WriteResult } from './backend.ts';
+import { isDocument } from './documents.ts';
+import type { DocumentHost } from './host.ts';
+
+const DEFAULT_DATABASE = 'kindling';
+const CONNECT_PATIENCE_MS = 10_000;
+
+function mapFields(document: Document, change: (value: unknown) => unknown): Document {
+  return Object.fromEntries(Object.entries(document).map(([name, value]) => [name, change(value)]));
+}
+
+/** Cells see plain data, so an ObjectId is `{ $oid }` to them, as in MongoDB's extended JSON. */
+function fromServer(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(fromServer);
+  if (value instanceof ObjectId) return { $oid: value.toHexString() };
+  if (value instanceof Binary) return Uint8Array.from(value.value());
+  if (!isDocument(value)) return value;
+  return '_bsontype' in value ? JSON.parse(JSON.stringify(value)) : mapFields(value, fromServer);
+}
+
+function toServer<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(toServer) as T;
+  if (!isDocument(value)) return value;
+  return (typeof value.$oid === 'string' ? new ObjectId(value.$oid) : mapFields(value, toServer)) as T;
+}
+
+function operationOf(write: Write): AnyBulkWriteOperation {
+  if (write.kind === 'insert') return { insertOne: { document: write.document } };
+  const { filter } = write;
+  if (write.kind === 'delete') return write.many ? { deleteMany: { filter } } : { deleteOne: { filter } };
+  const { upsert } = write;
+  if (write.kind === 'replace') return { replaceOne: { filter, replacement: write.replacement, upsert } };
+  const change = { filter, update: write.update, upsert, arrayFilters: write.arrayFilters };
+  return write.many ? { updateMany: change } : { updateOne: change };
+}
+
+function countsOf(result: BulkWriteResult): WriteResult {
+  const { insertedCount, matchedCount, modifiedCount, deletedCount, upsertedCount, upsertedIds } = result;
+  return { insertedCount, matchedCount, modifiedCount, deletedCount, upsertedCount, upsertedIds };
+}
+
+async function writeAll(collection: Collection, writes: Write[], ordered: boolean): Promise<WriteResult> {
+  try {
+    return countsOf(await collection.bulkWrite(toServer(writes).map(operationOf), { ordered }));
+  } catch (error) {
+    if (!(error instanceof MongoBulkWriteError) || typeof error.code !== 'number') throw error;
+    return { ...countsOf(error.result), failure: { message: error.message, code: error.code } };
+  }
+}
+
+function modify(collection: Collection, { write, ...options }: Modification): Promise<Document | null> {
+  if (write.kind === 'delete') return collection.findOneAndDelete(write.filter, options);
+  const { filter, upsert } = write;
+  return write.kind === 'replace'
+    ? collection.findOneAndReplace(filter, write.replacement, { ...options, upsert })
+    : collection.findOneAndUpdate(filter, write.update, { ...options, upsert, arrayFilters: write.arrayFilters });
+}
+
+/** Takes the secrets of `url` out of a text. A malformed URL may be misread and quoted in part, so their pieces go too. */
+export function withoutSecrets(text: string, url: string): string {
+  const password = /^(?:[\w+]+:\/\/)?[^:]*:(.*)@/s.exec(url)?.[1] ?? '';
+  const inOptions = [...url.matchAll(/(?:password|token|secret)[=:]([^&,]+)/gi)].map(([, secret]) => secret);
+  const secrets = [password, ...inOptions].flatMap((secret) => [
+    secret,
+    unescape(secret),
+    ...secret.split(/[@/:?#,]/).filter((piece) => piece.length > 2),
+  ]);
+  return secrets.filter(Boolean).reduce((cleaned, secret) => cleaned.replaceAll(secret, '***'), text);
+}
+
+/** It connects at the first call. The URL stays on the main thread, and no error that leaves here holds its password. */
+export function mongoServer(url: string): DocumentHost {
+  let client: MongoClient | undefined;
+
+  function database(): Db {
+    try {
+      const patience = /serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_PATIENCE_MS };
+      client ??= new MongoClient(url, { ...patience, useBigInt64: true, ignoreUndefined: true, journal: true });
+    } catch {
+      // The driver's own complaint may quote any part of the URL.
+      throw new KindlingError(
+        'the URL is not valid. Write it as mongodb://user:password@host:port/database, with any of : / ? # [ ] @ % in ' +
+          'the password percent-encoded, and check its options.',
+      );
+    }
+    return client.db(/:\/\/[^/]*\/[^?]/.test(url) ? undefined : DEFAULT_DATABASE);
+  }
+
+  async function ask<T>(work: (db: Db) => Promise<unknown>): Promise<T> {
+    try {
+      return fromServer(await work(database())) as T;
+    } catch (error) {
+      throw new KindlingError(`MongoDB: ${withoutSecrets((error as Error).message, url)}`);
+    }
+  }
+
+  const server: DocumentBackend = {
+    find: (name, filter, selection) => ask((db) => db.collection(name).find(toServer(filter), selection).toArray()),
+    count: (name, filter) => ask((db) => db.collection(name).countDocuments(toServer(filter))),
+    distinct: (name, field, filter) => ask((db) => db.collection(name).distinct(field, toServer(filter))),
+    aggregate: (name, pipeline) => ask((db) => db.collection(name).aggregate(toServer(pipeline)).toArray()),
+    write: (name, writes, ordered) => ask((db) => writeAll(db.collection(name), writes, ordered)),
+    findAndModify: (name, modification) => ask((db) => modify(db.collection(name), toServer(modification))),
+    async put(name, documents) {
+      const writes = documents.map((replacement): Write => ({
+        kind: 'replace',
+        filter: { _id: { $eq: replacement._id } },
+        replacement,
+        upsert: true,
+      }));
+      const { failure } = await server.write(name, writes, true);
+      if (failure) throw new KindlingError(`MongoDB: ${failure.message}`);
+    },
+    createIndex: (name, fields, unique) =>
+      ask((db) => db.collection(name).createIndex(fields as Record<string, 1>, { unique })),
+    drop: (name) => ask((db) => db.collection(name).drop()),
+    collections: () =>
+      ask((db) =>
+        db
+          .listCollections({}, { nameOnly: true })
+          .map(({ name }) => name)
+          .toArray(),
+      ),
+  };
+  return { server, close: async () => client?.close() };
+}

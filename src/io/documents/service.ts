@@ -1,0 +1,54 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { DocumentBackend } from './backend.ts';
+import type { DocumentHost, DocumentLog, LogEntry } from './host.ts';
+
+/** What a kernel may ask about documents. */
+export interface DocumentRequests {
+  hasDocumentServer(): boolean;
+  askDocumentServer(method: keyof DocumentBackend, args: unknown[]): unknown;
+  readDocumentLog: DocumentLog['read'];
+  appendToDocumentLog: DocumentLog['append'];
+  listDocumentLogs: DocumentLog['collections'];
+}
+
+function isSound({ after, record, keepFrom }: LogEntry): boolean {
+  return record instanceof Uint8Array && Number.isInteger(keepFrom) && keepFrom >= 1 && keepFrom <= after + 1;
+}
+
+/** The main thread's part of `spark.db`. */
+export class DocumentService {
+  private readonly unfinished = new Set<Promise<unknown>>();
+
+  constructor(private readonly host: DocumentHost) {}
+
+  readonly requests: DocumentRequests = {
+    hasDocumentServer: () => 'server' in this.host,
+    askDocumentServer: (method, args) => {
+      const { host } = this;
+      if (!('server' in host) || !Object.hasOwn(host.server, method)) throw new KindlingError('There is no such call.');
+      return this.track(Reflect.apply(host.server[method], undefined, args) as Promise<unknown>);
+    },
+    readDocumentLog: (collection, after) => this.track(this.log.read(String(collection), Number(after))),
+    appendToDocumentLog: (collection, entry) => {
+      if (!isSound(entry)) throw new KindlingError('The record is not valid.');
+      return this.track(this.log.append(String(collection), entry));
+    },
+    listDocumentLogs: () => this.track(this.log.collections()),
+  };
+
+  /** Resolves when every write that was asked for has ended. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.unfinished);
+    if ('server' in this.host) await this.host.close();
+  }
+
+  private get log(): DocumentLog {
+    if ('log' in this.host) return this.host.log;
+    throw new KindlingError('The documents are on a server.');
+  }
+
+  private track<T>(work: Promise<T>): Promise<T> {
+    this.unfinished.add(work);
+    return work.finally(() => this.unfinished.delete(work));
+  }
+}

@@ -1,0 +1,126 @@
+import { DictionaryBuilder } from '../../../engine/data/columns/dictionary.ts';
+import type { Allocator } from '../../../engine/core/memory/heap.ts';
+import { isUtf8 } from '../bytes.ts';
+import { readCell, describeMissing, findCellFault, type CellType } from '../fields/cell-type.ts';
+import {
+  addEvidence,
+  FITS,
+  FITS_DATE,
+  FITS_NUMBER,
+  isAlwaysNull,
+  classifyField,
+  meansMissing,
+  SHOWS,
+  usualDecimal,
+} from '../fields/evidence.ts';
+import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
+import { readPlainDate } from './plain-date.ts';
+import { NO_DECIMAL_MARK, readPlainNumber } from './plain-number.ts';
+import { FIELD, type RecordScanner } from './scanner.ts';
+
+/** How a field can be read without making a string of it, because it could not change the column's evidence. */
+export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3, date: 4, timestamp: 5 } as const;
+
+export const NOT_UTF8 = -1;
+
+const numberRead = new Float64Array(1);
+
+/** Reads one column's fields in one piece as `type`, and gathers the evidence that says whether that type was right. */
+export class ColumnParser {
+  readonly evidence: Evidence;
+  readonly dictionary: DictionaryBuilder | undefined;
+  shortcut: number = SHORTCUT.none;
+  /** The byte that the number shortcut takes for a decimal mark. */
+  decimalMark = NO_DECIMAL_MARK;
+  private invalidCode = NOT_UTF8;
+  /** The first bytes of the fields that may mean null. */
+  private readonly nullStarts: number[];
+
+  constructor(
+    allocator: Allocator,
+    readonly spec: ColumnSpec & { evidence: Evidence },
+    readonly type: CellType,
+    private readonly conventions: Conventions,
+  ) {
+    this.evidence = { fits: spec.evidence.fits, shows: spec.evidence.shows };
+    this.dictionary = type.kind === 'string' ? new DictionaryBuilder(allocator) : undefined;
+    this.nullStarts = nullStartsOf(conventions);
+    this.chooseShortcut();
+  }
+
+  /** Why this record's field makes the row bad. */
+  findFault(scanner: RecordScanner): string | undefined {
+    const { field, declared, isRequired, name } = this.spec;
+    if ((!isRequired && (!declared || declared === 'string')) || this.isPlain(scanner)) return undefined;
+    const text = scanner.text(field);
+    const isMissingNumber = isRequired && !this.dictionary && !this.conventions.nullValues && meansMissing(text);
+    if (isMissingNumber) return describeMissing(name, text);
+    return findCellFault(text, scanner.forms[field] !== FIELD.bare, this.conventions, this.spec);
+  }
+
+  read(scanner: RecordScanner, line: number): number | bigint | null {
+    const { field } = this.spec;
+    if (this.isPlain(scanner)) {
+      if (!this.dictionary) return numberRead[0];
+      const code = this.intern(scanner.bytes, scanner.starts[field], scanner.ends[field]);
+      if (code !== NOT_UTF8) return code;
+    }
+    const text = scanner.text(field);
+    const isQuoted = scanner.forms[field] !== FIELD.bare;
+    if (isAlwaysNull(text, isQuoted, this.conventions)) return null;
+    if (this.shortcut === SHORTCUT.text) return this.dictionary!.addText(text);
+    const bits = classifyField(text, isQuoted, this.conventions, this.spec);
+    if (bits !== undefined) {
+      addEvidence(this.evidence, bits, line, text);
+      this.chooseShortcut();
+    }
+    if (this.dictionary) return this.dictionary.addText(text);
+    // If the value does not fit, the evidence now says so, and the piece will be parsed again.
+    return bits === undefined ? null : (readCell(text, this.type, this.conventions) ?? null);
+  }
+
+  /** The code of a field's text. Only text that is new needs to be checked. */
+  intern(bytes: Uint8Array, start: number, end: number): number {
+    const dictionary = this.dictionary!;
+    const known = dictionary.size;
+    const code = dictionary.addBytes(bytes, start, end);
+    if (code === known && !isUtf8(bytes, start, end)) this.invalidCode = code;
+    return code === this.invalidCode ? NOT_UTF8 : code;
+  }
+
+  private isPlain({ bytes, starts, ends, forms }: RecordScanner): boolean {
+    const { field } = this.spec;
+    const [start, end] = [starts[field], ends[field]];
+    if (start === end || forms[field] > FIELD.quoted) return false;
+    if (this.shortcut === SHORTCUT.text) return !this.nullStarts.includes(bytes[start]);
+    if (this.shortcut >= SHORTCUT.date)
+      return readPlainDate(bytes, start, this.shortcut === SHORTCUT.timestamp, numberRead, 0) === end;
+    return this.shortcut === SHORTCUT.number && readPlainNumber(bytes, start, this.decimalMark, numberRead, 0) === end;
+  }
+
+  private chooseShortcut(): void {
+    const { fits, shows } = this.evidence;
+    const { kind, decimal = usualDecimal(this.conventions) } = this.type;
+    if (kind === 'string') {
+      this.shortcut = fits === 0 || this.spec.declared ? SHORTCUT.text : SHORTCUT.none;
+      return;
+    }
+    const hasNumericNull = this.conventions.nullValues?.some((text) => /^-?\d/.test(text));
+    if (kind === 'date' || kind === 'timestamp') {
+      // Once only dates fit, one that starts with its year says nothing new.
+      this.shortcut =
+        !(fits & ~FITS_DATE) && shows & SHOWS.unquoted && !hasNumericNull ? SHORTCUT[kind] : SHORTCUT.none;
+      return;
+    }
+    // Once only numbers fit, a whole number says nothing new; once only one decimal mark fits, nor does a fraction.
+    const takesNumbers = (kind === 'long' || kind === 'double') && !(fits & ~FITS_NUMBER) && shows & SHOWS.unquoted;
+    const isMarkSettled = kind === 'double' && !(fits & ~(decimal === '.' ? FITS.point : FITS.comma));
+    this.shortcut = takesNumbers && !hasNumericNull ? SHORTCUT.number : SHORTCUT.none;
+    this.decimalMark =
+      isMarkSettled && decimal !== this.conventions.separator ? decimal.charCodeAt(0) : NO_DECIMAL_MARK;
+  }
+}
+
+export function nullStartsOf({ nullValues = [], quotesText }: Conventions): number[] {
+  return ['\\N', ...(quotesText ? ['NA'] : []), ...nullValues].map((text) => new TextEncoder().encode(text)[0]);
+}

@@ -1,0 +1,99 @@
+import { countOf } from '../../../engine/core/common/wording.ts';
+import { findCellFault } from '../fields/cell-type.ts';
+import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../fields/evidence.ts';
+import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
+import { isIdColumn } from '../column-names.ts';
+import { Unreadable } from '../faults.ts';
+import type { ReadSettings } from '../read-options.ts';
+import { assignRoles, declaredKinds, type Assignment, type Purpose } from '../roles.ts';
+import { mostlyHolds, type SampledRecord } from './sample.ts';
+
+export interface SampledTable {
+  names: string[];
+  isNamed: boolean;
+  rows: SampledRecord[];
+  separator: string;
+  quotesAll: boolean;
+  quotesText: boolean;
+}
+
+export interface PlannedColumn extends ColumnSpec, Assignment {
+  /** From the first rows. */
+  evidence: Evidence;
+  /** Whether those were mostly numbers or dates, so that a column of text would be a surprise. */
+  seemsTyped: boolean;
+}
+
+/** Which columns to read, and as what. */
+export interface ColumnPlan {
+  names: string[];
+  conventions: Conventions;
+  columns: PlannedColumn[];
+}
+
+function namesOf(table: SampledTable, { schema }: ReadSettings, purpose: Purpose, isMatrix: boolean): string[] {
+  if (!schema?.isComplete) {
+    if (table.names.length > 0) return table.names;
+    if (isMatrix) return ['_c0', '_c1'];
+    throw new Unreadable(
+      `the file has no ${purpose === 'table' ? 'rows and no header' : purpose}. Check that it was saved in full.`,
+    );
+  }
+  const declared = schema.fields.map((field) => field.name);
+  if (table.names.length > 0 && declared.length !== table.names.length) {
+    throw new Unreadable(
+      `the schema has ${countOf(declared.length, 'column')}, but the file has ${table.names.length}. ` +
+        "To set only some types, give the schema as an object, such as { zip: 'string' }.",
+    );
+  }
+  // Spark would go by position, and put values under the wrong names.
+  const areReordered = table.isNamed && table.names.every((name) => declared.includes(name));
+  return areReordered && table.names.length > 0 ? table.names : declared;
+}
+
+function gatherEvidence(spec: ColumnSpec, rows: SampledRecord[], conventions: Conventions): Evidence {
+  const evidence = noEvidence();
+  for (const { fields, quoted, line } of rows) {
+    const [text, isQuoted] = [fields[spec.field], quoted[spec.field]];
+    const bits = isAlwaysNull(text, isQuoted, conventions)
+      ? undefined
+      : classifyField(text, isQuoted, conventions, spec);
+    if (bits !== undefined) addEvidence(evidence, bits, line, text);
+  }
+  return evidence;
+}
+
+export function planColumns(
+  table: SampledTable,
+  settings: ReadSettings,
+  purpose: Purpose,
+  isMatrix: boolean,
+): ColumnPlan {
+  const { separator, quotesAll, quotesText } = table;
+  const { decimal, dateOrder, nullValues } = settings;
+  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, nullValues };
+  const names = namesOf(table, settings, purpose, isMatrix);
+  const whole = table.rows.filter(
+    ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,
+  );
+  const candidates = names.map((name, field) => ({ name, holds: mostlyHolds(whole, field) ?? 'other' }));
+  const assignments = assignRoles(purpose, candidates, table.isNamed || settings.schema?.isComplete === true, settings);
+  const kinds = declaredKinds(names, assignments, settings);
+  const specs = assignments.map((assignment): ColumnSpec & Assignment => {
+    const { role, field, name } = assignment;
+    const isRequired = role !== undefined && role !== 'timestamp';
+    const isId = role ? isRequired && role !== 'rating' : isIdColumn(name, names);
+    const usual = isMatrix && isRequired ? 'long' : settings.inferSchema === false ? 'string' : undefined;
+    return { ...assignment, isRequired, isId, declared: role === 'rating' ? 'double' : (kinds.get(field) ?? usual) };
+  });
+  // A row that will be skipped must not decide a type.
+  const isGood = ({ fields, quoted }: SampledRecord): boolean =>
+    specs.every((spec) => findCellFault(fields[spec.field], quoted[spec.field], conventions, spec) === undefined);
+  const good = whole.filter(isGood);
+  const columns = specs.map((spec) => ({
+    ...spec,
+    evidence: gatherEvidence(spec, good, conventions),
+    seemsTyped: candidates[spec.field].holds !== 'other',
+  }));
+  return { names, conventions, columns };
+}

@@ -1,0 +1,127 @@
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { afterLineBreak, endOfLine } from '../bytes.ts';
+import { meansMissing } from '../fields/evidence.ts';
+import { distinctNames } from '../column-names.ts';
+import { fileError, inFile, RECORD_TOO_LONG } from '../faults.ts';
+import { LONGEST_RECORD_BYTES } from '../limits.ts';
+import { withLines } from '../pieces.ts';
+import type { ReadSettings } from '../read-options.ts';
+import { type Purpose } from '../roles.ts';
+import type { Source } from '../source.ts';
+import { checkForClashes } from './clashes.ts';
+import { planColumns, type ColumnPlan } from './column-plan.ts';
+import { guessDialect } from './guess-dialect.ts';
+import { needsQuotes } from './quoting.ts';
+import { linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import type { Dialect } from './scanner.ts';
+import { findTableStart, type TableStart } from './table-start.ts';
+
+export interface LayoutRequest {
+  settings: ReadSettings;
+  purpose: Purpose;
+  /** Whether the first record gives the size of a matrix. */
+  hasSizeLine?: boolean;
+}
+
+/** Where a file's table lies, and how it is written. */
+export interface Layout extends ColumnPlan {
+  dialect: Dialect;
+  hasHeader: boolean;
+  /** The file's own columns. */
+  names: string[];
+  /** Where the first row starts, in bytes and in lines. */
+  body: { start: number; line: number };
+  /** The comments and titles above the table. */
+  preamble: string[];
+  sizeLine?: string[];
+  /** The start of the first rows, as text. */
+  firstRows: string[][];
+  /** Guesses that the user should hear of. */
+  remarks: string[];
+}
+
+const HEAD_SIZES = [2 ** 16, 2 ** 20, LONGEST_RECORD_BYTES];
+const ENOUGH_RECORDS = 20;
+const MAX_PREAMBLE_LINES = 50;
+const SHOWN_FIELDS = 12;
+
+function shorten(text: string): string {
+  return text.slice(0, 200);
+}
+
+function skipLines(head: Head, count: number): Head {
+  let { start, line } = head;
+  for (; line < head.line + count && start < head.limit; line++) {
+    start = afterLineBreak(head.bytes, endOfLine(head.bytes, start));
+  }
+  return { ...head, start, line };
+}
+
+/** Enough of the file's start to hold some records, however long its comments are. */
+async function readHead(task: TaskContext, source: Source, { skipRows = 0 }: ReadSettings): Promise<Head> {
+  for (const to of HEAD_SIZES) {
+    const lines = await withLines(task, source, { from: 0, to }, (read) => read);
+    if (lines.isCutShort && lines.bytes.length === 0) throw fileError(source.name, RECORD_TOO_LONG, 1);
+    const head = skipLines({ ...lines, name: source.name, line: 1 }, skipRows);
+    const records = linesBetween(head, head.start, head.limit).filter((line) => !/^[#%]/.test(line));
+    if (records.length >= ENOUGH_RECORDS || to >= source.size || to === LONGEST_RECORD_BYTES) return head;
+  }
+  throw new Error('The last size always returns.');
+}
+
+function quotesEverything({ header, names }: TableStart, rows: SampledRecord[]): boolean {
+  // Names that need their quotes say nothing about the writer's habits.
+  if (names && (!header || names.every((name) => needsQuotes(name, names.length)))) return false;
+  const records = header ? [header, ...rows] : rows;
+  return records.every(({ fields, quoted }) => fields.every((text, field) => quoted[field] || text === ''));
+}
+
+function quotesAllText({ header }: TableStart, rows: SampledRecord[]): boolean {
+  if (!header?.quoted.every(Boolean)) return false;
+  const isValue = (text: string): boolean => meansMissing(text) || looksTyped(text);
+  return rows.every(({ fields, quoted }) => fields.every((text, field) => quoted[field] || isValue(text)));
+}
+
+function findLayout(whole: Head, request: LayoutRequest): Layout {
+  const { purpose } = request;
+  // Excel's way to state the separator.
+  const stated = /^sep=(.)\s*$/i.exec(linesBetween(whole, whole.start, whole.start + 32)[0] ?? '')?.[1];
+  const head = skipLines(whole, stated ? 1 : 0);
+  const settings = { sep: stated, ...request.settings };
+  const guessed = guessDialect(head, settings, purpose);
+  const start = findTableStart(head, guessed, { ...request, settings });
+  const { header, body, preamble, sizeLine, remarks } = start;
+
+  // In ordinary CSV, a row that starts with # is a row.
+  const mayHaveComments =
+    settings.comment !== undefined ||
+    start.hasComments ||
+    guessed.separator === ' ' ||
+    (!header && purpose !== 'table');
+  const dialect = mayHaveComments ? guessed : { ...guessed, commentMarks: '' };
+  const rows = sampleRecords({ ...head, ...body }, dialect);
+  const table = {
+    names: distinctNames(start.names ?? Array.from({ length: start.width }, () => '')),
+    isNamed: start.names !== undefined,
+    rows,
+    separator: dialect.separator,
+    quotesAll: quotesEverything(start, rows),
+    quotesText: quotesAllText(start, rows),
+  };
+  const plan = inFile(head.name, () => planColumns(table, settings, purpose, sizeLine !== undefined));
+  checkForClashes(head.name, plan, rows);
+  return {
+    ...plan,
+    dialect,
+    hasHeader: header !== undefined,
+    body,
+    preamble: preamble.slice(0, MAX_PREAMBLE_LINES).map(shorten),
+    sizeLine,
+    firstRows: rows.map(({ fields }) => fields.slice(0, SHOWN_FIELDS).map(shorten)),
+    remarks,
+  };
+}
+
+export const guessLayout = defineTask('files.layout', async (task, request: LayoutRequest, source: Source) => ({
+  layout: findLayout(await readHead(task, source, request.settings), request),
+}));

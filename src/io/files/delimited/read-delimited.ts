@@ -1,0 +1,163 @@
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
+import { placeFaults, settleFaults, type PlacedFaults } from '../bad-rows.ts';
+import { chooseType, type CellType } from '../fields/cell-type.ts';
+import { mergeEvidence, type Evidence } from '../fields/evidence.ts';
+import { fileError } from '../faults.ts';
+import type { Input, Part } from '../open.ts';
+import { cutRanges, MIN_PIECES, type Range } from '../pieces.ts';
+import type { Rows } from '../read-rows.ts';
+import { remember } from '../remember.ts';
+import { guessLayout, type Layout, type LayoutRequest } from './layout.ts';
+import { parsePiece, type ParsedPiece, type PieceReport } from './parse-piece.ts';
+import { reviewTypes } from './review-types.ts';
+
+interface Piece extends Range {
+  part: Part;
+  /** Only for a part's first piece. */
+  startLine?: number;
+  parsed?: { block: Block<ParsedPiece>; report: PieceReport; typesKey: string };
+}
+
+export async function layoutOf(job: Job, { name, parts }: Input, request: LayoutRequest): Promise<Layout> {
+  const guess = job.dataset({
+    name: `Inspect ${name}`,
+    task: guessLayout,
+    shared: request,
+    partitions: [parts[0].source],
+  });
+  return (await remember(job, guess, 'layout'))[0];
+}
+
+/** The later files of a folder are read as the first is, but each has its own header. */
+async function findBodies(job: Job, input: Input, request: LayoutRequest, layout: Layout): Promise<Layout['body'][]> {
+  const later = input.parts.slice(1);
+  if (later.length === 0) return [layout.body];
+  const settings = { ...request.settings, sep: layout.dialect.separator, header: layout.hasHeader };
+  const partitions = later.map((part) => part.source);
+  const guesses = job.dataset({
+    name: `Inspect ${input.name}`,
+    task: guessLayout,
+    shared: { ...request, settings },
+    partitions,
+  });
+  const layouts = await remember(job, guesses, 'layout');
+  const odd = layouts.findIndex(({ names }) => layout.hasHeader && fingerprint(names) !== fingerprint(layout.names));
+  if (odd >= 0)
+    throw fileError(later[odd].name, `its header differs from that of ${input.parts[0].name}. Read them one by one.`);
+  return [layout, ...layouts].map(({ body }) => body);
+}
+
+function cutPieces({ parts }: Input, bodies: Layout['body'][], fewest: number): Piece[] {
+  return parts.flatMap((part, i) =>
+    cutRanges(bodies[i].start, part.size, Math.ceil(fewest / parts.length)).map((range, piece) => ({
+      ...range,
+      part,
+      startLine: piece === 0 ? bodies[i].line : undefined,
+    })),
+  );
+}
+
+/** Moves each piece that did not start where the one before it ended, as happens after a quoted line break. */
+function realign(pieces: Piece[]): boolean {
+  let expected: number | undefined;
+  let isAligned = true;
+  for (const piece of pieces) {
+    const { start, next, faults } = piece.parsed!.report;
+    const isMisplaced = piece.startLine === undefined && expected !== undefined && start !== expected;
+    if (isMisplaced) {
+      Object.assign(piece, { from: expected, to: Math.max(piece.to, expected!), parsed: undefined });
+      isAligned = false;
+    }
+    // What follows a piece that gave up, or one that must be parsed again, cannot be judged by it.
+    expected = faults.fatal || (isMisplaced && next < piece.from) ? undefined : next;
+  }
+  return isAligned;
+}
+
+function faultsOf(pieces: Piece[]): PlacedFaults[] {
+  return placeFaults(
+    pieces.map(({ part, startLine, parsed }) => ({ name: part.name, startLine, faults: parsed!.report.faults })),
+  );
+}
+
+function totalEvidence(layout: Layout, pieces: Piece[]): Evidence[] {
+  const places = faultsOf(pieces);
+  return layout.columns.map((column, i) =>
+    pieces.reduce(
+      (total, { parsed }, piece) => mergeEvidence(total, parsed!.report.evidence[i], places[piece].firstLine),
+      column.evidence,
+    ),
+  );
+}
+
+function chooseTypes({ columns, conventions }: Layout, evidence: Evidence[]): CellType[] {
+  return columns.map((column, i) => chooseType(column, evidence[i], evidence, conventions));
+}
+
+/**
+ * Parses every piece at once, on two guesses: that it starts on a record, and that the types of the first rows hold.
+ * A piece for which a guess proves wrong is parsed again, so the rows never depend on where the file was cut.
+ */
+export async function readDelimited(
+  job: Job,
+  input: Input,
+  request: LayoutRequest,
+  fewestPieces = MIN_PIECES,
+): Promise<Rows & { layout: Layout }> {
+  const layout = await layoutOf(job, input, request);
+  const { names, conventions, columns, dialect } = layout;
+  const pieces = cutPieces(input, await findBodies(job, input, request, layout), fewestPieces);
+  const isPermissive = request.settings.mode === 'permissive';
+  // Among numbered edges or ratings, `#1 2` can only be a row that was commented out.
+  const isNumbered = request.purpose !== 'table' && columns.some(({ field, seemsTyped }) => field === 0 && seemsTyped);
+  const doubtsComments = request.settings.comment === undefined && !isNumbered;
+  let evidence = columns.map((column) => column.evidence);
+  let types = chooseTypes(layout, evidence);
+  for (let pending = pieces; pending.length > 0;) {
+    const dataset = job.dataset({
+      name: `Parse ${input.name}`,
+      task: parsePiece,
+      shared: { names, conventions, columns, dialect, types, isPermissive, doubtsComments },
+      partitions: pending.map(({ part, from, to }) => ({ source: part.source, from, to })),
+      weights: pending.map(({ from, to }) => to - from + 1),
+      retention: 'kept',
+    });
+    const fresh = await remember(job, dataset, 'report');
+    pending.forEach(
+      (piece, i) => (piece.parsed = { block: dataset.blocks[i], report: fresh[i], typesKey: fingerprint(types) }),
+    );
+    if (realign(pieces)) {
+      const found = totalEvidence(layout, pieces);
+      // Evidence only ever grows, which is what ends this loop.
+      evidence = evidence.map((known, i) => mergeEvidence(known, found[i], 0));
+      types = chooseTypes(layout, evidence);
+    }
+    const typesKey = fingerprint(types);
+    pending = pieces.filter(({ parsed }) => parsed?.typesKey !== typesKey);
+  }
+  const reports = pieces.map(({ parsed }) => parsed!.report);
+  for (const remark of layout.remarks) job.notify(`${input.name}: ${remark}`);
+  const badRows = settleFaults(job, input.name, faultsOf(pieces), request.settings.mode);
+  reviewTypes(job, input.name, layout, evidence, types);
+  const lastFilled = reports.findLast((report) => report.rows > 0);
+  if (request.purpose === 'table' && lastFilled?.endsWithTotals) {
+    job.notify(
+      `${input.name}: the last row looks like totals, and was read as data. Filter it out, or remove it from the file.`,
+    );
+  }
+  const schema = columns.map(({ name }, i) => ({ name, type: { kind: types[i].kind } }));
+  const rows = sumOf(reports.map((report) => report.rows));
+  return {
+    table: { schema, partitions: pieces.map(({ parsed }) => parsed!.block) },
+    rows,
+    badRows,
+    names,
+    assignments: columns,
+    layout,
+    cellTypes: types,
+    hasQuotedBreaks: reports.some((report) => report.hasQuotedBreaks),
+  };
+}

@@ -1,0 +1,76 @@
+import { classify, FITS_DATE, meansMissing, type Conventions } from '../fields/evidence.ts';
+import { inFile } from '../faults.ts';
+import type { Lines } from '../pieces.ts';
+import type { Candidate } from '../roles.ts';
+import { FIELD, RecordScanner, type Dialect } from './scanner.ts';
+
+/** The first lines of a file, from which its layout is guessed. */
+export interface Head extends Lines {
+  name: string;
+  /** The number of the line at `start`. */
+  line: number;
+}
+
+export interface SampledRecord {
+  line: number;
+  start: number;
+  /** Where the next line starts, and its number. */
+  next: { start: number; line: number };
+  fields: string[];
+  quoted: boolean[];
+  filledCount: number;
+}
+
+const SAMPLED_RECORDS = 200;
+
+export function sampleRecords(head: Head, dialect: Dialect, most = SAMPLED_RECORDS): SampledRecord[] {
+  const scanner = new RecordScanner(head.bytes, head.start, dialect);
+  const records: SampledRecord[] = [];
+  while (scanner.position < head.limit && records.length < most) {
+    const start = scanner.position;
+    const line = head.line + scanner.lines;
+    const scanned = scanner.next();
+    if (scanned === 'unclosed') scanner.skipLine();
+    if (scanned !== 'record') continue;
+    const length = Math.min(scanner.fieldCount, scanner.starts.length);
+    const fields = inFile(head.name, () => Array.from({ length }, (_, field) => scanner.text(field)), line);
+    const quoted = fields.map((_, field) => scanner.forms[field] !== FIELD.bare);
+    const next = { start: scanner.position, line: head.line + scanner.lines };
+    records.push({ line, start, next, fields, quoted, filledCount: scanner.filledCount });
+  }
+  return records;
+}
+
+/** The lines in a stretch of the head that are not blank. They are comments or titles, so no byte in them is an error. */
+export function linesBetween(head: Head, start: number, end: number): string[] {
+  const text = new TextDecoder().decode(head.bytes.subarray(start, end));
+  return text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+}
+
+/** The most common number of fields, and the share of records that have it. A tie goes to the earliest. */
+export function commonWidth(records: SampledRecord[]): { width: number; share: number } {
+  const counts = new Map<number, number>();
+  for (const { fields } of records) counts.set(fields.length, (counts.get(fields.length) ?? 0) + 1);
+  const [width, count] = [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [0, 0]);
+  return { width, share: count / Math.max(1, records.length) };
+}
+
+const PLAIN: Conventions = { separator: '\t', quotesAll: false };
+
+/** Whether a field is a number, a date or a boolean, which a column's name seldom is. */
+export function looksTyped(text: string): boolean {
+  return /^\d+$/.test(text) || classify(text, PLAIN) !== 0;
+}
+
+/** Seconds or milliseconds since 1970, from 1973 on. */
+const EPOCH_TIME = /^\d{9,13}(\.\d+)?$/;
+const MOSTLY = 0.8;
+
+/** What most of a column's values are. Nothing if it has none. */
+export function mostlyHolds(records: SampledRecord[], field: number): Candidate['holds'] | undefined {
+  const values = records.map(({ fields }) => fields[field] ?? '').filter((text) => !meansMissing(text));
+  if (values.length === 0) return undefined;
+  const typed = values.filter(looksTyped);
+  if (typed.length < values.length * MOSTLY) return 'other';
+  return typed.every((text) => EPOCH_TIME.test(text) || classify(text, PLAIN) & FITS_DATE) ? 'times' : 'numbers';
+}

@@ -1,0 +1,88 @@
+import { daysSince1970 } from '../../../engine/data/columns/days.ts';
+import { MICROS_PER_DAY } from '../../../engine/data/columns/values.ts';
+
+/** The order of a date's numbers, where its spelling leaves that open. */
+export type DateOrder = 'dmy' | 'mdy' | 'ymd';
+
+export interface Moment {
+  /** Since 1970. */
+  days: number;
+  /** Since that day's midnight in UTC, which a time zone can put outside the day. Absent for a bare date. */
+  micros?: number;
+}
+
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const LONGEST_DATE = 64;
+
+const NUMERIC_DATE = /^(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?!\d)/;
+const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
+const DAY_THEN_MONTH = /^(?<day>\d{1,2})(?:st|nd|rd|th|\.)?[ -](?<month>[a-z]{3,9})[.,]?[ -](?<year>\d{4}|\d\d)(?!\d)/i;
+const MONTH_THEN_DAY = /^(?<month>[a-z]{3,9})\.? (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?<year>\d{4})(?!\d)/i;
+const TIME =
+  /^(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s?([ap]m)? ?(?:Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i;
+
+/** The order that a pattern such as `dd/MM/yyyy` gives. */
+export function orderOfPattern(pattern: string): DateOrder | undefined {
+  const order = [...new Set(pattern.match(/[dMy]/g))].join('').toLowerCase();
+  return order === 'dmy' || order === 'mdy' || order === 'ymd' ? order : undefined;
+}
+
+function daysOf(yearText: string, month: number, day: number): number | undefined {
+  if (yearText.length !== 2 && yearText.length !== 4) return undefined;
+  // As POSIX reads two digits: 69 is 1969, and 68 is 2068.
+  const year = Number(yearText) + (yearText.length === 4 ? 0 : Number(yearText) < 69 ? 2000 : 1900);
+  return daysSince1970(year, month, day);
+}
+
+function numericDays(
+  [, first, mark, second, third]: string[],
+  order: DateOrder,
+  isStated: boolean,
+): number | undefined {
+  if (first.length === 4) return daysOf(first, Number(second), Number(third));
+  // Unless dates are expected, 1.2.10 is a version and 10-11-12 a code. Nobody writes the month first with points.
+  if (!isStated && ((third.length < 4 && mark !== '/') || (mark === '.' && order === 'mdy'))) return undefined;
+  if (order === 'ymd') return daysOf(first, Number(second), Number(third));
+  return order === 'dmy' ? daysOf(third, Number(second), Number(first)) : daysOf(third, Number(first), Number(second));
+}
+
+function namedDays({ day, month, year }: Record<string, string>): number | undefined {
+  const index = MONTHS.findIndex((name) => name.startsWith(month.toLowerCase()));
+  return index < 0 ? undefined : daysOf(year, index + 1, Number(day));
+}
+
+function microsOfDay(text: string): number | undefined {
+  const match = TIME.exec(text);
+  if (!match) return undefined;
+  const [, hourText, minute, second = '0', fraction = '', half, sign, zoneHours = '0', zoneMinutes = '0'] = match;
+  if (Number(hourText) > (half ? 12 : 23) || Number(minute) > 59 || Number(second) > 59) return undefined;
+  const hour = half ? (Number(hourText) % 12) + (half.toLowerCase() === 'pm' ? 12 : 0) : Number(hourText);
+  const zone = (sign === '-' ? -1 : 1) * (Number(zoneHours) * 60 + Number(zoneMinutes));
+  return (
+    ((hour * 60 + Number(minute) - zone) * 60 + Number(second)) * 1e6 + Number(fraction.padEnd(6, '0').slice(0, 6))
+  );
+}
+
+/** `20240213` is a date only where one is expected. */
+function separateParts(text: string, order: DateOrder): string {
+  return text.replace(order === 'ymd' ? /^(\d{4})(\d\d)(\d\d)$/ : /^(\d\d)(\d\d)(\d{4})$/, '$1-$2-$3');
+}
+
+/** Reads a date, with or without a time. `isStated` says that the user gave the order, so that fewer doubts apply. */
+export function parseMoment(text: string, order: DateOrder, isStated = false): Moment | undefined {
+  if (text.length > LONGEST_DATE) return undefined;
+  const date = (isStated ? separateParts(text, order) : text).replace(WEEKDAY, '');
+  const match = NUMERIC_DATE.exec(date) ?? DAY_THEN_MONTH.exec(date) ?? MONTH_THEN_DAY.exec(date);
+  if (!match) return undefined;
+  const days = match.groups ? namedDays(match.groups) : numericDays(match, order, isStated);
+  if (days === undefined) return undefined;
+  if (match[0].length === date.length) return { days };
+  const micros = microsOfDay(date.slice(match[0].length));
+  return micros === undefined ? undefined : { days, micros };
+}
+
+/** A number where that is exact, which it is from 1685 to 2255. */
+export function microsOf({ days, micros = 0 }: Moment): number | bigint {
+  const total = days * MICROS_PER_DAY + micros;
+  return Math.abs(total) < 9e15 ? total : BigInt(days) * BigInt(MICROS_PER_DAY) + BigInt(micros);
+}

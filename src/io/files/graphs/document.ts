@@ -1,0 +1,162 @@
+import { packColumn } from '../../../engine/data/columns/build.ts';
+import { LONG, STRING } from '../../../engine/data/columns/data-types.ts';
+import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
+import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
+import type { Allocator } from '../../../engine/core/memory/heap.ts';
+import { countOf } from '../../../engine/core/common/wording.ts';
+import { isPlainInteger, parseLong } from '../fields/numbers.ts';
+import { distinctNames } from '../column-names.ts';
+import { excerpt, Unreadable } from '../faults.ts';
+import type { Json } from '../json/parser.ts';
+import { addToShape, MAX_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from '../json/shape.ts';
+import { MIN_PIECES } from '../pieces.ts';
+
+export type Attributes = Map<string, Json>;
+
+export interface DocumentTable {
+  schema: Schema;
+  batches: Batch[];
+}
+
+/** So that an executor's own heap, which holds them while it parses, is never in danger. */
+export const MAX_ELEMENTS = 5_000_000;
+
+/** Vertices or edges by column: their ids, and whatever attributes any of them has. */
+export class Elements {
+  readonly ids: string[][];
+  private readonly attributes = new Map<string, { shape: Shape; values: Json[] }>();
+
+  constructor(private readonly idNames: string[]) {
+    this.ids = idNames.map(() => []);
+  }
+
+  get count(): number {
+    return this.ids[0].length;
+  }
+
+  /** Makes the column, and has it hold `kinds` even if no value turns up. */
+  declare(name: string, kinds = 0): { shape: Shape; values: Json[] } {
+    if (!this.attributes.has(name)) {
+      if (this.attributes.size === MAX_FIELDS)
+        throw new Unreadable(`it has more than the limit of ${MAX_FIELDS} attributes.`);
+      this.attributes.set(name, { shape: { kinds }, values: [] });
+    }
+    return this.attributes.get(name)!;
+  }
+
+  add(ids: string[], attributes: Attributes): void {
+    const row = this.count;
+    if (row === MAX_ELEMENTS) {
+      throw new Unreadable(
+        `it has more than the limit of ${countOf(MAX_ELEMENTS, 'vertex or edge', 'vertices or edges')} for its format. Save it as an edge list.`,
+      );
+    }
+    ids.forEach((id, i) => this.ids[i].push(id));
+    for (const [name, value] of attributes) {
+      const { shape, values } = this.declare(name);
+      addToShape(shape, value);
+      values[row] = value;
+    }
+  }
+
+  /** Gives `value` to those that lack an attribute which others have. */
+  fillIn(name: string, value: Json): void {
+    const attribute = this.attributes.get(name);
+    if (!attribute) return;
+    addToShape(attribute.shape, value);
+    for (let row = 0; row < this.count; row++) attribute.values[row] ??= value;
+  }
+
+  attributesAt(row: number): Attributes {
+    return new Map(Array.from(this.attributes, ([name, { values }]) => [name, values[row] ?? null]));
+  }
+
+  toTable(allocator: Allocator, idType: DataType): DocumentTable {
+    const attributes = Array.from(this.attributes.values(), ({ shape, values }) => ({
+      type: typeOfShape(shape),
+      values,
+    }));
+    const names = distinctNames([...this.idNames, ...this.attributes.keys()]);
+    const types = [...this.ids.map(() => idType), ...attributes.map(({ type }) => type)];
+    const batches = evenRanges(this.count, MIN_PIECES).map(({ start, end }) => ({
+      rows: end - start,
+      columns: [
+        ...this.ids.map((ids) =>
+          packColumn(
+            allocator,
+            idType,
+            ids.slice(start, end).map((id) => (idType === LONG ? parseLong(id)! : id)),
+          ),
+        ),
+        ...attributes.map(({ type, values }) =>
+          packColumn(
+            allocator,
+            type,
+            Array.from({ length: end - start }, (_, i) => valueOfJson(values[start + i], type)),
+          ),
+        ),
+      ],
+    }));
+    return { schema: names.map((name, i) => ({ name, type: types[i] })), batches };
+  }
+}
+
+/** What a parser of GEXF, GraphML, GML, Pajek or node-link JSON has found so far. */
+export class GraphDocument {
+  readonly vertices = new Elements(['id']);
+  readonly edges = new Elements(['src', 'dst']);
+  /** Of the edges that do not say. */
+  isDirected = false;
+  /** Whether ids are text even if they all look like numbers. */
+  hasTextIds = false;
+  /** Where the parser is, for errors. */
+  line: () => number | undefined = () => undefined;
+  readonly remarks = new Set<string>();
+  readonly vertexIds = new Set<string>();
+  private readonly directions: (boolean | undefined)[] = [];
+
+  addVertex(id: string | undefined, attributes: Attributes): void {
+    if (id === undefined) throw new Unreadable('a vertex has no id. Give it one.');
+    if (this.vertexIds.has(id)) throw new Unreadable(`the vertex ${excerpt(id)} is listed twice. Remove one.`);
+    this.vertices.add([id], attributes);
+    this.vertexIds.add(id);
+  }
+
+  addEdge(source: string | undefined, target: string | undefined, attributes: Attributes, isDirected?: boolean): void {
+    if (source === undefined || target === undefined)
+      throw new Unreadable('an edge lacks its source or its target. Give it both.');
+    this.edges.add([source, target], attributes);
+    this.directions.push(isDirected);
+  }
+
+  /** A graph with edges of both kinds is directed, with an edge each way for an undirected one, unless `wanted` is false. */
+  settleDirection(wanted: boolean | undefined): boolean {
+    const directions = this.directions.map((direction) => direction ?? this.isDirected);
+    const hasDirected = directions.includes(true);
+    if (!hasDirected || !directions.includes(false) || wanted === false)
+      return wanted ?? (directions.length > 0 ? hasDirected : this.isDirected);
+    const [sources, targets] = this.edges.ids;
+    directions.forEach((isDirected, edge) => {
+      if (!isDirected && sources[edge] !== targets[edge])
+        this.edges.add([targets[edge], sources[edge]], this.edges.attributesAt(edge));
+    });
+    this.remarks.add(
+      'it has both directed and undirected edges, so each undirected one became an edge in each direction.',
+    );
+    return true;
+  }
+
+  idType(): DataType {
+    const isLong = (id: string): boolean => isPlainInteger(id) && parseLong(id) !== undefined;
+    return !this.hasTextIds && [...this.vertices.ids, ...this.edges.ids].every((ids) => ids.every(isLong))
+      ? LONG
+      : STRING;
+  }
+}
+
+/** Takes an id out of the attributes, as it was written. */
+export function takeId(attributes: Attributes, name: string): string | undefined {
+  const value = attributes.get(name);
+  attributes.delete(name);
+  return value === undefined || value === null ? undefined : textOfJson(value);
+}

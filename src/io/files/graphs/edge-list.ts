@@ -1,0 +1,62 @@
+import { valueReader } from '../../../engine/data/columns/read.ts';
+import { STRING } from '../../../engine/data/columns/data-types.ts';
+import type { Batch, Table } from '../../../engine/data/columns/types.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { fileError } from '../faults.ts';
+import type { Input } from '../open.ts';
+import { readRows } from '../read-rows.ts';
+import { remember } from '../remember.ts';
+import type { GraphFile, GraphRead } from './graph-file.ts';
+
+export const TWO_KINDS_OF_VERTEX =
+  'its two columns number different things, such as users and items, so equal ids are not the same vertex. ' +
+  'Read it with spark.read.ratings, or pass { directed: true } to join equal ids all the same.';
+
+/** Stops at the first value that shows the column to be about something else. */
+const findEdgeTypes = defineTask('files.edgeTypes', (task, column: number, { rows, columns }: Batch) => {
+  const typeAt = valueReader(task.heap, columns[column], STRING);
+  const types = new Set<string>();
+  for (let row = 0; row < rows && !types.has('other'); row++) {
+    const type = ((typeAt(row) as string | null) ?? 'directed').toLowerCase();
+    types.add(type === 'directed' || type === 'undirected' ? type : 'other');
+  }
+  return { types: [...types] };
+});
+
+/** Gephi's edge files say Directed or Undirected in a column named Type. */
+async function directionInTypeColumn(
+  job: Job,
+  name: string,
+  { schema, partitions }: Table,
+): Promise<boolean | undefined> {
+  const column = schema.findIndex((field) => field.name.toLowerCase() === 'type' && field.type.kind === 'string');
+  if (column < 0) return undefined;
+  const survey = job.dataset({ name: 'Find the direction', task: findEdgeTypes, shared: column, partitions });
+  const types = new Set((await remember(job, survey, 'types')).flat());
+  if (types.has('other')) return undefined;
+  if (types.size < 2) return !types.has('undirected');
+  throw fileError(
+    name,
+    `its column ${schema[column].name} marks some edges as directed and others as undirected. Choose for all of them with { directed: true } or { directed: false }.`,
+  );
+}
+
+/** KONECT's first line is `% sym`, `% asym` or `% bip`, and SNAP's may be `# Undirected graph`. */
+function directionInComments(name: string, [first = '']: string[]): boolean | undefined {
+  if (/^%\s*bip\b/.test(first)) throw fileError(name, TWO_KINDS_OF_VERTEX, 1);
+  if (/^(%\s*sym\b|#\s*undirected graph)/i.test(first)) return false;
+  return /^#\s*directed graph/i.test(first) ? true : undefined;
+}
+
+/** A graph whose edges are the rows of a table in any format. */
+export async function readEdgeList(
+  job: Job,
+  input: Input,
+  { name, settings, directed }: GraphRead,
+): Promise<GraphFile> {
+  const rows = await readRows(job, input, 'edges', settings);
+  directed ??=
+    directionInComments(name, rows.layout?.preamble ?? []) ?? (await directionInTypeColumn(job, name, rows.table));
+  return { edges: rows.table, directed: directed ?? true, rows };
+}

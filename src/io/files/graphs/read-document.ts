@@ -1,0 +1,102 @@
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import { fileError, Unreadable } from '../faults.ts';
+import { FORMAT_NAMES } from '../format.ts';
+import { LARGEST_DOCUMENT_BYTES } from '../limits.ts';
+import type { Input } from '../open.ts';
+import { MIN_PIECES } from '../pieces.ts';
+import { remember } from '../remember.ts';
+import type { Source } from '../source.ts';
+import { GraphDocument } from './document.ts';
+import { parseGexf } from './gexf.ts';
+import { parseGml } from './gml.ts';
+import type { GraphFile, GraphRead } from './graph-file.ts';
+import { parseGraphMl } from './graphml.ts';
+import { parseNodeLink } from './node-link.ts';
+import { parsePajek } from './pajek.ts';
+
+const PARSERS = {
+  gexf: parseGexf,
+  graphml: parseGraphMl,
+  gml: parseGml,
+  pajek: parsePajek,
+  'node-link': parseNodeLink,
+};
+
+export type DocumentFormat = keyof typeof PARSERS;
+type Side = 'vertices' | 'edges';
+
+interface ParsedDocument extends Record<Side, Batch[]> {
+  facts: Record<Side, Schema> & { directed: boolean; remarks: string[] };
+}
+
+async function parse(
+  task: TaskContext,
+  { format, directed }: { format: DocumentFormat; directed?: boolean },
+  source: Source,
+): Promise<ParsedDocument> {
+  const graph = new GraphDocument();
+  try {
+    await PARSERS[format](task, source, graph);
+    directed = graph.settleDirection(directed);
+  } catch (error) {
+    throw error instanceof Unreadable ? fileError(source.name, error.message, graph.line()) : error;
+  }
+  const idType = graph.idType();
+  const [vertices, edges] = [graph.vertices, graph.edges].map((elements) => elements.toTable(task, idType));
+  task.rows = graph.edges.count;
+  const facts = { vertices: vertices.schema, edges: edges.schema, directed, remarks: [...graph.remarks] };
+  return { vertices: vertices.batches, edges: edges.batches, facts };
+}
+
+const parseDocument = defineTask('files.parseDocument', parse);
+
+const pickBatch = defineTask(
+  'files.pickBatch',
+  (task, { document, side }: { document: ParsedDocument; side: Side }) => document[side][task.partition],
+);
+
+/** These formats cannot be cut into pieces, so one executor parses the whole file. */
+export async function readDocument(
+  job: Job,
+  { name, parts }: Input,
+  format: DocumentFormat,
+  read: GraphRead,
+): Promise<GraphFile> {
+  if (parts.length > 1)
+    throw fileError(name, `this is a folder of files in ${FORMAT_NAMES[format]}. Name one of them.`);
+  if (parts[0].size > LARGEST_DOCUMENT_BYTES) {
+    throw fileError(
+      name,
+      `it is over the limit of ${formatBytes(LARGEST_DOCUMENT_BYTES)} for ${FORMAT_NAMES[format]}. Save it as an edge list, which is read in pieces.`,
+    );
+  }
+  const unused = Object.keys(read.settings).find((option) => option !== 'encoding' && option !== 'mode');
+  if (unused)
+    throw fileError(
+      name,
+      `${FORMAT_NAMES[format]} states its own layout, so only the options directed and encoding apply to it.`,
+    );
+  const shared = { format, directed: read.directed };
+  const parsed = job.dataset({
+    name: `Parse ${name}`,
+    task: parseDocument,
+    shared,
+    partitions: [parts[0].source],
+    retention: 'kept',
+  });
+  const [facts] = await remember(job, parsed, 'facts');
+  for (const remark of facts.remarks) job.notify(`${name}: ${remark}`);
+  const table = (side: Side): Table => ({
+    schema: facts[side],
+    partitions: job.dataset({
+      name: `List the ${side}`,
+      task: pickBatch,
+      shared: { document: parsed.blocks[0], side },
+      partitions: MIN_PIECES,
+    }).blocks,
+  });
+  return { vertices: table('vertices'), edges: table('edges'), directed: facts.directed };
+}

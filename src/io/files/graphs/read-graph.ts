@@ -1,0 +1,50 @@
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { buildGraph } from '../../../engine/graph/build.ts';
+import { defineOperator } from '../../../engine/core/plan/plan.ts';
+import { fileError } from '../faults.ts';
+import { FORMAT_NAMES } from '../format.ts';
+import { openInput, type Input } from '../open.ts';
+import { isTableFormat, readRows } from '../read-rows.ts';
+import { readEdgeList } from './edge-list.ts';
+import type { GraphFile, GraphRead } from './graph-file.ts';
+import { readMatrixMarket } from './matrix-market.ts';
+import { readDocument } from './read-document.ts';
+
+function readFormat(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
+  const { format } = input;
+  if (isTableFormat(format)) return readEdgeList(job, input, read);
+  return format === 'matrix-market' ? readMatrixMarket(job, input, read) : readDocument(job, input, format, read);
+}
+
+export async function readGraphFile(job: Job, input: Input, read: GraphRead): Promise<GraphFile> {
+  const file = await readFormat(job, input, read);
+  if (read.vertices === undefined) return file;
+  if (!file.rows) {
+    throw fileError(
+      input.name,
+      `${FORMAT_NAMES[input.format]} lists its own vertices. Leave out the option vertices, and add columns with outerJoinVertices.`,
+    );
+  }
+  // The two files share how values are written, but each has its own layout.
+  const { encoding, mode, decimal, dateOrder, nullValues, id } = read.settings;
+  const settings = {
+    encoding,
+    mode,
+    decimal,
+    dateOrder,
+    nullValues,
+    id,
+    headerIfUnclear: file.rows.layout?.hasHeader ?? true,
+  };
+  const vertexRows = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
+  return { ...file, vertices: vertexRows.table, vertexRows };
+}
+
+export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
+  const { edges, vertices, directed } = await readGraphFile(
+    job,
+    await openInput(job, read.name, read.settings.encoding),
+    read,
+  );
+  return buildGraph(job, { edges, vertices, directed });
+});

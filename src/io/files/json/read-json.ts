@@ -1,0 +1,204 @@
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { STRING } from '../../../engine/data/columns/data-types.ts';
+import type { Field } from '../../../engine/data/columns/types.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { addBadRow, noFaults, placeFaults, settleFaults, type PieceFaults, type PlacedFaults } from '../bad-rows.ts';
+import { afterLineBreak, decodeText, endOfLine } from '../bytes.ts';
+import { distinctNames, isIdColumn } from '../column-names.ts';
+import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../faults.ts';
+import type { Input } from '../open.ts';
+import { MIN_PIECES, withLines } from '../pieces.ts';
+import type { ReadSettings } from '../read-options.ts';
+import type { Rows } from '../read-rows.ts';
+import { remember } from '../remember.ts';
+import { type Purpose } from '../roles.ts';
+import { readBytes, type Source } from '../source.ts';
+import { buildTypedRows, planTypedRows, typedTable, type TypedPiece, type TypedPlan } from '../typed-rows.ts';
+import { COMMA, JsonParser, type Json, type JsonObject } from './parser.ts';
+import { addToShape, mergeShape, MAX_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from './shape.ts';
+import { splitJson, type JsonRange } from './split.ts';
+
+type JsonPiece = JsonRange & { source: Source };
+type TakeRecord = (record: JsonObject, line: number) => void;
+
+function takeValue(value: Json, line: number, faults: PieceFaults, take: TakeRecord): void {
+  if (value instanceof Map) take(value, line);
+  else if (Array.isArray(value)) take(new Map(value.map((element, i) => [`_c${i}`, element])), line);
+  else
+    addBadRow(
+      faults,
+      line,
+      `a row must be an object, but this is ${excerpt(value === null ? 'null' : textOfJson(value))}.`,
+    );
+}
+
+async function parseLines(task: TaskContext, piece: JsonPiece, faults: PieceFaults, take: TakeRecord): Promise<void> {
+  const { bytes, start, limit, isCutShort } = await withLines(task, piece.source, piece, (lines) => lines);
+  for (let position = start; position < limit; faults.lines++) {
+    if (faults.lines % 1024 === 0) task.checkCancelled();
+    const end = endOfLine(bytes, position);
+    const parser = new JsonParser(bytes, position, end);
+    try {
+      const value = parser.peek() < 0 ? undefined : parser.value();
+      parser.take(COMMA);
+      parser.expectEnd();
+      if (value !== undefined) takeValue(value, faults.lines, faults, take);
+    } catch (error) {
+      // Bytes in another encoding end the read, since skipping them would drop every row with an accent.
+      decodeText(bytes, position, end);
+      if (!(error instanceof Unreadable)) throw error;
+      addBadRow(faults, faults.lines, error.message);
+    }
+    position = afterLineBreak(bytes, end);
+  }
+  if (isCutShort) throw new Unreadable(RECORD_TOO_LONG);
+}
+
+async function parseRun(
+  task: TaskContext,
+  { source, from, to }: JsonPiece,
+  faults: PieceFaults,
+  take: TakeRecord,
+): Promise<void> {
+  const parser = new JsonParser(await readBytes(task, source, from, to));
+  try {
+    for (let count = 0; ; count++) {
+      if (count % 1024 === 0) task.checkCancelled();
+      parser.take(COMMA);
+      if (parser.peek() < 0) return;
+      const line = parser.lines;
+      takeValue(parser.value(), line, faults, take);
+    }
+  } finally {
+    faults.lines = parser.lines;
+  }
+}
+
+async function parseRecords(task: TaskContext, piece: JsonPiece, take: TakeRecord): Promise<PieceFaults> {
+  const faults = noFaults();
+  try {
+    await (piece.isLines ? parseLines : parseRun)(task, piece, faults, take);
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    faults.fatal = { line: faults.lines, cause: error.message };
+  }
+  return faults;
+}
+
+const surveyPiece = defineTask('files.surveyJson', async (task, _: undefined, piece: JsonPiece) => {
+  const shape: Shape = { kinds: 0 };
+  const faults = await parseRecords(task, piece, (record) => {
+    addToShape(shape, record);
+    task.rows++;
+  });
+  return { survey: { shape, faults } };
+});
+
+const buildPiece = defineTask(
+  'files.parseJson',
+  async (task, { plan, keys }: { plan: TypedPlan; keys: string[] }, piece: JsonPiece): Promise<TypedPiece> => {
+    const members = new Map(plan.columns.map(({ field }): [string, Json[]] => [keys[field], []]));
+    const lines: number[] = [];
+    const faults = await parseRecords(task, piece, (record, line) => {
+      for (const [key, value] of record) {
+        const values = members.get(key);
+        if (values) values[lines.length] = value;
+      }
+      lines.push(line);
+    });
+    const { batch, causes } = await buildTypedRows(task, plan, lines.length, ({ field, sourceType }) => {
+      const values = members.get(keys[field])!;
+      return lines.map((_, row) => valueOfJson(values[row], sourceType));
+    });
+    for (const [row, cause] of causes) addBadRow(faults, lines[row], cause);
+    faults.badRows.sort((a, b) => a.line - b.line);
+    return { ...batch, report: { rows: batch.rows, faults } };
+  },
+);
+
+/** A number with a fraction is kept as written where it is an id, or where the schema asks for text. */
+function planRows(
+  shapes: Map<string, Shape>,
+  purpose: Purpose,
+  settings: ReadSettings,
+): { plan: TypedPlan; names: string[] } {
+  const names = distinctNames([...shapes.keys()]);
+  const schema = Array.from(shapes.values(), (shape, i): Field => ({ name: names[i], type: typeOfShape(shape) }));
+  const plan = planTypedRows(schema, purpose, settings);
+  const columns = plan.columns.map((column) => {
+    const isId = !column.role && isIdColumn(column.name, names);
+    const isInexactId =
+      isId && column.type === column.sourceType && ['double', 'date', 'timestamp'].includes(column.type.kind);
+    return isInexactId || column.type.kind === 'string' ? { ...column, type: STRING, sourceType: STRING } : column;
+  });
+  return { plan: { ...plan, columns }, names };
+}
+
+/** What each column holds, given the shape of all the records. */
+function columnShapes(name: string, shape: Shape, purpose: Purpose, settings: ReadSettings): Map<string, Shape> {
+  const shapes = shape.fields ?? new Map<string, Shape>();
+  if (shapes.size > MAX_FIELDS)
+    throw fileError(
+      name,
+      `its records have more than the limit of ${MAX_FIELDS} different names. Save it as an array of records with the same names.`,
+    );
+  // JSON may leave out what is null, so a declared column need not occur.
+  for (const field of settings.schema?.isComplete ? settings.schema.fields : [])
+    if (!shapes.has(field.name)) shapes.set(field.name, { kinds: 0 });
+  if (shapes.size === 0 && purpose !== 'table')
+    throw fileError(name, `the file has no ${purpose}. Check that it was saved in full.`);
+  return shapes;
+}
+
+/** Two passes over the pieces: one for the types that hold in all of them, and one to build the columns. */
+export async function readJson(
+  job: Job,
+  { name, parts }: Input,
+  purpose: Purpose,
+  settings: ReadSettings,
+): Promise<Rows> {
+  const least = Math.ceil(MIN_PIECES / parts.length);
+  const splits = job.dataset({
+    name: `Split ${name}`,
+    task: splitJson,
+    shared: least,
+    partitions: parts.map((part) => part.source),
+  });
+  const pieces = (await remember(job, splits, 'ranges')).flatMap((ranges, i) =>
+    ranges.map((range) => ({ ...range, ...parts[i] })),
+  );
+  const place = (reports: { faults: PieceFaults }[]): PlacedFaults[] =>
+    placeFaults(pieces.map((piece, i) => ({ ...piece, faults: reports[i].faults })));
+  const stage = { partitions: pieces, weights: pieces.map(({ from, to }) => to - from + 1) };
+
+  const surveys = await remember(
+    job,
+    job.dataset({ name: `Survey ${name}`, task: surveyPiece, shared: undefined, ...stage }),
+    'survey',
+  );
+  const shape: Shape = { kinds: 0 };
+  for (const survey of surveys) mergeShape(shape, survey.shape);
+  const skipsBadRows = (settings.mode ?? 'failfast') !== 'failfast';
+  if (!skipsBadRows || !shape.fields || surveys.some(({ faults }) => faults.fatal))
+    settleFaults(job, name, place(surveys), settings.mode);
+  const shapes = columnShapes(name, shape, purpose, settings);
+
+  const { plan, names } = inFile(name, () => planRows(shapes, purpose, settings));
+  const parsed = job.dataset({
+    name: `Parse ${name}`,
+    task: buildPiece,
+    shared: { plan, keys: [...shapes.keys()] },
+    ...stage,
+    retention: 'kept',
+  });
+  const reports = await remember(job, parsed, 'report');
+  return {
+    table: typedTable(plan, parsed.blocks),
+    rows: sumOf(reports.map(({ rows }) => rows)),
+    badRows: settleFaults(job, name, place(reports), settings.mode),
+    names,
+    assignments: plan.columns,
+    json: { keys: [...shapes.keys()], form: pieces[0].isLines ? 'lines' : pieces[0].isInArray ? 'array' : 'run' },
+  };
+}

@@ -1,0 +1,118 @@
+// From JSON values to column types, and then to the values of those columns.
+import { arrayOf, elementType, fieldsOf, STRING } from '../../../engine/data/columns/data-types.ts';
+import type { DataType } from '../../../engine/data/columns/types.ts';
+import type { Value } from '../../../engine/data/columns/values.ts';
+import { microsOf, parseMoment } from '../fields/dates.ts';
+import { isPlainInteger, parseLong } from '../fields/numbers.ts';
+import { Numeral, Verbatim, type Json, type JsonObject } from './parser.ts';
+
+export const KINDS = {
+  boolean: 1,
+  long: 2,
+  double: 4,
+  date: 8,
+  timestamp: 16,
+  string: 32,
+  array: 64,
+  struct: 128,
+} as const;
+
+/** All that was seen at one place in the records. */
+export interface Shape {
+  /** Bits of `KINDS`. */
+  kinds: number;
+  element?: Shape;
+  fields?: Map<string, Shape>;
+}
+
+/** An object with more names than this is a lookup table, not a record. */
+export const MAX_FIELDS = 1000;
+
+const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d)/;
+
+/** JSON has no dates and no NaN, so they travel as strings. */
+export function scalarKindOfText(text: string): 'double' | 'date' | 'timestamp' | 'string' {
+  if (text === 'NaN' || text === 'Infinity' || text === '-Infinity') return 'double';
+  const moment = ISO_DATE.test(text) ? parseMoment(text, 'ymd') : undefined;
+  return !moment ? 'string' : moment.micros === undefined ? 'date' : 'timestamp';
+}
+
+function scalarKind(value: boolean | number | string | Numeral | Verbatim): keyof typeof KINDS {
+  if (typeof value !== 'object')
+    return typeof value === 'string' ? scalarKindOfText(value) : typeof value === 'number' ? 'long' : 'boolean';
+  if (value instanceof Verbatim) return 'string';
+  if (!isPlainInteger(value.text)) return 'double';
+  return parseLong(value.text) === undefined ? 'string' : 'long';
+}
+
+/** One past the most, so that having too many shows. */
+function fieldShape(shape: Shape, name: string): Shape {
+  const fields = (shape.fields ??= new Map<string, Shape>());
+  if (!fields.has(name) && fields.size <= MAX_FIELDS) fields.set(name, { kinds: 0 });
+  return fields.get(name) ?? { kinds: 0 };
+}
+
+export function addToShape(shape: Shape, value: Json): void {
+  if (value === null) return;
+  if (Array.isArray(value)) {
+    shape.kinds |= KINDS.array;
+    for (const element of value) addToShape((shape.element ??= { kinds: 0 }), element);
+  } else if (value instanceof Map) {
+    shape.kinds |= KINDS.struct;
+    for (const [name, member] of value) addToShape(fieldShape(shape, name), member);
+  } else {
+    shape.kinds |= KINDS[scalarKind(value)];
+  }
+}
+
+export function mergeShape(into: Shape, from: Shape): void {
+  into.kinds |= from.kinds;
+  if (from.element) mergeShape((into.element ??= { kinds: 0 }), from.element);
+  for (const [name, shape] of from.fields ?? []) mergeShape(fieldShape(into, name), shape);
+}
+
+/** Any mixture that no type holds is text, as in Spark. */
+export function typeOfShape({ kinds, element, fields }: Shape): DataType {
+  if (kinds === KINDS.array) return arrayOf(element ? typeOfShape(element) : STRING);
+  if (kinds === KINDS.struct && fields && fields.size <= MAX_FIELDS) {
+    return { kind: 'struct', fields: Array.from(fields, ([name, shape]) => ({ name, type: typeOfShape(shape) })) };
+  }
+  if (kinds === (KINDS.long | KINDS.double)) return { kind: 'double' };
+  if (kinds === (KINDS.date | KINDS.timestamp)) return { kind: 'timestamp' };
+  const scalars = ['boolean', 'long', 'double', 'date', 'timestamp'] as const;
+  return { kind: scalars.find((kind) => KINDS[kind] === kinds) ?? 'string' };
+}
+
+function stringify(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(stringify).join(',')}]`;
+  if (value instanceof Map)
+    return `{${Array.from(value, ([name, member]) => `${JSON.stringify(name)}:${stringify(member)}`).join(',')}}`;
+  return value instanceof Numeral ? value.text : JSON.stringify(value instanceof Verbatim ? value.text : value);
+}
+
+export function textOfJson(value: NonNullable<Json>): string {
+  return typeof value === 'string' ? value : value instanceof Verbatim ? value.text : stringify(value);
+}
+
+/** The value in a column whose type came from a shape that it was added to. */
+export function valueOfJson(value: Json | undefined, type: DataType): Value {
+  if (value === null || value === undefined) return null;
+  switch (type.kind) {
+    case 'array':
+      return (value as Json[]).map((element) => valueOfJson(element, elementType(type)));
+    case 'struct':
+      return fieldsOf(type).map((field) => valueOfJson((value as JsonObject).get(field.name), field.type));
+    case 'boolean':
+      return value;
+    case 'long':
+      return typeof value === 'number' ? value : parseLong(textOfJson(value))!;
+    case 'double':
+      return typeof value === 'number' ? value : Number(textOfJson(value));
+    case 'date':
+      return parseMoment(value as string, 'ymd')!.days;
+    case 'timestamp':
+      return microsOf(parseMoment(value as string, 'ymd')!);
+    default:
+      return textOfJson(value);
+  }
+}

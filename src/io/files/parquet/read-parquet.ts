@@ -1,0 +1,181 @@
+import type { AsyncBuffer, FileMetaData, ParquetReadOptions } from 'hyparquet';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { typeName } from '../../../engine/data/columns/data-types.ts';
+import type { Field } from '../../../engine/data/columns/types.ts';
+import type { Value } from '../../../engine/data/columns/values.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { countOf } from '../../../engine/core/common/wording.ts';
+import { addBadRow, noFaults, settleFaults } from '../bad-rows.ts';
+import { distinctNames } from '../column-names.ts';
+import { fileError, inFile, Unreadable } from '../faults.ts';
+import type { Input } from '../open.ts';
+import { MIN_PIECES, type Range } from '../pieces.ts';
+import type { ReadSettings } from '../read-options.ts';
+import type { Rows } from '../read-rows.ts';
+import { remember } from '../remember.ts';
+import { type Purpose } from '../roles.ts';
+import { readBytes, type Source } from '../source.ts';
+import {
+  buildTypedRows,
+  planTypedRows,
+  typedTable,
+  type TypedColumn,
+  type TypedPiece,
+  type TypedPlan,
+} from '../typed-rows.ts';
+import { isWholeDecimal, signedInteger, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
+
+const ROWS_PER_PIECE = 1_000_000;
+
+/** Timestamps as microseconds and dates as days, where the library would make a Date and lose digits. */
+const PARSERS = {
+  timestampFromMilliseconds: (millis: bigint | null) => millis && millis * 1000n,
+  timestampFromMicroseconds: (micros: bigint | null) => micros,
+  timestampFromNanoseconds: (nanos: bigint | null) => nanos && (nanos - (((nanos % 1000n) + 1000n) % 1000n)) / 1000n,
+  dateFromDays: (days: number | null) => days,
+  stringFromBytes: (bytes: Uint8Array | null) => bytes && textOfBytes(bytes),
+  jsonFromBytes: (bytes: Uint8Array | null) => bytes && textOfBytes(bytes),
+} as ParquetReadOptions['parsers'];
+
+/** Gives `read` the library and the file's footer, and words whatever the library throws. */
+async function withParquet<T>(
+  task: TaskContext,
+  source: Source,
+  read: (library: typeof import('hyparquet'), file: AsyncBuffer, metadata: FileMetaData) => T | Promise<T>,
+): Promise<T> {
+  const library = await import('hyparquet');
+  const slice = async (start: number, end = source.size): Promise<ArrayBuffer> =>
+    (await readBytes(task, source, start, end)).buffer as ArrayBuffer;
+  const file = { byteLength: source.size, slice };
+  try {
+    return await read(library, file, await library.parquetMetadataAsync(file));
+  } catch (error) {
+    if (error instanceof KindlingError) throw error;
+    if (error instanceof Unreadable) throw fileError(source.name, error.message);
+    throw fileError(
+      source.name,
+      `this Parquet file is damaged, or uses a feature that is not supported (${(error as Error).message}). Export it again.`,
+    );
+  }
+}
+
+const readFooter = defineTask('files.parquetFooter', (task, _: undefined, source: Source) =>
+  withParquet(task, source, ({ parquetSchema }, _file, metadata) => {
+    const schema = parquetSchema(metadata).children.map((node): Field => ({
+      name: node.element.name,
+      type: typeOfNode(node),
+    }));
+    const groupRows = metadata.row_groups.map((group) => Number(group.num_rows));
+    if (groupRows.some((rows) => !(rows >= 0)) || sumOf(groupRows) !== Number(metadata.num_rows))
+      throw new Error('its row counts disagree');
+    return { footer: { schema, groupRows } };
+  }),
+);
+
+const readPiece = defineTask(
+  'files.parseParquet',
+  (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedPiece> =>
+    withParquet(task, source, async ({ parquetRead, parquetSchema }, file, metadata) => {
+      const { compressors } = await import('hyparquet-compressors');
+      const elements = parquetSchema(metadata).children.map((node) => node.element);
+      const wholeDecimals = new Set(metadata.schema.filter(isWholeDecimal));
+      // Without its annotation, the library hands over a decimal's integer as it is.
+      for (const element of wholeDecimals)
+        Object.assign(element, { converted_type: undefined, logical_type: undefined });
+
+      async function valuesOf({ field, sourceType }: TypedColumn): Promise<Value[]> {
+        const chunks: { rowStart: number; columnData: ArrayLike<unknown> }[] = [];
+        const options = { file, metadata, compressors, parsers: PARSERS, utf8: false, rowStart: from, rowEnd: to };
+        if (to > from)
+          await parquetRead({ ...options, columns: [elements[field].name], onChunk: (chunk) => chunks.push(chunk) });
+        const isDecimal = wholeDecimals.has(elements[field]);
+        const values: Value[] = [];
+        for (const { rowStart, columnData } of chunks.sort((a, b) => a.rowStart - b.rowStart)) {
+          for (let i = Math.max(0, from - rowStart); i < Math.min(columnData.length, to - rowStart); i++) {
+            const value = columnData[i];
+            values.push(
+              valueOfParquet(isDecimal && value instanceof Uint8Array ? signedInteger(value) : value, sourceType),
+            );
+          }
+        }
+        if (values.length !== to - from) throw new Error(`column ${elements[field].name} lacks some of its rows`);
+        return values;
+      }
+
+      const { batch, causes } = await buildTypedRows(task, plan, to - from, valuesOf);
+      const faults = noFaults();
+      for (const [row, cause] of causes) addBadRow(faults, row, cause);
+      return { ...batch, report: { rows: batch.rows, faults } };
+    }),
+);
+
+/** Whole row groups where they are small, since a group is decoded again for each piece that shares it. */
+function cutRows(groupRows: number[], least: number): Range[] {
+  const total = sumOf(groupRows);
+  const pieceRows = Math.max(1, Math.min(ROWS_PER_PIECE, Math.floor(total / least)));
+  const ends: number[] = [];
+  let start = 0;
+  for (const rows of groupRows) {
+    const shares = Math.max(1, Math.floor(rows / pieceRows));
+    for (let share = 1; share <= shares; share++) {
+      const end = start + Math.floor((rows * share) / shares);
+      if (end - (ends.at(-1) ?? 0) >= pieceRows / 2) ends.push(end);
+    }
+    start += rows;
+  }
+  while (ends.length < least || ends.at(-1) !== total) ends.push(total);
+  return ends.map((to, i) => ({ from: ends[i - 1] ?? 0, to }));
+}
+
+export async function readParquet(
+  job: Job,
+  { name, parts }: Input,
+  purpose: Purpose,
+  settings: ReadSettings,
+): Promise<Rows> {
+  const sources = parts.map((part) => part.source);
+  const footers = await remember(
+    job,
+    job.dataset({ name: `Inspect ${name}`, task: readFooter, shared: undefined, partitions: sources }),
+    'footer',
+  );
+  const described = footers.map(({ schema }) => typeName({ kind: 'struct', fields: schema }));
+  const odd = described.findIndex((columns) => columns !== described[0]);
+  if (odd >= 0)
+    throw fileError(parts[odd].name, `its columns differ from those of ${parts[0].name}. Read them one by one.`);
+  const names = distinctNames(footers[0].schema.map((field) => field.name));
+  const schema = footers[0].schema.map(({ type }, i) => ({ name: names[i], type }));
+  const plan = inFile(name, () => planTypedRows(schema, purpose, settings));
+  const total = sumOf(footers.flatMap(({ groupRows }) => groupRows));
+  if (total * Math.max(1, plan.columns.length) > job.memoryBudget) {
+    throw fileError(
+      name,
+      `its ${countOf(total, 'row')} cannot fit in the memory budget. Read fewer columns with the option schema, or a part of the file.`,
+    );
+  }
+
+  const least = Math.ceil(MIN_PIECES / parts.length);
+  const pieces = footers.flatMap(({ groupRows }, i) =>
+    cutRows(groupRows, least).map((range) => ({ ...range, ...parts[i] })),
+  );
+  const weights = pieces.map(({ from, to }) => to - from + 1);
+  const parsed = job.dataset({
+    name: `Parse ${name}`,
+    task: readPiece,
+    shared: plan,
+    partitions: pieces,
+    weights,
+    retention: 'kept',
+  });
+  const reports = await remember(job, parsed, 'report');
+  const faults = pieces.map((piece, i) => ({ name: piece.name, firstLine: piece.from + 1, faults: reports[i].faults }));
+  return {
+    table: typedTable(plan, parsed.blocks),
+    rows: sumOf(reports.map(({ rows }) => rows)),
+    badRows: settleFaults(job, name, faults, settings.mode, 'row'),
+    names,
+    assignments: plan.columns,
+  };
+}

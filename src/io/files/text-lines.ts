@@ -1,0 +1,71 @@
+import type { Lazy } from '../../engine/core/driver/dataset.ts';
+import type { Job } from '../../engine/core/driver/job.ts';
+import type { TaskContext } from '../../engine/core/executor/task.ts';
+import { afterLineBreak, countLineBreaks, decodeText, endOfLine } from './bytes.ts';
+import { fileError, RECORD_TOO_LONG, Unreadable } from './faults.ts';
+import { openInput } from './open.ts';
+import { cutRanges, MIN_PIECES, withLines, type Lines, type Range } from './pieces.ts';
+import { CHUNK_BYTES, readBytes, type Source } from './source.ts';
+
+export interface TextPiece extends Range {
+  source: Source;
+}
+
+/** The tasks' inputs for reading a text file, a gzip file or a folder of them, line by line. */
+export async function textPieces(
+  job: Job,
+  name: string,
+  { leastPieces = MIN_PIECES, encoding }: { leastPieces?: number; encoding?: string } = {},
+): Promise<Lazy<TextPiece>[]> {
+  const { parts } = await openInput(job, name, encoding);
+  const least = Math.ceil(leastPieces / parts.length);
+  return parts.flatMap(({ source, size }) => cutRanges(0, size, least).map((range) => ({ source, ...range })));
+}
+
+/** The number of the line that starts at `position`. It reads all that comes before, so it is for errors only. */
+export async function lineAt(task: TaskContext, source: Source, position: number): Promise<number> {
+  let line = 1;
+  for (let start = 0; start < position; start += CHUNK_BYTES) {
+    task.checkCancelled();
+    const end = Math.min(position, start + CHUNK_BYTES);
+    line += countLineBreaks(await readBytes(task, source, start, end + 1), 0, end - start);
+  }
+  return line;
+}
+
+/** Where the first line that is too long or is not UTF-8 starts, and which it is. */
+function findFault({ bytes, start, limit }: Lines): { position: number; cause: string } {
+  let position = start;
+  try {
+    for (; position < limit; position = afterLineBreak(bytes, endOfLine(bytes, position))) {
+      decodeText(bytes, position, endOfLine(bytes, position));
+    }
+  } catch (error) {
+    return { position, cause: (error as Unreadable).message };
+  }
+  return { position, cause: RECORD_TOO_LONG };
+}
+
+function* splitLines(text: string): Generator<string> {
+  let start = 0;
+  for (const { index, 0: lineBreak } of text.matchAll(/\r\n?|\n/g)) {
+    yield text.slice(start, index);
+    start = index + lineBreak.length;
+  }
+  if (start < text.length) yield text.slice(start);
+}
+
+/** The lines that start in a piece, without their line breaks or a byte-order mark. */
+export async function readTextLines(task: TaskContext, piece: TextPiece): Promise<Iterable<string>> {
+  const lines = await withLines(task, piece.source, piece, (read) => read);
+  const { bytes, start, limit } = lines;
+  try {
+    if (lines.isCutShort) throw new Unreadable();
+    return start < limit
+      ? splitLines(decodeText(bytes, start, afterLineBreak(bytes, endOfLine(bytes, limit - 1))))
+      : [];
+  } catch {
+    const { position, cause } = findFault(lines);
+    throw fileError(piece.source.name, cause, await lineAt(task, piece.source, lines.offset + position));
+  }
+}

@@ -1,0 +1,54 @@
+import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
+import type { Value } from '../../../engine/data/columns/values.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { needsQuotes } from '../delimited/quoting.ts';
+import { checkColumns } from './check-columns.ts';
+import { encodeRows, type FileParts } from './encode-text.ts';
+import { textOf } from './text-of.ts';
+
+/** Beside semicolons this could be a thousand and more, which one further zero rules out. */
+const LOOKS_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;
+
+function quote(text: string, columns: number, sep: string): string {
+  return needsQuotes(text, columns) || text.includes(sep) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function fieldWriter(type: DataType, columns: number, sep: string): (value: Value) => string {
+  if (type.kind === 'string') return (value) => quote(value as string, columns, sep);
+  if (type.kind === 'double' && sep === ';') return (value) => textOf(value, type).replace(LOOKS_GROUPED, '$&0');
+  return (value) => textOf(value, type);
+}
+
+const encodeCsv = defineTask(
+  'files.encodeCsv',
+  (task, { schema, sep }: { schema: Schema; sep: string }, batch: Batch) => {
+    const writers = schema.map(({ type }) => fieldWriter(type, schema.length, sep));
+    const separatorsOnly = sep.repeat(schema.length - 1);
+    return encodeRows(task, schema, batch, (values) => {
+      let line = '';
+      for (let i = 0; i < values.length; i++)
+        line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
+      // A row of nothing but nulls would be taken for a blank one.
+      return line === separatorsOnly ? `\\N${line}\n` : `${line}\n`;
+    });
+  },
+);
+
+export function csvHeader(schema: Schema, sep: string): string {
+  return `${schema.map(({ name }) => quote(name, schema.length, sep)).join(sep)}\n`;
+}
+
+export function csvRows(job: Job, { schema, partitions }: Table, sep: string): FileParts {
+  checkColumns(schema, 'delimited text', { allowsNesting: false });
+  return [...job.dataset({ name: 'Write rows as text', task: encodeCsv, shared: { schema, sep }, partitions }).blocks];
+}
+
+export const writeCsv = defineOperator(
+  'write.csv',
+  async (job, [input]: [Plan<Table>], { sep, header }: { sep: string; header: boolean }): Promise<FileParts> => {
+    const table = await job.lower(input);
+    return [header ? csvHeader(table.schema, sep) : '', ...csvRows(job, table, sep)];
+  },
+);

@@ -1,0 +1,26 @@
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { checkColumns } from './check-columns.ts';
+import { encodeRows, type FileParts } from './encode-text.ts';
+import { jsonOf } from './text-of.ts';
+
+const encodeJson = defineTask('files.encodeJson', (task, schema: Schema, batch: Batch) => {
+  const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
+  return encodeRows(
+    task,
+    schema,
+    batch,
+    (values) => `${values.map((value, i) => keys[i] + jsonOf(value, schema[i].type)).join('')}}\n`,
+  );
+});
+
+/** JSON Lines. Nulls are written out, so that a column of nothing else is not lost. */
+export const writeJson = defineOperator(
+  'write.json',
+  async (job, [input]: [Plan<Table>], _options: undefined): Promise<FileParts> => {
+    const { schema, partitions } = await job.lower(input);
+    checkColumns(schema, 'JSON', { allowsNesting: true });
+    return [...job.dataset({ name: 'Write rows as JSON', task: encodeJson, shared: schema, partitions }).blocks];
+  },
+);

@@ -1,0 +1,117 @@
+import type { SchemaElement } from 'hyparquet-writer';
+import { valueReader } from '../../../engine/data/columns/read.ts';
+import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
+import type { Long, Value } from '../../../engine/data/columns/values.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { checkColumns } from './check-columns.ts';
+import { copyToHeap, type Chunks, type FileParts } from './encode-text.ts';
+
+const ROWS_PER_GROUP = 131_072;
+
+const LEAVES: Partial<Record<DataType['kind'], Partial<SchemaElement>>> = {
+  null: { type: 'INT32', logical_type: { type: 'NULL' } },
+  boolean: { type: 'BOOLEAN' },
+  long: { type: 'INT64' },
+  double: { type: 'DOUBLE' },
+  string: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
+  date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
+  timestamp: {
+    type: 'INT64',
+    converted_type: 'TIMESTAMP_MICROS',
+    logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' },
+  },
+};
+
+/** Parquet lists a schema's tree depth first. */
+function elementsOf(
+  name: string,
+  type: DataType,
+  repetition_type: 'OPTIONAL' | 'REQUIRED' = 'OPTIONAL',
+): SchemaElement[] {
+  switch (type.kind) {
+    case 'array':
+      return [
+        { name, repetition_type, converted_type: 'LIST', num_children: 1 },
+        { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
+        ...elementsOf('element', type.element),
+      ];
+    case 'map':
+      return [
+        { name, repetition_type, converted_type: 'MAP', num_children: 1 },
+        { name: 'key_value', repetition_type: 'REPEATED', num_children: 2 },
+        ...elementsOf('key', type.key, 'REQUIRED'),
+        ...elementsOf('value', type.value),
+      ];
+    case 'struct':
+      return [
+        { name, repetition_type, num_children: type.fields.length },
+        ...type.fields.flatMap((field) => elementsOf(field.name, field.type)),
+      ];
+    default:
+      return [{ name, repetition_type, ...LEAVES[type.kind] }];
+  }
+}
+
+/** A value as the library takes it. */
+function toParquet(value: Value, type: DataType): unknown {
+  if (value === null) return null;
+  switch (type.kind) {
+    case 'long':
+    case 'timestamp':
+      return BigInt(value as Long);
+    case 'array':
+      return (value as Value[]).map((element) => toParquet(element, type.element));
+    case 'map':
+      return (value as Value[][]).map(([key, item]) => ({
+        key: toParquet(key, type.key),
+        value: toParquet(item, type.value),
+      }));
+    case 'struct':
+      return Object.fromEntries(
+        type.fields.map((field, i) => [field.name, toParquet((value as Value[])[i], field.type)]),
+      );
+    default:
+      return value;
+  }
+}
+
+/** One task writes the whole file, since its footer holds the position of every part. */
+const encodeParquet = defineTask(
+  'files.encodeParquet',
+  async (task, schema: Schema, batches: readonly Batch[]): Promise<Chunks> => {
+    const { ByteWriter, ParquetWriter } = await import('hyparquet-writer');
+    const writer = new ByteWriter();
+    const elements = [
+      { name: 'root', num_children: schema.length },
+      ...schema.flatMap(({ name, type }) => elementsOf(name, type)),
+    ];
+    const parquet = new ParquetWriter({ writer, schema: elements });
+    for (const batch of batches) {
+      const readers = schema.map(({ type }, i) => valueReader(task.heap, batch.columns[i], type));
+      for (let start = 0; start < batch.rows; start += ROWS_PER_GROUP) {
+        task.checkCancelled();
+        const length = Math.min(ROWS_PER_GROUP, batch.rows - start);
+        const columnData = schema.map(({ name, type }, i) => ({
+          name,
+          data: Array.from({ length }, (_, row) => toParquet(readers[i](start + row), type)),
+        }));
+        await parquet.write({ columnData, rowGroupSize: length });
+      }
+      task.rows += batch.rows;
+    }
+    await parquet.finish();
+    return [copyToHeap(task, writer.getBytes())];
+  },
+);
+
+export const writeParquet = defineOperator(
+  'write.parquet',
+  async (job, [input]: [Plan<Table>], _options: undefined): Promise<FileParts> => {
+    const { schema, partitions } = await job.lower(input);
+    checkColumns(schema, 'Parquet', { allowsNesting: true });
+    return [
+      ...job.dataset({ name: 'Write Parquet', task: encodeParquet, shared: schema, partitions: [partitions] }).blocks,
+    ];
+  },
+);

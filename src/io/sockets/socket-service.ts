@@ -1,0 +1,125 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { systemClock } from '../../engine/core/host/clock.ts';
+import { Gate } from '../../engine/streaming/gate.ts';
+
+/**
+ * Connects to a WebSocket and hands over each message. It holds the server back until what `receive` returns has
+ * resolved, if it can. It resolves with the code with which the socket closed, and closes it when `signal` aborts.
+ */
+export type ListenToSocket = (
+  url: URL,
+  receive: (message: string | Uint8Array) => Promise<void> | undefined,
+  signal: AbortSignal,
+) => Promise<number>;
+
+export interface TakenMessages {
+  messages: string[];
+  oldestArrival: number;
+  queued: number;
+  /** Present once the socket has closed and every message has been taken. */
+  ending?: { error?: string };
+}
+
+/** What a kernel may ask about sockets. */
+export interface SocketRequests {
+  openSocket(id: number, url: string, capacity: number): void;
+  takeMessages(id: number, most: number): TakenMessages;
+  /** What has arrived can still be taken. */
+  stopSocket(id: number): void;
+  forgetSocket(id: number): void;
+}
+
+export const MAX_QUEUED_EVENTS = 1_000_000;
+const MAX_CHARACTERS = 32 * 2 ** 20;
+
+/** Normal, going away, and no code given. */
+const CLEAN_CODES = [1000, 1001, 1005];
+
+const decoder = new TextDecoder();
+
+/** One socket's messages, waiting for a batch. */
+class Inbox {
+  private readonly messages: string[] = [];
+  private readonly arrivals: number[] = [];
+  private characters = 0;
+  private readonly room = new Gate();
+  private ending: TakenMessages['ending'];
+  private readonly controller = new AbortController();
+
+  constructor(
+    listen: ListenToSocket,
+    private readonly url: URL,
+    private readonly capacity: number,
+  ) {
+    const broken = `The WebSocket at ${url.origin} could not be opened, or its connection broke`;
+    listen(url, (message) => this.receive(message), this.controller.signal).then(
+      (code) => this.stop(CLEAN_CODES.includes(code) ? undefined : `${broken} (code ${code}). Check the server.`),
+      (error: Error) => this.stop(error instanceof KindlingError ? error.message : `${broken}: ${error.message}`),
+    );
+  }
+
+  take(most: number): TakenMessages {
+    const messages = this.messages.splice(0, most);
+    const [oldestArrival = 0] = this.arrivals.splice(0, most);
+    for (const message of messages) this.characters -= message.length;
+    if (!this.isFull) this.room.open();
+    const queued = this.messages.length;
+    return { messages, oldestArrival, queued, ending: queued === 0 ? this.ending : undefined };
+  }
+
+  stop(error?: string): void {
+    this.ending ??= { error };
+    this.controller.abort();
+    this.room.open();
+  }
+
+  private get isFull(): boolean {
+    return this.messages.length >= this.capacity || this.characters >= MAX_CHARACTERS;
+  }
+
+  private receive(message: string | Uint8Array): Promise<void> | undefined {
+    if (this.ending) return undefined;
+    const text = typeof message === 'string' ? message : decoder.decode(message);
+    this.messages.push(text);
+    this.arrivals.push(systemClock.now());
+    this.characters += text.length;
+    if (!this.isFull) return undefined;
+    if (this.messages.length > 2 * MAX_QUEUED_EVENTS || this.characters > 8 * MAX_CHARACTERS) {
+      this.stop(`${this.url.origin} sends faster than the stream can go, and cannot be held back here. Slow it down.`);
+      return undefined;
+    }
+    return this.room.wait();
+  }
+}
+
+export function parseSocketUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === 'ws:' || url?.protocol === 'wss:') return url;
+  throw new KindlingError(
+    'The address of a WebSocket starts with ws:// or wss://, as in "ws://localhost:8080/events".',
+  );
+}
+
+/** The WebSockets of one kernel. They are on the main thread, since a cell may not reach the network itself. */
+export class SocketService {
+  private readonly inboxes = new Map<number, Inbox>();
+
+  constructor(private readonly listen: ListenToSocket) {}
+
+  readonly requests: SocketRequests = {
+    openSocket: (id, url, capacity) => {
+      this.requests.forgetSocket(id);
+      this.inboxes.set(id, new Inbox(this.listen, parseSocketUrl(url), capacity));
+    },
+    takeMessages: (id, most) => this.inboxes.get(id)!.take(most),
+    stopSocket: (id) => this.inboxes.get(id)?.stop(),
+    forgetSocket: (id) => {
+      this.requests.stopSocket(id);
+      this.inboxes.delete(id);
+    },
+  };
+
+  close(): void {
+    for (const id of this.inboxes.keys()) this.requests.forgetSocket(id);
+  }
+}

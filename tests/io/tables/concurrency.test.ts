@@ -1,0 +1,94 @@
+import { setTimeout } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { openStore, sampleRows, scratchNodes } from '../../support/storage.ts';
+
+const fs = process.getBuiltinModule('node:fs/promises');
+const ROWS = sampleRows(40);
+
+/** Runs `interruption` when this thread is about to read its first piece. */
+function beforeFirstPiece(interruption: () => Promise<unknown>) {
+  const { open } = fs;
+  let ended: Promise<unknown> | undefined;
+  const spy = vi.spyOn(fs, 'open').mockImplementation(async (path, ...rest) => {
+    if (String(path).endsWith('.piece')) {
+      spy.mockRestore();
+      await (ended ??= interruption());
+    }
+    return open(path, ...rest);
+  });
+  onTestFinished(() => spy.mockRestore());
+}
+
+test('of writers that race to found a store and create one table, one wins, and no append is lost', async () => {
+  const nodes = scratchNodes();
+  const writers = [1, 2, 3].map(() => openStore(nodes));
+  const created = await Promise.allSettled(writers.map(({ save }) => save('t', [{ id: 0 }])));
+  expect(created.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected', 'rejected']);
+  await Promise.all(
+    writers.flatMap(({ save, storage }, i) => [
+      save('t', [{ id: i + 1 }], 'append'),
+      storage.encode('t'),
+      storage.repair(),
+    ]),
+  );
+  expect((await writers[0].read('t')).map(({ id }) => id).sort((a, b) => a - b)).toEqual([0, 1, 2, 3]);
+  expect(await writers[1].storage.status('t')).toMatchObject({ damaged: 0, storedBytes: nodes.bytes() });
+});
+
+test('neither a reader nor a sweep waits for a writer, or touches its pieces', async () => {
+  const nodes = scratchNodes();
+  const [reader, writer] = [openStore(nodes), openStore(nodes)];
+  await writer.save('t', ROWS);
+  let rowsMeanwhile;
+  beforeFirstPiece(async () => {
+    rowsMeanwhile = await reader.read('t');
+    await reader.manager.storage.finishMaintenance();
+  });
+  await writer.save('t', sampleRows(3), 'overwrite');
+  expect([rowsMeanwhile, await reader.read('t')]).toEqual([ROWS, sampleRows(3)]);
+  expect(await reader.storage.status('t')).toMatchObject({ damaged: 0 });
+});
+
+test('a reader follows an encode that removes its replicas, and is told of an overwrite', async () => {
+  const nodes = scratchNodes();
+  const [reader, writer] = [openStore(nodes), openStore(nodes)];
+  await writer.save('t', ROWS);
+  beforeFirstPiece(() => writer.storage.encode('t'));
+  expect(await reader.read('t')).toEqual(ROWS);
+  expect(await reader.storage.status('t')).toMatchObject({ policy: 'RS-6-3' });
+  beforeFirstPiece(() => writer.save('t', sampleRows(3), 'overwrite'));
+  await expect(reader.read('t')).rejects.toThrow(/table "t" was changed or dropped while it was being read/);
+});
+
+test('a save survives the death of its executors, and one that is cut off by a new driver leaves the old table', async () => {
+  const nodes = scratchNodes();
+  const { spark, storage, save, read } = openStore(nodes, { executors: 2, mode: 'cluster' });
+  await save('t', ROWS);
+  const big = spark.range(0, 1_000_000, 1, 12).selectExpr('id * 1.5 AS x');
+  async function onceWriting(action: () => Promise<unknown>) {
+    for (const before = nodes.files('.piece').length; nodes.files('.piece').length === before;) await setTimeout(1);
+    await action();
+  }
+  const ids = (await spark.cluster.executors()).map(({ id }) => id);
+  await spark.configure({ slowdown: [5, 5] });
+
+  const [survived] = await Promise.allSettled([
+    big.write.saveAsTable('big'),
+    onceWriting(() => Promise.all(ids.map((id) => spark.cluster.kill(id)))),
+  ]);
+  expect(survived.status).toBe('fulfilled');
+  const tasks = (await spark.jobs()).at(-1)!.stages.flatMap((stage) => stage.tasks);
+  expect(tasks.some(({ attempt }) => attempt > 1)).toBe(true);
+  await spark.configure({ slowdown: [] });
+  expect(await spark.sql('SELECT sum(x) AS total FROM big').collect()).toEqual([{ total: 1.5 * 500_000 * 999_999 }]);
+  await storage.drop('big');
+
+  await spark.configure({ slowdown: [5, 5] });
+  const [stopped] = await Promise.allSettled([
+    big.write.saveAsTable('t', { mode: 'overwrite' }),
+    onceWriting(() => spark.stop()),
+  ]);
+  expect(stopped.status).toBe('rejected');
+  expect(await read('t')).toEqual(ROWS);
+  expect((await storage.status('t')).storedBytes).toBe(nodes.bytes());
+});
