@@ -5,7 +5,7 @@ import type { AccumulatorUpdate } from '../engine/core/executor/task.ts';
 import { checkOptions, is } from '../engine/core/common/options.ts';
 import { fingerprint } from '../engine/core/common/fingerprint.ts';
 import { decodeValue, encodeValue } from '../engine/data/values/index.ts';
-import type { Session } from './session.ts';
+import type { Session } from './session/session.ts';
 
 /** How a custom accumulator works. Either function may change `total` in place instead of returning a new one. */
 export interface AccumulatorOptions<Total, Item = Total> {

@@ -3,7 +3,7 @@ import { captureBroadcast } from '../engine/data/closures/capture-unit.ts';
 import { sharedVariables } from '../engine/data/closures/shared-variables.ts';
 import { KindlingError } from '../engine/core/common/errors.ts';
 import { uploadKey } from '../engine/core/driver/payload.ts';
-import type { Session } from './session.ts';
+import type { Session } from './session/session.ts';
 
 /**
  * A read-only value for tasks, such as a lookup table. It is copied once, when it is broadcast, and each executor

@@ -1,7 +1,7 @@
 import type { ExecutorRecord } from '../engine/core/events/records.ts';
 import type { MemoryReport } from '../engine/core/driver/driver.ts';
-import { fromThisLine } from './from-this-line.ts';
-import type { Session } from './session.ts';
+import { fromThisLine } from './session/from-this-line.ts';
+import type { Session } from './session/session.ts';
 
 /** The executors and their memory. */
 export class Cluster {

@@ -12,7 +12,7 @@ import type { FactorModel, RecommenderModel } from './recommend/model.ts';
 import { RealtimeRecommender } from './recommend/realtime.ts';
 import { Recommender } from './recommend/recommender.ts';
 import { SVDPlusPlus } from './recommend/svd-plus-plus.ts';
-import type { Session } from './session.ts';
+import type { Session } from './session/session.ts';
 import { SparkContext } from './spark-context.ts';
 import { SparkSession } from './spark.ts';
 

@@ -6,7 +6,7 @@ import { Accumulator, type AccumulatorOptions } from './accumulator.ts';
 import { Broadcast } from './broadcast.ts';
 import { checkPartitions } from './rdd/arguments.ts';
 import { planOfOther, RDD } from './rdd/rdd.ts';
-import type { Session } from './session.ts';
+import type { Session } from './session/session.ts';
 
 const ITERABLE = {
   expected: 'an array or another iterable',

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import stringWidth from 'string-width';
 import { controlText } from '../api/input/control-text.ts';
-import type { Output, PlotCall, TableOutput } from '../api/output.ts';
+import type { Output, PlotCall, TableOutput } from '../api/outputs/output.ts';
 import { describeMark } from '../api/sampling/apart.ts';
 import { countOf, formatCount } from '../engine/core/common/wording.ts';
 import { describeTeachingView } from './teaching-views.ts';

@@ -1,4 +1,4 @@
-import type { Output } from '../api/output.ts';
+import type { Output } from '../api/outputs/output.ts';
 import type { ErrorData } from '../engine/core/common/errors.ts';
 import type { JobRecord } from '../engine/core/events/records.ts';
 import { countOf } from '../engine/core/common/wording.ts';

@@ -5,8 +5,8 @@ import {
   describeSketch,
   describeSuperstep,
 } from '../api/graph/views/captions.ts';
-import type { PartitionsOutput, PregelOutput } from '../api/graph/views/outputs.ts';
-import type { SummaryOutput, TableOutput } from '../api/output.ts';
+import type { PartitionsOutput, PregelOutput } from '../api/outputs/graph-outputs.ts';
+import type { SummaryOutput, TableOutput } from '../api/outputs/output.ts';
 
 type Part = SummaryOutput | TableOutput;
 

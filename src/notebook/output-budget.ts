@@ -1,4 +1,4 @@
-import type { Output } from '../api/output.ts';
+import type { Output } from '../api/outputs/output.ts';
 import { formatCount } from '../engine/core/common/wording.ts';
 
 const LONGEST_TEXT = 200_000;

@@ -1,5 +1,5 @@
 import { createContext, use, useSyncExternalStore } from 'react';
-import type { ControlValue } from '../api/input/controls.ts';
+import type { ControlValue } from '../api/outputs/controls.ts';
 import { toErrorData } from '../engine/core/common/errors.ts';
 import { readNotebookText } from '../notebook/format/read-text.ts';
 import { unpackNotebook } from '../notebook/format/share-link.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toOutput } from '../../src/api/output.ts';
+import { toOutput } from '../../src/api/outputs/output.ts';
 import { useSpark } from '../support/spark.ts';
 
 const { check, shown, spark } = useSpark({ executors: 1 });

@@ -1,6 +1,6 @@
 import * as ObservablePlot from '@observablehq/plot';
 import { expect, test } from 'vitest';
-import { toOutput, type Displayable, type PlotCall, type PlotOutput } from '../../src/api/output.ts';
+import { toOutput, type Displayable, type PlotCall, type PlotOutput } from '../../src/api/outputs/output.ts';
 import { PLOT_FUNCTIONS, UNAVAILABLE } from '../../src/api/plot/names.ts';
 import { Plot } from '../../src/api/plot/recorder.ts';
 import { useSpark } from '../support/spark.ts';

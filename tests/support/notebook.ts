@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
-import type { Output } from '../../src/api/output.ts';
+import type { Output } from '../../src/api/outputs/output.ts';
 import type { ClusterOptions } from '../../src/engine/core/cluster/settings.ts';
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import { nodeFiles } from '../../src/engine/core/host/node-files.ts';

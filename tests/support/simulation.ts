@@ -1,7 +1,7 @@
 import { setImmediate as settle } from 'node:timers/promises';
 import { uniformRandom } from '../../bench/harness/generators.ts';
 import { createApi } from '../../src/api/index.ts';
-import { Session } from '../../src/api/session.ts';
+import { Session } from '../../src/api/session/session.ts';
 import { Driver } from '../../src/engine/core/driver/driver.ts';
 import { EventLog } from '../../src/engine/core/events/event-log.ts';
 import { Executor } from '../../src/engine/core/executor/executor.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 import { createApi } from '../../src/api/index.ts';
-import { Session } from '../../src/api/session.ts';
+import { Session } from '../../src/api/session/session.ts';
 import { ClusterManager } from '../../src/engine/core/cluster/cluster-manager.ts';
 import { EngineClient } from '../../src/engine/core/cluster/engine-client.ts';
 import type { ClusterOptions } from '../../src/engine/core/cluster/settings.ts';

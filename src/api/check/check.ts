@@ -1,9 +1,9 @@
 import { CancelledError, toErrorData } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
-import { toOutput, type Output } from '../output.ts';
-import { PlanHandle } from '../plan-handle.ts';
-import type { Session } from '../session.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { PlanHandle } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
 import { canonicalText, firstDifference, type NumbersMatch } from './difference.ts';
 
 const DEFAULT_RELATIVE_TOLERANCE = 1e-6;

@@ -13,9 +13,9 @@ import {
   takeRows,
 } from '../../engine/sql/actions.ts';
 import { valueText } from '../../engine/sql/functions/value-text.ts';
-import { toOutput, type Output } from '../output.ts';
-import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
-import { answering } from '../questions.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
+import { answering } from '../outputs/questions.ts';
 import { answersFromFrame } from '../table/frame-answers.ts';
 import { readRows, type ComputedTable } from './reading.ts';
 import { gridText, schemaText } from './text.ts';

@@ -11,7 +11,7 @@ import {
   type JoinType,
 } from '../../engine/sql/syntax/ast.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { splitBounds } from '../split-bounds.ts';
 import { Column, type ColumnOrName } from './column.ts';
 import { columnReference, expressionOf, here } from './expressions.ts';

@@ -3,7 +3,7 @@ import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { call, connect, type Expression } from '../../engine/sql/syntax/ast.ts';
 import { expressionText } from '../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
-import { toOutput, type Output } from '../output.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
 import { contentsOf, ExpressionHolder, expressionOf, here, operandOf, patternOf } from './expressions.ts';
 import { definitionOf, WindowSpec } from './window.ts';
 

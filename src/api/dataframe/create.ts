@@ -8,7 +8,7 @@ import { payloadOf } from '../../engine/core/driver/payload.ts';
 import { localTable, range, type Range } from '../../engine/sql/local-table.ts';
 import { parseSchemaText } from '../../engine/sql/syntax/parse.ts';
 import { encodeValue } from '../../engine/data/values/index.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { NAMES } from './arguments.ts';
 import { DataFrame } from './dataframe.ts';
 

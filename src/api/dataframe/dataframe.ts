@@ -7,7 +7,7 @@ import * as rows from '../../engine/sql/operators/rows.ts';
 import { describe, unpivot } from '../../engine/sql/operators/summaries.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import { DataFrameWriter } from '../files/writer.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { sampleByFractions, sampleEachStratum, type StratumFractions } from '../sampling/stratified.ts';
 import type { Row } from './actions.ts';

@@ -1,7 +1,7 @@
 import type { Table } from '../../engine/data/columns/types.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
-import { planOf, sessionOf, type PlanHandle } from '../plan-handle.ts';
+import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 import { buildPlan } from './build-plan.ts';
 import { DataFrame } from './dataframe.ts';
 

@@ -3,7 +3,7 @@ import { elementType, fieldsOf, isTemporal } from '../../engine/data/columns/dat
 import { sliceColumn } from '../../engine/data/columns/gather.ts';
 import type { Batch, Column, DataType, Schema } from '../../engine/data/columns/types.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
-import { checkCollectSize } from '../collect-limit.ts';
+import { checkCollectSize } from '../session/collect-limit.ts';
 
 /** A table whose blocks have been computed. */
 export interface ComputedTable {

@@ -2,7 +2,7 @@ import type { Table } from '../../engine/data/columns/types.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 export function defineView(session: Session, name: string, plan: Plan<Table>, replace: boolean, place?: Place): void {
   checkArgument('The name of a view', name, is.text);

@@ -2,7 +2,7 @@ import type { DocumentBackend } from '../../io/documents/backend.ts';
 import { KindlingError, withSite } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import { shelved, type Call } from '../sampling/collections.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
 

@@ -3,8 +3,8 @@ import type { Document, Modification, Selection, Write, WriteResult } from '../.
 import { copyData } from '../../io/documents/documents.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import { toOutput, type Output } from '../output.ts';
-import type { Session } from '../session.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import type { Session } from '../session/session.ts';
 import { deleting, filterOf, insertion, IS_DOCUMENT, replacing, SELECTION_RULES, UPDATE_RULES } from './arguments.ts';
 import { updating, writeOf, type BulkOperation, type Update, type UpdateOptions } from './arguments.ts';
 import { ask } from './backend.ts';

@@ -1,7 +1,7 @@
 import type { Document, Selection } from '../../io/documents/backend.ts';
 import { checkOptions } from '../../engine/core/common/options.ts';
-import { toOutput, type Output } from '../output.ts';
-import { answering } from '../questions.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { answering } from '../outputs/questions.ts';
 import { answersFromRows } from '../table/row-answers.ts';
 import { SELECTION_RULES } from './arguments.ts';
 

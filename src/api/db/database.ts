@@ -1,6 +1,6 @@
 import type { Document } from '../../io/documents/backend.ts';
 import { checkArgument } from '../../engine/core/common/options.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { IS_COLLECTION_NAME } from './arguments.ts';
 import { ask } from './backend.ts';
 import { Collection } from './collection.ts';

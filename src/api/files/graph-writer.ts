@@ -5,7 +5,7 @@ import { writeEdgeList } from '../../io/files/write/write-edge-list.ts';
 import { writeXml } from '../../io/files/write/write-xml.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
 import { is } from '../../engine/core/common/options.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { checkCall } from './check-call.ts';
 import { MODE_RULE, save, separatorFor, type SaveMode, type WriteOptions } from './save.ts';
 

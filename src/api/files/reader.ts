@@ -7,7 +7,7 @@ import { readTable } from '../../io/files/read-table.ts';
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { checkCall } from './check-call.ts';
 import { CSV_RULES, GRAPH_RULES, JSON_RULES, RATINGS_RULES, TABLE_RULES, toSettings } from './read-options.ts';
 import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './read-options.ts';

@@ -4,7 +4,7 @@ import type { FileParts } from '../../io/files/write/encode-text.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 export type SaveMode = 'error' | 'errorifexists' | 'overwrite';
 

@@ -1,7 +1,7 @@
 import { captureClosure, type AnyFunction, type Closure } from '../../engine/data/closures/index.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 /** A column's value. Its type is not known until the graph is computed, so the editor lets it be used as anything. */
 // oxlint-disable-next-line typescript/no-explicit-any

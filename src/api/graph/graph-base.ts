@@ -7,9 +7,9 @@ import type { Plan } from '../../engine/core/plan/plan.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { desc } from '../dataframe/functions/index.ts';
 import { GraphWriter } from '../files/graph-writer.ts';
-import { toOutput, type Output } from '../output.ts';
-import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
-import type { Session } from '../session.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
 import { summaryOf } from './summary.ts';
 import { GraphView, type ViewOptions } from './views/view.ts';
 

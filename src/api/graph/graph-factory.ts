@@ -3,8 +3,8 @@ import { generateGraph, type Model } from '../../engine/graph/generators.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { planOf } from '../plan-handle.ts';
-import type { Session } from '../session.ts';
+import { planOf } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
 import { Graph } from './graph.ts';
 
 export interface FromEdgesOptions {

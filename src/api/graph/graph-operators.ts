@@ -17,12 +17,12 @@ import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/co
 import { encodeValue } from '../../engine/data/values/index.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { capture, type Attributes, type MessageOptions, type PregelOptions } from './functions.ts';
 import type { Triplet, Update, Vertex } from './functions.ts';
 import { annotate, derive, GraphBase, tableOf } from './graph-base.ts';
 import { isAnything, isDirection, isLimit, isObject } from './rules.ts';
-import type { PartitionsOutput, PregelOutput } from './views/outputs.ts';
+import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
 import { SKETCH_RULES, viewPartitions, viewPregel } from './views/teaching.ts';
 import type { PartitionViewOptions, SketchOptions, TeachingView } from './views/teaching.ts';
 

@@ -12,8 +12,8 @@ import { readColumn } from '../../engine/data/columns/read.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
-import { fromThisLine } from '../from-this-line.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { fromThisLine } from '../session/from-this-line.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { reportOnSample, type SampleReport } from '../sampling/sample-report.ts';
 import {
   pageRankSettings,

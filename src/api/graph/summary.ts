@@ -2,7 +2,7 @@ import { typeName } from '../../engine/data/columns/data-types.ts';
 import type { Field } from '../../engine/data/columns/types.ts';
 import type { GraphFacts } from '../../engine/graph/statistics.ts';
 import { formatCount } from '../../engine/core/common/wording.ts';
-import type { Output } from '../output.ts';
+import type { Output } from '../outputs/output.ts';
 import type { Attributes } from './functions.ts';
 
 function listFields(fields: Field[]): string {

@@ -1,4 +1,4 @@
-import type { Control } from './controls.ts';
+import type { Control } from '../outputs/controls.ts';
 
 /** A control's value, where the control itself cannot be shown. */
 export function controlText(control: Control): string {

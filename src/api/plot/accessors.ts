@@ -1,5 +1,5 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
-import type { PlotCall } from '../output.ts';
+import type { PlotCall } from '../outputs/output.ts';
 import { checkRowCount } from './frames.ts';
 import { AGGREGATES, CHANNELS, FIELD_CHANNELS, GROUPING_CHANNELS, MARKS, TRANSFORMS } from './names.ts';
 

@@ -1,6 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatCount } from '../../engine/core/common/wording.ts';
-import { PlanHandle } from '../plan-handle.ts';
+import { PlanHandle } from '../session/plan-handle.ts';
 
 /** The page draws on its main thread, and takes seconds over this many dots. */
 const MAX_PLOTTED_ROWS = 200_000;

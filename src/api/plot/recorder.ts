@@ -1,8 +1,8 @@
 import type * as ObservablePlot from '@observablehq/plot';
 import { KindlingError, suggest, withSite } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
-import { toOutput, type Displayable, type Output, type PlotCall } from '../output.ts';
-import type { PlanHandle } from '../plan-handle.ts';
+import { toOutput, type Displayable, type Output, type PlotCall } from '../outputs/output.ts';
+import type { PlanHandle } from '../session/plan-handle.ts';
 import { toPlainCall } from './accessors.ts';
 import { collectFrames, framesIn } from './frames.ts';
 import { MARKS, PLOT_FUNCTIONS, UNAVAILABLE } from './names.ts';

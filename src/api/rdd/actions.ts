@@ -12,7 +12,7 @@ import { keyOrder } from '../../engine/rdd/sort.ts';
 import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/statistics.ts';
 import { decodeValue, encodeValue } from '../../engine/data/values/index.ts';
 import { packedFor, toBlob } from '../files/save.ts';
-import { PlanHandle, sessionOf } from '../plan-handle.ts';
+import { PlanHandle, sessionOf } from '../session/plan-handle.ts';
 import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
 import { decodeAll } from './decode-records.ts';
 import { applying, countingDistinct, rddPlan } from './plans.ts';

@@ -3,7 +3,7 @@ import { captureClosure, type Closure } from '../../engine/data/closures/index.t
 import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 export interface SortOptions {
   /** True by default. */

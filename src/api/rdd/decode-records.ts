@@ -2,7 +2,7 @@ import type { Heap } from '../../engine/core/memory/heap.ts';
 import { HeapGauge } from '../../engine/rdd/heap-gauge.ts';
 import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
 import { ValueReader } from '../../engine/data/values/index.ts';
-import { checkCollectSize, MAX_COLLECTED_BYTES } from '../collect-limit.ts';
+import { checkCollectSize, MAX_COLLECTED_BYTES } from '../session/collect-limit.ts';
 
 /** Brings an action's records into the kernel, unless they would not fit its heap. */
 export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, limit = Infinity): T[] {

@@ -4,7 +4,7 @@ import type { LoweredRdd, RddPlan } from '../../engine/rdd/lowered.ts';
 import { applyFunction, reshape } from '../../engine/rdd/narrow.ts';
 import type { FunctionStepKind } from '../../engine/rdd/steps.ts';
 import { byKey } from '../../engine/rdd/wide.ts';
-import { PlanHandle, planOf, sessionOf } from '../plan-handle.ts';
+import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
 import { capture, checkParameters } from './arguments.ts';
 
 export function rddPlan(rdd: PlanHandle<LoweredRdd>): RddPlan {

@@ -1,8 +1,8 @@
 import { inspect } from 'node-inspect-extracted';
 import { take } from '../../engine/rdd/actions.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
-import type { PlanOutput } from '../output.ts';
-import { answering } from '../questions.ts';
+import type { PlanOutput } from '../outputs/output.ts';
+import { answering } from '../outputs/questions.ts';
 import { decodeAll } from './decode-records.ts';
 import { describeLineage, lineageOf } from './lineage.ts';
 

@@ -4,8 +4,8 @@ import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
-import type { Session } from '../session.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
 import type { ColumnOptions } from './arguments.ts';
 import type { Description } from './model.ts';
 

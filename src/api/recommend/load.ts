@@ -4,7 +4,7 @@ import { describeModel, loadedModel } from '../../algorithms/recommend/stored/lo
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import { checkName } from '../../io/tables/catalogue/file-names.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { MODEL_KINDS } from './kinds.ts';
 import { TITLES, type RecommenderModel } from './model.ts';
 

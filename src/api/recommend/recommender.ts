@@ -2,7 +2,7 @@ import { mostEaseItems } from '../../algorithms/recommend/ease/train.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { sessionOf } from '../plan-handle.ts';
+import { sessionOf } from '../session/plan-handle.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel } from './fit.ts';
 import { MODEL_KINDS } from './kinds.ts';

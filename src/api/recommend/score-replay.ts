@@ -3,7 +3,7 @@ import { judgeStep, type Tally } from '../../algorithms/recommend/realtime/serve
 import type { Method } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { sessionOf } from '../plan-handle.ts';
+import { sessionOf } from '../session/plan-handle.ts';
 import { ReplaySource } from '../streaming/replay-source.ts';
 import { Segment } from '../streaming/segment.ts';
 

@@ -1,6 +1,6 @@
 import type { Evaluation, Measures } from '../../algorithms/recommend/model/evaluate.ts';
 import type { ModelFacts } from '../../algorithms/recommend/operators.ts';
-import type { TableOutput } from '../output.ts';
+import type { TableOutput } from '../outputs/output.ts';
 
 export function rounded(figure: number): number {
   return Number(figure.toFixed(4));

@@ -5,7 +5,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
 
 export interface TimeSplitOptions {
   /** The share of the rows to test on. The default is 0.2. */

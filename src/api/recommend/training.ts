@@ -4,7 +4,7 @@ import type { ColumnNames } from '../../algorithms/recommend/ratings/columns.ts'
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
-import { planOf, sessionOf, type PlanHandle } from '../plan-handle.ts';
+import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 
 /** What a model was trained on. One that was loaded has no plan for that. */
 export function trainingOf(model: PlanHandle<Model>): { data: DataFrame; columns: ColumnNames } | undefined {

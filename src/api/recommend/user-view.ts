@@ -3,8 +3,8 @@ import * as queries from '../../algorithms/recommend/model/queries.ts';
 import type { Reason, ScoredItem, Who } from '../../algorithms/recommend/model/queries.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions } from '../../engine/core/common/options.ts';
-import { toOutput, type Output } from '../output.ts';
-import { planOf, sessionOf, type PlanHandle } from '../plan-handle.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 import { checkCount, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
 
 /** A model as one user sees it. `foldIn` gives one for a user who was not in training. */

@@ -11,7 +11,7 @@ import { reshape } from '../../engine/rdd/narrow.ts';
 import { textFile } from '../../engine/rdd/sources.ts';
 import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
 import { sampleGraphSource, sampleTableSource } from '../../engine/sampling/source.ts';
-import type { SampleOutput } from '../output.ts';
+import type { SampleOutput } from '../outputs/output.ts';
 import { percentOf } from './apart.ts';
 import { mapPlan, nodesOf, sourceReadBy } from './plans.ts';
 import { keyOfSource, type DialSetting, type SourceName } from './setting.ts';

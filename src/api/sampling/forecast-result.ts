@@ -1,6 +1,6 @@
 import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
 import type { GraphMethod } from '../../engine/sampling/graph.ts';
-import { toOutput, type Output, type TableOutput } from '../output.ts';
+import { toOutput, type Output, type TableOutput } from '../outputs/output.ts';
 import { percentOf } from './apart.ts';
 import type { Range } from './extrapolate.ts';
 

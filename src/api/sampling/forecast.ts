@@ -1,9 +1,9 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { Graph } from '../graph/graph.ts';
-import { toOutput } from '../output.ts';
-import { planOf } from '../plan-handle.ts';
-import type { Session } from '../session.ts';
+import { toOutput } from '../outputs/output.ts';
+import { planOf } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
 import { forecastCosts, summarizeRepeats, type Observation } from './cost-model.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';

@@ -2,7 +2,7 @@
 import { measureGraph, measureTable, type DataSize } from '../../engine/sampling/size.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { growthOf, recordingJobs, stagesOf, type JobCost } from './metering.ts';
 import type { Data } from './samples.ts';
 

@@ -2,7 +2,7 @@ import type { JobOutcome } from '../../engine/core/driver/driver.ts';
 import type { MemoryUse } from '../../engine/core/memory/memory-manager.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 /** What one action took. */
 export interface JobCost {

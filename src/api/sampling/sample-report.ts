@@ -1,7 +1,7 @@
 import * as F from '../dataframe/functions/index.ts';
 import type { Graph } from '../graph/graph.ts';
-import { toOutput, type Output } from '../output.ts';
-import { sessionOf } from '../plan-handle.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { sessionOf } from '../session/plan-handle.ts';
 import { Plot } from '../plot/recorder.ts';
 
 /** The structure of one graph. Direction is ignored. */

@@ -1,8 +1,8 @@
 // How a search is shown while it runs: its standing, its scores, the race between its candidates, and its trials.
 import { describeValue } from '../../engine/core/common/options.ts';
-import { toOutput, type Displayable, type Output, type SummaryOutput, type TableOutput } from '../output.ts';
+import { toOutput, type Displayable, type Output, type SummaryOutput, type TableOutput } from '../outputs/output.ts';
 import { Plot } from '../plot/recorder.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { percentOf } from './apart.ts';
 import type { Params } from './search-space.ts';
 import { describeParams, describeSample, roundedScore, type Trial } from './study.ts';

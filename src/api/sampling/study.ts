@@ -1,5 +1,5 @@
 import { describeValue } from '../../engine/core/common/options.ts';
-import { toOutput, type Output } from '../output.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
 import { percentOf } from './apart.ts';
 import type { Params } from './search-space.ts';
 

@@ -4,8 +4,8 @@
  */
 import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import { planOf } from '../plan-handle.ts';
-import type { Session } from '../session.ts';
+import { planOf } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
 import { percentOf } from './apart.ts';
 import { recordingJobs, type JobCost } from './metering.ts';
 import { checkSampling, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES } from './samples.ts';

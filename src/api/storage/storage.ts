@@ -6,7 +6,7 @@ import type { TableInfo } from '../../io/tables/catalogue/overview.ts';
 import { MAX_HOT_READS, type StorageSettings } from '../../io/tables/catalogue/settings.ts';
 import { checkTable, encodeTable, repairTables, replicateTable } from '../../io/tables/upkeep.ts';
 import type { RepairReport, TableStatus } from '../../io/tables/upkeep.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 
 export interface RepairOptions {
   /** Goes on although so many nodes are gone that those left may not know of the latest saves and drops. */

@@ -1,5 +1,5 @@
 import type { BatchProgress, StreamTotals } from '../../engine/core/events/stream-progress.ts';
-import { toOutput, type Output } from '../output.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
 import type { QueryRun } from './query-run.ts';
 
 /** A started stream. It also ends at Stop, and when the cell that started it is run again or deleted. */

@@ -3,7 +3,7 @@ import { MAX_QUEUED_EVENTS, parseSocketUrl } from '../../io/sockets/socket-servi
 import { jsonStep } from '../../engine/streaming/steps.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { PushQueue } from './push-source.ts';
 import { ReplaySource, type ReplayOptions } from './replay-source.ts';
 import { SocketSource } from './socket-source.ts';

@@ -2,7 +2,7 @@ import type { JobOrigin } from '../../engine/core/events/events.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import { countRows } from '../../engine/streaming/micro-batch.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
-import { planOf, sessionOf } from '../plan-handle.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { Resident, restoringLosses } from './resident.ts';
 import type { Arrivals, Source } from './source.ts';
 import { inTimeOrder } from './time-order.ts';

@@ -6,7 +6,7 @@ import { microBatch, program, stateKey } from '../../engine/streaming/micro-batc
 import type { BatchInput, BatchResult, ByStage } from '../../engine/streaming/micro-batch.ts';
 import type { StepPlan } from '../../engine/streaming/steps.ts';
 import { ValueReader } from '../../engine/data/values/index.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import { Resident, restoringLosses } from './resident.ts';
 
 export interface SegmentSettings {

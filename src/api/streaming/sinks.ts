@@ -5,7 +5,7 @@ import { encodeLocalRecords, parallelize } from '../../engine/rdd/sources.ts';
 import { noneMalformed, noteMalformed } from '../../engine/streaming/malformed.ts';
 import { ask } from '../db/backend.ts';
 import { RDD } from '../rdd/rdd.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import type { BatchInfo, Sink } from './pipeline.ts';
 
 export function callingWithRdd<T>(session: Session, visit: (batch: RDD<T>, info: BatchInfo) => unknown): Sink {

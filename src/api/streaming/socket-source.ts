@@ -2,7 +2,7 @@ import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
 import type { TakenMessages } from '../../io/sockets/socket-service.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import type { Arrivals, Source } from './source.ts';
 
 /** Takes a WebSocket's messages from the main thread, which holds the socket and its queue. */

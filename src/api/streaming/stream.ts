@@ -4,12 +4,12 @@ import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/co
 import { reduceStep, updateStateStep } from '../../engine/streaming/by-key.ts';
 import { functionStep, type StepPlan } from '../../engine/streaming/steps.ts';
 import { IS_COLLECTION_NAME } from '../db/arguments.ts';
-import { toOutput, type Output } from '../output.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
 import type { KeyOf, ValueOf } from '../rdd/actions.ts';
 import { capture } from '../rdd/arguments.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { RealtimeRecommender, servingStep } from '../recommend/realtime.ts';
-import type { Session } from '../session.ts';
+import type { Session } from '../session/session.ts';
 import type { BatchInfo, Link } from './pipeline.ts';
 import { QueryRun, type StartOptions } from './query-run.ts';
 import { StreamingQuery } from './query.ts';

@@ -5,7 +5,7 @@ import { summarizeColumn } from '../../engine/sql/browse/column-summary.ts';
 import { browsed, pageOfRows } from '../../engine/sql/browse/pages.ts';
 import { spreadsheet } from '../../engine/sql/browse/spreadsheet.ts';
 import { toBlob } from '../files/save.ts';
-import type { Responder } from '../questions.ts';
+import type { Responder } from '../outputs/questions.ts';
 
 /** Answers for a displayed DataFrame. `sources` names the data that it was showing then. */
 export function answersFromFrame(frame: Plan<Table>, sources: string): Responder {

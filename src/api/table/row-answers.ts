@@ -1,8 +1,8 @@
 import type { PageRequest, SortOrder } from '../../engine/sql/browse/pages.ts';
 import { binsFor, countInBins, tally, toSummary, type Census } from '../../engine/sql/browse/tally.ts';
 import { csvHeading, csvLine, csvText } from '../../engine/sql/browse/csv-text.ts';
-import type { TableCell, TableOutput } from '../output.ts';
-import type { AnswerTo, RequestOf } from '../questions.ts';
+import type { TableCell, TableOutput } from '../outputs/output.ts';
+import type { AnswerTo, RequestOf } from '../outputs/questions.ts';
 
 export type TableQuestion = 'rows' | 'summary' | 'csv';
 export type RowAnswers = { [Q in TableQuestion]: (request: RequestOf<Q>) => AnswerTo<Q> };

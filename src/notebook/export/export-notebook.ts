@@ -1,4 +1,4 @@
-import type { ChoicesByKey } from '../../api/input/choices.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { percentOf } from '../../api/sampling/apart.ts';
 import type { Host } from '../../engine/core/host/host.ts';
 import type { Site } from '../../engine/core/common/site.ts';

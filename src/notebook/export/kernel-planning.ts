@@ -1,5 +1,5 @@
-import { PlanHandle, planOf } from '../../api/plan-handle.ts';
-import type { Session } from '../../api/session.ts';
+import { PlanHandle, planOf } from '../../api/session/plan-handle.ts';
+import type { Session } from '../../api/session/session.ts';
 import { Planner } from '../../spark-export/planning/planner.ts';
 import type { Scopes } from '../kernel/scopes.ts';
 import type { PlanningRequest } from './protocol.ts';

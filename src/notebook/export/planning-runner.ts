@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { ChoicesByKey } from '../../api/input/choices.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
 import type { FileStore, Host } from '../../engine/core/host/host.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';

@@ -1,6 +1,6 @@
 import { inspect } from 'node-inspect-extracted';
-import type { TableCell, TableOutput } from '../../api/output.ts';
-import { answering } from '../../api/questions.ts';
+import type { TableCell, TableOutput } from '../../api/outputs/output.ts';
+import { answering } from '../../api/outputs/questions.ts';
 import { answersFromRows } from '../../api/table/row-answers.ts';
 import { shorten } from '../output-budget.ts';
 

@@ -1,7 +1,7 @@
 import { createApi, type Api } from '../../api/index.ts';
-import { Choices } from '../../api/input/choices.ts';
-import type { Output } from '../../api/output.ts';
-import { Session } from '../../api/session.ts';
+import { Choices } from '../../api/session/choices.ts';
+import type { Output } from '../../api/outputs/output.ts';
+import { Session } from '../../api/session/session.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';

@@ -1,4 +1,4 @@
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 import { EngineClient, type KernelHost } from '../../engine/core/cluster/engine-client.ts';
 import { connect, serve } from '../../engine/core/host/rpc.ts';
 import { surveyNotebook } from '../sampling/survey.ts';

@@ -1,4 +1,4 @@
-import type { Output, SampleOutput } from '../../api/output.ts';
+import type { Output, SampleOutput } from '../../api/outputs/output.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { OutputBudget } from '../output-budget.ts';
 import type { LogLevel } from './console.ts';

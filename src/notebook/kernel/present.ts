@@ -1,5 +1,5 @@
 import { inspect } from 'node-inspect-extracted';
-import { toOutput, type Displayable, type Output } from '../../api/output.ts';
+import { toOutput, type Displayable, type Output } from '../../api/outputs/output.ts';
 import { arrayTable } from './array-table.ts';
 
 export function isDisplayable(value: unknown): value is Displayable {

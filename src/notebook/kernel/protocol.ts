@@ -1,6 +1,6 @@
-import type { ChoicesByKey } from '../../api/input/choices.ts';
-import type { Output } from '../../api/output.ts';
-import type { Question } from '../../api/questions.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
+import type { Output } from '../../api/outputs/output.ts';
+import type { Question } from '../../api/outputs/questions.ts';
 import type { DialSetting } from '../../api/sampling/setting.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';

@@ -1,6 +1,6 @@
-import type { Output } from '../../api/output.ts';
-import { responderOf, type Responder, type RunForAnswer } from '../../api/questions.ts';
-import type { Session } from '../../api/session.ts';
+import type { Output } from '../../api/outputs/output.ts';
+import { responderOf, type Responder, type RunForAnswer } from '../../api/outputs/questions.ts';
+import type { Session } from '../../api/session/session.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Asking, Reply } from './protocol.ts';
 

@@ -1,4 +1,4 @@
-import type { Output, SampleOutput } from '../../api/output.ts';
+import type { Output, SampleOutput } from '../../api/outputs/output.ts';
 import { countOf } from '../../engine/core/common/wording.ts';
 import type { Cell } from '../cell.ts';
 import type { CellState } from '../runner/cell-state.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { AnswerTo, Question } from '../../api/questions.ts';
+import type { AnswerTo, Question } from '../../api/outputs/questions.ts';
 import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
 import { GRAPH_ANSWERS } from './untrusted-graphs.ts';
 import { errorData } from './untrusted.ts';

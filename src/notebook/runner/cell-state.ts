@@ -1,4 +1,4 @@
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 
 export type CellStatus = 'idle' | 'queued' | 'running' | 'done' | 'failed' | 'stopped';
 

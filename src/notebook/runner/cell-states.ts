@@ -1,4 +1,4 @@
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 import { OutputBudget } from '../output-budget.ts';
 import { NEVER_RUN, type CellState, type CellStatus } from './cell-state.ts';
 

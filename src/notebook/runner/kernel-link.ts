@@ -1,4 +1,4 @@
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import type { Host, Thread } from '../../engine/core/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/core/host/rpc.ts';

@@ -1,7 +1,7 @@
-import type { ChoicesByKey } from '../../api/input/choices.ts';
-import type { ControlValue } from '../../api/input/controls.ts';
-import type { Askable, Output } from '../../api/output.ts';
-import type { AnswerTo, Question, RequestOf } from '../../api/questions.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
+import type { ControlValue } from '../../api/outputs/controls.ts';
+import type { Askable, Output } from '../../api/outputs/output.ts';
+import type { AnswerTo, Question, RequestOf } from '../../api/outputs/questions.ts';
 import { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import type { ClusterOptions } from '../../engine/core/cluster/settings.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';

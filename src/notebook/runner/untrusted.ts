@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import type { Access, RunResult } from '../kernel/protocol.ts';
 import { GRAPH_FIELDS_BY_KIND } from './untrusted-graphs.ts';

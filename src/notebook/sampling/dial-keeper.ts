@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { hasLabel, type ChoicesByKey } from '../../api/input/choices.ts';
-import type { SampleOutput } from '../../api/output.ts';
+import { hasLabel, type ChoicesByKey } from '../../api/session/choices.ts';
+import type { SampleOutput } from '../../api/outputs/output.ts';
 import { apartFileName, apartName, isApart } from '../../api/sampling/apart.ts';
 import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';

@@ -1,5 +1,5 @@
-import type { DryRun } from '../../api/dry-run.ts';
-import type { Session } from '../../api/session.ts';
+import type { DryRun } from '../../api/session/dry-run.ts';
+import type { Session } from '../../api/session/session.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';

@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { sampleMarkIn } from '../../notebook/report/report.ts';
 import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace.ts';

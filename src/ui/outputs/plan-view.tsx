@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { PlanOutput } from '../../api/output.ts';
+import type { PlanOutput } from '../../api/outputs/output.ts';
 import type { PlanStep } from '../../engine/sql/physical/explain.ts';
 import { useAsk } from './use-ask.ts';
 import './plan.css';

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import type { PlotCall } from '../../api/output.ts';
+import type { PlotCall } from '../../api/outputs/output.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 
 const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknown>;

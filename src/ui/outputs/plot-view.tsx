@@ -1,5 +1,5 @@
 import { useEffect, useRef, type ReactNode } from 'react';
-import type { PlotCall } from '../../api/output.ts';
+import type { PlotCall } from '../../api/outputs/output.ts';
 import { useWidth } from '../components/use-layout.ts';
 import { sanitizeLinks } from './links.ts';
 import { replayPlot } from './plot-replay.ts';

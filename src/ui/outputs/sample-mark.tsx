@@ -1,6 +1,6 @@
 import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { SampleOutput } from '../../api/output.ts';
+import type { SampleOutput } from '../../api/outputs/output.ts';
 import { describeMark } from '../../api/sampling/apart.ts';
 import './sample-mark.css';
 

@@ -1,5 +1,5 @@
 import { lazy, Suspense, useMemo, type ReactNode } from 'react';
-import type { PlotCall, SummaryOutput } from '../../api/output.ts';
+import type { PlotCall, SummaryOutput } from '../../api/outputs/output.ts';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));
 

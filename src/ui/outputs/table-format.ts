@@ -1,4 +1,4 @@
-import type { TableCell } from '../../api/output.ts';
+import type { TableCell } from '../../api/outputs/output.ts';
 
 export interface ColumnFormat {
   isNumeric: boolean;

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import type { TableOutput } from '../../api/output.ts';
+import type { TableOutput } from '../../api/outputs/output.ts';
 import { OutputGoneError } from '../../notebook/runner/answers.ts';
 import { countOf, formatCount } from '../format.ts';
 import { useStore } from '../store.ts';

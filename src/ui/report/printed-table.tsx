@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TableOutput } from '../../api/output.ts';
+import type { TableOutput } from '../../api/outputs/output.ts';
 import { countOf } from '../format.ts';
 import { columnFormat } from '../outputs/table-format.ts';
 import { Value } from '../outputs/table/value.tsx';

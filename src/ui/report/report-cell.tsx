@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Output } from '../../api/output.ts';
+import type { Output } from '../../api/outputs/output.ts';
 import { sampleMarkIn, shortfallOf, type Report, type ReportCell } from '../../notebook/report/report.ts';
 import { ErrorView } from '../outputs/error-view.tsx';
 import { OutputView } from '../outputs/output-view.tsx';

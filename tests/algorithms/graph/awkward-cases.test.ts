@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { toOutput } from '../../../src/api/output.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
 import { sum } from '../../support/graph-oracles.ts';
 import { column, graphOf, pairs, totalDifference } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { toOutput } from '../../../src/api/output.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, F, printed } = useSpark();

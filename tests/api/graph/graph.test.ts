@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { toOutput } from '../../../src/api/output.ts';
-import { responderOf } from '../../../src/api/questions.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
+import { responderOf } from '../../../src/api/outputs/questions.ts';
 import { column, graphOf, pairs, type Pair } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { toOutput } from '../../../src/api/output.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
 import { render } from '../../../src/cli/render.ts';
 import { checkedOutput } from '../../../src/notebook/runner/untrusted.ts';
 import { column, graphOf, loadCase, pairs, RANDOM_CASES } from '../../support/graphs.ts';

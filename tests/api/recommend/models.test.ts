@@ -1,6 +1,6 @@
 // What every model must do, checked against plain loops over its own complete lists and predictions.
 import { beforeAll, describe, expect, test } from 'vitest';
-import { toOutput } from '../../../src/api/output.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
 import type { RecommenderModel } from '../../../src/api/recommend/model.ts';
 import { mean, TEST, total, TRAIN } from '../../support/ratings.ts';
 import { useSpark } from '../../support/spark.ts';

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { toOutput } from '../../../src/api/output.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
 import type { ChosenModel, FactorModel, RecommenderModel } from '../../../src/api/recommend/model.ts';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { defineOperator } from '../../../src/engine/core/plan/plan.ts';

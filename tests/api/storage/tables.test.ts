@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { planOf } from '../../../src/api/plan-handle.ts';
+import { planOf } from '../../../src/api/session/plan-handle.ts';
 import { defineOperator } from '../../../src/engine/core/plan/plan.ts';
 import { withSuffix } from '../../../src/io/tables/catalogue/file-names.ts';
 import { openUnit } from '../../../src/io/tables/open.ts';

@@ -1,6 +1,6 @@
 // What the page and the command line both say about the views of a graph.
 import { countOf, formatCount } from '../../../engine/core/common/wording.ts';
-import type { PartitionsOutput, PregelOutput, SketchOutput } from './outputs.ts';
+import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 
 /** How much of a graph is drawn. */
 export function describeExtent(

@@ -5,9 +5,9 @@ import type { PregelSettings } from '../../../engine/graph/pregel/pregel.ts';
 import { tracePregel } from '../../../engine/graph/view/pregel-trace.ts';
 import { graphSketch, MAX_SKETCHED_VERTICES, type Placement } from '../../../engine/graph/view/sketch.ts';
 import { checkOptions, is } from '../../../engine/core/common/options.ts';
-import { toOutput, type Displayable } from '../../output.ts';
-import type { Session } from '../../session.ts';
-import type { PartitionsOutput, PregelOutput, SketchOutput } from './outputs.ts';
+import { toOutput, type Displayable } from '../../outputs/output.ts';
+import type { Session } from '../../session/session.ts';
+import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 import { asFinite, asText, checkPositions } from './values.ts';
 
 /** Each names a vertex column. */

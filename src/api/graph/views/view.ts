@@ -10,10 +10,10 @@ import { expandVertex } from '../../../engine/graph/view/expand.ts';
 import { searchVertices } from '../../../engine/graph/view/search.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import { checkOptions, is } from '../../../engine/core/common/options.ts';
-import { toOutput, type Displayable } from '../../output.ts';
-import { answering, type Responder } from '../../questions.ts';
-import type { Session } from '../../session.ts';
-import type { GraphOutput, Vertices, VertexValue } from './outputs.ts';
+import { toOutput, type Displayable } from '../../outputs/output.ts';
+import { answering, type Responder } from '../../outputs/questions.ts';
+import type { Session } from '../../session/session.ts';
+import type { GraphOutput, Vertices, VertexValue } from '../../outputs/graph-outputs.ts';
 import { asText, checkPositions } from './values.ts';
 
 /** Each names a vertex column. `degree`, `inDegree` and `outDegree` are always there. */

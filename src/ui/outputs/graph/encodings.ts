@@ -1,5 +1,5 @@
 // From columns to sizes and colours, and the legend that explains them.
-import type { GraphOutput, GraphPart, VertexValue } from '../../../api/graph/views/outputs.ts';
+import type { GraphOutput, GraphPart, VertexValue } from '../../../api/outputs/graph-outputs.ts';
 import { clip } from '../../../engine/graph/view/clip.ts';
 import { clamp } from '../../clamp.ts';
 import { countOf, formatRoughly } from '../../format.ts';

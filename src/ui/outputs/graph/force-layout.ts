@@ -1,6 +1,6 @@
 import { UndirectedGraph } from 'graphology';
 import forceAtlas2 from 'graphology-layout-forceatlas2';
-import type { GraphPart } from '../../../api/graph/views/outputs.ts';
+import type { GraphPart } from '../../../api/outputs/graph-outputs.ts';
 import { clamp } from '../../clamp.ts';
 
 export interface Positions {

@@ -1,4 +1,4 @@
-import type { GraphPart, Vertices, VertexValue } from '../../../api/graph/views/outputs.ts';
+import type { GraphPart, Vertices, VertexValue } from '../../../api/outputs/graph-outputs.ts';
 import { formatRoughly } from '../../format.ts';
 
 /** What is drawn for all the edges between two vertices. */

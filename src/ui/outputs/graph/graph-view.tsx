@@ -1,6 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import type { GraphOutput } from '../../../api/graph/views/outputs.ts';
-import type { TableOutput } from '../../../api/output.ts';
+import type { GraphOutput } from '../../../api/outputs/graph-outputs.ts';
+import type { TableOutput } from '../../../api/outputs/output.ts';
 import { Callout } from '../../components/callout.tsx';
 import { Dialog } from '../../components/dialog.tsx';
 import { formatCount } from '../../format.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'react';
-import type { GraphOutput, GraphPart, VertexValue } from '../../../api/graph/views/outputs.ts';
+import type { GraphOutput, GraphPart, VertexValue } from '../../../api/outputs/graph-outputs.ts';
 import { asNumbers } from './encodings.ts';
 import { layOut, type LayoutRequest, type Positions } from './force-layout.ts';
 import type { GrownPart } from './graph-part.ts';

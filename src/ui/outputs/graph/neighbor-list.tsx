@@ -1,6 +1,6 @@
 import { ArrowLeft, ArrowLeftRight, ArrowRight } from 'lucide-react';
 import { useCallback, useMemo, type ReactNode } from 'react';
-import type { EdgeBundle } from '../../../api/graph/views/outputs.ts';
+import type { EdgeBundle } from '../../../api/outputs/graph-outputs.ts';
 import { Button } from '../../components/button.tsx';
 import { useLoaded } from '../../components/use-loaded.ts';
 import { countOf, formatCount } from '../../format.ts';

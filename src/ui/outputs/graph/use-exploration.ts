@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import { describeExtent } from '../../../api/graph/views/captions.ts';
-import type { GraphOutput, GraphPart } from '../../../api/graph/views/outputs.ts';
+import type { GraphOutput, GraphPart } from '../../../api/outputs/graph-outputs.ts';
 import { countOf, formatCount } from '../../format.ts';
 import { useAsk } from '../use-ask.ts';
 import { encode, type Roles } from './encodings.ts';

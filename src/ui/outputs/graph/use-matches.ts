@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'react';
-import type { GraphOutput, GraphPart, Vertices } from '../../../api/graph/views/outputs.ts';
+import type { GraphOutput, GraphPart, Vertices } from '../../../api/outputs/graph-outputs.ts';
 import { matchQuality, MAX_MATCHES } from '../../../engine/graph/view/match.ts';
 import { useAsk } from '../use-ask.ts';
 

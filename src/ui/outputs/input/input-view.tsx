@@ -1,6 +1,6 @@
 import { useId, useRef, useState, type ReactNode } from 'react';
-import { withChoice, type Control, type ControlValue } from '../../../api/input/controls.ts';
-import type { InputOutput } from '../../../api/output.ts';
+import { withChoice, type Control, type ControlValue } from '../../../api/outputs/controls.ts';
+import type { InputOutput } from '../../../api/outputs/output.ts';
 import { useRunner, useWorkspace } from '../../workspace.ts';
 import { RatingsView } from './ratings-view.tsx';
 import './input.css';

@@ -1,6 +1,6 @@
 import { Star } from 'lucide-react';
 import { useId, type ReactNode } from 'react';
-import { MAX_STARS, type Control, type Stars } from '../../../api/input/controls.ts';
+import { MAX_STARS, type Control, type Stars } from '../../../api/outputs/controls.ts';
 import { countOf } from '../../format.ts';
 
 const SCALE = Array.from({ length: MAX_STARS + 1 }, (_, stars) => stars);

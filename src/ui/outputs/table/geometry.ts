@@ -1,4 +1,4 @@
-import type { TableCell, TableOutput } from '../../../api/output.ts';
+import type { TableCell, TableOutput } from '../../../api/outputs/output.ts';
 import { clamp } from '../../clamp.ts';
 import { columnFormat } from '../table-format.ts';
 

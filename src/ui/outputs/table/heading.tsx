@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
-import type { TableOutput } from '../../../api/output.ts';
+import type { TableOutput } from '../../../api/outputs/output.ts';
 import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
 
 type Sort = 'none' | 'ascending' | 'descending';

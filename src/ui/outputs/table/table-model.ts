@@ -1,5 +1,5 @@
-import type { TableCell, TableOutput } from '../../../api/output.ts';
-import type { AnswerTo, RequestOf } from '../../../api/questions.ts';
+import type { TableCell, TableOutput } from '../../../api/outputs/output.ts';
+import type { AnswerTo, RequestOf } from '../../../api/outputs/questions.ts';
 import { answersFromRows, type RowAnswers, type TableQuestion } from '../../../api/table/row-answers.ts';
 import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
 import type { ColumnSummary } from '../../../engine/sql/browse/tally.ts';

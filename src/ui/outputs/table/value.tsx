@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TableCell } from '../../../api/output.ts';
+import type { TableCell } from '../../../api/outputs/output.ts';
 import type { ColumnFormat } from '../table-format.ts';
 
 export const LONGEST_SHOWN_TEXT = 1000;

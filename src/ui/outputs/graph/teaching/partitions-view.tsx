@@ -1,6 +1,6 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import { compareCuts, describeCut, describeSketch } from '../../../../api/graph/views/captions.ts';
-import type { PartitionsOutput } from '../../../../api/graph/views/outputs.ts';
+import type { PartitionsOutput } from '../../../../api/outputs/graph-outputs.ts';
 import { Button } from '../../../components/button.tsx';
 import { countOf } from '../../../format.ts';
 import { CATEGORY_COLORS } from '../../../palette.ts';

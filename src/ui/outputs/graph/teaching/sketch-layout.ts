@@ -1,5 +1,5 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
-import type { SketchOutput } from '../../../../api/graph/views/outputs.ts';
+import type { SketchOutput } from '../../../../api/outputs/graph-outputs.ts';
 import { clamp } from '../../../clamp.ts';
 
 export interface Point {

@@ -1,19 +1,19 @@
-import type { EngineClient } from '../engine/core/cluster/engine-client.ts';
-import type { Resolved } from '../engine/core/driver/dataset.ts';
-import { CancelledError, fromErrorData, withSite } from '../engine/core/common/errors.ts';
-import type { JobOrigin } from '../engine/core/events/events.ts';
-import type { Printed } from '../engine/core/executor/printout.ts';
-import type { AccumulatorUpdate } from '../engine/core/executor/task.ts';
-import type { Heap } from '../engine/core/memory/heap.ts';
-import { seedFrom } from '../engine/core/common/fingerprint.ts';
-import type { Plan } from '../engine/core/plan/plan.ts';
-import { formatCount } from '../engine/core/common/wording.ts';
-import { Choices } from './input/choices.ts';
-import type { SampleOutput } from './output.ts';
+import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
+import type { Resolved } from '../../engine/core/driver/dataset.ts';
+import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { Printed } from '../../engine/core/executor/printout.ts';
+import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
+import { seedFrom } from '../../engine/core/common/fingerprint.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { formatCount } from '../../engine/core/common/wording.ts';
+import { Choices } from './choices.ts';
+import type { SampleOutput } from '../outputs/output.ts';
 import type { DryRun } from './dry-run.ts';
-import { Dial } from './sampling/dial.ts';
-import type { JobCost } from './sampling/metering.ts';
-import { RunningStreams } from './streaming/running-streams.ts';
+import { Dial } from '../sampling/dial.ts';
+import type { JobCost } from '../sampling/metering.ts';
+import { RunningStreams } from '../streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */
 export interface SessionHooks {

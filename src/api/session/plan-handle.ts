@@ -1,4 +1,4 @@
-import type { Plan } from '../engine/core/plan/plan.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Session } from './session.ts';
 
 const internals = new WeakMap<PlanHandle<unknown>, { session: Session; plan: Plan }>();

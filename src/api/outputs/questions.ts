@@ -1,10 +1,10 @@
-import type { Resolved } from '../engine/core/driver/dataset.ts';
-import type { Heap } from '../engine/core/memory/heap.ts';
-import type { Plan } from '../engine/core/plan/plan.ts';
-import type { GraphQuestions } from './graph/views/outputs.ts';
-import type { PageRequest, SortOrder } from '../engine/sql/browse/pages.ts';
-import type { SummaryRequest } from '../engine/sql/browse/column-summary.ts';
-import type { ColumnSummary } from '../engine/sql/browse/tally.ts';
+import type { Resolved } from '../../engine/core/driver/dataset.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { GraphQuestions } from './graph-outputs.ts';
+import type { PageRequest, SortOrder } from '../../engine/sql/browse/pages.ts';
+import type { SummaryRequest } from '../../engine/sql/browse/column-summary.ts';
+import type { ColumnSummary } from '../../engine/sql/browse/tally.ts';
 import type { Output, TableCell } from './output.ts';
 
 /** What the page may ask about the value behind an output. Requests and answers are plain data. */

@@ -1,5 +1,5 @@
-import { withSite } from '../engine/core/common/errors.ts';
-import { currentSite } from '../engine/core/common/site.ts';
+import { withSite } from '../../engine/core/common/errors.ts';
+import { currentSite } from '../../engine/core/common/site.ts';
 
 /** Awaits an answer from another thread, and blames the calling line if it is an error. */
 export async function fromThisLine<T>(answer: T | Promise<T>): Promise<T> {

@@ -1,8 +1,8 @@
-import type { PartitionStats } from '../../../engine/graph/operators/inspect-cut.ts';
-import type { Roles } from '../../../engine/graph/view/columns.ts';
-import type { Bundle } from '../../../engine/graph/view/edges-around.ts';
-import type { PregelTrace } from '../../../engine/graph/view/pregel-trace.ts';
-import type { Placement, SketchEdge } from '../../../engine/graph/view/sketch.ts';
+import type { PartitionStats } from '../../engine/graph/operators/inspect-cut.ts';
+import type { Roles } from '../../engine/graph/view/columns.ts';
+import type { Bundle } from '../../engine/graph/view/edges-around.ts';
+import type { PregelTrace } from '../../engine/graph/view/pregel-trace.ts';
+import type { Placement, SketchEdge } from '../../engine/graph/view/sketch.ts';
 
 /** Whatever is no number is text. */
 export type VertexValue = string | number | null;

@@ -1,4 +1,4 @@
-import type { Plan } from '../engine/core/plan/plan.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 
 /** Stands between the cells and the engine while a notebook is planned for export, so that nothing is stored. */
 export interface DryRun {

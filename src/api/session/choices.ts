@@ -1,4 +1,4 @@
-import type { Control, ControlValue } from './controls.ts';
+import type { Control, ControlValue } from '../outputs/controls.ts';
 
 /** What the user has set one cell's controls to, by their keys. */
 export type ChoicesByKey = ReadonlyMap<string, ControlValue>;
