@@ -5,7 +5,7 @@ import { checkColumns } from '../io/files/write/check-columns.ts';
 import { defineOperator, type Plan } from '../engine/core/plan/plan.ts';
 import { findAll } from '../engine/core/common/nested-values.ts';
 import { Listing } from './listing.ts';
-import { nodesOf } from './nodes.ts';
+import { postOrder } from '../engine/core/plan/traversal.ts';
 import { Catalogue } from './sql/meanings.ts';
 import { CLEANING_STEPS } from './steps/cleaning.ts';
 import { DATAFRAME_STEPS, translateRelational } from './steps/dataframe.ts';
@@ -71,7 +71,7 @@ async function translateWrites(
   writes: Plan[],
   { names, variables }: TranslationRequest,
 ): Promise<Translation> {
-  const nodes = nodesOf(writes);
+  const nodes = postOrder(writes);
   const uses = new Map<Plan, number>();
   for (const input of nodes.flatMap(({ inputs }) => inputs)) uses.set(input, (uses.get(input) ?? 0) + 1);
   const isOwned = (part: object): part is object => 'origin' in part && typeof part.origin === 'number';

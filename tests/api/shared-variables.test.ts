@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { rddPlan } from '../../src/api/rdd/plans.ts';
-import { flattenPlan } from '../../src/engine/core/plan/plan.ts';
+import { flattenPlan } from '../../src/engine/core/plan/traversal.ts';
 import { countPartitions } from '../../src/engine/rdd/actions.ts';
 import { cellRunner } from '../support/cells.ts';
 import { useSpark } from '../support/spark.ts';

@@ -6,7 +6,7 @@ import { Driver } from '../../src/engine/core/driver/driver.ts';
 import { EventLog } from '../../src/engine/core/events/event-log.ts';
 import { Executor } from '../../src/engine/core/executor/executor.ts';
 import { createSharedMemory, Heap, HEAP_START } from '../../src/engine/core/memory/heap.ts';
-import { flattenPlan } from '../../src/engine/core/plan/plan.ts';
+import { flattenPlan } from '../../src/engine/core/plan/traversal.ts';
 
 // One for all simulations, as in the product. What the last one left there is a source of dirt for the next.
 const heap = new Heap(createSharedMemory());

@@ -1,19 +1,20 @@
-import type { Table } from '../../engine/data/columns/types.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
-import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { mapPlan, postOrder } from '../../engine/core/plan/traversal.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
 import { graphFromEdges } from '../../engine/graph/build.ts';
 import type { GraphPlan } from '../../engine/graph/operator.ts';
-import { fingerprint } from '../../engine/core/common/fingerprint.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import { reshape } from '../../engine/rdd/narrow.ts';
 import { textFile } from '../../engine/rdd/sources.ts';
 import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
 import { sampleGraphSource, sampleTableSource } from '../../engine/sampling/source.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import { percentOf } from './apart.ts';
-import { mapPlan, nodesOf, sourceReadBy } from './plans.ts';
+import { sourceReadBy } from './plans.ts';
 import { keyOfSource, type DialSetting, type SourceName } from './setting.ts';
 import { Shelf } from './shelf.ts';
 
@@ -78,7 +79,7 @@ export class Dial {
   /** Whether the dial samples anything that the plan reads. */
   async reaches(plan: Plan): Promise<boolean> {
     await this.findSource(plan);
-    return nodesOf(plan).some((node) => this.isSource(node));
+    return postOrder([plan]).some((node) => this.isSource(node));
   }
 
   /** A copy of the plan that the dial leaves at full size. */
@@ -128,8 +129,8 @@ export class Dial {
   private async findSource(plan: Plan): Promise<void> {
     const { setting, ownShelf } = this;
     if (!ownShelf || this.source) return;
-    const nodes = nodesOf(plan);
-    const edges = nodes.flatMap((node) => (graphFromEdges.matches(node) ? nodesOf(node.inputs[0]) : []));
+    const nodes = postOrder([plan], { rightToLeft: true });
+    const edges = nodes.flatMap((node) => (graphFromEdges.matches(node) ? postOrder([node.inputs[0]]) : []));
     let largest: { source: DialSetting['source']; size: number } | undefined;
     for (const node of nodes) {
       const read = sourceReadBy(node);

@@ -7,7 +7,7 @@ import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { describeOutcome, type Forecast } from './forecast-result.ts';
 import { bytesTakenBy, stagesOf, type JobCost } from './metering.ts';
-import { nodesOf } from './plans.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { Data } from './samples.ts';
 
 /** What differs between two cells that ask for the same work. */
@@ -27,7 +27,7 @@ function essenceOf(value: unknown): unknown {
 /** The same for actions that do the same to the same data, where `standIn` counts as the data that it was drawn from. */
 function shapeOf(action: Plan, standIn?: { sample: Plan; shape: string }): string {
   const shapes = new Map<Plan, string>();
-  for (const plan of nodesOf(action)) {
+  for (const plan of postOrder([action])) {
     const inputs = plan.inputs.map((input) => shapes.get(input));
     shapes.set(
       plan,

@@ -14,7 +14,7 @@ import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { Session } from '../session/session.ts';
 import type { JobCost } from './metering.ts';
-import { nodesOf } from './plans.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
 import { IS_FRACTION } from './setting.ts';
 
 /** What can be sampled. */
@@ -82,7 +82,7 @@ export function drawSample<D extends Data>(
 /** The plans that these jobs built on `data`. */
 export function plansBuiltOn(data: Data, jobs: readonly JobCost[]): Plan[] {
   const derived = new Set<Plan>([planOf<unknown>(data)]);
-  for (const plan of jobs.flatMap(({ action }) => nodesOf(action)))
+  for (const plan of jobs.flatMap(({ action }) => postOrder([action])))
     if (plan.inputs.some((input) => derived.has(input))) derived.add(plan);
   return [...derived].slice(1);
 }

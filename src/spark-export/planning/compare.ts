@@ -3,7 +3,7 @@ import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Site } from '../../engine/core/common/site.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
-import { nodesOf } from '../nodes.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
 import { isClockReading } from '../sql/expressions.ts';
 
 export interface Write {
@@ -55,7 +55,7 @@ export function differencesBetween(
     if (seen.size === seen.add(`${a.id} ${b.id}`).size) continue;
     if (essenceOf(a) !== essenceOf(b)) {
       // Where one has more steps, as from a loop, those are to blame.
-      const isLonger = a.operator !== b.operator && nodesOf([b]).length > nodesOf([a]).length;
+      const isLonger = a.operator !== b.operator && postOrder([b]).length > postOrder([a]).length;
       found.push({ site: (isLonger ? b : a).site, kind: 'step' });
     }
     if (a.operator === b.operator) a.inputs.forEach((input, i) => b.inputs[i] && pending.push([input, b.inputs[i]]));

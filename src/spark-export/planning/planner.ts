@@ -3,7 +3,7 @@ import type { Session } from '../../api/session/session.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';
-import { nodesOf } from '../nodes.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
 import { hasOpenPivot } from '../steps/dataframe.ts';
 import { translate } from '../translate.ts';
 import type { Translation } from '../translation.ts';
@@ -96,7 +96,7 @@ export class Planner implements DryRun {
     if (CHANGES_STORAGE.test(operator)) return this.omit(site);
     if (WRITES_OTHERWISE.includes(operator)) return this.searchesRunning > 0 ? undefined : this.log.addUnnamed(action);
     const plan = this.log.resolve(action);
-    const nodes = nodesOf([plan]);
+    const nodes = postOrder([plan]);
     const dependsOnRows =
       operator === 'schema' ? nodes.some(hasOpenPivot) : nodes.some((node) => READS_INPUT.test(node.operator));
     if (!dependsOnRows || this.searchesRunning > 0 || this.pass.kind === 'resample') return run(plan);

@@ -3,7 +3,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkWritable } from '../../engine/core/host/file-names.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { select } from '../../engine/sql/operators/columns.ts';
-import { nodesOf } from '../nodes.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { Write } from './compare.ts';
 
 const TABLE_WRITERS = ['write.csv', 'write.json', 'write.parquet'];
@@ -53,7 +53,7 @@ export class WriteLog {
 
   /** The plan, with the rows that were written in place of each read of them. */
   resolve(root: Plan): Plan {
-    for (const plan of nodesOf([root], (node) => !this.resolved.has(node))) {
+    for (const plan of postOrder([root], { include: (node) => !this.resolved.has(node) })) {
       const inputs = plan.inputs.map((input) => this.resolved.get(input)!);
       const isChanged = inputs.some((input, i) => input !== plan.inputs[i]);
       this.resolved.set(plan, this.rowsReadBy(plan) ?? (isChanged ? { ...plan, inputs } : plan));

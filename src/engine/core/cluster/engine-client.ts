@@ -1,13 +1,19 @@
-import type { JobOutcome } from '../driver/driver.ts';
 import { KindlingError } from '../common/errors.ts';
+import type { JobOutcome } from '../driver/driver.ts';
 import type { JobOrigin } from '../events/events.ts';
 import type { ReadFile, ThreadHost } from '../host/host.ts';
 import { connect, serve, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory, Heap } from '../memory/heap.ts';
-import { flattenPlan, type Plan } from '../plan/plan.ts';
+import type { Plan } from '../plan/plan.ts';
+import { flattenPlan } from '../plan/traversal.ts';
 import type { KernelForManager, ManagerForKernel } from './cluster-manager.ts';
-import { deploy, deployOnOneThread, type Deployment, type DeploymentServices } from './deployment.ts';
-import type { DeploymentStart } from './deployment.ts';
+import {
+  deploy,
+  deployOnOneThread,
+  type Deployment,
+  type DeploymentServices,
+  type DeploymentStart,
+} from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
 
 /** What local mode needs from the kernel's host. */

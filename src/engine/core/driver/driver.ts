@@ -1,3 +1,4 @@
+import type { StoreRequest } from '../../../io/tables/service.ts';
 import { KindlingError, toErrorData, type ErrorData } from '../common/errors.ts';
 import { statusOfError, type Emit, type EventBody, type JobOrigin } from '../events/events.ts';
 import type { Printed } from '../executor/printout.ts';
@@ -7,10 +8,10 @@ import type { Clock } from '../host/clock.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { MemoryUse } from '../memory/memory-manager.ts';
-import { unflattenPlan, type FlatPlan, type Plan } from '../plan/plan.ts';
+import type { Plan } from '../plan/plan.ts';
+import { unflattenPlan, type FlatPlan } from '../plan/traversal.ts';
 import type { SchedulerName } from '../scheduler/policy.ts';
 import { TaskScheduler, type ExecutorLoss } from '../scheduler/task-scheduler.ts';
-import type { StoreRequest } from '../../../io/tables/service.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
 import { blocksIn } from './dataset.ts';
 import { JobState, type DriverState } from './job-state.ts';

@@ -56,28 +56,3 @@ export async function lowerPlan<Lowered>(job: Job, plan: Plan<Lowered>): Promise
   if (!lower) throw new Error(`The driver has no operator ${plan.operator}.`);
   return (await lower(job, plan.inputs as never, plan.options as never)) as Lowered;
 }
-
-/** A plan's nodes, inputs first and the root last. Structured cloning would overflow on a long nested chain. */
-export type FlatPlan = (Omit<Plan, 'inputs'> & { inputs: number[] })[];
-
-export function flattenPlan(root: Plan): FlatPlan {
-  const positions = new Map<Plan, number>();
-  const nodes: FlatPlan = [];
-  const stack = [root];
-  for (let plan = stack.at(-1); plan; plan = stack.at(-1)) {
-    const unvisited = plan.inputs.filter((input) => !positions.has(input));
-    for (const input of unvisited) stack.push(input);
-    if (unvisited.length > 0) continue;
-    stack.pop();
-    if (positions.has(plan)) continue;
-    positions.set(plan, nodes.length);
-    nodes.push({ ...plan, inputs: plan.inputs.map((input) => positions.get(input)!) });
-  }
-  return nodes;
-}
-
-export function unflattenPlan(nodes: FlatPlan): Plan {
-  const plans: Plan[] = [];
-  for (const node of nodes) plans.push({ ...node, inputs: node.inputs.map((position) => plans[position]) });
-  return plans[plans.length - 1];
-}

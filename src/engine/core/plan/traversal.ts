@@ -1,0 +1,45 @@
+import type { Plan } from './plan.ts';
+
+interface TraversalOptions {
+  /** A node that fails this test is left out, and its inputs are not visited through it. */
+  include?: (plan: Plan) => boolean;
+  /** Visits a node's last input first. */
+  rightToLeft?: boolean;
+}
+
+/** Each node once, after all its inputs. It is iterative, since a long chain would overflow the call stack. */
+export function postOrder(roots: readonly Plan[], { include, rightToLeft }: TraversalOptions = {}): Plan[] {
+  const visited = new Set<Plan>();
+  const isPending = (plan: Plan): boolean => !visited.has(plan) && (!include || include(plan));
+  const stack = roots.filter(isPending).reverse();
+  for (let plan = stack.at(-1); plan; plan = stack.at(-1)) {
+    const pending = plan.inputs.filter(isPending);
+    if (pending.length === 0) visited.add(stack.pop()!);
+    for (const input of rightToLeft ? pending : pending.reverse()) stack.push(input);
+  }
+  return [...visited];
+}
+
+/** Copies a plan, passing each node to `change` after its inputs. Ids are kept, since columns and pins refer to them. */
+export async function mapPlan(root: Plan, change: (copy: Plan, original: Plan) => Plan | Promise<Plan>): Promise<Plan> {
+  const copies = new Map<Plan, Plan>();
+  for (const plan of postOrder([root], { rightToLeft: true })) {
+    copies.set(plan, await change({ ...plan, inputs: plan.inputs.map((input) => copies.get(input)!) }, plan));
+  }
+  return copies.get(root)!;
+}
+
+/** A plan's nodes in post-order, with inputs as positions. Structured cloning would overflow on a long nested chain. */
+export type FlatPlan = (Omit<Plan, 'inputs'> & { inputs: number[] })[];
+
+export function flattenPlan(root: Plan): FlatPlan {
+  const nodes = postOrder([root]);
+  const positions = new Map(nodes.map((plan, position) => [plan, position]));
+  return nodes.map((plan) => ({ ...plan, inputs: plan.inputs.map((input) => positions.get(input)!) }));
+}
+
+export function unflattenPlan(nodes: FlatPlan): Plan {
+  const plans: Plan[] = [];
+  for (const node of nodes) plans.push({ ...node, inputs: node.inputs.map((position) => plans[position]) });
+  return plans[plans.length - 1];
+}
