@@ -3,7 +3,7 @@ import { alignedSize, byteLength } from '../../src/engine/core/memory/slice.ts';
 import { checksumOf } from '../../src/io/tables/coding/kernels.ts';
 import { POLICIES, type Policy } from '../../src/io/tables/coding/policies.ts';
 import { decodeShards, encodeShards } from '../../src/io/tables/coding/reed-solomon.ts';
-import { LARGEST_BLOCK_BYTES } from '../../src/io/tables/segments/write-segment.ts';
+import { MAX_BLOCK_BYTES } from '../../src/io/tables/segments/segment.ts';
 
 /** More than a processor's cache holds. */
 const BLOCKS = 16;
@@ -30,10 +30,10 @@ export function measureCoding(policy: Exclude<Policy, 'replicated'>): Rates {
   const allocator = growingAllocator();
   const { heap } = allocator;
   const code = POLICIES[policy];
-  const length = Math.ceil(LARGEST_BLOCK_BYTES / code.data);
+  const length = Math.ceil(MAX_BLOCK_BYTES / code.data);
   const noise = Uint8Array.from({ length: length + BLOCKS * code.data }, (_, i) => Math.imul(i, 0x9e3779b1) >>> 24);
   const blocks = Array.from({ length: BLOCKS }, () =>
-    Array.from({ length: code.data + code.spare }, () => allocator.allocate('u8', length)),
+    Array.from({ length: code.data + code.parity }, () => allocator.allocate('u8', length)),
   );
   const data = blocks.flatMap((shards) => shards.slice(0, code.data));
   data.forEach((shard, i) => heap.view(shard).set(noise.subarray(i, i + length)));
@@ -50,8 +50,8 @@ export function measureCoding(policy: Exclude<Policy, 'replicated'>): Rates {
 
   const original = checksums();
   const encode = rateOf(() => blocks.forEach((shards) => encodeShards(allocator, code, shards)));
-  for (const shards of blocks) for (const shard of shards.slice(0, code.spare)) heap.clear(shard);
-  const intact = [...blocks[0].keys()].slice(code.spare);
+  for (const shards of blocks) for (const shard of shards.slice(0, code.parity)) heap.clear(shard);
+  const intact = [...blocks[0].keys()].slice(code.parity);
   const decode = rateOf(() => blocks.forEach((shards) => decodeShards(allocator, code, shards, intact)));
   if (checksums() !== original) throw new Error('Decoding did not give the data back.');
   return { encode, decode, checksum: rateOf(checksums) };

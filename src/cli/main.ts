@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
 import { KindlingError, suggest } from '../engine/core/common/errors.ts';
-import { blankCommand } from './blank.ts';
-import { helpFor, parseCommandLine, UsageError, type Command } from './command.ts';
-import { exportCommand } from './export.ts';
-import { runCommand } from './run.ts';
-import { serveCommand } from './serve.ts';
-import { submitCommand } from './submit.ts';
+import { blankCommand } from './commands/blank.ts';
+import { helpFor, parseCommandLine, UsageError, type Command } from './arguments/command.ts';
+import { exportCommand } from './commands/export.ts';
+import { runCommand } from './commands/run.ts';
+import { serveCommand } from './commands/serve.ts';
+import { submitCommand } from './commands/submit.ts';
 
 const COMMANDS = new Map<string, Command>([
   ['serve', serveCommand],

@@ -1,5 +1,25 @@
 import type { Site } from '../engine/core/common/site.ts';
-import type { Helper } from './helpers.ts';
+
+/** The parts of the support file, in its order: the others that each needs, and whether it adds methods to import. */
+export const HELPERS = {
+  Launch: { needs: [], addsMethods: false },
+  Cells: { needs: [], addsMethods: false },
+  ReadDelimited: { needs: ['Cells'], addsMethods: false },
+  ReadTyped: { needs: ['Cells'], addsMethods: false },
+  WriteCsv: { needs: [], addsMethods: false },
+  Rows: { needs: [], addsMethods: true },
+  Numbering: { needs: [], addsMethods: false },
+  PropertyGraph: { needs: ['Rows', 'Numbering'], addsMethods: false },
+  PageRank: { needs: [], addsMethods: true },
+  Components: { needs: [], addsMethods: true },
+  Triangles: { needs: [], addsMethods: true },
+  Paths: { needs: [], addsMethods: true },
+  Factors: { needs: ['Numbering'], addsMethods: false },
+} as const;
+
+export type Helper = keyof typeof HELPERS;
+
+export const HELPER_NAMES = Object.keys(HELPERS) as Helper[];
 
 /** Why a notebook cannot be exported as it stands, and what to write instead. */
 export interface Refusal {

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, expect, test } from 'vitest';
-import { serveApp } from '../../src/cli/serve.ts';
+import { serveApp } from '../../src/cli/commands/serve.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
 const app = join(folder, 'app');

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { render } from '../../src/cli/render.ts';
+import { render } from '../../src/cli/terminal/render.ts';
 import { useNotebook } from '../support/notebook.ts';
 
 const notebook = useNotebook();

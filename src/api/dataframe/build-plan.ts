@@ -8,7 +8,7 @@ import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
 import { literal, type Call, type Expression, type ExpressionOf, type Query } from '../../engine/sql/syntax/ast.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
-import { openTable } from '../../io/tables/open.ts';
+import { openTable } from '../../io/tables/operators/open.ts';
 import type { Session } from '../session/session.ts';
 
 type Unsettled = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;

@@ -4,7 +4,7 @@ import { writeJson } from '../../io/files/write/write-json.ts';
 import { writeParquet } from '../../io/files/write/write-parquet.ts';
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { checkName } from '../../io/tables/catalogue/file-names.ts';
+import { checkName } from '../../io/tables/catalog/file-names.ts';
 import type { Session } from '../session/session.ts';
 import { SAVE_TABLE_RULES, saveAsTable, type SaveTableOptions } from '../storage/save-as-table.ts';
 import { checkCall } from './check-call.ts';

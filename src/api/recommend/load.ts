@@ -3,7 +3,7 @@ import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
 import { describeModel, loadedModel } from '../../algorithms/recommend/stored/load.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
-import { checkName } from '../../io/tables/catalogue/file-names.ts';
+import { checkName } from '../../io/tables/catalog/file-names.ts';
 import type { Session } from '../session/session.ts';
 import { MODEL_KINDS } from './kinds.ts';
 import { TITLES, type RecommenderModel } from './model.ts';

@@ -9,7 +9,7 @@ import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
-import { checkName } from '../../io/tables/catalogue/file-names.ts';
+import { checkName } from '../../io/tables/catalog/file-names.ts';
 import { formatCount } from '../../engine/core/common/wording.ts';
 import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';

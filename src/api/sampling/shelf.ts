@@ -1,14 +1,13 @@
 import { saveModel } from '../../algorithms/recommend/stored/save.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
-import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
 import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { dropTable } from '../../io/tables/catalogue-actions.ts';
-import { foldName } from '../../io/tables/catalogue/file-names.ts';
-import { openTable } from '../../io/tables/open.ts';
-import { saveTable } from '../../io/tables/save.ts';
-import { checkTable, encodeTable, replicateTable } from '../../io/tables/upkeep.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { foldName } from '../../io/tables/catalog/file-names.ts';
+import { dropTable, checkTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
+import { openTable } from '../../io/tables/operators/open.ts';
+import { saveTable } from '../../io/tables/operators/save.ts';
 import { apartFileName, apartName, percentOf } from './apart.ts';
 import { sourceReadBy } from './plans.ts';
 

@@ -1,7 +1,7 @@
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { saveTable, type SaveMode } from '../../io/tables/save.ts';
+import { saveTable, type SaveMode } from '../../io/tables/operators/save.ts';
 import type { Session } from '../session/session.ts';
 
 export interface SaveTableOptions {

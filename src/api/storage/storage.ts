@@ -1,11 +1,11 @@
 import { checkOptions, is } from '../../engine/core/common/options.ts';
-import '../../io/tables/backup.ts';
-import { configureStorage, dropTable, listTables } from '../../io/tables/catalogue-actions.ts';
-import { checkName } from '../../io/tables/catalogue/file-names.ts';
-import type { TableInfo } from '../../io/tables/catalogue/overview.ts';
-import { MAX_HOT_READS, type StorageSettings } from '../../io/tables/catalogue/settings.ts';
-import { checkTable, encodeTable, repairTables, replicateTable } from '../../io/tables/upkeep.ts';
-import type { RepairReport, TableStatus } from '../../io/tables/upkeep.ts';
+import '../../io/tables/operators/backup.ts';
+import { configureStorage, dropTable, listTables } from '../../io/tables/operators/maintenance.ts';
+import { checkName } from '../../io/tables/catalog/file-names.ts';
+import type { TableInfo } from '../../io/tables/catalog/overview.ts';
+import { MAX_HOT_READS, type StorageSettings } from '../../io/tables/catalog/settings.ts';
+import { checkTable, encodeTable, repairTables, replicateTable } from '../../io/tables/operators/maintenance.ts';
+import type { RepairReport, TableStatus } from '../../io/tables/operators/maintenance.ts';
 import type { Session } from '../session/session.ts';
 
 export interface RepairOptions {

@@ -6,12 +6,12 @@ import type { FileStore } from '../../engine/core/host/host.ts';
 import { countOf } from '../../engine/core/common/wording.ts';
 import { isRunnable, type Cell } from '../../notebook/cell.ts';
 import { exportNotebook } from '../../notebook/export/export-notebook.ts';
-import type { Application } from '../../spark-export/application.ts';
+import type { Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
-import type { Command, FlagValues } from '../command.ts';
-import { readNotebook } from '../notebook-file.ts';
-import { hostFor } from '../notebook-host.ts';
-import { dialPosition, SAMPLE_FLAGS } from '../sample-flags.ts';
+import type { Command, FlagValues } from '../arguments/command.ts';
+import { readNotebook } from '../arguments/files.ts';
+import { hostFor } from '../arguments/notebook-host.ts';
+import { dialPosition, SAMPLE_FLAGS } from '../arguments/sample-flags.ts';
 
 export const PLANNING_FLAGS: Command['flags'] = {
   ...SAMPLE_FLAGS,

@@ -9,7 +9,7 @@ const DRIVER_ID = /\bdriver-\d+-\d+/;
 const CAUSE = /^(Exception in thread "main"|Caused by:|Error:) /;
 const ERROR_LINE = /^\S+ \S+ ERROR /;
 const MAX_CAUSES = 4;
-const LONGEST_CAUSE = 600;
+const MAX_CAUSE_LENGTH = 600;
 
 /** Reads what `spark-submit` prints, for the job's progress and for how it ended. */
 export class JobLog {
@@ -32,7 +32,7 @@ export class JobLog {
   /** The exception and its causes, without their stacks. */
   get explanation(): string[] {
     const lines = this.causes.size > 0 ? [...this.causes].slice(0, MAX_CAUSES) : this.lastError ? [this.lastError] : [];
-    return lines.map((line) => line.slice(0, LONGEST_CAUSE));
+    return lines.map((line) => line.slice(0, MAX_CAUSE_LENGTH));
   }
 
   read(line: string): void {

@@ -6,7 +6,7 @@ import { isDocument } from './documents.ts';
 import type { DocumentHost } from './host.ts';
 
 const DEFAULT_DATABASE = 'kindling';
-const CONNECT_PATIENCE_MS = 10_000;
+const CONNECT_TIMEOUT_MS = 10_000;
 
 function mapFields(document: Document, change: (value: unknown) => unknown): Document {
   return Object.fromEntries(Object.entries(document).map(([name, value]) => [name, change(value)]));
@@ -77,7 +77,7 @@ export function mongoServer(url: string): DocumentHost {
 
   function database(): Db {
     try {
-      const patience = /serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_PATIENCE_MS };
+      const patience = /serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS };
       client ??= new MongoClient(url, { ...patience, useBigInt64: true, ignoreUndefined: true, journal: true });
     } catch {
       // The driver's own complaint may quote any part of the URL.

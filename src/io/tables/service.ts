@@ -1,7 +1,7 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { TableInfo } from './catalogue/overview.ts';
-import type { TableStore } from './catalogue/table-store.ts';
+import type { TableInfo } from './catalog/overview.ts';
+import type { TableStore } from './catalog/table-store.ts';
 import type { StorageHost } from './nodes/storage-host.ts';
 
 /** What a driver may ask. In local mode, so may a stranger's notebook. */
@@ -52,13 +52,13 @@ export class StorageService {
   ) {}
 
   store(): Promise<TableStore> {
-    return (this.loading ??= import('./catalogue/table-store.ts').then(
+    return (this.loading ??= import('./catalog/table-store.ts').then(
       ({ TableStore }) => new TableStore(this.host, (name, hasNewRows) => this.changed(name, hasNewRows)),
     ));
   }
 
   async tables(): Promise<TableInfo[]> {
-    const { describeUnit } = await import('./catalogue/overview.ts');
+    const { describeUnit } = await import('./catalog/overview.ts');
     return (await (await this.store()).list()).map(describeUnit);
   }
 
@@ -103,7 +103,7 @@ export class StorageService {
       if ((await this.host.findNodes()).length === 0) return LONGEST_PAUSE_MS;
       const { due, settings } = await (await this.store()).sweep();
       for (const { name, policy } of due) {
-        const { encodeTable, replicateTable } = await import('./upkeep.ts');
+        const { encodeTable, replicateTable } = await import('./operators/maintenance.ts');
         if (!(await this.jobs.isIdle())) break;
         // A failure changes nothing and is in the log of jobs. It must not keep the other tables waiting.
         await this.jobs.run((policy === 'replicated' ? replicateTable : encodeTable)([], { name })).catch(() => {});

@@ -2,7 +2,7 @@ import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { percentOf } from '../../api/sampling/apart.ts';
 import type { Host } from '../../engine/core/host/host.ts';
 import type { Site } from '../../engine/core/common/site.ts';
-import { applicationOf, type Application } from '../../spark-export/application.ts';
+import { applicationOf, type Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import { isRunnable, type Cell } from '../cell.ts';
 import type { DialPosition } from '../sampling/dial-keeper.ts';

@@ -4,7 +4,7 @@ import { CancelledError, KindlingError } from '../../engine/core/common/errors.t
 import type { FileStore, Host } from '../../engine/core/host/host.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
 // In client mode the driver is on this thread.
-import '../../spark-export/translate.ts';
+import '../../spark-export/translator/translate.ts';
 import type { Refusal, Translation } from '../../spark-export/translation.ts';
 import type { Cell } from '../cell.ts';
 import { NotebookRunner } from '../runner/notebook-runner.ts';

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
-import { HELPER_NAMES } from '../../spark-export/helpers.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
-import type { Translation } from '../../spark-export/translation.ts';
+import { HELPER_NAMES, type Translation } from '../../spark-export/translation.ts';
 
 /** What the main thread asks of a kernel that plans an export. */
 export type PlanningRequest =

@@ -8,7 +8,7 @@ import { isUrl } from '../../engine/core/host/download.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
 import { checkArgument } from '../../engine/core/common/options.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
-import type { TableInfo } from '../../io/tables/catalogue/overview.ts';
+import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 import type { Cell } from '../cell.ts';
 import type { Survey } from './survey.ts';
 

@@ -4,7 +4,7 @@ import type { Site } from '../../engine/core/common/site.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
-import { isClockReading } from '../sql/expressions.ts';
+import { isClockReading } from '../translator/sql/expressions.ts';
 
 export interface Write {
   name: string;

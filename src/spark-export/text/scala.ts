@@ -1,7 +1,7 @@
 // Values as Scala source. Whatever they hold stays data.
 
 /** A class file holds no constant over 65,535 bytes, and a character may take three. */
-const LONGEST_CONSTANT = 20_000;
+const MAX_CONSTANT_LENGTH = 20_000;
 
 const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
@@ -17,14 +17,14 @@ function quoted(text: string): string {
 }
 
 export function scalaString(text: string): string {
-  if (text.length <= LONGEST_CONSTANT) return quoted(text);
-  return `${scalaSeq(text.match(new RegExp(`[^]{1,${LONGEST_CONSTANT}}`, 'g'))!.map(quoted))}.mkString`;
+  if (text.length <= MAX_CONSTANT_LENGTH) return quoted(text);
+  return `${scalaSeq(text.match(new RegExp(`[^]{1,${MAX_CONSTANT_LENGTH}}`, 'g'))!.map(quoted))}.mkString`;
 }
 
 /** Text of several lines, as several lines of source. */
 export function scalaLines(text: string): string {
   const lines = text.split('\n');
-  if (lines.length === 1 || text.length > LONGEST_CONSTANT) return scalaString(text);
+  if (lines.length === 1 || text.length > MAX_CONSTANT_LENGTH) return scalaString(text);
   // Triple quotes have no escapes, but Scala still reads a backslash and a u in them.
   const isPlain = lines.every((line) => !line.includes('\\') && !line.includes('"') && !line.match(INVISIBLE));
   if (isPlain) return `"""${lines.join('\n  |')}""".stripMargin`;
@@ -57,7 +57,7 @@ export function indent(text: string): string {
   return text.replace(/^/gm, '  ');
 }
 
-const LONGEST_CALL = 100;
+const MAX_CALL_LENGTH = 100;
 
 /** Named arguments come last, and those that are undefined are left out. */
 export function scalaCall(
@@ -68,7 +68,7 @@ export function scalaCall(
   const given = Object.entries(named).flatMap(([name, value]) => (value === undefined ? [] : `${name} = ${value}`));
   const args = [...positional, ...given];
   const line = `${callee}(${args.join(', ')})`;
-  return line.length <= LONGEST_CALL && !line.includes('\n') ? line : `${callee}(\n${indent(args.join(',\n'))}\n)`;
+  return line.length <= MAX_CALL_LENGTH && !line.includes('\n') ? line : `${callee}(\n${indent(args.join(',\n'))}\n)`;
 }
 
 const TAKEN =

@@ -4,7 +4,7 @@ import { percentOf } from '../../api/sampling/apart.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Site } from '../../engine/core/common/site.ts';
 import { exportNotebook, type ExportResult } from '../../notebook/export/export-notebook.ts';
-import type { Application } from '../../spark-export/application.ts';
+import type { Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';

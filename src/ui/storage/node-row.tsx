@@ -1,6 +1,6 @@
 import { Server, ServerOff } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Overview } from '../../io/tables/catalogue/overview.ts';
+import type { Overview } from '../../io/tables/catalog/overview.ts';
 
 interface NodeRowProps {
   nodes: Overview['nodes'];

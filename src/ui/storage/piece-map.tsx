@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import type { StoredBlock } from '../../io/tables/catalogue/entry.ts';
-import { pieceLabel, roleOf } from '../../io/tables/coding/policies.ts';
+import type { StoredBlock } from '../../io/tables/catalog/entry.ts';
+import { shardLabel, roleOf } from '../../io/tables/coding/policies.ts';
 import { Button } from '../components/button.tsx';
 import { countOf } from '../format.ts';
 
@@ -26,7 +26,7 @@ export function PieceMap({ blocks, nodes, damaged, selected, onSelect }: PieceMa
     if (index < 0) return <span key={node} className="piece" />;
     const { file, at } = pieces[index];
     const fault = at ? (damaged.has(file) ? 'damaged' : undefined) : 'missing';
-    const name = pieceLabel(policy, index);
+    const name = shardLabel(policy, index);
     const label = `Block ${number}, ${name} on ${node}${fault ? `, ${fault}` : ''}`;
     return (
       <button

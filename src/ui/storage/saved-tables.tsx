@@ -2,9 +2,9 @@ import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
-import { describeUnit, type Overview, type TableInfo } from '../../io/tables/catalogue/overview.ts';
-import { pieceCount } from '../../io/tables/coding/policies.ts';
-import { TABLE_KIND } from '../../io/tables/save.ts';
+import { describeUnit, type Overview, type TableInfo } from '../../io/tables/catalog/overview.ts';
+import { shardCount } from '../../io/tables/coding/policies.ts';
+import { TABLE_KIND } from '../../io/tables/operators/save.ts';
 import { Callout } from '../components/callout.tsx';
 import { countOf } from '../format.ts';
 import { useWorkspace } from '../workspace.ts';
@@ -36,7 +36,7 @@ function TableHeading({ table: { name, kind, policy, rows, bytes, storedBytes } 
     <>
       <ChevronRight aria-hidden />
       <strong>{name}</strong>
-      <span className="badge">{policy === 'replicated' ? `${pieceCount(policy)} replicas` : policy}</span>
+      <span className="badge">{policy === 'replicated' ? `${shardCount(policy)} replicas` : policy}</span>
       <small className="muted">
         {kind === TABLE_KIND ? countOf(rows, 'row') : kind} · {size}
       </small>

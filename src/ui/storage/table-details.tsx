@@ -1,11 +1,11 @@
 import { Copy, Shrink, SquarePlus, Trash2, Wrench, Zap } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { blocksOf, policyOf, titleOf } from '../../io/tables/catalogue/entry.ts';
-import { unitMargin } from '../../io/tables/catalogue/overview.ts';
-import type { Found } from '../../io/tables/catalogue/survey.ts';
-import { TABLE_KIND } from '../../io/tables/save.ts';
-import { damageTable, encodeTable, repairTables, replicateTable } from '../../io/tables/upkeep.ts';
+import { blocksOf, policyOf, titleOf } from '../../io/tables/catalog/entry.ts';
+import { unitMargin } from '../../io/tables/catalog/overview.ts';
+import type { LocatedEntry } from '../../io/tables/catalog/snapshot.ts';
+import { TABLE_KIND } from '../../io/tables/operators/save.ts';
+import { damageTable, encodeTable, repairTables, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { RemovalDialog } from '../components/removal-dialog.tsx';
 import { countOf } from '../format.ts';
@@ -28,7 +28,7 @@ function Health({ margin, lost }: { margin: number; lost: number }): ReactNode {
 }
 
 interface TableDetailsProps extends Pick<StorageView, 'act'> {
-  found: Found;
+  found: LocatedEntry;
   nodes: string[];
 }
 

@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
-import type { Overview } from '../../io/tables/catalogue/overview.ts';
-import type { Found } from '../../io/tables/catalogue/survey.ts';
+import type { Overview } from '../../io/tables/catalog/overview.ts';
+import type { LocatedEntry } from '../../io/tables/catalog/snapshot.ts';
 import type { StorageService } from '../../io/tables/service.ts';
-import { checkTable } from '../../io/tables/upkeep.ts';
+import { checkTable } from '../../io/tables/operators/maintenance.ts';
 
 export interface Outcome {
   tone: 'info' | 'warning' | 'danger';
@@ -78,9 +78,11 @@ export function useStorage(storage: StorageService): StorageView {
 /** The files of a table's damaged pieces, from reading them all. `isChecking` while that answer is out of date. */
 export function useDamage(
   storage: StorageService,
-  found: Found,
+  found: LocatedEntry,
 ): { damaged: ReadonlySet<string>; isChecking: boolean } {
-  const [checked, setChecked] = useState<{ found?: Found; damaged: ReadonlySet<string> }>({ damaged: new Set() });
+  const [checked, setChecked] = useState<{ found?: LocatedEntry; damaged: ReadonlySet<string> }>({
+    damaged: new Set(),
+  });
   useEffect(() => {
     let isCurrent = true;
     // If the table has gone or the job was stopped, the next change brings another check.

@@ -1,5 +1,5 @@
 import '../../api/index.ts';
-import '../../spark-export/translate.ts';
+import '../../spark-export/translator/translate.ts';
 import { runDriverThread } from '../../engine/core/cluster/driver-server.ts';
 import { acceptNodePort } from '../../engine/core/host/node-threads.ts';
 

@@ -4,7 +4,7 @@ import { toOutput } from '../../../src/api/outputs/output.ts';
 import type { ChosenModel, FactorModel, RecommenderModel } from '../../../src/api/recommend/model.ts';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { defineOperator } from '../../../src/engine/core/plan/plan.ts';
-import { saveUnit } from '../../../src/io/tables/save.ts';
+import { saveUnit } from '../../../src/io/tables/operators/save.ts';
 import { openStore, scratchNodes } from '../../support/storage.ts';
 
 const USERS = [-3, 1, 2, 40, 41, 2 ** 40, 9007199254740993n];

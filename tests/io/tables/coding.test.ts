@@ -26,7 +26,7 @@ function put(bytes: ArrayLike<number>) {
 
 function encode(policy: string, data: number[][]) {
   const code = POLICIES[policy];
-  const shards = [...data, ...Array.from({ length: code.spare }, () => data[0].map(() => 99))].map(put);
+  const shards = [...data, ...Array.from({ length: code.parity }, () => data[0].map(() => 99))].map(put);
   encodeShards(allocator, code, shards);
   return shards;
 }
@@ -60,7 +60,7 @@ describe('Reed-Solomon', () => {
         Array.from({ length }, (_, at) => (at * 37 + shard * 101 + at * shard) % 256),
       );
       const encoded = contents(encode(policy, data));
-      expect(encoded.slice(code.data)).toEqual(plainParity(data, code.spare));
+      expect(encoded.slice(code.data)).toEqual(plainParity(data, code.parity));
       for (const intact of choices([...encoded.keys()], code.data)) {
         const shards = encoded.map((shard, i) => put(intact.includes(i) ? shard : shard.map(() => 7)));
         decodeShards(allocator, code, shards, intact);

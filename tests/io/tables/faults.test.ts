@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readdirSync, renameSync, rmSync, truncateSync, write
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { storageOn } from '../../../src/io/tables/nodes/disk-storage.ts';
-import { damageTable } from '../../../src/io/tables/upkeep.ts';
+import { damageTable } from '../../../src/io/tables/operators/maintenance.ts';
 import { failingDisk } from '../../support/failing-disk.ts';
 import { failAtEachWrite, loseEachChoiceOfNodes } from '../../support/storage-faults.ts';
 import { flipBit, NINE, openStore, sampleRows, scratchNodes } from '../../support/storage.ts';

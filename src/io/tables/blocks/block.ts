@@ -1,13 +1,66 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
-import type { StoredBlock } from '../catalogue/entry.ts';
-import type { Destination } from '../catalogue/table-store.ts';
+import type { Piece, StoredBlock } from '../catalog/entry.ts';
+import { newShardName } from '../catalog/file-names.ts';
+import { lossError } from '../catalog/overview.ts';
+import type { Destination } from '../catalog/table-store.ts';
 import { checksumOf, type Bytes } from '../coding/kernels.ts';
-import { pieceBytes, pieceCount, POLICIES, type Policy } from '../coding/policies.ts';
+import { shardBytes, shardCount, POLICIES, type Policy } from '../coding/policies.ts';
 import { decodeShards, encodeShards } from '../coding/reed-solomon.ts';
-import { lossError } from './loss.ts';
-import { placePieces, readPiece } from './pieces.ts';
+import { describeFailure, folderOf } from '../nodes/folder.ts';
+import type { NodeAddress } from '../nodes/storage-host.ts';
+
+/** Says whether `target` now holds the piece, intact. */
+export async function readShard({ heap }: TaskContext, { at, file, checksum }: Piece, target: Bytes): Promise<boolean> {
+  if (!at) return false;
+  const isWhole = await folderOf(at)
+    .readInto(file, heap.view(target))
+    .catch(() => false);
+  return isWhole && checksumOf(heap, target) === checksum;
+}
+
+export interface Placement {
+  /** Undefined where no node was left that would take it. */
+  pieces: (Piece | undefined)[];
+  /** Why a node refused one, to follow "because". */
+  failure: string | undefined;
+}
+
+/**
+ * Puts each of `contents` on a node of its own, as a new file, and reads it back. They take the destination's nodes
+ * in order, and one that a node refuses goes to the next that is spare.
+ */
+export async function placeShards(task: TaskContext, destination: Destination, contents: Bytes[]): Promise<Placement> {
+  const spare = [...destination.nodes];
+  let failure: string | undefined;
+
+  async function write(at: NodeAddress, bytes: Bytes, copy: Bytes): Promise<Piece> {
+    const file = newShardName(destination.key, destination.sequence);
+    const piece = { file, checksum: checksumOf(task.heap, bytes), node: at.name };
+    await folderOf(at).create(file, task.heap.view(bytes));
+    if (await readShard(task, { ...piece, at }, copy)) return piece;
+    throw new Error(`${at.name} did not give back what was written to it`);
+  }
+
+  async function place(bytes: Bytes, copy: Bytes): Promise<Piece | undefined> {
+    for (let node = spare.shift(); node; node = spare.shift()) {
+      try {
+        return await write(node, bytes, copy);
+      } catch (error) {
+        failure ??= describeFailure(error);
+      }
+    }
+    return undefined;
+  }
+
+  task.checkCancelled();
+  // Nothing may throw once the writes have begun, or they would outlive the task's memory.
+  const copies = contents.map(({ length }) => task.allocate('u8', length));
+  const pieces = await Promise.all(contents.map((bytes, i) => place(bytes, copies[i])));
+  task.free(copies);
+  return { pieces, failure };
+}
 
 /** A block's last data piece is padded with fewer bytes than this, which a buffer for the block needs room for. */
 export const PADDING_BYTES = 8;
@@ -27,7 +80,7 @@ function split(buffer: Bytes, count: number, length: number): Bytes[] {
 export async function readBlock(task: TaskContext, { title, index, block }: NamedBlock, target: Bytes): Promise<void> {
   const { policy, pieces, bytes, checksum } = block;
   const code = POLICIES[policy];
-  const length = pieceBytes(block);
+  const length = shardBytes(block);
   const shards = split(target, code.data, length);
   const intact: number[] = [];
   const damaged = new Set<string>();
@@ -36,7 +89,7 @@ export async function readBlock(task: TaskContext, { title, index, block }: Name
     const tried = [...pieces.keys()].slice(next, (next += code.data - intact.length));
     if (tried.length === 0) throw lossError(title, block, index, damaged);
     for (const i of tried) shards[i] ??= policy === 'replicated' ? shards[0] : task.allocate('u8', length);
-    const outcomes = await Promise.all(tried.map((i) => readPiece(task, pieces[i], shards[i])));
+    const outcomes = await Promise.all(tried.map((i) => readShard(task, pieces[i], shards[i])));
     tried.forEach((i, position) => (outcomes[position] ? intact.push(i) : damaged.add(pieces[i].file)));
   }
   if (policy === 'replicated') return;
@@ -55,18 +108,18 @@ export async function loadBlock(task: TaskContext, named: NamedBlock): Promise<B
 }
 
 /** The contents of a block's pieces. Unless they are replicas, `data` must be followed by room for padding. */
-export function cutIntoPieces(task: TaskContext, data: Bytes, policy: Policy): Bytes[] {
-  if (policy === 'replicated') return Array.from({ length: pieceCount(policy) }, () => data);
+export function splitIntoShards(task: TaskContext, data: Bytes, policy: Policy): Bytes[] {
+  if (policy === 'replicated') return Array.from({ length: shardCount(policy) }, () => data);
   const code = POLICIES[policy];
-  const length = pieceBytes({ bytes: data.length, policy });
+  const length = shardBytes({ bytes: data.length, policy });
   task.heap.clear(subslice(data, data.length, code.data * length));
-  const newShards = (): Bytes[] => split(task.allocate('u8', code.spare * length), code.spare, length);
+  const newShards = (): Bytes[] => split(task.allocate('u8', code.parity * length), code.parity, length);
   const shards = [...split(data, code.data, length), ...newShards()];
   encodeShards(task, code, shards);
 
   // The pieces that these replace are about to be deleted, so first see that the parity can stand in for data.
   const rebuilt = newShards();
-  decodeShards(task, code, [...rebuilt, ...shards.slice(code.spare)], [...shards.keys()].slice(code.spare));
+  decodeShards(task, code, [...rebuilt, ...shards.slice(code.parity)], [...shards.keys()].slice(code.parity));
   if (rebuilt.some((shard, i) => checksumOf(task.heap, shard) !== checksumOf(task.heap, shards[i]))) {
     throw new Error('The parity that was computed does not give the data back, so it was not stored.');
   }
@@ -81,9 +134,9 @@ export async function writeBlock(
   { title, index, data, policy }: { title: string; index: number; data: Bytes; policy: Policy },
 ): Promise<StoredBlock> {
   const { nodes, sequence } = destination;
-  const first = (sequence + index * pieceCount('replicated')) % nodes.length;
+  const first = (sequence + index * shardCount('replicated')) % nodes.length;
   const rotated = { ...destination, nodes: [...nodes.slice(first), ...nodes.slice(0, first)] };
-  const { pieces, failure } = await placePieces(task, rotated, cutIntoPieces(task, data, policy));
+  const { pieces, failure } = await placeShards(task, rotated, splitIntoShards(task, data, policy));
   if (!pieces.every((piece) => piece !== undefined)) {
     throw new KindlingError(
       `The ${title} could not be written, because ${failure}. What was saved before is unchanged. ` +

@@ -1,7 +1,7 @@
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import { defineKernels, type Address } from '../../../engine/core/memory/kernels.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import code from '../assembly/kernels.ts?wasm';
+import code from './assembly/kernels.ts?wasm';
 
 export type Bytes = Slice<'u8'>;
 

@@ -1,35 +1,35 @@
-/** A block is cut into `data` pieces, and `spare` more are added. Any `data` of them give it back. */
+/** A block is cut into `data` pieces, and `parity` more are added. Any `data` of them give it back. */
 export interface Code {
   data: number;
-  spare: number;
+  parity: number;
 }
 
 /** From the most space to the least. A replica is the whole block. */
 export const POLICIES = {
-  replicated: { data: 1, spare: 2 },
-  'RS-3-2': { data: 3, spare: 2 },
-  'RS-6-3': { data: 6, spare: 3 },
+  replicated: { data: 1, parity: 2 },
+  'RS-3-2': { data: 3, parity: 2 },
+  'RS-6-3': { data: 6, parity: 3 },
 } satisfies Record<string, Code>;
 
 export type Policy = keyof typeof POLICIES;
 
 export const POLICY_NAMES = Object.keys(POLICIES) as Policy[];
 
-export function pieceCount(policy: Policy): number {
-  return POLICIES[policy].data + POLICIES[policy].spare;
+export function shardCount(policy: Policy): number {
+  return POLICIES[policy].data + POLICIES[policy].parity;
 }
 
 /** The cell is fitted to the block, so that a small table is padded by a few bytes only. */
-export function pieceBytes({ bytes, policy }: { bytes: number; policy: Policy }): number {
+export function shardBytes({ bytes, policy }: { bytes: number; policy: Policy }): number {
   return Math.ceil(bytes / POLICIES[policy].data);
 }
 
 /** The policy that takes the least space on so many nodes. */
-export function leanestPolicy(nodes: number): Policy {
-  return POLICY_NAMES.findLast((policy) => pieceCount(policy) <= nodes) ?? 'replicated';
+export function cheapestPolicy(nodes: number): Policy {
+  return POLICY_NAMES.findLast((policy) => shardCount(policy) <= nodes) ?? 'replicated';
 }
 
-export function isLeaner(policy: Policy, other: Policy): boolean {
+export function isCheaper(policy: Policy, other: Policy): boolean {
   return POLICY_NAMES.indexOf(policy) > POLICY_NAMES.indexOf(other);
 }
 
@@ -39,7 +39,7 @@ export function roleOf(policy: Policy, index: number): 'replica' | 'data' | 'par
 }
 
 /** As in "replica 2" and "parity 1". */
-export function pieceLabel(policy: Policy, index: number): string {
+export function shardLabel(policy: Policy, index: number): string {
   const role = roleOf(policy, index);
   return `${role} ${index + 1 - (role === 'parity' ? POLICIES[policy].data : 0)}`;
 }

@@ -44,12 +44,12 @@ export const browserStorage: StorageHost = {
   findNodes: () => openNodes(false),
   createNodes,
   replaceNodes: createNodes,
-  lock: (patienceMs) =>
+  lock: (timeoutMs) =>
     new Promise((resolve) => {
       const hold = (): Promise<void> =>
         new Promise((release) => resolve({ check: async () => {}, release: async () => release() }));
       navigator.locks
-        .request(LOCK_NAME, { signal: AbortSignal.timeout(patienceMs) }, hold)
+        .request(LOCK_NAME, { signal: AbortSignal.timeout(timeoutMs) }, hold)
         .catch(() => resolve(undefined));
     }),
 };

@@ -60,8 +60,8 @@ function hold(paths: string[]): StoreLock {
  * of two that do so at once, at least one sees the other and steps back. The claims are on the nodes themselves,
  * which are all that two processes are sure to share.
  */
-export async function lockFolders(folders: string[], patienceMs: number): Promise<StoreLock | undefined> {
-  const deadline = Date.now() + patienceMs;
+export async function lockFolders(folders: string[], timeoutMs: number): Promise<StoreLock | undefined> {
+  const deadline = Date.now() + timeoutMs;
   for (let attempt = 1; ; attempt++) {
     // A new name each time, so that a rival who is slow to remove an old claim cannot remove this one.
     const own = `lock.${machine()}.${process.pid}.${randomUUID()}`;

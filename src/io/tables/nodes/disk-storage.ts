@@ -23,10 +23,10 @@ async function checkDistinct(nodes: { name: string; folder: string }[]): Promise
 function withLock(host: Omit<StorageHost, 'lock'>): StorageHost {
   return {
     ...host,
-    lock: async (patienceMs) =>
+    lock: async (timeoutMs) =>
       lockFolders(
         (await host.findNodes()).map(({ folder }) => folder as string),
-        patienceMs,
+        timeoutMs,
       ),
   };
 }

@@ -25,7 +25,7 @@ export interface StorageHost {
   /** Makes empty folders for those that have vanished from a store of `size` nodes, where that is safe. */
   replaceNodes(size: number): Promise<void>;
   /** Undefined if another tab or process still has it after that time. */
-  lock(patienceMs: number): Promise<StoreLock | undefined>;
+  lock(timeoutMs: number): Promise<StoreLock | undefined>;
 }
 
 export function defaultNodeNames(count = DEFAULT_NODE_COUNT): string[] {

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
-import { checkFormat, FORMAT_VERSION } from '../../../io/tables/catalogue/file-names.ts';
-import { portableShape } from '../../../io/tables/portable.ts';
+import { checkFormat, FORMAT_VERSION } from '../../../io/tables/catalog/file-names.ts';
+import { portableShape } from '../../../io/tables/catalog/entry.ts';
 import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../components/zip.ts';
 
 const INDEX_PATH = 'kindling-backup.json';

@@ -1,5 +1,5 @@
 import { toErrorData } from '../../../engine/core/common/errors.ts';
-import { backUpUnit } from '../../../io/tables/backup.ts';
+import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { NO_STORAGE } from '../../../io/tables/nodes/storage-host.ts';
 import { download } from '../../components/download.ts';
 import { readStoredFiles, refreshFiles, userFiles } from '../../files/kept-files.ts';

@@ -1,10 +1,9 @@
 import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
-import { restoreUnit } from '../../../io/tables/backup.ts';
-import { segmentsOf } from '../../../io/tables/catalogue/entry.ts';
-import { checkName, withSuffix } from '../../../io/tables/catalogue/file-names.ts';
-import { unitMargin } from '../../../io/tables/catalogue/overview.ts';
-import { toPortable, type PortableUnit } from '../../../io/tables/portable.ts';
-import { checkTable } from '../../../io/tables/upkeep.ts';
+import { segmentsOf, toPortable, type PortableUnit } from '../../../io/tables/catalog/entry.ts';
+import { checkName, withSuffix } from '../../../io/tables/catalog/file-names.ts';
+import { unitMargin } from '../../../io/tables/catalog/overview.ts';
+import { restoreUnit } from '../../../io/tables/operators/backup.ts';
+import { checkTable } from '../../../io/tables/operators/maintenance.ts';
 import { findFile, keepFile } from '../../files/kept-files.ts';
 import { countOf } from '../../format.ts';
 import type { Workspace } from '../../workspace.ts';

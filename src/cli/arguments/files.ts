@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { readFile, mkdir, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { writeWhole } from '../../engine/core/host/node-files.ts';
+import type { Cell } from '../../notebook/cell.ts';
+import { parseNotebook } from '../../notebook/format/parse.ts';
+import { UsageError } from './command.ts';
+
+const READ_FAILURES = new Map<string | undefined, string>([
+  ['ENOENT', 'there is no such file. Check its name and folder'],
+  ['EISDIR', 'it is a folder. Name a Markdown file in it'],
+  ['ERR_ENCODING_INVALID_ENCODED_DATA', 'it is not UTF-8 text. Save it as Markdown in UTF-8'],
+]);
+
+export async function readNotebook(file: string): Promise<Cell[]> {
+  return parseNotebook(await readNotebookFile(file));
+}
+
+export async function readNotebookFile(file: string): Promise<string> {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new KindlingError(`The notebook "${file}" cannot be read: ${READ_FAILURES.get(code) ?? message}.`);
+  }
+}
+
+/** Refuses a path for a file made from `notebook` that is a folder, or the notebook itself. */
+export async function checkOutputPath(flag: string, path: string, notebook: string, example: string): Promise<void> {
+  const [target, source] = await Promise.all([path, notebook].map((name) => stat(name).catch(() => undefined)));
+  if (path === '' || target?.isDirectory()) {
+    throw new UsageError(`${flag} takes a file's name, such as ${example}, but it is "${path}".`);
+  }
+  if (target && target.ino === source?.ino && target.dev === source.dev) {
+    throw new UsageError(`${flag} would replace the notebook "${notebook}". Name another file, such as ${example}.`);
+  }
+}
+
+/** `what` names it for the user, as in "The report". */
+export async function writeOutput(what: string, path: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeWhole(path, new Blob([text]), true);
+  } catch (error) {
+    const { message } = error as Error;
+    throw new KindlingError(`${what} "${path}" was not written (${message}). Check the folder and the free space.`);
+  }
+}
+
+/** Refuses before any work is done, if one of the paths that `--out` leads to is taken. */
+export function checkAllFree(paths: readonly string[]): void {
+  const taken = paths.find((path) => existsSync(path));
+  if (taken === undefined) return;
+  throw new KindlingError(`"${taken}" exists already, and nothing is overwritten. Remove it, or choose another --out.`);
+}

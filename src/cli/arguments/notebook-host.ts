@@ -1,0 +1,33 @@
+import { dirname, join, resolve } from 'node:path';
+import { fileLog } from '../../io/documents/file-log.ts';
+import type { DocumentHost } from '../../io/documents/host.ts';
+import type { Host } from '../../engine/core/host/host.ts';
+import { nodeFiles } from '../../engine/core/host/node-files.ts';
+import { nodeHost } from '../../engine/core/host/node-host.ts';
+import { storageIn, storageOn } from '../../io/tables/nodes/disk-storage.ts';
+import type { StorageHost } from '../../io/tables/nodes/storage-host.ts';
+import { UsageError, type FlagValues } from './command.ts';
+import { SAMPLES_FOLDER, WORKERS_FOLDER } from '../process/installation.ts';
+
+export const DATA_FOLDER = 'kindling-data';
+
+function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
+  if (nodes === undefined) return storageIn(dataFolder);
+  const folders = String(nodes).split(',');
+  if (folders.includes('')) throw new UsageError(`--nodes takes folders with commas between, but it is "${nodes}".`);
+  return storageOn(folders);
+}
+
+async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: string): Promise<DocumentHost> {
+  if (url === undefined) return { log: fileLog(join(dataFolder, 'db')) };
+  const { mongoServer } = await import('../../io/documents/mongo-server.ts');
+  return mongoServer(String(url));
+}
+
+/** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */
+export async function hostFor(notebook: string, flags: FlagValues): Promise<Host> {
+  const folder = dirname(resolve(notebook));
+  const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
+  const files = nodeFiles(folder, SAMPLES_FOLDER);
+  return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(flags, dataFolder));
+}

@@ -1,0 +1,25 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { countOf } from '../../engine/core/common/wording.ts';
+import { blankSolutions } from '../../notebook/format/blank-solutions.ts';
+import { UsageError, type Command } from '../arguments/command.ts';
+import { readNotebookFile, checkOutputPath, writeOutput } from '../arguments/files.ts';
+
+export const blankCommand: Command = {
+  description: "Makes the students' copy of a notebook, without the parts from BEGIN SOLUTION to END SOLUTION.",
+  operands: ['NOTEBOOK.md'],
+  flags: { out: { value: 'FILE', description: 'Where to write the copy. A file of that name is replaced' } },
+  async run([file], { out }) {
+    if (typeof out !== 'string') throw new UsageError('kindling blank needs --out FILE, such as --out student.md.');
+    await checkOutputPath('--out', out, file, 'student.md');
+    const { text, solutions } = blankSolutions(await readNotebookFile(file), file);
+    if (solutions === 0) {
+      throw new KindlingError(
+        `"${file}" has no marked solution, so a copy would hide nothing. ` +
+          'Put each between the lines // BEGIN SOLUTION and // END SOLUTION.',
+      );
+    }
+    await writeOutput("The students' copy", out, text);
+    console.error(`Blanked ${countOf(solutions, 'solution')}. The students' copy is ${out}.`);
+    return 0;
+  },
+};

@@ -1,0 +1,87 @@
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { apartFileName } from '../../api/sampling/apart.ts';
+import { MODES, MAX_EXECUTORS } from '../../engine/core/cluster/settings.ts';
+import { type Cell, isRunnable } from '../../notebook/cell.ts';
+import { titleOf } from '../../notebook/format/title.ts';
+import { reportOf } from '../../notebook/report/report.ts';
+import { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
+import { choiceFlag, integerFlag, type Command } from '../arguments/command.ts';
+import { writeOutput, readNotebook, checkOutputPath } from '../arguments/files.ts';
+import { DATA_FOLDER, hostFor } from '../arguments/notebook-host.ts';
+import { dialPosition, SAMPLE_FLAGS } from '../arguments/sample-flags.ts';
+import { whenInterrupted, whenOutputCloses } from '../process/signals.ts';
+import { Reporter } from '../terminal/reporter.ts';
+
+export async function writeReport(
+  path: string,
+  notebook: string,
+  cells: Cell[],
+  runner: NotebookRunner,
+): Promise<void> {
+  const report = reportOf(titleOf(cells) ?? basename(notebook, '.md'), cells, runner);
+  // The cells ran once and in order, so one that a later cell's file made stale still shows its true result.
+  report.cells = report.cells.map((cell) => ({ ...cell, stale: false }));
+  const { isReportOfSample, reportHtml } = await import('../../notebook/report/html.ts');
+  const { fraction } = runner.dial.position;
+  const older = fraction < 1 ? await readFile(path, 'utf8').catch(() => undefined) : undefined;
+  const target = older === undefined || isReportOfSample(older) ? path : apartFileName(path, fraction);
+  await writeOutput('The report', target, reportHtml(report));
+  console.error(`The report is in ${target}${target === path ? '' : `, since a sample's never replaces ${path}`}.`);
+}
+
+export const runCommand: Command = {
+  description: 'Runs a notebook from top to bottom, and exits with 1 if a cell or a check fails.',
+  operands: ['NOTEBOOK.md'],
+  flags: {
+    executors: { value: 'N', description: 'How many executors. By default one for each core, and at least two.' },
+    mode: { value: MODES.join('|'), description: 'Where the driver runs. By default client.' },
+    ...SAMPLE_FLAGS,
+    'data-dir': {
+      value: 'DIR',
+      description: `Where saved tables and spark.db live. By default ${DATA_FOLDER}, beside the notebook.`,
+    },
+    nodes: { value: 'A,B,C', description: 'The folders of the storage nodes. By default those in DIR/nodes.' },
+    'mongo-url': { value: 'URL', description: 'Keeps spark.db in this MongoDB, in place of the data folder.' },
+    html: { value: 'OUT', description: 'Also writes a report, as one HTML file, whether or not the run succeeds.' },
+    'keep-going': { description: 'Runs the later cells after one fails.' },
+  },
+  async run([file], flags) {
+    const cluster = {
+      executors: integerFlag(flags, 'executors', 1, MAX_EXECUTORS),
+      mode: choiceFlag(flags, 'mode', MODES),
+    };
+    const sample = dialPosition(flags);
+    const html = flags.html?.toString();
+    if (html !== undefined) await checkOutputPath('--html', html, file, 'report.html');
+    const notebook = await readNotebook(file);
+    const cells = notebook.filter(isRunnable);
+    const reporter = new Reporter(file, cells);
+    const host = await hostFor(file, flags);
+    const runner = new NotebookRunner(host, {
+      cluster,
+      sample,
+      onOutput: (cell, output) => reporter.output(cell, output),
+    });
+    const showProgress = (): void => reporter.progress((id) => runner.stateOf(id), runner.manager.log.jobs);
+    runner.subscribe(showProgress);
+    runner.manager.log.subscribe(showProgress);
+    runner.setCells(cells);
+    runner.manager.storage.startMaintenance();
+
+    const keepGoing = flags['keep-going'] === true;
+    const areAllDone = (): boolean => cells.every(({ id }) => runner.stateOf(id).status === 'done');
+    const ran = runner.runAll({ keepGoing });
+    const finished = ran
+      .then(() => (keepGoing || areAllDone() ? runner.settle() : undefined))
+      .then(() => runner.manager.storage.finishMaintenance());
+    const interruption = await Promise.race([finished, whenInterrupted(), whenOutputCloses()]);
+    if (interruption) await runner.stop();
+    await ran;
+    const succeeded = !reporter.hasFailures && areAllDone();
+    await runner.shutDown(succeeded ? 'succeeded' : 'failed');
+    reporter.summarize(cells.map(({ id }) => runner.stateOf(id)));
+    if (html !== undefined) await writeReport(html, file, notebook, runner);
+    return interruption || (succeeded ? 0 : 1);
+  },
+};

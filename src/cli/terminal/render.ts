@@ -1,0 +1,139 @@
+import { inspect } from 'node:util';
+import {
+  compareCuts,
+  describeCut,
+  describeEnding,
+  describeSketch,
+  describeSuperstep,
+} from '../../api/graph/views/captions.ts';
+import { controlText } from '../../api/input/control-text.ts';
+import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
+import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
+import { describeMark } from '../../api/sampling/apart.ts';
+import { countOf, formatCount } from '../../engine/core/common/wording.ts';
+import stringWidth from 'string-width';
+
+type Part = SummaryOutput | TableOutput;
+
+function heading(title: string): Part {
+  return { kind: 'summary', title, facts: [] };
+}
+
+function table(names: string[], rows: unknown[][]): Part {
+  return { kind: 'table', columns: names.map((name) => ({ name, type: '' })), rows, totalRows: rows.length };
+}
+
+function describePartitions(cut: PartitionsOutput): Part[] {
+  const { labels, placements, edges, directed } = cut;
+  const edgesIn = (p: number): string =>
+    edges
+      .filter(({ partition }) => partition === p)
+      .map(({ from, to }) => `${labels[from]}${directed ? '→' : '–'}${labels[to]}`)
+      .join(' ');
+  return [
+    heading(`Vertex cut by ${describeCut(cut)}. ${describeSketch(cut)}`),
+    table(
+      ['partition', 'edges', 'mirrors', 'edges shown'],
+      cut.stats.edgesPerPartition.map((count, p) => [p, count, cut.stats.mirrorsPerPartition[p], edgesIn(p)]),
+    ),
+    table(
+      ['vertex', 'master', 'mirrors'],
+      placements.map(({ master, mirrors }, v) => [labels[v], master, mirrors.join(' ')]),
+    ),
+    table(['', 'vertex cut', 'edge cut'], compareCuts(cut)),
+  ];
+}
+
+/** Each superstep lists the vertices that took part in it. */
+function describePregel(run: PregelOutput): Part[] {
+  const { labels, columns } = run;
+  const steps = run.supersteps.flatMap(({ received, values, sent }, number) => {
+    const rows = labels.flatMap((label, v) => {
+      const got = received.find(({ to }) => to === v)?.text;
+      const messages = sent.filter(({ from }) => from === v).map(({ to, text }) => `${text} to ${labels[to]}`);
+      if (got === undefined && messages.length === 0) return [];
+      return [[label, got ?? '', ...values.map((column) => column[v]), messages.join(', ')]];
+    });
+    return [
+      heading(`Superstep ${number}: ${describeSuperstep(run, number)}`),
+      table(['vertex', 'got', ...columns, 'sent'], rows),
+    ];
+  });
+  return [heading(`Pregel on ${describeSketch(run)}`), ...steps, heading(describeEnding(run))];
+}
+
+/** A teaching view as headings and tables, which a terminal can show. */
+export function describeTeachingView(view: PartitionsOutput | PregelOutput): Part[] {
+  return view.kind === 'partitions' ? describePartitions(view) : describePregel(view);
+}
+
+/** Text from a data file must neither break a row nor steer the terminal. */
+function onOneLine(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) => inspect(control).slice(1, -1));
+}
+
+function cellText(value: unknown, type: string): string {
+  if (value instanceof Date)
+    return value.toJSON()?.replace(type === 'date' ? /T.*/ : /\.000(?=Z)/, '') ?? String(value);
+  const isBare = typeof value === 'string' || typeof value === 'bigint';
+  return onOneLine(isBare ? String(value) : inspect(value, { depth: 4, breakLength: Infinity, compact: true }));
+}
+
+function renderTable({ columns, rows, totalRows }: TableOutput): string {
+  const padded = columns.map(({ name, type }, column) => {
+    const values = rows.map((row) => row[column]);
+    const isNumeric = values.every((value) => value === null || typeof value === 'number' || typeof value === 'bigint');
+    const texts = [onOneLine(name), ...values.map((value) => cellText(value, type))];
+    const widths = texts.map((text) => stringWidth(text));
+    const width = widths.reduce((a, b) => Math.max(a, b));
+    const aligned = texts.map((text, i) => {
+      const padding = ' '.repeat(width - widths[i]);
+      return isNumeric ? padding + text : text + padding;
+    });
+    return aligned.toSpliced(1, 0, '-'.repeat(width));
+  });
+  const lines = (padded[0] ?? []).map((_, line) =>
+    padded
+      .map((column) => column[line])
+      .join('  ')
+      .trimEnd(),
+  );
+  const shown = rows.length < totalRows ? `first ${formatCount(rows.length)} of ` : '';
+  return [...lines, `(${shown}${countOf(totalRows, 'row')})`].join('\n');
+}
+
+function markNames(marks: unknown): string[] {
+  if (Array.isArray(marks)) return marks.flatMap(markNames);
+  const { $plotCall, args } = Object(marks) as Partial<PlotCall>;
+  return $plotCall === 'marks' ? markNames(args) : $plotCall ? [$plotCall] : [];
+}
+
+/** An output as text. What can only be drawn is described. */
+export function render(output: Exclude<Output, { kind: 'error' }>): string {
+  switch (output.kind) {
+    case 'log':
+    case 'value':
+    case 'notice':
+    case 'plan':
+      return output.text;
+    case 'sample':
+      return onOneLine(`[${describeMark(output)}]`);
+    case 'check':
+      return output.passed ? `✓ ${output.name}` : `✗ ${output.name}: ${output.message}`;
+    case 'input':
+      return onOneLine(`${output.label}: ${controlText(output.control)}`);
+    case 'table':
+      return renderTable(output);
+    case 'summary':
+      return [output.title, ...output.facts.map(({ name, value }) => `  ${name}: ${value}`)].map(onOneLine).join('\n');
+    case 'plot':
+      return `[Plot of ${markNames(Object(output.call.args[0]).marks).join(', ') || 'no marks'}: open the notebook in the app to see it]`;
+    case 'partitions':
+    case 'pregel':
+      return describeTeachingView(output).map(render).join('\n');
+    case 'graph': {
+      const size = `${countOf(output.totalVertices, 'vertex', 'vertices')} and ${countOf(output.totalEdges, 'edge')}`;
+      return `[Graph of ${size}: open the notebook in the app to see it]`;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { StoredBlock } from '../catalog/entry.ts';
+import type { Destination } from '../catalog/table-store.ts';
+import { checksumOf } from '../coding/kernels.ts';
+import { shardBytes, type Policy } from '../coding/policies.ts';
+import { folderOf } from '../nodes/folder.ts';
+import { splitIntoShards, loadBlock, writeBlock, type NamedBlock, placeShards, readShard } from './block.ts';
+
+async function findDamaged(task: TaskContext, block: StoredBlock): Promise<string[]> {
+  const buffer = task.allocate('u8', shardBytes(block));
+  const damaged: string[] = [];
+  for (const piece of block.pieces) {
+    task.checkCancelled();
+    if (piece.at && !(await readShard(task, piece, buffer))) damaged.push(piece.file);
+  }
+  return damaged;
+}
+
+/** Gives the files of the pieces that are there but damaged. */
+export const checkBlock = defineTask('storage.check', (task, _: undefined, block: StoredBlock) =>
+  findDamaged(task, block),
+);
+
+export const recodeBlock = defineTask(
+  'storage.recode',
+  async (task, { destination, policy }: { destination: Destination; policy: Policy }, named: NamedBlock) =>
+    writeBlock(task, destination, { ...named, policy, data: await loadBlock(task, named) }),
+);
+
+/** Rebuilds the pieces at the positions `lost`, as far as there are nodes without a good piece of this block. */
+export const repairBlock = defineTask(
+  'storage.repair',
+  async (task, destination: Destination, { lost, ...named }: NamedBlock & { lost: number[] }) => {
+    const { block, title } = named;
+    const contents = splitIntoShards(task, await loadBlock(task, named), block.policy);
+    if (lost.some((i) => checksumOf(task.heap, contents[i]) !== block.pieces[i].checksum)) {
+      throw new Error(`A rebuilt piece of the ${title} differs from the one that was lost, so it was not stored.`);
+    }
+    const taken = block.pieces.flatMap(({ at }, i) => (at && !lost.includes(i) ? [at.name] : []));
+    const free = destination.nodes.filter(({ name }) => !taken.includes(name));
+    // Pieces whose node is there go back to it, and come first: the others may yet return with theirs.
+    const homeOf = (i: number): typeof free =>
+      free.filter(({ name }) => name === (block.pieces[i].at?.name ?? block.pieces[i].node));
+    const order = lost.toSorted((a, b) => homeOf(b).length - homeOf(a).length);
+    const nodes = [...new Set([...order.flatMap(homeOf), ...free])];
+    const placed = await placeShards(
+      task,
+      { ...destination, nodes },
+      order.map((i) => contents[i]),
+    );
+    const pieces = block.pieces.map((old, i) => placed.pieces[order.indexOf(i)] ?? old);
+    return { block: { ...block, pieces }, rebuilt: placed.pieces.filter(Boolean).length, failure: placed.failure };
+  },
+);
+
+/** For teaching: flips a bit of one piece. An attempt that is repeated finds it damaged and leaves it so. */
+export const damageShard = defineTask(
+  'storage.damage',
+  async (task, { block, index }: { block: StoredBlock; index: number }) => {
+    const piece = block.pieces[index];
+    const buffer = task.allocate('u8', shardBytes(block));
+    if (!(await readShard(task, piece, buffer))) return;
+    const bytes = task.heap.view(buffer).slice();
+    bytes[bytes.length >> 1] ^= 1;
+    await folderOf(piece.at!).publish(piece.file, bytes);
+  },
+);

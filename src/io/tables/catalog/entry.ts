@@ -1,0 +1,122 @@
+import * as v from 'valibot';
+import type { DataType } from '../../../engine/data/columns/types.ts';
+import { shardCount, POLICY_NAMES, type Policy } from '../coding/policies.ts';
+import type { NodeAddress } from '../nodes/storage-host.ts';
+import { checkFormat, FORMAT_VERSION, SHARD_FILE } from './file-names.ts';
+
+// These shapes are the stored format. They also guard the page against what a cell, or a backup, hands it.
+
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const checksum = v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/));
+const field = v.object({ name: v.string(), type: v.lazy(() => dataType) });
+const dataType: v.GenericSchema<DataType> = v.variant('kind', [
+  v.object({ kind: v.picklist(['null', 'boolean', 'long', 'double', 'string', 'date', 'timestamp', 'object']) }),
+  v.object({ kind: v.literal('array'), element: v.lazy(() => dataType) }),
+  v.object({ kind: v.literal('struct'), fields: v.array(field) }),
+  v.object({ kind: v.literal('map'), key: v.lazy(() => dataType), value: v.lazy(() => dataType) }),
+]);
+
+/** `node` is where it was put, for messages. It is found by its file's name, wherever that disk is mounted now. */
+const piece = v.object({ file: v.pipe(v.string(), v.regex(SHARD_FILE)), checksum, node: v.string() });
+const blockShape = v.object({
+  bytes: count,
+  checksum,
+  policy: v.picklist(POLICY_NAMES),
+  pieces: v.array(piece),
+});
+const block = v.pipe(
+  blockShape,
+  v.check(({ policy, pieces }) => pieces.length === shardCount(policy)),
+);
+const segmentShape = v.object({ partitions: count, rows: count, blocks: v.array(block) });
+const tableShape = v.object({ name: v.string(), schema: v.array(field), segments: v.array(segmentShape) });
+
+export const unitShape = v.object({
+  name: v.string(),
+  /** `table`, or whatever else is made of tables. */
+  kind: v.string(),
+  /** Changes with the contents, and not when they are encoded or repaired. */
+  version: v.string(),
+  savedAt: count,
+  /** When it was last saved, encoded or made replicas again. */
+  settledAt: count,
+  /** JSON. */
+  description: v.string(),
+  tables: v.array(tableShape),
+});
+
+const entryShape = v.object({ format: v.literal(FORMAT_VERSION), file: v.string(), unit: unitShape });
+
+/** What is saved, replaced and dropped as one: a few named tables and a description. */
+export type Unit = v.InferOutput<typeof unitShape>;
+export type StoredTable = Unit['tables'][number];
+/** Neighbouring partitions as one run of bytes, which is cut into blocks. */
+export type Segment = StoredTable['segments'][number];
+
+/** `at` is not stored: it is the node on which the piece was just seen. */
+export type Piece = v.InferOutput<typeof piece> & { at?: NodeAddress };
+export type StoredBlock = Omit<Segment['blocks'][number], 'pieces'> & { pieces: Piece[] };
+
+export function segmentsOf<S>(unit: { tables: { segments: S[] }[] }): S[] {
+  return unit.tables.flatMap((table) => table.segments);
+}
+
+export function blocksOf(unit: Unit): StoredBlock[] {
+  return segmentsOf(unit).flatMap(({ blocks }) => blocks);
+}
+
+/** `change` gets each block with its position in `blocksOf`. */
+export function mapBlocks(unit: Unit, change: (block: StoredBlock, index: number) => StoredBlock): Unit {
+  let index = 0;
+  const changeSegment = (old: Segment): Segment => ({
+    ...old,
+    blocks: old.blocks.map((each) => change(each, index++)),
+  });
+  return { ...unit, tables: unit.tables.map((table) => ({ ...table, segments: table.segments.map(changeSegment) })) };
+}
+
+/** Blocks differ only after an append to an encoded table, and the one that takes most space then speaks for all. */
+export function policyOf(unit: Unit): Policy {
+  const blocks = blocksOf(unit);
+  return POLICY_NAMES.find((policy) => blocks.some((each) => each.policy === policy)) ?? 'replicated';
+}
+
+export function titleOf({ kind, name }: Pick<Unit, 'kind' | 'name'>): string {
+  return `${kind} "${name}"`;
+}
+
+function piped(bytes: BlobPart, transform: CompressionStream | DecompressionStream): Response {
+  return new Response(new Blob([bytes]).stream().pipeThrough(transform));
+}
+
+/** Gzip makes nine copies affordable, and gives each a checksum. */
+export async function packEntry(file: string, unit: Unit): Promise<Uint8Array<ArrayBuffer>> {
+  const text = JSON.stringify(v.parse(entryShape, { format: FORMAT_VERSION, file, unit }));
+  return new Uint8Array(await piped(text, new CompressionStream('gzip')).arrayBuffer());
+}
+
+/** Undefined if the copy is damaged, or is another file's. */
+export async function unpackEntry(file: string, bytes: Uint8Array<ArrayBuffer>): Promise<Unit | undefined> {
+  const entry = await piped(bytes, new DecompressionStream('gzip'))
+    .json()
+    .catch(() => undefined);
+  checkFormat('This table was', entry?.format);
+  const { success, output } = v.safeParse(entryShape, entry);
+  return success && output.file === file ? output.unit : undefined;
+}
+
+const portableBlock = v.pick(blockShape, ['bytes', 'checksum']);
+const portableSegment = v.object({ ...segmentShape.entries, blocks: v.array(portableBlock) });
+const portableTable = v.object({ ...tableShape.entries, segments: v.array(portableSegment) });
+
+export const portableShape = v.object({
+  ...v.pick(unitShape, ['name', 'kind', 'description']).entries,
+  tables: v.array(portableTable),
+});
+
+/** A unit's entry without anything about where or when it was stored. Equal contents give equal JSON. */
+export type PortableUnit = v.InferOutput<typeof portableShape>;
+
+export function toPortable(unit: PortableUnit): PortableUnit {
+  return v.parse(portableShape, unit);
+}

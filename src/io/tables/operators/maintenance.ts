@@ -1,0 +1,199 @@
+import { CancelledError, KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
+import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/plan/plan.ts';
+import type { NamedBlock } from '../blocks/block.ts';
+import { checkBlock, damageShard, recodeBlock, repairBlock } from '../blocks/maintenance-tasks.ts';
+import { blocksOf, mapBlocks, titleOf, type StoredBlock, type Unit } from '../catalog/entry.ts';
+import { lossError, describeUnit, marginOf, type TableInfo } from '../catalog/overview.ts';
+import type { StorageSettings } from '../catalog/settings.ts';
+import type { Destination } from '../catalog/table-store.ts';
+import { isCheaper, cheapestPolicy, shardBytes, shardCount, type Policy } from '../coding/policies.ts';
+import { runOnce, storeOf, withChange } from './client.ts';
+
+export interface TableStatus extends TableInfo {
+  /** How many pieces are missing, fail their checksums, or were moved to the node of another piece of their block. */
+  damaged: number;
+}
+
+export interface RepairReport {
+  /** How many pieces were rebuilt. */
+  repaired: number;
+  /** How many are still missing, because every online node already holds a piece of their block. */
+  damaged: number;
+}
+
+interface Editing {
+  procedure: Procedure;
+  unit: Unit;
+  destination: Destination;
+  /** Commits the unit with these blocks, by their positions, in place of its own. */
+  commit(this: void, changed: Map<number, StoredBlock>, settledAt: number): Promise<void>;
+}
+
+async function edit<T>(job: Job, name: string, work: (editing: Editing) => Promise<T>): Promise<T> {
+  const store = storeOf(job);
+  await store.look(name);
+  return runOnce(job, 'Change the pieces', (procedure) =>
+    withChange(job, name, async ({ id, key, sequence, nodes, current }) => {
+      if (typeof current === 'string') throw new KindlingError(`"${name}" was dropped meanwhile.`);
+      const { unit } = current;
+      const commit: Editing['commit'] = (changed, settledAt) =>
+        store.commit(id, { ...mapBlocks(unit, (block, i) => changed.get(i) ?? block), settledAt });
+      return work({ procedure, unit, destination: { key, sequence, nodes }, commit });
+    }),
+  );
+}
+
+function namedBlocks(unit: Unit): NamedBlock[] {
+  return blocksOf(unit).map((block, index) => ({ title: titleOf(unit), index, block }));
+}
+
+/** Reads every piece, and gives the files of those that are there but damaged. */
+async function findDamage(procedure: Procedure, unit: Unit, blocks = blocksOf(unit)): Promise<Set<string>> {
+  const name = `Check the pieces of the ${titleOf(unit)}`;
+  const weights = blocks.map((block) => shardBytes(block) * block.pieces.length);
+  return new Set(
+    (await procedure.stage({ name, task: checkBlock, shared: undefined, partitions: blocks, weights })).flat(),
+  );
+}
+
+/** A piece that was moved by hand to the node of another is no redundancy, since the two would be lost together. */
+function lostPositions({ pieces }: StoredBlock, damaged: Set<string>): number[] {
+  const holders = pieces.map(({ at, file }) => (damaged.has(file) ? undefined : at?.name));
+  return holders.flatMap((holder, i) => (holder !== undefined && holders.indexOf(holder) === i ? [] : [i]));
+}
+
+export const checkTable = defineOperator('storage.status', (job, _: [], { name }: { name: string }) =>
+  runOnce(job, 'Check the pieces', async (procedure): Promise<{ status: TableStatus; damagedFiles: string[] }> => {
+    for (let found = await storeOf(job).look(name); ;) {
+      const files = await findDamage(procedure, found.unit);
+      const damaged = blocksOf(found.unit).flatMap((block) => lostPositions(block, files)).length;
+      // Pieces that another writer has just replaced are no loss.
+      const latest = damaged > 0 ? await storeOf(job).look(name) : found;
+      if (latest.sequence === found.sequence)
+        return { status: { ...describeUnit(found), damaged }, damagedFiles: [...files] };
+      found = latest;
+    }
+  }),
+);
+
+function recode(job: Job, name: string, choose: (nodes: number) => Policy): Promise<void> {
+  return edit(job, name, async ({ procedure, unit, destination, commit }) => {
+    const policy = choose(destination.nodes.length);
+    // A block that has a leaner code already keeps it: that one also survives more.
+    const isDue = ({ block }: NamedBlock): boolean =>
+      policy === 'replicated' ? block.policy !== policy : isCheaper(policy, block.policy);
+    const partitions = namedBlocks(unit).filter(isDue);
+    if (partitions.length === 0) return;
+    const blocks = await procedure.stage({
+      name:
+        policy === 'replicated' ? `Write replicas of the ${titleOf(unit)}` : `Encode the ${titleOf(unit)} as ${policy}`,
+      task: recodeBlock,
+      shared: { destination, policy },
+      partitions,
+      weights: partitions.map(({ block }) => block.bytes),
+    });
+    await commit(new Map(partitions.map(({ index }, i) => [index, blocks[i]])), Date.now());
+  });
+}
+
+export const encodeTable = defineOperator('storage.encode', (job, _: [], { name }: { name: string }) =>
+  recode(job, name, (nodes) => {
+    if (cheapestPolicy(nodes) !== 'replicated') return cheapestPolicy(nodes);
+    throw new KindlingError(
+      `"${name}" cannot be encoded: that takes ${shardCount('RS-3-2')} storage nodes, and ${nodes} are online. It is unchanged.`,
+    );
+  }),
+);
+
+export const replicateTable = defineOperator('storage.replicate', (job, _: [], { name }: { name: string }) =>
+  recode(job, name, () => 'replicated'),
+);
+
+/** Adds to `report`. It repairs the blocks that it can before it fails for one that it cannot. */
+async function repairUnit({ procedure, unit, destination, commit }: Editing, report: RepairReport): Promise<void> {
+  const damaged = await findDamage(procedure, unit);
+  const hurt = namedBlocks(unit)
+    .map((named) => ({ ...named, lost: lostPositions(named.block, damaged) }))
+    .filter(({ lost }) => lost.length > 0);
+  if (hurt.length === 0) return;
+  const partitions = hurt.filter(({ block }) => marginOf(block, damaged) >= 0);
+  const results = await procedure.stage({
+    name: `Repair the ${titleOf(unit)}`,
+    task: repairBlock,
+    shared: destination,
+    partitions,
+  });
+  if (results.some(({ rebuilt }) => rebuilt > 0)) {
+    await commit(new Map(partitions.map(({ index }, i) => [index, results[i].block])), unit.settledAt);
+  }
+  const hopeless = hurt.find((named) => !partitions.includes(named));
+  if (hopeless) throw lossError(hopeless.title, hopeless.block, hopeless.index, damaged);
+  for (const [i, { rebuilt, failure }] of results.entries()) {
+    const left = partitions[i].lost.length - rebuilt;
+    if (left > 0 && failure)
+      throw new KindlingError(`The ${titleOf(unit)} was not fully repaired, because ${failure}.`);
+    report.repaired += rebuilt;
+    report.damaged += left;
+  }
+}
+
+export const repairTables = defineOperator(
+  'storage.repair',
+  async (
+    job,
+    _: [],
+    { name, acceptLoss }: { name: string | undefined; acceptLoss: boolean },
+  ): Promise<RepairReport> => {
+    const store = storeOf(job);
+    const report = { repaired: 0, damaged: 0 };
+    const failures: string[] = [];
+    const noteFailure = (error: unknown): void => {
+      if (error instanceof CancelledError) throw error;
+      failures.push(toErrorData(error).message);
+    };
+    await store.mend(acceptLoss).catch(noteFailure);
+    const { units, unreadable } = await store.overview();
+    for (const each of name === undefined ? units.map(({ unit }) => unit.name) : [name]) {
+      await edit(job, each, (editing) => repairUnit(editing, report)).catch(noteFailure);
+    }
+    if (name === undefined && unreadable > 0)
+      job.notify(`Left alone: ${unreadable} of the catalogue's entries cannot be read.`);
+    if (failures.length > 0) throw new KindlingError(failures.join('\n'));
+    if (report.damaged > 0)
+      job.notify('Some pieces have no node to go to. Bring back the absent nodes, or replace them, and repair again.');
+    return report;
+  },
+);
+
+/** For teaching. It refuses unless the online nodes alone can still rebuild the piece, so it can destroy nothing. */
+export const damageTable = defineOperator(
+  'storage.damage',
+  (job, _: [], { name, file }: { name: string; file: string }) =>
+    edit(job, name, async ({ procedure, unit }) => {
+      const block = blocksOf(unit).find(({ pieces }) => pieces.some((piece) => piece.file === file && piece.at));
+      if (!block) throw new KindlingError('That piece is no longer there.');
+      const damaged = await findDamage(procedure, unit, [block]);
+      if (marginOf(block, damaged.add(file)) < 0) {
+        throw new KindlingError(
+          `That piece was left alone: without it, the ${titleOf(unit)} could not be rebuilt. Repair first. ` +
+            'To see a read fail, take nodes offline, which can be undone.',
+        );
+      }
+      const index = block.pieces.findIndex((piece) => piece.file === file);
+      await procedure.stage({ name: 'Damage a piece', task: damageShard, shared: { block, index }, partitions: 1 });
+    }),
+);
+
+export const listTables = defineOperator('storage.tables', async (job: Job) =>
+  (await storeOf(job).list()).map(describeUnit),
+);
+
+export const dropTable = defineOperator(
+  'storage.drop',
+  (job, _: [], { name, ifExists }: { name: string; ifExists: boolean }) => storeOf(job).drop(name, ifExists),
+);
+
+export const configureStorage = defineOperator('storage.configure', (job, _: [], options: Partial<StorageSettings>) =>
+  storeOf(job).configure(options),
+);

@@ -1,0 +1,163 @@
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { titleOf, type Segment, type StoredTable, type Unit } from '../catalog/entry.ts';
+import { randomId } from '../catalog/file-names.ts';
+import { unreadableError } from '../catalog/reader.ts';
+import type { Change } from '../catalog/table-store.ts';
+import { joinArrays, storedBytesOf, layOutBatch, checkStorable } from '../segments/layout.ts';
+import { MAX_BLOCK_BYTES, writeSegment, type SegmentTarget } from '../segments/segment.ts';
+import { fitBatch, matchColumns, type ColumnSources } from './append.ts';
+import { runOnce, storeOf, withChange } from './client.ts';
+
+export const TABLE_KIND = 'table';
+
+/** Smaller segments would spend more on files and catalogue than on data. */
+const MIN_SEGMENT_BYTES = 2 ** 20;
+const TARGET_SEGMENT_COUNT = 4;
+
+export type SaveMode = 'error' | 'overwrite' | 'append' | 'ignore';
+
+/** What is saved as one: a DataFrame is one table, and a model is several with a description. */
+export interface UnitContents {
+  /** Small, and fit for JSON. */
+  description: unknown;
+  tables: Record<string, Table>;
+}
+
+interface LaidOut {
+  rows: number;
+  arrays: Slice[];
+}
+
+const layOut = defineTask(
+  'storage.layOut',
+  (task, { schema, sources }: { schema: Schema; sources: ColumnSources }, batch: Batch): LaidOut => {
+    task.rows = batch.rows;
+    checkStorable(task.heap, schema, batch);
+    return { rows: batch.rows, arrays: layOutBatch(task, fitBatch(task, batch, sources)) };
+  },
+);
+
+const write = defineTask(
+  'storage.write',
+  async (task, target: SegmentTarget, partitions: LaidOut[]): Promise<Segment> => {
+    const segment = joinArrays(
+      task,
+      partitions.flatMap(({ arrays }) => arrays),
+    );
+    const ranges = evenRanges(segment.length, Math.ceil(segment.length / MAX_BLOCK_BYTES));
+    const blocks = await writeSegment(
+      task,
+      target,
+      segment,
+      ranges.map(({ start, end }) => end - start),
+    );
+    task.rows = sumOf(partitions.map(({ rows }) => rows));
+    return { partitions: partitions.length, rows: task.rows, blocks };
+  },
+);
+
+/** Gathers neighbouring small partitions, so that their number does not decide the number of files. */
+function groupPartitions(partitions: LaidOut[]): LaidOut[][] {
+  const sizes = partitions.map(({ arrays }) => storedBytesOf(arrays));
+  const wanted = Math.min(MAX_BLOCK_BYTES, Math.max(MIN_SEGMENT_BYTES, sumOf(sizes) / TARGET_SEGMENT_COUNT));
+  const groups: LaidOut[][] = [];
+  let filled = Infinity;
+  for (const [i, partition] of partitions.entries()) {
+    if (filled + sizes[i] / 2 > wanted) {
+      groups.push([]);
+      filled = 0;
+    }
+    groups.at(-1)!.push(partition);
+    filled += sizes[i];
+  }
+  return groups;
+}
+
+/** `base` is the saved table that the rows are added to, if any. */
+async function writeTable(
+  procedure: Procedure,
+  target: SegmentTarget,
+  { name, table, base }: { name: string; table: Table; base: StoredTable | undefined },
+): Promise<StoredTable> {
+  const { schema, partitions } = table;
+  const sources = matchColumns(target.title, base?.schema ?? schema, schema);
+  const laidOut = await procedure.stage({
+    name: 'Lay out the columns',
+    task: layOut,
+    shared: { schema, sources },
+    partitions,
+  });
+  const groups = groupPartitions(laidOut);
+  const segments = await procedure.stage({
+    name: `Write replicas of the ${target.title}`,
+    task: write,
+    shared: target,
+    partitions: groups,
+    weights: groups.map((group) => storedBytesOf(group.flatMap(({ arrays }) => arrays))),
+  });
+  return { name, schema: base?.schema ?? [...schema], segments: [...(base?.segments ?? []), ...segments] };
+}
+
+/** Says whether to go on, given what has the name now. */
+function admits(
+  { current }: Pick<Change, 'current'>,
+  { name, kind }: Pick<Unit, 'name' | 'kind'>,
+  mode: SaveMode,
+): boolean {
+  if (current === 'absent' || (current === 'unreadable' && mode === 'overwrite')) return true;
+  if (current === 'unreadable') throw unreadableError(name);
+  const title = titleOf(current.unit);
+  if (current.unit.kind !== kind)
+    throw new KindlingError(`That name belongs to the ${title}. Choose another, or drop it first.`);
+  if (mode !== 'error') return mode !== 'ignore';
+  throw new KindlingError(
+    `The ${title} already exists. Choose another name, or pass { mode: 'overwrite' } to replace it.`,
+  );
+}
+
+/** Saves everything or nothing. `lowerContents` is not called if the name is taken and the mode says to stop. */
+export async function saveUnit(
+  job: Job,
+  { name, kind, mode }: { name: string; kind: string; mode: SaveMode },
+  lowerContents: () => Promise<UnitContents>,
+): Promise<void> {
+  if (!admits({ current: await storeOf(job).peek(name) }, { name, kind }, mode)) return;
+  const { description, tables } = await lowerContents();
+  await runOnce(job, `Save the ${titleOf({ name, kind })}`, async (procedure) => {
+    // Computing the rows may take long, and other writers need not wait for that.
+    await procedure.hold(Object.values(tables).map(({ partitions }) => partitions));
+    await withChange(job, name, async (change) => {
+      if (!admits(change, { name, kind }, mode)) return;
+      const { id, key, sequence, nodes, current } = change;
+      const target = { title: titleOf({ name, kind }), destination: { key, sequence, nodes } };
+      const bases = mode === 'append' && typeof current !== 'string' ? current.unit.tables : [];
+      const stored: StoredTable[] = [];
+      for (const [part, table] of Object.entries(tables)) {
+        stored.push(
+          await writeTable(procedure, target, { name: part, table, base: bases.find((base) => base.name === part) }),
+        );
+      }
+      await storeOf(job).commit(id, newUnit({ name, kind, description: JSON.stringify(description), tables: stored }));
+    });
+  });
+}
+
+export function newUnit(contents: Pick<Unit, 'name' | 'kind' | 'description' | 'tables'>): Unit {
+  return { ...contents, version: randomId() + randomId(), savedAt: Date.now(), settledAt: Date.now() };
+}
+
+export const saveTable = defineOperator(
+  'saveAsTable',
+  (job, [input]: [Plan<Table>], { name, mode }: { name: string; mode: SaveMode }) =>
+    saveUnit(job, { name, kind: TABLE_KIND, mode }, async () => ({
+      description: null,
+      tables: { rows: await job.lower(input) },
+    })),
+);

@@ -1,0 +1,81 @@
+import type { Schema } from '../../../engine/data/columns/types.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { Analysis, type AnalysisObserver } from '../../../engine/sql/analysis/analysis.ts';
+import { aliased, type Relation, type ScopeColumn } from '../../../engine/sql/analysis/relation.ts';
+import type { Attribute, Bound } from '../../../engine/sql/bound.ts';
+import type { Expression, Query } from '../../../engine/sql/syntax/ast.ts';
+
+/** What Kindling's analyser made of the expressions and queries in one plan node. */
+export class Meanings implements AnalysisObserver {
+  readonly expressions = new Map<Expression, { bound: Bound; input: Relation }>();
+  readonly queries = new Map<Query, Relation>();
+
+  expression(expression: Expression, bound: Bound, input: Relation): void {
+    // A grouping key is met again as the column that it became, which says less.
+    if (!this.expressions.has(expression)) this.expressions.set(expression, { bound, input });
+  }
+
+  query(query: Query, relation: Relation): void {
+    this.queries.set(query, relation);
+  }
+}
+
+/** The columns of each DataFrame, found one plan node at a time, with no rows computed. */
+export class Catalogue {
+  /** The attributes that come straight from a source, and so have 64 bits in Spark too if they are whole numbers. */
+  readonly sourceAttributes = new Set<number>();
+  private readonly relations = new Map<Plan, Relation>();
+  private readonly ids: Analysis;
+
+  constructor(private readonly job: Job) {
+    this.ids = new Analysis(job);
+  }
+
+  /** With attributes of its own each time, as the two sides of a self-join need. */
+  relationOf(plan: Plan): Relation {
+    const { columns, hidden } = this.relations.get(plan)!;
+    const renewed = new Map<number, Attribute>();
+    const renew = (column: ScopeColumn): ScopeColumn => {
+      const { id, name, type } = column.attribute;
+      const attribute = renewed.get(id) ?? this.ids.newAttribute(name, type);
+      if (this.sourceAttributes.has(id)) this.sourceAttributes.add(attribute.id);
+      renewed.set(id, attribute);
+      return { ...column, attribute };
+    };
+    const relation = { columns: columns.map(renew), hidden: hidden.map(renew) };
+    const scanned = Array.from(renewed.values(), (attribute, position) => ({ attribute, position }));
+    const table = { schema: [...renewed.values()], partitions: [] };
+    return { ...relation, node: { kind: 'scan', name: plan.operator, table, columns: scanned } };
+  }
+
+  schemaOf(plan: Plan): Schema {
+    return this.relations.get(plan)!.columns.map(({ name, attribute }) => ({ name, type: attribute.type }));
+  }
+
+  addSource(plan: Plan, schema: Schema): void {
+    const relation = this.ids.scan(plan.operator, { schema, partitions: [] });
+    const columns = relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: undefined } }));
+    for (const { attribute } of columns) this.sourceAttributes.add(attribute.id);
+    this.relations.set(plan, { ...relation, columns });
+  }
+
+  /** `aliases` are given to the inputs, by position. With `readsRows`, the columns depend on the inputs' rows. */
+  async analyse(plan: Plan, aliases: (string | undefined)[], readsRows: boolean): Promise<Meanings> {
+    const meanings = new Meanings();
+    const analysis = this.newAnalysis(meanings);
+    let position = 0;
+    if (!readsRows) {
+      analysis.relationOf = async (input) => {
+        const alias = aliases[position++];
+        return alias ? aliased(this.relationOf(input), alias) : this.relationOf(input);
+      };
+    }
+    this.relations.set(plan, await analysis.expand(plan));
+    return meanings;
+  }
+
+  private newAnalysis(observer: AnalysisObserver): Analysis {
+    return Object.assign(new Analysis(this.job, observer), { newId: () => this.ids.newId() });
+  }
+}

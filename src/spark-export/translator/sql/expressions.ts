@@ -1,0 +1,271 @@
+import type { DataType } from '../../../engine/data/columns/types.ts';
+import { AGGREGATE_FUNCTIONS } from '../../../engine/sql/analysis/aggregate-functions.ts';
+import { findColumn, sameName, type Relation, type ScopeColumn } from '../../../engine/sql/analysis/relation.ts';
+import { nameOf } from '../../../engine/sql/analysis/select-list.ts';
+import { argsOf } from '../../../engine/sql/bound.ts';
+import {
+  isGenerator,
+  type Call,
+  type Expression,
+  type ExpressionOf,
+  type Query,
+  type SortKey,
+  type WindowDefinition,
+} from '../../../engine/sql/syntax/ast.ts';
+import { expressionText, targetName } from '../../../engine/sql/syntax/expression-text.ts';
+import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';
+import { sqlName, sqlType, sqlValue } from '../../text/sql.ts';
+import { ALWAYS_64_BITS, INT_ARGUMENTS, REWRITES, WHOLE_ARITHMETIC } from './functions.ts';
+import type { Meanings } from './catalog.ts';
+
+/** How tightly each operator binds. Whatever is not here needs no parentheses. */
+const LEVELS = new Map(
+  ['or', 'and', 'not', '= != < <= > >= <=> in between isnull isnotnull', '& | ^', '+ -', '* / % div'].flatMap(
+    (names, level) => names.split(' ').map((name) => [name, level]),
+  ),
+);
+const TEST_LEVEL = LEVELS.get('=')!;
+const TIGHTEST = LEVELS.get('*')!;
+
+/** What the API puts in place of `current_date()` and its kin: the time at which the plan was built. */
+export function isClockReading(expression: Expression): boolean {
+  return (
+    expression.kind === 'alias' &&
+    expression.operand.kind === 'literal' &&
+    /^(current_date|curdate|current_timestamp|now|unix_timestamp)\(\)$/.test(expression.names[0])
+  );
+}
+
+/** In a join, Kindling compares a whole number and text as text. */
+export function areTwinKinds(...kinds: (DataType['kind'] | undefined)[]): boolean {
+  return kinds.includes('long') && kinds.includes('string');
+}
+
+/** The shortest path by which Spark finds this column and no other. */
+export function pathTo(column: ScopeColumn, { columns, hidden }: Relation, place?: Place): string[] {
+  const namesakes = columns.filter((other) => sameName(other.name, column.name));
+  const isOnly = (among: ScopeColumn[]): boolean =>
+    among.every(({ attribute }) => attribute.id === column.attribute.id);
+  if (isOnly(namesakes) && (namesakes.length > 0 || !hidden.some((other) => other.isMergedKey))) return [column.name];
+  const { qualifier } = column;
+  if (qualifier && isOnly(namesakes.filter((other) => other.qualifier === qualifier))) return [qualifier, column.name];
+  throw errorAt(
+    place,
+    `Spark could not tell this "${column.name}" from another. Give the tables aliases, as in df.alias('a'), and write a.${column.name}.`,
+  );
+}
+
+/** Writes expressions in Spark's SQL, so that they give Kindling's types and values. */
+export abstract class ExpressionWriter {
+  /** Whether an aggregate stands for the column that an earlier `agg` made of it. */
+  repeatsAggregates = false;
+
+  constructor(
+    protected readonly meanings: Meanings,
+    private readonly sourceAttributes: ReadonlySet<number>,
+  ) {}
+
+  protected abstract subquery(query: Query): string;
+
+  /** An entry of a select list, with the name that Kindling gives it, if Spark's could differ. */
+  item(item: Expression): { value: Expression; names: string[] } {
+    if (item.kind === 'alias') return { value: isClockReading(item) ? item : item.operand, names: item.names };
+    const namesItself = ['column', 'star'].includes(item.kind) || (item.kind === 'call' && isGenerator(item.name));
+    return { value: item, names: namesItself ? [] : [nameOf(item)] };
+  }
+
+  pathOf(reference: ExpressionOf<'column'>, input = this.meanings.expressions.get(reference)?.input): string[] {
+    const { path, origin, place } = reference;
+    const found = input && (origin !== undefined || path.length > 1) ? findColumn(input, reference, true) : undefined;
+    if (found && origin !== undefined) return [...pathTo(found.column, input!, place), ...found.fields];
+    return found && sameName(found.column.name, path.join('.')) ? [path.join('.')] : path;
+  }
+
+  condition(expression: Expression): string {
+    return this.kindOf(expression) === 'null' ? `boolean(${this.write(expression)})` : this.write(expression);
+  }
+
+  sortKey({ expression, descending, nullsFirst }: SortKey): string {
+    const nulls = nullsFirst === descending ? ` NULLS ${nullsFirst ? 'FIRST' : 'LAST'}` : '';
+    return this.write(expression) + (descending ? ' DESC' : '') + nulls;
+  }
+
+  window({ partitionBy, orderBy, frame }: WindowDefinition): string {
+    const bound = (offset: number): string =>
+      offset === 0
+        ? 'CURRENT ROW'
+        : `${Number.isFinite(offset) ? Math.abs(offset) : 'UNBOUNDED'} ${offset < 0 ? 'PRECEDING' : 'FOLLOWING'}`;
+    const clauses = [
+      partitionBy.length > 0 && `PARTITION BY ${this.list(partitionBy)}`,
+      orderBy.length > 0 && `ORDER BY ${orderBy.map((key) => this.sortKey(key)).join(', ')}`,
+      frame && `${frame.unit.toUpperCase()} BETWEEN ${bound(frame.start)} AND ${bound(frame.end)}`,
+    ];
+    return `(${clauses.filter(Boolean).join(' ')})`;
+  }
+
+  list(expressions: readonly Expression[]): string {
+    return expressions.map((expression) => this.write(expression)).join(', ');
+  }
+
+  write(expression: Expression): string {
+    switch (expression.kind) {
+      case 'literal': {
+        // Many of Spark's functions take only 32 bits. Arithmetic puts the suffix back.
+        const text = sqlValue(expression.value, expression.type);
+        return expression.type.kind === 'long' ? text.replace(/L$/, '') : text;
+      }
+      case 'column':
+        return this.pathOf(expression).map(sqlName).join('.');
+      case 'star': {
+        const except = expression.except ? ` EXCEPT (${expression.except.map(sqlName).join(', ')})` : '';
+        return [...expression.qualifier.map(sqlName), '*'].join('.') + except;
+      }
+      case 'alias':
+        return isClockReading(expression) ? expression.names[0] : this.write(expression.operand);
+      case 'cast': {
+        const { operand, target, orNull } = expression;
+        const type = target.narrowing ? targetName(target) : sqlType(target.type);
+        const cast = `${orNull ? 'TRY_CAST' : 'CAST'}(${this.write(operand)} AS ${type})`;
+        return target.narrowing && target.type.kind === 'double' ? `double(${cast})` : cast;
+      }
+      case 'interval': {
+        const { months, days, micros } = expression;
+        return `make_interval(0, ${months}, 0, ${days}, 0, 0, ${(micros / 1e6).toFixed(6)})`;
+      }
+      case 'subquery':
+        return this.subqueryTest(expression);
+      case 'call':
+        return this.operator(expression) ?? this.function(expression);
+      case 'udf':
+        throw new Error('A function is refused before any expression is written.');
+    }
+  }
+
+  protected kindOf(expression: Expression): DataType['kind'] | undefined {
+    return this.meanings.expressions.get(expression)?.bound.type.kind;
+  }
+
+  private levelOf(expression: Expression): number {
+    if (expression.kind === 'alias') return this.levelOf(expression.operand);
+    if (expression.kind === 'subquery' && expression.form === 'in') return TEST_LEVEL;
+    return (expression.kind === 'call' ? LEVELS.get(expression.name) : undefined) ?? Infinity;
+  }
+
+  private operand(expression: Expression, level: number): string {
+    return this.levelOf(expression) > level ? this.write(expression) : `(${this.write(expression)})`;
+  }
+
+  private has64Bits(expression: Expression): boolean {
+    const bound = this.meanings.expressions.get(expression)?.bound;
+    if (expression.kind === 'call') return ALWAYS_64_BITS.has(expression.name) || WHOLE_ARITHMETIC.has(expression.name);
+    return bound?.kind === 'attribute' && this.sourceAttributes.has(bound.id);
+  }
+
+  /** The arguments as text, cast where Spark would compute with other types. */
+  private argumentsOf(call: Call, write: (arg: Expression, position: number) => string): string[] {
+    const { name, args } = call;
+    const texts = args.map(write);
+    const cast = (position: number, type: string): string[] =>
+      texts.with(position, `${type}(${this.write(args[position])})`);
+    const kinds = args.map((arg) => this.kindOf(arg));
+    const bound = this.meanings.expressions.get(call)?.bound;
+    const isShift = name.startsWith('shift');
+    const widened = isShift ? args.slice(0, 1) : args;
+    if (WHOLE_ARITHMETIC.has(name) && this.kindOf(call) === 'long' && !widened.some((arg) => this.has64Bits(arg))) {
+      const literal = widened.findIndex(
+        (arg) => arg.kind === 'literal' && arg.type.kind === 'long' && arg.value !== null,
+      );
+      return literal >= 0 ? texts.with(literal, `${texts[literal]}L`) : cast(0, 'bigint');
+    }
+    // A whole number and text are compared as text in a join.
+    const isTwin = ['=', '!=', '<=>'].includes(name) && bound && argsOf(bound)[0]?.type.kind === 'string';
+    if (isTwin && kinds.includes('long')) return cast(kinds.indexOf('long'), 'string');
+    const isDays = (name === '+' || name === '-') && kinds.includes('date');
+    const narrow = (isDays ? [0, 1] : (INT_ARGUMENTS.get(name) ?? [])).find(
+      (position) => kinds[position] === 'long' && args[position].kind !== 'literal',
+    );
+    return narrow === undefined ? texts : cast(narrow, 'int');
+  }
+
+  private operator(call: Call): string | undefined {
+    const { name, args } = call;
+    const level = LEVELS.get(name);
+    if (level === undefined) return undefined;
+    // Only arithmetic groups from the left without parentheses.
+    const chains = level > LEVELS.get('&')!;
+    const texts = this.argumentsOf(call, (arg, i) => this.operand(arg, chains && i === 0 ? level - 1 : level));
+    const [first, ...rest] = texts;
+    const interval = args.find((arg) => arg.kind === 'interval');
+    // Spark keeps a date a date, whatever the interval.
+    if (interval?.micros && this.kindOf(call) === 'timestamp')
+      return texts.map((text, i) => (args[i] === interval ? text : `timestamp(${text})`)).join(` ${name} `);
+    // Spark's DIV takes decimals, but no doubles.
+    if (name === 'div' && args.some((arg) => this.kindOf(arg) === 'double')) return `bigint(${texts.join(' / ')})`;
+    switch (name) {
+      case 'not':
+        return `NOT ${first}`;
+      case 'isnull':
+        return `${first} IS NULL`;
+      case 'isnotnull':
+        return `${first} IS NOT NULL`;
+      case 'between':
+        return `${first} BETWEEN ${rest.join(' AND ')}`;
+      case 'in':
+        return rest.length > 0 ? `${first} IN (${rest.join(', ')})` : 'false';
+      default:
+        return texts.join(` ${name.toUpperCase()} `);
+    }
+  }
+
+  private function(call: Call): string {
+    const { name, args, distinct, filter, ignoreNulls, over } = call;
+    const bound = this.meanings.expressions.get(call)?.bound;
+    if (this.repeatsAggregates && !over && AGGREGATE_FUNCTIONS.has(name)) return sqlName(expressionText(call));
+    if (name === 'typeof' && bound?.kind === 'constant') return sqlValue(bound.value, bound.type);
+    // Structs are compared only if their fields have the same types.
+    const texts = this.argumentsOf(call, (arg) =>
+      name.endsWith('struct') && arg.kind === 'literal' ? sqlValue(arg.value, arg.type) : this.write(arg),
+    );
+    switch (name) {
+      case 'case': {
+        const words = texts.map((_, i) => (i % 2 === 1 ? 'THEN' : i === texts.length - 1 ? 'ELSE' : 'WHEN'));
+        return `CASE ${texts.map((text, i) => `${words[i]} ${text}`).join(' ')} END`;
+      }
+      case '[]':
+        return `${this.operand(args[0], TIGHTEST)}[${texts[1]}]`;
+      case '~':
+        return `~(${texts[0]})`;
+      case 'struct':
+        return `struct(${args.map((arg, i) => (arg.kind === 'alias' ? `${texts[i]} AS ${sqlName(arg.names[0])}` : texts[i])).join(', ')})`;
+      case 'like':
+      case 'ilike':
+        if (args.length === 3)
+          return `(${this.operand(args[0], TEST_LEVEL)} ${name.toUpperCase()} ${this.operand(args[1], TEST_LEVEL)} ESCAPE ${texts[2]})`;
+    }
+    const suffix = [
+      filter && ` FILTER (WHERE ${this.condition(filter)})`,
+      ignoreNulls && ' IGNORE NULLS',
+      over && ` OVER ${typeof over === 'string' ? sqlName(over) : this.window(over)}`,
+    ];
+    const write = (callee: string, given: string[]): string =>
+      `${callee}(${distinct ? 'DISTINCT ' : ''}${given.join(', ')})${suffix.filter(Boolean).join('')}`;
+    return REWRITES.get(name)?.(texts, write, call) ?? write(name, texts);
+  }
+
+  private subqueryTest({ form, query, operands }: ExpressionOf<'subquery'>): string {
+    const { repeatsAggregates } = this;
+    this.repeatsAggregates = false;
+    const text = this.subquery(query);
+    this.repeatsAggregates = repeatsAggregates;
+    if (form !== 'in') return form === 'exists' ? `EXISTS ${text}` : text;
+    const theirs = this.meanings.queries.get(query)?.columns.map(({ attribute }) => attribute.type.kind) ?? [];
+    const areTwins = operands.map((operand, i) => areTwinKinds(this.kindOf(operand), theirs[i]));
+    const asTwin = (value: string, i: number): string => (areTwins[i] ? `string(${value})` : value);
+    const values = operands.map((operand, i) => asTwin(this.operand(operand, TEST_LEVEL), i));
+    const names = theirs.map((_, i) => `c${i}`);
+    const list = areTwins.includes(true)
+      ? `(SELECT ${names.map(asTwin).join(', ')} FROM ${text} AS twins(${names.join(', ')}))`
+      : text;
+    return `${values.length > 1 ? `(${values.join(', ')})` : values[0]} IN ${list}`;
+  }
+}

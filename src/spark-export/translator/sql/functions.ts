@@ -1,0 +1,50 @@
+// The functions that Spark spells, types or computes differently. Any other is called by its own name.
+import type { Call } from '../../../engine/sql/syntax/ast.ts';
+
+/** The positions at which Spark takes 32 bits and will not narrow 64. */
+export const INT_ARGUMENTS: ReadonlyMap<string, number[]> = new Map(
+  Object.entries({
+    date_add: [1],
+    dateadd: [1],
+    date_sub: [1],
+    array_repeat: [1],
+    get: [1],
+    ntile: [0],
+  }),
+);
+
+/** Those that give, for whole numbers, as many bits as their widest argument has. */
+export const WHOLE_ARITHMETIC = new Set(
+  '+ - * negative abs shiftleft shiftright try_add try_subtract try_multiply'.split(' '),
+);
+
+export const ALWAYS_64_BITS = new Set('count sum count_if floor ceil div unix_timestamp bigint'.split(' '));
+
+/** With this accuracy, Spark's summary of the values leaves none out. */
+export const EXACT_ACCURACY = 2 ** 31 - 1;
+
+/** `call` writes a function with the original's DISTINCT, FILTER and OVER. */
+type Rewrite = (args: string[], call: (name: string, args: string[]) => string, original: Call) => string;
+
+const exactPercentile: Rewrite = ([value, fraction], call) =>
+  call('percentile_approx', [value, fraction, String(EXACT_ACCURACY)]);
+
+export const REWRITES: ReadonlyMap<string, Rewrite> = new Map(
+  Object.entries<Rewrite>({
+    approx_count_distinct: ([value], call, { over, distinct }) =>
+      over ? `size(${call('collect_set', [value])})` : call('count', [distinct ? value : `DISTINCT ${value}`]),
+    percentile_approx: exactPercentile,
+    approx_percentile: exactPercentile,
+    // Spark's own fails on a constant column.
+    corr: (args, call) =>
+      `try_divide(${call('regr_sxy', args)}, sqrt(${call('regr_sxx', args)} * ${call('regr_syy', args)}))`,
+    timestampadd: withBareUnit('timestampadd'),
+    timestampdiff: withBareUnit('timestampdiff'),
+    try_to_date: (args) => `date(try_to_timestamp(${args.join(', ')}))`,
+  }),
+);
+
+/** The analyser has checked that the first argument is the name of a unit. */
+function withBareUnit(name: string): Rewrite {
+  return ([unit, ...rest]) => `${name}(${[unit.replace(/\W/g, '').toUpperCase(), ...rest].join(', ')})`;
+}

@@ -1,0 +1,170 @@
+import { LONG } from '../../../engine/data/columns/data-types.ts';
+import { sameName, type Relation } from '../../../engine/sql/analysis/relation.ts';
+import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../../engine/sql/syntax/ast.ts';
+import { errorAt } from '../../../engine/sql/syntax/place.ts';
+import { sqlName } from '../../text/sql.ts';
+import { areTwinKinds, ExpressionWriter } from './expressions.ts';
+import type { Meanings } from './catalog.ts';
+
+const JOINS: Record<JoinType, string> = {
+  inner: 'JOIN',
+  left: 'LEFT JOIN',
+  right: 'RIGHT JOIN',
+  full: 'FULL JOIN',
+  semi: 'LEFT SEMI JOIN',
+  anti: 'LEFT ANTI JOIN',
+  cross: 'CROSS JOIN',
+};
+
+const MAX_LINE_LENGTH = 90;
+const MAX_ROWS = 2 ** 31 - 1;
+
+/** Changes the line breaks of the layout. Those within a name are in backticks, and a string has none. */
+function relaid(query: string, lineBreak: string): string {
+  return query.replace(/`[^`]*`|'(?:[^'\\]|\\.)*'|\n/g, (found) => (found === '\n' ? lineBreak : found));
+}
+
+function parenthesised(query: string): string {
+  return query.length <= MAX_LINE_LENGTH ? `(${relaid(query, ' ')})` : `(\n  ${relaid(query, '\n  ')}\n)`;
+}
+
+function names(columns: readonly string[]): string {
+  return columns.map(sqlName).join(', ');
+}
+
+/** The keys of a join by name that are whole numbers on one side and text on the other, with the side of the numbers. */
+export function twinKeys(
+  left: Relation,
+  right: Relation,
+  using: JoinCriteria['using'],
+): { name: string; side: number }[] {
+  return (using === 'natural' ? left.columns.map(({ name }) => name) : (using ?? [])).flatMap((name) => {
+    const kinds = [left, right].map(
+      ({ columns }) => columns.find((column) => sameName(column.name, name))?.attribute.type.kind,
+    );
+    return areTwinKinds(...kinds) ? { name, side: kinds.indexOf('long') } : [];
+  });
+}
+
+/** Writes queries, and the expressions in them, in Spark's SQL. */
+export class SqlWriter extends ExpressionWriter {
+  private readonly definedNames = new Set<string>();
+
+  /** `viewOf` registers a plan's input as a view, under a name that is none of those given. */
+  constructor(
+    meanings: Meanings,
+    sourceAttributes: ReadonlySet<number>,
+    private readonly viewOf: (input: number, taken: ReadonlySet<string>) => string,
+  ) {
+    super(meanings, sourceAttributes);
+  }
+
+  protected subquery(query: Query): string {
+    return parenthesised(this.query(query));
+  }
+
+  query(query: Query): string {
+    switch (query.kind) {
+      case 'select':
+        return this.select(query);
+      case 'with': {
+        this.definedNames.add(query.name.toLowerCase());
+        const body = query.body.kind === 'with' ? this.subquery(query.body) : this.query(query.body);
+        return `WITH ${sqlName(query.name)} AS ${this.subquery(query.definition)}\n${body}`;
+      }
+      case 'set':
+        return [
+          this.subquery(query.left),
+          query.operator.toUpperCase() + (query.all ? ' ALL' : ''),
+          this.subquery(query.right),
+        ].join('\n');
+      case 'sort':
+        return `${this.subquery(query.input)}\nORDER BY ${query.keys.map((key) => this.sortKey(key)).join(', ')}`;
+      case 'limit': {
+        const { input, count, offset } = query;
+        const rows = ['select', 'sort', 'set'].includes(input.kind) ? this.query(input) : this.subquery(input);
+        return [rows, count <= MAX_ROWS && `LIMIT ${count}`, offset > 0 && `OFFSET ${offset}`]
+          .filter(Boolean)
+          .join('\n');
+      }
+      default:
+        return `SELECT * FROM ${this.table(query)}`;
+    }
+  }
+
+  private select({ items, distinct, from, where, groupBy, having, windows = [], orderBy = [] }: Select): string {
+    const entries = items.map((entry) => {
+      const { value, names: given } = this.item(entry);
+      return (
+        this.write(value) +
+        (given.length === 0 ? '' : given.length === 1 ? ` AS ${names(given)}` : ` AS (${names(given)})`)
+      );
+    });
+    const list = entries.join(', ').length > MAX_LINE_LENGTH ? entries.join(`,\n  `) : entries.join(', ');
+    // After DISTINCT, Spark finds a selected expression only by its name or its position.
+    const selected =
+      distinct && items.every(({ kind }) => kind !== 'star') ? items.map((item) => this.write(item)) : [];
+    const order = orderBy.map((key) => {
+      const position = key.expression.kind === 'call' ? selected.indexOf(this.write(key.expression)) + 1 : 0;
+      return this.sortKey(position > 0 ? { ...key, expression: literal(position, LONG) } : key);
+    });
+    const clauses = [
+      `SELECT ${distinct ? 'DISTINCT ' : ''}${list}`,
+      from && `FROM ${this.table(from)}`,
+      where && `WHERE ${this.condition(where)}`,
+      groupBy && `GROUP BY ${groupBy === 'all' ? 'ALL' : this.list(groupBy) || '()'}`,
+      having && `HAVING ${this.condition(having)}`,
+      windows.length > 0 &&
+        `WINDOW ${windows.map(({ name, definition }) => `${sqlName(name)} AS ${this.window(definition)}`).join(', ')}`,
+      order.length > 0 && `ORDER BY ${order.join(', ')}`,
+    ];
+    return clauses.filter(Boolean).join('\n');
+  }
+
+  /** What follows FROM. */
+  private table(query: Query): string {
+    switch (query.kind) {
+      case 'view':
+        return sqlName(this.viewOf(query.input!, this.definedNames));
+      case 'cte':
+        return sqlName(query.name);
+      case 'range':
+        return `range(${query.start}, ${query.end}, ${query.step})`;
+      case 'values':
+        return `VALUES ${query.rows.map((row) => `(${this.list(row)})`).join(`,\n  `)}`;
+      case 'named': {
+        let { input, columns } = query;
+        // Of a table's own name and its alias, only the alias counts.
+        for (; input.kind === 'named'; input = input.input) columns ??= input.columns;
+        const table = ['join', 'lateral'].includes(input.kind) ? this.subquery(input) : this.table(input);
+        const alias = sqlName(query.name) + (columns ? `(${names(columns)})` : '');
+        return table === alias ? table : `${table} AS ${alias}`;
+      }
+      case 'join':
+        return this.join(query);
+      case 'lateral': {
+        const { input, generator, name, columns } = query;
+        const alias = `${sqlName(name ?? 'exploded')}${columns.length > 0 ? ` AS ${names(columns)}` : ''}`;
+        return `${this.table(input)}\nLATERAL VIEW ${this.write(generator)} ${alias}`;
+      }
+      default:
+        return this.subquery(query);
+    }
+  }
+
+  private join({ left, right, criteria: { type, on, using }, place }: Extract<Query, { kind: 'join' }>): string {
+    const sides = [left, right].map((side) => this.meanings.queries.get(side));
+    const [twin] = sides[0] && sides[1] ? twinKeys(sides[0], sides[1], using) : [];
+    if (twin) {
+      throw errorAt(
+        place,
+        `"${twin.name}" holds whole numbers on one side of this join and text on the other, which Spark would not match by their digits. ` +
+          `Write the join with ON, as in ON a.${twin.name} = b.${twin.name}.`,
+      );
+    }
+    const first = this.table(left);
+    const second = right.kind === 'join' ? parenthesised(this.table(right)) : this.table(right);
+    const condition = on ? ` ON ${this.condition(on)}` : Array.isArray(using) ? ` USING (${names(using)})` : '';
+    return `${first}\n${using === 'natural' ? 'NATURAL ' : ''}${JOINS[type]} ${second}${condition}`;
+  }
+}

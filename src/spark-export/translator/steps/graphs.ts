@@ -1,0 +1,197 @@
+// Graphs, as calls of the support file's PropertyGraph, which runs the algorithms on GraphX.
+import type { pageRank } from '../../../algorithms/graph/page-rank.ts';
+import type { distancesFrom, shortestPaths } from '../../../algorithms/graph/shortest-paths.ts';
+import { DOUBLE, LONG, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
+import type { DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
+import { fromJavaScript } from '../../../engine/data/columns/values.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { graphFromEdges } from '../../../engine/graph/build.ts';
+import { commonType } from '../../../engine/graph/functions/value-types.ts';
+import { findColumn } from '../../../engine/graph/graph.ts';
+import type { DefaultValue } from '../../../engine/graph/operators/join-vertices.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { decodeValue } from '../../../engine/data/values/index.ts';
+import type { Helper } from '../../translation.ts';
+import { scalaCall, scalaDouble, scalaInt, scalaSome, scalaString } from '../../text/scala.ts';
+import { sqlValue } from '../../text/sql.ts';
+import type { GraphShape, PlanOf, Step, Translated, Translating } from './step.ts';
+
+interface TableCode {
+  source: string;
+  schema: Schema;
+}
+
+export function checkIds({ name, type }: Field): void {
+  if (['long', 'string', 'null'].includes(type.kind)) return;
+  throw new KindlingError(`Ids are whole numbers or text, but "${name}" is of type ${typeName(type)}. Cast it first.`);
+}
+
+export function graphOf(
+  edges: TableCode,
+  vertices: TableCode | undefined,
+  directed: boolean,
+  { helpers }: Translating,
+): Translated {
+  const keys = ['src', 'dst'].map((name) => findColumn(edges.schema, name, 'The table of edges has'));
+  if (vertices) keys.push(findColumn(vertices.schema, 'id', 'The table of vertices has'));
+  keys.forEach(checkIds);
+  const attributes = (schema: Schema = []): Field[] => schema.filter((field) => !keys.includes(field));
+  const id = { name: 'id', type: keys.some(({ type }) => type.kind === 'string') ? STRING : LONG };
+  helpers.add('PropertyGraph');
+  return {
+    start: scalaCall('PropertyGraph.fromEdges', [], {
+      edges: edges.source,
+      vertices: vertices ? scalaCall('Some', [vertices.source]) : 'None',
+      directed: String(directed),
+    }),
+    graph: { vertices: [id, ...attributes(vertices?.schema)], edges: attributes(edges.schema) },
+    hint: 'graph',
+  };
+}
+
+function withVertexColumns(graph: GraphShape, added: Field[]): GraphShape {
+  if (added.some(({ name }) => name === 'id'))
+    throw new KindlingError('The vertex column "id" cannot be replaced. Give the new column another name.');
+  return {
+    ...graph,
+    vertices: [...new Map([...graph.vertices, ...added].map((field) => [field.name, field])).values()],
+  };
+}
+
+function weightOf(weight: string | undefined, { edges }: GraphShape): string | undefined {
+  return weight === undefined ? undefined : scalaSome(scalaString(findColumn(edges, weight, 'The edges have').name));
+}
+
+/** An algorithm that adds one vertex column. `call` gets the column's name as Scala. */
+function algorithm<Options extends { as: string }>(
+  helper: Helper,
+  typeOf: (idType: DataType) => DataType,
+  call: (as: string, options: Options, graph: GraphShape) => string,
+): Step {
+  return ({ inputs, options }: Plan<unknown, Options>, { graphs, helpers }) => {
+    const graph = graphs.get(inputs[0])!;
+    helpers.add(helper);
+    return {
+      calls: [call(`as = ${scalaString(options.as)}`, options, graph)],
+      graph: withVertexColumns(graph, [{ name: options.as, type: typeOf(graph.vertices[0].type) }]),
+    };
+  };
+}
+
+function sameColumns(calls: string[], helper: Helper = 'PropertyGraph'): Step {
+  return ({ inputs }, { graphs, helpers }) => {
+    helpers.add(helper);
+    return { calls, graph: graphs.get(inputs[0])! };
+  };
+}
+
+function table(
+  member: string,
+  schemaOf: (graph: GraphShape) => Schema,
+  { inputs }: Plan,
+  { graphs }: Translating,
+): Translated {
+  return { calls: [`.${member}`], schema: schemaOf(graphs.get(inputs[0])!), hint: member };
+}
+
+function joinVertices(
+  { inputs }: Plan,
+  defaults: DefaultValue[] | undefined,
+  { graphs, catalogue, listing }: Translating,
+): Translated {
+  const graph = graphs.get(inputs[0])!;
+  const schema = catalogue.schemaOf(inputs[1]);
+  const id = findColumn(schema, 'id', 'The table of vertices has');
+  const joined = schema.filter((field) => field !== id);
+  const given = defaults?.map((value) => ({
+    ...value,
+    name: findColumn(joined, value.name, 'For the defaults, the joined table has').name,
+  }));
+  const added = joined.map(({ name, type }) => {
+    const filler = (given ?? graph.vertices).find((field) => field.name === name);
+    return { name, type: filler ? commonType(type, filler.type) : type };
+  });
+  const pairs = (given ?? []).map(({ name, type, bytes }) => {
+    return `${scalaString(name)} -> expr(${scalaString(sqlValue(fromJavaScript(decodeValue(bytes), type), type))})`;
+  });
+  return {
+    calls: [scalaCall(given ? '.outerJoinVertices' : '.joinVertices', [listing.valueOf(inputs[1]), ...pairs])],
+    graph: withVertexColumns(graph, added),
+  };
+}
+
+const sameId = (idType: DataType): DataType => idType;
+
+export const GRAPH_STEPS: Record<string, Step> = {
+  'Graph.fromEdges'({ inputs, options }: PlanOf<typeof graphFromEdges>, translating) {
+    const [edges, vertices] = inputs.map((input, i) => ({
+      source: translating.listing.valueOf(input, i === 0 ? 'edges' : 'vertices'),
+      schema: translating.catalogue.schemaOf(input),
+    }));
+    return graphOf(edges, vertices, options.directed, translating);
+  },
+  pageRank: algorithm<PlanOf<typeof pageRank>['options']>(
+    'PageRank',
+    () => DOUBLE,
+    (as, { resetProbability, tol, maxIter, sourceId, weight }, graph) =>
+      scalaCall('.pageRank', [as], {
+        resetProbability: scalaDouble(resetProbability),
+        tol: tol === undefined ? undefined : scalaSome(scalaDouble(tol)),
+        maxIter: maxIter < Infinity ? scalaInt(maxIter) : undefined,
+        sourceId: sourceId === undefined ? undefined : scalaSome(scalaString(String(sourceId))),
+        weight: weightOf(weight, graph),
+      }),
+  ),
+  connectedComponents: algorithm('Components', sameId, (as) => `.connectedComponents(${as})`),
+  stronglyConnectedComponents: algorithm('Components', sameId, (as) => `.stronglyConnectedComponents(${as})`),
+  triangleCount: algorithm(
+    'Triangles',
+    () => LONG,
+    (as) => `.triangleCount(${as})`,
+  ),
+  shortestPaths: algorithm<PlanOf<typeof shortestPaths>['options']>(
+    'Paths',
+    (key) => ({ kind: 'map', key, value: LONG }),
+    (as, { landmarks }) => scalaCall('.shortestPaths', [as, ...landmarks.map((id) => scalaString(String(id)))]),
+  ),
+  distancesFrom: algorithm<PlanOf<typeof distancesFrom>['options']>(
+    'Paths',
+    () => DOUBLE,
+    (as, { id, weight }, graph) =>
+      scalaCall('.distancesFrom', [as], { id: scalaString(String(id)), weight: weightOf(weight, graph) }),
+  ),
+  largestComponent: sameColumns(['.largestComponent()'], 'Components'),
+  'graph.reverse': sameColumns(['.reverse()']),
+  'graph.toUndirected': sameColumns(['.toUndirected()']),
+  'graph.simplify': sameColumns(['.simplify()']),
+  // Where edges lie changes no answer.
+  'graph.partitionBy': sameColumns([]),
+  'graph.joinVertices': (plan, translating) => joinVertices(plan, undefined, translating),
+  'graph.outerJoinVertices': (plan: Plan<unknown, { defaults: DefaultValue[] }>, translating) =>
+    joinVertices(plan, plan.options.defaults, translating),
+  'graph.vertices': (plan, translating) => table('vertices', ({ vertices }) => vertices, plan, translating),
+  'graph.edges': (plan, translating) =>
+    table(
+      'edges',
+      ({ vertices, edges }) => [...['src', 'dst'].map((name) => ({ ...vertices[0], name })), ...edges],
+      plan,
+      translating,
+    ),
+  'graph.triplets': (plan, translating) =>
+    table(
+      'triplets',
+      ({ vertices, edges }) =>
+        Object.entries({ src: vertices, dst: vertices, attr: edges })
+          .filter(([, fields]) => fields.length > 0)
+          .map(([name, fields]) => ({ name, type: { kind: 'struct', fields } })),
+      plan,
+      translating,
+    ),
+  'graph.degrees': (plan: Plan<unknown, { name: string }>, translating) =>
+    table(
+      `${plan.options.name}s`,
+      ({ vertices }) => [vertices[0], { name: plan.options.name, type: LONG }],
+      plan,
+      translating,
+    ),
+};

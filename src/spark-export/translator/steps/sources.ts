@@ -1,0 +1,223 @@
+// Files, read as Kindling found that they are written, and the rows that a cell lists.
+import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../../engine/data/columns/data-types.ts';
+import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
+import type { Value } from '../../../engine/data/columns/values.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { CellType } from '../../../io/files/fields/cell-type.ts';
+import { usualDecimal } from '../../../io/files/fields/evidence.ts';
+import type { Layout } from '../../../io/files/delimited/layout.ts';
+import { FORMAT_NAMES } from '../../../io/files/format.ts';
+import { readGraphFile, type readGraph } from '../../../io/files/graphs/read-graph.ts';
+import { openInput, type Input } from '../../../io/files/open.ts';
+import type { ReadSettings } from '../../../io/files/read-options.ts';
+import type { readRatings } from '../../../io/files/read-ratings.ts';
+import { isTableFormat, readRows, type Rows } from '../../../io/files/read-rows.ts';
+import { readAs, type readTable } from '../../../io/files/read-table.ts';
+import type { TypedColumn } from '../../../io/files/typed-rows.ts';
+import type { localTable, range } from '../../../engine/sql/local-table.ts';
+import { decodeValue } from '../../../engine/data/values/index.ts';
+import { scalaCall, scalaLines, scalaSeq, scalaSome, scalaString } from '../../text/scala.ts';
+import { sqlFields, sqlName, sqlType, sqlValue } from '../../text/sql.ts';
+import { scalaColumn } from './dataframe.ts';
+import { graphOf } from './graphs.ts';
+import type { PlanOf, Step, Translating } from './step.ts';
+
+const MAX_LISTED_VALUES = 50_000;
+
+function unreadable(
+  { name }: Input,
+  why: string,
+  advice = 'Write it as Parquet in another notebook, and read that',
+): KindlingError {
+  return new KindlingError(`Spark cannot read "${name}" as Kindling does: ${why}. ${advice}.`);
+}
+
+/** A word of a file's name, to name a value by. */
+export function stemOf(name: string): string {
+  const words =
+    name
+      .split('/')
+      .findLast(Boolean)
+      ?.split('.')[0]
+      .split(/[\s_-]+/) ?? [];
+  return words.map((word, i) => (i > 0 ? word.charAt(0).toUpperCase() + word.slice(1) : word)).join('');
+}
+
+function flag(isSet: boolean | undefined): string | undefined {
+  return isSet ? 'true' : undefined;
+}
+
+function unless(usual: string, text: string | undefined): string | undefined {
+  return text === undefined || text === usual ? undefined : scalaString(text);
+}
+
+function fieldsOf(
+  { table, assignments }: Rows,
+  positions: number[],
+  spelling: (column: number) => Omit<CellType, 'kind'>,
+): string[] {
+  return table.schema.map(({ name, type }, i) => {
+    const { decimal, dateOrder } = spelling(i);
+    const { role } = assignments[i];
+    return scalaCall('Field', [scalaString(name), String(positions[i]), scalaString(sqlType(type))], {
+      decimal: isNumeric(type) && decimal === ',' ? "','" : undefined,
+      dateOrder: ['date', 'timestamp'].includes(type.kind) ? unless('dmy', dateOrder) : undefined,
+      required: flag(role !== undefined && role !== 'timestamp'),
+    });
+  });
+}
+
+function delimited(
+  rows: Rows,
+  { dialect, conventions, body, names }: Layout,
+  location: string,
+  settings: ReadSettings,
+): string {
+  const { nullValues, quotesText } = conventions;
+  const format = scalaCall('ReadDelimited', [], {
+    sep: scalaString(dialect.separator),
+    width: String(names.length),
+    skipLines: body.line > 1 ? String(body.line - 1) : undefined,
+    quote: unless('"', dialect.quote),
+    backslashEscapes: flag(dialect.backslashEscapes),
+    trim: dialect.trim ? undefined : 'false',
+    commentMarks: unless('', dialect.commentMarks),
+    spacedComments: flag(dialect.commentMarks !== '' && dialect.commentsAreSpaced),
+    nullValues: scalaSome(nullValues && scalaSeq(nullValues.map(scalaString))),
+    bareNaIsNull: flag(quotesText && !nullValues),
+    multiLine: flag(rows.hasQuotedBreaks),
+    encoding: unless('utf-8', encodingOf(settings)),
+    mode: unless('failfast', settings.mode),
+  });
+  const fields = fieldsOf(
+    rows,
+    rows.assignments.map(({ field }) => field),
+    (i) => ({ ...rows.cellTypes![i], decimal: rows.cellTypes![i].decimal ?? usualDecimal(conventions) }),
+  );
+  return scalaCall(`${format}.load`, ['spark', location, ...fields]);
+}
+
+function withDatesAsText(type: DataType): DataType {
+  if (type.kind === 'array') return arrayOf(withDatesAsText(type.element));
+  if (type.kind === 'struct')
+    return { kind: 'struct', fields: type.fields.map((field) => ({ ...field, type: withDatesAsText(field.type) })) };
+  return type.kind === 'date' || type.kind === 'timestamp' ? STRING : type;
+}
+
+function typed(input: Input, rows: Rows, location: string, settings: ReadSettings): string {
+  if (rows.badRows > 0) throw unreadable(input, 'it has bad rows, and Spark would not keep the same ones');
+  const columns = rows.assignments as TypedColumn[];
+  const names = columns.map(({ field }) => rows.names[field]);
+  const fields = fieldsOf(rows, [...columns.keys()], () => settings);
+  if (!rows.json)
+    return scalaCall('ReadTyped.parquet', ['spark', location, scalaSeq(names.map(scalaString)), ...fields]);
+
+  const { keys, form } = rows.json;
+  if (form === 'run' && rows.rows > input.parts.length)
+    throw unreadable(
+      input,
+      'its records follow one another over several lines',
+      'Save it with a record on each line, or as an array',
+    );
+  if (keys.length > 0 && keys.every((key, i) => key === `_c${i}`))
+    throw unreadable(input, 'its records are arrays, not objects');
+  if (keys.some((key, i) => key !== rows.names[i]))
+    throw unreadable(input, 'one of its names is empty, or differs from another only in letter case');
+  const schema = sqlFields(columns.map(({ sourceType }, i) => ({ name: names[i], type: withDatesAsText(sourceType) })));
+  return scalaCall('ReadTyped.json', [
+    'spark',
+    location,
+    scalaString(schema),
+    `multiLine = ${form !== 'lines'}`,
+    ...fields,
+  ]);
+}
+
+function encodingOf({ encoding }: ReadSettings): string {
+  return new TextDecoder(encoding).encoding;
+}
+
+/** The Scala that reads these rows. */
+function reading(input: Input, rows: Rows, settings: ReadSettings, { helpers, inputs }: Translating): string {
+  const encoding = encodingOf(settings);
+  if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && !rows.layout))
+    throw unreadable(input, `it is in ${encoding}`, 'Save it as UTF-8');
+  const isMisnamed = input.parts.some(
+    ({ name, source }) => encoding === 'utf-8' && 'file' in source === name.endsWith('.gz'),
+  );
+  if (isMisnamed) throw unreadable(input, 'Spark tells gzip by the ending .gz alone', 'Rename the file');
+  if (/(^|\/)(_|\.[^./])[^/]*$/.test(input.name))
+    throw unreadable(input, 'Spark skips a name that starts with _ or a dot', 'Rename the file');
+  inputs.add(input.name);
+  helpers.add(rows.layout ? 'ReadDelimited' : 'ReadTyped');
+  const location = `job.input(${scalaString(input.name)})`;
+  return rows.layout ? delimited(rows, rows.layout, location, settings) : typed(input, rows, location, settings);
+}
+
+function listedRows({ options: { schema, parts } }: PlanOf<typeof localTable>): string {
+  if (schema.length === 0) return 'spark.emptyDataFrame';
+  const count = parts.reduce((total, { rows }) => total + rows, 0);
+  if (count * schema.length > MAX_LISTED_VALUES) {
+    throw new KindlingError(
+      `These ${count.toLocaleString('en')} rows are too many to list in the job's source, where the limit is ${MAX_LISTED_VALUES.toLocaleString('en')} values. Put them in a file, and read that.`,
+    );
+  }
+  const rowOf = (valueAt: (column: number) => Value): string =>
+    `(${schema.map(({ type }, i) => sqlValue(valueAt(i), type)).join(', ')})`;
+  const rows = parts.flatMap(({ rows: length, columns }) => {
+    const values = decodeValue(columns.bytes) as Value[][];
+    return Array.from({ length }, (_, row) => rowOf((column) => values[column][row]));
+  });
+  const table = `AS rows(${schema.map(({ name }) => sqlName(name)).join(', ')})`;
+  const query =
+    count > 0 ? `VALUES\n  ${rows.join(',\n  ')}\n${table}` : `VALUES ${rowOf(() => null)} ${table} LIMIT 0`;
+  return scalaCall('spark.sql', [scalaLines(`SELECT * FROM ${query}`)]);
+}
+
+export const SOURCE_STEPS: Record<string, Step> = {
+  async read({ options: { name, settings, format } }: PlanOf<typeof readTable>, translating) {
+    const opened = await openInput(translating.job, name, settings.encoding);
+    const input = format ? readAs(opened, format, settings) : opened;
+    const rows = await readRows(translating.job, input, 'table', settings);
+    return { start: reading(input, rows, settings, translating), schema: rows.table.schema, hint: stemOf(name) };
+  },
+  async 'read.ratings'({ options: { name, settings } }: PlanOf<typeof readRatings>, translating) {
+    const input = await openInput(translating.job, name, settings.encoding);
+    const rows = await readRows(translating.job, input, 'ratings', settings);
+    const code = { start: reading(input, rows, settings, translating), hint: stemOf(name) };
+    if (rows.assignments.some(({ role }) => role === 'rating')) return { ...code, schema: rows.table.schema };
+    const schema: Schema = rows.table.schema.toSpliced(2, 0, { name: 'rating', type: DOUBLE });
+    const items = schema.map((field) =>
+      field.name === 'rating' ? 'expr("1D").as("rating")' : scalaColumn(field.name),
+    );
+    return { ...code, schema, calls: [scalaCall('.select', items)] };
+  },
+  async 'read.graph'({ options }: PlanOf<typeof readGraph>, translating) {
+    const { job } = translating;
+    const { name, settings } = options;
+    const input = await openInput(job, name, settings.encoding);
+    if (!isTableFormat(input.format))
+      throw unreadable(
+        input,
+        `it is ${FORMAT_NAMES[input.format]}`,
+        'Save it with g.write.edgeList in another notebook, and read that',
+      );
+    const { rows, vertexRows, directed } = await readGraphFile(job, input, options);
+    const edges = { source: reading(input, rows!, settings, translating), schema: rows!.table.schema };
+    const vertices = vertexRows && {
+      source: reading(await openInput(job, options.vertices!, settings.encoding), vertexRows, settings, translating),
+      schema: vertexRows.table.schema,
+    };
+    return graphOf(edges, vertices, directed, translating);
+  },
+  createDataFrame: (plan: PlanOf<typeof localTable>) => ({
+    start: listedRows(plan),
+    schema: plan.options.schema,
+    hint: 'rows',
+  }),
+  range: ({ options: { start, end, step } }: PlanOf<typeof range>) => ({
+    start: `spark.range(${start}L, ${end}L, ${step}L).toDF()`,
+    schema: [{ name: 'id', type: LONG }],
+    hint: 'range',
+  }),
+};
