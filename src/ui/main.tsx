@@ -1,13 +1,13 @@
 import { createRoot } from 'react-dom/client';
 import './styles/base.css';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
-import { followAddress, notebookToResume } from './address.ts';
-import { firstPaint } from './first-paint.ts';
-import { host } from './host.ts';
+import { followAddress, notebookToResume } from './workspace/address.ts';
+import { firstPaint } from './common/first-paint.ts';
+import { host } from './host/host.ts';
 import { comeUnderServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
-import { followTheme } from './theme.ts';
-import { Workspace, WorkspaceContext } from './workspace.ts';
+import { followTheme } from './common/theme.ts';
+import { Workspace, WorkspaceContext } from './workspace/workspace.ts';
 
 /** The editor and the workers are wanted sooner than the offline copy. */
 const OFFLINE_COPY_DELAY_MS = 2000;

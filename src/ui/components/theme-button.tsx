@@ -1,7 +1,7 @@
 import { Moon, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useStore } from '../store.ts';
-import { theme, toggleTheme } from '../theme.ts';
+import { useStore } from '../common/store.ts';
+import { theme, toggleTheme } from '../common/theme.ts';
 import { IconButton } from './button.tsx';
 
 export function ThemeButton(): ReactNode {

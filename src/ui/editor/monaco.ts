@@ -4,7 +4,7 @@ import 'monaco-editor/languages/definitions/markdown/register';
 import 'monaco-editor/languages/definitions/sql/register';
 import 'monaco-editor/languages/definitions/typescript/register';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
-import { theme, tokenColor } from '../theme.ts';
+import { theme, tokenColor } from '../common/theme.ts';
 
 export { monaco };
 

@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { formatCount } from '../format.ts';
+import { formatCount } from '../common/format.ts';
 
 const MAX_DROPPED_FILES = 2000;
 

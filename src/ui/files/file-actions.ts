@@ -1,7 +1,7 @@
-import { Store } from '../store.ts';
-import type { Workspace } from '../workspace.ts';
+import { Store } from '../common/store.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { partsOf, tableNameOf } from './folders.ts';
-import { forgetFile, isSavingFiles, keepFile, refreshFiles, userFiles } from './kept-files.ts';
+import { forgetFile, isSavingFiles, keepFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
 
 /** The file that the import view shows, with the vertex file that came with it. */
 export const fileToImport = new Store<{ name: string; vertices?: string } | undefined>(undefined);

@@ -1,5 +1,5 @@
 // A folder of part files, as Spark writes, is kept part by part, under names such as `best.csv/part-00000.csv`.
-import type { UserFile } from './kept-files.ts';
+import type { UserFile } from '../persistence/user-files.ts';
 
 /** The name under which a file is read: that of its folder, if it is a part. */
 export function tableNameOf(name: string): string {

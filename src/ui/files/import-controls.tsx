@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { Inspection } from '../../io/files/inspect.ts';
-import { useStore } from '../store.ts';
+import { useStore } from '../common/store.ts';
 import { Choice } from './choice.tsx';
 import { withFolders } from './folders.ts';
-import { userFiles } from './kept-files.ts';
+import { userFiles } from '../persistence/user-files.ts';
 import { LayoutControls, NO_COLUMNS } from './layout-controls.tsx';
-import type { ReadOptions } from './ready-cell.ts';
+import type { ReadOptions } from './starter-cell.ts';
 import type { Choices } from './use-inspection.ts';
 
 const KINDS = [

@@ -6,12 +6,12 @@ import type { Inspection } from '../../io/files/inspect.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { formatCount } from '../format.ts';
-import { TableView } from '../outputs/table-view.tsx';
-import { useWorkspace } from '../workspace.ts';
+import { formatCount } from '../common/format.ts';
+import { TableView } from '../outputs/table/table-view.tsx';
+import { useWorkspace } from '../workspace/workspace.ts';
 import { ImportControls } from './import-controls.tsx';
-import { refreshFiles } from './kept-files.ts';
-import { readyCell } from './ready-cell.ts';
+import { refreshFiles } from '../persistence/user-files.ts';
+import { readyCell } from './starter-cell.ts';
 import { useInspection, useProgress, type Choices } from './use-inspection.ts';
 import '../outputs/outputs.css';
 

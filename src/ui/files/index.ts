@@ -1,5 +1,5 @@
 export { addFiles } from './file-actions.ts';
 export { FileDialogs } from './file-dialogs.tsx';
-export { fileStore } from './file-store.ts';
+export { fileStore } from '../host/file-store.ts';
 export { FilesPanel } from './files-panel.tsx';
-export { requireConsent } from './url-access.ts';
+export { requireConsent } from '../host/url-access.ts';

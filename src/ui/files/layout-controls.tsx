@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Inspection } from '../../io/files/inspect.ts';
 import { Field } from '../components/field.tsx';
 import { Choice } from './choice.tsx';
-import type { ReadOptions } from './ready-cell.ts';
+import type { ReadOptions } from './starter-cell.ts';
 
 const SEPARATORS = [
   [',', 'Comma'],

@@ -7,8 +7,8 @@ import { flattenPlan } from '../../engine/core/plan/traversal.ts';
 import type { FileKind } from '../../io/files/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../io/files/inspect.ts';
 import { useLog } from '../monitor/use-log.ts';
-import { useWorkspace } from '../workspace.ts';
-import type { ReadOptions } from './ready-cell.ts';
+import { useWorkspace } from '../workspace/workspace.ts';
+import type { ReadOptions } from './starter-cell.ts';
 
 export interface Choices {
   kind?: FileKind;

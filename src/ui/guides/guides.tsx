@@ -2,7 +2,7 @@ import { BookOpen, GraduationCap } from 'lucide-react';
 import { lazy, Suspense, type ReactNode } from 'react';
 import { IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
-import { useWorkspace } from '../workspace.ts';
+import { useWorkspace } from '../workspace/workspace.ts';
 import { useGuideRoute } from './route.ts';
 
 const Gallery = lazy(() => import('./gallery.tsx'));

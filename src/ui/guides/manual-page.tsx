@@ -4,9 +4,9 @@ import pages from 'virtual:manual';
 import type { Cell } from '../../notebook/cell.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { Button } from '../components/button.tsx';
-import { MarkdownView } from '../notebook/markdown-view.tsx';
-import { highlight } from '../report/highlight.ts';
-import { useWorkspace } from '../workspace.ts';
+import { MarkdownView } from '../prose/markdown-view.tsx';
+import { highlight } from '../components/highlight.ts';
+import { useWorkspace } from '../workspace/workspace.ts';
 import type { ManualPage } from './content-types.ts';
 import { anchorOf, exampleNotebook, resolveManualLink } from './manual-text.ts';
 

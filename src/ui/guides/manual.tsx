@@ -4,7 +4,7 @@ import { headingsOf } from '../../notebook/prose/markdown.ts';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
-import { countOf } from '../format.ts';
+import { countOf } from '../common/format.ts';
 import type { ManualPage } from './content-types.ts';
 import { PageView } from './manual-page.tsx';
 import { indexManual } from './manual-search.ts';

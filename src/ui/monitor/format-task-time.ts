@@ -1,4 +1,4 @@
-import { formatDuration } from '../format.ts';
+import { formatDuration } from '../common/format.ts';
 
 /** A task may take only microseconds. */
 export function formatTaskTime(milliseconds: number): string {

@@ -3,9 +3,9 @@ import { lazy, Suspense, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/core/events/event-log.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
-import { countOf } from '../format.ts';
-import { useStore } from '../store.ts';
-import { changeView, monitorView } from './monitor-state.ts';
+import { countOf } from '../common/format.ts';
+import { useStore } from '../common/store.ts';
+import { changeView, monitorView } from './state/monitor-view.ts';
 import { useLog } from './use-log.ts';
 import './monitor.css';
 

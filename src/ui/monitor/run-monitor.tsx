@@ -4,16 +4,16 @@ import type { EventLog } from '../../engine/core/events/event-log.ts';
 import type { JobRecord } from '../../engine/core/events/records.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import { IconButton } from '../components/button.tsx';
-import { countOf, formatDuration } from '../format.ts';
-import { ConvergenceCharts } from './convergence-charts.tsx';
+import { countOf, formatDuration } from '../common/format.ts';
+import { ConvergenceCharts } from './views/convergence-charts.tsx';
 import { convergenceOf } from './model/convergence.ts';
 import { isRunning, revisionOf } from './model/runs.ts';
 import { withoutIdleLanes } from './model/timeline.ts';
-import { monitorView } from './monitor-state.ts';
-import { StageTable } from './stage-table.tsx';
+import { monitorView } from './state/monitor-view.ts';
+import { StageTable } from './views/stage-table.tsx';
 import { TimelineView } from './timeline/timeline-view.tsx';
-import { useLook, useTimeline } from './use-look.ts';
-import { Totals } from './work-summary.tsx';
+import { useLook, useTimeline } from './state/log-hooks.ts';
+import { Totals } from './views/work-summary.tsx';
 import './monitor.css';
 
 /** A search over settings may fit dozens of models. The panel has them all. */

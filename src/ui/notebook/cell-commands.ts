@@ -1,6 +1,6 @@
 import type { Cell, CellKind } from '../../notebook/cell.ts';
-import type { Workspace } from '../workspace.ts';
-import type { NotebookDocument } from './notebook-document.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { NotebookDocument } from '../workspace/notebook-document.ts';
 
 /** It outlasts the notebook, so that a cell can be pasted into another. */
 let copied: Cell | undefined;

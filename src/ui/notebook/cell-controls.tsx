@@ -19,7 +19,7 @@ import type { CellKind } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-state.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
-import { formatDuration } from '../format.ts';
+import { formatDuration } from '../common/format.ts';
 import type { CellCommands } from './cell-commands.ts';
 
 export const KIND_NAMES: Record<CellKind, string> = { code: 'Code', sql: 'SQL', markdown: 'Markdown' };

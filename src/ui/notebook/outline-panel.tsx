@@ -13,9 +13,9 @@ import type { Cell } from '../../notebook/cell.ts';
 import { headingsOf, type Heading } from '../../notebook/prose/markdown.ts';
 import type { CellStatus } from '../../notebook/runner/cell-state.ts';
 import { SidePanel } from '../components/side-panel.tsx';
-import { formatDuration } from '../format.ts';
-import { useStore, useStorePart } from '../store.ts';
-import { useNotebook, useRunner } from '../workspace.ts';
+import { formatDuration } from '../common/format.ts';
+import { useStore, useStorePart } from '../common/store.ts';
+import { useNotebook, useRunner } from '../workspace/workspace.ts';
 import './outline.css';
 
 const MARKS: Record<CellStatus | 'stale', { icon: LucideIcon; label: string }> = {

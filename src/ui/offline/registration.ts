@@ -1,4 +1,4 @@
-import { Store } from '../store.ts';
+import { Store } from '../common/store.ts';
 
 const RELOAD_GUARD = 'kindling-reloaded';
 const ACTIVATION_TIMEOUT_MS = 20_000;

@@ -7,7 +7,7 @@ import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { ErrorView } from './error-view.tsx';
 import { SampleMark } from './sample-mark.tsx';
 import { SummaryView } from './summary-view.tsx';
-import { TableView } from './table-view.tsx';
+import { TableView } from './table/table-view.tsx';
 import './outputs.css';
 
 const PlotView = lazy(() => import('./plot-view.tsx'));

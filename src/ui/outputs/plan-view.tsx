@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { PlanOutput } from '../../api/outputs/output.ts';
 import type { PlanStep } from '../../engine/sql/physical/explain.ts';
-import { useAsk } from './use-ask.ts';
+import { useAsk } from './context/output-context.ts';
 import './plan.css';
 
 const RECORDS_SHOWN = 10;

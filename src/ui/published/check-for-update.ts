@@ -1,8 +1,8 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { UpdateDialog } from '../shell/dialogs.ts';
 import { openDialog } from '../shell/shell-state.ts';
-import type { Workspace } from '../workspace.ts';
-import { lookForUpdate } from './fetch-published.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { lookForUpdate } from '../workspace/published.ts';
 
 /** At the reader's request, so whatever comes of it is said. */
 export async function checkForUpdate(workspace: Workspace): Promise<void> {

@@ -1,8 +1,8 @@
 import { mergeCells } from '../../notebook/format/align.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
-import type { NotebookDocument } from '../notebook/notebook-document.ts';
-import { latestPublished } from '../storage/notebook-store.ts';
+import type { NotebookDocument } from '../workspace/notebook-document.ts';
+import { latestPublished } from '../persistence/notebook-store.ts';
 
 /** The reader's copy as it would be with the author's changes. */
 function withUpdate({ origin, cells, markdown }: NotebookDocument): string {

@@ -1,8 +1,8 @@
 import { apartFileName } from '../../api/sampling/apart.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
-import { download, fileStem } from '../components/download.ts';
-import type { Workspace } from '../workspace.ts';
+import { download, fileStem } from '../common/download.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** Downloads the notebook and its outputs as they stand. It runs nothing. */
 export async function exportReport({ notebook, runner, problem }: Workspace): Promise<void> {

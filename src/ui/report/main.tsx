@@ -3,7 +3,7 @@ import { parse } from 'devalue';
 import { createRoot } from 'react-dom/client';
 import '../styles/base.css';
 import type { Report } from '../../notebook/report/report.ts';
-import { followTheme } from '../theme.ts';
+import { followTheme } from '../common/theme.ts';
 import { ReportView } from './report-view.tsx';
 
 followTheme();

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { TableOutput } from '../../api/outputs/output.ts';
-import { countOf } from '../format.ts';
-import { columnFormat } from '../outputs/table-format.ts';
+import { countOf } from '../common/format.ts';
+import { columnFormat } from '../outputs/table/column-format.tsx';
 import { Value } from '../outputs/table/value.tsx';
 
 const MAX_ROWS = 25;

@@ -4,8 +4,8 @@ import { sampleMarkIn, shortfallOf, type Report, type ReportCell } from '../../n
 import { ErrorView } from '../outputs/error-view.tsx';
 import { OutputView } from '../outputs/output-view.tsx';
 import { SampleFraction } from '../outputs/sample-fraction.ts';
-import { TableView } from '../outputs/table-view.tsx';
-import { highlight } from './highlight.ts';
+import { TableView } from '../outputs/table/table-view.tsx';
+import { highlight } from '../components/highlight.ts';
 import { PrintedTable } from './printed-table.tsx';
 import { WorkView } from './work-view.tsx';
 

@@ -4,11 +4,11 @@ import { renderMarkdown } from '../../notebook/prose/markdown.ts';
 import type { Report } from '../../notebook/report/report.ts';
 import { IconButton } from '../components/button.tsx';
 import { ThemeButton } from '../components/theme-button.tsx';
-import { texToMathMl } from '../notebook/typeset.ts';
+import { texToMathMl } from '../prose/typeset.ts';
 import { ReportCellView } from './report-cell.tsx';
 import { Verdict } from './verdict.tsx';
 import { WorkTable } from './work-view.tsx';
-import '../notebook/prose.css';
+import '../prose/prose.css';
 import './report.css';
 
 export function ReportView({ report }: { report: Report }): ReactNode {

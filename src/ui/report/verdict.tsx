@@ -1,7 +1,7 @@
 import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { checksIn, sampleMarkIn, shortfallsIn, verdictOn, type Report } from '../../notebook/report/report.ts';
-import { countOf } from '../format.ts';
+import { countOf } from '../common/format.ts';
 import { SampleMark } from '../outputs/sample-mark.tsx';
 
 const ICONS = { passed: CircleCheck, failed: CircleX, 'out of date': CircleDashed };

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { ReportCell } from '../../notebook/report/report.ts';
 import { SLOTS, type CellWork } from '../../notebook/report/work.ts';
-import { countOf, formatCount, formatDuration } from '../format.ts';
-import { CATEGORY_COLORS } from '../palette.ts';
+import { countOf, formatCount, formatDuration } from '../common/format.ts';
+import { CATEGORY_COLORS } from '../common/palette.ts';
 
 /** A cell's jobs, with a timeline for each executor. */
 export function WorkView({ work }: { work: CellWork }): ReactNode {

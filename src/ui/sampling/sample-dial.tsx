@@ -6,7 +6,7 @@ import { isRunnable } from '../../notebook/cell.ts';
 import type { Candidate } from '../../notebook/sampling/dial-keeper.ts';
 import { Button } from '../components/button.tsx';
 import { Field } from '../components/field.tsx';
-import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import './sample-dial.css';
 
 const STOPS = [0.001, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];

@@ -4,8 +4,8 @@ import { Menu, MenuItem } from '../components/menu.tsx';
 import { checkForUpdate } from '../published/check-for-update.ts';
 import { resetToPublished } from '../published/take-published.ts';
 import { exportReport } from '../report/export-report.ts';
-import { useStore } from '../store.ts';
-import { useNotebook, useWorkspace } from '../workspace.ts';
+import { useStore } from '../common/store.ts';
+import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
 import { ExportDialog, HistoryDialog, ShareDialog } from './dialogs.ts';
 import { openDialog } from './shell-state.ts';
 

@@ -8,17 +8,17 @@ import { Button } from '../components/button.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import { RemovalDialog } from '../components/removal-dialog.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
-import { formatTime } from '../format.ts';
-import { isOwnHost, urlOf } from '../published/addresses.ts';
+import { formatTime } from '../common/format.ts';
+import { isOwnHost, urlOf } from '../host/published-addresses.ts';
 import {
   eraseNotebook,
   listAllNotebooks,
   markDeleted,
   subscribeToNotebooks,
   type StoredNotebook,
-} from '../storage/notebook-store.ts';
-import { useStore } from '../store.ts';
-import { useNotebook, useWorkspace } from '../workspace.ts';
+} from '../persistence/notebook-store.ts';
+import { useStore } from '../common/store.ts';
+import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
 import { RenameDialog } from './dialogs.ts';
 import type { PanelProps } from './panels.ts';
 import { openDialog } from './shell-state.ts';

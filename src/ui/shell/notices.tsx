@@ -3,8 +3,8 @@ import { useState, type ComponentProps, type ReactNode } from 'react';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
-import { useStore } from '../store.ts';
-import { useNotebook, useRunner, useWorkspace } from '../workspace.ts';
+import { useStore } from '../common/store.ts';
+import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { UpdateDialog } from './dialogs.ts';
 import { openDialog } from './shell-state.ts';
 

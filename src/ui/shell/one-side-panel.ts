@@ -1,4 +1,4 @@
-import { monitorView } from '../monitor/monitor-state.ts';
+import { monitorView } from '../monitor/state/monitor-view.ts';
 import { openPanel } from './shell-state.ts';
 
 /** In a narrower window, a panel on each side leaves too little of the notebook to read. */

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { IconButton } from '../components/button.tsx';
 import { ThemeButton } from '../components/theme-button.tsx';
 import { GuideButtons } from '../guides/guides.tsx';
-import { useStore } from '../store.ts';
+import { useStore } from '../common/store.ts';
 import { PANELS } from './panels.ts';
 import { openDialog, openPanel } from './shell-state.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';

@@ -2,7 +2,7 @@ import { useEffect, useId, useRef, useState, type ReactNode } from 'react';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
-import { useNotebook } from '../workspace.ts';
+import { useNotebook } from '../workspace/workspace.ts';
 
 export default function RenameDialog({ onClose }: { onClose: () => void }): ReactNode {
   const notebook = useNotebook();

@@ -1,5 +1,5 @@
 import type { ComponentType } from 'react';
-import { Store } from '../store.ts';
+import { Store } from '../common/store.ts';
 
 /** The name of the rail's panel that is open. */
 export const openPanel = new Store<string | undefined>(undefined);

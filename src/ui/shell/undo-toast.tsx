@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { Button } from '../components/button.tsx';
-import { useStore } from '../store.ts';
-import { useNotebook } from '../workspace.ts';
+import { useStore } from '../common/store.ts';
+import { useNotebook } from '../workspace/workspace.ts';
 
 const TOAST_MS = 10_000;
 

@@ -6,8 +6,8 @@ import { describeUnit, type Overview, type TableInfo } from '../../io/tables/cat
 import { shardCount } from '../../io/tables/coding/policies.ts';
 import { TABLE_KIND } from '../../io/tables/operators/save.ts';
 import { Callout } from '../components/callout.tsx';
-import { countOf } from '../format.ts';
-import { useWorkspace } from '../workspace.ts';
+import { countOf } from '../common/format.ts';
+import { useWorkspace } from '../workspace/workspace.ts';
 import { NodeRow } from './node-row.tsx';
 import { TableDetails } from './table-details.tsx';
 import type { StorageView } from './use-storage.ts';

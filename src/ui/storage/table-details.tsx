@@ -8,9 +8,9 @@ import { TABLE_KIND } from '../../io/tables/operators/save.ts';
 import { damageTable, encodeTable, repairTables, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { RemovalDialog } from '../components/removal-dialog.tsx';
-import { countOf } from '../format.ts';
-import { useWorkspace } from '../workspace.ts';
-import { PieceMap } from './piece-map.tsx';
+import { countOf } from '../common/format.ts';
+import { useWorkspace } from '../workspace/workspace.ts';
+import { PieceMap } from './shard-map.tsx';
 import { useDamage, type StorageView } from './use-storage.ts';
 
 function Health({ margin, lost }: { margin: number; lost: number }): ReactNode {

@@ -1,6 +1,6 @@
 import { noWork } from '../../../engine/core/events/job-folding.ts';
 import type { JobRecord, StageGroup, Work } from '../../../engine/core/events/records.ts';
-import { CATEGORY_COLORS } from '../../palette.ts';
+import { CATEGORY_COLORS } from '../../common/palette.ts';
 
 /** The jobs of one run of a cell. Those that the page starts itself, as to fetch a table's rows, have no cell. */
 export interface Run {

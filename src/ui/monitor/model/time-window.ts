@@ -1,4 +1,4 @@
-import { clamp } from '../../clamp.ts';
+import { clamp } from '../../common/clamp.ts';
 
 /** The part of a timeline that is in view, in milliseconds from its start. */
 export interface TimeWindow {

@@ -6,11 +6,11 @@ import { toErrorData } from '../../../engine/core/common/errors.ts';
 import type { ExecutorRecord } from '../../../engine/core/events/records.ts';
 import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { SCHEDULER_NAMES } from '../../../engine/core/scheduler/policy.ts';
-import { clamp } from '../../clamp.ts';
+import { clamp } from '../../common/clamp.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { Field } from '../../components/field.tsx';
-import { countOf, formatCount, formatDuration } from '../../format.ts';
+import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { livingExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
 import { formatTimeOfDay } from './time-of-day.ts';
 

@@ -1,7 +1,7 @@
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
-import { download } from '../../components/download.ts';
-import type { NotebookDocument } from '../../notebook/notebook-document.ts';
+import { download } from '../../common/download.ts';
+import type { NotebookDocument } from '../../workspace/notebook-document.ts';
 import { buildTrace } from '../model/trace.ts';
 
 /** Of all the jobs in the log. */

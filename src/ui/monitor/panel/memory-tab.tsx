@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { KEEPINGS, type DatasetState, type Holding } from '../../../engine/core/events/events.ts';
 import type { MemoryRecord } from '../../../engine/core/events/memory-record.ts';
 import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
-import { countOf, formatCount } from '../../format.ts';
-import { LineChart } from '../line-chart.tsx';
+import { countOf, formatCount } from '../../common/format.ts';
+import { LineChart } from '../views/line-chart.tsx';
 import type { Point } from '../model/convergence.ts';
-import { SiteLink } from '../site-link.tsx';
+import { SiteLink } from '../views/site-link.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 
 const MAX_ROWS = 60;

@@ -3,10 +3,10 @@ import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent
 import { systemClock } from '../../../engine/core/host/clock.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useWidth } from '../../components/use-layout.ts';
-import { useNotebook, useWorkspace } from '../../workspace.ts';
+import { useNotebook, useWorkspace } from '../../workspace/workspace.ts';
 import { latestRun, revisionOf, runsOf } from '../model/runs.ts';
-import { changeView, monitorView, TABS, type MonitorView } from '../monitor-state.ts';
-import { useLook } from '../use-look.ts';
+import { changeView, monitorView, TABS, type MonitorView } from '../state/monitor-view.ts';
+import { useLook } from '../state/log-hooks.ts';
 import { ExecutorsTab } from './executors-tab.tsx';
 import { exportTrace } from './export-trace.ts';
 import { JobsTab } from './jobs-tab.tsx';

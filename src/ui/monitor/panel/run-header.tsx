@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
-import { countOf, formatDuration } from '../../format.ts';
-import { useStore } from '../../store.ts';
-import { useNotebook } from '../../workspace.ts';
+import { countOf, formatDuration } from '../../common/format.ts';
+import { useStore } from '../../common/store.ts';
+import { useNotebook } from '../../workspace/workspace.ts';
 import { latestRun, type Run } from '../model/runs.ts';
-import { changeView, type MonitorView } from '../monitor-state.ts';
+import { changeView, type MonitorView } from '../state/monitor-view.ts';
 import { TimelineView } from '../timeline/timeline-view.tsx';
-import { useTimeline } from '../use-look.ts';
-import { Totals } from '../work-summary.tsx';
+import { useTimeline } from '../state/log-hooks.ts';
+import { Totals } from '../views/work-summary.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 
 const MAX_RUNS_OFFERED = 100;

@@ -1,5 +1,5 @@
 import type { KeyboardEvent, PointerEvent, ReactNode, RefObject } from 'react';
-import { Store, useStore } from '../../store.ts';
+import { Store, useStore } from '../../common/store.ts';
 
 const MIN_WIDTH = 380;
 const KEY_STEPS = new Map([

@@ -3,13 +3,13 @@ import type { MouseEvent, ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { IconButton } from '../../components/button.tsx';
-import { countOf, formatCount, formatDuration } from '../../format.ts';
+import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { formatTaskTime } from '../format-task-time.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
-import { changeView } from '../monitor-state.ts';
-import { SiteLink } from '../site-link.tsx';
-import { Faults, Skew, Swatch, tasksDoneOf } from '../work-summary.tsx';
+import { changeView } from '../state/monitor-view.ts';
+import { SiteLink } from '../views/site-link.tsx';
+import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
 const QUARTILES = ['Least', '25%', 'Median', '75%', 'Longest'];
 

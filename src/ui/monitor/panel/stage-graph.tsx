@@ -2,14 +2,14 @@ import { Repeat } from 'lucide-react';
 import { useEffect, useId, useRef, type ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
-import { clamp } from '../../clamp.ts';
+import { clamp } from '../../common/clamp.ts';
 import { useWidth } from '../../components/use-layout.ts';
-import { countOf, formatCount, formatDuration } from '../../format.ts';
+import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
 import { layOutStages, loopOf, type Box, type StageLayout } from '../model/stage-graph.ts';
 import { taskTimesOf } from '../model/task-times.ts';
 import { useRevised } from '../use-revised.ts';
-import { Faults, Skew, Swatch, tasksDoneOf } from '../work-summary.tsx';
+import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
 /** Laying out more would hold up the driver. */
 const MAX_NODES = 60;

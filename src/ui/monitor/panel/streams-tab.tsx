@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { StreamRecord } from '../../../engine/core/events/stream-progress.ts';
 import { isRunning } from '../model/runs.ts';
-import { SiteLink } from '../site-link.tsx';
-import { StreamView } from '../stream-monitor.tsx';
+import { SiteLink } from '../views/site-link.tsx';
+import { StreamView } from '../views/stream-view.tsx';
 
 const MAX_ENDED_SHOWN = 5;
 

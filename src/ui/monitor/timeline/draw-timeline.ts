@@ -1,4 +1,4 @@
-import { tokenColor } from '../../theme.ts';
+import { tokenColor } from '../../common/theme.ts';
 import { ticksOf, type TimeWindow } from '../model/time-window.ts';
 import { isFault, strokesOf, type Bar, type Lane, type Timeline } from '../model/timeline.ts';
 

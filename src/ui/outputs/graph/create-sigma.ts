@@ -1,7 +1,7 @@
 import type { UndirectedGraph } from 'graphology';
 import Sigma from 'sigma';
 import { extremityArrow } from 'sigma/rendering';
-import { tokenColor } from '../../theme.ts';
+import { tokenColor } from '../../common/theme.ts';
 import type { Line } from './graph-part.ts';
 
 export interface Vertex {

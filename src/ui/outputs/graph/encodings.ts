@@ -1,9 +1,9 @@
 // From columns to sizes and colours, and the legend that explains them.
 import type { GraphOutput, GraphPart, VertexValue } from '../../../api/outputs/graph-outputs.ts';
 import { clip } from '../../../engine/graph/view/clip.ts';
-import { clamp } from '../../clamp.ts';
-import { countOf, formatRoughly } from '../../format.ts';
-import { CATEGORY_COLORS } from '../../palette.ts';
+import { clamp } from '../../common/clamp.ts';
+import { countOf, formatRoughly } from '../../common/format.ts';
+import { CATEGORY_COLORS } from '../../common/palette.ts';
 import { labelOf, shortText } from './graph-part.ts';
 
 const OTHER_COLOR = '#a09a92';

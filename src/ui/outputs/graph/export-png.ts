@@ -1,6 +1,6 @@
 import { apartFileName, describeMark } from '../../../api/sampling/apart.ts';
-import { download } from '../../components/download.ts';
-import { tokenColor } from '../../theme.ts';
+import { download } from '../../common/download.ts';
+import { tokenColor } from '../../common/theme.ts';
 import type { LegendEntry, LegendKey } from './encodings.ts';
 
 const PADDING = 14;

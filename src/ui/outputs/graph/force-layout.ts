@@ -1,7 +1,7 @@
 import { UndirectedGraph } from 'graphology';
 import forceAtlas2 from 'graphology-layout-forceatlas2';
 import type { GraphPart } from '../../../api/outputs/graph-outputs.ts';
-import { clamp } from '../../clamp.ts';
+import { clamp } from '../../common/clamp.ts';
 
 export interface Positions {
   x: number[];

@@ -1,5 +1,5 @@
 import type { GraphPart, Vertices, VertexValue } from '../../../api/outputs/graph-outputs.ts';
-import { formatRoughly } from '../../format.ts';
+import { formatRoughly } from '../../common/format.ts';
 
 /** What is drawn for all the edges between two vertices. */
 export interface Line {

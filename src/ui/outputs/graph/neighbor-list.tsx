@@ -3,8 +3,8 @@ import { useCallback, useMemo, type ReactNode } from 'react';
 import type { EdgeBundle } from '../../../api/outputs/graph-outputs.ts';
 import { Button } from '../../components/button.tsx';
 import { useLoaded } from '../../components/use-loaded.ts';
-import { countOf, formatCount } from '../../format.ts';
-import { useAsk } from '../use-ask.ts';
+import { countOf, formatCount } from '../../common/format.ts';
+import { useAsk } from '../context/output-context.ts';
 import { labelOf, neighborsOf, preciseText, type Way } from './graph-part.ts';
 import type { Exploration } from './use-exploration.ts';
 

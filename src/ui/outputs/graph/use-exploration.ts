@@ -1,8 +1,8 @@
 import { useMemo, useState } from 'react';
 import { describeExtent } from '../../../api/graph/views/captions.ts';
 import type { GraphOutput, GraphPart } from '../../../api/outputs/graph-outputs.ts';
-import { countOf, formatCount } from '../../format.ts';
-import { useAsk } from '../use-ask.ts';
+import { countOf, formatCount } from '../../common/format.ts';
+import { useAsk } from '../context/output-context.ts';
 import { encode, type Roles } from './encodings.ts';
 import { joinParts, type GrownPart } from './graph-part.ts';
 import { usePlacedPart, withMoves, type Point } from './layout.ts';

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from 'react';
 import type { GraphOutput, GraphPart, Vertices } from '../../../api/outputs/graph-outputs.ts';
 import { matchQuality, MAX_MATCHES } from '../../../engine/graph/view/match.ts';
-import { useAsk } from '../use-ask.ts';
+import { useAsk } from '../context/output-context.ts';
 
 const TYPING_PAUSE_MS = 150;
 

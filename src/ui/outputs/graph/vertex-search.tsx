@@ -1,7 +1,7 @@
 import { Search } from 'lucide-react';
 import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { matchQuality } from '../../../engine/graph/view/match.ts';
-import { countOf } from '../../format.ts';
+import { countOf } from '../../common/format.ts';
 import { labelOf } from './graph-part.ts';
 import type { Exploration } from './use-exploration.ts';
 import { searchedColumns, useMatches } from './use-matches.ts';

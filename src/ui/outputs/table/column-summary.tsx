@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ColumnSummary } from '../../../engine/sql/browse/tally.ts';
-import { countOf, formatCount, formatRoughly } from '../../format.ts';
-import { columnFormat } from '../table-format.ts';
+import { countOf, formatCount, formatRoughly } from '../../common/format.ts';
+import { columnFormat } from './column-format.tsx';
 
 export function ColumnSummaryView({ summary, rows }: { summary: ColumnSummary; rows: number }): ReactNode {
   const { nulls, distinct, top, range } = summary;

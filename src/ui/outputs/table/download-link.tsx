@@ -1,7 +1,7 @@
 import { useContext, useEffect, useState, type ReactNode } from 'react';
 import { apartFileName } from '../../../api/sampling/apart.ts';
-import { download } from '../../components/download.ts';
-import { guardFormulas } from '../../files/formula-guard.ts';
+import { download } from '../../common/download.ts';
+import { guardFormulas } from '../../common/formula-guard.ts';
 import { SampleFraction } from '../sample-fraction.ts';
 import type { TableModel } from './table-model.ts';
 

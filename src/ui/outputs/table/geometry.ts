@@ -1,6 +1,6 @@
 import type { TableCell, TableOutput } from '../../../api/outputs/output.ts';
-import { clamp } from '../../clamp.ts';
-import { columnFormat } from '../table-format.ts';
+import { clamp } from '../../common/clamp.ts';
+import { columnFormat } from './column-format.tsx';
 
 export const ROW_HEIGHT = 29;
 const ROWS_IN_VIEW = 10.5;

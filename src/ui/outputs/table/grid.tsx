@@ -1,10 +1,10 @@
 import { useEffect, useId, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { CSSProperties, KeyboardEvent, ReactNode, Ref } from 'react';
-import { clamp } from '../../clamp.ts';
+import { clamp } from '../../common/clamp.ts';
 import { useWidth } from '../../components/use-layout.ts';
-import { formatCount } from '../../format.ts';
-import { useStore } from '../../store.ts';
-import { columnFormat } from '../table-format.ts';
+import { formatCount } from '../../common/format.ts';
+import { useStore } from '../../common/store.ts';
+import { columnFormat } from './column-format.tsx';
 import { ColumnSummaryView } from './column-summary.tsx';
 import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
 import { Heading, sortOf } from './heading.tsx';

@@ -1,5 +1,5 @@
 import type { KeyboardEvent } from 'react';
-import { clamp } from '../../clamp.ts';
+import { clamp } from '../../common/clamp.ts';
 
 export interface Place {
   row: number;

@@ -4,8 +4,8 @@ import { answersFromRows, type RowAnswers, type TableQuestion } from '../../../a
 import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
 import type { ColumnSummary } from '../../../engine/sql/browse/tally.ts';
 import { OutputGoneError } from '../../../notebook/runner/answers.ts';
-import { Store } from '../../store.ts';
-import type { Ask } from '../use-ask.ts';
+import { Store } from '../../common/store.ts';
+import type { Ask } from '../context/output-context.ts';
 import { widthsFor } from './geometry.ts';
 
 const PAGE_ROWS = 100;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { TableCell } from '../../../api/outputs/output.ts';
-import type { ColumnFormat } from '../table-format.ts';
+import type { ColumnFormat } from './column-format.tsx';
 
 export const LONGEST_SHOWN_TEXT = 1000;
 

@@ -1,11 +1,11 @@
 import { toErrorData } from '../../../engine/core/common/errors.ts';
 import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { NO_STORAGE } from '../../../io/tables/nodes/storage-host.ts';
-import { download } from '../../components/download.ts';
-import { readStoredFiles, refreshFiles, userFiles } from '../../files/kept-files.ts';
-import { countOf } from '../../format.ts';
-import type { Workspace } from '../../workspace.ts';
-import { listAllNotebooks, readVersion, type StoredNotebook } from '../notebook-store.ts';
+import { download } from '../../common/download.ts';
+import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user-files.ts';
+import { countOf } from '../../common/format.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { listAllNotebooks, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
 import type { Outcome } from '../use-storage.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
 

@@ -4,10 +4,10 @@ import { checkName, withSuffix } from '../../../io/tables/catalog/file-names.ts'
 import { unitMargin } from '../../../io/tables/catalog/overview.ts';
 import { restoreUnit } from '../../../io/tables/operators/backup.ts';
 import { checkTable } from '../../../io/tables/operators/maintenance.ts';
-import { findFile, keepFile } from '../../files/kept-files.ts';
-import { countOf } from '../../format.ts';
-import type { Workspace } from '../../workspace.ts';
-import { importNotebook } from '../notebook-store.ts';
+import { countOf } from '../../common/format.ts';
+import { importNotebook } from '../../persistence/notebook-store.ts';
+import { findFile, keepFile } from '../../persistence/user-files.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outcome } from '../use-storage.ts';
 import { openArchive, type Archive, type BackupIndex } from './archive.ts';
 import { describeCounts } from './back-up.ts';

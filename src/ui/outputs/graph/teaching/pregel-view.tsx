@@ -3,9 +3,9 @@ import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from
 import { describeEnding, describeSketch, describeSuperstep } from '../../../../api/graph/views/captions.ts';
 import type { PregelOutput } from '../../../../api/outputs/graph-outputs.ts';
 import { clip } from '../../../../engine/graph/view/clip.ts';
-import { clamp } from '../../../clamp.ts';
+import { clamp } from '../../../common/clamp.ts';
 import { IconButton } from '../../../components/button.tsx';
-import { countOf } from '../../../format.ts';
+import { countOf } from '../../../common/format.ts';
 import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
 import { along, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
 import { useFocus } from './use-focus.ts';

@@ -1,6 +1,6 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
 import type { SketchOutput } from '../../../../api/outputs/graph-outputs.ts';
-import { clamp } from '../../../clamp.ts';
+import { clamp } from '../../../common/clamp.ts';
 
 export interface Point {
   x: number;

@@ -1,5 +1,5 @@
 import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
-import { clamp } from '../../../clamp.ts';
+import { clamp } from '../../../common/clamp.ts';
 import type { Focus } from './use-focus.ts';
 
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity };

@@ -1,0 +1,20 @@
+export { countOf, formatCount } from '../../engine/core/common/wording.ts';
+
+const ROUGHLY = { maximumSignificantDigits: 3 };
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 9.95) return `${milliseconds.toFixed(1)} ms`;
+  if (milliseconds < 999.5) return `${Math.round(milliseconds)} ms`;
+  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  const seconds = Math.round(milliseconds / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** For labels and legends, where three digits say enough. */
+export function formatRoughly(value: number): string {
+  return value.toLocaleString('en-US', Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : ROUGHLY);
+}
+
+export function formatTime(time: number, timeStyle: 'short' | 'medium' = 'short'): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { Button } from '../components/button.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { TextPreview } from './text-preview.tsx';
+import { useStore } from '../common/store.ts';
+import { useNotebook } from '../workspace/workspace.ts';
+import { takeUpdate } from '../published/take-published.ts';
+
+export default function UpdateDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const notebook = useNotebook();
+  const origin = useStore(notebook.origin);
+  if (!origin) return null;
+  const { address, published, update = published } = origin;
+  return (
+    <Dialog
+      title="What the author changed"
+      wide
+      onClose={onClose}
+      actions={
+        <>
+          <Button onClick={onClose}>Not now</Button>
+          <Button variant="primary" onClick={() => void takeUpdate(notebook).then(onClose)}>
+            Update, and keep my edits
+          </Button>
+        </>
+      }
+    >
+      <div className="stack">
+        <p>
+          These lines were added (+) and removed (-) at {address}. Where you have both changed a cell, you get the
+          author’s with yours below it. Your copy as it is now goes into its history.
+        </p>
+        <TextPreview text={update} base={published} />
+      </div>
+    </Dialog>
+  );
+}

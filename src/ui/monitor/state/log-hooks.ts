@@ -1,0 +1,60 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import type { EventLog } from '../../../engine/core/events/event-log.ts';
+import type { JobRecord } from '../../../engine/core/events/records.ts';
+import { systemClock } from '../../../engine/core/host/clock.ts';
+import { isRunning, revisionOf } from '../model/runs.ts';
+import { buildTimeline, type Timeline } from '../model/timeline.ts';
+import { useRevised } from '../use-revised.ts';
+
+/** Seldom, since the driver shares this thread and waits while the page draws. */
+const MIN_PAUSE_MS = 400;
+/** A look costs more with each task of the job that runs. */
+const PAUSE_MS_PER_TASK = 0.01;
+const TASKS_AT_LONGEST_PAUSE = 100_000;
+
+function pauseFor({ jobs }: EventLog): number {
+  const tasks = jobs.findLast(isRunning)?.work.tasksDone ?? 0;
+  return MIN_PAUSE_MS + Math.min(tasks, TASKS_AT_LONGEST_PAUSE) * PAUSE_MS_PER_TASK;
+}
+
+/**
+ * Renders again, a few times a second at most, when `revision` gives something new. It goes on looking for as long as
+ * that happens, since a long task sends no events while its bar should grow. Gives the `subject` of the last look.
+ */
+export function useLook<Subject>(
+  log: EventLog,
+  subject: Subject,
+  revision: (now: number) => string,
+): Subject | undefined {
+  const [seen, setSeen] = useState<{ subject: Subject }>();
+  const currentRevision = useEffectEvent(revision);
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let last: string | undefined;
+    const lookSoon = (): void => void (timer ??= setTimeout(look, pauseFor(log)));
+    function look(): void {
+      timer = undefined;
+      const next = currentRevision(systemClock.now());
+      if (next === last) return;
+      last = next;
+      setSeen({ subject });
+      lookSoon();
+    }
+    const unsubscribe = log.subscribe(lookSoon);
+    lookSoon();
+    return () => {
+      unsubscribe();
+      clearTimeout(timer);
+    };
+  }, [log, subject]);
+  return seen?.subject;
+}
+
+/** It starts after any jobs that the log has dropped, whose time would look idle. */
+export function useTimeline(log: EventLog, jobs: JobRecord[], now: number): Timeline {
+  const first = Math.max(
+    0,
+    jobs.findIndex(({ followsDropped }) => followsDropped),
+  );
+  return useRevised(revisionOf(jobs, now), () => buildTimeline(jobs.slice(first), log.executors, now));
+}

@@ -1,0 +1,21 @@
+import type { TaskRecord } from '../../../engine/core/events/records.ts';
+import { Store } from '../../common/store.ts';
+
+export const TABS = ['Jobs', 'Executors', 'Memory', 'Streams'] as const;
+
+/** What the monitor's panel shows. Whatever is absent follows the log: the latest run, and its main job. */
+export interface MonitorView {
+  tab: (typeof TABS)[number];
+  run?: number;
+  job?: number;
+  group?: number;
+  /** A task to zoom to. Each request is a new object, so that asking twice works twice. */
+  spotlight?: { task: TaskRecord };
+}
+
+/** Undefined while the panel is closed. */
+export const monitorView = new Store<MonitorView | undefined>(undefined);
+
+export function changeView(changes: Partial<MonitorView>): void {
+  monitorView.set({ tab: 'Jobs', ...monitorView.get(), spotlight: undefined, ...changes });
+}

@@ -1,0 +1,84 @@
+import { useState, type KeyboardEvent, type PointerEvent, type ReactNode } from 'react';
+import { clamp } from '../../common/clamp.ts';
+import type { Point } from '../model/convergence.ts';
+
+/** Positive values that span this factor are drawn on a logarithmic scale. */
+const LOGARITHMIC_SPAN = 200;
+
+const KEY_STEPS = new Map([
+  ['ArrowLeft', -1],
+  ['ArrowRight', 1],
+  ['Home', -Infinity],
+  ['End', Infinity],
+]);
+
+interface LineChartProps {
+  title: string;
+  /** At least one, in the order of x. */
+  points: Point[];
+  formatX: (x: number) => string;
+  formatY: (y: number) => string;
+  /** For amounts, whose scale starts at 0. Otherwise it fits the values. */
+  isFromZero?: boolean;
+}
+
+/** One figure over time, headed by its latest value, or by the one that the pointer or the arrow keys pick. */
+export function LineChart({ title, points, formatX, formatY, isFromZero }: LineChartProps): ReactNode {
+  const [picked, setPicked] = useState<number>();
+  const last = points.length - 1;
+  const position = Math.min(picked ?? last, last);
+  const [x, y] = points[position];
+  const [firstX, lastX] = [points[0][0], points[last][0]];
+  const values = points.map((point) => point[1]);
+  const [least, most] = [isFromZero ? 0 : Math.min(...values), Math.max(...values)];
+  const isLogarithmic = least > 0 && most >= least * LOGARITHMIC_SPAN;
+  const scale = isLogarithmic ? Math.log : (value: number) => value;
+  const across = (value: number): number => (lastX > firstX ? (100 * (value - firstX)) / (lastX - firstX) : 100);
+  const down = (value: number): number =>
+    most > least ? (100 * (scale(most) - scale(value))) / (scale(most) - scale(least)) : 100;
+
+  function point({ currentTarget, clientX }: PointerEvent): void {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    const distances = points.map((each) => Math.abs(across(each[0]) - (100 * (clientX - left)) / width));
+    setPicked(distances.indexOf(Math.min(...distances)));
+  }
+  function step(event: KeyboardEvent): void {
+    if (!KEY_STEPS.has(event.key)) return;
+    event.preventDefault();
+    setPicked(clamp(position + KEY_STEPS.get(event.key)!, 0, last));
+  }
+
+  return (
+    <div className="line-chart">
+      <div className="line-chart-heading">
+        <span>{picked === undefined ? title : formatX(x)}</span>
+        <strong>{formatY(y)}</strong>
+      </div>
+      <div
+        className="line-chart-plot"
+        role="slider"
+        tabIndex={0}
+        aria-label={title}
+        aria-valuemin={0}
+        aria-valuemax={last}
+        aria-valuenow={position}
+        aria-valuetext={`${formatX(x)}: ${formatY(y)}`}
+        onPointerMove={point}
+        onPointerLeave={() => setPicked(undefined)}
+        onBlur={() => setPicked(undefined)}
+        onKeyDown={step}
+      >
+        <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
+          <polyline
+            points={points.map((each) => `${across(each[0]).toFixed(2)},${down(each[1]).toFixed(1)}`).join(' ')}
+          />
+          <path d={`M${across(x)} ${down(y)}h0.001`} />
+        </svg>
+      </div>
+      <div className="line-chart-range">
+        {most > least ? `${formatY(least)} to ${formatY(most)}` : `always ${formatY(most)}`}
+        {isLogarithmic && ', log scale'}
+      </div>
+    </div>
+  );
+}

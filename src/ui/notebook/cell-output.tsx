@@ -1,0 +1,43 @@
+import { memo, type ReactNode } from 'react';
+import type { Output } from '../../api/outputs/output.ts';
+import type { ErrorData } from '../../engine/core/common/errors.ts';
+import { sampleMarkIn } from '../../notebook/report/report.ts';
+import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
+import { ErrorView } from '../outputs/error-view.tsx';
+import { InputView } from './input/input-view.tsx';
+import { OutputView } from '../outputs/output-view.tsx';
+import { SampleFraction } from '../outputs/sample-fraction.ts';
+import { AskContext } from '../outputs/context/output-context.ts';
+
+/** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
+export const CellOutput = memo(function CellOutput({ cell, output }: { cell: string; output: Output }): ReactNode {
+  const fraction = useRunner((runner) => sampleMarkIn(runner.stateOf(cell).outputs)?.fraction);
+  return (
+    <AskContext value={useWorkspace().runner.ask}>
+      <SampleFraction value={fraction}>
+        <OutputView output={output}>
+          {output.kind === 'error' ? (
+            <LinkedError error={output.error} />
+          ) : output.kind === 'input' ? (
+            <InputView cell={cell} input={output} />
+          ) : undefined}
+        </OutputView>
+      </SampleFraction>
+    </AskContext>
+  );
+});
+
+function LinkedError({ error }: { error: ErrorData }): ReactNode {
+  const notebook = useNotebook();
+  const { site } = error.details;
+  const number = useCellNumber(site?.cell);
+  return (
+    <ErrorView error={error}>
+      {site && number > 0 && (
+        <button type="button" onClick={() => notebook.focus(site.cell, 'editor', site.line)}>
+          in cell {number}, line {site.line}
+        </button>
+      )}
+    </ErrorView>
+  );
+}

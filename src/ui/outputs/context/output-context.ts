@@ -1,0 +1,11 @@
+import { createContext, useContext } from 'react';
+import type { NotebookRunner } from '../../../notebook/runner/notebook-runner.ts';
+
+export type Ask = NotebookRunner['ask'];
+
+export const AskContext = createContext<Ask | undefined>(undefined);
+
+/** Undefined where there is no kernel to ask, as in a report. */
+export function useAsk(): Ask | undefined {
+  return useContext(AskContext);
+}

@@ -1,0 +1,61 @@
+import type { TableCell } from '../../../api/outputs/output.ts';
+
+export interface ColumnFormat {
+  isNumeric: boolean;
+  shown: (value: TableCell) => string;
+  /** With nothing rounded off. */
+  exact: (value: TableCell) => string;
+}
+
+const SIGNIFICANT_DIGITS = 4;
+const DEEPEST = 4;
+const DAY_MS = 86_400_000;
+
+/** Chooses one format for a whole column, so that its decimal points line up. */
+export function columnFormat(values: TableCell[]): ColumnFormat {
+  const present = values.filter((value) => value != null);
+  const isNumeric = present.length > 0 && present.every((value) => ['number', 'bigint'].includes(typeof value));
+  const onlyDays = present.every((value) => value instanceof Date && value.getTime() % DAY_MS === 0);
+  const decimals = present.reduce<number>((most, value) => Math.max(most, decimalsNeeded(value)), 0);
+  const shown = (value: TableCell): string => {
+    if (typeof value === 'number') return isExtreme(value) ? roundedText(value) : value.toFixed(decimals);
+    return onlyDays ? exact(value).split(' ')[0] : exact(value);
+  };
+  return { isNumeric, shown, exact };
+}
+
+function isExtreme(value: number): boolean {
+  return !Number.isFinite(value) || (value !== 0 && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e16));
+}
+
+function roundedText(value: number): string {
+  return Number(value.toPrecision(SIGNIFICANT_DIGITS)).toExponential();
+}
+
+function decimalsNeeded(value: TableCell): number {
+  if (typeof value !== 'number' || isExtreme(value)) return 0;
+  const wanted = Math.max(2, SIGNIFICANT_DIGITS - 1 - Math.floor(Math.log10(Math.abs(value) || 1)));
+  return String(Number(value.toFixed(wanted))).split('.')[1]?.length ?? 0;
+}
+
+function exact(value: TableCell): string {
+  return spell(value, 0);
+}
+
+function spell(value: TableCell, depth: number): string {
+  if (value instanceof Date) {
+    if (Number.isNaN(value.getTime())) return 'Invalid Date';
+    return value
+      .toISOString()
+      .replace('T', ' ')
+      .replace(/(\.000)?Z$/, '');
+  }
+  if (typeof value !== 'object' || value === null) return String(value as string);
+  if (depth === DEEPEST) return '…';
+  const inner = (part: unknown): string => spell(part, depth + 1);
+  if (Symbol.iterator in value && !(value instanceof Map)) {
+    return `[${Array.from(value as Iterable<unknown>, inner).join(', ')}]`;
+  }
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return `{${entries.map(([key, field]) => `${inner(key)}: ${inner(field)}`).join(', ')}}`;
+}

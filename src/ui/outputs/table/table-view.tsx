@@ -1,0 +1,97 @@
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import type { TableOutput } from '../../../api/outputs/output.ts';
+import { OutputGoneError } from '../../../notebook/runner/answers.ts';
+import { countOf, formatCount } from '../../common/format.ts';
+import { useStore } from '../../common/store.ts';
+import { DownloadLink } from './download-link.tsx';
+import { Grid, type GridHandle } from './grid.tsx';
+import { TableModel } from './table-model.ts';
+import { useAsk } from '../context/output-context.ts';
+import './table.css';
+
+/** With fewer, scrolling is as quick as typing a number. */
+const MIN_ROWS_TO_JUMP = 100;
+
+/** A preview is only for looking at, and has no caption. */
+export function TableView({ table, isPreview }: { table: TableOutput; isPreview?: boolean }): ReactNode {
+  const ask = useAsk();
+  const model = useMemo(() => new TableModel(table, ask), [table, ask]);
+  useEffect(() => () => model.stop(), [model]);
+  const grid = useRef<GridHandle>(null);
+  const [showsSummaries, setShowsSummaries] = useState(false);
+  const { columns, totalRows } = table;
+  const { rowCount, reachesAll } = model;
+  return (
+    <div className="table-view" role="group" aria-label="Table">
+      <Problem model={model} />
+      {columns.length > 0 && (
+        <Grid
+          key={`${rowCount} ${columns.length}`}
+          ref={grid}
+          model={model}
+          showsSummaries={showsSummaries && reachesAll}
+        />
+      )}
+      {!isPreview && (
+        <div className="output-caption">
+          <span>
+            {!reachesAll && `First ${formatCount(rowCount)} of `}
+            {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
+            <Sorting model={model} />
+          </span>
+          {rowCount > MIN_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
+          {reachesAll && totalRows > 0 && (
+            <button type="button" className="caption-link" onClick={() => setShowsSummaries(!showsSummaries)}>
+              {showsSummaries ? 'Hide summaries' : 'Summarise columns'}
+            </button>
+          )}
+          <DownloadLink model={model} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Sorting({ model }: { model: TableModel }): ReactNode {
+  const { order, pages, problem } = useStore(model.state);
+  const verb = pages.size > 0 ? 'sorted' : 'sorting';
+  return (
+    <span aria-live="polite">
+      {order &&
+        !problem &&
+        ` · ${verb} by ${model.table.columns[order.column].name}, ${order.descending ? 'descending' : 'ascending'}`}
+    </span>
+  );
+}
+
+function Problem({ model }: { model: TableModel }): ReactNode {
+  const { problem } = useStore(model.state);
+  if (!problem) return null;
+  return (
+    <p role="alert" className="table-problem">
+      {problem.message}{' '}
+      {!(problem instanceof OutputGoneError) && (
+        <button type="button" className="caption-link" onClick={() => model.retry()}>
+          Try again
+        </button>
+      )}
+    </p>
+  );
+}
+
+function GoToRow({ rows, onGo }: { rows: number; onGo: (row: number) => void }): ReactNode {
+  return (
+    <input
+      className="go-to-row"
+      aria-label="Go to row"
+      placeholder="Go to row"
+      inputMode="numeric"
+      onKeyDown={(event) => {
+        const number = Number(event.currentTarget.value.replace(/[\s,_]/g, ''));
+        if (event.key !== 'Enter' || !(number >= 1)) return;
+        event.currentTarget.value = '';
+        onGo(Math.min(rows, Math.floor(number)) - 1);
+      }}
+    />
+  );
+}

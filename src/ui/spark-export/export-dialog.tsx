@@ -1,0 +1,157 @@
+import { Download } from 'lucide-react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { percentOf } from '../../api/sampling/apart.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import type { Site } from '../../engine/core/common/site.ts';
+import { exportNotebook, type ExportResult } from '../../notebook/export/export-notebook.ts';
+import type { Application } from '../../spark-export/application/application.ts';
+import type { Refusal } from '../../spark-export/translation.ts';
+import { Button } from '../components/button.tsx';
+import { Callout } from '../components/callout.tsx';
+import { Dialog } from '../components/dialog.tsx';
+import { download, fileStem } from '../common/download.ts';
+import { BlobReader, BlobWriter, ZipWriter } from '../common/zip.ts';
+import { countOf } from '../common/format.ts';
+import { host } from '../host/host.ts';
+import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
+import './export.css';
+
+type State = { progress?: string; failure?: string } & Partial<ExportResult>;
+
+async function downloadZip(title: string, { files }: Application): Promise<void> {
+  const folder = `${fileStem(title)}-spark`;
+  const zip = new ZipWriter(new BlobWriter('application/zip'), { level: 0 });
+  for (const [name, text] of Object.entries(files))
+    await zip.add(`${folder}/${name}`, new BlobReader(new Blob([text])));
+  download(`${folder}.zip`, await zip.close());
+}
+
+export default function ExportDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { runner } = useWorkspace();
+  const notebook = useNotebook();
+  const [{ progress, failure, application, refusals = [], notes = [] }, setState] = useState<State>({});
+  const running = useRef<AbortController>(undefined);
+  useEffect(() => () => running.current?.abort(), []);
+  const sample = runner.dial.position;
+
+  async function start(): Promise<void> {
+    const { signal } = (running.current = new AbortController());
+    const { title } = notebook;
+    setState({ progress: 'Starting' });
+    try {
+      // A cell can run the tab out of memory.
+      if (notebook.autosave.state.get().isDirty) await notebook.autosave.flush();
+      const onProgress = (text: string): void => setState({ progress: text });
+      const result = await exportNotebook(host, notebook.cells.get(), {
+        title,
+        sample,
+        choices: runner.choices,
+        signal,
+        onProgress,
+      });
+      if (result.application && !signal.aborted) await downloadZip(title, result.application);
+      setState(result);
+    } catch (error) {
+      setState({ failure: toErrorData(error).message });
+    }
+  }
+
+  function goTo({ cell, line }: Site): void {
+    onClose();
+    // Closing gives the focus back to the menu's button first.
+    setTimeout(() => notebook.focus(cell, 'editor', line));
+  }
+
+  return (
+    <Dialog
+      title="Export for Spark"
+      wide={application !== undefined || refusals.length > 0}
+      onClose={onClose}
+      actions={
+        <>
+          {/* Refusals take away the button that had the focus, so a new one takes it. */}
+          <Button key={refusals.length} autoFocus={refusals.length > 0} onClick={onClose}>
+            {application || refusals.length > 0 ? 'Close' : 'Cancel'}
+          </Button>
+          {refusals.length === 0 && (
+            <Button
+              variant="primary"
+              icon={Download}
+              aria-disabled={progress !== undefined}
+              onClick={() => progress ?? void (application ? downloadZip(notebook.title, application) : start())}
+            >
+              {application ? 'Download again' : 'Export'}
+            </Button>
+          )}
+        </>
+      }
+    >
+      <div className="stack">
+        {!application && refusals.length === 0 && (
+          <>
+            <p>
+              You get a Scala application for Spark 4, which reads the full inputs and makes the files of this
+              notebook’s <code>write</code> calls.
+            </p>
+            <p className="muted">
+              To plan it, the cells run on{' '}
+              {sample.fraction < 1 ? `the ${percentOf(sample.fraction)} sample` : 'the full data'}, and again on half as
+              much. Your variables stay as they are, and nothing is stored.
+            </p>
+          </>
+        )}
+        {progress && <Callout tone="info">{progress}…</Callout>}
+        {failure && <Callout tone="danger">{failure}</Callout>}
+        {refusals.length > 0 && (
+          <Callout tone="danger">Not exported: {countOf(refusals.length, 'thing')} to change.</Callout>
+        )}
+        <Remarks label="What to change" remarks={refusals} onChoose={goTo} />
+        {application && (
+          <Callout tone="info">
+            Downloaded a job with {countOf(application.inputs.length, 'input')} and{' '}
+            {countOf(application.outputs.length, 'output')}. Its README says how to build and submit it.
+          </Callout>
+        )}
+        <Remarks label="Left out" remarks={application ? notes : []} onChoose={goTo} />
+        {application && (
+          <pre className="export-source" role="region" aria-label="Main.scala" tabIndex={0}>
+            {application.files['Main.scala']}
+          </pre>
+        )}
+      </div>
+    </Dialog>
+  );
+}
+
+function Remarks({
+  label,
+  remarks,
+  onChoose,
+}: {
+  label: string;
+  remarks: Refusal[];
+  onChoose: (site: Site) => void;
+}): ReactNode {
+  const notebook = useNotebook();
+  if (remarks.length === 0) return null;
+  return (
+    <ul className="export-remarks" aria-label={label}>
+      {remarks.map(({ site, message }, i) => {
+        const cell = notebook.cells.get().find(({ id }) => id === site?.cell);
+        return (
+          <li key={i}>
+            {site && cell && (
+              <div>
+                <button type="button" onClick={() => onChoose(site)}>
+                  Cell {notebook.numberOf(cell.id)}, line {site.line}
+                </button>
+                <code>{cell.source.split('\n')[site.line - 1]}</code>
+              </div>
+            )}
+            <p>{message}</p>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

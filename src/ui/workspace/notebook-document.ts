@@ -1,0 +1,194 @@
+import { isRunnable, newCellId, sameContent, type Cell, type CellKind } from '../../notebook/cell.ts';
+import { withIdsOf } from '../../notebook/format/align.ts';
+import { parseNotebook } from '../../notebook/format/parse.ts';
+import { titleOf, withTitle } from '../../notebook/format/title.ts';
+import { writeNotebook } from '../../notebook/format/write.ts';
+import { Autosave } from './autosave.ts';
+import type { NotebookContent, Origin, StoredNotebook } from '../persistence/notebook-store.ts';
+import { Store } from '../common/store.ts';
+import { takeBack, type Step } from './undo.ts';
+
+const MAX_UNDO_STEPS = 200;
+
+/** Each request is a new object, so that asking twice works twice. */
+export interface FocusRequest {
+  id: string;
+  target: 'cell' | 'editor';
+  line?: number;
+  /** Which of a prose cell's headings to scroll to, from 0. */
+  heading?: number;
+}
+
+/** The notebook that is open: its cells, the edits that can be made to them, and their saving. */
+export class NotebookDocument {
+  readonly cells: Store<readonly Cell[]>;
+  readonly origin: Store<Origin | undefined>;
+  /** Says what the latest step did, if it took something away. */
+  readonly loss = new Store<{ label: string } | undefined>(undefined);
+  readonly focusRequest = new Store<FocusRequest | undefined>(undefined);
+  /** The cell that had the focus last. */
+  readonly selected = new Store<string | undefined>(undefined);
+  /** Where the cursor last was in each cell's text. */
+  readonly cursors = new Map<string, number>();
+  readonly autosave: Autosave;
+  /** Stands in while the notebook has no heading. */
+  private readonly fallbackTitle: string;
+  private done: Step[] = [];
+  private undone: Step[] = [];
+  private isCatchingUp = false;
+
+  constructor(content: NotebookContent | StoredNotebook) {
+    this.fallbackTitle = content.title;
+    this.cells = new Store<readonly Cell[]>(parseNotebook(content.markdown));
+    this.origin = new Store(content.origin);
+    this.autosave = new Autosave('id' in content ? content : undefined, () => this.content);
+    for (const part of [this.cells, this.origin]) part.subscribe(() => this.isCatchingUp || this.autosave.noteEdit());
+  }
+
+  /** Absent until it has been saved once. */
+  get id(): string | undefined {
+    return this.autosave.state.get().stored?.id;
+  }
+
+  get content(): NotebookContent {
+    return { title: this.title, markdown: this.markdown, origin: this.origin.get() };
+  }
+
+  get markdown(): string {
+    return writeNotebook(this.cells.get());
+  }
+
+  get title(): string {
+    return titleOf(this.cells.get()) ?? this.fallbackTitle;
+  }
+
+  positionOf(id: string): number {
+    return this.cells.get().findIndex((cell) => cell.id === id);
+  }
+
+  /** Code and SQL cells count from 1. Any other id gives 0. */
+  numberOf(id: string): number {
+    return (
+      this.cells
+        .get()
+        .filter(isRunnable)
+        .findIndex((cell) => cell.id === id) + 1
+    );
+  }
+
+  focus(id: string, target: FocusRequest['target'], line?: number): void {
+    this.focusRequest.set({ id, target, line });
+  }
+
+  /** Gives the new cell's id. An empty cell is ready to type in. */
+  insert(position: number, kind: CellKind, source = '', name?: string): string {
+    const id = newCellId();
+    this.step(this.cells.get().toSpliced(position, 0, { id, kind, source, name }));
+    this.focus(id, source ? 'cell' : 'editor');
+    return id;
+  }
+
+  /** Typing, which `undo` leaves alone. */
+  edit(id: string, changes: Partial<Pick<Cell, 'source' | 'name'>>): void {
+    this.cells.set(this.withChanges(id, changes));
+  }
+
+  convert(id: string, changes: Partial<Pick<Cell, 'kind' | 'source'>>): void {
+    this.step(this.withChanges(id, changes));
+  }
+
+  rename(title: string): void {
+    this.step(withTitle(this.cells.get(), title));
+  }
+
+  move(id: string, step: -1 | 1): void {
+    const [cells, from] = [this.cells.get(), this.positionOf(id)];
+    if (!cells[from + step]) return;
+    this.step(cells.with(from, cells[from + step]).with(from + step, cells[from]));
+    this.focus(id, 'cell');
+  }
+
+  remove(id: string, label = 'Cell deleted'): void {
+    const [cells, position] = [this.cells.get(), this.positionOf(id)];
+    this.step(cells.toSpliced(position, 1), label);
+    const neighbour = cells[position + 1] ?? cells[position - 1];
+    this.focusRequest.set(neighbour && { id: neighbour.id, target: 'cell' });
+  }
+
+  /** At its cursor. A SQL cell's name goes with the first part. */
+  split(id: string): void {
+    const [cells, position] = [this.cells.get(), this.positionOf(id)];
+    const { kind, source } = cells[position];
+    const offset = this.cursors.get(id) ?? source.length;
+    const first = { ...cells[position], source: source.slice(0, offset).replace(/\n+$/, '') };
+    const second = { id: newCellId(), kind, source: source.slice(offset).replace(/^\n+/, '') };
+    this.step(cells.toSpliced(position, 1, first, second));
+    this.focus(second.id, 'editor');
+  }
+
+  mergeWithNext(id: string): void {
+    const [cells, position] = [this.cells.get(), this.positionOf(id)];
+    const [first, second] = cells.slice(position);
+    if (!second) return;
+    const source = [first.source, second.source].filter(Boolean).join('\n\n');
+    this.step(cells.toSpliced(position, 2, { ...first, source, name: first.name || second.name }), 'Cells merged');
+    this.focus(id, 'cell');
+  }
+
+  /** Takes another text, as one step. The present one goes into the history, under `note`. */
+  async replace(markdown: string, change: { note: string; label: string; origin?: Origin }): Promise<void> {
+    await this.autosave.flush();
+    this.autosave.noteEdit(change.note);
+    if (change.origin) this.origin.set(change.origin);
+    this.step(withIdsOf(this.cells.get(), parseNotebook(markdown)), change.label);
+  }
+
+  undo(): void {
+    this.reverse(this.done, this.undone);
+  }
+
+  redo(): void {
+    this.reverse(this.undone, this.done);
+  }
+
+  /** Shows what another tab has saved, unless there are edits here that it would replace. */
+  async catchUp(): Promise<void> {
+    const newer = await this.autosave.findNewer();
+    if (!newer) return;
+    this.isCatchingUp = true;
+    if (newer.markdown !== this.markdown) {
+      [this.done, this.undone] = [[], []];
+      this.loss.set(undefined);
+      this.cells.set(withIdsOf(this.cells.get(), parseNotebook(newer.markdown)));
+    }
+    this.origin.set(newer.origin);
+    this.isCatchingUp = false;
+    this.autosave.update({ stored: newer });
+  }
+
+  private withChanges(id: string, changes: Partial<Cell>): Cell[] {
+    return this.cells.get().map((cell) => (cell.id === id ? { ...cell, ...changes } : cell));
+  }
+
+  private step(after: readonly Cell[], label?: string): void {
+    this.done = [...this.done.slice(1 - MAX_UNDO_STEPS), { before: this.cells.get(), after }];
+    this.undone = [];
+    this.loss.set(label ? { label } : undefined);
+    this.cells.set(after);
+  }
+
+  /** Passes over steps of which nothing is left to take back. */
+  private reverse(from: Step[], to: Step[]): void {
+    const before = this.cells.get();
+    this.loss.set(undefined);
+    while (from.length > 0) {
+      const after = takeBack(from.pop()!, before);
+      const changed = after.findIndex((cell, i) => cell.id !== before[i]?.id || !sameContent(cell, before[i]));
+      if (changed < 0 && after.length === before.length) continue;
+      to.push({ before, after });
+      this.cells.set(after);
+      if (after.length > 0) this.focus(after.at(changed)!.id, 'cell');
+      return;
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { downloadFile } from '../../engine/core/host/download.ts';
+import { readNotebookText } from '../../notebook/format/read-text.ts';
+import { requireConsent } from '../host/url-access.ts';
+import type { NotebookDocument } from './notebook-document.ts';
+import { latestPublished } from '../persistence/notebook-store.ts';
+import { isOwnHost, urlOf } from '../host/published-addresses.ts';
+
+const ADVICE = 'You may be offline, or the server may not let other sites read it (CORS).';
+
+export async function fetchPublished(address: string): Promise<string> {
+  const url = urlOf(address);
+  if (!isOwnHost(url)) await requireConsent(url, 'A link to a notebook');
+  const text = await downloadFile(url.href, ADVICE, readNotebookText);
+  if (!/^\s*<(!doctype html|html)/i.test(text)) return text;
+  throw new KindlingError('That is a web page. Give the address of the Markdown file itself.');
+}
+
+/** Notes a new published text beside the reader's copy, whose cells it leaves alone. Says whether one is waiting. */
+export async function lookForUpdate(notebook: NotebookDocument): Promise<boolean> {
+  const text = await fetchPublished(notebook.origin.get()!.address);
+  await notebook.catchUp();
+  const origin = notebook.origin.get()!;
+  const update = text === origin.published ? undefined : text;
+  if (text !== latestPublished(origin)) notebook.origin.set({ ...origin, update });
+  return update !== undefined;
+}

@@ -1,0 +1,217 @@
+import { createContext, use, useSyncExternalStore } from 'react';
+import type { ControlValue } from '../../api/outputs/controls.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { readNotebookText } from '../../notebook/format/read-text.ts';
+import { unpackNotebook } from '../../notebook/format/share-link.ts';
+import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
+import { download, fileStem } from '../common/download.ts';
+import { editedCells } from '../editor/edited-cells.ts';
+import { publishedAt } from '../host/file-store.ts';
+import { allowedOrigins } from '../host/url-access.ts';
+import { NotebookDocument } from './notebook-document.ts';
+import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
+import { fetchPublished, lookForUpdate } from './published.ts';
+import { findNotebook, listNotebooks, subscribeToNotebooks, type NotebookContent } from '../persistence/notebook-store.ts';
+import { Store, useStore, useStorePart } from '../common/store.ts';
+import WELCOME_TEXT from './welcome.md?raw';
+
+export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
+const BLANK: NotebookContent = { title: 'Untitled notebook', markdown: '# Untitled notebook\n\n```ts\n\n```\n' };
+
+function withoutExtension(name: string): string {
+  return name.replace(/\.\w+$/, '');
+}
+
+/** What this tab works on: one open notebook, and the runner that its cells go to. */
+export class Workspace {
+  readonly notebook: Store<NotebookDocument>;
+  /** Why a notebook could not be opened. */
+  readonly problem = new Store<string | undefined>(undefined);
+  /** A remark on the notebook that is open, or on its way. */
+  readonly remark = new Store<string | undefined>(undefined);
+  private hasRun = false;
+  private mayBeBehind = false;
+  private unsubscribe: (() => void)[] = [];
+
+  constructor(
+    readonly runner: NotebookRunner,
+    first: NotebookContent,
+  ) {
+    this.notebook = new Store(new NotebookDocument(first));
+    this.attach(this.notebook.get());
+    subscribeToNotebooks(() => {
+      this.mayBeBehind = true;
+      this.catchUp();
+    });
+    runner.subscribe(() => this.catchUp());
+    allowedOrigins.subscribe(() => this.lookForUpdateUnasked());
+    addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
+  }
+
+  /** Saves first, since a cell can run the tab out of memory. */
+  async run(what: 'all' | 'stale' | { id: string } | { ids: string[] }): Promise<void> {
+    this.hasRun = true;
+    if (this.isDirty) await this.notebook.get().autosave.flush();
+    if (what === 'all') await this.runner.runAll();
+    else if (what === 'stale') await this.runner.runStale();
+    else await this.runner.run(...('id' in what ? [what.id] : what.ids));
+  }
+
+  /** The control must show its value at once, so the save is not waited for. */
+  choose(cell: string, key: string, value: ControlValue): void {
+    if (this.isDirty) void this.notebook.get().autosave.flush();
+    void this.runner.choose(cell, key, value);
+  }
+
+  appendAndRun(source: string): void {
+    const notebook = this.notebook.get();
+    void this.run({ id: notebook.insert(notebook.cells.get().length, 'code', source) });
+  }
+
+  openWelcome(): Promise<void> {
+    return this.switchTo(new NotebookDocument(WELCOME));
+  }
+
+  openBlank(): Promise<void> {
+    const notebook = new NotebookDocument(BLANK);
+    notebook.focus(notebook.cells.get()[1].id, 'editor');
+    return this.switchTo(notebook, { isNew: true });
+  }
+
+  /** Adds a notebook beside the others. Nothing is replaced, and nothing runs. */
+  openNew(content: NotebookContent): Promise<void> {
+    return this.switchTo(new NotebookDocument(content), { isNew: true });
+  }
+
+  openStored(id: string): Promise<void> {
+    return this.opening('The notebook', async () => {
+      if (id === this.notebook.get().id) return;
+      const stored = await findNotebook(id);
+      if (!stored) throw new Error('It is not in this browser. To send someone a notebook, use "Share a link".');
+      await this.switchTo(new NotebookDocument(stored));
+    });
+  }
+
+  openFile(file: File): Promise<void> {
+    return this.opening(file.name, async () =>
+      this.openNew({ title: withoutExtension(file.name), markdown: await readNotebookText(file.stream()) }),
+    );
+  }
+
+  /** Takes what `packNotebook` gave. */
+  openShared(packed: string): Promise<void> {
+    return this.opening('The link', async () => {
+      const markdown = await unpackNotebook(packed);
+      const twin = (await listNotebooks()).find((stored) => stored.markdown === markdown);
+      await (twin ? this.openStored(twin.id) : this.openNew({ title: 'Shared notebook', markdown }));
+      if (this.notebook.get().markdown !== markdown) return;
+      this.remark.set(
+        'This notebook came in a link, and runs only when you ask. Its cells can read and change your files and tables.',
+      );
+    });
+  }
+
+  /** Goes on with the reader's copy of the notebook at a URL, or at a path such as `lessons/pregel.md`, or makes one. */
+  openPublished(url: string): Promise<void> {
+    return this.opening(url || 'The link', async () => {
+      const address = normalizeAddress(url);
+      const copy = (await listNotebooks()).find(({ origin }) => origin?.address === address);
+      if (copy) {
+        const wasOpen = copy.id === this.notebook.get().id;
+        await this.openStored(copy.id);
+        // The copy serves, whatever has become of the server.
+        if (wasOpen || !this.mayReach(address)) lookForUpdate(this.notebook.get()).catch(() => {});
+        return;
+      }
+      this.remark.set(`Opening ${address}…`);
+      const published = await fetchPublished(address).finally(() => this.remark.set(undefined));
+      const title = withoutExtension(urlOf(address).pathname.split('/').at(-1)!) || BLANK.title;
+      await this.openNew({ title, markdown: published, origin: { address, published } });
+    });
+  }
+
+  saveAsMarkdown(): void {
+    const { title, markdown } = this.notebook.get();
+    download(`${fileStem(title)}.md`, new Blob([markdown], { type: 'text/markdown' }));
+  }
+
+  private get isDirty(): boolean {
+    return this.notebook.get().autosave.state.get().isDirty;
+  }
+
+  private async opening(subject: string, open: () => Promise<void>): Promise<void> {
+    this.problem.set(undefined);
+    await open().catch((error: unknown) =>
+      this.problem.set(`${subject} was not opened. ${toErrorData(error).message}`),
+    );
+  }
+
+  /** Not during a run, which would go on with text that someone is halfway through typing. */
+  private catchUp(): void {
+    if (!this.mayBeBehind || this.runner.busy) return;
+    this.mayBeBehind = false;
+    void this.notebook.get().catchUp();
+  }
+
+  private mayReach(address: string): boolean {
+    return isOwnHost(urlOf(address)) || allowedOrigins.get().includes(urlOf(address).origin);
+  }
+
+  private lookForUpdateUnasked(): void {
+    const notebook = this.notebook.get();
+    const origin = notebook.origin.get();
+    if (origin && this.mayReach(origin.address)) lookForUpdate(notebook).catch(() => {});
+  }
+
+  private async switchTo(next: NotebookDocument, { isNew = false } = {}): Promise<void> {
+    await this.notebook.get().autosave.flush();
+    if (this.isDirty && !confirm('This notebook has edits that could not be saved. Leave it and lose them?')) return;
+    if (isNew) next.autosave.noteEdit();
+    await next.autosave.flush();
+    // One notebook must not see what another left in the kernel.
+    if (this.hasRun) void this.runner.restart();
+    this.runner.turnDial({ fraction: 1 });
+    this.hasRun = false;
+    this.problem.set(undefined);
+    this.remark.set(undefined);
+    this.notebook.set(next);
+    this.attach(next);
+    scrollTo(0, 0);
+  }
+
+  private attach(notebook: NotebookDocument): void {
+    const showCells = (): void => {
+      this.runner.setCells(notebook.cells.get());
+      editedCells.set(notebook.cells.get());
+      document.title = `${notebook.title} · Kindling`;
+    };
+    const showOrigin = (): void => publishedAt.set(notebook.origin.get());
+    for (const unsubscribe of this.unsubscribe) unsubscribe();
+    this.unsubscribe = [notebook.cells.subscribe(showCells), notebook.origin.subscribe(showOrigin)];
+    showCells();
+    showOrigin();
+    this.lookForUpdateUnasked();
+  }
+}
+
+export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
+
+export function useWorkspace(): Workspace {
+  return use(WorkspaceContext)!;
+}
+
+export function useNotebook(): NotebookDocument {
+  return useStore(useWorkspace().notebook);
+}
+
+/** Follows a cell as others come and go. It is 0 without a cell, or once the cell is gone. */
+export function useCellNumber(id: string | undefined): number {
+  const notebook = useNotebook();
+  return useStorePart(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
+}
+
+/** Renders again when what `select` gives has changed, so it must give a primitive or an object that the runner keeps. */
+export function useRunner<T>(select: (runner: NotebookRunner) => T): T {
+  const { runner } = useWorkspace();
+  return useSyncExternalStore(runner.subscribe, () => select(runner));
+}

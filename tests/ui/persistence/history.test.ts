@@ -1,0 +1,55 @@
+import { describe, expect, test } from 'vitest';
+import { takeBack } from '../../../src/ui/workspace/undo.ts';
+import { isWorthKeeping, thin } from '../../../src/ui/persistence/history.ts';
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+
+describe('the history', () => {
+  test('gains a version each minute, and before much is removed', () => {
+    const text = `start ${'x'.repeat(40)} end`;
+    expect(isWorthKeeping(text, `${text}!`, 0, 1000)).toBe(false);
+    expect(isWorthKeeping(text, `${text}!`, 0, MINUTE)).toBe(true);
+    expect(isWorthKeeping(text, `start ${'y'.repeat(40)} end`, 0, 1000)).toBe(true);
+  });
+
+  test('thins with age, and keeps what has a note', () => {
+    let history = [{ id: 'first', savedAt: 0, size: 1000, note: 'As published' }];
+    let now = 0;
+    for (let day = 0; day < 90; day++) {
+      for (let minute = 1; minute <= 120; minute += 2) {
+        now = day * DAY + minute * MINUTE;
+        history = thin([{ id: String(now), savedAt: now, size: 1000 }, ...history], now);
+      }
+    }
+    const aged = (from, to) => history.filter(({ savedAt }) => now - savedAt >= from && now - savedAt < to);
+    expect(aged(0, 60 * MINUTE)).toHaveLength(30);
+    expect(aged(DAY, 30 * DAY)).toHaveLength(29);
+    expect(aged(30 * DAY, 86 * DAY).length).toBeGreaterThanOrEqual(8);
+    expect(history.length).toBeLessThan(80);
+    expect(history.at(-1).id).toBe('first');
+  });
+
+  test('is bounded in number and in size', () => {
+    const versions = (count, size) => Array.from({ length: count }, (_, i) => ({ id: String(i), savedAt: -i, size }));
+    expect(thin(versions(1000, 1), 0)).toEqual(versions(300, 1));
+    expect(thin(versions(30, 5e6), 0)).toEqual(versions(10, 5e6));
+  });
+});
+
+describe('undoing a change to the cells', () => {
+  /** The first letter of each word is the cell's id. */
+  const cellsOf = (words) => words.split(' ').map((source) => ({ id: source[0], kind: 'code', source }));
+
+  test.each([
+    ['a deletion', 'a b c', 'a c', 'a-typed c', 'a-typed b c'],
+    ['a move', 'a b', 'b a', 'b-typed a', 'a b-typed'],
+    ['an addition', 'a', 'a b', 'a b', 'a'],
+    ['an addition that was typed in', 'a c', 'a b c', 'a b-typed c', 'a b-typed c'],
+    ['a split', 'ab', 'a b', 'a b', 'ab'],
+    ['a split that was typed in', 'ab', 'a b', 'a-typed b', 'a-typed b'],
+    ['a merge that was typed in', 'a b', 'ab', 'ab-typed', 'ab-typed b'],
+  ])('%s loses no typing', (_, before, after, now, expected) => {
+    expect(takeBack({ before: cellsOf(before), after: cellsOf(after) }, cellsOf(now))).toEqual(cellsOf(expected));
+  });
+});
