@@ -18,3 +18,8 @@ export function formatRoughly(value: number): string {
 export function formatTime(time: number, timeStyle: 'short' | 'medium' = 'short'): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });
 }
+
+/** A task may take only microseconds. */
+export function formatTaskTime(milliseconds: number): string {
+  return milliseconds < 0.9995 ? `${Math.round(milliseconds * 1000)} µs` : formatDuration(milliseconds);
+}

@@ -4,6 +4,12 @@ import './surfaces.css';
 
 const ICONS = { info: Info, warning: TriangleAlert, danger: CircleAlert };
 
+/** The result of an action, to be shown in a `Callout`. */
+export interface Outcome {
+  tone: 'info' | 'warning' | 'danger';
+  text: string;
+}
+
 interface CalloutProps {
   tone: keyof typeof ICONS;
   actions?: ReactNode;

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useEffect, useId, useRef, type ReactNode } from 'react';
-import { IconButton } from './button.tsx';
+import { IconButton, Button } from './button.tsx';
 import './surfaces.css';
 
 interface DialogProps {
@@ -34,4 +34,27 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
       {actions && <footer>{actions}</footer>}
     </dialog>
   );
+}
+
+interface RemovalDialogProps {
+  title: string;
+  /** The label of the button that goes ahead. */
+  verb: string;
+  onConfirm: () => void;
+  onClose: () => void;
+  /** What will be lost. */
+  children: ReactNode;
+}
+
+/** Asks before something is removed that no undo brings back. */
+export function RemovalDialog({ verb, onConfirm, ...dialog }: RemovalDialogProps): ReactNode {
+  const actions = (
+    <>
+      <Button onClick={dialog.onClose}>Keep it</Button>
+      <Button variant="primary" onClick={onConfirm}>
+        {verb}
+      </Button>
+    </>
+  );
+  return <Dialog {...dialog} actions={actions} />;
 }

@@ -1,7 +1,6 @@
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell, CellKind } from '../../notebook/cell.ts';
-import { checkTypesSoon } from './code-help.ts';
-import { startLanguageService } from './language-service.ts';
+import { checkTypesSoon, startLanguageService } from './code-help.ts';
 import { isFollowingNotebook, LANGUAGES, modelOf } from './models.ts';
 import { monaco } from './monaco.ts';
 import './sql-help.ts';

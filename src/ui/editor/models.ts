@@ -1,5 +1,5 @@
 import type { Cell, CellKind } from '../../notebook/cell.ts';
-import { editedCells } from './edited-cells.ts';
+import { editedCells } from '../workspace/workspace.ts';
 import { monaco } from './monaco.ts';
 
 export type Model = monaco.editor.ITextModel;

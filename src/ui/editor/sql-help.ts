@@ -1,5 +1,5 @@
 import { viewsCreatedBy } from '../../notebook/views-created.ts';
-import { editedCells } from './edited-cells.ts';
+import { editedCells } from '../workspace/workspace.ts';
 import { cellIdOf, LANGUAGES } from './models.ts';
 import { monaco } from './monaco.ts';
 

@@ -1,6 +1,6 @@
 import { Store } from '../common/store.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { partsOf, tableNameOf } from './folders.ts';
+import { partsOf, tableNameOf } from '../persistence/user-files.ts';
 import { forgetFile, isSavingFiles, keepFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
 
 /** The file that the import view shows, with the vertex file that came with it. */

@@ -6,7 +6,7 @@ import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
 import { flattenPlan } from '../../engine/core/plan/traversal.ts';
 import type { FileKind } from '../../io/files/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../io/files/inspect.ts';
-import { useLog } from '../monitor/use-log.ts';
+import { useLog } from '../monitor/state/log-hooks.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import type { ReadOptions } from './starter-cell.ts';
 

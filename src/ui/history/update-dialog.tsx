@@ -4,7 +4,7 @@ import { Dialog } from '../components/dialog.tsx';
 import { TextPreview } from './text-preview.tsx';
 import { useStore } from '../common/store.ts';
 import { useNotebook } from '../workspace/workspace.ts';
-import { takeUpdate } from '../published/take-published.ts';
+import { takeUpdate } from '../workspace/published.ts';
 
 export default function UpdateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const notebook = useNotebook();

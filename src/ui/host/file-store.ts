@@ -2,11 +2,10 @@ import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl, onceEach } from '../../engine/core/host/download.ts';
 import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
-import { fileBeside, isOwnHost } from './published-addresses.ts';
-import type { Origin } from '../persistence/notebook-store.ts';
 import { Store } from '../common/store.ts';
-import { partsOf, withFolders } from '../files/folders.ts';
-import { findFile, keepFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
+import type { Origin } from '../persistence/notebook-store.ts';
+import { partsOf, withFolders, findFile, keepFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
+import { fileBeside, isOwnHost } from './published-addresses.ts';
 import { downloadBlob, downloadForCell } from './url-access.ts';
 
 function refer(name: string, content: Blob, version: string): FileRef {

@@ -1,6 +1,7 @@
 import { browserHost } from '../../engine/core/host/browser-host.ts';
-import { fileStore, requireConsent } from '../files/index.ts';
+import { fileStore } from './file-store.ts';
 import { threads } from './threads.ts';
+import { requireConsent } from './url-access.ts';
 
 /** The page's workers, files and storage. */
 export const host = browserHost(threads, fileStore, requireConsent);

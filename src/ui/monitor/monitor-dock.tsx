@@ -6,7 +6,7 @@ import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { countOf } from '../common/format.ts';
 import { useStore } from '../common/store.ts';
 import { changeView, monitorView } from './state/monitor-view.ts';
-import { useLog } from './use-log.ts';
+import { useLog } from './state/log-hooks.ts';
 import './monitor.css';
 
 const MonitorPanel = lazy(() => import('./panel/monitor-panel.tsx'));

@@ -2,17 +2,19 @@ import { Activity, ChevronRight } from 'lucide-react';
 import { memo, useMemo, useState, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/core/events/event-log.ts';
 import type { JobRecord } from '../../engine/core/events/records.ts';
+import type { StreamRecord } from '../../engine/core/events/stream-progress.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
-import { IconButton } from '../components/button.tsx';
 import { countOf, formatDuration } from '../common/format.ts';
-import { ConvergenceCharts } from './views/convergence-charts.tsx';
+import { IconButton } from '../components/button.tsx';
 import { convergenceOf } from './model/convergence.ts';
 import { isRunning, revisionOf } from './model/runs.ts';
 import { withoutIdleLanes } from './model/timeline.ts';
-import { monitorView } from './state/monitor-view.ts';
-import { StageTable } from './views/stage-table.tsx';
-import { TimelineView } from './timeline/timeline-view.tsx';
 import { useLook, useTimeline } from './state/log-hooks.ts';
+import { monitorView } from './state/monitor-view.ts';
+import { TimelineView } from './timeline/timeline-view.tsx';
+import { ConvergenceCharts } from './views/convergence-charts.tsx';
+import { StageTable } from './views/stage-table.tsx';
+import { StreamView } from './views/stream-view.tsx';
 import { Totals } from './views/work-summary.tsx';
 import './monitor.css';
 
@@ -89,3 +91,18 @@ function Progress({ job }: { job: JobRecord }): ReactNode {
     </>
   );
 }
+
+/** Under a cell: each stream that this run of it started. */
+export const StreamMonitor = memo(function StreamMonitor({ log, run }: { log: EventLog; run: number }): ReactNode {
+  const find = (): StreamRecord[] => log.streams.filter(({ origin }) => origin.run === run);
+  useLook(log, run, () =>
+    find()
+      .map(({ status, batches }) => `${status} ${batches}`)
+      .join(),
+  );
+  return find().map((stream) => (
+    <div key={stream.id} className="run-monitor">
+      <StreamView stream={stream} />
+    </div>
+  ));
+});

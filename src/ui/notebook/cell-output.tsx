@@ -2,12 +2,11 @@ import { memo, type ReactNode } from 'react';
 import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { sampleMarkIn } from '../../notebook/report/report.ts';
-import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
+import { SampleFraction, AskContext } from '../outputs/context/output-context.ts';
 import { ErrorView } from '../outputs/error-view.tsx';
-import { InputView } from './input/input-view.tsx';
 import { OutputView } from '../outputs/output-view.tsx';
-import { SampleFraction } from '../outputs/sample-fraction.ts';
-import { AskContext } from '../outputs/context/output-context.ts';
+import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
+import { InputView } from './input/input-view.tsx';
 
 /** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
 export const CellOutput = memo(function CellOutput({ cell, output }: { cell: string; output: Output }): ReactNode {

@@ -2,16 +2,15 @@ import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'reac
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
-import { CellEditor } from '../editor/cell-editor.tsx';
-import { RunMonitor } from '../monitor/run-monitor.tsx';
-import { StreamMonitor } from '../monitor/views/stream-view.tsx';
-import { linkWithinApp } from '../guides/route.ts';
-import { CellOutput } from './cell-output.tsx';
 import { useStorePart } from '../common/store.ts';
+import { CellEditor } from '../editor/cell-editor.tsx';
+import { linkWithinApp } from '../guides/route.ts';
+import { RunMonitor, StreamMonitor } from '../monitor/run-monitor.tsx';
+import { MarkdownView } from '../prose/markdown-view.tsx';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { CellCommands } from './cell-commands.ts';
 import { CellGutter, CellToolbar, StatusBadge } from './cell-controls.tsx';
-import { MarkdownView } from '../prose/markdown-view.tsx';
+import { CellOutput } from './cell-output.tsx';
 import { handleCellKey } from './shortcuts.ts';
 
 /** `number` counts code and SQL cells only. */

@@ -1,8 +1,49 @@
+import * as Plot from '@observablehq/plot';
 import { useEffect, useRef, type ReactNode } from 'react';
 import type { PlotCall } from '../../api/outputs/output.ts';
+import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
+import { isSafeLink } from '../../notebook/prose/safe-link.ts';
 import { useWidth } from '../components/use-layout.ts';
-import { sanitizeLinks } from './links.ts';
-import { replayPlot } from './plot-replay.ts';
+
+const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknown>;
+
+/** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
+export function replayPlot(call: PlotCall, width: number): Element {
+  // Plot facets a mark only if its data is the very array that `facet` has, so what was one object stays one.
+  const revived = new Map<object, unknown>();
+
+  function revive(value: unknown): unknown {
+    if (typeof value !== 'object' || value === null) return value;
+    if (!revived.has(value)) revived.set(value, Array.isArray(value) ? value.map(revive) : reviveObject(value));
+    return revived.get(value);
+  }
+
+  function reviveObject(value: object): unknown {
+    if (Object.getPrototypeOf(value) !== Object.prototype) return value;
+    const fields = Object.fromEntries(Object.entries(value).map(([key, field]) => [key, revive(field)]));
+    if (typeof fields.$plotCall !== 'string') return fields;
+    const { $plotCall: name, args, ...spreadOver } = fields;
+    if (!PLOT_FUNCTIONS.has(name)) throw new Error(`Plot has no function "${name}".`);
+    const result = LIBRARY[name](...(args as unknown[]));
+    return Object.keys(spreadOver).length > 0 ? { ...(result as object), ...spreadOver } : result;
+  }
+
+  return Plot.plot({ width, ...(revive(call.args[0]) as Plot.PlotOptions) });
+}
+
+const XLINK = 'http://www.w3.org/1999/xlink';
+
+/** Leaves only links to the web, and has those open apart from the notebook. */
+export function sanitizeLinks(root: Element): void {
+  for (const link of root.querySelectorAll('a')) {
+    const href = link.getAttributeNS(XLINK, 'href') ?? link.getAttribute('href') ?? '';
+    link.removeAttributeNS(XLINK, 'href');
+    if (isSafeLink(href)) link.setAttribute('href', href);
+    else link.removeAttribute('href');
+    link.setAttribute('target', '_blank');
+    link.setAttribute('rel', 'noopener noreferrer');
+  }
+}
 
 function tidy(chart: Element): void {
   sanitizeLinks(chart);

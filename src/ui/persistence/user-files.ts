@@ -1,8 +1,8 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
-import { explainOpenFailure } from './newer-version.ts';
 import { Store } from '../common/store.ts';
+import { explainOpenFailure } from './newer-version.ts';
 
 /** The version of the stored format. */
 const DATABASE_VERSION = 1;
@@ -96,4 +96,25 @@ export async function forgetFile(name: string): Promise<void> {
 
 export function isSavingFiles(): boolean {
   return [...onlyInThisTab.values()].some(({ unsaved }) => !unsaved?.failure);
+}
+
+// A folder of part files, as Spark writes, is kept part by part, under names such as `best.csv/part-00000.csv`.
+
+/** The name under which a file is read: that of its folder, if it is a part. */
+export function tableNameOf(name: string): string {
+  return /^(.+)\/part-[^/]+$/.exec(name)?.[1] ?? name;
+}
+
+export function partsOf(folder: string, files: readonly UserFile[]): UserFile[] {
+  return files.filter(({ name, isWritten }) => !isWritten && name !== folder && tableNameOf(name) === folder);
+}
+
+/** The files as the user knows them: each folder once, with its parts. */
+export function withFolders(files: readonly UserFile[]): (UserFile & { parts?: number })[] {
+  const groups = Map.groupBy(files, ({ name, isWritten }) => (isWritten ? name : tableNameOf(name)));
+  return Array.from(groups, ([name, parts]) => {
+    if (parts[0].name === name) return parts[0];
+    const unsaved = parts.find((part) => part.unsaved)?.unsaved;
+    return { ...parts[0], name, unsaved, content: new Blob(parts.map(({ content }) => content)), parts: parts.length };
+  });
 }

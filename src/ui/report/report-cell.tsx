@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
-import type { Output } from '../../api/outputs/output.ts';
+import type { Output, TableOutput } from '../../api/outputs/output.ts';
 import { sampleMarkIn, shortfallOf, type Report, type ReportCell } from '../../notebook/report/report.ts';
+import { countOf } from '../common/format.ts';
+import { highlight } from '../components/highlight.ts';
+import { SampleFraction } from '../outputs/context/output-context.ts';
 import { ErrorView } from '../outputs/error-view.tsx';
 import { OutputView } from '../outputs/output-view.tsx';
-import { SampleFraction } from '../outputs/sample-fraction.ts';
+import { columnFormat, Value } from '../outputs/table/column-format.tsx';
 import { TableView } from '../outputs/table/table-view.tsx';
-import { highlight } from '../components/highlight.ts';
-import { PrintedTable } from './printed-table.tsx';
 import { WorkView } from './work-view.tsx';
 
 export function ReportCellView({ cell, report }: { cell: ReportCell; report: Report }): ReactNode {
@@ -52,4 +53,44 @@ function viewInReport(output: Output, { cells }: Report): ReactNode {
   const { site } = output.error.details;
   const number = cells.find(({ id }) => id === site?.cell)?.number;
   return <ErrorView error={output.error}>{site && number && `in cell ${number}, line ${site.line}`}</ErrorView>;
+}
+
+const MAX_ROWS = 25;
+const MAX_COLUMNS = 10;
+
+function part(shown: number, total: number, noun: string): string {
+  return `${shown < total ? `first ${shown} of ` : ''}${countOf(total, noun)}`;
+}
+
+/** Paper cannot scroll, so it gets the top left corner of a table, with text wrapped. */
+export function PrintedTable({ table }: { table: TableOutput }): ReactNode {
+  const [rows, columns] = [table.rows.slice(0, MAX_ROWS), table.columns.slice(0, MAX_COLUMNS)];
+  const formats = columns.map((_, i) => columnFormat(rows.map((row) => row[i])));
+  return (
+    <table className="printed-table">
+      <caption>
+        {part(rows.length, table.totalRows, 'row')} · {part(columns.length, table.columns.length, 'column')}
+      </caption>
+      <thead>
+        <tr>
+          {columns.map(({ name }, i) => (
+            <th key={i} data-numeric={formats[i].isNumeric}>
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, position) => (
+          <tr key={position}>
+            {formats.map((format, i) => (
+              <td key={i} data-numeric={format.isNumeric}>
+                <Value value={row[i]} format={format} />
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
 }

@@ -1,13 +1,14 @@
 import { Download, Ellipsis, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Menu, MenuItem } from '../components/menu.tsx';
-import { checkForUpdate } from '../published/check-for-update.ts';
-import { resetToPublished } from '../published/take-published.ts';
-import { exportReport } from '../report/export-report.ts';
+import { apartFileName } from '../../api/sampling/apart.ts';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
+import { download, fileStem } from '../common/download.ts';
 import { useStore } from '../common/store.ts';
-import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
-import { ExportDialog, HistoryDialog, ShareDialog } from './dialogs.ts';
-import { openDialog } from './shell-state.ts';
+import { Menu, MenuItem } from '../components/menu.tsx';
+import { resetToPublished, lookForUpdate } from '../workspace/published.ts';
+import { useNotebook, useWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { ExportDialog, HistoryDialog, ShareDialog, openDialog, UpdateDialog } from './dialogs.ts';
 
 /** What is done to the notebook as a whole, and not often enough for a button of its own. */
 export function NotebookMenu(): ReactNode {
@@ -37,4 +38,31 @@ export function NotebookMenu(): ReactNode {
       <MenuItem icon={RotateCcw} label="Restart and clear variables" onSelect={() => workspace.runner.restart()} />
     </Menu>
   );
+}
+
+/** Downloads the notebook and its outputs as they stand. It runs nothing. */
+export async function exportReport({ notebook, runner, problem }: Workspace): Promise<void> {
+  const { title, cells } = notebook.get();
+  const report = reportOf(title, cells.get(), runner);
+  const mark = sampleMarkIn(report.cells.flatMap(({ outputs }) => outputs));
+  const name = `${fileStem(title)}.html`;
+  try {
+    const { reportHtml } = await import('../../notebook/report/html.ts');
+    download(mark ? apartFileName(name, mark.fraction) : name, new Blob([reportHtml(report)], { type: 'text/html' }));
+  } catch (error) {
+    problem.set(`The report was not made. ${toErrorData(error).message}`);
+  }
+}
+
+/** At the reader's request, so whatever comes of it is said. */
+export async function checkForUpdate(workspace: Workspace): Promise<void> {
+  const notebook = workspace.notebook.get();
+  try {
+    const isWaiting = await lookForUpdate(notebook);
+    if (notebook !== workspace.notebook.get()) return;
+    if (isWaiting) openDialog.set(UpdateDialog);
+    else workspace.remark.set(`There is no update at ${notebook.origin.get()!.address}.`);
+  } catch (error) {
+    workspace.problem.set(`No update could be looked for. ${toErrorData(error).message}`);
+  }
 }

@@ -4,11 +4,12 @@ import { toErrorData } from '../../engine/core/common/errors.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
-import { Button } from '../components/button.tsx';
-import { Menu, MenuItem } from '../components/menu.tsx';
-import { RemovalDialog } from '../components/removal-dialog.tsx';
-import { SidePanel } from '../components/side-panel.tsx';
 import { formatTime } from '../common/format.ts';
+import { useStore } from '../common/store.ts';
+import { Button } from '../components/button.tsx';
+import { RemovalDialog } from '../components/dialog.tsx';
+import { Menu, MenuItem } from '../components/menu.tsx';
+import { SidePanel } from '../components/side-panel.tsx';
 import { isOwnHost, urlOf } from '../host/published-addresses.ts';
 import {
   eraseNotebook,
@@ -17,13 +18,10 @@ import {
   subscribeToNotebooks,
   type StoredNotebook,
 } from '../persistence/notebook-store.ts';
-import { useStore } from '../common/store.ts';
 import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
-import { RenameDialog } from './dialogs.ts';
-import type { PanelProps } from './panels.ts';
-import { openDialog } from './shell-state.ts';
+import { RenameDialog, openDialog } from './dialogs.ts';
 
-export default function NotebooksPanel({ onChooseNotebook }: PanelProps): ReactNode {
+export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook: () => void }): ReactNode {
   const workspace = useWorkspace();
   const { stored: open } = useStore(useNotebook().autosave.state);
   const [notebooks, setNotebooks] = useState<StoredNotebook[]>([]);

@@ -1,12 +1,11 @@
 import { X } from 'lucide-react';
 import { useState, type ComponentProps, type ReactNode } from 'react';
+import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
-import { useStore } from '../common/store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
-import { UpdateDialog } from './dialogs.ts';
-import { openDialog } from './shell-state.ts';
+import { UpdateDialog, openDialog } from './dialogs.ts';
 
 /** What the user should know about the page as a whole. */
 export function Notices(): ReactNode {

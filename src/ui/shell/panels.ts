@@ -1,8 +1,10 @@
 import { Database, Files, ListTree, NotebookText, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
-import { FilesPanel } from '../files/index.ts';
+import { Store } from '../common/store.ts';
+import { FilesPanel } from '../files/files-panel.tsx';
+import { monitorView } from '../monitor/state/monitor-view.ts';
 
-export interface PanelProps {
+interface PanelProps {
   /** Each opens the browser's file chooser. */
   onChooseFiles: () => void;
   onChooseNotebook: () => void;
@@ -15,3 +17,19 @@ export const PANELS: { name: string; icon: LucideIcon; View: ComponentType<Panel
   { name: 'Files', icon: Files, View: FilesPanel },
   { name: 'Storage', icon: Database, View: lazy(() => import('../storage/storage-panel.tsx')) },
 ];
+
+/** The name of the rail's panel that is open. */
+export const openPanel = new Store<string | undefined>(undefined);
+
+/** In a narrower window, a panel on each side leaves too little of the notebook to read. */
+const ROOM_FOR_BOTH = 1240;
+
+/** Makes the rail's panel and the monitor's take turns in a narrow window. Gives the function that ends this. */
+export function keepToOneSidePanel(): () => void {
+  const isCrowded = (): boolean => innerWidth < ROOM_FOR_BOTH && Boolean(openPanel.get() && monitorView.get());
+  const stops = [
+    openPanel.subscribe(() => isCrowded() && monitorView.set(undefined)),
+    monitorView.subscribe(() => isCrowded() && openPanel.set(undefined)),
+  ];
+  return () => stops.forEach((stop) => stop());
+}

@@ -1,11 +1,11 @@
 import { Keyboard } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useStore } from '../common/store.ts';
 import { IconButton } from '../components/button.tsx';
 import { ThemeButton } from '../components/theme-button.tsx';
 import { GuideButtons } from '../guides/guides.tsx';
-import { useStore } from '../common/store.ts';
-import { PANELS } from './panels.ts';
-import { openDialog, openPanel } from './shell-state.ts';
+import { openDialog } from './dialogs.ts';
+import { PANELS, openPanel } from './panels.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 
 /** The buttons down the left edge. */

@@ -1,16 +1,15 @@
 import { CloudCheck, FilePlus2, Play, RefreshCw, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useStore, useStorePart } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { isRunning } from '../monitor/model/runs.ts';
 import { MonitorButtons } from '../monitor/monitor-dock.tsx';
-import { useLog } from '../monitor/use-log.ts';
+import { useLog } from '../monitor/state/log-hooks.ts';
 import { offlineState } from '../offline/registration.ts';
 import { SampleDial } from '../sampling/sample-dial.tsx';
-import { useStore, useStorePart } from '../common/store.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
-import { RenameDialog } from './dialogs.ts';
+import { RenameDialog, openDialog } from './dialogs.ts';
 import { NotebookMenu } from './notebook-menu.tsx';
-import { openDialog } from './shell-state.ts';
 
 export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactNode {
   const workspace = useWorkspace();

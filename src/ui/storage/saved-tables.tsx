@@ -1,16 +1,46 @@
-import { ChevronRight } from 'lucide-react';
+import { ChevronRight, Server, ServerOff } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { sumOf } from '../../engine/data/columns/concat.ts';
 import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
 import { describeUnit, type Overview, type TableInfo } from '../../io/tables/catalog/overview.ts';
 import { shardCount } from '../../io/tables/coding/policies.ts';
 import { TABLE_KIND } from '../../io/tables/operators/save.ts';
-import { Callout } from '../components/callout.tsx';
 import { countOf } from '../common/format.ts';
+import { Callout } from '../components/callout.tsx';
 import { useWorkspace } from '../workspace/workspace.ts';
-import { NodeRow } from './node-row.tsx';
 import { TableDetails } from './table-details.tsx';
 import type { StorageView } from './use-storage.ts';
+
+interface NodeRowProps {
+  nodes: Overview['nodes'];
+  onToggle: (name: string, isOffline: boolean) => void;
+}
+
+/** A switch for each node, above its column of the maps. */
+export function NodeRow({ nodes, onToggle }: NodeRowProps): ReactNode {
+  return (
+    <div className="node-row piece-grid" role="group" aria-label="Storage nodes">
+      <span className="muted">Nodes</span>
+      {nodes.map(({ name, state }) => {
+        const label = state === 'offline' ? `Bring ${name} online` : `Take ${name} offline`;
+        const Icon = state === 'online' ? Server : ServerOff;
+        return (
+          <button
+            key={name}
+            type="button"
+            data-state={state}
+            aria-label={label}
+            title={label}
+            onClick={() => onToggle(name, state !== 'offline')}
+          >
+            <Icon aria-hidden />
+            {name.replace('node-', '')}
+          </button>
+        );
+      })}
+    </div>
+  );
+}
 
 function Totals({ tables }: { tables: TableInfo[] }): ReactNode {
   const totals = {

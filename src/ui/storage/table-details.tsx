@@ -7,7 +7,7 @@ import type { LocatedEntry } from '../../io/tables/catalog/snapshot.ts';
 import { TABLE_KIND } from '../../io/tables/operators/save.ts';
 import { damageTable, encodeTable, repairTables, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { Button, IconButton } from '../components/button.tsx';
-import { RemovalDialog } from '../components/removal-dialog.tsx';
+import { RemovalDialog } from '../components/dialog.tsx';
 import { countOf } from '../common/format.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { PieceMap } from './shard-map.tsx';

@@ -3,13 +3,9 @@ import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
 import type { Overview } from '../../io/tables/catalog/overview.ts';
 import type { LocatedEntry } from '../../io/tables/catalog/snapshot.ts';
-import type { StorageService } from '../../io/tables/service.ts';
 import { checkTable } from '../../io/tables/operators/maintenance.ts';
-
-export interface Outcome {
-  tone: 'info' | 'warning' | 'danger';
-  text: string;
-}
+import type { StorageService } from '../../io/tables/service.ts';
+import type { Outcome } from '../components/callout.tsx';
 
 /** What a button does. It marks its jobs with `run`, and may give a message to show. */
 export type Action = (run: number) => Promise<Outcome | string | void>;

@@ -1,6 +1,11 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Store } from '../common/store.ts';
-import { findNotebook, saveNotebook, type NotebookContent, type StoredNotebook } from '../persistence/notebook-store.ts';
+import {
+  findNotebook,
+  saveNotebook,
+  type NotebookContent,
+  type StoredNotebook,
+} from '../persistence/notebook-store.ts';
 
 export interface SaveState {
   /** Absent until the notebook has been saved once. */

@@ -5,6 +5,9 @@ import { requireConsent } from '../host/url-access.ts';
 import type { NotebookDocument } from './notebook-document.ts';
 import { latestPublished } from '../persistence/notebook-store.ts';
 import { isOwnHost, urlOf } from '../host/published-addresses.ts';
+import { mergeCells } from '../../notebook/format/align.ts';
+import { parseNotebook } from '../../notebook/format/parse.ts';
+import { writeNotebook } from '../../notebook/format/write.ts';
 
 const ADVICE = 'You may be offline, or the server may not let other sites read it (CORS).';
 
@@ -24,4 +27,28 @@ export async function lookForUpdate(notebook: NotebookDocument): Promise<boolean
   const update = text === origin.published ? undefined : text;
   if (text !== latestPublished(origin)) notebook.origin.set({ ...origin, update });
   return update !== undefined;
+}
+
+/** The reader's copy as it would be with the author's changes. */
+function withUpdate({ origin, cells, markdown }: NotebookDocument): string {
+  const { published, update = published } = origin.get()!;
+  if (markdown === published) return update;
+  return writeNotebook(mergeCells(parseNotebook(published), parseNotebook(update), cells.get()));
+}
+
+function take(notebook: NotebookDocument, markdown: string, note: string, label: string): Promise<void> {
+  const origin = notebook.origin.get()!;
+  return notebook.replace(markdown, {
+    note,
+    label,
+    origin: { address: origin.address, published: latestPublished(origin)! },
+  });
+}
+
+export function takeUpdate(notebook: NotebookDocument): Promise<void> {
+  return take(notebook, withUpdate(notebook), 'Before the update', 'Notebook updated');
+}
+
+export function resetToPublished(notebook: NotebookDocument): Promise<void> {
+  return take(notebook, latestPublished(notebook.origin.get())!, 'Before the reset', 'Notebook reset');
 }

@@ -1,19 +1,27 @@
 import { createContext, use, useSyncExternalStore } from 'react';
 import type { ControlValue } from '../../api/outputs/controls.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
+import type { Cell } from '../../notebook/cell.ts';
 import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { unpackNotebook } from '../../notebook/format/share-link.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { download, fileStem } from '../common/download.ts';
-import { editedCells } from '../editor/edited-cells.ts';
-import { publishedAt } from '../host/file-store.ts';
-import { allowedOrigins } from '../host/url-access.ts';
-import { NotebookDocument } from './notebook-document.ts';
-import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
-import { fetchPublished, lookForUpdate } from './published.ts';
-import { findNotebook, listNotebooks, subscribeToNotebooks, type NotebookContent } from '../persistence/notebook-store.ts';
 import { Store, useStore, useStorePart } from '../common/store.ts';
+import { publishedAt } from '../host/file-store.ts';
+import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
+import { allowedOrigins } from '../host/url-access.ts';
+import {
+  findNotebook,
+  listNotebooks,
+  subscribeToNotebooks,
+  type NotebookContent,
+} from '../persistence/notebook-store.ts';
+import { NotebookDocument } from './notebook-document.ts';
+import { fetchPublished, lookForUpdate } from './published.ts';
 import WELCOME_TEXT from './welcome.md?raw';
+
+/** The open notebook's cells, for the editors, which load later and live outside React. */
+export const editedCells = new Store<readonly Cell[]>([]);
 
 export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
 const BLANK: NotebookContent = { title: 'Untitled notebook', markdown: '# Untitled notebook\n\n```ts\n\n```\n' };

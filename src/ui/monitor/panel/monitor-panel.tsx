@@ -1,18 +1,31 @@
 import { Download, X } from 'lucide-react';
-import { useEffect, useId, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import {
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type ReactNode,
+  type PointerEvent,
+  type RefObject,
+} from 'react';
+import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
+import { download } from '../../common/download.ts';
+import { Store, useStore } from '../../common/store.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useWidth } from '../../components/use-layout.ts';
+import type { NotebookDocument } from '../../workspace/notebook-document.ts';
 import { useNotebook, useWorkspace } from '../../workspace/workspace.ts';
 import { latestRun, revisionOf, runsOf } from '../model/runs.ts';
-import { changeView, monitorView, TABS, type MonitorView } from '../state/monitor-view.ts';
+import { buildTrace } from '../model/trace.ts';
 import { useLook } from '../state/log-hooks.ts';
+import { changeView, monitorView, TABS, type MonitorView } from '../state/monitor-view.ts';
 import { ExecutorsTab } from './executors-tab.tsx';
-import { exportTrace } from './export-trace.ts';
 import { JobsTab } from './jobs-tab.tsx';
 import { MemoryTab } from './memory-tab.tsx';
 import { RunHeader } from './run-header.tsx';
-import { Splitter, useChosenWidth } from './splitter.tsx';
 import { StreamsTab } from './streams-tab.tsx';
 import './panel.css';
 
@@ -108,4 +121,51 @@ function useHeadHeight(): number {
     return () => observer.disconnect();
   }, []);
   return height;
+}
+
+/** Of all the jobs in the log. */
+export function exportTrace(log: EventLog, notebook: NotebookDocument): void {
+  const trace = buildTrace(log, log.jobs, systemClock.now(), ({ cell, line }) => {
+    const number = notebook.numberOf(cell);
+    return `${number > 0 ? `cell ${number}` : 'a removed cell'}, line ${line}`;
+  });
+  download('kindling-trace.json', new Blob([JSON.stringify(trace)], { type: 'application/json' }));
+}
+
+const MIN_WIDTH = 380;
+const KEY_STEPS = new Map([
+  ['ArrowLeft', 48],
+  ['ArrowRight', -48],
+]);
+
+/** Outlasts the panel. Until it is set, the style sheet chooses. */
+const chosenWidth = new Store<number | undefined>(undefined);
+
+export function useChosenWidth(): number | undefined {
+  return useStore(chosenWidth);
+}
+
+/** The panel's left edge, which the pointer and the arrow keys move. */
+export function Splitter({ panel, width }: { panel: RefObject<HTMLElement | null>; width: number }): ReactNode {
+  const resize = (pixels: number): void => chosenWidth.set(Math.max(MIN_WIDTH, pixels));
+  function drag({ currentTarget, pointerId, clientX }: PointerEvent): void {
+    if (currentTarget.hasPointerCapture(pointerId)) resize(panel.current!.getBoundingClientRect().right - clientX);
+  }
+  function step({ key }: KeyboardEvent): void {
+    if (KEY_STEPS.has(key)) resize(panel.current!.offsetWidth + KEY_STEPS.get(key)!);
+  }
+  return (
+    <div
+      className="monitor-splitter"
+      role="separator"
+      tabIndex={0}
+      aria-label="Width of the monitor"
+      aria-orientation="vertical"
+      aria-valuenow={Math.round((100 * width) / innerWidth)}
+      onPointerDown={({ currentTarget, pointerId }) => currentTarget.setPointerCapture(pointerId)}
+      onPointerMove={drag}
+      onDoubleClick={() => chosenWidth.set(undefined)}
+      onKeyDown={step}
+    />
+  );
 }

@@ -8,7 +8,7 @@ import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
 import { layOutStages, loopOf, type Box, type StageLayout } from '../model/stage-graph.ts';
 import { taskTimesOf } from '../model/task-times.ts';
-import { useRevised } from '../use-revised.ts';
+import { useRevised } from '../state/log-hooks.ts';
 import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
 /** Laying out more would hold up the driver. */

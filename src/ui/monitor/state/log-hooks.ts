@@ -1,10 +1,21 @@
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useCallback, useSyncExternalStore, useMemo, useEffect, useEffectEvent, useState } from 'react';
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import type { JobRecord } from '../../../engine/core/events/records.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
 import { isRunning, revisionOf } from '../model/runs.ts';
 import { buildTimeline, type Timeline } from '../model/timeline.ts';
-import { useRevised } from '../use-revised.ts';
+
+/** Follows one cheap figure of the log at every event. For anything that takes time to draw there is `useLook`. */
+export function useLog<T extends number | boolean>(log: EventLog, select: (log: EventLog) => T): T {
+  const subscribe = useCallback((listener: () => void) => log.subscribe(listener), [log]);
+  return useSyncExternalStore(subscribe, () => select(log));
+}
+
+/** Like `useMemo`, for the log's records, which change in place: `make` runs again only for a new `revision`. */
+export function useRevised<T>(revision: string, make: () => T): T {
+  // oxlint-disable-next-line react-hooks/exhaustive-deps
+  return useMemo(() => make(), [revision]);
+}
 
 /** Seldom, since the driver shares this thread and waits while the page draws. */
 const MIN_PAUSE_MS = 400;

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
-import { countOf, formatCount, formatDuration } from '../../common/format.ts';
-import { formatTaskTime } from '../format-task-time.ts';
+import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
 import { SiteLink } from './site-link.tsx';

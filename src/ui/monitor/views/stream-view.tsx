@@ -1,11 +1,8 @@
-import { memo, type ReactNode } from 'react';
-import type { EventLog } from '../../../engine/core/events/event-log.ts';
+import type { ReactNode } from 'react';
 import type { BatchProgress, StreamRecord } from '../../../engine/core/events/stream-progress.ts';
 import { countOf, formatCount, formatDuration, formatRoughly } from '../../common/format.ts';
-import { LineChart } from './line-chart.tsx';
 import type { Point } from '../model/convergence.ts';
-import { useLook } from '../state/log-hooks.ts';
-import '../monitor.css';
+import { LineChart } from './line-chart.tsx';
 
 /** One batch's figures jump about too much to read. */
 const BATCHES_AVERAGED = 20;
@@ -16,21 +13,6 @@ const CHARTS = [
   { title: 'Batch time', figure: 'duration', formatY: formatDuration },
   { title: 'Queued', figure: 'queued', formatY: formatCount },
 ] as const;
-
-/** Under a cell: each stream that this run of it started. */
-export const StreamMonitor = memo(function StreamMonitor({ log, run }: { log: EventLog; run: number }): ReactNode {
-  const find = (): StreamRecord[] => log.streams.filter(({ origin }) => origin.run === run);
-  useLook(log, run, () =>
-    find()
-      .map(({ status, batches }) => `${status} ${batches}`)
-      .join(),
-  );
-  return find().map((stream) => (
-    <div key={stream.id} className="run-monitor">
-      <StreamView stream={stream} />
-    </div>
-  ));
-});
 
 export function StreamView({ stream, children }: { stream: StreamRecord; children?: ReactNode }): ReactNode {
   const { name, status, rows, batches, malformed, progress } = stream;

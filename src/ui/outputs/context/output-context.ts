@@ -9,3 +9,6 @@ export const AskContext = createContext<Ask | undefined>(undefined);
 export function useAsk(): Ask | undefined {
   return useContext(AskContext);
 }
+
+/** Of the sample that a cell's outputs come from, if any. */
+export const SampleFraction = createContext<number | undefined>(undefined);

@@ -1,13 +1,12 @@
 import { Expand, ImageDown, Minus, Plus, Scan } from 'lucide-react';
 import { use, useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode, type RefObject } from 'react';
-import { IconButton } from '../../components/button.tsx';
-import { useNearViewport } from '../../components/use-layout.ts';
 import { useStore } from '../../common/store.ts';
 import { theme } from '../../common/theme.ts';
-import { SampleFraction } from '../sample-fraction.ts';
-import { useAsk } from '../context/output-context.ts';
+import { IconButton } from '../../components/button.tsx';
+import { useNearViewport } from '../../components/use-layout.ts';
+import { SampleFraction, useAsk } from '../context/output-context.ts';
+import type { LegendEntry, LegendKey } from './encodings.ts';
 import { exportPng } from './export-png.ts';
-import { Legend } from './legend.tsx';
 import { PrintedPicture } from './printed-picture.tsx';
 import { GraphRenderer } from './renderer.ts';
 import type { Exploration } from './use-exploration.ts';
@@ -158,4 +157,24 @@ function RoleSelect({ exploration: { output, roles, setRoles }, of: role, label 
       </select>
     </label>
   );
+}
+
+export function Legend({ entries }: { entries: LegendEntry[] }): ReactNode {
+  return entries.map(({ role, column, keys }) => (
+    <span key={role} className="legend">
+      {role} <b>{column}</b>{' '}
+      {keys.map((key, i) => (
+        <span key={i} className="legend-key">
+          {key.width > 0 && <Mark {...key} />}
+          {key.text}{' '}
+        </span>
+      ))}
+    </span>
+  ));
+}
+
+function Mark({ colors, width }: LegendKey): ReactNode {
+  const isRamp = colors.length > 1;
+  const background = isRamp ? `linear-gradient(to right, ${colors.join()})` : colors[0];
+  return <span style={{ width, height: isRamp ? 8 : width, background }} />;
 }

@@ -1,8 +1,11 @@
-import { Network, X } from 'lucide-react';
-import { useRef, type ReactNode } from 'react';
+import { Network, X, ArrowLeft, ArrowLeftRight, ArrowRight } from 'lucide-react';
+import { useRef, type ReactNode, useCallback, useMemo } from 'react';
+import type { EdgeBundle } from '../../../api/outputs/graph-outputs.ts';
+import { countOf, formatCount } from '../../common/format.ts';
 import { Button, IconButton } from '../../components/button.tsx';
-import { labelOf, preciseText } from './graph-part.ts';
-import { NeighborList } from './neighbor-list.tsx';
+import { useLoaded } from '../../components/use-loaded.ts';
+import { useAsk } from '../context/output-context.ts';
+import { labelOf, preciseText, neighborsOf, type Way } from './graph-part.ts';
 import type { Exploration } from './use-exploration.ts';
 
 interface DetailsProps {
@@ -41,5 +44,70 @@ export function VertexDetails({ exploration, vertex, onClose }: DetailsProps): R
       </dl>
       <NeighborList exploration={exploration} vertex={vertex} onChoose={walkTo} />
     </div>
+  );
+}
+
+const MAX_LISTED = 40;
+const WAYS = { out: [ArrowRight, 'to'], in: [ArrowLeft, 'from'], both: [ArrowLeftRight, 'to and from'] } as const;
+
+function WayMark({ way }: { way: Way }): ReactNode {
+  const [Icon, words] = WAYS[way];
+  return <Icon role="img" aria-label={words} />;
+}
+
+function describeBundle({ count, attributes }: EdgeBundle): string {
+  const values = attributes.map(({ name, value }) => `${name} ${preciseText(value)}`).join(' · ');
+  if (count === 1) return values;
+  return values ? `${countOf(count, 'edge')}, one with ${values}` : countOf(count, 'edge');
+}
+
+interface ListProps {
+  exploration: Exploration;
+  vertex: number;
+  onChoose: (neighbor: number) => void;
+}
+
+/** The drawn neighbours of a vertex, each with the columns of the edges to it, which only the kernel knows. */
+export function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }: ListProps): ReactNode {
+  const ask = useAsk();
+  const neighbors = useMemo(() => neighborsOf(part, vertex), [part, vertex]);
+  const { value: bundles = [], failure } = useLoaded(
+    useCallback(async () => {
+      const listed = neighbors.slice(0, MAX_LISTED).map(([neighbor]) => part.ids[neighbor]);
+      return ask ? ask(output, 'edgesAround', { around: part.ids[vertex], neighbors: listed }) : [];
+    }, [ask, output, part, vertex, neighbors]),
+  );
+  return (
+    <>
+      <p>
+        {countOf(neighbors.length, 'neighbour')} {!output.isWhole && 'drawn'}
+      </p>
+      <ul className="vertex-neighbors">
+        {neighbors.slice(0, MAX_LISTED).map(([neighbor, drawnWay], position) => {
+          const own = bundles
+            .filter((bundle) => bundle.neighbor === position)
+            .toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
+          const way = own.length > 1 ? 'both' : drawnWay;
+          return (
+            <li key={neighbor}>
+              <Button variant="quiet" onClick={() => onChoose(neighbor)}>
+                {output.directed && <WayMark way={way} />}
+                <span>{labelOf(part, neighbor, roles.label)}</span>
+              </Button>
+              <div>
+                {own.filter(describeBundle).map((bundle, i) => (
+                  <div key={i}>
+                    {output.directed && way === 'both' && <WayMark way={bundle.isOutgoing ? 'out' : 'in'} />}
+                    {describeBundle(bundle)}
+                  </div>
+                ))}
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+      {neighbors.length > MAX_LISTED && <p>and {formatCount(neighbors.length - MAX_LISTED)} more</p>}
+      {failure && <p>{failure}</p>}
+    </>
   );
 }

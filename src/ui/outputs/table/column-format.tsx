@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import type { TableCell } from '../../../api/outputs/output.ts';
 
 export interface ColumnFormat {
@@ -58,4 +59,10 @@ function spell(value: TableCell, depth: number): string {
   }
   const entries = value instanceof Map ? [...value] : Object.entries(value);
   return `{${entries.map(([key, field]) => `${inner(key)}: ${inner(field)}`).join(', ')}}`;
+}
+
+export const LONGEST_SHOWN_TEXT = 1000;
+
+export function Value({ value, format }: { value: TableCell; format: ColumnFormat }): ReactNode {
+  return value == null ? <i className="muted">null</i> : format.shown(value).slice(0, LONGEST_SHOWN_TEXT);
 }

@@ -1,17 +1,29 @@
-import { useEffect, useId, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import type { CSSProperties, KeyboardEvent, ReactNode, Ref } from 'react';
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import {
+  useEffect,
+  useId,
+  useImperativeHandle,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type CSSProperties,
+  type KeyboardEvent,
+  type ReactNode,
+  type Ref,
+  type ComponentProps,
+} from 'react';
+import type { TableOutput } from '../../../api/outputs/output.ts';
+import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
 import { clamp } from '../../common/clamp.ts';
-import { useWidth } from '../../components/use-layout.ts';
 import { formatCount } from '../../common/format.ts';
 import { useStore } from '../../common/store.ts';
-import { columnFormat } from './column-format.tsx';
+import { useWidth } from '../../components/use-layout.ts';
+import { columnFormat, LONGEST_SHOWN_TEXT, Value } from './column-format.tsx';
 import { ColumnSummaryView } from './column-summary.tsx';
 import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
-import { Heading, sortOf } from './heading.tsx';
-import { HEADER_ROW, placeAfter, type Place } from './keys.ts';
 import { rowAt, type TableModel } from './table-model.ts';
 import { useScroll } from './use-scroll.ts';
-import { LONGEST_SHOWN_TEXT, Value } from './value.tsx';
 
 /** Drawn beyond the edges, so that scrolling shows no gap before the next drawing. */
 const SPARE_ROWS = 8;
@@ -213,4 +225,64 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
       </table>
     </div>
   );
+}
+
+type Sort = 'none' | 'ascending' | 'descending';
+
+export function sortOf(order: SortOrder | undefined, column: number): Sort {
+  if (order?.column !== column) return 'none';
+  return order.descending ? 'descending' : 'ascending';
+}
+
+interface HeadingProps extends ComponentProps<'th'> {
+  column: TableOutput['columns'][number];
+  /** Undefined if the table cannot be sorted by this column. */
+  sort: Sort | undefined;
+}
+
+export function Heading({ column: { name, type }, sort, ...rest }: HeadingProps): ReactNode {
+  const Arrow = sort === 'descending' ? ArrowDown : ArrowUp;
+  return (
+    <th role="columnheader" title={`${name}: ${type}`} aria-sort={sort} {...rest}>
+      <span>
+        <b>{name}</b>
+        {sort && <Arrow aria-hidden />}
+      </span>{' '}
+      <small>{type}</small>
+    </th>
+  );
+}
+
+export interface Place {
+  row: number;
+  column: number;
+}
+
+export const HEADER_ROW = -1;
+const ROWS_IN_A_LEAP = 10;
+
+/** Where a key takes the cursor, as in a spreadsheet. `last` is the bottom right corner. */
+export function placeAfter(
+  { key, ctrlKey, metaKey }: KeyboardEvent,
+  { row, column }: Place,
+  last: Place,
+): Place | undefined {
+  const isFar = ctrlKey || metaKey;
+  const step = isFar ? Infinity : 1;
+  const moves: Record<string, Partial<Place> | undefined> = {
+    ArrowUp: { row: row - step },
+    ArrowDown: { row: row + step },
+    ArrowLeft: { column: column - step },
+    ArrowRight: { column: column + step },
+    PageUp: { row: row - ROWS_IN_A_LEAP },
+    PageDown: { row: row + ROWS_IN_A_LEAP },
+    Home: { column: 0, row: isFar ? HEADER_ROW : row },
+    End: { column: last.column, row: isFar ? last.row : row },
+  };
+  if (!moves[key]) return undefined;
+  const next = { row, column, ...moves[key] };
+  return {
+    row: clamp(next.row, HEADER_ROW, last.row),
+    column: clamp(next.column, 0, last.column),
+  };
 }

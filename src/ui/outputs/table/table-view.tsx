@@ -1,12 +1,14 @@
-import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactNode, useContext } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
+import { apartFileName } from '../../../api/sampling/apart.ts';
 import { OutputGoneError } from '../../../notebook/runner/answers.ts';
+import { download } from '../../common/download.ts';
 import { countOf, formatCount } from '../../common/format.ts';
+import { guardFormulas } from '../../common/formula-guard.ts';
 import { useStore } from '../../common/store.ts';
-import { DownloadLink } from './download-link.tsx';
+import { useAsk, SampleFraction } from '../context/output-context.ts';
 import { Grid, type GridHandle } from './grid.tsx';
 import { TableModel } from './table-model.ts';
-import { useAsk } from '../context/output-context.ts';
 import './table.css';
 
 /** With fewer, scrolling is as quick as typing a number. */
@@ -93,5 +95,41 @@ function GoToRow({ rows, onGo }: { rows: number; onGo: (row: number) => void }):
         onGo(Math.min(rows, Math.floor(number)) - 1);
       }}
     />
+  );
+}
+
+/** Downloads the table in its present order, as CSV for a spreadsheet. */
+export function DownloadLink({ model }: { model: TableModel }): ReactNode {
+  const fraction = useContext(SampleFraction);
+  const name = fraction === undefined ? 'table.csv' : apartFileName('table.csv', fraction);
+  const [running, setRunning] = useState<AbortController>();
+  const [problem, setProblem] = useState<string>();
+  useEffect(() => () => running?.abort(), [running]);
+
+  async function start(): Promise<void> {
+    const controller = new AbortController();
+    const { signal } = controller;
+    setRunning(controller);
+    setProblem(undefined);
+    try {
+      const { content } = await guardFormulas(await model.csv(signal));
+      if (!signal.aborted) download(name, content);
+    } catch (error) {
+      if (!signal.aborted) setProblem((error as Error).message);
+    }
+    if (!signal.aborted) setRunning(undefined);
+  }
+
+  return (
+    <>
+      <button type="button" className="caption-link" onClick={() => (running ? setRunning(undefined) : void start())}>
+        {running ? 'Writing… Cancel' : model.reachesAll ? 'Download' : 'Download these rows'}
+      </button>
+      {problem && (
+        <span role="alert" className="table-problem">
+          {problem}
+        </span>
+      )}
+    </>
   );
 }

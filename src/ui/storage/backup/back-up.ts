@@ -2,11 +2,11 @@ import { toErrorData } from '../../../engine/core/common/errors.ts';
 import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { NO_STORAGE } from '../../../io/tables/nodes/storage-host.ts';
 import { download } from '../../common/download.ts';
-import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user-files.ts';
 import { countOf } from '../../common/format.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Outcome } from '../../components/callout.tsx';
 import { listAllNotebooks, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
-import type { Outcome } from '../use-storage.ts';
+import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user-files.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
 
 /** As in "2 tables, 1 notebook and 0 files". */

@@ -5,10 +5,10 @@ import { unitMargin } from '../../../io/tables/catalog/overview.ts';
 import { restoreUnit } from '../../../io/tables/operators/backup.ts';
 import { checkTable } from '../../../io/tables/operators/maintenance.ts';
 import { countOf } from '../../common/format.ts';
+import type { Outcome } from '../../components/callout.tsx';
 import { importNotebook } from '../../persistence/notebook-store.ts';
 import { findFile, keepFile } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Outcome } from '../use-storage.ts';
 import { openArchive, type Archive, type BackupIndex } from './archive.ts';
 import { describeCounts } from './back-up.ts';
 

@@ -1,13 +1,12 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import { compareCuts, describeCut, describeSketch } from '../../../../api/graph/views/captions.ts';
 import type { PartitionsOutput } from '../../../../api/outputs/graph-outputs.ts';
-import { Button } from '../../../components/button.tsx';
 import { countOf } from '../../../common/format.ts';
 import { CATEGORY_COLORS } from '../../../common/palette.ts';
+import { Button } from '../../../components/button.tsx';
 import { layOutSketch } from './sketch-layout.ts';
 import { Edge, Picture, translate, VertexLabel } from './sketch.tsx';
-import { useFocus } from './use-focus.ts';
-import { VertexRows } from './vertex-rows.tsx';
+import { useFocus, VertexRows } from './vertex-rows.tsx';
 
 const CUTS = ['Vertex cut', 'Edge cut'] as const;
 const EXPLANATIONS = {

@@ -4,12 +4,11 @@ import { describeEnding, describeSketch, describeSuperstep } from '../../../../a
 import type { PregelOutput } from '../../../../api/outputs/graph-outputs.ts';
 import { clip } from '../../../../engine/graph/view/clip.ts';
 import { clamp } from '../../../common/clamp.ts';
-import { IconButton } from '../../../components/button.tsx';
 import { countOf } from '../../../common/format.ts';
+import { IconButton } from '../../../components/button.tsx';
 import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
 import { along, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
-import { useFocus } from './use-focus.ts';
-import { VertexRows } from './vertex-rows.tsx';
+import { useFocus, VertexRows } from './vertex-rows.tsx';
 
 const STEP_MS = 1600;
 /** With more, their texts would cover the graph, so they are dots until a vertex is picked. */
