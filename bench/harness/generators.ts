@@ -1,16 +1,8 @@
-/** sfc32: uniform numbers in [0, 1). */
+import { uniformFrom } from '../../src/engine/core/common/random.ts';
+
+/** Uniform numbers in [0, 1). The bytes of every generated input depend on this seeding. */
 export function uniformRandom(seed: number): () => number {
-  let [a, b, c, counter] = [0x9e3779b9 | 0, 0x243f6a88, 0xb7e15162 | 0, seed | 0];
-  const next = (): number => {
-    const result = (((a + b) | 0) + counter) | 0;
-    counter = (counter + 1) | 0;
-    a = b ^ (b >>> 9);
-    b = (c + (c << 3)) | 0;
-    c = (((c << 21) | (c >>> 11)) + result) | 0;
-    return (result >>> 0) / 2 ** 32;
-  };
-  for (let i = 0; i < 16; i++) next();
-  return next;
+  return uniformFrom(Int32Array.of(0x9e3779b9, 0x243f6a88, 0xb7e15162, seed), 16);
 }
 
 function normal(random: () => number): number {

@@ -7,28 +7,22 @@
  * O(vertices + edges), and the sources are shared among the tasks. A sample of them, scaled up, gives an unbiased
  * estimate. Method: Brandes, 2001; Brandes and Pich, 2007.
  */
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { fillShuffled, seededRandom } from '../../engine/core/common/random.ts';
+import type { Block } from '../../engine/core/driver/dataset.ts';
+import type { Procedure } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import { evenRanges } from '../../engine/data/columns/partitioning.ts';
 import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
-import type { Block } from '../../engine/core/driver/dataset.ts';
-import type { Procedure } from '../../engine/core/driver/job.ts';
-import { KindlingError } from '../../engine/core/common/errors.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { findVertices } from '../../engine/graph/find-vertices.ts';
-import { withVertexBatch } from '../../engine/graph/graph.ts';
-import { defineGraphOperator } from '../../engine/graph/operator.ts';
-import { fillShuffled, seededRandom } from '../../engine/graph/random.ts';
-import {
-  adjacencyOf,
-  viewAdjacency,
-  type Adjacency,
-  type AdjacencyView,
-} from '../../engine/graph/partitions/adjacency.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
-import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency, type AdjacencyView } from '../../engine/graph/edges/adjacency.ts';
+import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
+import { findVertices } from '../../engine/graph/operators/find-vertices.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 
 const TASKS_PER_WAVE = 16;
 const ARCS_PER_TASK = 30_000_000;

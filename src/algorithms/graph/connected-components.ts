@@ -5,16 +5,15 @@
  * exchange, so each tree ends with its least vertex as the root, whatever the order of the tasks and however often one
  * is repeated. It takes one pass over the edges. Method: Anderson and Woll, 1991.
  */
-import { allocateZeros } from '../../engine/data/columns/scratch.ts';
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
-import type { Structure } from '../../engine/graph/graph.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
+import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
+import { allocateZeros } from '../../engine/data/columns/scratch.ts';
+import { type Structure, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
 import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
 import type { EdgePartition } from '../../engine/graph/partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
-import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
 import { kernelsOf } from './kernels.ts';
 import { withGroups, type Grouping } from './labels.ts';
 

@@ -6,19 +6,18 @@
  * Hubs start equal. Each score is scaled to sum to 1, or is 0 everywhere if there is no edge. Parallel edges and loops
  * each count. A round takes O(vertices + edges). Method: Kleinberg, 1999.
  */
+import type { Procedure } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import type { Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
-import type { Procedure } from '../../engine/core/driver/job.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edge-sums.ts';
-import { withVertexBatch } from '../../engine/graph/graph.ts';
-import { defineGraphOperator } from '../../engine/graph/operator.ts';
-import { arcsOf, type Arcs } from '../../engine/graph/partitions/arcs.ts';
+import { arcsOf, type Arcs } from '../../engine/graph/edges/arcs.ts';
+import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edges/sums.ts';
+import { edgeWeights } from '../../engine/graph/edges/weights.ts';
+import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
-import { edgeWeights } from '../../engine/graph/partitions/weights.ts';
-import type { Slice } from '../../engine/core/memory/slice.ts';
 
 export interface HitsSettings {
   tol: number;

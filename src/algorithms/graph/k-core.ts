@@ -4,15 +4,14 @@
  * Direction, loops and parallel edges are ignored. Vertices are peeled off in order of their remaining degree, in one
  * task that takes O(vertices + edges). Method: Matula and Beck, 1983.
  */
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { addressesOf } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { LONG } from '../../engine/data/columns/data-types.ts';
 import { allocateArray } from '../../engine/data/columns/scratch.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { withVertexBatch } from '../../engine/graph/graph.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
-import { simpleAdjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/partitions/adjacency.ts';
-import { addressesOf } from '../../engine/core/memory/slice.ts';
+import { simpleAdjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
+import { withVertexBatch, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
 import { kernelsOf } from './kernels.ts';
 
 const VERTICES_BETWEEN_POLLS = 1024;

@@ -6,15 +6,16 @@
  * its turn afresh, and it keeps a label that ties for the lead, so the run ends where no vertex wants to move.
  * A round takes O(vertices + edges). Method: Raghavan, Albert and Kumara, 2007.
  */
-import { sumOf } from '../../engine/data/columns/concat.ts';
-import { allocateZeros, mix32, tableCapacity } from '../../engine/data/columns/scratch.ts';
+import { mix32 } from '../../engine/core/common/murmur.ts';
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Procedure } from '../../engine/core/driver/job.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
-import { defineGraphOperator } from '../../engine/graph/operator.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/partitions/adjacency.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 import type { Slice } from '../../engine/core/memory/slice.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { allocateZeros, tableCapacity } from '../../engine/data/columns/scratch.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
+import { defineGraphOperator } from '../../engine/graph/graph.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 import { withGroups, type Grouping } from './labels.ts';
 
 export interface LabelPropagationSettings {

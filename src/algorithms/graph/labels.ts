@@ -1,13 +1,12 @@
-import { gather } from '../../engine/data/columns/gather.ts';
-import { allocateArray } from '../../engine/data/columns/scratch.ts';
-import type { Batch } from '../../engine/data/columns/types.ts';
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../engine/core/driver/job.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
-import { withVertexBatch, type LoweredGraph } from '../../engine/graph/graph.ts';
-import { oneTask } from '../../engine/graph/operator.ts';
-import type { IdIndex } from '../../engine/data/ids/id-index.ts';
 import type { Slice } from '../../engine/core/memory/slice.ts';
+import { gather } from '../../engine/data/columns/gather.ts';
+import { allocateArray } from '../../engine/data/columns/scratch.ts';
+import type { Batch } from '../../engine/data/columns/types.ts';
+import type { IdIndex } from '../../engine/data/ids/id-index.ts';
+import { withVertexBatch, type LoweredGraph, oneTask } from '../../engine/graph/graph.ts';
 
 /** Vertices of one group have the same label, which is below the number of vertices. */
 export interface Grouping {

@@ -8,21 +8,20 @@
  * Each round shrinks the total error by `d` at least, so the error is at most `d / (1 - d)` times the last change.
  * A round is two stages and takes O(vertices + edges). Method: Brin and Page, 1998.
  */
+import type { Procedure } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
-import type { Procedure } from '../../engine/core/driver/job.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edge-sums.ts';
-import { findVertices } from '../../engine/graph/find-vertices.ts';
-import { withVertexBatch } from '../../engine/graph/graph.ts';
-import { defineGraphOperator } from '../../engine/graph/operator.ts';
-import { arcsOf, type Arcs } from '../../engine/graph/partitions/arcs.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
-import { edgeWeights } from '../../engine/graph/partitions/weights.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
-import { addressesOf, subslice, type Slice } from '../../engine/core/memory/slice.ts';
+import { arcsOf, type Arcs } from '../../engine/graph/edges/arcs.ts';
+import { edgeSummer, mergePartials, sumOutWeights, type PartialSums } from '../../engine/graph/edges/sums.ts';
+import { edgeWeights } from '../../engine/graph/edges/weights.ts';
+import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
+import { findVertices } from '../../engine/graph/operators/find-vertices.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 import { kernelsOf } from './kernels.ts';
 
 export interface PageRankSettings {

@@ -1,20 +1,130 @@
-/** What a shortest-path search answers: distances from a vertex, to landmarks, one path, and a neighbourhood. */
+/**
+ * Shortest paths from one vertex, and the operators built on them: distances, landmarks, one path and ego networks.
+ *
+ * A search is breadth first, in O(vertices + edges), or with weights Dijkstra's (1959), in O(edges × log vertices).
+ * Each search is one task, since in a deep graph a step is too small to run in parallel.
+ */
+import { type TaskContext, defineTask } from '../../engine/core/executor/task.ts';
+import type { Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE, LONG } from '../../engine/data/columns/data-types.ts';
 import { gather } from '../../engine/data/columns/gather.ts';
 import { allocateArray } from '../../engine/data/columns/scratch.ts';
 import type { Batch, Column } from '../../engine/data/columns/types.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { findVertices } from '../../engine/graph/find-vertices.ts';
-import { withVertexBatch } from '../../engine/graph/graph.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
-import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
-import { adjacencyOf, type Adjacency } from '../../engine/graph/partitions/adjacency.ts';
-import type { Direction } from '../../engine/graph/partitions/arcs.ts';
-import { edgeWeights } from '../../engine/graph/partitions/weights.ts';
 import type { Id, IdIndex } from '../../engine/data/ids/id-index.ts';
-import type { Slice } from '../../engine/core/memory/slice.ts';
-import { searchFrom, type Search } from './search.ts';
+import { viewAdjacency, type Adjacency, type AdjacencyView, adjacencyOf } from '../../engine/graph/edges/adjacency.ts';
+import type { Direction } from '../../engine/graph/edges/arcs.ts';
+import { edgeWeights } from '../../engine/graph/edges/weights.ts';
+import { withVertexBatch, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
+import { findVertices } from '../../engine/graph/operators/find-vertices.ts';
+import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
+
+export interface Search {
+  adjacency: Adjacency;
+  source: number;
+  /** The search ends once this vertex has its distance. */
+  target?: number;
+  /** Without weights: vertices further away than this are left unreached. */
+  mostHops?: number;
+}
+
+interface Tree {
+  distances: Float64Array;
+  /** For each vertex that was reached, other than the source, the one before it. */
+  previous: Int32Array;
+}
+
+/** A binary heap of vertices, the nearest first, in which a vertex moves up when its distance falls. */
+class NearestFirst {
+  size = 0;
+  private readonly heap: Int32Array;
+  private readonly places: Int32Array;
+
+  constructor(
+    task: TaskContext,
+    private readonly distances: Float64Array,
+  ) {
+    [this.heap] = allocateArray(task, 'i32', distances.length);
+    this.places = allocateArray(task, 'i32', distances.length)[0].fill(-1);
+  }
+
+  offer(v: number): void {
+    const { heap, distances } = this;
+    let place = this.places[v] < 0 ? this.size++ : this.places[v];
+    for (; place > 0 && distances[heap[(place - 1) >> 1]] > distances[v]; place = (place - 1) >> 1) {
+      this.put(heap[(place - 1) >> 1], place);
+    }
+    this.put(v, place);
+  }
+
+  take(): number {
+    const { heap, distances } = this;
+    const nearest = heap[0];
+    const last = heap[--this.size];
+    let place = 0;
+    for (let child = 1; child < this.size; child = 2 * place + 1) {
+      if (child + 1 < this.size && distances[heap[child + 1]] < distances[heap[child]]) child++;
+      if (distances[heap[child]] >= distances[last]) break;
+      this.put(heap[child], place);
+      place = child;
+    }
+    this.put(last, place);
+    return nearest;
+  }
+
+  private put(v: number, place: number): void {
+    this.heap[place] = v;
+    this.places[v] = place;
+  }
+}
+
+function searchByWeight(task: TaskContext, lists: AdjacencyView, { source, target }: Search, tree: Tree): void {
+  const { starts, ends, neighbors, weights } = lists;
+  const { distances, previous } = tree;
+  const frontier = new NearestFirst(task, distances);
+  for (frontier.offer(source); frontier.size > 0;) {
+    const v = frontier.take();
+    if (v === target) return;
+    if ((task.rows++ & 0xfff) === 0) task.checkCancelled();
+    for (let i = starts[v], end = ends[v]; i < end; i++) {
+      const u = neighbors[i];
+      const distance = distances[v] + weights![i];
+      if (distance >= distances[u]) continue;
+      distances[u] = distance;
+      previous[u] = v;
+      frontier.offer(u);
+    }
+  }
+}
+
+function searchByHops(task: TaskContext, lists: AdjacencyView, search: Search, { distances, previous }: Tree): void {
+  const { starts, ends, neighbors } = lists;
+  const { source, target = -1, mostHops = Infinity } = search;
+  const [queue] = allocateArray(task, 'i32', starts.length);
+  queue[0] = source;
+  for (let next = 0, queued = 1; next < queued; next++) {
+    const v = queue[next];
+    if (v === target || distances[v] >= mostHops) return;
+    if ((task.rows++ & 0xfff) === 0) task.checkCancelled();
+    for (let i = starts[v], end = ends[v]; i < end; i++) {
+      const u = neighbors[i];
+      if (distances[u] < Infinity) continue;
+      distances[u] = distances[v] + 1;
+      previous[u] = v;
+      queue[queued++] = u;
+    }
+  }
+}
+
+/** A distance is Infinity where the search did not get. */
+export function searchFrom(task: TaskContext, search: Search): Tree & { slice: Slice<'f64'> } {
+  const lists = viewAdjacency(task.heap, search.adjacency);
+  const [distances, slice] = allocateArray(task, 'f64', lists.starts.length);
+  const tree = { distances, previous: allocateArray(task, 'i32', distances.length)[0] };
+  distances.fill(Infinity)[search.source] = 0;
+  (lists.weights ? searchByWeight : searchByHops)(task, lists, search, tree);
+  return { ...tree, slice };
+}
 
 const measureDistances = defineTask('paths.distances', (task, search: Search): Batch => {
   const { slice } = searchFrom(task, search);

@@ -6,8 +6,8 @@
  */
 import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/operator.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/partitions/adjacency.ts';
+import { defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
 import { weakComponents } from './connected-components.ts';
 import { withGroups, type Grouping } from './labels.ts';
 

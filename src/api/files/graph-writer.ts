@@ -3,7 +3,7 @@ import { graphInputs, type GraphInputs } from '../../io/files/write/graph-inputs
 import { writeCsv } from '../../io/files/write/write-csv.ts';
 import { writeEdgeList } from '../../io/files/write/write-edge-list.ts';
 import { writeXml } from '../../io/files/write/write-xml.ts';
-import type { GraphPlan } from '../../engine/graph/operator.ts';
+import type { GraphPlan } from '../../engine/graph/graph.ts';
 import { is } from '../../engine/core/common/options.ts';
 import type { Session } from '../session/session.ts';
 import { checkCall } from './check-call.ts';

@@ -1,6 +1,6 @@
 import type { PageRankSettings } from '../../algorithms/graph/page-rank.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import type { Direction } from '../../engine/graph/partitions/arcs.ts';
+import type { Direction } from '../../engine/graph/edges/arcs.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { isId, isLimit, isPositive } from './rules.ts';

@@ -1,9 +1,8 @@
-import type { Table } from '../../engine/data/columns/types.ts';
-import { VERTEX_DATASETS, type LoweredGraph } from '../../engine/graph/graph.ts';
-import type { GraphPlan } from '../../engine/graph/operator.ts';
-import { describeGraph, type GraphFacts } from '../../engine/graph/statistics.ts';
-import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/tables.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { VERTEX_DATASETS, type LoweredGraph, type GraphPlan } from '../../engine/graph/graph.ts';
+import { describeGraph, type GraphFacts } from '../../engine/graph/operators/statistics.ts';
+import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/operators/tables.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { desc } from '../dataframe/functions/index.ts';
 import { GraphWriter } from '../files/graph-writer.ts';

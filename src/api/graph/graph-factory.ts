@@ -1,5 +1,5 @@
-import { graphFromEdges } from '../../engine/graph/build.ts';
-import { generateGraph, type Model } from '../../engine/graph/generators.ts';
+import { graphFromEdges } from '../../engine/graph/operators/build.ts';
+import { generateGraph, type Model } from '../../engine/graph/operators/generators.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';

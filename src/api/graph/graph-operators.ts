@@ -1,30 +1,43 @@
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Closure } from '../../engine/data/closures/index.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
+import type { Direction } from '../../engine/graph/edges/arcs.ts';
 import { typeOfValue } from '../../engine/graph/functions/value-types.ts';
 import { collectNeighbors } from '../../engine/graph/operators/collect-neighbors.ts';
 import { groupEdges, simplify } from '../../engine/graph/operators/group-edges.ts';
-import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/inspect-cut.ts';
 import { joinVertices, outerJoinVertices } from '../../engine/graph/operators/join-vertices.ts';
 import { mapEdges, mapTriplets, subgraph } from '../../engine/graph/operators/map-edges.ts';
 import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
 import { mask } from '../../engine/graph/operators/mask.ts';
-import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/rearrange.ts';
+import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
+import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/repartition.ts';
+import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
 import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
 import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';
 import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
-import type { Direction } from '../../engine/graph/partitions/arcs.ts';
-import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
-import { encodeValue } from '../../engine/data/values/index.ts';
 import { isDataFrame } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
+import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
-import { capture, type Attributes, type MessageOptions, type PregelOptions } from './functions.ts';
-import type { Triplet, Update, Vertex } from './functions.ts';
+import {
+  capture,
+  type Attributes,
+  type MessageOptions,
+  type PregelOptions,
+  type Triplet,
+  type Update,
+  type Vertex,
+} from './functions.ts';
 import { annotate, derive, GraphBase, tableOf } from './graph-base.ts';
 import { isAnything, isDirection, isLimit, isObject } from './rules.ts';
-import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
-import { SKETCH_RULES, viewPartitions, viewPregel } from './views/teaching.ts';
-import type { PartitionViewOptions, SketchOptions, TeachingView } from './views/teaching.ts';
+import {
+  SKETCH_RULES,
+  viewPartitions,
+  viewPregel,
+  type PartitionViewOptions,
+  type SketchOptions,
+  type TeachingView,
+} from './views/teaching.ts';
 
 export interface SubgraphOptions {
   /** Says whether a vertex stays. Its edges go with it. */

@@ -3,11 +3,11 @@ import { connectedComponents, largestComponent } from '../../algorithms/graph/co
 import { hits } from '../../algorithms/graph/hits.ts';
 import { kCore } from '../../algorithms/graph/k-core.ts';
 import { labelPropagation } from '../../algorithms/graph/label-propagation.ts';
-import { louvain } from '../../algorithms/graph/louvain/louvain.ts';
+import { louvain } from '../../algorithms/graph/louvain.ts';
 import { pageRank } from '../../algorithms/graph/page-rank.ts';
 import { distancesFrom, egoNetwork, pathBetween, shortestPaths } from '../../algorithms/graph/shortest-paths.ts';
 import { strongComponents } from '../../algorithms/graph/strong-components.ts';
-import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles/triangles.ts';
+import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles.ts';
 import { readColumn } from '../../engine/data/columns/read.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';

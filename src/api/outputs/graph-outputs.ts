@@ -1,4 +1,4 @@
-import type { PartitionStats } from '../../engine/graph/operators/inspect-cut.ts';
+import type { PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
 import type { Roles } from '../../engine/graph/view/columns.ts';
 import type { Bundle } from '../../engine/graph/view/edges-around.ts';
 import type { PregelTrace } from '../../engine/graph/view/pregel-trace.ts';

@@ -1,4 +1,4 @@
-import type { ItemFilter } from '../../algorithms/recommend/model/item-filter.ts';
+import type { ItemFilter } from '../../algorithms/recommend/scoring/top-items.ts';
 import type { RatedItem } from '../../algorithms/recommend/model/queries.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';

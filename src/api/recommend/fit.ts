@@ -1,6 +1,6 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
-import { fit, type Trainer } from '../../algorithms/recommend/operators.ts';
-import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
+import { fit, type Trainer } from '../../algorithms/recommend/model/trainers.ts';
+import type { Algorithm } from '../../algorithms/recommend/persistence/format.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';

@@ -1,5 +1,5 @@
-import { als, biases, ease, popularity, recommender, svdPlusPlus } from '../../algorithms/recommend/operators.ts';
-import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
+import { als, biases, ease, popularity, recommender, svdPlusPlus } from '../../algorithms/recommend/model/trainers.ts';
+import type { Algorithm } from '../../algorithms/recommend/persistence/format.ts';
 import { ChosenModel, FactorModel, RecommenderModel } from './model.ts';
 
 /** For each algorithm: the call that trains it, its plan node, and the class of its models, trained or loaded. */

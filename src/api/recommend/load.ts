@@ -1,6 +1,6 @@
-import { load } from '../../algorithms/recommend/operators.ts';
-import type { Algorithm } from '../../algorithms/recommend/stored/format.ts';
-import { describeModel, loadedModel } from '../../algorithms/recommend/stored/load.ts';
+import { load } from '../../algorithms/recommend/model/trainers.ts';
+import type { Algorithm } from '../../algorithms/recommend/persistence/format.ts';
+import { describeModel, loadedModel } from '../../algorithms/recommend/persistence/load.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';

@@ -2,9 +2,9 @@ import { evaluate, type Evaluation } from '../../algorithms/recommend/model/eval
 import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
 import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
-import type { ModelFacts } from '../../algorithms/recommend/operators.ts';
-import type { Algorithm, Origin } from '../../algorithms/recommend/stored/format.ts';
-import { saveModel } from '../../algorithms/recommend/stored/save.ts';
+import type { ModelFacts } from '../../algorithms/recommend/model/trainers.ts';
+import type { Algorithm, Origin } from '../../algorithms/recommend/persistence/format.ts';
+import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';

@@ -1,4 +1,4 @@
-import { mostEaseItems } from '../../algorithms/recommend/ease/train.ts';
+import { mostEaseItems } from '../../algorithms/recommend/training/ease/train.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData } from '../data-arguments.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';

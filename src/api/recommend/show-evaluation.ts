@@ -1,5 +1,5 @@
 import type { Evaluation, Measures } from '../../algorithms/recommend/model/evaluate.ts';
-import type { ModelFacts } from '../../algorithms/recommend/operators.ts';
+import type { ModelFacts } from '../../algorithms/recommend/model/trainers.ts';
 import type { TableOutput } from '../outputs/output.ts';
 
 export function rounded(figure: number): number {

@@ -1,6 +1,6 @@
-import { splitByTime as byTime } from '../../algorithms/recommend/split/by-time.ts';
-import { splitByUser as byUser } from '../../algorithms/recommend/split/by-user.ts';
-import type { SplitSettings } from '../../algorithms/recommend/split/keys.ts';
+import { splitByTime as byTime } from '../../algorithms/recommend/ratings/split.ts';
+import { splitByUser as byUser } from '../../algorithms/recommend/ratings/split.ts';
+import type { SplitSettings } from '../../algorithms/recommend/ratings/split.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData } from '../data-arguments.ts';

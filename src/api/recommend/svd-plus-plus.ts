@@ -1,4 +1,4 @@
-import { SVD_DEFAULTS } from '../../algorithms/recommend/svd/train.ts';
+import { SVD_DEFAULTS } from '../../algorithms/recommend/training/svd-plus-plus.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';

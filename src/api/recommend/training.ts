@@ -1,5 +1,5 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
-import type { Trainer } from '../../algorithms/recommend/operators.ts';
+import type { Trainer } from '../../algorithms/recommend/model/trainers.ts';
 import type { ColumnNames } from '../../algorithms/recommend/ratings/columns.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';

@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { fillShuffled, seededRandom } from '../../engine/graph/random.ts';
+import { fillShuffled, seededRandom } from '../../engine/core/common/random.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
 /** Numbers to draw from, ends included. */

@@ -1,4 +1,4 @@
-import { saveModel } from '../../algorithms/recommend/stored/save.ts';
+import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
 import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';

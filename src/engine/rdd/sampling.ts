@@ -1,4 +1,4 @@
-import { mix32 } from '../data/columns/scratch.ts';
+import { mix32 } from '../core/common/murmur.ts';
 import { countUp, filterRecords, flatMapRecords, mapRecords, type Records } from './records.ts';
 
 /** Numbers in [0, 1), of which the nth depends on the seed, the partition and n alone. So smaller samples nest in larger. */

@@ -1,7 +1,8 @@
-import { allocateArray, mix32 } from '../data/columns/scratch.ts';
 import { KindlingError } from '../core/common/errors.ts';
+import { mix32 } from '../core/common/murmur.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import { formatBytes } from '../core/memory/format-bytes.ts';
+import { allocateArray } from '../data/columns/scratch.ts';
 import { ValueReader } from '../data/values/index.ts';
 import { HeapGauge, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './heap-gauge.ts';
 import { hashKey, KeyIndex } from './keys.ts';

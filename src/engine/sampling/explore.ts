@@ -1,9 +1,10 @@
 // The ways to choose a graph's vertices. Each visits vertices in an order that depends on the seed and the graph alone,
 // and stops when it has enough, so a smaller sample lies within a larger one. Methods: Leskovec and Faloutsos, 2006.
-import { allocateArray, GrowingArray, mix32 } from '../data/columns/scratch.ts';
+import { mix32 } from '../core/common/murmur.ts';
+import { fillShuffled, seededRandom } from '../core/common/random.ts';
 import type { TaskContext } from '../core/executor/task.ts';
-import { fillShuffled, seededRandom } from '../graph/random.ts';
-import type { AdjacencyView } from '../graph/partitions/adjacency.ts';
+import { allocateArray, GrowingArray } from '../data/columns/scratch.ts';
+import type { AdjacencyView } from '../graph/edges/adjacency.ts';
 
 /** After each neighbour that a vertex sets alight, the chance of one more. */
 const SPREAD = 0.7;

@@ -1,14 +1,14 @@
-import { allocateArray, allocateZeros, mix32 } from '../data/columns/scratch.ts';
+import { mix32 } from '../core/common/murmur.ts';
 import type { Block } from '../core/driver/dataset.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineTask } from '../core/executor/task.ts';
-import type { LoweredGraph, Structure } from '../graph/graph.ts';
-import { defineGraphOperator, oneTask } from '../graph/operator.ts';
-import { inducedSubgraph, type Flags, type Selection } from '../graph/operators/induced-subgraph.ts';
-import { simpleAdjacencyOf, viewAdjacency, type Adjacency, type AdjacencyView } from '../graph/partitions/adjacency.ts';
-import type { EdgePartition } from '../graph/partitions/edge-partition.ts';
+import { allocateArray, allocateZeros } from '../data/columns/scratch.ts';
 import type { Id, IdIndex } from '../data/ids/id-index.ts';
 import { idFinder } from '../data/ids/lookup.ts';
+import { simpleAdjacencyOf, viewAdjacency, type Adjacency, type AdjacencyView } from '../graph/edges/adjacency.ts';
+import { type LoweredGraph, type Structure, defineGraphOperator, oneTask } from '../graph/graph.ts';
+import { inducedSubgraph, type Flags, type Selection } from '../graph/operators/induced-subgraph.ts';
+import type { EdgePartition } from '../graph/partitions/edge-partition.ts';
 import { uniformAt } from '../sql/functions/maths.ts';
 import { burnForest, Choice, chooseUniformly, neighborRank, walkRandomly } from './explore.ts';
 

@@ -1,14 +1,14 @@
 // The ways to sample a table. Each gives kept blocks, with the rows in their order.
+import type { Job } from '../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../core/executor/task.ts';
 import { buildColumn } from '../data/columns/build.ts';
 import { gather } from '../data/columns/gather.ts';
 import type { Batch, DataType, Table } from '../data/columns/types.ts';
-import type { Job } from '../core/driver/job.ts';
-import { defineTask, type TaskContext } from '../core/executor/task.ts';
-import { buildGraph, countRows } from '../graph/build.ts';
-import type { Flags } from '../graph/operators/induced-subgraph.ts';
-import { startsOf } from '../graph/partitions/partition-edges.ts';
 import type { Id, IdIndex } from '../data/ids/id-index.ts';
 import { integerWrittenAs, lookUpIds } from '../data/ids/lookup.ts';
+import { buildGraph, countRows } from '../graph/operators/build.ts';
+import type { Flags } from '../graph/operators/induced-subgraph.ts';
+import { startsOf } from '../graph/partitions/edge-partition.ts';
 import { uniformAt } from '../sql/functions/maths.ts';
 import { hashRows } from '../sql/kernels/hash.ts';
 import { newInts, workspaceOf } from '../sql/kernels/workspace.ts';

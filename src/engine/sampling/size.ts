@@ -3,7 +3,7 @@ import { sumOf } from '../data/columns/concat.ts';
 import type { Batch, Table } from '../data/columns/types.ts';
 import { blocksIn, outlastsJobs } from '../core/driver/dataset.ts';
 import { defineTask } from '../core/executor/task.ts';
-import { defineGraphOperator } from '../graph/operator.ts';
+import { defineGraphOperator } from '../graph/graph.ts';
 import { bytesIn } from '../core/memory/slice.ts';
 import { defineOperator, type Plan } from '../core/plan/plan.ts';
 

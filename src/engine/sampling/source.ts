@@ -2,7 +2,7 @@
 import type { Schema, Table } from '../data/columns/types.ts';
 import type { Job } from '../core/driver/job.ts';
 import { findByName, isIdColumn } from '../../io/files/column-names.ts';
-import { defineGraphOperator } from '../graph/operator.ts';
+import { defineGraphOperator } from '../graph/graph.ts';
 import type { Id } from '../data/ids/id-index.ts';
 import { defineOperator, type Plan } from '../core/plan/plan.ts';
 import { presentVertices, sampledGraph } from './graph.ts';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import type { Objective } from '../../../src/algorithms/recommend/als/objective.ts';
-import { RowSolver } from '../../../src/algorithms/recommend/als/row-solver.ts';
-import { XorShift } from '../../../src/algorithms/recommend/als/xor-shift.ts';
+import type { Objective } from '../../../src/algorithms/recommend/solvers/normal-equations.ts';
+import { RowSolver } from '../../../src/algorithms/recommend/solvers/row-solver.ts';
+import { XorShift } from '../../../src/algorithms/recommend/training/xor-shift.ts';
 import { kernelsOf, strideOf } from '../../../src/algorithms/recommend/kernels.ts';
-import { TopItems } from '../../../src/algorithms/recommend/model/top-items.ts';
+import { TopItems } from '../../../src/algorithms/recommend/scoring/top-items.ts';
 import { createSharedMemory, Heap } from '../../../src/engine/core/memory/heap.ts';
 import { alignedSize, byteLength, type ElementType } from '../../../src/engine/core/memory/slice.ts';
 import { dot, solve, total } from '../../support/ratings.ts';

@@ -1,4 +1,4 @@
+export * from './k-core';
 export * from './page-rank';
-export * from './peel';
 export * from './triangles';
 export * from './union-find';

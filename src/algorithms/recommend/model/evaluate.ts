@@ -1,9 +1,18 @@
-import type { Table } from '../../../engine/data/columns/types.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
 import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
-import { findRatingColumns, namesPresent } from '../ratings/columns.ts';
-import { surveyRatings } from '../ratings/survey.ts';
-import { groupHeldOut } from './held-out.ts';
+import { gather } from '../../../engine/data/columns/gather.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Table, Batch } from '../../../engine/data/columns/types.ts';
+import { indexIds, type IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
+import type { Entries } from '../ratings/bins.ts';
+import { findRatingColumns, namesPresent, type RatingColumns } from '../ratings/columns.ts';
+import { groupEntries } from '../ratings/group.ts';
+import { entriesOf } from '../ratings/index-ratings.ts';
+import type { RatingBlocks } from '../ratings/ratings.ts';
+import { surveyRatings } from '../ratings/statistics.ts';
 import { measureErrors, measureRanking, type ErrorMeasures, type RankingMeasures } from './measures.ts';
 import type { Model } from './model.ts';
 
@@ -45,5 +54,58 @@ export const evaluate = defineOperator(
       measureRanking(job, { ...subject, weights: model.popularity }, k),
     ]);
     return { ...errors, ...ranking, scored, unknown: count - scored, baseline: { rmse, mae, ...popular } };
+  },
+);
+
+/**
+ * Groups the test rows of the model's users. Each item that training lacked gets a negative number of its own, so that
+ * it is relevant once however often a user met it, as a known item is.
+ */
+export function groupHeldOut(planner: Planner, table: Table, columns: RatingColumns, model: Model): RatingBlocks {
+  const unknown = planner.dataset({
+    name: 'Find the new items',
+    task: unknownTask,
+    shared: { column: columns.item, items: model.items.index },
+    partitions: table.partitions,
+  });
+  const source = { table: { schema: [table.schema[columns.item]], partitions: unknown.blocks }, column: 0 };
+  const { blocks } = entriesOf(planner, table, columns, model);
+  const numbered = planner.dataset({
+    name: 'Number the new items',
+    task: numberTask,
+    shared: { column: columns.item, newItems: indexIds(planner, 'Index the new item ids', [source]).index },
+    partitions: table.partitions.map((batch, i) => ({ batch, entries: blocks[i] })),
+    retention: 'once',
+  });
+  return groupEntries(planner, numbered.blocks, {
+    name: 'test ratings by user',
+    keyCount: model.ratings.userCount,
+    blockCount: model.ratings.byUser.length,
+    retention: 'job',
+  });
+}
+
+const unknownTask = defineTask(
+  'model.newItems',
+  (task, { column, items }: { column: number; items: IdIndex }, batch: Batch): Batch => {
+    const ids = batch.columns[column];
+    const nulls = ids.nulls && task.heap.view(ids.nulls);
+    const found = task.heap.view(lookUpIds(task, items, ids));
+    const [unknownRows] = allocateArray(task, 'i32', (task.rows = batch.rows));
+    let rows = 0;
+    for (let row = 0; row < batch.rows; row++) if (found[row] < 0 && !nulls?.[row]) unknownRows[rows++] = row;
+    return { rows, columns: [gather(task, ids, unknownRows.subarray(0, rows))] };
+  },
+);
+
+const numberTask = defineTask(
+  'model.numberNewItems',
+  (task, { column, newItems }: { column: number; newItems: IdIndex }, own: { batch: Batch; entries: Entries }) => {
+    const others = lookUpIds(task, newItems, own.batch.columns[column]);
+    const [numbers, known] = [task.heap.view(others), task.heap.view(own.entries.others)];
+    // From -2 down, since -1 is what a look-up gives for a null id.
+    for (let row = 0; row < numbers.length; row++) numbers[row] = known[row] >= 0 ? known[row] : -2 - numbers[row];
+    task.rows = numbers.length;
+    return { ...own.entries, others };
   },
 );

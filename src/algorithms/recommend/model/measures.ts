@@ -5,8 +5,8 @@ import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
-import { Predictor } from './predictor.ts';
-import type { Weights } from './weights.ts';
+import { Predictor } from '../scoring/predictor.ts';
+import type { Weights } from '../scoring/weights.ts';
 
 export interface ErrorMeasures {
   /** The root of the mean squared error of the predictions. */

@@ -1,9 +1,9 @@
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
-import { trainBiases, trainPopularity } from '../baselines.ts';
+import { trainBiases, trainPopularity } from '../training/baselines.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
 import type { RatingBlocks } from '../ratings/ratings.ts';
-import type { FactorWeights, Weights } from './weights.ts';
+import type { FactorWeights, Weights } from '../scoring/weights.ts';
 
 /** A model that `Recommender.fit` tried. */
 export interface Trial {

@@ -1,22 +1,21 @@
 // Questions about one user or item. Each is a job of a single task, which reads the model where it lies.
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { describeValue } from '../../../engine/core/common/options.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
+import { defineOperator, type Operator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { columnReader } from '../../../engine/data/columns/read.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
-import type { Block } from '../../../engine/core/driver/dataset.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { idFinder } from '../../../engine/data/ids/lookup.ts';
-import { describeValue } from '../../../engine/core/common/options.ts';
-import { defineOperator, type Operator, type Plan } from '../../../engine/core/plan/plan.ts';
-import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
-import { allowedItems, type ItemFilter } from './item-filter.ts';
+import { rowLengths, type RatingBlock, RowReader } from '../ratings/ratings.ts';
+import { Predictor } from '../scoring/predictor.ts';
+import { NEW_USER, type Person } from '../scoring/scorer.ts';
+import { allowedItems, type ItemFilter, TopItems } from '../scoring/top-items.ts';
+import type { Weights } from '../scoring/weights.ts';
 import type { Model } from './model.ts';
-import { Predictor } from './predictor.ts';
-import { raterCosines } from './rater-cosines.ts';
-import { NEW_USER, type Person } from './scorer.ts';
-import { TopItems } from './top-items.ts';
-import type { Weights } from './weights.ts';
 
 export interface ScoredItem {
   item: Id;
@@ -188,3 +187,35 @@ export const similarItems = defineQuery(
     return inquiry.list(new TopItems(task.heap, Math.min(question.count, scores.length), allowed).pick(slice), scores);
   },
 );
+
+/**
+ * Writes how like `item` every item is, by who rated them: their common users, over the geometric mean of their numbers
+ * of users. A user counts once, however often they met an item. It takes O(ratings) at most.
+ */
+export function raterCosines(
+  heap: Heap,
+  byItem: RatingBlock[],
+  userCount: number,
+  item: number,
+  cosines: Float32Array,
+): void {
+  const isRater = new Uint8Array(userCount);
+  for (const user of heap.view(new RowReader(heap, byItem).get(item).others)) isRater[user] = 1;
+  const ownRaters = isRater.reduce((total, flag) => total + flag, 0);
+  const lastItemOf = new Int32Array(userCount).fill(-1);
+  for (const block of byItem) {
+    const [offsets, users] = [heap.view(block.offsets), heap.view(block.others)];
+    for (let row = 0; row < block.rows; row++) {
+      const other = block.firstRow + row;
+      let raters = 0;
+      let common = 0;
+      for (let i = offsets[row], end = offsets[row + 1]; i < end; i++) {
+        if (lastItemOf[users[i]] === other) continue;
+        lastItemOf[users[i]] = other;
+        raters++;
+        common += isRater[users[i]];
+      }
+      cosines[other] = common / Math.sqrt(ownRaters * raters);
+    }
+  }
+}

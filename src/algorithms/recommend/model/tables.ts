@@ -12,10 +12,10 @@ import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { strideOf } from '../kernels.ts';
 import { findIdColumns, namesPresent } from '../ratings/columns.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
-import { allowedItems, type ItemFilter } from './item-filter.ts';
+import { allowedItems, type ItemFilter } from '../scoring/top-items.ts';
 import type { Model } from './model.ts';
-import { Predictor } from './predictor.ts';
-import type { FactorWeights, Weights } from './weights.ts';
+import { Predictor } from '../scoring/predictor.ts';
+import type { FactorWeights, Weights } from '../scoring/weights.ts';
 
 /** Scoring every item for a user costs far more than handling a row usually does. */
 const USERS_PER_PARTITION = 1024;

@@ -10,7 +10,7 @@ import { findRatingColumns, type ColumnNames, type RatingColumns } from './colum
 import type { Entries } from './bins.ts';
 import { defaultBlockCount, groupEntries, transpose } from './group.ts';
 import type { Ratings } from './ratings.ts';
-import { surveyRatings } from './survey.ts';
+import { surveyRatings } from './statistics.ts';
 
 /** Training ratings, and the way between their indices and the user's ids and columns. */
 export interface IndexedRatings {

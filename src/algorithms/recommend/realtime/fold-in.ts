@@ -1,12 +1,11 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
-import { Predictor } from '../model/predictor.ts';
-import { NEW_USER, type Scorer } from '../model/scorer.ts';
-import { TopItems } from '../model/top-items.ts';
-import type { Weights } from '../model/weights.ts';
 import type { Row } from '../ratings/ratings.ts';
-import type { Lister, UserListing } from './follower.ts';
-import type { Profile } from './profile.ts';
+import { Predictor } from '../scoring/predictor.ts';
+import { NEW_USER, type Scorer } from '../scoring/scorer.ts';
+import { TopItems } from '../scoring/top-items.ts';
+import type { Weights } from '../scoring/weights.ts';
+import type { Lister, UserListing, Profile } from './profile.ts';
 import type { MethodTables, ServingModel } from './serving-model.ts';
 
 /** The implicit objective takes a negative value as a dislike. */

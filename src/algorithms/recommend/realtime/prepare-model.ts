@@ -1,17 +1,16 @@
 // Makes a serving model of whichever history, model and similarities were given, training what they lack.
-import type { Table } from '../../../engine/data/columns/types.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Block, Lazy } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { indexIds, type Ids } from '../../../engine/data/ids/id-index.ts';
 import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
-import { alsForRanking } from '../als/presets.ts';
-import { trainAls } from '../als/train.ts';
-import { trainPopularity } from '../baselines.ts';
+import type { Table } from '../../../engine/data/columns/types.ts';
+import { indexIds, type Ids } from '../../../engine/data/ids/id-index.ts';
 import type { Model } from '../model/model.ts';
-import type { FactorWeights } from '../model/weights.ts';
 import { findIdColumns, type ColumnNames } from '../ratings/columns.ts';
 import { indexRatings, type IndexedRatings } from '../ratings/index-ratings.ts';
+import type { FactorWeights } from '../scoring/weights.ts';
+import { alsForRanking, trainAls } from '../training/als.ts';
+import { trainPopularity } from '../training/baselines.ts';
 import type { Method, MethodTables, RealtimeSettings, ServingModel } from './serving-model.ts';
 import { findPairColumns, neighborsFromFactors, neighborsFromTable } from './similar-pairs.ts';
 

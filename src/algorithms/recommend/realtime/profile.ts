@@ -54,3 +54,23 @@ function toArray(numbers: Int32Array | Float64Array, start: number, count: numbe
   for (let i = start; i < start + count; i++) array.push(numbers[i]);
   return array;
 }
+
+export type UserListing = Scored & { isFallback?: boolean };
+
+/** A real-time method. */
+export interface Lister {
+  /** The user has just rated the item, which is the last of `recent`. */
+  observe?(profile: Profile, item: number): void;
+  listOf(profile: Profile, ratedBefore: Int32Array): UserListing;
+}
+
+export function remove({ items, values }: Scored, item: number): void {
+  const position = items.indexOf(item);
+  if (position < 0) return;
+  for (let i = position + 1; i < items.length; i++) {
+    items[i - 1] = items[i];
+    values[i - 1] = values[i];
+  }
+  items.pop();
+  values.pop();
+}

@@ -1,7 +1,6 @@
 import type { Heap } from '../../../engine/core/memory/heap.ts';
-import type { Lister } from './follower.ts';
 import type { Neighbors } from './neighbors.ts';
-import type { Profile, Scored } from './profile.ts';
+import { type Lister, remove, type Profile, type Scored } from './profile.ts';
 import type { ServingModel } from './serving-model.ts';
 
 /**
@@ -65,17 +64,6 @@ export class RecentRatings implements Lister {
     }
     return sum / (high + low) + Math.log10(Math.max(high, 1)) - Math.log10(Math.max(low, 1));
   }
-}
-
-export function remove({ items, values }: Scored, item: number): void {
-  const position = items.indexOf(item);
-  if (position < 0) return;
-  for (let i = position + 1; i < items.length; i++) {
-    items[i - 1] = items[i];
-    values[i - 1] = values[i];
-  }
-  items.pop();
-  values.pop();
 }
 
 function insert({ items, values }: Scored, item: number, score: number): void {

@@ -1,6 +1,6 @@
 import { readColumn } from '../../../engine/data/columns/read.ts';
-import type { GraphPlan } from '../../../engine/graph/operator.ts';
-import { partitionStats } from '../../../engine/graph/operators/inspect-cut.ts';
+import type { GraphPlan } from '../../../engine/graph/graph.ts';
+import { partitionStats } from '../../../engine/graph/operators/partition-stats.ts';
 import type { PregelSettings } from '../../../engine/graph/pregel/pregel.ts';
 import { tracePregel } from '../../../engine/graph/view/pregel-trace.ts';
 import { graphSketch, MAX_SKETCHED_VERTICES, type Placement } from '../../../engine/graph/view/sketch.ts';

@@ -1,8 +1,8 @@
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import { readColumn } from '../../../engine/data/columns/read.ts';
 import type { Batch, Field } from '../../../engine/data/columns/types.ts';
-import type { GraphPlan } from '../../../engine/graph/operator.ts';
-import { clip } from '../../../engine/graph/view/clip.ts';
+import type { GraphPlan } from '../../../engine/graph/graph.ts';
+import { clip } from '../../../engine/core/common/wording.ts';
 import type { Roles } from '../../../engine/graph/view/columns.ts';
 import { edgesAround } from '../../../engine/graph/view/edges-around.ts';
 import { EDGES_PER_VERTEX, graphExcerpt } from '../../../engine/graph/view/excerpt.ts';

@@ -12,3 +12,10 @@ export function scrambleWord(word: number): number {
 export function absorbWord(hash: number, scrambled: number): number {
   return (Math.imul(rotateLeft(hash ^ scrambled, 13), 5) + 0xe6546b64) | 0;
 }
+
+/** The finaliser of MurmurHash3. No two inputs give the same output. */
+export function mix32(word: number): number {
+  const first = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
+  return second ^ (second >>> 16);
+}

@@ -2,23 +2,16 @@ import { format } from 'node-inspect-extracted';
 import { KindlingError } from '../../core/common/errors.ts';
 import type { AccumulatorUpdate, TaskContext } from '../../core/executor/task.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
+import { sfc32 } from '../../core/common/random.ts';
 import { decodeValue, encodeValue } from '../values/index.ts';
 import { addTo } from './shared-variables.ts';
 
 export type AddFunction = (total: unknown, value: unknown) => unknown;
 
-/** Chris Doty-Humphrey's Small Fast Counting generator, giving 53 bits at a time. */
+/** Uniform numbers in [0, 1), with 53 random bits each. */
 function seededRandom(...seed: unknown[]): () => number {
   const state = Int32Array.from(fingerprint(seed).match(/.{8}/g)!, (word) => parseInt(word, 16));
-  const next = (): number => {
-    const b = state[1];
-    const c = state[2];
-    const result = (state[0] + b + state[3]++) | 0;
-    state[0] = b ^ (b >>> 9);
-    state[1] = c + (c << 3);
-    state[2] = ((c << 21) | (c >>> 11)) + result;
-    return result;
-  };
+  const next = sfc32(state);
   return () => ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
 }
 

@@ -1,7 +1,8 @@
 import { KindlingError } from '../../core/common/errors.ts';
+import { mix32 } from '../../core/common/murmur.ts';
 import type { Allocator, Heap } from '../../core/memory/heap.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
-import { allocateZeros, GrowingArray, mix32, tableCapacity } from './scratch.ts';
+import { allocateZeros, GrowingArray, tableCapacity } from './scratch.ts';
 import { findTexts, moveSlots, type Texts } from './text-table.ts';
 import type { ByteRuns } from './types.ts';
 

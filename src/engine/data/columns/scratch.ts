@@ -50,10 +50,3 @@ export class GrowingArray<T extends 'u8' | 'i32' | 'f64'> {
 export function tableCapacity(entries: number): number {
   return 2 ** Math.ceil(Math.log2(Math.max(8, 2 * entries)));
 }
-
-/** The finaliser of MurmurHash3. No two inputs give the same output. */
-export function mix32(word: number): number {
-  const first = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
-  return second ^ (second >>> 16);
-}

@@ -1,12 +1,33 @@
 // Turns the objects that a user's function returns into one task's piece of the new columns.
+import { KindlingError } from '../../core/common/errors.ts';
+import { describeValue } from '../../core/common/options.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import { isPlainObject } from '../../data/columns/data-types.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import type { TaskContext } from '../../core/executor/task.ts';
-import { describeValue } from '../../core/common/options.ts';
-import { isUnchanged } from './is-unchanged.ts';
 import type { RowReader } from './rows.ts';
 import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from './typed-batch.ts';
+
+/**
+ * Whether a function gave back what was read from a column. Dates, arrays and objects are read anew each time, and
+ * storing them again would lose what JavaScript cannot tell: a date from a timestamp, or a map from a struct.
+ */
+export function isUnchanged(stored: unknown, value: unknown): boolean {
+  if (stored === value) return true;
+  if (typeof stored !== 'object') return Number.isNaN(stored) && Number.isNaN(value);
+  if (stored instanceof Date) return value instanceof Date && stored.getTime() === value.getTime();
+  if (Array.isArray(stored)) {
+    return (
+      Array.isArray(value) && stored.length === value.length && stored.every((part, i) => isUnchanged(part, value[i]))
+    );
+  }
+  if (!isPlainObject(stored) || !isPlainObject(value)) return false;
+  const [names, newNames] = [Object.keys(stored), Object.keys(value)];
+  return (
+    names.length === newNames.length &&
+    names.every((name, i) => name === newNames[i] && isUnchanged(stored[name], value[name]))
+  );
+}
 
 /** Set far above real use, to stop a function that makes keys of its data. */
 export const MAX_NEW_COLUMNS = 256;

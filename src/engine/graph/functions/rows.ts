@@ -4,7 +4,7 @@ import type { Batch, Field } from '../../data/columns/types.ts';
 import { KindlingError, suggest } from '../../core/common/errors.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
-import { findReads, type Reads } from './reads.ts';
+import { findReads, type Reads } from './source-analysis.ts';
 
 export type RowReader = (row: number) => unknown;
 

@@ -1,10 +1,18 @@
-// Columns whose types come from their values, since a user's function declares none.
+// Columns whose types are inferred from their values, since a user's function declares none. Each task infers the types
+// of its own batch, so the batches are then converted to common types.
+import type { Procedure } from '../../core/driver/job.ts';
+import { type TaskContext, defineTask } from '../../core/executor/task.ts';
 import { buildColumn, plain } from '../../data/columns/build.ts';
-import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
+import { concatColumns, sumOf } from '../../data/columns/concat.ts';
+import { DOUBLE, LONG, NULL, sameType } from '../../data/columns/data-types.ts';
+import { gather, sliceColumn } from '../../data/columns/gather.ts';
+import { columnLength, readColumn } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Column, DataType, Field } from '../../data/columns/types.ts';
-import type { TaskContext } from '../../core/executor/task.ts';
-import { typeOfValues } from './value-types.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import { columnAt, type NamedColumn } from '../graph.ts';
+import { startsOf } from '../partitions/edge-partition.ts';
+import { typeOfValues, commonType } from './value-types.ts';
 
 export interface TypedBatch extends Batch {
   fields: Field[];
@@ -35,4 +43,74 @@ export function typedBatch(rows: number, columns: [name: string, [DataType, Colu
     fields: columns.map(([name, [type]]) => ({ name, type })),
     columns: columns.map(([, [, column]]) => column),
   };
+}
+
+/** `to` must be what `commonType` gave for `from` and some other type. */
+export function convertColumn(task: TaskContext, column: Column, from: DataType, to: DataType): Column {
+  if (sameType(from, to)) return column;
+  if (from.kind !== 'long' || to.kind !== 'double') {
+    return buildColumn(task, to, readColumn(task.heap, column, from));
+  }
+  const [values, slice] = allocateArray(task, 'f64', columnLength(column));
+  values.set(numbersOf(task.heap, column));
+  return plain(slice, column.nulls);
+}
+
+/** The columns that any piece has or that are `promised`, each with a type that also holds what the other pieces keep. */
+export function commonFields(
+  pieces: readonly { rows: number; fields: Field[] }[],
+  existing: readonly Field[],
+  promised: readonly string[],
+): Field[] {
+  const names = new Set([...pieces.flatMap(({ fields }) => fields.map(({ name }) => name)), ...promised]);
+  return Array.from(names, (name) => {
+    const typeIn = (fields: readonly Field[]): DataType | undefined =>
+      fields.find((field) => field.name === name)?.type;
+    const types = pieces.filter(({ rows }) => rows > 0).map(({ fields }) => typeIn(fields) ?? typeIn(existing) ?? NULL);
+    return { name, type: types.reduce(commonType, NULL) };
+  });
+}
+
+/** One piece's part of a new column: its own values, or else its rows of the existing column, or else nulls. */
+export function conformPiece(
+  task: TaskContext,
+  piece: TypedBatch,
+  { name, type }: Field,
+  existing: { column: NamedColumn<Batch> | undefined; firstRow: number },
+): Column {
+  const position = piece.fields.findIndex((field) => field.name === name);
+  if (position >= 0) return convertColumn(task, piece.columns[position], piece.fields[position].type, type);
+  const { column, firstRow } = existing;
+  if (column)
+    return convertColumn(task, sliceColumn(columnAt(column), firstRow, firstRow + piece.rows), column.type, type);
+  return gather(task, buildColumn(task, type, [null]), task.heap.view(task.zeros('i32', piece.rows)));
+}
+
+const joinPieces = defineTask(
+  'graph.joinPieces',
+  (task, pieces: TypedBatch[], { field, column }: { field: Field; column: NamedColumn<Batch> | undefined }): Column => {
+    const sizes = pieces.map(({ rows }) => rows);
+    const firstRows = startsOf(sizes);
+    const parts = pieces.map((piece, i) => conformPiece(task, piece, field, { column, firstRow: firstRows[i] }));
+    task.rows = sumOf(sizes);
+    return concatColumns(task, field.type, parts, sizes);
+  },
+);
+
+/** Lays consecutive pieces end to end. */
+export async function joinTypedBatches(
+  procedure: Procedure,
+  pieces: TypedBatch[],
+  existing: readonly NamedColumn[],
+  promised: readonly string[] = [],
+): Promise<TypedBatch> {
+  const fields = commonFields(pieces, existing, promised);
+  const partitions = fields.map((field) => ({ field, column: existing.find(({ name }) => name === field.name) }));
+  const columns = await procedure.stage({
+    name: 'Build the new columns',
+    task: joinPieces,
+    shared: pieces,
+    partitions,
+  });
+  return { rows: sumOf(pieces.map(({ rows }) => rows)), fields, columns };
 }

@@ -1,14 +1,13 @@
+import { defineTask } from '../../core/executor/task.ts';
 import { arrayOf } from '../../data/columns/data-types.ts';
 import { gather, sliceColumn } from '../../data/columns/gather.ts';
-import type { Batch, Column, DataType, Table } from '../../data/columns/types.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import { columnAt, type ColumnAt } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../partitions/adjacency.ts';
-import type { Direction } from '../partitions/arcs.ts';
+import type { Batch, Column, DataType, Table } from '../../data/columns/types.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency } from '../edges/adjacency.ts';
+import type { Direction } from '../edges/arcs.ts';
+import { columnAt, type ColumnAt, defineGraphOperator } from '../graph.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
-import { fieldsIn } from '../tables.ts';
+import { fieldsIn } from './tables.ts';
 
 interface Collecting {
   ranges: VertexRanges;

@@ -1,17 +1,16 @@
+import type { Job } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import type { Job } from '../../core/driver/job.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { collectFields, refuseResult } from '../functions/collect-fields.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker } from '../functions/rows.ts';
 import type { TypedBatch } from '../functions/typed-batch.ts';
-import { partsOf, type LoweredGraph, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { partsOf, type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 import { withEdgePieces } from './map-edges.ts';
-import { repartition } from './rearrange.ts';
+import { repartition } from './repartition.ts';
 
 /** For each edge, the next one with the same ends, or -1. */
 function chainParallelEdges(task: TaskContext, partition: EdgePartition): Int32Array {

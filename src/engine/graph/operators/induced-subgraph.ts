@@ -1,18 +1,17 @@
-import { concatSlices } from '../../data/columns/concat.ts';
-import { gather } from '../../data/columns/gather.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
-import { indexVertices } from '../build.ts';
-import { columnAt, VERTEX_DATASETS, type ColumnAt, type LoweredGraph } from '../graph.ts';
-import { oneTask } from '../operator.ts';
-import { reorderedColumns } from '../partitions/edge-columns.ts';
+import { concatSlices } from '../../data/columns/concat.ts';
+import { gather } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { reorderedColumns } from '../edges/columns.ts';
+import { columnAt, VERTEX_DATASETS, type ColumnAt, type LoweredGraph, oneTask } from '../graph.ts';
 import { layOutEdges, listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
 import { vertexRanges, type VertexRanges } from '../partitions/vertex-ranges.ts';
-import { vertexTable } from '../tables.ts';
+import { indexVertices } from './build.ts';
+import { vertexTable } from './tables.ts';
 
 /** 1 for each vertex or edge that stays, and else 0. */
 export type Flags = Slice<'u8'>;

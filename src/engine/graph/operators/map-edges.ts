@@ -1,15 +1,20 @@
-import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
-import type { Batch, Field } from '../../data/columns/types.ts';
 import type { Block, Dataset, Lazy } from '../../core/driver/dataset.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { commonFields, conformPiece } from '../functions/join-pieces.ts';
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import type { Batch, Field } from '../../data/columns/types.ts';
 import { collectFields } from '../functions/collect-fields.ts';
-import { addedBy, findResults } from '../functions/results.ts';
 import { columnsNamed, findEdgeReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
-import type { TypedBatch } from '../functions/typed-batch.ts';
-import { edgeColumn, partsOf, withEdgeColumns, type LoweredGraph, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { addedBy, findResults } from '../functions/source-analysis.ts';
+import { commonFields, conformPiece, type TypedBatch } from '../functions/typed-batch.ts';
+import {
+  edgeColumn,
+  partsOf,
+  withEdgeColumns,
+  type LoweredGraph,
+  type NamedColumn,
+  defineGraphOperator,
+} from '../graph.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 import { flagRows, testVertices } from './map-vertices.ts';

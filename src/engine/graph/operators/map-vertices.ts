@@ -1,17 +1,15 @@
-import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
-import { sliceColumn } from '../../data/columns/gather.ts';
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block, Lazy } from '../../core/driver/dataset.ts';
 import type { Job, Procedure } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { joinTypedBatches } from '../functions/join-pieces.ts';
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { sliceColumn } from '../../data/columns/gather.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import { collectFields } from '../functions/collect-fields.ts';
-import { addedBy, findResults } from '../functions/results.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
-import type { TypedBatch } from '../functions/typed-batch.ts';
-import { columnAt, withVertexBatch, type LoweredGraph, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { addedBy, findResults } from '../functions/source-analysis.ts';
+import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
+import { columnAt, withVertexBatch, type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Flags } from './induced-subgraph.ts';
 

@@ -4,8 +4,8 @@ import type { IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { defineOperator } from '../../core/plan/plan.ts';
-import { oneTask, type GraphPlan } from '../operator.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../partitions/adjacency.ts';
+import { oneTask, type GraphPlan } from '../graph.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency } from '../edges/adjacency.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 

@@ -135,3 +135,10 @@ export function viewEdgeEnds(
   const { sources, targets } = listEdges(allocator, partition);
   return [allocator.heap.view(sources), allocator.heap.view(targets)];
 }
+
+/** Where each of several runs starts when they are laid end to end, and after those the total. */
+export function startsOf(sizes: readonly number[]): number[] {
+  const starts = [0];
+  for (const size of sizes) starts.push(starts[starts.length - 1] + size);
+  return starts;
+}

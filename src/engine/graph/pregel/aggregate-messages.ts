@@ -1,17 +1,15 @@
 // aggregateMessages is one superstep of Pregel with no vertex program: its merged messages are the result.
+import type { Procedure } from '../../core/driver/job.ts';
 import type { Closure } from '../../data/closures/index.ts';
 import { buildColumn } from '../../data/columns/build.ts';
 import { NULL } from '../../data/columns/data-types.ts';
 import type { Table } from '../../data/columns/types.ts';
-import type { Procedure } from '../../core/driver/job.ts';
-import { joinTypedBatches } from '../functions/join-pieces.ts';
 import { columnsNamed } from '../functions/rows.ts';
-import type { TypedBatch } from '../functions/typed-batch.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
+import { defineGraphOperator } from '../graph.ts';
+import { vertexTable } from '../operators/tables.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';
-import { vertexTable } from '../tables.ts';
-import { describeRun } from './describe-run.ts';
-import { Run, type RunInput } from './run.ts';
+import { describeRun, Run, type RunInput } from './run.ts';
 import type { Functions } from './state.ts';
 import { receiptsFor, sendMessages } from './superstep.ts';
 import { readMessagesTask } from './tasks.ts';

@@ -1,14 +1,36 @@
 // Supersteps update their state in place, so a task that is lost half way spoils it. A run therefore copies its masters
 // now and then, and replays from the last copy. A replay repeats the same tasks, so it changes no bit of the answer.
-import { sumOf } from '../../data/columns/concat.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import { IterationStateLost, type Procedure } from '../../core/driver/job.ts';
 import { MAX_ATTEMPTS } from '../../core/driver/stage.ts';
-import { KindlingError } from '../../core/common/errors.ts';
+import { defineTask } from '../../core/executor/task.ts';
 import { OutOfMemoryError } from '../../core/memory/heap.ts';
-import { byteLength, type Slice } from '../../core/memory/slice.ts';
-import { copyTask, resetMirrorsTask } from './checkpoint-tasks.ts';
+import { type Slice, byteLength } from '../../core/memory/slice.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
 import type { Run } from './run.ts';
+import { Mail, SIDES, type State } from './state.ts';
 import { TINY_WORK, workOf, type Figures, type Frontier } from './superstep.ts';
+
+export const copyTask = defineTask('pregel.copy', ({ heap }, _shared: undefined, own: { from: Slice; to: Slice }) => {
+  heap.view(own.to as Slice<'u8'>).set(heap.view(own.from as Slice<'u8'>));
+});
+
+/** Fills a partition's mirrors from the masters, and throws away the messages that a lost superstep left there. */
+export const resetMirrorsTask = defineTask('pregel.reset', (task, state: State, partition: EdgePartition): void => {
+  const { heap } = task;
+  for (const side of SIDES) {
+    const { bases, mirrors, mail } = state.sides[side];
+    const base = bases[task.partition];
+    const vertices = heap.view(partition[side].vertices);
+    if (mail) heap.view(mail.inbox.kinds).fill(Mail.none, base, base + vertices.length);
+    state.program.reads[side].forEach((column, i) => {
+      const [cells, mirror] = [heap.view(state.cells[column].numbers), heap.view(mirrors[i])];
+      for (let local = 0; local < vertices.length; local++) mirror[base + local] = cells[vertices[local]];
+    });
+    task.rows += vertices.length;
+  }
+});
 
 /** How many times the cost of a copy is spent on supersteps before the next copy. */
 const USUAL_SPACING = 32;

@@ -6,18 +6,15 @@
  * mirrored, and only at vertices where they changed. A superstep takes O(active arcs), unless over a quarter are active.
  * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
  */
-import type { Closure } from '../../data/closures/index.ts';
 import type { Job, Procedure } from '../../core/driver/job.ts';
-import { joinTypedBatches } from '../functions/join-pieces.ts';
+import type { Closure } from '../../data/closures/index.ts';
 import { MAX_NEW_COLUMNS, refuseManyColumns } from '../functions/collect-fields.ts';
-import { addedBy, findResults } from '../functions/results.ts';
 import { refuseColumn } from '../functions/rows.ts';
-import type { TypedBatch } from '../functions/typed-batch.ts';
-import { withVertexBatch, type LoweredGraph } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { addedBy, findResults } from '../functions/source-analysis.ts';
+import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
+import { withVertexBatch, type LoweredGraph, defineGraphOperator } from '../graph.ts';
 import { CheckpointedRun } from './checkpoints.ts';
-import { describeRun } from './describe-run.ts';
-import { Run, type RunInput } from './run.ts';
+import { describeRun, Run, type RunInput } from './run.ts';
 import { withColumns, type ActiveDirection, type Functions } from './state.ts';
 import { missingColumnsOf, type Frontier } from './superstep.ts';
 import { readColumnsTask } from './tasks.ts';

@@ -1,14 +1,17 @@
-import type { ShippedClosure } from '../../data/closures/index.ts';
-import { sumOf } from '../../data/columns/concat.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import type { Block, Lazy, StageSpec } from '../../core/driver/dataset.ts';
-import type { Procedure } from '../../core/driver/job.ts';
+import type { Procedure, Job } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { partsOf, type NamedColumn } from '../graph.ts';
-import type { Arcs } from '../partitions/arcs.ts';
-import type { Degrees } from '../partitions/degrees.ts';
+import { type ShippedClosure, shipClosure, type Closure } from '../../data/closures/index.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { type Arcs, arcsOf, turned } from '../edges/arcs.ts';
+import { type Degrees, degreesOf } from '../edges/degrees.ts';
+import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
+import { findResults, isAddition, isEmpty } from '../functions/source-analysis.ts';
+import { partsOf, type NamedColumn, type LoweredGraph } from '../graph.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
-import type { Routing } from './routing.ts';
+import { type Routing, routingOf } from './routing.ts';
 import type { ArcPartition, Changes, PushReport, SendReport } from './send-phase.ts';
 import {
   activeSides,
@@ -19,6 +22,9 @@ import {
   type Setup,
   type Side,
   type State,
+  SEND_MEMBERS,
+  type ActiveDirection,
+  type Reader,
 } from './state.ts';
 import { isTiny, runSuperstep, type Frontier, type Limits, type Phases, type Receipt } from './superstep.ts';
 import { pushTask, sendTask, startTask, tinyTask, updateTask, type Progress } from './tasks.ts';
@@ -149,4 +155,66 @@ export class Run implements Phases {
     if (this.arenas[range]?.allocation !== arena?.allocation) this.procedure.free(this.arenas[range]);
     this.arenas[range] = arena;
   }
+}
+
+interface RunSettings {
+  name: string;
+  functions: Functions<Closure>;
+  activeDirection: ActiveDirection;
+}
+
+/** Works out from the functions' source which columns they read, so that only those are mirrored. */
+export async function describeRun(
+  job: Job,
+  { structure, vertexColumns, edgeColumns }: LoweredGraph,
+  { name, functions, activeDirection }: RunSettings,
+): Promise<RunInput> {
+  const { sendMessage, mergeMessages, vertexProgram } = functions;
+  const edge = await findEdgeReads('sendMessage', sendMessage.source, Object.values(SEND_MEMBERS));
+  const neverSends = !Object.values(SEND_MEMBERS).some((member) => edge.members.includes(member));
+  if (neverSends && sendMessage.isPure && !(await isEmpty(sendMessage))) {
+    throw new KindlingError(
+      'sendMessage never sends, and what it returns is not used. Call e.sendToDst(message) or e.sendToSrc(message).',
+      { site: sendMessage.site },
+    );
+  }
+  await findResults('mergeMessages', mergeMessages);
+  const vertex = vertexProgram ? await findColumnReads(vertexProgram.source) : [];
+  const names: Record<Reader, Names> = { sources: edge.src, targets: edge.dst, vertex };
+  const readersOfAll = [...SIDES, 'vertex' as const].filter((reader) => names[reader] === 'all');
+  const existing = readersOfAll.length > 0 ? vertexColumns.map((column) => column.name) : [];
+  const columns = [...new Set([...existing, ...Object.values(names).flatMap((read) => (read === 'all' ? [] : read))])];
+  const positionsOf = (read: Names): number[] =>
+    (read === 'all' ? columns : read).map((column) => columns.indexOf(column));
+  const reads = { sources: positionsOf(edge.src), targets: positionsOf(edge.dst), vertex: positionsOf(vertex) };
+  const arcs = arcsOf(structure, 'out', columnsNamed('sendMessage', 'edge', edge.attr, edgeColumns));
+  const attributes = arcs.columns.map((column) => column.name);
+
+  const { planner, vertices } = structure;
+  const { ranges } = vertices;
+  const [sources, targets] = SIDES.map((side) => routingOf(planner, { ranges, partitions: arcs.partitions, side }));
+  return {
+    name,
+    program: {
+      activeDirection,
+      columns,
+      reads,
+      readersOfAll,
+      attributes,
+      members: edge.members,
+      isSendPure: sendMessage.isPure,
+      mergesByAdding: await isAddition(mergeMessages),
+    },
+    functions: {
+      sendMessage: shipClosure(job, sendMessage),
+      mergeMessages: shipClosure(job, mergeMessages),
+      vertexProgram: vertexProgram && shipClosure(job, vertexProgram),
+    },
+    ranges,
+    vertexColumns,
+    arcs,
+    degrees: degreesOf(structure),
+    bySource: turned(planner, arcs).partitions,
+    routing: { sources, targets },
+  };
 }

@@ -1,20 +1,19 @@
 // The half of a superstep that belongs to the edges: mirrors are brought up to date, and active arcs send.
 // In a dense superstep each partition pulls what changed, and then looks at all of its arcs. In a sparse one the active
 // vertices push to their mirrors and list them, and a partition looks only at the arcs of those.
+import type { Heap } from '../../core/memory/heap.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { numbersOf } from '../../data/ids/survey.ts';
-import type { Heap } from '../../core/memory/heap.ts';
 import { ValueWriter } from '../../data/values/index.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
-import type { PartitionView } from './loops.ts';
+import type { PartitionView, SideView } from './loops.ts';
 import type { Routing } from './routing.ts';
-import { postMessages } from './post-messages.ts';
-import { activeSides, SIDES, stampOf, type Side } from './state.ts';
+import { activeSides, SIDES, stampOf, type Side, Mail } from './state.ts';
 import type { SentMessage } from './tracer.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 import type { PregelWorker } from './worker.ts';
@@ -246,4 +245,65 @@ export function sendAlongArcs(
   if (worker.tracer) report.traced = worker.tracer.outgoing;
   worker.task.rows += report.messages;
   return report;
+}
+
+/** One partition's messages at one end. */
+interface Posting {
+  mail: NonNullable<SideView['mail']>;
+  /** The partition's first slot, and the vertex of each of its slots. */
+  base: number;
+  mirrors: Int32Array;
+  rangeSize: number;
+  /** Where its bounds start in the outbox's `stretches`. */
+  row: number;
+}
+
+function moveToOutbox({ mail, base, mirrors, rangeSize, row }: Posting, writerOf: () => ValueWriter): void {
+  const { vertices, values, stretches } = mail;
+  const { kinds, values: merged, receivers, post } = mail.inbox;
+  let range = 0;
+  let rangeStart = 0;
+  for (let i = base, end = post.end; i < end; i++) {
+    const slot = receivers[i];
+    const vertex = mirrors[slot - base];
+    // Receivers mostly ascend, which spares a division for each.
+    if (vertex < rangeStart || vertex - rangeStart >= rangeSize) {
+      range = (vertex / rangeSize) | 0;
+      rangeStart = range * rangeSize;
+    }
+    const place = stretches[row + 2 * range + 1]++;
+    if (kinds[slot] === Mail.number) {
+      vertices[place] = vertex;
+      values[place] = merged[slot];
+    } else {
+      vertices[place] = ~vertex;
+      values[place] = writerOf().position;
+      writerOf().write(post.objects.get(slot));
+    }
+    kinds[slot] = Mail.none;
+  }
+}
+
+/** Moves one end's merged messages to the outbox. Those for a range take the places of that range's mirrors. */
+export function postMessages(
+  worker: PregelWorker,
+  view: ArcView,
+  side: Side,
+  report: SendReport,
+  writerOf: () => ValueWriter,
+): void {
+  const mail = worker.compiled.sides[side].mail!;
+  const { stretches, inbox } = mail;
+  const { count: ranges, size: rangeSize } = worker.state.ranges;
+  const [base, cuts] = [view.bases[side], view.cuts[side]];
+  const row = 2 * ranges * view.number;
+  for (let range = 0; range < ranges; range++) {
+    stretches[row + 2 * range] = stretches[row + 2 * range + 1] = base + cuts[range];
+  }
+  moveToOutbox({ mail, base, mirrors: view[side], rangeSize, row }, writerOf);
+  for (let range = 0; range < ranges; range++) {
+    if (stretches[row + 2 * range + 1] > stretches[row + 2 * range]) report.ranges.push(range);
+  }
+  if (inbox.post.objects.size > 0) inbox.post.objects.clear();
+  report.messages += inbox.post.delivered;
 }

@@ -1,13 +1,12 @@
 // The working memory of a user's program. Mirrors of all partitions lie end to end, and a place among them is a slot.
-import type { ShippedClosure } from '../../data/closures/index.ts';
-import type { Batch } from '../../data/columns/types.ts';
+import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { fingerprint } from '../../core/common/fingerprint.ts';
+import type { ShippedClosure } from '../../data/closures/index.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import type { Degrees } from '../edges/degrees.ts';
 import type { NamedColumn } from '../graph.ts';
-import type { Degrees } from '../partitions/degrees.ts';
-import type { EdgePartition } from '../partitions/edge-partition.ts';
-import { startsOf } from '../partitions/partition-edges.ts';
+import { type EdgePartition, startsOf } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 
 export const SIDES = ['sources', 'targets'] as const;

@@ -1,4 +1,4 @@
-import { clip } from '../view/clip.ts';
+import { clip } from '../../core/common/wording.ts';
 import type { Side } from './state.ts';
 
 const LONGEST_TEXT = 120;

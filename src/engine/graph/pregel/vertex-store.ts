@@ -1,19 +1,37 @@
 // The master copies of a running program's vertex columns. Any cell can hold any value at any time: a number is stored as
 // it is, and anything else as NaN with a box that says where to find it.
+import type { TaskContext } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
 import { sliceColumn } from '../../data/columns/gather.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
-import type { TaskContext } from '../../core/executor/task.ts';
 import { dataViewOf } from '../../data/ids/keys.ts';
 import { numbersOf } from '../../data/ids/survey.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import { decodeValue, encodeValue } from '../../data/values/index.ts';
-import { copyValue } from '../functions/copy-value.ts';
 import { readerOf, type RowReader } from '../functions/rows.ts';
 import { columnOfNumbers, columnOfValues } from '../functions/typed-batch.ts';
 import { columnAt } from '../graph.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
 import type { Setup } from './state.ts';
+
+/** Deeper than this a value may be a cycle, which only the codec can follow. */
+const MAX_DEPTH = 3;
+
+/** A copy that shares nothing which a user's function could change. */
+export function copyValue(task: TaskContext, value: unknown, depth = 0): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  const prototype: unknown = depth < MAX_DEPTH && Object.getPrototypeOf(value);
+  const copy = (part: unknown): unknown => copyValue(task, part, depth + 1);
+  if (prototype === Array.prototype) return (value as unknown[]).map(copy);
+  if (prototype === Set.prototype) return new Set(Array.from(value as Set<unknown>, copy));
+  if (prototype === Map.prototype) {
+    return new Map(Array.from(value as Map<unknown, unknown>, ([key, part]) => [copy(key), copy(part)]));
+  }
+  if (prototype !== Object.prototype) return decodeValue(encodeValue(value), task);
+  const fields: Record<string, unknown> = { ...value };
+  for (const name in fields) if (typeof fields[name] === 'object') fields[name] = copy(fields[name]);
+  return fields;
+}
 
 // A box is a position in CONSTANTS; or ORIGINAL, for the value from before the run; or else a position in an arena.
 const CONSTANTS = [undefined, null, NaN, false, true];

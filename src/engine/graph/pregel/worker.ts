@@ -1,11 +1,10 @@
-import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
-import { copyValue } from '../functions/copy-value.ts';
+import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
 import { refuseResult } from '../functions/collect-fields.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import { activeSides, type Setup, type State } from './state.ts';
 import { Tracer } from './tracer.ts';
-import { VertexStore } from './vertex-store.ts';
+import { copyValue, VertexStore } from './vertex-store.ts';
 
 const CHUNK = 1024;
 

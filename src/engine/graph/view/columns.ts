@@ -6,7 +6,7 @@ import type { Planner } from '../../core/driver/job.ts';
 import { KindlingError } from '../../core/common/errors.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { columnAt, findColumn, type ColumnAt, type LoweredGraph, type NamedColumn } from '../graph.ts';
-import { degreeColumn } from '../tables.ts';
+import { degreeColumn } from '../operators/tables.ts';
 
 const NUMERIC_ROLES = ['size', 'x', 'y'];
 /** Of a wider graph, a view carries the first, the degrees, and those that its options name. */

@@ -1,13 +1,12 @@
 // Reads the columns of the edges between one vertex and a few of its neighbours.
+import { defineTask } from '../../core/executor/task.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import { findVertices } from '../find-vertices.ts';
-import { columnAt, partsOf, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { columnAt, partsOf, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { findVertices } from '../operators/find-vertices.ts';
+import { fieldsIn } from '../operators/tables.ts';
 import { listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
-import { fieldsIn } from '../tables.ts';
 
 const MAX_COLUMNS = 8;
 

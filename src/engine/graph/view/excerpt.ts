@@ -1,18 +1,29 @@
 // Chooses the part of a graph that is worth drawing. Half of it is the vertices that score highest, and the other half
 // those with the most edges to them, which tie the picture together.
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import { numbersOf } from '../../data/ids/survey.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
-import { factsOf } from '../statistics.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import { columnAt, type ColumnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { factsOf } from '../operators/statistics.ts';
+import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
-import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherChosen, type ChosenVertices, type Roles } from './columns.ts';
-import { firstInOrder } from './first-in-order.ts';
+
+/** The first `count` of the vertices below `total` in the order of `compare`, without sorting them all. */
+export function firstInOrder(count: number, total: number, compare: (a: number, b: number) => number): number[] {
+  let kept: number[] = [];
+  let worst: number | undefined;
+  for (let v = 0; v < total && count > 0; v++) {
+    if (worst !== undefined && compare(v, worst) >= 0) continue;
+    if (kept.push(v) < 2 * count) continue;
+    kept = kept.sort(compare).slice(0, count);
+    worst = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
+}
 
 export const EDGES_PER_VERTEX = 10;
 

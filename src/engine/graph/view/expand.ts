@@ -1,18 +1,16 @@
 // Adds one vertex's neighbours to a view. It reads the edges twice, which spares the graph an index that it may not have.
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import { numbersOf } from '../../data/ids/survey.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { findVertices } from '../find-vertices.ts';
-import { columnAt, type ColumnAt, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { numbersOf } from '../../data/ids/survey.ts';
+import { columnAt, type ColumnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { findVertices } from '../operators/find-vertices.ts';
+import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
-import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { EDGES_PER_VERTEX, type Excerpt } from './excerpt.ts';
-import { firstInOrder } from './first-in-order.ts';
+import { EDGES_PER_VERTEX, type Excerpt, firstInOrder } from './excerpt.ts';
 
 const NEIGHBORS_AT_ONCE = 50;
 /** Beside those of the expanded vertex, which are all drawn. */

@@ -6,14 +6,14 @@ import { fingerprint } from '../../core/common/fingerprint.ts';
 import { encodeValue } from '../../data/values/index.ts';
 import { formatCount } from '../../core/common/wording.ts';
 import { readerOf } from '../functions/rows.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { defineGraphOperator } from '../graph.ts';
 import { checkSuspects, describePregel, runToTheEnd, type PregelInput, type PregelSettings } from '../pregel/pregel.ts';
 import type { Run } from '../pregel/run.ts';
 import type { Setup } from '../pregel/state.ts';
 import { missingColumnsOf, receiptsFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
 import { briefly, MAX_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
 import { VertexStore } from '../pregel/vertex-store.ts';
-import { factsOf } from '../statistics.ts';
+import { factsOf } from '../operators/statistics.ts';
 import { MAX_SKETCHED_EDGES, MAX_SKETCHED_VERTICES } from './sketch.ts';
 
 const MAX_SUPERSTEPS = 100;

@@ -1,18 +1,17 @@
 // Finds vertices by their id or any text column, in the whole graph.
-import { sumOf } from '../../data/columns/concat.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import { numbersOf } from '../../data/ids/survey.ts';
 import { readerOf } from '../functions/rows.ts';
-import { columnAt, type NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
+import { columnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { fieldsIn } from '../operators/tables.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
-import { fieldsIn } from '../tables.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { firstInOrder } from './first-in-order.ts';
+import { firstInOrder } from './excerpt.ts';
 import { matchQuality, MAX_MATCHES } from './match.ts';
 
 const ROWS_BETWEEN_CHECKS = 1 << 14;

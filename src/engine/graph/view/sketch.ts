@@ -1,15 +1,14 @@
 // The few vertices of a teaching view, and where the graph's own partitions hold them and their edges.
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Job, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import type { LoweredGraph, NamedColumn } from '../graph.ts';
-import { defineGraphOperator } from '../operator.ts';
-import { factsOf } from '../statistics.ts';
+import type { Batch } from '../../data/columns/types.ts';
+import { placementKeys } from '../edges/placement-keys.ts';
+import { type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { factsOf } from '../operators/statistics.ts';
+import { degreeColumn, fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
-import { placementKeys } from '../partitions/placement-keys.ts';
-import { degreeColumn, fieldsIn } from '../tables.ts';
 import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
 import { chooseExcerpt, type Candidates } from './excerpt.ts';
 

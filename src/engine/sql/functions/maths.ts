@@ -1,5 +1,5 @@
+import { mix32 } from '../../core/common/murmur.ts';
 import { BOOLEAN, DOUBLE, LONG } from '../../data/columns/data-types.ts';
-import { mix32 } from '../../data/columns/scratch.ts';
 import { narrowLong, type Long } from '../../data/columns/values.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { addLongs, multiplyLongs, truncateToLong } from './longs.ts';

@@ -1,10 +1,11 @@
-import { sliceColumn } from '../../data/columns/gather.ts';
+import { mix32 } from '../../core/common/murmur.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import type { Encoded } from '../../data/columns/concat.ts';
 import { elementType, fieldsOf } from '../../data/columns/data-types.ts';
 import { DictionaryBuilder, RunsView } from '../../data/columns/dictionary.ts';
-import { allocateZeros, mix32, tableCapacity } from '../../data/columns/scratch.ts';
+import { sliceColumn } from '../../data/columns/gather.ts';
+import { allocateZeros, tableCapacity } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import { extentOf, nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';
 

@@ -1,7 +1,7 @@
+import { mix32 } from '../../core/common/murmur.ts';
 import type { Encoded } from '../../data/columns/concat.ts';
 import { elementType } from '../../data/columns/data-types.ts';
 import { hashBytes, RunsView } from '../../data/columns/dictionary.ts';
-import { mix32 } from '../../data/columns/scratch.ts';
 import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, smallIntegersOf, wordPairsOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';

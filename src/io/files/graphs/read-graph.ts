@@ -1,5 +1,5 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { buildGraph } from '../../../engine/graph/build.ts';
+import { buildGraph } from '../../../engine/graph/operators/build.ts';
 import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import { fileError } from '../faults.ts';
 import { FORMAT_NAMES } from '../format.ts';

@@ -1,6 +1,6 @@
 import type { Table } from '../../../engine/data/columns/types.ts';
-import type { GraphPlan } from '../../../engine/graph/operator.ts';
-import { edgesTable, verticesTable } from '../../../engine/graph/tables.ts';
+import type { GraphPlan } from '../../../engine/graph/graph.ts';
+import { edgesTable, verticesTable } from '../../../engine/graph/operators/tables.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 
 /** A graph, with its vertices and its edges as tables. */

@@ -1,5 +1,5 @@
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { degreesOf, type Degrees } from '../../../engine/graph/partitions/degrees.ts';
+import { degreesOf, type Degrees } from '../../../engine/graph/edges/degrees.ts';
 import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import { countOf } from '../../../engine/core/common/wording.ts';
 import type { FileParts } from './encode-text.ts';

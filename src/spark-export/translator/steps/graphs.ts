@@ -1,19 +1,19 @@
 // Graphs, as calls of the support file's PropertyGraph, which runs the algorithms on GraphX.
 import type { pageRank } from '../../../algorithms/graph/page-rank.ts';
 import type { distancesFrom, shortestPaths } from '../../../algorithms/graph/shortest-paths.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { DOUBLE, LONG, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import type { graphFromEdges } from '../../../engine/graph/build.ts';
+import { decodeValue } from '../../../engine/data/values/index.ts';
 import { commonType } from '../../../engine/graph/functions/value-types.ts';
 import { findColumn } from '../../../engine/graph/graph.ts';
+import type { graphFromEdges } from '../../../engine/graph/operators/build.ts';
 import type { DefaultValue } from '../../../engine/graph/operators/join-vertices.ts';
-import type { Plan } from '../../../engine/core/plan/plan.ts';
-import { decodeValue } from '../../../engine/data/values/index.ts';
-import type { Helper } from '../../translation.ts';
 import { scalaCall, scalaDouble, scalaInt, scalaSome, scalaString } from '../../text/scala.ts';
 import { sqlValue } from '../../text/sql.ts';
+import type { Helper } from '../../translation.ts';
 import type { GraphShape, PlanOf, Step, Translated, Translating } from './step.ts';
 
 interface TableCode {

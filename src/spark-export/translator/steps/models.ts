@@ -1,9 +1,9 @@
 // ALS, as calls of the support file's Factors, which trains on MLlib.
 import type { factorsTable, recommendationsTable } from '../../../algorithms/recommend/model/tables.ts';
-import type { als } from '../../../algorithms/recommend/operators.ts';
+import type { als } from '../../../algorithms/recommend/model/trainers.ts';
 import { findIdColumns, findRatingColumns, namesPresent } from '../../../algorithms/recommend/ratings/columns.ts';
-import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/data/columns/data-types.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/data/columns/data-types.ts';
 import type { Id } from '../../../engine/data/ids/id-index.ts';
 import { indent, scalaCall, scalaDouble, scalaInt, scalaSeq, scalaSome, scalaString } from '../../text/scala.ts';
 import type { PlanOf, Step } from './step.ts';

@@ -1,0 +1,162 @@
+import { draw } from '../../../engine/core/common/random.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice } from '../../../engine/core/memory/slice.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { isNumericalError } from '../numerical-error.ts';
+import { transpose } from '../ratings/group.ts';
+import type { IndexedRatings } from '../ratings/index-ratings.ts';
+import type { Ratings, RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
+import type { Weights } from '../scoring/weights.ts';
+import { alsForRanking, alsForRating, trainAls, type AlsSettings } from '../training/als.ts';
+import { trainBiases, trainPopularity } from '../training/baselines.ts';
+import { trainEase } from '../training/ease/train.ts';
+import { SVD_DEFAULTS, trainSvdPlusPlus } from '../training/svd-plus-plus.ts';
+import { measureErrors, measureRanking } from './measures.ts';
+import { baselineModel, type Model, type Trial } from './model.ts';
+
+const LIST_LENGTH = 10;
+
+/** Tries the candidates on a validation split, and trains the best for ranking and for rating on all the ratings. */
+export async function chooseModel(planner: Planner, data: IndexedRatings): Promise<Model> {
+  const candidates = candidatesFor(data);
+  const scores = await planner.summarize(planner.procedure('Try the models', scoreCandidates, data));
+  const loss = (position: number): number => {
+    const score = scores[position];
+    return score === null ? Number.MAX_VALUE : candidates[position].purpose === 'rating' ? score : -score;
+  };
+  const bestFirst = [...candidates.keys()].sort((a, b) => loss(a) - loss(b)).map((position) => candidates[position]);
+  const [ranking, rating] = ['ranking', 'rating'].map((purpose) =>
+    bestFirst.find((candidate) => candidate.purpose === purpose),
+  );
+  const train = (candidate: Candidate): Block<Weights> => candidate.train(planner, data.ratings, candidate.model);
+  const trials = candidates.map((candidate, position): Trial => {
+    const { purpose, model } = candidate;
+    return { purpose, model, score: scores[position], chosen: candidate === ranking || candidate === rating };
+  });
+  const baseline = baselineModel(planner, data);
+  const ranker = train(ranking!);
+  const rater = rating ? train(rating) : data.names.ratingCol === undefined ? ranker : baseline.biases;
+  return { ...baseline, ranker, rater, trials };
+}
+
+async function scoreCandidates(procedure: Procedure, data: IndexedRatings): Promise<Trial['score'][]> {
+  const split = await validationSplit(procedure, data.ratings);
+  const scores: Trial['score'][] = [];
+  for (const candidate of candidatesFor(data)) {
+    scores.push(split.training.count < data.ratings.count ? await scoreCandidate(procedure, candidate, split) : null);
+  }
+  return scores;
+}
+
+async function scoreCandidate(
+  procedure: Procedure,
+  candidate: Candidate,
+  split: ValidationSplit,
+): Promise<Trial['score']> {
+  const subject = { ...split, weights: candidate.train(procedure, split.training, `Trial: ${candidate.model}`) };
+  try {
+    if (candidate.purpose === 'rating') return (await measureErrors(procedure, subject)).rmse;
+    return (await measureRanking(procedure, subject, LIST_LENGTH)).ndcg;
+  } catch (error) {
+    if (isNumericalError(error)) return null;
+    throw error;
+  }
+}
+
+/** Inverting this many takes a fraction of a second, and rarer items seldom reach a top ten. */
+const EASE_ITEMS = 2048;
+
+export interface Candidate extends Pick<Trial, 'purpose' | 'model'> {
+  /** `name` is for the monitor. */
+  train(planner: Planner, ratings: Ratings, name: string): Block<Weights>;
+}
+
+/** The models worth trying. Of each purpose the first is the safest, and wins a tie. */
+export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Candidate[] {
+  const als =
+    (settings: AlsSettings): Candidate['train'] =>
+    (planner, ratings, name) =>
+      trainAls(planner, ratings, settings, name);
+  const ranking: Candidate[] = [
+    ...[200, 50, 800].map((regParam): Candidate => ({
+      purpose: 'ranking',
+      model: `EASE, regParam ${regParam}`,
+      train: (planner, ratings) => trainEase(planner, ratings, { regParam, maxItems: EASE_ITEMS }),
+    })),
+    { purpose: 'ranking', model: 'Implicit ALS, rank 32', train: als(alsForRanking(users)) },
+    { purpose: 'ranking', model: 'Popularity', train: trainPopularity },
+  ];
+  const rating: Candidate[] = [
+    { purpose: 'rating', model: 'Biases', train: trainBiases },
+    // A penalty in proportion to the ratings' spread gives the same model on any scale.
+    ...Object.entries({ light: 5, medium: 12, strong: 30 }).map(([strength, ridge]): Candidate => ({
+      purpose: 'rating',
+      model: `ALS with biases, rank 20, ${strength} penalty`,
+      train: als(alsForRating(users, ridge * scale.deviation)),
+    })),
+    {
+      purpose: 'rating',
+      model: `SVD++, rank ${SVD_DEFAULTS.rank}`,
+      train: (planner, ratings, name) => trainSvdPlusPlus(planner, ratings, SVD_DEFAULTS, name),
+    },
+  ];
+  return [...ranking, ...(scale.min < scale.max ? rating : [])];
+}
+
+const HELD_OUT_SHARE = 0.2;
+
+/** Ranking every item for more users than this would take long, and tell the models apart no better. */
+const MAX_USERS = 10_000;
+
+export interface ValidationSplit {
+  training: Ratings;
+  heldOut: RatingBlocks;
+}
+
+/**
+ * Holds back about a fifth of the ratings of up to `MAX_USERS` users. Every user keeps one at least, and a repeated
+ * pair is never on both sides.
+ */
+export async function validationSplit(planner: Planner, ratings: Ratings): Promise<ValidationSplit> {
+  const userShare = MAX_USERS / ratings.userCount;
+  const part = (name: string, isHeldOut: boolean): RatingBlocks =>
+    planner.dataset({ name, task: splitTask, shared: { userShare, isHeldOut }, partitions: ratings.byUser }).blocks;
+  const byUser = part('Split off training ratings', false);
+  const grouping = { name: 'training ratings by item', keyCount: ratings.itemCount, blockCount: byUser.length };
+  const byItem = transpose(planner, byUser, { ...grouping, retention: 'job' });
+  const count = sumOf((await planner.summarize(byUser)).map((block) => block.others.length));
+  return {
+    training: { ...ratings, count, byUser, byItem, retention: 'job' },
+    heldOut: part('Split off validation ratings', true),
+  };
+}
+
+const splitTask = defineTask(
+  'recommender.split',
+  (task, { userShare, isHeldOut }: { userShare: number; isHeldOut: boolean }, block: RatingBlock): RatingBlock => {
+    const { heap } = task;
+    const [starts, items, ratings] = [heap.view(block.offsets), heap.view(block.others), heap.view(block.values)];
+    const [offsets, others, values] = [
+      task.zeros('i32', starts.length),
+      task.allocate('i32', items.length),
+      task.allocate('f32', items.length),
+    ];
+    const [partStarts, partItems, partRatings] = [heap.view(offsets), heap.view(others), heap.view(values)];
+    let length = 0;
+    for (let row = 0; row < block.rows; row++) {
+      const user = block.firstRow + row;
+      const share = draw(user, -1) < userShare ? HELD_OUT_SHARE : 0;
+      const firstItem = items[starts[row]];
+      for (let i = starts[row]; i < starts[row + 1]; i++) {
+        if ((items[i] !== firstItem && draw(user, items[i]) < share) !== isHeldOut) continue;
+        partItems[length] = items[i];
+        partRatings[length++] = ratings[i];
+      }
+      partStarts[row + 1] = length;
+    }
+    task.rows = items.length;
+    return { ...block, offsets, others: subslice(others, 0, length), values: subslice(values, 0, length) };
+  },
+);

@@ -1,0 +1,130 @@
+// The plan nodes that train models, and the actions that bring one into memory.
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator, type Operator, type Plan } from '../../../engine/core/plan/plan.ts';
+import type { Table } from '../../../engine/data/columns/types.ts';
+import type { ColumnNames } from '../ratings/columns.ts';
+import { indexRatings } from '../ratings/index-ratings.ts';
+import type { Weights } from '../scoring/weights.ts';
+import type { SolverName } from '../solvers/row-solver.ts';
+import { SPARK_BLOCKS, trainAls } from '../training/als.ts';
+import { trainEase, type EaseSettings } from '../training/ease/train.ts';
+import { type SvdSettings, trainSvdPlusPlus } from '../training/svd-plus-plus.ts';
+import { baselineModel, type Model, type Trial } from './model.ts';
+import { chooseModel } from './selection.ts';
+
+interface Training<Settings> {
+  columns: ColumnNames;
+  settings: Settings;
+}
+
+export type Trainer<Settings> = Operator<[Plan<Table>], Training<Settings>, Model>;
+
+function defineTrainer<Settings extends object>(
+  name: string,
+  train: (job: Job, baseline: Model, settings: Settings) => Model | Promise<Model>,
+  blockCountOf?: (settings: Settings) => number | undefined,
+): Trainer<Settings> {
+  return defineOperator(name, async (job, [table]: [Plan<Table>], { columns, settings }: Training<Settings>) => {
+    const data = await indexRatings(job, await job.lower(table), columns, blockCountOf?.(settings));
+    return train(job, baselineModel(job, data), settings);
+  });
+}
+
+function requireRatings({ names }: Model, what: string): void {
+  if (names.ratingCol !== undefined) return;
+  throw new KindlingError(
+    `${what} predicts ratings, but the data has no rating column. Name one with the option ratingCol, or use ` +
+      'Recommender.fit, which also learns from who met what.',
+  );
+}
+
+export interface AlsPlanSettings {
+  rank: number;
+  maxIter: number;
+  regParam: number;
+  /** If absent, true for data without ratings. */
+  implicitPrefs?: boolean;
+  alpha: number;
+  nonnegative: boolean;
+  biases: boolean;
+  solver: SolverName;
+  seed: number | bigint;
+  numBlocks?: number;
+}
+
+export const als = defineTrainer<AlsPlanSettings>(
+  'als',
+  (job, baseline, { implicitPrefs, alpha, regParam, nonnegative, seed, numBlocks = SPARK_BLOCKS, ...settings }) => {
+    const isImplicit = !settings.biases && (implicitPrefs ?? baseline.names.ratingCol === undefined);
+    if (!isImplicit) requireRatings(baseline, 'Explicit ALS');
+    const weights = trainAls(job, baseline.ratings, {
+      ...settings,
+      objective: { feedback: isImplicit ? 'implicit' : 'explicit', alpha, regParam, ridge: 0, nonnegative },
+      start: { seed, numBlocks, users: baseline.users.index },
+    });
+    return { ...baseline, ranker: weights, rater: weights };
+  },
+  ({ numBlocks }) => numBlocks,
+);
+
+export const svdPlusPlus = defineTrainer<SvdSettings>('svdPlusPlus', (job, baseline, settings) => {
+  requireRatings(baseline, 'SVD++');
+  const weights = trainSvdPlusPlus(job, baseline.ratings, settings);
+  return { ...baseline, ranker: weights, rater: weights };
+});
+
+export const ease = defineTrainer<EaseSettings>('ease', (job, baseline, settings) => {
+  const ranker = trainEase(job, baseline.ratings, settings);
+  return { ...baseline, ranker, rater: baseline.names.ratingCol === undefined ? ranker : baseline.biases };
+});
+
+export const popularity = defineTrainer('popularity', (_job, baseline) => ({
+  ...baseline,
+  ranker: baseline.popularity,
+}));
+
+export const biases = defineTrainer('biases', (_job, baseline) => {
+  requireRatings(baseline, 'The bias-only model');
+  return baseline;
+});
+
+export const recommender = defineTrainer('recommender', (job, { ratings, users, items, names }) =>
+  chooseModel(job, { ratings, users, items, names }),
+);
+
+/** What is known of a model without asking the executors. */
+export interface ModelFacts {
+  users: number;
+  items: number;
+  ratings: number;
+  hasRatings: boolean;
+  predicts: Weights['predicts'];
+  losses: number[];
+  trials: Trial[];
+}
+
+/** Computes the weights that queries use. */
+async function factsOf(job: Job, plan: Plan<Model>): Promise<ModelFacts> {
+  const { ratings, names, ranker, rater, popularity, trials } = await job.lower(plan);
+  const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
+  return {
+    users: ratings.userCount,
+    items: ratings.itemCount,
+    ratings: ratings.count,
+    hasRatings: names.ratingCol !== undefined,
+    predicts,
+    losses,
+    trials,
+  };
+}
+
+export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _options: null) => {
+  const facts = await factsOf(job, plan);
+  if (!facts.hasRatings) {
+    job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
+  }
+  return facts;
+});
+
+export const load = defineOperator('load', (job, [plan]: [Plan<Model>], _options: null) => factsOf(job, plan));

@@ -1,0 +1,56 @@
+// What a saved model's description holds. Every later release must open it: see docs/storage-format.md.
+import type { DataType } from '../../../engine/data/columns/types.ts';
+import type { Objective } from '../solvers/normal-equations.ts';
+import type { Model, Trial } from '../model/model.ts';
+import type { Weights } from '../scoring/weights.ts';
+import type { RatingScale } from '../ratings/ratings.ts';
+
+export const MODEL_KIND = 'model';
+export const MODEL_FORMAT = 1;
+
+export const ROLES = ['ranker', 'rater', 'popularity', 'biases'] as const;
+export type Role = (typeof ROLES)[number];
+
+export type Algorithm = 'als' | 'svdPlusPlus' | 'ease' | 'popularity' | 'biases' | 'recommender';
+
+/** How a model was asked for. It is only shown, and no answer depends on it. */
+export interface Origin {
+  algorithm: Algorithm;
+  settings: Record<string, string>;
+}
+
+export type StoredWeights = Pick<Weights, 'predicts' | 'range' | 'losses'> & { matrices: MatrixName[] } & (
+    { kind: 'factors'; rank: number; mean: number; objective?: Objective } | { kind: 'ease'; slots: number }
+  );
+
+export interface StoredModel extends Origin {
+  format: number;
+  /** New with each save, so that a loaded model never takes up another that has replaced it. */
+  id: string;
+  names: Model['names'];
+  users: { count: number; type: DataType };
+  items: { count: number; type: DataType };
+  /** Measures are summed by block, so their last bits depend on the number of blocks. */
+  ratings: { count: number; blocks: number; scale: RatingScale };
+  /** Whether there is a table `history`. */
+  hasHistory: boolean;
+  trials: Trial[];
+  weights: StoredWeights[];
+  /** Positions in `weights`. */
+  roles: Record<Role, number>;
+}
+
+export type MatrixName =
+  | 'userFactors'
+  | 'itemFactors'
+  | 'impliedFactors'
+  | 'itemGram'
+  | 'userBiases'
+  | 'itemBiases'
+  | 'itemOfSlot'
+  | 'itemWeights'
+  | 'tieBreaks';
+
+export function tableNameOf(position: number, matrix: MatrixName): string {
+  return `${position}.${matrix}`;
+}

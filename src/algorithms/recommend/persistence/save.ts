@@ -1,0 +1,105 @@
+import { plain } from '../../../engine/data/columns/build.ts';
+import { DOUBLE } from '../../../engine/data/columns/data-types.ts';
+import { gather } from '../../../engine/data/columns/gather.ts';
+import type { Batch, Table } from '../../../engine/data/columns/types.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { randomId } from '../../../io/tables/catalog/file-names.ts';
+import { saveUnit, type SaveMode, type UnitContents } from '../../../io/tables/operators/save.ts';
+import type { Model } from '../model/model.ts';
+import type { Weights } from '../scoring/weights.ts';
+import { indexRatings } from '../ratings/index-ratings.ts';
+import type { RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
+import { MODEL_FORMAT, MODEL_KIND, ROLES, tableNameOf } from './format.ts';
+import type { MatrixName, Origin, StoredModel, StoredWeights } from './format.ts';
+import { matricesOf, packMatrix, shapeOf } from './matrices.ts';
+
+interface SaveOptions {
+  name: string;
+  mode: SaveMode;
+  origin: Origin;
+}
+
+/** The second input, if any, is the training data in the order of time. */
+export const saveModel = defineOperator(
+  'model.save',
+  (job, [plan, timeOrdered]: [Plan<Model>] | [Plan<Model>, Plan<Table>], { name, mode, origin }: SaveOptions) =>
+    saveUnit(job, { name, kind: MODEL_KIND, mode }, async () => {
+      const model = await job.lower(plan);
+      if (!timeOrdered) return contentsOf(job, model, origin);
+      const { ratings } = await indexRatings(
+        job,
+        await job.lower(timeOrdered),
+        model.names,
+        model.ratings.byUser.length,
+      );
+      return contentsOf(job, { ...model, history: ratings.byUser }, origin);
+    }),
+);
+
+async function contentsOf(job: Job, model: Model, origin: Origin): Promise<UnitContents> {
+  const { users, items, ratings, names, trials, history } = model;
+  const blocks = [...new Set(ROLES.map((role) => model[role]))];
+  // Summaries keep the slices' lengths and tell which are absent, which is all that is read here.
+  const weights = (await job.summarize(blocks)) as Weights[];
+  const description: StoredModel = {
+    format: MODEL_FORMAT,
+    id: randomId() + randomId(),
+    ...origin,
+    names,
+    users: { count: ratings.userCount, type: users.type },
+    items: { count: ratings.itemCount, type: items.type },
+    ratings: { count: ratings.count, blocks: ratings.byUser.length, scale: ratings.scale },
+    hasHistory: history !== undefined,
+    trials,
+    weights: weights.map(describeWeights),
+    roles: Object.fromEntries(ROLES.map((role) => [role, blocks.indexOf(model[role])])) as StoredModel['roles'],
+  };
+  const tables: Record<string, Table> = { ratings: ratingsTable(job, model, ratings.byUser) };
+  if (history) tables.history = ratingsTable(job, model, history);
+  description.weights.forEach((stored, position) => {
+    for (const name of stored.matrices) {
+      const shape = shapeOf(name, stored, description);
+      tables[tableNameOf(position, name)] = packMatrix(job, blocks[position], name, shape);
+    }
+  });
+  return { description, tables };
+}
+
+function describeWeights(weights: Weights): StoredWeights {
+  const { predicts, range, losses } = weights;
+  const present = Object.entries(matricesOf(weights)).filter(([, matrix]) => matrix && matrix.length > 0);
+  const common = { predicts, range, losses, matrices: present.map(([name]) => name as MatrixName) };
+  if (weights.kind === 'ease') return { kind: 'ease', ...common, slots: weights.itemOfSlot.length };
+  return { kind: 'factors', ...common, rank: weights.rank, mean: weights.biases.mean, objective: weights.objective };
+}
+
+/** A model needs its ratings to leave out what a user has seen, and to explain. */
+function ratingsTable(job: Job, { users, items }: Model, byUser: RatingBlocks): Table {
+  const { blocks } = job.dataset({
+    name: 'List the ratings',
+    task: ratingsTask,
+    shared: { users: users.index, items: items.index },
+    partitions: byUser,
+  });
+  const schema = [
+    { name: 'user', type: users.type },
+    { name: 'item', type: items.type },
+    { name: 'rating', type: DOUBLE },
+  ];
+  return { schema, partitions: blocks };
+}
+
+const ratingsTask = defineTask(
+  'model.ratings',
+  (task, { users, items }: { users: IdIndex; items: IdIndex }, block: RatingBlock): Batch => {
+    const { heap } = task;
+    const rows = (task.rows = block.others.length);
+    const [offsets, userOfRow] = [heap.view(block.offsets), heap.view(task.allocate('i32', rows))];
+    for (let row = 0; row < block.rows; row++) userOfRow.fill(block.firstRow + row, offsets[row], offsets[row + 1]);
+    const ids = [gather(task, users.ids, userOfRow), gather(task, items.ids, heap.view(block.others))];
+    return { rows, columns: [...ids, plain(block.values)] };
+  },
+);

@@ -1,0 +1,52 @@
+// What training leaves behind. Each array is indexed by user, by item or by EASE's slot, so it is a column of a table.
+import type { Slice } from '../../../engine/core/memory/slice.ts';
+import type { Objective } from '../solvers/normal-equations.ts';
+
+/** A prediction's part that ignores taste: mean + users[user] + items[item]. */
+export interface Biases {
+  mean: number;
+  /** Absent where users have none. */
+  users?: Slice<'f32'>;
+  items: Slice<'f32'>;
+}
+
+interface Trained {
+  /** A preference is 1 for an item that the user likes, and otherwise 0. */
+  predicts: 'rating' | 'preference';
+  /** Predictions are kept within it. Scores are not, since that would tie the best items. */
+  range?: [min: number, max: number];
+  /** After each iteration. */
+  losses: number[];
+}
+
+/** score = biases + user's vector · item's vector. The baselines are this at rank 0. */
+export interface FactorWeights extends Trained {
+  kind: 'factors';
+  rank: number;
+  userFactors: Slice<'f32'>;
+  itemFactors: Slice<'f32'>;
+  biases: Biases;
+  /** What a new user's vector minimises. Absent at rank 0. */
+  objective?: Objective;
+  /** YᵀY of the item factors, for implicit feedback. */
+  itemGram?: Slice<'f32'>;
+  /** SVD++'s y: what having rated an item adds to a user's vector. */
+  impliedFactors?: Slice<'f32'>;
+}
+
+/** score = the sum of `weights[rated item][item]` over the user's items. Only items with a slot have weights. */
+export interface EaseWeights extends Trained {
+  kind: 'ease';
+  itemOfSlot: Slice<'i32'>;
+  /** -1 for an item without one. */
+  slotOfItem: Slice<'i32'>;
+  weights: Slice<'f32'>;
+  /** Each item's score before any weight is added: too small to matter, except to put popular items first in a tie. */
+  tieBreaks: Slice<'f32'>;
+}
+
+export type Weights = FactorWeights | EaseWeights;
+
+/** A bias is the mean of a row's residuals and of this many zeros, so that a few ratings cannot move it far. */
+export const USER_DAMPING = 15;
+export const ITEM_DAMPING = 10;

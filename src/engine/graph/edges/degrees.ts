@@ -1,0 +1,68 @@
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { sumOutWeights, type PartialSums } from './sums.ts';
+import type { Structure } from '../graph.ts';
+import { arcsOf } from './arcs.ts';
+import type { EdgePartition } from '../partitions/edge-partition.ts';
+import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
+
+/** `degree` counts the ends of edges, so a loop twice. The others count arcs. */
+export type Degrees = Record<'degree' | 'inDegree' | 'outDegree', Slice<'i32'>>;
+
+interface Counting {
+  ranges: VertexRanges;
+  /** The edges as they are stored, and then, for an undirected graph, the arcs that lead back. */
+  arcs: readonly EdgePartition[];
+  bySource: PartialSums[];
+  degrees: Degrees;
+}
+
+/** Adds to `counts` the sizes of the partition's groups, for the targets in one range. */
+export function addGroupSizes(heap: Heap, partition: EdgePartition, range: number, counts: Int32Array): void {
+  const [vertices, cuts] = [heap.view(partition.targets.vertices), heap.view(partition.targets.cuts)];
+  const offsets = heap.view(partition.offsets);
+  for (let t = cuts[range], end = cuts[range + 1]; t < end; t++) counts[vertices[t]] += offsets[t + 1] - offsets[t];
+}
+
+const countRange = defineTask('graph.degrees', (task, { ranges, arcs, bySource, degrees }: Counting): void => {
+  const { heap, partition: range } = task;
+  const [start, end] = boundsOf(ranges, range);
+  const degree = heap.view(degrees.degree);
+  const inDegree = heap.view(degrees.inDegree).fill(0, start, end);
+  const outDegree = heap.view(degrees.outDegree).fill(0, start, end);
+  bySource.forEach(({ mirrors, sums }, p) => {
+    const [vertices, cuts, counts] = [heap.view(mirrors.vertices), heap.view(mirrors.cuts), heap.view(sums)];
+    for (let s = cuts[range]; s < cuts[range + 1]; s++) outDegree[vertices[s]] += counts[s];
+    addGroupSizes(heap, arcs[p], range, inDegree);
+  });
+  for (let v = start; v < end; v++) degree[v] = inDegree[v] + outDegree[v];
+  const back = arcs.slice(bySource.length);
+  for (const partition of back) addGroupSizes(heap, partition, range, inDegree);
+  if (back.length > 0) outDegree.set(inDegree.subarray(start, end), start);
+  task.rows = end - start;
+});
+
+async function countDegrees(
+  procedure: Procedure,
+  {
+    ranges,
+    partitions,
+    arcs,
+  }: { ranges: VertexRanges } & Record<'partitions' | 'arcs', readonly Block<EdgePartition>[]>,
+): Promise<Degrees> {
+  const bySource = await sumOutWeights(procedure, { partitions, columns: [] });
+  const allocate = (): Slice<'i32'> => procedure.allocate('i32', ranges.vertexCount);
+  const degrees = { degree: allocate(), inDegree: allocate(), outDegree: allocate() };
+  const shared = { ranges, arcs, bySource, degrees };
+  await procedure.stage({ name: 'Add up the degrees', task: countRange, shared, partitions: ranges.count });
+  return degrees;
+}
+
+export function degreesOf(structure: Structure): Block<Degrees> {
+  const { planner, vertices, partitions } = structure;
+  const arcs = arcsOf(structure, 'out').partitions;
+  return planner.procedure('Degrees', countDegrees, { ranges: vertices.ranges, partitions, arcs });
+}

@@ -1,0 +1,80 @@
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Job, Planner, Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import type { Batch, Table } from '../../data/columns/types.ts';
+import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
+import { shuffledColumns } from '../edges/columns.ts';
+import { partitionEdges } from '../edges/shuffle.ts';
+import { edgeColumn, type LoweredGraph, type NamedColumn, type VertexSet, oneTask } from '../graph.ts';
+import { startsOf } from '../partitions/edge-partition.ts';
+import { defaultPartitioning } from '../partitions/strategies.ts';
+import { vertexRanges } from '../partitions/vertex-ranges.ts';
+import { joinColumns, positionOf } from './join-vertices.ts';
+
+export interface GraphTables {
+  /** The columns `src` and `dst`, and any attributes. */
+  edges: Table;
+  /** The column `id`, and any attributes. An end of an edge need not be listed. */
+  vertices?: Table;
+  directed: boolean;
+}
+
+const listIds = defineTask('graph.ids', (_task, index: IdIndex): Batch => ({
+  rows: index.count,
+  columns: [index.ids],
+}));
+
+/** The vertices that `sources` name. */
+export async function indexVertices(planner: Planner, sources: IdSource[]): Promise<[VertexSet, id: NamedColumn]> {
+  const { type, index } = indexIds(planner, 'Index the vertex ids', sources);
+  const { count } = await planner.summarize(index);
+  const batch = oneTask(planner, 'List the vertex ids', listIds, index);
+  return [
+    { idType: type, index, ranges: vertexRanges(count) },
+    { name: 'id', type, batch, column: 0 },
+  ];
+}
+
+export async function countRows(procedure: Procedure, batches: readonly Block<Batch>[]): Promise<number[]> {
+  return (await procedure.summarize(batches)).map(({ rows }) => rows);
+}
+
+/** Lowers tables to a graph with the default partitioning. */
+export async function buildGraph(job: Job, tables: GraphTables): Promise<LoweredGraph> {
+  const { edges, vertices: vertexTable, directed } = tables;
+  const [src, dst] = ['src', 'dst'].map((name) => positionOf(edges, name, 'The table of edges has'));
+  const sources = [src, dst].map((column) => ({ table: edges, column }));
+  if (vertexTable)
+    sources.push({ table: vertexTable, column: positionOf(vertexTable, 'id', 'The table of vertices has') });
+  // The counts are a kept result of their own, so that a later job does not need the rows again to learn them.
+  const [[vertices, id], sizes] = await Promise.all([
+    indexVertices(job, sources),
+    job.summarize(job.procedure('Count the edges', countRows, edges.partitions)),
+  ]);
+
+  const attributes = edges.schema.flatMap((field, column) =>
+    column === src || column === dst ? [] : [edgeColumn(field, edges.partitions, column)],
+  );
+  const firstRows = startsOf(sizes);
+  const partitioning = defaultPartitioning(firstRows[sizes.length]);
+  const partitions = partitionEdges(job, {
+    vertices,
+    partitioning,
+    pieces: edges.partitions.map((batch) => ({ batch, src, dst })),
+    firstRows: attributes.length > 0 ? firstRows : undefined,
+  });
+  return {
+    structure: { planner: job, directed, vertices, partitioning, partitions },
+    vertexColumns: vertexTable ? [id, ...(await joinColumns(job, vertices, vertexTable)).columns] : [id],
+    edgeColumns: shuffledColumns(job, attributes, { partitions, firstRows }),
+  };
+}
+
+export const graphFromEdges = defineOperator(
+  'Graph.fromEdges',
+  async (job, inputs: Plan<Table>[], { directed }: { directed: boolean }) => {
+    const [edges, vertices] = await Promise.all(inputs.map((input) => job.lower(input)));
+    return buildGraph(job, { edges, vertices, directed });
+  },
+);

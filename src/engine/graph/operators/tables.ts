@@ -1,0 +1,108 @@
+// A graph as DataFrames.
+import type { Lazy } from '../../core/driver/dataset.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { plain } from '../../data/columns/build.ts';
+import { LONG } from '../../data/columns/data-types.ts';
+import { gather, sliceColumn } from '../../data/columns/gather.ts';
+import type { Batch, Column, Field, Table } from '../../data/columns/types.ts';
+import { degreesOf, type Degrees } from '../edges/degrees.ts';
+import {
+  columnAt,
+  partsOf,
+  type ColumnAt,
+  type LoweredGraph,
+  type NamedColumn,
+  defineGraphOperator,
+} from '../graph.ts';
+import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
+import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
+
+export function fieldsIn(columns: readonly Field[]): Field[] {
+  return columns.map(({ name, type }) => ({ name, type }));
+}
+
+const sliceVertices = defineTask(
+  'graph.vertices',
+  (task, { ranges, columns }: { ranges: VertexRanges; columns: readonly ColumnAt<Batch>[] }): Batch => {
+    const [start, end] = boundsOf(ranges, task.partition);
+    task.rows = end - start;
+    return { rows: task.rows, columns: columns.map((column) => sliceColumn(columnAt(column), start, end)) };
+  },
+);
+
+/** Vertex columns as a table with one partition for each range. Nothing is copied. */
+export function vertexTable(planner: Planner, ranges: VertexRanges, columns: readonly NamedColumn[]): Table {
+  const shared = { ranges, columns };
+  const { blocks } = planner.dataset({ name: 'Vertices', task: sliceVertices, shared, partitions: ranges.count });
+  return { schema: fieldsIn(columns), partitions: blocks };
+}
+
+export const verticesTable = defineGraphOperator('graph.vertices', (job, graph, _options: undefined) =>
+  vertexTable(job, graph.structure.vertices.ranges, graph.vertexColumns),
+);
+
+const pickDegrees = defineTask(
+  'graph.pickDegrees',
+  (_task, { degrees, name }: { degrees: Degrees; name: keyof Degrees }): Batch => ({
+    rows: degrees[name].length,
+    columns: [plain(degrees[name])],
+  }),
+);
+
+export function degreeColumn(planner: Planner, { structure }: LoweredGraph, name: keyof Degrees): NamedColumn {
+  const shared = { degrees: degreesOf(structure), name };
+  const [batch] = planner.dataset({ name: `Read ${name}`, task: pickDegrees, shared, partitions: 1 }).blocks;
+  return { name, type: LONG, batch, column: 0 };
+}
+
+export const degreesTable = defineGraphOperator('graph.degrees', (job, graph, { name }: { name: keyof Degrees }) =>
+  vertexTable(job, graph.structure.vertices.ranges, [graph.vertexColumns[0], degreeColumn(job, graph, name)]),
+);
+
+interface EdgeRows {
+  partition: EdgePartition;
+  attributes: ColumnAt<Batch>[];
+}
+
+/** The vertex columns at the sources of a partition's edges, and at their targets. */
+function columnsAtEnds(task: TaskContext, partition: EdgePartition, columns: readonly ColumnAt<Batch>[]): Column[][] {
+  task.rows = partition.edges;
+  return viewEdgeEnds(task, partition).map((end) => columns.map((column) => gather(task, columnAt(column), end)));
+}
+
+const expandEdges = defineTask('graph.edges', (task, id: ColumnAt<Batch>, own: EdgeRows): Batch => ({
+  rows: own.partition.edges,
+  columns: [...columnsAtEnds(task, own.partition, [id]).flat(), ...own.attributes.map(columnAt)],
+}));
+
+const expandTriplets = defineTask(
+  'graph.triplets',
+  (task, columns: readonly ColumnAt<Batch>[], own: EdgeRows): Batch => {
+    const structs = [...columnsAtEnds(task, own.partition, columns), own.attributes.map(columnAt)];
+    return {
+      rows: own.partition.edges,
+      columns: structs.filter((fields) => fields.length > 0).map((fields) => ({ encoding: 'struct', fields })),
+    };
+  },
+);
+
+function edgeRows({ structure, edgeColumns }: LoweredGraph): Lazy<EdgeRows>[] {
+  return structure.partitions.map((partition, p) => ({ partition, attributes: partsOf(edgeColumns, p) }));
+}
+
+export const edgesTable = defineGraphOperator('graph.edges', (job, graph, _options: undefined): Table => {
+  const [id] = graph.vertexColumns;
+  const { blocks } = job.dataset({ name: 'Edges', task: expandEdges, shared: id, partitions: edgeRows(graph) });
+  const ends = ['src', 'dst'].map((name) => ({ name, type: id.type }));
+  return { schema: [...ends, ...fieldsIn(graph.edgeColumns)], partitions: blocks };
+});
+
+export const tripletsTable = defineGraphOperator('graph.triplets', (job, graph, _options: undefined): Table => {
+  const { vertexColumns: shared, edgeColumns } = graph;
+  const { blocks } = job.dataset({ name: 'Triplets', task: expandTriplets, shared, partitions: edgeRows(graph) });
+  const schema = Object.entries({ src: shared, dst: shared, attr: edgeColumns })
+    .filter(([, columns]) => columns.length > 0)
+    .map(([name, columns]): Field => ({ name, type: { kind: 'struct', fields: fieldsIn(columns) } }));
+  return { schema, partitions: blocks };
+});
