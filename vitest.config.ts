@@ -18,7 +18,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'reference',
-          include: ['tests/reference/**/*.test.ts', 'tests/io/files/{damage,pieces,round-trip}.test.ts'],
+          include: ['tests/reference/**/*.test.ts', 'tests/io/files/{damage,splits,round-trip}.test.ts'],
           env: { PROPERTY_SCALE: '4' },
         },
       },

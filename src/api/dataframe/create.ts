@@ -1,13 +1,13 @@
-import { inferType } from '../../engine/data/columns/data-types.ts';
-import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
-import type { Field } from '../../engine/data/columns/types.ts';
-import { fromJavaScript, type Value } from '../../engine/data/columns/values.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { checkArgument, describeValue, is } from '../../engine/core/common/options.ts';
 import { payloadOf } from '../../engine/core/driver/payload.ts';
+import { inferType } from '../../engine/data/columns/infer-type.ts';
+import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
+import type { Field } from '../../engine/data/columns/types.ts';
+import { fromJavaScript, type Value } from '../../engine/data/columns/values.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
 import { localTable, range, type Range } from '../../engine/sql/local-table.ts';
 import { parseSchemaText } from '../../engine/sql/syntax/parse.ts';
-import { encodeValue } from '../../engine/data/values/index.ts';
 import type { Session } from '../session/session.ts';
 import { NAMES } from './arguments.ts';
 import { DataFrame } from './dataframe.ts';

@@ -1,10 +1,8 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { graphInputs, type GraphInputs } from '../../io/files/write/graph-inputs.ts';
-import { writeCsv } from '../../io/files/write/write-csv.ts';
-import { writeEdgeList } from '../../io/files/write/write-edge-list.ts';
-import { writeXml } from '../../io/files/write/write-xml.ts';
-import type { GraphPlan } from '../../engine/graph/graph.ts';
 import { is } from '../../engine/core/common/options.ts';
+import type { GraphPlan } from '../../engine/graph/graph.ts';
+import { writeCsv } from '../../io/files/write/write-csv.ts';
+import { graphInputs, type GraphInputs, writeEdgeList, writeXml } from '../../io/files/write/write-graph.ts';
 import type { Session } from '../session/session.ts';
 import { checkCall } from './check-call.ts';
 import { MODE_RULE, save, separatorFor, type SaveMode, type WriteOptions } from './save.ts';

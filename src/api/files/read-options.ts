@@ -1,7 +1,7 @@
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { orderOfPattern } from '../../io/files/fields/dates.ts';
-import type { BadRowMode, ReadSettings } from '../../io/files/read-options.ts';
+import type { BadRowMode, ReadSettings } from '../../io/files/rows/read-options.ts';
 import { is, type Rule } from '../../engine/core/common/options.ts';
 import { parseSchema } from './schema.ts';
 

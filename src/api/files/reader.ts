@@ -1,16 +1,26 @@
-import { readGraph } from '../../io/files/graphs/read-graph.ts';
-// The import view builds this plan on the page, but the driver and the executors must know it too.
-import '../../io/files/inspect.ts';
-import { readRatings } from '../../io/files/read-ratings.ts';
-import type { TableFormat } from '../../io/files/read-rows.ts';
-import { readTable } from '../../io/files/read-table.ts';
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { readRatings } from '../../io/files/read-ratings.ts';
+import { type TableFormat, readTable } from '../../io/files/read-table.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import type { Session } from '../session/session.ts';
 import { checkCall } from './check-call.ts';
-import { CSV_RULES, GRAPH_RULES, JSON_RULES, RATINGS_RULES, TABLE_RULES, toSettings } from './read-options.ts';
-import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './read-options.ts';
+import {
+  CSV_RULES,
+  GRAPH_RULES,
+  JSON_RULES,
+  RATINGS_RULES,
+  TABLE_RULES,
+  toSettings,
+  type CsvOptions,
+  type GraphFileOptions,
+  type JsonOptions,
+  type RatingsOptions,
+  type TableOptions,
+} from './read-options.ts';
+// The import view builds this plan on the page, but the driver and the executors must know it too.
+import '../../io/files/inspect/inspect.ts';
 
 const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;
 

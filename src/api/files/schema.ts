@@ -1,9 +1,9 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
-import type { CellKind } from '../../io/files/fields/evidence.ts';
-import type { DeclaredSchema } from '../../io/files/read-options.ts';
+import type { FieldKind } from '../../io/files/fields/evidence.ts';
+import type { DeclaredSchema } from '../../io/files/rows/read-options.ts';
 import { describeValue } from '../../engine/core/common/options.ts';
 
-const SPELLINGS: Record<CellKind, string[]> = {
+const SPELLINGS: Record<FieldKind, string[]> = {
   string: ['string', 'text', 'varchar', 'char'],
   long: ['bigint', 'long', 'int', 'integer', 'smallint', 'short', 'tinyint', 'byte'],
   double: ['double', 'float', 'real', 'decimal', 'numeric', 'number'],
@@ -12,12 +12,12 @@ const SPELLINGS: Record<CellKind, string[]> = {
   timestamp: ['timestamp', 'timestamp_ntz', 'timestamp_ltz'],
 };
 
-function kindOf(name: string, type: unknown): CellKind {
+function kindOf(name: string, type: unknown): FieldKind {
   const spelling = String(type)
     .toLowerCase()
     .replace(/\(.*\)/, '')
     .trim();
-  const kinds = Object.keys(SPELLINGS) as CellKind[];
+  const kinds = Object.keys(SPELLINGS) as FieldKind[];
   const kind = kinds.find((candidate) => SPELLINGS[candidate].includes(spelling));
   if (kind) return kind;
   const known = kinds.flatMap((candidate) => SPELLINGS[candidate].slice(0, candidate === 'long' ? 3 : 1));

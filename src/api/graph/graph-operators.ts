@@ -1,8 +1,8 @@
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Closure } from '../../engine/data/closures/index.ts';
+import { inferLosslessType } from '../../engine/data/columns/infer-type.ts';
 import { encodeValue } from '../../engine/data/values/index.ts';
 import type { Direction } from '../../engine/graph/edges/arcs.ts';
-import { typeOfValue } from '../../engine/graph/functions/value-types.ts';
 import { collectNeighbors } from '../../engine/graph/operators/collect-neighbors.ts';
 import { groupEdges, simplify } from '../../engine/graph/operators/group-edges.ts';
 import { joinVertices, outerJoinVertices } from '../../engine/graph/operators/join-vertices.ts';
@@ -146,7 +146,7 @@ export abstract class GraphOperators extends GraphBase {
     const given = checkOptions('outerJoinVertices', options, { defaults: isObject });
     const defaults = Object.entries(given.defaults ?? {}).map(([name, value]) => ({
       name,
-      type: typeOfValue(value),
+      type: inferLosslessType([value]),
       bytes: encodeValue(value),
     }));
     return annotate(this, outerJoinVertices([planOf(this), planOf(table)], { defaults }));

@@ -1,5 +1,5 @@
-import { findByName } from '../../io/files/column-names.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
+import { findByName } from '../../engine/data/columns/column-roles.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { col } from '../dataframe/functions/index.ts';
 

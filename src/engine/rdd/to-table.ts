@@ -1,10 +1,11 @@
-import { buildColumn } from '../data/columns/build.ts';
-import { concatBatches } from '../data/columns/concat.ts';
-import { fieldsOf, inferType, mergeTypes, NULL } from '../data/columns/data-types.ts';
-import type { Batch, Schema, Table } from '../data/columns/types.ts';
 import { KindlingError } from '../core/common/errors.ts';
 import { defineTask } from '../core/executor/task.ts';
 import { defineOperator } from '../core/plan/plan.ts';
+import { buildColumn } from '../data/columns/build.ts';
+import { concatBatches } from '../data/columns/concat.ts';
+import { fieldsOf, NULL } from '../data/columns/data-types.ts';
+import { inferType, mergeTypes } from '../data/columns/infer-type.ts';
+import type { Batch, Schema, Table } from '../data/columns/types.ts';
 import { callOf, defineSink, finishStage, type RddOptions, type RddPlan } from './lowered.ts';
 import { END, mapRecords, readRecords, storeRecords, type StoredRecords } from './records.ts';
 import { showingRecord, type Call } from './user-function.ts';

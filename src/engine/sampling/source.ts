@@ -1,10 +1,10 @@
 // The plan nodes that sample a whole source, in the way that suits what it holds.
-import type { Schema, Table } from '../data/columns/types.ts';
 import type { Job } from '../core/driver/job.ts';
-import { findByName, isIdColumn } from '../../io/files/column-names.ts';
-import { defineGraphOperator } from '../graph/graph.ts';
-import type { Id } from '../data/ids/id-index.ts';
 import { defineOperator, type Plan } from '../core/plan/plan.ts';
+import { findByName, isIdColumn } from '../data/columns/column-roles.ts';
+import type { Schema, Table } from '../data/columns/types.ts';
+import type { Id } from '../data/ids/id-index.ts';
+import { defineGraphOperator } from '../graph/graph.ts';
 import { presentVertices, sampledGraph } from './graph.ts';
 import { sampleAsEdges, sampleByRow, sampleByUser, type Drawing } from './rows.ts';
 

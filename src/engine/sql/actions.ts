@@ -1,11 +1,11 @@
-import { packColumn } from '../data/columns/build.ts';
-import { rowsIn } from '../data/columns/count-rows.ts';
-import { STRING } from '../data/columns/data-types.ts';
-import type { Batch, Schema, Table } from '../data/columns/types.ts';
+import { fingerprint } from '../core/common/fingerprint.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineTask } from '../core/executor/task.ts';
-import { fingerprint } from '../core/common/fingerprint.ts';
 import { defineOperator, type Operator, type Plan } from '../core/plan/plan.ts';
+import { packColumn } from '../data/columns/build.ts';
+import { STRING } from '../data/columns/data-types.ts';
+import { rowsIn } from '../data/columns/partitioning.ts';
+import type { Batch, Schema, Table } from '../data/columns/types.ts';
 import { Analysis } from './analysis/analysis.ts';
 import { visibleAttributes } from './analysis/relation.ts';
 import { explain, toTable, type Request } from './execution.ts';

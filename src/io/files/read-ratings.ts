@@ -1,14 +1,13 @@
+import type { Job } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { defineOperator } from '../../engine/core/plan/plan.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import { allocateArray } from '../../engine/data/columns/scratch.ts';
 import type { Batch, Table } from '../../engine/data/columns/types.ts';
-import type { Job } from '../../engine/core/driver/job.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { defineOperator } from '../../engine/core/plan/plan.ts';
-import { excerpt } from './faults.ts';
-import { openInput } from './open.ts';
-import { readRows } from './read-rows.ts';
-import type { FileRead } from './read-table.ts';
+import { excerpt } from './input/errors.ts';
+import { openInput } from './input/open.ts';
+import { readRows, type FileRead } from './read-table.ts';
 
 const RATING_POSITION = 2;
 

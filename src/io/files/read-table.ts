@@ -1,11 +1,30 @@
-import type { Table } from '../../engine/data/columns/types.ts';
 import type { Job } from '../../engine/core/driver/job.ts';
 import { defineOperator } from '../../engine/core/plan/plan.ts';
-import { fileError } from './faults.ts';
-import { FORMAT_NAMES, type Format } from './format.ts';
-import { openInput, type Input } from './open.ts';
-import type { ReadSettings } from './read-options.ts';
-import { readRows, type TableFormat } from './read-rows.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { readDelimited, type DelimitedRows } from './delimited/read-delimited.ts';
+import { fileError } from './input/errors.ts';
+import { FORMAT_NAMES, type Format } from './input/format.ts';
+import { type Input, openInput } from './input/open.ts';
+import { readJson, type JsonRows } from './json/read-json.ts';
+import { readParquet } from './parquet/read-parquet.ts';
+import type { ReadSettings } from './rows/read-options.ts';
+import type { ParsedRows, Purpose } from './rows/roles.ts';
+
+/** A file's rows, with the details that only its format has. */
+export type Rows = ParsedRows & Partial<DelimitedRows & JsonRows>;
+
+export type TableFormat = 'delimited' | 'json' | 'parquet';
+
+export function isTableFormat(format: Format): format is TableFormat {
+  return format === 'delimited' || format === 'json' || format === 'parquet';
+}
+
+export async function readRows(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Rows> {
+  if (input.format === 'delimited') return readDelimited(job, input, { settings, purpose });
+  if (input.format === 'json') return readJson(job, input, purpose, settings);
+  if (input.format === 'parquet') return readParquet(job, input, purpose, settings);
+  throw fileError(input.name, `this is a graph in ${FORMAT_NAMES[input.format]}. Read it with spark.read.graph.`);
+}
 
 export interface FileRead {
   name: string;

@@ -1,11 +1,11 @@
 import type { Lazy } from '../../engine/core/driver/dataset.ts';
 import type { Job } from '../../engine/core/driver/job.ts';
 import type { TaskContext } from '../../engine/core/executor/task.ts';
-import { afterLineBreak, countLineBreaks, decodeText, endOfLine } from './bytes.ts';
-import { fileError, RECORD_TOO_LONG, Unreadable } from './faults.ts';
-import { openInput } from './open.ts';
-import { cutRanges, MIN_PIECES, withLines, type Lines, type Range } from './pieces.ts';
-import { CHUNK_BYTES, readBytes, type Source } from './source.ts';
+import { afterLineBreak, countLineBreaks, decodeText, endOfLine } from './input/bytes.ts';
+import { fileError, RECORD_TOO_LONG, Unreadable } from './input/errors.ts';
+import { openInput } from './input/open.ts';
+import { splitRanges, MIN_SPLITS, withLines, type Lines, type Range } from './input/splits.ts';
+import { CHUNK_BYTES, readBytes, type Source } from './input/source.ts';
 
 export interface TextPiece extends Range {
   source: Source;
@@ -15,11 +15,11 @@ export interface TextPiece extends Range {
 export async function textPieces(
   job: Job,
   name: string,
-  { leastPieces = MIN_PIECES, encoding }: { leastPieces?: number; encoding?: string } = {},
+  { leastPieces = MIN_SPLITS, encoding }: { leastPieces?: number; encoding?: string } = {},
 ): Promise<Lazy<TextPiece>[]> {
   const { parts } = await openInput(job, name, encoding);
   const least = Math.ceil(leastPieces / parts.length);
-  return parts.flatMap(({ source, size }) => cutRanges(0, size, least).map((range) => ({ source, ...range })));
+  return parts.flatMap(({ source, size }) => splitRanges(0, size, least).map((range) => ({ source, ...range })));
 }
 
 /** The number of the line that starts at `position`. It reads all that comes before, so it is for errors only. */

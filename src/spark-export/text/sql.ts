@@ -3,7 +3,7 @@ import { elementType, fieldsOf, typeName } from '../../engine/data/columns/data-
 import type { DataType, Schema } from '../../engine/data/columns/types.ts';
 import type { Value } from '../../engine/data/columns/values.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { textOf } from '../../io/files/write/text-of.ts';
+import { textOf } from '../../io/files/fields/text-of.ts';
 import { unicodeEscapes } from './scala.ts';
 
 const KEYWORDS = new Set(

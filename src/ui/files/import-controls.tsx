@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Inspection } from '../../io/files/inspect.ts';
+import type { Inspection } from '../../io/files/inspect/inspect.ts';
 import { useStore } from '../common/store.ts';
 import { Field } from '../components/field.tsx';
 import { withFolders, userFiles } from '../persistence/user-files.ts';

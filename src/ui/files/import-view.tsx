@@ -1,8 +1,8 @@
 import { Play } from 'lucide-react';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
-import { SKIP_ADVICE } from '../../io/files/bad-rows.ts';
-import { FORMAT_NAMES } from '../../io/files/format.ts';
-import type { Inspection } from '../../io/files/inspect.ts';
+import { SKIP_ADVICE } from '../../io/files/rows/bad-rows.ts';
+import { FORMAT_NAMES } from '../../io/files/input/format.ts';
+import type { Inspection } from '../../io/files/inspect/inspect.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';

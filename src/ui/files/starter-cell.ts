@@ -1,5 +1,5 @@
 import type { GraphFileOptions, RatingsOptions } from '../../api/files/read-options.ts';
-import type { Inspection } from '../../io/files/inspect.ts';
+import type { Inspection } from '../../io/files/inspect/inspect.ts';
 
 export type ReadOptions = GraphFileOptions & RatingsOptions;
 

@@ -4,8 +4,8 @@ import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.t
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
 import { flattenPlan } from '../../engine/core/plan/traversal.ts';
-import type { FileKind } from '../../io/files/guess-kind.ts';
-import { inspectFile, type Inspection } from '../../io/files/inspect.ts';
+import type { FileKind } from '../../io/files/inspect/guess-kind.ts';
+import { inspectFile, type Inspection } from '../../io/files/inspect/inspect.ts';
 import { useLog } from '../monitor/state/log-hooks.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import type { ReadOptions } from './starter-cell.ts';

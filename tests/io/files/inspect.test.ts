@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inspectFile } from '../../../src/io/files/inspect.ts';
+import { inspectFile } from '../../../src/io/files/inspect/inspect.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { session, addFile } = useSpark();

@@ -1,19 +1,19 @@
 // The only translation between weights in memory, whose rows are padded for the kernels, and stored tables, which have
 // one column of the values row after row.
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { plain } from '../../../engine/data/columns/build.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { DOUBLE, LONG } from '../../../engine/data/columns/data-types.ts';
 import { evenRanges, type Range } from '../../../engine/data/columns/partitioning.ts';
+import { numbersOf } from '../../../engine/data/columns/read.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
-import type { Block } from '../../../engine/core/driver/dataset.ts';
-import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import { numbersOf } from '../../../engine/data/ids/survey.ts';
-import type { Slice } from '../../../engine/core/memory/slice.ts';
-import { TILE } from '../training/ease/tiles.ts';
 import { strideOf } from '../kernels.ts';
 import type { Weights } from '../scoring/weights.ts';
+import { TILE } from '../training/ease/tiles.ts';
 import type { MatrixName, StoredModel, StoredWeights } from './format.ts';
 
 const VALUES_PER_PARTITION = 2 ** 21;

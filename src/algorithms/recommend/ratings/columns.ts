@@ -1,7 +1,7 @@
+import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
+import { findByName } from '../../../engine/data/columns/column-roles.ts';
 import { isNumeric, typeName } from '../../../engine/data/columns/data-types.ts';
 import type { Schema, Table } from '../../../engine/data/columns/types.ts';
-import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
-import { findByName } from '../../../io/files/column-names.ts';
 import { checkIdType } from '../../../engine/data/ids/id-index.ts';
 
 /** The columns that the user named. Those left out are recognised by their usual names. */

@@ -1,13 +1,13 @@
-import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { numbersOf } from '../../../engine/data/columns/read.ts';
+import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
 import { indexIds, type IdIndex, type Ids } from '../../../engine/data/ids/id-index.ts';
 import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
-import { numbersOf } from '../../../engine/data/ids/survey.ts';
-import { findRatingColumns, type ColumnNames, type RatingColumns } from './columns.ts';
 import type { Entries } from './bins.ts';
+import { findRatingColumns, type ColumnNames, type RatingColumns } from './columns.ts';
 import { defaultBlockCount, groupEntries, transpose } from './group.ts';
 import type { Ratings } from './ratings.ts';
 import { surveyRatings } from './statistics.ts';

@@ -1,10 +1,10 @@
-import { sumOf } from '../../../engine/data/columns/concat.ts';
-import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
-import type { Planner } from '../../../engine/core/driver/job.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { numbersOf } from '../../../engine/data/ids/survey.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { numbersOf } from '../../../engine/data/columns/read.ts';
+import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
 import type { RatingScale } from './ratings.ts';
 
 const LARGEST_FLOAT = 3.4e38;

@@ -1,3 +1,5 @@
+import type { Planner } from '../../core/driver/job.ts';
+import type { Table } from './types.ts';
 import { is } from '../../core/common/options.ts';
 
 /** A shuffle costs the product of two such numbers. */
@@ -26,4 +28,9 @@ export interface Range {
 export function evenRanges(length: number, parts: number): Range[] {
   const boundary = (part: number): number => Math.floor((length * part) / parts);
   return Array.from({ length: parts }, (_, part) => ({ start: boundary(part), end: boundary(part + 1) }));
+}
+
+/** Counts a table's rows. This computes any partition that is not cached. */
+export async function rowsIn(planner: Planner, partitions: Table['partitions']): Promise<number> {
+  return (await planner.summarize(partitions)).reduce((total, { rows }) => total + rows, 0);
 }

@@ -119,3 +119,12 @@ export function rowReader(
     return record;
   };
 }
+
+export type Numbers = Uint8Array | Int32Array | Float32Array | Float64Array;
+
+/** The values of a plain column. An integer beyond the safe ones is rounded, but stays beyond them. */
+export function numbersOf(heap: Heap, column: Column): Numbers {
+  if (column.encoding !== 'plain') throw new TypeError(`A ${column.encoding} column holds no numbers.`);
+  const values = heap.view(column.values);
+  return values instanceof BigInt64Array ? Float64Array.from(values, Number) : values;
+}

@@ -1,18 +1,25 @@
-import type { Batch } from '../columns/types.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
-import type { IdIndex } from './id-index.ts';
-import { numbersOf, type IdPiece } from './survey.ts';
+import { numbersOf } from '../columns/read.ts';
+import type { Batch, Column } from '../columns/types.ts';
+import type { IdPartition } from './id-statistics.ts';
 
 const ENTRIES_PER_TASK = 2 ** 18;
+
+/** An id's index is `indices[id - least]`, which is -1 for an integer that is no id. */
+export interface DirectLookup {
+  method: 'direct';
+  least: number;
+  indices: Slice<'i32'>;
+}
 
 interface Marks {
   least: number;
   present: Slice<'u8'>;
 }
 
-const markIds = defineTask('ids.mark', (task, { least, present }: Marks, piece: IdPiece<Batch>): void => {
+const markIds = defineTask('ids.mark', (task, { least, present }: Marks, piece: IdPartition<Batch>): void => {
   task.rows = piece.batch.rows;
   if (piece.batch.rows === 0) return;
   const values = numbersOf(task.heap, piece.batch.columns[piece.column]);
@@ -54,9 +61,9 @@ const numberMarks = defineTask(
 /** Indexes integers that lie close together, with one entry for each of the `span` integers from `least`. */
 export async function indexByDirectTable(
   procedure: Procedure,
-  pieces: IdPiece[],
+  pieces: IdPartition[],
   { least, span, encoding }: { least: number; span: number; encoding: 'i32' | 'f64' },
-): Promise<IdIndex> {
+): Promise<{ count: number; ids: Column; lookup: DirectLookup }> {
   const present = await procedure.zeros('u8', span);
   await procedure.stage({ name: 'Mark the ids', task: markIds, shared: { least, present }, partitions: pieces });
 

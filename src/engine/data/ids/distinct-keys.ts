@@ -1,15 +1,15 @@
-// A sample sort that drops repeats: each partition finds its own keys, splitters drawn from those cut them into ranges,
-// and each range is merged and sorted by one task.
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { DictionaryBuilder, RunsView } from '../columns/dictionary.ts';
 import { allocateArray } from '../columns/scratch.ts';
 import { textsOf, type Texts } from '../columns/text-table.ts';
 import type { Batch, ByteRuns } from '../columns/types.ts';
-import type { Procedure } from '../../core/driver/job.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
+import type { IdPartition } from './id-statistics.ts';
 import { allocateKeys, appendKey, keysOfIntegers, type Keys } from './keys.ts';
-import { sortKeys } from './sort-keys.ts';
-import type { IdPiece } from './survey.ts';
+
+// A sample sort that drops repeats: each partition finds its own keys, splitters drawn from those cut them into ranges,
+// and each range is merged and sorted by one task.
 
 const KEYS_PER_RANGE = 2 ** 16;
 const MAX_RANGES = 128;
@@ -55,7 +55,7 @@ function sortedDistinctOf(task: TaskContext, selections: Texts[]): ByteRuns {
   return copyOf(task, keys, sortKeys(task, keys, keyCount(runs)));
 }
 
-const findKeys = defineTask('ids.keys', (task, text: boolean, { batch, column }: IdPiece<Batch>): ByteRuns => {
+const findKeys = defineTask('ids.keys', (task, text: boolean, { batch, column }: IdPartition<Batch>): ByteRuns => {
   const values = batch.columns[column];
   task.rows = batch.rows;
   if (values.encoding === 'plain') return distinctOf(task, [textsOf(keysOfIntegers(task, values, text))]);
@@ -119,7 +119,7 @@ const sortRange = defineTask('ids.sort', (task, pieces: ByteRuns[], chosen: Slic
 });
 
 /** The distinct keys of all the pieces, in ascending order, as consecutive ranges. */
-export async function sortedDistinctKeys(procedure: Procedure, ids: IdPiece[], text: boolean): Promise<ByteRuns[]> {
+export async function sortedDistinctKeys(procedure: Procedure, ids: IdPartition[], text: boolean): Promise<ByteRuns[]> {
   const pieces = await procedure.stage({ name: 'Find distinct ids', task: findKeys, shared: text, partitions: ids });
   const total = pieces.reduce((sum, piece) => sum + keyCount(piece), 0);
   const ranges = Math.max(1, Math.min(MAX_RANGES, Math.ceil(total / KEYS_PER_RANGE)));
@@ -145,4 +145,53 @@ export async function sortedDistinctKeys(procedure: Procedure, ids: IdPiece[], t
   });
   procedure.free([pieces, splits]);
   return sorted;
+}
+
+const MAX_SORTED_BY_INSERTION = 24;
+
+/** One for each byte value, and before them one for keys that have ended. */
+const DIGITS = 257;
+
+function sortByInsertion(keys: RunsView, order: Int32Array, start: number, end: number): void {
+  for (let i = start + 1; i < end; i++) {
+    const key = order[i];
+    let place = i;
+    for (; place > start && keys.compare(order[place - 1], keys, key) > 0; place--) order[place] = order[place - 1];
+    order[place] = key;
+  }
+}
+
+/** The positions of the first `count` keys in ascending order, by a radix sort from the first byte. */
+export function sortKeys(task: TaskContext, keys: RunsView, count: number): Int32Array {
+  const { offsets, bytes } = keys;
+  const order = task.heap.view(task.allocate('i32', count));
+  const moved = task.heap.view(task.allocate('i32', count));
+  const digits = task.heap.view(task.allocate('u16', count));
+  const places = new Int32Array(DIGITS + 1);
+  for (let key = 0; key < count; key++) order[key] = key;
+
+  const unsorted = [{ start: 0, end: count, depth: 0 }];
+  for (let run = unsorted.pop(); run; run = unsorted.pop()) {
+    const { start, end, depth } = run;
+    if (end - start <= MAX_SORTED_BY_INSERTION) {
+      sortByInsertion(keys, order, start, end);
+      continue;
+    }
+    task.checkCancelled();
+    places.fill(0);
+    for (let i = start; i < end; i++) {
+      const at = offsets[order[i]] + depth;
+      digits[i] = at < offsets[order[i] + 1] ? bytes[at] + 1 : 0;
+      places[digits[i] + 1]++;
+    }
+    places[0] = start;
+    for (let digit = 0; digit < DIGITS; digit++) {
+      const size = places[digit + 1];
+      places[digit + 1] += places[digit];
+      if (digit > 0 && size > 1) unsorted.push({ start: places[digit], end: places[digit + 1], depth: depth + 1 });
+    }
+    for (let i = start; i < end; i++) moved[places[digits[i]]++] = order[i];
+    for (let i = start; i < end; i++) order[i] = moved[i];
+  }
+  return order;
 }

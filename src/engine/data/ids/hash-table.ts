@@ -5,14 +5,18 @@ import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { keyCount, sortedDistinctKeys } from './distinct-keys.ts';
-import type { IdIndex } from './id-index.ts';
 import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey } from './keys.ts';
-import type { IdPiece, IntegerEncoding } from './survey.ts';
+import type { IdPartition, IntegerEncoding } from './id-statistics.ts';
 
-interface HashTable {
+/** `keys` and `slots` make a `TextTable` whose codes are the ids' indices. */
+export interface HashLookup {
+  method: 'hash';
   text: boolean;
   keys: ByteRuns;
   slots: Slice<'i32'>;
+}
+
+interface HashTable extends Omit<HashLookup, 'method'> {
   /** The integers, or for text the codes of a dictionary column. */
   values: Slice<IntegerEncoding>;
 }
@@ -55,9 +59,9 @@ const enterRange = defineTask('ids.enter', (task, table: HashTable, range: Sorte
 /** Indexes text, or integers that lie far apart. */
 export async function indexByHashTable(
   procedure: Procedure,
-  pieces: IdPiece[],
+  pieces: IdPartition[],
   encoding: IntegerEncoding | 'text',
-): Promise<IdIndex> {
+): Promise<{ count: number; ids: Column; lookup: HashLookup }> {
   const text = encoding === 'text';
   let count = 0;
   let bytes = 0;

@@ -1,11 +1,10 @@
-import type { ByteRuns, Column, DataType, Table } from '../columns/types.ts';
+import { KindlingError } from '../../core/common/errors.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import type { Slice } from '../../core/memory/slice.ts';
-import { indexByDirectTable } from './direct-table.ts';
-import { indexByHashTable } from './hash-table.ts';
-import { surveyIds, type IdPiece } from './survey.ts';
+import type { Column, DataType, Table } from '../columns/types.ts';
+import { indexByDirectTable, type DirectLookup } from './direct-table.ts';
+import { indexByHashTable, type HashLookup } from './hash-table.ts';
+import { scanIds, type IdPartition } from './id-statistics.ts';
 
 export type Id = number | bigint | string;
 
@@ -14,11 +13,7 @@ export interface IdIndex {
   count: number;
   /** Row i is the id whose index is i. */
   ids: Column;
-  lookup:
-    /** `indices[id - least]`, which is -1 in a gap. */
-    | { method: 'direct'; least: number; indices: Slice<'i32'> }
-    /** With `keys`, the slots make a `TextTable` whose codes are the indices. */
-    | { method: 'hash'; text: boolean; keys: ByteRuns; slots: Slice<'i32'> };
+  lookup: DirectLookup | HashLookup;
 }
 
 export interface IdSource {
@@ -61,11 +56,11 @@ export function indexIds(planner: Planner, name: string, sources: readonly IdSou
   return { type: { kind: text ? 'string' : 'long' }, index: planner.procedure(name, buildIndex, { pieces, text }) };
 }
 
-async function buildIndex(procedure: Procedure, input: { pieces: IdPiece[]; text: boolean }): Promise<IdIndex> {
+async function buildIndex(procedure: Procedure, input: { pieces: IdPartition[]; text: boolean }): Promise<IdIndex> {
   const { pieces, text } = input;
   // Held throughout, or a table that is not kept would be computed again for each pass.
   await procedure.hold(pieces);
-  const survey = await surveyIds(procedure, pieces);
+  const survey = await scanIds(procedure, pieces);
   if (text) return indexByHashTable(procedure, pieces, 'text');
   const { rows, least, greatest, encoding } = survey;
   const isCompact = encoding !== 'i64' && greatest - least < rows * ENTRIES_PER_ROW + SPARE_ENTRIES;

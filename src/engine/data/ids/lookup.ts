@@ -1,12 +1,13 @@
-import { RunsView } from '../columns/dictionary.ts';
-import { findTexts, textsOf } from '../columns/text-table.ts';
-import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { RunsView } from '../columns/dictionary.ts';
+import { numbersOf, type Numbers } from '../columns/read.ts';
+import { findTexts, textsOf } from '../columns/text-table.ts';
+import type { ByteRuns, Column } from '../columns/types.ts';
+import type { HashLookup } from './hash-table.ts';
 import type { Id, IdIndex } from './id-index.ts';
 import { dataViewOf, hashKey, INTEGER_KEY_BYTES, keysOfIntegers, writeIntegerKey } from './keys.ts';
-import { numbersOf, type Numbers } from './survey.ts';
 
 const INTEGER_TEXT = /^(0|-?[1-9]\d{0,18})$/;
 const UNKNOWN = -1;
@@ -29,7 +30,7 @@ function findKey(slots: Int32Array, stored: RunsView, bytes: Uint8Array): number
   return slots[slot + 1] - 1;
 }
 
-function findKeys(heap: Heap, lookup: IdIndex['lookup'] & { method: 'hash' }, keys: ByteRuns, out: Slice<'i32'>): void {
+function findKeys(heap: Heap, lookup: HashLookup, keys: ByteRuns, out: Slice<'i32'>): void {
   findTexts(heap, { ...lookup.keys, slots: lookup.slots }, textsOf(keys), out);
 }
 

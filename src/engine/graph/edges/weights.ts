@@ -1,13 +1,13 @@
-import { plain } from '../../data/columns/build.ts';
-import { DOUBLE, isNumeric, typeName } from '../../data/columns/data-types.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
-import type { Batch } from '../../data/columns/types.ts';
-import type { Planner } from '../../core/driver/job.ts';
 import { KindlingError } from '../../core/common/errors.ts';
+import type { Planner } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import { numbersOf } from '../../data/ids/survey.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { plain } from '../../data/columns/build.ts';
+import { DOUBLE, isNumeric, typeName } from '../../data/columns/data-types.ts';
+import { numbersOf } from '../../data/columns/read.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, edgeColumn, findColumn, type ColumnAt, type EdgeColumn, type LoweredGraph } from '../graph.ts';
 
 function refuse(name: string, found: string): never {

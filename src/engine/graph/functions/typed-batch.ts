@@ -6,13 +6,12 @@ import { buildColumn, plain } from '../../data/columns/build.ts';
 import { concatColumns, sumOf } from '../../data/columns/concat.ts';
 import { DOUBLE, LONG, NULL, sameType } from '../../data/columns/data-types.ts';
 import { gather, sliceColumn } from '../../data/columns/gather.ts';
-import { columnLength, readColumn } from '../../data/columns/read.ts';
+import { inferLosslessType, mergeTypesLosslessly } from '../../data/columns/infer-type.ts';
+import { columnLength, readColumn, numbersOf } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Column, DataType, Field } from '../../data/columns/types.ts';
-import { numbersOf } from '../../data/ids/survey.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { startsOf } from '../partitions/edge-partition.ts';
-import { typeOfValues, commonType } from './value-types.ts';
 
 export interface TypedBatch extends Batch {
   fields: Field[];
@@ -33,7 +32,7 @@ export function columnOfNumbers(task: TaskContext, numbers: Float64Array): [Data
 }
 
 export function columnOfValues(task: TaskContext, values: readonly unknown[]): [DataType, Column] {
-  const type = typeOfValues(values);
+  const type = inferLosslessType(values);
   return [type, buildColumn(task, type, values)];
 }
 
@@ -45,7 +44,7 @@ export function typedBatch(rows: number, columns: [name: string, [DataType, Colu
   };
 }
 
-/** `to` must be what `commonType` gave for `from` and some other type. */
+/** `to` must be what `mergeTypesLosslessly` gave for `from` and some other type. */
 export function convertColumn(task: TaskContext, column: Column, from: DataType, to: DataType): Column {
   if (sameType(from, to)) return column;
   if (from.kind !== 'long' || to.kind !== 'double') {
@@ -67,7 +66,7 @@ export function commonFields(
     const typeIn = (fields: readonly Field[]): DataType | undefined =>
       fields.find((field) => field.name === name)?.type;
     const types = pieces.filter(({ rows }) => rows > 0).map(({ fields }) => typeIn(fields) ?? typeIn(existing) ?? NULL);
-    return { name, type: types.reduce(commonType, NULL) };
+    return { name, type: types.reduce(mergeTypesLosslessly, NULL) };
   });
 }
 

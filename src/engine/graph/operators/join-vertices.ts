@@ -6,13 +6,13 @@ import { defineOperator, type Plan } from '../../core/plan/plan.ts';
 import { buildColumn } from '../../data/columns/build.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';
+import { mergeTypesLosslessly } from '../../data/columns/infer-type.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, DataType, Table } from '../../data/columns/types.ts';
 import { checkIdType, type IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
 import { decodeValue } from '../../data/values/index.ts';
 import { convertColumn } from '../functions/typed-batch.ts';
-import { commonType } from '../functions/value-types.ts';
 import {
   findColumn,
   VERTEX_DATASETS,
@@ -148,7 +148,7 @@ function filled(
   filler?: NamedColumn | DefaultValue,
 ): NamedColumn {
   if (!filler) return joined;
-  const type = commonType(joined.type, filler.type);
+  const type = mergeTypesLosslessly(joined.type, filler.type);
   const batch = oneTask(job, `Fill in ${joined.name}`, fillUnmatched, { joined, matches, filler, type });
   return { name: joined.name, type, batch, column: 0 };
 }

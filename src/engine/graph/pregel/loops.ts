@@ -1,5 +1,5 @@
-import type { Numbers } from '../../data/ids/survey.ts';
 import type { Heap } from '../../core/memory/heap.ts';
+import type { Numbers } from '../../data/columns/read.ts';
 import { compile, type RowReader } from '../functions/rows.ts';
 import { loopSource } from './loop-source.ts';
 import { SIDES, type Functions, type Mailbox, type Side, type SideState, type State } from './state.ts';

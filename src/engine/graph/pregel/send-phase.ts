@@ -3,8 +3,8 @@
 // vertices push to their mirrors and list them, and a partition looks only at the arcs of those.
 import type { Heap } from '../../core/memory/heap.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
+import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { numbersOf } from '../../data/ids/survey.ts';
 import { ValueWriter } from '../../data/values/index.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';

@@ -1,5 +1,6 @@
 import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
-import { BOOLEAN, mergeTypes, NULL } from '../../data/columns/data-types.ts';
+import { BOOLEAN, NULL } from '../../data/columns/data-types.ts';
+import { mergeTypes } from '../../data/columns/infer-type.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { inferUdfType } from '../compile/udf.ts';

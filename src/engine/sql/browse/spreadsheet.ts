@@ -3,7 +3,7 @@ import type { Batch, DataType, Schema, Table } from '../../data/columns/types.ts
 import type { Value } from '../../data/columns/values.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { encodeRows, type FileParts } from '../../../io/files/write/encode-text.ts';
-import { textOf } from '../../../io/files/write/text-of.ts';
+import { textOf } from '../../../io/files/fields/text-of.ts';
 import { defineOperator, type Plan } from '../../core/plan/plan.ts';
 import { valueText } from '../functions/value-text.ts';
 import { csvHeading, csvLine, csvText } from './csv-text.ts';

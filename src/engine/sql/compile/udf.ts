@@ -1,12 +1,13 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { describeValue } from '../../core/common/options.ts';
+import { Printout } from '../../core/executor/printout.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
-import { inferType, mergeTypes, NULL, typeName } from '../../data/columns/data-types.ts';
+import { NULL, typeName } from '../../data/columns/data-types.ts';
+import { inferType, mergeTypes } from '../../data/columns/infer-type.ts';
 import { columnReader } from '../../data/columns/read.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import { fromJavaScript, toJavaScript, type Value } from '../../data/columns/values.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import { Printout } from '../../core/executor/printout.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { describeValue } from '../../core/common/options.ts';
 import type { BoundOf } from '../bound.ts';
 
 type UserFunction = (...args: unknown[]) => unknown;

@@ -1,5 +1,4 @@
-import { daysSince1970 } from '../../data/columns/days.ts';
-import { MICROS_PER_DAY, type Long } from '../../data/columns/values.ts';
+import { daysSince1970, MICROS_PER_DAY, type Long } from '../../data/columns/values.ts';
 import { addLongs, floorDivide, floorRemainder, multiplyLongs } from './longs.ts';
 
 // The Gregorian calendar in UTC, on days and microseconds since 1970. Years are counted from March inside, which puts

@@ -1,9 +1,8 @@
-import { rowsIn } from '../../data/columns/count-rows.ts';
-import { evenRanges } from '../../data/columns/partitioning.ts';
-import type { Batch } from '../../data/columns/types.ts';
+import { findAll } from '../../core/common/nested-values.ts';
 import type { Block, Dataset, Lazy, Retention } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
-import { findAll } from '../../core/common/nested-values.ts';
+import { rowsIn, evenRanges } from '../../data/columns/partitioning.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import type { JoinTable } from '../kernels/join-table.ts';
 import type { ShuffleBatch } from '../kernels/shuffle.ts';

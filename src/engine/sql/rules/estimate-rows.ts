@@ -1,8 +1,8 @@
-import { sumOf } from '../../data/columns/concat.ts';
-import { rowsIn } from '../../data/columns/count-rows.ts';
-import type { Table } from '../../data/columns/types.ts';
-import type { Planner } from '../../core/driver/job.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { rowsIn } from '../../data/columns/partitioning.ts';
+import type { Table } from '../../data/columns/types.ts';
 import { childrenOf, type Logical } from '../logical.ts';
 
 const ROWS_PER_GROUP = 10;

@@ -1,7 +1,5 @@
-import { DictionaryBuilder } from '../../../engine/data/columns/dictionary.ts';
 import type { Allocator } from '../../../engine/core/memory/heap.ts';
-import { isUtf8 } from '../bytes.ts';
-import { readCell, describeMissing, findCellFault, type CellType } from '../fields/cell-type.ts';
+import { DictionaryBuilder } from '../../../engine/data/columns/dictionary.ts';
 import {
   addEvidence,
   FITS,
@@ -12,10 +10,13 @@ import {
   meansMissing,
   SHOWS,
   usualDecimal,
+  type ColumnSpec,
+  type Conventions,
+  type Evidence,
 } from '../fields/evidence.ts';
-import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
-import { readPlainDate } from './plain-date.ts';
-import { NO_DECIMAL_MARK, readPlainNumber } from './plain-number.ts';
+import { readField, describeMissing, findFieldFault, type FieldType } from '../fields/field-type.ts';
+import { readPlainDate, NO_DECIMAL_MARK, readPlainNumber } from '../fields/plain-values.ts';
+import { isUtf8 } from '../input/bytes.ts';
 import { FIELD, type RecordScanner } from './scanner.ts';
 
 /** How a field can be read without making a string of it, because it could not change the column's evidence. */
@@ -39,7 +40,7 @@ export class ColumnParser {
   constructor(
     allocator: Allocator,
     readonly spec: ColumnSpec & { evidence: Evidence },
-    readonly type: CellType,
+    readonly type: FieldType,
     private readonly conventions: Conventions,
   ) {
     this.evidence = { fits: spec.evidence.fits, shows: spec.evidence.shows };
@@ -55,7 +56,7 @@ export class ColumnParser {
     const text = scanner.text(field);
     const isMissingNumber = isRequired && !this.dictionary && !this.conventions.nullValues && meansMissing(text);
     if (isMissingNumber) return describeMissing(name, text);
-    return findCellFault(text, scanner.forms[field] !== FIELD.bare, this.conventions, this.spec);
+    return findFieldFault(text, scanner.forms[field] !== FIELD.bare, this.conventions, this.spec);
   }
 
   read(scanner: RecordScanner, line: number): number | bigint | null {
@@ -76,7 +77,7 @@ export class ColumnParser {
     }
     if (this.dictionary) return this.dictionary.addText(text);
     // If the value does not fit, the evidence now says so, and the piece will be parsed again.
-    return bits === undefined ? null : (readCell(text, this.type, this.conventions) ?? null);
+    return bits === undefined ? null : (readField(text, this.type, this.conventions) ?? null);
   }
 
   /** The code of a field's text. Only text that is new needs to be checked. */

@@ -1,11 +1,18 @@
 import { countOf } from '../../../engine/core/common/wording.ts';
-import { findCellFault } from '../fields/cell-type.ts';
-import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../fields/evidence.ts';
-import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
-import { isIdColumn } from '../column-names.ts';
-import { Unreadable } from '../faults.ts';
-import type { ReadSettings } from '../read-options.ts';
-import { assignRoles, declaredKinds, type Assignment, type Purpose } from '../roles.ts';
+import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
+import {
+  addEvidence,
+  isAlwaysNull,
+  classifyField,
+  noEvidence,
+  type ColumnSpec,
+  type Conventions,
+  type Evidence,
+} from '../fields/evidence.ts';
+import { findFieldFault } from '../fields/field-type.ts';
+import { Unreadable } from '../input/errors.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import { assignRoles, declaredKinds, type Assignment, type Purpose } from '../rows/roles.ts';
 import { mostlyHolds, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
@@ -88,7 +95,7 @@ export function planColumns(
   });
   // A row that will be skipped must not decide a type.
   const isGood = ({ fields, quoted }: SampledRecord): boolean =>
-    specs.every((spec) => findCellFault(fields[spec.field], quoted[spec.field], conventions, spec) === undefined);
+    specs.every((spec) => findFieldFault(fields[spec.field], quoted[spec.field], conventions, spec) === undefined);
   const good = whole.filter(isGood);
   const columns = specs.map((spec) => ({
     ...spec,

@@ -1,7 +1,6 @@
-import type { ReadSettings } from '../read-options.ts';
-import type { Purpose } from '../roles.ts';
-import { hasUsualNames } from './guess-header.ts';
-import { withRowNameColumn } from './row-names.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import type { Purpose } from '../rows/roles.ts';
+import { hasUsualNames, withRowNameColumn } from './guess-header.ts';
 import { commonWidth, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 

@@ -1,4 +1,4 @@
-import { type Purpose } from '../roles.ts';
+import { type Purpose } from '../rows/roles.ts';
 import { hasUsualNames, judgeAsHeader, YEAR } from './guess-header.ts';
 import { commonWidth, looksTyped, type SampledRecord } from './sample.ts';
 

@@ -1,27 +1,18 @@
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { afterLineBreak, endOfLine } from '../bytes.ts';
 import { meansMissing } from '../fields/evidence.ts';
-import { distinctNames } from '../column-names.ts';
-import { fileError, inFile, RECORD_TOO_LONG } from '../faults.ts';
-import { LONGEST_RECORD_BYTES } from '../limits.ts';
-import { withLines } from '../pieces.ts';
-import type { ReadSettings } from '../read-options.ts';
-import { type Purpose } from '../roles.ts';
-import type { Source } from '../source.ts';
-import { checkForClashes } from './clashes.ts';
+import { afterLineBreak, endOfLine } from '../input/bytes.ts';
+import { fileError, inFile, RECORD_TOO_LONG } from '../input/errors.ts';
+import { MAX_RECORD_BYTES } from '../input/limits.ts';
+import type { Source } from '../input/source.ts';
+import { withLines } from '../input/splits.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import { uniqueColumnNames } from '../rows/roles.ts';
+import { checkForClashes } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
-import { needsQuotes } from './quoting.ts';
-import { linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
+import { needsQuotes, linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
-import { findTableStart, type TableStart } from './table-start.ts';
-
-export interface LayoutRequest {
-  settings: ReadSettings;
-  purpose: Purpose;
-  /** Whether the first record gives the size of a matrix. */
-  hasSizeLine?: boolean;
-}
+import { findTableStart, type LayoutRequest, type TableStart } from './table-start.ts';
 
 /** Where a file's table lies, and how it is written. */
 export interface Layout extends ColumnPlan {
@@ -40,7 +31,7 @@ export interface Layout extends ColumnPlan {
   remarks: string[];
 }
 
-const HEAD_SIZES = [2 ** 16, 2 ** 20, LONGEST_RECORD_BYTES];
+const HEAD_SIZES = [2 ** 16, 2 ** 20, MAX_RECORD_BYTES];
 const ENOUGH_RECORDS = 20;
 const MAX_PREAMBLE_LINES = 50;
 const SHOWN_FIELDS = 12;
@@ -64,7 +55,7 @@ async function readHead(task: TaskContext, source: Source, { skipRows = 0 }: Rea
     if (lines.isCutShort && lines.bytes.length === 0) throw fileError(source.name, RECORD_TOO_LONG, 1);
     const head = skipLines({ ...lines, name: source.name, line: 1 }, skipRows);
     const records = linesBetween(head, head.start, head.limit).filter((line) => !/^[#%]/.test(line));
-    if (records.length >= ENOUGH_RECORDS || to >= source.size || to === LONGEST_RECORD_BYTES) return head;
+    if (records.length >= ENOUGH_RECORDS || to >= source.size || to === MAX_RECORD_BYTES) return head;
   }
   throw new Error('The last size always returns.');
 }
@@ -101,7 +92,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
   const dialect = mayHaveComments ? guessed : { ...guessed, commentMarks: '' };
   const rows = sampleRecords({ ...head, ...body }, dialect);
   const table = {
-    names: distinctNames(start.names ?? Array.from({ length: start.width }, () => '')),
+    names: uniqueColumnNames(start.names ?? Array.from({ length: start.width }, () => '')),
     isNamed: start.names !== undefined,
     rows,
     separator: dialect.separator,

@@ -1,24 +1,31 @@
-import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
-import { placeFaults, settleFaults, type PlacedFaults } from '../bad-rows.ts';
-import { chooseType, type CellType } from '../fields/cell-type.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { mergeEvidence, type Evidence } from '../fields/evidence.ts';
-import { fileError } from '../faults.ts';
-import type { Input, Part } from '../open.ts';
-import { cutRanges, MIN_PIECES, type Range } from '../pieces.ts';
-import type { Rows } from '../read-rows.ts';
-import { remember } from '../remember.ts';
-import { guessLayout, type Layout, type LayoutRequest } from './layout.ts';
-import { parsePiece, type ParsedPiece, type PieceReport } from './parse-piece.ts';
-import { reviewTypes } from './review-types.ts';
+import { chooseType, type FieldType } from '../fields/field-type.ts';
+import { remember } from '../input/cached-metadata.ts';
+import { fileError } from '../input/errors.ts';
+import type { Input, Part } from '../input/open.ts';
+import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
+import { locateFaults, reportFaults, type LocatedFaults } from '../rows/bad-rows.ts';
+import type { ParsedRows } from '../rows/roles.ts';
+import { reviewTypes } from './check-types.ts';
+import { guessLayout, type Layout } from './layout.ts';
+import { parseSplit, type ParsedSplit, type SplitReport } from './parse-split.ts';
+import type { LayoutRequest } from './table-start.ts';
+
+export interface DelimitedRows extends ParsedRows {
+  layout: Layout;
+  fieldTypes: FieldType[];
+  hasQuotedBreaks: boolean;
+}
 
 interface Piece extends Range {
   part: Part;
   /** Only for a part's first piece. */
   startLine?: number;
-  parsed?: { block: Block<ParsedPiece>; report: PieceReport; typesKey: string };
+  parsed?: { block: Block<ParsedSplit>; report: SplitReport; typesKey: string };
 }
 
 export async function layoutOf(job: Job, { name, parts }: Input, request: LayoutRequest): Promise<Layout> {
@@ -52,7 +59,7 @@ async function findBodies(job: Job, input: Input, request: LayoutRequest, layout
 
 function cutPieces({ parts }: Input, bodies: Layout['body'][], fewest: number): Piece[] {
   return parts.flatMap((part, i) =>
-    cutRanges(bodies[i].start, part.size, Math.ceil(fewest / parts.length)).map((range, piece) => ({
+    splitRanges(bodies[i].start, part.size, Math.ceil(fewest / parts.length)).map((range, piece) => ({
       ...range,
       part,
       startLine: piece === 0 ? bodies[i].line : undefined,
@@ -77,8 +84,8 @@ function realign(pieces: Piece[]): boolean {
   return isAligned;
 }
 
-function faultsOf(pieces: Piece[]): PlacedFaults[] {
-  return placeFaults(
+function faultsOf(pieces: Piece[]): LocatedFaults[] {
+  return locateFaults(
     pieces.map(({ part, startLine, parsed }) => ({ name: part.name, startLine, faults: parsed!.report.faults })),
   );
 }
@@ -93,7 +100,7 @@ function totalEvidence(layout: Layout, pieces: Piece[]): Evidence[] {
   );
 }
 
-function chooseTypes({ columns, conventions }: Layout, evidence: Evidence[]): CellType[] {
+function chooseTypes({ columns, conventions }: Layout, evidence: Evidence[]): FieldType[] {
   return columns.map((column, i) => chooseType(column, evidence[i], evidence, conventions));
 }
 
@@ -105,8 +112,8 @@ export async function readDelimited(
   job: Job,
   input: Input,
   request: LayoutRequest,
-  fewestPieces = MIN_PIECES,
-): Promise<Rows & { layout: Layout }> {
+  fewestPieces = MIN_SPLITS,
+): Promise<DelimitedRows> {
   const layout = await layoutOf(job, input, request);
   const { names, conventions, columns, dialect } = layout;
   const pieces = cutPieces(input, await findBodies(job, input, request, layout), fewestPieces);
@@ -119,7 +126,7 @@ export async function readDelimited(
   for (let pending = pieces; pending.length > 0;) {
     const dataset = job.dataset({
       name: `Parse ${input.name}`,
-      task: parsePiece,
+      task: parseSplit,
       shared: { names, conventions, columns, dialect, types, isPermissive, doubtsComments },
       partitions: pending.map(({ part, from, to }) => ({ source: part.source, from, to })),
       weights: pending.map(({ from, to }) => to - from + 1),
@@ -140,7 +147,7 @@ export async function readDelimited(
   }
   const reports = pieces.map(({ parsed }) => parsed!.report);
   for (const remark of layout.remarks) job.notify(`${input.name}: ${remark}`);
-  const badRows = settleFaults(job, input.name, faultsOf(pieces), request.settings.mode);
+  const badRows = reportFaults(job, input.name, faultsOf(pieces), request.settings.mode);
   reviewTypes(job, input.name, layout, evidence, types);
   const lastFilled = reports.findLast((report) => report.rows > 0);
   if (request.purpose === 'table' && lastFilled?.endsWithTotals) {
@@ -157,7 +164,7 @@ export async function readDelimited(
     names,
     assignments: columns,
     layout,
-    cellTypes: types,
+    fieldTypes: types,
     hasQuotedBreaks: reports.some((report) => report.hasQuotedBreaks),
   };
 }

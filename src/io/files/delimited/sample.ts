@@ -1,7 +1,7 @@
 import { classify, FITS_DATE, meansMissing, type Conventions } from '../fields/evidence.ts';
-import { inFile } from '../faults.ts';
-import type { Lines } from '../pieces.ts';
-import type { Candidate } from '../roles.ts';
+import { inFile } from '../input/errors.ts';
+import type { Lines } from '../input/splits.ts';
+import type { Candidate } from '../rows/roles.ts';
 import { FIELD, RecordScanner, type Dialect } from './scanner.ts';
 
 /** The first lines of a file, from which its layout is guessed. */
@@ -73,4 +73,12 @@ export function mostlyHolds(records: SampledRecord[], field: number): Candidate[
   const typed = values.filter(looksTyped);
   if (typed.length < values.length * MOSTLY) return 'other';
   return typed.every((text) => EPOCH_TIME.test(text) || classify(text, PLAIN) & FITS_DATE) ? 'times' : 'numbers';
+}
+
+/** Any separator that the reader might guess, a quote, a line break, or what would be trimmed or start a comment or a formula. */
+const MISLEADING = /[,;|\t"\r\n]|::|^[\s#%\\<{[*=+@-]|\s$|^sep=|^graph\s*(\[|$)/i;
+
+/** Whether text must be quoted to be read back as the same text. */
+export function needsQuotes(text: string, columns: number): boolean {
+  return MISLEADING.test(text) || meansMissing(text) || looksTyped(text) || (columns === 1 && text.includes(' '));
 }

@@ -1,5 +1,15 @@
-import { afterLineBreak, BACKSLASH, countLineBreaks, CR, decodeText, endOfLine, LF, SPACE, TAB } from '../bytes.ts';
-import { MAX_COLUMNS } from '../limits.ts';
+import {
+  afterLineBreak,
+  BACKSLASH,
+  countLineBreaks,
+  CR,
+  decodeText,
+  endOfLine,
+  LF,
+  SPACE,
+  TAB,
+} from '../input/bytes.ts';
+import { MAX_COLUMNS } from '../input/limits.ts';
 
 /** How a file cuts its lines into fields. */
 export interface Dialect {

@@ -1,11 +1,18 @@
-import { excerpt, fileError, notInEncoding } from '../faults.ts';
-import { MAX_COLUMNS } from '../limits.ts';
-import { guessHeader, hasUsualNames } from './guess-header.ts';
+import { excerpt, fileError, notInEncoding } from '../input/errors.ts';
+import { MAX_COLUMNS } from '../input/limits.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import type { Purpose } from '../rows/roles.ts';
+import { guessHeader, hasUsualNames, withRowNameColumn } from './guess-header.ts';
 import { countTitleRecords } from './guess-titles.ts';
-import type { LayoutRequest } from './layout.ts';
-import { withRowNameColumn } from './row-names.ts';
 import { linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
+
+export interface LayoutRequest {
+  settings: ReadSettings;
+  purpose: Purpose;
+  /** Whether the first record gives the size of a matrix. */
+  hasSizeLine?: boolean;
+}
 
 /** What comes before a file's first row. */
 export interface TableStart {

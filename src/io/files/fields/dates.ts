@@ -1,5 +1,4 @@
-import { daysSince1970 } from '../../../engine/data/columns/days.ts';
-import { MICROS_PER_DAY } from '../../../engine/data/columns/values.ts';
+import { daysSince1970, MICROS_PER_DAY } from '../../../engine/data/columns/values.ts';
 
 /** The order of a date's numbers, where its spelling leaves that open. */
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';

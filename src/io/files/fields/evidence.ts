@@ -25,7 +25,7 @@ export const SHOWS = {
   comma: 2048,
 } as const;
 
-export type CellKind = 'long' | 'double' | 'boolean' | 'date' | 'timestamp' | 'string';
+export type FieldKind = 'long' | 'double' | 'boolean' | 'date' | 'timestamp' | 'string';
 
 /** How a file writes its values, as far as its options and its separator tell. */
 export interface Conventions {
@@ -51,7 +51,7 @@ export interface ColumnSpec {
   /** Its position in a record. */
   field: number;
   /** A value of another kind makes the row bad. Without it, the kind is inferred. */
-  declared?: CellKind;
+  declared?: FieldKind;
   /** Ids are whole numbers or text, since any other reading could change them. */
   isId?: boolean;
   /** A missing value makes the row bad. */

@@ -1,15 +1,16 @@
+import { countOf } from '../../../engine/core/common/wording.ts';
+import type { Allocator } from '../../../engine/core/memory/heap.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
 import { LONG, STRING } from '../../../engine/data/columns/data-types.ts';
+import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
 import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
 import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
-import type { Allocator } from '../../../engine/core/memory/heap.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
 import { isPlainInteger, parseLong } from '../fields/numbers.ts';
-import { distinctNames } from '../column-names.ts';
-import { excerpt, Unreadable } from '../faults.ts';
+import { excerpt, Unreadable } from '../input/errors.ts';
+import { MIN_SPLITS } from '../input/splits.ts';
 import type { Json } from '../json/parser.ts';
-import { addToShape, MAX_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from '../json/shape.ts';
-import { MIN_PIECES } from '../pieces.ts';
+import { addToShape, textOfJson, typeOfShape, valueOfJson, type Shape } from '../json/shape.ts';
+import { uniqueColumnNames } from '../rows/roles.ts';
 
 export type Attributes = Map<string, Json>;
 
@@ -37,8 +38,8 @@ export class Elements {
   /** Makes the column, and has it hold `kinds` even if no value turns up. */
   declare(name: string, kinds = 0): { shape: Shape; values: Json[] } {
     if (!this.attributes.has(name)) {
-      if (this.attributes.size === MAX_FIELDS)
-        throw new Unreadable(`it has more than the limit of ${MAX_FIELDS} attributes.`);
+      if (this.attributes.size === MAX_INFERRED_FIELDS)
+        throw new Unreadable(`it has more than the limit of ${MAX_INFERRED_FIELDS} attributes.`);
       this.attributes.set(name, { shape: { kinds }, values: [] });
     }
     return this.attributes.get(name)!;
@@ -76,9 +77,9 @@ export class Elements {
       type: typeOfShape(shape),
       values,
     }));
-    const names = distinctNames([...this.idNames, ...this.attributes.keys()]);
+    const names = uniqueColumnNames([...this.idNames, ...this.attributes.keys()]);
     const types = [...this.ids.map(() => idType), ...attributes.map(({ type }) => type)];
-    const batches = evenRanges(this.count, MIN_PIECES).map(({ start, end }) => ({
+    const batches = evenRanges(this.count, MIN_SPLITS).map(({ start, end }) => ({
       rows: end - start,
       columns: [
         ...this.ids.map((ids) =>

@@ -3,10 +3,10 @@ import { STRING } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { fileError } from '../faults.ts';
-import type { Input } from '../open.ts';
-import { readRows } from '../read-rows.ts';
-import { remember } from '../remember.ts';
+import { fileError } from '../input/errors.ts';
+import type { Input } from '../input/open.ts';
+import { readRows } from '../read-table.ts';
+import { remember } from '../input/cached-metadata.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 
 export const TWO_KINDS_OF_VERTEX =

@@ -1,11 +1,11 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { byteOrderMarkLength, CR, decodeText, endOfLine, LF, QUOTE, SPACE, countLineBreaks } from '../bytes.ts';
+import { byteOrderMarkLength, CR, decodeText, endOfLine, LF, QUOTE, SPACE, countLineBreaks } from '../input/bytes.ts';
 import { parseDouble } from '../fields/numbers.ts';
-import { excerpt, Unreadable } from '../faults.ts';
+import { excerpt, Unreadable } from '../input/errors.ts';
 import { CLOSE_ARRAY, numberOf, OPEN_ARRAY, TOO_DEEP, type Json, type JsonObject } from '../json/parser.ts';
 import { textOfJson } from '../json/shape.ts';
-import { DEEPEST_NESTING } from '../limits.ts';
-import { readBytes, type Source } from '../source.ts';
+import { MAX_NESTING_DEPTH } from '../input/limits.ts';
+import { readBytes, type Source } from '../input/source.ts';
 import { takeId, type GraphDocument } from './document.ts';
 import { asText } from './xml.ts';
 
@@ -35,7 +35,7 @@ class GmlParser {
 
   /** Calls `read` for each key up to the closing bracket, or the end of the file at depth 0. It must parse the value. */
   eachKey(depth: number, read: (key: string) => void): void {
-    if (depth > DEEPEST_NESTING) throw new Unreadable(TOO_DEEP);
+    if (depth > MAX_NESTING_DEPTH) throw new Unreadable(TOO_DEEP);
     if (depth > 0 && this.peek() !== OPEN_ARRAY) throw new Unreadable('a list in [ ] should come next.');
     if (depth > 0) this.position++;
     while (this.peek() !== (depth > 0 ? CLOSE_ARRAY : -1)) read(this.word());

@@ -1,6 +1,5 @@
 import type { Table } from '../../../engine/data/columns/types.ts';
-import type { Rows } from '../read-rows.ts';
-import type { FileRead } from '../read-table.ts';
+import type { Rows, FileRead } from '../read-table.ts';
 
 export interface GraphRead extends FileRead {
   directed?: boolean;

@@ -1,6 +1,6 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { Unreadable } from '../faults.ts';
-import type { Source } from '../source.ts';
+import { Unreadable } from '../input/errors.ts';
+import type { Source } from '../input/source.ts';
 import type { Attributes, GraphDocument } from './document.ts';
 import { asText, Declarations, parseXml, type XmlAttributes } from './xml.ts';
 

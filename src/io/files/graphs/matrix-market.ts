@@ -7,10 +7,10 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { countOf } from '../../../engine/core/common/wording.ts';
 import { layoutOf, readDelimited } from '../delimited/read-delimited.ts';
-import { excerpt, fileError } from '../faults.ts';
-import type { Input } from '../open.ts';
-import { cutRanges, MIN_PIECES, type Range } from '../pieces.ts';
-import { remember } from '../remember.ts';
+import { excerpt, fileError } from '../input/errors.ts';
+import type { Input } from '../input/open.ts';
+import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
+import { remember } from '../input/cached-metadata.ts';
 import { TWO_KINDS_OF_VERTEX } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 
@@ -74,7 +74,7 @@ export async function readMatrixMarket(
     name: 'Number the vertices',
     task: numberVertices,
     shared: undefined,
-    partitions: cutRanges(1, size + 1, MIN_PIECES),
+    partitions: splitRanges(1, size + 1, MIN_SPLITS),
   });
   return {
     edges: rows.table,

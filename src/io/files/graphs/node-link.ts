@@ -1,9 +1,9 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { byteOrderMarkLength } from '../bytes.ts';
-import { Unreadable } from '../faults.ts';
+import { byteOrderMarkLength } from '../input/bytes.ts';
+import { Unreadable } from '../input/errors.ts';
 import { JsonParser, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP, type Json } from '../json/parser.ts';
-import { DEEPEST_NESTING } from '../limits.ts';
-import { readBytes, type Source } from '../source.ts';
+import { MAX_NESTING_DEPTH } from '../input/limits.ts';
+import { readBytes, type Source } from '../input/source.ts';
 import { takeId, type Attributes, type GraphDocument } from './document.ts';
 
 /** graphology keeps attributes under `attributes`, and Cytoscape keeps everything under `data`. */
@@ -75,7 +75,7 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
   }
 
   function readMembers(depth: number): void {
-    if (depth > DEEPEST_NESTING) throw new Unreadable(TOO_DEEP);
+    if (depth > MAX_NESTING_DEPTH) throw new Unreadable(TOO_DEEP);
     parser.eachMember((name) => {
       const read = name === 'nodes' ? readNode : name === 'links' || name === 'edges' ? readEdge : undefined;
       if (read && parser.peek() === OPEN_ARRAY) {

@@ -2,13 +2,13 @@ import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
-import { fileError, Unreadable } from '../faults.ts';
-import { FORMAT_NAMES } from '../format.ts';
-import { LARGEST_DOCUMENT_BYTES } from '../limits.ts';
-import type { Input } from '../open.ts';
-import { MIN_PIECES } from '../pieces.ts';
-import { remember } from '../remember.ts';
-import type { Source } from '../source.ts';
+import { fileError, Unreadable } from '../input/errors.ts';
+import { FORMAT_NAMES } from '../input/format.ts';
+import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
+import type { Input } from '../input/open.ts';
+import { MIN_SPLITS } from '../input/splits.ts';
+import { remember } from '../input/cached-metadata.ts';
+import type { Source } from '../input/source.ts';
 import { GraphDocument } from './document.ts';
 import { parseGexf } from './gexf.ts';
 import { parseGml } from './gml.ts';
@@ -67,10 +67,10 @@ export async function readDocument(
 ): Promise<GraphFile> {
   if (parts.length > 1)
     throw fileError(name, `this is a folder of files in ${FORMAT_NAMES[format]}. Name one of them.`);
-  if (parts[0].size > LARGEST_DOCUMENT_BYTES) {
+  if (parts[0].size > MAX_DOCUMENT_BYTES) {
     throw fileError(
       name,
-      `it is over the limit of ${formatBytes(LARGEST_DOCUMENT_BYTES)} for ${FORMAT_NAMES[format]}. Save it as an edge list, which is read in pieces.`,
+      `it is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)} for ${FORMAT_NAMES[format]}. Save it as an edge list, which is read in pieces.`,
     );
   }
   const unused = Object.keys(read.settings).find((option) => option !== 'encoding' && option !== 'mode');
@@ -95,7 +95,7 @@ export async function readDocument(
       name: `List the ${side}`,
       task: pickBatch,
       shared: { document: parsed.blocks[0], side },
-      partitions: MIN_PIECES,
+      partitions: MIN_SPLITS,
     }).blocks,
   });
   return { vertices: table('vertices'), edges: table('edges'), directed: facts.directed };

@@ -1,10 +1,10 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { buildGraph } from '../../../engine/graph/operators/build.ts';
 import { defineOperator } from '../../../engine/core/plan/plan.ts';
-import { fileError } from '../faults.ts';
-import { FORMAT_NAMES } from '../format.ts';
-import { openInput, type Input } from '../open.ts';
-import { isTableFormat, readRows } from '../read-rows.ts';
+import { fileError } from '../input/errors.ts';
+import { FORMAT_NAMES } from '../input/format.ts';
+import { openInput, type Input } from '../input/open.ts';
+import { isTableFormat, readRows } from '../read-table.ts';
 import { readEdgeList } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 import { readMatrixMarket } from './matrix-market.ts';

@@ -1,11 +1,12 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { parseBoolean } from '../fields/evidence.ts';
 import { parseDouble, parseLong } from '../fields/numbers.ts';
-import { excerpt, notInEncoding, Unreadable } from '../faults.ts';
+import { scalarKindOfText } from '../fields/text-of.ts';
+import { excerpt, notInEncoding, Unreadable } from '../input/errors.ts';
+import { MAX_NESTING_DEPTH } from '../input/limits.ts';
+import { streamBytes, type Source } from '../input/source.ts';
 import { JsonParser, numberOf, Numeral, TOO_DEEP, Verbatim, type Json } from '../json/parser.ts';
-import { KINDS, scalarKindOfText } from '../json/shape.ts';
-import { DEEPEST_NESTING } from '../limits.ts';
-import { streamBytes, type Source } from '../source.ts';
+import { KINDS } from '../json/shape.ts';
 import type { Attributes, Elements, GraphDocument } from './document.ts';
 
 export type XmlAttributes = Partial<Record<string, string>>;
@@ -38,7 +39,7 @@ export async function parseXml(
   parser.on('text', (more) => (text += more));
   parser.on('cdata', (more) => (text += more));
   parser.on('opentag', ({ name, attributes }) => {
-    if (++depth > DEEPEST_NESTING) throw new Unreadable(TOO_DEEP);
+    if (++depth > MAX_NESTING_DEPTH) throw new Unreadable(TOO_DEEP);
     if (attributes[`${OWN_PREFIX}:ids`] === 'text') graph.hasTextIds = true;
     text = '';
     handler.open(local(name), attributes);

@@ -1,8 +1,8 @@
 import { hashBytes } from '../../../engine/data/columns/dictionary.ts';
-import { BACKSLASH, CR, decodeText, LF, QUOTE, SPACE, TAB } from '../bytes.ts';
-import { NO_DECIMAL_MARK, readPlainNumber } from '../delimited/plain-number.ts';
-import { excerpt, Unreadable } from '../faults.ts';
-import { DEEPEST_NESTING } from '../limits.ts';
+import { BACKSLASH, CR, decodeText, LF, QUOTE, SPACE, TAB } from '../input/bytes.ts';
+import { NO_DECIMAL_MARK, readPlainNumber } from '../fields/plain-values.ts';
+import { excerpt, Unreadable } from '../input/errors.ts';
+import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 
 /** A number that is not a safe integer, as it was written: `1.0` is a double, and an id keeps its digits. */
 export class Numeral {
@@ -31,7 +31,7 @@ const WORDS = new Map<string, Json>([
   ['null', null],
 ]);
 
-export const TOO_DEEP = `it is nested more than the limit of ${DEEPEST_NESTING} levels deep. Flatten it first.`;
+export const TOO_DEEP = `it is nested more than the limit of ${MAX_NESTING_DEPTH} levels deep. Flatten it first.`;
 
 /** Up to this length, building ASCII text by hand beats the call to a decoder. */
 const SHORT_TEXT = 24;
@@ -70,7 +70,7 @@ export class JsonParser {
   }
 
   value(depth = 0): Json {
-    if (depth > DEEPEST_NESTING) throw new Unreadable(TOO_DEEP);
+    if (depth > MAX_NESTING_DEPTH) throw new Unreadable(TOO_DEEP);
     switch (this.peek()) {
       case QUOTE: {
         const isVerbatim = this.bytes[this.position + 1] === BACKSLASH;

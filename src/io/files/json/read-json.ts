@@ -1,28 +1,40 @@
-import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { STRING } from '../../../engine/data/columns/data-types.ts';
-import type { Field } from '../../../engine/data/columns/types.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { addBadRow, noFaults, placeFaults, settleFaults, type PieceFaults, type PlacedFaults } from '../bad-rows.ts';
-import { afterLineBreak, decodeText, endOfLine } from '../bytes.ts';
-import { distinctNames, isIdColumn } from '../column-names.ts';
-import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../faults.ts';
-import type { Input } from '../open.ts';
-import { MIN_PIECES, withLines } from '../pieces.ts';
-import type { ReadSettings } from '../read-options.ts';
-import type { Rows } from '../read-rows.ts';
-import { remember } from '../remember.ts';
-import { type Purpose } from '../roles.ts';
-import { readBytes, type Source } from '../source.ts';
-import { buildTypedRows, planTypedRows, typedTable, type TypedPiece, type TypedPlan } from '../typed-rows.ts';
+import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { STRING } from '../../../engine/data/columns/data-types.ts';
+import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
+import type { Field } from '../../../engine/data/columns/types.ts';
+import { afterLineBreak, decodeText, endOfLine } from '../input/bytes.ts';
+import { remember } from '../input/cached-metadata.ts';
+import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
+import type { Input } from '../input/open.ts';
+import { readBytes, type Source } from '../input/source.ts';
+import { MIN_SPLITS, withLines } from '../input/splits.ts';
+import {
+  addBadRow,
+  noFaults,
+  locateFaults,
+  reportFaults,
+  type SplitFaults,
+  type LocatedFaults,
+} from '../rows/bad-rows.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
+import { buildTypedRows, planTypedRows, typedTable, type TypedSplit, type TypedPlan } from '../rows/typed-rows.ts';
 import { COMMA, JsonParser, type Json, type JsonObject } from './parser.ts';
-import { addToShape, mergeShape, MAX_FIELDS, textOfJson, typeOfShape, valueOfJson, type Shape } from './shape.ts';
+import { addToShape, mergeShape, textOfJson, typeOfShape, valueOfJson, type Shape } from './shape.ts';
 import { splitJson, type JsonRange } from './split.ts';
 
-type JsonPiece = JsonRange & { source: Source };
+export interface JsonRows extends ParsedRows {
+  /** The keys as the file spells them, and how its records follow one another. */
+  json: { keys: string[]; form: 'lines' | 'array' | 'run' };
+}
+
+type JsonSplit = JsonRange & { source: Source };
 type TakeRecord = (record: JsonObject, line: number) => void;
 
-function takeValue(value: Json, line: number, faults: PieceFaults, take: TakeRecord): void {
+function takeValue(value: Json, line: number, faults: SplitFaults, take: TakeRecord): void {
   if (value instanceof Map) take(value, line);
   else if (Array.isArray(value)) take(new Map(value.map((element, i) => [`_c${i}`, element])), line);
   else
@@ -33,7 +45,7 @@ function takeValue(value: Json, line: number, faults: PieceFaults, take: TakeRec
     );
 }
 
-async function parseLines(task: TaskContext, piece: JsonPiece, faults: PieceFaults, take: TakeRecord): Promise<void> {
+async function parseLines(task: TaskContext, piece: JsonSplit, faults: SplitFaults, take: TakeRecord): Promise<void> {
   const { bytes, start, limit, isCutShort } = await withLines(task, piece.source, piece, (lines) => lines);
   for (let position = start; position < limit; faults.lines++) {
     if (faults.lines % 1024 === 0) task.checkCancelled();
@@ -57,8 +69,8 @@ async function parseLines(task: TaskContext, piece: JsonPiece, faults: PieceFaul
 
 async function parseRun(
   task: TaskContext,
-  { source, from, to }: JsonPiece,
-  faults: PieceFaults,
+  { source, from, to }: JsonSplit,
+  faults: SplitFaults,
   take: TakeRecord,
 ): Promise<void> {
   const parser = new JsonParser(await readBytes(task, source, from, to));
@@ -75,7 +87,7 @@ async function parseRun(
   }
 }
 
-async function parseRecords(task: TaskContext, piece: JsonPiece, take: TakeRecord): Promise<PieceFaults> {
+async function parseRecords(task: TaskContext, piece: JsonSplit, take: TakeRecord): Promise<SplitFaults> {
   const faults = noFaults();
   try {
     await (piece.isLines ? parseLines : parseRun)(task, piece, faults, take);
@@ -86,7 +98,7 @@ async function parseRecords(task: TaskContext, piece: JsonPiece, take: TakeRecor
   return faults;
 }
 
-const surveyPiece = defineTask('files.surveyJson', async (task, _: undefined, piece: JsonPiece) => {
+const surveyPiece = defineTask('files.surveyJson', async (task, _: undefined, piece: JsonSplit) => {
   const shape: Shape = { kinds: 0 };
   const faults = await parseRecords(task, piece, (record) => {
     addToShape(shape, record);
@@ -97,7 +109,7 @@ const surveyPiece = defineTask('files.surveyJson', async (task, _: undefined, pi
 
 const buildPiece = defineTask(
   'files.parseJson',
-  async (task, { plan, keys }: { plan: TypedPlan; keys: string[] }, piece: JsonPiece): Promise<TypedPiece> => {
+  async (task, { plan, keys }: { plan: TypedPlan; keys: string[] }, piece: JsonSplit): Promise<TypedSplit> => {
     const members = new Map(plan.columns.map(({ field }): [string, Json[]] => [keys[field], []]));
     const lines: number[] = [];
     const faults = await parseRecords(task, piece, (record, line) => {
@@ -123,7 +135,7 @@ function planRows(
   purpose: Purpose,
   settings: ReadSettings,
 ): { plan: TypedPlan; names: string[] } {
-  const names = distinctNames([...shapes.keys()]);
+  const names = uniqueColumnNames([...shapes.keys()]);
   const schema = Array.from(shapes.values(), (shape, i): Field => ({ name: names[i], type: typeOfShape(shape) }));
   const plan = planTypedRows(schema, purpose, settings);
   const columns = plan.columns.map((column) => {
@@ -138,10 +150,10 @@ function planRows(
 /** What each column holds, given the shape of all the records. */
 function columnShapes(name: string, shape: Shape, purpose: Purpose, settings: ReadSettings): Map<string, Shape> {
   const shapes = shape.fields ?? new Map<string, Shape>();
-  if (shapes.size > MAX_FIELDS)
+  if (shapes.size > MAX_INFERRED_FIELDS)
     throw fileError(
       name,
-      `its records have more than the limit of ${MAX_FIELDS} different names. Save it as an array of records with the same names.`,
+      `its records have more than the limit of ${MAX_INFERRED_FIELDS} different names. Save it as an array of records with the same names.`,
     );
   // JSON may leave out what is null, so a declared column need not occur.
   for (const field of settings.schema?.isComplete ? settings.schema.fields : [])
@@ -157,8 +169,8 @@ export async function readJson(
   { name, parts }: Input,
   purpose: Purpose,
   settings: ReadSettings,
-): Promise<Rows> {
-  const least = Math.ceil(MIN_PIECES / parts.length);
+): Promise<JsonRows> {
+  const least = Math.ceil(MIN_SPLITS / parts.length);
   const splits = job.dataset({
     name: `Split ${name}`,
     task: splitJson,
@@ -168,8 +180,8 @@ export async function readJson(
   const pieces = (await remember(job, splits, 'ranges')).flatMap((ranges, i) =>
     ranges.map((range) => ({ ...range, ...parts[i] })),
   );
-  const place = (reports: { faults: PieceFaults }[]): PlacedFaults[] =>
-    placeFaults(pieces.map((piece, i) => ({ ...piece, faults: reports[i].faults })));
+  const place = (reports: { faults: SplitFaults }[]): LocatedFaults[] =>
+    locateFaults(pieces.map((piece, i) => ({ ...piece, faults: reports[i].faults })));
   const stage = { partitions: pieces, weights: pieces.map(({ from, to }) => to - from + 1) };
 
   const surveys = await remember(
@@ -181,7 +193,7 @@ export async function readJson(
   for (const survey of surveys) mergeShape(shape, survey.shape);
   const skipsBadRows = (settings.mode ?? 'failfast') !== 'failfast';
   if (!skipsBadRows || !shape.fields || surveys.some(({ faults }) => faults.fatal))
-    settleFaults(job, name, place(surveys), settings.mode);
+    reportFaults(job, name, place(surveys), settings.mode);
   const shapes = columnShapes(name, shape, purpose, settings);
 
   const { plan, names } = inFile(name, () => planRows(shapes, purpose, settings));
@@ -196,7 +208,7 @@ export async function readJson(
   return {
     table: typedTable(plan, parsed.blocks),
     rows: sumOf(reports.map(({ rows }) => rows)),
-    badRows: settleFaults(job, name, place(reports), settings.mode),
+    badRows: reportFaults(job, name, place(reports), settings.mode),
     names,
     assignments: plan.columns,
     json: { keys: [...shapes.keys()], form: pieces[0].isLines ? 'lines' : pieces[0].isInArray ? 'array' : 'run' },

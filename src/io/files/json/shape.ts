@@ -1,4 +1,6 @@
 // From JSON values to column types, and then to the values of those columns.
+import { scalarKindOfText } from '../fields/text-of.ts';
+import { MAX_INFERRED_FIELDS, widenScalars } from '../../../engine/data/columns/infer-type.ts';
 import { arrayOf, elementType, fieldsOf, STRING } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
@@ -25,18 +27,6 @@ export interface Shape {
   fields?: Map<string, Shape>;
 }
 
-/** An object with more names than this is a lookup table, not a record. */
-export const MAX_FIELDS = 1000;
-
-const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d)/;
-
-/** JSON has no dates and no NaN, so they travel as strings. */
-export function scalarKindOfText(text: string): 'double' | 'date' | 'timestamp' | 'string' {
-  if (text === 'NaN' || text === 'Infinity' || text === '-Infinity') return 'double';
-  const moment = ISO_DATE.test(text) ? parseMoment(text, 'ymd') : undefined;
-  return !moment ? 'string' : moment.micros === undefined ? 'date' : 'timestamp';
-}
-
 function scalarKind(value: boolean | number | string | Numeral | Verbatim): keyof typeof KINDS {
   if (typeof value !== 'object')
     return typeof value === 'string' ? scalarKindOfText(value) : typeof value === 'number' ? 'long' : 'boolean';
@@ -48,7 +38,7 @@ function scalarKind(value: boolean | number | string | Numeral | Verbatim): keyo
 /** One past the most, so that having too many shows. */
 function fieldShape(shape: Shape, name: string): Shape {
   const fields = (shape.fields ??= new Map<string, Shape>());
-  if (!fields.has(name) && fields.size <= MAX_FIELDS) fields.set(name, { kinds: 0 });
+  if (!fields.has(name) && fields.size <= MAX_INFERRED_FIELDS) fields.set(name, { kinds: 0 });
   return fields.get(name) ?? { kinds: 0 };
 }
 
@@ -74,13 +64,12 @@ export function mergeShape(into: Shape, from: Shape): void {
 /** Any mixture that no type holds is text, as in Spark. */
 export function typeOfShape({ kinds, element, fields }: Shape): DataType {
   if (kinds === KINDS.array) return arrayOf(element ? typeOfShape(element) : STRING);
-  if (kinds === KINDS.struct && fields && fields.size <= MAX_FIELDS) {
+  if (kinds === KINDS.struct && fields && fields.size <= MAX_INFERRED_FIELDS) {
     return { kind: 'struct', fields: Array.from(fields, ([name, shape]) => ({ name, type: typeOfShape(shape) })) };
   }
-  if (kinds === (KINDS.long | KINDS.double)) return { kind: 'double' };
-  if (kinds === (KINDS.date | KINDS.timestamp)) return { kind: 'timestamp' };
-  const scalars = ['boolean', 'long', 'double', 'date', 'timestamp'] as const;
-  return { kind: scalars.find((kind) => KINDS[kind] === kinds) ?? 'string' };
+  if (kinds === 0 || kinds & (KINDS.string | KINDS.array | KINDS.struct)) return STRING;
+  const scalars = (['boolean', 'long', 'double', 'date', 'timestamp'] as const).filter((kind) => kinds & KINDS[kind]);
+  return scalars.map((kind): DataType => ({ kind })).reduce((a, b) => widenScalars(a, b) ?? STRING);
 }
 
 function stringify(value: Json): string {

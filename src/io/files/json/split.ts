@@ -1,10 +1,10 @@
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { BACKSLASH, byteOrderMarkLength, CR, LF, QUOTE, SPACE } from '../bytes.ts';
-import { fileError, RECORD_TOO_LONG } from '../faults.ts';
-import { IDENTIFYING_BYTES } from '../format.ts';
-import { DEEPEST_NESTING, LONGEST_RECORD_BYTES } from '../limits.ts';
-import { cutRanges, type Range } from '../pieces.ts';
-import { readBytes, streamBytes, type Source } from '../source.ts';
+import { BACKSLASH, byteOrderMarkLength, CR, LF, QUOTE, SPACE } from '../input/bytes.ts';
+import { fileError, RECORD_TOO_LONG } from '../input/errors.ts';
+import { IDENTIFYING_BYTES } from '../input/format.ts';
+import { MAX_NESTING_DEPTH, MAX_RECORD_BYTES } from '../input/limits.ts';
+import { splitRanges, type Range } from '../input/splits.ts';
+import { readBytes, streamBytes, type Source } from '../input/source.ts';
 import { CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP } from './parser.ts';
 
 /** With `isLines`, the records whose lines start in the range. Otherwise the range is exactly some whole records. */
@@ -29,7 +29,7 @@ async function cutBetweenRecords(
   least: number,
   start: number,
 ): Promise<JsonRange[]> {
-  const targets = cutRanges(0, source.size, least)
+  const targets = splitRanges(0, source.size, least)
     .slice(1)
     .map(({ from }) => from);
   const cuts = [{ from: start, startLine: 1 }];
@@ -59,7 +59,7 @@ async function cutBetweenRecords(
       }
       if (byte === QUOTE) isInString = true;
       else if (byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
-        if (++depth > DEEPEST_NESTING + base) throw fileError(source.name, TOO_DEEP, line);
+        if (++depth > MAX_NESTING_DEPTH + base) throw fileError(source.name, TOO_DEEP, line);
       } else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
         if (--depth < base) end = position + 1 - base;
         if (depth !== base) continue;
@@ -67,7 +67,7 @@ async function cutBetweenRecords(
         while (targets[cuts.length - 1] <= lastRecordEnd) cuts.push({ from: lastRecordEnd, startLine: line });
       }
     }
-    if (position - lastRecordEnd > LONGEST_RECORD_BYTES)
+    if (position - lastRecordEnd > MAX_RECORD_BYTES)
       throw fileError(source.name, RECORD_TOO_LONG.replace('line is', 'record is'), line);
   }
   if (base === 1 && end === undefined) {
@@ -81,7 +81,7 @@ async function cutBetweenRecords(
 export const splitJson = defineTask('files.splitJson', async (task, least: number, source: Source) => {
   const head = await readBytes(task, source, 0, IDENTIFYING_BYTES);
   const ranges: JsonRange[] = startsWithLines(head)
-    ? cutRanges(0, source.size, least).map((range, i) => ({
+    ? splitRanges(0, source.size, least).map((range, i) => ({
         ...range,
         isLines: true,
         startLine: i === 0 ? 1 : undefined,

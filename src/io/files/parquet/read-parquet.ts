@@ -1,30 +1,28 @@
 import type { AsyncBuffer, FileMetaData, ParquetReadOptions } from 'hyparquet';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { countOf } from '../../../engine/core/common/wording.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
 import type { Field } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import type { Job } from '../../../engine/core/driver/job.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
-import { addBadRow, noFaults, settleFaults } from '../bad-rows.ts';
-import { distinctNames } from '../column-names.ts';
-import { fileError, inFile, Unreadable } from '../faults.ts';
-import type { Input } from '../open.ts';
-import { MIN_PIECES, type Range } from '../pieces.ts';
-import type { ReadSettings } from '../read-options.ts';
-import type { Rows } from '../read-rows.ts';
-import { remember } from '../remember.ts';
-import { type Purpose } from '../roles.ts';
-import { readBytes, type Source } from '../source.ts';
+import { remember } from '../input/cached-metadata.ts';
+import { fileError, inFile, Unreadable } from '../input/errors.ts';
+import type { Input } from '../input/open.ts';
+import { readBytes, type Source } from '../input/source.ts';
+import { MIN_SPLITS, type Range } from '../input/splits.ts';
+import { addBadRow, noFaults, reportFaults } from '../rows/bad-rows.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
 import {
   buildTypedRows,
   planTypedRows,
   typedTable,
   type TypedColumn,
-  type TypedPiece,
+  type TypedSplit,
   type TypedPlan,
-} from '../typed-rows.ts';
+} from '../rows/typed-rows.ts';
 import { isWholeDecimal, signedInteger, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
 
 const ROWS_PER_PIECE = 1_000_000;
@@ -76,7 +74,7 @@ const readFooter = defineTask('files.parquetFooter', (task, _: undefined, source
 
 const readPiece = defineTask(
   'files.parseParquet',
-  (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedPiece> =>
+  (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedSplit> =>
     withParquet(task, source, async ({ parquetRead, parquetSchema }, file, metadata) => {
       const { compressors } = await import('hyparquet-compressors');
       const elements = parquetSchema(metadata).children.map((node) => node.element);
@@ -134,7 +132,7 @@ export async function readParquet(
   { name, parts }: Input,
   purpose: Purpose,
   settings: ReadSettings,
-): Promise<Rows> {
+): Promise<ParsedRows> {
   const sources = parts.map((part) => part.source);
   const footers = await remember(
     job,
@@ -145,7 +143,7 @@ export async function readParquet(
   const odd = described.findIndex((columns) => columns !== described[0]);
   if (odd >= 0)
     throw fileError(parts[odd].name, `its columns differ from those of ${parts[0].name}. Read them one by one.`);
-  const names = distinctNames(footers[0].schema.map((field) => field.name));
+  const names = uniqueColumnNames(footers[0].schema.map((field) => field.name));
   const schema = footers[0].schema.map(({ type }, i) => ({ name: names[i], type }));
   const plan = inFile(name, () => planTypedRows(schema, purpose, settings));
   const total = sumOf(footers.flatMap(({ groupRows }) => groupRows));
@@ -156,7 +154,7 @@ export async function readParquet(
     );
   }
 
-  const least = Math.ceil(MIN_PIECES / parts.length);
+  const least = Math.ceil(MIN_SPLITS / parts.length);
   const pieces = footers.flatMap(({ groupRows }, i) =>
     cutRows(groupRows, least).map((range) => ({ ...range, ...parts[i] })),
   );
@@ -174,7 +172,7 @@ export async function readParquet(
   return {
     table: typedTable(plan, parsed.blocks),
     rows: sumOf(reports.map(({ rows }) => rows)),
-    badRows: settleFaults(job, name, faults, settings.mode, 'row'),
+    badRows: reportFaults(job, name, faults, settings.mode, 'row'),
     names,
     assignments: plan.columns,
   };

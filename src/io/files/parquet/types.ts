@@ -12,8 +12,8 @@ import {
 } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { narrowLong, type Value } from '../../../engine/data/columns/values.ts';
-import { decodeText, isUtf8 } from '../bytes.ts';
-import { Unreadable } from '../faults.ts';
+import { decodeText, isUtf8 } from '../input/bytes.ts';
+import { Unreadable } from '../input/errors.ts';
 
 const MAX_LONG_DIGITS = 18;
 

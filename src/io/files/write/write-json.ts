@@ -3,7 +3,7 @@ import { defineTask } from '../../../engine/core/executor/task.ts';
 import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { checkColumns } from './check-columns.ts';
 import { encodeRows, type FileParts } from './encode-text.ts';
-import { jsonOf } from './text-of.ts';
+import { jsonOf } from '../fields/text-of.ts';
 
 const encodeJson = defineTask('files.encodeJson', (task, schema: Schema, batch: Batch) => {
   const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);

@@ -4,10 +4,10 @@ import type { distancesFrom, shortestPaths } from '../../../algorithms/graph/sho
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { DOUBLE, LONG, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
+import { mergeTypesLosslessly } from '../../../engine/data/columns/infer-type.ts';
 import type { DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
 import { decodeValue } from '../../../engine/data/values/index.ts';
-import { commonType } from '../../../engine/graph/functions/value-types.ts';
 import { findColumn } from '../../../engine/graph/graph.ts';
 import type { graphFromEdges } from '../../../engine/graph/operators/build.ts';
 import type { DefaultValue } from '../../../engine/graph/operators/join-vertices.ts';
@@ -109,7 +109,7 @@ function joinVertices(
   }));
   const added = joined.map(({ name, type }) => {
     const filler = (given ?? graph.vertices).find((field) => field.name === name);
-    return { name, type: filler ? commonType(type, filler.type) : type };
+    return { name, type: filler ? mergeTypesLosslessly(type, filler.type) : type };
   });
   const pairs = (given ?? []).map(({ name, type, bytes }) => {
     return `${scalaString(name)} -> expr(${scalaString(sqlValue(fromJavaScript(decodeValue(bytes), type), type))})`;

@@ -1,21 +1,20 @@
 // Files, read as Kindling found that they are written, and the rows that a cell lists.
+import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import type { CellType } from '../../../io/files/fields/cell-type.ts';
-import { usualDecimal } from '../../../io/files/fields/evidence.ts';
-import type { Layout } from '../../../io/files/delimited/layout.ts';
-import { FORMAT_NAMES } from '../../../io/files/format.ts';
-import { readGraphFile, type readGraph } from '../../../io/files/graphs/read-graph.ts';
-import { openInput, type Input } from '../../../io/files/open.ts';
-import type { ReadSettings } from '../../../io/files/read-options.ts';
-import type { readRatings } from '../../../io/files/read-ratings.ts';
-import { isTableFormat, readRows, type Rows } from '../../../io/files/read-rows.ts';
-import { readAs, type readTable } from '../../../io/files/read-table.ts';
-import type { TypedColumn } from '../../../io/files/typed-rows.ts';
-import type { localTable, range } from '../../../engine/sql/local-table.ts';
 import { decodeValue } from '../../../engine/data/values/index.ts';
+import type { localTable, range } from '../../../engine/sql/local-table.ts';
+import type { Layout } from '../../../io/files/delimited/layout.ts';
+import { usualDecimal } from '../../../io/files/fields/evidence.ts';
+import type { FieldType } from '../../../io/files/fields/field-type.ts';
+import { readGraphFile, type readGraph } from '../../../io/files/graphs/read-graph.ts';
+import { FORMAT_NAMES } from '../../../io/files/input/format.ts';
+import { openInput, type Input } from '../../../io/files/input/open.ts';
+import type { readRatings } from '../../../io/files/read-ratings.ts';
+import { isTableFormat, readRows, type Rows, readAs, type readTable } from '../../../io/files/read-table.ts';
+import type { ReadSettings } from '../../../io/files/rows/read-options.ts';
+import type { TypedColumn } from '../../../io/files/rows/typed-rows.ts';
 import { scalaCall, scalaLines, scalaSeq, scalaSome, scalaString } from '../../text/scala.ts';
 import { sqlFields, sqlName, sqlType, sqlValue } from '../../text/sql.ts';
 import { scalaColumn } from './dataframe.ts';
@@ -54,7 +53,7 @@ function unless(usual: string, text: string | undefined): string | undefined {
 function fieldsOf(
   { table, assignments }: Rows,
   positions: number[],
-  spelling: (column: number) => Omit<CellType, 'kind'>,
+  spelling: (column: number) => Omit<FieldType, 'kind'>,
 ): string[] {
   return table.schema.map(({ name, type }, i) => {
     const { decimal, dateOrder } = spelling(i);
@@ -92,7 +91,7 @@ function delimited(
   const fields = fieldsOf(
     rows,
     rows.assignments.map(({ field }) => field),
-    (i) => ({ ...rows.cellTypes![i], decimal: rows.cellTypes![i].decimal ?? usualDecimal(conventions) }),
+    (i) => ({ ...rows.fieldTypes![i], decimal: rows.fieldTypes![i].decimal ?? usualDecimal(conventions) }),
   );
   return scalaCall(`${format}.load`, ['spark', location, ...fields]);
 }

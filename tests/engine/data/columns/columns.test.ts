@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { buildColumn } from '../../../../src/engine/data/columns/build.ts';
 import { concatColumns } from '../../../../src/engine/data/columns/concat.ts';
-import { inferType, typeName } from '../../../../src/engine/data/columns/data-types.ts';
+import { typeName } from '../../../../src/engine/data/columns/data-types.ts';
 import { DictionaryBuilder, RunsBuilder, RunsView } from '../../../../src/engine/data/columns/dictionary.ts';
 import { gather, sliceColumn } from '../../../../src/engine/data/columns/gather.ts';
+import { inferType } from '../../../../src/engine/data/columns/infer-type.ts';
 import { defaultPartitionCount } from '../../../../src/engine/data/columns/partitioning.ts';
 import { readColumn } from '../../../../src/engine/data/columns/read.ts';
 import { textsOf } from '../../../../src/engine/data/columns/text-table.ts';

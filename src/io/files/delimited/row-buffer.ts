@@ -1,0 +1,118 @@
+import { plain } from '../../../engine/data/columns/build.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import type { Column } from '../../../engine/data/columns/types.ts';
+import type { Allocator } from '../../../engine/core/memory/heap.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
+import type { FieldKind } from '../fields/evidence.ts';
+import { Unreadable } from '../input/errors.ts';
+
+const MAX_CELLS = 2 ** 26;
+
+/** One executor parses one piece at a time, so each piece takes over the arrays of the last. */
+let spare = { values: new Float64Array(0), nulls: new Uint8Array(0) };
+
+/** Copies every `step`th value, and says whether the target holds them all exactly. */
+function copyNumbers(
+  values: Float64Array,
+  first: number,
+  step: number,
+  target: Uint8Array | Int32Array | Float32Array | Float64Array,
+): boolean {
+  for (let row = 0, cell = first; row < target.length; row++, cell += step) {
+    target[row] = values[cell];
+    if (target[row] !== values[cell] && !Number.isNaN(values[cell])) return false;
+  }
+  return true;
+}
+
+/** `copyNumbers` for the commonest case, in a loop that sees only one type of array. */
+function copyIntegers(values: Float64Array, first: number, step: number, target: Int32Array): boolean {
+  for (let row = 0, cell = first; row < target.length; row++, cell += step) {
+    const integer = values[cell] | 0;
+    if (integer !== values[cell]) return false;
+    target[row] = integer;
+  }
+  return true;
+}
+
+/** A piece's rows while they are parsed: every cell is a number, or a string's code. Row r starts at `r * width`. */
+export class RowBuffer {
+  rows = 0;
+  values = spare.values;
+  nulls = spare.nulls.fill(0);
+  /** For each column, whether it may have a null. */
+  readonly hasNulls: Uint8Array;
+  /** For each column, by row, the whole numbers that a double cannot hold. */
+  private readonly hugeValues: ({ rows: number[]; values: bigint[] } | undefined)[] = [];
+
+  constructor(readonly width: number) {
+    this.hasNulls = new Uint8Array(width);
+  }
+
+  /** Makes room for at least one more row, and gives the number of rows that there is room for. */
+  reserve(): number {
+    if ((this.rows + 1) * this.width > this.values.length) {
+      const length = Math.max(2 ** 16, 2 * this.values.length);
+      if (length > MAX_CELLS)
+        throw new Unreadable('its rows have far fewer fields than its header. Check the option sep.');
+      spare = { values: new Float64Array(length), nulls: new Uint8Array(length) };
+      spare.values.set(this.values);
+      spare.nulls.set(this.nulls);
+      ({ values: this.values, nulls: this.nulls } = spare);
+    }
+    return Math.floor(this.values.length / this.width);
+  }
+
+  /** Sets a cell of the row that is being parsed. */
+  set(column: number, value: number | bigint | null): void {
+    const cell = this.rows * this.width + column;
+    this.values[cell] = typeof value === 'number' ? value : 0;
+    this.nulls[cell] = value === null ? 1 : 0;
+    if (value === null) this.hasNulls[column] = 1;
+    if (typeof value !== 'bigint') return;
+    const huge = (this.hugeValues[column] ??= { rows: [], values: [] });
+    huge.rows.push(this.rows);
+    huge.values.push(value);
+  }
+
+  /** Forgets what was set of the row that is being parsed. */
+  abandonRow(): void {
+    this.nulls.fill(0, this.rows * this.width, (this.rows + 1) * this.width);
+  }
+
+  /** The column's cells in the narrowest encoding that is exact. For strings, these are the codes. */
+  pack(allocator: Allocator, column: number, kind: FieldKind): Extract<Column, { encoding: 'plain' }> {
+    const narrow = kind === 'double' ? 'f32' : kind === 'boolean' ? 'u8' : 'i32';
+    const values = this.hugeValues[column]
+      ? this.packHuge(allocator, column)
+      : (this.tryPack(allocator, column, narrow) ?? this.tryPack(allocator, column, 'f64')!);
+    return plain(values, this.packNulls(allocator, column)) as Extract<Column, { encoding: 'plain' }>;
+  }
+
+  private tryPack<T extends 'u8' | 'i32' | 'f32' | 'f64'>(
+    allocator: Allocator,
+    column: number,
+    encoding: T,
+  ): Slice<T> | undefined {
+    const [target, slice] = allocateArray(allocator, encoding, this.rows);
+    const copy = target instanceof Int32Array ? copyIntegers : copyNumbers;
+    if (copy(this.values, column, this.width, target as Int32Array)) return slice;
+    allocator.free(slice);
+    return undefined;
+  }
+
+  private packHuge(allocator: Allocator, column: number): Slice<'i64'> {
+    const [target, slice] = allocateArray(allocator, 'i64', this.rows);
+    for (let row = 0; row < this.rows; row++) target[row] = BigInt(this.values[row * this.width + column]);
+    const { rows, values } = this.hugeValues[column]!;
+    rows.forEach((row, i) => (target[row] = values[i]));
+    return slice;
+  }
+
+  private packNulls(allocator: Allocator, column: number): Slice<'u8'> | undefined {
+    if (!this.hasNulls[column]) return undefined;
+    const [target, slice] = allocateArray(allocator, 'u8', this.rows);
+    for (let row = 0; row < this.rows; row++) target[row] = this.nulls[row * this.width + column];
+    return target.includes(1) ? slice : undefined;
+  }
+}

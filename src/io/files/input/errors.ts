@@ -1,0 +1,38 @@
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import { MAX_RECORD_BYTES } from './limits.ts';
+
+export function fileError(name: string, message: string, line?: number): KindlingError {
+  const place = line === undefined ? name : `${name}, line ${line}`;
+  return new KindlingError(`${place}: ${message}`, { file: { name, line } });
+}
+
+/** Thrown where the cause is known but the file and line are not. Whoever knows them turns it into a `fileError`. */
+export class Unreadable extends Error {}
+
+/** Runs `read`, and adds the place to an `Unreadable` that it throws. */
+export function inFile<T>(name: string, read: () => T, line?: number): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Unreadable ? fileError(name, error.message, line) : error;
+  }
+}
+
+export const RECORD_TOO_LONG =
+  `this line is longer than the limit of ${formatBytes(MAX_RECORD_BYTES)}. ` +
+  'Check that the file is text, with one record on each line.';
+
+export function notInEncoding(encoding: string): string {
+  return (
+    `the text is not valid ${encoding}. Name the file's encoding, as in { encoding: 'windows-1252' } or ` +
+    `{ encoding: 'utf-16le' }, or save it again as UTF-8.`
+  );
+}
+
+const LONGEST_EXCERPT = 60;
+
+/** A file's text, quoted and shortened for a message. */
+export function excerpt(text: string): string {
+  return JSON.stringify(text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}…` : text);
+}

@@ -1,0 +1,22 @@
+const MIB = 2 ** 20;
+
+/** A line, or a record with quoted line breaks. */
+export const MAX_RECORD_BYTES = 16 * MIB;
+
+export const MAX_COLUMNS = 20_000;
+
+/** Of arrays and objects in JSON, lists in GML and elements in XML. */
+export const MAX_NESTING_DEPTH = 100;
+
+/** GEXF, GraphML, GML, Pajek and node-link JSON, which one executor reads into its own heap. */
+export const MAX_DOCUMENT_BYTES = 256 * MIB;
+
+/** Columns seldom take less than a quarter of the text they were parsed from. */
+export function maxFileBytes(memoryBudget: number): number {
+  return memoryBudget * 4;
+}
+
+/** Unpacked text lies in shared memory beside the columns that are parsed from it. */
+export function maxUnpackedBytes(memoryBudget: number): number {
+  return Math.floor(memoryBudget / 2);
+}

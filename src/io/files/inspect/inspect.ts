@@ -1,0 +1,165 @@
+// What the import view asks of the engine. It reads a file just as a cell would, so the cell then finds the results kept.
+import { CancelledError, toErrorData, type ErrorData } from '../../../engine/core/common/errors.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { defineOperator } from '../../../engine/core/plan/plan.ts';
+import { typeName } from '../../../engine/data/columns/data-types.ts';
+import { readColumn } from '../../../engine/data/columns/read.ts';
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { indexIds } from '../../../engine/data/ids/id-index.ts';
+import { buildGraph } from '../../../engine/graph/operators/build.ts';
+import { factsOf } from '../../../engine/graph/operators/statistics.ts';
+import type { Layout } from '../delimited/layout.ts';
+import { layoutOf } from '../delimited/read-delimited.ts';
+import type { GraphRead } from '../graphs/graph-file.ts';
+import { readGraphFile } from '../graphs/read-graph.ts';
+import type { Format } from '../input/format.ts';
+import { openInput, type Input } from '../input/open.ts';
+import { isTableFormat, readRows, type Rows } from '../read-table.ts';
+import type { ReadSettings } from '../rows/read-options.ts';
+import type { Assignment, Purpose } from '../rows/roles.ts';
+import { countRepeats } from './count-repeats.ts';
+import { kindByLayout, kindByNames, type FileKind } from './guess-kind.ts';
+
+export interface InspectRequest extends GraphRead {
+  /** Guessed if absent. */
+  kind?: FileKind;
+}
+
+/** As much as could be learnt of a file before `problem`, if there is one. */
+export interface Inspection {
+  kind: FileKind;
+  format?: Format;
+  /** The file's own columns, and the roles that they were given. */
+  names?: string[];
+  assignments?: Assignment[];
+  text?: { separator: string; hasHeader: boolean; firstRows: string[][] };
+  preview?: { columns: { name: string; type: string }[]; rows: unknown[][]; totalRows: number };
+  counts: Partial<
+    Record<'rows' | 'edges' | 'vertices' | 'users' | 'items' | 'loops' | 'duplicates' | 'bad rows', number>
+  >;
+  directed?: boolean;
+  /** A vertex column that is fit to show in place of the id. */
+  label?: string;
+  problem?: ErrorData;
+}
+
+const PREVIEW_ROWS = 6;
+const PREVIEW_COLUMNS = 50;
+const PURPOSES: Record<FileKind, Purpose> = { graph: 'edges', ratings: 'ratings', table: 'table' };
+
+const takeFirstRows = defineTask('files.preview', (task, schema: Schema, batch: Batch): unknown[][] => {
+  const length = Math.min(batch.rows, PREVIEW_ROWS);
+  const columns = schema.map(({ type }, i) => readColumn(task.heap, batch.columns[i], type, 0, length));
+  return Array.from({ length }, (_, row) => columns.map((values) => values[row]));
+});
+
+async function preview(job: Job, table: Table, totalRows: number): Promise<Inspection['preview']> {
+  const schema = table.schema.slice(0, PREVIEW_COLUMNS);
+  const firstRows = job.dataset({
+    name: 'Preview',
+    task: takeFirstRows,
+    shared: schema,
+    partitions: table.partitions.slice(0, PREVIEW_ROWS),
+  });
+  const rows = (await job.summarize(firstRows)).flat().slice(0, PREVIEW_ROWS);
+  return { columns: schema.map(({ name, type }) => ({ name, type: typeName(type) })), rows, totalRows };
+}
+
+/** Nothing if the file cannot be read for that purpose, which the read itself will then explain. */
+function tryLayout(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Layout | undefined> {
+  return layoutOf(job, input, { settings, purpose }).catch(() => undefined);
+}
+
+async function guessKind(job: Job, input: Input, settings: ReadSettings): Promise<FileKind> {
+  if (!isTableFormat(input.format)) return 'graph';
+  if (input.format !== 'delimited')
+    return kindByNames((await readRows(job, input, 'table', settings)).names) ?? 'table';
+  const layout = await tryLayout(job, input, 'edges', settings);
+  return layout ? kindByLayout(input.name, layout) : 'table';
+}
+
+/** The guesses alone, so that they can be corrected even when the read fails. */
+async function describeColumns(
+  job: Job,
+  input: Input,
+  kind: FileKind,
+  settings: ReadSettings,
+): Promise<Partial<Inspection>> {
+  if (!isTableFormat(input.format)) return {};
+  if (input.format !== 'delimited') return { names: (await readRows(job, input, 'table', settings)).names };
+  const layout =
+    (await tryLayout(job, input, PURPOSES[kind], settings)) ?? (await tryLayout(job, input, 'table', settings));
+  if (!layout) return {};
+  const { names, columns, dialect, hasHeader, firstRows } = layout;
+  return {
+    names,
+    assignments: columns,
+    text: { separator: dialect.separator, hasHeader, firstRows: firstRows.slice(0, PREVIEW_ROWS) },
+  };
+}
+
+function skippedIn(rows: Rows | undefined): Inspection['counts'] {
+  return rows?.badRows ? { 'bad rows': rows.badRows } : {};
+}
+
+async function inspectGraph(job: Job, input: Input, read: GraphRead): Promise<Partial<Inspection>> {
+  const { edges, vertices, directed, rows } = await readGraphFile(job, input, read);
+  const graph = await buildGraph(job, { edges, vertices, directed });
+  const facts = await factsOf(job, graph);
+  const repeats = await countRepeats(job, graph.structure);
+  const labels = facts.vertexColumns.filter(
+    ({ name, type }) => /^(label|name|title)$/i.test(name) && type.kind === 'string',
+  );
+  return {
+    assignments: rows?.assignments,
+    preview: await preview(job, edges, facts.edges),
+    counts: { edges: facts.edges, vertices: facts.vertices, ...repeats, ...skippedIn(rows) },
+    directed,
+    label: labels.at(0)?.name,
+  };
+}
+
+async function countPairs(job: Job, table: Table): Promise<Inspection['counts']> {
+  const distinct = async (name: string, column: number): Promise<number> =>
+    (await job.summarize(indexIds(job, `Index the ${name} ids`, [{ table, column }]).index)).count;
+  const ends = ['src', 'dst'].map((name, i) => ({ name, type: table.schema[i].type }));
+  const pairs = await buildGraph(job, { edges: { schema: ends, partitions: table.partitions }, directed: true });
+  const { duplicates } = await countRepeats(job, pairs.structure);
+  return { users: await distinct('user', 0), items: await distinct('item', 1), duplicates };
+}
+
+async function inspectRows(
+  job: Job,
+  input: Input,
+  kind: FileKind,
+  settings: ReadSettings,
+): Promise<Partial<Inspection>> {
+  const rows = await readRows(job, input, PURPOSES[kind], settings);
+  const pairs = kind === 'ratings' ? await countPairs(job, rows.table) : {};
+  return {
+    assignments: rows.assignments,
+    preview: await preview(job, rows.table, rows.rows),
+    counts: { rows: rows.rows, ...pairs, ...skippedIn(rows) },
+  };
+}
+
+export const inspectFile = defineOperator(
+  'inspect',
+  async (job: Job, _: [], request: InspectRequest): Promise<Inspection> => {
+    const { name, settings } = request;
+    const found: Inspection = { kind: request.kind ?? 'table', counts: {} };
+    try {
+      const input = await openInput(job, name, settings.encoding);
+      found.format = input.format;
+      found.kind = request.kind ?? (await guessKind(job, input, settings));
+      Object.assign(found, await describeColumns(job, input, found.kind, settings));
+      const read =
+        found.kind === 'graph' ? inspectGraph(job, input, request) : inspectRows(job, input, found.kind, settings);
+      return { ...found, ...(await read) };
+    } catch (error) {
+      if (error instanceof CancelledError) throw error;
+      return { ...found, problem: toErrorData(error) };
+    }
+  },
+);

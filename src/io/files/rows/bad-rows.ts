@@ -1,0 +1,79 @@
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { countOf } from '../../../engine/core/common/wording.ts';
+import { fileError } from '../input/errors.ts';
+import type { BadRowMode } from './read-options.ts';
+
+/** What one piece could not read. Lines count from 0 at the piece's first. */
+export interface SplitFaults {
+  /** The line breaks that the piece passed. */
+  lines: number;
+  badRowCount: number;
+  /** The first of them. */
+  badRows: { line: number; cause: string }[];
+  /** What ends the read in any mode. */
+  fatal?: { line: number; cause: string };
+}
+
+const MAX_ROWS_LISTED = 1000;
+const MAX_CAUSES_LISTED = 10;
+
+export function noFaults(): SplitFaults {
+  return { lines: 0, badRowCount: 0, badRows: [] };
+}
+
+export function addBadRow(faults: SplitFaults, line: number, cause: string): void {
+  if (faults.badRowCount++ < MAX_ROWS_LISTED) faults.badRows.push({ line, cause });
+}
+
+/** A piece's faults, with the file and line that the piece starts at. */
+export interface LocatedFaults {
+  name: string;
+  firstLine: number;
+  faults: SplitFaults;
+}
+
+/** `startLine` is given for a file's first piece: the others go on from the piece before. */
+export function locateFaults(pieces: { name: string; startLine?: number; faults: SplitFaults }[]): LocatedFaults[] {
+  let nextLine = 1;
+  return pieces.map(({ name, startLine, faults }) => {
+    const firstLine = startLine ?? nextLine;
+    nextLine = firstLine + faults.lines;
+    return { name, firstLine, faults };
+  });
+}
+
+export const SKIP_ADVICE = "skip bad rows with { mode: 'dropmalformed' }";
+
+/** Fails the read at the first bad row, or else tells the user which rows were bad. Gives their number. */
+export function reportFaults(
+  job: Job,
+  name: string,
+  pieces: LocatedFaults[],
+  mode: BadRowMode = 'failfast',
+  unit: 'line' | 'row' = 'line',
+): number {
+  const count = pieces.reduce((total, { faults }) => total + faults.badRowCount, 0);
+  const listed: { place: string; cause: string }[] = [];
+  for (const { name: part, firstLine, faults } of pieces) {
+    const [first] = faults.badRows;
+    if (first && mode === 'failfast') {
+      const others = count > 1 ? ` The file has ${countOf(count - 1, 'more bad row')}.` : '';
+      const [message, line] = [`${first.cause} Correct it, or ${SKIP_ADVICE}.${others}`, firstLine + first.line];
+      throw unit === 'line' ? fileError(part, message, line) : fileError(part, `in row ${line}, ${message}`);
+    }
+    if (faults.fatal) throw fileError(part, faults.fatal.cause, firstLine + faults.fatal.line);
+    for (const { line, cause } of faults.badRows.slice(0, MAX_ROWS_LISTED - listed.length)) {
+      listed.push({ place: `${firstLine + line}${part === name ? '' : ` of ${part}`}`, cause });
+    }
+  }
+  if (count === 0) return 0;
+  const fate = mode === 'permissive' ? 'filled in with nulls where possible, and else skipped' : 'skipped';
+  const lines = [`${name}: ${countOf(count, 'bad row was', 'bad rows were')} ${fate}.`];
+  for (const { place, cause } of listed.slice(0, MAX_CAUSES_LISTED))
+    lines.push(`${unit === 'line' ? 'Line' : 'Row'} ${place}: ${cause}`);
+  const rest = listed.slice(MAX_CAUSES_LISTED).map(({ place }) => place);
+  const unlisted = count > listed.length ? `, and ${countOf(count - listed.length, 'more', 'more')}` : '';
+  if (rest.length > 0) lines.push(`Also ${unit}s ${rest.join(', ')}${unlisted}.`);
+  job.notify(lines.join('\n'));
+  return count;
+}

@@ -1,0 +1,43 @@
+import type { DateOrder } from '../fields/dates.ts';
+import type { FieldKind } from '../fields/evidence.ts';
+import type { DecimalMark } from '../fields/numbers.ts';
+
+/** What to do with a bad row: fail, skip it, or keep it with nulls where its values are absent or unreadable. */
+export type BadRowMode = 'failfast' | 'dropmalformed' | 'permissive';
+
+export interface DeclaredSchema {
+  fields: { name: string; kind: FieldKind }[];
+  /** Whether it lists every column, and so also names them, as Spark's schemas do. Otherwise it picks some by name. */
+  isComplete: boolean;
+}
+
+/** A column's name, or its position from 0. */
+export type ColumnChoice = string | number;
+
+/** A reader's options after checking, under one spelling each. What is absent is guessed from the file. */
+export interface ReadSettings {
+  encoding?: string;
+  mode?: BadRowMode;
+  schema?: DeclaredSchema;
+  inferSchema?: boolean;
+  header?: boolean;
+  /** What to assume of a first row that could be either. */
+  headerIfUnclear?: boolean;
+  skipRows?: number;
+  sep?: string;
+  quote?: string;
+  escape?: string;
+  comment?: string;
+  trim?: boolean;
+  decimal?: DecimalMark;
+  dateOrder?: DateOrder;
+  nullValues?: string[];
+  src?: ColumnChoice;
+  dst?: ColumnChoice;
+  id?: ColumnChoice;
+  user?: ColumnChoice;
+  item?: ColumnChoice;
+  /** False if the file has none. */
+  rating?: ColumnChoice | false;
+  timestamp?: ColumnChoice | false;
+}
