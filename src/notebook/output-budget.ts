@@ -1,5 +1,5 @@
 import type { Output } from '../api/outputs/output.ts';
-import { formatCount } from '../engine/core/common/wording.ts';
+import { formatCount } from '../engine/core/common/format.ts';
 
 const LONGEST_TEXT = 200_000;
 /** In characters of text, fields of tables and rows of plots. */

@@ -23,7 +23,7 @@ async function start(): Promise<void> {
       <App />
     </WorkspaceContext>,
   );
-  runner.manager.storage.startMaintenance();
+  runner.manager.services.storage.startMaintenance();
   setTimeout(completeOfflineCopy, OFFLINE_COPY_DELAY_MS);
 }
 

@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import { nodeFiles } from '../../src/engine/core/host/node-files.ts';
-import { nodeHost } from '../../src/engine/core/host/node-host.ts';
+import { nodeHost } from '../../src/workers/node/host.ts';
 import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
 import { exportNotebook } from '../../src/notebook/export/export-notebook.ts';
 import { startCli } from '../support/cli.ts';

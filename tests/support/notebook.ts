@@ -6,7 +6,7 @@ import type { Output } from '../../src/api/outputs/output.ts';
 import type { ClusterOptions } from '../../src/engine/core/cluster/settings.ts';
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import { nodeFiles } from '../../src/engine/core/host/node-files.ts';
-import { nodeHost } from '../../src/engine/core/host/node-host.ts';
+import { nodeHost } from '../../src/workers/node/host.ts';
 import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
 import { newCellId, type Cell } from '../../src/notebook/cell.ts';
 import { NotebookRunner } from '../../src/notebook/runner/notebook-runner.ts';

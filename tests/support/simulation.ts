@@ -12,7 +12,7 @@ import { flattenPlan } from '../../src/engine/core/plan/traversal.ts';
 const heap = new Heap(createSharedMemory());
 heap.growTo(HEAP_START + 2 ** 21);
 
-const LONGEST_SIMULATED_MS = 600_000;
+const MAX_SIMULATED_MS = 600_000;
 
 /**
  * The real driver and real executors on one thread, with a fake clock and network. One seed fixes every delay, and so
@@ -89,10 +89,10 @@ export class Simulation {
         });
         const deadline = this.now + total + 0.2 * this.random();
       });
-    const lender = this.driver.addExecutor(id, { runBatch }, 1 / slowdown);
+    const provider = this.driver.addExecutor(id, { runBatch }, 1 / slowdown);
     const requestMemory = (needed, wanted) => {
       if (!state.alive) throw new Error('The driver does not answer the dead.');
-      lender.requestMemory(needed, wanted);
+      provider.requestMemory(needed, wanted);
     };
     state.executor = new Executor(heap, { requestMemory }, () => Promise.reject(new Error('No files here.')));
     this.executors.set(id, state);
@@ -139,7 +139,7 @@ export class Simulation {
     const result = work(this.api);
     const noteSettled = () => (settled = true);
     result.then(noteSettled, noteSettled);
-    const limit = this.now + LONGEST_SIMULATED_MS;
+    const limit = this.now + MAX_SIMULATED_MS;
     for (await settle(); this.timers.length > 0 && this.now < limit; await settle()) {
       const next = this.timers.reduce((a, b) => (b.at < a.at ? b : a));
       this.timers.splice(this.timers.indexOf(next), 1);
@@ -154,8 +154,8 @@ export class Simulation {
   leakedBytes() {
     this.driver.dropKeptResults({ cached: true });
     const { memory } = this.driver.state.store;
-    const loaned = this.driver.scheduler.aliveExecutors().map((id) => memory.loans.get(id).bytes);
-    return memory.usedBytes - loaned.reduce((a, b) => a + b, 0);
+    const reserved = this.driver.scheduler.aliveExecutors().map((id) => memory.reservations.get(id).bytes);
+    return memory.usedBytes - reserved.reduce((a, b) => a + b, 0);
   }
 
   attempts() {

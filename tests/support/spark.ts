@@ -5,15 +5,15 @@ import { fileURLToPath } from 'node:url';
 import { afterAll } from 'vitest';
 import { createApi } from '../../src/api/index.ts';
 import { Session } from '../../src/api/session/session.ts';
-import { ClusterManager } from '../../src/engine/core/cluster/cluster-manager.ts';
 import { EngineClient } from '../../src/engine/core/cluster/engine-client.ts';
 import type { ClusterOptions } from '../../src/engine/core/cluster/settings.ts';
+import { nodeFiles, readNodeFile } from '../../src/engine/core/host/node-files.ts';
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import type { DocumentHost } from '../../src/io/documents/host.ts';
-import { nodeFiles, readNodeFile } from '../../src/engine/core/host/node-files.ts';
-import { nodeHost } from '../../src/engine/core/host/node-host.ts';
+import { createCluster } from '../../src/io/services.ts';
 import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
 import type { StorageHost } from '../../src/io/tables/nodes/storage-host.ts';
+import { nodeHost } from '../../src/workers/node/host.ts';
 
 export const WORKERS_FOLDER = new URL('../../dist/node/', import.meta.url);
 export const SAMPLES_FOLDER = fileURLToPath(new URL('../../public/samples', import.meta.url));
@@ -35,7 +35,7 @@ export function startSpark({
     ),
     sharesMemory: !oneThread,
   };
-  const manager = new ClusterManager(host, { executors: 2, ...options });
+  const manager = createCluster(host, { executors: 2, ...options });
   let endKernel = () => {};
   const port = manager.connectKernel(new Promise<void>((resolve) => (endKernel = resolve)));
   const notices: string[] = [];

@@ -57,7 +57,7 @@ export async function killDuring(operation: keyof typeof KILLED_OPERATIONS, suff
   expect(found).toEqual([
     { version: expect.toBeOneOf(operation === 'overwrite' ? [1, 2] : [1]), n: ROWS, total: (ROWS * (ROWS - 1)) / 2 },
   ]);
-  await (operation === 'repair' ? storage.repair() : manager.storage.finishMaintenance());
+  await (operation === 'repair' ? storage.repair() : manager.services.storage.finishMaintenance());
   expect(await storage.status('t')).toMatchObject({ damaged: 0, storedBytes: nodes.bytes() });
   await spark.cluster.dropKeptResults();
   expect(await summary()).toEqual(found);

@@ -1,19 +1,21 @@
-import type { DocumentBackend } from '../../io/documents/backend.ts';
 import { KindlingError, withSite } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
+import type { DocumentBackend } from '../../io/documents/backend.ts';
+import type { DocumentRequests } from '../../io/documents/service.ts';
 import { shelved, type Call } from '../sampling/collections.ts';
 import type { Session } from '../session/session.ts';
 
 const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
 
 /** Undefined where the documents are on a server. */
-async function openEmbedded({ engine: { manager } }: Session): Promise<DocumentBackend | undefined> {
-  if (await manager.hasDocumentServer()) return undefined;
+async function openEmbedded({ engine }: Session): Promise<DocumentBackend | undefined> {
+  const service = engine.service<DocumentRequests>();
+  if (await service.hasDocumentServer()) return undefined;
   const { EmbeddedStore } = await import('../../io/documents/embedded-store.ts');
   return new EmbeddedStore({
-    read: (collection, after) => manager.readDocumentLog(collection, after),
-    append: (collection, entry) => manager.appendToDocumentLog(collection, entry),
-    collections: () => manager.listDocumentLogs(),
+    read: (collection, after) => service.readDocumentLog(collection, after),
+    append: (collection, entry) => service.appendToDocumentLog(collection, entry),
+    collections: () => service.listDocumentLogs(),
   });
 }
 
@@ -31,7 +33,9 @@ export async function ask<Method extends keyof DocumentBackend>(
     if (!embeddedStores.has(session)) embeddedStores.set(session, openEmbedded(session));
     const store = await embeddedStores.get(session);
     const call: Call = (name, given) =>
-      store ? Reflect.apply(store[name], store, given) : session.engine.manager.askDocumentServer(name, given);
+      store
+        ? Reflect.apply(store[name], store, given)
+        : session.engine.service<DocumentRequests>().askDocumentServer(name, given);
     return (await call(method, shelf ? await shelved({ dial, shelf, call }, method, args) : args)) as never;
   } catch (error) {
     const isFunction = (error as Error).name === 'DataCloneError';

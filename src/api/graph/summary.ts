@@ -1,7 +1,7 @@
+import { formatCount } from '../../engine/core/common/format.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import type { Field } from '../../engine/data/columns/types.ts';
 import type { GraphFacts } from '../../engine/graph/operators/statistics.ts';
-import { formatCount } from '../../engine/core/common/wording.ts';
 import type { Output } from '../outputs/output.ts';
 import type { Attributes } from './functions.ts';
 

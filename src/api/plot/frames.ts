@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { formatCount } from '../../engine/core/common/wording.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
 import { PlanHandle } from '../session/plan-handle.ts';
 
 /** The page draws on its main thread, and takes seconds over this many dots. */

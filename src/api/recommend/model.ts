@@ -5,12 +5,12 @@ import { factorsTable, predictionsTable, recommendationsTable } from '../../algo
 import type { ModelFacts } from '../../algorithms/recommend/model/trainers.ts';
 import type { Algorithm, Origin } from '../../algorithms/recommend/persistence/format.ts';
 import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
-import type { Id } from '../../engine/data/ids/id-index.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
-import { formatCount } from '../../engine/core/common/wording.ts';
 import { checkData } from '../data-arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../outputs/output.ts';

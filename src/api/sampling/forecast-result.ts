@@ -1,4 +1,4 @@
-import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
+import { formatBytes } from '../../engine/core/common/format.ts';
 import type { GraphMethod } from '../../engine/sampling/graph.ts';
 import { toOutput, type Output, type TableOutput } from '../outputs/output.ts';
 import { percentOf } from './apart.ts';

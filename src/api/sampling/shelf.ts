@@ -8,6 +8,7 @@ import { foldName } from '../../io/tables/catalog/file-names.ts';
 import { dropTable, checkTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
 import { saveTable } from '../../io/tables/operators/save.ts';
+import type { StorageRequests } from '../../io/tables/service.ts';
 import { apartFileName, apartName, percentOf } from './apart.ts';
 import { sourceReadBy } from './plans.ts';
 
@@ -54,7 +55,10 @@ export class Shelf {
   /** The name here of a table or a model, if it was saved from this sample. */
   async findSaved(name: string): Promise<string | undefined> {
     const apart = apartName(name, this.fraction);
-    const saved = await this.engine.manager.savedNames().catch(() => []);
+    const saved = await this.engine
+      .service<StorageRequests>()
+      .savedNames()
+      .catch(() => []);
     return saved.map(foldName).includes(foldName(apart)) ? apart : undefined;
   }
 

@@ -1,6 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
-import { formatCount } from '../../engine/core/common/wording.ts';
+import { formatBytes, formatCount } from '../../engine/core/common/format.ts';
 
 /** All of a tab's threads share a JavaScript heap of about 4 GiB, and a thread that exhausts it kills the tab. */
 export const MAX_COLLECTED_BYTES = 2 ** 30;

@@ -7,7 +7,7 @@ import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { formatCount } from '../../engine/core/common/wording.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
 import { Choices } from './choices.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import type { DryRun } from './dry-run.ts';

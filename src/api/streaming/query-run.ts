@@ -5,7 +5,7 @@ import { systemClock } from '../../engine/core/host/clock.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import { MAX_EXAMPLES, type Malformed } from '../../engine/streaming/malformed.ts';
 import type { BatchProgress, StreamState, StreamTotals } from '../../engine/core/events/stream-progress.ts';
-import { formatCount } from '../../engine/core/common/wording.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
 import type { Session } from '../session/session.ts';
 import { Pipeline, type Link } from './pipeline.ts';
 import type { Arrivals, Source } from './source.ts';

@@ -36,7 +36,7 @@ export async function restoringLosses<T>(attempt: (isRetry: boolean) => Promise<
     try {
       return await attempt(attempts > 1);
     } catch (error) {
-      if (!(error instanceof KindlingError && error.details.isTransient) || attempts === MAX_ATTEMPTS) throw error;
+      if (!(error instanceof KindlingError && error.details.isRetryable) || attempts === MAX_ATTEMPTS) throw error;
     }
   }
 }

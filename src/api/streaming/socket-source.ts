@@ -1,7 +1,8 @@
+import type { Remote } from '../../engine/core/host/rpc.ts';
 import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
-import type { TakenMessages } from '../../io/sockets/socket-service.ts';
+import type { SocketRequests, TakenMessages } from '../../io/sockets/socket-service.ts';
 import type { Session } from '../session/session.ts';
 import type { Arrivals, Source } from './source.ts';
 
@@ -10,7 +11,7 @@ export class SocketSource implements Source {
   readonly name: string;
   readonly isFinite = false;
   private readonly id = uniqueNumber();
-  private readonly manager: Session['engine']['manager'];
+  private readonly sockets: Remote<SocketRequests>;
   private ending: TakenMessages['ending'];
 
   constructor(
@@ -18,7 +19,7 @@ export class SocketSource implements Source {
     private readonly url: URL,
     private readonly options: { capacity: number; receivers: number },
   ) {
-    this.manager = session.engine.manager;
+    this.sockets = session.engine.service<SocketRequests>();
     // The rest of the address may hold a token.
     this.name = url.origin;
   }
@@ -28,13 +29,13 @@ export class SocketSource implements Source {
   }
 
   open(): Promise<void> {
-    return this.manager.openSocket(this.id, this.url.href, this.options.capacity);
+    return this.sockets.openSocket(this.id, this.url.href, this.options.capacity);
   }
 
   async take(most: number): Promise<Arrivals | undefined> {
     // What arrived before a failure has been through the stream by now.
     if (this.ending?.error) throw new KindlingError(this.ending.error);
-    const { messages, oldestArrival, queued, ending } = await this.manager.takeMessages(this.id, most);
+    const { messages, oldestArrival, queued, ending } = await this.sockets.takeMessages(this.id, most);
     this.ending = ending;
     if (messages.length === 0) return undefined;
     const { capacity, receivers } = this.options;
@@ -49,10 +50,10 @@ export class SocketSource implements Source {
   }
 
   stop(): void {
-    void this.manager.stopSocket(this.id);
+    void this.sockets.stopSocket(this.id);
   }
 
   close(): void {
-    void this.manager.forgetSocket(this.id);
+    void this.sockets.forgetSocket(this.id);
   }
 }

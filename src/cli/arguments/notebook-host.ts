@@ -1,13 +1,13 @@
 import { dirname, join, resolve } from 'node:path';
+import { nodeFiles } from '../../engine/core/host/node-files.ts';
 import { fileLog } from '../../io/documents/file-log.ts';
 import type { DocumentHost } from '../../io/documents/host.ts';
-import type { Host } from '../../engine/core/host/host.ts';
-import { nodeFiles } from '../../engine/core/host/node-files.ts';
-import { nodeHost } from '../../engine/core/host/node-host.ts';
+import type { ServiceHost } from '../../io/services.ts';
 import { storageIn, storageOn } from '../../io/tables/nodes/disk-storage.ts';
 import type { StorageHost } from '../../io/tables/nodes/storage-host.ts';
-import { UsageError, type FlagValues } from './command.ts';
+import { nodeHost } from '../../workers/node/host.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from '../process/installation.ts';
+import { UsageError, type FlagValues } from './command.ts';
 
 export const DATA_FOLDER = 'kindling-data';
 
@@ -25,7 +25,7 @@ async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: str
 }
 
 /** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */
-export async function hostFor(notebook: string, flags: FlagValues): Promise<Host> {
+export async function hostFor(notebook: string, flags: FlagValues): Promise<ServiceHost> {
   const folder = dirname(resolve(notebook));
   const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
   const files = nodeFiles(folder, SAMPLES_FOLDER);

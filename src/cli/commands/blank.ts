@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { countOf } from '../../engine/core/common/wording.ts';
+import { countOf } from '../../engine/core/common/format.ts';
 import { blankSolutions } from '../../notebook/format/blank-solutions.ts';
 import { UsageError, type Command } from '../arguments/command.ts';
 import { readNotebookFile, checkOutputPath, writeOutput } from '../arguments/files.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { countOf } from '../../engine/core/common/wording.ts';
+import { countOf } from '../../engine/core/common/format.ts';
 import { APPLICATION_FILES } from '../../spark-export/application/application.ts';
 import type { Command } from '../arguments/command.ts';
 import { checkAllFree } from '../arguments/files.ts';

@@ -67,14 +67,14 @@ export const runCommand: Command = {
     runner.subscribe(showProgress);
     runner.manager.log.subscribe(showProgress);
     runner.setCells(cells);
-    runner.manager.storage.startMaintenance();
+    runner.manager.services.storage.startMaintenance();
 
     const keepGoing = flags['keep-going'] === true;
     const areAllDone = (): boolean => cells.every(({ id }) => runner.stateOf(id).status === 'done');
     const ran = runner.runAll({ keepGoing });
     const finished = ran
       .then(() => (keepGoing || areAllDone() ? runner.settle() : undefined))
-      .then(() => runner.manager.storage.finishMaintenance());
+      .then(() => runner.manager.services.storage.finishMaintenance());
     const interruption = await Promise.race([finished, whenInterrupted(), whenOutputCloses()]);
     if (interruption) await runner.stop();
     await ran;

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
-import { countOf } from '../../engine/core/common/wording.ts';
+import { countOf } from '../../engine/core/common/format.ts';
 import { isRunnable, type Cell } from '../../notebook/cell.ts';
 import { exportNotebook } from '../../notebook/export/export-notebook.ts';
 import type { Application } from '../../spark-export/application/application.ts';

@@ -10,7 +10,7 @@ import { controlText } from '../../api/input/control-text.ts';
 import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { describeMark } from '../../api/sampling/apart.ts';
-import { countOf, formatCount } from '../../engine/core/common/wording.ts';
+import { countOf, formatCount } from '../../engine/core/common/format.ts';
 import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;

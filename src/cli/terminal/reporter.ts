@@ -1,7 +1,7 @@
 import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
+import { countOf } from '../../engine/core/common/format.ts';
 import type { JobRecord } from '../../engine/core/events/records.ts';
-import { countOf } from '../../engine/core/common/wording.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-state.ts';
 import { render } from './render.ts';

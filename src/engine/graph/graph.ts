@@ -1,8 +1,9 @@
 import { KindlingError, suggest } from '../core/common/errors.ts';
 import type { Block, Lazy } from '../core/driver/dataset.ts';
 import type { Planner, Job } from '../core/driver/job.ts';
+import { defineOperator, type Operator } from '../core/driver/operator.ts';
 import type { Task } from '../core/executor/task.ts';
-import { defineOperator, type Operator, type Plan } from '../core/plan/plan.ts';
+import type { Plan } from '../core/plan/plan.ts';
 import type { Batch, Column, DataType, Field } from '../data/columns/types.ts';
 import type { IdIndex } from '../data/ids/id-index.ts';
 import type { EdgePartition } from './partitions/edge-partition.ts';

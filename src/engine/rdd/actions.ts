@@ -1,16 +1,24 @@
-import type { Closure } from '../data/closures/index.ts';
-import { GrowingArray } from '../data/columns/scratch.ts';
+import { KindlingError } from '../core/common/errors.ts';
 import type { Block, Dataset } from '../core/driver/dataset.ts';
 import type { Job } from '../core/driver/job.ts';
-import { KindlingError } from '../core/common/errors.ts';
-import { formatBytes } from '../core/memory/format-bytes.ts';
+import { defineOperator, type Operator } from '../core/driver/operator.ts';
+import { formatBytes } from '../core/common/format.ts';
 import { subslice } from '../core/memory/slice.ts';
-import { defineOperator, type Operator } from '../core/plan/plan.ts';
+import type { Closure } from '../data/closures/index.ts';
+import { GrowingArray } from '../data/columns/scratch.ts';
 import { decodeValue } from '../data/values/index.ts';
 import { HeapGauge, MAX_HELD_BYTES } from './heap-gauge.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
-import { callOf, defineSink, finishStage, shipFunction, storeSink } from './lowered.ts';
-import type { LoweredRdd, RddOptions, RddPlan } from './lowered.ts';
+import {
+  callOf,
+  defineSink,
+  finishStage,
+  shipFunction,
+  storeSink,
+  type LoweredRdd,
+  type RddOptions,
+  type RddPlan,
+} from './lowered.ts';
 import { END, filterRecords, mapRecords, recordsOfArray, storeRecords, type StoredRecords } from './records.ts';
 import { keyOrder } from './sort.ts';
 import { addNumber, noMoments } from './statistics.ts';

@@ -1,8 +1,9 @@
-import { shipClosure, type Closure } from '../data/closures/index.ts';
 import type { Dataset, Lazy, Retention } from '../core/driver/dataset.ts';
 import type { Job } from '../core/driver/job.ts';
+import { defineOperator, type Operator } from '../core/driver/operator.ts';
 import { defineTask, type Task, type TaskContext } from '../core/executor/task.ts';
-import { defineOperator, type Operator, type Plan } from '../core/plan/plan.ts';
+import type { Plan } from '../core/plan/plan.ts';
+import { shipClosure, type Closure } from '../data/closures/index.ts';
 import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
 import { END, storeRecords, type Records, type StoredRecords } from './records.ts';
 import type { Step } from './steps.ts';

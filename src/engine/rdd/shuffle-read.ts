@@ -1,7 +1,7 @@
 import { KindlingError } from '../core/common/errors.ts';
+import { formatBytes } from '../core/common/format.ts';
 import { mix32 } from '../core/common/murmur.ts';
 import type { TaskContext } from '../core/executor/task.ts';
-import { formatBytes } from '../core/memory/format-bytes.ts';
 import { allocateArray } from '../data/columns/scratch.ts';
 import { ValueReader } from '../data/values/index.ts';
 import { HeapGauge, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './heap-gauge.ts';

@@ -1,6 +1,6 @@
 import { KindlingError } from '../core/common/errors.ts';
 import type { TaskContext } from '../core/executor/task.ts';
-import { formatBytes } from '../core/memory/format-bytes.ts';
+import { formatBytes } from '../core/common/format.ts';
 import { HeapGauge, MAX_HELD_BYTES } from './heap-gauge.ts';
 import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, noRecords } from './records.ts';
 import { recordsOfArray, type Records } from './records.ts';

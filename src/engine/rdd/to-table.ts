@@ -1,6 +1,6 @@
 import { KindlingError } from '../core/common/errors.ts';
+import { defineOperator } from '../core/driver/operator.ts';
 import { defineTask } from '../core/executor/task.ts';
-import { defineOperator } from '../core/plan/plan.ts';
 import { buildColumn } from '../data/columns/build.ts';
 import { concatBatches } from '../data/columns/concat.ts';
 import { fieldsOf, NULL } from '../data/columns/data-types.ts';

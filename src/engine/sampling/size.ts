@@ -1,11 +1,12 @@
 // The actions that bring data into memory and say how much there is of it.
+import { blocksIn, outlastsJobs } from '../core/driver/dataset.ts';
+import { defineOperator } from '../core/driver/operator.ts';
+import { defineTask } from '../core/executor/task.ts';
+import { bytesIn } from '../core/memory/slice.ts';
+import type { Plan } from '../core/plan/plan.ts';
 import { sumOf } from '../data/columns/concat.ts';
 import type { Batch, Table } from '../data/columns/types.ts';
-import { blocksIn, outlastsJobs } from '../core/driver/dataset.ts';
-import { defineTask } from '../core/executor/task.ts';
 import { defineGraphOperator } from '../graph/graph.ts';
-import { bytesIn } from '../core/memory/slice.ts';
-import { defineOperator, type Plan } from '../core/plan/plan.ts';
 
 export interface DataSize {
   /** Rows, records or edges. */

@@ -1,6 +1,7 @@
 // The plan nodes that sample a whole source, in the way that suits what it holds.
 import type { Job } from '../core/driver/job.ts';
-import { defineOperator, type Plan } from '../core/plan/plan.ts';
+import { defineOperator } from '../core/driver/operator.ts';
+import type { Plan } from '../core/plan/plan.ts';
 import { findByName, isIdColumn } from '../data/columns/column-roles.ts';
 import type { Schema, Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';

@@ -1,7 +1,8 @@
 import { fingerprint } from '../core/common/fingerprint.ts';
 import type { Job } from '../core/driver/job.ts';
+import { defineOperator, type Operator } from '../core/driver/operator.ts';
 import { defineTask } from '../core/executor/task.ts';
-import { defineOperator, type Operator, type Plan } from '../core/plan/plan.ts';
+import type { Plan } from '../core/plan/plan.ts';
 import { packColumn } from '../data/columns/build.ts';
 import { STRING } from '../data/columns/data-types.ts';
 import { rowsIn } from '../data/columns/partitioning.ts';

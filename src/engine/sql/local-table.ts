@@ -1,18 +1,17 @@
+import { KindlingError } from '../core/common/errors.ts';
+import { formatCount, formatBytes } from '../core/common/format.ts';
+import type { Planner } from '../core/driver/job.ts';
+import { defineOperator } from '../core/driver/operator.ts';
+import { upload, type Payload } from '../core/driver/payload.ts';
+import { defineTask } from '../core/executor/task.ts';
+import type { Slice } from '../core/memory/slice.ts';
 import { packColumn, plain } from '../data/columns/build.ts';
 import { LONG } from '../data/columns/data-types.ts';
 import { defaultPartitionCount, evenRanges } from '../data/columns/partitioning.ts';
 import { allocateArray } from '../data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../data/columns/types.ts';
 import type { Value } from '../data/columns/values.ts';
-import type { Planner } from '../core/driver/job.ts';
-import { KindlingError } from '../core/common/errors.ts';
-import { defineTask } from '../core/executor/task.ts';
-import { formatBytes } from '../core/memory/format-bytes.ts';
-import type { Slice } from '../core/memory/slice.ts';
-import { upload, type Payload } from '../core/driver/payload.ts';
-import { defineOperator } from '../core/plan/plan.ts';
 import { decodeValue } from '../data/values/index.ts';
-import { formatCount } from '../core/common/wording.ts';
 
 // Tables that come from a cell, not from a file.
 

@@ -1,10 +1,11 @@
-import { procedureKey, type Block } from '../core/driver/dataset.ts';
 import { KindlingError } from '../core/common/errors.ts';
-import { defineOperator, type Plan } from '../core/plan/plan.ts';
+import { procedureKey, type Block } from '../core/driver/dataset.ts';
+import { defineOperator } from '../core/driver/operator.ts';
+import type { Plan } from '../core/plan/plan.ts';
 
 /** A block that was named without its lineage is gone. The kernel has that lineage, and asks again with it. */
 export function notResident(what: string): KindlingError {
-  return new KindlingError(`${what} was lost or evicted, and must be restored.`, { isTransient: true });
+  return new KindlingError(`${what} was lost or evicted, and must be restored.`, { isRetryable: true });
 }
 
 interface Residence {

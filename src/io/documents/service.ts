@@ -1,3 +1,4 @@
+import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { DocumentBackend } from './backend.ts';
 import type { DocumentHost, DocumentLog, LogEntry } from './host.ts';
@@ -16,25 +17,28 @@ function isSound({ after, record, keepFrom }: LogEntry): boolean {
 }
 
 /** The main thread's part of `spark.db`. */
-export class DocumentService {
+export class DocumentService implements Service {
   private readonly unfinished = new Set<Promise<unknown>>();
 
   constructor(private readonly host: DocumentHost) {}
 
-  readonly requests: DocumentRequests = {
-    hasDocumentServer: () => 'server' in this.host,
-    askDocumentServer: (method, args) => {
-      const { host } = this;
-      if (!('server' in host) || !Object.hasOwn(host.server, method)) throw new KindlingError('There is no such call.');
-      return this.track(Reflect.apply(host.server[method], undefined, args) as Promise<unknown>);
-    },
-    readDocumentLog: (collection, after) => this.track(this.log.read(String(collection), Number(after))),
-    appendToDocumentLog: (collection, entry) => {
-      if (!isSound(entry)) throw new KindlingError('The record is not valid.');
-      return this.track(this.log.append(String(collection), entry));
-    },
-    listDocumentLogs: () => this.track(this.log.collections()),
-  };
+  connectKernel(): DocumentRequests {
+    return {
+      hasDocumentServer: () => 'server' in this.host,
+      askDocumentServer: (method, args) => {
+        const { host } = this;
+        if (!('server' in host) || !Object.hasOwn(host.server, method))
+          throw new KindlingError('There is no such call.');
+        return this.track(Reflect.apply(host.server[method], undefined, args) as Promise<unknown>);
+      },
+      readDocumentLog: (collection, after) => this.track(this.log.read(String(collection), Number(after))),
+      appendToDocumentLog: (collection, entry) => {
+        if (!isSound(entry)) throw new KindlingError('The record is not valid.');
+        return this.track(this.log.append(String(collection), entry));
+      },
+      listDocumentLogs: () => this.track(this.log.collections()),
+    };
+  }
 
   /** Resolves when every write that was asked for has ended. */
   async close(): Promise<void> {

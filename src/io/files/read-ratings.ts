@@ -1,6 +1,6 @@
 import type { Job } from '../../engine/core/driver/job.ts';
+import { defineOperator } from '../../engine/core/driver/operator.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
-import { defineOperator } from '../../engine/core/plan/plan.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE } from '../../engine/data/columns/data-types.ts';
 import { allocateArray } from '../../engine/data/columns/scratch.ts';

@@ -1,5 +1,5 @@
 import type { Job } from '../../engine/core/driver/job.ts';
-import { defineOperator } from '../../engine/core/plan/plan.ts';
+import { defineOperator } from '../../engine/core/driver/operator.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { readDelimited, type DelimitedRows } from './delimited/read-delimited.ts';
 import { fileError } from './input/errors.ts';

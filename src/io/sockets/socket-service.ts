@@ -1,3 +1,4 @@
+import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import { Gate } from '../../engine/streaming/gate.ts';
@@ -100,26 +101,24 @@ export function parseSocketUrl(text: string): URL {
   );
 }
 
-/** The WebSockets of one kernel. They are on the main thread, since a cell may not reach the network itself. */
-export class SocketService {
-  private readonly inboxes = new Map<number, Inbox>();
-
-  constructor(private readonly listen: ListenToSocket) {}
-
-  readonly requests: SocketRequests = {
-    openSocket: (id, url, capacity) => {
-      this.requests.forgetSocket(id);
-      this.inboxes.set(id, new Inbox(this.listen, parseSocketUrl(url), capacity));
-    },
-    takeMessages: (id, most) => this.inboxes.get(id)!.take(most),
-    stopSocket: (id) => this.inboxes.get(id)?.stop(),
-    forgetSocket: (id) => {
-      this.requests.stopSocket(id);
-      this.inboxes.delete(id);
-    },
-  };
-
-  close(): void {
-    for (const id of this.inboxes.keys()) this.requests.forgetSocket(id);
+/** Holds each kernel's WebSockets on the main thread, since a cell may not reach the network itself. */
+export function socketService(listen: ListenToSocket): Service {
+  function connectKernel(gone: Promise<unknown>): SocketRequests {
+    const inboxes = new Map<number, Inbox>();
+    function forgetSocket(id: number): void {
+      inboxes.get(id)?.stop();
+      inboxes.delete(id);
+    }
+    void gone.then(() => [...inboxes.keys()].forEach(forgetSocket));
+    return {
+      openSocket(id, url, capacity) {
+        forgetSocket(id);
+        inboxes.set(id, new Inbox(listen, parseSocketUrl(url), capacity));
+      },
+      takeMessages: (id, maxCount) => inboxes.get(id)!.take(maxCount),
+      stopSocket: (id) => inboxes.get(id)?.stop(),
+      forgetSocket,
+    };
   }
+  return { connectKernel };
 }

@@ -1,5 +1,7 @@
+import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
+import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Reachable } from '../../engine/core/host/rpc.ts';
 import type { TableInfo } from './catalog/overview.ts';
 import type { TableStore } from './catalog/table-store.ts';
 import type { StorageHost } from './nodes/storage-host.ts';
@@ -25,21 +27,20 @@ export interface StoreRequest {
   args: unknown[];
 }
 
-export type StoreEvent = { type: 'read'; name: string } | { type: 'changed'; name: string; hasNewRows: boolean };
-
-/** How the main thread has jobs of its own run. */
-export interface OwnJobs {
-  /** `run` marks the job in the log. Take it from `newRunOutsideCells`. */
-  run<T>(plan: Plan<T>, run?: number): Promise<T>;
-  isIdle(): Promise<boolean>;
+/** What a kernel may ask about saved tables. */
+export interface StorageRequests {
+  /** The names of the saved tables and models. */
+  savedNames(): string[];
 }
+
+export type StoreEvent = { type: 'read'; name: string } | { type: 'changed'; name: string; hasNewRows: boolean };
 
 const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 60_000;
 const SHORTEST_PAUSE_MS = 100;
 
 /** The main thread's part of storage. It is small, and loads the rest when tables are first used. */
-export class StorageService {
+export class StorageService implements Service {
   private loading: Promise<TableStore> | undefined;
   private readonly listeners = new Set<(event: StoreEvent) => void>();
   private timer: ReturnType<typeof setTimeout> | undefined;
@@ -48,7 +49,7 @@ export class StorageService {
 
   constructor(
     private readonly host: StorageHost,
-    readonly jobs: OwnJobs,
+    readonly cluster: Pick<ClusterManager, 'runAction' | 'isIdle'>,
   ) {}
 
   store(): Promise<TableStore> {
@@ -62,7 +63,11 @@ export class StorageService {
     return (await (await this.store()).list()).map(describeUnit);
   }
 
-  async answer({ method, args }: StoreRequest): Promise<unknown> {
+  connectKernel(): Reachable<StorageRequests> {
+    return { savedNames: async () => (await this.tables()).map(({ name }) => name) };
+  }
+
+  async answerDriver({ method, args }: StoreRequest): Promise<unknown> {
     if (!STORE_METHODS.includes(method)) throw new KindlingError(`The table store has no method ${method}.`);
     if (method === 'open') this.emit({ type: 'read', name: String(args[0]) });
     const store = await this.store();
@@ -75,7 +80,7 @@ export class StorageService {
     return () => this.listeners.delete(listener);
   }
 
-  async driverLost(): Promise<void> {
+  async driverStopped(): Promise<void> {
     await (await this.loading)?.driverLost();
   }
 
@@ -85,14 +90,14 @@ export class StorageService {
     this.schedule(FIRST_PAUSE_MS);
   }
 
-  stopMaintenance(): void {
+  stop(): void {
     this.isMinding = false;
     clearTimeout(this.timer);
   }
 
   /** For a process that is about to end, and may never have been idle: a last round, if it has used tables at all. */
   async finishMaintenance(): Promise<void> {
-    this.stopMaintenance();
+    this.stop();
     await this.round;
     if (this.loading) await this.mind();
   }
@@ -104,9 +109,11 @@ export class StorageService {
       const { due, settings } = await (await this.store()).sweep();
       for (const { name, policy } of due) {
         const { encodeTable, replicateTable } = await import('./operators/maintenance.ts');
-        if (!(await this.jobs.isIdle())) break;
+        if (!(await this.cluster.isIdle())) break;
         // A failure changes nothing and is in the log of jobs. It must not keep the other tables waiting.
-        await this.jobs.run((policy === 'replicated' ? replicateTable : encodeTable)([], { name })).catch(() => {});
+        await this.cluster
+          .runAction((policy === 'replicated' ? replicateTable : encodeTable)([], { name }))
+          .catch(() => {});
       }
       return Math.min(LONGEST_PAUSE_MS, Math.max(SHORTEST_PAUSE_MS, (settings.idleSeconds * 1000) / 4));
     } catch {

@@ -1,7 +1,7 @@
-import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { percentOf } from '../../api/sampling/apart.ts';
-import type { Host } from '../../engine/core/host/host.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { Site } from '../../engine/core/common/site.ts';
+import type { ServiceHost } from '../../io/services.ts';
 import { applicationOf, type Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import { isRunnable, type Cell } from '../cell.ts';
@@ -45,7 +45,7 @@ function sizeOf(fraction: number): string {
 
 /** Turns a notebook's writes into a Spark application. It runs the cells several times, apart, and stores nothing. */
 export async function exportNotebook(
-  host: Host,
+  host: ServiceHost,
   notebook: readonly Cell[],
   options: ExportOptions,
 ): Promise<ExportResult> {

@@ -1,16 +1,15 @@
-import * as v from 'valibot';
 import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
-import type { FileStore, Host } from '../../engine/core/host/host.ts';
+import type { FileStore } from '../../engine/core/host/host.ts';
+import type { ServiceHost } from '../../io/services.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
-// In client mode the driver is on this thread.
-import '../../spark-export/translator/translate.ts';
 import type { Refusal, Translation } from '../../spark-export/translation.ts';
 import type { Cell } from '../cell.ts';
 import { NotebookRunner } from '../runner/notebook-runner.ts';
 import type { DialPosition } from '../sampling/dial-keeper.ts';
 import { PASS_REPORT, TRANSLATION, type PlanningRequest } from './protocol.ts';
 import { ScratchLog } from './scratch-log.ts';
+import * as v from 'valibot';
 
 export interface PassOutcome extends PassReport {
   /** The errors of the cells that failed. */
@@ -27,7 +26,7 @@ export class PlanningRunner {
   private storingCells = new Set<string>();
 
   constructor(
-    host: Host,
+    host: ServiceHost,
     private readonly cells: readonly Cell[],
     private readonly options: { choices?: ReadonlyMap<string, ChoicesByKey>; signal?: AbortSignal },
   ) {

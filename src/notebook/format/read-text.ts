@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
+import { formatBytes } from '../../engine/core/common/format.ts';
 
 export const LARGEST_NOTEBOOK_BYTES = 5 * 2 ** 20;
 

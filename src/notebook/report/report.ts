@@ -1,5 +1,5 @@
 import type { Output, SampleOutput } from '../../api/outputs/output.ts';
-import { countOf } from '../../engine/core/common/wording.ts';
+import { countOf } from '../../engine/core/common/format.ts';
 import type { Cell } from '../cell.ts';
 import type { CellState } from '../runner/cell-state.ts';
 import type { NotebookRunner } from '../runner/notebook-runner.ts';

@@ -69,8 +69,8 @@ export class KernelSupervisor {
   }
 
   private async start(): Promise<KernelLink> {
-    // In client mode the driver is on this thread and needs the API's operators, which the first paint does not.
-    const operators = import('../../api/index.ts');
+    // A driver on this thread will need them, and they can load while the kernel does.
+    const operators = this.host.loadOperators();
     // The manager serves one kernel at a time, but the next can load while the last winds down.
     const [thread] = await Promise.all([this.host.spawn('kernel'), this.lastGone, operators]);
     const kernel = new KernelLink(thread, this.host, this.manager, this.options);

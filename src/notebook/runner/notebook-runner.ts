@@ -1,13 +1,13 @@
-import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { ControlValue } from '../../api/outputs/controls.ts';
 import type { Askable, Output } from '../../api/outputs/output.ts';
 import type { AnswerTo, Question, RequestOf } from '../../api/outputs/questions.ts';
-import { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { ClusterOptions } from '../../engine/core/cluster/settings.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
-import type { FileStore, Host } from '../../engine/core/host/host.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import { newRunOutsideCells } from '../../engine/core/events/events.ts';
+import type { FileStore } from '../../engine/core/host/host.ts';
+import { createCluster, type ServiceHost, type ClusterWithServices } from '../../io/services.ts';
 import type { StoreEvent } from '../../io/tables/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
 import type { PlanningRequest } from '../export/protocol.ts';
@@ -39,7 +39,7 @@ export interface RunnerOptions {
 
 /** Runs a notebook's cells in a kernel, one at a time, for the page and the command line alike. */
 export class NotebookRunner {
-  readonly manager: ClusterManager;
+  readonly manager: ClusterWithServices;
   readonly dial: DialKeeper;
   /** What the user has set each cell's controls to. */
   readonly choices: Map<string, ChoicesByKey>;
@@ -64,12 +64,12 @@ export class NotebookRunner {
   private ending: Promise<void> | undefined;
 
   constructor(
-    host: Host,
+    host: ServiceHost,
     private readonly options: RunnerOptions = {},
   ) {
     this.outlining = Promise.resolve(options.startsAfter);
     this.choices = new Map(options.choices);
-    this.manager = new ClusterManager({ ...host, files: this.watched(host.files) }, options.cluster);
+    this.manager = createCluster({ ...host, files: this.watched(host.files) }, options.cluster);
     this.kernels = new KernelSupervisor(host, this.manager, {
       capsOutputs: !options.onOutput,
       show: (run, output) => this.show(run, output),
@@ -77,12 +77,12 @@ export class NotebookRunner {
     });
     this.dial = new DialKeeper(options.sample ?? { fraction: 1 }, {
       files: host.files,
-      tables: () => this.manager.storage.tables(),
+      tables: () => this.manager.services.storage.tables(),
       choices: this.choices,
       filesRead: () => this.dependencies.allFilesRead(),
       survey: async (cells) => (await this.kernels.kernel()).survey(cells),
     });
-    this.manager.storage.subscribe((event) => this.noteTableUse(event));
+    this.manager.services.storage.subscribe((event) => this.noteTableUse(event));
     this.outlineInBackground();
   }
 

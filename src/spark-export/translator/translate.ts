@@ -1,20 +1,21 @@
 // Turns the plans behind a notebook's writes into Scala. It runs on the driver, which alone can learn a file's columns.
-import type { Job } from '../../engine/core/driver/job.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
-import { checkColumns } from '../../io/files/write/check-columns.ts';
-import { defineOperator, type Plan } from '../../engine/core/plan/plan.ts';
 import { findAll } from '../../engine/core/common/nested-values.ts';
-import { Listing } from './steps/listing.ts';
+import type { Job } from '../../engine/core/driver/job.ts';
+import { defineOperator } from '../../engine/core/driver/operator.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { checkColumns } from '../../io/files/write/check-columns.ts';
+import { scalaCall, scalaString } from '../text/scala.ts';
+import type { Refusal, Translation } from '../translation.ts';
 import { Catalogue } from './sql/catalog.ts';
 import { CLEANING_STEPS } from './steps/cleaning.ts';
 import { DATAFRAME_STEPS, translateRelational } from './steps/dataframe.ts';
 import { GRAPH_STEPS } from './steps/graphs.ts';
+import { Listing } from './steps/listing.ts';
 import { MODEL_STEPS } from './steps/models.ts';
 import { SOURCE_STEPS, stemOf } from './steps/sources.ts';
 import type { Translating } from './steps/step.ts';
-import { scalaCall, scalaString } from '../text/scala.ts';
-import type { Refusal, Translation } from '../translation.ts';
 import { adviceFor, refuseFunctions } from './unsupported.ts';
 
 const RELATIONAL_STEPS = new Map(Object.entries({ ...DATAFRAME_STEPS, ...CLEANING_STEPS }));

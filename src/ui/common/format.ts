@@ -1,4 +1,4 @@
-export { countOf, formatCount } from '../../engine/core/common/wording.ts';
+export { countOf, formatCount } from '../../engine/core/common/format.ts';
 
 const ROUGHLY = { maximumSignificantDigits: 3 };
 

@@ -1,7 +1,7 @@
 import { Download, FilePlus, Link, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
+import { formatBytes } from '../../engine/core/common/format.ts';
 import { download } from '../common/download.ts';
 import { countOf } from '../common/format.ts';
 import { guardFormulas, type Guarded } from '../common/formula-guard.ts';

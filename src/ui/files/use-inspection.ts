@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import { toSettings } from '../../api/files/read-options.ts';
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
+import { newRunOutsideCells } from '../../engine/core/events/events.ts';
 import { flattenPlan } from '../../engine/core/plan/traversal.ts';
 import type { FileKind } from '../../io/files/inspect/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../io/files/inspect/inspect.ts';

@@ -1,5 +1,5 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
-import { isUrl, onceEach } from '../../engine/core/host/download.ts';
+import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
 import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
 import { Store } from '../common/store.ts';
@@ -12,7 +12,7 @@ function refer(name: string, content: Blob, version: string): FileRef {
   return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };
 }
 
-const openSample = onceEach(async (name) => {
+const openSample = memoizeAsync(async (name) => {
   const isPlainPath = /^[\w-]+(\/[\w-]+)*(\.\w+)*$/.test(name);
   const response = isPlainPath ? await fetch(new URL(name, document.baseURI)).catch(() => undefined) : undefined;
   // Some hosts answer an unknown path with the app's own page.
@@ -23,7 +23,7 @@ const openSample = onceEach(async (name) => {
   throw new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
 });
 
-const openUrl = onceEach(async (name) => refer(name, await downloadForCell(name), 'downloaded'));
+const openUrl = memoizeAsync(async (name) => refer(name, await downloadForCell(name), 'downloaded'));
 
 async function openUserFile(name: string): Promise<FileRef> {
   const file = await findFile(name);
@@ -44,7 +44,7 @@ async function openUserFile(name: string): Promise<FileRef> {
 /** Where the open notebook was published, if it was. */
 export const publishedAt = new Store<Origin | undefined>(undefined);
 
-const openOnOwnHost = onceEach(async (url) => refer(url, await downloadBlob(url), 'downloaded'));
+const openOnOwnHost = memoizeAsync(async (url) => refer(url, await downloadBlob(url), 'downloaded'));
 
 /**
  * A name that the author wrote means the author's file, even if the reader happens to have one of that name. Any other

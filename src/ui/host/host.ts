@@ -1,4 +1,4 @@
-import { browserHost } from '../../engine/core/host/browser-host.ts';
+import { browserHost } from '../../workers/browser/host.ts';
 import { fileStore } from './file-store.ts';
 import { threads } from './threads.ts';
 import { requireConsent } from './url-access.ts';

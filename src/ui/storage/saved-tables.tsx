@@ -1,6 +1,6 @@
 import { ChevronRight, Server, ServerOff } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { formatBytes } from '../../engine/core/memory/format-bytes.ts';
+import { formatBytes } from '../../engine/core/common/format.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { describeUnit, type Overview, type TableInfo } from '../../io/tables/catalog/overview.ts';
 import { shardCount } from '../../io/tables/coding/policies.ts';
@@ -75,7 +75,7 @@ function TableHeading({ table: { name, kind, policy, rows, bytes, storedBytes } 
 }
 
 export function SavedTables({ overview, act }: { overview: Overview } & Pick<StorageView, 'act'>): ReactNode {
-  const { storage } = useWorkspace().runner.manager;
+  const { storage } = useWorkspace().runner.manager.services;
   const { nodes, units, canRead, unreadable } = overview;
   const [chosen, setChosen] = useState<string>();
   const openKey = chosen ?? units.at(0)?.key;

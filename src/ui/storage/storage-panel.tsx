@@ -38,7 +38,8 @@ function IdleTime({ seconds, onChange }: { seconds: number; onChange: (seconds: 
 
 export default function StoragePanel(): ReactNode {
   const workspace = useWorkspace();
-  const { storage, log } = workspace.runner.manager;
+  const { services, log } = workspace.runner.manager;
+  const { storage } = services;
   const { state, isBusy, run, outcome, act } = useStorage(storage);
   const backupInput = useRef<HTMLInputElement>(null);
   const setIdleTime = (idleSeconds: number): void =>

@@ -34,7 +34,7 @@ interface TableDetailsProps extends Pick<StorageView, 'act'> {
 
 export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNode {
   const workspace = useWorkspace();
-  const { storage } = workspace.runner.manager;
+  const { storage } = workspace.runner.manager.services;
   const { damaged, isChecking } = useDamage(storage, found);
   const [selected, setSelected] = useState<string>();
   const [asksToDrop, setAsksToDrop] = useState(false);
@@ -43,7 +43,7 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
   const pieces = blocksOf(unit).flatMap((block) => block.pieces);
   const intact = pieces.filter(({ at, file }) => at && !damaged.has(file));
   const target = intact.find(({ file }) => file === selected);
-  const runPlan = (plan: Plan<void>): void => act((run) => storage.jobs.run(plan, run));
+  const runPlan = (plan: Plan<void>): void => act((run) => storage.cluster.runAction(plan, run));
 
   function damage(): void {
     const { file } = target ?? intact[Math.floor(Math.random() * intact.length)];
@@ -53,7 +53,7 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
 
   function repair(): void {
     act(async (run) => {
-      const report = await storage.jobs.run(repairTables([], { name, acceptLoss: false }), run);
+      const report = await storage.cluster.runAction(repairTables([], { name, acceptLoss: false }), run);
       const done =
         report.repaired > 0 ? `Rebuilt and verified ${countOf(report.repaired, 'piece')}.` : 'No piece was rebuilt.';
       if (report.damaged === 0) return done;

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import { newRunOutsideCells } from '../../engine/core/events/run-numbers.ts';
+import { newRunOutsideCells } from '../../engine/core/events/events.ts';
 import type { Overview } from '../../io/tables/catalog/overview.ts';
 import type { LocatedEntry } from '../../io/tables/catalog/snapshot.ts';
 import { checkTable } from '../../io/tables/operators/maintenance.ts';
@@ -82,7 +82,7 @@ export function useDamage(
   useEffect(() => {
     let isCurrent = true;
     // If the table has gone or the job was stopped, the next change brings another check.
-    storage.jobs.run(checkTable([], { name: found.unit.name })).then(
+    storage.cluster.runAction(checkTable([], { name: found.unit.name })).then(
       ({ damagedFiles }) => isCurrent && setChecked({ found, damaged: new Set(damagedFiles) }),
       () => {},
     );

@@ -1,6 +1,5 @@
-import '../../api/index.ts';
-import '../../spark-export/translator/translate.ts';
 import { runDriverThread } from '../../engine/core/cluster/driver-server.ts';
 import { acceptBrowserPort } from '../../engine/core/host/browser-threads.ts';
+import '../operators.ts';
 
 runDriverThread(await acceptBrowserPort());

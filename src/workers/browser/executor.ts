@@ -1,6 +1,6 @@
-import '../../api/index.ts';
+import '../operators.ts';
 import { runExecutorThread } from '../../engine/core/executor/executor-thread.ts';
-import { readBrowserFile } from '../../engine/core/host/browser-host.ts';
+import { readBrowserFile } from '../../engine/core/host/browser-files.ts';
 import { acceptBrowserPort } from '../../engine/core/host/browser-threads.ts';
 import { lockDown } from '../../notebook/trust/lockdown.ts';
 

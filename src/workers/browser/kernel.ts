@@ -1,4 +1,5 @@
-import { readBrowserFile } from '../../engine/core/host/browser-host.ts';
+import '../operators.ts';
+import { readBrowserFile } from '../../engine/core/host/browser-files.ts';
 import { acceptBrowserPort, browserThreads } from '../../engine/core/host/browser-threads.ts';
 import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';
 import { lockDown } from '../../notebook/trust/lockdown.ts';

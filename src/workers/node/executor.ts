@@ -1,5 +1,5 @@
 import './recent-built-ins.ts';
-import '../../api/index.ts';
+import '../operators.ts';
 import { runExecutorThread } from '../../engine/core/executor/executor-thread.ts';
 import { readNodeFile } from '../../engine/core/host/node-files.ts';
 import { acceptNodePort } from '../../engine/core/host/node-threads.ts';

@@ -1,4 +1,5 @@
 import './recent-built-ins.ts';
+import '../operators.ts';
 import { readNodeFile } from '../../engine/core/host/node-files.ts';
 import { acceptNodePort, nodeThreads } from '../../engine/core/host/node-threads.ts';
 import { runKernelThread } from '../../notebook/kernel/kernel-thread.ts';

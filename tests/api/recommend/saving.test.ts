@@ -1,9 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
 import { toOutput } from '../../../src/api/outputs/output.ts';
 import type { ChosenModel, FactorModel, RecommenderModel } from '../../../src/api/recommend/model.ts';
-import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
-import { defineOperator } from '../../../src/engine/core/plan/plan.ts';
+import { defineOperator } from '../../../src/engine/core/driver/operator.ts';
 import { saveUnit } from '../../../src/io/tables/operators/save.ts';
 import { openStore, scratchNodes } from '../../support/storage.ts';
 

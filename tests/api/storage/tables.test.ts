@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { planOf } from '../../../src/api/session/plan-handle.ts';
-import { defineOperator } from '../../../src/engine/core/plan/plan.ts';
+import { defineOperator } from '../../../src/engine/core/driver/operator.ts';
 import { withSuffix } from '../../../src/io/tables/catalog/file-names.ts';
 import { openUnit } from '../../../src/io/tables/operators/open.ts';
 import { saveUnit } from '../../../src/io/tables/operators/save.ts';
@@ -180,14 +180,14 @@ test('an unused table is encoded in the background, and goes back to replicas wh
   const { save, storage, manager, read } = openStore(scratchNodes());
   const policy = async () => (await storage.tables())[0].policy;
   await save('t', ROWS);
-  await manager.storage.finishMaintenance();
+  await manager.services.storage.finishMaintenance();
   expect(await policy()).toBe('replicated');
   expect(await storage.configure({ idleSeconds: Infinity })).toEqual({ idleSeconds: Infinity, hotReads: 3 });
-  manager.storage.startMaintenance();
+  manager.services.storage.startMaintenance();
   await storage.configure({ idleSeconds: 0.2 });
   await expect.poll(policy, { timeout: 30_000 }).toBe('RS-6-3');
 
-  manager.storage.stopMaintenance();
+  manager.services.storage.stop();
   await storage.configure({ idleSeconds: 3600 });
   const policies = [];
   vi.useFakeTimers({ toFake: ['Date'] });
@@ -195,7 +195,7 @@ test('an unused table is encoded in the background, and goes back to replicas wh
     for (const minutes of [2, 0, 0, 2, 2]) {
       vi.setSystemTime(Date.now() + minutes * 60_000);
       expect(await read('t')).toEqual(ROWS);
-      await manager.storage.finishMaintenance();
+      await manager.services.storage.finishMaintenance();
       policies.push(await policy());
     }
   } finally {

@@ -1,11 +1,11 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
+import { defineOperator } from '../../../src/engine/core/driver/operator.ts';
 import { readDelimited } from '../../../src/io/files/delimited/read-delimited.ts';
 import { openInput } from '../../../src/io/files/input/open.ts';
-import { defineOperator } from '../../../src/engine/core/plan/plan.ts';
 import { propertyRuns } from '../../support/property-runs.ts';
 import { useSpark } from '../../support/spark.ts';
+import fc from 'fast-check';
 
 const { spark, sc, session, addFile } = useSpark();
 const runs = propertyRuns(10);

@@ -42,7 +42,7 @@ test('neither a reader nor a sweep waits for a writer, or touches its pieces', a
   let rowsMeanwhile;
   beforeFirstPiece(async () => {
     rowsMeanwhile = await reader.read('t');
-    await reader.manager.storage.finishMaintenance();
+    await reader.manager.services.storage.finishMaintenance();
   });
   await writer.save('t', sampleRows(3), 'overwrite');
   expect([rowsMeanwhile, await reader.read('t')]).toEqual([ROWS, sampleRows(3)]);

@@ -87,8 +87,10 @@ describe('damage', () => {
   test('on purpose stops short of what could not be undone', async () => {
     const { nodes, manager, read } = await withTable({ encoded: true });
     const damage = (node) =>
-      manager.storage.jobs.run(damageTable([], { name: 't', file: basename(nodes.filesOn(node, '.piece')[0]) }));
-    await (await manager.storage.store()).setOffline('node-9', true);
+      manager.services.storage.cluster.runAction(
+        damageTable([], { name: 't', file: basename(nodes.filesOn(node, '.piece')[0]) }),
+      );
+    await (await manager.services.storage.store()).setOffline('node-9', true);
     await damage(1);
     await damage(2);
     await expect(damage(3)).rejects.toThrow(/left alone/);
@@ -137,7 +139,7 @@ describe('a node that was away', () => {
 
   test('keeps its pieces through an encode and a repair that have no better place for them', async () => {
     const { nodes, storage, manager } = await withTable({ encoded: true });
-    const store = await manager.storage.store();
+    const store = await manager.services.storage.store();
     const pieces = nodes.files('.piece');
     await store.setOffline('node-2', true);
     await storage.encode('t');

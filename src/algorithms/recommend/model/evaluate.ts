@@ -1,7 +1,8 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Table, Batch } from '../../../engine/data/columns/types.ts';

@@ -2,9 +2,10 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { describeValue } from '../../../engine/core/common/options.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
+import { defineOperator, type Operator } from '../../../engine/core/driver/operator.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
-import { defineOperator, type Operator, type Plan } from '../../../engine/core/plan/plan.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { columnReader } from '../../../engine/data/columns/read.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';

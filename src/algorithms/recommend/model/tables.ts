@@ -1,14 +1,15 @@
 // What a model gives as DataFrames.
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice } from '../../../engine/core/memory/slice.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { plain } from '../../../engine/data/columns/build.ts';
 import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/data/columns/data-types.ts';
 import { gather, sliceColumn } from '../../../engine/data/columns/gather.ts';
 import { defaultPartitionCount, evenRanges, type Range } from '../../../engine/data/columns/partitioning.ts';
 import type { Batch, Column, DataType, Table } from '../../../engine/data/columns/types.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
-import { subslice } from '../../../engine/core/memory/slice.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { strideOf } from '../kernels.ts';
 import { findIdColumns, namesPresent } from '../ratings/columns.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';

@@ -1,7 +1,8 @@
 // The plan nodes that train models, and the actions that bring one into memory.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineOperator, type Operator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { defineOperator, type Operator } from '../../../engine/core/driver/operator.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import type { ColumnNames } from '../ratings/columns.ts';
 import { indexRatings } from '../ratings/index-ratings.ts';

@@ -1,9 +1,9 @@
 import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import { UNKNOWN_NAME } from '../../../io/tables/catalog/reader.ts';
 import { storeOf } from '../../../io/tables/operators/client.ts';

@@ -1,19 +1,28 @@
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { plain } from '../../../engine/data/columns/build.ts';
 import { DOUBLE } from '../../../engine/data/columns/data-types.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
-import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { randomId } from '../../../io/tables/catalog/file-names.ts';
 import { saveUnit, type SaveMode, type UnitContents } from '../../../io/tables/operators/save.ts';
 import type { Model } from '../model/model.ts';
 import type { Weights } from '../scoring/weights.ts';
 import { indexRatings } from '../ratings/index-ratings.ts';
 import type { RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
-import { MODEL_FORMAT, MODEL_KIND, ROLES, tableNameOf } from './format.ts';
-import type { MatrixName, Origin, StoredModel, StoredWeights } from './format.ts';
+import {
+  MODEL_FORMAT,
+  MODEL_KIND,
+  ROLES,
+  tableNameOf,
+  type MatrixName,
+  type Origin,
+  type StoredModel,
+  type StoredWeights,
+} from './format.ts';
 import { matricesOf, packMatrix, shapeOf } from './matrices.ts';
 
 interface SaveOptions {

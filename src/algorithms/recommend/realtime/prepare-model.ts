@@ -2,7 +2,8 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Block, Lazy } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import { indexIds, type Ids } from '../../../engine/data/ids/id-index.ts';
 import type { Model } from '../model/model.ts';

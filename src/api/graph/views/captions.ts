@@ -1,5 +1,5 @@
 // What the page and the command line both say about the views of a graph.
-import { countOf, formatCount } from '../../../engine/core/common/wording.ts';
+import { countOf, formatCount } from '../../../engine/core/common/format.ts';
 import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 
 /** How much of a graph is drawn. */

@@ -1,19 +1,19 @@
+import { clip } from '../../../engine/core/common/format.ts';
+import { checkOptions, is } from '../../../engine/core/common/options.ts';
+import type { Heap } from '../../../engine/core/memory/heap.ts';
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import { readColumn } from '../../../engine/data/columns/read.ts';
 import type { Batch, Field } from '../../../engine/data/columns/types.ts';
 import type { GraphPlan } from '../../../engine/graph/graph.ts';
-import { clip } from '../../../engine/core/common/wording.ts';
 import type { Roles } from '../../../engine/graph/view/columns.ts';
 import { edgesAround } from '../../../engine/graph/view/edges-around.ts';
 import { EDGES_PER_VERTEX, graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
 import { expandVertex } from '../../../engine/graph/view/expand.ts';
 import { searchVertices } from '../../../engine/graph/view/search.ts';
-import type { Heap } from '../../../engine/core/memory/heap.ts';
-import { checkOptions, is } from '../../../engine/core/common/options.ts';
+import type { GraphOutput, Vertices, VertexValue } from '../../outputs/graph-outputs.ts';
 import { toOutput, type Displayable } from '../../outputs/output.ts';
 import { answering, type Responder } from '../../outputs/questions.ts';
 import type { Session } from '../../session/session.ts';
-import type { GraphOutput, Vertices, VertexValue } from '../../outputs/graph-outputs.ts';
 import { asText, checkPositions } from './values.ts';
 
 /** Each names a vertex column. `degree`, `inDegree` and `outDegree` are always there. */

@@ -1,6 +1,3 @@
-import { DocumentService, type DocumentRequests } from '../../../io/documents/service.ts';
-import { SocketService, type SocketRequests } from '../../../io/sockets/socket-service.ts';
-import { StorageService } from '../../../io/tables/service.ts';
 import { fromErrorData, KindlingError } from '../common/errors.ts';
 import type { JobOutcome, JobRequest } from '../driver/driver.ts';
 import { EventLog } from '../events/event-log.ts';
@@ -13,12 +10,13 @@ import { connect, serve, transfer, whileAlive, type Reachable, type Remote } fro
 import { createSharedMemory } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenPlan } from '../plan/traversal.ts';
-import { deploy, forwardJobs, type Deployment, type DeploymentServices, type DeploymentStart } from './deployment.ts';
+import { deploy, forwardJobs, type Deployment, type DeploymentStart, type DeploymentCallbacks } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
+import type { Service } from './service.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
 
-/** Everything that a kernel may ask of the main thread. A stranger's notebook can call all of it. */
-export interface ManagerForKernel extends JobRunner, DocumentRequests, SocketRequests {
+/** What a kernel may ask of the main thread, besides its services' methods. A stranger's notebook can call all of it. */
+export interface ManagerForKernel extends JobRunner {
   /** Undefined where memory cannot be shared. */
   sharedMemory(): WebAssembly.Memory | undefined;
   configure(options: ClusterOptions): ClusterSettings;
@@ -28,8 +26,6 @@ export interface ManagerForKernel extends JobRunner, DocumentRequests, SocketReq
   stopCluster(): void;
   reportStream(report: StreamReport): void;
   openFile(name: string): FileRef;
-  /** Of tables and models. */
-  savedNames(): string[];
   writeFile: FileStore['write'];
 }
 
@@ -45,10 +41,9 @@ interface Running {
 }
 
 /** The main thread's part of the engine: it places the driver, has executors started and replaced, and keeps the log. */
-export class ClusterManager {
+export class ClusterManager<Services extends Record<string, Service> = Record<string, Service>> {
   readonly log = new EventLog();
-  readonly storage: StorageService;
-  private readonly documents: DocumentService;
+  readonly services: Services;
   private currentSettings: ClusterSettings;
   private readonly memory: WebAssembly.Memory | undefined;
   private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
@@ -60,14 +55,11 @@ export class ClusterManager {
   constructor(
     private readonly host: Host,
     options: ClusterOptions = {},
+    createServices: (cluster: ClusterManager) => Services,
   ) {
-    this.documents = new DocumentService(host.documents);
     this.memory = host.sharesMemory ? createSharedMemory() : undefined;
     this.currentSettings = this.withinHostLimits(applyOptions(defaultSettings(host), options));
-    this.storage = new StorageService(host.storage, {
-      run: (plan, run) => this.runUpkeep(plan, run),
-      isIdle: () => this.flushEvents().then(() => !this.log.jobs.some(({ status }) => status === 'running')),
-    });
+    this.services = createServices(this);
   }
 
   get settings(): Readonly<ClusterSettings> {
@@ -82,10 +74,9 @@ export class ClusterManager {
     const { port1, port2 } = new MessageChannel();
     const kernel = { remote: whileAlive<KernelForManager>(connect(port1), gone), gone };
     this.kernel = kernel;
-    const sockets = new SocketService(this.host.listenToSocket);
+    const serviceMethods = Object.values(this.services).map((service) => service.connectKernel?.(gone));
     serve<Reachable<ManagerForKernel>>(port1, {
-      ...this.documents.requests,
-      ...sockets.requests,
+      ...(Object.assign({}, ...serviceMethods) as object),
       reportStream: (report) =>
         this.log.append(checkedEvents([{ ...report, type: 'stream-changed', time: systemClock.now() }])),
       ...forwardJobs(() => this.deployment()),
@@ -96,12 +87,10 @@ export class ClusterManager {
       jobs: () => this.flushEvents().then(() => this.log.jobs),
       stopCluster: () => this.change(() => this.undeploy('spark.stop() was called')),
       openFile: (name) => this.host.files.open(name),
-      savedNames: async () => (await this.storage.tables()).map(({ name }) => name),
       writeFile: (name, content, options) => this.host.files.write(name, content, options),
     });
     void gone.then(() => {
       port1.close();
-      sockets.close();
       this.log.append([{ type: 'streams-lost', time: systemClock.now() }]);
       if (this.kernel === kernel) this.kernel = undefined;
       return this.change(async () => {
@@ -143,14 +132,27 @@ export class ClusterManager {
 
   /** Makes one executor `factor` times slower, and leaves the others as they are. */
   async slow(id: number, factor: number): Promise<void> {
-    const place = await (await this.deployment()).placeOf(id);
+    const slot = await (await this.deployment()).slotOf(id);
     const { executors: length, slowdown } = this.currentSettings;
-    await this.configure({ slowdown: Array.from({ length }, (_, i) => (i === place ? factor : (slowdown[i] ?? 1))) });
+    await this.configure({ slowdown: Array.from({ length }, (_, i) => (i === slot ? factor : (slowdown[i] ?? 1))) });
   }
 
   /** Runs a job for the page itself. Its result must be plain data, with no slices. */
   async run(request: JobRequest): Promise<JobOutcome> {
     return (await this.deployment()).run({ ...request, isForPage: true });
+  }
+
+  /** As `run`, but gives the action's value or throws. `run` marks the job in the log: see `newRunOutsideCells`. */
+  async runAction<T>(plan: Plan<T>, run?: number): Promise<T> {
+    const outcome = await this.run({ plan: flattenPlan(plan), origin: { run } });
+    if (!outcome) throw new KindlingError('The driver was lost. Try again.');
+    if ('error' in outcome) throw fromErrorData(outcome.error);
+    return outcome.value as T;
+  }
+
+  async isIdle(): Promise<boolean> {
+    await this.flushEvents();
+    return !this.log.jobs.some(({ status }) => status === 'running');
   }
 
   /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */
@@ -166,22 +168,18 @@ export class ClusterManager {
   /** Ends the application: fails what still runs, and resolves when every executor and the driver are gone. */
   shutDown(outcome: 'succeeded' | 'failed'): Promise<void> {
     const cause = (this.shutDownCause = `the application ${outcome === 'failed' ? 'failed' : 'finished'}`);
-    this.storage.stopMaintenance();
-    return this.change(() => this.undeploy(cause)).finally(() => this.documents.close());
-  }
-
-  private async runUpkeep<T>(plan: Plan<T>, run: number | undefined): Promise<T> {
-    const outcome = await this.run({ plan: flattenPlan(plan), origin: { run } });
-    if (!outcome) throw new KindlingError('The driver was lost. Try again.');
-    if ('error' in outcome) throw fromErrorData(outcome.error);
-    return outcome.value as T;
+    const services = Object.values(this.services);
+    for (const service of services) service.stop?.();
+    return this.change(() => this.undeploy(cause)).finally(async () => {
+      for (const service of services) await service.close?.();
+    });
   }
 
   private withinHostLimits(settings: ClusterSettings): ClusterSettings {
     return this.memory ? settings : { ...settings, mode: 'local', executors: 1, slowdown: [] };
   }
 
-  /** One change at a time, since two drivers must never keep books on the same memory. */
+  /** One change at a time, since two drivers must never allocate from the same memory. */
   private change<T>(action: () => Promise<T>): Promise<T> {
     const result = this.changes.then(action);
     this.changes = result.catch(() => {});
@@ -197,11 +195,12 @@ export class ClusterManager {
     const { currentSettings: settings, lastIds, kernel, memory } = this;
     const start = { settings, firstJobId: lastIds.job + 1, firstExecutorId: lastIds.executor + 1 };
     if (memory && settings.mode !== 'local') {
-      return { deployment: await deploy({ ...start, memory }, this.host, this.services()), isLocal: false };
+      if (settings.mode === 'client') await this.host.loadOperators();
+      return { deployment: await deploy({ ...start, memory }, this.host, this.callbacks()), isLocal: false };
     }
     if (!kernel) throw new KindlingError('Local mode needs a running notebook.');
     const { port1, port2 } = new MessageChannel();
-    serve(port1, this.services());
+    serve(port1, this.callbacks());
     await kernel.remote.deployLocally(start, transfer(port2, [port2]));
     return { deployment: whileAlive<Deployment>(connect(port1), kernel.gone), isLocal: true };
   }
@@ -211,14 +210,14 @@ export class ClusterManager {
     if (!running) return;
     this.running = undefined;
     await running.deployment.stop(cause);
-    await this.storage.driverLost();
+    for (const service of Object.values(this.services)) await service.driverStopped?.();
     this.log.append([{ type: 'driver-stopped', cause, time: systemClock.now() }]);
   }
 
-  private services(): Reachable<DeploymentServices> {
+  private callbacks(): Reachable<DeploymentCallbacks> {
     return {
       openFile: (name) => this.host.files.open(name),
-      askStore: (request) => this.storage.answer(request),
+      callService: (name, request) => this.services[name].answerDriver!(request),
       driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
       record: (sent) => {
         const events = checkedEvents(sent);

@@ -2,7 +2,7 @@ import { systemClock } from '../host/clock.ts';
 import type { ReadFile, ThreadHost } from '../host/host.ts';
 import { connect, serve, transfer, whileAlive, type Reachable } from '../host/rpc.ts';
 import { createDriverServer } from './driver-server.ts';
-import type { DriverServer, DriverServices, DriverStart, DriverThread, JobRunner } from './driver-server.ts';
+import type { DriverServer, DriverCallbacks, DriverStart, DriverThread, JobRunner } from './driver-server.ts';
 import { ExecutorPool } from './executor-pool.ts';
 import { watchExecutors } from './heartbeats.ts';
 import type { ClusterSettings } from './settings.ts';
@@ -11,8 +11,8 @@ import type { ClusterSettings } from './settings.ts';
 export interface Deployment extends JobRunner {
   configure(settings: ClusterSettings): void;
   kill(id: number, cause: string): void;
-  placeOf(id: number): number;
-  /** Fails running jobs, and resolves when no thread of it can touch the memory any more. */
+  slotOf(id: number): number;
+  /** Fails running jobs, and resolves when none of its threads can touch the memory any more. */
   stop(cause: string): void;
 }
 
@@ -22,7 +22,7 @@ export interface DeploymentStart extends DriverStart {
 }
 
 /** What a deployment needs from the main thread. */
-export interface DeploymentServices extends Pick<DriverServices, 'openFile' | 'askStore' | 'record'> {
+export interface DeploymentCallbacks extends Pick<DriverCallbacks, 'openFile' | 'callService' | 'record'> {
   driverLost(cause: string): void;
 }
 
@@ -55,14 +55,14 @@ function endedBecause(cause: string): string {
 export async function deploy(
   start: DeploymentStart,
   threads: ThreadHost,
-  services: Reachable<DeploymentServices>,
+  callbacks: Reachable<DeploymentCallbacks>,
 ): Promise<Reachable<Deployment>> {
   const { mode, executors, slowdown } = start.settings;
-  const driverServices = servicesForDriver(services, (id, cause) => pool.kill(id, cause));
+  const driverCallbacks = callbacksForDriver(callbacks, (id, cause) => pool.kill(id, cause));
   const { driver, endDriver } =
     mode === 'cluster'
-      ? await startDriverThread(start, threads, driverServices, (cause) => services.driverLost(cause))
-      : { driver: createDriverServer(start, driverServices), endDriver: async () => {} };
+      ? await startDriverThread(start, threads, driverCallbacks, (cause) => callbacks.driverLost(cause))
+      : { driver: createDriverServer(start, driverCallbacks), endDriver: async () => {} };
   const pool: ExecutorPool = new ExecutorPool(threads, start.memory, driver, start.firstExecutorId);
   const stopWatching = mode === 'local' ? () => {} : watchExecutors(pool, driver, systemClock);
 
@@ -77,7 +77,7 @@ export async function deploy(
       await pool.resize(settings.executors, settings.slowdown);
     },
     kill: (id, cause) => pool.kill(id, cause),
-    placeOf: (id) => pool.placeOf(id),
+    slotOf: (id) => pool.slotOf(id),
     async stop(cause) {
       stopWatching();
       await driver.failJobs(endedBecause(cause));
@@ -99,17 +99,17 @@ export async function deploy(
 export function deployOnOneThread(
   start: DeploymentStart,
   readFile: ReadFile,
-  services: Reachable<DeploymentServices>,
+  callbacks: Reachable<DeploymentCallbacks>,
 ): Reachable<Deployment> {
   const driver = createDriverServer(
     start,
-    servicesForDriver(services, () => {}),
+    callbacksForDriver(callbacks, () => {}),
   );
   driver.addInlineExecutor(start.firstExecutorId, readFile);
   return {
     ...forwardJobs(() => driver),
     configure: (settings) => driver.configure(settings),
-    placeOf: () => 0,
+    slotOf: () => 0,
     kill() {
       throw new Error('This page runs on one thread, so its only executor cannot be killed.');
     },
@@ -120,14 +120,14 @@ export function deployOnOneThread(
   };
 }
 
-function servicesForDriver(
-  services: Reachable<DeploymentServices>,
+function callbacksForDriver(
+  callbacks: Reachable<DeploymentCallbacks>,
   terminateExecutor: (id: number, cause: string) => void | Promise<void>,
-): Reachable<DriverServices> {
+): Reachable<DriverCallbacks> {
   return {
-    openFile: (name) => services.openFile(name),
-    askStore: (request) => services.askStore(request),
-    record: (events) => services.record(events),
+    openFile: (name) => callbacks.openFile(name),
+    callService: (name, request) => callbacks.callService(name, request),
+    record: (events) => callbacks.record(events),
     terminateExecutor,
   };
 }
@@ -135,12 +135,12 @@ function servicesForDriver(
 async function startDriverThread(
   start: DriverStart,
   threads: ThreadHost,
-  services: Reachable<DriverServices>,
+  callbacks: Reachable<DriverCallbacks>,
   onLost: (cause: string) => unknown,
 ): Promise<{ driver: Reachable<DriverServer>; endDriver: () => Promise<void> }> {
   const thread = await threads.spawn('driver');
   const { port1, port2 } = new MessageChannel();
-  serve(port1, services);
+  serve(port1, callbacks);
   await connect<DriverThread>(thread.port).start(start, transfer(port2, [port2]));
   let ending = false;
   void thread.gone.then((cause) => ending || onLost(cause));

@@ -2,17 +2,16 @@ import { Driver, type DriverSettings } from '../driver/driver.ts';
 import { EventBuffer } from '../events/event-buffer.ts';
 import type { EngineEvent } from '../events/events.ts';
 import { Executor } from '../executor/executor.ts';
-import type { ExecutorLink, MemoryLender } from '../executor/protocol.ts';
+import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import { systemClock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
 import { connect, serve, type Reachable } from '../host/rpc.ts';
 import { Heap } from '../memory/heap.ts';
-import type { StoreRequest } from '../../../io/tables/service.ts';
 
 /** What a driver needs from the main thread. */
-export interface DriverServices {
+export interface DriverCallbacks {
   openFile(name: string): FileRef;
-  askStore(request: StoreRequest): unknown;
+  callService(name: string, request: unknown): unknown;
   record(events: EngineEvent[]): void;
   terminateExecutor(id: number, cause: string): void;
 }
@@ -44,13 +43,13 @@ export interface DriverStart {
 /** A driver on this thread, behind plain methods that can also be served to another. */
 export function createDriverServer(
   { memory, settings, firstJobId }: DriverStart,
-  services: Reachable<DriverServices>,
+  callbacks: Reachable<DriverCallbacks>,
 ): DriverServer & { addInlineExecutor(id: number, readFile: ReadFile): void } {
   const heap = new Heap(memory);
   const events = new EventBuffer(
     systemClock,
-    (bundle) => services.record(bundle),
-    () => driver.emitReadings(),
+    (bundle) => callbacks.record(bundle),
+    () => driver.emitMetrics(),
   );
   const driver: Driver = new Driver(settings, {
     heap,
@@ -58,12 +57,12 @@ export function createDriverServer(
     clock: systemClock,
     random: Math.random,
     emit: events.emit,
-    openFile: async (name) => services.openFile(name),
-    askStore: async (request) => services.askStore(request),
-    terminateExecutor: (id, cause) => void services.terminateExecutor(id, cause),
+    openFile: async (name) => callbacks.openFile(name),
+    callService: async (name, request) => callbacks.callService(name, request),
+    terminateExecutor: (id, cause) => void callbacks.terminateExecutor(id, cause),
   });
   const ports = new Map<number, MessagePort>();
-  /** For a call that changes the readings, and emits no event of its own. */
+  /** For a call that changes the metrics, and emits no event of its own. */
   function flushingSoon<T>(result: T): T {
     events.flushSoon();
     return result;
@@ -91,8 +90,8 @@ export function createDriverServer(
       ports.delete(id);
     },
     connectExecutor(id, port, speed) {
-      const lender = driver.addExecutor(id, connect<ExecutorLink>(port), speed);
-      serve<MemoryLender>(port, { requestMemory: (needed, wanted) => lender.requestMemory(needed, wanted) });
+      const provider = driver.addExecutor(id, connect<ExecutorLink>(port), speed);
+      serve<MemoryProvider>(port, { requestMemory: (needed, wanted) => provider.requestMemory(needed, wanted) });
       ports.set(id, port);
     },
     addInlineExecutor(id, readFile) {
@@ -118,6 +117,6 @@ export interface DriverThread {
 /** The driver in a worker of its own, for cluster mode. */
 export function runDriverThread(threadPort: MessagePort): void {
   serve<DriverThread>(threadPort, {
-    start: (start, port) => serve<DriverServer>(port, createDriverServer(start, connect<DriverServices>(port))),
+    start: (start, port) => serve<DriverServer>(port, createDriverServer(start, connect<DriverCallbacks>(port))),
   });
 }

@@ -11,8 +11,8 @@ import {
   deploy,
   deployOnOneThread,
   type Deployment,
-  type DeploymentServices,
   type DeploymentStart,
+  type DeploymentCallbacks,
 } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
 
@@ -43,10 +43,15 @@ export class EngineClient {
     return this.local ?? this.manager;
   }
 
+  /** The methods that one of the cluster manager's services offers to kernels. */
+  service<Methods>(): Remote<Methods> {
+    return this.manager as Remote<unknown> as Remote<Methods>;
+  }
+
   async submit(plan: Plan, origin: JobOrigin): Promise<JobOutcome> {
     const outcome: JobOutcome | undefined = await this.driver.run({ plan: flattenPlan(plan), origin });
     if (!outcome)
-      throw new KindlingError('The driver was lost during this job. Run the cell again.', { isTransient: true });
+      throw new KindlingError('The driver was lost during this job. Run the cell again.', { isRetryable: true });
     return outcome;
   }
 
@@ -57,7 +62,7 @@ export class EngineClient {
     // Memory that was not held may have been overwritten, which is also the likely cause of any error in reading it.
     if (holdsMemory && !(await this.driver.releaseResult(job))) {
       const message = 'The driver was replaced while this result was read. Run the cell again.';
-      throw new KindlingError(message, { isTransient: true });
+      throw new KindlingError(message, { isRetryable: true });
     }
     if (outcome.status === 'rejected') throw outcome.reason;
     return outcome.value;
@@ -66,10 +71,10 @@ export class EngineClient {
   private async deployLocally(settings: Omit<DeploymentStart, 'memory'>, port: MessagePort): Promise<void> {
     const { heap, isShared } = await this.memory;
     const start = { ...settings, memory: heap.memory };
-    const services = connect<DeploymentServices>(port);
+    const callbacks = connect<DeploymentCallbacks>(port);
     const deployment = isShared
-      ? await deploy(start, this.host, services)
-      : deployOnOneThread(start, this.host.readFile, services);
+      ? await deploy(start, this.host, callbacks)
+      : deployOnOneThread(start, this.host.readFile, callbacks);
     this.local = deployment;
     serve<Reachable<Deployment>>(port, {
       ...deployment,

@@ -16,8 +16,8 @@ export interface RunningExecutor {
 
 /** Keeps the wanted number of executor threads alive and connected to the driver. */
 export class ExecutorPool {
-  /** A replacement takes the place, and so the slowdown, of the executor that it replaces. */
-  private readonly places: (RunningExecutor | undefined)[] = [];
+  /** A replacement takes the slot, and so the slowdown, of the executor that it replaces. */
+  private readonly slots: (RunningExecutor | undefined)[] = [];
   private readonly dying = new Set<Promise<void>>();
   private slowdowns: number[] = [];
   private wanted = 0;
@@ -31,18 +31,18 @@ export class ExecutorPool {
   ) {}
 
   get executors(): RunningExecutor[] {
-    return this.places.filter((executor) => executor !== undefined);
+    return this.slots.filter((executor) => executor !== undefined);
   }
 
   /** Its position in the list of slowdowns, or -1. */
-  placeOf(id: number): number {
-    return this.places.findIndex((executor) => executor?.id === id);
+  slotOf(id: number): number {
+    return this.slots.findIndex((executor) => executor?.id === id);
   }
 
   resize(count: number, slowdowns: number[]): Promise<void> {
     this.wanted = count;
     this.slowdowns = slowdowns;
-    for (const executor of this.places.slice(count)) {
+    for (const executor of this.slots.slice(count)) {
       if (executor) this.retire(executor, { cause: 'the cluster was made smaller', planned: true });
     }
     return this.refill();
@@ -60,13 +60,13 @@ export class ExecutorPool {
     }
   }
 
-  /** Starts executors for the empty places. */
+  /** Starts executors for the empty slots. */
   refill(): Promise<void> {
     const fill = async (): Promise<void> => {
-      const places = Array.from({ length: this.wanted }, (_, place) => place);
-      const empty = places.filter((place) => !this.places[place]);
-      const starts = await Promise.allSettled(empty.map((place) => this.start(place, this.nextId++)));
-      await Promise.all(places.map((place) => this.applySlowdown(place)));
+      const slots = Array.from({ length: this.wanted }, (_, slot) => slot);
+      const empty = slots.filter((slot) => !this.slots[slot]);
+      const starts = await Promise.allSettled(empty.map((slot) => this.start(slot, this.nextId++)));
+      await Promise.all(slots.map((slot) => this.applySlowdown(slot)));
       for (const start of starts) if (start.status === 'rejected') throw start.reason;
     };
     return (this.changes = this.changes.then(fill, fill));
@@ -80,7 +80,7 @@ export class ExecutorPool {
     await Promise.all(this.dying);
   }
 
-  private async start(place: number, id: number): Promise<void> {
+  private async start(slot: number, id: number): Promise<void> {
     const thread = await this.threads.spawn('executor');
     const remote = connect<ExecutorThread>(thread.port);
     const { port1, port2 } = new MessageChannel();
@@ -91,21 +91,21 @@ export class ExecutorPool {
     try {
       const speed = await Promise.race([warmUp(), thread.gone]);
       if (typeof speed === 'string') throw new Error(`An executor could not start: ${speed}.`);
-      if (place >= this.wanted) return thread.terminate();
+      if (slot >= this.wanted) return thread.terminate();
       await this.driver.connectExecutor(id, transfer(port1, [port1]), speed);
     } catch (error) {
       thread.terminate();
       throw error;
     }
     const executor = { id, thread, remote, slowdown: 1 };
-    this.places[place] = executor;
+    this.slots[slot] = executor;
     void thread.gone.then((cause) => this.kill(id, cause));
-    if (place >= this.wanted) this.retire(executor, { cause: 'the cluster was made smaller', planned: true });
+    if (slot >= this.wanted) this.retire(executor, { cause: 'the cluster was made smaller', planned: true });
   }
 
-  private async applySlowdown(place: number): Promise<void> {
-    const executor = this.places[place];
-    const slowdown = this.slowdowns[place] ?? 1;
+  private async applySlowdown(slot: number): Promise<void> {
+    const executor = this.slots[slot];
+    const slowdown = this.slowdowns[slot] ?? 1;
     if (!executor || executor.slowdown === slowdown) return;
     executor.slowdown = slowdown;
     // Not awaited: the executor may be in a long task, and hears of it before its next one.
@@ -115,7 +115,7 @@ export class ExecutorPool {
 
   private retire(executor: RunningExecutor, loss: ExecutorLoss): void {
     const { id, thread } = executor;
-    this.places[this.places.indexOf(executor)] = undefined;
+    this.slots[this.slots.indexOf(executor)] = undefined;
     void this.driver.executorLost(id, loss);
     thread.terminate();
     const ended = thread.gone.then(() => {

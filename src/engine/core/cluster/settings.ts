@@ -1,9 +1,9 @@
 import type { DriverSettings } from '../driver/driver.ts';
 import { KindlingError } from '../common/errors.ts';
 import type { Host } from '../host/host.ts';
-import { LARGEST_BUDGET } from '../memory/heap.ts';
+import { MAX_BUDGET } from '../memory/heap.ts';
 import { checkOptions, describeValue, is } from '../common/options.ts';
-import { SCHEDULER_NAMES, type SchedulerName } from '../scheduler/policy.ts';
+import { SCHEDULER_NAMES, type SchedulerName } from '../scheduler/task-set.ts';
 
 export const MODES = ['client', 'cluster', 'local'] as const;
 export type Mode = (typeof MODES)[number];
@@ -37,7 +37,7 @@ export function defaultSettings({ cores, deviceMemoryBytes }: Host): ClusterSett
     executors: Math.min(MAX_EXECUTORS, Math.max(2, cores)),
     scheduler: 'priority',
     slowdown: [],
-    memory: Math.min(LARGEST_BUDGET, Math.floor(deviceMemoryBytes / 2 ** 21) * 2 ** 20),
+    memory: Math.min(MAX_BUDGET, Math.floor(deviceMemoryBytes / 2 ** 21) * 2 ** 20),
   };
 }
 
@@ -60,5 +60,5 @@ function parseBudget(memory: number | string): number {
       `The memory budget must be from '4m' to '4g', or as many bytes, but it is ${describeValue(memory)}.`,
     );
   }
-  return Math.min(LARGEST_BUDGET, Math.floor(bytes / 1024) * 1024);
+  return Math.min(MAX_BUDGET, Math.floor(bytes / 1024) * 1024);
 }

@@ -10,7 +10,7 @@ export interface ErrorDetails {
   /** The data file at fault, and the line in it. */
   file?: { name: string; line?: number };
   /** The job lost its driver or a block, and may succeed if it is sent again. */
-  isTransient?: boolean;
+  isRetryable?: boolean;
 }
 
 /** An error for the user: its message says where, what was found and what to do. */

@@ -2,29 +2,9 @@ import type { DropCause } from '../events/events.ts';
 import type { Heap } from '../memory/heap.ts';
 import { MemoryManager } from '../memory/memory-manager.ts';
 import { byteLength, slicesIn } from '../memory/slice.ts';
-import { BlockLedger } from './block-ledger.ts';
-import { outlastsJobs, type Block, type Retention } from './dataset.ts';
-import { Rounds } from './rounds.ts';
-
-export interface StoredBlock {
-  readonly key: string;
-  readonly datasetKey: string;
-  readonly datasetName: string;
-  /** Names the line of the notebook that made it. */
-  readonly line: string;
-  readonly value: unknown;
-  readonly bytes: number;
-  readonly allocations: readonly number[];
-  /** The executor that it is lost with. What the driver uploads has none. */
-  readonly owner: number | undefined;
-  retention: Retention;
-  /** The plan node that used it last, for `unpersist`. */
-  planId: number;
-  /** Stages and results that are reading it now. */
-  readers: number;
-  /** Running jobs and procedures that have used it. */
-  users: number;
-}
+import { BlockStatusTracker } from './block-status.ts';
+import { outlastsJobs, type Block, type Retention, type StoredBlock } from './dataset.ts';
+import { BlockGenerations } from './block-generations.ts';
 
 export interface KeptDataset {
   name: string;
@@ -40,10 +20,10 @@ const MAX_BLOCKS = 200_000;
 /** The blocks that exist now, in order of last use. */
 export class BlockStore {
   readonly memory: MemoryManager;
-  readonly ledger = new BlockLedger((datasetKey) => this.cachedDatasets.has(datasetKey));
+  readonly status = new BlockStatusTracker((datasetKey) => this.cachedDatasets.has(datasetKey));
   private readonly blocks = new Map<string, StoredBlock>();
   private readonly cachedByPlan = new Map<number, string[]>();
-  private readonly rounds = new Rounds();
+  private readonly generations = new BlockGenerations();
   private cachedDatasets = new Set<string>();
 
   constructor(heap: Heap, budget: number) {
@@ -70,13 +50,13 @@ export class BlockStore {
       users: 0,
     };
     this.blocks.set(key, stored);
-    this.ledger.noteAdded(stored, dataset);
+    this.status.noteAdded(stored, dataset);
     if (this.blocks.size > MAX_BLOCKS) this.evictOne();
     return stored;
   }
 
-  /** Makes the caller a reader of the block, if it exists. */
-  startReading({ $fingerprint: key, dataset }: Block): StoredBlock | undefined {
+  /** Takes a read lock on the block, if it exists. */
+  lockForReading({ $fingerprint: key, dataset }: Block): StoredBlock | undefined {
     const stored = this.blocks.get(key);
     if (!stored) return undefined;
     this.blocks.delete(key);
@@ -87,18 +67,18 @@ export class BlockStore {
     return stored;
   }
 
-  stopReading(stored: StoredBlock): void {
+  unlock(stored: StoredBlock): void {
     stored.readers--;
     if (this.exists(stored)) this.dropIfUnwanted(stored);
     else if (stored.readers === 0) this.releaseMemory(stored);
   }
 
-  /** Takes all the blocks that a job or procedure has used. */
+  /** Called when a job or procedure ends, with all the blocks that it used. */
   stopUsing(used: StoredBlock[]): void {
     for (const stored of used) stored.users--;
     const remaining = used.filter((stored) => this.exists(stored));
     const isIdle = ({ retention, users }: StoredBlock): boolean => retention === 'recent' && users === 0;
-    const tooOld = this.rounds.add(remaining.filter(isIdle));
+    const tooOld = this.generations.add(remaining.filter(isIdle));
     for (const stored of tooOld) if (isIdle(stored)) this.retain(stored, 'job');
     for (const stored of new Set([...remaining, ...tooOld])) this.dropIfUnwanted(stored);
   }
@@ -114,7 +94,7 @@ export class BlockStore {
     const before = this.cachedDatasets;
     this.cachedDatasets = new Set([...this.cachedByPlan.values()].flat());
     for (const key of [...before, ...datasetKeys]) {
-      if (before.has(key) !== this.cachedDatasets.has(key)) this.ledger.noteChanged(key);
+      if (before.has(key) !== this.cachedDatasets.has(key)) this.status.noteChanged(key);
     }
   }
 
@@ -133,7 +113,7 @@ export class BlockStore {
   /** Forgets every pin. The blocks stay, as kept results. */
   unpinAll(): void {
     for (const stored of this.blocks.values()) if (this.isCached(stored)) stored.retention = 'kept';
-    for (const key of this.cachedDatasets) this.ledger.noteChanged(key);
+    for (const key of this.cachedDatasets) this.status.noteChanged(key);
     this.cachedByPlan.clear();
     this.cachedDatasets.clear();
   }
@@ -168,7 +148,7 @@ export class BlockStore {
     return [...datasets.values()];
   }
 
-  /** Least recently used first. A pinned block goes only when the other choice is to refuse the job. */
+  /** Least recently used first. A pinned block is evicted only when no other can be. */
   private evictOne(): boolean {
     let victim: StoredBlock | undefined;
     for (const stored of this.blocks.values()) {
@@ -183,7 +163,7 @@ export class BlockStore {
   }
 
   private retain(stored: StoredBlock, retention: Retention): void {
-    if (stored.retention !== retention) this.ledger.noteChanged(stored.datasetKey);
+    if (stored.retention !== retention) this.status.noteChanged(stored.datasetKey);
     stored.retention = retention;
   }
 
@@ -202,10 +182,10 @@ export class BlockStore {
     return dropped.length;
   }
 
-  /** The block is gone at once for new readers; its memory goes with the last of the present ones. */
+  /** New readers no longer find the block. Its memory is freed when its last read lock is released. */
   private drop(stored: StoredBlock, cause?: DropCause): void {
-    if (this.blocks.delete(stored.key)) this.ledger.noteDropped(stored, cause);
-    this.rounds.forget(stored);
+    if (this.blocks.delete(stored.key)) this.status.noteDropped(stored, cause);
+    this.generations.forget(stored);
     if (stored.readers === 0) this.releaseMemory(stored);
   }
 

@@ -133,3 +133,24 @@ export function isReference(value: object): value is Dataset | Block {
 export function blocksIn(value: unknown): Block[] {
   return findAll(value, isReference).flatMap((found) => (found instanceof Dataset ? found.blocks : [found]));
 }
+
+/** A block that has been computed, as the block store holds it. */
+export interface StoredBlock {
+  readonly key: string;
+  readonly datasetKey: string;
+  readonly datasetName: string;
+  /** The cell and line that made it, as in "cell:3". */
+  readonly line: string;
+  readonly value: unknown;
+  readonly bytes: number;
+  readonly allocations: readonly number[];
+  /** The block is lost when this executor dies. A block that the driver uploaded has no owner. */
+  readonly owner: number | undefined;
+  retention: Retention;
+  /** The plan node that used it last, for `unpersist`. */
+  planId: number;
+  /** Stages and results that are reading it now. */
+  readers: number;
+  /** Running jobs and procedures that have used it. */
+  users: number;
+}

@@ -1,8 +1,7 @@
-import type { StoreRequest } from '../../../io/tables/service.ts';
 import { KindlingError, toErrorData, type ErrorData } from '../common/errors.ts';
 import { statusOfError, type Emit, type EventBody, type JobOrigin } from '../events/events.ts';
 import type { Printed } from '../executor/printout.ts';
-import type { ExecutorLink, MemoryLender } from '../executor/protocol.ts';
+import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { Clock } from '../host/clock.ts';
 import type { FileRef } from '../host/host.ts';
@@ -10,13 +9,13 @@ import type { Heap } from '../memory/heap.ts';
 import type { MemoryUse } from '../memory/memory-manager.ts';
 import type { Plan } from '../plan/plan.ts';
 import { unflattenPlan, type FlatPlan } from '../plan/traversal.ts';
-import type { SchedulerName } from '../scheduler/policy.ts';
 import { TaskScheduler, type ExecutorLoss } from '../scheduler/task-scheduler.ts';
+import type { SchedulerName } from '../scheduler/task-set.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
 import { blocksIn } from './dataset.ts';
 import { JobState, type DriverState } from './job-state.ts';
 import { lowerOnce } from './lowering.ts';
-import type { Reading } from './reading.ts';
+import type { ReadLocks } from './read-locks.ts';
 import { Scope } from './scope.ts';
 
 export interface DriverSettings {
@@ -32,15 +31,15 @@ export interface DriverEnvironment {
   emit: Emit;
   firstJobId: number;
   openFile(name: string): Promise<FileRef>;
-  askStore(request: StoreRequest): Promise<unknown>;
-  /** Asks for the end of an executor that does not heed a cancellation. */
+  callService(name: string, request: unknown): Promise<unknown>;
+  /** Asks for the end of an executor that ignores a cancellation. */
   terminateExecutor(id: number, cause: string): void;
 }
 
 export interface JobRequest {
   plan: FlatPlan;
   origin: JobOrigin;
-  /** The page's own jobs must not carry off accumulator updates, which only a kernel can count. */
+  /** A job that the page started. It leaves pending accumulator updates alone, since only a kernel can count them. */
   isForPage?: boolean;
 }
 
@@ -50,7 +49,7 @@ export type JobOutcome = JobEnding & {
   job: number;
   notices: string[];
   stages: number;
-  /** The memory in use when it began, and the most since it, or the jobs that it overlaps, began. */
+  /** The memory in use when the job began, and the peak since the driver was last idle. */
   memory: { before: MemoryUse; peak: MemoryUse };
   printed: Printed;
   accumulatorUpdates: AccumulatorUpdate[];
@@ -62,14 +61,14 @@ export interface MemoryReport {
   datasets: KeptDataset[];
 }
 
-/** Turns plans into stages and sees them through. It knows addresses and sizes, and touches no bulk data. */
+/** Turns plans into stages and runs them. It knows addresses and sizes, and touches no bulk data. */
 export class Driver {
   readonly scheduler: TaskScheduler;
   private readonly state: DriverState;
   private readonly running = new Map<JobState, JobOrigin>();
-  private readonly results = new Map<number, Reading>();
+  private readonly results = new Map<number, ReadLocks>();
   private nextJobId: number;
-  private readonly lastReadings = new Map<string, string>();
+  private readonly lastMetrics = new Map<string, string>();
 
   constructor(settings: DriverSettings, environment: DriverEnvironment) {
     const { heap, emit, firstJobId } = environment;
@@ -83,7 +82,7 @@ export class Driver {
       inProgress: new Map(),
       accumulatorUpdates: [],
       openFile: (name) => environment.openFile(name),
-      askStore: (request) => environment.askStore(request),
+      callService: (name, request) => environment.callService(name, request),
     };
   }
 
@@ -122,7 +121,7 @@ export class Driver {
 
   /** Says whether the result was still held. */
   releaseResult(job: number): boolean {
-    this.results.get(job)?.end();
+    this.results.get(job)?.release();
     return this.results.delete(job);
   }
 
@@ -132,10 +131,10 @@ export class Driver {
   }
 
   failJobs(message: string): void {
-    for (const job of this.running.keys()) job.stop(new KindlingError(message, { isTransient: true }));
+    for (const job of this.running.keys()) job.stop(new KindlingError(message, { isRetryable: true }));
   }
 
-  /** Lets go of all that a kernel held, when that kernel is gone. What was computed stays, as kept results. */
+  /** Releases the results and pins of a kernel that has ended. Its blocks stay until they are evicted. */
   forgetKernel(): void {
     this.cancel();
     for (const job of this.results.keys()) this.releaseResult(job);
@@ -153,7 +152,7 @@ export class Driver {
     this.state.store.dropDataset(key);
   }
 
-  /** Drops every result that is kept unasked, and with `cached` also those pinned by `cache()`. */
+  /** Drops every block that is not pinned by `cache()`, and with `cached` the pinned ones too. */
   dropKeptResults({ cached }: { cached: boolean }): void {
     if (cached) this.state.store.unpinAll();
     this.state.store.dropUnpinned();
@@ -165,9 +164,9 @@ export class Driver {
   }
 
   /** Tells the log of the memory, the blocks and the executors' speeds, where they have changed since the last call. */
-  emitReadings(): void {
+  emitMetrics(): void {
     const { store, emit } = this.state;
-    const changes = store.ledger.takeChanges();
+    const changes = store.status.takeChanges();
     if (changes) emit({ type: 'blocks-changed', ...changes });
     this.emitIfChanged({ type: 'memory-changed', budget: store.memory.budget, usedBytes: store.memory.usedBytes });
     const speeds = [...this.scheduler.speeds.relativeSpeeds()].map(([executor, speed]) => ({ executor, speed }));
@@ -179,8 +178,8 @@ export class Driver {
     this.state.store.setBudget(memory);
   }
 
-  /** Gives the executor's way of asking for memory. */
-  addExecutor(id: number, link: ExecutorLink, speed: number): MemoryLender {
+  /** Gives the object that answers the executor's requests for memory. */
+  addExecutor(id: number, link: ExecutorLink, speed: number): MemoryProvider {
     this.state.emit({ type: 'executor-added', executor: id });
     return this.scheduler.addExecutor(id, link, speed);
   }
@@ -199,25 +198,25 @@ export class Driver {
   private async execute(scope: Scope, plan: Plan): Promise<JobEnding> {
     const lowered = await lowerOnce(scope, plan);
     const blocks = blocksIn(lowered);
-    const reading = await scope.read(blocks);
-    const value = reading.resolve(lowered);
-    const holdsMemory = blocks.some((block) => reading.get(block).allocations.length > 0);
-    if (holdsMemory) this.results.set(scope.job.id, reading);
-    else reading.end();
+    const locks = await scope.lockForReading(blocks);
+    const value = locks.resolve(lowered);
+    const holdsMemory = blocks.some((block) => locks.get(block).allocations.length > 0);
+    if (holdsMemory) this.results.set(scope.job.id, locks);
+    else locks.release();
     return { value, holdsMemory };
   }
 
   private async cleanUp(scope: Scope, failed: boolean): Promise<void> {
-    // A branch that is still running has nobody left to work for.
+    // Other branches of a failed job may still be running, and nothing needs their results.
     scope.job.stop();
     await scope.close();
     if (failed) this.releaseResult(scope.job.id);
-    this.emitReadings();
+    this.emitMetrics();
   }
 
-  private emitIfChanged(reading: EventBody): void {
-    const text = JSON.stringify(reading);
-    if (this.lastReadings.get(reading.type) !== text) this.state.emit(reading);
-    this.lastReadings.set(reading.type, text);
+  private emitIfChanged(metric: EventBody): void {
+    const text = JSON.stringify(metric);
+    if (this.lastMetrics.get(metric.type) !== text) this.state.emit(metric);
+    this.lastMetrics.set(metric.type, text);
   }
 }

@@ -5,7 +5,6 @@ import type { AccumulatorUpdate } from '../executor/task.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
-import type { StoreRequest } from '../../../io/tables/service.ts';
 import type { BlockStore } from './block-store.ts';
 import type { Block } from './dataset.ts';
 
@@ -16,10 +15,10 @@ export interface DriverState {
   readonly emit: Emit;
   /** Blocks that some stage is making now, so that two jobs do not make one twice. The promises never reject. */
   readonly inProgress: Map<string, Promise<void>>;
-  /** Leaves with the next job to end, which need not be the one that made them: a block outlives a stopped job. */
+  /** Returned by the next job to end. That may not be the job that made them, since blocks outlive a stopped job. */
   readonly accumulatorUpdates: AccumulatorUpdate[];
   openFile(name: string): Promise<FileRef>;
-  askStore(request: StoreRequest): Promise<unknown>;
+  callService(name: string, request: unknown): Promise<unknown>;
 }
 
 /** One action's run. */
@@ -29,8 +28,8 @@ export class JobState {
   readonly printout = new JobPrintout();
   /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */
   readonly stagesOfDataset = new Map<string, readonly number[]>();
-  /** The stages whose results the driver read to describe a dataset, as a file's first lines tell how to parse it. */
-  readonly steeringStages = new Map<string, readonly number[]>();
+  /** The stages whose results the driver read to describe a dataset, such as the one that samples a file to find its types. */
+  readonly planningStages = new Map<string, readonly number[]>();
   /** The first stage of each kind, for the log to group the repeats with. */
   readonly firstStages = new Map<string, number>();
   private readonly controller = new AbortController();

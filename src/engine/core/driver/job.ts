@@ -2,7 +2,6 @@ import type { FileRef } from '../host/host.ts';
 import type { Allocator } from '../memory/heap.ts';
 import type { ElementType, Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { StoreRequest } from '../../../io/tables/service.ts';
 import type { Block, Dataset, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
 
 /** What lowerings and procedures can both do. They run on the driver, so they never loop over bulk data. */
@@ -21,7 +20,7 @@ export interface Planner {
     retention?: Retention,
   ): Block<Output>;
 
-  /** Computes the blocks and datasets in `value`, to steer by their small parts, such as row counts. */
+  /** Computes the blocks and datasets in `value`, and gives their metadata, such as row counts, for planning. */
   summarize<T>(value: T): Promise<Summary<Resolved<T>>>;
 
   /** The memory budget in bytes, for refusing early what cannot fit. It must never change a result. */
@@ -35,8 +34,8 @@ export interface Job extends Planner {
   /** Lowers a node, once in each job however many others use it. */
   lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered>;
   openFile(name: string): Promise<FileRef>;
-  /** The way to the saved tables' catalogue, which `storeOf` gives types to. */
-  askStore(request: StoreRequest): Promise<unknown>;
+  /** Calls one of the cluster manager's services, on the main thread. */
+  callService(name: string, request: unknown): Promise<unknown>;
   /** Tells the user something that is no error, under the cell. */
   notify(message: string): void;
 }

@@ -1,9 +1,9 @@
 import { withSite } from '../common/errors.ts';
 import type { FileRef } from '../host/host.ts';
-import { lowerPlan, type Plan } from '../plan/plan.ts';
-import type { StoreRequest } from '../../../io/tables/service.ts';
+import type { Plan } from '../plan/plan.ts';
 import { blocksIn } from './dataset.ts';
 import type { Job } from './job.ts';
+import { lowerPlan } from './operator.ts';
 import { NodePlanner } from './planner.ts';
 import type { Scope } from './scope.ts';
 
@@ -16,8 +16,8 @@ class NodeLowering extends NodePlanner implements Job {
     return this.scope.job.driver.openFile(name);
   }
 
-  askStore(request: StoreRequest): Promise<unknown> {
-    return this.scope.job.driver.askStore(request);
+  callService(name: string, request: unknown): Promise<unknown> {
+    return this.scope.job.driver.callService(name, request);
   }
 
   notify(message: string): void {
@@ -32,7 +32,7 @@ export function lowerOnce<Lowered>(scope: Scope, plan: Plan<Lowered>): Promise<L
 }
 
 async function lowerNode<Lowered>(scope: Scope, plan: Plan<Lowered>): Promise<Lowered> {
-  // Starting afresh keeps a long chain of plans from overflowing the stack.
+  // Yielding here keeps a long chain of plans from overflowing the stack.
   await Promise.resolve();
   try {
     const value = await lowerPlan(new NodeLowering(scope, plan), plan);

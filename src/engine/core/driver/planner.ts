@@ -7,7 +7,7 @@ import type { Scope } from './scope.ts';
 
 /** Describes datasets on behalf of one plan node. */
 export class NodePlanner implements Planner {
-  /** The stages whose results it has seen, and so those that whatever it describes next depends on. */
+  /** The stages whose results it has read. They become the parents of the next dataset that it describes. */
   latestStages: readonly number[] = [];
 
   constructor(
@@ -23,7 +23,7 @@ export class NodePlanner implements Planner {
     const { name, retention = 'job' } = spec;
     const recipe = recipeOf(spec);
     const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
-    this.noteSteering($fingerprint);
+    this.notePlanningStages($fingerprint);
     return new Dataset({ $fingerprint, name, partitions: recipe.own.length, retention, plan: this.plan, recipe });
   }
 
@@ -35,14 +35,14 @@ export class NodePlanner implements Planner {
   ): Block<Output> {
     const recipe = (procedure: Procedure): unknown => run(procedure, input);
     const $fingerprint = procedureKey(name, input);
-    this.noteSteering($fingerprint);
+    this.notePlanningStages($fingerprint);
     return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, plan: this.plan, recipe }).blocks[0];
   }
 
   async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {
-    const reading = await this.scope.read(blocksIn(value));
-    const summary = reading.resolve(value) as Summary<Resolved<T>>;
-    reading.end();
+    const locks = await this.scope.lockForReading(blocksIn(value));
+    const summary = locks.resolve(value) as Summary<Resolved<T>>;
+    locks.release();
     this.dependOn(value);
     return summary;
   }
@@ -51,7 +51,7 @@ export class NodePlanner implements Planner {
     this.latestStages = [...new Set([...this.latestStages, ...this.scope.job.stagesOf(blocksIn(value))])];
   }
 
-  private noteSteering(datasetKey: string): void {
-    if (this.latestStages.length > 0) this.scope.job.steeringStages.set(datasetKey, this.latestStages);
+  private notePlanningStages(datasetKey: string): void {
+    if (this.latestStages.length > 0) this.scope.job.planningStages.set(datasetKey, this.latestStages);
   }
 }

@@ -1,21 +1,27 @@
 import { KindlingError } from '../common/errors.ts';
 import type { ProcedureName } from '../events/events.ts';
-import { clearSlice } from '../executor/clear-task.ts';
+import { clearSlice } from '../executor/task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
-import type { MemoryManager } from '../memory/memory-manager.ts';
-import { refusalMessage } from '../memory/refusal.ts';
+import { type MemoryManager, outOfMemoryMessage } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
-import { blocksIn, outlastsJobs, recipeOf } from './dataset.ts';
-import type { Dataset, ProcedureRecipe, Resolved, StageSpec } from './dataset.ts';
+import {
+  blocksIn,
+  outlastsJobs,
+  recipeOf,
+  type Dataset,
+  type ProcedureRecipe,
+  type Resolved,
+  type StageSpec,
+} from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { IterationStateLost, type Procedure } from './job.ts';
 import { NodePlanner } from './planner.ts';
-import type { Reading } from './reading.ts';
+import type { ReadLocks } from './read-locks.ts';
 import { Scope } from './scope.ts';
 import { MAX_ATTEMPTS, runStage } from './stage.ts';
 
 /** Clearing more than this would hold up the driver for longer than a stage takes. */
-const BYTES_CLEARED_AT_ONCE = 2 * 1024 * 1024;
+const MAX_BYTES_CLEARED_BY_DRIVER = 2 * 1024 * 1024;
 
 /** Makes the one block of `dataset`, starting over when state that was being updated in place is lost. */
 export async function runProcedure(
@@ -48,7 +54,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
   private readonly identity: ProcedureName;
   private readonly memory: MemoryManager;
   private readonly allocations = new Set<number>();
-  private readonly readings: Reading[] = [];
+  private readonly readLocks: ReadLocks[] = [];
   private lastExecutor: number | undefined;
   private closed = false;
 
@@ -59,7 +65,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
     super(scope, result.plan);
     this.memory = scope.job.driver.store.memory;
     this.heap = this.memory.heap;
-    this.latestStages = scope.job.steeringStages.get(result.$fingerprint) ?? [];
+    this.latestStages = scope.job.planningStages.get(result.$fingerprint) ?? [];
     this.identity = { id: scope.job.nextProcedureId(), name: result.name };
   }
 
@@ -90,10 +96,10 @@ class ProcedureRun extends NodePlanner implements Procedure {
   hold<T>(value: T): Promise<Resolved<T>> {
     this.checkOpen();
     return this.scope.track(async () => {
-      const reading = await this.scope.read(blocksIn(value));
-      this.readings.push(reading);
+      const locks = await this.scope.lockForReading(blocksIn(value));
+      this.readLocks.push(locks);
       this.dependOn(value);
-      return reading.resolve(value) as Resolved<T>;
+      return locks.resolve(value) as Resolved<T>;
     });
   }
 
@@ -101,21 +107,21 @@ class ProcedureRun extends NodePlanner implements Procedure {
     this.checkOpen();
     const bytes = alignedSize(byteLength({ $slice: type, length }));
     const offset = this.memory.allocate(bytes);
-    if (offset === undefined) throw new OutOfMemoryError(refusalMessage(this.result.name, bytes, this.memory));
+    if (offset === undefined) throw new OutOfMemoryError(outOfMemoryMessage(this.result.name, bytes, this.memory));
     this.allocations.add(offset);
     return { $slice: type, offset, length, allocation: offset };
   }
 
   async zeros<T extends ElementType>(type: T, length: number): Promise<Slice<T>> {
     const slice = this.allocate(type, length);
-    const pieces = Math.ceil(byteLength(slice) / BYTES_CLEARED_AT_ONCE);
-    if (pieces <= 1) {
+    const chunks = Math.ceil(byteLength(slice) / MAX_BYTES_CLEARED_BY_DRIVER);
+    if (chunks <= 1) {
       this.heap.clear(slice);
       return slice;
     }
-    const step = Math.ceil(length / pieces / 8) * 8;
-    const partitions = Array.from({ length: Math.ceil(length / step) }, (_, piece) =>
-      subslice(slice, piece * step, Math.min(length, (piece + 1) * step)),
+    const step = Math.ceil(length / chunks / 8) * 8;
+    const partitions = Array.from({ length: Math.ceil(length / step) }, (_, chunk) =>
+      subslice(slice, chunk * step, Math.min(length, (chunk + 1) * step)),
     );
     await this.stage({ name: 'Clear a buffer', task: clearSlice, shared: undefined, partitions });
     return slice;
@@ -143,7 +149,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
   async close(): Promise<void> {
     this.closed = true;
     await this.scope.close();
-    for (const reading of this.readings) reading.end();
+    for (const locks of this.readLocks) locks.release();
     for (const allocation of this.allocations) this.memory.release(allocation);
     this.allocations.clear();
   }

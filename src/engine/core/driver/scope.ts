@@ -1,9 +1,8 @@
 import { withSite } from '../common/errors.ts';
-import type { StoredBlock } from './block-store.ts';
-import { outlastsJobs, type Block, type Dataset } from './dataset.ts';
+import { type StoredBlock, outlastsJobs, type Block, type Dataset } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { runProcedure } from './procedure.ts';
-import { Reading } from './reading.ts';
+import { ReadLocks } from './read-locks.ts';
 import { runStage } from './stage.ts';
 
 /** The lifetime of a job or of a procedure within it. It gets blocks for them, from the store or from their lineage. */
@@ -13,15 +12,15 @@ export class Scope {
 
   constructor(readonly job: JobState) {}
 
-  /** Holds all of `blocks`, computing those that are missing. The caller ends the reading. */
-  read(blocks: readonly Block[]): Promise<Reading> {
+  /** Locks all of `blocks`, computing those that are missing. The caller releases the locks. */
+  lockForReading(blocks: readonly Block[]): Promise<ReadLocks> {
     return this.track(async () => {
-      const reading = new Reading(this.job.driver.store, this.used);
+      const locks = new ReadLocks(this.job.driver.store, this.used);
       try {
-        await this.holdAll(blocks, reading);
-        return reading;
+        await this.lockAll(blocks, locks);
+        return locks;
       } catch (error) {
-        reading.end();
+        locks.release();
         throw error;
       }
     });
@@ -36,20 +35,20 @@ export class Scope {
     return promise;
   }
 
-  /** Resolves when no task of this scope is running any more, and lets go of its temporary blocks. */
+  /** Resolves when no task of this scope is running any more, and releases its temporary blocks. */
   async close(): Promise<void> {
     while (this.unfinished.size > 0) await Promise.allSettled(this.unfinished);
     this.job.driver.store.stopUsing([...this.used]);
     this.used.clear();
   }
 
-  /** Goes round until all are there at once, since an executor may die with some while others are being made. */
-  private async holdAll(blocks: readonly Block[], reading: Reading): Promise<void> {
+  /** Repeats until all exist at once, since some may be lost with an executor while others are being computed. */
+  private async lockAll(blocks: readonly Block[], locks: ReadLocks): Promise<void> {
     for (;;) {
       this.job.throwIfStopped();
       const missing = new Map<string, Set<Block>>();
       for (const block of blocks) {
-        if (reading.tryHold(block)) continue;
+        if (locks.tryLock(block)) continue;
         const key = block.dataset.$fingerprint;
         const siblings = missing.get(key) ?? new Set();
         // Equal datasets may be described twice, so blocks are taken from the first description.
@@ -58,24 +57,22 @@ export class Scope {
       }
       for (const block of blocks) {
         // A block with no owner was uploaded, which takes no stage.
-        const isFound = !missing.has(block.dataset.$fingerprint) && reading.get(block).owner !== undefined;
+        const isFound = !missing.has(block.dataset.$fingerprint) && locks.get(block).owner !== undefined;
         if (isFound) this.noteIfSkipped(block.dataset);
       }
       if (missing.size === 0) return;
-      const outcomes = await Promise.allSettled(
-        [...missing.values()].map((group) => this.compute([...group], reading)),
-      );
+      const outcomes = await Promise.allSettled([...missing.values()].map((group) => this.compute([...group], locks)));
       for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
     }
   }
 
   /** Makes missing blocks of one dataset, or waits for the stage that is already making them. */
-  private async compute(blocks: Block[], reading: Reading): Promise<void> {
+  private async compute(blocks: Block[], locks: ReadLocks): Promise<void> {
     const { inProgress } = this.job.driver;
     const awaited = new Set(blocks.flatMap((block) => inProgress.get(block.$fingerprint) ?? []));
     const claimed = blocks.filter((block) => !inProgress.has(block.$fingerprint));
     if (claimed.length > 0) {
-      const made = this.make(claimed, reading).finally(() => {
+      const made = this.make(claimed, locks).finally(() => {
         for (const block of claimed) inProgress.delete(block.$fingerprint);
       });
       const settled = made.catch(() => {});
@@ -85,14 +82,14 @@ export class Scope {
     await Promise.all(awaited);
   }
 
-  private async make(blocks: Block[], reading: Reading): Promise<void> {
-    // Starting afresh keeps a long lineage from overflowing the stack.
+  private async make(blocks: Block[], locks: ReadLocks): Promise<void> {
+    // Yielding here keeps a long lineage from overflowing the stack.
     await Promise.resolve();
     const { dataset } = blocks[0];
     const { name, recipe, plan, $fingerprint: datasetKey } = dataset;
     try {
       if (typeof recipe === 'function') {
-        await runProcedure(this.job, dataset, recipe, (value, owner) => reading.add(blocks[0], value, owner));
+        await runProcedure(this.job, dataset, recipe, (value, owner) => locks.add(blocks[0], value, owner));
         return;
       }
       await runStage(this, {
@@ -100,11 +97,11 @@ export class Scope {
         site: plan.site,
         recipe,
         datasetKey,
-        after: this.job.steeringStages.get(datasetKey),
+        after: this.job.planningStages.get(datasetKey),
         keptAs: outlastsJobs(dataset.retention) ? datasetKey : undefined,
         partitions: blocks.map((block) => block.partition),
         repeatable: true,
-        commit: (partition, value, executor) => reading.add(dataset.blocks[partition], value, executor),
+        commit: (partition, value, executor) => locks.add(dataset.blocks[partition], value, executor),
       });
     } catch (error) {
       throw withSite(error, plan.site);
@@ -120,7 +117,7 @@ export class Scope {
       name,
       site: plan.site,
       taskCount: blocks.length,
-      parents: [...(job.steeringStages.get(key) ?? [])],
+      parents: [...(job.planningStages.get(key) ?? [])],
     };
     job.driver.emit({ type: 'stage-skipped', job: job.id, stage, ...description });
   }

@@ -6,10 +6,10 @@ import { findAll } from '../common/nested-values.ts';
 import type { PendingTask, TaskSetOutcome } from '../scheduler/task-set.ts';
 import { blocksIn, Dataset, isReference, type Block, type StageRecipe } from './dataset.ts';
 import { IterationStateLost } from './job.ts';
-import type { Reading } from './reading.ts';
+import type { ReadLocks } from './read-locks.ts';
 import type { Scope } from './scope.ts';
 
-/** As in Spark. Only a lost executor earns another attempt: a task that throws would throw again. */
+/** As in Spark. A task is retried only if its executor was lost: one that threw would throw again. */
 export const MAX_ATTEMPTS = 4;
 
 export interface StageRun {
@@ -22,7 +22,7 @@ export interface StageRun {
   procedure?: ProcedureName;
   /** The stages that it depends on besides those of its input blocks. */
   after?: readonly number[];
-  /** The kept result that it works for, if any. */
+  /** The key of the dataset that it computes or helps to compute, if that dataset outlasts the job. */
   keptAs: string | undefined;
   partitions: readonly number[];
   repeatable: boolean;
@@ -70,32 +70,32 @@ class Stage {
     const partitions = [...this.remaining];
     const ownBlocks = partitions.map((partition) => blocksIn(recipe.own[partition]));
     const inputs = [...blocksIn(recipe.shared), ...ownBlocks.flat()];
-    const reading = await this.scope.read(inputs);
+    const locks = await this.scope.lockForReading(inputs);
     try {
       job.throwIfStopped();
       return await job.driver.scheduler.run({
         job,
-        stage: (this.id ??= this.logStart(inputs, reading)),
+        stage: (this.id ??= this.logStart(inputs, locks)),
         name,
         task: recipe.task,
-        shared: reading.resolve(recipe.shared),
-        tasks: partitions.map((partition, i) => this.describeTask(partition, ownBlocks[i], reading)),
+        shared: locks.resolve(recipe.shared),
+        tasks: partitions.map((partition, i) => this.describeTask(partition, ownBlocks[i], locks)),
         commit: (partition, output, executor) => this.commit(partition, output, executor),
         print: (partition, printed) => job.printout.add(this.id!, partition, printed),
       });
     } finally {
-      reading.end();
+      locks.release();
     }
   }
 
-  private describeTask(partition: number, blocks: Block[], reading: Reading): PendingTask {
+  private describeTask(partition: number, blocks: Block[], locks: ReadLocks): PendingTask {
     const { own, weights } = this.run.recipe;
-    const stored = blocks.map((block) => reading.get(block));
+    const stored = blocks.map((block) => locks.get(block));
     const inputBytes = stored.reduce((total, { bytes }) => total + bytes, 0);
     const largest = stored.reduce((a, b) => (b.bytes > a.bytes ? b : a), stored[0]);
     return {
       partition,
-      own: reading.resolve(own[partition]),
+      own: locks.resolve(own[partition]),
       attempt: this.attempts.get(partition) ?? 1,
       weight: Math.max(1, weights?.[partition] ?? inputBytes),
       preferredExecutor: largest?.owner,
@@ -106,7 +106,8 @@ class Stage {
     this.run.commit(partition, output.value, executor);
     const { keptAs } = this.run;
     const { driver, isQuestion } = this.scope.job;
-    // Looking at an output counts nothing, except towards a kept result, which a cell's next action would skip.
+    // Browsing an output must not add to accumulators. The exception is a stage whose blocks outlast the job, since a
+    // cell's next action skips that stage and would miss its updates.
     if (!isQuestion || keptAs !== undefined) {
       for (const update of output.accumulatorUpdates) driver.accumulatorUpdates.push({ ...update, keptAs });
     }
@@ -115,7 +116,7 @@ class Stage {
 
   private checkOutcome({ error, lost, cutShort }: TaskSetOutcome): void {
     this.scope.job.throwIfStopped();
-    // A task that never started may hold an earlier error, so the rest runs again where that is safe.
+    // A task that never started might have thrown for a lower partition, so the rest runs again where that is safe.
     if (error && !(cutShort && this.run.repeatable)) throw fromErrorData(error);
     for (const { task, cause, planned } of lost) {
       const deaths = (this.deaths.get(task.partition) ?? 0) + (planned ? 0 : 1);
@@ -130,12 +131,12 @@ class Stage {
     if (lost.length > 0 && !this.run.repeatable) throw new IterationStateLost(lost[0].cause);
   }
 
-  private logStart(inputs: Block[], reading: Reading): number {
+  private logStart(inputs: Block[], locks: ReadLocks): number {
     const { job } = this.scope;
     const { name, site, datasetKey, partitions, procedure, after = [] } = this.run;
     const stage = job.nextStageId();
     const parents = [...new Set([...after, ...job.stagesOf(inputs)])];
-    const shuffles = inputs.length > 0 ? this.shufflesRead(reading) : [];
+    const shuffles = inputs.length > 0 ? this.shufflesRead(locks) : [];
     const kind = datasetKey ?? `${procedure?.id} ${name}`;
     const repeats = job.firstStages.get(kind);
     job.firstStages.set(kind, repeats ?? stage);
@@ -153,11 +154,11 @@ class Stage {
     return stage;
   }
 
-  /** A dataset that all tasks share whole is one from which each picks its own part. */
-  private shufflesRead(reading: Reading): { stage: number; bytes: number }[] {
+  /** A dataset in a stage's shared input is a shuffle: each task reads its own part of every block. */
+  private shufflesRead(locks: ReadLocks): { stage: number; bytes: number }[] {
     const datasets = findAll(this.run.recipe.shared, isReference).filter((found) => found instanceof Dataset);
     return [...new Set(datasets)].flatMap(({ blocks }) => {
-      const bytes = blocks.reduce((total, block) => total + reading.get(block).bytes, 0);
+      const bytes = blocks.reduce((total, block) => total + locks.get(block).bytes, 0);
       return this.scope.job.stagesOf(blocks).map((stage) => ({ stage, bytes }));
     });
   }

@@ -12,8 +12,8 @@ export class EventBuffer {
   constructor(
     private readonly clock: Clock,
     private readonly deliver: (events: EngineEvent[]) => void | Promise<void>,
-    /** Emits what changes too often to be told each time, such as the memory in use. */
-    private readonly takeReadings: () => void,
+    /** Emits the metrics that change too often to have an event each time, such as the memory in use. */
+    private readonly emitMetrics: () => void,
   ) {}
 
   readonly emit: Emit = (event) => {
@@ -26,7 +26,7 @@ export class EventBuffer {
   }
 
   async flush(): Promise<void> {
-    this.takeReadings();
+    this.emitMetrics();
     this.cancelFlush?.();
     this.cancelFlush = undefined;
     if (this.events.length > 0) await this.deliver(this.events.splice(0));

@@ -1,8 +1,8 @@
 import type { StreamRecord } from './stream-progress.ts';
-import { halveOlder, removeOldest } from './bounds.ts';
+import { halveOlder, removeOldest } from './trimming.ts';
 import type { EngineEvent, EventOf } from './events.ts';
 import {
-  cancelWhatRuns,
+  cancelRunning,
   endStage,
   endTasks,
   findStage,
@@ -33,7 +33,7 @@ const DEFAULT_LIMITS: LogLimits = {
 
 /** A stream runs many jobs a second, which must not push the other cells' jobs out of the log. */
 const MAX_STREAM_JOBS = 60;
-/** So does scrolling through a table. */
+/** Scrolling through a table also runs many jobs. */
 const MAX_QUESTION_JOBS = 30;
 const MAX_ENDED_STREAMS = 100;
 const MAX_GROUPS_PER_JOB = 500;
@@ -159,7 +159,7 @@ export class EventLog {
   }
 
   private endEverything({ time: end, cause }: EventOf<'driver-stopped'>): void {
-    for (const job of this.jobs) cancelWhatRuns(job, end);
+    for (const job of this.jobs) cancelRunning(job, end);
     for (const executor of this.executors) if (executor.alive) update(executor, { ...DEAD, end, cause });
     this.memory.clear(end);
   }

@@ -116,7 +116,7 @@ export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tas
 }
 
 /** For when its driver has gone. */
-export function cancelWhatRuns(job: JobRecord, end: number): void {
+export function cancelRunning(job: JobRecord, end: number): void {
   for (const stage of job.stages) {
     if (stage.status !== 'running') continue;
     endStage(job, stage, 'cancelled', end);

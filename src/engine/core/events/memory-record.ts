@@ -1,12 +1,12 @@
-import { halveOlder } from './bounds.ts';
+import { halveOlder } from './trimming.ts';
 import type { DatasetState, DroppedBlocks, EventOf, Holding } from './events.ts';
 
 const MAX_DATASETS = 5000;
 const MAX_DROPS = 200;
 const MAX_SAMPLES = 2000;
 
-/** Blocks of one dataset that go for one cause within this time make one line. */
-const ONE_DROP_MS = 2000;
+/** Blocks of one dataset that are dropped for one cause within this time are reported together. */
+const DROP_MERGE_WINDOW_MS = 2000;
 
 /** The part of the event log that is about shared memory and the blocks in it. */
 export class MemoryRecord {
@@ -50,7 +50,7 @@ export class MemoryRecord {
   private noteDrop(drop: DroppedBlocks, time: number): void {
     if (drop.cause === 'evicted') this.blocksEvicted += drop.blocks;
     const earlier = this.drops.findLast(({ key, cause }) => key === drop.key && cause === drop.cause);
-    if (earlier && time - earlier.time < ONE_DROP_MS) {
+    if (earlier && time - earlier.time < DROP_MERGE_WINDOW_MS) {
       earlier.blocks += drop.blocks;
       earlier.bytes += drop.bytes;
     } else if (this.drops.push({ ...drop, time }) > MAX_DROPS) this.drops.shift();

@@ -2,9 +2,8 @@ import { CancelledError, toErrorData } from '../common/errors.ts';
 import type { ReadFile } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { ByteRange } from '../memory/range-set.ts';
-import './clear-task.ts';
 import { Printout } from './printout.ts';
-import { Control, type BatchReply, type ExecutorLink, type MemoryLender } from './protocol.ts';
+import { Control, type BatchReply, type ExecutorLink, type MemoryProvider } from './protocol.ts';
 import type { TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
 import { TaskMemory } from './task-memory.ts';
 import { findTask, type TaskContext } from './task.ts';
@@ -17,19 +16,19 @@ const LOSS_CHECK_MS = 20;
 
 /** Runs the batches that the driver sends, one at a time. */
 export class Executor implements ExecutorLink {
-  /** For teaching: everything takes this many times as long. Only this class knows, so the scheduler must measure. */
+  /** For teaching: everything takes this many times as long. The scheduler is not told, and has to measure it. */
   slowdown = 1;
   private readonly memory: TaskMemory;
   private control: Int32Array;
 
   constructor(
     private readonly heap: Heap,
-    private readonly lender: MemoryLender,
+    private readonly provider: MemoryProvider,
     private readonly readFile: ReadFile,
   ) {
-    // Until the first batch names the real control words, the heap's ungranted first bytes serve to sleep on.
+    // Until the first batch names the real control words, the executor waits on the heap's unused first bytes.
     this.control = new Int32Array(heap.memory.buffer, 0, Control.length);
-    this.memory = new TaskMemory(heap, (needed, wanted) => this.borrow(needed, wanted));
+    this.memory = new TaskMemory(heap, (needed, wanted) => this.reserve(needed, wanted));
   }
 
   async runBatch(batch: TaskBatch): Promise<BatchReply> {
@@ -97,16 +96,16 @@ export class Executor implements ExecutorLink {
   }
 
   /** Blocks until the driver answers, so that allocating is an ordinary call in the middle of a loop. */
-  private borrow(needed: number, wanted: number): ByteRange | undefined {
+  private reserve(needed: number, wanted: number): ByteRange | undefined {
     const { control } = this;
     Atomics.store(control, Control.answered, 0);
-    this.lender.requestMemory(needed, wanted);
+    this.provider.requestMemory(needed, wanted);
     while (!Atomics.load(control, Control.answered)) {
       if (!Atomics.load(control, Control.working)) throw new CancelledError();
       Atomics.wait(control, Control.answered, 0, LOSS_CHECK_MS);
     }
-    const bytes = control[Control.loanBytes] >>> 0;
-    return bytes > 0 ? { offset: control[Control.loanOffset] >>> 0, bytes } : undefined;
+    const bytes = control[Control.reservedBytes] >>> 0;
+    return bytes > 0 ? { offset: control[Control.reservedOffset] >>> 0, bytes } : undefined;
   }
 
   private throttle(workedMilliseconds: number): void {

@@ -12,8 +12,8 @@ export const Control = {
   working: 1,
   /** Set by the driver once it has written the next two, in answer to a request for memory. */
   answered: 2,
-  loanOffset: 3,
-  loanBytes: 4,
+  reservedOffset: 3,
+  reservedBytes: 4,
   length: 5,
 } as const;
 
@@ -27,7 +27,7 @@ export interface TaskBatch {
 
 export interface TaskOutput {
   value: unknown;
-  /** The parts of the executor's loan that `value` refers to. */
+  /** The parts of the executor's reservation that `value` refers to. */
   allocations: ByteRange[];
   rows: number;
   accumulatorUpdates: AccumulatorUpdate[];
@@ -48,6 +48,6 @@ export interface ExecutorLink {
 }
 
 /** An executor's way to the driver. The answer comes through the control words. */
-export interface MemoryLender {
+export interface MemoryProvider {
   requestMemory(needed: number, wanted: number): void;
 }

@@ -3,12 +3,12 @@ import { RangeSet, type ByteRange } from '../memory/range-set.ts';
 import { alignedSize, byteLength, slicesIn, type ElementType, type Slice } from '../memory/slice.ts';
 
 /** Kept between batches, so that small tasks never wait for the driver. */
-const STANDING_LOAN_BYTES = 256 * 1024;
+const MIN_RESERVATION_BYTES = 256 * 1024;
 
-/** A task that has allocated much will allocate more, so it borrows ahead, up to this. */
+/** A task that has allocated much will allocate more, so it reserves ahead, up to this. */
 const MAX_BYTES_AHEAD = 16 * 1024 * 1024;
 
-/** Carves one executor's allocations out of what the driver has lent it. */
+/** One executor's allocator, over the ranges that the driver has reserved for it. */
 export class TaskMemory implements Allocator {
   private readonly spare = new RangeSet();
   private readonly live = new Map<number, number>();
@@ -16,13 +16,13 @@ export class TaskMemory implements Allocator {
 
   constructor(
     readonly heap: Heap,
-    private readonly borrow: (needed: number, wanted: number) => ByteRange | undefined,
+    private readonly reserve: (needed: number, wanted: number) => ByteRange | undefined,
   ) {}
 
   allocate<T extends ElementType>(type: T, length: number): Slice<T> {
     if (!Number.isInteger(length) || length < 0) throw new RangeError(`Cannot allocate ${length} elements.`);
     const bytes = alignedSize(byteLength({ $slice: type, length }));
-    const { offset } = this.spare.take(bytes) ?? this.takeFromNewLoan(bytes);
+    const { offset } = this.spare.take(bytes) ?? this.reserveAndTake(bytes);
     this.live.set(offset, bytes);
     this.allocatedBytes += bytes;
     return { $slice: type, offset, length, allocation: offset };
@@ -53,20 +53,20 @@ export class TaskMemory implements Allocator {
     return kept;
   }
 
-  /** Ends a batch: gives up all but the standing loan. */
+  /** Ends a batch: returns all but the minimum reservation. */
   takeSurplus(): ByteRange[] {
-    if (this.spare.bytes <= STANDING_LOAN_BYTES) return [];
-    const standing = this.spare.take(STANDING_LOAN_BYTES);
+    if (this.spare.bytes <= MIN_RESERVATION_BYTES) return [];
+    const minimum = this.spare.take(MIN_RESERVATION_BYTES);
     const surplus = this.spare.takeAll();
-    if (standing) this.spare.add(standing);
+    if (minimum) this.spare.add(minimum);
     return surplus;
   }
 
-  private takeFromNewLoan(bytes: number): ByteRange {
-    const loan = this.borrow(bytes, bytes + STANDING_LOAN_BYTES + Math.min(this.allocatedBytes, MAX_BYTES_AHEAD));
+  private reserveAndTake(bytes: number): ByteRange {
+    const range = this.reserve(bytes, bytes + MIN_RESERVATION_BYTES + Math.min(this.allocatedBytes, MAX_BYTES_AHEAD));
     // The driver, which knows the budget, words the message.
-    if (!loan) throw new OutOfMemoryError(`${bytes} bytes were refused.`);
-    this.spare.add(loan);
+    if (!range) throw new OutOfMemoryError(`${bytes} bytes were refused.`);
+    this.spare.add(range);
     return this.spare.take(bytes)!;
   }
 }

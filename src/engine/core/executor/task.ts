@@ -8,10 +8,10 @@ export interface AccumulatorUpdate {
   accumulator: number;
   /** Names the function and the partition, so that computing them again does not count again. */
   source: string;
-  /** How often `add` was called: of two updates from one source, the one that got further counts. */
+  /** How often `add` was called: of two updates from one source, the one with more additions counts. */
   additions: number;
   value: unknown;
-  /** Added by the driver: the kept result that the task worked for, which is computed again only if it is lost. */
+  /** Added by the driver: the key of the task's dataset, if that outlasts the job and is recomputed only after a loss. */
   keptAs?: string;
 }
 
@@ -65,3 +65,7 @@ export function findTask(name: string): TaskFunction<unknown, unknown, unknown> 
   if (!run) throw new Error(`This executor has no task ${name}.`);
   return run as TaskFunction<unknown, unknown, unknown>;
 }
+
+export const clearSlice = defineTask('memory.clear', (task, _shared: undefined, slice: Slice) =>
+  task.heap.clear(slice),
+);

@@ -1,8 +1,8 @@
 import { KindlingError } from '../common/errors.ts';
-import { formatBytes } from '../memory/format-bytes.ts';
+import { formatBytes } from '../common/format.ts';
 
-const LARGEST_DOWNLOAD_BYTES = 4 * 2 ** 30;
-const ANSWER_TIMEOUT_MS = 30_000;
+const MAX_DOWNLOAD_BYTES = 4 * 2 ** 30;
+const IDLE_TIMEOUT_MS = 30_000;
 
 export function isUrl(name: string): boolean {
   return /^https?:\/\//i.test(name);
@@ -21,17 +21,17 @@ export async function downloadFile<T>(
 ): Promise<T> {
   const url = parseUrl(name);
   const stopping = new AbortController();
-  // It is set again with each chunk, so only silence runs it out.
+  // The timer restarts with each chunk, so only a stalled download times out.
   let timer: ReturnType<typeof setTimeout> | undefined;
   const awaitMore = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(() => stopping.abort(), ANSWER_TIMEOUT_MS);
+    timer = setTimeout(() => stopping.abort(), IDLE_TIMEOUT_MS);
   };
   let failure: KindlingError | undefined;
   const checkSize = (bytes: number): void => {
-    if (bytes <= LARGEST_DOWNLOAD_BYTES) return;
+    if (bytes <= MAX_DOWNLOAD_BYTES) return;
     throw (failure = new KindlingError(
-      `${name} is over the limit of ${formatBytes(LARGEST_DOWNLOAD_BYTES)} for a download. Save it as a file, and read that.`,
+      `${name} is over the limit of ${formatBytes(MAX_DOWNLOAD_BYTES)} for a download. Save it as a file, and read that.`,
     ));
   };
   try {
@@ -69,7 +69,7 @@ export async function downloadFile<T>(
 }
 
 /** Keeps each answer for later calls, and forgets a failure. Every action opens its files again. */
-export function onceEach<T>(load: (name: string) => Promise<T>): (name: string) => Promise<T> {
+export function memoizeAsync<T>(load: (name: string) => Promise<T>): (name: string) => Promise<T> {
   const loads = new Map<string, Promise<T>>();
   return (name) => {
     if (!loads.has(name)) {

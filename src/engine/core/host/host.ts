@@ -1,7 +1,4 @@
-import type { DocumentHost } from '../../../io/documents/host.ts';
 import type { Fingerprinted } from '../common/fingerprint.ts';
-import type { StorageHost } from '../../../io/tables/nodes/storage-host.ts';
-import type { ListenToSocket } from '../../../io/sockets/socket-service.ts';
 
 export type ThreadRole = 'kernel' | 'driver' | 'executor';
 
@@ -41,9 +38,8 @@ export type ReadFile = (file: FileRef, start: number, end: number) => Promise<Ui
 /** What the main thread needs from the browser or from Node. */
 export interface Host extends ThreadHost {
   readonly files: FileStore;
-  readonly storage: StorageHost;
-  readonly documents: DocumentHost;
-  readonly listenToSocket: ListenToSocket;
+  /** Registers every operator on this thread, for a driver in client mode. The page's first paint does without them. */
+  loadOperators(): Promise<unknown>;
   readonly cores: number;
   readonly deviceMemoryBytes: number;
   /** False on a page that is not cross-origin isolated. */

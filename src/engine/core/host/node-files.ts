@@ -4,7 +4,7 @@ import { link, mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { KindlingError, suggest } from '../common/errors.ts';
-import { downloadFile, isUrl, onceEach } from './download.ts';
+import { downloadFile, isUrl, memoizeAsync } from './download.ts';
 import { alreadyExists, checkWritable, SAMPLES_PREFIX } from './file-names.ts';
 import type { FileRef, FileStore, ReadFile } from './host.ts';
 
@@ -66,7 +66,7 @@ export async function writeWhole(path: string, content: Blob, overwrite: boolean
 
 /** Names are paths from `folder`, except that `samples/...` is the bundled data and a URL is downloaded once. */
 export function nodeFiles(folder: string, samplesFolder: string): FileStore {
-  const download = onceEach(openUrl);
+  const download = memoizeAsync(openUrl);
   return {
     open(name) {
       if (isUrl(name)) return download(name);

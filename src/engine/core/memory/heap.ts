@@ -8,7 +8,7 @@ const MAX_PAGES = 65_536;
 export const HEAP_START = PAGE_BYTES;
 
 /** What 32-bit WebAssembly can address, less the first page and a last one, so that no end address wraps to 0. */
-export const LARGEST_BUDGET = (MAX_PAGES - 2) * PAGE_BYTES;
+export const MAX_BUDGET = (MAX_PAGES - 2) * PAGE_BYTES;
 
 /**
  * The one memory that holds every partition. It is made once and reused, because Chromium does not free dropped shared

@@ -4,7 +4,7 @@ import type { Heap } from './heap.ts';
 export type Address = number;
 
 /**
- * Gives the way to a WebAssembly module's functions, which work in place on a heap.
+ * Gives a getter for a WebAssembly module's functions, which work in place on a heap.
  * `code` comes from a `?wasm` import. Nothing is compiled until a task first asks, so the driver never pays for it.
  */
 export function defineKernels<Exports>(code: string): (heap: Heap) => Exports {

@@ -1,22 +1,23 @@
-import { HEAP_START, LARGEST_BUDGET, type Heap } from './heap.ts';
+import { formatBytes } from '../common/format.ts';
+import { HEAP_START, MAX_BUDGET, type Heap } from './heap.ts';
 import { RangeSet, type ByteRange } from './range-set.ts';
 
-/** In bytes. What is used and not allocated is on loan, as the scratch space of running tasks. */
+/** In bytes. What is used and not allocated is reserved, as the scratch space of running tasks. */
 export interface MemoryUse {
   used: number;
   allocated: number;
 }
 
 /**
- * The driver's record of who has which bytes of the heap. A range is free, on loan to an executor, or an allocation
- * that is counted by its holders. No other thread keeps books, so a dying worker holds no lock.
+ * The driver's record of who has which bytes of the heap. A range is free, reserved for an executor, or an allocation
+ * that is reference-counted. No other thread has this state, so a dying worker holds no lock.
  */
 export class MemoryManager {
-  /** The most of each since this was last set. */
+  /** The peak of each since this was last set. */
   peak: MemoryUse = { used: 0, allocated: 0 };
   private allocatedBytes = 0;
   private readonly free = new RangeSet();
-  private readonly loans = new Map<number, RangeSet>();
+  private readonly reservations = new Map<number, RangeSet>();
   private readonly allocations = new Map<number, { bytes: number; holders: number }>();
 
   /** `evictOne` drops one block that nobody is reading, and says whether there was any. */
@@ -25,38 +26,38 @@ export class MemoryManager {
     public budget: number,
     private readonly evictOne: () => boolean,
   ) {
-    this.free.add({ offset: HEAP_START, bytes: LARGEST_BUDGET });
+    this.free.add({ offset: HEAP_START, bytes: MAX_BUDGET });
   }
 
   get usedBytes(): number {
-    return LARGEST_BUDGET - this.free.bytes;
+    return MAX_BUDGET - this.free.bytes;
   }
 
   get use(): MemoryUse {
     return { used: this.usedBytes, allocated: this.allocatedBytes };
   }
 
-  /** Lends an executor a range to carve its tasks' allocations from. */
-  lend(executor: number, needed: number, wanted: number): ByteRange | undefined {
+  /** Reserves a range from which an executor allocates for its tasks. */
+  reserve(executor: number, needed: number, wanted: number): ByteRange | undefined {
     const range = this.take(needed, wanted);
-    if (range) this.loanOf(executor).add(range);
+    if (range) this.reservationOf(executor).add(range);
     return range;
   }
 
-  takeBack(executor: number, range: ByteRange): void {
-    this.loanOf(executor).remove(range);
+  unreserve(executor: number, range: ByteRange): void {
+    this.reservationOf(executor).remove(range);
     this.free.add(range);
   }
 
   /** Call only when the executor's thread is really gone: a terminated worker may go on writing for seconds. */
-  endLoans(executor: number): void {
-    for (const range of this.loanOf(executor).takeAll()) this.free.add(range);
-    this.loans.delete(executor);
+  releaseReservation(executor: number): void {
+    for (const range of this.reservationOf(executor).takeAll()) this.free.add(range);
+    this.reservations.delete(executor);
   }
 
-  /** Turns part of an executor's loan into an allocation, with the caller as its one holder. */
+  /** Turns part of an executor's reservation into an allocation, with the caller as its one holder. */
   commit(executor: number, range: ByteRange): void {
-    this.loanOf(executor).remove(range);
+    this.reservationOf(executor).remove(range);
     this.addAllocation(range);
   }
 
@@ -112,9 +113,19 @@ export class MemoryManager {
     return allocation;
   }
 
-  private loanOf(executor: number): RangeSet {
-    let loan = this.loans.get(executor);
-    if (!loan) this.loans.set(executor, (loan = new RangeSet()));
-    return loan;
+  private reservationOf(executor: number): RangeSet {
+    let reservation = this.reservations.get(executor);
+    if (!reservation) this.reservations.set(executor, (reservation = new RangeSet()));
+    return reservation;
   }
+}
+
+/** Why a step cannot have its memory, and the way forward. */
+export function outOfMemoryMessage(step: string, neededBytes: number, { usedBytes, budget }: MemoryManager): string {
+  const raise = budget < MAX_BUDGET ? `, or raise the budget with spark.configure({ memory: '4g' })` : '';
+  return (
+    `"${step}" needs another ${formatBytes(neededBytes)}, but running work already holds ${formatBytes(usedBytes)} ` +
+    `of the memory budget of ${formatBytes(budget)}. Work on less data (filter it, select fewer columns or take a ` +
+    `sample)${raise}.`
+  );
 }

@@ -2,19 +2,18 @@ import {
   Control,
   type BatchReply,
   type ExecutorLink,
-  type MemoryLender,
+  type MemoryProvider,
   type TaskBatch,
 } from '../executor/protocol.ts';
 import { OutOfMemoryError } from '../memory/heap.ts';
-import type { MemoryManager } from '../memory/memory-manager.ts';
-import { refusalMessage } from '../memory/refusal.ts';
+import { type MemoryManager, outOfMemoryMessage } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, type Slice } from '../memory/slice.ts';
 
-/** The driver's end of one executor: its link, its control words and its loans of memory. */
-export class ExecutorHandle implements MemoryLender {
+/** The driver's end of one executor: its link, its control words and its reservation of memory. */
+export class ExecutorHandle implements MemoryProvider {
   alive = true;
   /** Why the current batch was refused memory, if it was. */
-  refusal: string | undefined;
+  memoryError: string | undefined;
   private readonly controlSlice: Slice<'i32'>;
   private readonly control: Int32Array;
   private stageName = '';
@@ -26,9 +25,9 @@ export class ExecutorHandle implements MemoryLender {
   ) {
     const shape = { $slice: 'i32', length: Control.length } as const;
     const bytes = alignedSize(byteLength(shape));
-    const loan = memory.lend(id, bytes, bytes);
-    if (!loan) throw new OutOfMemoryError(refusalMessage('Starting an executor', bytes, memory));
-    this.controlSlice = { ...shape, offset: loan.offset, allocation: loan.offset };
+    const reserved = memory.reserve(id, bytes, bytes);
+    if (!reserved) throw new OutOfMemoryError(outOfMemoryMessage('Starting an executor', bytes, memory));
+    this.controlSlice = { ...shape, offset: reserved.offset, allocation: reserved.offset };
     this.control = memory.heap.view(this.controlSlice).fill(0);
   }
 
@@ -39,7 +38,7 @@ export class ExecutorHandle implements MemoryLender {
 
   send(stageName: string, batch: Omit<TaskBatch, 'control'>): Promise<BatchReply> {
     this.stageName = stageName;
-    this.refusal = undefined;
+    this.memoryError = undefined;
     Atomics.store(this.control, Control.cancelled, 0);
     return this.link.runBatch({ ...batch, control: this.controlSlice });
   }
@@ -51,10 +50,10 @@ export class ExecutorHandle implements MemoryLender {
   requestMemory(needed: number, wanted: number): void {
     // A request can arrive after its sender is gone, when the control words may be someone else's data.
     if (!this.alive) return;
-    const loan = this.memory.lend(this.id, needed, wanted);
-    if (!loan) this.refusal = refusalMessage(this.stageName, needed, this.memory);
-    this.control[Control.loanOffset] = loan?.offset ?? 0;
-    this.control[Control.loanBytes] = loan?.bytes ?? 0;
+    const reserved = this.memory.reserve(this.id, needed, wanted);
+    if (!reserved) this.memoryError = outOfMemoryMessage(this.stageName, needed, this.memory);
+    this.control[Control.reservedOffset] = reserved?.offset ?? 0;
+    this.control[Control.reservedBytes] = reserved?.bytes ?? 0;
     this.signal(Control.answered);
   }
 

@@ -1,14 +1,13 @@
-import { totalWeight, type Offer } from './policy.ts';
-import type { PendingTask } from './task-set.ts';
+import { totalWeight, type Offer, type PendingTask } from './task-set.ts';
 
 /** Measurements are noisy, so a speed near the best counts as the best. */
-export const AS_FAST_AS_THE_BEST = 0.75;
+export const FULL_SPEED_THRESHOLD = 0.75;
 
 /** Holding work back from an executor that was only unlucky is pure loss, so that takes stronger evidence. */
-export const CLEARLY_SLOWER = 0.6;
+export const SLOW_THRESHOLD = 0.6;
 
 /** A local task is preferred to a heavier one only while that cannot unbalance the end of the stage by much. */
-const LIGHTEST_LOCAL_SHARE = 0.75;
+const MIN_LOCAL_WEIGHT_SHARE = 0.75;
 
 interface Lane {
   id: number;
@@ -29,7 +28,7 @@ export function priority({ tasks, executors, batchWeight }: Offer): Map<number, 
     .toSorted((a, b) => b.speed - a.speed)
     .map(({ id, speed, busyFor }) => ({
       id,
-      speed: speed < AS_FAST_AS_THE_BEST ? speed : 1,
+      speed: speed < FULL_SPEED_THRESHOLD ? speed : 1,
       freeAt: busyFor,
       batch: busyFor === 0 ? [] : undefined,
     }));
@@ -71,10 +70,10 @@ function soonestFree(lanes: Lane[]): Lane | undefined {
 }
 
 function chooseTask(lane: Lane, lanes: Lane[], waiting: PendingTask[]): number | undefined {
-  const lightestLocal = waiting[0].weight * LIGHTEST_LOCAL_SHARE;
+  const lightestLocal = waiting[0].weight * MIN_LOCAL_WEIGHT_SHARE;
   const local = waiting.findIndex((task) => task.preferredExecutor === lane.id && task.weight >= lightestLocal);
   const first = Math.max(0, local);
-  if (lane.speed >= CLEARLY_SLOWER) return first;
+  if (lane.speed >= SLOW_THRESHOLD) return first;
   const others = lanes.filter((other) => other !== lane);
   return [first, waiting.length - 1].find(
     (position) => !finishAllBefore(others, waiting, lane.freeAt + waiting[position].weight / lane.speed),

@@ -1,5 +1,4 @@
-import { totalWeight, type Offer } from './policy.ts';
-import type { PendingTask } from './task-set.ts';
+import { totalWeight, type Offer, type PendingTask } from './task-set.ts';
 
 /**
  * Spark's way: shuffle the free executors, then deal tasks to them in turn, in partition order, the local ones first.

@@ -6,7 +6,7 @@ const STAGE_SHARE = 0.35;
 const STATIC_SHARE = 0.3;
 
 /** Shorter work than this is mostly overhead and timer noise. */
-const MIN_TELLING_MS = 1;
+const MIN_MEASURABLE_MS = 1;
 
 export interface Work {
   weight: number;
@@ -34,7 +34,7 @@ export class SpeedTracker {
   noteStage(workByExecutor: Map<number, Work>): void {
     const samples = [...workByExecutor].flatMap(([executor, { weight, milliseconds }]) => {
       const estimate = this.estimates.get(executor);
-      return estimate && milliseconds >= MIN_TELLING_MS ? [{ estimate, rate: Math.log(weight / milliseconds) }] : [];
+      return estimate && milliseconds >= MIN_MEASURABLE_MS ? [{ estimate, rate: Math.log(weight / milliseconds) }] : [];
     });
     if (samples.length < 2) return;
     const shift = mean(samples.map(({ estimate }) => estimate.recent)) - mean(samples.map(({ rate }) => rate));

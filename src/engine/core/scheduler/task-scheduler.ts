@@ -1,11 +1,11 @@
 import { toErrorData } from '../common/errors.ts';
 import type { Emit } from '../events/events.ts';
-import type { BatchReply, ExecutorLink, MemoryLender } from '../executor/protocol.ts';
+import type { BatchReply, ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import type { Clock } from '../host/clock.ts';
 import type { MemoryManager } from '../memory/memory-manager.ts';
-import { ActiveSet, type RunningBatch } from './active-set.ts';
+import { TaskSetManager, type RunningBatch } from './task-set-manager.ts';
 import { ExecutorHandle } from './executor-handle.ts';
-import { totalWeight, type ExecutorOffer, type Policy, type SchedulerName } from './policy.ts';
+import { totalWeight, type ExecutorOffer, type Policy, type SchedulerName } from './task-set.ts';
 import { priority } from './priority.ts';
 import { roundRobin } from './round-robin.ts';
 import { SpeedTracker } from './speed-tracker.ts';
@@ -19,8 +19,8 @@ const BATCH_MS = 16;
 /** How long a cancelled task may take to notice, before its executor is terminated. */
 const CANCEL_GRACE_MS = 500;
 
-/** When to think again about tasks that were held back for an executor that may be overdue. */
-const RECONSIDER_MS = 20;
+/** When to offer again the tasks that were held back for an executor that may be overdue. */
+const REOFFER_MS = 20;
 
 /** Policies see only this many tasks at a time, so that a stage of very many is not quadratic to schedule. */
 const MAX_TASKS_OFFERED = 256;
@@ -45,10 +45,10 @@ export class TaskScheduler {
   readonly speeds = new SpeedTracker();
   private readonly executors = new Map<number, ExecutorHandle>();
   private readonly running = new Map<number, RunningBatch>();
-  private readonly sets: ActiveSet[] = [];
+  private readonly sets: TaskSetManager[] = [];
   /** What one unit of weight took at speed 1, the last time that a stage of the kind ran. */
   private readonly millisecondsPerWeight = new Map<string, number>();
-  private cancelReconsidering: (() => void) | undefined;
+  private cancelReoffer: (() => void) | undefined;
 
   constructor(
     private readonly memory: MemoryManager,
@@ -72,7 +72,7 @@ export class TaskScheduler {
   run(taskSet: TaskSet): Promise<TaskSetOutcome> {
     return new Promise((resolve) => {
       const stopListening = taskSet.job.onStop(() => this.cancel(set));
-      const set = new ActiveSet(taskSet, this.environment.emit, (outcome) => {
+      const set = new TaskSetManager(taskSet, this.environment.emit, (outcome) => {
         stopListening();
         this.sets.splice(this.sets.indexOf(set), 1);
         this.speeds.noteStage(set.workByExecutor);
@@ -80,16 +80,16 @@ export class TaskScheduler {
       });
       const later = this.sets.findIndex(({ spec }) => spec.job.id > taskSet.job.id);
       this.sets.splice(later < 0 ? this.sets.length : later, 0, set);
-      this.launchWhatFits();
+      this.launchTasks();
     });
   }
 
-  addExecutor(id: number, link: ExecutorLink, speed: number): MemoryLender {
+  addExecutor(id: number, link: ExecutorLink, speed: number): MemoryProvider {
     const executor = new ExecutorHandle(id, link, this.memory);
     this.executors.set(id, executor);
     this.speeds.noteProbe(id, speed);
-    // The caller must get the lender before a task can ask it for memory.
-    queueMicrotask(() => this.launchWhatFits());
+    // The caller must get the provider before a task can ask it for memory.
+    queueMicrotask(() => this.launchTasks());
     return executor;
   }
 
@@ -109,13 +109,13 @@ export class TaskScheduler {
   executorGone(id: number): void {
     const batch = this.running.get(id);
     this.executors.delete(id);
-    this.memory.endLoans(id);
+    this.memory.releaseReservation(id);
     if (batch) this.endBatch(batch);
   }
 
-  private launchWhatFits(): void {
-    this.cancelReconsidering?.();
-    this.cancelReconsidering = undefined;
+  private launchTasks(): void {
+    this.cancelReoffer?.();
+    this.cancelReoffer = undefined;
     const { clock, random } = this.environment;
     const hasFreeExecutor = (): boolean => this.aliveExecutors().some((id) => !this.running.has(id));
     for (const set of this.sets) {
@@ -129,11 +129,11 @@ export class TaskScheduler {
       for (const [id, batch] of batches) if (batch.length > 0) this.launch(set, this.executors.get(id)!, batch);
     }
     if (hasFreeExecutor() && this.sets.some((set) => set.waiting.length > 0)) {
-      this.cancelReconsidering = clock.after(RECONSIDER_MS, () => this.launchWhatFits());
+      this.cancelReoffer = clock.after(REOFFER_MS, () => this.launchTasks());
     }
   }
 
-  private offers(set: ActiveSet, pace: number | undefined): ExecutorOffer[] {
+  private offers(set: TaskSetManager, pace: number | undefined): ExecutorOffer[] {
     const now = this.environment.clock.now();
     return [...this.speeds.relativeSpeeds()].map(([id, speed]) => {
       const batch = this.running.get(id);
@@ -141,12 +141,12 @@ export class TaskScheduler {
       if (batch.set !== set) return { id, speed, busyFor: Infinity };
       const expected = totalWeight(batch.tasks) / speed;
       const elapsed = pace === undefined ? 0 : (now - batch.launchedAt) / pace;
-      // One that is overdue is taken to need as long again as it is late.
+      // An overdue executor is expected to need as much more time as it is already late.
       return { id, speed, busyFor: Math.max(Math.abs(expected - elapsed), Number.MIN_VALUE) };
     });
   }
 
-  private launch(set: ActiveSet, executor: ExecutorHandle, tasks: PendingTask[]): void {
+  private launch(set: TaskSetManager, executor: ExecutorHandle, tasks: PendingTask[]): void {
     const batch: RunningBatch = { set, executor, tasks, launchedAt: this.environment.clock.now() };
     this.running.set(executor.id, batch);
     set.noteLaunched(batch);
@@ -160,7 +160,7 @@ export class TaskScheduler {
   private receive(batch: RunningBatch, { results, returned }: BatchReply): void {
     const { set, executor, tasks } = batch;
     if (!executor.alive) return;
-    for (const range of returned) this.memory.takeBack(executor.id, range);
+    for (const range of returned) this.memory.unreserve(executor.id, range);
     const allocations = results.flatMap((result) => ('output' in result ? result.output.allocations : []));
     for (const range of allocations) this.memory.commit(executor.id, range);
     set.noteResults(batch, results);
@@ -180,17 +180,17 @@ export class TaskScheduler {
   }
 
   private endBatch(batch: RunningBatch): void {
-    batch.callOffTermination?.();
+    batch.cancelTermination?.();
     this.running.delete(batch.executor.id);
     batch.set.noteEnded(batch);
-    this.launchWhatFits();
+    this.launchTasks();
   }
 
-  private cancel(set: ActiveSet): void {
+  private cancel(set: TaskSetManager): void {
     for (const batch of set.running) {
       if (!batch.executor.alive) continue;
       batch.executor.cancelBatch();
-      batch.callOffTermination = this.environment.clock.after(CANCEL_GRACE_MS, () =>
+      batch.cancelTermination = this.environment.clock.after(CANCEL_GRACE_MS, () =>
         this.environment.terminateExecutor(batch.executor.id, 'a stopped task did not end'),
       );
     }

@@ -1,6 +1,6 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { describeKind, pathTo, remedyFor } from '../values/paths.ts';
-import { formatCount } from '../../core/common/wording.ts';
+import { formatCount } from '../../core/common/format.ts';
 import { providedNames } from './origin.ts';
 
 /** The variable by which a capture reached a value, and how it reached the function that uses that variable. */

@@ -1,7 +1,8 @@
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Job, Planner, Procedure } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
 import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
 import { shuffledColumns } from '../edges/columns.ts';

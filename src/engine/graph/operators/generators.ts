@@ -1,11 +1,11 @@
 // Seeded graphs. Each task draws its own share of the edges, from a stream that depends on the seed and its number alone.
 import { KindlingError } from '../../core/common/errors.ts';
+import { formatCount } from '../../core/common/format.ts';
 import { mix32 } from '../../core/common/murmur.ts';
 import { seededRandom } from '../../core/common/random.ts';
-import { formatCount } from '../../core/common/wording.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice } from '../../core/memory/slice.ts';
-import { defineOperator } from '../../core/plan/plan.ts';
 import { plain } from '../../data/columns/build.ts';
 import { LONG } from '../../data/columns/data-types.ts';
 import { defaultPartitionCount, evenRanges, type Range } from '../../data/columns/partitioning.ts';

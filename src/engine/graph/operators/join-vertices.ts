@@ -1,8 +1,9 @@
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Job } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { buildColumn } from '../../data/columns/build.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';

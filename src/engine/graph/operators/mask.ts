@@ -1,11 +1,11 @@
-import { allocateArray } from '../../data/columns/scratch.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
 import type { IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
-import type { Slice } from '../../core/memory/slice.ts';
-import { defineOperator } from '../../core/plan/plan.ts';
-import { oneTask, type GraphPlan } from '../graph.ts';
 import { adjacencyOf, viewAdjacency, type Adjacency } from '../edges/adjacency.ts';
+import { oneTask, type GraphPlan } from '../graph.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 

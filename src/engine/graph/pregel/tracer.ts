@@ -1,4 +1,4 @@
-import { clip } from '../../core/common/wording.ts';
+import { clip } from '../../core/common/format.ts';
 import type { Side } from './state.ts';
 
 const LONGEST_TEXT = 120;

@@ -4,7 +4,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import { encodeValue } from '../../data/values/index.ts';
-import { formatCount } from '../../core/common/wording.ts';
+import { formatCount } from '../../core/common/format.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../graph.ts';
 import { checkSuspects, describePregel, runToTheEnd, type PregelInput, type PregelSettings } from '../pregel/pregel.ts';

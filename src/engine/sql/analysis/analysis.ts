@@ -1,8 +1,9 @@
-import type { DataType, Table } from '../../data/columns/types.ts';
-import type { Job } from '../../core/driver/job.ts';
 import { KindlingError, withSite } from '../../core/common/errors.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
-import { formatCount } from '../../core/common/wording.ts';
+import { formatCount } from '../../core/common/format.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { DataType, Table } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { toTable } from '../execution.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';

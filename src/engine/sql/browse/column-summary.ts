@@ -1,9 +1,10 @@
+import type { Job } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { isNumeric, isTemporal, LONG } from '../../data/columns/data-types.ts';
 import { columnReader } from '../../data/columns/read.ts';
 import type { Batch, DataType, Table } from '../../data/columns/types.ts';
-import type { Job } from '../../core/driver/job.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { Grouping } from '../analysis/grouping.ts';
 import { visibleAttributes } from '../analysis/relation.ts';

@@ -1,7 +1,8 @@
-import type { Table } from '../../data/columns/types.ts';
-import type { Job } from '../../core/driver/job.ts';
 import { KindlingError } from '../../core/common/errors.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import type { Table } from '../../data/columns/types.ts';
 import { requestFor, sourcesOf } from '../actions.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { visibleAttributes } from '../analysis/relation.ts';

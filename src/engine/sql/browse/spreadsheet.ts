@@ -1,10 +1,11 @@
+import { textOf } from '../../../io/files/fields/text-of.ts';
+import { encodeRows, type FileParts } from '../../../io/files/write/encode-text.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { holdsKind, isNested } from '../../data/columns/data-types.ts';
 import type { Batch, DataType, Schema, Table } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import { encodeRows, type FileParts } from '../../../io/files/write/encode-text.ts';
-import { textOf } from '../../../io/files/fields/text-of.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
 import { valueText } from '../functions/value-text.ts';
 import { csvHeading, csvLine, csvText } from './csv-text.ts';
 import { inOrder, type SortOrder } from './pages.ts';

@@ -1,6 +1,5 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { formatBytes } from '../../core/memory/format-bytes.ts';
-import { formatCount } from '../../core/common/wording.ts';
+import { formatBytes, formatCount } from '../../core/common/format.ts';
 
 /** The memory budget, for steps that multiply rows. It never changes a result, so it is left out of fingerprints. */
 export interface Budget {

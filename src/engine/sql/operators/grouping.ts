@@ -4,7 +4,7 @@ import type { Batch, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import { formatCount } from '../../core/common/wording.ts';
+import { formatCount } from '../../core/common/format.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';

@@ -1,4 +1,4 @@
-import { countOf } from '../../../engine/core/common/wording.ts';
+import { countOf } from '../../../engine/core/common/format.ts';
 import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
 import {
   addEvidence,

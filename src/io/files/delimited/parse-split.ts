@@ -1,18 +1,18 @@
-import type { Batch, Column } from '../../../engine/data/columns/types.ts';
+import { countOf } from '../../../engine/core/common/format.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
-import { addBadRow, noFaults, type SplitFaults } from '../rows/bad-rows.ts';
-import { endOfLine } from '../input/bytes.ts';
-import type { FieldType } from '../fields/field-type.ts';
+import type { Batch, Column } from '../../../engine/data/columns/types.ts';
 import type { Evidence } from '../fields/evidence.ts';
+import type { FieldType } from '../fields/field-type.ts';
+import { endOfLine } from '../input/bytes.ts';
 import { excerpt, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
-import { withLines, type Lines, type Range } from '../input/splits.ts';
 import type { Source } from '../input/source.ts';
-import { RowBuffer } from './row-buffer.ts';
+import { withLines, type Lines, type Range } from '../input/splits.ts';
+import { addBadRow, noFaults, type SplitFaults } from '../rows/bad-rows.ts';
 import { ColumnParser } from './column-parser.ts';
 import type { ColumnPlan } from './column-plan.ts';
 import { PlainRows } from './plain-rows.ts';
+import { RowBuffer } from './row-buffer.ts';
 import { RecordScanner, type Dialect } from './scanner.ts';
 
 export interface Parsing extends ColumnPlan {

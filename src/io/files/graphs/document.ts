@@ -1,4 +1,4 @@
-import { countOf } from '../../../engine/core/common/wording.ts';
+import { countOf } from '../../../engine/core/common/format.ts';
 import type { Allocator } from '../../../engine/core/memory/heap.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
 import { LONG, STRING } from '../../../engine/data/columns/data-types.ts';

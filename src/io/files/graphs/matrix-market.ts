@@ -5,7 +5,7 @@ import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Batch } from '../../../engine/data/columns/types.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
+import { countOf } from '../../../engine/core/common/format.ts';
 import { layoutOf, readDelimited } from '../delimited/read-delimited.ts';
 import { excerpt, fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';

@@ -1,9 +1,9 @@
+import { countOf } from '../../../engine/core/common/format.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
 import { afterLineBreak, byteOrderMarkLength, decodeText, endOfLine } from '../input/bytes.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
-import { numberOf, Numeral } from '../json/parser.ts';
 import { readBytes, type Source } from '../input/source.ts';
+import { numberOf, Numeral } from '../json/parser.ts';
 import { MAX_ELEMENTS, type Attributes, type GraphDocument } from './document.ts';
 import { asText } from './xml.ts';
 

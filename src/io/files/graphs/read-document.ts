@@ -1,14 +1,14 @@
-import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { remember } from '../input/cached-metadata.ts';
 import { fileError, Unreadable } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
 import type { Input } from '../input/open.ts';
-import { MIN_SPLITS } from '../input/splits.ts';
-import { remember } from '../input/cached-metadata.ts';
 import type { Source } from '../input/source.ts';
+import { MIN_SPLITS } from '../input/splits.ts';
 import { GraphDocument } from './document.ts';
 import { parseGexf } from './gexf.ts';
 import { parseGml } from './gml.ts';

@@ -1,6 +1,6 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { buildGraph } from '../../../engine/graph/operators/build.ts';
-import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { openInput, type Input } from '../input/open.ts';

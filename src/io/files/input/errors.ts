@@ -1,5 +1,5 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import { MAX_RECORD_BYTES } from './limits.ts';
 
 export function fileError(name: string, message: string, line?: number): KindlingError {

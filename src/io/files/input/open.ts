@@ -1,11 +1,11 @@
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
+import { remember } from './cached-metadata.ts';
 import { fileError } from './errors.ts';
 import { identify, IDENTIFYING_BYTES, type Format, type Identity } from './format.ts';
 import { maxFileBytes, maxUnpackedBytes } from './limits.ts';
-import { remember } from './cached-metadata.ts';
 import { readBytes, sourceOf, type Source } from './source.ts';
 import { unpack } from './unpack.ts';
 

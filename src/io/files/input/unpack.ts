@@ -1,6 +1,6 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { fileError, notInEncoding } from './errors.ts';
 import { CHUNK_BYTES, readBytes, streamBytes, type Source } from './source.ts';

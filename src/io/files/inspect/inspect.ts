@@ -1,8 +1,8 @@
 // What the import view asks of the engine. It reads a file just as a cell would, so the cell then finds the results kept.
 import { CancelledError, toErrorData, type ErrorData } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
 import { readColumn } from '../../../engine/data/columns/read.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';

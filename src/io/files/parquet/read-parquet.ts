@@ -1,6 +1,6 @@
 import type { AsyncBuffer, FileMetaData, ParquetReadOptions } from 'hyparquet';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
+import { countOf } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';

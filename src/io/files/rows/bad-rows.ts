@@ -1,5 +1,5 @@
+import { countOf } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
 import { fileError } from '../input/errors.ts';
 import type { BadRowMode } from './read-options.ts';
 

@@ -1,12 +1,13 @@
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { needsQuotes } from '../delimited/sample.ts';
+import { textOf } from '../fields/text-of.ts';
 import { checkColumns } from './check-columns.ts';
 import { encodeRows, type FileParts } from './encode-text.ts';
-import { textOf } from '../fields/text-of.ts';
 
 /** Beside semicolons this could be a thousand and more, which one further zero rules out. */
 const LOOKS_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;

@@ -1,8 +1,9 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { countOf } from '../../../engine/core/common/wording.ts';
+import { countOf } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { type Plan, defineOperator } from '../../../engine/core/plan/plan.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Table, Batch, DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';

@@ -1,6 +1,7 @@
-import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
 import { checkColumns } from './check-columns.ts';
 import { encodeRows, type FileParts } from './encode-text.ts';
 import { jsonOf } from '../fields/text-of.ts';

@@ -1,9 +1,10 @@
 import type { SchemaElement } from 'hyparquet-writer';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Long, Value } from '../../../engine/data/columns/values.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
 import { checkColumns } from './check-columns.ts';
 import { copyToHeap, type Chunks, type FileParts } from './encode-text.ts';
 

@@ -1,7 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
-import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { segmentsOf, titleOf, type Segment, toPortable, type PortableUnit } from '../catalog/entry.ts';
 import { checksumOf } from '../coding/kernels.ts';

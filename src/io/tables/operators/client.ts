@@ -1,14 +1,14 @@
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
-import type { Change, TableStore } from '../catalog/table-store.ts';
 import { randomId } from '../catalog/file-names.ts';
-import type { StoreMethod } from '../service.ts';
+import type { Change, TableStore } from '../catalog/table-store.ts';
+import type { StoreMethod, StoreRequest } from '../service.ts';
 
 /** The table store as a lowering sees it, wherever the driver runs. */
 export function storeOf(job: Job): Pick<TableStore, StoreMethod> {
   const methodNamed =
     (method: StoreMethod) =>
     (...args: unknown[]) =>
-      job.askStore({ method, args });
+      job.callService('storage', { method, args } satisfies StoreRequest);
   return new Proxy({} as TableStore, { get: (_target, method) => methodNamed(method as StoreMethod) });
 }
 

@@ -1,6 +1,6 @@
 import { CancelledError, KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
-import { defineOperator } from '../../../engine/core/plan/plan.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import type { NamedBlock } from '../blocks/block.ts';
 import { checkBlock, damageShard, recodeBlock, repairBlock } from '../blocks/maintenance-tasks.ts';
 import { blocksOf, mapBlocks, titleOf, type StoredBlock, type Unit } from '../catalog/entry.ts';

@@ -1,7 +1,7 @@
 import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { defineOperator } from '../../../engine/core/plan/plan.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';

@@ -1,8 +1,9 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
+import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import { defineOperator, type Plan } from '../../../engine/core/plan/plan.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';

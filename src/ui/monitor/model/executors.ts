@@ -1,7 +1,7 @@
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import type { ExecutorRecord } from '../../../engine/core/events/records.ts';
-import type { SchedulerName } from '../../../engine/core/scheduler/policy.ts';
-import { AS_FAST_AS_THE_BEST, CLEARLY_SLOWER } from '../../../engine/core/scheduler/priority.ts';
+import type { SchedulerName } from '../../../engine/core/scheduler/task-set.ts';
+import { FULL_SPEED_THRESHOLD, SLOW_THRESHOLD } from '../../../engine/core/scheduler/priority.ts';
 
 export type Priority = 'high' | 'medium' | 'low' | 'equal';
 
@@ -14,7 +14,7 @@ export interface ExecutorRow extends ExecutorRecord {
 /** The three ways in which the `priority` scheduler treats an executor. */
 function priorityOf(speed: number, scheduler: SchedulerName): Priority {
   if (scheduler === 'round-robin') return 'equal';
-  return speed >= AS_FAST_AS_THE_BEST ? 'high' : speed >= CLEARLY_SLOWER ? 'medium' : 'low';
+  return speed >= FULL_SPEED_THRESHOLD ? 'high' : speed >= SLOW_THRESHOLD ? 'medium' : 'low';
 }
 
 export function livingExecutors({ executors, memory }: EventLog, scheduler: SchedulerName): ExecutorRow[] {

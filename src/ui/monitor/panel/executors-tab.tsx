@@ -3,14 +3,14 @@ import { useReducer, useRef, useState, type ReactNode } from 'react';
 import type { ClusterManager } from '../../../engine/core/cluster/cluster-manager.ts';
 import { MODES, MAX_EXECUTORS, type ClusterOptions } from '../../../engine/core/cluster/settings.ts';
 import { toErrorData } from '../../../engine/core/common/errors.ts';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { ExecutorRecord } from '../../../engine/core/events/records.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
-import { SCHEDULER_NAMES } from '../../../engine/core/scheduler/policy.ts';
+import { SCHEDULER_NAMES } from '../../../engine/core/scheduler/task-set.ts';
 import { clamp } from '../../common/clamp.ts';
+import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { Field } from '../../components/field.tsx';
-import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { livingExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
 import { formatTimeOfDay } from './time-of-day.ts';
 

@@ -1,11 +1,11 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import { KEEPINGS, type DatasetState, type Holding } from '../../../engine/core/events/events.ts';
 import type { MemoryRecord } from '../../../engine/core/events/memory-record.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { countOf, formatCount } from '../../common/format.ts';
-import { LineChart } from '../views/line-chart.tsx';
 import type { Point } from '../model/convergence.ts';
+import { LineChart } from '../views/line-chart.tsx';
 import { SiteLink } from '../views/site-link.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 

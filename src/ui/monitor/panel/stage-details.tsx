@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { IconButton } from '../../components/button.tsx';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';

@@ -1,10 +1,10 @@
 import { Repeat } from 'lucide-react';
 import { useEffect, useId, useRef, type ReactNode } from 'react';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { clamp } from '../../common/clamp.ts';
-import { useWidth } from '../../components/use-layout.ts';
 import { countOf, formatCount, formatDuration } from '../../common/format.ts';
+import { useWidth } from '../../components/use-layout.ts';
 import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
 import { layOutStages, loopOf, type Box, type StageLayout } from '../model/stage-graph.ts';
 import { taskTimesOf } from '../model/task-times.ts';

@@ -1,7 +1,7 @@
 import { Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import { memo, useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { TaskRecord } from '../../../engine/core/events/records.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { clamp } from '../../common/clamp.ts';
 import { countOf, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { useStore } from '../../common/store.ts';

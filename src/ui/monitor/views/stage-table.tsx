@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
-import { formatBytes } from '../../../engine/core/memory/format-bytes.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';

@@ -1,6 +1,6 @@
 // From columns to sizes and colours, and the legend that explains them.
 import type { GraphOutput, GraphPart, VertexValue } from '../../../api/outputs/graph-outputs.ts';
-import { clip } from '../../../engine/core/common/wording.ts';
+import { clip } from '../../../engine/core/common/format.ts';
 import { clamp } from '../../common/clamp.ts';
 import { countOf, formatRoughly } from '../../common/format.ts';
 import { CATEGORY_COLORS } from '../../common/palette.ts';

@@ -16,7 +16,7 @@ export function describeCounts({ units, notebooks, files }: Record<keyof BackupI
 
 /** Whatever cannot be read is named, and does not keep the rest from being saved. */
 export async function downloadBackup(workspace: Workspace, run: number): Promise<Outcome> {
-  const { storage } = workspace.runner.manager;
+  const { storage } = workspace.runner.manager.services;
   const archive = new ArchiveWriter();
   const index: BackupIndex = { notebooks: [], files: [], units: [] };
   const omissions: string[] = [];
@@ -48,7 +48,7 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   }
 
   async function addUnit(name: string): Promise<void> {
-    const { unit, contents } = await storage.jobs.run(backUpUnit([], { name }), run);
+    const { unit, contents } = await storage.cluster.runAction(backUpUnit([], { name }), run);
     const paths: string[] = [];
     for (const content of contents) paths.push(await archive.add('tables', `${name}.segment`, content));
     index.units.push({ unit, paths });

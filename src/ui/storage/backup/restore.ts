@@ -90,7 +90,7 @@ async function restoreTable(
   { archive, workspace, run }: Restoration,
   { unit, paths }: BackupIndex['units'][number],
 ): Restored {
-  const { storage } = workspace.runner.manager;
+  const { storage } = workspace.runner.manager.services;
   checkName('Its name', unit.name);
   if (paths.length !== segmentsOf(unit).length) throw new KindlingError('The backup lacks some of its segments.');
   const contentsOf = (any: PortableUnit): string => JSON.stringify(toPortable({ ...any, name: '' }));
@@ -101,14 +101,14 @@ async function restoreTable(
       if (typeof present === 'string') return present === 'absent' ? 'free' : 'taken';
       if (contentsOf(present.unit) !== contentsOf(unit)) return 'taken';
       // A table that has lost too many pieces is what a backup is for.
-      const { damagedFiles } = await storage.jobs.run(checkTable([], { name: candidate }), run);
+      const { damagedFiles } = await storage.cluster.runAction(checkTable([], { name: candidate }), run);
       return unitMargin(present.unit, new Set(damagedFiles)) >= 0 ? 'same' : 'taken';
     },
   );
   if (name === undefined) return undefined;
   const contents: Blob[] = [];
   for (const path of paths) contents.push(await archive.read(path));
-  await storage.jobs.run(restoreUnit([], { unit: { ...unit, name }, contents }), run);
+  await storage.cluster.runAction(restoreUnit([], { unit: { ...unit, name }, contents }), run);
   return name;
 }
 

@@ -1,6 +1,6 @@
+import { defineOperator } from '../../../../src/engine/core/driver/operator.ts';
 import { defineTask } from '../../../../src/engine/core/executor/task.ts';
 import { subslice } from '../../../../src/engine/core/memory/slice.ts';
-import { defineOperator } from '../../../../src/engine/core/plan/plan.ts';
 
 // Small operators that use every way of running a stage, and whose answers a plain loop can check.
 

@@ -1,14 +1,14 @@
-import type { Range } from '../../../../engine/data/columns/partitioning.ts';
+import { KindlingError } from '../../../../engine/core/common/errors.ts';
+import { formatBytes } from '../../../../engine/core/common/format.ts';
 import type { Block } from '../../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../../engine/core/driver/job.ts';
-import { KindlingError } from '../../../../engine/core/common/errors.ts';
 import { defineTask } from '../../../../engine/core/executor/task.ts';
-import { formatBytes } from '../../../../engine/core/memory/format-bytes.ts';
 import { byteLength, subslice, type Slice } from '../../../../engine/core/memory/slice.ts';
+import type { Range } from '../../../../engine/data/columns/partitioning.ts';
 import { FLOAT_BYTES, kernelsOf } from '../../kernels.ts';
+import type { Ratings } from '../../ratings/ratings.ts';
 import type { EaseWeights } from '../../scoring/weights.ts';
 import { taskRanges } from '../task-ranges.ts';
-import type { Ratings } from '../../ratings/ratings.ts';
 import { coRatingsOf } from './co-ratings.ts';
 import { negativeInverse } from './invert.ts';
 import { shareBands, TILE, TILE_AREA, tileOf, type TiledMatrix } from './tiles.ts';

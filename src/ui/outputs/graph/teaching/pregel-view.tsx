@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight, Pause, Play } from 'lucide-react';
 import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { describeEnding, describeSketch, describeSuperstep } from '../../../../api/graph/views/captions.ts';
 import type { PregelOutput } from '../../../../api/outputs/graph-outputs.ts';
-import { clip } from '../../../../engine/core/common/wording.ts';
+import { clip } from '../../../../engine/core/common/format.ts';
 import { clamp } from '../../../common/clamp.ts';
 import { countOf } from '../../../common/format.ts';
 import { IconButton } from '../../../components/button.tsx';

@@ -1,7 +1,7 @@
 // The marks that both teaching views are drawn with.
 import type { ComponentProps, ReactNode } from 'react';
 import type { SketchOutput } from '../../../../api/outputs/graph-outputs.ts';
-import { clip } from '../../../../engine/core/common/wording.ts';
+import { clip } from '../../../../engine/core/common/format.ts';
 import { HEIGHT, WIDTH, type Point, type SketchLayout } from './sketch-layout.ts';
 import './teaching.css';
 

@@ -1,10 +1,9 @@
 import type { DatasetState, DropCause, DroppedBlocks, Holding } from '../events/events.ts';
-import type { StoredBlock } from './block-store.ts';
-import { outlastsJobs, type Dataset } from './dataset.ts';
+import { type StoredBlock, outlastsJobs, type Dataset } from './dataset.ts';
 
 interface Entry extends Pick<DatasetState, 'name' | 'site' | 'partitions'> {
   holdings: Holdings;
-  /** Speaks for its siblings' retention. */
+  /** The block added last. Its retention is reported for the whole dataset. */
   latest: StoredBlock;
 }
 
@@ -23,14 +22,14 @@ class Holdings extends Map<number | undefined, Holding> {
 }
 
 export interface BlockChanges {
-  /** One with no holdings is gone. */
+  /** A dataset with no holdings has been dropped. */
   datasets: DatasetState[];
   dropped: DroppedBlocks[];
   holdings: Holding[];
 }
 
 /** Running totals of the block store for the event log, so that a report costs only what has changed. */
-export class BlockLedger {
+export class BlockStatusTracker {
   private readonly entries = new Map<string, Entry>();
   private readonly changed = new Set<string>();
   private readonly dropped = new Map<string, DroppedBlocks>();

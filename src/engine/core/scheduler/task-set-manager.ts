@@ -6,15 +6,15 @@ import type { Work } from './speed-tracker.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from './task-set.ts';
 
 export interface RunningBatch {
-  set: ActiveSet;
+  set: TaskSetManager;
   executor: ExecutorHandle;
   tasks: PendingTask[];
   launchedAt: number;
-  callOffTermination?: () => void;
+  cancelTermination?: () => void;
 }
 
-/** How far a task set has come. */
-export class ActiveSet {
+/** Tracks which tasks of one task set are waiting, running, lost or failed. */
+export class TaskSetManager {
   /** Heaviest first. */
   waiting: PendingTask[];
   readonly running = new Set<RunningBatch>();
@@ -53,8 +53,8 @@ export class ActiveSet {
       const span = { partition: task.partition, start, end: (start += result.milliseconds) };
       if (result.printed?.lines.length) this.spec.print(task.partition, result.printed);
       if ('error' in result) {
-        const refusal = result.error.name === 'OutOfMemoryError' ? executor.refusal : undefined;
-        this.noteFailure(task, { ...result.error, message: refusal ?? result.error.message });
+        const memoryError = result.error.name === 'OutOfMemoryError' ? executor.memoryError : undefined;
+        this.noteFailure(task, { ...result.error, message: memoryError ?? result.error.message });
         endings.push({ ...span, status: statusOfError(result.error), rows: 0, bytesWritten: 0 });
         return;
       }
@@ -62,7 +62,7 @@ export class ActiveSet {
       const bytesWritten = result.output.allocations.reduce((total, { bytes }) => total + bytes, 0);
       endings.push({ ...span, status: 'succeeded', rows: result.output.rows, bytesWritten });
     });
-    // An earlier partition that the batch never reached may hold an earlier error.
+    // The error of the lowest partition is the one reported, so lower partitions that were not reached still run.
     const unreached = tasks.slice(results.length);
     if (!this.dropped) this.waiting.push(...unreached.filter((task) => task.partition < this.failure!.partition));
     this.emit({ type: 'tasks-ended', ...this.placeOf(batch), tasks: endings });
@@ -80,7 +80,7 @@ export class ActiveSet {
     this.finishIfIdle();
   }
 
-  /** Starts nothing more. */
+  /** Launches no more tasks. */
   dropWaiting(): void {
     this.dropped = true;
     this.waiting.length = 0;

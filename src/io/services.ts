@@ -1,0 +1,26 @@
+import { ClusterManager } from '../engine/core/cluster/cluster-manager.ts';
+import type { ClusterOptions } from '../engine/core/cluster/settings.ts';
+import type { Host } from '../engine/core/host/host.ts';
+import type { DocumentHost } from './documents/host.ts';
+import { DocumentService } from './documents/service.ts';
+import { socketService, type ListenToSocket } from './sockets/socket-service.ts';
+import type { StorageHost } from './tables/nodes/storage-host.ts';
+import { StorageService } from './tables/service.ts';
+
+/** What the core and its services need from the browser or from Node. */
+export interface ServiceHost extends Host {
+  readonly storage: StorageHost;
+  readonly documents: DocumentHost;
+  readonly listenToSocket: ListenToSocket;
+}
+
+export type ClusterWithServices = ClusterManager<{ storage: StorageService }>;
+
+/** A cluster manager with saved tables, `spark.db` and WebSockets. */
+export function createCluster(host: ServiceHost, options?: ClusterOptions): ClusterWithServices {
+  return new ClusterManager(host, options, (cluster) => ({
+    storage: new StorageService(host.storage, cluster),
+    documents: new DocumentService(host.documents),
+    sockets: socketService(host.listenToSocket),
+  }));
+}

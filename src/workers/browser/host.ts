@@ -1,0 +1,27 @@
+import type { FileStore, ThreadHost } from '../../engine/core/host/host.ts';
+import { browserLog } from '../../io/documents/browser-log.ts';
+import type { ServiceHost } from '../../io/services.ts';
+import { listenInBrowser } from '../../io/sockets/browser-socket.ts';
+import { browserStorage } from '../../io/tables/nodes/browser-storage.ts';
+
+/** Only Chromium tells the device's memory. */
+const ASSUMED_DEVICE_GIB = 4;
+
+export function browserHost(
+  threads: ThreadHost,
+  files: FileStore,
+  requireConsent: (url: URL) => Promise<void>,
+): ServiceHost {
+  const { deviceMemory = ASSUMED_DEVICE_GIB } = navigator as { deviceMemory?: number };
+  return {
+    ...threads,
+    files,
+    loadOperators: () => import('../operators.ts'),
+    storage: browserStorage,
+    documents: { log: browserLog },
+    listenToSocket: listenInBrowser(requireConsent),
+    cores: navigator.hardwareConcurrency,
+    deviceMemoryBytes: deviceMemory * 2 ** 30,
+    sharesMemory: globalThis.crossOriginIsolated,
+  };
+}

@@ -1,0 +1,2 @@
+import '../api/index.ts';
+import '../spark-export/translator/translate.ts';
