@@ -1,8 +1,10 @@
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import { columnReader, rowReader, valueReader } from '../../engine/data/columns/read.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
-import type { Heap } from '../../engine/core/memory/heap.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { summarizeColumn, browseTable, pageOfRows, readPage } from '../../engine/sql/browse/dataframe-browser.ts';
 import {
   collectRows,
   countRows,
@@ -11,12 +13,13 @@ import {
   schemaOf,
   showRows,
   takeRows,
-} from '../../engine/sql/actions.ts';
-import { valueText } from '../../engine/sql/functions/value-text.ts';
+} from '../../engine/sql/operators/actions.ts';
+import { valueText } from '../../engine/sql/values/value-text.ts';
+import { spreadsheet } from '../../io/files/write/spreadsheet.ts';
+import { toBlob } from '../files/save.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
+import { answering, type Responder } from '../outputs/questions.ts';
 import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
-import { answering } from '../outputs/questions.ts';
-import { answersFromFrame } from '../table/frame-answers.ts';
 import { readRows, type ComputedTable } from './reading.ts';
 import { gridText, schemaText } from './text.ts';
 
@@ -127,4 +130,15 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
       );
     });
   }
+}
+
+/** Answers the page's questions about a displayed DataFrame. `sources` identifies the data that it was shown from. */
+function answersFromFrame(frame: Plan<Table>, sources: string): Responder {
+  // Results are retained for each source line. Without a site, browsing cannot evict those of the line that made the table.
+  const table = { ...browseTable([frame], sources), site: undefined };
+  return {
+    rows: (request, run) => run(pageOfRows([table], request), readPage),
+    summary: (request, run) => run({ ...summarizeColumn([table], request), isTransient: true }, (summary) => summary),
+    csv: (request, run) => run(spreadsheet([table], request), toBlob),
+  };
 }

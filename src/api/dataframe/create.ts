@@ -6,7 +6,7 @@ import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine
 import type { Field } from '../../engine/data/columns/types.ts';
 import { fromJavaScript, type Value } from '../../engine/data/columns/values.ts';
 import { encodeValue } from '../../engine/data/values/index.ts';
-import { localTable, range, type Range } from '../../engine/sql/local-table.ts';
+import { localTable, range, type Range } from '../../engine/sql/physical/local-table.ts';
 import { parseSchemaText } from '../../engine/sql/syntax/parse.ts';
 import type { Session } from '../session/session.ts';
 import { NAMES } from './arguments.ts';

@@ -44,7 +44,7 @@ export class MissingValues {
     );
     return derive(this.#input, dropMissing, {
       subset: namesIn(checked),
-      least: checked.thresh ?? (checked.how === 'all' ? 1 : undefined),
+      minNonNulls: checked.thresh ?? (checked.how === 'all' ? 1 : undefined),
     });
   }
 

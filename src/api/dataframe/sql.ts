@@ -2,7 +2,7 @@ import type { Table } from '../../engine/data/columns/types.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { sql } from '../../engine/sql/operators/combining.ts';
-import { explainAsTable } from '../../engine/sql/actions.ts';
+import { explainAsTable } from '../../engine/sql/operators/actions.ts';
 import type { Statement } from '../../engine/sql/syntax/ast.ts';
 import { parseSql } from '../../engine/sql/syntax/parse.ts';
 import { planOf } from '../session/plan-handle.ts';

@@ -2,7 +2,7 @@ import type { Document, Selection } from '../../io/documents/backend.ts';
 import { checkOptions } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { answering } from '../outputs/questions.ts';
-import { answersFromRows } from '../table/row-answers.ts';
+import { arrayBrowser } from '../../engine/sql/browse/array-browser.ts';
 import { SELECTION_RULES } from './arguments.ts';
 
 const ROWS_SHOWN = 20;
@@ -45,7 +45,7 @@ export class Cursor<T> {
     const documents = (await this.#fetch()) as Document[];
     const names = [...new Set(documents.flatMap((document) => Object.keys(document)))];
     const shape = { columns: names.map((name) => ({ name, type: '' })), totalRows: documents.length };
-    const answers = answersFromRows({
+    const answers = arrayBrowser({
       ...shape,
       cellAt: (row, i) => (Object.hasOwn(documents[row], names[i]) ? (documents[row][names[i]] ?? null) : null),
     });

@@ -1,10 +1,9 @@
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { CsvRequest, PageRequest, SummaryRequest } from '../../engine/sql/browse/browser.ts';
+import type { ColumnSummary } from '../../engine/sql/browse/summary.ts';
 import type { GraphQuestions } from './graph-outputs.ts';
-import type { PageRequest, SortOrder } from '../../engine/sql/browse/pages.ts';
-import type { SummaryRequest } from '../../engine/sql/browse/column-summary.ts';
-import type { ColumnSummary } from '../../engine/sql/browse/tally.ts';
 import type { Output, TableCell } from './output.ts';
 
 /** What the page may ask about the value behind an output. Requests and answers are plain data. */
@@ -12,7 +11,7 @@ export interface Questions extends GraphQuestions {
   rows: { request: PageRequest; answer: TableCell[][] };
   summary: { request: SummaryRequest; answer: ColumnSummary };
   /** All of a table's rows. Formulas in them are not guarded yet. */
-  csv: { request: { order?: SortOrder }; answer: Blob };
+  csv: { request: CsvRequest; answer: Blob };
   /** An RDD's first records, as text. */
   records: { request: { count: number }; answer: string[] };
 }

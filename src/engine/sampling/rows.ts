@@ -10,8 +10,8 @@ import { buildGraph, countRows } from '../graph/operators/build.ts';
 import type { Flags } from '../graph/operators/induced-subgraph.ts';
 import { startsOf } from '../graph/partitions/edge-partition.ts';
 import { uniformAt } from '../sql/functions/maths.ts';
-import { hashRows } from '../sql/kernels/hash.ts';
-import { newInts, workspaceOf } from '../sql/kernels/workspace.ts';
+import { hashRows } from '../sql/vectors/hash.ts';
+import { newInts, workspaceOf } from '../sql/vectors/workspace.ts';
 import { presentVertices, selectSample } from './graph.ts';
 
 export interface Drawing {

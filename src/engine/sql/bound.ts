@@ -3,7 +3,7 @@ import { BOOLEAN } from '../data/columns/data-types.ts';
 import type { DataType } from '../data/columns/types.ts';
 import type { Value } from '../data/columns/values.ts';
 import { fingerprint } from '../core/common/fingerprint.ts';
-import { valueText } from './functions/value-text.ts';
+import { valueText } from './values/value-text.ts';
 import type { CastTarget } from './syntax/ast.ts';
 import { callText, castText } from './syntax/expression-text.ts';
 import type { Place } from './syntax/place.ts';
@@ -79,10 +79,10 @@ export function rewrite(expression: Bound, replace: (part: Bound) => Bound | und
 const identities = new WeakMap<Bound, string>();
 
 /** Equal for expressions that compute the same, whatever their columns are called. */
-export function identityOf(expression: Bound): string {
+export function semanticKey(expression: Bound): string {
   if (expression.kind === 'attribute') return `#${expression.id}`;
   if (!identities.has(expression)) {
-    identities.set(expression, fingerprint({ ...expression, args: argsOf(expression).map(identityOf), place: null }));
+    identities.set(expression, fingerprint({ ...expression, args: argsOf(expression).map(semanticKey), place: null }));
   }
   return identities.get(expression)!;
 }

@@ -3,7 +3,7 @@ import type { Attribute, Bound } from './bound.ts';
 import type { SortKey, WindowFrame } from './syntax/ast.ts';
 
 /** A column that a node makes. */
-export interface Named {
+export interface NamedExpression {
   attribute: Attribute;
   expression: Bound;
 }
@@ -26,8 +26,8 @@ export type Ranking = 'row_number' | 'rank' | 'dense_rank' | 'percent_rank' | 'c
 export type WindowCall =
   | { kind: 'ranking'; attribute: Attribute; name: Ranking; buckets: number; args: [] }
   /** The value of the `offset`th row after this one in which the second argument is not null. */
-  | { kind: 'offset'; attribute: Attribute; offset: number; args: [value: Bound, gate: Bound, fallback: Bound] }
-  | { kind: 'nth'; attribute: Attribute; position: number; frame: WindowFrame; args: [value: Bound, gate: Bound] }
+  | { kind: 'offset'; attribute: Attribute; offset: number; args: [value: Bound, nullFilter: Bound, fallback: Bound] }
+  | { kind: 'nth'; attribute: Attribute; position: number; frame: WindowFrame; args: [value: Bound, nullFilter: Bound] }
   | ({ kind: 'aggregate'; frame: WindowFrame } & AggregateCall);
 
 /**
@@ -54,10 +54,10 @@ export type Logical =
       columns: { attribute: Attribute; position: number }[];
       origin?: Logical;
     }
-  | { kind: 'project'; child: Logical; kept: Attribute[]; computed: Named[] }
+  | { kind: 'project'; child: Logical; kept: Attribute[]; computed: NamedExpression[] }
   /** Each condition sees only the rows that passed those before it. */
   | { kind: 'filter'; child: Logical; conditions: Bound[] }
-  | { kind: 'aggregate'; child: Logical; keys: Named[]; calls: AggregateCall[] }
+  | { kind: 'aggregate'; child: Logical; keys: NamedExpression[]; calls: AggregateCall[] }
   | {
       kind: 'join';
       left: Logical;
@@ -65,7 +65,7 @@ export type Logical =
       type: LogicalJoinType;
       conditions: Bound[];
       mark?: Attribute;
-      isListed?: boolean;
+      isCommaJoin?: boolean;
     }
   /** With `top`, only that many of the first rows are wanted. */
   | { kind: 'sort'; child: Logical; keys: SortKey<Attribute>[]; withinPartitions?: boolean; top?: number }
@@ -78,8 +78,8 @@ export type Logical =
 
 export type LogicalOf<Kind extends Logical['kind']> = Extract<Logical, { kind: Kind }>;
 
-export function attributesOf(makers: readonly { attribute: Attribute }[]): Attribute[] {
-  return makers.map(({ attribute }) => attribute);
+export function attributesOf(producers: readonly { attribute: Attribute }[]): Attribute[] {
+  return producers.map(({ attribute }) => attribute);
 }
 
 function listOutput(node: Logical): Attribute[] {
@@ -128,7 +128,7 @@ export function mapChildren(node: Logical, change: (child: Logical) => Logical):
 }
 
 /** `child` with more columns. Those that nothing uses are pruned later. */
-export function extend(child: Logical, computed: Named[]): Logical {
+export function extend(child: Logical, computed: NamedExpression[]): Logical {
   return computed.length === 0 ? child : { kind: 'project', child, kept: outputOf(child), computed };
 }
 
@@ -137,7 +137,7 @@ export function filter(child: Logical, conditions: Bound[]): Logical {
 }
 
 /** Grouping keys that stay the columns they are. */
-export function asKeys(attributes: readonly Attribute[]): Named[] {
+export function asKeys(attributes: readonly Attribute[]): NamedExpression[] {
   const distinct = new Map(attributes.map((attribute) => [attribute.id, attribute]));
   return Array.from(distinct.values(), (attribute) => ({ attribute, expression: attribute }));
 }

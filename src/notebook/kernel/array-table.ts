@@ -1,7 +1,7 @@
 import { inspect } from 'node-inspect-extracted';
 import type { TableCell, TableOutput } from '../../api/outputs/output.ts';
 import { answering } from '../../api/outputs/questions.ts';
-import { answersFromRows } from '../../api/table/row-answers.ts';
+import { arrayBrowser } from '../../engine/sql/browse/array-browser.ts';
 import { shorten } from '../output-budget.ts';
 
 const MAX_COLUMNS = 1000;
@@ -56,7 +56,7 @@ export function arrayTable(value: unknown): TableOutput | undefined {
   const columns = columnsOf(rows);
   if (!columns?.length) return undefined;
   const totalRows = rows.length;
-  const answers = answersFromRows({
+  const answers = arrayBrowser({
     columns,
     totalRows,
     cellAt(row, column) {

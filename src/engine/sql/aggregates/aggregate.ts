@@ -3,22 +3,22 @@ import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
-import { evaluateTyped } from '../compile/evaluate.ts';
+import { evaluateTyped } from '../codegen/evaluate.ts';
 import {
   fieldColumns,
   groupSparsely,
   numberInOrder,
-  takeCensus,
+  countGroups,
   type Groups,
   type TypedColumn,
-} from '../kernels/group.ts';
-import { Rows } from '../kernels/rows.ts';
-import { countingInts, gatherInts, withScratch, type Workspace } from '../kernels/workspace.ts';
+} from '../vectors/group.ts';
+import { Rows } from '../vectors/rows.ts';
+import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
 import type { Aggregator } from './aggregator.ts';
 import { collect, flatten, groupWithin, listsOf, mode, percentile } from './lists.ts';
-import { first, last, maxBy, minBy } from './picks.ts';
-import { moments } from './statistics.ts';
+import { first, last, maxBy, minBy } from './row-selection.ts';
+import { moments } from './moments.ts';
 import { count, sum } from './sums.ts';
 
 const AGGREGATORS: Record<Primitive, Aggregator> = {
@@ -34,7 +34,7 @@ const AGGREGATORS: Record<Primitive, Aggregator> = {
   moments,
 };
 
-function withoutRepeats(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
+function distinctWithinGroups(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
   const { firstRows } = groupWithin(space, groups, values);
   const ids = gatherInts(space, groups.ids, firstRows);
   return [
@@ -48,15 +48,15 @@ const overDistinct: Aggregator = {
   stateType: ({ args }) => arrayOf(tupleOf(...args.map((arg) => arg.type))),
   reduce(space, groups, args) {
     const column: Column = { encoding: 'struct', fields: args.map((arg) => arg.column) };
-    const [distinctGroups, tuples] = withoutRepeats(space, groups, {
+    const [distinctGroups, tuples] = distinctWithinGroups(space, groups, {
       column,
       type: tupleOf(...args.map((arg) => arg.type)),
     });
     return listsOf(space, distinctGroups, tuples.column);
   },
   merge(space, groups, states, call) {
-    const [distinctGroups, tuples] = withoutRepeats(space, ...flatten(space, groups, states));
-    return aggregateAtOnce(space, distinctGroups, { ...call, distinct: false }, fieldColumns(tuples));
+    const [distinctGroups, tuples] = distinctWithinGroups(space, ...flatten(space, groups, states));
+    return aggregateComplete(space, distinctGroups, { ...call, distinct: false }, fieldColumns(tuples));
   },
 };
 
@@ -69,10 +69,10 @@ export function stateTypeOf(call: AggregateCall): DataType {
 }
 
 /** For groups whose rows are all here. */
-export function aggregateAtOnce(space: Workspace, groups: Groups, call: AggregateCall, args: TypedColumn[]): Column {
+export function aggregateComplete(space: Workspace, groups: Groups, call: AggregateCall, args: TypedColumn[]): Column {
   const aggregator = aggregatorOf(call);
   const states = { column: aggregator.reduce(space, groups, args, call), type: stateTypeOf(call) };
-  return aggregator.merge(space, { ids: countingInts(space, groups.count), count: groups.count }, states, call);
+  return aggregator.merge(space, { ids: sequentialInts(space, groups.count), count: groups.count }, states, call);
 }
 
 export interface AggregateSpec {
@@ -96,7 +96,7 @@ function groupsOf(
   }
   // Among few groups, aggregating some empty ones costs less than numbering every row again.
   const isFew = sparse.count <= rows / 4;
-  const { firstRows, ...groups } = isFew ? takeCensus(space, sparse) : numberInOrder(space, sparse);
+  const { firstRows, ...groups } = isFew ? countGroups(space, sparse) : numberInOrder(space, sparse);
   return { groups, firstRows, used: isFew ? gatherInts(space, groups.ids, firstRows) : undefined };
 }
 

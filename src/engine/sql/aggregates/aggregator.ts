@@ -1,6 +1,6 @@
 import type { Column, DataType } from '../../data/columns/types.ts';
-import type { Groups, TypedColumn } from '../kernels/group.ts';
-import type { Workspace } from '../kernels/workspace.ts';
+import type { Groups, TypedColumn } from '../vectors/group.ts';
+import type { Workspace } from '../vectors/workspace.ts';
 import type { AggregateCall } from '../logical.ts';
 
 /** One aggregate, over all groups at once. Each method gives a column with a row for each group. */

@@ -3,7 +3,7 @@ import { arrayOf, elementType } from '../../data/columns/data-types.ts';
 import { gather, gatherSlice } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
-import { ChunkedColumn } from '../compile/column-sinks.ts';
+import { ChunkedColumn } from '../codegen/column-sinks.ts';
 import {
   groupColumn,
   numberInOrder,
@@ -12,9 +12,9 @@ import {
   usedElements,
   type Groups,
   type TypedColumn,
-} from '../kernels/group.ts';
-import { nullsOf } from '../kernels/words.ts';
-import { newInts, zeroInts, type Workspace } from '../kernels/workspace.ts';
+} from '../vectors/group.ts';
+import { nullsOf } from '../vectors/words.ts';
+import { newInts, zeroInts, type Workspace } from '../vectors/workspace.ts';
 import type { AggregateCall } from '../logical.ts';
 import type { Aggregator } from './aggregator.ts';
 

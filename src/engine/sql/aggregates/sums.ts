@@ -6,17 +6,17 @@ import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
 import type { Long } from '../../data/columns/values.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { narrowLongs } from '../compile/column-sinks.ts';
-import { addLongs } from '../functions/longs.ts';
-import type { Groups, TypedColumn } from '../kernels/group.ts';
-import { nullsOf } from '../kernels/words.ts';
-import type { Workspace } from '../kernels/workspace.ts';
+import { narrowLongs } from '../codegen/column-sinks.ts';
+import { addLongs } from '../values/longs.ts';
+import type { Groups, TypedColumn } from '../vectors/group.ts';
+import { nullsOf } from '../vectors/words.ts';
+import type { Workspace } from '../vectors/workspace.ts';
 import type { Aggregator } from './aggregator.ts';
 
 type Numbers = Uint8Array | Int32Array | Float32Array | Float64Array;
 
 /** Counts each group's rows in which none of the columns is null. */
-function countPresent(space: Workspace, groups: Groups, columns: Column[]): Slice<'i32'> {
+function countNonNull(space: Workspace, groups: Groups, columns: Column[]): Slice<'i32'> {
   const flags = columns.flatMap((column) => nullsOf(space, column) ?? []);
   if (flags.length === 0 && groups.sizes) return groups.sizes;
   const { ids } = groups;
@@ -31,7 +31,7 @@ function countPresent(space: Workspace, groups: Groups, columns: Column[]): Slic
 
 /** Flags the groups that have no value, if there are any. */
 function groupsWithoutValue(space: Workspace, groups: Groups, column: Column): Slice<'u8'> | undefined {
-  const counts = space.heap.view(countPresent(space, groups, [column]));
+  const counts = space.heap.view(countNonNull(space, groups, [column]));
   if (!counts.includes(0)) return undefined;
   const [flags, slice] = allocateArray(space, 'u8', counts.length);
   for (let group = 0; group < counts.length; group++) flags[group] = counts[group] === 0 ? 1 : 0;
@@ -86,7 +86,7 @@ export const count: Aggregator = {
   stateType: () => LONG,
   reduce: (space, groups, args) =>
     plain(
-      countPresent(
+      countNonNull(
         space,
         groups,
         args.map(({ column }) => column),

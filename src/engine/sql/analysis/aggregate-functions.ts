@@ -1,13 +1,13 @@
 import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { MOMENTS } from '../aggregates/statistics.ts';
 import { boundText, constant, TRUE, type Bound } from '../bound.ts';
-import { isOrderable } from '../functions/ordering.ts';
 import { byName } from '../functions/registry.ts';
+import { MOMENTS } from '../functions/statistics.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
 import type { Call } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
+import { isOrderable } from '../values/ordering.ts';
 import { apply, castTo, mismatch } from './typing.ts';
 
 /** An aggregate call before it has a column. */
@@ -48,14 +48,14 @@ function extreme(primitive: Primitive, arity: number): AggregateFunction {
 }
 
 /** What tells `first`, `last` and their kin which rows count: those in which it is not null. */
-export function gateOf([value, flag]: Bound[], ignoreNulls: boolean): Bound {
+export function nullFilterOf([value, flag]: Bound[], ignoreNulls: boolean): Bound {
   return ignoreNulls || (flag?.kind === 'constant' && flag.value === true) ? value : TRUE;
 }
 
 function positional(primitive: Primitive): AggregateFunction {
   return (args, { reduce, ignoreNulls }) =>
     args.length === 1 || args.length === 2
-      ? reduce(primitive, [args[0], gateOf(args, ignoreNulls)], args[0].type)
+      ? reduce(primitive, [args[0], nullFilterOf(args, ignoreNulls)], args[0].type)
       : undefined;
 }
 
@@ -131,12 +131,12 @@ function labelOf(primitive: Primitive, args: Bound[], distinct: boolean): string
 
 /**
  * Writes an aggregate function in terms of the executors' own. `register` gives the column of each of those. If it
- * `mayBeAbsent`, that column is null where there were no rows, whatever the aggregate.
+ * `isNullWhenEmpty`, that column is null where there were no rows, whatever the aggregate.
  */
-export function writeAggregate(
+export function rewriteAggregate(
   use: AggregateUse,
   register: (reduction: Reduction) => Bound,
-  mayBeAbsent: boolean,
+  isNullWhenEmpty: boolean,
 ): Bound {
   const { name, args, filter, ignoreNulls = false, place } = use;
   const reduce: Builder['reduce'] = (primitive, inputs, type, more) => {
@@ -156,7 +156,7 @@ export function writeAggregate(
       distinct,
     });
     const empty = RESULT_OF_NO_ROWS[primitive];
-    return mayBeAbsent && empty !== undefined ? apply('coalesce', [result, constant(empty, type)]) : result;
+    return isNullWhenEmpty && empty !== undefined ? apply('coalesce', [result, constant(empty, type)]) : result;
   };
   const result = AGGREGATE_FUNCTIONS.get(name)!(args, { reduce, ignoreNulls, place });
   if (!result) throw mismatch(name, args, place);

@@ -5,7 +5,7 @@ import { defineOperator } from '../../core/driver/operator.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { DataType, Table } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
-import { toTable } from '../execution.ts';
+import { toTable } from '../physical/query-execution.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
 import type { Expression, Query } from '../syntax/ast.ts';
 import type { Correlation } from './correlation.ts';
@@ -76,7 +76,7 @@ export class Analysis {
     const query = queries.get(table);
     if (query) return this.scanCached(table, query);
     const { name } = (plan.options ?? {}) as { name?: unknown };
-    return noteOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);
+    return recordOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);
   }
 
   /** Looks into a relational plan, even if it is cached. */
@@ -88,7 +88,7 @@ export class Analysis {
     const inputs: Relation[] = [];
     for (const input of plan.inputs.slice(0, arity)) inputs.push(await this.relationOf(input));
     try {
-      return noteOrigin(
+      return recordOrigin(
         await analyse(inputs, plan.options as never, { analysis: this, inputs: plan.inputs, definitions: new Map() }),
         plan,
       );
@@ -128,7 +128,7 @@ function scanOf(name: string, table: Table, attributes: Attribute[]): LogicalOf<
   return { kind: 'scan', name, table, columns: attributes.map((attribute, position) => ({ attribute, position })) };
 }
 
-function noteOrigin(relation: Relation, plan: Plan): Relation {
+function recordOrigin(relation: Relation, plan: Plan): Relation {
   return {
     ...relation,
     columns: relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: column.origin } })),

@@ -1,7 +1,12 @@
-import { BOOLEAN, LONG, STRING, typeName } from '../../data/columns/data-types.ts';
-import { boundText, constant, identityOf, type Attribute, type Bound } from '../bound.ts';
+import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { BOOLEAN, LONG, STRING, typeName, NULL } from '../../data/columns/data-types.ts';
+import { mergeTypes } from '../../data/columns/infer-type.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import { boundText, constant, semanticKey, type Attribute, type Bound } from '../bound.ts';
+import { inferUdfType } from '../codegen/udf.ts';
 import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import { extend, type Logical } from '../logical.ts';
+import { toTable } from '../physical/query-execution.ts';
 import {
   isGenerator,
   type Call,
@@ -19,8 +24,7 @@ import { findColumn, unknownColumn, type Relation } from './relation.ts';
 import { addInterval, SHORTHANDS } from './shorthands.ts';
 import { expandStar } from './stars.ts';
 import { bindSubquery } from './subqueries.ts';
-import { apply, applyIn, asTwins, cast, castTo, checkOrderable, mismatch, unknownFunction } from './typing.ts';
-import { bindUdf } from './udfs.ts';
+import { apply, applyIn, coerceJoinKeys, cast, castTo, checkOrderable, mismatch, unknownFunction } from './typing.ts';
 import { bindWindow, WINDOW_FUNCTIONS } from './windows.ts';
 
 export interface BinderOptions {
@@ -95,7 +99,7 @@ export class Binder {
   /** A column of `node` that holds the expression's value. */
   materialise(expression: Bound, name = boundText(expression)): Attribute {
     if (expression.kind === 'attribute') return expression;
-    const identity = identityOf(expression);
+    const identity = semanticKey(expression);
     if (!this.materialised.has(identity)) {
       const attribute = this.environment.analysis.newAttribute(name, expression.type);
       this.node = extend(this.node, [{ attribute, expression }]);
@@ -135,12 +139,12 @@ export class Binder {
   }
 
   private async resolve(expression: Expression, isPredicate = false): Promise<Bound> {
-    const bound = await this.meaningOf(expression, isPredicate);
+    const bound = await this.resolveByKind(expression, isPredicate);
     this.environment.analysis.observer?.expression(expression, bound, this.input);
     return bound;
   }
 
-  private async meaningOf(expression: Expression, isPredicate: boolean): Promise<Bound> {
+  private async resolveByKind(expression: Expression, isPredicate: boolean): Promise<Bound> {
     const computed = this.options.aggregated?.get(expression);
     if (computed) return computed;
     const { place } = expression;
@@ -198,7 +202,7 @@ export class Binder {
     const args = await this.resolveAll(call.args);
     if (name === 'in') return applyIn(args, place);
     if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))
-      return apply(name, asTwins(args[0], args[1]), place);
+      return apply(name, coerceJoinKeys(args[0], args[1]), place);
     const shorthand = SHORTHANDS.get(name);
     if (shorthand && shorthand[0] !== args.length) throw mismatch(name, args, place);
     return shorthand ? shorthand[1](args, place) : apply(name, args, place);
@@ -251,4 +255,34 @@ function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, cla
   }
   if (distinct || filter || ignoreNulls)
     throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER or IGNORE NULLS.`);
+}
+
+/** Runs the function over every row, since a sample could miss the one fraction among whole numbers. */
+async function inferType(binder: Binder, closure: ShippedClosure, args: Bound[]): Promise<DataType> {
+  const { analysis } = binder.environment;
+  const { job } = analysis;
+  // A CASE around the function may keep it from the rows in which an argument fails.
+  const computed = args.map((arg) => ({
+    attribute: analysis.newAttribute('argument', arg.type),
+    expression: apply('$try', [arg]),
+  }));
+  const { partitions } = await toTable(job, {
+    node: extend(binder.node, computed),
+    columns: computed.map(({ attribute }) => attribute),
+    isDryRun: true,
+  });
+  const shared = { closure, types: args.map((arg) => arg.type) };
+  const types = await job.summarize(
+    job.dataset({ name: "Find a function's type", task: inferUdfType, shared, partitions, retention: 'kept' }),
+  );
+  return types.reduce(mergeTypes, NULL);
+}
+
+async function bindUdf(binder: Binder, udf: ExpressionOf<'udf'>, isPredicate: boolean): Promise<Bound> {
+  const { name, returns, place } = udf;
+  const args = await binder.bindAll(udf.args);
+  // Any blocks in it are replaced by their contents on the way to a task.
+  const closure = shipClosure(binder.environment.analysis.job, udf.closure as Closure) as ShippedClosure;
+  const type = isPredicate ? BOOLEAN : (returns ?? (await inferType(binder, closure, args)));
+  return { kind: 'udf', name, closure, args, type, isPredicate, risk: 'volatile', place };
 }

@@ -1,5 +1,5 @@
 import type { Attribute, Bound } from '../bound.ts';
-import { attributesOf, type Logical, type Named } from '../logical.ts';
+import { attributesOf, type Logical, type NamedExpression } from '../logical.ts';
 import type { ExpressionOf } from '../syntax/ast.ts';
 import type { Analysis } from './analysis.ts';
 import type { Binder } from './binder.ts';
@@ -9,7 +9,7 @@ import { apply } from './typing.ts';
 export function matchingKeys(
   analysis: Analysis,
   columns: readonly Attribute[],
-): [copies: Named[], conditions: Bound[]] {
+): [copies: NamedExpression[], conditions: Bound[]] {
   const copies = columns.map((column) => ({
     attribute: analysis.newAttribute(column.name, column.type),
     expression: column,
@@ -29,7 +29,7 @@ export class NewOuterColumn extends Error {
  * that it runs once for all outer rows, and its result is joined back (Neumann and Kemper, 2015).
  */
 export class Correlation {
-  private readonly copies: Named[] = [];
+  private readonly copies: NamedExpression[] = [];
   /** What joins the subquery's rows to the outer rows that they belong to. */
   readonly conditions: Bound[] = [];
   /** Absent while no outer column is used. */

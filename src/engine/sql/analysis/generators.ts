@@ -3,7 +3,7 @@ import { constant, type Bound } from '../bound.ts';
 import type { Call } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
-import type { Item } from './stars.ts';
+import type { SelectItem } from './stars.ts';
 import { apply, castTo, mismatch } from './typing.ts';
 
 /** Multiplies the rows of the binder's plan, and gives the position and the element. */
@@ -18,7 +18,7 @@ export function explode(binder: Binder, list: Bound, outer = false): [position: 
 }
 
 /** The fields of a struct, under these names. */
-export function unpack(struct: Bound, names: readonly string[]): Item[] {
+export function unpack(struct: Bound, names: readonly string[]): SelectItem[] {
   return fieldsOf(struct.type).map((field, i) => ({
     name: names[i],
     value: apply('[]', [struct, constant(field.name, STRING)]),
@@ -34,7 +34,7 @@ export function tuple(values: readonly Bound[]): Bound {
 }
 
 /** The columns of `explode` and its kin, under `names` if any are given. */
-export async function bindGenerator(binder: Binder, call: Call, names: readonly string[]): Promise<Item[]> {
+export async function bindGenerator(binder: Binder, call: Call, names: readonly string[]): Promise<SelectItem[]> {
   // A function that saw no rows, or failed on all, has no type. Running it gives no rows, or shows its error.
   const args = (await binder.bindAll(call.args)).map((arg) =>
     arg.type.kind === 'null' && arg.kind !== 'constant' ? castTo(arg, arrayOf(NULL)) : arg,

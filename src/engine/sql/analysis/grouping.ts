@@ -1,14 +1,14 @@
 import { fingerprint } from '../../core/common/fingerprint.ts';
-import { boundText, identityOf, rewrite, type Attribute, type Bound } from '../bound.ts';
-import { asKeys, outputOf, type AggregateCall, type Logical, type Named } from '../logical.ts';
+import { boundText, semanticKey, rewrite, type Attribute, type Bound } from '../bound.ts';
+import { asKeys, outputOf, type AggregateCall, type Logical, type NamedExpression } from '../logical.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
-import { writeAggregate, type AggregateUse } from './aggregate-functions.ts';
+import { rewriteAggregate, type AggregateUse } from './aggregate-functions.ts';
 import type { Analysis } from './analysis.ts';
 import { matchingKeys } from './correlation.ts';
 
 /** Gathers the keys and the calls of one aggregation. */
 export class Grouping {
-  private readonly keys = new Map<string, Named>();
+  private readonly keys = new Map<string, NamedExpression>();
   private readonly calls = new Map<string, AggregateCall>();
 
   /** In a correlated subquery, `domain` has the outer values, and each of its rows is aggregated apart. */
@@ -19,7 +19,7 @@ export class Grouping {
 
   /** Gives the key's column. All keys come before any call. */
   addKey(expression: Bound): Attribute {
-    const identity = identityOf(expression);
+    const identity = semanticKey(expression);
     if (!this.keys.has(identity)) {
       const attribute =
         expression.kind === 'attribute'
@@ -31,18 +31,18 @@ export class Grouping {
   }
 
   hasKey(expression: Bound): boolean {
-    return this.keys.has(identityOf(expression));
+    return this.keys.has(semanticKey(expression));
   }
 
   /** Gives the call's result, in terms of the aggregation's columns. */
   addCall(use: AggregateUse): Bound {
-    const mayBeAbsent = this.domain !== undefined && this.keys.size === 0;
-    return writeAggregate(
+    const isNullWhenEmpty = this.domain !== undefined && this.keys.size === 0;
+    return rewriteAggregate(
       use,
       ({ name, type, ...call }) => {
         const identity = fingerprint([
           call.primitive,
-          call.args.map(identityOf),
+          call.args.map(semanticKey),
           call.distinct,
           call.percentiles,
           type,
@@ -51,7 +51,7 @@ export class Grouping {
           this.calls.set(identity, { ...call, attribute: this.analysis.newAttribute(name, type) });
         return this.calls.get(identity)!.attribute;
       },
-      mayBeAbsent,
+      isNullWhenEmpty,
     );
   }
 

@@ -6,7 +6,7 @@ import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { applyCondition, conjunctsIn, hasSubquery } from './filters.ts';
 import { columnNamed, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
-import { apply, asTwins } from './typing.ts';
+import { apply, coerceJoinKeys } from './typing.ts';
 
 function asSide(relation: Relation, { analysis }: Environment): Relation {
   const table = analysis.newId();
@@ -14,7 +14,7 @@ function asSide(relation: Relation, { analysis }: Environment): Relation {
   return { ...relation, columns, hidden: relation.hidden.filter((column) => column.isMergedKey) };
 }
 
-function keepsLeftAlone(type: LogicalJoinType): boolean {
+function outputsLeftOnly(type: LogicalJoinType): boolean {
   return type === 'semi' || type === 'anti';
 }
 
@@ -29,17 +29,19 @@ function joinUsing(
   const isShared = ({ name }: ScopeColumn): boolean => right.columns.some((column) => sameName(column.name, name));
   const names = using === 'natural' ? left.columns.filter(isShared).map(({ name }) => name) : using!;
   const pairs = names.map((name) => [left, right].map((side) => columnNamed(side.columns, name, place)));
-  const twins = pairs.map(([a, b]) => asTwins({ ...a.attribute, name: a.name }, { ...b.attribute, name: b.name }));
-  const conditions = twins.map((pair) => apply('=', pair, place));
+  const keyPairs = pairs.map(([a, b]) =>
+    coerceJoinKeys({ ...a.attribute, name: a.name }, { ...b.attribute, name: b.name }),
+  );
+  const conditions = keyPairs.map((pair) => apply('=', pair, place));
   const binder = new Binder(environment, {
     ...left,
     node: { kind: 'join', type, left: left.node, right: right.node, conditions },
   });
   const keys = pairs.map(([a, b], i) => {
-    if (type === 'full') return newColumn(binder.materialise(apply('coalesce', twins[i], place), a.name), a.name);
+    if (type === 'full') return newColumn(binder.materialise(apply('coalesce', keyPairs[i], place), a.name), a.name);
     return type === 'right' ? b : a;
   });
-  const sides = keepsLeftAlone(type) ? [left] : [left, right];
+  const sides = outputsLeftOnly(type) ? [left] : [left, right];
   const all = sides.flatMap((side) => side.columns);
   const isKey = (column: ScopeColumn): boolean => pairs.some((pair) => pair.includes(column));
   const merged = all
@@ -79,7 +81,7 @@ export async function join(
   const conditions: Bound[] = [];
   for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(await binder.bindCondition(conjunct));
   return {
-    ...(keepsLeftAlone(type) ? left : both),
-    node: { ...everyPair, type, conditions, isListed: criteria.isListed },
+    ...(outputsLeftOnly(type) ? left : both),
+    node: { ...everyPair, type, conditions, isCommaJoin: criteria.isCommaJoin },
   };
 }

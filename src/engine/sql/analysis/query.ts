@@ -1,6 +1,6 @@
 import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
-import { rangeTable } from '../local-table.ts';
+import { rangeTable } from '../physical/local-table.ts';
 import { filter, type Logical } from '../logical.ts';
 import { isGenerator, type Query, type Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';

@@ -84,7 +84,7 @@ export function columnNamed(columns: readonly ScopeColumn[], name: string, place
 }
 
 /** A column, and the fields to take from it. */
-export interface Found {
+export interface ResolvedColumn {
   column: ScopeColumn;
   fields: string[];
 }
@@ -103,7 +103,7 @@ export function findColumn(
   { columns, hidden }: Omit<Relation, 'node'>,
   reference: ExpressionOf<'column'>,
   seesHidden: boolean,
-): Found | undefined {
+): ResolvedColumn | undefined {
   const { path, origin, place } = reference;
   const reachable = seesHidden ? hidden : hidden.filter((column) => column.isMergedKey);
   if (origin !== undefined) {
@@ -113,14 +113,19 @@ export function findColumn(
       false,
     );
   }
-  const search = (among: ScopeColumn[], name: string, fields: string[], qualifier?: string): Found | undefined => {
+  const search = (
+    among: ScopeColumn[],
+    name: string,
+    fields: string[],
+    qualifier?: string,
+  ): ResolvedColumn | undefined => {
     const matches = among.filter(
       (column) => sameName(column.name, name) && (!qualifier || column.qualifier === qualifier),
     );
     const column = among === columns ? onlyMatch(matches, name, place) : matches[0];
     return column && { column, fields };
   };
-  const qualified = (among: ScopeColumn[]): Found | undefined =>
+  const qualified = (among: ScopeColumn[]): ResolvedColumn | undefined =>
     path.length > 1 ? search(among, path[1], path.slice(2), path[0].toLowerCase()) : undefined;
   return (
     qualified(columns) ??
@@ -132,7 +137,7 @@ export function findColumn(
 }
 
 /** The relation with other visible columns. Those that it loses become hidden. */
-export function showing(input: Relation, node: Logical, columns: ScopeColumn[]): Relation {
+export function withVisibleColumns(input: Relation, node: Logical, columns: ScopeColumn[]): Relation {
   const taken = new Set(columns.map(displayName));
   const lost = [...input.columns, ...input.hidden].filter((column) => taken.size < taken.add(displayName(column)).size);
   return { node, columns, hidden: lost };

@@ -1,5 +1,5 @@
 import { attributesIn, type Bound } from '../bound.ts';
-import { extend, type Named } from '../logical.ts';
+import { extend, type NamedExpression } from '../logical.ts';
 import { isGenerator, operandsOf, type Call, type Expression } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt } from '../syntax/place.ts';
@@ -7,17 +7,17 @@ import { AGGREGATE_FUNCTIONS } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
 import { bindGenerator } from './generators.ts';
 import { findColumn, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
-import { expandStar, type Item } from './stars.ts';
+import { expandStar, type SelectItem } from './stars.ts';
 
 /** An entry of a select list: an expression, or what a star or an operator has already settled. */
-export type Entry = Expression | Item;
+export type SelectEntry = Expression | SelectItem;
 
-export function isExpression(entry: Entry): entry is Expression {
+export function isExpression(entry: SelectEntry): entry is Expression {
   return 'kind' in entry;
 }
 
-export function expandStars(input: Relation, entries: readonly Entry[]): Entry[] {
-  return entries.flatMap((entry): Entry[] =>
+export function expandStars(input: Relation, entries: readonly SelectEntry[]): SelectEntry[] {
+  return entries.flatMap((entry): SelectEntry[] =>
     isExpression(entry) && entry.kind === 'star' ? expandStar(input, entry) : [entry],
   );
 }
@@ -39,7 +39,7 @@ export function nameOf(expression: Expression): string {
   return expressionText(inner.kind === 'column' ? inner : expression);
 }
 
-async function bindEntry(binder: Binder, entry: Entry): Promise<Item[]> {
+async function bindEntry(binder: Binder, entry: SelectEntry): Promise<SelectItem[]> {
   if (!isExpression(entry)) return [{ ...entry, value: binder.lift(entry.value, undefined) }];
   const operand = withoutAlias(entry);
   const names = entry.kind === 'alias' ? entry.names : [];
@@ -54,8 +54,8 @@ async function bindEntry(binder: Binder, entry: Entry): Promise<Item[]> {
 }
 
 /** Binds a select list. A name that the input lacks may be that of an earlier entry. */
-export async function bindEntries(binder: Binder, entries: readonly Entry[]): Promise<Item[][]> {
-  const bound: Item[][] = [];
+export async function bindEntries(binder: Binder, entries: readonly SelectEntry[]): Promise<SelectItem[][]> {
+  const bound: SelectItem[][] = [];
   const { options } = binder;
   const earlier = (name: string): Bound | undefined =>
     bound.flat().findLast((item) => sameName(item.name, name))?.value;
@@ -66,8 +66,8 @@ export async function bindEntries(binder: Binder, entries: readonly Entry[]): Pr
 }
 
 /** Adds the items that are computed to the binder's plan, and gives a column for every item. */
-export function addColumns(binder: Binder, items: readonly Item[]): ScopeColumn[] {
-  const computed: Named[] = [];
+export function addColumns(binder: Binder, items: readonly SelectItem[]): ScopeColumn[] {
+  const computed: NamedExpression[] = [];
   const columns = items.map(({ name, value, column }) => {
     if (value.kind === 'attribute') return { ...column, name, attribute: value, isMergedKey: false };
     const attribute = binder.environment.analysis.newAttribute(name, value.type);
@@ -78,7 +78,7 @@ export function addColumns(binder: Binder, items: readonly Item[]): ScopeColumn[
   return columns;
 }
 
-export function usesOuterColumnsAlone(binder: Binder, args: Bound[]): boolean {
+export function usesOnlyOuterColumns(binder: Binder, args: Bound[]): boolean {
   const ids = [...attributesIn(args).keys()];
   return ids.length > 0 && ids.every((id) => binder.outerColumns.some((column) => column.id === id));
 }

@@ -1,4 +1,4 @@
-import { attributesIn, identityOf, rewrite, type Attribute, type Bound } from '../bound.ts';
+import { attributesIn, semanticKey, rewrite, type Attribute, type Bound } from '../bound.ts';
 import { outputOf } from '../logical.ts';
 import { type Expression, type Select, type SortKey } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
@@ -10,7 +10,7 @@ import {
   findColumn,
   onlyMatch,
   sameName,
-  showing,
+  withVisibleColumns,
   visibleAttributes,
   type Relation,
   type ScopeColumn,
@@ -21,16 +21,16 @@ import {
   bindEntries,
   expandStars,
   isExpression,
-  usesOuterColumnsAlone,
+  usesOnlyOuterColumns,
   withoutAlias,
-  type Entry,
+  type SelectEntry,
 } from './select-list.ts';
-import type { Item } from './stars.ts';
+import type { SelectItem } from './stars.ts';
 import { checkOrderable } from './typing.ts';
 
 /** A SELECT once its FROM and WHERE are done. The DataFrame's `select` and `agg` are the same thing. */
 export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having' | 'windows' | 'orderBy'> {
-  items: readonly Entry[];
+  items: readonly SelectEntry[];
   /** Whether a whole number in GROUP BY is a position, as it is in SQL. */
   hasOrdinals?: boolean;
 }
@@ -43,11 +43,15 @@ function atOrdinal<T>(key: Expression, list: readonly T[]): T | undefined {
   return found;
 }
 
-function entryAliased(entries: readonly Entry[], name: string): Expression | undefined {
+function entryAliased(entries: readonly SelectEntry[], name: string): Expression | undefined {
   return entries.filter(isExpression).find((entry) => entry.kind === 'alias' && sameName(entry.names[0], name));
 }
 
-function groupingEntries(input: Relation, entries: Entry[], { groupBy = [], hasOrdinals }: Selection): Entry[] {
+function groupingEntries(
+  input: Relation,
+  entries: SelectEntry[],
+  { groupBy = [], hasOrdinals }: Selection,
+): SelectEntry[] {
   if (groupBy === 'all')
     return entries.filter(
       (entry) =>
@@ -63,7 +67,7 @@ function groupingEntries(input: Relation, entries: Entry[], { groupBy = [], hasO
 /** Builds the aggregation, and gives a binder for what lies above it. */
 async function aggregate(
   input: Relation,
-  entries: Entry[],
+  entries: SelectEntry[],
   selection: Selection,
   calls: Expression[],
   environment: Environment,
@@ -78,7 +82,7 @@ async function aggregate(
   below.options = { clause: 'another aggregate' };
   for (const call of calls.flatMap(aggregateCallsIn)) {
     const use = await below.bindAggregateUse(call);
-    if (usesOuterColumnsAlone(below, use.args))
+    if (usesOnlyOuterColumns(below, use.args))
       throw errorAt(call.place, 'An aggregate of outer columns alone is not supported in a subquery.');
     aggregated.set(call, grouping.addCall(use));
   }
@@ -90,7 +94,7 @@ async function aggregate(
 }
 
 /** In HAVING a grouping column wins over a name in the select list, and that over any other column. */
-async function applyHaving(binder: Binder, condition: Expression, entries: Entry[]): Promise<void> {
+async function applyHaving(binder: Binder, condition: Expression, entries: SelectEntry[]): Promise<void> {
   const { options } = binder;
   const alias = async (name: string, inInput: () => Bound | undefined): Promise<Bound | undefined> => {
     const entry = entryAliased(entries, name);
@@ -111,18 +115,18 @@ async function applyHaving(binder: Binder, condition: Expression, entries: Entry
 async function bindOrder(
   binder: Binder,
   keys: SortKey[],
-  items: Item[],
+  items: SelectItem[],
   columns: ScopeColumn[],
   isDistinct: boolean,
 ): Promise<SortKey<Bound>[]> {
   const named = (name: string): ScopeColumn[] => columns.filter((column) => sameName(column.name, name));
-  const selected = new Map(items.map(({ value }, i) => [identityOf(value), columns[i].attribute]));
+  const selected = new Map(items.map(({ value }, i) => [semanticKey(value), columns[i].attribute]));
   const bound: SortKey<Bound>[] = [];
   for (const key of keys) {
     const { place } = key.expression;
     binder.options = { ...binder.options, alias: (name) => onlyMatch(named(name), name, place)?.attribute };
     const value = atOrdinal(key.expression, columns)?.attribute ?? (await binder.bind(key.expression));
-    const expression = rewrite(value, (part) => (part.kind === 'constant' ? part : selected.get(identityOf(part))));
+    const expression = rewrite(value, (part) => (part.kind === 'constant' ? part : selected.get(semanticKey(part))));
     const unselected = [...attributesIn([expression]).values()].find(
       ({ id }) => !columns.some(({ attribute }) => attribute.id === id),
     );
@@ -159,7 +163,11 @@ export async function select(input: Relation, selection: Selection, environment:
   // A binder that knows no earlier column, since DISTINCT may have dropped those.
   const sorter = new Binder(environment, { ...input, node: binder.node });
   const keys = order.map((key): SortKey<Attribute> => ({ ...key, expression: sorter.materialise(key.expression) }));
-  const result = showing(input, keys.length > 0 ? { kind: 'sort', child: sorter.node, keys } : sorter.node, columns);
+  const result = withVisibleColumns(
+    input,
+    keys.length > 0 ? { kind: 'sort', child: sorter.node, keys } : sorter.node,
+    columns,
+  );
   const available = new Set(outputOf(result.node).map(({ id }) => id));
   return { ...result, hidden: result.hidden.filter(({ attribute }) => available.has(attribute.id)) };
 }

@@ -7,17 +7,17 @@ import { columnNamed, distanceFrom, findColumn, type Relation, type ScopeColumn 
 import { apply } from './typing.ts';
 
 /** A value with its name. `column` is the input's column, if it is one unchanged. */
-export interface Item {
+export interface SelectItem {
   name: string;
   value: Bound;
   column?: ScopeColumn;
 }
 
-export function itemOf(column: ScopeColumn): Item {
+export function itemOf(column: ScopeColumn): SelectItem {
   return { name: column.name, value: { ...column.attribute, name: column.name }, column };
 }
 
-function fieldItems(input: Relation, { qualifier, place }: ExpressionOf<'star'>): Item[] {
+function fieldItems(input: Relation, { qualifier, place }: ExpressionOf<'star'>): SelectItem[] {
   const found = findColumn(input, { kind: 'column', path: qualifier, place }, false);
   const field = (holder: Bound, name: string): Bound => apply('[]', [holder, constant(name, STRING)], place);
   const struct = found?.fields.reduce(field, found.column.attribute);
@@ -28,7 +28,7 @@ function fieldItems(input: Relation, { qualifier, place }: ExpressionOf<'star'>)
 }
 
 /** What `*`, `table.*` or `struct.*` stands for. */
-export function expandStar(input: Relation, star: ExpressionOf<'star'>): Item[] {
+export function expandStar(input: Relation, star: ExpressionOf<'star'>): SelectItem[] {
   const { qualifier, origin, except = [], place } = star;
   const belongs = (column: ScopeColumn): boolean =>
     origin === undefined

@@ -7,7 +7,7 @@ import type { Binder } from './binder.ts';
 import { Correlation, matchingKeys, NewOuterColumn } from './correlation.ts';
 import { analyseQuery } from './query.ts';
 import { visibleAttributes, type Relation } from './relation.ts';
-import { apply, asTwins } from './typing.ts';
+import { apply, coerceJoinKeys } from './typing.ts';
 
 async function analyseSubquery(binder: Binder, query: Query): Promise<[Relation, Correlation]> {
   const outer = new Correlation(binder);
@@ -101,7 +101,7 @@ export async function bindSubquery(
     binder.node = { kind: 'join', type: 'single', left: binder.node, right, conditions: correlation.conditions };
     return columns[0];
   }
-  const pairs = operands.map((operand, i) => asTwins(binder.materialise(operand), columns[i]));
+  const pairs = operands.map((operand, i) => coerceJoinKeys(binder.materialise(operand), columns[i]));
   const isFound = markMatches(binder, node, [
     ...pairs.map((pair) => apply('=', pair, place)),
     ...correlation.conditions,

@@ -3,7 +3,7 @@ import type { DataType } from '../../data/columns/types.ts';
 import { suggest } from '../../core/common/errors.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
-import { isOrderable } from '../functions/ordering.ts';
+import { isOrderable } from '../values/ordering.ts';
 import { findOverload, SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import type { CastTarget } from '../syntax/ast.ts';
 import { targetName } from '../syntax/expression-text.ts';
@@ -88,10 +88,11 @@ export function applyIn(args: Bound[], place?: Place): Bound {
 }
 
 /** An id and its twin of another type, such as 10 and '10', are compared as text. */
-export function asTwins(a: Bound, b: Bound): Bound[] {
+export function coerceJoinKeys(a: Bound, b: Bound): Bound[] {
   const kinds = [a.type.kind, b.type.kind];
-  const areTwins = kinds.includes('string') && kinds.includes('long') && a.kind !== 'constant' && b.kind !== 'constant';
-  return areTwins ? [castTo(a, STRING), castTo(b, STRING)] : [a, b];
+  const isTextAndInteger =
+    kinds.includes('string') && kinds.includes('long') && a.kind !== 'constant' && b.kind !== 'constant';
+  return isTextAndInteger ? [castTo(a, STRING), castTo(b, STRING)] : [a, b];
 }
 
 export function checkOrderable(expression: Bound, place: Place | undefined): void {
@@ -102,11 +103,10 @@ export function checkOrderable(expression: Bound, place: Place | undefined): voi
   );
 }
 
-export function wholeConstant(arg: Bound, least: number, what: string, place: Place | undefined): number {
-  if (arg.kind === 'constant' && arg.type.kind === 'long' && Number(arg.value ?? NaN) >= least)
-    return Number(arg.value);
+export function integerConstant(arg: Bound, min: number, what: string, place: Place | undefined): number {
+  if (arg.kind === 'constant' && arg.type.kind === 'long' && Number(arg.value ?? NaN) >= min) return Number(arg.value);
   throw errorAt(
     place,
-    `${what} must be a constant whole number${least > -Infinity ? ` of at least ${least}` : ''}, but it is ${boundText(arg)}.`,
+    `${what} must be a constant whole number${min > -Infinity ? ` of at least ${min}` : ''}, but it is ${boundText(arg)}.`,
   );
 }

@@ -6,10 +6,10 @@ import { outputOf, type LogicalOf, type Ranking, type WindowCall } from '../logi
 import type { Call, SortKey, WindowDefinition, WindowFrame } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
 import { errorAt } from '../syntax/place.ts';
-import { AGGREGATE_FUNCTIONS, gateOf, writeAggregate, type Reduction } from './aggregate-functions.ts';
+import { AGGREGATE_FUNCTIONS, nullFilterOf, rewriteAggregate, type Reduction } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
 import { sameName } from './relation.ts';
-import { castTo, checkOrderable, mismatch, wholeConstant } from './typing.ts';
+import { castTo, checkOrderable, mismatch, integerConstant } from './typing.ts';
 
 const RANKINGS = ['row_number', 'rank', 'dense_rank', 'percent_rank', 'cume_dist', 'ntile'];
 
@@ -65,29 +65,29 @@ function rankingCall(binder: Binder, { name, place }: Call, args: Bound[]): Wind
   if (args.length !== (name === 'ntile' ? 1 : 0)) throw mismatch(name, args, place);
   const type = name === 'percent_rank' || name === 'cume_dist' ? DOUBLE : LONG;
   const attribute = binder.environment.analysis.newAttribute(callText(name, args.map(boundText)), type);
-  const buckets = name === 'ntile' ? wholeConstant(args[0], 1, 'The number of tiles', place) : 0;
+  const buckets = name === 'ntile' ? integerConstant(args[0], 1, 'The number of tiles', place) : 0;
   return { kind: 'ranking', attribute, name: name as Ranking, buckets, args: [] };
 }
 
 /** `lag`, `lead` or `nth_value`. */
 function otherRowCall(binder: Binder, call: Call, args: Bound[], frame: WindowFrame): WindowCall {
   const { name, ignoreNulls = false, place } = call;
-  const [fewest, most] = name === 'nth_value' ? [2, 2] : [1, 3];
-  if (args.length < fewest || args.length > most) throw mismatch(name, args, place);
+  const [minArgs, maxArgs] = name === 'nth_value' ? [2, 2] : [1, 3];
+  if (args.length < minArgs || args.length > maxArgs) throw mismatch(name, args, place);
   const { type } = args[0];
   const attribute = binder.environment.analysis.newAttribute(callText(name, args.map(boundText)), type);
   const [value, count = constant(1, LONG), fallback = constant(null, NULL)] = args;
-  const gate = gateOf([value], ignoreNulls);
+  const nullFilter = nullFilterOf([value], ignoreNulls);
   if (name === 'nth_value')
     return {
       kind: 'nth',
       attribute,
-      position: wholeConstant(count, 1, 'The position', place),
+      position: integerConstant(count, 1, 'The position', place),
       frame,
-      args: [value, gate],
+      args: [value, nullFilter],
     };
-  const offset = wholeConstant(count, -Infinity, 'The offset', place) * (name === 'lag' ? -1 : 1);
-  return { kind: 'offset', attribute, offset, args: [value, gate, castTo(fallback, type, place)] };
+  const offset = integerConstant(count, -Infinity, 'The offset', place) * (name === 'lag' ? -1 : 1);
+  return { kind: 'offset', attribute, offset, args: [value, nullFilter, castTo(fallback, type, place)] };
 }
 
 /** Adds a window function to the binder's plan, and gives its value. */
@@ -130,5 +130,5 @@ export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
       args: [args[0], args[1]],
     });
   };
-  return writeAggregate(await binder.bindAggregateUse(call), register, true);
+  return rewriteAggregate(await binder.bindAggregateUse(call), register, true);
 }

@@ -11,7 +11,7 @@ import {
   remainderOfLongs,
   subtractLongs,
   ValueError,
-} from './longs.ts';
+} from '../values/longs.ts';
 
 /** Works on longs if all the arguments are longs, and else on doubles. */
 function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Traits = {}): Definition {
@@ -39,9 +39,9 @@ function dividing(definition: Definition): Definition {
   return (types, args) => {
     const overload = definition(types, args);
     const divisor = args[1];
-    const isHarmless =
+    const cannotFail =
       divisor?.kind === 'constant' && isNumeric(divisor.type) && divisor.value !== 0 && divisor.value !== -1;
-    return overload && { ...overload, neverNull: true, risk: isHarmless ? 'safe' : 'may fail' };
+    return overload && { ...overload, neverNull: true, risk: cannotFail ? 'safe' : 'may fail' };
   };
 }
 
@@ -80,11 +80,11 @@ function bitwise(operate: (a: bigint, b: bigint) => bigint, onWords?: (a: number
   const isWord = (value: Long): value is number => typeof value === 'number' && (value | 0) === value;
   const run = (a: Long, b: Long): Long =>
     onWords && isWord(a) && isWord(b) ? onWords(a, b) : narrowLong(BigInt.asIntN(64, operate(BigInt(a), BigInt(b))));
-  return wholeOnly(fixed([LONG, LONG], LONG, run));
+  return integersOnly(fixed([LONG, LONG], LONG, run));
 }
 
 /** Refuses a fraction, where others would drop it. */
-export function wholeOnly(definition: Definition): Definition {
+export function integersOnly(definition: Definition): Definition {
   return (types, args) => (types.some((type) => type.kind === 'double') ? undefined : definition(types, args));
 }
 
@@ -103,7 +103,7 @@ export const ARITHMETIC_FUNCTIONS: Definitions = {
   '/': dividing(fixed([DOUBLE, DOUBLE], DOUBLE, divide)),
   '% mod': dividing(modulo),
   div: either(
-    dividing(wholeOnly(fixed([LONG, LONG], LONG, divideLongs))),
+    dividing(integersOnly(fixed([LONG, LONG], LONG, divideLongs))),
     fixed([DOUBLE, DOUBLE], LONG, (a: number, b: number) => toLong(divide(a, b)), MAY_FAIL),
   ),
   pmod: dividing(numeric(2, positiveRemainder(remainderOfLongs, addLongs), positiveRemainder(remainder, plus))),
@@ -135,7 +135,7 @@ export const ARITHMETIC_FUNCTIONS: Definitions = {
     (a, b) => a ^ b,
     (a, b) => a ^ b,
   ),
-  '~': wholeOnly(fixed([LONG], LONG, (a: Long) => subtractLongs(-1, a))),
+  '~': integersOnly(fixed([LONG], LONG, (a: Long) => subtractLongs(-1, a))),
   shiftleft: bitwise((a, b) => a << (b & 63n)),
   shiftright: bitwise((a, b) => a >> (b & 63n)),
 };

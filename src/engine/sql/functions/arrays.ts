@@ -13,16 +13,16 @@ import {
   type Run,
   type Traits,
 } from './definition.ts';
-import { addLongs, multiplyLongs, subtractLongs } from './longs.ts';
-import { comparator, isOrderable, lookupKey } from './ordering.ts';
+import { addLongs, multiplyLongs, subtractLongs } from '../values/longs.ts';
+import { comparator, isOrderable, lookupKey } from '../values/ordering.ts';
 import { reverseText } from './strings.ts';
 
-const LONGEST_MADE_ARRAY = 10_000_000;
+const MAX_ARRAY_ELEMENTS = 10_000_000;
 
 function makeArray(length: number, elementAt: (position: number) => Value): Value[] {
-  if (length <= LONGEST_MADE_ARRAY) return Array.from({ length: Math.max(0, length) }, (_, i) => elementAt(i));
+  if (length <= MAX_ARRAY_ELEMENTS) return Array.from({ length: Math.max(0, length) }, (_, i) => elementAt(i));
   throw new KindlingError(
-    `An array of ${length.toLocaleString('en')} elements is too long: the most is ${LONGEST_MADE_ARRAY.toLocaleString('en')}. Use spark.range for that many rows.`,
+    `An array of ${length.toLocaleString('en')} elements is too long: the most is ${MAX_ARRAY_ELEMENTS.toLocaleString('en')}. Use spark.range for that many rows.`,
   );
 }
 

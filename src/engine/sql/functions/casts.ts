@@ -3,11 +3,11 @@ import type { DataType } from '../../data/columns/types.ts';
 import { narrowLong, toJavaScript, type Long, type Value } from '../../data/columns/values.ts';
 import type { CastTarget, Narrowing } from '../syntax/ast.ts';
 import { targetName } from '../syntax/expression-text.ts';
-import { dayOfTimestamp, MICROS_PER_SECOND, timestampOf } from './calendar.ts';
-import { parseDate, parseTimestamp } from './date-text.ts';
-import { floorDivide, truncateToLong, ValueError } from './longs.ts';
-import { roundDouble } from './rounding.ts';
-import { valueText } from './value-text.ts';
+import { dayOfTimestamp, MICROS_PER_SECOND, timestampOf } from '../values/calendar.ts';
+import { parseDate, parseTimestamp } from '../values/date-text.ts';
+import { floorDivide, truncateToLong, ValueError } from '../values/longs.ts';
+import { roundDouble } from '../values/rounding.ts';
+import { valueText } from '../values/value-text.ts';
 
 /** Gives undefined for a value that does not convert. It is never given null. */
 type Convert = (value: never) => Value | undefined;

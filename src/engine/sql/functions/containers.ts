@@ -6,11 +6,11 @@ import type { Bound } from '../bound.ts';
 import { orNull } from './arithmetic.ts';
 import { commonType } from './common-type.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
-import { ValueError } from './longs.ts';
-import { comparator, lookupKey } from './ordering.ts';
-import { valueText } from './value-text.ts';
+import { ValueError } from '../values/longs.ts';
+import { comparator, lookupKey } from '../values/ordering.ts';
+import { valueText } from '../values/value-text.ts';
 
-// Structs and maps, and taking things out of them and of arrays.
+// Structs and maps, and defineTake things out of them and of arrays.
 
 type Entries = [key: Value, value: Value][];
 

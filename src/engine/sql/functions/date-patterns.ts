@@ -1,7 +1,7 @@
 import type { Long } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
-import { civilDate, dayOfTimestamp, dayOfYear, timestampOf, validDays, weekdayOf } from './calendar.ts';
-import { clockOf, padded, parseZone, validTime } from './date-text.ts';
+import { civilDate, dayOfTimestamp, dayOfYear, timestampOf, validDays, weekdayOf } from '../values/calendar.ts';
+import { clockOf, padded, parseZone, validTime } from '../values/date-text.ts';
 import { escapeForRegex } from './java-regex.ts';
 
 // Spark's datetime patterns, such as `dd MMM yyyy HH:mm`, in English and UTC.

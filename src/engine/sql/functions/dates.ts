@@ -2,8 +2,8 @@ import { DATE, DOUBLE, LONG, STRING, TIMESTAMP, BOOLEAN } from '../../data/colum
 import type { DataType } from '../../data/columns/types.ts';
 import { MICROS_PER_DAY, type Long, type Value } from '../../data/columns/values.ts';
 import { KindlingError, suggest } from '../../core/common/errors.ts';
-import { orNull, wholeOnly } from './arithmetic.ts';
-import * as calendar from './calendar.ts';
+import { orNull, integersOnly } from './arithmetic.ts';
+import * as calendar from '../values/calendar.ts';
 import {
   addMonths,
   civilDate,
@@ -13,11 +13,11 @@ import {
   timeOfDay,
   timestampOf,
   weekdayOf,
-} from './calendar.ts';
+} from '../values/calendar.ts';
 import { caster } from './casts.ts';
 import { dayName, monthName, timestampFormatter, timestampParser, weekdayNamed } from './date-patterns.ts';
-import { clockOf } from './date-text.ts';
-import { either, fixed, rememberingLast, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
+import { clockOf } from '../values/date-text.ts';
+import { either, fixed, memoizeLast, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import {
   addLongs,
   divideLongs,
@@ -26,8 +26,8 @@ import {
   multiplyLongs,
   subtractLongs,
   ValueError,
-} from './longs.ts';
-import { roundDouble } from './rounding.ts';
+} from '../values/longs.ts';
+import { roundDouble } from '../values/rounding.ts';
 
 const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 
@@ -135,7 +135,7 @@ function parsing(returns: DataType, finish: (micros: Long) => Value, defaultPatt
         returns === TIMESTAMP && (types[0].kind === 'long' || types[0].kind === 'double') ? types[0] : STRING;
       return fixed([from], returns, caster(from, { type: returns }, false), MAY_FAIL)(types, args);
     }
-    const parserFor = rememberingLast(timestampParser);
+    const parserFor = memoizeLast(timestampParser);
     const run = (text: string, pattern = defaultPattern!): Value => {
       const micros = parserFor(pattern)(text);
       if (micros !== undefined) return finish(micros);
@@ -149,7 +149,7 @@ function parsing(returns: DataType, finish: (micros: Long) => Value, defaultPatt
 
 function formatting(type: DataType, toMicros: (value: Long) => Long, optional: number): Definition {
   return (types, args) => {
-    const formatterFor = rememberingLast(timestampFormatter);
+    const formatterFor = memoizeLast(timestampFormatter);
     const run = (value: Long, pattern = DEFAULT_PATTERN): string => formatterFor(pattern)(toMicros(value));
     return fixed([type, STRING], STRING, run, { ...MAY_FAIL, optional })(types, args);
   };
@@ -181,8 +181,8 @@ export const DATE_FUNCTIONS: Definitions = {
     DOUBLE,
     (micros: Long) => floorRemainder(micros, calendar.MICROS_PER_MINUTE) / MICROS_PER_SECOND,
   ),
-  'date_add dateadd': wholeOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days + Number(count))),
-  date_sub: wholeOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days - Number(count))),
+  'date_add dateadd': integersOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days + Number(count))),
+  date_sub: integersOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days - Number(count))),
   'datediff date_diff': fixed([DATE, DATE], LONG, (end: number, start: number) => end - start),
   add_months: fixed([DATE, LONG], DATE, (days: number, count: Long) => addMonths(days, Number(count))),
   months_between: fixed([TIMESTAMP, TIMESTAMP, BOOLEAN], DOUBLE, monthsBetween, { optional: 1 }),

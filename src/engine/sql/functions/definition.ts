@@ -36,7 +36,7 @@ export type Traits = Pick<Overload, 'takesNulls' | 'neverNull' | 'risk' | 'opera
 export const MAY_FAIL = { risk: 'may fail' } as const;
 
 /** Whether an argument is cast without being asked, by the rules of Spark's ANSI mode. */
-export function isCastUnasked(from: DataType, to: DataType): boolean {
+export function canCastImplicitly(from: DataType, to: DataType): boolean {
   if (from.kind === to.kind || from.kind === 'null') return true;
   if (from.kind === 'string' || to.kind === 'string') return isAtomic(from) && isAtomic(to);
   return (isNumeric(from) && isNumeric(to)) || (isTemporal(from) && isTemporal(to));
@@ -51,7 +51,7 @@ export function fixed(
 ): Definition {
   return (types) => {
     const countFits = types.length <= params.length && types.length >= params.length - optional;
-    if (!countFits || !types.every((type, i) => isCastUnasked(type, params[i]))) return undefined;
+    if (!countFits || !types.every((type, i) => canCastImplicitly(type, params[i]))) return undefined;
     return { params: params.slice(0, types.length), returns, run, ...traits };
   };
 }
@@ -71,7 +71,7 @@ export function ofKind<Kind extends DataType['kind']>(
 }
 
 /** Remembers the last result, for a pattern or a format that is nearly always a constant. */
-export function rememberingLast<T>(prepare: (text: string) => T): (text: string) => T {
+export function memoizeLast<T>(prepare: (text: string) => T): (text: string) => T {
   let last: { text: string; result: T } | undefined;
   return (text) => {
     if (last?.text !== text) last = { text, result: prepare(text) };

@@ -2,8 +2,8 @@ import { typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
-import { roundDouble } from './rounding.ts';
-import { valueText } from './value-text.ts';
+import { roundDouble } from '../values/rounding.ts';
+import { valueText } from '../values/value-text.ts';
 
 const MAX_DECIMALS = 20;
 

@@ -30,37 +30,37 @@ const OUTSIDE_CLASSES: Record<string, string> = {
   '}': '\\}',
 };
 
-const PIECES = /\\Q[^]*?(?:\\E|$)|\\[pPxu]\{[^}]*\}|\\[^]|\{\d+(?:,\d*)?\}|\[\^?\]?|&&|[^]/gu;
+const TOKENS = /\\Q[^]*?(?:\\E|$)|\\[pPxu]\{[^}]*\}|\\[^]|\{\d+(?:,\d*)?\}|\[\^?\]?|&&|[^]/gu;
 
 export function escapeForRegex(text: string): string {
   return text.replace(/[^\p{L}\p{N}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
 }
 
-function translateEscape(piece: string): string {
-  if (piece.startsWith('\\Q')) return escapeForRegex(piece.slice(2).replace(/\\E$/, ''));
-  if (piece.startsWith('\\x{')) return `\\u${piece.slice(2)}`;
-  return /^\\[a-zA-Z\d]/.test(piece) ? piece : escapeForRegex(piece.slice(1));
+function translateEscape(token: string): string {
+  if (token.startsWith('\\Q')) return escapeForRegex(token.slice(2).replace(/\\E$/, ''));
+  if (token.startsWith('\\x{')) return `\\u${token.slice(2)}`;
+  return /^\\[a-zA-Z\d]/.test(token) ? token : escapeForRegex(token.slice(1));
 }
 
 function translate(pattern: string, isMultiline: boolean): string {
   let inClass = false;
   let previous = '';
-  return pattern.replace(PIECES, (piece, offset: number) => {
+  return pattern.replace(TOKENS, (token, offset: number) => {
     const followsClassEscape = /^\\[dwsDWShpP]/.test(previous);
-    previous = piece;
-    if (Object.hasOwn(CLASSES, piece)) return inClass ? CLASSES[piece] : `[${CLASSES[piece]}]`;
-    if (!inClass && Object.hasOwn(OUTSIDE_CLASSES, piece)) return OUTSIDE_CLASSES[piece];
-    if (piece[0] === '\\' && piece.length > 1) return translateEscape(piece);
+    previous = token;
+    if (Object.hasOwn(CLASSES, token)) return inClass ? CLASSES[token] : `[${CLASSES[token]}]`;
+    if (!inClass && Object.hasOwn(OUTSIDE_CLASSES, token)) return OUTSIDE_CLASSES[token];
+    if (token[0] === '\\' && token.length > 1) return translateEscape(token);
     if (inClass) {
-      if (piece[0] === '[' || piece === '&&') throw new SyntaxError('nested character classes are not supported');
-      inClass = piece !== ']';
+      if (token[0] === '[' || token === '&&') throw new SyntaxError('nested character classes are not supported');
+      inClass = token !== ']';
       const isLiteralDash =
-        piece === '-' && (followsClassEscape || /^\\[dwsDWS]/.test(pattern.slice(offset + 1, offset + 3)));
-      return isLiteralDash ? '\\-' : piece;
+        token === '-' && (followsClassEscape || /^\\[dwsDWS]/.test(pattern.slice(offset + 1, offset + 3)));
+      return isLiteralDash ? '\\-' : token;
     }
-    inClass = piece[0] === '[';
-    if (inClass) return piece.replace(']', '\\]');
-    return piece === '$' && !isMultiline ? BEFORE_LAST_LINE_END : piece;
+    inClass = token[0] === '[';
+    if (inClass) return token.replace(']', '\\]');
+    return token === '$' && !isMultiline ? BEFORE_LAST_LINE_END : token;
   });
 }
 

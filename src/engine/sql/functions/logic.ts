@@ -2,8 +2,8 @@ import { BOOLEAN } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { commonType } from './common-type.ts';
-import { fixed, isCastUnasked, type Definition, type Definitions, type Overload } from './definition.ts';
-import { isOrderable, lookupKey, presentComparator, type Comparator } from './ordering.ts';
+import { fixed, canCastImplicitly, type Definition, type Definitions, type Overload } from './definition.ts';
+import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 
 /** Casts every argument to one type, which must have an order. */
 function comparing(
@@ -13,7 +13,7 @@ function comparing(
   return (types) => {
     const type = commonType(types);
     if (!type || !isOrderable(type) || !accepts(types.length)) return undefined;
-    return { params: types.map(() => type), ...define(type, presentComparator(type)) };
+    return { params: types.map(() => type), ...define(type, nonNullComparator(type)) };
   };
 }
 
@@ -65,7 +65,7 @@ const isInSet: Definition = (types) => {
 };
 
 const connective: Definition = (types) =>
-  types.every((type) => isCastUnasked(type, BOOLEAN))
+  types.every((type) => canCastImplicitly(type, BOOLEAN))
     ? { params: types.map(() => BOOLEAN), returns: BOOLEAN }
     : undefined;
 

@@ -2,8 +2,8 @@ import { mix32 } from '../../core/common/murmur.ts';
 import { BOOLEAN, DOUBLE, LONG } from '../../data/columns/data-types.ts';
 import { narrowLong, type Long } from '../../data/columns/values.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
-import { addLongs, multiplyLongs, truncateToLong } from './longs.ts';
-import { roundDouble, roundLong, type Ties } from './rounding.ts';
+import { addLongs, multiplyLongs, truncateToLong } from '../values/longs.ts';
+import { roundDouble, roundLong, type Ties } from '../values/rounding.ts';
 
 /** A number from 0 up to 1 that depends on its three arguments alone. */
 export function uniformAt(seed: number, partition: number, row: number): number {
@@ -28,8 +28,8 @@ function unary(run: (x: number) => number | null): Definition {
   return fixed([DOUBLE], DOUBLE, run);
 }
 
-function logarithm(log: (x: number) => number, lowest = 0): Definition {
-  return unary((x) => (x <= lowest ? null : log(x)));
+function logarithm(log: (x: number) => number, lowerBound = 0): Definition {
+  return unary((x) => (x <= lowerBound ? null : log(x)));
 }
 
 function rounding(ties: Ties): Definition {
@@ -45,7 +45,7 @@ function rounding(ties: Ties): Definition {
 }
 
 /** As in Java, what does not fit goes to the nearest end of the range, and NaN to 0. */
-function toWhole(round: (x: number) => number): Definition {
+function toInteger(round: (x: number) => number): Definition {
   const saturate = (x: number): Long =>
     truncateToLong(x) ?? (Number.isNaN(x) ? 0 : truncateToLong(Math.sign(x) * 2 ** 63)!);
   return either(
@@ -100,8 +100,8 @@ export const MATHS_FUNCTIONS: Definitions = {
   e: fixed([], DOUBLE, () => Math.E),
   round: rounding('half up'),
   bround: rounding('half even'),
-  floor: toWhole(Math.floor),
-  'ceil ceiling': toWhole(Math.ceil),
+  floor: toInteger(Math.floor),
+  'ceil ceiling': toInteger(Math.ceil),
   factorial: fixed([LONG], LONG, factorial),
   isnan: fixed([DOUBLE], BOOLEAN, Number.isNaN, { takesNulls: true }),
   nanvl: fixed([DOUBLE, DOUBLE], DOUBLE, (a: number | null, b: number | null) => (Number.isNaN(a) ? b : a), {

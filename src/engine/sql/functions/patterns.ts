@@ -1,7 +1,7 @@
 import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { Long } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
-import { fixed, rememberingLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
+import { fixed, memoizeLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
 import { escapeForRegex, javaRegex } from './java-regex.ts';
 
 /** The stretches between a LIKE pattern's `%` signs, as regular expressions of fixed length. */
@@ -40,7 +40,7 @@ function likeMatcher(pattern: string, escape: string): (text: string) => boolean
 function like(fold: (text: string) => string): Definition {
   return (types, args) => {
     let escapeCharacter = '\\';
-    const matcherFor = rememberingLast((pattern) => likeMatcher(fold(pattern), escapeCharacter));
+    const matcherFor = memoizeLast((pattern) => likeMatcher(fold(pattern), escapeCharacter));
     const run = (text: string, pattern: string, escape = '\\'): boolean => {
       escapeCharacter = escape;
       return matcherFor(pattern)(fold(text));
@@ -52,7 +52,7 @@ function like(fold: (text: string) => string): Definition {
 
 /** A function of a text and a pattern. Each use has its own compiled pattern. */
 function withRegex(define: (regexFor: (pattern: string) => RegExp) => Definition): Definition {
-  return (types, args) => define(rememberingLast(javaRegex))(types, args);
+  return (types, args) => define(memoizeLast(javaRegex))(types, args);
 }
 
 function groupOf(match: RegExpMatchArray, group: Long): string {
@@ -77,10 +77,10 @@ type Replacement = (string | { group: string })[];
 
 /** In Java a backslash escapes, and `$0` is the whole match. */
 function parseReplacement(replacement: string): Replacement {
-  return Array.from(replacement.matchAll(/\\([^])|\$(\d+)|\$\{(\w+)\}|[^]/g), ([piece, escaped, number, name]) => {
-    if (piece === '$')
+  return Array.from(replacement.matchAll(/\\([^])|\$(\d+)|\$\{(\w+)\}|[^]/g), ([token, escaped, number, name]) => {
+    if (token === '$')
       throw new KindlingError('A $ in a replacement must name a group. Write \\$ for the sign itself.');
-    return (number ?? name) === undefined ? (escaped ?? piece) : { group: number ?? name };
+    return (number ?? name) === undefined ? (escaped ?? token) : { group: number ?? name };
   });
 }
 
@@ -145,7 +145,7 @@ export const PATTERN_FUNCTIONS: Definitions = {
     ),
   ),
   regexp_replace: withRegex((regexFor) => {
-    const replacementFor = rememberingLast(parseReplacement);
+    const replacementFor = memoizeLast(parseReplacement);
     const run: Run = (text: string, pattern: string, replacement: string) =>
       replaceAll(text, regexFor(pattern), replacementFor(replacement));
     return fixed([STRING, STRING, STRING], STRING, run, MAY_FAIL);

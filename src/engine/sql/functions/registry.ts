@@ -1,4 +1,3 @@
-import { STATISTIC_FUNCTIONS } from '../aggregates/statistics.ts';
 import type { Bound } from '../bound.ts';
 import { ARITHMETIC_FUNCTIONS } from './arithmetic.ts';
 import { ARRAY_FUNCTIONS } from './arrays.ts';
@@ -8,6 +7,7 @@ import type { Overload } from './definition.ts';
 import { LOGIC_FUNCTIONS } from './logic.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
 import { PATTERN_FUNCTIONS } from './patterns.ts';
+import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
 
 /** Spreads entries whose key lists several names, separated by spaces. */

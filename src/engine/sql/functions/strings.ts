@@ -6,7 +6,7 @@ import { fixed, MAY_FAIL, type Definition, type Definitions } from './definition
 import { formatNumber, formatString } from './format.ts';
 
 const SURROGATE = /[\uD800-\uDFFF]/;
-const LONGEST_MADE_TEXT = 10_000_000;
+const MAX_STRING_CHARACTERS = 10_000_000;
 
 /** SQL counts code points, where JavaScript counts UTF-16 units. Most text needs no conversion. */
 function charactersOf(text: string): string | string[] {
@@ -35,9 +35,9 @@ function locate(sought: string, text: string, from: Long = 1): number {
 }
 
 function repeat(text: string, times: Long): string {
-  if (text.length * Number(times) > LONGEST_MADE_TEXT) {
+  if (text.length * Number(times) > MAX_STRING_CHARACTERS) {
     throw new KindlingError(
-      `A text of over ${LONGEST_MADE_TEXT.toLocaleString('en')} characters cannot be made. Check the count.`,
+      `A text of over ${MAX_STRING_CHARACTERS.toLocaleString('en')} characters cannot be made. Check the count.`,
     );
   }
   return text.repeat(Math.max(0, Number(times)));
@@ -108,7 +108,7 @@ export function reverseText(text: string): string {
   return Array.from(text).reverse().join('');
 }
 
-function joinPresent(separator: string | null, ...parts: (string | string[] | null)[]): Value {
+function joinNonNull(separator: string | null, ...parts: (string | string[] | null)[]): Value {
   return separator === null
     ? null
     : parts
@@ -165,6 +165,6 @@ export const STRING_FUNCTIONS: Definitions = {
   },
   concat_ws: (types, args) => {
     const params = types.map((type, i): DataType => (type.kind === 'array' && i > 0 ? arrayOf(STRING) : STRING));
-    return types.length > 0 ? fixed(params, STRING, joinPresent, { takesNulls: true })(types, args) : undefined;
+    return types.length > 0 ? fixed(params, STRING, joinNonNull, { takesNulls: true })(types, args) : undefined;
   },
 };

@@ -5,20 +5,20 @@ import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
 import { isVolatile, type Bound } from '../bound.ts';
-import { evaluate } from '../compile/evaluate.ts';
-import { lazyColumn, type Rows } from './rows.ts';
-import { checkRowsFit, type Budget } from './size-limit.ts';
-import { countingInts, newInts, withScratch, type Workspace } from './workspace.ts';
+import { evaluate } from '../codegen/evaluate.ts';
+import { lazyColumn, type Rows } from '../vectors/rows.ts';
+import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
+import { sequentialInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 
 export interface ExplodeSpec {
   list: Bound;
   /** Whether a row with no element stays, with null. */
   outer: boolean;
-  budget: Budget;
+  budget: MemoryBudget;
 }
 
 /** The elements that `sequence` or `array_repeat` will make, which can be far more than their input. Otherwise 0. */
-function foreseenElements(outer: Workspace, rows: Rows, list: Bound): number {
+function predictedElements(outer: Workspace, rows: Rows, list: Bound): number {
   if (list.kind !== 'call' || !['sequence', 'array_repeat'].includes(list.name) || isVolatile(list)) return 0;
   return withScratch(outer, (space) => {
     const lengths = evaluate(space, rows, {
@@ -40,7 +40,7 @@ export function explodeRows(space: Workspace, rows: Rows, { list, outer, budget 
       budget,
       'Filter or sample first, or select fewer columns.',
     );
-  checkFit(foreseenElements(space, rows, list));
+  checkFit(predictedElements(space, rows, list));
   const column = evaluate(space, rows, list) as Encoded<'list'>;
   const offsets = space.heap.view(column.offsets);
   let total = offsets[rows.count] - offsets[0];
@@ -60,7 +60,7 @@ export function explodeRows(space: Workspace, rows: Rows, { list, outer, budget 
   }
   const positions = (): Column => {
     const [values, slice] = allocateArray(space, 'i32', total);
-    const present = countingInts(space, total);
+    const present = sequentialInts(space, total);
     for (let i = 0; i < total; i++) {
       values[i] = elements[i] - offsets[owners[i]];
       if (elements[i] < 0) present[i] = -1;

@@ -1,14 +1,71 @@
+import type { Slice } from '../../core/memory/slice.ts';
 import { allocateArray, tableCapacity } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import type { Attribute } from '../bound.ts';
-import { evaluateTyped } from '../compile/evaluate.ts';
-import { orderByGroup } from './group.ts';
-import { hashRows } from './hash.ts';
-import { buildLookup, type Lookup } from './join-lookup.ts';
-import type { Rows } from './rows.ts';
-import { nullsOf } from './words.ts';
-import { withScratch, zeroInts, type Workspace } from './workspace.ts';
+import { evaluateTyped } from '../codegen/evaluate.ts';
+import { fitsDirectTable, orderByGroup } from '../vectors/group.ts';
+import { hashRows } from '../vectors/hash.ts';
+import type { Rows } from '../vectors/rows.ts';
+import { extentOf, nullsOf } from '../vectors/words.ts';
+import { newInts, type Workspace, withScratch, zeroInts } from '../vectors/workspace.ts';
+
+// The commonest join is to a table with one row for each of a run of ids. An array then does the work of a hash table.
+
+interface Lookup {
+  min: number;
+  /** The row for each id from `min` on, or -1. */
+  rows: Slice<'i32'>;
+}
+
+/** The values of a join's key, if it is one column of 32-bit integers in which null matches nothing. */
+export function int32KeysOf(
+  space: Workspace,
+  rows: Rows,
+  keys: readonly JoinKey[],
+): { ids: Int32Array; nulls?: Uint8Array } | undefined {
+  if (keys.length !== 1) return undefined;
+  const [{ attribute, nullSafe }] = keys;
+  const column = rows.columns[attribute.id].get();
+  if (column.encoding !== 'plain' || attribute.type.kind === 'double' || (nullSafe && column.nulls)) return undefined;
+  const ids = space.heap.view(column.values);
+  return ids instanceof Int32Array ? { ids, nulls: nullsOf(space, column) } : undefined;
+}
+
+/** Gives nothing if an id is there twice, or if they lie too far apart. */
+function buildLookup(space: Workspace, built: Rows, keys: readonly JoinKey[]): Lookup | undefined {
+  const { ids, nulls } = int32KeysOf(space, built, keys) ?? {};
+  if (!ids) return undefined;
+  const { min, max } = extentOf(ids);
+  if (!fitsDirectTable(max - min, Math.max(ids.length, 2 ** 16))) return undefined;
+  const [rowOf, rows] = allocateArray(space, 'i32', max - min + 1);
+  rowOf.fill(-1);
+  for (let row = 0; row < ids.length; row++) {
+    if (nulls?.[row]) continue;
+    if (rowOf[ids[row] - min] >= 0) return undefined;
+    rowOf[ids[row] - min] = row;
+  }
+  return { min, rows };
+}
+
+/** The built row that matches each probing row, or -1. Gives nothing if the probing keys are not small integers. */
+export function lookUp(
+  space: Workspace,
+  { min, rows }: Lookup,
+  probe: Rows,
+  keys: readonly JoinKey[],
+): Int32Array | undefined {
+  const { ids, nulls } = int32KeysOf(space, probe, keys) ?? {};
+  if (!ids) return undefined;
+  const rowOf = space.heap.view(rows);
+  const max = min + rowOf.length - 1;
+  const matches = newInts(space, ids.length);
+  for (let row = 0; row < ids.length; row++) {
+    const id = ids[row];
+    matches[row] = id >= min && id <= max ? rowOf[id - min] : -1;
+  }
+  if (nulls) for (let row = 0; row < ids.length; row++) if (nulls[row]) matches[row] = -1;
+  return matches;
+}
 
 export interface JoinKey {
   attribute: Attribute;
@@ -87,4 +144,62 @@ export function findSlots(space: Workspace, table: JoinTable, rows: Rows, keys: 
   }
   dropNullKeys(space, rows, keys, slots);
   return slots;
+}
+
+/** Rows of the two sides that go together, in order of the probing row. */
+export interface Pairs {
+  probe: Int32Array;
+  build: Int32Array;
+}
+
+/** Lists the pairs of rows whose keys have the same hash, a piece at a time. */
+export class Candidates {
+  private readonly offsets: Int32Array;
+  private readonly order: Int32Array;
+  private row = 0;
+  /** How many candidates of `row` were already listed. */
+  private listed = 0;
+
+  /** `slots` has each probing row's slot in the table. A row whose slot is set to -1 gets no further candidates. */
+  constructor(
+    space: Workspace,
+    table: JoinTable,
+    readonly slots: Int32Array,
+  ) {
+    this.offsets = space.heap.view(table.offsets);
+    this.order = space.heap.view(table.order);
+  }
+
+  count(): number {
+    const { slots, offsets } = this;
+    let total = 0;
+    for (let row = 0; row < slots.length; row++)
+      if (slots[row] >= 0) total += offsets[slots[row] + 1] - offsets[slots[row]];
+    return total;
+  }
+
+  /** Fills the arrays from where the last call stopped, with at max `maxPerRow` for a row. Gives the filled part. */
+  next({ probe, build }: Pairs, maxPerRow = 2 ** 30): Pairs {
+    const { slots, offsets, order } = this;
+    let { row, listed } = this;
+    let filled = 0;
+    for (; row < slots.length; row++, listed = 0) {
+      const slot = slots[row];
+      if (slot < 0) continue;
+      const start = offsets[slot];
+      const count = Math.min(offsets[slot + 1] - start, maxPerRow);
+      for (; listed < count && filled < probe.length; listed++, filled++) {
+        probe[filled] = row;
+        build[filled] = order[start + listed];
+      }
+      if (listed < count) break;
+    }
+    this.row = row;
+    this.listed = listed;
+    return { probe: probe.subarray(0, filled), build: build.subarray(0, filled) };
+  }
+
+  rewind(): void {
+    this.row = this.listed = 0;
+  }
 }

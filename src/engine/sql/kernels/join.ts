@@ -1,18 +1,16 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { plain } from '../../data/columns/build.ts';
 import { BOOLEAN } from '../../data/columns/data-types.ts';
 import { allocateZeros, GrowingArray } from '../../data/columns/scratch.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import { allOf, type Bound } from '../bound.ts';
-import { selectRows } from '../compile/evaluate.ts';
+import { selectRows } from '../codegen/evaluate.ts';
 import type { LogicalJoinType } from '../logical.ts';
-import { Candidates, type Pairs } from './join-candidates.ts';
-import { lookUp, smallKeysOf } from './join-lookup.ts';
-import { findSlots, type JoinKey, type JoinTable } from './join-table.ts';
-import { lazyColumn, Rows } from './rows.ts';
-import { checkRowsFit, type Budget } from './size-limit.ts';
-import { gatherInts, newInts, withScratch, type Workspace } from './workspace.ts';
+import { lazyColumn, Rows } from '../vectors/rows.ts';
+import { gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import { Candidates, type Pairs, lookUp, int32KeysOf, findSlots, type JoinKey, type JoinTable } from './join-table.ts';
+import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
 
 /** The probing side is the left one. Conditions see its columns, then those of the built side. */
 export interface JoinSpec {
@@ -25,10 +23,10 @@ export interface JoinSpec {
   otherConditions: Bound[];
   /** Only this many of the first rows are wanted. */
   limit: number;
-  budget: Budget;
+  budget: MemoryBudget;
 }
 
-const PAIRS_PER_PIECE = 1 << 16;
+const PAIRS_PER_CHUNK = 1 << 16;
 
 function newPairs(space: Workspace, length: number): Pairs {
   return { probe: newInts(space, length), build: newInts(space, length) };
@@ -47,7 +45,7 @@ class Join {
   ) {
     this.build = Rows.of(table, spec.buildTypes);
     this.candidates = new Candidates(space, table, findSlots(space, table, probe, spec.probeKeys));
-    const hashesAreExact = smallKeysOf(space, probe, spec.probeKeys) && smallKeysOf(space, this.build, spec.buildKeys);
+    const hashesAreExact = int32KeysOf(space, probe, spec.probeKeys) && int32KeysOf(space, this.build, spec.buildKeys);
     this.conditions = [...(hashesAreExact ? [] : spec.keyConditions), ...spec.otherConditions];
   }
 
@@ -61,7 +59,7 @@ class Join {
     if (type === 'semi' || type === 'anti') return this.keepMarked(type === 'semi' ? 1 : 0);
     const matches = this.conditions.length > 0 ? this.checkedPairs() : this.allPairs();
     const pairs = type === 'inner' ? matches : this.withUnmatched(matches);
-    const isOneEach = pairs.probe.length === probe.count && isCounting(pairs.probe);
+    const isOneEach = pairs.probe.length === probe.count && isSequential(pairs.probe);
     if (type === 'single' && pairs.probe.length > probe.count) {
       throw new KindlingError(
         'A subquery that is used as a value gave more than one row. Aggregate it, or use IN or EXISTS.',
@@ -82,17 +80,17 @@ class Join {
     return this.candidates.next(newPairs(this.space, count));
   }
 
-  /** Calls `use` with each piece of the candidates and the positions in it of those that match, while it says true. */
-  private forEachPiece(use: (piece: Pairs, matching: Int32Array) => boolean, mostPerRow?: number): void {
-    const buffers = newPairs(this.space, Math.min(PAIRS_PER_PIECE, this.candidates.count()));
+  /** Calls `use` with each chunk of the candidates and the positions in it of those that match, while it says true. */
+  private forEachChunk(use: (chunk: Pairs, matching: Int32Array) => boolean, maxPerRow?: number): void {
+    const buffers = newPairs(this.space, Math.min(PAIRS_PER_CHUNK, this.candidates.count()));
     const condition = allOf(this.conditions);
     this.candidates.rewind();
-    for (let goesOn = true; goesOn;) {
-      const piece = this.candidates.next(buffers, mostPerRow);
-      if (piece.probe.length === 0) return;
-      goesOn = withScratch(this.space, (scratch) => {
-        const both = this.probe.pick(scratch, piece.probe).with(this.build.pick(scratch, piece.build).columns);
-        return use(piece, selectRows(scratch, both, condition));
+    for (let continues = true; continues;) {
+      const chunk = this.candidates.next(buffers, maxPerRow);
+      if (chunk.probe.length === 0) return;
+      continues = withScratch(this.space, (scratch) => {
+        const both = this.probe.pick(scratch, chunk.probe).with(this.build.pick(scratch, chunk.build).columns);
+        return use(chunk, selectRows(scratch, both, condition));
       });
     }
   }
@@ -102,12 +100,12 @@ class Join {
     if (otherConditions.length === 0) this.checkFits(Math.min(this.candidates.count(), limit));
     const [probeRows, buildRows] = [new GrowingArray(this.space, 'i32'), new GrowingArray(this.space, 'i32')];
     let count = 0;
-    this.forEachPiece((piece, matching) => {
+    this.forEachChunk((chunk, matching) => {
       this.checkFits(count + matching.length);
       const [probe, build] = [probeRows.reserve(count + matching.length), buildRows.reserve(count + matching.length)];
       for (let i = 0; i < matching.length; i++) {
-        probe[count + i] = piece.probe[matching[i]];
-        build[count + i] = piece.build[matching[i]];
+        probe[count + i] = chunk.probe[matching[i]];
+        build[count + i] = chunk.build[matching[i]];
       }
       count += matching.length;
       return count < limit;
@@ -122,15 +120,15 @@ class Join {
       for (let row = 0; row < slots.length; row++) marks[row] = slots[row] >= 0 ? 1 : 0;
       return slice;
     }
-    const mark = (piece: Pairs, matching: Int32Array): boolean => {
+    const mark = (chunk: Pairs, matching: Int32Array): boolean => {
       for (const position of matching) {
-        marks[piece.probe[position]] = 1;
-        slots[piece.probe[position]] = -1;
+        marks[chunk.probe[position]] = 1;
+        slots[chunk.probe[position]] = -1;
       }
       return true;
     };
     // One match settles a row, so a few candidates are tried before a common key's many.
-    for (const mostPerRow of [1, 32, undefined]) this.forEachPiece(mark, mostPerRow);
+    for (const maxPerRow of [1, 32, undefined]) this.forEachChunk(mark, maxPerRow);
     return slice;
   }
 
@@ -175,7 +173,7 @@ function positionsWhere(space: Workspace, rows: number, isKept: (row: number) =>
   return positions.subarray(0, count);
 }
 
-function isCounting(numbers: Int32Array): boolean {
+function isSequential(numbers: Int32Array): boolean {
   for (let i = 0; i < numbers.length; i++) if (numbers[i] !== i) return false;
   return true;
 }

@@ -1,11 +1,11 @@
 import { GrowingArray } from '../../data/columns/scratch.ts';
 import type { Bound } from '../bound.ts';
-import { evaluateTyped } from '../compile/evaluate.ts';
+import { evaluateTyped } from '../codegen/evaluate.ts';
 import { uniformAt } from '../functions/maths.ts';
 import type { Sampling } from '../logical.ts';
-import { hashRows } from './hash.ts';
-import type { Rows } from './rows.ts';
-import type { Workspace } from './workspace.ts';
+import { hashRows } from '../vectors/hash.ts';
+import type { Rows } from '../vectors/rows.ts';
+import type { Workspace } from '../vectors/workspace.ts';
 
 /** The count at which a Poisson distribution's cumulative probability passes `draw`. */
 function poissonCount(mean: number, draw: number): number {

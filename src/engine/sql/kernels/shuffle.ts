@@ -3,13 +3,13 @@ import { valueReader } from '../../data/columns/read.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import type { Bound } from '../bound.ts';
-import { evaluateTyped } from '../compile/evaluate.ts';
-import { comparator } from '../functions/ordering.ts';
-import { orderByGroup } from './group.ts';
-import { hashRows } from './hash.ts';
-import type { Rows } from './rows.ts';
+import { evaluateTyped } from '../codegen/evaluate.ts';
+import { comparator } from '../values/ordering.ts';
+import { orderByGroup } from '../vectors/group.ts';
+import { hashRows } from '../vectors/hash.ts';
+import type { Rows } from '../vectors/rows.ts';
 import type { Keys } from './sort.ts';
-import { newInts, type Workspace } from './workspace.ts';
+import { newInts, type Workspace } from '../vectors/workspace.ts';
 
 /** A map task's rows, in order of destination: partition p gets the rows `offsets[p]` up to `offsets[p + 1]`. */
 export interface ShuffleBatch extends Batch {

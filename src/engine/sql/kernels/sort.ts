@@ -3,9 +3,9 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import type { Attribute } from '../bound.ts';
 import type { SortKey } from '../syntax/ast.ts';
-import type { Rows } from './rows.ts';
-import { sortWords, type SortWords } from './sort-words.ts';
-import { countingInts, gatherInts, newInts, withScratch, type Workspace } from './workspace.ts';
+import type { Rows } from '../vectors/rows.ts';
+import { sortWords, type SortWords } from '../vectors/sort-words.ts';
+import { sequentialInts, gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 
 export type Keys = readonly SortKey<Attribute>[];
 
@@ -13,7 +13,7 @@ const DIGIT_BITS = 11;
 const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
 
 /** Top-k narrows its candidates by their next key only while that rules out enough of them to pay. */
-const FEW_CANDIDATES = 2048;
+const MAX_TIED_ROWS = 2048;
 
 /** Sorts `order` by one word, stably, skipping the bits in which no two rows differ. */
 function radixSort(space: Workspace, word: Int32Array, order: Int32Array): void {
@@ -53,7 +53,7 @@ export function wordsOfKey(space: Workspace, rows: Rows, key: SortKey<Attribute>
 
 /** Rows with equal keys keep their order. */
 export function sortRows(space: Workspace, rows: Rows, keys: Keys): Rows {
-  const order = countingInts(space, rows.count);
+  const order = sequentialInts(space, rows.count);
   for (const key of keys.toReversed()) {
     withScratch(space, (keySpace) => {
       for (const word of wordsOfKey(keySpace, rows, key).reverse())
@@ -64,7 +64,7 @@ export function sortRows(space: Workspace, rows: Rows, keys: Keys): Rows {
 }
 
 /** The `k`th least of the words, through a heap of the least so far. */
-function kthLeast(space: Workspace, word: Int32Array, k: number): number {
+function kthSmallest(space: Workspace, word: Int32Array, k: number): number {
   const heap = newInts(space, k).fill(2 ** 31 - 1);
   let greatest = heap[0];
   for (let i = 0; i < word.length; i++) {
@@ -95,7 +95,7 @@ class TopSelection {
     private readonly space: Workspace,
     private readonly k: number,
   ) {
-    [this.chosen, this.chosenSlice] = allocateArray(space, 'i32', k + FEW_CANDIDATES);
+    [this.chosen, this.chosenSlice] = allocateArray(space, 'i32', k + MAX_TIED_ROWS);
   }
 
   /** `words` are those of the tied rows. */
@@ -111,7 +111,7 @@ class TopSelection {
 
   /** A superset of the first `k` rows, in their original order. */
   finish(): Slice<'i32'> {
-    const tied = this.tied ?? countingInts(this.space, this.chosen.length);
+    const tied = this.tied ?? sequentialInts(this.space, this.chosen.length);
     const taken = tied.subarray(0, this.chosen.length - this.chosenCount);
     this.chosen.set(taken, this.chosenCount);
     this.chosen.subarray(0, this.chosenCount + taken.length).sort();
@@ -120,7 +120,7 @@ class TopSelection {
 
   private split(word: Int32Array): Int32Array {
     const { chosen, tied } = this;
-    const threshold = kthLeast(this.space, word, this.k - this.chosenCount);
+    const threshold = kthSmallest(this.space, word, this.k - this.chosenCount);
     const ties = newInts(this.space, word.length);
     let tieCount = 0;
     for (let i = 0; i < word.length; i++) {
@@ -135,11 +135,11 @@ class TopSelection {
 /** The first `k` rows of `sortRows`, without sorting the rest. */
 export function topRows(space: Workspace, rows: Rows, keys: Keys, k: number): Rows {
   if (k === 0) return rows.slice(0, 0);
-  if (rows.count <= 4 * k + FEW_CANDIDATES) return sortRows(space, rows, keys).slice(0, k);
+  if (rows.count <= 4 * k + MAX_TIED_ROWS) return sortRows(space, rows, keys).slice(0, k);
   const candidates = withScratch(space, (scratch) => {
     const selection = new TopSelection(scratch, k);
     for (const key of keys) {
-      if ((selection.tied?.length ?? Infinity) > FEW_CANDIDATES)
+      if ((selection.tied?.length ?? Infinity) > MAX_TIED_ROWS)
         selection.narrow(wordsOfKey(scratch, rows, key, selection.tied));
     }
     return selection.finish();

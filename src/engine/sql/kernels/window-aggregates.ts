@@ -2,21 +2,65 @@ import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import type { Column } from '../../data/columns/types.ts';
-import type { Value } from '../../data/columns/values.ts';
-import { aggregateAtOnce } from '../aggregates/aggregate.ts';
-import { runningFold, type Fold } from '../aggregates/running.ts';
-import { ChunkedColumn } from '../compile/column-sinks.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
+import { aggregateComplete } from '../aggregates/aggregate.ts';
+import { addMoments } from '../aggregates/moments.ts';
+import { ChunkedColumn } from '../codegen/column-sinks.ts';
+import type { Moments } from '../functions/statistics.ts';
 import type { AggregateCall } from '../logical.ts';
 import type { WindowFrame } from '../syntax/ast.ts';
-import { numberInOrder, type TypedColumn } from './group.ts';
+import { addLongs } from '../values/longs.ts';
+import { nonNullComparator } from '../values/ordering.ts';
+import { numberInOrder, type TypedColumn } from '../vectors/group.ts';
+import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 import { framesOf, type Spans, type WindowLayout } from './window-frames.ts';
-import { newInts, withScratch, type Workspace } from './workspace.ts';
 
-const ROWS_PER_PIECE = 1 << 18;
+/** An aggregate that has its result ready after each row. The state starts as null, and is the result by default. */
+interface Fold {
+  add(state: Value, args: Value[]): Value;
+  result?(state: Value): Value;
+}
+
+function extreme(call: AggregateCall, sign: number): Fold {
+  const compare = nonNullComparator(call.args[1].type);
+  return {
+    add: (best, [value, key]) =>
+      key !== null && (best === null || sign * compare(key, (best as Value[])[1]) >= 0) ? [value, key] : best,
+    result: (best) => (best as Value[])[0],
+  };
+}
+
+function addToMoments(state: Value, [x, y]: Value[]): Value {
+  if (x === null || y === null) return state;
+  const moments = [...((state as Moments | null) ?? [0, 0, 0, 0, 0, 0])] as Moments;
+  addMoments(moments, 0, 1, x as number, y as number);
+  return moments;
+}
+
+function runningFold(call: AggregateCall): Fold | undefined {
+  switch (call.primitive) {
+    case 'count':
+      return { add: (count, args) => Number(count) + (args.includes(null) ? 0 : 1) };
+    case 'sum': {
+      const plus =
+        call.attribute.type.kind === 'long' ? addLongs : (a: Long, b: Long): Long => (a as number) + (b as number);
+      return { add: (sum, args) => (args[0] === null ? sum : plus((sum as Long | null) ?? 0, args[0] as Long)) };
+    }
+    case 'min_by':
+    case 'max_by':
+      return extreme(call, call.primitive === 'min_by' ? -1 : 1);
+    case 'moments':
+      return { add: addToMoments };
+    default:
+      return undefined;
+  }
+}
+
+const ROWS_PER_CHUNK = 1 << 18;
 
 function overPartitions(space: Workspace, { starts }: Spans, call: AggregateCall, args: TypedColumn[]): Column {
   const groups = numberInOrder(space, { ids: starts, count: starts.length });
-  return gather(space, aggregateAtOnce(space, groups, call, args), groups.ids);
+  return gather(space, aggregateComplete(space, groups, call, args), groups.ids);
 }
 
 /** For frames that reach one end of their partition: one pass from that end gives every frame's result. */
@@ -51,11 +95,11 @@ function overRunningFrames(
 
 /** Makes each frame a group of copies of its rows. It costs the sum of the frames' lengths, as it does in Spark. */
 function overAnyFrames(space: Workspace, { starts, ends }: Spans, call: AggregateCall, args: TypedColumn[]): Column {
-  const pieces: Column[] = [];
+  const chunks: Column[] = [];
   for (let first = 0, next = 0; first < starts.length; first = next) {
     let total = 0;
-    for (; next < starts.length && total < ROWS_PER_PIECE; next++) total += Math.max(0, ends[next] - starts[next]);
-    const piece = withScratch(space, (scratch) => {
+    for (; next < starts.length && total < ROWS_PER_CHUNK; next++) total += Math.max(0, ends[next] - starts[next]);
+    const chunk = withScratch(space, (scratch) => {
       const [ids, members] = [newInts(scratch, total), newInts(scratch, total)];
       for (let row = first, at = 0; row < next; row++) {
         for (let member = starts[row]; member < ends[row]; member++, at++) {
@@ -64,11 +108,11 @@ function overAnyFrames(space: Workspace, { starts, ends }: Spans, call: Aggregat
         }
       }
       const copies = args.map(({ column, type }) => ({ column: gather(scratch, column, members), type }));
-      return aggregateAtOnce(scratch, { ids, count: next - first }, call, copies);
+      return aggregateComplete(scratch, { ids, count: next - first }, call, copies);
     });
-    pieces.push(piece);
+    chunks.push(chunk);
   }
-  return concatColumns(space, call.attribute.type, pieces);
+  return concatColumns(space, call.attribute.type, chunks);
 }
 
 export function aggregateOverFrames(

@@ -1,12 +1,12 @@
 import { valueReader } from '../../data/columns/read.ts';
 import type { Long } from '../../data/columns/values.ts';
-import { addLongs } from '../functions/longs.ts';
-import { comparator } from '../functions/ordering.ts';
+import { addLongs } from '../values/longs.ts';
+import { comparator } from '../values/ordering.ts';
 import type { WindowFrame } from '../syntax/ast.ts';
-import type { Rows } from './rows.ts';
-import { compareRows, type SortWords } from './sort-words.ts';
+import type { Rows } from '../vectors/rows.ts';
+import { compareRows, type SortWords } from '../vectors/sort-words.ts';
 import type { Keys } from './sort.ts';
-import { newInts, type Workspace } from './workspace.ts';
+import { newInts, type Workspace } from '../vectors/workspace.ts';
 
 /** For each row, a run of rows: from `starts[row]` up to `ends[row]`. */
 export interface Spans {

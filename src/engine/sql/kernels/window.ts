@@ -4,14 +4,14 @@ import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
-import { evaluateTyped } from '../compile/evaluate.ts';
+import { evaluateTyped } from '../codegen/evaluate.ts';
 import type { Ranking, WindowCall } from '../logical.ts';
-import { lazyColumn, type Rows } from './rows.ts';
+import { lazyColumn, type Rows } from '../vectors/rows.ts';
 import { sortRows, wordsOfKey, type Keys } from './sort.ts';
 import { aggregateOverFrames } from './window-aggregates.ts';
 import { framesOf, runsOfEqualRows, type WindowLayout } from './window-frames.ts';
-import { nullsOf } from './words.ts';
-import { newInts, withScratch, type Workspace } from './workspace.ts';
+import { nullsOf } from '../vectors/words.ts';
+import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 
 export interface WindowSpec {
   partitionBy: Attribute[];
@@ -48,9 +48,13 @@ function rank(space: Workspace, { rows, partitions, peers }: WindowLayout, name:
   return plain(slice);
 }
 
-/** Finds the `n`th of the rows from `start` up to `end` in which `gate` is not null, from the end if `n` is negative. */
-function nthFinder(space: Workspace, gate: Column, rows: number): (start: number, end: number, n: number) => number {
-  const nulls = nullsOf(space, gate);
+/** Finds the `n`th of the rows from `start` up to `end` in which `nullFilter` is not null, from the end if `n` is negative. */
+function nthFinder(
+  space: Workspace,
+  nullFilter: Column,
+  rows: number,
+): (start: number, end: number, n: number) => number {
+  const nulls = nullsOf(space, nullFilter);
   const [open, openBefore] = [newInts(space, rows), newInts(space, rows + 1)];
   openBefore[0] = 0;
   for (let row = 0; row < rows; row++) {
@@ -68,8 +72,8 @@ function computeCall(space: Workspace, layout: WindowLayout, call: WindowCall): 
   const { rows, partitions } = layout;
   const args = evaluateTyped(space, rows, call.args);
   if (call.kind === 'aggregate') return aggregateOverFrames(space, layout, call.frame, call, args);
-  const [value, gate, fallback] = args;
-  const find = nthFinder(space, gate.column, rows.count);
+  const [value, nullFilter, fallback] = args;
+  const find = nthFinder(space, nullFilter.column, rows.count);
   const sources = newInts(space, rows.count);
   if (call.kind === 'nth') {
     const { starts, ends } = framesOf(space, layout, call.frame);

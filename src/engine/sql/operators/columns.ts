@@ -1,6 +1,6 @@
 import { defineRelational } from '../analysis/analysis.ts';
-import { aliased, columnNamed, findColumn, newColumn, sameName, showing } from '../analysis/relation.ts';
-import { aggregateCallsIn, type Entry } from '../analysis/select-list.ts';
+import { aliased, columnNamed, findColumn, newColumn, sameName, withVisibleColumns } from '../analysis/relation.ts';
+import { aggregateCallsIn, type SelectEntry } from '../analysis/select-list.ts';
 import { select as selectFrom } from '../analysis/select.ts';
 import { itemOf } from '../analysis/stars.ts';
 import type { Expression, ExpressionOf } from '../syntax/ast.ts';
@@ -23,7 +23,7 @@ export const withColumns = defineRelational(
         `The aggregate ${aggregate.name} gives one value for many rows. Use agg, or give it a window with .over(...).`,
       );
     }
-    const replacing = (name: string): Entry | undefined => columns.find(({ names }) => sameName(names[0], name));
+    const replacing = (name: string): SelectEntry | undefined => columns.find(({ names }) => sameName(names[0], name));
     const added = columns.filter(({ names }) => !input.columns.some((column) => sameName(column.name, names[0])));
     return selectFrom(
       input,
@@ -42,7 +42,7 @@ export const rename = defineRelational(
       if (!columns.some(({ name }) => sameName(name, from))) columnNamed(columns, from);
       columns = columns.map((column) => (sameName(column.name, from) ? newColumn(column.attribute, to) : column));
     }
-    return showing(input, input.node, columns);
+    return withVisibleColumns(input, input.node, columns);
   },
 );
 
@@ -61,7 +61,7 @@ export const drop = defineRelational(
         ? found.column
         : columnNamed(input.columns, reference.path.join('.'), reference.place);
     });
-    return showing(
+    return withVisibleColumns(
       input,
       input.node,
       input.columns.filter((column) => !dropped.includes(column)),

@@ -14,8 +14,8 @@ import { select } from '../analysis/select.ts';
 import { itemOf } from '../analysis/stars.ts';
 import { apply, checkOrderable } from '../analysis/typing.ts';
 import { constant, type Attribute } from '../bound.ts';
-import { toTable } from '../execution.ts';
-import { valueText } from '../functions/value-text.ts';
+import { toTable } from '../physical/query-execution.ts';
+import { valueText } from '../values/value-text.ts';
 import type { Logical } from '../logical.ts';
 import { call, type Expression, type ExpressionOf } from '../syntax/ast.ts';
 

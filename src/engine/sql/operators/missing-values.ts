@@ -36,15 +36,15 @@ function changeColumns(
   return select(input, { items }, environment);
 }
 
-/** Keeps the rows in which at least `least` of the columns have a value: by default all. */
+/** Keeps the rows in which at least `minNonNulls` of the columns have a value: by default all. */
 export const dropMissing = defineRelational(
   'na.drop',
   1,
-  ([input], { subset, least }: { subset?: string[]; least?: number }) => {
+  ([input], { subset, minNonNulls }: { subset?: string[]; minNonNulls?: number }) => {
     const tests = columnsIn(input, subset).map(({ attribute }) => apply('isnotnull', [nullIfMissing(attribute)]));
-    if (least === undefined) return { ...input, node: filter(input.node, tests) };
+    if (minNonNulls === undefined) return { ...input, node: filter(input.node, tests) };
     const present = tests.reduce((total, test) => apply('+', [total, castTo(test, LONG)]), constant(0, LONG));
-    return { ...input, node: filter(input.node, [apply('>=', [present, constant(least, LONG)])]) };
+    return { ...input, node: filter(input.node, [apply('>=', [present, constant(minNonNulls, LONG)])]) };
   },
 );
 

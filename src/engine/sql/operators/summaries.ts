@@ -5,14 +5,20 @@ import { explode, tuple, unpack } from '../analysis/generators.ts';
 import { Grouping } from '../analysis/grouping.ts';
 import { columnNamed, visibleAttributes, type Relation } from '../analysis/relation.ts';
 import { addColumns } from '../analysis/select-list.ts';
-import { itemOf, type Item } from '../analysis/stars.ts';
+import { itemOf, type SelectItem } from '../analysis/stars.ts';
 import { apply, cast, castTo } from '../analysis/typing.ts';
 import { constant, type Attribute, type Bound } from '../bound.ts';
 
 // The operators that turn columns into rows.
 
 /** Each row of the input becomes these rows, after the items that it keeps. */
-function stacked(input: Relation, kept: Item[], rows: Bound[][], names: string[], environment: Environment): Relation {
+function stacked(
+  input: Relation,
+  kept: SelectItem[],
+  rows: Bound[][],
+  names: string[],
+  environment: Environment,
+): Relation {
   const binder = new Binder(environment, input);
   const [, row] = explode(binder, apply('array', rows.map(tuple)));
   const columns = addColumns(binder, [...kept, ...unpack(row, names)]);

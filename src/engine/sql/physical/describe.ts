@@ -1,17 +1,17 @@
 import { allOf, boundText, type Attribute } from '../bound.ts';
-import { attributesOf, type Logical, type LogicalOf, type Named } from '../logical.ts';
+import { attributesOf, type Logical, type LogicalOf, type NamedExpression } from '../logical.ts';
 import { sortKeyText } from '../syntax/expression-text.ts';
 
 function namesOf(attributes: Attribute[]): string {
   return `[${attributes.map(({ name }) => name).join(', ')}]`;
 }
 
-function namedText({ attribute, expression }: Named): string {
+function namedText({ attribute, expression }: NamedExpression): string {
   const text = boundText(expression);
   return text === attribute.name ? text : `${text} AS ${attribute.name}`;
 }
 
-export function describeProject(kept: Attribute[], computed: Named[]): string {
+export function describeProject(kept: Attribute[], computed: NamedExpression[]): string {
   return `[${[...kept.map(({ name }) => name), ...computed.map(namedText)].join(', ')}]`;
 }
 

@@ -34,12 +34,12 @@ function stepsOf<Node>(
 
 /** Built from the last line up, since whether a trunk goes on depends on what comes below. */
 function treeLines(steps: PlanStep[]): string[] {
-  const goesOn: boolean[] = [];
+  const continues: boolean[] = [];
   const lines = steps.toReversed().map(({ name, detail, depth }) => {
-    const trunks = Array.from({ length: depth - 1 }, (_, i) => (goesOn[i + 1] ? '│  ' : '   '));
-    const branch = depth === 0 ? '' : goesOn[depth] ? '├─ ' : '└─ ';
-    goesOn.length = depth;
-    goesOn[depth] = true;
+    const trunks = Array.from({ length: depth - 1 }, (_, i) => (continues[i + 1] ? '│  ' : '   '));
+    const branch = depth === 0 ? '' : continues[depth] ? '├─ ' : '└─ ';
+    continues.length = depth;
+    continues[depth] = true;
     return `${trunks.join('')}${branch}${`${name} ${detail}`.trim()}`;
   });
   return lines.reverse();

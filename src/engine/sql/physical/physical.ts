@@ -3,9 +3,9 @@ import { boundText, rewrite, type Attribute, type Bound } from '../bound.ts';
 import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { Keys } from '../kernels/sort.ts';
-import { attributesOf, type Named } from '../logical.ts';
+import { attributesOf, type NamedExpression } from '../logical.ts';
 import { describeProject } from './describe.ts';
-import type { Step } from './steps.ts';
+import type { Step } from '../kernels/pipeline.ts';
 
 /** How a query is run. A `step`, and the probing side of a `join`, share a task with their input. The rest start a stage. */
 export type Physical = {
@@ -24,13 +24,13 @@ export type Physical = {
   | { kind: 'shuffle'; keys: Bound[] }
   /** Its input's partitions are each sorted. */
   | { kind: 'range'; keys: Keys }
-  /** Puts neighbouring partitions together. With `enough`, it computes only the first ones, until they have that many rows. */
-  | { kind: 'gather'; enough?: number }
+  /** Puts neighbouring partitions together. With `minRows`, it computes only the first ones, until they have that many rows. */
+  | { kind: 'gather'; minRows?: number }
   | { kind: 'union' }
 );
 
 /** The expression with its columns numbered by their positions in the layout, as a task needs it. */
-export function localise<B extends Bound>(expression: B, { layout }: Pick<Physical, 'layout'>): B {
+export function bindReferences<B extends Bound>(expression: B, { layout }: Pick<Physical, 'layout'>): B {
   return rewrite(expression, (part) =>
     part.kind === 'attribute' ? { ...part, id: layout.findIndex(({ id }) => id === part.id) } : undefined,
   ) as B;
@@ -44,10 +44,12 @@ export function withStep(
   return { kind: 'step', name, detail, inputs: [input], step, layout, partitions: input.partitions };
 }
 
-export function projected(input: Physical, kept: Attribute[], computed: Named[] = []): Physical {
+export function projected(input: Physical, kept: Attribute[], computed: NamedExpression[] = []): Physical {
   const layout = [...kept, ...attributesOf(computed)];
   if (layout.length === input.layout.length && layout.every(({ id }, i) => id === input.layout[i].id)) return input;
-  const columns = [...kept, ...computed.map(({ expression }) => expression)].map((column) => localise(column, input));
+  const columns = [...kept, ...computed.map(({ expression }) => expression)].map((column) =>
+    bindReferences(column, input),
+  );
   return withStep(
     input,
     { kind: 'project', columns },
@@ -62,14 +64,14 @@ export function shuffled(input: Physical, keys: Bound[], partitions: number): Ph
     name: 'Shuffle',
     detail,
     inputs: [input],
-    keys: keys.map((key) => localise(key, input)),
+    keys: keys.map((key) => bindReferences(key, input)),
     layout: input.layout,
     partitions,
   };
 }
 
-export function gathered(input: Physical, partitions = 1, enough?: number): Physical {
+export function gathered(input: Physical, partitions = 1, minRows?: number): Physical {
   if (input.partitions > 0 && input.partitions <= partitions) return input;
-  const detail = `into ${partitions === 1 ? 'one partition' : `${partitions} partitions`}${enough === undefined ? '' : `, until there are ${enough} rows`}`;
-  return { kind: 'gather', name: 'Gather', detail, inputs: [input], enough, layout: input.layout, partitions };
+  const detail = `into ${partitions === 1 ? 'one partition' : `${partitions} partitions`}${minRows === undefined ? '' : `, until there are ${minRows} rows`}`;
+  return { kind: 'gather', name: 'Gather', detail, inputs: [input], minRows, layout: input.layout, partitions };
 }

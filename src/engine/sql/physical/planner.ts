@@ -1,18 +1,42 @@
-import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 import type { Planner } from '../../core/driver/job.ts';
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
+import { stateTypeOf } from '../aggregates/aggregate.ts';
 import { allOf, type Bound } from '../bound.ts';
-import type { Budget } from '../kernels/size-limit.ts';
+import type { MemoryBudget } from '../kernels/memory-budget.ts';
+import type { Step } from '../kernels/pipeline.ts';
 import type { Keys } from '../kernels/sort.ts';
-import { attributesOf, outputOf, type Logical, type LogicalOf, type WindowCall } from '../logical.ts';
-import { RowEstimates } from '../rules/estimate-rows.ts';
-import { planJoin, type JoinSide } from '../rules/join-strategy.ts';
-import { planAggregate } from '../rules/partial-aggregation.ts';
-import { describeNode } from './describe.ts';
-import { gathered, localise, projected, shuffled, withStep, type Physical } from './physical.ts';
-import type { Step } from './steps.ts';
+import { attributesOf, outputOf, type LogicalOf, type Logical, type WindowCall } from '../logical.ts';
+import { describeAggregate, describeNode } from './describe.ts';
+import { RowEstimates } from './estimate-rows.ts';
+import { planJoin, type JoinSide } from './join-strategy.ts';
+import { gathered, bindReferences, shuffled, withStep, type Physical, projected } from './physical.ts';
+
+/** Each partition first reduces its own rows to one for each group, so that only those are shuffled. */
+function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {
+  const keys = attributesOf(node.keys);
+  const calls = node.calls.map((call) => ({
+    ...call,
+    attribute: { ...call.attribute, id: 0 },
+    args: call.args.map((arg) => bindReferences(arg, child)),
+  }));
+  const states = node.calls.map((call) => ({ ...call.attribute, type: stateTypeOf(call) }));
+  const detail = describeAggregate(node);
+  const partial = withStep(
+    child,
+    { kind: 'aggregate', phase: 'partial', keys: node.keys.map((key) => bindReferences(key.expression, child)), calls },
+    { name: 'PartialAggregate', detail, layout: [...keys, ...states] },
+  );
+  const isSpread = keys.length > 0 && child.partitions > 1;
+  const input = isSpread ? shuffled(partial, keys, defaultPartitionCount(expectedGroups)) : gathered(partial);
+  return withStep(
+    input,
+    { kind: 'aggregate', phase: 'final', keys: keys.map((key) => bindReferences(key, input)), calls },
+    { name: 'FinalAggregate', detail, layout: outputOf(node) },
+  );
+}
 
 function localKeys(keys: Keys, input: Physical): Keys {
-  return keys.map((key) => ({ ...key, expression: localise(key.expression, input) }));
+  return keys.map((key) => ({ ...key, expression: bindReferences(key.expression, input) }));
 }
 
 function planScan(node: LogicalOf<'scan'>): Physical {
@@ -30,16 +54,16 @@ function planScan(node: LogicalOf<'scan'>): Physical {
 }
 
 /** Tells a join that lies just below a limit how many rows are wanted, so that a huge one can still be previewed. */
-function wantingOnly(plan: Physical, rows: number): Physical {
+function pushLimitIntoJoin(plan: Physical, rows: number): Physical {
   if (plan.kind === 'step' && plan.step.kind === 'project')
-    return { ...plan, inputs: [wantingOnly(plan.inputs[0], rows)] };
+    return { ...plan, inputs: [pushLimitIntoJoin(plan.inputs[0], rows)] };
   return plan.kind === 'join' && plan.spec.type === 'inner' ? { ...plan, spec: { ...plan.spec, limit: rows } } : plan;
 }
 
 /** Chooses how to run each node of an optimised logical plan. It runs nothing but the counting of tables' rows. */
 export class PhysicalPlanner {
   private readonly estimates: RowEstimates;
-  private readonly budget: Budget;
+  private readonly budget: MemoryBudget;
   private lastKeyId = 0;
 
   constructor(planner: Planner) {
@@ -58,7 +82,7 @@ export class PhysicalPlanner {
     }
     const detail = describeNode(node);
     const input = await this.plan(node.child);
-    const local = (expression: Bound): Bound => localise(expression, input);
+    const local = (expression: Bound): Bound => bindReferences(expression, input);
     switch (node.kind) {
       case 'project':
         return projected(input, node.kept, node.computed);
@@ -139,7 +163,7 @@ export class PhysicalPlanner {
     const end = node.offset + node.count;
     const sliced = (rows: Physical, start: number, name: string): Physical =>
       withStep(rows, { kind: 'slice', start, end }, { name, detail: describeNode(node) });
-    const limited = wantingOnly(input, end);
+    const limited = pushLimitIntoJoin(input, end);
     return sliced(
       input.partitions === 1 ? limited : gathered(sliced(limited, 0, 'LocalLimit'), 1, end),
       node.offset,
@@ -152,9 +176,11 @@ export class PhysicalPlanner {
     const input = isSpread ? shuffled(child, node.partitionBy, await this.partitionsFor(node)) : gathered(child);
     const step: Step = {
       kind: 'window',
-      partitionBy: node.partitionBy.map((key) => localise(key, input)),
+      partitionBy: node.partitionBy.map((key) => bindReferences(key, input)),
       orderBy: localKeys(node.orderBy, input),
-      calls: node.calls.map((call) => ({ ...call, args: call.args.map((arg) => localise(arg, input)) }) as WindowCall),
+      calls: node.calls.map(
+        (call) => ({ ...call, args: call.args.map((arg) => bindReferences(arg, input)) }) as WindowCall,
+      ),
     };
     return withStep(input, step, {
       name: 'Window',

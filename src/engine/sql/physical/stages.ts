@@ -7,12 +7,12 @@ import type { Attribute, Bound } from '../bound.ts';
 import type { JoinTable } from '../kernels/join-table.ts';
 import type { ShuffleBatch } from '../kernels/shuffle.ts';
 import type { Physical } from './physical.ts';
-import { rehearsePipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from './steps.ts';
+import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
 
 type Blocks = readonly Block<Batch>[];
 
 /** A limit tries one partition, and then this many times more in each round. */
-const GROWTH_OF_LIMIT_ROUNDS = 4;
+const LIMIT_SCALE_UP_FACTOR = 4;
 
 /** The nodes that run in the same task as `last`, from the one that supplies the rows. */
 export function fusedWith(last: Physical): Physical[] {
@@ -29,8 +29,8 @@ export function stageName(nodes: Physical[], ending?: string): string {
   const names = nodes.map((node, i) =>
     i > 0 ? node.name : node.kind === 'scan' ? `Scan ${node.detail.split(' [')[0]}` : `Read ${node.name.toLowerCase()}`,
   );
-  const telling = names.filter((name, i) => name !== names[i - 1] && (name !== 'Project' || names.length === 2));
-  return [...telling, ...(ending ? [ending] : [])].join(' → ');
+  const shown = names.filter((name, i) => name !== names[i - 1] && (name !== 'Project' || names.length === 2));
+  return [...shown, ...(ending ? [ending] : [])].join(' → ');
 }
 
 function isUdf(part: object): part is Bound {
@@ -41,7 +41,7 @@ function isUdf(part: object): part is Bound {
 export class StageBuilder {
   constructor(
     private readonly planner: Planner,
-    private readonly isRehearsal: boolean,
+    private readonly isDryRun: boolean,
   ) {}
 
   async blocksOf(plan: Physical, retention: Retention = 'job'): Promise<Blocks> {
@@ -71,7 +71,7 @@ export class StageBuilder {
     const types = (first.kind === 'scan' ? first.table.schema : first.layout).map(({ type }) => type);
     const shared: Lazy<Pipeline> = { source, types, steps, sink };
     // A stage with no function of the user's stays the same, so that the real run can use its shuffle.
-    const task = this.isRehearsal && findAll(steps, isUdf).length > 0 ? rehearsePipeline : runPipeline;
+    const task = this.isDryRun && findAll(steps, isUdf).length > 0 ? dryRunPipeline : runPipeline;
     return this.planner.dataset({ name: stageName(nodes, ending), task, shared, partitions, retention });
   }
 
@@ -99,19 +99,19 @@ export class StageBuilder {
       const blocks = plan.kind === 'scan' ? plan.table.partitions : await this.blocksOf(plan);
       return { source: { kind: 'batches' }, partitions: blocks.map((block) => [block]) };
     }
-    const blocks = await this.firstBlocks(await this.blocksOf(input, 'recent'), plan.enough ?? Infinity);
+    const blocks = await this.firstBlocks(await this.blocksOf(input, 'recent'), plan.minRows ?? Infinity);
     return {
       source: { kind: 'batches' },
       partitions: evenRanges(blocks.length, plan.partitions).map(({ start, end }) => blocks.slice(start, end)),
     };
   }
 
-  /** Computes partitions from the front until they hold enough rows. */
-  private async firstBlocks(blocks: Blocks, enough: number): Promise<Blocks> {
-    if (enough === Infinity) return blocks;
+  /** Computes partitions from the front until they hold minRows rows. */
+  private async firstBlocks(blocks: Blocks, minRows: number): Promise<Blocks> {
+    if (minRows === Infinity) return blocks;
     let [end, rows] = [0, 0];
-    while (end < blocks.length && rows < enough) {
-      const round = blocks.slice(end, Math.max(1, end * GROWTH_OF_LIMIT_ROUNDS));
+    while (end < blocks.length && rows < minRows) {
+      const round = blocks.slice(end, Math.max(1, end * LIMIT_SCALE_UP_FACTOR));
       rows += await rowsIn(this.planner, round);
       end += round.length;
     }

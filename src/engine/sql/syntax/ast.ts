@@ -69,7 +69,7 @@ export interface JoinCriteria {
   on?: Expression;
   using?: string[] | 'natural';
   /** Written as a comma, which leaves the order of the joins to the planner. */
-  isListed?: boolean;
+  isCommaJoin?: boolean;
   place?: Place;
 }
 

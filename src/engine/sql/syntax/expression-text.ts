@@ -1,5 +1,5 @@
 import { typeName } from '../../data/columns/data-types.ts';
-import { valueText } from '../functions/value-text.ts';
+import { valueText } from '../values/value-text.ts';
 import type { Call, CastTarget, Expression, SortKey, WindowDefinition } from './ast.ts';
 
 const INFIX = new Set(['+', '-', '*', '/', '%', 'div', '=', '<=>', '<', '<=', '>', '>=', '&', '|', '^']);

@@ -125,7 +125,7 @@ export function parseFrom(reader: TokenReader): Query {
       kind: 'join',
       left: from,
       right: parseTable(reader),
-      criteria: { type: 'cross', isListed: true },
+      criteria: { type: 'cross', isCommaJoin: true },
       place,
     });
   }

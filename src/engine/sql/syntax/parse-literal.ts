@@ -1,7 +1,7 @@
 import { BOOLEAN, DATE, DOUBLE, LONG, NULL, STRING, TIMESTAMP } from '../../data/columns/data-types.ts';
 import { narrowLong } from '../../data/columns/values.ts';
 import { suggest } from '../../core/common/errors.ts';
-import { parseDate, parseTimestamp } from '../functions/date-text.ts';
+import { parseDate, parseTimestamp } from '../values/date-text.ts';
 import { literal, type Expression } from './ast.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './token-reader.ts';

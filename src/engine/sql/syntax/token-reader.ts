@@ -10,7 +10,7 @@ const CLAUSE_WORDS = new Set(
   TABLESAMPLE THEN UNION UNPIVOT USING WHEN WHERE WINDOW WITH`.split(/\s+/),
 );
 
-const DEEPEST_NESTING = 200;
+const MAX_NESTING_DEPTH = 200;
 
 /** A cursor over tokens, with what the parts of the parser share. */
 export class TokenReader {
@@ -117,7 +117,7 @@ export class TokenReader {
   }
 
   nested<T>(parse: (reader: TokenReader) => T): T {
-    if (++this.depth > DEEPEST_NESTING) throw errorAt(this.place, 'This is nested too deeply. Split it into steps.');
+    if (++this.depth > MAX_NESTING_DEPTH) throw errorAt(this.place, 'This is nested too deeply. Split it into steps.');
     const result = parse(this);
     this.depth--;
     return result;

@@ -46,9 +46,9 @@ function statisticOf(statistic: string, { name, type }: Field): string {
 }
 
 export const CLEANING_STEPS: Record<string, RelationalStep> = {
-  'na.drop'({ options: { subset, least } }: PlanOf<typeof missing.dropMissing>) {
+  'na.drop'({ options: { subset, minNonNulls } }: PlanOf<typeof missing.dropMissing>) {
     const names = subset ? [scalaSeq(subset.map((name) => scalaString(columnPath([name]))))] : [];
-    return scalaCall('.na.drop', [...(least === undefined ? [] : [String(least)]), ...names]);
+    return scalaCall('.na.drop', [...(minNonNulls === undefined ? [] : [String(minNonNulls)]), ...names]);
   },
   'na.fill'(plan: PlanOf<typeof missing.fillMissing>, node) {
     const { options } = plan;

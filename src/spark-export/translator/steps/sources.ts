@@ -4,7 +4,7 @@ import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../../engine/data/c
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { decodeValue } from '../../../engine/data/values/index.ts';
-import type { localTable, range } from '../../../engine/sql/local-table.ts';
+import type { localTable, range } from '../../../engine/sql/physical/local-table.ts';
 import type { Layout } from '../../../io/files/delimited/layout.ts';
 import { usualDecimal } from '../../../io/files/fields/evidence.ts';
 import type { FieldType } from '../../../io/files/fields/field-type.ts';

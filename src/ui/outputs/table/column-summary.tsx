@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ColumnSummary } from '../../../engine/sql/browse/tally.ts';
+import type { ColumnSummary } from '../../../engine/sql/browse/summary.ts';
 import { countOf, formatCount, formatRoughly } from '../../common/format.ts';
 import { columnFormat } from './column-format.tsx';
 

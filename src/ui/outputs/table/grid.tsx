@@ -14,7 +14,7 @@ import {
   type ComponentProps,
 } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
-import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
+import type { SortOrder } from '../../../engine/sql/browse/browser.ts';
 import { clamp } from '../../common/clamp.ts';
 import { formatCount } from '../../common/format.ts';
 import { useStore } from '../../common/store.ts';

@@ -1,12 +1,15 @@
 import type { TableCell, TableOutput } from '../../../api/outputs/output.ts';
 import type { AnswerTo, RequestOf } from '../../../api/outputs/questions.ts';
-import { answersFromRows, type RowAnswers, type TableQuestion } from '../../../api/table/row-answers.ts';
-import type { SortOrder } from '../../../engine/sql/browse/pages.ts';
-import type { ColumnSummary } from '../../../engine/sql/browse/tally.ts';
+import { arrayBrowser, type ArrayBrowser } from '../../../engine/sql/browse/array-browser.ts';
+import type { SortOrder } from '../../../engine/sql/browse/browser.ts';
+import type { ColumnSummary } from '../../../engine/sql/browse/summary.ts';
 import { OutputGoneError } from '../../../notebook/runner/answers.ts';
 import { Store } from '../../common/store.ts';
 import type { Ask } from '../context/output-context.ts';
 import { widthsFor } from './geometry.ts';
+
+type TableQuestion = keyof ArrayBrowser;
+type LocalAnswers = { [Q in TableQuestion]: (request: RequestOf<Q>) => AnswerTo<Q> };
 
 const PAGE_ROWS = 100;
 const MAX_KEPT_PAGES = 20;
@@ -43,7 +46,7 @@ export class TableModel {
   /** Whether every row can be had. In a report a long table has only its first ones. */
   readonly reachesAll: boolean;
   readonly rowCount: number;
-  private readonly local: RowAnswers | undefined;
+  private readonly local: LocalAnswers | undefined;
   private wanted = { pages: [] as number[], summaries: [] as number[] };
   private fetching: { rows?: AbortController; summary?: AbortController } = {};
 
@@ -102,9 +105,9 @@ export class TableModel {
     for (const controller of Object.values(this.fetching)) controller?.abort();
   }
 
-  private firstRowsOnly(): RowAnswers {
+  private firstRowsOnly(): LocalAnswers {
     const { columns, rows } = this.table;
-    return answersFromRows({ columns, totalRows: rows.length, cellAt: (row, i) => rows[row][i] });
+    return arrayBrowser({ columns, totalRows: rows.length, cellAt: (row, i) => rows[row][i] });
   }
 
   private firstPages(): Map<number, TableCell[][]> {

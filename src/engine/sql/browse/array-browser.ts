@@ -1,0 +1,113 @@
+import { compareNumbers, compareText } from '../../data/columns/compare.ts';
+import { sortComparator } from '../values/ordering.ts';
+import {
+  csvHeading,
+  csvLine,
+  csvText,
+  pageRanges,
+  rowsInRange,
+  sortDirection,
+  type CsvRequest,
+  type PageRequest,
+  type SortOrder,
+  type SummaryRequest,
+} from './browser.ts';
+import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
+
+/** Rows that the calling thread holds. A cell is null, a number, a bigint, a boolean, text, a date, or plain data of those. */
+interface RowSource {
+  columns: readonly { name: string; type: string }[];
+  totalRows: number;
+  cellAt: (row: number, column: number) => unknown;
+}
+
+export interface ArrayBrowser {
+  rows: (request: PageRequest) => unknown[][];
+  summary: (request: SummaryRequest) => ColumnSummary;
+  csv: (request: CsvRequest) => Blob;
+}
+
+const CSV_ROWS_PER_CHUNK = 10_000;
+
+function asJson(cell: unknown): string {
+  return JSON.stringify(cell, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+}
+
+function isNumber(cell: unknown): cell is number | bigint {
+  return typeof cell === 'number' || typeof cell === 'bigint';
+}
+
+/** A column may mix types, which a DataFrame's cannot. Numbers, booleans and dates come first, then text, then the rest. */
+type SortKey = [rank: number, value: number | bigint | string];
+
+function sortKey(cell: unknown): SortKey | null {
+  if (cell == null) return null;
+  if (isNumber(cell)) return [0, cell];
+  if (typeof cell === 'boolean' || cell instanceof Date) return [0, Number(cell)];
+  return typeof cell === 'string' ? [1, cell] : [2, asJson(cell)];
+}
+
+function compareKeys([rankA, a]: SortKey, [rankB, b]: SortKey): number {
+  return rankA - rankB || (typeof a === 'string' ? compareText(a, b as string) : compareNumbers(a, b as typeof a));
+}
+
+function positionsInOrder({ totalRows, cellAt }: RowSource, order: SortOrder): number[] {
+  const keys = Array.from({ length: totalRows }, (_, row) => sortKey(cellAt(row, order.column)));
+  const compare = sortComparator(compareKeys, sortDirection(order));
+  return [...keys.keys()].sort((a, b) => compare(keys[a], keys[b]));
+}
+
+function summarize({ totalRows, cellAt }: RowSource, column: number): ColumnSummary {
+  const byValue = new Map<unknown, { value: unknown; count: number }>();
+  for (let row = 0; row < totalRows; row++) {
+    const value = cellAt(row, column) ?? null;
+    const key = typeof value === 'object' && value !== null ? `\0${asJson(value)}` : value;
+    if (byValue.has(key)) byValue.get(key)!.count++;
+    else byValue.set(key, { value, count: 1 });
+  }
+  const entries = [...byValue.values()];
+  const values: ValueCounts = {
+    length: entries.length,
+    valueAt: (i) => entries[i].value,
+    countAt: (i) => entries[i].count,
+    isNullAt: (i) => entries[i].value === null,
+  };
+  const holdsOnly = (test: (cell: unknown) => boolean): boolean =>
+    entries.every(({ value }) => value === null || test(value));
+  const total = partialSummary(values, holdsOnly(isNumber) || holdsOnly((cell) => cell instanceof Date));
+  const bins = binsFor(total);
+  return toSummary(total, bins ? [countInBins(values, bins)] : []);
+}
+
+function csvField(cell: unknown, type: string): string {
+  if (typeof cell === 'string') return csvText(cell);
+  if (isNumber(cell) || typeof cell === 'boolean') return String(cell);
+  if (cell instanceof Date) return type === 'date' ? (cell.toJSON()?.split('T')[0] ?? '') : (cell.toJSON() ?? '');
+  return csvText(asJson(cell));
+}
+
+/** Browses an array in the kernel, or a table of which the page holds every row. */
+export function arrayBrowser(source: RowSource): ArrayBrowser {
+  const { columns, totalRows, cellAt } = source;
+  let sorted: (SortOrder & { positions: number[] }) | undefined;
+
+  function rows(request: PageRequest): unknown[][] {
+    const { order } = request;
+    if (order && (sorted?.column !== order.column || sorted.descending !== order.descending)) {
+      sorted = { ...order, positions: positionsInOrder(source, order) };
+    }
+    const readers = columns.map((_, column) => (row: number) => cellAt(order ? sorted!.positions[row] : row, column));
+    return pageRanges([totalRows], request).flatMap((range) => rowsInRange(readers, range));
+  }
+
+  function csv({ order }: CsvRequest): Blob {
+    const parts = [new Blob([csvHeading(columns)])];
+    for (let start = 0; start < totalRows; start += CSV_ROWS_PER_CHUNK) {
+      const page = rows({ start, count: CSV_ROWS_PER_CHUNK, order });
+      parts.push(new Blob([page.map((row) => csvLine(row, (cell, i) => csvField(cell, columns[i].type))).join('')]));
+    }
+    return new Blob(parts);
+  }
+
+  return { rows, csv, summary: ({ column }) => summarize(source, column) };
+}

@@ -1,0 +1,161 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Block, Resolved } from '../../core/driver/dataset.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import type { Heap } from '../../core/memory/heap.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { isNumeric, isTemporal, LONG } from '../../data/columns/data-types.ts';
+import { columnReader } from '../../data/columns/read.ts';
+import type { Schema, Table, Batch, DataType } from '../../data/columns/types.ts';
+import { Analysis } from '../analysis/analysis.ts';
+import { Grouping } from '../analysis/grouping.ts';
+import { visibleAttributes } from '../analysis/relation.ts';
+import { constant, type Attribute } from '../bound.ts';
+import type { Logical } from '../logical.ts';
+import { requestFor, sourcesOf } from '../operators/actions.ts';
+import { toTable } from '../physical/query-execution.ts';
+import { isOrderable } from '../values/ordering.ts';
+import { valueText } from '../values/value-text.ts';
+import {
+  pageRanges,
+  rowsInRange,
+  sortDirection,
+  type PageRequest,
+  type RowRange,
+  type SortOrder,
+  type SummaryRequest,
+} from './browser.ts';
+import {
+  binsFor,
+  countInBins,
+  mergeSummaries,
+  partialSummary,
+  toSummary,
+  type Bins,
+  type ValueCounts,
+  type PartialSummary,
+  type ColumnSummary,
+} from './summary.ts';
+
+/** The head of an order is found without sorting the rest, and most people look no further. */
+const TOP_K_ROWS = 1000;
+
+/** A displayed DataFrame, computed once for all the pages that are asked of it. Its functions neither print nor count. */
+export const browseTable = defineOperator('browse', async (job, [input]: [Plan<Table>], sources: string) => {
+  const request = await requestFor(job, input);
+  if (sourcesOf(request.node) !== sources) {
+    throw new KindlingError('The data behind this table has changed. Run the cell again.');
+  }
+  return toTable(job, { ...request, isDryRun: true, retention: 'recent' });
+});
+
+/** Nulls come last either way, and equal rows keep their order. Rows beyond `wanted` may be left out. */
+export async function inOrder(job: Job, table: Table, order: SortOrder | undefined, wanted = Infinity): Promise<Table> {
+  if (!order) return table;
+  const relation = new Analysis(job).scan('table', table);
+  const columns = visibleAttributes(relation);
+  const expression = columns[order.column];
+  if (!isOrderable(expression.type)) {
+    throw new KindlingError(`The values in "${expression.name}" have no order. Sort by another column.`);
+  }
+  const keys = [{ expression, ...sortDirection(order) }];
+  const sorted: Logical = { kind: 'sort', child: relation.node, keys };
+  const node: Logical = wanted <= TOP_K_ROWS ? { kind: 'limit', child: sorted, count: TOP_K_ROWS, offset: 0 } : sorted;
+  return toTable(job, { node, columns, retention: 'recent' });
+}
+
+interface Page {
+  schema: Schema;
+  ranges: (RowRange & { batch: Block<Batch> })[];
+}
+
+/** The partitions that hold a page, and its range in each. After the first page it runs no task. */
+export const pageOfRows = defineOperator(
+  'table.rows',
+  async (job, [input]: [Plan<Table>], request: PageRequest): Promise<Page> => {
+    const { schema, partitions } = await inOrder(
+      job,
+      await job.lower(input),
+      request.order,
+      request.start + request.count,
+    );
+    const sizes = (await job.summarize(partitions)).map(({ rows }) => rows);
+    return {
+      schema,
+      ranges: pageRanges(sizes, request).map((range) => ({ ...range, batch: partitions[range.partition] })),
+    };
+  },
+);
+
+export function readPage({ schema, ranges }: Resolved<Page>, heap: Heap): unknown[][] {
+  return ranges.flatMap((range) => {
+    const readers = schema.map(({ type }, i) => columnReader(heap, range.batch.columns[i], type));
+    return rowsInRange(readers, range);
+  });
+}
+
+/** Positions in a batch. Without `counts` each row counts once. */
+interface Layout {
+  type: DataType;
+  values: number;
+  counts?: number;
+}
+
+function isQuantity(type: DataType): boolean {
+  return isNumeric(type) || isTemporal(type);
+}
+
+function valueCountsOf(task: TaskContext, { type, values, counts }: Layout, { rows, columns }: Batch): ValueCounts {
+  const column = columns[values];
+  const nulls = column.nulls && task.heap.view(column.nulls);
+  const valueAt = columnReader(task.heap, column, type, task);
+  task.rows = rows;
+  return {
+    length: rows,
+    valueAt: type.kind === 'object' ? (row) => valueText(valueAt(row) as never, type) : valueAt,
+    countAt:
+      counts === undefined ? () => 1 : (columnReader(task.heap, columns[counts], LONG) as (row: number) => number),
+    isNullAt: (row) => nulls?.[row] === 1,
+  };
+}
+
+const summarizeValues = defineTask('sql.tally', (task, layout: Layout, batch: Batch) =>
+  partialSummary(valueCountsOf(task, layout, batch), isQuantity(layout.type)),
+);
+
+const binValues = defineTask('sql.bin', (task, { layout, bins }: { layout: Layout; bins: Bins }, batch: Batch) =>
+  countInBins(valueCountsOf(task, layout, batch), bins),
+);
+
+async function summaryOf(job: Job, { partitions }: Table, layout: Layout): Promise<ColumnSummary> {
+  const partials = await job.summarize(
+    job.dataset({ name: 'Tally', task: summarizeValues, shared: layout, partitions }),
+  );
+  const total = (partials as PartialSummary[]).reduce(mergeSummaries, { nulls: 0, distinct: 0, top: [] });
+  const bins = binsFor(total);
+  const binned = bins && job.dataset({ name: 'Histogram', task: binValues, shared: { layout, bins }, partitions });
+  return toSummary(total, binned ? await job.summarize(binned) : []);
+}
+
+function countByValue(job: Job, table: Table, column: number): Promise<Table> {
+  const analysis = new Analysis(job);
+  const relation = analysis.scan('table', table);
+  const grouping = new Grouping(analysis);
+  const key = grouping.addKey(visibleAttributes(relation)[column]);
+  const count = grouping.addCall({ name: 'count', args: [constant(1, LONG)] }) as Attribute;
+  return toTable(job, { node: grouping.over(relation.node), columns: [key, count] });
+}
+
+/** Exact figures for one column. */
+export const summarizeColumn = defineOperator(
+  'table.summary',
+  async (job, [input]: [Plan<Table>], { column, skipsGrouping }: SummaryRequest): Promise<ColumnSummary> => {
+    const table = await job.lower(input);
+    const { type } = table.schema[column];
+    if (skipsGrouping && isQuantity(type)) {
+      return { ...(await summaryOf(job, table, { type, values: column })), distinct: undefined, top: [] };
+    }
+    return summaryOf(job, await countByValue(job, table, column), { type, values: 0, counts: 1 });
+  },
+);

@@ -1,0 +1,273 @@
+import { RunsView } from '../../data/columns/dictionary.ts';
+import { textReader, valueReader } from '../../data/columns/read.ts';
+import type { DataType, Column } from '../../data/columns/types.ts';
+import { narrowLong } from '../../data/columns/values.ts';
+import { attributesIn, isVolatile, type Attribute, type Bound, type BoundOf } from '../bound.ts';
+import { caster } from '../functions/casts.ts';
+import type { Run } from '../functions/definition.ts';
+import { findOverload } from '../functions/registry.ts';
+import type { Rows } from '../vectors/rows.ts';
+import type { Workspace } from '../vectors/workspace.ts';
+import { zeroOf, type Code, type Program } from './program.ts';
+import { udfCaller } from './udf.ts';
+
+// The forms that evaluate an argument only if they need it, so that `x != 0 AND 1 / x > 2` never divides by zero.
+
+/** What a block of statements uses to give its result. It is null if they end without one. */
+interface Exit {
+  with(value: string, isNull?: string): string;
+  withNull: string;
+}
+
+function block(program: Program, type: DataType, write: (exit: Exit) => string): Code {
+  const [value, isNull, label] = ['v', 'n', 'b'].map((prefix) => program.freshName(prefix));
+  const body = write({
+    with: (result, resultIsNull = 'false') => `{ ${value} = ${result}; ${isNull} = ${resultIsNull}; break ${label}; }`,
+    withNull: `break ${label};`,
+  });
+  return { statements: `let ${value} = ${zeroOf(type)}, ${isNull} = true; ${label}: { ${body} }`, value, isNull };
+}
+
+/** One argument that equals `decisive` decides. Failing that, any null makes the result null. */
+function connective(decisive: boolean): SpecialForm {
+  return (program, type, args) => {
+    const code = block(program, type, (exit) => {
+      const tests = args.map(
+        (arg) =>
+          `${arg.statements} if (!${arg.isNull} && ${decisive ? '' : '!'}${arg.value}) ${exit.with(`${decisive}`)}`,
+      );
+      return `${tests.join(' ')} if (!(${args.map((arg) => arg.isNull).join(' || ')})) ${exit.with(`${!decisive}`)}`;
+    });
+    return args.every((arg) => arg.isNull === 'false') ? { ...code, isNull: 'false' } : code;
+  };
+}
+
+type SpecialForm = (program: Program, type: DataType, args: Code[]) => Code;
+
+const SPECIAL_FORMS: Record<string, SpecialForm> = {
+  and: connective(false),
+  or: connective(true),
+  isnull: (_, __, [arg]) => ({ statements: arg.statements, value: `(${arg.isNull})`, isNull: 'false' }),
+  isnotnull: (_, __, [arg]) => ({ statements: arg.statements, value: `(!${arg.isNull})`, isNull: 'false' }),
+  $try: (program, type, [arg]) =>
+    block(program, type, (exit) => `try { ${arg.statements} ${exit.with(arg.value, arg.isNull)} } catch {}`),
+  coalesce: (program, type, args) =>
+    block(program, type, (exit) =>
+      args.map((arg) => `${arg.statements} if (!${arg.isNull}) ${exit.with(arg.value)}`).join(' '),
+    ),
+  case: (program, type, args) =>
+    block(program, type, (exit) => {
+      const give = (result: Code): string => `{ ${result.statements} ${exit.with(result.value, result.isNull)} }`;
+      const isCondition = (i: number): boolean => i % 2 === 0 && i < args.length - 1;
+      return args.map((arg, i) => (isCondition(i) ? `${arg.statements} if (${arg.value})` : give(arg))).join(' ');
+    }),
+};
+
+type Computed = BoundOf<'call' | 'cast' | 'udf'>;
+
+// In Spark's order NaN equals itself and is the greatest number. Tests are joined as bits, since `||` would branch.
+const equalBit = (a: string, b: string): string => `(+(${a} === ${b}) | (+(${a} !== ${a}) & +(${b} !== ${b})))`;
+const atMostBit = (a: string, b: string): string => `(+(${a} <= ${b}) | +(${b} !== ${b}))`;
+
+const DOUBLE_COMPARISONS: Record<string, (a: string, b: string) => string> = {
+  '=': (a, b) => `${equalBit(a, b)} !== 0`,
+  '!=': (a, b) => `${equalBit(a, b)} === 0`,
+  '<=': (a, b) => `${atMostBit(a, b)} !== 0`,
+  '>=': (a, b) => `${atMostBit(b, a)} !== 0`,
+  '<': (a, b) => `${atMostBit(b, a)} === 0`,
+  '>': (a, b) => `${atMostBit(a, b)} === 0`,
+};
+
+/** Results are remembered for each entry of a dictionary up to this size. */
+const MAX_MEMOIZED_ENTRIES = 1 << 18;
+
+function isCheapAndSafe(expression: Bound): boolean {
+  if (expression.type.kind === 'string') return false;
+  return !('args' in expression) || (expression.risk === 'safe' && expression.args.every(isCheapAndSafe));
+}
+
+function statementsOf(codes: Code[]): string {
+  return codes.map((code) => code.statements).join(' ');
+}
+
+/** Evaluates each in turn, and gives null at the first that is null. */
+function whileNotNull(codes: Code[], exit: Exit): string {
+  return codes.map((code) => `${code.statements} if (${code.isNull}) ${exit.withNull}`).join(' ');
+}
+
+/** Writes the code for an expression, fitted to the encodings of the columns at hand. */
+export class Emitter {
+  private isMemoizing = false;
+
+  constructor(
+    private readonly space: Workspace,
+    private readonly rows: Rows,
+    private readonly program: Program,
+  ) {}
+
+  emit(expression: Bound): Code {
+    if (expression.kind === 'attribute') return this.read(expression);
+    if (expression.kind !== 'constant') return this.memoize(expression) ?? this.compute(expression);
+    const { value, type } = expression;
+    if (value === null) return { statements: '', value: `(${zeroOf(type)})`, isNull: 'true' };
+    return { statements: '', value: this.program.data(value), isNull: 'false' };
+  }
+
+  private columnOf({ id }: Attribute): Column {
+    return this.rows.columns[id].get();
+  }
+
+  private nullTest({ nulls }: Column): string {
+    return nulls ? `(${this.program.data(this.space.heap.view(nulls))}[i] !== 0)` : 'false';
+  }
+
+  private define(value: string, isNull: string, before = ''): Code {
+    const name = this.program.freshName('v');
+    return { statements: `${before} const ${name} = ${value};`, value: name, isNull };
+  }
+
+  private read(attribute: Attribute): Code {
+    const { program, space } = this;
+    const { type } = attribute;
+    const column = this.columnOf(attribute);
+    const isNull = type.kind === 'null' ? 'true' : this.nullTest(column);
+    if (column.encoding === 'plain') {
+      const { $slice } = column.values;
+      // Naming the encoding gives each kind of array a loop of its own.
+      const element = `${program.data(space.heap.view(column.values))}[i] /* ${$slice} */`;
+      if ($slice === 'i64') return this.define(`${program.data(narrowLong)}(${element})`, isNull);
+      return this.define(type.kind === 'boolean' ? `${element} !== 0` : element, isNull);
+    }
+    if (column.encoding === 'dictionary') {
+      const text = `${program.data(textReader(space.heap, column.dictionary))}(${program.data(space.heap.view(column.codes))}[i])`;
+      return this.define(`${isNull} ? '' : ${text}`, isNull);
+    }
+    return this.define(`${program.data(valueReader(space.heap, column, type, space.task))}(i)`, isNull);
+  }
+
+  /** The result of a call that may be null, given as one JavaScript value. */
+  private unpack(type: DataType, before: (exit: Exit) => string, nullable: string): Code {
+    return block(this.program, type, (exit) => {
+      const result = this.program.freshName('r');
+      return `${before(exit)} const ${result} = ${nullable}; if (${result} !== null) ${exit.with(result)}`;
+    });
+  }
+
+  /**
+   * What depends on nothing but one column of strings is computed once for each entry of its dictionary, and what
+   * depends on no column once in all. It is still computed only when a row asks for it.
+   */
+  private memoize(expression: Computed): Code | undefined {
+    const inputs = [...attributesIn([expression]).values()];
+    if (this.isMemoizing || inputs.length > 1 || isVolatile(expression)) return undefined;
+    const { program, space } = this;
+    let [size, key] = [0, '0'];
+    if (inputs.length === 1) {
+      const column = this.columnOf(inputs[0]);
+      if (column.encoding !== 'dictionary') return undefined;
+      size = column.dictionary.offsets.length - 1;
+      if (size > Math.min(MAX_MEMOIZED_ENTRIES, this.rows.count / 2)) return undefined;
+      key = `${this.nullTest(column)} ? 0 : ${program.data(space.heap.view(column.codes))}[i] + 1`;
+    }
+    this.isMemoizing = true;
+    const { statements, value, isNull } = this.compute(expression);
+    this.isMemoizing = false;
+    const [results, entry] = [program.data(Array.from({ length: size + 1 })), program.freshName('k')];
+    const fill = `const ${entry} = ${key}; if (${results}[${entry}] === undefined) { ${statements} ${results}[${entry}] = ${isNull} ? null : ${value}; }`;
+    return this.unpack(expression.type, () => fill, `${results}[${entry}]`);
+  }
+
+  private compute(expression: Computed): Code {
+    if (expression.kind === 'udf') return this.invoke(expression, udfCaller(this.space.task, expression), true);
+    if (expression.kind === 'cast') {
+      const { args, target, orNull } = expression;
+      const isToDouble = args[0].type.kind === 'long' && target.type.kind === 'double' && !target.narrowing;
+      return isToDouble
+        ? this.inline(expression, ([value]) => `Number(${value})`)
+        : this.invoke(expression, caster(args[0].type, target, orNull));
+    }
+    const { name, args } = expression;
+    const { run, operator, takesNulls, neverNull } = findOverload(name, args)!;
+    if (!run) return this.testOfFlags(expression) ?? this.specialForm(expression);
+    if (args[0]?.type.kind === 'double' && Object.hasOwn(DOUBLE_COMPARISONS, name)) {
+      return this.inline(expression, ([a, b]) => DOUBLE_COMPARISONS[name](a, b));
+    }
+    if (operator)
+      return this.compareEntries(expression, operator) ?? this.inline(expression, ([a, b]) => `${a} ${operator} ${b}`);
+    if (this.isSmallRemainder(expression)) return this.inline(expression, ([a, b]) => `(${a} % (${b} | 0)) | 0`);
+    if (!neverNull) return this.invoke(expression, run, takesNulls);
+    return this.inline(
+      expression,
+      (values) => `(${this.program.blame(expression.place)}, ${this.program.data(run)}(${values.join(', ')}))`,
+    );
+  }
+
+  private specialForm(expression: BoundOf<'call'>): Code {
+    const { name, args, type } = expression;
+    const codes = args.map((arg) => this.emit(arg));
+    const isPlainLogic =
+      (name === 'and' || name === 'or') && codes.length <= 4 && codes.every((code) => code.isNull === 'false');
+    if (!isPlainLogic || !isCheapAndSafe(expression)) return SPECIAL_FORMS[name](this.program, type, codes);
+    // Doing all of a few cheap tests is faster than a branch that cannot be predicted.
+    return this.define(
+      `(${codes.map(({ value }) => `+${value}`).join(name === 'and' ? ' & ' : ' | ')}) !== 0`,
+      'false',
+      statementsOf(codes),
+    );
+  }
+
+  /** Whether it is the remainder of a column of 32-bit integers by a constant that is one too, and positive. */
+  private isSmallRemainder({ name, type, args: [dividend, divisor] }: BoundOf<'call'>): boolean {
+    if (name !== '%' || type.kind !== 'long' || dividend.kind !== 'attribute' || divisor.kind !== 'constant')
+      return false;
+    const column = this.columnOf(dividend);
+    return (
+      column.encoding === 'plain' &&
+      column.values.$slice === 'i32' &&
+      Number(divisor.value) > 0 &&
+      Number(divisor.value) < 2 ** 31
+    );
+  }
+
+  /** Whether a column is null shows without reading its value. */
+  private testOfFlags({ name, args: [arg] }: BoundOf<'call'>): Code | undefined {
+    if (!name.startsWith('is') || arg.kind !== 'attribute') return undefined;
+    return this.define(`${name === 'isnull' ? '' : '!'}${this.nullTest(this.columnOf(arg))}`, 'false');
+  }
+
+  /** Two columns of strings are compared as bytes, so that no row needs a string. */
+  private compareEntries({ args }: Computed, operator: string): Code | undefined {
+    const columns = args.flatMap((arg) => (arg.kind === 'attribute' ? this.columnOf(arg) : []));
+    const [a, b] = columns.flatMap((column) => {
+      if (column.encoding !== 'dictionary') return [];
+      const entries = this.program.data(new RunsView(this.space.heap, column.dictionary));
+      return {
+        entries,
+        code: `${this.program.data(this.space.heap.view(column.codes))}[i]`,
+        isNull: this.nullTest(column),
+      };
+    });
+    if (!b) return undefined;
+    const isNull = `(${a.isNull} || ${b.isNull})`;
+    return this.define(`!${isNull} && ${a.entries}.compare(${a.code}, ${b.entries}, ${b.code}) ${operator} 0`, isNull);
+  }
+
+  /** For an operation that gives null only for a null argument. */
+  private inline({ args, type }: Computed, write: (values: string[]) => string): Code {
+    const codes = args.map((arg) => this.emit(arg));
+    const result = write(codes.map((code) => code.value));
+    if (codes.every((code) => code.isNull === 'false')) return this.define(result, 'false', statementsOf(codes));
+    return block(this.program, type, (exit) => whileNotNull(codes, exit) + exit.with(result));
+  }
+
+  private invoke(expression: Computed, run: Run, takesNulls = false): Code {
+    const { program } = this;
+    const codes = expression.args.map((arg) => this.emit(arg));
+    const before = (exit: Exit): string =>
+      (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit)) + `${program.blame(expression.place)};`;
+    const values = codes.map((code) => (takesNulls ? `${code.isNull} ? null : ${code.value}` : code.value));
+    if (expression.kind === 'call' && expression.risk === 'volatile')
+      values.unshift(program.data(this.space.task.partition), 'i');
+    return this.unpack(expression.type, before, `${program.data(run)}(${values.join(', ')})`);
+  }
+}

@@ -1,0 +1,45 @@
+import type { Column } from '../../data/columns/types.ts';
+import { semanticKey, isVolatile, type Bound } from '../bound.ts';
+import type { TypedColumn } from '../vectors/group.ts';
+import type { Rows } from '../vectors/rows.ts';
+import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import { sinkFor } from './column-sinks.ts';
+import { Emitter } from './emitter.ts';
+import { Program } from './program.ts';
+
+function runLoop(space: Workspace, rows: Rows, expression: Bound, program: Program, body: string): number {
+  // The user's own functions may be slow, so their loops look for Stop more often.
+  return program.run(space.task, semanticKey(expression), body, rows.count, isVolatile(expression) ? 256 : 8192);
+}
+
+/** The expression's value in each row. */
+export function evaluate(outer: Workspace, rows: Rows, expression: Bound): Column {
+  if (expression.kind === 'attribute') return rows.columns[expression.id].get();
+  return withScratch(outer, (space) => {
+    const program = new Program();
+    const code = new Emitter(space, rows, program).emit(expression);
+    const sink = sinkFor(space, program, expression.type, code, rows.count);
+    runLoop(space, rows, expression, program, `${code.statements} ${sink.store}`);
+    return sink.finish();
+  });
+}
+
+/** An expression that is listed twice is evaluated once. */
+export function evaluateTyped(space: Workspace, rows: Rows, expressions: readonly Bound[]): TypedColumn[] {
+  const columns = new Map<string, Column>();
+  return expressions.map((expression) => {
+    const identity = semanticKey(expression);
+    if (!columns.has(identity)) columns.set(identity, evaluate(space, rows, expression));
+    return { column: columns.get(identity)!, type: expression.type };
+  });
+}
+
+/** The positions of the rows in which the condition is true. */
+export function selectRows(space: Workspace, rows: Rows, condition: Bound): Int32Array {
+  const program = new Program();
+  const { statements, value } = new Emitter(space, rows, program).emit(condition);
+  const positions = newInts(space, rows.count);
+  // Without a branch, since which rows pass cannot be predicted. A null's value is false.
+  const body = `${statements} ${program.data(positions)}[count] = i; count += +${value};`;
+  return positions.subarray(0, runLoop(space, rows, condition, program, body));
+}

@@ -1,0 +1,77 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { describeValue } from '../../core/common/options.ts';
+import { Printout } from '../../core/executor/printout.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
+import { NULL, typeName } from '../../data/columns/data-types.ts';
+import { inferType, mergeTypes } from '../../data/columns/infer-type.ts';
+import { columnReader } from '../../data/columns/read.ts';
+import type { Batch, DataType } from '../../data/columns/types.ts';
+import { fromJavaScript, toJavaScript, type Value } from '../../data/columns/values.ts';
+import type { BoundOf } from '../bound.ts';
+
+type UserFunction = (...args: unknown[]) => unknown;
+
+const revived = new WeakMap<TaskContext, Map<ShippedClosure, UserFunction>>();
+
+/** A join compiles its condition again for each piece, and the function must go on from where it was. */
+function reviveOnce(task: TaskContext, closure: ShippedClosure): UserFunction {
+  const functions = revived.get(task) ?? new Map<ShippedClosure, UserFunction>();
+  if (!functions.has(closure)) revived.set(task, functions.set(closure, reviveClosure<UserFunction>(task, closure)));
+  return functions.get(closure)!;
+}
+
+function checkNotPromise(result: unknown): void {
+  if (result instanceof Promise) throw new KindlingError('A function that is applied to rows cannot be async.');
+}
+
+/** Calls the user's function with values as `collect` gives them, and converts its result back. */
+export function udfCaller(
+  task: TaskContext,
+  { closure, args, type, isPredicate }: BoundOf<'udf'>,
+): (...values: Value[]) => Value {
+  const run = reviveOnce(task, closure);
+  return (...values) => {
+    const result = run(...values.map((value, i) => toJavaScript(value, args[i].type)));
+    checkNotPromise(result);
+    if (isPredicate) return Boolean(result);
+    try {
+      return fromJavaScript(result, type);
+    } catch {
+      throw new KindlingError(
+        `The function's type is ${typeName(type)}, but it returned ${describeValue(result)}. ` +
+          "Return null for no value, or state another type, as in F.udf(fn, 'double').",
+      );
+    }
+  };
+}
+
+/** For a pass that the user did not ask for: what their functions count and print in it is thrown away. */
+export function silencedTask(task: TaskContext): TaskContext {
+  return { ...task, accumulatorUpdates: [], printout: new Printout() };
+}
+
+/** The type of all that a function returns for a partition of its arguments. */
+export const inferUdfType = defineTask(
+  'sql.inferUdfType',
+  (task, { closure, types }: { closure: ShippedClosure; types: DataType[] }, batch: Batch): DataType => {
+    const silenced = silencedTask(task);
+    const run = reviveClosure<UserFunction>(silenced, closure);
+    const readers = types.map((type, i) => columnReader(task.heap, batch.columns[i], type, silenced));
+    let type = NULL;
+    for (let row = 0; row < batch.rows; row++) {
+      if (row % 256 === 0) task.checkCancelled();
+      let result: unknown;
+      try {
+        result = run(...readers.map((valueAt) => valueAt(row)));
+      } catch {
+        // The query may keep this row from the function. If it does not, the error comes then.
+        continue;
+      }
+      checkNotPromise(result);
+      type = mergeTypes(type, inferType([result]));
+    }
+    task.rows = batch.rows;
+    return type;
+  },
+);

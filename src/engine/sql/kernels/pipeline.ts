@@ -1,0 +1,110 @@
+import { concatBatches } from '../../data/columns/concat.ts';
+import type { Batch, DataType } from '../../data/columns/types.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { aggregateRows, type AggregateSpec } from '../aggregates/aggregate.ts';
+import type { Bound } from '../bound.ts';
+import { evaluate, selectRows } from '../codegen/evaluate.ts';
+import { silencedTask } from '../codegen/udf.ts';
+import { explodeRows, type ExplodeSpec } from './explode.ts';
+import { buildJoinTable, type JoinKey, type JoinTable } from './join-table.ts';
+import { joinRows, type JoinSpec } from './join.ts';
+import { lazyColumn, Rows } from '../vectors/rows.ts';
+import { sampleRows } from './sample.ts';
+import { readRange, readShuffle, writeShuffle, type ShuffleBatch } from './shuffle.ts';
+import { sortRows, topRows, type Keys } from './sort.ts';
+import { windowRows, type WindowSpec } from './window.ts';
+import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
+import type { Sampling } from '../logical.ts';
+
+/** Work on one partition that needs no other. */
+export type Step =
+  | { kind: 'filter'; condition: Bound }
+  | { kind: 'project'; columns: Bound[] }
+  | { kind: 'slice'; start: number; end: number }
+  | { kind: 'sort'; keys: Keys; top?: number }
+  | { kind: 'sample'; by: Bound[]; sampling: Sampling }
+  | ({ kind: 'explode' } & ExplodeSpec)
+  | ({ kind: 'aggregate' } & AggregateSpec)
+  | ({ kind: 'window' } & WindowSpec)
+  | { kind: 'join'; spec: JoinSpec; build: JoinTable | ShuffleBatch[] };
+
+/** Where a task's rows come from: its own batches, its share of a shuffle, or its range of sorted runs. */
+export type Source =
+  | { kind: 'batches' }
+  | { kind: 'shuffle'; maps: ShuffleBatch[] }
+  | { kind: 'range'; runs: Batch[]; keys: Keys; ranges: number };
+
+export type Sink =
+  { kind: 'batch' } | { kind: 'shuffle'; keys: Bound[]; partitions: number } | { kind: 'join table'; keys: JoinKey[] };
+
+export interface Pipeline {
+  source: Source;
+  types: DataType[];
+  steps: Step[];
+  sink: Sink;
+}
+
+function tableFor(space: Workspace, { spec, build }: Extract<Step, { kind: 'join' }>): JoinTable {
+  if (!Array.isArray(build)) return build;
+  return buildJoinTable(space, Rows.of(readShuffle(space, build, spec.buildTypes), spec.buildTypes), spec.buildKeys);
+}
+
+function runStep(space: Workspace, rows: Rows, step: Step): Rows {
+  space.task.checkCancelled();
+  switch (step.kind) {
+    case 'filter': {
+      const positions = selectRows(space, rows, step.condition);
+      return positions.length === rows.count ? rows : rows.pick(space, positions);
+    }
+    case 'project': {
+      const columns = step.columns.map((column) =>
+        column.kind === 'attribute'
+          ? rows.columns[column.id]
+          : lazyColumn(column.type, () => evaluate(space, rows, column)),
+      );
+      return new Rows(rows.count, columns);
+    }
+    case 'slice':
+      return rows.slice(step.start, step.end);
+    case 'sort':
+      return step.top === undefined ? sortRows(space, rows, step.keys) : topRows(space, rows, step.keys, step.top);
+    case 'sample':
+      return sampleRows(space, rows, step.by, step.sampling);
+    case 'explode':
+      return explodeRows(space, rows, step);
+    case 'aggregate':
+      return aggregateRows(space, rows, step);
+    case 'window':
+      return windowRows(space, rows, step);
+    case 'join':
+      return joinRows(space, rows, tableFor(space, step), step.spec);
+  }
+}
+
+function readSource(space: Workspace, { source, types }: Pipeline, batches: Batch[]): Batch {
+  if (source.kind === 'batches') return concatBatches(space, types, batches);
+  if (source.kind === 'shuffle') return readShuffle(space, source.maps, types);
+  return readRange(space, source.runs, types, source.keys, source.ranges);
+}
+
+/** The one task behind every query: it takes a partition through all the steps between two shuffles. */
+export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline, batches: Batch[]): Batch => {
+  const space = workspaceOf(task);
+  const input = Rows.of(readSource(space, pipeline, batches), pipeline.types);
+  task.rows = input.count;
+  const rows = pipeline.steps.reduce((current, step) => runStep(space, current, step), input);
+  const { sink } = pipeline;
+  if (sink.kind === 'shuffle') return writeShuffle(space, rows, sink.keys, sink.partitions);
+  return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys) : rows.toBatch();
+});
+
+/** The same work, when it only serves to find the type of a function further on. */
+export const dryRunPipeline = defineTask(
+  'sql.dryRun',
+  async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {
+    const silenced = silencedTask(task);
+    const output = await runPipeline.run(silenced, pipeline, batches);
+    task.rows = silenced.rows;
+    return output;
+  },
+);

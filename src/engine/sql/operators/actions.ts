@@ -1,0 +1,91 @@
+import { fingerprint } from '../../core/common/fingerprint.ts';
+import type { Job } from '../../core/driver/job.ts';
+import { defineOperator, type Operator } from '../../core/driver/operator.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { packColumn } from '../../data/columns/build.ts';
+import { STRING } from '../../data/columns/data-types.ts';
+import { rowsIn } from '../../data/columns/partitioning.ts';
+import type { Batch, Schema, Table } from '../../data/columns/types.ts';
+import { Analysis } from '../analysis/analysis.ts';
+import { visibleAttributes } from '../analysis/relation.ts';
+import { childrenOf, type Logical } from '../logical.ts';
+import { explain, toTable, type QueryRequest } from '../physical/query-execution.ts';
+
+type Input = [Plan<Table>];
+
+export async function requestFor(job: Job, input: Plan<Table>): Promise<QueryRequest> {
+  const relation = await new Analysis(job).relationOf(input);
+  return { node: relation.node, columns: visibleAttributes(relation) };
+}
+
+/** Names the data that a query reads, so that it changes when a file is replaced. A cache changes nothing. */
+export function sourcesOf(root: Logical): string {
+  const sources = new Set<string>();
+  const nodes = new Set([root]);
+  for (const node of nodes) {
+    if (node.kind !== 'scan') for (const child of childrenOf(node)) nodes.add(child);
+    else if (node.origin) nodes.add(node.origin);
+    else sources.add(fingerprint(node.table.partitions));
+  }
+  return fingerprint([...sources].sort());
+}
+
+/** The same rows in any order. Whatever lies below the last steps keeps its order, which a sample depends on. */
+function unordered(node: Logical): Logical {
+  if (node.kind === 'project') return { ...node, child: unordered(node.child) };
+  return node.kind === 'sort' ? node.child : node;
+}
+
+async function countOf(job: Job, { node }: QueryRequest): Promise<number> {
+  const { partitions } = node.kind === 'scan' ? node.table : await toTable(job, { node: unordered(node), columns: [] });
+  return rowsIn(job, partitions);
+}
+
+function firstRows(job: Job, { node, columns }: QueryRequest, count: number): Promise<Table> {
+  return toTable(job, { node: { kind: 'limit', child: node, count, offset: 0 }, columns });
+}
+
+function defineTake(name: string): Operator<Input, number, Table> {
+  return defineOperator(name, async (job, [input]: Input, count: number) =>
+    firstRows(job, await requestFor(job, input), count),
+  );
+}
+
+export const collectRows = defineOperator('collect', (job, [input]: Input) => job.lower(input));
+export const takeRows = defineTake('take');
+export const showRows = defineTake('show');
+export const countRows = defineOperator('count', async (job, [input]: Input) =>
+  countOf(job, await requestFor(job, input)),
+);
+
+/** The first rows, and how many there are in all. */
+export const previewRows = defineOperator('display', async (job, [input]: Input, count: number) => {
+  const request = await requestFor(job, input);
+  const table = await firstRows(job, request, count);
+  const shown = await rowsIn(job, table.partitions);
+  return { table, totalRows: shown < count ? shown : await countOf(job, request), sources: sourcesOf(request.node) };
+});
+
+export const schemaOf = defineOperator('schema', async (job, [input]: Input): Promise<Schema> => {
+  const { columns } = await requestFor(job, input);
+  return columns.map(({ name, type }) => ({ name, type }));
+});
+
+export const explainPlan = defineOperator('explain', async (job, [input]: Input) =>
+  explain(job, await requestFor(job, input)),
+);
+
+const packLines = defineTask('sql.packLines', (task, lines: string[]): Batch => ({
+  rows: lines.length,
+  columns: [packColumn(task, STRING, lines)],
+}));
+
+/** SQL's EXPLAIN: a table with a row for each line. */
+export const explainAsTable = defineOperator('EXPLAIN', async (job, [input]: Input): Promise<Table> => {
+  const lines = (await explain(job, await requestFor(job, input))).text.split('\n');
+  return {
+    schema: [{ name: 'plan', type: STRING }],
+    partitions: job.dataset({ name: 'Explain', task: packLines, shared: lines, partitions: 1 }).blocks,
+  };
+});

@@ -1,0 +1,96 @@
+import { attributesIn, type Attribute, type Bound } from '../bound.ts';
+import { type Logical, outputOf } from '../logical.ts';
+import { pushDownFilters } from './push-down-filters.ts';
+import { reorderJoins } from './reorder-joins.ts';
+import { useTopK } from './top-k.ts';
+
+/** Moves filters, joins and limits. The order matters: joins are ordered by the filters that were pushed into them. */
+function rearrange(node: Logical): Logical {
+  return useTopK(reorderJoins(pushDownFilters(node)));
+}
+
+// Drops the columns that nothing uses. It never drops a step that could change which rows there are, or their order.
+
+type Needed = ReadonlyMap<number, Attribute>;
+
+function including(needed: Needed, expressions: readonly Bound[]): Needed {
+  return attributesIn(expressions, new Map(needed));
+}
+
+/** For the input of a step that copies every column it is given. */
+function pruneExactly(node: Logical, needed: Needed): Logical {
+  const pruned = prune(node, needed);
+  const kept = outputOf(pruned).filter(({ id }) => needed.has(id));
+  return kept.length === outputOf(pruned).length ? pruned : { kind: 'project', child: pruned, kept, computed: [] };
+}
+
+/** The result has at least the needed columns that `node` has. */
+function prune(node: Logical, needed: Needed): Logical {
+  const used = <T extends { attribute: Attribute }>(producers: T[]): T[] =>
+    producers.filter(({ attribute }) => needed.has(attribute.id));
+  switch (node.kind) {
+    case 'scan': {
+      const columns = used(node.columns);
+      const isStored = columns.every(({ position }) => position < node.table.schema.length);
+      return isStored ? { ...node, columns } : prune(rearrange(node.origin!), needed);
+    }
+    case 'project': {
+      const computed = used(node.computed);
+      const kept = node.kept.filter(({ id }) => needed.has(id));
+      const child = prune(node.child, attributesIn([...kept, ...computed.map(({ expression }) => expression)]));
+      return computed.length === 0 ? child : { ...node, child, kept, computed };
+    }
+    case 'filter':
+      return { ...node, child: prune(node.child, including(needed, node.conditions)) };
+    case 'aggregate': {
+      const calls = used(node.calls);
+      const inputs = [...node.keys.map((key) => key.expression), ...calls.flatMap((call) => call.args)];
+      return { ...node, calls, child: prune(node.child, attributesIn(inputs)) };
+    }
+    case 'join': {
+      const inputs = including(needed, node.conditions);
+      return { ...node, left: pruneExactly(node.left, inputs), right: pruneExactly(node.right, inputs) };
+    }
+    case 'union': {
+      const keep = (columns: Attribute[]): Attribute[] => columns.filter((_, i) => needed.has(node.columns[i].id));
+      const inputs = node.inputs.map((input) => ({
+        node: prune(input.node, attributesIn(keep(input.columns))),
+        columns: keep(input.columns),
+      }));
+      return { ...node, inputs, columns: keep(node.columns) };
+    }
+    case 'window': {
+      const calls = used(node.calls);
+      const inputs = [
+        ...node.partitionBy,
+        ...node.orderBy.map((key) => key.expression),
+        ...calls.flatMap((call): Bound[] => call.args),
+      ];
+      return { ...node, calls, child: pruneExactly(node.child, including(needed, inputs)) };
+    }
+    case 'sort':
+      return {
+        ...node,
+        child: pruneExactly(
+          node.child,
+          including(
+            needed,
+            node.keys.map((key) => key.expression),
+          ),
+        ),
+      };
+    case 'limit':
+      return { ...node, child: pruneExactly(node.child, needed) };
+    case 'repartition':
+      return { ...node, child: pruneExactly(node.child, including(needed, node.keys)) };
+    case 'explode':
+      return { ...node, child: prune(node.child, including(needed, [node.list])) };
+    case 'sample':
+      return { ...node, child: prune(node.child, including(needed, node.by)) };
+  }
+}
+
+/** Applies every rule to a plan of which only `columns` are wanted. */
+export function optimize(node: Logical, columns: readonly Attribute[]): Logical {
+  return pruneExactly(rearrange(node), attributesIn(columns));
+}

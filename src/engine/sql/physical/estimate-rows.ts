@@ -1,0 +1,65 @@
+import { fingerprint } from '../../core/common/fingerprint.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { sumOf } from '../../data/columns/concat.ts';
+import { rowsIn } from '../../data/columns/partitioning.ts';
+import type { Table } from '../../data/columns/types.ts';
+import { childrenOf, type Logical } from '../logical.ts';
+
+const ROWS_PER_GROUP = 10;
+const ELEMENTS_PER_LIST = 4;
+
+/** Up to this, a limit is taken at its word, which spares counting the rows below it. */
+const MAX_UNCOUNTED_LIMIT_ROWS = 1_000_000;
+
+/** Remembered, so that planning over a cached result does not read its evicted sources again just to count them. */
+const tableSizes = new Map<string, number>();
+const MAX_CACHED_SIZES = 1000;
+
+/**
+ * Guesses the size of each step from the true sizes of the tables. It ignores filters and looks through `cache()` on
+ * purpose: then neither moving a filter nor caching a step changes how the rest is run, or the order of its rows.
+ */
+export class RowEstimates {
+  private readonly known = new Map<Logical, Promise<number>>();
+
+  constructor(private readonly planner: Planner) {}
+
+  of(node: Logical): Promise<number> {
+    if (!this.known.has(node))
+      this.known.set(
+        node,
+        Promise.resolve().then(() => this.estimate(node)),
+      );
+    return this.known.get(node)!;
+  }
+
+  private async rowsOf({ partitions }: Table): Promise<number> {
+    const key = fingerprint(partitions);
+    const rows = tableSizes.get(key) ?? (await rowsIn(this.planner, partitions));
+    if (tableSizes.size >= MAX_CACHED_SIZES) tableSizes.clear();
+    tableSizes.set(key, rows);
+    return rows;
+  }
+
+  private async estimate(node: Logical): Promise<number> {
+    if (node.kind === 'scan') {
+      return node.origin ? this.of(node.origin) : this.rowsOf(node.table);
+    }
+    if (node.kind === 'aggregate' && node.keys.length === 0) return 1;
+    const maxRows = node.kind === 'limit' ? node.count : node.kind === 'sort' ? (node.top ?? Infinity) : Infinity;
+    if (maxRows <= MAX_UNCOUNTED_LIMIT_ROWS) return maxRows;
+    const inputs = await Promise.all(childrenOf(node).map((child) => this.of(child)));
+    switch (node.kind) {
+      case 'aggregate':
+        return inputs[0] / ROWS_PER_GROUP;
+      case 'explode':
+        return inputs[0] * ELEMENTS_PER_LIST;
+      case 'sample':
+        return inputs[0] * (node.sampling.high - node.sampling.low);
+      case 'join':
+        return ['inner', 'left', 'right', 'full'].includes(node.type) ? Math.max(...inputs) : inputs[0];
+      default:
+        return Math.min(maxRows, sumOf(inputs));
+    }
+  }
+}

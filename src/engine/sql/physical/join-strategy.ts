@@ -1,0 +1,151 @@
+import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
+import {
+  attributesIn,
+  boundText,
+  conjunctsOf,
+  isSafe,
+  usesOnly,
+  type Attribute,
+  type Bound,
+  type BoundOf,
+} from '../bound.ts';
+import type { JoinKey } from '../kernels/join-table.ts';
+import type { JoinSpec } from '../kernels/join.ts';
+import type { MemoryBudget } from '../kernels/memory-budget.ts';
+import type { LogicalOf } from '../logical.ts';
+import { describeJoin } from './describe.ts';
+import { gathered, bindReferences, projected, shuffled, type Physical } from './physical.ts';
+
+/** Up to this, one task builds the hash table and all share it. Above it, both sides are shuffled by key. */
+const MAX_BROADCAST_ROWS = 1_000_000;
+
+/** A right side this small is always the built one, so that the rows of the left keep their order. */
+const MAX_SMALL_SIDE_ROWS = 50_000;
+
+export interface JoinSide {
+  plan: Physical;
+  expectedRows: number;
+}
+
+interface Equality {
+  condition: BoundOf<'call'>;
+  probe: Bound;
+  build: Bound;
+}
+
+function failsOnlyByOverflow(expression: Bound): boolean {
+  if (isSafe(expression)) return true;
+  const isArithmetic = expression.kind === 'call' && ['=', '<=>', '+', '-', '*'].includes(expression.name);
+  return isArithmetic && expression.args.every(failsOnlyByOverflow);
+}
+
+/**
+ * A key is computed for every row of its side, so one that may fail is a key only if nothing was tested before it. Sums
+ * are keys anyway, as in Spark, or `a.user = b.user AND a.n = b.n + 1` would try all the pairs of each user.
+ */
+function asEquality(condition: Bound, isFirst: boolean, probe: Physical, build: Physical): Equality | undefined {
+  if (
+    condition.kind !== 'call' ||
+    !['=', '<=>'].includes(condition.name) ||
+    !(isFirst || failsOnlyByOverflow(condition))
+  )
+    return undefined;
+  const isOf = (expression: Bound, side: Physical): boolean =>
+    attributesIn([expression]).size > 0 && usesOnly(expression, side.layout);
+  const [a, b] = condition.args;
+  if (isOf(a, probe) && isOf(b, build)) return { condition, probe: a, build: b };
+  return isOf(b, probe) && isOf(a, build) ? { condition, probe: b, build: a } : undefined;
+}
+
+/** Adds the keys that are not columns yet. Their ids are negative, unlike any other column's. */
+function withKeyColumns(side: Physical, keys: Bound[], newId: () => number): [Physical, Attribute[]] {
+  const attributes = keys.map((key): Attribute =>
+    key.kind === 'attribute' ? key : { kind: 'attribute', id: newId(), name: boundText(key), type: key.type },
+  );
+  const computed = keys.flatMap((expression, i) =>
+    expression.kind === 'attribute' ? [] : { attribute: attributes[i], expression },
+  );
+  return [computed.length > 0 ? projected(side, side.layout, computed) : side, attributes];
+}
+
+interface JoinContext {
+  budget: MemoryBudget;
+  newId: () => number;
+}
+
+/** Both sides with their keys as columns, and what a task needs to match their rows. */
+interface KeyedJoin {
+  probe: Physical;
+  build: Physical;
+  probeKeys: Attribute[];
+  buildKeys: Attribute[];
+  spec: JoinSpec;
+}
+
+function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Physical, context: JoinContext): KeyedJoin {
+  const conditions = node.conditions.flatMap(conjunctsOf);
+  const equalities = conditions.flatMap((condition, i) => asEquality(condition, i === 0, probeSide, buildSide) ?? []);
+  const [probe, probeKeys] = withKeyColumns(
+    probeSide,
+    equalities.map((equality) => equality.probe),
+    context.newId,
+  );
+  const [build, buildKeys] = withKeyColumns(
+    buildSide,
+    equalities.map((equality) => equality.build),
+    context.newId,
+  );
+
+  const both = { layout: [...probe.layout, ...build.layout] };
+  const keysOf = (keys: Attribute[], side: Physical): JoinKey[] =>
+    keys.map((key, i) => ({ attribute: bindReferences(key, side), nullSafe: equalities[i].condition.name === '<=>' }));
+  const spec: JoinSpec = {
+    type: node.type === 'right' ? 'left' : node.type,
+    probeKeys: keysOf(probeKeys, probe),
+    buildKeys: keysOf(buildKeys, build),
+    buildTypes: build.layout.map(({ type }) => type),
+    keyConditions: equalities.map(({ condition }, i) =>
+      bindReferences({ ...condition, args: [probeKeys[i], buildKeys[i]] }, both),
+    ),
+    otherConditions: conditions
+      .filter((condition) => !equalities.some((equality) => equality.condition === condition))
+      .map((condition) => bindReferences(condition, both)),
+    limit: Infinity,
+    budget: context.budget,
+  };
+  return { probe, build, probeKeys, buildKeys, spec };
+}
+
+/** Chooses the side to index, and whether to broadcast it or shuffle both. With no key, every pair is a candidate. */
+export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSide, context: JoinContext): Physical {
+  const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, MAX_SMALL_SIDE_ROWS);
+  const buildsLeft = node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
+  const [probeSide, buildSide] = buildsLeft ? [right, left] : [left, right];
+  const { probe, build, probeKeys, buildKeys, spec } = keyedJoin(node, probeSide.plan, buildSide.plan, context);
+  const hasKeys = probeKeys.length > 0;
+  const layout = node.mark
+    ? [...probe.layout, node.mark]
+    : node.type === 'semi' || node.type === 'anti'
+      ? probe.layout
+      : [...probe.layout, ...build.layout];
+  const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
+
+  // A full join must see all the probing rows of a key together, to know which built rows had no match.
+  if (hasKeys && (node.type === 'full' || buildSide.expectedRows > MAX_BROADCAST_ROWS)) {
+    const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
+    const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];
+    return { kind: 'join', name: 'ShuffleHashJoin', detail, inputs, spec, layout, partitions };
+  }
+  const broadcast: Physical = {
+    kind: 'broadcast',
+    name: 'Broadcast',
+    detail: '',
+    inputs: [gathered(build)],
+    keys: spec.buildKeys,
+    layout: build.layout,
+    partitions: 1,
+  };
+  const input = node.type === 'full' ? gathered(probe) : probe;
+  const name = hasKeys ? 'BroadcastHashJoin' : 'BroadcastNestedLoopJoin';
+  return { kind: 'join', name, detail, inputs: [input, broadcast], spec, layout, partitions: input.partitions };
+}

@@ -1,0 +1,81 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { formatCount, formatBytes } from '../../core/common/format.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import { upload, type Payload } from '../../core/driver/payload.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
+import { packColumn, plain } from '../../data/columns/build.ts';
+import { LONG } from '../../data/columns/data-types.ts';
+import { defaultPartitionCount, evenRanges } from '../../data/columns/partitioning.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch, Schema, Table } from '../../data/columns/types.ts';
+import type { Value } from '../../data/columns/values.ts';
+import { decodeValue } from '../../data/values/index.ts';
+
+// Tables that come from a cell, not from a file.
+
+/** One partition, encoded as an array of the values of each column. */
+export interface EncodedRows<Bytes = Payload> {
+  rows: number;
+  columns: Bytes;
+}
+
+const packRows = defineTask(
+  'sql.packRows',
+  (task, schema: Schema, { rows, columns }: EncodedRows<Slice<'u8'>>): Batch => {
+    const values = decodeValue(task.heap.view(columns), task) as Value[][];
+    task.rows = rows;
+    return { rows, columns: schema.map((field, i) => packColumn(task, field.type, values[i])) };
+  },
+);
+
+export const localTable = defineOperator(
+  'createDataFrame',
+  (job, _: [], { schema, parts }: { schema: Schema; parts: EncodedRows[] }): Table => {
+    const partitions = parts.map(({ rows, columns }) => ({ rows, columns: upload(job, columns) }));
+    return {
+      schema,
+      partitions: job.dataset({ name: 'Load rows', task: packRows, shared: schema, partitions, retention: 'kept' })
+        .blocks,
+    };
+  },
+);
+
+export interface Range {
+  start: number;
+  end: number;
+  step: number;
+  partitions?: number;
+}
+
+const countUp = defineTask(
+  'sql.range',
+  (task, step: number, { first, rows }: { first: number; rows: number }): Batch => {
+    const isSmall = [first, first + rows * step].every((value) => (value | 0) === value);
+    const [values, slice] = allocateArray(task, isSmall ? 'i32' : 'f64', rows);
+    for (let i = 0; i < rows; i++) values[i] = first + i * step;
+    task.rows = rows;
+    return { rows, columns: [plain(slice)] };
+  },
+);
+
+export function rangeTable(planner: Planner, { start, end, step, partitions }: Range): Table {
+  const rows = Math.max(0, Math.ceil((end - start) / step));
+  if (4 * rows > planner.memoryBudget) {
+    throw new KindlingError(
+      `A range of ${formatCount(rows)} rows needs at least ${formatBytes(4 * rows)}, but the memory budget is ${formatBytes(planner.memoryBudget)}. Make it shorter.`,
+    );
+  }
+  const parts = evenRanges(rows, partitions ?? defaultPartitionCount(rows)).map((part) => ({
+    first: start + part.start * step,
+    rows: part.end - part.start,
+  }));
+  return {
+    schema: [{ name: 'id', type: LONG }],
+    partitions: planner.dataset({ name: 'Range', task: countUp, shared: step, partitions: parts, retention: 'kept' })
+      .blocks,
+  };
+}
+
+export const range = defineOperator('range', (job, _: [], options: Range) => rangeTable(job, options));

@@ -1,0 +1,38 @@
+import type { Retention } from '../../core/driver/dataset.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import type { Table } from '../../data/columns/types.ts';
+import type { Attribute } from '../bound.ts';
+import type { Logical } from '../logical.ts';
+import { optimize } from '../optimizer/optimize.ts';
+import { explanationOf, type Explanation } from './explain.ts';
+import { projected, type Physical } from './physical.ts';
+import { PhysicalPlanner } from './planner.ts';
+import { StageBuilder } from './stages.ts';
+
+/** A logical plan, and the columns that are wanted of it, each under its name in the result. */
+export interface QueryRequest {
+  node: Logical;
+  columns: Attribute[];
+  /** Whether the rows are only wanted to find a type or to be browsed, so that the user's functions must not print or count. */
+  isDryRun?: boolean;
+  /** Of the result. By default it lasts as long as the job. */
+  retention?: Retention;
+}
+
+async function plan(planner: Planner, { node, columns }: QueryRequest): Promise<[Logical, Physical]> {
+  const optimised = optimize(node, columns);
+  return [optimised, projected(await new PhysicalPlanner(planner).plan(optimised), columns)];
+}
+
+export async function toTable(planner: Planner, request: QueryRequest): Promise<Table> {
+  const [, physical] = await plan(planner, request);
+  const schema = request.columns.map(({ name, type }) => ({ name, type }));
+  return {
+    schema,
+    partitions: await new StageBuilder(planner, request.isDryRun ?? false).blocksOf(physical, request.retention),
+  };
+}
+
+export async function explain(planner: Planner, request: QueryRequest): Promise<Explanation> {
+  return explanationOf(...(await plan(planner, request)));
+}

@@ -1,0 +1,62 @@
+import { concatSlices, type Encoded } from '../../data/columns/concat.ts';
+import { wordsOf } from '../../data/columns/gather.ts';
+import type { Column, DataType } from '../../data/columns/types.ts';
+import { newInts, type Workspace } from './workspace.ts';
+
+const NAN_HIGH_WORD = 0x7ff80000;
+
+/** The values of a plain column as doubles. It must not hold 64-bit integers. */
+export function doublesOf(space: Workspace, column: Column): Float64Array {
+  const { values } = column as Encoded<'plain'>;
+  return space.heap.view(values.$slice === 'f64' ? values : concatSlices(space, [values], 'f64')) as Float64Array;
+}
+
+/** The values of a plain column, if they are integers of at max 32 bits. */
+export function int32ValuesOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array | undefined {
+  const encoding = column.values.$slice;
+  if (type.kind === 'double' || (encoding !== 'i32' && encoding !== 'u8')) return undefined;
+  return space.heap.view(
+    encoding === 'i32' ? column.values : concatSlices(space, [column.values], 'i32'),
+  ) as Int32Array;
+}
+
+/**
+ * Two words for each row of a plain column, low then high: a long's own, or a double's bits with one zero and one NaN.
+ * Equal values give equal words, whatever the encoding.
+ */
+export function wordPairsOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array {
+  if (column.values.$slice === 'i64') return wordsOf(space.heap.view(column.values));
+  const values = doublesOf(space, column);
+  const pairs = newInts(space, 2 * values.length);
+  if (type.kind === 'double') {
+    const doubles = new Float64Array(pairs.buffer, pairs.byteOffset, values.length);
+    for (let i = 0; i < values.length; i++) {
+      doubles[i] = values[i] + 0;
+      if (values[i] === values[i]) continue;
+      pairs[2 * i] = 0;
+      pairs[2 * i + 1] = NAN_HIGH_WORD;
+    }
+    return pairs;
+  }
+  for (let i = 0; i < values.length; i++) {
+    pairs[2 * i] = values[i];
+    pairs[2 * i + 1] = Math.floor(values[i] / 2 ** 32);
+  }
+  return pairs;
+}
+
+export function nullsOf(space: Workspace, column: Column): Uint8Array | undefined {
+  return column.nulls && space.heap.view(column.nulls);
+}
+
+/** Both are 0 if there is no value. */
+export function extentOf(values: Int32Array): { min: number; max: number } {
+  let min = values.length > 0 ? values[0] : 0;
+  let max = min;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return { min, max };
+}

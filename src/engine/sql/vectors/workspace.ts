@@ -1,0 +1,59 @@
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
+import type { TaskContext } from '../../core/executor/task.ts';
+import type { Allocator } from '../../core/memory/heap.ts';
+import { slicesIn, type Slice } from '../../core/memory/slice.ts';
+
+/** Where a kernel allocates, and the task that it works for. */
+export interface Workspace extends Allocator {
+  readonly task: TaskContext;
+}
+
+export function workspaceOf(task: TaskContext): Workspace {
+  return {
+    task,
+    heap: task.heap,
+    allocate: (type, length) => task.allocate(type, length),
+    free: (value) => task.free(value),
+  };
+}
+
+/** Runs `work`, then frees whatever it allocated that its result does not refer to by a slice. */
+export function withScratch<T>(outer: Workspace, work: (space: Workspace) => T): T {
+  const live = new Map<number, Slice>();
+  const result = work({
+    task: outer.task,
+    heap: outer.heap,
+    allocate(type, length) {
+      const slice = outer.allocate(type, length);
+      live.set(slice.allocation, slice);
+      return slice;
+    },
+    free: (value) => outer.free(slicesIn(value).filter((slice) => live.delete(slice.allocation))),
+  });
+  for (const slice of slicesIn(result)) live.delete(slice.allocation);
+  outer.free([...live.values()]);
+  outer.task.checkCancelled();
+  return result;
+}
+
+/** Integers whose contents are whatever was there. */
+export function newInts(space: Allocator, length: number): Int32Array {
+  return allocateArray(space, 'i32', length)[0];
+}
+
+export function zeroInts(space: Allocator, length: number): Int32Array {
+  return allocateZeros(space, 'i32', length)[0];
+}
+
+/** 0, 1, 2 and so on. */
+export function sequentialInts(space: Allocator, length: number): Int32Array {
+  const numbers = newInts(space, length);
+  for (let i = 0; i < length; i++) numbers[i] = i;
+  return numbers;
+}
+
+export function gatherInts(space: Allocator, source: Int32Array, positions: Int32Array): Int32Array {
+  const gathered = newInts(space, positions.length);
+  for (let i = 0; i < gathered.length; i++) gathered[i] = source[positions[i]];
+  return gathered;
+}
