@@ -1,12 +1,11 @@
-import { PARTITION_COUNT } from '../engine/data/columns/partitioning.ts';
 import { checkArgument, checkOptions, is } from '../engine/core/common/options.ts';
+import { PARTITION_COUNT } from '../engine/data/columns/partitioning.ts';
 import { union } from '../engine/rdd/narrow.ts';
 import { encodeLocalRecords, parallelize, range, textFile } from '../engine/rdd/sources.ts';
-import { Accumulator, type AccumulatorOptions } from './accumulator.ts';
-import { Broadcast } from './broadcast.ts';
 import { checkPartitions } from './rdd/arguments.ts';
 import { planOfOther, RDD } from './rdd/rdd.ts';
 import type { Session } from './session/session.ts';
+import { Accumulator, type AccumulatorOptions, Broadcast } from './shared-variables.ts';
 
 const ITERABLE = {
   expected: 'an array or another iterable',

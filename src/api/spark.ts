@@ -1,22 +1,21 @@
 import type { ClusterOptions, ClusterSettings } from '../engine/core/cluster/settings.ts';
 import { KindlingError } from '../engine/core/common/errors.ts';
-import type { JobRecord } from '../engine/core/events/records.ts';
 import { checkArgument, is } from '../engine/core/common/options.ts';
-import { Cluster } from './cluster.ts';
-import { findTable } from './dataframe/build-plan.ts';
+import type { MemoryReport } from '../engine/core/driver/driver.ts';
+import type { JobRecord, ExecutorRecord } from '../engine/core/events/records.ts';
+import { findTable, Catalog } from './dataframe/catalog.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
 import { runSql } from './dataframe/sql.ts';
-import { Catalog } from './dataframe/views.ts';
 import { Database } from './db/database.ts';
-import { DataFrameReader } from './files/reader.ts';
-import { fromThisLine } from './session/from-this-line.ts';
+import { DataFrameReader } from './read/reader.ts';
 import type { Forecast } from './sampling/forecast-result.ts';
 import { forecast, type ForecastOptions } from './sampling/forecast.ts';
 import type { Data } from './sampling/samples.ts';
 import type { Params } from './sampling/search-space.ts';
 import type { Study } from './sampling/study.ts';
 import { tune, type TuneOptions } from './sampling/tune.ts';
+import { withCallSite } from './session/call-site.ts';
 import type { Session } from './session/session.ts';
 import { SparkContext } from './spark-context.ts';
 import { TableStorage } from './storage/storage.ts';
@@ -91,27 +90,56 @@ export class SparkSession {
 
   /** Finds the best parameters by trying all on a small sample, and the better ones on larger samples. It draws its progress. */
   tune<D extends Data, P extends Params>(options: TuneOptions<D, P>): Promise<Study<P>> {
-    return fromThisLine(tune(this.#session, options));
+    return withCallSite(tune(this.#session, options));
   }
 
   /** Times a job on small samples, and says what time and memory it will take on all the data. */
   forecast<D extends Data>(options: ForecastOptions<D>): Promise<Forecast> {
-    return fromThisLine(forecast(this.#session, options));
+    return withCallSite(forecast(this.#session, options));
   }
 
   /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */
   configure(options: ClusterOptions = {}): Promise<ClusterSettings> {
-    return fromThisLine(this.#session.engine.manager.configure(options));
+    return withCallSite(this.#session.engine.manager.configure(options));
   }
 
   /** The recent jobs, oldest first, with their stages and every attempt of their tasks. */
   jobs(): Promise<JobRecord[]> {
-    return fromThisLine(this.#session.engine.manager.jobs());
+    return withCallSite(this.#session.engine.manager.jobs());
   }
 
   /** Ends the streams and the executors, and forgets their blocks. The next action starts new ones. */
   stop(): Promise<void> {
     const { streams, engine } = this.#session;
-    return fromThisLine(streams.stop().then(() => engine.manager.stopCluster()));
+    return withCallSite(streams.stop().then(() => engine.manager.stopCluster()));
+  }
+}
+
+/** The executors and their memory. */
+export class Cluster {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Every executor that has run, the dead ones too. */
+  executors(): Promise<ExecutorRecord[]> {
+    return withCallSite(this.#session.engine.manager.executors());
+  }
+
+  /** Kills an executor, and resolves once its replacement is running. Its blocks are rebuilt when they are needed. */
+  kill(id: number): Promise<void> {
+    return withCallSite(this.#session.engine.manager.kill(id));
+  }
+
+  /** The memory budget, how much of it is in use, and by which results. */
+  memory(): Promise<MemoryReport> {
+    return withCallSite(this.#session.engine.driver.memoryReport());
+  }
+
+  /** Drops the results that are kept unasked, so that the next action computes them again. `cached` drops pinned ones too. */
+  dropKeptResults({ cached = false }: { cached?: boolean } = {}): Promise<void> {
+    return withCallSite(this.#session.engine.driver.dropKeptResults({ cached }));
   }
 }

@@ -1,4 +1,5 @@
-import { compileCell, provideBindings } from '../../src/notebook/compiler/index.ts';
+import { provideBindings } from '../../src/notebook/typescript/bindings.ts';
+import { compileCell } from '../../src/notebook/typescript/compile.ts';
 
 /** Gives a function that runs its argument as the next cell: c1, c2 and so on. The `provided` names are in scope. */
 export function cellRunner(provided: object = {}, currentPoll = () => () => {}) {

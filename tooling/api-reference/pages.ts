@@ -6,7 +6,7 @@ import { findSubjects, type Member, type Place, type Subject } from './subjects.
 /** A subject goes on the last page that matches its file. */
 const PAGES = [
   { name: 'api-session', title: 'spark, sc and the cluster', files: /./ },
-  { name: 'api-files', title: 'Readers and writers', files: /api\/files\// },
+  { name: 'api-files', title: 'Readers and writers', files: /api\/(read|write)\// },
   { name: 'api-rdd', title: 'RDD', files: /api\/rdd\// },
   { name: 'api-dataframe', title: 'DataFrame and Column', files: /api\/dataframe\// },
   { name: 'api-functions', title: 'F, the column functions', files: /api\/dataframe\/functions\// },

@@ -30,8 +30,8 @@ const FORMAT = ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefi
 const IMPORT = /import\("[^"]*"\)\./g;
 /** Observable Plot has a reference of its own. */
 const DOCUMENTED_ELSEWHERE = new Set(['Plot']);
-/** What the graph views send to the page, and the base of Graph, which has all of its members. */
-const INTERNAL_FILES = /graph\/(views\/outputs|graph-base)/;
+/** What the graph views send to the page. */
+const INTERNAL_FILES = /outputs\/graph-outputs/;
 
 const fileOf = (symbol: Declared): string => symbol.declarations?.[0].getSourceFile().fileName ?? '';
 

@@ -16,12 +16,12 @@ import {
 } from '../../engine/sql/operators/actions.ts';
 import { valueText } from '../../engine/sql/values/value-text.ts';
 import { spreadsheet } from '../../io/files/write/spreadsheet.ts';
-import { toBlob } from '../files/save.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
-import { answering, type Responder } from '../outputs/questions.ts';
+import { type Responder, withResponder } from '../outputs/questions.ts';
 import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
-import { readRows, type ComputedTable } from './reading.ts';
-import { gridText, schemaText } from './text.ts';
+import { toBlob } from '../write/save.ts';
+import { gridText, schemaText } from './format.ts';
+import { readRows, type ComputedTable } from './read-rows.ts';
 
 /** A row as a plain object, by column name. */
 // oxlint-disable-next-line typescript/no-explicit-any -- a column's type is not known before an action
@@ -124,7 +124,7 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
         const readers = table.schema.map(({ type }, i) => columnReader(heap, columns[i], type));
         return (row) => readers.map((valueAt) => valueAt(row));
       });
-      return answering(
+      return withResponder(
         { kind: 'table', columns: described(table.schema), rows, totalRows },
         answersFromFrame(planOf(this), sources),
       );

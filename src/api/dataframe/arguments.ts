@@ -1,7 +1,7 @@
-import type { AnyFunction } from '../../engine/data/closures/index.ts';
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, describeValue, is } from '../../engine/core/common/options.ts';
+import type { AnyFunction } from '../../engine/data/closures/index.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import type { Sampling } from '../../engine/sql/logical.ts';
 import {
   call,
@@ -12,7 +12,6 @@ import {
 } from '../../engine/sql/syntax/ast.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import type { Session } from '../session/session.ts';
-import { splitBounds } from '../split-bounds.ts';
 import { Column, type ColumnOrName } from './column.ts';
 import { columnReference, expressionOf, here } from './expressions.ts';
 
@@ -128,4 +127,13 @@ export function splitDraws(session: Session, weights: readonly number[], options
   const bounds = splitBounds(weights);
   const checked = checkOptions('randomSplit', typeof options === 'number' ? { seed: options } : options, SPLIT_RULES);
   return drawsOf(session, checked, bounds);
+}
+
+/** For `randomSplit`: the ends of ranges in proportion to the weights, which meet end to end from 0 to exactly 1. */
+export function splitBounds(weights: readonly number[]): number[] {
+  checkArgument('The weights given to randomSplit', weights, is.arrayOf(is.number(0, Number.MAX_SAFE_INTEGER)));
+  let total = 0;
+  const ends = weights.map((weight) => (total += weight));
+  if (total === 0) throw new KindlingError('randomSplit needs a weight above 0, as in randomSplit([0.8, 0.2]).');
+  return [0, ...ends.map((end) => end / total)];
 }

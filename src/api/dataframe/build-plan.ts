@@ -1,15 +1,13 @@
+import { replaceAll } from '../../engine/core/common/nested-values.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { captureClosure } from '../../engine/data/closures/index.ts';
 import { DATE, LONG, TIMESTAMP } from '../../engine/data/columns/data-types.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { MILLIS_PER_DAY, millisToMicros } from '../../engine/data/columns/values.ts';
-import { suggest } from '../../engine/core/common/errors.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
-import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
 import { literal, type Call, type Expression, type ExpressionOf, type Query } from '../../engine/sql/syntax/ast.ts';
-import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
-import { openTable } from '../../io/tables/operators/open.ts';
 import type { Session } from '../session/session.ts';
+import { findTable } from './catalog.ts';
 
 type Unsettled = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
 
@@ -30,20 +28,6 @@ function readClock({ name, place }: Call, now: number): Expression {
       ? literal(Math.floor(now / 1000), LONG)
       : literal(millisToMicros(now), TIMESTAMP);
   return { kind: 'alias', operand, names: [`${name}()`], place };
-}
-
-/** A temporary view or else, as in Spark, a saved table, which is looked for when an action needs it. */
-export function findTable(session: Session, name: string, place?: Place): Plan<Table> {
-  const view = session.views.get(name.toLowerCase()) as Plan<Table> | undefined;
-  return view ?? openTable([], { name, views: [...session.views.keys()], place });
-}
-
-export function findView(session: Session, name: string, place?: Place): Plan<Table> {
-  const plan = session.views.get(name.toLowerCase());
-  if (plan) return plan as Plan<Table>;
-  const known = [...session.views.keys()];
-  const advice = known.length > 0 ? suggest(name, known) : `Make one with df.createOrReplaceTempView('${name}').`;
-  throw errorAt(place, `There is no view "${name}". ${advice}`);
 }
 
 /**

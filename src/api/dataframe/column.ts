@@ -1,14 +1,22 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
-import { call, connect, type Expression } from '../../engine/sql/syntax/ast.ts';
+import {
+  call,
+  connect,
+  type Expression,
+  type WindowDefinition,
+  type WindowFrame,
+} from '../../engine/sql/syntax/ast.ts';
 import { expressionText } from '../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
-import { contentsOf, ExpressionHolder, expressionOf, here, operandOf, patternOf } from './expressions.ts';
-import { definitionOf, WindowSpec } from './window.ts';
+import { contentsOf, ExpressionHolder, expressionOf, here, operandOf, patternOf, sortKeyOf } from './expressions.ts';
 
 /** A column, or the name of one. */
 export type ColumnOrName = Column | string;
+
+/** Columns given one by one, or in arrays. */
+export type Columns = (ColumnOrName | readonly ColumnOrName[])[];
 
 /** A column or a constant. A string here is a constant: write `F.col(name)` for a column. */
 export type Operand = Column | string | number | bigint | boolean | Date | null;
@@ -295,5 +303,53 @@ export class Column extends ExpressionHolder {
     throw new KindlingError(
       "JavaScript's operators do not work on a column. Use its methods, as in F.col('a').gt(1), or write the expression as text: 'a > 1'.",
     );
+  }
+}
+
+const definitions = new WeakMap<WindowSpec, WindowDefinition>();
+
+function definitionOf(window: WindowSpec): WindowDefinition {
+  return definitions.get(window) ?? { partitionBy: [], orderBy: [] };
+}
+
+/** The rows that a window function sees for each row. Start from `Window`. */
+export class WindowSpec {
+  /** As a bound of a frame: the first row of the partition. */
+  readonly unboundedPreceding = -Infinity;
+  /** As a bound of a frame: the last row of the partition. */
+  readonly unboundedFollowing = Infinity;
+  /** As a bound of a frame: the row itself. */
+  readonly currentRow = 0;
+
+  #with(change: Partial<WindowDefinition>): WindowSpec {
+    const window = new WindowSpec();
+    definitions.set(window, { ...definitionOf(this), ...change });
+    return window;
+  }
+
+  #framed(unit: WindowFrame['unit'], start: number, end: number): WindowSpec {
+    checkArgument('The start of a frame', start, is.number());
+    checkArgument('The end of a frame', end, is.number());
+    return this.#with({ frame: { unit, start, end } });
+  }
+
+  /** Each row sees only the rows that agree with it in these columns. */
+  partitionBy(...columns: Columns): WindowSpec {
+    return this.#with({ partitionBy: columns.flat().map(expressionOf) });
+  }
+
+  /** Orders each partition. An aggregate then covers the rows up to the current one and its ties, unless a frame is set. */
+  orderBy(...columns: Columns): WindowSpec {
+    return this.#with({ orderBy: columns.flat().map(sortKeyOf) });
+  }
+
+  /** A frame by position: `rowsBetween(-2, 0)` is the current row and the two before it. */
+  rowsBetween(start: number, end: number): WindowSpec {
+    return this.#framed('rows', start, end);
+  }
+
+  /** A frame by the value of the order's column: over dates, `rangeBetween(-6, 0)` is the last seven days. */
+  rangeBetween(start: number, end: number): WindowSpec {
+    return this.#framed('range', start, end);
   }
 }

@@ -1,16 +1,17 @@
-import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
 import { rowsOfTable } from '../../engine/rdd/sources.ts';
-import * as columns from '../../engine/sql/operators/columns.ts';
-import * as rows from '../../engine/sql/operators/rows.ts';
+import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
+import { join, setOperation, unionByName } from '../../engine/sql/operators/combining.ts';
 import { describe, unpivot } from '../../engine/sql/operators/summaries.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
-import { DataFrameWriter } from '../files/writer.ts';
-import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { sampleByFractions, sampleEachStratum, type StratumFractions } from '../sampling/stratified.ts';
-import type { Row } from './actions.ts';
+import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
+import { DataFrameWriter } from '../write/writer.ts';
+import { type Row, DataFrameActions } from './actions.ts';
 import {
   conditionOf,
   entriesOf,
@@ -20,15 +21,17 @@ import {
   splitDraws,
   type SampleOptions,
   type SplitOptions,
+  joinCriteria,
+  type JoinTypeName,
 } from './arguments.ts';
-import { Column, type ColumnOrName } from './column.ts';
-import { DataFrameCombining } from './combining.ts';
-import { derive } from './derive.ts';
+import { buildPlan } from './build-plan.ts';
+import { defineView } from './catalog.ts';
+import { Column, type ColumnOrName, type Columns } from './column.ts';
 import { columnReference, expressionOf, sortKeyOf } from './expressions.ts';
 import { GroupedData, type Aggregates } from './grouped.ts';
 import { MissingValues } from './missing-values.ts';
-import { defineView } from './views.ts';
-import type { Columns } from './window.ts';
+import * as columns from '../../engine/sql/operators/columns.ts';
+import * as rows from '../../engine/sql/operators/rows.ts';
 
 export type { Row };
 
@@ -43,7 +46,7 @@ function checkedNames(method: string, names: Names): string[] {
 }
 
 /** A table with named, typed columns, spread over the executors. It is lazy: nothing runs before an action. */
-export class DataFrame extends DataFrameCombining {
+export class DataFrame extends DataFrameActions {
   /** This DataFrame's own column, which tells it from another's of the same name in a join. */
   col(name: string): Column {
     checkArgument('The name of a column', name, is.text);
@@ -159,6 +162,60 @@ export class DataFrame extends DataFrameCombining {
     return derive(this, rows.dropDuplicates, { subset: names.length > 0 ? names : undefined });
   }
 
+  /**
+   * Joins on columns that both sides name alike, which then appear once, or on a condition. Null matches nothing. A whole
+   * number matches text by its digits: 10 matches `'10'`, and not `'010'`.
+   */
+  join(other: DataFrame, on?: string | readonly string[] | Column, how: JoinTypeName = 'inner'): DataFrame {
+    return derive(this, join, joinCriteria(on, how), other);
+  }
+
+  /** Every row with every row of the other. */
+  crossJoin(other: DataFrame): DataFrame {
+    return derive(this, join, { type: 'cross' }, other);
+  }
+
+  /** These rows and then the other's, with columns matched by position. Duplicates stay. */
+  union(other: DataFrame): DataFrame {
+    return derive(this, setOperation, { operator: 'union', all: true }, other);
+  }
+
+  /** The same as `union`. */
+  unionAll(other: DataFrame): DataFrame {
+    return this.union(other);
+  }
+
+  /** Like `union`, with columns matched by name. */
+  unionByName(other: DataFrame, options: { allowMissingColumns?: boolean } = {}): DataFrame {
+    const { allowMissingColumns = false } = checkOptions('unionByName', options, { allowMissingColumns: is.boolean });
+    return derive(this, unionByName, { allowMissingColumns }, other);
+  }
+
+  /** The distinct rows that the other has too. */
+  intersect(other: DataFrame): DataFrame {
+    return derive(this, setOperation, { operator: 'intersect', all: false }, other);
+  }
+
+  /** Like `intersect`, with each row as often as the side that has it less. */
+  intersectAll(other: DataFrame): DataFrame {
+    return derive(this, setOperation, { operator: 'intersect', all: true }, other);
+  }
+
+  /** The distinct rows that the other lacks. */
+  except(other: DataFrame): DataFrame {
+    return derive(this, setOperation, { operator: 'except', all: false }, other);
+  }
+
+  /** The same as `except`. */
+  subtract(other: DataFrame): DataFrame {
+    return this.except(other);
+  }
+
+  /** Like `except`, but each row of the other removes only one copy. */
+  exceptAll(other: DataFrame): DataFrame {
+    return derive(this, setOperation, { operator: 'except', all: true }, other);
+  }
+
   /** Groups the rows that agree in these columns. Go on with `agg`, `count` or `pivot`. */
   groupBy(...keys: Columns): GroupedData {
     return new GroupedData(this, { keys: keys.flat().map(expressionOf) });
@@ -270,4 +327,22 @@ export class DataFrame extends DataFrameCombining {
   get write(): DataFrameWriter {
     return new DataFrameWriter(sessionOf(this), planOf(this));
   }
+}
+
+/** The DataFrame that an operator makes of `input`, and of `other` if it takes two. */
+export function derive<Options>(
+  input: PlanHandle<Table>,
+  operator: RelationalOperator<Options>,
+  options: NoInfer<Options>,
+  ...other: [DataFrame] | []
+): DataFrame {
+  if (other.length > 0) checkArgument('The other side', other[0], is.instanceOf(DataFrame, 'a DataFrame'));
+  const session = sessionOf(input);
+  return new DataFrame(session, buildPlan(session, operator, [input, ...other].map(planOf), options));
+}
+
+export const isDataFrame: Rule = { expected: 'a DataFrame', accepts: (value) => value instanceof DataFrame };
+
+export function checkData(call: string, data: DataFrame): void {
+  checkArgument(`The data given to ${call}`, data, isDataFrame);
 }

@@ -1,12 +1,11 @@
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { groupBy, type GroupByOptions } from '../../engine/sql/operators/grouping.ts';
 import { call, type Expression } from '../../engine/sql/syntax/ast.ts';
 import { named } from './arguments.ts';
 import { callOf, type Column, type ColumnOrName, type Operand } from './column.ts';
-import type { DataFrame } from './dataframe.ts';
-import { derive } from './derive.ts';
+import { type DataFrame, derive } from './dataframe.ts';
 import { columnReference, expressionOf, here, literalOf } from './expressions.ts';
 
 /** Columns such as `F.avg('rating').as('mean')`, or an object: `{ rating: 'avg' }` or `{ mean: F.avg('rating') }`. */

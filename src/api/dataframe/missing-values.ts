@@ -1,9 +1,8 @@
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { dropMissing, fillMissing, replaceValues } from '../../engine/sql/operators/missing-values.ts';
 import { NAMES } from './arguments.ts';
-import type { DataFrame } from './dataframe.ts';
-import { derive } from './derive.ts';
+import { type DataFrame, derive } from './dataframe.ts';
 import { literalOf } from './expressions.ts';
 
 type Constant = string | number | bigint | boolean | Date;

@@ -1,18 +1,18 @@
-import type { Table } from '../../engine/data/columns/types.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { sql } from '../../engine/sql/operators/combining.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
 import { explainAsTable } from '../../engine/sql/operators/actions.ts';
+import { sql } from '../../engine/sql/operators/combining.ts';
 import type { Statement } from '../../engine/sql/syntax/ast.ts';
 import { parseSql } from '../../engine/sql/syntax/parse.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { entriesOf } from './arguments.ts';
-import { buildPlan, findView } from './build-plan.ts';
+import { buildPlan } from './build-plan.ts';
+import { findView, defineView } from './catalog.ts';
 import { createDataFrame } from './create.ts';
 import { DataFrame } from './dataframe.ts';
 import { literalOf } from './expressions.ts';
-import { defineView } from './views.ts';
 
 function runStatement(session: Session, statement: Statement): Plan<Table> {
   if (statement.kind === 'drop view') {

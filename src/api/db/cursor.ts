@@ -1,8 +1,8 @@
-import type { Document, Selection } from '../../io/documents/backend.ts';
 import { checkOptions } from '../../engine/core/common/options.ts';
-import { toOutput, type Output } from '../outputs/output.ts';
-import { answering } from '../outputs/questions.ts';
 import { arrayBrowser } from '../../engine/sql/browse/array-browser.ts';
+import type { Document, Selection } from '../../io/documents/backend.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { withResponder } from '../outputs/questions.ts';
 import { SELECTION_RULES } from './arguments.ts';
 
 const ROWS_SHOWN = 20;
@@ -49,7 +49,7 @@ export class Cursor<T> {
       ...shape,
       cellAt: (row, i) => (Object.hasOwn(documents[row], names[i]) ? (documents[row][names[i]] ?? null) : null),
     });
-    return answering({ kind: 'table', ...shape, rows: answers.rows({ start: 0, count: ROWS_SHOWN }) }, answers);
+    return withResponder({ kind: 'table', ...shape, rows: answers.rows({ start: 0, count: ROWS_SHOWN }) }, answers);
   }
 }
 

@@ -1,8 +1,7 @@
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { graphFromEdges } from '../../engine/graph/operators/build.ts';
 import { generateGraph, type Model } from '../../engine/graph/operators/generators.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
-import { isDataFrame } from '../data-arguments.ts';
-import type { DataFrame } from '../dataframe/dataframe.ts';
+import { isDataFrame, type DataFrame } from '../dataframe/dataframe.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { Graph } from './graph.ts';

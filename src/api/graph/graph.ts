@@ -8,24 +8,86 @@ import { pageRank } from '../../algorithms/graph/page-rank.ts';
 import { distancesFrom, egoNetwork, pathBetween, shortestPaths } from '../../algorithms/graph/shortest-paths.ts';
 import { strongComponents } from '../../algorithms/graph/strong-components.ts';
 import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Closure } from '../../engine/data/closures/index.ts';
 import { readColumn } from '../../engine/data/columns/read.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
+import type { Direction } from '../../engine/graph/edges/arcs.ts';
+import { inferLosslessType } from '../../engine/data/columns/infer-type.ts';
+import { VERTEX_DATASETS, type LoweredGraph, type GraphPlan } from '../../engine/graph/graph.ts';
+import { collectNeighbors } from '../../engine/graph/operators/collect-neighbors.ts';
+import { groupEdges, simplify } from '../../engine/graph/operators/group-edges.ts';
+import { joinVertices, outerJoinVertices } from '../../engine/graph/operators/join-vertices.ts';
+import { mapEdges, mapTriplets, subgraph } from '../../engine/graph/operators/map-edges.ts';
+import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
+import { mask } from '../../engine/graph/operators/mask.ts';
+import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
+import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/repartition.ts';
+import { describeGraph, type GraphFacts } from '../../engine/graph/operators/statistics.ts';
+import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/operators/tables.ts';
+import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
+import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
+import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';
+import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
 import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
-import { fromThisLine } from '../session/from-this-line.ts';
-import { planOf, sessionOf } from '../session/plan-handle.ts';
+import { DataFrame, isDataFrame, derive } from '../dataframe/dataframe.ts';
+import { desc } from '../dataframe/functions/index.ts';
+import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
 import { reportOnSample, type SampleReport } from '../sampling/sample-report.ts';
+import { withCallSite } from '../session/call-site.ts';
+import { planOf, sessionOf, PlanHandle } from '../session/plan-handle.ts';
+import { GraphWriter } from '../write/graph-writer.ts';
 import {
   pageRankSettings,
   type BetweennessOptions,
   type ClusteringOptions,
   type EgoOptions,
-} from './algorithm-options.ts';
-import type { HitsOptions, LabelPropagationOptions, LouvainOptions, PageRankOptions } from './algorithm-options.ts';
-import type { ResultOptions, ShortestPathsOptions, WeightOptions } from './algorithm-options.ts';
-import { annotate, derive } from './graph-base.ts';
-import { GraphOperators } from './graph-operators.ts';
-import { isDirection, isId, isIds, isLimit, isPositive, isTwoNames } from './rules.ts';
+  type HitsOptions,
+  type LabelPropagationOptions,
+  type LouvainOptions,
+  type PageRankOptions,
+  type ResultOptions,
+  type ShortestPathsOptions,
+  type WeightOptions,
+  isDirection,
+  isId,
+  isIds,
+  isLimit,
+  isPositive,
+  isTwoNames,
+  isAnything,
+  isObject,
+} from './options.ts';
+import { summaryOf } from './summary.ts';
+import {
+  capture,
+  type Attributes,
+  type MessageOptions,
+  type PregelOptions,
+  type Triplet,
+  type Update,
+  type Vertex,
+} from './user-functions.ts';
+import {
+  SKETCH_RULES,
+  viewPartitions,
+  viewPregel,
+  type PartitionViewOptions,
+  type SketchOptions,
+  type TeachingView,
+} from './views/teaching.ts';
+import { GraphView, type ViewOptions } from './views/view.ts';
+
+export interface SubgraphOptions {
+  /** Says whether a vertex stays. Its edges go with it. */
+  vertices?: (vertex: Vertex) => unknown;
+  /** Says whether an edge stays, of those whose ends both do. */
+  edges?: (edge: Triplet) => unknown;
+}
 
 export interface GraphSampleOptions {
   /**
@@ -39,12 +101,231 @@ export interface GraphSampleOptions {
   keep?: readonly Id[];
 }
 
+const HUBS_NAMED = 5;
+
+const MESSAGE_RULES = { sendMessage: is.function, mergeMessages: is.function };
+
+function captureArgument(graph: Graph, call: string, fn: unknown): { fn: Closure } {
+  return { fn: capture(sessionOf(graph), `The argument of ${call}`, fn) };
+}
+
+function captureOption(graph: Graph, call: string, name: string, fn: unknown): Closure {
+  return capture(sessionOf(graph), `The option ${name} of ${call}`, fn);
+}
+
+function pregelSettings(graph: Graph, call: string, options: object, otherRules: Record<string, Rule>): PregelSettings {
+  const given = checkOptions(call, options as PregelOptions<unknown>, {
+    ...MESSAGE_RULES,
+    initialMessage: isAnything,
+    vertexProgram: is.function,
+    activeDirection: is.oneOf(ACTIVE_DIRECTIONS),
+    maxIter: isLimit(1),
+    ...otherRules,
+  });
+  const { activeDirection = 'either', maxIter = Infinity } = given;
+  const [vertexProgram, sendMessage, mergeMessages] = (['vertexProgram', 'sendMessage', 'mergeMessages'] as const).map(
+    (name) => captureOption(graph, call, name, given[name]),
+  );
+  const initialMessage = 'initialMessage' in given ? encodeValue(given.initialMessage) : undefined;
+  return { functions: { vertexProgram, sendMessage, mergeMessages }, initialMessage, activeDirection, maxIter };
+}
+
 function resultName(call: string, options: ResultOptions, as: string): { as: string } {
   return { as, ...checkOptions(call, options, { as: is.text }) };
 }
 
 /** Vertices and edges with any attributes, spread over the executors. Each algorithm adds a vertex column. */
-export class Graph extends GraphOperators {
+export class Graph extends PlanHandle<LoweredGraph> {
+  /** Whether the operation that made this graph changed only vertex columns. */
+  #isAnnotation = false;
+
+  /** One row for each vertex, in order of id: `id` and the vertex attributes. */
+  get vertices(): DataFrame {
+    return this.#table(verticesTable([planOf(this)], undefined));
+  }
+
+  /** One row for each edge: `src`, `dst` and the edge attributes. It has the graph's own partitions. */
+  get edges(): DataFrame {
+    return this.#table(edgesTable([planOf(this)], undefined));
+  }
+
+  /** One row for each edge, with its vertices as the structs `src` and `dst`, and its attributes, if any, as `attr`. */
+  get triplets(): DataFrame {
+    return this.#table(tripletsTable([planOf(this)], undefined));
+  }
+
+  /** Writes the graph as a file. */
+  get write(): GraphWriter {
+    return new GraphWriter(sessionOf(this), planOf(this));
+  }
+
+  /** `id` and `degree`: how many ends of edges each vertex has, zero included. A loop counts twice. */
+  get degrees(): DataFrame {
+    return this.#table(degreesTable([planOf(this)], { name: 'degree' }));
+  }
+
+  /** `id` and `inDegree`, zero included. An undirected edge arrives at both of its ends. */
+  get inDegrees(): DataFrame {
+    return this.#table(degreesTable([planOf(this)], { name: 'inDegree' }));
+  }
+
+  /** `id` and `outDegree`, zero included. An undirected edge leaves both of its ends. */
+  get outDegrees(): DataFrame {
+    return this.#table(degreesTable([planOf(this)], { name: 'outDegree' }));
+  }
+
+  /** Counts the vertices. */
+  async numVertices(): Promise<number> {
+    return (await this.#describe()).vertices;
+  }
+
+  /** Counts the edges. An undirected edge counts once. */
+  async numEdges(): Promise<number> {
+    return (await this.#describe()).edges;
+  }
+
+  /** Whether edges lead one way only. */
+  async isDirected(): Promise<boolean> {
+    return (await this.#describe()).directed;
+  }
+
+  /** Releases the vertex columns that this graph's last operation made, and leaves the edges in memory. */
+  unpersistVertices(): this {
+    if (this.#isAnnotation) return this.unpersist();
+    sessionOf(this).unpersistNamed(planOf(this), Object.values(VERTEX_DATASETS));
+    return this;
+  }
+
+  /** Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much. */
+  view(options: ViewOptions = {}): GraphView {
+    return new GraphView(sessionOf(this), planOf(this), options);
+  }
+
+  async [toOutput](): Promise<Output> {
+    const facts = await this.#describe();
+    return summaryOf(facts, await this.degrees.orderBy(desc('degree'), 'id').take(HUBS_NAMED));
+  }
+
+  // Operators. The result shares with this graph whatever the operator does not change.
+
+  /** Adds or replaces vertex columns: the fields of the object that `fn` returns. */
+  mapVertices(fn: (vertex: Vertex) => Update): this {
+    return this.#annotate(mapVertices([planOf(this)], captureArgument(this, 'mapVertices', fn)));
+  }
+
+  /** Adds or replaces edge columns: the fields of the object that `fn` returns. The old ones are under `attr`. */
+  mapEdges(fn: (edge: Triplet) => Update): this {
+    return this.#derive(mapEdges([planOf(this)], captureArgument(this, 'mapEdges', fn)));
+  }
+
+  /** The same as `mapEdges`: both can read the vertices, and pay only for the columns that they do read. */
+  mapTriplets(fn: (edge: Triplet) => Update): this {
+    return this.#derive(mapTriplets([planOf(this)], captureArgument(this, 'mapTriplets', fn)));
+  }
+
+  /** Turns every edge round. */
+  reverse(): this {
+    return this.#derive(reverse([planOf(this)], undefined));
+  }
+
+  /** Makes every edge lead both ways. Two opposite edges become parallel ones, which `simplify` merges. */
+  toUndirected(): this {
+    return this.#derive(toUndirected([planOf(this)], undefined));
+  }
+
+  /** Keeps the vertices and edges that pass their tests. Either test may be left out. */
+  subgraph(options: SubgraphOptions): this {
+    const given = checkOptions('subgraph', options, { vertices: is.function, edges: is.function });
+    const vertices = given.vertices && captureOption(this, 'subgraph', 'vertices', given.vertices);
+    const edges = given.edges && captureOption(this, 'subgraph', 'edges', given.edges);
+    return this.#derive(subgraph([planOf(this)], { vertices, edges }));
+  }
+
+  /** Keeps the vertices and edges that `other` has too, with this graph's attributes. */
+  mask(other: Graph): this {
+    checkArgument('The argument of mask', other, is.instanceOf(Graph, 'a graph'));
+    return this.#derive(mask([planOf(this), planOf(other)], undefined));
+  }
+
+  /** Merges parallel edges, under any partitioning. `merge` gets the columns of two, and returns those to replace. */
+  groupEdges(merge: (a: Attributes, b: Attributes) => Attributes): this {
+    return this.#derive(groupEdges([planOf(this)], captureArgument(this, 'groupEdges', merge)));
+  }
+
+  /** Drops loops, and all but one of each set of parallel edges. */
+  simplify(): this {
+    return this.#derive(simplify([planOf(this)], undefined));
+  }
+
+  /** Adds or replaces vertex columns with those of `table`, matched by `id`. A vertex with no row keeps what it had. */
+  joinVertices(table: DataFrame): this {
+    checkArgument('The argument of joinVertices', table, isDataFrame);
+    return this.#annotate(joinVertices([planOf(this), planOf(table)], undefined));
+  }
+
+  /** Adds or replaces vertex columns with those of `table`, matched by `id`. A vertex with no row gets `defaults`, or null. */
+  outerJoinVertices(table: DataFrame, options: { defaults?: Attributes } = {}): this {
+    checkArgument('The first argument of outerJoinVertices', table, isDataFrame);
+    const given = checkOptions('outerJoinVertices', options, { defaults: isObject });
+    const defaults = Object.entries(given.defaults ?? {}).map(([name, value]) => ({
+      name,
+      type: inferLosslessType([value]),
+      bytes: encodeValue(value),
+    }));
+    return this.#annotate(outerJoinVertices([planOf(this), planOf(table)], { defaults }));
+  }
+
+  /** `id` and `neighbors`: an array of ids in order, with one for each edge. */
+  collectNeighborIds(direction: Direction = 'either'): DataFrame {
+    return this.#neighbors('collectNeighborIds', direction, true);
+  }
+
+  /** `id` and `neighbors`: an array of vertices in order of id, with one for each edge. */
+  collectNeighbors(direction: Direction = 'either'): DataFrame {
+    return this.#neighbors('collectNeighbors', direction, false);
+  }
+
+  /** Runs `sendMessage` on every edge. Gives `id` and the merged `message` of each vertex that got any. */
+  aggregateMessages<Message = number>(options: MessageOptions<Message>): DataFrame {
+    const given = checkOptions('aggregateMessages', options, MESSAGE_RULES);
+    const sendMessage = captureOption(this, 'aggregateMessages', 'sendMessage', given.sendMessage);
+    const mergeMessages = captureOption(this, 'aggregateMessages', 'mergeMessages', given.mergeMessages);
+    return this.#table(aggregateMessages([planOf(this)], { sendMessage, mergeMessages }));
+  }
+
+  /** Runs a vertex program in supersteps, until no edge sends a message. */
+  pregel<Message>(options: PregelOptions<Message>): this {
+    return this.#annotate(pregel([planOf(this)], pregelSettings(this, 'pregel', options, {})));
+  }
+
+  /** Runs `pregel` on a small graph, and shows it superstep by superstep, with the values and every message. */
+  viewPregel<Message>(options: PregelOptions<Message> & SketchOptions): TeachingView<PregelOutput> {
+    const settings = pregelSettings(this, 'viewPregel', options, SKETCH_RULES);
+    return viewPregel(sessionOf(this), planOf(this), settings, options);
+  }
+
+  /** Draws the vertex cut: edges by partition, mirrors, the routing table, and what an edge cut would cost. */
+  viewPartitions(options: PartitionViewOptions = {}): TeachingView<PartitionsOutput> {
+    return viewPartitions(sessionOf(this), planOf(this), options);
+  }
+
+  /** Moves the edges into `count` partitions, by default as many as now. GraphX's four place integer ids as it does. */
+  partitionBy(strategy: StrategyName, count?: number): this {
+    checkArgument('The strategy given to partitionBy', strategy, is.oneOf(STRATEGY_NAMES));
+    if (count !== undefined) checkArgument('The count given to partitionBy', count, is.integer(1, MAX_EDGE_PARTITIONS));
+    return this.#derive(partitionBy([planOf(this)], { strategy, count }));
+  }
+
+  /** How even the vertex cut is and how many copies of vertices it needs, beside an edge cut of the same graph. */
+  partitionStats(): Promise<PartitionStats> {
+    return sessionOf(this).run(partitionStats([planOf(this)], undefined));
+  }
+
+  /** For each `id`: `master`, its partition of `vertices`, and `mirrors`, the edge partitions that have a copy. */
+  get routingTable(): DataFrame {
+    return this.#table(routingTable([planOf(this)], undefined));
+  }
+
   /** This fraction of the vertices, with the edges among them. With one seed, a smaller sample lies within a larger one. */
   sample(fraction: number, options: GraphSampleOptions = {}): this {
     checkArgument('The fraction given to sample', fraction, is.number(0, 1));
@@ -54,59 +335,59 @@ export class Graph extends GraphOperators {
       seed = sessionOf(this).nextSeed(),
       keep = [],
     } = checkOptions('sample', options, rules);
-    return derive(this, sampleGraph([planOf(this)], { fraction, method, seed, keep: [...keep] }));
+    return this.#derive(sampleGraph([planOf(this)], { fraction, method, seed, keep: [...keep] }));
   }
 
   /** Draws a sample, and sets its degrees, clustering and components beside this graph's. */
   sampleReport(fraction: number, options: GraphSampleOptions = {}): Promise<SampleReport> {
-    return fromThisLine(reportOnSample(this.sample(fraction, options), this));
+    return withCallSite(reportOnSample(this.sample(fraction, options), this));
   }
+
+  // Algorithms.
 
   /** Adds `pagerank`: the share of time that a random walker spends at each vertex. The ranks sum to 1. */
   pageRank(options: PageRankOptions = {}): this {
-    return annotate(this, pageRank([planOf(this)], pageRankSettings(options)));
+    return this.#annotate(pageRank([planOf(this)], pageRankSettings(options)));
   }
 
   /** Adds `component`: the least id that each vertex is connected to, ignoring direction. */
   connectedComponents(options: ResultOptions = {}): this {
-    return annotate(this, connectedComponents([planOf(this)], resultName('connectedComponents', options, 'component')));
+    return this.#annotate(connectedComponents([planOf(this)], resultName('connectedComponents', options, 'component')));
   }
 
   /** Adds `component`: the least id that each vertex can both reach and be reached from. */
   stronglyConnectedComponents(options: ResultOptions = {}): this {
-    return annotate(
-      this,
+    return this.#annotate(
       strongComponents([planOf(this)], resultName('stronglyConnectedComponents', options, 'component')),
     );
   }
 
   /** Keeps the connected component with the most vertices, ignoring direction. */
   largestComponent(): this {
-    return derive(this, largestComponent([planOf(this)], undefined));
+    return this.#derive(largestComponent([planOf(this)], undefined));
   }
 
   /** Adds `triangles`: how many each vertex lies on, ignoring direction, loops and parallel edges. */
   triangleCount(options: ResultOptions = {}): this {
-    return annotate(this, triangleCount([planOf(this)], resultName('triangleCount', options, 'triangles')));
+    return this.#annotate(triangleCount([planOf(this)], resultName('triangleCount', options, 'triangles')));
   }
 
   /** Adds `clustering`: the share of the pairs of a vertex's neighbours that are joined, or 0 if it has no pair. */
   clusteringCoefficient(options: ClusteringOptions = {}): this {
     const given = checkOptions('clusteringCoefficient', options, { directed: is.boolean, as: is.text });
-    return annotate(this, clusteringCoefficient([planOf(this)], { directed: false, as: 'clustering', ...given }));
+    return this.#annotate(clusteringCoefficient([planOf(this)], { directed: false, as: 'clustering', ...given }));
   }
 
   /** Adds `core`: the largest k for which the vertex is in a subgraph where all have k neighbours or more. */
   kCore(options: ResultOptions = {}): this {
-    return annotate(this, kCore([planOf(this)], resultName('kCore', options, 'core')));
+    return this.#annotate(kCore([planOf(this)], resultName('kCore', options, 'core')));
   }
 
   /** Adds `distances`: an object with the hops from the vertex to each landmark that it can reach. */
   shortestPaths(options: ShortestPathsOptions): this {
     const given = checkOptions('shortestPaths', options, { landmarks: isIds, as: is.text });
     checkArgument('The option landmarks of shortestPaths', given.landmarks, isIds);
-    return annotate(
-      this,
+    return this.#annotate(
       shortestPaths([planOf(this)], { as: 'distances', ...given, landmarks: [...given.landmarks] }),
     );
   }
@@ -115,7 +396,7 @@ export class Graph extends GraphOperators {
   distancesFrom(id: Id, options: ResultOptions & WeightOptions = {}): this {
     checkArgument('The first argument of distancesFrom', id, isId);
     const given = checkOptions('distancesFrom', options, { weight: is.text, as: is.text });
-    return annotate(this, distancesFrom([planOf(this)], { id, as: 'distance', ...given }));
+    return this.#annotate(distancesFrom([planOf(this)], { id, as: 'distance', ...given }));
   }
 
   /** The ids along a shortest path, both ends included, or null if there is none. */
@@ -131,7 +412,7 @@ export class Graph extends GraphOperators {
   ego(id: Id, options: EgoOptions = {}): this {
     checkArgument('The first argument of ego', id, isId);
     const given = checkOptions('ego', options, { hops: isLimit(0), direction: isDirection });
-    return derive(this, egoNetwork([planOf(this)], { id, hops: 1, direction: 'either', ...given }));
+    return this.#derive(egoNetwork([planOf(this)], { id, hops: 1, direction: 'either', ...given }));
   }
 
   /** Adds `community`, found by letting each vertex take the commonest label among its neighbours. */
@@ -142,14 +423,14 @@ export class Graph extends GraphOperators {
       as: is.text,
     });
     const defaults = { maxIter: given.synchronous ? 100 : 1000, synchronous: false, as: 'community' };
-    return annotate(this, labelPropagation([planOf(this)], { ...defaults, ...given }));
+    return this.#annotate(labelPropagation([planOf(this)], { ...defaults, ...given }));
   }
 
   /** Adds `community`: the least id in each vertex's part of a division of high modularity, ignoring direction. */
   louvain(options: LouvainOptions = {}): this {
     const rules = { weight: is.text, resolution: isPositive, seed: is.integer(), as: is.text };
     const { seed = sessionOf(this).nextSeed(), ...given } = checkOptions('louvain', options, rules);
-    return annotate(this, louvain([planOf(this)], { resolution: 1, as: 'community', seed, ...given }));
+    return this.#annotate(louvain([planOf(this)], { resolution: 1, as: 'community', seed, ...given }));
   }
 
   /** Adds `betweenness`: the shortest paths between other vertices that pass through each one. It is not normalised. */
@@ -160,7 +441,7 @@ export class Graph extends GraphOperators {
       as = 'betweenness',
       sources,
     } = checkOptions('betweenness', options, rules);
-    return annotate(this, betweenness([planOf(this)], { sources: structuredClone(sources), seed, as }));
+    return this.#annotate(betweenness([planOf(this)], { sources: structuredClone(sources), seed, as }));
   }
 
   /** Adds `hub` and `authority`: good hubs point at good authorities. Each column sums to 1. */
@@ -171,6 +452,30 @@ export class Graph extends GraphOperators {
       weight: is.text,
       as: isTwoNames,
     });
-    return annotate(this, hits([planOf(this)], { tol: 1e-9, maxIter: 1000, as: ['hub', 'authority'], ...given }));
+    return this.#annotate(hits([planOf(this)], { tol: 1e-9, maxIter: 1000, as: ['hub', 'authority'], ...given }));
+  }
+
+  #derive(plan: GraphPlan): this {
+    return new Graph(sessionOf(this), plan) as this;
+  }
+
+  /** As `#derive`, for a plan that makes nothing but vertex columns. */
+  #annotate(plan: GraphPlan): this {
+    const derived = this.#derive(plan);
+    derived.#isAnnotation = true;
+    return derived;
+  }
+
+  #table(plan: Plan<Table>): DataFrame {
+    return new DataFrame(sessionOf(this), plan);
+  }
+
+  #describe(): Promise<GraphFacts> {
+    return sessionOf(this).run(describeGraph([planOf(this)], undefined));
+  }
+
+  #neighbors(call: string, direction: Direction, idsOnly: boolean): DataFrame {
+    checkArgument(`The direction given to ${call}`, direction, isDirection);
+    return this.#table(collectNeighbors([planOf(this)], { direction, idsOnly }));
   }
 }

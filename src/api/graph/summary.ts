@@ -3,7 +3,7 @@ import { typeName } from '../../engine/data/columns/data-types.ts';
 import type { Field } from '../../engine/data/columns/types.ts';
 import type { GraphFacts } from '../../engine/graph/operators/statistics.ts';
 import type { Output } from '../outputs/output.ts';
-import type { Attributes } from './functions.ts';
+import type { Attributes } from './user-functions.ts';
 
 function listFields(fields: Field[]): string {
   return fields.map(({ name, type }) => `${name} (${typeName(type)})`).join(', ');

@@ -34,7 +34,7 @@ export type Responder = {
 const responder = Symbol('responder');
 
 /** The kernel gives this output a `handle`, and keeps `respond` until the cell is run again or deleted. */
-export function answering<O extends Output>(output: O, respond: Responder): O {
+export function withResponder<O extends Output>(output: O, respond: Responder): O {
   return { ...output, [responder]: respond };
 }
 

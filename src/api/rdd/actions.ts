@@ -11,7 +11,7 @@ import { choosePositions } from '../../engine/rdd/sampling.ts';
 import { keyOrder } from '../../engine/rdd/sort.ts';
 import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/statistics.ts';
 import { decodeValue, encodeValue } from '../../engine/data/values/index.ts';
-import { packedFor, toBlob } from '../files/save.ts';
+import { compressIfGz, toBlob } from '../write/save.ts';
 import { PlanHandle, sessionOf } from '../session/plan-handle.ts';
 import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
 import { decodeAll } from './decode-records.ts';
@@ -208,7 +208,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     const session = sessionOf(this);
     const write = session.fileWriter(name, mode === 'overwrite');
     await session.run(actions.toText([rddPlan(this)], { method: 'saveAsTextFile' }), (chunks, heap) =>
-      packedFor(name, toBlob([chunks], heap)).then(write),
+      compressIfGz(name, toBlob([chunks], heap)).then(write),
     );
   }
 

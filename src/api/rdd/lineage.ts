@@ -1,6 +1,11 @@
+import { inspect } from 'node-inspect-extracted';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { RddOptions } from '../../engine/rdd/lowered.ts';
+import { take } from '../../engine/rdd/actions.ts';
+import type { RddOptions, RddPlan } from '../../engine/rdd/lowered.ts';
 import type { PlanStep } from '../../engine/sql/physical/explain.ts';
+import type { PlanOutput } from '../outputs/output.ts';
+import { withResponder } from '../outputs/questions.ts';
+import { decodeAll } from './decode-records.ts';
 
 /** A lineage that is used twice at each of many steps has exponentially many paths. */
 const MAX_LINES = 200;
@@ -23,7 +28,7 @@ function isSameCall(plan: Plan, input: Plan): boolean {
 }
 
 /** One step for each call, newest first, with its inputs one deeper. */
-export function lineageOf(root: Plan): LineageStep[] {
+function lineageOf(root: Plan): LineageStep[] {
   const steps: LineageStep[] = [];
   const stack = [{ plan: root, depth: 0, shufflesAbove: 0, startsStage: false, isShown: false }];
   for (let entry = stack.pop(); entry; entry = stack.pop()) {
@@ -53,4 +58,22 @@ export function describeLineage(root: Plan): string {
     return `${indent}${name} ${detail}`.trimEnd();
   });
   return lines.join('\n');
+}
+
+const TITLE = 'RDD, not computed until an action such as take(10) or collect()';
+
+/** Its lineage, and its first records if the reader asks for them. */
+export function showRdd(plan: RddPlan): PlanOutput {
+  const text = `${TITLE}\n${describeLineage(plan)}`;
+  return withResponder(
+    { kind: 'plan', sections: [{ title: TITLE, steps: lineageOf(plan) }], text },
+    {
+      records: ({ count }, run) =>
+        run(take([plan], { method: 'take', wanted: count }), (partitions, heap) =>
+          decodeAll(partitions, heap, count).map((record) =>
+            inspect(record, { breakLength: 120, maxStringLength: 1000 }),
+          ),
+        ),
+    },
+  );
 }

@@ -1,22 +1,27 @@
-import type { Closure } from '../../engine/data/closures/index.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import type { Closure } from '../../engine/data/closures/index.ts';
+import { encodeValue } from '../../engine/data/values/index.ts';
 import type { Combiner } from '../../engine/rdd/combiner.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
-import * as narrow from '../../engine/rdd/narrow.ts';
 import type { BuiltInStep, JoinKind } from '../../engine/rdd/steps.ts';
 import { toTable } from '../../engine/rdd/to-table.ts';
-import * as wide from '../../engine/rdd/wide.ts';
-import { encodeValue } from '../../engine/data/values/index.ts';
+import { splitBounds } from '../dataframe/arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { sessionOf } from '../session/plan-handle.ts';
-import { splitBounds } from '../split-bounds.ts';
 import { RddActions, type KeyOf, type ValueOf } from './actions.ts';
-import { capture, checkPartitions, sampleArguments, sortOptions } from './arguments.ts';
-import type { SampleArguments, SortOptions } from './arguments.ts';
-import { describeLineage } from './lineage.ts';
+import {
+  capture,
+  checkPartitions,
+  sampleArguments,
+  sortOptions,
+  type SampleArguments,
+  type SortOptions,
+} from './arguments.ts';
+import { describeLineage, showRdd } from './lineage.ts';
 import { applying, countingDistinct, rddPlan } from './plans.ts';
-import { showRdd } from './show.ts';
+import * as narrow from '../../engine/rdd/narrow.ts';
+import * as wide from '../../engine/rdd/wide.ts';
 
 type Joined<T, U, Left = never, Right = never> = RDD<[KeyOf<T>, [ValueOf<T> | Left, ValueOf<U> | Right]]>;
 

@@ -3,8 +3,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
-import { fitModel } from './fit.ts';
-import { MODEL_KINDS } from './kinds.ts';
+import { fitModel, MODEL_KINDS } from './fit.ts';
 import type { FactorModel } from './model.ts';
 
 export interface AlsOptions extends ColumnOptions {

@@ -1,13 +1,36 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
-import { fit, type Trainer } from '../../algorithms/recommend/model/trainers.ts';
+import {
+  fit,
+  type Trainer,
+  als,
+  biases,
+  ease,
+  popularity,
+  recommender,
+  svdPlusPlus,
+} from '../../algorithms/recommend/model/trainers.ts';
 import type { Algorithm } from '../../algorithms/recommend/persistence/format.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { checkData } from '../data-arguments.ts';
-import type { DataFrame } from '../dataframe/dataframe.ts';
+import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import type { ColumnOptions } from './arguments.ts';
-import type { Description } from './model.ts';
+import { type Description, ChosenModel, FactorModel, RecommenderModel } from './model.ts';
+
+/** For each algorithm: the call that trains it, its plan node, and the class of its models, trained or loaded. */
+export const MODEL_KINDS = {
+  als: { algorithm: 'als', call: 'ALS.fit', trainer: als, ModelClass: FactorModel },
+  svdPlusPlus: { algorithm: 'svdPlusPlus', call: 'SVDPlusPlus.fit', trainer: svdPlusPlus, ModelClass: FactorModel },
+  ease: { algorithm: 'ease', call: 'Recommender.ease', trainer: ease, ModelClass: RecommenderModel },
+  popularity: {
+    algorithm: 'popularity',
+    call: 'Recommender.popularity',
+    trainer: popularity,
+    ModelClass: RecommenderModel,
+  },
+  biases: { algorithm: 'biases', call: 'Recommender.biases', trainer: biases, ModelClass: RecommenderModel },
+  recommender: { algorithm: 'recommender', call: 'Recommender.fit', trainer: recommender, ModelClass: ChosenModel },
+} as const satisfies { [Name in Algorithm]: { algorithm: Name; [other: string]: unknown } };
 
 interface ModelKind<Settings, Fitted> {
   call: string;

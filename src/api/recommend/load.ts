@@ -5,7 +5,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
 import type { Session } from '../session/session.ts';
-import { MODEL_KINDS } from './kinds.ts';
+import { MODEL_KINDS } from './fit.ts';
 import { TITLES, type RecommenderModel } from './model.ts';
 
 export interface Loader<Loaded> {

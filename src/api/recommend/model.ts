@@ -2,24 +2,24 @@ import { evaluate, type Evaluation } from '../../algorithms/recommend/model/eval
 import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
 import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
-import type { ModelFacts } from '../../algorithms/recommend/model/trainers.ts';
+import type { ModelFacts, Trainer } from '../../algorithms/recommend/model/trainers.ts';
 import type { Algorithm, Origin } from '../../algorithms/recommend/persistence/format.ts';
 import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
+import type { ColumnNames } from '../../algorithms/recommend/ratings/columns.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
-import { checkData } from '../data-arguments.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
+import { checkData, DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { inTimeOrder } from '../streaming/time-order.ts';
 import { checkCount, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
-import { evaluationTable, rounded } from './show-evaluation.ts';
-import { trainingOf } from './training.ts';
+import { evaluationTable, rounded } from './evaluation-table.ts';
 import { UserView } from './user-view.ts';
 
 export type Description = ModelFacts & Origin;
@@ -189,4 +189,11 @@ export class ChosenModel extends RecommenderModel {
     super(session, plan, description);
     this.trials = description.trials;
   }
+}
+
+/** What a model was trained on. One that was loaded has no plan for that. */
+export function trainingOf(model: PlanHandle<Model>): { data: DataFrame; columns: ColumnNames } | undefined {
+  const { inputs, options } = planOf(model) as ReturnType<Trainer<unknown>>;
+  if (inputs.length === 0) return undefined;
+  return { data: new DataFrame(sessionOf(model), inputs[0] as Plan<Table>), columns: options.columns };
 }

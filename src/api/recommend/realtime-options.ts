@@ -1,7 +1,6 @@
 import type { RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { is, type Rule } from '../../engine/core/common/options.ts';
-import { isDataFrame } from '../data-arguments.ts';
-import type { DataFrame } from '../dataframe/dataframe.ts';
+import { isDataFrame, type DataFrame } from '../dataframe/dataframe.ts';
 import { IS_TIME_COLUMN } from '../streaming/time-order.ts';
 import { COLUMN_RULES, type ColumnOptions } from './arguments.ts';
 import { RecommenderModel } from './model.ts';

@@ -1,11 +1,9 @@
 import { mostEaseItems } from '../../algorithms/recommend/training/ease/train.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
-import { checkData } from '../data-arguments.ts';
-import type { DataFrame } from '../dataframe/dataframe.ts';
+import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import { sessionOf } from '../session/plan-handle.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
-import { fitModel } from './fit.ts';
-import { MODEL_KINDS } from './kinds.ts';
+import { fitModel, MODEL_KINDS } from './fit.ts';
 import type { ChosenModel, RecommenderModel } from './model.ts';
 import { splitByTime, splitByUser } from './split.ts';
 

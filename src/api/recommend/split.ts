@@ -3,8 +3,7 @@ import { splitByUser as byUser } from '../../algorithms/recommend/ratings/split.
 import type { SplitSettings } from '../../algorithms/recommend/ratings/split.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
-import { checkData } from '../data-arguments.ts';
-import { DataFrame } from '../dataframe/dataframe.ts';
+import { checkData, DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 
 export interface TimeSplitOptions {

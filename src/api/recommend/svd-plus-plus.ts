@@ -2,8 +2,7 @@ import { SVD_DEFAULTS } from '../../algorithms/recommend/training/svd-plus-plus.
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
-import { fitModel } from './fit.ts';
-import { MODEL_KINDS } from './kinds.ts';
+import { fitModel, MODEL_KINDS } from './fit.ts';
 import type { FactorModel } from './model.ts';
 
 export interface SvdPlusPlusOptions extends ColumnOptions {

@@ -9,7 +9,7 @@ import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts'
 import { sampleTableSource } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
-import { isId } from '../graph/rules.ts';
+import { isId } from '../graph/options.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { Session } from '../session/session.ts';

@@ -1,8 +1,7 @@
 import { checkArgument, is } from '../../engine/core/common/options.ts';
-import type { Column, ColumnOrName } from '../dataframe/column.ts';
+import { type Column, type ColumnOrName, WindowSpec } from '../dataframe/column.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import * as F from '../dataframe/functions/index.ts';
-import { WindowSpec } from '../dataframe/window.ts';
 
 export type StratumFractions = Record<string, number> | Map<string | number | bigint | boolean | null, number>;
 

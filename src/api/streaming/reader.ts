@@ -1,8 +1,7 @@
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import { MAX_QUEUED_EVENTS, parseSocketUrl } from '../../io/sockets/socket-service.ts';
 import { jsonStep } from '../../engine/streaming/steps.ts';
-import { checkData } from '../data-arguments.ts';
-import type { DataFrame } from '../dataframe/dataframe.ts';
+import { MAX_QUEUED_EVENTS, parseSocketUrl } from '../../io/sockets/socket-service.ts';
+import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import type { Session } from '../session/session.ts';
 import { PushQueue } from './push-source.ts';
 import { ReplaySource, type ReplayOptions } from './replay-source.ts';

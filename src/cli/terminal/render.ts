@@ -6,7 +6,7 @@ import {
   describeSketch,
   describeSuperstep,
 } from '../../api/graph/views/captions.ts';
-import { controlText } from '../../api/input/control-text.ts';
+import { controlText } from '../../api/outputs/controls.ts';
 import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { describeMark } from '../../api/sampling/apart.ts';

@@ -3,7 +3,7 @@ import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { countOf } from '../../engine/core/common/format.ts';
 import type { JobRecord } from '../../engine/core/events/records.ts';
 import type { Cell } from '../../notebook/cell.ts';
-import type { CellState } from '../../notebook/runner/cell-state.ts';
+import type { CellState } from '../../notebook/runner/cell-states.ts';
 import { render } from './render.ts';
 
 const CLEAR_LINE = '\r\x1b[2K';

@@ -5,7 +5,7 @@ import type { ServiceHost } from '../../io/services.ts';
 import { applicationOf, type Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import { isRunnable, type Cell } from '../cell.ts';
-import type { DialPosition } from '../sampling/dial-keeper.ts';
+import type { DialPosition } from '../sampling/dial-controller.ts';
 import { PlanningRunner, type PassOutcome } from './planning-runner.ts';
 import { findSampledValues, refuseDifference } from './sampled-values.ts';
 

@@ -3,13 +3,31 @@ import { CancelledError, KindlingError } from '../../engine/core/common/errors.t
 import type { FileStore } from '../../engine/core/host/host.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import type { Pass, PassReport } from '../../spark-export/planning/planner.ts';
-import type { Refusal, Translation } from '../../spark-export/translation.ts';
+import { type Refusal, type Translation, HELPER_NAMES } from '../../spark-export/translation.ts';
 import type { Cell } from '../cell.ts';
+import type { PlanningRequest } from '../kernel/protocol.ts';
 import { NotebookRunner } from '../runner/notebook-runner.ts';
-import type { DialPosition } from '../sampling/dial-keeper.ts';
-import { PASS_REPORT, TRANSLATION, type PlanningRequest } from './protocol.ts';
+import type { DialPosition } from '../sampling/dial-controller.ts';
 import { ScratchLog } from './scratch-log.ts';
 import * as v from 'valibot';
+
+const site = v.optional(v.object({ cell: v.string(), line: v.number() }));
+const passage = { site, source: v.string() };
+
+const PASS_REPORT: v.GenericSchema<unknown, PassReport> = v.object({
+  differences: v.array(v.object({ site, kind: v.picklist(['step', 'write']) })),
+  reachedWrites: v.boolean(),
+  actions: v.array(site),
+  omissions: v.array(site),
+});
+
+const TRANSLATION: v.GenericSchema<unknown, Translation> = v.object({
+  refusals: v.array(v.object({ site, message: v.string() })),
+  inputs: v.array(v.string()),
+  values: v.array(v.object(passage)),
+  outputs: v.array(v.object({ ...passage, name: v.string() })),
+  helpers: v.array(v.picklist(HELPER_NAMES)),
+});
 
 export interface PassOutcome extends PassReport {
   /** The errors of the cells that failed. */

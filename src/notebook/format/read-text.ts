@@ -1,17 +1,17 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatBytes } from '../../engine/core/common/format.ts';
 
-export const LARGEST_NOTEBOOK_BYTES = 5 * 2 ** 20;
+export const MAX_NOTEBOOK_BYTES = 5 * 2 ** 20;
 
 /** A notebook's text. It stops reading at the limit, so a source with no end costs little. */
 export async function readNotebookText(source: ReadableStream<Uint8Array>): Promise<string> {
   const [reader, decoder] = [source.getReader(), new TextDecoder()];
   let [text, bytes] = ['', 0];
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    if ((bytes += chunk.value.length) > LARGEST_NOTEBOOK_BYTES) {
+    if ((bytes += chunk.value.length) > MAX_NOTEBOOK_BYTES) {
       void reader.cancel().catch(() => {});
       throw new KindlingError(
-        `It is over the limit of ${formatBytes(LARGEST_NOTEBOOK_BYTES)} for a notebook. Keep data in files of its own.`,
+        `It is over the limit of ${formatBytes(MAX_NOTEBOOK_BYTES)} for a notebook. Keep data in files of its own.`,
       );
     }
     text += decoder.decode(chunk.value, { stream: true });

@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { LARGEST_NOTEBOOK_BYTES, readNotebookText } from './read-text.ts';
+import { MAX_NOTEBOOK_BYTES, readNotebookText } from './read-text.ts';
 
 const VERSION = 1;
 /** Firefox takes no address over 1 MiB. */
@@ -12,7 +12,7 @@ export async function packNotebook(markdown: string): Promise<string> {
   const text = new Blob([markdown]);
   const deflated = await new Response(text.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer();
   const base64 = btoa(Array.from(new Uint8Array(deflated), (byte) => String.fromCharCode(byte)).join(''));
-  if (base64.length > MAX_CHARACTERS || text.size > LARGEST_NOTEBOOK_BYTES) {
+  if (base64.length > MAX_CHARACTERS || text.size > MAX_NOTEBOOK_BYTES) {
     throw new KindlingError('This notebook is too large for a link. Save it as Markdown, and send the file.');
   }
   return `${VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;

@@ -1,24 +1,23 @@
 import { createApi, type Api } from '../../api/index.ts';
-import { Choices } from '../../api/session/choices.ts';
 import type { Output } from '../../api/outputs/output.ts';
+import { Choices } from '../../api/session/choices.ts';
 import { Session } from '../../api/session/session.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
-import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Site } from '../../engine/core/common/site.ts';
-import { compileCell, provideBindings, type CellNames } from '../compiler/index.ts';
-import type { PlanningRequest } from '../export/protocol.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
 import { OutputBudget } from '../output-budget.ts';
+import { compileSqlCell } from '../sql/compile.ts';
+import { provideBindings } from '../typescript/bindings.ts';
+import { compileCell, type CellNames } from '../typescript/compile.ts';
+import { findChanges } from '../typescript/mutations.ts';
 import { cellConsole } from './console.ts';
-import { explainThrown, type NamesAround } from './explain.ts';
-import { Intervals } from './intervals.ts';
-import { findChanges } from './outline.ts';
+import { explainThrown, type NamesAround } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
-import type { KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
+import type { PlanningRequest, KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
-import { compileSqlCell } from './sql-cell.ts';
-import { Stopper } from './stopper.ts';
+import { Intervals, Stopper } from './stopper.ts';
 
 export type UncaughtKind = 'rejection' | 'exception';
 
@@ -90,7 +89,7 @@ export class Evaluator {
   }
 
   async plan(request: PlanningRequest): Promise<unknown> {
-    const { answerPlanning } = await import('../export/kernel-planning.ts');
+    const { answerPlanning } = await import('./planning.ts');
     return answerPlanning(request, this.session, this.scopes);
   }
 

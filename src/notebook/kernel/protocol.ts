@@ -4,8 +4,8 @@ import type { Question } from '../../api/outputs/questions.ts';
 import type { DialSetting } from '../../api/sampling/setting.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
-import type { PlanningRequest } from '../export/protocol.ts';
-import type { Survey } from '../sampling/survey.ts';
+import type { Pass } from '../../spark-export/planning/planner.ts';
+import type { DataUsage } from '../sampling/data-usage.ts';
 
 /** Something that one cell can give to another: a name, a temporary view, or the value of one cell's variable. */
 export type Resource = string;
@@ -52,7 +52,11 @@ export interface RunResult extends Access {
   status: 'done' | 'failed' | 'stopped';
 }
 
-export interface Asking {
+/** What the main thread asks of a kernel that plans an export. */
+export type PlanningRequest =
+  { step: 'begin'; pass: Pass } | { step: 'end'; doneCells: string[] } | { step: 'translate' };
+
+export interface QuestionRequest {
   handle: string;
   question: Question;
   request: unknown;
@@ -67,14 +71,14 @@ export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
   /** What each cell would read and write, as far as its text tells. Nothing is run. */
   outline(cells: Cell[]): Access[];
-  survey(cells: Cell[]): Survey;
+  analyzeDataUsage(cells: Cell[]): DataUsage;
   /** Takes a step of an export to Spark. */
   plan(request: PlanningRequest): Promise<unknown>;
   run(request: RunRequest): Promise<RunResult>;
   /** Ends the current run and lowers the stop flag. */
   stop(scope: StopScope): void;
   forget(cells: string[]): void;
-  answer(asking: Asking): Promise<Reply>;
+  answer(asking: QuestionRequest): Promise<Reply>;
   /** Ends the streams, and resolves when no action is running and all that the kernel has to show has been sent. */
   settle(): Promise<void>;
 }

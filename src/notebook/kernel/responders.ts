@@ -2,7 +2,7 @@ import type { Output } from '../../api/outputs/output.ts';
 import { responderOf, type Responder, type RunForAnswer } from '../../api/outputs/questions.ts';
 import type { Session } from '../../api/session/session.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import type { Asking, Reply } from './protocol.ts';
+import type { QuestionRequest, Reply } from './protocol.ts';
 
 /** Keeps what answers for each output that the page still shows. */
 export class Responders {
@@ -28,7 +28,7 @@ export class Responders {
     this.byCell.delete(cell);
   }
 
-  async answer({ handle, question, request, run }: Asking): Promise<Reply> {
+  async answer({ handle, question, request, run }: QuestionRequest): Promise<Reply> {
     const respond = [...this.byCell.values()].find((kept) => kept.has(handle))?.get(handle)?.[question];
     if (!respond) return { isGone: true };
     const runJob: RunForAnswer = (action, read) => this.session.runFor({ run, isQuestion: true }, action, read);

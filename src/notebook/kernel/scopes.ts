@@ -1,9 +1,9 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { Binding, type CellNames } from '../compiler/index.ts';
-import { CellViews } from './cell-views.ts';
-import { watchContents } from './contents.ts';
+import { Binding } from '../typescript/bindings.ts';
+import type { CellNames } from '../typescript/compile.ts';
 import { resources, type Access, type Resource } from './protocol.ts';
+import { watchContents } from './watch-contents.ts';
 
 const UNSET = Symbol('unset');
 
@@ -46,6 +46,40 @@ function valueOf(binding: Binding): unknown {
     return binding.value;
   } catch {
     return UNSET;
+  }
+}
+
+/** The temporary views as one cell sees them: those from above, with its own changes. It notes what the cell uses. */
+class CellViews extends Map<string, Plan> {
+  readonly namesRead = new Set<string>();
+  /** Undefined for a view that was dropped. */
+  readonly changes = new Map<string, Plan | undefined>();
+
+  constructor(above: CellViews[]) {
+    super();
+    for (const [name, plan] of above.flatMap((views) => [...views.changes])) {
+      if (plan) super.set(name, plan);
+      else super.delete(name);
+    }
+  }
+
+  override get(name: string): Plan | undefined {
+    if (!this.changes.has(name)) this.namesRead.add(name);
+    return super.get(name);
+  }
+
+  override has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  override set(name: string, plan: Plan): this {
+    this.changes.set(name, plan);
+    return super.set(name, plan);
+  }
+
+  override delete(name: string): boolean {
+    this.changes.set(name, undefined);
+    return super.delete(name);
   }
 }
 

@@ -1,5 +1,4 @@
-import MarkdownIt from 'markdown-it';
-import { blockMaths, inlineMaths } from './maths-syntax.ts';
+import MarkdownIt, { type StateBlock, type StateInline } from 'markdown-it';
 import { isSafeLink } from './safe-link.ts';
 
 export type MarkdownOptions = {
@@ -14,6 +13,9 @@ export interface Heading {
   text: string;
 }
 
+const DISPLAY_MATHS = /\$\$((?:[^$\\]|\\.)+)\$\$/sy;
+/** Pandoc's rule, by which "$5 and $10" is text: no space inside either dollar, and no digit after the second. */
+const INLINE_MATHS = /\$(?!\s)((?:[^$\\`]|\\.)+)(?<!\s)\$(?!\d)/sy;
 const INLINE_IMAGE = /^data:image\/(gif|png|jpeg|webp);/i;
 const HAS_SCHEME = /^[a-z][\w+.-]*:/i;
 const COMMENT = /^<!--(?:(?!-->).)*-->\s*$/s;
@@ -52,6 +54,36 @@ rules.maths = (tokens, i, _, options) => {
     return `<code>${asWritten}</code> <small class="danger-text">${reason}</small>`;
   }
 };
+
+/** `$x$` and `$$x$$` within a paragraph. */
+function inlineMaths(state: StateInline, silent: boolean): boolean {
+  if (state.src[state.pos] !== '$') return false;
+  DISPLAY_MATHS.lastIndex = INLINE_MATHS.lastIndex = state.pos;
+  const display = DISPLAY_MATHS.exec(state.src);
+  const found = display ?? INLINE_MATHS.exec(state.src);
+  if (!found || state.pos + found[0].length > state.posMax) return false;
+  if (!silent) Object.assign(state.push('maths', 'math', 0), { content: found[1], markup: display ? '$$' : '$' });
+  state.pos += found[0].length;
+  return true;
+}
+
+/** Lines between `$$` and `$$`, of which none may be taken for a list item or a heading's underline. */
+function blockMaths(state: StateBlock, start: number, end: number, silent: boolean): boolean {
+  const lineAt = (line: number): string => state.src.slice(state.bMarks[line] + state.tShift[line], state.eMarks[line]);
+  const first = lineAt(start);
+  if (!first.startsWith('$$') || first.includes('$$', 2)) return false;
+  let last = start + 1;
+  while (last < end && !state.isEmpty(last) && !lineAt(last).includes('$$')) last++;
+  if (last === end || !lineAt(last).trimEnd().endsWith('$$')) return false;
+  if (silent) return true;
+  const content = state
+    .getLines(start, last + 1, state.blkIndent, false)
+    .trim()
+    .slice(2, -2);
+  Object.assign(state.push('maths', 'math', 0), { content, markup: '$$' });
+  state.line = last + 1;
+  return true;
+}
 
 function linkTo(href: string, { resolveLink }: MarkdownOptions): string {
   const address = (HAS_SCHEME.test(href) ? href : resolveLink?.(href)) ?? '';

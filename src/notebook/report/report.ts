@@ -1,7 +1,7 @@
 import type { Output, SampleOutput } from '../../api/outputs/output.ts';
 import { countOf } from '../../engine/core/common/format.ts';
 import type { Cell } from '../cell.ts';
-import type { CellState } from '../runner/cell-state.ts';
+import type { CellState } from '../runner/cell-states.ts';
 import type { NotebookRunner } from '../runner/notebook-runner.ts';
 import { workOf, type CellWork } from './work.ts';
 

@@ -3,9 +3,17 @@ import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.t
 import type { Host, Thread } from '../../engine/core/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/core/host/rpc.ts';
 import type { Cell } from '../cell.ts';
-import type { PlanningRequest } from '../export/protocol.ts';
-import type { Access, Asking, Kernel, KernelListener, RunRequest, RunResult, StopScope } from '../kernel/protocol.ts';
-import { checkedOutline, checkedOutput, checkedRunResult } from './untrusted.ts';
+import type {
+  PlanningRequest,
+  Access,
+  QuestionRequest,
+  Kernel,
+  KernelListener,
+  RunRequest,
+  RunResult,
+  StopScope,
+} from '../kernel/protocol.ts';
+import { checkedOutline, checkedOutput, checkedRunResult } from './validation.ts';
 
 export interface KernelLinkOptions {
   capsOutputs: boolean;
@@ -46,8 +54,8 @@ export class KernelLink {
   }
 
   /** The reply is not checked yet. */
-  survey(cells: Cell[]): Promise<unknown> {
-    return this.remote.survey(cells).catch(() => null);
+  analyzeDataUsage(cells: Cell[]): Promise<unknown> {
+    return this.remote.analyzeDataUsage(cells).catch(() => null);
   }
 
   /** The reply is not checked yet. */
@@ -67,7 +75,7 @@ export class KernelLink {
   }
 
   /** The reply is not checked yet. */
-  answer(asking: Asking): Promise<unknown> {
+  answer(asking: QuestionRequest): Promise<unknown> {
     return this.remote.answer(asking).catch(() => null);
   }
 

@@ -1,6 +1,7 @@
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import type { Host } from '../../engine/core/host/host.ts';
 import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
+import { namesAmong, type Resource } from '../kernel/protocol.ts';
 
 /** Long enough for a collection of a large heap, or a sort of a large array, to end first. */
 const STOP_PATIENCE_MS = 1500;
@@ -92,4 +93,22 @@ function describeDeath(cause: string): string {
   return /memory/i.test(cause)
     ? 'it ran out of memory (keep large data in DataFrames or RDDs, and collect only summaries)'
     : cause;
+}
+
+const MAX_NAMES_LISTED = 12;
+
+function list(noun: string, names: string[]): string[] {
+  if (names.length === 0) return [];
+  const unlisted = names.length > MAX_NAMES_LISTED ? ` and ${names.length - MAX_NAMES_LISTED} more` : '';
+  return [`the ${noun}${names.length > 1 ? 's' : ''} ${names.slice(0, MAX_NAMES_LISTED).join(', ')}${unlisted}`];
+}
+
+/** Tells the user what a restart of the kernel cost. */
+export function describeLoss(cause: string, held: Resource[]): string {
+  const lost = [...list('variable', namesAmong(held, 'name')), ...list('temporary view', namesAmong(held, 'view'))];
+  const consequence =
+    lost.length > 0
+      ? `That lost ${lost.join(', and ')}. The cells' text and your files are kept, and cells run again when they are needed.`
+      : 'No variables were lost.';
+  return `The kernel was restarted because ${cause}. ${consequence}`;
 }

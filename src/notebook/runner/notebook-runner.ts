@@ -10,17 +10,14 @@ import type { FileStore } from '../../engine/core/host/host.ts';
 import { createCluster, type ServiceHost, type ClusterWithServices } from '../../io/services.ts';
 import type { StoreEvent } from '../../io/tables/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
-import type { PlanningRequest } from '../export/protocol.ts';
-import type { RunResult } from '../kernel/protocol.ts';
-import { DialKeeper, type DialPosition } from '../sampling/dial-keeper.ts';
-import { checkedAnswer } from './answers.ts';
-import type { CellState } from './cell-state.ts';
-import { CellStates } from './cell-states.ts';
+import type { PlanningRequest, RunResult } from '../kernel/protocol.ts';
+import { type DialPosition, DialController } from '../sampling/dial-controller.ts';
+import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
 import type { KernelLink } from './kernel-link.ts';
-import { KernelSupervisor } from './kernel-supervisor.ts';
-import { describeLoss } from './loss.ts';
+import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
 import { RunQueue, type RunOptions } from './run-queue.ts';
+import { checkedAnswer } from './validation.ts';
 
 /** Subscribers hear of new outputs about once a frame, however fast a cell prints. */
 const OUTPUT_NOTICE_MS = 16;
@@ -40,7 +37,7 @@ export interface RunnerOptions {
 /** Runs a notebook's cells in a kernel, one at a time, for the page and the command line alike. */
 export class NotebookRunner {
   readonly manager: ClusterWithServices;
-  readonly dial: DialKeeper;
+  readonly dial: DialController;
   /** What the user has set each cell's controls to. */
   readonly choices: Map<string, ChoicesByKey>;
   /** Why the kernel was last restarted, and what was lost, until it is dismissed. */
@@ -75,12 +72,12 @@ export class NotebookRunner {
       show: (run, output) => this.show(run, output),
       onLost: (cause) => this.kernelLost(cause),
     });
-    this.dial = new DialKeeper(options.sample ?? { fraction: 1 }, {
+    this.dial = new DialController(options.sample ?? { fraction: 1 }, {
       files: host.files,
       tables: () => this.manager.services.storage.tables(),
       choices: this.choices,
       filesRead: () => this.dependencies.allFilesRead(),
-      survey: async (cells) => (await this.kernels.kernel()).survey(cells),
+      analyzeDataUsage: async (cells) => (await this.kernels.kernel()).analyzeDataUsage(cells),
     });
     this.manager.services.storage.subscribe((event) => this.noteTableUse(event));
     this.outlineInBackground();

@@ -1,4 +1,4 @@
-import { viewsCreatedBy } from '../../notebook/views-created.ts';
+import { viewsCreatedBy } from '../../notebook/cell.ts';
 import { editedCells } from '../workspace/workspace.ts';
 import { cellIdOf, LANGUAGES } from './models.ts';
 import { monaco } from './monaco.ts';

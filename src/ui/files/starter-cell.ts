@@ -1,4 +1,4 @@
-import type { GraphFileOptions, RatingsOptions } from '../../api/files/read-options.ts';
+import type { GraphFileOptions, RatingsOptions } from '../../api/read/options.ts';
 import type { Inspection } from '../../io/files/inspect/inspect.ts';
 
 export type ReadOptions = GraphFileOptions & RatingsOptions;

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { toSettings } from '../../api/files/read-options.ts';
+import { toSettings } from '../../api/read/options.ts';
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newRunOutsideCells } from '../../engine/core/events/events.ts';

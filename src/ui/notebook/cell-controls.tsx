@@ -16,7 +16,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CellKind } from '../../notebook/cell.ts';
-import type { CellState } from '../../notebook/runner/cell-state.ts';
+import type { CellState } from '../../notebook/runner/cell-states.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import { formatDuration } from '../common/format.ts';

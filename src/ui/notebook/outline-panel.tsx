@@ -11,7 +11,7 @@ import {
 import { memo, type KeyboardEvent, type ReactNode } from 'react';
 import type { Cell } from '../../notebook/cell.ts';
 import { headingsOf, type Heading } from '../../notebook/prose/markdown.ts';
-import type { CellStatus } from '../../notebook/runner/cell-state.ts';
+import type { CellStatus } from '../../notebook/runner/cell-states.ts';
 import { SidePanel } from '../components/side-panel.tsx';
 import { formatDuration } from '../common/format.ts';
 import { useStore, useStorePart } from '../common/store.ts';

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleX } from 'lucide-react';
 import { lazy, Suspense, type ReactNode } from 'react';
-import { controlText } from '../../api/input/control-text.ts';
+import { controlText } from '../../api/outputs/controls.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import { Callout } from '../components/callout.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';

@@ -3,7 +3,7 @@ import { useEffect, useId, useState, type ReactNode } from 'react';
 import { percentOf } from '../../api/sampling/apart.ts';
 import { formatBytes } from '../../engine/core/common/format.ts';
 import { isRunnable } from '../../notebook/cell.ts';
-import type { Candidate } from '../../notebook/sampling/dial-keeper.ts';
+import type { Candidate } from '../../notebook/sampling/dial-controller.ts';
 import { Button } from '../components/button.tsx';
 import { Field } from '../components/field.tsx';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';

@@ -1,8 +1,7 @@
 import { call } from '../../../engine/sql/syntax/ast.ts';
-import { callOf, Column, type ColumnOrName, type Operand } from '../column.ts';
+import { callOf, Column, type ColumnOrName, type Operand, type Columns } from '../column.ts';
 import { expressionOf, here, operandOf } from '../expressions.ts';
-import type { Columns } from '../window.ts';
-import { ofColumn, ofColumnAnd, ofNothing, ofTwo } from './shapes.ts';
+import { ofColumn, ofColumnAnd, ofNothing, ofTwo } from './signatures.ts';
 
 function overDistinct(name: string): (...columns: Columns) => Column {
   return (...columns) => new Column({ ...call(name, columns.flat().map(expressionOf), here()), distinct: true });

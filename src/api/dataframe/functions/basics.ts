@@ -3,7 +3,7 @@ import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { callOf, Column, type ColumnOrName, type Operand } from '../column.ts';
 import { argumentOf, columnReference, expressionOf, here, operandOf } from '../expressions.ts';
-import { ofColumn, ofColumns, ofNothing, ofTwo, type Numeric } from './shapes.ts';
+import { ofColumn, ofColumns, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 /** A column by name: `'rating'`, `'alias.rating'`, `'struct.field'` or `'*'`. */
 export function col(name: string): Column {

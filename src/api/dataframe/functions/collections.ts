@@ -1,6 +1,6 @@
 import { callOf, type Column, type Operand } from '../column.ts';
 import { argumentOf } from '../expressions.ts';
-import { ofColumn, ofColumnAnd, ofColumns, ofTwo, type Numeric } from './shapes.ts';
+import { ofColumn, ofColumnAnd, ofColumns, ofTwo, type Numeric } from './signatures.ts';
 
 /** An array of these columns' values. */
 export const array = ofColumns('array');

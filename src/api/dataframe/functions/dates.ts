@@ -1,6 +1,6 @@
 import { callOf, type Column, type ColumnOrName } from '../column.ts';
 import { argumentOf, expressionOf, operandOf } from '../expressions.ts';
-import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './shapes.ts';
+import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 /** Reads text such as `2024-12-31`, or by a pattern such as `'dd/MM/yyyy'`. */
 export const to_date = ofColumnAnd<[pattern?: string]>('to_date');

@@ -1,6 +1,6 @@
 import { callOf, type Column } from '../column.ts';
 import { argumentOf, operandOf } from '../expressions.ts';
-import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './shapes.ts';
+import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 function random(name: string): (seed?: number) => Column {
   return (seed) => callOf(name, seed === undefined ? [] : [operandOf(seed)]);

@@ -1,7 +1,6 @@
-import { callOf, type Column, type ColumnOrName } from '../column.ts';
+import { callOf, type Column, type ColumnOrName, type Columns } from '../column.ts';
 import { argumentOf, expressionOf, operandOf, patternOf } from '../expressions.ts';
-import type { Columns } from '../window.ts';
-import { ofColumn, ofColumnAnd, ofColumns, ofTwo } from './shapes.ts';
+import { ofColumn, ofColumnAnd, ofColumns, ofTwo } from './signatures.ts';
 
 /** A regular expression: a RegExp, or text in Java's syntax. */
 type Pattern = string | RegExp;

@@ -12,7 +12,7 @@ import { expandVertex } from '../../../engine/graph/view/expand.ts';
 import { searchVertices } from '../../../engine/graph/view/search.ts';
 import type { GraphOutput, Vertices, VertexValue } from '../../outputs/graph-outputs.ts';
 import { toOutput, type Displayable } from '../../outputs/output.ts';
-import { answering, type Responder } from '../../outputs/questions.ts';
+import { withResponder, type Responder } from '../../outputs/questions.ts';
 import type { Session } from '../../session/session.ts';
 import { asText, checkPositions } from './values.ts';
 
@@ -92,7 +92,7 @@ export class GraphView implements Displayable {
           totalVertices: facts.vertices,
           totalEdges: facts.edges,
         };
-        return answering(output, responderFor(graph, roles));
+        return withResponder(output, responderFor(graph, roles));
       });
   }
 

@@ -3,7 +3,7 @@ import type { AnswerTo, RequestOf } from '../../../api/outputs/questions.ts';
 import { arrayBrowser, type ArrayBrowser } from '../../../engine/sql/browse/array-browser.ts';
 import type { SortOrder } from '../../../engine/sql/browse/browser.ts';
 import type { ColumnSummary } from '../../../engine/sql/browse/summary.ts';
-import { OutputGoneError } from '../../../notebook/runner/answers.ts';
+import { OutputGoneError } from '../../../notebook/runner/validation.ts';
 import { Store } from '../../common/store.ts';
 import type { Ask } from '../context/output-context.ts';
 import { widthsFor } from './geometry.ts';

@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode, useContext } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
 import { apartFileName } from '../../../api/sampling/apart.ts';
-import { OutputGoneError } from '../../../notebook/runner/answers.ts';
+import { OutputGoneError } from '../../../notebook/runner/validation.ts';
 import { download } from '../../common/download.ts';
 import { countOf, formatCount } from '../../common/format.ts';
 import { guardFormulas } from '../../common/formula-guard.ts';

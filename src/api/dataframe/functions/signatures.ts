@@ -1,0 +1,29 @@
+import { callOf, type Column, type ColumnOrName, type Columns } from '../column.ts';
+import { argumentOf, expressionOf, operandOf } from '../expressions.ts';
+
+// The usual shapes of the functions in `F`. Each takes the function's name in SQL.
+
+/** A column, its name, or a number. */
+export type Numeric = ColumnOrName | number;
+
+export function ofNothing(name: string): () => Column {
+  return () => callOf(name, []);
+}
+
+export function ofColumn(name: string): (column: ColumnOrName) => Column {
+  return (column) => callOf(name, [expressionOf(column)]);
+}
+
+export function ofTwo(name: string): (a: Numeric, b: Numeric) => Column {
+  return (a, b) => callOf(name, [argumentOf(a), argumentOf(b)]);
+}
+
+export function ofColumns(name: string): (...columns: Columns) => Column {
+  return (...columns) => callOf(name, columns.flat().map(argumentOf));
+}
+
+/** A column, and then arguments in which a string is a constant. */
+export function ofColumnAnd<Rest extends unknown[]>(name: string): (column: ColumnOrName, ...rest: Rest) => Column {
+  return (column, ...rest) =>
+    callOf(name, [expressionOf(column), ...rest.filter((value) => value !== undefined).map(operandOf)]);
+}

@@ -1,0 +1,116 @@
+// The import view builds this plan on the page, but the driver and the executors must know it too.
+import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { readRatings } from '../../io/files/read-ratings.ts';
+import { type TableFormat, readTable } from '../../io/files/read-table.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
+import { checkCall } from '../session/file-options.ts';
+import type { Session } from '../session/session.ts';
+import {
+  CSV_RULES,
+  GRAPH_RULES,
+  JSON_RULES,
+  RATINGS_RULES,
+  TABLE_RULES,
+  toSettings,
+  type CsvOptions,
+  type GraphFileOptions,
+  type JsonOptions,
+  type RatingsOptions,
+  type TableOptions,
+} from './options.ts';
+import '../../io/files/inspect/inspect.ts';
+
+const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;
+
+/**
+ * Reads files: `spark.read`. A name is a file that you added, a path from the notebook's folder on the command line,
+ * `samples/...` or a URL. Gzip is unpacked. Nothing is read until an action needs it.
+ */
+export class DataFrameReader {
+  readonly #session: Session;
+  #format: TableFormat | undefined;
+  #options: Record<string, unknown> = {};
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Sets one option, as in Spark. The readers also take them as an object. */
+  option(name: string, value: unknown): this {
+    return this.options({ [name]: value });
+  }
+
+  /** Sets several options. */
+  options(options: Record<string, unknown>): this {
+    this.#options = { ...this.#options, ...options };
+    return this;
+  }
+
+  /** Sets the option `schema`. */
+  schema(schema: string | Record<string, string>): this {
+    return this.options({ schema });
+  }
+
+  /** A table from CSV, TSV or other delimited text. The separator, the header and the types are inferred. */
+  csv(name: string, options: CsvOptions = {}): DataFrame {
+    return this.#table('csv', name, options, CSV_RULES, 'delimited');
+  }
+
+  /** A table from JSON Lines, or from a JSON array of objects. Nested values become arrays and structs. */
+  json(name: string, options: JsonOptions = {}): DataFrame {
+    return this.#table('json', name, options, JSON_RULES, 'json');
+  }
+
+  /** A table from a Parquet file. */
+  parquet(name: string, options: TableOptions = {}): DataFrame {
+    return this.#table('parquet', name, options, TABLE_RULES, 'parquet');
+  }
+
+  /** Sets the format for `load`. */
+  format(format: 'csv' | 'json' | 'parquet'): this {
+    checkArgument('The format', format, is.oneOf(Object.keys(FORMATS)));
+    this.#format = FORMATS[format];
+    return this;
+  }
+
+  /** A table in the format that was set, or else in the one that the file's content shows. */
+  load(name: string, options: CsvOptions = {}): DataFrame {
+    return this.#table('load', name, options, CSV_RULES, this.#format);
+  }
+
+  /**
+   * Ratings from any table file, as the columns `user`, `item`, `rating` and, if there is one, `timestamp`. They are
+   * found by their usual names, and else by position. Without a rating column, each row counts as 1.
+   */
+  ratings(name: string, options: RatingsOptions = {}): DataFrame {
+    const settings = toSettings(this.#check('ratings', name, options, RATINGS_RULES));
+    return new DataFrame(this.#session, readRatings([], { name, settings }));
+  }
+
+  /**
+   * A graph from an edge list, any table of edges, Matrix Market, GEXF, GraphML, GML, Pajek or node-link JSON. The format
+   * is told from the content. An edge's ends are found by their usual names, and else by position.
+   */
+  graph(name: string, options: GraphFileOptions = {}): Graph {
+    const checked = this.#check('graph', name, options, GRAPH_RULES);
+    const { directed, vertices } = checked;
+    return new Graph(this.#session, readGraph([], { name, settings: toSettings(checked), directed, vertices }));
+  }
+
+  #table<T extends CsvOptions>(
+    call: string,
+    name: string,
+    options: T,
+    rules: Record<keyof T, Rule>,
+    format?: TableFormat,
+  ): DataFrame {
+    const settings = toSettings(this.#check(call, name, options, rules));
+    return new DataFrame(this.#session, readTable([], { name, settings, format }));
+  }
+
+  #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {
+    return checkCall(`spark.read.${method}`, name, [this.#options, options], rules);
+  }
+}

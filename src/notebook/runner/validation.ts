@@ -1,0 +1,207 @@
+// A cell can take over its kernel, so everything that a kernel sends is validated before it is used.
+import * as v from 'valibot';
+import type { Output } from '../../api/outputs/output.ts';
+import type { AnswerTo, Question } from '../../api/outputs/questions.ts';
+import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
+import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
+import type { Access, RunResult } from '../kernel/protocol.ts';
+
+const text = v.string();
+const texts = v.array(text);
+const count = v.pipe(v.number(), v.minValue(0));
+const counts = v.array(count);
+const numbers = v.array(v.number());
+
+const value = v.union([text, v.number(), v.nan(), v.null()]);
+const vertices = { ids: texts, values: v.array(v.array(value)) };
+const part = { ...vertices, edges: v.object({ sources: counts, targets: counts }) };
+
+const GRAPH_ANSWERS = {
+  findVertices: v.object({ ...vertices, total: count }),
+  edgesAround: v.array(
+    v.object({ neighbor: count, isOutgoing: v.boolean(), count, attributes: v.array(v.object({ name: text, value })) }),
+  ),
+  expandVertex: v.object({ ...part, remaining: count }),
+};
+
+const sketch = {
+  directed: v.boolean(),
+  labels: texts,
+  positions: v.optional(v.object({ x: numbers, y: numbers })),
+  edges: v.array(v.object({ from: count, to: count, partition: count, count })),
+  totalVertices: count,
+  totalEdges: count,
+};
+
+const costs = { edgesPerPartition: counts, replicationFactor: count };
+
+/** The shapes of the outputs that draw a graph. */
+const GRAPH_FIELDS_BY_KIND = {
+  graph: {
+    ...part,
+    directed: v.boolean(),
+    columns: v.array(v.object({ name: text, isNumeric: v.boolean() })),
+    roles: v.record(v.picklist(['size', 'color', 'label', 'x', 'y']), count),
+    isWhole: v.boolean(),
+    totalVertices: count,
+    totalEdges: count,
+  },
+  partitions: {
+    ...sketch,
+    placements: v.array(v.object({ master: count, mirrors: counts, home: count })),
+    stats: v.object({
+      ...costs,
+      strategy: text,
+      mirrorsPerPartition: counts,
+      edgeCut: v.object({ ...costs, cutEdges: count }),
+    }),
+  },
+  pregel: {
+    ...sketch,
+    columns: texts,
+    before: v.array(texts),
+    supersteps: v.array(
+      v.object({
+        received: v.array(v.object({ to: count, text })),
+        values: v.array(texts),
+        changed: counts,
+        sent: v.array(v.object({ from: count, to: count, isToSource: v.boolean(), text })),
+        sentCount: count,
+      }),
+    ),
+    ending: v.picklist(['converged', 'maxIter', 'tooLong']),
+  },
+};
+
+/** Bounds the work of looking through a plot, and refuses one that holds itself. */
+const DEEPEST_PLOT = 64;
+
+function callsOnlyPlot(value: unknown, depth = 0, sound = new Set<unknown>()): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || sound.has(value)) return true;
+  if (depth > DEEPEST_PLOT) return false;
+  if ('$plotCall' in value) {
+    const { $plotCall, args } = value as Record<string, unknown>;
+    if (!PLOT_FUNCTIONS.has($plotCall as string) || !Array.isArray(args)) return false;
+  }
+  const isSound = Object.values(value).every((part) => callsOnlyPlot(part, depth + 1, sound));
+  sound.add(value);
+  return isSound;
+}
+
+const errorDetails = v.object({
+  site: v.optional(v.object({ cell: text, line: count })),
+  column: v.optional(count),
+  file: v.optional(v.object({ name: text, line: v.optional(count) })),
+});
+
+const errorData = v.object({ name: text, message: text, stack: v.optional(text), details: errorDetails });
+
+const control = v.variant('type', [
+  v.object({ type: v.literal('slider'), value: v.number(), min: v.number(), max: v.number(), step: v.number() }),
+  v.object({ type: v.literal('select'), value: text, options: texts }),
+  v.object({ type: v.literal('text'), value: text }),
+  v.object({ type: v.literal('toggle'), value: v.boolean() }),
+  v.object({
+    type: v.literal('ratings'),
+    value: v.array(v.tuple([text, count])),
+    items: v.array(v.object({ id: text, label: text })),
+  }),
+]);
+
+const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
+  ...GRAPH_FIELDS_BY_KIND,
+  log: { level: v.picklist(['log', 'warn', 'error']), text },
+  value: { text },
+  notice: { text },
+  sample: { fraction: v.pipe(count, v.maxValue(1)), source: v.optional(text) },
+  check: { name: text, passed: v.boolean(), message: v.optional(text) },
+  error: { error: errorData },
+  input: { key: text, label: text, control },
+  summary: {
+    title: text,
+    facts: v.array(v.object({ name: text, value: text })),
+    curve: v.optional(v.object({ name: text, values: v.array(v.union([v.number(), v.nan()])) })),
+  },
+  plan: {
+    text,
+    sections: v.array(
+      v.object({
+        title: text,
+        steps: v.array(v.object({ name: text, detail: text, depth: count, movesData: v.optional(v.boolean()) })),
+      }),
+    ),
+  },
+  table: {
+    columns: v.array(v.object({ name: text, type: text })),
+    rows: v.array(v.array(v.unknown())),
+    totalRows: count,
+  },
+  plot: {
+    call: v.pipe(
+      v.looseObject({ $plotCall: v.literal('plot') }),
+      v.check((call) => callsOnlyPlot(call)),
+    ),
+  },
+};
+
+const live = v.optional(v.object({ key: text, isFinal: v.boolean() }));
+
+const output = v.variant(
+  'kind',
+  Object.entries(FIELDS_BY_KIND).map(([kind, fields]) =>
+    v.object({ ...fields, kind: v.literal(kind), handle: v.optional(text), live }),
+  ),
+);
+const access = v.object({ reads: texts, writes: texts });
+const runResult = v.object({ ...access.entries, status: v.picklist(['done', 'failed', 'stopped']) });
+
+/** The output, or in place of a malformed one an error that says so. */
+export function checkedOutput(sent: unknown): Output {
+  const result = v.safeParse(output, sent, { abortEarly: true });
+  if (result.success) return sent as Output;
+  const message = `An output cannot be shown, because its ${v.getDotPath(result.issues[0]) ?? 'form'} is not valid.`;
+  return { kind: 'error', error: { name: 'Error', message, details: {} } };
+}
+
+export function checkedOutline(sent: unknown): Access {
+  return v.is(access, sent) ? sent : { reads: [], writes: [] };
+}
+
+export function checkedRunResult(sent: unknown): RunResult {
+  return v.is(runResult, sent) ? sent : { status: 'failed', reads: [], writes: [] };
+}
+
+const ANSWERS: Record<Question, v.GenericSchema> = {
+  ...GRAPH_ANSWERS,
+  rows: v.array(v.array(v.unknown())),
+  summary: v.object({
+    nulls: v.number(),
+    distinct: v.optional(v.number()),
+    top: v.array(v.object({ value: v.unknown(), count: v.number() })),
+    range: v.optional(
+      v.object({
+        mean: v.union([v.number(), v.nan()]),
+        start: v.number(),
+        width: v.number(),
+        counts: v.array(v.number()),
+      }),
+    ),
+  }),
+  csv: v.blob(),
+  records: v.array(v.string()),
+};
+
+/** The cell was run again or deleted, or the kernel restarted, since the output was made. */
+export class OutputGoneError extends KindlingError {
+  constructor() {
+    super('The value behind this output is gone. Run the cell again.');
+  }
+}
+
+/** The answer in a kernel's reply, which is undefined if the kernel has ended. Anything else is thrown. */
+export function checkedAnswer<Q extends Question>(question: Q, reply: unknown): AnswerTo<Q> {
+  if (reply === undefined || v.is(v.object({ isGone: v.literal(true) }), reply)) throw new OutputGoneError();
+  if (v.is(v.object({ error: errorData }), reply)) throw fromErrorData(reply.error);
+  if (v.is(v.object({ answer: ANSWERS[question] }), reply)) return reply.answer as AnswerTo<Q>;
+  throw new KindlingError("The kernel's answer is not valid. Run the cell again.");
+}

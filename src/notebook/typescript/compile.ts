@@ -1,0 +1,80 @@
+import { cellSourceUrl } from '../../engine/core/common/site.ts';
+import type { Binding } from './bindings.ts';
+import { CellRuntime } from './cell-runtime.ts';
+import { instrument, withOriginalNames } from './instrument.ts';
+import { outerReferences, parseCell, type CellSource, type ParsedCell } from './parse.ts';
+
+export interface CellNames {
+  /** What it declares at its top level. */
+  defines: string[];
+  /** Every name that it uses without declaring it: from the cells above, the API or JavaScript itself. */
+  reads: string[];
+  /** Those of `reads` that it assigns to. */
+  assigns: string[];
+}
+
+export interface CellContext {
+  /** The nearest definition of each name above the cell. */
+  visible: ReadonlyMap<string, Binding>;
+  /**
+   * Gives the stop poll of the run that is in progress, whichever cell that is: a function that throws if the run was
+   * stopped. Loops call it on every round.
+   */
+  currentPoll: () => () => void;
+}
+
+export interface CellEvaluation {
+  /** There from the start, so that what the cell has done is kept if it throws or is stopped. */
+  definitions: Map<string, Binding>;
+  /** The value of its last statement, if that is an expression. */
+  result: Promise<unknown>;
+}
+
+export interface CompiledCell extends CellNames {
+  evaluate(context: CellContext): CellEvaluation;
+}
+
+type CellFunction = (runtime: CellRuntime, ...above: Binding[]) => Promise<unknown>;
+
+function namesIn(cell: ParsedCell): CellNames {
+  const { program } = cell.tree;
+  const free = outerReferences(cell, program);
+  const distinctNames = (references: typeof free): string[] => [
+    ...new Set(references.map(({ identifier }) => identifier.name)),
+  ];
+  return {
+    defines: cell.scopes.acquire(program, true)!.variables.map(({ name }) => name),
+    reads: distinctNames(free),
+    assigns: distinctNames(free.filter((reference) => reference.isWrite())),
+  };
+}
+
+function restoreNames(thrown: unknown): never {
+  if (thrown instanceof TypeError) {
+    thrown.stack &&= withOriginalNames(thrown.stack);
+    thrown.message = withOriginalNames(thrown.message);
+  }
+  throw thrown;
+}
+
+/** A cell's names, without evaluating anything. A syntax error is thrown with its line and column. */
+export function analyzeCell(source: CellSource): CellNames {
+  return namesIn(parseCell(source));
+}
+
+/** Prepares a cell to be evaluated, any number of times. A syntax error is thrown with its line and column. */
+export function compileCell(source: CellSource): CompiledCell {
+  const cell = parseCell(source);
+  const names = namesIn(cell);
+  const evaluate = ({ visible, currentPoll }: CellContext): CellEvaluation => {
+    const above = names.reads.filter((name) => visible.has(name));
+    const { code, templates } = instrument(cell, names.defines, new Set(above));
+    const runtime = new CellRuntime(templates, currentPoll);
+    // Unlike `new Function`, an indirect `eval` adds no lines above the code.
+    // oxlint-disable-next-line no-eval
+    const run = (0, eval)(`${code}\n//# sourceURL=${cellSourceUrl(cell.id)}`) as CellFunction;
+    const result = run(runtime, ...above.map((name) => visible.get(name)!)).catch(restoreNames);
+    return { definitions: runtime.definitions, result };
+  };
+  return { ...names, evaluate };
+}

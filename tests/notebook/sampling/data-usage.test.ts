@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { apartFileName } from '../../../src/api/sampling/apart.ts';
+import { analyzeDataUsage } from '../../../src/notebook/sampling/data-usage.ts';
+
+const analyze = (...sources: string[]) =>
+  analyzeDataUsage(sources.map((source, i) => ({ id: `c${i}`, kind: 'code', source })));
+
+test.each([
+  [`await model.recommend(414, 10); await df.take(5); ALS.fit(df, { rank: 8 })`, ['414']],
+  [`g.pageRank({ sourceId: 'SFO', maxIter: 20 }).shortestPaths({ landmarks: ['A', -3] })`, ['-3', 'A', 'SFO']],
+  [`df.select('name').filter("id IN (1, 'x') AND n >= 50 AND score = 2.5")`, ['1', 'x']],
+  [`spark.sql('SELECT * FROM t WHERE id = :me LIMIT 3', { me: 7 })`, ['7']],
+  [
+    `for (const user of [4, 9007199254740993n]) g.mapVertices((v) => ({ d: v.id === 12 }))`,
+    ['12', '4', '9007199254740993'],
+  ],
+])('finds the ids in %s', (source, ids) => {
+  expect(analyze(source).ids).toEqual(ids);
+});
+
+test('finds sources through variables and functions, and leaves out what the notebook makes', () => {
+  const { sources } = analyze(
+    `const file = 'links', out = 'clean.csv'
+     function edges() { return spark.read.csv(file).withColumnRenamed('page', 'src') }`,
+    'not valid (',
+    `Graph.fromEdges(edges()); await ALS.fit(spark.table('stars'))
+     await edges().write.csv(out); spark.read.csv(out); ['a.json'].map((name) => spark.read.json(name))`,
+  );
+  expect(sources.map(({ kind, name, usedAs }) => [kind, name, usedAs])).toEqual([
+    ['file', 'links', 'graph'],
+    ['table', 'stars', 'ratings'],
+    ['file', 'a.json', undefined],
+  ]);
+  expect(sources[0].roles?.src).toEqual(['page']);
+});
+
+test('works out names that are built from constants', () => {
+  const { sources } = analyze(
+    `const folder = 'in', year = 2024, out = folder + '/out.csv'`,
+    'Graph.fromEdges(spark.read.csv(`${folder}/links-${year}`)); await df.write.csv(out); spark.read.csv(out)',
+  );
+  expect(sources.filter(({ name }) => name.startsWith('in'))).toMatchObject([
+    { name: 'in/links-2024', usedAs: 'graph' },
+  ]);
+});
+
+test('tells the controls that give ids from the others', () => {
+  const { controls } = analyze(
+    `const rank = input.slider({ label: 'Rank' }), who = Number(input.text({ label: 'Who' }))
+     const shop = input.select({ label: 'Shop', options }), least = input.slider({ label: 'Least' })`,
+    'await (await ALS.fit(df.filter(`shop = ${shop} AND n >= ${least}`), { rank })).recommend(who, rank)',
+    'g.ego(input.text())',
+  );
+  expect(controls).toEqual([{ cell: 'c0', label: 'Who' }, { cell: 'c0', label: 'Shop' }, { cell: 'c2' }]);
+});
+
+test.each([
+  ['out.d/best.csv.gz', 'out.d/best.sample-0.5pct.csv.gz'],
+  ['out.d/best', 'out.d/best.sample-0.5pct'],
+  ['best.csv/./', 'best.sample-0.5pct.csv'],
+  ['.hidden', '.hidden.sample-0.5pct'],
+])('%s lives apart as %s', (name, apart) => {
+  expect(apartFileName(name, 0.005)).toBe(apart);
+});
