@@ -1,25 +1,26 @@
+import type { Params } from '../algorithms/tuning/search-space.ts';
 import type { ClusterOptions, ClusterSettings } from '../engine/core/cluster/settings.ts';
 import { KindlingError } from '../engine/core/common/errors.ts';
 import { checkArgument, is } from '../engine/core/common/options.ts';
 import type { MemoryReport } from '../engine/core/driver/driver.ts';
 import type { JobRecord, ExecutorRecord } from '../engine/core/events/records.ts';
+import { Cluster } from './cluster.ts';
 import { findTable, Catalog } from './dataframe/catalog.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
 import { runSql } from './dataframe/sql.ts';
 import { Database } from './db/database.ts';
 import { DataFrameReader } from './read/reader.ts';
-import type { Forecast } from './sampling/forecast-result.ts';
-import { forecast, type ForecastOptions } from './sampling/forecast.ts';
-import type { Data } from './sampling/samples.ts';
-import type { Params } from './sampling/search-space.ts';
-import type { Study } from './sampling/study.ts';
-import { tune, type TuneOptions } from './sampling/tune.ts';
 import { withCallSite } from './session/call-site.ts';
 import type { Session } from './session/session.ts';
 import { SparkContext } from './spark-context.ts';
 import { TableStorage } from './storage/storage.ts';
 import { StreamReader } from './streaming/reader.ts';
+import type { Forecast } from './tuning/forecast-result.ts';
+import { forecast, type ForecastOptions } from './tuning/forecast.ts';
+import type { Data } from './tuning/samples.ts';
+import type { Study } from './tuning/study.ts';
+import { tune, type TuneOptions } from './tuning/tune.ts';
 
 /** The way in to data and to the cluster: `spark` in a cell. */
 export class SparkSession {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer, type WebSocket } from 'ws';
-import type { StartOptions } from '../../src/api/streaming/query-run.ts';
+import type { StartOptions } from '../../src/engine/streaming/query/stream-execution.ts';
 import type { Stream } from '../../src/api/streaming/stream.ts';
 
 /** Starts the stream, and gathers each batch that comes out of it. */

@@ -8,28 +8,18 @@ import { join, setOperation, unionByName } from '../../engine/sql/operators/comb
 import { describe, unpivot } from '../../engine/sql/operators/summaries.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import { RDD } from '../rdd/rdd.ts';
-import { sampleByFractions, sampleEachStratum, type StratumFractions } from '../sampling/stratified.ts';
 import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 import { DataFrameWriter } from '../write/writer.ts';
 import { type Row, DataFrameActions } from './actions.ts';
-import {
-  conditionOf,
-  entriesOf,
-  named,
-  NAMES,
-  sampleDraw,
-  splitDraws,
-  type SampleOptions,
-  type SplitOptions,
-  joinCriteria,
-  type JoinTypeName,
-} from './arguments.ts';
+import { conditionOf, entriesOf, named, NAMES, sampleDraw, splitDraws, type SampleOptions, type SplitOptions, joinCriteria, type JoinTypeName } from './arguments.ts';
 import { buildPlan } from './build-plan.ts';
 import { defineView } from './catalog.ts';
 import { Column, type ColumnOrName, type Columns } from './column.ts';
+import { derive } from './derive.ts';
 import { columnReference, expressionOf, sortKeyOf } from './expressions.ts';
 import { GroupedData, type Aggregates } from './grouped.ts';
 import { MissingValues } from './missing-values.ts';
+import { sampleByFractions, sampleEachStratum, type StratumFractions } from './stratified.ts';
 import * as columns from '../../engine/sql/operators/columns.ts';
 import * as rows from '../../engine/sql/operators/rows.ts';
 

@@ -2,8 +2,8 @@ import { KindlingError, withSite } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { DocumentBackend } from '../../io/documents/backend.ts';
 import type { DocumentRequests } from '../../io/documents/service.ts';
-import { shelved, type Call } from '../sampling/collections.ts';
 import type { Session } from '../session/session.ts';
+import { shelved, type Call } from './sample-collections.ts';
 
 const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
 

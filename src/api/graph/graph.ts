@@ -11,12 +11,12 @@ import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/tri
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Closure } from '../../engine/data/closures/index.ts';
+import { inferLosslessType } from '../../engine/data/columns/infer-type.ts';
 import { readColumn } from '../../engine/data/columns/read.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { encodeValue } from '../../engine/data/values/index.ts';
 import type { Direction } from '../../engine/graph/edges/arcs.ts';
-import { inferLosslessType } from '../../engine/data/columns/infer-type.ts';
 import { VERTEX_DATASETS, type LoweredGraph, type GraphPlan } from '../../engine/graph/graph.ts';
 import { collectNeighbors } from '../../engine/graph/operators/collect-neighbors.ts';
 import { groupEdges, simplify } from '../../engine/graph/operators/group-edges.ts';
@@ -37,49 +37,15 @@ import { DataFrame, isDataFrame, derive } from '../dataframe/dataframe.ts';
 import { desc } from '../dataframe/functions/index.ts';
 import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
-import { reportOnSample, type SampleReport } from '../sampling/sample-report.ts';
 import { withCallSite } from '../session/call-site.ts';
 import { planOf, sessionOf, PlanHandle } from '../session/plan-handle.ts';
 import { GraphWriter } from '../write/graph-writer.ts';
-import {
-  pageRankSettings,
-  type BetweennessOptions,
-  type ClusteringOptions,
-  type EgoOptions,
-  type HitsOptions,
-  type LabelPropagationOptions,
-  type LouvainOptions,
-  type PageRankOptions,
-  type ResultOptions,
-  type ShortestPathsOptions,
-  type WeightOptions,
-  isDirection,
-  isId,
-  isIds,
-  isLimit,
-  isPositive,
-  isTwoNames,
-  isAnything,
-  isObject,
-} from './options.ts';
+import { annotate } from './graph-base.ts';
+import { pageRankSettings, type BetweennessOptions, type ClusteringOptions, type EgoOptions, type HitsOptions, type LabelPropagationOptions, type LouvainOptions, type PageRankOptions, type ResultOptions, type ShortestPathsOptions, type WeightOptions, isDirection, isId, isIds, isLimit, isPositive, isTwoNames, isAnything, isObject } from './options.ts';
+import { reportOnSample, type SampleReport } from './sample-report.ts';
 import { summaryOf } from './summary.ts';
-import {
-  capture,
-  type Attributes,
-  type MessageOptions,
-  type PregelOptions,
-  type Triplet,
-  type Update,
-  type Vertex,
-} from './user-functions.ts';
-import {
-  SKETCH_RULES,
-  viewPartitions,
-  viewPregel,
-  type PartitionViewOptions,
-  type SketchOptions,
-  type TeachingView,
-} from './views/teaching.ts';
+import { capture, type Attributes, type MessageOptions, type PregelOptions, type Triplet, type Update, type Vertex } from './user-functions.ts';
+import { SKETCH_RULES, viewPartitions, viewPregel, type PartitionViewOptions, type SketchOptions, type TeachingView } from './views/teaching.ts';
 import { GraphView, type ViewOptions } from './views/view.ts';
 
 export interface SubgraphOptions {

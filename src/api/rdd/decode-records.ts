@@ -1,5 +1,5 @@
 import type { Heap } from '../../engine/core/memory/heap.ts';
-import { HeapGauge } from '../../engine/rdd/heap-gauge.ts';
+import { HeapGauge } from '../../engine/rdd/size-tracker.ts';
 import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
 import { ValueReader } from '../../engine/data/values/index.ts';
 import { checkCollectSize, MAX_COLLECTED_BYTES } from '../session/collect-limit.ts';

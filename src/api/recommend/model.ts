@@ -17,7 +17,7 @@ import { checkData, DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
-import { inTimeOrder } from '../streaming/time-order.ts';
+import { inTimeOrder } from '../dataframe/time-order.ts';
 import { checkCount, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
 import { evaluationTable, rounded } from './evaluation-table.ts';
 import { UserView } from './user-view.ts';

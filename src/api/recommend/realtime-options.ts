@@ -1,7 +1,7 @@
 import type { RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { is, type Rule } from '../../engine/core/common/options.ts';
 import { isDataFrame, type DataFrame } from '../dataframe/dataframe.ts';
-import { IS_TIME_COLUMN } from '../streaming/time-order.ts';
+import { IS_TIME_COLUMN } from '../dataframe/time-order.ts';
 import { COLUMN_RULES, type ColumnOptions } from './arguments.ts';
 import { RecommenderModel } from './model.ts';
 

@@ -1,5 +1,6 @@
 import type { ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { servingModel, type Ingredients } from '../../algorithms/recommend/realtime/prepare-model.ts';
+import { scoreReplay, type ReplayScore } from '../../algorithms/recommend/realtime/score-replay.ts';
 import { listFor, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
 import type { Method, RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
@@ -7,17 +8,16 @@ import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
-import type { StepPlan } from '../../engine/streaming/steps.ts';
+import type { StepPlan } from '../../engine/streaming/batch/steps.ts';
 import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
+import { inTimeOrder } from '../dataframe/time-order.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { Resident, restoringLosses } from '../streaming/resident.ts';
-import { inTimeOrder } from '../streaming/time-order.ts';
 import { checkCount, checkedRatings } from './arguments.ts';
 import { trainingOf } from './model.ts';
 import { REALTIME_RULES, settingsOf, type RealtimeOptions } from './realtime-options.ts';
-import { scoreReplay, type ReplayScore } from './score-replay.ts';
 
 /** How a stream gets its step from a recommender. */
 export const servingStep = Symbol('servingStep');

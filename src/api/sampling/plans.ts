@@ -1,10 +1,10 @@
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { textFile } from '../../engine/rdd/sources.ts';
+import type { SourceName } from '../../engine/sampling/dial-setting.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
 import { readTable } from '../../io/files/read-table.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
-import { textFile } from '../../engine/rdd/sources.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
-import type { SourceName } from './setting.ts';
 
 /** The file or saved table that a plan node reads, if it is a reader. */
 export function sourceReadBy(plan: Plan): SourceName | undefined {

@@ -11,8 +11,8 @@ import { formatCount } from '../../engine/core/common/format.ts';
 import { Choices } from './choices.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import type { DryRun } from './dry-run.ts';
-import { Dial } from '../sampling/dial.ts';
-import type { JobCost } from '../sampling/metering.ts';
+import { Dial } from './dial.ts';
+import type { JobCost } from '../tuning/metering.ts';
 import { RunningStreams } from '../streaming/running-streams.ts';
 
 /** How the notebook that is running cells takes part. */

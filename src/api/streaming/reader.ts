@@ -1,13 +1,13 @@
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import { jsonStep } from '../../engine/streaming/steps.ts';
+import { jsonStep } from '../../engine/streaming/batch/steps.ts';
+import { PushQueue } from '../../engine/streaming/sources/push-source.ts';
+import { ReplaySource, type ReplayOptions } from '../../engine/streaming/sources/replay-source.ts';
 import { MAX_QUEUED_EVENTS, parseSocketUrl } from '../../io/sockets/socket-service.ts';
+import { SocketSource } from '../../io/sockets/socket-source.ts';
 import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
+import { IS_TIME_COLUMN } from '../dataframe/time-order.ts';
 import type { Session } from '../session/session.ts';
-import { PushQueue } from './push-source.ts';
-import { ReplaySource, type ReplayOptions } from './replay-source.ts';
-import { SocketSource } from './socket-source.ts';
 import { IS_TASK_COUNT, Stream } from './stream.ts';
-import { IS_TIME_COLUMN } from './time-order.ts';
 
 export interface QueueOptions {
   /** The tasks that read each batch. The default is 2. Results never depend on it. */

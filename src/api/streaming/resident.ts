@@ -2,7 +2,7 @@ import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
 import type { Block } from '../../engine/core/driver/dataset.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { resident, residentKey } from '../../engine/streaming/resident.ts';
+import { resident, residentKey } from '../../engine/streaming/batch/resident.ts';
 import type { Session } from '../session/session.ts';
 
 const MAX_ATTEMPTS = 8;

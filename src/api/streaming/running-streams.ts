@@ -1,4 +1,4 @@
-import type { QueryRun } from './query-run.ts';
+import type { QueryRun } from '../../engine/streaming/query/stream-execution.ts';
 
 /** A kernel's running streams, so that none outlives its cell, a Stop or the notebook. */
 export class RunningStreams extends Set<QueryRun> {

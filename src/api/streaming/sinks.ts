@@ -2,11 +2,11 @@ import type { Document } from '../../io/documents/backend.ts';
 import { checkId, copyData, isDocument } from '../../io/documents/documents.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { encodeLocalRecords, parallelize } from '../../engine/rdd/sources.ts';
-import { noneMalformed, noteMalformed } from '../../engine/streaming/malformed.ts';
+import { noneMalformed, noteMalformed } from '../../engine/streaming/batch/malformed.ts';
 import { ask } from '../db/backend.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { Session } from '../session/session.ts';
-import type { BatchInfo, Sink } from './pipeline.ts';
+import type { BatchInfo, Sink } from '../../engine/streaming/query/pipeline.ts';
 
 export function callingWithRdd<T>(session: Session, visit: (batch: RDD<T>, info: BatchInfo) => unknown): Sink {
   return async (events, info) => {

@@ -1,8 +1,8 @@
 import type { UserList } from '../../algorithms/recommend/realtime/serve.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
-import { reduceStep, updateStateStep } from '../../engine/streaming/by-key.ts';
-import { functionStep, type StepPlan } from '../../engine/streaming/steps.ts';
+import { reduceStep, updateStateStep } from '../../engine/streaming/batch/keyed-steps.ts';
+import { functionStep, type StepPlan } from '../../engine/streaming/batch/steps.ts';
 import { IS_COLLECTION_NAME } from '../db/arguments.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { KeyOf, ValueOf } from '../rdd/actions.ts';
@@ -10,12 +10,12 @@ import { capture } from '../rdd/arguments.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { RealtimeRecommender, servingStep } from '../recommend/realtime.ts';
 import type { Session } from '../session/session.ts';
-import type { BatchInfo, Link } from './pipeline.ts';
-import { QueryRun, type StartOptions } from './query-run.ts';
+import type { BatchInfo, Link } from '../../engine/streaming/query/pipeline.ts';
+import { QueryRun, type StartOptions } from '../../engine/streaming/query/stream-execution.ts';
 import { StreamingQuery } from './query.ts';
 import { callingWithRdd, storing, storingAsTheyAre } from './sinks.ts';
-import type { Source } from './source.ts';
-import type { WindowOptions } from './window.ts';
+import type { Source } from '../../engine/streaming/sources/source.ts';
+import type { WindowOptions } from '../../engine/streaming/query/windows.ts';
 
 export interface RecommendOptions {
   /** The collection of `spark.db` that gets each changed list. */

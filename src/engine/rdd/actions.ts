@@ -7,7 +7,7 @@ import { subslice } from '../core/memory/slice.ts';
 import type { Closure } from '../data/closures/index.ts';
 import { GrowingArray } from '../data/columns/scratch.ts';
 import { decodeValue } from '../data/values/index.ts';
-import { HeapGauge, MAX_HELD_BYTES } from './heap-gauge.ts';
+import { HeapGauge, MAX_HELD_BYTES } from './size-tracker.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
 import {
   callOf,

@@ -4,7 +4,7 @@ import { mix32 } from '../core/common/murmur.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import { allocateArray } from '../data/columns/scratch.ts';
 import { ValueReader } from '../data/values/index.ts';
-import { HeapGauge, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './heap-gauge.ts';
+import { HeapGauge, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
 import { hashKey, KeyIndex } from './keys.ts';
 import { concatRecords, countUp, decodedSize, END, flatMapRecords, mapRecords, type Records } from './records.ts';
 import type { MapOutput } from './shuffle-write.ts';

@@ -3,7 +3,7 @@ import type { TaskContext } from '../core/executor/task.ts';
 import type { Slice } from '../core/memory/slice.ts';
 import { ValueWriter } from '../data/values/index.ts';
 import { reviveAdding, type Combiner } from './combiner.ts';
-import { HeapGauge, HELD_BYTES_PER_PASS } from './heap-gauge.ts';
+import { HeapGauge, HELD_BYTES_PER_PASS } from './size-tracker.ts';
 import { KeyIndex, partitionOfKey } from './keys.ts';
 import { END, type Records } from './records.ts';
 import { drawsFor } from './sampling.ts';

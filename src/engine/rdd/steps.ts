@@ -1,13 +1,11 @@
 import { KindlingError } from '../core/common/errors.ts';
-import type { TaskContext } from '../core/executor/task.ts';
 import { formatBytes } from '../core/common/format.ts';
-import { HeapGauge, MAX_HELD_BYTES } from './heap-gauge.ts';
-import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, noRecords } from './records.ts';
-import { recordsOfArray, type Records } from './records.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, noRecords, recordsOfArray, type Records } from './records.ts';
 import { drawsFor, keepBetween, repeatAtRandom } from './sampling.ts';
+import { HeapGauge, MAX_HELD_BYTES } from './size-tracker.ts';
 import { keyOrder, sortPartition } from './sort.ts';
-import { asPair, blameCall, returnedRecords, revive, showingRecord, showRecord } from './user-function.ts';
-import type { Call, Pair, Revived, UserFunction } from './user-function.ts';
+import { asPair, blameCall, returnedRecords, revive, showingRecord, showRecord, type Call, type Pair, type Revived, type UserFunction } from './user-function.ts';
 
 export type FunctionStepKind = keyof typeof FUNCTION_STEPS;
 

@@ -10,7 +10,7 @@ import { type LoweredGraph, type Structure, defineGraphOperator, oneTask } from 
 import { inducedSubgraph, type Flags, type Selection } from '../graph/operators/induced-subgraph.ts';
 import type { EdgePartition } from '../graph/partitions/edge-partition.ts';
 import { uniformAt } from '../sql/functions/maths.ts';
-import { burnForest, Choice, chooseUniformly, neighborRank, walkRandomly } from './explore.ts';
+import { burnForest, Choice, chooseUniformly, neighborRank, walkRandomly } from './vertex-samplers.ts';
 
 export const GRAPH_METHODS = ['forest-fire', 'random-walk', 'vertex', 'edge'] as const;
 export type GraphMethod = (typeof GRAPH_METHODS)[number];

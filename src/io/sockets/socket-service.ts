@@ -1,7 +1,7 @@
 import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
-import { Gate } from '../../engine/streaming/gate.ts';
+import { Gate } from '../../engine/streaming/sources/back-pressure.ts';
 
 /**
  * Connects to a WebSocket and hands over each message. It holds the server back until what `receive` returns has

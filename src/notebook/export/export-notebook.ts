@@ -1,6 +1,6 @@
-import { percentOf } from '../../api/sampling/apart.ts';
 import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { Site } from '../../engine/core/common/site.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import { applicationOf, type Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';

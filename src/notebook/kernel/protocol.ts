@@ -1,7 +1,7 @@
 import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import type { Question } from '../../api/outputs/questions.ts';
-import type { DialSetting } from '../../api/sampling/setting.ts';
+import type { DialSetting } from '../../engine/sampling/dial-setting.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../cell.ts';
 import type { Pass } from '../../spark-export/planning/planner.ts';

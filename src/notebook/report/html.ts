@@ -1,7 +1,7 @@
 import { stringify } from 'devalue';
 import viewer from 'virtual:report-viewer';
 import type { Output } from '../../api/outputs/output.ts';
-import { describeMark } from '../../api/sampling/apart.ts';
+import { describeMark } from '../../engine/sampling/sample-names.ts';
 import { reportPolicy } from '../trust/policies.ts';
 import { checksIn, sampleMarkIn, shortfallsIn, verdictOn, type Report } from './report.ts';
 

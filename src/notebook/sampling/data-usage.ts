@@ -1,9 +1,10 @@
 // Static analysis of the data that a notebook uses, for the sample dial. No cell is run.
-import { keyOfSource, type SourceName } from '../../api/sampling/setting.ts';
+import { keyOfSource, type SourceName } from '../../engine/sampling/dial-setting.ts';
 import { KEY_ROLES, type Usage } from '../../engine/sampling/source.ts';
 import type { Cell } from '../cell.ts';
 import { parseCell } from '../typescript/parse.ts';
 import { isFunction, propertyName, type Node, type SyntaxTree } from '../typescript/syntax-tree.ts';
+import { Constants } from './constants.ts';
 import { controlsOfIds, type ControlName, idsInSql, methodOf, namedIds, textOfLiteral } from './ids.ts';
 
 export interface DataUsage {

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { hasLabel, type ChoicesByKey } from '../../api/session/choices.ts';
 import type { SampleOutput } from '../../api/outputs/output.ts';
-import { apartFileName, apartName, isApart } from '../../api/sampling/apart.ts';
-import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../api/sampling/setting.ts';
+import { apartFileName, apartName, isApart } from '../../engine/sampling/sample-names.ts';
+import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../engine/sampling/dial-setting.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';

@@ -1,6 +1,6 @@
 // Two samples can agree on a maximum or a most common value, and the full data differ. So to learn whether a job depends
 // on what an action gave, the notebook is run again with that result made different on purpose.
-import type { Study } from '../../api/sampling/study.ts';
+import type { Study } from '../../api/tuning/study.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { MILLIS_PER_DAY } from '../../engine/data/columns/values.ts';
 

@@ -1,7 +1,7 @@
 import { FlaskConical } from 'lucide-react';
 import { useEffect, useId, useState, type ReactNode } from 'react';
-import { percentOf } from '../../api/sampling/apart.ts';
 import { formatBytes } from '../../engine/core/common/format.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { isRunnable } from '../../notebook/cell.ts';
 import type { Candidate } from '../../notebook/sampling/dial-controller.ts';
 import { Button } from '../components/button.tsx';

@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { percentOf } from '../../api/sampling/apart.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Site } from '../../engine/core/common/site.ts';
 import { exportNotebook, type ExportResult } from '../../notebook/export/export-notebook.ts';

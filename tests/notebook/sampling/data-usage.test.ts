@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { apartFileName } from '../../../src/api/sampling/apart.ts';
 import { analyzeDataUsage } from '../../../src/notebook/sampling/data-usage.ts';
+import { apartFileName } from '../../src/engine/sampling/sample-names.ts';
 
 const analyze = (...sources: string[]) =>
   analyzeDataUsage(sources.map((source, i) => ({ id: `c${i}`, kind: 'code', source })));

@@ -10,7 +10,7 @@ import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { findByName } from '../../../engine/data/columns/column-roles.ts';
 import type { Id } from '../../../engine/data/ids/id-index.ts';
 import type { Pair } from '../../../engine/rdd/user-function.ts';
-import { defineKeyed } from '../../../engine/streaming/steps.ts';
+import { defineKeyed } from '../../../engine/streaming/batch/steps.ts';
 import type { ScoredItem } from '../model/queries.ts';
 import { encodeProfile, ID_TYPES } from './profile.ts';
 import type { ServingModel } from './serving-model.ts';

@@ -1,4 +1,4 @@
-import { apartFileName, describeMark } from '../../../api/sampling/apart.ts';
+import { apartFileName, describeMark } from '../../../engine/sampling/sample-names.ts';
 import { download } from '../../common/download.ts';
 import { tokenColor } from '../../common/theme.ts';
 import type { LegendEntry, LegendKey } from './encodings.ts';

@@ -1,0 +1,56 @@
+import type { servingModel } from './prepare-model.ts';
+import { judgeStep, type Tally } from './serve.ts';
+import type { Method } from './serving-model.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { DataFrame } from '../../../api/dataframe/dataframe.ts';
+import { sessionOf } from '../../../api/session/plan-handle.ts';
+import { ReplaySource } from '../../../engine/streaming/sources/replay-source.ts';
+import { Segment } from '../../../engine/streaming/query/segment.ts';
+
+export interface ReplayScore {
+  method: Method;
+  /** The share of the events whose item was on the list. */
+  hitRate: number;
+  /** The same, with a hit at rank r counting 1 / log2(r + 1). */
+  ndcg: number;
+  /** Those that were scored: all but each user's first. */
+  events: number;
+}
+
+const BATCH_ROWS = 100_000;
+
+export async function scoreReplay(
+  test: DataFrame,
+  timestampCol: string | null | undefined,
+  models: (readonly [Method, ReturnType<typeof servingModel>])[],
+  k: number,
+): Promise<ReplayScore[]> {
+  const session = sessionOf(test);
+  const { origin } = session;
+  const source = new ReplaySource(test, { receivers: 4, timestampCol });
+  const runs: { method: Method; segment: Segment; tally: Tally }[] = [];
+  try {
+    await source.open(origin);
+    for (const [method, model] of models) {
+      const segment = new Segment({ session, origin, partitions: 16 }, [judgeStep([model], k)], source.table);
+      runs.push({ method, segment, tally: [0, 0, 0] });
+    }
+    for (let batch; (batch = await source.take(BATCH_ROWS));) {
+      for (const { segment, tally } of runs) {
+        const { events, malformed } = await segment.run(batch.input);
+        if (malformed.count > 0) throw new KindlingError(`The test data has the row ${malformed.examples[0]}`);
+        for (const ofUser of events as Tally[]) ofUser.forEach((figure, i) => (tally[i] += figure));
+      }
+    }
+  } finally {
+    source.close();
+    for (const { segment } of runs) segment.release();
+  }
+  if (runs[0].tally[0] === 0) throw new KindlingError('Nothing can be scored: no user has two rows in the test data.');
+  return runs.map(({ method, tally: [events, hits, gain] }) => ({
+    method,
+    hitRate: hits / events,
+    ndcg: gain / events,
+    events,
+  }));
+}

@@ -1,0 +1,112 @@
+// From what a job took on samples to what it will take on all the data.
+import { sumOf } from '../../engine/data/columns/concat.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { GraphMethod } from '../../engine/sampling/graph.ts';
+import type { DataSize } from '../../engine/sampling/size.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { extrapolate, misfitOf, type Point, type Range } from './extrapolate.ts';
+
+/** What a job took on one sample. */
+export interface Observation {
+  fraction: number;
+  method?: GraphMethod;
+  size: DataSize;
+  seconds: number;
+  /** The most bytes that its finished tasks and its loops held. */
+  results: number;
+  /** The bytes that running tasks took on top of those. */
+  scratch: number;
+}
+
+type Measure = (size: DataSize) => number;
+
+const MARGINS = { seconds: 0.2, bytes: 0.15 };
+/** A mirror is fetched and merged at random in every superstep, which measures at about eight edges' time. */
+const EDGES_PER_MIRROR = 8;
+
+/** A tenth of a graph's vertices may have half its edges, so fractions are no measure of the work. */
+const work: Measure = ({ rows, mirrors = 0 }) => rows + EDGES_PER_MIRROR * mirrors;
+
+/** A job on a graph may keep its state by the edge, by the vertex or by both. Bytes are exact enough to tell which. */
+const MEMORY_MEASURES: Measure[] = [work, ({ rows }) => rows, ({ rows, mirrors = rows }) => mirrors];
+
+function ascending(values: number[]): number[] {
+  return values.toSorted((a, b) => a - b);
+}
+
+function median(values: number[]): number {
+  return ascending(values)[(values.length - 1) >> 1];
+}
+
+/** The time is the mean of the faster half: the others met code that was not compiled yet, or a busy machine. */
+export function summarizeRepeats(repeats: Observation[]): Observation {
+  const faster = ascending(repeats.map(({ seconds }) => seconds)).slice(0, Math.ceil(repeats.length / 2));
+  return {
+    ...repeats[0],
+    seconds: sumOf(faster) / faster.length,
+    results: median(repeats.map(({ results }) => results)),
+    scratch: median(repeats.map(({ scratch }) => scratch)),
+  };
+}
+
+function pointsOf(observations: Observation[], measure: Measure, figure: 'seconds' | 'results'): Point[] {
+  const points = observations.map((observation) => ({ work: measure(observation.size), cost: observation[figure] }));
+  return points.filter((point, i) => point.work > (i > 0 ? points[i - 1].work : 0));
+}
+
+function forecastBytes(observations: Observation[], full: DataSize): Range {
+  const fits = MEMORY_MEASURES.map((measure) => ({ measure, points: pointsOf(observations, measure, 'results') }));
+  // Any line goes through two points, so those cannot choose a measure.
+  const [{ measure, points } = fits[0]] = fits
+    .filter((fit) => fit.points.length > 2)
+    .sort((a, b) => misfitOf(a.points) - misfitOf(b.points));
+  const results = extrapolate(points, measure(full), MARGINS.bytes);
+  // Only running tasks have scratch space. More data makes both more partitions and larger ones, so it grows by less
+  // than the data does: the estimate lies midway between no growth and that.
+  const { scratch, size } = observations.at(-1)!;
+  const growth = work(full) / work(size);
+  return {
+    low: full.bytes + results.low + scratch,
+    estimate: full.bytes + results.estimate + scratch * Math.sqrt(growth),
+    high: full.bytes + results.high + scratch * growth,
+  };
+}
+
+function forecastSeconds(observations: Observation[], full: DataSize): Range {
+  const times = pointsOf(observations, work, 'seconds');
+  if (times.length < 2) {
+    const sizes = observations.map(({ fraction, size }) => `${size.rows} at ${percentOf(fraction)}`).join(', ');
+    throw new KindlingError(
+      `spark.forecast needs samples of two sizes, but their rows are ${sizes}. Give larger fractions.`,
+    );
+  }
+  return extrapolate(times, work(full), MARGINS.seconds);
+}
+
+/** Errors are ratios, so the mean is the geometric one. */
+function blend(ranges: Range[]): Range {
+  const mean = (end: keyof Range): number =>
+    ranges.reduce((product, range) => product * range[end], 1) ** (1 / ranges.length);
+  const estimates = ranges.map(({ estimate }) => estimate);
+  return {
+    low: Math.min(mean('low'), ...estimates),
+    estimate: mean('estimate'),
+    high: Math.max(mean('high'), ...estimates),
+  };
+}
+
+/** The samples of each method give a forecast of their own, and those are blended. */
+export function forecastCosts(
+  observations: Observation[],
+  full: DataSize,
+  remakeSeconds: number,
+): { seconds: Range; bytes: Range } {
+  const methods = [...new Set(observations.map(({ method }) => method))];
+  const series = methods.map((wanted) => observations.filter(({ method }) => method === wanted));
+  const { low, estimate, high } = blend(series.map((one) => forecastSeconds(one, full)));
+  return {
+    // A job that needs few of the columns may spend far less on making its data.
+    seconds: { low, estimate: estimate + remakeSeconds, high: high + remakeSeconds },
+    bytes: blend(series.map((one) => forecastBytes(one, full))),
+  };
+}

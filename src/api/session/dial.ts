@@ -1,0 +1,168 @@
+import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { mapPlan, postOrder } from '../../engine/core/plan/traversal.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { graphFromEdges } from '../../engine/graph/operators/build.ts';
+import type { GraphPlan } from '../../engine/graph/graph.ts';
+import type { RddPlan } from '../../engine/rdd/lowered.ts';
+import { reshape } from '../../engine/rdd/narrow.ts';
+import { textFile } from '../../engine/rdd/sources.ts';
+import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
+import { sampleGraphSource, sampleTableSource } from '../../engine/sampling/source.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import type { SampleOutput } from '../outputs/output.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { sourceReadBy } from '../sampling/plans.ts';
+import { keyOfSource, type DialSetting, type SourceName } from '../../engine/sampling/dial-setting.ts';
+import { Shelf } from './sample-namespace.ts';
+
+/** Unlike any seed that a notebook is likely to use, since a split with the dial's seed would get one side only. */
+const DIAL_SEED = 0x5d1a1c0f;
+
+export interface DialHooks {
+  notify(message: string, origin?: JobOrigin): void;
+  /** Marks a run's results as coming from a sample. */
+  mark(mark: SampleOutput, origin?: JobOrigin): void;
+}
+
+/** `above` stands in for `plan`, so it takes the id by which columns and pins know that plan. */
+function putAbove<Lowered>(plan: Plan, above: (input: Plan<Lowered>) => Plan): Plan {
+  const { id, site, cached } = plan;
+  return { ...above({ ...plan, id: -id, cached: false } as Plan<Lowered>), id, site, cached };
+}
+
+/**
+ * The sample dial, as the kernel sees it. The plans that cells hold are always of full size: an action's plan gets its
+ * sampler, and the names that live apart, only on its way to the driver.
+ */
+export class Dial {
+  /** Undefined at full size. */
+  setting: DialSetting | undefined;
+  private ownShelf: Shelf | undefined;
+  private readonly trialShelves: Shelf[] = [];
+  private readonly exempt = new WeakSet<Plan>();
+  private announcer: JobOrigin['cell'];
+  /** The setting's source, or for want of one the first that a job reads. */
+  private source: DialSetting['source'];
+
+  constructor(
+    private readonly engine: EngineClient,
+    private readonly hooks: DialHooks,
+  ) {}
+
+  /** Where writes go, unless they are of full size. */
+  get shelf(): Shelf | undefined {
+    return this.trialShelves.at(-1) ?? this.ownShelf;
+  }
+
+  /** Called before each run of a cell. */
+  turnTo(setting: DialSetting | undefined): void {
+    const isNew = fingerprint(setting) !== fingerprint(this.setting);
+    if (isNew) [this.announcer, this.source] = [undefined, setting?.source];
+    this.setting = setting;
+    this.ownShelf = setting && new Shelf(this.engine, setting.fraction, (message) => this.hooks.notify(message));
+    this.trialShelves.length = 0;
+    if (!setting || setting.source || !isNew) return;
+    this.hooks.notify(
+      'The notebook names no file or saved table that exists, so the first that a job reads is sampled, if any. ' +
+        'Generated data is not.',
+    );
+  }
+
+  mark(origin?: JobOrigin): void {
+    const { setting } = this;
+    if (setting) this.hooks.mark({ kind: 'sample', fraction: setting.fraction, source: this.source?.name }, origin);
+  }
+
+  /** Whether the dial samples anything that the plan reads. */
+  async reaches(plan: Plan): Promise<boolean> {
+    await this.findSource(plan);
+    return postOrder([plan]).some((node) => this.isSource(node));
+  }
+
+  /** A copy of the plan that the dial leaves at full size. */
+  lift<Lowered>(plan: Plan<Lowered>): Promise<Plan<Lowered>> {
+    return mapPlan(plan, (copy) => {
+      this.exempt.add(copy);
+      return copy;
+    }) as Promise<Plan<Lowered>>;
+  }
+
+  /** Keeps apart whatever is written during a trial on this fraction of the full data. */
+  async duringTrial<T>(fraction: number, work: () => T | Promise<T>): Promise<T> {
+    if (fraction === 1 && !this.shelf) return work();
+    const shelf = new Shelf(this.engine, fraction, () => {}, true);
+    this.trialShelves.push(shelf);
+    try {
+      return await work();
+    } finally {
+      if (this.trialShelves.includes(shelf)) this.trialShelves.splice(this.trialShelves.indexOf(shelf), 1);
+    }
+  }
+
+  /** The action as it is to run. */
+  async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
+    const shelves = [...new Set([this.shelf, this.ownShelf])].filter((shelf) => shelf !== undefined);
+    const sampled = new Set<Plan>();
+    await this.findSource(action);
+    const rewritten = await mapPlan(action, async (copy, original) => {
+      if (this.exempt.has(original)) return copy;
+      let changed: Plan | undefined;
+      for (const shelf of shelves) changed ??= await shelf.redirect(copy);
+      if (changed) this.tellOfRedirect(sourceReadBy(copy), sourceReadBy(changed), origin);
+      if (!changed && this.isSource(original)) changed = this.sample(copy, origin);
+      if (graphFromEdges.matches(copy) && copy.inputs.length > 1 && sampled.has(copy.inputs[0])) {
+        changed = putAbove(copy, (graph: GraphPlan) =>
+          withoutLoneVertices([graph], { keep: this.setting?.keep ?? [] }),
+        );
+      }
+      if (changed || copy.inputs.some((input) => sampled.has(input))) sampled.add(changed ?? copy);
+      return changed ?? copy;
+    });
+    if (sampled.size > 0) this.mark(origin);
+    return rewritten;
+  }
+
+  /** For a notebook that computes its names: takes the largest file that this plan reads, or else a saved table. */
+  private async findSource(plan: Plan): Promise<void> {
+    const { setting, ownShelf } = this;
+    if (!ownShelf || this.source) return;
+    const nodes = postOrder([plan], { rightToLeft: true });
+    const edges = nodes.flatMap((node) => (graphFromEdges.matches(node) ? postOrder([node.inputs[0]]) : []));
+    let largest: { source: DialSetting['source']; size: number } | undefined;
+    for (const node of nodes) {
+      const read = sourceReadBy(node);
+      if (!read || (await ownShelf.redirect(node))) continue;
+      const size = read.kind === 'file' ? (await this.engine.manager.openFile(read.name).catch(() => {}))?.size : 0;
+      if (size === undefined || size <= (largest?.size ?? -1)) continue;
+      largest = { source: { ...read, usedAs: edges.includes(node) ? 'graph' : undefined }, size };
+    }
+    if (setting === this.setting) this.source ??= largest?.source;
+  }
+
+  /** The sample's version may be older than the full one, so reading it is never silent. */
+  private tellOfRedirect(asked: SourceName | undefined, read: SourceName | undefined, origin: JobOrigin): void {
+    if (asked?.name !== read?.name) this.hooks.notify(`"${asked!.name}" is read from "${read!.name}".`, origin);
+  }
+
+  private isSource(plan: Plan): boolean {
+    const [read, source] = [sourceReadBy(plan), this.source];
+    return !!read && !!source && keyOfSource(read) === keyOfSource(source) && !this.exempt.has(plan);
+  }
+
+  private sample(reader: Plan, { cell }: JobOrigin): Plan {
+    const { fraction, keep } = this.setting!;
+    const { source } = this;
+    if (textFile.matches(reader)) {
+      const step = { kind: 'sample', seed: DIAL_SEED, low: 0, high: fraction } as const;
+      return putAbove(reader, (lines) => reshape([lines as RddPlan], { method: 'sample', step }));
+    }
+    const isFirst = cell !== undefined && cell === (this.announcer ??= cell);
+    const announcement = isFirst ? `The ${percentOf(fraction)} sample takes "${source!.name}"` : undefined;
+    const sampling = { fraction, keep, seed: DIAL_SEED, announcement, usedAs: source!.usedAs, roles: source!.roles };
+    if (readGraph.matches(reader)) return putAbove(reader, (graph: GraphPlan) => sampleGraphSource([graph], sampling));
+    return putAbove(reader, (table: Plan<Table>) => sampleTableSource([table], sampling));
+  }
+}

@@ -1,0 +1,170 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { Graph } from '../graph/graph.ts';
+import { toOutput } from '../outputs/output.ts';
+import { planOf } from '../session/plan-handle.ts';
+import type { Session } from '../session/session.ts';
+import { forecastCosts, summarizeRepeats, type Observation } from '../../algorithms/tuning/cost-model.ts';
+import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
+import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';
+import { load, sizeOf } from './loading.ts';
+import { bytesTakenBy, growthOf, recordingJobs, stagesOf, type JobCost } from './metering.ts';
+import {
+  checkSampling,
+  drawSample,
+  IS_FRACTIONS,
+  plansBuiltOn,
+  releaseSample,
+  SAMPLING_RULES,
+  withPlan,
+} from './samples.ts';
+import type { Data, SamplingOptions } from './samples.ts';
+
+export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
+  /** The job, which must await its actions. It is called several times on each sample. */
+  run: (sample: D) => unknown;
+  /** The samples to time it on: at least two. The default is `[0.02, 0.05, 0.1]`. */
+  fractions?: readonly number[];
+}
+
+const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
+/** Compiled code gets faster over its first runs. A run that is longer than this has done that within itself. */
+const WARM_UP_SECONDS = 2;
+
+/** Short runs are noisy, so the samples are gone through again while that is cheap. */
+function passesAffordableAfter(seconds: number): number {
+  return seconds < 3 ? 12 : seconds < 8 ? 3 : 1;
+}
+
+type Draw = Pick<Observation, 'fraction' | 'method'>;
+
+interface Measurement extends Observation, Cost {
+  sample: Data;
+  jobs: JobCost[];
+}
+
+class Forecaster<D extends Data> {
+  private readonly origin;
+
+  constructor(
+    private readonly session: Session,
+    private readonly settings: ForecastOptions<D> & { fractions: readonly number[]; seed: number },
+  ) {
+    this.origin = session.origin;
+  }
+
+  async forecast(): Promise<Forecast> {
+    const { session, settings } = this;
+    const { full, loadSeconds, remakeSeconds } = await load(settings.data);
+    const draws = this.methods().flatMap((method) => settings.fractions.map((fraction) => ({ method, fraction })));
+    const passes = await this.timeSamples(draws);
+    const observations = draws.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
+    const costs = forecastCosts(observations, full, remakeSeconds);
+    const runs = observations.map(
+      ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
+        fraction,
+        method,
+        rows,
+        vertices,
+        seconds,
+        bytes: bytes + results + scratch,
+      }),
+    );
+    session.display({ [toOutput]: () => tableOfRuns(runs) });
+    const { budget } = await session.engine.driver.memoryReport();
+    const fewestStages = Math.min(...passes[0].map(({ jobs }) => stagesOf(jobs)));
+    const forecast = new Forecast(costs, { budget, runs, full, loadSeconds }, () => {
+      stopWatching();
+      return this.runFull(fewestStages);
+    });
+    const { sample, jobs } = passes[0][0];
+    const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full, fewestStages });
+    return forecast;
+  }
+
+  private async runFull(fewestStages: number): Promise<Cost> {
+    const { data } = this.settings;
+    let run = await this.measure(data, 1);
+    if (foundItsAnswerKept(run.jobs, fewestStages)) {
+      for (const plan of plansBuiltOn(data, run.jobs)) this.session.unpersist(plan);
+      run = await this.measure(data, 1);
+    }
+    return { seconds: run.seconds, bytes: run.bytes };
+  }
+
+  /**
+   * A forest fire finds a graph's dense core, on which an algorithm converges sooner than on the whole, and a sample of
+   * edges is sparser than the whole. The truth lies between them.
+   */
+  private methods(): Draw['method'][] {
+    const { data, method } = this.settings;
+    return data instanceof Graph && !method ? ['forest-fire', 'edge'] : [method];
+  }
+
+  private async timeSamples(draws: Draw[]): Promise<Measurement[][]> {
+    const warmUp = await this.measureSample(draws[0]);
+    if (plansBuiltOn(warmUp.sample, warmUp.jobs).length === 0) {
+      throw new KindlingError(
+        'The run given to spark.forecast ended no job on its sample. Have it return an action, as in (sample) => sample.count().',
+      );
+    }
+    const passes: Measurement[][] = [];
+    const start = performance.now();
+    while (passes.length < passesAffordableAfter((performance.now() - start) / 1000)) {
+      const pass: Measurement[] = [];
+      for (const draw of draws) {
+        const isWarmUpGood = draw === draws[0] && passes.length === 0 && warmUp.seconds > WARM_UP_SECONDS;
+        pass.push(isWarmUpGood ? warmUp : await this.measureSample(draw));
+      }
+      passes.push(pass);
+    }
+    return passes;
+  }
+
+  /** Nothing of one run is kept, or the next would find its answer ready. */
+  private async measureSample({ method, fraction }: Draw): Promise<Measurement> {
+    const sample = drawSample({ ...this.settings, method }, fraction);
+    const jobs: JobCost[] = [];
+    try {
+      return { ...(await this.measure(sample, fraction, jobs)), method };
+    } finally {
+      releaseSample(sample, jobs);
+    }
+  }
+
+  private async measure(sample: D, fraction: number, jobs: JobCost[] = []): Promise<Measurement> {
+    const { session, settings } = this;
+    if (fraction < 1) session.checkStopped(this.origin);
+    const size = await sizeOf(sample);
+    const start = performance.now();
+    await recordingJobs(session, jobs, () => session.runTrial(fraction, settings.seed, () => settings.run(sample)));
+    const seconds = (performance.now() - start) / 1000;
+    const results = growthOf(jobs, 'allocated');
+    const scratch = Math.max(0, growthOf(jobs, 'used') - results);
+    return { fraction, seconds, bytes: bytesTakenBy(jobs, size), results, scratch, size, sample, jobs };
+  }
+}
+
+export async function forecast<D extends Data>(session: Session, options: ForecastOptions<D>): Promise<Forecast> {
+  const given = checkOptions('spark.forecast', options, RULES);
+  for (const name of ['data', 'run'] as const)
+    checkArgument(`The option ${name} of spark.forecast`, given[name], RULES[name]);
+  checkSampling('spark.forecast', given);
+  const { fractions = [0.02, 0.05, 0.1], seed = session.nextSeed() } = given;
+  checkArgument('The option fractions of spark.forecast', fractions, {
+    expected: 'at least two fractions, all below 1',
+    accepts: () => fractions.length > 1 && !fractions.includes(1),
+  });
+  return session.settle(async () => {
+    const data = await pastTheDial(session, given.data);
+    return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
+  });
+}
+
+async function pastTheDial<D extends Data>(session: Session, data: D): Promise<D> {
+  if (!(await session.dial.reaches(planOf<unknown>(data)))) return data;
+  session.notify(
+    'spark.forecast looks past the sample dial: it draws its own samples, and forecasts for the full data.',
+  );
+  return withPlan(data, await session.dial.lift(planOf<unknown>(data)));
+}

@@ -1,0 +1,93 @@
+// What tune and forecast share: growing samples of any kind of data, and the trials that are run on them.
+import type { Table } from '../../engine/data/columns/types.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
+import { seedFrom } from '../../engine/core/common/fingerprint.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts';
+import { sampleTableSource } from '../../engine/sampling/source.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
+import { isId } from '../graph/options.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
+import { RDD } from '../rdd/rdd.ts';
+import type { Session } from '../session/session.ts';
+import type { JobCost } from './metering.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
+
+/** What can be sampled. */
+// oxlint-disable-next-line no-explicit-any -- an RDD of any records, and `unknown` would refuse them all
+export type Data = DataFrame | Graph | RDD<any>;
+
+export interface SamplingOptions<D extends Data> {
+  data: D;
+  /** For a DataFrame: draws whole keys of this column. By default ratings are sampled by user, and other tables by row. */
+  by?: string;
+  /** For a graph. The default is `'forest-fire'`. */
+  method?: GraphMethod;
+  /** Vertices, users or items that `run` names, and that every sample must have. */
+  keep?: readonly Id[];
+  seed?: number;
+}
+
+export const SAMPLING_RULES: Record<keyof SamplingOptions<Data>, Rule> = {
+  data: is.either(
+    is.instanceOf(DataFrame, 'a DataFrame'),
+    is.instanceOf(Graph, 'a graph'),
+    is.instanceOf(RDD, 'an RDD'),
+  ),
+  by: is.text,
+  method: is.oneOf(GRAPH_METHODS),
+  keep: is.arrayOf(isId),
+  seed: is.integer(),
+};
+
+export const IS_FRACTIONS: Rule = {
+  expected: 'an array of growing fractions, each above 0 and at most 1',
+  accepts: (value) =>
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((fraction, i) => IS_FRACTION.accepts(fraction) && (i === 0 || fraction > value[i - 1])),
+};
+
+export function checkSampling(call: string, { data, by, method, keep }: SamplingOptions<Data>): void {
+  if (keep !== undefined && (by !== undefined || data instanceof RDD))
+    throw new KindlingError(`The option keep of ${call} goes with neither by nor an RDD. Leave it out.`);
+  if (by !== undefined && !(data instanceof DataFrame))
+    throw new KindlingError(`The option by of ${call} is for a DataFrame. Leave it out.`);
+  if (method !== undefined && !(data instanceof Graph))
+    throw new KindlingError(`The option method of ${call} is for a graph. Leave it out.`);
+}
+
+/** The same kind of data, for another plan. */
+export function withPlan<D extends Data>(data: D, plan: Plan): D {
+  return new (data.constructor as new (session: Session, plan: Plan) => D)(sessionOf(data), plan);
+}
+
+/** A sample that stays in memory until it is released. With one seed, a smaller one lies within a larger. */
+export function drawSample<D extends Data>(
+  { data, by, method, keep = [], seed: given }: SamplingOptions<D>,
+  fraction: number,
+): D {
+  // The data may be a split that was drawn with the given seed, and the same draws would not sample it.
+  const seed = seedFrom('trials', given);
+  if (data instanceof Graph) return data.sample(fraction, { method, seed, keep }) as D;
+  if (data instanceof RDD) return data.sample(fraction, { seed }).cache() as D;
+  if (by !== undefined) return data.sample(fraction, { by, seed }).cache() as D;
+  return withPlan(data, sampleTableSource([planOf<Table>(data)], { fraction, seed, keep: keep.map(String) }));
+}
+
+/** The plans that these jobs built on `data`. */
+export function plansBuiltOn(data: Data, jobs: readonly JobCost[]): Plan[] {
+  const derived = new Set<Plan>([planOf<unknown>(data)]);
+  for (const plan of jobs.flatMap(({ action }) => postOrder([action])))
+    if (plan.inputs.some((input) => derived.has(input))) derived.add(plan);
+  return [...derived].slice(1);
+}
+
+/** Drops from memory a sample, and all that these jobs made of it. */
+export function releaseSample(sample: Data, jobs: readonly JobCost[]): void {
+  for (const plan of [planOf<unknown>(sample), ...plansBuiltOn(sample, jobs)]) sessionOf(sample).unpersist(plan);
+}

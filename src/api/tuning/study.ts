@@ -1,0 +1,59 @@
+import { describeValue } from '../../engine/core/common/options.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
+import type { Params } from '../../algorithms/tuning/search-space.ts';
+
+export interface Trial<P extends Params = Params> {
+  params: P;
+  /** Of the full data. */
+  fraction: number;
+  /** Absent if the trial failed. */
+  score?: number;
+  /** Why it failed. */
+  error?: string;
+  /** Among the trials that succeeded on the same sample, from 1. */
+  place?: number;
+  seconds: number;
+}
+
+export function describeParams(params: Params): string {
+  return Object.entries(params)
+    .map(([name, value]) => `${name} ${describeValue(value)}`)
+    .join(', ');
+}
+
+export function describeSample(fraction: number): string {
+  return fraction === 1 ? 'all the data' : `${percentOf(fraction)} of the data`;
+}
+
+export function roundedScore(score: number): number {
+  return Number(score.toPrecision(5));
+}
+
+/** What `spark.tune` found. */
+export class Study<P extends Params = Params> {
+  /** The winner on the largest sample. */
+  readonly best: { params: P; score: number };
+  /** Whether the winner also led on the sample before that. Undefined if there was only one. */
+  readonly holds: boolean | undefined;
+
+  constructor(
+    /** In the order that they ran. */
+    readonly trials: Trial<P>[],
+  ) {
+    const leaders = trials.filter(({ place }) => place === 1);
+    const { params, score } = leaders.at(-1)!;
+    this.best = { params, score: score! };
+    this.holds = leaders.length > 1 ? leaders.at(-2)!.params === params : undefined;
+  }
+
+  [toOutput](): Output {
+    const { params, score } = this.best;
+    const facts = Object.entries(params).map(([name, value]) => ({ name, value: describeValue(value) }));
+    return {
+      kind: 'summary',
+      title: `Best on ${describeSample(this.trials.at(-1)!.fraction)}`,
+      facts: [...facts, { name: 'Score', value: String(roundedScore(score)) }],
+    };
+  }
+}

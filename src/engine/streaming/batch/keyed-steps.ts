@@ -1,0 +1,58 @@
+// The steps by key that run a function of the user's.
+import { KindlingError } from '../../core/common/errors.ts';
+import { defineOperator } from '../../core/plan/plan.ts';
+import type { Closure } from '../../data/closures/index.ts';
+import { decodeValue, encodeValue } from '../../data/values/index.ts';
+import { shipFunction } from '../../rdd/lowered.ts';
+import { blameCall, revive, reviveCombining, showRecord, type Pair, type UserFunction } from '../../rdd/user-function.ts';
+import { defineKeyed } from './steps.ts';
+
+function requirePair(event: unknown): Pair {
+  if (Array.isArray(event) && event.length === 2) return event as Pair;
+  throw new KindlingError('A step by key needs [key, value] pairs. Make them first, with map.');
+}
+
+const reducing = defineKeyed<{ fn: UserFunction; running: boolean }>('reduce', {
+  pairing: () => requirePair,
+  open(task, { fn, running }, round) {
+    const combine = reviveCombining(task, fn, round);
+    return (key, values, state, emit) => {
+      const total = (state ? [decodeValue(state, task), ...values] : values).reduce((a, b) => combine(a, b));
+      const kept = running ? encodeValue(total) : undefined;
+      emit([key, total]);
+      return kept;
+    };
+  },
+});
+
+const updating = defineKeyed<UserFunction>('updateState', {
+  pairing: () => requirePair,
+  open(task, fn, round) {
+    const update = revive(task, fn, round) as (values: unknown[], state: unknown, key: unknown) => unknown;
+    return (key, values, state, emit) => {
+      let next: unknown;
+      try {
+        next = update(values, state && decodeValue(state, task), key);
+      } catch (error) {
+        throw blameCall(error, fn, () => `the key ${showRecord(key)} with the values ${showRecord(values)}`);
+      }
+      if (next === undefined) return undefined;
+      // Encoded first, since a later step may change it.
+      const kept = encodeValue(next);
+      emit([key, next]);
+      return kept;
+    };
+  },
+});
+
+export const reduceStep = defineOperator(
+  'stream.reduceByKey',
+  (job, _: [], { method, closure, running }: { method: string; closure: Closure; running: boolean }) =>
+    reducing(method, { fn: shipFunction(job, closure), running }),
+);
+
+export const updateStateStep = defineOperator(
+  'stream.updateStateByKey',
+  (job, _: [], { method, closure }: { method: string; closure: Closure }) =>
+    updating(method, shipFunction(job, closure)),
+);

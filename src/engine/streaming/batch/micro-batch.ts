@@ -1,0 +1,151 @@
+import { procedureKey, type Block } from '../../core/driver/dataset.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import type { Slice, SliceArrays } from '../../core/memory/slice.ts';
+import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import { evenRanges } from '../../data/columns/partitioning.ts';
+import type { Batch, Schema } from '../../data/columns/types.ts';
+import type { StoredRecords } from '../../rdd/records.ts';
+import type { LocalRecords } from '../../rdd/sources.ts';
+import { addMalformed, noneMalformed, type Malformed } from './malformed.ts';
+import { notResident } from './resident.ts';
+import { stageTask, type Piece, type Stage, type StageOutput } from './stage-task.ts';
+import type { Run } from './state-runs.ts';
+import type { Step, StepPlan } from './steps.ts';
+
+export interface HeldTable {
+  schema: Schema;
+  partitions: Batch[];
+}
+
+/** A batch's events: sent by the kernel, or rows of the table that is being replayed. */
+export type BatchInput = { records: LocalRecords } | { start: number; end: number; receivers: number };
+
+/** Something for each partition of each stage. */
+export type ByStage<T> = T[][];
+
+export interface BatchOptions {
+  /** Of this series of versions. */
+  id: number;
+  /** The version of the state that it reads. It commits the next. */
+  version: number;
+  partitions: number;
+  input: BatchInput;
+  /** The kernel's copy of that version, if the driver may lack it. */
+  checkpoint?: ByStage<Int32Array[]>;
+}
+
+interface Version {
+  state: ByStage<Run[]>;
+}
+
+export interface BatchResult extends Version {
+  kept: ByStage<number>;
+  outputs: StoredRecords[];
+  malformed: Malformed;
+}
+
+const STATE = 'Stream state';
+
+export function stateKey(id: number, version: number): string {
+  return procedureKey(STATE, [id, version]);
+}
+
+function stagesOf(steps: Step[]): Stage[] {
+  const stages: Stage[] = [{ steps: [] }];
+  for (const step of steps) {
+    const last = stages.at(-1)!;
+    if (step.kind === 'keyed') stages.push({ keyed: (last.next = step), steps: [] });
+    else last.steps.push(step);
+  }
+  return stages;
+}
+
+function nameOf({ keyed, steps }: Stage): string {
+  return [keyed?.method ?? 'Receive', ...steps.map(({ kind }) => kind)].join(' → ');
+}
+
+function copyIn<T extends 'u8' | 'i32'>(procedure: Procedure, type: T, values: SliceArrays[T]): Slice<T> {
+  const slice = procedure.allocate(type, values.length);
+  procedure.heap.view(slice).set(values);
+  return slice;
+}
+
+function rowsBetween({ schema, partitions }: HeldTable, from: number, to: number): Piece[] {
+  let first = 0;
+  return partitions.flatMap((batch) => {
+    const [start, end] = [Math.max(0, from - first), Math.min(batch.rows, to - first)];
+    first += batch.rows;
+    return start < end ? [{ batch, schema, start, end }] : [];
+  });
+}
+
+/** Each receiver takes consecutive events, so that their order survives any number of receivers. */
+function receive(procedure: Procedure, input: BatchInput, table: HeldTable | undefined): Piece[][] {
+  if ('records' in input) {
+    const stream = copyIn(procedure, 'u8', input.records.payload.bytes);
+    return input.records.partitions.map(({ start, count }) => [{ records: { count, stream }, start }]);
+  }
+  const ranges = evenRanges(input.end - input.start, input.receivers);
+  return ranges.map(({ start, end }) => rowsBetween(table!, input.start + start, input.start + end));
+}
+
+async function runBatch(
+  procedure: Procedure,
+  { steps, table, previous }: { steps: Step[]; table?: HeldTable; previous?: Version },
+  { version, partitions, input }: BatchOptions,
+): Promise<BatchResult> {
+  const byStage: StageOutput[][] = [];
+  let inputs = receive(procedure, input, table);
+  for (const [position, stage] of stagesOf(steps).entries()) {
+    const shares = inputs.map((pieces, partition) => ({
+      pieces,
+      state: previous?.state[position][partition] ?? [],
+      round: `${version}/${partition}`,
+    }));
+    const shared = { stage, partitions };
+    const outputs = await procedure.stage({ name: nameOf(stage), task: stageTask, shared, partitions: shares });
+    byStage.push(outputs);
+    inputs = outputs[0].buckets.map((_, bucket) => outputs.map(({ buckets }) => ({ records: buckets[bucket] })));
+  }
+  return {
+    state: byStage.map((outputs) => outputs.map(({ state }) => state)),
+    kept: byStage.map((outputs) => outputs.map(({ kept }) => kept)),
+    outputs: byStage.at(-1)!.map(({ buckets }) => buckets[0]),
+    malformed: byStage.flat().reduce((total, { malformed }) => addMalformed(total, malformed), noneMalformed()),
+  };
+}
+
+export const program = defineOperator('stream.steps', (job, steps: StepPlan[], _options: null) =>
+  Promise.all(steps.map((step) => job.lower(step))),
+);
+
+/**
+ * One micro-batch. Its result is also the next version of the state, which shares the runs that did not change. A
+ * version has no lineage: if it is gone, the kernel's checkpoint stands in for it.
+ */
+export const microBatch = defineOperator(
+  'microBatch',
+  async (job, residents: Plan<Block<unknown>>[], options: BatchOptions): Promise<Block<BatchResult>> => {
+    const { id, version, checkpoint } = options;
+    const [steps, table] = (await Promise.all(residents.map((plan) => job.lower(plan)))) as [
+      Block<Step[]>,
+      Block<HeldTable>?,
+    ];
+    const restore = (procedure: Procedure): Version => {
+      if (!checkpoint) throw notResident("The stream's state");
+      return {
+        state: checkpoint.map((stage) => stage.map((runs) => runs.map((run) => copyIn(procedure, 'i32', run)))),
+      };
+    };
+    const previous = version > 0 ? job.procedure(STATE, restore, [id, version]) : undefined;
+    const run = async (procedure: Procedure): Promise<BatchResult> =>
+      runBatch(procedure, await procedure.hold({ steps, table, previous }), options);
+    return job.procedure(STATE, run, [id, version + 1]);
+  },
+);
+
+/** The rows of a resident table. */
+export const countRows = defineOperator('replay', async (job, [plan]: [Plan<Block<unknown>>], _options: null) => {
+  const { partitions } = await job.summarize((await job.lower(plan)) as Block<HeldTable>);
+  return partitions.reduce((total, { rows }) => total + rows, 0);
+});

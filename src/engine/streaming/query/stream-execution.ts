@@ -1,0 +1,157 @@
+import type { Session } from '../../../api/session/session.ts';
+import { CancelledError, withSite } from '../../core/common/errors.ts';
+import { currentSite } from '../../core/common/site.ts';
+import { formatCount } from '../../core/common/wording.ts';
+import { statusOfError, type JobOrigin } from '../../core/events/events.ts';
+import type { BatchProgress, StreamState, StreamTotals } from '../../core/events/stream-progress.ts';
+import { systemClock } from '../../core/host/clock.ts';
+import { uniqueNumber } from '../../data/closures/shared-variables.ts';
+import { MAX_EXAMPLES, type Malformed } from '../batch/malformed.ts';
+import type { Arrivals, Source } from '../sources/source.ts';
+import { Pipeline, type Link } from './pipeline.ts';
+
+export interface StartOptions {
+  /** The least time between the starts of two batches, in milliseconds, unless events are piling up. The default is 50. */
+  interval?: number;
+  /** The default is 10,000. */
+  maxBatchRows?: number;
+  /** The tasks of each step by key. The default is 4. */
+  partitions?: number;
+}
+
+const PROGRESS_KEPT = 1000;
+
+/** The loop of one started stream: take what has arrived, pass it through the chain, report, and wait for the next turn. */
+export class QueryRun {
+  readonly id = uniqueNumber();
+  readonly origin: JobOrigin;
+  readonly totals: StreamTotals = { batches: 0, rows: 0, malformed: 0 };
+  readonly progress: BatchProgress[] = [];
+  /** Rejects if the stream fails. */
+  readonly ended: Promise<StreamTotals>;
+  /** Resolves however it ends, and leaves a failure unhandled. */
+  readonly whenOver = new Promise<void>((resolve) => (this.markOver = resolve));
+  status: StreamState['status'] = 'running';
+  declare private markOver: () => void;
+  private readonly site = currentSite();
+  private readonly controller = new AbortController();
+  private readonly pipeline: Pipeline;
+  private isStopping = false;
+  private examplesShown = 0;
+  private lastEnd = 0;
+  private wake = (): void => {};
+
+  constructor(
+    private readonly session: Session,
+    readonly source: Source,
+    links: readonly Link[],
+    private readonly options: Required<StartOptions>,
+  ) {
+    this.origin = session.origin;
+    const { signal } = this.controller;
+    const settings = { session, origin: { ...this.origin, stream: this.id }, partitions: options.partitions, signal };
+    this.pipeline = new Pipeline(settings, (malformed) => this.noteMalformed(malformed));
+    session.streams.add(this);
+    this.report();
+    this.ended = this.run(links);
+  }
+
+  /** Ends it after the events that it has accepted, and its open windows, have gone through. */
+  stop(): void {
+    this.isStopping = true;
+    this.source.stop();
+    this.wake();
+  }
+
+  /** Ends it now, with the jobs of the cell's run that started it. A write that has begun is completed. */
+  abort(): void {
+    this.controller.abort(new CancelledError());
+    this.session.cancelJobs(this.origin);
+    // Here too, since an output may never return.
+    this.source.close();
+    this.pipeline.close();
+    this.wake();
+    this.finish('stopped');
+  }
+
+  private async run(links: readonly Link[]): Promise<StreamTotals> {
+    const { source, pipeline } = this;
+    try {
+      await source.open?.(this.origin);
+      await pipeline.open(links, source.table);
+      await this.runBatches();
+      this.finish(this.isStopping ? 'stopped' : 'ended');
+    } catch (error) {
+      const isStop = this.controller.signal.aborted || statusOfError(error) === 'cancelled';
+      this.finish(isStop ? 'stopped' : 'failed');
+      if (!isStop) throw withSite(error, this.site);
+    } finally {
+      source.close();
+      pipeline.close();
+    }
+    return { ...this.totals };
+  }
+
+  private async runBatches(): Promise<void> {
+    const { source, options } = this;
+    this.lastEnd = systemClock.now();
+    while (!source.isExhausted) {
+      this.controller.signal.throwIfAborted();
+      const start = systemClock.now();
+      const arrivals = await source.take(options.maxBatchRows);
+      if (arrivals) await this.pipeline.process(arrivals.input);
+      await this.pipeline.advanceWindows(false);
+      if (arrivals) this.noteBatch(arrivals, start);
+      const mayRest = !arrivals?.isBacklogged && !source.isExhausted && !this.isStopping;
+      if (mayRest) await this.sleep(start + options.interval - systemClock.now());
+    }
+    this.controller.signal.throwIfAborted();
+    await this.pipeline.advanceWindows(true);
+  }
+
+  private sleep(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.max(0, milliseconds));
+      this.wake = () => resolve(clearTimeout(timer));
+    });
+  }
+
+  private noteBatch({ rows, queued, oldestArrival }: Arrivals, start: number): void {
+    const end = systemClock.now();
+    const rowsPerSecond = (1000 * rows) / Math.max(1, end - this.lastEnd);
+    const batch = ++this.totals.batches;
+    const progress = { batch, end, rows, rowsPerSecond, queued, duration: end - start, delay: end - oldestArrival };
+    this.totals.rows += rows;
+    this.lastEnd = end;
+    if (this.progress.push(progress) > PROGRESS_KEPT) this.progress.shift();
+    this.report(progress);
+  }
+
+  private noteMalformed({ count, examples }: Malformed): void {
+    this.totals.malformed += count;
+    for (const example of examples.slice(0, MAX_EXAMPLES - this.examplesShown)) {
+      this.examplesShown++;
+      this.session.notify(`Passed over the malformed event ${example}`, this.origin);
+    }
+  }
+
+  private finish(status: StreamState['status']): void {
+    if (this.status !== 'running') return;
+    this.status = status;
+    this.session.streams.delete(this);
+    const { malformed } = this.totals;
+    if (malformed > this.examplesShown) {
+      this.session.notify(`In all, ${formatCount(malformed)} malformed events were passed over.`, this.origin);
+    }
+    this.report();
+    this.markOver();
+  }
+
+  private report(progress?: BatchProgress): void {
+    const { id, origin, status, source, totals } = this;
+    void this.session.engine.manager.reportStream({
+      stream: { id, name: source.name, origin, status, ...totals },
+      progress,
+    });
+  }
+}

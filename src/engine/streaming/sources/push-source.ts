@@ -1,0 +1,100 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { systemClock } from '../../core/host/clock.ts';
+import { encodeLocalRecords } from '../../rdd/sources.ts';
+import { Gate } from './back-pressure.ts';
+import { MAX_QUEUED_EVENTS } from '../../../io/sockets/socket-service.ts';
+import { decodeValue, encodeValue } from '../../data/values/index.ts';
+import type { Arrivals, Source } from './source.ts';
+
+/** Events that a cell has pushed. It outlasts a query, so that one which is started again goes on with what is waiting. */
+export class PushQueue {
+  isEnded = false;
+  private reader: Source | undefined;
+  private readonly waiting: { event: unknown; arrival: number }[] = [];
+  private readonly room = new Gate();
+
+  constructor(
+    private readonly capacity: number,
+    private readonly receivers: number,
+  ) {}
+
+  get size(): number {
+    return this.waiting.length;
+  }
+
+  /** The event is queued at once, so order holds even if the promise is not awaited. That resolves when there is room. */
+  add(event: unknown): Promise<void> | undefined {
+    if (this.isEnded) throw new KindlingError('Nothing can be pushed after end().');
+    if (!this.reader && this.size >= this.capacity) {
+      throw new KindlingError(
+        `${this.size} pushed events are waiting, and no query is reading them. Call start() first.`,
+      );
+    }
+    if (this.size >= this.capacity + MAX_QUEUED_EVENTS) {
+      throw new KindlingError(
+        'Events are pushed faster than the stream can go. Write `await` before push, so that it waits.',
+      );
+    }
+    this.waiting.push({ event: decodeValue(encodeValue(event)), arrival: systemClock.now() });
+    if (!this.reader || this.size < this.capacity) return undefined;
+    return this.room.wait();
+  }
+
+  read(): Source {
+    if (this.reader) throw new KindlingError('These pushed events already have a running query. Stop that one first.');
+    return (this.reader = new PushSource(this));
+  }
+
+  take(most: number): Arrivals | undefined {
+    const wasFull = this.size >= this.capacity;
+    const taken = this.waiting.splice(0, most);
+    if (this.size < this.capacity) this.room.open();
+    if (taken.length === 0) return undefined;
+    const records = encodeLocalRecords(
+      taken.map(({ event }) => event),
+      this.receivers,
+    );
+    const queued = this.size;
+    return {
+      input: { records },
+      rows: taken.length,
+      oldestArrival: taken[0].arrival,
+      queued,
+      isBacklogged: wasFull || queued > 0,
+    };
+  }
+
+  release(reader: Source): void {
+    if (this.reader !== reader) return;
+    this.reader = undefined;
+    this.room.open();
+  }
+}
+
+class PushSource implements Source {
+  readonly name = 'Pushed events';
+  readonly isFinite = false;
+  /** How many more it may take. */
+  private allowance = Infinity;
+
+  constructor(private readonly queue: PushQueue) {}
+
+  get isExhausted(): boolean {
+    return this.allowance === 0 || (this.queue.isEnded && this.queue.size === 0);
+  }
+
+  async take(most: number): Promise<Arrivals | undefined> {
+    const arrivals = this.queue.take(Math.min(most, this.allowance));
+    this.allowance -= arrivals?.rows ?? 0;
+    return arrivals;
+  }
+
+  stop(): void {
+    this.allowance = Math.min(this.allowance, this.queue.size);
+  }
+
+  close(): void {
+    this.allowance = 0;
+    this.queue.release(this);
+  }
+}

@@ -1,0 +1,60 @@
+import type { Session } from '../../api/session/session.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import type { Remote } from '../../engine/core/host/rpc.ts';
+import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
+import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
+import type { Arrivals, Source } from '../../engine/streaming/sources/source.ts';
+import type { SocketRequests } from '../../io/sockets/socket-service.ts';
+import type { TakenMessages } from './socket-service.ts';
+
+/** Takes a WebSocket's messages from the main thread, which holds the socket and its queue. */
+export class SocketSource implements Source {
+  readonly name: string;
+  readonly isFinite = false;
+  private readonly id = uniqueNumber();
+  private readonly sockets: Remote<SocketRequests>;
+  private ending: TakenMessages['ending'];
+
+  constructor(
+    session: Session,
+    private readonly url: URL,
+    private readonly options: { capacity: number; receivers: number },
+  ) {
+    this.sockets = session.engine.service<SocketRequests>();
+    // The rest of the address may hold a token.
+    this.name = url.origin;
+  }
+
+  get isExhausted(): boolean {
+    return this.ending !== undefined && this.ending.error === undefined;
+  }
+
+  open(): Promise<void> {
+    return this.sockets.openSocket(this.id, this.url.href, this.options.capacity);
+  }
+
+  async take(most: number): Promise<Arrivals | undefined> {
+    // What arrived before a failure has been through the stream by now.
+    if (this.ending?.error) throw new KindlingError(this.ending.error);
+    const { messages, oldestArrival, queued, ending } = await this.sockets.takeMessages(this.id, most);
+    this.ending = ending;
+    if (messages.length === 0) return undefined;
+    const { capacity, receivers } = this.options;
+    const isBacklogged = queued > 0 || messages.length >= capacity;
+    return {
+      input: { records: encodeLocalRecords(messages, receivers) },
+      rows: messages.length,
+      oldestArrival,
+      queued,
+      isBacklogged,
+    };
+  }
+
+  stop(): void {
+    void this.sockets.stopSocket(this.id);
+  }
+
+  close(): void {
+    void this.sockets.forgetSocket(this.id);
+  }
+}
