@@ -1,7 +1,8 @@
 import { checkArgument, checkOptions, is } from '../engine/core/common/options.ts';
 import { PARTITION_COUNT } from '../engine/data/columns/partitioning.ts';
 import { union } from '../engine/rdd/narrow.ts';
-import { encodeLocalRecords, parallelize, range, textFile } from '../engine/rdd/sources.ts';
+import { encodeLocalRecords, parallelize, range } from '../engine/rdd/sources.ts';
+import { textFile } from '../io/files/text-file.ts';
 import { checkPartitions } from './rdd/arguments.ts';
 import { planOfOther, RDD } from './rdd/rdd.ts';
 import type { Session } from './session/session.ts';
@@ -46,7 +47,7 @@ export class SparkContext {
       minPartitions: PARTITION_COUNT,
       encoding: is.text,
     });
-    return new RDD(this.#session, textFile([], { method: 'textFile', name, leastPieces: minPartitions, encoding }));
+    return new RDD(this.#session, textFile([], { method: 'textFile', name, minSplits: minPartitions, encoding }));
   }
 
   /** An RDD with no records. */

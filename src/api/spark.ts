@@ -4,7 +4,6 @@ import { KindlingError } from '../engine/core/common/errors.ts';
 import { checkArgument, is } from '../engine/core/common/options.ts';
 import type { MemoryReport } from '../engine/core/driver/driver.ts';
 import type { JobRecord, ExecutorRecord } from '../engine/core/events/records.ts';
-import { Cluster } from './cluster.ts';
 import { findTable, Catalog } from './dataframe/catalog.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';

@@ -38,6 +38,26 @@ function median(values: number[]): number {
   return ascending(values)[(values.length - 1) >> 1];
 }
 
+/** Compiled code gets faster over its first runs. A warm-up that took this long did so within itself, and is usable. */
+const MIN_USABLE_WARM_UP_SECONDS = 2;
+
+/** Measures every sample once per pass. Short runs are noisy, so passes are repeated while they are cheap. */
+export async function measureInPasses<Sample, Measurement extends Observation>(
+  samples: Sample[],
+  warmUpOfFirst: Measurement,
+  measure: (sample: Sample) => Promise<Measurement>,
+): Promise<Measurement[][]> {
+  const maxPassesAfter = (seconds: number): number => (seconds < 3 ? 12 : seconds < 8 ? 3 : 1);
+  const passes: Measurement[][] = [];
+  const start = performance.now();
+  while (passes.length < maxPassesAfter((performance.now() - start) / 1000)) {
+    const pass = passes.length === 0 && warmUpOfFirst.seconds > MIN_USABLE_WARM_UP_SECONDS ? [warmUpOfFirst] : [];
+    for (const sample of samples.slice(pass.length)) pass.push(await measure(sample));
+    passes.push(pass);
+  }
+  return passes;
+}
+
 /** The time is the mean of the faster half: the others met code that was not compiled yet, or a busy machine. */
 export function summarizeRepeats(repeats: Observation[]): Observation {
   const faster = ascending(repeats.map(({ seconds }) => seconds)).slice(0, Math.ceil(repeats.length / 2));

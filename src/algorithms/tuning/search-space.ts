@@ -1,6 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, type Rule, describeValue } from '../../engine/core/common/options.ts';
 import { fillShuffled, seededRandom } from '../../engine/core/common/random.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
 /** Numbers to draw from, ends included. */
 export interface ParamRange {
@@ -98,4 +98,10 @@ export function candidatesOf<P extends Params>({ grid, random, trials }: SearchS
     if (!drawn.some((other) => drawers.every(([name]) => Object.is(other[name], params[name])))) drawn.push(params);
   }
   return drawn as P[];
+}
+
+export function describeParams(params: Params): string {
+  return Object.entries(params)
+    .map(([name, value]) => `${name} ${describeValue(value)}`)
+    .join(', ');
 }

@@ -11,11 +11,21 @@ import { RDD } from '../rdd/rdd.ts';
 import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 import { DataFrameWriter } from '../write/writer.ts';
 import { type Row, DataFrameActions } from './actions.ts';
-import { conditionOf, entriesOf, named, NAMES, sampleDraw, splitDraws, type SampleOptions, type SplitOptions, joinCriteria, type JoinTypeName } from './arguments.ts';
+import {
+  conditionOf,
+  entriesOf,
+  named,
+  NAMES,
+  sampleDraw,
+  splitDraws,
+  type SampleOptions,
+  type SplitOptions,
+  joinCriteria,
+  type JoinTypeName,
+} from './arguments.ts';
 import { buildPlan } from './build-plan.ts';
 import { defineView } from './catalog.ts';
 import { Column, type ColumnOrName, type Columns } from './column.ts';
-import { derive } from './derive.ts';
 import { columnReference, expressionOf, sortKeyOf } from './expressions.ts';
 import { GroupedData, type Aggregates } from './grouped.ts';
 import { MissingValues } from './missing-values.ts';

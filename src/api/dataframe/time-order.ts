@@ -1,5 +1,8 @@
 import type { Rule } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { findByName } from '../../engine/data/columns/column-roles.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import { planOf } from '../session/plan-handle.ts';
 import type { DataFrame } from './dataframe.ts';
 import { col } from './functions/index.ts';
 
@@ -16,4 +19,8 @@ export async function inTimeOrder(data: DataFrame, timestampCol?: string | null)
   const names = (await data.schema()).filter(({ type }) => type !== 'string').map(({ name }) => name);
   const position = findByName('timestamp', names);
   return position < 0 ? data : data.orderBy(col(`\`${names[position]}\``));
+}
+
+export async function planInTimeOrder(data: DataFrame, timestampCol?: string | null): Promise<Plan<Table>> {
+  return planOf(await inTimeOrder(data, timestampCol));
 }

@@ -3,7 +3,7 @@ import { currentSite } from '../../engine/core/common/site.ts';
 import type { DocumentBackend } from '../../io/documents/backend.ts';
 import type { DocumentRequests } from '../../io/documents/service.ts';
 import type { Session } from '../session/session.ts';
-import { shelved, type Call } from './sample-collections.ts';
+import { redirectToSample, type Call } from './sample-collections.ts';
 
 const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
 
@@ -27,7 +27,7 @@ export async function ask<Method extends keyof DocumentBackend>(
 ): Promise<Awaited<ReturnType<DocumentBackend[Method]>>> {
   const site = currentSite();
   const { dial } = session;
-  const { shelf } = dial;
+  const { namespace } = dial;
   session.actionsRunning++;
   try {
     if (!embeddedStores.has(session)) embeddedStores.set(session, openEmbedded(session));
@@ -36,7 +36,10 @@ export async function ask<Method extends keyof DocumentBackend>(
       store
         ? Reflect.apply(store[name], store, given)
         : session.engine.service<DocumentRequests>().askDocumentServer(name, given);
-    return (await call(method, shelf ? await shelved({ dial, shelf, call }, method, args) : args)) as never;
+    return (await call(
+      method,
+      namespace ? await redirectToSample({ dial, namespace, call }, method, args) : args,
+    )) as never;
   } catch (error) {
     const isFunction = (error as Error).name === 'DataCloneError';
     throw withSite(isFunction ? new KindlingError('A function cannot be sent to MongoDB. Use $expr.') : error, site);

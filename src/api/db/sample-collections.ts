@@ -1,8 +1,8 @@
 import type { DocumentBackend } from '../../io/documents/backend.ts';
 import { isDocument } from '../../io/documents/documents.ts';
-import { apartName } from '../../engine/sampling/sample-names.ts';
+import { sampleName } from '../../engine/sampling/sample-names.ts';
 import type { Dial } from '../session/dial.ts';
-import type { Shelf } from '../session/sample-namespace.ts';
+import type { SampleNamespace } from '../session/sample-namespace.ts';
 
 type Method = keyof DocumentBackend;
 
@@ -27,23 +27,23 @@ function renameJoined(part: unknown, rename: (name: string) => string, isJoin = 
 }
 
 /** A call's arguments on a sample: it writes to the sample's own collection, and reads that once it exists. */
-export async function shelved(
-  { dial, shelf, call }: { dial: Dial; shelf: Shelf; call: Call },
+export async function redirectToSample(
+  { dial, namespace, call }: { dial: Dial; namespace: SampleNamespace; call: Call },
   method: Method,
   [collection, ...rest]: unknown[],
 ): Promise<unknown[]> {
   if (method === 'collections') return [];
-  if (method === 'drop') return [apartName(collection as string, shelf.fraction)];
+  if (method === 'drop') return [sampleName(collection as string, namespace.fraction)];
   if (!READS.includes(method)) {
     dial.mark();
-    return [shelf.nameToWrite(collection as string), ...rest];
+    return [namespace.nameToWrite(collection as string), ...rest];
   }
   const existing = (await call('collections', [])) as string[];
   const rename = (name: string): string => {
-    const apart = apartName(name, shelf.fraction);
-    if (!existing.includes(apart)) return name;
+    const sampled = sampleName(name, namespace.fraction);
+    if (!existing.includes(sampled)) return name;
     dial.mark();
-    return apart;
+    return sampled;
   };
   return [rename(collection as string), ...(method === 'aggregate' ? [renameJoined(rest[0], rename)] : rest)];
 }

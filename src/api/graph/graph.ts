@@ -40,12 +40,46 @@ import { toOutput, type Output } from '../outputs/output.ts';
 import { withCallSite } from '../session/call-site.ts';
 import { planOf, sessionOf, PlanHandle } from '../session/plan-handle.ts';
 import { GraphWriter } from '../write/graph-writer.ts';
-import { annotate } from './graph-base.ts';
-import { pageRankSettings, type BetweennessOptions, type ClusteringOptions, type EgoOptions, type HitsOptions, type LabelPropagationOptions, type LouvainOptions, type PageRankOptions, type ResultOptions, type ShortestPathsOptions, type WeightOptions, isDirection, isId, isIds, isLimit, isPositive, isTwoNames, isAnything, isObject } from './options.ts';
+import {
+  pageRankSettings,
+  type BetweennessOptions,
+  type ClusteringOptions,
+  type EgoOptions,
+  type HitsOptions,
+  type LabelPropagationOptions,
+  type LouvainOptions,
+  type PageRankOptions,
+  type ResultOptions,
+  type ShortestPathsOptions,
+  type WeightOptions,
+  isDirection,
+  isId,
+  isIds,
+  isLimit,
+  isPositive,
+  isTwoNames,
+  isAnything,
+  isObject,
+} from './options.ts';
 import { reportOnSample, type SampleReport } from './sample-report.ts';
 import { summaryOf } from './summary.ts';
-import { capture, type Attributes, type MessageOptions, type PregelOptions, type Triplet, type Update, type Vertex } from './user-functions.ts';
-import { SKETCH_RULES, viewPartitions, viewPregel, type PartitionViewOptions, type SketchOptions, type TeachingView } from './views/teaching.ts';
+import {
+  capture,
+  type Attributes,
+  type MessageOptions,
+  type PregelOptions,
+  type Triplet,
+  type Update,
+  type Vertex,
+} from './user-functions.ts';
+import {
+  SKETCH_RULES,
+  viewPartitions,
+  viewPregel,
+  type PartitionViewOptions,
+  type SketchOptions,
+  type TeachingView,
+} from './views/teaching.ts';
 import { GraphView, type ViewOptions } from './views/view.ts';
 
 export interface SubgraphOptions {

@@ -1,5 +1,5 @@
 import type { Heap } from '../../engine/core/memory/heap.ts';
-import { HeapGauge } from '../../engine/rdd/size-tracker.ts';
+import { SizeTracker } from '../../engine/rdd/size-tracker.ts';
 import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
 import { ValueReader } from '../../engine/data/values/index.ts';
 import { checkCollectSize, MAX_COLLECTED_BYTES } from '../session/collect-limit.ts';
@@ -10,7 +10,7 @@ export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, l
   const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
   checkCollectSize(records, decodedSize(bytes, records));
   const values: T[] = [];
-  const held = new HeapGauge();
+  const held = new SizeTracker();
   for (const { count, stream } of partitions) {
     const reader = new ValueReader(heap.view(stream), undefined);
     for (let i = 0; i < count && values.length < limit; i++) {

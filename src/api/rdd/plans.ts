@@ -16,10 +16,15 @@ export function applying(
   rdd: PlanHandle<LoweredRdd>,
   how: FunctionStepKind,
   fn: unknown,
-  { method = how as string, keepsKeys = false } = {},
+  { method = how as string, preservesPartitioning = false } = {},
 ): RddPlan {
   if (how !== 'mapPartitionsWithIndex') checkParameters(method, fn);
-  return applyFunction([rddPlan(rdd)], { method, how, keepsKeys, closure: capture(sessionOf(rdd), method, fn) });
+  return applyFunction([rddPlan(rdd)], {
+    method,
+    how,
+    preservesPartitioning,
+    closure: capture(sessionOf(rdd), method, fn),
+  });
 }
 
 /** Pairs of each distinct record and how often it occurs. */

@@ -1,8 +1,8 @@
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import type { Closure } from '../../engine/data/closures/index.ts';
 import { encodeValue } from '../../engine/data/values/index.ts';
-import type { Combiner } from '../../engine/rdd/combiner.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
+import type { Combiner } from '../../engine/rdd/shuffle.ts';
 import type { BuiltInStep, JoinKind } from '../../engine/rdd/steps.ts';
 import { toTable } from '../../engine/rdd/to-table.ts';
 import { splitBounds } from '../dataframe/arguments.ts';
@@ -55,7 +55,7 @@ export class RDD<T> extends RddActions<T> {
 
   /** The records that pass the test. */
   filter(keep: (record: T) => unknown): RDD<T> {
-    return this.#derive(applying(this, 'filter', keep, { keepsKeys: true }));
+    return this.#derive(applying(this, 'filter', keep, { preservesPartitioning: true }));
   }
 
   /** The function may return any iterable, a generator too. */
@@ -193,12 +193,12 @@ export class RDD<T> extends RddActions<T> {
 
   /** Unlike `map`, this keeps the partitioning by key. */
   mapValues<U>(change: (value: ValueOf<T>) => U): RDD<[KeyOf<T>, U]> {
-    return this.#derive(applying(this, 'mapValues', change, { keepsKeys: true }));
+    return this.#derive(applying(this, 'mapValues', change, { preservesPartitioning: true }));
   }
 
   /** A pair for each value that the function gives, under the same key. */
   flatMapValues<U>(expand: (value: ValueOf<T>) => Iterable<U>): RDD<[KeyOf<T>, U]> {
-    return this.#derive(applying(this, 'flatMapValues', expand, { keepsKeys: true }));
+    return this.#derive(applying(this, 'flatMapValues', expand, { preservesPartitioning: true }));
   }
 
   /** Combines each key's values with an associative function, first within partitions and then across the shuffle. */

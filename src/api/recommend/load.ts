@@ -19,9 +19,9 @@ export function loaderOf<Loaded extends RecommenderModel>(session: Session, only
     async load(given) {
       checkName('The name of a model', given);
       const site = currentSite();
-      const apart = await session.dial.shelf?.findSaved(given);
-      if (apart) session.dial.mark();
-      const name = apart ?? given;
+      const sampled = await session.dial.namespace?.findSaved(given);
+      if (sampled) session.dial.mark();
+      const name = sampled ?? given;
       const stored = await session.run({ ...describeModel([], name), site });
       const { algorithm, settings } = stored;
       if (only && algorithm !== only) {

@@ -4,20 +4,81 @@ import { scoreReplay, type ReplayScore } from '../../algorithms/recommend/realti
 import { listFor, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
 import type { Method, RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
+import { Resident, restoringLosses } from '../../engine/streaming/batch/resident.ts';
 import type { StepPlan } from '../../engine/streaming/batch/steps.ts';
-import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
-import { inTimeOrder } from '../dataframe/time-order.ts';
+import { isDataFrame, checkData, type DataFrame } from '../dataframe/dataframe.ts';
+import { IS_TIME_COLUMN, planInTimeOrder } from '../dataframe/time-order.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
-import { Resident, restoringLosses } from '../streaming/resident.ts';
-import { checkCount, checkedRatings } from './arguments.ts';
-import { trainingOf } from './model.ts';
-import { REALTIME_RULES, settingsOf, type RealtimeOptions } from './realtime-options.ts';
+import { checkCount, checkedRatings, COLUMN_RULES, type ColumnOptions } from './arguments.ts';
+import { trainingOf, RecommenderModel } from './model.ts';
+
+export interface RealtimeOptions extends ColumnOptions {
+  /** Past ratings. They train the model, unless one is given, and are each user's first recent ratings. */
+  history?: DataFrame;
+  /** A trained model to fold users into. Without `history`, the ratings that it was trained on are the history. */
+  model?: RecommenderModel;
+  /** Columns `item`, `other` and `similarity`, for the recent-ratings method. A pair counts in both directions. */
+  similarities?: DataFrame;
+  /** The default is `fold-in`, or `recent-ratings` if there are similarities and no model. */
+  method?: 'fold-in' | 'recent-ratings';
+  /** How many of a user's latest ratings count. The default is 20. */
+  recent?: number;
+  /** The default is 20. */
+  listLength?: number;
+  /** For `recent-ratings`: how many unrated items, of those most like the one just rated, are scored. The default is 20. */
+  candidates?: number;
+  /** For `recent-ratings`: pairs below it are not kept. The default is 0.6. */
+  minSimilarity?: number;
+  /** For computing similarities: items with fewer ratings get none. The default is 20. */
+  minRatings?: number;
+  /** For computing similarities: each item keeps its best this many pairs. The default is 100. */
+  maxNeighbors?: number;
+  /** Ratings below its middle are dislikes. By default the history's range, or without one 1 to 5. */
+  scale?: [min: number, max: number];
+  /** The history's time. By default a column with a usual name; with none, or `null`, later rows are later ratings. */
+  timestampCol?: string | null;
+}
+
+const IS_SIZE = is.integer(1, 10_000);
+
+const REALTIME_RULES: Record<keyof RealtimeOptions, Rule> = {
+  ...COLUMN_RULES,
+  history: isDataFrame,
+  model: is.instanceOf(RecommenderModel, 'a trained model'),
+  similarities: isDataFrame,
+  method: is.oneOf(['fold-in', 'recent-ratings']),
+  recent: IS_SIZE,
+  listLength: IS_SIZE,
+  candidates: IS_SIZE,
+  minSimilarity: is.number(),
+  minRatings: is.integer(0),
+  maxNeighbors: IS_SIZE,
+  scale: {
+    expected: 'the least and the greatest rating, as in [1, 5]',
+    accepts: (scale) =>
+      Array.isArray(scale) && scale.length === 2 && scale.every(Number.isFinite) && scale[0] <= scale[1],
+  },
+  timestampCol: IS_TIME_COLUMN,
+};
+
+function settingsOf(options: RealtimeOptions): RealtimeSettings {
+  const {
+    recent = 20,
+    listLength = 20,
+    candidates = 20,
+    minSimilarity = 0.6,
+    minRatings = 20,
+    maxNeighbors = 100,
+    scale,
+  } = options;
+  return { recent, listLength, candidates, minSimilarity, minRatings, maxNeighbors, scale: scale && [...scale] };
+}
 
 /** How a stream gets its step from a recommender. */
 export const servingStep = Symbol('servingStep');
@@ -75,7 +136,7 @@ export class RealtimeRecommender {
     const { k = Math.min(10, listLength) } = checkOptions('evaluate', options, { k: is.integer(1, listLength) });
     const methods: Method[] = history || model ? ['fold-in', 'recent-ratings', 'popularity'] : ['recent-ratings'];
     const plans = await Promise.all(methods.map(async (method) => [method, await this.#plan(method)] as const));
-    return scoreReplay(test, timestampCol, plans, k);
+    return scoreReplay(this.#session, () => planInTimeOrder(test, timestampCol), plans, k);
   }
 
   async [servingStep](broadcast: boolean): Promise<StepPlan> {
@@ -111,7 +172,7 @@ export class RealtimeRecommender {
     const { model, similarities, timestampCol } = this.#options;
     const history = this.#options.history ?? (model && trainingOf(model)?.data);
     return {
-      history: history && planOf(await inTimeOrder(history, timestampCol)),
+      history: history && (await planInTimeOrder(history, timestampCol)),
       model: model && planOf(model),
       similarities: similarities && planOf(similarities),
     };

@@ -8,15 +8,14 @@ import { graphFromEdges } from '../../engine/graph/operators/build.ts';
 import type { GraphPlan } from '../../engine/graph/graph.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import { reshape } from '../../engine/rdd/narrow.ts';
-import { textFile } from '../../engine/rdd/sources.ts';
+import { keyOfSource, type DialSetting, type SourceName } from '../../engine/sampling/dial-setting.ts';
 import { withoutLoneVertices } from '../../engine/sampling/graph.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { sampleGraphSource, sampleTableSource } from '../../engine/sampling/source.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { textFile } from '../../io/files/text-file.ts';
 import type { SampleOutput } from '../outputs/output.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
-import { sourceReadBy } from '../sampling/plans.ts';
-import { keyOfSource, type DialSetting, type SourceName } from '../../engine/sampling/dial-setting.ts';
-import { Shelf } from './sample-namespace.ts';
+import { sourceReadBy, SampleNamespace } from './sample-namespace.ts';
 
 /** Unlike any seed that a notebook is likely to use, since a split with the dial's seed would get one side only. */
 const DIAL_SEED = 0x5d1a1c0f;
@@ -35,13 +34,13 @@ function putAbove<Lowered>(plan: Plan, above: (input: Plan<Lowered>) => Plan): P
 
 /**
  * The sample dial, as the kernel sees it. The plans that cells hold are always of full size: an action's plan gets its
- * sampler, and the names that live apart, only on its way to the driver.
+ * sampler, and the sample's names, only on its way to the driver.
  */
 export class Dial {
   /** Undefined at full size. */
   setting: DialSetting | undefined;
-  private ownShelf: Shelf | undefined;
-  private readonly trialShelves: Shelf[] = [];
+  private dialNamespace: SampleNamespace | undefined;
+  private readonly trialNamespaces: SampleNamespace[] = [];
   private readonly exempt = new WeakSet<Plan>();
   private announcer: JobOrigin['cell'];
   /** The setting's source, or for want of one the first that a job reads. */
@@ -53,8 +52,8 @@ export class Dial {
   ) {}
 
   /** Where writes go, unless they are of full size. */
-  get shelf(): Shelf | undefined {
-    return this.trialShelves.at(-1) ?? this.ownShelf;
+  get namespace(): SampleNamespace | undefined {
+    return this.trialNamespaces.at(-1) ?? this.dialNamespace;
   }
 
   /** Called before each run of a cell. */
@@ -62,8 +61,9 @@ export class Dial {
     const isNew = fingerprint(setting) !== fingerprint(this.setting);
     if (isNew) [this.announcer, this.source] = [undefined, setting?.source];
     this.setting = setting;
-    this.ownShelf = setting && new Shelf(this.engine, setting.fraction, (message) => this.hooks.notify(message));
-    this.trialShelves.length = 0;
+    this.dialNamespace =
+      setting && new SampleNamespace(this.engine, setting.fraction, (message) => this.hooks.notify(message));
+    this.trialNamespaces.length = 0;
     if (!setting || setting.source || !isNew) return;
     this.hooks.notify(
       'The notebook names no file or saved table that exists, so the first that a job reads is sampled, if any. ' +
@@ -92,25 +92,28 @@ export class Dial {
 
   /** Keeps apart whatever is written during a trial on this fraction of the full data. */
   async duringTrial<T>(fraction: number, work: () => T | Promise<T>): Promise<T> {
-    if (fraction === 1 && !this.shelf) return work();
-    const shelf = new Shelf(this.engine, fraction, () => {}, true);
-    this.trialShelves.push(shelf);
+    if (fraction === 1 && !this.namespace) return work();
+    const namespace = new SampleNamespace(this.engine, fraction, () => {}, true);
+    this.trialNamespaces.push(namespace);
     try {
       return await work();
     } finally {
-      if (this.trialShelves.includes(shelf)) this.trialShelves.splice(this.trialShelves.indexOf(shelf), 1);
+      if (this.trialNamespaces.includes(namespace))
+        this.trialNamespaces.splice(this.trialNamespaces.indexOf(namespace), 1);
     }
   }
 
   /** The action as it is to run. */
   async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
-    const shelves = [...new Set([this.shelf, this.ownShelf])].filter((shelf) => shelf !== undefined);
+    const namespaces = [...new Set([this.namespace, this.dialNamespace])].filter(
+      (namespace) => namespace !== undefined,
+    );
     const sampled = new Set<Plan>();
     await this.findSource(action);
     const rewritten = await mapPlan(action, async (copy, original) => {
       if (this.exempt.has(original)) return copy;
       let changed: Plan | undefined;
-      for (const shelf of shelves) changed ??= await shelf.redirect(copy);
+      for (const namespace of namespaces) changed ??= await namespace.redirect(copy);
       if (changed) this.tellOfRedirect(sourceReadBy(copy), sourceReadBy(changed), origin);
       if (!changed && this.isSource(original)) changed = this.sample(copy, origin);
       if (graphFromEdges.matches(copy) && copy.inputs.length > 1 && sampled.has(copy.inputs[0])) {
@@ -127,14 +130,14 @@ export class Dial {
 
   /** For a notebook that computes its names: takes the largest file that this plan reads, or else a saved table. */
   private async findSource(plan: Plan): Promise<void> {
-    const { setting, ownShelf } = this;
-    if (!ownShelf || this.source) return;
+    const { setting, dialNamespace } = this;
+    if (!dialNamespace || this.source) return;
     const nodes = postOrder([plan], { rightToLeft: true });
     const edges = nodes.flatMap((node) => (graphFromEdges.matches(node) ? postOrder([node.inputs[0]]) : []));
     let largest: { source: DialSetting['source']; size: number } | undefined;
     for (const node of nodes) {
       const read = sourceReadBy(node);
-      if (!read || (await ownShelf.redirect(node))) continue;
+      if (!read || (await dialNamespace.redirect(node))) continue;
       const size = read.kind === 'file' ? (await this.engine.manager.openFile(read.name).catch(() => {}))?.size : 0;
       if (size === undefined || size <= (largest?.size ?? -1)) continue;
       largest = { source: { ...read, usedAs: edges.includes(node) ? 'graph' : undefined }, size };

@@ -3,14 +3,24 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
 import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { apartFileName, apartName, percentOf } from '../../engine/sampling/sample-names.ts';
+import type { SourceName } from '../../engine/sampling/dial-setting.ts';
+import { sampleName, percentOf, sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { readRatings } from '../../io/files/read-ratings.ts';
+import { readTable } from '../../io/files/read-table.ts';
+import { textFile } from '../../io/files/text-file.ts';
 import { foldName } from '../../io/tables/catalog/file-names.ts';
 import { dropTable, checkTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
 import { saveTable } from '../../io/tables/operators/save.ts';
 import type { StorageRequests } from '../../io/tables/service.ts';
-import { sourceReadBy } from '../sampling/plans.ts';
+
+/** The file or saved table that a plan node reads, if it is a reader. */
+export function sourceReadBy(plan: Plan): SourceName | undefined {
+  const readsFile = [readTable, readRatings, readGraph, textFile].some((reader) => reader.matches(plan));
+  if (!readsFile && !openTable.matches(plan)) return undefined;
+  return { kind: readsFile ? 'file' : 'table', name: (plan.options as { name: string }).name };
+}
 
 const READS_SAVED_NAME = [openTable, checkTable, encodeTable, replicateTable];
 
@@ -19,8 +29,8 @@ function withOptions(plan: Plan, changes: object): Plan {
 }
 
 /** Where things written from one sample are kept. Reading a name gives what is here, and else the full one. */
-export class Shelf {
-  /** A scratch shelf holds what trials write, each over the last. */
+export class SampleNamespace {
+  /** A scratch namespace holds what trials write, each over the last. */
   constructor(
     private readonly engine: EngineClient,
     readonly fraction: number,
@@ -30,21 +40,21 @@ export class Shelf {
 
   fileToWrite(name: string): string {
     checkWritable(name);
-    return this.told(name, apartFileName(name, this.fraction));
+    return this.announce(name, sampleFileName(name, this.fraction));
   }
 
   /** For a table, a model or a collection. */
   nameToWrite(name: string): string {
-    return this.told(name, apartName(name, this.fraction));
+    return this.announce(name, sampleName(name, this.fraction));
   }
 
-  /** The node with the names of this shelf, or undefined if it neither writes nor reads anything here. */
+  /** The node with the names of this namespace, or undefined if it neither writes nor reads anything here. */
   async redirect(plan: Plan): Promise<Plan | undefined> {
     const { name, mode } = Object(plan.options) as { name: string; mode?: string };
     if (saveTable.matches(plan) || saveModel.matches(plan)) {
       return withOptions(plan, { name: this.nameToWrite(name), mode: this.isScratch ? 'overwrite' : mode });
     }
-    if (dropTable.matches(plan)) return withOptions(plan, { name: apartName(name, this.fraction), ifExists: true });
+    if (dropTable.matches(plan)) return withOptions(plan, { name: sampleName(name, this.fraction), ifExists: true });
     const readsSaved = READS_SAVED_NAME.some((operator) => operator.matches(plan));
     const found = readsSaved ? await this.findSaved(name) : sourceReadBy(plan) && (await this.findFile(name));
     const vertices = readGraph.matches(plan) && (await this.findFile(plan.options.vertices));
@@ -54,22 +64,23 @@ export class Shelf {
 
   /** The name here of a table or a model, if it was saved from this sample. */
   async findSaved(name: string): Promise<string | undefined> {
-    const apart = apartName(name, this.fraction);
+    const sampled = sampleName(name, this.fraction);
     const saved = await this.engine
       .service<StorageRequests>()
       .savedNames()
       .catch(() => []);
-    return saved.map(foldName).includes(foldName(apart)) ? apart : undefined;
+    return saved.map(foldName).includes(foldName(sampled)) ? sampled : undefined;
   }
 
   private async findFile(name: string | undefined): Promise<string | undefined> {
     if (name === undefined || isUrl(name) || name.startsWith(SAMPLES_PREFIX)) return undefined;
-    const file = await this.engine.manager.openFile(apartFileName(name, this.fraction)).catch(() => undefined);
+    const file = await this.engine.manager.openFile(sampleFileName(name, this.fraction)).catch(() => undefined);
     return file?.name;
   }
 
-  private told(name: string, apart: string): string {
-    if (!this.isScratch) this.notify(`On the ${percentOf(this.fraction)} sample, "${name}" is written as "${apart}".`);
-    return apart;
+  private announce(name: string, sampled: string): string {
+    if (!this.isScratch)
+      this.notify(`On the ${percentOf(this.fraction)} sample, "${name}" is written as "${sampled}".`);
+    return sampled;
   }
 }

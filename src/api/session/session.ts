@@ -1,6 +1,7 @@
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
+import type { JobOutcome } from '../../engine/core/driver/driver.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
@@ -12,8 +13,7 @@ import { Choices } from './choices.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import type { DryRun } from './dry-run.ts';
 import { Dial } from './dial.ts';
-import type { JobCost } from '../tuning/metering.ts';
-import { RunningStreams } from '../streaming/running-streams.ts';
+import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 
 /** How the notebook that is running cells takes part. */
 export interface SessionHooks {
@@ -27,6 +27,16 @@ export interface SessionHooks {
   mark(mark: SampleOutput, origin: JobOrigin): void;
   /** Throws if the running cell was stopped, so that it starts no further job. */
   checkStopped(origin: JobOrigin): void;
+}
+
+/** What one action took. */
+export interface JobCost {
+  action: Plan;
+  /** In milliseconds. */
+  start: number;
+  end: number;
+  memory: JobOutcome['memory'];
+  stages: number;
 }
 
 /** What all of one kernel's API objects share: the way to the engine, and which cell is running. */
@@ -44,7 +54,7 @@ export class Session {
   readonly dial: Dial;
   /** Set while the notebook is planned for export. */
   dryRun: DryRun | undefined;
-  readonly streams = new RunningStreams();
+  readonly streams = new ActiveStreams();
   /** The run of a cell that began last. */
   origin: JobOrigin = {};
   private seedSalt = '';
@@ -130,7 +140,7 @@ export class Session {
   ): Promise<unknown> {
     this.hooks.checkStopped(origin);
     await this.pendingRelease;
-    const plan = this.dial.shelf ? await this.rewrite(action, origin) : action;
+    const plan = this.dial.namespace ? await this.rewrite(action, origin) : action;
     const start = performance.now();
     const outcome = await this.engine.submit(plan, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
@@ -154,9 +164,10 @@ export class Session {
 
   /** Gives the way to store a file. Ask before its content is computed, so that both belong to the same sample. */
   fileWriter(name: string, overwrite: boolean): (content: Blob) => Promise<void> {
-    const { shelf } = this.dial;
-    const target = shelf?.fileToWrite(name) ?? name;
-    return (content) => this.engine.manager.writeFile(target, content, { overwrite: overwrite || !!shelf?.isScratch });
+    const { namespace } = this.dial;
+    const target = namespace?.fileToWrite(name) ?? name;
+    return (content) =>
+      this.engine.manager.writeFile(target, content, { overwrite: overwrite || !!namespace?.isScratch });
   }
 
   notify(message: string, origin = this.origin): void {

@@ -1,12 +1,12 @@
 import type { BatchProgress, StreamTotals } from '../../engine/core/events/stream-progress.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
-import type { QueryRun } from '../../engine/streaming/query/stream-execution.ts';
+import type { StreamExecution } from '../../engine/streaming/query/stream-execution.ts';
 
 /** A started stream. It also ends at Stop, and when the cell that started it is run again or deleted. */
 export class StreamingQuery {
-  readonly #run: QueryRun;
+  readonly #run: StreamExecution;
 
-  constructor(run: QueryRun) {
+  constructor(run: StreamExecution) {
     this.#run = run;
   }
 

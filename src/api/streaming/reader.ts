@@ -1,13 +1,24 @@
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { jsonStep } from '../../engine/streaming/batch/steps.ts';
+import { MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/back-pressure.ts';
 import { PushQueue } from '../../engine/streaming/sources/push-source.ts';
-import { ReplaySource, type ReplayOptions } from '../../engine/streaming/sources/replay-source.ts';
-import { MAX_QUEUED_EVENTS, parseSocketUrl } from '../../io/sockets/socket-service.ts';
+import { ReplaySource } from '../../engine/streaming/sources/replay-source.ts';
+import { parseSocketUrl, type SocketRequests } from '../../io/sockets/socket-service.ts';
 import { SocketSource } from '../../io/sockets/socket-source.ts';
 import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
-import { IS_TIME_COLUMN } from '../dataframe/time-order.ts';
+import { IS_TIME_COLUMN, planInTimeOrder } from '../dataframe/time-order.ts';
 import type { Session } from '../session/session.ts';
 import { IS_TASK_COUNT, Stream } from './stream.ts';
+
+export interface ReplayOptions {
+  /** The tasks that read each batch. The default is 2. Results never depend on it. */
+  receivers?: number;
+  /** By default, as fast as the stream can go. */
+  rowsPerSecond?: number;
+  /** The column to replay in the order of. By default one with a usual name for a time; `null` keeps the rows' order. */
+  timestampCol?: string | null;
+}
 
 export interface QueueOptions {
   /** The tasks that read each batch. The default is 2. Results never depend on it. */
@@ -75,7 +86,8 @@ export class StreamReader {
   replay<T = Record<string, unknown>>(data: DataFrame, options: ReplayOptions = {}): Stream<T> {
     checkData('replay', data);
     const settings = { receivers: QUEUE_DEFAULTS.receivers, ...checkOptions('replay', options, REPLAY_RULES) };
-    return new Stream(this.#session, () => new ReplaySource(data, settings));
+    const planTable = (): Promise<Plan> => planInTimeOrder(data, settings.timestampCol);
+    return new Stream(this.#session, () => new ReplaySource(this.#session, planTable, settings));
   }
 
   /** A stream to `push` events into, from any cell. */
@@ -91,6 +103,10 @@ export class StreamReader {
     const rules = { ...QUEUE_RULES, format: is.oneOf(['json', 'text']) };
     const { format = 'json', ...settings } = { ...QUEUE_DEFAULTS, ...checkOptions('webSocket', options, rules) };
     const links = format === 'json' ? [{ step: () => jsonStep([], null) }] : [];
-    return new Stream(this.#session, () => new SocketSource(this.#session, address, settings), links);
+    return new Stream(
+      this.#session,
+      () => new SocketSource(this.#session.engine.service<SocketRequests>(), address, settings),
+      links,
+    );
   }
 }

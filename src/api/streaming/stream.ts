@@ -11,7 +11,7 @@ import type { RDD } from '../rdd/rdd.ts';
 import { RealtimeRecommender, servingStep } from '../recommend/realtime.ts';
 import type { Session } from '../session/session.ts';
 import type { BatchInfo, Link } from '../../engine/streaming/query/pipeline.ts';
-import { QueryRun, type StartOptions } from '../../engine/streaming/query/stream-execution.ts';
+import { StreamExecution, type StartOptions } from '../../engine/streaming/query/stream-execution.ts';
 import { StreamingQuery } from './query.ts';
 import { callingWithRdd, storing, storingAsTheyAre } from './sinks.ts';
 import type { Source } from '../../engine/streaming/sources/source.ts';
@@ -140,7 +140,9 @@ export class Stream<T> {
         'This stream has no output. Before start(), add foreachBatch, saveTo, or `into` in recommend.',
       );
     }
-    return new StreamingQuery(new QueryRun(this.#session, this.#openSource(), this.#links, settings));
+    return new StreamingQuery(
+      new StreamExecution(this.#session, this.#session.streams, this.#openSource(), this.#links, settings),
+    );
   }
 
   [toOutput](): Output {

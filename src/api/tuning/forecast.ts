@@ -1,14 +1,18 @@
+import {
+  forecastCosts,
+  measureInPasses,
+  summarizeRepeats,
+  type Observation,
+} from '../../algorithms/tuning/cost-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../outputs/output.ts';
 import { planOf } from '../session/plan-handle.ts';
-import type { Session } from '../session/session.ts';
-import { forecastCosts, summarizeRepeats, type Observation } from '../../algorithms/tuning/cost-model.ts';
+import type { Session, JobCost } from '../session/session.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';
-import { load, sizeOf } from './loading.ts';
-import { bytesTakenBy, growthOf, recordingJobs, stagesOf, type JobCost } from './metering.ts';
+import { load, sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf } from './metering.ts';
 import {
   checkSampling,
   drawSample,
@@ -17,8 +21,9 @@ import {
   releaseSample,
   SAMPLING_RULES,
   withPlan,
+  type Data,
+  type SamplingOptions,
 } from './samples.ts';
-import type { Data, SamplingOptions } from './samples.ts';
 
 export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
   /** The job, which must await its actions. It is called several times on each sample. */
@@ -28,13 +33,6 @@ export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
 }
 
 const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
-/** Compiled code gets faster over its first runs. A run that is longer than this has done that within itself. */
-const WARM_UP_SECONDS = 2;
-
-/** Short runs are noisy, so the samples are gone through again while that is cheap. */
-function passesAffordableAfter(seconds: number): number {
-  return seconds < 3 ? 12 : seconds < 8 ? 3 : 1;
-}
 
 type Draw = Pick<Observation, 'fraction' | 'method'>;
 
@@ -108,17 +106,7 @@ class Forecaster<D extends Data> {
         'The run given to spark.forecast ended no job on its sample. Have it return an action, as in (sample) => sample.count().',
       );
     }
-    const passes: Measurement[][] = [];
-    const start = performance.now();
-    while (passes.length < passesAffordableAfter((performance.now() - start) / 1000)) {
-      const pass: Measurement[] = [];
-      for (const draw of draws) {
-        const isWarmUpGood = draw === draws[0] && passes.length === 0 && warmUp.seconds > WARM_UP_SECONDS;
-        pass.push(isWarmUpGood ? warmUp : await this.measureSample(draw));
-      }
-      passes.push(pass);
-    }
-    return passes;
+    return measureInPasses(draws, warmUp, (draw) => this.measureSample(draw));
   }
 
   /** Nothing of one run is kept, or the next would find its answer ready. */

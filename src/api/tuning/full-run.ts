@@ -1,13 +1,13 @@
 // Notices when the job of a forecast is run at full size, in whatever cell, and says how good the forecast was.
-import { sumOf } from '../../engine/data/columns/concat.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { sumOf } from '../../engine/data/columns/concat.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
-import type { Session } from '../session/session.ts';
+import type { Session, JobCost } from '../session/session.ts';
 import { describeOutcome, type Forecast } from './forecast-result.ts';
-import { bytesTakenBy, stagesOf, type JobCost } from './metering.ts';
-import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { bytesTakenBy, stagesOf } from './metering.ts';
 import type { Data } from './samples.ts';
 
 /** What differs between two cells that ask for the same work. */

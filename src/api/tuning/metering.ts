@@ -1,18 +1,10 @@
-import type { JobOutcome } from '../../engine/core/driver/driver.ts';
 import type { MemoryUse } from '../../engine/core/memory/memory-manager.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { DataSize } from '../../engine/sampling/size.ts';
-import type { Session } from '../session/session.ts';
-
-/** What one action took. */
-export interface JobCost {
-  action: Plan;
-  /** In milliseconds. */
-  start: number;
-  end: number;
-  memory: JobOutcome['memory'];
-  stages: number;
-}
+import { type DataSize, measureGraph, measureTable } from '../../engine/sampling/size.ts';
+import { DataFrame } from '../dataframe/dataframe.ts';
+import { Graph } from '../graph/graph.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
+import type { JobCost, Session } from '../session/session.ts';
+import type { Data } from './samples.ts';
 
 export function stagesOf(jobs: readonly JobCost[]): number {
   return jobs.reduce((total, { stages }) => total + stages, 0);
@@ -37,4 +29,36 @@ export async function recordingJobs<T>(session: Session, jobs: JobCost[], work: 
   } finally {
     session.jobWatchers.delete(record);
   }
+}
+
+interface Loading {
+  full: DataSize;
+  /** What only the first job spends. Undefined if an earlier one has done that. */
+  loadSeconds: number | undefined;
+  /** What every job spends on data that is not kept, such as a join. The samples are kept, so they do not show it. */
+  remakeSeconds: number;
+}
+
+export async function sizeOf(data: Data): Promise<DataSize> {
+  if (data instanceof Graph) return sessionOf(data).run(measureGraph([planOf(data)], null));
+  if (data instanceof DataFrame) return sessionOf(data).run(measureTable([planOf(data)], null));
+  return { rows: await data.count(), bytes: 0, isKept: planOf<unknown>(data).cached };
+}
+
+async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number; jobs: JobCost[] }> {
+  const jobs: JobCost[] = [];
+  const start = performance.now();
+  const size = await recordingJobs(sessionOf(data), jobs, () => sizeOf(data));
+  return { size, seconds: (performance.now() - start) / 1000, jobs };
+}
+
+export async function load(data: Data): Promise<Loading> {
+  const first = await timeSizing(data);
+  const again = await timeSizing(data);
+  return {
+    // Data that is not kept is never all in memory at once.
+    full: first.size.isKept ? first.size : { ...first.size, bytes: growthOf(again.jobs, 'used') },
+    loadSeconds: stagesOf(first.jobs) > stagesOf(again.jobs) ? Math.max(0, first.seconds - again.seconds) : undefined,
+    remakeSeconds: first.size.isKept ? 0 : again.seconds,
+  };
 }

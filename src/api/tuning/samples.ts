@@ -1,21 +1,20 @@
 // What tune and forecast share: growing samples of any kind of data, and the trials that are run on them.
-import type { Table } from '../../engine/data/columns/types.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import type { Id } from '../../engine/data/ids/id-index.ts';
-import { is, type Rule } from '../../engine/core/common/options.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
+import { is, type Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts';
 import { sampleTableSource } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { isId } from '../graph/options.ts';
-import { planOf, sessionOf } from '../session/plan-handle.ts';
 import { RDD } from '../rdd/rdd.ts';
-import type { Session } from '../session/session.ts';
-import type { JobCost } from './metering.ts';
-import { postOrder } from '../../engine/core/plan/traversal.ts';
-import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
+import { planOf, sessionOf } from '../session/plan-handle.ts';
+import type { Session, JobCost } from '../session/session.ts';
 
 /** What can be sampled. */
 // oxlint-disable-next-line no-explicit-any -- an RDD of any records, and `unknown` would refuse them all

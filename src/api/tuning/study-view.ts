@@ -1,23 +1,17 @@
 // How a search is shown while it runs: its standing, its scores, the race between its candidates, and its trials.
+import { type Params, describeParams } from '../../algorithms/tuning/search-space.ts';
+import type { Search, Trial } from '../../algorithms/tuning/successive-halving.ts';
 import { describeValue } from '../../engine/core/common/options.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { toOutput, type Displayable, type Output, type SummaryOutput, type TableOutput } from '../outputs/output.ts';
 import { Plot } from '../plot/recorder.ts';
 import type { Session } from '../session/session.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
-import type { Params } from '../../algorithms/tuning/search-space.ts';
-import { describeParams, describeSample, roundedScore, type Trial } from './study.ts';
+import { describeSample, roundedScore } from './study.ts';
 
 const MIN_MS_BETWEEN_DRAWS = 250;
 const MAX_LABELS = 8;
 const LABEL_WIDTH_PER_LETTER = 5.6;
 const LONGEST_LABEL = 44;
-
-export interface Search {
-  trials: Trial[];
-  candidates: Params[];
-  fractions: number[];
-  goal: 'min' | 'max';
-}
 
 type Stage = 'Tuning' | 'Tuned' | 'Tuning ended early';
 

@@ -1,26 +1,8 @@
+import type { Trial } from '../../algorithms/tuning/successive-halving.ts';
 import { describeValue } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
 import type { Params } from '../../algorithms/tuning/search-space.ts';
-
-export interface Trial<P extends Params = Params> {
-  params: P;
-  /** Of the full data. */
-  fraction: number;
-  /** Absent if the trial failed. */
-  score?: number;
-  /** Why it failed. */
-  error?: string;
-  /** Among the trials that succeeded on the same sample, from 1. */
-  place?: number;
-  seconds: number;
-}
-
-export function describeParams(params: Params): string {
-  return Object.entries(params)
-    .map(([name, value]) => `${name} ${describeValue(value)}`)
-    .join(', ');
-}
 
 export function describeSample(fraction: number): string {
   return fraction === 1 ? 'all the data' : `${percentOf(fraction)} of the data`;

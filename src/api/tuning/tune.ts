@@ -1,19 +1,28 @@
-/**
- * Successive halving: every candidate is tried on the smallest sample, and the best share of them on each larger one.
- * Method: Jamieson and Talwalkar, 2016, with the size of the sample as the budget.
- */
-import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
+import {
+  candidatesOf,
+  SPACE_RULES,
+  type Params,
+  type SearchSpace,
+  describeParams,
+} from '../../algorithms/tuning/search-space.ts';
+import { successiveHalving, type Objective, type Search } from '../../algorithms/tuning/successive-halving.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import { planOf } from '../session/plan-handle.ts';
-import type { Session } from '../session/session.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
-import { recordingJobs, type JobCost } from './metering.ts';
-import { checkSampling, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES } from './samples.ts';
-import type { Data, SamplingOptions } from './samples.ts';
-import { candidatesOf, SPACE_RULES, type Params, type SearchSpace } from '../../algorithms/tuning/search-space.ts';
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
+import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { planOf } from '../session/plan-handle.ts';
+import type { Session, JobCost } from '../session/session.ts';
+import { recordingJobs } from './metering.ts';
+import {
+  checkSampling,
+  drawSample,
+  IS_FRACTIONS,
+  releaseSample,
+  SAMPLING_RULES,
+  type Data,
+  type SamplingOptions,
+} from './samples.ts';
 import { StudyView } from './study-view.ts';
-import { describeParams, Study, type Trial } from './study.ts';
+import { Study } from './study.ts';
 
 export interface TuneOptions<D extends Data, P extends Params> extends SamplingOptions<D>, SearchSpace<P> {
   /** Fits and evaluates one candidate on one sample, and gives its score. If it throws, the search goes on without it. */
@@ -34,111 +43,56 @@ const RULES = {
   fractions: IS_FRACTIONS,
   survivors: IS_FRACTION,
 };
-const MIN_SURVIVORS = 2;
 const IS_SCORE = { expected: 'a finite number', accepts: Number.isFinite };
 
 type Settings<D extends Data, P extends Params> = TuneOptions<D, P> &
   Required<Pick<TuneOptions<D, P>, 'goal' | 'fractions' | 'seed'>>;
 
-class Halving<D extends Data, P extends Params> {
-  private readonly trials: Trial<P>[] = [];
-  private readonly fractions: number[];
-  private readonly view: StudyView;
-  private readonly origin;
-
-  constructor(
-    private readonly session: Session,
-    private readonly settings: Settings<D, P>,
-    private readonly candidates: P[],
-    /** The share of the full data that the sample dial leaves. */
-    private readonly ceiling: number,
-  ) {
-    const { fractions, goal } = settings;
-    this.origin = session.origin;
-    this.fractions = [...new Set(fractions.map((fraction) => Math.min(fraction, this.ceiling)))];
-    this.view = new StudyView(session, { trials: this.trials, candidates, fractions: this.fractions, goal });
+async function runSearch<D extends Data, P extends Params>(
+  session: Session,
+  settings: Settings<D, P>,
+  candidates: P[],
+): Promise<Study<P>> {
+  const { data, goal, survivors, seed } = settings;
+  // The sample dial may have cut the data down to this fraction already.
+  const maxFraction = (await session.dial.reaches(planOf<unknown>(data))) ? session.dial.setting!.fraction : 1;
+  const fractions = [...new Set(settings.fractions.map((fraction) => Math.min(fraction, maxFraction)))];
+  if (maxFraction < settings.fractions.at(-1)!) {
+    const sizes = fractions.map(percentOf).join(', then ');
+    session.notify(`With the sample dial at ${percentOf(maxFraction)}, spark.tune runs on ${sizes} of the full data.`);
   }
 
-  async search(): Promise<Study<P>> {
-    if (this.ceiling < this.settings.fractions.at(-1)!) {
-      const sizes = this.fractions.map(percentOf).join(', then ');
-      this.session.notify(
-        `With the sample dial at ${percentOf(this.ceiling)}, spark.tune runs on ${sizes} of the full data.`,
-      );
-    }
-    let [ranking, places] = [this.candidates, this.candidates.length];
-    this.view.show('Tuning');
-    try {
-      for (const [round, fraction] of this.fractions.entries()) {
-        const ranked = await this.round(fraction, ranking, places);
-        // A sample on which everything fails may only be too small.
-        if (ranked.length === 0 && fraction !== this.fractions.at(-1)) continue;
-        if (ranked.length === 0) throw this.failure(fraction);
-        const tried = new Set(this.trialsOn(fraction).map(({ params }) => params));
-        ranking = [...ranked, ...ranking.filter((params) => !tried.has(params))];
-        const { survivors = Math.min(1 / 2, fraction / (this.fractions[round + 1] ?? 1)) } = this.settings;
-        places = Math.max(MIN_SURVIVORS, Math.round(ranked.length * survivors));
-      }
-    } catch (error) {
-      this.view.show('Tuning ended early');
-      throw error;
-    }
-    this.view.show('Tuned');
-    return new Study(this.trials);
-  }
-
-  /** Tries the ranking from the top until `places` have succeeded, and gives those, best first. */
-  private async round(fraction: number, ranking: P[], places: number): Promise<P[]> {
-    const { session, settings } = this;
-    const sample = fraction === this.ceiling ? undefined : drawSample(settings, fraction / this.ceiling);
+  async function withSample<T>(fraction: number, round: (objective: Objective<P>) => Promise<T>): Promise<T> {
+    const sample = fraction === maxFraction ? undefined : drawSample(settings, fraction / maxFraction);
     const jobs: JobCost[] = [];
-    const scored: Trial<P>[] = [];
     try {
-      for (const params of ranking) {
-        if (scored.length === places) break;
-        const trial = await recordingJobs(session, jobs, () => this.attempt(sample ?? settings.data, fraction, params));
-        this.trials.push(trial);
-        if (trial.score !== undefined) scored.push(trial);
-        scored.sort((a, b) => (settings.goal === 'min' ? a.score! - b.score! : b.score! - a.score!));
-        scored.forEach((other, i) => (other.place = i + 1));
-        this.view.show('Tuning');
-      }
+      return await round(async (params) => {
+        const run = (): number | Promise<number> => settings.run(sample ?? data, { ...params });
+        const score = await recordingJobs(session, jobs, () => session.runTrial(fraction, seed, run));
+        checkArgument('The score that run gives', score, IS_SCORE);
+        return score;
+      });
     } finally {
       if (sample) releaseSample(sample, jobs);
     }
-    return scored.map(({ params }) => params);
   }
 
-  private async attempt(sample: D, fraction: number, params: P): Promise<Trial<P>> {
-    const { session, settings } = this;
-    session.checkStopped(this.origin);
-    const start = performance.now();
-    const ended = (outcome: Partial<Trial<P>>): Trial<P> => ({
-      params,
-      fraction,
-      ...outcome,
-      seconds: (performance.now() - start) / 1000,
+  const { origin } = session;
+  const search: Search<P> = { candidates, fractions, goal, survivors, trials: [] };
+  const view = new StudyView(session, search);
+  view.show('Tuning');
+  try {
+    await successiveHalving(search, {
+      withSample,
+      checkStopped: () => session.checkStopped(origin),
+      onTrialEnd: () => view.show('Tuning'),
     });
-    try {
-      const score = await session.runTrial(fraction, settings.seed, () => settings.run(sample, { ...params }));
-      checkArgument('The score that run gives', score, IS_SCORE);
-      return ended({ score });
-    } catch (error) {
-      if (error instanceof CancelledError) throw error;
-      return ended({ error: toErrorData(error).message });
-    }
+  } catch (error) {
+    view.show('Tuning ended early');
+    throw error;
   }
-
-  private trialsOn(size: number): Trial<P>[] {
-    return this.trials.filter(({ fraction }) => fraction === size);
-  }
-
-  private failure(fraction: number): KindlingError {
-    const [{ params, error }] = this.trialsOn(fraction);
-    return new KindlingError(
-      `Every trial of spark.tune failed on ${percentOf(fraction)} of the data. With ${describeParams(params)}: ${error}`,
-    );
-  }
+  view.show('Tuned');
+  return new Study(search.trials);
 }
 
 export async function tune<D extends Data, P extends Params>(
@@ -156,10 +110,5 @@ export async function tune<D extends Data, P extends Params>(
     ...given,
   } as const;
   const candidates = candidatesOf(given, settings.seed);
-  const search = async (): Promise<Study<P>> => {
-    const { dial } = session;
-    const ceiling = (await dial.reaches(planOf<unknown>(given.data))) ? dial.setting!.fraction : 1;
-    return new Halving(session, settings, candidates, ceiling).search();
-  };
-  return session.settle(search, candidates.map(describeParams).join('; '));
+  return session.settle(() => runSearch(session, settings, candidates), candidates.map(describeParams).join('; '));
 }

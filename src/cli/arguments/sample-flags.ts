@@ -1,5 +1,5 @@
+import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import type { DialPosition } from '../../notebook/sampling/dial-controller.ts';
-import { IS_FRACTION } from '../engine/sampling/dial-setting.ts';
 import { UsageError, type Command, type FlagValues } from './command.ts';
 
 export const SAMPLE_FLAGS: Command['flags'] = {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { apartFileName } from '../../api/sampling/apart.ts';
 import { MODES, MAX_EXECUTORS } from '../../engine/core/cluster/settings.ts';
+import { sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { type Cell, isRunnable } from '../../notebook/cell.ts';
 import { titleOf } from '../../notebook/format/title.ts';
 import { reportOf } from '../../notebook/report/report.ts';
@@ -25,7 +25,7 @@ export async function writeReport(
   const { isReportOfSample, reportHtml } = await import('../../notebook/report/html.ts');
   const { fraction } = runner.dial.position;
   const older = fraction < 1 ? await readFile(path, 'utf8').catch(() => undefined) : undefined;
-  const target = older === undefined || isReportOfSample(older) ? path : apartFileName(path, fraction);
+  const target = older === undefined || isReportOfSample(older) ? path : sampleFileName(path, fraction);
   await writeOutput('The report', target, reportHtml(report));
   console.error(`The report is in ${target}${target === path ? '' : `, since a sample's never replaces ${path}`}.`);
 }

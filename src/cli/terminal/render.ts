@@ -1,11 +1,16 @@
 import { inspect } from 'node:util';
-import { compareCuts, describeCut, describeEnding, describeSketch, describeSuperstep } from '../../api/graph/views/captions.ts';
+import {
+  compareCuts,
+  describeCut,
+  describeEnding,
+  describeSketch,
+  describeSuperstep,
+} from '../../api/graph/views/captions.ts';
 import { controlText } from '../../api/outputs/controls.ts';
 import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { countOf, formatCount } from '../../engine/core/common/format.ts';
-import { describeMark } from '../engine/sampling/sample-names.ts';
-import { describeTeachingView } from './teaching-views.ts';
+import { describeMark } from '../../engine/sampling/sample-names.ts';
 import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;

@@ -7,7 +7,7 @@ import { subslice } from '../core/memory/slice.ts';
 import type { Closure } from '../data/closures/index.ts';
 import { GrowingArray } from '../data/columns/scratch.ts';
 import { decodeValue } from '../data/values/index.ts';
-import { HeapGauge, MAX_HELD_BYTES } from './size-tracker.ts';
+import { SizeTracker, MAX_HELD_BYTES } from './size-tracker.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
 import {
   callOf,
@@ -87,7 +87,7 @@ const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }
   const check = showingRecord(call, checkOrderable);
   let best: Pair[] = [];
   let worstKept: Pair | undefined;
-  const held = new HeapGauge();
+  const held = new SizeTracker();
   const prune = (): Pair[] => best.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
   for (let record = next(); record !== END; record = next()) {
     const pair = record as Pair;

@@ -63,8 +63,8 @@ export function fromSource(
   };
 }
 
-export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, keepsKeys: boolean): LoweredRdd {
-  const partitionedByKey = rdd.partitionedByKey && keepsKeys;
+export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, preservesPartitioning: boolean): LoweredRdd {
+  const partitionedByKey = rdd.partitionedByKey && preservesPartitioning;
   return { ...rdd, steps: [...rdd.steps, step], methods: withMethod(job, rdd.methods), partitionedByKey };
 }
 

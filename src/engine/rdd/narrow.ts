@@ -11,19 +11,24 @@ import type { BuiltInStep, FunctionStepKind } from './steps.ts';
 interface Application {
   how: FunctionStepKind;
   closure: Closure;
-  keepsKeys: boolean;
+  preservesPartitioning: boolean;
 }
 
 export const applyFunction = defineRdd(
   'apply',
-  async (job, [input]: [RddPlan], { how, closure, keepsKeys }: Application) =>
-    withStep(job, await job.lower(input), { kind: 'apply', how, fn: shipFunction(job, closure) }, keepsKeys),
+  async (job, [input]: [RddPlan], { how, closure, preservesPartitioning }: Application) =>
+    withStep(
+      job,
+      await job.lower(input),
+      { kind: 'apply', how, fn: shipFunction(job, closure) },
+      preservesPartitioning,
+    ),
 );
 
 export const reshape = defineRdd('reshape', async (job, [input]: [RddPlan], { step }: { step: BuiltInStep }) => {
-  const keepsKeys =
+  const preservesPartitioning =
     step.kind === 'join' ? step.how !== 'commonKeys' : ['sample', 'resample', 'sort'].includes(step.kind);
-  return withStep(job, await job.lower(input), { ...step, ...callOf(job) }, keepsKeys);
+  return withStep(job, await job.lower(input), { ...step, ...callOf(job) }, preservesPartitioning);
 });
 
 /** Dense numbers take a stage that counts the partitions first. */

@@ -1,13 +1,30 @@
-import { rowReader } from '../data/columns/read.ts';
-import type { Batch, Schema } from '../data/columns/types.ts';
 import { KindlingError } from '../core/common/errors.ts';
 import type { TaskContext } from '../core/executor/task.ts';
-import { readTextLines, type TextPiece } from '../../io/files/text-lines.ts';
-import { reviveMerging } from './combiner.ts';
-import { cancellable, concatRecords, countUp, END, flatMapRecords, mapRecords } from './records.ts';
-import { readRecords, recordsOf, storeRecords, type Records, type StoredRecords } from './records.ts';
-import { groupByKey, mergeByKey, readBuckets, type Bucket } from './shuffle-read.ts';
-import { writeByKey, type KeyedWrite, type MapOutput } from './shuffle-write.ts';
+import { rowReader } from '../data/columns/read.ts';
+import type { Batch, Schema } from '../data/columns/types.ts';
+import {
+  cancellable,
+  concatRecords,
+  countUp,
+  END,
+  flatMapRecords,
+  mapRecords,
+  readRecords,
+  recordsOf,
+  storeRecords,
+  type Records,
+  type StoredRecords,
+} from './records.ts';
+import {
+  reviveMerging,
+  groupByKey,
+  mergeByKey,
+  readBuckets,
+  type Bucket,
+  writeByKey,
+  type KeyedWrite,
+  type MapOutput,
+} from './shuffle.ts';
 import { keyOrder, mergeRuns, type SortedRuns } from './sort.ts';
 import { applyStep, type Step } from './steps.ts';
 import type { Call } from './user-function.ts';
@@ -24,7 +41,7 @@ export type Side = { outputs: MapOutput[] } | { pipeline: Pipeline };
 export type Source =
   | { kind: 'stored' }
   | { kind: 'range'; step: number }
-  | { kind: 'text' }
+  | { kind: 'file'; format: string }
   | { kind: 'table'; schema: Schema }
   /** A union or a coalesce. */
   | { kind: 'concat'; parents: Pipeline[] }
@@ -41,10 +58,21 @@ export interface Split {
   /** For `stored`, a position in the stream; for `range`, the first number. */
   start?: number;
   count?: number;
-  piece?: TextPiece;
+  /** A split of a file, which only its format's reader understands. */
+  file?: unknown;
   batch?: Batch;
   /** The parents' partitions that it reads. */
   parts?: { parent: number; split: Split }[];
+}
+
+type FileReader<FileSplit> = (task: TaskContext, split: FileSplit) => Promise<Iterable<unknown>>;
+
+const fileReaders = new Map<string, FileReader<never>>();
+
+/** Registers the reader of a file format, and returns the source that uses it. */
+export function defineFileFormat<FileSplit>(format: string, read: FileReader<FileSplit>): Source {
+  fileReaders.set(format, read);
+  return { kind: 'file', format };
 }
 
 /** Does nothing until records are asked for, except to read files, which cannot be waited for later. */
@@ -61,8 +89,8 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
       return readRecords(task, split.stored!, start);
     case 'range':
       return mapRecords(countUp(count), (i) => start + (i as number) * source.step);
-    case 'text':
-      return recordsOf(await readTextLines(task, split.piece!));
+    case 'file':
+      return recordsOf(await fileReaders.get(source.format)!(task, split.file as never));
     case 'table':
       return mapRecords(
         countUp(split.batch!.rows),
@@ -93,8 +121,8 @@ async function openParts(task: TaskContext, parents: Pipeline[], { parts = [] }:
   return opened;
 }
 
-function readsFile({ piece, parts = [] }: Split): boolean {
-  return piece !== undefined || parts.some(({ split }) => readsFile(split));
+function readsFile({ file, parts = [] }: Split): boolean {
+  return file !== undefined || parts.some(({ split }) => readsFile(split));
 }
 
 function bucketsOf(outputs: MapOutput[], index: number): Bucket[] {

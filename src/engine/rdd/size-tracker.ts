@@ -32,7 +32,7 @@ function heapBytesOf(value: unknown, depth: number): number {
 }
 
 /** Estimates what some records take on the JavaScript heap, which cannot be measured, and whose exhaustion kills the tab. */
-export class HeapGauge {
+export class SizeTracker {
   bytes = 0;
   private records = 0;
   private latestBytes = 0;

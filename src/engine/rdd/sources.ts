@@ -1,8 +1,7 @@
-import { defaultPartitionCount, evenRanges } from '../data/columns/partitioning.ts';
-import type { Table } from '../data/columns/types.ts';
-import { textPieces } from '../../io/files/text-lines.ts';
 import { payloadOf, upload, type Payload } from '../core/driver/payload.ts';
 import type { Plan } from '../core/plan/plan.ts';
+import { defaultPartitionCount, evenRanges } from '../data/columns/partitioning.ts';
+import type { Table } from '../data/columns/types.ts';
 import { ValueWriter } from '../data/values/index.ts';
 import { defineRdd, fromSource } from './lowered.ts';
 
@@ -45,18 +44,6 @@ export const range = defineRdd('range', (job, _: [], { start, count, step, parti
     count: part.end - part.start,
   }));
   return fromSource(job, { kind: 'range', step }, splits);
-});
-
-export interface TextFile {
-  name: string;
-  leastPieces?: number;
-  encoding?: string;
-}
-
-export const textFile = defineRdd('textFile', async (job, _: [], { name, leastPieces, encoding }: TextFile) => {
-  const pieces = await textPieces(job, name, { leastPieces, encoding });
-  const splits = pieces.map((piece, index) => ({ index, piece }));
-  return fromSource(job, { kind: 'text' }, splits);
 });
 
 export const rowsOfTable = defineRdd('rows', async (job, [input]: [Plan<Table>]) => {

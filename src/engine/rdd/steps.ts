@@ -1,11 +1,32 @@
 import { KindlingError } from '../core/common/errors.ts';
 import { formatBytes } from '../core/common/format.ts';
 import type { TaskContext } from '../core/executor/task.ts';
-import { cancellable, countUp, END, filterRecords, flatMapRecords, mapRecords, noRecords, recordsOfArray, type Records } from './records.ts';
+import {
+  cancellable,
+  countUp,
+  END,
+  filterRecords,
+  flatMapRecords,
+  mapRecords,
+  noRecords,
+  recordsOfArray,
+  type Records,
+} from './records.ts';
 import { drawsFor, keepBetween, repeatAtRandom } from './sampling.ts';
-import { HeapGauge, MAX_HELD_BYTES } from './size-tracker.ts';
+import { MAX_HELD_BYTES, SizeTracker } from './size-tracker.ts';
 import { keyOrder, sortPartition } from './sort.ts';
-import { asPair, blameCall, returnedRecords, revive, showingRecord, showRecord, type Call, type Pair, type Revived, type UserFunction } from './user-function.ts';
+import {
+  asPair,
+  blameCall,
+  returnedRecords,
+  revive,
+  showingRecord,
+  showRecord,
+  type Call,
+  type Pair,
+  type Revived,
+  type UserFunction,
+} from './user-function.ts';
 
 export type FunctionStepKind = keyof typeof FUNCTION_STEPS;
 
@@ -105,7 +126,7 @@ const FUNCTION_STEPS = {
 
 function glom(next: Records): unknown[] {
   const all: unknown[] = [];
-  const held = new HeapGauge();
+  const held = new SizeTracker();
   for (let record = next(); record !== END; record = next()) {
     all.push(record);
     if (held.add(record) <= MAX_HELD_BYTES) continue;

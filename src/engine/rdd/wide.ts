@@ -1,11 +1,19 @@
-import type { Closure } from '../data/closures/index.ts';
 import type { Lazy } from '../core/driver/dataset.ts';
 import { defineTask } from '../core/executor/task.ts';
-import { mapCombiner, type Combiner } from './combiner.ts';
-import { callOf, defineRdd, defineSink, finishStage, fromSource, pipelineOf, shipFunction } from './lowered.ts';
-import type { LoweredRdd, RddPlan } from './lowered.ts';
+import type { Closure } from '../data/closures/index.ts';
+import {
+  callOf,
+  defineRdd,
+  defineSink,
+  finishStage,
+  fromSource,
+  pipelineOf,
+  shipFunction,
+  type LoweredRdd,
+  type RddPlan,
+} from './lowered.ts';
 import type { Side } from './pipeline.ts';
-import { dealEvenly, writeByKey, type KeyedWrite } from './shuffle-write.ts';
+import { mapCombiner, type Combiner, dealEvenly, writeByKey, type KeyedWrite } from './shuffle.ts';
 import { chooseBounds, keyOrder, writeSortedRuns, type SortedRuns } from './sort.ts';
 import type { Call } from './user-function.ts';
 

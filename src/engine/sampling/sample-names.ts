@@ -6,11 +6,11 @@ export function percentOf(fraction: number): string {
 }
 
 /** For a table, a model or a collection: `recs` becomes `recs.sample-10pct`. */
-export function apartName(name: string, fraction: number): string {
+export function sampleName(name: string, fraction: number): string {
   return `${name}.sample-${percentOf(fraction).replace('%', 'pct')}`;
 }
 
-export function isApart(name: string): boolean {
+export function isSampleName(name: string): boolean {
   return /\.sample-[^/\\]+pct\b/.test(name);
 }
 
@@ -19,8 +19,8 @@ const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
 const IDLE_ENDING = /([/\\]\.?)+$/;
 
 /** `best.csv` becomes `best.sample-10pct.csv`. */
-export function apartFileName(name: string, fraction: number): string {
-  return name.replace(IDLE_ENDING, '').replace(EXTENSIONS, (extensions) => apartName('', fraction) + extensions);
+export function sampleFileName(name: string, fraction: number): string {
+  return name.replace(IDLE_ENDING, '').replace(EXTENSIONS, (extensions) => sampleName('', fraction) + extensions);
 }
 
 export function describeMark({ fraction, source }: { fraction: number; source?: string }): string {

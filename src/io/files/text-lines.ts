@@ -7,18 +7,18 @@ import { openInput } from './input/open.ts';
 import { splitRanges, MIN_SPLITS, withLines, type Lines, type Range } from './input/splits.ts';
 import { CHUNK_BYTES, readBytes, type Source } from './input/source.ts';
 
-export interface TextPiece extends Range {
+export interface TextSplit extends Range {
   source: Source;
 }
 
 /** The tasks' inputs for reading a text file, a gzip file or a folder of them, line by line. */
-export async function textPieces(
+export async function textSplits(
   job: Job,
   name: string,
-  { leastPieces = MIN_SPLITS, encoding }: { leastPieces?: number; encoding?: string } = {},
-): Promise<Lazy<TextPiece>[]> {
+  { minSplits = MIN_SPLITS, encoding }: { minSplits?: number; encoding?: string } = {},
+): Promise<Lazy<TextSplit>[]> {
   const { parts } = await openInput(job, name, encoding);
-  const least = Math.ceil(leastPieces / parts.length);
+  const least = Math.ceil(minSplits / parts.length);
   return parts.flatMap(({ source, size }) => splitRanges(0, size, least).map((range) => ({ source, ...range })));
 }
 
@@ -56,7 +56,7 @@ function* splitLines(text: string): Generator<string> {
 }
 
 /** The lines that start in a piece, without their line breaks or a byte-order mark. */
-export async function readTextLines(task: TaskContext, piece: TextPiece): Promise<Iterable<string>> {
+export async function readTextLines(task: TaskContext, piece: TextSplit): Promise<Iterable<string>> {
   const lines = await withLines(task, piece.source, piece, (read) => read);
   const { bytes, start, limit } = lines;
   try {

@@ -1,7 +1,7 @@
 import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
-import { Gate } from '../../engine/streaming/sources/back-pressure.ts';
+import { Gate, MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/back-pressure.ts';
 
 /**
  * Connects to a WebSocket and hands over each message. It holds the server back until what `receive` returns has
@@ -30,7 +30,6 @@ export interface SocketRequests {
   forgetSocket(id: number): void;
 }
 
-export const MAX_QUEUED_EVENTS = 1_000_000;
 const MAX_CHARACTERS = 32 * 2 ** 20;
 
 /** Normal, going away, and no code given. */

@@ -1,26 +1,22 @@
-import type { Session } from '../../api/session/session.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Remote } from '../../engine/core/host/rpc.ts';
 import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
 import type { Arrivals, Source } from '../../engine/streaming/sources/source.ts';
-import type { SocketRequests } from '../../io/sockets/socket-service.ts';
-import type { TakenMessages } from './socket-service.ts';
+import type { SocketRequests, TakenMessages } from './socket-service.ts';
 
 /** Takes a WebSocket's messages from the main thread, which holds the socket and its queue. */
 export class SocketSource implements Source {
   readonly name: string;
   readonly isFinite = false;
   private readonly id = uniqueNumber();
-  private readonly sockets: Remote<SocketRequests>;
   private ending: TakenMessages['ending'];
 
   constructor(
-    session: Session,
+    private readonly sockets: Remote<SocketRequests>,
     private readonly url: URL,
     private readonly options: { capacity: number; receivers: number },
   ) {
-    this.sockets = session.engine.service<SocketRequests>();
     // The rest of the address may hold a token.
     this.name = url.origin;
   }

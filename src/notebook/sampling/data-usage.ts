@@ -4,7 +4,6 @@ import { KEY_ROLES, type Usage } from '../../engine/sampling/source.ts';
 import type { Cell } from '../cell.ts';
 import { parseCell } from '../typescript/parse.ts';
 import { isFunction, propertyName, type Node, type SyntaxTree } from '../typescript/syntax-tree.ts';
-import { Constants } from './constants.ts';
 import { controlsOfIds, type ControlName, idsInSql, methodOf, namedIds, textOfLiteral } from './ids.ts';
 
 export interface DataUsage {

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { hasLabel, type ChoicesByKey } from '../../api/session/choices.ts';
 import type { SampleOutput } from '../../api/outputs/output.ts';
-import { apartFileName, apartName, isApart } from '../../engine/sampling/sample-names.ts';
+import { sampleFileName, sampleName, isSampleName } from '../../engine/sampling/sample-names.ts';
 import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../engine/sampling/dial-setting.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
@@ -68,7 +68,7 @@ export class DialController {
     const { sources } = await this.analyzeDataUsage(cells);
     const others = [...new Set(this.surroundings.filesRead())]
       .map((name) => ({ kind: 'file', name, isComputed: true }) as const)
-      .filter((read) => !isApart(read.name) && !sources.some((named) => keyOfSource(named) === keyOfSource(read)));
+      .filter((read) => !isSampleName(read.name) && !sources.some((named) => keyOfSource(named) === keyOfSource(read)));
     return this.measure([...sources, ...others], { fetchesUrls: false });
   }
 
@@ -147,7 +147,7 @@ export class DialController {
     const measured = sources.map(async (source): Promise<Candidate[]> => {
       const { kind, name } = source;
       if (isUrl(name) && !fetchesUrls) return [source];
-      const apart = { kind, name: (kind === 'file' ? apartFileName : apartName)(name, fraction) };
+      const apart = { kind, name: (kind === 'file' ? sampleFileName : sampleName)(name, fraction) };
       const bytes = (await sizeOf(source)) ?? (isUrl(name) ? NaN : ((await sizeOf(apart)) ?? NaN) / fraction);
       return Number.isNaN(bytes) ? [] : [{ ...source, bytes }];
     });

@@ -1,7 +1,7 @@
 import { Download, Ellipsis, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { apartFileName } from '../../api/sampling/apart.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
+import { sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
 import { download, fileStem } from '../common/download.ts';
 import { useStore } from '../common/store.ts';
@@ -48,7 +48,7 @@ export async function exportReport({ notebook, runner, problem }: Workspace): Pr
   const name = `${fileStem(title)}.html`;
   try {
     const { reportHtml } = await import('../../notebook/report/html.ts');
-    download(mark ? apartFileName(name, mark.fraction) : name, new Blob([reportHtml(report)], { type: 'text/html' }));
+    download(mark ? sampleFileName(name, mark.fraction) : name, new Blob([reportHtml(report)], { type: 'text/html' }));
   } catch (error) {
     problem.set(`The report was not made. ${toErrorData(error).message}`);
   }

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
-import { extrapolate } from '../../../src/algorithms/tuning/extrapolate.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const api = useSpark();
@@ -105,17 +104,6 @@ test('a forecast runs afresh on real sizes, writes apart, and learns its error f
   expect(forecast.error!.bytes).toBeCloseTo(forecast.bytes.estimate / forecast.actual!.bytes - 1);
   expect(api.notices.at(-1)).toMatch(/^This full run took .* the forecast was \d+% too/);
   await expect(spark.forecast({ data: graph, run: (g) => g.pageRank() })).rejects.toThrow(/ended no job/);
-});
-
-test.each([
-  ['a fixed cost and a line', (work: number) => 40 + 3 * work],
-  ['a square', (work: number) => work ** 2],
-  ['a constant', () => 7],
-])('extrapolates %s', (_, costOf) => {
-  const points = [2, 5, 10].map((work) => ({ work, cost: costOf(work) }));
-  const { low, estimate, high } = extrapolate(points, 100, 0.1);
-  expect(estimate).toBeCloseTo(costOf(100));
-  expect([low < estimate, estimate < high]).toEqual([true, true]);
 });
 
 test('a full run whose answer was kept is run again, and a job over the budget is said not to fit', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { sampleFileName } from '../../../src/engine/sampling/sample-names.ts';
 import { analyzeDataUsage } from '../../../src/notebook/sampling/data-usage.ts';
-import { apartFileName } from '../../src/engine/sampling/sample-names.ts';
 
 const analyze = (...sources: string[]) =>
   analyzeDataUsage(sources.map((source, i) => ({ id: `c${i}`, kind: 'code', source })));
@@ -60,5 +60,5 @@ test.each([
   ['best.csv/./', 'best.sample-0.5pct.csv'],
   ['.hidden', '.hidden.sample-0.5pct'],
 ])('%s lives apart as %s', (name, apart) => {
-  expect(apartFileName(name, 0.005)).toBe(apart);
+  expect(sampleFileName(name, 0.005)).toBe(apart);
 });

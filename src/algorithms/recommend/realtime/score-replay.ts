@@ -1,11 +1,11 @@
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { Segment } from '../../../engine/streaming/query/segment.ts';
+import { ReplaySource } from '../../../engine/streaming/sources/replay-source.ts';
+import type { StreamSession } from '../../../engine/streaming/stream-session.ts';
 import type { servingModel } from './prepare-model.ts';
 import { judgeStep, type Tally } from './serve.ts';
 import type { Method } from './serving-model.ts';
-import { KindlingError } from '../../../engine/core/common/errors.ts';
-import type { DataFrame } from '../../../api/dataframe/dataframe.ts';
-import { sessionOf } from '../../../api/session/plan-handle.ts';
-import { ReplaySource } from '../../../engine/streaming/sources/replay-source.ts';
-import { Segment } from '../../../engine/streaming/query/segment.ts';
 
 export interface ReplayScore {
   method: Method;
@@ -19,15 +19,15 @@ export interface ReplayScore {
 
 const BATCH_ROWS = 100_000;
 
+/** Replays the test table through each model, and scores the first `k` items of each list against the next event. */
 export async function scoreReplay(
-  test: DataFrame,
-  timestampCol: string | null | undefined,
+  session: StreamSession,
+  planTestTable: () => Promise<Plan>,
   models: (readonly [Method, ReturnType<typeof servingModel>])[],
   k: number,
 ): Promise<ReplayScore[]> {
-  const session = sessionOf(test);
   const { origin } = session;
-  const source = new ReplaySource(test, { receivers: 4, timestampCol });
+  const source = new ReplaySource(session, planTestTable, { receivers: 4 });
   const runs: { method: Method; segment: Segment; tally: Tally }[] = [];
   try {
     await source.open(origin);

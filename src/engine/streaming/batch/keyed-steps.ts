@@ -1,10 +1,17 @@
 // The steps by key that run a function of the user's.
 import { KindlingError } from '../../core/common/errors.ts';
-import { defineOperator } from '../../core/plan/plan.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import type { Closure } from '../../data/closures/index.ts';
 import { decodeValue, encodeValue } from '../../data/values/index.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
-import { blameCall, revive, reviveCombining, showRecord, type Pair, type UserFunction } from '../../rdd/user-function.ts';
+import {
+  blameCall,
+  revive,
+  reviveCombining,
+  showRecord,
+  type Pair,
+  type UserFunction,
+} from '../../rdd/user-function.ts';
 import { defineKeyed } from './steps.ts';
 
 function requirePair(event: unknown): Pair {

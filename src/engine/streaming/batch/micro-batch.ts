@@ -1,7 +1,8 @@
 import { procedureKey, type Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import type { Slice, SliceArrays } from '../../core/memory/slice.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { evenRanges } from '../../data/columns/partitioning.ts';
 import type { Batch, Schema } from '../../data/columns/types.ts';
 import type { StoredRecords } from '../../rdd/records.ts';

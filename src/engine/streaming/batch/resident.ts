@@ -1,6 +1,9 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { procedureKey, type Block } from '../../core/driver/dataset.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { uniqueNumber } from '../../data/closures/shared-variables.ts';
+import type { StreamSession } from '../stream-session.ts';
 
 /** A block that was named without its lineage is gone. The kernel has that lineage, and asks again with it. */
 export function notResident(what: string): KindlingError {
@@ -34,3 +37,39 @@ export const resident = defineOperator(
     );
   },
 );
+
+const MAX_ATTEMPTS = 8;
+
+/** A plan's result, put in shared memory once for many small jobs. */
+export class Resident {
+  private readonly residence: { name: string; id: number };
+  private isSent = false;
+
+  constructor(
+    name: string,
+    private readonly lineage: Plan,
+  ) {
+    this.residence = { name, id: uniqueNumber() };
+  }
+
+  plan(isRetry: boolean): Plan<Block<unknown>> {
+    const inputs = isRetry || !this.isSent ? [this.lineage] : [];
+    this.isSent = true;
+    return resident(inputs, this.residence);
+  }
+
+  release(session: StreamSession): void {
+    session.dropDataset(residentKey(this.residence));
+  }
+}
+
+/** Runs a job again, with all that it needs, when a resident block was gone or the driver was replaced. */
+export async function restoringLosses<T>(attempt: (isRetry: boolean) => Promise<T>): Promise<T> {
+  for (let attempts = 1; ; attempts++) {
+    try {
+      return await attempt(attempts > 1);
+    } catch (error) {
+      if (!(error instanceof KindlingError && error.details.isRetryable) || attempts === MAX_ATTEMPTS) throw error;
+    }
+  }
+}

@@ -1,7 +1,8 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Lazy } from '../../core/driver/dataset.ts';
+import { defineOperator } from '../../core/driver/operator.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
-import { defineOperator, type Plan } from '../../core/plan/plan.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import type { Closure } from '../../data/closures/index.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
 import { revive, showRecord, type Pair, type UserFunction } from '../../rdd/user-function.ts';

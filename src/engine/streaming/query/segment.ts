@@ -1,16 +1,22 @@
-import { uniqueNumber } from '../../data/closures/shared-variables.ts';
+import { Resident, restoringLosses } from '../batch/resident.ts';
 import type { JobOrigin } from '../../core/events/events.ts';
 import type { Heap } from '../../core/memory/heap.ts';
-import type { Malformed } from '../batch/malformed.ts';
-import { microBatch, program, stateKey } from '../batch/micro-batch.ts';
-import type { BatchInput, BatchResult, ByStage } from '../batch/micro-batch.ts';
-import type { StepPlan } from '../batch/steps.ts';
+import { uniqueNumber } from '../../data/closures/shared-variables.ts';
 import { ValueReader } from '../../data/values/index.ts';
-import type { Session } from '../../../api/session/session.ts';
-import { Resident, restoringLosses } from '../../../api/streaming/resident.ts';
+import type { Malformed } from '../batch/malformed.ts';
+import {
+  microBatch,
+  program,
+  stateKey,
+  type BatchInput,
+  type BatchResult,
+  type ByStage,
+} from '../batch/micro-batch.ts';
+import type { StepPlan } from '../batch/steps.ts';
+import type { StreamSession } from '../stream-session.ts';
 
 export interface SegmentSettings {
-  session: Session;
+  session: StreamSession;
   origin: JobOrigin;
   partitions: number;
   /** Stops it from trying a batch again. */

@@ -1,13 +1,13 @@
-import type { Session } from '../../../api/session/session.ts';
 import { CancelledError, withSite } from '../../core/common/errors.ts';
+import { formatCount } from '../../core/common/format.ts';
 import { currentSite } from '../../core/common/site.ts';
-import { formatCount } from '../../core/common/wording.ts';
 import { statusOfError, type JobOrigin } from '../../core/events/events.ts';
 import type { BatchProgress, StreamState, StreamTotals } from '../../core/events/stream-progress.ts';
 import { systemClock } from '../../core/host/clock.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
 import { MAX_EXAMPLES, type Malformed } from '../batch/malformed.ts';
 import type { Arrivals, Source } from '../sources/source.ts';
+import type { StreamSession } from '../stream-session.ts';
 import { Pipeline, type Link } from './pipeline.ts';
 
 export interface StartOptions {
@@ -22,7 +22,7 @@ export interface StartOptions {
 const PROGRESS_KEPT = 1000;
 
 /** The loop of one started stream: take what has arrived, pass it through the chain, report, and wait for the next turn. */
-export class QueryRun {
+export class StreamExecution {
   readonly id = uniqueNumber();
   readonly origin: JobOrigin;
   readonly totals: StreamTotals = { batches: 0, rows: 0, malformed: 0 };
@@ -42,7 +42,8 @@ export class QueryRun {
   private wake = (): void => {};
 
   constructor(
-    private readonly session: Session,
+    private readonly session: StreamSession,
+    private readonly active: ActiveStreams,
     readonly source: Source,
     links: readonly Link[],
     private readonly options: Required<StartOptions>,
@@ -51,7 +52,7 @@ export class QueryRun {
     const { signal } = this.controller;
     const settings = { session, origin: { ...this.origin, stream: this.id }, partitions: options.partitions, signal };
     this.pipeline = new Pipeline(settings, (malformed) => this.noteMalformed(malformed));
-    session.streams.add(this);
+    active.add(this);
     this.report();
     this.ended = this.run(links);
   }
@@ -138,7 +139,7 @@ export class QueryRun {
   private finish(status: StreamState['status']): void {
     if (this.status !== 'running') return;
     this.status = status;
-    this.session.streams.delete(this);
+    this.active.delete(this);
     const { malformed } = this.totals;
     if (malformed > this.examplesShown) {
       this.session.notify(`In all, ${formatCount(malformed)} malformed events were passed over.`, this.origin);
@@ -154,4 +155,31 @@ export class QueryRun {
       progress,
     });
   }
+}
+
+/** A kernel's running streams, so that none outlives its cell, a Stop or the notebook. */
+export class ActiveStreams extends Set<StreamExecution> {
+  /** Ends those that these cells started, or all. */
+  abort(cells?: string[]): void {
+    for (const run of this) if (!cells || cells.includes(run.origin.cell ?? '')) run.abort();
+  }
+
+  /** Lets each finish with the events that it has accepted. */
+  async stop(): Promise<void> {
+    for (const run of this) run.stop();
+    await endOf([...this]);
+  }
+
+  /** At the end of a notebook: waits for the replays, which may be feeding the others, and then stops those. */
+  async finish(onStop: (run: StreamExecution) => void): Promise<void> {
+    const finite = (): StreamExecution[] => [...this].filter(({ source }) => source.isFinite);
+    while (finite().length > 0) await endOf(finite());
+    for (const run of this) if (!run.source.isExhausted) onStop(run);
+    await this.stop();
+  }
+}
+
+/** A failure is left unhandled, so that it shows under its cell unless the notebook waits for it. */
+function endOf(runs: StreamExecution[]): Promise<unknown> {
+  return Promise.all(runs.map((run) => run.whenOver));
 }

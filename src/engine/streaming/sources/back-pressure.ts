@@ -1,3 +1,6 @@
+/** The largest `capacity` that a source's queue may be given. */
+export const MAX_QUEUED_EVENTS = 1_000_000;
+
 /** Where senders wait for room in a queue. All who are waiting share one promise. */
 export class Gate {
   private waiting: Promise<void> | undefined;

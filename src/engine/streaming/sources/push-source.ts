@@ -1,9 +1,8 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { systemClock } from '../../core/host/clock.ts';
-import { encodeLocalRecords } from '../../rdd/sources.ts';
-import { Gate } from './back-pressure.ts';
-import { MAX_QUEUED_EVENTS } from '../../../io/sockets/socket-service.ts';
 import { decodeValue, encodeValue } from '../../data/values/index.ts';
+import { encodeLocalRecords } from '../../rdd/sources.ts';
+import { Gate, MAX_QUEUED_EVENTS } from './back-pressure.ts';
 import type { Arrivals, Source } from './source.ts';
 
 /** Events that a cell has pushed. It outlasts a query, so that one which is started again goes on with what is waiting. */

@@ -1,20 +1,10 @@
 import type { JobOrigin } from '../../core/events/events.ts';
 import { systemClock } from '../../core/host/clock.ts';
+import type { Plan } from '../../core/plan/plan.ts';
 import { countRows } from '../batch/micro-batch.ts';
-import type { DataFrame } from '../../../api/dataframe/dataframe.ts';
-import { planOf, sessionOf } from '../../../api/session/plan-handle.ts';
-import { Resident, restoringLosses } from '../../../api/streaming/resident.ts';
+import { Resident, restoringLosses } from '../batch/resident.ts';
+import type { StreamSession } from '../stream-session.ts';
 import type { Arrivals, Source } from './source.ts';
-import { inTimeOrder } from '../../../api/dataframe/time-order.ts';
-
-export interface ReplayOptions {
-  /** The tasks that read each batch. The default is 2. Results never depend on it. */
-  receivers?: number;
-  /** By default, as fast as the stream can go. */
-  rowsPerSecond?: number;
-  /** The column to replay in the order of. By default one with a usual name for a time; `null` keeps the rows' order. */
-  timestampCol?: string | null;
-}
 
 /** The table stays on the executors, and a batch is a range of its rows. A slow stream only falls behind the clock. */
 export class ReplaySource implements Source {
@@ -27,8 +17,10 @@ export class ReplaySource implements Source {
   private isStopped = false;
 
   constructor(
-    private readonly data: DataFrame,
-    private readonly options: ReplayOptions & { receivers: number },
+    private readonly session: StreamSession,
+    /** Builds the plan of the table, in replay order. It may run a job. */
+    private readonly planTable: () => Promise<Plan>,
+    private readonly options: { receivers: number; rowsPerSecond?: number },
   ) {}
 
   get isExhausted(): boolean {
@@ -36,10 +28,9 @@ export class ReplaySource implements Source {
   }
 
   async open(origin: JobOrigin): Promise<void> {
-    const { data, options } = this;
     this.rows = await restoringLosses(async (isRetry) => {
-      this.table ??= new Resident('The rows to replay', planOf(await inTimeOrder(data, options.timestampCol)));
-      return sessionOf(data).runFor(origin, countRows([this.table.plan(isRetry)], null), (rows) => rows);
+      this.table ??= new Resident('The rows to replay', await this.planTable());
+      return this.session.runFor(origin, countRows([this.table.plan(isRetry)], null), (rows) => rows);
     });
   }
 
@@ -68,6 +59,6 @@ export class ReplaySource implements Source {
   }
 
   close(): void {
-    this.table?.release(sessionOf(this.data));
+    this.table?.release(this.session);
   }
 }

@@ -1,6 +1,6 @@
 import type { JobOrigin } from '../../core/events/events.ts';
 import type { BatchInput } from '../batch/micro-batch.ts';
-import type { Resident } from '../../../api/streaming/resident.ts';
+import type { Resident } from '../batch/resident.ts';
 
 export interface Arrivals {
   input: BatchInput;

@@ -1,4 +1,4 @@
-import { apartFileName, describeMark } from '../../../engine/sampling/sample-names.ts';
+import { describeMark, sampleFileName } from '../../../engine/sampling/sample-names.ts';
 import { download } from '../../common/download.ts';
 import { tokenColor } from '../../common/theme.ts';
 import type { LegendEntry, LegendKey } from './encodings.ts';
@@ -57,5 +57,5 @@ export function exportPng(picture: HTMLCanvasElement, legend: LegendEntry[], ext
   context.font = FONT;
   context.textBaseline = 'middle';
   for (const item of items) drawItem(context, item, height + (item.line + 0.5) * LINE_HEIGHT);
-  canvas.toBlob((png) => download(fraction ? apartFileName('graph.png', fraction) : 'graph.png', png!));
+  canvas.toBlob((png) => download(fraction ? sampleFileName('graph.png', fraction) : 'graph.png', png!));
 }

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode, useContext } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
-import { apartFileName } from '../../../api/sampling/apart.ts';
+import { sampleFileName } from '../../../engine/sampling/sample-names.ts';
 import { OutputGoneError } from '../../../notebook/runner/validation.ts';
 import { download } from '../../common/download.ts';
 import { countOf, formatCount } from '../../common/format.ts';
@@ -101,7 +101,7 @@ function GoToRow({ rows, onGo }: { rows: number; onGo: (row: number) => void }):
 /** Downloads the table in its present order, as CSV for a spreadsheet. */
 export function DownloadLink({ model }: { model: TableModel }): ReactNode {
   const fraction = useContext(SampleFraction);
-  const name = fraction === undefined ? 'table.csv' : apartFileName('table.csv', fraction);
+  const name = fraction === undefined ? 'table.csv' : sampleFileName('table.csv', fraction);
   const [running, setRunning] = useState<AbortController>();
   const [problem, setProblem] = useState<string>();
   useEffect(() => () => running?.abort(), [running]);

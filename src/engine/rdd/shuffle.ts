@@ -1,0 +1,268 @@
+import { KindlingError } from '../core/common/errors.ts';
+import { formatBytes } from '../core/common/format.ts';
+import { mix32 } from '../core/common/murmur.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import type { Slice } from '../core/memory/slice.ts';
+import { allocateArray, allocateZeros, GrowingArray } from '../data/columns/scratch.ts';
+import { decodeValue, ValueWriter, ValueReader } from '../data/values/index.ts';
+import { KeyIndex, partitionOfKey, hashKey } from './keys.ts';
+import { END, type Records, concatRecords, countUp, decodedSize, flatMapRecords, mapRecords } from './records.ts';
+import { drawsFor } from './sampling.ts';
+import { SizeTracker, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
+import {
+  revive,
+  reviveCombining,
+  showingRecord,
+  type Revived,
+  type UserFunction,
+  asPair,
+  type Call,
+  showRecord,
+} from './user-function.ts';
+
+/** How values fold into one. `Fn` is a closure in a plan, and a shipped function in a task. */
+export interface Combiner<Fn = UserFunction> {
+  /** Encoded, so that each use gets a copy. The first value is added to it. */
+  zero?: Uint8Array;
+  /** Turns the first value into a combined one. With neither this nor `zero`, the first value is one. */
+  create?: Fn;
+  /** Adds a value to a combined one. */
+  add: Fn | 'sum';
+  /** Merges two combined values. */
+  merge: Fn | 'sum';
+}
+
+export function mapCombiner<A, B>(combiner: Combiner<A>, change: (fn: A) => B): Combiner<B> {
+  const { zero, create, add, merge } = combiner;
+  const changed = (fn: A | 'sum'): B | 'sum' => (fn === 'sum' ? 'sum' : change(fn as A));
+  return { zero, create: create && change(create), add: changed(add), merge: changed(merge) };
+}
+
+export function reviveMerging(task: TaskContext, fn: UserFunction | 'sum', run: string): Revived {
+  return fn === 'sum' ? (a, b) => (a as number) + (b as number) : reviveCombining(task, fn, run);
+}
+
+/** What the map side needs: `start` for a key's first value, and `add` for the rest. */
+export function reviveAdding(task: TaskContext, combiner: Combiner, run: string): { start: Revived; add: Revived } {
+  const { zero, create } = combiner;
+  const add = reviveMerging(task, combiner.add, run);
+  if (create) return { add, start: showingRecord(create, revive(task, create, run)) };
+  return { add, start: zero ? (value) => add(decodeValue(zero, task), value) : (value) => value };
+}
+
+/** One map task's records, in the order that they came, with an index of which belong to each reducer. */
+export interface MapOutput {
+  /** A pair is written as its key and then its value, so that a key can be read alone. */
+  stream: Slice<'u8'>;
+  /** Where the records start, bucket by bucket. */
+  positions: Slice<'u32'>;
+  /** Bucket b has the positions from `bucketStarts[b]` up to `bucketStarts[b + 1]`. */
+  bucketStarts: Slice<'i32'>;
+  bucketBytes: Slice<'f64'>;
+}
+
+/** The combining table is on the JavaScript heap, so it is written out and begun again before it grows large. */
+const MAX_KEYS_HELD = 200_000;
+
+class BucketWriter {
+  private readonly writer: ValueWriter;
+  /** A bucket and a position for each record. */
+  private readonly entries: GrowingArray<'i32'>;
+  private count = 0;
+
+  constructor(
+    private readonly task: TaskContext,
+    private readonly buckets: number,
+  ) {
+    this.writer = new ValueWriter(task);
+    this.entries = new GrowingArray(task, 'i32');
+  }
+
+  writeRecord(bucket: number, record: unknown): void {
+    const entries = this.entries.reserve(2 * this.count + 2);
+    entries[2 * this.count] = bucket;
+    entries[2 * this.count++ + 1] = this.writer.position;
+    this.writer.write(record);
+  }
+
+  writePair(key: unknown, value: unknown): void {
+    this.writeRecord(partitionOfKey(key, this.buckets), key);
+    this.writer.write(value);
+  }
+
+  finish(): MapOutput {
+    const { task, count, buckets, writer } = this;
+    const entries = this.entries.array;
+    const [starts, bucketStarts] = allocateZeros(task, 'i32', buckets + 1);
+    const [bytes, bucketBytes] = allocateZeros(task, 'f64', buckets);
+    const [sorted, positions] = allocateArray(task, 'u32', count);
+    for (let i = 0; i < count; i++) {
+      starts[entries[2 * i] + 1]++;
+      bytes[entries[2 * i]] += ((i + 1 < count ? entries[2 * i + 3] : writer.position) - entries[2 * i + 1]) >>> 0;
+    }
+    for (let bucket = 0; bucket < buckets; bucket++) starts[bucket + 1] += starts[bucket];
+    const nextFree = starts.slice();
+    for (let i = 0; i < count; i++) sorted[nextFree[entries[2 * i]]++] = entries[2 * i + 1];
+    task.free(this.entries.slice);
+    return { stream: writer.finish(), positions, bucketStarts, bucketBytes };
+  }
+}
+
+/** Deals records out in turn. Each map task begins at a bucket of its own, so that short ones do not all fill the first. */
+export function dealEvenly(task: TaskContext, next: Records, buckets: number, partition: number): MapOutput {
+  const writer = new BucketWriter(task, buckets);
+  let bucket = Math.floor(drawsFor(0, partition)() * buckets);
+  for (let record = next(); record !== END; record = next()) writer.writeRecord(bucket++ % buckets, record);
+  return writer.finish();
+}
+
+export interface KeyedWrite extends Call {
+  combiner?: Combiner;
+}
+
+/** Sends pairs to the bucket of their key, combining those of one key first if there is a combiner. */
+export function writeByKey(
+  task: TaskContext,
+  next: Records,
+  { buckets, partition, how }: { buckets: number; partition: number; how: KeyedWrite },
+): MapOutput {
+  const writer = new BucketWriter(task, buckets);
+  if (how.combiner) {
+    const { start, add } = reviveAdding(task, how.combiner, `map side ${partition}`);
+    for (let record = next(); record !== END;) {
+      const index = new KeyIndex();
+      const combined: unknown[] = [];
+      const held = new SizeTracker();
+      while (record !== END && held.bytes < HELD_BYTES_PER_PASS && combined.length < MAX_KEYS_HELD) {
+        const pair = asPair(record, how);
+        held.add(pair);
+        const slot = index.indexOf(pair[0]);
+        combined[slot] = slot < combined.length ? add(combined[slot], pair[1]) : start(pair[1]);
+        record = next();
+      }
+      index.keys.forEach((key, slot) => writer.writePair(key, combined[slot]));
+    }
+  } else {
+    for (let record = next(); record !== END; record = next()) {
+      const pair = asPair(record, how);
+      writer.writePair(pair[0], pair[1]);
+    }
+  }
+  return writer.finish();
+}
+
+/** One reducer's part of one map task's output. */
+export interface Bucket {
+  output: MapOutput;
+  index: number;
+}
+
+const HEAP_BYTES_PER_KEY = 100;
+
+/** A record's pass is kept in a byte. */
+const MAX_PASSES = 256;
+
+const RECORDS_BETWEEN_POLLS = 256;
+
+function openBucket(task: TaskContext, { output, index }: Bucket): { reader: ValueReader; positions: Uint32Array } {
+  const starts = task.heap.view(output.bucketStarts);
+  const positions = task.heap.view(output.positions).subarray(starts[index], starts[index + 1]);
+  return { reader: new ValueReader(task.heap.view(output.stream), task), positions };
+}
+
+/** In order of map task, then of writing, so that every attempt reads the same sequence. */
+export function readBuckets(task: TaskContext, buckets: Bucket[], arePairs: boolean): Records {
+  return concatRecords(buckets, (bucket) => {
+    const { reader, positions } = openBucket(task, bucket);
+    let i = 0;
+    return () => {
+      if (i >= positions.length) return END;
+      reader.position = positions[i++];
+      return arePairs ? [reader.read(), reader.read()] : reader.read();
+    };
+  });
+}
+
+/** Gives a key's state once `value`, from the input numbered `side`, is taken in. */
+type Absorb = (state: unknown, isFirst: boolean, value: unknown, side: number) => unknown;
+
+function recordsIn(task: TaskContext, { output, index }: Bucket): number {
+  const starts = task.heap.view(output.bucketStarts);
+  return starts[index + 1] - starts[index];
+}
+
+function countPasses(task: TaskContext, buckets: Bucket[]): number {
+  let heapBytes = 0;
+  for (const bucket of buckets) {
+    const records = recordsIn(task, bucket);
+    const encodedBytes = task.heap.view(bucket.output.bucketBytes)[bucket.index];
+    heapBytes += decodedSize(encodedBytes, records) + records * HEAP_BYTES_PER_KEY;
+  }
+  return Math.min(MAX_PASSES, Math.max(1, Math.ceil(heapBytes / HELD_BYTES_PER_PASS)));
+}
+
+/** The pass of each record of a bucket, so that no pass decodes the keys of another. */
+function assignPasses(task: TaskContext, bucket: Bucket, passes: number): Uint8Array {
+  const { reader, positions } = openBucket(task, bucket);
+  const [passOf] = allocateArray(task, 'u8', positions.length);
+  for (let i = 0; i < positions.length; i++) {
+    if (i % RECORDS_BETWEEN_POLLS === 0) task.checkCancelled();
+    reader.position = positions[i];
+    passOf[i] = (mix32(hashKey(reader.read())) >>> 0) % passes;
+  }
+  return passOf;
+}
+
+/** Groups are built on the JavaScript heap, so a large partition takes several passes, each over a share of the keys. */
+function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Absorb): Records {
+  const passes = countPasses(task, sides.flat());
+  const assigned = new Map<Bucket, Uint8Array>();
+
+  function runPass(pass: unknown): Records {
+    const index = new KeyIndex();
+    const states: unknown[] = [];
+    const held = new SizeTracker();
+    sides.forEach((buckets, side) => {
+      for (const bucket of buckets) {
+        if (passes > 1 && pass === 0) assigned.set(bucket, assignPasses(task, bucket, passes));
+        const passOf = assigned.get(bucket);
+        const { reader, positions } = openBucket(task, bucket);
+        for (let i = 0; i < positions.length; i++) {
+          if (i % RECORDS_BETWEEN_POLLS === 0) task.checkCancelled();
+          if (passOf && passOf[i] !== pass) continue;
+          reader.position = positions[i];
+          const key = reader.read();
+          const value = reader.read();
+          const slot = index.indexOf(key);
+          const state = (states[slot] = absorb(states[slot], slot === states.length, value, side));
+          if (typeof state !== 'number' && held.add(value) > MAX_HELD_BYTES) throw tooLargeAGroup(call, key);
+        }
+      }
+    });
+    return mapRecords(countUp(states.length), (slot) => [index.keys[slot as number], states[slot as number]]);
+  }
+
+  return flatMapRecords(countUp(passes), runPass);
+}
+
+function tooLargeAGroup({ method, site }: Call, key: unknown): KindlingError {
+  return new KindlingError(
+    `${method} would hold over ${formatBytes(MAX_HELD_BYTES)} of values for the key ${showRecord(key)} and its ` +
+      'neighbours at once, which could crash the tab. Reduce them as they come, with reduceByKey or aggregateByKey, ' +
+      'or filter that key out.',
+    { site },
+  );
+}
+
+export function mergeByKey(task: TaskContext, buckets: Bucket[], call: Call, merge: Revived): Records {
+  return foldByKey(task, [buckets], call, (state, isFirst, value) => (isFirst ? value : merge(state, value)));
+}
+
+/** Gives `[key, values]` for one input, and `[key, [values, values, ...]]` for several. */
+export function groupByKey(task: TaskContext, sides: Bucket[][], call: Call): Records {
+  return foldByKey(task, sides, call, (state, isFirst, value, side) => {
+    const groups = (isFirst ? (sides.length > 1 ? sides.map(() => []) : []) : state) as unknown[];
+    (sides.length > 1 ? (groups[side] as unknown[]) : groups).push(value);
+    return groups;
+  });
+}
