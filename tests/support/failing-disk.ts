@@ -11,8 +11,8 @@ export function failingDisk() {
   let plan: { left: number; kind: 'once' | 'ever after' } | undefined;
   let failures = 0;
 
-  function isDue(path: unknown) {
-    if (!plan || String(path).includes('/lock.')) return false;
+  function isDue() {
+    if (!plan) return false;
     const position = plan.left--;
     const fails = position === 0 || (position < 0 && plan.kind === 'ever after');
     if (fails) failures++;
@@ -22,7 +22,7 @@ export function failingDisk() {
   for (const method of ['writeFile', 'rename', 'rm'] as const) {
     const original = fs[method];
     const spy = vi.spyOn(fs, method).mockImplementation(async (path, ...rest) => {
-      if (!isDue(path)) return original(path, ...rest);
+      if (!isDue()) return original(path, ...rest);
       if (method === 'writeFile' && rest[0].length > 0) await original(path, rest[0].slice(0, rest[0].length >> 1));
       throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' });
     });

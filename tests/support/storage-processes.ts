@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { WORKERS_FOLDER } from './spark.ts';
-import { NINE, openStore, scratchNodes } from './storage.ts';
+import { expireLocks, NINE, openStore, scratchNodes } from './storage.ts';
 
 const CLI = fileURLToPath(new URL('cli.js', WORKERS_FOLDER));
 const ROWS = 1_000_000;
@@ -51,6 +51,7 @@ export async function killDuring(operation: keyof typeof KILLED_OPERATIONS, suff
   expect((await ended).signal).toBe('SIGKILL');
   for (const watcher of watchers) watcher.close();
   const wasLocked = nodes.files().some((path) => path.includes('/lock.'));
+  expireLocks(nodes);
 
   const summary = () => spark.sql('SELECT version, count(*) AS n, sum(id) AS total FROM t GROUP BY version').collect();
   const found = await summary();

@@ -1,4 +1,13 @@
-import { mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -29,6 +38,11 @@ export function scratchNodes() {
     plugIn: (numbers: number[]) => numbers.forEach((number) => renameSync(away(number), node(number))),
     destroy: (numbers: number[]) => numbers.forEach((number) => rmSync(node(number), { recursive: true })),
   };
+}
+
+/** Makes the locks on the nodes look as if their holder had stopped renewing them long ago. */
+export function expireLocks(nodes: ReturnType<typeof scratchNodes>) {
+  for (const path of nodes.files()) if (path.includes('/lock.')) utimesSync(path, 0, 0);
 }
 
 export function flipBit(path: string) {

@@ -3,15 +3,14 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { lockFiles, type DiskLock } from '../disk-lock.ts';
 import { recordsAfter, type DocumentLog } from './host.ts';
 
 /** A record's file is this line, a SHA-256 of the record, and the record. */
 const FORMAT = Buffer.from('kindling-documents 1\n');
 const HEADER_BYTES = FORMAT.length + 32;
 const NAME_FILE = 'name.json';
-
-/** The lock of a process that crashed is taken over after `stale` milliseconds. */
-const LOCKING = { stale: 10_000, retries: { retries: 2000, minTimeout: 2, maxTimeout: 20, randomize: true } };
+const LOCK_TIMEOUT_MS = 40_000;
 
 function sha256(data: Uint8Array | string): Buffer {
   return createHash('sha256').update(data).digest();
@@ -55,10 +54,11 @@ async function writeDurably(folder: string, path: string, content: Uint8Array | 
   await listing.sync().finally(() => listing.close());
 }
 
-async function whileLocked<T>(folder: string, work: () => Promise<T>): Promise<T> {
-  const { lock } = await import('proper-lockfile');
-  const unlock = await lock(folder, LOCKING);
-  return work().finally(unlock);
+async function whileLocked<T>(folder: string, work: (lock: DiskLock) => Promise<T>): Promise<T> {
+  const lock = await lockFiles([`${folder}.lock`], LOCK_TIMEOUT_MS);
+  if (!lock)
+    throw new KindlingError(`Another process is still using ${folder}. Let it finish or end it, and try again.`);
+  return work(lock).finally(() => lock.release());
 }
 
 /** A folder for each collection, named by a hash so that no name is ever a path, and a file for each record. */
@@ -83,9 +83,9 @@ export function fileLog(root: string): DocumentLog {
     async append(collection, { after, record, keepFrom }) {
       const folder = folderOf(collection);
       await mkdir(folder, { recursive: true });
-      return whileLocked(folder, async () => {
+      return whileLocked(folder, async (lock) => {
         const kept = await recordNumbers(folder);
-        if ((kept.at(-1) ?? 0) !== after) return false;
+        if ((kept.at(-1) ?? 0) !== after || !(await lock.renew())) return false;
         if (after === 0) await writeDurably(folder, join(folder, NAME_FILE), JSON.stringify(collection));
         await writeDurably(folder, recordPath(folder, after + 1), Buffer.concat([FORMAT, sha256(record), record]));
         // Oldest first, so that a crash leaves no gap.

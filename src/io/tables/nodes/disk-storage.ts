@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, realpath, rename, rm } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { lockFolders } from './disk-lock.ts';
-import { defaultNodeNames, type NodeAddress, type StorageHost } from './storage-host.ts';
+import { lockFiles, STALE_LOCK_MS } from '../../disk-lock.ts';
+import { describeFailure } from './folder.ts';
+import { defaultNodeNames, type NodeAddress, type StorageHost, type StoreLock } from './storage-host.ts';
+
+/** The name has the form that earlier releases look for, so they respect this lock too. */
+const LOCK_FILE = 'lock.0.0.0';
 
 async function makeFolder(path: string, recursive: boolean): Promise<void> {
   await mkdir(path, { recursive }).catch(({ code, message }: NodeJS.ErrnoException) => {
@@ -20,15 +24,39 @@ async function checkDistinct(nodes: { name: string; folder: string }[]): Promise
   throw new KindlingError(`The storage nodes ${names} are one folder. Give each node a folder of its own.`);
 }
 
-function withLock(host: Omit<StorageHost, 'lock'>): StorageHost {
+/** Earlier releases lock with a file for each process, `lock.HOST.PID.RANDOM`. This removes those that are stale. */
+async function hasOlderLock(folder: string): Promise<boolean> {
+  for (const name of await readdir(folder)) {
+    if (!name.startsWith('lock.') || name === LOCK_FILE) continue;
+    if (Date.now() - (await stat(join(folder, name))).mtimeMs < STALE_LOCK_MS) return true;
+    await rm(join(folder, name));
+  }
+  return false;
+}
+
+/** The lock is on every node, since the nodes are all that two processes are sure to share. */
+async function lockNodes(nodes: NodeAddress[], timeoutMs: number): Promise<StoreLock | undefined> {
+  const folders = nodes.map(({ folder }) => folder as string);
+  const paths = folders.map((folder) => join(folder, LOCK_FILE));
+  const lock = await lockFiles(paths, timeoutMs).catch((error: unknown) => {
+    throw new KindlingError(`The storage nodes cannot be changed, because ${describeFailure(error)}.`);
+  });
+  if (!lock) return undefined;
+  const olderLocks = await Promise.all(folders.map((folder) => hasOlderLock(folder).catch(() => false)));
+  if (olderLocks.includes(true)) return lock.release().then(() => undefined);
   return {
-    ...host,
-    lock: async (timeoutMs) =>
-      lockFolders(
-        (await host.findNodes()).map(({ folder }) => folder as string),
-        timeoutMs,
-      ),
+    async check() {
+      if (await lock.renew()) return;
+      throw new KindlingError(
+        'This process lost its lock on the storage nodes, perhaps while it was suspended. Try again.',
+      );
+    },
+    release: () => lock.release(),
   };
+}
+
+function withLock(host: Omit<StorageHost, 'lock'>): StorageHost {
+  return { ...host, lock: async (timeoutMs) => lockNodes(await host.findNodes(), timeoutMs) };
 }
 
 /** The folders in `dataFolder/nodes`, and links to folders: nine new ones if there is none. */
