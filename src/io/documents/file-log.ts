@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { lockFiles, type DiskLock } from '../disk-lock.ts';
+import { lockFiles, type DiskLock } from '../locking/disk-lock.ts';
 import { recordsAfter, type DocumentLog } from './host.ts';
 
 /** A record's file is this line, a SHA-256 of the record, and the record. */

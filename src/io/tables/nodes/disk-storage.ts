@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, realpath, rename, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { lockFiles, STALE_LOCK_MS } from '../../disk-lock.ts';
+import { lockFiles, STALE_LOCK_MS } from '../../locking/disk-lock.ts';
 import { describeFailure } from './folder.ts';
 import { defaultNodeNames, type NodeAddress, type StorageHost, type StoreLock } from './storage-host.ts';
 

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { lockFiles } from '../../src/io/disk-lock.ts';
-import { storageIn } from '../../src/io/tables/nodes/disk-storage.ts';
-import { expireLocks, openStore, scratchNodes } from '../support/storage.ts';
+import { lockFiles } from '../../../src/io/locking/disk-lock.ts';
+import { storageIn } from '../../../src/io/tables/nodes/disk-storage.ts';
+import { expireLocks, openStore, scratchNodes } from '../../support/storage.ts';
 
 function lockPaths() {
   const { folder } = scratchNodes();
