@@ -33,7 +33,7 @@ export interface FileRead {
 
 const READERS: Partial<Record<Format, string>> = { delimited: 'csv', json: 'json', parquet: 'parquet' };
 
-/** The user's word for the format is taken, unless the file is plainly something else. */
+/** Applies the format that the user asked for, unless the file is clearly in another. */
 export function readAs(input: Input, wanted: TableFormat, settings: ReadSettings): Input {
   const { format, name } = input;
   const isPlainlyOther =

@@ -11,9 +11,9 @@ const { spark, sc, session, addFile } = useSpark();
 const runs = propertyRuns(10);
 let files = 0;
 
-const readInPieces = defineOperator(
-  'test.readInPieces',
-  async (job, _: [], { name, pieces }: { name: string; pieces: number }) => {
+const readInSplits = defineOperator(
+  'test.readInSplits',
+  async (job, _: [], { name, splits }: { name: string; splits: number }) => {
     const request = {
       settings: {
         sep: ',',
@@ -23,13 +23,13 @@ const readInPieces = defineOperator(
       },
       purpose: 'table' as const,
     };
-    return (await readDelimited(job, await openInput(job, name), request, pieces)).table;
+    return (await readDelimited(job, await openInput(job, name), request, splits)).table;
   },
 );
 
 const lineBreak = fc.constantFrom('\n', '\r\n', '\r');
 const byteOrderMark = fc.constantFrom('', '\uFEFF');
-// Inside quotes, these look like whole rows to a piece that starts among them.
+// Inside quotes, these look like whole rows to a split that starts among them.
 const text = fc
   .array(fc.constantFrom('x', 'é', '"', ',', '\n', '\r\n', '\r', '\ny,7\n', ' '), { maxLength: 6 })
   .map((parts) => parts.join(''));
@@ -41,11 +41,11 @@ test('any split of CSV gives the same rows, and the same line for a bad one', as
     lineBreak,
     byteOrderMark,
     fc.integer({ min: 1, max: 60 }),
-    async (expected, end, mark, pieces) => {
+    async (expected, end, mark, splits) => {
       const field = (a) => (/^[xé]+$/.test(a) ? a : `"${a.replaceAll('"', '""')}"`);
       const content = `${mark}a,b${end}${expected.map(({ a, b }) => `${field(a)},${b}`).join(end)}`;
       const read = (written) =>
-        new DataFrame(session, readInPieces([], { name: addFile(`${++files}.csv`, written), pieces })).collect();
+        new DataFrame(session, readInSplits([], { name: addFile(`${++files}.csv`, written), splits })).collect();
       expect(await read(content)).toEqual(expected);
       await expect(read(`${content}${end}short`)).rejects.toThrow(`line ${content.split(/\r\n|\r|\n/).length + 1}:`);
     },
@@ -60,9 +60,9 @@ test('any split of text gives the same lines', async () => {
     lineBreak,
     byteOrderMark,
     fc.integer({ min: 1, max: 30 }),
-    async (expected, end, mark, pieces) => {
+    async (expected, end, mark, splits) => {
       const name = addFile(`${++files}.txt`, mark + expected.join(end));
-      expect(await sc.textFile(name, pieces).collect()).toEqual(expected);
+      expect(await sc.textFile(name, splits).collect()).toEqual(expected);
     },
   );
   await fc.assert(property, runs);
@@ -83,7 +83,7 @@ test('JSON gives the same rows as lines, as an array or as indented objects, whe
   await fc.assert(property, runs);
 });
 
-test('a quoted field may be longer than a piece, and than what a piece first reads past its end', async () => {
+test('a quoted field may be longer than a split, and than what a split first reads past its end', async () => {
   const long = 'row,1\n'.repeat(40_000);
   const read = await spark.read.csv(addFile('long.csv', `a,b\n${'x,1\n'.repeat(300)}"${long}",2\ny,3\n`)).collect();
   expect(read.slice(299)).toEqual([

@@ -76,7 +76,7 @@ function packValues(allocator: Allocator, type: DataType, values: readonly Value
   }
 }
 
-/** A column of values in the form that expressions use. */
+/** Builds a column from values in the form that expressions use. */
 export function packColumn(allocator: Allocator, type: DataType, values: readonly Value[]): Column {
   const column = packValues(allocator, type, values);
   if (!values.includes(null)) return column;
@@ -85,7 +85,7 @@ export function packColumn(allocator: Allocator, type: DataType, values: readonl
   return { ...column, nulls };
 }
 
-/** A column of JavaScript values as users write them. Undefined is null. It throws if a value is not of the type. */
+/** Builds a column from users' JavaScript values. Undefined becomes null, and a value of another type throws. */
 export function buildColumn(allocator: Allocator, type: DataType, values: ArrayLike<unknown>): Column {
   return packColumn(
     allocator,

@@ -2,7 +2,7 @@
 
 export type Role = 'src' | 'dst' | 'id' | 'user' | 'item' | 'rating' | 'timestamp';
 
-/** Lower case, without punctuation, and the likeliest first. Each also counts with `id` or `name` after it. */
+/** The names are in lower case without punctuation, likeliest first. An id's name may also end in `id` or `name`. */
 const USUAL_NAMES: Record<Role | 'weight', string[]> = {
   src: 'src source from sourcenode fromnode start startnode origin follower sender citing node1 vertex1 id1 u'.split(
     ' ',

@@ -2,14 +2,16 @@
 
 import type { Long } from './values.ts';
 
-/** UTF-16 puts surrogates before the last few thousand characters, and code points put them after. */
+/** Maps a UTF-16 unit to code point order, in which surrogates come after U+E000 to U+FFFF and not before. */
 function codePointRank(unit: number): number {
   if (unit < 0xd800) return unit;
   return unit < 0xe000 ? unit + 0x2000 : unit - 0x800;
 }
 
 const SURROGATE = /[\ud800-\udfff]/;
-/** Most texts differ within this many units. For those that do not, such as URLs, `<` is worth the test that it needs. */
+/**
+ * Most texts differ within this many units. For others, such as URLs, `<` is faster even with a test for surrogates.
+ */
 const SHORT_PREFIX = 4;
 
 export function compareText(a: string, b: string): number {

@@ -98,7 +98,7 @@ function concatValues(allocator: Allocator, type: DataType, columns: Column[], l
   }
 }
 
-/** Columns of one type, end to end, whatever their encodings. The result may share their slices. */
+/** Concatenates columns of one type, whatever their encodings. The result may share their slices. */
 export function concatColumns(
   allocator: Allocator,
   type: DataType,

@@ -12,7 +12,7 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 /** Up to this length, building ASCII text by hand beats the call to a decoder. */
 const SHORT_TEXT = 12;
 const MAX_BYTES = 2 ** 31 - 1;
-/** Room is made for all of them to be new. */
+/** `addAll` reserves room for this many new texts at a time. */
 const TEXTS_ADDED_AT_ONCE = 2048;
 
 export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
@@ -46,7 +46,7 @@ export class RunsView {
     return decoder.decode(bytes.slice(start, end));
   }
 
-  /** Orders one of its entries against one of `other`'s. The order of UTF-8 bytes is that of code points. */
+  /** Compares an entry with one of `other`. UTF-8 bytes sort in code point order. */
   compare(entry: number, other: Pick<RunsView, 'offsets' | 'bytes'>, otherEntry: number): number {
     const start = this.offsets[entry];
     const otherStart = other.offsets[otherEntry];
@@ -60,7 +60,7 @@ export class RunsView {
   }
 }
 
-/** Lays runs of bytes end to end. */
+/** Concatenates byte strings. */
 export class RunsBuilder {
   size = 0;
   protected readonly offsets: GrowingArray<'i32'>;
@@ -72,7 +72,7 @@ export class RunsBuilder {
     this.offsets.array[0] = 0;
   }
 
-  /** Gives the new entry's number. */
+  /** Returns the new entry's index. */
   append(source: Uint8Array, start: number, end: number): number {
     const offsets = this.offsets.reserve(this.size + 2);
     let position = offsets[this.size];
@@ -119,7 +119,7 @@ export class DictionaryBuilder extends RunsBuilder {
     const mask = slots.length - 2;
     let slot = hash & mask;
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (slots[slot] === hash && this.holds(slots[slot + 1] - 1, source, start, end)) return slots[slot + 1] - 1;
+      if (slots[slot] === hash && this.entryEquals(slots[slot + 1] - 1, source, start, end)) return slots[slot + 1] - 1;
     }
     const code = this.append(source, start, end);
     slots[slot] = hash;
@@ -128,18 +128,18 @@ export class DictionaryBuilder extends RunsBuilder {
     return code;
   }
 
-  /** As `addBytes` for each text, but several times faster. */
+  /** Does the same as `addBytes` on each text, several times faster. */
   addAll({ bytes, starts, ends }: Texts, codes: Slice<'i32'>): void {
     const { heap } = this.allocator;
     const [startOf, endOf] = [heap.view(starts), heap.view(ends)];
     for (let first = 0; first < starts.length; first += TEXTS_ADDED_AT_ONCE) {
       const last = Math.min(starts.length, first + TEXTS_ADDED_AT_ONCE);
-      const largestSize = this.size + last - first;
+      const maxSize = this.size + last - first;
       let length = 0;
       for (let i = first; i < last; i++) length += endOf[i] - startOf[i];
-      this.offsets.reserve(largestSize + 1);
+      this.offsets.reserve(maxSize + 1);
       this.reserveBytes(length);
-      if (4 * largestSize > this.slots.length) this.growTo(2 * tableCapacity(largestSize));
+      if (4 * maxSize > this.slots.length) this.growTo(2 * tableCapacity(maxSize));
       const table = { slots: this.slotsSlice, offsets: this.offsets.slice, bytes: this.bytes.slice };
       const texts = { bytes, starts: subslice(starts, first, last), ends: subslice(ends, first, last) };
       this.size = findTexts(heap, table, texts, subslice(codes, first), this.size);
@@ -173,13 +173,13 @@ export class DictionaryBuilder extends RunsBuilder {
     this.allocator.free(knownSlice);
   }
 
-  /** Nothing can be added afterwards. */
+  /** Frees the hash table, so nothing can be added afterwards. */
   override finish(): ByteRuns {
     this.allocator.free(this.slotsSlice);
     return super.finish();
   }
 
-  private holds(code: number, source: Uint8Array, start: number, end: number): boolean {
+  private entryEquals(code: number, source: Uint8Array, start: number, end: number): boolean {
     const bytes = this.bytes.array;
     let position = this.offsets.array[code];
     if (this.offsets.array[code + 1] - position !== end - start) return false;

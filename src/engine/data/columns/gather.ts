@@ -23,7 +23,7 @@ function gatherWordPairs(source: Int32Array, rows: Int32Array, target: Int32Arra
   }
 }
 
-/** The bits of an array of 32-bit or 64-bit elements. */
+/** Views an array of 32-bit or 64-bit elements as 32-bit words. */
 export function wordsOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Int32Array {
   return new Int32Array(buffer, byteOffset, byteLength / 4);
 }
@@ -41,7 +41,7 @@ export function gatherSlice<T extends PlainEncoding>(
   return gathered;
 }
 
-/** For variable-length rows: their new offsets, and the old position of each element. */
+/** Gathers variable-length rows. Returns their new offsets, and the old position of each element. */
 function gatherRuns(allocator: Allocator, slice: Slice<'i32'>, rows: Int32Array): [Slice<'i32'>, Slice<'i32'>] {
   const source = allocator.heap.view(slice);
   const [offsets, offsetsSlice] = allocateArray(allocator, 'i32', rows.length + 1);

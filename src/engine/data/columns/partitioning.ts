@@ -2,11 +2,11 @@ import type { Planner } from '../../core/driver/job.ts';
 import type { Table } from './types.ts';
 import { is } from '../../core/common/options.ts';
 
-/** A shuffle costs the product of two such numbers. */
+/** A shuffle's cost is the product of its input and output partition counts. */
 export const MAX_PARTITIONS = 4096;
 export const PARTITION_COUNT = is.integer(1, MAX_PARTITIONS);
 
-/** Even small data gets this many, so that an example shows parallel work. */
+/** Even small data gets this many partitions, so that an example shows parallel work. */
 const MIN_PARTITIONS = 4;
 const MAX_DEFAULT_PARTITIONS = 256;
 const ROWS_PER_PARTITION = 500_000;
@@ -24,7 +24,7 @@ export interface Range {
   end: number;
 }
 
-/** Cuts `length` items into `parts` runs whose sizes differ by at most one. */
+/** Divides `length` items into `parts` ranges whose sizes differ by at most one. */
 export function evenRanges(length: number, parts: number): Range[] {
   const boundary = (part: number): number => Math.floor((length * part) / parts);
   return Array.from({ length: parts }, (_, part) => ({ start: boundary(part), end: boundary(part + 1) }));

@@ -10,7 +10,7 @@ export type ValueAt = (row: number) => Value;
 
 const TEXT_CACHE_SLOTS = 1 << 14;
 
-/** Decodes a dictionary's entries, and remembers recent ones, so that rows with the same entry share one string. */
+/** Decodes a dictionary's entries, and caches recent ones, so that rows with the same entry share one string. */
 export function textReader(heap: Heap, dictionary: ByteRuns): (entry: number) => string {
   const view = new RunsView(heap, dictionary);
   const slots = Math.min(view.size, TEXT_CACHE_SLOTS);
@@ -59,7 +59,9 @@ function presentValueReader(heap: Heap, column: Column, type: DataType, task?: T
   }
 }
 
-/** Reads single rows of a column, in the form that expressions use. In a task, give it, for the sake of classes. */
+/**
+ * Reads single rows of a column, in the form that expressions use. A task passes `task`, to restore class instances.
+ */
 export function valueReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): ValueAt {
   const valueAt = presentValueReader(heap, column, type, task);
   if (!column.nulls) return valueAt;
@@ -111,7 +113,7 @@ export function rowReader(
 ): (row: number) => Record<string, unknown> {
   const readers = schema.map((field, i) => columnReader(heap, batch.columns[i], field.type, task));
   const names = distinctNames(schema);
-  // A copy of this has every name as its own property, so that assigning `__proto__` sets no prototype.
+  // A copy of the template has every name as an own property, so assigning `__proto__` sets no prototype.
   const template: Record<string, unknown> = Object.fromEntries(names.map((name) => [name, null]));
   return (row) => {
     const record = { ...template };
@@ -122,7 +124,7 @@ export function rowReader(
 
 export type Numbers = Uint8Array | Int32Array | Float32Array | Float64Array;
 
-/** The values of a plain column. An integer beyond the safe ones is rounded, but stays beyond them. */
+/** The values of a plain column. An unsafe integer is rounded, but never to a safe one. */
 export function numbersOf(heap: Heap, column: Column): Numbers {
   if (column.encoding !== 'plain') throw new TypeError(`A ${column.encoding} column holds no numbers.`);
   const values = heap.view(column.values);

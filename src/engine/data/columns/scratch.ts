@@ -1,7 +1,7 @@
 import type { Allocator } from '../../core/memory/heap.ts';
 import type { ElementType, Slice, SliceArrays } from '../../core/memory/slice.ts';
 
-/** A new array in shared memory, with its address. Its contents are whatever was there. */
+/** Allocates an uninitialised array in shared memory, and returns its view and its slice. */
 export function allocateArray<T extends ElementType>(
   allocator: Allocator,
   type: T,
@@ -22,7 +22,7 @@ export function allocateZeros<T extends ElementType>(
   return [array, slice];
 }
 
-/** An array in shared memory that moves when it needs more room. */
+/** An array in shared memory that is reallocated as it grows. */
 export class GrowingArray<T extends 'u8' | 'i32' | 'f64'> {
   array: SliceArrays[T];
   slice: Slice<T>;
@@ -35,7 +35,7 @@ export class GrowingArray<T extends 'u8' | 'i32' | 'f64'> {
     [this.array, this.slice] = allocateArray(allocator, type, capacity);
   }
 
-  /** Gives the array, with room for `length` elements and its contents so far. */
+  /** Returns the array with room for `length` elements, keeping its contents. */
   reserve(length: number): SliceArrays[T] {
     if (length <= this.array.length) return this.array;
     const [array, slice] = allocateArray(this.allocator, this.slice.$slice, Math.max(length, 2 * this.array.length));

@@ -1,4 +1,4 @@
-// Finding many texts at once in a hash table, whose layout assembly/text-table.ts describes.
+// Batched lookups in a hash table of texts, whose layout assembly/text-table.ts describes.
 import type { Heap } from '../../core/memory/heap.ts';
 import { defineKernels } from '../../core/memory/kernels.ts';
 import { addressesOf, subslice, type Slice } from '../../core/memory/slice.ts';
@@ -11,7 +11,7 @@ const kernelsOf = defineKernels<{
 }>(code);
 
 export interface TextTable extends ByteRuns {
-  /** A power of two of them. */
+  /** The length is a power of two. */
   slots: Slice<'i32'>;
 }
 
@@ -27,8 +27,8 @@ export function textsOf({ offsets, bytes }: ByteRuns): Texts {
 }
 
 /**
- * Writes each text's code, or -1. Given the table's `size`, it adds those that are missing, for which there must be room,
- * and gives the new size.
+ * Writes each text's code to `codes`, or -1 if it is missing. Given the table's `size`, it adds the missing texts
+ * instead, for which the caller must have reserved room, and returns the new size.
  */
 export function findTexts(heap: Heap, table: TextTable, texts: Texts, codes: Slice<'i32'>, size?: number): number {
   const { slots, offsets, bytes } = table;

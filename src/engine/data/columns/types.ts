@@ -18,7 +18,7 @@ export type Schema = readonly Field[];
 
 export type PlainEncoding = 'u8' | 'i32' | 'f32' | 'f64' | 'i64';
 
-/** Runs of bytes, end to end: entry i is `bytes[offsets[i]]` up to `bytes[offsets[i + 1]]`. */
+/** Concatenated byte strings: entry i is `bytes[offsets[i]]` up to `bytes[offsets[i + 1]]`. */
 export interface ByteRuns {
   offsets: Slice<'i32'>;
   bytes: Slice<'u8'>;

@@ -14,6 +14,8 @@ export type Value = null | boolean | Long | string | Value[] | object;
 
 export const MICROS_PER_DAY = 86_400_000_000;
 export const MILLIS_PER_DAY = 86_400_000;
+const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+const DAYS_BEFORE_1970 = 719_162;
 
 export function narrowLong(value: bigint): Long {
   const number = Number(value);
@@ -30,10 +32,7 @@ export function microsToMillis(micros: Long): number {
   return Number(micros / 1000n) - (micros % 1000n < 0n ? 1 : 0);
 }
 
-const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
-const DAYS_BEFORE_1970 = 719_162;
-
-/** Nothing for a day that the Gregorian calendar lacks. */
+/** Returns undefined for a day that the Gregorian calendar lacks. */
 export function daysSince1970(year: number, month: number, day: number): number | undefined {
   if (!(month >= 1 && month <= 12 && day >= 1)) return undefined;
   const leapDay = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
@@ -45,7 +44,7 @@ export function daysSince1970(year: number, month: number, day: number): number 
 
 const keysByFields = new WeakMap<Schema, string[]>();
 
-/** The keys of a struct's plain object. They are kept, since every row asks for them. */
+/** The keys of a struct's plain object. They are cached, since every row needs them. */
 function keysOf(fields: Schema): string[] {
   if (!keysByFields.has(fields)) keysByFields.set(fields, distinctNames(fields));
   return keysByFields.get(fields)!;

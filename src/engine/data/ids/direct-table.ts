@@ -7,26 +7,26 @@ import type { IdPartition } from './id-statistics.ts';
 
 const ENTRIES_PER_TASK = 2 ** 18;
 
-/** An id's index is `indices[id - least]`, which is -1 for an integer that is no id. */
+/** An id's index is `indices[id - min]`, which is -1 for an integer that is no id. */
 export interface DirectLookup {
   method: 'direct';
-  least: number;
+  min: number;
   indices: Slice<'i32'>;
 }
 
 interface Marks {
-  least: number;
+  min: number;
   present: Slice<'u8'>;
 }
 
-const markIds = defineTask('ids.mark', (task, { least, present }: Marks, piece: IdPartition<Batch>): void => {
-  task.rows = piece.batch.rows;
-  if (piece.batch.rows === 0) return;
-  const values = numbersOf(task.heap, piece.batch.columns[piece.column]);
+const markIds = defineTask('ids.mark', (task, { min, present }: Marks, partition: IdPartition<Batch>): void => {
+  task.rows = partition.batch.rows;
+  if (partition.batch.rows === 0) return;
+  const values = numbersOf(task.heap, partition.batch.columns[partition.column]);
   const marks = task.heap.view(present);
   for (let row = 0; row < values.length; row++) {
-    const entry = (values[row] - least) | 0;
-    // Looking first keeps executors from taking cache lines away from each other.
+    const entry = (values[row] - min) | 0;
+    // Reading before writing keeps executors from invalidating each other's cache lines.
     if (marks[entry] === 0) marks[entry] = 1;
   }
 });
@@ -52,20 +52,20 @@ const numberMarks = defineTask(
     let index = firstIndex;
     for (let entry = start; entry < end; entry++) {
       indices[entry] = marks[entry] ? index : -1;
-      if (marks[entry]) ids[index++] = shared.least + entry;
+      if (marks[entry]) ids[index++] = shared.min + entry;
     }
     task.rows = index - firstIndex;
   },
 );
 
-/** Indexes integers that lie close together, with one entry for each of the `span` integers from `least`. */
+/** Indexes dense integers, with one entry for each of the `span` integers from `min`. */
 export async function indexByDirectTable(
   procedure: Procedure,
-  pieces: IdPartition[],
-  { least, span, encoding }: { least: number; span: number; encoding: 'i32' | 'f64' },
+  partitions: IdPartition[],
+  { min, span, encoding }: { min: number; span: number; encoding: 'i32' | 'f64' },
 ): Promise<{ count: number; ids: Column; lookup: DirectLookup }> {
   const present = await procedure.zeros('u8', span);
-  await procedure.stage({ name: 'Mark the ids', task: markIds, shared: { least, present }, partitions: pieces });
+  await procedure.stage({ name: 'Mark the ids', task: markIds, shared: { min, present }, partitions });
 
   const ranges = Array.from({ length: Math.ceil(span / ENTRIES_PER_TASK) }, (_, i) => ({
     start: i * ENTRIES_PER_TASK,
@@ -78,11 +78,11 @@ export async function indexByDirectTable(
     partitions: ranges.map(({ start, end }) => subslice(present, start, end)),
   });
   let count = 0;
-  const partitions = ranges.map((range, i) => ({ ...range, firstIndex: (count += counts[i]) - counts[i] }));
+  const numbered = ranges.map((range, i) => ({ ...range, firstIndex: (count += counts[i]) - counts[i] }));
 
   const indices = procedure.allocate('i32', span);
   const ids = procedure.allocate(encoding, count);
-  const shared = { least, present, indices, ids };
-  await procedure.stage({ name: 'Number the ids', task: numberMarks, shared, partitions });
-  return { count, ids: { encoding: 'plain', values: ids }, lookup: { method: 'direct', least, indices } };
+  const shared = { min, present, indices, ids };
+  await procedure.stage({ name: 'Number the ids', task: numberMarks, shared, partitions: numbered });
+  return { count, ids: { encoding: 'plain', values: ids }, lookup: { method: 'direct', min, indices } };
 }

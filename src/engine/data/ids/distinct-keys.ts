@@ -1,3 +1,5 @@
+// A sample sort that drops duplicates: each partition finds its distinct keys, splitters sampled from those divide them
+// into ranges, and one task merges and sorts each range.
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
@@ -8,15 +10,60 @@ import type { Batch, ByteRuns } from '../columns/types.ts';
 import type { IdPartition } from './id-statistics.ts';
 import { allocateKeys, appendKey, keysOfIntegers, type Keys } from './keys.ts';
 
-// A sample sort that drops repeats: each partition finds its own keys, splitters drawn from those cut them into ranges,
-// and each range is merged and sorted by one task.
-
 const KEYS_PER_RANGE = 2 ** 16;
 const MAX_RANGES = 128;
 const SAMPLES_PER_RANGE = 32;
+const MAX_SORTED_BY_INSERTION = 24;
+
+/** The radix: digit 0 is for a key that has ended, and the others are the byte values. */
+const DIGITS = 257;
 
 export function keyCount({ offsets }: ByteRuns): number {
   return offsets.length - 1;
+}
+
+function sortByInsertion(keys: RunsView, order: Int32Array, start: number, end: number): void {
+  for (let i = start + 1; i < end; i++) {
+    const key = order[i];
+    let place = i;
+    for (; place > start && keys.compare(order[place - 1], keys, key) > 0; place--) order[place] = order[place - 1];
+    order[place] = key;
+  }
+}
+
+/** The positions of the first `count` keys in ascending order, by a most-significant-digit radix sort. */
+function sortKeys(task: TaskContext, keys: RunsView, count: number): Int32Array {
+  const { offsets, bytes } = keys;
+  const order = task.heap.view(task.allocate('i32', count));
+  const moved = task.heap.view(task.allocate('i32', count));
+  const digits = task.heap.view(task.allocate('u16', count));
+  const places = new Int32Array(DIGITS + 1);
+  for (let key = 0; key < count; key++) order[key] = key;
+
+  const unsorted = [{ start: 0, end: count, depth: 0 }];
+  for (let run = unsorted.pop(); run; run = unsorted.pop()) {
+    const { start, end, depth } = run;
+    if (end - start <= MAX_SORTED_BY_INSERTION) {
+      sortByInsertion(keys, order, start, end);
+      continue;
+    }
+    task.checkCancelled();
+    places.fill(0);
+    for (let i = start; i < end; i++) {
+      const at = offsets[order[i]] + depth;
+      digits[i] = at < offsets[order[i] + 1] ? bytes[at] + 1 : 0;
+      places[digits[i] + 1]++;
+    }
+    places[0] = start;
+    for (let digit = 0; digit < DIGITS; digit++) {
+      const size = places[digit + 1];
+      places[digit + 1] += places[digit];
+      if (digit > 0 && size > 1) unsorted.push({ start: places[digit], end: places[digit + 1], depth: depth + 1 });
+    }
+    for (let i = start; i < end; i++) moved[places[digits[i]]++] = order[i];
+    for (let i = start; i < end; i++) order[i] = moved[i];
+  }
+  return order;
 }
 
 function copyOf(task: TaskContext, keys: Keys, chosen: Int32Array): ByteRuns {
@@ -77,20 +124,20 @@ function spread(count: number, length: number): Int32Array {
 
 const chooseSplitters = defineTask(
   'ids.splitters',
-  (task, { pieces, total, ranges }: { pieces: ByteRuns[]; total: number; ranges: number }): ByteRuns => {
+  (task, { keySets, total, ranges }: { keySets: ByteRuns[]; total: number; ranges: number }): ByteRuns => {
     const share = Math.min(1, (ranges * SAMPLES_PER_RANGE) / Math.max(1, total));
-    const samples = pieces.map((piece) =>
-      select(task, piece, spread(Math.ceil(keyCount(piece) * share), keyCount(piece))),
+    const samples = keySets.map((keySet) =>
+      select(task, keySet, spread(Math.ceil(keyCount(keySet) * share), keyCount(keySet))),
     );
     const sorted = sortedDistinctOf(task, samples);
     return copyOf(task, new RunsView(task.heap, sorted), spread(ranges - 1, keyCount(sorted)));
   },
 );
 
-const splitKeys = defineTask('ids.split', (task, splitters: ByteRuns, piece: ByteRuns) => {
+const splitKeys = defineTask('ids.split', (task, splitters: ByteRuns, keySet: ByteRuns) => {
   const bounds = new RunsView(task.heap, splitters);
-  const keys = new RunsView(task.heap, piece);
-  const rangeOf = task.heap.view(task.allocate('u8', keyCount(piece)));
+  const keys = new RunsView(task.heap, keySet);
+  const rangeOf = task.heap.view(task.allocate('u8', keyCount(keySet)));
   const cuts = new Int32Array(keyCount(splitters) + 2);
   for (let key = 0; key < rangeOf.length; key++) {
     let low = 0;
@@ -111,87 +158,38 @@ const splitKeys = defineTask('ids.split', (task, splitters: ByteRuns, piece: Byt
   return { order, cuts: [...cuts] };
 });
 
-const sortRange = defineTask('ids.sort', (task, pieces: ByteRuns[], chosen: Slice<'i32'>[]): ByteRuns => {
-  const selections = pieces.map((piece, i) => select(task, piece, task.heap.view(chosen[i])));
+const sortRange = defineTask('ids.sort', (task, keySets: ByteRuns[], chosen: Slice<'i32'>[]): ByteRuns => {
+  const selections = keySets.map((keySet, i) => select(task, keySet, task.heap.view(chosen[i])));
   const sorted = sortedDistinctOf(task, selections);
   task.rows = keyCount(sorted);
   return sorted;
 });
 
-/** The distinct keys of all the pieces, in ascending order, as consecutive ranges. */
+/** The distinct keys of all the partitions, in ascending order, as consecutive ranges. */
 export async function sortedDistinctKeys(procedure: Procedure, ids: IdPartition[], text: boolean): Promise<ByteRuns[]> {
-  const pieces = await procedure.stage({ name: 'Find distinct ids', task: findKeys, shared: text, partitions: ids });
-  const total = pieces.reduce((sum, piece) => sum + keyCount(piece), 0);
+  const keySets = await procedure.stage({ name: 'Find distinct ids', task: findKeys, shared: text, partitions: ids });
+  const total = keySets.reduce((sum, keySet) => sum + keyCount(keySet), 0);
   const ranges = Math.max(1, Math.min(MAX_RANGES, Math.ceil(total / KEYS_PER_RANGE)));
   const [splitters] = await procedure.stage({
     name: 'Sample the ids',
     task: chooseSplitters,
-    shared: { pieces, total, ranges },
+    shared: { keySets, total, ranges },
     partitions: 1,
   });
-  const splits = await procedure.stage({
+  const buckets = await procedure.stage({
     name: 'Split the ids into ranges',
     task: splitKeys,
     shared: splitters,
-    partitions: pieces,
+    partitions: keySets,
   });
   const sorted = await procedure.stage({
     name: 'Sort the ids',
     task: sortRange,
-    shared: pieces,
+    shared: keySets,
     partitions: Array.from({ length: ranges }, (_, range) =>
-      splits.map(({ order, cuts }) => subslice(order, cuts[range], cuts[range + 1])),
+      buckets.map(({ order, cuts }) => subslice(order, cuts[range], cuts[range + 1])),
     ),
   });
-  procedure.free([pieces, splits]);
+  procedure.free([keySets, buckets]);
   return sorted;
-}
-
-const MAX_SORTED_BY_INSERTION = 24;
-
-/** One for each byte value, and before them one for keys that have ended. */
-const DIGITS = 257;
-
-function sortByInsertion(keys: RunsView, order: Int32Array, start: number, end: number): void {
-  for (let i = start + 1; i < end; i++) {
-    const key = order[i];
-    let place = i;
-    for (; place > start && keys.compare(order[place - 1], keys, key) > 0; place--) order[place] = order[place - 1];
-    order[place] = key;
-  }
-}
-
-/** The positions of the first `count` keys in ascending order, by a radix sort from the first byte. */
-export function sortKeys(task: TaskContext, keys: RunsView, count: number): Int32Array {
-  const { offsets, bytes } = keys;
-  const order = task.heap.view(task.allocate('i32', count));
-  const moved = task.heap.view(task.allocate('i32', count));
-  const digits = task.heap.view(task.allocate('u16', count));
-  const places = new Int32Array(DIGITS + 1);
-  for (let key = 0; key < count; key++) order[key] = key;
-
-  const unsorted = [{ start: 0, end: count, depth: 0 }];
-  for (let run = unsorted.pop(); run; run = unsorted.pop()) {
-    const { start, end, depth } = run;
-    if (end - start <= MAX_SORTED_BY_INSERTION) {
-      sortByInsertion(keys, order, start, end);
-      continue;
-    }
-    task.checkCancelled();
-    places.fill(0);
-    for (let i = start; i < end; i++) {
-      const at = offsets[order[i]] + depth;
-      digits[i] = at < offsets[order[i] + 1] ? bytes[at] + 1 : 0;
-      places[digits[i] + 1]++;
-    }
-    places[0] = start;
-    for (let digit = 0; digit < DIGITS; digit++) {
-      const size = places[digit + 1];
-      places[digit + 1] += places[digit];
-      if (digit > 0 && size > 1) unsorted.push({ start: places[digit], end: places[digit + 1], depth: depth + 1 });
-    }
-    for (let i = start; i < end; i++) moved[places[digits[i]]++] = order[i];
-    for (let i = start; i < end; i++) order[i] = moved[i];
-  }
-  return order;
 }

@@ -27,7 +27,7 @@ interface SortedRange {
   firstByte: number;
 }
 
-/** Which slot a key gets depends on who comes first, but what a lookup finds does not. */
+/** A key's slot depends on which task gets there first, but the result of a lookup does not. */
 function claimSlot(slots: Int32Array, hash: number, entry: number): void {
   const mask = slots.length - 2;
   let slot = hash & mask;
@@ -56,16 +56,16 @@ const enterRange = defineTask('ids.enter', (task, table: HashTable, range: Sorte
   }
 });
 
-/** Indexes text, or integers that lie far apart. */
+/** Indexes text, or sparse integers. */
 export async function indexByHashTable(
   procedure: Procedure,
-  pieces: IdPartition[],
+  partitions: IdPartition[],
   encoding: IntegerEncoding | 'text',
 ): Promise<{ count: number; ids: Column; lookup: HashLookup }> {
   const text = encoding === 'text';
   let count = 0;
   let bytes = 0;
-  const ranges = (await sortedDistinctKeys(procedure, pieces, text)).map((keys) => {
+  const ranges = (await sortedDistinctKeys(procedure, partitions, text)).map((keys) => {
     const range = { keys, firstIndex: count, firstByte: bytes };
     count += keyCount(keys);
     bytes += keys.bytes.length;

@@ -30,7 +30,7 @@ export interface Ids {
 
 const ID_KINDS = new Set<DataType['kind']>(['long', 'double', 'string', 'null']);
 
-/** A direct table may have this many entries for each id that was read, repeats included, and a few more. */
+/** A direct table may have this many entries for each row read, plus `SPARE_ENTRIES`. */
 const ENTRIES_PER_ROW = 2;
 const SPARE_ENTRIES = 2 ** 18;
 
@@ -50,20 +50,20 @@ export function checkIdType({ table, column }: IdSource): void {
 export function indexIds(planner: Planner, name: string, sources: readonly IdSource[]): Ids {
   sources.forEach(checkIdType);
   const text = sources.some(({ table, column }) => table.schema[column].type.kind === 'string');
-  const pieces = sources.flatMap(({ table, column }) =>
+  const partitions = sources.flatMap(({ table, column }) =>
     table.partitions.map((batch) => ({ batch, column, name: table.schema[column].name })),
   );
-  return { type: { kind: text ? 'string' : 'long' }, index: planner.procedure(name, buildIndex, { pieces, text }) };
+  return { type: { kind: text ? 'string' : 'long' }, index: planner.procedure(name, buildIndex, { partitions, text }) };
 }
 
-async function buildIndex(procedure: Procedure, input: { pieces: IdPartition[]; text: boolean }): Promise<IdIndex> {
-  const { pieces, text } = input;
-  // Held throughout, or a table that is not kept would be computed again for each pass.
-  await procedure.hold(pieces);
-  const survey = await scanIds(procedure, pieces);
-  if (text) return indexByHashTable(procedure, pieces, 'text');
-  const { rows, least, greatest, encoding } = survey;
-  const isCompact = encoding !== 'i64' && greatest - least < rows * ENTRIES_PER_ROW + SPARE_ENTRIES;
-  if (!isCompact) return indexByHashTable(procedure, pieces, encoding);
-  return indexByDirectTable(procedure, pieces, { least, span: greatest - least + 1, encoding });
+async function buildIndex(procedure: Procedure, input: { partitions: IdPartition[]; text: boolean }): Promise<IdIndex> {
+  const { partitions, text } = input;
+  // Without this, a table that is not cached would be computed again for each pass.
+  await procedure.hold(partitions);
+  const statistics = await scanIds(procedure, partitions);
+  if (text) return indexByHashTable(procedure, partitions, 'text');
+  const { rows, min, max, encoding } = statistics;
+  const isCompact = encoding !== 'i64' && max - min < rows * ENTRIES_PER_ROW + SPARE_ENTRIES;
+  if (!isCompact) return indexByHashTable(procedure, partitions, encoding);
+  return indexByDirectTable(procedure, partitions, { min, span: max - min + 1, encoding });
 }

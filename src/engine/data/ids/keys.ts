@@ -1,12 +1,12 @@
-// A key is an id as bytes whose order is the ids' order: UTF-8 for text, and for an integer its eight bytes from the
-// highest, with the sign flipped. So one hash table and one sort serve both.
+// A key is an id encoded so that byte order is id order: UTF-8 for text, and eight big-endian bytes with the sign bit
+// flipped for an integer. One hash table and one sort therefore serve both.
 import { hashBytes, RunsView } from '../columns/dictionary.ts';
 import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
 
 export const INTEGER_KEY_BYTES = 8;
-const LONGEST_INTEGER_TEXT = 20;
+const MAX_INTEGER_CHARACTERS = 20;
 const WORD = 2 ** 32;
 const SIGN = 1 << 31;
 
@@ -16,7 +16,7 @@ export function hashKey({ offsets, bytes }: Keys, key: number): number {
   return hashBytes(bytes, offsets[key], offsets[key + 1]);
 }
 
-/** Makes `key` of `from` the entry `position` of `to`, whose earlier entries must be there. */
+/** Copies entry `key` of `from` to entry `position` of `to`, whose earlier entries must be written already. */
 export function appendKey(to: Keys, position: number, from: Keys, key: number): void {
   let out = to.offsets[position];
   for (let at = from.offsets[key], end = from.offsets[key + 1]; at < end; at++) to.bytes[out++] = from.bytes[at];
@@ -56,13 +56,13 @@ export function readWideIntegerKey(view: DataView, key: number): bigint {
 /** One key for each row of a plain column: its integer, or with `text` that integer's digits. */
 export function keysOfIntegers(task: TaskContext, column: Column & { encoding: 'plain' }, text: boolean): ByteRuns {
   const values = task.heap.view(column.values);
-  const runs = allocateKeys(task, values.length, values.length * (text ? LONGEST_INTEGER_TEXT : INTEGER_KEY_BYTES));
+  const runs = allocateKeys(task, values.length, values.length * (text ? MAX_INTEGER_CHARACTERS : INTEGER_KEY_BYTES));
   const { offsets, bytes } = new RunsView(task.heap, runs);
   const view = dataViewOf(bytes);
   let end = 0;
   for (let row = 0; row < values.length; row++) {
     if (text) {
-      const digits = String(values[row]).slice(0, LONGEST_INTEGER_TEXT);
+      const digits = String(values[row]).slice(0, MAX_INTEGER_CHARACTERS);
       for (let i = 0; i < digits.length; i++) bytes[end++] = digits.charCodeAt(i);
     } else {
       writeIntegerKey(view, row, values[row]);

@@ -14,14 +14,14 @@ const UNKNOWN = -1;
 const NOT_LOOKED_UP = -2;
 const MAX_ENTRIES_PER_ROW = 16;
 
-/** The 64-bit integer that is written exactly so: "007" is not 7. */
+/** Parses a 64-bit integer in its canonical spelling only: "007" is not 7. */
 export function integerWrittenAs(text: string): bigint | undefined {
   if (!INTEGER_TEXT.test(text)) return undefined;
   const value = BigInt(text);
   return BigInt.asIntN(64, value) === value ? value : undefined;
 }
 
-/** For a key outside the shared memory, which `findTexts` cannot reach. */
+/** Looks up a key outside the shared memory, which `findTexts` cannot reach. */
 function findKey(slots: Int32Array, stored: RunsView, bytes: Uint8Array): number {
   const probe = { offsets: Int32Array.of(0, bytes.length), bytes };
   const mask = slots.length - 2;
@@ -38,7 +38,7 @@ function findKeys(heap: Heap, lookup: HashLookup, keys: ByteRuns, out: Slice<'i3
 export function idFinder(heap: Heap, { lookup }: IdIndex): (id: Id) => number {
   if (lookup.method === 'direct') {
     const indices = heap.view(lookup.indices);
-    return (id) => indices[Number(integerWrittenAs(String(id))) - lookup.least] ?? UNKNOWN;
+    return (id) => indices[Number(integerWrittenAs(String(id))) - lookup.min] ?? UNKNOWN;
   }
   const slots = heap.view(lookup.slots);
   const stored = new RunsView(heap, lookup.keys);
@@ -54,9 +54,9 @@ export function idFinder(heap: Heap, { lookup }: IdIndex): (id: Id) => number {
   };
 }
 
-function lookUpDirectly(values: Numbers, least: number, table: Int32Array, indices: Int32Array): void {
+function lookUpDirectly(values: Numbers, min: number, table: Int32Array, indices: Int32Array): void {
   for (let row = 0; row < values.length; row++) {
-    const entry = values[row] - least;
+    const entry = values[row] - min;
     indices[row] = entry >= 0 && entry < table.length ? table[entry | 0] : UNKNOWN;
   }
 }
@@ -71,7 +71,7 @@ function lookUpNumbers(
   const { lookup } = index;
   const out = heap.view(slice);
   if (lookup.method === 'direct') {
-    lookUpDirectly(numbersOf(heap, column), lookup.least, heap.view(lookup.indices), out);
+    lookUpDirectly(numbersOf(heap, column), lookup.min, heap.view(lookup.indices), out);
   } else {
     const runs = keysOfIntegers(task, column, lookup.text);
     findKeys(heap, lookup, runs, slice);

@@ -19,14 +19,18 @@ import { readPlainDate, NO_DECIMAL_MARK, readPlainNumber } from '../fields/plain
 import { isUtf8 } from '../input/bytes.ts';
 import { FIELD, type RecordScanner } from './scanner.ts';
 
-/** How a field can be read without making a string of it, because it could not change the column's evidence. */
+/**
+ * The fast paths, which read a field without making a string. They apply when it cannot change the column's evidence.
+ */
 export const SHORTCUT = { none: 0, skip: 1, text: 2, number: 3, date: 4, timestamp: 5 } as const;
 
 export const NOT_UTF8 = -1;
 
 const numberRead = new Float64Array(1);
 
-/** Reads one column's fields in one piece as `type`, and gathers the evidence that says whether that type was right. */
+/**
+ * Parses one column's fields in one split as `type`, and gathers the evidence that shows whether that type is right.
+ */
 export class ColumnParser {
   readonly evidence: Evidence;
   readonly dictionary: DictionaryBuilder | undefined;
@@ -76,11 +80,11 @@ export class ColumnParser {
       this.chooseShortcut();
     }
     if (this.dictionary) return this.dictionary.addText(text);
-    // If the value does not fit, the evidence now says so, and the piece will be parsed again.
+    // If the value does not fit, the evidence now shows it, and the split will be parsed again.
     return bits === undefined ? null : (readField(text, this.type, this.conventions) ?? null);
   }
 
-  /** The code of a field's text. Only text that is new needs to be checked. */
+  /** Returns the dictionary code of a field's text, or `NOT_UTF8`. Only new text needs to be validated. */
   intern(bytes: Uint8Array, start: number, end: number): number {
     const dictionary = this.dictionary!;
     const known = dictionary.size;
@@ -108,17 +112,16 @@ export class ColumnParser {
     }
     const hasNumericNull = this.conventions.nullValues?.some((text) => /^-?\d/.test(text));
     if (kind === 'date' || kind === 'timestamp') {
-      // Once only dates fit, one that starts with its year says nothing new.
+      // Once only dates fit, a date that starts with its year adds no evidence.
       this.shortcut =
         !(fits & ~FITS_DATE) && shows & SHOWS.unquoted && !hasNumericNull ? SHORTCUT[kind] : SHORTCUT.none;
       return;
     }
-    // Once only numbers fit, a whole number says nothing new; once only one decimal mark fits, nor does a fraction.
+    // Once only numbers fit, a whole number adds no evidence. Once only one decimal mark fits, nor does a fraction.
     const takesNumbers = (kind === 'long' || kind === 'double') && !(fits & ~FITS_NUMBER) && shows & SHOWS.unquoted;
-    const isMarkSettled = kind === 'double' && !(fits & ~(decimal === '.' ? FITS.point : FITS.comma));
+    const isMarkKnown = kind === 'double' && !(fits & ~(decimal === '.' ? FITS.point : FITS.comma));
     this.shortcut = takesNumbers && !hasNumericNull ? SHORTCUT.number : SHORTCUT.none;
-    this.decimalMark =
-      isMarkSettled && decimal !== this.conventions.separator ? decimal.charCodeAt(0) : NO_DECIMAL_MARK;
+    this.decimalMark = isMarkKnown && decimal !== this.conventions.separator ? decimal.charCodeAt(0) : NO_DECIMAL_MARK;
   }
 }
 

@@ -25,9 +25,9 @@ export interface SampledTable {
 }
 
 export interface PlannedColumn extends ColumnSpec, Assignment {
-  /** From the first rows. */
+  /** The evidence of the first rows. */
   evidence: Evidence;
-  /** Whether those were mostly numbers or dates, so that a column of text would be a surprise. */
+  /** Whether the first rows hold mostly numbers or dates, so that the user would not expect text. */
   seemsTyped: boolean;
 }
 
@@ -53,7 +53,7 @@ function namesOf(table: SampledTable, { schema }: ReadSettings, purpose: Purpose
         "To set only some types, give the schema as an object, such as { zip: 'string' }.",
     );
   }
-  // Spark would go by position, and put values under the wrong names.
+  // A header with the schema's names in another order wins. Spark would go by position, and mislabel the columns.
   const areReordered = table.isNamed && table.names.every((name) => declared.includes(name));
   return areReordered && table.names.length > 0 ? table.names : declared;
 }

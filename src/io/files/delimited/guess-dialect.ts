@@ -4,12 +4,12 @@ import { hasUsualNames, withRowNameColumn } from './guess-header.ts';
 import { commonWidth, looksTyped, mostlyHolds, sampleRecords, type Head, type SampledRecord } from './sample.ts';
 import type { Dialect } from './scanner.ts';
 
-/** Of two that fit equally, the first wins: `1;4,5` has a decimal comma, and `a b,c` a space in a name. */
+/** Of two separators that fit equally, the first wins: `1;4,5` has a decimal comma, and `a b,c` a space in a name. */
 const SEPARATORS = ['::', '\t', ';', ',', '|', ' '];
 
 const COMMENT_MARKS = '#%';
 
-/** Bars and spaces are common inside values, so a table needs more evidence before it is cut at them. */
+/** Bars and spaces are common inside values, so they need more evidence to count as a table's separator. */
 function isCredible(separator: string, records: SampledRecord[], width: number, purpose: Purpose): boolean {
   if (purpose === 'edges' || purpose === 'ratings') return true;
   const [first, ...rest] = records;
@@ -29,11 +29,11 @@ function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
   let best = { separator: ',', share: 0 };
   for (const separator of SEPARATORS) {
     const records = withRowNameColumn(sampleRecords(head, { ...base, separator }));
-    // A tie between one field and more is a title or a bad row in a short file, not a file of one column.
+    // Records of one field are left out: in a short file they are titles or bad rows, not a sign of a single column.
     const { width } = commonWidth(records.filter(({ fields }) => fields.length > 1));
     const share = records.reduce((total, record) => total + fitOf(record, width), 0) / records.length;
     const isEnough = share >= 0.5 || records[0]?.fields.length > 1;
-    // Spaces must fit clearly better: a bad row or a title must not tip a file of commas over to them.
+    // Spaces must fit clearly better, or one bad row or title could make them win in a file of commas.
     const margin = separator === ' ' && best.share >= 0.5 && best.separator !== '\t' ? 1 : 0;
     if (width > 1 && isEnough && share > best.share + margin && isCredible(separator, records, width, purpose)) {
       best = { separator, share };

@@ -11,7 +11,7 @@ export function hasUsualNames(fields: string[]): boolean {
   return new Set(fields.filter(isUsualName)).size >= Math.min(2, fields.length) && !fields.some(looksTyped);
 }
 
-/** `person1,person2` or `node_a,node_b`, when the rows beneath are not named alike. */
+/** Detects a header such as `person1,person2` or `node_a,node_b`, if the rows beneath do not share its stem. */
 function namesAPair({ fields: [first, second = ''] }: SampledRecord, rest: SampledRecord[]): boolean {
   const stem = first.slice(0, -1);
   const isPair =
@@ -19,7 +19,7 @@ function namesAPair({ fields: [first, second = ''] }: SampledRecord, rest: Sampl
   return isPair && !rest.some(({ fields }) => fields[0].startsWith(stem));
 }
 
-/** Whether a would-be name is an id further down. A repeated header does not count, nor a vertex called "source". */
+/** Whether a possible column name recurs as an id. A repeated header does not count, nor a vertex called "source". */
 function recursAsId({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
   const keys = fields.slice(0, 2).filter((text) => !meansMissing(text));
   const namesRoles = findByName('src', fields) >= 0 && findByName('dst', fields) >= 0;
@@ -83,7 +83,7 @@ export function guessHeader(
   return { header: false, isUnclear: !comesAgain && rest.length > 0 };
 }
 
-/** R's `write.table` starts each row with its quoted name, and leaves that column out of the header. This puts it in. */
+/** R's `write.table` starts each row with its quoted name, and omits that column from the header. This adds it. */
 export function withRowNameColumn(records: SampledRecord[]): SampledRecord[] {
   const [header, ...rows] = records;
   const isFromR =
@@ -98,7 +98,7 @@ export function withRowNameColumn(records: SampledRecord[]): SampledRecord[] {
 }
 
 /** Without column names, pandas numbers the columns from 0, and the rows too, beneath an empty corner. */
-export function isNumberedByPandas({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
+function isNumberedByPandas({ fields }: SampledRecord, rest: SampledRecord[]): boolean {
   const isNumbered = fields.every((text, field) => text === (field === 0 ? '' : String(field - 1)));
   return isNumbered && rest.length > 0 && rest.every((row) => row.fields[0] !== '');
 }

@@ -7,7 +7,7 @@ import type { Source } from '../input/source.ts';
 import { withLines } from '../input/splits.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames } from '../rows/roles.ts';
-import { checkForClashes } from './check-types.ts';
+import { checkForConflicts } from './check-types.ts';
 import { planColumns, type ColumnPlan } from './column-plan.ts';
 import { guessDialect } from './guess-dialect.ts';
 import { needsQuotes, linesBetween, looksTyped, sampleRecords, type Head, type SampledRecord } from './sample.ts';
@@ -18,17 +18,15 @@ import { findTableStart, type LayoutRequest, type TableStart } from './table-sta
 export interface Layout extends ColumnPlan {
   dialect: Dialect;
   hasHeader: boolean;
-  /** The file's own columns. */
-  names: string[];
   /** Where the first row starts, in bytes and in lines. */
   body: { start: number; line: number };
   /** The comments and titles above the table. */
   preamble: string[];
   sizeLine?: string[];
-  /** The start of the first rows, as text. */
+  /** The first fields of the first rows, as text. */
   firstRows: string[][];
-  /** Guesses that the user should hear of. */
-  remarks: string[];
+  /** Guesses to report to the user. */
+  warnings: string[];
 }
 
 const HEAD_SIZES = [2 ** 16, 2 ** 20, MAX_RECORD_BYTES];
@@ -48,7 +46,7 @@ function skipLines(head: Head, count: number): Head {
   return { ...head, start, line };
 }
 
-/** Enough of the file's start to hold some records, however long its comments are. */
+/** Reads enough of the file's start to hold some records, however long its comments are. */
 async function readHead(task: TaskContext, source: Source, { skipRows = 0 }: ReadSettings): Promise<Head> {
   for (const to of HEAD_SIZES) {
     const lines = await withLines(task, source, { from: 0, to }, (read) => read);
@@ -61,7 +59,7 @@ async function readHead(task: TaskContext, source: Source, { skipRows = 0 }: Rea
 }
 
 function quotesEverything({ header, names }: TableStart, rows: SampledRecord[]): boolean {
-  // Names that need their quotes say nothing about the writer's habits.
+  // Names that must be quoted do not show that the writer quotes everything.
   if (names && (!header || names.every((name) => needsQuotes(name, names.length)))) return false;
   const records = header ? [header, ...rows] : rows;
   return records.every(({ fields, quoted }) => fields.every((text, field) => quoted[field] || text === ''));
@@ -75,13 +73,13 @@ function quotesAllText({ header }: TableStart, rows: SampledRecord[]): boolean {
 
 function findLayout(whole: Head, request: LayoutRequest): Layout {
   const { purpose } = request;
-  // Excel's way to state the separator.
+  // Excel states the separator in a first line such as `sep=;`.
   const stated = /^sep=(.)\s*$/i.exec(linesBetween(whole, whole.start, whole.start + 32)[0] ?? '')?.[1];
   const head = skipLines(whole, stated ? 1 : 0);
   const settings = { sep: stated, ...request.settings };
   const guessed = guessDialect(head, settings, purpose);
   const start = findTableStart(head, guessed, { ...request, settings });
-  const { header, body, preamble, sizeLine, remarks } = start;
+  const { header, body, preamble, sizeLine, warnings } = start;
 
   // In ordinary CSV, a row that starts with # is a row.
   const mayHaveComments =
@@ -100,7 +98,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     quotesText: quotesAllText(start, rows),
   };
   const plan = inFile(head.name, () => planColumns(table, settings, purpose, sizeLine !== undefined));
-  checkForClashes(head.name, plan, rows);
+  checkForConflicts(head.name, plan, rows);
   return {
     ...plan,
     dialect,
@@ -109,7 +107,7 @@ function findLayout(whole: Head, request: LayoutRequest): Layout {
     preamble: preamble.slice(0, MAX_PREAMBLE_LINES).map(shorten),
     sizeLine,
     firstRows: rows.map(({ fields }) => fields.slice(0, SHOWN_FIELDS).map(shorten)),
-    remarks,
+    warnings,
   };
 }
 

@@ -15,17 +15,17 @@ import { PlainRows } from './plain-rows.ts';
 import { RowBuffer } from './row-buffer.ts';
 import { RecordScanner, type Dialect } from './scanner.ts';
 
-export interface Parsing extends ColumnPlan {
+export interface ParseOptions extends ColumnPlan {
   dialect: Dialect;
   types: FieldType[];
   /** Whether a bad row is kept, with nulls. */
   isPermissive: boolean;
   /** Whether the comment marks were guessed, and a row could start with one. */
-  doubtsComments: boolean;
+  areCommentsGuessed: boolean;
 }
 
 export interface SplitReport {
-  /** Where the piece's first record starts, and where the record after its last does. */
+  /** Where the split's first record starts, and where the record after its last one starts. */
   start: number;
   next: number;
   rows: number;
@@ -37,48 +37,48 @@ export interface SplitReport {
 
 export type ParsedSplit = Batch & { report: SplitReport };
 
-/** With many awkward rows, it does not pay to try the fast path on each. */
-const LONGEST_PAUSE = 64;
+/** Each time the fast path reads no row, it is skipped for twice as many records, up to this many. */
+const MAX_BACKOFF_RECORDS = 64;
 
-const LONGEST_TOTALS = 4096;
+const MAX_TOTALS_BYTES = 4096;
 const NUMBER_BYTES = new TextEncoder().encode('0123456789.- \t');
 
 class SplitParser {
   readonly faults = noFaults();
   readonly scanner: RecordScanner;
   readonly parsers: ColumnParser[];
-  readonly grid: RowBuffer;
+  readonly buffer: RowBuffer;
   private spacedScanner: RecordScanner | undefined;
   private commentScanner: RecordScanner | undefined;
 
   constructor(
     private readonly task: TaskContext,
-    private readonly parsing: Parsing,
+    private readonly options: ParseOptions,
     private readonly lines: Lines,
   ) {
-    const { columns, types, conventions, dialect } = parsing;
+    const { columns, types, conventions, dialect } = options;
     this.scanner = new RecordScanner(lines.bytes, lines.start, dialect);
     this.parsers = columns.map((column, i) => new ColumnParser(task, column, types[i], conventions));
-    this.grid = new RowBuffer(columns.length);
+    this.buffer = new RowBuffer(columns.length);
   }
 
-  /** False if the last record goes on past the lines that were read. */
+  /** Returns false if the last record continues past the lines that were read. */
   parse(): boolean {
-    const { scanner, grid, lines } = this;
-    const { names, conventions } = this.parsing;
-    const plainRows = new PlainRows(this.task, scanner, grid, this.parsers, {
+    const { scanner, buffer, lines } = this;
+    const { names, conventions } = this.options;
+    const plainRows = new PlainRows(this.task, scanner, buffer, this.parsers, {
       width: names.length,
       limit: lines.limit,
       conventions,
     });
     let line = 0;
     try {
-      for (let pause = 1; scanner.position < lines.limit;) {
+      for (let backoff = 1; scanner.position < lines.limit;) {
         this.task.checkCancelled();
-        const rowsBefore = grid.rows;
+        const rowsBefore = buffer.rows;
         plainRows.read();
-        pause = grid.rows > rowsBefore ? 1 : Math.min(2 * pause, LONGEST_PAUSE);
-        for (let i = 0; i < pause && scanner.position < lines.limit; i++) {
+        backoff = buffer.rows > rowsBefore ? 1 : Math.min(2 * backoff, MAX_BACKOFF_RECORDS);
+        for (let i = 0; i < backoff && scanner.position < lines.limit; i++) {
           line = scanner.lines;
           if (!this.parseRecord(line)) return false;
         }
@@ -98,7 +98,7 @@ class SplitParser {
     const start = scanner.position;
     const scanned = scanner.next();
     if (scanned === 'record') this.addRow(this.respaced(start) ?? scanner, line, start);
-    if (scanned === 'comment' && this.parsing.doubtsComments) this.checkComment(start);
+    if (scanned === 'comment' && this.options.areCommentsGuessed) this.checkComment(start);
     if (scanned !== 'unclosed') return true;
     if (!this.lines.isFinal) return false;
     addBadRow(this.faults, line, `a quote is opened and never closed, in ${this.showLine(start)}.`);
@@ -106,9 +106,12 @@ class SplitParser {
     return true;
   }
 
-  /** `# of users,2` has a row's fields, so skipping it could lose a row, and keeping it could make one up. */
+  /**
+   * Refuses a comment with a row's fields, such as `# of users,2`: skipping it could lose a row, and keeping it could
+   * invent one.
+   */
   private checkComment(start: number): void {
-    const { dialect, names } = this.parsing;
+    const { dialect, names } = this.options;
     const { bytes } = this.lines;
     const scanner = (this.commentScanner ??= new RecordScanner(bytes, start, { ...dialect, commentMarks: '' }));
     scanner.position = start;
@@ -122,7 +125,7 @@ class SplitParser {
 
   /** Some of SNAP's files have a few rows with a space where the others have a tab. */
   private respaced(start: number): RecordScanner | undefined {
-    const { dialect, names } = this.parsing;
+    const { dialect, names } = this.options;
     if (dialect.separator !== '\t' || this.scanner.fieldCount >= names.length) return undefined;
     const { bytes } = this.lines;
     const isAllNumbers = bytes.subarray(start, endOfLine(bytes, start)).every((byte) => NUMBER_BYTES.includes(byte));
@@ -133,8 +136,8 @@ class SplitParser {
   }
 
   private addRow(scanner: RecordScanner, line: number, start: number): void {
-    const { grid, parsers } = this;
-    const { names, isPermissive } = this.parsing;
+    const { buffer, parsers } = this;
+    const { names, isPermissive } = this.options;
     const { fieldCount, filledCount } = scanner;
     let fault: string | undefined;
     if (fieldCount < names.length || filledCount > names.length) {
@@ -150,11 +153,11 @@ class SplitParser {
     if (fault) addBadRow(this.faults, line, fault);
     if (fault && (!isPermissive || unreadable.some(({ spec }) => spec.isRequired))) return;
     const gaps = fault ? new Set(unreadable) : undefined;
-    grid.reserve();
+    buffer.reserve();
     for (let column = 0; column < parsers.length; column++) {
-      grid.set(column, gaps?.has(parsers[column]) ? null : parsers[column].read(scanner, line));
+      buffer.set(column, gaps?.has(parsers[column]) ? null : parsers[column].read(scanner, line));
     }
-    grid.rows++;
+    buffer.rows++;
   }
 
   private showLine(start: number): string {
@@ -165,19 +168,19 @@ class SplitParser {
 
 function endsWithTotals(bytes: Uint8Array): boolean {
   const lastLine = new TextDecoder()
-    .decode(bytes.subarray(-LONGEST_TOTALS))
+    .decode(bytes.subarray(-MAX_TOTALS_BYTES))
     .trimEnd()
     .split(/[\r\n]/)
     .at(-1)!;
   return /^[",;\t]*(grand )?(totals?|sum):?[",;\t]/i.test(lastLine);
 }
 
-function parseLines(task: TaskContext, parsing: Parsing, lines: Lines): ParsedSplit | undefined {
-  const parser = new SplitParser(task, parsing, lines);
+function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): ParsedSplit | undefined {
+  const parser = new SplitParser(task, options, lines);
   if (!parser.parse()) return undefined;
-  const { grid, parsers, scanner, faults } = parser;
+  const { buffer, parsers, scanner, faults } = parser;
   const columns = parsers.map(({ type, dictionary }, i): Column => {
-    const packed = grid.pack(task, i, type.kind);
+    const packed = buffer.pack(task, i, type.kind);
     if (!dictionary) return packed;
     const { values, nulls } = packed;
     return {
@@ -187,23 +190,25 @@ function parseLines(task: TaskContext, parsing: Parsing, lines: Lines): ParsedSp
       ...(nulls && { nulls }),
     };
   });
-  task.rows = grid.rows;
+  task.rows = buffer.rows;
   const evidence = parsers.map((column) => column.evidence);
   const report = {
     start: lines.offset + lines.start,
     next: lines.offset + scanner.position,
-    rows: grid.rows,
+    rows: buffer.rows,
     endsWithTotals: endsWithTotals(lines.bytes.subarray(lines.start, scanner.position)),
     hasQuotedBreaks: scanner.hasQuotedBreaks,
     evidence,
     faults,
   };
-  return { rows: grid.rows, columns, report };
+  return { rows: buffer.rows, columns, report };
 }
 
-/** Parses the records that start in a range, supposing that its first line starts one and that `types` hold. */
+/**
+ * Parses the records that start in a split, assuming that its first line starts a record and that `types` are right.
+ */
 export const parseSplit = defineTask(
   'files.parseDelimited',
-  (task, parsing: Parsing, piece: Range & { source: Source }) =>
-    withLines(task, piece.source, piece, (lines) => parseLines(task, parsing, lines)),
+  (task, options: ParseOptions, split: Range & { source: Source }) =>
+    withLines(task, split.source, split, (lines) => parseLines(task, options, lines)),
 );

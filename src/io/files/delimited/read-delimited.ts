@@ -4,7 +4,7 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { mergeEvidence, type Evidence } from '../fields/evidence.ts';
 import { chooseType, type FieldType } from '../fields/field-type.ts';
-import { remember } from '../input/cached-metadata.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError } from '../input/errors.ts';
 import type { Input, Part } from '../input/open.ts';
 import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
@@ -21,9 +21,9 @@ export interface DelimitedRows extends ParsedRows {
   hasQuotedBreaks: boolean;
 }
 
-interface Piece extends Range {
+interface Split extends Range {
   part: Part;
-  /** Only for a part's first piece. */
+  /** Set only for a part's first split. */
   startLine?: number;
   parsed?: { block: Block<ParsedSplit>; report: SplitReport; typesKey: string };
 }
@@ -35,7 +35,7 @@ export async function layoutOf(job: Job, { name, parts }: Input, request: Layout
     shared: request,
     partitions: [parts[0].source],
   });
-  return (await remember(job, guess, 'layout'))[0];
+  return (await cachedMetadata(job, guess, 'layout'))[0];
 }
 
 /** The later files of a folder are read as the first is, but each has its own header. */
@@ -50,51 +50,54 @@ async function findBodies(job: Job, input: Input, request: LayoutRequest, layout
     shared: { ...request, settings },
     partitions,
   });
-  const layouts = await remember(job, guesses, 'layout');
+  const layouts = await cachedMetadata(job, guesses, 'layout');
   const odd = layouts.findIndex(({ names }) => layout.hasHeader && fingerprint(names) !== fingerprint(layout.names));
   if (odd >= 0)
     throw fileError(later[odd].name, `its header differs from that of ${input.parts[0].name}. Read them one by one.`);
   return [layout, ...layouts].map(({ body }) => body);
 }
 
-function cutPieces({ parts }: Input, bodies: Layout['body'][], fewest: number): Piece[] {
+function planSplits({ parts }: Input, bodies: Layout['body'][], minSplits: number): Split[] {
   return parts.flatMap((part, i) =>
-    splitRanges(bodies[i].start, part.size, Math.ceil(fewest / parts.length)).map((range, piece) => ({
+    splitRanges(bodies[i].start, part.size, Math.ceil(minSplits / parts.length)).map((range, split) => ({
       ...range,
       part,
-      startLine: piece === 0 ? bodies[i].line : undefined,
+      startLine: split === 0 ? bodies[i].line : undefined,
     })),
   );
 }
 
-/** Moves each piece that did not start where the one before it ended, as happens after a quoted line break. */
-function realign(pieces: Piece[]): boolean {
+/**
+ * Moves each split that did not start where the previous one ended, as happens after a quoted line break. Returns
+ * whether none had to move.
+ */
+function realign(splits: Split[]): boolean {
   let expected: number | undefined;
   let isAligned = true;
-  for (const piece of pieces) {
-    const { start, next, faults } = piece.parsed!.report;
-    const isMisplaced = piece.startLine === undefined && expected !== undefined && start !== expected;
+  for (const split of splits) {
+    const { start, next, faults } = split.parsed!.report;
+    const isMisplaced = split.startLine === undefined && expected !== undefined && start !== expected;
     if (isMisplaced) {
-      Object.assign(piece, { from: expected, to: Math.max(piece.to, expected!), parsed: undefined });
+      Object.assign(split, { from: expected, to: Math.max(split.to, expected!), parsed: undefined });
       isAligned = false;
     }
-    // What follows a piece that gave up, or one that must be parsed again, cannot be judged by it.
-    expected = faults.fatal || (isMisplaced && next < piece.from) ? undefined : next;
+    // The next split's start is unknown if this one failed, or ended before its corrected start.
+    expected = faults.fatal || (isMisplaced && next < split.from) ? undefined : next;
   }
   return isAligned;
 }
 
-function faultsOf(pieces: Piece[]): LocatedFaults[] {
+function faultsOf(splits: Split[]): LocatedFaults[] {
   return locateFaults(
-    pieces.map(({ part, startLine, parsed }) => ({ name: part.name, startLine, faults: parsed!.report.faults })),
+    splits.map(({ part, startLine, parsed }) => ({ name: part.name, startLine, faults: parsed!.report.faults })),
   );
 }
 
-function totalEvidence(layout: Layout, pieces: Piece[]): Evidence[] {
-  const places = faultsOf(pieces);
+function totalEvidence(layout: Layout, splits: Split[]): Evidence[] {
+  const places = faultsOf(splits);
   return layout.columns.map((column, i) =>
-    pieces.reduce(
-      (total, { parsed }, piece) => mergeEvidence(total, parsed!.report.evidence[i], places[piece].firstLine),
+    splits.reduce(
+      (total, { parsed }, split) => mergeEvidence(total, parsed!.report.evidence[i], places[split].firstLine),
       column.evidence,
     ),
   );
@@ -105,49 +108,49 @@ function chooseTypes({ columns, conventions }: Layout, evidence: Evidence[]): Fi
 }
 
 /**
- * Parses every piece at once, on two guesses: that it starts on a record, and that the types of the first rows hold.
- * A piece for which a guess proves wrong is parsed again, so the rows never depend on where the file was cut.
+ * Parses all splits in parallel, on two assumptions: that each starts on a record, and that the types of the first rows
+ * hold. A split for which either proves wrong is parsed again, so the rows never depend on the split boundaries.
  */
 export async function readDelimited(
   job: Job,
   input: Input,
   request: LayoutRequest,
-  fewestPieces = MIN_SPLITS,
+  minSplits = MIN_SPLITS,
 ): Promise<DelimitedRows> {
   const layout = await layoutOf(job, input, request);
   const { names, conventions, columns, dialect } = layout;
-  const pieces = cutPieces(input, await findBodies(job, input, request, layout), fewestPieces);
+  const splits = planSplits(input, await findBodies(job, input, request, layout), minSplits);
   const isPermissive = request.settings.mode === 'permissive';
   // Among numbered edges or ratings, `#1 2` can only be a row that was commented out.
   const isNumbered = request.purpose !== 'table' && columns.some(({ field, seemsTyped }) => field === 0 && seemsTyped);
-  const doubtsComments = request.settings.comment === undefined && !isNumbered;
+  const areCommentsGuessed = request.settings.comment === undefined && !isNumbered;
   let evidence = columns.map((column) => column.evidence);
   let types = chooseTypes(layout, evidence);
-  for (let pending = pieces; pending.length > 0;) {
+  for (let pending = splits; pending.length > 0;) {
     const dataset = job.dataset({
       name: `Parse ${input.name}`,
       task: parseSplit,
-      shared: { names, conventions, columns, dialect, types, isPermissive, doubtsComments },
+      shared: { names, conventions, columns, dialect, types, isPermissive, areCommentsGuessed },
       partitions: pending.map(({ part, from, to }) => ({ source: part.source, from, to })),
       weights: pending.map(({ from, to }) => to - from + 1),
       retention: 'kept',
     });
-    const fresh = await remember(job, dataset, 'report');
+    const fresh = await cachedMetadata(job, dataset, 'report');
     pending.forEach(
-      (piece, i) => (piece.parsed = { block: dataset.blocks[i], report: fresh[i], typesKey: fingerprint(types) }),
+      (split, i) => (split.parsed = { block: dataset.blocks[i], report: fresh[i], typesKey: fingerprint(types) }),
     );
-    if (realign(pieces)) {
-      const found = totalEvidence(layout, pieces);
-      // Evidence only ever grows, which is what ends this loop.
+    if (realign(splits)) {
+      const found = totalEvidence(layout, splits);
+      // Evidence only accumulates, so this loop ends.
       evidence = evidence.map((known, i) => mergeEvidence(known, found[i], 0));
       types = chooseTypes(layout, evidence);
     }
     const typesKey = fingerprint(types);
-    pending = pieces.filter(({ parsed }) => parsed?.typesKey !== typesKey);
+    pending = splits.filter(({ parsed }) => parsed?.typesKey !== typesKey);
   }
-  const reports = pieces.map(({ parsed }) => parsed!.report);
-  for (const remark of layout.remarks) job.notify(`${input.name}: ${remark}`);
-  const badRows = reportFaults(job, input.name, faultsOf(pieces), request.settings.mode);
+  const reports = splits.map(({ parsed }) => parsed!.report);
+  for (const warning of layout.warnings) job.notify(`${input.name}: ${warning}`);
+  const badRows = reportFaults(job, input.name, faultsOf(splits), request.settings.mode);
   reviewTypes(job, input.name, layout, evidence, types);
   const lastFilled = reports.findLast((report) => report.rows > 0);
   if (request.purpose === 'table' && lastFilled?.endsWithTotals) {
@@ -158,7 +161,7 @@ export async function readDelimited(
   const schema = columns.map(({ name }, i) => ({ name, type: { kind: types[i].kind } }));
   const rows = sumOf(reports.map((report) => report.rows));
   return {
-    table: { schema, partitions: pieces.map(({ parsed }) => parsed!.block) },
+    table: { schema, partitions: splits.map(({ parsed }) => parsed!.block) },
     rows,
     badRows,
     names,

@@ -6,10 +6,10 @@ import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { FieldKind } from '../fields/evidence.ts';
 import { Unreadable } from '../input/errors.ts';
 
-const MAX_CELLS = 2 ** 26;
+const MAX_VALUES = 2 ** 26;
 
-/** One executor parses one piece at a time, so each piece takes over the arrays of the last. */
-let spare = { values: new Float64Array(0), nulls: new Uint8Array(0) };
+/** An executor parses one split at a time, so each split reuses the arrays of the one before. */
+let reusable = { values: new Float64Array(0), nulls: new Uint8Array(0) };
 
 /** Copies every `step`th value, and says whether the target holds them all exactly. */
 function copyNumbers(
@@ -18,28 +18,28 @@ function copyNumbers(
   step: number,
   target: Uint8Array | Int32Array | Float32Array | Float64Array,
 ): boolean {
-  for (let row = 0, cell = first; row < target.length; row++, cell += step) {
-    target[row] = values[cell];
-    if (target[row] !== values[cell] && !Number.isNaN(values[cell])) return false;
+  for (let row = 0, slot = first; row < target.length; row++, slot += step) {
+    target[row] = values[slot];
+    if (target[row] !== values[slot] && !Number.isNaN(values[slot])) return false;
   }
   return true;
 }
 
 /** `copyNumbers` for the commonest case, in a loop that sees only one type of array. */
 function copyIntegers(values: Float64Array, first: number, step: number, target: Int32Array): boolean {
-  for (let row = 0, cell = first; row < target.length; row++, cell += step) {
-    const integer = values[cell] | 0;
-    if (integer !== values[cell]) return false;
+  for (let row = 0, slot = first; row < target.length; row++, slot += step) {
+    const integer = values[slot] | 0;
+    if (integer !== values[slot]) return false;
     target[row] = integer;
   }
   return true;
 }
 
-/** A piece's rows while they are parsed: every cell is a number, or a string's code. Row r starts at `r * width`. */
+/** A split's rows while they are parsed, row by row from `row * width`. Each value is a number or a string's code. */
 export class RowBuffer {
   rows = 0;
-  values = spare.values;
-  nulls = spare.nulls.fill(0);
+  values = reusable.values;
+  nulls = reusable.nulls.fill(0);
   /** For each column, whether it may have a null. */
   readonly hasNulls: Uint8Array;
   /** For each column, by row, the whole numbers that a double cannot hold. */
@@ -53,21 +53,21 @@ export class RowBuffer {
   reserve(): number {
     if ((this.rows + 1) * this.width > this.values.length) {
       const length = Math.max(2 ** 16, 2 * this.values.length);
-      if (length > MAX_CELLS)
+      if (length > MAX_VALUES)
         throw new Unreadable('its rows have far fewer fields than its header. Check the option sep.');
-      spare = { values: new Float64Array(length), nulls: new Uint8Array(length) };
-      spare.values.set(this.values);
-      spare.nulls.set(this.nulls);
-      ({ values: this.values, nulls: this.nulls } = spare);
+      reusable = { values: new Float64Array(length), nulls: new Uint8Array(length) };
+      reusable.values.set(this.values);
+      reusable.nulls.set(this.nulls);
+      ({ values: this.values, nulls: this.nulls } = reusable);
     }
     return Math.floor(this.values.length / this.width);
   }
 
-  /** Sets a cell of the row that is being parsed. */
+  /** Sets a value in the row that is being parsed. */
   set(column: number, value: number | bigint | null): void {
-    const cell = this.rows * this.width + column;
-    this.values[cell] = typeof value === 'number' ? value : 0;
-    this.nulls[cell] = value === null ? 1 : 0;
+    const slot = this.rows * this.width + column;
+    this.values[slot] = typeof value === 'number' ? value : 0;
+    this.nulls[slot] = value === null ? 1 : 0;
     if (value === null) this.hasNulls[column] = 1;
     if (typeof value !== 'bigint') return;
     const huge = (this.hugeValues[column] ??= { rows: [], values: [] });
@@ -75,12 +75,12 @@ export class RowBuffer {
     huge.values.push(value);
   }
 
-  /** Forgets what was set of the row that is being parsed. */
+  /** Clears the null flags of the row that is being parsed, so that it can be parsed again. */
   abandonRow(): void {
     this.nulls.fill(0, this.rows * this.width, (this.rows + 1) * this.width);
   }
 
-  /** The column's cells in the narrowest encoding that is exact. For strings, these are the codes. */
+  /** The column's values in the narrowest encoding that is exact. For strings, these are the codes. */
   pack(allocator: Allocator, column: number, kind: FieldKind): Extract<Column, { encoding: 'plain' }> {
     const narrow = kind === 'double' ? 'f32' : kind === 'boolean' ? 'u8' : 'i32';
     const values = this.hugeValues[column]

@@ -23,10 +23,10 @@ export interface SampledRecord {
 
 const SAMPLED_RECORDS = 200;
 
-export function sampleRecords(head: Head, dialect: Dialect, most = SAMPLED_RECORDS): SampledRecord[] {
+export function sampleRecords(head: Head, dialect: Dialect, maxRecords = SAMPLED_RECORDS): SampledRecord[] {
   const scanner = new RecordScanner(head.bytes, head.start, dialect);
   const records: SampledRecord[] = [];
-  while (scanner.position < head.limit && records.length < most) {
+  while (scanner.position < head.limit && records.length < maxRecords) {
     const start = scanner.position;
     const line = head.line + scanner.lines;
     const scanned = scanner.next();
@@ -41,7 +41,7 @@ export function sampleRecords(head: Head, dialect: Dialect, most = SAMPLED_RECOR
   return records;
 }
 
-/** The lines in a stretch of the head that are not blank. They are comments or titles, so no byte in them is an error. */
+/** The lines in a range of the head that are not blank. They are comments or titles, so invalid UTF-8 is allowed. */
 export function linesBetween(head: Head, start: number, end: number): string[] {
   const text = new TextDecoder().decode(head.bytes.subarray(start, end));
   return text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
@@ -64,14 +64,14 @@ export function looksTyped(text: string): boolean {
 
 /** Seconds or milliseconds since 1970, from 1973 on. */
 const EPOCH_TIME = /^\d{9,13}(\.\d+)?$/;
-const MOSTLY = 0.8;
+const MIN_TYPED_SHARE = 0.8;
 
-/** What most of a column's values are. Nothing if it has none. */
+/** What most of a column's values are, or undefined if it has none. */
 export function mostlyHolds(records: SampledRecord[], field: number): Candidate['holds'] | undefined {
   const values = records.map(({ fields }) => fields[field] ?? '').filter((text) => !meansMissing(text));
   if (values.length === 0) return undefined;
   const typed = values.filter(looksTyped);
-  if (typed.length < values.length * MOSTLY) return 'other';
+  if (typed.length < values.length * MIN_TYPED_SHARE) return 'other';
   return typed.every((text) => EPOCH_TIME.test(text) || classify(text, PLAIN) & FITS_DATE) ? 'times' : 'numbers';
 }
 

@@ -39,7 +39,7 @@ const TEXT_AFTER_QUOTE = -2;
 export class RecordScanner {
   /** Line breaks passed so far. */
   lines = 0;
-  /** Whether one of them lay within quotes. */
+  /** Whether any of those line breaks was within quotes. */
   hasQuotedBreaks = false;
   fieldCount = 0;
   /** The number of fields up to the last that is not empty. */

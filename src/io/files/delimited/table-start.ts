@@ -24,7 +24,7 @@ export interface TableStart {
   preamble: string[];
   hasComments: boolean;
   sizeLine?: string[];
-  remarks: string[];
+  warnings: string[];
 }
 
 /** The fields of the last comment, if they could be names: SNAP and NumPy write `# source target`. */
@@ -40,7 +40,7 @@ function namesInComment(head: Head, dialect: Dialect, preamble: string[]): strin
 /** A separator at the end of every line makes no column. */
 function widthOf(records: SampledRecord[]): number {
   const alike = records.filter(({ fields }) => fields.length === records[0].fields.length);
-  return alike.reduce((most, { filledCount }) => Math.max(most, filledCount), 0);
+  return alike.reduce((max, { filledCount }) => Math.max(max, filledCount), 0);
 }
 
 function checkFirstRecord({ name }: Head, { fields, line }: SampledRecord): void {
@@ -82,7 +82,7 @@ export function findTableStart(
       width: names?.length ?? 0,
       names,
       body: { start: head.bytes.length, line: head.line },
-      remarks: [],
+      warnings: [],
     };
   }
 
@@ -90,7 +90,7 @@ export function findTableStart(
   const guess = guessHeader(records, purpose, settings);
   const width = widthOf(records);
   const body = { start: first.start, line: first.line };
-  const remarks =
+  const warnings =
     titles > 0
       ? [
           `the table was taken to start on line ${first.line}, below ${excerpt(all[0].fields.join(' ').trim())}. The option skipRows changes that.`,
@@ -101,15 +101,15 @@ export function findTableStart(
     const isLone =
       preamble.length === 1 && dialect.separator !== ' ' && width > 1 && !(settings.header ?? guess.header);
     if (isOurOwn || isLone || (hasUsualNames(commented) && !hasUsualNames(first.fields))) {
-      return { ...above, width: commented.length, names: commented, body, remarks };
+      return { ...above, width: commented.length, names: commented, body, warnings };
     }
   }
   if (settings.header ?? guess.header) {
-    return { ...above, width, names: first.fields.slice(0, width), header: first, body: first.next, remarks };
+    return { ...above, width, names: first.fields.slice(0, width), header: first, body: first.next, warnings };
   }
   if (guess.isUnclear && settings.header === undefined) {
     const line = excerpt(first.fields.join(dialect.separator));
-    remarks.push(`line ${first.line}, ${line}, was read as data. If it names the columns, pass { header: true }.`);
+    warnings.push(`line ${first.line}, ${line}, was read as data. If it names the columns, pass { header: true }.`);
   }
-  return { ...above, width, body, remarks };
+  return { ...above, width, body, warnings };
 }

@@ -3,15 +3,15 @@ import { daysSince1970, MICROS_PER_DAY } from '../../../engine/data/columns/valu
 /** The order of a date's numbers, where its spelling leaves that open. */
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 
-export interface Moment {
-  /** Since 1970. */
+export interface DateTime {
+  /** Days since 1970. */
   days: number;
-  /** Since that day's midnight in UTC, which a time zone can put outside the day. Absent for a bare date. */
+  /** Microseconds since that day's midnight in UTC, which a time zone can put outside the day. Absent for a date. */
   micros?: number;
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const LONGEST_DATE = 64;
+const MAX_DATE_CHARACTERS = 64;
 
 const NUMERIC_DATE = /^(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?!\d)/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
@@ -62,14 +62,16 @@ function microsOfDay(text: string): number | undefined {
   );
 }
 
-/** `20240213` is a date only where one is expected. */
+/** Puts hyphens into a date such as `20240213`. It is for columns in which dates are expected. */
 function separateParts(text: string, order: DateOrder): string {
   return text.replace(order === 'ymd' ? /^(\d{4})(\d\d)(\d\d)$/ : /^(\d\d)(\d\d)(\d{4})$/, '$1-$2-$3');
 }
 
-/** Reads a date, with or without a time. `isStated` says that the user gave the order, so that fewer doubts apply. */
-export function parseMoment(text: string, order: DateOrder, isStated = false): Moment | undefined {
-  if (text.length > LONGEST_DATE) return undefined;
+/**
+ * Parses a date, with or without a time. `isStated` means that the user gave the order, which allows more spellings.
+ */
+export function parseDateTime(text: string, order: DateOrder, isStated = false): DateTime | undefined {
+  if (text.length > MAX_DATE_CHARACTERS) return undefined;
   const date = (isStated ? separateParts(text, order) : text).replace(WEEKDAY, '');
   const match = NUMERIC_DATE.exec(date) ?? DAY_THEN_MONTH.exec(date) ?? MONTH_THEN_DAY.exec(date);
   if (!match) return undefined;
@@ -80,8 +82,8 @@ export function parseMoment(text: string, order: DateOrder, isStated = false): M
   return micros === undefined ? undefined : { days, micros };
 }
 
-/** A number where that is exact, which it is from 1685 to 2255. */
-export function microsOf({ days, micros = 0 }: Moment): number | bigint {
+/** Microseconds since 1970: a number from 1685 to 2255, where that is exact, and else a bigint. */
+export function microsOf({ days, micros = 0 }: DateTime): number | bigint {
   const total = days * MICROS_PER_DAY + micros;
   return Math.abs(total) < 9e15 ? total : BigInt(days) * BigInt(MICROS_PER_DAY) + BigInt(micros);
 }

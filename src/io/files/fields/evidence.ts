@@ -1,20 +1,13 @@
-import { parseMoment, type DateOrder } from './dates.ts';
-import {
-  isPlainInteger,
-  looksLikeCode,
-  parseDouble,
-  parseLong,
-  parseWholeNumber,
-  type DecimalMark,
-} from './numbers.ts';
+import { parseDateTime, type DateOrder } from './dates.ts';
+import { isPlainLong, looksLikeCode, parseDouble, parseLong, parseWholeNumber, type DecimalMark } from './numbers.ts';
 
-/** The ways to read a value, as bits. A column can be read in the ways that all its values can. */
+/** The ways in which a value can be parsed, as bits. A column's bits are the intersection of its values' bits. */
 export const FITS = { long: 1, point: 2, comma: 4, boolean: 8, dayFirst: 16, monthFirst: 32 } as const;
 export const FITS_NUMBER = FITS.long | FITS.point | FITS.comma;
 export const FITS_DATE = FITS.dayFirst | FITS.monthFirst;
 export const FITS_ANY = FITS_NUMBER | FITS.boolean | FITS_DATE;
 
-/** What else a value shows, as further bits. A column shows what any of its values does. */
+/** Other traits of a value, as further bits. A column's bits are the union of its values' bits. */
 export const SHOWS = {
   value: 64,
   unquoted: 128,
@@ -40,12 +33,12 @@ export interface Conventions {
   nullValues?: string[];
 }
 
-/** The decimal mark to assume of a column that shows none of its own. */
+/** The decimal mark to assume for a column whose values do not determine one. */
 export function usualDecimal({ separator, decimal }: Conventions): DecimalMark {
   return decimal ?? (separator === ';' ? ',' : '.');
 }
 
-/** One column as the user or its role wants it. */
+/** What the options and its role require of one column. */
 export interface ColumnSpec {
   name: string;
   /** Its position in a record. */
@@ -68,28 +61,28 @@ export interface Evidence {
   fits: number;
   shows: number;
   ambiguous?: Example;
-  /** The value that left the column no reading but text. */
-  misfit?: Example;
+  /** The value that ruled out the column's last type other than text. */
+  mismatch?: Example;
 }
 
 export function noEvidence(): Evidence {
   return { fits: FITS_ANY, shows: 0 };
 }
 
-/** Adds a later part's evidence, whose lines count from `firstLine`. */
+/** Merges in the evidence of a later split, whose line numbers count from `firstLine`. */
 export function mergeEvidence(a: Evidence, b: Evidence, firstLine: number): Evidence {
   const moved = (example?: Example): Example | undefined => example && { ...example, line: example.line + firstLine };
   return {
     fits: a.fits & b.fits,
     shows: a.shows | b.shows,
     ambiguous: a.ambiguous ?? moved(b.ambiguous),
-    misfit: a.misfit ?? moved(b.misfit),
+    mismatch: a.mismatch ?? moved(b.mismatch),
   };
 }
 
 export function addEvidence(evidence: Evidence, bits: number, line: number, text: string): void {
   if (bits & SHOWS.ambiguity) evidence.ambiguous ??= { line, text };
-  if (evidence.fits !== 0 && (evidence.fits & bits) === 0) evidence.misfit = { line, text };
+  if (evidence.fits !== 0 && (evidence.fits & bits) === 0) evidence.mismatch = { line, text };
   evidence.fits &= bits;
   evidence.shows |= bits & ~FITS_ANY;
 }
@@ -123,14 +116,14 @@ function classifyNumber(text: string, conventions: Conventions): number {
 }
 
 function classifyDate(text: string, { dateOrder }: Conventions): number {
-  const dayFirst = parseMoment(text, dateOrder ?? 'dmy', dateOrder !== undefined);
+  const dayFirst = parseDateTime(text, dateOrder ?? 'dmy', dateOrder !== undefined);
   // A date that starts with its year, as most do, has one reading.
-  const monthFirst = dateOrder || /^\d{4}/.test(text) ? dayFirst : parseMoment(text, 'mdy');
-  const moment = dayFirst ?? monthFirst;
-  if (!moment) return 0;
+  const monthFirst = dateOrder || /^\d{4}/.test(text) ? dayFirst : parseDateTime(text, 'mdy');
+  const dateTime = dayFirst ?? monthFirst;
+  if (!dateTime) return 0;
   const differ = dayFirst && monthFirst && dayFirst.days !== monthFirst.days;
   const fits = (dayFirst ? FITS.dayFirst : 0) | (monthFirst ? FITS.monthFirst : 0);
-  return fits | (moment.micros === undefined ? 0 : SHOWS.time) | (differ ? SHOWS.ambiguity : 0);
+  return fits | (dateTime.micros === undefined ? 0 : SHOWS.time) | (differ ? SHOWS.ambiguity : 0);
 }
 
 /** The `FITS` and `SHOWS` bits of one value that is not missing. */
@@ -146,7 +139,7 @@ export function classify(text: string, conventions: Conventions, spec: Partial<C
     case 'timestamp':
       return classifyDate(text, conventions);
     default:
-      if (spec.isId) return isPlainInteger(text) && parseLong(text) !== undefined ? FITS.long : 0;
+      if (spec.isId) return isPlainLong(text) ? FITS.long : 0;
       if (parseBoolean(text, false) !== undefined) return FITS.boolean;
       return (looksLikeCode(text) ? 0 : classifyNumber(text, conventions)) || classifyDate(text, conventions);
   }
@@ -158,7 +151,7 @@ export function isAlwaysNull(text: string, isQuoted: boolean, { nullValues, quot
   return (!isQuoted && isMark) || (nullValues?.includes(text) ?? false);
 }
 
-/** The bits of one field that is not always null, or nothing if it may be a missing value. */
+/** The bits of one field that is not always null, or undefined if it may be a missing value. */
 export function classifyField(
   text: string,
   isQuoted: boolean,

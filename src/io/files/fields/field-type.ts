@@ -1,5 +1,5 @@
 import { excerpt } from '../input/errors.ts';
-import { microsOf, parseMoment, type DateOrder } from './dates.ts';
+import { microsOf, parseDateTime, type DateOrder } from './dates.ts';
 import {
   FITS,
   FITS_ANY,
@@ -43,8 +43,12 @@ function orderShown({ fits }: Evidence): DateOrder | undefined {
   return fits === FITS.dayFirst ? 'dmy' : fits === FITS.monthFirst ? 'mdy' : undefined;
 }
 
-/** What the column itself shows, or else what all the others that show anything agree on. */
-function settle<T>(column: Evidence, all: Evidence[], shown: (evidence: Evidence) => T | undefined): T | undefined {
+/** The convention that the column itself shows, or else the one that all columns showing any agree on. */
+function resolveConvention<T>(
+  column: Evidence,
+  all: Evidence[],
+  shown: (evidence: Evidence) => T | undefined,
+): T | undefined {
   if (shown(column) || !column.ambiguous) return shown(column);
   const agreed = new Set(all.map(shown).filter((choice) => choice !== undefined));
   return agreed.size === 1 ? [...agreed][0] : undefined;
@@ -53,22 +57,23 @@ function settle<T>(column: Evidence, all: Evidence[], shown: (evidence: Evidence
 /** The type of a column, given the evidence of all the file's columns. */
 export function chooseType(spec: ColumnSpec, evidence: Evidence, all: Evidence[], conventions: Conventions): FieldType {
   const kind = spec.declared ?? inferKind(evidence, conventions);
-  if (kind === 'double') return { kind, decimal: conventions.decimal ?? settle(evidence, all, decimalShown) };
+  if (kind === 'double')
+    return { kind, decimal: conventions.decimal ?? resolveConvention(evidence, all, decimalShown) };
   if (kind !== 'date' && kind !== 'timestamp') return { kind };
-  return { kind, dateOrder: conventions.dateOrder ?? settle(evidence, all, orderShown) };
+  return { kind, dateOrder: conventions.dateOrder ?? resolveConvention(evidence, all, orderShown) };
 }
 
-/** Why a column cannot be read without asking, if it cannot. */
-export function findDoubt(
+/** Finds a value that makes the column unreadable until the user gives its decimal mark or date order. */
+export function findAmbiguity(
   spec: ColumnSpec,
   evidence: Evidence,
   type: FieldType,
 ): { line: number; cause: string } | undefined {
   const isDate = type.kind === 'date' || type.kind === 'timestamp';
   if (!isDate && type.kind !== 'double') return undefined;
-  const example = evidence.misfit ?? ((type.decimal ?? type.dateOrder) ? undefined : evidence.ambiguous);
+  const example = evidence.mismatch ?? ((type.decimal ?? type.dateOrder) ? undefined : evidence.ambiguous);
   if (!example) return undefined;
-  const doubt = evidence.misfit
+  const problem = evidence.mismatch
     ? 'is not written like the values before it'
     : isDate
       ? 'could have the day or the month first'
@@ -78,17 +83,17 @@ export function findDoubt(
     : "{ decimal: ',' } or { decimal: '.' }";
   return {
     line: example.line,
-    cause: `${excerpt(example.text)} in column ${excerpt(spec.name)} ${doubt}. Say how to read it with ${options}.`,
+    cause: `${excerpt(example.text)} in column ${excerpt(spec.name)} ${problem}. Say how to read it with ${options}.`,
   };
 }
 
-/** A value as its column stores it, or nothing if it does not fit. */
+/** Parses a field into the form that its column stores. Returns undefined if it does not fit the type. */
 export function readField(text: string, type: FieldType, conventions: Conventions): number | bigint | undefined {
   if (type.kind === 'long') return parseWholeNumber(text, usualDecimal(conventions));
   if (type.kind === 'double') return parseDouble(text, type.decimal ?? usualDecimal(conventions));
   if (type.kind === 'boolean') return Number(parseBoolean(text, true));
-  const moment = parseMoment(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);
-  return moment && (type.kind === 'date' ? moment.days : microsOf(moment));
+  const dateTime = parseDateTime(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);
+  return dateTime && (type.kind === 'date' ? dateTime.days : microsOf(dateTime));
 }
 
 const KIND_NAMES = {
@@ -99,7 +104,7 @@ const KIND_NAMES = {
   timestamp: 'timestamps',
 };
 
-function describeMisfit(name: string, kind: keyof typeof KIND_NAMES, found: string): string {
+function describeMismatch(name: string, kind: keyof typeof KIND_NAMES, found: string): string {
   return `column ${excerpt(name)} holds ${KIND_NAMES[kind]}, but this row has ${found}.`;
 }
 
@@ -107,7 +112,7 @@ export function describeMissing(name: string, text = ''): string {
   return `this row has no value for ${excerpt(name)}${text === '' ? '' : `, only ${excerpt(text)}`}.`;
 }
 
-/** Why a field makes its row bad, whatever types are inferred. */
+/** Says why a field makes its row bad, whatever types are inferred, or returns undefined if it does not. */
 export function findFieldFault(
   text: string,
   isQuoted: boolean,
@@ -121,7 +126,7 @@ export function findFieldFault(
   if (!declared || declared === 'string') return undefined;
   const bits = classifyField(text, isQuoted, conventions, spec);
   if (bits === undefined) return isRequired ? describeMissing(name, text) : undefined;
-  if (!(bits & FITS_ANY)) return describeMisfit(name, declared, excerpt(text));
+  if (!(bits & FITS_ANY)) return describeMismatch(name, declared, excerpt(text));
   const isFinite = !isRequired || /\d/.test(text);
   return isFinite ? undefined : describeMissing(name, text);
 }

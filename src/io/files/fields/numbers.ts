@@ -12,7 +12,7 @@ function numberPattern(decimal: string, grouping: string): RegExp {
 
 const NUMBERS = { '.': numberPattern('.', ','), ',': numberPattern(',', '. ') };
 const NOT_FINITE = /^([+-]?)(?:(nan)|inf(?:inity)?)$/i;
-const LONGEST_NUMBER = 400;
+const MAX_NUMBER_CHARACTERS = 400;
 
 /** Whether the text is a whole number that would be written back the same. */
 export function isPlainInteger(text: string): boolean {
@@ -23,7 +23,7 @@ export function looksLikeCode(text: string): boolean {
   return CODE.test(text);
 }
 
-/** A whole number of up to 64 bits: a number where that is exact. */
+/** Parses a whole number of up to 64 bits, as a number where that is exact and else as a bigint. */
 export function parseLong(text: string): number | bigint | undefined {
   if (text.length > 20 || !/^[+-]?\d+$/.test(text)) return undefined;
   const number = Number(text);
@@ -32,15 +32,20 @@ export function parseLong(text: string): number | bigint | undefined {
   return BigInt.asIntN(64, big) === big ? big : undefined;
 }
 
-/** Where a whole number is expected, `2.0` is one. `2.000` is not, if points may be grouping its thousands. */
+/** Whether the text is a 64-bit integer that would be written back the same. */
+export function isPlainLong(text: string): boolean {
+  return isPlainInteger(text) && parseLong(text) !== undefined;
+}
+
+/** Like `parseLong`, but accepts `2.0`. It refuses `2.000` if points may be thousands separators. */
 export function parseWholeNumber(text: string, mark: DecimalMark): number | bigint | undefined {
   if (mark === ',' && /^[+-]?[1-9]\d{0,2}\.000$/.test(text)) return undefined;
   return parseLong(text.replace(/\.0*$/, ''));
 }
 
-/** A number with this decimal mark,, and perhaps with its thousands grouped. */
+/** Parses a number with this decimal mark and optional thousands separators. */
 export function parseDouble(text: string, mark: DecimalMark): number | undefined {
-  if (text.length > LONGEST_NUMBER) return undefined;
+  if (text.length > MAX_NUMBER_CHARACTERS) return undefined;
   if (NUMBERS[mark].test(text)) {
     const plain = mark === '.' ? Number(text) : NaN;
     if (!Number.isNaN(plain)) return plain;

@@ -1,19 +1,21 @@
+// Fast paths that read the commonest spellings of numbers and dates straight from bytes.
 import { daysSince1970, MICROS_PER_DAY } from '../../../engine/data/columns/values.ts';
 import { SPACE } from '../input/bytes.ts';
 
 const ZERO = 48;
 const MINUS = 45;
+const [COLON, POINT, LETTER_T, LETTER_Z] = new TextEncoder().encode(':.TZ');
 
 export const NO_DECIMAL_MARK = -1;
 
-/** Up to here the digits are exact in a double, and one division by a power of ten rounds as `Number` would. */
+/** This many digits are exact in a double, so one division by a power of ten rounds as `Number` would. */
 const MAX_DIGITS = 15;
 const INT32_DIGITS = 9;
 const POWERS_OF_TEN = Float64Array.from({ length: MAX_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 
 /**
- * Reads digits, with a minus and a fraction if any, into `target[index]`. Gives the position after them, or -1 for any
- * spelling that needs more thought, such as `007`.
+ * Reads digits, with an optional minus and fraction, into `target[index]`. Returns the position after them, or -1 for a
+ * spelling that needs the general parser, such as `007`.
  */
 export function readPlainNumber(
   bytes: Uint8Array,
@@ -63,8 +65,6 @@ function readDecimal(
   return position;
 }
 
-const [COLON, POINT, LETTER_T, LETTER_Z] = new TextEncoder().encode(':.TZ');
-
 /** NaN unless all `count` bytes are digits. */
 function digitsAt(bytes: Uint8Array, start: number, count: number): number {
   let value = 0;
@@ -77,8 +77,8 @@ function digitsAt(bytes: Uint8Array, start: number, count: number): number {
 }
 
 /**
- * Reads `2024-01-02` into `target[index]` as days, or as a timestamp in microseconds, which may then go on like
- * `T03:04:05.678Z`. Gives the position after it, or -1.
+ * Reads `2024-01-02` into `target[index]` as days, or with `isTimestamp` as microseconds, in which case a time such as
+ * `T03:04:05.678Z` may follow. Returns the position after it, or -1.
  */
 export function readPlainDate(
   bytes: Uint8Array,

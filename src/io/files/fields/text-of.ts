@@ -1,18 +1,18 @@
 import { elementType, fieldsOf } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { microsToMillis, MILLIS_PER_DAY, type Long, type Value } from '../../../engine/data/columns/values.ts';
-import { parseMoment } from './dates.ts';
+import { parseDateTime } from './dates.ts';
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d)/;
 
-/** JSON has no dates and no NaN, so they travel as strings. */
+/** The type that a JSON string stands for. JSON has no dates and no NaN, so they are written as strings. */
 export function scalarKindOfText(text: string): 'double' | 'date' | 'timestamp' | 'string' {
   if (text === 'NaN' || text === 'Infinity' || text === '-Infinity') return 'double';
-  const moment = ISO_DATE.test(text) ? parseMoment(text, 'ymd') : undefined;
-  return !moment ? 'string' : moment.micros === undefined ? 'date' : 'timestamp';
+  const dateTime = ISO_DATE.test(text) ? parseDateTime(text, 'ymd') : undefined;
+  return !dateTime ? 'string' : dateTime.micros === undefined ? 'date' : 'timestamp';
 }
 
-/** Always with a point or an exponent, so that it is read back as a double. */
+/** Always writes a point or an exponent, so that the text is read back as a double. */
 function doubleText(value: number): string {
   if (Object.is(value, -0)) return '-0.0';
   return Number.isInteger(value) && Math.abs(value) < 1e21 ? `${value}.0` : String(value);
@@ -25,7 +25,7 @@ function timestampText(micros: Long): string {
   return rest === 0 ? text : `${text.slice(0, -1)}${String(rest).padStart(3, '0')}Z`;
 }
 
-/** A value that is not null, as text from which its type can be told again. Nested values are JSON. */
+/** Formats a value that is not null, so that its type can be inferred from the text. Nested values are JSON. */
 export function textOf(value: Value, type: DataType): string {
   switch (type.kind) {
     case 'double':
@@ -43,7 +43,10 @@ export function textOf(value: Value, type: DataType): string {
   }
 }
 
-/** Text that would be read as a date or as NaN has its first letter escaped, which to other programs is the same text. */
+/**
+ * Escapes the first character of text that looks like a date or NaN. Our reader then keeps it as text, and other
+ * programs read the same string.
+ */
 function jsonString(text: string): string {
   const json = JSON.stringify(text);
   if (scalarKindOfText(text) === 'string') return json;

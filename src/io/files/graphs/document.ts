@@ -5,7 +5,7 @@ import { LONG, STRING } from '../../../engine/data/columns/data-types.ts';
 import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
 import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
 import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
-import { isPlainInteger, parseLong } from '../fields/numbers.ts';
+import { isPlainLong, parseLong } from '../fields/numbers.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { MIN_SPLITS } from '../input/splits.ts';
 import type { Json } from '../json/parser.ts';
@@ -19,7 +19,9 @@ export interface DocumentTable {
   batches: Batch[];
 }
 
-/** So that an executor's own heap, which holds them while it parses, is never in danger. */
+/**
+ * The limit for vertices, and for edges. It protects the executor's JavaScript heap, which holds them while it parses.
+ */
 export const MAX_ELEMENTS = 5_000_000;
 
 /** Vertices or edges by column: their ids, and whatever attributes any of them has. */
@@ -35,7 +37,7 @@ export class Elements {
     return this.ids[0].length;
   }
 
-  /** Makes the column, and has it hold `kinds` even if no value turns up. */
+  /** Creates the attribute's column if it is new, with the types in `kinds` even if it never gets a value. */
   declare(name: string, kinds = 0): { shape: Shape; values: Json[] } {
     if (!this.attributes.has(name)) {
       if (this.attributes.size === MAX_INFERRED_FIELDS)
@@ -60,7 +62,7 @@ export class Elements {
     }
   }
 
-  /** Gives `value` to those that lack an attribute which others have. */
+  /** Gives `value` to the elements that lack the attribute, if any element has it. */
   fillIn(name: string, value: Json): void {
     const attribute = this.attributes.get(name);
     if (!attribute) return;
@@ -106,13 +108,13 @@ export class Elements {
 export class GraphDocument {
   readonly vertices = new Elements(['id']);
   readonly edges = new Elements(['src', 'dst']);
-  /** Of the edges that do not say. */
+  /** The direction of edges that do not state their own. */
   isDirected = false;
   /** Whether ids are text even if they all look like numbers. */
   hasTextIds = false;
   /** Where the parser is, for errors. */
   line: () => number | undefined = () => undefined;
-  readonly remarks = new Set<string>();
+  readonly warnings = new Set<string>();
   readonly vertexIds = new Set<string>();
   private readonly directions: (boolean | undefined)[] = [];
 
@@ -130,8 +132,11 @@ export class GraphDocument {
     this.directions.push(isDirected);
   }
 
-  /** A graph with edges of both kinds is directed, with an edge each way for an undirected one, unless `wanted` is false. */
-  settleDirection(wanted: boolean | undefined): boolean {
+  /**
+   * Decides whether the graph is directed. One with edges of both kinds is, unless `wanted` is false, and each of its
+   * undirected edges becomes an edge each way.
+   */
+  resolveDirection(wanted: boolean | undefined): boolean {
     const directions = this.directions.map((direction) => direction ?? this.isDirected);
     const hasDirected = directions.includes(true);
     if (!hasDirected || !directions.includes(false) || wanted === false)
@@ -141,15 +146,14 @@ export class GraphDocument {
       if (!isDirected && sources[edge] !== targets[edge])
         this.edges.add([targets[edge], sources[edge]], this.edges.attributesAt(edge));
     });
-    this.remarks.add(
+    this.warnings.add(
       'it has both directed and undirected edges, so each undirected one became an edge in each direction.',
     );
     return true;
   }
 
   idType(): DataType {
-    const isLong = (id: string): boolean => isPlainInteger(id) && parseLong(id) !== undefined;
-    return !this.hasTextIds && [...this.vertices.ids, ...this.edges.ids].every((ids) => ids.every(isLong))
+    return !this.hasTextIds && [...this.vertices.ids, ...this.edges.ids].every((ids) => ids.every(isPlainLong))
       ? LONG
       : STRING;
   }

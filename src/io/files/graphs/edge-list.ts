@@ -6,14 +6,14 @@ import { defineTask } from '../../../engine/core/executor/task.ts';
 import { fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { readRows } from '../read-table.ts';
-import { remember } from '../input/cached-metadata.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 
 export const TWO_KINDS_OF_VERTEX =
   'its two columns number different things, such as users and items, so equal ids are not the same vertex. ' +
   'Read it with spark.read.ratings, or pass { directed: true } to join equal ids all the same.';
 
-/** Stops at the first value that shows the column to be about something else. */
+/** Collects the directions that a column names. It stops at the first value that is no direction. */
 const findEdgeTypes = defineTask('files.edgeTypes', (task, column: number, { rows, columns }: Batch) => {
   const typeAt = valueReader(task.heap, columns[column], STRING);
   const types = new Set<string>();
@@ -32,8 +32,8 @@ async function directionInTypeColumn(
 ): Promise<boolean | undefined> {
   const column = schema.findIndex((field) => field.name.toLowerCase() === 'type' && field.type.kind === 'string');
   if (column < 0) return undefined;
-  const survey = job.dataset({ name: 'Find the direction', task: findEdgeTypes, shared: column, partitions });
-  const types = new Set((await remember(job, survey, 'types')).flat());
+  const found = job.dataset({ name: 'Find the direction', task: findEdgeTypes, shared: column, partitions });
+  const types = new Set((await cachedMetadata(job, found, 'types')).flat());
   if (types.has('other')) return undefined;
   if (types.size < 2) return !types.has('undirected');
   throw fileError(

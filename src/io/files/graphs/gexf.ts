@@ -32,7 +32,7 @@ export async function parseGexf(task: TaskContext, source: Source, graph: GraphD
   await parseXml(task, source, graph, {
     open(name, tag) {
       if (tag.start ?? tag.end ?? tag.timestamp) {
-        graph.remarks.add(
+        graph.warnings.add(
           'the graph changes over time. It was read with every vertex and edge, and the last value of each attribute.',
         );
       }

@@ -42,7 +42,7 @@ class GmlParser {
     this.position++;
   }
 
-  /** A key that comes again makes an array. */
+  /** A repeated key makes an array. */
   list(depth: number): JsonObject {
     const members: JsonObject = new Map();
     this.eachKey(depth, (key) => {

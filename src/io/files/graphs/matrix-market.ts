@@ -10,11 +10,11 @@ import { layoutOf, readDelimited } from '../delimited/read-delimited.ts';
 import { excerpt, fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
-import { remember } from '../input/cached-metadata.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { TWO_KINDS_OF_VERTEX } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 
-/** Less than any graph needs, so that only a size that cannot fit is refused. */
+/** A lower bound, so that only a size that cannot fit is refused. */
 const MIN_BYTES_PER_VERTEX = 16;
 
 const numberVertices = defineTask('files.numberVertices', (task, _: undefined, { from, to }: Range): Batch => {
@@ -68,7 +68,7 @@ export async function readMatrixMarket(
   }
   const { partitions } = rows.table;
   const check = job.dataset({ name: 'Check the indices', task: findStrayIndex, shared: size, partitions });
-  const stray = (await remember(job, check, 'stray')).find((index) => index !== undefined);
+  const stray = (await cachedMetadata(job, check, 'stray')).find((index) => index !== undefined);
   if (stray) throw fileError(name, `an entry has the index ${stray}, but indices run from 1 to ${size}. Correct it.`);
   const ids = job.dataset({
     name: 'Number the vertices',

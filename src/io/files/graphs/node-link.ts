@@ -63,7 +63,7 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
       ? new Map(edge.slice(0, 3).map((part, i) => [['source', 'target', 'weight'][i], part]))
       : edge;
     const isUndirected = attributes.get('undirected') === true;
-    for (const bookkeeping of ['key', 'undirected']) attributes.delete(bookkeeping);
+    for (const reserved of ['key', 'undirected']) attributes.delete(reserved);
     const flat = flatten(attributes);
     hasNumericEnds &&= typeof flat.get('source') !== 'string';
     graph.addEdge(

@@ -18,9 +18,9 @@ class PajekParser {
   /** Empty before the vertices, and `other` once a section has begun that is not about this network. */
   private section = '';
   private size = 0;
-  /** In a network of two kinds of vertex, a matrix's columns start after the first kind. */
-  private firstKindSize = 0;
-  private matrixCells = 0;
+  /** In a two-mode network, a matrix's columns start after the vertices of the first mode. */
+  private firstModeSize = 0;
+  private matrixEntries = 0;
   private relation: string | undefined;
 
   constructor(private readonly graph: GraphDocument) {}
@@ -44,7 +44,7 @@ class PajekParser {
   private startSection([keyword, ...rest]: string[]): void {
     const section = keyword.toLowerCase();
     if (section === '*vertices' && this.section === '') {
-      [this.size, this.firstKindSize] = [Number(rest[0]), Number(rest[1]) || 0];
+      [this.size, this.firstModeSize] = [Number(rest[0]), Number(rest[1]) || 0];
       if (!Number.isInteger(this.size) || this.size > MAX_ELEMENTS) {
         throw new Unreadable(
           `*Vertices must be followed by their number, up to the limit of ${countOf(MAX_ELEMENTS, 'vertex', 'vertices')}.`,
@@ -53,11 +53,11 @@ class PajekParser {
       this.section = section;
     } else if (EDGE_SECTIONS.includes(section)) {
       this.section = section;
-      this.matrixCells = 0;
+      this.matrixEntries = 0;
       this.relation = rest[0]?.startsWith(':') ? (rest[1] ?? rest[0].slice(1)).replaceAll('"', '') : undefined;
       this.graph.isDirected = !section.startsWith('*edges');
     } else if (this.section !== '') {
-      this.graph.remarks.add(
+      this.graph.warnings.add(
         `only its first network was read, up to ${excerpt(keyword)} on line ${this.graph.line()}.`,
       );
       this.section = 'other';
@@ -80,12 +80,12 @@ class PajekParser {
   }
 
   private readMatrixRow(words: string[]): void {
-    const width = this.size - this.firstKindSize;
+    const width = this.size - this.firstModeSize;
     for (const word of words) {
       if (!isNumber(word)) throw new Unreadable(`the matrix has ${excerpt(word)}, which is not a number.`);
-      const cell = this.matrixCells++;
+      const entry = this.matrixEntries++;
       if (Number(word) !== 0)
-        this.addEdge(`${Math.floor(cell / width) + 1}`, `${this.firstKindSize + (cell % width) + 1}`, word);
+        this.addEdge(`${Math.floor(entry / width) + 1}`, `${this.firstModeSize + (entry % width) + 1}`, word);
     }
   }
 

@@ -2,7 +2,7 @@ import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
-import { remember } from '../input/cached-metadata.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError, Unreadable } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
 import { MAX_DOCUMENT_BYTES } from '../input/limits.ts';
@@ -29,7 +29,7 @@ export type DocumentFormat = keyof typeof PARSERS;
 type Side = 'vertices' | 'edges';
 
 interface ParsedDocument extends Record<Side, Batch[]> {
-  facts: Record<Side, Schema> & { directed: boolean; remarks: string[] };
+  metadata: Record<Side, Schema> & { directed: boolean; warnings: string[] };
 }
 
 async function parse(
@@ -40,15 +40,15 @@ async function parse(
   const graph = new GraphDocument();
   try {
     await PARSERS[format](task, source, graph);
-    directed = graph.settleDirection(directed);
+    directed = graph.resolveDirection(directed);
   } catch (error) {
     throw error instanceof Unreadable ? fileError(source.name, error.message, graph.line()) : error;
   }
   const idType = graph.idType();
   const [vertices, edges] = [graph.vertices, graph.edges].map((elements) => elements.toTable(task, idType));
   task.rows = graph.edges.count;
-  const facts = { vertices: vertices.schema, edges: edges.schema, directed, remarks: [...graph.remarks] };
-  return { vertices: vertices.batches, edges: edges.batches, facts };
+  const metadata = { vertices: vertices.schema, edges: edges.schema, directed, warnings: [...graph.warnings] };
+  return { vertices: vertices.batches, edges: edges.batches, metadata };
 }
 
 const parseDocument = defineTask('files.parseDocument', parse);
@@ -58,7 +58,7 @@ const pickBatch = defineTask(
   (task, { document, side }: { document: ParsedDocument; side: Side }) => document[side][task.partition],
 );
 
-/** These formats cannot be cut into pieces, so one executor parses the whole file. */
+/** These formats cannot be split, so one executor parses the whole file. */
 export async function readDocument(
   job: Job,
   { name, parts }: Input,
@@ -87,10 +87,10 @@ export async function readDocument(
     partitions: [parts[0].source],
     retention: 'kept',
   });
-  const [facts] = await remember(job, parsed, 'facts');
-  for (const remark of facts.remarks) job.notify(`${name}: ${remark}`);
+  const [metadata] = await cachedMetadata(job, parsed, 'metadata');
+  for (const warning of metadata.warnings) job.notify(`${name}: ${warning}`);
   const table = (side: Side): Table => ({
-    schema: facts[side],
+    schema: metadata[side],
     partitions: job.dataset({
       name: `List the ${side}`,
       task: pickBatch,
@@ -98,5 +98,5 @@ export async function readDocument(
       partitions: MIN_SPLITS,
     }).blocks,
   });
-  return { vertices: table('vertices'), edges: table('edges'), directed: facts.directed };
+  return { vertices: table('vertices'), edges: table('edges'), directed: metadata.directed };
 }

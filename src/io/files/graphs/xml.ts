@@ -17,10 +17,10 @@ export interface XmlHandler {
   close(name: string, text: string): void;
 }
 
-/** Our writers note, under this prefix, what the formats cannot say. Other programs ignore it. */
+/** The namespace prefix under which our writers record what the formats cannot express. Other programs ignore it. */
 export const OWN_PREFIX = 'kindling';
 
-/** Streams a file through a parser that expands no entity of the file's own, and fetches nothing. */
+/** Streams a file through a parser that expands no custom entities and fetches nothing. */
 export async function parseXml(
   task: TaskContext,
   source: Source,
@@ -59,7 +59,7 @@ export async function parseXml(
       graph.line = () => undefined;
       throw new Unreadable(notInEncoding('UTF-8'));
     }
-    // Strictly, not even a blank line may come before the declaration.
+    // XML allows nothing before the declaration, so leading white space is moved behind it.
     parser.write(hasBegun ? chunk : chunk.replace(/^(\s+)(<\?xml.*?\?>)/, '$2$1'));
     hasBegun = true;
   }
@@ -76,7 +76,7 @@ export function asText(text: string): Json {
   return scalarKindOfText(text) === 'string' ? text : new Verbatim(text);
 }
 
-/** `[a, 'b, c']`, `a, b` or `a|b`. */
+/** Splits a list written as `[a, 'b, c']`, `a, b` or `a|b`. */
 function splitList(text: string): string[] {
   const inner = text.trim().replace(/^\[(.*)\]$/s, '$1');
   const items = inner.match(/\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,|;]+)/g) ?? [];
@@ -130,12 +130,12 @@ export class Declarations {
     this.set(this.defaults, id, text);
   }
 
-  /** For a new vertex or edge. */
+  /** The default attributes for a new vertex or edge. */
   start(): Attributes {
     return new Map(this.defaults);
   }
 
-  /** One that was not declared is text, under its id. */
+  /** Sets an attribute. One that was not declared is text, and is named by its id. */
   set(attributes: Attributes, id: string, text: string): void {
     const { name, type } = this.byId.get(id) ?? { name: id, type: 'string' };
     attributes.set(name, typedValue(name, type, text));

@@ -23,7 +23,7 @@ export function byteOrderMarkLength(bytes: Uint8Array): number {
   return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? BYTE_ORDER_MARK_BYTES : 0;
 }
 
-/** Where the line that `position` is in ends, before its line break. */
+/** The end of the line that contains `position`, before its line break. */
 export function endOfLine(bytes: Uint8Array, position: number): number {
   while (position < bytes.length && bytes[position] !== LF && bytes[position] !== CR) position++;
   return position;

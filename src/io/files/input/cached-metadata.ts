@@ -2,10 +2,15 @@ import type { Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 
 /**
- * One field, free of slices, of each of a dataset's blocks, kept apart from them. Every action lowers its readers again,
- * and must learn a file's columns without parsing it again when only what was built from it is still in memory.
+ * Collects the property `key`, which must hold no slices, from each block of a dataset, and caches it separately. Every
+ * action lowers its readers again, and this tells it a file's columns without another parse, even after the parsed
+ * blocks were evicted.
  */
-export async function remember<T, Key extends keyof T>(job: Planner, dataset: Dataset<T>, key: Key): Promise<T[Key][]> {
+export async function cachedMetadata<T, Key extends keyof T>(
+  job: Planner,
+  dataset: Dataset<T>,
+  key: Key,
+): Promise<T[Key][]> {
   const fields = job.procedure(
     dataset.name,
     async (procedure) => ((await procedure.summarize(dataset)) as T[]).map((block) => block[key]),

@@ -7,10 +7,10 @@ export function fileError(name: string, message: string, line?: number): Kindlin
   return new KindlingError(`${place}: ${message}`, { file: { name, line } });
 }
 
-/** Thrown where the cause is known but the file and line are not. Whoever knows them turns it into a `fileError`. */
+/** Thrown by code that knows the cause but not the file and line. A caller turns it into a `fileError`. */
 export class Unreadable extends Error {}
 
-/** Runs `read`, and adds the place to an `Unreadable` that it throws. */
+/** Runs `read`, and adds the file and line to an `Unreadable` that it throws. */
 export function inFile<T>(name: string, read: () => T, line?: number): T {
   try {
     return read();
@@ -30,9 +30,9 @@ export function notInEncoding(encoding: string): string {
   );
 }
 
-const LONGEST_EXCERPT = 60;
+const MAX_EXCERPT_CHARACTERS = 60;
 
 /** A file's text, quoted and shortened for a message. */
 export function excerpt(text: string): string {
-  return JSON.stringify(text.length > LONGEST_EXCERPT ? `${text.slice(0, LONGEST_EXCERPT)}…` : text);
+  return JSON.stringify(text.length > MAX_EXCERPT_CHARACTERS ? `${text.slice(0, MAX_EXCERPT_CHARACTERS)}…` : text);
 }

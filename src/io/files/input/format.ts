@@ -12,17 +12,17 @@ export const FORMAT_NAMES = {
 
 export type Format = keyof typeof FORMAT_NAMES;
 
-/** What a file's first bytes show it to be. `refusal` says why no reader takes it. */
-export type Identity = { format: Format | 'gzip' } | { refusal: string };
+/** A file's format according to its first bytes, or the reason that no reader accepts it. */
+export type Detection = { format: Format | 'gzip' } | { refusal: string };
 
-export const IDENTIFYING_BYTES = 65_536;
+export const DETECTION_BYTES = 65_536;
 
 const SIGNATURE_BYTES = 512;
 
 const UNPACK = 'Unpack it first: of compressed files, only gzip is read directly.';
 
 /* oxlint-disable no-control-regex -- These match the first bytes of binary files. */
-const SIGNATURES: [RegExp, Identity][] = [
+const SIGNATURES: [RegExp, Detection][] = [
   [/^\x1f\x8b/, { format: 'gzip' }],
   [/^PAR1[\x00-\x08\x0e-\x1f]/, { format: 'parquet' }],
   [/^PK\x03\x04/, { refusal: 'this is a ZIP archive or an Excel workbook. Unpack it, or save the sheet as CSV.' }],
@@ -34,7 +34,7 @@ const SIGNATURES: [RegExp, Identity][] = [
 ];
 /* oxlint-enable no-control-regex */
 
-const OPENINGS: [RegExp, Identity][] = [
+const OPENINGS: [RegExp, Detection][] = [
   [/^<(!doctype html|html)/i, { refusal: 'this is a web page, not a data file. Download the raw file instead.' }],
   [/^(?=<)[^]*?<(\w+:)?gexf[\s>]/, { format: 'gexf' }],
   [/^(?=<)[^]*?<(\w+:)?graphml[\s>]/, { format: 'graphml' }],
@@ -50,8 +50,8 @@ const OPENINGS: [RegExp, Identity][] = [
   [/^[ \t]*graph\s*\[/im, { format: 'gml' }],
 ];
 
-/** Goes by content alone, since files are so often misnamed. */
-export function identify(head: Uint8Array): Identity {
+/** Uses the content alone, since files are often misnamed. */
+export function detectFormat(head: Uint8Array): Detection {
   const bytesAsText = String.fromCharCode(...head.subarray(0, SIGNATURE_BYTES));
   const text = new TextDecoder().decode(head).trimStart();
   const match = SIGNATURES.find(([start]) => start.test(bytesAsText)) ?? OPENINGS.find(([start]) => start.test(text));

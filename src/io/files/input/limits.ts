@@ -1,14 +1,14 @@
 const MIB = 2 ** 20;
 
-/** A line, or a record with quoted line breaks. */
+/** The limit for a line, or for a record with quoted line breaks. */
 export const MAX_RECORD_BYTES = 16 * MIB;
 
 export const MAX_COLUMNS = 20_000;
 
-/** Of arrays and objects in JSON, lists in GML and elements in XML. */
+/** The limit for arrays and objects in JSON, lists in GML and elements in XML. */
 export const MAX_NESTING_DEPTH = 100;
 
-/** GEXF, GraphML, GML, Pajek and node-link JSON, which one executor reads into its own heap. */
+/** The limit for GEXF, GraphML, GML, Pajek and node-link JSON, which one executor reads into its own heap. */
 export const MAX_DOCUMENT_BYTES = 256 * MIB;
 
 /** Columns seldom take less than a quarter of the text they were parsed from. */

@@ -2,14 +2,14 @@ import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { remember } from './cached-metadata.ts';
+import { cachedMetadata } from './cached-metadata.ts';
 import { fileError } from './errors.ts';
-import { identify, IDENTIFYING_BYTES, type Format, type Identity } from './format.ts';
+import { detectFormat, DETECTION_BYTES, type Format, type Detection } from './format.ts';
 import { maxFileBytes, maxUnpackedBytes } from './limits.ts';
 import { readBytes, sourceOf, type Source } from './source.ts';
 import { unpack } from './unpack.ts';
 
-/** One file, with any gzip and other encoding taken off. */
+/** One file, after any decompression and conversion to UTF-8. */
 export interface Part {
   name: string;
   size: number;
@@ -23,11 +23,11 @@ export interface Input {
   parts: Part[];
 }
 
-const identifyPart = defineTask('files.identify', async (task, _: undefined, source: Source) => ({
-  identity: { ...identify(await readBytes(task, source, 0, IDENTIFYING_BYTES)), size: source.size },
+const detectPart = defineTask('files.identify', async (task, _: undefined, source: Source) => ({
+  detection: { ...detectFormat(await readBytes(task, source, 0, DETECTION_BYTES)), size: source.size },
 }));
 
-/** Opens a file or folder, and tells its format. Text in another `encoding` becomes UTF-8. */
+/** Opens a file or folder, and detects its format. Text in another `encoding` is converted to UTF-8. */
 export async function openInput(job: Job, name: string, encoding?: string): Promise<Input> {
   const opened = await job.openFile(name);
   const limit = maxFileBytes(job.memoryBudget);
@@ -38,14 +38,18 @@ export async function openInput(job: Job, name: string, encoding?: string): Prom
         'Read a part of it.',
     );
   }
-  const identifyAll = (partitions: (Source | Block<Source>)[]): Promise<(Identity & { size: number })[]> =>
-    remember(job, job.dataset({ name: `Open ${name}`, task: identifyPart, shared: undefined, partitions }), 'identity');
+  const detectAll = (partitions: (Source | Block<Source>)[]): Promise<(Detection & { size: number })[]> =>
+    cachedMetadata(
+      job,
+      job.dataset({ name: `Open ${name}`, task: detectPart, shared: undefined, partitions }),
+      'detection',
+    );
 
   const files = (opened.parts ?? [opened]).map(sourceOf);
   const foreign = encoding && new TextDecoder(encoding).encoding !== 'utf-8' ? encoding : undefined;
-  let identities = await identifyAll(files);
+  let detections = await detectAll(files);
   let sources: (Source | Block<Source>)[] = files;
-  const gzipped = identities.map((identity) => 'format' in identity && identity.format === 'gzip');
+  const gzipped = detections.map((detection) => 'format' in detection && detection.format === 'gzip');
   if (foreign || gzipped.includes(true)) {
     sources = [
       ...job.dataset({
@@ -55,15 +59,15 @@ export async function openInput(job: Job, name: string, encoding?: string): Prom
         partitions: files.map((source, i) => ({ source, gzip: gzipped[i], encoding: foreign })),
       }).blocks,
     ];
-    identities = await identifyAll(sources);
+    detections = await detectAll(sources);
   }
 
-  const formats = identities.map((identity, i) => {
-    if ('refusal' in identity) throw fileError(files[i].name, identity.refusal);
-    if (identity.format === 'gzip') throw fileError(files[i].name, 'it was compressed twice. Unpack it first.');
-    return identity.format;
+  const formats = detections.map((detection, i) => {
+    if ('refusal' in detection) throw fileError(files[i].name, detection.refusal);
+    if (detection.format === 'gzip') throw fileError(files[i].name, 'it was compressed twice. Unpack it first.');
+    return detection.format;
   });
-  const parts = files.map((file, i) => ({ name: file.name, size: identities[i].size, source: sources[i] }));
+  const parts = files.map((file, i) => ({ name: file.name, size: detections[i].size, source: sources[i] }));
   // Spark writes an empty part file for an empty partition.
   const first = Math.max(
     0,

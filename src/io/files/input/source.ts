@@ -12,7 +12,7 @@ export function sourceOf(file: FileRef): Source {
   return { name: file.name, size: file.size, file };
 }
 
-/** A private copy, which decoders accept. `end` may lie past the last byte. */
+/** Returns a copy outside the shared memory, as decoders require. `end` may lie past the last byte. */
 export async function readBytes(task: TaskContext, source: Source, start: number, end: number): Promise<Uint8Array> {
   end = Math.min(end, source.size);
   if (start >= end) return new Uint8Array(0);

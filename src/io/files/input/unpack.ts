@@ -5,33 +5,33 @@ import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { fileError, notInEncoding } from './errors.ts';
 import { CHUNK_BYTES, readBytes, streamBytes, type Source } from './source.ts';
 
-export interface Unpacking {
+export interface UnpackInput {
   source: Source;
   gzip: boolean;
   /** Absent for UTF-8. */
   encoding?: string;
 }
 
-/** Deflate cannot shrink anything by more than this. */
-const GREATEST_GZIP_RATIO = 1032;
+/** The highest compression ratio that deflate can reach. */
+const MAX_GZIP_RATIO = 1032;
 
-/** Small, so that one step of a file that expands a thousandfold is small too. */
+/** The input of one step is small, since its output can be a thousand times larger. */
 const GZIP_STEP_BYTES = 65_536;
 
-function tooLarge({ name }: Source, limit: number, doubt = ''): KindlingError {
+function tooLarge({ name }: Source, limit: number, caveat = ''): KindlingError {
   return fileError(
     name,
-    `it unpacks to more than ${formatBytes(limit)}, which is half the memory budget${doubt}. ` +
+    `it unpacks to more than ${formatBytes(limit)}, which is half the memory budget${caveat}. ` +
       'Unpack it to a plain UTF-8 file first, which is read in pieces.',
   );
 }
 
-/** A gzip file ends with its unpacked size, less any multiple of 4 GiB. */
+/** A gzip file ends with its unpacked size modulo 4 GiB. */
 async function checkStatedSize(task: TaskContext, source: Source, limit: number): Promise<void> {
   if (source.size < 4) return;
   const trailer = await readBytes(task, source, source.size - 4, source.size);
   const stated = new DataView(trailer.buffer, trailer.byteOffset).getUint32(0, true);
-  if (stated > limit && stated <= source.size * GREATEST_GZIP_RATIO) {
+  if (stated > limit && stated <= source.size * MAX_GZIP_RATIO) {
     throw tooLarge(source, limit, ', or else it was cut short');
   }
 }
@@ -70,10 +70,10 @@ async function* toUtf8(name: string, parts: AsyncIterable<Uint8Array>, encoding:
   yield recode();
 }
 
-/** Turns a file that can only be read from its start into UTF-8 in shared memory, which can be read in pieces. */
+/** Converts a file that can only be read sequentially to UTF-8 in shared memory, which can be split. */
 export const unpack = defineTask(
   'files.unpack',
-  async (task, { limit }: { limit: number }, { source, gzip, encoding }: Unpacking): Promise<Source> => {
+  async (task, { limit }: { limit: number }, { source, gzip, encoding }: UnpackInput): Promise<Source> => {
     if (gzip) await checkStatedSize(task, source, limit);
     const raw = gzip ? gunzip(task, source) : streamBytes(task, source);
     const chunks: Slice<'u8'>[] = [];

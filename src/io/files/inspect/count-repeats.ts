@@ -18,7 +18,7 @@ const countInPartition = defineTask('files.countRepeats', (task, _: undefined, p
     partition.offsets,
     partition.localSources,
   ].map((slice) => task.heap.view(slice));
-  // For each source, one more than the last target that it was seen with.
+  // For each source, the last target that it had an edge to, plus 1.
   const [lastTarget] = allocateZeros(task, 'i32', sources.length);
   const repeats = { loops: 0, duplicates: 0 };
   for (let target = 0; target < targets.length; target++) {

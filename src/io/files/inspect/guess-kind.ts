@@ -8,7 +8,7 @@ export type FileKind = 'graph' | 'ratings' | 'table';
 
 const RATINGS_FILE = /rating|review|(^|\/)u[\dab]?\.(data|base|test)/i;
 const GRAPH_FILE = /edge|link|graph|network|friend|follow/i;
-const HIGHEST_RATING = 10;
+const MAX_RATING = 10;
 
 export function kindByNames(names: string[]): FileKind | undefined {
   const has = (role: Role): boolean => findByName(role, names) >= 0;
@@ -20,7 +20,7 @@ export function kindByNames(names: string[]): FileKind | undefined {
     : undefined;
 }
 
-/** Guesses from the layout that the file has as an edge list. */
+/** Guesses a file's kind from the layout that it has when read as an edge list. */
 export function kindByLayout(name: string, { names, hasHeader, dialect, preamble, firstRows }: Layout): FileKind {
   const named = kindByNames(names);
   if (named) return named;
@@ -33,7 +33,7 @@ export function kindByLayout(name: string, { names, hasHeader, dialect, preamble
     names.length > 2 &&
     column(2)
       .map((text) => Number(text.replace(',', '.')))
-      .every((stars) => stars >= 0 && stars <= HIGHEST_RATING && Number.isInteger(stars * 2));
+      .every((stars) => stars >= 0 && stars <= MAX_RATING && Number.isInteger(stars * 2));
   if (RATINGS_FILE.test(name) || (dialect.separator === '::' && names.length > 2)) return 'ratings';
   if (GRAPH_FILE.test(name)) return 'graph';
   if (hasStars && !hasHeader && preamble.length === 0 && (names.length === 4 || dialect.separator !== ' '))

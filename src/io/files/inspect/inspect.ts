@@ -1,4 +1,4 @@
-// What the import view asks of the engine. It reads a file just as a cell would, so the cell then finds the results kept.
+// Inspects a file for the import view. It reads the file exactly as a cell would, so the cell finds the results cached.
 import { CancelledError, toErrorData, type ErrorData } from '../../../engine/core/common/errors.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
@@ -66,7 +66,7 @@ async function preview(job: Job, table: Table, totalRows: number): Promise<Inspe
   return { columns: schema.map(({ name, type }) => ({ name, type: typeName(type) })), rows, totalRows };
 }
 
-/** Nothing if the file cannot be read for that purpose, which the read itself will then explain. */
+/** Returns undefined if the file cannot be read for that purpose. The read itself reports why. */
 function tryLayout(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Layout | undefined> {
   return layoutOf(job, input, { settings, purpose }).catch(() => undefined);
 }
@@ -79,7 +79,7 @@ async function guessKind(job: Job, input: Input, settings: ReadSettings): Promis
   return layout ? kindByLayout(input.name, layout) : 'table';
 }
 
-/** The guesses alone, so that they can be corrected even when the read fails. */
+/** Describes the guesses without the rows, so that the user can correct them even when the read fails. */
 async function describeColumns(
   job: Job,
   input: Input,

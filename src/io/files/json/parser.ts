@@ -36,7 +36,7 @@ export const TOO_DEEP = `it is nested more than the limit of ${MAX_NESTING_DEPTH
 /** Up to this length, building ASCII text by hand beats the call to a decoder. */
 const SHORT_TEXT = 24;
 
-/** Names come again in every record, and one string for them all is hashed only once. */
+/** A cache of short strings. Keys recur in every record, and a `Map` hashes a reused string only once. */
 const recentTexts = Array.from({ length: 4096 }, () => '');
 
 const wholeNumber = new Float64Array(1);

@@ -6,7 +6,7 @@ import { STRING } from '../../../engine/data/columns/data-types.ts';
 import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
 import type { Field } from '../../../engine/data/columns/types.ts';
 import { afterLineBreak, decodeText, endOfLine } from '../input/bytes.ts';
-import { remember } from '../input/cached-metadata.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { readBytes, type Source } from '../input/source.ts';
@@ -45,8 +45,8 @@ function takeValue(value: Json, line: number, faults: SplitFaults, take: TakeRec
     );
 }
 
-async function parseLines(task: TaskContext, piece: JsonSplit, faults: SplitFaults, take: TakeRecord): Promise<void> {
-  const { bytes, start, limit, isCutShort } = await withLines(task, piece.source, piece, (lines) => lines);
+async function parseLines(task: TaskContext, split: JsonSplit, faults: SplitFaults, take: TakeRecord): Promise<void> {
+  const { bytes, start, limit, isCutShort } = await withLines(task, split.source, split, (lines) => lines);
   for (let position = start; position < limit; faults.lines++) {
     if (faults.lines % 1024 === 0) task.checkCancelled();
     const end = endOfLine(bytes, position);
@@ -87,10 +87,10 @@ async function parseRun(
   }
 }
 
-async function parseRecords(task: TaskContext, piece: JsonSplit, take: TakeRecord): Promise<SplitFaults> {
+async function parseRecords(task: TaskContext, split: JsonSplit, take: TakeRecord): Promise<SplitFaults> {
   const faults = noFaults();
   try {
-    await (piece.isLines ? parseLines : parseRun)(task, piece, faults, take);
+    await (split.isLines ? parseLines : parseRun)(task, split, faults, take);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     faults.fatal = { line: faults.lines, cause: error.message };
@@ -98,21 +98,21 @@ async function parseRecords(task: TaskContext, piece: JsonSplit, take: TakeRecor
   return faults;
 }
 
-const surveyPiece = defineTask('files.surveyJson', async (task, _: undefined, piece: JsonSplit) => {
+const inferShape = defineTask('files.surveyJson', async (task, _: undefined, split: JsonSplit) => {
   const shape: Shape = { kinds: 0 };
-  const faults = await parseRecords(task, piece, (record) => {
+  const faults = await parseRecords(task, split, (record) => {
     addToShape(shape, record);
     task.rows++;
   });
-  return { survey: { shape, faults } };
+  return { scan: { shape, faults } };
 });
 
-const buildPiece = defineTask(
+const parseSplit = defineTask(
   'files.parseJson',
-  async (task, { plan, keys }: { plan: TypedPlan; keys: string[] }, piece: JsonSplit): Promise<TypedSplit> => {
+  async (task, { plan, keys }: { plan: TypedPlan; keys: string[] }, split: JsonSplit): Promise<TypedSplit> => {
     const members = new Map(plan.columns.map(({ field }): [string, Json[]] => [keys[field], []]));
     const lines: number[] = [];
-    const faults = await parseRecords(task, piece, (record, line) => {
+    const faults = await parseRecords(task, split, (record, line) => {
       for (const [key, value] of record) {
         const values = members.get(key);
         if (values) values[lines.length] = value;
@@ -155,7 +155,7 @@ function columnShapes(name: string, shape: Shape, purpose: Purpose, settings: Re
       name,
       `its records have more than the limit of ${MAX_INFERRED_FIELDS} different names. Save it as an array of records with the same names.`,
     );
-  // JSON may leave out what is null, so a declared column need not occur.
+  // JSON may omit nulls, so a declared column need not occur.
   for (const field of settings.schema?.isComplete ? settings.schema.fields : [])
     if (!shapes.has(field.name)) shapes.set(field.name, { kinds: 0 });
   if (shapes.size === 0 && purpose !== 'table')
@@ -163,54 +163,54 @@ function columnShapes(name: string, shape: Shape, purpose: Purpose, settings: Re
   return shapes;
 }
 
-/** Two passes over the pieces: one for the types that hold in all of them, and one to build the columns. */
+/** Reads the splits twice: to infer the types that hold in all of them, and to build the columns. */
 export async function readJson(
   job: Job,
   { name, parts }: Input,
   purpose: Purpose,
   settings: ReadSettings,
 ): Promise<JsonRows> {
-  const least = Math.ceil(MIN_SPLITS / parts.length);
-  const splits = job.dataset({
+  const minSplits = Math.ceil(MIN_SPLITS / parts.length);
+  const ranges = job.dataset({
     name: `Split ${name}`,
     task: splitJson,
-    shared: least,
+    shared: minSplits,
     partitions: parts.map((part) => part.source),
   });
-  const pieces = (await remember(job, splits, 'ranges')).flatMap((ranges, i) =>
-    ranges.map((range) => ({ ...range, ...parts[i] })),
+  const splits = (await cachedMetadata(job, ranges, 'ranges')).flatMap((ofPart, i) =>
+    ofPart.map((range) => ({ ...range, ...parts[i] })),
   );
-  const place = (reports: { faults: SplitFaults }[]): LocatedFaults[] =>
-    locateFaults(pieces.map((piece, i) => ({ ...piece, faults: reports[i].faults })));
-  const stage = { partitions: pieces, weights: pieces.map(({ from, to }) => to - from + 1) };
+  const locate = (reports: { faults: SplitFaults }[]): LocatedFaults[] =>
+    locateFaults(splits.map((split, i) => ({ ...split, faults: reports[i].faults })));
+  const stage = { partitions: splits, weights: splits.map(({ from, to }) => to - from + 1) };
 
-  const surveys = await remember(
+  const scans = await cachedMetadata(
     job,
-    job.dataset({ name: `Survey ${name}`, task: surveyPiece, shared: undefined, ...stage }),
-    'survey',
+    job.dataset({ name: `Survey ${name}`, task: inferShape, shared: undefined, ...stage }),
+    'scan',
   );
   const shape: Shape = { kinds: 0 };
-  for (const survey of surveys) mergeShape(shape, survey.shape);
+  for (const scan of scans) mergeShape(shape, scan.shape);
   const skipsBadRows = (settings.mode ?? 'failfast') !== 'failfast';
-  if (!skipsBadRows || !shape.fields || surveys.some(({ faults }) => faults.fatal))
-    reportFaults(job, name, place(surveys), settings.mode);
+  if (!skipsBadRows || !shape.fields || scans.some(({ faults }) => faults.fatal))
+    reportFaults(job, name, locate(scans), settings.mode);
   const shapes = columnShapes(name, shape, purpose, settings);
 
   const { plan, names } = inFile(name, () => planRows(shapes, purpose, settings));
   const parsed = job.dataset({
     name: `Parse ${name}`,
-    task: buildPiece,
+    task: parseSplit,
     shared: { plan, keys: [...shapes.keys()] },
     ...stage,
     retention: 'kept',
   });
-  const reports = await remember(job, parsed, 'report');
+  const reports = await cachedMetadata(job, parsed, 'report');
   return {
     table: typedTable(plan, parsed.blocks),
     rows: sumOf(reports.map(({ rows }) => rows)),
-    badRows: reportFaults(job, name, place(reports), settings.mode),
+    badRows: reportFaults(job, name, locate(reports), settings.mode),
     names,
     assignments: plan.columns,
-    json: { keys: [...shapes.keys()], form: pieces[0].isLines ? 'lines' : pieces[0].isInArray ? 'array' : 'run' },
+    json: { keys: [...shapes.keys()], form: splits[0].isLines ? 'lines' : splits[0].isInArray ? 'array' : 'run' },
   };
 }

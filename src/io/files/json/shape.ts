@@ -1,10 +1,10 @@
-// From JSON values to column types, and then to the values of those columns.
+// Infers column types from JSON values, and converts the values to those types.
 import { scalarKindOfText } from '../fields/text-of.ts';
 import { MAX_INFERRED_FIELDS, widenScalars } from '../../../engine/data/columns/infer-type.ts';
 import { arrayOf, elementType, fieldsOf, STRING } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import { microsOf, parseMoment } from '../fields/dates.ts';
+import { microsOf, parseDateTime } from '../fields/dates.ts';
 import { isPlainInteger, parseLong } from '../fields/numbers.ts';
 import { Numeral, Verbatim, type Json, type JsonObject } from './parser.ts';
 
@@ -19,7 +19,7 @@ export const KINDS = {
   struct: 128,
 } as const;
 
-/** All that was seen at one place in the records. */
+/** The kinds of value seen at one path in the records. */
 export interface Shape {
   /** Bits of `KINDS`. */
   kinds: number;
@@ -35,7 +35,7 @@ function scalarKind(value: boolean | number | string | Numeral | Verbatim): keyo
   return parseLong(value.text) === undefined ? 'string' : 'long';
 }
 
-/** One past the most, so that having too many shows. */
+/** Keeps one field more than the limit, so that callers can tell when it is exceeded. */
 function fieldShape(shape: Shape, name: string): Shape {
   const fields = (shape.fields ??= new Map<string, Shape>());
   if (!fields.has(name) && fields.size <= MAX_INFERRED_FIELDS) fields.set(name, { kinds: 0 });
@@ -83,7 +83,7 @@ export function textOfJson(value: NonNullable<Json>): string {
   return typeof value === 'string' ? value : value instanceof Verbatim ? value.text : stringify(value);
 }
 
-/** The value in a column whose type came from a shape that it was added to. */
+/** Converts a value to `type`, which must come from a shape that the value was added to. */
 export function valueOfJson(value: Json | undefined, type: DataType): Value {
   if (value === null || value === undefined) return null;
   switch (type.kind) {
@@ -98,9 +98,9 @@ export function valueOfJson(value: Json | undefined, type: DataType): Value {
     case 'double':
       return typeof value === 'number' ? value : Number(textOfJson(value));
     case 'date':
-      return parseMoment(value as string, 'ymd')!.days;
+      return parseDateTime(value as string, 'ymd')!.days;
     case 'timestamp':
-      return microsOf(parseMoment(value as string, 'ymd')!);
+      return microsOf(parseDateTime(value as string, 'ymd')!);
     default:
       return textOfJson(value);
   }

@@ -1,7 +1,7 @@
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { BACKSLASH, byteOrderMarkLength, CR, LF, QUOTE, SPACE } from '../input/bytes.ts';
 import { fileError, RECORD_TOO_LONG } from '../input/errors.ts';
-import { IDENTIFYING_BYTES } from '../input/format.ts';
+import { DETECTION_BYTES } from '../input/format.ts';
 import { MAX_NESTING_DEPTH, MAX_RECORD_BYTES } from '../input/limits.ts';
 import { splitRanges, type Range } from '../input/splits.ts';
 import { readBytes, streamBytes, type Source } from '../input/source.ts';
@@ -11,25 +11,25 @@ import { CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP } from './
 export interface JsonRange extends Range {
   isLines: boolean;
   isInArray?: boolean;
-  /** Absent where it follows from the range before. */
+  /** Absent if the range's line numbers continue from the range before. */
   startLine?: number;
 }
 
-/** JSON Lines, even if one of the first lines is damaged. */
+/** Detects JSON Lines, even if one of the first two lines is malformed. */
 function startsWithLines(head: Uint8Array): boolean {
   const text = new TextDecoder().decode(head).trimStart();
   const lines = text.split(/[\r\n]+/, 3).slice(0, 2);
   return !text.startsWith('[') && lines.some((line) => /^\{.*\}\s*$/s.test(line));
 }
 
-/** Follows the brackets of one array of records, or of records that follow one another, and cuts where records end. */
-async function cutBetweenRecords(
+/** Splits an array of records, or concatenated records, at the ends of records, which it finds by tracking brackets. */
+async function splitBetweenRecords(
   task: TaskContext,
   source: Source,
-  least: number,
+  minSplits: number,
   start: number,
 ): Promise<JsonRange[]> {
-  const targets = splitRanges(0, source.size, least)
+  const targets = splitRanges(0, source.size, minSplits)
     .slice(1)
     .map(({ from }) => from);
   const cuts = [{ from: start, startLine: 1 }];
@@ -78,14 +78,14 @@ async function cutBetweenRecords(
   return cuts.map((cut, i) => ({ ...cut, to: cuts[i + 1]?.from ?? to, isLines: false, isInArray: base === 1 }));
 }
 
-export const splitJson = defineTask('files.splitJson', async (task, least: number, source: Source) => {
-  const head = await readBytes(task, source, 0, IDENTIFYING_BYTES);
+export const splitJson = defineTask('files.splitJson', async (task, minSplits: number, source: Source) => {
+  const head = await readBytes(task, source, 0, DETECTION_BYTES);
   const ranges: JsonRange[] = startsWithLines(head)
-    ? splitRanges(0, source.size, least).map((range, i) => ({
+    ? splitRanges(0, source.size, minSplits).map((range, i) => ({
         ...range,
         isLines: true,
         startLine: i === 0 ? 1 : undefined,
       }))
-    : await cutBetweenRecords(task, source, least, byteOrderMarkLength(head));
+    : await splitBetweenRecords(task, source, minSplits, byteOrderMarkLength(head));
   return { ranges };
 });

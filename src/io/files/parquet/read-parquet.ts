@@ -7,7 +7,7 @@ import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
 import type { Field } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import { remember } from '../input/cached-metadata.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError, inFile, Unreadable } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { readBytes, type Source } from '../input/source.ts';
@@ -25,7 +25,7 @@ import {
 } from '../rows/typed-rows.ts';
 import { isWholeDecimal, signedInteger, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
 
-const ROWS_PER_PIECE = 1_000_000;
+const MAX_SPLIT_ROWS = 1_000_000;
 
 /** Timestamps as microseconds and dates as days, where the library would make a Date and lose digits. */
 const PARSERS = {
@@ -37,7 +37,7 @@ const PARSERS = {
   jsonFromBytes: (bytes: Uint8Array | null) => bytes && textOfBytes(bytes),
 } as ParquetReadOptions['parsers'];
 
-/** Gives `read` the library and the file's footer, and words whatever the library throws. */
+/** Calls `read` with the library and the file's footer, and turns the library's errors into file errors. */
 async function withParquet<T>(
   task: TaskContext,
   source: Source,
@@ -72,7 +72,7 @@ const readFooter = defineTask('files.parquetFooter', (task, _: undefined, source
   }),
 );
 
-const readPiece = defineTask(
+const readSplit = defineTask(
   'files.parseParquet',
   (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedSplit> =>
     withParquet(task, source, async ({ parquetRead, parquetSchema }, file, metadata) => {
@@ -109,21 +109,21 @@ const readPiece = defineTask(
     }),
 );
 
-/** Whole row groups where they are small, since a group is decoded again for each piece that shares it. */
-function cutRows(groupRows: number[], least: number): Range[] {
+/** Keeps small row groups whole, since a group is decoded again for each split that shares it. */
+function splitRowGroups(groupRows: number[], minSplits: number): Range[] {
   const total = sumOf(groupRows);
-  const pieceRows = Math.max(1, Math.min(ROWS_PER_PIECE, Math.floor(total / least)));
+  const splitRows = Math.max(1, Math.min(MAX_SPLIT_ROWS, Math.floor(total / minSplits)));
   const ends: number[] = [];
   let start = 0;
   for (const rows of groupRows) {
-    const shares = Math.max(1, Math.floor(rows / pieceRows));
+    const shares = Math.max(1, Math.floor(rows / splitRows));
     for (let share = 1; share <= shares; share++) {
       const end = start + Math.floor((rows * share) / shares);
-      if (end - (ends.at(-1) ?? 0) >= pieceRows / 2) ends.push(end);
+      if (end - (ends.at(-1) ?? 0) >= splitRows / 2) ends.push(end);
     }
     start += rows;
   }
-  while (ends.length < least || ends.at(-1) !== total) ends.push(total);
+  while (ends.length < minSplits || ends.at(-1) !== total) ends.push(total);
   return ends.map((to, i) => ({ from: ends[i - 1] ?? 0, to }));
 }
 
@@ -134,7 +134,7 @@ export async function readParquet(
   settings: ReadSettings,
 ): Promise<ParsedRows> {
   const sources = parts.map((part) => part.source);
-  const footers = await remember(
+  const footers = await cachedMetadata(
     job,
     job.dataset({ name: `Inspect ${name}`, task: readFooter, shared: undefined, partitions: sources }),
     'footer',
@@ -154,21 +154,21 @@ export async function readParquet(
     );
   }
 
-  const least = Math.ceil(MIN_SPLITS / parts.length);
-  const pieces = footers.flatMap(({ groupRows }, i) =>
-    cutRows(groupRows, least).map((range) => ({ ...range, ...parts[i] })),
+  const minSplits = Math.ceil(MIN_SPLITS / parts.length);
+  const splits = footers.flatMap(({ groupRows }, i) =>
+    splitRowGroups(groupRows, minSplits).map((range) => ({ ...range, ...parts[i] })),
   );
-  const weights = pieces.map(({ from, to }) => to - from + 1);
+  const weights = splits.map(({ from, to }) => to - from + 1);
   const parsed = job.dataset({
     name: `Parse ${name}`,
-    task: readPiece,
+    task: readSplit,
     shared: plan,
-    partitions: pieces,
+    partitions: splits,
     weights,
     retention: 'kept',
   });
-  const reports = await remember(job, parsed, 'report');
-  const faults = pieces.map((piece, i) => ({ name: piece.name, firstLine: piece.from + 1, faults: reports[i].faults }));
+  const reports = await cachedMetadata(job, parsed, 'report');
+  const faults = splits.map((split, i) => ({ name: split.name, firstLine: split.from + 1, faults: reports[i].faults }));
   return {
     table: typedTable(plan, parsed.blocks),
     rows: sumOf(reports.map(({ rows }) => rows)),

@@ -17,7 +17,7 @@ import { Unreadable } from '../input/errors.ts';
 
 const MAX_LONG_DIGITS = 18;
 
-/** Databases export ids so, and a double would change them. */
+/** Whether it is a decimal without a fraction. Databases export ids that way, and a double would round them. */
 export function isWholeDecimal({ converted_type, logical_type, scale }: SchemaElement): boolean {
   return (converted_type === 'DECIMAL' || logical_type?.type === 'DECIMAL') && !scale;
 }
@@ -64,7 +64,7 @@ export function signedInteger(bytes: Uint8Array): bigint {
   return BigInt.asIntN(bytes.length * 8, BigInt(`0x0${hexadecimal(bytes)}`));
 }
 
-/** There is no binary type, so bytes that are not text are shown as digits. */
+/** There is no binary type, so bytes that are not UTF-8 become hexadecimal text. */
 export function textOfBytes(bytes: Uint8Array): string {
   return isUtf8(bytes, 0, bytes.length) ? decodeText(bytes) : `0x${hexadecimal(bytes)}`;
 }
@@ -81,7 +81,7 @@ function keyOf(text: string, type: DataType): Value {
   return type.kind === 'double' ? Number(text) : toLong(BigInt(text));
 }
 
-/** From what the library decodes to what a column holds. */
+/** Converts a value that the library decoded to the form that a column holds. */
 export function valueOfParquet(value: unknown, type: DataType): Value {
   if (value === null || value === undefined) return null;
   switch (type.kind) {

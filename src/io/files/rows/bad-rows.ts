@@ -3,14 +3,14 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { fileError } from '../input/errors.ts';
 import type { BadRowMode } from './read-options.ts';
 
-/** What one piece could not read. Lines count from 0 at the piece's first. */
+/** What one split could not read. Line numbers count from 0 at the split's first line. */
 export interface SplitFaults {
-  /** The line breaks that the piece passed. */
+  /** The number of line breaks in the split. */
   lines: number;
   badRowCount: number;
-  /** The first of them. */
+  /** The first `MAX_ROWS_LISTED` bad rows. */
   badRows: { line: number; cause: string }[];
-  /** What ends the read in any mode. */
+  /** A fault that ends the read in every mode. */
   fatal?: { line: number; cause: string };
 }
 
@@ -25,17 +25,17 @@ export function addBadRow(faults: SplitFaults, line: number, cause: string): voi
   if (faults.badRowCount++ < MAX_ROWS_LISTED) faults.badRows.push({ line, cause });
 }
 
-/** A piece's faults, with the file and line that the piece starts at. */
+/** A split's faults, with the file and line at which the split starts. */
 export interface LocatedFaults {
   name: string;
   firstLine: number;
   faults: SplitFaults;
 }
 
-/** `startLine` is given for a file's first piece: the others go on from the piece before. */
-export function locateFaults(pieces: { name: string; startLine?: number; faults: SplitFaults }[]): LocatedFaults[] {
+/** Numbers the splits' lines. A split without a `startLine` continues from the split before it. */
+export function locateFaults(splits: { name: string; startLine?: number; faults: SplitFaults }[]): LocatedFaults[] {
   let nextLine = 1;
-  return pieces.map(({ name, startLine, faults }) => {
+  return splits.map(({ name, startLine, faults }) => {
     const firstLine = startLine ?? nextLine;
     nextLine = firstLine + faults.lines;
     return { name, firstLine, faults };
@@ -44,17 +44,17 @@ export function locateFaults(pieces: { name: string; startLine?: number; faults:
 
 export const SKIP_ADVICE = "skip bad rows with { mode: 'dropmalformed' }";
 
-/** Fails the read at the first bad row, or else tells the user which rows were bad. Gives their number. */
+/** Throws at the first bad row, or tells the user which rows were bad, as `mode` says. Returns their number. */
 export function reportFaults(
   job: Job,
   name: string,
-  pieces: LocatedFaults[],
+  splits: LocatedFaults[],
   mode: BadRowMode = 'failfast',
   unit: 'line' | 'row' = 'line',
 ): number {
-  const count = pieces.reduce((total, { faults }) => total + faults.badRowCount, 0);
+  const count = splits.reduce((total, { faults }) => total + faults.badRowCount, 0);
   const listed: { place: string; cause: string }[] = [];
-  for (const { name: part, firstLine, faults } of pieces) {
+  for (const { name: part, firstLine, faults } of splits) {
     const [first] = faults.badRows;
     if (first && mode === 'failfast') {
       const others = count > 1 ? ` The file has ${countOf(count - 1, 'more bad row')}.` : '';

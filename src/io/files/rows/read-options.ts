@@ -7,7 +7,7 @@ export type BadRowMode = 'failfast' | 'dropmalformed' | 'permissive';
 
 export interface DeclaredSchema {
   fields: { name: string; kind: FieldKind }[];
-  /** Whether it lists every column, and so also names them, as Spark's schemas do. Otherwise it picks some by name. */
+  /** Whether it lists and names every column, as Spark's schemas do. Otherwise it types only the columns it names. */
   isComplete: boolean;
 }
 
@@ -21,7 +21,7 @@ export interface ReadSettings {
   schema?: DeclaredSchema;
   inferSchema?: boolean;
   header?: boolean;
-  /** What to assume of a first row that could be either. */
+  /** Whether to take a first row for a header if it could also be data. */
   headerIfUnclear?: boolean;
   skipRows?: number;
   sep?: string;
@@ -37,7 +37,7 @@ export interface ReadSettings {
   id?: ColumnChoice;
   user?: ColumnChoice;
   item?: ColumnChoice;
-  /** False if the file has none. */
+  /** False if the file has no such column. */
   rating?: ColumnChoice | false;
   timestamp?: ColumnChoice | false;
 }

@@ -39,7 +39,7 @@ const NEEDS = {
   ratings: 'a rating needs two columns, a user and an item',
 };
 
-/** Options first, then usual names, and then the first columns that are left. */
+/** Finds the key columns: by the options, then by their usual names, and then as the first columns left. */
 function findKeys(
   purpose: keyof typeof KEY_ROLES,
   names: string[],
@@ -94,7 +94,7 @@ function assignRatings(
   let rating = chosen('rating');
   let timestamp = chosen('timestamp');
   if (rating < 0 && settings.rating !== false) {
-    // Without a header, a third column of text is a rating that went wrong, and must be reported as one.
+    // Without a header, a third column of text is taken for malformed ratings, so that it is reported.
     const isThird = !isNamed && !taken.includes(last + 1) && columns[last + 1]?.holds === 'other';
     const named = columns.findIndex(
       ({ name, holds }, field) => !taken.includes(field) && holds === 'numbers' && /(rating|score|stars)$/i.test(name),
@@ -109,7 +109,7 @@ function assignRatings(
   return [...keys, ...extras.filter((extra) => extra.field >= 0)];
 }
 
-/** The columns that a purpose wants, in order. `isNamed` is false for a file without a header. */
+/** Chooses the columns that a purpose needs, in order. `isNamed` is false for a file without a header. */
 export function assignRoles(
   purpose: Purpose,
   columns: Candidate[],
@@ -150,7 +150,7 @@ export function declaredKinds(
   return new Map(schema?.fields.map(({ name, kind }) => [fieldOf(name), kind]));
 }
 
-/** Names as they are written, or else in any letter case. */
+/** Finds the column that an option names: by position, by its exact name, or else ignoring letter case. */
 export function findColumn(choice: ColumnChoice, names: readonly string[], option: string): number {
   if (typeof choice === 'number') {
     if (choice < names.length) return choice;
@@ -166,7 +166,7 @@ export function findColumn(choice: ColumnChoice, names: readonly string[], optio
   );
 }
 
-/** Gives a blank name its position, and a repeated one a number. Queries ignore letter case, so this does too. */
+/** Names a blank column by its position, and numbers a repeated name. Like queries, it ignores letter case. */
 export function uniqueColumnNames(names: readonly string[]): string[] {
   const nextNumber = new Map<string, number>();
   return names.map((given, i) => {

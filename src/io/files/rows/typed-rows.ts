@@ -14,7 +14,7 @@ import { assignRoles, declaredKinds, type Assignment, type Candidate, type Purpo
 import { textOf } from '../fields/text-of.ts';
 
 export interface TypedColumn extends Assignment, Field {
-  /** As the file has it. */
+  /** The column's type in the file. */
   sourceType: DataType;
   isRequired: boolean;
 }
@@ -61,7 +61,7 @@ export function planTypedRows(schema: Schema, purpose: Purpose, settings: ReadSe
   return { columns, settings: { mode, dateOrder, decimal } };
 }
 
-/** The value in the column's type, or else why it makes its row bad. */
+/** Casts a value to the column's type, or says why it makes its row bad. */
 function cast(value: Value, column: TypedColumn, conventions: Conventions): { value: Value } | { fault: string } {
   const { name, sourceType, isRequired } = column;
   const kind = column.type.kind as FieldKind;

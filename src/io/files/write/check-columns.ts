@@ -2,7 +2,7 @@ import { holdsKind, isNested, typeName } from '../../../engine/data/columns/data
 import type { Schema } from '../../../engine/data/columns/types.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 
-/** Refuses what could not be read back. */
+/** Refuses a schema that could not be read back from the format. */
 export function checkColumns(schema: Schema, format: string, { allowsNesting }: { allowsNesting: boolean }): void {
   if (schema.length === 0) throw new KindlingError('A table with no columns cannot be written.');
   const seen = new Set<string>();

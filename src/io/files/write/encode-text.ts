@@ -18,7 +18,7 @@ export function copyToHeap(task: TaskContext, bytes: Uint8Array): Slice<'u8'> {
   return slice;
 }
 
-/** A batch as UTF-8 in shared memory. `textOfRow` is given the same array for each row. */
+/** Encodes a batch as UTF-8 in shared memory. The array that `textOfRow` gets is reused for every row. */
 export function encodeRows(
   task: TaskContext,
   schema: Schema,

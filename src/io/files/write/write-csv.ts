@@ -9,7 +9,7 @@ import { textOf } from '../fields/text-of.ts';
 import { checkColumns } from './check-columns.ts';
 import { encodeRows, type FileParts } from './encode-text.ts';
 
-/** Beside semicolons this could be a thousand and more, which one further zero rules out. */
+/** In a file of semicolons, `1.234` could be read as 1234. An added zero rules that out. */
 const LOOKS_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;
 
 function quote(text: string, columns: number, sep: string): string {

@@ -28,7 +28,7 @@ const countIsolated = defineTask('files.countIsolated', (task, { degree }: Degre
   task.heap.view(degree).reduce((isolated, edges) => isolated + (edges === 0 ? 1 : 0), 0),
 );
 
-/** With commas it is CSV with a header. Otherwise it is as SNAP's, where all but the edges is a comment. */
+/** With commas it writes CSV with a header. Otherwise it writes SNAP's format, where all but the edges is a comment. */
 export const writeEdgeList = defineOperator(
   'graph.write.edgeList',
   async (
@@ -56,11 +56,11 @@ export const writeEdgeList = defineOperator(
     }
     const direction = `# ${structure.directed ? 'Directed' : 'Undirected'} graph\n`;
     // A reader takes CSV to be directed, unless a column named type says otherwise.
-    const goesWithoutSaying = structure.directed && !edges.schema.some(({ name }) => name.toLowerCase() === 'type');
+    const isDirectionImplied = structure.directed && !edges.schema.some(({ name }) => name.toLowerCase() === 'type');
     const header = csvHeader(edges.schema, sep);
     const fitsInComment = sep !== ',' && !/[\r\n]./s.test(header);
     return [
-      sep === ',' && goesWithoutSaying ? '' : direction,
+      sep === ',' && isDirectionImplied ? '' : direction,
       fitsInComment ? `# ${header}` : header,
       ...csvRows(job, edges, sep),
     ];
@@ -90,7 +90,7 @@ function typeAttributes(attribute: string, { kind }: DataType): string {
   return `${attribute}="string" ${OWN_PREFIX}:type="${kind === 'date' || kind === 'timestamp' ? kind : 'json'}"`;
 }
 
-/** GEXF has a place of its own for a label. */
+/** GEXF has a built-in attribute for a label. */
 function isLabel(format: XmlFormat, { name, type }: Field): boolean {
   return format === 'gexf' && name === 'label' && type.kind === 'string';
 }

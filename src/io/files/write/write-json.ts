@@ -16,7 +16,7 @@ const encodeJson = defineTask('files.encodeJson', (task, schema: Schema, batch: 
   );
 });
 
-/** JSON Lines. Nulls are written out, so that a column of nothing else is not lost. */
+/** Writes JSON Lines. Nulls are written out, so that a column of only nulls is not lost. */
 export const writeJson = defineOperator(
   'write.json',
   async (job, [input]: [Plan<Table>], _options: undefined): Promise<FileParts> => {

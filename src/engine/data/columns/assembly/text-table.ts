@@ -1,11 +1,12 @@
-// A hash table of texts that lie end to end in `bytes`, text c from `offsets[c]`. Slot s has a hash in word 2s, and its
-// text's code plus 1 in the next. Finding a text misses the cache three times in a row, so a batch takes each step together.
+// A hash table of texts that are concatenated in `bytes`, where text c starts at `offsets[c]`. Slot s is two words: a
+// hash, and the text's code plus 1. A lookup misses the cache three times in a row, so a batch of lookups takes each
+// step together to overlap the misses.
 import { WORD, setWord, wordAt } from '../../../core/memory/assembly/arrays';
 
 const BATCH: usize = 32;
 const ABSENT: usize = 0xffffffff;
 
-/** As `hashBytes` in ../dictionary.ts. */
+/** Must give the same hash as `hashBytes` in ../dictionary.ts. */
 // @inline
 function hashOf(start: usize, end: usize): usize {
   let hash: u32 = 0x811c9dc5;
@@ -26,7 +27,7 @@ function areEqual(a: usize, b: usize, length: usize): bool {
   return load<u32>(a + last) === load<u32>(b + last);
 }
 
-/** Leaves the hashes in `codes`, and reads what a search for each would read first. */
+/** Writes the texts' hashes to `codes`, and prefetches the memory that each lookup reads first. */
 // @inline
 function hashAndFetch(
   first: usize,
@@ -48,8 +49,9 @@ function hashAndFetch(
 }
 
 /**
- * Writes to `codes` those of the `count` texts of `source` from `starts[i]` up to `ends[i]`. One that the table lacks gets
- * -1, or if it `adds` the next code, for which there must be room. Gives the table's new size.
+ * Looks up `count` texts, each in `source` from `starts[i]` up to `ends[i]`, and writes their codes to `codes`. A
+ * missing text gets -1, or with `adds` the next code, for which the caller must have reserved room. Returns the table's
+ * new size.
  */
 export function findTexts(
   count: usize,
@@ -91,7 +93,7 @@ export function findTexts(
   return size;
 }
 
-/** Copies the entries of `oldWords` words of slots into a table that is empty. */
+/** Rehashes the entries of `oldSlots`, which is `oldWords` words long, into an empty table. */
 export function moveSlots(oldWords: usize, mask: usize, oldSlots: usize, slots: usize): void {
   for (let from: usize = 0; from < oldWords; from += 2) {
     if (wordAt(oldSlots, from + 1) === 0) continue;
