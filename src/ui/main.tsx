@@ -9,7 +9,7 @@ import { App } from './shell/app.tsx';
 import { followTheme } from './common/theme.ts';
 import { Workspace, WorkspaceContext } from './workspace/workspace.ts';
 
-/** The editor and the workers are wanted sooner than the offline copy. */
+/** Delays the offline copy, so that the editor and the workers download first. */
 const OFFLINE_COPY_DELAY_MS = 2000;
 
 async function start(): Promise<void> {

@@ -1,4 +1,4 @@
-/** Long enough for the browser to have begun reading. */
+/** Long enough for the browser to have started reading the object URL. */
 const REVOKE_AFTER_MS = 60_000;
 
 export function download(name: string, content: Blob): void {
@@ -7,7 +7,7 @@ export function download(name: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(href), REVOKE_AFTER_MS);
 }
 
-/** A title as the start of a file's name. */
+/** Turns a title into a file name without an extension. */
 export function fileStem(title: string): string {
   return (
     title

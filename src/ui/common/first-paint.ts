@@ -1,12 +1,12 @@
-/** A tab in the background paints nothing. */
+/** A background tab never paints, so the wait needs a timeout. */
 const LONGEST_WAIT_MS = 500;
 
 const painted = Promise.withResolvers<void>();
 
-/** What is large, and not needed to read the notebook, waits for this: the engine and the editor. */
+/** Resolves after the first paint. Large modules that reading does not need, the engine and the editor, wait for it. */
 export const firstPaint = painted.promise;
 
-/** For when the notebook is first in the document. */
+/** Call once the notebook is in the DOM. Resolves `firstPaint` after the next frame. */
 export function expectFirstPaint(): void {
   requestAnimationFrame(() => setTimeout(painted.resolve));
   setTimeout(painted.resolve, LONGEST_WAIT_MS);

@@ -10,7 +10,7 @@ export function formatDuration(milliseconds: number): string {
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
-/** For labels and legends, where three digits say enough. */
+/** For labels and legends, where three significant digits are enough. */
 export function formatRoughly(value: number): string {
   return value.toLocaleString('en-US', Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : ROUGHLY);
 }
@@ -19,7 +19,7 @@ export function formatTime(time: number, timeStyle: 'short' | 'medium' = 'short'
   return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle });
 }
 
-/** A task may take only microseconds. */
+/** Like `formatDuration`, but down to microseconds, which is all that some tasks take. */
 export function formatTaskTime(milliseconds: number): string {
   return milliseconds < 0.9995 ? `${Math.round(milliseconds * 1000)} µs` : formatDuration(milliseconds);
 }

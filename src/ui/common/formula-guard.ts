@@ -8,8 +8,8 @@ export interface Guarded {
 }
 
 /**
- * A copy of a CSV file in which a spreadsheet finds no formula. It is for files from our own writer, which quotes all
- * text that starts like one, and so tells it from a negative number.
+ * A copy of a CSV file with an apostrophe before each value that a spreadsheet would run as a formula. It works only on
+ * files from Kindling's own writer, which quotes such text and so distinguishes it from a negative number.
  */
 export async function guardFormulas(csv: Blob): Promise<Guarded> {
   const chunks: Blob[] = [];

@@ -24,7 +24,7 @@ export function useStore<T>(store: Store<T>): T {
   return useSyncExternalStore(store.subscribe, store.get);
 }
 
-/** Renders again only when what `select` gives has changed, so it must give a primitive or an object that is kept. */
+/** Renders again only when the result of `select` changes, so that must be a primitive or a stable object. */
 export function useStorePart<T, Part>(store: Store<T>, select: (value: T) => Part): Part {
   return useSyncExternalStore(store.subscribe, () => select(store.get()));
 }

@@ -5,7 +5,7 @@ export type Theme = 'light' | 'dark';
 const STORAGE_KEY = 'kindling-theme';
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
-/** Resolving one makes the browser work out styles, which is too slow for every frame of a timeline. */
+/** Cached, because resolving a token forces a style recalculation, which is too slow for every frame of a timeline. */
 const resolvedTokens = new Map<string, string>();
 
 export const theme = new Store<Theme>('light');
@@ -36,7 +36,7 @@ export function followTheme(): void {
   update();
 }
 
-/** Going back to the system's theme also goes back to following it. */
+/** Switching to the system's theme clears the stored choice, so the page follows the system again. */
 export function toggleTheme(): void {
   const next = theme.get() === 'dark' ? 'light' : 'dark';
   apply(next);

@@ -1,6 +1,6 @@
 import { BlobReader, BlobWriter, configure, ZipReader, ZipWriter } from '@zip.js/zip.js/lib/zip-core-native.js';
 
-// The page's policy allows no worker that a library makes up.
+// The page's content security policy forbids the workers that zip.js would create.
 configure({ useWebWorkers: false });
 
 export { BlobReader, BlobWriter, ZipReader, ZipWriter };

@@ -18,7 +18,7 @@ export function Button({ variant = 'plain', icon: Icon, className = '', children
 
 interface IconButtonProps extends Omit<ButtonProps, 'children'> {
   icon: LucideIcon;
-  /** Its accessible name and its tooltip. */
+  /** The button's accessible name and tooltip. */
   label: string;
   shortcut?: string;
 }

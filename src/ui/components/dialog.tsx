@@ -38,7 +38,7 @@ export function Dialog({ title, onClose, actions, wide, children }: DialogProps)
 
 interface RemovalDialogProps {
   title: string;
-  /** The label of the button that goes ahead. */
+  /** The label of the confirming button. */
   verb: string;
   onConfirm: () => void;
   onClose: () => void;
@@ -46,7 +46,7 @@ interface RemovalDialogProps {
   children: ReactNode;
 }
 
-/** Asks before something is removed that no undo brings back. */
+/** Asks for confirmation of a removal that cannot be undone. */
 export function RemovalDialog({ verb, onConfirm, ...dialog }: RemovalDialogProps): ReactNode {
   const actions = (
     <>

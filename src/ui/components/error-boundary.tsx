@@ -3,9 +3,9 @@ import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Callout } from './callout.tsx';
 
 interface Props {
-  /** What could not be shown, to begin a sentence with. */
+  /** Names the children, as the subject of the error message. */
   subject: string;
-  /** When it changes, drawing is tried again. */
+  /** When this changes, the children are rendered again after an error. */
   resetKey?: unknown;
   children: ReactNode;
 }
@@ -15,7 +15,7 @@ interface State {
   resetKey?: unknown;
 }
 
-/** Keeps a part that cannot be drawn, or whose script cannot be loaded, from taking the page with it. */
+/** Shows an error in place of children that fail to render or load, so that the rest of the page keeps working. */
 export class ErrorBoundary extends Component<Props, State> {
   override state: State = {};
 

@@ -5,7 +5,7 @@ interface FileInputProps extends ComponentProps<'input'> {
   onFiles: (files: File[]) => void;
 }
 
-/** Always in the page but out of sight: buttons open it. */
+/** A hidden file input, which a button opens by clicking it. */
 export function FileInput({ label, onFiles, ...rest }: FileInputProps): ReactNode {
   return (
     <input
@@ -15,7 +15,7 @@ export function FileInput({ label, onFiles, ...rest }: FileInputProps): ReactNod
       tabIndex={-1}
       onChange={({ target }) => {
         const files = [...target.files!];
-        // Or choosing the same file again would be no change.
+        // Without this, choosing the same file again would fire no change event.
         target.value = '';
         if (files.length > 0) onFiles(files);
       }}

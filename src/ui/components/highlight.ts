@@ -3,7 +3,7 @@ import sql from 'highlight.js/lib/languages/sql';
 import typescript from 'highlight.js/lib/languages/typescript';
 import './highlight.css';
 
-/** A longer cell is pasted data, which colours would not help. */
+/** A longer cell is taken to be pasted data, which highlighting would not help. */
 const LONGEST_HIGHLIGHTED = 100_000;
 
 hljs.registerLanguage('code', typescript);

@@ -12,7 +12,7 @@ export function LinkField({ label, link }: { label: string; link: string }): Rea
       await navigator.clipboard.writeText(link);
       setCopied(link);
     } catch {
-      // A page on plain HTTP has no clipboard, and the user's own Ctrl+C is left.
+      // The clipboard API is missing on plain HTTP. Focusing selects the link, so that the user can press Ctrl+C.
       input.current!.focus();
     }
   }

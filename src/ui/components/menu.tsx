@@ -18,7 +18,7 @@ export function Menu({ label, icon, labelled, children }: MenuProps): ReactNode 
   const list = useRef<HTMLDivElement>(null);
   const button = useRef<HTMLButtonElement>(null);
   const [isOpen, setIsOpen] = useState(false);
-  // A notebook has a menu for each cell, and few are ever opened.
+  // Items are rendered only after the first opening, because every cell has a menu and few are ever opened.
   const [wasOpened, setWasOpened] = useState(false);
   const items = (): HTMLElement[] => [...list.current!.querySelectorAll<HTMLElement>('[role=menuitem]:enabled')];
 
@@ -72,7 +72,7 @@ export function Menu({ label, icon, labelled, children }: MenuProps): ReactNode 
         onBeforeToggle={handleToggle}
         onToggle={({ newState }) => newState === 'open' && items()[0]?.focus({ preventScroll: true })}
         onKeyDown={handleKey}
-        // First, so that a dialog which an item opens gives the focus back to the button.
+        // Closes before the item's handler runs, so that a dialog opened by the item returns the focus to the button.
         onClickCapture={close}
       >
         {wasOpened && children}

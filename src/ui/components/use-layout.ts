@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useState, type RefObject } from 'react';
 
-/** Whether the element is on the screen or within `margin` pixels of it. Editors and WebGL live only while it is. */
+/** Whether the element is within `margin` pixels of the viewport. Editors and WebGL contexts exist only while it is. */
 export function useNearViewport(element: RefObject<Element | null>, margin: number): boolean {
   const [isNear, setIsNear] = useState(false);
   useEffect(() => {

@@ -6,7 +6,7 @@ interface Loaded<T> {
   failure?: string;
 }
 
-/** What `load` gives, or why it failed, and neither until then. A new `load` starts again, so memoise it. */
+/** The result of `load` or its error message, and neither while loading. A new `load` reloads, so memoise it. */
 export function useLoaded<T>(load: () => Promise<T>): Loaded<T> {
   const [outcome, setOutcome] = useState<Loaded<T> & { of?: unknown }>({});
   useEffect(() => {

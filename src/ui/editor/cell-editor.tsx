@@ -13,34 +13,34 @@ import './editor.css';
 interface CellEditorProps {
   cell: Cell;
   label: string;
-  /** To be marked at its line. */
+  /** An error to mark at its line. */
   error: ErrorData | undefined;
   focusRequest: FocusRequest | undefined;
   hasFocus: boolean;
   onChange: (source: string) => void;
   onCursor: (offset: number) => void;
   onLeave: (step: -1 | 1) => void;
-  /** The text was clicked before its editor was there. */
+  /** Called when the placeholder text is clicked before the editor has loaded. */
   onFocusWanted: () => void;
   onFocusChange: (hasFocus: boolean) => void;
 }
 
 type EditorModule = typeof import('./live-editor.ts');
 
-/** A click in a cell is often only the way to run it, and then the jobs want every core. */
+/** Users often click a cell only to run it, and its jobs then need every core, so the language service waits. */
 const LINGERING_MS = 1500;
 
 const editorModule = new Store<EditorModule | 'failed' | undefined>(undefined);
 
 void firstPaint
-  // Monaco measures its font once, so the font has to be there first.
+  // Monaco measures its font only once, so the font must be loaded first.
   .then(() => Promise.all([import('./live-editor.ts'), document.fonts.load('13px "JetBrains Mono Variable"')]))
   .then(
     ([loaded]) => editorModule.set(loaded),
     () => editorModule.set('failed'),
   );
 
-/** Plain text at first and while far from the viewport, and Monaco otherwise. */
+/** Shows plain text until Monaco has loaded and while the cell is far from the viewport, and Monaco otherwise. */
 export function CellEditor(props: CellEditorProps): ReactNode {
   const { cell, label, error, focusRequest, hasFocus } = props;
   const container = useRef<HTMLDivElement>(null);

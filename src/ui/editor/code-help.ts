@@ -6,19 +6,22 @@ import { monaco } from './monaco.ts';
 import type { CellTypes, Span } from './types/cell-types.ts';
 import TypesWorker from './types/types-worker.ts?worker';
 
-/** TypeScript takes a core for seconds to start, which someone who only reads and runs should not pay for. */
+/** TypeScript occupies a core for seconds at startup, so it starts on demand. Reading and running do not need it. */
 export const { promise: languageServiceWanted, resolve: startLanguageService } = Promise.withResolvers<void>();
 
 const started = languageServiceWanted.then(async () => {
   const create = wrap<typeof CellTypes>(new TypesWorker({ name: 'types' }));
   return new create((await import('virtual:api-types')).default);
 });
-// An editor works without it, and each question meets the failure again.
+// Editors work without the service. `askTypes` logs the failure on each request.
 started.catch(() => {});
 
 let told: readonly Cell[] | undefined;
 
-/** Asks about a code cell as it is now, once the service is wanted. There is no answer if the cell has gone by then. */
+/**
+ * Queries the language service about the current text of a code cell. Waits until the service has been started, and
+ * returns undefined if the cell is gone by then.
+ */
 export async function askTypes<T>(id: string, ask: (types: Remote<CellTypes>) => Promise<T>): Promise<T | undefined> {
   try {
     const types = await started;
@@ -32,7 +35,7 @@ export async function askTypes<T>(id: string, ask: (types: Remote<CellTypes>) =>
   }
 }
 
-/** A pause in typing. */
+/** Types are checked after a pause in typing of this length. */
 const CHECK_AFTER_MS = 400;
 
 const { CompletionItemKind: Kind } = monaco.languages;
@@ -109,7 +112,7 @@ monaco.languages.registerSignatureHelpProvider(LANGUAGES.code, {
 const checked = new WeakMap<Model, unknown>();
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Checks the cells that have an editor. A change to one may alter the types in any below it. */
+/** Schedules a type check of every cell that has an editor, since an edit can change the types in any cell below. */
 export function checkTypesSoon(): void {
   clearTimeout(timer);
   const own = (timer = setTimeout(() => void languageServiceWanted.then(check), CHECK_AFTER_MS));

@@ -5,7 +5,7 @@ import { isFollowingNotebook, LANGUAGES, modelOf } from './models.ts';
 import { monaco } from './monaco.ts';
 import './sql-help.ts';
 
-/** Past this an editor scrolls, so that Monaco draws only the lines in view. */
+/** A taller editor scrolls, so that Monaco renders only the lines in view. */
 const TALLEST_PIXELS = 2000;
 
 const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
@@ -29,11 +29,12 @@ const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   scrollbar: { alwaysConsumeMouseWheel: false, useShadows: false, verticalScrollbarSize: 8 },
   fixedOverflowWidgets: true,
   wordBasedSuggestions: 'off',
-  // Tab indents here, so the keyboard comes in by Enter and leaves by Escape.
+  // Tab indents, so keyboard users enter the editor with Enter and leave it with Escape.
   tabIndex: -1,
 };
 
-// An editor made before its grammar has loaded stays plain until the page is idle, which it is not while jobs run.
+// Loads the grammars now. Otherwise an editor is not highlighted until the page is idle, which it is not while jobs
+// run.
 await Promise.all(Object.values(LANGUAGES).map((language) => monaco.editor.colorize('', language, {})));
 
 interface EditorEvents {
@@ -84,7 +85,7 @@ export class LiveEditor {
       events.onCursor(this.model.getOffsetAt(position));
       this.revealCursor(container);
     });
-    // Going to another window is not leaving the editor.
+    // Switching to another window does not count as leaving the editor.
     editor.onDidBlurEditorWidget(() => events.onFocusChange(container.contains(document.activeElement)));
     editor.onDidFocusEditorWidget(() => {
       events.onFocusChange(true);
@@ -99,7 +100,8 @@ export class LiveEditor {
     this.editor.updateOptions({
       ariaLabel: `${label} source. Press Escape to leave.`,
       quickSuggestions: kind !== 'markdown',
-      // A column's name is often the start of some keyword, which Enter at the end of a line must not put in its place.
+      // A column name is often a prefix of a keyword, and Enter at the end of a line must not replace it with that
+      // keyword.
       acceptSuggestionOnEnter: kind === 'sql' ? 'off' : 'smart',
     });
   }
@@ -145,7 +147,7 @@ export class LiveEditor {
     this.events.onLeave(step);
   }
 
-  /** It is the page that scrolls, which Monaco does not know of. */
+  /** Scrolls the page to the cursor. Monaco cannot, because the page scrolls and not the editor. */
   private revealCursor(container: HTMLElement): void {
     const position = this.editor.getPosition();
     const cursor = position && this.editor.hasTextFocus() && this.editor.getScrolledVisiblePosition(position);

@@ -12,7 +12,7 @@ export function cellIdOf(model: Model): string {
   return model.uri.path.slice(1);
 }
 
-/** A cell's model outlives its editors, and with it the undo history. */
+/** A cell's model outlives its editors, which preserves the undo history. */
 export function modelOf({ id, kind, source }: Cell): Model {
   if (models.has(id)) return models.get(id)!;
   const model = monaco.editor.createModel(source, LANGUAGES[kind], monaco.Uri.file(`/${id}`));
@@ -28,12 +28,12 @@ export function modelOf({ id, kind, source }: Cell): Model {
 
 let isFollowing = false;
 
-/** Whether the change that a model is announcing came from the notebook, and not from typing. */
+/** Whether the model's current change event comes from the notebook, and not from typing. */
 export function isFollowingNotebook(): boolean {
   return isFollowing;
 }
 
-// A split, a restored version or another tab changes a cell's text from outside its editor.
+// Applies changes made outside a cell's editor: a split, a restored version or an edit in another tab.
 editedCells.subscribe(() => {
   const sources = new Map(editedCells.get().map(({ id, source }) => [id, source]));
   isFollowing = true;

@@ -11,7 +11,7 @@ const CATALOGUE_FILE = /^(movies|items|users|artists|links|tags|readme)\b/i;
 
 addEventListener('beforeunload', (event) => isSavingFiles() && event.preventDefault());
 
-/** Offers a cell for the main one of the files, unless the notebook already names it. */
+/** Opens the import view for the main file among `names`, unless the notebook already mentions one of them. */
 function offerImport(workspace: Workspace, names: string[]): void {
   const name = names.find((other) => !VERTEX_FILE.test(other) && !CATALOGUE_FILE.test(other)) ?? names[0];
   const cells = workspace.notebook.get().cells.get();
@@ -27,7 +27,7 @@ export async function addFiles(workspace: Workspace, files: File[]): Promise<voi
   if (files.length === 0) return;
   const added = new Set(files.map(({ name }) => name));
   const names = [...new Set([...added].map(tableNameOf))];
-  // Spark names its parts anew each time, so those of an earlier folder would stay beside the new ones.
+  // Spark gives part files new names on every write, so the old parts of a replaced folder must be deleted.
   if (names.some((name) => !added.has(name))) await refreshFiles();
   const replaced = userFiles.get().filter(({ name }) => !added.has(name) && names.includes(tableNameOf(name)));
   for (const { name } of replaced) await forgetFile(name);

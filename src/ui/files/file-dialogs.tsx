@@ -34,12 +34,12 @@ function OriginDialog({ question }: { question: OriginQuestion }): ReactNode {
   );
 }
 
-/** The import view, and the question of whether a cell may reach a server. */
+/** The import view, and the dialog that asks whether a cell may read from a server. */
 export function FileDialogs(): ReactNode {
   const workspace = useWorkspace();
   const file = useStore(fileToImport);
   const [question] = useStore(originQuestions);
-  // The cell was on offer for the notebook that was open then.
+  // Closes the import view when another notebook opens, since its cell was meant for the previous one.
   useEffect(() => workspace.notebook.subscribe(() => fileToImport.set(undefined)), [workspace]);
   return (
     <>

@@ -37,7 +37,9 @@ interface ControlsProps {
   onChange: (choices: Choices) => void;
 }
 
-/** Each control shows the user's choice, or else the guess. Only choices become options of the cell. */
+/**
+ * Each control shows the user's choice, or else the detected value. Only the user's choices become options in the cell.
+ */
 export function ImportControls({ name, choices, inspection, onChange }: ControlsProps): ReactNode {
   const { options } = choices;
   const { format, names, assignments, text } = inspection;
@@ -51,7 +53,7 @@ export function ImportControls({ name, choices, inspection, onChange }: Controls
   const guessed = (role: string): string | number | undefined =>
     columns[assignments?.find((found) => found.role === role)?.field ?? -1]?.[0];
 
-  /** Choosing the other end's column swaps the two. */
+  /** Choosing a column that already has another role swaps the two roles. */
   function chooseColumn(role: keyof typeof NO_COLUMNS, column: string | number | false): void {
     const holder = ROLES[kind].find(
       ([other]) => other !== role && (options[other] ?? guessed(other)) === column && column !== false,
@@ -158,7 +160,7 @@ const ENCODINGS = [
   ['euc-kr', 'Korean'],
 ] as const;
 
-/** These mean nothing once the file is cut into other columns, or read as something else. */
+/** Clears the column roles, which are invalid once the file is split into different columns or read as another kind. */
 export const NO_COLUMNS = {
   src: undefined,
   dst: undefined,
@@ -175,7 +177,7 @@ interface LayoutControlsProps {
   onChange: (changes: ReadOptions) => void;
 }
 
-/** How the file's bytes become rows. The guesses are mostly right, so these are folded away until a read fails. */
+/** The parsing options. Detection is usually right, so they are collapsed unless reading fails. */
 export function LayoutControls({ options, inspection, isTable, onChange: set }: LayoutControlsProps): ReactNode {
   const { format, text, problem } = inspection;
   const isText = format === 'delimited';

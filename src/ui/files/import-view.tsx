@@ -44,7 +44,7 @@ function Counts({ counts }: Pick<Inspection, 'counts'>): ReactNode {
   );
 }
 
-/** The rows as they were read, or as text if they could not be. */
+/** The parsed rows, or the raw fields if parsing failed. */
 function Preview({ inspection: { preview, text, names } }: { inspection: Inspection }): ReactNode {
   if (preview) return <TableView table={{ kind: 'table', ...preview }} isPreview />;
   if (!text || !names || text.firstRows.length === 0) return null;

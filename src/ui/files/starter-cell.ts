@@ -3,7 +3,7 @@ import type { Inspection } from '../../io/files/inspect/inspect.ts';
 
 export type ReadOptions = GraphFileOptions & RatingsOptions;
 
-/** Names come from files, so they enter the cell only as literals. */
+/** Names come from untrusted files, so they enter the cell's source only as literals. */
 function literal(value: unknown): string {
   return typeof value === 'string' && /^[\w .,;:|/()-]*$/.test(value) ? `'${value}'` : JSON.stringify(value);
 }
@@ -46,7 +46,7 @@ console.log(\`Recommendations for user \${user}:\`);
 await tastes.recommend(user, 10);`;
 }
 
-/** A cell that reads the file as it was inspected, and does the obvious thing with it. */
+/** The source of a cell that reads the file with the inspected options, and runs a typical first analysis of it. */
 export function readyCell(
   name: string,
   options: ReadOptions,

@@ -14,7 +14,7 @@ function fileNameOf(url: URL): string {
   return new URLSearchParams(`name=${last.replace(/[+&]/g, encodeURIComponent)}`).get('name')!.replaceAll('/', '-');
 }
 
-/** Downloads a file and adds it. The user types the address, so there is nothing more to ask. */
+/** Downloads a file and adds it. The user typed the address, so no consent is asked for. */
 export function UrlDialog({ onClose }: { onClose: () => void }): ReactNode {
   const workspace = useWorkspace();
   const formId = useId();

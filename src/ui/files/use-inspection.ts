@@ -47,7 +47,7 @@ async function inspect(manager: ClusterManager, run: number, name: string, choic
   }
 }
 
-/** Reads the file with the latest choices. Until that is done, it gives the answer to the earlier ones. */
+/** Inspects the file with the latest choices. Returns the result for the previous choices until that is done. */
 export function useInspection(name: string, choices: Choices): { answer?: Answer; isReading: boolean } {
   const { manager } = useWorkspace().runner;
   const [answer, setAnswer] = useState<Answer>();

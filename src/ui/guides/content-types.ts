@@ -1,17 +1,17 @@
-// What the build makes of the lessons and the docs.
+// The types of the lessons and manual pages that the build generates.
 
 export interface Lesson {
   title: string;
   summary: string;
-  /** Of the students' copy, from the app's folder. */
+  /** The path of the students' copy, relative to the app's folder. */
   address: string;
   solutionsAddress: string;
 }
 
 export interface ManualPage {
-  /** Its name in a link. */
+  /** The page's name in a `#manual=` link. */
   name: string;
-  /** Its file in the repository, from which its links lead. A generated page has none. */
+  /** The page's file in the repository, against which its links resolve. Absent for a generated page. */
   path?: string;
   title: string;
   markdown: string;

@@ -52,7 +52,7 @@ export default function Gallery({ onClose }: { onClose: () => void }): ReactNode
 interface LessonCardProps {
   number: number;
   lesson: Lesson;
-  /** The student's, if they have opened the lesson. */
+  /** The student's copy, if they have opened the lesson. */
   copy: StoredNotebook | undefined;
   offersSolutions: boolean;
 }

@@ -17,7 +17,7 @@ export function GuideButtons(): ReactNode {
   );
 }
 
-/** The gallery or the manual, over the notebook, for as long as the address names one. */
+/** Shows the gallery or the manual over the notebook while the URL's fragment names one. */
 export function Guides(): ReactNode {
   const workspace = useWorkspace();
   const route = useGuideRoute();

@@ -23,7 +23,7 @@ export function PageView({ page, anchor, onExampleOpened }: PageViewProps): Reac
   const resolveLink = useCallback((href: string) => resolveManualLink(pages, page, href), [page]);
 
   useEffect(() => {
-    // On a first visit the dialog around this is not yet showing, and nothing in it can be scrolled.
+    // Waits a frame, because on first opening the enclosing dialog is not yet shown and cannot be scrolled.
     const frame = requestAnimationFrame(() => {
       const headings = [...article.current!.querySelectorAll<HTMLElement>('h1, h2, h3')];
       const target = headings.find(({ textContent }) => anchorOf(textContent) === anchor) ?? headings[0];

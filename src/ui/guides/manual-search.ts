@@ -37,7 +37,7 @@ function sectionsOf({ name, title, markdown }: ManualPage): Omit<Section, 'id'>[
   });
 }
 
-/** Gives a search of the pages' sections, best first. The last word may be unfinished. */
+/** Returns a function that searches the pages' sections, best match first. Words match as prefixes. */
 export function indexManual(pages: ManualPage[]): (query: string) => Found[] {
   const sections = pages.flatMap(sectionsOf).map((section, id) => ({ ...section, id }));
   const index = new MiniSearch<Section>({

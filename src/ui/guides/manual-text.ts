@@ -3,7 +3,7 @@ import { writeNotebook } from '../../notebook/format/write.ts';
 import type { ManualPage } from './content-types.ts';
 import { linkWithinApp, manualLink } from './route.ts';
 
-/** GitHub's name for a heading, so that the same links work there and here. */
+/** GitHub's anchor for a heading, so that the same links work on GitHub and in the app. */
 export function anchorOf(heading: string): string {
   return heading
     .toLowerCase()
@@ -11,7 +11,7 @@ export function anchorOf(heading: string): string {
     .replaceAll(' ', '-');
 }
 
-/** Where a link between the repository's files leads in the app, if the manual has that file. */
+/** Turns a link between the repository's files into a link within the app, if the manual has the target file. */
 export function resolveManualLink(pages: ManualPage[], from: ManualPage, href: string): string | undefined {
   if (!from.path) return linkWithinApp(href);
   const { pathname, hash } = new URL(href, `file:///${from.path}`);
@@ -19,7 +19,7 @@ export function resolveManualLink(pages: ManualPage[], from: ManualPage, href: s
   return target && manualLink(target.name, hash.slice(1));
 }
 
-/** A page's examples build on one another, so a notebook of one has those above it too. */
+/** A page's examples build on one another, so the notebook for one example includes those above it. */
 export function exampleNotebook(page: ManualPage, cells: Cell[], example: Cell): { title: string; markdown: string } {
   const examples = cells.slice(0, cells.indexOf(example) + 1).filter(({ kind }) => kind !== 'markdown');
   const title = `Example: ${page.title}`;

@@ -20,7 +20,9 @@ export function manualLink(page: string, anchor?: string): string {
   return `#manual=${page}${anchor ? `/${anchor}` : ''}`;
 }
 
-/** A notebook's prose may lead to the gallery, the manual or a published notebook. None of these runs anything. */
+/**
+ * Allows a notebook's prose to link to the gallery, the manual or a published notebook. None of these runs any code.
+ */
 export function linkWithinApp(href: string): string | undefined {
   return ROUTE.test(href) || href.startsWith('#open=') ? href : undefined;
 }

@@ -4,7 +4,7 @@ import './history.css';
 
 const PATIENCE_MS = 300;
 
-/** A notebook's Markdown: how it differs from `base` if there is one, and otherwise the whole of it. */
+/** Shows a notebook's Markdown as a diff against `base`, or in full if there is no `base`. */
 export function TextPreview({ text, base }: { text: string; base?: string }): ReactNode {
   const patch = useMemo(
     () =>

@@ -41,14 +41,15 @@ async function openUserFile(name: string): Promise<FileRef> {
   throw new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
 }
 
-/** Where the open notebook was published, if it was. */
+/** Where the open notebook was published, or undefined if it is not a published one. */
 export const publishedAt = new Store<Origin | undefined>(undefined);
 
 const openOnOwnHost = memoizeAsync(async (url) => refer(url, await downloadBlob(url), 'downloaded'));
 
 /**
- * A name that the author wrote means the author's file, even if the reader happens to have one of that name. Any other
- * means the reader's. Each stands in where the other is missing.
+ * Opens a file for a published notebook. A name that appears in the published text means the author's file, next to the
+ * notebook, even if the reader has one of that name. Any other name means the reader's file. If the preferred file is
+ * missing, the other is used.
  */
 async function openBeside({ address, published }: Origin, name: string): Promise<FileRef> {
   const own = await findFile(name);

@@ -5,7 +5,10 @@ export function urlOf(address: string): URL {
   return new URL(address, document.baseURI);
 }
 
-/** One spelling for each published notebook. Those in the app's own folder keep theirs wherever the app is hosted. */
+/**
+ * The canonical address of a published notebook. Inside the app's own folder it is a relative path, so that it stays
+ * the same wherever the app is hosted.
+ */
 export function normalizeAddress(given: string): string {
   const href = given && URL.canParse(given, document.baseURI) ? urlOf(given).href.split('#')[0] : '';
   if (!isUrl(href)) throw new KindlingError('That is not a web address. Give one that starts with https://.');
@@ -14,7 +17,7 @@ export function normalizeAddress(given: string): string {
   return path && urlOf(`./${path}`).href === href && /^[\w-]+(\/|\.)/.test(path) ? path : href;
 }
 
-/** The app's own host is read without asking: cells can reach it anyway. */
+/** The app's own origin needs no consent, since cells can reach it anyway. */
 export function isOwnHost(url: URL): boolean {
   return url.origin === location.origin;
 }

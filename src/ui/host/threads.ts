@@ -20,8 +20,8 @@ async function scriptsBringPolicy(): Promise<boolean> {
 }
 
 /**
- * With neither a service worker nor headers from the host, a worker loaded by URL has no policy at all. One made from
- * a blob inherits its maker's, so these are made by an empty frame that has the workers' policy.
+ * With neither a service worker nor headers from the host, a worker loaded by URL has no policy at all. A worker
+ * created from a blob inherits its creator's policy, so workers are created by an empty frame that has theirs.
  */
 async function framedThreads(): Promise<ThreadHost> {
   const frame = Object.assign(document.createElement('iframe'), { src: 'worker-frame.html', hidden: true });

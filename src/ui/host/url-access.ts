@@ -4,14 +4,17 @@ import { Store } from '../common/store.ts';
 
 export interface OriginQuestion {
   url: URL;
-  /** Who wants it, to begin a sentence with. */
+  /** Who is asking for the URL, as the subject of a sentence. */
   asker: string;
   answer(isAllowed: boolean): void;
 }
 
 export const originQuestions = new Store<OriginQuestion[]>([]);
 
-/** Until the page is reloaded, so that a notebook opened on another day cannot use an old answer. */
+/**
+ * The user's answer for each origin. It lasts only until a reload, so that a notebook opened another day cannot reuse
+ * it.
+ */
 const answers = new Map<string, Promise<boolean>>();
 
 export const allowedOrigins = new Store<string[]>([]);
@@ -37,7 +40,7 @@ export function downloadBlob(name: string): Promise<Blob> {
   return downloadFile(name, advice, (body) => new Response(body).blob());
 }
 
-/** A cell may be a stranger's, so its first URL on each server needs the user's consent. */
+/** A cell may be untrusted, so the first request to each origin needs the user's consent. */
 export async function requireConsent(url: URL, asker = 'A cell'): Promise<void> {
   if (!answers.has(url.origin)) answers.set(url.origin, ask(url, asker));
   if (await answers.get(url.origin)) return;

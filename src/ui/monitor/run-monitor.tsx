@@ -18,13 +18,13 @@ import { StreamView } from './views/stream-view.tsx';
 import { Totals } from './views/work-summary.tsx';
 import './monitor.css';
 
-/** A search over settings may fit dozens of models. The panel has them all. */
+/** A hyperparameter search may fit dozens of models. The panel shows them all. */
 const MAX_CONVERGENCES = 2;
 
 interface RunMonitorProps {
   log: EventLog;
   run: number;
-  /** Stays in view until the first look, so that a quick rerun does not close the monitor and open it again. */
+  /** The previous run. It is shown until the first poll, so that a quick rerun does not make the monitor flicker. */
   earlierRun?: number;
 }
 
@@ -81,7 +81,7 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
   );
 }
 
-/** A job's stages are not known ahead, so the bar is of the stage that runs now. */
+/** A job's stages are not known in advance, so the bar shows the progress of the current stage. */
 function Progress({ job }: { job: JobRecord }): ReactNode {
   const stage = job.stages.findLast(isRunning) ?? job.stages.at(-1);
   return (

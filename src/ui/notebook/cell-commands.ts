@@ -2,7 +2,7 @@ import type { Cell, CellKind } from '../../notebook/cell.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { NotebookDocument } from '../workspace/notebook-document.ts';
 
-/** It outlasts the notebook, so that a cell can be pasted into another. */
+/** The cell clipboard. It outlives the notebook, so that a cell can be pasted into another one. */
 let copied: Cell | undefined;
 
 /** What can be done to one cell, by its buttons and by the keyboard alike. */
@@ -24,7 +24,7 @@ export class CellCommands {
     return this.notebook.cells.get()[this.position];
   }
 
-  /** Running prose means leaving its editor. */
+  /** Running a Markdown cell only leaves its editor. */
   run(): void {
     if (this.cell.kind === 'markdown') this.focus('cell');
     else void this.workspace.run({ id: this.id });

@@ -46,7 +46,7 @@ export function CellGutter({ number, state, commands }: GutterProps): ReactNode 
 }
 
 export function StatusBadge({ state: { status, stale } }: { state: CellState }): ReactNode {
-  // No spinner: without a GPU, an animation is drawn by a core that an executor wants.
+  // No spinner: without a GPU, an animation takes CPU time from the executors.
   if (status === 'running') return <span className="badge cell-badge running">Running</span>;
   if (status === 'queued') return <span className="badge cell-badge">Queued</span>;
   if (stale) {

@@ -24,7 +24,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
   const error = useRunner((runner) => errorBlaming(id, notebook.cells.get(), runner));
   const request = useStorePart(notebook.focusRequest, (latest) => (latest?.id === id ? latest : undefined));
   const [hasEditorFocus, setHasEditorFocus] = useState(false);
-  // Toolbars that nobody has seen would be most of the work of opening a long notebook.
+  // The toolbar is rendered on first hover or focus. Rendering all of them would dominate opening a long notebook.
   const [wasVisited, setWasVisited] = useState(false);
   useEffect(() => {
     if (request?.target !== 'cell') return;
@@ -44,7 +44,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
       <StreamMonitor log={log} run={state.run} />
     </>
   );
-  // Monitors change height as they run, which must not move a control under the pointer.
+  // Monitors change height as jobs run, so they go below any input controls, which must not move under the pointer.
   const hasControls = state.outputs.some((output) => output.kind === 'input');
   return (
     <section
@@ -118,7 +118,10 @@ function SqlHeading({ name = '', onRename }: { name?: string; onRename: (name: s
   );
 }
 
-/** An error may blame a line of an earlier cell, such as one in a helper function. Once stale, its line means nothing. */
+/**
+ * The error, from any cell, that points at a line of cell `id`, such as one in a helper function. Errors of stale cells
+ * are ignored, since their line numbers are out of date.
+ */
 function errorBlaming(id: string, cells: readonly Cell[], runner: NotebookRunner): ErrorData | undefined {
   for (const cell of cells) {
     const { status, stale, outputs } = runner.stateOf(cell.id);

@@ -25,7 +25,7 @@ export function NotebookView(): ReactNode {
   );
 }
 
-/** Between cells it is for the pointer alone: the keyboard has A and B, and is spared three stops for each cell. */
+/** Between cells the bar is for the pointer only. The keyboard has A and B, and is spared three tab stops per cell. */
 const InsertBar = memo(function InsertBar({ position, isLast }: { position: number; isLast?: boolean }): ReactNode {
   const notebook = useNotebook();
   const [hasButtons, setHasButtons] = useState(isLast);

@@ -39,7 +39,7 @@ function indentOf(level: number): { paddingLeft: number } {
   return { paddingLeft: 8 + 12 * Math.max(0, level - 2) };
 }
 
-/** The headings and the cells that run, each with its state. */
+/** Lists the notebook's headings, and its code and SQL cells with their states. */
 export default function OutlinePanel(): ReactNode {
   const notebook = useNotebook();
   const rows: ReactNode[] = [];

@@ -18,7 +18,7 @@ export const EDITOR_SHORTCUTS: Shortcut[] = [
   { keys: ['Ctrl+Shift+-'], description: 'Split the cell at the cursor', perform: (cell) => cell.split() },
 ];
 
-/** Jupyter's, for when the cell itself has the focus. */
+/** Jupyter's command-mode shortcuts, for when the cell itself has the focus. */
 export const CELL_SHORTCUTS: Shortcut[] = [
   { keys: ['Enter'], description: 'Edit the cell', perform: (cell) => cell.focus('editor') },
   { keys: ['↑', 'K'], description: 'Go to the cell above', perform: (cell) => cell.focusNeighbour(-1) },
@@ -60,7 +60,7 @@ function chordOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): st
   return [(ctrlKey || metaKey) && 'Ctrl', altKey && 'Alt', shiftKey && 'Shift', name].filter(Boolean).join('+');
 }
 
-/** For the capturing phase of a cell's element, so that it comes before the editor's own keys. */
+/** Attach in the capture phase of a cell's element, so that these shortcuts take precedence over the editor's. */
 export function handleCellKey(event: KeyboardEvent, commands: CellCommands): void {
   const chord = chordOf(event);
   const isSequence = !event.repeat && event.timeStamp - previous.time < SEQUENCE_MS;

@@ -6,8 +6,9 @@ const ACTIVATION_TIMEOUT_MS = 20_000;
 export const offlineState = new Store<'incomplete' | 'ready' | 'update-ready'>('incomplete');
 
 /**
- * Puts the page under the service worker, which isolates it and gives the workers their policy. That takes one reload
- * on a first visit and after a hard reload. Resolves when the app should start, isolated or not.
+ * Makes the service worker control the page. It adds the headers for cross-origin isolation and the workers' content
+ * security policy. That takes one reload on a first visit and after a hard reload. Resolves when the app should start,
+ * isolated or not.
  */
 export async function comeUnderServiceWorker(): Promise<void> {
   if (import.meta.env.DEV) return;
@@ -16,14 +17,14 @@ export async function comeUnderServiceWorker(): Promise<void> {
     const hasReloaded = sessionStorage.getItem(RELOAD_GUARD) !== null;
     sessionStorage.removeItem(RELOAD_GUARD);
     const registering = serviceWorker.register('service-worker.js').then(watchForUpdates);
-    // Offline, registering fails although the worker that is there serves well.
+    // Registration fails when offline, but the installed service worker still serves the page.
     registering.catch(() => {});
     if (serviceWorker.controller || hasReloaded) return;
     const timeout = new Promise((_, reject) => setTimeout(reject, ACTIVATION_TIMEOUT_MS));
     await Promise.race([registering.then(() => serviceWorker.ready), timeout]);
     sessionStorage.setItem(RELOAD_GUARD, '');
   } catch {
-    // Plain HTTP, or a browser that blocks service workers or storage. The page says what follows from that.
+    // Plain HTTP, or a browser that blocks service workers or storage. The page shows a notice of the consequences.
     return;
   }
   location.reload();
@@ -39,7 +40,7 @@ function tell(
   return new Promise((resolve) => (port1.onmessage = ({ data }: MessageEvent<boolean>) => resolve(data)));
 }
 
-/** Has the service worker fetch whatever the app has not needed yet, and go on with that after a lost connection. */
+/** Has the service worker cache the files that the app has not loaded yet, and resume after a lost connection. */
 export function completeOfflineCopy(): void {
   addEventListener('online', completeOfflineCopy);
   void tell(navigator.serviceWorker?.controller, 'complete-offline-copy').then(
@@ -47,7 +48,7 @@ export function completeOfflineCopy(): void {
   );
 }
 
-/** Reloads the page as the new version. It gives false instead while the app is open in another tab. */
+/** Reloads the page as the new version. Returns false instead while the app is open in another tab. */
 export async function applyUpdate(): Promise<boolean> {
   const { serviceWorker } = navigator;
   const { waiting } = await serviceWorker.ready;

@@ -4,7 +4,7 @@ interface ExtendableEvent extends Event {
   waitUntil(work: Promise<unknown>): void;
 }
 
-/** The DOM's types and a service worker's cannot be in one program, so this is the little that is used. */
+/** DOM and service worker types cannot be in one TypeScript program, so this declares the parts that are used. */
 declare const self: {
   /** The build puts the list of its files here. */
   __WB_MANIFEST: { url: string; revision: string | null }[];
@@ -19,7 +19,7 @@ declare const self: {
 
 interface AppFile {
   url: string;
-  /** Its URL with its hash, so that two versions share the files that they have in common. */
+  /** The cache key: the URL and content hash, so that two versions of the app share their unchanged files. */
   key: string;
 }
 
@@ -39,14 +39,14 @@ function fileAt(url: string): AppFile | undefined {
 
 const openCache = (): Promise<Cache> => caches.open(`kindling ${scope}`);
 
-/** From the offline copy, or else from the host and into the copy. */
+/** Serves a file from the cache, or else fetches and caches it. */
 async function load({ url, key }: AppFile): Promise<Response> {
   const cache = await openCache();
   const kept = await cache.match(key);
   if (kept) return kept;
   const fetched = await fetch(url, { cache: 'no-cache' });
   if (!fetched.ok) return fetched;
-  // A full disk costs the offline copy, and not the page.
+  // If the disk is full, the file is not cached but the page still loads.
   await cache.put(key, fetched.clone()).catch(() => {});
   return fetched;
 }
@@ -59,13 +59,17 @@ async function keep(files: AppFile[]): Promise<void> {
   }
 }
 
-/** Code before samples: after an update the host no longer has the old code, which an open tab may yet ask for. */
+/**
+ * Caches code before samples: after an update the host no longer has the old code, which an open tab may still need.
+ */
 function keepEverything(): Promise<void> {
   const isSample = ({ url }: AppFile): number => Number(url.startsWith(`${scope}samples/`));
   return keep([...FILES.values()].sort((a, b) => isSample(a) - isSample(b)));
 }
 
-/** For a waiting update. The tab that asks will reload, but any other would lose the files that it runs from. */
+/**
+ * Activates a waiting update if only one tab is open. That tab reloads, but others would lose the files they run from.
+ */
 async function takeOverIfAlone(): Promise<boolean> {
   const windows = await self.clients.matchAll({ includeUncontrolled: true });
   const isAlone = windows.filter(({ url }) => fileAt(url)?.url === PAGE).length <= 1;
@@ -85,8 +89,9 @@ function withSecurityHeaders(response: Response, pathname: string): Response {
   return new Response(response.body, { status: response.status, headers });
 }
 
-// A first visit waits for this, so it takes only the page. An update has to be whole before it replaces a whole copy.
-// It then waits for the old version's tabs to close, since they would ask for workers that it no longer has.
+// A first visit waits for installation, so only the page is cached then. An update caches everything before it replaces
+// the old copy. It then waits for the old version's tabs to close, since they would request worker scripts that it does
+// not have.
 self.oninstall = (event) => event.waitUntil(self.registration.active ? keepEverything() : keep([FILES.get(PAGE)!]));
 
 self.onactivate = (event) => event.waitUntil(dropOtherVersions());

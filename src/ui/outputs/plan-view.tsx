@@ -5,7 +5,7 @@ import { useAsk } from './context/output-context.ts';
 import './plan.css';
 
 const RECORDS_SHOWN = 10;
-/** Deeper steps are drawn at this depth, or a long chain would leave the page. */
+/** Deeper steps are drawn at this depth, or a long chain would overflow the page. */
 const DEEPEST = 24;
 
 interface Branch {

@@ -9,7 +9,7 @@ const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknow
 
 /** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
 export function replayPlot(call: PlotCall, width: number): Element {
-  // Plot facets a mark only if its data is the very array that `facet` has, so what was one object stays one.
+  // Preserves object identity, because Plot facets a mark only if its data is the same array as the facet's.
   const revived = new Map<object, unknown>();
 
   function revive(value: unknown): unknown {
@@ -33,7 +33,7 @@ export function replayPlot(call: PlotCall, width: number): Element {
 
 const XLINK = 'http://www.w3.org/1999/xlink';
 
-/** Leaves only links to the web, and has those open apart from the notebook. */
+/** Keeps only links to the web, and makes them open in a new tab. */
 export function sanitizeLinks(root: Element): void {
   for (const link of root.querySelectorAll('a')) {
     const href = link.getAttributeNS(XLINK, 'href') ?? link.getAttribute('href') ?? '';
@@ -47,7 +47,7 @@ export function sanitizeLinks(root: Element): void {
 
 function tidy(chart: Element): void {
   sanitizeLinks(chart);
-  // Plot names its marks, but screen readers drop a name that has no role.
+  // Plot labels its marks, but screen readers ignore a label on an element without a role.
   for (const part of chart.querySelectorAll('[aria-label]:not([role])')) part.setAttribute('role', 'group');
 }
 

@@ -1,10 +1,10 @@
-/** An earlier text of a notebook. The text itself is stored apart, under the id. */
+/** An earlier version of a notebook. Its text is stored separately, under `id`. */
 export interface Version {
   id: string;
   savedAt: number;
   /** In characters. */
   size: number;
-  /** Why it was kept, if not just for the time that had passed. */
+  /** Why the version was kept, if it is not a periodic snapshot. */
   note?: string;
 }
 
@@ -22,7 +22,7 @@ const THINNING = [
 const NEVER_THINNED = 20;
 const MAX_VERSIONS = 300;
 const MAX_CHARACTERS = 50_000_000;
-/** More than a keystroke or a word takes away. */
+/** In characters: more than deleting a word removes. */
 const LARGE_REMOVAL = 30;
 
 /** Whether the text that a save replaces should go into the history, which was last added to at `keptAt`. */
@@ -38,7 +38,10 @@ function removedLength(old: string, next: string): number {
   return old.length - head - tail;
 }
 
-/** The versions to go on keeping, of those given, the latest first. Those with a note go last, and never for age. */
+/**
+ * Selects the versions to keep from a list that has the latest first. Versions with a note are never dropped for their
+ * age, and are the last to be dropped for the limits on count and size.
+ */
 export function thin(versions: readonly Version[], now: number): Version[] {
   const filled = new Set<string>();
   const kept = versions.filter(({ savedAt, note }, i) => {

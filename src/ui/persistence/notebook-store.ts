@@ -8,13 +8,13 @@ import { explainOpenFailure } from './newer-version.ts';
 const DATABASE_VERSION = 1;
 const NAME = 'kindling-notebooks';
 
-/** Where a notebook was published, of which this one is a reader's copy. */
+/** The published notebook that a reader's copy comes from. */
 export interface Origin {
   /** A URL, or a path from the app's own folder. */
   address: string;
   /** The published text that the copy comes from. */
   published: string;
-  /** A later published text, which the reader has not taken. */
+  /** A later published text, which the reader has not yet accepted. */
   update?: string;
 }
 
@@ -52,7 +52,7 @@ const listeners = new Set<() => void>();
 const announce = (): void => listeners.forEach((listener) => listener());
 otherTabs.onmessage = announce;
 
-/** Hears of every change, by this tab or another. Gives the function that unsubscribes. */
+/** Calls `listener` after every change, by this tab or another. Returns a function that unsubscribes. */
 export function subscribeToNotebooks(listener: () => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
@@ -79,7 +79,7 @@ async function database(): Promise<IDBPDatabase<Schema>> {
   });
 }
 
-/** All of `work` is stored, or none of it. */
+/** Runs `work` in one transaction, and notifies all tabs once it commits. */
 async function change<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
   const transaction: Transaction = (await database()).transaction(['notebooks', 'versions'], 'readwrite');
   const working = work(transaction).catch((error: unknown) => {
@@ -92,13 +92,13 @@ async function change<T>(work: (transaction: Transaction) => Promise<T>): Promis
   return result;
 }
 
-/** The latest saved first, with the deleted ones. */
+/** All notebooks, including deleted ones, the most recently saved first. */
 export async function listAllNotebooks(): Promise<StoredNotebook[]> {
   const all = await (await database()).getAll('notebooks');
   return all.sort((a, b) => b.savedAt - a.savedAt);
 }
 
-/** Where storage is blocked there are none, and the first edit brings the warning. */
+/** The notebooks that are not deleted. Empty if storage is blocked, which the first edit then reports. */
 export async function listNotebooks(): Promise<StoredNotebook[]> {
   return (await listAllNotebooks().catch(() => [])).filter(({ deletedAt }) => !deletedAt);
 }
@@ -152,9 +152,9 @@ export function latestPublished(origin: Origin | undefined): string | undefined 
 }
 
 /**
- * Saves the successor of `base`, or a new notebook if there is none. If another tab has changed the text of `base` in
- * the meantime, its work is left alone and this becomes a new notebook. With a `note`, the text that is replaced is
- * sure to go into the history.
+ * Saves the next version of `base`, or a new notebook if there is no `base`. If another tab has changed the text in the
+ * meantime, its version is left alone and this one becomes a new notebook. With a `note`, the replaced text always goes
+ * into the history.
  */
 export function saveNotebook(
   base: StoredNotebook | undefined,
@@ -183,7 +183,10 @@ export function saveNotebook(
   });
 }
 
-/** Adds a notebook from a backup, or to one with the same text the versions that it lacks. Says if there was any need. */
+/**
+ * Adds a notebook from a backup. If one with the same text exists, only its missing versions are added. Returns whether
+ * anything was added.
+ */
 export function importNotebook(
   content: NotebookContent & Pick<StoredNotebook, 'savedAt' | 'deletedAt'>,
   versions: VersionWithText[],

@@ -9,7 +9,7 @@ const DATABASE_VERSION = 1;
 
 interface StoredFile {
   name: string;
-  /** New whenever the content is. */
+  /** Changes whenever the content does. */
   version: string;
   content: Blob;
   /** Whether a cell wrote it. Otherwise the user added it. */
@@ -17,7 +17,7 @@ interface StoredFile {
 }
 
 export interface UserFile extends StoredFile {
-  /** Set while the file is only in this tab: it is being saved, or this is why it could not be. */
+  /** Present while the file exists only in this tab: it is being saved, or `failure` says why saving failed. */
   unsaved?: { failure?: string };
 }
 
@@ -25,12 +25,12 @@ interface Schema extends DBSchema {
   files: { key: string; value: StoredFile };
 }
 
-/** By name. It is as of the last `refreshFiles`, since other tabs share the store. */
+/** Sorted by name. Other tabs share the database, so this is only as recent as the last `refreshFiles`. */
 export const userFiles = new Store<UserFile[]>([]);
 
 const onlyInThisTab = new Map<string, UserFile>();
 
-/** Connections are short, so that none stands in the way of a later version's upgrade. */
+/** Connections are short-lived, so that none blocks a database upgrade by a later version. */
 async function withDatabase<T>(use: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
   const database = await openDB<Schema>('kindling-files', DATABASE_VERSION, {
     upgrade: (created) => void created.createObjectStore('files', { keyPath: 'name' }),
@@ -51,11 +51,14 @@ export function readStoredFiles(): Promise<UserFile[]> {
 }
 
 export async function refreshFiles(): Promise<void> {
-  // Where storage is blocked, each file says so as it is added.
+  // A failure is ignored here: if storage is blocked, each file reports that when it is added.
   show(await readStoredFiles().catch(() => []));
 }
 
-/** A failed read is an error and not an absence, or the caller might write over the file. Blocked storage holds none. */
+/**
+ * A failed read throws, because the caller might overwrite a file that it takes for absent. Blocked storage counts as
+ * empty.
+ */
 export async function findFile(name: string): Promise<UserFile | undefined> {
   try {
     return onlyInThisTab.get(name) ?? (await withDatabase((database) => database.get('files', name)));
@@ -65,7 +68,7 @@ export async function findFile(name: string): Promise<UserFile | undefined> {
   }
 }
 
-/** The file can be read at once. The promise resolves when it is saved, or with why it could not be. */
+/** The file is readable immediately. Resolves once it is saved, or with the error message if saving failed. */
 export async function keepFile(
   name: string,
   content: Blob,
@@ -98,7 +101,7 @@ export function isSavingFiles(): boolean {
   return [...onlyInThisTab.values()].some(({ unsaved }) => !unsaved?.failure);
 }
 
-// A folder of part files, as Spark writes, is kept part by part, under names such as `best.csv/part-00000.csv`.
+// A folder of part files, as Spark writes, is stored part by part, under names such as `best.csv/part-00000.csv`.
 
 /** The name under which a file is read: that of its folder, if it is a part. */
 export function tableNameOf(name: string): string {
@@ -109,7 +112,7 @@ export function partsOf(folder: string, files: readonly UserFile[]): UserFile[] 
   return files.filter(({ name, isWritten }) => !isWritten && name !== folder && tableNameOf(name) === folder);
 }
 
-/** The files as the user knows them: each folder once, with its parts. */
+/** The files as they are listed for the user, with the parts of each folder combined into one entry. */
 export function withFolders(files: readonly UserFile[]): (UserFile & { parts?: number })[] {
   const groups = Map.groupBy(files, ({ name, isWritten }) => (isWritten ? name : tableNameOf(name)));
   return Array.from(groups, ([name, parts]) => {

@@ -6,7 +6,7 @@ import './prose.css';
 
 const typesetter = new Store<MarkdownOptions['maths']>(undefined);
 
-/** If it cannot be loaded, formulas stay as they were written. */
+/** If the typesetter fails to load, formulas are shown as their TeX source. */
 function loadTypesetter(): void {
   firstPaint
     .then(() => import('./typeset.ts'))
@@ -16,7 +16,7 @@ function loadTypesetter(): void {
     );
 }
 
-/** Prose that cannot run script or load anything, whoever wrote it. */
+/** Renders untrusted Markdown, which can neither run scripts nor load anything. */
 export function MarkdownView({
   source,
   resolveLink,

@@ -62,7 +62,7 @@ function part(shown: number, total: number, noun: string): string {
   return `${shown < total ? `first ${shown} of ` : ''}${countOf(total, noun)}`;
 }
 
-/** Paper cannot scroll, so it gets the top left corner of a table, with text wrapped. */
+/** The printed form of a table: its first rows and columns, with text wrapped. */
 export function PrintedTable({ table }: { table: TableOutput }): ReactNode {
   const [rows, columns] = [table.rows.slice(0, MAX_ROWS), table.columns.slice(0, MAX_COLUMNS)];
   const formats = columns.map((_, i) => columnFormat(rows.map((row) => row[i])));

@@ -6,7 +6,7 @@ import { SampleMark } from '../outputs/sample-mark.tsx';
 
 const ICONS = { passed: CircleCheck, failed: CircleX, 'out of date': CircleDashed };
 
-/** What a marker wants to know first: which checks passed, and whether the outputs are the notebook's whole result. */
+/** What a grader needs first: which checks passed, and whether the outputs are the notebook's complete result. */
 export function Verdict({ report }: { report: Report }): ReactNode {
   const checks = checksIn(report);
   const shortfalls = shortfallsIn(report);

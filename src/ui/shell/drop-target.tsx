@@ -16,7 +16,7 @@ async function* entriesIn(folder: FileSystemDirectoryEntry): AsyncGenerator<File
 
 async function collect(folder: FileSystemDirectoryEntry, found: File[]): Promise<void> {
   for await (const entry of entriesIn(folder)) {
-    // As in Spark, these are markers and checksums, not data.
+    // As in Spark, names that start with "_" or "." are markers and checksums, not data.
     if (/^[_.]/.test(entry.name)) continue;
     if (entry.isDirectory) await collect(entry as FileSystemDirectoryEntry, found);
     else {
@@ -30,7 +30,7 @@ async function collect(folder: FileSystemDirectoryEntry, found: File[]): Promise
   }
 }
 
-/** The dropped files, and those in dropped folders by their paths. Call it while the drop is being handled. */
+/** The dropped files. Those inside dropped folders are named by their paths. Must be called during the drop event. */
 export async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
   const dropped = Array.from(items, (item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
   const found: File[] = [];
@@ -44,9 +44,12 @@ export async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
   return found;
 }
 
-/** Takes files that are dropped anywhere in the window. It listens in the capturing phase, to come before the editors. */
+/**
+ * Accepts files dropped anywhere in the window. It listens in the capture phase, to take precedence over the editors.
+ */
 export function DropTarget({ onFiles }: { onFiles: (files: Promise<File[]>) => void }): ReactNode {
-  // Entering a child comes before leaving its parent, so the drag is over the window while this is above zero.
+  // `dragenter` on a child fires before `dragleave` on its parent, so the drag is over the window while this is above
+  // 0.
   const [depth, setDepth] = useState(0);
   const handle = useEffectEvent((event: DragEvent): void => {
     if (!event.dataTransfer?.types.includes('Files')) return;

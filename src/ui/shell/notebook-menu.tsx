@@ -10,7 +10,7 @@ import { resetToPublished, lookForUpdate } from '../workspace/published.ts';
 import { useNotebook, useWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { ExportDialog, HistoryDialog, ShareDialog, openDialog, UpdateDialog } from './dialogs.ts';
 
-/** What is done to the notebook as a whole, and not often enough for a button of its own. */
+/** The actions on the whole notebook that are too rare for a button of their own. */
 export function NotebookMenu(): ReactNode {
   const workspace = useWorkspace();
   const notebook = useNotebook();
@@ -54,7 +54,7 @@ export async function exportReport({ notebook, runner, problem }: Workspace): Pr
   }
 }
 
-/** At the reader's request, so whatever comes of it is said. */
+/** Checks at the reader's request, so every outcome is reported. */
 export async function checkForUpdate(workspace: Workspace): Promise<void> {
   const notebook = workspace.notebook.get();
   try {

@@ -18,13 +18,16 @@ export const PANELS: { name: string; icon: LucideIcon; View: ComponentType<Panel
   { name: 'Storage', icon: Database, View: lazy(() => import('../storage/storage-panel.tsx')) },
 ];
 
-/** The name of the rail's panel that is open. */
+/** The name of the open side panel. */
 export const openPanel = new Store<string | undefined>(undefined);
 
 /** In a narrower window, a panel on each side leaves too little of the notebook to read. */
 const ROOM_FOR_BOTH = 1240;
 
-/** Makes the rail's panel and the monitor's take turns in a narrow window. Gives the function that ends this. */
+/**
+ * In a narrow window, closes the rail's panel when the monitor opens, and the reverse. Returns a function that
+ * unsubscribes.
+ */
 export function keepToOneSidePanel(): () => void {
   const isCrowded = (): boolean => innerWidth < ROOM_FOR_BOTH && Boolean(openPanel.get() && monitorView.get());
   const stops = [

@@ -39,7 +39,7 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
     const { title } = notebook;
     setState({ progress: 'Starting' });
     try {
-      // A cell can run the tab out of memory.
+      // Saves first, because a cell can crash the tab by running out of memory.
       if (notebook.autosave.state.get().isDirty) await notebook.autosave.flush();
       const onProgress = (text: string): void => setState({ progress: text });
       const result = await exportNotebook(host, notebook.cells.get(), {
@@ -58,7 +58,7 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
 
   function goTo({ cell, line }: Site): void {
     onClose();
-    // Closing gives the focus back to the menu's button first.
+    // Deferred, because closing the dialog first returns the focus to the menu's button.
     setTimeout(() => notebook.focus(cell, 'editor', line));
   }
 
@@ -69,7 +69,7 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
       onClose={onClose}
       actions={
         <>
-          {/* Refusals take away the button that had the focus, so a new one takes it. */}
+          {/* Refusals remove the focused Export button, so this one is remounted to take the focus. */}
           <Button key={refusals.length} autoFocus={refusals.length > 0} onClick={onClose}>
             {application || refusals.length > 0 ? 'Close' : 'Cancel'}
           </Button>

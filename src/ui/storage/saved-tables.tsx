@@ -16,7 +16,7 @@ interface NodeRowProps {
   onToggle: (name: string, isOffline: boolean) => void;
 }
 
-/** A switch for each node, above its column of the maps. */
+/** An online/offline toggle for each node, above its column in the shard maps. */
 export function NodeRow({ nodes, onToggle }: NodeRowProps): ReactNode {
   return (
     <div className="node-row piece-grid" role="group" aria-label="Storage nodes">

@@ -15,7 +15,7 @@ interface PieceMapProps {
   onSelect: (file: string | undefined) => void;
 }
 
-/** A row for each block and a column for each node. A missing piece is drawn where it was put. */
+/** A row for each block and a column for each node. A missing shard is drawn on the node that it was written to. */
 export function PieceMap({ blocks, nodes, damaged, selected, onSelect }: PieceMapProps): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? blocks : blocks.slice(0, BLOCKS_AT_FIRST);

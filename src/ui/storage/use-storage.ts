@@ -7,14 +7,14 @@ import { checkTable } from '../../io/tables/operators/maintenance.ts';
 import type { StorageService } from '../../io/tables/service.ts';
 import type { Outcome } from '../components/callout.tsx';
 
-/** What a button does. It marks its jobs with `run`, and may give a message to show. */
+/** A button's action. It tags its jobs with `run`, and may return a message to show. */
 export type Action = (run: number) => Promise<Outcome | string | void>;
 
 export interface StorageView {
-  /** Undefined until it is known. A new object after every change. */
+  /** Undefined until loaded. A new object after every change. */
   state: { overview: Overview } | { failure: string } | undefined;
   isBusy: boolean;
-  /** Of the latest action. */
+  /** The run id of the latest action. */
   run: number | undefined;
   outcome: Outcome | undefined;
   act(this: void, action: Action): void;
@@ -71,7 +71,9 @@ export function useStorage(storage: StorageService): StorageView {
   };
 }
 
-/** The files of a table's damaged pieces, from reading them all. `isChecking` while that answer is out of date. */
+/**
+ * The files of a table's damaged shards, found by reading every shard. `isChecking` while the result is out of date.
+ */
 export function useDamage(
   storage: StorageService,
   found: LocatedEntry,

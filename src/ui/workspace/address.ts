@@ -1,13 +1,13 @@
 import { listNotebooks, type NotebookContent } from '../persistence/notebook-store.ts';
 import { WELCOME, type Workspace } from './workspace.ts';
 
-/** A link that opens quickly should not show another notebook first. */
+/** How long the first paint waits for a linked notebook, so that another notebook does not flash up before it. */
 const FIRST_PAINT_WAIT_MS = 300;
 
-/** `#notebook=ID` is a stored notebook, `#share=DATA` holds one, and `#open=ADDRESS` names a published one. */
+/** `#notebook=ID` names a stored notebook, `#share=DATA` contains a notebook, and `#open=URL` names a published one. */
 const ROUTE = /^#(notebook|share|open)=(.*)$/s;
 
-/** The notebook that the address names, else the one saved last, else the welcome notebook. */
+/** The notebook that the URL names, else the one saved last, else the welcome notebook. */
 export async function notebookToResume(): Promise<NotebookContent> {
   if (location.hash === '#notebook=welcome') return WELCOME;
   const all = await listNotebooks();
@@ -18,7 +18,7 @@ export function linkTo(route: 'share' | 'open', value: string): string {
   return `${location.origin}${location.pathname}#${route}=${value}`;
 }
 
-/** Keeps the address on the open notebook, and opens the link that it has now or is given later. */
+/** Keeps the URL's fragment pointing at the open notebook, and opens the link that the URL holds now or later. */
 export async function followAddress(workspace: Workspace): Promise<void> {
   const showNotebook = (): void => {
     const hash = `#notebook=${workspace.notebook.get().id ?? 'welcome'}`;
@@ -39,15 +39,15 @@ export async function followAddress(workspace: Workspace): Promise<void> {
     if (route === 'notebook' && value !== (workspace.notebook.get().id ?? 'welcome')) {
       await (value === 'welcome' ? workspace.openWelcome() : workspace.openStored(value));
     }
-    // A link that failed stays, so that a reload tries it again.
+    // A link that failed to open stays in the URL, so that a reload tries it again.
     if (route === 'notebook' || !workspace.problem.get()) showNotebook();
   }
-  // A save may put the open notebook's address back before this event comes.
+  // Uses the event's URL, because a save may have reset `location.hash` before the event arrives.
   addEventListener('hashchange', ({ newURL }) => void follow(newURL));
   await Promise.race([follow(location.href), new Promise((resolve) => setTimeout(resolve, FIRST_PAINT_WAIT_MS))]);
 }
 
-/** The address may stand in the link as it is, or be escaped as a whole. */
+/** The published address may be in the link verbatim, or percent-encoded as a whole. */
 function unescaped(address: string): string {
   return address.includes('/') ? address : new URLSearchParams(`a=${address.replaceAll('+', '%2B')}`).get('a')!;
 }

@@ -14,7 +14,7 @@ export interface SaveState {
   isDirty: boolean;
   /** Why the last save failed. */
   failure?: string;
-  /** Another tab saved first, so this one went on in a copy. */
+  /** Another tab saved first, so this tab's edits went into a copy. */
   wasCopied?: boolean;
 }
 
@@ -32,7 +32,7 @@ export class Autosave {
     this.state = new Store<SaveState>({ stored, isDirty: false });
   }
 
-  /** With a `note`, the text that is stored now goes into the history under it. */
+  /** With a `note`, the currently stored text goes into the history under that note. */
   noteEdit(note?: string): void {
     this.note ??= note;
     this.edits++;
@@ -45,7 +45,7 @@ export class Autosave {
     return (this.writing ??= this.write().finally(() => (this.writing = undefined)));
   }
 
-  /** What another tab has saved since this one did, unless there are edits here. */
+  /** The version that another tab has saved since this one did, unless there are edits here. */
   async findNewer(): Promise<StoredNotebook | undefined> {
     const { edits } = this;
     const { stored, isDirty } = this.state.get();
@@ -59,7 +59,7 @@ export class Autosave {
   }
 
   private async write(): Promise<void> {
-    // So that `flush` in the same turn as an edit joins a write that has yet to look at the state.
+    // Yields first, so that a `flush` in the same turn as an edit joins a write that has not yet read the state.
     await Promise.resolve();
     try {
       while (this.state.get().isDirty) {

@@ -10,7 +10,7 @@ import { takeBack, type Step } from './undo.ts';
 
 const MAX_UNDO_STEPS = 200;
 
-/** Each request is a new object, so that asking twice works twice. */
+/** Each request is a new object, so that repeating it moves the focus again. */
 export interface FocusRequest {
   id: string;
   target: 'cell' | 'editor';
@@ -23,7 +23,7 @@ export interface FocusRequest {
 export class NotebookDocument {
   readonly cells: Store<readonly Cell[]>;
   readonly origin: Store<Origin | undefined>;
-  /** Says what the latest step did, if it took something away. */
+  /** Describes the latest step if it removed something, for the undo toast. */
   readonly loss = new Store<{ label: string } | undefined>(undefined);
   readonly focusRequest = new Store<FocusRequest | undefined>(undefined);
   /** The cell that had the focus last. */
@@ -31,7 +31,7 @@ export class NotebookDocument {
   /** Where the cursor last was in each cell's text. */
   readonly cursors = new Map<string, number>();
   readonly autosave: Autosave;
-  /** Stands in while the notebook has no heading. */
+  /** The title while the notebook has no heading. */
   private readonly fallbackTitle: string;
   private done: Step[] = [];
   private undone: Step[] = [];
@@ -45,7 +45,7 @@ export class NotebookDocument {
     for (const part of [this.cells, this.origin]) part.subscribe(() => this.isCatchingUp || this.autosave.noteEdit());
   }
 
-  /** Absent until it has been saved once. */
+  /** Undefined until the notebook has been saved once. */
   get id(): string | undefined {
     return this.autosave.state.get().stored?.id;
   }
@@ -66,7 +66,7 @@ export class NotebookDocument {
     return this.cells.get().findIndex((cell) => cell.id === id);
   }
 
-  /** Code and SQL cells count from 1. Any other id gives 0. */
+  /** A cell's number, counting code and SQL cells from 1. Returns 0 for any other id. */
   numberOf(id: string): number {
     return (
       this.cells
@@ -80,7 +80,7 @@ export class NotebookDocument {
     this.focusRequest.set({ id, target, line });
   }
 
-  /** Gives the new cell's id. An empty cell is ready to type in. */
+  /** Returns the new cell's id. An empty cell's editor gets the focus. */
   insert(position: number, kind: CellKind, source = '', name?: string): string {
     const id = newCellId();
     this.step(this.cells.get().toSpliced(position, 0, { id, kind, source, name }));
@@ -88,7 +88,7 @@ export class NotebookDocument {
     return id;
   }
 
-  /** Typing, which `undo` leaves alone. */
+  /** Records typing, which is not an undo step. */
   edit(id: string, changes: Partial<Pick<Cell, 'source' | 'name'>>): void {
     this.cells.set(this.withChanges(id, changes));
   }
@@ -115,7 +115,7 @@ export class NotebookDocument {
     this.focusRequest.set(neighbour && { id: neighbour.id, target: 'cell' });
   }
 
-  /** At its cursor. A SQL cell's name goes with the first part. */
+  /** Splits a cell at its cursor. A SQL cell's name stays with the first part. */
   split(id: string): void {
     const [cells, position] = [this.cells.get(), this.positionOf(id)];
     const { kind, source } = cells[position];
@@ -135,7 +135,7 @@ export class NotebookDocument {
     this.focus(id, 'cell');
   }
 
-  /** Takes another text, as one step. The present one goes into the history, under `note`. */
+  /** Replaces the whole text as one undo step. The current text goes into the history, under `note`. */
   async replace(markdown: string, change: { note: string; label: string; origin?: Origin }): Promise<void> {
     await this.autosave.flush();
     this.autosave.noteEdit(change.note);
@@ -151,7 +151,7 @@ export class NotebookDocument {
     this.reverse(this.undone, this.done);
   }
 
-  /** Shows what another tab has saved, unless there are edits here that it would replace. */
+  /** Loads what another tab has saved, unless that would replace edits made here. */
   async catchUp(): Promise<void> {
     const newer = await this.autosave.findNewer();
     if (!newer) return;
@@ -177,7 +177,7 @@ export class NotebookDocument {
     this.cells.set(after);
   }
 
-  /** Passes over steps of which nothing is left to take back. */
+  /** Reverts the latest step of `from` and records the inverse in `to`. Skips steps whose reversal changes nothing. */
   private reverse(from: Step[], to: Step[]): void {
     const before = this.cells.get();
     this.loss.set(undefined);

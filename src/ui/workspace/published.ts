@@ -19,7 +19,10 @@ export async function fetchPublished(address: string): Promise<string> {
   throw new KindlingError('That is a web page. Give the address of the Markdown file itself.');
 }
 
-/** Notes a new published text beside the reader's copy, whose cells it leaves alone. Says whether one is waiting. */
+/**
+ * Fetches the published text and records it if it is new, without changing the cells. Returns whether an update is
+ * pending.
+ */
 export async function lookForUpdate(notebook: NotebookDocument): Promise<boolean> {
   const text = await fetchPublished(notebook.origin.get()!.address);
   await notebook.catchUp();

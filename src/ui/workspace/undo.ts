@@ -1,6 +1,6 @@
 import { sameContent, type Cell } from '../../notebook/cell.ts';
 
-/** A change to the list of cells. Typing is not one: each editor undoes its own. */
+/** A change to the list of cells. Typing is not a step: each editor has its own undo history. */
 export interface Step {
   before: readonly Cell[];
   after: readonly Cell[];
@@ -11,8 +11,8 @@ function byId(cells: readonly Cell[]): Map<string, Cell> {
 }
 
 /**
- * The cells with `step` taken back, and with all that was typed since. If that was in a cell which the step made or
- * changed, those stay as they are, and only what the step removed comes back.
+ * Reverts `step` but keeps everything typed since. If the user has typed in a cell that the step added or changed, all
+ * such cells stay as they are, and only the cells that the step removed are restored.
  */
 export function takeBack({ before, after }: Step, now: readonly Cell[]): Cell[] {
   const [was, present] = [byId(before), byId(now)];

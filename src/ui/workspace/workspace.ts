@@ -20,7 +20,7 @@ import { NotebookDocument } from './notebook-document.ts';
 import { fetchPublished, lookForUpdate } from './published.ts';
 import WELCOME_TEXT from './welcome.md?raw';
 
-/** The open notebook's cells, for the editors, which load later and live outside React. */
+/** The open notebook's cells, for the editor modules, which load lazily and live outside React. */
 export const editedCells = new Store<readonly Cell[]>([]);
 
 export const WELCOME: NotebookContent = { title: 'Welcome', markdown: WELCOME_TEXT };
@@ -35,7 +35,7 @@ export class Workspace {
   readonly notebook: Store<NotebookDocument>;
   /** Why a notebook could not be opened. */
   readonly problem = new Store<string | undefined>(undefined);
-  /** A remark on the notebook that is open, or on its way. */
+  /** An informational message about the notebook that is open or being opened. */
   readonly remark = new Store<string | undefined>(undefined);
   private hasRun = false;
   private mayBeBehind = false;
@@ -56,7 +56,7 @@ export class Workspace {
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
   }
 
-  /** Saves first, since a cell can run the tab out of memory. */
+  /** Saves first, because a cell can crash the tab by running out of memory. */
   async run(what: 'all' | 'stale' | { id: string } | { ids: string[] }): Promise<void> {
     this.hasRun = true;
     if (this.isDirty) await this.notebook.get().autosave.flush();
@@ -65,7 +65,7 @@ export class Workspace {
     else await this.runner.run(...('id' in what ? [what.id] : what.ids));
   }
 
-  /** The control must show its value at once, so the save is not waited for. */
+  /** Does not wait for the save, because the control must show its new value at once. */
   choose(cell: string, key: string, value: ControlValue): void {
     if (this.isDirty) void this.notebook.get().autosave.flush();
     void this.runner.choose(cell, key, value);
@@ -106,7 +106,7 @@ export class Workspace {
     );
   }
 
-  /** Takes what `packNotebook` gave. */
+  /** Opens a share link. `packed` is the result of `packNotebook`. */
   openShared(packed: string): Promise<void> {
     return this.opening('The link', async () => {
       const markdown = await unpackNotebook(packed);
@@ -119,7 +119,10 @@ export class Workspace {
     });
   }
 
-  /** Goes on with the reader's copy of the notebook at a URL, or at a path such as `lessons/pregel.md`, or makes one. */
+  /**
+   * Opens the reader's copy of the notebook at a URL, or at a path such as `lessons/pregel.md`. Makes the copy if
+   * needed.
+   */
   openPublished(url: string): Promise<void> {
     return this.opening(url || 'The link', async () => {
       const address = normalizeAddress(url);
@@ -127,7 +130,7 @@ export class Workspace {
       if (copy) {
         const wasOpen = copy.id === this.notebook.get().id;
         await this.openStored(copy.id);
-        // The copy serves, whatever has become of the server.
+        // The copy works without the server, so a failed check is ignored.
         if (wasOpen || !this.mayReach(address)) lookForUpdate(this.notebook.get()).catch(() => {});
         return;
       }
@@ -154,7 +157,7 @@ export class Workspace {
     );
   }
 
-  /** Not during a run, which would go on with text that someone is halfway through typing. */
+  /** Loads another tab's changes, but not during a run, which would continue with text that may be half typed. */
   private catchUp(): void {
     if (!this.mayBeBehind || this.runner.busy) return;
     this.mayBeBehind = false;
@@ -212,13 +215,15 @@ export function useNotebook(): NotebookDocument {
   return useStore(useWorkspace().notebook);
 }
 
-/** Follows a cell as others come and go. It is 0 without a cell, or once the cell is gone. */
+/** A cell's current number. It is 0 if `id` is undefined or the cell is gone. */
 export function useCellNumber(id: string | undefined): number {
   const notebook = useNotebook();
   return useStorePart(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
 }
 
-/** Renders again when what `select` gives has changed, so it must give a primitive or an object that the runner keeps. */
+/**
+ * Renders again when the result of `select` changes, so that must be a primitive or an object that the runner keeps.
+ */
 export function useRunner<T>(select: (runner: NotebookRunner) => T): T {
   const { runner } = useWorkspace();
   return useSyncExternalStore(runner.subscribe, () => select(runner));

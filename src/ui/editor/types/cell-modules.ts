@@ -10,9 +10,9 @@ export interface CellModule {
 }
 
 export interface CellShape {
-  /** Whether each name that it defines may be assigned to. */
+  /** The names that the cell defines, each with whether it can be assigned to. */
   names: Map<string, boolean>;
-  /** It is one object literal, and not a block. */
+  /** Whether the whole cell is an object literal, which would otherwise parse as a block. */
   isObject: boolean;
 }
 
@@ -57,7 +57,7 @@ export function pathOf(cellId: string): string {
   return `/cells/${cellId}.ts`;
 }
 
-/** All that is added comes before the source, where a half-typed statement cannot swallow it. */
+/** Imports and exports go before the source, where a half-typed statement cannot swallow them. */
 export function moduleOf(cell: Cell, { names, isObject }: CellShape, above: [Cell, CellShape][]): CellModule {
   const exports = `export { ${[...names.keys()].join(', ')} };\n`;
   if (cell.kind === 'sql') {
@@ -69,7 +69,8 @@ export function moduleOf(cell: Cell, { names, isObject }: CellShape, above: [Cel
   for (const [{ id }, shape] of above) {
     for (const [name, isAssignable] of shape.names) {
       const from = `'${pathOf(id)}'`;
-      // An import cannot be assigned to, and a variable cannot stand for a type.
+      // Assignable names are declared, as an import is read-only. Others are imported, as a variable cannot name a
+      // type.
       imports.set(
         name,
         isAssignable ? `declare let ${name}: typeof import(${from}).${name};\n` : `import { ${name} } from ${from};\n`,

@@ -35,7 +35,10 @@ const COMPILER_OPTIONS = {
 };
 
 const GLOBALS = '/globals.d.ts';
-/** What is inferred for a message, an id or half of a pair is often wider than the value, which may well fit. */
+/**
+ * Types that are inferred for messages, ids and pair elements. They are often wider than the actual value, so an error
+ * about one may be false.
+ */
 const VAGUE_TYPE = String.raw`(unknown|Id|(string|number) \| (number|bigint|\(?string)[^']*)`;
 const BLAMES_VAGUE_TYPE = new RegExp(`(^Type|^Argument of type|on type|to types|' and) '${VAGUE_TYPE}'`);
 const MAY_BE_NUMBER = new RegExp(`^(${VAGUE_TYPE}|Date|boolean)$`);
@@ -51,7 +54,7 @@ function globalsOf(apiIndex: string): string {
 function explain({ displayParts, documentation, tags = [] }: Description): Explanation {
   const remarks = tags.map(({ name, text }) => `*@${name}* ${ts.displayPartsToString(text)}`);
   return {
-    // That a name from above is imported is no concern of the user's.
+    // Hides that names from earlier cells are implemented as imports.
     signature: ts
       .displayPartsToString(displayParts)
       .replace(/^\(alias\) /, '')
@@ -60,7 +63,7 @@ function explain({ displayParts, documentation, tags = [] }: Description): Expla
   };
 }
 
-/** What TypeScript knows of a notebook's cells. Offsets are in a cell's own source. */
+/** The TypeScript language service over a notebook's cells. Offsets are relative to a cell's own source. */
 export class CellTypes {
   private readonly service: LanguageService;
   private readonly declarations: Map<string, string>;
@@ -102,7 +105,7 @@ export class CellTypes {
     this.version++;
   }
 
-  /** Where the syntax is wrong, types would only mislead. */
+  /** A cell's syntax errors if it has any, since type errors would then mislead, and otherwise its type errors. */
   problems(id: string): (Span & { message: string })[] {
     const path = pathOf(id);
     const { start, end } = this.modules.get(path)!;
@@ -162,7 +165,7 @@ export class CellTypes {
     return { start: start - this.modules.get(pathOf(id))!.start, length };
   }
 
-  /** Cells are seldom annotated, so only what is wrong whatever the values turn out to be is worth a mark. */
+  /** Cells rarely have type annotations, so an error is reported only if the code is wrong for every possible value. */
   private mayBeRight(path: string, { code, start, length, messageText }: Diagnostic): boolean {
     if (code === RESOLVE_WITHOUT_VALUE_CODE) return true;
     const [message] = ts.flattenDiagnosticMessageText(messageText, '\n').split('\n');
@@ -176,7 +179,7 @@ export class CellTypes {
     return MAY_BE_NUMBER.test(checker.typeToString(checker.getTypeAtLocation(operand)));
   }
 
-  /** JavaScript adds properties by assigning to them, as in `this.total = 0`, which TypeScript takes for a mistake. */
+  /** JavaScript adds properties by assignment, as in `this.total = 0`, which TypeScript reports as an error. */
   private isAssignedSomewhere(property: string | undefined): boolean {
     if (!property) return false;
     const assignment = new RegExp(`\\.${property.replaceAll('$', '\\$')}\\s*(\\?\\?|\\|\\|)?=(?![=>])`);

@@ -1,4 +1,4 @@
-// Monaco ships the TypeScript compiler as JavaScript, with no types. This is the little of it that is used.
+// Monaco ships the TypeScript compiler as JavaScript without types. These declare the parts that are used.
 
 declare module 'monaco-editor/languages/features/typescript/lib/lib' {
   export const libFileMap: Record<string, string>;

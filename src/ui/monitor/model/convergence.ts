@@ -16,7 +16,7 @@ const TITLES = new Map([
   ['moved', 'Labels moved'],
 ]);
 
-/** As in "Active vertices" for `activeVertices`. */
+/** Turns a metric's name into a title: `activeVertices` becomes "Active vertices". */
 export function figureTitle(name: string): string {
   const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   return TITLES.get(name) ?? words.charAt(0).toUpperCase() + words.slice(1);
@@ -26,7 +26,7 @@ export function convergenceOf(job: JobRecord): Convergence[] {
   const byProcedure = new Map<number, IterationRecord[]>();
   for (const round of job.iterations) {
     const rounds = byProcedure.get(round.procedure) ?? [];
-    // Rounds that are replayed after a loss take the place of the lost ones.
+    // Rounds that are replayed after an executor is lost replace the original ones.
     while (rounds.length > 0 && rounds.at(-1)!.iteration >= round.iteration) rounds.pop();
     rounds.push(round);
     byProcedure.set(round.procedure, rounds);

@@ -2,7 +2,7 @@ import { noWork } from '../../../engine/core/events/job-folding.ts';
 import type { JobRecord, StageGroup, Work } from '../../../engine/core/events/records.ts';
 import { CATEGORY_COLORS } from '../../common/palette.ts';
 
-/** The jobs of one run of a cell. Those that the page starts itself, as to fetch a table's rows, have no cell. */
+/** The jobs of one run of a cell. A run that the page starts itself, such as to fetch a table's rows, has no cell. */
 export interface Run {
   id: number;
   cell: string | undefined;
@@ -13,12 +13,12 @@ const OUTSIDE_ANY_RUN = -Infinity;
 
 export const isRunning = ({ status }: { status: string }): boolean => status === 'running';
 
-/** The tasks of a stopped job wind down behind it. */
+/** Whether the job or any of its stages is running. Tasks can outlast a stopped job. */
 export function isLive(job: JobRecord): boolean {
   return isRunning(job) || job.groups.some(isRunning);
 }
 
-/** In the order of their first jobs. */
+/** Groups jobs into runs, in the order of each run's first job. */
 export function runsOf(jobs: readonly JobRecord[]): Run[] {
   const runs = new Map<number, Run>();
   for (const job of jobs) {
@@ -29,7 +29,9 @@ export function runsOf(jobs: readonly JobRecord[]): Run[] {
   return [...runs.values()];
 }
 
-/** By number, since a stream's run goes on making jobs after later cells have run. */
+/**
+ * The run with the highest id. Job order would mislead, since a stream keeps starting jobs after later cells have run.
+ */
 export function latestRun(runs: Run[]): Run | undefined {
   const ofCells = runs.filter(({ cell }) => cell !== undefined);
   return ofCells.reduce((latest, run) => (run.id > latest.id ? run : latest), ofCells[0]) ?? runs.at(-1);
@@ -39,7 +41,7 @@ export function durationOf({ start, end }: { start: number; end?: number }, now:
   return (end ?? now) - start;
 }
 
-/** The one to show unasked: that which runs, else that which failed, else the longest. */
+/** The job to show by default: the running one, else the failed one, else the longest. */
 export function mainJob(jobs: JobRecord[], now: number): JobRecord {
   return (
     jobs.findLast((job) => isRunning(job) && job.origin.stream === undefined) ??
@@ -55,7 +57,7 @@ export function totalWork(jobs: JobRecord[]): Work {
   return total;
 }
 
-/** Changes whenever a view of these jobs would. */
+/** A cache key that changes whenever a view of these jobs would. */
 export function revisionOf(jobs: JobRecord[], now: number): string {
   if (jobs.some(isLive)) return `live at ${now}`;
   return `${jobs[0]?.id} to ${jobs.at(-1)?.id}, ${jobs.reduce((total, job) => total + job.stages.length, 0)} stages`;
@@ -70,13 +72,13 @@ export function stageColors(jobs: JobRecord[]): StageColors {
   return new Map([...names].map((name, i) => [name, CATEGORY_COLORS[i % CATEGORY_COLORS.length]]));
 }
 
-/** The time that its stages have taken, with the one that runs now. */
+/** The total time of a group's stages, including the one that is running. */
 export function groupTime(job: JobRecord, group: StageGroup, now: number): number {
   const running = isRunning(group) ? job.stages.findLast(({ id }) => id === group.lastStage) : undefined;
   return group.milliseconds + (running ? durationOf(running, now) : 0);
 }
 
-/** The size of its output, if a later stage has read that as a shuffle. */
+/** The size of a group's output in bytes, if a later stage has read it as a shuffle. */
 export function shuffleWritten(job: JobRecord, { id }: StageGroup): number | undefined {
   for (const { inputs } of job.groups) {
     const bytes = inputs.find(({ group }) => group === id)?.shuffleBytes;

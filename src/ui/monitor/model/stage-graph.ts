@@ -20,14 +20,14 @@ export interface Dependency {
 export interface StageLayout {
   width: number;
   height: number;
-  /** By group. */
+  /** The box of each stage group, by its id. */
   nodes: Map<number, Box>;
-  /** Around the stages that a procedure repeats, by procedure. */
+  /** The box around the stages that a procedure repeats, by the procedure's id. */
   loops: Map<number, Box>;
   edges: (Dependency & { points: Point[]; label: Point })[];
 }
 
-/** Leaves out an edge that a longer path implies, unless it is a shuffle. */
+/** The edges between stage groups. Those implied by a longer path are left out, unless they are shuffles. */
 export function dependenciesOf(groups: StageGroup[]): Dependency[] {
   const ancestors = new Map<number, Set<number>>();
   return groups.flatMap(({ id, inputs }) => {
@@ -40,12 +40,12 @@ export function dependenciesOf(groups: StageGroup[]): Dependency[] {
   });
 }
 
-/** The procedure that repeats it, if any. */
+/** The id of the procedure that repeats the group, if any. */
 export function loopOf({ procedure, work }: StageGroup): number | undefined {
   return work.stages > 1 ? procedure?.id : undefined;
 }
 
-/** From the top down. */
+/** Lays out the stage graph from top to bottom. */
 export function layOutStages(groups: StageGroup[]): StageLayout {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ compound: true });
   graph.setGraph({ nodesep: 14, edgesep: 10, ranksep: 22, marginx: 4, marginy: 4 });

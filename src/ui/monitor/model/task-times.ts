@@ -2,26 +2,28 @@ import type { JobRecord, StageGroup, TaskRecord } from '../../../engine/core/eve
 
 const BINS = 24;
 
-/** A stage is called skewed when its longest task takes this many medians, and that costs a noticeable time. */
+/**
+ * A stage is skewed if its longest task takes `SKEWED_RATIO` times the median, and at least `SKEWED_MS` more than it.
+ */
 const SKEWED_RATIO = 3;
 const SKEWED_MS = 20;
 
-/** How the times of a stage's finished tasks are spread, in milliseconds. */
+/** The distribution of the durations of a stage's finished tasks, in milliseconds. */
 export interface TaskTimes {
   count: number;
-  /** The least, the three quartiles and the greatest, each by nearest rank. */
+  /** The minimum, the three quartiles and the maximum, each by nearest rank. */
   quartiles: [number, number, number, number, number];
-  /** Counts in equal steps from 0 to the greatest. */
+  /** A histogram with equal bins from 0 to the maximum. */
   bins: number[];
   slowest: TaskRecord;
-  /** The greatest over the median, where that is large. */
+  /** The maximum divided by the median, if the stage is skewed. */
   skew: number | undefined;
   byExecutor: { executor: number; tasks: number; milliseconds: number; rows: number }[];
 }
 
 const known = new WeakMap<StageGroup, { revision: string; times: TaskTimes | undefined }>();
 
-/** Of the tasks that the log still has. */
+/** Covers only the tasks that the log has not rolled up. */
 export function taskTimesOf(job: JobRecord, group: StageGroup): TaskTimes | undefined {
   const revision = `${group.work.tasksDone} ${job.rolledUp?.stages}`;
   if (known.get(group)?.revision !== revision) {

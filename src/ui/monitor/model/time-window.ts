@@ -13,14 +13,17 @@ export function wholeWindow(milliseconds: number): TimeWindow {
   return { from: 0, to: Math.max(milliseconds, NARROWEST_MS) };
 }
 
-/** A window inside a timeline of `total` milliseconds; or undefined for all of it, which then grows with a running job. */
+/**
+ * Clamps a window to a timeline of `total` milliseconds. Returns undefined for the whole timeline, so that the view
+ * grows with a running job.
+ */
 function fitted(from: number, span: number, total: number): TimeWindow | undefined {
   if (span >= total * 0.999) return undefined;
   const start = clamp(from, 0, total - span);
   return { from: start, to: start + span };
 }
 
-/** `pivot` is the share of the width, from the left, whose time stays in its place. */
+/** `pivot` is the point that stays in place, as a fraction of the width from the left. */
 export function zoomed({ from, to }: TimeWindow, factor: number, pivot: number, total: number): TimeWindow | undefined {
   const span = Math.max((to - from) / factor, NARROWEST_MS);
   return fitted(from + pivot * (to - from - span), span, total);
@@ -30,19 +33,19 @@ export function panned({ from, to }: TimeWindow, widths: number, total: number):
   return fitted(from + widths * (to - from), to - from, total);
 }
 
-/** With `target` as its middle third. */
+/** A window that has `target` as its middle third. */
 export function around(target: TimeWindow, total: number): TimeWindow | undefined {
   return zoomed(target, 1 / 3, 0.5, total);
 }
 
-/** Moved only if `target` is out of view. */
+/** Moves `window` to show `target`, if that is out of view. */
 export function revealing(window: TimeWindow, target: TimeWindow, total: number): TimeWindow | undefined {
   const span = window.to - window.from;
   const isInView = target.to > window.from && target.from < window.to;
   return fitted(isInView ? window.from : target.from - span / 2, span, total);
 }
 
-/** At most `most` round times, each with just the digits that tell it from its neighbours. */
+/** Up to `maxTicks` ticks at round times, labelled with just enough decimals to tell them from each other. */
 export function ticksOf({ from, to }: TimeWindow, most: number): { time: number; label: string }[] {
   const least = (to - from) / Math.max(1, most - 1);
   const power = 10 ** Math.floor(Math.log10(least));

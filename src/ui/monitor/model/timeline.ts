@@ -11,19 +11,19 @@ export interface Bar {
   /** Milliseconds from the start of the timeline. */
   from: number;
   to: number;
-  /** The length of all earlier bars of its lane. */
+  /** The total duration of all earlier bars in the same lane. */
   busyBefore: number;
 }
 
 export interface Lane {
   executor: number;
-  /** An executor runs one batch at a time, so these are in the order of both their starts and their ends. */
+  /** An executor runs one batch at a time, so these are sorted by both start and end. */
   bars: Bar[];
-  /** The failures, losses and retries among them, which are drawn however thin they are. */
+  /** The bars of failed, lost and retried tasks, which are drawn however thin they are. */
   marked: Bar[];
-  /** The greatest that it had during these jobs. */
+  /** The executor's greatest slowdown during these jobs. */
   slowdown: number;
-  /** When it joined, if that was while the jobs ran; else 0. */
+  /** When the executor joined, if that was while the jobs ran, and otherwise 0. */
   joinedAt: number;
   /** Present if the executor ended while the jobs ran. */
   loss?: { at: number; cause: string };
@@ -33,7 +33,7 @@ export interface Timeline {
   milliseconds: number;
   lanes: Lane[];
   colors: StageColors;
-  /** How far the early stages reach whose tasks the log no longer has. */
+  /** The end of the early stages whose tasks the log has rolled up. */
   rolledUpUntil: number;
 }
 
@@ -41,7 +41,7 @@ export function isFault({ task }: Bar): boolean {
   return task.status === 'lost' || task.status === 'failed';
 }
 
-/** What some jobs did, from the log's records alone. `now` is where whatever still runs is drawn up to. */
+/** Builds the timeline of some jobs from the log's records. Tasks that are still running extend to `now`. */
 export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], now: number): Timeline {
   const start = Math.min(...jobs.map((job) => job.start));
   const end = jobs.some(isLive) ? now : Math.max(...jobs.map((job) => Math.max(job.end!, job.stages.at(-1)?.end ?? 0)));
@@ -53,7 +53,7 @@ export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], no
   for (const { id, start: born, end: died = Infinity, cause = '', slowdown, slowedAt = 0 } of executors) {
     if (born > end || died < start) continue;
     const loss = died <= end ? { at: died - start, cause } : undefined;
-    // The scheduler may give a slowed executor no task, and its empty lane should still say why.
+    // The scheduler may give a slowed executor no task, so its empty lane must still show the slowdown.
     Object.assign(laneOf(id), {
       joinedAt: Math.max(0, born - start),
       loss,
@@ -121,16 +121,19 @@ export function barAt({ bars }: Lane, time: number, reach: number): Bar | undefi
 
 /** A rectangle to draw: one task, or all the thin ones that start in one column of pixels. */
 export interface Stroke {
-  /** The first of them. */
+  /** The first of the tasks. */
   bar: Bar;
   count: number;
   x: number;
   width: number;
-  /** How much of its width is time spent in tasks. */
+  /** The fraction of the width that is time spent in tasks. */
   density: number;
 }
 
-/** At most two for each pixel, each found by bisection, so drawing costs the same for any number of tasks. */
+/**
+ * Returns at most two strokes per pixel, each found by binary search, so drawing costs the same for any number of
+ * tasks.
+ */
 export function strokesOf(bars: Bar[], { from, to }: TimeWindow, pixels: number): Stroke[] {
   const scale = pixels / (to - from);
   const widthOf = (bar: Bar): number => (bar.to - bar.from) * scale;

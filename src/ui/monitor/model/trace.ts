@@ -26,7 +26,9 @@ export interface Trace {
 
 type Slice = Pick<TraceEvent, 'name' | 'cat' | 'args'> & { ts: number; dur: number };
 
-/** Viewers take a thread whose id is its process's for the main one, and one of 0 for the idle task. */
+/**
+ * Process ids. Trace viewers treat a thread with its process's id as the main thread, and thread 0 as the idle task.
+ */
 const DRIVER = 1_000_000;
 const EXECUTORS = 2_000_000;
 const FIRST_JOB_TRACK = DRIVER + 1;
@@ -34,7 +36,7 @@ const FIRST_STAGE_TRACK = DRIVER + 10_001;
 
 const microseconds = (milliseconds: number): number => Math.round(milliseconds * 1000);
 
-/** A track for each executor, and the jobs, stages and counters beside them. Times count from the first job's start. */
+/** A trace with a track for each executor, plus jobs, stages and counters. Times count from the first job's start. */
 export function buildTrace(log: EventLog, jobs: JobRecord[], now: number, describe: (site: Site) => string): Trace {
   const origin = Math.min(...jobs.map((job) => job.start));
   const { lanes, milliseconds } = buildTimeline(jobs, log.executors, now);
@@ -108,7 +110,7 @@ function trackName(pid: number, tid: number, name: string): TraceEvent {
   return { ph: 'M', name: 'thread_name', pid, tid, args: { name } };
 }
 
-/** Slices on one track may not overlap in part, so those that run side by side get tracks of their own. */
+/** Slices on one track must not partly overlap, so concurrent ones go on separate tracks. */
 function onTracks(slices: Slice[], name: string, firstTrack: number): TraceEvent[] {
   const freeAt: number[] = [];
   const events = slices

@@ -29,7 +29,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
   const [problem, setProblem] = useState<string>();
   const [, refresh] = useReducer((count: number) => count + 1, 0);
   const changes = useRef<Promise<unknown>>(Promise.resolve());
-  /** One after another, so that two quick clicks on Add give two executors. */
+  /** Applies changes one after another, so that two quick clicks on Add give two executors. */
   function attempt(change: () => Promise<unknown>): void {
     setProblem(undefined);
     changes.current = changes.current.then(change).then(refresh, (error) => setProblem(toErrorData(error).message));
@@ -40,7 +40,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
 
   const table = useRef<HTMLTableElement>(null);
   function kill(id: number): void {
-    // Its button is about to go, and would take the focus with it.
+    // The Kill button is about to be removed, which would lose the focus.
     table.current!.focus({ preventScroll: true });
     attempt(() => manager.kill(id));
   }

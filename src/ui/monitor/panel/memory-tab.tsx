@@ -24,9 +24,9 @@ const sum = (holdings: Holding[], amount: 'blocks' | 'bytes'): number =>
 export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }): ReactNode {
   const { budget, usedBytes, samples, datasets, drops, blocksEvicted } = memory;
   const [first, last] = [samples[0]?.time ?? now, samples.at(-1)?.time ?? now];
-  // A long rest would squeeze all that happened into the chart's left edge.
+  // Caps the idle time at the end, which would squeeze all activity against the chart's left edge.
   const end = Math.min(now, last + (last - first) / 10 + 1);
-  // Memory stays at one level until the next sample, which a sloping line would hide.
+  // Drawn as steps, because memory use is constant between samples.
   const steps = samples.flatMap(({ time, usedBytes: bytes }, i): Point[] => [
     [time, bytes],
     [samples[i + 1]?.time ?? end, bytes],

@@ -111,7 +111,7 @@ function Tabs({ current, controls }: { current: MonitorView['tab']; controls: st
   );
 }
 
-/** The top bar wraps, and notices come and go beneath it. */
+/** The height of the page's header, which changes as the top bar wraps and notices come and go. */
 function useHeadHeight(): number {
   const [height, setHeight] = useState(0);
   useLayoutEffect(() => {
@@ -123,7 +123,7 @@ function useHeadHeight(): number {
   return height;
 }
 
-/** Of all the jobs in the log. */
+/** Downloads a trace of all the jobs in the log. */
 export function exportTrace(log: EventLog, notebook: NotebookDocument): void {
   const trace = buildTrace(log, log.jobs, systemClock.now(), ({ cell, line }) => {
     const number = notebook.numberOf(cell);
@@ -138,7 +138,7 @@ const KEY_STEPS = new Map([
   ['ArrowRight', -48],
 ]);
 
-/** Outlasts the panel. Until it is set, the style sheet chooses. */
+/** The width that the user dragged to, kept while the panel is closed. While undefined, the style sheet decides. */
 const chosenWidth = new Store<number | undefined>(undefined);
 
 export function useChosenWidth(): number | undefined {

@@ -11,9 +11,9 @@ import { taskTimesOf } from '../model/task-times.ts';
 import { useRevised } from '../state/log-hooks.ts';
 import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
-/** Laying out more would hold up the driver. */
+/** Laying out more stages would block the driver, which shares this thread. */
 const MAX_NODES = 60;
-/** A graph that is wider still scrolls sideways. */
+/** A graph that does not fit at this zoom scrolls sideways. */
 const MIN_ZOOM = 0.75;
 
 interface StageGraphProps {
@@ -24,7 +24,7 @@ interface StageGraphProps {
   onPick: (job: JobRecord, group: StageGroup) => void;
 }
 
-/** Each stage below those that it depends on. The stages that an iteration repeats are drawn once, in a frame. */
+/** Draws each stage below those that it depends on. Stages that an iteration repeats are drawn once, in a frame. */
 export function StageGraph(props: StageGraphProps): ReactNode {
   const { job } = props;
   const groups = job.groups.slice(-MAX_NODES);
@@ -32,13 +32,13 @@ export function StageGraph(props: StageGraphProps): ReactNode {
   const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
   const frame = useRef<HTMLDivElement>(null);
   const zoom = clamp(useWidth(frame) / width, MIN_ZOOM, 1);
-  // The top left of a wide graph is often empty.
+  // Scrolls to the topmost stage, because the top left corner of a wide graph is often empty.
   const [first] = [...nodes.values()].sort((a, b) => a.top - b.top);
   const firstMiddle = first ? (first.left + first.width / 2) * zoom : 0;
   useEffect(() => {
     frame.current!.scrollLeft = firstMiddle - frame.current!.clientWidth / 2;
   }, [job.id, firstMiddle]);
-  // It may have been chosen on the timeline, or be where its details have just opened.
+  // The chosen stage may be out of view: it was chosen on the timeline, or its details have just covered it.
   useEffect(() => {
     if (props.chosen)
       frame.current!.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });

@@ -6,7 +6,7 @@ import { StreamView } from '../views/stream-view.tsx';
 
 const MAX_ENDED_SHOWN = 5;
 
-/** Those that run come first, then the latest that ended. */
+/** Lists the running streams first, then those that ended most recently. */
 export function StreamsTab({ streams }: { streams: StreamRecord[] }): ReactNode {
   if (streams.length === 0) {
     return <p className="monitor-empty">Start a stream, and its rates and delays show here over time.</p>;

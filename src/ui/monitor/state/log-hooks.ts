@@ -5,7 +5,7 @@ import { systemClock } from '../../../engine/core/host/clock.ts';
 import { isRunning, revisionOf } from '../model/runs.ts';
 import { buildTimeline, type Timeline } from '../model/timeline.ts';
 
-/** Follows one cheap figure of the log at every event. For anything that takes time to draw there is `useLook`. */
+/** Selects a cheap value from the log at every event. Views that are slow to render use `usePolledLog` instead. */
 export function useLog<T extends number | boolean>(log: EventLog, select: (log: EventLog) => T): T {
   const subscribe = useCallback((listener: () => void) => log.subscribe(listener), [log]);
   return useSyncExternalStore(subscribe, () => select(log));
@@ -17,9 +17,9 @@ export function useRevised<T>(revision: string, make: () => T): T {
   return useMemo(() => make(), [revision]);
 }
 
-/** Seldom, since the driver shares this thread and waits while the page draws. */
+/** Polling is infrequent, because the driver shares this thread and is blocked while the page renders. */
 const MIN_PAUSE_MS = 400;
-/** A look costs more with each task of the job that runs. */
+/** Rendering costs more with each task of the running job. */
 const PAUSE_MS_PER_TASK = 0.01;
 const TASKS_AT_LONGEST_PAUSE = 100_000;
 
@@ -29,8 +29,9 @@ function pauseFor({ jobs }: EventLog): number {
 }
 
 /**
- * Renders again, a few times a second at most, when `revision` gives something new. It goes on looking for as long as
- * that happens, since a long task sends no events while its bar should grow. Gives the `subject` of the last look.
+ * Renders again, at most a few times a second, when `revision` returns a new value. Polling continues for as long as
+ * the value changes, since a long task sends no events while its bar should grow. Returns the `subject` of the last
+ * poll that saw a change.
  */
 export function useLook<Subject>(
   log: EventLog,
@@ -61,7 +62,7 @@ export function useLook<Subject>(
   return seen?.subject;
 }
 
-/** It starts after any jobs that the log has dropped, whose time would look idle. */
+/** The timeline starts after any jobs that the log has dropped, whose time would otherwise look idle. */
 export function useTimeline(log: EventLog, jobs: JobRecord[], now: number): Timeline {
   const first = Math.max(
     0,

@@ -3,13 +3,13 @@ import { Store } from '../../common/store.ts';
 
 export const TABS = ['Jobs', 'Executors', 'Memory', 'Streams'] as const;
 
-/** What the monitor's panel shows. Whatever is absent follows the log: the latest run, and its main job. */
+/** What the monitor's panel shows. Absent fields default to the latest run and its main job. */
 export interface MonitorView {
   tab: (typeof TABS)[number];
   run?: number;
   job?: number;
   group?: number;
-  /** A task to zoom to. Each request is a new object, so that asking twice works twice. */
+  /** A task to zoom to. Each request is a new object, so that repeating it zooms again. */
   spotlight?: { task: TaskRecord };
 }
 

@@ -14,12 +14,12 @@ export interface Scene {
   timeline: Timeline;
   window: TimeWindow;
   width: number;
-  /** From one lane to the next. */
+  /** The distance from one lane to the next, in pixels. */
   pitch: number;
   hasAxis: boolean;
-  /** Outlined. */
+  /** The bar to outline. */
   chosen: Bar | undefined;
-  /** All other stages are faint. */
+  /** The stage group to highlight, by fading all others. */
   highlight: { job: number; group: number } | undefined;
 }
 
@@ -33,7 +33,7 @@ export function heightOf({ timeline, pitch, hasAxis }: Scene): number {
 export function drawTimeline(canvas: HTMLCanvasElement, scene: Scene): void {
   const [width, height] = [scene.width, heightOf(scene)].map((length) => Math.round(length * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  // This keeps the canvas in plain memory, where resizing it is cheap.
+  // `willReadFrequently` keeps the canvas in main memory, where resizing it is cheap.
   const context = canvas.getContext('2d', { willReadFrequently: true })!;
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);

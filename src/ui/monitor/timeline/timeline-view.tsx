@@ -34,7 +34,7 @@ export function TimelineView({
   const canvas = useRef<HTMLCanvasElement>(null);
   const width = useWidth(element);
   const isInView = useNearViewport(element, 300);
-  // A new theme needs a new drawing.
+  // Subscribes to the theme, since the canvas must be redrawn when it changes.
   useStore(theme);
   const { lanes, milliseconds } = timeline;
   const pitch = lanes.length > 8 ? 14 : isDetailed && lanes.length <= 5 ? 22 : 18;

@@ -31,7 +31,7 @@ interface Surface {
 export interface Navigation {
   window: TimeWindow;
   isZoomed: boolean;
-  /** Under the pointer, or chosen by keyboard. */
+  /** The bar under the pointer, or the one chosen by keyboard. */
   chosen: Bar | undefined;
   zoom: (factor: number) => void;
   showAll: () => void;
@@ -43,7 +43,7 @@ export interface Navigation {
 export function useNavigation(timeline: Timeline, { element, width, pitch, onPick }: Surface): Navigation {
   const { lanes, milliseconds: total } = timeline;
   const [zoomedTo, setZoomedTo] = useState<TimeWindow>();
-  // A task outlasts its bar, which is made anew at each look.
+  // Holds the task and not its bar, because bars are rebuilt at each poll of the log.
   const [task, setTask] = useState<TaskRecord>();
   const drag = useRef<{ x: number; window: TimeWindow; hasMoved: boolean }>(undefined);
   const window = zoomedTo ?? wholeWindow(total);
@@ -107,7 +107,7 @@ export function useNavigation(timeline: Timeline, { element, width, pitch, onPic
   const onWheel = useEffectEvent((event: WheelEvent) => {
     const { deltaX, deltaY, ctrlKey, metaKey, shiftKey, offsetX } = event;
     const isSideways = shiftKey || Math.abs(deltaX) > Math.abs(deltaY);
-    // A plain wheel scrolls the notebook past the timeline. A pinch comes as a wheel with Ctrl.
+    // The wheel alone scrolls the notebook. A pinch arrives as a wheel event with Ctrl.
     if (isSideways ? !zoomedTo : !ctrlKey && !metaKey) return;
     event.preventDefault();
     setTask(undefined);

@@ -18,11 +18,11 @@ interface LineChartProps {
   points: Point[];
   formatX: (x: number) => string;
   formatY: (y: number) => string;
-  /** For amounts, whose scale starts at 0. Otherwise it fits the values. */
+  /** Starts the y axis at 0, as suits amounts. Otherwise the axis fits the values. */
   isFromZero?: boolean;
 }
 
-/** One figure over time, headed by its latest value, or by the one that the pointer or the arrow keys pick. */
+/** One metric over time. The heading shows its latest value, or the one picked with the pointer or the arrow keys. */
 export function LineChart({ title, points, formatX, formatY, isFromZero }: LineChartProps): ReactNode {
   const [picked, setPicked] = useState<number>();
   const last = points.length - 1;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useCellNumber, useNotebook } from '../../workspace/workspace.ts';
 
-/** Takes the cursor to a line of a cell, for as long as that cell exists. */
+/** A link that moves the cursor to a line of a cell. It is hidden once the cell is gone. */
 export function SiteLink({ site }: { site: { cell: string; line?: number } | undefined }): ReactNode {
   const notebook = useNotebook();
   const number = useCellNumber(site?.cell);

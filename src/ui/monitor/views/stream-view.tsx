@@ -4,7 +4,7 @@ import { countOf, formatCount, formatDuration, formatRoughly } from '../../commo
 import type { Point } from '../model/convergence.ts';
 import { LineChart } from './line-chart.tsx';
 
-/** One batch's figures jump about too much to read. */
+/** The summary covers several batches, because the metrics of a single batch fluctuate too much to read. */
 const BATCHES_AVERAGED = 20;
 
 const CHARTS = [

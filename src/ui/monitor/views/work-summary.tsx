@@ -31,7 +31,7 @@ export function Swatch({ group, colors }: { group: StageGroup; colors: StageColo
   return <span className="stage-swatch" data-status={group.status} style={{ background }} />;
 }
 
-/** As in "3 of 8" while some are to come. */
+/** For example "3 of 8" while tasks remain, and "8" once all are done. */
 export function tasksDoneOf({ tasksDone, taskCount }: Work): string {
   return `${tasksDone < taskCount ? `${formatCount(tasksDone)} of ` : ''}${formatCount(taskCount)}`;
 }

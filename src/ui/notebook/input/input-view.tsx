@@ -6,7 +6,7 @@ import { countOf } from '../../common/format.ts';
 import { useRunner, useWorkspace } from '../../workspace/workspace.ts';
 import './input.css';
 
-/** Half a word is seldom worth a run. */
+/** Waits for a pause in typing, so that half a word does not start a run. */
 const TYPING_PAUSE_MS = 250;
 
 interface ControlProps<C> {
@@ -15,7 +15,7 @@ interface ControlProps<C> {
   onChange: (value: ControlValue) => void;
 }
 
-/** Shows the user's latest choice, which the run that made the output may not have seen. */
+/** Shows the user's latest choice, which may be newer than the run that produced the output. */
 export function InputView({
   cell,
   input: { key, label, control: sent },
@@ -105,7 +105,9 @@ export function RatingsView({ label, control: { items, value }, onChange }: Rati
   );
 }
 
-/** Radio buttons, for their keys. The first, for no rating, has no star: a click on the chosen star clears it too. */
+/**
+ * Radio buttons, for their keyboard handling. The first, "not rated", has no star. Clicking the chosen star selects it.
+ */
 function StarRow({ label, stars, onRate }: { label: string; stars: number; onRate: (n: number) => void }): ReactNode {
   const name = useId();
   return (

@@ -10,5 +10,5 @@ export function useAsk(): Ask | undefined {
   return useContext(AskContext);
 }
 
-/** Of the sample that a cell's outputs come from, if any. */
+/** The fraction of the sample that a cell's outputs come from, if any. */
 export const SampleFraction = createContext<number | undefined>(undefined);

@@ -12,7 +12,7 @@ const RAMP_ENDS = [
   [0xf5, 0xb0, 0x4c],
   [0xd0, 0x25, 0x45],
 ];
-/** Columns whose numbers name groups, and have no order. */
+/** Numeric columns that are categories and have no order. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);
 /** In pixels. */
 const LARGEST_KEY = 16;
@@ -21,7 +21,7 @@ const LONGEST_LABEL = 40;
 
 export type Roles = GraphOutput['roles'];
 
-/** A mark and the text after it. With two colours it is a ramp. */
+/** A mark and its text. A mark with two colours is a gradient. */
 export interface LegendKey {
   colors: string[];
   width: number;
@@ -34,7 +34,7 @@ export interface LegendEntry {
   keys: LegendKey[];
 }
 
-/** For each vertex. */
+/** How the graph is drawn. Each array but `legend` has an entry per vertex. */
 export interface Encoding {
   /** In pixels. */
   radii: number[];
@@ -65,7 +65,7 @@ function dot(color: string, text: string, width = 8): LegendKey {
   return { colors: [color], width, text: clip(text, LONGEST_KEY) };
 }
 
-/** Area follows the value. */
+/** A vertex's area grows with its value. */
 function sizeScale(numbers: number[], least: number): [radii: number[], keys: LegendKey[]] {
   const range = rangeOf(numbers);
   const radiusOf = (value: number): number =>
@@ -91,7 +91,9 @@ function rampScale(numbers: number[]): [colors: string[], keys: LegendKey[]] {
   return [numbers.map((value) => (Number.isFinite(value) ? rampColor(shareOf(value, range)) : OTHER_COLOR)), keys];
 }
 
-/** Only the first `counted` values decide which are commonest, so that adding vertices changes no colour. */
+/**
+ * Only the first `counted` values decide which categories are most frequent, so that adding vertices changes no colour.
+ */
 function categoryScale(values: VertexValue[], counted: number): [colors: string[], keys: LegendKey[]] {
   const counts = new Map<VertexValue, number>();
   values.forEach((value, v) => counts.set(value, (counts.get(value) ?? 0) + Number(v < counted)));

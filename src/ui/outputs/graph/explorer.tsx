@@ -27,7 +27,7 @@ const CAMERA_KEYS: Record<string, ((renderer: GraphRenderer) => void) | undefine
 };
 const KEY_HELP = 'Arrows pan, + and − zoom, 0 fits, and Enter selects a vertex or adds its neighbours.';
 
-/** There is a renderer only while the container is near the screen. */
+/** The renderer exists only while the container is near the viewport. */
 function useRenderer(
   container: RefObject<HTMLElement | null>,
   exploration: Exploration,

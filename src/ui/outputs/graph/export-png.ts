@@ -10,7 +10,7 @@ const FONT = '12px "Inter Variable", sans-serif';
 
 type Item = LegendKey & { x: number; line: number };
 
-/** Each row starts a line, and wraps. */
+/** Positions the legend's keys. Each row starts a new line, and wraps. */
 function flow(context: CanvasRenderingContext2D, rows: LegendKey[][], width: number): Item[] {
   let line = -1;
   return rows.flatMap((row) => {
@@ -37,7 +37,7 @@ function drawItem(context: CanvasRenderingContext2D, { colors, width, text, x }:
   context.fillText(text, x + (width && width + GAP), y);
 }
 
-/** The picture as it stands, above its legend and a line that says how much of the graph it is. */
+/** Downloads the current picture, with its legend and a line that says how much of the graph is drawn. */
 export function exportPng(picture: HTMLCanvasElement, legend: LegendEntry[], extent: string, fraction?: number): void {
   const canvas = document.createElement('canvas');
   const context = canvas.getContext('2d')!;

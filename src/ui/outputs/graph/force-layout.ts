@@ -30,8 +30,8 @@ function startingGraph({
 }
 
 /**
- * ForceAtlas2 from a spiral, for a fixed number of rounds, so that a graph always gets the same picture. It awaits
- * `pause` now and then.
+ * Runs ForceAtlas2 from a spiral for a fixed number of rounds, so that a graph always gets the same layout. Awaits
+ * `pause` after each batch of rounds.
  */
 export async function layOut(request: LayoutRequest, pause?: () => Promise<void>): Promise<Positions> {
   const { vertexCount } = request;

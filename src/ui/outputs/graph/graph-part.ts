@@ -22,11 +22,11 @@ export function linesOf({ edges: { sources, targets } }: GraphPart): Line[] {
 }
 
 export interface GrownPart extends GraphPart {
-  /** Each added the vertices up to `end`, around `center`. */
+  /** Each expansion added the vertices up to index `end`, as neighbours of `center`. */
   expansions: { center: number; end: number }[];
 }
 
-/** Vertices keep their positions, so a selection outlives this. */
+/** Existing vertices keep their indices, so a selection stays valid. */
 export function joinParts(part: GrownPart, added: GraphPart, around: string): GrownPart {
   const { sources, targets } = part.edges;
   const known = new Set(sources.map((from, i) => `${from} ${targets[i]}`));
@@ -46,7 +46,7 @@ export function joinParts(part: GrownPart, added: GraphPart, around: string): Gr
 
 export type Way = 'out' | 'in' | 'both';
 
-/** The drawn neighbours of a vertex, those that matter most first. */
+/** The drawn neighbours of a vertex, in index order, which is the order of importance. */
 export function neighborsOf({ edges: { sources, targets } }: GraphPart, vertex: number): [number, Way][] {
   const ways = new Map<number, Way>();
   sources.forEach((from, i) => {
@@ -57,7 +57,7 @@ export function neighborsOf({ edges: { sources, targets } }: GraphPart, vertex: 
   return [...ways].sort(([a], [b]) => a - b);
 }
 
-/** Whole numbers stand as they are, since they may be years or ids. */
+/** Integers are not rounded or grouped, since they may be years or ids. */
 export function shortText(value: VertexValue): string {
   return typeof value === 'number' && value % 1 ? formatRoughly(value) : String(value);
 }
@@ -66,7 +66,7 @@ export function preciseText(value: VertexValue): string {
   return String(typeof value === 'number' && value % 1 ? Number(value.toPrecision(7)) : value);
 }
 
-/** A vertex that lacks a value in the column goes by its id. */
+/** Falls back to the vertex's id if it has no value in the column. */
 export function labelOf({ ids, values }: Vertices, vertex: number, column = 0): string {
   return shortText(values[column][vertex] ?? '') || ids[vertex] || '(no name)';
 }

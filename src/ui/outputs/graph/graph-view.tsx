@@ -13,7 +13,7 @@ const probe = document.createElement('canvas').getContext('webgl2');
 probe?.getExtension('WEBGL_lose_context')?.loseContext();
 
 export default function GraphView({ graph }: { graph: GraphOutput }): ReactNode {
-  // What was explored in one output says nothing about the next.
+  // A new output gets a new key, which resets the exploration.
   const [current, setCurrent] = useState({ graph, key: 0 });
   if (graph !== current.graph) setCurrent({ graph, key: current.key + 1 });
   return probe ? <Drawing key={current.key} graph={current.graph} /> : <VertexTable graph={graph} />;

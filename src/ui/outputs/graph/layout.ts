@@ -45,8 +45,8 @@ function onThisThread(request: LayoutRequest, signal: AbortSignal): Promise<Posi
 }
 
 /**
- * The part with its positions, once they are known: from the output's columns, or else from forces. A report is one
- * file, and so has no script for a worker.
+ * The part with its positions, once they are known: from the output's columns, or else from a force layout. A report is
+ * a single file with no worker script, so there the layout runs on this thread.
  */
 export function usePlacedPart(output: GraphOutput, part: GrownPart, hasWorker: boolean): PlacedPart | undefined {
   const { x, y } = output.roles;
@@ -67,7 +67,7 @@ export function usePlacedPart(output: GraphOutput, part: GrownPart, hasWorker: b
   }, [part, found, isFixed, x, y]);
 }
 
-/** Of the width or height of the first picture. */
+/** As a fraction of the initial layout's width or height, whichever is greater. */
 const RING_RADIUS = 0.16;
 const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
 
@@ -76,8 +76,8 @@ function spanOf(values: number[]): number {
 }
 
 /**
- * Positions for the whole part, given those of its first vertices, which stay. Each expansion is a ring around its
- * vertex: forces would pull the new vertices into a knot too tight to read.
+ * Positions for the whole part, given those of its initial vertices, which do not move. Each expansion is a ring around
+ * its vertex, because a force layout would pull the new vertices too close together to read.
  */
 export function placeAdded(part: GrownPart, first: Positions): Positions {
   const [x, y] = [[...first.x], [...first.y]];
@@ -92,7 +92,7 @@ export function placeAdded(part: GrownPart, first: Positions): Positions {
     }
     if (center === x.length) {
       const anchors = neighborsOf(part, center).flatMap(([v]) => (v < center ? [v] : []));
-      // With nothing to tie it to, it stands clear of the rest.
+      // A vertex with no drawn neighbour is placed outside the rest of the graph.
       if (anchors.length === 0) put(middleOf([...first.x.keys()]), 0.6 + RING_RADIUS, 0);
       else put(middleOf(anchors), RING_RADIUS / Math.sqrt(anchors.length), 0);
     }

@@ -13,7 +13,7 @@ function extentOf(values: number[]): { middle: number; span: number } {
   return { middle: (low + high) / 2, span: high - low || 1 };
 }
 
-/** What a report prints. A graph has its WebGL picture only while it is near the screen. */
+/** An SVG of the graph for printing a report, since the WebGL canvas exists only while it is near the viewport. */
 export function PrintedPicture({ scene: { part, encoding } }: { scene: Scene }): ReactNode {
   const { radii, colors, labels } = encoding;
   const [across, up] = [extentOf(part.positions.x), extentOf(part.positions.y)];

@@ -13,7 +13,7 @@ const MAX_ARROWS = 300;
 const MAX_NAMED_NEIGHBORS = 25;
 const PAN_PIXELS = 60;
 const NUDGE_PIXELS = 15;
-/** The panel of details covers this much at the right. */
+/** The width that the details panel covers at the right, in pixels. */
 const DETAILS_WIDTH = 260;
 const MARGIN = 50;
 const CLOSEST_RATIO = 0.12;
@@ -25,13 +25,16 @@ export interface Scene {
 }
 
 export interface VertexEvents {
-  /** Undefined for a click beside the vertices. */
+  /** `vertex` is undefined for a click on the background. */
   onSelect(vertex: number | undefined): void;
   onExpand(vertex: number): void;
   onMove(vertex: number, to: Point): void;
 }
 
-/** Vertices are keyed by position, since ids are the user's text. Those that matter most come last, and so lie on top. */
+/**
+ * Vertices are keyed by index, since ids are arbitrary text. The most important are added last, so they are drawn on
+ * top.
+ */
 function fillVertices(graph: DrawnGraph, { part: { positions }, encoding }: Scene): void {
   const { labels, radii, colors, descriptions } = encoding;
   for (let v = labels.length - 1; v >= 0; v--) {
@@ -49,7 +52,7 @@ function fillEdges(graph: DrawnGraph, { part }: Scene): void {
   }
 }
 
-/** It holds a WebGL context, of which a page has few, until it is killed. */
+/** Draws a graph with sigma. It holds a WebGL context until it is killed, and a page can have only a few of those. */
 export class GraphRenderer {
   private readonly graph: DrawnGraph = new UndirectedGraph();
   private readonly sigma: Sigma<Vertex, Line>;
@@ -92,7 +95,7 @@ export class GraphRenderer {
     this.resizes.observe(container);
   }
 
-  /** A later scene has all the vertices of an earlier one. */
+  /** A scene must contain all the vertices of the previous one. */
   show(scene: Scene, selected: number | undefined): void {
     const hasGrown = scene.part.ids.length > this.graph.order;
     if (scene !== this.scene) {
@@ -107,7 +110,7 @@ export class GraphRenderer {
       if (key !== undefined) this.graph.setNodeAttribute(key, 'isSelected', true);
     }
     if (hasGrown) this.sigma.refresh();
-    // A vertex that was just clicked stays under the pointer, which may be about to click again.
+    // The camera does not move for a vertex that was just clicked, since a double click may follow.
     if (key !== undefined && (hasGrown || (key !== this.selected && key !== this.hovered))) this.frame(key);
     this.selected = key;
     this.highlight();
@@ -125,21 +128,21 @@ export class GraphRenderer {
     void this.sigma.setCustomBBox(null).refresh().getCamera().reset();
   }
 
-  /** By so many steps to the right and down. */
+  /** Pans by a number of steps to the right and down. */
   pan(right: number, down: number): void {
     const { width, height } = this.sigma.getDimensions();
     const center = { x: width / 2 + right * PAN_PIXELS, y: height / 2 + down * PAN_PIXELS };
     this.sigma.getCamera().setState(this.sigma.viewportToFramedGraph(center));
   }
 
-  /** Where a vertex would be, so many steps to the right and down. */
+  /** The position of a vertex after moving it a number of steps to the right and down. */
   beside(vertex: number, right: number, down: number): Point {
     this.holdScale();
     const { x, y } = this.sigma.graphToViewport(this.graph.getNodeAttributes(vertex));
     return this.sigma.viewportToGraph({ x: x + right * NUDGE_PIXELS, y: y + down * NUDGE_PIXELS });
   }
 
-  /** WebGL keeps the picture only until the present task ends. */
+  /** Read the canvas at once: WebGL keeps the picture only until the current task ends. */
   drawNow(): HTMLCanvasElement {
     return this.sigma.refresh().getStageCanvas();
   }
@@ -149,7 +152,7 @@ export class GraphRenderer {
     this.sigma.kill();
   }
 
-  /** Or else the whole picture would shift as a vertex is moved past its edge. */
+  /** Fixes the bounding box, or the whole picture would shift when a vertex is moved past its edge. */
   private holdScale(): void {
     this.sigma.setCustomBBox(this.sigma.getCustomBBox() ?? this.sigma.getBBox());
   }
@@ -170,7 +173,7 @@ export class GraphRenderer {
     mark(this.highlighted, true);
   }
 
-  /** Moves the camera so that a vertex and its neighbours fill what the details leave of the stage. */
+  /** Moves the camera so that a vertex and its neighbours fill the area beside the details panel. */
   private frame(vertex: string): void {
     const { width, height } = this.sigma.getDimensions();
     const points = [vertex, ...this.graph.neighbors(vertex)].map((v) =>

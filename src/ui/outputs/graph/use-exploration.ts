@@ -8,7 +8,7 @@ import { joinParts, type GrownPart } from './graph-part.ts';
 import { usePlacedPart, withMoves, type Point } from './layout.ts';
 import type { Scene } from './renderer.ts';
 
-/** What the user has made of a graph's output. The view in the notebook and the larger one share it. */
+/** The state of a graph view. The view in the notebook and the enlarged one share it. */
 export interface Exploration {
   output: GraphOutput;
   part: GraphPart;
@@ -18,7 +18,7 @@ export interface Exploration {
   selected: number | undefined;
   /** How much of the graph is drawn. */
   extent: string;
-  /** How the last expansion went. */
+  /** The status message of the last expansion. */
   news: string;
   setRoles: (roles: Roles) => void;
   select: (vertex: number | undefined) => void;
@@ -49,7 +49,7 @@ export function useExploration(output: GraphOutput): Exploration {
   );
 
   async function expand(around: string): Promise<void> {
-    // An answer counts positions from the part that was asked about, so two must not overlap.
+    // Expansions must not overlap, because the indices in a reply are relative to the part that was sent.
     if (news === FETCHING) return;
     setNews(FETCHING);
     const added = await ask!(output, 'expandVertex', { around, drawn: part.ids });

@@ -67,7 +67,7 @@ interface ListProps {
   onChoose: (neighbor: number) => void;
 }
 
-/** The drawn neighbours of a vertex, each with the columns of the edges to it, which only the kernel knows. */
+/** The drawn neighbours of a vertex, with the attributes of the edges to each, which are fetched from the kernel. */
 export function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }: ListProps): ReactNode {
   const ask = useAsk();
   const neighbors = useMemo(() => neighborsOf(part, vertex), [part, vertex]);

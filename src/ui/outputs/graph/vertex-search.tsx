@@ -11,7 +11,7 @@ const TYPING_PAUSE_MS = 150;
 
 export interface Matches extends Vertices {
   total: number;
-  /** Why these are only of the drawn vertices, if there are others. */
+  /** Says why only the drawn vertices were searched, if the graph has others. */
   caveat?: string;
 }
 
@@ -33,7 +33,9 @@ function matchDrawn(output: GraphOutput, { ids, values }: GraphPart, search: str
   };
 }
 
-/** The drawn vertices that match `search`, which is in lower case, until the kernel has searched them all. */
+/**
+ * The vertices that match `search`, which is in lower case. Only drawn ones, until the kernel has searched them all.
+ */
 export function useMatches(output: GraphOutput, part: GraphPart, search: string): Matches {
   const ask = useAsk();
   const drawn = useMemo(() => matchDrawn(output, part, search), [output, part, search]);
@@ -61,7 +63,7 @@ export function useMatches(output: GraphOutput, part: GraphPart, search: string)
     : found;
 }
 
-/** With nothing typed it lists the vertices that matter most. */
+/** A search box for vertices. While it is empty, it lists the most important ones. */
 export function VertexSearch({ exploration }: { exploration: Exploration }): ReactNode {
   const { output, part, roles, select, expand } = exploration;
   const id = useId();

@@ -4,7 +4,7 @@ import type { TableCell } from '../../../api/outputs/output.ts';
 export interface ColumnFormat {
   isNumeric: boolean;
   shown: (value: TableCell) => string;
-  /** With nothing rounded off. */
+  /** Formats without rounding. */
   exact: (value: TableCell) => string;
 }
 

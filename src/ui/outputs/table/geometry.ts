@@ -5,11 +5,11 @@ import { columnFormat } from './column-format.tsx';
 export const ROW_HEIGHT = 29;
 const ROWS_IN_VIEW = 10.5;
 
-/** Firefox stops at about 17 million pixels, and positions beyond half of that are no longer exact. */
+/** Firefox limits an element to about 17 million pixels, and positions beyond half of that are inexact. */
 const TALLEST_ELEMENT = 8_000_000;
-/** This near either end of a squeezed table, the scrollbar still moves pixel for pixel. */
+/** Within this many pixels of either end of a scaled table, the scrollbar still maps to rows pixel for pixel. */
 const EXACT_MARGIN = 200_000;
-/** A wheel or a finger moves less in one frame, and a pixel of the scrollbar's track more. */
+/** A wheel or a finger scrolls less than this in one frame. Dragging the scrollbar by one pixel scrolls more. */
 const LONGEST_NUDGE = 4000;
 
 const WIDEST_COLUMN = 440;
@@ -35,7 +35,9 @@ export class RowScale {
     return Math.round(stretch(offset, this.lastOffset, this.lastScroll));
   }
 
-  /** Small movements are taken at their word, so that every row can be reached however squeezed the scrollbar is. */
+  /**
+   * Small scrolls move the rows pixel for pixel, so that every row can be reached however much the scrollbar is scaled.
+   */
   offsetAfter(before: { scroll: number; offset: number }, scroll: number): number {
     const moved = scroll - before.scroll;
     const isNudge = Math.abs(moved) <= LONGEST_NUDGE && scroll > 0 && scroll < this.lastScroll;
@@ -60,7 +62,7 @@ function characterWidth(character: string): number {
   return /[a-z]/.test(character) ? 7.4 : 8.8;
 }
 
-/** Roughly, in pixels. Measuring by layout would mean drawing every column. */
+/** Estimates a text's width in pixels. Measuring it in the DOM would mean rendering every column. */
 function textWidth(text: string): number {
   let width = 0;
   for (const character of text.slice(0, 100)) {
@@ -81,7 +83,7 @@ export function widthsFor({ columns }: TableOutput, rows: TableCell[][]): number
   });
 }
 
-/** Where each column starts, and last where they all end. */
+/** The left edge of each column, followed by the right edge of the last. */
 export function edgesOf(widths: number[]): number[] {
   const edges = [0];
   for (const width of widths) edges.push(edges.at(-1)! + width);

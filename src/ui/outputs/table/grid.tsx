@@ -25,7 +25,9 @@ import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
 import { rowAt, type TableModel } from './table-model.ts';
 import { useScroll } from './use-scroll.ts';
 
-/** Drawn beyond the edges, so that scrolling shows no gap before the next drawing. */
+/**
+ * Rows and columns are rendered this far beyond the viewport, so that scrolling shows no gap before the next render.
+ */
 const SPARE_ROWS = 8;
 const SPARE_WIDTH = 300;
 const NARROWEST_SUMMARY = 190;
@@ -41,7 +43,7 @@ interface GridProps {
   ref?: Ref<GridHandle>;
 }
 
-/** Draws only the rows and columns in view. The grid itself keeps the focus, since any cell may scroll out of being. */
+/** Renders only the rows and columns in view. The grid itself keeps the focus, since scrolling can unmount any cell. */
 export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
   const { table, rowCount, reachesAll } = model;
   const state = useStore(model.state);
@@ -70,7 +72,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     [model, state.order, start, end, firstColumn, endColumn, showsSummaries],
   );
 
-  // The first rows alone could choose a format that hides the fractions of later ones.
+  // Formats use all fetched rows, since one chosen from the first rows alone could hide the decimals of later ones.
   const formats = useMemo(() => {
     const known = [table.rows, ...state.pages.values()].flat();
     return Array.from({ length: endColumn - firstColumn }, (_, i) =>
@@ -78,7 +80,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     );
   }, [table, state.pages, firstColumn, endColumn]);
 
-  // Columns widen as longer values arrive, which must not push aside what the reader is looking at.
+  // Columns widen as longer values arrive. This scrolls to compensate, so that the columns in view stay in place.
   const drawnEdges = useRef(edges);
   useLayoutEffect(() => {
     const before = drawnEdges.current;
@@ -128,7 +130,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
   function copyCell(): void {
     const value =
       cursor.row === HEADER_ROW ? table.columns[cursor.column].name : rowAt(state, cursor.row)?.[cursor.column];
-    // Plain HTTP has no clipboard.
+    // The clipboard API is missing on plain HTTP.
     void navigator.clipboard?.writeText(value == null ? '' : columnFormat([]).exact(value));
   }
 

@@ -13,17 +13,19 @@ type LocalAnswers = { [Q in TableQuestion]: (request: RequestOf<Q>) => AnswerTo<
 
 const PAGE_ROWS = 100;
 const MAX_KEPT_PAGES = 20;
-/** Counting the distinct values of more takes seconds, so the other figures of all columns in view come first. */
+/**
+ * With more rows, counting distinct values takes seconds, so the other statistics of the visible columns come first.
+ */
 const MAX_ROWS_GROUPED_AT_ONCE = 1_000_000;
 
 export interface TableState {
   order?: SortOrder;
-  /** In that order, by page number, oldest first. */
+  /** The cached pages of rows in `order`, by page number. The oldest entry comes first. */
   pages: ReadonlyMap<number, TableCell[][]>;
   summaries: ReadonlyMap<number, ColumnSummary>;
-  /** They only grow, so that columns hold still while scrolling. */
+  /** Column widths. They only grow, so that columns hold still while scrolling. */
   widths: number[];
-  /** Nothing more is fetched until it is cleared. */
+  /** Nothing more is fetched until this error is cleared. */
   problem?: Error;
 }
 
@@ -40,10 +42,13 @@ function positionsIn({ start, end }: Span): number[] {
   return Array.from({ length: end - start }, (_, i) => start + i);
 }
 
-/** The rows and summaries of one table that are in view. It asks for one thing at a time, and always for what is wanted now. */
+/**
+ * Fetches the rows and column summaries of a table that are in view. At most one request of each kind is in flight, and
+ * the next is always for what is in view at that time.
+ */
 export class TableModel {
   readonly state: Store<TableState>;
-  /** Whether every row can be had. In a report a long table has only its first ones. */
+  /** Whether every row can be fetched. In a report, a long table has only its first rows. */
   readonly reachesAll: boolean;
   readonly rowCount: number;
   private readonly local: LocalAnswers | undefined;
@@ -69,7 +74,7 @@ export class TableModel {
     this.fetchWanted();
   }
 
-  /** Ascending, then descending, then as it came. */
+  /** Sorts ascending, then descending, then returns to the original order. */
   cycleOrder(column: number): void {
     const old = this.state.get().order;
     const order =
@@ -87,7 +92,7 @@ export class TableModel {
     this.fetchWanted();
   }
 
-  /** From the kernel if it can be, since the page may have only the start of a long text. */
+  /** Prefers the kernel, since the page may hold only the start of a long text. */
   async csv(signal: AbortSignal): Promise<Blob> {
     const { table, local, askKernel } = this;
     const { order } = this.state.get();
@@ -158,7 +163,7 @@ export class TableModel {
   }
 
   private fail(problem: Error): void {
-    // An order that can never be fetched must not cost the rows that came with the output.
+    // If the sorted rows can never be fetched, falls back to the unsorted rows that came with the output.
     const isLeftEmpty = problem instanceof OutputGoneError && this.state.get().pages.size === 0;
     this.update(isLeftEmpty ? { problem, order: undefined, pages: this.firstPages() } : { problem });
   }

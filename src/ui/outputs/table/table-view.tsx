@@ -11,10 +11,10 @@ import { Grid, type GridHandle } from './grid.tsx';
 import { TableModel } from './table-model.ts';
 import './table.css';
 
-/** With fewer, scrolling is as quick as typing a number. */
+/** With fewer rows, scrolling is as quick as typing a row number. */
 const MIN_ROWS_TO_JUMP = 100;
 
-/** A preview is only for looking at, and has no caption. */
+/** A preview has no caption, and so none of the caption's controls. */
 export function TableView({ table, isPreview }: { table: TableOutput; isPreview?: boolean }): ReactNode {
   const ask = useAsk();
   const model = useMemo(() => new TableModel(table, ask), [table, ask]);

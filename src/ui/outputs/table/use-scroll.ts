@@ -2,9 +2,9 @@ import { useRef, useState, type RefObject, type UIEvent } from 'react';
 import type { RowScale } from './geometry.ts';
 
 interface Position {
-  /** Of the scrollbar. */
+  /** The scrollbar's position, in pixels. */
   scroll: number;
-  /** Into the rows, which differs from `scroll` in a very long table. */
+  /** The offset into the rows, in pixels. It differs from `scroll` in a very long table. */
   offset: number;
   left: number;
 }
@@ -16,7 +16,7 @@ interface Scrolling extends Position {
 
 export function useScroll(scroller: RefObject<HTMLElement | null>, scale: RowScale): Scrolling {
   const [position, setPosition] = useState<Position>({ scroll: 0, offset: 0, left: 0 });
-  // Several events may come before the next drawing.
+  // Also kept in a ref, because several scroll events may arrive before the next render.
   const latest = useRef(position);
   const record = (next: Position): void => setPosition((latest.current = next));
 
@@ -31,7 +31,7 @@ export function useScroll(scroller: RefObject<HTMLElement | null>, scale: RowSca
     record({ scroll, left, offset: scale.offsetAfter(latest.current, scroll) });
   }
 
-  /** Small movements take the scrollbar out of step with the rows. */
+  /** Realigns the scrollbar, which small scrolls take out of step with the rows. */
   function onScrollEnd(): void {
     const { offset, scroll } = latest.current;
     if (Math.abs(scale.scrollFor(offset) - scroll) > 1) moveTo(offset);

@@ -33,15 +33,15 @@ const indexShape = v.object({
   units: v.array(v.object({ unit: portableShape, paths: v.array(v.string()) })),
 });
 
-/** Says what each file of a backup is. */
+/** The index that describes each file in a backup. */
 export type BackupIndex = v.InferOutput<typeof indexShape>;
 
-/** A backup is a zip file, so that its notebooks and files can also be had without Kindling. */
+/** A backup is a zip file, so that its notebooks and files can also be extracted without Kindling. */
 export class ArchiveWriter {
   private readonly zip = new ZipWriter(new BlobWriter('application/zip'), { level: 0 });
   private count = 0;
 
-  /** Gives the path that the content got. `name` only helps whoever unpacks it. */
+  /** Returns the entry's path in the archive. `name` only makes that path readable for whoever unpacks it. */
   async add(folder: string, name: string, content: Blob): Promise<string> {
     const path = `${folder}/${++this.count}-${name.replace(/[^\p{L}\p{N}.]+/gu, '-').slice(-LONGEST_PATH_NAME)}`;
     await this.zip.add(path, new BlobReader(content));

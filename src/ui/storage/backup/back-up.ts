@@ -9,12 +9,12 @@ import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
 
-/** As in "2 tables, 1 notebook and 0 files". */
+/** For example "2 tables, 1 notebook and 0 files". */
 export function describeCounts({ units, notebooks, files }: Record<keyof BackupIndex, number>): string {
   return `${countOf(units, 'table')}, ${countOf(notebooks, 'notebook')} and ${countOf(files, 'file')}`;
 }
 
-/** Whatever cannot be read is named, and does not keep the rest from being saved. */
+/** Anything that cannot be read is listed in the outcome, and the rest is still backed up. */
 export async function downloadBackup(workspace: Workspace, run: number): Promise<Outcome> {
   const { storage } = workspace.runner.manager.services;
   const archive = new ArchiveWriter();
@@ -62,7 +62,7 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   await attempt('the notebooks', async () => {
     for (const notebook of await listAllNotebooks()) await addNotebook(notebook);
   });
-  // `refreshFiles` takes a failure for an empty store, and a backup must not pass for whole then.
+  // `refreshFiles` treats a failed read as an empty store, which would make the backup look complete.
   await attempt('the files', readStoredFiles);
   await refreshFiles();
   for (const { name, isWritten, content } of userFiles.get()) {

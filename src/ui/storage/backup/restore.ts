@@ -100,7 +100,7 @@ async function restoreTable(
       const present = await (await storage.store()).peek(candidate);
       if (typeof present === 'string') return present === 'absent' ? 'free' : 'taken';
       if (contentsOf(present.unit) !== contentsOf(unit)) return 'taken';
-      // A table that has lost too many pieces is what a backup is for.
+      // A table that has lost too many shards to be read does not count as the same, so its backup is restored.
       const { damagedFiles } = await storage.cluster.runAction(checkTable([], { name: candidate }), run);
       return unitMargin(present.unit, new Set(damagedFiles)) >= 0 ? 'same' : 'taken';
     },
@@ -112,7 +112,7 @@ async function restoreTable(
   return name;
 }
 
-/** Adds what a backup holds to what is here. It replaces nothing and runs nothing. */
+/** Adds a backup's contents to what is stored in this browser. It replaces nothing and runs no cell. */
 export async function restoreBackup(workspace: Workspace, file: File, run: number): Promise<Outcome> {
   const restoration = { workspace, archive: await openArchive(file), run };
   const { units, notebooks, files } = restoration.archive.index;

@@ -11,14 +11,14 @@ import { along, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx'
 import { useFocus, VertexRows } from './vertex-rows.tsx';
 
 const STEP_MS = 1600;
-/** With more, their texts would cover the graph, so they are dots until a vertex is picked. */
+/** With more messages, their texts would cover the graph, so they are drawn as dots until a vertex is picked. */
 const MAX_TAGGED_MESSAGES = 30;
 const LONGEST_CROWDED_VALUE = 3;
 const MAX_LISTED_MESSAGES = 3;
 
 type Message = PregelOutput['supersteps'][0]['sent'][0];
 
-/** One for each way along an edge, with the texts of all that went that way. */
+/** Merges the messages that went the same way along an edge into one, with all their texts. */
 function bundle(sent: Message[]): Message[] {
   const bundles = new Map<string, Message>();
   for (const message of sent) {
@@ -130,7 +130,7 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
   );
 }
 
-/** A long list is only counted, until its row is pressed. */
+/** A long list shows only its count until its row is pressed. */
 function SentList({ messages, labels, isOpen }: { messages: Message[]; labels: string[]; isOpen: boolean }): ReactNode {
   if (messages.length > MAX_LISTED_MESSAGES && !isOpen)
     return <span className="muted">{countOf(messages.length, 'message')}</span>;
@@ -186,7 +186,7 @@ function Stepper({ number, last, onStep }: { number: number; last: number; onSte
   );
 }
 
-/** It travels from its sender, and waits short of its receiver. */
+/** A message that moves from its sender and stops short of its receiver. */
 function MessageMark({
   layout,
   message,

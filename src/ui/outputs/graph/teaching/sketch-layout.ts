@@ -23,7 +23,7 @@ const LINK_LENGTH = 60;
 /** Forces can leave a graph twisted, so a small one is laid out from several starts. */
 const VERTICES_OVER_ALL_STARTS = 200;
 const MAX_STARTS = 12;
-/** An edge runs through a vertex if going by way of the vertex is less than this much longer. */
+/** An edge counts as running through a vertex if the detour via the vertex is less than this factor longer. */
 const GRAZING_DETOUR = 1.06;
 
 function settle({ labels, edges }: SketchOutput, start: number): Point[] {
@@ -31,7 +31,7 @@ function settle({ labels, edges }: SketchOutput, start: number): Point[] {
     const [radius, angle] = [20 * Math.sqrt(v + 1), v * (2.4 + start * 0.7)];
     return { x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
   });
-  // In an order of their own, so that a graph keeps its picture however it is partitioned.
+  // Sorted, so that the layout does not depend on how the graph is partitioned.
   const links = edges
     .filter(({ from, to }) => from !== to)
     .map(({ from, to }) => ({ source: from, target: to }))
@@ -47,7 +47,7 @@ function settle({ labels, edges }: SketchOutput, start: number): Point[] {
   return points;
 }
 
-/** Edges that cross, and, as worse, edges that run through a vertex. */
+/** Scores a layout by its edge crossings and, with more weight, by edges that run through a vertex. Lower is better. */
 function countFlaws({ edges }: SketchOutput, points: Point[]): number {
   const side = (a: number, b: number, c: number): number =>
     (points[b].x - points[a].x) * (points[c].y - points[a].y) -

@@ -5,7 +5,7 @@ import { clip } from '../../../../engine/core/common/format.ts';
 import { HEIGHT, WIDTH, type Point, type SketchLayout } from './sketch-layout.ts';
 import './teaching.css';
 
-/** How far each of two opposite edges keeps to its own side. */
+/** How far each of two opposite edges is offset to its own side. */
 const LANE = 3.5;
 const CHARACTER_WIDTH = 6.4;
 
@@ -35,7 +35,7 @@ interface EdgeProps extends Omit<ComponentProps<'g'>, 'from' | 'to'> {
   to: number;
 }
 
-/** It has the colour of its text. */
+/** An edge, drawn in `currentColor`. */
 export function Edge({ sketch, layout, from, to, children, ...rest }: EdgeProps): ReactNode {
   const { radius, points } = layout;
   const isMutual = sketch.edges.some((edge) => edge.from === to && edge.to === from);
@@ -59,7 +59,7 @@ export function Edge({ sketch, layout, from, to, children, ...rest }: EdgeProps)
   );
 }
 
-/** Inside the vertex at the origin if it fits, and else above it if it is wanted that much. */
+/** The label of a vertex at the origin: inside it if the text fits, else above it if `isWanted`, else hidden. */
 export function VertexLabel({
   text,
   radius,

@@ -2,14 +2,14 @@ import { useState, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { clamp } from '../../../common/clamp.ts';
 
 export interface Focus<T> {
-  /** What is pointed at, or else what was pressed. */
+  /** The hovered item, or else the pressed one. */
   current: T | undefined;
   pressed: T | undefined;
-  /** The handlers for whatever stands for `item`. */
+  /** The event handlers for an element that represents `item`. */
   on(item: T): Record<'onPointerEnter' | 'onPointerLeave' | 'onClick', () => void>;
 }
 
-/** The one thing in a picture that stands out. Pointing picks it for the moment, and pressing until the next press. */
+/** The highlighted item of a picture. Hovering highlights an item temporarily, and pressing until the next press. */
 export function useFocus<T>(): Focus<T> {
   const [pointed, setPointed] = useState<T>();
   const [pressed, setPressed] = useState<T>();
@@ -34,7 +34,9 @@ interface VertexRowsProps {
   cellsOf: (vertex: number) => ReactNode;
 }
 
-/** A row for each vertex, whose name picks it out in the picture. It is one stop for Tab, and arrows move within it. */
+/**
+ * A row for each vertex, whose name highlights it in the picture. The table is one tab stop, and arrows move within it.
+ */
 export function VertexRows({ caption, headings, labels, focus, cellsOf }: VertexRowsProps): ReactNode {
   const body = useRef<HTMLTableSectionElement>(null);
   const [stop, setStop] = useState(0);
