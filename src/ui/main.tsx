@@ -4,7 +4,7 @@ import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { followAddress, notebookToResume } from './workspace/address.ts';
 import { firstPaint } from './common/first-paint.ts';
 import { host } from './host/host.ts';
-import { comeUnderServiceWorker, completeOfflineCopy } from './offline/registration.ts';
+import { registerServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
 import { followTheme } from './common/theme.ts';
 import { Workspace, WorkspaceContext } from './workspace/workspace.ts';
@@ -14,7 +14,7 @@ const OFFLINE_COPY_DELAY_MS = 2000;
 
 async function start(): Promise<void> {
   followTheme();
-  await comeUnderServiceWorker();
+  await registerServiceWorker();
   const runner = new NotebookRunner(host, { startsAfter: firstPaint });
   const workspace = new Workspace(runner, await notebookToResume());
   await followAddress(workspace);

@@ -1,5 +1,5 @@
 /** A background tab never paints, so the wait needs a timeout. */
-const LONGEST_WAIT_MS = 500;
+const MAX_WAIT_MS = 500;
 
 const painted = Promise.withResolvers<void>();
 
@@ -9,5 +9,5 @@ export const firstPaint = painted.promise;
 /** Call once the notebook is in the DOM. Resolves `firstPaint` after the next frame. */
 export function expectFirstPaint(): void {
   requestAnimationFrame(() => setTimeout(painted.resolve));
-  setTimeout(painted.resolve, LONGEST_WAIT_MS);
+  setTimeout(painted.resolve, MAX_WAIT_MS);
 }

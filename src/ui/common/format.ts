@@ -1,6 +1,6 @@
 export { countOf, formatCount } from '../../engine/core/common/format.ts';
 
-const ROUGHLY = { maximumSignificantDigits: 3 };
+const THREE_DIGITS = { maximumSignificantDigits: 3 };
 
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 9.95) return `${milliseconds.toFixed(1)} ms`;
@@ -12,7 +12,7 @@ export function formatDuration(milliseconds: number): string {
 
 /** For labels and legends, where three significant digits are enough. */
 export function formatRoughly(value: number): string {
-  return value.toLocaleString('en-US', Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : ROUGHLY);
+  return value.toLocaleString('en-US', Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : THREE_DIGITS);
 }
 
 export function formatTime(time: number, timeStyle: 'short' | 'medium' = 'short'): string {

@@ -25,6 +25,6 @@ export function useStore<T>(store: Store<T>): T {
 }
 
 /** Renders again only when the result of `select` changes, so that must be a primitive or a stable object. */
-export function useStorePart<T, Part>(store: Store<T>, select: (value: T) => Part): Part {
+export function useStoreSelector<T, Selected>(store: Store<T>, select: (value: T) => Selected): Selected {
   return useSyncExternalStore(store.subscribe, () => select(store.get()));
 }

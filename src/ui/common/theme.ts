@@ -1,6 +1,6 @@
 import { Store } from './store.ts';
 
-export type Theme = 'light' | 'dark';
+type Theme = 'light' | 'dark';
 
 const STORAGE_KEY = 'kindling-theme';
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');

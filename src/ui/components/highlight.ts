@@ -4,12 +4,12 @@ import typescript from 'highlight.js/lib/languages/typescript';
 import './highlight.css';
 
 /** A longer cell is taken to be pasted data, which highlighting would not help. */
-const LONGEST_HIGHLIGHTED = 100_000;
+const MAX_HIGHLIGHTED_CHARS = 100_000;
 
 hljs.registerLanguage('code', typescript);
 hljs.registerLanguage('sql', sql);
 
 /** Code as HTML in which all of its text is escaped, in the editor's colours. */
 export function highlight(source: string, kind: 'code' | 'sql'): string | undefined {
-  return source.length > LONGEST_HIGHLIGHTED ? undefined : hljs.highlight(source, { language: kind }).value;
+  return source.length > MAX_HIGHLIGHTED_CHARS ? undefined : hljs.highlight(source, { language: kind }).value;
 }

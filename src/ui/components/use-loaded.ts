@@ -10,13 +10,13 @@ interface Loaded<T> {
 export function useLoaded<T>(load: () => Promise<T>): Loaded<T> {
   const [outcome, setOutcome] = useState<Loaded<T> & { of?: unknown }>({});
   useEffect(() => {
-    let isWanted = true;
+    let isCurrent = true;
     load().then(
-      (value) => isWanted && setOutcome({ of: load, value }),
-      (error: unknown) => isWanted && setOutcome({ of: load, failure: toErrorData(error).message }),
+      (value) => isCurrent && setOutcome({ of: load, value }),
+      (error: unknown) => isCurrent && setOutcome({ of: load, failure: toErrorData(error).message }),
     );
     return () => {
-      isWanted = false;
+      isCurrent = false;
     };
   }, [load]);
   return outcome.of === load ? outcome : {};

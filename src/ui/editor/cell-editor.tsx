@@ -28,7 +28,7 @@ interface CellEditorProps {
 type EditorModule = typeof import('./live-editor.ts');
 
 /** Users often click a cell only to run it, and its jobs then need every core, so the language service waits. */
-const LINGERING_MS = 1500;
+const LANGUAGE_SERVICE_DELAY_MS = 1500;
 
 const editorModule = new Store<EditorModule | 'failed' | undefined>(undefined);
 
@@ -45,7 +45,7 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   const { cell, label, error, focusRequest, hasFocus } = props;
   const container = useRef<HTMLDivElement>(null);
   const editor = useRef<LiveEditor>(undefined);
-  const isWanted = useNearViewport(container, 600) || hasFocus || focusRequest !== undefined;
+  const needsEditor = useNearViewport(container, 600) || hasFocus || focusRequest !== undefined;
   const loaded = useStore(editorModule);
   const monaco = loaded === 'failed' ? undefined : loaded;
   const [height, setHeight] = useState<number>();
@@ -56,7 +56,7 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   const onLeave = useEffectEvent(props.onLeave);
   const currentCell = useEffectEvent(() => cell);
   useEffect(() => {
-    if (!isWanted || !monaco) return undefined;
+    if (!needsEditor || !monaco) return undefined;
     editor.current = new monaco.LiveEditor(container.current!, currentCell(), {
       onChange: (source) => onChange(source),
       onFocusChange: (value) => onFocusChange(value),
@@ -68,27 +68,23 @@ export function CellEditor(props: CellEditorProps): ReactNode {
       editor.current?.dispose();
       editor.current = undefined;
     };
-  }, [isWanted, monaco]);
+  }, [needsEditor, monaco]);
 
-  const isLive = isWanted && monaco !== undefined;
+  const isLive = needsEditor && monaco !== undefined;
   useEffect(() => editor.current?.describe(cell.kind, label), [isLive, cell.kind, label]);
   useEffect(() => editor.current?.markError(error), [isLive, error]);
   useEffect(() => focusRequest && editor.current?.focus(focusRequest.line), [isLive, focusRequest]);
 
-  const [isPointedAt, setIsPointedAt] = useState(false);
-  const isLingering = useRunner((runner) => (hasFocus || isPointedAt) && !runner.busy);
+  const [isHovered, setIsHovered] = useState(false);
+  const isIdleInCell = useRunner((runner) => (hasFocus || isHovered) && !runner.busy);
   useEffect(() => {
-    if (!isLingering) return undefined;
-    const timer = setTimeout(() => editor.current?.needLanguageService(), LINGERING_MS);
+    if (!isIdleInCell) return undefined;
+    const timer = setTimeout(() => editor.current?.needLanguageService(), LANGUAGE_SERVICE_DELAY_MS);
     return () => clearTimeout(timer);
-  }, [isLingering]);
+  }, [isIdleInCell]);
 
   return (
-    <div
-      className="cell-editor"
-      onPointerEnter={() => setIsPointedAt(true)}
-      onPointerLeave={() => setIsPointedAt(false)}
-    >
+    <div className="cell-editor" onPointerEnter={() => setIsHovered(true)} onPointerLeave={() => setIsHovered(false)}>
       <div ref={container} style={{ minHeight: height }}>
         {!isLive && <pre onClick={props.onFocusWanted}>{`${cell.source}\n`}</pre>}
       </div>

@@ -7,28 +7,28 @@ import type { CellTypes, Span } from './types/cell-types.ts';
 import TypesWorker from './types/types-worker.ts?worker';
 
 /** TypeScript occupies a core for seconds at startup, so it starts on demand. Reading and running do not need it. */
-export const { promise: languageServiceWanted, resolve: startLanguageService } = Promise.withResolvers<void>();
+export const { promise: languageServiceRequested, resolve: startLanguageService } = Promise.withResolvers<void>();
 
-const started = languageServiceWanted.then(async () => {
+const started = languageServiceRequested.then(async () => {
   const create = wrap<typeof CellTypes>(new TypesWorker({ name: 'types' }));
   return new create((await import('virtual:api-types')).default);
 });
-// Editors work without the service. `askTypes` logs the failure on each request.
+// Editors work without the service. `queryTypes` logs the failure on each request.
 started.catch(() => {});
 
-let told: readonly Cell[] | undefined;
+let sentCells: readonly Cell[] | undefined;
 
 /**
  * Queries the language service about the current text of a code cell. Waits until the service has been started, and
  * returns undefined if the cell is gone by then.
  */
-export async function askTypes<T>(id: string, ask: (types: Remote<CellTypes>) => Promise<T>): Promise<T | undefined> {
+async function queryTypes<T>(id: string, ask: (types: Remote<CellTypes>) => Promise<T>): Promise<T | undefined> {
   try {
     const types = await started;
     const cells = editedCells.get();
     if (!cells.some((cell) => cell.id === id && cell.kind === 'code')) return undefined;
-    const telling = cells !== told && types.setCells((told = cells));
-    return (await Promise.all([ask(types), telling]))[0];
+    const sending = cells !== sentCells && types.setCells((sentCells = cells));
+    return (await Promise.all([ask(types), sending]))[0];
   } catch (error) {
     console.warn('TypeScript gave no answer.', error);
     return undefined;
@@ -67,7 +67,7 @@ monaco.languages.registerCompletionItemProvider(LANGUAGES.code, {
       position.with(undefined, model.getWordUntilPosition(position).startColumn),
       position,
     );
-    const found = await askTypes(place[0], (types) => types.completions(...place));
+    const found = await queryTypes(place[0], (types) => types.completions(...place));
     if (!found || model.isDisposed()) return undefined;
     const afterQuote = triggerCharacter === "'" || triggerCharacter === '"';
     const suggestions = found
@@ -84,7 +84,7 @@ monaco.languages.registerCompletionItemProvider(LANGUAGES.code, {
   },
   async resolveCompletionItem(item) {
     const { place, insertText } = item as Completion;
-    const about = await askTypes(place[0], (types) => types.explainCompletion(...place, insertText));
+    const about = await queryTypes(place[0], (types) => types.explainCompletion(...place, insertText));
     return about ? { ...item, detail: about.signature, documentation: { value: about.documentation } } : item;
   },
 });
@@ -92,7 +92,7 @@ monaco.languages.registerCompletionItemProvider(LANGUAGES.code, {
 monaco.languages.registerHoverProvider(LANGUAGES.code, {
   async provideHover(model, position) {
     const [id, offset] = [cellIdOf(model), model.getOffsetAt(position)];
-    const about = await askTypes(id, (types) => types.explainName(id, offset));
+    const about = await queryTypes(id, (types) => types.explainName(id, offset));
     if (!about?.signature || model.isDisposed()) return undefined;
     const contents = [{ value: `\`\`\`typescript\n${about.signature}\n\`\`\`` }, { value: about.documentation }];
     return { range: rangeOf(model, about), contents };
@@ -103,7 +103,7 @@ monaco.languages.registerSignatureHelpProvider(LANGUAGES.code, {
   signatureHelpTriggerCharacters: ['(', ','],
   async provideSignatureHelp(model, position) {
     const [id, offset] = [cellIdOf(model), model.getOffsetAt(position)];
-    const value = await askTypes(id, (types) => types.signatureHelp(id, offset));
+    const value = await queryTypes(id, (types) => types.signatureHelp(id, offset));
     return value && { value, dispose() {} };
   },
 });
@@ -115,15 +115,15 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 /** Schedules a type check of every cell that has an editor, since an edit can change the types in any cell below. */
 export function checkTypesSoon(): void {
   clearTimeout(timer);
-  const own = (timer = setTimeout(() => void languageServiceWanted.then(check), CHECK_AFTER_MS));
+  const thisTimer = (timer = setTimeout(() => void languageServiceRequested.then(check), CHECK_AFTER_MS));
 
   async function check(): Promise<void> {
     const cells = editedCells.get();
     for (const model of monaco.editor.getModels()) {
-      if (timer !== own) return;
+      if (timer !== thisTimer) return;
       if (model.isDisposed() || !model.isAttachedToEditor() || checked.get(model) === cells) continue;
       const id = cellIdOf(model);
-      const problems = (await askTypes(id, (types) => types.problems(id))) ?? [];
+      const problems = (await queryTypes(id, (types) => types.problems(id))) ?? [];
       if (cells !== editedCells.get()) return;
       const severity = monaco.MarkerSeverity.Error;
       const markers = problems.map(({ message, ...span }) => ({ ...rangeOf(model, span).toJSON(), message, severity }));

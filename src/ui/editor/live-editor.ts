@@ -6,7 +6,7 @@ import { monaco } from './monaco.ts';
 import './sql-help.ts';
 
 /** A taller editor scrolls, so that Monaco renders only the lines in view. */
-const TALLEST_PIXELS = 2000;
+const MAX_HEIGHT_PIXELS = 2000;
 
 const OPTIONS: monaco.editor.IStandaloneEditorConstructionOptions = {
   fontFamily: '"JetBrains Mono Variable", ui-monospace, monospace',
@@ -63,7 +63,7 @@ export class LiveEditor {
     const editor = (this.editor = monaco.editor.create(container, { ...OPTIONS, model: this.model, dimension }));
     this.errorLine = editor.createDecorationsCollection();
     const fit = (): void => {
-      const height = Math.min(editor.getContentHeight(), TALLEST_PIXELS);
+      const height = Math.min(editor.getContentHeight(), MAX_HEIGHT_PIXELS);
       editor.layout({ width: container.clientWidth, height });
       events.onHeight(height);
     };
@@ -153,7 +153,7 @@ export class LiveEditor {
     const cursor = position && this.editor.hasTextFocus() && this.editor.getScrolledVisiblePosition(position);
     if (!cursor || container.matches(':active')) return;
     const top = container.getBoundingClientRect().top + cursor.top;
-    const [least, most] = [72, innerHeight - 48];
-    scrollBy(0, Math.min(0, top - least) + Math.max(0, top - most));
+    const [minTop, maxTop] = [72, innerHeight - 48];
+    scrollBy(0, Math.min(0, top - minTop) + Math.max(0, top - maxTop));
   }
 }

@@ -10,7 +10,7 @@ import './files.css';
 const ImportView = lazy(async () => ({ default: (await import('./import-view.tsx')).ImportView }));
 
 function OriginDialog({ question }: { question: OriginQuestion }): ReactNode {
-  const { url, asker } = question;
+  const { url, requester } = question;
   return (
     <Dialog
       title={`Read from ${url.host}?`}
@@ -24,7 +24,7 @@ function OriginDialog({ question }: { question: OriginQuestion }): ReactNode {
         </>
       }
     >
-      <p>{asker} asks for this address:</p>
+      <p>{requester} asks for this address:</p>
       <code className="asked-address">{url.href}</code>
       <p className="muted">
         If you allow it, cells may ask {url.origin} for anything until you reload the page, and it may send them on to

@@ -30,90 +30,6 @@ const ROLES = {
   table: [],
 } as const;
 
-interface ControlsProps {
-  name: string;
-  choices: Choices;
-  inspection: Inspection;
-  onChange: (choices: Choices) => void;
-}
-
-/**
- * Each control shows the user's choice, or else the detected value. Only the user's choices become options in the cell.
- */
-export function ImportControls({ name, choices, inspection, onChange }: ControlsProps): ReactNode {
-  const { options } = choices;
-  const { format, names, assignments, text } = inspection;
-  const kind = choices.kind ?? inspection.kind;
-  const otherFiles = withFolders(useStore(userFiles)).filter((file) => file.name !== name);
-  const set = (changes: ReadOptions): void => onChange({ ...choices, options: { ...options, ...changes } });
-  const isTable = format === 'delimited' || format === 'json' || format === 'parquet';
-  const columns = (names ?? []).map((column, field) =>
-    text?.hasHeader === false ? ([field, `Column ${field + 1}`] as const) : ([column, column] as const),
-  );
-  const guessed = (role: string): string | number | undefined =>
-    columns[assignments?.find((found) => found.role === role)?.field ?? -1]?.[0];
-
-  /** Choosing a column that already has another role swaps the two roles. */
-  function chooseColumn(role: keyof typeof NO_COLUMNS, column: string | number | false): void {
-    const holder = ROLES[kind].find(
-      ([other]) => other !== role && (options[other] ?? guessed(other)) === column && column !== false,
-    )?.[0];
-    onChange({
-      kind,
-      options: { ...options, ...(holder && { [holder]: options[role] ?? guessed(role) }), [role]: column },
-    });
-  }
-
-  return (
-    <>
-      <div className="import-controls">
-        {isTable && (
-          <Choice
-            label="Read as"
-            value={kind}
-            entries={KINDS}
-            onChange={(chosen) =>
-              onChange({
-                kind: chosen,
-                options: { ...options, ...NO_COLUMNS, directed: undefined, vertices: undefined },
-              })
-            }
-          />
-        )}
-        {names &&
-          ROLES[kind].map(([role, label], i) => (
-            <Choice<string | number | false>
-              key={role}
-              label={label}
-              value={options[role] ?? guessed(role) ?? false}
-              entries={i < 2 ? columns : [...columns, [false, 'None']]}
-              onChange={(column) => chooseColumn(role, column)}
-            />
-          ))}
-        {kind === 'graph' && (
-          <Choice
-            label="Edges"
-            value={options.directed ?? inspection.directed ?? true}
-            entries={DIRECTIONS}
-            onChange={(directed) => set({ directed })}
-          />
-        )}
-        {kind === 'graph' && isTable && otherFiles.length > 0 && (
-          <Choice
-            label="Vertex file"
-            value={options.vertices}
-            entries={[[undefined, 'None'], ...otherFiles.map((file) => [file.name, file.name] as const)]}
-            onChange={(vertices) => set({ vertices })}
-          />
-        )}
-      </div>
-      {format !== 'parquet' && (
-        <LayoutControls options={options} inspection={inspection} isTable={isTable} onChange={set} />
-      )}
-    </>
-  );
-}
-
 const SEPARATORS = [
   [',', 'Comma'],
   [';', 'Semicolon'],
@@ -161,7 +77,7 @@ const ENCODINGS = [
 ] as const;
 
 /** Clears the column roles, which are invalid once the file is split into different columns or read as another kind. */
-export const NO_COLUMNS = {
+const NO_COLUMNS = {
   src: undefined,
   dst: undefined,
   user: undefined,
@@ -170,7 +86,91 @@ export const NO_COLUMNS = {
   timestamp: undefined,
 };
 
-interface LayoutControlsProps {
+interface ControlsProps {
+  name: string;
+  choices: Choices;
+  inspection: Inspection;
+  onChange: (choices: Choices) => void;
+}
+
+/**
+ * Each control shows the user's choice, or else the detected value. Only the user's choices become options in the cell.
+ */
+export function ImportControls({ name, choices, inspection, onChange }: ControlsProps): ReactNode {
+  const { options } = choices;
+  const { format, names, assignments, text } = inspection;
+  const kind = choices.kind ?? inspection.kind;
+  const otherFiles = withFolders(useStore(userFiles)).filter((file) => file.name !== name);
+  const set = (changes: ReadOptions): void => onChange({ ...choices, options: { ...options, ...changes } });
+  const isTable = format === 'delimited' || format === 'json' || format === 'parquet';
+  const columns = (names ?? []).map((column, field) =>
+    text?.hasHeader === false ? ([field, `Column ${field + 1}`] as const) : ([column, column] as const),
+  );
+  const detected = (role: string): string | number | undefined =>
+    columns[assignments?.find((found) => found.role === role)?.field ?? -1]?.[0];
+
+  /** Choosing a column that already has another role swaps the two roles. */
+  function chooseColumn(role: keyof typeof NO_COLUMNS, column: string | number | false): void {
+    const holder = ROLES[kind].find(
+      ([other]) => other !== role && (options[other] ?? detected(other)) === column && column !== false,
+    )?.[0];
+    onChange({
+      kind,
+      options: { ...options, ...(holder && { [holder]: options[role] ?? detected(role) }), [role]: column },
+    });
+  }
+
+  return (
+    <>
+      <div className="import-controls">
+        {isTable && (
+          <Choice
+            label="Read as"
+            value={kind}
+            entries={KINDS}
+            onChange={(chosen) =>
+              onChange({
+                kind: chosen,
+                options: { ...options, ...NO_COLUMNS, directed: undefined, vertices: undefined },
+              })
+            }
+          />
+        )}
+        {names &&
+          ROLES[kind].map(([role, label], i) => (
+            <Choice<string | number | false>
+              key={role}
+              label={label}
+              value={options[role] ?? detected(role) ?? false}
+              entries={i < 2 ? columns : [...columns, [false, 'None']]}
+              onChange={(column) => chooseColumn(role, column)}
+            />
+          ))}
+        {kind === 'graph' && (
+          <Choice
+            label="Edges"
+            value={options.directed ?? inspection.directed ?? true}
+            entries={DIRECTIONS}
+            onChange={(directed) => set({ directed })}
+          />
+        )}
+        {kind === 'graph' && isTable && otherFiles.length > 0 && (
+          <Choice
+            label="Vertex file"
+            value={options.vertices}
+            entries={[[undefined, 'None'], ...otherFiles.map((file) => [file.name, file.name] as const)]}
+            onChange={(vertices) => set({ vertices })}
+          />
+        )}
+      </div>
+      {format !== 'parquet' && (
+        <ParsingControls options={options} inspection={inspection} isTable={isTable} onChange={set} />
+      )}
+    </>
+  );
+}
+
+interface ParsingControlsProps {
   options: ReadOptions;
   inspection: Inspection;
   isTable: boolean;
@@ -178,7 +178,7 @@ interface LayoutControlsProps {
 }
 
 /** The parsing options. Detection is usually right, so they are collapsed unless reading fails. */
-export function LayoutControls({ options, inspection, isTable, onChange: set }: LayoutControlsProps): ReactNode {
+function ParsingControls({ options, inspection, isTable, onChange: set }: ParsingControlsProps): ReactNode {
   const { format, text, problem } = inspection;
   const isText = format === 'delimited';
   return (
@@ -245,7 +245,7 @@ export function LayoutControls({ options, inspection, isTable, onChange: set }: 
 
 type Entries<T> = readonly (readonly [value: T, label: string])[];
 
-export function Choice<T>({
+function Choice<T>({
   label,
   value,
   entries,

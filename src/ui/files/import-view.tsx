@@ -11,11 +11,11 @@ import { TableView } from '../outputs/table/table-view.tsx';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { ImportControls } from './import-controls.tsx';
 import { refreshFiles } from '../persistence/user-files.ts';
-import { readyCell } from './starter-cell.ts';
+import { starterCell } from './starter-cell.ts';
 import { useInspection, useProgress, type Choices } from './use-inspection.ts';
 import '../outputs/outputs.css';
 
-const OFFERS = {
+const STARTER_DESCRIPTIONS = {
   graph: 'Ranks the vertices by PageRank, with a table, a chart and a view.',
   ratings: 'Trains ALS, measures it and recommends for one user.',
   table: 'Reads the file as a DataFrame.',
@@ -67,7 +67,7 @@ export function ImportView({ name, vertices, onClose }: ImportViewProps): ReactN
   const { answer, isReading } = useInspection(name, choices);
   const inspection = answer?.inspection;
   const problem = inspection?.problem?.message;
-  const source = useMemo(() => answer && readyCell(name, answer.choices.options, answer.inspection), [name, answer]);
+  const source = useMemo(() => answer && starterCell(name, answer.choices.options, answer.inspection), [name, answer]);
   useEffect(() => void refreshFiles(), []);
 
   function addCell(): void {
@@ -90,7 +90,9 @@ export function ImportView({ name, vertices, onClose }: ImportViewProps): ReactN
           {isReading ? (
             <Progress />
           ) : (
-            <span className="import-status muted">{inspection && !problem && OFFERS[inspection.kind]}</span>
+            <span className="import-status muted">
+              {inspection && !problem && STARTER_DESCRIPTIONS[inspection.kind]}
+            </span>
           )}
           <Button onClick={onClose}>Just keep the file</Button>
           <Button variant="primary" icon={Play} disabled={isReading || problem !== undefined} onClick={addCell}>

@@ -47,7 +47,7 @@ await tastes.recommend(user, 10);`;
 }
 
 /** The source of a cell that reads the file with the inspected options, and runs a typical first analysis of it. */
-export function readyCell(
+export function starterCell(
   name: string,
   options: ReadOptions,
   { kind, format, label, assignments }: Inspection,

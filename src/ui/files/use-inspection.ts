@@ -53,10 +53,10 @@ export function useInspection(name: string, choices: Choices): { answer?: Answer
   const [answer, setAnswer] = useState<Answer>();
   useEffect(() => {
     const run = (latestRun = newRunOutsideCells());
-    let isWanted = true;
-    void inspect(manager, run, name, choices).then((found) => isWanted && setAnswer(found));
+    let isCurrent = true;
+    void inspect(manager, run, name, choices).then((found) => isCurrent && setAnswer(found));
     return () => {
-      isWanted = false;
+      isCurrent = false;
       void manager.cancel(run);
     };
   }, [manager, name, choices]);

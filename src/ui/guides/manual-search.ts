@@ -15,7 +15,7 @@ interface Section {
   text: string;
 }
 
-export interface Found extends Omit<Section, 'text'> {
+interface SearchResult extends Omit<Section, 'text'> {
   excerpt: string;
 }
 
@@ -38,7 +38,7 @@ function sectionsOf({ name, title, markdown }: ManualPage): Omit<Section, 'id'>[
 }
 
 /** Returns a function that searches the pages' sections, best match first. Words match as prefixes. */
-export function indexManual(pages: ManualPage[]): (query: string) => Found[] {
+export function indexManual(pages: ManualPage[]): (query: string) => SearchResult[] {
   const sections = pages.flatMap(sectionsOf).map((section, id) => ({ ...section, id }));
   const index = new MiniSearch<Section>({
     fields: ['page', 'heading', 'text'],

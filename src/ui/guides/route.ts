@@ -3,7 +3,7 @@ import { useSyncExternalStore } from 'react';
 /** `#lessons` is the gallery, and `#manual`, `#manual=graphs` or `#manual=graphs/limits` a place in the manual. */
 const ROUTE = /^#(?:(lessons)|manual(?:=([\w-]+)(?:\/(.*))?)?)$/;
 
-export type GuideRoute = { guide: 'lessons' } | { guide: 'manual'; page?: string; anchor?: string };
+type GuideRoute = { guide: 'lessons' } | { guide: 'manual'; page?: string; anchor?: string };
 
 function subscribe(listener: () => void): () => void {
   addEventListener('hashchange', listener);

@@ -2,7 +2,7 @@ import { structuredPatch } from 'diff';
 import { useMemo, type ReactNode } from 'react';
 import './history.css';
 
-const PATIENCE_MS = 300;
+const DIFF_TIMEOUT_MS = 300;
 
 /** Shows a notebook's Markdown as a diff against `base`, or in full if there is no `base`. */
 export function TextPreview({ text, base }: { text: string; base?: string }): ReactNode {
@@ -10,7 +10,7 @@ export function TextPreview({ text, base }: { text: string; base?: string }): Re
     () =>
       base === undefined
         ? undefined
-        : structuredPatch('', '', base, text, '', '', { context: 3, timeout: PATIENCE_MS }),
+        : structuredPatch('', '', base, text, '', '', { context: 3, timeout: DIFF_TIMEOUT_MS }),
     [text, base],
   );
   return (

@@ -4,7 +4,7 @@ import { Dialog } from '../components/dialog.tsx';
 import { TextPreview } from './text-preview.tsx';
 import { useStore } from '../common/store.ts';
 import { useNotebook } from '../workspace/workspace.ts';
-import { takeUpdate } from '../workspace/published.ts';
+import { acceptUpdate } from '../workspace/published.ts';
 
 export default function UpdateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const notebook = useNotebook();
@@ -19,7 +19,7 @@ export default function UpdateDialog({ onClose }: { onClose: () => void }): Reac
       actions={
         <>
           <Button onClick={onClose}>Not now</Button>
-          <Button variant="primary" onClick={() => void takeUpdate(notebook).then(onClose)}>
+          <Button variant="primary" onClick={() => void acceptUpdate(notebook).then(onClose)}>
             Update, and keep my edits
           </Button>
         </>

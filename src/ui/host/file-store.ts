@@ -4,11 +4,12 @@ import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
 import { Store } from '../common/store.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
-import { partsOf, withFolders, findFile, keepFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
+import { partsOf, withFolders, findFile, saveFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
 import { fileBeside, isOwnHost } from './published-addresses.ts';
 import { downloadBlob, downloadForCell } from './url-access.ts';
+import { mentionsFile } from '../persistence/user-files.ts';
 
-function refer(name: string, content: Blob, version: string): FileRef {
+function toFileRef(name: string, content: Blob, version: string): FileRef {
   return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };
 }
 
@@ -17,24 +18,24 @@ const openSample = memoizeAsync(async (name) => {
   const response = isPlainPath ? await fetch(new URL(name, document.baseURI)).catch(() => undefined) : undefined;
   // Some hosts answer an unknown path with the app's own page.
   if (response?.ok && !response.headers.get('content-type')?.includes('html'))
-    return refer(name, await response.blob(), 'bundled');
+    return toFileRef(name, await response.blob(), 'bundled');
   const advice =
     isPlainPath && !response ? 'It is not yet kept for use offline: connect and try again.' : 'Check its name.';
   throw new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
 });
 
-const openUrl = memoizeAsync(async (name) => refer(name, await downloadForCell(name), 'downloaded'));
+const openUrl = memoizeAsync(async (name) => toFileRef(name, await downloadForCell(name), 'downloaded'));
 
 async function openUserFile(name: string): Promise<FileRef> {
   const file = await findFile(name);
-  if (file) return refer(name, file.content, file.version);
+  if (file) return toFileRef(name, file.content, file.version);
   await refreshFiles();
   const parts = partsOf(name.replace(/\/$/, ''), userFiles.get()).map((part) =>
-    refer(part.name, part.content, part.version),
+    toFileRef(part.name, part.content, part.version),
   );
   if (parts.length > 0) {
     const whole = new Blob(parts.map(({ content }) => content));
-    return { ...refer(name, whole, parts.map((part) => part.$fingerprint).join('\n')), parts };
+    return { ...toFileRef(name, whole, parts.map((part) => part.$fingerprint).join('\n')), parts };
   }
   const names = withFolders(userFiles.get()).map((other) => other.name);
   const advice = names.length > 0 ? `${suggest(name, names)} Or drop` : 'Drop';
@@ -44,16 +45,16 @@ async function openUserFile(name: string): Promise<FileRef> {
 /** Where the open notebook was published, or undefined if it is not a published one. */
 export const publishedAt = new Store<Origin | undefined>(undefined);
 
-const openOnOwnHost = memoizeAsync(async (url) => refer(url, await downloadBlob(url), 'downloaded'));
+const openOnOwnHost = memoizeAsync(async (url) => toFileRef(url, await downloadBlob(url), 'downloaded'));
 
 /**
  * Opens a file for a published notebook. A name that appears in the published text means the author's file, next to the
  * notebook, even if the reader has one of that name. Any other name means the reader's file. If the preferred file is
  * missing, the other is used.
  */
-async function openBeside({ address, published }: Origin, name: string): Promise<FileRef> {
+async function openForPublished({ address, published }: Origin, name: string): Promise<FileRef> {
   const own = await findFile(name);
-  const isAuthors = ["'", '"', '`'].some((quote) => published.includes(quote + name + quote));
+  const isAuthors = mentionsFile(published, name);
   if (own && (own.isWritten || !isAuthors)) return openUserFile(name);
   const url = fileBeside(address, name);
   return (isOwnHost(url) ? openOnOwnHost : openUrl)(url.href).catch((error: Error) => {
@@ -69,7 +70,7 @@ export const fileStore: FileStore = {
     if (isUrl(name)) return openUrl(name);
     if (name.startsWith(SAMPLES_PREFIX)) return openSample(name);
     const origin = publishedAt.get();
-    return origin ? openBeside(origin, name) : openUserFile(name);
+    return origin ? openForPublished(origin, name) : openUserFile(name);
   },
 
   /** Running a cell again may replace what a cell wrote, but never what the user added. */
@@ -78,6 +79,6 @@ export const fileStore: FileStore = {
     if (!overwrite && (await findFile(name))?.isWritten === false) throw alreadyExists(name);
     if (partsOf(name, userFiles.get()).length > 0)
       throw new KindlingError(`"${name}" is a folder that you added. Remove it under Files, or write to another name.`);
-    await keepFile(name, content, { isWritten: true });
+    await saveFile(name, content, { isWritten: true });
   },
 };

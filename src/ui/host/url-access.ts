@@ -5,7 +5,7 @@ import { Store } from '../common/store.ts';
 export interface OriginQuestion {
   url: URL;
   /** Who is asking for the URL, as the subject of a sentence. */
-  asker: string;
+  requester: string;
   answer(isAllowed: boolean): void;
 }
 
@@ -19,11 +19,11 @@ const answers = new Map<string, Promise<boolean>>();
 
 export const allowedOrigins = new Store<string[]>([]);
 
-function ask(url: URL, asker: string): Promise<boolean> {
+function ask(url: URL, requester: string): Promise<boolean> {
   return new Promise((resolve) => {
     const question: OriginQuestion = {
       url,
-      asker,
+      requester,
       answer(isAllowed) {
         originQuestions.set(originQuestions.get().filter((other) => other !== question));
         if (isAllowed) allowedOrigins.set([...allowedOrigins.get(), url.origin]);
@@ -41,8 +41,8 @@ export function downloadBlob(name: string): Promise<Blob> {
 }
 
 /** A cell may be untrusted, so the first request to each origin needs the user's consent. */
-export async function requireConsent(url: URL, asker = 'A cell'): Promise<void> {
-  if (!answers.has(url.origin)) answers.set(url.origin, ask(url, asker));
+export async function requireConsent(url: URL, requester = 'A cell'): Promise<void> {
+  if (!answers.has(url.origin)) answers.set(url.origin, ask(url, requester));
   if (await answers.get(url.origin)) return;
   const otherwise = url.protocol.startsWith('http') ? ', or add the file yourself' : '';
   throw new KindlingError(`Reading from ${url.origin} was not allowed. Reload the page to be asked again${otherwise}.`);

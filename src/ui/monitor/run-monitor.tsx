@@ -9,7 +9,7 @@ import { IconButton } from '../components/button.tsx';
 import { convergenceOf } from './model/convergence.ts';
 import { isRunning, revisionOf } from './model/runs.ts';
 import { withoutIdleLanes } from './model/timeline.ts';
-import { useLook, useTimeline } from './state/log-hooks.ts';
+import { usePolledLog, useTimeline } from './state/log-hooks.ts';
 import { monitorView } from './state/monitor-view.ts';
 import { TimelineView } from './timeline/timeline-view.tsx';
 import { ConvergenceCharts } from './views/convergence-charts.tsx';
@@ -31,8 +31,8 @@ interface RunMonitorProps {
 /** Under a cell: the progress of its jobs, a lane of tasks for each executor, convergence and, on request, the stages. */
 export const RunMonitor = memo(function RunMonitor({ log, run, earlierRun }: RunMonitorProps): ReactNode {
   const jobsOf = (id: number): JobRecord[] => log.jobs.filter(({ origin }) => origin.run === id);
-  const lookedAt = useLook(log, run, (now) => revisionOf(jobsOf(run), now));
-  const shownRun = lookedAt === run ? run : (earlierRun ?? run);
+  const polledRun = usePolledLog(log, run, (now) => revisionOf(jobsOf(run), now));
+  const shownRun = polledRun === run ? run : (earlierRun ?? run);
   const jobs = jobsOf(shownRun);
   // A job that failed before its first stage, as for a missing file, has nothing to add to its error.
   if (jobs.every((job) => job.status === 'failed' && job.work.stages === 0)) return null;
@@ -95,7 +95,7 @@ function Progress({ job }: { job: JobRecord }): ReactNode {
 /** Under a cell: each stream that this run of it started. */
 export const StreamMonitor = memo(function StreamMonitor({ log, run }: { log: EventLog; run: number }): ReactNode {
   const find = (): StreamRecord[] => log.streams.filter(({ origin }) => origin.run === run);
-  useLook(log, run, () =>
+  usePolledLog(log, run, () =>
     find()
       .map(({ status, batches }) => `${status} ${batches}`)
       .join(),

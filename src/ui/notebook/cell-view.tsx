@@ -2,7 +2,7 @@ import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'reac
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
-import { useStorePart } from '../common/store.ts';
+import { useStoreSelector } from '../common/store.ts';
 import { CellEditor } from '../editor/cell-editor.tsx';
 import { linkWithinApp } from '../guides/route.ts';
 import { RunMonitor, StreamMonitor } from '../monitor/run-monitor.tsx';
@@ -22,7 +22,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
   const section = useRef<HTMLElement>(null);
   const state = useRunner((runner) => runner.stateOf(id));
   const error = useRunner((runner) => errorBlaming(id, notebook.cells.get(), runner));
-  const request = useStorePart(notebook.focusRequest, (latest) => (latest?.id === id ? latest : undefined));
+  const request = useStoreSelector(notebook.focusRequest, (latest) => (latest?.id === id ? latest : undefined));
   const [hasEditorFocus, setHasEditorFocus] = useState(false);
   // The toolbar is rendered on first hover or focus. Rendering all of them would dominate opening a long notebook.
   const [wasVisited, setWasVisited] = useState(false);

@@ -14,7 +14,7 @@ import { headingsOf, type Heading } from '../../notebook/prose/markdown.ts';
 import type { CellStatus } from '../../notebook/runner/cell-states.ts';
 import { SidePanel } from '../components/side-panel.tsx';
 import { formatDuration } from '../common/format.ts';
-import { useStore, useStorePart } from '../common/store.ts';
+import { useStore, useStoreSelector } from '../common/store.ts';
 import { useNotebook, useRunner } from '../workspace/workspace.ts';
 import './outline.css';
 
@@ -94,7 +94,7 @@ const CellRow = memo(function CellRow({
 }): ReactNode {
   const notebook = useNotebook();
   const { status, stale, duration } = useRunner((runner) => runner.stateOf(cell.id));
-  const isSelected = useStorePart(notebook.selected, (id) => id === cell.id);
+  const isSelected = useStoreSelector(notebook.selected, (id) => id === cell.id);
   const state = stale && status !== 'queued' ? 'stale' : status;
   const { icon: Icon, label } = MARKS[state];
   const summary = (cell.kind === 'sql' && cell.name) || /\S.{0,80}/.exec(cell.source)?.[0];

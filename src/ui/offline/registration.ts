@@ -10,7 +10,7 @@ export const offlineState = new Store<'incomplete' | 'ready' | 'update-ready'>('
  * security policy. That takes one reload on a first visit and after a hard reload. Resolves when the app should start,
  * isolated or not.
  */
-export async function comeUnderServiceWorker(): Promise<void> {
+export async function registerServiceWorker(): Promise<void> {
   if (import.meta.env.DEV) return;
   try {
     const { serviceWorker } = navigator;
@@ -31,19 +31,19 @@ export async function comeUnderServiceWorker(): Promise<void> {
   await new Promise(() => {});
 }
 
-function tell(
+function postToWorker(
   worker: ServiceWorker | null | undefined,
-  order: 'complete-offline-copy' | 'take-over',
+  command: 'complete-offline-copy' | 'take-over',
 ): Promise<boolean> {
   const { port1, port2 } = new MessageChannel();
-  worker?.postMessage(order, [port2]);
+  worker?.postMessage(command, [port2]);
   return new Promise((resolve) => (port1.onmessage = ({ data }: MessageEvent<boolean>) => resolve(data)));
 }
 
 /** Has the service worker cache the files that the app has not loaded yet, and resume after a lost connection. */
 export function completeOfflineCopy(): void {
   addEventListener('online', completeOfflineCopy);
-  void tell(navigator.serviceWorker?.controller, 'complete-offline-copy').then(
+  void postToWorker(navigator.serviceWorker?.controller, 'complete-offline-copy').then(
     () => offlineState.get() === 'incomplete' && offlineState.set('ready'),
   );
 }
@@ -54,7 +54,7 @@ export async function applyUpdate(): Promise<boolean> {
   const { waiting } = await serviceWorker.ready;
   if (waiting) {
     const replaced = new Promise((resolve) => serviceWorker.addEventListener('controllerchange', resolve));
-    if (!(await tell(waiting, 'take-over'))) return false;
+    if (!(await postToWorker(waiting, 'take-over'))) return false;
     await replaced;
   }
   location.reload();

@@ -42,8 +42,8 @@ const openCache = (): Promise<Cache> => caches.open(`kindling ${scope}`);
 /** Serves a file from the cache, or else fetches and caches it. */
 async function load({ url, key }: AppFile): Promise<Response> {
   const cache = await openCache();
-  const kept = await cache.match(key);
-  if (kept) return kept;
+  const cached = await cache.match(key);
+  if (cached) return cached;
   const fetched = await fetch(url, { cache: 'no-cache' });
   if (!fetched.ok) return fetched;
   // If the disk is full, the file is not cached but the page still loads.
@@ -51,7 +51,7 @@ async function load({ url, key }: AppFile): Promise<Response> {
   return fetched;
 }
 
-async function keep(files: AppFile[]): Promise<void> {
+async function precache(files: AppFile[]): Promise<void> {
   const cache = await openCache();
   for (const file of files) {
     await (await load(file)).body?.cancel();
@@ -62,9 +62,9 @@ async function keep(files: AppFile[]): Promise<void> {
 /**
  * Caches code before samples: after an update the host no longer has the old code, which an open tab may still need.
  */
-function keepEverything(): Promise<void> {
+function precacheAll(): Promise<void> {
   const isSample = ({ url }: AppFile): number => Number(url.startsWith(`${scope}samples/`));
-  return keep([...FILES.values()].sort((a, b) => isSample(a) - isSample(b)));
+  return precache([...FILES.values()].sort((a, b) => isSample(a) - isSample(b)));
 }
 
 /**
@@ -92,12 +92,12 @@ function withSecurityHeaders(response: Response, pathname: string): Response {
 // A first visit waits for installation, so only the page is cached then. An update caches everything before it replaces
 // the old copy. It then waits for the old version's tabs to close, since they would request worker scripts that it does
 // not have.
-self.oninstall = (event) => event.waitUntil(self.registration.active ? keepEverything() : keep([FILES.get(PAGE)!]));
+self.oninstall = (event) => event.waitUntil(self.registration.active ? precacheAll() : precache([FILES.get(PAGE)!]));
 
 self.onactivate = (event) => event.waitUntil(dropOtherVersions());
 
 self.onmessage = (event) => {
-  const work = event.data === 'take-over' ? takeOverIfAlone() : keepEverything().then(() => true);
+  const work = event.data === 'take-over' ? takeOverIfAlone() : precacheAll().then(() => true);
   event.waitUntil(work.then((isDone) => event.ports[0].postMessage(isDone)));
 };
 

@@ -6,7 +6,7 @@ import './plan.css';
 
 const RECORDS_SHOWN = 10;
 /** Deeper steps are drawn at this depth, or a long chain would overflow the page. */
-const DEEPEST = 24;
+const MAX_DEPTH = 24;
 
 interface Branch {
   step: PlanStep;
@@ -16,7 +16,7 @@ interface Branch {
 function toTrees(steps: PlanStep[]): Branch[] {
   const lists: Branch[][] = [[]];
   for (const step of steps) {
-    const depth = Math.min(Math.floor(step.depth), lists.length - 1, DEEPEST);
+    const depth = Math.min(Math.floor(step.depth), lists.length - 1, MAX_DEPTH);
     const inputs: Branch[] = [];
     lists[depth].push({ step, inputs });
     lists.splice(depth + 1, Infinity, inputs);

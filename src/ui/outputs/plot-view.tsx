@@ -6,9 +6,10 @@ import { isSafeLink } from '../../notebook/prose/safe-link.ts';
 import { useWidth } from '../components/use-layout.ts';
 
 const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknown>;
+const XLINK = 'http://www.w3.org/1999/xlink';
 
 /** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
-export function replayPlot(call: PlotCall, width: number): Element {
+function replayPlot(call: PlotCall, width: number): Element {
   // Preserves object identity, because Plot facets a mark only if its data is the same array as the facet's.
   const revived = new Map<object, unknown>();
 
@@ -31,10 +32,8 @@ export function replayPlot(call: PlotCall, width: number): Element {
   return Plot.plot({ width, ...(revive(call.args[0]) as Plot.PlotOptions) });
 }
 
-const XLINK = 'http://www.w3.org/1999/xlink';
-
 /** Keeps only links to the web, and makes them open in a new tab. */
-export function sanitizeLinks(root: Element): void {
+function sanitizeLinks(root: Element): void {
   for (const link of root.querySelectorAll('a')) {
     const href = link.getAttributeNS(XLINK, 'href') ?? link.getAttribute('href') ?? '';
     link.removeAttributeNS(XLINK, 'href');

@@ -31,10 +31,10 @@ export function isWorthKeeping(old: string, next: string, keptAt: number, now: n
 }
 
 function removedLength(old: string, next: string): number {
-  const most = Math.min(old.length, next.length);
+  const shorter = Math.min(old.length, next.length);
   let [head, tail] = [0, 0];
-  while (head < most && old[head] === next[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  while (head < shorter && old[head] === next[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
   return old.length - head - tail;
 }
 
@@ -42,7 +42,7 @@ function removedLength(old: string, next: string): number {
  * Selects the versions to keep from a list that has the latest first. Versions with a note are never dropped for their
  * age, and are the last to be dropped for the limits on count and size.
  */
-export function thin(versions: readonly Version[], now: number): Version[] {
+export function thinVersions(versions: readonly Version[], now: number): Version[] {
   const filled = new Set<string>();
   const kept = versions.filter(({ savedAt, note }, i) => {
     if (note || i < NEVER_THINNED) return true;

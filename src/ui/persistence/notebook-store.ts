@@ -1,7 +1,7 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
-import { isWorthKeeping, thin, type Version } from './history.ts';
+import { isWorthKeeping, thinVersions, type Version } from './history.ts';
 import { explainOpenFailure } from './newer-version.ts';
 
 /** The version of the stored format. */
@@ -49,8 +49,8 @@ type Transaction = IDBPTransaction<Schema, ['notebooks', 'versions'], 'readwrite
 const THIS_TAB = newCellId();
 const otherTabs = new BroadcastChannel(NAME);
 const listeners = new Set<() => void>();
-const announce = (): void => listeners.forEach((listener) => listener());
-otherTabs.onmessage = announce;
+const notify = (): void => listeners.forEach((listener) => listener());
+otherTabs.onmessage = notify;
 
 /** Calls `listener` after every change, by this tab or another. Returns a function that unsubscribes. */
 export function subscribeToNotebooks(listener: () => void): () => void {
@@ -80,7 +80,7 @@ async function database(): Promise<IDBPDatabase<Schema>> {
 }
 
 /** Runs `work` in one transaction, and notifies all tabs once it commits. */
-async function change<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+async function transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
   const transaction: Transaction = (await database()).transaction(['notebooks', 'versions'], 'readwrite');
   const working = work(transaction).catch((error: unknown) => {
     if (!transaction.error) transaction.abort();
@@ -88,7 +88,7 @@ async function change<T>(work: (transaction: Transaction) => Promise<T>): Promis
   });
   const [result] = await Promise.all([working, transaction.done]);
   otherTabs.postMessage('changed');
-  announce();
+  notify();
   return result;
 }
 
@@ -115,7 +115,7 @@ export async function readVersion(notebook: string, version: string): Promise<st
 
 /** A deleted notebook stays, with its history, until it is erased. */
 export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
-  return change(async (transaction) => {
+  return transact(async (transaction) => {
     const notebooks = transaction.objectStore('notebooks');
     const present = await notebooks.get(id);
     if (present) await notebooks.put({ ...present, deletedAt: isDeleted ? Date.now() : undefined });
@@ -123,13 +123,13 @@ export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
 }
 
 export function eraseNotebook(id: string): Promise<void> {
-  return change(async (transaction) => {
+  return transact(async (transaction) => {
     await transaction.objectStore('notebooks').delete(id);
     await transaction.objectStore('versions').delete(IDBKeyRange.bound([id], [id, []]));
   });
 }
 
-export type VersionWithText = Omit<Version, 'size'> & { markdown: string };
+type VersionWithText = Omit<Version, 'size'> & { markdown: string };
 
 async function putWithVersions(
   transaction: Transaction,
@@ -140,7 +140,7 @@ async function putWithVersions(
   for (const { id, markdown } of added) await texts.put(markdown, [notebook.id, id]);
   const entries = added.map(({ markdown, ...rest }) => ({ ...rest, size: markdown.length }));
   const all = [...entries, ...notebook.history].sort((a, b) => b.savedAt - a.savedAt);
-  const history = added.length > 0 ? thin(all, Date.now()) : all;
+  const history = added.length > 0 ? thinVersions(all, Date.now()) : all;
   for (const version of all) if (!history.includes(version)) await texts.delete([notebook.id, version.id]);
   const saved = { ...notebook, history, keptAt: added.length > 0 ? Date.now() : notebook.keptAt };
   await transaction.objectStore('notebooks').put(saved);
@@ -161,7 +161,7 @@ export function saveNotebook(
   content: NotebookContent,
   note?: string,
 ): Promise<StoredNotebook> {
-  return change(async (transaction) => {
+  return transact(async (transaction) => {
     const now = Date.now();
     const present = base && (await transaction.objectStore('notebooks').get(base.id));
     const isConflict = present && present.markdown !== base.markdown && present.markdown !== content.markdown;
@@ -191,20 +191,20 @@ export function importNotebook(
   content: NotebookContent & Pick<StoredNotebook, 'savedAt' | 'deletedAt'>,
   versions: VersionWithText[],
 ): Promise<boolean> {
-  return change(async (transaction) => {
-    const twin = (await transaction.objectStore('notebooks').getAll()).find(
+  return transact(async (transaction) => {
+    const duplicate = (await transaction.objectStore('notebooks').getAll()).find(
       ({ markdown, origin, deletedAt }) =>
         markdown === content.markdown &&
         origin?.address === content.origin?.address &&
         (!deletedAt || content.deletedAt),
     );
-    const known = new Set(twin?.history.map(({ id }) => id));
+    const known = new Set(duplicate?.history.map(({ id }) => id));
     const missing = versions.filter(({ id }) => !known.has(id));
     const { history } = await putWithVersions(
       transaction,
-      twin ?? { ...content, id: newCellId(), history: [] },
+      duplicate ?? { ...content, id: newCellId(), history: [] },
       missing,
     );
-    return !twin || history.some(({ id }) => !known.has(id));
+    return !duplicate || history.some(({ id }) => !known.has(id));
   });
 }

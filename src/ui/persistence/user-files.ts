@@ -28,7 +28,7 @@ interface Schema extends DBSchema {
 /** Sorted by name. Other tabs share the database, so this is only as recent as the last `refreshFiles`. */
 export const userFiles = new Store<UserFile[]>([]);
 
-const onlyInThisTab = new Map<string, UserFile>();
+const unsavedFiles = new Map<string, UserFile>();
 
 /** Connections are short-lived, so that none blocks a database upgrade by a later version. */
 async function withDatabase<T>(use: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T> {
@@ -40,8 +40,8 @@ async function withDatabase<T>(use: (database: IDBPDatabase<Schema>) => Promise<
   return use(database).finally(() => database.close());
 }
 
-function show(files: UserFile[]): void {
-  const byName = new Map([...files, ...onlyInThisTab.values()].map((file) => [file.name, file]));
+function setUserFiles(files: UserFile[]): void {
+  const byName = new Map([...files, ...unsavedFiles.values()].map((file) => [file.name, file]));
   userFiles.set([...byName.values()].sort((a, b) => a.name.localeCompare(b.name)));
 }
 
@@ -52,7 +52,7 @@ export function readStoredFiles(): Promise<UserFile[]> {
 
 export async function refreshFiles(): Promise<void> {
   // A failure is ignored here: if storage is blocked, each file reports that when it is added.
-  show(await readStoredFiles().catch(() => []));
+  setUserFiles(await readStoredFiles().catch(() => []));
 }
 
 /**
@@ -61,7 +61,7 @@ export async function refreshFiles(): Promise<void> {
  */
 export async function findFile(name: string): Promise<UserFile | undefined> {
   try {
-    return onlyInThisTab.get(name) ?? (await withDatabase((database) => database.get('files', name)));
+    return unsavedFiles.get(name) ?? (await withDatabase((database) => database.get('files', name)));
   } catch (error) {
     if (toErrorData(error).name === 'SecurityError') return undefined;
     throw error;
@@ -69,28 +69,28 @@ export async function findFile(name: string): Promise<UserFile | undefined> {
 }
 
 /** The file is readable immediately. Resolves once it is saved, or with the error message if saving failed. */
-export async function keepFile(
+export async function saveFile(
   name: string,
   content: Blob,
   { isWritten }: { isWritten: boolean },
 ): Promise<string | undefined> {
   const stored = { name, version: newCellId(), content, isWritten };
-  const isLatest = (): boolean => onlyInThisTab.get(name)?.version === stored.version;
-  onlyInThisTab.set(name, { ...stored, unsaved: {} });
-  show(userFiles.get());
+  const isLatest = (): boolean => unsavedFiles.get(name)?.version === stored.version;
+  unsavedFiles.set(name, { ...stored, unsaved: {} });
+  setUserFiles(userFiles.get());
   try {
     await withDatabase((database) => database.put('files', stored));
-    if (isLatest()) onlyInThisTab.delete(name);
+    if (isLatest()) unsavedFiles.delete(name);
   } catch (error) {
     const { name: kind, message } = toErrorData(error);
-    if (isLatest()) onlyInThisTab.set(name, { ...stored, unsaved: { failure: message || kind } });
+    if (isLatest()) unsavedFiles.set(name, { ...stored, unsaved: { failure: message || kind } });
   }
   await refreshFiles();
-  return onlyInThisTab.get(name)?.unsaved?.failure;
+  return unsavedFiles.get(name)?.unsaved?.failure;
 }
 
-export async function forgetFile(name: string): Promise<void> {
-  const wasUnsaved = onlyInThisTab.delete(name);
+export async function deleteFile(name: string): Promise<void> {
+  const wasUnsaved = unsavedFiles.delete(name);
   await withDatabase((database) => database.delete('files', name)).catch((error: unknown) => {
     if (!wasUnsaved) throw error;
   });
@@ -98,7 +98,7 @@ export async function forgetFile(name: string): Promise<void> {
 }
 
 export function isSavingFiles(): boolean {
-  return [...onlyInThisTab.values()].some(({ unsaved }) => !unsaved?.failure);
+  return [...unsavedFiles.values()].some(({ unsaved }) => !unsaved?.failure);
 }
 
 // A folder of part files, as Spark writes, is stored part by part, under names such as `best.csv/part-00000.csv`.
@@ -120,4 +120,9 @@ export function withFolders(files: readonly UserFile[]): (UserFile & { parts?: n
     const unsaved = parts.find((part) => part.unsaved)?.unsaved;
     return { ...parts[0], name, unsaved, content: new Blob(parts.map(({ content }) => content)), parts: parts.length };
   });
+}
+
+/** Whether source code has a file's name as a string literal. */
+export function mentionsFile(source: string, name: string): boolean {
+  return ["'", '"', '`'].some((quote) => source.includes(quote + name + quote));
 }

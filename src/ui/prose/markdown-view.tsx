@@ -1,7 +1,7 @@
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { renderMarkdown, type MarkdownOptions } from '../../notebook/prose/markdown.ts';
 import { firstPaint } from '../common/first-paint.ts';
-import { Store, useStorePart } from '../common/store.ts';
+import { Store, useStoreSelector } from '../common/store.ts';
 import './prose.css';
 
 const typesetter = new Store<MarkdownOptions['maths']>(undefined);
@@ -22,7 +22,7 @@ export function MarkdownView({
   resolveLink,
 }: { source: string } & Pick<MarkdownOptions, 'resolveLink'>): ReactNode {
   const mayHaveMaths = source.includes('$');
-  const maths = useStorePart(typesetter, (loaded) => (mayHaveMaths ? loaded : undefined));
+  const maths = useStoreSelector(typesetter, (loaded) => (mayHaveMaths ? loaded : undefined));
   useEffect(() => (mayHaveMaths ? loadTypesetter() : undefined), [mayHaveMaths]);
   const html = useMemo(
     () => ({ __html: renderMarkdown(source, { maths, resolveLink }) }),

@@ -10,6 +10,9 @@ import { columnFormat, Value } from '../outputs/table/column-format.tsx';
 import { TableView } from '../outputs/table/table-view.tsx';
 import { WorkView } from './work-view.tsx';
 
+const MAX_PRINTED_ROWS = 25;
+const MAX_PRINTED_COLUMNS = 10;
+
 export function ReportCellView({ cell, report }: { cell: ReportCell; report: Report }): ReactNode {
   const { number, kind, name, source, outputs, work } = cell;
   const shortfall = shortfallOf(cell);
@@ -55,21 +58,19 @@ function viewInReport(output: Output, { cells }: Report): ReactNode {
   return <ErrorView error={output.error}>{site && number && `in cell ${number}, line ${site.line}`}</ErrorView>;
 }
 
-const MAX_ROWS = 25;
-const MAX_COLUMNS = 10;
-
-function part(shown: number, total: number, noun: string): string {
+function describeShown(shown: number, total: number, noun: string): string {
   return `${shown < total ? `first ${shown} of ` : ''}${countOf(total, noun)}`;
 }
 
 /** The printed form of a table: its first rows and columns, with text wrapped. */
-export function PrintedTable({ table }: { table: TableOutput }): ReactNode {
-  const [rows, columns] = [table.rows.slice(0, MAX_ROWS), table.columns.slice(0, MAX_COLUMNS)];
+function PrintedTable({ table }: { table: TableOutput }): ReactNode {
+  const [rows, columns] = [table.rows.slice(0, MAX_PRINTED_ROWS), table.columns.slice(0, MAX_PRINTED_COLUMNS)];
   const formats = columns.map((_, i) => columnFormat(rows.map((row) => row[i])));
   return (
     <table className="printed-table">
       <caption>
-        {part(rows.length, table.totalRows, 'row')} · {part(columns.length, table.columns.length, 'column')}
+        {describeShown(rows.length, table.totalRows, 'row')} ·{' '}
+        {describeShown(columns.length, table.columns.length, 'column')}
       </caption>
       <thead>
         <tr>

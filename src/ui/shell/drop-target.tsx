@@ -31,7 +31,7 @@ async function collect(folder: FileSystemDirectoryEntry, found: File[]): Promise
 }
 
 /** The dropped files. Those inside dropped folders are named by their paths. Must be called during the drop event. */
-export async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
+async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
   const dropped = Array.from(items, (item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
   const found: File[] = [];
   for (const { entry, file } of dropped) {

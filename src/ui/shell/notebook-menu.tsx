@@ -6,7 +6,7 @@ import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
 import { download, fileStem } from '../common/download.ts';
 import { useStore } from '../common/store.ts';
 import { Menu, MenuItem } from '../components/menu.tsx';
-import { resetToPublished, lookForUpdate } from '../workspace/published.ts';
+import { resetToPublished, fetchUpdate } from '../workspace/published.ts';
 import { useNotebook, useWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { ExportDialog, HistoryDialog, ShareDialog, openDialog, UpdateDialog } from './dialogs.ts';
 
@@ -41,7 +41,7 @@ export function NotebookMenu(): ReactNode {
 }
 
 /** Downloads the notebook and its outputs as they stand. It runs nothing. */
-export async function exportReport({ notebook, runner, problem }: Workspace): Promise<void> {
+async function exportReport({ notebook, runner, problem }: Workspace): Promise<void> {
   const { title, cells } = notebook.get();
   const report = reportOf(title, cells.get(), runner);
   const mark = sampleMarkIn(report.cells.flatMap(({ outputs }) => outputs));
@@ -55,13 +55,13 @@ export async function exportReport({ notebook, runner, problem }: Workspace): Pr
 }
 
 /** Checks at the reader's request, so every outcome is reported. */
-export async function checkForUpdate(workspace: Workspace): Promise<void> {
+async function checkForUpdate(workspace: Workspace): Promise<void> {
   const notebook = workspace.notebook.get();
   try {
-    const isWaiting = await lookForUpdate(notebook);
+    const isWaiting = await fetchUpdate(notebook);
     if (notebook !== workspace.notebook.get()) return;
     if (isWaiting) openDialog.set(UpdateDialog);
-    else workspace.remark.set(`There is no update at ${notebook.origin.get()!.address}.`);
+    else workspace.notice.set(`There is no update at ${notebook.origin.get()!.address}.`);
   } catch (error) {
     workspace.problem.set(`No update could be looked for. ${toErrorData(error).message}`);
   }

@@ -59,7 +59,7 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
     if (!isOpen(notebook)) await markDeleted(notebook.id, true);
   }
 
-  async function bringBack({ id }: StoredNotebook): Promise<void> {
+  async function undelete({ id }: StoredNotebook): Promise<void> {
     await markDeleted(id, false);
     await workspace.openStored(id);
   }
@@ -92,7 +92,7 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
           <ul className="notebook-list" aria-label="Deleted">
             {deleted.map((notebook) => (
               <Row key={notebook.id} notebook={notebook} isOpen={notebook.id === open?.id}>
-                <MenuItem icon={ArchiveRestore} label="Bring back" onSelect={() => attempt(bringBack(notebook))} />
+                <MenuItem icon={ArchiveRestore} label="Bring back" onSelect={() => attempt(undelete(notebook))} />
                 <MenuItem icon={Trash2} label="Delete for good" onSelect={() => setToErase(notebook)} />
               </Row>
             ))}

@@ -12,7 +12,7 @@ export function Notices(): ReactNode {
   const workspace = useWorkspace();
   const { autosave, origin } = useNotebook();
   const update = useStore(origin)?.update;
-  const remark = useStore(workspace.remark);
+  const notice = useStore(workspace.notice);
   const { failure, wasCopied } = useStore(autosave.state);
   const problem = useStore(workspace.problem);
   const kernelMessage = useRunner(({ message }) => message);
@@ -37,9 +37,9 @@ export function Notices(): ReactNode {
           {problem}
         </Notice>
       )}
-      {remark && (
-        <Notice tone="info" onDismiss={() => workspace.remark.set(undefined)}>
-          {remark}
+      {notice && (
+        <Notice tone="info" onDismiss={() => workspace.notice.set(undefined)}>
+          {notice}
         </Notice>
       )}
       {update !== undefined && (

@@ -22,14 +22,15 @@ export const PANELS: { name: string; icon: LucideIcon; View: ComponentType<Panel
 export const openPanel = new Store<string | undefined>(undefined);
 
 /** In a narrower window, a panel on each side leaves too little of the notebook to read. */
-const ROOM_FOR_BOTH = 1240;
+const MIN_WIDTH_FOR_BOTH_PIXELS = 1240;
 
 /**
  * In a narrow window, closes the rail's panel when the monitor opens, and the reverse. Returns a function that
  * unsubscribes.
  */
 export function keepToOneSidePanel(): () => void {
-  const isCrowded = (): boolean => innerWidth < ROOM_FOR_BOTH && Boolean(openPanel.get() && monitorView.get());
+  const isCrowded = (): boolean =>
+    innerWidth < MIN_WIDTH_FOR_BOTH_PIXELS && Boolean(openPanel.get() && monitorView.get());
   const stops = [
     openPanel.subscribe(() => isCrowded() && monitorView.set(undefined)),
     monitorView.subscribe(() => isCrowded() && openPanel.set(undefined)),

@@ -1,6 +1,6 @@
 import { CloudCheck, FilePlus2, Play, RefreshCw, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useStore, useStorePart } from '../common/store.ts';
+import { useStore, useStoreSelector } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { isRunning } from '../monitor/model/runs.ts';
 import { MonitorButtons } from '../monitor/monitor-dock.tsx';
@@ -15,7 +15,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const workspace = useWorkspace();
   const { runner } = workspace;
   const notebook = useNotebook();
-  const title = useStorePart(notebook.cells, () => notebook.title);
+  const title = useStoreSelector(notebook.cells, () => notebook.title);
   const { stored, failure } = useStore(notebook.autosave.state);
   const isOfflineReady = useStore(offlineState) !== 'incomplete';
   const isBusy = useRunner(({ busy }) => busy);

@@ -7,7 +7,7 @@ const TOAST_MS = 10_000;
 
 export function UndoToast(): ReactNode {
   const notebook = useNotebook();
-  const latest = useStore(notebook.loss);
+  const latest = useStore(notebook.lastRemoval);
   const [expired, setExpired] = useState<typeof latest>();
   useEffect(() => {
     const timer = setTimeout(() => setExpired(latest), TOAST_MS);

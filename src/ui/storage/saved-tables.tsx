@@ -17,9 +17,9 @@ interface NodeRowProps {
 }
 
 /** An online/offline toggle for each node, above its column in the shard maps. */
-export function NodeRow({ nodes, onToggle }: NodeRowProps): ReactNode {
+function NodeRow({ nodes, onToggle }: NodeRowProps): ReactNode {
   return (
-    <div className="node-row piece-grid" role="group" aria-label="Storage nodes">
+    <div className="node-row shard-grid" role="group" aria-label="Storage nodes">
       <span className="muted">Nodes</span>
       {nodes.map(({ name, state }) => {
         const label = state === 'offline' ? `Bring ${name} online` : `Take ${name} offline`;

@@ -4,10 +4,10 @@ import { shardLabel, roleOf } from '../../io/tables/coding/policies.ts';
 import { Button } from '../components/button.tsx';
 import { countOf } from '../common/format.ts';
 
-const BLOCKS_AT_FIRST = 8;
+const INITIAL_BLOCKS_SHOWN = 8;
 const LEGEND = ['replica', 'data', 'parity', 'damaged', 'missing'];
 
-interface PieceMapProps {
+interface ShardMapProps {
   blocks: StoredBlock[];
   nodes: string[];
   damaged: ReadonlySet<string>;
@@ -16,14 +16,14 @@ interface PieceMapProps {
 }
 
 /** A row for each block and a column for each node. A missing shard is drawn on the node that it was written to. */
-export function PieceMap({ blocks, nodes, damaged, selected, onSelect }: PieceMapProps): ReactNode {
+export function ShardMap({ blocks, nodes, damaged, selected, onSelect }: ShardMapProps): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? blocks : blocks.slice(0, BLOCKS_AT_FIRST);
+  const shown = showsAll ? blocks : blocks.slice(0, INITIAL_BLOCKS_SHOWN);
 
-  function renderPiece({ policy, pieces }: StoredBlock, number: number, node: string): ReactNode {
+  function renderShard({ policy, pieces }: StoredBlock, number: number, node: string): ReactNode {
     const present = pieces.findIndex(({ at }) => at?.name === node);
-    const index = present >= 0 ? present : pieces.findIndex((piece) => !piece.at && piece.node === node);
-    if (index < 0) return <span key={node} className="piece" />;
+    const index = present >= 0 ? present : pieces.findIndex((shard) => !shard.at && shard.node === node);
+    if (index < 0) return <span key={node} className="shard" />;
     const { file, at } = pieces[index];
     const fault = at ? (damaged.has(file) ? 'damaged' : undefined) : 'missing';
     const name = shardLabel(policy, index);
@@ -32,7 +32,7 @@ export function PieceMap({ blocks, nodes, damaged, selected, onSelect }: PieceMa
       <button
         key={node}
         type="button"
-        className="piece"
+        className="shard"
         data-kind={fault ?? roleOf(policy, index)}
         aria-label={label}
         title={label}
@@ -46,11 +46,11 @@ export function PieceMap({ blocks, nodes, damaged, selected, onSelect }: PieceMa
   }
 
   return (
-    <div className="piece-map" role="group" aria-label="Pieces on nodes">
+    <div className="shard-map" role="group" aria-label="Pieces on nodes">
       {shown.map((block, i) => (
-        <div key={i} className="piece-grid">
+        <div key={i} className="shard-grid">
           <span className="muted">Block {i + 1}</span>
-          {nodes.map((node) => renderPiece(block, i + 1, node))}
+          {nodes.map((node) => renderShard(block, i + 1, node))}
         </div>
       ))}
       {shown.length < blocks.length && (
@@ -58,10 +58,10 @@ export function PieceMap({ blocks, nodes, damaged, selected, onSelect }: PieceMa
           Show all {countOf(blocks.length, 'block')}
         </Button>
       )}
-      <ul className="piece-legend muted" aria-label="Legend">
+      <ul className="shard-legend muted" aria-label="Legend">
         {LEGEND.map((kind) => (
           <li key={kind}>
-            <span className="piece" data-kind={kind} />
+            <span className="shard" data-kind={kind} />
             {kind}
           </li>
         ))}

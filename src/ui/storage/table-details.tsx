@@ -10,7 +10,7 @@ import { Button, IconButton } from '../components/button.tsx';
 import { RemovalDialog } from '../components/dialog.tsx';
 import { countOf } from '../common/format.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
-import { PieceMap } from './shard-map.tsx';
+import { ShardMap } from './shard-map.tsx';
 import { useDamage, type StorageView } from './use-storage.ts';
 
 function Health({ margin, lost }: { margin: number; lost: number }): ReactNode {
@@ -40,8 +40,8 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
   const [asksToDrop, setAsksToDrop] = useState(false);
   const { unit } = found;
   const { name } = unit;
-  const pieces = blocksOf(unit).flatMap((block) => block.pieces);
-  const intact = pieces.filter(({ at, file }) => at && !damaged.has(file));
+  const shards = blocksOf(unit).flatMap((block) => block.pieces);
+  const intact = shards.filter(({ at, file }) => at && !damaged.has(file));
   const target = intact.find(({ file }) => file === selected);
   const runPlan = (plan: Plan<void>): void => act((run) => storage.cluster.runAction(plan, run));
 
@@ -74,7 +74,7 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
 
   return (
     <div className="table-details" aria-busy={isChecking}>
-      <PieceMap
+      <ShardMap
         blocks={blocksOf(unit)}
         nodes={nodes}
         damaged={damaged}
@@ -86,7 +86,7 @@ export function TableDetails({ found, nodes, act }: TableDetailsProps): ReactNod
           {isChecking ? (
             <span className="muted">Checking every piece…</span>
           ) : (
-            <Health margin={unitMargin(unit, damaged)} lost={pieces.length - intact.length} />
+            <Health margin={unitMargin(unit, damaged)} lost={shards.length - intact.length} />
           )}
         </p>
         {unit.kind === TABLE_KIND && (

@@ -8,7 +8,7 @@ import type { StorageService } from '../../io/tables/service.ts';
 import type { Outcome } from '../components/callout.tsx';
 
 /** A button's action. It tags its jobs with `run`, and may return a message to show. */
-export type Action = (run: number) => Promise<Outcome | string | void>;
+type Action = (run: number) => Promise<Outcome | string | void>;
 
 export interface StorageView {
   /** Undefined until loaded. A new object after every change. */

@@ -2,7 +2,7 @@ import { listNotebooks, type NotebookContent } from '../persistence/notebook-sto
 import { WELCOME, type Workspace } from './workspace.ts';
 
 /** How long the first paint waits for a linked notebook, so that another notebook does not flash up before it. */
-const FIRST_PAINT_WAIT_MS = 300;
+const MAX_LINK_WAIT_MS = 300;
 
 /** `#notebook=ID` names a stored notebook, `#share=DATA` contains a notebook, and `#open=URL` names a published one. */
 const ROUTE = /^#(notebook|share|open)=(.*)$/s;
@@ -44,7 +44,7 @@ export async function followAddress(workspace: Workspace): Promise<void> {
   }
   // Uses the event's URL, because a save may have reset `location.hash` before the event arrives.
   addEventListener('hashchange', ({ newURL }) => void follow(newURL));
-  await Promise.race([follow(location.href), new Promise((resolve) => setTimeout(resolve, FIRST_PAINT_WAIT_MS))]);
+  await Promise.race([follow(location.href), new Promise((resolve) => setTimeout(resolve, MAX_LINK_WAIT_MS))]);
 }
 
 /** The published address may be in the link verbatim, or percent-encoded as a whole. */

@@ -7,7 +7,7 @@ import {
   type StoredNotebook,
 } from '../persistence/notebook-store.ts';
 
-export interface SaveState {
+interface SaveState {
   /** Absent until the notebook has been saved once. */
   stored: StoredNotebook | undefined;
   /** Some edits are not stored yet. */

@@ -6,7 +6,7 @@ import { writeNotebook } from '../../notebook/format/write.ts';
 import { Autosave } from './autosave.ts';
 import type { NotebookContent, Origin, StoredNotebook } from '../persistence/notebook-store.ts';
 import { Store } from '../common/store.ts';
-import { takeBack, type Step } from './undo.ts';
+import { revertStep, type UndoStep } from './undo.ts';
 
 const MAX_UNDO_STEPS = 200;
 
@@ -24,7 +24,7 @@ export class NotebookDocument {
   readonly cells: Store<readonly Cell[]>;
   readonly origin: Store<Origin | undefined>;
   /** Describes the latest step if it removed something, for the undo toast. */
-  readonly loss = new Store<{ label: string } | undefined>(undefined);
+  readonly lastRemoval = new Store<{ label: string } | undefined>(undefined);
   readonly focusRequest = new Store<FocusRequest | undefined>(undefined);
   /** The cell that had the focus last. */
   readonly selected = new Store<string | undefined>(undefined);
@@ -33,8 +33,8 @@ export class NotebookDocument {
   readonly autosave: Autosave;
   /** The title while the notebook has no heading. */
   private readonly fallbackTitle: string;
-  private done: Step[] = [];
-  private undone: Step[] = [];
+  private undoStack: UndoStep[] = [];
+  private redoStack: UndoStep[] = [];
   private isCatchingUp = false;
 
   constructor(content: NotebookContent | StoredNotebook) {
@@ -144,11 +144,11 @@ export class NotebookDocument {
   }
 
   undo(): void {
-    this.reverse(this.done, this.undone);
+    this.reverse(this.undoStack, this.redoStack);
   }
 
   redo(): void {
-    this.reverse(this.undone, this.done);
+    this.reverse(this.redoStack, this.undoStack);
   }
 
   /** Loads what another tab has saved, unless that would replace edits made here. */
@@ -157,8 +157,8 @@ export class NotebookDocument {
     if (!newer) return;
     this.isCatchingUp = true;
     if (newer.markdown !== this.markdown) {
-      [this.done, this.undone] = [[], []];
-      this.loss.set(undefined);
+      [this.undoStack, this.redoStack] = [[], []];
+      this.lastRemoval.set(undefined);
       this.cells.set(withIdsOf(this.cells.get(), parseNotebook(newer.markdown)));
     }
     this.origin.set(newer.origin);
@@ -171,18 +171,18 @@ export class NotebookDocument {
   }
 
   private step(after: readonly Cell[], label?: string): void {
-    this.done = [...this.done.slice(1 - MAX_UNDO_STEPS), { before: this.cells.get(), after }];
-    this.undone = [];
-    this.loss.set(label ? { label } : undefined);
+    this.undoStack = [...this.undoStack.slice(1 - MAX_UNDO_STEPS), { before: this.cells.get(), after }];
+    this.redoStack = [];
+    this.lastRemoval.set(label ? { label } : undefined);
     this.cells.set(after);
   }
 
   /** Reverts the latest step of `from` and records the inverse in `to`. Skips steps whose reversal changes nothing. */
-  private reverse(from: Step[], to: Step[]): void {
+  private reverse(from: UndoStep[], to: UndoStep[]): void {
     const before = this.cells.get();
-    this.loss.set(undefined);
+    this.lastRemoval.set(undefined);
     while (from.length > 0) {
-      const after = takeBack(from.pop()!, before);
+      const after = revertStep(from.pop()!, before);
       const changed = after.findIndex((cell, i) => cell.id !== before[i]?.id || !sameContent(cell, before[i]));
       if (changed < 0 && after.length === before.length) continue;
       to.push({ before, after });

@@ -23,7 +23,7 @@ export async function fetchPublished(address: string): Promise<string> {
  * Fetches the published text and records it if it is new, without changing the cells. Returns whether an update is
  * pending.
  */
-export async function lookForUpdate(notebook: NotebookDocument): Promise<boolean> {
+export async function fetchUpdate(notebook: NotebookDocument): Promise<boolean> {
   const text = await fetchPublished(notebook.origin.get()!.address);
   await notebook.catchUp();
   const origin = notebook.origin.get()!;
@@ -39,7 +39,12 @@ function withUpdate({ origin, cells, markdown }: NotebookDocument): string {
   return writeNotebook(mergeCells(parseNotebook(published), parseNotebook(update), cells.get()));
 }
 
-function take(notebook: NotebookDocument, markdown: string, note: string, label: string): Promise<void> {
+function replaceWithPublished(
+  notebook: NotebookDocument,
+  markdown: string,
+  note: string,
+  label: string,
+): Promise<void> {
   const origin = notebook.origin.get()!;
   return notebook.replace(markdown, {
     note,
@@ -48,10 +53,10 @@ function take(notebook: NotebookDocument, markdown: string, note: string, label:
   });
 }
 
-export function takeUpdate(notebook: NotebookDocument): Promise<void> {
-  return take(notebook, withUpdate(notebook), 'Before the update', 'Notebook updated');
+export function acceptUpdate(notebook: NotebookDocument): Promise<void> {
+  return replaceWithPublished(notebook, withUpdate(notebook), 'Before the update', 'Notebook updated');
 }
 
 export function resetToPublished(notebook: NotebookDocument): Promise<void> {
-  return take(notebook, latestPublished(notebook.origin.get())!, 'Before the reset', 'Notebook reset');
+  return replaceWithPublished(notebook, latestPublished(notebook.origin.get())!, 'Before the reset', 'Notebook reset');
 }

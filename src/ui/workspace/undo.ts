@@ -1,7 +1,7 @@
 import { sameContent, type Cell } from '../../notebook/cell.ts';
 
 /** A change to the list of cells. Typing is not a step: each editor has its own undo history. */
-export interface Step {
+export interface UndoStep {
   before: readonly Cell[];
   after: readonly Cell[];
 }
@@ -14,7 +14,7 @@ function byId(cells: readonly Cell[]): Map<string, Cell> {
  * Reverts `step` but keeps everything typed since. If the user has typed in a cell that the step added or changed, all
  * such cells stay as they are, and only the cells that the step removed are restored.
  */
-export function takeBack({ before, after }: Step, now: readonly Cell[]): Cell[] {
+export function revertStep({ before, after }: UndoStep, now: readonly Cell[]): Cell[] {
   const [was, present] = [byId(before), byId(now)];
   const touched = byId(after.filter((cell) => !was.has(cell.id) || !sameContent(cell, was.get(cell.id)!)));
   const isTypedIn = now.some((cell) => touched.has(cell.id) && !sameContent(cell, touched.get(cell.id)!));

@@ -6,7 +6,7 @@ import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { unpackNotebook } from '../../notebook/format/share-link.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { download, fileStem } from '../common/download.ts';
-import { Store, useStore, useStorePart } from '../common/store.ts';
+import { Store, useStore, useStoreSelector } from '../common/store.ts';
 import { publishedAt } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
@@ -17,7 +17,7 @@ import {
   type NotebookContent,
 } from '../persistence/notebook-store.ts';
 import { NotebookDocument } from './notebook-document.ts';
-import { fetchPublished, lookForUpdate } from './published.ts';
+import { fetchPublished, fetchUpdate } from './published.ts';
 import WELCOME_TEXT from './welcome.md?raw';
 
 /** The open notebook's cells, for the editor modules, which load lazily and live outside React. */
@@ -36,9 +36,9 @@ export class Workspace {
   /** Why a notebook could not be opened. */
   readonly problem = new Store<string | undefined>(undefined);
   /** An informational message about the notebook that is open or being opened. */
-  readonly remark = new Store<string | undefined>(undefined);
+  readonly notice = new Store<string | undefined>(undefined);
   private hasRun = false;
-  private mayBeBehind = false;
+  private mayBeStale = false;
   private unsubscribe: (() => void)[] = [];
 
   constructor(
@@ -48,11 +48,11 @@ export class Workspace {
     this.notebook = new Store(new NotebookDocument(first));
     this.attach(this.notebook.get());
     subscribeToNotebooks(() => {
-      this.mayBeBehind = true;
+      this.mayBeStale = true;
       this.catchUp();
     });
     runner.subscribe(() => this.catchUp());
-    allowedOrigins.subscribe(() => this.lookForUpdateUnasked());
+    allowedOrigins.subscribe(() => this.fetchUpdateInBackground());
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
   }
 
@@ -110,10 +110,10 @@ export class Workspace {
   openShared(packed: string): Promise<void> {
     return this.opening('The link', async () => {
       const markdown = await unpackNotebook(packed);
-      const twin = (await listNotebooks()).find((stored) => stored.markdown === markdown);
-      await (twin ? this.openStored(twin.id) : this.openNew({ title: 'Shared notebook', markdown }));
+      const duplicate = (await listNotebooks()).find((stored) => stored.markdown === markdown);
+      await (duplicate ? this.openStored(duplicate.id) : this.openNew({ title: 'Shared notebook', markdown }));
       if (this.notebook.get().markdown !== markdown) return;
-      this.remark.set(
+      this.notice.set(
         'This notebook came in a link, and runs only when you ask. Its cells can read and change your files and tables.',
       );
     });
@@ -131,11 +131,11 @@ export class Workspace {
         const wasOpen = copy.id === this.notebook.get().id;
         await this.openStored(copy.id);
         // The copy works without the server, so a failed check is ignored.
-        if (wasOpen || !this.mayReach(address)) lookForUpdate(this.notebook.get()).catch(() => {});
+        if (wasOpen || !this.mayReach(address)) fetchUpdate(this.notebook.get()).catch(() => {});
         return;
       }
-      this.remark.set(`Opening ${address}…`);
-      const published = await fetchPublished(address).finally(() => this.remark.set(undefined));
+      this.notice.set(`Opening ${address}…`);
+      const published = await fetchPublished(address).finally(() => this.notice.set(undefined));
       const title = withoutExtension(urlOf(address).pathname.split('/').at(-1)!) || BLANK.title;
       await this.openNew({ title, markdown: published, origin: { address, published } });
     });
@@ -159,8 +159,8 @@ export class Workspace {
 
   /** Loads another tab's changes, but not during a run, which would continue with text that may be half typed. */
   private catchUp(): void {
-    if (!this.mayBeBehind || this.runner.busy) return;
-    this.mayBeBehind = false;
+    if (!this.mayBeStale || this.runner.busy) return;
+    this.mayBeStale = false;
     void this.notebook.get().catchUp();
   }
 
@@ -168,10 +168,10 @@ export class Workspace {
     return isOwnHost(urlOf(address)) || allowedOrigins.get().includes(urlOf(address).origin);
   }
 
-  private lookForUpdateUnasked(): void {
+  private fetchUpdateInBackground(): void {
     const notebook = this.notebook.get();
     const origin = notebook.origin.get();
-    if (origin && this.mayReach(origin.address)) lookForUpdate(notebook).catch(() => {});
+    if (origin && this.mayReach(origin.address)) fetchUpdate(notebook).catch(() => {});
   }
 
   private async switchTo(next: NotebookDocument, { isNew = false } = {}): Promise<void> {
@@ -184,7 +184,7 @@ export class Workspace {
     this.runner.turnDial({ fraction: 1 });
     this.hasRun = false;
     this.problem.set(undefined);
-    this.remark.set(undefined);
+    this.notice.set(undefined);
     this.notebook.set(next);
     this.attach(next);
     scrollTo(0, 0);
@@ -201,7 +201,7 @@ export class Workspace {
     this.unsubscribe = [notebook.cells.subscribe(showCells), notebook.origin.subscribe(showOrigin)];
     showCells();
     showOrigin();
-    this.lookForUpdateUnasked();
+    this.fetchUpdateInBackground();
   }
 }
 
@@ -218,7 +218,7 @@ export function useNotebook(): NotebookDocument {
 /** A cell's current number. It is 0 if `id` is undefined or the cell is gone. */
 export function useCellNumber(id: string | undefined): number {
   const notebook = useNotebook();
-  return useStorePart(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
+  return useStoreSelector(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
 }
 
 /**

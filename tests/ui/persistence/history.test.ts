@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isWorthKeeping, thin } from '../../../src/ui/persistence/history.ts';
+import { isWorthKeeping, thinVersions } from '../../../src/ui/persistence/history.ts';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -18,7 +18,7 @@ describe('the history', () => {
     for (let day = 0; day < 90; day++) {
       for (let minute = 1; minute <= 120; minute += 2) {
         now = day * DAY + minute * MINUTE;
-        history = thin([{ id: String(now), savedAt: now, size: 1000 }, ...history], now);
+        history = thinVersions([{ id: String(now), savedAt: now, size: 1000 }, ...history], now);
       }
     }
     const aged = (from, to) => history.filter(({ savedAt }) => now - savedAt >= from && now - savedAt < to);
@@ -31,7 +31,7 @@ describe('the history', () => {
 
   test('is bounded in number and in size', () => {
     const versions = (count, size) => Array.from({ length: count }, (_, i) => ({ id: String(i), savedAt: -i, size }));
-    expect(thin(versions(1000, 1), 0)).toEqual(versions(300, 1));
-    expect(thin(versions(30, 5e6), 0)).toEqual(versions(10, 5e6));
+    expect(thinVersions(versions(1000, 1), 0)).toEqual(versions(300, 1));
+    expect(thinVersions(versions(30, 5e6), 0)).toEqual(versions(10, 5e6));
   });
 });

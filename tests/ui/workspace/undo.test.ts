@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { takeBack } from '../../../src/ui/workspace/undo.ts';
+import { revertStep } from '../../../src/ui/workspace/undo.ts';
 
 describe('undoing a change to the cells', () => {
   /** The first letter of each word is the cell's id. */
@@ -14,6 +14,6 @@ describe('undoing a change to the cells', () => {
     ['a split that was typed in', 'ab', 'a b', 'a-typed b', 'a-typed b'],
     ['a merge that was typed in', 'a b', 'ab', 'ab-typed', 'ab-typed b'],
   ])('%s loses no typing', (_, before, after, now, expected) => {
-    expect(takeBack({ before: cellsOf(before), after: cellsOf(after) }, cellsOf(now))).toEqual(cellsOf(expected));
+    expect(revertStep({ before: cellsOf(before), after: cellsOf(after) }, cellsOf(now))).toEqual(cellsOf(expected));
   });
 });

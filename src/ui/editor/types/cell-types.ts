@@ -11,13 +11,13 @@ import { moduleOf, pathOf, shapeOf, type CellModule, type CellShape } from './ce
 
 export type { Span };
 
-export interface Explanation {
+interface Explanation {
   signature: string;
   /** Markdown. */
   documentation: string;
 }
 
-export interface SignatureHelp {
+interface SignatureHelp {
   signatures: { label: string; documentation: { value: string }; parameters: { label: [number, number] }[] }[];
   activeSignature: number;
   activeParameter: number;
@@ -111,7 +111,7 @@ export class CellTypes {
     const { start, end } = this.modules.get(path)!;
     const syntax = this.service.getSyntacticDiagnostics(path);
     return (syntax.length > 0 ? syntax : this.service.getSemanticDiagnostics(path))
-      .filter((found) => found.start >= start && found.start <= end && !this.mayBeRight(path, found))
+      .filter((found) => found.start >= start && found.start <= end && !this.mayBeFalsePositive(path, found))
       .map((found) => ({
         start: found.start - start,
         length: found.length,
@@ -166,7 +166,7 @@ export class CellTypes {
   }
 
   /** Cells rarely have type annotations, so an error is reported only if the code is wrong for every possible value. */
-  private mayBeRight(path: string, { code, start, length, messageText }: Diagnostic): boolean {
+  private mayBeFalsePositive(path: string, { code, start, length, messageText }: Diagnostic): boolean {
     if (code === RESOLVE_WITHOUT_VALUE_CODE) return true;
     const [message] = ts.flattenDiagnosticMessageText(messageText, '\n').split('\n');
     if (!NOT_A_NUMBER_CODES.includes(code)) {

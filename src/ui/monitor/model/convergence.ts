@@ -17,7 +17,7 @@ const TITLES = new Map([
 ]);
 
 /** Turns a metric's name into a title: `activeVertices` becomes "Active vertices". */
-export function figureTitle(name: string): string {
+export function metricTitle(name: string): string {
   const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   return TITLES.get(name) ?? words.charAt(0).toUpperCase() + words.slice(1);
 }
@@ -40,7 +40,7 @@ export function convergenceOf(job: JobRecord): Convergence[] {
       name,
       rounds: iteration,
       figures: Object.keys(figures)
-        .map((figure) => ({ title: figureTitle(figure), points: pointsOf(figure) }))
+        .map((figure) => ({ title: metricTitle(figure), points: pointsOf(figure) }))
         .filter(({ points }) => points.length > 0),
     };
   });

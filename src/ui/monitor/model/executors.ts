@@ -17,7 +17,7 @@ function priorityOf(speed: number, scheduler: SchedulerName): Priority {
   return speed >= FULL_SPEED_THRESHOLD ? 'high' : speed >= SLOW_THRESHOLD ? 'medium' : 'low';
 }
 
-export function livingExecutors({ executors, memory }: EventLog, scheduler: SchedulerName): ExecutorRow[] {
+export function liveExecutors({ executors, memory }: EventLog, scheduler: SchedulerName): ExecutorRow[] {
   const rows = executors
     .filter(({ alive }) => alive)
     .map((executor) => {

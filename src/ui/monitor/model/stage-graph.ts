@@ -11,7 +11,7 @@ export interface Box {
   height: number;
 }
 
-export interface Dependency {
+interface Dependency {
   from: number;
   to: number;
   shuffleBytes?: number;

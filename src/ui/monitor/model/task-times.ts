@@ -21,16 +21,16 @@ export interface TaskTimes {
   byExecutor: { executor: number; tasks: number; milliseconds: number; rows: number }[];
 }
 
-const known = new WeakMap<StageGroup, { revision: string; times: TaskTimes | undefined }>();
+const cache = new WeakMap<StageGroup, { revision: string; times: TaskTimes | undefined }>();
 
 /** Covers only the tasks that the log has not rolled up. */
 export function taskTimesOf(job: JobRecord, group: StageGroup): TaskTimes | undefined {
   const revision = `${group.work.tasksDone} ${job.rolledUp?.stages}`;
-  if (known.get(group)?.revision !== revision) {
+  if (cache.get(group)?.revision !== revision) {
     const tasks = job.stages.filter((stage) => stage.group === group.id).flatMap((stage) => stage.tasks);
-    known.set(group, { revision, times: summarize(tasks.filter(({ status }) => status === 'succeeded')) });
+    cache.set(group, { revision, times: summarize(tasks.filter(({ status }) => status === 'succeeded')) });
   }
-  return known.get(group)!.times;
+  return cache.get(group)!.times;
 }
 
 function summarize(tasks: TaskRecord[]): TaskTimes | undefined {
@@ -49,16 +49,16 @@ function summarize(tasks: TaskRecord[]): TaskTimes | undefined {
   });
   times.sort();
   const at = (share: number): number => times[Math.max(0, Math.ceil(share * times.length) - 1)];
-  const [median, greatest] = [at(0.5), at(1)];
+  const [median, max] = [at(0.5), at(1)];
   const bins = Array.from({ length: BINS }, () => 0);
-  for (const time of times) bins[Math.min(BINS - 1, Math.floor((time / (greatest || 1)) * BINS))]++;
-  const isSkewed = greatest >= SKEWED_RATIO * median && greatest - median >= SKEWED_MS;
+  for (const time of times) bins[Math.min(BINS - 1, Math.floor((time / (max || 1)) * BINS))]++;
+  const isSkewed = max >= SKEWED_RATIO * median && max - median >= SKEWED_MS;
   return {
     count: tasks.length,
-    quartiles: [at(0), at(0.25), median, at(0.75), greatest],
+    quartiles: [at(0), at(0.25), median, at(0.75), max],
     bins,
     slowest: tasks[slowest],
-    skew: isSkewed ? greatest / median : undefined,
+    skew: isSkewed ? max / median : undefined,
     byExecutor: [...byExecutor.values()].sort((a, b) => a.executor - b.executor),
   };
 }

@@ -7,10 +7,10 @@ export interface TimeWindow {
 }
 
 /** Browsers' clocks tick every 5 µs at best. */
-const NARROWEST_MS = 0.05;
+const MIN_WINDOW_MS = 0.05;
 
 export function wholeWindow(milliseconds: number): TimeWindow {
-  return { from: 0, to: Math.max(milliseconds, NARROWEST_MS) };
+  return { from: 0, to: Math.max(milliseconds, MIN_WINDOW_MS) };
 }
 
 /**
@@ -25,7 +25,7 @@ function fitted(from: number, span: number, total: number): TimeWindow | undefin
 
 /** `pivot` is the point that stays in place, as a fraction of the width from the left. */
 export function zoomed({ from, to }: TimeWindow, factor: number, pivot: number, total: number): TimeWindow | undefined {
-  const span = Math.max((to - from) / factor, NARROWEST_MS);
+  const span = Math.max((to - from) / factor, MIN_WINDOW_MS);
   return fitted(from + pivot * (to - from - span), span, total);
 }
 
@@ -46,10 +46,10 @@ export function revealing(window: TimeWindow, target: TimeWindow, total: number)
 }
 
 /** Up to `maxTicks` ticks at round times, labelled with just enough decimals to tell them from each other. */
-export function ticksOf({ from, to }: TimeWindow, most: number): { time: number; label: string }[] {
-  const least = (to - from) / Math.max(1, most - 1);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = [1, 2, 5, 10].map((multiple) => multiple * power).find((candidate) => candidate >= least)!;
+export function ticksOf({ from, to }: TimeWindow, maxTicks: number): { time: number; label: string }[] {
+  const minStep = (to - from) / Math.max(1, maxTicks - 1);
+  const power = 10 ** Math.floor(Math.log10(minStep));
+  const step = [1, 2, 5, 10].map((multiple) => multiple * power).find((candidate) => candidate >= minStep)!;
   const [unit, size] = to >= 2000 ? ['s', 1000] : ['ms', 1];
   const decimals = Math.max(0, Math.ceil(-Math.log10(step / size) - 1e-9));
   const first = Math.ceil(from / step);

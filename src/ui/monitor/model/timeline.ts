@@ -50,12 +50,12 @@ export function buildTimeline(jobs: JobRecord[], executors: ExecutorRecord[], no
     lanes.get(executor) ??
     lanes.set(executor, { executor, bars: [], marked: [], slowdown: 1, joinedAt: 0 }).get(executor)!;
 
-  for (const { id, start: born, end: died = Infinity, cause = '', slowdown, slowedAt = 0 } of executors) {
-    if (born > end || died < start) continue;
-    const loss = died <= end ? { at: died - start, cause } : undefined;
+  for (const { id, start: joined, end: ended = Infinity, cause = '', slowdown, slowedAt = 0 } of executors) {
+    if (joined > end || ended < start) continue;
+    const loss = ended <= end ? { at: ended - start, cause } : undefined;
     // The scheduler may give a slowed executor no task, so its empty lane must still show the slowdown.
     Object.assign(laneOf(id), {
-      joinedAt: Math.max(0, born - start),
+      joinedAt: Math.max(0, joined - start),
       loss,
       slowdown: slowedAt <= start ? slowdown : 1,
     });
@@ -120,7 +120,7 @@ export function barAt({ bars }: Lane, time: number, reach: number): Bar | undefi
 }
 
 /** A rectangle to draw: one task, or all the thin ones that start in one column of pixels. */
-export interface Stroke {
+interface Stroke {
   /** The first of the tasks. */
   bar: Bar;
   count: number;

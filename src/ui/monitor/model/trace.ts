@@ -1,11 +1,11 @@
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import type { JobRecord } from '../../../engine/core/events/records.ts';
 import type { Site } from '../../../engine/core/common/site.ts';
-import { figureTitle } from './convergence.ts';
+import { metricTitle } from './convergence.ts';
 import { buildTimeline } from './timeline.ts';
 
 /** An event of Chrome's trace format: a slice (`X`), an instant (`i`), a counter (`C`) or a track's name (`M`). */
-export interface TraceEvent {
+interface TraceEvent {
   ph: 'X' | 'i' | 'C' | 'M';
   name: string;
   cat?: string;
@@ -19,7 +19,7 @@ export interface TraceEvent {
   args: Record<string, unknown>;
 }
 
-export interface Trace {
+interface Trace {
   traceEvents: TraceEvent[];
   otherData: { producer: string; version: number; start: string };
 }
@@ -83,7 +83,7 @@ export function buildTrace(log: EventLog, jobs: JobRecord[], now: number, descri
     ...jobs
       .flatMap((job) => job.iterations)
       .flatMap(({ name, figures, time }) =>
-        Object.entries(figures).map(([figure, value]) => counter(`${name}: ${figureTitle(figure)}`, time, value)),
+        Object.entries(figures).map(([figure, value]) => counter(`${name}: ${metricTitle(figure)}`, time, value)),
       ),
     ...log.streams.flatMap(({ name, progress }) =>
       progress.flatMap(({ end, rowsPerSecond, delay }) => [

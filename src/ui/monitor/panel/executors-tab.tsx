@@ -11,7 +11,7 @@ import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { Field } from '../../components/field.tsx';
-import { livingExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
+import { liveExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
 import { formatTimeOfDay } from './time-of-day.ts';
 
 const SLOWDOWNS = [1, 2, 4, 8];
@@ -80,7 +80,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
             </tr>
           </thead>
           <tbody>
-            {livingExecutors(log, settings.scheduler).map((executor) => (
+            {liveExecutors(log, settings.scheduler).map((executor) => (
               <ExecutorLine
                 key={executor.id}
                 executor={executor}

@@ -13,7 +13,7 @@ import { Faults } from '../views/work-summary.tsx';
 import { StageDetails } from './stage-details.tsx';
 import { StageGraph } from './stage-graph.tsx';
 
-const JOBS_AT_FIRST = 50;
+const INITIAL_JOBS_SHOWN = 50;
 const ROW_HEIGHT = 24;
 
 export function JobsTab({ run, view, now }: { run: Run | undefined; view: MonitorView; now: number }): ReactNode {
@@ -69,7 +69,7 @@ function JobList({ jobs, current, now }: { jobs: JobRecord[]; current: JobRecord
     const top = box.querySelector('[aria-pressed=true]')!.getBoundingClientRect().top - box.getBoundingClientRect().top;
     if (top < 0 || top > box.clientHeight - ROW_HEIGHT) box.scrollTop += top - box.clientHeight / 2;
   }, [current]);
-  const shown = jobs.filter((job, i) => showsAll || job === current || i >= jobs.length - JOBS_AT_FIRST);
+  const shown = jobs.filter((job, i) => showsAll || job === current || i >= jobs.length - INITIAL_JOBS_SHOWN);
   return (
     <ul ref={list} className="job-list" aria-label="Jobs of this run">
       {shown.length < jobs.length && (

@@ -20,7 +20,7 @@ import type { NotebookDocument } from '../../workspace/notebook-document.ts';
 import { useNotebook, useWorkspace } from '../../workspace/workspace.ts';
 import { latestRun, revisionOf, runsOf } from '../model/runs.ts';
 import { buildTrace } from '../model/trace.ts';
-import { useLook } from '../state/log-hooks.ts';
+import { usePolledLog } from '../state/log-hooks.ts';
 import { changeView, monitorView, TABS, type MonitorView } from '../state/monitor-view.ts';
 import { ExecutorsTab } from './executors-tab.tsx';
 import { JobsTab } from './jobs-tab.tsx';
@@ -28,6 +28,15 @@ import { MemoryTab } from './memory-tab.tsx';
 import { RunHeader } from './run-header.tsx';
 import { StreamsTab } from './streams-tab.tsx';
 import './panel.css';
+
+const MIN_WIDTH_PIXELS = 380;
+const RESIZE_STEPS = new Map([
+  ['ArrowLeft', 48],
+  ['ArrowRight', -48],
+]);
+
+/** The width that the user dragged to, kept while the panel is closed. While undefined, the style sheet decides. */
+const chosenWidth = new Store<number | undefined>(undefined);
 
 export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode {
   const { manager } = useWorkspace().runner;
@@ -37,7 +46,7 @@ export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode
   const panel = useRef<HTMLElement>(null);
   const { tab } = view;
   // The executors' speeds change with every heartbeat, which is no reason to draw the jobs again.
-  useLook(log, tab, (now) => revisionOf(log.jobs, now) + (tab === 'Jobs' ? '' : log.version));
+  usePolledLog(log, tab, (now) => revisionOf(log.jobs, now) + (tab === 'Jobs' ? '' : log.version));
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     panel.current!.querySelector<HTMLElement>('[aria-selected=true]')!.focus({ preventScroll: true });
@@ -57,7 +66,7 @@ export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode
       ref={panel}
       className="monitor-panel"
       aria-label="Monitor"
-      style={{ top, height: `calc(100dvh - ${top}px)`, width: useChosenWidth() }}
+      style={{ top, height: `calc(100dvh - ${top}px)`, width: useStore(chosenWidth) }}
       onKeyDown={({ key }) => key === 'Escape' && close()}
     >
       <header>
@@ -124,7 +133,7 @@ function useHeadHeight(): number {
 }
 
 /** Downloads a trace of all the jobs in the log. */
-export function exportTrace(log: EventLog, notebook: NotebookDocument): void {
+function exportTrace(log: EventLog, notebook: NotebookDocument): void {
   const trace = buildTrace(log, log.jobs, systemClock.now(), ({ cell, line }) => {
     const number = notebook.numberOf(cell);
     return `${number > 0 ? `cell ${number}` : 'a removed cell'}, line ${line}`;
@@ -132,27 +141,14 @@ export function exportTrace(log: EventLog, notebook: NotebookDocument): void {
   download('kindling-trace.json', new Blob([JSON.stringify(trace)], { type: 'application/json' }));
 }
 
-const MIN_WIDTH = 380;
-const KEY_STEPS = new Map([
-  ['ArrowLeft', 48],
-  ['ArrowRight', -48],
-]);
-
-/** The width that the user dragged to, kept while the panel is closed. While undefined, the style sheet decides. */
-const chosenWidth = new Store<number | undefined>(undefined);
-
-export function useChosenWidth(): number | undefined {
-  return useStore(chosenWidth);
-}
-
 /** The panel's left edge, which the pointer and the arrow keys move. */
-export function Splitter({ panel, width }: { panel: RefObject<HTMLElement | null>; width: number }): ReactNode {
-  const resize = (pixels: number): void => chosenWidth.set(Math.max(MIN_WIDTH, pixels));
+function Splitter({ panel, width }: { panel: RefObject<HTMLElement | null>; width: number }): ReactNode {
+  const resize = (pixels: number): void => chosenWidth.set(Math.max(MIN_WIDTH_PIXELS, pixels));
   function drag({ currentTarget, pointerId, clientX }: PointerEvent): void {
     if (currentTarget.hasPointerCapture(pointerId)) resize(panel.current!.getBoundingClientRect().right - clientX);
   }
   function step({ key }: KeyboardEvent): void {
-    if (KEY_STEPS.has(key)) resize(panel.current!.offsetWidth + KEY_STEPS.get(key)!);
+    if (RESIZE_STEPS.has(key)) resize(panel.current!.offsetWidth + RESIZE_STEPS.get(key)!);
   }
   return (
     <div

@@ -10,7 +10,7 @@ import { useTimeline } from '../state/log-hooks.ts';
 import { Totals } from '../views/work-summary.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 
-const MAX_RUNS_OFFERED = 100;
+const MAX_RUNS_LISTED = 100;
 
 interface RunHeaderProps {
   log: EventLog;
@@ -25,9 +25,9 @@ export function RunHeader({ log, runs, run, view, now }: RunHeaderProps): ReactN
   const notebook = useNotebook();
   useStore(notebook.cells);
   const timeline = useTimeline(log, run.jobs, now);
-  const { job, group, spotlight } = view;
-  const offered = runs.filter(({ cell }) => cell !== undefined).slice(-MAX_RUNS_OFFERED);
-  const background = runs.filter(({ cell }) => cell === undefined).slice(-MAX_RUNS_OFFERED);
+  const { job, group, zoomRequest } = view;
+  const ofCells = runs.filter(({ cell }) => cell !== undefined).slice(-MAX_RUNS_LISTED);
+  const background = runs.filter(({ cell }) => cell === undefined).slice(-MAX_RUNS_LISTED);
 
   function nameOf({ cell, jobs }: Run): string {
     if (cell === undefined) return jobs[0].name;
@@ -51,7 +51,7 @@ export function RunHeader({ log, runs, run, view, now }: RunHeaderProps): ReactN
           }
         >
           <option value="">Latest: {nameOf(latestRun(runs)!)}</option>
-          {optionsFor([...offered, ...background].includes(run) ? offered : [run, ...offered])}
+          {optionsFor([...ofCells, ...background].includes(run) ? ofCells : [run, ...ofCells])}
           {background.length > 0 && <optgroup label="Started by the page">{optionsFor(background)}</optgroup>}
         </select>
         <span>{formatDuration(timeline.milliseconds)}</span>
@@ -62,7 +62,7 @@ export function RunHeader({ log, runs, run, view, now }: RunHeaderProps): ReactN
         timeline={timeline}
         isDetailed
         highlight={run.jobs.some(({ id }) => id === job) && group !== undefined ? { job: job!, group } : undefined}
-        spotlight={spotlight}
+        zoomRequest={zoomRequest}
         onPick={(bar) =>
           changeView(bar ? { tab: 'Jobs', job: bar.job.id, group: bar.stage.group } : { group: undefined })
         }

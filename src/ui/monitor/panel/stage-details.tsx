@@ -88,7 +88,7 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
         </dl>
       </div>
       <p>
-        <button type="button" className="monitor-link" onClick={() => changeView({ spotlight: { task: slowest } })}>
+        <button type="button" className="monitor-link" onClick={() => changeView({ zoomRequest: { task: slowest } })}>
           Show the longest task
         </button>
         : partition {slowest.partition} on executor {slowest.executor}

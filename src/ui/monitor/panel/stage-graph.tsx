@@ -8,7 +8,7 @@ import { useWidth } from '../../components/use-layout.ts';
 import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
 import { layOutStages, loopOf, type Box, type StageLayout } from '../model/stage-graph.ts';
 import { taskTimesOf } from '../model/task-times.ts';
-import { useRevised } from '../state/log-hooks.ts';
+import { useMemoByRevision } from '../state/log-hooks.ts';
 import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
 /** Laying out more stages would block the driver, which shares this thread. */
@@ -29,7 +29,7 @@ export function StageGraph(props: StageGraphProps): ReactNode {
   const { job } = props;
   const groups = job.groups.slice(-MAX_NODES);
   const shape = groups.map((group) => `${group.id} ${loopOf(group)}`).join();
-  const { width, height, nodes, loops, edges } = useRevised(`${job.id}: ${shape}`, () => layOutStages(groups));
+  const { width, height, nodes, loops, edges } = useMemoByRevision(`${job.id}: ${shape}`, () => layOutStages(groups));
   const frame = useRef<HTMLDivElement>(null);
   const zoom = clamp(useWidth(frame) / width, MIN_ZOOM, 1);
   // Scrolls to the topmost stage, because the top left corner of a wide graph is often empty.

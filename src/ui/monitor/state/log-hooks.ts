@@ -5,6 +5,12 @@ import { systemClock } from '../../../engine/core/host/clock.ts';
 import { isRunning, revisionOf } from '../model/runs.ts';
 import { buildTimeline, type Timeline } from '../model/timeline.ts';
 
+/** Polling is infrequent, because the driver shares this thread and is blocked while the page renders. */
+const MIN_POLL_INTERVAL_MS = 400;
+/** Rendering costs more with each task of the running job. */
+const POLL_INTERVAL_MS_PER_TASK = 0.01;
+const MAX_TASKS_COUNTED = 100_000;
+
 /** Selects a cheap value from the log at every event. Views that are slow to render use `usePolledLog` instead. */
 export function useLog<T extends number | boolean>(log: EventLog, select: (log: EventLog) => T): T {
   const subscribe = useCallback((listener: () => void) => log.subscribe(listener), [log]);
@@ -12,20 +18,14 @@ export function useLog<T extends number | boolean>(log: EventLog, select: (log: 
 }
 
 /** Like `useMemo`, for the log's records, which change in place: `make` runs again only for a new `revision`. */
-export function useRevised<T>(revision: string, make: () => T): T {
+export function useMemoByRevision<T>(revision: string, make: () => T): T {
   // oxlint-disable-next-line react-hooks/exhaustive-deps
   return useMemo(() => make(), [revision]);
 }
 
-/** Polling is infrequent, because the driver shares this thread and is blocked while the page renders. */
-const MIN_PAUSE_MS = 400;
-/** Rendering costs more with each task of the running job. */
-const PAUSE_MS_PER_TASK = 0.01;
-const TASKS_AT_LONGEST_PAUSE = 100_000;
-
-function pauseFor({ jobs }: EventLog): number {
+function pollInterval({ jobs }: EventLog): number {
   const tasks = jobs.findLast(isRunning)?.work.tasksDone ?? 0;
-  return MIN_PAUSE_MS + Math.min(tasks, TASKS_AT_LONGEST_PAUSE) * PAUSE_MS_PER_TASK;
+  return MIN_POLL_INTERVAL_MS + Math.min(tasks, MAX_TASKS_COUNTED) * POLL_INTERVAL_MS_PER_TASK;
 }
 
 /**
@@ -33,7 +33,7 @@ function pauseFor({ jobs }: EventLog): number {
  * the value changes, since a long task sends no events while its bar should grow. Returns the `subject` of the last
  * poll that saw a change.
  */
-export function useLook<Subject>(
+export function usePolledLog<Subject>(
   log: EventLog,
   subject: Subject,
   revision: (now: number) => string,
@@ -43,17 +43,17 @@ export function useLook<Subject>(
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let last: string | undefined;
-    const lookSoon = (): void => void (timer ??= setTimeout(look, pauseFor(log)));
-    function look(): void {
+    const schedulePoll = (): void => void (timer ??= setTimeout(poll, pollInterval(log)));
+    function poll(): void {
       timer = undefined;
       const next = currentRevision(systemClock.now());
       if (next === last) return;
       last = next;
       setSeen({ subject });
-      lookSoon();
+      schedulePoll();
     }
-    const unsubscribe = log.subscribe(lookSoon);
-    lookSoon();
+    const unsubscribe = log.subscribe(schedulePoll);
+    schedulePoll();
     return () => {
       unsubscribe();
       clearTimeout(timer);
@@ -68,5 +68,5 @@ export function useTimeline(log: EventLog, jobs: JobRecord[], now: number): Time
     0,
     jobs.findIndex(({ followsDropped }) => followsDropped),
   );
-  return useRevised(revisionOf(jobs, now), () => buildTimeline(jobs.slice(first), log.executors, now));
+  return useMemoByRevision(revisionOf(jobs, now), () => buildTimeline(jobs.slice(first), log.executors, now));
 }

@@ -10,12 +10,12 @@ export interface MonitorView {
   job?: number;
   group?: number;
   /** A task to zoom to. Each request is a new object, so that repeating it zooms again. */
-  spotlight?: { task: TaskRecord };
+  zoomRequest?: { task: TaskRecord };
 }
 
 /** Undefined while the panel is closed. */
 export const monitorView = new Store<MonitorView | undefined>(undefined);
 
 export function changeView(changes: Partial<MonitorView>): void {
-  monitorView.set({ tab: 'Jobs', ...monitorView.get(), spotlight: undefined, ...changes });
+  monitorView.set({ tab: 'Jobs', ...monitorView.get(), zoomRequest: undefined, ...changes });
 }

@@ -19,7 +19,7 @@ interface TimelineViewProps {
   /** Taller lanes, and an axis even before any zoom. */
   isDetailed?: boolean;
   highlight?: Scene['highlight'];
-  spotlight?: { task: TaskRecord };
+  zoomRequest?: { task: TaskRecord };
   onPick?: (bar: Bar | undefined) => void;
 }
 
@@ -27,7 +27,7 @@ export function TimelineView({
   timeline,
   isDetailed = false,
   highlight,
-  spotlight,
+  zoomRequest,
   onPick,
 }: TimelineViewProps): ReactNode {
   const element = useRef<HTMLDivElement>(null);
@@ -46,7 +46,7 @@ export function TimelineView({
     if (isInView && width > 0) drawTimeline(canvas.current!, scene);
   });
   const showTask = useEffectEvent(navigation.showTask);
-  useEffect(() => spotlight && showTask(spotlight.task), [spotlight]);
+  useEffect(() => zoomRequest && showTask(zoomRequest.task), [zoomRequest]);
 
   const shown = isZoomed ? `${formatTaskTime(window.to - window.from)} from ${formatDuration(window.from)} of ` : '';
   return (

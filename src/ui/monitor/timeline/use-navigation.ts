@@ -13,7 +13,7 @@ import type { TaskRecord } from '../../../engine/core/events/records.ts';
 import { around, panned, revealing, wholeWindow, zoomed, type TimeWindow } from '../model/time-window.ts';
 import { barAt, barOf, firstFrom, type Bar, type Timeline } from '../model/timeline.ts';
 
-const REACH_PIXELS = 4;
+const HIT_TOLERANCE_PIXELS = 4;
 const MIN_DRAG_PIXELS = 3;
 const WHEEL_PIXELS_TO_DOUBLE = 120;
 const KEY_PAN_WIDTHS = 0.2;
@@ -28,7 +28,7 @@ interface Surface {
   onPick: ((bar: Bar | undefined) => void) | undefined;
 }
 
-export interface Navigation {
+interface Navigation {
   window: TimeWindow;
   isZoomed: boolean;
   /** The bar under the pointer, or the one chosen by keyboard. */
@@ -124,7 +124,7 @@ export function useNavigation(timeline: Timeline, { element, width, pitch, onPic
   function barUnder({ nativeEvent: { offsetX, offsetY } }: MouseEvent): Bar | undefined {
     const lane = lanes[Math.floor(offsetY / pitch)];
     const perPixel = (window.to - window.from) / width;
-    return lane && barAt(lane, window.from + offsetX * perPixel, REACH_PIXELS * perPixel);
+    return lane && barAt(lane, window.from + offsetX * perPixel, HIT_TOLERANCE_PIXELS * perPixel);
   }
 
   const handlers: Navigation['handlers'] = {

@@ -3,7 +3,7 @@ import { countOf, formatCount, formatRoughly } from '../../common/format.ts';
 import { LineChart } from './line-chart.tsx';
 import type { Convergence } from '../model/convergence.ts';
 
-function formatFigure(value: number): string {
+function formatMetric(value: number): string {
   return value !== 0 && Math.abs(value) < 0.001 ? value.toExponential(1) : formatRoughly(value);
 }
 
@@ -17,7 +17,7 @@ export function ConvergenceCharts({ convergence: { name, rounds, figures } }: { 
       </p>
       <div className="charts">
         {figures.map(({ title, points }) => (
-          <LineChart key={title} title={title} points={points} formatX={formatRound} formatY={formatFigure} />
+          <LineChart key={title} title={title} points={points} formatX={formatRound} formatY={formatMetric} />
         ))}
       </div>
     </div>

@@ -30,16 +30,16 @@ export function LineChart({ title, points, formatX, formatY, isFromZero }: LineC
   const [x, y] = points[position];
   const [firstX, lastX] = [points[0][0], points[last][0]];
   const values = points.map((point) => point[1]);
-  const [least, most] = [isFromZero ? 0 : Math.min(...values), Math.max(...values)];
-  const isLogarithmic = least > 0 && most >= least * LOGARITHMIC_SPAN;
+  const [min, max] = [isFromZero ? 0 : Math.min(...values), Math.max(...values)];
+  const isLogarithmic = min > 0 && max >= min * LOGARITHMIC_SPAN;
   const scale = isLogarithmic ? Math.log : (value: number) => value;
-  const across = (value: number): number => (lastX > firstX ? (100 * (value - firstX)) / (lastX - firstX) : 100);
-  const down = (value: number): number =>
-    most > least ? (100 * (scale(most) - scale(value))) / (scale(most) - scale(least)) : 100;
+  const toX = (value: number): number => (lastX > firstX ? (100 * (value - firstX)) / (lastX - firstX) : 100);
+  const toY = (value: number): number =>
+    max > min ? (100 * (scale(max) - scale(value))) / (scale(max) - scale(min)) : 100;
 
   function point({ currentTarget, clientX }: PointerEvent): void {
     const { left, width } = currentTarget.getBoundingClientRect();
-    const distances = points.map((each) => Math.abs(across(each[0]) - (100 * (clientX - left)) / width));
+    const distances = points.map((each) => Math.abs(toX(each[0]) - (100 * (clientX - left)) / width));
     setPicked(distances.indexOf(Math.min(...distances)));
   }
   function step(event: KeyboardEvent): void {
@@ -69,14 +69,12 @@ export function LineChart({ title, points, formatX, formatY, isFromZero }: LineC
         onKeyDown={step}
       >
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
-          <polyline
-            points={points.map((each) => `${across(each[0]).toFixed(2)},${down(each[1]).toFixed(1)}`).join(' ')}
-          />
-          <path d={`M${across(x)} ${down(y)}h0.001`} />
+          <polyline points={points.map((each) => `${toX(each[0]).toFixed(2)},${toY(each[1]).toFixed(1)}`).join(' ')} />
+          <path d={`M${toX(x)} ${toY(y)}h0.001`} />
         </svg>
       </div>
       <div className="line-chart-range">
-        {most > least ? `${formatY(least)} to ${formatY(most)}` : `always ${formatY(most)}`}
+        {max > min ? `${formatY(min)} to ${formatY(max)}` : `always ${formatY(max)}`}
         {isLogarithmic && ', log scale'}
       </div>
     </div>

@@ -70,7 +70,7 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
         <>
           <td>{tasksDoneOf(work)}</td>
           <td>{formatDuration(groupTime(job, group, now))}</td>
-          <td>{times && <Spread times={times} />}</td>
+          <td>{times && <BoxPlot times={times} />}</td>
           <td>{formatCount(work.rows)}</td>
           <td>{formatBytes(work.bytesWritten)}</td>
           <td>{work.shuffleRead > 0 && formatBytes(work.shuffleRead)}</td>
@@ -82,13 +82,13 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
 }
 
 /** A box plot from 0 to the longest task. */
-function Spread({ times: { quartiles } }: { times: TaskTimes }): ReactNode {
-  const [least, lower, median, upper] = quartiles.map((time) => 1 + (62 * time) / (quartiles[4] || 1));
+function BoxPlot({ times: { quartiles } }: { times: TaskTimes }): ReactNode {
+  const [min, lower, median, upper] = quartiles.map((time) => 1 + (62 * time) / (quartiles[4] || 1));
   const label = `From ${formatTaskTime(quartiles[0])} to ${formatTaskTime(quartiles[4])}, median ${formatTaskTime(quartiles[2])}`;
   return (
     <svg className="spread" width={64} height={10} role="img">
       <title>{label}</title>
-      <path d={`M${least} 5H63m0 -3v6`} />
+      <path d={`M${min} 5H63m0 -3v6`} />
       <rect x={lower} y={1} width={upper - lower} height={8} />
       <path d={`M${median} 0v10`} />
     </svg>

@@ -9,6 +9,8 @@ import './input.css';
 /** Waits for a pause in typing, so that half a word does not start a run. */
 const TYPING_PAUSE_MS = 250;
 
+const STAR_COUNTS = Array.from({ length: MAX_STARS + 1 }, (_, stars) => stars);
+
 interface ControlProps<C> {
   id: string;
   control: C;
@@ -81,15 +83,13 @@ function TextBox({ id, control, onChange }: ControlProps<{ value: string }>): Re
   return <input id={id} value={text} spellCheck={false} onChange={({ target }) => type(target.value)} />;
 }
 
-const SCALE = Array.from({ length: MAX_STARS + 1 }, (_, stars) => stars);
-
 interface RatingsProps {
   label: string;
   control: Extract<Control, { type: 'ratings' }>;
   onChange: (value: Stars) => void;
 }
 
-export function RatingsView({ label, control: { items, value }, onChange }: RatingsProps): ReactNode {
+function RatingsView({ label, control: { items, value }, onChange }: RatingsProps): ReactNode {
   const given = new Map(value);
   const rate = (item: string, stars: number): void => {
     const others = value.filter(([id]) => id !== item);
@@ -113,7 +113,7 @@ function StarRow({ label, stars, onRate }: { label: string; stars: number; onRat
   return (
     <div className="star-row" role="radiogroup" aria-label={label}>
       <span title={label}>{label}</span>
-      {SCALE.map((count) => (
+      {STAR_COUNTS.map((count) => (
         <label key={count} data-lit={count <= stars}>
           <input
             type="radio"

@@ -15,9 +15,9 @@ const RAMP_ENDS = [
 /** Numeric columns that are categories and have no order. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);
 /** In pixels. */
-const LARGEST_KEY = 16;
-const LONGEST_KEY = 28;
-const LONGEST_LABEL = 40;
+const MAX_KEY_PIXELS = 16;
+const MAX_KEY_CHARS = 28;
+const MAX_LABEL_CHARS = 40;
 
 export type Roles = GraphOutput['roles'];
 
@@ -62,17 +62,17 @@ function shareOf(value: number, [low, high]: Range): number {
 }
 
 function dot(color: string, text: string, width = 8): LegendKey {
-  return { colors: [color], width, text: clip(text, LONGEST_KEY) };
+  return { colors: [color], width, text: clip(text, MAX_KEY_CHARS) };
 }
 
 /** A vertex's area grows with its value. */
-function sizeScale(numbers: number[], least: number): [radii: number[], keys: LegendKey[]] {
+function sizeScale(numbers: number[], minRadius: number): [radii: number[], keys: LegendKey[]] {
   const range = rangeOf(numbers);
   const radiusOf = (value: number): number =>
-    range[0] < range[1] ? least + (9 + least) * Math.sqrt(shareOf(value, range)) : least * 1.5;
+    range[0] < range[1] ? minRadius + (9 + minRadius) * Math.sqrt(shareOf(value, range)) : minRadius * 1.5;
   return [
     numbers.map(radiusOf),
-    [...new Set(range)].map((end) => dot(OTHER_COLOR, formatRoughly(end), Math.min(LARGEST_KEY, 2 * radiusOf(end)))),
+    [...new Set(range)].map((end) => dot(OTHER_COLOR, formatRoughly(end), Math.min(MAX_KEY_PIXELS, 2 * radiusOf(end)))),
   ];
 }
 
@@ -97,8 +97,8 @@ function rampScale(numbers: number[]): [colors: string[], keys: LegendKey[]] {
 function categoryScale(values: VertexValue[], counted: number): [colors: string[], keys: LegendKey[]] {
   const counts = new Map<VertexValue, number>();
   values.forEach((value, v) => counts.set(value, (counts.get(value) ?? 0) + Number(v < counted)));
-  const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, CATEGORY_COLORS.length);
-  const colorOf = new Map(commonest.map(([value], i) => [value, CATEGORY_COLORS[i]]));
+  const mostFrequent = [...counts].sort(([, a], [, b]) => b - a).slice(0, CATEGORY_COLORS.length);
+  const colorOf = new Map(mostFrequent.map(([value], i) => [value, CATEGORY_COLORS[i]]));
   const keys = [...colorOf].map(([value, color]) => dot(color, shortText(value)));
   if (counts.size > colorOf.size) keys.push(dot(OTHER_COLOR, countOf(counts.size - colorOf.size, 'other')));
   return [values.map((value) => colorOf.get(value) ?? OTHER_COLOR), keys];
@@ -112,18 +112,18 @@ function isQuantity({ name, isNumeric }: GraphOutput['columns'][0], values: Vert
 export function encode({ columns, ids: first }: GraphOutput, part: GraphPart, { size, color, label }: Roles): Encoding {
   const { ids, values } = part;
   // A crowded graph gets smaller marks.
-  const least = clamp(45 / Math.sqrt(ids.length), 1.5, 6);
-  const [radii, sizeKeys] = sizeScale(size === undefined ? ids.map(() => 0) : asNumbers(values[size]), least);
+  const minRadius = clamp(45 / Math.sqrt(ids.length), 1.5, 6);
+  const [radii, sizeKeys] = sizeScale(size === undefined ? ids.map(() => 0) : asNumbers(values[size]), minRadius);
   const [colors, colorKeys] =
     color === undefined
       ? [ids.map(() => PLAIN_COLOR), []]
       : isQuantity(columns[color], values[color])
         ? rampScale(asNumbers(values[color]))
         : categoryScale(values[color], first.length);
-  const labels = ids.map((_, v) => clip(labelOf(part, v, label), LONGEST_LABEL));
-  const told = [...new Set([size, color])].filter((column) => column !== undefined);
+  const labels = ids.map((_, v) => clip(labelOf(part, v, label), MAX_LABEL_CHARS));
+  const encoded = [...new Set([size, color])].filter((column) => column !== undefined);
   const factsOf = (v: number): string[] =>
-    told.map((column) => `${columns[column].name} ${clip(shortText(values[column][v]), LONGEST_KEY)}`);
+    encoded.map((column) => `${columns[column].name} ${clip(shortText(values[column][v]), MAX_KEY_CHARS)}`);
   return {
     radii,
     colors,

@@ -53,7 +53,7 @@ function useRenderer(
 }
 
 export function Explorer({ exploration, onEnlarge }: { exploration: Exploration; onEnlarge?: () => void }): ReactNode {
-  const { part, scene, selected, extent, news, select, expand, move } = exploration;
+  const { part, scene, selected, extent, status, select, expand, move } = exploration;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRenderer(container, exploration);
   const fraction = use(SampleFraction);
@@ -62,7 +62,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
   function handleKey(event: KeyboardEvent): void {
     const [arrow, moveCamera] = [ARROWS[event.key], CAMERA_KEYS[event.key]];
     if (event.ctrlKey || event.metaKey || event.altKey || !renderer.current) return;
-    if (arrow && event.shiftKey && selected !== undefined) move(selected, renderer.current.beside(selected, ...arrow));
+    if (arrow && event.shiftKey && selected !== undefined) move(selected, renderer.current.nudged(selected, ...arrow));
     else if (arrow) renderer.current.pan(...arrow);
     else if (moveCamera) moveCamera(renderer.current);
     else if (event.key !== 'Enter' || part.ids.length === 0) return;
@@ -120,7 +120,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
           />
         </div>
         <p className="graph-news" role="status">
-          {news}
+          {status}
         </p>
       </div>
       <p className="output-caption">
@@ -159,7 +159,7 @@ function RoleSelect({ exploration: { output, roles, setRoles }, of: role, label 
   );
 }
 
-export function Legend({ entries }: { entries: LegendEntry[] }): ReactNode {
+function Legend({ entries }: { entries: LegendEntry[] }): ReactNode {
   return entries.map(({ role, column, keys }) => (
     <span key={role} className="legend">
       {role} <b>{column}</b>{' '}

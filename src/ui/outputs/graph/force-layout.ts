@@ -14,7 +14,7 @@ export interface LayoutRequest {
 }
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-const ROUNDS_IN_A_SLICE = 20;
+const ROUNDS_PER_BATCH = 20;
 
 function startingGraph({
   vertexCount,
@@ -38,8 +38,8 @@ export async function layOut(request: LayoutRequest, pause?: () => Promise<void>
   const graph = startingGraph(request);
   const rounds = clamp(200_000 / vertexCount, 60, 400);
   const settings = { ...forceAtlas2.inferSettings(graph), barnesHutOptimize: vertexCount > 500, barnesHutTheta: 1 };
-  for (let done = 0; done < rounds && vertexCount > 0; done += ROUNDS_IN_A_SLICE) {
-    forceAtlas2.assign(graph, { iterations: ROUNDS_IN_A_SLICE, settings });
+  for (let done = 0; done < rounds && vertexCount > 0; done += ROUNDS_PER_BATCH) {
+    forceAtlas2.assign(graph, { iterations: ROUNDS_PER_BATCH, settings });
     await pause?.();
   }
   return { x: graph.mapNodes((_, { x }) => x), y: graph.mapNodes((_, { y }) => y) };

@@ -44,17 +44,17 @@ export function joinParts(part: GrownPart, added: GraphPart, around: string): Gr
   };
 }
 
-export type Way = 'out' | 'in' | 'both';
+export type Direction = 'out' | 'in' | 'both';
 
 /** The drawn neighbours of a vertex, in index order, which is the order of importance. */
-export function neighborsOf({ edges: { sources, targets } }: GraphPart, vertex: number): [number, Way][] {
-  const ways = new Map<number, Way>();
+export function neighborsOf({ edges: { sources, targets } }: GraphPart, vertex: number): [number, Direction][] {
+  const directions = new Map<number, Direction>();
   sources.forEach((from, i) => {
     if ((from === vertex) === (targets[i] === vertex)) return;
     const other = from === vertex ? targets[i] : from;
-    ways.set(other, ways.has(other) ? 'both' : from === vertex ? 'out' : 'in');
+    directions.set(other, directions.has(other) ? 'both' : from === vertex ? 'out' : 'in');
   });
-  return [...ways].sort(([a], [b]) => a - b);
+  return [...directions].sort(([a], [b]) => a - b);
 }
 
 /** Integers are not rounded or grouped, since they may be years or ids. */

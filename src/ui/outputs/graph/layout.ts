@@ -4,6 +4,10 @@ import { asNumbers } from './encodings.ts';
 import { layOut, type LayoutRequest, type Positions } from './force-layout.ts';
 import { type GrownPart, neighborsOf } from './graph-part.ts';
 
+/** As a fraction of the initial layout's width or height, whichever is greater. */
+const RING_RADIUS = 0.16;
+const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
+
 export interface PlacedPart extends GraphPart {
   positions: Positions;
 }
@@ -67,10 +71,6 @@ export function usePlacedPart(output: GraphOutput, part: GrownPart, hasWorker: b
   }, [part, found, isFixed, x, y]);
 }
 
-/** As a fraction of the initial layout's width or height, whichever is greater. */
-const RING_RADIUS = 0.16;
-const GOLDEN_SHARE = (Math.sqrt(5) - 1) / 2;
-
 function spanOf(values: number[]): number {
   return Math.max(...values) - Math.min(...values);
 }
@@ -79,7 +79,7 @@ function spanOf(values: number[]): number {
  * Positions for the whole part, given those of its initial vertices, which do not move. Each expansion is a ring around
  * its vertex, because a force layout would pull the new vertices too close together to read.
  */
-export function placeAdded(part: GrownPart, first: Positions): Positions {
+function placeAdded(part: GrownPart, first: Positions): Positions {
   const [x, y] = [[...first.x], [...first.y]];
   const span = Math.max(spanOf(x), spanOf(y)) || 1;
   const middleOf = (vertices: number[]): number[] =>

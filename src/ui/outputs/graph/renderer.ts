@@ -1,13 +1,13 @@
 import { UndirectedGraph } from 'graphology';
+import Sigma from 'sigma';
 import { extremityArrow } from 'sigma/rendering';
 import { tokenColor } from '../../common/theme.ts';
 import type { Encoding } from './encodings.ts';
 import { linesOf, type Line } from './graph-part.ts';
 import type { PlacedPart, Point } from './layout.ts';
-import Sigma from 'sigma';
 
 /** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
-const LABELS_AT_FIRST = 40;
+const INITIAL_LABELS = 40;
 /** With more edges than this, arrowheads bury the vertices that they point at. */
 const MAX_ARROWS = 300;
 const MAX_NAMED_NEIGHBORS = 25;
@@ -16,7 +16,19 @@ const NUDGE_PIXELS = 15;
 /** The width that the details panel covers at the right, in pixels. */
 const DETAILS_WIDTH = 260;
 const MARGIN = 50;
-const CLOSEST_RATIO = 0.12;
+const MIN_CAMERA_RATIO = 0.12;
+
+interface Vertex {
+  x: number;
+  y: number;
+  size: number;
+  color: string;
+  label: string;
+  description: string;
+  isSelected?: boolean;
+}
+
+type DrawnGraph = UndirectedGraph<Vertex, Line>;
 
 export interface Scene {
   part: PlacedPart;
@@ -24,7 +36,7 @@ export interface Scene {
   directed: boolean;
 }
 
-export interface VertexEvents {
+interface VertexEvents {
   /** `vertex` is undefined for a click on the background. */
   onSelect(vertex: number | undefined): void;
   onExpand(vertex: number): void;
@@ -38,8 +50,8 @@ export interface VertexEvents {
 function fillVertices(graph: DrawnGraph, { part: { positions }, encoding }: Scene): void {
   const { labels, radii, colors, descriptions } = encoding;
   for (let v = labels.length - 1; v >= 0; v--) {
-    const looks = { size: radii[v], color: colors[v], label: labels[v], description: descriptions[v] };
-    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], ...looks });
+    const style = { size: radii[v], color: colors[v], label: labels[v], description: descriptions[v] };
+    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], ...style });
   }
 }
 
@@ -85,7 +97,7 @@ export class GraphRenderer {
       .on('leaveNode', () => hover(undefined))
       .on('clickNode', ({ node }) => events.onSelect(Number(node)))
       .on('clickStage', () => events.onSelect(undefined))
-      .on('nodeDragStart', () => this.holdScale())
+      .on('nodeDragStart', () => this.freezeBounds())
       .on('nodeDragEnd', ({ node }) => events.onMove(Number(node), this.graph.getNodeAttributes(node)))
       .on('doubleClickNode', (event) => {
         event.preventSigmaDefault();
@@ -136,8 +148,8 @@ export class GraphRenderer {
   }
 
   /** The position of a vertex after moving it a number of steps to the right and down. */
-  beside(vertex: number, right: number, down: number): Point {
-    this.holdScale();
+  nudged(vertex: number, right: number, down: number): Point {
+    this.freezeBounds();
     const { x, y } = this.sigma.graphToViewport(this.graph.getNodeAttributes(vertex));
     return this.sigma.viewportToGraph({ x: x + right * NUDGE_PIXELS, y: y + down * NUDGE_PIXELS });
   }
@@ -153,13 +165,13 @@ export class GraphRenderer {
   }
 
   /** Fixes the bounding box, or the whole picture would shift when a vertex is moved past its edge. */
-  private holdScale(): void {
+  private freezeBounds(): void {
     this.sigma.setCustomBBox(this.sigma.getCustomBBox() ?? this.sigma.getBBox());
   }
 
   private labelTheLargest(): void {
     const sizes = this.scene.encoding.radii.toSorted((a, b) => a - b);
-    this.sigma.setSetting('labelRenderedSizeThreshold', sizes.at(-LABELS_AT_FIRST) ?? 0);
+    this.sigma.setSetting('labelRenderedSizeThreshold', sizes.at(-INITIAL_LABELS) ?? 0);
   }
 
   private highlight(): void {
@@ -186,26 +198,14 @@ export class GraphRenderer {
     });
     const room = Math.max(MARGIN, width - DETAILS_WIDTH - 3 * MARGIN);
     const camera = this.sigma.getCamera();
-    const scale = Math.max(across.span / room, down.span / (height - 2 * MARGIN), CLOSEST_RATIO / camera.ratio);
+    const scale = Math.max(across.span / room, down.span / (height - 2 * MARGIN), MIN_CAMERA_RATIO / camera.ratio);
     const center = this.sigma.viewportToFramedGraph({ x: across.middle + (scale * DETAILS_WIDTH) / 2, y: down.middle });
     void camera.animate({ ...center, ratio: camera.ratio * scale }, { duration: 400 });
   }
 }
 
-export interface Vertex {
-  x: number;
-  y: number;
-  size: number;
-  color: string;
-  label: string;
-  description: string;
-  isSelected?: boolean;
-}
-
-export type DrawnGraph = UndirectedGraph<Vertex, Line>;
-
 /** Draws in the present theme's colours. While some vertices are highlighted, the others fade. */
-export function createSigma(
+function createSigma(
   container: HTMLElement,
   graph: DrawnGraph,
   hasArrows: boolean,

@@ -19,7 +19,7 @@ export interface Exploration {
   /** How much of the graph is drawn. */
   extent: string;
   /** The status message of the last expansion. */
-  news: string;
+  status: string;
   setRoles: (roles: Roles) => void;
   select: (vertex: number | undefined) => void;
   move: (vertex: number, to: Point) => void;
@@ -39,7 +39,7 @@ export function useExploration(output: GraphOutput): Exploration {
   const [part, setPart] = useState<GrownPart>({ ...output, expansions: [] });
   const [roles, setRoles] = useState(output.roles);
   const [selected, setSelected] = useState<number>();
-  const [news, setNews] = useState('');
+  const [status, setStatus] = useState('');
   const [moves, setMoves] = useState(new Map<number, Point>());
   const placed = usePlacedPart(output, part, ask !== undefined);
   const scene = useMemo(
@@ -50,25 +50,25 @@ export function useExploration(output: GraphOutput): Exploration {
 
   async function expand(around: string): Promise<void> {
     // Expansions must not overlap, because the indices in a reply are relative to the part that was sent.
-    if (news === FETCHING) return;
-    setNews(FETCHING);
+    if (status === FETCHING) return;
+    setStatus(FETCHING);
     const added = await ask!(output, 'expandVertex', { around, drawn: part.ids });
     const joined = joinParts(part, added, around);
     setPart(joined);
     setSelected(joined.ids.indexOf(around));
-    setNews(describeGrowth(added.ids.filter((id) => id !== around).length, added.remaining));
+    setStatus(describeGrowth(added.ids.filter((id) => id !== around).length, added.remaining));
   }
 
   const edges = output.isWhole ? output.totalEdges : part.edges.sources.length;
   return {
-    ...{ output, part, scene, roles, selected, news, setRoles },
+    ...{ output, part, scene, roles, selected, status, setRoles },
     extent: describeExtent(part.ids.length, edges, output),
     select(vertex) {
       setSelected(vertex);
-      setNews((told) => (told === FETCHING ? told : ''));
+      setStatus((current) => (current === FETCHING ? current : ''));
     },
     move: (vertex, { x, y }) => setMoves((earlier) => new Map(earlier).set(vertex, { x, y })),
     expand:
-      ask && !output.isWhole ? (id) => void expand(id).catch(({ message }: Error) => setNews(message)) : undefined,
+      ask && !output.isWhole ? (id) => void expand(id).catch(({ message }: Error) => setStatus(message)) : undefined,
   };
 }

@@ -5,8 +5,11 @@ import { countOf, formatCount } from '../../common/format.ts';
 import { Button, IconButton } from '../../components/button.tsx';
 import { useLoaded } from '../../components/use-loaded.ts';
 import { useAsk } from '../context/output-context.ts';
-import { labelOf, preciseText, neighborsOf, type Way } from './graph-part.ts';
+import { labelOf, preciseText, neighborsOf, type Direction } from './graph-part.ts';
 import type { Exploration } from './use-exploration.ts';
+
+const MAX_NEIGHBORS_LISTED = 40;
+const DIRECTIONS = { out: [ArrowRight, 'to'], in: [ArrowLeft, 'from'], both: [ArrowLeftRight, 'to and from'] } as const;
 
 interface DetailsProps {
   exploration: Exploration;
@@ -47,11 +50,8 @@ export function VertexDetails({ exploration, vertex, onClose }: DetailsProps): R
   );
 }
 
-const MAX_LISTED = 40;
-const WAYS = { out: [ArrowRight, 'to'], in: [ArrowLeft, 'from'], both: [ArrowLeftRight, 'to and from'] } as const;
-
-function WayMark({ way }: { way: Way }): ReactNode {
-  const [Icon, words] = WAYS[way];
+function DirectionMark({ direction }: { direction: Direction }): ReactNode {
+  const [Icon, words] = DIRECTIONS[direction];
   return <Icon role="img" aria-label={words} />;
 }
 
@@ -68,12 +68,12 @@ interface ListProps {
 }
 
 /** The drawn neighbours of a vertex, with the attributes of the edges to each, which are fetched from the kernel. */
-export function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }: ListProps): ReactNode {
+function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }: ListProps): ReactNode {
   const ask = useAsk();
   const neighbors = useMemo(() => neighborsOf(part, vertex), [part, vertex]);
   const { value: bundles = [], failure } = useLoaded(
     useCallback(async () => {
-      const listed = neighbors.slice(0, MAX_LISTED).map(([neighbor]) => part.ids[neighbor]);
+      const listed = neighbors.slice(0, MAX_NEIGHBORS_LISTED).map(([neighbor]) => part.ids[neighbor]);
       return ask ? ask(output, 'edgesAround', { around: part.ids[vertex], neighbors: listed }) : [];
     }, [ask, output, part, vertex, neighbors]),
   );
@@ -83,21 +83,23 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
         {countOf(neighbors.length, 'neighbour')} {!output.isWhole && 'drawn'}
       </p>
       <ul className="vertex-neighbors">
-        {neighbors.slice(0, MAX_LISTED).map(([neighbor, drawnWay], position) => {
+        {neighbors.slice(0, MAX_NEIGHBORS_LISTED).map(([neighbor, drawnDirection], position) => {
           const own = bundles
             .filter((bundle) => bundle.neighbor === position)
             .toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
-          const way = own.length > 1 ? 'both' : drawnWay;
+          const direction = own.length > 1 ? 'both' : drawnDirection;
           return (
             <li key={neighbor}>
               <Button variant="quiet" onClick={() => onChoose(neighbor)}>
-                {output.directed && <WayMark way={way} />}
+                {output.directed && <DirectionMark direction={direction} />}
                 <span>{labelOf(part, neighbor, roles.label)}</span>
               </Button>
               <div>
                 {own.filter(describeBundle).map((bundle, i) => (
                   <div key={i}>
-                    {output.directed && way === 'both' && <WayMark way={bundle.isOutgoing ? 'out' : 'in'} />}
+                    {output.directed && direction === 'both' && (
+                      <DirectionMark direction={bundle.isOutgoing ? 'out' : 'in'} />
+                    )}
                     {describeBundle(bundle)}
                   </div>
                 ))}
@@ -106,7 +108,9 @@ export function NeighborList({ exploration: { output, part, roles }, vertex, onC
           );
         })}
       </ul>
-      {neighbors.length > MAX_LISTED && <p>and {formatCount(neighbors.length - MAX_LISTED)} more</p>}
+      {neighbors.length > MAX_NEIGHBORS_LISTED && (
+        <p>and {formatCount(neighbors.length - MAX_NEIGHBORS_LISTED)} more</p>
+      )}
       {failure && <p>{failure}</p>}
     </>
   );

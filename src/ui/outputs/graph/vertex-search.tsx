@@ -9,13 +9,13 @@ import type { Exploration } from './use-exploration.ts';
 
 const TYPING_PAUSE_MS = 150;
 
-export interface Matches extends Vertices {
+interface Matches extends Vertices {
   total: number;
   /** Says why only the drawn vertices were searched, if the graph has others. */
   caveat?: string;
 }
 
-export function searchedColumns({ columns }: GraphOutput): number[] {
+function searchedColumns({ columns }: GraphOutput): number[] {
   return [...columns.keys()].filter((column) => column === 0 || !columns[column].isNumeric);
 }
 
@@ -36,7 +36,7 @@ function matchDrawn(output: GraphOutput, { ids, values }: GraphPart, search: str
 /**
  * The vertices that match `search`, which is in lower case. Only drawn ones, until the kernel has searched them all.
  */
-export function useMatches(output: GraphOutput, part: GraphPart, search: string): Matches {
+function useMatches(output: GraphOutput, part: GraphPart, search: string): Matches {
   const ask = useAsk();
   const drawn = useMemo(() => matchDrawn(output, part, search), [output, part, search]);
   const [reply, setReply] = useState<{ search: string; found: Matches | Error }>();

@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
 import type { TableCell } from '../../../api/outputs/output.ts';
 
-export interface ColumnFormat {
+interface ColumnFormat {
   isNumeric: boolean;
   shown: (value: TableCell) => string;
   /** Formats without rounding. */
   exact: (value: TableCell) => string;
 }
 
+export const MAX_SHOWN_CHARS = 1000;
 const SIGNIFICANT_DIGITS = 4;
-const DEEPEST = 4;
+const MAX_DEPTH = 4;
 const DAY_MS = 86_400_000;
 
 /** Chooses one format for a whole column, so that its decimal points line up. */
@@ -17,7 +18,7 @@ export function columnFormat(values: TableCell[]): ColumnFormat {
   const present = values.filter((value) => value != null);
   const isNumeric = present.length > 0 && present.every((value) => ['number', 'bigint'].includes(typeof value));
   const onlyDays = present.every((value) => value instanceof Date && value.getTime() % DAY_MS === 0);
-  const decimals = present.reduce<number>((most, value) => Math.max(most, decimalsNeeded(value)), 0);
+  const decimals = present.reduce<number>((max, value) => Math.max(max, decimalsNeeded(value)), 0);
   const shown = (value: TableCell): string => {
     if (typeof value === 'number') return isExtreme(value) ? roundedText(value) : value.toFixed(decimals);
     return onlyDays ? exact(value).split(' ')[0] : exact(value);
@@ -40,10 +41,10 @@ function decimalsNeeded(value: TableCell): number {
 }
 
 function exact(value: TableCell): string {
-  return spell(value, 0);
+  return stringify(value, 0);
 }
 
-function spell(value: TableCell, depth: number): string {
+function stringify(value: TableCell, depth: number): string {
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) return 'Invalid Date';
     return value
@@ -52,8 +53,8 @@ function spell(value: TableCell, depth: number): string {
       .replace(/(\.000)?Z$/, '');
   }
   if (typeof value !== 'object' || value === null) return String(value as string);
-  if (depth === DEEPEST) return '…';
-  const inner = (part: unknown): string => spell(part, depth + 1);
+  if (depth === MAX_DEPTH) return '…';
+  const inner = (part: unknown): string => stringify(part, depth + 1);
   if (Symbol.iterator in value && !(value instanceof Map)) {
     return `[${Array.from(value as Iterable<unknown>, inner).join(', ')}]`;
   }
@@ -61,8 +62,6 @@ function spell(value: TableCell, depth: number): string {
   return `{${entries.map(([key, field]) => `${inner(key)}: ${inner(field)}`).join(', ')}}`;
 }
 
-export const LONGEST_SHOWN_TEXT = 1000;
-
 export function Value({ value, format }: { value: TableCell; format: ColumnFormat }): ReactNode {
-  return value == null ? <i className="muted">null</i> : format.shown(value).slice(0, LONGEST_SHOWN_TEXT);
+  return value == null ? <i className="muted">null</i> : format.shown(value).slice(0, MAX_SHOWN_CHARS);
 }

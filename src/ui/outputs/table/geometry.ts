@@ -6,13 +6,13 @@ export const ROW_HEIGHT = 29;
 const ROWS_IN_VIEW = 10.5;
 
 /** Firefox limits an element to about 17 million pixels, and positions beyond half of that are inexact. */
-const TALLEST_ELEMENT = 8_000_000;
+const MAX_ELEMENT_PIXELS = 8_000_000;
 /** Within this many pixels of either end of a scaled table, the scrollbar still maps to rows pixel for pixel. */
 const EXACT_MARGIN = 200_000;
 /** A wheel or a finger scrolls less than this in one frame. Dragging the scrollbar by one pixel scrolls more. */
-const LONGEST_NUDGE = 4000;
+const MAX_RELATIVE_SCROLL_PIXELS = 4000;
 
-const WIDEST_COLUMN = 440;
+const MAX_COLUMN_PIXELS = 440;
 const PADDING = 30;
 const MAX_MEASURED_CELLS = 20_000;
 
@@ -26,7 +26,7 @@ export class RowScale {
 
   constructor(rows: number) {
     this.viewHeight = Math.ceil(Math.min(rows, ROWS_IN_VIEW) * ROW_HEIGHT);
-    this.elementHeight = Math.min(rows * ROW_HEIGHT, TALLEST_ELEMENT);
+    this.elementHeight = Math.min(rows * ROW_HEIGHT, MAX_ELEMENT_PIXELS);
     this.lastOffset = rows * ROW_HEIGHT - this.viewHeight;
     this.lastScroll = this.elementHeight - this.viewHeight;
   }
@@ -40,8 +40,8 @@ export class RowScale {
    */
   offsetAfter(before: { scroll: number; offset: number }, scroll: number): number {
     const moved = scroll - before.scroll;
-    const isNudge = Math.abs(moved) <= LONGEST_NUDGE && scroll > 0 && scroll < this.lastScroll;
-    return this.clamp(isNudge ? before.offset + moved : stretch(scroll, this.lastScroll, this.lastOffset));
+    const isRelative = Math.abs(moved) <= MAX_RELATIVE_SCROLL_PIXELS && scroll > 0 && scroll < this.lastScroll;
+    return this.clamp(isRelative ? before.offset + moved : stretch(scroll, this.lastScroll, this.lastOffset));
   }
 
   clamp(offset: number): number {
@@ -78,7 +78,7 @@ export function widthsFor({ columns }: TableOutput, rows: TableCell[][]): number
     const { shown } = columnFormat(values);
     const heading = Math.max(textWidth(name) * 1.05 + 14, textWidth(type) * 0.85);
     return Math.ceil(
-      Math.min(WIDEST_COLUMN, PADDING + Math.max(heading, ...values.map((value) => textWidth(shown(value))))),
+      Math.min(MAX_COLUMN_PIXELS, PADDING + Math.max(heading, ...values.map((value) => textWidth(shown(value))))),
     );
   });
 }

@@ -19,7 +19,7 @@ import { clamp } from '../../common/clamp.ts';
 import { formatCount } from '../../common/format.ts';
 import { useStore } from '../../common/store.ts';
 import { useWidth } from '../../components/use-layout.ts';
-import { columnFormat, LONGEST_SHOWN_TEXT, Value } from './column-format.tsx';
+import { columnFormat, MAX_SHOWN_CHARS, Value } from './column-format.tsx';
 import { ColumnSummaryView } from './column-summary.tsx';
 import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
 import { rowAt, type TableModel } from './table-model.ts';
@@ -28,9 +28,11 @@ import { useScroll } from './use-scroll.ts';
 /**
  * Rows and columns are rendered this far beyond the viewport, so that scrolling shows no gap before the next render.
  */
-const SPARE_ROWS = 8;
-const SPARE_WIDTH = 300;
-const NARROWEST_SUMMARY = 190;
+const OVERSCAN_ROWS = 8;
+const OVERSCAN_PIXELS = 300;
+const MIN_SUMMARY_PIXELS = 190;
+const HEADER_ROW = -1;
+const PAGE_KEY_ROWS = 10;
 const UNORDERED_TYPE = /(^|[<:,] ?)(map<|object)/;
 
 export interface GridHandle {
@@ -45,26 +47,26 @@ interface GridProps {
 
 /** Renders only the rows and columns in view. The grid itself keeps the focus, since scrolling can unmount any cell. */
 export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
-  const { table, rowCount, reachesAll } = model;
+  const { table, rowCount, canFetchAll } = model;
   const state = useStore(model.state);
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const scale = useMemo(() => new RowScale(rowCount), [rowCount]);
   const { scroll, offset, left, moveTo, handlers } = useScroll(scroller, scale);
-  const [cursor, setCursor] = useState<Place>({ row: HEADER_ROW, column: 0 });
+  const [cursor, setCursor] = useState<CellPosition>({ row: HEADER_ROW, column: 0 });
 
   const numberWidth = 18 + 7 * formatCount(rowCount).length;
   const viewWidth = (useWidth(scroller) || innerWidth) - numberWidth;
-  const widths = state.widths.map((width) => Math.max(width, showsSummaries ? NARROWEST_SUMMARY : 0));
+  const widths = state.widths.map((width) => Math.max(width, showsSummaries ? MIN_SUMMARY_PIXELS : 0));
   const edges = edgesOf(widths);
   const firstColumn = Math.max(
     0,
-    edges.findLastIndex((edge) => edge <= left - SPARE_WIDTH),
+    edges.findLastIndex((edge) => edge <= left - OVERSCAN_PIXELS),
   );
-  const columns = [...widths.keys()].filter((i) => i >= firstColumn && edges[i] < left + viewWidth + SPARE_WIDTH);
+  const columns = [...widths.keys()].filter((i) => i >= firstColumn && edges[i] < left + viewWidth + OVERSCAN_PIXELS);
   const endColumn = firstColumn + columns.length;
-  const end = Math.min(rowCount, Math.ceil((offset + scale.viewHeight) / ROW_HEIGHT) + SPARE_ROWS);
-  const start = clamp(Math.floor(offset / ROW_HEIGHT) - SPARE_ROWS, 0, end);
+  const end = Math.min(rowCount, Math.ceil((offset + scale.viewHeight) / ROW_HEIGHT) + OVERSCAN_ROWS);
+  const start = clamp(Math.floor(offset / ROW_HEIGHT) - OVERSCAN_ROWS, 0, end);
   const rows = Array.from({ length: end - start }, (_, i) => rowAt(state, start + i));
 
   useEffect(
@@ -95,10 +97,10 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     moveTo(offset, showedCursor ? leftShowing(edges, cursor.column, held, viewWidth) : held);
   });
 
-  function moveCursor(place: Place): void {
-    const { row, column } = place;
+  function moveCursor(position: CellPosition): void {
+    const { row, column } = position;
     const top = row * ROW_HEIGHT;
-    setCursor(place);
+    setCursor(position);
     moveTo(clamp(offset, top + ROW_HEIGHT - scale.viewHeight, top), leftShowing(edges, column, left, viewWidth));
   }
 
@@ -110,7 +112,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     },
   }));
 
-  const canSort = (column: number): boolean => reachesAll && !UNORDERED_TYPE.test(table.columns[column].type);
+  const canSort = (column: number): boolean => canFetchAll && !UNORDERED_TYPE.test(table.columns[column].type);
   function sortBy(column: number): void {
     setCursor({ row: HEADER_ROW, column });
     if (!canSort(column)) return;
@@ -119,7 +121,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const next = placeAfter(event, cursor, { row: rowCount - 1, column: widths.length - 1 });
+    const next = cursorAfterKey(event, cursor, { row: rowCount - 1, column: widths.length - 1 });
     if (next) moveCursor(next);
     else if (cursor.row === HEADER_ROW && ['Enter', ' '].includes(event.key)) sortBy(cursor.column);
     else if (event.key === 'c' && (event.ctrlKey || event.metaKey) && getSelection()!.isCollapsed) copyCell();
@@ -160,7 +162,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
       role="grid"
       tabIndex={0}
       aria-label="Rows"
-      aria-description={reachesAll ? 'Move with the arrow keys. Enter on a heading sorts.' : undefined}
+      aria-description={canFetchAll ? 'Move with the arrow keys. Enter on a heading sorts.' : undefined}
       aria-readonly
       aria-rowcount={headRows + rowCount}
       aria-colcount={1 + widths.length}
@@ -214,7 +216,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
                     key={column}
                     role="gridcell"
                     {...cellProps(row, column)}
-                    title={cells && formats[j].exact(cells[column]).slice(0, LONGEST_SHOWN_TEXT)}
+                    title={cells && formats[j].exact(cells[column]).slice(0, MAX_SHOWN_CHARS)}
                     onClick={() => setCursor({ row, column })}
                   >
                     {cells ? <Value value={cells[column]} format={formats[j]} /> : <span className="cell-awaited" />}
@@ -231,7 +233,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
 
 type Sort = 'none' | 'ascending' | 'descending';
 
-export function sortOf(order: SortOrder | undefined, column: number): Sort {
+function sortOf(order: SortOrder | undefined, column: number): Sort {
   if (order?.column !== column) return 'none';
   return order.descending ? 'descending' : 'ascending';
 }
@@ -242,7 +244,7 @@ interface HeadingProps extends ComponentProps<'th'> {
   sort: Sort | undefined;
 }
 
-export function Heading({ column: { name, type }, sort, ...rest }: HeadingProps): ReactNode {
+function Heading({ column: { name, type }, sort, ...rest }: HeadingProps): ReactNode {
   const Arrow = sort === 'descending' ? ArrowDown : ArrowUp;
   return (
     <th role="columnheader" title={`${name}: ${type}`} aria-sort={sort} {...rest}>
@@ -255,29 +257,26 @@ export function Heading({ column: { name, type }, sort, ...rest }: HeadingProps)
   );
 }
 
-export interface Place {
+interface CellPosition {
   row: number;
   column: number;
 }
 
-export const HEADER_ROW = -1;
-const ROWS_IN_A_LEAP = 10;
-
 /** Where a key takes the cursor, as in a spreadsheet. `last` is the bottom right corner. */
-export function placeAfter(
+function cursorAfterKey(
   { key, ctrlKey, metaKey }: KeyboardEvent,
-  { row, column }: Place,
-  last: Place,
-): Place | undefined {
+  { row, column }: CellPosition,
+  last: CellPosition,
+): CellPosition | undefined {
   const isFar = ctrlKey || metaKey;
   const step = isFar ? Infinity : 1;
-  const moves: Record<string, Partial<Place> | undefined> = {
+  const moves: Record<string, Partial<CellPosition> | undefined> = {
     ArrowUp: { row: row - step },
     ArrowDown: { row: row + step },
     ArrowLeft: { column: column - step },
     ArrowRight: { column: column + step },
-    PageUp: { row: row - ROWS_IN_A_LEAP },
-    PageDown: { row: row + ROWS_IN_A_LEAP },
+    PageUp: { row: row - PAGE_KEY_ROWS },
+    PageDown: { row: row + PAGE_KEY_ROWS },
     Home: { column: 0, row: isFar ? HEADER_ROW : row },
     End: { column: last.column, row: isFar ? last.row : row },
   };

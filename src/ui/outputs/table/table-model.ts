@@ -12,13 +12,13 @@ type TableQuestion = keyof ArrayBrowser;
 type LocalAnswers = { [Q in TableQuestion]: (request: RequestOf<Q>) => AnswerTo<Q> };
 
 const PAGE_ROWS = 100;
-const MAX_KEPT_PAGES = 20;
+const MAX_CACHED_PAGES = 20;
 /**
  * With more rows, counting distinct values takes seconds, so the other statistics of the visible columns come first.
  */
 const MAX_ROWS_GROUPED_AT_ONCE = 1_000_000;
 
-export interface TableState {
+interface TableState {
   order?: SortOrder;
   /** The cached pages of rows in `order`, by page number. The oldest entry comes first. */
   pages: ReadonlyMap<number, TableCell[][]>;
@@ -29,7 +29,7 @@ export interface TableState {
   problem?: Error;
 }
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }
@@ -49,7 +49,7 @@ function positionsIn({ start, end }: Span): number[] {
 export class TableModel {
   readonly state: Store<TableState>;
   /** Whether every row can be fetched. In a report, a long table has only its first rows. */
-  readonly reachesAll: boolean;
+  readonly canFetchAll: boolean;
   readonly rowCount: number;
   private readonly local: LocalAnswers | undefined;
   private wanted = { pages: [] as number[], summaries: [] as number[] };
@@ -62,8 +62,8 @@ export class TableModel {
     const { rows, totalRows, handle } = table;
     const isWhole = rows.length >= totalRows;
     this.local = isWhole ? this.firstRowsOnly() : undefined;
-    this.reachesAll = isWhole || Boolean(askKernel && handle);
-    this.rowCount = this.reachesAll ? totalRows : rows.length;
+    this.canFetchAll = isWhole || Boolean(askKernel && handle);
+    this.rowCount = this.canFetchAll ? totalRows : rows.length;
     const widths = widthsFor(table, rows);
     this.state = new Store<TableState>({ pages: this.firstPages(), summaries: new Map(), widths });
   }
@@ -132,7 +132,7 @@ export class TableModel {
     const skipsGrouping = unseen !== undefined && this.rowCount > MAX_ROWS_GROUPED_AT_ONCE;
     if (page !== undefined) {
       void this.fetch('rows', { start: page * PAGE_ROWS, count: PAGE_ROWS, order }, (rows, state) => ({
-        pages: new Map([...state.pages].slice(1 - MAX_KEPT_PAGES)).set(page, rows),
+        pages: new Map([...state.pages].slice(1 - MAX_CACHED_PAGES)).set(page, rows),
         widths: widthsFor(this.table, rows).map((width, i) => Math.max(width, state.widths[i])),
       }));
     }

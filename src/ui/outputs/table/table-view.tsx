@@ -22,7 +22,7 @@ export function TableView({ table, isPreview }: { table: TableOutput; isPreview?
   const grid = useRef<GridHandle>(null);
   const [showsSummaries, setShowsSummaries] = useState(false);
   const { columns, totalRows } = table;
-  const { rowCount, reachesAll } = model;
+  const { rowCount, canFetchAll } = model;
   return (
     <div className="table-view" role="group" aria-label="Table">
       <Problem model={model} />
@@ -31,18 +31,18 @@ export function TableView({ table, isPreview }: { table: TableOutput; isPreview?
           key={`${rowCount} ${columns.length}`}
           ref={grid}
           model={model}
-          showsSummaries={showsSummaries && reachesAll}
+          showsSummaries={showsSummaries && canFetchAll}
         />
       )}
       {!isPreview && (
         <div className="output-caption">
           <span>
-            {!reachesAll && `First ${formatCount(rowCount)} of `}
+            {!canFetchAll && `First ${formatCount(rowCount)} of `}
             {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
             <Sorting model={model} />
           </span>
           {rowCount > MIN_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
-          {reachesAll && totalRows > 0 && (
+          {canFetchAll && totalRows > 0 && (
             <button type="button" className="caption-link" onClick={() => setShowsSummaries(!showsSummaries)}>
               {showsSummaries ? 'Hide summaries' : 'Summarise columns'}
             </button>
@@ -99,7 +99,7 @@ function GoToRow({ rows, onGo }: { rows: number; onGo: (row: number) => void }):
 }
 
 /** Downloads the table in its present order, as CSV for a spreadsheet. */
-export function DownloadLink({ model }: { model: TableModel }): ReactNode {
+function DownloadLink({ model }: { model: TableModel }): ReactNode {
   const fraction = useContext(SampleFraction);
   const name = fraction === undefined ? 'table.csv' : sampleFileName('table.csv', fraction);
   const [running, setRunning] = useState<AbortController>();
@@ -123,7 +123,7 @@ export function DownloadLink({ model }: { model: TableModel }): ReactNode {
   return (
     <>
       <button type="button" className="caption-link" onClick={() => (running ? setRunning(undefined) : void start())}>
-        {running ? 'Writing… Cancel' : model.reachesAll ? 'Download' : 'Download these rows'}
+        {running ? 'Writing… Cancel' : model.canFetchAll ? 'Download' : 'Download these rows'}
       </button>
       {problem && (
         <span role="alert" className="table-problem">

@@ -5,7 +5,7 @@ import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../common/zip.t
 import * as v from 'valibot';
 
 const INDEX_PATH = 'kindling-backup.json';
-const LONGEST_PATH_NAME = 80;
+const MAX_NAME_CHARS = 80;
 
 const timeShape = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
 
@@ -43,7 +43,7 @@ export class ArchiveWriter {
 
   /** Returns the entry's path in the archive. `name` only makes that path readable for whoever unpacks it. */
   async add(folder: string, name: string, content: Blob): Promise<string> {
-    const path = `${folder}/${++this.count}-${name.replace(/[^\p{L}\p{N}.]+/gu, '-').slice(-LONGEST_PATH_NAME)}`;
+    const path = `${folder}/${++this.count}-${name.replace(/[^\p{L}\p{N}.]+/gu, '-').slice(-MAX_NAME_CHARS)}`;
     await this.zip.add(path, new BlobReader(content));
     return path;
   }

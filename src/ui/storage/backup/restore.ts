@@ -7,7 +7,7 @@ import { checkTable } from '../../../io/tables/operators/maintenance.ts';
 import { countOf } from '../../common/format.ts';
 import type { Outcome } from '../../components/callout.tsx';
 import { importNotebook } from '../../persistence/notebook-store.ts';
-import { findFile, keepFile } from '../../persistence/user-files.ts';
+import { findFile, saveFile } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { openArchive, type Archive, type BackupIndex } from './archive.ts';
 import { describeCounts } from './back-up.ts';
@@ -17,7 +17,7 @@ const COMPARED_BYTES = 4 * 2 ** 20;
 /** The name under which something was restored, or undefined if the same is there already. */
 type Restored = Promise<string | undefined>;
 
-interface Restoration {
+interface RestoreContext {
   workspace: Workspace;
   archive: Archive;
   run: number;
@@ -47,15 +47,15 @@ async function haveSameBytes(a: Blob, b: Blob): Promise<boolean> {
 }
 
 async function restoreNotebook(
-  { archive }: Restoration,
+  { archive }: RestoreContext,
   { path, history, ...rest }: BackupIndex['notebooks'][number],
 ): Restored {
   const read = async (at: string): Promise<string> => (await archive.read(at)).text();
   const markdown = await read(path);
-  const reading = await Promise.allSettled(
+  const reads = await Promise.allSettled(
     history.map(async ({ path: at, ...version }) => ({ ...version, markdown: await read(at) })),
   );
-  const versions = reading.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+  const versions = reads.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   const isNew = await importNotebook({ ...rest, markdown }, versions);
   if (versions.length < history.length) {
     throw new KindlingError(
@@ -66,7 +66,7 @@ async function restoreNotebook(
 }
 
 async function restoreFile(
-  { archive, workspace }: Restoration,
+  { archive, workspace }: RestoreContext,
   { name, isWritten, path }: BackupIndex['files'][number],
 ): Restored {
   const content = await archive.read(path);
@@ -79,7 +79,7 @@ async function restoreFile(
     },
   );
   if (free === undefined) return undefined;
-  const failure = await keepFile(free, content, { isWritten });
+  const failure = await saveFile(free, content, { isWritten });
   workspace.runner.fileChanged(free);
   if (failure)
     throw new KindlingError(`It can be used until the page is reloaded, but could not be kept (${failure}).`);
@@ -87,7 +87,7 @@ async function restoreFile(
 }
 
 async function restoreTable(
-  { archive, workspace, run }: Restoration,
+  { archive, workspace, run }: RestoreContext,
   { unit, paths }: BackupIndex['units'][number],
 ): Restored {
   const { storage } = workspace.runner.manager.services;
@@ -114,8 +114,8 @@ async function restoreTable(
 
 /** Adds a backup's contents to what is stored in this browser. It replaces nothing and runs no cell. */
 export async function restoreBackup(workspace: Workspace, file: File, run: number): Promise<Outcome> {
-  const restoration = { workspace, archive: await openArchive(file), run };
-  const { units, notebooks, files } = restoration.archive.index;
+  const context = { workspace, archive: await openArchive(file), run };
+  const { units, notebooks, files } = context.archive.index;
   const counts = { units: 0, notebooks: 0, files: 0 };
   const remarks: string[] = [];
   let unchanged = 0;
@@ -133,9 +133,9 @@ export async function restoreBackup(workspace: Workspace, file: File, run: numbe
     }
   }
 
-  for (const each of notebooks.toReversed()) await attempt('notebooks', each.title, restoreNotebook(restoration, each));
-  for (const each of files) await attempt('files', each.name, restoreFile(restoration, each));
-  for (const each of units) await attempt('units', each.unit.name, restoreTable(restoration, each));
+  for (const each of notebooks.toReversed()) await attempt('notebooks', each.title, restoreNotebook(context, each));
+  for (const each of files) await attempt('files', each.name, restoreFile(context, each));
+  for (const each of units) await attempt('units', each.unit.name, restoreTable(context, each));
   const summary = `Restored ${describeCounts(counts)}.${unchanged > 0 ? ` Already here: ${countOf(unchanged, 'item')}.` : ''}`;
   return { tone: remarks.length > 0 ? 'warning' : 'info', text: [summary, ...remarks].join('\n') };
 }

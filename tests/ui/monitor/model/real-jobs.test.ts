@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { convergenceOf } from '../../../../src/ui/monitor/model/convergence.ts';
-import { livingExecutors } from '../../../../src/ui/monitor/model/executors.ts';
+import { liveExecutors } from '../../../../src/ui/monitor/model/executors.ts';
 import { shuffleWritten } from '../../../../src/ui/monitor/model/runs.ts';
 import { dependenciesOf, layOutStages } from '../../../../src/ui/monitor/model/stage-graph.ts';
 import { useSpark } from '../../../support/spark.ts';
@@ -89,11 +89,11 @@ test("the log's blocks agree with the driver's own books through pins, a loss an
   await pinned.count();
   expect((await datasets()).filter(({ cached }) => cached)).toMatchObject([{ partitions: 8 }]);
 
-  const [victim] = livingExecutors(log, 'priority').sort((a, b) => b.blocks - a.blocks);
+  const [victim] = liveExecutors(log, 'priority').sort((a, b) => b.blocks - a.blocks);
   await spark.cluster.kill(victim.id);
   await datasets();
   expect(sum(log.memory.drops.map(({ cause, blocks }) => (cause === 'lost' ? blocks : 0)))).toBe(victim.blocks);
-  expect(livingExecutors(log, 'priority').map(({ speed }) => speed)).toContain(1);
+  expect(liveExecutors(log, 'priority').map(({ speed }) => speed)).toContain(1);
 
   pinned.unpersist();
   expect((await datasets()).filter(({ cached }) => cached)).toEqual([]);

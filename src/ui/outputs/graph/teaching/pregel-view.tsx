@@ -13,7 +13,7 @@ import { useFocus, VertexRows } from './vertex-rows.tsx';
 const STEP_MS = 1600;
 /** With more messages, their texts would cover the graph, so they are drawn as dots until a vertex is picked. */
 const MAX_TAGGED_MESSAGES = 30;
-const LONGEST_CROWDED_VALUE = 3;
+const MAX_CROWDED_VALUE_CHARS = 3;
 const MAX_LISTED_MESSAGES = 3;
 
 type Message = PregelOutput['supersteps'][0]['sent'][0];
@@ -76,7 +76,7 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
               <title>{`${labels[v]}: ${valueOf(v)}`}</title>
               <circle className="sketch-vertex" r={layout.radius} />
               <VertexLabel text={labels[v]} radius={layout.radius} isWanted={hasRoom(v)} />
-              {(hasRoom(v) || valueOf(v).length <= LONGEST_CROWDED_VALUE) && (
+              {(hasRoom(v) || valueOf(v).length <= MAX_CROWDED_VALUE_CHARS) && (
                 <text className="sketch-value" y={layout.radius + 10}>
                   {clip(valueOf(v), 18)}
                 </text>

@@ -1,11 +1,7 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
 import type { SketchOutput } from '../../../../api/outputs/graph-outputs.ts';
 import { clamp } from '../../../common/clamp.ts';
-
-export interface Point {
-  x: number;
-  y: number;
-}
+import type { Point } from '../layout.ts';
 
 /** In the units of the picture, whose size is `WIDTH` by `HEIGHT`. */
 export interface SketchLayout {
@@ -26,7 +22,7 @@ const MAX_STARTS = 12;
 /** An edge counts as running through a vertex if the detour via the vertex is less than this factor longer. */
 const GRAZING_DETOUR = 1.06;
 
-function settle({ labels, edges }: SketchOutput, start: number): Point[] {
+function simulate({ labels, edges }: SketchOutput, start: number): Point[] {
   const points = labels.map((_, v) => {
     const [radius, angle] = [20 * Math.sqrt(v + 1), v * (2.4 + start * 0.7)];
     return { x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
@@ -48,7 +44,7 @@ function settle({ labels, edges }: SketchOutput, start: number): Point[] {
 }
 
 /** Scores a layout by its edge crossings and, with more weight, by edges that run through a vertex. Lower is better. */
-function countFlaws({ edges }: SketchOutput, points: Point[]): number {
+function crossingPenalty({ edges }: SketchOutput, points: Point[]): number {
   const side = (a: number, b: number, c: number): number =>
     (points[b].x - points[a].x) * (points[c].y - points[a].y) -
     (points[b].y - points[a].y) * (points[c].x - points[a].x);
@@ -57,14 +53,14 @@ function countFlaws({ edges }: SketchOutput, points: Point[]): number {
   const distance = (a: number, b: number): number => Math.hypot(points[a].x - points[b].x, points[a].y - points[b].y);
   const passes = ({ from, to }: (typeof edges)[0], v: number): boolean =>
     v !== from && v !== to && distance(from, v) + distance(v, to) < GRAZING_DETOUR * distance(from, to);
-  const flawsOf = (edge: (typeof edges)[0]): number =>
+  const penaltyOf = (edge: (typeof edges)[0]): number =>
     edges.filter((other) => splits(edge, other) && splits(other, edge)).length +
     4 * points.filter((_, v) => passes(edge, v)).length;
-  return edges.reduce((total, edge) => total + flawsOf(edge), 0);
+  return edges.reduce((total, edge) => total + penaltyOf(edge), 0);
 }
 
 /** Turns the points about the origin, so that they spread most from left to right. */
-function layFlat(points: Point[]): Point[] {
+function rotateToWidest(points: Point[]): Point[] {
   const sum = (term: (point: Point) => number): number => points.reduce((total, point) => total + term(point), 0);
   const angle =
     Math.atan2(
@@ -81,14 +77,14 @@ function byForces(sketch: SketchOutput): Point[] {
     MAX_STARTS,
     Math.floor(VERTICES_OVER_ALL_STARTS / (sketch.labels.length + sketch.edges.length / 2)),
   );
-  const tries = Array.from({ length: Math.max(1, starts) }, (_, start) => settle(sketch, start));
-  const flaws = tries.map((points) => countFlaws(sketch, points));
-  return layFlat(tries[flaws.indexOf(Math.min(...flaws))]);
+  const tries = Array.from({ length: Math.max(1, starts) }, (_, start) => simulate(sketch, start));
+  const penalties = tries.map((points) => crossingPenalty(sketch, points));
+  return rotateToWidest(tries[penalties.indexOf(Math.min(...penalties))]);
 }
 
-function spread(values: number[], size: number, margin: number, leastSpan: number): number[] {
+function spread(values: number[], size: number, margin: number, minSpan: number): number[] {
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const span = Math.max(high - low, leastSpan);
+  const span = Math.max(high - low, minSpan);
   return values.map((value) => size / 2 + ((value - (low + high) / 2) / span) * (size - 2 * margin));
 }
 
@@ -97,18 +93,18 @@ export function layOutSketch(sketch: SketchOutput): SketchLayout {
   const radius = clamp(72 / Math.sqrt(labels.length), 6, 18);
   const raw = positions ? labels.map((_, v) => ({ x: positions.x[v], y: -positions.y[v] })) : byForces(sketch);
   // A path that forces left almost straight must not be stretched into a zigzag.
-  const leastSpan = positions ? Number.MIN_VALUE : 2 * LINK_LENGTH;
+  const minSpan = positions ? Number.MIN_VALUE : 2 * LINK_LENGTH;
   const xs = spread(
     raw.map(({ x }) => x),
     WIDTH,
     radius + 30,
-    leastSpan,
+    minSpan,
   );
   const ys = spread(
     raw.map(({ y }) => y),
     HEIGHT,
     radius + 24,
-    leastSpan,
+    minSpan,
   );
   return { radius, isCrowded: labels.length > 30, points: xs.map((x, v) => ({ x, y: ys[v] })) };
 }

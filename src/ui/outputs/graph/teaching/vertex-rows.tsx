@@ -1,7 +1,9 @@
 import { useState, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { clamp } from '../../../common/clamp.ts';
 
-export interface Focus<T> {
+const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity };
+
+interface Focus<T> {
   /** The hovered item, or else the pressed one. */
   current: T | undefined;
   pressed: T | undefined;
@@ -23,8 +25,6 @@ export function useFocus<T>(): Focus<T> {
     }),
   };
 }
-
-const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity };
 
 interface VertexRowsProps {
   caption: string;
