@@ -32,12 +32,12 @@ export class Broadcast<T> {
     return this.#held.value;
   }
 
-  /** Frees its place in the executors' shared memory. It is sent again if a task needs it. */
+  /** Frees the value's copy in the executors' shared memory. It is sent again if a task needs it. */
   unpersist(): void {
     this.#session.dropDataset(this.#uploadKey);
   }
 
-  /** Frees it for good: it cannot be read, or used in a new transformation. */
+  /** Frees the broadcast permanently: it can no longer be read, or used in a new transformation. */
   destroy(): void {
     this.unpersist();
     this.#held = undefined;
@@ -57,33 +57,34 @@ export interface AccumulatorOptions<Total, Item = Total> {
   merge?: (total: Total, other: Total) => unknown;
 }
 
-/** One partition's total, as a stream of one value. */
+/** One partition's total, encoded as a single value. */
 type Contribution = Pick<AccumulatorUpdate, 'additions'> & { total: Uint8Array };
 
-interface Ledger {
-  /** Since the last reset, by source. */
+interface AccumulatorState {
+  /** The contributions since the last reset, by the partition that made them. */
   contributions: Map<string, Contribution>;
-  /** The parts of kept results that have ever been counted. */
-  keptParts: Set<string>;
+  /** The partitions of retained results that have been counted, including before the last reset. */
+  countedParts: Set<string>;
 }
 
-const ledgersById = new Map<number, WeakRef<Ledger>>();
-const forgotten = new FinalizationRegistry<number>((id) => ledgersById.delete(id));
+const statesById = new Map<number, WeakRef<AccumulatorState>>();
+const finalizer = new FinalizationRegistry<number>((id) => statesById.delete(id));
 
 function receiveUpdate({ accumulator, source, additions, value, keptAs }: AccumulatorUpdate): void {
-  const ledger = ledgersById.get(accumulator)?.deref();
-  if (!ledger) return;
+  const state = statesById.get(accumulator)?.deref();
+  if (!state) return;
   if (keptAs !== undefined) {
-    // Rebuilding a kept result never counts, or the total after a reset would depend on faults and eviction.
+    // Recomputing a retained result must not count again, or the total after a reset would depend on faults and
+    // eviction.
     const part = `${keptAs} ${source} ${additions}`;
-    if (ledger.keptParts.has(part)) return;
-    ledger.keptParts.add(part);
+    if (state.countedParts.has(part)) return;
+    state.countedParts.add(part);
   }
-  if (additions <= (ledger.contributions.get(source)?.additions ?? 0)) return;
-  ledger.contributions.set(source, { additions, total: value as Uint8Array });
+  if (additions <= (state.contributions.get(source)?.additions ?? 0)) return;
+  state.contributions.set(source, { additions, total: value as Uint8Array });
 }
 
-/** It runs in tasks too, so it uses nothing around it. */
+/** This function is also sent to tasks, so it must capture nothing. */
 function addNumbers(total: number, item: number): number {
   if (typeof item === typeof total) return total + item;
   throw new TypeError(`This accumulator adds up ${typeof total}s, but was given a value of type ${typeof item}.`);
@@ -94,11 +95,11 @@ function addNumbers(total: number, item: number): number {
  * often it is computed, and partitions are merged in order, so the value is the same on every run.
  */
 export class Accumulator<Total = number, Item = Total> {
-  readonly #ledger: Ledger = { contributions: new Map(), keptParts: new Set() };
+  readonly #state: AccumulatorState = { contributions: new Map(), countedParts: new Set() };
   readonly #zero: Uint8Array;
   readonly #add: AccumulatorOptions<Total, Item>['add'];
   readonly #merge: AccumulatorOptions<Total>['merge'];
-  /** What the notebook itself has added. */
+  /** The total that the notebook has added outside tasks. */
   #own: Total;
 
   /** A number may start anywhere. A custom `zero` must add nothing, since every partition starts from a copy of it. */
@@ -115,15 +116,15 @@ export class Accumulator<Total = number, Item = Total> {
 
     const id = uniqueNumber();
     sharedVariables.set(this, { kind: 'accumulator', id, zero: this.#zero, add });
-    ledgersById.set(id, new WeakRef(this.#ledger));
-    forgotten.register(this, id);
+    statesById.set(id, new WeakRef(this.#state));
+    finalizer.register(this, id);
     session.onAccumulatorUpdate = receiveUpdate;
   }
 
   /** The total of all finished actions. Only the notebook can read it, not a task. */
   get value(): Total {
     const sourceOrder = new Intl.Collator('en', { numeric: true });
-    const inOrder = [...this.#ledger.contributions].sort(([a], [b]) => sourceOrder.compare(a, b));
+    const inOrder = [...this.#state.contributions].sort(([a], [b]) => sourceOrder.compare(a, b));
     let value = decodeValue(encodeValue(this.#own)) as Total;
     for (const [, { total }] of inOrder) value = this.#merged(value, total);
     return value;
@@ -137,7 +138,7 @@ export class Accumulator<Total = number, Item = Total> {
   /** Goes back to zero. The next action counts again, except in stages that a cache or a shuffle lets it skip. */
   reset(): void {
     this.#own = decodeValue(this.#zero) as Total;
-    this.#ledger.contributions.clear();
+    this.#state.contributions.clear();
   }
 
   [inspect.custom](): string {
@@ -147,7 +148,7 @@ export class Accumulator<Total = number, Item = Total> {
   #merged(value: Total, partial: Uint8Array): Total {
     const merge = this.#merge ?? (this.#add as (total: Total, other: unknown) => unknown);
     const mergeInto = (total: Total): Total => addTo(total, decodeValue(partial) as Total, merge);
-    // A function such as `(all, item) => [...all, item]` would nest the partitions' totals without a word.
+    // A function such as `(all, item) => [...all, item]` would nest the partitions' totals silently.
     if (!this.#merge && !sameData(mergeInto(decodeValue(this.#zero) as Total), decodeValue(partial))) {
       throw new KindlingError(
         "This accumulator's function cannot also combine the totals of two partitions: adding a total to the zero " +

@@ -13,7 +13,7 @@ const ITERABLE = {
   accepts: (value: unknown) => Symbol.iterator in Object(value),
 };
 
-/** The way in to RDDs and shared variables: `sc` in a cell. */
+/** The entry point to RDDs and shared variables: `sc` in a cell. */
 export class SparkContext {
   readonly #session: Session;
 
@@ -21,7 +21,7 @@ export class SparkContext {
     this.#session = session;
   }
 
-  /** An RDD of a copy of the values, cut into runs as Spark cuts them. */
+  /** An RDD of a copy of the values, split into partitions as Spark splits them. */
   parallelize<T>(values: Iterable<T>, numPartitions?: number): RDD<T> {
     checkArgument('What is given to parallelize', values, ITERABLE);
     const array = Array.isArray(values) ? values : [...values];

@@ -21,7 +21,7 @@ import type { Data } from './tuning/samples.ts';
 import type { Study } from './tuning/study.ts';
 import { tune, type TuneOptions } from './tuning/tune.ts';
 
-/** The way in to data and to the cluster: `spark` in a cell. */
+/** The entry point to data and to the cluster: `spark` in a cell. */
 export class SparkSession {
   /** The executors and their memory. */
   readonly cluster: Cluster;
@@ -98,7 +98,7 @@ export class SparkSession {
     return withCallSite(forecast(this.#session, options));
   }
 
-  /** Changes the cluster, also while jobs run, and gives its settings. Variables are kept, whatever changes. */
+  /** Changes the cluster, also while jobs run, and gives its settings. The notebook's variables are always kept. */
   configure(options: ClusterOptions = {}): Promise<ClusterSettings> {
     return withCallSite(this.#session.engine.manager.configure(options));
   }
@@ -138,7 +138,10 @@ export class Cluster {
     return withCallSite(this.#session.engine.driver.memoryReport());
   }
 
-  /** Drops the results that are kept unasked, so that the next action computes them again. `cached` drops pinned ones too. */
+  /**
+   * Drops the results that were kept automatically, so that the next action computes them again. With `cached`, it also
+   * drops those pinned by `cache()`.
+   */
   dropKeptResults({ cached = false }: { cached?: boolean } = {}): Promise<void> {
     return withCallSite(this.#session.engine.driver.dropKeptResults({ cached }));
   }

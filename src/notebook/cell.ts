@@ -4,11 +4,14 @@ export interface Cell {
   /** Letters, digits, `_` and `-`. It is not saved in the Markdown. */
   readonly id: string;
   readonly kind: CellKind;
-  /** Its lines end in `\n`, whatever the file has. */
+  /** Lines end in `\n`, whatever the file has. */
   readonly source: string;
   /** The variable and temporary view that a SQL cell's result gets. */
   readonly name?: string;
-  /** Where the cell stood in the text that it was parsed from. Keep it through edits: saving then changes least. */
+  /**
+   * Where the cell stood in the text that it was parsed from. Keep it through edits, so that saving changes as little
+   * as possible.
+   */
   readonly written?: { readonly text: string; readonly firstSourceLine: number };
 }
 
@@ -27,7 +30,7 @@ export function sameContent(a: Omit<Cell, 'id'>, b: Omit<Cell, 'id'>): boolean {
 const CREATES_VIEW = /\.create(?:OrReplace)?TempView\(\s*['"`]([^'"`]+)['"`]/g;
 const CREATES_VIEW_IN_SQL = /\btemp(?:orary)?\s+view\s+`?([\p{L}\p{N}_]+)/giu;
 
-/** The temporary views that a cell's text suggests that it makes. */
+/** The temporary views that a cell appears to create, judging by its text. */
 export function viewsCreatedBy({ kind, source, name }: Cell): string[] {
   if (kind === 'markdown') return [];
   const created = [...source.matchAll(CREATES_VIEW), ...source.matchAll(CREATES_VIEW_IN_SQL)].map((match) => match[1]);

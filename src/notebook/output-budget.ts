@@ -1,15 +1,18 @@
 import type { Output } from '../api/outputs/output.ts';
 import { formatCount } from '../engine/core/common/format.ts';
 
-const LONGEST_TEXT = 200_000;
-/** In characters of text, fields of tables and rows of plots. */
-const LARGEST_TOTAL = 1_000_000;
+const MAX_TEXT_CHARACTERS = 200_000;
+/** The limit for each category, counted in characters of text, fields of tables and rows of plots. */
+const MAX_TOTAL_SIZE = 1_000_000;
 const MAX_MARKS = 100;
-const DEEPEST_MARK = 12;
+const MAX_MARK_DEPTH = 12;
 
-/** Counted apart, so that a flood of printed lines or of passes hides no result, error or failed check. */
-const MOST = { 'printed lines': 10_000, results: 200, 'passed checks': 1000, 'failed checks': 1000, errors: 20 };
-type Category = keyof typeof MOST;
+/**
+ * Each category is counted separately, so that many printed lines or passed checks cannot hide a result, an error or a
+ * failed check.
+ */
+const MAX_OUTPUTS = { 'printed lines': 10_000, results: 200, 'passed checks': 1000, 'failed checks': 1000, errors: 20 };
+type Category = keyof typeof MAX_OUTPUTS;
 
 function categoryOf(output: Output): Category {
   if (output.kind === 'check') return output.passed ? 'passed checks' : 'failed checks';
@@ -22,36 +25,39 @@ function sizeOf(output: Output): number {
   return 'text' in output ? output.text.length : 0;
 }
 
-/** A long array is taken for data, and a short one may be a list of marks. */
+/** Counts a plot's rows. A long array is assumed to be data, and a short one may be a list of marks. */
 function rowsIn(value: unknown, depth: number, seen: Set<unknown>): number {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return 0;
-  if (depth > DEEPEST_MARK || seen.has(value)) return 0;
+  if (depth > MAX_MARK_DEPTH || seen.has(value)) return 0;
   seen.add(value);
   if (Array.isArray(value) && value.length > MAX_MARKS) return value.length;
   return Object.values(value).reduce((rows: number, part) => rows + rowsIn(part, depth + 1, seen), 0);
 }
 
-export function shorten(text: string, longest: number): string {
-  if (text.length <= longest) return text;
+export function shorten(text: string, maxCharacters: number): string {
+  if (text.length <= maxCharacters) return text;
   const ending = `… (${formatCount(text.length)} characters in all)`;
-  return text.slice(0, longest - ending.length) + ending;
+  return text.slice(0, maxCharacters - ending.length) + ending;
 }
 
 /** How much one run of a cell may show, so that no loop can fill the page's memory. */
 export class OutputBudget {
   private readonly spent = new Map<Category, { count: number; size: number }>();
-  /** An output that replaces another takes no more room. */
+  /** The live outputs admitted so far. An update to one of them is not charged again. */
   private readonly liveKeys = new Set<string>();
   private readonly exhausted = new Set<Category>();
 
-  /** The output, shortened if need be; in place of the first one too many, a notice; and after that nothing. */
+  /**
+   * Returns the output, shortened if necessary. The first output over the limit becomes a notice, and later ones are
+   * dropped.
+   */
   admit(given: Output): Output | undefined {
     if (given.kind === 'sample' || (given.live && this.liveKeys.has(given.live.key))) return given;
     const category = categoryOf(given);
     if (this.exhausted.has(category)) return undefined;
-    const output = 'text' in given ? { ...given, text: shorten(given.text, LONGEST_TEXT) } : given;
+    const output = 'text' in given ? { ...given, text: shorten(given.text, MAX_TEXT_CHARACTERS) } : given;
     const { count, size } = this.spent.get(category) ?? { count: 0, size: 0 };
-    if (count < MOST[category] && size < LARGEST_TOTAL) {
+    if (count < MAX_OUTPUTS[category] && size < MAX_TOTAL_SIZE) {
       this.spent.set(category, {
         count: count + 1,
         size: size + sizeOf(output),

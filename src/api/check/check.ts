@@ -25,12 +25,12 @@ export interface CloseOptions extends CheckOptions {
   tolerance?: number;
 }
 
-/** A check of a function's result is awaited. */
+/** A check whose answer is a function returns a promise. */
 type Checked<Answer> = [Answer] extends [() => unknown] ? Promise<void> : void;
 
 /**
- * Exercises that check themselves. A check shows a pass or a failure, and the notebook goes on either way. In place of
- * the answer, each takes a function that gives it. Await such a check: if the function throws, the check fails.
+ * Exercises that check themselves. A check shows a pass or a failure, and the notebook goes on either way. Each check
+ * also accepts a function that computes the answer. Await such a check: if the function throws, the check fails.
  */
 export class Check {
   readonly #session: Session;
@@ -42,7 +42,7 @@ export class Check {
   /** Passes if the values are equal, looking into arrays, objects, Maps, Sets and dates. */
   equal<Answer>(name: string, actual: Answer, expected: unknown, options: CheckOptions = {}): Checked<Answer> {
     const { hint } = checkOptions('check.equal', options, { hint: is.text });
-    return this.#judge(name, actual, hint, (answer) => compare(answer, expected, (a, b) => String(a) === String(b)));
+    return this.#evaluate(name, actual, hint, (answer) => compare(answer, expected, (a, b) => String(a) === String(b)));
   }
 
   /** As `equal`, but numbers may differ by the tolerance. */
@@ -53,45 +53,45 @@ export class Check {
       const allowed = tolerance ?? DEFAULT_RELATIVE_TOLERANCE * Math.max(1, Math.abs(Number(b)));
       return Number.isFinite(Number(b)) && Math.abs(Number(a) - Number(b)) <= allowed;
     };
-    return this.#judge(name, actual, hint, (answer) => compare(answer, expected, isNear));
+    return this.#evaluate(name, actual, hint, (answer) => compare(answer, expected, isNear));
   }
 
   /** Passes if `check.hashOf(actual)` is `hash`, so that the notebook need not hold the answer. */
   hash<Answer>(name: string, actual: Answer, hash: string, options: CheckOptions = {}): Checked<Answer> {
     checkArgument('The hash given to check.hash', hash, isHash);
     const { hint } = checkOptions('check.hash', options, { hint: is.text });
-    return this.#judge(name, actual, hint, (answer) => {
+    return this.#evaluate(name, actual, hint, (answer) => {
       if (this.hashOf(answer) === hash) return undefined;
       return answer === undefined ? UNANSWERED : 'That is not the expected answer.';
     });
   }
 
-  /** The hash to give to `check.hash`. Fractions count to nine significant digits. */
+  /** The hash to give to `check.hash`. Fractions are rounded to nine significant digits. */
   hashOf(answer: unknown): string {
     checkArgument('The answer given to check.hashOf', answer, {
       expected: "a plain value, such as an action's awaited result",
-      accepts: (value) => !whyNotAValue(value),
+      accepts: (value) => !explainNonValue(value),
     });
     const rounded = (value: number | bigint): string =>
       String(typeof value === 'bigint' || Number.isInteger(value) ? value : Number(value.toPrecision(HASHED_DIGITS)));
     return `v1-${fingerprint(canonicalText(answer, rounded)).slice(8, 24)}`;
   }
 
-  #judge<Answer>(
+  #evaluate<Answer>(
     name: string,
     actual: Answer,
     hint: string | undefined,
-    findFault: (answer: unknown) => string | undefined,
+    findFailure: (answer: unknown) => string | undefined,
   ): Checked<Answer> {
     checkArgument("A check's first argument, its name,", name, is.text);
-    const report = (fault: string | undefined): void => {
-      const message = fault && hint ? `${fault}\nHint: ${hint}` : fault;
-      const output: Output = { kind: 'check', name, passed: fault === undefined, message };
+    const report = (failure: string | undefined): void => {
+      const message = failure && hint ? `${failure}\nHint: ${hint}` : failure;
+      const output: Output = { kind: 'check', name, passed: failure === undefined, message };
       this.#session.display({ [toOutput]: () => output });
     };
-    const judge = (answer: unknown): void => report(whyNotAValue(answer) ?? findFault(answer));
-    if (typeof actual !== 'function') return judge(actual) as Checked<Answer>;
-    return (async () => actual())().then(judge, (thrown: unknown) => {
+    const evaluate = (answer: unknown): void => report(explainNonValue(answer) ?? findFailure(answer));
+    if (typeof actual !== 'function') return evaluate(actual) as Checked<Answer>;
+    return (async () => actual())().then(evaluate, (thrown: unknown) => {
       if (thrown instanceof CancelledError) throw thrown;
       report(`It failed: ${toErrorData(thrown).message}`);
     }) as Checked<Answer>;
@@ -100,10 +100,10 @@ export class Check {
 
 function compare(actual: unknown, expected: unknown, numbersMatch: NumbersMatch): string | undefined {
   if (actual === undefined && expected !== undefined) return UNANSWERED;
-  return whyNotAValue(expected) ?? firstDifference(actual, expected, numbersMatch);
+  return explainNonValue(expected) ?? firstDifference(actual, expected, numbersMatch);
 }
 
-function whyNotAValue(value: unknown): string | undefined {
+function explainNonValue(value: unknown): string | undefined {
   if (value instanceof Promise) return 'Got a promise. Is an `await` missing?';
   if (value instanceof PlanHandle) return 'Got a lazy result, not its data. Await an action on it, such as collect().';
   return undefined;

@@ -27,19 +27,19 @@ function describe(value: unknown): string {
  * Equal values give equal text: the order of an object's, a Map's and a Set's entries does not count, nor whether a
  * whole number is a bigint. Notebooks store hashes of this text, so it must never change.
  */
-export function canonicalText(value: unknown, spellNumber: (value: Numeric) => string = String): string {
-  const spell = (part: unknown): string => canonicalText(part, spellNumber);
-  const unordered = (parts: Iterable<unknown>): string => Array.from(parts, spell).sort().join(',');
-  if (isNumeric(value)) return spellNumber(value);
+export function canonicalText(value: unknown, formatNumber: (value: Numeric) => string = String): string {
+  const format = (part: unknown): string => canonicalText(part, formatNumber);
+  const unordered = (parts: Iterable<unknown>): string => Array.from(parts, format).sort().join(',');
+  if (isNumeric(value)) return formatNumber(value);
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value !== 'object' || value === null || value instanceof RegExp) return String(value);
   if (value instanceof Date) return `Date(${value.getTime()})`;
-  if (isList(value)) return `[${Array.from(value, spell).join(',')}]`;
+  if (isList(value)) return `[${Array.from(value, format).join(',')}]`;
   if (value instanceof Map) return `Map(${unordered(value)})`;
   return value instanceof Set ? `Set(${unordered(value)})` : `{${unordered(Object.entries(value))}}`;
 }
 
-/** The parts of a collection, by the words that name each in a message. */
+/** A collection's elements, keyed by the path step that names each in a message. */
 function partsOf(value: object): Map<string, unknown> {
   if (value instanceof Set) return new Map([...value].map((item) => [` ${canonicalText(item)}`, true]));
   if (value instanceof Map) return new Map([...value].map(([key, item]) => [`.get(${canonicalText(key)})`, item]));
@@ -54,8 +54,8 @@ export function firstDifference(
   numbersMatch: NumbersMatch,
   path = '',
 ): string | undefined {
-  const say = (text: string): string => (path ? `At ${path}: expected ${text}.` : `Expected ${text}.`);
-  const mismatch = (): string => say(`${describe(expected)}, but got ${describe(actual)}`);
+  const sentence = (text: string): string => (path ? `At ${path}: expected ${text}.` : `Expected ${text}.`);
+  const mismatch = (): string => sentence(`${describe(expected)}, but got ${describe(actual)}`);
   if (Object.is(actual, expected)) return undefined;
   if (isNumeric(actual) && isNumeric(expected)) return numbersMatch(actual, expected) ? undefined : mismatch();
   if (typeof actual !== 'object' || typeof expected !== 'object' || !actual || !expected) return mismatch();
@@ -65,13 +65,13 @@ export function firstDifference(
   }
   const [got, wanted] = [partsOf(actual), partsOf(expected)];
   if (isList(expected) && got.size !== wanted.size) {
-    return say(`${wanted.size} ${wanted.size === 1 ? 'element' : 'elements'}, but got ${got.size}`);
+    return sentence(`${wanted.size} ${wanted.size === 1 ? 'element' : 'elements'}, but got ${got.size}`);
   }
   for (const [step, part] of wanted) {
-    if (!got.has(step)) return say(`${kindOf(expected)} with ${step.trim()}, but that is missing`);
+    if (!got.has(step)) return sentence(`${kindOf(expected)} with ${step.trim()}, but that is missing`);
     const difference = firstDifference(got.get(step), part, numbersMatch, path + step);
     if (difference) return difference;
   }
   const extra = [...got.keys()].find((step) => !wanted.has(step));
-  return extra && say(`${kindOf(expected)} without ${extra.trim()}, but that is there`);
+  return extra && sentence(`${kindOf(expected)} without ${extra.trim()}, but that is there`);
 }

@@ -46,7 +46,7 @@ function asTexts(table: ComputedTable, heap: Heap): string[][] {
   return [table.schema.map(({ name }) => name), ...rows];
 }
 
-function described(schema: Schema): { name: string; type: string }[] {
+function describeFields(schema: Schema): { name: string; type: string }[] {
   return schema.map(({ name, type }) => ({ name, type: typeName(type) }));
 }
 
@@ -87,7 +87,7 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
 
   /** The name and type of each column, such as `bigint`, `double`, `string` or `array<string>`. */
   async schema(): Promise<{ name: string; type: string }[]> {
-    return described(await sessionOf(this).run(schemaOf([planOf(this)], null)));
+    return describeFields(await sessionOf(this).run(schemaOf([planOf(this)], null)));
   }
 
   /** The names of the columns. */
@@ -125,7 +125,7 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
         return (row) => readers.map((valueAt) => valueAt(row));
       });
       return withResponder(
-        { kind: 'table', columns: described(table.schema), rows, totalRows },
+        { kind: 'table', columns: describeFields(table.schema), rows, totalRows },
         answersFromFrame(planOf(this), sources),
       );
     });

@@ -15,7 +15,7 @@ import type { Session } from '../session/session.ts';
 import { Column, type ColumnOrName } from './column.ts';
 import { columnReference, expressionOf, here } from './expressions.ts';
 
-// Checks what the methods of DataFrame are given.
+// Validates the arguments of DataFrame's methods.
 
 export const NAMES = is.arrayOf(is.text);
 
@@ -36,7 +36,7 @@ export function conditionOf(condition: unknown): Expression {
   );
 }
 
-export function named(name: string, column: unknown): ExpressionOf<'alias'> {
+export function aliasOf(name: string, column: unknown): ExpressionOf<'alias'> {
   checkArgument('The name of a column', name, is.text);
   return { kind: 'alias', operand: expressionOf(column), names: [name], place: here() };
 }
@@ -66,8 +66,8 @@ export type JoinTypeName = keyof typeof JOIN_TYPES;
 
 export function joinCriteria(on: unknown, how: string): JoinCriteria {
   checkArgument('The type of a join', how, is.text);
-  const plainly = (name: string): string => name.toLowerCase().replace('_', '');
-  const type = Object.entries(JOIN_TYPES).find(([name]) => plainly(name) === plainly(how))?.[1];
+  const normalize = (name: string): string => name.toLowerCase().replace('_', '');
+  const type = Object.entries(JOIN_TYPES).find(([name]) => normalize(name) === normalize(how))?.[1];
   if (!type) throw new KindlingError(`There is no join type "${how}". ${suggest(how, Object.keys(JOIN_TYPES))}`);
   if (on === undefined) return { type };
   if (on instanceof Column) return { type, on: expressionOf(on) };
@@ -129,7 +129,9 @@ export function splitDraws(session: Session, weights: readonly number[], options
   return drawsOf(session, checked, bounds);
 }
 
-/** For `randomSplit`: the ends of ranges in proportion to the weights, which meet end to end from 0 to exactly 1. */
+/**
+ * For `randomSplit`: the boundaries of adjacent ranges from 0 to exactly 1, with widths in proportion to the weights.
+ */
 export function splitBounds(weights: readonly number[]): number[] {
   checkArgument('The weights given to randomSplit', weights, is.arrayOf(is.number(0, Number.MAX_SAFE_INTEGER)));
   let total = 0;

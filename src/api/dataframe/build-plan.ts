@@ -9,15 +9,15 @@ import { literal, type Call, type Expression, type ExpressionOf, type Query } fr
 import type { Session } from '../session/session.ts';
 import { findTable } from './catalog.ts';
 
-type Unsettled = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
+type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
 
 const RANDOM = ['rand', 'random', 'randn'];
 const CLOCK = ['current_date', 'curdate', 'current_timestamp', 'now', 'unix_timestamp'];
 
-function isUnsettled(value: object): value is Unsettled {
+function isUnresolved(value: object): value is Unresolved {
   const part = value as Expression | Query;
   if (part.kind === 'call') return part.args.length === 0 && (RANDOM.includes(part.name) || CLOCK.includes(part.name));
-  // A literal is left as it is, and not looked into.
+  // Literals match too, so that the traversal does not descend into their values.
   return part.kind === 'udf' || part.kind === 'view' || part.kind === 'literal';
 }
 
@@ -42,7 +42,7 @@ export function buildPlan<Options>(
 ): Plan<Table> {
   const inputs = [...ownInputs];
   const now = Date.now();
-  const settle = (part: Unsettled): unknown => {
+  const resolve = (part: Unresolved): unknown => {
     switch (part.kind) {
       case 'literal':
         return part;
@@ -51,7 +51,7 @@ export function buildPlan<Options>(
       case 'udf': {
         const closure =
           typeof part.closure === 'function' ? captureClosure(part.closure, session.nextSeed()) : part.closure;
-        return { ...part, closure, args: replaceAll(part.args, isUnsettled, settle) };
+        return { ...part, closure, args: replaceAll(part.args, isUnresolved, resolve) };
       }
       case 'call':
         return RANDOM.includes(part.name)
@@ -59,6 +59,6 @@ export function buildPlan<Options>(
           : readClock(part, now);
     }
   };
-  const settled = replaceAll(options, isUnsettled, settle) as Options;
-  return operator(inputs, settled);
+  const resolved = replaceAll(options, isUnresolved, resolve) as Options;
+  return operator(inputs, resolved);
 }

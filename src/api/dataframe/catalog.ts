@@ -6,7 +6,7 @@ import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
 import type { Session } from '../session/session.ts';
 
-/** A temporary view or else, as in Spark, a saved table, which is looked for when an action needs it. */
+/** A temporary view or else, as in Spark, a saved table, which is not looked up until an action needs it. */
 export function findTable(session: Session, name: string, place?: Place): Plan<Table> {
   const view = session.views.get(name.toLowerCase()) as Plan<Table> | undefined;
   return view ?? openTable([], { name, views: [...session.views.keys()], place });
@@ -50,7 +50,7 @@ export class Catalog {
     return this.#session.views.has(name.toLowerCase());
   }
 
-  /** Says whether there was such a view. */
+  /** Drops a temporary view, and returns whether it existed. */
   dropTempView(name: string): boolean {
     return this.tableExists(name) && this.#session.views.delete(name.toLowerCase());
   }

@@ -69,7 +69,7 @@ export class Column extends ExpressionHolder {
     return this.#apply('*', other);
   }
 
-  /** Always a double. A zero divisor is an error: `F.try_divide` gives null instead. */
+  /** `/`, which always gives a double. A zero divisor is an error: `F.try_divide` gives null instead. */
   divide(other: Operand): Column {
     return this.#apply('/', other);
   }
@@ -79,7 +79,7 @@ export class Column extends ExpressionHolder {
     return this.#apply('%', other);
   }
 
-  /** Null if either side is null. */
+  /** `=`, which is null if either side is. */
   equalTo(other: Operand): Column {
     return this.#apply('=', other);
   }
@@ -114,12 +114,12 @@ export class Column extends ExpressionHolder {
     return this.#apply('<=', other);
   }
 
-  /** Both ends count. */
+  /** Whether the value lies between the two, inclusive. */
   between(low: Operand, high: Operand): Column {
     return this.#apply('between', low, high);
   }
 
-  /** Takes the values one by one, or as an array or a Set. */
+  /** Whether the value is among these, which are given one by one, or as an array or a Set. */
   isin(...values: (Operand | readonly Operand[] | ReadonlySet<Operand>)[]): Column {
     const list = values.flatMap((value): unknown[] =>
       Array.isArray(value) || value instanceof Set ? [...value] : [value],
@@ -127,12 +127,12 @@ export class Column extends ExpressionHolder {
     return callOf('in', [expressionOf(this), ...list.map(operandOf)]);
   }
 
-  /** `other` is not evaluated where this is false. */
+  /** Logical and. `other` is not evaluated where this is false. */
   and(other: Column | boolean): Column {
     return new Column(connect('and', expressionOf(this), operandOf(other), here()));
   }
 
-  /** `other` is not evaluated where this is true. */
+  /** Logical or. `other` is not evaluated where this is true. */
   or(other: Column | boolean): Column {
     return new Column(connect('or', expressionOf(this), operandOf(other), here()));
   }
@@ -187,7 +187,7 @@ export class Column extends ExpressionHolder {
     return this.#apply('endswith', part);
   }
 
-  /** `start` counts from 1, or from -1 at the end. */
+  /** A substring. `start` counts from 1, or from -1 at the end. */
   substr(start: Column | number, length: Column | number): Column {
     return this.#apply('substring', start, length);
   }
@@ -249,22 +249,22 @@ export class Column extends ExpressionHolder {
     return this.#ordered(true, false);
   }
 
-  /** Sorts upwards, with nulls at the start. */
+  /** For `orderBy`: ascending, with nulls first. */
   asc_nulls_first(): Column {
     return this.#ordered(false, true);
   }
 
-  /** Sorts upwards, with nulls at the end. */
+  /** For `orderBy`: ascending, with nulls last. */
   asc_nulls_last(): Column {
     return this.#ordered(false, false);
   }
 
-  /** Sorts downwards, with nulls at the start. */
+  /** For `orderBy`: descending, with nulls first. */
   desc_nulls_first(): Column {
     return this.#ordered(true, true);
   }
 
-  /** Sorts downwards, with nulls at the end. */
+  /** For `orderBy`: descending, with nulls last. */
   desc_nulls_last(): Column {
     return this.#ordered(true, false);
   }
@@ -297,7 +297,7 @@ export class Column extends ExpressionHolder {
     return { kind: 'value', text: `Column ${this.toString()}` };
   }
 
-  /** JavaScript's operators would quietly give NaN or false. */
+  /** Throws, because JavaScript's operators would otherwise silently give NaN or false. */
   [Symbol.toPrimitive](hint: string): string {
     if (hint === 'string') return this.toString();
     throw new KindlingError(

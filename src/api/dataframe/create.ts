@@ -12,7 +12,7 @@ import type { Session } from '../session/session.ts';
 import { NAMES } from './arguments.ts';
 import { DataFrame } from './dataframe.ts';
 
-/** More would be a lookup table that was given as rows by mistake. */
+/** More keys than this suggest a lookup table that was passed as rows by mistake. */
 const MAX_COLUMNS = 10_000;
 
 function isRecord(row: unknown): row is Record<string, unknown> {
@@ -25,7 +25,7 @@ function cellOf(row: unknown, name: string, position: number): unknown {
   return row;
 }
 
-/** The keys of objects, `_1`, `_2` and so on for arrays, and `value` for anything else. */
+/** The column names: the keys of objects, `_1`, `_2` and so on for arrays, and `value` for anything else. */
 function namesOf(rows: readonly unknown[]): string[] {
   const first = rows.find((row) => row !== null && row !== undefined);
   if (Array.isArray(first)) return first.map((_, i) => `_${i + 1}`);

@@ -14,7 +14,7 @@ import { type Row, DataFrameActions } from './actions.ts';
 import {
   conditionOf,
   entriesOf,
-  named,
+  aliasOf,
   NAMES,
   sampleDraw,
   splitDraws,
@@ -47,7 +47,7 @@ function checkedNames(method: string, names: Names): string[] {
 
 /** A table with named, typed columns, spread over the executors. It is lazy: nothing runs before an action. */
 export class DataFrame extends DataFrameActions {
-  /** This DataFrame's own column, which tells it from another's of the same name in a join. */
+  /** A column of this DataFrame. In a join, it is distinct from the other side's column of the same name. */
   col(name: string): Column {
     checkArgument('The name of a column', name, is.text);
     return new Column(columnReference(name, planOf(this).id));
@@ -65,13 +65,13 @@ export class DataFrame extends DataFrameActions {
 
   /** Adds a column, or replaces the one of that name. */
   withColumn(name: string, column: ColumnOrName): DataFrame {
-    return derive(this, columns.withColumns, { columns: [named(name, column)] });
+    return derive(this, columns.withColumns, { columns: [aliasOf(name, column)] });
   }
 
   /** Adds or replaces several columns. */
   withColumns(added: Record<string, ColumnOrName>): DataFrame {
     return derive(this, columns.withColumns, {
-      columns: entriesOf('The argument of withColumns', added).map(([name, column]) => named(name, column)),
+      columns: entriesOf('The argument of withColumns', added).map(([name, column]) => aliasOf(name, column)),
     });
   }
 
@@ -81,7 +81,7 @@ export class DataFrame extends DataFrameActions {
     return derive(this, columns.rename, { names: [[name, newName]] });
   }
 
-  /** Takes the new name for each old one. */
+  /** Renames several columns, given the new name for each old one. */
   withColumnsRenamed(newNames: Record<string, string>): DataFrame {
     const names = entriesOf('The argument of withColumnsRenamed', newNames);
     checkedNames('withColumnsRenamed', names);
@@ -93,7 +93,7 @@ export class DataFrame extends DataFrameActions {
     return names.length === 0 ? this : derive(this, columns.nameColumns, { names: checkedNames('toDF', names) });
   }
 
-  /** Without these columns. */
+  /** Removes these columns. */
   drop(...dropped: Columns): DataFrame {
     const references = dropped.flat().map((column) => {
       const expression = expressionOf(column);
@@ -145,13 +145,13 @@ export class DataFrame extends DataFrameActions {
     return derive(this, rows.limit, { count, offset: 0 });
   }
 
-  /** Without the first rows. */
+  /** Skips the first rows. */
   offset(count: number): DataFrame {
     checkArgument('The count given to offset', count, is.integer(0));
     return derive(this, rows.limit, { count: Infinity, offset: count });
   }
 
-  /** Each different row once. */
+  /** Removes duplicate rows. */
   distinct(): DataFrame {
     return derive(this, rows.dropDuplicates, {});
   }
@@ -196,7 +196,7 @@ export class DataFrame extends DataFrameActions {
     return derive(this, setOperation, { operator: 'intersect', all: false }, other);
   }
 
-  /** Like `intersect`, with each row as often as the side that has it less. */
+  /** Like `intersect`, but keeps duplicates: each row occurs as often as on the side that has fewer of it. */
   intersectAll(other: DataFrame): DataFrame {
     return derive(this, setOperation, { operator: 'intersect', all: true }, other);
   }

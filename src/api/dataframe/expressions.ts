@@ -7,13 +7,13 @@ import { fromJavaScript } from '../../engine/data/columns/values.ts';
 import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../engine/sql/syntax/ast.ts';
 import { placeAt, type Place } from '../../engine/sql/syntax/place.ts';
 
-// How the arguments of the API become expressions.
+// Converts the API's arguments to expressions.
 
 const contents = new WeakMap<ExpressionHolder, { expression: Expression; order?: SortKey }>();
 
-/** The base of `Column`, which keeps its insides out of sight. */
+/** The base of `Column`. It hides the expression from cells. */
 export class ExpressionHolder {
-  /** Never present: it only tells a column from other objects for the type checker. */
+  /** Has no value at run time. It makes the type checker distinguish a column from other objects. */
   declare protected readonly isColumn: true;
 
   constructor(expression: Expression, order?: SortKey) {

@@ -2,7 +2,7 @@ import stringWidth from 'string-width';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../engine/data/columns/types.ts';
 
-const NARROWEST_COLUMN = 3;
+const MIN_COLUMN_CHARACTERS = 3;
 
 function cellText(text: string, truncate: number): string {
   const characters = Array.from(text.replace(/[\n\r\t]/g, (control) => JSON.stringify(control).slice(1, -1)));
@@ -14,7 +14,7 @@ function cellText(text: string, truncate: number): string {
 export function gridText(rows: string[][], truncate: number): string {
   const cells = rows.map((row) => row.map((text) => cellText(text, truncate)));
   const widths = cells[0].map((_, i) =>
-    cells.reduce((width, row) => Math.max(width, stringWidth(row[i])), NARROWEST_COLUMN),
+    cells.reduce((width, row) => Math.max(width, stringWidth(row[i])), MIN_COLUMN_CHARACTERS),
   );
   const pad = (text: string, i: number): string => {
     const spaces = ' '.repeat(widths[i] - stringWidth(text));

@@ -3,7 +3,7 @@ import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { groupBy, type GroupByOptions } from '../../engine/sql/operators/grouping.ts';
 import { call, type Expression } from '../../engine/sql/syntax/ast.ts';
-import { named } from './arguments.ts';
+import { aliasOf } from './arguments.ts';
 import { callOf, type Column, type ColumnOrName, type Operand } from './column.ts';
 import { type DataFrame, derive } from './dataframe.ts';
 import { columnReference, expressionOf, here, literalOf } from './expressions.ts';
@@ -14,7 +14,7 @@ export type Aggregates = (Column | readonly Column[] | Record<string, string | C
 function aggregatesIn(aggregate: unknown): Expression[] {
   if (!isPlainObject(aggregate)) return [expressionOf(aggregate)];
   return Object.entries(aggregate).map(([name, value]) =>
-    typeof value === 'string' ? call(value.toLowerCase(), [columnReference(name)], here()) : named(name, value),
+    typeof value === 'string' ? call(value.toLowerCase(), [columnReference(name)], here()) : aliasOf(name, value),
   );
 }
 
@@ -45,7 +45,7 @@ export class GroupedData {
     return this.agg(callOf('count', [columnReference('*')]).as('count'));
   }
 
-  /** Of these columns, or of all columns of numbers. */
+  /** The mean of these columns, or of all numeric columns. */
   avg(...columns: string[]): DataFrame {
     return this.#each('avg', columns);
   }
@@ -55,17 +55,17 @@ export class GroupedData {
     return this.#each('avg', columns);
   }
 
-  /** Of these columns, or of all columns of numbers. */
+  /** The sum of these columns, or of all numeric columns. */
   sum(...columns: string[]): DataFrame {
     return this.#each('sum', columns);
   }
 
-  /** Of these columns, or of all columns of numbers. */
+  /** The minimum of these columns, or of all numeric columns. */
   min(...columns: string[]): DataFrame {
     return this.#each('min', columns);
   }
 
-  /** Of these columns, or of all columns of numbers. */
+  /** The maximum of these columns, or of all numeric columns. */
   max(...columns: string[]): DataFrame {
     return this.#each('max', columns);
   }

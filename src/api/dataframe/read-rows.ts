@@ -11,43 +11,47 @@ export interface ComputedTable {
   partitions: readonly Batch[];
 }
 
-// What values take on the JavaScript heap, in bytes.
-const REFERENCE = 8;
-const OBJECT = 32;
-const BOXED_NUMBER = 16;
-const DATE = 96;
-/** An object's bytes for each byte of its encoding. */
+// Estimated sizes of values on the JavaScript heap.
+const REFERENCE_BYTES = 8;
+const OBJECT_BYTES = 32;
+const BOXED_NUMBER_BYTES = 16;
+const DATE_BYTES = 96;
+/** Heap bytes of a decoded object for each byte of its encoding. */
 const DECODING_GROWTH = 8;
-/** A reader shares the strings of a dictionary up to this size between rows. */
+/** Rows share the decoded strings of a dictionary that has at most this many entries. */
 const MAX_SHARED_STRINGS = 1 << 14;
 
 function stringBytes(heap: Heap, { codes, dictionary }: Extract<Column, { encoding: 'dictionary' }>): number {
   const offsets = heap.view(dictionary.offsets);
-  const whole = offsets.length * OBJECT + 2 * dictionary.bytes.length;
+  const whole = offsets.length * OBJECT_BYTES + 2 * dictionary.bytes.length;
   if (offsets.length <= MAX_SHARED_STRINGS && offsets.length < codes.length) return whole;
   let bytes = 0;
-  for (const code of heap.view(codes)) bytes += OBJECT + 2 * (offsets[code + 1] - offsets[code] || 0);
+  for (const code of heap.view(codes)) bytes += OBJECT_BYTES + 2 * (offsets[code + 1] - offsets[code] || 0);
   return bytes;
 }
 
 function heapBytes(heap: Heap, column: Column, type: DataType, rows: number): number {
-  const references = rows * REFERENCE;
+  const references = rows * REFERENCE_BYTES;
   switch (column.encoding) {
     case 'plain':
-      if (isTemporal(type)) return references + rows * DATE;
-      return references + (column.values.$slice === 'i32' || column.values.$slice === 'u8' ? 0 : rows * BOXED_NUMBER);
+      if (isTemporal(type)) return references + rows * DATE_BYTES;
+      return (
+        references + (column.values.$slice === 'i32' || column.values.$slice === 'u8' ? 0 : rows * BOXED_NUMBER_BYTES)
+      );
     case 'dictionary':
       return references + stringBytes(heap, column);
     case 'struct':
       return (
         references +
-        rows * OBJECT +
+        rows * OBJECT_BYTES +
         sumOf(fieldsOf(type).map((field, i) => heapBytes(heap, column.fields[i], field.type, rows)))
       );
     case 'list': {
       const offsets = heap.view(column.offsets);
       const elements = sliceColumn(column.elements, offsets[0], offsets[rows]);
-      return references + rows * 2 * OBJECT + heapBytes(heap, elements, elementType(type), offsets[rows] - offsets[0]);
+      return (
+        references + rows * 2 * OBJECT_BYTES + heapBytes(heap, elements, elementType(type), offsets[rows] - offsets[0])
+      );
     }
     case 'serialized': {
       const offsets = heap.view(column.values.offsets);

@@ -25,7 +25,7 @@ function runStatement(session: Session, statement: Statement): Plan<Table> {
   return statement.kind === 'explain' ? explainAsTable([plan], null) : plan;
 }
 
-/** Gives the result of the last statement. For CREATE VIEW that is the view. */
+/** Runs the statements, and returns the result of the last. The result of CREATE VIEW is the view. */
 export function runSql(session: Session, text: string, parameters: Record<string, unknown>): DataFrame {
   checkArgument('A query', text, is.text);
   const values = new Map(

@@ -49,14 +49,14 @@ export function filterOf(filter: Document): Document {
   return copyData(filter, { allowsFunctions: true });
 }
 
-export function insertion(given: object): Write & { kind: 'insert' } {
+export function insertWrite(given: object): Write & { kind: 'insert' } {
   checkArgument('A document', given, IS_DOCUMENT);
   const { _id, ...fields } = copyData(given as Document);
   checkId(_id);
   return { kind: 'insert', document: { _id: _id ?? newId(), ...fields } };
 }
 
-export function replacing(filter: Document, replacement: object, upsert?: boolean): Write & { kind: 'replace' } {
+export function replaceWrite(filter: Document, replacement: object, upsert?: boolean): Write & { kind: 'replace' } {
   checkArgument('A replacement', replacement, IS_DOCUMENT);
   if (Object.keys(replacement).some((name) => name.startsWith('$'))) {
     throw new KindlingError('A replacement is a whole document. For operators such as $set, use updateOne.');
@@ -64,7 +64,7 @@ export function replacing(filter: Document, replacement: object, upsert?: boolea
   return { kind: 'replace', filter: filterOf(filter), replacement: copyData(replacement as Document), upsert };
 }
 
-export function updating(
+export function updateWrite(
   filter: Document,
   update: Update,
   many: boolean,
@@ -81,19 +81,19 @@ export function updating(
   return { kind: 'update', filter: filterOf(filter), update: copyData(update), many, ...checked };
 }
 
-export function deleting(filter: Document, many: boolean): Write & { kind: 'delete' } {
+export function deleteWrite(filter: Document, many: boolean): Write & { kind: 'delete' } {
   return { kind: 'delete', filter: filterOf(filter), many };
 }
 
 type BulkFields = { document: object; filter: Document; replacement: object; update: Update } & UpdateOptions;
 
 const BULK_WRITES = new Map<string, (fields: BulkFields) => Write>([
-  ['insertOne', ({ document }) => insertion(document)],
-  ['replaceOne', ({ filter, replacement, upsert }) => replacing(filter, replacement, upsert)],
-  ['updateOne', ({ filter, update, ...options }) => updating(filter, update, false, options)],
-  ['updateMany', ({ filter, update, ...options }) => updating(filter, update, true, options)],
-  ['deleteOne', ({ filter }) => deleting(filter, false)],
-  ['deleteMany', ({ filter }) => deleting(filter, true)],
+  ['insertOne', ({ document }) => insertWrite(document)],
+  ['replaceOne', ({ filter, replacement, upsert }) => replaceWrite(filter, replacement, upsert)],
+  ['updateOne', ({ filter, update, ...options }) => updateWrite(filter, update, false, options)],
+  ['updateMany', ({ filter, update, ...options }) => updateWrite(filter, update, true, options)],
+  ['deleteOne', ({ filter }) => deleteWrite(filter, false)],
+  ['deleteMany', ({ filter }) => deleteWrite(filter, true)],
 ]);
 
 export function writeOf(operation: BulkOperation): Write {

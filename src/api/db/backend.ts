@@ -7,7 +7,7 @@ import { redirectToSample, type Call } from './sample-collections.ts';
 
 const embeddedStores = new WeakMap<Session, Promise<DocumentBackend | undefined>>();
 
-/** Undefined where the documents are on a server. */
+/** Returns undefined if the documents are on a MongoDB server. */
 async function openEmbedded({ engine }: Session): Promise<DocumentBackend | undefined> {
   const service = engine.service<DocumentRequests>();
   if (await service.hasDocumentServer()) return undefined;
@@ -19,8 +19,8 @@ async function openEmbedded({ engine }: Session): Promise<DocumentBackend | unde
   });
 }
 
-/** Calls whichever store there is. An error points at the line that is calling now. */
-export async function ask<Method extends keyof DocumentBackend>(
+/** Calls the embedded store or the MongoDB server, whichever is in use. An error points at the calling cell's line. */
+export async function callBackend<Method extends keyof DocumentBackend>(
   session: Session,
   method: Method,
   ...args: Parameters<DocumentBackend[Method]>

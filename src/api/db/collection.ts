@@ -5,9 +5,17 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { Session } from '../session/session.ts';
-import { deleting, filterOf, insertion, IS_DOCUMENT, replacing, SELECTION_RULES, UPDATE_RULES } from './arguments.ts';
-import { updating, writeOf, type BulkOperation, type Update, type UpdateOptions } from './arguments.ts';
-import { ask } from './backend.ts';
+import {
+  deleteWrite,
+  filterOf,
+  insertWrite,
+  IS_DOCUMENT,
+  replaceWrite,
+  SELECTION_RULES,
+  UPDATE_RULES,
+} from './arguments.ts';
+import { updateWrite, writeOf, type BulkOperation, type Update, type UpdateOptions } from './arguments.ts';
+import { callBackend } from './backend.ts';
 import { Cursor, FindCursor } from './cursor.ts';
 
 export interface UpdateResult {
@@ -47,7 +55,7 @@ export class Collection<T extends object = Document> {
   find(filter: Document = {}, options: Selection = {}): FindCursor<T> {
     const checked = filterOf(filter);
     const fetch = (selection: Selection): Promise<unknown> =>
-      ask(this.#session, 'find', this.collectionName, checked, selection);
+      callBackend(this.#session, 'find', this.collectionName, checked, selection);
     return new FindCursor(fetch as (selection: Selection) => Promise<T[]>, options);
   }
 
@@ -58,7 +66,7 @@ export class Collection<T extends object = Document> {
 
   /** How many documents match. */
   async countDocuments(filter: Document = {}): Promise<number> {
-    return ask(this.#session, 'count', this.collectionName, filterOf(filter));
+    return callBackend(this.#session, 'count', this.collectionName, filterOf(filter));
   }
 
   /** The same as `countDocuments()`. */
@@ -69,7 +77,7 @@ export class Collection<T extends object = Document> {
   /** The different values of a field. An array counts as its elements. */
   async distinct(field: string, filter: Document = {}): Promise<unknown[]> {
     checkArgument('The field given to distinct', field, is.text);
-    return ask(this.#session, 'distinct', this.collectionName, field, filterOf(filter));
+    return callBackend(this.#session, 'distinct', this.collectionName, field, filterOf(filter));
   }
 
   /** A cursor over the result of a pipeline of MongoDB's stages. */
@@ -79,7 +87,7 @@ export class Collection<T extends object = Document> {
       throw new KindlingError('A pipeline cannot write with $out or $merge. Give its documents to insertMany instead.');
     }
     const stages = copyData(pipeline, { allowsFunctions: true });
-    return new Cursor(() => ask(this.#session, 'aggregate', this.collectionName, stages) as Promise<Result[]>);
+    return new Cursor(() => callBackend(this.#session, 'aggregate', this.collectionName, stages) as Promise<Result[]>);
   }
 
   /** A document without an `_id` is given one. An `_id` that is taken is an error with the `code` 11000. */
@@ -93,7 +101,7 @@ export class Collection<T extends object = Document> {
     options: BulkOptions = {},
   ): Promise<{ acknowledged: true; insertedCount: number; insertedIds: Record<number, unknown> }> {
     checkArgument('The documents to insert', documents, is.arrayOf(IS_DOCUMENT));
-    const writes = documents.map(insertion);
+    const writes = documents.map(insertWrite);
     const { insertedCount } = await this.#write(writes, options);
     const insertedIds = Object.fromEntries(writes.map(({ document }, i) => [i, copyData(document._id)]));
     return { acknowledged: true, insertedCount, insertedIds };
@@ -101,28 +109,28 @@ export class Collection<T extends object = Document> {
 
   /** Changes the first document that matches, by operators such as `$set`. */
   async updateOne(filter: Document, update: Update, options: UpdateOptions = {}): Promise<UpdateResult> {
-    return this.#update(updating(filter, update, false, options));
+    return this.#update(updateWrite(filter, update, false, options));
   }
 
   /** Changes every document that matches, by operators such as `$set`. */
   async updateMany(filter: Document, update: Update, options: UpdateOptions = {}): Promise<UpdateResult> {
-    return this.#update(updating(filter, update, true, options));
+    return this.#update(updateWrite(filter, update, true, options));
   }
 
   /** Replaces the first document that matches, and keeps its `_id`. */
   async replaceOne(filter: Document, replacement: T, options: { upsert?: boolean } = {}): Promise<UpdateResult> {
     const { upsert } = checkOptions('replaceOne', options, { upsert: is.boolean });
-    return this.#update(replacing(filter, replacement, upsert));
+    return this.#update(replaceWrite(filter, replacement, upsert));
   }
 
   /** Deletes the first document that matches. */
   async deleteOne(filter: Document = {}): Promise<{ acknowledged: true; deletedCount: number }> {
-    return { acknowledged: true, deletedCount: (await this.#write([deleting(filter, false)])).deletedCount };
+    return { acknowledged: true, deletedCount: (await this.#write([deleteWrite(filter, false)])).deletedCount };
   }
 
   /** Deletes every document that matches. */
   async deleteMany(filter: Document = {}): Promise<{ acknowledged: true; deletedCount: number }> {
-    return { acknowledged: true, deletedCount: (await this.#write([deleting(filter, true)])).deletedCount };
+    return { acknowledged: true, deletedCount: (await this.#write([deleteWrite(filter, true)])).deletedCount };
   }
 
   /** As `updateOne`, and gives the document: by default as it was before. */
@@ -135,7 +143,7 @@ export class Collection<T extends object = Document> {
       ...MODIFY_RULES,
       ...UPDATE_RULES,
     });
-    return this.#modify(updating(filter, update, false, { upsert, arrayFilters }), rest);
+    return this.#modify(updateWrite(filter, update, false, { upsert, arrayFilters }), rest);
   }
 
   /** As `replaceOne`, and gives the document: by default as it was before. */
@@ -145,12 +153,12 @@ export class Collection<T extends object = Document> {
     options: ModifyOptions & { upsert?: boolean } = {},
   ): Promise<T | null> {
     const { upsert, ...rest } = checkOptions('findOneAndReplace', options, { ...MODIFY_RULES, upsert: is.boolean });
-    return this.#modify(replacing(filter, replacement, upsert), rest);
+    return this.#modify(replaceWrite(filter, replacement, upsert), rest);
   }
 
   /** As `deleteOne`, and gives the document, or null. */
   async findOneAndDelete(filter: Document, options: Pick<Selection, 'sort' | 'projection'> = {}): Promise<T | null> {
-    return this.#modify(deleting(filter, false), checkOptions('findOneAndDelete', options, { sort, projection }));
+    return this.#modify(deleteWrite(filter, false), checkOptions('findOneAndDelete', options, { sort, projection }));
   }
 
   /** Many writes in one commit, which is much faster than one by one. */
@@ -166,12 +174,12 @@ export class Collection<T extends object = Document> {
   async createIndex(fields: Record<string, 1 | -1>, options: { unique?: boolean } = {}): Promise<void> {
     checkArgument('The fields given to createIndex', fields, sort);
     const { unique = false } = checkOptions('createIndex', options, { unique: is.boolean });
-    await ask(this.#session, 'createIndex', this.collectionName, fields, unique);
+    await callBackend(this.#session, 'createIndex', this.collectionName, fields, unique);
   }
 
   /** Removes the collection, if it exists. */
   async drop(): Promise<void> {
-    await ask(this.#session, 'drop', this.collectionName);
+    await callBackend(this.#session, 'drop', this.collectionName);
   }
 
   [toOutput](): Promise<Output> {
@@ -181,7 +189,7 @@ export class Collection<T extends object = Document> {
   async #write(writes: Write[], options: BulkOptions = {}): Promise<WriteResult> {
     const { ordered = true } = checkOptions('A write', options, { ordered: is.boolean });
     if (writes.length === 0) return noWrites();
-    const result = await ask(this.#session, 'write', this.collectionName, writes, ordered);
+    const result = await callBackend(this.#session, 'write', this.collectionName, writes, ordered);
     if (result.failure) throw new WriteError(result.failure.message, result.failure.code);
     return result;
   }
@@ -193,6 +201,6 @@ export class Collection<T extends object = Document> {
 
   #modify(write: Modification['write'], options: ModifyOptions): Promise<T | null> {
     const modification: Modification = { write, returnDocument: 'before', ...options };
-    return ask(this.#session, 'findAndModify', this.collectionName, modification) as Promise<T | null>;
+    return callBackend(this.#session, 'findAndModify', this.collectionName, modification) as Promise<T | null>;
   }
 }

@@ -17,7 +17,7 @@ export class Cursor<T> {
     this.#fetch = fetch;
   }
 
-  /** All the documents, but for those that `next` has taken. */
+  /** All the documents, except those that `next` has taken. */
   async toArray(): Promise<T[]> {
     return this.#fetched ? (await this.#fetched).slice(this.#position) : this.#fetch();
   }
@@ -63,12 +63,12 @@ export class FindCursor<T> extends Cursor<T> {
     this.#selection = selection;
   }
 
-  /** As in `{ score: -1, _id: 1 }`. */
+  /** Sorts by these fields, as in `{ score: -1, _id: 1 }`. */
   sort(sort: Record<string, 1 | -1>): this {
     return this.#with({ sort });
   }
 
-  /** Passes over the first documents. */
+  /** Skips the first documents. */
   skip(skip: number): this {
     return this.#with({ skip });
   }

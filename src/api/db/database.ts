@@ -2,7 +2,7 @@ import type { Document } from '../../io/documents/backend.ts';
 import { checkArgument } from '../../engine/core/common/options.ts';
 import type { Session } from '../session/session.ts';
 import { IS_COLLECTION_NAME } from './arguments.ts';
-import { ask } from './backend.ts';
+import { callBackend } from './backend.ts';
 import { Collection } from './collection.ts';
 import { Cursor } from './cursor.ts';
 
@@ -14,7 +14,7 @@ export class Database {
     this.#session = session;
   }
 
-  /** A collection comes into being at its first write. */
+  /** The collection of this name. It is created by its first write. */
   collection<T extends object = Document>(name: string): Collection<T> {
     checkArgument("A collection's name", name, IS_COLLECTION_NAME);
     return new Collection(this.#session, name);
@@ -22,7 +22,7 @@ export class Database {
 
   /** The collections that exist. */
   listCollections(): Cursor<{ name: string }> {
-    return new Cursor(async () => (await ask(this.#session, 'collections')).sort().map((name) => ({ name })));
+    return new Cursor(async () => (await callBackend(this.#session, 'collections')).sort().map((name) => ({ name })));
   }
 
   /** Deletes a collection and its documents. */

@@ -83,9 +83,9 @@ import {
 import { GraphView, type ViewOptions } from './views/view.ts';
 
 export interface SubgraphOptions {
-  /** Says whether a vertex stays. Its edges go with it. */
+  /** Returns whether to keep a vertex. A dropped vertex loses its edges too. */
   vertices?: (vertex: Vertex) => unknown;
-  /** Says whether an edge stays, of those whose ends both do. */
+  /** Returns whether to keep an edge. It is called only for edges whose ends are both kept. */
   edges?: (edge: Triplet) => unknown;
 }
 
@@ -101,7 +101,7 @@ export interface GraphSampleOptions {
   keep?: readonly Id[];
 }
 
-const HUBS_NAMED = 5;
+const MAX_HUBS_SHOWN = 5;
 
 const MESSAGE_RULES = { sendMessage: is.function, mergeMessages: is.function };
 
@@ -196,14 +196,17 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return this;
   }
 
-  /** Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much. */
+  /**
+   * Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much of the
+   * graph that is.
+   */
   view(options: ViewOptions = {}): GraphView {
     return new GraphView(sessionOf(this), planOf(this), options);
   }
 
   async [toOutput](): Promise<Output> {
     const facts = await this.#describe();
-    return summaryOf(facts, await this.degrees.orderBy(desc('degree'), 'id').take(HUBS_NAMED));
+    return summaryOf(facts, await this.degrees.orderBy(desc('degree'), 'id').take(MAX_HUBS_SHOWN));
   }
 
   // Operators. The result shares with this graph whatever the operator does not change.
@@ -223,7 +226,7 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return this.#derive(mapTriplets([planOf(this)], captureArgument(this, 'mapTriplets', fn)));
   }
 
-  /** Turns every edge round. */
+  /** Reverses the direction of every edge. */
   reverse(): this {
     return this.#derive(reverse([planOf(this)], undefined));
   }
@@ -309,7 +312,10 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return viewPartitions(sessionOf(this), planOf(this), options);
   }
 
-  /** Moves the edges into `count` partitions, by default as many as now. GraphX's four place integer ids as it does. */
+  /**
+   * Moves the edges into `count` partitions, by default as many as now. GraphX's four strategies place integer ids as
+   * GraphX does.
+   */
   partitionBy(strategy: StrategyName, count?: number): this {
     checkArgument('The strategy given to partitionBy', strategy, is.oneOf(STRATEGY_NAMES));
     if (count !== undefined) checkArgument('The count given to partitionBy', count, is.integer(1, MAX_EDGE_PARTITIONS));
@@ -426,7 +432,9 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return this.#annotate(labelPropagation([planOf(this)], { ...defaults, ...given }));
   }
 
-  /** Adds `community`: the least id in each vertex's part of a division of high modularity, ignoring direction. */
+  /**
+   * Adds `community`: the least id in each vertex's community, in a partition of high modularity, ignoring direction.
+   */
   louvain(options: LouvainOptions = {}): this {
     const rules = { weight: is.text, resolution: isPositive, seed: is.integer(), as: is.text };
     const { seed = sessionOf(this).nextSeed(), ...given } = checkOptions('louvain', options, rules);

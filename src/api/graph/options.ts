@@ -16,8 +16,8 @@ export const isPositive: Rule = {
 };
 
 /** A count of rounds or hops. Infinity sets no limit. */
-export function isLimit(least: number): Rule {
-  const whole = is.integer(least);
+export function isLimit(min: number): Rule {
+  const whole = is.integer(min);
   return { expected: whole.expected, accepts: (value) => value === Infinity || whole.accepts(value) };
 }
 
@@ -49,7 +49,7 @@ export interface WeightOptions {
 export interface PageRankOptions extends ResultOptions, WeightOptions {
   /** The chance that the walker jumps instead of following an edge. Default 0.15. */
   resetProbability?: number;
-  /** The most that the errors of all the ranks may add up to. Default 1e-6. */
+  /** The largest allowed sum of the errors of all the ranks. Default 1e-6. */
   tol?: number;
   /** Without `tol`, exactly this many rounds run. With it, this many at most. */
   maxIter?: number;
@@ -77,19 +77,21 @@ export function pageRankSettings(options: PageRankOptions): PageRankSettings {
 }
 
 export interface ClusteringOptions extends ResultOptions {
-  /** Counts each direction between two neighbours apart, as LDBC does. Default false. */
+  /** Counts each direction between two neighbours separately, as LDBC does. Default false. */
   directed?: boolean;
 }
 
 export interface ShortestPathsOptions extends ResultOptions {
-  /** The ids of the vertices to find the way to. */
+  /** The ids of the vertices to find the distances to. */
   landmarks: Id[];
 }
 
 export interface LabelPropagationOptions extends ResultOptions {
-  /** The most rounds. Default 1,000, or 100 if `synchronous`. */
+  /** The maximum number of rounds. Default 1,000, or 100 if `synchronous`. */
   maxIter?: number;
-  /** All vertices move at once and a tie goes to the least label, as in LDBC. That may never settle. Default false. */
+  /**
+   * All vertices move at once and a tie goes to the least label, as in LDBC. That may never converge. Default false.
+   */
   synchronous?: boolean;
 }
 
@@ -108,9 +110,9 @@ export interface BetweennessOptions extends ResultOptions {
 }
 
 export interface HitsOptions extends WeightOptions {
-  /** It ends when all the scores together change by no more than this in a round. Default 1e-9. */
+  /** The run ends when the scores change by at most this in total during a round. Default 1e-9. */
   tol?: number;
-  /** The most rounds. Default 1,000. */
+  /** The maximum number of rounds. Default 1,000. */
   maxIter?: number;
   /** Other names for the two new vertex columns. */
   as?: [hub: string, authority: string];

@@ -39,18 +39,18 @@ export type Update = Attributes | null | undefined | void;
 export interface MessageOptions<Message> {
   /** Runs on each active edge. It may send any number of messages, of any value that is data. */
   sendMessage: (edge: EdgeContext<Message>) => void;
-  /** Makes one of two messages to the same vertex. Its result must not depend on their order or grouping. */
+  /** Merges two messages to the same vertex. Its result must not depend on their order or grouping. */
   mergeMessages: (a: Message, b: Message) => Message;
 }
 
 export interface PregelOptions<Message> extends MessageOptions<Message> {
-  /** Every vertex gets it before the first superstep. Without it, the edges send first. */
+  /** Every vertex gets this message before the first superstep. Without it, the edges send first. */
   initialMessage?: Message;
   /** Runs on each vertex that has a message. */
   vertexProgram: (vertex: Vertex, message: Message) => Update;
   /** Which end of an edge must have had a message for it to send: the source is `out`. Default `either`. */
   activeDirection?: 'out' | 'in' | 'either' | 'both';
-  /** The most supersteps. By default it runs until there is no message. */
+  /** The maximum number of supersteps. By default it runs until there is no message. */
   maxIter?: number;
 }
 

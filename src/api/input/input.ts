@@ -119,9 +119,14 @@ function defaultStep(min: number, max: number, value: number): number {
   return isWhole || max <= min ? 1 : Number(`1e${Math.floor(Math.log10(max - min)) - 2}`);
 }
 
-function byText<T extends Choice>(call: string, name: string, values: readonly T[] = [], most: number): Map<string, T> {
-  if (values.length === 0 || values.length > most) {
-    const [limit, count] = [most, values.length].map(formatCount);
+function byText<T extends Choice>(
+  call: string,
+  name: string,
+  values: readonly T[] = [],
+  maxCount: number,
+): Map<string, T> {
+  if (values.length === 0 || values.length > maxCount) {
+    const [limit, count] = [maxCount, values.length].map(formatCount);
     throw new KindlingError(`${call} needs from 1 to ${limit} ${name}, but it was given ${count}.`);
   }
   return new Map(values.map((value) => [String(value), value]));

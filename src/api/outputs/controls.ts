@@ -1,9 +1,9 @@
-/** Stars by the text of an item's id, in the order they were given. */
+/** Pairs of an item's id, as text, and its stars, in the order in which they were rated. */
 export type Stars = [id: string, stars: number][];
 
 export const MAX_STARS = 5;
 
-/** What the page draws, with its value. A choice or an item is known to the page only by its text. */
+/** A control as the page draws it, with its value. The page knows an option or an item only by its text. */
 export type Control =
   | { type: 'slider'; value: number; min: number; max: number; step: number }
   | { type: 'select'; value: string; options: string[] }
@@ -13,7 +13,7 @@ export type Control =
 
 export type ControlValue = Control['value'];
 
-/** The control with what the user chose for it, as far as its range or its options, which may have changed, allow. */
+/** The control with the user's choice, limited to its range or options, which may have changed since the choice. */
 export function withChoice<C extends Control>(control: C, choice: ControlValue | undefined): C {
   return choice === undefined ? control : { ...control, value: allowedValue(control, choice) };
 }
@@ -31,7 +31,7 @@ function allowedValue(control: Control, choice: ControlValue): ControlValue {
   }
 }
 
-/** A control's value, where the control itself cannot be shown. */
+/** A control's value as text, for where the control itself cannot be shown. */
 export function controlText(control: Control): string {
   if (control.type !== 'ratings') return control.type === 'text' ? `"${control.value}"` : String(control.value);
   const labels = new Map(control.items.map(({ id, label }) => [id, label]));

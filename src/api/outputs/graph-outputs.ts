@@ -4,17 +4,17 @@ import type { Bundle } from '../../engine/graph/view/edges-around.ts';
 import type { PregelTrace } from '../../engine/graph/view/pregel-trace.ts';
 import type { Placement, SketchEdge } from '../../engine/graph/view/sketch.ts';
 
-/** Whatever is no number is text. */
+/** Any value other than a number or null is sent as text. */
 export type VertexValue = string | number | null;
 
 export interface Vertices {
   ids: string[];
-  /** For each of the view's columns, and then each vertex. */
+  /** Indexed by the view's column, and then by vertex. */
   values: VertexValue[][];
 }
 
 export interface GraphPart extends Vertices {
-  /** Positions in `ids`. Parallel edges are one. */
+  /** Positions in `ids`. Parallel edges are merged. */
   edges: { sources: number[]; targets: number[] };
 }
 
@@ -23,18 +23,18 @@ export interface GraphOutput extends GraphPart {
   kind: 'graph';
   handle?: string;
   directed: boolean;
-  /** The first is the id. */
+  /** The first column is the id. */
   columns: { name: string; isNumeric: boolean }[];
   /** Positions in `columns`. Without `x` and `y` the page lays the graph out. */
   roles: Roles<number>;
-  /** Nothing is left out. */
+  /** Whether every vertex and edge is included. */
   isWhole: boolean;
   totalVertices: number;
   totalEdges: number;
 }
 
 export interface EdgeBundle extends Bundle {
-  /** Of one of its edges. */
+  /** The attributes of one of the bundle's edges. */
   attributes: { name: string; value: VertexValue }[];
 }
 
@@ -44,7 +44,7 @@ export interface GraphQuestions {
   findVertices: { request: { text: string }; answer: Vertices & { total: number } };
   /**
    * What to add to the `drawn` vertices: `around` itself if it is not among them, and then its best neighbours. The
-   * edges' positions count `drawn` first. `remaining` neighbours are still left out.
+   * edges index into `drawn` followed by the added vertices. `remaining` counts the neighbours that are still left out.
    */
   expandVertex: { request: { around: string; drawn: string[] }; answer: GraphPart & { remaining: number } };
 }

@@ -11,7 +11,7 @@ export interface TableOutput extends Askable {
   kind: 'table';
   columns: { name: string; type: string }[];
   rows: TableCell[][];
-  /** Of the whole table, of which `rows` may be only the start. */
+  /** The row count of the whole table, of which `rows` may be only the start. */
   totalRows: number;
 }
 
@@ -43,7 +43,7 @@ export interface PlanOutput extends Explanation, Askable {
 
 export interface InputOutput {
   kind: 'input';
-  /** The same in every run of the cell. */
+  /** Identifies the control, and is the same in every run of the cell. */
   key: string;
   label: string;
   control: Control;
@@ -74,12 +74,12 @@ type Shown =
   | SummaryOutput;
 
 export interface Askable {
-  /** Names the value behind an output, if the kernel answers questions about it. */
+  /** Identifies the value behind an output, if the kernel answers questions about it. */
   handle?: string;
 }
 
 export interface Live {
-  /** An output with this takes the place of the run's earlier one with the same key. */
+  /** A live output replaces the earlier output of the same run that has the same key. */
   live?: { key: string; isFinal: boolean };
 }
 

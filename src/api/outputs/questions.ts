@@ -10,7 +10,7 @@ import type { Output, TableCell } from './output.ts';
 export interface Questions extends GraphQuestions {
   rows: { request: PageRequest; answer: TableCell[][] };
   summary: { request: SummaryRequest; answer: ColumnSummary };
-  /** All of a table's rows. Formulas in them are not guarded yet. */
+  /** All of a table's rows. Spreadsheet formulas in them have not been escaped. */
   csv: { request: CsvRequest; answer: Blob };
   /** An RDD's first records, as text. */
   records: { request: { count: number }; answer: string[] };

@@ -31,12 +31,14 @@ export function toPlainCall(call: PlotCall, rowsOfFrames: Map<unknown, unknown[]
 }
 
 class Evaluation {
-  /** Plot facets a mark whose data is the very array that the facet has, so one source must give one array. */
+  /**
+   * Plot facets a mark only if its data is the identical array as the facet's, so each source must map to one array.
+   */
   constructor(private readonly rowsOfData: Map<unknown, unknown[]>) {}
 
-  /** A value in which no function can be evaluated. */
+  /** Converts a value that has no rows to evaluate functions on. A function in it is an error. */
   constant(value: unknown, name: string): unknown {
-    if (typeof value === 'function') throw refusal(name);
+    if (typeof value === 'function') throw unsupportedFunction(name);
     if (value instanceof Promise) throw missingAwait();
     if (Array.isArray(value)) return value.map((item) => this.constant(item, name));
     if (isCall(value)) return { $plotCall: value.$plotCall, args: this.argumentsOf(value) };
@@ -70,7 +72,7 @@ class Evaluation {
 
   private options(options: Options, source: Source | undefined): Options {
     if (!isCall(options)) return mapValues(options, (value, name) => this.option(value, name, source));
-    // Whatever stands beside the call was spread together with it.
+    // Properties next to the call come from spreading its result into an object with other options.
     const { $plotCall, args: _args, ...beside } = options;
     const outer = source && hasAggregate(options) ? { ...source, ungrouped: new Set<string>() } : source;
     return { $plotCall, args: this.transformArguments(options, source), ...this.options(beside, outer) };
@@ -123,7 +125,7 @@ function ranks(rows: unknown[], compare: Comparator): number[] {
   return places;
 }
 
-/** Plot would draw nothing, and not say why. */
+/** Rejects an unknown column, for which Plot would silently draw nothing. */
 function checkField(field: string, channel: string, rows: unknown[]): void {
   const [first] = rows;
   if (!isOptions(first) || 'properties' in first || rows.some((row) => field in Object(row))) return;
@@ -136,7 +138,7 @@ function missingAwait(): KindlingError {
   return new KindlingError('A plot was given a promise. Is an `await` missing?');
 }
 
-function refusal(name: string): KindlingError {
+function unsupportedFunction(name: string): KindlingError {
   const instead = /format/i.test(name)
     ? "Give a format as text, such as ',.0f', '.0%', '~s' or '%b %Y'."
     : 'Give a name that Plot knows, such as "mean", or compute the values in the cell first.';

@@ -2,7 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
 import { PlanHandle } from '../session/plan-handle.ts';
 
-/** The page draws on its main thread, and takes seconds over this many dots. */
+/** The page draws on its main thread, and this many dots already take seconds. */
 const MAX_PLOTTED_ROWS = 200_000;
 
 /** A DataFrame or an RDD. */

@@ -1,6 +1,6 @@
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
-/** These take data, and then options whose functions are accessors of its rows. */
+/** Marks take data, and then options whose functions are accessors of its rows. */
 export const MARKS = new Set(
   words(`
     area areaX areaY arrow auto axisFx axisFy axisX axisY barX barY bollingerX bollingerY boxX boxY cell cellX cellY
@@ -13,7 +13,7 @@ export const MARKS = new Set(
 /** Transforms that replace the rows by groups of rows. */
 export const AGGREGATES = new Set(words('bin binX binY group groupX groupY groupZ hexbin'));
 
-/** These take a mark's options last, and give new ones. */
+/** Transforms take a mark's options last, and give new ones. */
 export const TRANSFORMS = new Set([
   ...AGGREGATES,
   ...words(`
@@ -31,7 +31,7 @@ export const PLOT_FUNCTIONS = new Set([
     normalize numberInterval timeInterval utcInterval window`),
 ]);
 
-/** These need Plot's code where the cell runs, or the cell's code where the plot is drawn. */
+/** Names that cannot be recorded: they need Plot's code in the kernel, or the cell's code on the page. */
 export const UNAVAILABLE = new Set(
   words(`
     Area Arrow BarX BarY Cell Contour Density Dot Frame Geo Hexgrid Image Line Link Mark Raster Rect RuleX RuleY Text

@@ -33,19 +33,19 @@ class RecordedCall implements PlotCall, Displayable {
 
   [toOutput](): Output | Promise<Output> {
     const call = this.#asPlot();
-    const blame = (error: unknown): never => {
+    const rethrowAtCall = (error: unknown): never => {
       throw withSite(error, this.#site);
     };
     const frames = framesIn(call);
     if (frames.length > 0) {
       return collectFrames(frames)
         .then((rows): Output => ({ kind: 'plot', call: toPlainCall(call, rows) }))
-        .catch(blame);
+        .catch(rethrowAtCall);
     }
     try {
       return { kind: 'plot', call: toPlainCall(call, new Map()) };
     } catch (error) {
-      return blame(error);
+      return rethrowAtCall(error);
     }
   }
 
@@ -68,7 +68,7 @@ const members: Record<string, unknown> = {
   indexOf: (_row: unknown, index: number) => index,
 };
 
-/** Asked for by `await`, `JSON.stringify` and `console.log`, not by the user. */
+/** Properties that `await`, `JSON.stringify` and `console.log` look up. Reading these must not throw. */
 const PROBED_NAMES = new Set(['then', 'toJSON', 'length', 'size', 'href', 'name', 'message', 'stack']);
 
 export const Plot = new Proxy(members, {

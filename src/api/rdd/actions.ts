@@ -15,22 +15,22 @@ import { compressIfGz, toBlob } from '../write/save.ts';
 import { PlanHandle, sessionOf } from '../session/plan-handle.ts';
 import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
 import { decodeAll } from './decode-records.ts';
-import { applying, countingDistinct, rddPlan } from './plans.ts';
+import { withFunction, distinctCounts, rddPlan } from './plans.ts';
 
 /** The key of an RDD's pairs. */
-export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untold;
+export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untyped;
 
 /** The value of an RDD's pairs. */
-export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : Untold;
+export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : Untyped;
 
 /** Pairs written as `[['a', 1]]` are typed as plain arrays, which does not say which half is which. */
 // oxlint-disable-next-line typescript/no-explicit-any
-type Untold = any;
+type Untyped = any;
 
 export interface Statistics {
   count: number;
   mean: number;
-  /** Of the population, as in Spark. */
+  /** The population standard deviation, as in Spark. */
   stdev: number;
   min: number;
   max: number;
@@ -38,7 +38,7 @@ export interface Statistics {
 
 const COUNT = is.integer(0);
 
-/** The positions of a sample are chosen in the kernel. */
+/** Limited because the positions of a sample are chosen in the kernel. */
 const SAMPLE_SIZE = is.integer(0, 5_000_000);
 
 function nonEmpty<T>(method: string, records: T[]): T[] {
@@ -53,7 +53,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#gather(actions.collect([rddPlan(this)], { method: 'collect' }));
   }
 
-  /** The pairs as a Map. Of two with one key, the later stays. */
+  /** The pairs as a Map. Of two pairs with the same key, the later wins. */
   collectAsMap(): Promise<Map<KeyOf<T>, ValueOf<T>>> {
     const isPair = {
       expected: 'a [key, value] pair',
@@ -118,7 +118,10 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#extreme('max', key, false);
   }
 
-  /** Exactly so many random records, or all if there are fewer: `takeSample(5, { seed })`, or as in Spark `takeSample(false, 5, seed)`. */
+  /**
+   * Exactly this many random records, or all if there are fewer: `takeSample(5, { seed })`, or as in Spark
+   * `takeSample(false, 5, seed)`.
+   */
   async takeSample(...args: SampleArguments): Promise<T[]> {
     const method = 'takeSample';
     const { amount, seed, withReplacement } = sampleArguments(sessionOf(this), method, args);
@@ -148,7 +151,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   /** Combines all the records with an associative function. */
   async reduce(combine: (a: T, b: T) => T): Promise<T> {
-    return this.#gatherThen(this.#folding('reduce', undefined, combine), (partials: T[]) =>
+    return this.#gatherThen(this.#foldPlan('reduce', undefined, combine), (partials: T[]) =>
       nonEmpty('reduce', partials).reduce((a, b) => combine(a, b)),
     );
   }
@@ -163,29 +166,29 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#aggregate('aggregate', zero, add, merge);
   }
 
-  /** 0 for an empty RDD. */
+  /** The sum of the numbers, or 0 for an empty RDD. */
   async sum(): Promise<number> {
     return (await this.#moments('sum')).sum;
   }
 
-  /** NaN for an empty RDD. */
+  /** The mean of the numbers, or NaN for an empty RDD. */
   async mean(): Promise<number> {
     const { sum, count } = await this.#moments('mean');
     return sum / count;
   }
 
-  /** Of the population. */
+  /** The population variance. */
   async variance(): Promise<number> {
     const { spread, count } = await this.#moments('variance');
     return spread / count;
   }
 
-  /** Of the population. */
+  /** The population standard deviation. */
   async stdev(): Promise<number> {
     return Math.sqrt(await this.variance());
   }
 
-  /** The count, mean, population's deviation, least and greatest of the numbers. */
+  /** The count, mean, population standard deviation, minimum and maximum of the numbers. */
   async stats(): Promise<Statistics> {
     const { count, sum, spread, min, max } = await this.#moments('stats');
     return { count, mean: sum / count, stdev: Math.sqrt(spread / count), min, max };
@@ -193,12 +196,12 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   /** Runs a function on each record, on the executors. Use an accumulator to bring something back. */
   async foreach(visit: (record: T) => void): Promise<void> {
-    await this.#count(applying(this, 'map', visit, { method: 'foreach' }), 'foreach');
+    await this.#count(withFunction(this, 'map', visit, { method: 'foreach' }), 'foreach');
   }
 
   /** Runs a function on the records of each partition, on the executors. */
   async foreachPartition(visit: (records: Iterable<T>) => void): Promise<void> {
-    await this.#count(applying(this, 'foreachPartition', visit), 'foreachPartition');
+    await this.#count(withFunction(this, 'foreachPartition', visit), 'foreachPartition');
   }
 
   /** Writes one file with a line for each record: text as it is, and arrays and objects as JSON. A `.gz` is compressed. */
@@ -212,7 +215,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     );
   }
 
-  /** A promise, since the partitions of a file depend on its size. */
+  /** The number of partitions. It is a promise, since a file's partitions depend on its size. */
   getNumPartitions(): Promise<number> {
     return sessionOf(this).run(actions.countPartitions([rddPlan(this)], { method: 'getNumPartitions' }));
   }
@@ -221,7 +224,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#gatherThen(action, (records: U[]) => records, limit);
   }
 
-  /** What `finish` throws names the action's line, even if nothing awaits the action there. */
+  /** An error from `finish` points at the action's line, even if the action is not awaited there. */
   #gatherThen<U, Result>(action: Plan, finish: (records: U[]) => Result, limit?: number): Promise<Result> {
     return sessionOf(this).run(action, (stored, heap) => finish(decodeAll<U>(stored as StoredRecords[], heap, limit)));
   }
@@ -232,7 +235,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
   }
 
   async #countEach<K>(plan: RddPlan, method: string): Promise<Map<K, number>> {
-    return new Map(await this.#gather<[K, number]>(actions.collect([countingDistinct(plan, method)], { method })));
+    return new Map(await this.#gather<[K, number]>(actions.collect([distinctCounts(plan, method)], { method })));
   }
 
   async #best<Result>(
@@ -246,7 +249,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     const keyed =
       key === undefined
         ? reshape([rddPlan(this)], { method, step: { kind: 'asKey' } })
-        : applying(this, 'keyBy', key, { method });
+        : withFunction(this, 'keyBy', key, { method });
     const compare = keyOrder(ascending);
     return this.#gatherThen(actions.best([keyed], { method, wanted, ascending }), (pairs: [T, T][]) => {
       const sorted = pairs.sort((a, b) => compare(a[0], b[0])).slice(0, wanted);
@@ -258,14 +261,14 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#best(method, 1, key, ascending, (records) => nonEmpty(method, records)[0]);
   }
 
-  #folding(method: string, zero: Uint8Array | undefined, add: unknown): Plan {
+  #foldPlan(method: string, zero: Uint8Array | undefined, add: unknown): Plan {
     return actions.fold([rddPlan(this)], { method, zero, closure: capture(sessionOf(this), method, add) });
   }
 
   async #aggregate<U>(method: string, zero: U, add: unknown, merge: (a: U, b: U) => U): Promise<U> {
     checkArgument(`The merging function given to ${method}`, merge, is.function);
     const encoded = encodeValue(zero);
-    const partials = await this.#gather<U>(this.#folding(method, encoded, add));
+    const partials = await this.#gather<U>(this.#foldPlan(method, encoded, add));
     return partials.reduce((a, b) => merge(a, b), decodeValue(encoded) as U);
   }
 

@@ -12,7 +12,7 @@ export interface SortOptions {
 }
 
 export interface SampleOptions {
-  /** By default one that repeats when the cell is run again. */
+  /** By default it comes from the cell, so a rerun repeats. */
   seed?: number;
   /** Whether a record may be drawn more than once. */
   withReplacement?: boolean;
@@ -34,7 +34,10 @@ export function capture(session: Session, method: string, fn: unknown): Closure 
 
 const ORDERING_METHODS = ['sortBy', 'top', 'takeOrdered', 'min', 'max'];
 
-/** Catches the habits of arrays, a comparator and `(record, index)`, whose second value would be undefined. */
+/**
+ * Rejects the two-parameter callbacks of arrays, a comparator or `(record, index)`: the second argument would be
+ * undefined.
+ */
 export function checkParameters(method: string, fn: unknown): void {
   if (typeof fn !== 'function' || fn.length < 2 || builtInPath(fn)) return;
   if (ORDERING_METHODS.includes(method)) {
@@ -42,7 +45,7 @@ export function checkParameters(method: string, fn: unknown): void {
       `${method} takes a function that gives one record's key, such as person => person.age, not one that compares two.`,
     );
   }
-  // A helper with a name may have optional parameters, for its other callers.
+  // A named function may have optional parameters for its other callers.
   if (fn.name !== '') return;
   throw new KindlingError(
     `${method} gives its function one value, but this one takes ${fn.length}. To take a pair apart, write ` +
@@ -50,7 +53,7 @@ export function checkParameters(method: string, fn: unknown): void {
   );
 }
 
-/** Takes our options, or Spark's `ascending, numPartitions`. */
+/** Accepts an options object, or Spark's `ascending, numPartitions`. */
 export function sortOptions(method: string, given: SortOptions | boolean, numPartitions?: number): SortOptions {
   const options = typeof given === 'boolean' ? { ascending: given, numPartitions } : given;
   return checkOptions(method, options, { ascending: is.boolean, numPartitions: PARTITION_COUNT });
@@ -59,17 +62,17 @@ export function sortOptions(method: string, given: SortOptions | boolean, numPar
 export type SampleArguments =
   [amount: number, options?: SampleOptions] | [withReplacement: boolean, amount: number, seed?: number];
 
-/** Takes our `amount, options`, or Spark's `withReplacement, amount, seed`. */
+/** Accepts `amount, options`, or Spark's `withReplacement, amount, seed`. */
 export function sampleArguments(
   session: Session,
   method: string,
   [first, second, third]: SampleArguments,
 ): Required<SampleOptions> & { amount: number } {
-  const isSparks = typeof first === 'boolean';
-  const options = isSparks ? { withReplacement: first, seed: third } : ((second as SampleOptions) ?? {});
+  const isSparkOrder = typeof first === 'boolean';
+  const options = isSparkOrder ? { withReplacement: first, seed: third } : ((second as SampleOptions) ?? {});
   const { seed = session.nextSeed(), withReplacement = false } = checkOptions<SampleOptions>(method, options, {
     seed: is.integer(),
     withReplacement: is.boolean,
   });
-  return { amount: isSparks ? (second as number) : first, seed, withReplacement };
+  return { amount: isSparkOrder ? (second as number) : first, seed, withReplacement };
 }

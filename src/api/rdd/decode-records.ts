@@ -10,14 +10,14 @@ export function decodeAll<T>(partitions: readonly StoredRecords[], heap: Heap, l
   const bytes = partitions.reduce((total, { stream }) => total + stream.length, 0);
   checkCollectSize(records, decodedSize(bytes, records));
   const values: T[] = [];
-  const held = new SizeTracker();
+  const gauge = new SizeTracker();
   for (const { count, stream } of partitions) {
     const reader = new ValueReader(heap.view(stream), undefined);
     for (let i = 0; i < count && values.length < limit; i++) {
       values.push(reader.read() as T);
       // Some values, such as small Sets, take far more room than their bytes suggest.
-      if (held.add(values.at(-1)) > MAX_COLLECTED_BYTES)
-        checkCollectSize(records, (held.bytes * records) / values.length);
+      if (gauge.add(values.at(-1)) > MAX_COLLECTED_BYTES)
+        checkCollectSize(records, (gauge.bytes * records) / values.length);
     }
   }
   return values;

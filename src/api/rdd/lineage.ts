@@ -7,7 +7,7 @@ import type { PlanOutput } from '../outputs/output.ts';
 import { withResponder } from '../outputs/questions.ts';
 import { decodeAll } from './decode-records.ts';
 
-/** A lineage that is used twice at each of many steps has exponentially many paths. */
+/** Limits the output, since a lineage that uses each step twice has exponentially many paths. */
 const MAX_LINES = 200;
 
 const SHUFFLES = ['rdd.byKey', 'rdd.repartition', 'rdd.sortByKey'];
@@ -62,7 +62,7 @@ export function describeLineage(root: Plan): string {
 
 const TITLE = 'RDD, not computed until an action such as take(10) or collect()';
 
-/** Its lineage, and its first records if the reader asks for them. */
+/** Shows an RDD's lineage. The page fetches its first records on request. */
 export function showRdd(plan: RddPlan): PlanOutput {
   const text = `${TITLE}\n${describeLineage(plan)}`;
   return withResponder(

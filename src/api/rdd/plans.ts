@@ -1,4 +1,4 @@
-// The pieces of plan that an RDD's transformations and actions share.
+// Plan builders shared by an RDD's transformations and actions.
 
 import type { LoweredRdd, RddPlan } from '../../engine/rdd/lowered.ts';
 import { applyFunction, reshape } from '../../engine/rdd/narrow.ts';
@@ -12,7 +12,7 @@ export function rddPlan(rdd: PlanHandle<LoweredRdd>): RddPlan {
 }
 
 /** The plan of `rdd` followed by a narrow step that runs the user's function. */
-export function applying(
+export function withFunction(
   rdd: PlanHandle<LoweredRdd>,
   how: FunctionStepKind,
   fn: unknown,
@@ -28,7 +28,7 @@ export function applying(
 }
 
 /** Pairs of each distinct record and how often it occurs. */
-export function countingDistinct(plan: RddPlan, method: string, partitions?: number): RddPlan {
+export function distinctCounts(plan: RddPlan, method: string, partitions?: number): RddPlan {
   const ones = reshape([plan], { method, step: { kind: 'asKey' } });
   return byKey([ones], { method, partitions, grouped: false, combiner: { add: 'sum', merge: 'sum' } });
 }

@@ -19,7 +19,7 @@ import {
   type SortOptions,
 } from './arguments.ts';
 import { describeLineage, showRdd } from './lineage.ts';
-import { applying, countingDistinct, rddPlan } from './plans.ts';
+import { withFunction, distinctCounts, rddPlan } from './plans.ts';
 import * as narrow from '../../engine/rdd/narrow.ts';
 import * as wide from '../../engine/rdd/wide.ts';
 
@@ -47,30 +47,30 @@ function joined(plans: RddPlan[], method: string, how: JoinKind, partitions: num
  * actions run a job and give a promise. A pair is an array of a key and a value, and keys compare by value.
  */
 export class RDD<T> extends RddActions<T> {
-  // The `| []` has TypeScript take a returned `[word, 1]` as a pair, not as an array of strings and numbers.
+  // The `| []` makes TypeScript infer a returned `[word, 1]` as a pair, not as an array of strings and numbers.
   /** What the function gives for each record. */
   map<U extends object | string | number | bigint | boolean | null | undefined | []>(change: (record: T) => U): RDD<U> {
-    return this.#derive(applying(this, 'map', change));
+    return this.#derive(withFunction(this, 'map', change));
   }
 
   /** The records that pass the test. */
   filter(keep: (record: T) => unknown): RDD<T> {
-    return this.#derive(applying(this, 'filter', keep, { preservesPartitioning: true }));
+    return this.#derive(withFunction(this, 'filter', keep, { preservesPartitioning: true }));
   }
 
-  /** The function may return any iterable, a generator too. */
+  /** The elements of what the function gives for each record. It may return any iterable, including a generator. */
   flatMap<U>(expand: (record: T) => Iterable<U>): RDD<U> {
-    return this.#derive(applying(this, 'flatMap', expand));
+    return this.#derive(withFunction(this, 'flatMap', expand));
   }
 
   /** The function gets a partition's records as an iterator, and returns an iterable. */
   mapPartitions<U>(change: (records: IterableIterator<T>) => Iterable<U>): RDD<U> {
-    return this.#derive(applying(this, 'mapPartitions', change));
+    return this.#derive(withFunction(this, 'mapPartitions', change));
   }
 
   /** As `mapPartitions`, and the function is first given the partition's number. */
   mapPartitionsWithIndex<U>(change: (partition: number, records: IterableIterator<T>) => Iterable<U>): RDD<U> {
-    return this.#derive(applying(this, 'mapPartitionsWithIndex', change));
+    return this.#derive(withFunction(this, 'mapPartitionsWithIndex', change));
   }
 
   /** Each partition as one array. */
@@ -80,17 +80,17 @@ export class RDD<T> extends RddActions<T> {
 
   /** Makes each record the pair `[key, record]`. */
   keyBy<K>(key: (record: T) => K): RDD<[K, T]> {
-    return this.#derive(applying(this, 'keyBy', key));
+    return this.#derive(withFunction(this, 'keyBy', key));
   }
 
   /** Pairs of each key and an array of its records. Every record goes through a shuffle. */
   groupBy<K>(key: (record: T) => K, numPartitions?: number): RDD<[K, T[]]> {
-    return this.#derive(cogrouped([applying(this, 'keyBy', key, { method: 'groupBy' })], 'groupBy', numPartitions));
+    return this.#derive(cogrouped([withFunction(this, 'keyBy', key, { method: 'groupBy' })], 'groupBy', numPartitions));
   }
 
-  /** The records without repeats, which are found by value. */
+  /** The records without repeats, compared by value. */
   distinct(numPartitions?: number): RDD<T> {
-    const counts = countingDistinct(rddPlan(this), 'distinct', checkPartitions('distinct', numPartitions));
+    const counts = distinctCounts(rddPlan(this), 'distinct', checkPartitions('distinct', numPartitions));
     return this.#derive(reshaped(counts, 'distinct', { kind: 'keys' }));
   }
 
@@ -125,7 +125,7 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(narrow.number([rddPlan(this)], { method: 'zipWithIndex', dense: true }));
   }
 
-  /** Pairs each record with a number of its own. There may be gaps, but no extra stage. */
+  /** Pairs each record with a unique number. The numbers may have gaps, but need no extra stage. */
   zipWithUniqueId(): RDD<[T, number]> {
     return this.#derive(narrow.number([rddPlan(this)], { method: 'zipWithUniqueId', dense: false }));
   }
@@ -169,7 +169,7 @@ export class RDD<T> extends RddActions<T> {
   sortBy(key: (record: T) => unknown, options: SortOptions | boolean = {}, numPartitions?: number): RDD<T> {
     const method = 'sortBy';
     const sorted = this.#sort(
-      applying(this, 'keyBy', key, { method }),
+      withFunction(this, 'keyBy', key, { method }),
       method,
       sortOptions(method, options, numPartitions),
     );
@@ -181,24 +181,24 @@ export class RDD<T> extends RddActions<T> {
     return this.#derive(this.#sort(rddPlan(this), 'sortByKey', sortOptions('sortByKey', options, numPartitions)));
   }
 
-  /** The first of each pair. */
+  /** The key of each pair. */
   keys(): RDD<KeyOf<T>> {
     return this.#reshape('keys', { kind: 'keys' });
   }
 
-  /** The second of each pair. */
+  /** The value of each pair. */
   values(): RDD<ValueOf<T>> {
     return this.#reshape('values', { kind: 'values' });
   }
 
-  /** Unlike `map`, this keeps the partitioning by key. */
+  /** Maps the value of each pair. Unlike `map`, this keeps the partitioning by key. */
   mapValues<U>(change: (value: ValueOf<T>) => U): RDD<[KeyOf<T>, U]> {
-    return this.#derive(applying(this, 'mapValues', change, { preservesPartitioning: true }));
+    return this.#derive(withFunction(this, 'mapValues', change, { preservesPartitioning: true }));
   }
 
   /** A pair for each value that the function gives, under the same key. */
   flatMapValues<U>(expand: (value: ValueOf<T>) => Iterable<U>): RDD<[KeyOf<T>, U]> {
-    return this.#derive(applying(this, 'flatMapValues', expand, { preservesPartitioning: true }));
+    return this.#derive(withFunction(this, 'flatMapValues', expand, { preservesPartitioning: true }));
   }
 
   /** Combines each key's values with an associative function, first within partitions and then across the shuffle. */
@@ -224,7 +224,7 @@ export class RDD<T> extends RddActions<T> {
     return this.#combine('aggregateByKey', { zero: encodeValue(zero), add: adding, merge: merging }, numPartitions);
   }
 
-  /** As `aggregateByKey`, with `create` turning a key's first value in a partition into the start. */
+  /** As `aggregateByKey`, with `create` turning a key's first value in a partition into the initial total. */
   combineByKey<U>(
     create: (value: ValueOf<T>) => U,
     add: (total: U, value: ValueOf<T>) => U,
@@ -242,7 +242,7 @@ export class RDD<T> extends RddActions<T> {
 
   /**
    * Puts each pair in the partition that its key hashes to, so that later steps by key need no shuffle. With `place`,
-   * what it makes of the key is hashed instead: a whole number is the partition, modulo their number.
+   * its result for the key is hashed instead, and a whole number picks the partition, modulo their count.
    */
   partitionBy(numPartitions: number, place?: (key: KeyOf<T>) => unknown): RDD<T> {
     return this.#derive(this.#partition('partitionBy', numPartitions, place));
@@ -325,7 +325,9 @@ export class RDD<T> extends RddActions<T> {
   #partition(method: string, numPartitions: number, place: unknown): RddPlan {
     const options = { method, partitions: checkPartitions(method, numPartitions ?? null), grouped: false };
     if (place === undefined) return wide.byKey([rddPlan(this)], options);
-    return reshaped(wide.byKey([applying(this, 'placeBy', place, { method })], options), method, { kind: 'values' });
+    return reshaped(wide.byKey([withFunction(this, 'placeBy', place, { method })], options), method, {
+      kind: 'values',
+    });
   }
 
   #sort(pairs: RddPlan, method: string, { ascending = true, numPartitions }: SortOptions): RddPlan {

@@ -17,20 +17,20 @@ export interface TableOptions {
    * keeps it with nulls. Both list the bad rows under the cell.
    */
   mode?: BadRowMode | Uppercase<BadRowMode>;
-  /** Such as `'windows-1252'` or `'utf-16le'`. The default is UTF-8. */
+  /** The text encoding, such as `'windows-1252'` or `'utf-16le'`. The default is UTF-8. */
   encoding?: string;
-  /** A pattern such as `'dd/MM/yyyy'`, which settles the order of day, month and year. */
+  /** A pattern such as `'dd/MM/yyyy'`, which fixes the order of day, month and year. */
   dateFormat?: string;
   /** The same as `dateFormat`. */
   timestampFormat?: string;
 }
 
 export interface JsonOptions extends TableOptions {
-  /** Accepted for Spark's sake: records that span lines are always read. */
+  /** Accepted for compatibility with Spark. Records that span lines are always read. */
   multiLine?: boolean;
 }
 
-/** Options for delimited text. Each replaces a guess. */
+/** Options for delimited text. Each overrides what would be inferred. */
 export interface CsvOptions extends TableOptions {
   /** Whether the first row names the columns. */
   header?: boolean;
@@ -54,7 +54,7 @@ export interface CsvOptions extends TableOptions {
   nullValue?: string | string[];
   /** False reads every column as text. */
   inferSchema?: boolean;
-  /** Accepted for Spark's sake: quoted line breaks are always read. */
+  /** Accepted for compatibility with Spark. Quoted line breaks are always read. */
   multiLine?: boolean;
 }
 
@@ -62,9 +62,9 @@ export interface CsvOptions extends TableOptions {
 export interface RatingsOptions extends CsvOptions {
   user?: string | number;
   item?: string | number;
-  /** False if there is none, so that each row counts as 1. */
+  /** False if the file has no ratings, so that each row counts as 1. */
   rating?: string | number | false;
-  /** False leaves it out. */
+  /** False leaves the timestamp out. */
   timestamp?: string | number | false;
 }
 

@@ -90,8 +90,8 @@ export class DataFrameReader {
   }
 
   /**
-   * A graph from an edge list, any table of edges, Matrix Market, GEXF, GraphML, GML, Pajek or node-link JSON. The format
-   * is told from the content. An edge's ends are found by their usual names, and else by position.
+   * A graph from an edge list, any table of edges, Matrix Market, GEXF, GraphML, GML, Pajek or node-link JSON. The
+   * format is detected from the content. An edge's ends are found by their usual names, and else by position.
    */
   graph(name: string, options: GraphFileOptions = {}): Graph {
     const checked = this.#check('graph', name, options, GRAPH_RULES);

@@ -25,11 +25,14 @@ export interface AlsOptions extends ColumnOptions {
   solver?: 'auto' | 'cholesky' | 'cg';
   /** With `numBlocks`, it fixes the starting vectors as in Spark. The default is Spark's in Scala. */
   seed?: number | bigint;
-  /** The tasks in each half of an iteration. Without it, the start is that of Spark's 10, and the data sets the tasks. */
+  /**
+   * The number of tasks in each half of an iteration. By default the data decides it, and the starting vectors are
+   * those of Spark's 10 blocks.
+   */
   numBlocks?: number;
 }
 
-const HIGHEST_CHOLESKY_RANK = 32;
+const MAX_CHOLESKY_RANK = 32;
 const MAX_BLOCKS = 1024;
 
 const RULES: Record<keyof AlsOptions, Rule> = {
@@ -65,7 +68,7 @@ export const ALS = {
     if (settings.nonnegative && solver === 'cg') {
       throw new KindlingError('Conjugate gradient cannot keep factors non-negative. Leave out solver or nonnegative.');
     }
-    const bestSolver = settings.rank > HIGHEST_CHOLESKY_RANK && !settings.nonnegative ? 'cg' : 'cholesky';
+    const bestSolver = settings.rank > MAX_CHOLESKY_RANK && !settings.nonnegative ? 'cg' : 'cholesky';
     const kind = MODEL_KINDS.als;
     return fitModel(kind, data, { ...settings, solver: solver === 'auto' ? bestSolver : solver });
   },

@@ -15,9 +15,9 @@ export const COLUMN_RULES = { userCol: is.text, itemCol: is.text, ratingCol: is.
 
 /** Which items a list may hold. */
 export interface ListOptions {
-  /** Never these. */
+  /** Items to leave out. */
   exclude?: readonly Id[] | ReadonlySet<Id>;
-  /** None but these. */
+  /** The only items to consider. */
   only?: readonly Id[] | ReadonlySet<Id>;
 }
 
@@ -50,7 +50,7 @@ const IS_RATING: Rule = {
   accepts: (rating) => typeof rating === 'number' && Number.isFinite(Math.fround(rating)),
 };
 
-/** `missing` stands for a rating that is left out. Without it, each is required. */
+/** `missing` is the default for a rating that is left out. Without it, every rating is required. */
 export function checkedRatings(
   call: string,
   ratings: readonly { item: Id; rating?: number }[],
@@ -65,6 +65,6 @@ export function checkedRatings(
   });
 }
 
-const HIGHEST_RANK = 512;
+const MAX_RANK = 512;
 
-export const FACTOR_RULES = { rank: is.integer(1, HIGHEST_RANK), maxIter: is.integer(1), regParam: is.number(0, 1e12) };
+export const FACTOR_RULES = { rank: is.integer(1, MAX_RANK), maxIter: is.integer(1), regParam: is.number(0, 1e12) };

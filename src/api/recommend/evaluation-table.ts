@@ -6,7 +6,7 @@ export function rounded(figure: number): number {
   return Number(figure.toFixed(4));
 }
 
-/** The model beside its baseline, a measure to a row. */
+/** The model beside its baseline, with one measure in each row. */
 export function evaluationTable(evaluation: Evaluation, k: number, { predicts, hasRatings }: ModelFacts): TableOutput {
   const { baseline, scored, unknown } = evaluation;
   const row = (label: string, name: keyof Measures, note: string): unknown[] => [
@@ -15,7 +15,7 @@ export function evaluationTable(evaluation: Evaluation, k: number, { predicts, h
     rounded(baseline[name]),
     note,
   ];
-  // The biases predict ratings, so their errors are no match for those of a model that predicts 0 or 1.
+  // The baseline predicts ratings, so its errors are not comparable with those of a model that predicts 0 or 1.
   const errorRow = (label: string, name: keyof Measures): unknown[] =>
     predicts === 'rating'
       ? row(label, name, 'lower is better; the baseline is biases alone')

@@ -15,7 +15,7 @@ import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import type { ColumnOptions } from './arguments.ts';
-import { type Description, ChosenModel, FactorModel, RecommenderModel } from './model.ts';
+import { type ModelDescription, ChosenModel, FactorModel, RecommenderModel } from './model.ts';
 
 /** For each algorithm: the call that trains it, its plan node, and the class of its models, trained or loaded. */
 export const MODEL_KINDS = {
@@ -36,10 +36,10 @@ interface ModelKind<Settings, Fitted> {
   call: string;
   algorithm: Algorithm;
   trainer: Trainer<Settings>;
-  ModelClass: new (session: Session, plan: Plan<Model>, description: Description) => Fitted;
+  ModelClass: new (session: Session, plan: Plan<Model>, description: ModelDescription) => Fitted;
 }
 
-/** Trains now, so that errors and progress show under the cell that asked. `options` have been checked. */
+/** Trains now, so that errors and progress show under the cell that asked. The caller has validated the options. */
 export async function fitModel<Settings extends object, Fitted>(
   { call, algorithm, trainer, ModelClass }: ModelKind<Settings, Fitted>,
   data: DataFrame,

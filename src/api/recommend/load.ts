@@ -9,11 +9,14 @@ import { MODEL_KINDS } from './fit.ts';
 import { TITLES, type RecommenderModel } from './model.ts';
 
 export interface Loader<Loaded> {
-  /** Opens what `model.save(name)` stored. It answers as the saved model did, without the data or any training. */
+  /**
+   * Opens what `model.save(name)` stored. It gives the same results as the saved model, without the data or any
+   * training.
+   */
   load(this: void, name: string): Promise<Loaded>;
 }
 
-/** With `only`, it refuses the models of other algorithms. */
+/** With `only`, the loader refuses the models of other algorithms. */
 export function loaderOf<Loaded extends RecommenderModel>(session: Session, only?: Algorithm): Loader<Loaded> {
   return {
     async load(given) {

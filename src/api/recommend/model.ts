@@ -22,7 +22,7 @@ import { checkCount, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptio
 import { evaluationTable, rounded } from './evaluation-table.ts';
 import { UserView } from './user-view.ts';
 
-export type Description = ModelFacts & Origin;
+export type ModelDescription = ModelFacts & Origin;
 
 export const TITLES: Record<Algorithm, string> = {
   als: 'ALS model',
@@ -47,9 +47,9 @@ export interface SimilarItemsOptions extends ListOptions {
 
 /** A trained recommender. If its memory is needed for something else, it is trained or loaded again, to the same numbers. */
 export class RecommenderModel extends PlanHandle<Model> {
-  readonly #description: Description;
+  readonly #description: ModelDescription;
 
-  constructor(session: Session, plan: Plan<Model>, description: Description) {
+  constructor(session: Session, plan: Plan<Model>, description: ModelDescription) {
     super(session, plan);
     this.#description = description;
   }
@@ -101,7 +101,10 @@ export class RecommenderModel extends PlanHandle<Model> {
     return new DataFrame(sessionOf(this), recommendationsTable([planOf(this)], { count, filter }));
   }
 
-  /** Adds `prediction` to each row, and `fallback`, which is true where the user or item is unknown and biases stood in. */
+  /**
+   * Adds `prediction` to each row, and `fallback`, which is true where the user or item is unknown and the prediction
+   * comes from biases.
+   */
   transform(data: DataFrame): DataFrame {
     checkData('transform', data);
     return new DataFrame(sessionOf(this), predictionsTable([planOf(this), planOf(data)], null));
@@ -109,7 +112,8 @@ export class RecommenderModel extends PlanHandle<Model> {
 
   /**
    * Measures the predictions and the top-`k` lists against ratings that training did not see, beside the baselines.
-   * Every test row is relevant, and all items but a user's training items are ranked. Unknown users are not ranked for.
+   * Every test row is relevant, and all items but a user's training items are ranked. Unknown users are left out of the
+   * ranking measures.
    */
   async evaluate(test: DataFrame, options: { k?: number } = {}): Promise<Evaluation> {
     checkData('evaluate', test);
@@ -121,8 +125,8 @@ export class RecommenderModel extends PlanHandle<Model> {
   }
 
   /**
-   * Stores the model beside the saved tables, whole or not at all, for `Recommender.load(name)`. That includes the
-   * ratings that it was trained on, since lists leave out what a user has rated.
+   * Stores the model beside the saved tables, atomically, for `Recommender.load(name)`. That includes the ratings that
+   * it was trained on, since lists leave out what a user has rated.
    */
   async save(name: string, options: SaveModelOptions = {}): Promise<void> {
     checkName('The name of a model', name);
@@ -185,13 +189,13 @@ export class ChosenModel extends RecommenderModel {
   /** Every model that was tried, with its score on the validation split. */
   readonly trials: readonly Trial[];
 
-  constructor(session: Session, plan: Plan<Model>, description: Description) {
+  constructor(session: Session, plan: Plan<Model>, description: ModelDescription) {
     super(session, plan, description);
     this.trials = description.trials;
   }
 }
 
-/** What a model was trained on. One that was loaded has no plan for that. */
+/** The data that a model was trained on. Undefined for a loaded model, which has no plan for it. */
 export function trainingOf(model: PlanHandle<Model>): { data: DataFrame; columns: ColumnNames } | undefined {
   const { inputs, options } = planOf(model) as ReturnType<Trainer<unknown>>;
   if (inputs.length === 0) return undefined;

@@ -24,7 +24,7 @@ const EASE_RULES = {
   maxItems: is.either(is.integer(1), is.oneOf(['memory'])),
 };
 
-/** The short way from ratings to recommendations, and the simple models to measure others against. */
+/** Automatic choice of a recommender, and simple models to measure others against. */
 export const Recommender = {
   /**
    * Tries several models on a validation split of `data`, then trains the best at ranking and the best at predicting

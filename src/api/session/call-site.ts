@@ -1,7 +1,7 @@
 import { withSite } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 
-/** Awaits an answer from another thread, and blames the calling line if it is an error. */
+/** Awaits a result, such as a reply from another thread. If it rejects, the error points at the calling cell's line. */
 export async function withCallSite<T>(answer: T | Promise<T>): Promise<T> {
   const site = currentSite();
   try {

@@ -7,7 +7,7 @@ export function hasLabel(key: string, label: string): boolean {
   return key.startsWith(`,${JSON.stringify(label)},`, key.indexOf(','));
 }
 
-/** Hands one run of a cell the user's choices. Controls that look alike are told apart by their order. */
+/** Supplies the user's choices to one run of a cell. Identical controls are distinguished by their order. */
 export class Choices {
   private readonly counts = new Map<string, number>();
 

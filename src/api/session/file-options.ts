@@ -1,7 +1,7 @@
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
-/** Spark takes an option's name in any letter case, and `'true'` for true. */
+/** As Spark does, accepts an option's name in any letter case, and `'true'` for true. */
 function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {
   if (!isPlainObject(options)) return checkOptions(call, options as T, rules);
   const known = Object.keys(rules) as (keyof T & string)[];

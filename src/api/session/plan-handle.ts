@@ -5,7 +5,7 @@ const internals = new WeakMap<PlanHandle<unknown>, { session: Session; plan: Pla
 
 /** What RDDs, DataFrames, graphs and models share: each is a plan, and holds no data. */
 export abstract class PlanHandle<Lowered> {
-  /** Never present: it only carries the type. */
+  /** Has no value at run time. It only carries the type parameter. */
   declare protected readonly lowered?: Lowered;
 
   constructor(session: Session, plan: Plan<Lowered>) {

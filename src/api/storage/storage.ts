@@ -9,7 +9,7 @@ import type { RepairReport, TableStatus } from '../../io/tables/operators/mainte
 import type { Session } from '../session/session.ts';
 
 export interface RepairOptions {
-  /** Goes on although so many nodes are gone that those left may not know of the latest saves and drops. */
+  /** Proceeds even if so many nodes are gone that the rest may not know of the latest saves and drops. */
   acceptLoss?: boolean;
 }
 
@@ -26,7 +26,7 @@ export class TableStorage {
     return this.#session.run(listTables([], undefined));
   }
 
-  /** A table's policy and sizes. It reads every piece, to count those that are missing or damaged. */
+  /** A table's policy and sizes. It reads every shard, to count those that are missing or damaged. */
   async status(name: string): Promise<TableStatus> {
     checkName('The name given to storage.status', name);
     return (await this.#session.run(checkTable([], { name }))).status;
@@ -45,7 +45,7 @@ export class TableStorage {
   }
 
   /**
-   * Rebuilds the missing and damaged pieces of one table or of all, mends the catalogue and takes in new nodes. If a
+   * Rebuilds the missing and damaged shards of one table or of all, repairs the catalogue and adds new nodes. If a
    * table is beyond repair, it repairs the others and then fails, naming that table.
    */
   repair(options?: RepairOptions): Promise<RepairReport>;
@@ -57,7 +57,7 @@ export class TableStorage {
     return this.#session.run(repairTables([], { name, acceptLoss }));
   }
 
-  /** Deletes a table for good, and says whether it existed. Without `ifExists`, an unknown name is an error. */
+  /** Deletes a table permanently, and says whether it existed. Without `ifExists`, an unknown name is an error. */
   async drop(name: string, options: { ifExists?: boolean } = {}): Promise<boolean> {
     checkName('The name given to storage.drop', name);
     const { ifExists = false } = checkOptions('storage.drop', options, { ifExists: is.boolean });

@@ -3,7 +3,7 @@ import { checkId, copyData, isDocument } from '../../io/documents/documents.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { encodeLocalRecords, parallelize } from '../../engine/rdd/sources.ts';
 import { noneMalformed, noteMalformed } from '../../engine/streaming/batch/malformed.ts';
-import { ask } from '../db/backend.ts';
+import { callBackend } from '../db/backend.ts';
 import { RDD } from '../rdd/rdd.ts';
 import type { Session } from '../session/session.ts';
 import type { BatchInfo, Sink } from '../../engine/streaming/query/pipeline.ts';
@@ -17,7 +17,7 @@ export function callingWithRdd<T>(session: Session, visit: (batch: RDD<T>, info:
 
 /** For events that are known to be documents, and that nothing else will change. */
 export function storingAsTheyAre(session: Session, collection: string): Sink {
-  return (documents) => ask(session, 'put', collection, documents as Document[]);
+  return (documents) => callBackend(session, 'put', collection, documents as Document[]);
 }
 
 function documentOf(event: unknown): Document {
@@ -43,7 +43,7 @@ export function storing(session: Session, collection: string): Sink {
         noteMalformed(malformed, event, error);
       }
     }
-    if (documents.length > 0) await ask(session, 'put', collection, documents);
+    if (documents.length > 0) await callBackend(session, 'put', collection, documents);
     return malformed;
   };
 }

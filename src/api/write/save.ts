@@ -24,7 +24,7 @@ export function separatorFor(name: string, otherwise: string): string {
 }
 
 export function toBlob(parts: Resolved<FileParts>, heap: Heap): Blob {
-  // A Blob takes no view of shared memory, and one copy at a time keeps the copies short-lived.
+  // A Blob cannot be made from a view of shared memory. Copying one chunk at a time keeps each copy short-lived.
   return new Blob(
     parts.flatMap((part): BlobPart[] =>
       typeof part === 'string' ? [part] : part.map((chunk) => new Blob([heap.view(chunk).slice()])),

@@ -95,7 +95,7 @@ export class DataFrameWriter {
     );
   }
 
-  /** Saves the rows on the storage nodes, whole or not at all. `spark.table(name)` opens them again without parsing. */
+  /** Saves the rows on the storage nodes, atomically. `spark.table(name)` opens them again without parsing. */
   async saveAsTable(name: string, options: SaveTableOptions = {}): Promise<void> {
     checkName('The name of a table', name);
     const { mode = 'error' } = this.#check('saveAsTable', name, options, SAVE_TABLE_RULES);

@@ -21,7 +21,7 @@ export interface ExportOptions {
 }
 
 export interface ExportResult {
-  /** Absent if anything was refused. */
+  /** Absent if there is any refusal. */
   application?: Application;
   /** In the notebook's order. */
   refusals: Refusal[];
@@ -29,9 +29,11 @@ export interface ExportResult {
   notes: Refusal[];
 }
 
-/** A replay computes nothing, so one that takes this much longer than the real run is in a loop that will not end. */
-const EXTRA_PATIENCE_MS = 30_000;
-const MIN_FACTOR = 1000;
+/**
+ * A replay computes nothing, so one that takes this much longer than the real run is assumed to be in an endless loop.
+ */
+const EXTRA_TIMEOUT_MS = 30_000;
+const MIN_DISTORTION_FACTOR = 1000;
 
 const NO_WRITES =
   "The notebook writes nothing, so the job would do nothing. Add a write, as in await df.write.parquet('result.parquet').";
@@ -43,7 +45,10 @@ function sizeOf(fraction: number): string {
   return fraction < 1 ? `a sample of ${percentOf(fraction)}` : 'the full data';
 }
 
-/** Turns a notebook's writes into a Spark application. It runs the cells several times, apart, and stores nothing. */
+/**
+ * Turns a notebook's writes into a Spark application. It runs the cells several times in a separate kernel, and stores
+ * nothing.
+ */
 export async function exportNotebook(
   host: ServiceHost,
   notebook: readonly Cell[],
@@ -60,11 +65,11 @@ export async function exportNotebook(
     );
   const runner = new PlanningRunner(host, cells, options);
 
-  async function findConstants(first: PassOutcome, patience: number): Promise<Refusal[]> {
+  async function findConstants(first: PassOutcome, timeoutMs: number): Promise<Refusal[]> {
     options.onProgress?.('Checking that no computed value has become a constant');
-    const factor = Math.max(MIN_FACTOR, Math.ceil(10 / sample.fraction));
+    const factor = Math.max(MIN_DISTORTION_FACTOR, Math.ceil(10 / sample.fraction));
     const found = await findSampledValues(first.actions, {
-      replay: (actions, way) => runner.run({ kind: 'replay', actions, distortion: { way, factor } }, patience),
+      replay: (actions, way) => runner.run({ kind: 'replay', actions, distortion: { way, factor } }, timeoutMs),
       describe,
     });
     const fraction = sample.fraction / 2;
@@ -85,7 +90,7 @@ export async function exportNotebook(
     const first = await runner.run({ kind: 'first' });
     const failures = first.failures.filter(({ message }) => !FOLLOWS_FAILURE.test(message));
     const constants =
-      first.failures.length > 0 ? [] : await findConstants(first, performance.now() - start + EXTRA_PATIENCE_MS);
+      first.failures.length > 0 ? [] : await findConstants(first, performance.now() - start + EXTRA_TIMEOUT_MS);
     options.onProgress?.('Translating');
     const translation = await runner.translate();
     const refusals = inOrder([...failures, ...constants, ...translation.refusals]);

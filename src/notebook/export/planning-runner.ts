@@ -36,7 +36,7 @@ export interface PassOutcome extends PassReport {
   storingCells: string[];
 }
 
-/** Runs a notebook again and again in a kernel and a cluster of its own, on a host that stores nothing. */
+/** Runs a notebook repeatedly in a kernel and a cluster of its own, on a host that stores nothing. */
 export class PlanningRunner {
   private readonly runner: NotebookRunner;
   private readonly documents: ScratchLog;
@@ -52,7 +52,7 @@ export class PlanningRunner {
       const running = cells.find(({ id }) => this.runner.stateOf(id).status === 'running');
       if (running) this.storingCells.add(running.id);
     }));
-    // The kernel records each write that it knows of before it gets this far.
+    // The kernel intercepts every write that can be exported, so one that reaches the file store cannot be.
     const files: FileStore = {
       open: (name) => host.files.open(name),
       write: (name) =>
@@ -78,14 +78,14 @@ export class PlanningRunner {
     this.runner.turnDial(position);
   }
 
-  /** Runs every cell. One that takes longer than `patience`, in milliseconds, is stopped. */
-  async run(pass: Pass, patience?: number): Promise<PassOutcome> {
+  /** Runs every cell. The pass is stopped if it takes longer than `timeoutMs`. */
+  async run(pass: Pass, timeoutMs?: number): Promise<PassOutcome> {
     const { runner } = this;
     this.failures = [];
     this.storingCells = new Set();
     this.documents.discardChanges();
     await this.ask({ step: 'begin', pass });
-    const timer = patience === undefined ? undefined : setTimeout(() => void runner.stop(), patience);
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => void runner.stop(), timeoutMs);
     await runner.runAll({ keepGoing: true });
     await runner.settle();
     clearTimeout(timer);
@@ -105,7 +105,7 @@ export class PlanningRunner {
   private async ask(request: PlanningRequest): Promise<unknown> {
     const check = (): void => {
       if (this.options.signal?.aborted) throw new CancelledError();
-      // A new kernel would know nothing of the planning.
+      // A restarted kernel has lost the planner's state.
       if (this.runner.message) throw new KindlingError(this.runner.message);
     };
     check();

@@ -18,33 +18,35 @@ export function refuseDifference({ site, kind }: Difference, value: string): Ref
   };
 }
 
-export interface Probing {
+export interface ProbeContext {
   /** Runs the notebook with the results of these actions distorted. */
   replay: (actions: number[], way: Distortion['way']) => Promise<PassOutcome>;
   describe: (site: Site | undefined) => string;
 }
 
-/** Distorts all the actions' results at once, and halves the group for as long as that changes anything. */
+/**
+ * Distorts all the actions' results at once, and bisects the group to find the actions whose results change the job.
+ */
 export async function findSampledValues(
   sites: (Site | undefined)[],
-  { replay, describe }: Probing,
+  { replay, describe }: ProbeContext,
 ): Promise<Refusal[]> {
   const refusals: Refusal[] = [];
-  const undisturbed = await replay([], 'nudge');
-  if (undisturbed.differences.length > 0) {
+  const baseline = await replay([], 'nudge');
+  if (baseline.differences.length > 0) {
     const value = 'a value that changes from run to run, such as the time, a random number or an accumulator';
-    refusals.push(...undisturbed.differences.map((difference) => refuseDifference(difference, value)));
+    refusals.push(...baseline.differences.map((difference) => refuseDifference(difference, value)));
   }
-  if (!undisturbed.reachedWrites && undisturbed.failures.length > 0) {
-    const [{ site, message }] = undisturbed.failures;
+  if (!baseline.reachedWrites && baseline.failures.length > 0) {
+    const [{ site, message }] = baseline.failures;
     return [
       ...refusals,
       { site, message: `An export runs the notebook several times, and the second time this failed: ${message}` },
     ];
   }
-  const known = new Set(undisturbed.differences.map(({ site }) => describe(site)));
+  const known = new Set(baseline.differences.map(({ site }) => describe(site)));
   const waysThatFailed = sites.map(() => 0);
-  const guilty = new Set<number>();
+  const influential = new Set<number>();
 
   async function probe(actions: number[], way: Distortion['way']): Promise<void> {
     if (actions.length === 0) return;
@@ -52,11 +54,11 @@ export async function findSampledValues(
     const differences = outcome.differences.filter(({ site }) => !known.has(describe(site)));
     if (differences.length === 0 && outcome.reachedWrites) return;
     if (actions.length > 1) {
-      const before = guilty.size;
+      const before = influential.size;
       await probe(actions.slice(0, actions.length >> 1), way);
       await probe(actions.slice(actions.length >> 1), way);
       // It may take two values together to change the job.
-      if (guilty.size === before)
+      if (influential.size === before)
         refusals.push(
           ...differences.map((found) => refuseDifference(found, 'values that the notebook computed from its data')),
         );
@@ -64,7 +66,7 @@ export async function findSampledValues(
     }
     const [action] = actions;
     if (differences.length === 0) waysThatFailed[action]++;
-    else guilty.add(action);
+    else influential.add(action);
     refusals.push(
       ...differences.map((found) =>
         refuseDifference(found, `a value computed from the data in ${describe(sites[action])}`),
@@ -74,10 +76,10 @@ export async function findSampledValues(
 
   for (const way of WAYS)
     await probe(
-      [...sites.keys()].filter((action) => !guilty.has(action)),
+      [...sites.keys()].filter((action) => !influential.has(action)),
       way,
     );
-  const unclear = sites.filter((_, action) => waysThatFailed[action] === WAYS.length && undisturbed.reachedWrites);
+  const unclear = sites.filter((_, action) => waysThatFailed[action] === WAYS.length && baseline.reachedWrites);
   return [
     ...refusals,
     ...unclear.map((site) => ({

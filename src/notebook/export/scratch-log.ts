@@ -1,6 +1,6 @@
 import { recordsAfter, type DocumentLog, type LogEntry, type LogTail } from '../../io/documents/host.ts';
 
-/** The user's collections as they are, with a planning's changes kept only in memory. */
+/** A copy-on-write view of the user's collections. Changes made during planning are kept only in memory. */
 export class ScratchLog implements DocumentLog {
   private readonly copies = new Map<string, Promise<Map<number, Uint8Array>>>();
 

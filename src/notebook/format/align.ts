@@ -1,43 +1,46 @@
 import { diffArrays } from 'diff';
 import { sameContent, type Cell } from '../cell.ts';
 
-/** Comparing takes time as the square of this. Past it, two notebooks count as having nothing in common. */
+/**
+ * The diff's time is quadratic in the number of differences. Beyond this many, two notebooks count as having nothing in
+ * common.
+ */
 const MAX_DIFFERENCES = 2000;
 
-/** What became of one old cell: the same, another in its place, or nothing. */
-interface Fate {
+/** What became of one old cell: it was kept, replaced by its successor, or deleted. */
+interface Alignment {
   successor?: Cell;
   isKept?: boolean;
-  /** New cells just above it. */
+  /** The new cells that were inserted just above it. */
   added: Cell[];
 }
 
-/** A fate for each old cell, and one more for the end of the notebook. */
-function align(old: readonly Cell[], next: readonly Cell[]): Fate[] {
-  const fates = Array.from({ length: old.length + 1 }, (): Fate => ({ added: [] }));
+/** An alignment for each old cell, and one more for the end of the notebook. */
+function align(old: readonly Cell[], next: readonly Cell[]): Alignment[] {
+  const alignments = Array.from({ length: old.length + 1 }, (): Alignment => ({ added: [] }));
   let [position, taken] = [0, 0];
-  let vacated: number[] = [];
+  let unmatched: number[] = [];
   const changes = diffArrays([...old], [...next], { comparator: sameContent, maxEditLength: MAX_DIFFERENCES }) ?? [
     { count: old.length, added: false, removed: true },
     { count: next.length, added: true, removed: false },
   ];
   for (const { count, added, removed } of changes) {
     for (let i = 0; i < count; i++) {
-      if (removed) vacated.push(position++);
+      if (removed) unmatched.push(position++);
       else if (added) place(next[taken++]);
       else {
-        vacated = [];
-        Object.assign(fates[position++], { successor: next[taken++], isKept: true });
+        unmatched = [];
+        Object.assign(alignments[position++], { successor: next[taken++], isKept: true });
       }
     }
   }
-  return fates;
+  return alignments;
 
   function place(cell: Cell): void {
-    const match = vacated.findIndex((at) => old[at].kind === cell.kind);
-    if (match < 0) return void fates[vacated[0] ?? position].added.push(cell);
-    fates[vacated[match]].successor = cell;
-    vacated = vacated.slice(match + 1);
+    const match = unmatched.findIndex((at) => old[at].kind === cell.kind);
+    if (match < 0) return void alignments[unmatched[0] ?? position].added.push(cell);
+    alignments[unmatched[match]].successor = cell;
+    unmatched = unmatched.slice(match + 1);
   }
 }
 
@@ -47,12 +50,15 @@ export function withIdsOf(old: readonly Cell[], next: readonly Cell[]): Cell[] {
   return next.map((cell) => ({ ...cell, id: ids.get(cell) ?? cell.id }));
 }
 
-/** Both sides' changes to `base`. A cell that both changed comes twice, with the reader's second, where it prevails. */
+/**
+ * A three-way merge of both sides' changes to `base`. A cell that both changed appears twice, with the reader's version
+ * second so that its definitions win.
+ */
 export function mergeCells(base: readonly Cell[], authors: readonly Cell[], readers: readonly Cell[]): Cell[] {
-  const readersFates = align(base, readers);
+  const readersAlignments = align(base, readers);
   return align(base, authors).flatMap((author, i) => {
-    const reader = readersFates[i];
-    const changed = ({ successor, isKept }: Fate): Cell[] => (successor && !isKept ? [successor] : []);
+    const reader = readersAlignments[i];
+    const changed = ({ successor, isKept }: Alignment): Cell[] => (successor && !isKept ? [successor] : []);
     const kept = author.isKept && reader.isKept ? [reader.successor!] : [];
     return [...union(author.added, reader.added), ...union(changed(author), changed(reader)), ...kept];
   });

@@ -3,8 +3,8 @@ import type { Cell } from '../cell.ts';
 import { linesWithEndings, parseNotebook } from './parse.ts';
 
 const MARKER = /^(\s*)(\/\/|--|<!--)\s*(BEGIN SOLUTION|STARTER|END SOLUTION)\s*(-->)?\s*$/;
-/** What an author meant for a marker. Passing over it would hand out the solution. */
-const NEAR_MISS =
+/** Matches a misspelt marker. Ignoring one would leave the solution in the student's copy. */
+const MISSPELT_MARKER =
   /(\/\/|--|\/\*|#)\W*((begin|start|end)[\s_-]*(of )?solu|solution[\s_-]*(begin|start|end))|(\/\/|--|\/\*)\W*(solution|starter)\W*$/i;
 const PROSE = '<!--';
 const PLACEHOLDERS: Record<string, string> = {
@@ -37,24 +37,24 @@ class Blanker {
     if (word === 'BEGIN SOLUTION') return this.begin({ line, indent, comment, hasStarter: false });
     const open = this.solutionAround(word, line);
     if (word === 'END SOLUTION') return this.end(open, written);
-    if (open.hasStarter) throw this.fault(line, 'a solution has only one STARTER. Remove this one.');
+    if (open.hasStarter) throw this.errorAt(line, 'a solution has only one STARTER. Remove this one.');
     open.hasStarter = true;
   }
 
   checkEnded(): void {
-    if (this.open) throw this.fault(this.open.line, 'this solution never ends. Add END SOLUTION below it.');
+    if (this.open) throw this.errorAt(this.open.line, 'this solution never ends. Add END SOLUTION below it.');
   }
 
   private readOrdinary(written: string, line: number): void {
-    if (NEAR_MISS.test(written.replace(/`[^`]*`/g, ''))) {
+    if (MISSPELT_MARKER.test(written.replace(/`[^`]*`/g, ''))) {
       const spellings = 'BEGIN SOLUTION, STARTER or END SOLUTION, in capitals, in a comment on a line of its own';
-      throw this.fault(line, `"${written.trim()}" looks like a marker, but is none. Write ${spellings}.`);
+      throw this.errorAt(line, `"${written.trim()}" looks like a marker, but is none. Write ${spellings}.`);
     }
     const { open } = this;
     if (!open) this.kept.push(written);
     else if (open.hasStarter) {
       const starter = starterLine(written, open.comment);
-      if (starter === undefined) throw this.fault(line, `each line after STARTER must begin with ${open.comment}.`);
+      if (starter === undefined) throw this.errorAt(line, `each line after STARTER must begin with ${open.comment}.`);
       this.kept.push(starter);
     }
   }
@@ -62,10 +62,10 @@ class Blanker {
   private begin(solution: OpenSolution): void {
     const { line, comment } = solution;
     if (this.open) {
-      throw this.fault(line, `the solution that begins at line ${this.open.line} has not ended. Add END SOLUTION.`);
+      throw this.errorAt(line, `the solution that begins at line ${this.open.line} has not ended. Add END SOLUTION.`);
     }
     if (comment === PROSE && this.cellAt(line)?.kind !== 'markdown') {
-      throw this.fault(line, 'this marker is for prose. In a code cell write // BEGIN SOLUTION, and in SQL use --.');
+      throw this.errorAt(line, 'this marker is for prose. In a code cell write // BEGIN SOLUTION, and in SQL use --.');
     }
     this.open = solution;
   }
@@ -76,28 +76,29 @@ class Blanker {
     this.solutions++;
   }
 
-  /** The solution that the marker `word` goes on with or ends. */
+  /** The solution that the marker `word` continues or ends. */
   private solutionAround(word: string, line: number): OpenSolution {
     const { open } = this;
-    if (!open) throw this.fault(line, `${word} has no BEGIN SOLUTION before it. Add one above the solution.`);
+    if (!open) throw this.errorAt(line, `${word} has no BEGIN SOLUTION before it. Add one above the solution.`);
     const [isProse, cell] = [open.comment === PROSE, this.cellAt(line)];
     if (isProse ? cell?.kind === 'markdown' : cell === this.cellAt(open.line)) return open;
     const place = isProse ? 'prose' : 'the same cell';
-    throw this.fault(open.line, `this solution must end in ${place}, but its ${word} is elsewhere, at line ${line}.`);
+    throw this.errorAt(open.line, `this solution must end in ${place}, but its ${word} is elsewhere, at line ${line}.`);
   }
 
   private cellAt(line: number): Cell | undefined {
     return this.cells.findLast(({ written }) => written!.firstSourceLine <= line);
   }
 
-  private fault(line: number, message: string): Error {
+  private errorAt(line: number, message: string): Error {
     return new KindlingError(`${this.name}, line ${line}: ${message}`);
   }
 }
 
 /**
- * The student's copy of a notebook: each part from `BEGIN SOLUTION` to `END SOLUTION` gives way to the commented lines
- * after its `STARTER`, or to a placeholder. Everything else stays byte for byte. `name` is the file's, for errors.
+ * The student's copy of a notebook: each part from `BEGIN SOLUTION` to `END SOLUTION` is replaced by the commented
+ * lines after its `STARTER`, or to a placeholder. Everything else stays byte for byte. `name` is the file's, for
+ * errors.
  */
 export function blankSolutions(text: string, name: string): { text: string; solutions: number } {
   const blanker = new Blanker(parseNotebook(text), name);

@@ -19,7 +19,7 @@ interface Block {
   content?: Pick<Cell, 'kind' | 'source' | 'name'> & { sourceStart: number };
 }
 
-/** Each keeps its line ending, so that joining them gives the text back. */
+/** Each line keeps its ending, so that joining them gives the text back. */
 export function linesWithEndings(text: string): string[] {
   return text.split(/(?<=\n|\r(?!\n))/);
 }
@@ -71,7 +71,7 @@ function fenceAt(lines: string[], start: number): Block | undefined {
   return { start, end: last + 1, content: { kind, source: body.join('\n'), ...name, sourceStart: start + 1 } };
 }
 
-/** A fence in a comment is no cell. Between a pair of `prose` comments, everything is one prose cell. */
+/** A fence inside a comment is not a cell. Between a pair of `prose` comments, everything is one prose cell. */
 function commentAt(lines: string[], start: number): Block | undefined {
   if (!/^ {0,3}<!--/.test(lines[start])) return undefined;
   const label = PROSE_START.exec(lines[start])?.[1];
@@ -81,7 +81,7 @@ function commentAt(lines: string[], start: number): Block | undefined {
   return { start, end: last + 1, content: { kind: 'markdown', source, sourceStart: start + 1 } };
 }
 
-/** What is never closed runs to the end, as in CommonMark. */
+/** Returns the line count if no line matches: as in CommonMark, an unclosed block runs to the end. */
 function findLine(lines: string[], from: number, matches: (line: string) => boolean): number {
   let position = from;
   while (position < lines.length && !matches(lines[position])) position++;

@@ -3,7 +3,7 @@ import { formatBytes } from '../../engine/core/common/format.ts';
 
 export const MAX_NOTEBOOK_BYTES = 5 * 2 ** 20;
 
-/** A notebook's text. It stops reading at the limit, so a source with no end costs little. */
+/** A notebook's text. It stops reading at the limit, so an endless source is harmless. */
 export async function readNotebookText(source: ReadableStream<Uint8Array>): Promise<string> {
   const [reader, decoder] = [source.getReader(), new TextDecoder()];
   let [text, bytes] = ['', 0];

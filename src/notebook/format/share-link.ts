@@ -2,10 +2,10 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { MAX_NOTEBOOK_BYTES, readNotebookText } from './read-text.ts';
 
 const VERSION = 1;
-/** Firefox takes no address over 1 MiB. */
+/** Firefox does not accept a URL over 1 MiB. */
 const MAX_CHARACTERS = 1_000_000;
-/** A stream expands all that it is handed, up to a thousandfold, before its reader can refuse. */
-const FED_BYTES = 1024;
+/** Input is decompressed in small chunks, since each can expand a thousandfold before the reader can check the size. */
+const CHUNK_BYTES = 1024;
 
 /** `VERSION.DATA`, where the data is the Markdown in zlib's format, which has a checksum, in base64url. */
 export async function packNotebook(markdown: string): Promise<string> {
@@ -27,17 +27,17 @@ export async function unpackNotebook(packed: string): Promise<string> {
   }
   try {
     const bytes = Uint8Array.from(atob(data.replaceAll('-', '+').replaceAll('_', '/')), (each) => each.charCodeAt(0));
-    return await readNotebookText(inPieces(bytes).pipeThrough(new DecompressionStream('deflate')));
+    return await readNotebookText(inChunks(bytes).pipeThrough(new DecompressionStream('deflate')));
   } catch (error) {
     if (error instanceof KindlingError) throw error;
     throw new KindlingError('It is damaged or was cut short. Copy the whole of it, or ask for the Markdown file.');
   }
 }
 
-function inPieces(bytes: Uint8Array<ArrayBuffer>): ReadableStream<BufferSource> {
+function inChunks(bytes: Uint8Array<ArrayBuffer>): ReadableStream<BufferSource> {
   let start = 0;
   return new ReadableStream({
     pull: (stream) =>
-      start < bytes.length ? stream.enqueue(bytes.slice(start, (start += FED_BYTES))) : stream.close(),
+      start < bytes.length ? stream.enqueue(bytes.slice(start, (start += CHUNK_BYTES))) : stream.close(),
   });
 }

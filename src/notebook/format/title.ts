@@ -1,6 +1,6 @@
 import { newCellId, type Cell } from '../cell.ts';
 
-/** A fenced block is matched whole, so that a shell comment in it is passed over. */
+/** A fenced block is matched whole, so that a shell comment in it is not taken for a heading. */
 const FENCED_BLOCK_OR_TITLE = /^ {0,3}(`{3,}(?!.*`)|~{3,})[^]*?(?:^ {0,3}\1|(?![^]))|^# +(?<title>\S.*)/gm;
 
 function findTitle(prose: Cell | undefined): RegExpExecArray | undefined {

@@ -12,7 +12,7 @@ import { provideBindings } from '../typescript/bindings.ts';
 import { compileCell, type CellNames } from '../typescript/compile.ts';
 import { findChanges } from '../typescript/mutations.ts';
 import { cellConsole } from './console.ts';
-import { explainThrown, type NamesAround } from './explain-error.ts';
+import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
 import type { PlanningRequest, KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
@@ -30,9 +30,9 @@ interface Run {
   cell: string;
   run: number;
   stream: OutputStream;
-  around: NamesAround;
+  knownNames: KnownNames;
   names: CellNames;
-  /** Where to point when showing the cell's result fails. */
+  /** The site to report if showing the cell's result fails. */
   resultSite?: Site;
   isStopped: boolean;
   abandon?: () => void;
@@ -47,7 +47,7 @@ export class Evaluator {
   private readonly stopper: Stopper;
   private readonly intervals = new Intervals(() => this.latest?.cell);
   private readonly runByCell = new Map<string, Run>();
-  /** Nothing tells which cell a callback belongs to, so what one prints goes under the latest. */
+  /** The run that began last. A callback cannot be traced to its cell, so what it prints goes under this run. */
   private latest: Run | undefined;
 
   constructor(
@@ -79,7 +79,7 @@ export class Evaluator {
     this.intervals.clear([id]);
     this.session.streams.abort([id]);
     this.responders.forget(id);
-    // The mark of a sample follows the dependencies, so under the dial they must miss nothing.
+    // The sample mark propagates along dependencies, so on a sample these must also include mutations of objects.
     const scope = this.scopes.open(id, request.above, { watchesContents: request.dial !== undefined });
     const run = this.begin(request, scope);
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
@@ -94,7 +94,7 @@ export class Evaluator {
   }
 
   stop(scope: StopScope): void {
-    this.stopper.answer();
+    this.stopper.acknowledge();
     const only = scope === 'run' ? this.latest : undefined;
     this.intervals.clear(only && [only.cell]);
     this.session.streams.abort(only && [only.cell]);
@@ -128,10 +128,10 @@ export class Evaluator {
     await this.latest?.stream.drained();
   }
 
-  /** Shows it under the cell that it came from, and harms nothing else. */
+  /** Shows an uncaught error under the cell that it came from. Nothing is stopped. */
   reportUncaught(thrown: unknown, kind: UncaughtKind): void {
     if (!this.latest) return;
-    const error = explainThrown(thrown, this.latest.around);
+    const error = explainThrown(thrown, this.latest.knownNames);
     if (isStop(error)) return;
     const { stream } = this.runByCell.get(error.details.site?.cell ?? '') ?? this.latest;
     stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
@@ -150,7 +150,7 @@ export class Evaluator {
       cell: cell.id,
       run: number,
       stream: new OutputStream(post, budget),
-      around: { visible: [...scope.visible.keys()], definedBelow },
+      knownNames: { visible: [...scope.visible.keys()], definedBelow },
       names: { defines: [], reads: [], assigns: [] },
       isStopped: false,
     };
@@ -171,7 +171,7 @@ export class Evaluator {
       const compiled = cell.kind === 'sql' ? compileSqlCell(cell, this.api.spark) : compileCell(cell);
       const { changed, lastLine } = cell.kind === 'sql' ? { changed: [], lastLine: 1 } : findChanges(cell);
       run.names = { defines: compiled.defines, reads: compiled.reads, assigns: [...compiled.assigns, ...changed] };
-      run.around.visible = [...compiled.defines, ...run.around.visible];
+      run.knownNames.visible = [...compiled.defines, ...run.knownNames.visible];
       poll();
       const { definitions, result } = compiled.evaluate({
         visible: scope.visible,
@@ -184,10 +184,10 @@ export class Evaluator {
       if (!this.session.dryRun) stream.displayResult(value);
     } catch (thrown) {
       hasThrown = true;
-      if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.around) });
+      if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.knownNames) });
     }
     await stream.drained();
-    // Rejections that nothing handled are reported by now, and a stop that is on its way has abandoned the run.
+    // After one more task, unhandled rejections have been reported, and a pending stop has abandoned the run.
     await nextTask();
     if (!hasThrown && !stream.hasFailed) return 'done';
     return run.isStopped ? 'stopped' : 'failed';

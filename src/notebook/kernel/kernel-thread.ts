@@ -6,11 +6,11 @@ import { Evaluator, type UncaughtKind } from './evaluator.ts';
 import { outline } from './outline.ts';
 import type { Kernel, KernelListener } from './protocol.ts';
 
-/** The cell's own frame must be in a stack for an error or a plan to know its line. */
+/** Errors and plans find their line from the cell's frame, so a stack trace must be deep enough to include it. */
 const STACK_FRAMES_KEPT = 30;
 
 export interface KernelThreadHost extends KernelHost {
-  /** Has errors that nothing caught reported, in place of ending the thread. */
+  /** Registers a handler for uncaught errors, which would otherwise end the thread. */
   onUncaught(report: (thrown: unknown, kind: UncaughtKind) => void): void;
 }
 

@@ -23,13 +23,13 @@ export class OutputStream {
     if (this.budget?.hasRoomFor('printed lines') !== false) this.add({ kind: 'log', level, text: makeText() });
   }
 
-  /** Each job that reads a file repeats its remarks on it, and once is enough. */
+  /** Drops repeated notices, since every job that reads a file sends the same ones. */
   notify(text: string): void {
     if (!this.notices.has(text)) this.add({ kind: 'notice', text });
     this.notices.add(text);
   }
 
-  /** It goes ahead of the outputs that wait for their jobs, since it speaks of those. */
+  /** The sample mark is sent ahead of the outputs that are waiting for jobs, since it applies to them. */
   mark(mark: SampleOutput): void {
     if (!this.isMarked) this.send(mark);
     this.isMarked = true;
@@ -39,7 +39,7 @@ export class OutputStream {
     this.add(present(value));
   }
 
-  /** `explain()` both shows a plan and gives its text, and once is enough. */
+  /** Skips the text of a plan that was just shown, since `explain()` both shows a plan and returns its text. */
   displayResult(value: unknown): void {
     if (value !== undefined && value !== this.lastPlanText) this.display(value);
   }
@@ -47,7 +47,7 @@ export class OutputStream {
   add(output: Output | Promise<Output>): void {
     if (!(output instanceof Promise)) {
       if (output.kind === 'plan') this.lastPlanText = output.text;
-      // Sent at once if possible, since a busy cell gives a promise no turn.
+      // Sent at once if possible, since promise callbacks do not run while a cell is busy.
       if (this.waiting.length === 0) this.send(output);
       else this.waiting.push({ output });
       return;
@@ -66,7 +66,7 @@ export class OutputStream {
     while (this.waiting.length > 0) await this.last;
   }
 
-  /** Gives up on what is still being made, and sends what waited behind it. */
+  /** Drops the outputs that are not ready, and sends those that waited behind them. */
   abandon(): void {
     for (const { output } of this.waiting.splice(0)) if (output) this.send(output);
   }

@@ -13,7 +13,7 @@ function namesOfPlans(scopes: Scopes): Map<number, string> {
   return new Map([...held, ...views].map(([name, plan]) => [plan.id, name] as const).reverse());
 }
 
-/** After the first request, the kernel stores nothing any more. */
+/** Handles one step of an export. From the first request on, the session is a dry run and stores nothing. */
 export function answerPlanning(request: PlanningRequest, session: Session, scopes: Scopes): unknown {
   const planner = session.dryRun instanceof Planner ? session.dryRun : new Planner(session);
   if (request.step === 'begin') return planner.begin(request.pass);

@@ -7,7 +7,7 @@ import { shorten } from '../output-budget.ts';
 const MAX_COLUMNS = 1000;
 const MAX_FIRST_ROWS = 1000;
 const MAX_FIRST_CELLS = 100_000;
-const LONGEST_TEXT = 1000;
+const MAX_TEXT_CHARACTERS = 1000;
 
 type Row = Record<string, unknown>;
 
@@ -15,7 +15,7 @@ function isRow(value: unknown): value is Row {
   return typeof value === 'object' && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
 }
 
-/** In the words that a DataFrame's schema uses. */
+/** The value's type, named as in a DataFrame's schema. */
 function typeOf(value: unknown): string {
   if (typeof value === 'bigint' || Number.isSafeInteger(value)) return 'bigint';
   if (typeof value === 'number') return 'double';
@@ -46,7 +46,7 @@ function toCell(value: unknown): TableCell {
 }
 
 function shortened(rows: TableCell[][]): TableCell[][] {
-  return rows.map((row) => row.map((cell) => (typeof cell === 'string' ? shorten(cell, LONGEST_TEXT) : cell)));
+  return rows.map((row) => row.map((cell) => (typeof cell === 'string' ? shorten(cell, MAX_TEXT_CHARACTERS) : cell)));
 }
 
 /** An array of plain objects as a table. Its rows are copied, so that sorting or changing them later does not show. */

@@ -27,7 +27,7 @@ export interface Access {
 }
 
 export interface KernelSettings {
-  /** How many stops the kernel has yet to answer. Absent where memory cannot be shared. */
+  /** The number of stops that the kernel has yet to acknowledge. Absent where memory cannot be shared. */
   stopFlag: Int32Array | undefined;
   capsOutputs: boolean;
 }
@@ -35,13 +35,13 @@ export interface KernelSettings {
 export interface RunRequest {
   cell: Cell;
   run: number;
-  /** The cells whose definitions it sees, from the top. */
+  /** The cells whose definitions this one sees, from the top. */
   above: string[];
-  /** What the cells below it define, for explaining why it sees none of that. */
+  /** What the cells below define, to explain why such a name is undefined here. */
   definedBelow: Resource[];
   seedSalt: string;
   choices: ChoicesByKey | undefined;
-  /** Undefined at full size. */
+  /** Undefined when the notebook runs on the full data. */
   dial: DialSetting | undefined;
 }
 
@@ -60,7 +60,7 @@ export interface QuestionRequest {
   handle: string;
   question: Question;
   request: unknown;
-  /** Marks the jobs that it takes, so that they can be cancelled. No run of a cell has this number. */
+  /** Tags the question's jobs, so that they can be cancelled. No run of a cell has this number. */
   run: number;
 }
 

@@ -4,17 +4,20 @@ import type { Session } from '../../api/session/session.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { QuestionRequest, Reply } from './protocol.ts';
 
-/** Keeps what answers for each output that the page still shows. */
+/** Keeps the responder of each output that the page still shows. */
 export class Responders {
   private readonly byCell = new Map<string, Map<string, Responder>>();
 
-  /** Where outputs are only printed, and so have no cap, nothing will ask and nothing is kept. */
+  /** `mayBeAsked` is false where outputs are only printed. No question can come then, so nothing is kept. */
   constructor(
     private readonly session: Session,
     private readonly mayBeAsked: boolean,
   ) {}
 
-  /** The output as the page gets it. Runs are numbered across kernels, so no later kernel gives the same handle. */
+  /**
+   * Stores the output's responder, and returns the output with a handle. Run numbers are unique across kernels, so
+   * handles are too.
+   */
   keep(cell: string, run: number, output: Output): Output {
     const responder = responderOf(output);
     if (!responder || !this.mayBeAsked) return output;

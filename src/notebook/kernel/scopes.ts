@@ -9,7 +9,7 @@ const UNSET = Symbol('unset');
 
 /** A top-level variable, which the cells below its own may assign to. */
 class Variable {
-  /** Its value when it was last looked at, and the cell that had left it so. */
+  /** The value when it was last read here. `setter` is the scope that assigned that value. */
   seen: unknown = UNSET;
   setter: Scope;
 
@@ -25,7 +25,7 @@ class Variable {
     return resources.variable(this.owner.id, this.name);
   }
 
-  /** If the value has changed, remembers it as what `scope` leaves. */
+  /** If the value has changed, records it as the value that `scope` leaves. */
   noteChange(scope: Scope): void {
     const value = valueOf(this.binding);
     if (Object.is(value, this.seen)) return;
@@ -49,7 +49,10 @@ function valueOf(binding: Binding): unknown {
   }
 }
 
-/** The temporary views as one cell sees them: those from above, with its own changes. It notes what the cell uses. */
+/**
+ * The temporary views as one cell sees them: those from above, with its own changes. It records which views the cell
+ * reads.
+ */
 class CellViews extends Map<string, Plan> {
   readonly namesRead = new Set<string>();
   /** Undefined for a view that was dropped. */
@@ -86,7 +89,7 @@ class CellViews extends Map<string, Plan> {
 /** What one run of a cell leaves for the cells below. */
 class Scope {
   readonly variables: Variable[] = [];
-  /** As the run left them: its own variables, and those from above that it assigned to. */
+  /** The values at the end of the run: of its own variables, and of those from above that it assigned to. */
   readonly values = new Map<Variable, unknown>();
   /** The variables that its functions could read, if a later cell calls them. */
   readonly reachable = new Set<Resource>();
@@ -97,7 +100,7 @@ class Scope {
   ) {}
 }
 
-/** One run's place among the scopes. */
+/** The scope of a run that is in progress. */
 export interface OpenScope {
   visible: Map<string, Binding>;
   views: CellViews;

@@ -1,17 +1,22 @@
 import { CancelledError } from '../../engine/core/common/errors.ts';
 
-/** How a stop reaches the code of cells. */
+/** Delivers a stop to the running code of cells. */
 export class Stopper {
-  /** Throws once a stop is asked for, and for ever after: code that keeps it can never outlive that stop. */
+  /**
+   * Throws once a stop is requested, and on every later call, so code that holds this function cannot outlive that
+   * stop.
+   */
   poll: () => void;
   private stops = 0;
 
-  /** The main thread raises the flag, which even a busy loop sees, and then sends the message that calls `answer`. */
+  /**
+   * The main thread raises the flag, which even a busy loop sees, and then sends the message that calls `acknowledge`.
+   */
   constructor(private readonly flag: Int32Array = new Int32Array(1)) {
     this.poll = this.newPoll();
   }
 
-  answer(): void {
+  acknowledge(): void {
     this.stops++;
     this.poll = this.newPoll();
     if (Atomics.load(this.flag, 0) > 0) Atomics.sub(this.flag, 0, 1);
@@ -20,7 +25,7 @@ export class Stopper {
   private newPoll(): () => void {
     const { flag, stops } = this;
     return () => {
-      // Every round of every loop comes here, so the read is a plain one: `Atomics.load` costs several times as much.
+      // Called on every iteration of every loop, so it uses a plain read: `Atomics.load` costs several times as much.
       if (flag[0] !== 0 || this.stops !== stops) throw new CancelledError();
     };
   }

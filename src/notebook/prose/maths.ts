@@ -1,9 +1,9 @@
 import temml from 'temml';
 
-/** In ems and points, so that a formula cannot draw over the page. */
-const LARGEST_SIZE: [number, number] = [20, 200];
+/** The largest size that TeX may ask for, in ems and in points, so that a formula cannot draw over the page. */
+const MAX_SIZE: [number, number] = [20, 200];
 
-/** Left alone, these would put ids and links of the author's choosing into the page. */
+/** Overrides the macros that would put ids and links of the author's choosing into the page. */
 const REFERENCES = { '\\label': '\\@secondoftwo{#1}{}', '\\ref': '\\text{#1}', '\\eqref': '\\text{(#1)}' };
 
 /** Throws if the TeX is wrong, or asks for a link, an image or a style. Shown best with `temml/dist/Temml-Local.css`. */
@@ -12,7 +12,7 @@ export function texToMathMl(tex: string, isDisplay: boolean): string {
     displayMode: isDisplay,
     throwOnError: true,
     trust: false,
-    maxSize: LARGEST_SIZE,
+    maxSize: MAX_SIZE,
     macros: { ...REFERENCES },
   });
 }

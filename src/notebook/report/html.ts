@@ -15,7 +15,7 @@ function escaped(text: string): string {
   return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** One output that cannot be written must not cost the whole report. */
+/** Replaces an output that cannot be serialised with a notice, so that the rest of the report is still written. */
 function writable(output: Output): Output {
   // A copy without symbols, which hold what only the kernel can use.
   const plain = Object.fromEntries(Object.entries(output)) as Output;
@@ -27,7 +27,7 @@ function writable(output: Output): Output {
   }
 }
 
-/** For a previewer that runs no script, and for a marker's `grep`. */
+/** The report as plain text, for previewers that run no script and for searching with `grep`. */
 function asPlainText(report: Report): string {
   const checks = checksIn(report);
   const mark = sampleMarkIn(report.cells.flatMap(({ outputs }) => outputs));
@@ -45,8 +45,8 @@ function asPlainText(report: Report): string {
 }
 
 /**
- * One file that needs no other: the report as data, and the page's own views to show it. The policy lets only that one
- * script run, and nothing load. `stringify` writes every `<` as an escape, so no text can end its element.
+ * A self-contained file: the report as data, and the page's own views to show it. The policy lets only that one script
+ * run, and nothing load. `stringify` writes every `<` as an escape, so no text can end its element.
  */
 export function reportHtml(report: Report): string {
   const cells = report.cells.map((cell) => ({ ...cell, outputs: cell.outputs.map(writable) }));

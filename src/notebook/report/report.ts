@@ -23,7 +23,7 @@ export interface ReportedCheck {
   cell: number;
   name: string;
   message?: string;
-  /** One that is out of date ran before its cell, or something that the cell read, was changed. It proves nothing. */
+  /** A check is out of date if its cell, or something that the cell read, changed after it ran. */
   outcome: 'passed' | 'failed' | 'out of date';
 }
 
@@ -65,7 +65,7 @@ export function verdictOn(checks: ReportedCheck[]): string {
   return `${passed} of ${countOf(checks.length, 'check')} passed`;
 }
 
-/** A sentence for each way in which cells fell short, since their checks are missing from the count. */
+/** One sentence for each reason why cells did not complete, since their checks are missing from the count. */
 export function shortfallsIn({ cells }: Report): string[] {
   const numbersByShortfall = new Map<string, number[]>();
   for (const cell of cells) {

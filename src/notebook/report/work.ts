@@ -10,7 +10,7 @@ export interface Stretch {
   stage: number;
 }
 
-/** What one run of a cell had the cluster do. */
+/** The cluster's work for one run of a cell. */
 export interface CellWork {
   jobs: number;
   stages: number;

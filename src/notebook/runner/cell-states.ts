@@ -8,13 +8,16 @@ export interface CellState {
   readonly status: CellStatus;
   /** The cell has run, and its text or something that it read has changed since. */
   readonly stale: boolean;
-  /** Of the latest run. They stay while the cell is queued again, and in a run for a control until they are replaced. */
+  /**
+   * The latest run's outputs. They stay while the cell is queued again. In a run caused by a control, they stay until
+   * they are replaced.
+   */
   readonly outputs: readonly Output[];
   /** The latest run's number, which is `origin.run` of its jobs in the manager's log. */
   readonly run?: number;
   /** If a control caused the latest run: the last run before it that was not cut short. */
   readonly earlierRun?: number;
-  /** In milliseconds, once that run has ended. */
+  /** The latest run's duration in milliseconds, once it has ended. */
   readonly duration?: number;
 }
 
@@ -29,7 +32,7 @@ interface LatestRun {
   budget: OutputBudget;
   /** The cell as it looked before, if a control caused this run. */
   earlier?: { run?: number; outputs: readonly Output[] };
-  /** With the earlier outputs that have yet to be replaced. */
+  /** `outputs`, followed by the earlier outputs that have yet to be replaced. */
   shown: readonly Output[];
   isSuperseded?: boolean;
 }
@@ -45,7 +48,10 @@ export class CellStates {
     return this.states.get(id) ?? NEVER_RUN;
   }
 
-  /** Gives the new run's number. With `keepsOutputs` the old ones give way one by one, so that the page holds still. */
+  /**
+   * Gives the new run's number. With `keepsOutputs` the old outputs are replaced one by one, so that the page does not
+   * jump.
+   */
   begin(id: string, { keepsOutputs = false } = {}): number {
     const last = keepsOutputs ? this.latest.get(id) : undefined;
     const earlier = last && { run: last.isSuperseded ? last.earlier?.run : last.run, outputs: last.shown };
@@ -73,7 +79,7 @@ export class CellStates {
     if (latest.earlier) latest.earlier.outputs = [];
   }
 
-  /** Gives the cell that shows it, or undefined if a later run has replaced that one. */
+  /** Returns the id of the cell that shows the output, or undefined if a later run has replaced this one. */
   addOutput(run: number, output: Output): string | undefined {
     const id = this.cellByRun.get(run);
     if (id === undefined) return undefined;
@@ -116,14 +122,17 @@ export class CellStates {
   }
 }
 
-/** A control gives way only to itself, wherever it now stands, since the user may be holding it. */
+/**
+ * Earlier outputs are replaced by position, but a control only by the one with its key, since the user may be dragging
+ * it.
+ */
 function overlay(outputs: readonly Output[], earlier: readonly Output[]): readonly Output[] {
   const keys = new Set(outputs.map((output) => output.kind === 'input' && output.key));
   const left = earlier.filter((output, i) => (output.kind === 'input' ? !keys.has(output.key) : i >= outputs.length));
   return left.length > 0 ? [...outputs, ...left] : outputs;
 }
 
-/** Lines that follow each other make one output, so that a page draws one block for thousands of them. */
+/** Consecutive printed lines are merged into one output, so that the page draws one block for thousands of them. */
 function append(outputs: readonly Output[], output: Output): readonly Output[] {
   if (output.kind === 'sample') return [output, ...outputs.filter(({ kind }) => kind !== 'sample')];
   const replaced = output.live ? outputs.findIndex(({ live }) => live?.key === output.live!.key) : -1;

@@ -5,12 +5,12 @@ import type { Access, Resource } from '../kernel/protocol.ts';
 interface RunRecord {
   cell: Cell;
   run: number;
-  /** For each thing read, the run that gave it, if any did. */
+  /** Each resource that was read, with the run that produced it, if any did. */
   reads: [Resource, run: number | undefined][];
   writes: Resource[];
 }
 
-/** Which cells need which, from what each did when it ran and, until then, from what its text suggests. */
+/** The dependencies between cells: those recorded when a cell ran or, until it has, those estimated from its text. */
 export class Dependencies {
   private cells: readonly Cell[] = [];
   private readonly outlines = new Map<string, { cell: Cell; access: Access }>();
@@ -18,15 +18,17 @@ export class Dependencies {
   private readonly filesRead = new Map<string, Set<string>>();
   /** The cells for which a file that they read, one of their controls or the sample has changed since they began to run. */
   private readonly outdated = new Set<string>();
-  /** Whether each of the first cells is current. Only a change to it, or to a cell above it, can alter that. */
-  private readonly verdicts: boolean[] = [];
+  /**
+   * Caches, by position, whether a cell is current. Only a change to that cell or one above it invalidates its entry.
+   */
+  private readonly isCurrentAt: boolean[] = [];
 
   /** Takes the cells that can run, and gives the ids of those that are gone. */
   setCells(cells: readonly Cell[]): string[] {
     const kept = new Set(cells.map(({ id }) => id));
     const removed = this.cells.map(({ id }) => id).filter((id) => !kept.has(id));
     this.cells = cells;
-    this.verdicts.length = 0;
+    this.isCurrentAt.length = 0;
     for (const id of removed) {
       this.forgetRun(id);
       this.outlines.delete(id);
@@ -40,34 +42,34 @@ export class Dependencies {
 
   setOutline(cell: Cell, access: Access): void {
     this.outlines.set(cell.id, { cell, access });
-    this.judgeAgainFrom(cell.id);
+    this.invalidateFrom(cell.id);
   }
 
   forgetRun(id: string): void {
     this.records.delete(id);
     this.filesRead.delete(id);
     this.outdated.delete(id);
-    this.judgeAgainFrom(id);
+    this.invalidateFrom(id);
   }
 
   /** Gives the function that records the run's end, against the notebook as it stands now. */
   startRun(cell: Cell, run: number): (access: Access) => void {
     this.filesRead.set(cell.id, new Set());
     this.outdated.delete(cell.id);
-    this.judgeAgainFrom(cell.id);
-    const givers = new Map<Resource, number>();
+    this.invalidateFrom(cell.id);
+    const producers = new Map<Resource, number>();
     for (const { id } of this.above(cell.id)) {
       const record = this.records.get(id);
-      for (const resource of record?.writes ?? []) givers.set(resource, record!.run);
+      for (const resource of record?.writes ?? []) producers.set(resource, record!.run);
     }
     return ({ reads, writes }) => {
       this.records.set(cell.id, {
         cell,
         run,
-        reads: reads.map((resource) => [resource, givers.get(resource)]),
+        reads: reads.map((resource) => [resource, producers.get(resource)]),
         writes,
       });
-      this.judgeAgainFrom(cell.id);
+      this.invalidateFrom(cell.id);
     };
   }
 
@@ -82,12 +84,12 @@ export class Dependencies {
   /** A cell is not made stale by what it writes itself. */
   noteFileChanged(name: string, writer?: string): void {
     for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.outdated.add(id);
-    this.verdicts.length = 0;
+    this.isCurrentAt.length = 0;
   }
 
   noteOutdated(id: string): void {
     this.outdated.add(id);
-    this.judgeAgainFrom(id);
+    this.invalidateFrom(id);
   }
 
   /** The cells that read from this one, directly or through others, from the top. */
@@ -105,36 +107,40 @@ export class Dependencies {
     return dependents;
   }
 
-  /** What running the cells again would not change: those that ran as they now stand, on inputs that are current. */
+  /** The cells that are not stale: those that ran with their present text, on inputs that are themselves current. */
   currentCells(): Set<string> {
     const current = new Set<string>();
-    const givers = new Map<Resource, string>();
+    const producers = new Map<Resource, string>();
     const isAsRead = ([resource, run]: [Resource, number | undefined]): boolean => {
-      const giver = givers.get(resource);
-      return giver === undefined ? run === undefined : current.has(giver) && this.records.get(giver)!.run === run;
+      const producer = producers.get(resource);
+      return producer === undefined
+        ? run === undefined
+        : current.has(producer) && this.records.get(producer)!.run === run;
     };
     for (const [position, cell] of this.cells.entries()) {
-      this.verdicts[position] ??= !this.outdated.has(cell.id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
-      if (this.verdicts[position]) current.add(cell.id);
-      for (const resource of this.writesOf(cell)) givers.set(resource, cell.id);
+      this.isCurrentAt[position] ??=
+        !this.outdated.has(cell.id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
+      if (this.isCurrentAt[position]) current.add(cell.id);
+      for (const resource of this.writesOf(cell)) producers.set(resource, cell.id);
     }
     return current;
   }
 
   /** The cells above that this one reads from and that are not current, from the top. */
-  unmetNeeds(cell: Cell): Cell[] {
+  staleProducersOf(cell: Cell): Cell[] {
     const current = this.currentCells();
-    return this.giversOf(cell).filter(({ id }) => !current.has(id));
+    return this.producersOf(cell).filter(({ id }) => !current.has(id));
   }
 
   /** The cells above that this one reads from, from the top. */
-  giversOf(cell: Cell): Cell[] {
+  producersOf(cell: Cell): Cell[] {
     const wanted = new Set(this.readsOf(cell));
-    const givers: Cell[] = [];
+    const producers: Cell[] = [];
     for (const candidate of this.above(cell.id).reverse()) {
-      if (this.writesOf(candidate).filter((resource) => wanted.delete(resource)).length > 0) givers.unshift(candidate);
+      if (this.writesOf(candidate).filter((resource) => wanted.delete(resource)).length > 0)
+        producers.unshift(candidate);
     }
-    return givers;
+    return producers;
   }
 
   above(id: string): Cell[] {
@@ -149,8 +155,8 @@ export class Dependencies {
     return this.cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
   }
 
-  private judgeAgainFrom(id: string): void {
-    this.verdicts.splice(Math.max(0, this.positionOf(id)));
+  private invalidateFrom(id: string): void {
+    this.isCurrentAt.splice(Math.max(0, this.positionOf(id)));
   }
 
   private positionOf(id: string): number {
@@ -162,7 +168,7 @@ export class Dependencies {
     return [...(this.outlineOf(cell)?.reads ?? []), ...recorded];
   }
 
-  /** An edited cell still holds its old definitions, and promises new ones. */
+  /** An edited cell writes both what its last run defined and what its new text would. */
   private writesOf(cell: Cell): Resource[] {
     const held = this.records.get(cell.id)?.writes ?? [];
     return this.recordOf(cell) ? held : [...held, ...(this.outlineOf(cell)?.writes ?? [])];

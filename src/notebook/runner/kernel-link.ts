@@ -22,12 +22,12 @@ export interface KernelLinkOptions {
 
 /** One kernel thread, as the main thread sees it. Once it has ended, every call gives undefined at once. */
 export class KernelLink {
-  /** Resolves with the cause as soon as the kernel is given up, which may be seconds before its thread is `gone`. */
+  /** Resolves with the cause as soon as the kernel is abandoned, which may be seconds before its thread is `gone`. */
   readonly ended: Promise<string>;
   readonly gone: Promise<string>;
   private readonly remote: Remote<Kernel>;
   private readonly stopFlag: Int32Array | undefined;
-  private giveUp!: (cause: string) => void;
+  private resolveEnded!: (cause: string) => void;
 
   constructor(
     private readonly thread: Thread,
@@ -36,7 +36,7 @@ export class KernelLink {
     options: KernelLinkOptions,
   ) {
     this.gone = thread.gone;
-    this.ended = Promise.race([thread.gone, new Promise<string>((resolve) => (this.giveUp = resolve))]);
+    this.ended = Promise.race([thread.gone, new Promise<string>((resolve) => (this.resolveEnded = resolve))]);
     this.remote = whileAlive<Kernel>(connect(thread.port), this.ended);
     this.stopFlag = host.sharesMemory ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
     serve<KernelListener>(thread.port, { show: (run, output) => options.show(run, checkedOutput(output)) });
@@ -53,12 +53,12 @@ export class KernelLink {
     return sent === undefined ? undefined : cells.map((_, i) => checkedOutline(Array.isArray(sent) && sent[i]));
   }
 
-  /** The reply is not checked yet. */
+  /** The caller must validate the reply. */
   analyzeDataUsage(cells: Cell[]): Promise<unknown> {
     return this.remote.analyzeDataUsage(cells).catch(() => null);
   }
 
-  /** The reply is not checked yet. */
+  /** The caller must validate the reply. */
   plan(request: PlanningRequest): Promise<unknown> {
     return this.remote.plan(request);
   }
@@ -74,7 +74,7 @@ export class KernelLink {
     await this.remote.stop(scope).catch(() => {});
   }
 
-  /** The reply is not checked yet. */
+  /** The caller must validate the reply. */
   answer(asking: QuestionRequest): Promise<unknown> {
     return this.remote.answer(asking).catch(() => null);
   }
@@ -88,8 +88,8 @@ export class KernelLink {
   }
 
   end(cause: string): void {
-    this.giveUp(cause);
-    // A busy worker outlives `terminate()` by seconds in a browser, and an idle one does not.
+    this.resolveEnded(cause);
+    // In a browser a busy worker outlives `terminate()` by seconds, so the stop flag is raised first to make it idle.
     if (this.stopFlag) Atomics.store(this.stopFlag, 0, 1);
     this.thread.terminate();
   }

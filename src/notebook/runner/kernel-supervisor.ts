@@ -3,8 +3,8 @@ import type { Host } from '../../engine/core/host/host.ts';
 import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
 import { namesAmong, type Resource } from '../kernel/protocol.ts';
 
-/** Long enough for a collection of a large heap, or a sort of a large array, to end first. */
-const STOP_PATIENCE_MS = 1500;
+/** Long enough for a garbage collection of a large heap, or a sort of a large array, to end first. */
+const STOP_TIMEOUT_MS = 1500;
 
 export interface SupervisorOptions extends KernelLinkOptions {
   /** The kernel has ended, and its variables with it. `cause` completes "The kernel was restarted because". */
@@ -42,15 +42,16 @@ export class KernelSupervisor {
     if (!kernel) return;
     // Not awaited: in local mode the driver is on the kernel's thread, which may be the thing that is stuck.
     this.manager.cancel().catch(() => {});
-    const timer = setTimeout(() => this.lose(kernel, 'it did not answer Stop'), STOP_PATIENCE_MS);
+    const timer = setTimeout(() => this.lose(kernel, 'it did not answer Stop'), STOP_TIMEOUT_MS);
     await kernel.stop('everything');
     clearTimeout(timer);
   }
 
-  /** Ends one run and harms nothing else, so a kernel that does not answer is waited for. */
+  /** Cancels only this run. Unlike `stop`, it never replaces a kernel that does not answer. */
   cancel(run: number): void {
     this.manager.cancel(run).catch(() => {});
-    // The stop flag reaches all code in the kernel, the callbacks of another cell's stream too.
+    // The stop flag reaches all code in the kernel, including another cell's stream callbacks, so it is not raised
+    // while such a stream runs.
     const hasOtherStream = this.manager.log.streams.some(
       ({ status, origin }) => status === 'running' && origin.run !== run,
     );

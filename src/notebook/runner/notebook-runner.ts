@@ -19,8 +19,8 @@ import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
 import { RunQueue, type RunOptions } from './run-queue.ts';
 import { checkedAnswer } from './validation.ts';
 
-/** Subscribers hear of new outputs about once a frame, however fast a cell prints. */
-const OUTPUT_NOTICE_MS = 16;
+/** Subscribers are notified of new outputs about once a frame, however fast a cell prints. */
+const PUBLISH_INTERVAL_MS = 16;
 
 export interface RunnerOptions {
   cluster?: ClusterOptions;
@@ -28,9 +28,9 @@ export interface RunnerOptions {
   startsAfter?: Promise<void>;
   /** By default the full data. */
   sample?: DialPosition;
-  /** What the cells' controls start at, as another runner's `choices` has it. */
+  /** The initial values of the cells' controls, in the form of another runner's `choices`. */
   choices?: ReadonlyMap<string, ChoicesByKey>;
-  /** Gets every output as it comes, with no cap on their number or length. The cells' states are capped still. */
+  /** Gets every output as it comes, with no cap on their number or length. The cells' states are still capped. */
   onOutput?(cell: string, output: Output): void;
 }
 
@@ -49,7 +49,7 @@ export class NotebookRunner {
   private readonly kernels: KernelSupervisor;
   private readonly listeners = new Set<() => void>();
   /** The queued cells that are to run because a control changed. */
-  private readonly reacting = new Set<string>();
+  private readonly queuedByControl = new Set<string>();
   private running: { id: string; run: number; isStopped: boolean; isSuperseded: boolean } | undefined;
   /** The last run of this kernel that was marked as sampled. */
   private markedRun: number | undefined;
@@ -98,7 +98,7 @@ export class NotebookRunner {
     return () => this.listeners.delete(listener);
   };
 
-  /** Tells the runner how the notebook stands, after every edit. It runs nothing. */
+  /** Gives the runner the notebook's cells, after every edit. It runs nothing. */
   setCells(cells: readonly Cell[]): void {
     this.cells = cells.filter(isRunnable);
     const removed = this.dependencies.setCells(this.cells);
@@ -155,7 +155,7 @@ export class NotebookRunner {
     const dependents = this.dependencies.dependentsOf(id).filter((other) => this.stateOf(other).run !== undefined);
     const { running } = this;
     const affected = [id, ...dependents];
-    for (const other of affected) this.reacting.add(other);
+    for (const other of affected) this.queuedByControl.add(other);
     if (running && !running.isSuperseded && affected.includes(running.id)) {
       running.isSuperseded = true;
       this.kernels.cancel(running.run);
@@ -168,13 +168,14 @@ export class NotebookRunner {
   /** Stops whatever runs, and makes every cell stale: nothing computed on one sample may be used on another. */
   turnDial(position: DialPosition): void {
     const isChanged = this.dial.turnTo(position);
-    // A timer, a promise or `globalThis` may hold sampled values too. An export's records are in its kernel.
+    // A timer, a promise or `globalThis` may hold sampled values too. So the kernel is restarted, except during an
+    // export, whose state it holds.
     if (isChanged && this.markedRun !== undefined && !this.isPlanning) void this.restart();
     else if (isChanged && this.busy) void this.stop();
     this.discard(isChanged ? this.cells : []);
   }
 
-  /** Takes a step of an export to Spark, after which the kernel stores nothing. The reply is not checked yet. */
+  /** Takes a step of an export to Spark, after which the kernel stores nothing. The caller must validate the reply. */
   async plan(request: PlanningRequest): Promise<unknown> {
     this.isPlanning = true;
     return (await this.kernels.kernel()).plan(request);
@@ -196,7 +197,7 @@ export class NotebookRunner {
     await this.kernels.kernel().catch(() => {});
   }
 
-  /** Resolves when no job is running, such as one whose `await` was forgotten, and what came of it has been shown. */
+  /** Resolves when no job is running, such as one whose `await` was forgotten, and its outcome has been shown. */
   async settle(): Promise<void> {
     let awaited: unknown;
     while (awaited !== this.writes) {
@@ -257,16 +258,17 @@ export class NotebookRunner {
 
   /** Gives the kernel, once it and the dial have read the notebook as it stands. */
   private async prepare(): Promise<KernelLink> {
-    const outdated = await this.dial.settle(this.cells);
+    const outdated = await this.dial.resolve(this.cells);
     if (outdated !== 'none')
       this.discard(this.cells.filter(({ id }) => outdated === 'all' || this.states.isFromSample(id)));
     return this.outline();
   }
 
-  /** What is computed from sampled values comes from the sample too. */
+  /** Marks a run as sampled if it reads from a cell that is. */
   private inheritMark(cell: Cell, run: number): void {
     const { mark } = this.dial;
-    if (mark && this.dependencies.giversOf(cell).some(({ id }) => this.states.isFromSample(id))) this.show(run, mark);
+    if (mark && this.dependencies.producersOf(cell).some(({ id }) => this.states.isFromSample(id)))
+      this.show(run, mark);
   }
 
   private interrupt(): Promise<void> {
@@ -288,19 +290,19 @@ export class NotebookRunner {
 
   private async drain(): Promise<void> {
     this.isDraining = true;
-    this.dial.unsettle();
+    this.dial.invalidate();
     while (this.queue.first) {
       const kernel = await this.prepare().catch(toErrorData);
       const cell = this.cells.find(({ id }) => id === this.queue.first);
       if (!cell) continue;
       if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
-      else if (kernel !== this.kernels.current || !this.dial.isSettled) continue;
-      else if (!this.queue.putFirst(this.dependencies.unmetNeeds(cell).map(({ id }) => id))) {
+      else if (kernel !== this.kernels.current || !this.dial.isResolved) continue;
+      else if (!this.queue.putFirst(this.dependencies.staleProducersOf(cell).map(({ id }) => id))) {
         await this.execute(cell, kernel);
       }
       this.publish();
     }
-    this.reacting.clear();
+    this.queuedByControl.clear();
     this.isDraining = false;
   }
 
@@ -314,7 +316,7 @@ export class NotebookRunner {
   private async execute(cell: Cell, kernel: KernelLink): Promise<void> {
     const { id } = cell;
     const finish = this.queue.take();
-    const run = this.states.begin(id, { keepsOutputs: this.reacting.delete(id) });
+    const run = this.states.begin(id, { keepsOutputs: this.queuedByControl.delete(id) });
     const running = (this.running = { id, run, isStopped: false, isSuperseded: false });
     const record = this.dependencies.startRun(cell, run);
     const above = this.dependencies.above(id);
@@ -377,7 +379,7 @@ export class NotebookRunner {
     if (id === undefined) return;
     this.states.refresh(id);
     this.options.onOutput?.(id, output);
-    this.outputTimer ??= setTimeout(() => this.publish(), OUTPUT_NOTICE_MS);
+    this.outputTimer ??= setTimeout(() => this.publish(), PUBLISH_INTERVAL_MS);
   }
 
   private publish(): void {

@@ -82,7 +82,7 @@ export class RunQueue {
     return this.batches.find(({ waiting }) => waiting.length > 0);
   }
 
-  /** In order, since a later request may be waiting for a cell of an earlier one. */
+  /** Resolves finished requests in order, since a later one may be waiting for a cell of an earlier one. */
   private resolveEnded(): void {
     while (this.batches[0]?.waiting.length === 0 && this.batches[0] !== this.active) this.batches.shift()!.resolve();
   }

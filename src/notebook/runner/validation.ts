@@ -73,19 +73,19 @@ const GRAPH_FIELDS_BY_KIND = {
   },
 };
 
-/** Bounds the work of looking through a plot, and refuses one that holds itself. */
-const DEEPEST_PLOT = 64;
+/** Bounds the work of looking through a plot, and rejects one that contains itself. */
+const MAX_PLOT_DEPTH = 64;
 
-function callsOnlyPlot(value: unknown, depth = 0, sound = new Set<unknown>()): boolean {
-  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || sound.has(value)) return true;
-  if (depth > DEEPEST_PLOT) return false;
+function callsOnlyPlot(value: unknown, depth = 0, visited = new Set<unknown>()): boolean {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || visited.has(value)) return true;
+  if (depth > MAX_PLOT_DEPTH) return false;
   if ('$plotCall' in value) {
     const { $plotCall, args } = value as Record<string, unknown>;
     if (!PLOT_FUNCTIONS.has($plotCall as string) || !Array.isArray(args)) return false;
   }
-  const isSound = Object.values(value).every((part) => callsOnlyPlot(part, depth + 1, sound));
-  sound.add(value);
-  return isSound;
+  const isValid = Object.values(value).every((part) => callsOnlyPlot(part, depth + 1, visited));
+  visited.add(value);
+  return isValid;
 }
 
 const errorDetails = v.object({
@@ -155,7 +155,7 @@ const output = v.variant(
 const access = v.object({ reads: texts, writes: texts });
 const runResult = v.object({ ...access.entries, status: v.picklist(['done', 'failed', 'stopped']) });
 
-/** The output, or in place of a malformed one an error that says so. */
+/** Returns the output or, if it is malformed, an error that says so. */
 export function checkedOutput(sent: unknown): Output {
   const result = v.safeParse(output, sent, { abortEarly: true });
   if (result.success) return sent as Output;

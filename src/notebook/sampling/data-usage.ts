@@ -42,8 +42,8 @@ function rolesIn(text: string): Usage['roles'] {
 
 type Constant = string | number;
 
-/** Longer text is no file's name, and a few lines that double a string could fill the memory. */
-const LONGEST_TEXT = 10_000;
+/** Longer text cannot be a file's name. Without a limit, a few lines that double a string could fill the memory. */
+const MAX_CONSTANT_CHARACTERS = 10_000;
 
 /** The text and numbers that a notebook builds from literals, such as `${folder}/ratings.csv`. */
 class Constants {
@@ -76,7 +76,7 @@ class Constants {
 
 function joined(parts: (Constant | undefined)[]): string | undefined {
   const text = parts.join('');
-  return parts.includes(undefined) || text.length > LONGEST_TEXT ? undefined : text;
+  return parts.includes(undefined) || text.length > MAX_CONSTANT_CHARACTERS ? undefined : text;
 }
 
 class UsageAnalyzer {
@@ -135,7 +135,7 @@ class UsageAnalyzer {
     const inVertices = this.reachedFrom(this.uses.vertices);
     return [...this.sources.values()].flatMap((source) => {
       const name = source.name.toLowerCase();
-      // A graph would lose attributes and no edges by a sample of its table of vertices.
+      // A table of vertices is not a candidate: sampling it would remove attributes from the graph, but no edges.
       if (inVertices.has(name) && !inGraphs.has(name) && !inModels.has(name)) return [];
       return { ...source, roles, usedAs: inGraphs.has(name) ? 'graph' : inModels.has(name) ? 'ratings' : undefined };
     });

@@ -20,17 +20,20 @@ export interface DialPosition {
   source?: string;
 }
 
-/** One that `isComputed` was read, but is not named in the text, and so is not sampled unless it is chosen. */
+/**
+ * A source that the dial can sample. One with `isComputed` was read but is not named in the text, so it is sampled only
+ * if chosen.
+ */
 export type Candidate = DataUsage['sources'][number] & { bytes?: number; isComputed?: boolean };
 
-export interface DialSurroundings {
+export interface DialContext {
   files: FileStore;
   tables(): Promise<TableInfo[]>;
   /** What each cell's controls are set to. */
   choices: ReadonlyMap<string, ChoicesByKey>;
   /** The names that jobs have opened, among them those that the notebook computes. */
   filesRead(): string[];
-  /** The kernel's reading of the cells, which is not checked yet. */
+  /** Has the kernel analyse the cells. The caller must validate the reply. */
   analyzeDataUsage(cells: Cell[]): Promise<unknown>;
 }
 
@@ -50,13 +53,13 @@ const DATA_USAGE = v.object({
 
 /** The sample dial on the main thread: it works out what the user's position means for the notebook as it stands. */
 export class DialController {
-  /** What the cells that are current ran under. Undefined at full size. */
+  /** The setting that the current cells ran under. Undefined on the full data. */
   setting: DialSetting | undefined;
-  private settledFor: string | undefined;
+  private resolvedFor: string | undefined;
 
   constructor(
     public position: DialPosition,
-    private readonly surroundings: DialSurroundings,
+    private readonly context: DialContext,
   ) {}
 
   get mark(): SampleOutput | undefined {
@@ -66,40 +69,43 @@ export class DialController {
   /** What the dial can sample, largest first. A URL is not fetched to be measured, so it comes last. */
   async candidates(cells: readonly Cell[]): Promise<Candidate[]> {
     const { sources } = await this.analyzeDataUsage(cells);
-    const others = [...new Set(this.surroundings.filesRead())]
+    const others = [...new Set(this.context.filesRead())]
       .map((name) => ({ kind: 'file', name, isComputed: true }) as const)
       .filter((read) => !isSampleName(read.name) && !sources.some((named) => keyOfSource(named) === keyOfSource(read)));
     return this.measure([...sources, ...others], { fetchesUrls: false });
   }
 
-  get isSettled(): boolean {
-    return this.settledFor !== undefined;
+  get isResolved(): boolean {
+    return this.resolvedFor !== undefined;
   }
 
-  /** Says whether that is a change. */
+  /** Sets the position, and returns whether that changes the data. */
   turnTo({ fraction, source }: DialPosition): boolean {
     checkArgument('The fraction of the sample dial', fraction, IS_FRACTION);
     const before = this.position;
     this.position = { fraction, source };
-    this.unsettle();
+    this.invalidate();
     return fraction !== before.fraction || (fraction < 1 && source !== before.source);
   }
 
-  /** Has the next `settle` measure the sources again. */
-  unsettle(): void {
-    this.settledFor = undefined;
+  /** Makes the next `resolve` measure the sources again. */
+  invalidate(): void {
+    this.resolvedFor = undefined;
   }
 
-  /** Brings `setting` up to date, and says whose results that outdates. It throws if the chosen source does not exist. */
-  async settle(cells: readonly Cell[]): Promise<'all' | 'sampled' | 'none'> {
+  /**
+   * Brings `setting` up to date, and returns which cells' results became stale. It throws if the chosen source does not
+   * exist.
+   */
+  async resolve(cells: readonly Cell[]): Promise<'all' | 'sampled' | 'none'> {
     const { position, setting: before } = this;
-    const { choices } = this.surroundings;
+    const { choices } = this.context;
     const asWritten = cells.map(({ id, source }) => [source, [...(choices.get(id) ?? [])]]);
     const state = position.fraction < 1 ? fingerprint([position, asWritten]) : '';
-    if (state === this.settledFor) return 'none';
+    if (state === this.resolvedFor) return 'none';
     const setting = position.fraction < 1 ? await this.settingFor(cells, position) : undefined;
-    if (position !== this.position) return this.settle(cells);
-    [this.setting, this.settledFor] = [setting, state];
+    if (position !== this.position) return this.resolve(cells);
+    [this.setting, this.resolvedFor] = [setting, state];
     const identify = (of?: DialSetting): string => `${of?.fraction} ${of?.source && keyOfSource(of.source)}`;
     if (before && identify(before) !== identify(setting)) return 'all';
     return !before || fingerprint(before) === fingerprint(setting) ? 'none' : 'sampled';
@@ -114,7 +120,7 @@ export class DialController {
         ...controls.flatMap(({ start }) => start ?? []),
       ]),
     ].sort();
-    // The notebook may compute the name, so the user's word for it is taken.
+    // A chosen source need not appear in the text, since the notebook may compute its name.
     const named = name === undefined ? [] : (['file', 'table'] as const).map((kind) => ({ kind, name }));
     const wanted = named.map((one) => sources.find((other) => keyOfSource(other) === keyOfSource(one)) ?? one);
     const [largest] = await this.measure(name === undefined ? sources : wanted, { fetchesUrls: true });
@@ -125,21 +131,24 @@ export class DialController {
   }
 
   private idsChosenIn({ cell, label }: DataUsage['controls'][number]): string[] {
-    return [...(this.surroundings.choices.get(cell) ?? [])]
+    return [...(this.context.choices.get(cell) ?? [])]
       .filter(([key, value]) => typeof value !== 'boolean' && (label === undefined || hasLabel(key, label)))
       .flatMap(([, value]) => (Array.isArray(value) ? value.map(([item]) => item) : String(value)));
   }
 
   private async analyzeDataUsage(cells: readonly Cell[]): Promise<DataUsage> {
-    const sent = await this.surroundings.analyzeDataUsage([...cells]);
+    const sent = await this.context.analyzeDataUsage([...cells]);
     return v.is(DATA_USAGE, sent) ? sent : { sources: [], ids: [], controls: [] };
   }
 
-  /** Those that exist. One that exists only as a sample counts at the size that it would have in full. */
+  /**
+   * The sources that exist, largest first. One that exists only as a sample counts at the size that it would have in
+   * full.
+   */
   private async measure(sources: Candidate[], { fetchesUrls }: { fetchesUrls: boolean }): Promise<Candidate[]> {
     const { fraction } = this.position;
-    const { files } = this.surroundings;
-    const tables = sources.some(({ kind }) => kind === 'table') ? await this.surroundings.tables().catch(() => []) : [];
+    const { files } = this.context;
+    const tables = sources.some(({ kind }) => kind === 'table') ? await this.context.tables().catch(() => []) : [];
     const sizeOf = async (source: SourceName): Promise<number | undefined> =>
       source.kind === 'table'
         ? tables.find(({ name }) => keyOfSource({ kind: 'table', name }) === keyOfSource(source))?.bytes

@@ -3,7 +3,7 @@
 import type * as ESTree from 'estree';
 import { propertyName, type Node, type SyntaxTree } from '../typescript/syntax-tree.ts';
 
-const LONGEST_ID = 200;
+const MAX_ID_CHARACTERS = 200;
 const TAKES_IDS = new Set(
   'predict explain path equalTo notEqual eqNullSafe isin lookup has get includes lit parallelize broadcast'.split(' '),
 );
@@ -75,13 +75,13 @@ export function namedIds(tree: SyntaxTree): string[] {
     if (id === undefined) return [];
     const parent = tree.parentOf(node);
     if (parent.type === 'CallExpression' && TAKES_SQL.has(methodOf(parent) ?? '')) return idsInSql(id);
-    return id.length <= LONGEST_ID && standsForId(tree, node) ? [id] : [];
+    return id.length <= MAX_ID_CHARACTERS && standsForId(tree, node) ? [id] : [];
   });
 }
 
 export interface ControlName {
   cell: string;
-  /** Absent unless it is a literal. Then every control of the cell is meant. */
+  /** Absent if the label is not a literal, in which case every control of the cell is meant. */
   label?: string;
   /** Where a slider with no `value` starts. Other starting values are literals among the named ids. */
   start?: string;
@@ -102,8 +102,8 @@ function optionOf({ arguments: [options] }: ESTree.CallExpression, name: string)
 }
 
 function startOf(control: ESTree.CallExpression): string | undefined {
-  const startsAtLeast = methodOf(control) === 'slider' && optionOf(control, 'value') === undefined;
-  return startsAtLeast ? (optionOf(control, 'min') ?? '0') : undefined;
+  const startsAtMin = methodOf(control) === 'slider' && optionOf(control, 'value') === undefined;
+  return startsAtMin ? (optionOf(control, 'min') ?? '0') : undefined;
 }
 
 /** Follows a value through conversions and variables, by name, to the places where it is used. */
@@ -130,7 +130,7 @@ function isUsedAsId(trees: SyntaxTree[], tree: SyntaxTree, node: Node, followed 
   );
 }
 
-/** `trees` are by cell. */
+/** The controls whose values are used as ids. `trees` is keyed by cell id. */
 export function controlsOfIds(trees: Map<string, SyntaxTree>): ControlName[] {
   return [...trees].flatMap(([cell, tree]) =>
     tree.nodes

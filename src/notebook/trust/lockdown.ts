@@ -21,15 +21,18 @@ const FORBIDDEN_ON_NAVIGATOR = ['storage', 'storageBuckets', 'serviceWorker', 'l
 /** These leave the origin, and some browsers' content security policy does not govern them. */
 const UNGOVERNED_CONNECTIONS = ['RTCPeerConnection', 'WebTransport'];
 
-/** Takes all that out of a browser worker's reach for good. Call it before any code of a cell can run there. */
+/** Permanently removes these globals from a browser worker. Call it before any code of a cell can run there. */
 export function lockDown(): void {
-  // An instance could lead back to its constructor, and local mode has instances.
+  // An instance could lead back to its constructor, and local mode creates workers on this thread.
   if (typeof Worker !== 'undefined') remove(Worker.prototype, ['constructor']);
   remove(navigator, FORBIDDEN_ON_NAVIGATOR);
   remove(globalThis, [...FORBIDDEN_GLOBALS, ...UNGOVERNED_CONNECTIONS]);
 }
 
-/** Most are getters on a prototype, where they could be fetched and called if they were only hidden. */
+/**
+ * Deletes the names along the whole prototype chain. Most are getters on a prototype, which a cell could still call if
+ * they were only shadowed.
+ */
 function remove(object: object, names: string[]): void {
   for (let holder = object; holder !== Object.prototype; holder = Object.getPrototypeOf(holder)) {
     for (const name of names) {

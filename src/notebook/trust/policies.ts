@@ -43,7 +43,7 @@ export function reportPolicy(scriptHash: string): string {
   });
 }
 
-/** What a browser asks for before it lets threads share memory. */
+/** The headers that a browser requires before it lets threads share memory. */
 export const ISOLATION_HEADERS = {
   'Cross-Origin-Opener-Policy': 'same-origin',
   'Cross-Origin-Embedder-Policy': 'require-corp',

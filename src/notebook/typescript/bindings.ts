@@ -16,7 +16,7 @@ export class Binding {
     try {
       this.write(value);
     } catch (error) {
-      // The mistake is the assignment, but the top of this stack is in the cell that declared the constant.
+      // The error should point at the assignment, but the top of its stack is in the cell that declared the constant.
       Error.captureStackTrace(error as Error);
       throw error;
     }

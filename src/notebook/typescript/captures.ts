@@ -3,9 +3,9 @@ import { ShippedName } from '../../engine/data/closures/origin.ts';
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';
 import { contains, isClass, propertyName, type ClassNode, type FunctionNode, type Node } from './syntax-tree.ts';
 
-/** What one function or class takes from around it. */
+/** What one function or class captures from the enclosing scopes. */
 export interface Captures {
-  /** In the order in which the kernel reads them. */
+  /** The captured names, in the order in which the kernel reads them. */
   names: string[];
   references: Reference[];
   /** In an arrow function, the uses of the enclosing function's `this`, `super` and `new.target`. */

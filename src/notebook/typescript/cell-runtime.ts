@@ -37,7 +37,7 @@ export class CellRuntime {
     readonly currentPoll: () => () => void,
   ) {}
 
-  /** Follows every `await`, so that a run that was stopped while it waited goes no further. */
+  /** Called after every `await`, so that a run that was stopped while it waited goes no further. */
   resume(poll: () => void, awaited: unknown): unknown {
     poll();
     return awaited;

@@ -5,9 +5,9 @@ import { instrument, withOriginalNames } from './instrument.ts';
 import { outerReferences, parseCell, type CellSource, type ParsedCell } from './parse.ts';
 
 export interface CellNames {
-  /** What it declares at its top level. */
+  /** The names that the cell declares at its top level. */
   defines: string[];
-  /** Every name that it uses without declaring it: from the cells above, the API or JavaScript itself. */
+  /** Every name that the cell uses without declaring it: from the cells above, the API or JavaScript itself. */
   reads: string[];
   /** Those of `reads` that it assigns to. */
   assigns: string[];
@@ -17,14 +17,14 @@ export interface CellContext {
   /** The nearest definition of each name above the cell. */
   visible: ReadonlyMap<string, Binding>;
   /**
-   * Gives the stop poll of the run that is in progress, whichever cell that is: a function that throws if the run was
-   * stopped. Loops call it on every round.
+   * Returns the stop poll of the run in progress, in whichever cell: a function that throws if the run was stopped.
+   * Loops call it on every iteration.
    */
   currentPoll: () => () => void;
 }
 
 export interface CellEvaluation {
-  /** There from the start, so that what the cell has done is kept if it throws or is stopped. */
+  /** Available before the cell finishes, so that its definitions are kept if it throws or is stopped. */
   definitions: Map<string, Binding>;
   /** The value of its last statement, if that is an expression. */
   result: Promise<unknown>;

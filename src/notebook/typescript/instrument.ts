@@ -86,7 +86,7 @@ class Instrumenter {
     else if (block.type === 'SwitchCase') this.code.prependRight(startOf(block.consequent[0]), statement);
   }
 
-  /** Async code may outlive its run, so it asks about the run that started it. Other code asks about the current one. */
+  /** Async code may outlive its run, so it polls the run that started it. Other code polls the current run. */
   private pollAt(node: Node): string {
     const owner = this.cell.tree.ancestorsOf(node).find(isFunction);
     return !owner || (owner.async && owner.body.type === 'BlockStatement') ? POLL : CURRENT_POLL;
@@ -123,7 +123,7 @@ class Instrumenter {
     if (node.type === 'FunctionDeclaration') {
       this.atStartOf(parent, `${RUNTIME}.recordFunction(${name}, ${this.describe(node).join()});`);
     } else if (parent.type !== 'MethodDefinition' && !isObjectMethod(this.cell, node)) {
-      // As an argument the function would get no name, so it passes through a property.
+      // A function passed as an argument gets no inferred name, so it is routed through a property of that name.
       const isNamed = name !== undefined && name !== '__proto__';
       const [opening, closing] = isNamed ? [`{ ${name}: `, ` }.${name}`] : ['', ''];
       this.wrap(node, `(${RUNTIME}.recordFunction(${opening}`, `${closing}, ${this.describe(node).join()}))`);
@@ -157,7 +157,7 @@ class Instrumenter {
   }
 }
 
-/** The name that JavaScript gives an anonymous function from where it stands. */
+/** The name that JavaScript gives an anonymous function from its position. */
 function impliedName(node: Node, parent: Node): string | undefined {
   let target: Node | undefined;
   if (parent.type === 'VariableDeclarator') target = parent.id;

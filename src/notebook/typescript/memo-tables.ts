@@ -28,7 +28,7 @@ function lastNameOf(node: Node): string | undefined {
   return node.type === 'Identifier' ? node.name : propertyName(node);
 }
 
-/** Finds the tables in one function that only remember results: it stores what a key decides, and returns that entry. */
+/** Finds one function's memo tables: it stores a value that depends only on the key, and returns that entry. */
 class MemoFinder {
   private readonly nodes: Node[];
   private readonly variables = new Map<Node, Variable | null>();
@@ -126,7 +126,7 @@ class MemoFinder {
     return owner && contains(this.root, owner) && contains(owner, stored);
   }
 
-  /** Whether the node is the entry, or a variable that was given it. */
+  /** Whether the node is the entry, or a variable that was assigned the entry. */
   private standsFor(entry: Entry, node: Node): boolean {
     return [node, ...this.valuesGivenTo(node)].some((value) => this.entryAt(value, 'get')?.text === entry.text);
   }

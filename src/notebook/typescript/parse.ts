@@ -16,7 +16,7 @@ export interface ParsedCell {
   id: string;
   tree: SyntaxTree;
   scopes: ScopeManager;
-  /** Where statements end without one. */
+  /** The offsets at which a statement ends without a semicolon. */
   missingSemicolons: Set<number>;
 }
 
@@ -49,7 +49,7 @@ function stripTypes({ id, source }: CellSource): string {
   }
 }
 
-/** Stripping types drops a namespace without a word, so look for one that was in the source and is now gone. */
+/** Stripping types drops a namespace silently, so look for one that was in the source and is now gone. */
 function refuseNamespaces({ id, source }: CellSource, code: string): void {
   const codeLines = code.split('\n');
   for (const [index, line] of source.split('\n').entries()) {

@@ -5,10 +5,14 @@ import type { ParsedCell } from './parse.ts';
 import { childrenOf, endOf, startOf, type Node } from './syntax-tree.ts';
 
 // Nothing outside a class can read a #private member or add one to an object, so an instance could not be copied to
-// another thread. Each is therefore reached through a symbol that is the same on every thread. For a field that is an
-// accessor to the real one, which a copied instance, lacking the real one, hides with a property of its own.
+// another thread. Each is therefore reached through a symbol that is the same on every thread. For a field, the symbol
+// names an accessor of the real private field. A copied instance has no such field, and shadows the accessor with an
+// own property.
 
-/** The variable that holds a private name's symbol, and that symbol's key. Both tell apart two classes' `#x`. */
+/**
+ * The variable that holds a private name's symbol, and that symbol's key. Both differ between two classes that declare
+ * `#x`.
+ */
 function symbolFor({ tree }: ParsedCell, use: ESTree.PrivateIdentifier): { variable: string; key: string } {
   const { name } = use;
   const declares = (member: Node): boolean =>

@@ -11,15 +11,15 @@ function positional(name: string): (column: ColumnOrName, ignoreNulls?: boolean)
   return (column, ignoreNulls = false) => new Column({ ...call(name, [expressionOf(column)], here()), ignoreNulls });
 }
 
-/** The rows in which the column is not null. `F.count('*')` counts all. */
+/** The number of rows in which the column is not null. `F.count('*')` counts all. */
 export const count = ofColumn('count');
-/** The distinct combinations of the columns, leaving out those with a null. */
+/** The number of distinct combinations of the columns, leaving out those with a null. */
 export const countDistinct = overDistinct('count');
 /** The number of different values that are not null. */
 export const count_distinct = countDistinct;
-/** Exact, unlike Spark's. */
+/** The number of distinct values. Unlike in Spark, it is exact. */
 export const approx_count_distinct = ofColumn('approx_count_distinct');
-/** The rows in which the condition holds. */
+/** The number of rows in which the condition holds. */
 export const count_if = ofColumn('count_if');
 /** The total of the values that are not null. */
 export const sum = ofColumn('sum');

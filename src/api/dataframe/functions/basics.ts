@@ -55,9 +55,9 @@ export const asc = (name: ColumnOrName): Column => new Column(expressionOf(name)
 /** For `orderBy`: descending, with nulls last. */
 export const desc = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc();
 export const asc_nulls_first = asc;
-/** Sorts upwards, with nulls at the end. */
+/** For `orderBy`: ascending, with nulls last. */
 export const asc_nulls_last = (name: ColumnOrName): Column => new Column(expressionOf(name)).asc_nulls_last();
-/** Sorts downwards, with nulls at the start. */
+/** For `orderBy`: descending, with nulls first. */
 export const desc_nulls_first = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc_nulls_first();
 export const desc_nulls_last = desc;
 
@@ -83,12 +83,12 @@ export const nanvl = ofTwo('nanvl');
 export const greatest = ofColumns('greatest');
 /** The least of the columns in each row, leaving out nulls. */
 export const least = ofColumns('least');
-/** Unique and rising from row to row, but not consecutive. */
+/** An id that is unique and rises from row to row, but is not consecutive. */
 export const monotonically_increasing_id = ofNothing('monotonically_increasing_id');
 /** The number of the row's partition. */
 export const spark_partition_id = ofNothing('spark_partition_id');
 
-/** Gives the DataFrame back. The planner broadcasts the small side of a join unasked. */
+/** Returns the DataFrame unchanged, since the planner broadcasts the small side of a join automatically. */
 export function broadcast<T>(dataFrame: T): T {
   return dataFrame;
 }

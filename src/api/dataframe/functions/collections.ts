@@ -4,11 +4,11 @@ import { ofColumn, ofColumnAnd, ofColumns, ofTwo, type Numeric } from './signatu
 
 /** An array of these columns' values. */
 export const array = ofColumns('array');
-/** Its fields take the names of the columns. */
+/** A struct of these columns. Its fields take the columns' names. */
 export const struct = ofColumns('struct');
-/** Keys and values take turns. */
+/** A map, from alternating keys and values. */
 export const map = ofColumns('map');
-/** A map, from keys and values in turn. */
+/** The same as `map`. */
 export const create_map = map;
 /** A row for each element of an array, or each key and value of a map. */
 export const explode = ofColumn('explode');
@@ -18,7 +18,7 @@ export const explode_outer = ofColumn('explode_outer');
 export const posexplode = ofColumn('posexplode');
 /** As `posexplode`, but an empty or null collection gives one row of nulls. */
 export const posexplode_outer = ofColumn('posexplode_outer');
-/** Of an array or a map. */
+/** The number of elements of an array or a map. */
 export const size = ofColumn('size');
 /** An array's element, counting from 1 or from -1 at the end, or a map's value. */
 export const element_at = ofColumnAnd<[key: Operand]>('element_at');
@@ -28,7 +28,7 @@ export const try_element_at = ofColumnAnd<[key: Operand]>('try_element_at');
 export const get = ofColumnAnd<[index: number | Column]>('get');
 /** Whether the array has the value. */
 export const array_contains = ofColumnAnd<[value: Operand]>('array_contains');
-/** Counting from 1, or 0 if it is not there. */
+/** The position of the value in the array, counting from 1, or 0 if it is absent. */
 export const array_position = ofColumnAnd<[value: Operand]>('array_position');
 /** The array without any element that equals the value. */
 export const array_remove = ofColumnAnd<[value: Operand]>('array_remove');
@@ -38,14 +38,14 @@ export const array_append = ofColumnAnd<[value: Operand]>('array_append');
 export const array_repeat = ofColumnAnd<[count: number | Column]>('array_repeat');
 /** The elements as one text, with the separator between them. */
 export const array_join = ofColumnAnd<[separator: string, nullText?: string]>('array_join');
-/** The array in order. Going upwards, nulls come first. */
+/** The array in order. In ascending order, nulls come first. */
 export const sort_array = ofColumnAnd<[ascending?: boolean]>('sort_array');
-/** `start` counts from 1, or from -1 at the end. */
+/** A part of the array. `start` counts from 1, or from -1 at the end. */
 export const slice = ofColumnAnd<[start: number | Column, length: number | Column]>('slice');
-/** Both ends count. */
+/** An array of the values from `start` to `stop`, inclusive. */
 export const sequence = (...args: [start: Numeric, stop: Numeric, step?: Numeric]): Column =>
   callOf('sequence', args.map(argumentOf));
-/** Without its nulls. */
+/** The array without its nulls. */
 export const array_compact = ofColumn('array_compact');
 /** The array without repeats. */
 export const array_distinct = ofColumn('array_distinct');

@@ -10,7 +10,7 @@ export const to_timestamp = ofColumnAnd<[pattern?: string]>('to_timestamp');
 export const try_to_date = ofColumnAnd<[pattern?: string]>('try_to_date');
 /** As `to_timestamp`, but null for text that does not fit. */
 export const try_to_timestamp = ofColumnAnd<[pattern?: string]>('try_to_timestamp');
-/** Writes by a pattern such as `'dd MMM yyyy HH:mm'`. */
+/** Formats a date or a timestamp by a pattern such as `'dd MMM yyyy HH:mm'`. */
 export const date_format = ofColumnAnd<[pattern: string]>('date_format');
 /** Seconds since 1970, as a timestamp. */
 export const timestamp_seconds = ofColumn('timestamp_seconds');
@@ -46,9 +46,9 @@ export const trunc = ofColumnAnd<[unit: string]>('trunc');
 /** Like `trunc` for timestamps, down to `'day'`, `'hour'`, `'minute'` and `'second'`. */
 export const date_trunc = (unit: string, column: ColumnOrName): Column =>
   callOf('date_trunc', [operandOf(unit), expressionOf(column)]);
-/** Sunday is 1. */
+/** The day of the week, where Sunday is 1. */
 export const dayofweek = ofColumn('dayofweek');
-/** Monday is 0. */
+/** The day of the week, where Monday is 0. */
 export const weekday = ofColumn('weekday');
 /** The ISO week. */
 export const weekofyear = ofColumn('weekofyear');

@@ -1,7 +1,7 @@
 import { callOf, type Column, type ColumnOrName, type Columns } from '../column.ts';
 import { argumentOf, expressionOf, operandOf } from '../expressions.ts';
 
-// The usual shapes of the functions in `F`. Each takes the function's name in SQL.
+// The common signatures of the functions in `F`. Each factory takes the function's name in SQL.
 
 /** A column, its name, or a number. */
 export type Numeric = ColumnOrName | number;

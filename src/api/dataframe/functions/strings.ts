@@ -21,7 +21,7 @@ export const upper = ofColumn('upper');
 export const lower = ofColumn('lower');
 /** Gives each word a capital. */
 export const initcap = ofColumn('initcap');
-/** In characters. */
+/** The length of the text, in characters. */
 export const length = ofColumn('length');
 /** Removes spaces from both ends. */
 export const trim = ofColumn('trim');
@@ -31,7 +31,7 @@ export const ltrim = ofColumn('ltrim');
 export const rtrim = ofColumn('rtrim');
 /** The code point of the first character. */
 export const ascii = ofColumn('ascii');
-/** Of a text or an array. */
+/** Reverses a text or an array. */
 export const reverse = ofColumn('reverse');
 /** Joins texts or arrays. It is null if any of them is. */
 export const concat = ofColumns('concat');
@@ -39,9 +39,9 @@ export const concat = ofColumns('concat');
 export const concat_ws = ofTextAndColumns('concat_ws');
 /** Fills in `%s`, `%d` and `%f`, as in `'%s: %.2f'`. */
 export const format_string = ofTextAndColumns('format_string');
-/** With commas between thousands. */
+/** Formats a number with this many decimals, and commas between thousands. */
 export const format_number = ofColumnAnd<[decimals: number]>('format_number');
-/** `start` counts from 1, or from -1 at the end. */
+/** A part of the text. `start` counts from 1, or from -1 at the end. */
 export const substring = ofColumnAnd<[start: number | Column, length?: number | Column]>('substring');
 /** The text before the `count`th delimiter, or for a negative count, after it from the end. */
 export const substring_index = ofColumnAnd<[delimiter: string, count: number]>('substring_index');

@@ -1,4 +1,4 @@
-// What the page and the command line both say about the views of a graph.
+// Captions of the graph views, shared by the page and the command line.
 import { countOf, formatCount } from '../../../engine/core/common/format.ts';
 import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 

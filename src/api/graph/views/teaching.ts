@@ -10,7 +10,7 @@ import type { Session } from '../../session/session.ts';
 import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 import { asFinite, asText, checkPositions } from './values.ts';
 
-/** Each names a vertex column. */
+/** Each option names a vertex column. */
 export interface SketchOptions {
   /** By default the id. */
   label?: string;

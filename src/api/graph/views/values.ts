@@ -8,7 +8,7 @@ export function asText(value: unknown): string {
     : JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? `${part}` : part));
 }
 
-/** A missing or endless value has no place on a scale. */
+/** Turns a missing or infinite value into 0, since a scale cannot place it. */
 export function asFinite(value: unknown): number {
   return Number.isFinite(Number(value)) ? Number(value) : 0;
 }

@@ -16,7 +16,7 @@ import { withResponder, type Responder } from '../../outputs/questions.ts';
 import type { Session } from '../../session/session.ts';
 import { asText, checkPositions } from './values.ts';
 
-/** Each names a vertex column. `degree`, `inDegree` and `outDegree` are always there. */
+/** Each option but `limit` names a vertex column. `degree`, `inDegree` and `outDegree` are always there. */
 export interface ViewOptions {
   /** Also decides which vertices of a large graph are drawn. By default the degree does. */
   size?: string;
@@ -33,10 +33,10 @@ export interface ViewOptions {
 const DEFAULT_LIMIT = 1000;
 const RULES = { size: is.text, color: is.text, label: is.text, x: is.text, y: is.text, limit: is.integer(1, 10_000) };
 
-const LONGEST_TEXT = 200;
+const MAX_TEXT_CHARACTERS = 200;
 
 function asValue(value: unknown): VertexValue {
-  return typeof value === 'number' || value === null ? value : clip(asText(value), LONGEST_TEXT);
+  return typeof value === 'number' || value === null ? value : clip(asText(value), MAX_TEXT_CHARACTERS);
 }
 
 function readVertices(heap: Heap, { rows, columns }: Batch, fields: readonly Field[]): Vertices {
