@@ -27,8 +27,8 @@ import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/verte
 const TASKS_PER_WAVE = 16;
 const ARCS_PER_TASK = 30_000_000;
 
-/** Across a large grid there are more paths than a double can count, so a whole level is scaled down when it gets here. */
-const TOO_MANY_PATHS = 2 ** 900;
+/** Path counts in a large grid overflow a double, so a whole level is scaled down once its total exceeds this. */
+const MAX_PATH_COUNT = 2 ** 900;
 const PATH_SCALE = 2 ** -64;
 
 interface Scratch {
@@ -36,12 +36,12 @@ interface Scratch {
   depths: Int32Array;
   order: Int32Array;
   paths: Float64Array;
-  /** What a vertex hands back for each path that reaches it. */
+  /** (1 + dependency) / paths: what a vertex passes back to a predecessor for each of that predecessor's paths. */
   credits: Float64Array;
   isScaled: Uint8Array;
 }
 
-/** Counts the shortest paths from `source`, and gives how many vertices it put in `order`. */
+/** Counts the shortest paths from `source`, and returns how many vertices it put in `order`. */
 function countPaths({ starts, ends, neighbors }: AdjacencyView, scratch: Scratch, source: number): number {
   const { depths, order, paths, isScaled } = scratch;
   let reached = 1;
@@ -64,7 +64,7 @@ function countPaths({ starts, ends, neighbors }: AdjacencyView, scratch: Scratch
       }
       total += count * (ends[v] - starts[v]);
     }
-    isScaled[depth] = total > TOO_MANY_PATHS ? 1 : 0;
+    isScaled[depth] = total > MAX_PATH_COUNT ? 1 : 0;
     if (isScaled[depth]) for (let i = next; i < reached; i++) paths[order[i]] *= PATH_SCALE;
   }
   return reached;
@@ -107,7 +107,7 @@ const scoreSources = defineTask('betweenness.search', (task, adjacency: Adjacenc
   return slice;
 });
 
-interface Addition {
+interface AddInput {
   ranges: VertexRanges;
   /** Absent for the first wave. */
   before: Slice<'f64'> | undefined;
@@ -116,7 +116,7 @@ interface Addition {
   scale: number;
 }
 
-const addScores = defineTask('betweenness.add', (task, { ranges, before, after, partials, scale }: Addition): void => {
+const addScores = defineTask('betweenness.add', (task, { ranges, before, after, partials, scale }: AddInput): void => {
   const [start, end] = boundsOf(ranges, task.partition);
   const totals = task.heap.view(after).fill(0, start, end);
   if (before) totals.set(task.heap.view(before).subarray(start, end), start);

@@ -1,7 +1,7 @@
 /**
  * Labels each vertex with the least id that it is connected to, ignoring direction.
  *
- * All partitions join sets in one shared union-find forest. A root is only ever hung below a lesser one, by an atomic
+ * All partitions join sets in one shared union-find forest. A root is only ever linked to a lesser one, by an atomic
  * exchange, so each tree ends with its least vertex as the root, whatever the order of the tasks and however often one
  * is repeated. It takes one pass over the edges. Method: Anderson and Woll, 1991.
  */
@@ -22,7 +22,7 @@ interface Forest extends Grouping {
   parents: Slice<'i32'>;
 }
 
-const plantForest = defineTask('components.start', (task, forest: Forest): void => {
+const initForest = defineTask('components.start', (task, forest: Forest): void => {
   const [start, end] = boundsOf(forest.ranges, task.partition);
   const parents = task.heap.view(forest.parents);
   for (let v = start; v < end; v++) parents[v] = v;
@@ -43,24 +43,24 @@ const labelByRoot = defineTask('components.label', (task, { ranges, parents, lab
   task.rows = end - start;
 });
 
-async function growForest(
+async function findComponents(
   procedure: Procedure,
   { ranges, partitions }: { ranges: VertexRanges; partitions: readonly Block<EdgePartition>[] },
 ): Promise<Grouping> {
   const labels = procedure.allocate('i32', ranges.vertexCount);
   const shared = { ranges, labels, parents: procedure.allocate('i32', ranges.vertexCount) };
-  await procedure.stage({ name: 'Components: start', task: plantForest, shared, partitions: ranges.count });
+  await procedure.stage({ name: 'Components: start', task: initForest, shared, partitions: ranges.count });
   await procedure.stage({ name: 'Components: unite', task: uniteEnds, shared, partitions });
   await procedure.stage({ name: 'Components: label', task: labelByRoot, shared, partitions: ranges.count });
   return { labels };
 }
 
 export function weakComponents(planner: Planner, { vertices, partitions }: Structure): Block<Grouping> {
-  return planner.procedure('Connected components', growForest, { ranges: vertices.ranges, partitions });
+  return planner.procedure('Connected components', findComponents, { ranges: vertices.ranges, partitions });
 }
 
 export const connectedComponents = defineGraphOperator('connectedComponents', (job, graph, { as }: { as: string }) =>
-  withGroups(job, graph, weakComponents(job, graph.structure), { as, byLeast: false }),
+  withGroups(job, graph, weakComponents(job, graph.structure), { as, byMinId: false }),
 );
 
 const flagLargest = defineTask('components.largest', (task, grouping: Grouping): Flags => {

@@ -14,7 +14,7 @@ import { simpleAdjacencyOf, viewAdjacency, type Adjacency } from '../../engine/g
 import { withVertexBatch, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
 import { kernelsOf } from './kernels.ts';
 
-const VERTICES_BETWEEN_POLLS = 1024;
+const VERTICES_BETWEEN_CHECKS = 1024;
 
 const peel = defineTask('kCore.peel', (task, adjacency: Adjacency): Batch => {
   const { starts, ends } = viewAdjacency(task.heap, adjacency);
@@ -31,7 +31,7 @@ const peel = defineTask('kCore.peel', (task, adjacency: Adjacency): Batch => {
     remaining[v] = v;
   }
 
-  // A vertex is looked at here once for each k up to its core number, which its degree pays for.
+  // A vertex is scanned once for each k up to its core number, which is at most its degree, so the total is O(edges).
   for (let k = 0, left = count; left > 0; k++) {
     let queued = 0;
     let kept = 0;
@@ -43,7 +43,7 @@ const peel = defineTask('kCore.peel', (task, adjacency: Adjacency): Batch => {
     left = kept;
     for (let from = 0; from < queued;) {
       task.checkCancelled();
-      const to = Math.min(queued, from + VERTICES_BETWEEN_POLLS);
+      const to = Math.min(queued, from + VERTICES_BETWEEN_CHECKS);
       queued = kernels.peel(k, from, to, queued, ...arrays);
       from = to;
     }

@@ -1,9 +1,9 @@
 import { defineKernels, type Address } from '../../engine/core/memory/kernels.ts';
 import code from './assembly/kernels.ts?wasm';
 
-/** The functions of assembly/kernels.ts, which describes them and names their arrays. */
+/** The exports of assembly/kernels.ts. They are documented, and their array parameters named, in that folder. */
 interface Kernels {
-  settleRanks(
+  updateRankRange(
     start: number,
     end: number,
     damping: number,
@@ -17,7 +17,7 @@ interface Kernels {
   peel(k: number, from: number, to: number, queued: number, ...arrays: Address[]): number;
   extraScratchWords(): number;
   listAbove(first: number, last: number, packsHubs: boolean, ...arrays: Address[]): void;
-  closeTriangles(corner: number, ...arrays: Address[]): void;
+  countTrianglesAt(corner: number, ...arrays: Address[]): void;
 }
 
 export const kernelsOf = defineKernels<Kernels>(code);

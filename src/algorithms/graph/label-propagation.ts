@@ -1,10 +1,9 @@
 /**
- * Finds communities: each vertex starts with its own label, and keeps taking the commonest one among its neighbours.
- *
- * Every edge is a vote at both ends. `synchronous` is LDBC's form, in which all vertices move at once and a tie goes to
- * the least label; two joined vertices then swap labels for ever. Otherwise a round has four turns, each vertex draws
- * its turn afresh, and it keeps a label that ties for the lead, so the run ends where no vertex wants to move.
- * A round takes O(vertices + edges). Method: Raghavan, Albert and Kumara, 2007.
+ * Finds communities: each vertex starts with its own label, and repeatedly takes the most frequent label among its
+ * neighbours. Every edge is a vote at both ends. `synchronous` is LDBC's form, in which all vertices move at once and a
+ * tie goes to the least label, so two adjacent vertices can swap labels for ever. Otherwise each round assigns the
+ * vertices at random to four sub-rounds, and a vertex keeps a label that ties for the lead, so the run ends when no
+ * vertex moves. A round takes O(vertices + edges). Method: Raghavan, Albert and Kumara, 2007.
  */
 import { mix32 } from '../../engine/core/common/murmur.ts';
 import type { Block } from '../../engine/core/driver/dataset.ts';
@@ -24,67 +23,67 @@ export interface LabelPropagationSettings {
   as: string;
 }
 
-const TURNS = 4;
+const SUB_ROUNDS = 4;
 
-interface Turn {
+interface SubRound {
   adjacency: Adjacency;
   ranges: VertexRanges;
   labels: Slice<'i32'>;
   next: Slice<'i32'>;
   synchronous: boolean;
   round: number;
-  turn: number;
+  subRound: number;
 }
 
 const labelByIndex = defineTask(
   'labelPropagation.start',
-  (task, { ranges, labels }: Pick<Turn, 'ranges' | 'labels'>) => {
+  (task, { ranges, labels }: Pick<SubRound, 'ranges' | 'labels'>) => {
     const [start, end] = boundsOf(ranges, task.partition);
     const own = task.heap.view(labels);
     for (let v = start; v < end; v++) own[v] = v;
   },
 );
 
-const takeTurn = defineTask('labelPropagation.turn', (task, input: Turn): number => {
-  const { synchronous, turn } = input;
+const runSubRound = defineTask('labelPropagation.turn', (task, input: SubRound): number => {
+  const { synchronous, subRound } = input;
   const { starts, ends, neighbors } = viewAdjacency(task.heap, input.adjacency);
   const [labels, next] = [task.heap.view(input.labels), task.heap.view(input.next)];
   const [start, end] = boundsOf(input.ranges, task.partition);
-  let mostVotes = 0;
-  for (let v = start; v < end; v++) mostVotes = Math.max(mostVotes, ends[v] - starts[v]);
+  let maxVotes = 0;
+  for (let v = start; v < end; v++) maxVotes = Math.max(maxVotes, ends[v] - starts[v]);
   // A hash table of pairs: a label, and its votes.
-  const [ballots] = allocateZeros(task, 'i32', 2 * tableCapacity(mostVotes));
+  const [voteTable] = allocateZeros(task, 'i32', 2 * tableCapacity(maxVotes));
 
-  function elect(v: number): number {
-    // Only as much of the table as keeps it half empty, so that clearing it costs what the votes do.
-    const size = Math.min(8 << (31 - Math.clz32(ends[v] - starts[v])), ballots.length);
-    let leader = -1;
-    let lead = 0;
-    let leadPriority = 0;
+  function mostFrequentLabel(v: number): number {
+    // Use only enough of the table to keep it half empty, so that clearing it takes O(degree).
+    const size = Math.min(8 << (31 - Math.clz32(ends[v] - starts[v])), voteTable.length);
+    let best = -1;
+    let bestVotes = 0;
+    let bestPriority = 0;
     for (let i = starts[v]; i < ends[v]; i++) {
       const label = labels[neighbors[i]];
       let slot = mix32(label) & (size - 2);
-      while (ballots[slot + 1] > 0 && ballots[slot] !== label) slot = (slot + 2) & (size - 2);
-      ballots[slot] = label;
-      const votes = ++ballots[slot + 1];
-      if (votes < lead) continue;
-      // A tie rule that all vertices share would let one label flood the graph.
+      while (voteTable[slot + 1] > 0 && voteTable[slot] !== label) slot = (slot + 2) & (size - 2);
+      voteTable[slot] = label;
+      const votes = ++voteTable[slot + 1];
+      if (votes < bestVotes) continue;
+      // Ties are broken differently at each vertex, since a shared rule would let one label flood the graph.
       const priority = synchronous ? -label : label === labels[v] ? 2 ** 30 : mix32(label ^ mix32(v)) >> 2;
-      if (votes === lead && priority < leadPriority) continue;
-      leader = label;
-      lead = votes;
-      leadPriority = priority;
+      if (votes === bestVotes && priority < bestPriority) continue;
+      best = label;
+      bestVotes = votes;
+      bestPriority = priority;
     }
-    for (let slot = 1; slot < size; slot += 2) ballots[slot] = 0;
-    return leader;
+    for (let slot = 1; slot < size; slot += 2) voteTable[slot] = 0;
+    return best;
   }
 
   const draw = mix32(input.round);
   let moved = 0;
   for (let v = start; v < end; v++) {
     if ((v & 0xfff) === 0) task.checkCancelled();
-    const isDue = ends[v] > starts[v] && (synchronous || (mix32(v ^ draw) & (TURNS - 1)) === turn);
-    next[v] = isDue ? elect(v) : labels[v];
+    const isDue = ends[v] > starts[v] && (synchronous || (mix32(v ^ draw) & (SUB_ROUNDS - 1)) === subRound);
+    next[v] = isDue ? mostFrequentLabel(v) : labels[v];
     if (next[v] !== labels[v]) moved++;
   }
   task.rows = end - start;
@@ -102,9 +101,9 @@ async function propagate(
   let moved = Infinity;
   for (let round = 1; round <= maxIter && moved > 0; round++) {
     moved = 0;
-    for (let turn = 0; turn < (synchronous ? 1 : TURNS); turn++) {
-      const shared = { adjacency, ranges, labels, next, synchronous, round, turn };
-      moved += sumOf(await procedure.stage({ name: 'Labels: vote', task: takeTurn, shared, partitions }));
+    for (let subRound = 0; subRound < (synchronous ? 1 : SUB_ROUNDS); subRound++) {
+      const shared = { adjacency, ranges, labels, next, synchronous, round, subRound };
+      moved += sumOf(await procedure.stage({ name: 'Labels: vote', task: runSubRound, shared, partitions }));
       [labels, next] = [next, labels];
     }
     procedure.reportIteration(round, { moved });
@@ -132,6 +131,6 @@ export const labelPropagation = defineGraphOperator(
             : 'Raise maxIter, or leave it out, to let them settle.'),
       );
     }
-    return withGroups(job, graph, grouping, { as, byLeast: !synchronous });
+    return withGroups(job, graph, grouping, { as, byMinId: !synchronous });
   },
 );

@@ -15,26 +15,26 @@ export interface Grouping {
 
 const nameGroups = defineTask(
   'graph.nameGroups',
-  (task, { index, grouping, byLeast }: { index: IdIndex; grouping: Grouping; byLeast: boolean }): Batch => {
+  (task, { index, grouping, byMinId }: { index: IdIndex; grouping: Grouping; byMinId: boolean }): Batch => {
     const labels = task.heap.view(grouping.labels);
     task.rows = labels.length;
-    if (!byLeast) return { rows: labels.length, columns: [gather(task, index.ids, labels)] };
-    const [least] = allocateArray(task, 'i32', labels.length);
+    if (!byMinId) return { rows: labels.length, columns: [gather(task, index.ids, labels)] };
+    const [minVertex] = allocateArray(task, 'i32', labels.length);
     const [names] = allocateArray(task, 'i32', labels.length);
-    for (let v = labels.length - 1; v >= 0; v--) least[labels[v]] = v;
-    for (let v = 0; v < labels.length; v++) names[v] = least[labels[v]];
+    for (let v = labels.length - 1; v >= 0; v--) minVertex[labels[v]] = v;
+    for (let v = 0; v < labels.length; v++) names[v] = minVertex[labels[v]];
     return { rows: labels.length, columns: [gather(task, index.ids, names)] };
   },
 );
 
-/** Adds a column that names each group: with `byLeast` by its least id, and else by the vertex that its label is. */
+/** Adds a column that names each group: by its least id with `byMinId`, and otherwise by the id of its label vertex. */
 export function withGroups(
   planner: Planner,
   graph: LoweredGraph,
   grouping: Block<Grouping>,
-  { as, byLeast }: { as: string; byLeast: boolean },
+  { as, byMinId }: { as: string; byMinId: boolean },
 ): LoweredGraph {
   const { index, idType } = graph.structure.vertices;
-  const batch = oneTask(planner, `Name each ${as}`, nameGroups, { index, grouping, byLeast });
+  const batch = oneTask(planner, `Name each ${as}`, nameGroups, { index, grouping, byMinId });
   return withVertexBatch(graph, batch, [{ name: as, type: idType }]);
 }

@@ -6,7 +6,8 @@
  * `m` is the weight of all edges, whose direction is ignored. Vertices move to the best neighbouring community, each
  * community becomes a vertex, and so on until none moves. On the way back down, each level's vertices may move once
  * more. Every move depends on the last, so a level is one task; it takes about O(edges).
- * Method: Blondel and others, 2008, with the queue of Ozaki and others, 2016, and the refinement of Rotta and Noack, 2011.
+ * Method: Blondel and others, 2008, with the queue of Ozaki and others, 2016, and the refinement of Rotta and Noack,
+ * 2011.
  */
 import { fillShuffled, seededRandom } from '../../engine/core/common/random.ts';
 import type { Block } from '../../engine/core/driver/dataset.ts';
@@ -23,7 +24,7 @@ import { withGroups } from './labels.ts';
 /** An undirected graph, whose vertices may each stand for a community of the level below. */
 export interface Level {
   adjacency: Adjacency;
-  /** The weight of the ends of edges at each vertex, with those inside it. */
+  /** Each vertex's weighted degree, including the edges inside the community that it stands for. */
   strengths: Slice<'f64'>;
 }
 
@@ -100,19 +101,19 @@ export const mergeCommunities = defineTask(
   },
 );
 
-/** A move must gain this much of the vertex's strength, so that rounding cannot send it to and fro. */
+/** A move must gain this fraction of the vertex's strength, so that rounding cannot make the vertex oscillate. */
 const MIN_GAIN = 1e-10;
 
-export interface Moving {
+export interface MoveInput {
   level: Level;
   resolution: number;
   seed: number;
-  /** Where the vertices start: in the community `above` of their community `own`. By default each is alone. */
+  /** Each vertex starts in the community `above.labels[own.labels[v]]`. By default each starts in its own. */
   start?: { own: Communities; above: Communities };
 }
 
 /** Gives a function that puts a vertex in the neighbouring community where it adds most, and says whether it moved. */
-function mover(task: TaskContext, { level, resolution }: Moving, labels: Int32Array): (v: number) => boolean {
+function vertexMover(task: TaskContext, { level, resolution }: MoveInput, labels: Int32Array): (v: number) => boolean {
   const { starts, ends, neighbors, weights } = viewAdjacency(task.heap, level.adjacency);
   const strengths = task.heap.view(level.strengths);
   const [totals] = allocateZeros(task, 'f64', labels.length);
@@ -131,13 +132,13 @@ function mover(task: TaskContext, { level, resolution }: Moving, labels: Int32Ar
       links[community] += weight;
     }
     const current = labels[v];
-    const pull = strengths[v] * penalty;
+    const strengthPenalty = strengths[v] * penalty;
     totals[current] -= strengths[v];
     let best = current;
-    let bestGain = links[current] - pull * totals[current] + MIN_GAIN * strengths[v];
+    let bestGain = links[current] - strengthPenalty * totals[current] + MIN_GAIN * strengths[v];
     for (let i = 0; i < candidates; i++) {
       const community = linked[i];
-      const gain = links[community] - pull * totals[community];
+      const gain = links[community] - strengthPenalty * totals[community];
       links[community] = 0;
       if (gain <= bestGain) continue;
       best = community;
@@ -160,29 +161,29 @@ function renumber(task: TaskContext, labels: Int32Array): number {
 }
 
 /** Visits every vertex once, and again only after a neighbour has left for another community. */
-export const moveVertices = defineTask('louvain.move', (task, moving: Moving): Communities => {
-  const { starts, ends, neighbors } = viewAdjacency(task.heap, moving.level.adjacency);
+export const moveVertices = defineTask('louvain.move', (task, input: MoveInput): Communities => {
+  const { starts, ends, neighbors } = viewAdjacency(task.heap, input.level.adjacency);
   const count = (task.rows = starts.length);
   const [labels, slice] = allocateArray(task, 'i32', count);
-  const own = moving.start && task.heap.view(moving.start.own.labels);
-  const above = moving.start && task.heap.view(moving.start.above.labels);
+  const own = input.start && task.heap.view(input.start.own.labels);
+  const above = input.start && task.heap.view(input.start.above.labels);
   for (let v = 0; v < count; v++) labels[v] = own && above ? above[own[v]] : v;
 
-  const move = mover(task, moving, labels);
-  const ring = fillShuffled(allocateArray(task, 'i32', count)[0], seededRandom(moving.seed, count));
-  const isWaiting = allocateArray(task, 'u8', count)[0].fill(1);
-  for (let head = 0, waiting = count; waiting > 0;) {
+  const move = vertexMover(task, input, labels);
+  const queue = fillShuffled(allocateArray(task, 'i32', count)[0], seededRandom(input.seed, count));
+  const isQueued = allocateArray(task, 'u8', count)[0].fill(1);
+  for (let head = 0, queued = count; queued > 0;) {
     if ((head & 0x3ff) === 0) task.checkCancelled();
-    const v = ring[head];
+    const v = queue[head];
     head = (head + 1) % count;
-    waiting--;
-    isWaiting[v] = 0;
+    queued--;
+    isQueued[v] = 0;
     if (!move(v)) continue;
     for (let i = starts[v], end = ends[v]; i < end; i++) {
       const u = neighbors[i];
-      if (isWaiting[u] || labels[u] === labels[v]) continue;
-      isWaiting[u] = 1;
-      ring[(head + waiting++) % count] = u;
+      if (isQueued[u] || labels[u] === labels[v]) continue;
+      isQueued[u] = 1;
+      queue[(head + queued++) % count] = u;
     }
   }
   return { labels: slice, count: renumber(task, labels) };
@@ -202,7 +203,7 @@ async function findCommunities(
   const { adjacency, endsPerLoop, resolution, seed } = input;
   let passes = 0;
 
-  async function move(level: Level, start?: Moving['start']): Promise<Communities> {
+  async function move(level: Level, start?: MoveInput['start']): Promise<Communities> {
     const name = `Louvain: ${start ? 'refine' : 'move'}`;
     const shared = { level, resolution, seed, start };
     const [communities] = await procedure.stage({ name, task: moveVertices, shared, partitions: 1 });
@@ -230,6 +231,6 @@ export const louvain = defineGraphOperator(
   (job, graph, { weight, resolution, seed, as }: LouvainSettings) => {
     const adjacency = adjacencyOf(graph.structure, 'either', edgeWeights(job, graph, weight));
     const input = { adjacency, endsPerLoop: endsPerLoopEntry(graph.structure), resolution, seed };
-    return withGroups(job, graph, job.procedure('Louvain', findCommunities, input), { as, byLeast: true });
+    return withGroups(job, graph, job.procedure('Louvain', findCommunities, input), { as, byMinId: true });
   },
 );

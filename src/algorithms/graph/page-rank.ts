@@ -34,7 +34,7 @@ export interface PageRankSettings {
   as: string;
 }
 
-interface Walk {
+interface PageRankInput {
   ranges: VertexRanges;
   arcs: Arcs;
   damping: number;
@@ -50,7 +50,7 @@ interface Round {
   source: number;
   outWeights: Slice<'f64'>;
   ranks: Slice<'f64'>;
-  /** What each unit of weight carries away from a vertex. */
+  /** Each vertex's rank divided by its out-weight. */
   shares: Slice<'f64'>;
   /** Absent before the first round, when `partials` are the out-weights. */
   previous: Slice<'f64'> | undefined;
@@ -68,13 +68,13 @@ const updateRanks = defineTask('pageRank.update', (task, round: Round): { change
   const evenReset = source < 0 ? resetRank / ranges.vertexCount : 0;
   const totals = task.allocate('f64', 2);
   const arrays = addressesOf(ranks, previous ?? ranks, outWeights, shares, totals);
-  kernelsOf(heap).settleRanks(start, end, damping, evenReset, source, resetRank, ...arrays);
+  kernelsOf(heap).updateRankRange(start, end, damping, evenReset, source, resetRank, ...arrays);
   task.rows = end - start;
   const [change, sinkRank] = heap.view(totals);
   return { change, sinkRank };
 });
 
-async function walk(procedure: Procedure, settings: Walk): Promise<Batch & { error: number }> {
+async function iterate(procedure: Procedure, settings: PageRankInput): Promise<Batch & { error: number }> {
   const { ranges, arcs, damping, tol, maxIter, source } = settings;
   const allocate = (): Slice<'f64'> => procedure.allocate('f64', ranges.vertexCount);
   const constants = { ranges, source, damping, outWeights: allocate(), shares: allocate() };
@@ -90,7 +90,8 @@ async function walk(procedure: Procedure, settings: Walk): Promise<Batch & { err
   let [change, sinkRank] = await update('PageRank: start', { partials: outWeights, previous: undefined, resetRank: 1 });
   procedure.free(outWeights.map(({ sums }) => sums));
   const summer = await edgeSummer(procedure, arcs);
-  // Two distributions differ by 2 at most. Shrinking that bound also ends a run whose `tol` is finer than rounding.
+  // Two distributions differ by at most 2. This bound shrinks each round, so a run ends even if `tol` is below
+  // rounding.
   let error = 2;
   for (let round = 1; round <= maxIter && (tol === undefined || error > tol); round++) {
     await summer.sum('PageRank: send', constants.shares);
@@ -108,7 +109,14 @@ export const pageRank = defineGraphOperator('pageRank', async (job, graph, setti
   const arcs = arcsOf(graph.structure, 'out', edgeWeights(job, graph, weight));
   const [source] = sourceId === undefined ? [-1] : await findVertices(job, graph, [sourceId], 'The sourceId');
   const { ranges } = graph.structure.vertices;
-  const ranks = job.procedure('PageRank', walk, { ranges, arcs, damping: 1 - resetProbability, tol, maxIter, source });
+  const ranks = job.procedure('PageRank', iterate, {
+    ranges,
+    arcs,
+    damping: 1 - resetProbability,
+    tol,
+    maxIter,
+    source,
+  });
   if (tol !== undefined && maxIter < Infinity) {
     const { error } = await job.summarize(ranks);
     if (error > tol) {

@@ -25,7 +25,7 @@ export interface Search {
   /** The search ends once this vertex has its distance. */
   target?: number;
   /** Without weights: vertices further away than this are left unreached. */
-  mostHops?: number;
+  maxHops?: number;
 }
 
 interface Tree {
@@ -34,30 +34,30 @@ interface Tree {
   previous: Int32Array;
 }
 
-/** A binary heap of vertices, the nearest first, in which a vertex moves up when its distance falls. */
-class NearestFirst {
+/** A min-heap of vertices by distance. Pushing a vertex again moves it up after its distance has decreased. */
+class VertexHeap {
   size = 0;
   private readonly heap: Int32Array;
-  private readonly places: Int32Array;
+  private readonly positions: Int32Array;
 
   constructor(
     task: TaskContext,
     private readonly distances: Float64Array,
   ) {
     [this.heap] = allocateArray(task, 'i32', distances.length);
-    this.places = allocateArray(task, 'i32', distances.length)[0].fill(-1);
+    this.positions = allocateArray(task, 'i32', distances.length)[0].fill(-1);
   }
 
-  offer(v: number): void {
+  push(v: number): void {
     const { heap, distances } = this;
-    let place = this.places[v] < 0 ? this.size++ : this.places[v];
+    let place = this.positions[v] < 0 ? this.size++ : this.positions[v];
     for (; place > 0 && distances[heap[(place - 1) >> 1]] > distances[v]; place = (place - 1) >> 1) {
       this.put(heap[(place - 1) >> 1], place);
     }
     this.put(v, place);
   }
 
-  take(): number {
+  pop(): number {
     const { heap, distances } = this;
     const nearest = heap[0];
     const last = heap[--this.size];
@@ -74,16 +74,16 @@ class NearestFirst {
 
   private put(v: number, place: number): void {
     this.heap[place] = v;
-    this.places[v] = place;
+    this.positions[v] = place;
   }
 }
 
 function searchByWeight(task: TaskContext, lists: AdjacencyView, { source, target }: Search, tree: Tree): void {
   const { starts, ends, neighbors, weights } = lists;
   const { distances, previous } = tree;
-  const frontier = new NearestFirst(task, distances);
-  for (frontier.offer(source); frontier.size > 0;) {
-    const v = frontier.take();
+  const frontier = new VertexHeap(task, distances);
+  for (frontier.push(source); frontier.size > 0;) {
+    const v = frontier.pop();
     if (v === target) return;
     if ((task.rows++ & 0xfff) === 0) task.checkCancelled();
     for (let i = starts[v], end = ends[v]; i < end; i++) {
@@ -92,19 +92,19 @@ function searchByWeight(task: TaskContext, lists: AdjacencyView, { source, targe
       if (distance >= distances[u]) continue;
       distances[u] = distance;
       previous[u] = v;
-      frontier.offer(u);
+      frontier.push(u);
     }
   }
 }
 
 function searchByHops(task: TaskContext, lists: AdjacencyView, search: Search, { distances, previous }: Tree): void {
   const { starts, ends, neighbors } = lists;
-  const { source, target = -1, mostHops = Infinity } = search;
+  const { source, target = -1, maxHops = Infinity } = search;
   const [queue] = allocateArray(task, 'i32', starts.length);
   queue[0] = source;
   for (let next = 0, queued = 1; next < queued; next++) {
     const v = queue[next];
-    if (v === target || distances[v] >= mostHops) return;
+    if (v === target || distances[v] >= maxHops) return;
     if ((task.rows++ & 0xfff) === 0) task.checkCancelled();
     for (let i = starts[v], end = ends[v]; i < end; i++) {
       const u = neighbors[i];
@@ -116,7 +116,7 @@ function searchByHops(task: TaskContext, lists: AdjacencyView, search: Search, {
   }
 }
 
-/** A distance is Infinity where the search did not get. */
+/** The distance of an unreached vertex is Infinity. */
 export function searchFrom(task: TaskContext, search: Search): Tree & { slice: Slice<'f64'> } {
   const lists = viewAdjacency(task.heap, search.adjacency);
   const [distances, slice] = allocateArray(task, 'f64', lists.starts.length);
@@ -222,7 +222,7 @@ export const egoNetwork = defineGraphOperator(
   'ego',
   async (job, graph, { id, hops, direction }: { id: Id; hops: number; direction: Direction }) => {
     const [source] = await findVertices(job, graph, [id], 'The centre');
-    const search = { adjacency: adjacencyOf(graph.structure, direction), source, mostHops: hops };
+    const search = { adjacency: adjacencyOf(graph.structure, direction), source, maxHops: hops };
     return inducedSubgraph(job, graph, { vertices: [oneTask(job, 'Find the neighbourhood', flagNearby, search)] });
   },
 );

@@ -19,34 +19,34 @@ const searchDepthFirst = defineTask('strongComponents.search', (task, adjacency:
   const count = (task.rows = starts.length);
   const [labelOf, labels] = allocateArray(task, 'i32', count);
   /** The earliest visit that a vertex is known to reach, among vertices with no component yet. */
-  const [earliest] = allocateZeros(task, 'i32', count);
-  const [path, visitAt, resumeAt, waiting] = Array.from({ length: 4 }, () => allocateArray(task, 'i32', count)[0]);
+  const [lowLinks] = allocateZeros(task, 'i32', count);
+  const [path, visitAt, resumeAt, stack] = Array.from({ length: 4 }, () => allocateArray(task, 'i32', count)[0]);
   let visits = 0;
-  let waitingCount = 0;
+  let stackSize = 0;
 
   for (let root = 0; root < count; root++) {
     let depth = -1;
-    let entering = earliest[root] === UNVISITED ? root : -1;
+    let entering = lowLinks[root] === UNVISITED ? root : -1;
     while (entering >= 0 || depth >= 0) {
       if (entering >= 0) {
-        path[++depth] = waiting[waitingCount++] = entering;
-        visitAt[depth] = earliest[entering] = ++visits;
+        path[++depth] = stack[stackSize++] = entering;
+        visitAt[depth] = lowLinks[entering] = ++visits;
         resumeAt[depth] = starts[entering];
         if ((visits & 0x3fff) === 0) task.checkCancelled();
       }
       const v = path[depth];
       const end = ends[v];
-      let least = earliest[v];
+      let lowLink = lowLinks[v];
       let i = resumeAt[depth];
-      for (; i < end && earliest[neighbors[i]] !== UNVISITED; i++) least = Math.min(least, earliest[neighbors[i]]);
-      earliest[v] = least;
-      // The same edge is looked at again on the way back, and then passes on what the child reached.
+      for (; i < end && lowLinks[neighbors[i]] !== UNVISITED; i++) lowLink = Math.min(lowLink, lowLinks[neighbors[i]]);
+      lowLinks[v] = lowLink;
+      // The search resumes at this same edge, which then propagates the child's low link.
       resumeAt[depth] = i;
       entering = i < end ? neighbors[i] : -1;
-      if (entering >= 0 || least !== visitAt[depth--]) continue;
+      if (entering >= 0 || lowLink !== visitAt[depth--]) continue;
       for (let member = -1; member !== v;) {
-        member = waiting[--waitingCount];
-        earliest[member] = FINISHED;
+        member = stack[--stackSize];
+        lowLinks[member] = FINISHED;
         labelOf[member] = v;
       }
     }
@@ -58,10 +58,10 @@ export const strongComponents = defineGraphOperator(
   'stronglyConnectedComponents',
   (job, graph, { as }: { as: string }) => {
     const { structure } = graph;
-    // Turning every edge round leaves the components as they are, and the lists of in-neighbours are cheaper to make.
+    // Reversing every edge leaves the components unchanged, and the in-neighbour lists are cheaper to build.
     const grouping = structure.directed
       ? oneTask(job, 'Strong components', searchDepthFirst, adjacencyOf(structure, 'in'))
       : weakComponents(job, structure);
-    return withGroups(job, graph, grouping, { as, byLeast: structure.directed });
+    return withGroups(job, graph, grouping, { as, byMinId: structure.directed });
   },
 );

@@ -1,5 +1,5 @@
 /**
- * Counts the triangles at each vertex of the simple undirected graph, and gives the clustering coefficient from that.
+ * Counts the triangles at each vertex of the simple undirected graph, and returns the clustering coefficient from that.
  *
  *   clustering[v] = (arcs between neighbours of v) / (k * (k - 1)),  or 0 if v has k < 2 neighbours
  *
@@ -21,15 +21,17 @@ import { withVertexBatch, type Structure, defineGraphOperator, oneTask } from '.
 import { countsToStarts } from '../../engine/graph/partitions/edge-partition.ts';
 import { kernelsOf } from './kernels.ts';
 
-// Ranks the vertices from the highest degree down, and lists the neighbours above each. No vertex has more than
-// √(2 × edges) of those, and the few that are above most others get ranks that lie together in the cache.
+// Vertices are ranked by descending degree, and each lists the neighbours ranked above it. No list is longer than √(2 ×
+// edges), and the hubs, which are in most lists, get adjacent ranks and so share cache lines.
 
 export interface Orientation {
   ranks: Slice<'i32'>;
   /** The ranks above rank r lie in `above`, from `bounds[2r]` up to `bounds[2r + 1]`. */
   bounds: Slice<'i32'>;
   above: Slice<'i32'>;
-  /** For each entry of `above`, how many arcs it stands for. Where arcs do not count, the lists' hubs are packed. */
+  /**
+   * For each entry of `above`, the number of arcs (1 or 2). If absent, the hubs in `above` are packed into bit sets.
+   */
   arcs: Slice<'u8'> | undefined;
 }
 
@@ -48,19 +50,19 @@ const rankByDegree = defineTask('triangles.rank', (task, simple: Adjacency): Sli
   const { starts, ends } = viewAdjacency(task.heap, simple);
   const count = (task.rows = starts.length);
   const [ranks, slice] = allocateArray(task, 'i32', count);
-  const [lesserDegrees] = allocateZeros(task, 'i32', count + 1);
-  for (let v = 0; v < count; v++) lesserDegrees[ends[v] - starts[v] + 1]++;
-  countsToStarts(lesserDegrees);
-  for (let v = 0; v < count; v++) ranks[v] = count - 1 - lesserDegrees[ends[v] - starts[v] + 1]++;
+  const [degreeStarts] = allocateZeros(task, 'i32', count + 1);
+  for (let v = 0; v < count; v++) degreeStarts[ends[v] - starts[v] + 1]++;
+  countsToStarts(degreeStarts);
+  for (let v = 0; v < count; v++) ranks[v] = count - 1 - degreeStarts[ends[v] - starts[v] + 1]++;
   return slice;
 });
 
-interface Listing extends Oriented {
+interface OrientInput extends Oriented {
   /** The out-lists and in-lists, if arcs are to be counted. */
   directions: Adjacency[];
 }
 
-function countArcs(task: TaskContext, { directions, orientation }: Listing, span: Range): void {
+function countArcs(task: TaskContext, { directions, orientation }: OrientInput, span: Range): void {
   const { heap } = task;
   const [ranks, bounds] = [heap.view(orientation.ranks), heap.view(orientation.bounds)];
   const [above, arcs] = [heap.view(orientation.above), heap.view(orientation.arcs!)];
@@ -74,10 +76,10 @@ function countArcs(task: TaskContext, { directions, orientation }: Listing, span
   }
 }
 
-const listAbove = defineTask('triangles.orient', (task, listing: Listing, span: Range): void => {
-  const { arcs } = listing.orientation;
-  kernelsOf(task.heap).listAbove(span.start, span.end, !arcs, ...kernelArrays(task, listing));
-  if (arcs) countArcs(task, listing, span);
+const listAbove = defineTask('triangles.orient', (task, input: OrientInput, span: Range): void => {
+  const { arcs } = input.orientation;
+  kernelsOf(task.heap).listAbove(span.start, span.end, !arcs, ...kernelArrays(task, input));
+  if (arcs) countArcs(task, input, span);
   task.rows = span.end - span.start;
 });
 
@@ -100,23 +102,26 @@ export async function orient(
   return orientation;
 }
 
-// Two ways to count triangles from one corner. Once every vertex has been the corner, each rank has its whole count.
+// Counts the triangles found from one corner. After every vertex has been the corner, each rank has its full count.
 
-type Closer = (corner: number) => void;
+type CornerCounter = (corner: number) => void;
 
-/** Each corner gains 1. */
-export function triangleCloser(task: TaskContext, oriented: Oriented, gains: Slice<'i32'>): Closer {
+/** Adds 1 to the count of each corner of a triangle. */
+export function triangleCounter(task: TaskContext, oriented: Oriented, triangleCounts: Slice<'i32'>): CornerCounter {
   const kernels = kernelsOf(task.heap);
-  const arrays = [...kernelArrays(task, oriented), ...addressesOf(task.zeros('i32', gains.length), gains)];
-  return (corner) => kernels.closeTriangles(corner, ...arrays);
+  const arrays = [
+    ...kernelArrays(task, oriented),
+    ...addressesOf(task.zeros('i32', triangleCounts.length), triangleCounts),
+  ];
+  return (corner) => kernels.countTrianglesAt(corner, ...arrays);
 }
 
-/** Each corner gains the arcs of the side opposite to it. */
-export function arcCloser(task: TaskContext, { orientation }: Oriented, slice: Slice<'i32'>): Closer {
+/** Adds to each corner's count the number of arcs on the opposite side of the triangle. */
+export function arcCounter(task: TaskContext, { orientation }: Oriented, slice: Slice<'i32'>): CornerCounter {
   const { heap } = task;
   const [ranks, bounds] = [heap.view(orientation.ranks), heap.view(orientation.bounds)];
-  const [above, arcs, gains] = [heap.view(orientation.above), heap.view(orientation.arcs!), heap.view(slice)];
-  const [arcsTo] = allocateZeros(task, 'u8', gains.length);
+  const [above, arcs, triangleCounts] = [heap.view(orientation.above), heap.view(orientation.arcs!), heap.view(slice)];
+  const [arcsTo] = allocateZeros(task, 'u8', triangleCounts.length);
   return (corner) => {
     const lowest = ranks[corner];
     const [start, end] = [bounds[2 * lowest], bounds[2 * lowest + 1]];
@@ -126,16 +131,16 @@ export function arcCloser(task: TaskContext, { orientation }: Oriented, slice: S
       for (let j = bounds[2 * middle], last = bounds[2 * middle + 1]; j < last; j++) {
         const top = above[j];
         if (arcsTo[top] === 0) continue;
-        gains[lowest] += arcs[j];
-        gains[middle] += arcsTo[top];
-        gains[top] += arcs[i];
+        triangleCounts[lowest] += arcs[j];
+        triangleCounts[middle] += arcsTo[top];
+        triangleCounts[top] += arcs[i];
       }
     }
     for (let i = start; i < end; i++) arcsTo[above[i]] = 0;
   };
 }
 
-/** Work is uneven among vertices, so they are cut finer than for other stages. */
+/** The work for each vertex is skewed, so this stage uses more tasks than there are vertex ranges. */
 const TASKS_PER_RANGE = 2;
 
 const countFromCorners = defineTask(
@@ -143,15 +148,16 @@ const countFromCorners = defineTask(
   (task, { totals, ...oriented }: Oriented & { totals: Slice<'i32'> }, span: Range): void => {
     const { starts, ends } = viewAdjacency(task.heap, oriented.simple);
     const ranks = task.heap.view(oriented.orientation.ranks);
-    const [gains, slice] = allocateZeros(task, 'i32', starts.length);
-    const close = (oriented.orientation.arcs ? arcCloser : triangleCloser)(task, oriented, slice);
+    const [triangleCounts, slice] = allocateZeros(task, 'i32', starts.length);
+    const countAt = (oriented.orientation.arcs ? arcCounter : triangleCounter)(task, oriented, slice);
     for (let v = span.start; v < span.end; v++) {
       if (ends[v] - starts[v] < 2) continue;
       task.checkCancelled();
-      close(v);
+      countAt(v);
     }
     const sums = task.heap.view(totals);
-    for (let v = 0; v < gains.length; v++) if (gains[ranks[v]] > 0) Atomics.add(sums, v, gains[ranks[v]]);
+    for (let v = 0; v < triangleCounts.length; v++)
+      if (triangleCounts[ranks[v]] > 0) Atomics.add(sums, v, triangleCounts[ranks[v]]);
     task.rows = span.end - span.start;
   },
 );

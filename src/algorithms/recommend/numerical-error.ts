@@ -5,7 +5,7 @@ export class NumericalError extends KindlingError {
   override name = 'NumericalError';
 }
 
-/** By name, since an error's class does not survive the way from an executor. */
+/** Tests the name, since an error loses its class when it is sent from an executor. */
 export function isNumericalError(error: unknown): boolean {
   return error instanceof Error && error.name === 'NumericalError';
 }

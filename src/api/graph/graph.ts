@@ -26,7 +26,7 @@ import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
 import { mask } from '../../engine/graph/operators/mask.ts';
 import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
 import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/repartition.ts';
-import { describeGraph, type GraphFacts } from '../../engine/graph/operators/statistics.ts';
+import { describeGraph, type GraphStatistics } from '../../engine/graph/operators/statistics.ts';
 import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/operators/tables.ts';
 import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
 import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
@@ -478,7 +478,7 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return new DataFrame(sessionOf(this), plan);
   }
 
-  #describe(): Promise<GraphFacts> {
+  #describe(): Promise<GraphStatistics> {
     return sessionOf(this).run(describeGraph([planOf(this)], undefined));
   }
 

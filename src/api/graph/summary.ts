@@ -1,7 +1,7 @@
 import { formatCount } from '../../engine/core/common/format.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import type { Field } from '../../engine/data/columns/types.ts';
-import type { GraphFacts } from '../../engine/graph/operators/statistics.ts';
+import type { GraphStatistics } from '../../engine/graph/operators/statistics.ts';
 import type { Output } from '../outputs/output.ts';
 import type { Attributes } from './user-functions.ts';
 
@@ -10,7 +10,7 @@ function listFields(fields: Field[]): string {
 }
 
 function describeDegrees(
-  { vertices, edges }: GraphFacts,
+  { vertices, edges }: GraphStatistics,
   hubs: readonly Attributes[],
 ): { name: string; value: string }[] {
   if (vertices === 0) return [];
@@ -23,7 +23,7 @@ function describeDegrees(
 }
 
 /** What a cell shows of a graph. `hubs` are the `id` and `degree` of its top vertices. */
-export function summaryOf(facts: GraphFacts, hubs: readonly Attributes[]): Output {
+export function summaryOf(facts: GraphStatistics, hubs: readonly Attributes[]): Output {
   const { vertices, edges, directed, partitions, strategy, vertexColumns, edgeColumns } = facts;
   const ends = ['src', 'dst'].map((name) => ({ name, type: vertexColumns[0].type }));
   return {

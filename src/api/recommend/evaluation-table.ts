@@ -1,5 +1,5 @@
 import type { Evaluation, Measures } from '../../algorithms/recommend/model/evaluate.ts';
-import type { ModelFacts } from '../../algorithms/recommend/model/trainers.ts';
+import type { ModelSummary } from '../../algorithms/recommend/model/trainers.ts';
 import type { TableOutput } from '../outputs/output.ts';
 
 export function rounded(figure: number): number {
@@ -7,7 +7,11 @@ export function rounded(figure: number): number {
 }
 
 /** The model beside its baseline, with one measure in each row. */
-export function evaluationTable(evaluation: Evaluation, k: number, { predicts, hasRatings }: ModelFacts): TableOutput {
+export function evaluationTable(
+  evaluation: Evaluation,
+  k: number,
+  { predicts, hasRatings }: ModelSummary,
+): TableOutput {
   const { baseline, scored, unknown } = evaluation;
   const row = (label: string, name: keyof Measures, note: string): unknown[] => [
     label,

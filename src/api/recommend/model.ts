@@ -2,7 +2,7 @@ import { evaluate, type Evaluation } from '../../algorithms/recommend/model/eval
 import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
 import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
-import type { ModelFacts, Trainer } from '../../algorithms/recommend/model/trainers.ts';
+import type { ModelSummary, Trainer } from '../../algorithms/recommend/model/trainers.ts';
 import type { Algorithm, Origin } from '../../algorithms/recommend/persistence/format.ts';
 import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
 import type { ColumnNames } from '../../algorithms/recommend/ratings/columns.ts';
@@ -22,7 +22,7 @@ import { checkCount, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptio
 import { evaluationTable, rounded } from './evaluation-table.ts';
 import { UserView } from './user-view.ts';
 
-export type ModelDescription = ModelFacts & Origin;
+export type ModelDescription = ModelSummary & Origin;
 
 export const TITLES: Record<Algorithm, string> = {
   als: 'ALS model',

@@ -1,7 +1,7 @@
 import type { ScoredItem } from '../../algorithms/recommend/model/queries.ts';
-import { servingModel, type Ingredients } from '../../algorithms/recommend/realtime/prepare-model.ts';
+import { servingModel, type ServingInputs } from '../../algorithms/recommend/realtime/prepare-model.ts';
 import { scoreReplay, type ReplayScore } from '../../algorithms/recommend/realtime/score-replay.ts';
-import { listFor, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
+import { recommendForRatings, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
 import type { Method, RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
@@ -121,7 +121,7 @@ export class RealtimeRecommender {
     const checked = checkedRatings('recommend', ratings, 0).map(({ item }, i) => ({ item, rating: ratings[i].rating }));
     this.#resident ??= new Resident('A real-time recommender', await this.#plan(this.method));
     return restoringLosses((isRetry) =>
-      this.#session.run(listFor([this.#resident!.plan(isRetry)], { ratings: checked, count })),
+      this.#session.run(recommendForRatings([this.#resident!.plan(isRetry)], { ratings: checked, count })),
     );
   }
 
@@ -155,7 +155,7 @@ export class RealtimeRecommender {
 
   async #plan(method: Method): Promise<ReturnType<typeof servingModel>> {
     const { history, model, userCol, itemCol, ratingCol } = this.#options;
-    const given = Object.entries(await this.#ingredients()).filter(([, plan]) => plan) as [keyof Ingredients, Plan][];
+    const given = Object.entries(await this.#ingredients()).filter(([, plan]) => plan) as [keyof ServingInputs, Plan][];
     const columns = (!history && model && trainingOf(model)?.columns) || { userCol, itemCol, ratingCol };
     const options = { given: given.map(([name]) => name), method, columns, settings: this.#settings };
     return {
@@ -168,7 +168,7 @@ export class RealtimeRecommender {
   }
 
   /** With a model alone, the history is what it was trained on. */
-  async #ingredients(): Promise<Ingredients> {
+  async #ingredients(): Promise<ServingInputs> {
     const { model, similarities, timestampCol } = this.#options;
     const history = this.#options.history ?? (model && trainingOf(model)?.data);
     return {

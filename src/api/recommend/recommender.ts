@@ -1,4 +1,4 @@
-import { mostEaseItems } from '../../algorithms/recommend/training/ease/train.ts';
+import { maxEaseItems } from '../../algorithms/recommend/training/ease/train.ts';
 import { checkOptions, is } from '../../engine/core/common/options.ts';
 import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import { sessionOf } from '../session/plan-handle.ts';
@@ -43,7 +43,7 @@ export const Recommender = {
     // The plan gets the number, so that the model is the same if it is trained again under another budget.
     checkData(kind.call, data);
     const { budget } = await sessionOf(data).engine.driver.memoryReport();
-    return fitModel(kind, data, { ...settings, maxItems: mostEaseItems(budget) });
+    return fitModel(kind, data, { ...settings, maxItems: maxEaseItems(budget) });
   },
 
   /** The baseline for lists: the most-rated items. It predicts ratings from biases. */

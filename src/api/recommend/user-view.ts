@@ -1,6 +1,6 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
 import * as queries from '../../algorithms/recommend/model/queries.ts';
-import type { Reason, ScoredItem, Who } from '../../algorithms/recommend/model/queries.ts';
+import type { Reason, ScoredItem, UserRef } from '../../algorithms/recommend/model/queries.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
@@ -10,9 +10,9 @@ import { checkCount, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arg
 /** A model as one user sees it. `foldIn` gives one for a user who was not in training. */
 export class UserView {
   readonly #model: PlanHandle<Model>;
-  readonly #who: Who;
+  readonly #who: UserRef;
 
-  constructor(model: PlanHandle<Model>, who: Who) {
+  constructor(model: PlanHandle<Model>, who: UserRef) {
     this.#model = model;
     this.#who = who;
   }

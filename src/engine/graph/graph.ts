@@ -20,8 +20,8 @@ export interface VertexSet {
 /** A graph without its attributes. Graphs that differ only in those share it. */
 export interface Structure {
   /**
-   * Of the plan node that made it. Indexes of the structure are described through it, so that they belong to that node
-   * and outlive the `unpersist` of a result that used them.
+   * The planner of the plan node that made the structure. Indexes are planned through it, so that they belong to that
+   * node and survive the `unpersist` of a result that used them.
    */
   planner: Planner;
   directed: boolean;
@@ -31,7 +31,7 @@ export interface Structure {
   partitions: readonly Block<EdgePartition>[];
 }
 
-/** Where a column is: in a task, `Rows` is the batch itself. */
+/** A reference to one column of a batch. `Rows` is a block on the driver, and the batch itself in a task. */
 export interface ColumnAt<Rows = Block<Batch>> {
   batch: Rows;
   column: number;
@@ -53,7 +53,7 @@ export interface LoweredGraph {
   edgeColumns: readonly EdgeColumn[];
 }
 
-/** The datasets that hold vertex columns, where an operator makes edges too. */
+/** The names of the datasets that hold vertex columns, for operators that also make datasets of edges. */
 export const VERTEX_DATASETS = { joined: 'Join the vertex columns', thinned: 'Keep the chosen vertices' };
 
 export function columnAt({ batch, column }: ColumnAt<Batch>): Column {
@@ -81,7 +81,7 @@ export function findColumn<T extends Field>(columns: readonly T[], name: string,
 }
 
 /** A column that has the name of an earlier one takes its place. */
-function merged<T extends Field>(columns: readonly T[], added: readonly T[]): T[] {
+function mergeByName<T extends Field>(columns: readonly T[], added: readonly T[]): T[] {
   return [...new Map([...columns, ...added].map((column) => [column.name, column])).values()];
 }
 
@@ -89,7 +89,7 @@ export function withVertexColumns(graph: LoweredGraph, added: readonly NamedColu
   if (added.some(({ name }) => name === 'id')) {
     throw new KindlingError('The vertex column "id" cannot be replaced. Give the new column another name.');
   }
-  return { ...graph, vertexColumns: merged(graph.vertexColumns, added) };
+  return { ...graph, vertexColumns: mergeByName(graph.vertexColumns, added) };
 }
 
 export function withEdgeColumns(graph: LoweredGraph, added: readonly EdgeColumn[]): LoweredGraph {
@@ -97,7 +97,7 @@ export function withEdgeColumns(graph: LoweredGraph, added: readonly EdgeColumn[
   if (end) {
     throw new KindlingError(`The edge column "${end.name}" cannot be replaced. Give the new column another name.`);
   }
-  return { ...graph, edgeColumns: merged(graph.edgeColumns, added) };
+  return { ...graph, edgeColumns: mergeByName(graph.edgeColumns, added) };
 }
 
 /** Adds the columns of a batch that has one row for each vertex. */

@@ -10,10 +10,10 @@ interface Kernels {
   clearDoubles(array: Address, start: number, end: number): void;
 
   countBySource(sources: Address, edges: number, counts: Address): void;
-  discountSkipped(offsets: Address, targets: number, sources: Address, skipped: Address, counts: Address): void;
-  placeBySource(...groups: [...Parameters<Kernels['discountSkipped']>, placedTargets: Address, origins: Address]): void;
+  subtractSkipped(offsets: Address, targets: number, sources: Address, skipped: Address, counts: Address): void;
+  placeBySource(...groups: [...Parameters<Kernels['subtractSkipped']>, placedTargets: Address, origins: Address]): void;
   appendGroups(first: number, last: number, ...partitionAndLists: Address[]): void;
-  dropRepeats(first: number, last: number, starts: Address, ends: Address, neighbors: Address, seen: Address): void;
+  dropDuplicates(first: number, last: number, starts: Address, ends: Address, neighbors: Address, seen: Address): void;
 }
 
 export const graphKernels = defineKernels<Kernels>(code);

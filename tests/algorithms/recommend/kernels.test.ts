@@ -72,7 +72,7 @@ describe.each([
       const objective: Objective = { feedback, alpha: 2, regParam: 0.1, ridge: 0.5, nonnegative };
       const paddedGram = times(strideOf(rank), (i) => gram[i] ?? times(rank, () => 0));
       const other = { rank, factors: storeRows(vectors), gram: isImplicit ? storeRows(paddedGram) : undefined };
-      const rowSolver = new RowSolver(allocator, objective, other, { solver, longestRow: count });
+      const rowSolver = new RowSolver(allocator, objective, other, { solver, maxRowLength: count });
       // The kernel must do it alone, without the fallback in doubles.
       rowSolver.equationsOf = () => expect.unreachable();
       const row = { others: store('i32', others), values: store('f32', values) };

@@ -2,11 +2,11 @@
 // fetch, and 128 are compared at once.
 import { WORD, setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 
-/** The hubs are the first ranks. */
+/** The number of top-ranked vertices that count as hubs. */
 export const HUBS: usize = 1024;
 export const SET_WORDS: usize = HUBS / 32;
 
-/** In place of a list's first rank: a set of hubs follows, and then the ranks that are not hubs. */
+/** A marker at the start of a list: a bit set of hubs follows, and then the ranks that are not hubs. */
 export const HAS_SET: usize = 0xffffffff;
 
 const LANES: usize = 16;

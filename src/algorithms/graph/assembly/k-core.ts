@@ -1,8 +1,9 @@
 import { setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 
 /**
- * Takes the vertices `queue[from]` up to `queue[to]` from their neighbours' degrees, which stop at `k`. Those that
- * fall to it join the queue, whose length is `queued`; it gives the new length. No branch could predict either case.
+ * Removes the vertices `queue[from]` up to `queue[to]`, decrementing their neighbours' degrees to no less than `k`. A
+ * neighbour that reaches `k` is appended to the queue, whose length is `queued`. Returns the new length. The loop is
+ * branch-free, since both tests are unpredictable.
  */
 export function peel(
   k: usize,

@@ -1,10 +1,10 @@
 import { doubleAt, setDouble } from '../../../engine/core/memory/assembly/arrays';
 
 /**
- * Turns what reached the vertices `start` up to `end`, which is in `ranks`, into their ranks and `shares`. `totals` gets
- * how far they are from `previous`, and then the rank of those with no way out.
+ * Turns the incoming sums of the vertices `start` up to `end`, held in `ranks`, into their ranks and `shares`. `totals`
+ * receives the L1 distance from `previous`, and then the total rank of the sinks.
  */
-export function settleRanks(
+export function updateRankRange(
   start: usize,
   end: usize,
   damping: f64,

@@ -2,11 +2,11 @@
 import { WORD, addToWord, setWord, wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { HAS_SET, HUBS, SET_WORDS, addHub, clearSet, countCommonHubs, packHubs } from './hub-sets';
 
-/** Marks add up to a count of each kind, since no vertex has 2¹⁶ neighbours above it. */
+/** A sum of marks holds two 16-bit counts, which cannot overflow since no vertex has 2¹⁶ neighbours above it. */
 const NEIGHBOR: usize = 1;
 const ABOVE: usize = 1 << 16;
 
-const LISTS_AT_ONCE: usize = 16;
+const PREFETCH_LISTS: usize = 16;
 const WORDS_PER_LINE: usize = 16;
 
 /** How many words of scratch the functions below need, besides one for each vertex. */
@@ -51,7 +51,7 @@ function markAt(marks: usize, entry: usize, ahead: usize): usize {
   return wordAt(marks, wordAt(entry, ahead));
 }
 
-/** Of the ranks at the addresses `first` up to `end`. The hubs' marks are also in two sets, one for each kind. */
+/** Sums the marks of the ranks at the addresses `first` up to `end`. Packed hubs are counted with the two bit sets. */
 // @inline
 function sumMarks(marks: usize, hubs: usize, hubsAbove: usize, first: usize, end: usize): usize {
   let sum: usize = 0;
@@ -67,9 +67,9 @@ function sumMarks(marks: usize, hubs: usize, hubsAbove: usize, first: usize, end
   return sum;
 }
 
-/** Reads the first cache lines of several ranks' lists, so that the waits for them overlap. */
+/** Reads the first cache lines of several ranks' lists, so that their cache misses overlap. */
 // @inline
-function fetchLists(ranks: usize, first: usize, last: usize, bounds: usize, above: usize): void {
+function prefetchLists(ranks: usize, first: usize, last: usize, bounds: usize, above: usize): void {
   for (let i = first; i < last; i++) {
     const start = wordAt(bounds, 2 * wordAt(ranks, i));
     const final = wordAt(bounds, 2 * wordAt(ranks, i) + 1) - 1;
@@ -82,11 +82,11 @@ function fetchLists(ranks: usize, first: usize, last: usize, bounds: usize, abov
 }
 
 /**
- * Adds to the gain of `corner` the triangles in which it is not the lowest; and to the lowest corner's, those in which
- * it is the middle one. Finding each triangle twice leaves only counting to do, with no write for each.
- * `gains` and `marks` are by rank, and the marks are zero before and after.
+ * Adds to the count of `corner` the triangles in which it is not the lowest corner, and to the lowest corner's count
+ * those in which `corner` is the middle one. Finding each triangle twice means that the inner loop only counts, and
+ * never writes. `triangleCounts` and `marks` are indexed by rank, and the marks are zero before and after.
  */
-export function closeTriangles(
+export function countTrianglesAt(
   corner: usize,
   starts: usize,
   ends: usize,
@@ -96,7 +96,7 @@ export function closeTriangles(
   above: usize,
   scratch: usize,
   marks: usize,
-  gains: usize,
+  triangleCounts: usize,
 ): void {
   const own = wordAt(ranks, corner);
   const hubs = scratch;
@@ -127,13 +127,13 @@ export function closeTriangles(
 
   let found: usize = 0;
   for (let i: usize = 0; i < below; i++) {
-    if (i % LISTS_AT_ONCE === 0) fetchLists(around, i, min(below, i + LISTS_AT_ONCE), bounds, above);
+    if (i % PREFETCH_LISTS === 0) prefetchLists(around, i, min(below, i + PREFETCH_LISTS), bounds, above);
     const lowest = wordAt(around, i);
     const first = above + wordAt(bounds, 2 * lowest) * WORD;
     const sum = sumMarks(marks, hubs, hubsAbove, first, above + wordAt(bounds, 2 * lowest + 1) * WORD);
-    addToWord(gains, lowest, sum / ABOVE);
+    addToWord(triangleCounts, lowest, sum / ABOVE);
     found += sum % ABOVE;
   }
-  addToWord(gains, own, found);
+  addToWord(triangleCounts, own, found);
   for (let i: usize = 0; i < degree; i++) setWord(marks, wordAt(around, i), 0);
 }

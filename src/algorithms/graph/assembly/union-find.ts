@@ -12,7 +12,7 @@ function findRoot(parents: usize, start: usize): usize {
   return vertex;
 }
 
-/** Gives a vertex at or near the root of the joined tree. */
+/** Returns a vertex at or near the root of the joined tree. */
 function unite(parents: usize, u: usize, v: usize): usize {
   while (true) {
     const first = findRoot(parents, u);
@@ -23,7 +23,7 @@ function unite(parents: usize, u: usize, v: usize): usize {
   }
 }
 
-/** Joins the two ends of each edge of a partition. `known` is scratch for an ancestor of each local source. */
+/** Joins the two ends of each edge of a partition. `ancestors` is scratch for an ancestor of each local source. */
 export function uniteEnds(
   sourceCount: usize,
   targetCount: usize,
@@ -32,17 +32,17 @@ export function uniteEnds(
   offsets: usize,
   localSources: usize,
   parents: usize,
-  known: usize,
+  ancestors: usize,
 ): void {
   for (let local: usize = 0; local < sourceCount; local++)
-    setWord(known, local, wordAt(parents, wordAt(sources, local)));
+    setWord(ancestors, local, wordAt(parents, wordAt(sources, local)));
   for (let target: usize = 0, edge: usize = 0; target < targetCount; target++) {
     let root = wordAt(parents, wordAt(targets, target));
     for (const end = wordAt(offsets, target + 1); edge < end; edge++) {
       const local = wordAt(localSources, edge);
-      if (wordAt(known, local) === root) continue;
-      root = unite(parents, wordAt(known, local), root);
-      setWord(known, local, root);
+      if (wordAt(ancestors, local) === root) continue;
+      root = unite(parents, wordAt(ancestors, local), root);
+      setWord(ancestors, local, root);
     }
   }
 }

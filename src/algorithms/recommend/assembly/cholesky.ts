@@ -1,11 +1,11 @@
 import { FLOAT, LANES, addScaled, clear, dot, floatAt, setFloat } from './vectors';
 
-/** A pivot this much smaller than the entry it began as has lost too many of a float's seven digits. */
+/** A pivot below this fraction of its original diagonal entry has lost too many of a float's seven digits. */
 const MIN_PIVOT_SHARE: f32 = 1e-4;
 
 /**
  * Solves `matrix` x = `rightSide` by Cholesky's method without square roots (L D Lᵀ), reading the upper triangle and
- * overwriting both. Gives false if the system is singular as far as 32-bit floats can tell.
+ * overwriting both. Returns false if the system is singular as far as 32-bit floats can tell.
  */
 export function solveCholesky(x: usize, matrix: usize, rightSide: usize, rank: usize, rowBytes: usize): bool {
   // Until the back substitution, `x` holds the diagonal as it began.

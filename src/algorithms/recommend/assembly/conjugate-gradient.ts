@@ -2,40 +2,40 @@ import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { constant, gram, penalty, ratingCount, rowBytes, targets, vectors, weights } from './row-problem';
 import { addFour, addScaled, copy, dot, dotFour, FLOAT, plusProduct, setScaled, sumLanes } from './vectors';
 
-/** Enough when each iteration of ALS starts from the last one's answer (Takács, Pilászy and Tikk, 2011). */
+/** Three steps suffice, since each solve starts from the previous iteration's (Takács, Pilászy and Tikk, 2011). */
 const STEPS = 3;
 
-/** Steps on a residual that is only rounding error would divide noise by noise. */
+/** The solver stops when the squared residual falls to this fraction, below which it is only rounding error. */
 const MIN_RESIDUAL_SHARE: f32 = 1e-12;
 
 /**
  * Moves from `start` towards the described row's solution without ever forming its matrix, so a rating costs O(rank)
- * and not O(rank²). Gives the objective at `x`. `scratch` has room for three rows.
+ * and not O(rank²). Returns the objective at `x`. `scratch` has room for three rows.
  */
 export function improveByConjugateGradient(x: usize, start: usize, scratch: usize): f64 {
   const bytes = rowBytes;
   const residual = scratch,
     direction = scratch + bytes,
-    image = scratch + 2 * bytes;
+    product = scratch + 2 * bytes;
   copy(x, start, bytes);
-  const explained = multiply(image, x, true);
-  setScaled(residual, -1, image, bytes);
+  const explained = multiply(product, x, true);
+  setScaled(residual, -1, product, bytes);
   copy(direction, residual, bytes);
-  let objective = constant - explained + dot(x, image, bytes);
+  let objective = constant - explained + dot(x, product, bytes);
   let residualSquare = dot(residual, residual, bytes);
-  const leastSquare = MIN_RESIDUAL_SHARE * residualSquare;
-  for (let step = 1; residualSquare > leastSquare; step++) {
+  const minSquare = MIN_RESIDUAL_SHARE * residualSquare;
+  for (let step = 1; residualSquare > minSquare; step++) {
     // The last step needs no new residual, which spares half of its pass over the ratings.
     const isLast = step === STEPS;
-    if (!isLast) multiply(image, direction, false);
-    const curvature = isLast ? curvatureAlong(direction, image) : dot(direction, image, bytes);
+    if (!isLast) multiply(product, direction, false);
+    const curvature = isLast ? curvatureAlong(direction, product) : dot(direction, product, bytes);
     if (!isFinite(curvature)) return NaN;
     if (curvature <= 0) break;
-    const distance = residualSquare / curvature;
-    addScaled(x, distance, direction, bytes);
-    objective -= <f64>distance * residualSquare;
+    const stepSize = residualSquare / curvature;
+    addScaled(x, stepSize, direction, bytes);
+    objective -= <f64>stepSize * residualSquare;
     if (isLast) break;
-    addScaled(residual, -distance, image, bytes);
+    addScaled(residual, -stepSize, product, bytes);
     const nextSquare = dot(residual, residual, bytes);
     setScaled(direction, nextSquare / residualSquare, direction, bytes);
     addScaled(direction, 1, residual, bytes);
@@ -44,10 +44,13 @@ export function improveByConjugateGradient(x: usize, start: usize, scratch: usiz
   return isFinite(residualSquare) ? objective : NaN;
 }
 
-/** image = matrix × vector, less the right side if asked. Gives the dot product of the vector and what was subtracted. */
-function multiply(image: usize, vector: usize, lessRightSide: bool): f32 {
+/**
+ * product = matrix × vector, optionally minus the right side. Returns the dot product of `vector` and what was
+ * subtracted.
+ */
+function multiply(product: usize, vector: usize, subtractsRightSide: bool): f32 {
   const bytes = rowBytes;
-  multiplyWithoutRatings(image, vector);
+  multiplyWithoutRatings(product, vector);
   let explained = f32x4.splat(0);
   for (let i: usize = 0; i < ratingCount; i += 4) {
     const a = wordAt(vectors, i),
@@ -56,12 +59,12 @@ function multiply(image: usize, vector: usize, lessRightSide: bool): f32 {
       d = wordAt(vectors, i + 3);
     const predictions = dotFour(vector, a, b, c, d, bytes);
     let scales = f32x4.mul(predictions, v128.load(weights + i * FLOAT));
-    if (lessRightSide) {
+    if (subtractsRightSide) {
       const wanted = v128.load(targets + i * FLOAT);
       explained = plusProduct(explained, predictions, wanted);
       scales = f32x4.sub(scales, wanted);
     }
-    addFour(image, scales, a, b, c, d, bytes);
+    addFour(product, scales, a, b, c, d, bytes);
   }
   return sumLanes(explained);
 }
@@ -85,12 +88,12 @@ function curvatureAlong(vector: usize, scratch: usize): f32 {
   return sumLanes(sums) + dot(vector, scratch, bytes);
 }
 
-function multiplyWithoutRatings(image: usize, vector: usize): void {
+function multiplyWithoutRatings(product: usize, vector: usize): void {
   const bytes = rowBytes;
-  setScaled(image, penalty, vector, bytes);
+  setScaled(product, penalty, vector, bytes);
   if (gram) {
     for (let at: usize = 0, row = gram; at < bytes; at += 4 * FLOAT, row += 4 * bytes) {
-      addFour(image, v128.load(vector + at), row, row + bytes, row + 2 * bytes, row + 3 * bytes, bytes);
+      addFour(product, v128.load(vector + at), row, row + bytes, row + 2 * bytes, row + 3 * bytes, bytes);
     }
   }
 }

@@ -1,10 +1,12 @@
 import { solveCholesky } from './cholesky';
 import { LANES, clear, dot, floatAt, setFloat } from './vectors';
 
-/** How many rounds may fail to lower the count of misplaced variables before they are moved one at a time. */
-const PATIENCE = 3;
+/**
+ * How many rounds may fail to reduce the number of infeasible variables before pivoting falls back to one at a time.
+ */
+const MAX_BLOCK_RETRIES = 3;
 
-/** A slope within rounding of zero must not free a variable, or the search could go round for ever. */
+/** A gradient within rounding error of zero must not free a variable, or the pivoting could cycle. */
 const SLOPE_TOLERANCE: f32 = 1e-6;
 
 /**
@@ -27,8 +29,8 @@ export function solveNonNegative(
   mirrorUpperTriangle(matrix, rank, rowBytes);
   clear(isFree, rowBytes);
   for (let k: usize = 0; k < rank; k++) setFloat(isFree, k, floatAt(start, k) > 0 ? 1 : 0);
-  let fewestMisplaced = rank + 1,
-    patience = PATIENCE;
+  let minInfeasible = rank + 1,
+    retriesLeft = MAX_BLOCK_RETRIES;
   for (let round: usize = 0; round < 10 * rank + 10; round++) {
     keepFree(freeRightSide, rightSide, isFree, rowBytes);
     for (let k: usize = 0; k < rank; k++) {
@@ -41,27 +43,27 @@ export function solveNonNegative(
     }
     if (!solveCholesky(x, freeMatrix, freeRightSide, rank, rowBytes)) return false;
 
-    let misplaced: usize = 0;
+    let infeasible: usize = 0;
     for (let k: usize = 0; k < rank; k++) {
-      if (isMisplaced(k, x, isFree, matrix, rightSide, rowBytes)) misplaced++;
+      if (isInfeasible(k, x, isFree, matrix, rightSide, rowBytes)) infeasible++;
     }
-    if (misplaced === 0) return true;
-    patience = misplaced < fewestMisplaced ? PATIENCE : patience - 1;
-    fewestMisplaced = min(misplaced, fewestMisplaced);
+    if (infeasible === 0) return true;
+    retriesLeft = infeasible < minInfeasible ? MAX_BLOCK_RETRIES : retriesLeft - 1;
+    minInfeasible = min(infeasible, minInfeasible);
     for (let k = rank; k-- > 0;) {
-      if (!isMisplaced(k, x, isFree, matrix, rightSide, rowBytes)) continue;
+      if (!isInfeasible(k, x, isFree, matrix, rightSide, rowBytes)) continue;
       setFloat(isFree, k, 1 - floatAt(isFree, k));
-      if (patience < 0) break;
+      if (retriesLeft < 0) break;
     }
   }
   return false;
 }
 
 /** A free variable that went negative, or one held at zero that would lower the objective by growing. */
-function isMisplaced(k: usize, x: usize, isFree: usize, matrix: usize, rightSide: usize, rowBytes: usize): bool {
+function isInfeasible(k: usize, x: usize, isFree: usize, matrix: usize, rightSide: usize, rowBytes: usize): bool {
   if (floatAt(isFree, k) > 0) return floatAt(x, k) < 0;
-  const pull = floatAt(rightSide, k);
-  return pull - dot(matrix + k * rowBytes, x, rowBytes) > SLOPE_TOLERANCE * abs(pull);
+  const linearTerm = floatAt(rightSide, k);
+  return linearTerm - dot(matrix + k * rowBytes, x, rowBytes) > SLOPE_TOLERANCE * abs(linearTerm);
 }
 
 // @inline

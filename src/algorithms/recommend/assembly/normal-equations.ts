@@ -4,8 +4,8 @@ import { gram, penalty, rank, ratingCount, rowBytes, targets, vectors, weights }
 import { SHORT_ROW, addFirstBand, addLastBands } from './short-rows';
 import { addFour, clear, copy, FLOAT, floatAt, LANES, setFloat, setScaled } from './vectors';
 
-/** So few that the second pass finds them in the first-level cache. */
-const SHORT_ROWS_CACHED: usize = 256;
+/** Few enough ratings that the second pass finds their vectors in the first-level cache. */
+const SHORT_ROWS_PER_CHUNK: usize = 256;
 
 /** Writes the described row's matrix (its upper triangle) and right side. `panel` has room for `PANEL_ROWS` rows. */
 export function buildNormalEquations(matrix: usize, rightSide: usize, panel: usize): void {
@@ -19,8 +19,8 @@ export function buildNormalEquations(matrix: usize, rightSide: usize, panel: usi
 }
 
 function addShortRows(matrix: usize, rightSide: usize): void {
-  for (let first: usize = 0; first < ratingCount; first += SHORT_ROWS_CACHED) {
-    const end = min(first + SHORT_ROWS_CACHED, ratingCount);
+  for (let first: usize = 0; first < ratingCount; first += SHORT_ROWS_PER_CHUNK) {
+    const end = min(first + SHORT_ROWS_PER_CHUNK, ratingCount);
     addFirstBand(matrix, first * FLOAT, end * FLOAT);
     addLastBands(matrix, rightSide, first * FLOAT, end * FLOAT);
   }

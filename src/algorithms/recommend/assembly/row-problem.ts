@@ -1,4 +1,4 @@
-// One row's least-squares problem in ALS. With y the other side's vector for each of the row's ratings, it is to minimise
+// One row's least-squares problem in ALS. With y the other side's vector for each of the row's ratings, minimise
 //
 //   xᵀ (gram + Σ weight y yᵀ + penalty I) x - 2 xᵀ Σ target y + constant
 //
@@ -23,7 +23,7 @@ let alpha: f32 = 0;
 let regParam: f32 = 0;
 let ridge: f32 = 0;
 
-/** The address of y, the weight and the target of each rating, padded to a multiple of four with ratings of no weight. */
+/** For each rating: the address of y, the weight and the target. Zero weights pad the count to a multiple of four. */
 export let vectors: usize = 0;
 export let weights: usize = 0;
 export let targets: usize = 0;
@@ -74,7 +74,7 @@ function describeRatings(others: usize, values: usize, ownBias: f32): usize {
   let i: usize = 0;
   if (!otherBiases) {
     i = ratingCount & ~3;
-    squares = describeByFours(others, values, i * FLOAT);
+    squares = describeRatingsSimd(others, values, i * FLOAT);
   }
   for (; i < ratingCount; i++) {
     const other = wordAt(others, i);
@@ -87,9 +87,9 @@ function describeRatings(others: usize, values: usize, ownBias: f32): usize {
   return ratingCount;
 }
 
-/** Gives the sum of the ratings' squares. */
+/** Returns the sum of the ratings' squares. */
 // @inline
-function describeByFours(others: usize, values: usize, bytes: usize): f64 {
+function describeRatingsSimd(others: usize, values: usize, bytes: usize): f64 {
   const first = i32x4.splat(otherFactors),
     step = i32x4.splat(rowBytes);
   const addresses = vectors,

@@ -1,7 +1,7 @@
 import { wordAt } from '../../../engine/core/memory/assembly/arrays';
 import { addFour, addScaled, dot, dotFour, FLOAT, floatAt, setFloat } from './vectors';
 
-/** So much of the item factors stays in the first-level cache while every user of a group is scored against it. */
+/** This many bytes of item factors stay in the first-level cache while a group of users is scored against them. */
 const BLOCK_BYTES: usize = 16384;
 
 /**
@@ -43,7 +43,7 @@ export function scoreItems(
   }
 }
 
-/** One entry of `scoreItems`, to the bit. */
+/** One entry of `scoreItems`, with bit-identical rounding. */
 export function scoreItem(userVector: usize, offset: f32, itemVector: usize, itemBias: f32, rowBytes: usize): f32 {
   return dot(userVector, itemVector, rowBytes) + itemBias + offset;
 }

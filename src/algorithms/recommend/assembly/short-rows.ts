@@ -1,5 +1,5 @@
 // The normal equations for vectors of 12 floats, which the default rank of 10 has. All of a band's sums fit in
-// registers, so the vectors are read where they lie, with no panel. A band is four rows of the matrix. A vector
+// registers, so the vectors are read in place, with no panel. A band is four rows of the matrix. A vector
 // is read in thirds, `near`, `middle` and `far`, and the sum `far2` is the last third of the matrix's row 2.
 import { addColumns, addTo } from './products';
 import { targets, vectors, weights } from './row-problem';

@@ -18,11 +18,11 @@ export function scratchRows(): usize {
 }
 
 /**
- * Solves the described row into `x`, and gives the objective there, or NaN if 32-bit floats were not up to it.
+ * Solves the described row into `x`, and returns the objective there, or NaN if 32-bit floats were not up to it.
  * `start` is the row's previous solution.
  */
 export function solveRow(solver: Solver, x: usize, start: usize, scratch: usize): f64 {
-  // No rating pulls the row away from zero, so that is its minimum, even where the matrix is singular.
+  // Every target is zero, so the minimum is the zero vector, even if the matrix is singular.
   if (constant === 0) {
     clear(x, rowBytes);
     return 0;

@@ -53,14 +53,14 @@ export function descendUser(
 ): f64 {
   const bytes = rowBytes,
     implied = scratch,
-    gained = scratch + bytes;
+    impliedChange = scratch + bytes;
   const share: f32 = 1 / sqrt(<f32>count),
     decays = f32x4.splat(decay);
   clear(scratch, 2 * bytes);
   addRows(implied, impliedFactors, items, count, bytes);
   setScaled(implied, share, implied, bytes);
   let bias = load<f32>(userBias),
-    remaining: f32 = 1,
+    totalDecay: f32 = 1,
     squaredErrors: f64 = 0;
   for (let step: usize = 0, i = firstRating; step < count; step++, i = i + 1 < count ? i + 1 : 0) {
     const item = wordAt(items, i),
@@ -75,28 +75,28 @@ export function descendUser(
       );
     }
     const error = (floatAt(values, i) - mean) / deviation - bias - itemBias - sumLanes(products);
-    const push = rate * error,
-      pushes = f32x4.splat(push);
+    const stepSize = rate * error,
+      stepSizes = f32x4.splat(stepSize);
     squaredErrors += error * error;
-    bias = biasDecay * bias + push;
-    setFloat(itemBiases, item, biasDecay * itemBias + push);
+    bias = biasDecay * bias + stepSize;
+    setFloat(itemBiases, item, biasDecay * itemBias + stepSize);
     for (let at: usize = 0; at < bytes; at += LANES) {
       const q = v128.load(vector + at),
         p = v128.load(userFactors + at),
         z = v128.load(implied + at);
-      const towardsItem = f32x4.mul(pushes, q);
-      v128.store(vector + at, plusProduct(f32x4.mul(decays, q), pushes, f32x4.add(p, z)));
-      v128.store(userFactors + at, plusProduct(towardsItem, decays, p));
-      v128.store(implied + at, plusProduct(towardsItem, decays, z));
-      v128.store(gained + at, plusProduct(towardsItem, decays, v128.load(gained + at)));
+      const gradientStep = f32x4.mul(stepSizes, q);
+      v128.store(vector + at, plusProduct(f32x4.mul(decays, q), stepSizes, f32x4.add(p, z)));
+      v128.store(userFactors + at, plusProduct(gradientStep, decays, p));
+      v128.store(implied + at, plusProduct(gradientStep, decays, z));
+      v128.store(impliedChange + at, plusProduct(gradientStep, decays, v128.load(impliedChange + at)));
     }
-    remaining *= decay;
+    totalDecay *= decay;
   }
   store<f32>(userBias, bias);
   for (let i: usize = 0; i < count; i++) {
     const y = impliedFactors + wordAt(items, i) * bytes;
-    setScaled(y, remaining, y, bytes);
-    addScaled(y, share, gained, bytes);
+    setScaled(y, totalDecay, y, bytes);
+    addScaled(y, share, impliedChange, bytes);
   }
   return squaredErrors;
 }

@@ -13,7 +13,7 @@ import { findRatingColumns, namesPresent, type RatingColumns } from '../ratings/
 import { groupEntries } from '../ratings/group.ts';
 import { entriesOf } from '../ratings/index-ratings.ts';
 import type { RatingBlocks } from '../ratings/ratings.ts';
-import { surveyRatings } from '../ratings/statistics.ts';
+import { ratingStatistics } from '../ratings/statistics.ts';
 import { measureErrors, measureRanking, type ErrorMeasures, type RankingMeasures } from './measures.ts';
 import type { Model } from './model.ts';
 
@@ -39,7 +39,7 @@ export const evaluate = defineOperator(
     if (names.ratingCol !== undefined && columns.rating === undefined) {
       throw new KindlingError(`The test data has no column "${names.ratingCol}", which held the ratings in training.`);
     }
-    const { count } = await surveyRatings(job, table, columns.rating);
+    const { count } = await ratingStatistics(job, table, columns.rating);
     if (count === 0) throw new KindlingError('There is nothing to evaluate on: the test data has no rows.');
     const subject = { training, heldOut: groupHeldOut(job, table, columns, model) };
     const { scored, ...errors } = await measureErrors(job, { ...subject, weights: model.rater });
@@ -59,8 +59,8 @@ export const evaluate = defineOperator(
 );
 
 /**
- * Groups the test rows of the model's users. Each item that training lacked gets a negative number of its own, so that
- * it is relevant once however often a user met it, as a known item is.
+ * Groups the test rows of the model's users. Each item unseen in training gets its own negative number, so that, like a
+ * known item, it counts as relevant once however often a user rated it.
  */
 export function groupHeldOut(planner: Planner, table: Table, columns: RatingColumns, model: Model): RatingBlocks {
   const unknown = planner.dataset({
@@ -104,7 +104,7 @@ const numberTask = defineTask(
   (task, { column, newItems }: { column: number; newItems: IdIndex }, own: { batch: Batch; entries: Entries }) => {
     const others = lookUpIds(task, newItems, own.batch.columns[column]);
     const [numbers, known] = [task.heap.view(others), task.heap.view(own.entries.others)];
-    // From -2 down, since -1 is what a look-up gives for a null id.
+    // Numbered from -2 down, since a lookup returns -1 for a null id.
     for (let row = 0; row < numbers.length; row++) numbers[row] = known[row] >= 0 ? known[row] : -2 - numbers[row];
     task.rows = numbers.length;
     return { ...own.entries, others };

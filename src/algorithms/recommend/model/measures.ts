@@ -29,7 +29,7 @@ export interface RankingMeasures {
   coverage: number;
 }
 
-export interface Subject {
+export interface MeasureTarget {
   weights: Block<Weights>;
   training: Ratings;
   heldOut: RatingBlocks;
@@ -42,7 +42,7 @@ interface MeasureInput {
 
 export async function measureErrors(
   planner: Planner,
-  { weights, training, heldOut }: Subject,
+  { weights, training, heldOut }: MeasureTarget,
 ): Promise<ErrorMeasures & { scored: number }> {
   const shared = { weights, byUser: training.byUser };
   const totals = await planner.summarize(
@@ -78,7 +78,7 @@ const errorsTask = defineTask('model.errors', (task, { weights, byUser }: Measur
 
 export async function measureRanking(
   planner: Planner,
-  { weights, training, heldOut }: Subject,
+  { weights, training, heldOut }: MeasureTarget,
   k: number,
 ): Promise<RankingMeasures> {
   const shared = { weights, byUser: training.byUser, k };
@@ -94,7 +94,7 @@ interface RankingTotals extends Omit<RankingMeasures, 'coverage'> {
   isListed: Slice<'u8'>;
 }
 
-/** Marks the test items that the model knows as the user's, and gives the number of distinct ones, known or not. */
+/** Marks the test items that the model knows as the user's, and returns the number of distinct ones, known or not. */
 function markRelevant(testItems: Int32Array, user: number, relevantTo: Int32Array): number {
   const newItems = new Set<number>();
   let known = 0;
@@ -114,9 +114,9 @@ function addListMeasures(
   isHit: (item: number) => boolean,
   { relevant, k }: { relevant: number; k: number },
 ): void {
-  const mostHits = Math.min(k, relevant);
+  const maxHits = Math.min(k, relevant);
   let [hits, gain, bestGain, precisions] = [0, 0, 0, 0];
-  for (let place = 0; place < mostHits; place++) bestGain += 1 / Math.log2(place + 2);
+  for (let place = 0; place < maxHits; place++) bestGain += 1 / Math.log2(place + 2);
   list.forEach((item, place) => {
     if (!isHit(item)) return;
     gain += 1 / Math.log2(place + 2);
@@ -125,7 +125,7 @@ function addListMeasures(
   totals.ndcg += gain / bestGain;
   totals.precision += hits / k;
   totals.recall += hits / relevant;
-  totals.map += precisions / mostHits;
+  totals.map += precisions / maxHits;
 }
 
 const rankingTask = defineTask(

@@ -17,9 +17,9 @@ export interface Trial {
 
 /** What every model's plan lowers to. Its blocks are computed when something first needs them. */
 export interface Model extends IndexedRatings {
-  /** Makes lists, and finds similar items and explanations. */
+  /** The weights used for recommendations, similar items and explanations. */
   ranker: Block<Weights>;
-  /** Predicts ratings. Most models use one set of weights for both. */
+  /** The weights used to predict ratings. In most models they are the same as `ranker`. */
   rater: Block<Weights>;
   /** The baselines, which also answer for unknown users and items. Without ratings, the biases are the popularity. */
   popularity: Block<FactorWeights>;

@@ -1,4 +1,4 @@
-// Questions about one user or item. Each is a job of a single task, which reads the model where it lies.
+// Queries about one user or item. Each is a job of a single task, which reads the model in place.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { describeValue } from '../../../engine/core/common/options.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
@@ -13,7 +13,7 @@ import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { idFinder } from '../../../engine/data/ids/lookup.ts';
 import { rowLengths, type RatingBlock, RowReader } from '../ratings/ratings.ts';
 import { Predictor } from '../scoring/predictor.ts';
-import { NEW_USER, type Person } from '../scoring/scorer.ts';
+import { NEW_USER, type UserRatings } from '../scoring/scorer.ts';
 import { allowedItems, type ItemFilter, TopItems } from '../scoring/top-items.ts';
 import type { Weights } from '../scoring/weights.ts';
 import type { Model } from './model.ts';
@@ -36,7 +36,7 @@ export interface Reason extends RatedItem {
 }
 
 /** A user from training, or a new one. */
-export type Who = { user: Id } | { ratings: readonly RatedItem[] };
+export type UserRef = { user: Id } | { ratings: readonly RatedItem[] };
 
 interface ModelParts {
   users: IdIndex;
@@ -48,8 +48,8 @@ interface ModelParts {
   popularity: Weights;
 }
 
-/** The model as a query sees it: with the way from ids to indices and back. */
-class Inquiry {
+/** A model inside a query's task, with the mapping between ids and indices. */
+class QueryContext {
   readonly predictor: Predictor;
   readonly idOf: (item: number) => Id;
 
@@ -61,11 +61,11 @@ class Inquiry {
     this.idOf = columnReader(task.heap, parts.items.ids, parts.itemType) as (item: number) => Id;
   }
 
-  /** An unknown user comes back as a new one who has rated nothing. Ratings of unknown items say nothing, and go. */
-  findPerson(who: Who): Person {
+  /** An unknown user is returned as a new user with no ratings. Ratings of unknown items are dropped. */
+  findUserRatings(who: UserRef): UserRatings {
     const { task, parts } = this;
     const user = 'user' in who ? idFinder(task.heap, parts.users)(who.user) : NEW_USER;
-    if (user >= 0) return this.predictor.personOf(user);
+    if (user >= 0) return this.predictor.ratingsOf(user);
     const findItem = idFinder(task.heap, parts.items);
     const known = 'ratings' in who ? who.ratings.filter(({ item }) => findItem(item) >= 0) : [];
     const rated = { others: task.allocate('i32', known.length), values: task.allocate('f32', known.length) };
@@ -74,9 +74,9 @@ class Inquiry {
     return { user: NEW_USER, rated };
   }
 
-  requirePerson(who: Who): Person {
-    const person = this.findPerson(who);
-    if (person.rated.others.length > 0) return person;
+  requireUserRatings(who: UserRef): UserRatings {
+    const subject = this.findUserRatings(who);
+    if (subject.rated.others.length > 0) return subject;
     throw new KindlingError(
       'user' in who
         ? `The user ${describeValue(who.user)} was not in the training data. Use foldIn with some of their ratings, or transform, which falls back on the biases.`
@@ -100,10 +100,10 @@ class Inquiry {
 function defineQuery<Question, Answer>(
   name: string,
   uses: 'ranker' | 'rater',
-  answer: (inquiry: Inquiry, question: Question) => Answer,
+  answer: (query: QueryContext, question: Question) => Answer,
 ): Operator<[Plan<Model>], Question, Block<Answer>> {
   const task = defineTask(`model.${name}`, (context, { parts, question }: { parts: ModelParts; question: unknown }) =>
-    answer(new Inquiry(context, parts), question as Question),
+    answer(new QueryContext(context, parts), question as Question),
   );
   return defineOperator(name, async (job, [plan]: [Plan<Model>], question: Question) => {
     const { users, items, ratings, popularity, ...model } = await job.lower(plan);
@@ -121,29 +121,29 @@ function defineQuery<Question, Answer>(
   });
 }
 
-export const predict = defineQuery('predict', 'rater', (inquiry, { who, item }: { who: Who; item: Id }): number => {
-  const person = inquiry.requirePerson(who);
-  const index = inquiry.requireItem(item);
-  return person.user === NEW_USER
-    ? inquiry.predictor.predictFor(person, index)
-    : inquiry.predictor.predict(person.user, index);
+export const predict = defineQuery('predict', 'rater', (query, { who, item }: { who: UserRef; item: Id }): number => {
+  const subject = query.requireUserRatings(who);
+  const index = query.requireItem(item);
+  return subject.user === NEW_USER
+    ? query.predictor.predictFor(subject, index)
+    : query.predictor.predict(subject.user, index);
 });
 
 export const recommend = defineQuery(
   'recommend',
   'ranker',
-  (inquiry, question: { who: Who; count: number; filter: ItemFilter }): ScoredItem[] => {
-    const { task, parts } = inquiry;
-    const person = inquiry.findPerson(question.who);
-    const isKnown = person.rated.others.length > 0;
-    const predictor = isKnown ? inquiry.predictor : new Predictor(task, parts.popularity, parts.byUser);
+  (query, question: { who: UserRef; count: number; filter: ItemFilter }): ScoredItem[] => {
+    const { task, parts } = query;
+    const subject = query.findUserRatings(question.who);
+    const isKnown = subject.rated.others.length > 0;
+    const predictor = isKnown ? query.predictor : new Predictor(task, parts.popularity, parts.byUser);
     let list: ScoredItem[] = [];
     predictor.recommend(
-      [person],
+      [subject],
       question.count,
       allowedItems(task.heap, parts.items, question.filter),
       (_, best, scores) => {
-        list = inquiry.list(best, scores);
+        list = query.list(best, scores);
       },
     );
     return isKnown ? list : list.map((entry) => ({ ...entry, fallback: true }));
@@ -153,13 +153,13 @@ export const recommend = defineQuery(
 export const explain = defineQuery(
   'model.explain',
   'ranker',
-  (inquiry, { who, item, count }: { who: Who; item: Id; count: number }): Reason[] => {
-    const { heap } = inquiry.task;
-    const person = inquiry.requirePerson(who);
-    const [items, ratings] = [heap.view(person.rated.others), heap.view(person.rated.values)];
-    return inquiry.predictor.scorer
-      .contributions(person, inquiry.requireItem(item))
-      .map((contribution, i) => ({ item: inquiry.idOf(items[i]), rating: ratings[i], contribution }))
+  (query, { who, item, count }: { who: UserRef; item: Id; count: number }): Reason[] => {
+    const { heap } = query.task;
+    const subject = query.requireUserRatings(who);
+    const [items, ratings] = [heap.view(subject.rated.others), heap.view(subject.rated.values)];
+    return query.predictor.scorer
+      .contributions(subject, query.requireItem(item))
+      .map((contribution, i) => ({ item: query.idOf(items[i]), rating: ratings[i], contribution }))
       .sort((a, b) => b.contribution - a.contribution)
       .slice(0, count);
   },
@@ -175,23 +175,23 @@ interface SimilarItemsQuestion {
 export const similarItems = defineQuery(
   'similarItems',
   'ranker',
-  (inquiry, question: SimilarItemsQuestion): ScoredItem[] => {
-    const { task, parts } = inquiry;
-    const item = inquiry.requireItem(question.item);
+  (query, question: SimilarItemsQuestion): ScoredItem[] => {
+    const { task, parts } = query;
+    const item = query.requireItem(question.item);
     const ratingCounts = rowLengths(task.heap, parts.byItem);
     const allowed = allowedItems(task.heap, parts.items, question.filter).map((isAllowed, other) =>
       other !== item && ratingCounts[other] >= question.minRatings ? isAllowed : 0,
     );
     const [scores, slice] = allocateArray(task, 'f32', parts.items.count);
-    const hasOwnView = inquiry.predictor.scorer.similarities(item, slice);
-    if (!hasOwnView) raterCosines(task.heap, parts.byItem, parts.users.count, item, scores);
-    return inquiry.list(new TopItems(task.heap, Math.min(question.count, scores.length), allowed).pick(slice), scores);
+    const hasSimilarities = query.predictor.scorer.similarities(item, slice);
+    if (!hasSimilarities) raterCosines(task.heap, parts.byItem, parts.users.count, item, scores);
+    return query.list(new TopItems(task.heap, Math.min(question.count, scores.length), allowed).pick(slice), scores);
   },
 );
 
 /**
- * Writes how like `item` every item is, by who rated them: their common users, over the geometric mean of their numbers
- * of users. A user counts once, however often they met an item. It takes O(ratings) at most.
+ * Writes every item's cosine similarity to `item` by their raters: the users in common, over the geometric mean of
+ * their numbers of users. A user counts once for each item. It takes O(ratings) at most.
  */
 export function raterCosines(
   heap: Heap,

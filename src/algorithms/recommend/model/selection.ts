@@ -1,4 +1,4 @@
-import { draw } from '../../../engine/core/common/random.ts';
+import { uniformHash } from '../../../engine/core/common/random.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
@@ -65,15 +65,15 @@ async function scoreCandidate(
   }
 }
 
-/** Inverting this many takes a fraction of a second, and rarer items seldom reach a top ten. */
-const EASE_ITEMS = 2048;
+/** A matrix of this many items is inverted in a fraction of a second, and rarer items seldom reach a top ten. */
+const MAX_EASE_ITEMS = 2048;
 
 export interface Candidate extends Pick<Trial, 'purpose' | 'model'> {
   /** `name` is for the monitor. */
   train(planner: Planner, ratings: Ratings, name: string): Block<Weights>;
 }
 
-/** The models worth trying. Of each purpose the first is the safest, and wins a tie. */
+/** The candidate models. For each purpose the first is the most robust, and wins a tie. */
 export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Candidate[] {
   const als =
     (settings: AlsSettings): Candidate['train'] =>
@@ -83,7 +83,7 @@ export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Ca
     ...[200, 50, 800].map((regParam): Candidate => ({
       purpose: 'ranking',
       model: `EASE, regParam ${regParam}`,
-      train: (planner, ratings) => trainEase(planner, ratings, { regParam, maxItems: EASE_ITEMS }),
+      train: (planner, ratings) => trainEase(planner, ratings, { regParam, maxItems: MAX_EASE_ITEMS }),
     })),
     { purpose: 'ranking', model: 'Implicit ALS, rank 32', train: als(alsForRanking(users)) },
     { purpose: 'ranking', model: 'Popularity', train: trainPopularity },
@@ -107,7 +107,7 @@ export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Ca
 
 const HELD_OUT_SHARE = 0.2;
 
-/** Ranking every item for more users than this would take long, and tell the models apart no better. */
+/** Validating on more users than this is slow, and does not distinguish the models any better. */
 const MAX_USERS = 10_000;
 
 export interface ValidationSplit {
@@ -147,10 +147,10 @@ const splitTask = defineTask(
     let length = 0;
     for (let row = 0; row < block.rows; row++) {
       const user = block.firstRow + row;
-      const share = draw(user, -1) < userShare ? HELD_OUT_SHARE : 0;
+      const share = uniformHash(user, -1) < userShare ? HELD_OUT_SHARE : 0;
       const firstItem = items[starts[row]];
       for (let i = starts[row]; i < starts[row + 1]; i++) {
-        if ((items[i] !== firstItem && draw(user, items[i]) < share) !== isHeldOut) continue;
+        if ((items[i] !== firstItem && uniformHash(user, items[i]) < share) !== isHeldOut) continue;
         partItems[length] = items[i];
         partRatings[length++] = ratings[i];
       }

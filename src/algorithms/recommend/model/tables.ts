@@ -20,7 +20,7 @@ import type { FactorWeights, Weights } from '../scoring/weights.ts';
 
 /** Scoring every item for a user costs far more than handling a row usually does. */
 const USERS_PER_PARTITION = 1024;
-const PREDICTIONS_BETWEEN_POLLS = 4096;
+const PREDICTIONS_BETWEEN_CHECKS = 4096;
 
 type Side = 'users' | 'items';
 
@@ -179,7 +179,7 @@ const predictionsTask = defineTask(
     const added = [task.allocate('f32', rows), task.allocate('u8', rows)];
     const [predictions, isFallback] = added.map((slice) => heap.view(slice));
     for (let row = 0; row < rows; row++) {
-      if (row % PREDICTIONS_BETWEEN_POLLS === 0) task.checkCancelled();
+      if (row % PREDICTIONS_BETWEEN_CHECKS === 0) task.checkCancelled();
       const user = users[row];
       const item = items[row];
       isFallback[row] = user < 0 || item < 0 ? 1 : 0;

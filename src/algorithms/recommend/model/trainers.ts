@@ -44,7 +44,7 @@ export interface AlsPlanSettings {
   rank: number;
   maxIter: number;
   regParam: number;
-  /** If absent, true for data without ratings. */
+  /** Defaults to true for data without ratings. */
   implicitPrefs?: boolean;
   alpha: number;
   nonnegative: boolean;
@@ -94,8 +94,8 @@ export const recommender = defineTrainer('recommender', (job, { ratings, users, 
   chooseModel(job, { ratings, users, items, names }),
 );
 
-/** What is known of a model without asking the executors. */
-export interface ModelFacts {
+/** The facts about a model that the kernel keeps, so that reading them needs no job. */
+export interface ModelSummary {
   users: number;
   items: number;
   ratings: number;
@@ -105,8 +105,8 @@ export interface ModelFacts {
   trials: Trial[];
 }
 
-/** Computes the weights that queries use. */
-async function factsOf(job: Job, plan: Plan<Model>): Promise<ModelFacts> {
+/** Summarising the weights also computes them, so this trains or loads the model. */
+async function summaryOf(job: Job, plan: Plan<Model>): Promise<ModelSummary> {
   const { ratings, names, ranker, rater, popularity, trials } = await job.lower(plan);
   const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
   return {
@@ -121,11 +121,11 @@ async function factsOf(job: Job, plan: Plan<Model>): Promise<ModelFacts> {
 }
 
 export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _options: null) => {
-  const facts = await factsOf(job, plan);
-  if (!facts.hasRatings) {
+  const summary = await summaryOf(job, plan);
+  if (!summary.hasRatings) {
     job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
   }
-  return facts;
+  return summary;
 });
 
-export const load = defineOperator('load', (job, [plan]: [Plan<Model>], _options: null) => factsOf(job, plan));
+export const load = defineOperator('load', (job, [plan]: [Plan<Model>], _options: null) => summaryOf(job, plan));

@@ -13,7 +13,7 @@ export type Role = (typeof ROLES)[number];
 
 export type Algorithm = 'als' | 'svdPlusPlus' | 'ease' | 'popularity' | 'biases' | 'recommender';
 
-/** How a model was asked for. It is only shown, and no answer depends on it. */
+/** The call that trained a model. It is only displayed, and no result depends on it. */
 export interface Origin {
   algorithm: Algorithm;
   settings: Record<string, string>;
@@ -25,7 +25,7 @@ export type StoredWeights = Pick<Weights, 'predicts' | 'range' | 'losses'> & { m
 
 export interface StoredModel extends Origin {
   format: number;
-  /** New with each save, so that a loaded model never takes up another that has replaced it. */
+  /** Unique to each save, so that a loaded model detects that another has replaced it under the same name. */
   id: string;
   names: Model['names'];
   users: { count: number; type: DataType };

@@ -42,7 +42,7 @@ export const describeModel = defineOperator('model.open', async (job, _: [], nam
   );
 });
 
-/** The store is asked only when the model is not in memory, so queries are as quick as those of a trained one. */
+/** The store is read only when the model is not in memory, so queries are as fast as on a newly trained model. */
 export const loadedModel = defineOperator(
   'model.load',
   (job, _: [], { name, stored }: { name: string; stored: StoredModel }): Model => {

@@ -24,7 +24,7 @@ interface Shape {
   type: Matrix['$slice'];
   rows: number;
   width: number;
-  /** In memory. */
+  /** The dimensions in memory. */
   paddedRows: number;
   paddedWidth: number;
 }

@@ -51,7 +51,7 @@ export const saveModel = defineOperator(
 async function contentsOf(job: Job, model: Model, origin: Origin): Promise<UnitContents> {
   const { users, items, ratings, names, trials, history } = model;
   const blocks = [...new Set(ROLES.map((role) => model[role]))];
-  // Summaries keep the slices' lengths and tell which are absent, which is all that is read here.
+  // A summary has each slice's length and shows which are absent, which is all that is needed here.
   const weights = (await job.summarize(blocks)) as Weights[];
   const description: StoredModel = {
     format: MODEL_FORMAT,
@@ -85,7 +85,7 @@ function describeWeights(weights: Weights): StoredWeights {
   return { kind: 'factors', ...common, rank: weights.rank, mean: weights.biases.mean, objective: weights.objective };
 }
 
-/** A model needs its ratings to leave out what a user has seen, and to explain. */
+/** The ratings are saved because a model needs them to exclude rated items and to explain recommendations. */
 function ratingsTable(job: Job, { users, items }: Model, byUser: RatingBlocks): Table {
   const { blocks } = job.dataset({
     name: 'List the ratings',

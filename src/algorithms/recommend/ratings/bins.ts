@@ -1,5 +1,5 @@
-// The first half of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the
-// copy holds only the bits of a key that its bin does not tell.
+// The map side of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the copy
+// stores only a key's offset within its bin.
 import type { Range } from '../../../engine/data/columns/partitioning.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
@@ -19,7 +19,7 @@ export interface Entries {
 export interface BinnedEntries {
   firstBin: number;
   binStarts: Slice<'i32'>;
-  /** Each key, less the first of its bin. */
+  /** Each key's offset from the first key of its bin. */
   keysInBin: Slice<'u8' | 'i32'>;
   others: Entries['others'];
   firstOther: number;
@@ -42,7 +42,9 @@ export function countBins(task: TaskContext, slice: Slice<'i32'>, keyCount: numb
   return binStarts;
 }
 
-/** Sorts the entries that belong in `bins`, and leaves out the rest. `counted` is what `countBins` gave for them all. */
+/**
+ * Sorts the entries that belong in `bins`, and drops the rest. `counted` is the result of `countBins` for all entries.
+ */
 export function binEntries(
   task: TaskContext,
   entries: Entries,

@@ -14,8 +14,11 @@ const RATINGS_PER_BLOCK = 131_072;
 const MIN_BLOCKS = 4;
 const MAX_BLOCKS = 64;
 const WAVES = 4;
-/** A sample keeps its table's partitions. It takes the same steps as the table, so that its memory foretells the table's. */
-const PARTITIONS_OF_A_LARGE_TABLE = 8;
+/**
+ * A sample keeps its table's partition count. Deciding by that count makes a sample run the same stages as its table,
+ * so that its memory use predicts the table's.
+ */
+const MIN_LARGE_TABLE_PARTITIONS = 8;
 
 export interface Grouping {
   /** For the monitor, such as "ratings by user". */
@@ -38,8 +41,8 @@ export function groupEntries(planner: Planner, partitions: readonly Lazy<Entries
 }
 
 /**
- * The same ratings, grouped by the other side. Many blocks are made in waves, each after the last, so that only a part
- * of the shuffle is ever in memory beside the two groupings.
+ * The same ratings, grouped by the other side. A large shuffle runs in consecutive waves, so that only part of it is in
+ * memory at once beside the two groupings.
  */
 export function transpose(
   planner: Planner,
@@ -48,7 +51,7 @@ export function transpose(
   tablePartitions = 0,
 ): RatingBlocks {
   const { name, keyCount, blockCount } = grouping;
-  const isLarge = blockCount >= MAX_BLOCKS || tablePartitions >= PARTITIONS_OF_A_LARGE_TABLE;
+  const isLarge = blockCount >= MAX_BLOCKS || tablePartitions >= MIN_LARGE_TABLE_PARTITIONS;
   const waves = isLarge && blockCount % WAVES === 0 ? WAVES : 1;
   const counts =
     waves > 1
@@ -85,11 +88,11 @@ const countOthersTask = defineTask('ratings.countOthers', (task, keyCount: numbe
 
 interface Wave {
   keyCount: number;
-  /** Of all the bins, in each partition. A single wave needs none. */
+  /** For each partition, the result of `countBins`. Absent if there is a single wave. */
   counts: Slice<'i32'>[] | undefined;
   wave: number;
   waves: number;
-  /** The earlier waves' blocks, which are here only to be waited for. */
+  /** The earlier waves' blocks. They are never read, and only make this wave depend on them. */
   after: RatingBlock[];
 }
 
@@ -131,15 +134,15 @@ const gatherTask = defineTask('ratings.gather', (task, { binned, keyCount, block
   const offsets = task.zeros('i32', rows + 1);
   const cursors = heap.view(offsets).subarray(1);
   for (const entries of binned) countRows(heap, cursors, entries, bins);
-  let longestRow = 0;
+  let maxRowLength = 0;
   for (let row = 0; row < rows; row++) {
     const length = cursors[row];
     cursors[row] = task.rows;
     task.rows += length;
-    longestRow = Math.max(longestRow, length);
+    maxRowLength = Math.max(maxRowLength, length);
   }
   const [others, values] = [task.allocate('i32', task.rows), task.allocate('f32', task.rows)];
-  const block = { firstRow, rows, longestRow, offsets, others, values };
+  const block = { firstRow, rows, maxRowLength, offsets, others, values };
   for (const entries of binned) placeEntries(heap, block, entries, bins);
   return block;
 });

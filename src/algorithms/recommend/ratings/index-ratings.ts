@@ -10,18 +10,18 @@ import type { Entries } from './bins.ts';
 import { findRatingColumns, type ColumnNames, type RatingColumns } from './columns.ts';
 import { defaultBlockCount, groupEntries, transpose } from './group.ts';
 import type { Ratings } from './ratings.ts';
-import { surveyRatings } from './statistics.ts';
+import { ratingStatistics } from './statistics.ts';
 
-/** Training ratings, and the way between their indices and the user's ids and columns. */
+/** Training ratings, with the mapping between their indices and the table's ids and columns. */
 export interface IndexedRatings {
   ratings: Ratings;
   users: Ids;
   items: Ids;
-  /** As the table spells them. There is no `ratingCol` where the rows only say who met what. */
+  /** The column names as the table spells them. `ratingCol` is absent if the rows are unrated interactions. */
   names: ColumnNames & { userCol: string; itemCol: string };
 }
 
-/** With `knownItems`, an item that they lack is -1 in `byUser`, and `byItem` must not be used if there is one. */
+/** With `knownItems`, any other item is -1 in `byUser`, and `byItem` is invalid if there is such an item. */
 export async function indexRatings(
   planner: Planner,
   table: Table,
@@ -32,7 +32,7 @@ export async function indexRatings(
   const columns = findRatingColumns(table, given);
   const users = indexIds(planner, 'Index the user ids', [{ table, column: columns.user }]);
   const items = knownItems ?? indexIds(planner, 'Index the item ids', [{ table, column: columns.item }]);
-  const { count, scale } = await surveyRatings(planner, table, columns.rating);
+  const { count, scale } = await ratingStatistics(planner, table, columns.rating);
   if (count === 0) throw new KindlingError('There are no ratings to train on: the data has no rows.');
   const [userCount, itemCount] = (await planner.summarize([users.index, items.index])).map((index) => index.count);
 

@@ -9,7 +9,7 @@ import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 export interface RatingBlock {
   firstRow: number;
   rows: number;
-  longestRow: number;
+  maxRowLength: number;
   offsets: Slice<'i32'>;
   others: Slice<'i32'>;
   values: Slice<'f32'>;
@@ -33,7 +33,7 @@ export interface Ratings {
   scale: RatingScale;
   byUser: RatingBlocks;
   byItem: RatingBlocks;
-  /** For what is trained on them: models of a validation split need not outlive the choice between them. */
+  /** The retention of models trained on these ratings. Those of a validation split are needed only during selection. */
   retention: Retention;
 }
 

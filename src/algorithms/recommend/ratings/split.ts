@@ -1,8 +1,8 @@
-// A split cuts a table into training and test rows, each in their old order. Every row gets a key, its time or a
-// random number, and the rows from a cutoff key on are for testing.
+// Train/test splits, which keep the rows' order. Every row gets a key, its time or a random number, and rows at or
+// after a cutoff key are the test set.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { seedFrom } from '../../../engine/core/common/fingerprint.ts';
-import { draw } from '../../../engine/core/common/random.ts';
+import { uniformHash } from '../../../engine/core/common/random.ts';
 import type { Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
@@ -21,20 +21,20 @@ import type { Entries } from './bins.ts';
 import { requireColumn } from './columns.ts';
 import { defaultBlockCount, groupEntries } from './group.ts';
 import type { RatingBlock } from './ratings.ts';
-import { surveyRatings } from './statistics.ts';
+import { ratingStatistics } from './statistics.ts';
 
 const TIME_KINDS = ['long', 'double', 'date', 'timestamp'];
 
 export interface SplitSettings {
   part: 'train' | 'test';
   testFraction: number;
-  /** Without it, the keys are times. */
+  /** The seed of random keys. Without it, the keys are times. */
   seed?: number;
   userCol?: string;
   timestampCol?: string;
 }
 
-export interface Piece {
+export interface KeyedBatch {
   batch: Batch;
   keys: Slice<'f64'>;
 }
@@ -53,14 +53,14 @@ export async function keysOf(
       `The column "${name}" has the type ${typeName(type)}, which holds no times. Cast it to a timestamp first.`,
     );
   }
-  await surveyRatings(job, table, column);
+  await ratingStatistics(job, table, column);
   return job.dataset({ name: 'Read the times', task: timesTask, shared: column, partitions });
 }
 
 const drawTask = defineTask('split.draw', (task, seed: number, { rows }: Batch) => {
   const [keys, slice] = allocateArray(task, 'f64', rows);
   const partitionSeed = seedFrom(seed, task.partition);
-  for (let row = 0; row < rows; row++) keys[row] = draw(partitionSeed, row);
+  for (let row = 0; row < rows; row++) keys[row] = uniformHash(partitionSeed, row);
   return slice;
 });
 
@@ -84,7 +84,7 @@ export function keepPart(
   return { rows, columns: batch.columns.map((column) => gather(task, column, kept.subarray(0, rows))) };
 }
 
-/** Beyond this many rows, the cutoff time comes from an even sample, which is right to a tenth of a percent. */
+/** Beyond this many rows, the cutoff time comes from a systematic sample, which is accurate to 0.1% of the rows. */
 const MAX_TIMES_SORTED = 1_000_000;
 
 export const splitByTime = defineOperator(
@@ -122,9 +122,9 @@ const cutoffTimeTask = defineTask(
 
 const byTimeTask = defineTask(
   'split.byTime',
-  (task, { cutoff, part }: { cutoff: number; part: SplitSettings['part'] }, piece: Piece) => {
-    const times = task.heap.view(piece.keys);
-    return keepPart(task, piece.batch, part, (row) => times[row] >= cutoff);
+  (task, { cutoff, part }: { cutoff: number; part: SplitSettings['part'] }, own: KeyedBatch) => {
+    const times = task.heap.view(own.keys);
+    return keepPart(task, own.batch, part, (row) => times[row] >= cutoff);
   },
 );
 
@@ -176,7 +176,7 @@ export const splitByUser = defineOperator(
 
 const sizeTask = defineTask('split.size', (_task, _shared: undefined, { rows }: Batch) => rows);
 
-/** Keyed by user, with each row's position in the whole table where a rating would have its item. */
+/** Entries keyed by user. `others` holds each row's position in the whole table, instead of an item. */
 const positionsTask = defineTask(
   'split.positions',
   (
@@ -215,7 +215,7 @@ const userCutoffsTask = defineTask(
     const [cutoffKeys, cutoffPositions] = [heap.view(cutoffs.keys).fill(Infinity), heap.view(cutoffs.positions)];
     const [offsets, allPositions] = [heap.view(block.offsets), heap.view(block.others)];
     const keysByPartition = keys.map((slice) => heap.view(slice));
-    const [userKeys, scratch] = [new Float64Array(block.longestRow), new Float64Array(block.longestRow)];
+    const [userKeys, scratch] = [new Float64Array(block.maxRowLength), new Float64Array(block.maxRowLength)];
     for (let user = 0; user < block.rows; user++) {
       const count = offsets[user + 1] - offsets[user];
       const trainCount = Math.max(1, count - Math.round(testFraction * count));
@@ -242,7 +242,7 @@ const byUserTask = defineTask(
   (
     task,
     { cutoffs, part }: { cutoffs: Cutoffs[]; part: SplitSettings['part'] },
-    piece: Piece & { entries: Entries },
+    own: KeyedBatch & { entries: Entries },
   ) => {
     const { heap } = task;
     const userCount = sumOf(cutoffs.map(({ keys }) => keys.length));
@@ -254,12 +254,8 @@ const byUserTask = defineTask(
       cutoffKeys.set(heap.view(keys), firstUser);
       cutoffPositions.set(heap.view(positions), firstUser);
     }
-    const [keys, users, positions] = [
-      heap.view(piece.keys),
-      heap.view(piece.entries.keys),
-      heap.view(piece.entries.others),
-    ];
-    return keepPart(task, piece.batch, part, (row) => {
+    const [keys, users, positions] = [heap.view(own.keys), heap.view(own.entries.keys), heap.view(own.entries.others)];
+    return keepPart(task, own.batch, part, (row) => {
       const cutoff = cutoffKeys[users[row]];
       return keys[row] > cutoff || (keys[row] === cutoff && positions[row] >= cutoffPositions[users[row]]);
     });

@@ -7,70 +7,76 @@ import { numbersOf } from '../../../engine/data/columns/read.ts';
 import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
 import type { RatingScale } from './ratings.ts';
 
-const LARGEST_FLOAT = 3.4e38;
+const MAX_FLOAT32 = 3.4e38;
 
-interface PartitionSurvey {
+interface PartitionStatistics {
   rows: number;
   total: number;
   squares: number;
   min: number;
   max: number;
-  fault?: { row: number; found: string };
+  invalid?: { row: number; found: string };
 }
 
-/** Counts the ratings and finds their scale, and refuses any that is not a finite number. Without a column, each is 1. */
-export async function surveyRatings(
+/** Counts the ratings and finds their scale. Throws if one is not a finite number. Without a column, each is 1. */
+export async function ratingStatistics(
   planner: Planner,
   table: Table,
   column: number | undefined,
 ): Promise<{ count: number; scale: RatingScale }> {
   const { partitions } = table;
-  const surveys = await planner.summarize(
-    planner.dataset({ name: 'Check the ratings', task: surveyTask, shared: { column }, partitions, retention: 'kept' }),
+  const statistics = await planner.summarize(
+    planner.dataset({
+      name: 'Check the ratings',
+      task: statisticsTask,
+      shared: { column },
+      partitions,
+      retention: 'kept',
+    }),
   );
   let count = 0;
-  for (const { rows, fault } of surveys) {
-    if (fault) {
+  for (const { rows, invalid } of statistics) {
+    if (invalid) {
       const { name } = table.schema[column!];
       throw new KindlingError(
-        `The column "${name}" must hold a finite number in every row, but row ${count + fault.row + 1} of the data has ` +
-          `${fault.found}. Correct it, or leave such rows out with na.drop({ subset: [${JSON.stringify(name)}] }).`,
+        `The column "${name}" must hold a finite number in every row, but row ${count + invalid.row + 1} of the data has ` +
+          `${invalid.found}. Correct it, or leave such rows out with na.drop({ subset: [${JSON.stringify(name)}] }).`,
       );
     }
     count += rows;
   }
-  const mean = sumOf(surveys.map(({ total }) => total)) / count;
-  const deviation = Math.sqrt(Math.max(0, sumOf(surveys.map(({ squares }) => squares)) / count - mean * mean));
-  const min = Math.min(...surveys.map((survey) => survey.min));
-  const max = Math.max(...surveys.map((survey) => survey.max));
+  const mean = sumOf(statistics.map(({ total }) => total)) / count;
+  const deviation = Math.sqrt(Math.max(0, sumOf(statistics.map(({ squares }) => squares)) / count - mean * mean));
+  const min = Math.min(...statistics.map((partition) => partition.min));
+  const max = Math.max(...statistics.map((partition) => partition.max));
   return { count, scale: { mean, deviation, min, max } };
 }
 
-const surveyTask = defineTask(
+const statisticsTask = defineTask(
   'ratings.survey',
-  (task, { column }: { column?: number }, { rows, columns }: Batch): PartitionSurvey => {
+  (task, { column }: { column?: number }, { rows, columns }: Batch): PartitionStatistics => {
     task.rows = rows;
     return column === undefined
       ? { rows, total: rows, squares: rows, min: 1, max: 1 }
-      : surveyColumn(task.heap, columns[column]);
+      : columnStatistics(task.heap, columns[column]);
   },
 );
 
-function surveyColumn(heap: Heap, column: Column): PartitionSurvey {
+function columnStatistics(heap: Heap, column: Column): PartitionStatistics {
   const values = numbersOf(heap, column);
   const firstNull = column.nulls ? heap.view(column.nulls).indexOf(1) : -1;
-  let fault = firstNull < 0 ? undefined : { row: firstNull, found: 'none' };
+  let invalid = firstNull < 0 ? undefined : { row: firstNull, found: 'none' };
   let total = 0;
   let squares = 0;
   let min = Infinity;
   let max = -Infinity;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
-    if (!(Math.abs(value) <= LARGEST_FLOAT)) fault ??= { row, found: String(value) };
+    if (!(Math.abs(value) <= MAX_FLOAT32)) invalid ??= { row, found: String(value) };
     total += value;
     squares += value * value;
     if (value < min) min = value;
     if (value > max) max = value;
   }
-  return { rows: values.length, total, squares, min, max, fault };
+  return { rows: values.length, total, squares, min, max, invalid };
 }

@@ -5,7 +5,7 @@ import { Predictor } from '../scoring/predictor.ts';
 import { NEW_USER, type Scorer } from '../scoring/scorer.ts';
 import { TopItems } from '../scoring/top-items.ts';
 import type { Weights } from '../scoring/weights.ts';
-import type { Lister, UserListing, Profile } from './profile.ts';
+import type { RealtimeMethod, RankedList, Profile } from './profile.ts';
 import type { MethodTables, ServingModel } from './serving-model.ts';
 
 /** The implicit objective takes a negative value as a dislike. */
@@ -15,13 +15,14 @@ function withDislikes(weights: Weights): Weights {
 }
 
 /**
- * Makes a new user of the latest ratings, which for ALS is one small solve, and scores every item. The list depends on
- * those ratings alone, so it is made once for each user in a batch. Someone who likes nothing known gets popular items.
+ * Folds in the latest ratings as a new user, which for ALS is one small solve, and scores every item. The list depends
+ * on those ratings alone, so it is computed once for each user in a batch. A user who likes no known item gets the
+ * popular items.
  */
-export class FoldIn implements Lister {
+export class FoldIn implements RealtimeMethod {
   private readonly personal: Scorer | undefined;
   private readonly popular: Scorer;
-  private readonly takesSigns: boolean;
+  private readonly usesSigns: boolean;
   private readonly row: Row;
   private readonly scores: Slice<'f32'>;
   private readonly top: TopItems;
@@ -33,25 +34,25 @@ export class FoldIn implements Lister {
   ) {
     const { settings, items } = model;
     const scorerOf = (weights: Weights): Scorer => new Predictor(task, weights, []).scorer;
-    this.takesSigns = tables.method === 'fold-in' && tables.takesSigns;
+    this.usesSigns = tables.method === 'fold-in' && tables.usesSigns;
     if (tables.method === 'fold-in')
-      this.personal = scorerOf(this.takesSigns ? withDislikes(tables.weights) : tables.weights);
+      this.personal = scorerOf(this.usesSigns ? withDislikes(tables.weights) : tables.weights);
     this.popular = scorerOf(tables.popularity);
     this.row = { others: task.allocate('i32', settings.recent), values: task.allocate('f32', settings.recent) };
     this.scores = task.allocate('f32', items.count);
     this.top = new TopItems(task.heap, Math.min(settings.listLength, items.count));
   }
 
-  listOf({ recent, rated }: Profile, ratedBefore: Int32Array): UserListing {
+  listOf({ recent, rated }: Profile, ratedBefore: Int32Array): RankedList {
     const { heap } = this.task;
-    const { middle, hasDislikes } = this.model;
+    const { midRating, hasDislikes } = this.model;
     const [others, values] = [heap.view(this.row.others), heap.view(this.row.values)];
     let [count, likes] = [0, 0];
     recent.items.forEach((item, i) => {
       if (item < 0) return;
-      const isDislike = this.takesSigns && hasDislikes && recent.values[i] < middle;
+      const isDislike = this.usesSigns && hasDislikes && recent.values[i] < midRating;
       others[count] = item;
-      values[count++] = this.takesSigns ? (isDislike ? -1 : 1) : recent.values[i];
+      values[count++] = this.usesSigns ? (isDislike ? -1 : 1) : recent.values[i];
       if (!isDislike) likes++;
     });
     const scorer = (likes > 0 && this.personal) || this.popular;

@@ -1,4 +1,4 @@
-// The table of which items are alike.
+// The item-to-item similarity table.
 import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import type { Block, Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
@@ -6,29 +6,29 @@ import { defineTask, type TaskContext } from '../../../engine/core/executor/task
 import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 
-/** Item i's neighbours are entries `offsets[i]` up to `offsets[i + 1]`: the most alike first, and then by id. */
+/** Item i's neighbours are entries `offsets[i]` up to `offsets[i + 1]`, by descending similarity and then by id. */
 export interface Neighbors {
   offsets: Slice<'i32'>;
   others: Slice<'i32'>;
   similarities: Slice<'f64'>;
 }
 
-/** In any order. One with a negative item is left out. */
+/** Pairs of similar items, in any order. A pair with a negative item index is ignored. */
 export interface Pairs {
   items: Slice<'i32'>;
   others: Slice<'i32'>;
   similarities: Slice<'f64'>;
 }
 
-interface Linking {
+interface LinkInput {
   pairs: Pairs[];
   index: IdIndex;
-  least: number;
+  minSimilarity: number;
 }
 
 function forEachDirection(
   task: TaskContext,
-  { pairs, least }: Linking,
+  { pairs, minSimilarity }: LinkInput,
   visit: (item: number, other: number, similarity: number) => void,
 ): void {
   const { heap } = task;
@@ -37,7 +37,7 @@ function forEachDirection(
     const similarities = heap.view(part.similarities);
     task.checkCancelled();
     for (let i = 0; i < items.length; i++) {
-      if (items[i] < 0 || others[i] < 0 || items[i] === others[i] || similarities[i] < least) continue;
+      if (items[i] < 0 || others[i] < 0 || items[i] === others[i] || similarities[i] < minSimilarity) continue;
       visit(items[i], others[i], similarities[i]);
       visit(others[i], items[i], similarities[i]);
     }
@@ -45,35 +45,35 @@ function forEachDirection(
 }
 
 /** Each item's neighbours in the order of the pairs, with any repeats. */
-function groupByItem(task: TaskContext, linking: Linking): Neighbors {
-  const { count } = linking.index;
+function groupByItem(task: TaskContext, input: LinkInput): Neighbors {
+  const { count } = input.index;
   const [starts, offsets] = allocateZeros(task, 'i32', count + 1);
-  forEachDirection(task, linking, (item) => starts[item + 1]++);
+  forEachDirection(task, input, (item) => starts[item + 1]++);
   for (let item = 0; item < count; item++) starts[item + 1] += starts[item];
   const [placedOthers, others] = allocateArray(task, 'i32', starts[count]);
   const [placedSimilarities, similarities] = allocateArray(task, 'f64', starts[count]);
   const ends = starts.slice();
-  forEachDirection(task, linking, (item, other, similarity) => {
+  forEachDirection(task, input, (item, other, similarity) => {
     placedOthers[ends[item]] = other;
     placedSimilarities[ends[item]++] = similarity;
   });
   return { offsets, others, similarities };
 }
 
-/** A pair counts in both directions, and one that is listed twice at its greater similarity. */
-const linkTask = defineTask('realtime.link', (task, linking: Linking): Neighbors => {
+/** Each pair counts in both directions. A pair that is listed twice gets the greater similarity. */
+const linkTask = defineTask('realtime.link', (task, input: LinkInput): Neighbors => {
   const { heap } = task;
-  const grouped = groupByItem(task, linking);
+  const grouped = groupByItem(task, input);
   const [starts, others] = [heap.view(grouped.offsets), heap.view(grouped.others)];
   const similarities = heap.view(grouped.similarities);
   const [newStarts, offsets] = allocateZeros(task, 'i32', starts.length);
   // A row only ever shrinks, so it can be written back over the rows that have been read.
   let end = 0;
-  for (let item = 0; item < linking.index.count; item++) {
+  for (let item = 0; item < input.index.count; item++) {
     task.checkCancelled();
     const row = new Map<number, number>();
     for (let i = starts[item]; i < starts[item + 1]; i++) {
-      row.set(others[i], Math.max(similarities[i], row.get(others[i]) ?? linking.least));
+      row.set(others[i], Math.max(similarities[i], row.get(others[i]) ?? input.minSimilarity));
     }
     for (const [other, similarity] of [...row].sort((a, b) => b[1] - a[1] || a[0] - b[0])) {
       others[end] = other;
@@ -89,9 +89,9 @@ export function linkNeighbors(
   planner: Planner,
   pairs: Dataset<Pairs>,
   index: Block<IdIndex>,
-  least: number,
+  minSimilarity: number,
 ): Block<Neighbors> {
-  const shared = { pairs, index, least };
+  const shared = { pairs, index, minSimilarity };
   return planner.dataset({ name: 'Link similar items', task: linkTask, shared, partitions: 1, retention: 'kept' })
     .blocks[0];
 }

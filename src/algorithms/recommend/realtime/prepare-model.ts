@@ -15,21 +15,21 @@ import { trainPopularity } from '../training/baselines.ts';
 import type { Method, MethodTables, RealtimeSettings, ServingModel } from './serving-model.ts';
 import { findPairColumns, neighborsFromFactors, neighborsFromTable } from './similar-pairs.ts';
 
-export interface Ingredients {
+export interface ServingInputs {
   history?: Plan<Table>;
   model?: Plan<Model>;
   similarities?: Plan<Table>;
 }
 
 interface ServingOptions {
-  /** What each input is. */
-  given: (keyof Ingredients)[];
+  /** The role of each of the operator's inputs, in order. */
+  given: (keyof ServingInputs)[];
   method: Method;
   columns: ColumnNames;
   settings: RealtimeSettings;
 }
 
-const RANKS_BADLY =
+const RATING_MODEL_WARNING =
   'This model was trained to predict ratings, and such models make poor lists. Give only `history`, or a model from ' +
   'Recommender.fit, and compare them with `evaluate`.';
 
@@ -54,7 +54,7 @@ function indexItems(job: Job, pairs: Table, history: Table | undefined, columns:
 
 async function factorsFor(job: Job, model: Model | undefined, training: IndexedRatings): Promise<Block<FactorWeights>> {
   const ranker = model && (await job.summarize(model.ranker));
-  // Only a model that was trained to rank has vectors whose cosines mean likeness.
+  // Cosines of item vectors measure similarity only in a model that was trained to rank.
   const isSuitable = ranker?.kind === 'factors' && ranker.rank > 0 && ranker.predicts === 'preference';
   return isSuitable ? (model!.ranker as Block<FactorWeights>) : trainImplicit(job, training);
 }
@@ -71,14 +71,14 @@ async function learnTables(
   }
   const popularity = trainPopularity(job, training.ratings);
   if (method === 'popularity') return { method, popularity };
-  if (model && (await job.summarize(model.ranker)).predicts === 'rating') job.notify(RANKS_BADLY);
-  return { method, weights: model?.ranker ?? trainImplicit(job, training), takesSigns: !model, popularity };
+  if (model && (await job.summarize(model.ranker)).predicts === 'rating') job.notify(RATING_MODEL_WARNING);
+  return { method, weights: model?.ranker ?? trainImplicit(job, training), usesSigns: !model, popularity };
 }
 
 export const servingModel = defineOperator(
   'realtimeRecommender',
   async (job, inputs: Plan[], { given, method, columns, settings }: ServingOptions): Promise<Lazy<ServingModel>> => {
-    const plans = Object.fromEntries(given.map((name, i) => [name, inputs[i]])) as Ingredients;
+    const plans = Object.fromEntries(given.map((name, i) => [name, inputs[i]])) as ServingInputs;
     const model = plans.model && (await job.lower(plans.model));
     const pairs = plans.similarities && (await job.lower(plans.similarities));
     const history = await lowerUnlessEmpty(job, plans.history);
@@ -92,7 +92,7 @@ export const servingModel = defineOperator(
 
     const scale = past?.ratings.scale ?? FIVE_STARS;
     const [min, max] = settings.scale ?? [scale.min, scale.max];
-    const middle = (min + max) / 2;
+    const midRating = (min + max) / 2;
     return {
       settings,
       items: items!.index,
@@ -100,9 +100,9 @@ export const servingModel = defineOperator(
       past: past && { users: past.users.index, byUser: (!history && model?.history) || past.ratings.byUser },
       names: past?.names ?? columns,
       needsRatings: !past || past.names.ratingCol !== undefined,
-      middle,
-      highest: max,
-      hasDislikes: settings.scale !== undefined || scale.mean >= middle,
+      midRating,
+      maxRating: max,
+      hasDislikes: settings.scale !== undefined || scale.mean >= midRating,
       tables,
     };
   },

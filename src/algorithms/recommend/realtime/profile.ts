@@ -4,13 +4,13 @@ export interface Scored {
   values: number[];
 }
 
-/** What a stream remembers of one user. It is bounded by the catalogue, however long the stream runs. */
+/** The stream's state for one user. Its size is bounded by the number of items, however long the stream runs. */
 export interface Profile {
-  /** Which of `ID_TYPES` the user's id first came as, so that 7 and '7' have one document. */
+  /** The index in `ID_TYPES` of the type that the user's id first had, so that 7 and '7' share one document. */
   idType: number;
   /** The latest ratings, oldest first. An item that the model lacks has a negative index. */
   recent: Scored;
-  /** Every item rated since the history. */
+  /** Every item that the user has rated in the stream. */
   rated: number[];
   /** Best first. Only the recent-ratings method keeps one. */
   list: Scored;
@@ -55,13 +55,13 @@ function toArray(numbers: Int32Array | Float64Array, start: number, count: numbe
   return array;
 }
 
-export type UserListing = Scored & { isFallback?: boolean };
+export type RankedList = Scored & { isFallback?: boolean };
 
-/** A real-time method. */
-export interface Lister {
-  /** The user has just rated the item, which is the last of `recent`. */
+/** A way to compute a user's list as their ratings arrive. */
+export interface RealtimeMethod {
+  /** Called after the user rates `item`, which is then the last of `recent`. */
   observe?(profile: Profile, item: number): void;
-  listOf(profile: Profile, ratedBefore: Int32Array): UserListing;
+  listOf(profile: Profile, ratedBefore: Int32Array): RankedList;
 }
 
 export function remove({ items, values }: Scored, item: number): void {

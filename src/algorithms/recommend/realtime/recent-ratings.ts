@@ -1,6 +1,6 @@
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import type { Neighbors } from './neighbors.ts';
-import { type Lister, remove, type Profile, type Scored } from './profile.ts';
+import { type RealtimeMethod, remove, type Profile, type Scored } from './profile.ts';
 import type { ServingModel } from './serving-model.ts';
 
 /**
@@ -10,9 +10,9 @@ import type { ServingModel } from './serving-model.ts';
  *
  * N is the latest ratings whose items are neighbours of q, which include p. `hi` of them are at or above the middle of
  * the scale, and `lo` below it. New scores replace old ones in the list, and ties go to the lower id. An event costs
- * the candidates times their neighbours, whatever the size of the catalogue.
+ * the candidates times their neighbours, whatever the number of items.
  */
-export class RecentRatings implements Lister {
+export class RecentRatings implements RealtimeMethod {
   private readonly offsets: Int32Array;
   private readonly others: Int32Array;
   private readonly similarities: Float64Array;
@@ -53,13 +53,13 @@ export class RecentRatings implements Lister {
 
   private score(candidate: number, ratings: number[]): number {
     const { offsets, others, similarities, placeOf } = this;
-    const { middle } = this.model;
+    const { midRating } = this.model;
     let [sum, high, low] = [0, 0, 0];
     for (let i = offsets[candidate], end = offsets[candidate + 1]; i < end; i++) {
       const place = placeOf[others[i]];
       if (place === 0) continue;
       sum += similarities[i] * ratings[place - 1];
-      if (ratings[place - 1] >= middle) high++;
+      if (ratings[place - 1] >= midRating) high++;
       else low++;
     }
     return sum / (high + low) + Math.log10(Math.max(high, 1)) - Math.log10(Math.max(low, 1));

@@ -4,7 +4,7 @@ import { Segment } from '../../../engine/streaming/query/segment.ts';
 import { ReplaySource } from '../../../engine/streaming/sources/replay-source.ts';
 import type { StreamSession } from '../../../engine/streaming/stream-session.ts';
 import type { servingModel } from './prepare-model.ts';
-import { judgeStep, type Tally } from './serve.ts';
+import { evaluateStep, type HitTotals } from './serve.ts';
 import type { Method } from './serving-model.ts';
 
 export interface ReplayScore {
@@ -13,7 +13,7 @@ export interface ReplayScore {
   hitRate: number;
   /** The same, with a hit at rank r counting 1 / log2(r + 1). */
   ndcg: number;
-  /** Those that were scored: all but each user's first. */
+  /** The number of events scored: all but each user's first. */
   events: number;
 }
 
@@ -28,26 +28,26 @@ export async function scoreReplay(
 ): Promise<ReplayScore[]> {
   const { origin } = session;
   const source = new ReplaySource(session, planTestTable, { receivers: 4 });
-  const runs: { method: Method; segment: Segment; tally: Tally }[] = [];
+  const runs: { method: Method; segment: Segment; totals: HitTotals }[] = [];
   try {
     await source.open(origin);
     for (const [method, model] of models) {
-      const segment = new Segment({ session, origin, partitions: 16 }, [judgeStep([model], k)], source.table);
-      runs.push({ method, segment, tally: [0, 0, 0] });
+      const segment = new Segment({ session, origin, partitions: 16 }, [evaluateStep([model], k)], source.table);
+      runs.push({ method, segment, totals: [0, 0, 0] });
     }
     for (let batch; (batch = await source.take(BATCH_ROWS));) {
-      for (const { segment, tally } of runs) {
+      for (const { segment, totals } of runs) {
         const { events, malformed } = await segment.run(batch.input);
         if (malformed.count > 0) throw new KindlingError(`The test data has the row ${malformed.examples[0]}`);
-        for (const ofUser of events as Tally[]) ofUser.forEach((figure, i) => (tally[i] += figure));
+        for (const ofUser of events as HitTotals[]) ofUser.forEach((value, i) => (totals[i] += value));
       }
     }
   } finally {
     source.close();
     for (const { segment } of runs) segment.release();
   }
-  if (runs[0].tally[0] === 0) throw new KindlingError('Nothing can be scored: no user has two rows in the test data.');
-  return runs.map(({ method, tally: [events, hits, gain] }) => ({
+  if (runs[0].totals[0] === 0) throw new KindlingError('Nothing can be scored: no user has two rows in the test data.');
+  return runs.map(({ method, totals: [events, hits, gain] }) => ({
     method,
     hitRate: hits / events,
     ndcg: gain / events,

@@ -1,4 +1,4 @@
-// The real-time recommender as steps of a stream, and as a question about a handful of ratings.
+// The real-time recommender as steps of a stream, and as a one-off query for a list of ratings.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { replaceAll } from '../../../engine/core/common/nested-values.ts';
 import { describeValue } from '../../../engine/core/common/options.ts';
@@ -14,13 +14,13 @@ import { defineKeyed } from '../../../engine/streaming/batch/steps.ts';
 import type { ScoredItem } from '../model/queries.ts';
 import { encodeProfile, ID_TYPES } from './profile.ts';
 import type { ServingModel } from './serving-model.ts';
-import { Follower } from './user-tracker.ts';
+import { UserTracker } from './user-tracker.ts';
 
 export type RatingEvent = [user: Id, item: Id, rating: number];
 
 type Fields = Record<string, unknown>;
 
-/** Looks for a usual name once for each shape of event. */
+/** Reads a field by its preferred name, or else by a conventional one, which is resolved once for each set of keys. */
 function fieldReader(role: 'user' | 'item' | 'rating', preferred: string = role): (event: Fields) => unknown {
   const usualNames = new Map<string, string | undefined>();
   return (event) => {
@@ -39,7 +39,7 @@ function requireId(role: string, id: unknown): Id {
   throw new KindlingError(`Its ${role} ${found}, and must be a whole number or text.`);
 }
 
-/** Gives the function that checks an event and takes its fields. They are named as in the history, or as usual. */
+/** Returns a function that validates an event and extracts its fields, by the history's names or conventional ones. */
 export function eventReader({ names, needsRatings }: ServingModel): (event: unknown) => RatingEvent {
   const readUser = fieldReader('user', names.userCol);
   const readItem = fieldReader('item', names.itemCol);
@@ -65,12 +65,12 @@ export interface UserList {
   recommendations: ScoredItem[];
 }
 
-/** Of some events: how many were scored, how many of those were on the list, and the sum of their discounted gains. */
-export type Tally = [events: number, hits: number, gain: number];
+/** The number of events scored, the number whose item was on the list, and the sum of their discounted gains. */
+export type HitTotals = [events: number, hits: number, gain: number];
 
 type ModelPlan = Plan<Lazy<ServingModel>>;
 
-/** By the user's text, so that 7 and '7' are one user. */
+/** Keys events by the user's id as text, so that 7 and '7' are one user. */
 function pairByUser(_task: TaskContext, { model }: { model: ServingModel }): (event: unknown) => Pair {
   const read = eventReader(model);
   return (event) => {
@@ -98,40 +98,40 @@ const ID_FROM_TEXT = { number: Number, bigint: BigInt, string: String } as Recor
 const serving = defineKeyed<{ model: ServingModel; broadcast: boolean }>('recommend', {
   pairing: pairByUser,
   open(task, { model, broadcast }) {
-    const follower = new Follower(task, broadcast ? model : privateCopy(task, model));
+    const tracker = new UserTracker(task, broadcast ? model : privateCopy(task, model));
     return (key, values, state, emit) => {
       const events = values as RatingEvent[];
-      follower.begin(events[0][0], state);
-      for (const [, item, rating] of events) follower.rate(follower.indexOf(item), rating);
-      const _id = ID_FROM_TEXT[ID_TYPES[follower.profile.idType]](key as string);
-      emit({ _id, recommendations: follower.recommendations() } satisfies UserList);
-      return encodeProfile(follower.profile);
+      tracker.begin(events[0][0], state);
+      for (const [, item, rating] of events) tracker.rate(tracker.indexOf(item), rating);
+      const _id = ID_FROM_TEXT[ID_TYPES[tracker.profile.idType]](key as string);
+      emit({ _id, recommendations: tracker.recommendations() } satisfies UserList);
+      return encodeProfile(tracker.profile);
     };
   },
 });
 
-/** Each event is looked for on the list that the user's previous event in the stream left. */
-const judging = defineKeyed<{ model: ServingModel; k: number }>('judge', {
+/** Checks each event's item against the list that was recommended after the user's previous event in the stream. */
+const evaluating = defineKeyed<{ model: ServingModel; k: number }>('judge', {
   pairing: pairByUser,
   open(task, { model, k }) {
-    const follower = new Follower(task, model);
+    const tracker = new UserTracker(task, model);
     return (_key, values, state, emit) => {
       const events = values as RatingEvent[];
-      const tally: Tally = [0, 0, 0];
-      follower.begin(events[0][0], state);
+      const totals: HitTotals = [0, 0, 0];
+      tracker.begin(events[0][0], state);
       events.forEach(([, id, rating], i) => {
         task.checkCancelled();
-        const item = follower.indexOf(id);
+        const item = tracker.indexOf(id);
         if (state || i > 0) {
-          const rank = follower.listing().items.slice(0, k).indexOf(item);
-          tally[0]++;
-          tally[1] += Number(rank >= 0);
-          tally[2] += rank >= 0 ? 1 / Math.log2(rank + 2) : 0;
+          const rank = tracker.rankedList().items.slice(0, k).indexOf(item);
+          totals[0]++;
+          totals[1] += Number(rank >= 0);
+          totals[2] += rank >= 0 ? 1 / Math.log2(rank + 2) : 0;
         }
-        follower.rate(item, rating);
+        tracker.rate(item, rating);
       });
-      emit(tally);
-      return encodeProfile(follower.profile);
+      emit(totals);
+      return encodeProfile(tracker.profile);
     };
   },
 });
@@ -140,8 +140,8 @@ export const recommendStep = defineOperator('stream.recommend', async (job, [pla
   serving('recommend', { model: await job.lower(plan), broadcast }),
 );
 
-export const judgeStep = defineOperator('stream.evaluate', async (job, [plan]: [ModelPlan], k: number) =>
-  judging('evaluate', { model: await job.lower(plan), k }),
+export const evaluateStep = defineOperator('stream.evaluate', async (job, [plan]: [ModelPlan], k: number) =>
+  evaluating('evaluate', { model: await job.lower(plan), k }),
 );
 
 interface Question {
@@ -151,14 +151,14 @@ interface Question {
 
 const listTask = defineTask('realtime.list', (task, { model, ratings, count }: Question & { model: ServingModel }) => {
   const settings = { ...model.settings, listLength: Math.max(model.settings.listLength, count) };
-  const follower = new Follower(task, { ...model, settings });
-  follower.begin(undefined);
-  for (const { item, rating = model.highest } of ratings) follower.rate(follower.indexOf(item), rating);
-  return follower.recommendations().slice(0, count);
+  const tracker = new UserTracker(task, { ...model, settings });
+  tracker.begin(undefined);
+  for (const { item, rating = model.maxRating } of ratings) tracker.rate(tracker.indexOf(item), rating);
+  return tracker.recommendations().slice(0, count);
 });
 
 /** The list of a new user, after these ratings in order. */
-export const listFor = defineOperator(
+export const recommendForRatings = defineOperator(
   'realtime.recommend',
   async (job, [plan]: [Plan<Block<unknown>>], question: Question) => {
     const model = (await job.lower(plan)) as Block<ServingModel>;

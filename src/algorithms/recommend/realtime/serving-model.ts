@@ -19,11 +19,11 @@ export interface RealtimeSettings {
 
 export type MethodTables =
   | { method: 'recent-ratings'; neighbors: Neighbors }
-  /** With `takesSigns`, the weights see a rating only as a like or a dislike. */
-  | { method: 'fold-in'; weights: Weights; takesSigns: boolean; popularity: FactorWeights }
+  /** With `usesSigns`, each rating is reduced to a like (1) or a dislike (-1) before it is folded in. */
+  | { method: 'fold-in'; weights: Weights; usesSigns: boolean; popularity: FactorWeights }
   | { method: 'popularity'; popularity: FactorWeights };
 
-/** All that the executors need to follow users, shared by every task. */
+/** The read-only model that every task of the real-time recommender shares. */
 export interface ServingModel {
   settings: RealtimeSettings;
   items: IdIndex;
@@ -33,9 +33,9 @@ export interface ServingModel {
   /** The fields to look for in an event, before the usual names. */
   names: ColumnNames;
   needsRatings: boolean;
-  /** Of the scale. */
-  middle: number;
-  highest: number;
+  /** The midpoint and maximum of the rating scale. */
+  midRating: number;
+  maxRating: number;
   /** False for counts such as plays, of which most are far below the middle and none is a dislike. */
   hasDislikes: boolean;
   tables: MethodTables;

@@ -19,7 +19,7 @@ import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
 import { linkNeighbors, type Neighbors, type Pairs } from './neighbors.ts';
 import type { RealtimeSettings } from './serving-model.ts';
 
-type Bounds = Pick<RealtimeSettings, 'minSimilarity' | 'minRatings' | 'maxNeighbors'>;
+type NeighborLimits = Pick<RealtimeSettings, 'minSimilarity' | 'minRatings' | 'maxNeighbors'>;
 
 const ITEMS_PER_TASK = 2000;
 const PAIR_COLUMNS = ['item', 'other', 'similarity'] as const;
@@ -44,14 +44,18 @@ const nearestTask = defineTask(
   'realtime.nearest',
   (
     task,
-    { weights, byItem, bounds }: { weights: FactorWeights; byItem: RatingBlock[]; bounds: Bounds },
+    { weights, byItem, limits }: { weights: FactorWeights; byItem: RatingBlock[]; limits: NeighborLimits },
     range: Range,
   ): Pairs => {
     const { heap } = task;
-    const isEligible = Uint8Array.from(rowLengths(heap, byItem), (count) => Number(count >= bounds.minRatings));
-    const perItem = Math.min(bounds.maxNeighbors, isEligible.length);
-    const room = perItem * isEligible.subarray(range.start, range.end).reduce((total, flag) => total + flag, 0);
-    const slices = [task.allocate('i32', room), task.allocate('i32', room), task.allocate('f64', room)] as const;
+    const isEligible = Uint8Array.from(rowLengths(heap, byItem), (count) => Number(count >= limits.minRatings));
+    const perItem = Math.min(limits.maxNeighbors, isEligible.length);
+    const capacity = perItem * isEligible.subarray(range.start, range.end).reduce((total, flag) => total + flag, 0);
+    const slices = [
+      task.allocate('i32', capacity),
+      task.allocate('i32', capacity),
+      task.allocate('f64', capacity),
+    ] as const;
     const [items, others, similarities] = slices.map((slice) => heap.view(slice));
     const scorer = new FactorScorer(task, weights);
     const top = new TopItems(heap, perItem, isEligible);
@@ -62,7 +66,7 @@ const nearestTask = defineTask(
       if (!isEligible[item] || !scorer.similarities(item, scratch)) continue;
       cosines[item] = -Infinity;
       for (const other of top.pick(scratch)) {
-        if (cosines[other] < bounds.minSimilarity) break;
+        if (cosines[other] < limits.minSimilarity) break;
         items[count] = item;
         others[count] = other;
         similarities[count++] = cosines[other];
@@ -102,9 +106,9 @@ export function neighborsFromFactors(
   planner: Planner,
   weights: Block<FactorWeights>,
   { ratings: { byItem, itemCount }, items }: IndexedRatings,
-  { minSimilarity, minRatings, maxNeighbors }: Bounds,
+  { minSimilarity, minRatings, maxNeighbors }: NeighborLimits,
 ): Block<Neighbors> {
-  const shared = { weights, byItem, bounds: { minSimilarity, minRatings, maxNeighbors } };
+  const shared = { weights, byItem, limits: { minSimilarity, minRatings, maxNeighbors } };
   const partitions = evenRanges(itemCount, Math.max(4, Math.ceil(itemCount / ITEMS_PER_TASK)));
   const pairs = planner.dataset({ name: 'Find similar items', task: nearestTask, shared, partitions });
   return linkNeighbors(planner, pairs, items.index, minSimilarity);
@@ -114,7 +118,7 @@ export function neighborsFromTable(
   planner: Planner,
   table: Table,
   index: Block<IdIndex>,
-  bounds: Bounds,
+  limits: NeighborLimits,
 ): Block<Neighbors> {
   const columns = findPairColumns(table);
   const shared = { index, columns, type: table.schema[columns.similarity].type };
@@ -124,5 +128,5 @@ export function neighborsFromTable(
     shared,
     partitions: table.partitions,
   });
-  return linkNeighbors(planner, pairs, index, bounds.minSimilarity);
+  return linkNeighbors(planner, pairs, index, limits.minSimilarity);
 }

@@ -9,26 +9,26 @@ import { FoldIn } from './fold-in.ts';
 import {
   decodeProfile,
   ID_TYPES,
-  type Lister,
+  type RealtimeMethod,
   type Profile,
-  type UserListing,
+  type RankedList,
   type Scored,
   remove,
 } from './profile.ts';
 import { RecentRatings } from './recent-ratings.ts';
 import type { ServingModel } from './serving-model.ts';
 
-const NOTHING = { items: new Int32Array(0), ratings: new Float32Array(0) };
+const NO_HISTORY = { items: new Int32Array(0), ratings: new Float32Array(0) };
 
-/** Follows one user at a time through their ratings, inside a task. */
-export class Follower {
+/** Applies rating events to one user's profile at a time, inside a task. */
+export class UserTracker {
   profile!: Profile;
-  private past: { items: Int32Array; ratings: Float32Array } = NOTHING;
+  private past: { items: Int32Array; ratings: Float32Array } = NO_HISTORY;
   private readonly isRated: Uint8Array;
-  private readonly lister: Lister;
+  private readonly method: RealtimeMethod;
   private readonly findItem: (id: Id) => number;
   private readonly idOf: (item: number) => Id;
-  private readonly pastOf: (user: Id) => Follower['past'];
+  private readonly pastOf: (user: Id) => UserTracker['past'];
 
   constructor(
     task: TaskContext,
@@ -37,7 +37,7 @@ export class Follower {
     const { heap } = task;
     const { items, past, tables } = model;
     this.isRated = new Uint8Array(items.count);
-    this.lister =
+    this.method =
       tables.method === 'recent-ratings'
         ? new RecentRatings(heap, model, tables.neighbors, this.isRated)
         : new FoldIn(task, model, tables);
@@ -47,16 +47,16 @@ export class Follower {
     const rows = new RowReader(heap, past?.byUser ?? []);
     this.pastOf = (id) => {
       const user = findUser?.(id) ?? -1;
-      if (user < 0) return NOTHING;
+      if (user < 0) return NO_HISTORY;
       const { others, values } = rows.get(user);
       return { items: heap.view(others), ratings: heap.view(values) };
     };
   }
 
-  /** Turns to a user, as the stream last left them, or else as the history has them. Without an id, they are new. */
+  /** Switches to a user, restoring their stream state or else their history. Without an id, the user is new. */
   begin(user: Id | undefined, state?: Uint8Array): void {
     if (this.profile) this.markRated(0);
-    this.past = user === undefined ? NOTHING : this.pastOf(user);
+    this.past = user === undefined ? NO_HISTORY : this.pastOf(user);
     this.profile = state
       ? decodeProfile(state)
       : {
@@ -68,7 +68,7 @@ export class Follower {
     this.markRated(1);
   }
 
-  /** An item that the model lacks gets a negative index of its own, and still takes a place among the latest. */
+  /** An unknown item gets a negative index from its hash, so that it still counts as one of the recent ratings. */
   indexOf(id: Id): number {
     const item = this.findItem(id);
     return item >= 0 ? item : -2 - (hashKey(String(id)) >>> 2);
@@ -86,15 +86,15 @@ export class Follower {
       isRated[item] = 1;
       profile.rated.push(item);
     }
-    this.lister.observe?.(profile, item);
+    this.method.observe?.(profile, item);
   }
 
-  listing(): UserListing {
-    return this.lister.listOf(this.profile, this.past.items);
+  rankedList(): RankedList {
+    return this.method.listOf(this.profile, this.past.items);
   }
 
   recommendations(): ScoredItem[] {
-    const { items, values, isFallback } = this.listing();
+    const { items, values, isFallback } = this.rankedList();
     const list = items.map((item, i) => ({ item: this.idOf(item), score: values[i] }));
     return isFallback ? list.map((entry) => ({ ...entry, fallback: true })) : list;
   }

@@ -1,7 +1,7 @@
 import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
-import type { Person, Scorer } from './scorer.ts';
+import type { UserRatings, Scorer } from './scorer.ts';
 import type { EaseWeights } from './weights.ts';
 import type { Row, RowReader } from '../ratings/ratings.ts';
 
@@ -33,10 +33,10 @@ export class EaseScorer implements Scorer {
     this.isListed = new Uint8Array(this.side);
   }
 
-  score(people: readonly Person[], scores: Slice<'f32'>): void {
+  score(subjects: readonly UserRatings[], scores: Slice<'f32'>): void {
     const { heap, itemOfSlot, tieBreaks } = this;
     const sums = heap.view(this.sums);
-    people.forEach(({ rated }, i) => {
+    subjects.forEach(({ rated }, i) => {
       const count = this.listSlots(rated).length;
       heap.clear(this.sums);
       kernelsOf(heap).addRows(
@@ -67,7 +67,7 @@ export class EaseScorer implements Scorer {
     return true;
   }
 
-  contributions({ rated }: Person, item: number): number[] {
+  contributions({ rated }: UserRatings, item: number): number[] {
     const counted = new Set<number>();
     return Array.from(this.heap.view(rated.others), (other) => {
       if (counted.has(other)) return 0;

@@ -5,7 +5,7 @@ import { FLOAT_BYTES, kernelsOf, strideOf, type Kernels } from '../kernels.ts';
 import type { Row } from '../ratings/ratings.ts';
 import { dot, solveExactly, type Objective } from '../solvers/normal-equations.ts';
 import { RowSolver } from '../solvers/row-solver.ts';
-import { GROUP_SIZE, NEW_USER, type Person, type Scorer } from './scorer.ts';
+import { GROUP_SIZE, NEW_USER, type UserRatings, type Scorer } from './scorer.ts';
 import { USER_DAMPING, type FactorWeights } from './weights.ts';
 
 /** What turns the scoring kernel's results into cosines. */
@@ -21,7 +21,7 @@ export class FactorScorer implements Scorer {
   private readonly rowBytes: number;
   private readonly itemBiases: Float32Array;
   private readonly userBiases: Float32Array | undefined;
-  /** For each of a group: the address of their vector, their mean and bias, and room for a new user's vector. */
+  /** For each user of a group: their vector's address, the mean plus their bias, and space for a folded-in vector. */
   private readonly addresses: Slice<'u32'>;
   private readonly offsets: Slice<'f32'>;
   private readonly newVectors: Slice<'f32'>;
@@ -42,14 +42,14 @@ export class FactorScorer implements Scorer {
     this.newVectors = allocator.allocate('f32', GROUP_SIZE * this.stride);
   }
 
-  score(people: readonly Person[], scores: Slice<'f32'>): void {
+  score(subjects: readonly UserRatings[], scores: Slice<'f32'>): void {
     const [addresses, offsets] = [this.heap.view(this.addresses), this.heap.view(this.offsets)];
-    people.forEach((person, i) => {
-      const offset = (offsets[i] = this.offsetOf(person));
-      if (person.user === NEW_USER) addresses[i] = this.foldIn(person.rated, offset, this.rowOf(this.newVectors, i));
-      else addresses[i] = this.addressOf(this.weights.userFactors, person.user);
+    subjects.forEach((subject, i) => {
+      const offset = (offsets[i] = this.offsetOf(subject));
+      if (subject.user === NEW_USER) addresses[i] = this.foldIn(subject.rated, offset, this.rowOf(this.newVectors, i));
+      else addresses[i] = this.addressOf(this.weights.userFactors, subject.user);
     });
-    this.scoreGroup(people.length, this.weights.biases.items, scores);
+    this.scoreGroup(subjects.length, this.weights.biases.items, scores);
   }
 
   scoreOne(user: number, item: number): number {
@@ -76,33 +76,33 @@ export class FactorScorer implements Scorer {
    * The user's vector is A⁻¹ Σ target · y over their ratings, so the item's score splits into a term for each
    * (Hu, Koren and Volinsky, 2008). Factors that the non-negative solver holds at zero take no part.
    */
-  contributions(person: Person, item: number): number[] {
+  contributions(subject: UserRatings, item: number): number[] {
     const { objective, itemFactors, impliedFactors } = this.weights;
     if (!objective) return [];
-    const offset = this.offsetOf(person);
+    const offset = this.offsetOf(subject);
     const vector = this.rowOf(this.newVectors, 0);
-    const { matrix, targets } = this.withResiduals(person.rated, offset, objective, (solver, residuals) =>
+    const { matrix, targets } = this.withResiduals(subject.rated, offset, objective, (solver, residuals) =>
       solver.equationsOf(residuals, 0, residuals.others.length, 0),
     );
-    this.foldIn(person.rated, offset, vector);
+    this.foldIn(subject.rated, offset, vector);
     const solved = this.heap.view(vector);
     const free = [...matrix.keys()].filter((k) => !objective.nonnegative || solved[k] > 0);
     const freePart = (row: ArrayLike<number>): Float64Array => Float64Array.from(free, (k) => row[k]);
     const vectorOf = (factors: Slice<'f32'>, row: number): Float64Array =>
       freePart(this.heap.view(this.rowOf(factors, row)));
     const itemVector = vectorOf(itemFactors, item);
-    const pull = solveExactly(
+    const sensitivity = solveExactly(
       free.map((k) => freePart(matrix[k])),
       itemVector,
     );
-    if (!pull) return [];
-    return Array.from(this.heap.view(person.rated.others), (rated, i) => {
+    if (!sensitivity) return [];
+    return Array.from(this.heap.view(subject.rated.others), (rated, i) => {
       const implied = impliedFactors ? dot(itemVector, vectorOf(impliedFactors, rated)) / Math.sqrt(targets.length) : 0;
-      return targets[i] * dot(pull, vectorOf(itemFactors, rated)) + implied;
+      return targets[i] * dot(sensitivity, vectorOf(itemFactors, rated)) + implied;
     });
   }
 
-  /** Solves for a new user's vector as training would, with the items held still. Gives its address. */
+  /** Solves for a new user's vector as training would, with the item factors fixed. Returns the vector's address. */
   private foldIn(rated: Row, offset: number, vector: Slice<'f32'>): number {
     const { objective } = this.weights;
     if (!objective) return vector.offset;
@@ -113,7 +113,7 @@ export class FactorScorer implements Scorer {
     return vector.offset;
   }
 
-  /** Residuals are the ratings less the biases, and less the vector that SVD++ implies from which items they are. */
+  /** Residuals are the ratings minus the biases, and minus the score of SVD++'s implied vector for the rated items. */
   private withResiduals<T>(
     rated: Row,
     offset: number,
@@ -136,14 +136,14 @@ export class FactorScorer implements Scorer {
         kernels.scoreItem(implied.offset, offset, this.addressOf(itemFactors, item), this.itemBiases[item], rowBytes);
     });
     const other = { rank, factors: itemFactors, gram: itemGram };
-    const solver = new RowSolver(allocator, objective, other, { solver: 'cholesky', longestRow: items.length });
+    const solver = new RowSolver(allocator, objective, other, { solver: 'cholesky', maxRowLength: items.length });
     const result = use(solver, { others: rated.others, values }, implied.offset);
     solver.release();
     allocator.free([implied, values]);
     return result;
   }
 
-  private offsetOf({ user, rated }: Person): number {
+  private offsetOf({ user, rated }: UserRatings): number {
     const { mean } = this.weights.biases;
     if (user !== NEW_USER) return this.knownOffset(user);
     if (!this.userBiases) return mean;

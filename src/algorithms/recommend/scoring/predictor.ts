@@ -3,16 +3,16 @@ import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { EaseScorer } from './ease-scorer.ts';
 import { RowReader, type RatingBlock } from '../ratings/ratings.ts';
 import { FactorScorer } from './factor-scorer.ts';
-import { GROUP_SIZE, type Person, type Scorer } from './scorer.ts';
+import { GROUP_SIZE, type UserRatings, type Scorer } from './scorer.ts';
 import { TopItems } from './top-items.ts';
 import type { Weights } from './weights.ts';
 
-const USERS_AT_ONCE = 16 * GROUP_SIZE;
+const USERS_PER_BATCH = 16 * GROUP_SIZE;
 
-/** Gets one person's best items, and every item's score. Both are overwritten afterwards. */
-export type ListVisitor = (person: Person, best: Int32Array, scores: Float32Array) => void;
+/** Receives one user's best items, and every item's score. Both arrays are reused after the call. */
+export type ListVisitor = (subject: UserRatings, best: Int32Array, scores: Float32Array) => void;
 
-/** Any trained weights at work inside a task: predictions and lists, by index. */
+/** Predictions and top-k lists from any trained weights, by dense index, inside a task. */
 export class Predictor {
   readonly scorer: Scorer;
   readonly itemCount: number;
@@ -32,8 +32,8 @@ export class Predictor {
     this.range = weights.range ?? [-Infinity, Infinity];
   }
 
-  /** A user who was in training. */
-  personOf(user: number): Person {
+  /** The ratings of a user who was in training. */
+  ratingsOf(user: number): UserRatings {
     return { user, rated: this.byUser.get(user) };
   }
 
@@ -41,48 +41,53 @@ export class Predictor {
     return this.clamp(this.scorer.scoreOne(user, item));
   }
 
-  /** Also for a new user, at the cost of scoring every item. */
-  predictFor(person: Person, item: number): number {
-    return this.clamp(this.task.heap.view(this.scoreGroup([person]))[item]);
+  /** As `predict`, but it also works for a new user, at the cost of scoring every item. */
+  predictFor(subject: UserRatings, item: number): number {
+    return this.clamp(this.task.heap.view(this.scoreGroup([subject]))[item]);
   }
 
   clamp(score: number): number {
     return Math.min(this.range[1], Math.max(this.range[0], score));
   }
 
-  /** Finds the best `count` items for each of `people`, among those that are allowed and that they have not rated. */
-  recommend(people: readonly Person[], count: number, allowed: Uint8Array | undefined, visit: ListVisitor): void {
+  /** Finds the best `count` items for each of `subjects`, among those that are allowed and that they have not rated. */
+  recommend(
+    subjects: readonly UserRatings[],
+    count: number,
+    allowed: Uint8Array | undefined,
+    visit: ListVisitor,
+  ): void {
     const { task, itemCount } = this;
     const top = new TopItems(task.heap, Math.min(count, itemCount), allowed);
-    for (let first = 0; first < people.length; first += GROUP_SIZE) {
+    for (let first = 0; first < subjects.length; first += GROUP_SIZE) {
       task.checkCancelled();
-      const group = people.slice(first, first + GROUP_SIZE);
+      const group = subjects.slice(first, first + GROUP_SIZE);
       const groupScores = this.scoreGroup(group);
-      group.forEach((person, i) => {
+      group.forEach((subject, i) => {
         const row = subslice(groupScores, i * itemCount, (i + 1) * itemCount);
         const scores = task.heap.view(row);
-        const rated = task.heap.view(person.rated.others);
+        const rated = task.heap.view(subject.rated.others);
         for (let r = 0; r < rated.length; r++) scores[rated[r]] = -Infinity;
-        visit(person, top.pick(row), scores);
+        visit(subject, top.pick(row), scores);
       });
     }
   }
 
-  /** `recommend` for known users, with no more than a few of them on the JavaScript heap at a time. */
+  /** `recommend` for known users, in batches, to bound the use of the JavaScript heap. */
   recommendToUsers(users: Int32Array, count: number, allowed: Uint8Array | undefined, visit: ListVisitor): void {
-    for (let first = 0; first < users.length; first += USERS_AT_ONCE) {
-      const people = Array.from(users.subarray(first, first + USERS_AT_ONCE), (user) => this.personOf(user));
-      this.recommend(people, count, allowed, visit);
+    for (let first = 0; first < users.length; first += USERS_PER_BATCH) {
+      const subjects = Array.from(users.subarray(first, first + USERS_PER_BATCH), (user) => this.ratingsOf(user));
+      this.recommend(subjects, count, allowed, visit);
     }
   }
 
-  private scoreGroup(people: readonly Person[]): Slice<'f32'> {
-    const length = people.length * this.itemCount;
+  private scoreGroup(subjects: readonly UserRatings[]): Slice<'f32'> {
+    const length = subjects.length * this.itemCount;
     if (!this.groupScores || this.groupScores.length < length) {
       this.task.free(this.groupScores);
       this.groupScores = this.task.allocate('f32', length);
     }
-    this.scorer.score(people, this.groupScores);
+    this.scorer.score(subjects, this.groupScores);
     return this.groupScores;
   }
 }

@@ -11,7 +11,7 @@ export interface ItemFilter {
   only?: readonly Id[];
 }
 
-/** A byte for each item, which is 1 if it may be listed. Ids that the model does not know could not be listed anyway. */
+/** A byte for each item, which is 1 if the item may be recommended. Unknown ids in the filter are ignored. */
 export function allowedItems(heap: Heap, items: IdIndex, { exclude = [], only }: ItemFilter): Uint8Array {
   const find = idFinder(heap, items);
   const allowed = new Uint8Array(items.count).fill(only ? 0 : 1);
@@ -24,7 +24,7 @@ export function allowedItems(heap: Heap, items: IdIndex, { exclude = [], only }:
 /** Picks the items with the highest scores. A tie goes to the lower index, which is the lower id. */
 export class TopItems {
   private readonly kernels: Kernels;
-  /** While picking, a binary heap with the worst of the best at its root. */
+  /** During `pick`, a min-heap of the best items so far. */
   private readonly best: Int32Array;
 
   /** `allowed` has a byte for each item, which is 0 for those that may not be picked. */

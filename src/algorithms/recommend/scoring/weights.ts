@@ -1,11 +1,11 @@
-// What training leaves behind. Each array is indexed by user, by item or by EASE's slot, so it is a column of a table.
+// The trained parameters. Each array is indexed by user, by item or by EASE's slot, so it can be a table's column.
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { Objective } from '../solvers/normal-equations.ts';
 
-/** A prediction's part that ignores taste: mean + users[user] + items[item]. */
+/** The non-personalised part of a prediction: mean + users[user] + items[item]. */
 export interface Biases {
   mean: number;
-  /** Absent where users have none. */
+  /** Absent if the model has no user biases. */
   users?: Slice<'f32'>;
   items: Slice<'f32'>;
 }
@@ -13,9 +13,9 @@ export interface Biases {
 interface Trained {
   /** A preference is 1 for an item that the user likes, and otherwise 0. */
   predicts: 'rating' | 'preference';
-  /** Predictions are kept within it. Scores are not, since that would tie the best items. */
+  /** Predictions are clamped to this range. Ranking scores are not, since the best items would then tie. */
   range?: [min: number, max: number];
-  /** After each iteration. */
+  /** The training loss after each iteration. */
   losses: number[];
 }
 
@@ -26,7 +26,7 @@ export interface FactorWeights extends Trained {
   userFactors: Slice<'f32'>;
   itemFactors: Slice<'f32'>;
   biases: Biases;
-  /** What a new user's vector minimises. Absent at rank 0. */
+  /** The objective that fold-in minimises for a new user. Absent at rank 0. */
   objective?: Objective;
   /** YᵀY of the item factors, for implicit feedback. */
   itemGram?: Slice<'f32'>;
@@ -38,7 +38,7 @@ export interface FactorWeights extends Trained {
 export interface EaseWeights extends Trained {
   kind: 'ease';
   itemOfSlot: Slice<'i32'>;
-  /** -1 for an item without one. */
+  /** -1 for an item that has no slot. */
   slotOfItem: Slice<'i32'>;
   weights: Slice<'f32'>;
   /** Each item's score before any weight is added: too small to matter, except to put popular items first in a tie. */
@@ -47,6 +47,6 @@ export interface EaseWeights extends Trained {
 
 export type Weights = FactorWeights | EaseWeights;
 
-/** A bias is the mean of a row's residuals and of this many zeros, so that a few ratings cannot move it far. */
+/** A bias is the mean of a row's residuals and this many zeros, which shrinks the biases of rows with few ratings. */
 export const USER_DAMPING = 15;
 export const ITEM_DAMPING = 10;

@@ -6,7 +6,7 @@
  * (for implicit feedback, of positive ones), the penalty is (ridge + regParam · k) |x|², and the rest is
  *
  *   explicit:  Σ (rating - x·y)² over the row's ratings
- *   implicit:  Σ (1 + alpha |rating|) (liked - x·y)² over the whole other side, where liked is 1 if the rating is positive
+ *   implicit:  Σ (1 + alpha |rating|) (liked - x·y)² over the whole other side, with liked 1 for a positive rating
  *   binary:    implicit, with every rating taken as 1
  *
  * Methods: Zhou and others, 2008; Hu, Koren and Volinsky, 2008.
@@ -21,12 +21,12 @@ export interface Objective {
 
 const MIN_PIVOT_SHARE = 1e-14;
 const MAX_SWEEPS = 2000;
-const SETTLED_SHARE = 1e-9;
+const TOLERANCE = 1e-9;
 
 export interface RowTerms {
   /** The other side's vector for each rating. */
   vectors: Float32Array[];
-  /** Less any biases. */
+  /** The ratings, minus any biases. */
   values: number[];
   /** The rows of YᵀY, for implicit feedback. */
   gram: Float32Array[] | undefined;
@@ -70,7 +70,7 @@ export function normalEquations(
   return { matrix, rightSide, constant, targets };
 }
 
-/** By Cholesky's method. Gives undefined if the matrix is singular. */
+/** Solves by Cholesky factorisation. Returns undefined if the matrix is singular. */
 export function solveExactly(matrix: Float64Array[], rightSide: ArrayLike<number>): Float64Array | undefined {
   const rank = matrix.length;
   const lower = matrix.map((row) => row.slice());
@@ -89,10 +89,10 @@ export function solveExactly(matrix: Float64Array[], rightSide: ArrayLike<number
   return x;
 }
 
-/** By coordinate descent, which a singular matrix does not trouble. */
+/** Solves by coordinate descent, which also works for a singular matrix. */
 export function solveNonNegative(matrix: Float64Array[], rightSide: Float64Array): Float64Array {
   const x = new Float64Array(matrix.length);
-  for (let sweep = 0, change = Infinity; sweep < MAX_SWEEPS && change > SETTLED_SHARE * Math.max(...x); sweep++) {
+  for (let sweep = 0, change = Infinity; sweep < MAX_SWEEPS && change > TOLERANCE * Math.max(...x); sweep++) {
     change = 0;
     matrix.forEach((row, k) => {
       const next = row[k] > 0 ? Math.max(0, x[k] + (rightSide[k] - dot(row, x)) / row[k]) : 0;

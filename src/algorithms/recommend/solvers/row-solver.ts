@@ -6,13 +6,13 @@ import type { Row } from '../ratings/ratings.ts';
 import { dot, normalEquations, solveExactly, solveNonNegative, type NormalEquations } from './normal-equations.ts';
 import type { Objective } from './normal-equations.ts';
 
-/** In the order of the kernels' enums. */
+/** Both lists are in the order of the kernels' enums. */
 const FEEDBACKS = ['explicit', 'implicit', 'binary'];
 const SOLVERS = ['cholesky', 'cg', 'nonnegative'];
 
 export type SolverName = 'cholesky' | 'cg';
 
-/** The side that is held still. */
+/** The side whose factors are fixed during a half-iteration. */
 export interface OtherSide {
   rank: number;
   factors: Slice<'f32'>;
@@ -32,7 +32,7 @@ export class RowSolver {
     private readonly allocator: Allocator,
     private readonly objective: Objective,
     private readonly other: OtherSide,
-    { solver, longestRow }: { solver: SolverName; longestRow: number },
+    { solver, maxRowLength }: { solver: SolverName; maxRowLength: number },
   ) {
     const { feedback, alpha, regParam, ridge, nonnegative } = objective;
     const { rank, factors, gram, biases } = other;
@@ -43,12 +43,12 @@ export class RowSolver {
     const [gramAddress, biasesAddress] = addressesOf(gram, biases);
     this.kernels.setOtherSide(factors.offset, rank, strideOf(rank) * FLOAT_BYTES, gramAddress, biasesAddress);
     this.scratch = allocator.allocate('f32', this.kernels.scratchRows() * strideOf(rank));
-    this.ratingScratch = allocator.allocate('f32', 3 * strideOf(longestRow));
-    this.kernels.setRatingScratch(this.ratingScratch.offset, strideOf(longestRow));
+    this.ratingScratch = allocator.allocate('f32', 3 * strideOf(maxRowLength));
+    this.kernels.setRatingScratch(this.ratingScratch.offset, strideOf(maxRowLength));
   }
 
   /**
-   * Writes the solution for entries `from` up to `to` of `ratings` at the address `x`, and gives the objective there.
+   * Writes the solution for entries `from` up to `to` of `ratings` at the address `x`, and returns the objective there.
    * `start` is the address of the row's previous solution.
    */
   solve(ratings: Row, from: number, to: number, ownBias: number, x: number, start: number): number {

@@ -14,7 +14,7 @@ import { trainBiases } from './baselines.ts';
 import { taskRanges } from './task-ranges.ts';
 import { scramble, XorShift } from './xor-shift.ts';
 
-const ROWS_BETWEEN_POLLS = 32;
+const ROWS_BETWEEN_CHECKS = 32;
 
 export interface AlsSettings {
   rank: number;
@@ -22,7 +22,7 @@ export interface AlsSettings {
   objective: Objective;
   solver: SolverName;
   biases: boolean;
-  start: Start;
+  start: InitSettings;
 }
 
 /**
@@ -62,7 +62,7 @@ async function alternate(
     name: 'users',
     blocks: ratings.byUser,
     costs: await costsOf(procedure, ratings.byUser, settings),
-    factors: await seededStart(procedure, ratings.userCount, rank, settings.start),
+    factors: await initialFactors(procedure, ratings.userCount, rank, settings.start),
     biases: baseline?.biases.users,
   };
   const items: Side = {
@@ -159,14 +159,17 @@ interface SolveInput {
 
 const solveTask = defineTask('als.solve', (task, input: SolveInput, block: RatingBlock): LossSums => {
   const { other, previous, next, mean } = input;
-  const solver = new RowSolver(task, input.objective, other, { solver: input.solver, longestRow: block.longestRow });
+  const solver = new RowSolver(task, input.objective, other, {
+    solver: input.solver,
+    maxRowLength: block.maxRowLength,
+  });
   const offsets = task.heap.view(block.offsets);
   const biases = input.biases && task.heap.view(input.biases);
   const rowBytes = strideOf(other.rank) * FLOAT_BYTES;
   let objective = 0;
   let penalty = 0;
   for (let row = 0; row < block.rows; row++) {
-    if (row % ROWS_BETWEEN_POLLS === 0) task.checkCancelled();
+    if (row % ROWS_BETWEEN_CHECKS === 0) task.checkCancelled();
     const index = block.firstRow + row;
     const x = next.offset + index * rowBytes;
     const ownBias = biases ? mean + biases[index] : 0;
@@ -180,13 +183,13 @@ const solveTask = defineTask('als.solve', (task, input: SolveInput, block: Ratin
 export const SPARK_SEED = 1994790107;
 export const SPARK_BLOCKS = 10;
 
-export interface Start {
+export interface InitSettings {
   seed: number | bigint;
   numBlocks: number;
   users: Block<IdIndex>;
 }
 
-interface StartInput extends Omit<Start, 'users'> {
+interface InitInput extends Omit<InitSettings, 'users'> {
   users: IdIndex;
   factors: Slice<'f32'>;
   rank: number;
@@ -196,11 +199,11 @@ interface StartInput extends Omit<Start, 'users'> {
  * The users' first vectors, as Spark draws them: random directions of length 1, from one generator for each block of
  * users. A user's block is their id modulo `numBlocks`, or their index where the ids are not Spark's 32-bit integers.
  */
-export async function seededStart(
+export async function initialFactors(
   procedure: Procedure,
   userCount: number,
   rank: number,
-  start: Start,
+  start: InitSettings,
 ): Promise<Slice<'f32'>> {
   const factors = procedure.allocate('f32', userCount * strideOf(rank));
   const shared = { ...start, factors, rank };
@@ -208,7 +211,7 @@ export async function seededStart(
   return factors;
 }
 
-const startTask = defineTask('als.start', (task, { seed, numBlocks, users, rank, ...input }: StartInput) => {
+const startTask = defineTask('als.start', (task, { seed, numBlocks, users, rank, ...input }: InitInput) => {
   const block = task.partition;
   const random = new XorShift(scramble(new XorShift(BigInt(seed)).nextLong() ^ BigInt(block)));
   const column = users.ids.encoding === 'plain' ? task.heap.view(users.ids.values) : undefined;
@@ -270,7 +273,7 @@ function preset(users: Ids, rank: number, objective: Pick<Objective, 'feedback' 
   };
 }
 
-/** It takes every row as a like. */
+/** Implicit ALS that treats every rating as a like. */
 export function alsForRanking(users: Ids): AlsSettings {
   return preset(users, 32, { feedback: 'binary', alpha: 2, ridge: 20 });
 }

@@ -19,7 +19,7 @@ export interface SvdSettings {
   seed: number;
 }
 
-/** Of all the users, or of all the items. */
+/** The parameters of all users, or of all items. */
 export interface SideParameters {
   factors: Slice<'f32'>;
   biases: Slice<'f32'>;
@@ -31,11 +31,11 @@ export interface ItemParameters extends SideParameters {
 
 /** Each copy of the items costs memory, and time to merge. */
 const MAX_COPIES = 8;
-const START_DEVIATION = 0.05;
+const INITIAL_DEVIATION = 0.05;
 const ROWS_PER_TASK = 4096;
 
-/** Of standardised ratings, for which always guessing the mean has a loss of 1. */
-const DIVERGED_LOSS = 4;
+/** A greater loss counts as divergence. Ratings are standardised, so always predicting the mean has a loss of 1. */
+const MAX_LOSS = 4;
 
 export const SVD_DEFAULTS: SvdSettings = { rank: 20, maxIter: 40, learningRate: 0.01, regParam: 0.07, seed: 0 };
 
@@ -109,7 +109,7 @@ async function descend(
     procedure.free(passes);
     [users, nextUsers, items, nextItems] = [nextUsers, users, nextItems, items];
     const standardLoss = sumOf(passes.map((pass) => pass.squaredErrors)) / ratings.count;
-    if (!(standardLoss < DIVERGED_LOSS)) {
+    if (!(standardLoss < MAX_LOSS)) {
       throw new NumericalError(
         `SVD++ diverged in iteration ${iteration}: its error grew far beyond that of guessing the mean. ` +
           `Lower learningRate, which is ${learningRate}.`,
@@ -138,7 +138,7 @@ async function descend(
   };
 }
 
-/** Only q starts at random: that is enough to tell the factors apart. */
+/** Only q is initialised randomly, which is enough to break the symmetry between factors. */
 const startTask = defineTask(
   'svd.start',
   (task, { items, settings }: { items: SideParameters; settings: SvdSettings }, range: Range) => {
@@ -146,13 +146,13 @@ const startTask = defineTask(
     const random = new XorShift((BigInt(seed) << 8n) + BigInt(task.partition));
     const factors = task.heap.view(items.factors);
     for (let item = range.start; item < range.end; item++) {
-      for (let k = 0; k < rank; k++) factors[item * strideOf(rank) + k] = START_DEVIATION * random.nextGaussian();
+      for (let k = 0; k < rank; k++) factors[item * strideOf(rank) + k] = INITIAL_DEVIATION * random.nextGaussian();
     }
   },
 );
 
 const BIAS_REG_PARAM = 0.05;
-const USERS_BETWEEN_POLLS = 256;
+const USERS_BETWEEN_CHECKS = 256;
 
 /** One task's copy of the items, after a step for each of its users' ratings. */
 export interface Pass {
@@ -193,7 +193,7 @@ export const passTask = defineTask('svd.pass', (task, input: PassInput, blocks: 
   for (const { firstRow, rows, others, values, ...block } of blocks) {
     const offsets = heap.view(block.offsets);
     for (let row = 0; row < rows; row++) {
-      if (row % USERS_BETWEEN_POLLS === 0) task.checkCancelled();
+      if (row % USERS_BETWEEN_CHECKS === 0) task.checkCancelled();
       const user = firstRow + row;
       const vector = nextUsers.factors.offset + user * rowBytes;
       const bias = nextUsers.biases.offset + user * FLOAT_BYTES;
@@ -201,7 +201,7 @@ export const passTask = defineTask('svd.pass', (task, input: PassInput, blocks: 
       const count = offsets[row + 1] - offsets[row];
       kernels.copy(vector, users.factors.offset + user * rowBytes, rowBytes);
       nextUserBiases[user] = userBiases[user];
-      // The last ratings of a pass weigh most, so they must not be the same ones each time.
+      // The last ratings of a pass have the most influence, so each iteration starts at a different one.
       const first = Math.floor(count * ((iteration * Math.SQRT2) % 1));
       squaredErrors += kernels.descendUser(
         vector,
@@ -232,10 +232,10 @@ interface MergeInput {
 }
 
 /**
- * Makes one item of its copies. Adding up their changes is right for an item with a few ratings, and makes a popular
- * one overshoot and diverge, since each copy has already gone all the way; averaging is safe, and learns slowly. So the
- * sum is scaled to the progress that a single pass over all the item's ratings would have made. The y of all items move
- * together and soon go all the way, so they are always averaged.
+ * Merges the tasks' copies of each item. Summing their updates suits an item with few ratings, but makes a popular one
+ * overshoot and diverge, since each copy has already converged. Averaging is stable but slow. So the sum is scaled to
+ * the progress that one pass over all of the item's ratings would make. The y vectors of all items move together and
+ * converge quickly, so they are always averaged.
  */
 export const mergeTask = defineTask('svd.merge', (task, input: MergeInput, { start, end }: Range) => {
   const { passes, items, nextItems, stride, learningRate } = input;
@@ -272,7 +272,7 @@ export const mergeTask = defineTask('svd.merge', (task, input: MergeInput, { sta
   task.rows = end - start;
 });
 
-// Training works on standardised ratings. These tasks go back to the ratings' own scale.
+// Training works on standardised ratings. The two finishing tasks convert back to the ratings' own scale.
 
 interface FinishInput {
   users: SideParameters;
@@ -294,7 +294,7 @@ function scaleInto(
   for (let i = start; i < end; i++) to[i] = scale * from[i];
 }
 
-/** It also adds what the rated items imply to each user's vector. */
+/** Also adds the rated items' implied factors, Σ y / √count, to each user's vector. */
 export const finishUsersTask = defineTask('svd.finishUsers', (task, input: FinishInput, block: RatingBlock) => {
   const { users, items, stride, deviation } = input;
   const { factors, biases } = input.finished.users;

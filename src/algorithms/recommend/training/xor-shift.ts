@@ -20,7 +20,7 @@ export function scramble(long: bigint): bigint {
   return BigInt.asIntN(64, bytesOf(long * multiplier).getBigInt64(0, true) * multiplier);
 }
 
-/** The numbers of Spark's `XORShiftRandom`, so that one seed gives one model in both. The state is two 32-bit halves. */
+/** Spark's `XORShiftRandom`, so that a seed gives the same model here and in Spark. The state is two 32-bit halves. */
 export class XorShift {
   private readonly state = new Int32Array(2);
   private spareGaussian = NaN;

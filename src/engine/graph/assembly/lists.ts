@@ -5,39 +5,41 @@ export function countBySource(sources: usize, edges: usize, counts: usize): void
   for (let edge: usize = 0; edge < edges; edge++) addToWord(counts, wordAt(sources, edge), 1);
 }
 
-/** Takes off `counts` the edges whose source is `skipped[target]`. */
-export function discountSkipped(offsets: usize, targets: usize, sources: usize, skipped: usize, counts: usize): void {
+/** Subtracts from `counts` the edges whose source is `skipped[target]`. */
+export function subtractSkipped(offsets: usize, targets: usize, sources: usize, skipped: usize, counts: usize): void {
   for (let target: usize = 0, edge: usize = 0; target < targets; target++) {
-    const twin = wordAt(skipped, target);
+    const skippedSource = wordAt(skipped, target);
     const end = wordAt(offsets, target + 1);
-    if (<i32>twin < 0) edge = end;
-    for (; edge < end; edge++) if (wordAt(sources, edge) === twin) addToWord(counts, twin, -1);
+    if (<i32>skippedSource < 0) edge = end;
+    for (; edge < end; edge++) if (wordAt(sources, edge) === skippedSource) addToWord(counts, skippedSource, -1);
   }
 }
 
-/** Puts each edge's target and position at `places[source]`, which moves on, unless its source is `skipped[target]`. */
+/** Writes each edge's target and index at `cursors[source]++`, omitting edges whose source is `skipped[target]`. */
 export function placeBySource(
   offsets: usize,
   targets: usize,
   sources: usize,
   skipped: usize,
-  places: usize,
+  cursors: usize,
   placedTargets: usize,
   origins: usize,
 ): void {
   for (let target: usize = 0, edge: usize = 0; target < targets; target++) {
-    const twin = wordAt(skipped, target);
+    const skippedSource = wordAt(skipped, target);
     for (const end = wordAt(offsets, target + 1); edge < end; edge++) {
       const source = wordAt(sources, edge);
-      if (source === twin) continue;
-      const place = addToWord(places, source, 1);
+      if (source === skippedSource) continue;
+      const place = addToWord(cursors, source, 1);
       setWord(placedTargets, place, target);
       setWord(origins, place, edge);
     }
   }
 }
 
-/** Appends the sources of the groups `first` up to `last` to their targets' lists. Both `weights` may be 0, for none. */
+/**
+ * Appends the sources of the groups `first` up to `last` to their targets' lists. Unweighted lists pass 0 for weights.
+ */
 export function appendGroups(
   first: usize,
   last: usize,
@@ -59,8 +61,8 @@ export function appendGroups(
   }
 }
 
-/** Drops loops and repeats from the lists of the vertices `first` up to `last`. `seen` has a zero bit for each vertex. */
-export function dropRepeats(
+/** Drops loops and duplicates from the lists of the vertices `first` up to `last`. `seen` is a zeroed vertex bitmap. */
+export function dropDuplicates(
   first: usize,
   last: usize,
   starts: usize,

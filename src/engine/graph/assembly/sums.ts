@@ -16,20 +16,23 @@ export function sumGroups(offsets: usize, targets: usize, sources: usize, mirror
   for (let target: usize = 0; target < targets; target++) {
     const end = sources + wordAt(offsets, target + 1) * WORD;
     let sum: f64 = 0;
-    // Four at a time, so that a hub's additions do not each wait for the one before.
+    // Unrolled by four, to shorten the dependency chain of additions at high-degree vertices.
     for (; edge + 4 * WORD < end; edge += 4 * WORD) {
       sum +=
         valueOf(mirrors, edge, 0) + valueOf(mirrors, edge, 1) + (valueOf(mirrors, edge, 2) + valueOf(mirrors, edge, 3));
     }
-    if (edge < end) sum += sumOfLast(mirrors, edge, end);
+    if (edge < end) sum += sumTail(mirrors, edge, end);
     setDouble(sums, target, sum);
     edge = end;
   }
 }
 
-/** Of the one to four edges that end a group. No branch could predict how many, so it reads four and drops the repeats. */
+/**
+ * Sums the last one to four edges of a group. A branch on the count would mispredict, so it always reads four values
+ * and zeroes the duplicates.
+ */
 // @inline
-function sumOfLast(mirrors: usize, edge: usize, end: usize): f64 {
+function sumTail(mirrors: usize, edge: usize, end: usize): f64 {
   const last = end - WORD;
   const second = select<f64>(valueOf(mirrors, min(edge + WORD, last), 0), 0, edge + WORD < last);
   const third = select<f64>(valueOf(mirrors, min(edge + 2 * WORD, last), 0), 0, edge + 2 * WORD < last);

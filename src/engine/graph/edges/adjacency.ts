@@ -36,7 +36,7 @@ export function viewAdjacency(heap: Heap, { starts, ends, neighbors, weights }: 
   };
 }
 
-interface Listing {
+interface AdjacencyInput {
   ranges: VertexRanges;
   partitions: readonly EdgePartition[];
   weights: readonly ColumnAt<Batch>[] | undefined;
@@ -62,16 +62,16 @@ function appendGroups(
   );
 }
 
-function dropRepeats(task: TaskContext, { starts, ends, neighbors }: Adjacency, first: number, last: number): void {
+function dropDuplicates(task: TaskContext, { starts, ends, neighbors }: Adjacency, first: number, last: number): void {
   const seen = task.zeros('i32', Math.ceil(starts.length / 32));
-  graphKernels(task.heap).dropRepeats(first, last, starts.offset, ends.offset, neighbors.offset, seen.offset);
+  graphKernels(task.heap).dropDuplicates(first, last, starts.offset, ends.offset, neighbors.offset, seen.offset);
 }
 
-const listRange = defineTask('graph.adjacency', (task, listing: Listing): void => {
+const listRange = defineTask('graph.adjacency', (task, input: AdjacencyInput): void => {
   const { heap, partition: range } = task;
-  const { partitions, weights } = listing;
-  const [first, last] = boundsOf(listing.ranges, range);
-  const lists = listing.adjacency;
+  const { partitions, weights } = input;
+  const [first, last] = boundsOf(input.ranges, range);
+  const lists = input.adjacency;
   const { starts, ends } = viewAdjacency(heap, lists);
   let place = 0;
   ends.fill(0, first, last);
@@ -89,7 +89,7 @@ const listRange = defineTask('graph.adjacency', (task, listing: Listing): void =
     task.checkCancelled();
     appendGroups(heap, partition, range, lists, weights && viewWeights(heap, weights[p]));
   });
-  if (listing.simple) dropRepeats(task, lists, first, last);
+  if (input.simple) dropDuplicates(task, lists, first, last);
 });
 
 async function listNeighbors(
@@ -131,7 +131,7 @@ export function simpleAdjacencyOf(structure: Structure): Block<Adjacency> {
   return describeLists(structure, arcsOf(structure, 'either'), true);
 }
 
-/** How many ends a loop's entry stands for in the lists of `either` direction, which hold a directed loop twice. */
+/** How many edge ends a loop's entry counts for in the `either` lists, which hold a directed loop twice. */
 export function endsPerLoopEntry({ directed }: Structure): number {
   return directed ? 1 : 2;
 }

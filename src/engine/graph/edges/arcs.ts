@@ -8,7 +8,7 @@ import { graphKernels } from '../kernels.ts';
 import { reorderedColumns } from './columns.ts';
 import { countsToStarts, type EdgePartition } from '../partitions/edge-partition.ts';
 
-/** Edges that each lead one way, with some of their columns. */
+/** Directed edges, with some of their columns. An undirected edge is two arcs. */
 export interface Arcs {
   partitions: readonly Block<EdgePartition>[];
   columns: readonly EdgeColumn[];
@@ -18,17 +18,17 @@ export interface Arcs {
 export type Direction = 'out' | 'in' | 'either';
 
 /** For each local target, the local id that the same vertex has as a source, or -1. */
-function sameVertexAsSource(sources: Int32Array, targets: Int32Array, twins: Int32Array): void {
+function sameVertexAsSource(sources: Int32Array, targets: Int32Array, sourceIds: Int32Array): void {
   for (let t = 0, s = 0; t < targets.length; t++) {
     while (s < sources.length && sources[s] < targets[t]) s++;
-    twins[t] = s < sources.length && sources[s] === targets[t] ? s : -1;
+    sourceIds[t] = s < sources.length && sources[s] === targets[t] ? s : -1;
   }
 }
 
-const turnPartition = defineTask('graph.turn', (task, keepLoops: boolean, own: EdgePartition): EdgePartition => {
+const reversePartition = defineTask('graph.turn', (task, keepLoops: boolean, own: EdgePartition): EdgePartition => {
   const { heap } = task;
   const kernels = graphKernels(heap);
-  const [places, offsets] = allocateZeros(task, 'i32', own.sources.vertices.length + 1);
+  const [cursors, offsets] = allocateZeros(task, 'i32', own.sources.vertices.length + 1);
   const [localSources, origins] = [task.allocate('i32', own.edges), task.allocate('i32', own.edges)];
   const [skipped] = allocateArray(task, 'i32', own.targets.vertices.length);
   const bySource = subslice(offsets, 1).offset;
@@ -38,11 +38,11 @@ const turnPartition = defineTask('graph.turn', (task, keepLoops: boolean, own: E
   if (keepLoops) skipped.fill(-1);
   else {
     sameVertexAsSource(heap.view(own.sources.vertices), heap.view(own.targets.vertices), skipped);
-    kernels.discountSkipped(...groups);
+    kernels.subtractSkipped(...groups);
   }
-  countsToStarts(places);
+  countsToStarts(cursors);
   kernels.placeBySource(...groups, localSources.offset, origins.offset);
-  const edges = (task.rows = places[places.length - 1]);
+  const edges = (task.rows = cursors[cursors.length - 1]);
   return {
     edges,
     sources: own.targets,
@@ -53,11 +53,11 @@ const turnPartition = defineTask('graph.turn', (task, keepLoops: boolean, own: E
   };
 });
 
-/** Every arc turned round within its partition, with the same local ids. This is also the index by source. */
-export function turned(planner: Planner, arcs: Arcs, { keepLoops } = { keepLoops: true }): Arcs {
+/** Reverses every arc within its partition, keeping the local ids. The result also serves as the index by source. */
+export function reverseArcs(planner: Planner, arcs: Arcs, { keepLoops } = { keepLoops: true }): Arcs {
   const { blocks } = planner.dataset({
     name: 'Index the edges by source',
-    task: turnPartition,
+    task: reversePartition,
     shared: keepLoops,
     partitions: arcs.partitions,
     retention: 'kept',
@@ -73,7 +73,7 @@ export function arcsOf(structure: Structure, direction: Direction, columns: read
   const { planner, directed, partitions } = structure;
   const forward = { partitions, columns };
   if (directed && direction === 'out') return forward;
-  const backward = turned(planner, forward, { keepLoops: directed });
+  const backward = reverseArcs(planner, forward, { keepLoops: directed });
   if (directed && direction === 'in') return backward;
   return {
     partitions: [...partitions, ...backward.partitions],

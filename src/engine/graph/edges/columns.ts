@@ -14,9 +14,9 @@ interface ShuffledColumn {
   firstRows: number[];
 }
 
-function pieceHolding(firstRows: Int32Array, pieces: number, row: number): number {
+function inputContaining(firstRows: Int32Array, inputs: number, row: number): number {
   let low = 0;
-  for (let high = pieces - 1; low < high;) {
+  for (let high = inputs - 1; low < high;) {
     const middle = (low + high + 1) >> 1;
     if (firstRows[middle] <= row) low = middle;
     else high = middle - 1;
@@ -32,14 +32,14 @@ const collectColumn = defineTask('graph.collectColumn', (task, input: ShuffledCo
   const [rows] = allocateArray(task, 'i32', own.edges);
   const cuts = new Int32Array(parts.length + 1);
   for (let edge = 0; edge < own.edges; edge++) {
-    positions[edge] = pieceHolding(firstRows, parts.length, origins[edge]);
+    positions[edge] = inputContaining(firstRows, parts.length, origins[edge]);
     cuts[positions[edge] + 1]++;
   }
   countsToStarts(cuts);
   for (let edge = 0; edge < own.edges; edge++) {
-    const piece = positions[edge];
-    positions[edge] = cuts[piece + 1]++;
-    rows[positions[edge]] = origins[edge] - firstRows[piece];
+    const inputIndex = positions[edge];
+    positions[edge] = cuts[inputIndex + 1]++;
+    rows[positions[edge]] = origins[edge] - firstRows[inputIndex];
   }
   const shares = parts.map((part, i) => gather(task, columnAt(part), rows.subarray(cuts[i], cuts[i + 1])));
   const lengths = parts.map((_, i) => cuts[i + 1] - cuts[i]);
@@ -73,7 +73,7 @@ const reorderColumn = defineTask(
   },
 );
 
-/** The columns of edges that were reordered or thinned, each within its partition. */
+/** The columns of edges that were reordered or filtered, each within its partition. */
 export function reorderedColumns(
   planner: Planner,
   columns: readonly EdgeColumn[],

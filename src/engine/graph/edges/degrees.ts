@@ -9,10 +9,10 @@ import { arcsOf } from './arcs.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 
-/** `degree` counts the ends of edges, so a loop twice. The others count arcs. */
+/** `degree` counts edge ends, so a loop counts twice. `inDegree` and `outDegree` count arcs. */
 export type Degrees = Record<'degree' | 'inDegree' | 'outDegree', Slice<'i32'>>;
 
-interface Counting {
+interface DegreeInput {
   ranges: VertexRanges;
   /** The edges as they are stored, and then, for an undirected graph, the arcs that lead back. */
   arcs: readonly EdgePartition[];
@@ -27,7 +27,7 @@ export function addGroupSizes(heap: Heap, partition: EdgePartition, range: numbe
   for (let t = cuts[range], end = cuts[range + 1]; t < end; t++) counts[vertices[t]] += offsets[t + 1] - offsets[t];
 }
 
-const countRange = defineTask('graph.degrees', (task, { ranges, arcs, bySource, degrees }: Counting): void => {
+const countRange = defineTask('graph.degrees', (task, { ranges, arcs, bySource, degrees }: DegreeInput): void => {
   const { heap, partition: range } = task;
   const [start, end] = boundsOf(ranges, range);
   const degree = heap.view(degrees.degree);

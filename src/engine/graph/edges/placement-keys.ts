@@ -12,7 +12,7 @@ import type { VertexSet } from '../graph.ts';
 import { strategyOf, type KeyOf, type Partitioning } from '../partitions/strategies.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 
-interface Keying {
+interface KeyInput {
   index: IdIndex;
   ranges: VertexRanges;
   partitioning: Partitioning;
@@ -24,7 +24,7 @@ function blockBitsFor(vertexCount: number): number {
   return vertexCount > 2 ** 15 ? 4 : 0;
 }
 
-/** Gives each vertex's key. Text stands for the hash of its bytes. */
+/** Returns a function from a vertex to its key. A text id is first replaced by the hash of its bytes. */
 function keyReader(heap: Heap, { ids, count }: IdIndex, keyOf: KeyOf): (v: number) => number {
   const blockBits = blockBitsFor(count);
   if (ids.encoding === 'dictionary') {
@@ -39,7 +39,7 @@ function keyReader(heap: Heap, { ids, count }: IdIndex, keyOf: KeyOf): (v: numbe
   return (v) => keyOf(words[2 * v + 1], words[2 * v], v >> blockBits);
 }
 
-const keyRange = defineTask('graph.placementKeys', (task, { index, ranges, partitioning, keys }: Keying): void => {
+const keyRange = defineTask('graph.placementKeys', (task, { index, ranges, partitioning, keys }: KeyInput): void => {
   const [start, end] = boundsOf(ranges, task.partition);
   const keyAt = keyReader(task.heap, index, strategyOf(partitioning).keyOf);
   const out = task.heap.view(keys);

@@ -1,5 +1,5 @@
-// The shuffle that makes a vertex cut: each piece of the input sorts its edges by partition, and each partition then
-// collects its share of every piece.
+// The shuffle that makes a vertex cut. Each map task sorts its input's edges by partition, and each partition then
+// collects its edges from every map task.
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Block, Lazy } from '../../core/driver/dataset.ts';
@@ -21,19 +21,23 @@ import { placementKeys } from './placement-keys.ts';
 import { strategyOf, type Partitioning } from '../partitions/strategies.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 
-/** Rows of a table, by the positions of their id columns; or a partition, whose edges may be turned to ascend. */
-export type EdgePiece = { batch: Batch; src: number; dst: number } | { partition: EdgePartition; ascending: boolean };
+/**
+ * A batch, with the positions of its id columns, or an existing partition. With `ascending`, edges are reversed where
+ * needed to lead from the lesser vertex.
+ */
+export type ShuffleInput =
+  { batch: Batch; src: number; dst: number } | { partition: EdgePartition; ascending: boolean };
 
 export interface EdgeShuffle {
   vertices: VertexSet;
   partitioning: Partitioning;
-  pieces: Lazy<EdgePiece>[];
-  /** The pieces' rows are numbered on from these, if attributes are to follow the edges. */
+  inputs: Lazy<ShuffleInput>[];
+  /** The number of each input's first row. Present only if edge columns have to be shuffled too. */
   firstRows: number[] | undefined;
   degrees?: Block<Degrees>;
 }
 
-interface Routing {
+interface RouteSettings {
   index: IdIndex;
   partitioning: Partitioning;
   keys: Slice<'i32'>;
@@ -41,86 +45,86 @@ interface Routing {
   firstRows: number[] | undefined;
 }
 
-/** Partition p gets the edges `cuts[p]` up to `cuts[p + 1]`, and those that were turned from a second run of cuts. */
+/** Partition p gets the edges `cuts[p]` up to `cuts[p + 1]`, and the reversed edges from `cuts[count + p]` likewise. */
 type RoutedEdges = EdgeList & { cuts: Slice<'i32'> };
 
-function endsOf(task: TaskContext, index: IdIndex, piece: EdgePiece): [Int32Array, Int32Array] {
-  if ('partition' in piece) return viewEdgeEnds(task, piece.partition);
+function endsOf(task: TaskContext, index: IdIndex, input: ShuffleInput): [Int32Array, Int32Array] {
+  if ('partition' in input) return viewEdgeEnds(task, input.partition);
   const { heap } = task;
-  const { columns } = piece.batch;
-  return [heap.view(lookUpIds(task, index, columns[piece.src])), heap.view(lookUpIds(task, index, columns[piece.dst]))];
+  const { columns } = input.batch;
+  return [heap.view(lookUpIds(task, index, columns[input.src])), heap.view(lookUpIds(task, index, columns[input.dst]))];
 }
 
-/** Gives a flag for each edge that was turned. */
-function turnToAscend(task: TaskContext, sources: Int32Array, targets: Int32Array): Uint8Array {
-  const [turned] = allocateArray(task, 'u8', sources.length);
+/** Makes each edge lead from its lesser vertex, and returns a flag for each edge that was reversed. */
+function orientAscending(task: TaskContext, sources: Int32Array, targets: Int32Array): Uint8Array {
+  const [isReversed] = allocateArray(task, 'u8', sources.length);
   for (let i = 0; i < sources.length; i++) {
     const source = sources[i];
-    turned[i] = source > targets[i] ? 1 : 0;
+    isReversed[i] = source > targets[i] ? 1 : 0;
     sources[i] = Math.min(source, targets[i]);
     targets[i] = Math.max(source, targets[i]);
   }
-  return turned;
+  return isReversed;
 }
 
-function moveToSecondRun(places: Uint16Array, turned: Uint8Array, count: number): void {
-  for (let i = 0; i < places.length; i++) places[i] += turned[i] * count;
+function offsetReversedEdges(partitionIds: Uint16Array, isReversed: Uint8Array, count: number): void {
+  for (let i = 0; i < partitionIds.length; i++) partitionIds[i] += isReversed[i] * count;
 }
 
-function countByPlace(places: Uint16Array, counts: Int32Array): void {
-  for (let i = 0; i < places.length; i++) counts[places[i] + 1]++;
+function countByPartition(partitionIds: Uint16Array, counts: Int32Array): void {
+  for (let i = 0; i < partitionIds.length; i++) counts[partitionIds[i] + 1]++;
 }
 
-function scatter(places: Uint16Array, next: Int32Array, values: Int32Array, routed: Int32Array): void {
-  for (let i = 0; i < places.length; i++) routed[next[places[i] + 1]++] = values[i];
+function scatter(partitionIds: Uint16Array, next: Int32Array, values: Int32Array, routed: Int32Array): void {
+  for (let i = 0; i < partitionIds.length; i++) routed[next[partitionIds[i] + 1]++] = values[i];
 }
 
-function scatterRows(places: Uint16Array, next: Int32Array, firstRow: number, routed: Int32Array): void {
-  for (let i = 0; i < places.length; i++) routed[next[places[i] + 1]++] = firstRow + i;
+function scatterRows(partitionIds: Uint16Array, next: Int32Array, firstRow: number, routed: Int32Array): void {
+  for (let i = 0; i < partitionIds.length; i++) routed[next[partitionIds[i] + 1]++] = firstRow + i;
 }
 
-const routeEdges = defineTask('graph.route', (task, routing: Routing, piece: EdgePiece): RoutedEdges => {
+const routeEdges = defineTask('graph.route', (task, settings: RouteSettings, input: ShuffleInput): RoutedEdges => {
   const { heap } = task;
-  const { partitioning, firstRows } = routing;
-  const edges = 'batch' in piece ? piece.batch.rows : piece.partition.edges;
-  const ascends = 'partition' in piece && piece.ascending;
-  // What is kept comes first, so that the scratch space behind it is freed in one piece.
+  const { partitioning, firstRows } = settings;
+  const edges = 'batch' in input ? input.batch.rows : input.partition.edges;
+  const ascends = 'partition' in input && input.ascending;
+  // The output is allocated first, so that the scratch space after it is freed as one contiguous range.
   const routed = {
     cuts: task.zeros('i32', (ascends ? 2 : 1) * partitioning.count + 1),
     sources: task.allocate('i32', edges),
     targets: task.allocate('i32', edges),
     origins: firstRows && task.allocate('i32', edges),
   };
-  const [sources, targets] = endsOf(task, routing.index, piece);
-  const turned = ascends && turnToAscend(task, sources, targets);
-  const [places] = allocateArray(task, 'u16', edges);
-  const degrees = routing.degrees ? heap.view(routing.degrees.degree) : new Int32Array();
-  strategyOf(partitioning).place({ sources, targets, keys: heap.view(routing.keys), degrees, places });
-  if (turned) moveToSecondRun(places, turned, partitioning.count);
+  const [sources, targets] = endsOf(task, settings.index, input);
+  const isReversed = ascends && orientAscending(task, sources, targets);
+  const [partitionIds] = allocateArray(task, 'u16', edges);
+  const degrees = settings.degrees ? heap.view(settings.degrees.degree) : new Int32Array();
+  strategyOf(partitioning).place({ sources, targets, keys: heap.view(settings.keys), degrees, partitionIds });
+  if (isReversed) offsetReversedEdges(partitionIds, isReversed, partitioning.count);
   task.checkCancelled();
 
   const cuts = heap.view(routed.cuts);
-  countByPlace(places, cuts);
+  countByPartition(partitionIds, cuts);
   countsToStarts(cuts);
-  if (routed.origins) scatterRows(places, cuts.slice(), firstRows![task.partition], heap.view(routed.origins));
-  scatter(places, cuts.slice(), sources, heap.view(routed.sources));
-  scatter(places, cuts, targets, heap.view(routed.targets));
+  if (routed.origins) scatterRows(partitionIds, cuts.slice(), firstRows![task.partition], heap.view(routed.origins));
+  scatter(partitionIds, cuts.slice(), sources, heap.view(routed.sources));
+  scatter(partitionIds, cuts, targets, heap.view(routed.targets));
   task.rows = edges;
   return routed;
 });
 
 const collectEdges = defineTask(
   'graph.layOut',
-  (task, { pieces, ranges, count }: { pieces: RoutedEdges[]; ranges: VertexRanges; count: number }): EdgePartition => {
+  (task, { inputs, ranges, count }: { inputs: RoutedEdges[]; ranges: VertexRanges; count: number }): EdgePartition => {
     const listsAt = (place: number): EdgeList[] =>
-      pieces
+      inputs
         .filter(({ cuts }) => place < cuts.length - 1)
         .map(({ cuts, sources, targets, origins }) => {
           const [start, end] = task.heap.view(cuts).subarray(place);
           const share = (slice: Slice<'i32'>): Slice<'i32'> => subslice(slice, start, end);
           return { sources: share(sources), targets: share(targets), origins: origins && share(origins) };
         });
-    // Turned edges come last, so which of two opposite edges is first does not depend on where they lay.
+    // Reversed edges come last, so that the order of two opposite edges does not depend on the earlier partitioning.
     const partition = layOutEdges(task, [...listsAt(task.partition), ...listsAt(count + task.partition)], ranges);
     task.rows = partition.edges;
     return partition;
@@ -130,17 +134,17 @@ const collectEdges = defineTask(
 export function partitionEdges(planner: Planner, shuffle: EdgeShuffle): readonly Block<EdgePartition>[] {
   const { vertices, partitioning, firstRows, degrees } = shuffle;
   const keys = placementKeys(planner, vertices, partitioning);
-  const pieces = planner.dataset({
+  const inputs = planner.dataset({
     name: `Place edges by ${partitioning.strategy}`,
     task: routeEdges,
     shared: { index: vertices.index, partitioning, keys, degrees, firstRows },
-    partitions: shuffle.pieces,
+    partitions: shuffle.inputs,
     retention: 'once',
   });
   return planner.dataset({
     name: 'Build the edge partitions',
     task: collectEdges,
-    shared: { pieces, ranges: vertices.ranges, count: partitioning.count },
+    shared: { inputs, ranges: vertices.ranges, count: partitioning.count },
     partitions: partitioning.count,
     retention: 'kept',
   }).blocks;

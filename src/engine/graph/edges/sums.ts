@@ -70,7 +70,7 @@ export async function edgeSummer(procedure: Procedure, arcs: Arcs): Promise<Edge
   };
 }
 
-/** Sets `totals[v]` for the vertices of one range. Sums depend on order, so it is always that of the partitions. */
+/** Sets `totals[v]` for one vertex range. Floating-point sums depend on order, so they merge in partition order. */
 export function mergePartials(
   heap: Heap,
   partials: readonly PartialSums[],
@@ -85,7 +85,7 @@ export function mergePartials(
   }
 }
 
-const weighSources = defineTask(
+const sumBySource = defineTask(
   'graph.weighSources',
   (task, _shared: undefined, own: WeightedPartition): PartialSums => {
     const { partition } = own;
@@ -102,7 +102,7 @@ const weighSources = defineTask(
 export function sumOutWeights(procedure: Procedure, arcs: Arcs): Promise<PartialSums[]> {
   return procedure.stage({
     name: 'Count out-edges',
-    task: weighSources,
+    task: sumBySource,
     shared: undefined,
     partitions: withWeights(arcs),
   });

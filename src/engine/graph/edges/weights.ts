@@ -10,7 +10,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, edgeColumn, findColumn, type ColumnAt, type EdgeColumn, type LoweredGraph } from '../graph.ts';
 
-function refuse(name: string, found: string): never {
+function throwInvalidWeight(name: string, found: string): never {
   throw new KindlingError(
     `A weight must be a finite number of at least 0, but the edge column "${name}" holds ${found}. ` +
       'Correct it with mapEdges, or leave such edges out with subgraph.',
@@ -20,17 +20,17 @@ function refuse(name: string, found: string): never {
 const checkWeights = defineTask('graph.weights', (task, name: string, part: ColumnAt<Batch>): Batch => {
   const column = columnAt(part);
   const rows = (task.rows = part.batch.rows);
-  if (column.nulls && task.heap.view(column.nulls).includes(1)) refuse(name, 'null');
+  if (column.nulls && task.heap.view(column.nulls).includes(1)) throwInvalidWeight(name, 'null');
   const values = numbersOf(task.heap, column);
   for (let edge = 0; edge < rows; edge++)
-    if (!(values[edge] >= 0 && values[edge] < Infinity)) refuse(name, `${values[edge]}`);
+    if (!(values[edge] >= 0 && values[edge] < Infinity)) throwInvalidWeight(name, `${values[edge]}`);
   if (column.encoding === 'plain' && column.values.$slice === 'f64') return { rows, columns: [column] };
   const [weights, slice] = allocateArray(task, 'f64', rows);
   weights.set(values);
   return { rows, columns: [plain(slice)] };
 });
 
-/** The edge column `name` as checked doubles, in a list that is empty if no column was named. */
+/** The edge column `name`, validated and converted to doubles. The list is empty if no column was named. */
 export function edgeWeights(planner: Planner, graph: LoweredGraph, name: string | undefined): EdgeColumn[] {
   if (name === undefined) return [];
   const { type, parts } = findColumn(graph.edgeColumns, name, 'The edges have');

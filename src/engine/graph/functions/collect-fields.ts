@@ -1,4 +1,4 @@
-// Turns the objects that a user's function returns into one task's piece of the new columns.
+// Turns the objects that a user's function returns into one task's batch of the new columns.
 import { KindlingError } from '../../core/common/errors.ts';
 import { describeValue } from '../../core/common/options.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
@@ -9,8 +9,9 @@ import type { RowReader } from './rows.ts';
 import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from './typed-batch.ts';
 
 /**
- * Whether a function gave back what was read from a column. Dates, arrays and objects are read anew each time, and
- * storing them again would lose what JavaScript cannot tell: a date from a timestamp, or a map from a struct.
+ * Whether a function returned the value that it was given from a column. Dates, arrays and objects are compared by
+ * value, since each read makes a new one. Storing them again would lose distinctions that JavaScript lacks, such as
+ * date or timestamp, and map or struct.
  */
 export function isUnchanged(stored: unknown, value: unknown): boolean {
   if (stored === value) return true;
@@ -29,17 +30,17 @@ export function isUnchanged(stored: unknown, value: unknown): boolean {
   );
 }
 
-/** Set far above real use, to stop a function that makes keys of its data. */
+/** Far above real use. It stops a function that uses data values as field names. */
 export const MAX_NEW_COLUMNS = 256;
 
-export function refuseResult(call: string, result: unknown): never {
+export function throwInvalidResult(call: string, result: unknown): never {
   throw new KindlingError(
     `${call} must return an object whose fields are the columns to add or replace, such as ({ total: 1 }), ` +
       `but it returned ${describeValue(result)}.`,
   );
 }
 
-export function refuseManyColumns(call: string): never {
+export function throwTooManyColumns(call: string): never {
   throw new KindlingError(
     `${call} returned over ${MAX_NEW_COLUMNS} different fields, and each would be a column. ` +
       'Put such an object in one field, as in ({ scores: object }).',
@@ -68,10 +69,10 @@ class ColumnCollector {
     } else this.others[row] = value ?? null;
   }
 
-  finish(earlier: RowReader | undefined): [DataType, Column] {
+  finish(existing: RowReader | undefined): [DataType, Column] {
     const { task, numbers, others } = this;
     if (this.numberCount === numbers.length) return columnOfNumbers(task, numbers);
-    const valueAt = (row: number): unknown => (others[row] === undefined ? earlier?.(row) : others[row]);
+    const valueAt = (row: number): unknown => (others[row] === undefined ? existing?.(row) : others[row]);
     return columnOfValues(
       task,
       Array.from(numbers, (number, row) => (Number.isNaN(number) ? valueAt(row) : number)),
@@ -93,13 +94,13 @@ export function collectFields(
     if ((row & 0x3ff) === 0) task.checkCancelled();
     const result = resultAt(row);
     if (result === undefined || result === null) continue;
-    if (typeof result !== 'object' || Array.isArray(result)) refuseResult(call, result);
+    if (typeof result !== 'object' || Array.isArray(result)) throwInvalidResult(call, result);
     for (const name in result) {
       const value = (result as Record<string, unknown>)[name];
       let collector = collectors.get(name);
       if (!collector) {
         if (existing.has(name) && isUnchanged(existing.get(name)!(row), value)) continue;
-        if (collectors.size >= MAX_NEW_COLUMNS) refuseManyColumns(call);
+        if (collectors.size >= MAX_NEW_COLUMNS) throwTooManyColumns(call);
         collectors.set(name, (collector = new ColumnCollector(task, rows)));
       }
       collector.set(row, value);

@@ -30,7 +30,7 @@ export async function findColumnReads(source: string): Promise<Names> {
   return namesIn(await findReads(source));
 }
 
-/** `methods` are what the edge has beside its ends and attributes. `call` names the function for the user. */
+/** `methods` are the edge's members besides its ends and attributes. `call` names the function in error messages. */
 export async function findEdgeReads(call: string, source: string, methods: readonly string[] = []): Promise<EdgeReads> {
   const reads = await findReads(source);
   const extras = [...ID_MEMBERS, ...methods];
@@ -51,7 +51,12 @@ export async function findEdgeReads(call: string, source: string, methods: reado
   return { src: namesAt('src'), dst: namesAt('dst'), attr: namesIn(reads.get('attr')), members };
 }
 
-export function refuseColumn(call: string, kind: 'vertex' | 'edge', name: string, names: readonly string[]): never {
+export function throwUnknownColumn(
+  call: string,
+  kind: 'vertex' | 'edge',
+  name: string,
+  names: readonly string[],
+): never {
   throw new KindlingError(`${call} reads the ${kind} column "${name}", but there is none. ${suggest(name, names)}`);
 }
 
@@ -64,7 +69,7 @@ export function columnsNamed<T extends Field>(
 ): T[] {
   if (names === 'all') return [...columns];
   const known = columns.map((column) => column.name);
-  return names.map((name) => columns[known.indexOf(name)] ?? refuseColumn(call, kind, name, known));
+  return names.map((name) => columns[known.indexOf(name)] ?? throwUnknownColumn(call, kind, name, known));
 }
 
 export function readerOf(task: TaskContext, named: NamedColumn<Batch>): RowReader {
@@ -84,8 +89,8 @@ export function objectCode(fields: readonly (readonly [name: string, code: strin
 let compilations = 0;
 
 /**
- * Evaluates `body` with the keys of `scope` as constants. The engine shares optimised code between equal texts, and code
- * that has met several users' functions inlines none of them, so each text is made unique.
+ * Evaluates `body` with the keys of `scope` as constants. The JIT shares optimised code between identical sources, and
+ * stops inlining once that code has seen several user functions, so each source is made unique.
  */
 export function compile<T>(scope: Record<string, unknown>, body: string): T {
   const text = `'use strict'; // ${++compilations}\nconst { ${Object.keys(scope).join(', ')} } = scope;\n${body}`;
@@ -93,7 +98,7 @@ export function compile<T>(scope: Record<string, unknown>, body: string): T {
   return (new Function('scope', text) as (scope: unknown) => T)(scope);
 }
 
-/** Gives a function from a row to a new object of these columns. */
+/** Returns a function from a row to a new object of these columns. */
 export function rowMaker(task: TaskContext, columns: readonly NamedColumn<Batch>[]): RowReader {
   const scope = Object.fromEntries(columns.map((column, i) => [`read${i}`, readerOf(task, column)]));
   return compile(scope, `return (row) => (${objectCode(columns.map(({ name }, i) => [name, `read${i}(row)`]))});`);

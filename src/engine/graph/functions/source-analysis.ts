@@ -1,5 +1,5 @@
-// Static analysis of a user's function. The fields that it reads decide which columns are shipped to it. The fields that
-// it returns give a graph the same columns whether or not the function is ever called.
+// Static analysis of a user's function. The fields that it reads decide which columns are shipped to it. The fields
+// that it returns give a graph the same columns whether or not the function is ever called.
 import type { AnyNode, ArrowFunctionExpression, FunctionExpression, Pattern } from 'acorn';
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Closure } from '../../data/closures/index.ts';
@@ -14,7 +14,7 @@ export function childrenOf(node: AnyNode): AnyNode[] {
 }
 
 /** The name in `.name`, `["name"]` or `{ name: ... }`. */
-export function fixedName(key: AnyNode, computed: boolean): string | undefined {
+export function staticName(key: AnyNode, computed: boolean): string | undefined {
   if (key.type === 'Literal') return String(key.value);
   return key.type === 'Identifier' && !computed ? key.name : undefined;
 }
@@ -40,21 +40,25 @@ export type Reads = Map<string, Reads> | 'all';
 
 type Path = readonly string[];
 
+/**
+ * Finds which fields of its first parameter a function can read. It follows member chains, destructuring and plain
+ * aliases. Any other use of a value, such as passing it on, counts as reading all of it.
+ */
 class ReadFinder {
   readonly paths: Path[] = [];
   readonly aliases = new Map<string, { path: Path; binding: AnyNode }>();
 
-  /** Takes `pattern` to be given the value at `path`. */
+  /** Records that `pattern` is assigned the value at `path`. */
   bind(pattern: Pattern, path: Path): void {
     if (pattern.type === 'Identifier' && (this.aliases.get(pattern.name)?.binding ?? pattern) === pattern) {
       this.aliases.set(pattern.name, { path, binding: pattern });
     } else if (pattern.type === 'ObjectPattern') {
       for (const property of pattern.properties) {
-        const name = property.type === 'Property' ? fixedName(property.key, property.computed) : undefined;
+        const name = property.type === 'Property' ? staticName(property.key, property.computed) : undefined;
         if (property.type === 'Property' && name !== undefined) this.bind(property.value, [...path, name]);
-        else this.giveUp(property, path);
+        else this.markFullyRead(property, path);
       }
-    } else this.giveUp(pattern, path);
+    } else this.markFullyRead(pattern, path);
   }
 
   visit(node: AnyNode): void {
@@ -68,7 +72,7 @@ class ReadFinder {
     else for (const child of childrenOf(node)) this.visit(child);
   }
 
-  private giveUp(node: AnyNode, path: Path): void {
+  private markFullyRead(node: AnyNode, path: Path): void {
     this.paths.push(path);
     this.visit(node);
   }
@@ -78,7 +82,7 @@ class ReadFinder {
     if (node.type === 'ChainExpression') return this.pathOf(node.expression);
     if (node.type !== 'MemberExpression') return undefined;
     const object = this.pathOf(node.object);
-    const name = fixedName(node.property, node.computed);
+    const name = staticName(node.property, node.computed);
     return object && name !== undefined ? [...object, name] : undefined;
   }
 }
@@ -102,17 +106,17 @@ export async function findReads(source: string): Promise<Reads> {
   return finder.paths.reduce<Reads>(withPath, new Map());
 }
 
-export interface Results {
+export interface ReturnAnalysis {
   /** The fields of the object literals that it returns. */
   fields: string[];
-  /** It may return other fields too, such as those of a helper's result. */
+  /** Whether it may return other fields too, such as those of another function's result. */
   isOpen: boolean;
 }
 
 /** The `return` and `throw` statements of one function. */
-function exitsOf(node: AnyNode): AnyNode[] {
+function exitStatements(node: AnyNode): AnyNode[] {
   if (node.type === 'ReturnStatement' || node.type === 'ThrowStatement') return [node];
-  return node.type.includes('Function') ? [] : childrenOf(node).flatMap(exitsOf);
+  return node.type.includes('Function') ? [] : childrenOf(node).flatMap(exitStatements);
 }
 
 /** The fields that `node` may give, with `undefined` for those that its source does not name. */
@@ -122,16 +126,18 @@ function fieldsOf(node: AnyNode): (string | undefined)[] {
   if (node.type === 'Identifier' && node.name === 'undefined') return [];
   if (node.type === 'ConditionalExpression') return [node.consequent, node.alternate].flatMap(fieldsOf);
   if (node.type !== 'ObjectExpression') return [undefined];
-  return node.properties.map((field) => (field.type === 'Property' ? fixedName(field.key, field.computed) : undefined));
+  return node.properties.map((field) =>
+    field.type === 'Property' ? staticName(field.key, field.computed) : undefined,
+  );
 }
 
-/** Refuses a function whose work would all be lost, since it neither returns anything nor has an effect. */
-export async function findResults(call: string, { source, isPure, site }: Closure): Promise<Results> {
+/** Finds the fields that a function returns. Throws if it neither returns a value nor has a side effect. */
+export async function analyzeReturns(call: string, { source, isPure, site }: Closure): Promise<ReturnAnalysis> {
   const body = (await parseFunction(source))?.body;
   if (!body) return { fields: [], isOpen: true };
-  const exits = body.type === 'BlockStatement' ? exitsOf(body) : [body];
-  const isSilent = exits.every((exit) => exit.type === 'ReturnStatement' && !exit.argument);
-  if (isPure && isSilent && childrenOf(body).length > 0) {
+  const exits = body.type === 'BlockStatement' ? exitStatements(body) : [body];
+  const returnsNothing = exits.every((exit) => exit.type === 'ReturnStatement' && !exit.argument);
+  if (isPure && returnsNothing && childrenOf(body).length > 0) {
     throw new KindlingError(
       `The function for ${call} never returns a value, and changing its argument changes nothing in the graph. ` +
         'Add a return, or put an object in brackets, as in v => ({ total: 1 }).',
@@ -149,7 +155,7 @@ export async function isEmpty({ source }: Closure): Promise<boolean> {
 }
 
 /** The columns that the function is sure to add, if only as nulls. */
-export function addedBy({ fields }: Results, existing: readonly Field[]): string[] {
+export function declaredColumns({ fields }: ReturnAnalysis, existing: readonly Field[]): string[] {
   return fields.filter((field) => !existing.some(({ name }) => name === field));
 }
 

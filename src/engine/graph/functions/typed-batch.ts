@@ -55,61 +55,70 @@ export function convertColumn(task: TaskContext, column: Column, from: DataType,
   return plain(slice, column.nulls);
 }
 
-/** The columns that any piece has or that are `promised`, each with a type that also holds what the other pieces keep. */
+/**
+ * The columns that some batch has or that are `declared`. Each type also covers the existing values, which a batch
+ * without that column keeps.
+ */
 export function commonFields(
-  pieces: readonly { rows: number; fields: Field[] }[],
+  batches: readonly { rows: number; fields: Field[] }[],
   existing: readonly Field[],
-  promised: readonly string[],
+  declared: readonly string[],
 ): Field[] {
-  const names = new Set([...pieces.flatMap(({ fields }) => fields.map(({ name }) => name)), ...promised]);
+  const names = new Set([...batches.flatMap(({ fields }) => fields.map(({ name }) => name)), ...declared]);
   return Array.from(names, (name) => {
     const typeIn = (fields: readonly Field[]): DataType | undefined =>
       fields.find((field) => field.name === name)?.type;
-    const types = pieces.filter(({ rows }) => rows > 0).map(({ fields }) => typeIn(fields) ?? typeIn(existing) ?? NULL);
+    const types = batches
+      .filter(({ rows }) => rows > 0)
+      .map(({ fields }) => typeIn(fields) ?? typeIn(existing) ?? NULL);
     return { name, type: types.reduce(mergeTypesLosslessly, NULL) };
   });
 }
 
-/** One piece's part of a new column: its own values, or else its rows of the existing column, or else nulls. */
-export function conformPiece(
+/** One batch's part of a new column: its own values, or else its rows of the existing column, or else nulls. */
+export function conformBatch(
   task: TaskContext,
-  piece: TypedBatch,
+  batch: TypedBatch,
   { name, type }: Field,
   existing: { column: NamedColumn<Batch> | undefined; firstRow: number },
 ): Column {
-  const position = piece.fields.findIndex((field) => field.name === name);
-  if (position >= 0) return convertColumn(task, piece.columns[position], piece.fields[position].type, type);
+  const position = batch.fields.findIndex((field) => field.name === name);
+  if (position >= 0) return convertColumn(task, batch.columns[position], batch.fields[position].type, type);
   const { column, firstRow } = existing;
   if (column)
-    return convertColumn(task, sliceColumn(columnAt(column), firstRow, firstRow + piece.rows), column.type, type);
-  return gather(task, buildColumn(task, type, [null]), task.heap.view(task.zeros('i32', piece.rows)));
+    return convertColumn(task, sliceColumn(columnAt(column), firstRow, firstRow + batch.rows), column.type, type);
+  return gather(task, buildColumn(task, type, [null]), task.heap.view(task.zeros('i32', batch.rows)));
 }
 
-const joinPieces = defineTask(
+const concatTask = defineTask(
   'graph.joinPieces',
-  (task, pieces: TypedBatch[], { field, column }: { field: Field; column: NamedColumn<Batch> | undefined }): Column => {
-    const sizes = pieces.map(({ rows }) => rows);
+  (
+    task,
+    batches: TypedBatch[],
+    { field, column }: { field: Field; column: NamedColumn<Batch> | undefined },
+  ): Column => {
+    const sizes = batches.map(({ rows }) => rows);
     const firstRows = startsOf(sizes);
-    const parts = pieces.map((piece, i) => conformPiece(task, piece, field, { column, firstRow: firstRows[i] }));
+    const parts = batches.map((batch, i) => conformBatch(task, batch, field, { column, firstRow: firstRows[i] }));
     task.rows = sumOf(sizes);
     return concatColumns(task, field.type, parts, sizes);
   },
 );
 
-/** Lays consecutive pieces end to end. */
+/** Concatenates consecutive batches, converting their columns to common types. */
 export async function joinTypedBatches(
   procedure: Procedure,
-  pieces: TypedBatch[],
+  batches: TypedBatch[],
   existing: readonly NamedColumn[],
-  promised: readonly string[] = [],
+  declared: readonly string[] = [],
 ): Promise<TypedBatch> {
-  const fields = commonFields(pieces, existing, promised);
+  const fields = commonFields(batches, existing, declared);
   const partitions = fields.map((field) => ({ field, column: existing.find(({ name }) => name === field.name) }));
   const columns = await procedure.stage({
     name: 'Build the new columns',
-    task: joinPieces,
-    shared: pieces,
+    task: concatTask,
+    shared: batches,
     partitions,
   });
-  return { rows: sumOf(pieces.map(({ rows }) => rows)), fields, columns };
+  return { rows: sumOf(batches.map(({ rows }) => rows)), fields, columns };
 }

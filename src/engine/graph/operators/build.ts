@@ -48,7 +48,7 @@ export async function buildGraph(job: Job, tables: GraphTables): Promise<Lowered
   const sources = [src, dst].map((column) => ({ table: edges, column }));
   if (vertexTable)
     sources.push({ table: vertexTable, column: positionOf(vertexTable, 'id', 'The table of vertices has') });
-  // The counts are a kept result of their own, so that a later job does not need the rows again to learn them.
+  // The row counts are cached on their own, so that a later job can get them without recomputing the rows.
   const [[vertices, id], sizes] = await Promise.all([
     indexVertices(job, sources),
     job.summarize(job.procedure('Count the edges', countRows, edges.partitions)),
@@ -62,7 +62,7 @@ export async function buildGraph(job: Job, tables: GraphTables): Promise<Lowered
   const partitions = partitionEdges(job, {
     vertices,
     partitioning,
-    pieces: edges.partitions.map((batch) => ({ batch, src, dst })),
+    inputs: edges.partitions.map((batch) => ({ batch, src, dst })),
     firstRows: attributes.length > 0 ? firstRows : undefined,
   });
   return {

@@ -9,14 +9,14 @@ import { columnAt, type ColumnAt, defineGraphOperator } from '../graph.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { fieldsIn } from './tables.ts';
 
-interface Collecting {
+interface CollectInput {
   ranges: VertexRanges;
   adjacency: Adjacency;
   columns: readonly ColumnAt<Batch>[];
   idsOnly: boolean;
 }
 
-const collectRange = defineTask('graph.collectNeighbors', (task, input: Collecting): Batch => {
+const collectRange = defineTask('graph.collectNeighbors', (task, input: CollectInput): Batch => {
   const [first, last] = boundsOf(input.ranges, task.partition);
   const { starts, ends, neighbors } = viewAdjacency(task.heap, input.adjacency);
   const [bounds, offsets] = allocateArray(task, 'i32', last - first + 1);

@@ -10,7 +10,7 @@ const findIds = defineTask('graph.findIds', (task, { index, ids }: { index: IdIn
   ids.map(idFinder(task.heap, index)),
 );
 
-/** The indices of vertices that the user named. `role` says as what, such as "The source". */
+/** The indices of vertices that the user named. `role` begins the error message, as in "The source". */
 export async function findVertices(
   planner: Planner,
   graph: LoweredGraph,

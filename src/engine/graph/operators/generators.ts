@@ -1,4 +1,4 @@
-// Seeded graphs. Each task draws its own share of the edges, from a stream that depends on the seed and its number alone.
+// Seeded graph generators. Each task draws its edges from a stream that depends only on the seed and its partition.
 import { KindlingError } from '../../core/common/errors.ts';
 import { formatCount } from '../../core/common/format.ts';
 import { mix32 } from '../../core/common/murmur.ts';
@@ -13,7 +13,7 @@ import { allocateArray, GrowingArray } from '../../data/columns/scratch.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
 import { buildGraph } from './build.ts';
 
-const MAX_GENERATED = 150_000_000;
+const MAX_GENERATED_ELEMENTS = 150_000_000;
 
 export type Model = { directed: boolean } & (
   | { kind: 'rmat'; scale: number; edgeFactor: number; seed: number }
@@ -26,14 +26,14 @@ type AddEdge = (source: number, target: number) => void;
 
 interface EdgeGenerator {
   vertices: number;
-  /** At least on average. */
+  /** The exact or expected number of edges. */
   edges: number;
-  /** How many independent steps it takes. */
+  /** The number of calls of `draw`. They are independent, so they can be divided among tasks. */
   steps: number;
   draw(step: number, random: () => number, add: AddEdge): void;
 }
 
-/** Graph500's chances for the four quadrants, added up. Method: Chakrabarti, Zhan and Faloutsos, 2004. */
+/** Graph500's cumulative probabilities of the four quadrants. Method: Chakrabarti, Zhan and Faloutsos, 2004. */
 const [TOP_LEFT, TOP, NOT_BOTTOM_RIGHT] = [0.57, 0.76, 0.95];
 
 function rmat({ scale, edgeFactor }: Model & { kind: 'rmat' }): EdgeGenerator {
@@ -57,22 +57,23 @@ function rmat({ scale, edgeFactor }: Model & { kind: 'rmat' }): EdgeGenerator {
 
 /** Jumps over the pairs that get no edge, so it takes O(vertices + edges). Method: Batagelj and Brandes, 2005. */
 function gnp({ vertices, probability, directed }: Model & { kind: 'gnp' }): EdgeGenerator {
-  const logOfMiss = Math.log1p(-probability);
+  const logNoEdgeProbability = Math.log1p(-probability);
   return {
     vertices,
     edges: probability * vertices * (vertices - 1) * (directed ? 1 : 0.5),
     steps: probability > 0 ? vertices : 0,
     draw(source, random, add) {
       const candidates = directed ? vertices - 1 : source;
-      const gap = (): number => Math.floor(Math.log(1 - random()) / logOfMiss);
+      const gap = (): number => Math.floor(Math.log(1 - random()) / logNoEdgeProbability);
       for (let other = gap(); other < candidates; other += 1 + gap()) add(source, other < source ? other : other + 1);
     },
   };
 }
 
 /**
- * Each vertex after the first points at earlier ones, chosen in proportion to their degree: that is, at a random end of
- * an earlier vertex's edge. A hash stands for the choice, so any task can retrace it. Method: Sanders and Schulz, 2016.
+ * Each vertex after the first points at earlier ones, chosen in proportion to their degree by picking a random end of
+ * an earlier edge. The choice is a hash of the edge's number, so any task can recompute it. Method: Sanders and Schulz,
+ * 2016.
  */
 function preferentialAttachment({
   vertices,
@@ -126,7 +127,7 @@ const drawEdges = defineTask('graph.generate', (task, model: Model, { start, end
   return { rows, columns: [sources, targets].map(({ slice }) => plain(subslice(slice, 0, rows))) };
 });
 
-const countOff = defineTask('graph.generateIds', (task, _shared: undefined, { start, end }: Range): Batch => {
+const generateIds = defineTask('graph.generateIds', (task, _shared: undefined, { start, end }: Range): Batch => {
   const [ids, slice] = allocateArray(task, 'i32', end - start);
   for (let i = 0; i < ids.length; i++) ids[i] = start + i;
   task.rows = ids.length;
@@ -135,20 +136,20 @@ const countOff = defineTask('graph.generateIds', (task, _shared: undefined, { st
 
 export const generateGraph = defineOperator('Graph.generate', (job, _inputs: [], model: Model) => {
   const { vertices, edges, steps } = generatorOf(model);
-  if (vertices + edges > MAX_GENERATED) {
-    const [asked, most] = [Math.round(vertices + edges), MAX_GENERATED].map(formatCount);
+  if (vertices + edges > MAX_GENERATED_ELEMENTS) {
+    const [requested, max] = [Math.round(vertices + edges), MAX_GENERATED_ELEMENTS].map(formatCount);
     throw new KindlingError(
-      `Graph.${model.kind} would make ${asked} vertices and edges, and the limit is ${most}. Ask for fewer.`,
+      `Graph.${model.kind} would make ${requested} vertices and edges, and the limit is ${max}. Ask for fewer.`,
     );
   }
   const table = (names: string[], partitions: Table['partitions']): Table => ({
     schema: names.map((name) => ({ name, type: LONG })),
     partitions,
   });
-  const edgeSpans = evenRanges(steps, defaultPartitionCount(edges));
-  const idSpans = evenRanges(vertices, defaultPartitionCount(vertices));
-  const drawn = job.dataset({ name: 'Generate edges', task: drawEdges, shared: model, partitions: edgeSpans });
-  const ids = job.dataset({ name: 'Generate ids', task: countOff, shared: undefined, partitions: idSpans });
+  const edgeRanges = evenRanges(steps, defaultPartitionCount(edges));
+  const idRanges = evenRanges(vertices, defaultPartitionCount(vertices));
+  const drawn = job.dataset({ name: 'Generate edges', task: drawEdges, shared: model, partitions: edgeRanges });
+  const ids = job.dataset({ name: 'Generate ids', task: generateIds, shared: undefined, partitions: idRanges });
   return buildGraph(job, {
     edges: table(['src', 'dst'], drawn.blocks),
     vertices: table(['id'], ids.blocks),

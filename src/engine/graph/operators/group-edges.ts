@@ -3,13 +3,13 @@ import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { collectFields, refuseResult } from '../functions/collect-fields.ts';
+import { collectFields, throwInvalidResult } from '../functions/collect-fields.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker } from '../functions/rows.ts';
 import type { TypedBatch } from '../functions/typed-batch.ts';
 import { partsOf, type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
-import { withEdgePieces } from './map-edges.ts';
+import { withEdgeBatches } from './map-edges.ts';
 import { repartition } from './repartition.ts';
 
 /** For each edge, the next one with the same ends, or -1. */
@@ -43,14 +43,14 @@ const flagFirstEdges = defineTask('graph.firstEdges', (task, keepLoops: boolean,
   return slice;
 });
 
-interface Grouping {
+interface MergeInput {
   whole: EdgePartition;
   /** The first edge of each group. */
   firsts: EdgePartition;
   columns: NamedColumn<Batch>[];
 }
 
-const mergePartition = defineTask('graph.groupEdges', (task, fn: ShippedClosure, own: Grouping): TypedBatch => {
+const mergePartition = defineTask('graph.groupEdges', (task, fn: ShippedClosure, own: MergeInput): TypedBatch => {
   const merge = reviveClosure<(a: object, b: unknown) => unknown>(task, fn);
   const next = chainParallelEdges(task, own.whole);
   const origins = task.heap.view(own.firsts.origins!);
@@ -63,14 +63,14 @@ const mergePartition = defineTask('graph.groupEdges', (task, fn: ShippedClosure,
     let merged = attributesAt(origins[row]) as object;
     for (let edge = next[origins[row]]; edge >= 0; edge = next[edge]) {
       const result = merge(merged, attributesAt(edge));
-      if (typeof result !== 'object' || Array.isArray(result)) refuseResult('groupEdges', result);
+      if (typeof result !== 'object' || Array.isArray(result)) throwInvalidResult('groupEdges', result);
       merged = { ...merged, ...result };
     }
     return merged;
   });
 });
 
-/** The graph with all edges between the same vertices in one partition, and its first edge of each such group. */
+/** Returns the graph with parallel edges in the same partition, and its subgraph of the first edge of each group. */
 async function firstOfEachGroup(
   job: Job,
   graph: LoweredGraph,
@@ -91,7 +91,7 @@ export const simplify = defineGraphOperator(
 export const groupEdges = defineGraphOperator('graph.groupEdges', async (job, graph, { fn }: { fn: Closure }) => {
   columnsNamed('groupEdges', 'edge', await findColumnReads(fn.source), graph.edgeColumns);
   const [whole, grouped] = await firstOfEachGroup(job, graph, true);
-  const pieces = job.dataset({
+  const batches = job.dataset({
     name: 'groupEdges',
     task: mergePartition,
     shared: shipClosure(job, fn),
@@ -102,5 +102,5 @@ export const groupEdges = defineGraphOperator('graph.groupEdges', async (job, gr
     })),
     retention: 'kept',
   });
-  return withEdgePieces(job, grouped, pieces);
+  return withEdgeBatches(job, grouped, batches);
 });

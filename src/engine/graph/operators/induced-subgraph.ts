@@ -17,9 +17,9 @@ import { vertexTable } from './tables.ts';
 export type Flags = Slice<'u8'>;
 
 export interface Selection {
-  /** End to end, they cover the vertices. An edge goes with either of its ends. */
+  /** Concatenated, these have a flag for every vertex. An edge is dropped if either of its ends is. */
   vertices?: readonly Block<Flags>[];
-  /** One for each partition. */
+  /** The edges' flags, one block for each partition. */
   edges?: readonly Block<Flags>[];
 }
 
@@ -30,8 +30,8 @@ interface Renumbering {
   indices: Slice<'i32'>;
 }
 
-const renumberVertices = defineTask('graph.renumber', (task, pieces: readonly Flags[]): Renumbering => {
-  const flags = task.heap.view(concatSlices(task, pieces, 'u8'));
+const renumberVertices = defineTask('graph.renumber', (task, parts: readonly Flags[]): Renumbering => {
+  const flags = task.heap.view(concatSlices(task, parts, 'u8'));
   const [newIndices, indices] = allocateArray(task, 'i32', flags.length);
   const [oldIndices, kept] = allocateArray(task, 'i32', flags.length);
   let count = 0;
@@ -43,12 +43,12 @@ const renumberVertices = defineTask('graph.renumber', (task, pieces: readonly Fl
   return { kept: subslice(kept, 0, count), indices };
 });
 
-const thinColumn = defineTask('graph.thinColumn', (task, { kept }: Renumbering, column: ColumnAt<Batch>): Batch => {
+const filterColumn = defineTask('graph.thinColumn', (task, { kept }: Renumbering, column: ColumnAt<Batch>): Batch => {
   task.rows = kept.length;
   return { rows: kept.length, columns: [gather(task, columnAt(column), task.heap.view(kept))] };
 });
 
-const thinPartition = defineTask(
+const filterPartition = defineTask(
   'graph.thinPartition',
   (
     task,
@@ -80,10 +80,10 @@ const thinPartition = defineTask(
   },
 );
 
-async function thinVertices(job: Job, graph: LoweredGraph, renumbering: Block<Renumbering>): Promise<LoweredGraph> {
+async function filterVertices(job: Job, graph: LoweredGraph, renumbering: Block<Renumbering>): Promise<LoweredGraph> {
   const { blocks } = job.dataset({
     name: VERTEX_DATASETS.thinned,
-    task: thinColumn,
+    task: filterColumn,
     shared: renumbering,
     partitions: graph.vertexColumns,
     retention: 'kept',
@@ -104,10 +104,10 @@ async function thinVertices(job: Job, graph: LoweredGraph, renumbering: Block<Re
 /** The part of a graph that is selected. Its edges stay in their partitions, and in their order. */
 export async function inducedSubgraph(job: Job, graph: LoweredGraph, selection: Selection): Promise<LoweredGraph> {
   const renumbering = selection.vertices && oneTask(job, 'Renumber the vertices', renumberVertices, selection.vertices);
-  const { structure, vertexColumns } = renumbering ? await thinVertices(job, graph, renumbering) : graph;
+  const { structure, vertexColumns } = renumbering ? await filterVertices(job, graph, renumbering) : graph;
   const { blocks: partitions } = job.dataset({
     name: 'Keep the chosen edges',
-    task: thinPartition,
+    task: filterPartition,
     shared: { ranges: structure.vertices.ranges, renumbering },
     partitions: structure.partitions.map((partition, p) => ({ partition, flags: selection.edges?.[p] })),
     retention: 'kept',

@@ -30,7 +30,7 @@ import {
 export interface RowMatches {
   rows: Slice<'i32'>;
   /** Rows that came after another with the same id. */
-  repeats: number;
+  duplicates: number;
 }
 
 const lookUpRows = defineTask(
@@ -45,18 +45,18 @@ const matchRows = defineTask(
   'graph.matchRows',
   (task, { found, vertexCount }: { found: Slice<'i32'>[]; vertexCount: number }): RowMatches => {
     const [rowOf, rows] = allocateArray(task, 'i32', vertexCount);
-    let repeats = 0;
+    let duplicates = 0;
     let row = 0;
     rowOf.fill(-1);
     for (const vertices of found.map((slice) => task.heap.view(slice))) {
       for (let i = 0; i < vertices.length; i++, row++) {
         if (vertices[i] < 0) continue;
         if (rowOf[vertices[i]] < 0) rowOf[vertices[i]] = row;
-        else repeats++;
+        else duplicates++;
       }
     }
     task.rows = row;
-    return { rows, repeats };
+    return { rows, duplicates };
   },
 );
 
@@ -99,9 +99,9 @@ export async function joinColumns(
     partitions: batches,
   });
   const matches = oneTask(job, 'Match rows to vertices', matchRows, { found, vertexCount: ranges.vertexCount });
-  const { repeats } = await job.summarize(matches);
-  if (repeats > 0) {
-    job.notify(`${repeats} of the vertex rows repeat an earlier id. The first row of each id was used.`);
+  const { duplicates } = await job.summarize(matches);
+  if (duplicates > 0) {
+    job.notify(`${duplicates} of the vertex rows repeat an earlier id. The first row of each id was used.`);
   }
   const fields = table.schema.map((field, i) => ({ ...field, column: i })).filter((field) => field.column !== column);
   const { blocks } = job.dataset({
@@ -121,14 +121,14 @@ export interface DefaultValue {
   bytes: Uint8Array;
 }
 
-interface Filling {
+interface FillInput {
   joined: NamedColumn<Batch>;
   matches: RowMatches;
   filler: NamedColumn<Batch> | DefaultValue;
   type: DataType;
 }
 
-const fillUnmatched = defineTask('graph.fillUnmatched', (task, { joined, matches, filler, type }: Filling): Batch => {
+const fillUnmatched = defineTask('graph.fillUnmatched', (task, { joined, matches, filler, type }: FillInput): Batch => {
   const isDefault = 'bytes' in filler;
   const others = isDefault ? buildColumn(task, filler.type, [decodeValue(filler.bytes, task)]) : columnAt(filler);
   const parts = [

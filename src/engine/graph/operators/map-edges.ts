@@ -5,8 +5,8 @@ import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '.
 import type { Batch, Field } from '../../data/columns/types.ts';
 import { collectFields } from '../functions/collect-fields.ts';
 import { columnsNamed, findEdgeReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
-import { addedBy, findResults } from '../functions/source-analysis.ts';
-import { commonFields, conformPiece, type TypedBatch } from '../functions/typed-batch.ts';
+import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
+import { commonFields, conformBatch, type TypedBatch } from '../functions/typed-batch.ts';
 import {
   edgeColumn,
   partsOf,
@@ -61,36 +61,36 @@ function callOnEdges(task: TaskContext, shared: EdgeCall, own: EdgeRows): RowRea
 const mapPartition = defineTask(
   'graph.mapEdges',
   (task, shared: EdgeCall, own: EdgeRows & { all: NamedColumn<Batch>[] }): TypedBatch => {
-    const collecting = { call: shared.call, rows: own.partition.edges, existing: readersOf(task, own.all) };
-    return collectFields(task, collecting, callOnEdges(task, shared, own));
+    const options = { call: shared.call, rows: own.partition.edges, existing: readersOf(task, own.all) };
+    return collectFields(task, options, callOnEdges(task, shared, own));
   },
 );
 
 const conformPartition = defineTask(
   'graph.conformEdges',
-  (task, fields: Field[], { piece, all }: { piece: TypedBatch; all: NamedColumn<Batch>[] }): Batch => ({
-    rows: piece.rows,
+  (task, fields: Field[], { batch, all }: { batch: TypedBatch; all: NamedColumn<Batch>[] }): Batch => ({
+    rows: batch.rows,
     columns: fields.map((field) => {
       const column = all.find(({ name }) => name === field.name);
-      return conformPiece(task, piece, field, { column, firstRow: 0 });
+      return conformBatch(task, batch, field, { column, firstRow: 0 });
     }),
   }),
 );
 
-/** Adds the columns that tasks collected, one piece for each partition. */
-export async function withEdgePieces(
+/** Adds the columns that tasks collected, one batch for each partition. */
+export async function withEdgeBatches(
   job: Job,
   graph: LoweredGraph,
-  pieces: Dataset<TypedBatch>,
-  promised: readonly string[] = [],
+  batches: Dataset<TypedBatch>,
+  declared: readonly string[] = [],
 ): Promise<LoweredGraph> {
-  const fields = commonFields(await job.summarize(pieces), graph.edgeColumns, promised);
+  const fields = commonFields(await job.summarize(batches), graph.edgeColumns, declared);
   const replaced = graph.edgeColumns.filter(({ name }) => fields.some((field) => field.name === name));
   const { blocks } = job.dataset({
     name: 'Build the new columns',
     task: conformPartition,
     shared: fields,
-    partitions: pieces.blocks.map((piece, p) => ({ piece, all: partsOf(replaced, p) })),
+    partitions: batches.blocks.map((batch, p) => ({ batch, all: partsOf(replaced, p) })),
     retention: 'kept',
   });
   return withEdgeColumns(
@@ -101,18 +101,18 @@ export async function withEdgePieces(
 
 async function mapWith(call: string, job: Job, graph: LoweredGraph, fn: Closure): Promise<LoweredGraph> {
   const { shared, partitions } = await describeCall(job, graph, call, fn);
-  const promised = addedBy(await findResults(call, fn), graph.edgeColumns);
-  const pieces = job.dataset({
+  const declared = declaredColumns(await analyzeReturns(call, fn), graph.edgeColumns);
+  const batches = job.dataset({
     name: call,
     task: mapPartition,
     shared,
     partitions: partitions.map((own, p) => ({ ...own, all: partsOf(graph.edgeColumns, p) })),
     retention: 'kept',
   });
-  return withEdgePieces(job, graph, pieces, promised);
+  return withEdgeBatches(job, graph, batches, declared);
 }
 
-// They differ in name alone, since either gets just the vertex columns that it reads.
+// The two differ only in name, since each is given just the vertex columns that its function reads.
 export const [mapEdges, mapTriplets] = ['mapEdges', 'mapTriplets'].map((call) =>
   defineGraphOperator(`graph.${call}`, (job, graph, { fn }: { fn: Closure }) => mapWith(call, job, graph, fn)),
 );
@@ -129,7 +129,7 @@ export const subgraph = defineGraphOperator(
       ? await inducedSubgraph(job, whole, { vertices: await testVertices(job, whole, vertices) })
       : whole;
     if (!edges) return graph;
-    await findResults('the option edges of subgraph', edges);
+    await analyzeReturns('the option edges of subgraph', edges);
     const call = await describeCall(job, graph, 'The edges function of subgraph', edges);
     return inducedSubgraph(job, graph, {
       edges: job.dataset({ name: 'Test the edges', task: testPartition, ...call }).blocks,

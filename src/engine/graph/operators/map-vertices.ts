@@ -7,7 +7,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { collectFields } from '../functions/collect-fields.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
-import { addedBy, findResults } from '../functions/source-analysis.ts';
+import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
 import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
 import { columnAt, withVertexBatch, type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
@@ -66,7 +66,7 @@ export async function testVertices(
   graph: LoweredGraph,
   predicate: Closure,
 ): Promise<readonly Block<Flags>[]> {
-  await findResults('the option vertices of subgraph', predicate);
+  await analyzeReturns('the option vertices of subgraph', predicate);
   const shared = await describeCall(job, graph, 'The vertices function of subgraph', predicate);
   return job.dataset({ name: 'Test the vertices', task: testRange, shared, partitions: shared.ranges.count }).blocks;
 }
@@ -82,20 +82,20 @@ const mapRange = defineTask(
 
 async function mapRanges(
   procedure: Procedure,
-  { promised, ...shared }: PlannedCall & { all: readonly NamedColumn[]; promised: string[] },
+  { declared, ...shared }: PlannedCall & { all: readonly NamedColumn[]; declared: string[] },
 ): Promise<TypedBatch> {
-  const pieces = await procedure.stage({
+  const batches = await procedure.stage({
     name: 'mapVertices',
     task: mapRange,
     shared,
     partitions: shared.ranges.count,
   });
-  return joinTypedBatches(procedure, pieces, shared.all, promised);
+  return joinTypedBatches(procedure, batches, shared.all, declared);
 }
 
 export const mapVertices = defineGraphOperator('graph.mapVertices', async (job, graph, { fn }: { fn: Closure }) => {
   const call = await describeCall(job, graph, 'mapVertices', fn);
-  const promised = addedBy(await findResults('mapVertices', fn), graph.vertexColumns);
-  const batch = job.procedure('mapVertices', mapRanges, { ...call, all: graph.vertexColumns, promised });
+  const declared = declaredColumns(await analyzeReturns('mapVertices', fn), graph.vertexColumns);
+  const batch = job.procedure('mapVertices', mapRanges, { ...call, all: graph.vertexColumns, declared });
   return withVertexBatch(graph, batch, (await job.summarize(batch)).fields);
 });

@@ -10,15 +10,18 @@ import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 
 /** For each vertex, its index in the other graph, or -1. */
-type Twins = Slice<'i32'>;
+type VertexMatches = Slice<'i32'>;
 
-const findTwins = defineTask('graph.mask.twins', (task, { own, other }: { own: IdIndex; other: IdIndex }): Twins => {
-  task.rows = own.count;
-  return lookUpIds(task, other, own.ids);
-});
+const matchVertices = defineTask(
+  'graph.mask.twins',
+  (task, { own, other }: { own: IdIndex; other: IdIndex }): VertexMatches => {
+    task.rows = own.count;
+    return lookUpIds(task, other, own.ids);
+  },
+);
 
-const flagVertices = defineTask('graph.mask.vertices', (task, twins: Twins): Flags => {
-  const indices = task.heap.view(twins);
+const flagVertices = defineTask('graph.mask.vertices', (task, matches: VertexMatches): Flags => {
+  const indices = task.heap.view(matches);
   const [flags, slice] = allocateArray(task, 'u8', indices.length);
   for (let v = 0; v < flags.length; v++) flags[v] = indices[v] >= 0 ? 1 : 0;
   return slice;
@@ -26,19 +29,19 @@ const flagVertices = defineTask('graph.mask.vertices', (task, twins: Twins): Fla
 
 const flagEdges = defineTask(
   'graph.mask.edges',
-  (task, shared: { twins: Twins; incoming: Adjacency }, partition: EdgePartition): Flags => {
+  (task, shared: { matches: VertexMatches; incoming: Adjacency }, partition: EdgePartition): Flags => {
     const { heap } = task;
-    const twins = heap.view(shared.twins);
+    const matches = heap.view(shared.matches);
     const { starts, ends, neighbors } = viewAdjacency(heap, shared.incoming);
     const [sources, targets] = [heap.view(partition.sources.vertices), heap.view(partition.targets.vertices)];
     const [offsets, localSources] = [heap.view(partition.offsets), heap.view(partition.localSources)];
     const pointsAt = allocateArray(task, 'i32', starts.length)[0].fill(-1);
     const [flags, slice] = allocateArray(task, 'u8', partition.edges);
     for (let t = 0; t < targets.length; t++) {
-      const target = twins[targets[t]];
+      const target = matches[targets[t]];
       if (target >= 0) for (let i = starts[target]; i < ends[target]; i++) pointsAt[neighbors[i]] = t;
       for (let edge = offsets[t]; edge < offsets[t + 1]; edge++) {
-        const source = twins[sources[localSources[edge]]];
+        const source = matches[sources[localSources[edge]]];
         flags[edge] = source >= 0 && pointsAt[source] === t ? 1 : 0;
       }
     }
@@ -51,10 +54,13 @@ const flagEdges = defineTask(
 export const mask = defineOperator('graph.mask', async (job, inputs: [GraphPlan, GraphPlan], _options: undefined) => {
   const [graph, { structure: other }] = await Promise.all(inputs.map((input) => job.lower(input)));
   const { vertices, partitions, directed } = graph.structure;
-  const twins = oneTask(job, 'Match the vertices', findTwins, { own: vertices.index, other: other.vertices.index });
-  const shared = { twins, incoming: adjacencyOf(other, directed ? 'in' : 'either') };
+  const matches = oneTask(job, 'Match the vertices', matchVertices, {
+    own: vertices.index,
+    other: other.vertices.index,
+  });
+  const shared = { matches, incoming: adjacencyOf(other, directed ? 'in' : 'either') };
   return inducedSubgraph(job, graph, {
-    vertices: [oneTask(job, 'Choose the shared vertices', flagVertices, twins)],
+    vertices: [oneTask(job, 'Choose the shared vertices', flagVertices, matches)],
     edges: job.dataset({ name: 'Match the edges', task: flagEdges, shared, partitions }).blocks,
   });
 });

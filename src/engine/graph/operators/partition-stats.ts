@@ -1,4 +1,4 @@
-// What a vertex cut costs, beside an edge cut of the same graph.
+// The routing table, and statistics that compare the graph's vertex cut with an edge cut of it.
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { plain } from '../../data/columns/build.ts';
@@ -39,7 +39,7 @@ interface Cut {
 }
 
 /** For each vertex of the task's range, the partitions that mirror it, in order. */
-function listMirrors(task: TaskContext, { ranges, partitions }: Cut): Record<'offsets' | 'places', Slice<'i32'>> {
+function listMirrors(task: TaskContext, { ranges, partitions }: Cut): Record<'offsets' | 'partitionIds', Slice<'i32'>> {
   const { heap, partition: range } = task;
   const [first, last] = boundsOf(ranges, range);
   const [latest] = allocateArray(task, 'i32', last - first);
@@ -57,7 +57,7 @@ function listMirrors(task: TaskContext, { ranges, partitions }: Cut): Record<'of
   }
   const [next, offsets] = allocateZeros(task, 'i32', last - first + 1);
   forEachMirror((vertex) => next[vertex + 1]++);
-  const [listed, places] = allocateArray(
+  const [listed, partitionIds] = allocateArray(
     task,
     'i32',
     next.reduce((total, count) => total + count),
@@ -65,15 +65,18 @@ function listMirrors(task: TaskContext, { ranges, partitions }: Cut): Record<'of
   countsToStarts(next);
   forEachMirror((vertex, p) => (listed[next[vertex + 1]++] = p));
   task.rows = last - first;
-  return { offsets, places };
+  return { offsets, partitionIds };
 }
 
 const routeRange = defineTask('graph.routingTable', (task, cut: Cut & { id: ColumnAt<Batch> }): Batch => {
-  const { offsets, places } = listMirrors(task, cut);
+  const { offsets, partitionIds } = listMirrors(task, cut);
   const [ranges, masters] = allocateArray(task, 'i32', task.rows);
   ranges.fill(task.partition);
   const ids = sliceColumn(columnAt(cut.id), ...boundsOf(cut.ranges, task.partition));
-  return { rows: task.rows, columns: [ids, plain(masters), { encoding: 'list', offsets, elements: plain(places) }] };
+  return {
+    rows: task.rows,
+    columns: [ids, plain(masters), { encoding: 'list', offsets, elements: plain(partitionIds) }],
+  };
 });
 
 export const routingTable = defineGraphOperator('graph.routingTable', (job, graph, _options: undefined): Table => {
@@ -95,26 +98,27 @@ export const routingTable = defineGraphOperator('graph.routingTable', (job, grap
 
 const measureRange = defineTask(
   'graph.measureCuts',
-  (task, cut: Cut & { adjacency: Adjacency; homes: Slice<'i32'>; endsPerLoop: number }) => {
+  (task, cut: Cut & { adjacency: Adjacency; edgeCutPartitions: Slice<'i32'>; endsPerLoop: number }) => {
     const mirrors = cut.partitions.map(() => 0);
-    for (const p of task.heap.view(listMirrors(task, cut).places)) mirrors[p]++;
+    for (const p of task.heap.view(listMirrors(task, cut).partitionIds)) mirrors[p]++;
 
     const [first, last] = boundsOf(cut.ranges, task.partition);
     const { starts, ends, neighbors } = viewAdjacency(task.heap, cut.adjacency);
-    const homes = task.heap.view(cut.homes);
+    const edgeCutPartitions = task.heap.view(cut.edgeCutPartitions);
     const stored = cut.partitions.map(() => 0);
-    const lastGuest = cut.partitions.map(() => -1);
+    const lastGhost = cut.partitions.map(() => -1);
     const totals = { connected: 0, cutEnds: 0, ghosts: 0 };
     for (let v = first; v < last; v++) {
       if (ends[v] > starts[v]) totals.connected++;
       for (let i = starts[v]; i < ends[v]; i++) {
-        const home = homes[neighbors[i]];
-        // An edge within a partition is met from both of its ends.
-        stored[homes[v]] += home !== homes[v] ? 1 : neighbors[i] === v ? cut.endsPerLoop / 2 : 0.5;
-        if (home === homes[v]) continue;
+        const neighborPartition = edgeCutPartitions[neighbors[i]];
+        // An edge within one partition is visited from both ends, so each visit counts a half.
+        stored[edgeCutPartitions[v]] +=
+          neighborPartition !== edgeCutPartitions[v] ? 1 : neighbors[i] === v ? cut.endsPerLoop / 2 : 0.5;
+        if (neighborPartition === edgeCutPartitions[v]) continue;
         totals.cutEnds++;
-        if (lastGuest[home] !== v) totals.ghosts++;
-        lastGuest[home] = v;
+        if (lastGhost[neighborPartition] !== v) totals.ghosts++;
+        lastGhost[neighborPartition] = v;
       }
     }
     return { ...totals, mirrors, stored };
@@ -129,15 +133,15 @@ export const partitionStats = defineGraphOperator(
       ranges: vertices.ranges,
       partitions,
       adjacency: adjacencyOf(structure, 'either'),
-      homes: placementKeys(job, vertices, { strategy: 'EdgePartition1D', count: partitions.length }),
+      edgeCutPartitions: placementKeys(job, vertices, { strategy: 'EdgePartition1D', count: partitions.length }),
       endsPerLoop: endsPerLoopEntry(structure),
     };
     const ranges = await job.summarize(
       job.dataset({ name: 'Measure the cuts', task: measureRange, shared, partitions: vertices.ranges.count }),
     );
-    const total = (figure: 'connected' | 'cutEnds' | 'ghosts'): number => sumOf(ranges.map((range) => range[figure]));
-    const byPartition = (figure: 'mirrors' | 'stored'): number[] =>
-      partitions.map((_, p) => sumOf(ranges.map((range) => range[figure][p])));
+    const total = (metric: 'connected' | 'cutEnds' | 'ghosts'): number => sumOf(ranges.map((range) => range[metric]));
+    const byPartition = (metric: 'mirrors' | 'stored'): number[] =>
+      partitions.map((_, p) => sumOf(ranges.map((range) => range[metric][p])));
     const perVertex = (copies: number): number => copies / Math.max(1, total('connected'));
     return {
       strategy: partitioning.strategy,

@@ -1,6 +1,6 @@
-// Operators that keep every edge, and change where it lies or which way it leads.
+// Operators that keep every edge, and change its partition or its direction.
 import type { Job } from '../../core/driver/job.ts';
-import { turned } from '../edges/arcs.ts';
+import { reverseArcs } from '../edges/arcs.ts';
 import { shuffledColumns } from '../edges/columns.ts';
 import { degreesOf } from '../edges/degrees.ts';
 import { partitionEdges } from '../edges/shuffle.ts';
@@ -9,7 +9,7 @@ import { startsOf } from '../partitions/edge-partition.ts';
 import { strategyOf, type Partitioning, type StrategyName } from '../partitions/strategies.ts';
 import { partitionSizes } from './statistics.ts';
 
-/** With `ascending`, each edge is first turned so that it leads from its lesser id. */
+/** With `ascending`, edges are first reversed where needed to lead from the lesser id. */
 export async function repartition(
   job: Job,
   graph: LoweredGraph,
@@ -20,7 +20,7 @@ export async function repartition(
   const partitions = partitionEdges(job, {
     vertices: structure.vertices,
     partitioning,
-    pieces: structure.partitions.map((partition) => ({ partition, ascending })),
+    inputs: structure.partitions.map((partition) => ({ partition, ascending })),
     firstRows,
     degrees: strategyOf(partitioning).needsDegrees && degreesOf(structure),
   });
@@ -41,7 +41,7 @@ export const partitionBy = defineGraphOperator(
 
 export const reverse = defineGraphOperator('graph.reverse', (job, graph, _options: undefined): LoweredGraph => {
   const { structure, edgeColumns } = graph;
-  const { partitions, columns } = turned(job, { partitions: structure.partitions, columns: edgeColumns });
+  const { partitions, columns } = reverseArcs(job, { partitions: structure.partitions, columns: edgeColumns });
   return { ...graph, structure: { ...structure, planner: job, partitions }, edgeColumns: columns };
 });
 

@@ -9,7 +9,7 @@ export async function partitionSizes(planner: Planner, { partitions }: Structure
   return (await planner.summarize(partitions)).map(({ edges }) => edges);
 }
 
-export interface GraphFacts {
+export interface GraphStatistics {
   vertices: number;
   edges: number;
   directed: boolean;
@@ -19,7 +19,7 @@ export interface GraphFacts {
   edgeColumns: Field[];
 }
 
-export async function factsOf(planner: Planner, graph: LoweredGraph): Promise<GraphFacts> {
+export async function statisticsOf(planner: Planner, graph: LoweredGraph): Promise<GraphStatistics> {
   const { structure } = graph;
   return {
     vertices: structure.vertices.ranges.vertexCount,
@@ -33,5 +33,5 @@ export async function factsOf(planner: Planner, graph: LoweredGraph): Promise<Gr
 }
 
 export const describeGraph = defineGraphOperator('graph.describe', (job, graph, _options: undefined) =>
-  factsOf(job, graph),
+  statisticsOf(job, graph),
 );

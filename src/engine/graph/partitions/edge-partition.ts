@@ -18,9 +18,9 @@ export interface EdgePartition {
   targets: Mirrors;
   /** The local target t has the edges `offsets[t]` up to `offsets[t + 1]`. */
   offsets: Slice<'i32'>;
-  /** For each edge. */
+  /** The local id of each edge's source. */
   localSources: Slice<'i32'>;
-  /** For each edge, its row in whatever the partition was made from. Absent if no attribute has to follow it. */
+  /** For each edge, its row in the partition's input. Absent if no edge column has to be reordered. */
   origins?: Slice<'i32'>;
 }
 
@@ -37,8 +37,8 @@ function countBits(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-// A set of vertices is held as pairs of words: 32 membership bits, then how many members come before them. That gives
-// local ids in constant time, from a table that stays in the cache where one entry for each vertex would not.
+// A vertex set is a bitmap with ranks: pairs of words, holding 32 membership bits and the count of earlier members. It
+// gives local ids in constant time, and fits in the cache where an entry for each vertex would not.
 function addAll(set: Int32Array, vertices: Int32Array): void {
   for (let i = 0; i < vertices.length; i++) set[(vertices[i] >> 5) << 1] |= 1 << vertices[i];
 }
@@ -89,15 +89,15 @@ export function layOutEdges(allocator: Allocator, lists: readonly EdgeList[], ra
   const [targetSet, targets] = findMirrors(allocator, endsOf('targets'), ranges);
 
   // Placing a group's edges moves its start to its end, which is the next group's offset.
-  const [places, offsets] = allocateZeros(allocator, 'i32', targets.vertices.length + 1);
-  for (const list of lists) countByTarget(targetSet, heap.view(list.targets), places);
-  countsToStarts(places);
+  const [cursors, offsets] = allocateZeros(allocator, 'i32', targets.vertices.length + 1);
+  for (const list of lists) countByTarget(targetSet, heap.view(list.targets), cursors);
+  countsToStarts(cursors);
 
   const [placedSources, localSources] = allocateArray(allocator, 'i32', edges);
   const origins = lists.some((list) => list.origins) ? allocator.allocate('i32', edges) : undefined;
   function place(from: Int32Array, to: Int32Array, rows?: Int32Array, placedRows?: Int32Array): void {
     for (let i = 0; i < from.length; i++) {
-      const edge = places[localId(targetSet, to[i]) + 1]++;
+      const edge = cursors[localId(targetSet, to[i]) + 1]++;
       placedSources[edge] = localId(sourceSet, from[i]);
       if (placedRows) placedRows[edge] = rows![i];
     }
@@ -127,7 +127,7 @@ export function listEdges(allocator: Allocator, partition: EdgePartition): EdgeL
   return { sources, targets };
 }
 
-/** As `listEdges`, for a task that only reads or changes the ends, and hands on no list. */
+/** As `listEdges`, as typed arrays, for a task that does not return the list. */
 export function viewEdgeEnds(
   allocator: Allocator,
   partition: EdgePartition,
@@ -136,7 +136,7 @@ export function viewEdgeEnds(
   return [allocator.heap.view(sources), allocator.heap.view(targets)];
 }
 
-/** Where each of several runs starts when they are laid end to end, and after those the total. */
+/** The prefix sums of `sizes`: from 0 up to and including their total. */
 export function startsOf(sizes: readonly number[]): number[] {
   const starts = [0];
   for (const size of sizes) starts.push(starts[starts.length - 1] + size);

@@ -4,12 +4,12 @@ import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 
 const WORD = 2 ** 32;
 
-/** Never negative, and exact below 2^52. On doubles, `%` is a slow call. */
+/** A non-negative remainder, exact below 2^52. It avoids `%`, which is a slow call on doubles. */
 function modulo(value: number, modulus: number): number {
   return (value - Math.floor(value / modulus) * modulus) | 0;
 }
 
-/** `abs(id * 1125899906842597) % modulus`, where the product wraps at 64 bits. `modulus` is at most 2^20. */
+/** GraphX's `abs(id * 1125899906842597) % modulus`, where the product wraps at 64 bits. `modulus` is at most 2^20. */
 export function mixedModulo(high: number, low: number, modulus: number): number {
   // The multiplier is 2^50 - 27.
   const lowProduct = -27 * (low >>> 0);
@@ -59,13 +59,15 @@ export interface Placement {
   /** Only for a strategy that `needsDegrees`. */
   degrees: Int32Array;
   /** The output: each edge's partition. */
-  places: Uint16Array;
+  partitionIds: Uint16Array;
 }
 
-/** From the two halves of a vertex's id, and the number of the short run of consecutive vertices that it is in. */
+/** Computes a vertex's key from the two halves of its id, and the number of its block of consecutive vertices. */
 export type KeyOf = (high: number, low: number, block: number) => number;
 
-/** The costly part of a hash is taken once for each vertex, as its key, and only the rest for each edge. */
+/**
+ * The costly part of the hash is computed once for each vertex, as its key. Only the rest is computed for each edge.
+ */
 interface Strategy {
   needsDegrees?: true;
   keyOf: KeyOf;
@@ -75,8 +77,8 @@ interface Strategy {
 function bySource(count: number): Strategy {
   return {
     keyOf: (high, low) => mixedModulo(high, low, count),
-    place({ sources, keys, places }) {
-      for (let i = 0; i < places.length; i++) places[i] = keys[sources[i]];
+    place({ sources, keys, partitionIds }) {
+      for (let i = 0; i < partitionIds.length; i++) partitionIds[i] = keys[sources[i]];
     },
   };
 }
@@ -87,18 +89,19 @@ function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
   const rows = Math.ceil(count / columns);
   const lastRows = count - rows * (columns - 1);
   return {
-    // From the lowest bit: a target's row in a full column (8 bits) and in the last (8), which of those a source's
-    // column asks for as a shift (4), and where that column starts.
+    // The key's fields, from the lowest bit: the vertex's row in a full column (8 bits), its row in the last column
+    // (8), the shift that selects which of a target's two rows to use when this vertex is the source (4), and the first
+    // partition of this vertex's column.
     keyOf(high, low, block) {
       const mixed = hashed === 'id' ? mixedModulo(high, low, count * rows * lastRows) : mix32(block + 1) >>> 2;
       const column = columns * columns === count ? mixed % columns : Math.floor((mixed % count) / rows);
       const shift = column === columns - 1 ? 8 : 0;
       return ((column * rows) << 20) | (shift << 16) | ((mixed % lastRows) << 8) | (mixed % rows);
     },
-    place({ sources, targets, keys, places }) {
-      for (let i = 0; i < places.length; i++) {
+    place({ sources, targets, keys, partitionIds }) {
+      for (let i = 0; i < partitionIds.length; i++) {
         const source = keys[sources[i]];
-        places[i] = (source >> 20) + ((keys[targets[i]] >> ((source >> 16) & 15)) & 255);
+        partitionIds[i] = (source >> 20) + ((keys[targets[i]] >> ((source >> 16) & 15)) & 255);
       }
     },
   };
@@ -107,11 +110,11 @@ function byGrid(count: number, hashed: 'id' | 'block'): Strategy {
 function byPair(count: number, canonical: boolean): Strategy {
   return {
     keyOf: pairWord,
-    place({ sources, targets, keys, places }) {
-      for (let i = 0; i < places.length; i++) {
+    place({ sources, targets, keys, partitionIds }) {
+      for (let i = 0; i < partitionIds.length; i++) {
         const first = canonical ? Math.min(sources[i], targets[i]) : sources[i];
         const second = canonical ? Math.max(sources[i], targets[i]) : targets[i];
-        places[i] = Math.abs(mix32(unmixedPairHash(keys[first], keys[second])) % count);
+        partitionIds[i] = Math.abs(mix32(unmixedPairHash(keys[first], keys[second])) % count);
       }
     },
   };
@@ -122,9 +125,9 @@ function byLowerDegree(count: number): Strategy {
   return {
     needsDegrees: true,
     keyOf: (high, low) => (mix32(pairWord(high, low)) >>> 1) % count,
-    place({ sources, targets, keys, degrees, places }) {
-      for (let i = 0; i < places.length; i++) {
-        places[i] = keys[degrees[sources[i]] < degrees[targets[i]] ? sources[i] : targets[i]];
+    place({ sources, targets, keys, degrees, partitionIds }) {
+      for (let i = 0; i < partitionIds.length; i++) {
+        partitionIds[i] = keys[degrees[sources[i]] < degrees[targets[i]] ? sources[i] : targets[i]];
       }
     },
   };
@@ -151,8 +154,9 @@ const EDGES_PER_PARTITION = 2 ** 19;
 const MAX_DEFAULT_PARTITIONS = 64;
 
 /**
- * A grid needs few mirrors and no count of degrees. GraphX's own sees only the lowest bits of an id when its side is a
- * power of two, so that ids which are all even would leave most partitions empty. bench/suites/graph.ts compares them.
+ * The default is a grid, which needs few mirrors and no degrees. It is not GraphX's `EdgePartition2D`, which uses only
+ * the lowest bits of an id when the grid's side is a power of two, so that all-even ids would leave most partitions
+ * empty. bench/suites/graph.ts compares them.
  */
 export function defaultPartitioning(edges: number): Partitioning {
   const count = Math.min(MAX_DEFAULT_PARTITIONS, defaultPartitionCount(edges, EDGES_PER_PARTITION));

@@ -3,7 +3,7 @@ import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
 const VERTICES_PER_RANGE = 2 ** 15;
 const MAX_RANGES = 64;
 
-/** The vertices' master copies are cut into `count` runs of `size` consecutive indices, one for each task. */
+/** The vertices' master copies are divided into `count` ranges of `size` consecutive indices, one for each task. */
 export interface VertexRanges {
   vertexCount: number;
   count: number;

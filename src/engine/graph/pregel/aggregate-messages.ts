@@ -11,18 +11,18 @@ import { vertexTable } from '../operators/tables.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';
 import { describeRun, Run, type RunInput } from './run.ts';
 import type { Functions } from './state.ts';
-import { receiptsFor, sendMessages } from './superstep.ts';
+import { deliveriesFor, sendMessages } from './superstep.ts';
 import { readMessagesTask } from './tasks.ts';
 
 async function runAggregation(procedure: Procedure, input: RunInput): Promise<TypedBatch> {
   const run = await Run.open(procedure, input, 1);
-  const [sent, figures] = await sendMessages(run, await run.start(undefined), run.limits);
-  procedure.reportIteration(1, figures);
+  const [sent, metrics] = await sendMessages(run, await run.start(undefined), run.limits);
+  procedure.reportIteration(1, metrics);
   const [id] = input.vertexColumns;
   const shared = { setup: run.setup, id };
-  const pieces = await run.stage({ name: 'merge', task: readMessagesTask, shared, partitions: receiptsFor(sent) });
+  const batches = await run.stage({ name: 'merge', task: readMessagesTask, shared, partitions: deliveriesFor(sent) });
   run.close();
-  if (pieces.length > 0) return joinTypedBatches(procedure, pieces, []);
+  if (batches.length > 0) return joinTypedBatches(procedure, batches, []);
   const fields = [
     { name: 'id', type: id.type },
     { name: 'message', type: NULL },

@@ -1,5 +1,5 @@
-// Supersteps update their state in place, so a task that is lost half way spoils it. A run therefore copies its masters
-// now and then, and replays from the last copy. A replay repeats the same tasks, so it changes no bit of the answer.
+// Supersteps update their state in place, so a task that is lost half way corrupts it. A run therefore checkpoints its
+// masters periodically and replays from the last checkpoint. A replay runs the same tasks, so the result is identical.
 import { KindlingError } from '../../core/common/errors.ts';
 import { IterationStateLost, type Procedure } from '../../core/driver/job.ts';
 import { MAX_ATTEMPTS } from '../../core/driver/stage.ts';
@@ -10,7 +10,7 @@ import { sumOf } from '../../data/columns/concat.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import type { Run } from './run.ts';
 import { Mail, SIDES, type State } from './state.ts';
-import { TINY_WORK, workOf, type Figures, type Frontier } from './superstep.ts';
+import { TINY_WORK, workOf, type SuperstepMetrics, type Frontier } from './superstep.ts';
 
 export const copyTask = defineTask('pregel.copy', ({ heap }, _shared: undefined, own: { from: Slice; to: Slice }) => {
   heap.view(own.to as Slice<'u8'>).set(heap.view(own.from as Slice<'u8'>));
@@ -32,24 +32,24 @@ export const resetMirrorsTask = defineTask('pregel.reset', (task, state: State, 
   }
 });
 
-/** How many times the cost of a copy is spent on supersteps before the next copy. */
-const USUAL_SPACING = 32;
+/** A checkpoint is saved once the supersteps since the last one have cost this many times as much as saving it. */
+const MAX_WORK_PER_COPY_COST = 32;
 const BYTES_COPIED_PER_ARC = 2;
 
 interface Checkpoint {
   frontier: Frontier;
-  /** Of the run's buffers, and then of the arenas that it had. */
+  /** Copies of the run's buffers, followed by copies of its arenas. */
   copies: Slice[];
   /** The size of each range's arena, if it had one. */
   arenaSizes: (number | undefined)[];
 }
 
-/** Takes a run through its supersteps, whatever executors are lost on the way. */
+/** Runs supersteps, and recovers from lost executors. */
 export class CheckpointedRun {
   private last: Checkpoint | undefined;
-  private workSinceCopy = 0;
-  private lossesSinceCopy = 0;
-  private spacing = USUAL_SPACING;
+  private workSinceCheckpoint = 0;
+  private lossesSinceCheckpoint = 0;
+  private workPerCopyCost = MAX_WORK_PER_COPY_COST;
 
   constructor(
     private readonly procedure: Procedure,
@@ -61,62 +61,62 @@ export class CheckpointedRun {
     return this.run.start(this.initialMessage).catch((error: unknown) => this.recover(error));
   }
 
-  /** As `Run.advance`, but after a loss it gives no figures, and an earlier frontier to go on from. */
-  async advance(frontier: Frontier): Promise<{ figures: Figures[]; next: Frontier | undefined }> {
+  /** As `Run.advance`, but after a loss it returns no metrics, and the earlier frontier from which to resume. */
+  async advance(frontier: Frontier): Promise<{ metrics: SuperstepMetrics[]; next: Frontier | undefined }> {
     const progress = await this.run
       .advance(frontier)
-      .catch(async (error: unknown) => ({ figures: [], next: await this.recover(error) }));
-    const { figures, next } = progress;
-    if (!next || figures.length === 0) return progress;
-    this.workSinceCopy += TINY_WORK + workOf(frontier) + sumOf(figures.map(({ messages }) => messages));
+      .catch(async (error: unknown) => ({ metrics: [], next: await this.recover(error) }));
+    const { metrics, next } = progress;
+    if (!next || metrics.length === 0) return progress;
+    this.workSinceCheckpoint += TINY_WORK + workOf(frontier) + sumOf(metrics.map(({ messages }) => messages));
     const cost = TINY_WORK + sumOf(this.masters().map(byteLength)) / BYTES_COPIED_PER_ARC;
-    if (this.workSinceCopy >= this.spacing * cost) await this.save(next);
+    if (this.workSinceCheckpoint >= this.workPerCopyCost * cost) await this.save(next);
     return progress;
   }
 
-  dropCopy(): void {
+  dropCheckpoint(): void {
     this.procedure.free(this.last?.copies);
     this.last = undefined;
   }
 
-  /** All that the next superstep needs, but for the mirrors, which follow from it. */
+  /** All the state that the next superstep needs, except the mirrors, which can be rebuilt from it. */
   private masters(): Slice[] {
     const { state, arenas } = this.run;
     const cells = state.cells.flatMap(({ numbers, boxes }) => [numbers, boxes]);
     return [...cells, state.stamps, state.inbox.receivers, ...arenas.filter((arena) => arena !== undefined)];
   }
 
-  /** The state stays whole while it is copied, so the last copy can make room for this one. */
+  /** Saving does not modify the state, so the previous checkpoint is freed first to make room. */
   private async save({ superstep, ranges }: Frontier): Promise<void> {
-    this.dropCopy();
-    this.workSinceCopy = 0;
+    this.dropCheckpoint();
+    this.workSinceCheckpoint = 0;
     const masters = this.masters();
     const copies: Slice[] = [];
     try {
       for (const { $slice, length } of masters) copies.push(this.procedure.allocate($slice, length));
     } catch (error) {
       if (!(error instanceof OutOfMemoryError)) throw error;
-      // A run that fits must not be refused for the sake of its copy.
+      // Skip the checkpoint instead of failing a run that would fit in memory without it.
       return this.procedure.free(copies);
     }
     await this.copy('save a checkpoint', masters, copies);
     const frontier = { superstep, ranges: ranges.map((range) => ({ ...range, arena: undefined })) };
     this.last = { frontier, copies, arenaSizes: this.run.arenas.map((arena) => arena?.length) };
-    this.lossesSinceCopy = 0;
-    this.spacing = Math.min(USUAL_SPACING, 2 * this.spacing + 1);
+    this.lossesSinceCheckpoint = 0;
+    this.workPerCopyCost = Math.min(MAX_WORK_PER_COPY_COST, 2 * this.workPerCopyCost + 1);
   }
 
   private async recover(error: unknown): Promise<Frontier> {
     if (!(error instanceof IterationStateLost)) throw error;
     const { procedure, run, last } = this;
-    if (++this.lossesSinceCopy >= MAX_ATTEMPTS) {
+    if (++this.lossesSinceCheckpoint >= MAX_ATTEMPTS) {
       throw new KindlingError(
         `pregel lost an executor ${MAX_ATTEMPTS} times without getting past superstep ${last?.frontier.superstep ?? 0} ` +
           `(last: ${error.message}). If its functions bring executors down, have them hold less at once.`,
       );
     }
-    // One loss makes another likelier.
-    this.spacing = 0;
+    // Another loss is likely, so checkpoint after the next superstep and lengthen the interval gradually.
+    this.workPerCopyCost = 0;
     run.arenas.forEach((_, range) => {
       const size = last?.arenaSizes[range];
       run.replaceArena(range, undefined);

@@ -1,12 +1,12 @@
-// Writes the inner loops of one program as JavaScript. With the buffers as constants and one user's function at each
-// call, the engine inlines that function and never builds the vertex and edge objects that it seems to be given.
-// `Loops` in loops.ts describes the result, and `scopeOf` there supplies the constants.
+// Generates the inner loops of one program as JavaScript. The buffers are constants and each call site sees one user
+// function, so the JIT inlines it and never allocates the vertex and edge objects that it is passed. `Loops` in
+// loops.ts describes the result, and `scopeOf` there supplies the constants.
 import { objectCode } from '../functions/rows.ts';
 import {
   Mail,
   receivingSides,
   SEND_MEMBERS,
-  sendsAlike,
+  isSourceOnly,
   SIDES,
   type ActiveDirection,
   type Program,
@@ -21,37 +21,37 @@ const LOCALS: Record<Side, string> = { sources: 's', targets: 't' };
  * Merges a message into the slot that the variable `<box>Slot` names. A sender's object is copied, since it may be sent
  * again and `mergeMessages` may work in place.
  */
-function deliverySource(name: string, box: Side | 'vertices', isTraced = false): string {
+function deliveryCode(name: string, box: Side | 'vertices', isTraced = false): string {
   return `
 var ${box}Slot = 0;
 const ${name} = (message) => {
   const slot = ${box}Slot;
-  ${box}Post.delivered++;
+  ${box}TaskState.delivered++;
   ${isTraced ? `tracer.sent('${box}', message);` : ''}
   ${box === 'vertices' ? '' : `if (typeof message === 'object') message = copy(message);`}
   if (${box}Kinds[slot] === ${Mail.number}) message = mergeMessages(${box}Values[slot], message);
-  else if (${box}Kinds[slot] === ${Mail.none}) ${box}Receivers[${box}Post.end++] = slot;
-  else message = mergeMessages(${box}Post.objects.get(slot), message);
+  else if (${box}Kinds[slot] === ${Mail.none}) ${box}Receivers[${box}TaskState.end++] = slot;
+  else message = mergeMessages(${box}TaskState.objects.get(slot), message);
   if (typeof message === 'number') {
     ${box}Values[slot] = message;
     ${box}Kinds[slot] = ${Mail.number};
   } else {
-    ${box}Post.objects.set(slot, message);
+    ${box}TaskState.objects.set(slot, message);
     ${box}Kinds[slot] = ${Mail.object};
   }
 };`;
 }
 
-function cellSource(number: string, column: number, vertex: string): string {
+function cellCode(number: string, column: number, vertex: string): string {
   return `(number = ${number}) === number ? number : store.unbox(${column}, ${vertex})`;
 }
 
 /** Calls `sendMessage` for the arc `edge` from the local source `s` to the local target `t`. */
-function callSource({ columns, reads, attributes, members }: Program): string {
+function callCode({ columns, reads, attributes, members }: Program): string {
   const [src, dst] = SIDES.map((side) =>
     reads[side].map((column, i): Field => {
       const mirror = `${side}Mirror${i}[${side}Base + ${LOCALS[side]}]`;
-      return [columns[column], cellSource(mirror, column, `${side}[${LOCALS[side]}]`)];
+      return [columns[column], cellCode(mirror, column, `${side}[${LOCALS[side]}]`)];
     }),
   );
   const attr = attributes.map((name, i): Field => [name, `numbers${i} ? numbers${i}[edge] : read${i}(edge)`]);
@@ -64,14 +64,14 @@ function callSource({ columns, reads, attributes, members }: Program): string {
       sendMessage({ src, dst, attr: ${objectCode(attr)}, ${others.join(', ')} });`;
 }
 
-/** As `callSource`, with the messages going to the arc's ends. */
-function visitSource(program: Program): string {
+/** As `callCode`, with the messages going to the arc's ends. */
+function visitCode(program: Program): string {
   const sides = receivingSides(program);
   const slots = sides.map((side) => `${side}Slot = ${side}Base + ${LOCALS[side]};`).join(' ');
-  return slots + (program.isTraced ? 'tracer.visit(sources[s], targets[t]);' : '') + callSource(program);
+  return slots + (program.isTraced ? 'tracer.visit(sources[s], targets[t]);' : '') + callCode(program);
 }
 
-function unpackSource({ attributes }: Program): string {
+function unpackCode({ attributes }: Program): string {
   return `
   const { sources, targets, bases: { sources: sourcesBase, targets: targetsBase } } = view;
   ${attributes.map((_, i) => `const { numbers: numbers${i}, read: read${i} } = view.attributes[${i}];`).join('\n')}`;
@@ -81,38 +81,38 @@ function directionTest({ activeDirection }: Program): (directions: ActiveDirecti
   return (directions, code) => (directions.includes(activeDirection) ? code : '');
 }
 
-function offerSource(program: Program): string {
+function sourceOnlyCode(program: Program): string {
   const onlyIf = directionTest(program);
-  const readOffer = `
+  const readMessage = `
       const s = localSources[edge];
       ${onlyIf(['either'], 'if (!isTargetActive && stamps[sources[s]] < stamp) continue;')}
-      const offer = ownOffers[s];`;
-  // The kernel has left the sum in the inbox. It is NaN if a source made no offer.
+      const sent = ownMessages[s];`;
+  // The kernel has written the sum to the inbox. It is NaN if some source sent nothing.
   const takeSum = `
     const slot = targetsBase + t;
     if (${onlyIf(['either'], 'isTargetActive &&')} edge < end && targetsValues[slot] === targetsValues[slot]) {
       targetsKinds[slot] = ${Mail.number};
-      targetsReceivers[targetsPost.end++] = slot;
-      targetsPost.delivered += end - edge;
+      targetsReceivers[targetsTaskState.end++] = slot;
+      targetsTaskState.delivered += end - edge;
       continue;
     }`;
   return `
-var offerSlot = 0, offersMade = 0;
-function takeOffer(message) {
-  offersMade += typeof message === 'number' && message === message ? 1 : 2;
-  if (offersMade === 1) offers[offerSlot] = message;
+var sendingSlot = 0, sendCount = 0;
+function recordMessage(message) {
+  sendCount += typeof message === 'number' && message === message ? 1 : 2;
+  if (sendCount === 1) sourceMessages[sendingSlot] = message;
 }
 
-function makeOffers(view, from, to, stamp) {${unpackSource(program)}
-  const sendToDst = takeOffer;
+function computeSourceMessages(view, from, to, stamp) {${unpackCode(program)}
+  const sendToDst = recordMessage;
   try {
     for (let s = from; s < to; s++) {
-      offers[sourcesBase + s] = NaN;
+      sourceMessages[sourcesBase + s] = NaN;
       ${onlyIf(['out', 'both'], 'if (stamps[sources[s]] < stamp) continue;')}
-      offersMade = 0;
-      offerSlot = sourcesBase + s;
-      ${callSource(program)}
-      if (offersMade > 1) return false;
+      sendCount = 0;
+      sendingSlot = sourcesBase + s;
+      ${callCode(program)}
+      if (sendCount > 1) return false;
     }
     return true;
   } catch {
@@ -120,8 +120,8 @@ function makeOffers(view, from, to, stamp) {${unpackSource(program)}
   }
 }
 
-function mergeOffers(view, from, to, stamp) {${unpackSource(program)}
-  const ownOffers = offers.subarray(sourcesBase);
+function mergeSourceMessages(view, from, to, stamp) {${unpackCode(program)}
+  const ownMessages = sourceMessages.subarray(sourcesBase);
   const { offsets, localSources } = view;
   for (let t = from; t < to; t++) {
     const isTargetActive = ${program.activeDirection === 'out' ? 'false' : 'stamps[targets[t]] >= stamp'};
@@ -130,35 +130,35 @@ function mergeOffers(view, from, to, stamp) {${unpackSource(program)}
     let edge = offsets[t];
     ${program.mergesByAdding ? takeSum : ''}
     let merged = NaN;
-    for (; edge < end && merged !== merged; edge++) {${readOffer}
-      merged = offer;
+    for (; edge < end && merged !== merged; edge++) {${readMessage}
+      merged = sent;
     }
     if (merged !== merged) continue;
     let merges = 0;
-    // Four at a time, so that a hub's merges do not each wait for the one before.
+    // Unrolled by four, to shorten the dependency chain of merges at high-degree vertices.
     ${onlyIf(['either'], 'if (isTargetActive)')}
     for (; edge + 3 < end; edge += 4) {
-      const a = ownOffers[localSources[edge]], b = ownOffers[localSources[edge + 1]];
-      const c = ownOffers[localSources[edge + 2]], d = ownOffers[localSources[edge + 3]];
+      const a = ownMessages[localSources[edge]], b = ownMessages[localSources[edge + 1]];
+      const c = ownMessages[localSources[edge + 2]], d = ownMessages[localSources[edge + 3]];
       if (a !== a || b !== b || c !== c || d !== d) break;
       merged = mergeMessages(merged, mergeMessages(mergeMessages(a, b), mergeMessages(c, d)));
       merges += 4;
     }
-    for (; edge < end; edge++) {${readOffer}
-      if (offer !== offer) continue;
-      merged = mergeMessages(merged, offer);
+    for (; edge < end; edge++) {${readMessage}
+      if (sent !== sent) continue;
+      merged = mergeMessages(merged, sent);
       merges++;
     }
     targetsSlot = targetsBase + t;
-    targetsPost.delivered += merges;
+    targetsTaskState.delivered += merges;
     sendToDst(merged);
   }
 }`;
 }
 
-function scanSource(program: Program): string {
+function scanCode(program: Program): string {
   const { activeDirection: direction, attributes } = program;
-  const [visit, unpack, onlyIf] = [visitSource(program), unpackSource(program), directionTest(program)];
+  const [visit, unpack, onlyIf] = [visitCode(program), unpackCode(program), directionTest(program)];
   return `
 function scanAll(view, from, to, stamp) {${unpack}
   const { offsets, localSources } = view;
@@ -200,8 +200,8 @@ function scanSources(view, from, to) {${unpack}
 }`;
 }
 
-function updateSource({ columns, reads, isTraced }: Program): string {
-  const vertex = reads.vertex.map((column): Field => [columns[column], cellSource(`cells${column}[v]`, column, 'v')]);
+function updateCode({ columns, reads, isTraced }: Program): string {
+  const vertex = reads.vertex.map((column): Field => [columns[column], cellCode(`cells${column}[v]`, column, 'v')]);
   const cases = columns.map((name, column) => {
     const isMirrored = SIDES.some((side) => reads[side].includes(column));
     return `
@@ -220,17 +220,17 @@ function updateSource({ columns, reads, isTraced }: Program): string {
 function update(from, to, stamp) {
   for (let i = from; i < to; i++) {
     const v = verticesReceivers[i];
-    const message = verticesKinds[v] === ${Mail.number} ? verticesValues[v] : verticesPost.objects.get(v);
+    const message = verticesKinds[v] === ${Mail.number} ? verticesValues[v] : verticesTaskState.objects.get(v);
     verticesKinds[v] = ${Mail.none};
     ${isTraced ? 'tracer.received(v, message);' : ''}
     let number;
     const result = vertexProgram(${objectCode(vertex)}, message);
-    if (typeof result !== 'object' && result !== undefined) noteField(result);
+    if (typeof result !== 'object' && result !== undefined) onUnknownField(result);
     let changed = 0;
     for (const name in result) {
       switch (name) {${cases.join('')}
         default:
-          noteField(result, name);
+          onUnknownField(result, name);
       }
     }
     stamps[v] = stamp + changed;
@@ -241,14 +241,14 @@ function update(from, to, stamp) {
 export function loopSource(program: Program): string {
   const sides = receivingSides(program);
   return `
-var sendMessage, mergeMessages, vertexProgram, store, copy, noteField, tracer;
+var sendMessage, mergeMessages, vertexProgram, store, copy, onUnknownField, tracer;
 function bind(bindings) {
-  ({ sendMessage, mergeMessages, vertexProgram, store, copy, noteField, tracer } = bindings);
+  ({ sendMessage, mergeMessages, vertexProgram, store, copy, onUnknownField, tracer } = bindings);
 }
-${sides.map((side) => deliverySource(SEND_MEMBERS[side], side, program.isTraced)).join('')}
-${scanSource(program)}
-${sendsAlike(program) ? offerSource(program) : 'var makeOffers, mergeOffers;'}
-${deliverySource('deliver', 'vertices')}
+${sides.map((side) => deliveryCode(SEND_MEMBERS[side], side, program.isTraced)).join('')}
+${scanCode(program)}
+${isSourceOnly(program) ? sourceOnlyCode(program) : 'var computeSourceMessages, mergeSourceMessages;'}
+${deliveryCode('deliver', 'vertices')}
 
 function collect(vertices, values, from, to, readObject) {
   for (let i = from; i < to; i++) {
@@ -257,6 +257,6 @@ function collect(vertices, values, from, to, readObject) {
     deliver(vertex < 0 ? readObject(values[i]) : values[i]);
   }
 }
-${updateSource(program)}
-return { bind, scanAll, scanTargets, scanSources, makeOffers, mergeOffers, collect, update };`;
+${updateCode(program)}
+return { bind, scanAll, scanTargets, scanSources, computeSourceMessages, mergeSourceMessages, collect, update };`;
 }

@@ -6,11 +6,11 @@ import { SIDES, type Functions, type Mailbox, type Side, type SideState, type St
 import type { Tracer } from './tracer.ts';
 import type { VertexStore } from './vertex-store.ts';
 
-const MAX_PROGRAMS_KEPT = 4;
+const MAX_CACHED_PROGRAMS = 4;
 
 /** One edge partition as the loops read it. */
 export interface PartitionView extends Record<Side, Int32Array> {
-  /** Its first slots. */
+  /** The partition's first slot at each end. */
   bases: Record<Side, number>;
   offsets: Int32Array;
   localSources: Int32Array;
@@ -24,12 +24,12 @@ interface Bindings extends Functions<unknown> {
   tracer: Tracer | undefined;
   copy: (message: unknown) => unknown;
   /** Called with a result that has a field outside the program's columns, or that is no object. */
-  noteField: (result: unknown, name?: string) => void;
+  onUnknownField: (result: unknown, name?: string) => void;
 }
 
 /** Each loop covers the positions `from` up to `to` of its list. */
 interface Loops {
-  /** Sets what belongs to the running task. */
+  /** Binds the running task's functions, store and tracer. */
   bind(bindings: Bindings): void;
   /** Sends along the active arcs of the local targets. */
   scanAll(view: PartitionView, from: number, to: number, stamp: number): void;
@@ -37,11 +37,12 @@ interface Loops {
   scanTargets(view: PartitionView, from: number, to: number, stamp: number): void;
   scanSources(view: PartitionView, from: number, to: number): void;
   /**
-   * With `mergeOffers`, does what `scanAll` does for a program that `sendsAlike`. It gives up at a source that sends
-   * anything but one number, or that throws, since it may have called where no arc is active.
+   * With `mergeSourceMessages`, replaces `scanAll` for a program that `isSourceOnly`. It returns false, so that
+   * `scanAll` runs instead, if a source sends anything but one number or throws. The error is not reported, since the
+   * source may have no active arc.
    */
-  makeOffers(view: PartitionView, from: number, to: number, stamp: number): boolean;
-  mergeOffers(view: PartitionView, from: number, to: number, stamp: number): void;
+  computeSourceMessages(view: PartitionView, from: number, to: number, stamp: number): boolean;
+  mergeSourceMessages(view: PartitionView, from: number, to: number, stamp: number): void;
   /** Merges messages from an outbox into the vertices' inbox. */
   collect(vertices: Int32Array, values: Float64Array, from: number, to: number, readObject: RowReader): void;
   /** Runs the vertex program on the inbox's receivers. */
@@ -52,15 +53,15 @@ export interface MailboxView {
   kinds: Uint8Array;
   values: Float64Array;
   receivers: Int32Array;
-  /** What the running task has posted: `end` is the next place in `receivers`. */
-  post: { end: number; delivered: number; objects: Map<number, unknown> };
+  /** The running task's state for this mailbox. `end` is the next free index in `receivers`. */
+  taskState: { end: number; delivered: number; objects: Map<number, unknown> };
 }
 
 export interface SideView {
   mirrors: Float64Array[];
   activeSlots: Int32Array;
   activeCounts: Int32Array;
-  mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; stretches: Int32Array } | undefined;
+  mail: { inbox: MailboxView; vertices: Int32Array; values: Float64Array; segments: Int32Array } | undefined;
 }
 
 interface StateView {
@@ -68,7 +69,7 @@ interface StateView {
   stamps: Int32Array;
   activeSources: Uint8Array;
   inbox: MailboxView;
-  offers: Float64Array | undefined;
+  sourceMessages: Float64Array | undefined;
   sides: Record<Side, SideView>;
   /** For each column, 1 if `update` has changed it. */
   written: Uint8Array;
@@ -81,8 +82,8 @@ export interface CompiledProgram extends StateView {
 }
 
 function viewMailbox(heap: Heap, { kinds, values, receivers }: Mailbox): MailboxView {
-  const post = { end: 0, delivered: 0, objects: new Map() };
-  return { kinds: heap.view(kinds), values: heap.view(values), receivers: heap.view(receivers), post };
+  const taskState = { end: 0, delivered: 0, objects: new Map() };
+  return { kinds: heap.view(kinds), values: heap.view(values), receivers: heap.view(receivers), taskState };
 }
 
 function viewSide(heap: Heap, { mirrors, activeSlots, activeCounts, mail }: SideState): SideView {
@@ -94,15 +95,23 @@ function viewSide(heap: Heap, { mirrors, activeSlots, activeCounts, mail }: Side
       inbox: viewMailbox(heap, mail.inbox),
       vertices: heap.view(mail.outbox.vertices),
       values: heap.view(mail.outbox.values),
-      stretches: heap.view(mail.outbox.stretches),
+      segments: heap.view(mail.outbox.segments),
     },
   };
 }
 
-function scopeOf({ cells, stamps, activeSources, inbox, offers, sides, written }: StateView): Record<string, unknown> {
-  const scope: Record<string, unknown> = { stamps, activeSources, offers, written };
-  function addMailbox(box: string, { kinds, values, receivers, post }: MailboxView): void {
-    const names = { Kinds: kinds, Values: values, Receivers: receivers, Post: post };
+function scopeOf({
+  cells,
+  stamps,
+  activeSources,
+  inbox,
+  sourceMessages,
+  sides,
+  written,
+}: StateView): Record<string, unknown> {
+  const scope: Record<string, unknown> = { stamps, activeSources, sourceMessages, written };
+  function addMailbox(box: string, { kinds, values, receivers, taskState }: MailboxView): void {
+    const names = { Kinds: kinds, Values: values, Receivers: receivers, TaskState: taskState };
     for (const [name, value] of Object.entries(names)) scope[box + name] = value;
   }
   cells.forEach((numbers, column) => (scope[`cells${column}`] = numbers));
@@ -124,7 +133,7 @@ function compileProgram(heap: Heap, state: State): CompiledProgram {
     stamps: heap.view(state.stamps),
     activeSources: heap.view(state.activeSources),
     inbox: viewMailbox(heap, state.inbox),
-    offers: state.offers && heap.view(state.offers),
+    sourceMessages: state.sourceMessages && heap.view(state.sourceMessages),
     sides: { sources: viewSide(heap, state.sides.sources), targets: viewSide(heap, state.sides.targets) },
     written: new Uint8Array(state.cells.length),
   };
@@ -143,7 +152,7 @@ export function compiledProgram(heap: Heap, state: State): CompiledProgram {
   const program = programs.get(state.key) ?? compileProgram(heap, state);
   programs.delete(state.key);
   programs.set(state.key, program);
-  if (programs.size > MAX_PROGRAMS_KEPT) programs.delete(programs.keys().next().value!);
+  if (programs.size > MAX_CACHED_PROGRAMS) programs.delete(programs.keys().next().value!);
   programsByHeap.set(heap, programs);
   return program;
 }

@@ -3,14 +3,14 @@
  *
  * Every vertex first gets the initial message. Then, while there are messages, the active arcs send and the receivers
  * run the vertex program; a vertex is active if it received a message. Only the columns that `sendMessage` reads are
- * mirrored, and only at vertices where they changed. A superstep takes O(active arcs), unless over a quarter are active.
+ * mirrored, and only where they changed. A superstep takes O(active arcs), unless over a quarter are active.
  * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
  */
 import type { Job, Procedure } from '../../core/driver/job.ts';
 import type { Closure } from '../../data/closures/index.ts';
-import { MAX_NEW_COLUMNS, refuseManyColumns } from '../functions/collect-fields.ts';
-import { refuseColumn } from '../functions/rows.ts';
-import { addedBy, findResults } from '../functions/source-analysis.ts';
+import { MAX_NEW_COLUMNS, throwTooManyColumns } from '../functions/collect-fields.ts';
+import { throwUnknownColumn } from '../functions/rows.ts';
+import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
 import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
 import { withVertexBatch, type LoweredGraph, defineGraphOperator } from '../graph.ts';
 import { CheckpointedRun } from './checkpoints.ts';
@@ -21,7 +21,7 @@ import { readColumnsTask } from './tasks.ts';
 
 export interface PregelSettings {
   functions: Required<Functions<Closure>>;
-  /** Encoded. Without it the vertex program does not run before the first messages. */
+  /** The encoded initial message. Without one, the vertex program does not run before the first send. */
   initialMessage: Uint8Array | undefined;
   activeDirection: ActiveDirection;
   maxIter: number;
@@ -30,31 +30,34 @@ export interface PregelSettings {
 export interface PregelInput extends Pick<PregelSettings, 'initialMessage' | 'maxIter'> {
   run: RunInput;
   /** Columns that are read, that the graph lacks, and that the vertex program's source does not set. */
-  suspects: string[];
-  /** The superstep by which a suspect must have been set. */
+  unresolved: string[];
+  /** The superstep by which every unresolved column must have been set. */
   deadline: number;
   /** New columns that the vertex program's source names. */
-  promised: string[];
+  declared: string[];
 }
 
 type PregelResult = TypedBatch & { unsentMessages: number };
 
-/** A helper may set a column in any superstep, but a misspelt name must not keep a run going for ever. */
-const SUPERSTEPS_TO_SET_A_COLUMN = 100;
+/**
+ * A function that the vertex program calls may add a column in any superstep. This limit stops a misspelt column name
+ * from keeping a run going for ever.
+ */
+const MAX_SUPERSTEPS_TO_SET_A_COLUMN = 100;
 
-export function checkSuspects(
+export function checkUnresolvedColumns(
   { written }: Run,
-  { run: { program, vertexColumns }, suspects, promised }: PregelInput,
+  { run: { program, vertexColumns }, unresolved, declared }: PregelInput,
 ): void {
-  const unset = suspects.find((name) => !written.has(program.columns.indexOf(name)));
+  const unset = unresolved.find((name) => !written.has(program.columns.indexOf(name)));
   if (unset === undefined) return;
   const added = Array.from(written, (column) => program.columns[column]);
-  refuseColumn('pregel', 'vertex', unset, [
-    ...new Set([...vertexColumns.map(({ name }) => name), ...promised, ...added]),
+  throwUnknownColumn('pregel', 'vertex', unset, [
+    ...new Set([...vertexColumns.map(({ name }) => name), ...declared, ...added]),
   ]);
 }
 
-/** Gives the names of further columns instead, if the vertex program turns out to set any. */
+/** Runs the program to its end, or stops and returns the names of columns that it sets and the state lacks. */
 async function attempt(procedure: Procedure, run: Run, input: PregelInput): Promise<PregelResult | string[]> {
   const { ranges } = input.run;
   const supersteps = new CheckpointedRun(procedure, run, input.initialMessage);
@@ -62,30 +65,30 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
   let unsentMessages = 0;
   while (frontier && missingColumnsOf(frontier).length === 0) {
     let { superstep } = frontier;
-    if (superstep >= input.deadline) checkSuspects(run, input);
-    const { figures, next } = await supersteps.advance(frontier);
-    for (const ofSuperstep of figures) {
+    if (superstep >= input.deadline) checkUnresolvedColumns(run, input);
+    const { metrics, next } = await supersteps.advance(frontier);
+    for (const ofSuperstep of metrics) {
       procedure.reportIteration(++superstep, ofSuperstep);
       unsentMessages = ofSuperstep.messages;
     }
     frontier = next;
   }
-  supersteps.dropCopy();
+  supersteps.dropCheckpoint();
   if (frontier) return missingColumnsOf(frontier);
-  checkSuspects(run, input);
+  checkUnresolvedColumns(run, input);
   const shared = { setup: run.setup, columns: [...run.written].sort((a, b) => a - b) };
-  const pieces = await run.stage({
+  const batches = await run.stage({
     name: 'finish',
     task: readColumnsTask,
     shared,
     partitions: ranges.count,
     repeatable: true,
   });
-  return { ...(await joinTypedBatches(procedure, pieces, [], input.promised)), unsentMessages };
+  return { ...(await joinTypedBatches(procedure, batches, [], input.declared)), unsentMessages };
 }
 
-/** The loops are compiled for a fixed set of columns, so a run starts over if it meets one that no source names. */
-export async function runToTheEnd<Result extends object>(
+/** The loops are compiled for a fixed set of columns, so a run restarts if it sets one that analysis did not find. */
+export async function runWithRestarts<Result extends object>(
   procedure: Procedure,
   input: PregelInput,
   attemptOnce: (procedure: Procedure, run: Run, input: PregelInput) => Promise<Result | string[]>,
@@ -97,30 +100,30 @@ export async function runToTheEnd<Result extends object>(
     run.close();
     if (!Array.isArray(result)) return result;
     program = withColumns(program, result);
-    if (program.columns.length > input.run.vertexColumns.length + MAX_NEW_COLUMNS) refuseManyColumns('vertexProgram');
+    if (program.columns.length > input.run.vertexColumns.length + MAX_NEW_COLUMNS) throwTooManyColumns('vertexProgram');
   }
 }
 
 export async function describePregel(job: Job, graph: LoweredGraph, settings: PregelSettings): Promise<PregelInput> {
   const { functions, activeDirection, initialMessage, maxIter } = settings;
   const run = await describeRun(job, graph, { name: 'Pregel', functions, activeDirection });
-  const results = await findResults('vertexProgram', functions.vertexProgram);
-  const suspects = run.program.columns.filter(
+  const results = await analyzeReturns('vertexProgram', functions.vertexProgram);
+  const unresolved = run.program.columns.filter(
     (name) => !graph.vertexColumns.some((column) => column.name === name) && !results.fields.includes(name),
   );
   const unread = results.fields.filter((name) => !run.program.columns.includes(name));
   return {
     run: { ...run, program: withColumns(run.program, unread) },
-    suspects,
-    deadline: results.isOpen ? SUPERSTEPS_TO_SET_A_COLUMN : 0,
-    promised: addedBy(results, graph.vertexColumns),
+    unresolved,
+    deadline: results.isOpen ? MAX_SUPERSTEPS_TO_SET_A_COLUMN : 0,
+    declared: declaredColumns(results, graph.vertexColumns),
     initialMessage,
     maxIter,
   };
 }
 
 function runPregel(procedure: Procedure, input: PregelInput): Promise<PregelResult> {
-  return runToTheEnd(procedure, input, attempt);
+  return runWithRestarts(procedure, input, attempt);
 }
 
 export const pregel = defineGraphOperator('pregel', async (job, graph, settings: PregelSettings) => {

@@ -6,15 +6,15 @@ import { countsToStarts, type EdgePartition, startsOf } from '../partitions/edge
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Side } from './state.ts';
 
-/** The routing table by vertex, so that a few vertices can reach their mirrors without a look at the others. */
+/** The routing table indexed by vertex, so that a sparse superstep finds the mirrors of just the active vertices. */
 export interface Routing {
-  /** Vertex v has the entries `offsets[v]` up to `offsets[v + 1]` of `slots` and `places`. */
+  /** Vertex v has the entries `offsets[v]` up to `offsets[v + 1]` of `slots` and `partitionIds`. */
   offsets: Slice<'i32'>;
   slots: Slice<'i32'>;
   /** The partition that each slot is in. */
-  places: Slice<'u16'>;
+  partitionIds: Slice<'u16'>;
   /** For each range and then each partition, the first slot of that range's mirrors. */
-  stretches: Slice<'i32'>;
+  segments: Slice<'i32'>;
 }
 
 interface Input<Partition> {
@@ -29,16 +29,16 @@ const routeRange = defineTask(
     const { heap, partition: range } = task;
     const { routing, bases } = input;
     const [start, end] = boundsOf(input.ranges, range);
-    const [slots, places, stretches] = [
+    const [slots, partitionIds, segments] = [
       heap.view(routing.slots),
-      heap.view(routing.places),
-      heap.view(routing.stretches),
+      heap.view(routing.partitionIds),
+      heap.view(routing.segments),
     ];
     const mirrors = input.partitions.map((partition) => {
       const cuts = heap.view(partition[input.side].cuts);
       return { vertices: heap.view(partition[input.side].vertices), first: cuts[range], last: cuts[range + 1] };
     });
-    // Each range writes only the ends of its own vertices' entries. The entry before them belongs to the range before.
+    // A range writes only its own vertices' end offsets. `offsets[start]` is written by the previous range.
     const next = heap
       .view(routing.offsets)
       .subarray(start, end + 1)
@@ -49,11 +49,11 @@ const routeRange = defineTask(
       mirrors.reduce((total, { first }) => total + first, 0),
     );
     mirrors.forEach(({ vertices, first, last }, p) => {
-      stretches[range * mirrors.length + p] = bases[p] + first;
+      segments[range * mirrors.length + p] = bases[p] + first;
       for (let i = first; i < last; i++) {
         const entry = next[vertices[i] - start + 1]++;
         slots[entry] = bases[p] + i;
-        places[entry] = p;
+        partitionIds[entry] = p;
       }
     });
     task.rows = end - start;
@@ -66,8 +66,8 @@ async function route(procedure: Procedure, input: Input<Block<EdgePartition>>): 
   const routing = {
     offsets: procedure.allocate('i32', ranges.vertexCount + 1),
     slots: procedure.allocate('i32', bases[partitions.length]),
-    places: procedure.allocate('u16', bases[partitions.length]),
-    stretches: procedure.allocate('i32', ranges.count * partitions.length),
+    partitionIds: procedure.allocate('u16', bases[partitions.length]),
+    segments: procedure.allocate('i32', ranges.count * partitions.length),
   };
   procedure.heap.view(routing.offsets)[0] = 0;
   const shared = { ...input, routing, bases };

@@ -4,10 +4,10 @@ import type { Procedure, Job } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { type ShippedClosure, shipClosure, type Closure } from '../../data/closures/index.ts';
 import { sumOf } from '../../data/columns/concat.ts';
-import { type Arcs, arcsOf, turned } from '../edges/arcs.ts';
+import { type Arcs, arcsOf, reverseArcs } from '../edges/arcs.ts';
 import { type Degrees, degreesOf } from '../edges/degrees.ts';
 import { columnsNamed, findColumnReads, findEdgeReads, type Names } from '../functions/rows.ts';
-import { findResults, isAddition, isEmpty } from '../functions/source-analysis.ts';
+import { analyzeReturns, isAddition, isEmpty } from '../functions/source-analysis.ts';
 import { partsOf, type NamedColumn, type LoweredGraph } from '../graph.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
@@ -26,13 +26,13 @@ import {
   type ActiveDirection,
   type Reader,
 } from './state.ts';
-import { isTiny, runSuperstep, type Frontier, type Limits, type Phases, type Receipt } from './superstep.ts';
+import { isTiny, runSuperstep, type Frontier, type Limits, type Phases, type Delivery } from './superstep.ts';
 import { pushTask, sendTask, startTask, tinyTask, updateTask, type Progress } from './tasks.ts';
 import type { RangeReport } from './update-phase.ts';
 
 /** A program, and the graph that it runs on. */
 export interface RunInput {
-  /** For the monitor. */
+  /** The prefix of the stage names in the monitor. */
   name: string;
   program: Program;
   functions: Functions<Lazy<ShippedClosure>>;
@@ -40,12 +40,12 @@ export interface RunInput {
   vertexColumns: readonly NamedColumn[];
   arcs: Arcs;
   degrees: Block<Degrees>;
-  /** These two are computed only if a superstep is sparse. */
+  /** `bySource` and `routing` are computed only if some superstep is sparse. */
   bySource: readonly Block<EdgePartition>[];
   routing: Record<Side, Block<Routing>>;
 }
 
-/** The driver's side of a running program: its phases as stages. */
+/** The driver's side of a running program, which runs each phase as a stage. */
 export class Run implements Phases {
   /** The columns that have changed at some vertex. */
   readonly written = new Set<number>();
@@ -76,15 +76,15 @@ export class Run implements Phases {
   async start(initialMessage: Uint8Array | undefined): Promise<Frontier> {
     const shared = { setup: this.setup, initialMessage };
     const ranges = await this.stage({ name: 'start', task: startTask, shared, partitions: this.input.ranges.count });
-    return { superstep: 0, ranges: this.note(ranges) };
+    return { superstep: 0, ranges: this.recordReports(ranges) };
   }
 
   /** Runs one superstep as stages, or a series of tiny ones in one task. */
-  async advance(frontier: Frontier): Promise<Pick<Progress, 'figures' | 'next'>> {
+  async advance(frontier: Frontier): Promise<Pick<Progress, 'metrics' | 'next'>> {
     const { limits, input } = this;
     if (!isTiny(frontier, limits)) {
-      const { figures, next } = await runSuperstep(this, frontier, limits);
-      return { figures: [figures], next };
+      const { metrics, next } = await runSuperstep(this, frontier, limits);
+      return { metrics: [metrics], next };
     }
     const arcs = input.arcs.partitions.map((_, p) => this.arcsIn(p, true));
     const shared = { setup: this.setup, routing: input.routing, arcs, frontier, limits };
@@ -113,16 +113,15 @@ export class Run implements Phases {
     });
   }
 
-  async update(superstep: number, partitions: Receipt[]): Promise<RangeReport[]> {
+  async update(superstep: number, partitions: Delivery[]): Promise<RangeReport[]> {
     const shared = { setup: this.setup, superstep };
-    return this.note(await this.stage({ name: 'update', task: updateTask, shared, partitions }));
+    return this.recordReports(await this.stage({ name: 'update', task: updateTask, shared, partitions }));
   }
 
   free(value: unknown): void {
     this.procedure.free(value);
   }
 
-  /** Gives back the working memory. */
   close(): void {
     this.procedure.free([this.state, this.arenas]);
   }
@@ -143,7 +142,7 @@ export class Run implements Phases {
     };
   }
 
-  private note(reports: RangeReport[]): RangeReport[] {
+  private recordReports(reports: RangeReport[]): RangeReport[] {
     for (const { range, arena, written } of reports) {
       this.replaceArena(range, arena);
       for (const column of written) this.written.add(column);
@@ -178,7 +177,7 @@ export async function describeRun(
       { site: sendMessage.site },
     );
   }
-  await findResults('mergeMessages', mergeMessages);
+  await analyzeReturns('mergeMessages', mergeMessages);
   const vertex = vertexProgram ? await findColumnReads(vertexProgram.source) : [];
   const names: Record<Reader, Names> = { sources: edge.src, targets: edge.dst, vertex };
   const readersOfAll = [...SIDES, 'vertex' as const].filter((reader) => names[reader] === 'all');
@@ -214,7 +213,7 @@ export async function describeRun(
     vertexColumns,
     arcs,
     degrees: degreesOf(structure),
-    bySource: turned(planner, arcs).partitions,
+    bySource: reverseArcs(planner, arcs).partitions,
     routing: { sources, targets },
   };
 }

@@ -1,6 +1,6 @@
-// The half of a superstep that belongs to the edges: mirrors are brought up to date, and active arcs send.
-// In a dense superstep each partition pulls what changed, and then looks at all of its arcs. In a sparse one the active
-// vertices push to their mirrors and list them, and a partition looks only at the arcs of those.
+// The edge phase of a superstep: mirrors are updated, and active arcs send. In a dense superstep each partition pulls
+// the changed values and scans all of its arcs. In a sparse one the active vertices push to their mirrors and list
+// them, and a partition scans only the listed mirrors' arcs.
 import type { Heap } from '../../core/memory/heap.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
 import { numbersOf } from '../../data/columns/read.ts';
@@ -21,11 +21,11 @@ import type { PregelWorker } from './worker.ts';
 export interface ArcPartition {
   partition: EdgePartition;
   attributes: NamedColumn<Batch>[];
-  /** Only sparse supersteps need it. */
+  /** The same arcs grouped by source. Only sparse supersteps need it. */
   bySource?: EdgePartition;
 }
 
-/** What the last superstep left: its number, and the columns that it changed. */
+/** The previous superstep's number, and the columns that it changed. */
 export interface Changes {
   superstep: number;
   written: readonly number[];
@@ -34,7 +34,7 @@ export interface Changes {
 export interface SendReport extends Sender {
   messages: number;
   shipped: number;
-  /** Those that it has messages for. */
+  /** The vertex ranges that the partition has messages for. */
   ranges: number[];
   /** Only in a traced run. */
   traced?: SentMessage[];
@@ -42,23 +42,23 @@ export interface SendReport extends Sender {
 
 export interface PushReport {
   shipped: number;
-  /** Those with an active mirror. */
+  /** The edge partitions that have an active mirror. */
   partitions: number[];
 }
 
 export interface RoutingView {
   offsets: Int32Array;
   slots: Int32Array;
-  places: Uint16Array;
-  stretches: Int32Array;
+  partitionIds: Uint16Array;
+  segments: Int32Array;
 }
 
 export function viewRouting(heap: Heap, routing: Record<Side, Routing>): Record<Side, RoutingView> {
   const [sources, targets] = SIDES.map((side) => ({
     offsets: heap.view(routing[side].offsets),
     slots: heap.view(routing[side].slots),
-    places: heap.view(routing[side].places),
-    stretches: heap.view(routing[side].stretches),
+    partitionIds: heap.view(routing[side].partitionIds),
+    segments: heap.view(routing[side].segments),
   }));
   return { sources, targets };
 }
@@ -164,16 +164,16 @@ export function pushRange(
     });
   }
   for (const side of activeSides(worker.state.program)) {
-    const { offsets, slots, places, stretches } = routing[side];
+    const { offsets, slots, partitionIds, segments } = routing[side];
     const { activeSlots, activeCounts } = sides[side];
     const partitions = worker.state.sides[side].bases.length - 1;
     const row = range * partitions;
     for (let p = 0; p < partitions; p++) activeCounts[row + p] = 0;
     for (let i = start; i < start + active; i++) {
       for (let entry = offsets[receivers[i]], end = offsets[receivers[i] + 1]; entry < end; entry++) {
-        const stretch = row + places[entry];
-        if (activeCounts[stretch] === 0) report.partitions.push(places[entry]);
-        activeSlots[stretches[stretch] + activeCounts[stretch]++] = slots[entry];
+        const segment = row + partitionIds[entry];
+        if (activeCounts[segment] === 0) report.partitions.push(partitionIds[entry]);
+        activeSlots[segments[segment] + activeCounts[segment]++] = slots[entry];
       }
     }
   }
@@ -183,10 +183,10 @@ export function pushRange(
 
 function emptyInboxes({ compiled }: PregelWorker, view: ArcView): void {
   for (const side of SIDES) {
-    const post = compiled.sides[side].mail?.inbox.post;
-    if (!post) continue;
-    post.end = view.bases[side];
-    post.delivered = 0;
+    const taskState = compiled.sides[side].mail?.inbox.taskState;
+    if (!taskState) continue;
+    taskState.end = view.bases[side];
+    taskState.delivered = 0;
   }
 }
 
@@ -204,27 +204,31 @@ function scanActive(worker: PregelWorker, view: ArcView, stamp: number, pushed: 
   }
 }
 
-/** Leaves each target's sum in its inbox, for `mergeOffers` to accept where all of its arcs are active. */
-function addUpOffers({ task, compiled }: PregelWorker, { offsets, targets, localSources, bases }: ArcView): void {
-  const offers = compiled.offers!.subarray(bases.sources).byteOffset;
+/** Writes each target's sum to its inbox. `mergeSourceMessages` uses it for targets whose arcs are all active. */
+function sumSourceMessages({ task, compiled }: PregelWorker, { offsets, targets, localSources, bases }: ArcView): void {
+  const sourceMessages = compiled.sourceMessages!.subarray(bases.sources).byteOffset;
   const sums = compiled.sides.targets.mail!.inbox.values.subarray(bases.targets).byteOffset;
-  graphKernels(task.heap).sumGroups(offsets.byteOffset, targets.length, localSources.byteOffset, offers, sums);
+  graphKernels(task.heap).sumGroups(offsets.byteOffset, targets.length, localSources.byteOffset, sourceMessages, sums);
 }
 
 function scanEverything(worker: PregelWorker, view: ArcView, stamp: number): void {
-  const { loops, offers, stamps, activeSources } = worker.compiled;
-  let hasOffers = offers !== undefined;
-  worker.inChunks(0, view.sources.length, (from, to) => (hasOffers &&= loops.makeOffers(view, from, to, stamp)));
-  if (hasOffers && worker.state.program.mergesByAdding) addUpOffers(worker, view);
-  if (!hasOffers && worker.state.program.activeDirection !== 'in') {
+  const { loops, sourceMessages, stamps, activeSources } = worker.compiled;
+  let usesSourceMessages = sourceMessages !== undefined;
+  worker.inChunks(
+    0,
+    view.sources.length,
+    (from, to) => (usesSourceMessages &&= loops.computeSourceMessages(view, from, to, stamp)),
+  );
+  if (usesSourceMessages && worker.state.program.mergesByAdding) sumSourceMessages(worker, view);
+  if (!usesSourceMessages && worker.state.program.activeDirection !== 'in') {
     pullActivity(view.sources, stamps, stamp, activeSources.subarray(view.bases.sources));
   }
   worker.inChunks(0, view.targets.length, (from, to) =>
-    hasOffers ? loops.mergeOffers(view, from, to, stamp) : loops.scanAll(view, from, to, stamp),
+    usesSourceMessages ? loops.mergeSourceMessages(view, from, to, stamp) : loops.scanAll(view, from, to, stamp),
   );
 }
 
-/** `pushed` are the ranges that have listed their active mirrors. Without it the superstep is dense. */
+/** `pushed` lists the ranges that have pushed their active mirrors. It is absent in a dense superstep. */
 export function sendAlongArcs(
   worker: PregelWorker,
   view: ArcView,
@@ -240,7 +244,7 @@ export function sendAlongArcs(
   }
   let writer: ValueWriter | undefined;
   const writerOf = (): ValueWriter => (writer ??= new ValueWriter(worker.task));
-  for (const side of SIDES) if (worker.compiled.sides[side].mail) postMessages(worker, view, side, report, writerOf);
+  for (const side of SIDES) if (worker.compiled.sides[side].mail) flushInbox(worker, view, side, report, writerOf);
   report.stream = writer?.finish();
   if (worker.tracer) report.traced = worker.tracer.outgoing;
   worker.task.rows += report.messages;
@@ -248,44 +252,47 @@ export function sendAlongArcs(
 }
 
 /** One partition's messages at one end. */
-interface Posting {
+interface OutboxInput {
   mail: NonNullable<SideView['mail']>;
   /** The partition's first slot, and the vertex of each of its slots. */
   base: number;
   mirrors: Int32Array;
   rangeSize: number;
-  /** Where its bounds start in the outbox's `stretches`. */
+  /** The index of the partition's first bound in the outbox's `segments`. */
   row: number;
 }
 
-function moveToOutbox({ mail, base, mirrors, rangeSize, row }: Posting, writerOf: () => ValueWriter): void {
-  const { vertices, values, stretches } = mail;
-  const { kinds, values: merged, receivers, post } = mail.inbox;
+function moveToOutbox({ mail, base, mirrors, rangeSize, row }: OutboxInput, writerOf: () => ValueWriter): void {
+  const { vertices, values, segments } = mail;
+  const { kinds, values: merged, receivers, taskState } = mail.inbox;
   let range = 0;
   let rangeStart = 0;
-  for (let i = base, end = post.end; i < end; i++) {
+  for (let i = base, end = taskState.end; i < end; i++) {
     const slot = receivers[i];
     const vertex = mirrors[slot - base];
-    // Receivers mostly ascend, which spares a division for each.
+    // Receivers are mostly ascending, so reusing the previous range avoids most divisions.
     if (vertex < rangeStart || vertex - rangeStart >= rangeSize) {
       range = (vertex / rangeSize) | 0;
       rangeStart = range * rangeSize;
     }
-    const place = stretches[row + 2 * range + 1]++;
+    const place = segments[row + 2 * range + 1]++;
     if (kinds[slot] === Mail.number) {
       vertices[place] = vertex;
       values[place] = merged[slot];
     } else {
       vertices[place] = ~vertex;
       values[place] = writerOf().position;
-      writerOf().write(post.objects.get(slot));
+      writerOf().write(taskState.objects.get(slot));
     }
     kinds[slot] = Mail.none;
   }
 }
 
-/** Moves one end's merged messages to the outbox. Those for a range take the places of that range's mirrors. */
-export function postMessages(
+/**
+ * Moves one end's merged messages to the outbox. The messages for a vertex range go in the slots of that range's
+ * mirrors, which always have room for them.
+ */
+export function flushInbox(
   worker: PregelWorker,
   view: ArcView,
   side: Side,
@@ -293,17 +300,17 @@ export function postMessages(
   writerOf: () => ValueWriter,
 ): void {
   const mail = worker.compiled.sides[side].mail!;
-  const { stretches, inbox } = mail;
+  const { segments, inbox } = mail;
   const { count: ranges, size: rangeSize } = worker.state.ranges;
   const [base, cuts] = [view.bases[side], view.cuts[side]];
   const row = 2 * ranges * view.number;
   for (let range = 0; range < ranges; range++) {
-    stretches[row + 2 * range] = stretches[row + 2 * range + 1] = base + cuts[range];
+    segments[row + 2 * range] = segments[row + 2 * range + 1] = base + cuts[range];
   }
   moveToOutbox({ mail, base, mirrors: view[side], rangeSize, row }, writerOf);
   for (let range = 0; range < ranges; range++) {
-    if (stretches[row + 2 * range + 1] > stretches[row + 2 * range]) report.ranges.push(range);
+    if (segments[row + 2 * range + 1] > segments[row + 2 * range]) report.ranges.push(range);
   }
-  if (inbox.post.objects.size > 0) inbox.post.objects.clear();
-  report.messages += inbox.post.delivered;
+  if (inbox.taskState.objects.size > 0) inbox.taskState.objects.clear();
+  report.messages += inbox.taskState.delivered;
 }

@@ -1,4 +1,5 @@
-// The working memory of a user's program. Mirrors of all partitions lie end to end, and a place among them is a slot.
+// The working memory of a Pregel program. The mirrors of all partitions are concatenated, and an index among them is
+// called a slot.
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
@@ -24,7 +25,7 @@ export interface Program {
   columns: string[];
   /** The positions in `columns` that the vertex program reads, and that `sendMessage` reads at each end. */
   reads: Record<Reader, number[]>;
-  /** Those that read every column, and so also any that the run adds. */
+  /** The readers that use every column, including any that the run adds. */
   readersOfAll: Reader[];
   attributes: string[];
   /** The members of an edge that are used, other than its ends and attributes. */
@@ -32,7 +33,7 @@ export interface Program {
   /** `sendMessage` has no effect but its messages. */
   isSendPure: boolean;
   mergesByAdding: boolean;
-  /** Each message is written down as it is sent and as it is received. */
+  /** Whether each message is recorded when it is sent and when it is received. */
   isTraced?: boolean;
 }
 
@@ -50,7 +51,7 @@ export const Mail = { none: 0, number: 1, object: 2 } as const;
 export interface Mailbox {
   kinds: Slice<'u8'>;
   values: Slice<'f64'>;
-  /** Those that have a message. Each partition or range has its own stretch. */
+  /** The slots or vertices that have a message. Each partition or range has its own segment. */
   receivers: Slice<'i32'>;
 }
 
@@ -60,7 +61,7 @@ export interface Outbox {
   vertices: Slice<'i32'>;
   values: Slice<'f64'>;
   /** For each partition and then each range, where its messages start and end. */
-  stretches: Slice<'i32'>;
+  segments: Slice<'i32'>;
 }
 
 /** The mirrors at one end of the arcs. */
@@ -69,7 +70,7 @@ export interface SideState {
   bases: number[];
   /** One for each column that is read at this end. */
   mirrors: Slice<'f64'>[];
-  /** For sparse supersteps: the active slots, in a stretch for each partition and range, and how many each holds. */
+  /** For sparse supersteps: the active slots, in a segment for each partition and range, and each segment's length. */
   activeSlots: Slice<'i32'>;
   activeCounts: Slice<'i32'>;
   /** Absent if the program never sends to this end. */
@@ -93,8 +94,8 @@ export interface State {
   /** For a scan of all arcs: 1 where the source slot's vertex is active. */
   activeSources: Slice<'u8'>;
   inbox: Mailbox;
-  /** For a program that `sendsAlike`: what each source slot sends along all of its arcs, or NaN for nothing. */
-  offers: Slice<'f64'> | undefined;
+  /** If the program `isSourceOnly`: the message that each source slot sends along all of its arcs, or NaN for none. */
+  sourceMessages: Slice<'f64'> | undefined;
   sides: Record<Side, SideState>;
 }
 
@@ -118,8 +119,11 @@ export function receivingSides({ members }: Program): Side[] {
   return SIDES.filter((side) => members.includes(SEND_MEMBERS[side]));
 }
 
-/** Whether a source must send the same to all of its targets, as in PageRank. One call can then stand for them all. */
-export function sendsAlike(program: Program): boolean {
+/**
+ * Whether the message depends on the source alone, as in PageRank. `sendMessage` can then be called once for each
+ * source instead of once for each arc.
+ */
+export function isSourceOnly(program: Program): boolean {
   const { isSendPure, isTraced, reads, attributes } = program;
   const sendsOnlyToTargets = receivingSides(program).join() === 'targets';
   return isSendPure && !isTraced && reads.targets.length === 0 && attributes.length === 0 && sendsOnlyToTargets;
@@ -149,7 +153,7 @@ async function allocateSide(
   const allocateOutbox = (): Outbox => ({
     vertices: procedure.allocate('i32', slots),
     values: procedure.allocate('f64', slots),
-    stretches: procedure.allocate('i32', 2 * partitions.length * ranges.count),
+    segments: procedure.allocate('i32', 2 * partitions.length * ranges.count),
   });
   const getsMail = receivingSides(program).includes(side);
   return {
@@ -176,7 +180,7 @@ export async function allocateState(procedure: Procedure, shape: Shape, function
     stamps: procedure.allocate('i32', vertexCount),
     activeSources: procedure.allocate('u8', sourceSlots),
     inbox: await allocateMailbox(procedure, vertexCount),
-    offers: sendsAlike(program) ? procedure.allocate('f64', sourceSlots) : undefined,
+    sourceMessages: isSourceOnly(program) ? procedure.allocate('f64', sourceSlots) : undefined,
     sides: {
       sources: await allocateSide(procedure, shape, 'sources'),
       targets: await allocateSide(procedure, shape, 'targets'),

@@ -3,29 +3,29 @@ import { sumOf } from '../../data/columns/concat.ts';
 import type { Changes, PushReport, SendReport } from './send-phase.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 
-/** Above this share of active arcs, looking at every arc in order is quicker than finding the active ones. */
+/** Above this fraction of active arcs, scanning every arc in order is faster than finding the active ones. */
 const DENSE_SHARE = 1 / 4;
 
-/** The work, in arcs, below which a stage would cost more than it saves. A vertex counts as a few arcs. */
+/** The work, in arcs, below which scheduling stages costs more than running the superstep in a single task. */
 export const TINY_WORK = 32_768;
 const ARCS_PER_VERTEX = 4;
 
 export interface Frontier {
-  /** The one that has just ended. */
+  /** The superstep that has just ended. */
   superstep: number;
   ranges: RangeReport[];
 }
 
-export interface Receipt {
+export interface Delivery {
   range: number;
   senders: Sender[];
 }
 
 export interface Phases {
   push(changes: Changes, ranges: RangeReport[]): PushReport[] | Promise<PushReport[]>;
-  /** Dense without `sparse`. */
+  /** Scans every arc of every partition, unless `sparse` is given. */
   send(changes: Changes, sparse?: { ranges: number[]; partitions: number[] }): SendReport[] | Promise<SendReport[]>;
-  update(superstep: number, receipts: Receipt[]): RangeReport[] | Promise<RangeReport[]>;
+  update(superstep: number, deliveries: Delivery[]): RangeReport[] | Promise<RangeReport[]>;
   free(value: unknown): void;
 }
 
@@ -34,11 +34,11 @@ export interface Limits {
   maxIter: number;
 }
 
-export type Figures = Record<'activeVertices' | 'messages' | 'valuesShipped', number>;
+export type SuperstepMetrics = Record<'activeVertices' | 'messages' | 'valuesShipped', number>;
 
 export interface Outcome {
-  figures: Figures;
-  /** Absent when the run is over. If there were still messages, it met its limit. */
+  metrics: SuperstepMetrics;
+  /** Absent when the run is over: either no message was sent, or `maxIter` was reached. */
   next: Frontier | undefined;
 }
 
@@ -63,22 +63,22 @@ function ascendingSet(lists: readonly (readonly number[])[]): number[] {
 }
 
 /** Senders stay in the order of their partitions, which fixes the order in which messages merge. */
-export function receiptsFor(sent: readonly SendReport[]): Receipt[] {
-  const receipts: Receipt[] = [];
+export function deliveriesFor(sent: readonly SendReport[]): Delivery[] {
+  const deliveries: Delivery[] = [];
   for (const { partition, stream, ranges } of sent) {
     for (const range of ranges) {
-      const { senders } = (receipts[range] ??= { range, senders: [] });
+      const { senders } = (deliveries[range] ??= { range, senders: [] });
       if (senders.at(-1)?.partition !== partition) senders.push({ partition, stream });
     }
   }
-  return Object.values(receipts);
+  return Object.values(deliveries);
 }
 
 export async function sendMessages(
   phases: Phases,
   frontier: Frontier,
   limits: Limits,
-): Promise<[SendReport[], Figures]> {
+): Promise<[SendReport[], SuperstepMetrics]> {
   const { superstep, ranges } = frontier;
   const changes = { superstep, written: ascendingSet(ranges.map(({ written }) => written)) };
   const pushed = isSparse(frontier, limits) ? await phases.push(changes, ranges) : undefined;
@@ -87,21 +87,21 @@ export async function sendMessages(
     partitions: ascendingSet(pushed.map(({ partitions }) => partitions)),
   };
   const sent = await phases.send(changes, sparse);
-  const figures = {
+  const metrics = {
     activeVertices: sumOf(ranges.map(({ active }) => active)),
     messages: sumOf(sent.map(({ messages }) => messages)),
     valuesShipped: sumOf((pushed ?? sent).map(({ shipped }) => shipped)),
   };
-  return [sent, figures];
+  return [sent, metrics];
 }
 
 export async function runSuperstep(phases: Phases, frontier: Frontier, limits: Limits): Promise<Outcome> {
-  const [sent, figures] = await sendMessages(phases, frontier, limits);
+  const [sent, metrics] = await sendMessages(phases, frontier, limits);
   const superstep = frontier.superstep + 1;
-  const goesOn = figures.messages > 0 && superstep <= limits.maxIter;
-  const next = goesOn ? { superstep, ranges: await phases.update(superstep, receiptsFor(sent)) } : undefined;
+  const continues = metrics.messages > 0 && superstep <= limits.maxIter;
+  const next = continues ? { superstep, ranges: await phases.update(superstep, deliveriesFor(sent)) } : undefined;
   for (const { stream } of sent) if (stream) phases.free(stream);
-  return { figures, next };
+  return { metrics, next };
 }
 
 export function missingColumnsOf({ ranges }: Frontier): string[] {

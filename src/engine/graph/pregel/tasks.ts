@@ -11,12 +11,12 @@ import { pushRange, sendAlongArcs, viewArcs, viewRouting } from './send-phase.ts
 import type { ArcPartition, ArcView, Changes, PushReport, SendReport } from './send-phase.ts';
 import { Mail, type Setup, type Side } from './state.ts';
 import { isTiny, missingColumnsOf, runSuperstep, workOf } from './superstep.ts';
-import type { Figures, Frontier, Limits, Phases, Receipt } from './superstep.ts';
+import type { SuperstepMetrics, Frontier, Limits, Phases, Delivery } from './superstep.ts';
 import { collectMessages, startRange, updateRange, type RangeReport } from './update-phase.ts';
 import { VertexStore } from './vertex-store.ts';
 import { PregelWorker } from './worker.ts';
 
-/** A run of tiny supersteps goes back to the driver after about this much, to show its progress. */
+/** A task that runs tiny supersteps returns to the driver at either limit, so that progress is reported. */
 const MAX_WORK_IN_ONE_TASK = 1_000_000;
 const MAX_SUPERSTEPS_IN_ONE_TASK = 1000;
 
@@ -46,7 +46,7 @@ export const sendTask = defineTask(
 
 export const updateTask = defineTask(
   'pregel.update',
-  (task, { setup, superstep }: { setup: Setup; superstep: number }, { range, senders }: Receipt): RangeReport =>
+  (task, { setup, superstep }: { setup: Setup; superstep: number }, { range, senders }: Delivery): RangeReport =>
     updateRange(new PregelWorker(task, setup, `update ${superstep}`), superstep, range, senders),
 );
 
@@ -60,7 +60,7 @@ interface TinyRun {
 
 /** One or more supersteps, and the columns that they changed. */
 export interface Progress {
-  figures: Figures[];
+  metrics: SuperstepMetrics[];
   next: Frontier | undefined;
   written: number[];
   arenas: (Slice<'u8'> | undefined)[];
@@ -75,22 +75,22 @@ export const tinyTask = defineTask('pregel.tiny', async (task, run: TinyRun): Pr
   const phases: Phases = {
     push: (changes, ranges) => ranges.map((range) => pushRange(worker, routing, changes, range)),
     send: (changes, sparse) => sparse!.partitions.map((p) => sendAlongArcs(worker, viewOf(p), changes, sparse!.ranges)),
-    update: (superstep, receipts) =>
-      receipts.map(({ range, senders }) => updateRange(worker, superstep, range, senders)),
+    update: (superstep, deliveries) =>
+      deliveries.map(({ range, senders }) => updateRange(worker, superstep, range, senders)),
     free: (value) => task.free(value),
   };
-  const figures: Figures[] = [];
+  const metrics: SuperstepMetrics[] = [];
   const written = new Set<number>();
   let next: Frontier | undefined = run.frontier;
-  for (let work = 0; next && work < MAX_WORK_IN_ONE_TASK && figures.length < MAX_SUPERSTEPS_IN_ONE_TASK;) {
+  for (let work = 0; next && work < MAX_WORK_IN_ONE_TASK && metrics.length < MAX_SUPERSTEPS_IN_ONE_TASK;) {
     if (!isTiny(next, run.limits) || missingColumnsOf(next).length > 0) break;
     work += workOf(next);
     const outcome = await runSuperstep(phases, next, run.limits);
-    figures.push(outcome.figures);
+    metrics.push(outcome.metrics);
     next = outcome.next;
     for (const range of next?.ranges ?? []) for (const column of range.written) written.add(column);
   }
-  return { figures, next, written: [...written], arenas: worker.store.arenas };
+  return { metrics, next, written: [...written], arenas: worker.store.arenas };
 });
 
 export const readColumnsTask = defineTask(
@@ -110,9 +110,9 @@ export const readColumnsTask = defineTask(
 /** The vertices of a range that have a message, and their messages. */
 export const readMessagesTask = defineTask(
   'pregel.messages',
-  (task, { setup, id }: { setup: Setup; id: NamedColumn<Batch> }, { range, senders }: Receipt): TypedBatch => {
+  (task, { setup, id }: { setup: Setup; id: NamedColumn<Batch> }, { range, senders }: Delivery): TypedBatch => {
     const worker = new PregelWorker(task, setup, 'merge');
-    const { kinds, values, post } = worker.compiled.inbox;
+    const { kinds, values, taskState } = worker.compiled.inbox;
     const [start, end] = boundsOf(setup.state.ranges, range);
     const [receivers] = allocateArray(task, 'i32', collectMessages(worker, range, senders));
     const [numbers] = allocateArray(task, 'f64', receivers.length);
@@ -121,10 +121,12 @@ export const readMessagesTask = defineTask(
       receivers[row] = v;
       numbers[row++] = values[v];
     }
-    const messageOf = (v: number): unknown => (kinds[v] === Mail.number ? values[v] : post.objects.get(v));
+    const messageOf = (v: number): unknown => (kinds[v] === Mail.number ? values[v] : taskState.objects.get(v));
     const messages =
-      post.objects.size === 0 ? columnOfNumbers(task, numbers) : columnOfValues(task, Array.from(receivers, messageOf));
-    post.objects.clear();
+      taskState.objects.size === 0
+        ? columnOfNumbers(task, numbers)
+        : columnOfValues(task, Array.from(receivers, messageOf));
+    taskState.objects.clear();
     task.rows = receivers.length;
     return typedBatch(task.rows, [
       ['id', [id.type, gather(task, columnAt(id), receivers)]],

@@ -1,10 +1,10 @@
 import { clip } from '../../core/common/format.ts';
 import type { Side } from './state.ts';
 
-const LONGEST_TEXT = 120;
-const DEEPEST_VALUE = 3;
-const MAX_PARTS = 20;
-/** An edge may send any number. The run's own figures count them all. */
+const MAX_TEXT_LENGTH = 120;
+const MAX_VALUE_DEPTH = 3;
+const MAX_ELEMENTS = 20;
+/** An edge can send any number of messages, so the trace is capped. The run's metrics still count them all. */
 export const MAX_TRACED_MESSAGES = 2000;
 
 export interface ReceivedMessage {
@@ -14,7 +14,7 @@ export interface ReceivedMessage {
 
 export interface SentMessage extends ReceivedMessage {
   from: number;
-  /** It went against its edge's direction. */
+  /** Whether the message went from the edge's target to its source. */
   isToSource: boolean;
 }
 
@@ -27,22 +27,22 @@ function textOf(value: unknown, depth: number): string {
   if (typeof value === 'number') return numberText(value);
   if (typeof value !== 'object' || value === null) return String(value);
   if (value instanceof Date) return value.toJSON() ?? String(value);
-  if (depth === DEEPEST_VALUE) return '…';
+  if (depth === MAX_VALUE_DEPTH) return '…';
   const isList = Symbol.iterator in value && !(value instanceof Map);
   const parts: string[] = [];
   for (const part of Symbol.iterator in value ? (value as Iterable<unknown>) : Object.entries(value)) {
     const text = (isList ? [part] : (part as unknown[])).map((inner) => textOf(inner, depth + 1)).join(': ');
-    if (parts.push(parts.length < MAX_PARTS ? text : '…') > MAX_PARTS) break;
+    if (parts.push(parts.length < MAX_ELEMENTS ? text : '…') > MAX_ELEMENTS) break;
   }
   return isList ? `[${parts.join(', ')}]` : `{${parts.join(', ')}}`;
 }
 
-/** A value, short enough to stand beside a vertex. */
-export function briefly(value: unknown): string {
-  return clip(textOf(value, 0), LONGEST_TEXT);
+/** Formats a value briefly enough to label a vertex. */
+export function formatValue(value: unknown): string {
+  return clip(textOf(value, 0), MAX_TEXT_LENGTH);
 }
 
-/** What the loops of a traced run tell. A message becomes text at once, since a merge may change it in place. */
+/** Records a traced run's messages. Each is formatted at once, since a merge may later mutate it. */
 export class Tracer {
   readonly outgoing: SentMessage[] = [];
   readonly incoming: ReceivedMessage[] = [];
@@ -56,10 +56,10 @@ export class Tracer {
     const isToSource = toSide === 'sources';
     const [from, to] = isToSource ? this.arc.toReversed() : this.arc;
     if (this.outgoing.length < MAX_TRACED_MESSAGES)
-      this.outgoing.push({ from, to, isToSource, text: briefly(message) });
+      this.outgoing.push({ from, to, isToSource, text: formatValue(message) });
   }
 
   received(vertex: number, message: unknown): void {
-    this.incoming.push({ to: vertex, text: briefly(message) });
+    this.incoming.push({ to: vertex, text: formatValue(message) });
   }
 }

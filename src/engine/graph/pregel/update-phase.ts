@@ -1,4 +1,4 @@
-// The half of a superstep that belongs to the masters: a range merges its messages and runs the vertex program.
+// The vertex phase of a superstep: each vertex range merges its messages and runs the vertex program.
 import type { Slice } from '../../core/memory/slice.ts';
 import { decodeValue, ValueReader } from '../../data/values/index.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
@@ -9,15 +9,17 @@ import type { PregelWorker } from './worker.ts';
 /** A partition that has messages for a range. */
 export interface Sender {
   partition: number;
-  /** Its messages that are not numbers. */
+  /** The partition's non-numeric messages, encoded. */
   stream: Slice<'u8'> | undefined;
 }
 
-/** A range after a superstep. Its active vertices are the first receivers in its stretch of the inbox. */
+/**
+ * A vertex range after a superstep. Its active vertices are the first `active` receivers in its segment of the inbox.
+ */
 export interface RangeReport {
   range: number;
   active: number;
-  /** The most arcs that the active vertices can make active. */
+  /** An upper bound on the arcs that the active vertices activate. */
   activeArcs: number;
   /** The columns that changed at some vertex. */
   written: number[];
@@ -27,14 +29,14 @@ export interface RangeReport {
   traced?: ReceivedMessage[];
 }
 
-/** Fills the range's part of the inbox, and gives how many vertices have a message. */
+/** Fills the range's part of the inbox, and returns how many vertices have a message. */
 export function collectMessages(worker: PregelWorker, range: number, senders: readonly Sender[]): number {
   const { task, state } = worker;
   const { loops, sides, inbox } = worker.compiled;
   const [start] = boundsOf(state.ranges, range);
-  inbox.post.end = start;
-  inbox.post.delivered = 0;
-  if (inbox.post.objects.size > 0) inbox.post.objects.clear();
+  inbox.taskState.end = start;
+  inbox.taskState.delivered = 0;
+  if (inbox.taskState.objects.size > 0) inbox.taskState.objects.clear();
   for (const { partition, stream } of senders) {
     const reader = stream && new ValueReader(task.heap.view(stream), task);
     const readObject = (position: number): unknown => {
@@ -44,13 +46,13 @@ export function collectMessages(worker: PregelWorker, range: number, senders: re
     for (const side of SIDES) {
       const { mail } = sides[side];
       if (!mail) continue;
-      const stretch = 2 * (partition * state.ranges.count + range);
-      worker.inChunks(mail.stretches[stretch], mail.stretches[stretch + 1], (from, to) =>
+      const segment = 2 * (partition * state.ranges.count + range);
+      worker.inChunks(mail.segments[segment], mail.segments[segment + 1], (from, to) =>
         loops.collect(mail.vertices, mail.values, from, to, readObject),
       );
     }
   }
-  return inbox.post.end - start;
+  return inbox.taskState.end - start;
 }
 
 function sumAt(values: Int32Array, positions: Int32Array, from: number, to: number): number {
@@ -103,10 +105,10 @@ export function startRange(worker: PregelWorker, range: number, initialMessage: 
     if (typeof message === 'number') inbox.values.fill(message, start, end);
     worker.inChunks(start, end, (from, to) => {
       for (let v = from; v < to && typeof message !== 'number'; v++) {
-        inbox.post.objects.set(v, decodeValue(initialMessage, worker.task));
+        inbox.taskState.objects.set(v, decodeValue(initialMessage, worker.task));
       }
       loops.update(from, to, stampOf(0));
-      inbox.post.objects.clear();
+      inbox.taskState.objects.clear();
     });
   }
   // No mirror has a value yet, so every vertex counts as changed.

@@ -1,5 +1,5 @@
-// The master copies of a running program's vertex columns. Any cell can hold any value at any time: a number is stored as
-// it is, and anything else as NaN with a box that says where to find it.
+// The master copies of a running program's vertex columns. A cell can hold any value: a number is stored directly, and
+// anything else as NaN plus a box, an integer that locates the value.
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
@@ -14,10 +14,10 @@ import { columnAt } from '../graph.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
 import type { Setup } from './state.ts';
 
-/** Deeper than this a value may be a cycle, which only the codec can follow. */
+/** A deeper value may contain a cycle, so it is copied by encoding it, which handles cycles. */
 const MAX_DEPTH = 3;
 
-/** A copy that shares nothing which a user's function could change. */
+/** A deep copy, so that a user's function cannot mutate the original. */
 export function copyValue(task: TaskContext, value: unknown, depth = 0): unknown {
   if (typeof value !== 'object' || value === null) return value;
   const prototype: unknown = depth < MAX_DEPTH && Object.getPrototypeOf(value);
@@ -38,14 +38,14 @@ const CONSTANTS = [undefined, null, NaN, false, true];
 const ORIGINAL = CONSTANTS.length;
 const FIRST_ENTRY = 8;
 const LENGTH_BYTES = 4;
-const RECENT_VALUES = 1 << 13;
+const CACHE_SIZE = 1 << 13;
 
 interface Cells {
   numbers: Float64Array;
   boxes: Int32Array;
   original: RowReader | undefined;
-  /** Decoded values by the low bits of their vertex. */
-  recent: ({ vertex: number; value: unknown } | undefined)[] | undefined;
+  /** A direct-mapped cache of decoded values, indexed by the low bits of the vertex. */
+  cache: ({ vertex: number; value: unknown } | undefined)[] | undefined;
 }
 
 function isPrimitive(value: unknown): boolean {
@@ -56,7 +56,7 @@ function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
   return a.length === b.length && a.every((byte, i) => byte === b[i]);
 }
 
-/** Encoded values, each after its length. The first word is where the next one goes. */
+/** Length-prefixed encoded values. The first word is the offset of the free space. */
 interface Arena {
   bytes: Uint8Array;
   words: DataView;
@@ -77,7 +77,7 @@ export class VertexStore {
       numbers: task.heap.view(numbers),
       boxes: task.heap.view(boxes),
       original: undefined,
-      recent: undefined,
+      cache: undefined,
     }));
   }
 
@@ -103,18 +103,18 @@ export class VertexStore {
     const cells = this.columns[column];
     const box = cells.boxes[vertex];
     if (box < ORIGINAL) return CONSTANTS[box];
-    cells.recent ??= Array.from({ length: Math.min(RECENT_VALUES, cells.boxes.length) });
-    const place = vertex & (RECENT_VALUES - 1);
-    if (cells.recent[place]?.vertex !== vertex) {
-      cells.recent[place] = { vertex, value: this.decode(column, vertex) };
+    cells.cache ??= Array.from({ length: Math.min(CACHE_SIZE, cells.boxes.length) });
+    const place = vertex & (CACHE_SIZE - 1);
+    if (cells.cache[place]?.vertex !== vertex) {
+      cells.cache[place] = { vertex, value: this.decode(column, vertex) };
     }
-    // Each call of a user's function gets its own, so that changing one cannot change another's result.
-    return copyValue(this.task, cells.recent[place].value);
+    // Each call of a user's function gets its own copy, so that mutating it cannot affect another call.
+    return copyValue(this.task, cells.cache[place].value);
   }
 
-  /** Stores anything but a plain number, and says whether that changed the cell. */
+  /** Stores anything but a plain number, and returns whether that changed the cell. */
   box(column: number, vertex: number, value: unknown): boolean {
-    const { numbers, boxes, recent } = this.columns[column];
+    const { numbers, boxes, cache } = this.columns[column];
     const wasBoxed = Number.isNaN(numbers[vertex]);
     if (wasBoxed && isPrimitive(value) && Object.is(this.unbox(column, vertex), value)) return false;
     let box = CONSTANTS.findIndex((constant) => Object.is(constant, value));
@@ -125,7 +125,7 @@ export class VertexStore {
     }
     numbers[vertex] = NaN;
     boxes[vertex] = box;
-    if (recent) recent[vertex & (RECENT_VALUES - 1)] = undefined;
+    if (cache) cache[vertex & (CACHE_SIZE - 1)] = undefined;
     return true;
   }
 
@@ -171,7 +171,7 @@ export class VertexStore {
     return appendTo(hasRoom ? arena : this.moveToNewArena(range, size), entry);
   }
 
-  /** Leaves the overwritten values behind. The room to spare pays for the next move. */
+  /** Compacts the live values into a new arena. It is twice their size, which amortises the cost of compaction. */
   private moveToNewArena(range: number, wanted: number): Arena {
     const [start, end] = boundsOf(this.setup.state.ranges, range);
     const forEachEntry = (visit: (entry: Uint8Array, boxes: Int32Array, vertex: number) => void): void =>

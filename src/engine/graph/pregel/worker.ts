@@ -1,25 +1,25 @@
 import type { TaskContext } from '../../core/executor/task.ts';
 import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
-import { refuseResult } from '../functions/collect-fields.ts';
+import { throwInvalidResult } from '../functions/collect-fields.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import { activeSides, type Setup, type State } from './state.ts';
 import { Tracer } from './tracer.ts';
 import { copyValue, VertexStore } from './vertex-store.ts';
 
-const CHUNK = 1024;
+const CHUNK_SIZE = 1024;
 
-/** One task's hold on a running program. */
+/** One task's view of a running Pregel program. */
 export class PregelWorker {
   readonly state: State;
   readonly compiled: CompiledProgram;
   readonly store: VertexStore;
   readonly tracer: Tracer | undefined;
-  /** The degrees that count the arcs which a vertex can make active. */
+  /** The in-degrees, out-degrees or both: for each vertex, how many arcs it activates. */
   readonly activeDegrees: Int32Array[];
   /** Fields that the vertex program returned, for which the state has no column. */
   readonly missingColumns = new Set<string>();
 
-  /** `occasion` tells this task from all others of the run, for `Math.random` and accumulators. */
+  /** `occasion` distinguishes this task from the run's others, to seed `Math.random` and to key accumulator updates. */
   constructor(
     readonly task: TaskContext,
     readonly setup: Setup,
@@ -42,18 +42,18 @@ export class PregelWorker {
       store: this.store,
       tracer: this.tracer,
       copy: (message) => copyValue(task, message),
-      noteField: (result, name) => {
-        if (name === undefined || Array.isArray(result)) refuseResult('vertexProgram', result);
+      onUnknownField: (result, name) => {
+        if (name === undefined || Array.isArray(result)) throwInvalidResult('vertexProgram', result);
         this.missingColumns.add(name);
       },
     });
   }
 
-  /** Runs a compiled loop a little at a time, since it does not look for a cancellation itself. */
+  /** Runs a compiled loop in chunks, since the loop does not check for cancellation itself. */
   inChunks(from: number, to: number, loop: (from: number, to: number) => void): void {
-    for (let start = from; start < to; start += CHUNK) {
+    for (let start = from; start < to; start += CHUNK_SIZE) {
       this.task.checkCancelled();
-      loop(start, Math.min(to, start + CHUNK));
+      loop(start, Math.min(to, start + CHUNK_SIZE));
     }
   }
 }

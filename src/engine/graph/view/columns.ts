@@ -9,14 +9,14 @@ import { columnAt, findColumn, type ColumnAt, type LoweredGraph, type NamedColum
 import { degreeColumn } from '../operators/tables.ts';
 
 const NUMERIC_ROLES = ['size', 'x', 'y'];
-/** Of a wider graph, a view carries the first, the degrees, and those that its options name. */
+/** A view has at most this many vertex columns, plus the degrees and the columns that its options name. */
 const MAX_COLUMNS = 40;
 const DEGREES = ['degree', 'inDegree', 'outDegree'] as const;
 
 /** For each part of a picture, the vertex column that it shows. */
 export type Roles<Column = string> = Partial<Record<'size' | 'color' | 'label' | 'x' | 'y', Column>>;
 
-/** The vertex columns, and then those of the three degrees whose names are free. */
+/** The vertex columns, followed by each degree column whose name is not already taken. */
 export function viewableColumns(planner: Planner, graph: LoweredGraph): NamedColumn[] {
   const degrees = DEGREES.filter((name) => !graph.vertexColumns.some((column) => column.name === name)).map((name) =>
     degreeColumn(planner, graph, name),
@@ -34,11 +34,11 @@ export function columnFor(call: string, role: string, name: string, columns: rea
 }
 
 interface ViewColumns {
-  /** The first is the id. */
+  /** The first column is the id. */
   columns: NamedColumn[];
-  /** In `columns`. */
+  /** Each role's position in `columns`. */
   positions: Roles<number>;
-  /** Says which vertices matter most. */
+  /** The column by which vertices are ranked for drawing. */
   score: NamedColumn;
 }
 

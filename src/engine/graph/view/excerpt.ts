@@ -1,5 +1,5 @@
-// Chooses the part of a graph that is worth drawing. Half of it is the vertices that score highest, and the other half
-// those with the most edges to them, which tie the picture together.
+// Chooses the part of a graph to draw. Half of it is the highest-scoring vertices. The other half is the vertices with
+// the most edges to those, which keeps the picture connected.
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
@@ -7,13 +7,13 @@ import type { Slice } from '../../core/memory/slice.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, type ColumnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
-import { factsOf } from '../operators/statistics.ts';
+import { statisticsOf } from '../operators/statistics.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnsOfView, gatherChosen, type ChosenVertices, type Roles } from './columns.ts';
 
 /** The first `count` of the vertices below `total` in the order of `compare`, without sorting them all. */
-export function firstInOrder(count: number, total: number, compare: (a: number, b: number) => number): number[] {
+export function topK(count: number, total: number, compare: (a: number, b: number) => number): number[] {
   let kept: number[] = [];
   let worst: number | undefined;
   for (let v = 0; v < total && count > 0; v++) {
@@ -36,34 +36,35 @@ export interface Excerpt extends Batch {
 interface Choice {
   /** For each vertex, its position among the chosen plus 1, or 0. */
   positions: Slice<'i32'>;
-  /** For each vertex, its edges to those that were chosen first. */
-  ties: Slice<'i32'>;
+  /** For each vertex, the number of its edges to the highest-scoring half. */
+  edgesToChosen: Slice<'i32'>;
 }
 
 const chooseVertices = defineTask(
   'graph.view.choose',
   (task, input: Choice & { score: ColumnAt<Batch>; earlier: number[]; count: number }): number[] => {
-    const [positions, ties] = [task.heap.view(input.positions), task.heap.view(input.ties)];
+    const [positions, edgesToChosen] = [task.heap.view(input.positions), task.heap.view(input.edgesToChosen)];
     const scores = numbersOf(task.heap, columnAt(input.score));
     const earlier = new Set(input.earlier);
-    // `positions` alone would not do: an attempt that was lost may have written to it. It only spares most look-ups.
-    const tiesOf = (v: number): number => (positions[v] > 0 && earlier.has(v) ? -1 : ties[v]);
+    // A lost attempt may have written to `positions`, so `earlier` decides. Testing `positions` first avoids most
+    // lookups.
+    const priorityOf = (v: number): number => (positions[v] > 0 && earlier.has(v) ? -1 : edgesToChosen[v]);
     const compare = (a: number, b: number): number =>
-      tiesOf(b) - tiesOf(a) || (scores[b] || 0) - (scores[a] || 0) || a - b;
-    const chosen = [...earlier, ...firstInOrder(input.count - earlier.size, scores.length, compare)];
+      priorityOf(b) - priorityOf(a) || (scores[b] || 0) - (scores[a] || 0) || a - b;
+    const chosen = [...earlier, ...topK(input.count - earlier.size, scores.length, compare)];
     chosen.forEach((v, position) => (positions[v] = position + 1));
     task.rows = scores.length;
     return chosen;
   },
 );
 
-const countTies = defineTask('graph.view.ties', (task, choice: Choice, partition: EdgePartition): void => {
-  const [positions, ties] = [task.heap.view(choice.positions), task.heap.view(choice.ties)];
+const countEdgesToChosen = defineTask('graph.view.ties', (task, choice: Choice, partition: EdgePartition): void => {
+  const [positions, edgesToChosen] = [task.heap.view(choice.positions), task.heap.view(choice.edgesToChosen)];
   const [sources, targets] = viewEdgeEnds(task, partition);
   for (let edge = 0; edge < partition.edges; edge++) {
     const isFromChosen = positions[sources[edge]] > 0;
     if (isFromChosen !== positions[targets[edge]] > 0)
-      Atomics.add(ties, isFromChosen ? targets[edge] : sources[edge], 1);
+      Atomics.add(edgesToChosen, isFromChosen ? targets[edge] : sources[edge], 1);
   }
   task.rows = partition.edges;
 });
@@ -91,10 +92,10 @@ const markLinks = defineTask(
 );
 
 /**
- * Where there are too many links, each vertex keeps an equal number: those to the best vertices. A link brings its
- * reverse, or the picture would show as one-way what is not.
+ * Limits the links by giving each vertex an equal number, those to the best-ranked vertices. A link's reverse is kept
+ * with it, so that a two-way connection is never drawn as one-way.
  */
-function thinLinks(bits: Int32Array, count: number, most: number): Pick<Excerpt, 'sources' | 'targets'> {
+function limitLinks(bits: Int32Array, count: number, maxLinks: number): Pick<Excerpt, 'sources' | 'targets'> {
   const nextTarget = new Int32Array(count);
   const links = { sources: [] as number[], targets: [] as number[] };
   const taken = new Set<number>();
@@ -108,7 +109,7 @@ function thinLinks(bits: Int32Array, count: number, most: number): Pick<Excerpt,
   }
   for (let before = -1; links.sources.length > before;) {
     before = links.sources.length;
-    for (let from = 0; from < count && links.sources.length < most; from++) {
+    for (let from = 0; from < count && links.sources.length < maxLinks; from++) {
       while (nextTarget[from] < count) {
         const to = nextTarget[from]++;
         if (!take(from, to)) continue;
@@ -124,7 +125,7 @@ const collectExcerpt = defineTask(
   'graph.view.collect',
   (task, input: Links & ChosenVertices & { limit: number }): Excerpt => ({
     ...gatherChosen(task, input),
-    ...thinLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX),
+    ...limitLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX),
   }),
 );
 
@@ -139,7 +140,7 @@ export async function chooseExcerpt(procedure: Procedure, input: Candidates): Pr
   const { partitions, vertexCount, limit, score } = input;
   const choice = {
     positions: await procedure.zeros('i32', vertexCount),
-    ties: await procedure.zeros('i32', vertexCount),
+    edgesToChosen: await procedure.zeros('i32', vertexCount),
   };
   async function choose(earlier: number[], count: number): Promise<number[]> {
     const shared = { ...choice, score, earlier, count };
@@ -148,7 +149,7 @@ export async function chooseExcerpt(procedure: Procedure, input: Candidates): Pr
   if (vertexCount <= limit) return { ...choice, chosen: await choose([], vertexCount) };
   const top = await choose([], Math.ceil(limit / 2));
   const name = 'Find their neighbours';
-  await procedure.stage({ name, task: countTies, shared: choice, partitions, repeatable: false });
+  await procedure.stage({ name, task: countEdgesToChosen, shared: choice, partitions, repeatable: false });
   return { ...choice, chosen: await choose(top, limit) };
 }
 
@@ -176,6 +177,6 @@ export const graphExcerpt = defineGraphOperator(
     const { columns, score, positions } = columnsOfView(job, graph, roles);
     const input = { partitions, vertexCount: vertices.ranges.vertexCount, directed, limit, score, columns };
     const excerpt = job.procedure('View', takeExcerpt, input);
-    return { excerpt, fields: fieldsIn(columns), positions, facts: await factsOf(job, graph) };
+    return { excerpt, fields: fieldsIn(columns), positions, facts: await statisticsOf(job, graph) };
   },
 );

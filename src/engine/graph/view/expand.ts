@@ -1,4 +1,4 @@
-// Adds one vertex's neighbours to a view. It reads the edges twice, which spares the graph an index that it may not have.
+// Adds one vertex's neighbours to a view. It scans the edges twice, to avoid building neighbour lists for the graph.
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
@@ -10,11 +10,11 @@ import { findVertices } from '../operators/find-vertices.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { EDGES_PER_VERTEX, type Excerpt, firstInOrder } from './excerpt.ts';
+import { EDGES_PER_VERTEX, type Excerpt, topK } from './excerpt.ts';
 
-const NEIGHBORS_AT_ONCE = 50;
-/** Beside those of the expanded vertex, which are all drawn. */
-const MAX_NEW_EDGES = NEIGHBORS_AT_ONCE * EDGES_PER_VERTEX;
+const MAX_NEW_NEIGHBORS = 50;
+/** Not counting the expanded vertex's own edges, which are all drawn. */
+const MAX_NEW_EDGES = MAX_NEW_NEIGHBORS * EDGES_PER_VERTEX;
 
 interface Marks {
   center: number;
@@ -42,7 +42,7 @@ const chooseNeighbors = defineTask(
     const wanted = isWanted.reduce((total, bit) => total + bit, 0);
     const compare = (a: number, b: number): number =>
       isWanted[b] - isWanted[a] || (scores[b] || 0) - (scores[a] || 0) || a - b;
-    const neighbors = firstInOrder(Math.min(NEIGHBORS_AT_ONCE, wanted), isWanted.length, compare);
+    const neighbors = topK(Math.min(MAX_NEW_NEIGHBORS, wanted), isWanted.length, compare);
     const chosen = input.drawn.includes(input.center) ? neighbors : [input.center, ...neighbors];
     const positions = task.heap.view(input.positions);
     [...input.drawn, ...chosen].forEach((v, position) => (positions[v] = position + 1));
@@ -71,7 +71,7 @@ const findLinks = defineTask(
   },
 );
 
-interface Expansion {
+interface ExpandInput {
   partitions: readonly Block<EdgePartition>[];
   vertexCount: number;
   directed: boolean;
@@ -81,7 +81,7 @@ interface Expansion {
   columns: NamedColumn[];
 }
 
-async function expand(procedure: Procedure, input: Expansion): Promise<Excerpt & { remaining: number }> {
+async function expand(procedure: Procedure, input: ExpandInput): Promise<Excerpt & { remaining: number }> {
   const { partitions, vertexCount, directed, center, drawn, score, columns } = input;
   const marks = {
     center,

@@ -1,6 +1,6 @@
 export const MAX_MATCHES = 20;
 
-/** How well a value matches a search in lower case: 3 if it is that, 2 if it begins so, 1 if it holds it, or else 0. */
+/** Scores a value against lower-case search text: 3 if equal, 2 for a prefix, 1 for a substring, and otherwise 0. */
 export function matchQuality(value: string, search: string): number {
   const at = value.toLowerCase().indexOf(search);
   if (at !== 0) return at > 0 ? 1 : 0;

@@ -1,4 +1,4 @@
-// A Pregel run as any other, but that its loops write down each message, and its values are read after each superstep.
+// A traced Pregel run: the loops record each message, and the vertex values are read after each superstep.
 import type { Procedure } from '../../core/driver/job.ts';
 import { KindlingError } from '../../core/common/errors.ts';
 import { defineTask } from '../../core/executor/task.ts';
@@ -7,40 +7,46 @@ import { encodeValue } from '../../data/values/index.ts';
 import { formatCount } from '../../core/common/format.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../graph.ts';
-import { checkSuspects, describePregel, runToTheEnd, type PregelInput, type PregelSettings } from '../pregel/pregel.ts';
+import {
+  checkUnresolvedColumns,
+  describePregel,
+  runWithRestarts,
+  type PregelInput,
+  type PregelSettings,
+} from '../pregel/pregel.ts';
 import type { Run } from '../pregel/run.ts';
 import type { Setup } from '../pregel/state.ts';
-import { missingColumnsOf, receiptsFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
-import { briefly, MAX_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
+import { missingColumnsOf, deliveriesFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
+import { formatValue, MAX_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
 import { VertexStore } from '../pregel/vertex-store.ts';
-import { factsOf } from '../operators/statistics.ts';
+import { statisticsOf } from '../operators/statistics.ts';
 import { MAX_SKETCHED_EDGES, MAX_SKETCHED_VERTICES } from './sketch.ts';
 
 const MAX_SUPERSTEPS = 100;
 
-/** Vertices with a message run the vertex program, and then the active edges send. Vertices go by their index. */
+/** Vertices with a message run the vertex program, and then the active edges send. Vertices are given by index. */
 export interface Superstep {
-  /** Merged, as the vertex program got them. */
+  /** The merged messages that the vertex program received. */
   received: ReceivedMessage[];
-  /** Afterwards, for each column and then each vertex. */
+  /** The values after the superstep, by column and then by vertex. */
   values: string[][];
-  /** The vertices at which some column changed, perhaps by less than its text shows. */
+  /** The vertices at which some column changed, even if the rounded text did not. */
   changed: number[];
   sent: SentMessage[];
-  /** More than `sent` holds, if there were very many. */
+  /** The number of messages sent. `sent` holds at most `MAX_TRACED_MESSAGES` of them. */
   sentCount: number;
 }
 
 export interface PregelTrace {
-  /** Those that the run changed. */
+  /** The columns that the run changed. */
   columns: string[];
   before: string[][];
   supersteps: Superstep[];
-  /** `tooLong` if the run would have gone on. */
+  /** `tooLong` if the trace was cut off at `MAX_SUPERSTEPS`. */
   ending: 'converged' | 'maxIter' | 'tooLong';
 }
 
-/** `exact` differs wherever the value does. */
+/** `text` is rounded for display, so `exact`, a hash of the value, is used to detect changes. */
 type Cell = { text: string; exact: string };
 
 const readValues = defineTask(
@@ -52,7 +58,7 @@ const readValues = defineTask(
       const readOriginal = original && readerOf(task, original);
       return Array.from(task.heap.view(cells.numbers), (number, v) => {
         const value = isBefore ? readOriginal?.(v) : Number.isNaN(number) ? store.unbox(column, v) : number;
-        return { text: value === undefined ? '' : briefly(value), exact: fingerprint(encodeValue(value)) };
+        return { text: value === undefined ? '' : formatValue(value), exact: fingerprint(encodeValue(value)) };
       });
     });
   },
@@ -70,22 +76,22 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
   for (;;) {
     const { superstep, ranges } = frontier;
     if (missingColumnsOf(frontier).length > 0) return missingColumnsOf(frontier);
-    if (superstep >= input.deadline) checkSuspects(run, input);
+    if (superstep >= input.deadline) checkUnresolvedColumns(run, input);
     const [earlier, cells] = [steps.at(-1)?.cells ?? before, await valuesOf(run, false)];
-    const [reports, figures] = await sendMessages(run, frontier, run.limits);
-    procedure.reportIteration(superstep + 1, figures);
+    const [reports, metrics] = await sendMessages(run, frontier, run.limits);
+    procedure.reportIteration(superstep + 1, metrics);
     const received = ranges.flatMap(({ traced }) => traced!);
     steps.push({
       received,
       cells,
       changed: received.map(({ to }) => to).filter((v) => cells.some((now, i) => now[v].exact !== earlier[i][v].exact)),
       sent: reports.flatMap(({ traced }) => traced!).slice(0, MAX_TRACED_MESSAGES),
-      sentCount: figures.messages,
+      sentCount: metrics.messages,
     });
-    if (figures.messages === 0 || superstep >= Math.min(input.maxIter, MAX_SUPERSTEPS)) break;
-    frontier = { superstep: superstep + 1, ranges: await run.update(superstep + 1, receiptsFor(reports)) };
+    if (metrics.messages === 0 || superstep >= Math.min(input.maxIter, MAX_SUPERSTEPS)) break;
+    frontier = { superstep: superstep + 1, ranges: await run.update(superstep + 1, deliveriesFor(reports)) };
   }
-  checkSuspects(run, input);
+  checkUnresolvedColumns(run, input);
   const written = [...run.written].sort((a, b) => a - b);
   const textsOf = (cells: Cell[][]): string[][] => written.map((column) => cells[column].map(({ text }) => text));
   return {
@@ -97,11 +103,11 @@ async function attempt(procedure: Procedure, run: Run, input: PregelInput): Prom
 }
 
 function trace(procedure: Procedure, input: PregelInput): Promise<PregelTrace> {
-  return runToTheEnd(procedure, input, attempt);
+  return runWithRestarts(procedure, input, attempt);
 }
 
 export const tracePregel = defineGraphOperator('viewPregel', async (job, graph, settings: PregelSettings) => {
-  const { vertices, edges } = await factsOf(job, graph);
+  const { vertices, edges } = await statisticsOf(job, graph);
   if (vertices > MAX_SKETCHED_VERTICES || edges > MAX_SKETCHED_EDGES) {
     throw new KindlingError(
       `viewPregel shows every message, so it takes at most ${MAX_SKETCHED_VERTICES} vertices and ${MAX_SKETCHED_EDGES} edges. ` +

@@ -11,7 +11,7 @@ import { columnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { firstInOrder } from './excerpt.ts';
+import { topK } from './excerpt.ts';
 import { matchQuality, MAX_MATCHES } from './match.ts';
 
 const ROWS_BETWEEN_CHECKS = 1 << 14;
@@ -49,7 +49,7 @@ const searchRange = defineTask('graph.view.search', (task, search: Search<Batch>
   }
   const scoreOf = (row: number): number => scores[start + row] || 0;
   const compare = (a: number, b: number): number => qualities[b] - qualities[a] || scoreOf(b) - scoreOf(a) || a - b;
-  const rows = firstInOrder(Math.min(MAX_MATCHES, total), end - start, compare);
+  const rows = topK(Math.min(MAX_MATCHES, total), end - start, compare);
   task.rows = end - start;
   return { top: rows.map((row) => ({ vertex: start + row, quality: qualities[row], score: scoreOf(row) })), total };
 });

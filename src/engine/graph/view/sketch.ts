@@ -1,4 +1,4 @@
-// The few vertices of a teaching view, and where the graph's own partitions hold them and their edges.
+// The small subgraph that a teaching view draws, with the partitions that hold its vertices and edges.
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Job, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
@@ -6,7 +6,7 @@ import type { Slice } from '../../core/memory/slice.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { placementKeys } from '../edges/placement-keys.ts';
 import { type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
-import { factsOf } from '../operators/statistics.ts';
+import { statisticsOf } from '../operators/statistics.ts';
 import { degreeColumn, fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
@@ -15,7 +15,7 @@ import { chooseExcerpt, type Candidates } from './excerpt.ts';
 export const MAX_SKETCHED_VERTICES = 100;
 export const MAX_SKETCHED_EDGES = 300;
 
-/** Parallel edges, which always share a partition, are one. Its ends are positions among the sketch's vertices. */
+/** All the parallel edges between two vertices. `from` and `to` are positions among the sketch's vertices. */
 export interface SketchEdge {
   from: number;
   to: number;
@@ -24,22 +24,22 @@ export interface SketchEdge {
 }
 
 export interface Placement {
-  /** The range of vertices that owns it. */
+  /** The vertex range that holds the master copy. */
   master: number;
   /** The edge partitions that have a copy. */
   mirrors: number[];
-  /** Its partition in an edge cut. */
+  /** The partition that an edge cut would put the vertex in. */
   home: number;
 }
 
-/** Its vertices are in order of id. */
+/** The vertices are sorted by id. */
 export interface Sketch {
   vertices: Batch;
   placements: Placement[];
   edges: SketchEdge[];
 }
 
-const surveyPartition = defineTask(
+const scanPartition = defineTask(
   'graph.view.survey',
   (task, slice: Slice<'i32'>, partition: EdgePartition): { edges: SketchEdge[]; mirrored: number[] } => {
     const positions = task.heap.view(slice);
@@ -76,9 +76,9 @@ async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Ske
   const { partitions, columns } = input;
   const { chosen: ranked, positions } = await chooseExcerpt(procedure, input);
   const name = 'Find edges and mirrors';
-  const surveys = await procedure.stage({ name, task: surveyPartition, shared: positions, partitions });
-  const edges = surveys.flatMap((survey) => survey.edges);
-  // The worst vertices go until few enough edges are left.
+  const scans = await procedure.stage({ name, task: scanPartition, shared: positions, partitions });
+  const edges = scans.flatMap((scan) => scan.edges);
+  // Drop the lowest-ranked vertices until the edges are within the limit.
   const firstDropped = edges.map(({ from, to }) => Math.max(from, to)).sort((a, b) => a - b)[MAX_SKETCHED_EDGES];
   const chosen = ranked.slice(0, firstDropped).sort((a, b) => a - b);
   const places = ranked.map((v) => chosen.indexOf(v));
@@ -90,7 +90,7 @@ async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Ske
     vertices,
     placements: chosen.map((v, place) => ({
       master: Math.floor(v / input.rangeSize),
-      mirrors: surveys.flatMap(({ mirrored }, p) => (mirrored.includes(ranked.indexOf(v)) ? [p] : [])),
+      mirrors: scans.flatMap(({ mirrored }, p) => (mirrored.includes(ranked.indexOf(v)) ? [p] : [])),
       home: homes[place],
     })),
     edges: edges
@@ -100,7 +100,7 @@ async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Ske
 }
 
 export interface SketchSettings {
-  /** The method, for errors. */
+  /** The name of the API method, for error messages. */
   call: string;
   /** Pairs each part of the picture, such as `label`, with a vertex column. Their columns come in that order. */
   roles: [role: string, column: string][];
@@ -120,7 +120,7 @@ async function sketchOf(job: Job, graph: LoweredGraph, { call, roles, limit }: S
     columns,
     homes: placementKeys(job, vertices, { strategy: 'EdgePartition1D', count: partitions.length }),
   });
-  return { sketch, fields: fieldsIn(columns), facts: await factsOf(job, graph) };
+  return { sketch, fields: fieldsIn(columns), facts: await statisticsOf(job, graph) };
 }
 
 export const graphSketch = defineGraphOperator('graph.sketch', sketchOf);

@@ -8,7 +8,7 @@ import { readColumn } from '../../../engine/data/columns/read.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
 import { indexIds } from '../../../engine/data/ids/id-index.ts';
 import { buildGraph } from '../../../engine/graph/operators/build.ts';
-import { factsOf } from '../../../engine/graph/operators/statistics.ts';
+import { statisticsOf } from '../../../engine/graph/operators/statistics.ts';
 import type { Layout } from '../delimited/layout.ts';
 import { layoutOf } from '../delimited/read-delimited.ts';
 import type { GraphRead } from '../graphs/graph-file.ts';
@@ -106,7 +106,7 @@ function skippedIn(rows: Rows | undefined): Inspection['counts'] {
 async function inspectGraph(job: Job, input: Input, read: GraphRead): Promise<Partial<Inspection>> {
   const { edges, vertices, directed, rows } = await readGraphFile(job, input, read);
   const graph = await buildGraph(job, { edges, vertices, directed });
-  const facts = await factsOf(job, graph);
+  const facts = await statisticsOf(job, graph);
   const repeats = await countRepeats(job, graph.structure);
   const labels = facts.vertexColumns.filter(
     ({ name, type }) => /^(label|name|title)$/i.test(name) && type.kind === 'string',

@@ -6,7 +6,7 @@ import { trainPopularity } from '../baselines.ts';
 import { TopItems } from '../../scoring/top-items.ts';
 import type { EaseWeights, FactorWeights } from '../../scoring/weights.ts';
 import type { RatingBlock, Ratings } from '../../ratings/ratings.ts';
-import { shareBands, TILE, TILE_AREA, tiledLength, tileOf, type TiledMatrix } from './tiles.ts';
+import { assignBands, TILE, TILE_AREA, tiledLength, tileOf, type TiledMatrix } from './tiles.ts';
 
 const TIE_BREAK_SCALE = 1e-6;
 
@@ -41,7 +41,7 @@ async function countCoRatings(
   });
   const bands = Math.ceil(slotCount / TILE);
   const counts = { bands, entries: procedure.allocate('f32', tiledLength(bands)) };
-  const partitions = shareBands(bands);
+  const partitions = assignBands(bands);
   await procedure.stage({ name: 'Count co-ratings', task: countTask, shared: { lists, counts }, partitions });
   return { slots, counts };
 }
@@ -56,7 +56,7 @@ const slotsTask = defineTask(
       slotOfItem: task.allocate('i32', shares.length),
       tieBreaks: task.allocate('f32', shares.length),
     };
-    // In order of id, not of popularity, or the first band would have most of the counting to do.
+    // Slots are ordered by id. Ordered by popularity, most of the counting would fall to the first band's task.
     const chosen = new TopItems(heap, slotCount).pick(shares).sort();
     heap.view(slots.itemOfSlot).set(chosen);
     const slotOfItem = heap.view(slots.slotOfItem).fill(-1);

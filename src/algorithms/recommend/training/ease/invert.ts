@@ -12,7 +12,7 @@ import { subslice, type Slice } from '../../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../../kernels.ts';
 import { NumericalError } from '../../numerical-error.ts';
 import { taskRanges } from '../task-ranges.ts';
-import { copyTile, shareBands, TILE, TILE_AREA, TILE_ROW_BYTES, tileOf, type TiledMatrix } from './tiles.ts';
+import { copyTile, assignBands, TILE, TILE_AREA, TILE_ROW_BYTES, tileOf, type TiledMatrix } from './tiles.ts';
 
 const PIVOT_TILES_PER_TASK = 16;
 
@@ -25,7 +25,7 @@ interface Sweep {
   multipliers: Slice<'f32'>;
 }
 
-/** Gives minus the inverse, and frees `matrix` or reuses it. It takes side³ / 2 multiplications. */
+/** Returns minus the inverse, and frees `matrix` or reuses it. It takes side³ / 2 multiplications. */
 export async function negativeInverse(procedure: Procedure, matrix: TiledMatrix): Promise<TiledMatrix> {
   const { bands } = matrix;
   let next = { bands, entries: procedure.allocate('f32', matrix.entries.length) };
@@ -39,7 +39,7 @@ export async function negativeInverse(procedure: Procedure, matrix: TiledMatrix)
       shared,
       partitions: taskRanges(bands, PIVOT_TILES_PER_TASK),
     });
-    await procedure.stage({ name: 'Invert: sweep', task: sweepTask, shared, partitions: shareBands(bands) });
+    await procedure.stage({ name: 'Invert: sweep', task: sweepTask, shared, partitions: assignBands(bands) });
     [matrix, next] = [next, matrix];
   }
   procedure.free([next, pivotBand, multipliers]);

@@ -22,8 +22,8 @@ export function tileOf({ bands, entries }: TiledMatrix, band: number, column: nu
   return subslice(entries, start, start + TILE_AREA);
 }
 
-/** Deals the bands out to tasks, a long one with a short one, so that all get about the same number of tiles. */
-export function shareBands(bands: number): number[][] {
+/** Assigns bands to tasks, pairing long with short, so that each task gets about the same number of tiles. */
+export function assignBands(bands: number): number[][] {
   const tasks = Math.min(16, Math.ceil(bands / 2));
   const shares = Array.from({ length: tasks }, (): number[] => []);
   for (let band = 0; band < bands; band++) shares[Math.min(band, bands - 1 - band) % tasks].push(band);

@@ -11,11 +11,13 @@ import type { EaseWeights } from '../../scoring/weights.ts';
 import { taskRanges } from '../task-ranges.ts';
 import { coRatingsOf } from './co-ratings.ts';
 import { negativeInverse } from './invert.ts';
-import { shareBands, TILE, TILE_AREA, tileOf, type TiledMatrix } from './tiles.ts';
+import { assignBands, TILE, TILE_AREA, tileOf, type TiledMatrix } from './tiles.ts';
 
-/** The counts and two buffers for their inverse, which are half a matrix each, and the weights. */
+/**
+ * Memory for each pair of items: half a matrix each for the counts and two inversion buffers, and one for the weights.
+ */
 const BYTES_PER_PAIR = 2.5 * FLOAT_BYTES;
-/** The rest is left for the ratings. */
+/** The fraction of the memory budget that EASE may use. The rest is left for the ratings. */
 const BUDGET_SHARE = 0.75;
 const BANDS_PER_TASK = 4;
 
@@ -24,7 +26,7 @@ export interface EaseSettings {
   maxItems: number;
 }
 
-export function mostEaseItems(memoryBudget: number): number {
+export function maxEaseItems(memoryBudget: number): number {
   return Math.floor(Math.sqrt((BUDGET_SHARE * memoryBudget) / BYTES_PER_PAIR) / TILE) * TILE;
 }
 
@@ -43,7 +45,7 @@ export function trainEase(
   if (bytes > planner.memoryBudget) {
     throw new KindlingError(
       `EASE over ${slotCount} items needs ${formatBytes(bytes)}, but the memory budget is ` +
-        `${formatBytes(planner.memoryBudget)}. Give it { maxItems: ${mostEaseItems(planner.memoryBudget)} } or fewer.`,
+        `${formatBytes(planner.memoryBudget)}. Give it { maxItems: ${maxEaseItems(planner.memoryBudget)} } or fewer.`,
     );
   }
   return planner.procedure('EASE', solve, { ratings, slotCount, regParam }, ratings.retention);
@@ -60,7 +62,7 @@ async function solve(procedure: Procedure, { ratings, slotCount, regParam }: Eas
   const { bands } = counts;
   const matrix = { bands, entries: procedure.allocate('f32', counts.entries.length) };
   const shared = { counts, matrix, regParam };
-  await procedure.stage({ name: 'Regularise', task: regularizeTask, shared, partitions: shareBands(bands) });
+  await procedure.stage({ name: 'Regularise', task: regularizeTask, shared, partitions: assignBands(bands) });
   const inverse = await negativeInverse(procedure, matrix);
   const weights = procedure.allocate('f32', (bands * TILE) ** 2);
   const partitions = taskRanges(bands, BANDS_PER_TASK);
