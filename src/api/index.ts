@@ -2,7 +2,7 @@
 // executors import it too.
 import { Check } from './check/check.ts';
 import * as F from './dataframe/functions/index.ts';
-import { WindowSpec } from './dataframe/column.ts';
+import { WindowSpec } from './dataframe/column/column.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
 import { Input } from './input/input.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';

@@ -116,7 +116,7 @@ export class SparkSession {
 }
 
 /** The executors and their memory. */
-export class Cluster {
+class Cluster {
   readonly #session: Session;
 
   constructor(session: Session) {

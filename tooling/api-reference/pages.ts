@@ -13,7 +13,7 @@ const PAGES = [
   { name: 'api-graph', title: 'Graph', files: /api\/graph\// },
   { name: 'api-recommend', title: 'Models', files: /api\/recommend\// },
   { name: 'api-streaming', title: 'Stream', files: /api\/streaming\// },
-  { name: 'api-storage', title: 'spark.storage and spark.db', files: /api\/(storage|db)\// },
+  { name: 'api-storage', title: 'spark.storage and spark.db', files: /api\/(storage\/|db\/|write\/table-options)/ },
   { name: 'api-sampling', title: 'Study and Forecast', files: /api\/(tuning\/|graph\/sample-report)/ },
   { name: 'api-notebook', title: 'check, input and display', files: /api\/(check\/|input\/|index\.)/ },
 ];

@@ -12,8 +12,8 @@ import {
 } from '../../engine/sql/syntax/ast.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import type { Session } from '../session/session.ts';
-import { Column, type ColumnOrName } from './column.ts';
-import { columnReference, expressionOf, here } from './expressions.ts';
+import { Column, type ColumnOrName } from './column/column.ts';
+import { columnReference, expressionOf, here } from './column/expressions.ts';
 
 // Validates the arguments of DataFrame's methods.
 

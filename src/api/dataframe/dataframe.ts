@@ -25,8 +25,8 @@ import {
 } from './arguments.ts';
 import { buildPlan } from './build-plan.ts';
 import { defineView } from './catalog.ts';
-import { Column, type ColumnOrName, type Columns } from './column.ts';
-import { columnReference, expressionOf, sortKeyOf } from './expressions.ts';
+import { Column, type ColumnOrName, type Columns } from './column/column.ts';
+import { columnReference, expressionOf, sortKeyOf } from './column/expressions.ts';
 import { GroupedData, type Aggregates } from './grouped.ts';
 import { MissingValues } from './missing-values.ts';
 import { sampleByFractions, sampleEachStratum, type StratumFractions } from './stratified.ts';

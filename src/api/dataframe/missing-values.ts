@@ -3,7 +3,7 @@ import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { dropMissing, fillMissing, replaceValues } from '../../engine/sql/operators/missing-values.ts';
 import { NAMES } from './arguments.ts';
 import { type DataFrame, derive } from './dataframe.ts';
-import { literalOf } from './expressions.ts';
+import { literalOf } from './column/expressions.ts';
 
 type Constant = string | number | bigint | boolean | Date;
 

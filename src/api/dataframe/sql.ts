@@ -12,7 +12,7 @@ import { buildPlan } from './build-plan.ts';
 import { findView, defineView } from './catalog.ts';
 import { createDataFrame } from './create.ts';
 import { DataFrame } from './dataframe.ts';
-import { literalOf } from './expressions.ts';
+import { literalOf } from './column/expressions.ts';
 
 function runStatement(session: Session, statement: Statement): Plan<Table> {
   if (statement.kind === 'drop view') {

@@ -1,5 +1,5 @@
 import { checkArgument, is } from '../../engine/core/common/options.ts';
-import { type Column, type ColumnOrName, WindowSpec } from './column.ts';
+import { type Column, type ColumnOrName, WindowSpec } from './column/column.ts';
 import type { DataFrame } from './dataframe.ts';
 import * as F from './functions/index.ts';
 

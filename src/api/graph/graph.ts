@@ -33,7 +33,7 @@ import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.
 import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';
 import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
 import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
-import { DataFrame, isDataFrame, derive } from '../dataframe/dataframe.ts';
+import { DataFrame, isDataFrame } from '../dataframe/dataframe.ts';
 import { desc } from '../dataframe/functions/index.ts';
 import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
 import { toOutput, type Output } from '../outputs/output.ts';

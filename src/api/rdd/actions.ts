@@ -18,14 +18,14 @@ import { decodeAll } from './decode-records.ts';
 import { withFunction, distinctCounts, rddPlan } from './plans.ts';
 
 /** The key of an RDD's pairs. */
-export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untyped;
+export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untold;
 
 /** The value of an RDD's pairs. */
-export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : Untyped;
+export type ValueOf<T> = T extends readonly [unknown, infer V] ? V : Untold;
 
 /** Pairs written as `[['a', 1]]` are typed as plain arrays, which does not say which half is which. */
 // oxlint-disable-next-line typescript/no-explicit-any
-type Untyped = any;
+type Untold = any;
 
 export interface Statistics {
   count: number;

@@ -1,4 +1,3 @@
-// The import view builds this plan on the page, but the driver and the executors must know it too.
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
@@ -20,6 +19,7 @@ import {
   type RatingsOptions,
   type TableOptions,
 } from './options.ts';
+// The import view builds this plan on the page, but the driver and the executors must know it too.
 import '../../io/files/inspect/inspect.ts';
 
 const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;

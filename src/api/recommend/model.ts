@@ -41,7 +41,7 @@ export interface SaveModelOptions {
 const SAVE_RULES = { mode: is.oneOf(['error', 'overwrite', 'ignore']) };
 
 export interface SimilarItemsOptions extends ListOptions {
-  /** Leaves out items with fewer ratings, whose likeness is mostly chance. The default is 1. */
+  /** Leaves out items with fewer ratings, whose similarity is mostly chance. The default is 1. */
   minRatings?: number;
 }
 

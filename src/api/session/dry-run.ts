@@ -7,5 +7,5 @@ export interface DryRun {
   /** Records a writer's plan instead of running it. */
   write(plan: Plan, name: string, overwrite: boolean): void;
   /** Gives the result of a search or a forecast, for which it may call `search`. `candidates` lists what is tried. */
-  settle<T>(search: () => Promise<T>, candidates: string): Promise<T>;
+  searchOnce<T>(search: () => Promise<T>, candidates: string): Promise<T>;
 }

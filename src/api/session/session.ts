@@ -15,9 +15,9 @@ import type { DryRun } from './dry-run.ts';
 import { Dial } from './dial.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 
-/** How the notebook that is running cells takes part. */
+/** The callbacks by which the session reaches the kernel that runs the cells. */
 export interface SessionHooks {
-  /** Shows, under the cell, something that is no error. */
+  /** Shows a notice under the cell. */
   notify(message: string, origin: JobOrigin): void;
   /** Shows a value under the running cell, as `display` does. */
   display(value: unknown): void;
@@ -39,17 +39,17 @@ export interface JobCost {
   stages: number;
 }
 
-/** What all of one kernel's API objects share: the way to the engine, and which cell is running. */
+/** What all of one kernel's API objects share: the engine client, and which cell is running. */
 export class Session {
   /** Gets every committed accumulator update, before the action that brought it resolves. */
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
-  /** Each hears of every action that succeeds. */
+  /** Each is called for every action that succeeds. */
   readonly jobWatchers = new Set<(job: JobCost) => void>();
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
   /** What the user has set the running cell's controls to. */
   choices = new Choices();
-  /** Those that nobody awaits too. */
+  /** The number of actions in progress, including those that nobody awaits. */
   actionsRunning = 0;
   readonly dial: Dial;
   /** Set while the notebook is planned for export. */
@@ -60,7 +60,10 @@ export class Session {
   private seedSalt = '';
   private seedsDrawn = 0;
   private pendingRelease: Promise<unknown> = Promise.resolve();
-  /** As Spark's cleaner does: what a rerun cell had cached can never be unpersisted by hand. */
+  /**
+   * Unpersists plans that are garbage-collected, as Spark's context cleaner does. The user cannot unpersist what a
+   * rerun cell had cached.
+   */
   private readonly unreachable = new FinalizationRegistry<number>((planId) => void this.release(planId));
 
   constructor(
@@ -73,21 +76,25 @@ export class Session {
     });
   }
 
-  /** `seedSalt` tells cells apart, and is the same for one cell on every host and after every reload. */
+  /** `seedSalt` differs between cells, and is the same for one cell on every host and after every reload. */
   enterCell(origin: JobOrigin, seedSalt: string): void {
     this.origin = origin;
     this.seedSalt = seedSalt;
     this.seedsDrawn = 0;
   }
 
-  /** For a call that was given no seed: a rerun of the cell repeats, and a loop within it varies. */
+  /**
+   * The seed for a call that was given none. Seeds repeat when the cell is rerun, and differ between calls within one
+   * run.
+   */
   nextSeed(): number {
     return seedFrom(this.seedSalt, this.seedsDrawn++);
   }
 
   /**
-   * Runs the user's code on a sample that is this fraction of the full data. What it writes is kept apart. All trials
-   * with one `seed` draw the same seeds, so that they differ in nothing else, and they use up none of the cell's.
+   * Runs the user's code on a sample that is this fraction of the full data. What it writes is stored under the
+   * sample's own names. All trials with one `seed` draw the same seeds, so that they differ in nothing else, and they
+   * use up none of the cell's.
    */
   async runTrial<T>(fraction: number, seed: number, work: () => T | Promise<T>): Promise<T> {
     const { origin, seedSalt, seedsDrawn } = this;
@@ -100,8 +107,8 @@ export class Session {
   }
 
   /** Runs a search or a forecast. An export, which runs the notebook several times, does so only once. */
-  settle<T>(search: () => Promise<T>, candidates = ''): Promise<T> {
-    return this.dryRun ? this.dryRun.settle(search, candidates) : search();
+  searchOnce<T>(search: () => Promise<T>, candidates = ''): Promise<T> {
+    return this.dryRun ? this.dryRun.searchOnce(search, candidates) : search();
   }
 
   /** Throws if that run of a cell was stopped, or another has begun since. */
@@ -162,7 +169,10 @@ export class Session {
     return plan;
   }
 
-  /** Gives the way to store a file. Ask before its content is computed, so that both belong to the same sample. */
+  /**
+   * Returns a function that stores the file. Call this before computing the content, so that both belong to the same
+   * sample.
+   */
   fileWriter(name: string, overwrite: boolean): (content: Blob) => Promise<void> {
     const { namespace } = this.dial;
     const target = namespace?.fileToWrite(name) ?? name;
@@ -197,16 +207,16 @@ export class Session {
 
   /** Drops the datasets of these names that the plan made, and leaves its others as they are. */
   unpersistNamed(plan: Plan, names: readonly string[]): void {
-    this.pendingRelease = this.tellDriver((driver) => driver.unpersist(plan.id, names));
+    this.pendingRelease = this.callDriver((driver) => driver.unpersist(plan.id, names));
   }
 
-  /** Drops what no plan of its own stands for, such as a broadcast. */
+  /** Drops a dataset that belongs to no plan, such as a broadcast. */
   dropDataset(key: string): void {
-    this.pendingRelease = this.tellDriver((driver) => driver.dropDataset(key));
+    this.pendingRelease = this.callDriver((driver) => driver.dropDataset(key));
   }
 
   cancelJobs({ run }: JobOrigin): void {
-    void this.tellDriver((driver) => driver.cancel(run));
+    void this.callDriver((driver) => driver.cancel(run));
   }
 
   private showPrinted({ lines, omitted }: Printed, origin: JobOrigin): void {
@@ -215,12 +225,12 @@ export class Session {
   }
 
   private release(planId: number): Promise<void> {
-    return this.tellDriver((driver) => driver.unpersist(planId));
+    return this.callDriver((driver) => driver.unpersist(planId));
   }
 
-  private async tellDriver(tell: (driver: EngineClient['driver']) => unknown): Promise<void> {
+  private async callDriver(call: (driver: EngineClient['driver']) => unknown): Promise<void> {
     try {
-      await tell(this.engine.driver);
+      await call(this.engine.driver);
     } catch {
       // With no driver there are no blocks either.
     }

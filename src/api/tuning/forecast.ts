@@ -143,7 +143,7 @@ export async function forecast<D extends Data>(session: Session, options: Foreca
     expected: 'at least two fractions, all below 1',
     accepts: () => fractions.length > 1 && !fractions.includes(1),
   });
-  return session.settle(async () => {
+  return session.searchOnce(async () => {
     const data = await pastTheDial(session, given.data);
     return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
   });

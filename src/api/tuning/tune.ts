@@ -110,5 +110,5 @@ export async function tune<D extends Data, P extends Params>(
     ...given,
   } as const;
   const candidates = candidatesOf(given, settings.seed);
-  return session.settle(() => runSearch(session, settings, candidates), candidates.map(describeParams).join('; '));
+  return session.searchOnce(() => runSearch(session, settings, candidates), candidates.map(describeParams).join('; '));
 }

@@ -9,18 +9,7 @@ import { saveTable, type SaveMode } from '../../io/tables/operators/save.ts';
 import { checkCall } from '../session/file-options.ts';
 import type { Session } from '../session/session.ts';
 import { MODE_RULE, save, separatorFor, type WriteOptions } from './save.ts';
-
-export interface SaveTableOptions {
-  /** If the table exists: `'overwrite'` replaces it, `'append'` adds the rows and `'ignore'` leaves it. By default that is an error. */
-  mode?: SaveMode | 'errorifexists';
-}
-
-const SAVE_TABLE_RULES: Record<keyof SaveTableOptions, Rule> = {
-  mode: {
-    expected: '"error", "overwrite", "append" or "ignore"',
-    accepts: (value) => typeof value === 'string' && /^(error|errorifexists|overwrite|append|ignore)$/i.test(value),
-  },
-};
+import { SAVE_TABLE_RULES, type SaveTableOptions } from './table-options.ts';
 
 export interface CsvWriteOptions extends WriteOptions {
   /** False leaves out the row of names. */

@@ -156,8 +156,8 @@ export class DialController {
     const measured = sources.map(async (source): Promise<Candidate[]> => {
       const { kind, name } = source;
       if (isUrl(name) && !fetchesUrls) return [source];
-      const apart = { kind, name: (kind === 'file' ? sampleFileName : sampleName)(name, fraction) };
-      const bytes = (await sizeOf(source)) ?? (isUrl(name) ? NaN : ((await sizeOf(apart)) ?? NaN) / fraction);
+      const sampled = { kind, name: (kind === 'file' ? sampleFileName : sampleName)(name, fraction) };
+      const bytes = (await sizeOf(source)) ?? (isUrl(name) ? NaN : ((await sizeOf(sampled)) ?? NaN) / fraction);
       return Number.isNaN(bytes) ? [] : [{ ...source, bytes }];
     });
     return (await Promise.all(measured)).flat().sort((a, b) => (b.bytes ?? -1) - (a.bytes ?? -1));

@@ -104,7 +104,7 @@ export class Planner implements DryRun {
   }
 
   /** A search or a forecast is made once, and every later pass gets its result. */
-  async settle<T>(search: () => Promise<T>, candidates: string): Promise<T> {
+  async searchOnce<T>(search: () => Promise<T>, candidates: string): Promise<T> {
     const run = async (): Promise<T> => {
       this.searchesRunning++;
       return search().finally(() => this.searchesRunning--);

@@ -1,6 +1,6 @@
 import { call } from '../../../engine/sql/syntax/ast.ts';
-import { callOf, Column, type ColumnOrName, type Operand, type Columns } from '../column.ts';
-import { expressionOf, here, operandOf } from '../expressions.ts';
+import { callOf, Column, type ColumnOrName, type Operand, type Columns } from '../column/column.ts';
+import { expressionOf, here, operandOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofNothing, ofTwo } from './signatures.ts';
 
 function overDistinct(name: string): (...columns: Columns) => Column {

@@ -1,8 +1,8 @@
 import type { AnyFunction } from '../../../engine/data/closures/index.ts';
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
-import { callOf, Column, type ColumnOrName, type Operand } from '../column.ts';
-import { argumentOf, columnReference, expressionOf, here, operandOf } from '../expressions.ts';
+import { callOf, Column, type ColumnOrName, type Operand } from '../column/column.ts';
+import { argumentOf, columnReference, expressionOf, here, operandOf } from '../column/expressions.ts';
 import { ofColumn, ofColumns, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 /** A column by name: `'rating'`, `'alias.rating'`, `'struct.field'` or `'*'`. */

@@ -1,5 +1,5 @@
-import { callOf, type Column, type Operand } from '../column.ts';
-import { argumentOf } from '../expressions.ts';
+import { callOf, type Column, type Operand } from '../column/column.ts';
+import { argumentOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofColumns, ofTwo, type Numeric } from './signatures.ts';
 
 /** An array of these columns' values. */

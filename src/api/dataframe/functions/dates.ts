@@ -1,5 +1,5 @@
-import { callOf, type Column, type ColumnOrName } from '../column.ts';
-import { argumentOf, expressionOf, operandOf } from '../expressions.ts';
+import { callOf, type Column, type ColumnOrName } from '../column/column.ts';
+import { argumentOf, expressionOf, operandOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 /** Reads text such as `2024-12-31`, or by a pattern such as `'dd/MM/yyyy'`. */

@@ -1,5 +1,5 @@
-import { callOf, type Column } from '../column.ts';
-import { argumentOf, operandOf } from '../expressions.ts';
+import { callOf, type Column } from '../column/column.ts';
+import { argumentOf, operandOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 function random(name: string): (seed?: number) => Column {

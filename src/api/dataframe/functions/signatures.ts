@@ -1,5 +1,5 @@
-import { callOf, type Column, type ColumnOrName, type Columns } from '../column.ts';
-import { argumentOf, expressionOf, operandOf } from '../expressions.ts';
+import { callOf, type Column, type ColumnOrName, type Columns } from '../column/column.ts';
+import { argumentOf, expressionOf, operandOf } from '../column/expressions.ts';
 
 // The common signatures of the functions in `F`. Each factory takes the function's name in SQL.
 

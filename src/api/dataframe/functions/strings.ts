@@ -1,5 +1,5 @@
-import { callOf, type Column, type ColumnOrName, type Columns } from '../column.ts';
-import { argumentOf, expressionOf, operandOf, patternOf } from '../expressions.ts';
+import { callOf, type Column, type ColumnOrName, type Columns } from '../column/column.ts';
+import { argumentOf, expressionOf, operandOf, patternOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofColumns, ofTwo } from './signatures.ts';
 
 /** A regular expression: a RegExp, or text in Java's syntax. */

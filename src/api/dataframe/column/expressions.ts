@@ -1,11 +1,11 @@
-import { KindlingError } from '../../engine/core/common/errors.ts';
-import { describeValue } from '../../engine/core/common/options.ts';
-import { currentSite } from '../../engine/core/common/site.ts';
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
-import { inferType } from '../../engine/data/columns/infer-type.ts';
-import { fromJavaScript } from '../../engine/data/columns/values.ts';
-import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../engine/sql/syntax/ast.ts';
-import { placeAt, type Place } from '../../engine/sql/syntax/place.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { describeValue } from '../../../engine/core/common/options.ts';
+import { currentSite } from '../../../engine/core/common/site.ts';
+import { isPlainObject } from '../../../engine/data/columns/data-types.ts';
+import { inferType } from '../../../engine/data/columns/infer-type.ts';
+import { fromJavaScript } from '../../../engine/data/columns/values.ts';
+import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../../engine/sql/syntax/ast.ts';
+import { placeAt, type Place } from '../../../engine/sql/syntax/place.ts';
 
 // Converts the API's arguments to expressions.
 

@@ -1,15 +1,15 @@
-import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, is } from '../../engine/core/common/options.ts';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import {
   call,
   connect,
   type Expression,
   type WindowDefinition,
   type WindowFrame,
-} from '../../engine/sql/syntax/ast.ts';
-import { expressionText } from '../../engine/sql/syntax/expression-text.ts';
-import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
-import { toOutput, type Output } from '../outputs/output.ts';
+} from '../../../engine/sql/syntax/ast.ts';
+import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
+import { parseTypeText } from '../../../engine/sql/syntax/parse.ts';
+import { toOutput, type Output } from '../../outputs/output.ts';
 import { contentsOf, ExpressionHolder, expressionOf, here, operandOf, patternOf, sortKeyOf } from './expressions.ts';
 
 /** A column, or the name of one. */
