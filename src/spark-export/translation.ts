@@ -1,6 +1,9 @@
 import type { Site } from '../engine/core/common/site.ts';
 
-/** The parts of the support file, in its order: the others that each needs, and whether it adds methods to import. */
+/**
+ * The parts of Support.scala, in order: the other parts that each needs, and whether it has extension methods to
+ * import.
+ */
 export const HELPERS = {
   Launch: { needs: [], addsMethods: false },
   Cells: { needs: [], addsMethods: false },
@@ -27,18 +30,18 @@ export interface Refusal {
   message: string;
 }
 
-/** A piece of Scala, with the place in the notebook that it stands for. */
-export interface Passage {
+/** Scala source, with the place in the notebook that it was translated from. */
+export interface Snippet {
   site?: Site;
   source: string;
 }
 
-/** A notebook's writes in Scala. It is whole only if there are no refusals. */
+/** A notebook's writes in Scala. It is complete only if there are no refusals. */
 export interface Translation {
   refusals: Refusal[];
   /** The names of the files that are read. */
   inputs: string[];
-  values: Passage[];
-  outputs: (Passage & { name: string })[];
+  values: Snippet[];
+  outputs: (Snippet & { name: string })[];
   helpers: Helper[];
 }

@@ -3,7 +3,7 @@ import { suggest } from '../../engine/core/common/errors.ts';
 
 /** A mistake in how the command was called. */
 export class UsageError extends Error {
-  /** It quotes arguments, and one in the wrong place may be a URL with a password. */
+  /** Masks credentials, since the message may quote a misplaced argument that is a URL with a password. */
   constructor(message: string) {
     super(message.replace(/:\/\/.*@/s, '://***@'));
   }
@@ -13,7 +13,7 @@ interface Flag {
   /** What its value is called in the help. A flag without one is a switch. */
   value?: string;
   isRequired?: boolean;
-  /** `repeatedFlag` gives its values. */
+  /** Read the values of such a flag with `repeatedFlag`. */
   isRepeatable?: boolean;
   description: string;
 }
@@ -74,8 +74,8 @@ export function parseCommandLine(name: string, command: Command, args: string[])
   const [missing, extra] = [command.operands[positionals.length], positionals[command.operands.length]];
   if (missing) throw new UsageError(`kindling ${name} needs ${missing}.`);
   if (extra !== undefined) throw new UsageError(`kindling ${name} does not expect "${extra}".`);
-  const lacking = Object.entries(command.flags).find(([flag, { isRequired }]) => isRequired && !values[flag]);
-  if (lacking) throw new UsageError(`kindling ${name} needs ${spell(...lacking)}.`);
+  const missingFlag = Object.entries(command.flags).find(([flag, { isRequired }]) => isRequired && !values[flag]);
+  if (missingFlag) throw new UsageError(`kindling ${name} needs ${spell(...missingFlag)}.`);
   return [[...positionals, ...args.slice(end + 1)], values as FlagValues];
 }
 

@@ -26,7 +26,7 @@ export async function readNotebookFile(file: string): Promise<string> {
   }
 }
 
-/** Refuses a path for a file made from `notebook` that is a folder, or the notebook itself. */
+/** Refuses an output path that is a folder, or the notebook itself. */
 export async function checkOutputPath(flag: string, path: string, notebook: string, example: string): Promise<void> {
   const [target, source] = await Promise.all([path, notebook].map((name) => stat(name).catch(() => undefined)));
   if (path === '' || target?.isDirectory()) {
@@ -37,7 +37,7 @@ export async function checkOutputPath(flag: string, path: string, notebook: stri
   }
 }
 
-/** `what` names it for the user, as in "The report". */
+/** `what` starts the error message, as in "The report". */
 export async function writeOutput(what: string, path: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
@@ -48,7 +48,7 @@ export async function writeOutput(what: string, path: string, text: string): Pro
   }
 }
 
-/** Refuses before any work is done, if one of the paths that `--out` leads to is taken. */
+/** Refuses output paths that exist. Call it before any work is done. */
 export function checkAllFree(paths: readonly string[]): void {
   const taken = paths.find((path) => existsSync(path));
   if (taken === undefined) return;

@@ -13,12 +13,7 @@ import { dialPosition, SAMPLE_FLAGS } from '../arguments/sample-flags.ts';
 import { whenInterrupted, whenOutputCloses } from '../process/signals.ts';
 import { Reporter } from '../terminal/reporter.ts';
 
-export async function writeReport(
-  path: string,
-  notebook: string,
-  cells: Cell[],
-  runner: NotebookRunner,
-): Promise<void> {
+async function writeReport(path: string, notebook: string, cells: Cell[], runner: NotebookRunner): Promise<void> {
   const report = reportOf(titleOf(cells) ?? basename(notebook, '.md'), cells, runner);
   // The cells ran once and in order, so one that a later cell's file made stale still shows its true result.
   report.cells = report.cells.map((cell) => ({ ...cell, stale: false }));

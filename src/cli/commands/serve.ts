@@ -10,11 +10,11 @@ import { integerFlag, type Command } from '../arguments/command.ts';
 import { APP_FOLDER } from '../process/installation.ts';
 import { whenInterrupted } from '../process/signals.ts';
 
-/** Always the same, because a browser keeps notebooks and files by port. */
+/** Fixed, because a browser stores notebooks and files by origin, which includes the port. */
 const DEFAULT_PORT = 4141;
 const LOOPBACK = '127.0.0.1';
 
-/** Any other name that leads here belongs to a site that has pointed its own name at loopback. */
+/** Any other Host header means DNS rebinding: a site has pointed its own name at loopback. */
 const OWN_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 
 function refuse(response: ServerResponse, status: number, reason: string): void {

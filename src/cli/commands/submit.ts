@@ -30,7 +30,7 @@ interface Submission {
   signal: AbortSignal;
 }
 
-/** A path is this machine's, whatever Spark's default file system is. */
+/** A plain path becomes a `file:` URL, whatever Spark's default file system is. */
 function locationOf(pathOrUrl: string): string {
   return HAS_SCHEME.test(pathOrUrl) ? pathOrUrl : `file:${resolve(pathOrUrl)}`;
 }
@@ -66,7 +66,7 @@ async function compile({ spark, application, folder, signal }: Submission): Prom
   throw new KindlingError(`The application did not compile. Its source is in ${folder}.`);
 }
 
-/** The user's own arguments come later, and win. */
+/** The user's own arguments follow these, and so override them. */
 function defaultSettings({ master, isInCluster }: Submission): string[] {
   return [
     // A job on this machine has no reason to listen to the network.
@@ -75,17 +75,20 @@ function defaultSettings({ master, isInCluster }: Submission): string[] {
   ];
 }
 
-/** A driver in the cluster prints where we cannot see, but the outputs may appear where we can. */
+/**
+ * Polls for finished outputs, since a driver in the cluster prints its progress elsewhere. The returned function stops
+ * polling, and says whether all the outputs are there.
+ */
 function watchOutputs({ application: { outputs }, out }: Submission): () => boolean {
   let written = 0;
-  const look = (): void => {
+  const poll = (): void => {
     while (written < outputs.length && existsSync(localPath(out, outputs[written], '_SUCCESS') ?? ''))
       console.error(`[${written + 1}/${outputs.length}] wrote ${outputs[written++]}`);
   };
-  const timer = setInterval(look, POLL_MS);
+  const timer = setInterval(poll, POLL_MS);
   return () => {
     clearInterval(timer);
-    look();
+    poll();
     return written === outputs.length;
   };
 }
@@ -107,14 +110,15 @@ async function submit(submission: Submission, sparkArgs: string[], jarAndArgs: s
     log.read(line);
   };
   const env = IS_ON_THIS_MACHINE.test(master) ? { SPARK_LOCAL_IP: '127.0.0.1' } : undefined;
-  const exitedWell = await runProgram(spark.submit, args, { onLine, signal, env }).finally(() => {
+  const exitedWithZero = await runProgram(spark.submit, args, { onLine, signal, env }).finally(() => {
     if (signal.aborted && isInCluster)
       console.error(`The driver ${log.driver.id ?? ''} may still be running. spark-submit --kill ends it.`);
   });
   const areAllThere = stopWatching();
   await finished(logFile.end());
-  // In cluster mode spark-submit exits with 0 whatever became of the job, so only good news counts as success.
-  const succeeded = exitedWell && (!isInCluster || (log.driverSucceeded ?? (areAllThere || undefined)));
+  // In cluster mode spark-submit exits with 0 even if the job fails, so success needs the driver's state or all
+  // outputs.
+  const succeeded = exitedWithZero && (!isInCluster || (log.driverSucceeded ?? (areAllThere || undefined)));
   if (succeeded) return;
   const { id } = log.driver;
   const lines = [

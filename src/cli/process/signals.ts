@@ -7,7 +7,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 export function whenInterrupted(): Promise<number> {
   return new Promise((resolve) => {
     const interrupt = (signal: NodeJS.Signals): void => {
-      // Not yet: the file locks' own listener ends the process if it finds itself the only one.
+      // Deferred, because proper-lockfile's signal listener ends the process if it finds that it is the only one.
       setImmediate(() => SIGNALS.forEach((name) => process.off(name, interrupt)));
       resolve(128 + constants.signals[signal]);
     };

@@ -28,7 +28,7 @@ function describeRefusal(file: string, cells: readonly Cell[], { site, message }
   return `Cell ${index + 1}, line ${site.line} (${file}:${fileLine})\n  ${fileLine} | ${code}\n${message}`;
 }
 
-/** Plans the notebook, and tells of its progress. It throws with every refusal. */
+/** Plans the notebook and prints its progress. If it cannot be exported, the error lists every refusal. */
 export async function planNotebook(
   file: string,
   flags: FlagValues,

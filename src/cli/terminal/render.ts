@@ -63,11 +63,11 @@ function describePregel(run: PregelOutput): Part[] {
 }
 
 /** A teaching view as headings and tables, which a terminal can show. */
-export function describeTeachingView(view: PartitionsOutput | PregelOutput): Part[] {
+function describeTeachingView(view: PartitionsOutput | PregelOutput): Part[] {
   return view.kind === 'partitions' ? describePartitions(view) : describePregel(view);
 }
 
-/** Text from a data file must neither break a row nor steer the terminal. */
+/** Escapes control characters, so that text from a data file can neither break a row nor control the terminal. */
 function onOneLine(text: string): string {
   return text.replace(/\p{Cc}/gu, (control) => inspect(control).slice(1, -1));
 }

@@ -8,7 +8,7 @@ import { render } from './render.ts';
 
 const CLEAR_LINE = '\r\x1b[2K';
 
-/** Tells the terminal about a run: results on standard output, and all else on standard error. */
+/** Prints a run: results on standard output, and everything else on standard error. */
 export class Reporter {
   private readonly cellsWithErrors = new Set<string>();
   private readonly checks = { passed: 0, failed: 0 };
@@ -32,11 +32,11 @@ export class Reporter {
     }
     if (output.live?.isFinal === false) return;
     if (output.kind === 'check') this.checks[output.passed ? 'passed' : 'failed']++;
-    const isAside = output.kind === 'notice' || (output.kind === 'log' && output.level !== 'log');
-    this.write(isAside ? process.stderr : process.stdout, render(output));
+    const isDiagnostic = output.kind === 'notice' || (output.kind === 'log' && output.level !== 'log');
+    this.write(isDiagnostic ? process.stderr : process.stdout, render(output));
   }
 
-  /** A line for each cell that has ended, and on a terminal a line that follows the running one. */
+  /** Prints a line for each cell that has ended and, on a terminal, a status line for the running one. */
   progress(stateOf: (id: string) => CellState, jobs: readonly JobRecord[]): void {
     this.cells.forEach(({ id }, i) => {
       const { status, run, duration = 0 } = stateOf(id);

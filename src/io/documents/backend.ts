@@ -7,7 +7,7 @@ export interface Selection {
   projection?: Document;
   sort?: Record<string, 1 | -1>;
   skip?: number;
-  /** 0 is no limit. */
+  /** 0 means no limit. */
   limit?: number;
 }
 
@@ -32,7 +32,7 @@ export interface WriteResult {
   upsertedCount: number;
   /** By the position of the write. */
   upsertedIds: Record<number, unknown>;
-  /** The first write that was refused. Those before it stand. */
+  /** The first write that was refused. The writes before it were applied. */
   failure?: { message: string; code?: number };
 }
 
@@ -45,7 +45,7 @@ export interface Modification extends Pick<Selection, 'projection' | 'sort'> {
   returnDocument: 'before' | 'after';
 }
 
-/** What the collection methods are written on. The embedded store and MongoDB each implement it. */
+/** The operations under the API's collection methods. The embedded store and MongoDB each implement them. */
 export interface DocumentBackend {
   find(collection: string, filter: Document, selection: Selection): Promise<Document[]>;
   count(collection: string, filter: Document): Promise<number>;
@@ -54,7 +54,7 @@ export interface DocumentBackend {
   /** `ordered` writes stop at the first failure. */
   write(collection: string, writes: Write[], ordered: boolean): Promise<WriteResult>;
   findAndModify(collection: string, modification: Modification): Promise<Document | null>;
-  /** Stores each in place of the one with its `_id`. */
+  /** Upserts each document by its `_id`. */
   put(collection: string, documents: Document[]): Promise<void>;
   createIndex(collection: string, fields: Document, unique: boolean): Promise<void>;
   drop(collection: string): Promise<void>;

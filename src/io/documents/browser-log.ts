@@ -2,7 +2,7 @@ import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { recordsAfter, type DocumentLog } from './host.ts';
 
-/** Of the records' format too. */
+/** The version of the database, and of the records' format. */
 const VERSION = 1;
 
 interface Schema extends DBSchema {
@@ -33,7 +33,7 @@ async function withDatabase<T>(work: (database: IDBPDatabase<Schema>) => Promise
   }
 }
 
-/** In IndexedDB, whose transactions keep tabs apart. */
+/** The log in IndexedDB, whose transactions isolate tabs from one another. */
 export const browserLog: DocumentLog = {
   read: (collection, after) =>
     withDatabase(async (database) => {

@@ -2,7 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { describeValue } from '../../engine/core/common/options.ts';
 import type { Document } from './backend.ts';
 
-/** As in MongoDB. It also catches a document that holds itself. */
+/** MongoDB's limit. It also catches a circular document. */
 const MAX_DEPTH = 100;
 
 export function isDocument(value: unknown): value is Document {
@@ -15,7 +15,10 @@ export function isNumeric(value: unknown): value is Numeric {
   return typeof value === 'number' || typeof value === 'bigint';
 }
 
-/** A copy that both stores hold alike. As with MongoDB's driver, `undefined` becomes null and an instance its fields. */
+/**
+ * A copy that both backends store alike. As in MongoDB's driver, `undefined` becomes null and an instance a plain
+ * object.
+ */
 export function copyData<T>(value: T, { allowsFunctions = false } = {}): T {
   const copy = (part: unknown, depth: number): unknown => {
     if (depth > MAX_DEPTH) throw new KindlingError(`A document holds itself, or is over ${MAX_DEPTH} levels deep.`);

@@ -81,7 +81,7 @@ export class EmbeddedStore implements DocumentBackend {
     });
   }
 
-  /** Queries scan memory, so an index that only speeds them up has nothing to do. */
+  /** Queries scan memory, so a non-unique index is ignored. */
   async createIndex(_name: string, _fields: Document, unique: boolean): Promise<void> {
     if (unique) throw new KindlingError('In the embedded store only _id is unique. Put the unique fields in _id.');
   }
@@ -96,7 +96,7 @@ export class EmbeddedStore implements DocumentBackend {
 
   private async select(name: string, filter: Document, limit?: number): Promise<Document[]> {
     const stored = this.open(name);
-    await stored.freshen();
+    await stored.refresh();
     return new Transaction(stored).select(filter, limit);
   }
 

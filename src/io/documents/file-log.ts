@@ -39,7 +39,7 @@ async function readRecord(path: string): Promise<Uint8Array> {
   return Uint8Array.from(record);
 }
 
-/** The file appears whole or not at all, and is on the disk before any older one is removed. */
+/** Writes atomically, and syncs, so that the file is on the disk before any older one is removed. */
 async function writeDurably(folder: string, path: string, content: Uint8Array | string): Promise<void> {
   const draft = join(folder, 'draft');
   const file = await open(draft, 'w');
@@ -54,7 +54,7 @@ async function writeDurably(folder: string, path: string, content: Uint8Array | 
   await listing.sync().finally(() => listing.close());
 }
 
-async function whileLocked<T>(folder: string, work: (lock: DiskLock) => Promise<T>): Promise<T> {
+async function withLock<T>(folder: string, work: (lock: DiskLock) => Promise<T>): Promise<T> {
   const lock = await lockFiles([`${folder}.lock`], LOCK_TIMEOUT_MS);
   if (!lock)
     throw new KindlingError(`Another process is still using ${folder}. Let it finish or end it, and try again.`);
@@ -69,7 +69,7 @@ export function fileLog(root: string): DocumentLog {
     async read(collection, after) {
       const folder = folderOf(collection);
       if (!existsSync(folder)) return { first: 1, last: 0, records: [] };
-      return whileLocked(folder, async () => {
+      return withLock(folder, async () => {
         const kept = await recordNumbers(folder);
         const gap = kept.findIndex((number, i) => number !== kept[0] + i);
         if (gap >= 0) throw damaged(recordPath(folder, kept[0] + gap), 'is missing');
@@ -83,7 +83,7 @@ export function fileLog(root: string): DocumentLog {
     async append(collection, { after, record, keepFrom }) {
       const folder = folderOf(collection);
       await mkdir(folder, { recursive: true });
-      return whileLocked(folder, async (lock) => {
+      return withLock(folder, async (lock) => {
         const kept = await recordNumbers(folder);
         if ((kept.at(-1) ?? 0) !== after || !(await lock.renew())) return false;
         if (after === 0) await writeDurably(folder, join(folder, NAME_FILE), JSON.stringify(collection));
@@ -99,7 +99,7 @@ export function fileLog(root: string): DocumentLog {
       for (const entry of existsSync(root) ? await readdir(root) : []) {
         const folder = join(root, entry);
         if (!existsSync(join(folder, NAME_FILE))) continue;
-        await whileLocked(folder, async () => {
+        await withLock(folder, async () => {
           const last = (await recordNumbers(folder)).at(-1);
           if (!last || (await stat(recordPath(folder, last))).size === HEADER_BYTES) return;
           names.push(JSON.parse(await readFile(join(folder, NAME_FILE), 'utf8')) as string);

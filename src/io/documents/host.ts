@@ -5,7 +5,7 @@ import type { DocumentBackend } from './backend.ts';
 export interface LogTail {
   /** The oldest record that is still kept. */
   first: number;
-  /** The newest, or 0. It is the last of `records`. */
+  /** The number of the newest record, which is the last of `records`, or 0 if there is none. */
   last: number;
   records: Uint8Array[];
 }
@@ -19,13 +19,13 @@ export interface LogEntry {
   keepFrom: number;
 }
 
-/** Durable lists of records, one for each collection. The main thread keeps them, and never looks into a record. */
+/** A durable log of records for each collection. The main thread stores the records, and never decodes one. */
 export interface DocumentLog {
   /** The records that follow `after`, or all of them if the log does not reach that far. */
   read(collection: string, after: number): Promise<LogTail>;
-  /** Adds the whole record or none of it. Gives false if another tab or process has written since `after`. */
+  /** Appends atomically. False if another tab or process has written since `after`. */
   append(collection: string, entry: LogEntry): Promise<boolean>;
-  /** Those whose newest record is not empty. */
+  /** The collections that are not dropped: those whose newest record is not empty. */
   collections(): Promise<string[]>;
 }
 

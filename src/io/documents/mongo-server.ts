@@ -59,28 +59,31 @@ function modify(collection: Collection, { write, ...options }: Modification): Pr
     : collection.findOneAndUpdate(filter, write.update, { ...options, upsert, arrayFilters: write.arrayFilters });
 }
 
-/** Takes the secrets of `url` out of a text. A malformed URL may be misread and quoted in part, so their pieces go too. */
+/**
+ * Masks the secrets of `url` in a text. A malformed URL may be misread and partly quoted, so their parts are masked
+ * too.
+ */
 export function withoutSecrets(text: string, url: string): string {
   const password = /^(?:[\w+]+:\/\/)?[^:]*:(.*)@/s.exec(url)?.[1] ?? '';
   const inOptions = [...url.matchAll(/(?:password|token|secret)[=:]([^&,]+)/gi)].map(([, secret]) => secret);
   const secrets = [password, ...inOptions].flatMap((secret) => [
     secret,
     unescape(secret),
-    ...secret.split(/[@/:?#,]/).filter((piece) => piece.length > 2),
+    ...secret.split(/[@/:?#,]/).filter((part) => part.length > 2),
   ]);
   return secrets.filter(Boolean).reduce((cleaned, secret) => cleaned.replaceAll(secret, '***'), text);
 }
 
-/** It connects at the first call. The URL stays on the main thread, and no error that leaves here holds its password. */
+/** Connects at the first call. The URL stays on the main thread, and its password is masked in every error. */
 export function mongoServer(url: string): DocumentHost {
   let client: MongoClient | undefined;
 
   function database(): Db {
     try {
-      const patience = /serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS };
-      client ??= new MongoClient(url, { ...patience, useBigInt64: true, ignoreUndefined: true, journal: true });
+      const timeout = /serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS };
+      client ??= new MongoClient(url, { ...timeout, useBigInt64: true, ignoreUndefined: true, journal: true });
     } catch {
-      // The driver's own complaint may quote any part of the URL.
+      // The MongoDB driver's error may quote any part of the URL, so it is not passed on.
       throw new KindlingError(
         'the URL is not valid. Write it as mongodb://user:password@host:port/database, with any of : / ? # [ ] @ % in ' +
           'the password percent-encoded, and check its options.',

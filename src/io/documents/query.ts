@@ -1,4 +1,4 @@
-// MongoDB's query language, from mingo, with the one thing that it lacks: bigints are numbers like any other.
+// MongoDB's query language, from mingo, extended to treat bigints as numbers.
 import { Aggregator } from 'mingo/aggregator';
 import { Context } from 'mingo/core';
 import * as accumulator from 'mingo/operators/accumulator';
@@ -20,19 +20,19 @@ export function valuesAt(document: Document, path: string): unknown[] {
   return [resolve(document, path, { unwrapArray: true })].flat();
 }
 
-function twinsOf(value: unknown): unknown[] {
+function numericFormsOf(value: unknown): unknown[] {
   if (typeof value === 'bigint') return BigInt(Number(value)) === value ? [value, Number(value)] : [value];
   return Number.isInteger(value) ? [value, BigInt(value as number)] : [value];
 }
 
-function equality(plain: Operator, amongTwins: Operator): Operator {
+function equality(plain: Operator, amongForms: Operator): Operator {
   return (selector, operand, options) =>
-    isNumeric(operand) ? amongTwins(selector, twinsOf(operand), options) : plain(selector, operand, options);
+    isNumeric(operand) ? amongForms(selector, numericFormsOf(operand), options) : plain(selector, operand, options);
 }
 
 function membership(plain: Operator): Operator {
   return (selector, operand, options) =>
-    plain(selector, Array.isArray(operand) ? operand.flatMap(twinsOf) : operand, options);
+    plain(selector, Array.isArray(operand) ? operand.flatMap(numericFormsOf) : operand, options);
 }
 
 function range(plain: Operator, holds: (value: Numeric, bound: Numeric) => boolean): Operator {
@@ -96,18 +96,22 @@ function compareValues(a: unknown, b: unknown): number {
   return compare(typeof a === 'bigint' ? 0 : (a ?? null), typeof b === 'bigint' ? 0 : (b ?? null));
 }
 
-/** An array sorts by its least element, or going down by its greatest. */
+/** An array sorts by its least element in ascending order, and by its greatest in descending order. */
 export function sorted(documents: Document[], sort: NonNullable<Selection['sort']>): Document[] {
   const fields = Object.entries(sort);
   const keyed = documents.map((document) => ({
     document,
-    keys: fields.map(([path, way]) => valuesAt(document, path).sort((a, b) => way * compareValues(a, b))[0]),
+    keys: fields.map(
+      ([path, direction]) => valuesAt(document, path).sort((a, b) => direction * compareValues(a, b))[0],
+    ),
   }));
-  keyed.sort((a, b) => fields.reduce((order, [, way], i) => order || way * compareValues(a.keys[i], b.keys[i]), 0));
+  keyed.sort((a, b) =>
+    fields.reduce((order, [, direction], i) => order || direction * compareValues(a.keys[i], b.keys[i]), 0),
+  );
   return keyed.map(({ document }) => document);
 }
 
-/** It may change `documents`. The filter is for a projection's `$`. */
+/** May mutate `documents`. The filter is needed for the positional `$` of a projection. */
 export function project(documents: Document[], filter: Document, fields: Document | undefined): Document[] {
   if (!fields) return documents;
   const isPositional = Object.keys(fields).some((path) => path.endsWith('$'));

@@ -12,7 +12,7 @@ export interface DocumentRequests {
   listDocumentLogs: DocumentLog['collections'];
 }
 
-function isSound({ after, record, keepFrom }: LogEntry): boolean {
+function isValidEntry({ after, record, keepFrom }: LogEntry): boolean {
   return record instanceof Uint8Array && Number.isInteger(keepFrom) && keepFrom >= 1 && keepFrom <= after + 1;
 }
 
@@ -33,7 +33,7 @@ export class DocumentService implements Service {
       },
       readDocumentLog: (collection, after) => this.track(this.log.read(String(collection), Number(after))),
       appendToDocumentLog: (collection, entry) => {
-        if (!isSound(entry)) throw new KindlingError('The record is not valid.');
+        if (!isValidEntry(entry)) throw new KindlingError('The record is not valid.');
         return this.track(this.log.append(String(collection), entry));
       },
       listDocumentLogs: () => this.track(this.log.collections()),

@@ -8,7 +8,7 @@ interface Entry {
   document: Document;
   /** Its place in the order of insertion. */
   order: number;
-  /** The record that holds it. */
+  /** The number of the log record that holds it. */
   record: number;
 }
 
@@ -18,17 +18,20 @@ type LogRecord = [deletedKeys: string[], orders: number[], documents: Document[]
 /** By key: the new document, or null for one that is deleted. */
 export type Changes = Map<string, Document | null>;
 
-/** A read believes memory for this long before it looks for what other tabs and processes wrote. */
-const FRESH_MS = 100;
+/** Reads are served from memory for this long before the log is checked for other tabs' and processes' writes. */
+const MAX_STALENESS_MS = 100;
 
-/** The log may hold twice the live documents, and a record for every few hundred of them, and this much more. */
-const SPARE_ENTRIES = 1000;
-const SPARE_RECORDS = 32;
+/**
+ * Compaction starts when the log has more entries than twice the live documents, or more records than one for every
+ * `DOCUMENTS_PER_RECORD` of them, plus this slack.
+ */
+const SLACK_ENTRIES = 1000;
+const SLACK_RECORDS = 32;
 const DOCUMENTS_PER_RECORD = 250;
 
 /**
- * One collection in memory, kept equal to its log. A commit is on disk before it can be read. Each commit also carries
- * forward what is still alive in the oldest records, so the log stays in proportion to the data with no long pause.
+ * One collection in memory, kept equal to its log. A commit is on disk before it can be read. Each commit also copies
+ * the live documents out of the oldest records, which compacts the log without a long pause.
  */
 export class StoredCollection {
   private entries = new Map<string, Entry>();
@@ -38,7 +41,7 @@ export class StoredCollection {
   private last = 0;
   private nextOrder = 0;
   private refreshedAt = -Infinity;
-  private turn: Promise<unknown> = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly log: DocumentLog,
@@ -53,26 +56,27 @@ export class StoredCollection {
     for (const [key, { document }] of this.entries) yield [key, document];
   }
 
-  /** Call it before reading. */
-  async freshen(): Promise<void> {
-    if (this.isStale) await this.inTurn(async () => this.isStale && this.catchUp());
+  /** Call this before reading. */
+  async refresh(): Promise<void> {
+    if (this.isStale) await this.enqueue(async () => this.isStale && this.catchUp());
   }
 
   /** `decide` fills in the changes from what it reads, and is called again if another writer got in first. */
   commit<T>(decide: (changes: Changes) => T): Promise<T> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       for (let isCurrent = false; ; isCurrent = true) {
         if (isCurrent || this.isStale) await this.catchUp();
         const changes: Changes = new Map();
         const result = decide(changes);
-        // With nothing to append there is no conflict to show that memory was behind, so it must have been checked.
+        // Without an append, no conflict would reveal that memory is stale, so an empty commit first catches up with
+        // the log.
         if (changes.size === 0 ? isCurrent : await this.append(changes)) return result;
       }
     });
   }
 
   drop(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const record = new Uint8Array(0);
       do await this.catchUp();
       while (
@@ -84,12 +88,12 @@ export class StoredCollection {
   }
 
   private get isStale(): boolean {
-    return performance.now() - this.refreshedAt > FRESH_MS;
+    return performance.now() - this.refreshedAt > MAX_STALENESS_MS;
   }
 
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => {});
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => {});
     return result;
   }
 
@@ -100,7 +104,7 @@ export class StoredCollection {
     const startsOver = this.last === 0 || from !== this.last + 1;
     if (startsOver) this.clear();
     decoded.forEach((record, i) => (record ? this.apply(from + i, record) : this.clear()));
-    // Carried documents lie in later records than their places.
+    // Compaction moves documents to later records, so restore the order of insertion.
     if (startsOver) this.entries = new Map([...this.entries].sort(([, a], [, b]) => a.order - b.order));
     this.advance(first, last);
   }
@@ -115,7 +119,7 @@ export class StoredCollection {
         documents.push(document);
       } else deletedKeys.push(key);
     }
-    const keepFrom = this.carryOldest(changes, record);
+    const keepFrom = this.compactOldest(changes, record);
     if (!(await this.log.append(this.name, { after: this.last, record: encodeValue(record), keepFrom }))) return false;
     this.apply(this.last + 1, record);
     this.advance(keepFrom, this.last + 1);
@@ -123,10 +127,10 @@ export class StoredCollection {
   }
 
   /** Adds the live documents of the oldest records to `record`, and gives the first record that is still needed. */
-  private carryOldest(changes: Changes, [, orders, documents]: LogRecord): number {
+  private compactOldest(changes: Changes, [, orders, documents]: LogRecord): number {
     const { size } = this.entries;
-    let surplusEntries = Math.min(this.loggedEntries - 2 * size - SPARE_ENTRIES, 3 * changes.size);
-    let surplusRecords = this.records.size - size / DOCUMENTS_PER_RECORD - SPARE_RECORDS;
+    let surplusEntries = Math.min(this.loggedEntries - 2 * size - SLACK_ENTRIES, 3 * changes.size);
+    let surplusRecords = this.records.size - size / DOCUMENTS_PER_RECORD - SLACK_RECORDS;
     for (const [number, keys] of this.records) {
       if (surplusEntries <= 0 && surplusRecords <= 0) return number;
       surplusEntries -= keys.length;

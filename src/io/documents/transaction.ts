@@ -36,7 +36,7 @@ export class Transaction {
     return this.changes.has(key) ? (this.changes.get(key) ?? undefined) : this.stored.get(key);
   }
 
-  /** The stored documents themselves, in the order of insertion. A filter that fixes `_id` scans nothing. */
+  /** Returns the stored documents, not copies, in the order of insertion. A filter that fixes `_id` needs no scan. */
   select(filter: Document, limit = Infinity): Document[] {
     const id = fixedFields(filter).find(([path]) => path === '_id');
     const isOnlyId = id && Object.keys(filter).length === 1 && isLiteral(filter._id) && '_id' in filter;

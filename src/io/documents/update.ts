@@ -22,7 +22,10 @@ function calculate(operate: (a: number, b: number) => number, ...operands: Numer
   return operate(a, b);
 }
 
-/** mingo passes in silence over a field of the wrong type, and over a bigint. This refuses the one and sets the other. */
+/**
+ * mingo silently skips a field of the wrong type, and a bigint. This throws for the first, and computes the second as a
+ * `$set`.
+ */
 function preparedForMingo(document: Document, update: Document): Document {
   const operators = new Map(Object.entries(update).map(([name, fields]) => [name, { ...(fields as Document) }]));
   const toSet = operators.get('$set') ?? {};
@@ -46,7 +49,7 @@ function preparedForMingo(document: Document, update: Document): Document {
   return { ...Object.fromEntries(operators), $set: toSet };
 }
 
-/** It may change `document`. The filter is for an update's `$`. */
+/** May mutate `document`. The filter is needed for the positional `$` of an update. */
 export function updated(
   document: Document,
   filter: Document,

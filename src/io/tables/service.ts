@@ -3,29 +3,9 @@ import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Reachable } from '../../engine/core/host/rpc.ts';
 import type { TableInfo } from './catalog/overview.ts';
+import { STORE_METHODS, type StoreRequest } from './catalog/protocol.ts';
 import type { TableStore } from './catalog/table-store.ts';
 import type { StorageHost } from './nodes/storage-host.ts';
-
-/** What a driver may ask. In local mode, so may a stranger's notebook. */
-const STORE_METHODS = [
-  'peek',
-  'look',
-  'open',
-  'list',
-  'overview',
-  'begin',
-  'commit',
-  'end',
-  'drop',
-  'configure',
-  'mend',
-] as const;
-export type StoreMethod = (typeof STORE_METHODS)[number];
-
-export interface StoreRequest {
-  method: StoreMethod;
-  args: unknown[];
-}
 
 /** What a kernel may ask about saved tables. */
 export interface StorageRequests {
@@ -35,17 +15,17 @@ export interface StorageRequests {
 
 export type StoreEvent = { type: 'read'; name: string } | { type: 'changed'; name: string; hasNewRows: boolean };
 
-const FIRST_PAUSE_MS = 5000;
-const LONGEST_PAUSE_MS = 60_000;
-const SHORTEST_PAUSE_MS = 100;
+const INITIAL_DELAY_MS = 5000;
+const MAX_DELAY_MS = 60_000;
+const MIN_DELAY_MS = 100;
 
-/** The main thread's part of storage. It is small, and loads the rest when tables are first used. */
+/** The main thread's service for saved tables. It is small, and loads the rest when tables are first used. */
 export class StorageService implements Service {
   private loading: Promise<TableStore> | undefined;
   private readonly listeners = new Set<(event: StoreEvent) => void>();
   private timer: ReturnType<typeof setTimeout> | undefined;
   private round: Promise<unknown> = Promise.resolve();
-  private isMinding = false;
+  private isMaintaining = false;
 
   constructor(
     private readonly host: StorageHost,
@@ -84,55 +64,58 @@ export class StorageService implements Service {
     await (await this.loading)?.driverLost();
   }
 
-  /** Looks after the tables from now on, whenever no job is running. */
+  /** Runs maintenance periodically from now on. Tables are recoded only while no job is running. */
   startMaintenance(): void {
-    this.isMinding = true;
-    this.schedule(FIRST_PAUSE_MS);
+    this.isMaintaining = true;
+    this.schedule(INITIAL_DELAY_MS);
   }
 
   stop(): void {
-    this.isMinding = false;
+    this.isMaintaining = false;
     clearTimeout(this.timer);
   }
 
-  /** For a process that is about to end, and may never have been idle: a last round, if it has used tables at all. */
+  /**
+   * Runs a last round of maintenance if tables were used, since a process that is about to end may never have been
+   * idle.
+   */
   async finishMaintenance(): Promise<void> {
     this.stop();
     await this.round;
-    if (this.loading) await this.mind();
+    if (this.loading) await this.maintain();
   }
 
-  /** Clears leftovers, encodes what has gone cold and replicates what has turned hot. Gives the pause before the next round. */
-  private async mind(): Promise<number> {
+  /** Removes leftovers, encodes cold tables and replicates hot ones. Returns the delay before the next round. */
+  private async maintain(): Promise<number> {
     try {
-      if ((await this.host.findNodes()).length === 0) return LONGEST_PAUSE_MS;
+      if ((await this.host.findNodes()).length === 0) return MAX_DELAY_MS;
       const { due, settings } = await (await this.store()).sweep();
       for (const { name, policy } of due) {
         const { encodeTable, replicateTable } = await import('./operators/maintenance.ts');
         if (!(await this.cluster.isIdle())) break;
-        // A failure changes nothing and is in the log of jobs. It must not keep the other tables waiting.
+        // A failed job changes nothing and shows in the event log, so go on to the other tables.
         await this.cluster
           .runAction((policy === 'replicated' ? replicateTable : encodeTable)([], { name }))
           .catch(() => {});
       }
-      return Math.min(LONGEST_PAUSE_MS, Math.max(SHORTEST_PAUSE_MS, (settings.idleSeconds * 1000) / 4));
+      return Math.min(MAX_DELAY_MS, Math.max(MIN_DELAY_MS, (settings.idleSeconds * 1000) / 4));
     } catch {
-      // Whoever next uses a table meets the same cause, and is told.
-      return LONGEST_PAUSE_MS;
+      // The next use of a table fails for the same reason, and reports it.
+      return MAX_DELAY_MS;
     }
   }
 
-  private schedule(pauseMs: number): void {
+  private schedule(delayMs: number): void {
     clearTimeout(this.timer);
-    if (!this.isMinding) return;
+    if (!this.isMaintaining) return;
     this.timer = setTimeout(() => {
-      this.round = this.round.then(async () => this.schedule(await this.mind()));
-    }, pauseMs);
+      this.round = this.round.then(async () => this.schedule(await this.maintain()));
+    }, delayMs);
   }
 
   private changed(name: string, hasNewRows: boolean): void {
-    // The settings, or a first table, may call for an earlier round.
-    if (hasNewRows) this.schedule(SHORTEST_PAUSE_MS);
+    // New settings or a first table may need maintenance sooner than it is scheduled.
+    if (hasNewRows) this.schedule(MIN_DELAY_MS);
     this.emit({ type: 'changed', name, hasNewRows });
   }
 

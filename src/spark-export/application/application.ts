@@ -1,6 +1,6 @@
 import type { Site } from '../../engine/core/common/site.ts';
 import { indent, scalaCall, scalaComment, scalaSeq, scalaString } from '../text/scala.ts';
-import { HELPER_NAMES, HELPERS, type Helper, type Passage, type Translation } from '../translation.ts';
+import { HELPER_NAMES, HELPERS, type Helper, type Snippet, type Translation } from '../translation.ts';
 
 // The files of the exported application.
 
@@ -22,13 +22,13 @@ const IMPORT = /^import .*\n/gm;
 /** A method of the JVM has a limited size, so a long list is put together from several. */
 const OUTPUTS_PER_LIST = 200;
 
-function withNeeds(helpers: readonly Helper[]): Helper[] {
+function withDependencies(helpers: readonly Helper[]): Helper[] {
   const needed = new Set(helpers);
   for (const helper of needed) for (const other of HELPERS[helper].needs) needed.add(other);
   return HELPER_NAMES.filter((helper) => needed.has(helper));
 }
 
-/** One line for each package, with all that any part takes from it. */
+/** One import line for each package, with every member that any of the sources imports from it. */
 function mergedImports(sources: string[]): string[] {
   const members = new Map<string, Set<string>>();
   for (const [, from, listed] of sources.join('\n').matchAll(/^import ([\w.]+)\.\{?([^.}\n]+)\}?$/gm))
@@ -40,7 +40,7 @@ function mergedImports(sources: string[]): string[] {
 }
 
 function supportFile(helpers: readonly Helper[]): string {
-  const sources = withNeeds(helpers).map((helper) => SOURCES[`./scala/${helper}.scala`]);
+  const sources = withDependencies(helpers).map((helper) => SOURCES[`./scala/${helper}.scala`]);
   const heading = "// What Main.scala needs beyond Spark's own API, to give Kindling's answers.";
   return `${[[heading, ...mergedImports(sources)].join('\n'), ...sources.map((source) => source.replace(IMPORT, '').trim())].join('\n\n')}\n`;
 }
@@ -50,7 +50,7 @@ function mainFile(
   { inputs, values, outputs, helpers }: Translation,
   describe: (site: Site) => string,
 ): string {
-  const placed = ({ site, source }: Passage): string => (site ? `${scalaComment(describe(site))}\n${source}` : source);
+  const placed = ({ site, source }: Snippet): string => (site ? `${scalaComment(describe(site))}\n${source}` : source);
   const lists = Array.from({ length: Math.ceil(outputs.length / OUTPUTS_PER_LIST) }, (_, i) => {
     const listed = outputs.slice(i * OUTPUTS_PER_LIST, (i + 1) * OUTPUTS_PER_LIST);
     return `Seq(\n${indent(listed.map(placed).join(',\n'))}\n)`;
@@ -87,7 +87,7 @@ ${body}
 `;
 }
 
-/** `describe` words a place in the notebook, for the comments. */
+/** `describe` names a place in the notebook, for the generated comments. */
 export function applicationOf(title: string, translation: Translation, describe: (site: Site) => string): Application {
   const { inputs } = translation;
   const outputs = translation.outputs.map(({ name }) => name);
@@ -103,7 +103,7 @@ export function applicationOf(title: string, translation: Translation, describe:
   };
 }
 
-/** In an indented block a name is text, whatever it holds. */
+/** Lists names in an indented code block, where Markdown interprets none of their characters. */
 function block(names: readonly string[]): string {
   return names.map((name) => `    ${name.replace(/\p{C}/gu, ' ')}`).join('\n') || 'None.';
 }

@@ -4,7 +4,7 @@ import type { Site } from '../../engine/core/common/site.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
-import { isClockReading } from '../translator/sql/expressions.ts';
+import { isCurrentTime } from '../translator/sql/expressions.ts';
 
 export interface Write {
   name: string;
@@ -13,27 +13,27 @@ export interface Write {
   cell: string | undefined;
 }
 
-/** Where two plannings part: in a step of a write, or in whether a write is made at all. */
+/** Where two passes differ: in a step of a write, or in whether a write is made at all. */
 export interface Difference {
   site?: Site;
   kind: 'step' | 'write';
 }
 
-function isIncidental(part: object): part is Expression {
+function variesBetweenPasses(part: object): part is Expression {
   const expression = part as Expression;
   if (expression.kind === 'call') return /^rand(om|n)?$/.test(expression.name);
-  return isClockReading(expression) || ('kind' in part && 'origin' in part) || ('seed' in part && 'low' in part);
+  return isCurrentTime(expression) || ('kind' in part && 'origin' in part) || ('seed' in part && 'low' in part);
 }
 
-/** Plan ids, the time and drawn seeds differ from one planning to the next, and mean nothing. */
-function essenceOf({ operator, options, inputs }: Plan): string {
-  const essential = replaceAll(options, isIncidental, (part) =>
+/** Leaves out plan ids, the current time and generated seeds, which differ between passes of the same job. */
+function canonicalFingerprint({ operator, options, inputs }: Plan): string {
+  const canonical = replaceAll(options, variesBetweenPasses, (part) =>
     part.kind === 'call' || part.kind === 'alias' ? part.kind : { ...part, origin: null, seed: null },
   );
-  return fingerprint([operator, essential, inputs.length]);
+  return fingerprint([operator, canonical, inputs.length]);
 }
 
-/** A write that `other` lacks counts only if its cell ran to its end there. */
+/** A write that `other` lacks counts as a difference only if its cell finished in that pass. */
 export function differencesBetween(
   reference: readonly Write[],
   other: readonly Write[],
@@ -44,8 +44,8 @@ export function differencesBetween(
     writes.find((write) => write.name === name)?.plan;
   const pairs = new Map<Plan, Plan>();
   for (const { name, plan, cell } of reference) {
-    const twin = named(other, name);
-    if (twin) pairs.set(plan, twin);
+    const counterpart = named(other, name);
+    if (counterpart) pairs.set(plan, counterpart);
     else if (cell && doneCells.includes(cell)) found.push({ site: plan.site, kind: 'write' });
   }
   for (const { name, plan } of other) if (!named(reference, name)) found.push({ site: plan.site, kind: 'write' });
@@ -53,8 +53,8 @@ export function differencesBetween(
   const seen = new Set<string>();
   for (const [a, b] of pending) {
     if (seen.size === seen.add(`${a.id} ${b.id}`).size) continue;
-    if (essenceOf(a) !== essenceOf(b)) {
-      // Where one has more steps, as from a loop, those are to blame.
+    if (canonicalFingerprint(a) !== canonicalFingerprint(b)) {
+      // If one plan has more steps, as from a loop, report the site of the extra step.
       const isLonger = a.operator !== b.operator && postOrder([b]).length > postOrder([a]).length;
       found.push({ site: (isLonger ? b : a).site, kind: 'step' });
     }

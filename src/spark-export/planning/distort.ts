@@ -4,19 +4,21 @@ import type { Study } from '../../api/tuning/study.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { MILLIS_PER_DAY } from '../../engine/data/columns/values.ts';
 
-/** `nudge` shows a value that is copied, and the others one that is only compared, as in an `if`. */
+/** `nudge` reveals a value that is copied into the job. The others reveal one that is only compared, as in an `if`. */
 export const WAYS = ['nudge', 'raise', 'lower'] as const;
 
 export interface Distortion {
   way: (typeof WAYS)[number];
-  /** How far `raise` and `lower` go. */
+  /** The magnitude of `raise` and `lower`. */
   factor: number;
 }
 
-/** What `spark.tune` chose is meant for the job, and a graph's direction is the same in every sample. */
+/**
+ * Never distorted: the job may use the parameters that `spark.tune` chose, and no sample changes a graph's direction.
+ */
 const KEPT_FIELDS = new Set(['params', 'directed']);
 
-/** Stands for a row where the sample had none. It has every column. */
+/** A placeholder row for an empty result. Every column reads as 1. */
 const ANY_ROW = new Proxy<Record<string | symbol, unknown>>(
   {},
   { get: (row, key) => (typeof key === 'string' && !(key in row) && key !== 'then' ? 1 : row[key]) },
@@ -33,7 +35,7 @@ function copyWith(value: unknown, change: (leaf: unknown) => unknown, isData: bo
   );
 }
 
-/** For an instance, such as a study. Its methods may need its private fields, so they stay its own. */
+/** Overrides fields of an instance, such as a study. Methods stay bound to the original, for its private fields. */
 function withFields(instance: object, fields: object): object {
   return new Proxy(instance, {
     get(_, key) {
@@ -57,9 +59,9 @@ export function withAnotherWinner(study: unknown): unknown {
 /** Each value moves by an amount of its own, starting from `step`, so that no difference or ratio of two stays the same. */
 export function distort(result: unknown, { way, factor }: Distortion, step: number): unknown {
   const sign = way === 'lower' ? -1 : 1;
-  let turn = step;
+  let position = step;
   const change = (leaf: unknown): unknown => {
-    const amount = 1 + (turn++ % 7);
+    const amount = 1 + (position++ % 7);
     if (typeof leaf === 'number') return way === 'nudge' ? leaf + amount : sign * (Math.abs(leaf) + amount) * factor;
     if (typeof leaf === 'bigint') return leaf + BigInt(sign * amount * (way === 'nudge' ? 1 : factor));
     if (typeof leaf === 'string') return { nudge: `${leaf}~`, raise: `~${leaf}`, lower: `!${leaf}` }[way];

@@ -18,13 +18,13 @@ import { WriteLog } from './write-log.ts';
 export type Pass = { kind: 'first' | 'resample' } | { kind: 'replay'; actions: number[]; distortion: Distortion };
 
 export interface PassReport {
-  /** From the first pass. */
+  /** How this pass's writes differ from the first pass's. */
   differences: Difference[];
   /** Whether every write of the first pass was made. */
   reachedWrites: boolean;
-  /** Where the actions are whose results came from an input. Their positions are their numbers. */
+  /** The sites of the actions whose results depend on an input. An action's number is its position here. */
   actions: (Site | undefined)[];
-  /** Where the notebook stores something that is no output of the job. */
+  /** The sites of the changes to storage that the exported job leaves out. */
   omissions: (Site | undefined)[];
 }
 
@@ -42,7 +42,9 @@ interface Recording {
   results: Promise<unknown>[];
 }
 
-/** Runs in the kernel while a notebook is planned for export: it records the writes, and lets nothing be stored. */
+/**
+ * Runs in the kernel while a notebook is planned for export. It records the writes, and blocks every change to storage.
+ */
 export class Planner implements DryRun {
   private pass: Pass = { kind: 'first' };
   private log = this.newLog();
@@ -111,7 +113,7 @@ export class Planner implements DryRun {
     };
     if (this.pass.kind === 'first') this.searched.add(candidates);
     const result = await this.recorded('search', currentSite(), run, true);
-    // Candidates that were computed from the data would give another winner now.
+    // Candidates that differ from the first pass's depend on the data, so report another winner to reveal that.
     return (this.searched.has(candidates) ? result : withAnotherWinner(result)) as T;
   }
 

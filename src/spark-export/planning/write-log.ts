@@ -15,7 +15,7 @@ function plainPath(name: string): string {
     .join('/');
 }
 
-/** The writes of one planning. Nothing is stored, so a read of what was written stands for the rows themselves. */
+/** The writes of one pass. Nothing is stored, so a read of a written file is replaced by the plan of its rows. */
 export class WriteLog {
   private readonly byName = new Map<string, Write>();
   private readonly resolved = new Map<Plan, Plan>();
@@ -42,11 +42,11 @@ export class WriteLog {
     if (this.byName.has(name) && !overwrite)
       throw refuse(`"${name}" is written twice. Rename one, or give the later { mode: 'overwrite' }.`);
     this.keep(name, plan);
-    // A DataFrame that read the older file now means the newer one.
+    // A DataFrame that read the older file must now resolve to the newer one.
     if (this.filesRead.has(name)) this.resolved.clear();
   }
 
-  /** For a write that is refused later, with all the others. */
+  /** Records a write that cannot be exported, so that the translation reports it with the other refusals. */
   addUnnamed(plan: Plan): void {
     this.keep(`\0${this.byName.size}`, plan);
   }

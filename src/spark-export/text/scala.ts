@@ -1,11 +1,11 @@
-// Values as Scala source. Whatever they hold stays data.
+// Values as Scala source, escaped so that none can inject code.
 
 /** A class file holds no constant over 65,535 bytes, and a character may take three. */
 const MAX_CONSTANT_LENGTH = 20_000;
 
 const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
-/** What a reader cannot see or would see in another order, and half of a surrogate pair. */
+/** Invisible characters, bidirectional controls and lone surrogates. */
 const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}]/gu;
 
 export function unicodeEscapes(text: string): string {
@@ -77,7 +77,7 @@ const TAKEN =
   true try type val var while with yield asInstanceOf clone eq equals finalize getClass hashCode isInstanceOf ne notify
   notifyAll synchronized toString wait col expr job outputs spark`.split(/\s+/);
 
-/** Names for values that Scala takes, and that differ in more than letter case, since they also name views. */
+/** Hands out valid Scala identifiers. They differ in more than letter case, since they also name SQL views. */
 export class ScalaNames {
   private readonly taken = new Set(TAKEN.map((name) => name.toLowerCase()));
 

@@ -1,4 +1,4 @@
-// Names, types and values as Spark's SQL. Whatever they hold stays data.
+// Names, types and values as Spark SQL, escaped so that none can inject code.
 import { elementType, fieldsOf, typeName } from '../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../engine/data/columns/types.ts';
 import type { Value } from '../../engine/data/columns/values.ts';
@@ -23,7 +23,7 @@ export function sqlName(name: string): string {
   return /^[a-z_]\w*$/i.test(name) && !KEYWORDS.has(name.toLowerCase()) ? name : backticked(name);
 }
 
-/** As `col` takes it, where no word is a keyword. */
+/** A path as `col` takes it. Keywords need no backticks there. */
 export function columnPath(path: readonly string[]): string {
   return path.map((name) => (/^\w+$/.test(name) ? name : backticked(name))).join('.');
 }

@@ -8,41 +8,38 @@ import { postOrder } from '../../engine/core/plan/traversal.ts';
 import { checkColumns } from '../../io/files/write/check-columns.ts';
 import { scalaCall, scalaString } from '../text/scala.ts';
 import type { Refusal, Translation } from '../translation.ts';
-import { Catalogue } from './sql/catalog.ts';
+import { Catalog } from './sql/catalog.ts';
 import { CLEANING_STEPS } from './steps/cleaning.ts';
 import { DATAFRAME_STEPS, translateRelational } from './steps/dataframe.ts';
 import { GRAPH_STEPS } from './steps/graphs.ts';
 import { Listing } from './steps/listing.ts';
 import { MODEL_STEPS } from './steps/models.ts';
 import { SOURCE_STEPS, stemOf } from './steps/sources.ts';
-import type { Translating } from './steps/step.ts';
+import type { TranslationContext } from './steps/step.ts';
 import { adviceFor, refuseFunctions } from './unsupported.ts';
 
 const RELATIONAL_STEPS = new Map(Object.entries({ ...DATAFRAME_STEPS, ...CLEANING_STEPS }));
 const OTHER_STEPS = new Map(Object.entries({ ...SOURCE_STEPS, ...GRAPH_STEPS, ...MODEL_STEPS }));
 const WRITERS = new Set(['write.csv', 'write.json', 'write.parquet']);
 
-async function translateNode(plan: Plan, translating: Translating): Promise<void> {
+async function translateNode(plan: Plan, context: TranslationContext): Promise<void> {
   const relational = RELATIONAL_STEPS.get(plan.operator);
-  if (relational) return translating.listing.add(plan, await translateRelational(plan, relational, translating));
-  const { schema, graph, model, ...code } = await OTHER_STEPS.get(plan.operator)!(
-    plan as Plan<never, never>,
-    translating,
-  );
-  if (schema) translating.catalogue.addSource(plan, schema);
-  if (graph) translating.graphs.set(plan, graph);
-  if (model) translating.models.set(plan, model);
-  // A model is always kept.
-  translating.listing.add(plan, code, plan.cached && !model);
+  if (relational) return context.listing.add(plan, await translateRelational(plan, relational, context));
+  const { schema, graph, model, ...code } = await OTHER_STEPS.get(plan.operator)!(plan as Plan<never, never>, context);
+  if (schema) context.catalog.addSource(plan, schema);
+  if (graph) context.graphs.set(plan, graph);
+  if (model) context.models.set(plan, model);
+  // A model is always cached, so it needs no `.cache()`.
+  context.listing.add(plan, code, plan.cached && !model);
 }
 
 function translateWrite(
   { operator, inputs: [table], options }: Plan,
   name: string,
-  { catalogue, listing, helpers }: Translating,
+  { catalog, listing, helpers }: TranslationContext,
 ): string {
   const isCsv = operator === 'write.csv';
-  const schema = catalogue.schemaOf(table);
+  const schema = catalog.schemaOf(table);
   checkColumns(schema, isCsv ? 'delimited text' : 'Spark', { allowsNesting: !isCsv });
   const names = schema.map((field) => field.name.toLowerCase());
   const twice = schema.find((_, i) => names.indexOf(names[i]) < i);
@@ -76,10 +73,10 @@ async function translateWrites(
   const uses = new Map<Plan, number>();
   for (const input of nodes.flatMap(({ inputs }) => inputs)) uses.set(input, (uses.get(input) ?? 0) + 1);
   const isOwned = (part: object): part is object => 'origin' in part && typeof part.origin === 'number';
-  const translating: Translating = {
+  const context: TranslationContext = {
     job,
     listing: new Listing(variables, (plan) => uses.get(plan)! > 1),
-    catalogue: new Catalogue(job),
+    catalog: new Catalog(job),
     graphs: new Map(),
     models: new Map(),
     helpers: new Set(['Launch']),
@@ -94,19 +91,19 @@ async function translateWrites(
     const isKnown = [RELATIONAL_STEPS, OTHER_STEPS, WRITERS].some((known) => known.has(operator));
     const own = isKnown ? refuseFunctions(plan) : [{ site, message: adviceFor(plan) }];
     refusals.push(...own);
-    // What stands on a refused node cannot be judged any further.
+    // A node with a refused input cannot be analysed, since that input's columns are unknown.
     if (own.length > 0 || !inputs.every((input) => done.has(input))) continue;
     try {
       const name = names[writes.indexOf(plan)];
-      if (WRITERS.has(operator)) outputs.push({ name, site, source: translateWrite(plan, name, translating) });
-      else await translateNode(plan, translating);
+      if (WRITERS.has(operator)) outputs.push({ name, site, source: translateWrite(plan, name, context) });
+      else await translateNode(plan, context);
       done.add(plan);
     } catch (error) {
       if (!(error instanceof KindlingError) || error instanceof CancelledError) throw error;
       refusals.push({ site: error.details.site ?? site, message: error.message });
     }
   }
-  const { listing, inputs, helpers } = translating;
+  const { listing, inputs, helpers } = context;
   return { refusals, inputs: [...inputs], values: listing.declarations(), outputs, helpers: [...helpers] };
 }
 

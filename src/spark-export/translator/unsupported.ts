@@ -1,4 +1,4 @@
-// What to say of each thing that has no translation.
+// The refusal for each operator that has no translation.
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { findAll } from '../../engine/core/common/nested-values.ts';
 import type { ExpressionOf } from '../../engine/sql/syntax/ast.ts';
@@ -44,7 +44,7 @@ export function adviceFor({ operator }: Plan): string {
   return ADVICE.get(operator) ?? `${operator} is not exported to Spark. ${ALGORITHMS}`;
 }
 
-/** The JavaScript functions in a relational node's expressions. */
+/** A refusal for each JavaScript function in a relational node's expressions. */
 export function refuseFunctions({ options, site }: Plan): Refusal[] {
   const isFunction = (part: object): part is ExpressionOf<'udf'> => 'kind' in part && part.kind === 'udf';
   return findAll(options, isFunction).map(({ place }) => ({

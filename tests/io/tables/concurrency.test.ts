@@ -5,8 +5,8 @@ import { openStore, sampleRows, scratchNodes } from '../../support/storage.ts';
 const fs = process.getBuiltinModule('node:fs/promises');
 const ROWS = sampleRows(40);
 
-/** Runs `interruption` when this thread is about to read its first piece. */
-function beforeFirstPiece(interruption: () => Promise<unknown>) {
+/** Runs `interruption` when this thread is about to read its first shard. */
+function beforeFirstShard(interruption: () => Promise<unknown>) {
   const { open } = fs;
   let ended: Promise<unknown> | undefined;
   const spy = vi.spyOn(fs, 'open').mockImplementation(async (path, ...rest) => {
@@ -40,7 +40,7 @@ test('neither a reader nor a sweep waits for a writer, or touches its pieces', a
   const [reader, writer] = [openStore(nodes), openStore(nodes)];
   await writer.save('t', ROWS);
   let rowsMeanwhile;
-  beforeFirstPiece(async () => {
+  beforeFirstShard(async () => {
     rowsMeanwhile = await reader.read('t');
     await reader.manager.services.storage.finishMaintenance();
   });
@@ -53,10 +53,10 @@ test('a reader follows an encode that removes its replicas, and is told of an ov
   const nodes = scratchNodes();
   const [reader, writer] = [openStore(nodes), openStore(nodes)];
   await writer.save('t', ROWS);
-  beforeFirstPiece(() => writer.storage.encode('t'));
+  beforeFirstShard(() => writer.storage.encode('t'));
   expect(await reader.read('t')).toEqual(ROWS);
   expect(await reader.storage.status('t')).toMatchObject({ policy: 'RS-6-3' });
-  beforeFirstPiece(() => writer.save('t', sampleRows(3), 'overwrite'));
+  beforeFirstShard(() => writer.save('t', sampleRows(3), 'overwrite'));
   await expect(reader.read('t')).rejects.toThrow(/table "t" was changed or dropped while it was being read/);
 });
 

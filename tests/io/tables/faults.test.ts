@@ -49,8 +49,8 @@ describe('damage', () => {
 
   test('includes a piece that was moved in with another, which repair moves out again', async () => {
     const { nodes, storage, read } = await withTable({ encoded: true });
-    const [piece] = nodes.filesOn(1, '.piece');
-    renameSync(piece, join(nodes.node(2), basename(piece)));
+    const [shard] = nodes.filesOn(1, '.piece');
+    renameSync(shard, join(nodes.node(2), basename(shard)));
     expect(await storage.status('t')).toMatchObject({ damaged: 1 });
     expect(await storage.repair()).toEqual({ repaired: 1, damaged: 0 });
     expect(NINE.map((node) => nodes.filesOn(node, '.piece').length)).toEqual(NINE.map(() => 1));
@@ -76,10 +76,10 @@ describe('damage', () => {
     await save('t', OTHER_ROWS, 'overwrite');
     nodes.files('.entry').forEach(flipBit);
     nodes.plugIn([1]);
-    const pieces = nodes.files('.piece');
+    const shards = nodes.files('.piece');
     await storage.repair();
     await expect(read('t')).rejects.toThrow(/Every reachable copy of the catalogue entry of "t" is damaged/);
-    expect(nodes.files('.piece')).toEqual(pieces);
+    expect(nodes.files('.piece')).toEqual(shards);
     await save('t', ROWS, 'overwrite');
     expect(await read('t')).toEqual(ROWS);
   });
@@ -140,13 +140,13 @@ describe('a node that was away', () => {
   test('keeps its pieces through an encode and a repair that have no better place for them', async () => {
     const { nodes, storage, manager } = await withTable({ encoded: true });
     const store = await manager.services.storage.store();
-    const pieces = nodes.files('.piece');
+    const shards = nodes.files('.piece');
     await store.setOffline('node-2', true);
     await storage.encode('t');
     expect(await storage.repair()).toEqual({ repaired: 0, damaged: 1 });
     await store.setOffline('node-2', false);
     expect(await storage.status('t')).toMatchObject({ policy: 'RS-6-3', damaged: 0 });
-    expect(nodes.files('.piece')).toEqual(pieces);
+    expect(nodes.files('.piece')).toEqual(shards);
   });
 
   test('is not written to while only its mount point is there, and may come back under another path', async () => {

@@ -1,7 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
-import type { Piece, StoredBlock } from '../catalog/entry.ts';
+import type { Shard, StoredBlock } from '../catalog/entry.ts';
 import { newShardName } from '../catalog/file-names.ts';
 import { lossError } from '../catalog/overview.ts';
 import type { Destination } from '../catalog/table-store.ts';
@@ -11,8 +11,8 @@ import { decodeShards, encodeShards } from '../coding/reed-solomon.ts';
 import { describeFailure, folderOf } from '../nodes/folder.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
 
-/** Says whether `target` now holds the piece, intact. */
-export async function readShard({ heap }: TaskContext, { at, file, checksum }: Piece, target: Bytes): Promise<boolean> {
+/** Reads a shard into `target`. False if it is missing or damaged. */
+export async function readShard({ heap }: TaskContext, { at, file, checksum }: Shard, target: Bytes): Promise<boolean> {
   if (!at) return false;
   const isWhole = await folderOf(at)
     .readInto(file, heap.view(target))
@@ -20,30 +20,30 @@ export async function readShard({ heap }: TaskContext, { at, file, checksum }: P
   return isWhole && checksumOf(heap, target) === checksum;
 }
 
-export interface Placement {
-  /** Undefined where no node was left that would take it. */
-  pieces: (Piece | undefined)[];
-  /** Why a node refused one, to follow "because". */
+interface Placement {
+  /** Undefined for a shard that no remaining node accepted. */
+  shards: (Shard | undefined)[];
+  /** The first failure to write, worded to follow "because". */
   failure: string | undefined;
 }
 
 /**
- * Puts each of `contents` on a node of its own, as a new file, and reads it back. They take the destination's nodes
- * in order, and one that a node refuses goes to the next that is spare.
+ * Writes each of `contents` as a new file on a separate node, and verifies it by reading it back. The destination's
+ * nodes are used in order, and a failed write moves on to the next unused node.
  */
 export async function placeShards(task: TaskContext, destination: Destination, contents: Bytes[]): Promise<Placement> {
   const spare = [...destination.nodes];
   let failure: string | undefined;
 
-  async function write(at: NodeAddress, bytes: Bytes, copy: Bytes): Promise<Piece> {
+  async function write(at: NodeAddress, bytes: Bytes, copy: Bytes): Promise<Shard> {
     const file = newShardName(destination.key, destination.sequence);
-    const piece = { file, checksum: checksumOf(task.heap, bytes), node: at.name };
+    const shard = { file, checksum: checksumOf(task.heap, bytes), node: at.name };
     await folderOf(at).create(file, task.heap.view(bytes));
-    if (await readShard(task, { ...piece, at }, copy)) return piece;
+    if (await readShard(task, { ...shard, at }, copy)) return shard;
     throw new Error(`${at.name} did not give back what was written to it`);
   }
 
-  async function place(bytes: Bytes, copy: Bytes): Promise<Piece | undefined> {
+  async function place(bytes: Bytes, copy: Bytes): Promise<Shard | undefined> {
     for (let node = spare.shift(); node; node = spare.shift()) {
       try {
         return await write(node, bytes, copy);
@@ -57,15 +57,15 @@ export async function placeShards(task: TaskContext, destination: Destination, c
   task.checkCancelled();
   // Nothing may throw once the writes have begun, or they would outlive the task's memory.
   const copies = contents.map(({ length }) => task.allocate('u8', length));
-  const pieces = await Promise.all(contents.map((bytes, i) => place(bytes, copies[i])));
+  const shards = await Promise.all(contents.map((bytes, i) => place(bytes, copies[i])));
   task.free(copies);
-  return { pieces, failure };
+  return { shards, failure };
 }
 
-/** A block's last data piece is padded with fewer bytes than this, which a buffer for the block needs room for. */
+/** The room that a block's buffer needs after the data, for the padding of its last data shard. */
 export const PADDING_BYTES = 8;
 
-/** A block, and what an error should call it. */
+/** A block, with its unit's title and its position for error messages. */
 export interface NamedBlock {
   title: string;
   index: number;
@@ -76,7 +76,7 @@ function split(buffer: Bytes, count: number, length: number): Bytes[] {
   return Array.from({ length: count }, (_, i) => subslice(buffer, i * length, (i + 1) * length));
 }
 
-/** Reads a block into the front of `target`, going around pieces that are missing or damaged. */
+/** Reads a block into the start of `target`, using other shards in place of missing or damaged ones. */
 export async function readBlock(task: TaskContext, { title, index, block }: NamedBlock, target: Bytes): Promise<void> {
   const { policy, pieces, bytes, checksum } = block;
   const code = POLICIES[policy];
@@ -107,7 +107,7 @@ export async function loadBlock(task: TaskContext, named: NamedBlock): Promise<B
   return subslice(buffer, 0, named.block.bytes);
 }
 
-/** The contents of a block's pieces. Unless they are replicas, `data` must be followed by room for padding. */
+/** The contents of a block's shards. For an erasure code, `data` must be followed by room for padding. */
 export function splitIntoShards(task: TaskContext, data: Bytes, policy: Policy): Bytes[] {
   if (policy === 'replicated') return Array.from({ length: shardCount(policy) }, () => data);
   const code = POLICIES[policy];
@@ -117,7 +117,7 @@ export function splitIntoShards(task: TaskContext, data: Bytes, policy: Policy):
   const shards = [...split(data, code.data, length), ...newShards()];
   encodeShards(task, code, shards);
 
-  // The pieces that these replace are about to be deleted, so first see that the parity can stand in for data.
+  // The old shards are about to be deleted, so first verify that the parity can rebuild the data.
   const rebuilt = newShards();
   decodeShards(task, code, [...rebuilt, ...shards.slice(code.parity)], [...shards.keys()].slice(code.parity));
   if (rebuilt.some((shard, i) => checksumOf(task.heap, shard) !== checksumOf(task.heap, shards[i]))) {
@@ -127,7 +127,7 @@ export function splitIntoShards(task: TaskContext, data: Bytes, policy: Policy):
   return shards;
 }
 
-/** Stores a block with all its pieces, or fails. `index` spreads blocks over the nodes. */
+/** Stores a block with all its shards, or fails. `index` spreads blocks over the nodes. */
 export async function writeBlock(
   task: TaskContext,
   destination: Destination,
@@ -136,12 +136,12 @@ export async function writeBlock(
   const { nodes, sequence } = destination;
   const first = (sequence + index * shardCount('replicated')) % nodes.length;
   const rotated = { ...destination, nodes: [...nodes.slice(first), ...nodes.slice(0, first)] };
-  const { pieces, failure } = await placeShards(task, rotated, splitIntoShards(task, data, policy));
-  if (!pieces.every((piece) => piece !== undefined)) {
+  const { shards, failure } = await placeShards(task, rotated, splitIntoShards(task, data, policy));
+  if (!shards.every((shard) => shard !== undefined)) {
     throw new KindlingError(
       `The ${title} could not be written, because ${failure}. What was saved before is unchanged. ` +
         'Make room, for example with spark.storage.drop(name), or mend the disk, and try again.',
     );
   }
-  return { bytes: data.length, checksum: checksumOf(task.heap, data), policy, pieces };
+  return { bytes: data.length, checksum: checksumOf(task.heap, data), policy, pieces: shards };
 }

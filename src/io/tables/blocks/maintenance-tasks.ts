@@ -9,14 +9,14 @@ import { splitIntoShards, loadBlock, writeBlock, type NamedBlock, placeShards, r
 async function findDamaged(task: TaskContext, block: StoredBlock): Promise<string[]> {
   const buffer = task.allocate('u8', shardBytes(block));
   const damaged: string[] = [];
-  for (const piece of block.pieces) {
+  for (const shard of block.pieces) {
     task.checkCancelled();
-    if (piece.at && !(await readShard(task, piece, buffer))) damaged.push(piece.file);
+    if (shard.at && !(await readShard(task, shard, buffer))) damaged.push(shard.file);
   }
   return damaged;
 }
 
-/** Gives the files of the pieces that are there but damaged. */
+/** Returns the files of the shards that exist but fail their checksums. */
 export const checkBlock = defineTask('storage.check', (task, _: undefined, block: StoredBlock) =>
   findDamaged(task, block),
 );
@@ -27,7 +27,7 @@ export const recodeBlock = defineTask(
     writeBlock(task, destination, { ...named, policy, data: await loadBlock(task, named) }),
 );
 
-/** Rebuilds the pieces at the positions `lost`, as far as there are nodes without a good piece of this block. */
+/** Rebuilds the shards at the positions `lost`, as long as there are nodes without an intact shard of this block. */
 export const repairBlock = defineTask(
   'storage.repair',
   async (task, destination: Destination, { lost, ...named }: NamedBlock & { lost: number[] }) => {
@@ -38,30 +38,32 @@ export const repairBlock = defineTask(
     }
     const taken = block.pieces.flatMap(({ at }, i) => (at && !lost.includes(i) ? [at.name] : []));
     const free = destination.nodes.filter(({ name }) => !taken.includes(name));
-    // Pieces whose node is there go back to it, and come first: the others may yet return with theirs.
-    const homeOf = (i: number): typeof free =>
+    // Shards whose original node is online go first, and back to that node. The others may yet return with their nodes.
+    const originalNodeOf = (i: number): typeof free =>
       free.filter(({ name }) => name === (block.pieces[i].at?.name ?? block.pieces[i].node));
-    const order = lost.toSorted((a, b) => homeOf(b).length - homeOf(a).length);
-    const nodes = [...new Set([...order.flatMap(homeOf), ...free])];
+    const order = lost.toSorted((a, b) => originalNodeOf(b).length - originalNodeOf(a).length);
+    const nodes = [...new Set([...order.flatMap(originalNodeOf), ...free])];
     const placed = await placeShards(
       task,
       { ...destination, nodes },
       order.map((i) => contents[i]),
     );
-    const pieces = block.pieces.map((old, i) => placed.pieces[order.indexOf(i)] ?? old);
-    return { block: { ...block, pieces }, rebuilt: placed.pieces.filter(Boolean).length, failure: placed.failure };
+    const pieces = block.pieces.map((old, i) => placed.shards[order.indexOf(i)] ?? old);
+    return { block: { ...block, pieces }, rebuilt: placed.shards.filter(Boolean).length, failure: placed.failure };
   },
 );
 
-/** For teaching: flips a bit of one piece. An attempt that is repeated finds it damaged and leaves it so. */
+/**
+ * Flips a bit of one shard, for teaching. A retried attempt finds the shard damaged, and does not flip the bit back.
+ */
 export const damageShard = defineTask(
   'storage.damage',
   async (task, { block, index }: { block: StoredBlock; index: number }) => {
-    const piece = block.pieces[index];
+    const shard = block.pieces[index];
     const buffer = task.allocate('u8', shardBytes(block));
-    if (!(await readShard(task, piece, buffer))) return;
+    if (!(await readShard(task, shard, buffer))) return;
     const bytes = task.heap.view(buffer).slice();
     bytes[bytes.length >> 1] ^= 1;
-    await folderOf(piece.at!).publish(piece.file, bytes);
+    await folderOf(shard.at!).publish(shard.file, bytes);
   },
 );

@@ -4,7 +4,8 @@ import { shardCount, POLICY_NAMES, type Policy } from '../coding/policies.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
 import { checkFormat, FORMAT_VERSION, SHARD_FILE } from './file-names.ts';
 
-// These shapes are the stored format. They also guard the page against what a cell, or a backup, hands it.
+// These shapes define the stored format, which calls a shard a "piece". They also validate what a cell or a backup
+// hands the page.
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const checksum = v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/));
@@ -16,13 +17,13 @@ const dataType: v.GenericSchema<DataType> = v.variant('kind', [
   v.object({ kind: v.literal('map'), key: v.lazy(() => dataType), value: v.lazy(() => dataType) }),
 ]);
 
-/** `node` is where it was put, for messages. It is found by its file's name, wherever that disk is mounted now. */
-const piece = v.object({ file: v.pipe(v.string(), v.regex(SHARD_FILE)), checksum, node: v.string() });
+/** `node` is the node it was written to, for messages only. A shard is found by its file name, on any node. */
+const shard = v.object({ file: v.pipe(v.string(), v.regex(SHARD_FILE)), checksum, node: v.string() });
 const blockShape = v.object({
   bytes: count,
   checksum,
   policy: v.picklist(POLICY_NAMES),
-  pieces: v.array(piece),
+  pieces: v.array(shard),
 });
 const block = v.pipe(
   blockShape,
@@ -33,12 +34,12 @@ const tableShape = v.object({ name: v.string(), schema: v.array(field), segments
 
 export const unitShape = v.object({
   name: v.string(),
-  /** `table`, or whatever else is made of tables. */
+  /** `table`, or another kind that is made of tables, such as `model`. */
   kind: v.string(),
   /** Changes with the contents, and not when they are encoded or repaired. */
   version: v.string(),
   savedAt: count,
-  /** When it was last saved, encoded or made replicas again. */
+  /** When the unit was last saved, encoded or replicated. */
   settledAt: count,
   /** JSON. */
   description: v.string(),
@@ -47,15 +48,15 @@ export const unitShape = v.object({
 
 const entryShape = v.object({ format: v.literal(FORMAT_VERSION), file: v.string(), unit: unitShape });
 
-/** What is saved, replaced and dropped as one: a few named tables and a description. */
+/** What is saved, replaced and dropped atomically: a few named tables and a description. */
 export type Unit = v.InferOutput<typeof unitShape>;
 export type StoredTable = Unit['tables'][number];
-/** Neighbouring partitions as one run of bytes, which is cut into blocks. */
+/** Adjacent partitions as one run of bytes, which is cut into blocks. */
 export type Segment = StoredTable['segments'][number];
 
-/** `at` is not stored: it is the node on which the piece was just seen. */
-export type Piece = v.InferOutput<typeof piece> & { at?: NodeAddress };
-export type StoredBlock = Omit<Segment['blocks'][number], 'pieces'> & { pieces: Piece[] };
+/** A replica, or a data or parity shard. `at` is not stored: it is the node on which the snapshot found the file. */
+export type Shard = v.InferOutput<typeof shard> & { at?: NodeAddress };
+export type StoredBlock = Omit<Segment['blocks'][number], 'pieces'> & { pieces: Shard[] };
 
 export function segmentsOf<S>(unit: { tables: { segments: S[] }[] }): S[] {
   return unit.tables.flatMap((table) => table.segments);
@@ -75,7 +76,7 @@ export function mapBlocks(unit: Unit, change: (block: StoredBlock, index: number
   return { ...unit, tables: unit.tables.map((table) => ({ ...table, segments: table.segments.map(changeSegment) })) };
 }
 
-/** Blocks differ only after an append to an encoded table, and the one that takes most space then speaks for all. */
+/** The costliest policy among the unit's blocks. They differ only after an append to an encoded table. */
 export function policyOf(unit: Unit): Policy {
   const blocks = blocksOf(unit);
   return POLICY_NAMES.find((policy) => blocks.some((each) => each.policy === policy)) ?? 'replicated';
@@ -89,13 +90,13 @@ function piped(bytes: BlobPart, transform: CompressionStream | DecompressionStre
   return new Response(new Blob([bytes]).stream().pipeThrough(transform));
 }
 
-/** Gzip makes nine copies affordable, and gives each a checksum. */
+/** Every node holds a copy, so entries are gzipped. That also gives each copy a checksum. */
 export async function packEntry(file: string, unit: Unit): Promise<Uint8Array<ArrayBuffer>> {
   const text = JSON.stringify(v.parse(entryShape, { format: FORMAT_VERSION, file, unit }));
   return new Uint8Array(await piped(text, new CompressionStream('gzip')).arrayBuffer());
 }
 
-/** Undefined if the copy is damaged, or is another file's. */
+/** Undefined if the copy is damaged, or was written under another file name. */
 export async function unpackEntry(file: string, bytes: Uint8Array<ArrayBuffer>): Promise<Unit | undefined> {
   const entry = await piped(bytes, new DecompressionStream('gzip'))
     .json()

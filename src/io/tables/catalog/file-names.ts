@@ -1,7 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { checkArgument } from '../../../engine/core/common/options.ts';
 
-/** Of the names on a node, the catalogue's entries and the blocks' bytes together. docs/storage-format.md defines it. */
+/** One version covers file names, catalog entries and the blocks' bytes. docs/storage-format.md defines it. */
 export const FORMAT_VERSION = 1;
 
 export const OFFLINE_FILE = 'offline';
@@ -9,7 +9,7 @@ export const SHARD_FILE = /^[0-9a-f]{32}\.\d{1,15}\.[0-9a-f]{12}\.piece$/;
 
 const MAX_NAME_LENGTH = 200;
 const MARKER_FILE = /^kindling-v(\d+)-(?:([0-9a-f]{12})-of-(\d+)$)?/;
-/** Whatever follows the kind makes it a draft: this program's, or the browser's swap file for one. */
+/** A suffix that starts with `.draft` marks a draft, or the browser's swap file for one. */
 const UNIT_FILE = /^([0-9a-f]{32})\.(\d{1,15})\.(?:[0-9a-f]{12}\.)?(piece|entry|dropped|used)(\.draft.*)?$/;
 
 /** A file that belongs to one saved name. */
@@ -21,7 +21,7 @@ export interface UnitFile {
   kind: 'piece' | 'entry' | 'dropped' | 'used' | 'draft';
 }
 
-/** Makes a folder a node of one store. A `size` of 0 means that the store is still being founded. */
+/** The file that makes a folder a node of one store. A `size` of 0 means that the store is still being initialized. */
 export interface Marker {
   name: string;
   store: string;
@@ -47,17 +47,17 @@ export function checkName(what: string, name: unknown): void {
   });
 }
 
-/** Shortens the name if the two together would be too long for one. */
+/** Truncates the name if the result would be too long for a table's name. */
 export function withSuffix(name: string, suffix: string): string {
   return name.slice(0, MAX_NAME_LENGTH - suffix.length).replace(/\p{Cs}$/u, '') + suffix;
 }
 
-/** As in Spark, letter case does not tell tables apart. */
+/** As in Spark, table names are case-insensitive. */
 export function foldName(name: string): string {
   return name.normalize().toLowerCase();
 }
 
-/** What stands for a name in the nodes, so that no name is ever part of a path. */
+/** The hash that stands for a table's name in file names, so that no name is ever part of a path. */
 export async function keyOf(name: string): Promise<string> {
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(foldName(name)));
   return toHex(new Uint8Array(digest, 0, 16));
@@ -67,7 +67,7 @@ export function unitFileName(key: string, sequence: number, kind: 'entry' | 'dro
   return `${key}.${sequence}.${kind}`;
 }
 
-/** No two attempts share a name, so a task that is run twice, or outlives its job, can overwrite nothing. */
+/** The name is unique to the attempt, so a task that runs twice, or outlives its job, can overwrite nothing. */
 export function newShardName(key: string, sequence: number): string {
   return `${key}.${sequence}.${randomId()}.piece`;
 }
@@ -89,7 +89,7 @@ export function parseMarker(name: string): Marker | undefined {
   return store ? { name, store, size: Number(size) } : undefined;
 }
 
-/** `subject` is as in "This backup was". */
+/** Refuses a newer format. `subject` starts the message, as in "This backup was". */
 export function checkFormat(subject: string, version: number): void {
   if (!(version > FORMAT_VERSION)) return;
   throw new KindlingError(

@@ -27,7 +27,7 @@ function markAll(nodes: NodeSnapshot[], marker: string): Promise<void> {
   });
 }
 
-/** Every node joins before any states the size, so a founding that is cut short never looks like a loss of nodes. */
+/** Every node gets a marker before any marker states the size, so an interruption never looks like a loss of nodes. */
 export async function initializeStore({ nodes, store = randomId() }: StoreSnapshot): Promise<void> {
   checkSize(nodes.length);
   const joined = markerName(store, 0);
@@ -36,10 +36,10 @@ export async function initializeStore({ nodes, store = randomId() }: StoreSnapsh
   await removeFiles(nodes.map((node) => ({ node, name: joined })));
 }
 
-async function newestRecords(survey: StoreSnapshot): Promise<CatalogRecord[]> {
+async function newestRecords(snapshot: StoreSnapshot): Promise<CatalogRecord[]> {
   const records: CatalogRecord[] = [];
-  for (const key of survey.keys) {
-    const [newest, found] = [survey.newest(key).at(0), await survey.find(key)];
+  for (const key of snapshot.keys) {
+    const [newest, found] = [snapshot.newest(key).at(0), await snapshot.find(key)];
     if (!newest || found === 'unreadable') continue;
     records.push({ name: newest.name, packed: found === 'absent' ? undefined : found.packed });
   }
@@ -53,20 +53,20 @@ async function holdsIntact({ folder, names }: NodeSnapshot, { name, packed }: Ca
 }
 
 /**
- * Gives every reachable node an intact catalogue, and then takes the blank ones in: a node counts towards a quorum only
- * once it knows all that the others do. With `acceptLoss`, the store shrinks to the nodes that are left.
+ * Copies an intact catalog to every reachable node, and only then marks the blank ones as members: a node must have
+ * every record before it counts towards a quorum. With `acceptLoss`, the store shrinks to the nodes that are left.
  */
-export async function repairNodes(survey: StoreSnapshot, acceptLoss: boolean): Promise<void> {
-  const present = survey.nodes.filter(({ state }) => state !== 'unreachable');
+export async function repairNodes(snapshot: StoreSnapshot, acceptLoss: boolean): Promise<void> {
+  const present = snapshot.nodes.filter(({ state }) => state !== 'unreachable');
   const writable = present.filter(({ state }) => state !== 'offline');
-  const size = acceptLoss ? present.length : Math.max(survey.size, present.length);
+  const size = acceptLoss ? present.length : Math.max(snapshot.size, present.length);
   checkSize(size);
-  const records = await newestRecords(survey);
+  const records = await newestRecords(snapshot);
   await onEach(writable, async (node) => {
     for (const record of records) if (!(await holdsIntact(node, record))) await putRecord(node, record);
-    if (node.state === 'blank') await node.folder.mark(markerName(survey.store!, survey.size));
+    if (node.state === 'blank') await node.folder.mark(markerName(snapshot.store!, snapshot.size));
   });
-  const old = markerName(survey.store!, survey.size);
-  await markAll(writable, markerName(survey.store!, size));
-  if (size !== survey.size) await removeFiles(writable.map((node) => ({ node, name: old })));
+  const old = markerName(snapshot.store!, snapshot.size);
+  await markAll(writable, markerName(snapshot.store!, size));
+  if (size !== snapshot.size) await removeFiles(writable.map((node) => ({ node, name: old })));
 }

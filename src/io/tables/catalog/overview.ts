@@ -23,7 +23,7 @@ export interface TableInfo {
 
 export interface Overview {
   nodes: { name: string; state: NodeState }[];
-  /** Empty if too few nodes are online to know. */
+  /** Empty if fewer nodes than a read quorum are online. */
   units: LocatedEntry[];
   /** Entries of which no copy can be read, or that a newer release wrote. */
   unreadable: number;
@@ -48,16 +48,19 @@ export function describeUnit({ unit, packed, copies }: LocatedEntry): TableInfo 
   };
 }
 
-/** How many more pieces a block can lose, given those known to be `damaged`. Below 0 it cannot be read. */
+/** How many more shards a block can lose, given those known to be `damaged`. Below 0 it cannot be read. */
 export function marginOf({ policy, pieces }: StoredBlock, damaged: ReadonlySet<string> = new Set()): number {
   return pieces.filter(({ at, file }) => at && !damaged.has(file)).length - POLICIES[policy].data;
 }
 
 export function unitMargin(unit: Unit, damaged?: ReadonlySet<string>): number {
-  return blocksOf(unit).reduce((least, block) => Math.min(least, marginOf(block, damaged)), Infinity);
+  return blocksOf(unit).reduce((min, block) => Math.min(min, marginOf(block, damaged)), Infinity);
 }
 
-/** `index` counts the unit's blocks from 0, and `damaged` has the files that are there but fail their checksums. */
+/**
+ * The error for a block with too few shards. `index` is its position in the unit, and `damaged` has the files that
+ * exist but fail their checksums.
+ */
 export function lossError(
   title: string,
   { policy, pieces }: StoredBlock,

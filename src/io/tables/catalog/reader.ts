@@ -17,79 +17,81 @@ export function unreadableError(name: string): KindlingError {
   );
 }
 
-/** Reads the catalogue. It takes no lock, so a slow writer never holds up a reader. */
+/** Reads the catalog. It takes no lock, so a slow writer never holds up a reader. */
 export class CatalogReader {
   constructor(protected readonly host: StorageHost) {}
 
-  /** What has a name, as far as can be told without the lock. */
+  /** The newest entry of a name, or `absent` if there is no read quorum. A writer must check again under the lock. */
   async peek(name: string): ReturnType<StoreSnapshot['find']> {
-    const survey = await this.survey();
-    return survey.canRead ? this.findWithRetry(survey, await keyOf(name)) : 'absent';
+    const snapshot = await this.snapshot();
+    return snapshot.canRead ? this.findWithRetry(snapshot, await keyOf(name)) : 'absent';
   }
 
-  /** The newest entry of a name, whatever the state of its pieces. */
-  async look(name: string): Promise<LocatedEntry> {
-    return (await this.lookIn(name)).found;
+  /** The newest entry of a name, whatever the state of its shards. */
+  async lookUp(name: string): Promise<LocatedEntry> {
+    return (await this.lookUpWithSnapshot(name)).found;
   }
 
-  /** As `look`, for reading: it refuses what has too few pieces, and counts as a use. */
+  /** As `lookUp`, for reading the rows: it refuses a unit with too few shards, and records a use. */
   async open(name: string): Promise<LocatedEntry> {
-    const { survey, found } = await this.lookIn(name);
+    const { snapshot, found } = await this.lookUpWithSnapshot(name);
     const blocks = blocksOf(found.unit);
     const lost = blocks.findIndex((block) => marginOf(block) < 0);
     if (lost >= 0) throw lossError(titleOf(found.unit), blocks[lost], lost, new Set());
-    await recordUse(survey, found.key, await readSettings(survey));
+    await recordUse(snapshot, found.key, await readSettings(snapshot));
     return found;
   }
 
   async overview(): Promise<Overview> {
-    const survey = await this.survey();
+    const snapshot = await this.snapshot();
     // One entry that a newer release wrote must not hide the others.
     const outcomes = await Promise.all(
-      (survey.canRead ? survey.keys : []).map((key) =>
-        this.findWithRetry(survey, key).catch(() => 'unreadable' as const),
+      (snapshot.canRead ? snapshot.keys : []).map((key) =>
+        this.findWithRetry(snapshot, key).catch(() => 'unreadable' as const),
       ),
     );
     const units = outcomes
       .filter((found) => typeof found !== 'string')
       .filter(({ unit }) => unit.kind !== SETTINGS.kind);
     return {
-      nodes: survey.nodes.map(({ address, state }) => ({ name: address.name, state })),
+      nodes: snapshot.nodes.map(({ address, state }) => ({ name: address.name, state })),
       units: units.sort((a, b) => a.unit.name.localeCompare(b.unit.name, 'en')),
       unreadable: outcomes.filter((outcome) => outcome === 'unreadable').length,
-      settings: await readSettings(survey),
-      canRead: survey.canRead,
+      settings: await readSettings(snapshot),
+      canRead: snapshot.canRead,
     };
   }
 
   async list(): Promise<LocatedEntry[]> {
     const { units, canRead } = await this.overview();
-    if (!canRead) throw (await this.survey()).tooFewNodes('The saved tables cannot be listed');
+    if (!canRead) throw (await this.snapshot()).tooFewNodes('The saved tables cannot be listed');
     return units;
   }
 
-  protected async survey(): Promise<StoreSnapshot> {
+  protected async snapshot(): Promise<StoreSnapshot> {
     return StoreSnapshot.of(await this.host.findNodes());
   }
 
   /** An entry may seem unreadable only because a writer has just replaced it. */
-  private async findWithRetry(survey: StoreSnapshot, key: string): ReturnType<StoreSnapshot['find']> {
-    const found = await survey.find(key);
-    return found === 'unreadable' ? (await this.survey()).find(key) : found;
+  private async findWithRetry(snapshot: StoreSnapshot, key: string): ReturnType<StoreSnapshot['find']> {
+    const found = await snapshot.find(key);
+    return found === 'unreadable' ? (await this.snapshot()).find(key) : found;
   }
 
-  /** A writer may be between two states while the nodes are listed, so bad news counts only when it comes twice. */
-  private async lookIn(name: string): Promise<{ survey: StoreSnapshot; found: LocatedEntry }> {
+  /**
+   * A snapshot may catch a writer halfway, so a missing or unreadable table is reported only if two snapshots agree.
+   */
+  private async lookUpWithSnapshot(name: string): Promise<{ snapshot: StoreSnapshot; found: LocatedEntry }> {
     const key = await keyOf(name);
     for (let previous: string | undefined; ;) {
-      const survey = await this.survey();
-      if (!survey.canRead) throw survey.tooFewNodes(`The table "${name}" cannot be read`);
-      const found = await survey.find(key);
-      const newest = survey.newest(key).at(0)?.name ?? '';
-      const isSettled = newest === previous;
+      const snapshot = await this.snapshot();
+      if (!snapshot.canRead) throw snapshot.tooFewNodes(`The table "${name}" cannot be read`);
+      const found = await snapshot.find(key);
+      const newest = snapshot.newest(key).at(0)?.name ?? '';
+      const isStable = newest === previous;
       previous = newest;
-      if (typeof found !== 'string' && (isSettled || unitMargin(found.unit) >= 0)) return { survey, found };
-      if (isSettled) throw found === 'unreadable' ? unreadableError(name) : await this.unknownName(name);
+      if (typeof found !== 'string' && (isStable || unitMargin(found.unit) >= 0)) return { snapshot, found };
+      if (isStable) throw found === 'unreadable' ? unreadableError(name) : await this.unknownName(name);
     }
   }
 

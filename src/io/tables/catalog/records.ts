@@ -6,7 +6,7 @@ import type { LocatedEntry, LocatedFile, StoreSnapshot, NodeSnapshot } from './s
 
 // Everything here that writes needs the store's lock.
 
-/** An entry, or without `packed` the note that its name was dropped. */
+/** An entry or, without `packed`, the tombstone of a dropped name. */
 export interface CatalogRecord {
   name: string;
   packed?: Uint8Array<ArrayBuffer>;
@@ -16,24 +16,26 @@ export function putRecord({ folder }: NodeSnapshot, { name, packed }: CatalogRec
   return packed ? folder.publish(name, packed) : folder.mark(name);
 }
 
-/** What cannot be removed now is found again by the next survey. */
+/** Ignores failures, since a later sweep finds the same files again. */
 export async function removeFiles(files: Pick<LocatedFile, 'node' | 'name'>[]): Promise<void> {
   await Promise.allSettled(files.map(({ node, name }) => node.folder.remove(name)));
 }
 
-/** The commit: it makes `unit`, or its absence, the newest record of a key. If too few nodes take it, it is withdrawn. */
+/**
+ * Commits `unit`, or a tombstone, as the newest record of a key. Without a write quorum, the record is removed again.
+ */
 export async function commitRecord(
-  survey: StoreSnapshot,
+  snapshot: StoreSnapshot,
   key: string,
   sequence: number,
   unit: Unit | undefined,
 ): Promise<void> {
   const name = unitFileName(key, sequence, unit ? 'entry' : 'dropped');
   const record = { name, packed: unit && (await packEntry(name, unit)) };
-  const outcomes = await Promise.allSettled(survey.online.map((node) => putRecord(node, record)));
+  const outcomes = await Promise.allSettled(snapshot.online.map((node) => putRecord(node, record)));
   const failures = outcomes.filter((outcome) => outcome.status === 'rejected');
-  if (outcomes.length - failures.length >= survey.writeQuorum) return;
-  await removeFiles(survey.online.map((node) => ({ node, name })));
+  if (outcomes.length - failures.length >= snapshot.writeQuorum) return;
+  await removeFiles(snapshot.online.map((node) => ({ node, name })));
   throw new KindlingError(`The catalogue could not be written, because ${describeFailure(failures[0].reason)}.`);
 }
 
@@ -43,53 +45,53 @@ export interface Inconsistency {
   found: LocatedEntry | undefined;
   record: CatalogRecord | undefined;
   /** Online nodes without the newest record. */
-  behind: NodeSnapshot[];
-  /** Pieces of a change after the newest record, which never committed. */
+  lagging: NodeSnapshot[];
+  /** Shards of a change that began after the newest record and never committed. */
   unfinished: LocatedFile[];
-  /** Older records, drafts, and pieces that the newest record has no use for. */
+  /** Older records, drafts, and shards that the newest record does not refer to. */
   obsolete: LocatedFile[];
 }
 
-/** Undefined if all is in order, and also if the newest entry cannot be read, since then nothing is known to be waste. */
-export async function findInconsistency(survey: StoreSnapshot, key: string): Promise<Inconsistency | undefined> {
-  const outcome = await survey.find(key).catch(() => 'unreadable' as const);
+/** Undefined if the key is consistent. Also if its newest entry is unreadable, since any file might then be needed. */
+export async function findInconsistency(snapshot: StoreSnapshot, key: string): Promise<Inconsistency | undefined> {
+  const outcome = await snapshot.find(key).catch(() => 'unreadable' as const);
   if (outcome === 'unreadable') return undefined;
   const found = outcome === 'absent' ? undefined : outcome;
-  const copies = survey.newest(key);
+  const copies = snapshot.newest(key);
   const newest = copies.at(0);
-  const pieces = found ? blocksOf(found.unit).flatMap((block) => block.pieces) : [];
-  const needed = new Set([newest?.name, ...pieces.map(({ file }) => file)]);
-  const spare = survey
+  const shards = found ? blocksOf(found.unit).flatMap((block) => block.pieces) : [];
+  const needed = new Set([newest?.name, ...shards.map(({ file }) => file)]);
+  const unneeded = snapshot
     .filesOf(key)
     .filter(({ node, name, kind }) => node.state === 'online' && !needed.has(name) && !(kind === 'used' && found));
   const isUnfinished = ({ kind, sequence }: LocatedFile): boolean =>
     kind === 'piece' && sequence > (newest?.sequence ?? 0);
-  const behind = newest ? survey.online.filter((node) => !copies.some((copy) => copy.node === node)) : [];
-  if (spare.length + behind.length === 0) return undefined;
+  const lagging = newest ? snapshot.online.filter((node) => !copies.some((copy) => copy.node === node)) : [];
+  if (unneeded.length + lagging.length === 0) return undefined;
   return {
     key,
     found,
     record: newest && { name: newest.name, packed: found?.packed },
-    behind,
-    unfinished: spare.filter(isUnfinished),
-    obsolete: spare.filter((file) => !isUnfinished(file)),
+    lagging,
+    unfinished: unneeded.filter(isUnfinished),
+    obsolete: unneeded.filter((file) => !isUnfinished(file)),
   };
 }
 
 /**
- * Brings every online node up to date and removes leftovers. Nothing goes before a quorum holds a record that outranks
- * it. An absent node may hold the only entry of an unfinished change, so that change is outranked first, by committing
- * the present state again.
+ * Brings every online node up to date and removes leftovers. A file is removed only once a quorum holds a newer record.
+ * An absent node may hold the only entry of an unfinished change, so that change is first superseded by committing the
+ * present state again.
  */
-export async function reconcile(survey: StoreSnapshot, disorder: Inconsistency): Promise<void> {
-  const { key, found, record, behind, unfinished, obsolete } = disorder;
+export async function reconcile(snapshot: StoreSnapshot, inconsistency: Inconsistency): Promise<void> {
+  const { key, found, record, lagging, unfinished, obsolete } = inconsistency;
   if (unfinished.length > 0) {
-    // With no node absent they can go first, which makes room on a full disk.
-    if (survey.isComplete) await removeFiles(unfinished);
-    await commitRecord(survey, key, survey.nextSequence(key), found?.unit);
-    return removeFiles([...unfinished, ...obsolete, ...survey.newest(key)]);
+    // With every node online, the unfinished shards can be removed first, which makes room on a full disk.
+    if (snapshot.isComplete) await removeFiles(unfinished);
+    await commitRecord(snapshot, key, snapshot.nextSequence(key), found?.unit);
+    return removeFiles([...unfinished, ...obsolete, ...snapshot.newest(key)]);
   }
-  const outcomes = await Promise.allSettled(behind.map((node) => putRecord(node, record!)));
+  const outcomes = await Promise.allSettled(lagging.map((node) => putRecord(node, record!)));
   const failures = outcomes.filter(({ status }) => status === 'rejected').length;
-  if (survey.online.length - failures >= survey.writeQuorum) await removeFiles(obsolete);
+  if (snapshot.online.length - failures >= snapshot.writeQuorum) await removeFiles(obsolete);
 }

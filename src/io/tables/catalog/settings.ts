@@ -9,7 +9,7 @@ export interface StorageSettings {
   hotReads: number;
 }
 
-/** The settings are a unit without tables, under the one name that no table can have. */
+/** The settings are stored as a unit without tables, under the empty name, which no table can have. */
 export const SETTINGS = { name: '', kind: 'settings' };
 export const MAX_HOT_READS = 20;
 
@@ -22,8 +22,8 @@ const settingsShape = v.object({
   hotReads: v.nullable(positive, Infinity),
 });
 
-export async function readSettings(survey: StoreSnapshot): Promise<StorageSettings> {
-  const found = await survey.find(await keyOf(SETTINGS.name));
+export async function readSettings(snapshot: StoreSnapshot): Promise<StorageSettings> {
+  const found = await snapshot.find(await keyOf(SETTINGS.name));
   return typeof found === 'string' ? DEFAULT_SETTINGS : parseSettings(found.unit.description);
 }
 

@@ -18,7 +18,7 @@ export interface NodeSnapshot {
 
 export type LocatedFile = UnitFile & { node: NodeSnapshot };
 
-/** The newest entry of a name, with each piece's whereabouts. */
+/** The newest entry of a name, with the node on which each shard was found. */
 export interface LocatedEntry {
   unit: Unit;
   key: string;
@@ -41,9 +41,9 @@ async function snapshotNode(address: NodeAddress): Promise<NodeSnapshot> {
 }
 
 /**
- * What the nodes hold at one moment, like the block reports of HDFS. The catalogue is on every node. A change counts
- * once `writeQuorum` nodes have it, and any `readQuorum` nodes include one of those, so a node that was away can
- * never pass its old entries off as the newest.
+ * The files on the nodes at one moment, like the block reports of HDFS. Every node has a copy of the catalog. A change
+ * is committed once `writeQuorum` nodes have it, and any read quorum includes one of those, so the stale entries of a
+ * node that was away are never taken for the newest.
  */
 export class StoreSnapshot {
   readonly online: NodeSnapshot[];
@@ -92,19 +92,19 @@ export class StoreSnapshot {
     return this.files.get(key) ?? [];
   }
 
-  /** The copies of the newest entry of a key, or of the note that it was dropped. */
+  /** The copies of a key's newest record: an entry or a tombstone. */
   newest(key: string): LocatedFile[] {
     const records = this.filesOf(key).filter(({ kind }) => kind === 'entry' || kind === 'dropped');
-    const sequence = records.reduce((most, file) => Math.max(most, file.sequence), 0);
+    const sequence = records.reduce((max, file) => Math.max(max, file.sequence), 0);
     return records.filter((file) => file.sequence === sequence);
   }
 
-  /** The clock puts it after an unfinished change that only an absent node knows of. */
+  /** At least the present time, so that it also follows an unfinished change that only an absent node has seen. */
   nextSequence(key: string): number {
-    return this.filesOf(key).reduce((least, { sequence }) => Math.max(least, sequence + 1), Date.now());
+    return this.filesOf(key).reduce((min, { sequence }) => Math.max(min, sequence + 1), Date.now());
   }
 
-  /** An older entry never stands in for a newest one that is `unreadable`: it would be another table's rows. */
+  /** If the newest entry is `unreadable`, an older one is not used instead, since it would give outdated rows. */
   async find(key: string): Promise<LocatedEntry | 'absent' | 'unreadable'> {
     const copies = this.newest(key);
     if (copies.at(0)?.kind !== 'entry') return 'absent';
@@ -117,7 +117,7 @@ export class StoreSnapshot {
     return 'unreadable';
   }
 
-  /** `failure` is as in 'The table "t" cannot be read'. */
+  /** `failure` starts the message, as in 'The table "t" cannot be read'. */
   tooFewNodes(failure: string): KindlingError {
     const absent = this.nodes.filter(({ state }) => state !== 'online');
     const listed = absent.map(({ address, state }) => `${address.name} is ${state}`);
@@ -133,16 +133,16 @@ export class StoreSnapshot {
     const places = new Map(this.filesOf(key).map(({ name, node }) => [name, node.address]));
     return mapBlocks(unit, (block) => ({
       ...block,
-      pieces: block.pieces.map((piece) => ({ ...piece, at: places.get(piece.file) })),
+      pieces: block.pieces.map((shard) => ({ ...shard, at: places.get(shard.file) })),
     }));
   }
 
   private checkOneStore(): void {
     const first = this.nodes.find(({ markers }) => markers.length > 0);
-    const stranger = this.nodes.find(({ markers }) => markers.some(({ store }) => store !== this.store));
-    if (!stranger) return;
+    const foreign = this.nodes.find(({ markers }) => markers.some(({ store }) => store !== this.store));
+    if (!foreign) return;
     throw new KindlingError(
-      `The storage nodes ${first!.address.name} and ${stranger.address.name} belong to different stores. ` +
+      `The storage nodes ${first!.address.name} and ${foreign.address.name} belong to different stores. ` +
         'Nothing was changed. Use the nodes of one store only.',
     );
   }

@@ -11,18 +11,18 @@ import { commitRecord, findInconsistency, reconcile, removeFiles } from './recor
 import { parseSettings, readSettings, SETTINGS, type StorageSettings } from './settings.ts';
 import type { LocatedEntry, StoreSnapshot } from './snapshot.ts';
 
-const PATIENCE_MINUTES = 10;
-/** What looks like leftovers may be the work of a writer that is still at it, and nobody is waiting for a sweep. */
+const LOCK_TIMEOUT_MS = 10 * 60_000;
+/** Short, because apparent leftovers may belong to a writer that holds the lock, and a sweep can be put off. */
 const SWEEP_LOCK_TIMEOUT_MS = 500;
 
-/** Where the tasks of a change may put pieces. */
+/** Where the tasks of a change may put shards. */
 export interface Destination {
   key: string;
   sequence: number;
   nodes: NodeAddress[];
 }
 
-/** A change to one name, which has the store to itself until it is ended. */
+/** A transaction on one name. It holds the store's lock until it is ended. */
 export interface Change extends Destination {
   id: string;
   current: LocatedEntry | 'absent' | 'unreadable';
@@ -31,14 +31,14 @@ export interface Change extends Destination {
 interface OpenChange {
   change: Change;
   lock: StoreLock;
-  /** Set once a commit is tried. Until then, no node can hold an entry for the change's pieces. */
+  /** Set once a commit is tried. Until then, no node can hold an entry for the change's shards. */
   commit?: Promise<unknown>;
 }
 
-/** The catalogue's keeper, on the main thread: HDFS's name node. It handles entries, and never the data. */
+/** The catalog, on the main thread, like HDFS's name node. It handles entries, and never the data. */
 export class TableStore extends CatalogReader {
   private readonly changes = new Map<string, OpenChange>();
-  private turn: Promise<unknown> = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
   private driversLost = 0;
   private hasSwept = false;
 
@@ -55,14 +55,14 @@ export class TableStore extends CatalogReader {
     const key = await keyOf(name);
     const lock = await this.lock();
     try {
-      const survey = await this.prepare(lock, key, name ? `The table "${name}"` : 'The settings');
-      const nodes = survey.online.map(({ address }) => address);
+      const snapshot = await this.prepare(lock, key, name ? `The table "${name}"` : 'The settings');
+      const nodes = snapshot.online.map(({ address }) => address);
       const change = {
         id: randomId(),
         key,
-        sequence: survey.nextSequence(key),
+        sequence: snapshot.nextSequence(key),
         nodes,
-        current: await survey.find(key),
+        current: await snapshot.find(key),
       };
       if (driversLost !== this.driversLost) throw new KindlingError('The driver was lost. Run the cell again.');
       this.changes.set(change.id, { change, lock });
@@ -80,7 +80,7 @@ export class TableStore extends CatalogReader {
     await (open.commit = this.write(open, contents && v.parse(unitShape, contents)));
   }
 
-  /** Removes what the change has made obsolete, or what it wrote in vain, and unlocks. */
+  /** Removes the files that the change made obsolete, or its own if it did not commit, and releases the lock. */
   async end(id: string): Promise<void> {
     const open = this.changes.get(id);
     if (!open) return;
@@ -88,12 +88,12 @@ export class TableStore extends CatalogReader {
     const { change, lock, commit } = open;
     try {
       await commit?.catch(() => {});
-      const survey = await this.survey();
+      const snapshot = await this.snapshot();
       await lock.check();
-      if (commit) await this.tidy(survey, [change.key]);
-      else await removeFiles(survey.filesOf(change.key).filter(({ sequence }) => sequence === change.sequence));
+      if (commit) await this.reconcileKeys(snapshot, [change.key]);
+      else await removeFiles(snapshot.filesOf(change.key).filter(({ sequence }) => sequence === change.sequence));
     } catch {
-      // The outcome is decided, and the next sweep finds the same leftovers.
+      // A failed cleanup does not affect the commit, and the next sweep finds the same leftovers.
       this.hasSwept = false;
     } finally {
       await lock.release();
@@ -106,10 +106,10 @@ export class TableStore extends CatalogReader {
     await Promise.all([...this.changes.keys()].map((id) => this.end(id)));
   }
 
-  /** Says whether there was such a table. */
+  /** Returns whether the table existed. */
   async drop(name: string, ifExists: boolean): Promise<boolean> {
-    const survey = await this.survey();
-    const exists = !survey.canRead || survey.newest(await keyOf(name)).at(0)?.kind === 'entry';
+    const snapshot = await this.snapshot();
+    const exists = !snapshot.canRead || snapshot.newest(await keyOf(name)).at(0)?.kind === 'entry';
     if (exists) await this.replace(name, () => undefined);
     else if (!ifExists) throw await this.unknownName(name);
     return exists;
@@ -118,7 +118,7 @@ export class TableStore extends CatalogReader {
   async configure(options: Partial<StorageSettings>): Promise<StorageSettings> {
     if (Object.keys(options).length > 0) {
       await this.replace(SETTINGS.name, async () => {
-        const description = JSON.stringify({ ...(await readSettings(await this.survey())), ...options });
+        const description = JSON.stringify({ ...(await readSettings(await this.snapshot())), ...options });
         return {
           ...SETTINGS,
           version: randomId(),
@@ -129,42 +129,45 @@ export class TableStore extends CatalogReader {
         };
       });
     }
-    return readSettings(await this.survey());
+    return readSettings(await this.snapshot());
   }
 
-  /** Replaces vanished nodes, takes in blank ones, and mends every copy of the catalogue. */
-  async mend(acceptLoss: boolean): Promise<void> {
-    const before = await this.survey();
+  /** Replaces vanished nodes, adds blank ones to the store, and repairs every copy of the catalog. */
+  async repair(acceptLoss: boolean): Promise<void> {
+    const before = await this.snapshot();
     if (before.size === 0) return;
     if (!before.canRead && !acceptLoss) throw before.tooFewNodes('Nothing can be repaired');
     await this.host.replaceNodes(before.size);
-    await this.whileLocked(async (survey) => {
-      await repairNodes(survey, acceptLoss);
-      const mended = await this.survey();
-      await this.tidy(mended, mended.keys);
+    await this.withLock(async (snapshot) => {
+      await repairNodes(snapshot, acceptLoss);
+      const repaired = await this.snapshot();
+      await this.reconcileKeys(repaired, repaired.keys);
     });
   }
 
-  /** Removes what a closed tab or a killed process left, and gives the tables whose use calls for another policy. */
+  /**
+   * Removes the leftovers of a closed tab or a killed process, and returns the tables that are due for another policy.
+   */
   async sweep(): Promise<{ due: { name: string; policy: Policy }[]; settings: StorageSettings }> {
-    const survey = await this.survey();
-    const settings = await readSettings(survey);
-    if (!survey.canWrite) return { due: [], settings };
-    const disorders = await Promise.all(survey.keys.map((key) => findInconsistency(survey, key)));
-    if (disorders.some(Boolean))
-      await this.whileLocked((locked) => this.tidy(locked, locked.keys), SWEEP_LOCK_TIMEOUT_MS);
+    const snapshot = await this.snapshot();
+    const settings = await readSettings(snapshot);
+    if (!snapshot.canWrite) return { due: [], settings };
+    const inconsistencies = await Promise.all(snapshot.keys.map((key) => findInconsistency(snapshot, key)));
+    if (inconsistencies.some(Boolean))
+      await this.withLock((locked) => this.reconcileKeys(locked, locked.keys), SWEEP_LOCK_TIMEOUT_MS);
     const due = [];
-    // With a node away, waiting costs only space, whereas a change of policy could cost a loss survived.
-    for (const { unit, key } of survey.isComplete ? await this.list() : []) {
-      const policy = duePolicy(survey, key, unit, settings);
+    // While a node is absent, recoding could reduce the number of losses that a table survives. Waiting costs only
+    // space.
+    for (const { unit, key } of snapshot.isComplete ? await this.list() : []) {
+      const policy = duePolicy(snapshot, key, unit, settings);
       if (policy) due.push({ name: unit.name, policy });
     }
     return { due, settings };
   }
 
-  /** For teaching. An offline node keeps its files, and every tab leaves them alone. */
+  /** Simulates an outage, for teaching. An offline node keeps its files, and no tab reads or changes them. */
   setOffline(nodeName: string, isOffline: boolean): Promise<void> {
-    return this.whileLocked(async ({ nodes }) => {
+    return this.withLock(async ({ nodes }) => {
       const { folder } = nodes.find(({ address }) => address.name === nodeName)!;
       await (isOffline ? folder.mark(OFFLINE_FILE) : folder.remove(OFFLINE_FILE));
     });
@@ -175,10 +178,10 @@ export class TableStore extends CatalogReader {
     if (unit && (await keyOf(unit.name)) !== key)
       throw new Error('A change can commit only the name that it began with.');
     if (unit?.name === SETTINGS.name) parseSettings(unit.description);
-    const survey = await this.survey();
-    if (!survey.canWrite) throw survey.tooFewNodes('The change was not made');
+    const snapshot = await this.snapshot();
+    if (!snapshot.canWrite) throw snapshot.tooFewNodes('The change was not made');
     await lock.check();
-    await commitRecord(survey, key, sequence, unit);
+    await commitRecord(snapshot, key, sequence, unit);
     const old = typeof current === 'string' ? undefined : current.unit;
     const name = unit?.name ?? old?.name;
     if (name !== undefined) this.onChange(name, unit?.version !== old?.version);
@@ -193,55 +196,55 @@ export class TableStore extends CatalogReader {
     }
   }
 
-  /** Founds the store if it is new, and clears what an earlier writer left. */
+  /** Initializes the store if it is new, and removes the leftovers of earlier writers. */
   private async prepare(lock: StoreLock, key: string, subject: string): Promise<StoreSnapshot> {
-    let survey = await this.survey();
-    if (survey.size === 0) {
-      await initializeStore(survey);
-      survey = await this.survey();
+    let snapshot = await this.snapshot();
+    if (snapshot.size === 0) {
+      await initializeStore(snapshot);
+      snapshot = await this.snapshot();
     }
-    if (!survey.canWrite) throw survey.tooFewNodes(`${subject} cannot be changed`);
+    if (!snapshot.canWrite) throw snapshot.tooFewNodes(`${subject} cannot be changed`);
     await lock.check();
-    const hasChanged = await this.tidy(survey, this.hasSwept ? [key] : survey.keys);
+    const hasChanged = await this.reconcileKeys(snapshot, this.hasSwept ? [key] : snapshot.keys);
     this.hasSwept = true;
-    return hasChanged ? this.survey() : survey;
+    return hasChanged ? this.snapshot() : snapshot;
   }
 
-  /** Says whether there was anything to do. */
-  private async tidy(survey: StoreSnapshot, keys: string[]): Promise<boolean> {
-    if (!survey.canWrite) return false;
-    const disorders = await Promise.all(keys.map((key) => findInconsistency(survey, key)));
-    const found = disorders.filter((disorder) => disorder !== undefined);
-    // A full disk that stops this must not also stop a drop.
-    await Promise.allSettled(found.map((disorder) => reconcile(survey, disorder)));
+  /** Returns whether any key was inconsistent. */
+  private async reconcileKeys(snapshot: StoreSnapshot, keys: string[]): Promise<boolean> {
+    if (!snapshot.canWrite) return false;
+    const inconsistencies = await Promise.all(keys.map((key) => findInconsistency(snapshot, key)));
+    const found = inconsistencies.filter((inconsistency) => inconsistency !== undefined);
+    // Failures are ignored, so that a table can still be dropped on a full disk.
+    await Promise.allSettled(found.map((inconsistency) => reconcile(snapshot, inconsistency)));
     return found.length > 0;
   }
 
   /** This thread's changes queue here, so that only one of them at a time competes with other tabs and processes. */
-  private async lock(timeoutMs = PATIENCE_MINUTES * 60_000): Promise<StoreLock> {
-    const previous = this.turn;
-    let endTurn = (): void => {};
-    this.turn = new Promise<void>((resolve) => (endTurn = resolve));
+  private async lock(timeoutMs = LOCK_TIMEOUT_MS): Promise<StoreLock> {
+    const previous = this.queue;
+    let dequeue = (): void => {};
+    this.queue = new Promise<void>((resolve) => (dequeue = resolve));
     await previous;
     try {
-      if ((await this.survey()).size === 0) await this.host.createNodes();
+      if ((await this.snapshot()).size === 0) await this.host.createNodes();
       const lock = await this.host.lock(timeoutMs);
       if (!lock) {
         throw new KindlingError(
           'Another tab or process is still changing the saved tables. Let it finish or end it, and try again.',
         );
       }
-      return { check: () => lock.check(), release: () => lock.release().finally(endTurn) };
+      return { check: () => lock.check(), release: () => lock.release().finally(dequeue) };
     } catch (error) {
-      endTurn();
+      dequeue();
       throw error;
     }
   }
 
-  private async whileLocked(work: (survey: StoreSnapshot) => Promise<unknown>, timeoutMs?: number): Promise<void> {
+  private async withLock(work: (snapshot: StoreSnapshot) => Promise<unknown>, timeoutMs?: number): Promise<void> {
     const lock = await this.lock(timeoutMs);
     try {
-      await work(await this.survey());
+      await work(await this.snapshot());
     } finally {
       await lock.release();
     }

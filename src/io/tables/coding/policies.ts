@@ -1,10 +1,10 @@
-/** A block is cut into `data` pieces, and `parity` more are added. Any `data` of them give it back. */
+/** A block is cut into `data` shards, and `parity` more are added. Any `data` of them rebuild it. */
 export interface Code {
   data: number;
   parity: number;
 }
 
-/** From the most space to the least. A replica is the whole block. */
+/** In descending order of the space that they take. A replica is a shard that holds the whole block. */
 export const POLICIES = {
   replicated: { data: 1, parity: 2 },
   'RS-3-2': { data: 3, parity: 2 },
@@ -19,12 +19,12 @@ export function shardCount(policy: Policy): number {
   return POLICIES[policy].data + POLICIES[policy].parity;
 }
 
-/** The cell is fitted to the block, so that a small table is padded by a few bytes only. */
+/** The size of each shard. It follows the block's size, so that a small table is padded by only a few bytes. */
 export function shardBytes({ bytes, policy }: { bytes: number; policy: Policy }): number {
   return Math.ceil(bytes / POLICIES[policy].data);
 }
 
-/** The policy that takes the least space on so many nodes. */
+/** The policy that takes the least space, of those that fit this number of nodes. */
 export function cheapestPolicy(nodes: number): Policy {
   return POLICY_NAMES.findLast((policy) => shardCount(policy) <= nodes) ?? 'replicated';
 }

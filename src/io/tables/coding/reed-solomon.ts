@@ -7,7 +7,7 @@ import type { Code } from './policies.ts';
 const POLYNOMIAL = 285;
 
 /** The product in GF(256). It only fills the kernel's small tables, so it needs no logarithms. */
-export function multiply(a: number, b: number): number {
+function multiply(a: number, b: number): number {
   let product = 0;
   for (let shifted = a, bits = b; bits > 0; bits >>= 1) {
     if (bits & 1) product ^= shifted;
@@ -16,19 +16,19 @@ export function multiply(a: number, b: number): number {
   return product;
 }
 
-/** Of any element but 0. */
-export function inverse(a: number): number {
+/** The multiplicative inverse in GF(256). `a` must not be 0. */
+function inverse(a: number): number {
   let candidate = 1;
   while (multiply(a, candidate) !== 1) candidate++;
   return candidate;
 }
 
-export function unitRow(length: number, position: number): number[] {
+function unitRow(length: number, position: number): number[] {
   return Array.from({ length }, (_, column) => Number(column === position));
 }
 
 /** By Gauss-Jordan elimination. The matrix must have an inverse, as any square choice of a Cauchy code's rows has. */
-export function invertMatrix(matrix: readonly number[][]): number[][] {
+function invertMatrix(matrix: readonly number[][]): number[][] {
   const size = matrix.length;
   const rows = matrix.map((row, i) => [...row, ...unitRow(size, i)]);
   for (let column = 0; column < size; column++) {
@@ -79,7 +79,7 @@ export function encodeShards(allocator: Allocator, code: Code, shards: Bytes[]):
   combine(allocator, rows, shards.slice(0, code.data), shards.slice(code.data));
 }
 
-/** Fills the data shards that are not among `intact`, which numbers `code.data` shards. */
+/** Rebuilds the data shards that are not in `intact`, which has the positions of exactly `code.data` shards. */
 export function decodeShards(allocator: Allocator, code: Code, shards: Bytes[], intact: number[]): void {
   const lost = [...Array(code.data).keys()].filter((shard) => !intact.includes(shard));
   if (lost.length === 0) return;

@@ -59,7 +59,7 @@ function withLock(host: Omit<StorageHost, 'lock'>): StorageHost {
   return { ...host, lock: async (timeoutMs) => lockNodes(await host.findNodes(), timeoutMs) };
 }
 
-/** The folders in `dataFolder/nodes`, and links to folders: nine new ones if there is none. */
+/** The nodes are the folders, and links to folders, in `dataFolder/nodes`. Nine are created if there are none. */
 export function storageIn(dataFolder: string): StorageHost {
   const parent = resolve(dataFolder, 'nodes');
 
@@ -82,7 +82,7 @@ export function storageIn(dataFolder: string): StorageHost {
     findNodes: async () => checkDistinct((await names()).map((name) => ({ name, folder: join(parent, name) }))),
     async createNodes() {
       if (existsSync(parent)) return (await names()).length > 0 ? undefined : makeAll(parent, defaultNodeNames());
-      // All nine appear at once, or another process could take the first few for the user's choice.
+      // Create all nine atomically, or another process could take the first few for a set that the user chose.
       const draft = `${parent}.draft`;
       try {
         await makeAll(draft, defaultNodeNames());

@@ -4,13 +4,13 @@ import type { NodeAddress } from './storage-host.ts';
 export interface Folder {
   list(): Promise<string[]>;
   read(name: string): Promise<Uint8Array<ArrayBuffer>>;
-  /** Says whether the file has exactly the length of `target`, which may be shared memory. */
+  /** Reads a file into `target`, which may be shared memory. False unless their lengths are equal. */
   readInto(name: string, target: Uint8Array): Promise<boolean>;
   /** Writes a file under a name that was never used, and flushes it. For executors: `bytes` may be shared memory. */
   create(name: string, bytes: Uint8Array): Promise<void>;
-  /** Makes or replaces a file at one stroke, by way of a draft. */
+  /** Creates or replaces a file atomically, by renaming a draft. */
   publish(name: string, bytes: Uint8Array<ArrayBuffer>): Promise<void>;
-  /** Makes an empty file, whose name says it all. That usually works on a full disk too. */
+  /** Creates an empty marker file, which usually succeeds even on a full disk. */
   mark(name: string): Promise<void>;
   remove(name: string): Promise<void>;
 }
@@ -19,7 +19,7 @@ export function folderOf({ folder }: NodeAddress): Folder {
   return typeof folder === 'string' ? diskFolder(folder) : privateFolder(folder);
 }
 
-/** Completes "because ...". */
+/** A failure to write, worded to follow "because". */
 export function describeFailure(error: unknown): string {
   const { code, name, message } = error as NodeJS.ErrnoException;
   if (name === 'QuotaExceededError') return 'this browser has no room left for this site';
@@ -35,8 +35,8 @@ function diskFolder(folder: string): Folder {
   const fs = process.getBuiltinModule('node:fs/promises');
   const pathOf = (name: string): string => `${folder}/${name}`;
 
-  /** Without it, a power cut could keep a file's contents and lose its name. Windows cannot open a folder. */
-  async function flushNames(): Promise<void> {
+  /** Without this, a power cut could keep a file's contents and lose its name. Windows cannot open a folder. */
+  async function syncFolder(): Promise<void> {
     if (process.platform === 'win32') return;
     const handle = await fs.open(folder);
     await handle.sync().finally(() => handle.close());
@@ -58,18 +58,18 @@ function diskFolder(folder: string): Folder {
         await handle.close();
       }
     },
-    create: (name, bytes) => write(name, bytes, 'wx').then(flushNames),
+    create: (name, bytes) => write(name, bytes, 'wx').then(syncFolder),
     async publish(name, bytes) {
       await write(draftOf(name), bytes, 'w');
       await fs.rename(pathOf(draftOf(name)), pathOf(name));
-      await flushNames();
+      await syncFolder();
     },
-    mark: (name) => write(name, new Uint8Array(), 'w').then(flushNames),
+    mark: (name) => write(name, new Uint8Array(), 'w').then(syncFolder),
     remove: (name) => fs.rm(pathOf(name), { force: true }),
   };
 }
 
-/** What every browser has for private files, and TypeScript's types for a page lack. */
+/** Methods that every browser has for private files, but that TypeScript's DOM types lack. */
 interface PrivateFileHandle extends FileSystemFileHandle {
   move(name: string): Promise<void>;
   createSyncAccessHandle(): Promise<{ write(bytes: Uint8Array): number; flush(): void; close(): void }>;

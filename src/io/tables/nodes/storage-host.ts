@@ -3,28 +3,28 @@ const DEFAULT_NODE_COUNT = 9;
 /** The name of the error from a host that has no storage at all. */
 export const NO_STORAGE = 'NoStorageError';
 
-/** The way to one storage node, from any thread. It leads nowhere else. */
+/** Lets any thread reach one storage node, and nothing outside it. */
 export interface NodeAddress {
   name: string;
   folder: string | FileSystemDirectoryHandle;
 }
 
-/** The right to change the store, which one tab or process has at a time. It ends with its holder. */
+/** The exclusive lock for changing the store. It does not outlast the tab or process that holds it for long. */
 export interface StoreLock {
-  /** Throws if the lock was taken away, because its holder seemed dead. */
+  /** Throws if the lock was taken over because its holder seemed dead. */
   check(): Promise<void>;
   release(): Promise<void>;
 }
 
 /** What the table store needs from the browser or from Node. Its methods reject with a message fit to show. */
 export interface StorageHost {
-  /** It creates nothing. A node that it gives may prove unreachable. */
+  /** Creates nothing. A node that it returns may prove unreachable. */
   findNodes(): Promise<NodeAddress[]>;
   /** Makes the folders of a store that is about to be used for the first time. */
   createNodes(): Promise<void>;
   /** Makes empty folders for those that have vanished from a store of `size` nodes, where that is safe. */
   replaceNodes(size: number): Promise<void>;
-  /** Undefined if another tab or process still has it after that time. */
+  /** Undefined if another tab or process still holds the lock after the timeout. */
   lock(timeoutMs: number): Promise<StoreLock | undefined>;
 }
 

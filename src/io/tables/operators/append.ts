@@ -9,7 +9,10 @@ import { caster } from '../../../engine/sql/functions/casts.ts';
 /** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
 export type ColumnSources = { position: number; from: DataType; to: DataType }[];
 
-/** Inferred types depend on the rows at hand: 2 is taken for a `bigint`, and a null or an empty list says nothing. */
+/**
+ * Lenient, since inferred types depend on the rows: 2 is inferred as a `bigint`, and null or an empty list fits any
+ * type.
+ */
 function fitsInto(from: DataType, to: DataType): boolean {
   if (from.kind === 'null' || (from.kind === 'long' && to.kind === 'double')) return true;
   if (from.kind !== to.kind) return false;

@@ -9,7 +9,7 @@ import { readSegment, sourcesOf, type SegmentSource, writeSegment, type SegmentT
 import { runOnce, storeOf, withChange } from './client.ts';
 import { newUnit } from './save.ts';
 
-/** A unit without its redundancy: one content for each segment, in order. */
+/** A unit without replicas or parity: the bytes of each segment, in order. */
 export interface UnitCopy {
   unit: PortableUnit;
   contents: Blob[];
@@ -44,7 +44,7 @@ const copyIn = defineTask(
 export const backUpUnit = defineOperator(
   'storage.backUp',
   async (job, _: [], { name }: { name: string }): Promise<UnitCopy> => {
-    const found = await storeOf(job).look(name);
+    const found = await storeOf(job).lookUp(name);
     const stage = {
       name: `Read the ${titleOf(found.unit)}`,
       task: copyOut,
@@ -58,7 +58,7 @@ export const backUpUnit = defineOperator(
   },
 );
 
-/** It never replaces anything. */
+/** Fails if the name is taken. */
 export const restoreUnit = defineOperator('storage.restore', (job, _: [], { unit, contents }: UnitCopy) =>
   runOnce(job, 'Restore', (procedure) =>
     withChange(job, unit.name, async ({ id, key, sequence, nodes, current }) => {

@@ -1,9 +1,9 @@
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
 import { randomId } from '../catalog/file-names.ts';
+import type { StoreMethod, StoreRequest } from '../catalog/protocol.ts';
 import type { Change, TableStore } from '../catalog/table-store.ts';
-import type { StoreMethod, StoreRequest } from '../service.ts';
 
-/** The table store as a lowering sees it, wherever the driver runs. */
+/** A proxy for the table store on the main thread, for operators to call from the driver. */
 export function storeOf(job: Job): Pick<TableStore, StoreMethod> {
   const methodNamed =
     (method: StoreMethod) =>
@@ -12,7 +12,7 @@ export function storeOf(job: Job): Pick<TableStore, StoreMethod> {
   return new Proxy({} as TableStore, { get: (_target, method) => methodNamed(method as StoreMethod) });
 }
 
-/** Runs stages for their effect on the nodes, or for what is there now: exactly once, and with nothing kept. */
+/** Runs stages that change the nodes or read their present state: exactly once, and without caching the results. */
 export async function runOnce<T>(job: Job, name: string, work: (procedure: Procedure) => Promise<T>): Promise<T> {
   let outcome: Promise<T> | undefined;
   const run = (procedure: Procedure): Promise<void> => (outcome ??= work(procedure)).then(() => {});
@@ -20,7 +20,7 @@ export async function runOnce<T>(job: Job, name: string, work: (procedure: Proce
   return outcome!;
 }
 
-/** Has the store to itself during `work`. Whatever that writes and does not commit is removed. */
+/** Holds the store's lock during `work`. Files that it writes and does not commit are removed. */
 export async function withChange<T>(job: Job, name: string, work: (change: Change) => Promise<T>): Promise<T> {
   const change = await storeOf(job).begin(name);
   try {

@@ -22,22 +22,22 @@ export interface RepairReport {
   damaged: number;
 }
 
-interface Editing {
+interface ShardEdit {
   procedure: Procedure;
   unit: Unit;
   destination: Destination;
-  /** Commits the unit with these blocks, by their positions, in place of its own. */
+  /** Commits the unit with some blocks replaced. `changed` is keyed by position in `blocksOf`. */
   commit(this: void, changed: Map<number, StoredBlock>, settledAt: number): Promise<void>;
 }
 
-async function edit<T>(job: Job, name: string, work: (editing: Editing) => Promise<T>): Promise<T> {
+async function editShards<T>(job: Job, name: string, work: (edit: ShardEdit) => Promise<T>): Promise<T> {
   const store = storeOf(job);
-  await store.look(name);
+  await store.lookUp(name);
   return runOnce(job, 'Change the pieces', (procedure) =>
     withChange(job, name, async ({ id, key, sequence, nodes, current }) => {
       if (typeof current === 'string') throw new KindlingError(`"${name}" was dropped meanwhile.`);
       const { unit } = current;
-      const commit: Editing['commit'] = (changed, settledAt) =>
+      const commit: ShardEdit['commit'] = (changed, settledAt) =>
         store.commit(id, { ...mapBlocks(unit, (block, i) => changed.get(i) ?? block), settledAt });
       return work({ procedure, unit, destination: { key, sequence, nodes }, commit });
     }),
@@ -48,7 +48,7 @@ function namedBlocks(unit: Unit): NamedBlock[] {
   return blocksOf(unit).map((block, index) => ({ title: titleOf(unit), index, block }));
 }
 
-/** Reads every piece, and gives the files of those that are there but damaged. */
+/** Reads every shard, and returns the files of those that exist but fail their checksums. */
 async function findDamage(procedure: Procedure, unit: Unit, blocks = blocksOf(unit)): Promise<Set<string>> {
   const name = `Check the pieces of the ${titleOf(unit)}`;
   const weights = blocks.map((block) => shardBytes(block) * block.pieces.length);
@@ -57,7 +57,7 @@ async function findDamage(procedure: Procedure, unit: Unit, blocks = blocksOf(un
   );
 }
 
-/** A piece that was moved by hand to the node of another is no redundancy, since the two would be lost together. */
+/** A shard that was moved by hand onto another's node counts as lost, since one node failure would take both. */
 function lostPositions({ pieces }: StoredBlock, damaged: Set<string>): number[] {
   const holders = pieces.map(({ at, file }) => (damaged.has(file) ? undefined : at?.name));
   return holders.flatMap((holder, i) => (holder !== undefined && holders.indexOf(holder) === i ? [] : [i]));
@@ -65,11 +65,11 @@ function lostPositions({ pieces }: StoredBlock, damaged: Set<string>): number[] 
 
 export const checkTable = defineOperator('storage.status', (job, _: [], { name }: { name: string }) =>
   runOnce(job, 'Check the pieces', async (procedure): Promise<{ status: TableStatus; damagedFiles: string[] }> => {
-    for (let found = await storeOf(job).look(name); ;) {
+    for (let found = await storeOf(job).lookUp(name); ;) {
       const files = await findDamage(procedure, found.unit);
       const damaged = blocksOf(found.unit).flatMap((block) => lostPositions(block, files)).length;
-      // Pieces that another writer has just replaced are no loss.
-      const latest = damaged > 0 ? await storeOf(job).look(name) : found;
+      // The shards may only seem lost because another writer has just replaced them, so look again.
+      const latest = damaged > 0 ? await storeOf(job).lookUp(name) : found;
       if (latest.sequence === found.sequence)
         return { status: { ...describeUnit(found), damaged }, damagedFiles: [...files] };
       found = latest;
@@ -78,9 +78,9 @@ export const checkTable = defineOperator('storage.status', (job, _: [], { name }
 );
 
 function recode(job: Job, name: string, choose: (nodes: number) => Policy): Promise<void> {
-  return edit(job, name, async ({ procedure, unit, destination, commit }) => {
+  return editShards(job, name, async ({ procedure, unit, destination, commit }) => {
     const policy = choose(destination.nodes.length);
-    // A block that has a leaner code already keeps it: that one also survives more.
+    // A block that already has a cheaper code keeps it, since that code also survives more losses.
     const isDue = ({ block }: NamedBlock): boolean =>
       policy === 'replicated' ? block.policy !== policy : isCheaper(policy, block.policy);
     const partitions = namedBlocks(unit).filter(isDue);
@@ -110,14 +110,14 @@ export const replicateTable = defineOperator('storage.replicate', (job, _: [], {
   recode(job, name, () => 'replicated'),
 );
 
-/** Adds to `report`. It repairs the blocks that it can before it fails for one that it cannot. */
-async function repairUnit({ procedure, unit, destination, commit }: Editing, report: RepairReport): Promise<void> {
+/** Adds its counts to `report`. It repairs every block that it can before it throws for one that it cannot. */
+async function repairUnit({ procedure, unit, destination, commit }: ShardEdit, report: RepairReport): Promise<void> {
   const damaged = await findDamage(procedure, unit);
-  const hurt = namedBlocks(unit)
+  const degraded = namedBlocks(unit)
     .map((named) => ({ ...named, lost: lostPositions(named.block, damaged) }))
     .filter(({ lost }) => lost.length > 0);
-  if (hurt.length === 0) return;
-  const partitions = hurt.filter(({ block }) => marginOf(block, damaged) >= 0);
+  if (degraded.length === 0) return;
+  const partitions = degraded.filter(({ block }) => marginOf(block, damaged) >= 0);
   const results = await procedure.stage({
     name: `Repair the ${titleOf(unit)}`,
     task: repairBlock,
@@ -127,8 +127,8 @@ async function repairUnit({ procedure, unit, destination, commit }: Editing, rep
   if (results.some(({ rebuilt }) => rebuilt > 0)) {
     await commit(new Map(partitions.map(({ index }, i) => [index, results[i].block])), unit.settledAt);
   }
-  const hopeless = hurt.find((named) => !partitions.includes(named));
-  if (hopeless) throw lossError(hopeless.title, hopeless.block, hopeless.index, damaged);
+  const unrecoverable = degraded.find((named) => !partitions.includes(named));
+  if (unrecoverable) throw lossError(unrecoverable.title, unrecoverable.block, unrecoverable.index, damaged);
   for (const [i, { rebuilt, failure }] of results.entries()) {
     const left = partitions[i].lost.length - rebuilt;
     if (left > 0 && failure)
@@ -148,14 +148,14 @@ export const repairTables = defineOperator(
     const store = storeOf(job);
     const report = { repaired: 0, damaged: 0 };
     const failures: string[] = [];
-    const noteFailure = (error: unknown): void => {
+    const recordFailure = (error: unknown): void => {
       if (error instanceof CancelledError) throw error;
       failures.push(toErrorData(error).message);
     };
-    await store.mend(acceptLoss).catch(noteFailure);
+    await store.repair(acceptLoss).catch(recordFailure);
     const { units, unreadable } = await store.overview();
     for (const each of name === undefined ? units.map(({ unit }) => unit.name) : [name]) {
-      await edit(job, each, (editing) => repairUnit(editing, report)).catch(noteFailure);
+      await editShards(job, each, (edit) => repairUnit(edit, report)).catch(recordFailure);
     }
     if (name === undefined && unreadable > 0)
       job.notify(`Left alone: ${unreadable} of the catalogue's entries cannot be read.`);
@@ -166,12 +166,14 @@ export const repairTables = defineOperator(
   },
 );
 
-/** For teaching. It refuses unless the online nodes alone can still rebuild the piece, so it can destroy nothing. */
+/**
+ * Damages a shard, for teaching. It refuses unless the online nodes can still rebuild the shard, so no data is lost.
+ */
 export const damageTable = defineOperator(
   'storage.damage',
   (job, _: [], { name, file }: { name: string; file: string }) =>
-    edit(job, name, async ({ procedure, unit }) => {
-      const block = blocksOf(unit).find(({ pieces }) => pieces.some((piece) => piece.file === file && piece.at));
+    editShards(job, name, async ({ procedure, unit }) => {
+      const block = blocksOf(unit).find(({ pieces }) => pieces.some((shard) => shard.file === file && shard.at));
       if (!block) throw new KindlingError('That piece is no longer there.');
       const damaged = await findDamage(procedure, unit, [block]);
       if (marginOf(block, damaged.add(file)) < 0) {
@@ -180,7 +182,7 @@ export const damageTable = defineOperator(
             'To see a read fail, take nodes offline, which can be undone.',
         );
       }
-      const index = block.pieces.findIndex((piece) => piece.file === file);
+      const index = block.pieces.findIndex((shard) => shard.file === file);
       await procedure.stage({ name: 'Damage a piece', task: damageShard, shared: { block, index }, partitions: 1 });
     }),
 );

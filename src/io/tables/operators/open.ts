@@ -45,7 +45,7 @@ function lowerTable(job: Job, title: string, { schema, segments }: StoredTable, 
   };
 }
 
-/** What `saveUnit` stored under a name, as it is now. No piece is read until a table's partition is needed. */
+/** What `saveUnit` stored under a name, as it is now. No shard is read until a table's partition is needed. */
 export async function openUnit(job: Job, name: string, kind: string): Promise<UnitContents> {
   const found = await storeOf(job).open(name);
   const { unit } = found;
@@ -63,7 +63,7 @@ export async function openUnit(job: Job, name: string, kind: string): Promise<Un
 
 interface TableReference {
   name: string;
-  /** The temporary views, none of which has that name, for the message if no table has it either. */
+  /** The names of the temporary views, to suggest if no saved table has the name either. */
   views: string[];
   place: Place | undefined;
 }

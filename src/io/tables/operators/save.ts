@@ -18,15 +18,15 @@ import { runOnce, storeOf, withChange } from './client.ts';
 
 export const TABLE_KIND = 'table';
 
-/** Smaller segments would spend more on files and catalogue than on data. */
+/** With smaller segments, files and catalog entries would take more space than the data. */
 const MIN_SEGMENT_BYTES = 2 ** 20;
 const TARGET_SEGMENT_COUNT = 4;
 
 export type SaveMode = 'error' | 'overwrite' | 'append' | 'ignore';
 
-/** What is saved as one: a DataFrame is one table, and a model is several with a description. */
+/** The contents of a unit: a DataFrame is one table, and a model is several with a description. */
 export interface UnitContents {
-  /** Small, and fit for JSON. */
+  /** Must be small, and serializable as JSON. */
   description: unknown;
   tables: Record<string, Table>;
 }
@@ -64,7 +64,7 @@ const write = defineTask(
   },
 );
 
-/** Gathers neighbouring small partitions, so that their number does not decide the number of files. */
+/** Groups adjacent small partitions into segments, so that many partitions do not make many files. */
 function groupPartitions(partitions: LaidOut[]): LaidOut[][] {
   const sizes = partitions.map(({ arrays }) => storedBytesOf(arrays));
   const wanted = Math.min(MAX_BLOCK_BYTES, Math.max(MIN_SEGMENT_BYTES, sumOf(sizes) / TARGET_SEGMENT_COUNT));
@@ -106,8 +106,8 @@ async function writeTable(
   return { name, schema: base?.schema ?? [...schema], segments: [...(base?.segments ?? []), ...segments] };
 }
 
-/** Says whether to go on, given what has the name now. */
-function admits(
+/** Applies the save mode to what is now saved under the name. Throws if the mode forbids saving. */
+function shouldSave(
   { current }: Pick<Change, 'current'>,
   { name, kind }: Pick<Unit, 'name' | 'kind'>,
   mode: SaveMode,
@@ -123,19 +123,19 @@ function admits(
   );
 }
 
-/** Saves everything or nothing. `lowerContents` is not called if the name is taken and the mode says to stop. */
+/** Saves atomically. `lowerContents` is not called if the name is taken and the mode says to stop. */
 export async function saveUnit(
   job: Job,
   { name, kind, mode }: { name: string; kind: string; mode: SaveMode },
   lowerContents: () => Promise<UnitContents>,
 ): Promise<void> {
-  if (!admits({ current: await storeOf(job).peek(name) }, { name, kind }, mode)) return;
+  if (!shouldSave({ current: await storeOf(job).peek(name) }, { name, kind }, mode)) return;
   const { description, tables } = await lowerContents();
   await runOnce(job, `Save the ${titleOf({ name, kind })}`, async (procedure) => {
-    // Computing the rows may take long, and other writers need not wait for that.
+    // Compute the rows before taking the lock, so that other writers do not wait for that.
     await procedure.hold(Object.values(tables).map(({ partitions }) => partitions));
     await withChange(job, name, async (change) => {
-      if (!admits(change, { name, kind }, mode)) return;
+      if (!shouldSave(change, { name, kind }, mode)) return;
       const { id, key, sequence, nodes, current } = change;
       const target = { title: titleOf({ name, kind }), destination: { key, sequence, nodes } };
       const bases = mode === 'append' && typeof current !== 'string' ? current.unit.tables : [];

@@ -39,7 +39,7 @@ export function joinArrays(allocator: Allocator, arrays: readonly Slice[]): Byte
   return segment;
 }
 
-/** The arrays lie in `segment`: nothing is copied. */
+/** Returns views into `segment`, and copies nothing. */
 export function splitArrays(heap: Heap, segment: Bytes): Slice[] {
   const arrays: Slice[] = [];
   for (let position = 0; position < segment.length;) {
@@ -74,7 +74,7 @@ function runArrays(allocator: Allocator, runs: ByteRuns): Slice[] {
   return [offsets, subslice(runs.bytes, start, end)];
 }
 
-/** Without the strings that no row uses: a filtered table must not carry, or pay for, the text that it left out. */
+/** Leaves out the strings that no row uses: a filtered table must not store the text that it filtered out. */
 function dictionaryArrays(allocator: Allocator, column: Extract<Column, { encoding: 'dictionary' }>): Slice[] {
   const { heap } = allocator;
   const [source, nulls] = [heap.view(column.codes), column.nulls && heap.view(column.nulls)];
@@ -160,7 +160,7 @@ function holdsInstances(heap: Heap, column: Column): boolean {
   return false;
 }
 
-/** An instance carries its class's code, which only the kernel that declared it can make sense of. */
+/** Refuses instances of classes, since their code is meaningful only in the kernel that declared it. */
 export function checkStorable(heap: Heap, schema: Schema, { columns }: Batch): void {
   const field = schema.find(({ type }, i) => holdsKind(type, 'object') && holdsInstances(heap, columns[i]));
   if (!field) return;

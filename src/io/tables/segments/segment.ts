@@ -10,7 +10,7 @@ import type { Destination } from '../catalog/table-store.ts';
 import type { Bytes } from '../coding/kernels.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
 
-/** Its fingerprint is of the rows alone, so what was computed from them stays good when they are encoded or repaired. */
+/** The fingerprint depends on the rows alone, so cached results stay valid when the table is encoded or repaired. */
 export interface SegmentSource extends Fingerprinted {
   title: string;
   key: string;
@@ -43,13 +43,13 @@ async function readBlocks(
 ): Promise<void> {
   let position = 0;
   for (const [i, block] of blocks.entries()) {
-    // One block's padding lands where the next is about to be read.
+    // The next block overwrites this one's padding.
     await readBlock(task, { title, index: firstBlock + i, block }, subslice(buffer, position));
     position += block.bytes;
   }
 }
 
-/** Readers take no lock, so the pieces may have been replaced meanwhile. Gives their successors, if there are any. */
+/** Readers take no lock, so the shards may have been replaced meanwhile. Returns the new source if so. */
 async function followChange(source: SegmentSource): Promise<SegmentSource | undefined> {
   const found = await (await StoreSnapshot.of(source.nodes)).find(source.key);
   if (found === 'unreadable' || (found !== 'absent' && found.sequence <= source.sequence)) return undefined;

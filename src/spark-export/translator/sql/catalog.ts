@@ -6,13 +6,13 @@ import { aliased, type Relation, type ScopeColumn } from '../../../engine/sql/an
 import type { Attribute, Bound } from '../../../engine/sql/bound.ts';
 import type { Expression, Query } from '../../../engine/sql/syntax/ast.ts';
 
-/** What Kindling's analyser made of the expressions and queries in one plan node. */
-export class Meanings implements AnalysisObserver {
+/** What Kindling's analyser bound the expressions and queries of one plan node to. */
+export class Bindings implements AnalysisObserver {
   readonly expressions = new Map<Expression, { bound: Bound; input: Relation }>();
   readonly queries = new Map<Query, Relation>();
 
   expression(expression: Expression, bound: Bound, input: Relation): void {
-    // A grouping key is met again as the column that it became, which says less.
+    // A grouping key is bound a second time, to its output column. Keep the first binding, which has its inputs.
     if (!this.expressions.has(expression)) this.expressions.set(expression, { bound, input });
   }
 
@@ -22,7 +22,7 @@ export class Meanings implements AnalysisObserver {
 }
 
 /** The columns of each DataFrame, found one plan node at a time, with no rows computed. */
-export class Catalogue {
+export class Catalog {
   /** The attributes that come straight from a source, and so have 64 bits in Spark too if they are whole numbers. */
   readonly sourceAttributes = new Set<number>();
   private readonly relations = new Map<Plan, Relation>();
@@ -32,7 +32,7 @@ export class Catalogue {
     this.ids = new Analysis(job);
   }
 
-  /** With attributes of its own each time, as the two sides of a self-join need. */
+  /** Returns new attributes each time, as the two sides of a self-join need. */
   relationOf(plan: Plan): Relation {
     const { columns, hidden } = this.relations.get(plan)!;
     const renewed = new Map<number, Attribute>();
@@ -61,9 +61,9 @@ export class Catalogue {
   }
 
   /** `aliases` are given to the inputs, by position. With `readsRows`, the columns depend on the inputs' rows. */
-  async analyse(plan: Plan, aliases: (string | undefined)[], readsRows: boolean): Promise<Meanings> {
-    const meanings = new Meanings();
-    const analysis = this.newAnalysis(meanings);
+  async analyse(plan: Plan, aliases: (string | undefined)[], readsRows: boolean): Promise<Bindings> {
+    const bindings = new Bindings();
+    const analysis = this.newAnalysis(bindings);
     let position = 0;
     if (!readsRows) {
       analysis.relationOf = async (input) => {
@@ -72,7 +72,7 @@ export class Catalogue {
       };
     }
     this.relations.set(plan, await analysis.expand(plan));
-    return meanings;
+    return bindings;
   }
 
   private newAnalysis(observer: AnalysisObserver): Analysis {

@@ -15,20 +15,22 @@ import {
 import { expressionText, targetName } from '../../../engine/sql/syntax/expression-text.ts';
 import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';
 import { sqlName, sqlType, sqlValue } from '../../text/sql.ts';
-import { ALWAYS_64_BITS, INT_ARGUMENTS, REWRITES, WHOLE_ARITHMETIC } from './functions.ts';
-import type { Meanings } from './catalog.ts';
+import { ALWAYS_64_BITS, INT_ARGUMENTS, REWRITES, INTEGER_ARITHMETIC } from './functions.ts';
+import type { Bindings } from './catalog.ts';
 
-/** How tightly each operator binds. Whatever is not here needs no parentheses. */
-const LEVELS = new Map(
+/** The precedence of each operator. Any other call needs no parentheses. */
+const PRECEDENCE = new Map(
   ['or', 'and', 'not', '= != < <= > >= <=> in between isnull isnotnull', '& | ^', '+ -', '* / % div'].flatMap(
-    (names, level) => names.split(' ').map((name) => [name, level]),
+    (names, precedence) => names.split(' ').map((name) => [name, precedence]),
   ),
 );
-const TEST_LEVEL = LEVELS.get('=')!;
-const TIGHTEST = LEVELS.get('*')!;
+const COMPARISON_PRECEDENCE = PRECEDENCE.get('=')!;
+const MAX_PRECEDENCE = PRECEDENCE.get('*')!;
 
-/** What the API puts in place of `current_date()` and its kin: the time at which the plan was built. */
-export function isClockReading(expression: Expression): boolean {
+/**
+ * Whether this is the literal that the API puts in place of `current_date()` and the like: the time the plan was built.
+ */
+export function isCurrentTime(expression: Expression): boolean {
   return (
     expression.kind === 'alias' &&
     expression.operand.kind === 'literal' &&
@@ -37,18 +39,18 @@ export function isClockReading(expression: Expression): boolean {
 }
 
 /** In a join, Kindling compares a whole number and text as text. */
-export function areTwinKinds(...kinds: (DataType['kind'] | undefined)[]): boolean {
+export function mixesLongAndString(...kinds: (DataType['kind'] | undefined)[]): boolean {
   return kinds.includes('long') && kinds.includes('string');
 }
 
 /** The shortest path by which Spark finds this column and no other. */
 export function pathTo(column: ScopeColumn, { columns, hidden }: Relation, place?: Place): string[] {
-  const namesakes = columns.filter((other) => sameName(other.name, column.name));
+  const sameNamed = columns.filter((other) => sameName(other.name, column.name));
   const isOnly = (among: ScopeColumn[]): boolean =>
     among.every(({ attribute }) => attribute.id === column.attribute.id);
-  if (isOnly(namesakes) && (namesakes.length > 0 || !hidden.some((other) => other.isMergedKey))) return [column.name];
+  if (isOnly(sameNamed) && (sameNamed.length > 0 || !hidden.some((other) => other.isMergedKey))) return [column.name];
   const { qualifier } = column;
-  if (qualifier && isOnly(namesakes.filter((other) => other.qualifier === qualifier))) return [qualifier, column.name];
+  if (qualifier && isOnly(sameNamed.filter((other) => other.qualifier === qualifier))) return [qualifier, column.name];
   throw errorAt(
     place,
     `Spark could not tell this "${column.name}" from another. Give the tables aliases, as in df.alias('a'), and write a.${column.name}.`,
@@ -61,7 +63,7 @@ export abstract class ExpressionWriter {
   repeatsAggregates = false;
 
   constructor(
-    protected readonly meanings: Meanings,
+    protected readonly bindings: Bindings,
     private readonly sourceAttributes: ReadonlySet<number>,
   ) {}
 
@@ -69,12 +71,12 @@ export abstract class ExpressionWriter {
 
   /** An entry of a select list, with the name that Kindling gives it, if Spark's could differ. */
   item(item: Expression): { value: Expression; names: string[] } {
-    if (item.kind === 'alias') return { value: isClockReading(item) ? item : item.operand, names: item.names };
+    if (item.kind === 'alias') return { value: isCurrentTime(item) ? item : item.operand, names: item.names };
     const namesItself = ['column', 'star'].includes(item.kind) || (item.kind === 'call' && isGenerator(item.name));
     return { value: item, names: namesItself ? [] : [nameOf(item)] };
   }
 
-  pathOf(reference: ExpressionOf<'column'>, input = this.meanings.expressions.get(reference)?.input): string[] {
+  pathOf(reference: ExpressionOf<'column'>, input = this.bindings.expressions.get(reference)?.input): string[] {
     const { path, origin, place } = reference;
     const found = input && (origin !== undefined || path.length > 1) ? findColumn(input, reference, true) : undefined;
     if (found && origin !== undefined) return [...pathTo(found.column, input!, place), ...found.fields];
@@ -110,7 +112,8 @@ export abstract class ExpressionWriter {
   write(expression: Expression): string {
     switch (expression.kind) {
       case 'literal': {
-        // Many of Spark's functions take only 32 bits. Arithmetic puts the suffix back.
+        // Many of Spark's functions take only 32-bit integers, so drop the suffix. `argumentsOf` restores it for
+        // arithmetic.
         const text = sqlValue(expression.value, expression.type);
         return expression.type.kind === 'long' ? text.replace(/L$/, '') : text;
       }
@@ -121,7 +124,7 @@ export abstract class ExpressionWriter {
         return [...expression.qualifier.map(sqlName), '*'].join('.') + except;
       }
       case 'alias':
-        return isClockReading(expression) ? expression.names[0] : this.write(expression.operand);
+        return isCurrentTime(expression) ? expression.names[0] : this.write(expression.operand);
       case 'cast': {
         const { operand, target, orNull } = expression;
         const type = target.narrowing ? targetName(target) : sqlType(target.type);
@@ -142,22 +145,23 @@ export abstract class ExpressionWriter {
   }
 
   protected kindOf(expression: Expression): DataType['kind'] | undefined {
-    return this.meanings.expressions.get(expression)?.bound.type.kind;
+    return this.bindings.expressions.get(expression)?.bound.type.kind;
   }
 
-  private levelOf(expression: Expression): number {
-    if (expression.kind === 'alias') return this.levelOf(expression.operand);
-    if (expression.kind === 'subquery' && expression.form === 'in') return TEST_LEVEL;
-    return (expression.kind === 'call' ? LEVELS.get(expression.name) : undefined) ?? Infinity;
+  private precedenceOf(expression: Expression): number {
+    if (expression.kind === 'alias') return this.precedenceOf(expression.operand);
+    if (expression.kind === 'subquery' && expression.form === 'in') return COMPARISON_PRECEDENCE;
+    return (expression.kind === 'call' ? PRECEDENCE.get(expression.name) : undefined) ?? Infinity;
   }
 
-  private operand(expression: Expression, level: number): string {
-    return this.levelOf(expression) > level ? this.write(expression) : `(${this.write(expression)})`;
+  private operand(expression: Expression, precedence: number): string {
+    return this.precedenceOf(expression) > precedence ? this.write(expression) : `(${this.write(expression)})`;
   }
 
   private has64Bits(expression: Expression): boolean {
-    const bound = this.meanings.expressions.get(expression)?.bound;
-    if (expression.kind === 'call') return ALWAYS_64_BITS.has(expression.name) || WHOLE_ARITHMETIC.has(expression.name);
+    const bound = this.bindings.expressions.get(expression)?.bound;
+    if (expression.kind === 'call')
+      return ALWAYS_64_BITS.has(expression.name) || INTEGER_ARITHMETIC.has(expression.name);
     return bound?.kind === 'attribute' && this.sourceAttributes.has(bound.id);
   }
 
@@ -168,18 +172,18 @@ export abstract class ExpressionWriter {
     const cast = (position: number, type: string): string[] =>
       texts.with(position, `${type}(${this.write(args[position])})`);
     const kinds = args.map((arg) => this.kindOf(arg));
-    const bound = this.meanings.expressions.get(call)?.bound;
+    const bound = this.bindings.expressions.get(call)?.bound;
     const isShift = name.startsWith('shift');
     const widened = isShift ? args.slice(0, 1) : args;
-    if (WHOLE_ARITHMETIC.has(name) && this.kindOf(call) === 'long' && !widened.some((arg) => this.has64Bits(arg))) {
+    if (INTEGER_ARITHMETIC.has(name) && this.kindOf(call) === 'long' && !widened.some((arg) => this.has64Bits(arg))) {
       const literal = widened.findIndex(
         (arg) => arg.kind === 'literal' && arg.type.kind === 'long' && arg.value !== null,
       );
       return literal >= 0 ? texts.with(literal, `${texts[literal]}L`) : cast(0, 'bigint');
     }
     // A whole number and text are compared as text in a join.
-    const isTwin = ['=', '!=', '<=>'].includes(name) && bound && argsOf(bound)[0]?.type.kind === 'string';
-    if (isTwin && kinds.includes('long')) return cast(kinds.indexOf('long'), 'string');
+    const comparesAsText = ['=', '!=', '<=>'].includes(name) && bound && argsOf(bound)[0]?.type.kind === 'string';
+    if (comparesAsText && kinds.includes('long')) return cast(kinds.indexOf('long'), 'string');
     const isDays = (name === '+' || name === '-') && kinds.includes('date');
     const narrow = (isDays ? [0, 1] : (INT_ARGUMENTS.get(name) ?? [])).find(
       (position) => kinds[position] === 'long' && args[position].kind !== 'literal',
@@ -189,14 +193,16 @@ export abstract class ExpressionWriter {
 
   private operator(call: Call): string | undefined {
     const { name, args } = call;
-    const level = LEVELS.get(name);
-    if (level === undefined) return undefined;
-    // Only arithmetic groups from the left without parentheses.
-    const chains = level > LEVELS.get('&')!;
-    const texts = this.argumentsOf(call, (arg, i) => this.operand(arg, chains && i === 0 ? level - 1 : level));
+    const precedence = PRECEDENCE.get(name);
+    if (precedence === undefined) return undefined;
+    // Only arithmetic operators are left-associative, and so chain without parentheses.
+    const chains = precedence > PRECEDENCE.get('&')!;
+    const texts = this.argumentsOf(call, (arg, i) =>
+      this.operand(arg, chains && i === 0 ? precedence - 1 : precedence),
+    );
     const [first, ...rest] = texts;
     const interval = args.find((arg) => arg.kind === 'interval');
-    // Spark keeps a date a date, whatever the interval.
+    // In Spark a date plus any interval is a date, so convert it to a timestamp first.
     if (interval?.micros && this.kindOf(call) === 'timestamp')
       return texts.map((text, i) => (args[i] === interval ? text : `timestamp(${text})`)).join(` ${name} `);
     // Spark's DIV takes decimals, but no doubles.
@@ -219,7 +225,7 @@ export abstract class ExpressionWriter {
 
   private function(call: Call): string {
     const { name, args, distinct, filter, ignoreNulls, over } = call;
-    const bound = this.meanings.expressions.get(call)?.bound;
+    const bound = this.bindings.expressions.get(call)?.bound;
     if (this.repeatsAggregates && !over && AGGREGATE_FUNCTIONS.has(name)) return sqlName(expressionText(call));
     if (name === 'typeof' && bound?.kind === 'constant') return sqlValue(bound.value, bound.type);
     // Structs are compared only if their fields have the same types.
@@ -232,7 +238,7 @@ export abstract class ExpressionWriter {
         return `CASE ${texts.map((text, i) => `${words[i]} ${text}`).join(' ')} END`;
       }
       case '[]':
-        return `${this.operand(args[0], TIGHTEST)}[${texts[1]}]`;
+        return `${this.operand(args[0], MAX_PRECEDENCE)}[${texts[1]}]`;
       case '~':
         return `~(${texts[0]})`;
       case 'struct':
@@ -240,7 +246,7 @@ export abstract class ExpressionWriter {
       case 'like':
       case 'ilike':
         if (args.length === 3)
-          return `(${this.operand(args[0], TEST_LEVEL)} ${name.toUpperCase()} ${this.operand(args[1], TEST_LEVEL)} ESCAPE ${texts[2]})`;
+          return `(${this.operand(args[0], COMPARISON_PRECEDENCE)} ${name.toUpperCase()} ${this.operand(args[1], COMPARISON_PRECEDENCE)} ESCAPE ${texts[2]})`;
     }
     const suffix = [
       filter && ` FILTER (WHERE ${this.condition(filter)})`,
@@ -258,13 +264,13 @@ export abstract class ExpressionWriter {
     const text = this.subquery(query);
     this.repeatsAggregates = repeatsAggregates;
     if (form !== 'in') return form === 'exists' ? `EXISTS ${text}` : text;
-    const theirs = this.meanings.queries.get(query)?.columns.map(({ attribute }) => attribute.type.kind) ?? [];
-    const areTwins = operands.map((operand, i) => areTwinKinds(this.kindOf(operand), theirs[i]));
-    const asTwin = (value: string, i: number): string => (areTwins[i] ? `string(${value})` : value);
-    const values = operands.map((operand, i) => asTwin(this.operand(operand, TEST_LEVEL), i));
+    const theirs = this.bindings.queries.get(query)?.columns.map(({ attribute }) => attribute.type.kind) ?? [];
+    const areMixed = operands.map((operand, i) => mixesLongAndString(this.kindOf(operand), theirs[i]));
+    const asComparable = (value: string, i: number): string => (areMixed[i] ? `string(${value})` : value);
+    const values = operands.map((operand, i) => asComparable(this.operand(operand, COMPARISON_PRECEDENCE), i));
     const names = theirs.map((_, i) => `c${i}`);
-    const list = areTwins.includes(true)
-      ? `(SELECT ${names.map(asTwin).join(', ')} FROM ${text} AS twins(${names.join(', ')}))`
+    const list = areMixed.includes(true)
+      ? `(SELECT ${names.map(asComparable).join(', ')} FROM ${text} AS twins(${names.join(', ')}))`
       : text;
     return `${values.length > 1 ? `(${values.join(', ')})` : values[0]} IN ${list}`;
   }

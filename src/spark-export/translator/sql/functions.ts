@@ -1,7 +1,7 @@
 // The functions that Spark spells, types or computes differently. Any other is called by its own name.
 import type { Call } from '../../../engine/sql/syntax/ast.ts';
 
-/** The positions at which Spark takes 32 bits and will not narrow 64. */
+/** The positions of the arguments that Spark takes only as 32-bit integers, and does not narrow from 64 bits. */
 export const INT_ARGUMENTS: ReadonlyMap<string, number[]> = new Map(
   Object.entries({
     date_add: [1],
@@ -13,14 +13,14 @@ export const INT_ARGUMENTS: ReadonlyMap<string, number[]> = new Map(
   }),
 );
 
-/** Those that give, for whole numbers, as many bits as their widest argument has. */
-export const WHOLE_ARITHMETIC = new Set(
+/** The functions whose integer result has the width of their widest argument. */
+export const INTEGER_ARITHMETIC = new Set(
   '+ - * negative abs shiftleft shiftright try_add try_subtract try_multiply'.split(' '),
 );
 
 export const ALWAYS_64_BITS = new Set('count sum count_if floor ceil div unix_timestamp bigint'.split(' '));
 
-/** With this accuracy, Spark's summary of the values leaves none out. */
+/** With this accuracy, Spark's `percentile_approx` is exact. */
 export const EXACT_ACCURACY = 2 ** 31 - 1;
 
 /** `call` writes a function with the original's DISTINCT, FILTER and OVER. */
@@ -35,7 +35,7 @@ export const REWRITES: ReadonlyMap<string, Rewrite> = new Map(
       over ? `size(${call('collect_set', [value])})` : call('count', [distinct ? value : `DISTINCT ${value}`]),
     percentile_approx: exactPercentile,
     approx_percentile: exactPercentile,
-    // Spark's own fails on a constant column.
+    // Spark's `corr` fails on a constant column.
     corr: (args, call) =>
       `try_divide(${call('regr_sxy', args)}, sqrt(${call('regr_sxx', args)} * ${call('regr_syy', args)}))`,
     timestampadd: withBareUnit('timestampadd'),

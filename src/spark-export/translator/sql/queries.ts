@@ -3,8 +3,8 @@ import { sameName, type Relation } from '../../../engine/sql/analysis/relation.t
 import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../../engine/sql/syntax/place.ts';
 import { sqlName } from '../../text/sql.ts';
-import { areTwinKinds, ExpressionWriter } from './expressions.ts';
-import type { Meanings } from './catalog.ts';
+import { mixesLongAndString, ExpressionWriter } from './expressions.ts';
+import type { Bindings } from './catalog.ts';
 
 const JOINS: Record<JoinType, string> = {
   inner: 'JOIN',
@@ -19,13 +19,15 @@ const JOINS: Record<JoinType, string> = {
 const MAX_LINE_LENGTH = 90;
 const MAX_ROWS = 2 ** 31 - 1;
 
-/** Changes the line breaks of the layout. Those within a name are in backticks, and a string has none. */
-function relaid(query: string, lineBreak: string): string {
+/** Replaces the line breaks between tokens, and leaves those inside quoted names and strings. */
+function withLineBreaks(query: string, lineBreak: string): string {
   return query.replace(/`[^`]*`|'(?:[^'\\]|\\.)*'|\n/g, (found) => (found === '\n' ? lineBreak : found));
 }
 
 function parenthesised(query: string): string {
-  return query.length <= MAX_LINE_LENGTH ? `(${relaid(query, ' ')})` : `(\n  ${relaid(query, '\n  ')}\n)`;
+  return query.length <= MAX_LINE_LENGTH
+    ? `(${withLineBreaks(query, ' ')})`
+    : `(\n  ${withLineBreaks(query, '\n  ')}\n)`;
 }
 
 function names(columns: readonly string[]): string {
@@ -33,7 +35,7 @@ function names(columns: readonly string[]): string {
 }
 
 /** The keys of a join by name that are whole numbers on one side and text on the other, with the side of the numbers. */
-export function twinKeys(
+export function mixedTypeKeys(
   left: Relation,
   right: Relation,
   using: JoinCriteria['using'],
@@ -42,7 +44,7 @@ export function twinKeys(
     const kinds = [left, right].map(
       ({ columns }) => columns.find((column) => sameName(column.name, name))?.attribute.type.kind,
     );
-    return areTwinKinds(...kinds) ? { name, side: kinds.indexOf('long') } : [];
+    return mixesLongAndString(...kinds) ? { name, side: kinds.indexOf('long') } : [];
   });
 }
 
@@ -52,11 +54,11 @@ export class SqlWriter extends ExpressionWriter {
 
   /** `viewOf` registers a plan's input as a view, under a name that is none of those given. */
   constructor(
-    meanings: Meanings,
+    bindings: Bindings,
     sourceAttributes: ReadonlySet<number>,
     private readonly viewOf: (input: number, taken: ReadonlySet<string>) => string,
   ) {
-    super(meanings, sourceAttributes);
+    super(bindings, sourceAttributes);
   }
 
   protected subquery(query: Query): string {
@@ -121,7 +123,7 @@ export class SqlWriter extends ExpressionWriter {
     return clauses.filter(Boolean).join('\n');
   }
 
-  /** What follows FROM. */
+  /** A query as a table reference in a FROM clause. */
   private table(query: Query): string {
     switch (query.kind) {
       case 'view':
@@ -153,13 +155,13 @@ export class SqlWriter extends ExpressionWriter {
   }
 
   private join({ left, right, criteria: { type, on, using }, place }: Extract<Query, { kind: 'join' }>): string {
-    const sides = [left, right].map((side) => this.meanings.queries.get(side));
-    const [twin] = sides[0] && sides[1] ? twinKeys(sides[0], sides[1], using) : [];
-    if (twin) {
+    const sides = [left, right].map((side) => this.bindings.queries.get(side));
+    const [key] = sides[0] && sides[1] ? mixedTypeKeys(sides[0], sides[1], using) : [];
+    if (key) {
       throw errorAt(
         place,
-        `"${twin.name}" holds whole numbers on one side of this join and text on the other, which Spark would not match by their digits. ` +
-          `Write the join with ON, as in ON a.${twin.name} = b.${twin.name}.`,
+        `"${key.name}" holds whole numbers on one side of this join and text on the other, which Spark would not match by their digits. ` +
+          `Write the join with ON, as in ON a.${key.name} = b.${key.name}.`,
       );
     }
     const first = this.table(left);

@@ -14,8 +14,8 @@ import type { PlanOf } from './step.ts';
 
 type Literal = ExpressionOf<'literal'>;
 
-function fieldsNamed({ inputs }: Plan, { translating }: RelationalNode, names: string[] | undefined): readonly Field[] {
-  const schema = translating.catalogue.schemaOf(inputs[0]);
+function fieldsNamed({ inputs }: Plan, { context }: RelationalNode, names: string[] | undefined): readonly Field[] {
+  const schema = context.catalog.schemaOf(inputs[0]);
   return names?.map((wanted) => schema.find(({ name }) => sameName(name, wanted))!) ?? schema;
 }
 

@@ -11,10 +11,10 @@ import type * as rows from '../../../engine/sql/operators/rows.ts';
 import { call, type Expression, type SortKey } from '../../../engine/sql/syntax/ast.ts';
 import type { Code } from './listing.ts';
 import { pathTo } from '../sql/expressions.ts';
-import { SqlWriter, twinKeys } from '../sql/queries.ts';
+import { SqlWriter, mixedTypeKeys } from '../sql/queries.ts';
 import { scalaCall, scalaDouble, scalaInt, scalaLines, scalaSeq, scalaString } from '../../text/scala.ts';
 import { columnPath, sqlName, sqlValue } from '../../text/sql.ts';
-import type { PlanOf, Translating } from './step.ts';
+import type { PlanOf, TranslationContext } from './step.ts';
 
 export function scalaColumn(...path: string[]): string {
   return `col(${scalaString(columnPath(path))})`;
@@ -24,8 +24,8 @@ export function scalaColumn(...path: string[]): string {
 export class RelationalNode {
   constructor(
     readonly sql: SqlWriter,
-    readonly translating: Translating,
-    /** Those that the inputs of a join were given. */
+    readonly context: TranslationContext,
+    /** The aliases that were given to the inputs of a join. */
     readonly aliases: (string | undefined)[],
   ) {}
 
@@ -37,7 +37,7 @@ export class RelationalNode {
     return `expr(${scalaLines(text)})`;
   }
 
-  /** With the name that Kindling gives it. */
+  /** An entry of a select list, aliased to the name that Kindling gives it. */
   item(item: Expression): string {
     const { value, names } = this.sql.item(item);
     const as = names.length > 1 ? scalaSeq(names.map(scalaString)) : names.map(scalaString)[0];
@@ -50,12 +50,12 @@ export class RelationalNode {
   }
 }
 
-/** Gives the calls on the first input, or whole code. */
+/** Returns the calls to chain on the first input, or the node's complete code. */
 export type RelationalStep = (plan: Plan<never, never>, node: RelationalNode) => string | string[] | Code;
 
 function groupBy({ inputs, options }: Plan<unknown, GroupByOptions>, node: RelationalNode): string[] {
   const { keys, aggregates, pivot } = options;
-  const numbers = node.translating.catalogue.schemaOf(inputs[0]).filter(({ type }) => isNumeric(type));
+  const numbers = node.context.catalog.schemaOf(inputs[0]).filter(({ type }) => isNumeric(type));
   const calls =
     typeof aggregates === 'string'
       ? numbers.map(({ name }) => call(aggregates, [{ kind: 'column', path: [name] }]))
@@ -74,12 +74,12 @@ function groupBy({ inputs, options }: Plan<unknown, GroupByOptions>, node: Relat
 }
 
 function join({ inputs, options: { type, on, using } }: PlanOf<typeof combining.join>, node: RelationalNode): string[] {
-  const { catalogue, listing } = node.translating;
-  const twins = twinKeys(catalogue.relationOf(inputs[0]), catalogue.relationOf(inputs[1]), using);
+  const { catalog, listing } = node.context;
+  const mixedKeys = mixedTypeKeys(catalog.relationOf(inputs[0]), catalog.relationOf(inputs[1]), using);
   const cast = (name: string, to: string): string =>
     `.withColumn(${scalaString(name)}, ${scalaColumn(name)}.cast("${to}"))`;
   const prepare = (side: number): string[] => [
-    ...twins.filter((twin) => twin.side === side).map(({ name }) => cast(name, 'string')),
+    ...mixedKeys.filter((key) => key.side === side).map(({ name }) => cast(name, 'string')),
     ...(node.aliases[side] ? [`.as(${scalaString(node.aliases[side])})`] : []),
   ];
   const right = listing.valueOf(inputs[1]) + prepare(1).join('');
@@ -89,7 +89,7 @@ function join({ inputs, options: { type, on, using } }: PlanOf<typeof combining.
   return [
     ...prepare(0),
     type === 'cross' && !on && !using ? `.crossJoin(${right})` : scalaCall('.join', [right, condition, how]),
-    ...twins.filter(({ side }) => side === keptSide).map(({ name }) => cast(name, 'bigint')),
+    ...mixedKeys.filter(({ side }) => side === keptSide).map(({ name }) => cast(name, 'bigint')),
   ];
 }
 
@@ -98,7 +98,7 @@ function sample({ options: { by, sampling } }: PlanOf<typeof rows.sample>, node:
   if (withReplacement && by.length > 0)
     throw new KindlingError('Spark cannot draw whole keys with replacement. Leave out by or withReplacement.');
   if (withReplacement) return `.sample(withReplacement = true, ${scalaDouble(high)}, ${seed}L)`;
-  node.translating.helpers.add('Rows');
+  node.context.helpers.add('Rows');
   const draw = [scalaDouble(low), scalaDouble(high), `${seed}L`];
   return scalaCall(by.length > 0 ? '.drawBy' : '.draw', [...draw, ...by.map((key) => node.column(key))]);
 }
@@ -109,7 +109,7 @@ export const DATAFRAME_STEPS: Record<string, RelationalStep> = {
     hint: 'query',
   }),
   select({ inputs, options }: PlanOf<typeof columns.select>, node) {
-    const input = node.translating.catalogue.relationOf(inputs[0]);
+    const input = node.context.catalog.relationOf(inputs[0]);
     const items = options.items.flatMap((item) =>
       item.kind === 'star' && item.origin !== undefined
         ? expandStar(input, item).map(({ column }) => scalaColumn(...pathTo(column!, input, item.place)))
@@ -129,8 +129,8 @@ export const DATAFRAME_STEPS: Record<string, RelationalStep> = {
   },
   withColumnsRenamed: ({ options }: PlanOf<typeof columns.rename>) =>
     options.names.map((pair) => scalaCall('.withColumnRenamed', pair.map(scalaString))),
-  drop({ inputs, options }: PlanOf<typeof columns.drop>, { translating }) {
-    const input = translating.catalogue.relationOf(inputs[0]);
+  drop({ inputs, options }: PlanOf<typeof columns.drop>, { context }) {
+    const input = context.catalog.relationOf(inputs[0]);
     return options.columns.map((dropped) => {
       if (typeof dropped === 'string' && input.columns.some(({ name }) => sameName(name, dropped)))
         return `.drop(${scalaString(dropped)})`;
@@ -158,9 +158,9 @@ export const DATAFRAME_STEPS: Record<string, RelationalStep> = {
     ...(offset > 0 ? [`.offset(${scalaInt(offset)})`] : []),
     ...(count < 2 ** 31 ? [`.limit(${count})`] : []),
   ],
-  dropDuplicates({ options: { subset } }: PlanOf<typeof rows.dropDuplicates>, { translating }) {
+  dropDuplicates({ options: { subset } }: PlanOf<typeof rows.dropDuplicates>, { context }) {
     if (!subset) return '.distinct()';
-    translating.helpers.add('Rows');
+    context.helpers.add('Rows');
     return scalaCall('.keepFirst', subset.map(scalaString));
   },
   sample,
@@ -170,22 +170,22 @@ export const DATAFRAME_STEPS: Record<string, RelationalStep> = {
   },
   groupBy,
   join,
-  setOperation({ inputs, options: { operator, all } }: PlanOf<typeof combining.setOperation>, { translating }) {
-    return `.${operator}${all && operator !== 'union' ? 'All' : ''}(${translating.listing.valueOf(inputs[1])})`;
+  setOperation({ inputs, options: { operator, all } }: PlanOf<typeof combining.setOperation>, { context }) {
+    return `.${operator}${all && operator !== 'union' ? 'All' : ''}(${context.listing.valueOf(inputs[1])})`;
   },
-  unionByName: ({ inputs, options }: PlanOf<typeof combining.unionByName>, { translating }) =>
-    scalaCall('.unionByName', [translating.listing.valueOf(inputs[1])], {
+  unionByName: ({ inputs, options }: PlanOf<typeof combining.unionByName>, { context }) =>
+    scalaCall('.unionByName', [context.listing.valueOf(inputs[1])], {
       allowMissingColumns: options.allowMissingColumns ? 'true' : undefined,
     }),
 };
 
-/** Spark cannot be trusted to tell whose `df.col(name)` is in a join, so sides that share a name get aliases. */
+/** Spark may resolve `df.col(name)` to the wrong side of a join, so sides that share a column name get aliases. */
 function aliasesFor(
   { operator, inputs, id }: Plan,
-  { catalogue, hasOwnedColumns }: Translating,
+  { catalog, hasOwnedColumns }: TranslationContext,
 ): (string | undefined)[] {
   if (operator !== 'join' || !hasOwnedColumns) return [];
-  const sides = inputs.slice(0, 2).map((input) => catalogue.relationOf(input).columns);
+  const sides = inputs.slice(0, 2).map((input) => catalog.relationOf(input).columns);
   if (!sides[0].some(({ name }) => sides[1].some((other) => sameName(name, other.name)))) return [];
   const qualifiers = sides.map((side) => [...new Set(side.flatMap(({ qualifier }) => qualifier ?? []))]);
   // A side keeps the aliases that it has, unless its only one is the other side's too.
@@ -196,22 +196,26 @@ function aliasesFor(
   );
 }
 
-export async function translateRelational(plan: Plan, step: RelationalStep, translating: Translating): Promise<Code> {
-  const { catalogue, listing } = translating;
-  const aliases = aliasesFor(plan, translating);
-  const meanings = await catalogue.analyse(plan, aliases, hasOpenPivot(plan));
+export async function translateRelational(
+  plan: Plan,
+  step: RelationalStep,
+  context: TranslationContext,
+): Promise<Code> {
+  const { catalog, listing } = context;
+  const aliases = aliasesFor(plan, context);
+  const bindings = await catalog.analyse(plan, aliases, hasOpenPivot(plan));
   const views = new Map<string, string>();
-  const sql = new SqlWriter(meanings, catalogue.sourceAttributes, (input, taken) => {
+  const sql = new SqlWriter(bindings, catalog.sourceAttributes, (input, taken) => {
     const value = listing.valueOf(plan.inputs[input]);
     const view = taken.has(value.toLowerCase()) ? `${value}__view` : value;
     views.set(sqlName(view), value);
     return view;
   });
-  const code = step(plan as Plan<never, never>, new RelationalNode(sql, translating, aliases));
+  const code = step(plan as Plan<never, never>, new RelationalNode(sql, context, aliases));
   return typeof code === 'string' || Array.isArray(code) ? { calls: [code].flat(), views } : { ...code, views };
 }
 
-/** Whether its columns are the values that it finds in the data. */
+/** Whether the node is a pivot without listed values, whose columns depend on the data. */
 export function hasOpenPivot({ operator, options }: Plan): boolean {
   const pivot = operator === 'groupBy' ? (options as GroupByOptions).pivot : undefined;
   return pivot !== undefined && pivot.values === undefined;

@@ -14,14 +14,14 @@ import type { DefaultValue } from '../../../engine/graph/operators/join-vertices
 import { scalaCall, scalaDouble, scalaInt, scalaSome, scalaString } from '../../text/scala.ts';
 import { sqlValue } from '../../text/sql.ts';
 import type { Helper } from '../../translation.ts';
-import type { GraphShape, PlanOf, Step, Translated, Translating } from './step.ts';
+import type { GraphShape, PlanOf, Step, Translated, TranslationContext } from './step.ts';
 
 interface TableCode {
   source: string;
   schema: Schema;
 }
 
-export function checkIds({ name, type }: Field): void {
+function checkIds({ name, type }: Field): void {
   if (['long', 'string', 'null'].includes(type.kind)) return;
   throw new KindlingError(`Ids are whole numbers or text, but "${name}" is of type ${typeName(type)}. Cast it first.`);
 }
@@ -30,7 +30,7 @@ export function graphOf(
   edges: TableCode,
   vertices: TableCode | undefined,
   directed: boolean,
-  { helpers }: Translating,
+  { helpers }: TranslationContext,
 ): Translated {
   const keys = ['src', 'dst'].map((name) => findColumn(edges.schema, name, 'The table of edges has'));
   if (vertices) keys.push(findColumn(vertices.schema, 'id', 'The table of vertices has'));
@@ -89,7 +89,7 @@ function table(
   member: string,
   schemaOf: (graph: GraphShape) => Schema,
   { inputs }: Plan,
-  { graphs }: Translating,
+  { graphs }: TranslationContext,
 ): Translated {
   return { calls: [`.${member}`], schema: schemaOf(graphs.get(inputs[0])!), hint: member };
 }
@@ -97,10 +97,10 @@ function table(
 function joinVertices(
   { inputs }: Plan,
   defaults: DefaultValue[] | undefined,
-  { graphs, catalogue, listing }: Translating,
+  { graphs, catalog, listing }: TranslationContext,
 ): Translated {
   const graph = graphs.get(inputs[0])!;
-  const schema = catalogue.schemaOf(inputs[1]);
+  const schema = catalog.schemaOf(inputs[1]);
   const id = findColumn(schema, 'id', 'The table of vertices has');
   const joined = schema.filter((field) => field !== id);
   const given = defaults?.map((value) => ({
@@ -123,12 +123,12 @@ function joinVertices(
 const sameId = (idType: DataType): DataType => idType;
 
 export const GRAPH_STEPS: Record<string, Step> = {
-  'Graph.fromEdges'({ inputs, options }: PlanOf<typeof graphFromEdges>, translating) {
+  'Graph.fromEdges'({ inputs, options }: PlanOf<typeof graphFromEdges>, context) {
     const [edges, vertices] = inputs.map((input, i) => ({
-      source: translating.listing.valueOf(input, i === 0 ? 'edges' : 'vertices'),
-      schema: translating.catalogue.schemaOf(input),
+      source: context.listing.valueOf(input, i === 0 ? 'edges' : 'vertices'),
+      schema: context.catalog.schemaOf(input),
     }));
-    return graphOf(edges, vertices, options.directed, translating);
+    return graphOf(edges, vertices, options.directed, context);
   },
   pageRank: algorithm<PlanOf<typeof pageRank>['options']>(
     'PageRank',
@@ -164,20 +164,20 @@ export const GRAPH_STEPS: Record<string, Step> = {
   'graph.reverse': sameColumns(['.reverse()']),
   'graph.toUndirected': sameColumns(['.toUndirected()']),
   'graph.simplify': sameColumns(['.simplify()']),
-  // Where edges lie changes no answer.
+  // The partitioning of edges affects no result.
   'graph.partitionBy': sameColumns([]),
-  'graph.joinVertices': (plan, translating) => joinVertices(plan, undefined, translating),
-  'graph.outerJoinVertices': (plan: Plan<unknown, { defaults: DefaultValue[] }>, translating) =>
-    joinVertices(plan, plan.options.defaults, translating),
-  'graph.vertices': (plan, translating) => table('vertices', ({ vertices }) => vertices, plan, translating),
-  'graph.edges': (plan, translating) =>
+  'graph.joinVertices': (plan, context) => joinVertices(plan, undefined, context),
+  'graph.outerJoinVertices': (plan: Plan<unknown, { defaults: DefaultValue[] }>, context) =>
+    joinVertices(plan, plan.options.defaults, context),
+  'graph.vertices': (plan, context) => table('vertices', ({ vertices }) => vertices, plan, context),
+  'graph.edges': (plan, context) =>
     table(
       'edges',
       ({ vertices, edges }) => [...['src', 'dst'].map((name) => ({ ...vertices[0], name })), ...edges],
       plan,
-      translating,
+      context,
     ),
-  'graph.triplets': (plan, translating) =>
+  'graph.triplets': (plan, context) =>
     table(
       'triplets',
       ({ vertices, edges }) =>
@@ -185,13 +185,13 @@ export const GRAPH_STEPS: Record<string, Step> = {
           .filter(([, fields]) => fields.length > 0)
           .map(([name, fields]) => ({ name, type: { kind: 'struct', fields } })),
       plan,
-      translating,
+      context,
     ),
-  'graph.degrees': (plan: Plan<unknown, { name: string }>, translating) =>
+  'graph.degrees': (plan: Plan<unknown, { name: string }>, context) =>
     table(
       `${plan.options.name}s`,
       ({ vertices }) => [vertices[0], { name: plan.options.name, type: LONG }],
       plan,
-      translating,
+      context,
     ),
 };

@@ -62,13 +62,13 @@ export class Listing {
     );
   }
 
-  /** The name of the plan's value, which it now gets if it had none. */
+  /** The name of the plan's `val`, which is declared on first use. */
   valueOf(plan: Plan, hint = this.chains.get(plan)!.hint): string {
     if (!this.values.has(plan)) this.values.set(plan, this.names.claim(this.variables.get(plan.id) ?? hint));
     return this.values.get(plan)!;
   }
 
-  /** In the order in which the notebook made them. */
+  /** The `val` declarations, in the order in which the notebook made their plans. */
   declarations(): { site: Site | undefined; source: string }[] {
     return [...this.values]
       .sort(([a], [b]) => a.id - b.id)

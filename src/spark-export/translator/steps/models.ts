@@ -18,9 +18,9 @@ function idList(ids: readonly Id[] | undefined): string | undefined {
 }
 
 export const MODEL_STEPS: Record<string, Step> = {
-  als({ inputs: [data], options: { columns, settings } }: PlanOf<typeof als>, { catalogue, listing, helpers }) {
+  als({ inputs: [data], options: { columns, settings } }: PlanOf<typeof als>, { catalog, listing, helpers }) {
     if (settings.biases) throw new KindlingError("Spark's ALS has no biases. Leave out the option biases.");
-    const schema = catalogue.schemaOf(data);
+    const schema = catalog.schemaOf(data);
     const positions = findRatingColumns({ schema, partitions: [] }, columns);
     const [user, item] = [schema[positions.user], schema[positions.item]];
     const ratingCol = positions.rating === undefined ? undefined : schema[positions.rating].name;
@@ -70,8 +70,8 @@ export const MODEL_STEPS: Record<string, Step> = {
       hint: 'recommendations',
     };
   },
-  transform({ inputs: [model, data] }, { models, catalogue, listing }) {
-    const schema = catalogue.schemaOf(data);
+  transform({ inputs: [model, data] }, { models, catalog, listing }) {
+    const schema = catalog.schemaOf(data);
     const { user, item } = findIdColumns({ schema, partitions: [] }, namesPresent(schema, models.get(model)!.names));
     return {
       calls: [

@@ -1,4 +1,4 @@
-// Files, read as Kindling found that they are written, and the rows that a cell lists.
+// Sources: files, read with the format and types that Kindling detected, and rows that a cell lists.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
@@ -19,7 +19,7 @@ import { scalaCall, scalaLines, scalaSeq, scalaSome, scalaString } from '../../t
 import { sqlFields, sqlName, sqlType, sqlValue } from '../../text/sql.ts';
 import { scalaColumn } from './dataframe.ts';
 import { graphOf } from './graphs.ts';
-import type { PlanOf, Step, Translating } from './step.ts';
+import type { PlanOf, Step, TranslationContext } from './step.ts';
 
 const MAX_LISTED_VALUES = 50_000;
 
@@ -31,7 +31,7 @@ function unreadable(
   return new KindlingError(`Spark cannot read "${name}" as Kindling does: ${why}. ${advice}.`);
 }
 
-/** A word of a file's name, to name a value by. */
+/** A file's base name in camel case, as a name for a value. */
 export function stemOf(name: string): string {
   const words =
     name
@@ -137,7 +137,7 @@ function encodingOf({ encoding }: ReadSettings): string {
 }
 
 /** The Scala that reads these rows. */
-function reading(input: Input, rows: Rows, settings: ReadSettings, { helpers, inputs }: Translating): string {
+function readerCode(input: Input, rows: Rows, settings: ReadSettings, { helpers, inputs }: TranslationContext): string {
   const encoding = encodingOf(settings);
   if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && !rows.layout))
     throw unreadable(input, `it is in ${encoding}`, 'Save it as UTF-8');
@@ -174,16 +174,16 @@ function listedRows({ options: { schema, parts } }: PlanOf<typeof localTable>): 
 }
 
 export const SOURCE_STEPS: Record<string, Step> = {
-  async read({ options: { name, settings, format } }: PlanOf<typeof readTable>, translating) {
-    const opened = await openInput(translating.job, name, settings.encoding);
+  async read({ options: { name, settings, format } }: PlanOf<typeof readTable>, context) {
+    const opened = await openInput(context.job, name, settings.encoding);
     const input = format ? readAs(opened, format, settings) : opened;
-    const rows = await readRows(translating.job, input, 'table', settings);
-    return { start: reading(input, rows, settings, translating), schema: rows.table.schema, hint: stemOf(name) };
+    const rows = await readRows(context.job, input, 'table', settings);
+    return { start: readerCode(input, rows, settings, context), schema: rows.table.schema, hint: stemOf(name) };
   },
-  async 'read.ratings'({ options: { name, settings } }: PlanOf<typeof readRatings>, translating) {
-    const input = await openInput(translating.job, name, settings.encoding);
-    const rows = await readRows(translating.job, input, 'ratings', settings);
-    const code = { start: reading(input, rows, settings, translating), hint: stemOf(name) };
+  async 'read.ratings'({ options: { name, settings } }: PlanOf<typeof readRatings>, context) {
+    const input = await openInput(context.job, name, settings.encoding);
+    const rows = await readRows(context.job, input, 'ratings', settings);
+    const code = { start: readerCode(input, rows, settings, context), hint: stemOf(name) };
     if (rows.assignments.some(({ role }) => role === 'rating')) return { ...code, schema: rows.table.schema };
     const schema: Schema = rows.table.schema.toSpliced(2, 0, { name: 'rating', type: DOUBLE });
     const items = schema.map((field) =>
@@ -191,8 +191,8 @@ export const SOURCE_STEPS: Record<string, Step> = {
     );
     return { ...code, schema, calls: [scalaCall('.select', items)] };
   },
-  async 'read.graph'({ options }: PlanOf<typeof readGraph>, translating) {
-    const { job } = translating;
+  async 'read.graph'({ options }: PlanOf<typeof readGraph>, context) {
+    const { job } = context;
     const { name, settings } = options;
     const input = await openInput(job, name, settings.encoding);
     if (!isTableFormat(input.format))
@@ -202,12 +202,12 @@ export const SOURCE_STEPS: Record<string, Step> = {
         'Save it with g.write.edgeList in another notebook, and read that',
       );
     const { rows, vertexRows, directed } = await readGraphFile(job, input, options);
-    const edges = { source: reading(input, rows!, settings, translating), schema: rows!.table.schema };
+    const edges = { source: readerCode(input, rows!, settings, context), schema: rows!.table.schema };
     const vertices = vertexRows && {
-      source: reading(await openInput(job, options.vertices!, settings.encoding), vertexRows, settings, translating),
+      source: readerCode(await openInput(job, options.vertices!, settings.encoding), vertexRows, settings, context),
       schema: vertexRows.table.schema,
     };
-    return graphOf(edges, vertices, directed, translating);
+    return graphOf(edges, vertices, directed, context);
   },
   createDataFrame: (plan: PlanOf<typeof localTable>) => ({
     start: listedRows(plan),

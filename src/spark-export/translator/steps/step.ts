@@ -2,7 +2,7 @@ import type { Field, Schema } from '../../../engine/data/columns/types.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Code, Listing } from './listing.ts';
-import type { Catalogue } from '../sql/catalog.ts';
+import type { Catalog } from '../sql/catalog.ts';
 import type { Helper } from '../../translation.ts';
 import type { ColumnNames } from '../../../algorithms/recommend/ratings/columns.ts';
 
@@ -20,10 +20,10 @@ export interface ModelShape {
 }
 
 /** What the translations of all the plan nodes share. */
-export interface Translating {
+export interface TranslationContext {
   job: Job;
   listing: Listing;
-  catalogue: Catalogue;
+  catalog: Catalog;
   graphs: Map<Plan, GraphShape>;
   models: Map<Plan, ModelShape>;
   helpers: Set<Helper>;
@@ -33,11 +33,11 @@ export interface Translating {
   hasOwnedColumns: boolean;
 }
 
-/** A node that is not relational also says what it makes. */
+/** The code of a node that is not relational, with the shape of the table, graph or model that it makes. */
 export type Translated = Code & { schema?: Schema; graph?: GraphShape; model?: ModelShape };
 
-/** Translates one plan node, whose inputs are done. It throws if Spark cannot do the same. */
-export type Step = (plan: Plan<never, never>, translating: Translating) => Translated | Promise<Translated>;
+/** Translates one plan node, after its inputs. Throws if Spark cannot do the same. */
+export type Step = (plan: Plan<never, never>, context: TranslationContext) => Translated | Promise<Translated>;
 
 /** A plan node of this operator. */
 export type PlanOf<Build extends (...args: never[]) => Plan> = ReturnType<Build>;
