@@ -8,8 +8,7 @@ import { reportOf } from '../../notebook/report/report.ts';
 import { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, type Command } from '../arguments/command.ts';
 import { writeOutput, readNotebook, checkOutputPath } from '../arguments/files.ts';
-import { DATA_FOLDER, hostFor } from '../arguments/notebook-host.ts';
-import { dialPosition, SAMPLE_FLAGS } from '../arguments/sample-flags.ts';
+import { DATA_FOLDER, hostFor, dialPosition, SAMPLE_FLAGS } from '../arguments/notebook-flags.ts';
 import { whenInterrupted, whenOutputCloses } from '../process/signals.ts';
 import { Reporter } from '../terminal/reporter.ts';
 

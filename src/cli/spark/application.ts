@@ -2,16 +2,15 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import type { FileStore } from '../../engine/core/host/host.ts';
 import { countOf } from '../../engine/core/common/format.ts';
+import type { FileStore } from '../../engine/core/host/host.ts';
 import { isRunnable, type Cell } from '../../notebook/cell.ts';
 import { exportNotebook } from '../../notebook/export/export-notebook.ts';
 import type { Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import type { Command, FlagValues } from '../arguments/command.ts';
 import { readNotebook } from '../arguments/files.ts';
-import { hostFor } from '../arguments/notebook-host.ts';
-import { dialPosition, SAMPLE_FLAGS } from '../arguments/sample-flags.ts';
+import { hostFor, dialPosition, SAMPLE_FLAGS } from '../arguments/notebook-flags.ts';
 
 export const PLANNING_FLAGS: Command['flags'] = {
   ...SAMPLE_FLAGS,

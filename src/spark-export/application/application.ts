@@ -1,8 +1,7 @@
+// The files of the exported application.
 import type { Site } from '../../engine/core/common/site.ts';
 import { indent, scalaCall, scalaComment, scalaSeq, scalaString } from '../text/scala.ts';
 import { HELPER_NAMES, HELPERS, type Helper, type Snippet, type Translation } from '../translation.ts';
-
-// The files of the exported application.
 
 export const MAIN_CLASS = 'Main';
 export const SOURCE_FILES = ['Main.scala', 'Support.scala'];
@@ -108,7 +107,7 @@ function block(names: readonly string[]): string {
   return names.map((name) => `    ${name.replace(/\p{C}/gu, ' ')}`).join('\n') || 'None.';
 }
 
-export function readme(title: string, inputs: readonly string[], outputs: readonly string[]): string {
+function readme(title: string, inputs: readonly string[], outputs: readonly string[]): string {
   return `# ${title.replace(/\p{C}/gu, ' ').replace(/[\\`*_[\]<>&#]/g, '\\$&')}
 
 A Kindling notebook as an application for Spark 4. \`Main.scala\` has the notebook's steps, each with its cell and line,

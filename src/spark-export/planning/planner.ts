@@ -1,15 +1,14 @@
 import type { DryRun } from '../../api/session/dry-run.ts';
 import type { Session } from '../../api/session/session.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
+import type { Translation } from '../translation.ts';
 import { hasOpenPivot } from '../translator/steps/dataframe.ts';
 import { translate } from '../translator/translate.ts';
-import type { Translation } from '../translation.ts';
-import { differencesBetween, type Difference, type Write } from './compare.ts';
 import { copyOf, distort, withAnotherWinner, type Distortion } from './distort.ts';
-import { WriteLog } from './write-log.ts';
+import { differencesBetween, type Difference, type Write, WriteLog } from './write-log.ts';
 
 /**
  * One run of the notebook. The `first` gives the job. A `resample` computes everything again, on another sample. A

@@ -3,9 +3,8 @@ import type { StorageHost } from '../nodes/storage-host.ts';
 import { blocksOf, titleOf } from './entry.ts';
 import { keyOf } from './file-names.ts';
 import { lossError, marginOf, unitMargin, type Overview } from './overview.ts';
-import { readSettings, SETTINGS } from './settings.ts';
 import { StoreSnapshot, type LocatedEntry } from './snapshot.ts';
-import { recordUse } from './usage.ts';
+import { readSettings, SETTINGS, recordUse } from './usage.ts';
 
 /** The name of the error for a name under which nothing is saved. */
 export const UNKNOWN_NAME = 'UnknownTableError';

@@ -4,12 +4,10 @@ import type { Policy } from '../coding/policies.ts';
 import type { NodeAddress, StorageHost, StoreLock } from '../nodes/storage-host.ts';
 import { unitShape, type Unit } from './entry.ts';
 import { keyOf, OFFLINE_FILE, randomId } from './file-names.ts';
-import { duePolicy } from './usage.ts';
-import { initializeStore, repairNodes } from './membership.ts';
 import { CatalogReader } from './reader.ts';
-import { commitRecord, findInconsistency, reconcile, removeFiles } from './records.ts';
-import { parseSettings, readSettings, SETTINGS, type StorageSettings } from './settings.ts';
+import { initializeStore, repairNodes, commitRecord, findInconsistency, reconcile, removeFiles } from './records.ts';
 import type { LocatedEntry, StoreSnapshot } from './snapshot.ts';
+import { duePolicy, parseSettings, readSettings, SETTINGS, type StorageSettings } from './usage.ts';
 
 const LOCK_TIMEOUT_MS = 10 * 60_000;
 /** Short, because apparent leftovers may belong to a writer that holds the lock, and a sweep can be put off. */

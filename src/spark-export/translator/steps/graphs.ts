@@ -85,13 +85,13 @@ function sameColumns(calls: string[], helper: Helper = 'PropertyGraph'): Step {
   };
 }
 
-function table(
-  member: string,
-  schemaOf: (graph: GraphShape) => Schema,
-  { inputs }: Plan,
-  { graphs }: TranslationContext,
-): Translated {
-  return { calls: [`.${member}`], schema: schemaOf(graphs.get(inputs[0])!), hint: member };
+/** A table that is a member of the graph. */
+function table(member: string, schemaOf: (graph: GraphShape) => Schema): Step {
+  return ({ inputs }, { graphs }) => ({
+    calls: [`.${member}`],
+    schema: schemaOf(graphs.get(inputs[0])!),
+    hint: member,
+  });
 }
 
 function joinVertices(
@@ -169,29 +169,18 @@ export const GRAPH_STEPS: Record<string, Step> = {
   'graph.joinVertices': (plan, context) => joinVertices(plan, undefined, context),
   'graph.outerJoinVertices': (plan: Plan<unknown, { defaults: DefaultValue[] }>, context) =>
     joinVertices(plan, plan.options.defaults, context),
-  'graph.vertices': (plan, context) => table('vertices', ({ vertices }) => vertices, plan, context),
-  'graph.edges': (plan, context) =>
-    table(
-      'edges',
-      ({ vertices, edges }) => [...['src', 'dst'].map((name) => ({ ...vertices[0], name })), ...edges],
-      plan,
-      context,
-    ),
-  'graph.triplets': (plan, context) =>
-    table(
-      'triplets',
-      ({ vertices, edges }) =>
-        Object.entries({ src: vertices, dst: vertices, attr: edges })
-          .filter(([, fields]) => fields.length > 0)
-          .map(([name, fields]) => ({ name, type: { kind: 'struct', fields } })),
-      plan,
-      context,
-    ),
-  'graph.degrees': (plan: Plan<unknown, { name: string }>, context) =>
-    table(
-      `${plan.options.name}s`,
-      ({ vertices }) => [vertices[0], { name: plan.options.name, type: LONG }],
-      plan,
-      context,
-    ),
+  'graph.vertices': table('vertices', ({ vertices }) => vertices),
+  'graph.edges': table('edges', ({ vertices, edges }) => [
+    ...['src', 'dst'].map((name) => ({ ...vertices[0], name })),
+    ...edges,
+  ]),
+  'graph.triplets': table('triplets', ({ vertices, edges }) =>
+    Object.entries({ src: vertices, dst: vertices, attr: edges })
+      .filter(([, fields]) => fields.length > 0)
+      .map(([name, fields]) => ({ name, type: { kind: 'struct', fields } })),
+  ),
+  'graph.degrees'(plan: Plan<never, never>, context) {
+    const { name }: { name: string } = plan.options;
+    return table(`${name}s`, ({ vertices }) => [vertices[0], { name, type: LONG }])(plan, context);
+  },
 };

@@ -1,10 +1,88 @@
-import type { Field, Schema } from '../../../engine/data/columns/types.ts';
+import type { ColumnNames } from '../../../algorithms/recommend/ratings/columns.ts';
+import type { Site } from '../../../engine/core/common/site.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
-import type { Code, Listing } from './listing.ts';
-import type { Catalog } from '../sql/catalog.ts';
+import type { Field, Schema } from '../../../engine/data/columns/types.ts';
+import { indent, ScalaNames, scalaString } from '../../text/scala.ts';
 import type { Helper } from '../../translation.ts';
-import type { ColumnNames } from '../../../algorithms/recommend/ratings/columns.ts';
+import type { Catalog } from '../sql/catalog.ts';
+
+/** Longer chains are cut, since a method of the JVM has a limited size. */
+const MAX_CALLS = 20;
+
+/** A plan node in Scala: calls on its first input or, with `start`, on that expression. */
+export interface Code {
+  start?: string;
+  calls?: string[];
+  /** What to call its value if the notebook gave it no name. */
+  hint?: string;
+  /** The values that its SQL reads, by the names of their views. */
+  views?: Map<string, string>;
+}
+
+interface Chain extends Required<Code> {
+  site: Site | undefined;
+}
+
+function sourceOf({ start, calls, views }: Chain): string {
+  const line = start + calls.join('');
+  const isShort = line.length <= 80 && !line.includes('\n');
+  const chain = isShort ? line : [start, ...calls.map(indent)].join('\n');
+  if (views.size === 0) return chain;
+  const pairs = Array.from(views, ([view, value]) => `${scalaString(view)} -> ${value}`);
+  return `job.withViews(${pairs.join(', ')}) {\n${indent(chain)}\n}`;
+}
+
+/** The application's values. A plan node that has no name and is used once joins the chain of calls that uses it. */
+export class Listing {
+  private readonly names = new ScalaNames();
+  private readonly chains = new Map<Plan, Chain>();
+  private readonly values = new Map<Plan, string>();
+
+  constructor(
+    private readonly variables: ReadonlyMap<number, string>,
+    private readonly isShared: (plan: Plan) => boolean,
+  ) {}
+
+  add(plan: Plan, { start, calls = [], hint, views = new Map() }: Code, isCached = plan.cached): void {
+    const own = { calls: isCached ? [...calls, '.cache()'] : calls, views, site: plan.site };
+    if (start !== undefined) return void this.chains.set(plan, { ...own, start, hint: hint ?? 'table' });
+    const [input] = plan.inputs;
+    const before = this.chains.get(input)!;
+    const standsAlone =
+      this.values.has(input) ||
+      this.variables.has(input.id) ||
+      this.isShared(input) ||
+      before.calls.length >= MAX_CALLS;
+    this.chains.set(
+      plan,
+      standsAlone
+        ? { ...own, start: this.valueOf(input), hint: hint ?? this.valueOf(input) }
+        : {
+            ...before,
+            hint: hint ?? before.hint,
+            calls: [...before.calls, ...own.calls],
+            views: new Map([...before.views, ...views]),
+          },
+    );
+  }
+
+  /** The name of the plan's `val`, which is declared on first use. */
+  valueOf(plan: Plan, hint = this.chains.get(plan)!.hint): string {
+    if (!this.values.has(plan)) this.values.set(plan, this.names.claim(this.variables.get(plan.id) ?? hint));
+    return this.values.get(plan)!;
+  }
+
+  /** The `val` declarations, in the order in which the notebook made their plans. */
+  declarations(): { site: Site | undefined; source: string }[] {
+    return [...this.values]
+      .sort(([a], [b]) => a.id - b.id)
+      .map(([plan, name]) => {
+        const chain = this.chains.get(plan)!;
+        return { site: chain.site, source: `lazy val ${name} = ${sourceOf(chain)}` };
+      });
+  }
+}
 
 export interface GraphShape {
   /** `id` comes first. */

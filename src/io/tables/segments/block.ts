@@ -11,6 +11,9 @@ import { decodeShards, encodeShards } from '../coding/reed-solomon.ts';
 import { describeFailure, folderOf } from '../nodes/folder.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
 
+/** The room that a block's buffer needs after the data, for the padding of its last data shard. */
+export const PADDING_BYTES = 8;
+
 /** Reads a shard into `target`. False if it is missing or damaged. */
 export async function readShard({ heap }: TaskContext, { at, file, checksum }: Shard, target: Bytes): Promise<boolean> {
   if (!at) return false;
@@ -61,9 +64,6 @@ export async function placeShards(task: TaskContext, destination: Destination, c
   task.free(copies);
   return { shards, failure };
 }
-
-/** The room that a block's buffer needs after the data, for the padding of its last data shard. */
-export const PADDING_BYTES = 8;
 
 /** A block, with its unit's title and its position for error messages. */
 export interface NamedBlock {

@@ -1,13 +1,15 @@
 import { dirname, join, resolve } from 'node:path';
 import { nodeFiles } from '../../engine/core/host/node-files.ts';
+import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { fileLog } from '../../io/documents/file-log.ts';
 import type { DocumentHost } from '../../io/documents/host.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import { storageIn, storageOn } from '../../io/tables/nodes/disk-storage.ts';
 import type { StorageHost } from '../../io/tables/nodes/storage-host.ts';
+import type { DialPosition } from '../../notebook/sampling/dial-controller.ts';
 import { nodeHost } from '../../workers/node/host.ts';
 import { SAMPLES_FOLDER, WORKERS_FOLDER } from '../process/installation.ts';
-import { UsageError, type FlagValues } from './command.ts';
+import { UsageError, type FlagValues, type Command } from './command.ts';
 
 export const DATA_FOLDER = 'kindling-data';
 
@@ -30,4 +32,19 @@ export async function hostFor(notebook: string, flags: FlagValues): Promise<Serv
   const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
   const files = nodeFiles(folder, SAMPLES_FOLDER);
   return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(flags, dataFolder));
+}
+
+export const SAMPLE_FLAGS: Command['flags'] = {
+  sample: { value: 'FRACTION', description: 'Runs on a sample, such as 0.1 or 10%. What is written is kept apart.' },
+  'sample-source': { value: 'NAME', description: 'The file or saved table to sample. By default the largest.' },
+};
+
+/** Undefined without `--sample`. */
+export function dialPosition({ sample, 'sample-source': source }: FlagValues): DialPosition | undefined {
+  if (sample === undefined && source === undefined) return undefined;
+  if (sample === undefined) throw new UsageError('--sample-source needs --sample, as in --sample 0.1.');
+  const text = String(sample);
+  const fraction = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (IS_FRACTION.accepts(fraction)) return { fraction, source: source?.toString() };
+  throw new UsageError(`--sample must be ${IS_FRACTION.expected}, such as 0.1 or 10%, but it is "${text}".`);
 }
