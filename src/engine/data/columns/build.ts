@@ -87,11 +87,8 @@ export function packColumn(allocator: Allocator, type: DataType, values: readonl
 
 /** Builds a column from users' JavaScript values. Undefined becomes null, and a value of another type throws. */
 export function buildColumn(allocator: Allocator, type: DataType, values: ArrayLike<unknown>): Column {
-  return packColumn(
-    allocator,
-    type,
-    Array.from(values, (value) => fromJavaScript(value, type)),
-  );
+  const converted = Array.from(values, (value) => fromJavaScript(value, type));
+  return packColumn(allocator, type, converted);
 }
 
 function packObjects(allocator: Allocator, values: readonly Value[]): Column {

@@ -30,7 +30,7 @@ function guessSeparator(head: Head, base: Dialect, purpose: Purpose): string {
   for (const separator of SEPARATORS) {
     const records = withRowNameColumn(sampleRecords(head, { ...base, separator }));
     // Records of one field are left out: in a short file they are titles or bad rows, not a sign of a single column.
-    const { width } = commonWidth(records.filter(({ fields }) => fields.length > 1));
+    const width = commonWidth(records.filter(({ fields }) => fields.length > 1));
     const share = records.reduce((total, record) => total + fitOf(record, width), 0) / records.length;
     const isEnough = share >= 0.5 || records[0]?.fields.length > 1;
     // Spaces must fit clearly better, or one bad row or title could make them win in a file of commas.

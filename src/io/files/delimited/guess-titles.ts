@@ -57,7 +57,7 @@ function followsProse({ above, record, width, followsGap }: CandidateStart): boo
 
 /** How many records come before the table: a title, an export's metadata, or a row of group names. */
 export function countTitleRecords(records: SampledRecord[], purpose: Purpose): number {
-  const { width } = commonWidth(records.toReversed());
+  const width = commonWidth(records.toReversed());
   const last = Math.min(records.length - 1, MAX_TITLE_RECORDS);
   for (let i = 1; i <= last; i++) {
     const record = records[i];

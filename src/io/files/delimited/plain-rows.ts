@@ -90,11 +90,8 @@ export class PlainRows {
     private readonly parsers: ColumnParser[],
     { width, limit, conventions }: { width: number; limit: number; conventions: Conventions },
   ) {
-    this.pendingTexts = new PendingTexts(
-      allocator,
-      buffer,
-      parsers.map(({ dictionary }) => dictionary),
-    );
+    const dictionaries = parsers.map(({ dictionary }) => dictionary);
+    this.pendingTexts = new PendingTexts(allocator, buffer, dictionaries);
     this.shortcuts = new Uint8Array(width).fill(SHORTCUT.skip);
     this.decimalMarks = new Int32Array(width);
     this.columnOfField = new Int32Array(width);

@@ -28,14 +28,13 @@ interface Split extends Range {
   parsed?: { block: Block<ParsedSplit>; report: SplitReport; typesKey: string };
 }
 
+function layoutsOf(job: Job, name: string, parts: Part[], shared: LayoutRequest): Promise<Layout[]> {
+  const partitions = parts.map((part) => part.source);
+  return cachedMetadata(job, job.dataset({ name: `Inspect ${name}`, task: guessLayout, shared, partitions }), 'layout');
+}
+
 export async function layoutOf(job: Job, { name, parts }: Input, request: LayoutRequest): Promise<Layout> {
-  const guess = job.dataset({
-    name: `Inspect ${name}`,
-    task: guessLayout,
-    shared: request,
-    partitions: [parts[0].source],
-  });
-  return (await cachedMetadata(job, guess, 'layout'))[0];
+  return (await layoutsOf(job, name, [parts[0]], request))[0];
 }
 
 /** The later files of a folder are read as the first is, but each has its own header. */
@@ -43,14 +42,7 @@ async function findBodies(job: Job, input: Input, request: LayoutRequest, layout
   const later = input.parts.slice(1);
   if (later.length === 0) return [layout.body];
   const settings = { ...request.settings, sep: layout.dialect.separator, header: layout.hasHeader };
-  const partitions = later.map((part) => part.source);
-  const guesses = job.dataset({
-    name: `Inspect ${input.name}`,
-    task: guessLayout,
-    shared: { ...request, settings },
-    partitions,
-  });
-  const layouts = await cachedMetadata(job, guesses, 'layout');
+  const layouts = await layoutsOf(job, input.name, later, { ...request, settings });
   const odd = layouts.findIndex(({ names }) => layout.hasHeader && fingerprint(names) !== fingerprint(layout.names));
   if (odd >= 0)
     throw fileError(later[odd].name, `its header differs from that of ${input.parts[0].name}. Read them one by one.`);
@@ -136,9 +128,8 @@ export async function readDelimited(
       retention: 'kept',
     });
     const fresh = await cachedMetadata(job, dataset, 'report');
-    pending.forEach(
-      (split, i) => (split.parsed = { block: dataset.blocks[i], report: fresh[i], typesKey: fingerprint(types) }),
-    );
+    const parsedAs = fingerprint(types);
+    pending.forEach((split, i) => (split.parsed = { block: dataset.blocks[i], report: fresh[i], typesKey: parsedAs }));
     if (realign(splits)) {
       const found = totalEvidence(layout, splits);
       // Evidence only accumulates, so this loop ends.

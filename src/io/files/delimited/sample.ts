@@ -47,12 +47,11 @@ export function linesBetween(head: Head, start: number, end: number): string[] {
   return text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
 }
 
-/** The most common number of fields, and the share of records that have it. A tie goes to the earliest. */
-export function commonWidth(records: SampledRecord[]): { width: number; share: number } {
+/** The most common number of fields. A tie goes to the earliest. */
+export function commonWidth(records: SampledRecord[]): number {
   const counts = new Map<number, number>();
   for (const { fields } of records) counts.set(fields.length, (counts.get(fields.length) ?? 0) + 1);
-  const [width, count] = [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [0, 0]);
-  return { width, share: count / Math.max(1, records.length) };
+  return [...counts].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [0, 0])[0];
 }
 
 const PLAIN: Conventions = { separator: '\t', quotesAll: false };

@@ -77,13 +77,8 @@ export function findTableStart(
       : namesInComment(head, first ? dialect : { ...dialect, separator: '\t' }, preamble);
   if (!first) {
     const names = commented && hasUsualNames(commented) ? commented : undefined;
-    return {
-      ...above,
-      width: names?.length ?? 0,
-      names,
-      body: { start: head.bytes.length, line: head.line },
-      warnings: [],
-    };
+    const body = { start: head.bytes.length, line: head.line };
+    return { ...above, width: names?.length ?? 0, names, body, warnings: [] };
   }
 
   checkFirstRecord(head, first);

@@ -98,11 +98,9 @@ export function readPlainDate(
     bytes[end + 3] === COLON &&
     bytes[end + 6] === COLON
   ) {
-    const [hour, minute, second] = [
-      digitsAt(bytes, end + 1, 2),
-      digitsAt(bytes, end + 4, 2),
-      digitsAt(bytes, end + 7, 2),
-    ];
+    const hour = digitsAt(bytes, end + 1, 2);
+    const minute = digitsAt(bytes, end + 4, 2);
+    const second = digitsAt(bytes, end + 7, 2);
     if (hour > 23 || minute > 59 || second > 59) return -1;
     value += ((hour * 60 + minute) * 60 + second) * 1e6;
     end += 9;

@@ -5,7 +5,7 @@ import { LONG, STRING } from '../../../engine/data/columns/data-types.ts';
 import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
 import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
 import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
-import { isPlainLong, parseLong } from '../fields/numbers.ts';
+import { isPlainLong } from '../fields/numbers.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { MIN_SPLITS } from '../input/splits.ts';
 import type { Json } from '../json/parser.ts';
@@ -75,32 +75,18 @@ export class Elements {
   }
 
   toTable(allocator: Allocator, idType: DataType): DocumentTable {
-    const attributes = Array.from(this.attributes.values(), ({ shape, values }) => ({
-      type: typeOfShape(shape),
-      values,
-    }));
+    const idColumns = this.ids.map((values) => ({ type: idType, values }));
+    const attributes = [...this.attributes.values()].map(({ shape, values }) => ({ type: typeOfShape(shape), values }));
+    const all = [...idColumns, ...attributes];
     const names = uniqueColumnNames([...this.idNames, ...this.attributes.keys()]);
-    const types = [...this.ids.map(() => idType), ...attributes.map(({ type }) => type)];
-    const batches = evenRanges(this.count, MIN_SPLITS).map(({ start, end }) => ({
-      rows: end - start,
-      columns: [
-        ...this.ids.map((ids) =>
-          packColumn(
-            allocator,
-            idType,
-            ids.slice(start, end).map((id) => (idType === LONG ? parseLong(id)! : id)),
-          ),
-        ),
-        ...attributes.map(({ type, values }) =>
-          packColumn(
-            allocator,
-            type,
-            Array.from({ length: end - start }, (_, i) => valueOfJson(values[start + i], type)),
-          ),
-        ),
-      ],
-    }));
-    return { schema: names.map((name, i) => ({ name, type: types[i] })), batches };
+    const batches = evenRanges(this.count, MIN_SPLITS).map(({ start, end }) => {
+      const columns = all.map(({ type, values }) => {
+        const converted = Array.from({ length: end - start }, (_, i) => valueOfJson(values[start + i], type));
+        return packColumn(allocator, type, converted);
+      });
+      return { rows: end - start, columns };
+    });
+    return { schema: names.map((name, i) => ({ name, type: all[i].type })), batches };
   }
 }
 

@@ -55,12 +55,8 @@ export async function parseGexf(task: TaskContext, source: Source, graph: GraphD
       const { tag, attributes } = open.pop()!;
       if (name === 'node') return graph.addVertex(tag.id, attributes);
       setDouble(attributes, 'weight', tag.weight);
-      graph.addEdge(
-        tag.source,
-        tag.target,
-        attributes,
-        tag.type === undefined ? undefined : tag.type.toLowerCase() === 'directed',
-      );
+      const isDirected = tag.type === undefined ? undefined : tag.type.toLowerCase() === 'directed';
+      graph.addEdge(tag.source, tag.target, attributes, isDirected);
     },
   });
   // Gephi leaves out a weight of 1.

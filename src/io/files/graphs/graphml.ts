@@ -45,13 +45,10 @@ export async function parseGraphMl(task: TaskContext, source: Source, graph: Gra
       if (name === 'data' && !drawingKeys.has(dataKey)) declarations.set(attributes, dataKey, text);
       else if (/^(Node|Edge)Label$/.test(name) && text.trim() !== '') attributes.set('label', asText(text.trim()));
       else if (name === 'node') graph.addVertex(open.pop()!.tag.id, attributes);
-      else if (name === 'edge')
-        graph.addEdge(
-          open.pop()!.tag.source,
-          tag.target,
-          attributes,
-          tag.directed === undefined ? undefined : /^(true|1)$/i.test(tag.directed),
-        );
+      else if (name === 'edge') {
+        const isDirected = tag.directed === undefined ? undefined : /^(true|1)$/i.test(tag.directed);
+        graph.addEdge(open.pop()!.tag.source, tag.target, attributes, isDirected);
+      }
     },
   });
 }

@@ -66,12 +66,8 @@ export async function parseNodeLink(task: TaskContext, source: Source, graph: Gr
     for (const reserved of ['key', 'undirected']) attributes.delete(reserved);
     const flat = flatten(attributes);
     hasNumericEnds &&= typeof flat.get('source') !== 'string';
-    graph.addEdge(
-      takeEnd(flat, ['source', 'from', 'src']),
-      takeEnd(flat, ['target', 'to', 'dst']),
-      flat,
-      isUndirected ? false : undefined,
-    );
+    const [src, dst] = [takeEnd(flat, ['source', 'from', 'src']), takeEnd(flat, ['target', 'to', 'dst'])];
+    graph.addEdge(src, dst, flat, isUndirected ? false : undefined);
   }
 
   function readMembers(depth: number): void {

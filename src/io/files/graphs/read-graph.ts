@@ -27,24 +27,14 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
   }
   // The two files share how values are written, but each has its own layout.
   const { encoding, mode, decimal, dateOrder, nullValues, id } = read.settings;
-  const settings = {
-    encoding,
-    mode,
-    decimal,
-    dateOrder,
-    nullValues,
-    id,
-    headerIfUnclear: file.rows.layout?.hasHeader ?? true,
-  };
+  const headerIfUnclear = file.rows.layout?.hasHeader ?? true;
+  const settings = { encoding, mode, decimal, dateOrder, nullValues, id, headerIfUnclear };
   const vertexRows = await readRows(job, await openInput(job, read.vertices, encoding), 'vertices', settings);
   return { ...file, vertices: vertexRows.table, vertexRows };
 }
 
 export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
-  const { edges, vertices, directed } = await readGraphFile(
-    job,
-    await openInput(job, read.name, read.settings.encoding),
-    read,
-  );
+  const input = await openInput(job, read.name, read.settings.encoding);
+  const { edges, vertices, directed } = await readGraphFile(job, input, read);
   return buildGraph(job, { edges, vertices, directed });
 });

@@ -69,9 +69,7 @@ export async function openInput(job: Job, name: string, encoding?: string): Prom
   });
   const parts = files.map((file, i) => ({ name: file.name, size: detections[i].size, source: sources[i] }));
   // Spark writes an empty part file for an empty partition.
-  const first = Math.max(
-    0,
-    parts.findIndex((part) => part.size > 0),
-  );
-  return { name, format: formats[first], parts: parts.filter((part, i) => part.size > 0 || i === first) };
+  const filled = parts.filter((part) => part.size > 0);
+  const kept = filled.length > 0 ? filled : parts.slice(0, 1);
+  return { name, format: formats[parts.indexOf(kept[0])], parts: kept };
 }

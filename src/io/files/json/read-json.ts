@@ -37,12 +37,7 @@ type TakeRecord = (record: JsonObject, line: number) => void;
 function takeValue(value: Json, line: number, faults: SplitFaults, take: TakeRecord): void {
   if (value instanceof Map) take(value, line);
   else if (Array.isArray(value)) take(new Map(value.map((element, i) => [`_c${i}`, element])), line);
-  else
-    addBadRow(
-      faults,
-      line,
-      `a row must be an object, but this is ${excerpt(value === null ? 'null' : textOfJson(value))}.`,
-    );
+  else addBadRow(faults, line, `a row must be an object, but this is ${excerpt(textOfJson(value ?? 'null'))}.`);
 }
 
 async function parseLines(task: TaskContext, split: JsonSplit, faults: SplitFaults, take: TakeRecord): Promise<void> {

@@ -50,12 +50,7 @@ export function planTypedRows(schema: Schema, purpose: Purpose, settings: ReadSe
         `column "${names[field]}" holds ${sourceType.kind}s, which cannot be read as ${role ?? kind}. Choose another.`,
       );
     }
-    return {
-      ...assignment,
-      sourceType,
-      type: kind ? { kind } : sourceType,
-      isRequired,
-    };
+    return { ...assignment, sourceType, type: kind ? { kind } : sourceType, isRequired };
   });
   const { mode, dateOrder, decimal } = settings;
   return { columns, settings: { mode, dateOrder, decimal } };
@@ -73,11 +68,8 @@ function cast(value: Value, column: TypedColumn, conventions: Conventions): { va
   if (kind === 'string') return { value: text };
   const fault = findFieldFault(text, true, conventions, { name, field: 0, declared: kind, isRequired });
   if (fault) return { fault };
-  const converted = readField(
-    text,
-    { kind, decimal: conventions.decimal, dateOrder: conventions.dateOrder },
-    conventions,
-  );
+  const { decimal, dateOrder } = conventions;
+  const converted = readField(text, { kind, decimal, dateOrder }, conventions);
   if (converted !== undefined) return { value: converted };
   const isMissing = classifyField(text, true, conventions, { name, field: 0 }) === undefined;
   return isMissing

@@ -1,3 +1,4 @@
+import type { Value } from '../../../engine/data/columns/values.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
@@ -8,12 +9,8 @@ import { jsonOf } from '../fields/text-of.ts';
 
 const encodeJson = defineTask('files.encodeJson', (task, schema: Schema, batch: Batch) => {
   const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);
-  return encodeRows(
-    task,
-    schema,
-    batch,
-    (values) => `${values.map((value, i) => keys[i] + jsonOf(value, schema[i].type)).join('')}}\n`,
-  );
+  const member = (value: Value, i: number): string => keys[i] + jsonOf(value, schema[i].type);
+  return encodeRows(task, schema, batch, (values) => `${values.map(member).join('')}}\n`);
 });
 
 /** Writes JSON Lines. Nulls are written out, so that a column of only nulls is not lost. */
