@@ -1,33 +1,33 @@
-// From what a job took on samples to what it will take on all the data.
+// Predicts a job's time and memory on the full data from measurements on samples.
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { GraphMethod } from '../../engine/sampling/graph.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
-import { extrapolate, misfitOf, type Point, type Range } from './extrapolate.ts';
+import { extrapolate, squaredResiduals, type Point, type Range } from './extrapolate.ts';
 
-/** What a job took on one sample. */
+/** A job's measurements on one sample. */
 export interface Observation {
   fraction: number;
   method?: GraphMethod;
   size: DataSize;
   seconds: number;
-  /** The most bytes that its finished tasks and its loops held. */
+  /** The peak bytes held by finished tasks and by loops. */
   results: number;
-  /** The bytes that running tasks took on top of those. */
+  /** The further bytes used by running tasks. */
   scratch: number;
 }
 
 type Measure = (size: DataSize) => number;
 
 const MARGINS = { seconds: 0.2, bytes: 0.15 };
-/** A mirror is fetched and merged at random in every superstep, which measures at about eight edges' time. */
+/** Each superstep fetches and merges every mirror by random access, which was measured to cost about eight edges. */
 const EDGES_PER_MIRROR = 8;
 
 /** A tenth of a graph's vertices may have half its edges, so fractions are no measure of the work. */
 const work: Measure = ({ rows, mirrors = 0 }) => rows + EDGES_PER_MIRROR * mirrors;
 
-/** A job on a graph may keep its state by the edge, by the vertex or by both. Bytes are exact enough to tell which. */
+/** A graph job's state may grow with its edges, its vertices or both. Byte counts are exact enough to tell which. */
 const MEMORY_MEASURES: Measure[] = [work, ({ rows }) => rows, ({ rows, mirrors = rows }) => mirrors];
 
 function ascending(values: number[]): number[] {
@@ -58,7 +58,7 @@ export async function measureInPasses<Sample, Measurement extends Observation>(
   return passes;
 }
 
-/** The time is the mean of the faster half: the others met code that was not compiled yet, or a busy machine. */
+/** The time is the mean of the faster half of the runs. The others ran uncompiled code, or on a busy machine. */
 export function summarizeRepeats(repeats: Observation[]): Observation {
   const faster = ascending(repeats.map(({ seconds }) => seconds)).slice(0, Math.ceil(repeats.length / 2));
   return {
@@ -76,13 +76,13 @@ function pointsOf(observations: Observation[], measure: Measure, figure: 'second
 
 function forecastBytes(observations: Observation[], full: DataSize): Range {
   const fits = MEMORY_MEASURES.map((measure) => ({ measure, points: pointsOf(observations, measure, 'results') }));
-  // Any line goes through two points, so those cannot choose a measure.
+  // A line fits any two points exactly, so choosing a measure needs three.
   const [{ measure, points } = fits[0]] = fits
     .filter((fit) => fit.points.length > 2)
-    .sort((a, b) => misfitOf(a.points) - misfitOf(b.points));
+    .sort((a, b) => squaredResiduals(a.points) - squaredResiduals(b.points));
   const results = extrapolate(points, measure(full), MARGINS.bytes);
-  // Only running tasks have scratch space. More data makes both more partitions and larger ones, so it grows by less
-  // than the data does: the estimate lies midway between no growth and that.
+  // Only running tasks use scratch space. More data means both more partitions and larger ones, so scratch grows more
+  // slowly than the data. The estimate is the geometric mean of no growth and proportional growth.
   const { scratch, size } = observations.at(-1)!;
   const growth = work(full) / work(size);
   return {
@@ -119,14 +119,14 @@ function blend(ranges: Range[]): Range {
 export function forecastCosts(
   observations: Observation[],
   full: DataSize,
-  remakeSeconds: number,
+  recomputeSeconds: number,
 ): { seconds: Range; bytes: Range } {
   const methods = [...new Set(observations.map(({ method }) => method))];
   const series = methods.map((wanted) => observations.filter(({ method }) => method === wanted));
   const { low, estimate, high } = blend(series.map((one) => forecastSeconds(one, full)));
   return {
-    // A job that needs few of the columns may spend far less on making its data.
-    seconds: { low, estimate: estimate + remakeSeconds, high: high + remakeSeconds },
+    // The low end omits recomputing the data, since a job that reads few columns may spend far less on that.
+    seconds: { low, estimate: estimate + recomputeSeconds, high: high + recomputeSeconds },
     bytes: blend(series.map((one) => forecastBytes(one, full))),
   };
 }

@@ -23,9 +23,9 @@ export interface SearchSpace<P extends Params> {
 }
 
 const MAX_CANDIDATES = 1000;
-const DEFAULT_DRAWS = 20;
-/** A small space runs out of new candidates. */
-const DRAWS_PER_CANDIDATE = 20;
+const DEFAULT_TRIALS = 20;
+/** Bounds the search for distinct candidates, since a small space may have too few. */
+const MAX_DRAWS_PER_CANDIDATE = 20;
 
 const IS_SPACE: Rule = {
   expected: 'an object with an entry for each parameter',
@@ -56,8 +56,8 @@ function gridOf(grid: Record<string, readonly unknown[]>): Params[] {
   );
 }
 
-/** Gives the function from a uniform number in [0, 1) to a value. */
-function drawerOf(name: string, choices: readonly unknown[] | ParamRange): (uniform: number) => unknown {
+/** Returns a function that maps a uniform number in [0, 1) to a value of the parameter. */
+function samplerOf(name: string, choices: readonly unknown[] | ParamRange): (uniform: number) => unknown {
   const what = `"${name}" in the option random of spark.tune`;
   if (Array.isArray(choices)) {
     checkArgument(what, choices, IS_VALUES);
@@ -88,14 +88,14 @@ export function candidatesOf<P extends Params>({ grid, random, trials }: SearchS
     const order = fillShuffled(new Int32Array(all.length), uniform);
     return all.filter((_, i) => order[i] < (trials ?? Infinity));
   }
-  const drawers = Object.entries(random!).map(
-    ([name, choices]) => [name, drawerOf(name, choices as ParamRange)] as const,
+  const samplers = Object.entries(random!).map(
+    ([name, choices]) => [name, samplerOf(name, choices as ParamRange)] as const,
   );
-  const wanted = trials ?? DEFAULT_DRAWS;
+  const wanted = trials ?? DEFAULT_TRIALS;
   const drawn: Params[] = [];
-  for (let draw = 0; drawn.length < wanted && draw < wanted * DRAWS_PER_CANDIDATE; draw++) {
-    const params = Object.fromEntries(drawers.map(([name, drawer]) => [name, drawer(uniform())]));
-    if (!drawn.some((other) => drawers.every(([name]) => Object.is(other[name], params[name])))) drawn.push(params);
+  for (let draw = 0; drawn.length < wanted && draw < wanted * MAX_DRAWS_PER_CANDIDATE; draw++) {
+    const params = Object.fromEntries(samplers.map(([name, sampler]) => [name, sampler(uniform())]));
+    if (!drawn.some((other) => samplers.every(([name]) => Object.is(other[name], params[name])))) drawn.push(params);
   }
   return drawn as P[];
 }

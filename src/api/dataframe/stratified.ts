@@ -7,7 +7,7 @@ export type StratumFractions = Record<string, number> | Map<string | number | bi
 
 const [DRAW, PLACE, SIZE] = ['__draw', '__place', '__size'];
 
-/** The fraction of each stratum, rounded up. The draws are the same for every fraction, so samples nest. */
+/** Takes the fraction of each stratum, rounded up. The draws are the same for every fraction, so samples nest. */
 export function sampleEachStratum(data: DataFrame, strata: ColumnOrName[], fraction: number, seed: number): DataFrame {
   const stratum = new WindowSpec().partitionBy(...strata);
   // Dividing keeps a product such as 0.07 * 100 = 7.000000000000001 from rounding up to 8.

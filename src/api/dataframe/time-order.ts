@@ -11,7 +11,7 @@ export const IS_TIME_COLUMN: Rule = {
   accepts: (name) => name === null || typeof name === 'string',
 };
 
-/** Rows of the same time, and all rows of a table without one, keep their order. */
+/** Sorts stably by the time column. A table without one keeps its order. */
 export async function inTimeOrder(data: DataFrame, timestampCol?: string | null): Promise<DataFrame> {
   if (timestampCol === null) return data;
   if (timestampCol !== undefined) return data.orderBy(timestampCol);

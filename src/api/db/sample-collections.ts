@@ -26,7 +26,7 @@ function renameJoined(part: unknown, rename: (name: string) => string, isJoin = 
   return Object.fromEntries(entries);
 }
 
-/** A call's arguments on a sample: it writes to the sample's own collection, and reads that once it exists. */
+/** Rewrites a call's arguments, so that it writes to the sample's own collection, and reads that once it exists. */
 export async function redirectToSample(
   { dial, namespace, call }: { dial: Dial; namespace: SampleNamespace; call: Call },
   method: Method,

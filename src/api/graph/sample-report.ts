@@ -62,13 +62,13 @@ function tailOf({ degrees, vertices }: GraphProfile): { degree: number; share: n
   return degrees.map(({ degree, count }) => ({ degree, share: ((left -= count) + count) / vertices }));
 }
 
-/** Kolmogorov and Smirnov's statistic. */
+/** The Kolmogorov-Smirnov statistic. */
 function degreeDistance(a: GraphProfile, b: GraphProfile): number {
   const steps = new Map<number, number>();
   for (const { degree, count } of a.degrees) steps.set(degree, count / a.vertices);
   for (const { degree, count } of b.degrees) steps.set(degree, (steps.get(degree) ?? 0) - count / b.vertices);
   let gap = 0;
-  return [...steps].sort(([x], [y]) => x - y).reduce((most, [, step]) => Math.max(most, Math.abs((gap += step))), 0);
+  return [...steps].sort(([x], [y]) => x - y).reduce((max, [, step]) => Math.max(max, Math.abs((gap += step))), 0);
 }
 
 /** A sample's structure beside the full graph's. */
@@ -84,7 +84,7 @@ export class SampleReport {
   }
 
   [toOutput](): Output {
-    // Counts and shares stand in one column, so they are written out here.
+    // Counts and shares are in one column, so they are formatted here as text.
     const rounded = (figure: number): string =>
       figure.toLocaleString('en', Number.isInteger(figure) ? {} : { maximumSignificantDigits: 3 });
     const rows = [
@@ -96,7 +96,7 @@ export class SampleReport {
   }
 }
 
-/** Shows the chart of the degrees, and gives the figures. */
+/** Displays a chart of both degree distributions, and returns the report. */
 export async function reportOnSample(sample: Graph, full: Graph): Promise<SampleReport> {
   const report = new SampleReport(await profileOf(sample), await profileOf(full));
   const points = (['sample', 'full'] as const).flatMap((graph) =>

@@ -179,8 +179,8 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   /** The population variance. */
   async variance(): Promise<number> {
-    const { spread, count } = await this.#moments('variance');
-    return spread / count;
+    const { m2, count } = await this.#moments('variance');
+    return m2 / count;
   }
 
   /** The population standard deviation. */
@@ -190,8 +190,8 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
 
   /** The count, mean, population standard deviation, minimum and maximum of the numbers. */
   async stats(): Promise<Statistics> {
-    const { count, sum, spread, min, max } = await this.#moments('stats');
-    return { count, mean: sum / count, stdev: Math.sqrt(spread / count), min, max };
+    const { count, sum, m2, min, max } = await this.#moments('stats');
+    return { count, mean: sum / count, stdev: Math.sqrt(m2 / count), min, max };
   }
 
   /** Runs a function on each record, on the executors. Use an accumulator to bring something back. */

@@ -8,7 +8,7 @@ import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
-import { Resident, restoringLosses } from '../../engine/streaming/batch/resident.ts';
+import { Resident, retryOnLoss } from '../../engine/streaming/batch/resident.ts';
 import type { StepPlan } from '../../engine/streaming/batch/steps.ts';
 import { isDataFrame, checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import { IS_TIME_COLUMN, planInTimeOrder } from '../dataframe/time-order.ts';
@@ -80,7 +80,7 @@ function settingsOf(options: RealtimeOptions): RealtimeSettings {
   return { recent, listLength, candidates, minSimilarity, minRatings, maxNeighbors, scale: scale && [...scale] };
 }
 
-/** How a stream gets its step from a recommender. */
+/** The key of the method that builds a recommender's stream step. A symbol hides it from cells. */
 export const servingStep = Symbol('servingStep');
 
 /** Recommends from each user's latest ratings, as they arrive. Give it to a stream's `recommend`. */
@@ -120,7 +120,7 @@ export class RealtimeRecommender {
     checkCount('recommend', count);
     const checked = checkedRatings('recommend', ratings, 0).map(({ item }, i) => ({ item, rating: ratings[i].rating }));
     this.#resident ??= new Resident('A real-time recommender', await this.#plan(this.method));
-    return restoringLosses((isRetry) =>
+    return retryOnLoss((isRetry) =>
       this.#session.run(recommendForRatings([this.#resident!.plan(isRetry)], { ratings: checked, count })),
     );
   }

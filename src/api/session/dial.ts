@@ -17,24 +17,24 @@ import { textFile } from '../../io/files/text-file.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import { sourceReadBy, SampleNamespace } from './sample-namespace.ts';
 
-/** Unlike any seed that a notebook is likely to use, since a split with the dial's seed would get one side only. */
+/** An unlikely seed, since a notebook's split with the same seed would get rows on one side only. */
 const DIAL_SEED = 0x5d1a1c0f;
 
-export interface DialHooks {
+interface DialHooks {
   notify(message: string, origin?: JobOrigin): void;
   /** Marks a run's results as coming from a sample. */
   mark(mark: SampleOutput, origin?: JobOrigin): void;
 }
 
-/** `above` stands in for `plan`, so it takes the id by which columns and pins know that plan. */
-function putAbove<Lowered>(plan: Plan, above: (input: Plan<Lowered>) => Plan): Plan {
+/** Wraps `plan` in a new node. That node takes over its id, since columns and pins refer to it. */
+function wrapNode<Lowered>(plan: Plan, wrap: (input: Plan<Lowered>) => Plan): Plan {
   const { id, site, cached } = plan;
-  return { ...above({ ...plan, id: -id, cached: false } as Plan<Lowered>), id, site, cached };
+  return { ...wrap({ ...plan, id: -id, cached: false } as Plan<Lowered>), id, site, cached };
 }
 
 /**
- * The sample dial, as the kernel sees it. The plans that cells hold are always of full size: an action's plan gets its
- * sampler, and the sample's names, only on its way to the driver.
+ * The kernel's side of the sample dial. The plans that cells hold are always of full size. An action's plan is
+ * rewritten on its way to the driver, to sample the source and to read and write under the sample's names.
  */
 export class Dial {
   /** Undefined at full size. */
@@ -42,8 +42,8 @@ export class Dial {
   private dialNamespace: SampleNamespace | undefined;
   private readonly trialNamespaces: SampleNamespace[] = [];
   private readonly exempt = new WeakSet<Plan>();
-  private announcer: JobOrigin['cell'];
-  /** The setting's source, or for want of one the first that a job reads. */
+  private announcingCell: JobOrigin['cell'];
+  /** The setting's source or, if it has none, the first that a job reads. */
   private source: DialSetting['source'];
 
   constructor(
@@ -51,7 +51,7 @@ export class Dial {
     private readonly hooks: DialHooks,
   ) {}
 
-  /** Where writes go, unless they are of full size. */
+  /** The namespace for writes. Undefined at full size. */
   get namespace(): SampleNamespace | undefined {
     return this.trialNamespaces.at(-1) ?? this.dialNamespace;
   }
@@ -59,7 +59,7 @@ export class Dial {
   /** Called before each run of a cell. */
   turnTo(setting: DialSetting | undefined): void {
     const isNew = fingerprint(setting) !== fingerprint(this.setting);
-    if (isNew) [this.announcer, this.source] = [undefined, setting?.source];
+    if (isNew) [this.announcingCell, this.source] = [undefined, setting?.source];
     this.setting = setting;
     this.dialNamespace =
       setting && new SampleNamespace(this.engine, setting.fraction, (message) => this.hooks.notify(message));
@@ -83,14 +83,14 @@ export class Dial {
   }
 
   /** A copy of the plan that the dial leaves at full size. */
-  lift<Lowered>(plan: Plan<Lowered>): Promise<Plan<Lowered>> {
+  atFullSize<Lowered>(plan: Plan<Lowered>): Promise<Plan<Lowered>> {
     return mapPlan(plan, (copy) => {
       this.exempt.add(copy);
       return copy;
     }) as Promise<Plan<Lowered>>;
   }
 
-  /** Keeps apart whatever is written during a trial on this fraction of the full data. */
+  /** Redirects the writes of a trial on this fraction of the full data to a scratch namespace. */
   async duringTrial<T>(fraction: number, work: () => T | Promise<T>): Promise<T> {
     if (fraction === 1 && !this.namespace) return work();
     const namespace = new SampleNamespace(this.engine, fraction, () => {}, true);
@@ -103,7 +103,7 @@ export class Dial {
     }
   }
 
-  /** The action as it is to run. */
+  /** Returns the plan to submit in place of `action`. */
   async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
     const namespaces = [...new Set([this.namespace, this.dialNamespace])].filter(
       (namespace) => namespace !== undefined,
@@ -114,10 +114,10 @@ export class Dial {
       if (this.exempt.has(original)) return copy;
       let changed: Plan | undefined;
       for (const namespace of namespaces) changed ??= await namespace.redirect(copy);
-      if (changed) this.tellOfRedirect(sourceReadBy(copy), sourceReadBy(changed), origin);
+      if (changed) this.notifyRedirect(sourceReadBy(copy), sourceReadBy(changed), origin);
       if (!changed && this.isSource(original)) changed = this.sample(copy, origin);
       if (graphFromEdges.matches(copy) && copy.inputs.length > 1 && sampled.has(copy.inputs[0])) {
-        changed = putAbove(copy, (graph: GraphPlan) =>
+        changed = wrapNode(copy, (graph: GraphPlan) =>
           withoutLoneVertices([graph], { keep: this.setting?.keep ?? [] }),
         );
       }
@@ -128,7 +128,7 @@ export class Dial {
     return rewritten;
   }
 
-  /** For a notebook that computes its names: takes the largest file that this plan reads, or else a saved table. */
+  /** If the notebook's text names no source, picks the largest file that this plan reads, or else a saved table. */
   private async findSource(plan: Plan): Promise<void> {
     const { setting, dialNamespace } = this;
     if (!dialNamespace || this.source) return;
@@ -145,8 +145,8 @@ export class Dial {
     if (setting === this.setting) this.source ??= largest?.source;
   }
 
-  /** The sample's version may be older than the full one, so reading it is never silent. */
-  private tellOfRedirect(asked: SourceName | undefined, read: SourceName | undefined, origin: JobOrigin): void {
+  /** The sample's version may be older than the full one, so the user is always told when it is read. */
+  private notifyRedirect(asked: SourceName | undefined, read: SourceName | undefined, origin: JobOrigin): void {
     if (asked?.name !== read?.name) this.hooks.notify(`"${asked!.name}" is read from "${read!.name}".`, origin);
   }
 
@@ -160,12 +160,12 @@ export class Dial {
     const { source } = this;
     if (textFile.matches(reader)) {
       const step = { kind: 'sample', seed: DIAL_SEED, low: 0, high: fraction } as const;
-      return putAbove(reader, (lines) => reshape([lines as RddPlan], { method: 'sample', step }));
+      return wrapNode(reader, (lines) => reshape([lines as RddPlan], { method: 'sample', step }));
     }
-    const isFirst = cell !== undefined && cell === (this.announcer ??= cell);
+    const isFirst = cell !== undefined && cell === (this.announcingCell ??= cell);
     const announcement = isFirst ? `The ${percentOf(fraction)} sample takes "${source!.name}"` : undefined;
     const sampling = { fraction, keep, seed: DIAL_SEED, announcement, usedAs: source!.usedAs, roles: source!.roles };
-    if (readGraph.matches(reader)) return putAbove(reader, (graph: GraphPlan) => sampleGraphSource([graph], sampling));
-    return putAbove(reader, (table: Plan<Table>) => sampleTableSource([table], sampling));
+    if (readGraph.matches(reader)) return wrapNode(reader, (graph: GraphPlan) => sampleGraphSource([graph], sampling));
+    return wrapNode(reader, (table: Plan<Table>) => sampleTableSource([table], sampling));
   }
 }

@@ -28,9 +28,9 @@ function withOptions(plan: Plan, changes: object): Plan {
   return { ...plan, options: { ...(plan.options as object), ...changes } };
 }
 
-/** Where things written from one sample are kept. Reading a name gives what is here, and else the full one. */
+/** The names under which one sample's results are written. A read that finds none falls back to the full result. */
 export class SampleNamespace {
-  /** A scratch namespace holds what trials write, each over the last. */
+  /** A scratch namespace is for trials: each write silently overwrites the last. */
   constructor(
     private readonly engine: EngineClient,
     readonly fraction: number,
@@ -48,7 +48,7 @@ export class SampleNamespace {
     return this.announce(name, sampleName(name, this.fraction));
   }
 
-  /** The node with the names of this namespace, or undefined if it neither writes nor reads anything here. */
+  /** Returns the node with its names redirected here, or undefined if it reads and writes nothing here. */
   async redirect(plan: Plan): Promise<Plan | undefined> {
     const { name, mode } = Object(plan.options) as { name: string; mode?: string };
     if (saveTable.matches(plan) || saveModel.matches(plan)) {
@@ -62,7 +62,7 @@ export class SampleNamespace {
     return withOptions(plan, { name: found ?? name, ...(vertices && { vertices }) });
   }
 
-  /** The name here of a table or a model, if it was saved from this sample. */
+  /** The sample's name for a table or a model, if one was saved under it. */
   async findSaved(name: string): Promise<string | undefined> {
     const sampled = sampleName(name, this.fraction);
     const saved = await this.engine

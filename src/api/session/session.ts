@@ -29,7 +29,7 @@ export interface SessionHooks {
   checkStopped(origin: JobOrigin): void;
 }
 
-/** What one action took. */
+/** The time, memory and stages that one action used. */
 export interface JobCost {
   action: Plan;
   /** In milliseconds. */

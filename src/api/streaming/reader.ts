@@ -102,11 +102,11 @@ export class StreamReader {
     const address = parseSocketUrl(url);
     const rules = { ...QUEUE_RULES, format: is.oneOf(['json', 'text']) };
     const { format = 'json', ...settings } = { ...QUEUE_DEFAULTS, ...checkOptions('webSocket', options, rules) };
-    const links = format === 'json' ? [{ step: () => jsonStep([], null) }] : [];
+    const operations = format === 'json' ? [{ step: () => jsonStep([], null) }] : [];
     return new Stream(
       this.#session,
       () => new SocketSource(this.#session.engine.service<SocketRequests>(), address, settings),
-      links,
+      operations,
     );
   }
 }

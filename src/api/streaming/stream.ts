@@ -10,10 +10,10 @@ import { capture } from '../rdd/arguments.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { RealtimeRecommender, servingStep } from '../recommend/realtime.ts';
 import type { Session } from '../session/session.ts';
-import type { BatchInfo, Link } from '../../engine/streaming/query/pipeline.ts';
+import type { BatchInfo, Operation } from '../../engine/streaming/query/pipeline.ts';
 import { StreamExecution, type StartOptions } from '../../engine/streaming/query/stream-execution.ts';
 import { StreamingQuery } from './query.ts';
-import { callingWithRdd, storing, storingAsTheyAre } from './sinks.ts';
+import { foreachBatchSink, documentSink, uncheckedDocumentSink } from './sinks.ts';
 import type { Source } from '../../engine/streaming/sources/source.ts';
 import type { WindowOptions } from '../../engine/streaming/query/windows.ts';
 
@@ -46,15 +46,15 @@ const WINDOW_RULES = { duration: IS_LENGTH, slide: IS_LENGTH, time: is.function,
 export class Stream<T> {
   readonly #session: Session;
   readonly #openSource: () => Source;
-  readonly #links: readonly Link[];
+  readonly #operations: readonly Operation[];
 
-  constructor(session: Session, openSource: () => Source, links: readonly Link[] = []) {
+  constructor(session: Session, openSource: () => Source, operations: readonly Operation[] = []) {
     this.#session = session;
     this.#openSource = openSource;
-    this.#links = links;
+    this.#operations = operations;
   }
 
-  // The `| []` has TypeScript take a returned `[word, 1]` as a pair.
+  // The `| []` makes TypeScript infer a returned `[word, 1]` as a pair.
   /** What the function gives for each event. */
   map<U extends {} | null | undefined | []>(change: (event: T) => U): Stream<U> {
     return this.#applying('map', change);
@@ -117,31 +117,31 @@ export class Stream<T> {
       broadcast: is.boolean,
     });
     const lists = this.#with<UserList>({ step: () => recommender[servingStep](broadcast) });
-    return into === undefined ? lists : lists.#with({ sink: storingAsTheyAre(this.#session, into) });
+    return into === undefined ? lists : lists.#with({ sink: uncheckedDocumentSink(this.#session, into) });
   }
 
   /** Calls the function, in the notebook, once for each batch that has events. The stream waits for what it returns. */
   foreachBatch(visit: (batch: RDD<T>, info: BatchInfo) => unknown): Stream<T> {
     checkArgument('What is given to foreachBatch', visit, is.function);
-    return this.#with({ sink: callingWithRdd(this.#session, visit) });
+    return this.#with({ sink: foreachBatchSink(this.#session, visit) });
   }
 
   /** Stores each event in `spark.db`, in place of the document with its `_id`. A pair becomes `{ _id: key, value }`. */
   saveTo(collection: string): Stream<T> {
     checkArgument('The collection given to saveTo', collection, IS_COLLECTION_NAME);
-    return this.#with({ sink: storing(this.#session, collection) });
+    return this.#with({ sink: documentSink(this.#session, collection) });
   }
 
   /** Returns at once, and the stream runs on beside the cells. Each start begins with no state. */
   start(options: StartOptions = {}): StreamingQuery {
     const settings = { ...START_DEFAULTS, ...checkOptions('start', options, START_RULES) };
-    if (!this.#links.some((link) => 'sink' in link)) {
+    if (!this.#operations.some((operation) => 'sink' in operation)) {
       throw new KindlingError(
         'This stream has no output. Before start(), add foreachBatch, saveTo, or `into` in recommend.',
       );
     }
     return new StreamingQuery(
-      new StreamExecution(this.#session, this.#session.streams, this.#openSource(), this.#links, settings),
+      new StreamExecution(this.#session, this.#session.streams, this.#openSource(), this.#operations, settings),
     );
   }
 
@@ -157,7 +157,7 @@ export class Stream<T> {
     return this.#with({ step: () => plan });
   }
 
-  #with<U>(link: Link): Stream<U> {
-    return new Stream<U>(this.#session, this.#openSource, [...this.#links, link]);
+  #with<U>(operation: Operation): Stream<U> {
+    return new Stream<U>(this.#session, this.#openSource, [...this.#operations, operation]);
   }
 }

@@ -110,7 +110,7 @@ export class Forecast {
   }
 }
 
-/** Of a forecast that has had its full run. */
+/** The forecast must have had its full run. */
 export function describeOutcome({ actual, error }: Forecast): string {
   const miss = (share: number): string => `${Math.abs(share * 100).toFixed(0)}% too ${share > 0 ? 'high' : 'low'}`;
   const real = `${formatSeconds(actual!.seconds)} and ${formatBytes(actual!.bytes)}`;

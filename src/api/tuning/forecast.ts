@@ -11,8 +11,8 @@ import { toOutput } from '../outputs/output.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
-import { foundItsAnswerKept, watchForFullRun } from './full-run.ts';
-import { load, sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf } from './metering.ts';
+import { watchForFullRun, reusedCachedResults } from './full-run.ts';
+import { sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
 import {
   checkSampling,
   drawSample,
@@ -53,11 +53,11 @@ class Forecaster<D extends Data> {
 
   async forecast(): Promise<Forecast> {
     const { session, settings } = this;
-    const { full, loadSeconds, remakeSeconds } = await load(settings.data);
+    const { full, loadSeconds, recomputeSeconds } = await measureLoading(settings.data);
     const draws = this.methods().flatMap((method) => settings.fractions.map((fraction) => ({ method, fraction })));
     const passes = await this.timeSamples(draws);
     const observations = draws.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
-    const costs = forecastCosts(observations, full, remakeSeconds);
+    const costs = forecastCosts(observations, full, recomputeSeconds);
     const runs = observations.map(
       ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
         fraction,
@@ -83,7 +83,7 @@ class Forecaster<D extends Data> {
   private async runFull(fewestStages: number): Promise<Cost> {
     const { data } = this.settings;
     let run = await this.measure(data, 1);
-    if (foundItsAnswerKept(run.jobs, fewestStages)) {
+    if (reusedCachedResults(run.jobs, fewestStages)) {
       for (const plan of plansBuiltOn(data, run.jobs)) this.session.unpersist(plan);
       run = await this.measure(data, 1);
     }
@@ -109,7 +109,7 @@ class Forecaster<D extends Data> {
     return measureInPasses(draws, warmUp, (draw) => this.measureSample(draw));
   }
 
-  /** Nothing of one run is kept, or the next would find its answer ready. */
+  /** Releases everything afterwards, or the next run would reuse this one's cached results. */
   private async measureSample({ method, fraction }: Draw): Promise<Measurement> {
     const sample = drawSample({ ...this.settings, method }, fraction);
     const jobs: JobCost[] = [];
@@ -144,15 +144,15 @@ export async function forecast<D extends Data>(session: Session, options: Foreca
     accepts: () => fractions.length > 1 && !fractions.includes(1),
   });
   return session.searchOnce(async () => {
-    const data = await pastTheDial(session, given.data);
+    const data = await bypassDial(session, given.data);
     return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
   });
 }
 
-async function pastTheDial<D extends Data>(session: Session, data: D): Promise<D> {
+async function bypassDial<D extends Data>(session: Session, data: D): Promise<D> {
   if (!(await session.dial.reaches(planOf<unknown>(data)))) return data;
   session.notify(
     'spark.forecast looks past the sample dial: it draws its own samples, and forecasts for the full data.',
   );
-  return withPlan(data, await session.dial.lift(planOf<unknown>(data)));
+  return withPlan(data, await session.dial.atFullSize(planOf<unknown>(data)));
 }

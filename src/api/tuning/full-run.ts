@@ -1,4 +1,4 @@
-// Notices when the job of a forecast is run at full size, in whatever cell, and says how good the forecast was.
+// Detects a full-size run of a forecast's job, in any cell, and reports the forecast's error.
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
@@ -10,66 +10,73 @@ import { describeOutcome, type Forecast } from './forecast-result.ts';
 import { bytesTakenBy, stagesOf } from './metering.ts';
 import type { Data } from './samples.ts';
 
-/** What differs between two cells that ask for the same work. */
-const INCIDENTAL = new Set(['seed', 'place', 'site', 'origin', 'views']);
+/** Plan options that can differ between two cells that ask for the same work. */
+const INCIDENTAL_OPTIONS = new Set(['seed', 'place', 'site', 'origin', 'views']);
 
-/** For each job, the way to end its watch: a new forecast of the same job takes over from the last. */
+/** The function that stops the watch on each job. A new forecast of the same job replaces the previous watch. */
 const watches = new WeakMap<Session, Map<string, () => void>>();
 
-function essenceOf(value: unknown): unknown {
+function withoutIncidentals(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(essenceOf);
+  if (Array.isArray(value)) return value.map(withoutIncidentals);
   if ('$fingerprint' in value) return null;
   if (Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.entries(value).flatMap(([key, part]) => (INCIDENTAL.has(key) ? [] : [key, essenceOf(part)]));
+  return Object.entries(value).flatMap(([key, part]) =>
+    INCIDENTAL_OPTIONS.has(key) ? [] : [key, withoutIncidentals(part)],
+  );
 }
 
-/** The same for actions that do the same to the same data, where `standIn` counts as the data that it was drawn from. */
-function shapeOf(action: Plan, standIn?: { sample: Plan; shape: string }): string {
-  const shapes = new Map<Plan, string>();
+/** Equal for actions that do the same to the same data. `substitute` makes a sample count as the data it came from. */
+function signatureOf(action: Plan, substitute?: { sample: Plan; signature: string }): string {
+  const signatures = new Map<Plan, string>();
   for (const plan of postOrder([action])) {
-    const inputs = plan.inputs.map((input) => shapes.get(input));
-    shapes.set(
+    const inputs = plan.inputs.map((input) => signatures.get(input));
+    signatures.set(
       plan,
-      plan === standIn?.sample ? standIn.shape : fingerprint([plan.operator, essenceOf(plan.options), inputs]),
+      plan === substitute?.sample
+        ? substitute.signature
+        : fingerprint([plan.operator, withoutIncidentals(plan.options), inputs]),
     );
   }
-  return shapes.get(action)!;
+  return signatures.get(action)!;
 }
 
-/** Nothing else lets a full run do with far fewer stages than any sample needed. */
-export function foundItsAnswerKept(jobs: JobCost[], fewestStages: number): boolean {
+/** Only cached results let a full run use far fewer stages than every sample did. */
+export function reusedCachedResults(jobs: JobCost[], fewestStages: number): boolean {
   return stagesOf(jobs) < fewestStages / 2;
 }
 
-interface DryRun {
+interface SampledJob {
   /** One of the samples, and the jobs that ran on it. */
   sample: Data;
   jobs: JobCost[];
   data: Data;
   full: DataSize;
-  /** On any of the samples. */
+  /** The fewest stages that the job ran on any sample. */
   fewestStages: number;
 }
 
-/** Gives the function that ends the watch. */
-export function watchForFullRun(forecast: Forecast, { sample, jobs, data, full, fewestStages }: DryRun): () => void {
+/** Returns the function that stops the watch. */
+export function watchForFullRun(
+  forecast: Forecast,
+  { sample, jobs, data, full, fewestStages }: SampledJob,
+): () => void {
   const session = sessionOf(data);
-  const standIn = { sample: planOf<unknown>(sample), shape: shapeOf(planOf<unknown>(data)) };
-  const awaited = jobs.map(({ action }) => ({ operator: action.operator, shape: shapeOf(action, standIn) }));
+  const substitute = { sample: planOf<unknown>(sample), signature: signatureOf(planOf<unknown>(data)) };
+  const awaited = jobs.map(({ action }) => ({ operator: action.operator, signature: signatureOf(action, substitute) }));
   const seen: JobCost[] = [];
   const stop = (): void => void session.jobWatchers.delete(watch);
   function watch(job: JobCost): void {
     if (session.dial.setting || !awaited.some(({ operator }) => operator === job.action.operator)) return;
-    const shape = shapeOf(job.action);
-    const position = awaited.findIndex((action) => action.shape === shape);
+    const signature = signatureOf(job.action);
+    const position = awaited.findIndex((action) => action.signature === signature);
     if (position < 0) return;
     awaited.splice(position, 1);
     seen.push(job);
     if (awaited.length > 0) return;
     stop();
     const seconds = sumOf(seen.map(({ start, end }) => end - start)) / 1000;
-    if (foundItsAnswerKept(seen, fewestStages)) return;
+    if (reusedCachedResults(seen, fewestStages)) return;
     forecast.actual = { seconds, bytes: bytesTakenBy(seen, full) };
     session.notify(`This full run took ${describeOutcome(forecast)}.`);
   }

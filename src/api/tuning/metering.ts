@@ -10,12 +10,12 @@ export function stagesOf(jobs: readonly JobCost[]): number {
   return jobs.reduce((total, { stages }) => total + stages, 0);
 }
 
-/** How far these jobs raised the memory in use, or the part of it that is allocated. */
+/** The peak growth during these jobs of the memory in use, or of its allocated part. */
 export function growthOf(jobs: readonly JobCost[], part: keyof MemoryUse): number {
-  return jobs.reduce((most, { memory }) => Math.max(most, memory.peak[part] - jobs[0].memory.before[part]), 0);
+  return jobs.reduce((max, { memory }) => Math.max(max, memory.peak[part] - jobs[0].memory.before[part]), 0);
 }
 
-/** The data's bytes, plus the most that the jobs added. Data that is not kept is made by the jobs, and counted there. */
+/** The data's bytes, plus the jobs' peak growth. Data that is not kept is computed by the jobs, and counted there. */
 export function bytesTakenBy(jobs: readonly JobCost[], data: DataSize): number {
   return (data.isKept ? data.bytes : 0) + growthOf(jobs, 'used');
 }
@@ -31,12 +31,12 @@ export async function recordingJobs<T>(session: Session, jobs: JobCost[], work: 
   }
 }
 
-interface Loading {
+interface LoadCost {
   full: DataSize;
-  /** What only the first job spends. Undefined if an earlier one has done that. */
+  /** The time that only the first job spends on loading. Undefined if the data was already loaded. */
   loadSeconds: number | undefined;
-  /** What every job spends on data that is not kept, such as a join. The samples are kept, so they do not show it. */
-  remakeSeconds: number;
+  /** The time that each job spends recomputing uncached data, such as a join. Samples are cached, which hides it. */
+  recomputeSeconds: number;
 }
 
 export async function sizeOf(data: Data): Promise<DataSize> {
@@ -52,13 +52,14 @@ async function timeSizing(data: Data): Promise<{ size: DataSize; seconds: number
   return { size, seconds: (performance.now() - start) / 1000, jobs };
 }
 
-export async function load(data: Data): Promise<Loading> {
+/** What the data costs before the job begins. This is measured at full size, not extrapolated. */
+export async function measureLoading(data: Data): Promise<LoadCost> {
   const first = await timeSizing(data);
   const again = await timeSizing(data);
   return {
     // Data that is not kept is never all in memory at once.
     full: first.size.isKept ? first.size : { ...first.size, bytes: growthOf(again.jobs, 'used') },
     loadSeconds: stagesOf(first.jobs) > stagesOf(again.jobs) ? Math.max(0, first.seconds - again.seconds) : undefined,
-    remakeSeconds: first.size.isKept ? 0 : again.seconds,
+    recomputeSeconds: first.size.isKept ? 0 : again.seconds,
   };
 }

@@ -1,4 +1,4 @@
-// What tune and forecast share: growing samples of any kind of data, and the trials that are run on them.
+// What tune and forecast share: options, and drawing and releasing nested samples of any kind of data.
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import { is, type Rule } from '../../engine/core/common/options.ts';
@@ -60,7 +60,7 @@ export function checkSampling(call: string, { data, by, method, keep }: Sampling
     throw new KindlingError(`The option method of ${call} is for a graph. Leave it out.`);
 }
 
-/** The same kind of data, for another plan. */
+/** Wraps another plan in the same class as `data`. */
 export function withPlan<D extends Data>(data: D, plan: Plan): D {
   return new (data.constructor as new (session: Session, plan: Plan) => D)(sessionOf(data), plan);
 }
@@ -70,7 +70,7 @@ export function drawSample<D extends Data>(
   { data, by, method, keep = [], seed: given }: SamplingOptions<D>,
   fraction: number,
 ): D {
-  // The data may be a split that was drawn with the given seed, and the same draws would not sample it.
+  // A derived seed: the data may be a split drawn with the given one, and repeating those draws would not sample it.
   const seed = seedFrom('trials', given);
   if (data instanceof Graph) return data.sample(fraction, { method, seed, keep }) as D;
   if (data instanceof RDD) return data.sample(fraction, { seed }).cache() as D;
@@ -86,7 +86,7 @@ export function plansBuiltOn(data: Data, jobs: readonly JobCost[]): Plan[] {
   return [...derived].slice(1);
 }
 
-/** Drops from memory a sample, and all that these jobs made of it. */
+/** Unpersists a sample, and everything that these jobs derived from it. */
 export function releaseSample(sample: Data, jobs: readonly JobCost[]): void {
   for (const plan of [planOf<unknown>(sample), ...plansBuiltOn(sample, jobs)]) sessionOf(sample).unpersist(plan);
 }

@@ -1,4 +1,4 @@
-// How a search is shown while it runs: its standing, its scores, the race between its candidates, and its trials.
+// The live display of a search: a summary, a plot of scores, a plot of ranks, and a table of trials.
 import { type Params, describeParams } from '../../algorithms/tuning/search-space.ts';
 import type { Search, Trial } from '../../algorithms/tuning/successive-halving.ts';
 import { describeValue } from '../../engine/core/common/options.ts';
@@ -11,18 +11,18 @@ import { describeSample, roundedScore } from './study.ts';
 const MIN_MS_BETWEEN_DRAWS = 250;
 const MAX_LABELS = 8;
 const LABEL_WIDTH_PER_LETTER = 5.6;
-const LONGEST_LABEL = 44;
+const MAX_LABEL_CHARACTERS = 44;
 
-type Stage = 'Tuning' | 'Tuned' | 'Tuning ended early';
+type Status = 'Tuning' | 'Tuned' | 'Tuning ended early';
 
-function describeHolding(trials: Trial[], leader: Trial): string {
+function describeStability(trials: Trial[], leader: Trial): string {
   const earlier = trials.filter(({ params, fraction }) => params === leader.params && fraction < leader.fraction);
   if (earlier.length === 0) return 'Not known from one sample';
   const places = earlier.map(({ place, fraction }) => `${place ? `No. ${place}` : 'failed'} on ${percentOf(fraction)}`);
   return `${earlier.at(-1)!.place === 1 ? 'Yes' : 'No'}: it was ${places.join(', ')}`;
 }
 
-function standing({ trials, candidates, fractions }: Search, leader: Trial | undefined, title: Stage): SummaryOutput {
+function summaryOf({ trials, candidates, fractions }: Search, leader: Trial | undefined, title: Status): SummaryOutput {
   const failed = trials.filter(({ error }) => error !== undefined).length;
   const rounds = fractions.map(
     (size) => `${trials.filter(({ fraction }) => fraction === size).length} on ${percentOf(size)}`,
@@ -35,13 +35,13 @@ function standing({ trials, candidates, fractions }: Search, leader: Trial | und
     const value = `${describeParams(leader.params)}: ${roundedScore(leader.score!)} on ${describeSample(leader.fraction)}`;
     facts.push(
       { name: title === 'Tuned' ? 'Winner' : 'In the lead', value },
-      { name: 'Holds as the sample grows', value: describeHolding(trials, leader) },
+      { name: 'Holds as the sample grows', value: describeStability(trials, leader) },
     );
   }
   return { kind: 'summary', title, facts };
 }
 
-function drawn(options: Parameters<typeof Plot.plot>[0]): Output {
+function plotOutput(options: Parameters<typeof Plot.plot>[0]): Output {
   return (Plot.plot(options) as unknown as Displayable)[toOutput]() as Output;
 }
 
@@ -65,7 +65,7 @@ function scoresPlot(search: Search): Output {
       tip: true,
     }),
   ];
-  return drawn({
+  return plotOutput({
     height: 200,
     x: { label: 'Trial', ticks: Math.min(10, last), domain: [0, last], tickFormat: 'd' },
     y: { label: `Score (${search.goal === 'min' ? 'lower' : 'higher'} is better)`, grid: true, nice: true },
@@ -74,15 +74,15 @@ function scoresPlot(search: Search): Output {
   });
 }
 
-/** Each candidate's place on each sample. A winner that holds is a level line along the top. */
-function racePlot(search: Search, leader: Trial | undefined): Output {
+/** Each candidate's rank on each sample. A stable winner is a level line along the top. */
+function rankPlot(search: Search, leader: Trial | undefined): Output {
   const points = pointsOf(search);
   const winner = points.filter(({ candidate }) => leader && candidate === describeParams(leader.params));
   const labels = points
     .filter(({ sample, place }) => sample === winner.at(-1)?.sample && place! <= MAX_LABELS)
-    .map((point) => ({ ...point, label: point.candidate.slice(0, LONGEST_LABEL) }));
+    .map((point) => ({ ...point, label: point.candidate.slice(0, MAX_LABEL_CHARACTERS) }));
   const line = { x: 'sample', y: 'place', z: 'candidate', curve: 'bump-x' } as const;
-  return drawn({
+  return plotOutput({
     height: 220,
     marginRight: 20 + LABEL_WIDTH_PER_LETTER * Math.max(0, ...labels.map(({ label }) => label.length)),
     x: { label: 'Sample', type: 'point', domain: search.fractions.map(percentOf), padding: 0.08 },
@@ -139,10 +139,10 @@ function trialsTable({ trials, candidates }: Search): TableOutput {
   return { kind: 'table', columns, rows, totalRows: rows.length };
 }
 
-let viewsMade = 0;
+let viewCount = 0;
 
 export class StudyView {
-  private readonly key = `tune-${viewsMade++}`;
+  private readonly key = `tune-${viewCount++}`;
   private readonly run: number | undefined;
   private lastDrawn = -Infinity;
 
@@ -153,16 +153,16 @@ export class StudyView {
     this.run = session.origin.run;
   }
 
-  show(stage: Stage): void {
+  show(status: Status): void {
     const { search, session } = this;
-    const isFinal = stage !== 'Tuning';
+    const isFinal = status !== 'Tuning';
     const isTooSoon = !isFinal && performance.now() - this.lastDrawn < MIN_MS_BETWEEN_DRAWS;
     // Once another cell has begun, whatever is displayed would go under that one.
     if (isTooSoon || session.origin.run !== this.run) return;
     this.lastDrawn = performance.now();
     const leader = search.trials.findLast(({ place }) => place === 1);
-    const race = search.fractions.length > 1 ? [racePlot(search, leader)] : [];
-    [standing(search, leader, stage), scoresPlot(search), ...race, trialsTable(search)].forEach((output, i) => {
+    const ranks = search.fractions.length > 1 ? [rankPlot(search, leader)] : [];
+    [summaryOf(search, leader, status), scoresPlot(search), ...ranks, trialsTable(search)].forEach((output, i) => {
       session.display({ [toOutput]: () => ({ ...output, live: { key: `${this.key}.${i}`, isFinal } }) });
     });
   }

@@ -22,9 +22,16 @@ import {
 import { END, filterRecords, mapRecords, recordsOfArray, storeRecords, type StoredRecords } from './records.ts';
 import { keyOrder } from './sort.ts';
 import { addNumber, noMoments } from './statistics.ts';
-import { asPair, reviveCombining, showingRecord, type Call, type Pair, type UserFunction } from './user-function.ts';
+import {
+  asPair,
+  reviveCombining,
+  withRecordContext,
+  type Call,
+  type Pair,
+  type UserFunction,
+} from './user-function.ts';
 
-// Each action gives one partial result for each partition. The kernel merges them, in partition order.
+// Each action returns one partial result per partition. The kernel merges them in partition order.
 
 function defineAction<Options, Lowered>(
   name: string,
@@ -79,12 +86,12 @@ interface Best {
   ascending: boolean;
 }
 
-/** Sorting a few at a time would be all overhead. */
-const MIN_SORTED_AT_ONCE = 1024;
+/** Candidates are pruned by sorting, and very small sorts would be mostly overhead. */
+const MIN_RECORDS_PER_SORT = 1024;
 
 const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }: Best & { call: Call }) => {
   const compare = keyOrder(ascending);
-  const check = showingRecord(call, checkOrderable);
+  const check = withRecordContext(call, checkOrderable);
   let best: Pair[] = [];
   let worstKept: Pair | undefined;
   const held = new SizeTracker();
@@ -98,21 +105,21 @@ const bestSink = defineSink('rdd.best', (task, next, { wanted, ascending, call }
         `${call.method} would hold over ${formatBytes(MAX_HELD_BYTES)} of records at once. Ask for fewer, or use sortBy.`,
       );
     }
-    if (best.push(pair) < 2 * wanted + MIN_SORTED_AT_ONCE) continue;
+    if (best.push(pair) < 2 * wanted + MIN_RECORDS_PER_SORT) continue;
     best = prune();
     worstKept = best.at(-1);
   }
   return storeRecords(task, recordsOfArray(prune()));
 });
 
-/** The first pairs in order of their keys. */
+/** The first `wanted` pairs of each partition, in key order. */
 export const best = defineAction('takeOrdered', (job, rdd, { wanted, ascending }: Best) =>
   finishStage(job, rdd, bestSink, { wanted, ascending, call: callOf(job) }),
 );
 
 const momentsSink = defineSink('rdd.moments', (_task, next, call: Call) => {
   const moments = noMoments();
-  const add = showingRecord(call, (record) => {
+  const add = withRecordContext(call, (record) => {
     if (typeof record === 'number') return addNumber(moments, record);
     throw new KindlingError(`${call.method} needs numbers. Convert the records first, as with map(Number).`);
   });
@@ -131,7 +138,7 @@ const lookupSink = defineSink('rdd.lookup', (task, next, { key, call }: { key: U
   );
 });
 
-/** Reads one partition, if the RDD is partitioned by key. */
+/** Reads only one partition if the RDD is partitioned by key. */
 export const lookup = defineAction('lookup', (job, rdd, { key, hash }: { key: Uint8Array; hash: number }) => {
   const found: Dataset<StoredRecords> = finishStage(job, rdd, lookupSink, { key, call: callOf(job) });
   return rdd.partitionedByKey ? [found.blocks[partitionOfKey(hash, rdd.splits.length)]] : found.blocks;
@@ -146,7 +153,7 @@ function asLine(record: unknown): string {
   });
 }
 
-const CHARACTERS_ENCODED_AT_ONCE = 1 << 16;
+const CHARACTERS_PER_CHUNK = 1 << 16;
 
 const textSink = defineSink('rdd.text', (task, next) => {
   const output = new GrowingArray(task, 'u8');
@@ -154,7 +161,7 @@ const textSink = defineSink('rdd.text', (task, next) => {
   let length = 0;
   for (let record = next(); record !== END;) {
     let text = '';
-    for (; record !== END && text.length < CHARACTERS_ENCODED_AT_ONCE; record = next()) text += `${asLine(record)}\n`;
+    for (; record !== END && text.length < CHARACTERS_PER_CHUNK; record = next()) text += `${asLine(record)}\n`;
     const bytes = encoder.encode(text);
     output.reserve(length + bytes.length).set(bytes, length);
     length += bytes.length;

@@ -3,8 +3,8 @@ import { KindlingError } from '../core/common/errors.ts';
 import { bytesOf } from '../data/values/built-in-objects.ts';
 import { fieldKeysOf } from '../data/values/index.ts';
 
-/** A bigint that a number can hold is that number, since a column of ids may come back as either. */
-function asSimplest(key: unknown): unknown {
+/** A bigint in the safe range equals that number as a key, since a column of ids may be read as either. */
+function normalizeKey(key: unknown): unknown {
   return typeof key === 'bigint' && Number.isSafeInteger(Number(key)) ? Number(key) : key;
 }
 
@@ -37,9 +37,9 @@ function hashText(text: string): number {
 /** Equal keys hash alike. Small integers and strings hash as on the JVM, so they land in the partitions that Spark picks. */
 export function hashKey(key: unknown): number {
   if (typeof key === 'string') return hashText(key);
-  const simplest = asSimplest(key);
-  if (typeof simplest === 'number' && (simplest | 0) === simplest) return simplest | 0;
-  return key === null ? 0 : hashText(canonicalText(simplest));
+  const normalized = normalizeKey(key);
+  if (typeof normalized === 'number' && (normalized | 0) === normalized) return normalized | 0;
+  return key === null ? 0 : hashText(canonicalText(normalized));
 }
 
 export function partitionOfKey(key: unknown, partitions: number): number {
@@ -56,11 +56,11 @@ export class KeyIndex {
   private readonly primitives = new Map<unknown, number>();
   private readonly composites = new Map<unknown, number>();
 
-  /** A new key gets the number `keys.length` had before the call. */
+  /** Adds the key if it is new. */
   indexOf(key: unknown): number {
     const isComposite = typeof key === 'object' && key !== null;
     const known = isComposite ? this.composites : this.primitives;
-    const identity = isComposite ? canonicalText(key) : asSimplest(key);
+    const identity = isComposite ? canonicalText(key) : normalizeKey(key);
     let index = known.get(identity);
     if (index === undefined) known.set(identity, (index = this.keys.push(key) - 1));
     return index;

@@ -16,11 +16,11 @@ export interface LoweredRdd {
   splits: Lazy<Split>[];
   /** The calls since the last shuffle, for the stage's name. */
   methods: string[];
-  /** Whether each pair is in the partition that its key hashes to, so that a step by key needs no shuffle. */
+  /** Whether each pair is in the partition that its key hashes to, so that a keyed step needs no shuffle. */
   partitionedByKey: boolean;
-  /** How many partitions a shuffle of it has by default. */
+  /** The default partition count for a shuffle of this RDD. */
   shufflePartitions: number;
-  /** How many of the pipelines in it, itself included, run other pipelines. */
+  /** How many of its pipelines, its own included, run parent pipelines within the same task. */
   nesting: number;
 }
 
@@ -31,9 +31,9 @@ export interface RddOptions {
   method: string;
 }
 
-const MAX_METHODS_NAMED = 6;
+const MAX_METHODS_IN_STAGE_NAME = 6;
 
-/** A loop can build a stage that is too deep for the stack, or that doubles each round. Past these sizes, it is ended. */
+/** A loop can build a stage that overflows the stack, or doubles in size each round. Past these limits it is stored. */
 const MAX_NESTING = 32;
 const MAX_STEPS = 256;
 
@@ -71,7 +71,7 @@ export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, preservesP
 function withMethod(job: Job, methods: string[]): string[] {
   const { method } = callOf(job);
   const all = methods.at(-1) === method ? methods : [...methods, method];
-  return all.length > MAX_METHODS_NAMED ? [all[0], '…', ...all.slice(2 - MAX_METHODS_NAMED)] : all;
+  return all.length > MAX_METHODS_IN_STAGE_NAME ? [all[0], '…', ...all.slice(2 - MAX_METHODS_IN_STAGE_NAME)] : all;
 }
 
 export function pipelineOf({ source, steps }: LoweredRdd): Lazy<Pipeline> {
@@ -80,7 +80,7 @@ export function pipelineOf({ source, steps }: LoweredRdd): Lazy<Pipeline> {
 
 export type Sink<Options, Output> = Task<{ pipeline: Pipeline; options: Options }, Split, Output>;
 
-/** The end of a stage: what a task does with the records of its partition. */
+/** Defines the task that ends a stage by consuming its partition's records. */
 export function defineSink<Options, Output>(
   name: string,
   consume: (task: TaskContext, records: Records, options: Options) => Output,
@@ -118,7 +118,7 @@ function fromStored(job: Job, stored: Dataset<StoredRecords>): LoweredRdd {
   return fromSource(job, { kind: 'stored' }, splits);
 }
 
-/** An operator that gives an RDD. If its plan is cached, the stage ends there and its records are stored. */
+/** Defines an operator that returns an RDD. If its plan is cached, the stage ends there and its records are stored. */
 export function defineRdd<Inputs extends readonly Plan[], Options = unknown>(
   name: string,
   lower: (job: Job, inputs: Inputs, options: Options) => LoweredRdd | Promise<LoweredRdd>,

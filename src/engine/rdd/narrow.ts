@@ -6,7 +6,7 @@ import { callOf, defineRdd, finishStage, fromSource, pipelineOf, shipFunction, w
 import type { LoweredRdd, RddPlan } from './lowered.ts';
 import type { BuiltInStep, FunctionStepKind } from './steps.ts';
 
-// Transformations in which each partition is made from a few known others, so that they stay within a stage.
+// Narrow transformations: each partition depends on a few known parent partitions, so they stay within a stage.
 
 interface Application {
   how: FunctionStepKind;
@@ -16,13 +16,10 @@ interface Application {
 
 export const applyFunction = defineRdd(
   'apply',
-  async (job, [input]: [RddPlan], { how, closure, preservesPartitioning }: Application) =>
-    withStep(
-      job,
-      await job.lower(input),
-      { kind: 'apply', how, fn: shipFunction(job, closure) },
-      preservesPartitioning,
-    ),
+  async (job, [input]: [RddPlan], { how, closure, preservesPartitioning }: Application) => {
+    const rdd = await job.lower(input);
+    return withStep(job, rdd, { kind: 'apply', how, fn: shipFunction(job, closure) }, preservesPartitioning);
+  },
 );
 
 export const reshape = defineRdd('reshape', async (job, [input]: [RddPlan], { step }: { step: BuiltInStep }) => {
@@ -31,7 +28,7 @@ export const reshape = defineRdd('reshape', async (job, [input]: [RddPlan], { st
   return withStep(job, await job.lower(input), { ...step, ...callOf(job) }, preservesPartitioning);
 });
 
-/** Dense numbers take a stage that counts the partitions first. */
+/** For zipWithIndex and zipWithUniqueId. Dense indices need an extra stage that counts each partition's records. */
 export const number = defineRdd('number', async (job, [input]: [RddPlan], { dense }: { dense: boolean }) => {
   const rdd = await job.lower(input);
   const counts = dense
@@ -47,15 +44,21 @@ export const union = defineRdd('union', async (job, inputs: RddPlan[]) => {
   const parts = parents.flatMap(({ splits }, parent) => splits.map((split) => ({ parent, split })));
   checkPartitionCount('union', parts.length);
   const splits = parts.map((part, index) => ({ index, parts: [part] }));
-  return widened(fromSource(job, { kind: 'concat', parents: parents.map(pipelineOf) }, splits, parents), parents);
+  return capShufflePartitions(
+    fromSource(job, { kind: 'concat', parents: parents.map(pipelineOf) }, splits, parents),
+    parents,
+  );
 });
 
-/** Spark lets a loop of `union` and `distinct` double the partitions each round, until it spends all its time on them. */
-const MAX_PARTITIONS_GAINED = 64;
+/**
+ * Combining RDDs raises the default partition count of a later shuffle no further than this. In Spark, a loop of
+ * `union` and `distinct` doubles the partitions each round, until their overhead dominates.
+ */
+const MAX_GROWN_SHUFFLE_PARTITIONS = 64;
 
-function widened(rdd: LoweredRdd, parents: LoweredRdd[]): LoweredRdd {
-  const most = Math.max(MAX_PARTITIONS_GAINED, ...parents.map((parent) => parent.shufflePartitions));
-  return { ...rdd, shufflePartitions: Math.min(rdd.splits.length, most) };
+function capShufflePartitions(rdd: LoweredRdd, parents: LoweredRdd[]): LoweredRdd {
+  const limit = Math.max(MAX_GROWN_SHUFFLE_PARTITIONS, ...parents.map((parent) => parent.shufflePartitions));
+  return { ...rdd, shufflePartitions: Math.min(rdd.splits.length, limit) };
 }
 
 /** A union built up in a loop would otherwise nest as deep as the loop is long. */
@@ -103,7 +106,10 @@ export const pairUp = defineRdd(
       ],
     }));
     const parents = [pipelineOf(left), pipelineOf(right)];
-    return widened(fromSource(job, { kind, parents, call: callOf(job) }, splits, [left, right]), [left, right]);
+    return capShufflePartitions(fromSource(job, { kind, parents, call: callOf(job) }, splits, [left, right]), [
+      left,
+      right,
+    ]);
   },
 );
 

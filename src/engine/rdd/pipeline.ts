@@ -35,7 +35,7 @@ export interface Pipeline {
   steps: Step[];
 }
 
-/** One input of a step by key: shuffled, or else already partitioned by key and so computed in the same task. */
+/** One input of a keyed step: either shuffled, or already partitioned by key and so computed in the same task. */
 export type Side = { outputs: MapOutput[] } | { pipeline: Pipeline };
 
 export type Source =
@@ -46,13 +46,13 @@ export type Source =
   /** A union or a coalesce. */
   | { kind: 'concat'; parents: Pipeline[] }
   | { kind: 'cartesian' | 'zip'; parents: Pipeline[]; call: Call }
-  | { kind: 'dealt'; outputs: MapOutput[] }
+  | { kind: 'roundRobin'; outputs: MapOutput[] }
   | { kind: 'keyed'; sides: Side[]; how: KeyedWrite; grouped: boolean }
   | { kind: 'sorted'; outputs: SortedRuns[]; bounds: StoredRecords; ascending: boolean };
 
-/** One partition of a pipeline. It has the fields that the kind of its source calls for. */
+/** One partition of a pipeline. Which fields are set depends on the kind of its source. */
 export interface Split {
-  /** Its number in its own RDD, which in a union is not the task's. */
+  /** The partition's index in its own RDD. In a union, this differs from the task's. */
   index: number;
   stored?: StoredRecords;
   /** For `stored`, a position in the stream; for `range`, the first number. */
@@ -75,7 +75,7 @@ export function defineFileFormat<FileSplit>(format: string, read: FileReader<Fil
   return { kind: 'file', format };
 }
 
-/** Does nothing until records are asked for, except to read files, which cannot be waited for later. */
+/** Lazy, except that files are read up front, since `Records` is synchronous. */
 export async function openPipeline(task: TaskContext, { source, steps }: Pipeline, split: Split): Promise<Records> {
   let records = cancellable(task, await openSource(task, source, split));
   for (const step of steps) records = applyStep(task, records, step, split.index);
@@ -102,7 +102,7 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
       return cartesian(task, await openParts(task, source.parents, split));
     case 'zip':
       return zip(await openParts(task, source.parents, split), source.call, index);
-    case 'dealt':
+    case 'roundRobin':
       return readBuckets(task, bucketsOf(source.outputs, index), false);
     case 'keyed':
       return openKeyed(task, source, split);
@@ -115,7 +115,8 @@ async function openParts(task: TaskContext, parents: Pipeline[], { parts = [] }:
   const opened: Records[] = [];
   for (const { parent, split } of parts) {
     const records = await openPipeline(task, parents[parent], split);
-    // An open piece of a file is one long string on the JavaScript heap, and a coalesce may open thousands.
+    // An open file split is one long string on the JavaScript heap, and a coalesce may open thousands, so each is
+    // stored.
     opened.push(parts.length > 2 && readsFile(split) ? readRecords(task, storeRecords(task, records)) : records);
   }
   return opened;
@@ -139,7 +140,7 @@ async function openKeyed(task: TaskContext, source: Source & { kind: 'keyed' }, 
       continue;
     }
     const records = await openPipeline(task, side.pipeline, parts.find(({ parent }) => parent === position)!.split);
-    // Written out like a shuffle of one bucket, so that it too can be grouped in passes.
+    // Written as a shuffle with one bucket, so that it too can be grouped in passes.
     sides.push(bucketsOf([writeByKey(task, records, { buckets: 1, partition, how })], 0));
   }
   if (grouped) return groupByKey(task, sides, how);

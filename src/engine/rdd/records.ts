@@ -5,8 +5,9 @@ import { ValueReader, ValueWriter } from '../data/values/index.ts';
 export const END = Symbol('end of the records');
 
 /**
- * Gives a partition's next record, and `END` ever after the last. Narrow steps wrap one another, so a record passes
- * through all of them before the next is read, and no step holds a partition. It is an iterator without the allocations.
+ * An iterator without allocations: each call returns a partition's next record, or `END` once there are no more. Narrow
+ * steps wrap one another, so a record passes through all of them before the next is read, and no step holds a
+ * partition.
  */
 export type Records = () => unknown;
 
@@ -67,7 +68,7 @@ export function countUp(length: number): Records {
   return () => (position < length ? position++ : END);
 }
 
-/** An atomic load costs as much as a cheap step, and a user's function may take milliseconds. */
+/** A poll for cancellation costs as much as a cheap step, but a user's function may take milliseconds. */
 const RECORDS_BETWEEN_POLLS = 16;
 
 export function cancellable(task: TaskContext, next: Records): Records {
@@ -102,7 +103,7 @@ export function readRecords(task: TaskContext, { count, stream }: StoredRecords,
   return () => (left-- > 0 ? reader.read() : END);
 }
 
-/** Roughly what encoded records take once they are JavaScript values again. */
+/** Estimates the size of encoded records as JavaScript values. */
 export function decodedSize(encodedBytes: number, records: number): number {
   return encodedBytes * 4 + records * 16;
 }

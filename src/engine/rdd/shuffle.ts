@@ -1,3 +1,4 @@
+// The hash shuffle: combiners, the map side that writes buckets, and the reduce side that reads them.
 import { KindlingError } from '../core/common/errors.ts';
 import { formatBytes } from '../core/common/format.ts';
 import { mix32 } from '../core/common/murmur.ts';
@@ -7,12 +8,12 @@ import { allocateArray, allocateZeros, GrowingArray } from '../data/columns/scra
 import { decodeValue, ValueWriter, ValueReader } from '../data/values/index.ts';
 import { KeyIndex, partitionOfKey, hashKey } from './keys.ts';
 import { END, type Records, concatRecords, countUp, decodedSize, flatMapRecords, mapRecords } from './records.ts';
-import { drawsFor } from './sampling.ts';
-import { SizeTracker, HELD_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
+import { uniformSampler } from './sampling.ts';
+import { SizeTracker, MAX_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
 import {
   revive,
   reviveCombining,
-  showingRecord,
+  withRecordContext,
   type Revived,
   type UserFunction,
   asPair,
@@ -22,11 +23,11 @@ import {
 
 /** How values fold into one. `Fn` is a closure in a plan, and a shipped function in a task. */
 export interface Combiner<Fn = UserFunction> {
-  /** Encoded, so that each use gets a copy. The first value is added to it. */
+  /** The initial value, to which a key's first value is added. It is encoded, so that each key gets a copy. */
   zero?: Uint8Array;
-  /** Turns the first value into a combined one. With neither this nor `zero`, the first value is one. */
+  /** Turns a key's first value into a combined value. Without this or `zero`, that value is used as it is. */
   create?: Fn;
-  /** Adds a value to a combined one. */
+  /** Adds a value to a combined value. */
   add: Fn | 'sum';
   /** Merges two combined values. */
   merge: Fn | 'sum';
@@ -38,19 +39,19 @@ export function mapCombiner<A, B>(combiner: Combiner<A>, change: (fn: A) => B): 
   return { zero, create: create && change(create), add: changed(add), merge: changed(merge) };
 }
 
-export function reviveMerging(task: TaskContext, fn: UserFunction | 'sum', run: string): Revived {
-  return fn === 'sum' ? (a, b) => (a as number) + (b as number) : reviveCombining(task, fn, run);
+export function reviveMerging(task: TaskContext, fn: UserFunction | 'sum', label: string): Revived {
+  return fn === 'sum' ? (a, b) => (a as number) + (b as number) : reviveCombining(task, fn, label);
 }
 
-/** What the map side needs: `start` for a key's first value, and `add` for the rest. */
-export function reviveAdding(task: TaskContext, combiner: Combiner, run: string): { start: Revived; add: Revived } {
+/** The map side's functions: `start` for a key's first value, and `add` for the rest. */
+function reviveAdding(task: TaskContext, combiner: Combiner, label: string): { start: Revived; add: Revived } {
   const { zero, create } = combiner;
-  const add = reviveMerging(task, combiner.add, run);
-  if (create) return { add, start: showingRecord(create, revive(task, create, run)) };
+  const add = reviveMerging(task, combiner.add, label);
+  if (create) return { add, start: withRecordContext(create, revive(task, create, label)) };
   return { add, start: zero ? (value) => add(decodeValue(zero, task), value) : (value) => value };
 }
 
-/** One map task's records, in the order that they came, with an index of which belong to each reducer. */
+/** One map task's records in arrival order, with an index of each reducer's bucket. */
 export interface MapOutput {
   /** A pair is written as its key and then its value, so that a key can be read alone. */
   stream: Slice<'u8'>;
@@ -61,8 +62,8 @@ export interface MapOutput {
   bucketBytes: Slice<'f64'>;
 }
 
-/** The combining table is on the JavaScript heap, so it is written out and begun again before it grows large. */
-const MAX_KEYS_HELD = 200_000;
+/** The combining table is on the JavaScript heap, so it is flushed when it reaches this size. */
+const MAX_COMBINER_KEYS = 200_000;
 
 class BucketWriter {
   private readonly writer: ValueWriter;
@@ -108,10 +109,10 @@ class BucketWriter {
   }
 }
 
-/** Deals records out in turn. Each map task begins at a bucket of its own, so that short ones do not all fill the first. */
-export function dealEvenly(task: TaskContext, next: Records, buckets: number, partition: number): MapOutput {
+/** Each map task starts at a pseudo-random bucket, so that short partitions do not all fill the first. */
+export function writeRoundRobin(task: TaskContext, next: Records, buckets: number, partition: number): MapOutput {
   const writer = new BucketWriter(task, buckets);
-  let bucket = Math.floor(drawsFor(0, partition)() * buckets);
+  let bucket = Math.floor(uniformSampler(0, partition)() * buckets);
   for (let record = next(); record !== END; record = next()) writer.writeRecord(bucket++ % buckets, record);
   return writer.finish();
 }
@@ -133,7 +134,7 @@ export function writeByKey(
       const index = new KeyIndex();
       const combined: unknown[] = [];
       const held = new SizeTracker();
-      while (record !== END && held.bytes < HELD_BYTES_PER_PASS && combined.length < MAX_KEYS_HELD) {
+      while (record !== END && held.bytes < MAX_BYTES_PER_PASS && combined.length < MAX_COMBINER_KEYS) {
         const pair = asPair(record, how);
         held.add(pair);
         const slot = index.indexOf(pair[0]);
@@ -159,7 +160,7 @@ export interface Bucket {
 
 const HEAP_BYTES_PER_KEY = 100;
 
-/** A record's pass is kept in a byte. */
+/** Each record's pass number is stored in a byte. */
 const MAX_PASSES = 256;
 
 const RECORDS_BETWEEN_POLLS = 256;
@@ -170,7 +171,7 @@ function openBucket(task: TaskContext, { output, index }: Bucket): { reader: Val
   return { reader: new ValueReader(task.heap.view(output.stream), task), positions };
 }
 
-/** In order of map task, then of writing, so that every attempt reads the same sequence. */
+/** Reads in order of map task and then of writing, so that every attempt sees the same sequence. */
 export function readBuckets(task: TaskContext, buckets: Bucket[], arePairs: boolean): Records {
   return concatRecords(buckets, (bucket) => {
     const { reader, positions } = openBucket(task, bucket);
@@ -183,8 +184,8 @@ export function readBuckets(task: TaskContext, buckets: Bucket[], arePairs: bool
   });
 }
 
-/** Gives a key's state once `value`, from the input numbered `side`, is taken in. */
-type Absorb = (state: unknown, isFirst: boolean, value: unknown, side: number) => unknown;
+/** Returns a key's state after adding `value`, which comes from the input numbered `side`. */
+type MergeValue = (state: unknown, isFirst: boolean, value: unknown, side: number) => unknown;
 
 function recordsIn(task: TaskContext, { output, index }: Bucket): number {
   const starts = task.heap.view(output.bucketStarts);
@@ -198,10 +199,10 @@ function countPasses(task: TaskContext, buckets: Bucket[]): number {
     const encodedBytes = task.heap.view(bucket.output.bucketBytes)[bucket.index];
     heapBytes += decodedSize(encodedBytes, records) + records * HEAP_BYTES_PER_KEY;
   }
-  return Math.min(MAX_PASSES, Math.max(1, Math.ceil(heapBytes / HELD_BYTES_PER_PASS)));
+  return Math.min(MAX_PASSES, Math.max(1, Math.ceil(heapBytes / MAX_BYTES_PER_PASS)));
 }
 
-/** The pass of each record of a bucket, so that no pass decodes the keys of another. */
+/** Assigns each record of a bucket to a pass once, so that no pass decodes another's keys. */
 function assignPasses(task: TaskContext, bucket: Bucket, passes: number): Uint8Array {
   const { reader, positions } = openBucket(task, bucket);
   const [passOf] = allocateArray(task, 'u8', positions.length);
@@ -214,7 +215,7 @@ function assignPasses(task: TaskContext, bucket: Bucket, passes: number): Uint8A
 }
 
 /** Groups are built on the JavaScript heap, so a large partition takes several passes, each over a share of the keys. */
-function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Absorb): Records {
+function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, mergeValue: MergeValue): Records {
   const passes = countPasses(task, sides.flat());
   const assigned = new Map<Bucket, Uint8Array>();
 
@@ -234,8 +235,8 @@ function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Abs
           const key = reader.read();
           const value = reader.read();
           const slot = index.indexOf(key);
-          const state = (states[slot] = absorb(states[slot], slot === states.length, value, side));
-          if (typeof state !== 'number' && held.add(value) > MAX_HELD_BYTES) throw tooLargeAGroup(call, key);
+          const state = (states[slot] = mergeValue(states[slot], slot === states.length, value, side));
+          if (typeof state !== 'number' && held.add(value) > MAX_HELD_BYTES) throw groupTooLargeError(call, key);
         }
       }
     });
@@ -245,7 +246,7 @@ function foldByKey(task: TaskContext, sides: Bucket[][], call: Call, absorb: Abs
   return flatMapRecords(countUp(passes), runPass);
 }
 
-function tooLargeAGroup({ method, site }: Call, key: unknown): KindlingError {
+function groupTooLargeError({ method, site }: Call, key: unknown): KindlingError {
   return new KindlingError(
     `${method} would hold over ${formatBytes(MAX_HELD_BYTES)} of values for the key ${showRecord(key)} and its ` +
       'neighbours at once, which could crash the tab. Reduce them as they come, with reduceByKey or aggregateByKey, ' +
@@ -258,7 +259,7 @@ export function mergeByKey(task: TaskContext, buckets: Bucket[], call: Call, mer
   return foldByKey(task, [buckets], call, (state, isFirst, value) => (isFirst ? value : merge(state, value)));
 }
 
-/** Gives `[key, values]` for one input, and `[key, [values, values, ...]]` for several. */
+/** Yields `[key, values]` for one input, and `[key, [values, values, ...]]` for several. */
 export function groupByKey(task: TaskContext, sides: Bucket[][], call: Call): Records {
   return foldByKey(task, sides, call, (state, isFirst, value, side) => {
     const groups = (isFirst ? (sides.length > 1 ? sides.map(() => []) : []) : state) as unknown[];

@@ -5,7 +5,7 @@ import { ValueReader, ValueWriter } from '../data/values/index.ts';
 import { checkOrderable, compareKeys } from './keys.ts';
 import { concatRecords, END, noRecords, readRecords, recordsOfArray, storeRecords } from './records.ts';
 import type { Records, StoredRecords } from './records.ts';
-import { asPair, showingRecord, type Call } from './user-function.ts';
+import { asPair, withRecordContext, type Call } from './user-function.ts';
 
 // A sort in three steps, none of which holds a partition on the JavaScript heap: map tasks write sorted runs, one task
 // chooses the keys at which to cut, and each output partition merges its part of every run. Ties keep their order.
@@ -32,7 +32,7 @@ export function keyOrder(ascending: boolean): Compare {
 export function writeSortedRuns(task: TaskContext, next: Records, call: Call, compare: Compare): SortedRuns {
   const writer = new ValueWriter(task);
   const runs: Slice<'u32'>[] = [];
-  const keyOf = showingRecord(call, (record) => checkOrderable(asPair(record, call)[0]));
+  const keyOf = withRecordContext(call, (record) => checkOrderable(asPair(record, call)[0]));
   for (let record = next(); record !== END;) {
     const entries: { key: unknown; position: number }[] = [];
     const end = writer.position + MAX_BYTES_PER_RUN;
@@ -52,7 +52,7 @@ export function writeSortedRuns(task: TaskContext, next: Records, call: Call, co
 
 class RunCursor {
   key: unknown;
-  place = 0;
+  index = 0;
   end: number;
 
   constructor(
@@ -64,13 +64,13 @@ class RunCursor {
     this.end = positions.length;
   }
 
-  keyAt(place: number): unknown {
-    this.reader.position = this.positions[place];
+  keyAt(index: number): unknown {
+    this.reader.position = this.positions[index];
     return this.reader.read();
   }
 
-  pairAt(place: number): unknown[] {
-    return [this.keyAt(place), this.reader.read()];
+  pairAt(index: number): unknown[] {
+    return [this.keyAt(index), this.reader.read()];
   }
 
   /** The number of keys up to and including `bound`. */
@@ -93,7 +93,7 @@ function openRuns(task: TaskContext, outputs: SortedRuns[]): RunCursor[] {
   });
 }
 
-/** The last key of each partition but the last. There are none if there are no records. */
+/** Returns the upper bound of every partition but the last, or nothing if there are no records. */
 export function chooseBounds(
   task: TaskContext,
   outputs: SortedRuns[],
@@ -104,10 +104,10 @@ export function chooseBounds(
   const total = cursors.reduce((sum, cursor) => sum + cursor.end, 0);
   const stride = Math.ceil(total / (partitions * SAMPLES_PER_PARTITION));
   const samples: unknown[] = [];
-  let place = 0;
+  let index = 0;
   for (const cursor of cursors) {
-    for (; place < cursor.end; place += stride) samples.push(cursor.keyAt(place));
-    place -= cursor.end;
+    for (; index < cursor.end; index += stride) samples.push(cursor.keyAt(index));
+    index -= cursor.end;
   }
   samples.sort(compare);
   const bounds = Array.from(
@@ -126,20 +126,20 @@ export function mergeRuns(
 ): Records {
   const allBounds = Array.from({ length: bounds.count }, readRecords(task, bounds));
   const cursors = openRuns(task, outputs).filter((cursor) => {
-    if (partition > 0) cursor.place = cursor.countUpTo(allBounds[partition - 1], compare);
+    if (partition > 0) cursor.index = cursor.countUpTo(allBounds[partition - 1], compare);
     if (partition < allBounds.length) cursor.end = cursor.countUpTo(allBounds[partition], compare);
-    return cursor.place < cursor.end;
+    return cursor.index < cursor.end;
   });
-  for (const cursor of cursors) cursor.key = cursor.keyAt(cursor.place);
+  for (const cursor of cursors) cursor.key = cursor.keyAt(cursor.index);
   const compareCursors = (a: RunCursor, b: RunCursor): number => compare(a.key, b.key) || a.order - b.order;
   // A sorted array is a binary heap already.
   cursors.sort(compareCursors);
 
   return () => {
     if (cursors.length === 0) return END;
-    const least = cursors[0];
-    const pair = least.pairAt(least.place++);
-    if (least.place < least.end) least.key = least.keyAt(least.place);
+    const smallest = cursors[0];
+    const pair = smallest.pairAt(smallest.index++);
+    if (smallest.index < smallest.end) smallest.key = smallest.keyAt(smallest.index);
     else {
       cursors[0] = cursors[cursors.length - 1];
       cursors.pop();
@@ -149,7 +149,7 @@ export function mergeRuns(
   };
 }
 
-/** The pairs of one partition, in order. */
+/** Sorts one partition's pairs, when the first is read. */
 export function sortPartition(task: TaskContext, next: Records, call: Call, compare: Compare): Records {
   return concatRecords([next], (records) => {
     const outputs = [writeSortedRuns(task, records, call, compare)];

@@ -30,14 +30,14 @@ export const parallelize = defineRdd('parallelize', (job, _: [], { payload, part
   return fromSource(job, { kind: 'stored' }, splits);
 });
 
-interface Range {
+interface RangeOptions {
   start: number;
   count: number;
   step: number;
   partitions: number | undefined;
 }
 
-export const range = defineRdd('range', (job, _: [], { start, count, step, partitions }: Range) => {
+export const range = defineRdd('range', (job, _: [], { start, count, step, partitions }: RangeOptions) => {
   const splits = evenRanges(count, partitions ?? defaultPartitionCount(count)).map((part, index) => ({
     index,
     start: start + part.start * step,

@@ -1,16 +1,16 @@
-/** Enough of some numbers to give their mean and variance, in a form that merges without losing precision. */
+/** Running statistics that give a mean and a variance, and that merge without losing precision. */
 export interface Moments {
   count: number;
   sum: number;
   mean: number;
   /** The sum of squared distances from the mean. */
-  spread: number;
+  m2: number;
   min: number;
   max: number;
 }
 
 export function noMoments(): Moments {
-  return { count: 0, sum: 0, mean: 0, spread: 0, min: Infinity, max: -Infinity };
+  return { count: 0, sum: 0, mean: 0, m2: 0, min: Infinity, max: -Infinity };
 }
 
 /** Welford's update. */
@@ -19,7 +19,7 @@ export function addNumber(moments: Moments, value: number): void {
   moments.count++;
   moments.sum += value;
   moments.mean += distance / moments.count;
-  moments.spread += distance * (value - moments.mean);
+  moments.m2 += distance * (value - moments.mean);
   moments.min = Math.min(moments.min, value);
   moments.max = Math.max(moments.max, value);
 }
@@ -33,7 +33,7 @@ export function mergeMoments(a: Moments, b: Moments): Moments {
     count,
     sum: a.sum + b.sum,
     mean: a.mean + (distance * b.count) / count,
-    spread: a.spread + b.spread + (distance * distance * a.count * b.count) / count,
+    m2: a.m2 + b.m2 + (distance * distance * a.count * b.count) / count,
     min: Math.min(a.min, b.min),
     max: Math.max(a.max, b.max),
   };

@@ -12,15 +12,15 @@ import {
   recordsOfArray,
   type Records,
 } from './records.ts';
-import { drawsFor, keepBetween, repeatAtRandom } from './sampling.ts';
+import { uniformSampler, bernoulliSample, poissonSample } from './sampling.ts';
 import { MAX_HELD_BYTES, SizeTracker } from './size-tracker.ts';
 import { keyOrder, sortPartition } from './sort.ts';
 import {
   asPair,
-  blameCall,
+  addCallContext,
   returnedRecords,
   revive,
-  showingRecord,
+  withRecordContext,
   showRecord,
   type Call,
   type Pair,
@@ -32,7 +32,7 @@ export type FunctionStepKind = keyof typeof FUNCTION_STEPS;
 
 export type JoinKind = 'inner' | 'left' | 'right' | 'full' | 'onlyLeft' | 'commonKeys';
 
-/** A narrow step that needs no function of the user's. */
+/** A narrow step that calls no user function. */
 export type BuiltInStep =
   | { kind: 'keys' | 'values' | 'asKey' | 'glom' }
   /** Record i of partition p is paired with `starts[p] + i * stride`. */
@@ -45,23 +45,40 @@ export type BuiltInStep =
   /** Turns the output of a cogroup into that of a join. */
   | { kind: 'join'; how: JoinKind };
 
-export type Step = (BuiltInStep & Call) | { kind: 'apply'; how: FunctionStepKind; fn: UserFunction };
+/** A narrow step that calls a user's function. */
+export type FunctionStep = { kind: 'apply'; how: FunctionStepKind; fn: UserFunction };
 
-/** Errors of a lazy iterable come after its function has returned, so each of its records is fetched under guard too. */
-function expanding(call: Call, expand: (record: unknown) => Records): (record: unknown) => Records {
-  return showingRecord(call, (record) => {
+export type Step = (BuiltInStep & Call) | FunctionStep;
+
+/** What becomes of an error from a step's function. An RDD's task fails, whereas a stream skips the event. */
+export interface ErrorPolicy {
+  guard: (work: (record: unknown) => unknown) => (record: unknown) => unknown;
+  /** As `guard`, for work that returns an iterable of records. */
+  guardIterable: (work: (record: unknown) => unknown) => (record: unknown) => Records;
+}
+
+/** A lazy iterable can throw after its function has returned, so each of its records is fetched under guard too. */
+function guardExpansion(call: Call, expand: (record: unknown) => Records): (record: unknown) => Records {
+  return withRecordContext(call, (record) => {
     const inner = expand(record);
     return () => {
       try {
         return inner();
       } catch (error) {
-        throw blameCall(error, call, () => `the record ${showRecord(record)}`);
+        throw addCallContext(error, call, () => `the record ${showRecord(record)}`);
       }
     };
   });
 }
 
-/** Left alone, it would be undefined without a word. */
+function failTask(call: Call): ErrorPolicy {
+  return {
+    guard: (work) => withRecordContext(call, work),
+    guardIterable: (work) => guardExpansion(call, (record) => returnedRecords(work(record))),
+  };
+}
+
+/** An iterator's `length` would otherwise be silently undefined. */
 const NO_LENGTH = {
   get(): never {
     throw new KindlingError("A partition's records are an iterator, which has no length. Write [...records].length.");
@@ -78,51 +95,65 @@ function overPartition(next: Records, call: Call, apply: (records: Iterable<unkn
     try {
       return (output ??= returnedRecords(apply(Object.defineProperty(iterate(), 'length', NO_LENGTH))))();
     } catch (error) {
-      throw blameCall(error, call, () =>
+      throw addCallContext(error, call, () =>
         latest === END ? 'a partition, before its first record' : `a partition, after the record ${showRecord(latest)}`,
       );
     }
   };
 }
 
-type FunctionStep = (next: Records, fn: Revived, call: Call, partition: number) => Records;
+type OpenStep = (
+  next: Records,
+  fn: Revived,
+  context: ErrorPolicy & { call: Call; partition: number | string },
+) => Records;
 
 const FUNCTION_STEPS = {
-  map: (next, fn, call) => mapRecords(next, showingRecord(call, fn)),
-  filter: (next, fn, call) => filterRecords(next, showingRecord(call, fn)),
-  keyBy: (next, fn, call) =>
+  map: (next, fn, { guard }) => mapRecords(next, guard(fn)),
+  filter: (next, fn, { guard }) => filterRecords(next, guard(fn)),
+  flatMap: (next, fn, { guardIterable }) => flatMapRecords(next, guardIterable(fn)),
+  keyBy: (next, fn, { guard }) =>
     mapRecords(
       next,
-      showingRecord(call, (record) => [fn(record), record]),
+      guard((record) => [fn(record), record]),
     ),
-  /** Keys each pair by what the function makes of its key, for a shuffle to place it by. */
-  placeBy: (next, fn, call) =>
+  /** For a custom partitioner: keys each pair by the function's result for its key, so that a shuffle places it there. */
+  placeBy: (next, fn, { guard, call }) =>
     mapRecords(
       next,
-      showingRecord(call, (record) => [fn(asPair(record, call)[0]), record]),
+      guard((record) => [fn(asPair(record, call)[0]), record]),
     ),
-  flatMap: (next, fn, call) =>
+  mapValues: (next, fn, { guard, call }) =>
+    mapRecords(
+      next,
+      guard((record) => [asPair(record, call)[0], fn((record as Pair)[1])]),
+    ),
+  flatMapValues: (next, fn, { call }) =>
     flatMapRecords(
       next,
-      expanding(call, (record) => returnedRecords(fn(record))),
-    ),
-  mapValues: (next, fn, call) =>
-    mapRecords(
-      next,
-      showingRecord(call, (record) => [asPair(record, call)[0], fn((record as Pair)[1])]),
-    ),
-  flatMapValues: (next, fn, call) =>
-    flatMapRecords(
-      next,
-      expanding(call, (record) => {
+      guardExpansion(call, (record) => {
         const [key, value] = asPair(record, call);
-        return mapRecords(returnedRecords(fn(value)), (made) => [key, made]);
+        return mapRecords(returnedRecords(fn(value)), (result) => [key, result]);
       }),
     ),
-  mapPartitions: (next, fn, call) => overPartition(next, call, (records) => fn(records)),
-  mapPartitionsWithIndex: (next, fn, call, partition) => overPartition(next, call, (records) => fn(partition, records)),
-  foreachPartition: (next, fn, call) => overPartition(next, call, (records) => (fn(records), [])),
-} satisfies Record<string, FunctionStep>;
+  mapPartitions: (next, fn, { call }) => overPartition(next, call, (records) => fn(records)),
+  mapPartitionsWithIndex: (next, fn, { call, partition }) =>
+    overPartition(next, call, (records) => fn(partition, records)),
+  foreachPartition: (next, fn, { call }) => overPartition(next, call, (records) => (fn(records), [])),
+} satisfies Record<string, OpenStep>;
+
+/** Applies a step of an RDD or of a stream. `partition` seeds `Math.random` and identifies accumulator updates. */
+export function applyFunctionStep(
+  task: TaskContext,
+  next: Records,
+  { how, fn }: FunctionStep,
+  partition: number | string,
+  policy = failTask(fn),
+): Records {
+  const records = FUNCTION_STEPS[how](next, revive(task, fn, partition), { ...policy, call: fn, partition });
+  // The source already polls for cancellation, but a step that produces records may produce them without end.
+  return how === 'map' || how === 'filter' ? records : cancellable(task, records);
+}
 
 function glom(next: Records): unknown[] {
   const all: unknown[] = [];
@@ -161,11 +192,8 @@ function joinGroups(how: JoinKind, group: unknown): Records {
 
 export function applyStep(task: TaskContext, next: Records, step: Step, partition: number): Records {
   switch (step.kind) {
-    case 'apply': {
-      const records = FUNCTION_STEPS[step.how](next, revive(task, step.fn, partition), step.fn, partition);
-      // The source is polled already, but a step that makes records may make them without end.
-      return step.how === 'map' || step.how === 'filter' ? records : cancellable(task, records);
-    }
+    case 'apply':
+      return applyFunctionStep(task, next, step, partition);
     case 'keys':
       return mapRecords(next, (record) => asPair(record, step)[0]);
     case 'values':
@@ -179,9 +207,9 @@ export function applyStep(task: TaskContext, next: Records, step: Step, partitio
       return mapRecords(next, (record) => [record, step.starts[partition] + step.stride * position++]);
     }
     case 'sample':
-      return keepBetween(next, drawsFor(step.seed, partition), step.low, step.high);
+      return bernoulliSample(next, uniformSampler(step.seed, partition), step.low, step.high);
     case 'resample':
-      return cancellable(task, repeatAtRandom(next, drawsFor(step.seed, partition), step.mean));
+      return cancellable(task, poissonSample(next, uniformSampler(step.seed, partition), step.mean));
     case 'pick':
       return pick(next, step.positions[partition]);
     case 'sort':

@@ -8,11 +8,11 @@ import { inferType, mergeTypes } from '../data/columns/infer-type.ts';
 import type { Batch, Schema, Table } from '../data/columns/types.ts';
 import { callOf, defineSink, finishStage, type RddOptions, type RddPlan } from './lowered.ts';
 import { END, mapRecords, readRecords, storeRecords, type StoredRecords } from './records.ts';
-import { showingRecord, type Call } from './user-function.ts';
+import { withRecordContext, type Call } from './user-function.ts';
 
 type Row = Record<string, unknown>;
 
-const ROWS_BUILT_AT_ONCE = 16_384;
+const ROWS_PER_CHUNK = 16_384;
 
 /** An object's fields are the columns; an array's elements are `_1`, `_2` and so on; anything else is `value`. */
 function asRow(record: unknown): Row {
@@ -21,16 +21,16 @@ function asRow(record: unknown): Row {
   return isObject ? { ...(record as Row) } : { value: record };
 }
 
-/** Stores the rows too, so that the user's functions run once though the types must be known before any column is built. */
-const surveySink = defineSink('rdd.surveyRows', (task, next, call: Call) => {
+/** Types must be known before any column is built. Rows are stored too, so that user functions run only once. */
+const inferSchemaSink = defineSink('rdd.inferSchema', (task, next, call: Call) => {
   let type = NULL;
-  const survey = showingRecord(call, (record) => {
+  const inferFromRow = withRecordContext(call, (record) => {
     const row = asRow(record);
     type = mergeTypes(type, inferType([row]));
     if (type.kind === 'struct') return row;
     throw new KindlingError('The records have too many different fields to be the rows of a table.');
   });
-  const stored = storeRecords(task, mapRecords(next, survey));
+  const stored = storeRecords(task, mapRecords(next, inferFromRow));
   return { stored, type };
 });
 
@@ -41,7 +41,7 @@ const buildBatch = defineTask(
     const batches: Batch[] = [];
     for (let record = next(); record !== END; task.checkCancelled()) {
       const rows: Row[] = [];
-      for (; record !== END && rows.length < ROWS_BUILT_AT_ONCE; record = next()) rows.push(record as Row);
+      for (; record !== END && rows.length < ROWS_PER_CHUNK; record = next()) rows.push(record as Row);
       const valuesOf = (name: string): unknown[] => rows.map((row) => (Object.hasOwn(row, name) ? row[name] : null));
       batches.push({
         rows: rows.length,
@@ -60,8 +60,8 @@ const buildBatch = defineTask(
 export const toTable = defineOperator(
   'rdd.toDF',
   async (job, [input]: [RddPlan], { names }: RddOptions & { names: string[] }): Promise<Table> => {
-    const surveyed = finishStage(job, await job.lower(input), surveySink, callOf(job), 'kept');
-    const types = (await job.summarize(surveyed)).map(({ type }) => type);
+    const inferred = finishStage(job, await job.lower(input), inferSchemaSink, callOf(job), 'kept');
+    const types = (await job.summarize(inferred)).map(({ type }) => type);
     const found = fieldsOf(types.reduce(mergeTypes, NULL));
     const fields = found.length > 0 ? found : names.map((name) => ({ name, type: NULL }));
     if (names.length > 0 && names.length !== fields.length) {
@@ -74,7 +74,7 @@ export const toTable = defineOperator(
       name: 'Build columns',
       task: buildBatch,
       shared: fields,
-      partitions: surveyed.blocks,
+      partitions: inferred.blocks,
       retention: 'kept',
     });
     return { schema: fields.map(({ name, type }, i) => ({ name: names[i] ?? name, type })), partitions: blocks };

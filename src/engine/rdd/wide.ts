@@ -13,25 +13,25 @@ import {
   type RddPlan,
 } from './lowered.ts';
 import type { Side } from './pipeline.ts';
-import { mapCombiner, type Combiner, dealEvenly, writeByKey, type KeyedWrite } from './shuffle.ts';
+import { mapCombiner, type Combiner, writeRoundRobin, writeByKey, type KeyedWrite } from './shuffle.ts';
 import { chooseBounds, keyOrder, writeSortedRuns, type SortedRuns } from './sort.ts';
 import type { Call } from './user-function.ts';
 
 // Transformations that end a stage with a shuffle. Its output is kept, so that a later job can skip that stage.
 
-function numbered(partitions: number): { index: number }[] {
+function indexedSplits(partitions: number): { index: number }[] {
   return Array.from({ length: partitions }, (_, index) => ({ index }));
 }
 
-const dealSink = defineSink('rdd.deal', (task, records, buckets: number) =>
-  dealEvenly(task, records, buckets, task.partition),
+const roundRobinSink = defineSink('rdd.writeRoundRobin', (task, records, buckets: number) =>
+  writeRoundRobin(task, records, buckets, task.partition),
 );
 
 export const repartition = defineRdd(
   'repartition',
   async (job, [input]: [RddPlan], { partitions }: { partitions: number }) => {
-    const outputs = finishStage(job, await job.lower(input), dealSink, partitions, 'recent');
-    return fromSource(job, { kind: 'dealt', outputs }, numbered(partitions));
+    const outputs = finishStage(job, await job.lower(input), roundRobinSink, partitions, 'recent');
+    return fromSource(job, { kind: 'roundRobin', outputs }, indexedSplits(partitions));
   },
 );
 
@@ -39,10 +39,10 @@ const keyedSink = defineSink('rdd.writeByKey', (task, records, options: { bucket
   writeByKey(task, records, { ...options, partition: task.partition }),
 );
 
-export interface ByKey {
-  /** By default that of an input that is partitioned by key, and else that of the largest. */
+interface ByKey {
+  /** Defaults to the count of an input that is partitioned by key, or else of the largest input. */
   partitions: number | undefined;
-  /** Gathers each key's values in arrays. Otherwise they are combined, or with no combiner only moved. */
+  /** Collects each key's values in arrays. Otherwise they are combined or, with no combiner, only repartitioned. */
   grouped: boolean;
   combiner?: Combiner<Closure>;
 }
@@ -57,24 +57,29 @@ export const byKey = defineRdd(
   async (job, plans: RddPlan[], { partitions: wanted, grouped, combiner }: ByKey) => {
     const inputs = await Promise.all(plans.map((plan) => job.lower(plan)));
     const partitions = wanted ?? defaultPartitions(inputs);
-    const isInPlace = inputs.map((input) => input.partitionedByKey && input.splits.length === partitions);
-    if (isInPlace[0] && !grouped && !combiner) return inputs[0];
+    const isCoPartitioned = inputs.map((input) => input.partitionedByKey && input.splits.length === partitions);
+    if (isCoPartitioned[0] && !grouped && !combiner) return inputs[0];
 
     const how = {
       ...callOf(job),
       combiner: combiner && mapCombiner(combiner, (closure) => shipFunction(job, closure)),
     };
     const sides = inputs.map((input, i): Lazy<Side> =>
-      isInPlace[i]
+      isCoPartitioned[i]
         ? { pipeline: pipelineOf(input) }
         : { outputs: finishStage(job, input, keyedSink, { buckets: partitions, how }, 'recent') },
     );
-    const splits = numbered(partitions).map(({ index }) => ({
+    const splits = indexedSplits(partitions).map(({ index }) => ({
       index,
-      parts: inputs.flatMap((input, parent) => (isInPlace[parent] ? [{ parent, split: input.splits[index] }] : [])),
+      parts: inputs.flatMap((input, parent) =>
+        isCoPartitioned[parent] ? [{ parent, split: input.splits[index] }] : [],
+      ),
     }));
-    const inPlace = inputs.filter((_, i) => isInPlace[i]);
-    return { ...fromSource(job, { kind: 'keyed', sides, how, grouped }, splits, inPlace), partitionedByKey: true };
+    const coPartitioned = inputs.filter((_, i) => isCoPartitioned[i]);
+    return {
+      ...fromSource(job, { kind: 'keyed', sides, how, grouped }, splits, coPartitioned),
+      partitionedByKey: true,
+    };
   },
 );
 
@@ -105,6 +110,6 @@ export const sortByKey = defineRdd(
       partitions: 1,
       retention: 'recent',
     }).blocks;
-    return fromSource(job, { kind: 'sorted', outputs, bounds, ascending }, numbered(partitions));
+    return fromSource(job, { kind: 'sorted', outputs, bounds, ascending }, indexedSplits(partitions));
   },
 );

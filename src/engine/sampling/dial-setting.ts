@@ -7,7 +7,7 @@ export interface SourceName {
   name: string;
 }
 
-/** How the dial stands for one run of a notebook. It is settled before the first cell, so that all cells agree. */
+/** The sample dial's setting for one run of a notebook. It is fixed before the first cell, so that all cells agree. */
 export interface DialSetting {
   fraction: number;
   /** Absent if the notebook names nothing that can be sampled. */
@@ -21,7 +21,7 @@ export const IS_FRACTION: Rule = {
   accepts: (value) => typeof value === 'number' && value > 0 && value <= 1,
 };
 
-/** The same for every way of writing one source's name. */
+/** Normalises a source's name, so that all its spellings compare equal. */
 export function keyOfSource({ kind, name }: SourceName): string {
   return kind === 'table' ? `table:${name.toLowerCase()}` : `file:${name.replace(/^(\.\/)+/, '')}`;
 }

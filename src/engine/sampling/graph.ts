@@ -10,40 +10,45 @@ import { type LoweredGraph, type Structure, defineGraphOperator, oneTask } from 
 import { inducedSubgraph, type Flags, type Selection } from '../graph/operators/induced-subgraph.ts';
 import type { EdgePartition } from '../graph/partitions/edge-partition.ts';
 import { uniformAt } from '../sql/functions/maths.ts';
-import { burnForest, Choice, chooseUniformly, neighborRank, walkRandomly } from './vertex-samplers.ts';
+import { burnForest, VertexSample, chooseUniformly, neighborRank, walkRandomly } from './vertex-samplers.ts';
 
 export const GRAPH_METHODS = ['forest-fire', 'random-walk', 'vertex', 'edge'] as const;
 export type GraphMethod = (typeof GRAPH_METHODS)[number];
 
-export interface GraphSampling {
+interface GraphSampling {
   fraction: number;
   method: GraphMethod;
   seed: number;
-  /** Ids to keep whatever the draw. One that is no vertex is ignored. */
+  /** Ids that are always kept. One that is not a vertex is ignored. */
   keep: readonly Id[];
 }
 
-interface Choosing extends Omit<GraphSampling, 'keep'> {
+interface VertexSampling extends Omit<GraphSampling, 'keep'> {
   vertexCount: number;
   kept: number[];
   adjacency: Adjacency | undefined;
 }
 
-/** A vertex alone would answer nothing, so it comes with the sample's share of its neighbours, and at least one. */
-function keepWithNeighbors(flags: Uint8Array, v: number, lists: AdjacencyView, { seed, fraction }: Choosing): void {
+/** An isolated vertex is useless to a query, so it is kept with `fraction` of its neighbours, and at least one. */
+function keepWithNeighbors(
+  flags: Uint8Array,
+  v: number,
+  lists: AdjacencyView,
+  { seed, fraction }: VertexSampling,
+): void {
   const ranked = Array.from(lists.neighbors.subarray(lists.starts[v], lists.ends[v]));
   ranked.sort((a, b) => neighborRank(seed, v, a) - neighborRank(seed, v, b));
   for (const u of [v, ...ranked.slice(0, Math.ceil(fraction * ranked.length) || 1)]) flags[u] = 1;
 }
 
-const chooseVertices = defineTask('sample.vertices', (task, choosing: Choosing): Flags => {
-  const { fraction, method, seed, vertexCount, kept, adjacency } = choosing;
+const chooseVertices = defineTask('sample.vertices', (task, sampling: VertexSampling): Flags => {
+  const { fraction, method, seed, vertexCount, kept, adjacency } = sampling;
   const [flags, slice] = allocateZeros(task, 'u8', vertexCount);
-  const choice = new Choice(task, flags, Math.round(fraction * vertexCount), seed);
+  const sample = new VertexSample(task, flags, Math.round(fraction * vertexCount), seed);
   const lists = adjacency && viewAdjacency(task.heap, adjacency);
-  if (method === 'vertex') chooseUniformly(choice);
-  else (method === 'forest-fire' ? burnForest : walkRandomly)(choice, lists!);
-  for (const v of kept) keepWithNeighbors(flags, v, lists!, choosing);
+  if (method === 'vertex') chooseUniformly(sample);
+  else (method === 'forest-fire' ? burnForest : walkRandomly)(sample, lists!);
+  for (const v of kept) keepWithNeighbors(flags, v, lists!, sampling);
   task.rows = vertexCount;
   return slice;
 });
@@ -73,7 +78,7 @@ interface EndsOfEdges {
   vertexCount: number;
   kept: number[];
   partitions: readonly EdgePartition[];
-  /** By default all. */
+  /** The selected edges of each partition. Undefined means all. */
   edges: readonly Flags[] | undefined;
 }
 
@@ -100,7 +105,7 @@ const findPresent = defineTask('sample.findIds', (task, { index, ids }: { index:
   ids.map(idFinder(task.heap, index)),
 );
 
-/** The ids that are vertices, with their indices. Only these go into a sample's key, so the others cost no recomputing. */
+/** The ids that are vertices, with their indices. Only these enter the cache key, so others cause no recomputing. */
 export async function presentVertices(
   job: Job,
   { vertices: { index } }: Structure,
@@ -140,7 +145,7 @@ export async function sampledGraph(job: Job, graph: LoweredGraph, sampling: Grap
 
 export const sampleGraph = defineGraphOperator('graph.sample', sampledGraph);
 
-/** For a graph made of sampled edges and a whole table of vertices, most of which would otherwise stand alone. */
+/** Drops isolated vertices. A graph of sampled edges and a full table of vertices would be mostly those. */
 export const withoutLoneVertices = defineGraphOperator(
   'sample.withoutLoneVertices',
   async (job, graph, { keep }: { keep: readonly Id[] }) => {

@@ -1,4 +1,4 @@
-// The ways to sample a table. Each gives kept blocks, with the rows in their order.
+// Table samplers. Each preserves the order of the rows, and its blocks stay in memory after the job.
 import type { Job } from '../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../core/executor/task.ts';
 import { buildColumn } from '../data/columns/build.ts';
@@ -14,16 +14,16 @@ import { hashRows } from '../sql/vectors/hash.ts';
 import { newInts, workspaceOf } from '../sql/vectors/workspace.ts';
 import { presentVertices, selectSample } from './graph.ts';
 
-export interface Drawing {
+export interface TableSampling {
   fraction: number;
   seed: number;
-  /** Ids to keep whatever the draw, as text. */
+  /** Ids that are always kept, as text. */
   keep: readonly string[];
 }
 
-export interface SampledTable {
+interface SampledTable {
   table: Table;
-  /** Those of `keep` that the table has. */
+  /** The ids of `keep` that occur in the table. */
   kept: Id[];
 }
 
@@ -44,55 +44,58 @@ function hashesOf(task: TaskContext, batch: Batch, { column, type }: KeyColumn):
   return hashRows(workspaceOf(task), [{ column: batch.columns[column], type }], batch.rows);
 }
 
-/** The same draw as that of `sample` with `by`. */
+/** Matches the draw of `DataFrame.sample` with the option `by`. */
 function drawOfKey(seed: number, hash: number): number {
   return uniformAt(seed, -1, hash);
 }
 
-/** A named id that was found, and the key that must be kept for it to stay. */
-interface Find {
+/** An id to keep that occurs in the table, and the hash of the key whose rows must be kept to include it. */
+interface Match {
   id: string;
   hash: number;
 }
 
-interface Search {
+interface IdSearch {
   ids: readonly string[];
   seed: number;
   within: KeyColumn;
-  /** Of the rows with an id, the one whose key here is drawn first is found. */
+  /** The column that is sampled by. Among the rows with an id, the key with the lowest draw is chosen. */
   keptBy: KeyColumn;
 }
 
-const findIds = defineTask('sample.findRows', (task, { ids, seed, within, keptBy }: Search, batch: Batch): Find[] => {
-  const isText = within.type.kind === 'string';
-  const possible = ids.filter((id) => isText || integerWrittenAs(id) !== undefined);
-  const column = buildColumn(task, within.type, isText ? possible : possible.map(BigInt));
-  const named = hashesOf(task, { rows: possible.length, columns: [column] }, { ...within, column: 0 });
-  const idByHash = new Map(possible.map((id, i) => [named[i], id]));
-  const [hashes, keys] = [hashesOf(task, batch, within), hashesOf(task, batch, keptBy)];
-  const finds = new Map<string, Find>();
-  for (let row = 0; row < batch.rows; row++) {
-    const id = idByHash.get(hashes[row]);
-    if (id !== undefined) noteFind(finds, { id, hash: keys[row] }, seed);
-  }
-  task.rows = batch.rows;
-  return [...finds.values()];
-});
+const findIds = defineTask(
+  'sample.findRows',
+  (task, { ids, seed, within, keptBy }: IdSearch, batch: Batch): Match[] => {
+    const isText = within.type.kind === 'string';
+    const possible = ids.filter((id) => isText || integerWrittenAs(id) !== undefined);
+    const column = buildColumn(task, within.type, isText ? possible : possible.map(BigInt));
+    const named = hashesOf(task, { rows: possible.length, columns: [column] }, { ...within, column: 0 });
+    const idByHash = new Map(possible.map((id, i) => [named[i], id]));
+    const [hashes, keys] = [hashesOf(task, batch, within), hashesOf(task, batch, keptBy)];
+    const matches = new Map<string, Match>();
+    for (let row = 0; row < batch.rows; row++) {
+      const id = idByHash.get(hashes[row]);
+      if (id !== undefined) keepLowestDraw(matches, { id, hash: keys[row] }, seed);
+    }
+    task.rows = batch.rows;
+    return [...matches.values()];
+  },
+);
 
-function noteFind(finds: Map<string, Find>, find: Find, seed: number): void {
-  const rival = finds.get(find.id);
-  if (!rival || drawOfKey(seed, find.hash) < drawOfKey(seed, rival.hash)) finds.set(find.id, find);
+function keepLowestDraw(matches: Map<string, Match>, match: Match, seed: number): void {
+  const earlier = matches.get(match.id);
+  if (!earlier || drawOfKey(seed, match.hash) < drawOfKey(seed, earlier.hash)) matches.set(match.id, match);
 }
 
-async function search(job: Job, { partitions }: Table, shared: Search): Promise<Find[]> {
+async function searchIds(job: Job, { partitions }: Table, shared: IdSearch): Promise<Match[]> {
   if (shared.ids.length === 0) return [];
   const found = job.dataset({ name: 'Look for named ids', task: findIds, shared, partitions, retention: 'kept' });
-  const finds = new Map<string, Find>();
-  for (const find of (await job.summarize(found)).flat()) noteFind(finds, find, shared.seed);
-  return [...finds.values()];
+  const matches = new Map<string, Match>();
+  for (const match of (await job.summarize(found)).flat()) keepLowestDraw(matches, match, shared.seed);
+  return [...matches.values()];
 }
 
-interface RowChoice {
+interface Selection {
   fraction: number;
   seed: number;
   /** Without it, a row is drawn by its position in the whole table. */
@@ -102,7 +105,7 @@ interface RowChoice {
 
 const chooseRows = defineTask(
   'sample.rows',
-  (task, { fraction, seed, by, kept }: RowChoice, { batch, firstRow }: { batch: Batch; firstRow: number }): Batch => {
+  (task, { fraction, seed, by, kept }: Selection, { batch, firstRow }: { batch: Batch; firstRow: number }): Batch => {
     const keys = by && hashesOf(task, batch, by);
     const named = kept.map((key) => ({ hashes: hashesOf(task, batch, key), wanted: new Set(key.hashes) }));
     function isNamed(row: number): boolean {
@@ -117,14 +120,14 @@ const chooseRows = defineTask(
   },
 );
 
-async function chosenRows(job: Job, table: Table, name: string, choice: RowChoice): Promise<Table> {
-  const firstRows = choice.by
+async function chosenRows(job: Job, table: Table, name: string, selection: Selection): Promise<Table> {
+  const firstRows = selection.by
     ? []
     : startsOf(await job.summarize(job.procedure('Count the rows', countRows, table.partitions)));
   const { blocks } = job.dataset({
     name,
     task: chooseRows,
-    shared: { ...choice, kept: choice.kept.filter(({ hashes }) => hashes.length > 0) },
+    shared: { ...selection, kept: selection.kept.filter(({ hashes }) => hashes.length > 0) },
     partitions: table.partitions.map((batch, p) => ({ batch, firstRow: firstRows[p] ?? 0 })),
     retention: 'kept',
   });
@@ -135,37 +138,44 @@ function keyColumn({ schema }: Table, column: number): KeyColumn {
   return { column, type: schema[column].type };
 }
 
-function hashesIn(finds: Find[]): number[] {
-  return [...new Set(finds.map(({ hash }) => hash))].sort((a, b) => a - b);
+function hashesIn(matches: Match[]): number[] {
+  return [...new Set(matches.map(({ hash }) => hash))].sort((a, b) => a - b);
 }
 
-/** Also keeps every row that has a named id in one of `idColumns`. */
+/** Samples rows independently, and also keeps every row with an id of `keep` in one of `idColumns`. */
 export async function sampleByRow(
   job: Job,
   table: Table,
-  drawing: Drawing,
+  sampling: TableSampling,
   idColumns: number[],
 ): Promise<SampledTable> {
-  const { fraction, seed, keep: ids } = drawing;
+  const { fraction, seed, keep: ids } = sampling;
   const keys = idColumns.map((column) => keyColumn(table, column));
-  const finds = await Promise.all(keys.map((key) => search(job, table, { ids, seed, within: key, keptBy: key })));
-  const kept = keys.map((key, i) => ({ ...key, hashes: hashesIn(finds[i]) }));
+  const matches = await Promise.all(keys.map((key) => searchIds(job, table, { ids, seed, within: key, keptBy: key })));
+  const kept = keys.map((key, i) => ({ ...key, hashes: hashesIn(matches[i]) }));
   return {
     table: await chosenRows(job, table, 'Sample the rows', { fraction, seed, by: undefined, kept }),
-    kept: finds.flat().map(({ id }) => id),
+    kept: matches.flat().map(({ id }) => id),
   };
 }
 
-/** Whole users. A named user is kept, and for a named item so is one user who rated it. */
-export async function sampleByUser(job: Job, table: Table, drawing: Drawing, columns: number[]): Promise<SampledTable> {
-  const { fraction, seed, keep: ids } = drawing;
+/** Samples whole users. A user in `keep` is kept, and for an item in `keep` so is one user who rated it. */
+export async function sampleByUser(
+  job: Job,
+  table: Table,
+  sampling: TableSampling,
+  columns: number[],
+): Promise<SampledTable> {
+  const { fraction, seed, keep: ids } = sampling;
   const keys = columns.map((column) => keyColumn(table, column));
   const [by] = keys;
-  const finds = (await Promise.all(keys.map((within) => search(job, table, { ids, seed, within, keptBy: by })))).flat();
-  const hashes = hashesIn(finds).filter((hash) => drawOfKey(seed, hash) >= fraction);
+  const matches = (
+    await Promise.all(keys.map((within) => searchIds(job, table, { ids, seed, within, keptBy: by })))
+  ).flat();
+  const hashes = hashesIn(matches).filter((hash) => drawOfKey(seed, hash) >= fraction);
   return {
     table: await chosenRows(job, table, 'Sample the users', { fraction, seed, by, kept: [{ ...by, hashes }] }),
-    kept: finds.map(({ id }) => id),
+    kept: matches.map(({ id }) => id),
   };
 }
 
@@ -184,15 +194,20 @@ const chooseEdgeRows = defineTask(
   },
 );
 
-/** The rows that are edges of a forest-fire sample of the graph that the columns `ends` make. */
-export async function sampleAsEdges(job: Job, table: Table, drawing: Drawing, ends: number[]): Promise<SampledTable> {
+/** Treats the columns `ends` as a graph's edges, and keeps the rows of a forest-fire sample of that graph. */
+export async function sampleAsEdges(
+  job: Job,
+  table: Table,
+  sampling: TableSampling,
+  ends: number[],
+): Promise<SampledTable> {
   const { schema, partitions } = table;
   const edges = {
     schema: ['src', 'dst'].map((name, i) => ({ name, type: schema[ends[i]].type })),
     partitions: job.dataset({ name: 'List the ends', task: listEnds, shared: ends, partitions }).blocks,
   };
   const { structure } = await buildGraph(job, { edges, directed: true });
-  const { vertices } = await selectSample(job, structure, { ...drawing, method: 'forest-fire' });
+  const { vertices } = await selectSample(job, structure, { ...sampling, method: 'forest-fire' });
   const { blocks } = job.dataset({
     name: 'Keep the sampled edges',
     task: chooseEdgeRows,
@@ -200,5 +215,5 @@ export async function sampleAsEdges(job: Job, table: Table, drawing: Drawing, en
     partitions,
     retention: 'kept',
   });
-  return { table: { schema, partitions: blocks }, kept: (await presentVertices(job, structure, drawing.keep)).ids };
+  return { table: { schema, partitions: blocks }, kept: (await presentVertices(job, structure, sampling.keep)).ids };
 }

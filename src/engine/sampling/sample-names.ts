@@ -1,4 +1,4 @@
-// The names under which what is made from a sample lives, so that it can never pass for the full result.
+// Results computed from a sample are stored under names of their own, so that they never pass for full results.
 
 /** As in "10%" or "0.5%". */
 export function percentOf(fraction: number): string {
@@ -15,12 +15,14 @@ export function isSampleName(name: string): boolean {
 }
 
 const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
-/** A disk takes `best/` and `best/.` for `best`. */
-const IDLE_ENDING = /([/\\]\.?)+$/;
+/** A file system treats `best/` and `best/.` as `best`. */
+const TRAILING_SEPARATORS = /([/\\]\.?)+$/;
 
 /** `best.csv` becomes `best.sample-10pct.csv`. */
 export function sampleFileName(name: string, fraction: number): string {
-  return name.replace(IDLE_ENDING, '').replace(EXTENSIONS, (extensions) => sampleName('', fraction) + extensions);
+  return name
+    .replace(TRAILING_SEPARATORS, '')
+    .replace(EXTENSIONS, (extensions) => sampleName('', fraction) + extensions);
 }
 
 export function describeMark({ fraction, source }: { fraction: number; source?: string }): string {

@@ -1,4 +1,4 @@
-// The actions that bring data into memory and say how much there is of it.
+// Actions that load data and measure its size.
 import { blocksIn, outlastsJobs } from '../core/driver/dataset.ts';
 import { defineOperator } from '../core/driver/operator.ts';
 import { defineTask } from '../core/executor/task.ts';
@@ -15,7 +15,7 @@ export interface DataSize {
   /** The copies of vertices that the partitions hold. */
   mirrors?: number;
   bytes: number;
-  /** Whether it stays in memory, so that a job over it does not make it again. */
+  /** Whether the data stays in memory, so that later jobs do not recompute it. */
   isKept: boolean;
 }
 

@@ -1,4 +1,4 @@
-// The plan nodes that sample a whole source, in the way that suits what it holds.
+// Operators that sample a whole source, by a method that suits its contents.
 import type { Job } from '../core/driver/job.ts';
 import { defineOperator } from '../core/driver/operator.ts';
 import type { Plan } from '../core/plan/plan.ts';
@@ -7,20 +7,20 @@ import type { Schema, Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';
 import { defineGraphOperator } from '../graph/graph.ts';
 import { presentVertices, sampledGraph } from './graph.ts';
-import { sampleAsEdges, sampleByRow, sampleByUser, type Drawing } from './rows.ts';
+import { sampleAsEdges, sampleByRow, sampleByUser, type TableSampling } from './rows.ts';
 
 export const KEY_ROLES = ['src', 'dst', 'user', 'item'] as const;
 export type KeyRole = (typeof KEY_ROLES)[number];
 
-/** What a notebook's text says about a table. */
+/** How a notebook uses a table, as inferred from the notebook's text. */
 export interface Usage {
   usedAs?: 'graph' | 'ratings';
   /** The columns that the notebook gives these roles, by renaming them or by naming them in an option. */
   roles?: Partial<Record<KeyRole, string[]>>;
 }
 
-export interface SourceSampling extends Drawing, Usage {
-  /** If given, the user is told how it was sampled, after these words. */
+interface SourceSampling extends TableSampling, Usage {
+  /** If given, the start of a notice that tells the user how the source was sampled. */
   announcement?: string;
 }
 
@@ -51,17 +51,17 @@ function findPair(schema: Schema, pair: KeyRole[], { roles = {} }: Usage): numbe
   return found.includes(-1) ? undefined : found.map((i) => possible[i]);
 }
 
-type Shape = { kind: 'graph' | 'ratings' | 'rows'; columns: number[] };
+type TableKind = { kind: 'graph' | 'ratings' | 'rows'; columns: number[] };
 
-function shapeOf(schema: Schema, usage: Usage): Shape {
+function classifyTable(schema: Schema, usage: Usage): TableKind {
   const { usedAs } = usage;
   const names = schema.map(({ name }) => name);
   const possible = columnsThatCanHoldIds(schema);
   const ends = usedAs === 'graph' && findPair(schema, ['src', 'dst'], usage);
   if (ends) return { kind: 'graph', columns: ends };
-  const raters =
+  const userAndItem =
     (usedAs || names.length <= 3 || findByName('rating', names) >= 0) && findPair(schema, ['user', 'item'], usage);
-  if (raters) return { kind: 'ratings', columns: raters };
+  if (userAndItem) return { kind: 'ratings', columns: userAndItem };
   if (usedAs && possible[1] === 1) return { kind: usedAs, columns: [0, 1] };
   const holdsIds = (name: string): boolean => isIdColumn(name, names) || /^(user|item)$/i.test(name);
   return { kind: 'rows', columns: possible.filter((column) => holdsIds(names[column])) };
@@ -74,7 +74,7 @@ export const sampleTableSource = defineOperator(
   async (job, [input]: [Plan<Table>], sampling: SourceSampling): Promise<Table> => {
     const { fraction, seed, keep } = sampling;
     const whole = await job.lower(input);
-    const { kind, columns } = shapeOf(whole.schema, sampling);
+    const { kind, columns } = classifyTable(whole.schema, sampling);
     const { table, kept } = await SAMPLERS[kind](job, whole, { fraction, seed, keep }, columns);
     const [first, second] = columns.map((column) => whole.schema[column].name);
     const how = {

@@ -1,21 +1,21 @@
-// The ways to choose a graph's vertices. Each visits vertices in an order that depends on the seed and the graph alone,
-// and stops when it has enough, so a smaller sample lies within a larger one. Methods: Leskovec and Faloutsos, 2006.
+// Vertex samplers. Each visits vertices in an order that depends only on the seed and the graph, and stops when it has
+// enough, so a smaller sample lies within a larger one. Methods: Leskovec and Faloutsos, 2006.
 import { mix32 } from '../core/common/murmur.ts';
 import { fillShuffled, seededRandom } from '../core/common/random.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import { allocateArray, GrowingArray } from '../data/columns/scratch.ts';
 import type { AdjacencyView } from '../graph/edges/adjacency.ts';
 
-/** After each neighbour that a vertex sets alight, the chance of one more. */
-const SPREAD = 0.7;
+/** Forest fire: the probability that a vertex burns one more neighbour. */
+const BURN_PROBABILITY = 0.7;
 const MAX_BURNT_NEIGHBORS = 64;
-const RETURN_TO_START = 0.15;
-/** A walk that finds nothing new for this long is in a corner or a small component, and starts elsewhere. */
-const LONGEST_STALL = 100;
+const RESTART_PROBABILITY = 0.15;
+/** A walk that finds no new vertex in this many steps is stuck, as in a small component, and starts elsewhere. */
+const MAX_STALLED_STEPS = 100;
 const CANCEL_CHECK_MASK = 0xfff;
 
 /** The vertices chosen so far. */
-export class Choice {
+export class VertexSample {
   readonly random: () => number;
   private readonly shuffled: Int32Array;
   private nextShuffled = 0;
@@ -42,7 +42,7 @@ export class Choice {
   }
 
   /** Adds a random vertex of those not yet chosen. */
-  addAny(): number {
+  addRandom(): number {
     while (this.flags[this.shuffled[this.nextShuffled]]) this.nextShuffled++;
     const vertex = this.shuffled[this.nextShuffled];
     this.add(vertex);
@@ -55,20 +55,20 @@ export function neighborRank(seed: number, v: number, neighbor: number): number 
   return mix32(mix32(mix32(seed) + v) ^ mix32(neighbor));
 }
 
-export function chooseUniformly(choice: Choice): void {
-  while (!choice.isComplete) choice.addAny();
+export function chooseUniformly(sample: VertexSample): void {
+  while (!sample.isComplete) sample.addRandom();
 }
 
-/** Each burning vertex lights a geometric number of its unburnt neighbours. A fire that dies is lit again elsewhere. */
-export function burnForest(choice: Choice, { starts, ends, neighbors }: AdjacencyView): void {
-  const { flags, random, seed } = choice;
-  const [queue] = allocateArray(choice.task, 'i32', flags.length);
+/** Each vertex burns a geometric number of its unburnt neighbours. A dead fire restarts at a random vertex. */
+export function burnForest(sample: VertexSample, { starts, ends, neighbors }: AdjacencyView): void {
+  const { flags, random, seed } = sample;
+  const [queue] = allocateArray(sample.task, 'i32', flags.length);
   const [ranks, lit] = [new Int32Array(MAX_BURNT_NEIGHBORS), new Int32Array(MAX_BURNT_NEIGHBORS)];
-  for (let head = 0, tail = 0; !choice.isComplete; head++) {
-    if (head === tail) queue[tail++] = choice.addAny();
+  for (let head = 0, tail = 0; !sample.isComplete; head++) {
+    if (head === tail) queue[tail++] = sample.addRandom();
     const v = queue[head];
     let wanted = 0;
-    while (wanted < MAX_BURNT_NEIGHBORS && random() < SPREAD) wanted++;
+    while (wanted < MAX_BURNT_NEIGHBORS && random() < BURN_PROBABILITY) wanted++;
     let found = 0;
     for (let i = starts[v], end = wanted > 0 ? ends[v] : 0; i < end; i++) {
       const u = neighbors[i];
@@ -83,14 +83,14 @@ export function burnForest(choice: Choice, { starts, ends, neighbors }: Adjacenc
       ranks[place] = rank;
       lit[place] = u;
     }
-    for (let i = 0; i < found && !choice.isComplete; i++) choice.add((queue[tail++] = lit[i]));
+    for (let i = 0; i < found && !sample.isComplete; i++) sample.add((queue[tail++] = lit[i]));
   }
 }
 
-/** A walk that now and then returns to where it began. */
-export function walkRandomly(choice: Choice, { starts, ends, neighbors }: AdjacencyView): void {
-  const { task, flags, random } = choice;
-  // The lists come in the partitions' order, so each is sorted when the walk first leaves its vertex.
+/** A random walk with restarts. */
+export function walkRandomly(sample: VertexSample, { starts, ends, neighbors }: AdjacencyView): void {
+  const { task, flags, random } = sample;
+  // Neighbour lists are in partition order, which must not affect the sample. Each is sorted on first use.
   const sorted = new GrowingArray(task, 'i32');
   const sortedAt = allocateArray(task, 'i32', flags.length)[0].fill(-1);
   let sortedLength = 0;
@@ -104,13 +104,13 @@ export function walkRandomly(choice: Choice, { starts, ends, neighbors }: Adjace
     }
     return sorted.array[sortedAt[v] + Math.floor(random() * degree)];
   }
-  while (!choice.isComplete) {
-    const start = choice.addAny();
+  while (!sample.isComplete) {
+    const start = sample.addRandom();
     if (starts[start] === ends[start]) continue;
-    for (let v = start, stall = 0; stall < LONGEST_STALL && !choice.isComplete; stall++) {
-      v = random() < RETURN_TO_START ? start : stepFrom(v);
+    for (let v = start, stall = 0; stall < MAX_STALLED_STEPS && !sample.isComplete; stall++) {
+      v = random() < RESTART_PROBABILITY ? start : stepFrom(v);
       if (flags[v]) continue;
-      choice.add(v);
+      sample.add(v);
       stall = -1;
     }
   }

@@ -32,7 +32,7 @@ const listenWithoutBackPressure: ListenToSocket = (url, receive, signal) => {
   return new Promise((resolve) => (socket.onclose = ({ code }) => resolve(code)));
 };
 
-/** `requireConsent` rejects unless the user allows the server. Only `WebSocketStream` can hold a server back. */
+/** `requireConsent` rejects unless the user allows the server. Only `WebSocketStream` supports back-pressure. */
 export function listenInBrowser(requireConsent: (url: URL) => Promise<void>): ListenToSocket {
   return async (url, receive, signal) => {
     await requireConsent(url);

@@ -6,7 +6,7 @@ export const listenInNode: ListenToSocket = async (url, receive, signal) => {
   const socket = new WebSocket(url);
   signal.addEventListener('abort', () => {
     socket.close(1000);
-    // A server that is being held back, or is stuck, would never answer the closing handshake.
+    // A paused or stuck connection would never complete the closing handshake.
     socket.terminate();
   });
   socket.on('message', (message: Buffer) => {

@@ -4,8 +4,8 @@ import { systemClock } from '../../engine/core/host/clock.ts';
 import { Gate, MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/back-pressure.ts';
 
 /**
- * Connects to a WebSocket and hands over each message. It holds the server back until what `receive` returns has
- * resolved, if it can. It resolves with the code with which the socket closed, and closes it when `signal` aborts.
+ * Connects to a WebSocket and passes each message to `receive`. Where the host supports back-pressure, reading pauses
+ * until the promise from `receive` resolves. Resolves with the close code. Aborting `signal` closes the socket.
  */
 export type ListenToSocket = (
   url: URL,
@@ -21,24 +21,24 @@ export interface TakenMessages {
   ending?: { error?: string };
 }
 
-/** What a kernel may ask about sockets. */
+/** The socket calls that a kernel can make. */
 export interface SocketRequests {
   openSocket(id: number, url: string, capacity: number): void;
-  takeMessages(id: number, most: number): TakenMessages;
-  /** What has arrived can still be taken. */
+  takeMessages(id: number, maxCount: number): TakenMessages;
+  /** Closes the socket. Messages that have arrived can still be taken. */
   stopSocket(id: number): void;
   forgetSocket(id: number): void;
 }
 
-const MAX_CHARACTERS = 32 * 2 ** 20;
+const MAX_QUEUED_CHARACTERS = 32 * 2 ** 20;
 
 /** Normal, going away, and no code given. */
-const CLEAN_CODES = [1000, 1001, 1005];
+const CLEAN_CLOSE_CODES = [1000, 1001, 1005];
 
 const decoder = new TextDecoder();
 
 /** One socket's messages, waiting for a batch. */
-class Inbox {
+class MessageQueue {
   private readonly messages: string[] = [];
   private readonly arrivals: number[] = [];
   private characters = 0;
@@ -53,14 +53,14 @@ class Inbox {
   ) {
     const broken = `The WebSocket at ${url.origin} could not be opened, or its connection broke`;
     listen(url, (message) => this.receive(message), this.controller.signal).then(
-      (code) => this.stop(CLEAN_CODES.includes(code) ? undefined : `${broken} (code ${code}). Check the server.`),
+      (code) => this.stop(CLEAN_CLOSE_CODES.includes(code) ? undefined : `${broken} (code ${code}). Check the server.`),
       (error: Error) => this.stop(error instanceof KindlingError ? error.message : `${broken}: ${error.message}`),
     );
   }
 
-  take(most: number): TakenMessages {
-    const messages = this.messages.splice(0, most);
-    const [oldestArrival = 0] = this.arrivals.splice(0, most);
+  take(maxCount: number): TakenMessages {
+    const messages = this.messages.splice(0, maxCount);
+    const [oldestArrival = 0] = this.arrivals.splice(0, maxCount);
     for (const message of messages) this.characters -= message.length;
     if (!this.isFull) this.room.open();
     const queued = this.messages.length;
@@ -74,7 +74,7 @@ class Inbox {
   }
 
   private get isFull(): boolean {
-    return this.messages.length >= this.capacity || this.characters >= MAX_CHARACTERS;
+    return this.messages.length >= this.capacity || this.characters >= MAX_QUEUED_CHARACTERS;
   }
 
   private receive(message: string | Uint8Array): Promise<void> | undefined {
@@ -84,7 +84,7 @@ class Inbox {
     this.arrivals.push(systemClock.now());
     this.characters += text.length;
     if (!this.isFull) return undefined;
-    if (this.messages.length > 2 * MAX_QUEUED_EVENTS || this.characters > 8 * MAX_CHARACTERS) {
+    if (this.messages.length > 2 * MAX_QUEUED_EVENTS || this.characters > 8 * MAX_QUEUED_CHARACTERS) {
       this.stop(`${this.url.origin} sends faster than the stream can go, and cannot be held back here. Slow it down.`);
       return undefined;
     }
@@ -103,19 +103,19 @@ export function parseSocketUrl(text: string): URL {
 /** Holds each kernel's WebSockets on the main thread, since a cell may not reach the network itself. */
 export function socketService(listen: ListenToSocket): Service {
   function connectKernel(gone: Promise<unknown>): SocketRequests {
-    const inboxes = new Map<number, Inbox>();
+    const queues = new Map<number, MessageQueue>();
     function forgetSocket(id: number): void {
-      inboxes.get(id)?.stop();
-      inboxes.delete(id);
+      queues.get(id)?.stop();
+      queues.delete(id);
     }
-    void gone.then(() => [...inboxes.keys()].forEach(forgetSocket));
+    void gone.then(() => [...queues.keys()].forEach(forgetSocket));
     return {
       openSocket(id, url, capacity) {
         forgetSocket(id);
-        inboxes.set(id, new Inbox(listen, parseSocketUrl(url), capacity));
+        queues.set(id, new MessageQueue(listen, parseSocketUrl(url), capacity));
       },
-      takeMessages: (id, maxCount) => inboxes.get(id)!.take(maxCount),
-      stopSocket: (id) => inboxes.get(id)?.stop(),
+      takeMessages: (id, maxCount) => queues.get(id)!.take(maxCount),
+      stopSocket: (id) => queues.get(id)?.stop(),
       forgetSocket,
     };
   }

@@ -2,7 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Remote } from '../../engine/core/host/rpc.ts';
 import { uniqueNumber } from '../../engine/data/closures/shared-variables.ts';
 import { encodeLocalRecords } from '../../engine/rdd/sources.ts';
-import type { Arrivals, Source } from '../../engine/streaming/sources/source.ts';
+import type { SourceBatch, Source } from '../../engine/streaming/sources/source.ts';
 import type { SocketRequests, TakenMessages } from './socket-service.ts';
 
 /** Takes a WebSocket's messages from the main thread, which holds the socket and its queue. */
@@ -17,7 +17,7 @@ export class SocketSource implements Source {
     private readonly url: URL,
     private readonly options: { capacity: number; receivers: number },
   ) {
-    // The rest of the address may hold a token.
+    // Only the origin is shown, since the rest of the address may hold a token.
     this.name = url.origin;
   }
 
@@ -29,10 +29,10 @@ export class SocketSource implements Source {
     return this.sockets.openSocket(this.id, this.url.href, this.options.capacity);
   }
 
-  async take(most: number): Promise<Arrivals | undefined> {
-    // What arrived before a failure has been through the stream by now.
+  async take(maxRows: number): Promise<SourceBatch | undefined> {
+    // A failure is thrown one call late, so that the messages before it are processed first.
     if (this.ending?.error) throw new KindlingError(this.ending.error);
-    const { messages, oldestArrival, queued, ending } = await this.sockets.takeMessages(this.id, most);
+    const { messages, oldestArrival, queued, ending } = await this.sockets.takeMessages(this.id, maxRows);
     this.ending = ending;
     if (messages.length === 0) return undefined;
     const { capacity, receivers } = this.options;

@@ -59,6 +59,21 @@ describe('steps', () => {
     );
   });
 
+  test('an event whose flatMap fails part-way gives no results, before or after a shuffle', async () => {
+    function* twice(n: number) {
+      yield n;
+      if (n === 2) throw new Error('Two');
+      yield n;
+    }
+    const sums = pushed([1, 2, 3])
+      .flatMap(twice)
+      .map((n) => [n, n])
+      .reduceByKey((a, b) => a + b);
+    const { query, all } = gather(sums.map(([, sum]) => sum).flatMap(twice), { partitions: 1 });
+    expect(await all()).toEqual([6, 6]);
+    expect(query.totals).toMatchObject({ rows: 3, malformed: 2 });
+  });
+
   test('a failing reducer or output fails the query', async () => {
     const reduced = pairs().reduceByKey((a) => (a as never as string).trim() as never);
     await expect(gather(reduced).all()).rejects.toThrow('In reduceByKey, on 1 and 1');

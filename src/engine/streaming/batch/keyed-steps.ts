@@ -1,11 +1,11 @@
-// The steps by key that run a function of the user's.
+// The keyed steps that call a user's function.
 import { KindlingError } from '../../core/common/errors.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import type { Closure } from '../../data/closures/index.ts';
 import { decodeValue, encodeValue } from '../../data/values/index.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
 import {
-  blameCall,
+  addCallContext,
   revive,
   reviveCombining,
   showRecord,
@@ -21,33 +21,33 @@ function requirePair(event: unknown): Pair {
 
 const reducing = defineKeyed<{ fn: UserFunction; running: boolean }>('reduce', {
   pairing: () => requirePair,
-  open(task, { fn, running }, round) {
-    const combine = reviveCombining(task, fn, round);
+  open(task, { fn, running }, partition) {
+    const combine = reviveCombining(task, fn, partition);
     return (key, values, state, emit) => {
       const total = (state ? [decodeValue(state, task), ...values] : values).reduce((a, b) => combine(a, b));
-      const kept = running ? encodeValue(total) : undefined;
+      const encoded = running ? encodeValue(total) : undefined;
       emit([key, total]);
-      return kept;
+      return encoded;
     };
   },
 });
 
 const updating = defineKeyed<UserFunction>('updateState', {
   pairing: () => requirePair,
-  open(task, fn, round) {
-    const update = revive(task, fn, round) as (values: unknown[], state: unknown, key: unknown) => unknown;
+  open(task, fn, partition) {
+    const update = revive(task, fn, partition) as (values: unknown[], state: unknown, key: unknown) => unknown;
     return (key, values, state, emit) => {
       let next: unknown;
       try {
         next = update(values, state && decodeValue(state, task), key);
       } catch (error) {
-        throw blameCall(error, fn, () => `the key ${showRecord(key)} with the values ${showRecord(values)}`);
+        throw addCallContext(error, fn, () => `the key ${showRecord(key)} with the values ${showRecord(values)}`);
       }
       if (next === undefined) return undefined;
-      // Encoded first, since a later step may change it.
-      const kept = encodeValue(next);
+      // Encode before emitting, since a later step may mutate the value.
+      const encoded = encodeValue(next);
       emit([key, next]);
-      return kept;
+      return encoded;
     };
   },
 });

@@ -9,11 +9,11 @@ import type { StoredRecords } from '../../rdd/records.ts';
 import type { LocalRecords } from '../../rdd/sources.ts';
 import { addMalformed, noneMalformed, type Malformed } from './malformed.ts';
 import { notResident } from './resident.ts';
-import { stageTask, type Piece, type Stage, type StageOutput } from './stage-task.ts';
+import { stageTask, type EventChunk, type Stage, type StageOutput } from './stage-task.ts';
 import type { Run } from './state-runs.ts';
 import type { Step, StepPlan } from './steps.ts';
 
-export interface HeldTable {
+interface ResidentTable {
   schema: Schema;
   partitions: Batch[];
 }
@@ -21,25 +21,25 @@ export interface HeldTable {
 /** A batch's events: sent by the kernel, or rows of the table that is being replayed. */
 export type BatchInput = { records: LocalRecords } | { start: number; end: number; receivers: number };
 
-/** Something for each partition of each stage. */
+/** Indexed by stage, then by partition. */
 export type ByStage<T> = T[][];
 
-export interface BatchOptions {
-  /** Of this series of versions. */
+interface BatchOptions {
+  /** Identifies the state, across its versions. */
   id: number;
-  /** The version of the state that it reads. It commits the next. */
+  /** The version of the state that the batch reads. It commits the next version. */
   version: number;
   partitions: number;
   input: BatchInput;
-  /** The kernel's copy of that version, if the driver may lack it. */
+  /** The kernel's copy of that version, sent on a retry in case the driver has lost it. */
   checkpoint?: ByStage<Int32Array[]>;
 }
 
-interface Version {
+interface StateVersion {
   state: ByStage<Run[]>;
 }
 
-export interface BatchResult extends Version {
+export interface BatchResult extends StateVersion {
   kept: ByStage<number>;
   outputs: StoredRecords[];
   malformed: Malformed;
@@ -62,7 +62,9 @@ function stagesOf(steps: Step[]): Stage[] {
 }
 
 function nameOf({ keyed, steps }: Stage): string {
-  return [keyed?.method ?? 'Receive', ...steps.map(({ kind }) => kind)].join(' → ');
+  return [keyed?.method ?? 'Receive', ...steps.map((step) => (step.kind === 'apply' ? step.how : step.kind))].join(
+    ' → ',
+  );
 }
 
 function copyIn<T extends 'u8' | 'i32'>(procedure: Procedure, type: T, values: SliceArrays[T]): Slice<T> {
@@ -71,7 +73,7 @@ function copyIn<T extends 'u8' | 'i32'>(procedure: Procedure, type: T, values: S
   return slice;
 }
 
-function rowsBetween({ schema, partitions }: HeldTable, from: number, to: number): Piece[] {
+function rowsBetween({ schema, partitions }: ResidentTable, from: number, to: number): EventChunk[] {
   let first = 0;
   return partitions.flatMap((batch) => {
     const [start, end] = [Math.max(0, from - first), Math.min(batch.rows, to - first)];
@@ -81,7 +83,7 @@ function rowsBetween({ schema, partitions }: HeldTable, from: number, to: number
 }
 
 /** Each receiver takes consecutive events, so that their order survives any number of receivers. */
-function receive(procedure: Procedure, input: BatchInput, table: HeldTable | undefined): Piece[][] {
+function receive(procedure: Procedure, input: BatchInput, table: ResidentTable | undefined): EventChunk[][] {
   if ('records' in input) {
     const stream = copyIn(procedure, 'u8', input.records.payload.bytes);
     return input.records.partitions.map(({ start, count }) => [{ records: { count, stream }, start }]);
@@ -92,19 +94,19 @@ function receive(procedure: Procedure, input: BatchInput, table: HeldTable | und
 
 async function runBatch(
   procedure: Procedure,
-  { steps, table, previous }: { steps: Step[]; table?: HeldTable; previous?: Version },
+  { steps, table, previous }: { steps: Step[]; table?: ResidentTable; previous?: StateVersion },
   { version, partitions, input }: BatchOptions,
 ): Promise<BatchResult> {
   const byStage: StageOutput[][] = [];
   let inputs = receive(procedure, input, table);
   for (const [position, stage] of stagesOf(steps).entries()) {
-    const shares = inputs.map((pieces, partition) => ({
-      pieces,
+    const tasks = inputs.map((chunks, partition) => ({
+      chunks,
       state: previous?.state[position][partition] ?? [],
-      round: `${version}/${partition}`,
+      label: `${version}/${partition}`,
     }));
     const shared = { stage, partitions };
-    const outputs = await procedure.stage({ name: nameOf(stage), task: stageTask, shared, partitions: shares });
+    const outputs = await procedure.stage({ name: nameOf(stage), task: stageTask, shared, partitions: tasks });
     byStage.push(outputs);
     inputs = outputs[0].buckets.map((_, bucket) => outputs.map(({ buckets }) => ({ records: buckets[bucket] })));
   }
@@ -116,13 +118,13 @@ async function runBatch(
   };
 }
 
-export const program = defineOperator('stream.steps', (job, steps: StepPlan[], _options: null) =>
+export const streamSteps = defineOperator('stream.steps', (job, steps: StepPlan[], _options: null) =>
   Promise.all(steps.map((step) => job.lower(step))),
 );
 
 /**
- * One micro-batch. Its result is also the next version of the state, which shares the runs that did not change. A
- * version has no lineage: if it is gone, the kernel's checkpoint stands in for it.
+ * Runs one micro-batch. Its result is also the next version of the state, which shares the unchanged runs. A version
+ * has no lineage, so a lost one is restored from the kernel's checkpoint.
  */
 export const microBatch = defineOperator(
   'microBatch',
@@ -130,9 +132,9 @@ export const microBatch = defineOperator(
     const { id, version, checkpoint } = options;
     const [steps, table] = (await Promise.all(residents.map((plan) => job.lower(plan)))) as [
       Block<Step[]>,
-      Block<HeldTable>?,
+      Block<ResidentTable>?,
     ];
-    const restore = (procedure: Procedure): Version => {
+    const restore = (procedure: Procedure): StateVersion => {
       if (!checkpoint) throw notResident("The stream's state");
       return {
         state: checkpoint.map((stage) => stage.map((runs) => runs.map((run) => copyIn(procedure, 'i32', run)))),
@@ -145,8 +147,10 @@ export const microBatch = defineOperator(
   },
 );
 
-/** The rows of a resident table. */
-export const countRows = defineOperator('replay', async (job, [plan]: [Plan<Block<unknown>>], _options: null) => {
-  const { partitions } = await job.summarize((await job.lower(plan)) as Block<HeldTable>);
-  return partitions.reduce((total, { rows }) => total + rows, 0);
-});
+export const countResidentRows = defineOperator(
+  'replay',
+  async (job, [plan]: [Plan<Block<unknown>>], _options: null) => {
+    const { partitions } = await job.summarize((await job.lower(plan)) as Block<ResidentTable>);
+    return partitions.reduce((total, { rows }) => total + rows, 0);
+  },
+);

@@ -5,27 +5,27 @@ import type { Plan } from '../../core/plan/plan.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
 import type { StreamSession } from '../stream-session.ts';
 
-/** A block that was named without its lineage is gone. The kernel has that lineage, and asks again with it. */
+/** The error for a lost block that a job named without its lineage. The kernel then retries with the lineage. */
 export function notResident(what: string): KindlingError {
   return new KindlingError(`${what} was lost or evicted, and must be restored.`, { isRetryable: true });
 }
 
-interface Residence {
+interface ResidentKey {
   name: string;
   id: number;
 }
 
-export function residentKey({ name, id }: Residence): string {
+function residentKey({ name, id }: ResidentKey): string {
   return procedureKey(name, id);
 }
 
 /**
- * Keeps what its input lowers to as one block. Later jobs leave the input out, so that neither sending nor lowering a
- * large plan is paid for in each batch.
+ * Keeps its lowered input as one block. Later jobs omit the input, so that a batch pays neither for sending a large
+ * plan nor for lowering it.
  */
-export const resident = defineOperator(
+const resident = defineOperator(
   'resident',
-  async (job, inputs: Plan[], { name, id }: Residence): Promise<Block<unknown>> => {
+  async (job, inputs: Plan[], { name, id }: ResidentKey): Promise<Block<unknown>> => {
     const lowered = await Promise.all(inputs.map((input) => job.lower(input)));
     return job.procedure(
       name,
@@ -40,31 +40,31 @@ export const resident = defineOperator(
 
 const MAX_ATTEMPTS = 8;
 
-/** A plan's result, put in shared memory once for many small jobs. */
+/** The kernel's handle on a plan's result that is put in shared memory once, for use by many small jobs. */
 export class Resident {
-  private readonly residence: { name: string; id: number };
+  private readonly key: { name: string; id: number };
   private isSent = false;
 
   constructor(
     name: string,
     private readonly lineage: Plan,
   ) {
-    this.residence = { name, id: uniqueNumber() };
+    this.key = { name, id: uniqueNumber() };
   }
 
   plan(isRetry: boolean): Plan<Block<unknown>> {
     const inputs = isRetry || !this.isSent ? [this.lineage] : [];
     this.isSent = true;
-    return resident(inputs, this.residence);
+    return resident(inputs, this.key);
   }
 
   release(session: StreamSession): void {
-    session.dropDataset(residentKey(this.residence));
+    session.dropDataset(residentKey(this.key));
   }
 }
 
-/** Runs a job again, with all that it needs, when a resident block was gone or the driver was replaced. */
-export async function restoringLosses<T>(attempt: (isRetry: boolean) => Promise<T>): Promise<T> {
+/** Retries a job whose resident block was lost, or whose driver was replaced. A retry must send full lineage. */
+export async function retryOnLoss<T>(attempt: (isRetry: boolean) => Promise<T>): Promise<T> {
   for (let attempts = 1; ; attempts++) {
     try {
       return await attempt(attempts > 1);

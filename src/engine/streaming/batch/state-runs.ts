@@ -18,7 +18,7 @@ const [HASH, KEY_LENGTH, VALUE_BYTES, KEY] = [0, 1, 2, 3];
 const REMOVED = -1;
 
 /** A run is merged into the next unless it is more than this many times larger. */
-const GROWTH = 2;
+const GROWTH_FACTOR = 2;
 
 /** Values start on a multiple of eight bytes, so that they can be read as doubles. */
 const even = (words: number): number => words + (words & 1);
@@ -29,7 +29,7 @@ const entryWords = (words: Int32Array, entry: number): number =>
 
 /** Writes the start of an entry, up to its value. */
 function writeKey(words: Int32Array, entry: number, key: string): void {
-  // A partition's keys agree in the low bits of their plain hash.
+  // All keys of a partition share the low bits of their plain hash, so it is mixed again.
   const mixed = Math.imul(hashKey(key), 0x9e3779b1);
   words[entry + HASH] = mixed ^ (mixed >>> 15);
   words[entry + KEY_LENGTH] = key.length;
@@ -55,7 +55,7 @@ function valueAt(run: Int32Array, entry: number): Uint8Array {
   return new Uint8Array(run.buffer, run.byteOffset + start * 4, run[entry + VALUE_BYTES]);
 }
 
-/** Gives the function that finds a key's value. The value is the run's own memory, which must not be changed. */
+/** Returns a lookup function. The values that it returns are views of a run, and must not be modified. */
 export function stateReader(heap: Heap, runs: Run[]): (key: string) => Uint8Array | undefined {
   const newestFirst = runs.map((run) => heap.view(run)).reverse();
   let probe = new Int32Array(0);
@@ -70,21 +70,22 @@ export function stateReader(heap: Heap, runs: Run[]): (key: string) => Uint8Arra
   };
 }
 
-/** The next version of the state: the first `kept` of `runs`, and then a new one. `changes` has each key once. */
+/** Returns the next version of the state: the first `kept` of `runs`, then a new run. `changes` has each key once. */
 export function nextRuns(allocator: Allocator, runs: Run[], changes: StateChange[]): { runs: Run[]; kept: number } {
   if (changes.length === 0) return { runs, kept: runs.length };
   const { heap } = allocator;
   let size = changes.reduce((total, [key, value]) => total + headWords(key.length) + valueWords(value?.length ?? 0), 0);
   let kept = runs.length;
-  while (kept > 0 && runs[kept - 1].length <= GROWTH * (size + SLOTS + 4 * changes.length)) size += runs[--kept].length;
+  while (kept > 0 && runs[kept - 1].length <= GROWTH_FACTOR * (size + SLOTS + 4 * changes.length))
+    size += runs[--kept].length;
   const merged = runs.slice(kept).map((run) => heap.view(run));
-  const mostEntries = merged.reduce((total, run) => total + run[ENTRY_COUNT], changes.length);
-  const slotCount = 2 ** Math.ceil(Math.log2(2 * mostEntries));
+  const maxEntries = merged.reduce((total, run) => total + run[ENTRY_COUNT], changes.length);
+  const slotCount = 2 ** Math.ceil(Math.log2(2 * maxEntries));
   const slice = allocator.allocate('i32', SLOTS + slotCount + size);
   const words = heap.view(slice).fill(0, 0, SLOTS + slotCount);
   words[SLOT_COUNT] = slotCount;
   let end = SLOTS + slotCount;
-  const admit = (slot: number): void => {
+  const commitEntry = (slot: number): void => {
     words[slot] = end;
     words[ENTRY_COUNT]++;
     end += entryWords(words, end);
@@ -94,16 +95,16 @@ export function nextRuns(allocator: Allocator, runs: Run[], changes: StateChange
     writeKey(words, end, key);
     words[end + VALUE_BYTES] = value?.length ?? REMOVED;
     if (value) valueAt(words, end).set(value);
-    admit(findSlot(words, words, end));
+    commitEntry(findSlot(words, words, end));
   }
   for (const run of merged.toReversed()) {
     for (let entry = SLOTS + run[SLOT_COUNT]; entry < run.length; entry += entryWords(run, entry)) {
-      // A removal must go on hiding its key only while an older run may hold it.
+      // A tombstone is needed only while an older run may still hold its key.
       if (run === merged[0] && kept === 0 && run[entry + VALUE_BYTES] === REMOVED) continue;
       const slot = findSlot(words, run, entry);
       if (words[slot] !== 0) continue;
       for (let word = entryWords(run, entry) - 1; word >= 0; word--) words[end + word] = run[entry + word];
-      admit(slot);
+      commitEntry(slot);
     }
   }
   return { runs: [...runs.slice(0, kept), subslice(slice, 0, end)], kept };

@@ -1,16 +1,13 @@
-import { KindlingError } from '../../core/common/errors.ts';
 import type { Lazy } from '../../core/driver/dataset.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import type { Closure } from '../../data/closures/index.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
-import { revive, showRecord, type Pair, type UserFunction } from '../../rdd/user-function.ts';
+import type { FunctionStep } from '../../rdd/steps.ts';
+import type { Pair } from '../../rdd/user-function.ts';
 
-/** Takes one event, and gives the events that come of it. If it throws, the event is malformed. */
-export type Expand = (event: unknown) => unknown[];
-
-/** Gets one key's values from a batch, in order, and its state. Gives the new state, or undefined for none. */
+/** Takes one key's state and its values from a batch, in order. Returns the new state, or undefined for none. */
 export type UpdateKey = (
   key: unknown,
   values: unknown[],
@@ -18,19 +15,22 @@ export type UpdateKey = (
   emit: (event: unknown) => void,
 ) => Uint8Array | undefined;
 
-/** A step that gathers events by key. `round` names the batch and partition, for `Math.random` and accumulators. */
+/** A step that groups events by key. */
 export interface KeyedOperator<Settings> {
-  /** Before the shuffle. If its function throws, the event is malformed. */
+  /** Runs before the shuffle. If the returned function throws, the event is skipped as malformed. */
   pairing(task: TaskContext, settings: Settings): (event: unknown) => Pair;
-  /** After it. If its function throws, the stream fails. */
-  open(task: TaskContext, settings: Settings, round: string): UpdateKey;
+  /**
+   * Runs after the shuffle. If the returned function throws, the stream fails. `partition` identifies the batch and the
+   * partition, for `Math.random` and accumulators.
+   */
+  open(task: TaskContext, settings: Settings, partition: string): UpdateKey;
 }
 
-export type NarrowStep = { kind: 'map' | 'filter' | 'flatMap'; fn: UserFunction } | { kind: 'parseJson' };
+export type NarrowStep = FunctionStep | { kind: 'parseJson' };
 
 export interface KeyedStep {
   kind: 'keyed';
-  /** For the monitor. */
+  /** The name shown in the monitor. */
   method: string;
   operator: string;
   settings: unknown;
@@ -41,7 +41,7 @@ export type StepPlan = Plan<Lazy<Step>>;
 
 const keyedOperators = new Map<string, KeyedOperator<never>>();
 
-/** Registers an operator, and gives the function with which a lowering describes a step of it. */
+/** Registers an operator, and returns the function that builds a step of it during lowering. */
 export function defineKeyed<Settings>(
   operator: string,
   definition: KeyedOperator<Settings>,
@@ -57,7 +57,8 @@ export function operatorOf({ operator }: KeyedStep): KeyedOperator<unknown> {
 export const functionStep = defineOperator(
   'stream.apply',
   (job, _: [], { method, closure }: { method: 'map' | 'filter' | 'flatMap'; closure: Closure }): Lazy<Step> => ({
-    kind: method,
+    kind: 'apply',
+    how: method,
     fn: shipFunction(job, closure),
   }),
 );
@@ -65,15 +66,3 @@ export const functionStep = defineOperator(
 export const jsonStep = defineOperator('stream.parseJson', (_job, _inputs: [], _options: null): Lazy<Step> => ({
   kind: 'parseJson',
 }));
-
-export function openNarrowStep(task: TaskContext, step: NarrowStep, round: string): Expand {
-  if (step.kind === 'parseJson') return (text) => [JSON.parse(text as string)];
-  const fn = revive(task, step.fn, round);
-  if (step.kind === 'map') return (event) => [fn(event)];
-  if (step.kind === 'filter') return (event) => (fn(event) ? [event] : []);
-  return (event) => {
-    const returned = fn(event) as Iterable<unknown> | undefined;
-    if (typeof returned?.[Symbol.iterator] === 'function') return [...returned];
-    throw new KindlingError(`flatMap's function must return an array ([] for nothing), not ${showRecord(returned)}.`);
-  };
-}

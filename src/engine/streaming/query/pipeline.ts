@@ -13,15 +13,16 @@ export interface BatchInfo {
   window?: WindowSpan;
 }
 
-/** Takes a batch's events. It may report some as malformed. */
+/** Consumes a batch's events. It may report some as malformed. */
 export type Sink = (events: unknown[], info: BatchInfo) => Promise<Malformed | void>;
 
-/** One call in the chain of a stream. A step's plan may take a job to make. */
-export type Link = { step: () => StepPlan | Promise<StepPlan> } | { window: WindowOptions<unknown> } | { sink: Sink };
+/** One method call on a stream. A step's plan is built lazily, since that may run a job. */
+export type Operation =
+  { step: () => StepPlan | Promise<StepPlan> } | { window: WindowOptions<unknown> } | { sink: Sink };
 
 type Part = Segment | Windows | { sink: Sink; batches: number };
 
-/** A running query's chain: segments on the executors, and between them the windows and outputs, in the kernel. */
+/** A running query's operations: segments on the executors, with windows and sinks in the kernel between them. */
 export class Pipeline {
   private readonly parts: Part[] = [];
 
@@ -30,8 +31,8 @@ export class Pipeline {
     private readonly onMalformed: (malformed: Malformed) => void,
   ) {}
 
-  /** Also trains and sends the models, with a batch of no events, so that the first real one is not late. */
-  async open(links: readonly Link[], table: Resident | undefined): Promise<void> {
+  /** Also runs an empty batch, which trains and ships the models, so that the first real batch is not delayed. */
+  async open(operations: readonly Operation[], table: Resident | undefined): Promise<void> {
     const { parts, settings } = this;
     let steps: StepPlan[] = [];
     const endSegment = (): void => {
@@ -39,11 +40,11 @@ export class Pipeline {
         parts.push(new Segment(settings, steps, parts.length === 0 ? table : undefined));
       steps = [];
     };
-    for (const link of links) {
-      if ('step' in link) steps.push(await link.step());
+    for (const operation of operations) {
+      if ('step' in operation) steps.push(await operation.step());
       else {
         endSegment();
-        parts.push('window' in link ? new Windows(link.window) : { ...link, batches: 0 });
+        parts.push('window' in operation ? new Windows(operation.window) : { ...operation, batches: 0 });
       }
     }
     endSegment();
@@ -53,14 +54,14 @@ export class Pipeline {
   async process(input: BatchInput): Promise<void> {
     const { events, malformed } = await (this.parts[0] as Segment).run(input);
     this.onMalformed(malformed);
-    await this.pass(1, events, undefined);
+    await this.forward(1, events, undefined);
   }
 
-  /** Sends on the windows that are complete. */
+  /** Forwards the windows that are complete. */
   async advanceWindows(isEnd: boolean): Promise<void> {
     for (const [position, part] of this.parts.entries()) {
       if (!(part instanceof Windows)) continue;
-      for (const { events, window } of part.takeComplete(isEnd)) await this.pass(position + 1, events, window);
+      for (const { events, window } of part.takeComplete(isEnd)) await this.forward(position + 1, events, window);
     }
   }
 
@@ -68,7 +69,7 @@ export class Pipeline {
     for (const part of this.parts) if (part instanceof Segment) part.release();
   }
 
-  private async pass(from: number, events: unknown[], window: WindowSpan | undefined): Promise<void> {
+  private async forward(from: number, events: unknown[], window: WindowSpan | undefined): Promise<void> {
     for (const part of this.parts.slice(from)) {
       this.settings.signal?.throwIfAborted();
       if (events.length === 0) return;

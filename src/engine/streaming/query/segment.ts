@@ -1,4 +1,4 @@
-import { Resident, restoringLosses } from '../batch/resident.ts';
+import { Resident, retryOnLoss } from '../batch/resident.ts';
 import type { JobOrigin } from '../../core/events/events.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
@@ -6,7 +6,7 @@ import { ValueReader } from '../../data/values/index.ts';
 import type { Malformed } from '../batch/malformed.ts';
 import {
   microBatch,
-  program,
+  streamSteps,
   stateKey,
   type BatchInput,
   type BatchResult,
@@ -19,18 +19,18 @@ export interface SegmentSettings {
   session: StreamSession;
   origin: JobOrigin;
   partitions: number;
-  /** Stops it from trying a batch again. */
+  /** Prevents further attempts at a batch. */
   signal?: AbortSignal;
 }
 
-export interface SegmentOutput {
+interface SegmentOutput {
   events: unknown[];
   malformed: Malformed;
 }
 
 /**
- * Consecutive steps of a stream that run on the executors, as one job for each batch. It keeps a checkpoint of their
- * state, which costs a copy of each new run, and moves to the next version only when a batch's results are in hand.
+ * Consecutive steps of a stream that run on the executors, as one job per batch. It checkpoints their state by copying
+ * each new run, and advances to the next version only once it has read the batch's results.
  */
 export class Segment {
   private readonly id = uniqueNumber();
@@ -38,19 +38,19 @@ export class Segment {
   private version = 0;
   private checkpoint: ByStage<Int32Array[]> = [];
 
-  /** `table` is what a batch's range of rows refers to. */
+  /** `table` is the one being replayed, if batches are ranges of its rows. */
   constructor(
     private readonly settings: SegmentSettings,
     steps: StepPlan[],
     private readonly table?: Resident,
   ) {
-    this.steps = new Resident("A stream's functions and models", program(steps, null));
+    this.steps = new Resident("A stream's functions and models", streamSteps(steps, null));
   }
 
   async run(input: BatchInput): Promise<SegmentOutput> {
     const { session, origin, partitions, signal } = this.settings;
     const { id, version, steps, table } = this;
-    const { checkpoint, ...output } = await restoringLosses((isRetry) => {
+    const { checkpoint, ...output } = await retryOnLoss((isRetry) => {
       signal?.throwIfAborted();
       const residents = (table ? [steps, table] : [steps]).map((resident) => resident.plan(isRetry));
       const options = { id, version, partitions, input, checkpoint: isRetry ? this.checkpoint : undefined };

@@ -6,12 +6,12 @@ import type { BatchProgress, StreamState, StreamTotals } from '../../core/events
 import { systemClock } from '../../core/host/clock.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
 import { MAX_EXAMPLES, type Malformed } from '../batch/malformed.ts';
-import type { Arrivals, Source } from '../sources/source.ts';
+import type { SourceBatch, Source } from '../sources/source.ts';
 import type { StreamSession } from '../stream-session.ts';
-import { Pipeline, type Link } from './pipeline.ts';
+import { Pipeline, type Operation } from './pipeline.ts';
 
 export interface StartOptions {
-  /** The least time between the starts of two batches, in milliseconds, unless events are piling up. The default is 50. */
+  /** The minimum milliseconds between the starts of two batches, unless events are piling up. The default is 50. */
   interval?: number;
   /** The default is 10,000. */
   maxBatchRows?: number;
@@ -19,9 +19,9 @@ export interface StartOptions {
   partitions?: number;
 }
 
-const PROGRESS_KEPT = 1000;
+const MAX_PROGRESS_BATCHES = 1000;
 
-/** The loop of one started stream: take what has arrived, pass it through the chain, report, and wait for the next turn. */
+/** The micro-batch loop of one query: take what has arrived, run the pipeline, report progress, and wait. */
 export class StreamExecution {
   readonly id = uniqueNumber();
   readonly origin: JobOrigin;
@@ -29,10 +29,10 @@ export class StreamExecution {
   readonly progress: BatchProgress[] = [];
   /** Rejects if the stream fails. */
   readonly ended: Promise<StreamTotals>;
-  /** Resolves however it ends, and leaves a failure unhandled. */
-  readonly whenOver = new Promise<void>((resolve) => (this.markOver = resolve));
+  /** Resolves on any ending. Unlike awaiting `ended`, awaiting this leaves a failure as an unhandled rejection. */
+  readonly terminated = new Promise<void>((resolve) => (this.markTerminated = resolve));
   status: StreamState['status'] = 'running';
-  declare private markOver: () => void;
+  declare private markTerminated: () => void;
   private readonly site = currentSite();
   private readonly controller = new AbortController();
   private readonly pipeline: Pipeline;
@@ -45,7 +45,7 @@ export class StreamExecution {
     private readonly session: StreamSession,
     private readonly active: ActiveStreams,
     readonly source: Source,
-    links: readonly Link[],
+    operations: readonly Operation[],
     private readonly options: Required<StartOptions>,
   ) {
     this.origin = session.origin;
@@ -54,32 +54,32 @@ export class StreamExecution {
     this.pipeline = new Pipeline(settings, (malformed) => this.noteMalformed(malformed));
     active.add(this);
     this.report();
-    this.ended = this.run(links);
+    this.ended = this.run(operations);
   }
 
-  /** Ends it after the events that it has accepted, and its open windows, have gone through. */
+  /** Ends the query once the accepted events and the open windows have been processed. */
   stop(): void {
     this.isStopping = true;
     this.source.stop();
     this.wake();
   }
 
-  /** Ends it now, with the jobs of the cell's run that started it. A write that has begun is completed. */
+  /** Ends the query now, and cancels the jobs of the cell run that started it. A write in progress is completed. */
   abort(): void {
     this.controller.abort(new CancelledError());
     this.session.cancelJobs(this.origin);
-    // Here too, since an output may never return.
+    // `run` closes these too, but it may be stuck in a sink that never returns.
     this.source.close();
     this.pipeline.close();
     this.wake();
     this.finish('stopped');
   }
 
-  private async run(links: readonly Link[]): Promise<StreamTotals> {
+  private async run(operations: readonly Operation[]): Promise<StreamTotals> {
     const { source, pipeline } = this;
     try {
       await source.open?.(this.origin);
-      await pipeline.open(links, source.table);
+      await pipeline.open(operations, source.table);
       await this.runBatches();
       this.finish(this.isStopping ? 'stopped' : 'ended');
     } catch (error) {
@@ -99,12 +99,12 @@ export class StreamExecution {
     while (!source.isExhausted) {
       this.controller.signal.throwIfAborted();
       const start = systemClock.now();
-      const arrivals = await source.take(options.maxBatchRows);
-      if (arrivals) await this.pipeline.process(arrivals.input);
+      const batch = await source.take(options.maxBatchRows);
+      if (batch) await this.pipeline.process(batch.input);
       await this.pipeline.advanceWindows(false);
-      if (arrivals) this.noteBatch(arrivals, start);
-      const mayRest = !arrivals?.isBacklogged && !source.isExhausted && !this.isStopping;
-      if (mayRest) await this.sleep(start + options.interval - systemClock.now());
+      if (batch) this.recordBatch(batch, start);
+      const maySleep = !batch?.isBacklogged && !source.isExhausted && !this.isStopping;
+      if (maySleep) await this.sleep(start + options.interval - systemClock.now());
     }
     this.controller.signal.throwIfAborted();
     await this.pipeline.advanceWindows(true);
@@ -117,14 +117,14 @@ export class StreamExecution {
     });
   }
 
-  private noteBatch({ rows, queued, oldestArrival }: Arrivals, start: number): void {
+  private recordBatch({ rows, queued, oldestArrival }: SourceBatch, start: number): void {
     const end = systemClock.now();
     const rowsPerSecond = (1000 * rows) / Math.max(1, end - this.lastEnd);
     const batch = ++this.totals.batches;
     const progress = { batch, end, rows, rowsPerSecond, queued, duration: end - start, delay: end - oldestArrival };
     this.totals.rows += rows;
     this.lastEnd = end;
-    if (this.progress.push(progress) > PROGRESS_KEPT) this.progress.shift();
+    if (this.progress.push(progress) > MAX_PROGRESS_BATCHES) this.progress.shift();
     this.report(progress);
   }
 
@@ -145,7 +145,7 @@ export class StreamExecution {
       this.session.notify(`In all, ${formatCount(malformed)} malformed events were passed over.`, this.origin);
     }
     this.report();
-    this.markOver();
+    this.markTerminated();
   }
 
   private report(progress?: BatchProgress): void {
@@ -159,27 +159,27 @@ export class StreamExecution {
 
 /** A kernel's running streams, so that none outlives its cell, a Stop or the notebook. */
 export class ActiveStreams extends Set<StreamExecution> {
-  /** Ends those that these cells started, or all. */
+  /** Aborts the streams that these cells started, or all. */
   abort(cells?: string[]): void {
     for (const run of this) if (!cells || cells.includes(run.origin.cell ?? '')) run.abort();
   }
 
-  /** Lets each finish with the events that it has accepted. */
+  /** Stops each stream once it has processed the events that it accepted. */
   async stop(): Promise<void> {
     for (const run of this) run.stop();
-    await endOf([...this]);
+    await allTerminated([...this]);
   }
 
-  /** At the end of a notebook: waits for the replays, which may be feeding the others, and then stops those. */
+  /** At the end of a notebook: waits for the replays, which may feed the other streams, and then stops the others. */
   async finish(onStop: (run: StreamExecution) => void): Promise<void> {
     const finite = (): StreamExecution[] => [...this].filter(({ source }) => source.isFinite);
-    while (finite().length > 0) await endOf(finite());
+    while (finite().length > 0) await allTerminated(finite());
     for (const run of this) if (!run.source.isExhausted) onStop(run);
     await this.stop();
   }
 }
 
-/** A failure is left unhandled, so that it shows under its cell unless the notebook waits for it. */
-function endOf(runs: StreamExecution[]): Promise<unknown> {
-  return Promise.all(runs.map((run) => run.whenOver));
+/** A failure stays unhandled, so that it shows under its cell unless the notebook awaits the query. */
+function allTerminated(runs: StreamExecution[]): Promise<unknown> {
+  return Promise.all(runs.map((run) => run.terminated));
 }

@@ -11,7 +11,7 @@ export interface WindowOptions<T> {
   slide?: number;
   /** An event's own time. Without it, windows go by when events arrive, counted from the start of the stream. */
   time?: (event: T) => number | Date;
-  /** With `time`: how far behind the latest event another may be. A later one is passed over and counted. The default is 0. */
+  /** With `time`: how far behind the latest event another may be, by default 0. A later one is skipped and counted. */
   lateness?: number;
 }
 
@@ -21,18 +21,18 @@ export interface WindowSpan {
   end: number;
 }
 
-const MAX_BYTES = 256 * 2 ** 20;
+const MAX_WINDOW_BYTES = 256 * 2 ** 20;
 
-/** Keeps events in panes one slide long, and gives each window once, when its time has passed. Empty ones are left out. */
+/** Stores events in panes one slide long, and emits each non-empty window once, when its time has passed. */
 export class Windows {
   private readonly panes = new Map<number, Uint8Array[]>();
   private readonly slide: number;
   private readonly panesPerWindow: number;
   private readonly origin: number;
-  /** Panes before this one take no more events. */
-  private firstOpen = -Infinity;
-  /** The last pane of the last window that was given. */
-  private lastGiven = -Infinity;
+  /** The watermark: earlier panes accept no more events. */
+  private firstOpenPane = -Infinity;
+  /** The last pane of the last window that was emitted. */
+  private lastEmitted = -Infinity;
   private bytes = 0;
 
   constructor(private readonly options: WindowOptions<unknown>) {
@@ -49,11 +49,11 @@ export class Windows {
     const byPane = new Map<number, unknown[]>();
     for (const event of events) {
       try {
-        const moment = time ? momentOf(time(event)) : now;
-        const pane = this.paneOf(moment);
-        if (pane < this.firstOpen)
+        const eventTime = time ? toEventTime(time(event)) : now;
+        const pane = this.paneOf(eventTime);
+        if (pane < this.firstOpenPane)
           throw new KindlingError('It came after its window had closed. Raise the option lateness.');
-        this.firstOpen = Math.max(this.firstOpen, this.paneOf(moment - lateness));
+        this.firstOpenPane = Math.max(this.firstOpenPane, this.paneOf(eventTime - lateness));
         if (!byPane.has(pane)) byPane.set(pane, []);
         byPane.get(pane)!.push(event);
       } catch (error) {
@@ -67,44 +67,44 @@ export class Windows {
   /** The windows that are complete, in order. At the end of the stream, all are. */
   *takeComplete(isEnd: boolean): Generator<{ window: WindowSpan; events: unknown[] }> {
     const { slide, panesPerWindow, origin } = this;
-    if (!this.options.time) this.firstOpen = this.paneOf(systemClock.now());
-    const held = [...this.panes.keys()].sort((a, b) => a - b);
-    for (let oldest = 0; oldest < held.length;) {
-      const last = Math.max(this.lastGiven + 1, held[oldest]);
-      if (!isEnd && last >= this.firstOpen) return;
+    if (!this.options.time) this.firstOpenPane = this.paneOf(systemClock.now());
+    const stored = [...this.panes.keys()].sort((a, b) => a - b);
+    for (let oldest = 0; oldest < stored.length;) {
+      const last = Math.max(this.lastEmitted + 1, stored[oldest]);
+      if (!isEnd && last >= this.firstOpenPane) return;
       const first = last - panesPerWindow + 1;
-      const panes = held.slice(oldest, oldest + panesPerWindow).filter((pane) => pane <= last);
+      const panes = stored.slice(oldest, oldest + panesPerWindow).filter((pane) => pane <= last);
       const events = panes.flatMap((pane) => this.panes.get(pane)!.flatMap((chunk) => decodeValue(chunk) as unknown[]));
-      this.lastGiven = last;
-      if (held[oldest] === first) this.forget(held[oldest++]);
+      this.lastEmitted = last;
+      if (stored[oldest] === first) this.evict(stored[oldest++]);
       yield { window: { start: origin + first * slide, end: origin + (last + 1) * slide }, events };
     }
   }
 
-  private paneOf(moment: number): number {
-    return Math.floor((moment - this.origin) / this.slide);
+  private paneOf(eventTime: number): number {
+    return Math.floor((eventTime - this.origin) / this.slide);
   }
 
   private store(pane: number, chunk: Uint8Array): void {
     if (!this.panes.has(pane)) this.panes.set(pane, []);
     this.panes.get(pane)!.push(chunk);
     this.bytes += chunk.length;
-    if (this.bytes <= MAX_BYTES) return;
+    if (this.bytes <= MAX_WINDOW_BYTES) return;
     throw new KindlingError('A window holds over 256 MiB of events. Shorten it, or put reduceByKey or map before it.');
   }
 
-  private forget(pane: number): void {
+  private evict(pane: number): void {
     for (const chunk of this.panes.get(pane)!) this.bytes -= chunk.length;
     this.panes.delete(pane);
   }
 }
 
-/** Beyond this, consecutive panes could not be told apart. */
-const LATEST_MOMENT = Number.MAX_SAFE_INTEGER / 2;
+/** Beyond this, consecutive panes could have the same floating-point number. */
+const MAX_EVENT_TIME = Number.MAX_SAFE_INTEGER / 2;
 
-function momentOf(time: unknown): number {
-  const moment = time instanceof Date || typeof time === 'bigint' ? Number(time) : time;
-  if (typeof moment === 'number' && Math.abs(moment) < LATEST_MOMENT) return moment;
+function toEventTime(time: unknown): number {
+  const eventTime = time instanceof Date || typeof time === 'bigint' ? Number(time) : time;
+  if (typeof eventTime === 'number' && Math.abs(eventTime) < MAX_EVENT_TIME) return eventTime;
   throw new KindlingError(
     `Its time must be a Date, or a number of at most 15 digits, but it is ${describeValue(time)}.`,
   );

@@ -1,7 +1,7 @@
 /** The largest `capacity` that a source's queue may be given. */
 export const MAX_QUEUED_EVENTS = 1_000_000;
 
-/** Where senders wait for room in a queue. All who are waiting share one promise. */
+/** Senders wait on it for room in a queue. All waiters share one promise. */
 export class Gate {
   private waiting: Promise<void> | undefined;
   private release = (): void => {};

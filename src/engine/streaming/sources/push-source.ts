@@ -3,9 +3,9 @@ import { systemClock } from '../../core/host/clock.ts';
 import { decodeValue, encodeValue } from '../../data/values/index.ts';
 import { encodeLocalRecords } from '../../rdd/sources.ts';
 import { Gate, MAX_QUEUED_EVENTS } from './back-pressure.ts';
-import type { Arrivals, Source } from './source.ts';
+import type { SourceBatch, Source } from './source.ts';
 
-/** Events that a cell has pushed. It outlasts a query, so that one which is started again goes on with what is waiting. */
+/** Events that cells have pushed. It outlives a query, so a restarted query continues with the waiting events. */
 export class PushQueue {
   isEnded = false;
   private reader: Source | undefined;
@@ -21,7 +21,7 @@ export class PushQueue {
     return this.waiting.length;
   }
 
-  /** The event is queued at once, so order holds even if the promise is not awaited. That resolves when there is room. */
+  /** Queues the event at once, so order holds even without `await`. The promise resolves when there is room. */
   add(event: unknown): Promise<void> | undefined {
     if (this.isEnded) throw new KindlingError('Nothing can be pushed after end().');
     if (!this.reader && this.size >= this.capacity) {
@@ -44,9 +44,9 @@ export class PushQueue {
     return (this.reader = new PushSource(this));
   }
 
-  take(most: number): Arrivals | undefined {
+  take(maxRows: number): SourceBatch | undefined {
     const wasFull = this.size >= this.capacity;
-    const taken = this.waiting.splice(0, most);
+    const taken = this.waiting.splice(0, maxRows);
     if (this.size < this.capacity) this.room.open();
     if (taken.length === 0) return undefined;
     const records = encodeLocalRecords(
@@ -73,27 +73,27 @@ export class PushQueue {
 class PushSource implements Source {
   readonly name = 'Pushed events';
   readonly isFinite = false;
-  /** How many more it may take. */
-  private allowance = Infinity;
+  /** How many more events it may take. It becomes finite at `stop`. */
+  private remainingRows = Infinity;
 
   constructor(private readonly queue: PushQueue) {}
 
   get isExhausted(): boolean {
-    return this.allowance === 0 || (this.queue.isEnded && this.queue.size === 0);
+    return this.remainingRows === 0 || (this.queue.isEnded && this.queue.size === 0);
   }
 
-  async take(most: number): Promise<Arrivals | undefined> {
-    const arrivals = this.queue.take(Math.min(most, this.allowance));
-    this.allowance -= arrivals?.rows ?? 0;
-    return arrivals;
+  async take(maxRows: number): Promise<SourceBatch | undefined> {
+    const batch = this.queue.take(Math.min(maxRows, this.remainingRows));
+    this.remainingRows -= batch?.rows ?? 0;
+    return batch;
   }
 
   stop(): void {
-    this.allowance = Math.min(this.allowance, this.queue.size);
+    this.remainingRows = Math.min(this.remainingRows, this.queue.size);
   }
 
   close(): void {
-    this.allowance = 0;
+    this.remainingRows = 0;
     this.queue.release(this);
   }
 }

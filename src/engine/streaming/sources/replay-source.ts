@@ -1,12 +1,12 @@
 import type { JobOrigin } from '../../core/events/events.ts';
 import { systemClock } from '../../core/host/clock.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { countRows } from '../batch/micro-batch.ts';
-import { Resident, restoringLosses } from '../batch/resident.ts';
+import { countResidentRows } from '../batch/micro-batch.ts';
+import { Resident, retryOnLoss } from '../batch/resident.ts';
 import type { StreamSession } from '../stream-session.ts';
-import type { Arrivals, Source } from './source.ts';
+import type { SourceBatch, Source } from './source.ts';
 
-/** The table stays on the executors, and a batch is a range of its rows. A slow stream only falls behind the clock. */
+/** Replays a table in shared memory: a batch is a range of its rows. A slow stream lags, and drops nothing. */
 export class ReplaySource implements Source {
   readonly name = 'Replay';
   readonly isFinite = true;
@@ -28,21 +28,21 @@ export class ReplaySource implements Source {
   }
 
   async open(origin: JobOrigin): Promise<void> {
-    this.rows = await restoringLosses(async (isRetry) => {
+    this.rows = await retryOnLoss(async (isRetry) => {
       this.table ??= new Resident('The rows to replay', await this.planTable());
-      return this.session.runFor(origin, countRows([this.table.plan(isRetry)], null), (rows) => rows);
+      return this.session.runFor(origin, countResidentRows([this.table.plan(isRetry)], null), (rows) => rows);
     });
   }
 
-  async take(most: number): Promise<Arrivals | undefined> {
+  async take(maxRows: number): Promise<SourceBatch | undefined> {
     const { receivers, rowsPerSecond = Infinity } = this.options;
     const now = systemClock.now();
     const began = (this.start ??= now);
     const start = this.next;
     const isTimed = rowsPerSecond < Infinity;
-    const due = Math.min(this.rows, isTimed ? Math.floor(((now - began) / 1000) * rowsPerSecond) + 1 : start + most);
+    const due = Math.min(this.rows, isTimed ? Math.floor(((now - began) / 1000) * rowsPerSecond) + 1 : start + maxRows);
     if (this.isExhausted || due <= start) return undefined;
-    const end = (this.next = Math.min(due, start + most));
+    const end = (this.next = Math.min(due, start + maxRows));
     const oldestArrival = isTimed ? began + (start / rowsPerSecond) * 1000 : now;
     const queued = due - end;
     return {

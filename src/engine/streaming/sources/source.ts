@@ -2,28 +2,28 @@ import type { JobOrigin } from '../../core/events/events.ts';
 import type { BatchInput } from '../batch/micro-batch.ts';
 import type { Resident } from '../batch/resident.ts';
 
-export interface Arrivals {
+export interface SourceBatch {
   input: BatchInput;
   rows: number;
   oldestArrival: number;
-  /** Left waiting. */
+  /** How many events are still waiting. */
   queued: number;
-  /** Whether the next batch should start without waiting for its turn. */
+  /** Whether the next batch should start at once, without waiting for the interval. */
   isBacklogged: boolean;
 }
 
-/** One query's reading of a source. */
+/** One query's reader of events. */
 export interface Source {
   readonly name: string;
-  /** The table that its batches are rows of. */
+  /** For a replay: the table whose rows are the events. */
   readonly table?: Resident;
   /** Whether it ends by itself. */
   readonly isFinite: boolean;
   /** True once there will be nothing more to take. */
   readonly isExhausted: boolean;
   open?(origin: JobOrigin): Promise<void>;
-  /** The events that are waiting, if there are any. */
-  take(most: number): Promise<Arrivals | undefined>;
+  /** Removes and returns waiting events, or returns undefined if there are none. */
+  take(maxRows: number): Promise<SourceBatch | undefined>;
   /** Ends the source after the events that it has already accepted. */
   stop(): void;
   close(): void;
