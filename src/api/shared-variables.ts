@@ -6,7 +6,7 @@ import { uploadKey } from '../engine/core/driver/payload.ts';
 import type { AccumulatorUpdate } from '../engine/core/executor/task.ts';
 import { captureBroadcast } from '../engine/data/closures/capture-unit.ts';
 import { sharedVariables, addTo, uniqueNumber } from '../engine/data/closures/shared-variables.ts';
-import { decodeValue, encodeValue } from '../engine/data/values/index.ts';
+import { decodeValue, encodeValue } from '../engine/data/values/codec.ts';
 import type { Session } from './session/session.ts';
 
 /**

@@ -1,6 +1,6 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, describeValue, is } from '../../engine/core/common/options.ts';
-import type { AnyFunction } from '../../engine/data/closures/index.ts';
+import type { AnyFunction } from '../../engine/data/closures/closure.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import type { Sampling } from '../../engine/sql/logical.ts';
 import {

@@ -1,6 +1,6 @@
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { captureClosure } from '../../engine/data/closures/index.ts';
+import { captureClosure } from '../../engine/data/closures/closure.ts';
 import { DATE, LONG, TIMESTAMP } from '../../engine/data/columns/data-types.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { MILLIS_PER_DAY, millisToMicros } from '../../engine/data/columns/values.ts';

@@ -5,7 +5,7 @@ import { inferType } from '../../engine/data/columns/infer-type.ts';
 import { defaultPartitionCount, evenRanges, PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
 import type { Field } from '../../engine/data/columns/types.ts';
 import { fromJavaScript, type Value } from '../../engine/data/columns/values.ts';
-import { encodeValue } from '../../engine/data/values/index.ts';
+import { encodeValue } from '../../engine/data/values/codec.ts';
 import { localTable, range, type Range } from '../../engine/sql/physical/local-table.ts';
 import { parseSchemaText } from '../../engine/sql/syntax/parse.ts';
 import type { Session } from '../session/session.ts';

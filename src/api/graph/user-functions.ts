@@ -1,4 +1,4 @@
-import { captureClosure, type AnyFunction, type Closure } from '../../engine/data/closures/index.ts';
+import { captureClosure, type AnyFunction, type Closure } from '../../engine/data/closures/closure.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Session } from '../session/session.ts';

@@ -1,5 +1,5 @@
 import { builtInPath } from '../../engine/data/closures/built-ins.ts';
-import { captureClosure, type Closure } from '../../engine/data/closures/index.ts';
+import { captureClosure, type Closure } from '../../engine/data/closures/closure.ts';
 import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';

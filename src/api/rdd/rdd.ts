@@ -1,6 +1,6 @@
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import type { Closure } from '../../engine/data/closures/index.ts';
-import { encodeValue } from '../../engine/data/values/index.ts';
+import type { Closure } from '../../engine/data/closures/closure.ts';
+import { encodeValue } from '../../engine/data/values/codec.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
 import type { Combiner } from '../../engine/rdd/shuffle.ts';
 import type { BuiltInStep, JoinKind } from '../../engine/rdd/steps.ts';

@@ -1,13 +1,12 @@
 import { KindlingError } from '../core/common/errors.ts';
+import { formatBytes } from '../core/common/format.ts';
 import type { Block, Dataset } from '../core/driver/dataset.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineOperator, type Operator } from '../core/driver/operator.ts';
-import { formatBytes } from '../core/common/format.ts';
 import { subslice } from '../core/memory/slice.ts';
-import type { Closure } from '../data/closures/index.ts';
+import type { Closure } from '../data/closures/closure.ts';
 import { GrowingArray } from '../data/columns/scratch.ts';
-import { decodeValue } from '../data/values/index.ts';
-import { SizeTracker, MAX_HELD_BYTES } from './size-tracker.ts';
+import { decodeValue } from '../data/values/codec.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
 import {
   callOf,
@@ -20,6 +19,7 @@ import {
   type RddPlan,
 } from './lowered.ts';
 import { END, filterRecords, mapRecords, recordsOfArray, storeRecords, type StoredRecords } from './records.ts';
+import { SizeTracker, MAX_HELD_BYTES } from './size-tracker.ts';
 import { keyOrder } from './sort.ts';
 import { addNumber, noMoments } from './statistics.ts';
 import {

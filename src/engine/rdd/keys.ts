@@ -1,7 +1,7 @@
 import { compareNumbers, compareText } from '../data/columns/compare.ts';
 import { KindlingError } from '../core/common/errors.ts';
 import { bytesOf } from '../data/values/built-in-objects.ts';
-import { fieldKeysOf } from '../data/values/index.ts';
+import { fieldKeysOf } from '../data/values/codec.ts';
 
 /** A bigint in the safe range equals that number as a key, since a column of ids may be read as either. */
 function normalizeKey(key: unknown): unknown {

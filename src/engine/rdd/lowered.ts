@@ -3,7 +3,7 @@ import type { Job } from '../core/driver/job.ts';
 import { defineOperator, type Operator } from '../core/driver/operator.ts';
 import { defineTask, type Task, type TaskContext } from '../core/executor/task.ts';
 import type { Plan } from '../core/plan/plan.ts';
-import { shipClosure, type Closure } from '../data/closures/index.ts';
+import { shipClosure, type Closure } from '../data/closures/closure.ts';
 import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
 import { END, storeRecords, type Records, type StoredRecords } from './records.ts';
 import type { Step } from './steps.ts';

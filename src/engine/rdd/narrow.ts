@@ -1,4 +1,4 @@
-import type { Closure } from '../data/closures/index.ts';
+import type { Closure } from '../data/closures/closure.ts';
 import { evenRanges, MAX_PARTITIONS } from '../data/columns/partitioning.ts';
 import { KindlingError } from '../core/common/errors.ts';
 import { countSink } from './actions.ts';

@@ -1,6 +1,6 @@
 import type { TaskContext } from '../core/executor/task.ts';
 import type { Slice } from '../core/memory/slice.ts';
-import { ValueReader, ValueWriter } from '../data/values/index.ts';
+import { ValueReader, ValueWriter } from '../data/values/codec.ts';
 
 export const END = Symbol('end of the records');
 

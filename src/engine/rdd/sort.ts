@@ -1,7 +1,7 @@
 import { allocateArray } from '../data/columns/scratch.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import type { Slice } from '../core/memory/slice.ts';
-import { ValueReader, ValueWriter } from '../data/values/index.ts';
+import { ValueReader, ValueWriter } from '../data/values/codec.ts';
 import { checkOrderable, compareKeys } from './keys.ts';
 import { concatRecords, END, noRecords, readRecords, recordsOfArray, storeRecords } from './records.ts';
 import type { Records, StoredRecords } from './records.ts';

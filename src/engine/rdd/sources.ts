@@ -2,7 +2,7 @@ import { payloadOf, upload, type Payload } from '../core/driver/payload.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { defaultPartitionCount, evenRanges } from '../data/columns/partitioning.ts';
 import type { Table } from '../data/columns/types.ts';
-import { ValueWriter } from '../data/values/index.ts';
+import { ValueWriter } from '../data/values/codec.ts';
 import { defineRdd, fromSource } from './lowered.ts';
 
 export interface LocalRecords {

@@ -1,4 +1,4 @@
-import { reviveClosure, type ShippedClosure } from '../data/closures/index.ts';
+import { reviveClosure, type ShippedClosure } from '../data/closures/closure.ts';
 import { fromErrorData, KindlingError, toErrorData } from '../core/common/errors.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import type { Site } from '../core/common/site.ts';

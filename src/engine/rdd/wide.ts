@@ -1,6 +1,6 @@
 import type { Lazy } from '../core/driver/dataset.ts';
 import { defineTask } from '../core/executor/task.ts';
-import type { Closure } from '../data/closures/index.ts';
+import type { Closure } from '../data/closures/closure.ts';
 import {
   callOf,
   defineRdd,

@@ -1,4 +1,4 @@
-import type { ShippedClosure } from '../data/closures/index.ts';
+import type { ShippedClosure } from '../data/closures/closure.ts';
 import { BOOLEAN } from '../data/columns/data-types.ts';
 import type { DataType } from '../data/columns/types.ts';
 import type { Value } from '../data/columns/values.ts';

@@ -1,4 +1,4 @@
-import { decodeValue, encodeValue } from '../../engine/data/values/index.ts';
+import { decodeValue, encodeValue } from '../../engine/data/values/codec.ts';
 import type { Document } from './backend.ts';
 import { keyOf } from './documents.ts';
 import type { DocumentLog } from './host.ts';

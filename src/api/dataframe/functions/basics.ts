@@ -1,4 +1,4 @@
-import type { AnyFunction } from '../../../engine/data/closures/index.ts';
+import type { AnyFunction } from '../../../engine/data/closures/closure.ts';
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { callOf, Column, type ColumnOrName, type Operand } from '../column/column.ts';

@@ -1,10 +1,10 @@
 import type { AnyFunction } from './origin.ts';
-import type { Trail } from './refusals.ts';
-import { UnitBuilder, type Neighbours } from './unit-builder.ts';
+import type { CapturePath } from './capture-errors.ts';
+import { UnitBuilder, type UnitRegistry } from './unit-builder.ts';
 import type { Slot, Unit } from './unit.ts';
 
 /** One moment's copy of a value, cut into units so that each object is in exactly one. */
-class Capture implements Neighbours {
+class Capture implements UnitRegistry {
   private readonly classUnits: { unit: Unit; copied: Map<object, number> }[] = [];
   private readonly started = new Set<unknown>();
 
@@ -20,20 +20,20 @@ class Capture implements Neighbours {
     return undefined;
   }
 
-  separate(cellClass: AnyFunction, trail: Trail | undefined): void {
+  separate(cellClass: AnyFunction, path: CapturePath | undefined): void {
     if (this.started.has(cellClass) || this.find(cellClass)) return;
     this.started.add(cellClass);
-    const builder = this.build(cellClass, trail);
+    const builder = this.build(cellClass, path);
     // Classes that refer to each other all end up in the unit of the one that was reached last.
     if (!this.find(cellClass)) this.classUnits.push({ unit: builder.finish(false), copied: builder.copied });
   }
 
-  build(root: unknown, trail: Trail | undefined): UnitBuilder {
+  build(root: unknown, path: CapturePath | undefined): UnitBuilder {
     const unitsBefore = this.classUnits.length;
-    const builder = new UnitBuilder(this, root, trail);
+    const builder = new UnitBuilder(this, root, path);
     if (this.classUnits.length === unitsBefore) return builder;
     // A class that was reached later may have taken some of the same objects.
-    for (const value of builder.copied.keys()) if (this.find(value)) return new UnitBuilder(this, root, trail);
+    for (const value of builder.copied.keys()) if (this.find(value)) return new UnitBuilder(this, root, path);
     return builder;
   }
 }
@@ -46,7 +46,7 @@ export function captureBroadcast(value: unknown): Unit {
   return new Capture('This broadcast').build(value, { name: 'value', value, outer: undefined }).finish(true);
 }
 
-/** Gives the unit that holds the class, and the place of its prototype there. */
+/** Gives the unit that holds the class, and the slot of its prototype there. */
 export function captureClass(cellClass: AnyFunction): { unit: Unit; slot: Slot } | undefined {
   const capture = new Capture(`An instance of ${cellClass.name}`);
   capture.separate(cellClass, undefined);

@@ -1,5 +1,5 @@
 import type { ClassCodec } from '../values/classes.ts';
-import { decodeValue, encodeValue } from '../values/index.ts';
+import { decodeValue, encodeValue } from '../values/codec.ts';
 import { captureClass } from './capture-unit.ts';
 import { idOfClass, originalPrototype } from './class-ids.ts';
 import { cellClassOf, hasCopyableInstances } from './contents.ts';

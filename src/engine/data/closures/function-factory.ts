@@ -1,7 +1,7 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { cellSourceUrl } from '../../core/common/site.ts';
 import { ShippedName, type AnyFunction } from './origin.ts';
-import { assignmentMessage } from './refusals.ts';
+import { assignmentMessage } from './capture-errors.ts';
 import type { Shell } from './unit.ts';
 
 /** Makes a function whose captured variables are set afterwards, which lets functions refer to each other. */

@@ -46,7 +46,7 @@ function sameItems(a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean {
   return true;
 }
 
-/** Apart from `sameItems`, so that this loop only ever sees one type and runs at the speed of memory. */
+/** Separate from `sameItems`, so that this loop only ever sees one type and runs at the speed of memory. */
 function sameWords(a: Int32Array, b: Int32Array): boolean {
   for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return true;

@@ -1,12 +1,19 @@
 import { payloadOf } from '../../core/driver/payload.ts';
-import { ValueWriter } from '../values/index.ts';
+import { ValueWriter } from '../values/codec.ts';
 import { stepTo } from '../values/paths.ts';
 import { symbolName } from '../values/tags.ts';
 import { builtInPath, effectOfBuiltIn, readsClock } from './built-ins.ts';
 import { idOfClass } from './class-ids.ts';
 import { blankOf, cellClassOf, hasCopyableInstances, itemsOf, propertiesToCopy, templateFromText } from './contents.ts';
 import { originOf, providedNames, ShippedName, type AnyFunction, type FunctionTemplate } from './origin.ts';
-import { cannotSend, MAX_OBJECTS, notSendable, tooLarge, type Place, type Trail } from './refusals.ts';
+import {
+  cannotSend,
+  MAX_OBJECTS,
+  notSendable,
+  tooLarge,
+  type CaptureContext,
+  type CapturePath,
+} from './capture-errors.ts';
 import { sharedVariables } from './shared-variables.ts';
 import {
   BLANKS,
@@ -20,21 +27,21 @@ import {
 } from './unit.ts';
 
 /** How the units of one capture find each other. */
-export interface Neighbours {
+export interface UnitRegistry {
   readonly subject: string;
   /** A function whose result nobody uses, and which therefore has no memo tables. */
   readonly calledForEffects?: AnyFunction;
   /** Where another unit holds the object, if one does. */
   find(value: object): { unit: Unit; slot: Slot } | undefined;
   /** Gives a class a unit of its own, unless that is being made now. */
-  separate(cellClass: AnyFunction, trail: Trail | undefined): void;
+  separate(cellClass: AnyFunction, path: CapturePath | undefined): void;
 }
 
 interface Entry {
   value: object;
   /** A number is a position in `BLANKS`. */
   shell: Shell | number;
-  trail: Trail | undefined;
+  path: CapturePath | undefined;
   readCapture?: (index: number) => unknown;
 }
 
@@ -53,11 +60,11 @@ export class UnitBuilder {
   private readonly root: Slot;
 
   constructor(
-    private readonly neighbours: Neighbours,
+    private readonly registry: UnitRegistry,
     root: unknown,
-    trail: Trail | undefined,
+    path: CapturePath | undefined,
   ) {
-    this.root = typeof root === 'function' ? this.givenFunction(root as AnyFunction, trail) : this.slot(root, trail);
+    this.root = typeof root === 'function' ? this.givenFunction(root as AnyFunction, path) : this.slot(root, path);
     for (const entry of this.entries) this.writeContents(entry);
   }
 
@@ -78,55 +85,55 @@ export class UnitBuilder {
     return { payload: payloadOf(writer.finishBytes()), header, imports };
   }
 
-  private place(trail: Trail | undefined): Place {
-    return { subject: this.neighbours.subject, trail };
+  private context(path: CapturePath | undefined): CaptureContext {
+    return { subject: this.registry.subject, path };
   }
 
-  private slot(value: unknown, trail: Trail | undefined): Slot {
-    if (typeof value === 'symbol' && symbolName(value) === undefined) throw notSendable(this.place(trail), value);
+  private slot(value: unknown, path: CapturePath | undefined): Slot {
+    if (typeof value === 'symbol' && symbolName(value) === undefined) throw notSendable(this.context(path), value);
     if (typeof value !== 'function' && (typeof value !== 'object' || value === null)) return value as Slot;
-    return [this.copied.get(value) ?? this.referredTo.get(value) ?? this.add(value, trail)];
+    return [this.copied.get(value) ?? this.referredTo.get(value) ?? this.add(value, path)];
   }
 
   /** A function that was handed to the API itself may come from outside the cells, as in a program that imports it. */
-  private givenFunction(fn: AnyFunction, trail: Trail | undefined): Slot {
+  private givenFunction(fn: AnyFunction, path: CapturePath | undefined): Slot {
     const isKnown = originOf(fn) || builtInPath(fn) || providedNames.has(fn);
     const template = isKnown ? undefined : templateFromText(fn);
-    if (!template) return this.slot(fn, trail);
-    return [this.addFunction(fn, template, (index) => Reflect.get(globalThis, template.captures[index]), trail)];
+    if (!template) return this.slot(fn, path);
+    return [this.addFunction(fn, template, (index) => Reflect.get(globalThis, template.captures[index]), path)];
   }
 
   private copy(entry: Entry): number {
-    if (this.entries.length >= MAX_OBJECTS) throw tooLarge(this.place(entry.trail));
+    if (this.entries.length >= MAX_OBJECTS) throw tooLarge(this.context(entry.path));
     this.copied.set(entry.value, this.entries.length);
     return this.entries.push(entry) - 1;
   }
 
   private refer(value: object, shell: Shell): number {
     this.referredTo.set(value, this.entries.length);
-    return this.entries.push({ value, shell, trail: undefined }) - 1;
+    return this.entries.push({ value, shell, path: undefined }) - 1;
   }
 
-  private add(value: object, trail: Trail | undefined): number {
-    if (providedNames.has(value)) throw notSendable(this.place(trail), value);
-    if (sharedVariables.has(value)) return this.addSharedVariable(value, trail);
-    const path = builtInPath(value);
-    if (path) return this.addBuiltIn(value, path);
+  private add(value: object, path: CapturePath | undefined): number {
+    if (providedNames.has(value)) throw notSendable(this.context(path), value);
+    if (sharedVariables.has(value)) return this.addSharedVariable(value, path);
+    const builtIn = builtInPath(value);
+    if (builtIn) return this.addBuiltIn(value, builtIn);
 
     const owner = typeof value === 'function' ? undefined : cellClassOf(value);
     const origin = originOf(owner ?? value);
     if (origin && 'template' in origin && origin.template().kind !== 'function') {
-      this.neighbours.separate(owner ?? (value as AnyFunction), trail);
+      this.registry.separate(owner ?? (value as AnyFunction), path);
     }
-    const found = this.neighbours.find(value);
+    const found = this.registry.find(value);
     if (found) return this.refer(value, { kind: 'import', unit: this.import(found.unit), slot: found.slot });
-    if (owner) return this.addPrototype(owner, trail);
-    if (typeof value !== 'function') return this.addData(value, trail);
-    if (!origin) throw notSendable(this.place(trail), value);
+    if (owner) return this.addPrototype(owner, path);
+    if (typeof value !== 'function') return this.addData(value, path);
+    if (!origin) throw notSendable(this.context(path), value);
     if ('template' in origin) {
-      return this.addFunction(value as AnyFunction, origin.template(), origin.readCapture, trail);
+      return this.addFunction(value as AnyFunction, origin.template(), origin.readCapture, path);
     }
-    return this.refer(value, { ...origin, kind: 'member', owner: this.slot(origin.owner, trail) });
+    return this.refer(value, { ...origin, kind: 'member', owner: this.slot(origin.owner, path) });
   }
 
   private import(unit: Unit): number {
@@ -143,81 +150,82 @@ export class UnitBuilder {
     return this.refer(value, { kind: 'builtIn', path });
   }
 
-  private addSharedVariable(value: object, trail: Trail | undefined): number {
+  private addSharedVariable(value: object, path: CapturePath | undefined): number {
     const shared = sharedVariables.get(value);
-    if (!shared) throw cannotSend(this.place(trail), value, 'is a broadcast that was destroyed. Broadcast it again.');
+    if (!shared) throw cannotSend(this.context(path), value, 'is a broadcast that was destroyed. Broadcast it again.');
     if (shared.kind === 'broadcast') return this.refer(value, { kind: 'broadcast', unit: this.import(shared.unit) });
     this.effects.add('accumulator');
-    return this.refer(value, { ...shared, add: this.givenFunction(shared.add, trail) });
+    return this.refer(value, { ...shared, add: this.givenFunction(shared.add, path) });
   }
 
-  private addData(value: object, trail: Trail | undefined): number {
+  private addData(value: object, path: CapturePath | undefined): number {
     const prototype = Object.getPrototypeOf(value) as object | null;
     const common = BLANK_PROTOTYPES.indexOf(prototype);
-    if (common >= 0) return this.copy({ value, shell: common, trail });
-    if (!hasCopyableInstances(prototype)) throw notSendable(this.place(trail), value);
+    if (common >= 0) return this.copy({ value, shell: common, path });
+    if (!hasCopyableInstances(prototype)) throw notSendable(this.context(path), value);
     const blank = blankOf(value);
     const isObject = Object.getPrototypeOf(blank) === Object.prototype;
-    return this.copy({ value, shell: isObject ? 0 : { kind: 'data', blank }, trail });
+    return this.copy({ value, shell: isObject ? 0 : { kind: 'data', blank }, path });
   }
 
-  private addPrototype(owner: AnyFunction, trail: Trail | undefined): number {
+  private addPrototype(owner: AnyFunction, path: CapturePath | undefined): number {
     const value = owner.prototype as object;
-    const shell: Shell = { kind: 'prototype', owner: this.slot(owner, trail) };
-    return this.copied.get(value) ?? this.copy({ value, shell, trail });
+    const shell: Shell = { kind: 'prototype', owner: this.slot(owner, path) };
+    return this.copied.get(value) ?? this.copy({ value, shell, path });
   }
 
   private addFunction(
     value: AnyFunction,
     { source, site, captures, kind, memoTables, obstacle }: FunctionTemplate,
     readCapture: (index: number) => unknown,
-    trail: Trail | undefined,
+    path: CapturePath | undefined,
   ): number {
-    if (obstacle) throw cannotSend(this.place(trail), value, `${obstacle}.`);
-    if (value !== this.neighbours.calledForEffects) for (const name of memoTables) this.memoTables.add(name);
+    if (obstacle) throw cannotSend(this.context(path), value, `${obstacle}.`);
+    if (value !== this.registry.calledForEffects) for (const name of memoTables) this.memoTables.add(name);
     if (readsClock(source)) this.effects.add('clock');
     const parentClass: unknown = Object.getPrototypeOf(value);
-    const parent = kind === 'class' && parentClass !== Function.prototype ? this.slot(parentClass, trail) : null;
+    const parent = kind === 'class' && parentClass !== Function.prototype ? this.slot(parentClass, path) : null;
     const classId = kind === 'function' ? undefined : idOfClass(value.prototype as object);
     const shell: Shell = { kind: 'function', name: String(value.name), source, site, captures, parent, classId };
-    const number = this.copy({ value, shell, trail, readCapture });
-    if (classId && cellClassOf(value.prototype as object)) this.addPrototype(value, trail);
-    else if (classId) throw cannotSend(this.place(trail), value, 'was given another prototype. Declare it as a class.');
+    const number = this.copy({ value, shell, path, readCapture });
+    if (classId && cellClassOf(value.prototype as object)) this.addPrototype(value, path);
+    else if (classId)
+      throw cannotSend(this.context(path), value, 'was given another prototype. Declare it as a class.');
     return number;
   }
 
   /** Contents are the prototype, then the items or captured variables, then the properties. */
   private writeContents(entry: Entry): void {
-    const { value, shell, trail } = entry;
+    const { value, shell, path } = entry;
     if (!this.copied.has(value)) return;
     const isFunction = typeof shell !== 'number' && shell.kind === 'function';
     const prototype: unknown = Object.getPrototypeOf(value);
     const isImplied = isFunction || prototype === BLANK_PROTOTYPES[typeof shell === 'number' ? shell : 0];
-    this.contents.write(isImplied ? undefined : this.slot(prototype, trail));
+    this.contents.write(isImplied ? undefined : this.slot(prototype, path));
     if (isFunction) {
       for (const [index, name] of shell.captures.entries()) this.writeCapture(entry, name, index);
     } else {
       const items = itemsOf(value);
       this.contents.write(items.length);
-      for (const item of items) this.contents.write(this.slot(item, trail));
+      for (const item of items) this.contents.write(this.slot(item, path));
     }
     this.writeProperties(entry, isFunction ? value : cellClassOf(value));
   }
 
-  private writeCapture({ readCapture, trail: outer }: Entry, variable: string, index: number): void {
-    const trail: Trail = { name: variable === ShippedName.outerThis ? 'this' : variable, value: undefined, outer };
+  private writeCapture({ readCapture, path: outer }: Entry, variable: string, index: number): void {
+    const path: CapturePath = { name: variable === ShippedName.outerThis ? 'this' : variable, value: undefined, outer };
     try {
-      trail.value = readCapture!(index);
+      path.value = readCapture!(index);
     } catch {
       const problem =
         'has no value yet. Variables are copied when the transformation is called, so declare it earlier.';
-      throw cannotSend(this.place(trail), undefined, problem);
+      throw cannotSend(this.context(path), undefined, problem);
     }
-    this.contents.write(this.slot(trail.value, trail));
+    this.contents.write(this.slot(path.value, path));
   }
 
   /** `owner` is the function whose own properties, or whose prototype's, these are. Its source brings its methods. */
-  private writeProperties({ value, trail: outer }: Entry, owner: object | undefined): void {
+  private writeProperties({ value, path: outer }: Entry, owner: object | undefined): void {
     const { contents } = this;
     for (const [key, property] of propertiesToCopy(value)) {
       if (owner && comesWithSource(owner, key, property)) continue;
@@ -225,8 +233,8 @@ export class UnitBuilder {
       contents.write((isAccessor ? Property.accessor : Property.plain) | (property.enumerable ? 0 : Property.hidden));
       contents.write(this.slot(key, outer));
       for (const part of isAccessor ? [property.get, property.set] : [property.value]) {
-        const trail = owner ? { name: (owner as AnyFunction).name + stepTo(key), value: part, outer } : outer;
-        contents.write(this.slot(part, trail));
+        const path = owner ? { name: (owner as AnyFunction).name + stepTo(key), value: part, outer } : outer;
+        contents.write(this.slot(part, path));
       }
     }
     contents.write(undefined);

@@ -1,11 +1,11 @@
 import { defineField, type FieldKey } from '../values/classes.ts';
-import { ValueReader } from '../values/index.ts';
+import { ValueReader } from '../values/codec.ts';
 import { builtInAt, effectOfBuiltIn } from './built-ins.ts';
-import { ChangeWatch, type Variable } from './change-watch.ts';
+import { MutationCheck, type Variable } from './mutation-check.ts';
 import { markAsCopy } from './class-ids.ts';
 import { compileFactory, type FunctionFactory } from './function-factory.ts';
 import { ShippedName, type AnyFunction } from './origin.ts';
-import type { AddFunction, Surroundings } from './surroundings.ts';
+import type { AddFunction, TaskEnvironment } from './task-environment.ts';
 import { BLANKS, Property, type Descriptor, type Shell, type Slot, type UnitHeader } from './unit.ts';
 
 /** A unit as an executor has it. */
@@ -21,22 +21,22 @@ export interface UnitSource {
 /** Where the prototype of a copied class came from, so that a stream of its instances can carry the class along. */
 export const copiedClasses = new WeakMap<object, { copy: UnitCopy; slot: Slot; classId: number }>();
 
-/** A unit brought to life: its functions compiled and its data decoded. */
+/** A deserialised unit: its functions are compiled and its data decoded. */
 export class UnitCopy {
-  readonly watch: ChangeWatch;
+  readonly mutations: MutationCheck;
   private readonly objects: object[] = [];
   private readonly captureSetters = new Map<number, (values: unknown[]) => void>();
 
   constructor(
     readonly source: UnitSource,
     readonly imports: UnitCopy[],
-    surroundings: Surroundings,
+    environment: TaskEnvironment,
   ) {
     const { bytes, header } = source;
     const reader = new ValueReader(bytes, undefined);
     reader.read();
     const shells = Array.from({ length: header.objects }, () => reader.read() as Shell | number);
-    for (const shell of shells) this.objects.push(this.create(shell, shells, surroundings));
+    for (const shell of shells) this.objects.push(this.create(shell, shells, environment));
 
     const contents = new ValueReader(reader.read() as Uint8Array, undefined);
     const variables: Variable[] = header.isBroadcast ? [{ name: 'value', value: this.root, site: undefined }] : [];
@@ -50,7 +50,7 @@ export class UnitCopy {
       if (prototype !== undefined) Object.setPrototypeOf(object, this.at(prototype) as object | null);
       return true;
     });
-    this.watch = new ChangeWatch(copied, variables, header);
+    this.mutations = new MutationCheck(copied, variables, header);
   }
 
   get root(): unknown {
@@ -61,7 +61,7 @@ export class UnitCopy {
     return Array.isArray(slot) ? this.objects[slot[0]] : slot;
   }
 
-  private create(shell: Shell | number, shells: (Shell | number)[], surroundings: Surroundings): object {
+  private create(shell: Shell | number, shells: (Shell | number)[], environment: TaskEnvironment): object {
     if (typeof shell === 'number') return shell === 0 ? {} : new (BLANKS[shell] as new () => object)();
     switch (shell.kind) {
       case 'data':
@@ -80,13 +80,13 @@ export class UnitCopy {
         return prototype as object;
       }
       case 'builtIn':
-        return builtInAt(effectOfBuiltIn(shell.path) ? surroundings.globals : globalThis, shell.path) as object;
+        return builtInAt(effectOfBuiltIn(shell.path) ? environment.globals : globalThis, shell.path) as object;
       case 'import':
         return this.imports[shell.unit].at(shell.slot) as object;
       case 'broadcast':
         return Object.freeze({ value: this.imports[shell.unit].root });
       case 'accumulator':
-        return surroundings.accumulator(shell.id, shell.zero, this.at(shell.add) as AddFunction);
+        return environment.accumulator(shell.id, shell.zero, this.at(shell.add) as AddFunction);
     }
   }
 
@@ -96,7 +96,7 @@ export class UnitCopy {
     if (!factories.has(number)) factories.set(number, compileFactory(shell, `${key} ${number}`));
     const [fn, setCaptures] = factories.get(number)!(this.at(shell.parent));
     this.captureSetters.set(number, setCaptures);
-    // A class that is written as an expression got its name from where it stood.
+    // A class that is written as an expression took its name from the variable that it was assigned to.
     if (fn.name === '') Object.defineProperty(fn, 'name', { value: shell.name });
     if (shell.classId) markAsCopy(fn, shell.classId);
     return fn;

@@ -1,6 +1,6 @@
 import type { Allocator } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { encodeValue } from '../values/index.ts';
+import { encodeValue } from '../values/codec.ts';
 import { elementType } from './data-types.ts';
 import { DictionaryBuilder, RunsBuilder } from './dictionary.ts';
 import { allocateArray } from './scratch.ts';

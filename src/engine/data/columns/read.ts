@@ -1,6 +1,6 @@
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
-import { decodeValue } from '../values/index.ts';
+import { decodeValue } from '../values/codec.ts';
 import { distinctNames, elementType, fieldsOf } from './data-types.ts';
 import { RunsView } from './dictionary.ts';
 import type { Batch, ByteRuns, Column, DataType, Schema } from './types.ts';

@@ -1,8 +1,8 @@
 /** From here on, a call to the platform's decoder beats a loop. */
-const LONG_TEXT = 256;
+const MIN_NATIVE_DECODE_LENGTH = 256;
 
 /** Few enough to pass as arguments. */
-const UNITS_AT_ONCE = 4096;
+const MAX_CHAR_CODE_ARGUMENTS = 4096;
 
 const { fromCharCode } = String;
 const decoder = new TextDecoder();
@@ -10,7 +10,7 @@ const floatValue = new Float64Array(1);
 const floatBytes = new Uint8Array(floatValue.buffer);
 
 /** An array of each short length, to gather a text's characters in. */
-const unitLists: (number[] | undefined)[] = Array.from({ length: LONG_TEXT });
+const unitLists: (number[] | undefined)[] = Array.from({ length: MIN_NATIVE_DECODE_LENGTH });
 
 function unitList(length: number): number[] {
   return (unitLists[length] ??= Array.from({ length }, () => 0));
@@ -59,7 +59,7 @@ export class ByteReader {
 
   protected ascii(): string {
     const length = this.count();
-    if (length >= LONG_TEXT) return decoder.decode(this.raw(length));
+    if (length >= MIN_NATIVE_DECODE_LENGTH) return decoder.decode(this.raw(length));
     const { bytes, position } = this;
     const units = unitList(length);
     for (let i = 0; i < length; i++) units[i] = bytes[position + i];
@@ -69,9 +69,9 @@ export class ByteReader {
 
   protected text(): string {
     let text = '';
-    for (let left = this.count(); left > 0; left -= UNITS_AT_ONCE) {
-      const length = Math.min(left, UNITS_AT_ONCE);
-      const units = length < LONG_TEXT ? unitList(length) : [];
+    for (let left = this.count(); left > 0; left -= MAX_CHAR_CODE_ARGUMENTS) {
+      const length = Math.min(left, MAX_CHAR_CODE_ARGUMENTS);
+      const units = length < MIN_NATIVE_DECODE_LENGTH ? unitList(length) : [];
       for (let i = 0; i < length; i++) units[i] = this.count();
       text += fromCharCode(...units);
     }

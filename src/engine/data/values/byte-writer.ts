@@ -3,13 +3,13 @@ import type { Allocator } from '../../core/memory/heap.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { Tag } from './tags.ts';
 
-const FIRST_CAPACITY = 64;
+const INITIAL_CAPACITY = 64;
 const MAX_BYTES = 2 ** 31 - 1;
 const MAX_COUNT_BYTES = 5;
 const MAX_UNIT_BYTES = 3;
 
 /** From here on, a call to the platform's encoder beats a loop. */
-const LONG_TEXT = 96;
+const MIN_NATIVE_ENCODE_LENGTH = 96;
 
 const encoder = new TextEncoder();
 const floatValue = new Float64Array(1);
@@ -18,7 +18,7 @@ const floatBytes = new Uint8Array(floatValue.buffer);
 /** A growing run of bytes: in shared memory if there is an allocator, and otherwise in a plain array. */
 export class ByteWriter {
   position = 0;
-  private bytes: Uint8Array = new Uint8Array(FIRST_CAPACITY);
+  private bytes: Uint8Array = new Uint8Array(INITIAL_CAPACITY);
   private slice: Slice<'u8'> | undefined;
 
   constructor(private readonly allocator: Allocator | undefined) {}
@@ -67,7 +67,7 @@ export class ByteWriter {
     const tagPosition = this.position;
     this.byte(Tag.ascii);
     this.count(text.length);
-    if (text.length < LONG_TEXT ? this.shortAscii(text) : this.longAscii(text)) return;
+    if (text.length < MIN_NATIVE_ENCODE_LENGTH ? this.shortAscii(text) : this.longAscii(text)) return;
     this.reserve(text.length * MAX_UNIT_BYTES);
     this.bytes[tagPosition] = Tag.text;
     for (let i = 0; i < text.length; i++) this.count(text.charCodeAt(i));

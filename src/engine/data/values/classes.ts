@@ -49,7 +49,7 @@ export function fieldKeysOf(instance: object): FieldKey[] {
   return privateKeys.length > 0 ? [...Object.keys(instance), ...privateKeys] : Object.keys(instance);
 }
 
-/** Unlike assignment, it passes by setters, `__proto__` among them. */
+/** Unlike assignment, it bypasses setters, `__proto__` among them. */
 export function defineField(target: object, key: FieldKey, value: unknown): void {
   if (typeof key === 'string' && !(key in target)) (target as Record<string, unknown>)[key] = value;
   else

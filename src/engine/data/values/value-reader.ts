@@ -3,7 +3,7 @@ import { binaryOf } from './built-in-objects.ts';
 import { ByteReader } from './byte-reader.ts';
 import { classCodec, defineField, type FieldKey } from './classes.ts';
 import { ObjectBuilder } from './object-builder.ts';
-import { PLAIN, type Lineage, type ShapeList } from './shapes.ts';
+import { PLAIN, type PrototypeKind, type ShapeList } from './shapes.ts';
 import { ERROR_TYPES, SMALL_INTEGER, symbolNamed, Tag, TRAILER_BYTES } from './tags.ts';
 
 /** Reads a stream that a `ValueWriter` made. Set `position` to start at any value. */
@@ -29,7 +29,8 @@ export class ValueReader extends ByteReader {
   /** Whether the stream holds instances of a class that a cell declared. */
   get hasClasses(): boolean {
     return (
-      this.end < this.bytes.length - TRAILER_BYTES && this.readTail()[0].some((lineage) => typeof lineage !== 'number')
+      this.end < this.bytes.length - TRAILER_BYTES &&
+      this.readTail()[0].some((prototypeKind) => typeof prototypeKind !== 'number')
     );
   }
 
@@ -143,14 +144,14 @@ export class ValueReader extends ByteReader {
   }
 
   private readShapes(): ObjectBuilder[] {
-    const [lineages, shapes] = this.readTail();
-    const prototypes = lineages.map((lineage) => this.prototypeOf(lineage));
-    return shapes.map(([lineage, ...keys]) => new ObjectBuilder(prototypes[lineage], keys));
+    const [prototypeKinds, shapes] = this.readTail();
+    const prototypes = prototypeKinds.map((prototypeKind) => this.prototypeOf(prototypeKind));
+    return shapes.map(([prototypeKind, ...keys]) => new ObjectBuilder(prototypes[prototypeKind], keys));
   }
 
-  private prototypeOf(lineage: Lineage): object | null {
-    if (typeof lineage !== 'number') return classCodec()!.decode(lineage, this.task);
-    return lineage === PLAIN ? Object.prototype : null;
+  private prototypeOf(prototypeKind: PrototypeKind): object | null {
+    if (typeof prototypeKind !== 'number') return classCodec()!.decode(prototypeKind, this.task);
+    return prototypeKind === PLAIN ? Object.prototype : null;
   }
 }
 

@@ -5,7 +5,7 @@ import { bytesOf, isBuiltInObject, isBuiltInPrototype, namedKeysOf, viewTypeOf }
 import { ByteWriter } from './byte-writer.ts';
 import { classCodec, fieldKeysOf, privateKeysOf, type FieldKey } from './classes.ts';
 import { describeKind, pathTo, remedyFor } from './paths.ts';
-import { BUILT_IN, NO_PROTOTYPE, PLAIN, ShapeTable, type Lineage, type ShapeNode } from './shapes.ts';
+import { BUILT_IN, NO_PROTOTYPE, PLAIN, ShapeTable, type PrototypeKind, type ShapeNode } from './shapes.ts';
 import { ERROR_TYPES, SMALL_INTEGER, symbolName, Tag } from './tags.ts';
 
 /** Counting levels finds a cycle at no cost to the values that have none. */
@@ -130,7 +130,7 @@ export class ValueWriter {
   private object(value: object, depth: number): void {
     const prototype = Object.getPrototypeOf(value) as object | null;
     if (prototype === Object.prototype) {
-      return this.fields(value, (this.plainShapes ??= this.table.addLineage(PLAIN)), Object.keys(value), depth);
+      return this.fields(value, (this.plainShapes ??= this.table.addPrototypeKind(PLAIN)), Object.keys(value), depth);
     }
     const mayHaveFields = Array.isArray(value) || value instanceof Error;
     if (!mayHaveFields && isBuiltInPrototype(prototype)) return this.builtIn(value, depth);
@@ -144,11 +144,11 @@ export class ValueWriter {
 
   private addKind(prototype: object | null, example: object): Kind {
     const extendsBuiltIn = isBuiltInObject(example);
-    let lineage: Lineage | undefined = prototype ? classCodec()?.encode(prototype) : NO_PROTOTYPE;
-    if (isBuiltInPrototype(prototype) || example instanceof Error) lineage ??= BUILT_IN;
-    if (lineage === undefined) throw this.refusal(example);
+    let prototypeKind: PrototypeKind | undefined = prototype ? classCodec()?.encode(prototype) : NO_PROTOTYPE;
+    if (isBuiltInPrototype(prototype) || example instanceof Error) prototypeKind ??= BUILT_IN;
+    if (prototypeKind === undefined) throw this.refusal(example);
     const hasPrivateFields = privateKeysOf(example).length > 0;
-    const kind = { shapes: this.table.addLineage(lineage), extendsBuiltIn, hasPrivateFields };
+    const kind = { shapes: this.table.addPrototypeKind(prototypeKind), extendsBuiltIn, hasPrivateFields };
     this.kinds.set(prototype, kind);
     return kind;
   }

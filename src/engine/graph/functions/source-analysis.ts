@@ -2,7 +2,7 @@
 // that it returns give a graph the same columns whether or not the function is ever called.
 import type { AnyNode, ArrowFunctionExpression, FunctionExpression, Pattern } from 'acorn';
 import { KindlingError } from '../../core/common/errors.ts';
-import type { Closure } from '../../data/closures/index.ts';
+import type { Closure } from '../../data/closures/closure.ts';
 import type { Field } from '../../data/columns/types.ts';
 
 function isNode(value: unknown): value is AnyNode {

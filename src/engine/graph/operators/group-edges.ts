@@ -1,6 +1,6 @@
 import type { Job } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/closure.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { collectFields, throwInvalidResult } from '../functions/collect-fields.ts';

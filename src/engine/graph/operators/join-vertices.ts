@@ -12,7 +12,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, DataType, Table } from '../../data/columns/types.ts';
 import { checkIdType, type IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
-import { decodeValue } from '../../data/values/index.ts';
+import { decodeValue } from '../../data/values/codec.ts';
 import { convertColumn } from '../functions/typed-batch.ts';
 import {
   findColumn,

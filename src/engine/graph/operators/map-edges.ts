@@ -1,7 +1,7 @@
 import type { Block, Dataset, Lazy } from '../../core/driver/dataset.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { reviveClosure, shipClosure, type Closure, type ShippedClosure } from '../../data/closures/closure.ts';
 import type { Batch, Field } from '../../data/columns/types.ts';
 import { collectFields } from '../functions/collect-fields.ts';
 import { columnsNamed, findEdgeReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';

@@ -1,6 +1,6 @@
 // aggregateMessages is one superstep of Pregel with no vertex program: its merged messages are the result.
 import type { Procedure } from '../../core/driver/job.ts';
-import type { Closure } from '../../data/closures/index.ts';
+import type { Closure } from '../../data/closures/closure.ts';
 import { buildColumn } from '../../data/columns/build.ts';
 import { NULL } from '../../data/columns/data-types.ts';
 import type { Table } from '../../data/columns/types.ts';

@@ -1,13 +1,5 @@
-/**
- * Pregel for users' own functions, with GraphX's semantics.
- *
- * Every vertex first gets the initial message. Then, while there are messages, the active arcs send and the receivers
- * run the vertex program; a vertex is active if it received a message. Only the columns that `sendMessage` reads are
- * mirrored, and only where they changed. A superstep takes O(active arcs), unless over a quarter are active.
- * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
- */
 import type { Job, Procedure } from '../../core/driver/job.ts';
-import type { Closure } from '../../data/closures/index.ts';
+import type { Closure } from '../../data/closures/closure.ts';
 import { MAX_NEW_COLUMNS, throwTooManyColumns } from '../functions/collect-fields.ts';
 import { throwUnknownColumn } from '../functions/rows.ts';
 import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
@@ -18,6 +10,14 @@ import { describeRun, Run, type RunInput } from './run.ts';
 import { withColumns, type ActiveDirection, type Functions } from './state.ts';
 import { missingColumnsOf, type Frontier } from './superstep.ts';
 import { readColumnsTask } from './tasks.ts';
+/**
+ * Pregel for users' own functions, with GraphX's semantics.
+ *
+ * Every vertex first gets the initial message. Then, while there are messages, the active arcs send and the receivers
+ * run the vertex program; a vertex is active if it received a message. Only the columns that `sendMessage` reads are
+ * mirrored, and only where they changed. A superstep takes O(active arcs), unless over a quarter are active.
+ * Method: Malewicz and others, 2010; Gonzalez and others, 2014; Shun and Blelloch, 2013.
+ */
 
 export interface PregelSettings {
   functions: Required<Functions<Closure>>;

@@ -2,7 +2,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import type { Block, Lazy, StageSpec } from '../../core/driver/dataset.ts';
 import type { Procedure, Job } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { type ShippedClosure, shipClosure, type Closure } from '../../data/closures/index.ts';
+import { type ShippedClosure, shipClosure, type Closure } from '../../data/closures/closure.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import { type Arcs, arcsOf, reverseArcs } from '../edges/arcs.ts';
 import { type Degrees, degreesOf } from '../edges/degrees.ts';

@@ -5,7 +5,7 @@ import type { Heap } from '../../core/memory/heap.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { ValueWriter } from '../../data/values/index.ts';
+import { ValueWriter } from '../../data/values/codec.ts';
 import { readerOf } from '../functions/rows.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';

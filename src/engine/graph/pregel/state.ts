@@ -3,7 +3,7 @@
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import type { ShippedClosure } from '../../data/closures/index.ts';
+import type { ShippedClosure } from '../../data/closures/closure.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Degrees } from '../edges/degrees.ts';
 import type { NamedColumn } from '../graph.ts';

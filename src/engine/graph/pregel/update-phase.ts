@@ -1,6 +1,6 @@
 // The vertex phase of a superstep: each vertex range merges its messages and runs the vertex program.
 import type { Slice } from '../../core/memory/slice.ts';
-import { decodeValue, ValueReader } from '../../data/values/index.ts';
+import { decodeValue, ValueReader } from '../../data/values/codec.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
 import { Mail, SIDES, stampOf } from './state.ts';
 import type { ReceivedMessage } from './tracer.ts';

@@ -7,7 +7,7 @@ import { sliceColumn } from '../../data/columns/gather.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import { dataViewOf } from '../../data/ids/keys.ts';
-import { decodeValue, encodeValue } from '../../data/values/index.ts';
+import { decodeValue, encodeValue } from '../../data/values/codec.ts';
 import { readerOf, type RowReader } from '../functions/rows.ts';
 import { columnOfNumbers, columnOfValues } from '../functions/typed-batch.ts';
 import { columnAt } from '../graph.ts';

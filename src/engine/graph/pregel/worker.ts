@@ -1,5 +1,5 @@
 import type { TaskContext } from '../../core/executor/task.ts';
-import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
+import { privateCopy, reviveClosure, type ShippedClosure } from '../../data/closures/closure.ts';
 import { throwInvalidResult } from '../functions/collect-fields.ts';
 import { compiledProgram, type CompiledProgram } from './loops.ts';
 import { activeSides, type Setup, type State } from './state.ts';

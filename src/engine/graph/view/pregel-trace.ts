@@ -3,7 +3,7 @@ import type { Procedure } from '../../core/driver/job.ts';
 import { KindlingError } from '../../core/common/errors.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
-import { encodeValue } from '../../data/values/index.ts';
+import { encodeValue } from '../../data/values/codec.ts';
 import { formatCount } from '../../core/common/format.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../graph.ts';

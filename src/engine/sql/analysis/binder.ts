@@ -1,4 +1,4 @@
-import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/index.ts';
+import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/closure.ts';
 import { BOOLEAN, LONG, STRING, typeName, NULL } from '../../data/columns/data-types.ts';
 import { mergeTypes } from '../../data/columns/infer-type.ts';
 import type { DataType } from '../../data/columns/types.ts';

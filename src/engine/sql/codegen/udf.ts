@@ -2,7 +2,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import { describeValue } from '../../core/common/options.ts';
 import { Printout } from '../../core/executor/printout.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { reviveClosure, type ShippedClosure } from '../../data/closures/index.ts';
+import { reviveClosure, type ShippedClosure } from '../../data/closures/closure.ts';
 import { NULL, typeName } from '../../data/columns/data-types.ts';
 import { inferType, mergeTypes } from '../../data/columns/infer-type.ts';
 import { columnReader } from '../../data/columns/read.ts';

@@ -11,7 +11,7 @@ import { defaultPartitionCount, evenRanges } from '../../data/columns/partitioni
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
-import { decodeValue } from '../../data/values/index.ts';
+import { decodeValue } from '../../data/values/codec.ts';
 
 // Tables that come from a cell, not from a file.
 

@@ -1,4 +1,4 @@
-import type { AnyFunction, Closure } from '../../data/closures/index.ts';
+import type { AnyFunction, Closure } from '../../data/closures/closure.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import type { Place } from './place.ts';

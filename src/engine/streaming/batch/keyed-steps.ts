@@ -1,8 +1,8 @@
 // The keyed steps that call a user's function.
 import { KindlingError } from '../../core/common/errors.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
-import type { Closure } from '../../data/closures/index.ts';
-import { decodeValue, encodeValue } from '../../data/values/index.ts';
+import type { Closure } from '../../data/closures/closure.ts';
+import { decodeValue, encodeValue } from '../../data/values/codec.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
 import {
   addCallContext,

@@ -1,7 +1,7 @@
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { rowReader } from '../../data/columns/read.ts';
 import type { Batch, Schema } from '../../data/columns/types.ts';
-import { ValueWriter } from '../../data/values/index.ts';
+import { ValueWriter } from '../../data/values/value-writer.ts';
 import { canonicalText, KeyIndex, partitionOfKey } from '../../rdd/keys.ts';
 import {
   END,

@@ -2,7 +2,7 @@ import type { Lazy } from '../../core/driver/dataset.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import type { Closure } from '../../data/closures/index.ts';
+import type { Closure } from '../../data/closures/closure.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
 import type { FunctionStep } from '../../rdd/steps.ts';
 import type { Pair } from '../../rdd/user-function.ts';

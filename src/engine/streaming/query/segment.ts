@@ -1,8 +1,7 @@
-import { Resident, retryOnLoss } from '../batch/resident.ts';
 import type { JobOrigin } from '../../core/events/events.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
-import { ValueReader } from '../../data/values/index.ts';
+import { ValueReader } from '../../data/values/value-reader.ts';
 import type { Malformed } from '../batch/malformed.ts';
 import {
   microBatch,
@@ -12,6 +11,7 @@ import {
   type BatchResult,
   type ByStage,
 } from '../batch/micro-batch.ts';
+import { Resident, retryOnLoss } from '../batch/resident.ts';
 import type { StepPlan } from '../batch/steps.ts';
 import type { StreamSession } from '../stream-session.ts';
 

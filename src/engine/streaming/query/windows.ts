@@ -1,8 +1,8 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { systemClock } from '../../core/host/clock.ts';
 import { describeValue } from '../../core/common/options.ts';
+import { systemClock } from '../../core/host/clock.ts';
+import { decodeValue, encodeValue } from '../../data/values/codec.ts';
 import { noneMalformed, noteMalformed, type Malformed } from '../batch/malformed.ts';
-import { decodeValue, encodeValue } from '../../data/values/index.ts';
 
 export interface WindowOptions<T> {
   /** In milliseconds, or in the unit of the numbers that `time` gives. */

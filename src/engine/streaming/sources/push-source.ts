@@ -1,6 +1,6 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { systemClock } from '../../core/host/clock.ts';
-import { decodeValue, encodeValue } from '../../data/values/index.ts';
+import { decodeValue, encodeValue } from '../../data/values/codec.ts';
 import { encodeLocalRecords } from '../../rdd/sources.ts';
 import { Gate, MAX_QUEUED_EVENTS } from './back-pressure.ts';
 import type { SourceBatch, Source } from './source.ts';

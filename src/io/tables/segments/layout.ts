@@ -6,7 +6,7 @@ import { RunsBuilder, RunsView } from '../../../engine/data/columns/dictionary.t
 import { sliceColumn } from '../../../engine/data/columns/gather.ts';
 import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import type { Batch, ByteRuns, Column, Schema } from '../../../engine/data/columns/types.ts';
-import { ValueReader } from '../../../engine/data/values/index.ts';
+import { ValueReader } from '../../../engine/data/values/codec.ts';
 import type { Bytes } from '../coding/kernels.ts';
 
 // A segment is a run of typed arrays. Each has two 32-bit words, its type's position here and its length, and is

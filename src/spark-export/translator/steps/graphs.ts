@@ -7,7 +7,7 @@ import { DOUBLE, LONG, STRING, typeName } from '../../../engine/data/columns/dat
 import { mergeTypesLosslessly } from '../../../engine/data/columns/infer-type.ts';
 import type { DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
-import { decodeValue } from '../../../engine/data/values/index.ts';
+import { decodeValue } from '../../../engine/data/values/codec.ts';
 import { findColumn } from '../../../engine/graph/graph.ts';
 import type { graphFromEdges } from '../../../engine/graph/operators/build.ts';
 import type { DefaultValue } from '../../../engine/graph/operators/join-vertices.ts';

@@ -3,7 +3,7 @@ import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import { decodeValue } from '../../../engine/data/values/index.ts';
+import { decodeValue } from '../../../engine/data/values/codec.ts';
 import type { localTable, range } from '../../../engine/sql/physical/local-table.ts';
 import type { Layout } from '../../../io/files/delimited/layout.ts';
 import { usualDecimal } from '../../../io/files/fields/evidence.ts';

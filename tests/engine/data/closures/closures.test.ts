@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { captureClosure } from '../../../../src/engine/data/closures/index.ts';
+import { captureClosure } from '../../../../src/engine/data/closures/closure.ts';
 import { toErrorData } from '../../../../src/engine/core/common/errors.ts';
 import { cellRunner } from '../../../support/cells.ts';
 import { useSpark } from '../../../support/spark.ts';

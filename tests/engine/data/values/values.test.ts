@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decodeValue, encodeValue, ValueReader, ValueWriter } from '../../../../src/engine/data/values/index.ts';
+import { decodeValue, encodeValue, ValueReader, ValueWriter } from '../../../../src/engine/data/values/codec.ts';
 import { scratchMemory } from '../../../support/scratch-memory.ts';
 
 const copy = <T>(value: T) => decodeValue(encodeValue(value)) as T;

@@ -12,7 +12,7 @@ import { builtInPath } from './built-ins.ts';
 import { captureFunction } from './capture-unit.ts';
 import { cellClassCodec } from './class-codec.ts';
 import { originOf, type AnyFunction } from './origin.ts';
-import { assignmentMessage } from './refusals.ts';
+import { assignmentMessage } from './capture-errors.ts';
 import { uniqueNumber } from './shared-variables.ts';
 import { codeOf, type UnitBytes } from './task-code.ts';
 import { withImports } from './unit.ts';
@@ -50,7 +50,7 @@ export interface ShippedClosure {
 
 /**
  * In the kernel, when a transformation is called. Throws if something cannot be sent. `seed` is for `Math.random`. If the
- * caller `discardsResult`, what the function stores is no memo: storing must have been the point.
+ * caller `discardsResult`, as `foreach` does, a write to a captured table is an error and never taken for memoisation.
  */
 export function captureClosure(fn: AnyFunction, seed: number, { discardsResult = false } = {}): Closure {
   checkArgument('The argument', fn, is.function);
@@ -62,7 +62,7 @@ export function captureClosure(fn: AnyFunction, seed: number, { discardsResult =
   const unit = captureFunction(fn, discardsResult);
   const { effects } = unit.header;
   const capture = uniqueNumber();
-  // A kept result would stand in for the run that was meant to count, to print or to tell the time.
+  // A function that counts, prints or reads the clock must really run, so it gets a key that matches no earlier block.
   const mustRun = effects.some((effect) => effect !== 'random');
   return {
     $fingerprint: fingerprint([unit.payload, effects.includes('random') && seed, mustRun && capture]),

@@ -3,7 +3,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import type { AccumulatorUpdate, TaskContext } from '../../core/executor/task.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import { sfc32 } from '../../core/common/random.ts';
-import { decodeValue, encodeValue } from '../values/index.ts';
+import { decodeValue, encodeValue } from '../values/codec.ts';
 import { addTo } from './shared-variables.ts';
 
 export type AddFunction = (total: unknown, value: unknown) => unknown;
@@ -65,36 +65,36 @@ class TaskAccumulator {
 }
 
 /** Which function is running over which partition. */
-export interface Occasion {
+export interface Invocation {
   seed: number;
   /** The capture's number in its kernel. A class that arrives with its instances has none. */
   capture: number | undefined;
   partition: number | string;
 }
 
-/** What one function finds around it while it runs over one partition: randomness, a console and accumulators. */
-export class Surroundings {
+/** The `Math.random`, console and accumulators that one function sees while it runs over one partition. */
+export class TaskEnvironment {
   private readonly accumulators = new Map<number, TaskAccumulator>();
   private ownGlobals: object | undefined;
 
   constructor(
     private readonly task: TaskContext | undefined,
-    private readonly occasion: Occasion,
+    private readonly invocation: Invocation,
   ) {}
 
   get globals(): object {
-    const { seed, partition } = this.occasion;
+    const { seed, partition } = this.invocation;
     return (this.ownGlobals ??= { Math: mathWith(seededRandom(seed, partition)), console: consoleOf(this.task) });
   }
 
   accumulator(id: number, zero: Uint8Array, add: AddFunction): object {
-    const start = this.occasion.capture === undefined ? refuseUncounted : () => decodeValue(zero, this.task);
+    const start = this.invocation.capture === undefined ? refuseUncounted : () => decodeValue(zero, this.task);
     if (!this.accumulators.has(id)) this.accumulators.set(id, new TaskAccumulator(start, add));
     return this.accumulators.get(id)!;
   }
 
   accumulatorUpdates(): AccumulatorUpdate[] {
-    const source = `${this.occasion.capture}/${this.occasion.partition}`;
+    const source = `${this.invocation.capture}/${this.invocation.partition}`;
     return [...this.accumulators].flatMap(([accumulator, inTask]) => {
       const progress = TaskAccumulator.progressOf(inTask);
       return progress ? { accumulator, source, ...progress } : [];

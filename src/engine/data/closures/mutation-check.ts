@@ -2,7 +2,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import type { Site } from '../../core/common/site.ts';
 import type { FieldKey } from '../values/classes.ts';
 import { pathTo, stepTo } from '../values/paths.ts';
-import { broadcastMutationMessage, mutationMessage } from './refusals.ts';
+import { broadcastMutationMessage, mutationMessage } from './capture-errors.ts';
 import { changedProperties, hasSameItems, isUnchanged, propertiesOf, snapshotOf, type Snapshot } from './snapshot.ts';
 import type { UnitHeader } from './unit.ts';
 
@@ -17,7 +17,7 @@ export interface Variable {
  * Finds what a task did to its captured data, by comparing afterwards. Reads run at full speed, since the data is
  * neither frozen nor behind proxies, and changes are found in typed arrays and through aliases too.
  */
-export class ChangeWatch {
+export class MutationCheck {
   private readonly snapshots: Snapshot[];
   private readonly patterns: RegExp[];
 
@@ -58,14 +58,14 @@ export class ChangeWatch {
 
   /** A property that was empty, and is worked out on first use, is a memo table of one entry. */
   private refuseUnlessLazy(object: object, snapshot: Snapshot): void {
-    if (!hasSameItems(object, snapshot)) throw this.refusal(object, '');
+    if (!hasSameItems(object, snapshot)) throw this.mutationError(object, '');
     const changed = changedProperties(object, snapshot).find(
       ([key, before]) => before != null || !this.isMemoName(key),
     );
-    if (changed) throw this.refusal(object, stepTo(changed[0]));
+    if (changed) throw this.mutationError(object, stepTo(changed[0]));
   }
 
-  private refusal(object: object, step: string): KindlingError {
+  private mutationError(object: object, step: string): KindlingError {
     const describe = this.header.isBroadcast ? broadcastMutationMessage : mutationMessage;
     const functions = this.objects.filter((candidate) => typeof candidate === 'function');
     const roots = [...this.variables, ...functions.map((value) => ({ name: value.name, value, site: undefined }))];

@@ -4,16 +4,16 @@ import { formatCount } from '../../core/common/format.ts';
 import { providedNames } from './origin.ts';
 
 /** The variable by which a capture reached a value, and how it reached the function that uses that variable. */
-export interface Trail {
+export interface CapturePath {
   name: string;
   value: unknown;
-  outer: Trail | undefined;
+  outer: CapturePath | undefined;
 }
 
-/** What a capture is of, such as "This function", and the trail from there. */
-export interface Place {
+/** What a capture is of, such as "This function", and the path from there. */
+export interface CaptureContext {
   subject: string;
-  trail: Trail | undefined;
+  path: CapturePath | undefined;
 }
 
 const USE_RESULTS =
@@ -21,37 +21,37 @@ const USE_RESULTS =
   'DataFrame: collect or join the data first. Make other objects inside the function.';
 
 /** `problem` goes on from the name of the value, as in "is a promise". */
-export function cannotSend({ subject, trail }: Place, value: unknown, problem: string): KindlingError {
+export function cannotSend({ subject, path }: CaptureContext, value: unknown, problem: string): KindlingError {
   const opening = `${subject} cannot be sent to the executors:`;
-  if (!trail) return new KindlingError(`${opening} it ${problem}`);
+  if (!path) return new KindlingError(`${opening} it ${problem}`);
   const helpers: string[] = [];
-  for (let outer = trail.outer; outer; outer = outer.outer) helpers.unshift(`"${outer.name}"`);
+  for (let outer = path.outer; outer; outer = outer.outer) helpers.unshift(`"${outer.name}"`);
   const through = helpers.length > 0 ? ` (through ${helpers.join(', then ')})` : '';
-  const path = trail.name + (pathTo(trail.value, value) ?? '');
-  return new KindlingError(`${opening} it uses "${path}"${through}, which ${problem}`);
+  const expression = path.name + (pathTo(path.value, value) ?? '');
+  return new KindlingError(`${opening} it uses "${expression}"${through}, which ${problem}`);
 }
 
 /** For a value that is neither data nor a cell's code. */
-export function notSendable(place: Place, value: unknown): KindlingError {
+export function notSendable(context: CaptureContext, value: unknown): KindlingError {
   if (providedNames.has(value as object)) {
-    return cannotSend(place, value, `works only in the notebook. ${USE_RESULTS}`);
+    return cannotSend(context, value, `works only in the notebook. ${USE_RESULTS}`);
   }
   if (typeof value !== 'function') {
-    return cannotSend(place, value, `is ${describeKind(value)}. ${remedyFor(value) ?? USE_RESULTS}`);
+    return cannotSend(context, value, `is ${describeKind(value)}. ${remedyFor(value) ?? USE_RESULTS}`);
   }
   return value.name.startsWith('bound ')
-    ? cannotSend(place, value, 'was made by bind(). Write an arrow function instead, such as x => object.method(x).')
-    : cannotSend(place, value, `is a function that no cell declares. ${USE_RESULTS}`);
+    ? cannotSend(context, value, 'was made by bind(). Write an arrow function instead, such as x => object.method(x).')
+    : cannotSend(context, value, `is a function that no cell declares. ${USE_RESULTS}`);
 }
 
 /** Every executor holds its own copy on the JavaScript heap, and a tab dies when that runs out. */
 export const MAX_OBJECTS = 2_000_000;
 
-export function tooLarge(place: Place): KindlingError {
+export function tooLarge(context: CaptureContext): KindlingError {
   const problem =
     `brings it to over ${formatCount(MAX_OBJECTS)} objects and arrays, too many for each executor to hold. ` +
     'Put the data in an RDD or a DataFrame and join with it, or pack it into typed arrays.';
-  return cannotSend(place, place.trail?.value, problem);
+  return cannotSend(context, context.path?.value, problem);
 }
 
 const USE_ACCUMULATOR = 'To count or gather across tasks, use an accumulator (sc.accumulator), or reduce or collect.';
