@@ -29,7 +29,7 @@ export interface Search<P extends Params = Params> {
 /** Returns a candidate's score on one sample, or throws if the trial fails. */
 export type Objective<P> = (params: P) => Promise<number>;
 
-export interface TrialRunner<P> {
+interface TrialRunner<P> {
   /** Draws a sample, runs a round on it, and releases it. */
   withSample<T>(fraction: number, round: (objective: Objective<P>) => Promise<T>): Promise<T>;
   /** Called before each trial. It throws to end the search. */

@@ -1,11 +1,7 @@
-import {
-  forecastCosts,
-  measureInPasses,
-  summarizeRepeats,
-  type Observation,
-} from '../../algorithms/tuning/cost-model.ts';
+import { forecastCosts, measureInPasses, summarizeRepeats } from '../../algorithms/tuning/cost-model.ts';
+import type { Observation } from '../../algorithms/tuning/cost-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../outputs/output.ts';
 import { planOf } from '../session/plan-handle.ts';
@@ -14,7 +10,7 @@ import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { watchForFullRun, reusedCachedResults } from './full-run.ts';
 import { sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
 import {
-  checkSampling,
+  checkTrialOptions,
   drawSample,
   IS_FRACTIONS,
   plansBuiltOn,
@@ -134,10 +130,7 @@ class Forecaster<D extends Data> {
 }
 
 export async function forecast<D extends Data>(session: Session, options: ForecastOptions<D>): Promise<Forecast> {
-  const given = checkOptions('spark.forecast', options, RULES);
-  for (const name of ['data', 'run'] as const)
-    checkArgument(`The option ${name} of spark.forecast`, given[name], RULES[name]);
-  checkSampling('spark.forecast', given);
+  const given = checkTrialOptions('spark.forecast', options, RULES);
   const { fractions = [0.02, 0.05, 0.1], seed = session.nextSeed() } = given;
   checkArgument('The option fractions of spark.forecast', fractions, {
     expected: 'at least two fractions, all below 1',

@@ -1,7 +1,7 @@
 // What tune and forecast share: options, and drawing and releasing nested samples of any kind of data.
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
-import { is, type Rule } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
@@ -51,13 +51,22 @@ export const IS_FRACTIONS: Rule = {
     value.every((fraction, i) => IS_FRACTION.accepts(fraction) && (i === 0 || fraction > value[i - 1])),
 };
 
-export function checkSampling(call: string, { data, by, method, keep }: SamplingOptions<Data>): void {
+/** Checks the options of `call`, of which `data` and `run` are required. */
+export function checkTrialOptions<Options extends SamplingOptions<Data> & { run: unknown }>(
+  call: string,
+  options: Options,
+  rules: Record<keyof Options, Rule>,
+): Options {
+  const given = checkOptions(call, options, rules);
+  for (const name of ['data', 'run'] as const) checkArgument(`The option ${name} of ${call}`, given[name], rules[name]);
+  const { data, by, method, keep } = given;
   if (keep !== undefined && (by !== undefined || data instanceof RDD))
     throw new KindlingError(`The option keep of ${call} goes with neither by nor an RDD. Leave it out.`);
   if (by !== undefined && !(data instanceof DataFrame))
     throw new KindlingError(`The option by of ${call} is for a DataFrame. Leave it out.`);
   if (method !== undefined && !(data instanceof Graph))
     throw new KindlingError(`The option method of ${call} is for a graph. Leave it out.`);
+  return given;
 }
 
 /** Wraps another plan in the same class as `data`. */

@@ -1,26 +1,14 @@
-import {
-  candidatesOf,
-  SPACE_RULES,
-  type Params,
-  type SearchSpace,
-  describeParams,
-} from '../../algorithms/tuning/search-space.ts';
+import { candidatesOf, describeParams, SPACE_RULES } from '../../algorithms/tuning/search-space.ts';
+import type { Params, SearchSpace } from '../../algorithms/tuning/search-space.ts';
 import { successiveHalving, type Objective, type Search } from '../../algorithms/tuning/successive-halving.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { recordingJobs } from './metering.ts';
-import {
-  checkSampling,
-  drawSample,
-  IS_FRACTIONS,
-  releaseSample,
-  SAMPLING_RULES,
-  type Data,
-  type SamplingOptions,
-} from './samples.ts';
+import { checkTrialOptions, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES } from './samples.ts';
+import type { Data, SamplingOptions } from './samples.ts';
 import { StudyView } from './study-view.ts';
 import { Study } from './study.ts';
 
@@ -99,10 +87,7 @@ export async function tune<D extends Data, P extends Params>(
   session: Session,
   options: TuneOptions<D, P>,
 ): Promise<Study<P>> {
-  const given = checkOptions('spark.tune', options, RULES);
-  for (const name of ['data', 'run'] as const)
-    checkArgument(`The option ${name} of spark.tune`, given[name], RULES[name]);
-  checkSampling('spark.tune', given);
+  const given = checkTrialOptions('spark.tune', options, RULES);
   const settings = {
     goal: 'min',
     fractions: [0.05, 0.2, 1],

@@ -15,16 +15,8 @@ import {
   type Records,
   type StoredRecords,
 } from './records.ts';
-import {
-  reviveMerging,
-  groupByKey,
-  mergeByKey,
-  readBuckets,
-  type Bucket,
-  writeByKey,
-  type KeyedWrite,
-  type MapOutput,
-} from './shuffle.ts';
+import { groupByKey, mergeByKey, readBuckets, reviveMerging, writeByKey } from './shuffle.ts';
+import type { Bucket, KeyedWrite, MapOutput } from './shuffle.ts';
 import { keyOrder, mergeRuns, type SortedRuns } from './sort.ts';
 import { applyStep, type Step } from './steps.ts';
 import type { Call } from './user-function.ts';

@@ -12,16 +12,8 @@ import { KeyIndex, partitionOfKey, hashKey } from './keys.ts';
 import { END, type Records, concatRecords, countUp, decodedSize, flatMapRecords, mapRecords } from './records.ts';
 import { uniformSampler } from './sampling.ts';
 import { SizeTracker, MAX_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
-import {
-  revive,
-  reviveCombining,
-  withRecordContext,
-  type Revived,
-  type UserFunction,
-  asPair,
-  type Call,
-  showRecord,
-} from './user-function.ts';
+import { asPair, revive, reviveCombining, showRecord, withRecordContext } from './user-function.ts';
+import type { Call, Revived, UserFunction } from './user-function.ts';
 
 /** How values fold into one. `Fn` is a closure in a plan, and a shipped function in a task. */
 export interface Combiner<Fn = UserFunction> {

@@ -15,18 +15,8 @@ import {
 import { uniformSampler, bernoulliSample, poissonSample } from './sampling.ts';
 import { MAX_HELD_BYTES, SizeTracker } from './size-tracker.ts';
 import { keyOrder, sortPartition } from './sort.ts';
-import {
-  asPair,
-  addCallContext,
-  returnedRecords,
-  revive,
-  withRecordContext,
-  showRecord,
-  type Call,
-  type Pair,
-  type Revived,
-  type UserFunction,
-} from './user-function.ts';
+import { addCallContext, asPair, returnedRecords, revive, showRecord, withRecordContext } from './user-function.ts';
+import type { Call, Pair, Revived, UserFunction } from './user-function.ts';
 
 export type FunctionStepKind = keyof typeof FUNCTION_STEPS;
 

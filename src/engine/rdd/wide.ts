@@ -1,17 +1,8 @@
 import type { Lazy } from '../core/driver/dataset.ts';
 import { defineTask } from '../core/executor/task.ts';
 import type { Closure } from '../data/closures/closure.ts';
-import {
-  callOf,
-  defineRdd,
-  defineSink,
-  finishStage,
-  fromSource,
-  pipelineOf,
-  shipFunction,
-  type LoweredRdd,
-  type RddPlan,
-} from './lowered.ts';
+import { callOf, defineRdd, defineSink, finishStage, fromSource, pipelineOf, shipFunction } from './lowered.ts';
+import type { LoweredRdd, RddPlan } from './lowered.ts';
 import type { Side } from './pipeline.ts';
 import { mapCombiner, type Combiner, writeRoundRobin, writeByKey, type KeyedWrite } from './shuffle.ts';
 import { chooseBounds, keyOrder, writeSortedRuns, type SortedRuns } from './sort.ts';

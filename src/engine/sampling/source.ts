@@ -10,7 +10,7 @@ import { presentVertices, sampledGraph } from './graph.ts';
 import { sampleAsEdges, sampleByRow, sampleByUser, type TableSampling } from './rows.ts';
 
 export const KEY_ROLES = ['src', 'dst', 'user', 'item'] as const;
-export type KeyRole = (typeof KEY_ROLES)[number];
+type KeyRole = (typeof KEY_ROLES)[number];
 
 /** How a notebook uses a table, as inferred from the notebook's text. */
 export interface Usage {

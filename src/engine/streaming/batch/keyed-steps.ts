@@ -4,14 +4,8 @@ import { defineOperator } from '../../core/driver/operator.ts';
 import type { Closure } from '../../data/closures/closure.ts';
 import { decodeValue, encodeValue } from '../../data/values/codec.ts';
 import { shipFunction } from '../../rdd/lowered.ts';
-import {
-  addCallContext,
-  revive,
-  reviveCombining,
-  showRecord,
-  type Pair,
-  type UserFunction,
-} from '../../rdd/user-function.ts';
+import { addCallContext, revive, reviveCombining, showRecord } from '../../rdd/user-function.ts';
+import type { Pair, UserFunction } from '../../rdd/user-function.ts';
 import { defineKeyed } from './steps.ts';
 
 function requirePair(event: unknown): Pair {

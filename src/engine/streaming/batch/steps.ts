@@ -8,7 +8,7 @@ import type { FunctionStep } from '../../rdd/steps.ts';
 import type { Pair } from '../../rdd/user-function.ts';
 
 /** Takes one key's state and its values from a batch, in order. Returns the new state, or undefined for none. */
-export type UpdateKey = (
+type UpdateKey = (
   key: unknown,
   values: unknown[],
   state: Uint8Array | undefined,
@@ -16,7 +16,7 @@ export type UpdateKey = (
 ) => Uint8Array | undefined;
 
 /** A step that groups events by key. */
-export interface KeyedOperator<Settings> {
+interface KeyedOperator<Settings> {
   /** Runs before the shuffle. If the returned function throws, the event is skipped as malformed. */
   pairing(task: TaskContext, settings: Settings): (event: unknown) => Pair;
   /**

@@ -5,8 +5,8 @@ import { ValueReader } from '../../data/values/value-reader.ts';
 import type { Malformed } from '../batch/malformed.ts';
 import {
   microBatch,
-  streamSteps,
   stateKey,
+  streamSteps,
   type BatchInput,
   type BatchResult,
   type ByStage,
