@@ -16,7 +16,7 @@ export interface Attribute {
   type: DataType;
 }
 
-/** How far an expression may be moved. A `volatile` one depends on a row's position, or runs the user's code. */
+/** Limits how the optimizer may move an expression. A `volatile` one depends on row position, or runs a UDF. */
 export type Risk = 'safe' | 'may fail' | 'volatile';
 
 /** An expression with its names looked up and its types checked. */
@@ -26,7 +26,7 @@ export type Bound =
   | ({ type: DataType; args: Bound[]; risk: Risk; place?: Place } & (
       | { kind: 'call'; name: string }
       | { kind: 'cast'; target: CastTarget; orNull: boolean }
-      /** The result of a predicate counts as true or false as it does in JavaScript. */
+      /** With `isPredicate`, the function's result is converted to a boolean by JavaScript's truthiness. */
       | { kind: 'udf'; name: string; closure: ShippedClosure; isPredicate: boolean }
     ));
 
@@ -61,15 +61,15 @@ export function isVolatile(expression: Bound): boolean {
   return 'risk' in expression && (expression.risk === 'volatile' || expression.args.some(isVolatile));
 }
 
-/** Whether it can be evaluated on rows that it would not otherwise have seen. */
+/** Whether the expression can be evaluated on more rows than the query as written would give it. */
 export function isSafe(expression: Bound): boolean {
   if (!('risk' in expression)) return true;
   if (expression.risk === 'safe') return expression.args.every(isSafe);
-  // What fails on constants alone fails whatever the rows are.
+  // An expression of constants alone fails on every row or on none, so moving it changes nothing.
   return !isVolatile(expression) && attributesIn([expression]).size === 0;
 }
 
-/** Replaces, from the top down, each part for which `replace` gives something. */
+/** Replaces, from the top down, each subexpression for which `replace` gives a result. */
 export function rewrite(expression: Bound, replace: (part: Bound) => Bound | undefined): Bound {
   const replaced = replace(expression);
   if (replaced || !('args' in expression)) return replaced ?? expression;
@@ -78,7 +78,7 @@ export function rewrite(expression: Bound, replace: (part: Bound) => Bound | und
 
 const identities = new WeakMap<Bound, string>();
 
-/** Equal for expressions that compute the same, whatever their columns are called. */
+/** A key that is equal for expressions that compute the same thing, whatever their columns are called. */
 export function semanticKey(expression: Bound): string {
   if (expression.kind === 'attribute') return `#${expression.id}`;
   if (!identities.has(expression)) {

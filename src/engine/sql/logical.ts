@@ -2,13 +2,13 @@ import type { Table } from '../data/columns/types.ts';
 import type { Attribute, Bound } from './bound.ts';
 import type { SortKey, WindowFrame } from './syntax/ast.ts';
 
-/** A column that a node makes. */
+/** A computed column. */
 export interface NamedExpression {
   attribute: Attribute;
   expression: Bound;
 }
 
-/** The aggregates that executors know. The others are written in terms of these. */
+/** The aggregates that executors implement. All others are rewritten in terms of these. */
 export type Primitive =
   'count' | 'sum' | 'min_by' | 'max_by' | 'first' | 'last' | 'collect' | 'percentile' | 'moments' | 'mode';
 
@@ -31,8 +31,8 @@ export type WindowCall =
   | ({ kind: 'aggregate'; frame: WindowFrame } & AggregateCall);
 
 /**
- * Beyond SQL's own: `mark` keeps every left row and adds whether it has a match, and `single` is a left join in which a
- * second match is an error. Subqueries become these.
+ * Besides SQL's join types, `mark` keeps every left row and adds whether it has a match, and `single` is a left join in
+ * which a second match is an error. Subqueries are rewritten to these.
  */
 export type LogicalJoinType = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti' | 'mark' | 'single';
 
@@ -46,7 +46,7 @@ export interface Sampling {
 
 /** What a query computes, without saying how. */
 export type Logical =
-  /** `origin` is the query behind a cached table. Only it has the columns whose positions lie beyond the table's. */
+  /** `origin` is the query behind a cached table. A column whose position is beyond the table's must come from it. */
   | {
       kind: 'scan';
       name: string;
@@ -136,7 +136,7 @@ export function filter(child: Logical, conditions: Bound[]): Logical {
   return conditions.length === 0 ? child : { kind: 'filter', child, conditions };
 }
 
-/** Grouping keys that stay the columns they are. */
+/** Grouping keys that keep their attributes, without duplicates. */
 export function asKeys(attributes: readonly Attribute[]): NamedExpression[] {
   const distinct = new Map(attributes.map((attribute) => [attribute.id, attribute]));
   return Array.from(distinct.values(), (attribute) => ({ attribute, expression: attribute }));

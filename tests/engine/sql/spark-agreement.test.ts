@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { runInThisContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { expectSameRows, readAnswers, readQueries, SQL_FIXTURES } from '../../support/spark-answers.ts';
+import { expectErrorOfClass } from '../../support/spark-errors.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, F, Window } = useSpark();
@@ -9,7 +10,7 @@ const { spark, F, Window } = useSpark();
 spark.sql(readFileSync(`${SQL_FIXTURES}tables.sql`, 'utf8'));
 const scope = { F, Window };
 for (const { name } of spark.catalog.listTables()) {
-  // Rows are dealt out, so that every query has to put several partitions together.
+  // Three partitions, so that every query has to merge partial results.
   scope[name] = spark.table(name).repartition(3).cache();
   scope[name].createOrReplaceTempView(name);
 }
@@ -83,6 +84,16 @@ describe.each(files.filter((file) => file !== deliberate))('$file', ({ file, que
   );
 
   test.each(queries.filter((query) => 'error' in answers.get(query)))('fails as Spark does: %s', async (query) => {
-    await expect(run(query, isSql)).rejects.toMatchObject({ name: 'KindlingError' });
+    const error = await run(query, isSql).catch((thrown) => thrown);
+    expectErrorOfClass(error, answers.get(query).error);
   });
+});
+
+test('an internal error, an error of another class, or a result does not count as failing as Spark does', async () => {
+  const error = await run('SELECT 1 / 0', true).catch((thrown) => thrown);
+  expect(() => expectErrorOfClass(error, 'DIVIDE_BY_ZERO')).not.toThrow();
+  expect(() => expectErrorOfClass(error, 'CAST_INVALID_INPUT')).toThrow();
+  expect(() => expectErrorOfClass(error, 'AN_UNLISTED_CLASS')).toThrow();
+  expect(() => expectErrorOfClass(new TypeError(error.message), 'DIVIDE_BY_ZERO')).toThrow();
+  expect(() => expectErrorOfClass({ schema: [], rows: [] }, 'DIVIDE_BY_ZERO')).toThrow();
 });

@@ -43,7 +43,7 @@ function distinctWithinGroups(space: Workspace, groups: Groups, values: TypedCol
   ];
 }
 
-/** Any aggregate over distinct arguments: its state lists them, and it runs once they have all met. */
+/** Wraps any DISTINCT aggregate. The state lists the distinct arguments, and the aggregate runs after the merge. */
 const overDistinct: Aggregator = {
   stateType: ({ args }) => arrayOf(tupleOf(...args.map((arg) => arg.type))),
   reduce(space, groups, args) {
@@ -68,7 +68,7 @@ export function stateTypeOf(call: AggregateCall): DataType {
   return aggregatorOf(call).stateType(call);
 }
 
-/** For groups whose rows are all here. */
+/** Runs both phases at once, for groups whose rows are all in this partition. */
 export function aggregateComplete(space: Workspace, groups: Groups, call: AggregateCall, args: TypedColumn[]): Column {
   const aggregator = aggregatorOf(call);
   const states = { column: aggregator.reduce(space, groups, args, call), type: stateTypeOf(call) };
@@ -82,7 +82,7 @@ export interface AggregateSpec {
   calls: AggregateCall[];
 }
 
-/** The groups to aggregate, with the number and the first row of each that goes in the result. */
+/** The groups, and the first row of each non-empty one. If some may be empty, `used` has the ids of the others. */
 function groupsOf(
   space: Workspace,
   keys: TypedColumn[],
@@ -94,7 +94,7 @@ function groupsOf(
     size[0] = rows;
     return { groups: { ...sparse, sizes }, firstRows: new Int32Array() };
   }
-  // Among few groups, aggregating some empty ones costs less than numbering every row again.
+  // With few groups, aggregating some empty ones costs less than renumbering every row.
   const isFew = sparse.count <= rows / 4;
   const { firstRows, ...groups } = isFew ? countGroups(space, sparse) : numberInOrder(space, sparse);
   return { groups, firstRows, used: isFew ? gatherInts(space, groups.ids, firstRows) : undefined };

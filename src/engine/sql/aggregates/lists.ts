@@ -63,7 +63,7 @@ export function groupWithin(space: Workspace, groups: Groups, values: TypedColum
 
 export const collect = ofValues((space, groups, values) => listsOf(space, groups, values.column));
 
-/** Of values that are equally common, the first to appear wins. */
+/** Among equally frequent values, the first to appear is chosen. */
 export const mode = ofValues((space, groups, values) => {
   const { ids, count, firstRows } = groupWithin(space, groups, values);
   const frequencies = zeroInts(space, count);

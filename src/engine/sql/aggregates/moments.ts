@@ -10,7 +10,7 @@ import type { Aggregator } from './aggregator.ts';
 /** The number of fields in `Moments`. */
 const WIDTH = 6;
 
-/** Adds a sample to the moments at `at`, by the update of Chan, Golub and LeVeque, which loses no precision to squares. */
+/** Merges a sample into the moments at `at`. The update, by Chan, Golub and LeVeque, avoids cancellation error. */
 export function addMoments(
   state: Float64Array | Moments,
   at: number,
@@ -43,7 +43,7 @@ function toColumn(space: Workspace, state: Float64Array): Column {
   return { encoding: 'struct', fields };
 }
 
-/** Over the rows in which neither argument is null. */
+/** The moments of the rows in which neither argument is null. */
 export const moments: Aggregator = {
   stateType: () => MOMENTS,
   reduce(space, { ids, count }, args) {

@@ -6,7 +6,7 @@ import { nullsOf } from '../vectors/words.ts';
 import { newInts, type Workspace } from '../vectors/workspace.ts';
 import type { Aggregator } from './aggregator.ts';
 
-// Aggregates of a value and a key, which give the value of one row among those whose key is not null.
+// Aggregates of a value and a key. Each selects one row among those whose key is not null, and gives its value.
 
 /** Writes each group's chosen row to `best`, which starts as -1. */
 type Choose = (space: Workspace, ids: Int32Array, key: TypedColumn, best: Int32Array) => void;

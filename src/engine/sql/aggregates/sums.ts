@@ -49,7 +49,7 @@ function addUp(ids: Int32Array, values: Numbers, sums: Float64Array): void {
   sums[0] = total;
 }
 
-/** Whether no sum of these integers can be too large for a double to hold exactly. */
+/** Whether every sum of these integers is exact as a double. */
 function staysExact(values: Numbers): boolean {
   if (values instanceof Int32Array && values.length < 2 ** 22) return true;
   let total = 0;

@@ -10,7 +10,7 @@ import { errorAt, type Place } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
 import { apply, castTo, mismatch } from './typing.ts';
 
-/** An aggregate call before it has a column. */
+/** An aggregate call that has no output attribute yet. */
 export type Reduction = Omit<AggregateCall, 'attribute'> & { name: string; type: DataType };
 
 interface Builder {
@@ -19,7 +19,7 @@ interface Builder {
   place: Place | undefined;
 }
 
-/** Gives nothing if the arguments do not fit. */
+/** Gives undefined if the arguments do not fit. */
 type AggregateFunction = (args: Bound[], builder: Builder) => Bound | undefined;
 
 function isSummable({ type }: Bound): boolean {
@@ -47,7 +47,7 @@ function extreme(primitive: Primitive, arity: number): AggregateFunction {
   };
 }
 
-/** What tells `first`, `last` and their kin which rows count: those in which it is not null. */
+/** `first`, `last`, `lag` and similar functions skip the rows in which this expression is null. */
 export function nullFilterOf([value, flag]: Bound[], ignoreNulls: boolean): Bound {
   return ignoreNulls || (flag?.kind === 'constant' && flag.value === true) ? value : TRUE;
 }
@@ -130,8 +130,8 @@ function labelOf(primitive: Primitive, args: Bound[], distinct: boolean): string
 }
 
 /**
- * Writes an aggregate function in terms of the executors' own. `register` gives the column of each of those. If it
- * `isNullWhenEmpty`, that column is null where there were no rows, whatever the aggregate.
+ * Rewrites an aggregate function in terms of the primitive aggregates. `register` gives the column of each primitive.
+ * With `isNullWhenEmpty`, that column is null where there were no rows, even for a count.
  */
 export function rewriteAggregate(
   use: AggregateUse,

@@ -11,16 +11,16 @@ import type { Expression, Query } from '../syntax/ast.ts';
 import type { Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
 
-/** What surrounds the part of a plan node that is being analysed. */
+/** The scope in which a part of a plan node is analysed. */
 export interface Environment {
   analysis: Analysis;
   /** The node's inputs, among them the views that its SQL names. */
   inputs: readonly Plan[];
   /** What WITH has defined, by lower-cased name. */
   definitions: ReadonlyMap<string, { query: Query; environment: Environment }>;
-  /** In a subquery: the way to the columns of the query around it. */
+  /** In a subquery, gives access to the columns of the outer query. */
   outer?: Correlation;
-  /** Whether this is the subquery's own SELECT, which alone may use those columns. */
+  /** Whether this is the subquery's top-level SELECT, the only part that may use outer columns. */
   isDirect?: boolean;
 }
 
@@ -35,16 +35,16 @@ const analysers = new Map<string, { arity: number; analyse: Analyse<never> }>();
 /** The query behind each table that a relational plan was lowered to, for when that plan is cached. */
 const queries = new WeakMap<Table, Relation>();
 
-/** A DataFrame that is used twice is analysed twice, so a loop that does so doubles its plan in each round. */
+/** A DataFrame that is used twice is analysed twice, so a loop that does this doubles its plan in each round. */
 const MAX_STEPS = 20_000;
 
-/** Hears what each part of a plan node turned out to mean. */
+/** Is told what each expression and query resolved to. */
 export interface AnalysisObserver {
   expression(expression: Expression, bound: Bound, input: Relation): void;
   query(query: Query, relation: Relation): void;
 }
 
-/** Looks up the names in a tree of relational plans, and checks its types. Any other plan, or a cached one, is a table. */
+/** Resolves names and checks types in a tree of relational plans. Any other plan, or a cached one, becomes a scan. */
 export class Analysis {
   private lastId = 0;
   private steps = 0;
@@ -79,9 +79,9 @@ export class Analysis {
     return recordOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);
   }
 
-  /** Looks into a relational plan, even if it is cached. */
+  /** Analyses a relational plan itself, even if it is cached. */
   async expand(plan: Plan): Promise<Relation> {
-    // Starting afresh keeps a long chain of plans from overflowing the stack.
+    // Awaiting unwinds the stack, which a long chain of plans would otherwise overflow.
     await Promise.resolve();
     this.countStep();
     const { arity, analyse } = analysers.get(plan.operator)!;
@@ -106,7 +106,7 @@ export class Analysis {
     };
   }
 
-  /** Its columns keep all their names. So do the hidden ones, although using one means computing the query again. */
+  /** Scans a cached query under its column names. Hidden columns stay usable, but using one recomputes the query. */
   private scanCached(table: Table, query: Relation): Relation {
     const old = [...query.columns, ...query.hidden];
     const renewed = old.map((column) => ({

@@ -28,7 +28,7 @@ import { apply, applyIn, coerceJoinKeys, cast, castTo, checkOrderable, mismatch,
 import { bindWindow, WINDOW_FUNCTIONS } from './windows.ts';
 
 export interface BinderOptions {
-  /** Names the clause in errors. A window function is allowed only where there is none. */
+  /** The clause's name, for errors. Window functions are allowed only if it is absent. */
   clause?: string;
   seesHidden?: boolean;
   isJoinCondition?: boolean;
@@ -36,7 +36,7 @@ export interface BinderOptions {
   /** Above an aggregation: its keys, and the values of the expressions that it computed. */
   grouping?: Grouping;
   aggregated?: Map<Expression, Bound>;
-  /** Looks up a name of the select list, given a way to see what it means in the input. */
+  /** Resolves a name against the select list. `inInput` resolves the same name against the input. */
   alias?: (name: string, inInput: () => Bound | undefined) => Promise<Bound | undefined> | Bound | undefined;
 }
 
@@ -108,7 +108,7 @@ export class Binder {
     return this.materialised.get(identity)!;
   }
 
-  /** What a name means here, or else in the query around this one. */
+  /** Resolves a column reference in this query, or else in the outer query. */
   async findValue(reference: ExpressionOf<'column'>): Promise<Bound | undefined> {
     const { path, place } = reference;
     const fieldsOf = (value: Bound, fields: string[]): Bound =>
@@ -257,11 +257,11 @@ function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, cla
     throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER or IGNORE NULLS.`);
 }
 
-/** Runs the function over every row, since a sample could miss the one fraction among whole numbers. */
+/** Runs the function on every row, since a sample could miss the one fraction among integers. */
 async function inferType(binder: Binder, closure: ShippedClosure, args: Bound[]): Promise<DataType> {
   const { analysis } = binder.environment;
   const { job } = analysis;
-  // A CASE around the function may keep it from the rows in which an argument fails.
+  // An argument that fails becomes null, since a CASE around the function may skip that row in the real query.
   const computed = args.map((arg) => ({
     attribute: analysis.newAttribute('argument', arg.type),
     expression: apply('$try', [arg]),
@@ -281,7 +281,7 @@ async function inferType(binder: Binder, closure: ShippedClosure, args: Bound[])
 async function bindUdf(binder: Binder, udf: ExpressionOf<'udf'>, isPredicate: boolean): Promise<Bound> {
   const { name, returns, place } = udf;
   const args = await binder.bindAll(udf.args);
-  // Any blocks in it are replaced by their contents on the way to a task.
+  // Any blocks in the closure are replaced by their contents when it is sent to a task.
   const closure = shipClosure(binder.environment.analysis.job, udf.closure as Closure) as ShippedClosure;
   const type = isPredicate ? BOOLEAN : (returns ?? (await inferType(binder, closure, args)));
   return { kind: 'udf', name, closure, args, type, isPredicate, risk: 'volatile', place };

@@ -17,7 +17,7 @@ export function matchingKeys(
   return [copies, copies.map(({ attribute, expression }) => apply('<=>', [expression, attribute]))];
 }
 
-/** Thrown to analyse a subquery again, once it is known to use one more outer column. */
+/** Thrown to restart a subquery's analysis when it turns out to use one more outer column. */
 export class NewOuterColumn extends Error {
   constructor(readonly correlation: Correlation) {
     super('A subquery uses an outer column.');
@@ -30,7 +30,7 @@ export class NewOuterColumn extends Error {
  */
 export class Correlation {
   private readonly copies: NamedExpression[] = [];
-  /** What joins the subquery's rows to the outer rows that they belong to. */
+  /** The conditions that join the subquery's rows to their outer rows. */
   readonly conditions: Bound[] = [];
   /** Absent while no outer column is used. */
   domain: Logical | undefined;

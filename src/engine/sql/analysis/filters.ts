@@ -17,7 +17,7 @@ export function hasSubquery(expression: Expression): boolean {
 export async function applyCondition(binder: Binder, condition: Expression): Promise<void> {
   const conjuncts = conjunctsIn(condition);
   const applied = new Set<Expression>();
-  // A subquery is joined to the rows so far, so what can safely thin those out, or join them, goes first.
+  // A subquery is joined to the rows so far, so the safe conditions that filter or join those rows are applied first.
   for (const conjunct of hasSubquery(condition) ? conjuncts.filter((part) => !hasSubquery(part)) : []) {
     const bound = await binder.bindCondition(conjunct);
     if (!isSafe(bound)) continue;

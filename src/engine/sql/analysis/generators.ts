@@ -6,7 +6,7 @@ import type { Binder } from './binder.ts';
 import type { SelectItem } from './stars.ts';
 import { apply, castTo, mismatch } from './typing.ts';
 
-/** Multiplies the rows of the binder's plan, and gives the position and the element. */
+/** Adds an explode to the binder's plan, and gives its position and element columns. */
 export function explode(binder: Binder, list: Bound, outer = false): [position: Bound, element: Bound] {
   const { analysis } = binder.environment;
   const [position, element] = [
@@ -33,9 +33,9 @@ export function tuple(values: readonly Bound[]): Bound {
   );
 }
 
-/** The columns of `explode` and its kin, under `names` if any are given. */
+/** The columns of `explode` or another generator, under `names` if any are given. */
 export async function bindGenerator(binder: Binder, call: Call, names: readonly string[]): Promise<SelectItem[]> {
-  // A function that saw no rows, or failed on all, has no type. Running it gives no rows, or shows its error.
+  // A UDF that saw no rows, or failed on all, has the null type. As an array, it gives no rows or reports its error.
   const args = (await binder.bindAll(call.args)).map((arg) =>
     arg.type.kind === 'null' && arg.kind !== 'constant' ? castTo(arg, arrayOf(NULL)) : arg,
   );

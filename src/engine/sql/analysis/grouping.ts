@@ -11,13 +11,13 @@ export class Grouping {
   private readonly keys = new Map<string, NamedExpression>();
   private readonly calls = new Map<string, AggregateCall>();
 
-  /** In a correlated subquery, `domain` has the outer values, and each of its rows is aggregated apart. */
+  /** In a correlated subquery, `domain` has the outer values, and each of its rows is aggregated separately. */
   constructor(
     private readonly analysis: Analysis,
     private readonly domain?: Logical,
   ) {}
 
-  /** Gives the key's column. All keys come before any call. */
+  /** Gives the key's column. All keys must be added before any call. */
   addKey(expression: Bound): Attribute {
     const identity = semanticKey(expression);
     if (!this.keys.has(identity)) {
@@ -66,7 +66,7 @@ export class Grouping {
         keys: [...keys, ...asKeys(outerValues.filter((value) => !this.hasKey(value)))],
         calls,
       };
-    // With no key of its own, the subquery has a row even for outer values that match nothing.
+    // Without GROUP BY, the subquery must give a row even for outer values that match nothing.
     const [copies, conditions] = matchingKeys(this.analysis, outerValues);
     return {
       kind: 'join',

@@ -18,7 +18,7 @@ function outputsLeftOnly(type: LogicalJoinType): boolean {
   return type === 'semi' || type === 'anti';
 }
 
-/** The keys come first, once each. */
+/** A join with USING or NATURAL. Each key appears once in the output, before the other columns. */
 function joinUsing(
   left: Relation,
   right: Relation,

@@ -73,7 +73,7 @@ async function analyseLateralView(
   };
 }
 
-/** In a correlated subquery each outer row has its own first rows, which a window numbers. */
+/** In a correlated subquery the limit applies to each outer row, so it becomes a filter on `row_number()`. */
 function limit(
   input: Relation,
   { count, offset }: QueryOf<'limit'>,

@@ -19,7 +19,7 @@ export interface ScopeColumn {
   origin?: Origin;
   /** Which of the joined tables it comes from. */
   table?: number;
-  /** A key that USING merged with its twin. It can still be named through its qualifier. */
+  /** A join key that USING merged with the other side's. It can still be named through its qualifier. */
   isMergedKey?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface ScopeColumn {
 export interface Relation {
   node: Logical;
   columns: ScopeColumn[];
-  /** Left out by a select or a join, yet there for a filter or a sort, as in Spark. The nearest come first. */
+  /** Columns that a select or join dropped, but that a filter or sort may still use, as in Spark. The latest first. */
   hidden: ScopeColumn[];
 }
 
@@ -60,7 +60,7 @@ export function unknownColumn(name: string, columns: readonly ScopeColumn[], pla
   return errorAt(place, `There is no column "${name}". ${suggest(name, [...new Set(known)])}${hint}`);
 }
 
-/** The one column among the matches, preferring the very spelling. */
+/** The only matching column, with a preference for the exact case. Throws if the name is ambiguous. */
 export function onlyMatch(matches: ScopeColumn[], name: string, place: Place | undefined): ScopeColumn | undefined {
   const exact = matches.filter((column) => column.name === name);
   const candidates = exact.length > 0 ? exact : matches;
@@ -89,7 +89,7 @@ export interface ResolvedColumn {
   fields: string[];
 }
 
-/** Of the columns that passed through a plan, those that did so last: in a self-join, the side that was named. */
+/** The columns that passed through `plan` most recently. In a self-join, this picks the side that the user named. */
 function nearestTo(plan: number, columns: ScopeColumn[]): ScopeColumn[] {
   const passed = columns
     .map((column) => ({ column, distance: distanceFrom(plan, column) }))

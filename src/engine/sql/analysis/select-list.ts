@@ -9,7 +9,7 @@ import { bindGenerator } from './generators.ts';
 import { findColumn, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
 import { expandStar, type SelectItem } from './stars.ts';
 
-/** An entry of a select list: an expression, or what a star or an operator has already settled. */
+/** An entry of a select list: an expression, or an item that a star or an operator has already resolved. */
 export type SelectEntry = Expression | SelectItem;
 
 export function isExpression(entry: SelectEntry): entry is Expression {
@@ -53,7 +53,7 @@ async function bindEntry(binder: Binder, entry: SelectEntry): Promise<SelectItem
   return [{ name: isDottedName ? entry.path.join('.') : nameOf(entry), value, column }];
 }
 
-/** Binds a select list. A name that the input lacks may be that of an earlier entry. */
+/** Binds a select list. A name that the input lacks may refer to an earlier entry (a lateral column alias). */
 export async function bindEntries(binder: Binder, entries: readonly SelectEntry[]): Promise<SelectItem[][]> {
   const bound: SelectItem[][] = [];
   const { options } = binder;

@@ -28,7 +28,7 @@ import {
 import type { SelectItem } from './stars.ts';
 import { checkOrderable } from './typing.ts';
 
-/** A SELECT once its FROM and WHERE are done. The DataFrame's `select` and `agg` are the same thing. */
+/** A SELECT without its FROM and WHERE. The DataFrame's `select` and `agg` are analysed as one too. */
 export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having' | 'windows' | 'orderBy'> {
   items: readonly SelectEntry[];
   /** Whether a whole number in GROUP BY is a position, as it is in SQL. */
@@ -93,7 +93,7 @@ async function aggregate(
   );
 }
 
-/** In HAVING a grouping column wins over a name in the select list, and that over any other column. */
+/** In HAVING, a name resolves to a grouping column first, then to a select alias, then to any other column. */
 async function applyHaving(binder: Binder, condition: Expression, entries: SelectEntry[]): Promise<void> {
   const { options } = binder;
   const alias = async (name: string, inInput: () => Bound | undefined): Promise<Bound | undefined> => {
@@ -111,7 +111,7 @@ async function applyHaving(binder: Binder, condition: Expression, entries: Selec
   binder.options = options;
 }
 
-/** In ORDER BY a name in the select list wins. After DISTINCT, only what was selected is left to order by. */
+/** In ORDER BY, a name resolves to the select list first. After DISTINCT, only selected values can be keys. */
 async function bindOrder(
   binder: Binder,
   keys: SortKey[],
@@ -160,7 +160,7 @@ export async function select(input: Relation, selection: Selection, environment:
   const columns = addColumns(binder, items);
   const order = await bindOrder(binder, orderBy, items, columns, distinct);
   if (distinct) binder.node = distinctRows(binder.node, [...visibleAttributes({ columns }), ...binder.outerColumns]);
-  // A binder that knows no earlier column, since DISTINCT may have dropped those.
+  // A new binder, since DISTINCT may have dropped the columns that the old one materialised.
   const sorter = new Binder(environment, { ...input, node: binder.node });
   const keys = order.map((key): SortKey<Attribute> => ({ ...key, expression: sorter.materialise(key.expression) }));
   const result = withVisibleColumns(

@@ -51,7 +51,7 @@ function numberCopies({ node, columns }: Side, { analysis }: Environment): Side 
   };
 }
 
-/** A chain of unions is one node. */
+/** Flattens a chain of unions into one node. */
 function unionInputs(side: Side): Side[] {
   const { node, columns } = side;
   const isWholeUnion =

@@ -6,7 +6,7 @@ import { errorAt } from '../syntax/place.ts';
 import { columnNamed, distanceFrom, findColumn, type Relation, type ScopeColumn } from './relation.ts';
 import { apply } from './typing.ts';
 
-/** A value with its name. `column` is the input's column, if it is one unchanged. */
+/** A value with its name. `column` is set if the value is an unchanged column of the input. */
 export interface SelectItem {
   name: string;
   value: Bound;

@@ -27,12 +27,12 @@ function markMatches(binder: Binder, right: Logical, conditions: Bound[]): Attri
   return mark;
 }
 
-/** Only a row with a null is tried against every row of the other side. */
+/** `mightMatch` for several columns. Only a row with a null is compared with every row of the other side. */
 function mightMatchSeveral(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
   const tests = [...correlation.conditions, ...pairs.map((pair) => apply('coalesce', [apply('=', pair), TRUE]))];
   const hasNull = (side: number): Bound =>
     pairs.map((pair) => apply('isnull', [pair[side]])).reduce((a, b) => apply('or', [a, b]));
-  // As a key of the join, this leaves the outer rows that have no null with no candidates.
+  // With this as a join key, outer rows without a null get no candidates.
   const always = binder.environment.analysis.newAttribute('true', BOOLEAN);
   const keyed = extend(node, [{ attribute: always, expression: TRUE }]);
   return apply('or', [
@@ -41,7 +41,7 @@ function mightMatchSeveral(binder: Binder, node: Logical, correlation: Correlati
   ]);
 }
 
-/** Whether some row of the subquery might equal the operands, were their nulls known. */
+/** Whether a row of the subquery could equal the operands, with nulls as unknowns. `IN` is then null, not false. */
 function mightMatch(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
   if (pairs.length > 1) return mightMatchSeveral(binder, node, correlation, pairs);
   // For one column it is enough to know whether the subquery has any row, and any null.
@@ -71,7 +71,7 @@ function mightMatch(binder: Binder, node: Logical, correlation: Correlation, pai
   ]);
 }
 
-/** Joins a subquery to the binder's plan, and gives its value. In a predicate, null need not be told from false. */
+/** Joins a subquery to the binder's plan, and gives its value. With `isPredicate`, false may stand for null. */
 export async function bindSubquery(
   binder: Binder,
   subquery: ExpressionOf<'subquery'>,

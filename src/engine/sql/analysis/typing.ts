@@ -9,7 +9,7 @@ import type { CastTarget } from '../syntax/ast.ts';
 import { targetName } from '../syntax/expression-text.ts';
 import { errorAt, placeError, type Place } from '../syntax/place.ts';
 
-/** A constant is cast at once, unless that fails: then the error waits for a row that needs it. */
+/** Constant folding. A cast that fails is left unfolded, so that the error comes only if a row needs the value. */
 function foldedCast(operand: Bound, target: CastTarget): Bound | undefined {
   if (operand.kind !== 'constant') return undefined;
   if (operand.value === null) return constant(null, target.type);
@@ -59,7 +59,7 @@ export function mismatch(name: string, args: readonly Bound[], place: Place | un
   );
 }
 
-/** A function of one row, with its arguments cast as it needs them. */
+/** Binds a scalar function, with the implicit casts that its arguments need. */
 export function apply(name: string, args: Bound[], place?: Place): Bound {
   try {
     const overload = findOverload(name, args);
@@ -78,7 +78,7 @@ export function unknownFunction(name: string, otherNames: Iterable<string>, plac
   return errorAt(place, `The function ${name} is not supported. ${advice} write it in JavaScript, with F.udf.`);
 }
 
-/** A test against a list of constants looks the value up in a set. */
+/** Binds `IN`. A list of constants becomes a set lookup. */
 export function applyIn(args: Bound[], place?: Place): Bound {
   const general = apply('in', args, place);
   const [value, ...list] = 'args' in general ? general.args : [];
@@ -87,7 +87,7 @@ export function applyIn(args: Bound[], place?: Place): Bound {
   return apply('$in_set', [value, constant(values, arrayOf(value.type))], place);
 }
 
-/** An id and its twin of another type, such as 10 and '10', are compared as text. */
+/** An integer column and a text column are compared as text, so that the id 10 joins to '10'. */
 export function coerceJoinKeys(a: Bound, b: Bound): Bound[] {
   const kinds = [a.type.kind, b.type.kind];
   const isTextAndInteger =

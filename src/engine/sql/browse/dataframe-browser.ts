@@ -38,10 +38,10 @@ import {
   type ColumnSummary,
 } from './summary.ts';
 
-/** The head of an order is found without sorting the rest, and most people look no further. */
+/** The first pages of a sort come from a top-k of this many rows, since most people look no further. */
 const TOP_K_ROWS = 1000;
 
-/** A displayed DataFrame, computed once for all the pages that are asked of it. Its functions neither print nor count. */
+/** Computes a displayed DataFrame once for all its pages, as a dry run: its functions neither print nor accumulate. */
 export const browseTable = defineOperator('browse', async (job, [input]: [Plan<Table>], sources: string) => {
   const request = await requestFor(job, input);
   if (sourcesOf(request.node) !== sources) {
@@ -50,7 +50,7 @@ export const browseTable = defineOperator('browse', async (job, [input]: [Plan<T
   return toTable(job, { ...request, isDryRun: true, retention: 'recent' });
 });
 
-/** Nulls come last either way, and equal rows keep their order. Rows beyond `wanted` may be left out. */
+/** The table in the order shown. Rows beyond the first `wanted` may be left out. */
 export async function inOrder(job: Job, table: Table, order: SortOrder | undefined, wanted = Infinity): Promise<Table> {
   if (!order) return table;
   const relation = new Analysis(job).scan('table', table);
@@ -95,7 +95,7 @@ export function readPage({ schema, ranges }: Resolved<Page>, heap: Heap): unknow
   });
 }
 
-/** Positions in a batch. Without `counts` each row counts once. */
+/** The positions of the columns of values and of counts in a batch. Without `counts` each row counts once. */
 interface Layout {
   type: DataType;
   values: number;
@@ -147,7 +147,7 @@ function countByValue(job: Job, table: Table, column: number): Promise<Table> {
   return toTable(job, { node: grouping.over(relation.node), columns: [key, count] });
 }
 
-/** Exact figures for one column. */
+/** Exact statistics of one column. */
 export const summarizeColumn = defineOperator(
   'table.summary',
   async (job, [input]: [Plan<Table>], { column, skipsGrouping }: SummaryRequest): Promise<ColumnSummary> => {

@@ -15,15 +15,15 @@ export interface Bins {
 
 export interface ColumnSummary {
   nulls: number;
-  /** Of the values that are not null. Absent while only the quick figures are known. */
+  /** The number of distinct non-null values. It is absent if the request skipped the grouping. */
   distinct?: number;
   /** The commonest values, commonest first. */
   top: ValueCount[];
-  /** Of the finite values in a column of numbers or times. */
+  /** Statistics of the finite values, for a column of numbers or times. */
   range?: { min: unknown; max: unknown; mean: number; start: number; width: number; counts: number[] };
 }
 
-/** Different values, each with the number of rows that have it. */
+/** Distinct values, each with the number of rows that have it. */
 export interface ValueCounts {
   length: number;
   valueAt(position: number): unknown;
@@ -33,7 +33,7 @@ export interface ValueCounts {
 
 type Quantity = number | bigint | Date;
 
-/** What one part of a values adds to a summary. No value may be in two parts. */
+/** The summary of one partition of the value counts. No value may be in two partitions. */
 export interface PartialSummary extends Omit<ColumnSummary, 'range'> {
   distinct: number;
   finite?: { min: Quantity; max: Quantity; sum: number; count: number; isWhole: boolean };
@@ -86,7 +86,7 @@ export function mergeSummaries(a: PartialSummary, b: PartialSummary): PartialSum
   };
 }
 
-/** Whole numbers get bins of a whole width, or some bins would hold more possible values than others. */
+/** Integers get bins of an integer width, or some bins would cover more possible values than others. */
 export function binsFor({ finite }: PartialSummary): Bins | undefined {
   if (!finite) return undefined;
   const start = Number(finite.min);
@@ -107,7 +107,7 @@ export function countInBins(values: ValueCounts, { start, width, length }: Bins)
   return counts;
 }
 
-/** `binned` has the counts of each part, in the bins for `total`. */
+/** `binned` has each partition's counts in the bins of `total`. */
 export function toSummary(total: PartialSummary, binned: number[][]): ColumnSummary {
   const { finite, ...summary } = total;
   if (!finite) return summary;

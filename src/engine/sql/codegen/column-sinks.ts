@@ -15,7 +15,7 @@ export class ChunkedColumn {
   private readonly chunks: Column[] = [];
   private readonly lengths: number[] = [];
   private values: Value[] = [];
-  /** Counts the elements of lists too, since one row may hold very many. */
+  /** The number of buffered values, with the elements of lists included, since one row may hold very many. */
   private weight = 0;
 
   constructor(
@@ -54,13 +54,13 @@ export function narrowLongs(space: Workspace, slice: Slice<'f64'>): Slice<'i32' 
   return narrowSlice;
 }
 
-/** Where a compiled loop puts its results: a statement that stores row `i`, and what then makes the column. */
+/** The output of a compiled loop: the statement that stores row `i`, and a function that then makes the column. */
 export interface Sink {
   store: string;
   finish(): Column;
 }
 
-/** Integers go to an array of doubles. One that is not safe goes to a second array, and leaves NaN in the first. */
+/** Safe integers go to an array of doubles. A larger one goes to a 64-bit array, and leaves NaN in the first. */
 function longSink(space: Workspace, program: Program, value: string, rows: number): Sink {
   const [numbers, slice] = allocateArray(space, 'f64', rows);
   let large: [BigInt64Array, Slice<'i64'>] | undefined;

@@ -11,9 +11,9 @@ import type { Workspace } from '../vectors/workspace.ts';
 import { zeroOf, type Code, type Program } from './program.ts';
 import { udfCaller } from './udf.ts';
 
-// The forms that evaluate an argument only if they need it, so that `x != 0 AND 1 / x > 2` never divides by zero.
+// Special forms evaluate an argument only if they need it, so that `x != 0 AND 1 / x > 2` never divides by zero.
 
-/** What a block of statements uses to give its result. It is null if they end without one. */
+/** The statements that leave a generated block with a result. The result is null if the block ends without one. */
 interface Exit {
   with(value: string, isNull?: string): string;
   withNull: string;
@@ -28,7 +28,7 @@ function block(program: Program, type: DataType, write: (exit: Exit) => string):
   return { statements: `let ${value} = ${zeroOf(type)}, ${isNull} = true; ${label}: { ${body} }`, value, isNull };
 }
 
-/** One argument that equals `decisive` decides. Failing that, any null makes the result null. */
+/** AND or OR. The result is `decisive` if any argument is. Otherwise any null argument makes it null. */
 function connective(decisive: boolean): SpecialForm {
   return (program, type, args) => {
     const code = block(program, type, (exit) => {
@@ -78,7 +78,7 @@ const DOUBLE_COMPARISONS: Record<string, (a: string, b: string) => string> = {
   '>': (a, b) => `${atMostBit(a, b)} === 0`,
 };
 
-/** Results are remembered for each entry of a dictionary up to this size. */
+/** Results are memoized for each entry of a dictionary up to this size. */
 const MAX_MEMOIZED_ENTRIES = 1 << 18;
 
 function isCheapAndSafe(expression: Bound): boolean {
@@ -90,12 +90,12 @@ function statementsOf(codes: Code[]): string {
   return codes.map((code) => code.statements).join(' ');
 }
 
-/** Evaluates each in turn, and gives null at the first that is null. */
+/** Code that evaluates each argument in turn, and exits with null at the first that is null. */
 function whileNotNull(codes: Code[], exit: Exit): string {
   return codes.map((code) => `${code.statements} if (${code.isNull}) ${exit.withNull}`).join(' ');
 }
 
-/** Writes the code for an expression, fitted to the encodings of the columns at hand. */
+/** Generates the code for an expression, specialised to the encodings of the input columns. */
 export class Emitter {
   private isMemoizing = false;
 
@@ -133,7 +133,7 @@ export class Emitter {
     const isNull = type.kind === 'null' ? 'true' : this.nullTest(column);
     if (column.encoding === 'plain') {
       const { $slice } = column.values;
-      // Naming the encoding gives each kind of array a loop of its own.
+      // The encoding goes into the source text, so that each type of array gets its own compiled loop.
       const element = `${program.data(space.heap.view(column.values))}[i] /* ${$slice} */`;
       if ($slice === 'i64') return this.define(`${program.data(narrowLong)}(${element})`, isNull);
       return this.define(type.kind === 'boolean' ? `${element} !== 0` : element, isNull);
@@ -145,7 +145,7 @@ export class Emitter {
     return this.define(`${program.data(valueReader(space.heap, column, type, space.task))}(i)`, isNull);
   }
 
-  /** The result of a call that may be null, given as one JavaScript value. */
+  /** Splits a JavaScript expression that may be null into a value and a null flag. */
   private unpack(type: DataType, before: (exit: Exit) => string, nullable: string): Code {
     return block(this.program, type, (exit) => {
       const result = this.program.freshName('r');
@@ -154,8 +154,8 @@ export class Emitter {
   }
 
   /**
-   * What depends on nothing but one column of strings is computed once for each entry of its dictionary, and what
-   * depends on no column once in all. It is still computed only when a row asks for it.
+   * An expression of one string column is computed once for each dictionary entry, and an expression of no column only
+   * once. Either is computed lazily, when the first row needs it.
    */
   private memoize(expression: Computed): Code | undefined {
     const inputs = [...attributesIn([expression]).values()];
@@ -208,7 +208,7 @@ export class Emitter {
     const isPlainLogic =
       (name === 'and' || name === 'or') && codes.length <= 4 && codes.every((code) => code.isNull === 'false');
     if (!isPlainLogic || !isCheapAndSafe(expression)) return SPECIAL_FORMS[name](this.program, type, codes);
-    // Doing all of a few cheap tests is faster than a branch that cannot be predicted.
+    // Evaluating all of a few cheap tests is faster than a branch that cannot be predicted.
     return this.define(
       `(${codes.map(({ value }) => `+${value}`).join(name === 'and' ? ' & ' : ' | ')}) !== 0`,
       'false',
@@ -216,7 +216,7 @@ export class Emitter {
     );
   }
 
-  /** Whether it is the remainder of a column of 32-bit integers by a constant that is one too, and positive. */
+  /** Whether the call is `column % constant`, with 32-bit integers on both sides and a positive constant. */
   private isSmallRemainder({ name, type, args: [dividend, divisor] }: BoundOf<'call'>): boolean {
     if (name !== '%' || type.kind !== 'long' || dividend.kind !== 'attribute' || divisor.kind !== 'constant')
       return false;
@@ -229,13 +229,13 @@ export class Emitter {
     );
   }
 
-  /** Whether a column is null shows without reading its value. */
+  /** `isnull` or `isnotnull` of a column reads only its null flags. */
   private testOfFlags({ name, args: [arg] }: BoundOf<'call'>): Code | undefined {
     if (!name.startsWith('is') || arg.kind !== 'attribute') return undefined;
     return this.define(`${name === 'isnull' ? '' : '!'}${this.nullTest(this.columnOf(arg))}`, 'false');
   }
 
-  /** Two columns of strings are compared as bytes, so that no row needs a string. */
+  /** Compares two string columns as bytes, so that no JavaScript string is made for a row. */
   private compareEntries({ args }: Computed, operator: string): Code | undefined {
     const columns = args.flatMap((arg) => (arg.kind === 'attribute' ? this.columnOf(arg) : []));
     const [a, b] = columns.flatMap((column) => {

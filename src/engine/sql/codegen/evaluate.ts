@@ -8,7 +8,7 @@ import { Emitter } from './emitter.ts';
 import { Program } from './program.ts';
 
 function runLoop(space: Workspace, rows: Rows, expression: Bound, program: Program, body: string): number {
-  // The user's own functions may be slow, so their loops look for Stop more often.
+  // The user's functions may be slow, so their loops check for cancellation more often.
   return program.run(space.task, semanticKey(expression), body, rows.count, isVolatile(expression) ? 256 : 8192);
 }
 
@@ -39,7 +39,7 @@ export function selectRows(space: Workspace, rows: Rows, condition: Bound): Int3
   const program = new Program();
   const { statements, value } = new Emitter(space, rows, program).emit(condition);
   const positions = newInts(space, rows.count);
-  // Without a branch, since which rows pass cannot be predicted. A null's value is false.
+  // Branch-free, since which rows pass cannot be predicted. A null condition has the value false.
   const body = `${statements} ${program.data(positions)}[count] = i; count += +${value};`;
   return positions.subarray(0, runLoop(space, rows, condition, program, body));
 }

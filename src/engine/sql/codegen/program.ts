@@ -3,7 +3,7 @@ import type { TaskContext } from '../../core/executor/task.ts';
 import { placeError, type Place } from '../syntax/place.ts';
 
 /**
- * JavaScript for one expression in row `i`. Nullness is kept apart from the value, so that numbers are never boxed.
+ * JavaScript for one expression in row `i`. The null flag is separate from the value, so that numbers are never boxed.
  * `isNull` is the text `false` where that is certain, and a null's value is the zero of its type.
  */
 export interface Code {
@@ -30,7 +30,7 @@ let loopsCompiled = 0;
 
 function compileLoop(identity: string, source: string): Loop {
   const key = identity + source;
-  // Engines share what they learn between functions of the same text, and then optimise none of them well.
+  // Engines share type feedback between functions with the same source, and then optimise none of them well.
   const unique = `${source} // ${++loopsCompiled}`;
   // oxlint-disable-next-line typescript/no-implied-eval
   const loop = loops.get(key) ?? (new Function('data', 'start', 'end', 'count', 'blame', unique) as Loop);
@@ -40,7 +40,7 @@ function compileLoop(identity: string, source: string): Loop {
   return loop;
 }
 
-/** One loop over rows as it is being written. Its text is ours alone: names, literals and functions enter as data. */
+/** Builds one loop over rows. The user's names, literals and functions enter it as data, never as source text. */
 export class Program {
   private readonly values: unknown[] = [];
   private readonly places: (Place | undefined)[] = [];
@@ -55,12 +55,12 @@ export class Program {
     return `${prefix}${this.names++}`;
   }
 
-  /** An assignment after which errors are blamed on `place`. */
+  /** An assignment after which the loop reports errors at `place`. */
   blame(place: Place | undefined): string {
     return `step = ${this.places.push(place) - 1}`;
   }
 
-  /** Runs `body` for each row, and gives the variable `count`, which it may raise. `identity` tells expressions apart. */
+  /** Runs `body` for each row, and gives the variable `count`, which it may increase. `identity` keys the loop cache. */
   run(task: TaskContext, identity: string, body: string, rows: number, rowsPerCheck: number): number {
     const source = `'use strict';
       ${this.values.map((_, i) => `const d${i} = data[${i}];`).join(' ')}

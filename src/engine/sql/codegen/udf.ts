@@ -14,7 +14,7 @@ type UserFunction = (...args: unknown[]) => unknown;
 
 const revived = new WeakMap<TaskContext, Map<ShippedClosure, UserFunction>>();
 
-/** A join compiles its condition again for each piece, and the function must go on from where it was. */
+/** A join recompiles its condition for each chunk, so the function is revived once for each task to keep its state. */
 function reviveOnce(task: TaskContext, closure: ShippedClosure): UserFunction {
   const functions = revived.get(task) ?? new Map<ShippedClosure, UserFunction>();
   if (!functions.has(closure)) revived.set(task, functions.set(closure, reviveClosure<UserFunction>(task, closure)));
@@ -46,12 +46,12 @@ export function udfCaller(
   };
 }
 
-/** For a pass that the user did not ask for: what their functions count and print in it is thrown away. */
+/** A task context for dry runs, which discards what the user's functions print and add to accumulators. */
 export function silencedTask(task: TaskContext): TaskContext {
   return { ...task, accumulatorUpdates: [], printout: new Printout() };
 }
 
-/** The type of all that a function returns for a partition of its arguments. */
+/** The common type of a function's results on one partition of its arguments. */
 export const inferUdfType = defineTask(
   'sql.inferUdfType',
   (task, { closure, types }: { closure: ShippedClosure; types: DataType[] }, batch: Batch): DataType => {
@@ -65,7 +65,7 @@ export const inferUdfType = defineTask(
       try {
         result = run(...readers.map((valueAt) => valueAt(row)));
       } catch {
-        // The query may keep this row from the function. If it does not, the error comes then.
+        // The real query may never pass this row to the function. If it does, the error is reported then.
         continue;
       }
       checkNotPromise(result);

@@ -13,7 +13,7 @@ import {
   ValueError,
 } from '../values/longs.ts';
 
-/** Works on longs if all the arguments are longs, and else on doubles. */
+/** Works on longs if all the arguments are longs, and otherwise on doubles. */
 function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Traits = {}): Definition {
   return (types, args) => {
     const isLong = commonType(types)?.kind === 'long';
@@ -34,7 +34,7 @@ function dateAndDays(datePosition: number, run: (a: number, b: number) => number
   };
 }
 
-/** Division by a constant other than zero or -1 cannot fail, which lets a filter such as `id % 2 = 0` move. */
+/** Division by a constant other than 0 or -1 cannot fail, so a filter such as `id % 2 = 0` can be pushed down. */
 function dividing(definition: Definition): Definition {
   return (types, args) => {
     const overload = definition(types, args);
@@ -83,7 +83,7 @@ function bitwise(operate: (a: bigint, b: bigint) => bigint, onWords?: (a: number
   return integersOnly(fixed([LONG, LONG], LONG, run));
 }
 
-/** Refuses a fraction, where others would drop it. */
+/** Rejects a double argument, which an implicit cast would otherwise truncate. */
 export function integersOnly(definition: Definition): Definition {
   return (types, args) => (types.some((type) => type.kind === 'double') ? undefined : definition(types, args));
 }

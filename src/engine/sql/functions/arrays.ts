@@ -74,7 +74,7 @@ function ofArrays(run: Run, { count = 2, returns }: { count?: number; returns?: 
   };
 }
 
-/** A function of an array and a possible element of it. `define` is told how to recognise that element. */
+/** A function of an array and a value of its element type. `define` gets a test for equality with that value. */
 function withElement(
   define: (matches: (value: Value) => (element: Value) => boolean) => Run,
   returns?: DataType,

@@ -38,7 +38,7 @@ function secondsToTimestamp(seconds: Long): Long | undefined {
   return truncateToLong(Number(seconds) * MICROS_PER_SECOND);
 }
 
-/** By the kinds that they go between. Those in the first table cannot fail. */
+/** Conversions by their source and target kinds. Widenings cannot fail. */
 const WIDENINGS: Record<string, Convert> = {
   'long double': Number,
   'boolean long': Number,

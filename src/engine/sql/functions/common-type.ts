@@ -27,7 +27,7 @@ function widerType(a: DataType, b: DataType): DataType | undefined {
   return isTemporal(a) && isTemporal(b) ? TIMESTAMP : undefined;
 }
 
-/** The type in which values of all these types are compared or mixed. As in Spark's ANSI mode, text gives way. */
+/** The type in which values of these types are compared or mixed. Text is cast to the other, as in ANSI mode. */
 export function commonType(types: readonly DataType[]): DataType | undefined {
   return types.reduce<DataType | undefined>((common, type) => common && widerType(common, type), NULL);
 }

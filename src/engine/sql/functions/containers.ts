@@ -10,7 +10,7 @@ import { ValueError } from '../values/longs.ts';
 import { comparator, lookupKey } from '../values/ordering.ts';
 import { valueText } from '../values/value-text.ts';
 
-// Structs and maps, and defineTake things out of them and of arrays.
+// Functions that build structs and maps, and that extract values from structs, maps and arrays.
 
 type Entries = [key: Value, value: Value][];
 

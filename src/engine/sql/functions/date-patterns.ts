@@ -92,7 +92,7 @@ function fieldPattern(letter: string, width: number): string {
   return width === 1 ? `\\d{1,${letter === 'y' ? 6 : 2}}` : `\\d{${width}}`;
 }
 
-/** The parser gives nothing for text that does not match, or names no real moment. */
+/** The parser gives undefined for text that does not match, or for a date or time that does not exist. */
 export function timestampParser(pattern: string): (text: string) => Long | undefined {
   const parts = partsOf(pattern, 'yMdHhamsSXZ');
   const fields = parts.filter((part) => typeof part !== 'string');

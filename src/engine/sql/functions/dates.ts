@@ -66,7 +66,7 @@ function truncateTimestamp(unit: string, micros: Long): Long | null {
   return length ? subtractLongs(micros, floorRemainder(micros, length)) : null;
 }
 
-/** The ISO week: the one that holds a year's first Thursday is its first. */
+/** The ISO week number. Week 1 holds the year's first Thursday. */
 function weekOfYear(days: number): number {
   return Math.ceil(calendar.dayOfYear(days - weekdayOf(days) + 3) / 7);
 }
@@ -107,7 +107,7 @@ function timestampAdd(unit: string, amount: Long, micros: Long): Long {
     : addLongs(micros, multiplyLongs(amount, lengthOfUnit(unit)));
 }
 
-/** Whole units only. */
+/** Counts complete units only. */
 function timestampDiff(unit: string, start: Long, end: Long): Long {
   const months = MONTHS_IN.get(unit.toLowerCase());
   if (!months) return divideLongs(subtractLongs(end, start), lengthOfUnit(unit));

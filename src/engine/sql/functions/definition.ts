@@ -5,12 +5,12 @@ import type { Bound, Risk } from '../bound.ts';
 
 export type Run = (...args: never[]) => Value;
 
-/** A function, settled for the types of its arguments. */
+/** A function resolved for the types of its arguments. */
 export interface Overload {
   /** What the arguments are cast to. Resolving the function again with these types must give the same overload. */
   params: DataType[];
   returns: DataType;
-  /** Absent for the forms that the compiler writes out itself, since they do not evaluate all their arguments. */
+  /** Absent for special forms, which the emitter generates itself because they do not evaluate all their arguments. */
   run?: Run;
   /** An operator that generated code may use in place of `run`. */
   operator?: string;
@@ -22,10 +22,10 @@ export interface Overload {
   risk?: Risk;
 }
 
-/** Gives nothing if the arguments do not fit. It runs on the driver too, so it must not use their values as patterns. */
+/** Gives undefined if the arguments do not fit. It also runs on the driver, so it must not run a user's pattern. */
 export type Definition = (types: DataType[], args: readonly Bound[]) => Overload | undefined;
 
-/** By name. Several names, separated by spaces, may share a definition. */
+/** Definitions by name. Several names, separated by spaces, may share one. */
 export type Definitions = Record<string, Definition>;
 
 export type Traits = Pick<Overload, 'takesNulls' | 'neverNull' | 'risk' | 'operator'> & {
@@ -35,7 +35,7 @@ export type Traits = Pick<Overload, 'takesNulls' | 'neverNull' | 'risk' | 'opera
 
 export const MAY_FAIL = { risk: 'may fail' } as const;
 
-/** Whether an argument is cast without being asked, by the rules of Spark's ANSI mode. */
+/** Whether an argument is cast implicitly, by the rules of Spark's ANSI mode. */
 export function canCastImplicitly(from: DataType, to: DataType): boolean {
   if (from.kind === to.kind || from.kind === 'null') return true;
   if (from.kind === 'string' || to.kind === 'string') return isAtomic(from) && isAtomic(to);
@@ -70,7 +70,7 @@ export function ofKind<Kind extends DataType['kind']>(
     types[0]?.kind === kind ? define(types[0] as DataType & { kind: Kind }, types.slice(1))?.(types, args) : undefined;
 }
 
-/** Remembers the last result, for a pattern or a format that is nearly always a constant. */
+/** Caches the last result, for a pattern or a format that is nearly always a constant. */
 export function memoizeLast<T>(prepare: (text: string) => T): (text: string) => T {
   let last: { text: string; result: T } | undefined;
   return (text) => {

@@ -43,7 +43,7 @@ function convert(conversion: string, precision: number | undefined, value: Value
   );
 }
 
-/** The everyday part of Java's `String.format`. */
+/** The common subset of Java's `String.format`. */
 export function formatString(format: string, values: Value[], types: DataType[]): string {
   let next = 0;
   const replace = (

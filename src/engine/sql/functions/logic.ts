@@ -69,7 +69,7 @@ const connective: Definition = (types) =>
     ? { params: types.map(() => BOOLEAN), returns: BOOLEAN }
     : undefined;
 
-/** Conditions and results take turns, and an odd last argument is the ELSE. */
+/** Conditions and results alternate, and an odd last argument is the ELSE. */
 const caseWhen: Definition = (types) => {
   const isCondition = (i: number): boolean => i % 2 === 0 && i < types.length - 1;
   const returns = commonType(types.filter((_, i) => !isCondition(i)));

@@ -44,7 +44,7 @@ function rounding(ties: Ties): Definition {
   );
 }
 
-/** As in Java, what does not fit goes to the nearest end of the range, and NaN to 0. */
+/** As in Java, a value out of range saturates, and NaN gives 0. */
 function toInteger(round: (x: number) => number): Definition {
   const saturate = (x: number): Long =>
     truncateToLong(x) ?? (Number.isNaN(x) ? 0 : truncateToLong(Math.sign(x) * 2 ** 63)!);

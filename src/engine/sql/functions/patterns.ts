@@ -4,7 +4,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import { fixed, memoizeLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
 import { escapeForRegex, javaRegex } from './java-regex.ts';
 
-/** The stretches between a LIKE pattern's `%` signs, as regular expressions of fixed length. */
+/** The segments between a LIKE pattern's `%` signs, as regular expressions of fixed length. */
 function likeSegments(pattern: string, escape: string): string[] {
   const segments = [''];
   const characters = Array.from(pattern);
@@ -21,7 +21,7 @@ function likeSegments(pattern: string, escape: string): string[] {
   return segments;
 }
 
-/** Finds each stretch in turn, so that no pattern can make it backtrack for long. */
+/** Finds each segment in turn, so that no pattern can cause catastrophic backtracking. */
 function likeMatcher(pattern: string, escape: string): (text: string) => boolean {
   const regexes = likeSegments(pattern, escape).map(
     (segment, i, all) => new RegExp(i === all.length - 1 ? `${segment}$` : segment, i === 0 ? 'uy' : 'ug'),

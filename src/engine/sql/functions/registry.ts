@@ -10,13 +10,13 @@ import { PATTERN_FUNCTIONS } from './patterns.ts';
 import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
 
-/** Spreads entries whose key lists several names, separated by spaces. */
+/** Merges tables into one map. A key may list several names, separated by spaces. */
 export function byName<T>(...tables: Record<string, T>[]): Map<string, T> {
   const entries = tables.flatMap((table) => Object.entries(table));
   return new Map(entries.flatMap(([names, value]) => names.split(' ').map((name) => [name, value])));
 }
 
-/** The functions of one row. Names that start with `$` are the planner's own. */
+/** Names that start with `$` are internal to the planner. */
 export const SCALAR_FUNCTIONS = byName(
   ARITHMETIC_FUNCTIONS,
   LOGIC_FUNCTIONS,

@@ -90,7 +90,7 @@ function splitPart(text: string, delimiter: string, part: Long): string {
   return (delimiter === '' ? [text] : text.split(delimiter)).at(part > 0 ? Number(part) - 1 : Number(part)) ?? '';
 }
 
-/** Over code points, which the library that suggests names does not count. */
+/** Counts code points, unlike `fastest-levenshtein`, which counts UTF-16 units. */
 function levenshtein(a: string, b: string): number {
   const targets = Array.from(b);
   const costs = Array.from({ length: targets.length + 1 }, (_, i) => i);

@@ -12,12 +12,12 @@ import { sequentialInts, newInts, withScratch, type Workspace } from '../vectors
 
 export interface ExplodeSpec {
   list: Bound;
-  /** Whether a row with no element stays, with null. */
+  /** Whether a row with an empty or null list is kept, with a null element. */
   outer: boolean;
   budget: MemoryBudget;
 }
 
-/** The elements that `sequence` or `array_repeat` will make, which can be far more than their input. Otherwise 0. */
+/** How many elements `sequence` or `array_repeat` will make, found before making them. It is 0 for any other list. */
 function predictedElements(outer: Workspace, rows: Rows, list: Bound): number {
   if (list.kind !== 'call' || !['sequence', 'array_repeat'].includes(list.name) || isVolatile(list)) return 0;
   return withScratch(outer, (space) => {

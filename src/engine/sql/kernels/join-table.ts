@@ -9,7 +9,7 @@ import type { Rows } from '../vectors/rows.ts';
 import { extentOf, nullsOf } from '../vectors/words.ts';
 import { newInts, type Workspace, withScratch, zeroInts } from '../vectors/workspace.ts';
 
-// The commonest join is to a table with one row for each of a run of ids. An array then does the work of a hash table.
+// The commonest join is on unique, dense integer ids. A lookup array indexed by id then replaces the hash table.
 
 interface Lookup {
   min: number;
@@ -31,7 +31,7 @@ export function int32KeysOf(
   return ids instanceof Int32Array ? { ids, nulls: nullsOf(space, column) } : undefined;
 }
 
-/** Gives nothing if an id is there twice, or if they lie too far apart. */
+/** Gives undefined if an id occurs twice, or if the ids are too sparse. */
 function buildLookup(space: Workspace, built: Rows, keys: readonly JoinKey[]): Lookup | undefined {
   const { ids, nulls } = int32KeysOf(space, built, keys) ?? {};
   if (!ids) return undefined;
@@ -47,7 +47,7 @@ function buildLookup(space: Workspace, built: Rows, keys: readonly JoinKey[]): L
   return { min, rows };
 }
 
-/** The built row that matches each probing row, or -1. Gives nothing if the probing keys are not small integers. */
+/** The build row that matches each probe row, or -1. Gives undefined if the probe keys are not 32-bit integers. */
 export function lookUp(
   space: Workspace,
   { min, rows }: Lookup,
@@ -73,7 +73,7 @@ export interface JoinKey {
   nullSafe: boolean;
 }
 
-/** One side of a join with its rows indexed by the hash of their key. It is built once, and any executor can probe it. */
+/** The build side of a join, indexed by the hash of its key. It is built once, and any executor can probe it. */
 export interface JoinTable extends Batch {
   /** Open addressing over the distinct hashes. */
   hashes: Slice<'i32'>;
@@ -105,7 +105,7 @@ function dropNullKeys(space: Workspace, rows: Rows, keys: readonly JoinKey[], sl
 export function buildJoinTable(outer: Workspace, rows: Rows, keys: readonly JoinKey[]): JoinTable {
   const batch = rows.toBatch();
   return withScratch(outer, (space) => {
-    // A small table can afford to be sparse, which spares probes their mispredicted second steps.
+    // A small table gets a low load factor, so that probes rarely need a second step, which the CPU would mispredict.
     const capacity = tableCapacity(keys.length === 0 ? 1 : Math.max(rows.count, Math.min(4 * rows.count, 2 ** 15)));
     const [hashArray, hashes] = allocateArray(space, 'i32', capacity);
     const [offsetArray, offsets] = allocateArray(space, 'i32', capacity + 1);
@@ -146,13 +146,13 @@ export function findSlots(space: Workspace, table: JoinTable, rows: Rows, keys: 
   return slots;
 }
 
-/** Rows of the two sides that go together, in order of the probing row. */
+/** Pairs of a probe row and a build row, ordered by the probe row. */
 export interface Pairs {
   probe: Int32Array;
   build: Int32Array;
 }
 
-/** Lists the pairs of rows whose keys have the same hash, a piece at a time. */
+/** Lists the pairs of rows whose keys have the same hash, a chunk at a time. */
 export class Candidates {
   private readonly offsets: Int32Array;
   private readonly order: Int32Array;
@@ -160,7 +160,7 @@ export class Candidates {
   /** How many candidates of `row` were already listed. */
   private listed = 0;
 
-  /** `slots` has each probing row's slot in the table. A row whose slot is set to -1 gets no further candidates. */
+  /** `slots` has each probe row's slot in the table. A row whose slot is set to -1 gets no further candidates. */
   constructor(
     space: Workspace,
     table: JoinTable,
@@ -178,7 +178,7 @@ export class Candidates {
     return total;
   }
 
-  /** Fills the arrays from where the last call stopped, with at max `maxPerRow` for a row. Gives the filled part. */
+  /** Fills the arrays from where the last call stopped, with at most `maxPerRow` for a row. Gives the filled part. */
   next({ probe, build }: Pairs, maxPerRow = 2 ** 30): Pairs {
     const { slots, offsets, order } = this;
     let { row, listed } = this;

@@ -12,13 +12,13 @@ import { gatherInts, newInts, withScratch, type Workspace } from '../vectors/wor
 import { Candidates, type Pairs, lookUp, int32KeysOf, findSlots, type JoinKey, type JoinTable } from './join-table.ts';
 import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
 
-/** The probing side is the left one. Conditions see its columns, then those of the built side. */
+/** The probe side is the left one. Conditions see its columns first, then those of the build side. */
 export interface JoinSpec {
   type: Exclude<LogicalJoinType, 'right'>;
   probeKeys: JoinKey[];
   buildKeys: JoinKey[];
   buildTypes: DataType[];
-  /** That the keys are equal, which equal hashes do not prove. */
+  /** The tests that the keys are equal, which equal hashes do not prove. */
   keyConditions: Bound[];
   otherConditions: Bound[];
   /** Only this many of the first rows are wanted. */
@@ -80,7 +80,7 @@ class Join {
     return this.candidates.next(newPairs(this.space, count));
   }
 
-  /** Calls `use` with each chunk of the candidates and the positions in it of those that match, while it says true. */
+  /** Calls `use` with each chunk of candidates and the positions of the matches in it, until `use` returns false. */
   private forEachChunk(use: (chunk: Pairs, matching: Int32Array) => boolean, maxPerRow?: number): void {
     const buffers = newPairs(this.space, Math.min(PAIRS_PER_CHUNK, this.candidates.count()));
     const condition = allOf(this.conditions);
@@ -127,7 +127,7 @@ class Join {
       }
       return true;
     };
-    // One match settles a row, so a few candidates are tried before a common key's many.
+    // One match decides a row, so try a few candidates for each row before all those of a frequent key.
     for (const maxPerRow of [1, 32, undefined]) this.forEachChunk(mark, maxPerRow);
     return slice;
   }
@@ -140,7 +140,7 @@ class Join {
     );
   }
 
-  /** Puts probing rows that have no match in their places, and for a full join such built rows at the end. */
+  /** Adds the unmatched probe rows in their order and, for a full join, the unmatched build rows at the end. */
   private withUnmatched(matches: Pairs): Pairs {
     const buildRows = this.spec.type === 'full' ? this.build.count : 0;
     const { probe, build } = newPairs(this.space, matches.probe.length + this.probe.count + buildRows);
@@ -178,7 +178,7 @@ function isSequential(numbers: Int32Array): boolean {
   return true;
 }
 
-/** Rows come out in the order of the probing side, and a row's matches in the order of the built side. */
+/** Rows come out in the order of the probe side, and a row's matches in the order of the build side. */
 export function joinRows(space: Workspace, probe: Rows, table: JoinTable, spec: JoinSpec): Rows {
   const { type, otherConditions, probeKeys, buildTypes } = spec;
   const canLookUp = table.lookup && otherConditions.length === 0 && (type === 'inner' || type === 'left');

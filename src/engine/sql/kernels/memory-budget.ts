@@ -7,12 +7,12 @@ export interface MemoryBudget {
   bytes: number;
 }
 
-/** A row's place in two arrays of positions, and a value for each column. */
+/** An estimate: two 32-bit row positions, and one value for each column. */
 function bytesPerRow(columns: number): number {
   return 8 + 6 * columns;
 }
 
-/** Refuses at once what would otherwise fill the memory first. */
+/** Fails early, with advice, if the rows would exceed the memory budget. */
 export function checkRowsFit(what: string, rows: number, columns: number, budget: MemoryBudget, advice: string): void {
   const bytes = rows * bytesPerRow(columns);
   if (bytes <= budget.bytes) return;

@@ -16,7 +16,7 @@ import { windowRows, type WindowSpec } from './window.ts';
 import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import type { Sampling } from '../logical.ts';
 
-/** Work on one partition that needs no other. */
+/** A narrow operation: it reads one partition only. */
 export type Step =
   | { kind: 'filter'; condition: Bound }
   | { kind: 'project'; columns: Bound[] }
@@ -98,7 +98,7 @@ export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline,
   return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys) : rows.toBatch();
 });
 
-/** The same work, when it only serves to find the type of a function further on. */
+/** `runPipeline` for a dry run, which discards what the user's functions print and add to accumulators. */
 export const dryRunPipeline = defineTask(
   'sql.dryRun',
   async (task, pipeline: Pipeline, batches: Batch[]): Promise<Batch> => {

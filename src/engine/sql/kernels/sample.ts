@@ -15,8 +15,8 @@ function poissonCount(mean: number, draw: number): number {
 }
 
 /**
- * A row's draw depends on the seed and on its position, or on its key if there is one. So smaller samples lie within
- * larger ones, and ranges that do not overlap split the rows.
+ * A row's random draw depends on the seed and on its position, or on its key if there is one. So a smaller sample is a
+ * subset of a larger one, and ranges of draws that do not overlap give disjoint samples.
  */
 export function sampleRows(
   space: Workspace,

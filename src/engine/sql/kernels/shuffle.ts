@@ -16,11 +16,11 @@ export interface ShuffleBatch extends Batch {
   offsets: number[];
 }
 
-/** With no keys, rows are dealt out in turn. */
+/** Partitions rows by the hash of their keys, or round robin if there are no keys. */
 export function writeShuffle(space: Workspace, rows: Rows, keys: readonly Bound[], partitions: number): ShuffleBatch {
   const ids =
     keys.length > 0 ? hashRows(space, evaluateTyped(space, rows, keys), rows.count) : newInts(space, rows.count);
-  // The high bits choose the partition, which leaves the low ones to spread its own hash tables.
+  // The high bits choose the partition, so that the low bits still vary in that partition's hash tables.
   if (keys.length > 0) for (let i = 0; i < ids.length; i++) ids[i] = ((ids[i] >>> 16) * partitions) >>> 16;
   else for (let i = 0; i < ids.length; i++) ids[i] = (i + space.task.partition) % partitions;
   const offsets = new Int32Array(partitions + 1);
@@ -28,7 +28,7 @@ export function writeShuffle(space: Workspace, rows: Rows, keys: readonly Bound[
   return { ...rows.pick(space, order).toBatch(), offsets: Array.from(offsets) };
 }
 
-/** This task's share, in order of map partition. */
+/** This task's rows from every map output, in order of map partition. */
 export function readShuffle(space: Workspace, maps: readonly ShuffleBatch[], types: readonly DataType[]): Batch {
   const { partition } = space.task;
   return concatBatches(
@@ -41,8 +41,8 @@ export function readShuffle(space: Workspace, maps: readonly ShuffleBatch[], typ
 const SAMPLES_PER_RANGE = 32;
 
 /**
- * This task's range of an order, cut from runs that are each sorted. Every task takes the same evenly spaced sample of
- * the runs, so all agree on the boundaries without a stage to choose them.
+ * This task's range of a global sort, cut from sorted runs. Every task takes the same evenly spaced sample of the
+ * runs, so all agree on the range boundaries without a stage to choose them.
  */
 export function readRange(
   space: Workspace,

@@ -12,7 +12,7 @@ export type Keys = readonly SortKey<Attribute>[];
 const DIGIT_BITS = 11;
 const DIGIT_MASK = (1 << DIGIT_BITS) - 1;
 
-/** Top-k narrows its candidates by their next key only while that rules out enough of them to pay. */
+/** Top-k stops narrowing its candidates by the next key once this few are tied, since sorting them is then cheaper. */
 const MAX_TIED_ROWS = 2048;
 
 /** Sorts `order` by one word, stably, skipping the bits in which no two rows differ. */
@@ -63,7 +63,7 @@ export function sortRows(space: Workspace, rows: Rows, keys: Keys): Rows {
   return rows.pick(space, order);
 }
 
-/** The `k`th least of the words, through a heap of the least so far. */
+/** The `k`th smallest word, found with a max-heap of the `k` smallest so far. */
 function kthSmallest(space: Workspace, word: Int32Array, k: number): number {
   const heap = newInts(space, k).fill(2 ** 31 - 1);
   let greatest = heap[0];
@@ -83,12 +83,12 @@ function kthSmallest(space: Workspace, word: Int32Array, k: number): number {
   return greatest;
 }
 
-/** Finds the first `k` rows of an order, one word at a time: rows ahead of the `k`th are in, and only ties go on. */
+/** Selects the first `k` rows by one sort word at a time: rows before the `k`th are chosen, and only ties remain. */
 class TopSelection {
   private readonly chosen: Int32Array;
   private readonly chosenSlice: Slice<'i32'>;
   private chosenCount = 0;
-  /** The rows that are still tied, in order. Absent while that is all of them. */
+  /** The rows that are still tied, in order. It is undefined while all rows are. */
   tied: Int32Array | undefined;
 
   constructor(

@@ -15,7 +15,7 @@ import { numberInOrder, type TypedColumn } from '../vectors/group.ts';
 import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 import { framesOf, type Spans, type WindowLayout } from './window-frames.ts';
 
-/** An aggregate that has its result ready after each row. The state starts as null, and is the result by default. */
+/** A running aggregate, with a result after each row. The state starts as null. Without `result`, it is the result. */
 interface Fold {
   add(state: Value, args: Value[]): Value;
   result?(state: Value): Value;

@@ -37,7 +37,7 @@ function rowBounds(space: Workspace, { starts, ends }: Spans, offset: number): I
   return bounds;
 }
 
-/** The first row whose key reaches the row's own plus `offset`, or for the end of a frame, passes it. */
+/** For each row, the first row whose key is at least its own plus `offset`. With `isEnd`, the key must be greater. */
 function rangeBounds(
   space: Workspace,
   { rows, orderBy, partitions }: WindowLayout,

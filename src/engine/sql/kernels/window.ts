@@ -19,7 +19,7 @@ export interface WindowSpec {
   calls: WindowCall[];
 }
 
-/** The first buckets get the rows that are left over. */
+/** The bucket of `ntile`. If the rows do not divide evenly, the first buckets get one more each. */
 function bucketOf(position: number, size: number, buckets: number): number {
   const smaller = Math.floor(size / buckets);
   const inLarger = (size % buckets) * (smaller + 1);
@@ -48,7 +48,7 @@ function rank(space: Workspace, { rows, partitions, peers }: WindowLayout, name:
   return plain(slice);
 }
 
-/** Finds the `n`th of the rows from `start` up to `end` in which `nullFilter` is not null, from the end if `n` is negative. */
+/** Finds the `n`th row from `start` up to `end` whose `nullFilter` is not null. A negative `n` counts from the end. */
 function nthFinder(
   space: Workspace,
   nullFilter: Column,

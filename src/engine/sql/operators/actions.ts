@@ -19,7 +19,7 @@ export async function requestFor(job: Job, input: Plan<Table>): Promise<QueryReq
   return { node: relation.node, columns: visibleAttributes(relation) };
 }
 
-/** Names the data that a query reads, so that it changes when a file is replaced. A cache changes nothing. */
+/** A fingerprint of the data that a query reads. It changes when a file is replaced, but not with `cache()`. */
 export function sourcesOf(root: Logical): string {
   const sources = new Set<string>();
   const nodes = new Set([root]);
@@ -31,7 +31,7 @@ export function sourcesOf(root: Logical): string {
   return fingerprint([...sources].sort());
 }
 
-/** The same rows in any order. Whatever lies below the last steps keeps its order, which a sample depends on. */
+/** Drops a final sort. Sorts lower in the plan stay, because a sample depends on the order of its input. */
 function unordered(node: Logical): Logical {
   if (node.kind === 'project') return { ...node, child: unordered(node.child) };
   return node.kind === 'sort' ? node.child : node;

@@ -46,7 +46,7 @@ export const rename = defineRelational(
   },
 );
 
-/** A name drops every column that has it, and a reference just the one that it means. */
+/** A name drops every column of that name. A column reference drops only the column that it resolves to. */
 export const drop = defineRelational(
   'drop',
   1,

@@ -57,7 +57,7 @@ export const unionByName = defineRelational(
   },
 );
 
-/** Its inputs are the views that the query names. */
+/** A SQL query. The plan's inputs are the views that the query names. */
 export const sql = defineRelational('sql', 0, (_, { query }: { query: Query }, environment) =>
   analyseQuery(query, environment),
 );

@@ -21,7 +21,7 @@ import { call, type Expression, type ExpressionOf } from '../syntax/ast.ts';
 
 export interface GroupByOptions {
   keys: Expression[];
-  /** Or the name of one function, to apply to every column of numbers. */
+  /** The aggregates, or the name of one function to apply to every numeric column. */
   aggregates: Expression[] | string;
   pivot?: { column: Expression; values?: ExpressionOf<'literal'>[] };
 }

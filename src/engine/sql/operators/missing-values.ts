@@ -48,7 +48,7 @@ export const dropMissing = defineRelational(
   },
 );
 
-/** One value fills the columns of its kind. A value for a named column is cast to its type. */
+/** A single value fills every column of a matching type. A value for a named column is cast to the column's type. */
 export type FillOptions = { value: Literal; subset?: string[] } | { byColumn: { name: string; value: Literal }[] };
 
 export const fillMissing = defineRelational('na.fill', 1, ([input], options: FillOptions, environment) => {

@@ -7,7 +7,7 @@ import type { Attribute } from '../bound.ts';
 import type { Sampling } from '../logical.ts';
 import type { Expression, SortKey } from '../syntax/ast.ts';
 
-// The operators that choose, order and spread rows.
+// The operators that choose, order and repartition rows.
 
 export const filter = defineRelational('filter', 1, ([input], { condition }: { condition: Expression }, environment) =>
   filtered(input, condition, environment, true),
@@ -28,7 +28,7 @@ export const limit = defineRelational('limit', 1, ([input], { count, offset }: {
   node: { kind: 'limit', child: input.node, count, offset },
 }));
 
-/** With a subset, the first of the rows that agree in it stays. */
+/** With a subset, keeps the first of the rows that are equal in those columns. */
 export const dropDuplicates = defineRelational(
   'dropDuplicates',
   1,

@@ -11,7 +11,7 @@ import { constant, type Attribute, type Bound } from '../bound.ts';
 
 // The operators that turn columns into rows.
 
-/** Each row of the input becomes these rows, after the items that it keeps. */
+/** Replaces each input row with one row for each of `rows`. The `kept` items are repeated in front. */
 function stacked(
   input: Relation,
   kept: SelectItem[],

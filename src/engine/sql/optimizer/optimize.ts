@@ -9,7 +9,7 @@ function rearrange(node: Logical): Logical {
   return useTopK(reorderJoins(pushDownFilters(node)));
 }
 
-// Drops the columns that nothing uses. It never drops a step that could change which rows there are, or their order.
+// Column pruning drops the columns that nothing uses, but never a step that could change the rows or their order.
 
 type Needed = ReadonlyMap<number, Attribute>;
 
@@ -17,7 +17,7 @@ function including(needed: Needed, expressions: readonly Bound[]): Needed {
   return attributesIn(expressions, new Map(needed));
 }
 
-/** For the input of a step that copies every column it is given. */
+/** Also projects unneeded columns away, for the input of a step that copies every column it is given. */
 function pruneExactly(node: Logical, needed: Needed): Logical {
   const pruned = prune(node, needed);
   const kept = outputOf(pruned).filter(({ id }) => needed.has(id));

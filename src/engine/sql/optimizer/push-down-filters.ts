@@ -45,7 +45,7 @@ function pushIntoUnion(union: LogicalOf<'union'>, conditions: Bound[]): Logical 
   return filter({ ...union, inputs }, staying);
 }
 
-/** The columns of its input on which a filter does the same before the node as after it. */
+/** The input columns on which a filter can be moved below the node without changing the result. */
 function passedThrough(node: Logical): Attribute[] | undefined {
   switch (node.kind) {
     case 'project':
@@ -54,7 +54,7 @@ function passedThrough(node: Logical): Attribute[] | undefined {
       return isVolatile(node.list) ? undefined : outputOf(node.child);
     case 'aggregate': {
       const inputs = [...node.keys.map((key) => key.expression), ...node.calls.flatMap((call) => call.args)];
-      // Of the equal keys 0.0 and -0.0, a filter on their text could drop only one.
+      // 0.0 and -0.0 are one group, but a filter on their text would drop only one of them, so doubles are excluded.
       const keys = node.keys.filter(
         ({ attribute, expression }) =>
           expression.kind === 'attribute' && expression.id === attribute.id && attribute.type.kind !== 'double',
@@ -70,7 +70,7 @@ function push(node: Logical, conditions: Bound[]): Logical {
   if (node.kind === 'filter') {
     const own = node.conditions.flatMap(conjunctsOf);
     if (!own.some(isVolatile)) return push(node.child, [...own, ...conditions]);
-    // What is written before the first volatile condition may still move, since it is evaluated first anyway.
+    // Conditions before the first volatile one may still move, since they are evaluated first anyway.
     const end = own.findIndex(isVolatile);
     return filter(filter(push(node.child, own.slice(0, end)), own.slice(end)), conditions);
   }

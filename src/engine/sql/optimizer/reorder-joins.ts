@@ -8,7 +8,7 @@ function isCommaJoin(node: Logical): node is LogicalOf<'join'> {
   return node.kind === 'join' && node.isCommaJoin === true;
 }
 
-/** From the innermost to `last`. */
+/** The chain of comma joins that ends in `last`, the innermost first. */
 function commaJoins(last: Logical): LogicalOf<'join'>[] {
   return isCommaJoin(last) ? [...commaJoins(last.left), last] : [];
 }
@@ -28,7 +28,7 @@ export function reorderJoins(node: Logical): Logical {
   while (tables.length > 0) {
     const left = joined;
     const right = tables.find((table) => conditionsOn(waiting, [left, table]).length > 0) ?? tables[0];
-    // What may fail waits for the last join, so that it sees no row that it would not have seen.
+    // A condition that may fail stays on the last join, so that it sees no more rows than it did before.
     const conditions = tables.length === 1 ? waiting : conditionsOn(waiting, [left, right]);
     joined = { kind: 'join', type: 'inner', left, right, conditions };
     tables = tables.filter((table) => table !== right);

@@ -8,16 +8,16 @@ import { childrenOf, type Logical } from '../logical.ts';
 const ROWS_PER_GROUP = 10;
 const ELEMENTS_PER_LIST = 4;
 
-/** Up to this, a limit is taken at its word, which spares counting the rows below it. */
+/** A limit up to this size is used as the estimate, which avoids counting the rows below it. */
 const MAX_UNCOUNTED_LIMIT_ROWS = 1_000_000;
 
-/** Remembered, so that planning over a cached result does not read its evicted sources again just to count them. */
+/** Row counts by fingerprint, so that planning over a cached result need not reread evicted sources to count them. */
 const tableSizes = new Map<string, number>();
 const MAX_CACHED_SIZES = 1000;
 
 /**
- * Guesses the size of each step from the true sizes of the tables. It ignores filters and looks through `cache()` on
- * purpose: then neither moving a filter nor caching a step changes how the rest is run, or the order of its rows.
+ * Estimates the rows of each step from the true sizes of the tables. It ignores filters and `cache()` on purpose, so
+ * that neither moving a filter nor caching a step changes the rest of the physical plan, or the order of its rows.
  */
 export class RowEstimates {
   private readonly known = new Map<Logical, Promise<number>>();

@@ -6,7 +6,7 @@ import { fusedWith, isWholeTable, stageName } from './stages.ts';
 export interface PlanStep {
   name: string;
   detail: string;
-  /** A step is followed by its inputs, each one deeper. */
+  /** The depth in the tree. A step is followed by its inputs, which are one level deeper. */
   depth: number;
   /** Whether it sends rows between executors, and so ends a stage. */
   movesData?: boolean;
@@ -14,7 +14,7 @@ export interface PlanStep {
 
 export interface Explanation {
   sections: { title: string; steps: PlanStep[] }[];
-  /** The same, for a terminal. */
+  /** The sections as text, for a terminal. */
   text: string;
 }
 
@@ -32,7 +32,7 @@ function stepsOf<Node>(
   ];
 }
 
-/** Built from the last line up, since whether a trunk goes on depends on what comes below. */
+/** Built from the last line up, since whether a vertical line continues depends on the lines below. */
 function treeLines(steps: PlanStep[]): string[] {
   const continues: boolean[] = [];
   const lines = steps.toReversed().map(({ name, detail, depth }) => {
@@ -45,7 +45,7 @@ function treeLines(steps: PlanStep[]): string[] {
   return lines.reverse();
 }
 
-/** Adds the stage that ends in `last`, after those that it reads, and gives the numbers of what holds its rows. */
+/** Adds the stage that ends in `last`, after its parents. Gives the numbers of the stages that output `last`'s rows. */
 function listStages(last: Physical, stages: PlanStep[], ending?: string): number[] {
   if (!ending && last.kind === 'union') return last.inputs.flatMap((input) => listStages(input, stages));
   if (!ending && isWholeTable(last)) return [];

@@ -16,10 +16,10 @@ import type { LogicalOf } from '../logical.ts';
 import { describeJoin } from './describe.ts';
 import { gathered, bindReferences, projected, shuffled, type Physical } from './physical.ts';
 
-/** Up to this, one task builds the hash table and all share it. Above it, both sides are shuffled by key. */
+/** A build side up to this size is indexed once and broadcast. For a larger one, both sides are shuffled by key. */
 const MAX_BROADCAST_ROWS = 1_000_000;
 
-/** A right side this small is always the built one, so that the rows of the left keep their order. */
+/** A right side up to this size is always the build side, so that the rows of the left side keep their order. */
 const MAX_SMALL_SIDE_ROWS = 50_000;
 
 export interface JoinSide {
@@ -40,8 +40,8 @@ function failsOnlyByOverflow(expression: Bound): boolean {
 }
 
 /**
- * A key is computed for every row of its side, so one that may fail is a key only if nothing was tested before it. Sums
- * are keys anyway, as in Spark, or `a.user = b.user AND a.n = b.n + 1` would try all the pairs of each user.
+ * A key is computed for every row of its side, so one that may fail must be the first condition. Arithmetic is allowed
+ * anywhere, as in Spark, or `a.user = b.user AND a.n = b.n + 1` would try all the pairs of each user.
  */
 function asEquality(condition: Bound, isFirst: boolean, probe: Physical, build: Physical): Equality | undefined {
   if (
@@ -130,7 +130,7 @@ export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSid
       : [...probe.layout, ...build.layout];
   const detail = `${describeJoin(node)}, building the ${buildsLeft ? 'left' : 'right'} side`;
 
-  // A full join must see all the probing rows of a key together, to know which built rows had no match.
+  // A full join must see all the probe rows of a key together, to know which build rows had no match.
   if (hasKeys && (node.type === 'full' || buildSide.expectedRows > MAX_BROADCAST_ROWS)) {
     const partitions = defaultPartitionCount(left.expectedRows + right.expectedRows);
     const inputs = [shuffled(probe, probeKeys, partitions), shuffled(build, buildKeys, partitions)];

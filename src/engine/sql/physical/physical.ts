@@ -7,7 +7,7 @@ import { attributesOf, type NamedExpression } from '../logical.ts';
 import { describeProject } from './describe.ts';
 import type { Step } from '../kernels/pipeline.ts';
 
-/** How a query is run. A `step`, and the probing side of a `join`, share a task with their input. The rest start a stage. */
+/** A physical plan. A `step`, and a `join`'s probe side, share a task with their input. Other nodes start a stage. */
 export type Physical = {
   /** For `explain` and the monitor. */
   name: string;
@@ -22,14 +22,14 @@ export type Physical = {
   | { kind: 'join'; spec: JoinSpec }
   | { kind: 'broadcast'; keys: JoinKey[] }
   | { kind: 'shuffle'; keys: Bound[] }
-  /** Its input's partitions are each sorted. */
+  /** A range shuffle. Each partition of its input is already sorted. */
   | { kind: 'range'; keys: Keys }
-  /** Puts neighbouring partitions together. With `minRows`, it computes only the first ones, until they have that many rows. */
+  /** Coalesces neighbouring partitions. With `minRows`, it computes only enough of the first to hold that many rows. */
   | { kind: 'gather'; minRows?: number }
   | { kind: 'union' }
 );
 
-/** The expression with its columns numbered by their positions in the layout, as a task needs it. */
+/** Replaces the ids of an expression's attributes with their positions in the layout, by which a task reads them. */
 export function bindReferences<B extends Bound>(expression: B, { layout }: Pick<Physical, 'layout'>): B {
   return rewrite(expression, (part) =>
     part.kind === 'attribute' ? { ...part, id: layout.findIndex(({ id }) => id === part.id) } : undefined,

@@ -11,7 +11,7 @@ import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, type JoinSide } from './join-strategy.ts';
 import { gathered, bindReferences, shuffled, withStep, type Physical, projected } from './physical.ts';
 
-/** Each partition first reduces its own rows to one for each group, so that only those are shuffled. */
+/** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
 function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {
   const keys = attributesOf(node.keys);
   const calls = node.calls.map((call) => ({
@@ -60,7 +60,7 @@ function pushLimitIntoJoin(plan: Physical, rows: number): Physical {
   return plan.kind === 'join' && plan.spec.type === 'inner' ? { ...plan, spec: { ...plan.spec, limit: rows } } : plan;
 }
 
-/** Chooses how to run each node of an optimised logical plan. It runs nothing but the counting of tables' rows. */
+/** Chooses how to run each node of an optimised logical plan. The only jobs that it runs count the rows of tables. */
 export class PhysicalPlanner {
   private readonly estimates: RowEstimates;
   private readonly budget: MemoryBudget;
@@ -72,7 +72,7 @@ export class PhysicalPlanner {
   }
 
   async plan(node: Logical): Promise<Physical> {
-    // Starting afresh keeps a long chain of steps from overflowing the stack.
+    // Awaiting unwinds the stack, which a long chain of steps would otherwise overflow.
     await Promise.resolve();
     if (node.kind === 'scan') return planScan(node);
     if (node.kind === 'union') return this.planUnion(node);

@@ -13,9 +13,9 @@ import { StageBuilder } from './stages.ts';
 export interface QueryRequest {
   node: Logical;
   columns: Attribute[];
-  /** Whether the rows are only wanted to find a type or to be browsed, so that the user's functions must not print or count. */
+  /** Set when rows are computed only to infer a type or to be browsed. UDFs then neither print nor accumulate. */
   isDryRun?: boolean;
-  /** Of the result. By default it lasts as long as the job. */
+  /** How long the result is retained. By default it lasts as long as the job. */
   retention?: Retention;
 }
 

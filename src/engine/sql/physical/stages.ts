@@ -11,7 +11,7 @@ import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, typ
 
 type Blocks = readonly Block<Batch>[];
 
-/** A limit tries one partition, and then this many times more in each round. */
+/** A limit computes one partition first, and in each later round extends that to this many times as many. */
 const LIMIT_SCALE_UP_FACTOR = 4;
 
 /** The nodes that run in the same task as `last`, from the one that supplies the rows. */
@@ -70,7 +70,7 @@ export class StageBuilder {
     }
     const types = (first.kind === 'scan' ? first.table.schema : first.layout).map(({ type }) => type);
     const shared: Lazy<Pipeline> = { source, types, steps, sink };
-    // A stage with no function of the user's stays the same, so that the real run can use its shuffle.
+    // A stage without a UDF uses the ordinary task even in a dry run, so that the real run can reuse its shuffle.
     const task = this.isDryRun && findAll(steps, isUdf).length > 0 ? dryRunPipeline : runPipeline;
     return this.planner.dataset({ name: stageName(nodes, ending), task, shared, partitions, retention });
   }
@@ -106,7 +106,7 @@ export class StageBuilder {
     };
   }
 
-  /** Computes partitions from the front until they hold minRows rows. */
+  /** Computes partitions from the front until they hold `minRows` rows. */
   private async firstBlocks(blocks: Blocks, minRows: number): Promise<Blocks> {
     if (minRows === Infinity) return blocks;
     let [end, rows] = [0, 0];

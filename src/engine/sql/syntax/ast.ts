@@ -40,7 +40,7 @@ export interface Call {
   distinct?: boolean;
   ignoreNulls?: boolean;
   filter?: Expression;
-  /** Text names a window of the query's WINDOW clause. */
+  /** A string is the name of a window in the query's WINDOW clause. */
   over?: WindowDefinition | string;
   place?: Place;
 }

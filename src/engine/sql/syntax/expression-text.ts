@@ -69,7 +69,7 @@ function windowText({ partitionBy, orderBy }: WindowDefinition): string {
 function functionText({ name, args, distinct, filter, over }: Call): string {
   const texts = name === 'count' && args[0]?.kind === 'star' ? ['1'] : args.map(expressionText);
   if (distinct) texts[0] = `DISTINCT ${texts[0]}`;
-  // Spark's name for it shows the default scale.
+  // Spark's column name includes the default scale.
   if ((name === 'round' || name === 'bround') && args.length === 1) texts.push('0');
   const filterText = filter ? ` FILTER (WHERE ${expressionText(filter)})` : '';
   const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(over)}` : '';

@@ -62,7 +62,7 @@ function parseTrim(reader: TokenReader, place: Place): Expression {
 const UNIT_FIRST = new Set(['timestampadd', 'timestampdiff', 'dateadd', 'date_add', 'datediff', 'date_diff']);
 const TIME_UNIT = /^(YEAR|QUARTER|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND|MILLISECOND|MICROSECOND)$/;
 
-/** `datediff(DAY, a, b)` and its kin take a bare unit, unless they have two arguments and it is a column. */
+/** `datediff(DAY, a, b)` and similar calls start with an unquoted unit. With only two arguments, `DAY` is a column. */
 function withUnit(parsed: Call): Call {
   const [unit, ...rest] = parsed.args;
   if (!UNIT_FIRST.has(parsed.name) || rest.length !== 2 || unit.kind !== 'column') return parsed;

@@ -6,7 +6,7 @@ import { parseType } from './parse-type.ts';
 import { errorAt, type Place } from './place.ts';
 import type { TokenReader } from './token-reader.ts';
 
-/** From the loosest to the tightest. */
+/** Binary operators, from the lowest precedence to the highest. */
 const BINARY_LEVELS = [
   ['=', '==', '<=>', '<>', '!=', '<', '<=', '>', '>='],
   ['|'],
@@ -79,7 +79,7 @@ function parsePrimary(reader: TokenReader): Expression {
   if (isFunctionName && reader.keyword(1) === '(') return parseCall(reader);
   const clock = reader.acceptOneOf('CURRENT_DATE', 'CURRENT_TIMESTAMP');
   if (clock) return call(clock.toLowerCase(), [], place);
-  // Spark lets most keywords name a column, and data does use these.
+  // Spark lets most keywords name a column, and these are common column names.
   const isColumnName = [
     'END',
     'GROUP',

@@ -79,7 +79,7 @@ function parseOrdered(reader: TokenReader): Query {
   if (reader.accept('ORDER BY')) {
     reader.refuse(['ALL'], 'List the columns to order by.');
     const keys = reader.list(parseSortKey);
-    // Only a select can be ordered by what it does not select.
+    // The keys join a plain SELECT, since only there can they use columns that are not selected.
     query =
       query.kind === 'select' && !query.orderBy
         ? { ...query, orderBy: keys }

@@ -1,7 +1,7 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Site } from '../../core/common/site.ts';
 
-/** Where something was written. It is left out of fingerprints, so that moving a line keeps its results. */
+/** A source location. It is left out of fingerprints, so that moving a line does not invalidate its results. */
 export interface Place {
   readonly $fingerprint: '';
   site?: Site;
@@ -13,14 +13,14 @@ export function placeAt(site: Site | undefined, position?: Place['position']): P
   return { $fingerprint: '', site, position };
 }
 
-/** An error that blames `place`, and names the position if it lies in a text. */
+/** An error located at `place`. Its message names the line and column if the place is in SQL text. */
 export function errorAt(place: Place | undefined, message: string): KindlingError {
   const position = place?.position;
   const suffix = position ? ` (line ${position.line}, column ${position.column} of the ${position.within})` : '';
   return new KindlingError(message + suffix, { site: place?.site });
 }
 
-/** Blames `place` for one of our own errors that knows no place yet. */
+/** Locates a KindlingError at `place`, unless it has a location already. Other errors pass unchanged. */
 export function placeError(thrown: unknown, place: Place | undefined): unknown {
   const isUnplaced = thrown instanceof KindlingError && thrown.name === 'KindlingError' && !thrown.details.site;
   return isUnplaced && !/ of the (query|expression)\)$/.test(thrown.message) ? errorAt(place, thrown.message) : thrown;

@@ -19,7 +19,7 @@ export class TokenReader {
   private position = 0;
   private depth = 0;
 
-  /** `parseQuery` is handed in because expressions and queries hold each other. */
+  /** `parseQuery` is handed in because expressions and queries contain each other. */
   constructor(
     private readonly tokens: Token[],
     readonly parseQuery: (reader: TokenReader) => Query,
@@ -65,7 +65,7 @@ export class TokenReader {
     if (!this.accept(phrase)) throw this.unexpected(/\w/.test(phrase) ? phrase : `"${phrase}"`);
   }
 
-  /** Refuses, by name, Spark syntax that is not supported. */
+  /** Throws "not supported" if one of these phrases of Spark's syntax comes next. */
   refuse(phrases: string[], advice = ''): void {
     const phrase = phrases.find((candidate) => this.sees(candidate));
     if (phrase) throw errorAt(this.place, `${phrase.replace(' (', '')} is not supported.${advice && ` ${advice}`}`);

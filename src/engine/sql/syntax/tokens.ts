@@ -62,7 +62,7 @@ function matchAt(text: string, offset: number): [Token['kind'] | 'space', string
   return undefined;
 }
 
-/** `site` is where the text begins. The lines of a query count on from there, as they do in an SQL cell. */
+/** `site` is where the text begins. A query's later lines are numbered from there, as in an SQL cell. */
 export function tokenize(text: string, within: 'query' | 'expression', site: Site | undefined): Token[] {
   const tokens: Token[] = [];
   let line = 1;

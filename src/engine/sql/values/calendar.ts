@@ -1,7 +1,7 @@
 import { daysSince1970, MICROS_PER_DAY, type Long } from '../../data/columns/values.ts';
 import { addLongs, floorDivide, floorRemainder, multiplyLongs } from './longs.ts';
 
-// The Gregorian calendar in UTC, on days and microseconds since 1970. Years are counted from March inside, which puts
+// The Gregorian calendar in UTC, on days and microseconds since 1970. Internally a year starts in March, which puts
 // the leap day last (the method is Howard Hinnant's).
 
 export interface CivilDate {
@@ -14,7 +14,7 @@ export const MICROS_PER_SECOND = 1_000_000;
 export const MICROS_PER_MINUTE = 60 * MICROS_PER_SECOND;
 export const MICROS_PER_HOUR = 60 * MICROS_PER_MINUTE;
 
-/** A JavaScript Date reaches only a little further. */
+/** Just within the range of a JavaScript Date. */
 const MAX_YEAR = 270_000;
 const DAYS_PER_400_YEARS = 146_097;
 const DAYS_BEFORE_1970 = 719_468;
@@ -45,7 +45,7 @@ function daysInMonth(year: number, month: number): number {
   return daysOf(year, month + 1, 1) - daysOf(year, month, 1);
 }
 
-/** Gives nothing for a date that does not exist. */
+/** Gives undefined for a date that does not exist. */
 export function validDays(year: number, month: number, day: number): number | undefined {
   return Math.abs(year) <= MAX_YEAR ? daysSince1970(year, month, day) : undefined;
 }

@@ -48,7 +48,7 @@ export function parseZone(text: string): number | undefined {
   return (sign === '-' ? -1 : 1) * (Number(hours) * MICROS_PER_HOUR + Number(minutes) * MICROS_PER_MINUTE);
 }
 
-/** Microseconds since midnight, or nothing for a time that does not exist. */
+/** Microseconds since midnight, or undefined for a time that does not exist. */
 export function validTime(hour: number, minute: number, second: number, fraction: string): number | undefined {
   if (hour > 23 || minute > 59 || second > 59) return undefined;
   return ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND + Number(fraction.padEnd(6, '0').slice(0, 6));

@@ -5,7 +5,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
-/** What the `try_` functions turn into null. */
+/** An error caused by a value, which the `try_` functions turn into null. */
 export class ValueError extends KindlingError {}
 
 export function checkedLong(value: bigint): Long {
@@ -40,7 +40,7 @@ export function multiplyLongs(a: Long, b: Long): Long {
 export function remainderOfLongs(a: Long, b: Long): Long {
   checkDivisor(b);
   if (typeof a !== 'number' || typeof b !== 'number') return narrowLong(BigInt(a) % BigInt(b));
-  // Small integers get an operation of their own, which engines then do without floating point.
+  // A separate 32-bit operation lets JavaScript engines avoid floating point for small integers.
   return (a | 0) === a && (b | 0) === b ? ((a | 0) % (b | 0)) | 0 : (a % b) + 0;
 }
 
@@ -60,7 +60,7 @@ export function floorDivide(a: Long, divisor: number): number {
   return Number(divideLongs(a, divisor)) - (remainderOfLongs(a, divisor) < 0 ? 1 : 0);
 }
 
-/** Drops the fraction. It gives nothing for a number that does not fit. */
+/** Drops the fraction. Gives undefined for a number that does not fit 64 bits. */
 export function truncateToLong(value: number): Long | undefined {
   if (Math.abs(value) <= SAFE) return Math.trunc(value) + 0;
   if (!(Math.abs(value) <= 2 ** 63)) return undefined;

@@ -46,7 +46,7 @@ export function sortComparator<T>(
   };
 }
 
-/** Something that a Set or a Map takes as the same for equal values. */
+/** A key for a Set or a Map that is identical for equal values, arrays included. */
 export function lookupKey(value: Value): unknown {
   if (!Array.isArray(value)) return value;
   const parts = value.map((part: Value) => (typeof part === 'string' ? JSON.stringify(part) : String(lookupKey(part))));

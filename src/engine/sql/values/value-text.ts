@@ -13,7 +13,7 @@ export function doubleText(value: number): string {
   return `${withPoint(mantissa)}E${Number(exponent)}`;
 }
 
-/** A value as a cast to string gives it. */
+/** A value as `CAST(value AS STRING)` writes it. */
 export function valueText(value: Value, type: DataType, nullText = 'null'): string {
   if (value === null) return nullText;
   const inner = (part: Value, partType: DataType): string => valueText(part, partType, nullText);

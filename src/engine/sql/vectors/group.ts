@@ -9,12 +9,12 @@ import type { Column, DataType } from '../../data/columns/types.ts';
 import { extentOf, nullsOf, wordPairsOf, int32ValuesOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';
 
-/** A number below `count` for each row. Two rows have the same one exactly if their keys are equal. */
+/** A group id below `count` for each row. Two rows have the same id exactly if their keys are equal. */
 export interface Groups {
   /** Read-only, since it may be a column's own values. */
   ids: Int32Array;
   count: number;
-  /** The rows in each group, if that is known. */
+  /** The number of rows in each group, if it is known. */
   sizes?: Slice<'i32'>;
 }
 
@@ -29,12 +29,12 @@ export function fieldColumns({ column, type }: TypedColumn): TypedColumn[] {
   return fieldsOf(type).map((field, i) => ({ column: fields[i], type: field.type }));
 }
 
-/** Whether a table with a place for every possible key costs no more than hashing would. */
+/** Whether a direct-address table, with a slot for every possible key, costs no more than hashing. */
 export function fitsDirectTable(possibleKeys: number, rows: number): boolean {
   return possibleKeys <= Math.max(1024, 4 * rows);
 }
 
-/** Numbers pairs of words by open addressing. A slot holds the first row that had its pair, plus one. */
+/** Groups pairs of words by open addressing. A slot holds 1 plus the first row that had its pair. */
 function groupPairs(space: Workspace, pairs: Int32Array): Groups {
   const rows = pairs.length / 2;
   const ids = newInts(space, rows);
@@ -102,7 +102,7 @@ function groupStrings(space: Workspace, column: Encoded<'dictionary'>): Groups {
   const codes = space.heap.view(column.codes);
   if (entries.size > 0 && entries.size <= codes.length / 8) {
     const { count } = groupRuns(space, entries.bytes, entries.offsets, (offset) => offset);
-    // No string is there twice, so the codes already tell the groups.
+    // The dictionary has no duplicate entry, so its codes can serve as group ids.
     if (count === entries.size) return { ids: codes, count };
   }
   const builder = new DictionaryBuilder(space);
@@ -138,7 +138,7 @@ function groupValues(space: Workspace, { column, type }: TypedColumn, rows: numb
   }
 }
 
-/** Some numbers may go unused. */
+/** Groups rows by one column. Some group ids may be unused. */
 export function groupColumn(space: Workspace, key: TypedColumn, rows: number): Groups {
   const { ids, count } = groupValues(space, key, rows);
   const nulls = nullsOf(space, key.column);
@@ -170,7 +170,7 @@ export function groupSparsely(space: Workspace, keys: readonly TypedColumn[], ro
   return keys.map((key) => groupColumn(space, key, rows)).reduce((a, b) => splitGroups(space, a, b));
 }
 
-/** Adds the groups' sizes, and the first row of each group that has one, in order. */
+/** Counts each group's rows, and lists the first row of each non-empty group, in row order. */
 export function countGroups(space: Workspace, { ids, count }: Groups): Groups & { firstRows: Int32Array } {
   const [counts, sizes] = allocateZeros(space, 'i32', count);
   const firstRows = newInts(space, Math.min(count, ids.length));

@@ -19,7 +19,7 @@ function hashNumbers(space: Workspace, column: Encoded<'plain'>, key: TypedColum
     return;
   }
   const pairs = wordPairsOf(space, column, key.type);
-  // The high word of an integer that fits 32 bits only repeats its sign, so it hashes as it does above.
+  // An integer that fits 32 bits gets the same hash here as above, since its high word only repeats its sign.
   for (let i = 0; i < hashes.length; i++)
     hashes[i] = mix32(pairs[2 * i] ^ mix32(pairs[2 * i + 1] ^ (pairs[2 * i] >> 31)));
 }
@@ -58,7 +58,7 @@ function hashValues(space: Workspace, key: TypedColumn, rows: number): Int32Arra
   return hashes;
 }
 
-/** A hash of each row's key, the same in every partition and encoding. One key of 32-bit integers never collides. */
+/** A hash of each row's key, equal in every partition and encoding. A single 32-bit integer key has no collisions. */
 export function hashRows(space: Workspace, keys: readonly TypedColumn[], rows: number): Int32Array {
   let hashes: Int32Array | undefined;
   for (const key of keys) {

@@ -6,7 +6,7 @@ import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, int32ValuesOf, wordPairsOf } from './words.ts';
 import { sequentialInts, newInts, type Workspace } from './workspace.ts';
 
-/** Arrays with an integer for each row, the most significant first. Rows order as these do. They are read-only. */
+/** Normalised sort keys: read-only arrays of one integer for each row, the most significant array first. */
 export type SortWords = Int32Array[];
 
 const SIGN_BIT = 1 << 31;
@@ -18,7 +18,7 @@ export function compareRows(words: SortWords, a: number, b: number): number {
   return 0;
 }
 
-/** The place of each of `count` items in their order. Equal items share one. */
+/** The sort rank of each of `count` items. Equal items get the same rank. */
 function ranksOf(space: Workspace, count: number, compare: (a: number, b: number) => number): Int32Array {
   const order = sequentialInts(space, count).sort(compare);
   const ranks = newInts(space, count);
@@ -27,7 +27,7 @@ function ranksOf(space: Workspace, count: number, compare: (a: number, b: number
   return ranks;
 }
 
-/** The bits of a float order as integers do, once those of a negative one, other than its sign, are inverted. */
+/** A float's bits sort as an integer once a negative float's magnitude bits are inverted. */
 function floatWords(space: Workspace, values: Float32Array): Int32Array {
   const bits = wordsOf(values);
   const words = newInts(space, values.length);
@@ -77,7 +77,7 @@ function listRanks(space: Workspace, column: Encoded<'list'>, { type }: TypedCol
   });
 }
 
-/** In ascending order. The words of a null row mean nothing. */
+/** The sort words for ascending order. Those of a null row are undefined. */
 export function valueWords(space: Workspace, key: TypedColumn, rows: number): SortWords {
   const { column } = key;
   switch (column.encoding) {

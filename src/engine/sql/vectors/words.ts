@@ -11,7 +11,7 @@ export function doublesOf(space: Workspace, column: Column): Float64Array {
   return space.heap.view(values.$slice === 'f64' ? values : concatSlices(space, [values], 'f64')) as Float64Array;
 }
 
-/** The values of a plain column, if they are integers of at max 32 bits. */
+/** The values of a plain column, if they are integers of at most 32 bits. */
 export function int32ValuesOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array | undefined {
   const encoding = column.values.$slice;
   if (type.kind === 'double' || (encoding !== 'i32' && encoding !== 'u8')) return undefined;
@@ -21,8 +21,8 @@ export function int32ValuesOf(space: Workspace, column: Encoded<'plain'>, type: 
 }
 
 /**
- * Two words for each row of a plain column, low then high: a long's own, or a double's bits with one zero and one NaN.
- * Equal values give equal words, whatever the encoding.
+ * Two 32-bit words for each row of a plain column, low then high: the bits of a long, or of a double with -0 and NaN
+ * normalised. Equal values give equal words, whatever the encoding.
  */
 export function wordPairsOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array {
   if (column.values.$slice === 'i64') return wordsOf(space.heap.view(column.values));
@@ -49,7 +49,7 @@ export function nullsOf(space: Workspace, column: Column): Uint8Array | undefine
   return column.nulls && space.heap.view(column.nulls);
 }
 
-/** Both are 0 if there is no value. */
+/** The minimum and the maximum. Both are 0 for an empty array. */
 export function extentOf(values: Int32Array): { min: number; max: number } {
   let min = values.length > 0 ? values[0] : 0;
   let max = min;

@@ -3,7 +3,7 @@ import type { TaskContext } from '../../core/executor/task.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
 import { slicesIn, type Slice } from '../../core/memory/slice.ts';
 
-/** Where a kernel allocates, and the task that it works for. */
+/** An allocator for a kernel, with the task that the kernel runs in. */
 export interface Workspace extends Allocator {
   readonly task: TaskContext;
 }
@@ -36,7 +36,7 @@ export function withScratch<T>(outer: Workspace, work: (space: Workspace) => T):
   return result;
 }
 
-/** Integers whose contents are whatever was there. */
+/** An uninitialised array. */
 export function newInts(space: Allocator, length: number): Int32Array {
   return allocateArray(space, 'i32', length)[0];
 }

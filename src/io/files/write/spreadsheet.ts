@@ -10,7 +10,7 @@ import { valueText } from '../../../engine/sql/values/value-text.ts';
 import { textOf } from '../fields/text-of.ts';
 import { encodeRows, type FileParts } from './encode-text.ts';
 
-// CSV for a spreadsheet. Unlike `write.csv` it refuses no column, and need not be read back as the same table.
+// CSV for a spreadsheet. Unlike `write.csv` it accepts every type of column, and need not read back as the same table.
 
 function fieldWriter(type: DataType): (value: Value) => string {
   if (holdsKind(type, 'object')) return (value) => csvText(valueText(value, type));
