@@ -70,10 +70,9 @@ const MESSAGES: Record<string, RegExp | RegExp[]> = {
   _LEGACY_ERROR_TEMP_1201: /^Only one side of unionByName has the column/,
 };
 
-/** An internal error keeps its own name, such as TypeError, when it crosses threads, so it fails the first check. */
-export function expectErrorOfClass(error, errorClass: string) {
-  expect(error).toMatchObject({ name: 'KindlingError' });
-  expect(Object.keys(MESSAGES)).toContain(errorClass);
-  const patterns = [MESSAGES[errorClass]].flat();
-  expect(error.message).toMatch(new RegExp(patterns.map(({ source }) => source).join('|')));
+/** What such an error must match. An internal error keeps its own name, such as TypeError, when it crosses threads. */
+export function errorOfClass(errorClass: string) {
+  if (!Object.hasOwn(MESSAGES, errorClass)) throw new Error(`No message is listed for the class ${errorClass}.`);
+  const sources = [MESSAGES[errorClass]].flat().map(({ source }) => source);
+  return { name: 'KindlingError', message: expect.stringMatching(sources.join('|')) };
 }

@@ -136,6 +136,17 @@ export function filter(child: Logical, conditions: Bound[]): Logical {
   return conditions.length === 0 ? child : { kind: 'filter', child, conditions };
 }
 
+/** `child` with the column `attribute`, which holds `row_number()` over this window. */
+export function numberRows(
+  child: Logical,
+  attribute: Attribute,
+  partitionBy: Attribute[],
+  orderBy: SortKey<Attribute>[],
+): Logical {
+  const call: WindowCall = { kind: 'ranking', attribute, name: 'row_number', buckets: 0, args: [] };
+  return { kind: 'window', child, partitionBy, orderBy, calls: [call] };
+}
+
 /** Grouping keys that keep their attributes, without duplicates. */
 export function asKeys(attributes: readonly Attribute[]): NamedExpression[] {
   const distinct = new Map(attributes.map((attribute) => [attribute.id, attribute]));

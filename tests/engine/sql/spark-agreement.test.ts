@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { runInThisContext } from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { expectSameRows, readAnswers, readQueries, SQL_FIXTURES } from '../../support/spark-answers.ts';
-import { expectErrorOfClass } from '../../support/spark-errors.ts';
+import { errorOfClass } from '../../support/spark-errors.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const { spark, F, Window } = useSpark();
@@ -84,16 +84,14 @@ describe.each(files.filter((file) => file !== deliberate))('$file', ({ file, que
   );
 
   test.each(queries.filter((query) => 'error' in answers.get(query)))('fails as Spark does: %s', async (query) => {
-    const error = await run(query, isSql).catch((thrown) => thrown);
-    expectErrorOfClass(error, answers.get(query).error);
+    await expect(run(query, isSql)).rejects.toMatchObject(errorOfClass(answers.get(query).error));
   });
 });
 
-test('an internal error, an error of another class, or a result does not count as failing as Spark does', async () => {
+test('an internal error, or an error of another class, does not count as failing as Spark does', async () => {
   const error = await run('SELECT 1 / 0', true).catch((thrown) => thrown);
-  expect(() => expectErrorOfClass(error, 'DIVIDE_BY_ZERO')).not.toThrow();
-  expect(() => expectErrorOfClass(error, 'CAST_INVALID_INPUT')).toThrow();
-  expect(() => expectErrorOfClass(error, 'AN_UNLISTED_CLASS')).toThrow();
-  expect(() => expectErrorOfClass(new TypeError(error.message), 'DIVIDE_BY_ZERO')).toThrow();
-  expect(() => expectErrorOfClass({ schema: [], rows: [] }, 'DIVIDE_BY_ZERO')).toThrow();
+  expect(error).toMatchObject(errorOfClass('DIVIDE_BY_ZERO'));
+  expect(error).not.toMatchObject(errorOfClass('CAST_INVALID_INPUT'));
+  expect(new TypeError(error.message)).not.toMatchObject(errorOfClass('DIVIDE_BY_ZERO'));
+  expect(() => errorOfClass('AN_UNLISTED_CLASS')).toThrow('No message is listed');
 });

@@ -4,6 +4,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../codegen/evaluate.ts';
+import type { AggregateCall } from '../logical.ts';
 import {
   fieldColumns,
   groupSparsely,
@@ -14,25 +15,7 @@ import {
 } from '../vectors/group.ts';
 import { Rows } from '../vectors/rows.ts';
 import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
-import type { AggregateCall, Primitive } from '../logical.ts';
-import type { Aggregator } from './aggregator.ts';
-import { collect, flatten, groupWithin, listsOf, mode, percentile } from './lists.ts';
-import { first, last, maxBy, minBy } from './row-selection.ts';
-import { moments } from './moments.ts';
-import { count, sum } from './sums.ts';
-
-const AGGREGATORS: Record<Primitive, Aggregator> = {
-  count,
-  sum,
-  min_by: minBy,
-  max_by: maxBy,
-  first,
-  last,
-  collect,
-  percentile,
-  mode,
-  moments,
-};
+import { AGGREGATORS, flatten, groupWithin, listsOf, type Aggregator } from './primitives.ts';
 
 function distinctWithinGroups(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
   const { firstRows } = groupWithin(space, groups, values);

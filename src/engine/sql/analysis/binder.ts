@@ -24,10 +24,20 @@ import { findColumn, unknownColumn, type Relation } from './relation.ts';
 import { addInterval, SHORTHANDS } from './shorthands.ts';
 import { expandStar } from './stars.ts';
 import { bindSubquery } from './subqueries.ts';
-import { apply, applyIn, coerceJoinKeys, cast, castTo, checkOrderable, mismatch, unknownFunction } from './typing.ts';
+import {
+  apply,
+  applyIn,
+  coerceJoinKeys,
+  cast,
+  castTo,
+  checkOrderable,
+  getField,
+  mismatch,
+  unknownFunction,
+} from './typing.ts';
 import { bindWindow, WINDOW_FUNCTIONS } from './windows.ts';
 
-export interface BinderOptions {
+interface BinderOptions {
   /** The clause's name, for errors. Window functions are allowed only if it is absent. */
   clause?: string;
   seesHidden?: boolean;
@@ -112,7 +122,7 @@ export class Binder {
   async findValue(reference: ExpressionOf<'column'>): Promise<Bound | undefined> {
     const { path, place } = reference;
     const fieldsOf = (value: Bound, fields: string[]): Bound =>
-      fields.reduce((holder, field) => apply('[]', [holder, constant(field, STRING)], place), value);
+      fields.reduce((holder, field) => getField(holder, field, place), value);
     const inInput = (): Bound | undefined => {
       const found = findColumn(this.input, reference, this.options.seesHidden ?? false);
       return found && fieldsOf({ ...found.column.attribute, name: found.column.name }, found.fields);

@@ -25,8 +25,8 @@ export class NewOuterColumn extends Error {
 }
 
 /**
- * The outer columns that a subquery uses. Their distinct values, the domain, are joined to the subquery's own tables, so
- * that it runs once for all outer rows, and its result is joined back (Neumann and Kemper, 2015).
+ * The outer columns that a subquery uses. Their distinct values, the domain, are joined to the subquery's own tables,
+ * so that it runs once for all outer rows, and its result is joined back (Neumann and Kemper, 2015).
  */
 export class Correlation {
   private readonly copies: NamedExpression[] = [];

@@ -4,7 +4,7 @@ import type { Call } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
 import type { SelectItem } from './stars.ts';
-import { apply, castTo, mismatch } from './typing.ts';
+import { apply, castTo, getField, mismatch } from './typing.ts';
 
 /** Adds an explode to the binder's plan, and gives its position and element columns. */
 export function explode(binder: Binder, list: Bound, outer = false): [position: Bound, element: Bound] {
@@ -19,10 +19,7 @@ export function explode(binder: Binder, list: Bound, outer = false): [position: 
 
 /** The fields of a struct, under these names. */
 export function unpack(struct: Bound, names: readonly string[]): SelectItem[] {
-  return fieldsOf(struct.type).map((field, i) => ({
-    name: names[i],
-    value: apply('[]', [struct, constant(field.name, STRING)]),
-  }));
+  return fieldsOf(struct.type).map((field, i) => ({ name: names[i], value: getField(struct, field.name) }));
 }
 
 /** A struct whose fields are known by position. */

@@ -1,7 +1,7 @@
 import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { rangeTable } from '../physical/local-table.ts';
-import { filter, type Logical } from '../logical.ts';
+import { filter, numberRows, type Logical } from '../logical.ts';
 import { isGenerator, type Query, type Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
@@ -44,13 +44,8 @@ async function analyseValues({ rows, place }: QueryOf<'values'>, environment: En
   const tuples = [];
   for (const row of rows) tuples.push(tuple(await binder.bindAll(row)));
   const [, row] = explode(binder, apply('array', tuples, place));
-  const columns = addColumns(
-    binder,
-    unpack(
-      row,
-      rows[0].map((_, i) => `col${i + 1}`),
-    ),
-  );
+  const names = rows[0].map((_, i) => `col${i + 1}`);
+  const columns = addColumns(binder, unpack(row, names));
   return { node: binder.node, columns, hidden: [] };
 }
 
@@ -82,13 +77,7 @@ function limit(
   if (!isDirect || !outer?.domain) return { ...input, node: { kind: 'limit', child: input.node, count, offset } };
   const [child, orderBy] = input.node.kind === 'sort' ? [input.node.child, input.node.keys] : [input.node, []];
   const attribute = analysis.newAttribute('row_number()', LONG);
-  const node: Logical = {
-    kind: 'window',
-    child,
-    partitionBy: outer.columns,
-    orderBy,
-    calls: [{ kind: 'ranking', attribute, name: 'row_number', buckets: 0, args: [] }],
-  };
+  const node = numberRows(child, attribute, outer.columns, orderBy);
   const last = Math.min(Number.MAX_SAFE_INTEGER, offset + count);
   return {
     ...input,

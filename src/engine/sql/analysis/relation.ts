@@ -84,7 +84,7 @@ export function columnNamed(columns: readonly ScopeColumn[], name: string, place
 }
 
 /** A column, and the fields to take from it. */
-export interface ResolvedColumn {
+interface ResolvedColumn {
   column: ScopeColumn;
   fields: string[];
 }

@@ -1,7 +1,7 @@
 import { LONG, typeName } from '../../data/columns/data-types.ts';
 import type { Attribute } from '../bound.ts';
-import { commonType } from '../functions/common-type.ts';
-import type { Logical } from '../logical.ts';
+import { commonType } from '../functions/casts.ts';
+import { numberRows, type Logical } from '../logical.ts';
 import type { SetOperator } from '../syntax/ast.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
@@ -44,11 +44,7 @@ function align(relations: Relation[], operator: SetOperator, environment: Enviro
 /** Numbers the copies of each row, so that equal rows of two sides can be paired off. */
 function numberCopies({ node, columns }: Side, { analysis }: Environment): Side {
   const attribute = analysis.newAttribute('copy', LONG);
-  const calls = [{ kind: 'ranking' as const, attribute, name: 'row_number' as const, buckets: 0, args: [] as [] }];
-  return {
-    node: { kind: 'window', child: node, partitionBy: columns, orderBy: [], calls },
-    columns: [...columns, attribute],
-  };
+  return { node: numberRows(node, attribute, columns, []), columns: [...columns, attribute] };
 }
 
 /** Flattens a chain of unions into one node. */

@@ -1,10 +1,9 @@
-import { STRING } from '../../data/columns/data-types.ts';
 import { suggest } from '../../core/common/errors.ts';
-import { constant, type Bound } from '../bound.ts';
+import type { Bound } from '../bound.ts';
 import type { ExpressionOf } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import { columnNamed, distanceFrom, findColumn, type Relation, type ScopeColumn } from './relation.ts';
-import { apply } from './typing.ts';
+import { getField } from './typing.ts';
 
 /** A value with its name. `column` is set if the value is an unchanged column of the input. */
 export interface SelectItem {
@@ -19,7 +18,7 @@ export function itemOf(column: ScopeColumn): SelectItem {
 
 function fieldItems(input: Relation, { qualifier, place }: ExpressionOf<'star'>): SelectItem[] {
   const found = findColumn(input, { kind: 'column', path: qualifier, place }, false);
-  const field = (holder: Bound, name: string): Bound => apply('[]', [holder, constant(name, STRING)], place);
+  const field = (holder: Bound, name: string): Bound => getField(holder, name, place);
   const struct = found?.fields.reduce(field, found.column.attribute);
   if (struct?.type.kind === 'struct')
     return struct.type.fields.map(({ name }) => ({ name, value: field(struct, name) }));

@@ -71,6 +71,10 @@ export function apply(name: string, args: Bound[], place?: Place): Bound {
   }
 }
 
+export function getField(struct: Bound, name: string, place?: Place): Bound {
+  return apply('[]', [struct, constant(name, STRING)], place);
+}
+
 export function unknownFunction(name: string, otherNames: Iterable<string>, place: Place | undefined): Error {
   const known = [...SCALAR_FUNCTIONS.keys(), ...otherNames].filter((candidate) => /^[a-z]/.test(candidate));
   const nearest = suggest(name, known);

@@ -22,15 +22,9 @@ function definitionOf(binder: Binder, { over, place }: Call): WindowDefinition {
   if (typeof over === 'object') return over;
   const windows = binder.options.windows ?? [];
   const found = windows.find(({ name }) => sameName(name, over!));
-  if (!found)
-    throw errorAt(
-      place,
-      `There is no window "${over}". ${suggest(
-        over!,
-        windows.map(({ name }) => name),
-      )}`,
-    );
-  return found.definition;
+  if (found) return found.definition;
+  const names = windows.map(({ name }) => name);
+  throw errorAt(place, `There is no window "${over}". ${suggest(over!, names)}`);
 }
 
 function frameOf({ frame }: WindowDefinition, orderBy: SortKey<Attribute>[], { place }: Call): WindowFrame {

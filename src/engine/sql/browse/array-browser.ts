@@ -14,7 +14,7 @@ import {
 } from './browser.ts';
 import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
 
-/** Rows that the calling thread holds. A cell is null, a number, a bigint, a boolean, text, a date, or plain data of those. */
+/** Rows on this thread. A cell is null, a number, a bigint, a boolean, text, a date, or plain data made of those. */
 interface RowSource {
   columns: readonly { name: string; type: string }[];
   totalRows: number;
@@ -37,7 +37,7 @@ function isNumber(cell: unknown): cell is number | bigint {
   return typeof cell === 'number' || typeof cell === 'bigint';
 }
 
-/** A column may mix types, which a DataFrame's cannot. Numbers, booleans and dates come first, then text, then the rest. */
+/** An array's column may mix types. Numbers, booleans and dates come first, then text, then other values as JSON. */
 type SortKey = [rank: number, value: number | bigint | string];
 
 function sortKey(cell: unknown): SortKey | null {

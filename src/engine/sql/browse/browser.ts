@@ -1,5 +1,5 @@
-// The rules of paging, ordering and CSV for a displayed table. `dataframe-browser.ts` applies them on the executors, and
-// `array-browser.ts` on the calling thread. The page loads this file, so it must not import the planner.
+// The rules of paging, ordering and CSV for a displayed table. `dataframe-browser.ts` applies them on the executors,
+// and `array-browser.ts` on the calling thread. The page loads this file, so it must not import the planner.
 
 export interface SortOrder {
   /** A position among the table's columns. */

@@ -1,7 +1,7 @@
 const MAX_TOP_VALUES = 4;
 const MAX_BINS = 20;
 
-export interface ValueCount {
+interface ValueCount {
   value: unknown;
   count: number;
 }

@@ -28,8 +28,8 @@ const MAX_CACHED_LOOPS = 256;
 const loops = new Map<string, Loop>();
 let loopsCompiled = 0;
 
-function compileLoop(identity: string, source: string): Loop {
-  const key = identity + source;
+function compileLoop(semanticKey: string, source: string): Loop {
+  const key = semanticKey + source;
   // Engines share type feedback between functions with the same source, and then optimise none of them well.
   const unique = `${source} // ${++loopsCompiled}`;
   // oxlint-disable-next-line typescript/no-implied-eval
@@ -60,14 +60,14 @@ export class Program {
     return `step = ${this.places.push(place) - 1}`;
   }
 
-  /** Runs `body` for each row, and gives the variable `count`, which it may increase. `identity` keys the loop cache. */
-  run(task: TaskContext, identity: string, body: string, rows: number, rowsPerCheck: number): number {
+  /** Runs `body` for each row, and gives `count`, a variable that it may increase. Loops are cached by key and text. */
+  run(task: TaskContext, semanticKey: string, body: string, rows: number, rowsPerCheck: number): number {
     const source = `'use strict';
       ${this.values.map((_, i) => `const d${i} = data[${i}];`).join(' ')}
       let step = -1;
       try { for (let i = start; i < end; i++) { ${body} } } catch (error) { throw blame(error, step); }
       return count;`;
-    const loop = compileLoop(identity, source);
+    const loop = compileLoop(semanticKey, source);
     const blame = (error: unknown, step: number): unknown => placeError(error, this.places[step]);
     let count = 0;
     for (let start = 0; start < rows; start += rowsPerCheck) {

@@ -1,8 +1,5 @@
 import { DATE, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import { narrowLong, type Long, type Value } from '../../data/columns/values.ts';
-import { caster } from './casts.ts';
-import { commonType } from './common-type.ts';
-import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
 import {
   addLongs,
   checkDivisor,
@@ -12,6 +9,8 @@ import {
   subtractLongs,
   ValueError,
 } from '../values/longs.ts';
+import { caster, commonType } from './casts.ts';
+import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
 
 /** Works on longs if all the arguments are longs, and otherwise on doubles. */
 function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Traits = {}): Definition {

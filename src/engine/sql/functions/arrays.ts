@@ -2,7 +2,7 @@ import { arrayOf, BOOLEAN, DATE, DOUBLE, LONG, STRING } from '../../data/columns
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
-import { commonType } from './common-type.ts';
+import { commonType } from './casts.ts';
 import {
   either,
   fixed,

@@ -4,7 +4,7 @@ import type { Long, Value } from '../../data/columns/values.ts';
 import { KindlingError, suggest } from '../../core/common/errors.ts';
 import type { Bound } from '../bound.ts';
 import { orNull } from './arithmetic.ts';
-import { commonType } from './common-type.ts';
+import { commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { ValueError } from '../values/longs.ts';
 import { comparator, lookupKey } from '../values/ordering.ts';
@@ -22,12 +22,8 @@ function fieldPosition(fields: Field[], name: string): number {
   const exact = fields.findIndex((field) => field.name === name);
   const position = exact >= 0 ? exact : fields.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
   if (position >= 0) return position;
-  throw new KindlingError(
-    `There is no field "${name}". ${suggest(
-      name,
-      fields.map((field) => field.name),
-    )}`,
-  );
+  const names = fields.map((field) => field.name);
+  throw new KindlingError(`There is no field "${name}". ${suggest(name, names)}`);
 }
 
 /** A field of a struct, or that field of each struct in an array. */

@@ -84,15 +84,8 @@ export interface JoinTable extends Batch {
 }
 
 function hashKeys(space: Workspace, rows: Rows, keys: readonly JoinKey[]): Int32Array {
-  return hashRows(
-    space,
-    evaluateTyped(
-      space,
-      rows,
-      keys.map((key) => key.attribute),
-    ),
-    rows.count,
-  );
+  const attributes = keys.map((key) => key.attribute);
+  return hashRows(space, evaluateTyped(space, rows, attributes), rows.count);
 }
 
 function dropNullKeys(space: Workspace, rows: Rows, keys: readonly JoinKey[], slots: Int32Array): void {

@@ -49,7 +49,7 @@ export const dropMissing = defineRelational(
 );
 
 /** A single value fills every column of a matching type. A value for a named column is cast to the column's type. */
-export type FillOptions = { value: Literal; subset?: string[] } | { byColumn: { name: string; value: Literal }[] };
+type FillOptions = { value: Literal; subset?: string[] } | { byColumn: { name: string; value: Literal }[] };
 
 export const fillMissing = defineRelational('na.fill', 1, ([input], options: FillOptions, environment) => {
   const fills = new Map(

@@ -56,7 +56,7 @@ export const describe = defineRelational(
   },
 );
 
-export interface UnpivotOptions {
+interface UnpivotOptions {
   ids: string[];
   /** By default, all the other columns. */
   values?: string[];

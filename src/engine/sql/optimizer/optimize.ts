@@ -1,8 +1,26 @@
-import { attributesIn, type Attribute, type Bound } from '../bound.ts';
-import { type Logical, outputOf } from '../logical.ts';
+import { isVolatile, attributesIn, type Attribute, type Bound } from '../bound.ts';
+import { mapChildren, type Logical, type LogicalOf, outputOf } from '../logical.ts';
 import { pushDownFilters } from './push-down-filters.ts';
 import { reorderJoins } from './reorder-joins.ts';
-import { useTopK } from './top-k.ts';
+
+/**
+ * Moves a limit below the steps that only compute columns. If it then meets a sort, each partition need only find its
+ * own first rows, and there is no shuffle.
+ */
+function pushLimit(limit: LogicalOf<'limit'>, child: Logical): Logical {
+  if (child.kind === 'project' && !child.computed.some(({ expression }) => isVolatile(expression))) {
+    return { ...child, child: pushLimit(limit, child.child) };
+  }
+  const top = limit.count + limit.offset;
+  if (child.kind !== 'sort' || child.withinPartitions || top === Infinity) return { ...limit, child };
+  const sort = { ...child, top: Math.min(top, child.top ?? Infinity) };
+  return limit.offset === 0 ? sort : { ...limit, child: sort };
+}
+
+function useTopK(node: Logical): Logical {
+  const rewritten = mapChildren(node, useTopK);
+  return rewritten.kind === 'limit' ? pushLimit(rewritten, rewritten.child) : rewritten;
+}
 
 /** Moves filters, joins and limits. The order matters: joins are ordered by the filters that were pushed into them. */
 function rearrange(node: Logical): Logical {
@@ -68,17 +86,10 @@ function prune(node: Logical, needed: Needed): Logical {
       ];
       return { ...node, calls, child: pruneExactly(node.child, including(needed, inputs)) };
     }
-    case 'sort':
-      return {
-        ...node,
-        child: pruneExactly(
-          node.child,
-          including(
-            needed,
-            node.keys.map((key) => key.expression),
-          ),
-        ),
-      };
+    case 'sort': {
+      const keys = node.keys.map((key) => key.expression);
+      return { ...node, child: pruneExactly(node.child, including(needed, keys)) };
+    }
     case 'limit':
       return { ...node, child: pruneExactly(node.child, needed) };
     case 'repartition':

@@ -16,7 +16,7 @@ import { decodeValue } from '../../data/values/codec.ts';
 // Tables that come from a cell, not from a file.
 
 /** One partition, encoded as an array of the values of each column. */
-export interface EncodedRows<Bytes = Payload> {
+interface EncodedRows<Bytes = Payload> {
   rows: number;
   columns: Bytes;
 }

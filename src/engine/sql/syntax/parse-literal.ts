@@ -4,7 +4,7 @@ import { suggest } from '../../core/common/errors.ts';
 import { parseDate, parseTimestamp } from '../values/date-text.ts';
 import { literal, type Expression } from './ast.ts';
 import { errorAt } from './place.ts';
-import type { TokenReader } from './token-reader.ts';
+import type { TokenReader } from './tokens.ts';
 
 const INTERVAL_UNITS = new Map<string, ['months' | 'days' | 'micros', number]>([
   ['YEAR', ['months', 12]],

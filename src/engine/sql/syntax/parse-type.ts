@@ -13,7 +13,7 @@ import type { DataType, Field } from '../../data/columns/types.ts';
 import { suggest } from '../../core/common/errors.ts';
 import type { CastTarget } from './ast.ts';
 import { errorAt } from './place.ts';
-import type { TokenReader } from './token-reader.ts';
+import type { TokenReader } from './tokens.ts';
 
 const SPELLINGS: [string, CastTarget][] = [
   ['bigint long', { type: LONG }],

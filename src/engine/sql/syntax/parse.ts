@@ -1,12 +1,11 @@
-import type { Field } from '../../data/columns/types.ts';
 import { currentSite } from '../../core/common/site.ts';
+import type { Field } from '../../data/columns/types.ts';
 import type { CastTarget, Expression, Statement } from './ast.ts';
 import { parseNamedExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
 import { parseFields, parseType } from './parse-type.ts';
 import { errorAt } from './place.ts';
-import { TokenReader } from './token-reader.ts';
-import { tokenize } from './tokens.ts';
+import { TokenReader, tokenize } from './tokens.ts';
 
 const OTHER_STATEMENTS = `INSERT UPDATE DELETE MERGE ALTER TRUNCATE LOAD USE SET RESET SHOW DESCRIBE DESC CACHE UNCACHE
   ANALYZE REFRESH DECLARE BEGIN CALL GRANT`.split(/\s+/);

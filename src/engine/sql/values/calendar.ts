@@ -4,7 +4,7 @@ import { addLongs, floorDivide, floorRemainder, multiplyLongs } from './longs.ts
 // The Gregorian calendar in UTC, on days and microseconds since 1970. Internally a year starts in March, which puts
 // the leap day last (the method is Howard Hinnant's).
 
-export interface CivilDate {
+interface CivilDate {
   year: number;
   month: number;
   day: number;

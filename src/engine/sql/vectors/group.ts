@@ -196,7 +196,7 @@ export function numberInOrder(space: Workspace, sparse: Groups): Groups & { firs
   return { ids, count, firstRows: firstRows.subarray(0, count) };
 }
 
-/** A counting sort: the rows of group g are `order[offsets[g]]` up to `order[offsets[g + 1]]`. An id of -1 is left out. */
+/** A counting sort: group g's rows are `order[offsets[g]]` up to `order[offsets[g + 1]]`. An id of -1 is left out. */
 export function orderByGroup(
   space: Workspace,
   { ids, count }: Groups,
