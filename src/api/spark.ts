@@ -138,10 +138,7 @@ class Cluster {
     return withCallSite(this.#session.engine.driver.memoryReport());
   }
 
-  /**
-   * Drops the results that were kept automatically, so that the next action computes them again. With `cached`, it also
-   * drops those pinned by `cache()`.
-   */
+  /** Drops automatically kept results, so that the next action recomputes them. `cached` drops pinned ones too. */
   dropKeptResults({ cached = false }: { cached?: boolean } = {}): Promise<void> {
     return withCallSite(this.#session.engine.driver.dropKeptResults({ cached }));
   }

@@ -8,10 +8,7 @@ export interface Cell {
   readonly source: string;
   /** The variable and temporary view that a SQL cell's result gets. */
   readonly name?: string;
-  /**
-   * Where the cell stood in the text that it was parsed from. Keep it through edits, so that saving changes as little
-   * as possible.
-   */
+  /** The cell's original text and position. Keep it through edits, so that saving changes as little as possible. */
   readonly written?: { readonly text: string; readonly firstSourceLine: number };
 }
 

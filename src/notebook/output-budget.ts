@@ -7,10 +7,7 @@ const MAX_TOTAL_SIZE = 1_000_000;
 const MAX_MARKS = 100;
 const MAX_MARK_DEPTH = 12;
 
-/**
- * Each category is counted separately, so that many printed lines or passed checks cannot hide a result, an error or a
- * failed check.
- */
+/** Separate limits, so that a flood of printed lines or passed checks hides no result, error or failed check. */
 const MAX_OUTPUTS = { 'printed lines': 10_000, results: 200, 'passed checks': 1000, 'failed checks': 1000, errors: 20 };
 type Category = keyof typeof MAX_OUTPUTS;
 
@@ -47,10 +44,7 @@ export class OutputBudget {
   private readonly liveKeys = new Set<string>();
   private readonly exhausted = new Set<Category>();
 
-  /**
-   * Returns the output, shortened if necessary. The first output over the limit becomes a notice, and later ones are
-   * dropped.
-   */
+  /** Returns the output, shortened if need be. The first over the limit becomes a notice, and the rest are dropped. */
   admit(given: Output): Output | undefined {
     if (given.kind === 'sample' || (given.live && this.liveKeys.has(given.live.key))) return given;
     const category = categoryOf(given);

@@ -29,8 +29,8 @@ export interface CloseOptions extends CheckOptions {
 type Checked<Answer> = [Answer] extends [() => unknown] ? Promise<void> : void;
 
 /**
- * Exercises that check themselves. A check shows a pass or a failure, and the notebook goes on either way. Each check
- * also accepts a function that computes the answer. Await such a check: if the function throws, the check fails.
+ * Exercises that check themselves. A check shows a pass or a failure, and the notebook goes on either way. The answer
+ * may also be a function that computes it. Await such a check: if the function throws, the check fails.
  */
 export class Check {
   readonly #session: Session;

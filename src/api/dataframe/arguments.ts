@@ -129,9 +129,7 @@ export function splitDraws(session: Session, weights: readonly number[], options
   return drawsOf(session, checked, bounds);
 }
 
-/**
- * For `randomSplit`: the boundaries of adjacent ranges from 0 to exactly 1, with widths in proportion to the weights.
- */
+/** For `randomSplit`: the bounds of adjacent ranges from 0 to exactly 1, sized in proportion to the weights. */
 export function splitBounds(weights: readonly number[]): number[] {
   checkArgument('The weights given to randomSplit', weights, is.arrayOf(is.number(0, Number.MAX_SAFE_INTEGER)));
   let total = 0;

@@ -33,8 +33,6 @@ import { sampleByFractions, sampleEachStratum, type StratumFractions } from './s
 import * as columns from '../../engine/sql/operators/columns.ts';
 import * as rows from '../../engine/sql/operators/rows.ts';
 
-export type { Row };
-
 /** Names given one by one, or in arrays. */
 type Names = (string | readonly string[])[];
 

@@ -7,10 +7,7 @@ import type { Session } from '../session/session.ts';
 import { Graph } from './graph.ts';
 
 export interface FromEdgesOptions {
-  /**
-   * A table with the column `id`, and any attributes. It may add vertices that have no edge, and need not list every
-   * end.
-   */
+  /** A table of `id` and any attributes. It may add vertices that have no edge, and need not list every end. */
   vertices?: DataFrame;
   /** Default true. */
   directed?: boolean;

@@ -196,10 +196,7 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return this;
   }
 
-  /**
-   * Draws the graph. Of a large one it draws the top vertices and their closest neighbours, and says how much of the
-   * graph that is.
-   */
+  /** Draws the graph or, if it is large, its top vertices and their closest neighbours, with their count. */
   view(options: ViewOptions = {}): GraphView {
     return new GraphView(sessionOf(this), planOf(this), options);
   }
@@ -312,10 +309,7 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return viewPartitions(sessionOf(this), planOf(this), options);
   }
 
-  /**
-   * Moves the edges into `count` partitions, by default as many as now. GraphX's four strategies place integer ids as
-   * GraphX does.
-   */
+  /** Moves the edges into `count` partitions, by default as many as now. GraphX's strategies place integer ids as there. */
   partitionBy(strategy: StrategyName, count?: number): this {
     checkArgument('The strategy given to partitionBy', strategy, is.oneOf(STRATEGY_NAMES));
     if (count !== undefined) checkArgument('The count given to partitionBy', count, is.integer(1, MAX_EDGE_PARTITIONS));
@@ -432,9 +426,7 @@ export class Graph extends PlanHandle<LoweredGraph> {
     return this.#annotate(labelPropagation([planOf(this)], { ...defaults, ...given }));
   }
 
-  /**
-   * Adds `community`: the least id in each vertex's community, in a partition of high modularity, ignoring direction.
-   */
+  /** Adds `community`: the least id in each vertex's community. It seeks high modularity, ignoring direction. */
   louvain(options: LouvainOptions = {}): this {
     const rules = { weight: is.text, resolution: isPositive, seed: is.integer(), as: is.text };
     const { seed = sessionOf(this).nextSeed(), ...given } = checkOptions('louvain', options, rules);

@@ -89,9 +89,7 @@ export interface ShortestPathsOptions extends ResultOptions {
 export interface LabelPropagationOptions extends ResultOptions {
   /** The maximum number of rounds. Default 1,000, or 100 if `synchronous`. */
   maxIter?: number;
-  /**
-   * All vertices move at once and a tie goes to the least label, as in LDBC. That may never converge. Default false.
-   */
+  /** All vertices move at once and ties go to the least label, as in LDBC. It may not converge. Default false. */
   synchronous?: boolean;
 }
 

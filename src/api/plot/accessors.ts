@@ -31,9 +31,7 @@ export function toPlainCall(call: PlotCall, rowsOfFrames: Map<unknown, unknown[]
 }
 
 class Evaluation {
-  /**
-   * Plot facets a mark only if its data is the identical array as the facet's, so each source must map to one array.
-   */
+  /** Plot facets a mark only if its data is the facet's own array, so each source must map to one array. */
   constructor(private readonly rowsOfData: Map<unknown, unknown[]>) {}
 
   /** Converts a value that has no rows to evaluate functions on. A function in it is an error. */

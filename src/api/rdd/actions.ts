@@ -118,10 +118,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     return this.#extreme('max', key, false);
   }
 
-  /**
-   * Exactly this many random records, or all if there are fewer: `takeSample(5, { seed })`, or as in Spark
-   * `takeSample(false, 5, seed)`.
-   */
+  /** This many random records, or all if fewer: `takeSample(5, { seed })`, or Spark's `takeSample(false, 5, seed)`. */
   async takeSample(...args: SampleArguments): Promise<T[]> {
     const method = 'takeSample';
     const { amount, seed, withReplacement } = sampleArguments(sessionOf(this), method, args);

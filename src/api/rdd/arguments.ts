@@ -34,10 +34,7 @@ export function capture(session: Session, method: string, fn: unknown): Closure 
 
 const ORDERING_METHODS = ['sortBy', 'top', 'takeOrdered', 'min', 'max'];
 
-/**
- * Rejects the two-parameter callbacks of arrays, a comparator or `(record, index)`: the second argument would be
- * undefined.
- */
+/** Rejects array-style callbacks, a comparator or `(record, index)`, whose second argument would be undefined. */
 export function checkParameters(method: string, fn: unknown): void {
   if (typeof fn !== 'function' || fn.length < 2 || builtInPath(fn)) return;
   if (ORDERING_METHODS.includes(method)) {

@@ -25,10 +25,7 @@ export interface AlsOptions extends ColumnOptions {
   solver?: 'auto' | 'cholesky' | 'cg';
   /** With `numBlocks`, it fixes the starting vectors as in Spark. The default is Spark's in Scala. */
   seed?: number | bigint;
-  /**
-   * The number of tasks in each half of an iteration. By default the data decides it, and the starting vectors are
-   * those of Spark's 10 blocks.
-   */
+  /** The tasks in each half of an iteration. By default the data decides, and vectors start as with Spark's 10. */
   numBlocks?: number;
 }
 

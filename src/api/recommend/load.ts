@@ -9,10 +9,7 @@ import { MODEL_KINDS } from './fit.ts';
 import { TITLES, type RecommenderModel } from './model.ts';
 
 export interface Loader<Loaded> {
-  /**
-   * Opens what `model.save(name)` stored. It gives the same results as the saved model, without the data or any
-   * training.
-   */
+  /** Opens what `model.save(name)` stored. It gives the saved model's results, without the data or training. */
   load(this: void, name: string): Promise<Loaded>;
 }
 

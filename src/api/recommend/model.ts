@@ -1,4 +1,4 @@
-import { evaluate, type Evaluation } from '../../algorithms/recommend/model/evaluate.ts';
+import { evaluate, type Evaluation, type Measures } from '../../algorithms/recommend/model/evaluate.ts';
 import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
 import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
@@ -14,12 +14,11 @@ import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
 import { checkData, DataFrame } from '../dataframe/dataframe.ts';
-import { toOutput, type Output } from '../outputs/output.ts';
+import { inTimeOrder } from '../dataframe/time-order.ts';
+import { toOutput, type Output, type TableOutput } from '../outputs/output.ts';
 import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
-import { inTimeOrder } from '../dataframe/time-order.ts';
 import { checkCount, checkedRatings, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';
-import { evaluationTable, rounded } from './evaluation-table.ts';
 import { UserView } from './user-view.ts';
 
 export type ModelDescription = ModelSummary & Origin;
@@ -101,10 +100,7 @@ export class RecommenderModel extends PlanHandle<Model> {
     return new DataFrame(sessionOf(this), recommendationsTable([planOf(this)], { count, filter }));
   }
 
-  /**
-   * Adds `prediction` to each row, and `fallback`, which is true where the user or item is unknown and the prediction
-   * comes from biases.
-   */
+  /** Adds `prediction`, and `fallback`, which is true where the user or item is unknown and biases were used. */
   transform(data: DataFrame): DataFrame {
     checkData('transform', data);
     return new DataFrame(sessionOf(this), predictionsTable([planOf(this), planOf(data)], null));
@@ -112,8 +108,7 @@ export class RecommenderModel extends PlanHandle<Model> {
 
   /**
    * Measures the predictions and the top-`k` lists against ratings that training did not see, beside the baselines.
-   * Every test row is relevant, and all items but a user's training items are ranked. Unknown users are left out of the
-   * ranking measures.
+   * Every test row is relevant, and all items but a user's training items are ranked. Unknown users get no list.
    */
   async evaluate(test: DataFrame, options: { k?: number } = {}): Promise<Evaluation> {
     checkData('evaluate', test);
@@ -200,4 +195,47 @@ export function trainingOf(model: PlanHandle<Model>): { data: DataFrame; columns
   const { inputs, options } = planOf(model) as ReturnType<Trainer<unknown>>;
   if (inputs.length === 0) return undefined;
   return { data: new DataFrame(sessionOf(model), inputs[0] as Plan<Table>), columns: options.columns };
+}
+
+function rounded(figure: number): number {
+  return Number(figure.toFixed(4));
+}
+
+/** The model beside its baseline, with one measure in each row. */
+function evaluationTable(evaluation: Evaluation, k: number, { predicts, hasRatings }: ModelSummary): TableOutput {
+  const { baseline, scored, unknown } = evaluation;
+  const row = (label: string, name: keyof Measures, note: string): unknown[] => [
+    label,
+    rounded(evaluation[name]),
+    rounded(baseline[name]),
+    note,
+  ];
+  // The baseline predicts ratings, so its errors are not comparable with those of a model that predicts 0 or 1.
+  const errorRow = (label: string, name: keyof Measures): unknown[] =>
+    predicts === 'rating'
+      ? row(label, name, 'lower is better; the baseline is biases alone')
+      : [
+          label,
+          rounded(evaluation[name]),
+          hasRatings ? null : rounded(baseline[name]),
+          'against 1 for a like: judge this model by its lists',
+        ];
+  const rows = [
+    errorRow('RMSE', 'rmse'),
+    errorRow('MAE', 'mae'),
+    row(`NDCG@${k}`, 'ndcg', 'higher is better; the baseline is the most popular items'),
+    row(`Precision@${k}`, 'precision', 'share of a list that is in the test data'),
+    row(`Recall@${k}`, 'recall', "share of a user's test items that are on their list"),
+    row(`MAP@${k}`, 'map', 'mean average precision'),
+    row('Coverage', 'coverage', "share of items on anyone's list"),
+    ['Scored rows', scored, scored, 'user and item were both in training'],
+    ['Unknown rows', unknown, unknown, 'left out of RMSE and MAE'],
+  ];
+  const columns = [
+    { name: 'measure', type: 'string' },
+    { name: 'model', type: 'double' },
+    { name: 'baseline', type: 'double' },
+    { name: 'note', type: 'string' },
+  ];
+  return { kind: 'table', columns, rows, totalRows: rows.length };
 }

@@ -1,19 +1,28 @@
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
-import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
+import { seedFrom } from '../../engine/core/common/fingerprint.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
+import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import type { JobOutcome } from '../../engine/core/driver/driver.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
-import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { formatCount } from '../../engine/core/common/format.ts';
-import { Choices } from './choices.ts';
-import type { SampleOutput } from '../outputs/output.ts';
-import type { DryRun } from './dry-run.ts';
-import { Dial } from './dial.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
+import type { SampleOutput } from '../outputs/output.ts';
+import { Choices } from './choices.ts';
+import { Dial } from './dial.ts';
+
+/** Intercepts calls from the cells to the engine while a notebook is planned for export, so that nothing is stored. */
+export interface DryRun {
+  /** Gives an action's result, for which it may call `run`. */
+  act(action: Plan, run: (plan: Plan) => Promise<unknown>): Promise<unknown>;
+  /** Records a writer's plan instead of running it. */
+  write(plan: Plan, name: string, overwrite: boolean): void;
+  /** Gives the result of a search or a forecast, for which it may call `search`. `candidates` lists what is tried. */
+  searchOnce<T>(search: () => Promise<T>, candidates: string): Promise<T>;
+}
 
 /** The callbacks by which the session reaches the kernel that runs the cells. */
 export interface SessionHooks {
@@ -60,10 +69,7 @@ export class Session {
   private seedSalt = '';
   private seedsDrawn = 0;
   private pendingRelease: Promise<unknown> = Promise.resolve();
-  /**
-   * Unpersists plans that are garbage-collected, as Spark's context cleaner does. The user cannot unpersist what a
-   * rerun cell had cached.
-   */
+  /** Unpersists garbage-collected plans, as Spark's cleaner does: the user cannot reach what a rerun cell cached. */
   private readonly unreachable = new FinalizationRegistry<number>((planId) => void this.release(planId));
 
   constructor(
@@ -83,18 +89,14 @@ export class Session {
     this.seedsDrawn = 0;
   }
 
-  /**
-   * The seed for a call that was given none. Seeds repeat when the cell is rerun, and differ between calls within one
-   * run.
-   */
+  /** The seed for a call that was given none. Seeds repeat when the cell is rerun, and vary within one run. */
   nextSeed(): number {
     return seedFrom(this.seedSalt, this.seedsDrawn++);
   }
 
   /**
-   * Runs the user's code on a sample that is this fraction of the full data. What it writes is stored under the
-   * sample's own names. All trials with one `seed` draw the same seeds, so that they differ in nothing else, and they
-   * use up none of the cell's.
+   * Runs the user's code on this fraction of the data, and stores its writes under the sample's names. All trials with
+   * one `seed` draw the same seeds, so that they differ in nothing else, and they use up none of the cell's.
    */
   async runTrial<T>(fraction: number, seed: number, work: () => T | Promise<T>): Promise<T> {
     const { origin, seedSalt, seedsDrawn } = this;
@@ -169,10 +171,7 @@ export class Session {
     return plan;
   }
 
-  /**
-   * Returns a function that stores the file. Call this before computing the content, so that both belong to the same
-   * sample.
-   */
+  /** Returns the file's writer. Call this before computing the content, so that both belong to the same sample. */
   fileWriter(name: string, overwrite: boolean): (content: Blob) => Promise<void> {
     const { namespace } = this.dial;
     const target = namespace?.fileToWrite(name) ?? name;

@@ -29,9 +29,7 @@ export interface ExportResult {
   notes: Refusal[];
 }
 
-/**
- * A replay computes nothing, so one that takes this much longer than the real run is assumed to be in an endless loop.
- */
+/** A replay computes nothing, so one that outlasts the real run by this much is taken to be an endless loop. */
 const EXTRA_TIMEOUT_MS = 30_000;
 const MIN_DISTORTION_FACTOR = 1000;
 
@@ -45,10 +43,7 @@ function sizeOf(fraction: number): string {
   return fraction < 1 ? `a sample of ${percentOf(fraction)}` : 'the full data';
 }
 
-/**
- * Turns a notebook's writes into a Spark application. It runs the cells several times in a separate kernel, and stores
- * nothing.
- */
+/** Turns a notebook's writes into a Spark application, by several dry runs in a separate kernel. */
 export async function exportNotebook(
   host: ServiceHost,
   notebook: readonly Cell[],

@@ -24,9 +24,7 @@ export interface ProbeContext {
   describe: (site: Site | undefined) => string;
 }
 
-/**
- * Distorts all the actions' results at once, and bisects the group to find the actions whose results change the job.
- */
+/** Distorts all the actions' results at once, and bisects to find the actions whose results change the job. */
 export async function findSampledValues(
   sites: (Site | undefined)[],
   { replay, describe }: ProbeContext,

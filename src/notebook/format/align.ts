@@ -1,10 +1,7 @@
 import { diffArrays } from 'diff';
 import { sameContent, type Cell } from '../cell.ts';
 
-/**
- * The diff's time is quadratic in the number of differences. Beyond this many, two notebooks count as having nothing in
- * common.
- */
+/** Diffing is quadratic in the differences. Beyond this many, two notebooks count as having nothing in common. */
 const MAX_DIFFERENCES = 2000;
 
 /** What became of one old cell: it was kept, replaced by its successor, or deleted. */
@@ -50,10 +47,7 @@ export function withIdsOf(old: readonly Cell[], next: readonly Cell[]): Cell[] {
   return next.map((cell) => ({ ...cell, id: ids.get(cell) ?? cell.id }));
 }
 
-/**
- * A three-way merge of both sides' changes to `base`. A cell that both changed appears twice, with the reader's version
- * second so that its definitions win.
- */
+/** A three-way merge. A cell that both sides changed appears twice, with the reader's second so that it wins. */
 export function mergeCells(base: readonly Cell[], authors: readonly Cell[], readers: readonly Cell[]): Cell[] {
   const readersAlignments = align(base, readers);
   return align(base, authors).flatMap((author, i) => {

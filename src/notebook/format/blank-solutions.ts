@@ -97,7 +97,7 @@ class Blanker {
 
 /**
  * The student's copy of a notebook: each part from `BEGIN SOLUTION` to `END SOLUTION` is replaced by the commented
- * lines after its `STARTER`, or to a placeholder. Everything else stays byte for byte. `name` is the file's, for
+ * lines after its `STARTER`, or by a placeholder. Everything else stays byte for byte. `name` is the file's, for
  * errors.
  */
 export function blankSolutions(text: string, name: string): { text: string; solutions: number } {

@@ -36,10 +36,7 @@ function serializeFence({ kind, source, name }: Cell): string {
   return `${fence}${info}\n${source}\n${fence}`;
 }
 
-/**
- * Prose is written without markers, unless it would merge with the prose before it, turn into code or swallow the cell
- * after it.
- */
+/** Prose needs markers only if it would merge with the prose before it, turn into code or swallow the next cell. */
 function serializeProse(cell: Cell, previous?: Cell): string {
   const { source } = cell;
   if (previous?.kind !== 'markdown' && parsesTo(`${source}\n\n${serializeFence(PROBE)}`, [cell, PROBE])) return source;

@@ -6,9 +6,7 @@ import { resources, type Access } from './protocol.ts';
 const READS_VIEWS = /\.(?:sql|table)\s*[(`]/;
 const WORD_OR_QUOTED_NAME = /[\p{L}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
 
-/**
- * Estimates from a cell's text what it reads and writes. The estimate errs towards too much, and only a run is certain.
- */
+/** Estimates from a cell's text what it reads and writes. It errs towards too much, and only a run is certain. */
 export function outline(cell: Cell): Access {
   const { source, name } = cell;
   const mayReadViews = cell.kind === 'sql' || READS_VIEWS.test(source);

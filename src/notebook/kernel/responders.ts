@@ -14,10 +14,7 @@ export class Responders {
     private readonly mayBeAsked: boolean,
   ) {}
 
-  /**
-   * Stores the output's responder, and returns the output with a handle. Run numbers are unique across kernels, so
-   * handles are too.
-   */
+  /** Stores the output's responder under a handle. Run numbers are unique across kernels, so handles are too. */
   keep(cell: string, run: number, output: Output): Output {
     const responder = responderOf(output);
     if (!responder || !this.mayBeAsked) return output;

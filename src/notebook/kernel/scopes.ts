@@ -1,9 +1,9 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { Binding } from '../typescript/bindings.ts';
 import type { CellNames } from '../typescript/compile.ts';
 import { resources, type Access, type Resource } from './protocol.ts';
-import { watchContents } from './watch-contents.ts';
 
 const UNSET = Symbol('unset');
 
@@ -49,10 +49,7 @@ function valueOf(binding: Binding): unknown {
   }
 }
 
-/**
- * The temporary views as one cell sees them: those from above, with its own changes. It records which views the cell
- * reads.
- */
+/** The temporary views as one cell sees them: those from above, with its own changes. It records the reads. */
 class CellViews extends Map<string, Plan> {
   readonly namesRead = new Set<string>();
   /** Undefined for a view that was dropped. */
@@ -197,4 +194,30 @@ function unfinished(name: string): Binding {
     );
   };
   return new Binding(refuse, refuse);
+}
+
+const MAX_PARTS = 2000;
+
+function partsOf(value: unknown, maxParts: number): unknown[] {
+  if (Array.isArray(value)) return [value.length, ...value.slice(0, maxParts)];
+  if (value instanceof Map || value instanceof Set) return [value.size, ...value.values().take(maxParts)];
+  if (!isPlainObject(value)) return [];
+  const keys = Object.keys(value);
+  // A getter is the user's code, and is not run.
+  return [keys.length, ...keys.slice(0, maxParts).map((key) => Object.getOwnPropertyDescriptor(value, key)?.value)];
+}
+
+/** The outermost parts of nested arrays, maps, sets and plain objects. */
+function contentsOf(value: unknown): unknown[] {
+  const parts = [value];
+  for (let i = 0; i < parts.length && parts.length < MAX_PARTS; i++) {
+    parts.push(...partsOf(parts[i], MAX_PARTS - parts.length));
+  }
+  return parts;
+}
+
+/** Returns a test of whether the value has changed since, which finds mutations through an alias or a helper too. */
+function watchContents(value: unknown): () => boolean {
+  const before = contentsOf(value);
+  return () => contentsOf(value).some((part, i) => !Object.is(part, before[i]));
 }

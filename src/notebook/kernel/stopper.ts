@@ -2,16 +2,11 @@ import { CancelledError } from '../../engine/core/common/errors.ts';
 
 /** Delivers a stop to the running code of cells. */
 export class Stopper {
-  /**
-   * Throws once a stop is requested, and on every later call, so code that holds this function cannot outlive that
-   * stop.
-   */
+  /** Throws on every call after a stop is requested, so code that holds this function cannot outlive that stop. */
   poll: () => void;
   private stops = 0;
 
-  /**
-   * The main thread raises the flag, which even a busy loop sees, and then sends the message that calls `acknowledge`.
-   */
+  /** The main thread raises the flag, which even a busy loop sees, and then has `acknowledge` called. */
   constructor(private readonly flag: Int32Array = new Int32Array(1)) {
     this.poll = this.newPoll();
   }

@@ -8,10 +8,7 @@ export interface CellState {
   readonly status: CellStatus;
   /** The cell has run, and its text or something that it read has changed since. */
   readonly stale: boolean;
-  /**
-   * The latest run's outputs. They stay while the cell is queued again. In a run caused by a control, they stay until
-   * they are replaced.
-   */
+  /** The latest run's outputs. They stay while the cell is queued and, in a run for a control, until replaced. */
   readonly outputs: readonly Output[];
   /** The latest run's number, which is `origin.run` of its jobs in the manager's log. */
   readonly run?: number;
@@ -48,10 +45,7 @@ export class CellStates {
     return this.states.get(id) ?? NEVER_RUN;
   }
 
-  /**
-   * Gives the new run's number. With `keepsOutputs` the old outputs are replaced one by one, so that the page does not
-   * jump.
-   */
+  /** Gives the new run's number. `keepsOutputs` replaces old outputs one by one, so that the page does not jump. */
   begin(id: string, { keepsOutputs = false } = {}): number {
     const last = keepsOutputs ? this.latest.get(id) : undefined;
     const earlier = last && { run: last.isSuperseded ? last.earlier?.run : last.run, outputs: last.shown };
@@ -122,10 +116,7 @@ export class CellStates {
   }
 }
 
-/**
- * Earlier outputs are replaced by position, but a control only by the one with its key, since the user may be dragging
- * it.
- */
+/** Replaces earlier outputs by position, but a control only by its key, since the user may be dragging it. */
 function overlay(outputs: readonly Output[], earlier: readonly Output[]): readonly Output[] {
   const keys = new Set(outputs.map((output) => output.kind === 'input' && output.key));
   const left = earlier.filter((output, i) => (output.kind === 'input' ? !keys.has(output.key) : i >= outputs.length));

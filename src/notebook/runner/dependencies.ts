@@ -18,9 +18,7 @@ export class Dependencies {
   private readonly filesRead = new Map<string, Set<string>>();
   /** The cells for which a file that they read, one of their controls or the sample has changed since they began to run. */
   private readonly outdated = new Set<string>();
-  /**
-   * Caches, by position, whether a cell is current. Only a change to that cell or one above it invalidates its entry.
-   */
+  /** Whether each cell is current, by position. Only a change to a cell or one above it invalidates its entry. */
   private readonly isCurrentAt: boolean[] = [];
 
   /** Takes the cells that can run, and gives the ids of those that are gone. */

@@ -20,10 +20,7 @@ export interface DialPosition {
   source?: string;
 }
 
-/**
- * A source that the dial can sample. One with `isComputed` was read but is not named in the text, so it is sampled only
- * if chosen.
- */
+/** A possible source. One with `isComputed` was read but is not named in the text, so is sampled only if chosen. */
 export type Candidate = DataUsage['sources'][number] & { bytes?: number; isComputed?: boolean };
 
 export interface DialContext {
@@ -93,10 +90,7 @@ export class DialController {
     this.resolvedFor = undefined;
   }
 
-  /**
-   * Brings `setting` up to date, and returns which cells' results became stale. It throws if the chosen source does not
-   * exist.
-   */
+  /** Updates `setting`, and returns which results became stale. It throws if the chosen source does not exist. */
   async resolve(cells: readonly Cell[]): Promise<'all' | 'sampled' | 'none'> {
     const { position, setting: before } = this;
     const { choices } = this.context;
@@ -141,10 +135,7 @@ export class DialController {
     return v.is(DATA_USAGE, sent) ? sent : { sources: [], ids: [], controls: [] };
   }
 
-  /**
-   * The sources that exist, largest first. One that exists only as a sample counts at the size that it would have in
-   * full.
-   */
+  /** The sources that exist, largest first. One that exists only as a sample counts at its estimated full size. */
   private async measure(sources: Candidate[], { fetchesUrls }: { fetchesUrls: boolean }): Promise<Candidate[]> {
     const { fraction } = this.position;
     const { files } = this.context;

@@ -29,10 +29,7 @@ export function lockDown(): void {
   remove(globalThis, [...FORBIDDEN_GLOBALS, ...UNGOVERNED_CONNECTIONS]);
 }
 
-/**
- * Deletes the names along the whole prototype chain. Most are getters on a prototype, which a cell could still call if
- * they were only shadowed.
- */
+/** Deletes along the prototype chain: most are getters there, which a cell could still call if only shadowed. */
 function remove(object: object, names: string[]): void {
   for (let holder = object; holder !== Object.prototype; holder = Object.getPrototypeOf(holder)) {
     for (const name of names) {

@@ -16,10 +16,7 @@ export interface CellNames {
 export interface CellContext {
   /** The nearest definition of each name above the cell. */
   visible: ReadonlyMap<string, Binding>;
-  /**
-   * Returns the stop poll of the run in progress, in whichever cell: a function that throws if the run was stopped.
-   * Loops call it on every iteration.
-   */
+  /** Returns the current run's stop poll, which throws if that run was stopped. Loops call it on every iteration. */
   currentPoll: () => () => void;
 }
 

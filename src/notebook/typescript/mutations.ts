@@ -3,10 +3,7 @@ import { propertyName, type Node, type SyntaxTree } from './syntax-tree.ts';
 
 export const CHANGING_METHODS = new Set(['push', 'pop', 'shift', 'unshift', 'splice', 'set', 'add', 'delete', 'clear']);
 
-/**
- * The outer names whose objects the cell mutates, as `options.rank = 5` and `rows.push(row)` do, and the line of its
- * last statement.
- */
+/** The outer names whose objects the cell mutates, as `rows.push(row)` does, and its last statement's line. */
 export function findChanges(cell: CellSource): { changed: string[]; lastLine: number } {
   const parsed = parseCell(cell);
   const { tree } = parsed;

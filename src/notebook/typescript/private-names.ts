@@ -9,10 +9,7 @@ import { childrenOf, endOf, startOf, type Node } from './syntax-tree.ts';
 // names an accessor of the real private field. A copied instance has no such field, and shadows the accessor with an
 // own property.
 
-/**
- * The variable that holds a private name's symbol, and that symbol's key. Both differ between two classes that declare
- * `#x`.
- */
+/** The variable that holds a private name's symbol, and the symbol's key. Both differ for two classes' `#x`. */
 function symbolFor({ tree }: ParsedCell, use: ESTree.PrivateIdentifier): { variable: string; key: string } {
   const { name } = use;
   const declares = (member: Node): boolean =>

@@ -1,5 +1,4 @@
-import type { DryRun } from '../../api/session/dry-run.ts';
-import type { Session } from '../../api/session/session.ts';
+import type { DryRun, Session } from '../../api/session/session.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
