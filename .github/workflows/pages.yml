@@ -1,4 +1,5 @@
-# Publishes the app. In the repository's settings, set the source of Pages to "GitHub Actions".
+# Tests the app, and publishes the build that passed.
+# In the repository's settings, set the source of Pages to "GitHub Actions".
 name: Pages
 
 on:
@@ -16,17 +17,22 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           cache: npm
       - run: npm ci --ignore-scripts
-      - run: npm run build:app
-      - uses: actions/upload-pages-artifact@v3
+      - run: npm run lint
+      - run: npm run typecheck
+      # This builds dist/app. The runner's `chromium` is a development snapshot, and CHROME_BIN is its stable Chrome.
+      # Without CHROME_BIN, the tests take a browser on the PATH or install Playwright's.
+      - run: CHROMIUM_PATH="${CHROME_BIN:-}" npm test
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist/app
 
@@ -41,4 +47,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
