@@ -15,7 +15,7 @@ const DISABLED_FEATURES = [
 ];
 
 /** `npm test` leaves these to `npm run test:reference`, to stay under five minutes. */
-const LONG_JOURNEYS = '{export,graph-views,guides,hosting,kernel,report,sample-dial,storage,streaming,tables}.spec.ts';
+const LONG_JOURNEYS = '{export,graph-views,guides,hosting,report,sample-dial,storage,streaming,tables}.spec.ts';
 
 /** Tests of the production build: run `npm run build:app` first, or `npm run test:browser` for both. */
 export default defineConfig({
@@ -23,6 +23,8 @@ export default defineConfig({
   projects: [
     { name: 'quick', testMatch: '*.spec.ts', testIgnore: LONG_JOURNEYS },
     { name: 'long', testMatch: LONG_JOURNEYS },
+    // This writes fixtures: see tests/fixtures/releases/README.md.
+    ...(process.env.RECORD_RELEASE ? [{ name: 'record', testMatch: 'record-release.ts' }] : []),
   ],
   // Each test starts a cluster of its own, but one test alone leaves a core idle much of the time.
   workers: 2,

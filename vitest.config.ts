@@ -1,10 +1,12 @@
 import { defineConfig } from 'vitest/config';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 
+/** Named by each project, since one that a project inherits from the root runs twice. */
+const globalSetup = 'tests/support/build-workers.ts';
+
 export default defineConfig({
   plugins: [assemblyScript()],
   test: {
-    globalSetup: 'tests/support/build-workers.ts',
     // Loading the engine again for each file would take a quarter of the run. Each file still has its own cluster.
     isolate: false,
     restoreMocks: true,
@@ -12,12 +14,16 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['tests/**/*.test.ts'], exclude: ['tests/reference/**'] } },
+      {
+        extends: true,
+        test: { name: 'unit', globalSetup, include: ['tests/**/*.test.ts'], exclude: ['tests/reference/**'] },
+      },
       // These need the public data sets, or Apache Spark, or more time.
       {
         extends: true,
         test: {
           name: 'reference',
+          globalSetup,
           include: ['tests/reference/**/*.test.ts', 'tests/io/files/{damage,splits,round-trip}.test.ts'],
           env: { PROPERTY_SCALE: '4' },
         },
