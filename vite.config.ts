@@ -4,8 +4,9 @@ import { VitePWA } from 'vite-plugin-pwa';
 import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/trust/policies.ts';
 import { apiTypes } from './tooling/api-types.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
+import { buildProgress } from './tooling/build-progress.ts';
 import { lessons } from './tooling/lessons.ts';
-import { bundledLicenses } from './tooling/licenses.ts';
+import { bundledLicenses } from './tooling/licenses/plugin.ts';
 import { manual } from './tooling/manual.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
@@ -31,26 +32,32 @@ const developmentHeaders: Plugin = {
   },
 };
 
+const licenses = bundledLicenses();
+
 const serviceWorker = VitePWA({
   strategies: 'injectManifest',
   srcDir: 'src/ui/offline',
   filename: 'service-worker.ts',
   injectRegister: false,
   manifest: false,
-  injectManifest: { globPatterns: ['**/*'], maximumFileSizeToCacheInBytes: 16 * 2 ** 20, rollupFormat: 'iife' },
+  injectManifest: {
+    globPatterns: ['**/*'],
+    maximumFileSizeToCacheInBytes: 16 * 2 ** 20,
+    rollupFormat: 'iife',
+    buildPlugins: { vite: [buildProgress('the service worker'), licenses.collect()] },
+  },
 });
-
-const licenses = bundledLicenses();
 
 /** The page and its workers, as static files that work from any sub-path. */
 export default defineConfig({
   base: './',
   plugins: [
+    buildProgress('the app'),
     assemblyScript(),
     apiTypes(),
     lessons(),
     manual(),
-    reportViewer(),
+    reportViewer(licenses),
     react(),
     policies,
     developmentHeaders,

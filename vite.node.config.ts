@@ -1,7 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'vite';
 import { assemblyScript } from './tooling/assemblyscript.ts';
-import { bundledLicenses } from './tooling/licenses.ts';
+import { buildProgress } from './tooling/build-progress.ts';
+import { bundledLicenses } from './tooling/licenses/plugin.ts';
 import { reportViewer } from './tooling/report-viewer.ts';
 
 /** npm marks a command executable only when it first links it, and a later build writes the file anew. */
@@ -10,11 +11,18 @@ const executableCommand: Plugin = {
   writeBundle: ({ dir }) => chmodSync(`${dir}/cli.js`, 0o755),
 };
 
+const licenses = bundledLicenses();
+
 /** The command line and its worker threads, with every dependency bundled in. */
 export default defineConfig({
-  plugins: [assemblyScript(), reportViewer(), bundledLicenses().write, executableCommand],
+  plugins: [
+    buildProgress('the command line'),
+    assemblyScript(),
+    reportViewer(licenses),
+    licenses.write,
+    executableCommand,
+  ],
   publicDir: false,
-  logLevel: 'warn',
   ssr: { noExternal: true },
   build: {
     ssr: true,

@@ -100,5 +100,16 @@ test('a newcomer runs the welcome notebook and files of their own, and again off
   await app.openCells("await spark.read.csv('samples/miserables/edges.csv').count()");
   await app.runAll();
   await expect(app.output(1)).toHaveText('254');
+
+  await test.step('the manual links to the licences, which are there offline too', async () => {
+    await app.button('Manual').click();
+    const link = page.getByRole('link', { name: 'Third-party licences' });
+    const [licenses] = await Promise.all([page.context().waitForEvent('page'), link.click()]);
+    await expect(licenses).toHaveURL(`${server.url}licenses.txt`);
+    const text = await licenses.locator('pre').textContent();
+    expect(text).toMatch(/== @fontsource-variable\/inter [^=]*==[^=]*SIL OPEN FONT LICENSE/);
+    expect(text).toMatch(/== saxes [^=]*==\s+The ISC License/);
+    expect(text).toContain('©');
+  });
   expect(elsewhere.filter((url) => !/^(data|blob):/.test(url))).toEqual([]);
 });

@@ -82,6 +82,10 @@ function Contents({ current }: { current: ManualPage | undefined }): ReactNode {
           </ul>
         </div>
       ))}
+      <h3>About</h3>
+      <a href="licenses.txt" target="_blank" rel="noreferrer">
+        Third-party licences
+      </a>
     </nav>
   );
 }
