@@ -75,7 +75,7 @@ const flagLargest = defineTask('components.largest', (task, grouping: Grouping):
   return slice;
 });
 
-/** Of equally large components it takes the one with the least id. */
+/** Among equally large components, it takes the one with the least id. */
 export const largestComponent = defineGraphOperator('largestComponent', (job, graph, _options: undefined) => {
   const flags = oneTask(job, 'Find the largest component', flagLargest, weakComponents(job, graph.structure));
   return inducedSubgraph(job, graph, { vertices: [flags] });

@@ -19,7 +19,7 @@ import { edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator } from '../../engine/graph/graph.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 
-export interface HitsSettings {
+interface HitsSettings {
   tol: number;
   maxIter: number;
   weight?: string;

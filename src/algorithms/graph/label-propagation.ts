@@ -17,7 +17,7 @@ import { defineGraphOperator } from '../../engine/graph/graph.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
 import { withGroups, type Grouping } from './labels.ts';
 
-export interface LabelPropagationSettings {
+interface LabelPropagationSettings {
   maxIter: number;
   synchronous: boolean;
   as: string;

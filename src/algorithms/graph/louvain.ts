@@ -22,20 +22,20 @@ import { countsToStarts } from '../../engine/graph/partitions/edge-partition.ts'
 import { withGroups } from './labels.ts';
 
 /** An undirected graph, whose vertices may each stand for a community of the level below. */
-export interface Level {
+interface Level {
   adjacency: Adjacency;
   /** Each vertex's weighted degree, including the edges inside the community that it stands for. */
   strengths: Slice<'f64'>;
 }
 
 /** Communities numbered from 0. */
-export interface Communities {
+interface Communities {
   labels: Slice<'i32'>;
   count: number;
 }
 
 /** `endsPerLoop` makes a loop count at both of its ends, whether the lists hold it once or twice. */
-export const firstLevel = defineTask(
+const firstLevel = defineTask(
   'louvain.start',
   (task, { adjacency, endsPerLoop }: { adjacency: Adjacency; endsPerLoop: number }): Level => {
     const { starts, ends, neighbors, weights } = viewAdjacency(task.heap, adjacency);
@@ -53,7 +53,7 @@ export const firstLevel = defineTask(
 );
 
 /** The graph of the communities. Edges within one are left out, since no later move depends on them. */
-export const mergeCommunities = defineTask(
+const mergeCommunities = defineTask(
   'louvain.merge',
   (task, { level, communities }: { level: Level; communities: Communities }): Level => {
     const { starts, ends, neighbors, weights } = viewAdjacency(task.heap, level.adjacency);
@@ -104,7 +104,7 @@ export const mergeCommunities = defineTask(
 /** A move must gain this fraction of the vertex's strength, so that rounding cannot make the vertex oscillate. */
 const MIN_GAIN = 1e-10;
 
-export interface MoveInput {
+interface MoveInput {
   level: Level;
   resolution: number;
   seed: number;
@@ -161,7 +161,7 @@ function renumber(task: TaskContext, labels: Int32Array): number {
 }
 
 /** Visits every vertex once, and again only after a neighbour has left for another community. */
-export const moveVertices = defineTask('louvain.move', (task, input: MoveInput): Communities => {
+const moveVertices = defineTask('louvain.move', (task, input: MoveInput): Communities => {
   const { starts, ends, neighbors } = viewAdjacency(task.heap, input.level.adjacency);
   const count = (task.rows = starts.length);
   const [labels, slice] = allocateArray(task, 'i32', count);
@@ -189,7 +189,7 @@ export const moveVertices = defineTask('louvain.move', (task, input: MoveInput):
   return { labels: slice, count: renumber(task, labels) };
 });
 
-export interface LouvainSettings {
+interface LouvainSettings {
   weight?: string;
   resolution: number;
   seed: number;

@@ -19,7 +19,7 @@ import { withVertexBatch, defineGraphOperator, oneTask } from '../../engine/grap
 import { findVertices } from '../../engine/graph/operators/find-vertices.ts';
 import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
 
-export interface Search {
+interface Search {
   adjacency: Adjacency;
   source: number;
   /** The search ends once this vertex has its distance. */
@@ -117,7 +117,7 @@ function searchByHops(task: TaskContext, lists: AdjacencyView, search: Search, {
 }
 
 /** The distance of an unreached vertex is Infinity. */
-export function searchFrom(task: TaskContext, search: Search): Tree & { slice: Slice<'f64'> } {
+function searchFrom(task: TaskContext, search: Search): Tree & { slice: Slice<'f64'> } {
   const lists = viewAdjacency(task.heap, search.adjacency);
   const [distances, slice] = allocateArray(task, 'f64', lists.starts.length);
   const tree = { distances, previous: allocateArray(task, 'i32', distances.length)[0] };

@@ -21,10 +21,11 @@ import { withVertexBatch, type Structure, defineGraphOperator, oneTask } from '.
 import { countsToStarts } from '../../engine/graph/partitions/edge-partition.ts';
 import { kernelsOf } from './kernels.ts';
 
-// Vertices are ranked by descending degree, and each lists the neighbours ranked above it. No list is longer than √(2 ×
-// edges), and the hubs, which are in most lists, get adjacent ranks and so share cache lines.
-
-export interface Orientation {
+/**
+ * Vertices are ranked by descending degree, and each lists the neighbours ranked above it. No list is longer than
+ * √(2 × edges), and the hubs, which are in most lists, get adjacent ranks and so share cache lines.
+ */
+interface Orientation {
   ranks: Slice<'i32'>;
   /** The ranks above rank r lie in `above`, from `bounds[2r]` up to `bounds[2r + 1]`. */
   bounds: Slice<'i32'>;
@@ -35,13 +36,13 @@ export interface Orientation {
   arcs: Slice<'u8'> | undefined;
 }
 
-export interface Oriented {
+interface Oriented {
   simple: Adjacency;
   orientation: Orientation;
 }
 
 /** The arrays that both kernels take, in their order. */
-export function kernelArrays(task: TaskContext, { simple, orientation: { ranks, bounds, above } }: Oriented): number[] {
+function kernelArrays(task: TaskContext, { simple, orientation: { ranks, bounds, above } }: Oriented): number[] {
   const scratch = task.allocate('i32', ranks.length + kernelsOf(task.heap).extraScratchWords());
   return addressesOf(simple.starts, simple.ends, simple.neighbors, ranks, bounds, above, scratch);
 }
@@ -83,7 +84,7 @@ const listAbove = defineTask('triangles.orient', (task, input: OrientInput, span
   task.rows = span.end - span.start;
 });
 
-export async function orient(
+async function orient(
   procedure: Procedure,
   { simple, directions }: { simple: Block<Adjacency>; directions: Block<Adjacency>[] },
   spans: Range[],
@@ -102,12 +103,11 @@ export async function orient(
   return orientation;
 }
 
-// Counts the triangles found from one corner. After every vertex has been the corner, each rank has its full count.
-
+/** Counts the triangles found from one corner. After every vertex has been the corner, each rank has its full count. */
 type CornerCounter = (corner: number) => void;
 
 /** Adds 1 to the count of each corner of a triangle. */
-export function triangleCounter(task: TaskContext, oriented: Oriented, triangleCounts: Slice<'i32'>): CornerCounter {
+function triangleCounter(task: TaskContext, oriented: Oriented, triangleCounts: Slice<'i32'>): CornerCounter {
   const kernels = kernelsOf(task.heap);
   const arrays = [
     ...kernelArrays(task, oriented),
@@ -117,7 +117,7 @@ export function triangleCounter(task: TaskContext, oriented: Oriented, triangleC
 }
 
 /** Adds to each corner's count the number of arcs on the opposite side of the triangle. */
-export function arcCounter(task: TaskContext, { orientation }: Oriented, slice: Slice<'i32'>): CornerCounter {
+function arcCounter(task: TaskContext, { orientation }: Oriented, slice: Slice<'i32'>): CornerCounter {
   const { heap } = task;
   const [ranks, bounds] = [heap.view(orientation.ranks), heap.view(orientation.bounds)];
   const [above, arcs, triangleCounts] = [heap.view(orientation.above), heap.view(orientation.arcs!), heap.view(slice)];

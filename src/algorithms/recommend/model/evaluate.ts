@@ -62,7 +62,7 @@ export const evaluate = defineOperator(
  * Groups the test rows of the model's users. Each item unseen in training gets its own negative number, so that, like a
  * known item, it counts as relevant once however often a user rated it.
  */
-export function groupHeldOut(planner: Planner, table: Table, columns: RatingColumns, model: Model): RatingBlocks {
+function groupHeldOut(planner: Planner, table: Table, columns: RatingColumns, model: Model): RatingBlocks {
   const unknown = planner.dataset({
     name: 'Find the new items',
     task: unknownTask,

@@ -1,10 +1,10 @@
 // Measures weights against held-out ratings, which are grouped by user and have negative numbers for new items.
-import { sumOf } from '../../../engine/data/columns/concat.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
-import type { RatingBlock, RatingBlocks, Ratings } from '../ratings/ratings.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { viewBlock, type RatingBlock, type RatingBlocks, type Ratings } from '../ratings/ratings.ts';
 import { Predictor } from '../scoring/predictor.ts';
 import type { Weights } from '../scoring/weights.ts';
 
@@ -29,7 +29,7 @@ export interface RankingMeasures {
   coverage: number;
 }
 
-export interface MeasureTarget {
+interface MeasureTarget {
   weights: Block<Weights>;
   training: Ratings;
   heldOut: RatingBlocks;
@@ -55,11 +55,7 @@ export async function measureErrors(
 
 const errorsTask = defineTask('model.errors', (task, { weights, byUser }: MeasureInput, block: RatingBlock) => {
   const predictor = new Predictor(task, weights, byUser);
-  const [offsets, items, values] = [
-    task.heap.view(block.offsets),
-    task.heap.view(block.others),
-    task.heap.view(block.values),
-  ];
+  const [offsets, items, values] = viewBlock(task.heap, block);
   const totals = { scored: 0, squares: 0, distances: 0 };
   for (let row = 0; row < block.rows; row++) {
     task.checkCancelled();
@@ -133,7 +129,7 @@ const rankingTask = defineTask(
   (task, { weights, byUser, k }: MeasureInput & { k: number }, block: RatingBlock): RankingTotals => {
     const { heap } = task;
     const predictor = new Predictor(task, weights, byUser);
-    const [offsets, items] = [heap.view(block.offsets), heap.view(block.others)];
+    const [offsets, items] = viewBlock(heap, block);
     const everyone = Int32Array.from({ length: block.rows }, (_, row) => block.firstRow + row);
     const users = everyone.filter((_, row) => offsets[row + 1] > offsets[row]);
     const totals = {

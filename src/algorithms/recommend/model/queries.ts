@@ -11,7 +11,7 @@ import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { idFinder } from '../../../engine/data/ids/lookup.ts';
-import { rowLengths, type RatingBlock, RowReader } from '../ratings/ratings.ts';
+import { viewBlock, rowLengths, type RatingBlock, RowReader } from '../ratings/ratings.ts';
 import { Predictor } from '../scoring/predictor.ts';
 import { NEW_USER, type UserRatings } from '../scoring/scorer.ts';
 import { allowedItems, type ItemFilter, TopItems } from '../scoring/top-items.ts';
@@ -205,7 +205,7 @@ export function raterCosines(
   const ownRaters = isRater.reduce((total, flag) => total + flag, 0);
   const lastItemOf = new Int32Array(userCount).fill(-1);
   for (const block of byItem) {
-    const [offsets, users] = [heap.view(block.offsets), heap.view(block.others)];
+    const [offsets, users] = viewBlock(heap, block);
     for (let row = 0; row < block.rows; row++) {
       const other = block.firstRow + row;
       let raters = 0;

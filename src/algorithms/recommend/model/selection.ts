@@ -4,10 +4,11 @@ import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import { isNumericalError } from '../numerical-error.ts';
 import { transpose } from '../ratings/group.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
-import type { Ratings, RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
+import { viewBlock, type Ratings, type RatingBlock, type RatingBlocks } from '../ratings/ratings.ts';
 import type { Weights } from '../scoring/weights.ts';
 import { alsForRanking, alsForRating, trainAls, type AlsSettings } from '../training/als.ts';
 import { trainBiases, trainPopularity } from '../training/baselines.ts';
@@ -68,13 +69,13 @@ async function scoreCandidate(
 /** A matrix of this many items is inverted in a fraction of a second, and rarer items seldom reach a top ten. */
 const MAX_EASE_ITEMS = 2048;
 
-export interface Candidate extends Pick<Trial, 'purpose' | 'model'> {
+interface Candidate extends Pick<Trial, 'purpose' | 'model'> {
   /** `name` is for the monitor. */
   train(planner: Planner, ratings: Ratings, name: string): Block<Weights>;
 }
 
 /** The candidate models. For each purpose the first is the most robust, and wins a tie. */
-export function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Candidate[] {
+function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Candidate[] {
   const als =
     (settings: AlsSettings): Candidate['train'] =>
     (planner, ratings, name) =>
@@ -110,7 +111,7 @@ const HELD_OUT_SHARE = 0.2;
 /** Validating on more users than this is slow, and does not distinguish the models any better. */
 const MAX_USERS = 10_000;
 
-export interface ValidationSplit {
+interface ValidationSplit {
   training: Ratings;
   heldOut: RatingBlocks;
 }
@@ -119,7 +120,7 @@ export interface ValidationSplit {
  * Holds back about a fifth of the ratings of up to `MAX_USERS` users. Every user keeps one at least, and a repeated
  * pair is never on both sides.
  */
-export async function validationSplit(planner: Planner, ratings: Ratings): Promise<ValidationSplit> {
+async function validationSplit(planner: Planner, ratings: Ratings): Promise<ValidationSplit> {
   const userShare = MAX_USERS / ratings.userCount;
   const part = (name: string, isHeldOut: boolean): RatingBlocks =>
     planner.dataset({ name, task: splitTask, shared: { userShare, isHeldOut }, partitions: ratings.byUser }).blocks;
@@ -136,14 +137,10 @@ export async function validationSplit(planner: Planner, ratings: Ratings): Promi
 const splitTask = defineTask(
   'recommender.split',
   (task, { userShare, isHeldOut }: { userShare: number; isHeldOut: boolean }, block: RatingBlock): RatingBlock => {
-    const { heap } = task;
-    const [starts, items, ratings] = [heap.view(block.offsets), heap.view(block.others), heap.view(block.values)];
-    const [offsets, others, values] = [
-      task.zeros('i32', starts.length),
-      task.allocate('i32', items.length),
-      task.allocate('f32', items.length),
-    ];
-    const [partStarts, partItems, partRatings] = [heap.view(offsets), heap.view(others), heap.view(values)];
+    const [starts, items, ratings] = viewBlock(task.heap, block);
+    const [partStarts, offsets] = allocateZeros(task, 'i32', starts.length);
+    const [partItems, others] = allocateArray(task, 'i32', items.length);
+    const [partRatings, values] = allocateArray(task, 'f32', items.length);
     let length = 0;
     for (let row = 0; row < block.rows; row++) {
       const user = block.firstRow + row;

@@ -1,4 +1,5 @@
 // What a model gives as DataFrames.
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
@@ -106,12 +107,9 @@ const recommendationsTask = defineTask(
     const { users, items, filter } = input;
     const rows = (task.rows = end - start);
     const count = Math.min(input.count, items.count);
-    const [offsets, scores] = [task.zeros('i32', rows + 1), task.allocate('f32', rows * count)];
-    const [starts, listedScores, listedItems] = [
-      heap.view(offsets),
-      heap.view(scores),
-      heap.view(task.allocate('i32', rows * count)),
-    ];
+    const [starts, offsets] = allocateZeros(task, 'i32', rows + 1);
+    const [listedScores, scores] = allocateArray(task, 'f32', rows * count);
+    const [listedItems] = allocateArray(task, 'i32', rows * count);
     const range = Int32Array.from({ length: rows }, (_, row) => start + row);
     let length = 0;
     new Predictor(task, input.ranker, input.byUser).recommendToUsers(

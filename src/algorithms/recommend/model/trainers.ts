@@ -40,7 +40,7 @@ function requireRatings({ names }: Model, what: string): void {
   );
 }
 
-export interface AlsPlanSettings {
+interface AlsPlanSettings {
   rank: number;
   maxIter: number;
   regParam: number;

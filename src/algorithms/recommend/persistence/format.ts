@@ -9,7 +9,7 @@ export const MODEL_KIND = 'model';
 export const MODEL_FORMAT = 1;
 
 export const ROLES = ['ranker', 'rater', 'popularity', 'biases'] as const;
-export type Role = (typeof ROLES)[number];
+type Role = (typeof ROLES)[number];
 
 export type Algorithm = 'als' | 'svdPlusPlus' | 'ease' | 'popularity' | 'biases' | 'recommender';
 

@@ -64,7 +64,7 @@ export function findRatingColumns(table: Table, names: ColumnNames): RatingColum
   return { ...ids, rating };
 }
 
-/** For data given to a trained model: the names that training used where the data has them, and else the usual ones. */
+/** Keeps the training column names that `schema` has. The other columns are then found by their conventional names. */
 export function namesPresent(schema: Schema, names: ColumnNames): ColumnNames {
   return Object.fromEntries(Object.entries(names).filter(([, given]) => schema.some(({ name }) => name === given)));
 }

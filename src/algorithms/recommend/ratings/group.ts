@@ -20,7 +20,7 @@ const WAVES = 4;
  */
 const MIN_LARGE_TABLE_PARTITIONS = 8;
 
-export interface Grouping {
+interface Grouping {
   /** For the monitor, such as "ratings by user". */
   name: string;
   keyCount: number;

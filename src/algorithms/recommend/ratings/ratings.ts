@@ -18,6 +18,13 @@ export interface RatingBlock {
 /** All the rows of one side, in order. */
 export type RatingBlocks = readonly Block<RatingBlock>[];
 
+export function viewBlock(
+  heap: Heap,
+  { offsets, others, values }: RatingBlock,
+): [Int32Array, Int32Array, Float32Array] {
+  return [heap.view(offsets), heap.view(others), heap.view(values)];
+}
+
 export interface RatingScale {
   mean: number;
   deviation: number;

@@ -20,7 +20,7 @@ import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
 import type { Entries } from './bins.ts';
 import { requireColumn } from './columns.ts';
 import { defaultBlockCount, groupEntries } from './group.ts';
-import type { RatingBlock } from './ratings.ts';
+import { viewBlock, type RatingBlock } from './ratings.ts';
 import { ratingStatistics } from './statistics.ts';
 
 const TIME_KINDS = ['long', 'double', 'date', 'timestamp'];
@@ -34,16 +34,12 @@ export interface SplitSettings {
   timestampCol?: string;
 }
 
-export interface KeyedBatch {
+interface KeyedBatch {
   batch: Batch;
   keys: Slice<'f64'>;
 }
 
-export async function keysOf(
-  job: Job,
-  table: Table,
-  { seed, timestampCol }: SplitSettings,
-): Promise<Dataset<Slice<'f64'>>> {
+async function keysOf(job: Job, table: Table, { seed, timestampCol }: SplitSettings): Promise<Dataset<Slice<'f64'>>> {
   const { partitions, schema } = table;
   if (seed !== undefined) return job.dataset({ name: 'Draw the rows', task: drawTask, shared: seed, partitions });
   const column = requireColumn(schema, 'timestamp', timestampCol);
@@ -65,12 +61,12 @@ const drawTask = defineTask('split.draw', (task, seed: number, { rows }: Batch) 
 });
 
 const timesTask = defineTask('split.times', (task, column: number, { rows, columns }: Batch) => {
-  const slice = task.allocate('f64', rows);
-  task.heap.view(slice).set(numbersOf(task.heap, columns[column]));
+  const [times, slice] = allocateArray(task, 'f64', rows);
+  times.set(numbersOf(task.heap, columns[column]));
   return slice;
 });
 
-export function keepPart(
+function keepPart(
   task: TaskContext,
   batch: Batch,
   part: SplitSettings['part'],
@@ -213,7 +209,7 @@ const userCutoffsTask = defineTask(
       positions: task.allocate('i32', block.rows),
     };
     const [cutoffKeys, cutoffPositions] = [heap.view(cutoffs.keys).fill(Infinity), heap.view(cutoffs.positions)];
-    const [offsets, allPositions] = [heap.view(block.offsets), heap.view(block.others)];
+    const [offsets, allPositions] = viewBlock(heap, block);
     const keysByPartition = keys.map((slice) => heap.view(slice));
     const [userKeys, scratch] = [new Float64Array(block.maxRowLength), new Float64Array(block.maxRowLength)];
     for (let user = 0; user < block.rows; user++) {
@@ -246,10 +242,8 @@ const byUserTask = defineTask(
   ) => {
     const { heap } = task;
     const userCount = sumOf(cutoffs.map(({ keys }) => keys.length));
-    const [cutoffKeys, cutoffPositions] = [
-      heap.view(task.allocate('f64', userCount)),
-      heap.view(task.allocate('i32', userCount)),
-    ];
+    const [cutoffKeys] = allocateArray(task, 'f64', userCount);
+    const [cutoffPositions] = allocateArray(task, 'i32', userCount);
     for (const { firstUser, keys, positions } of cutoffs) {
       cutoffKeys.set(heap.view(keys), firstUser);
       cutoffPositions.set(heap.view(positions), firstUser);

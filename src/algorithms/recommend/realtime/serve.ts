@@ -16,7 +16,7 @@ import { encodeProfile, ID_TYPES } from './profile.ts';
 import type { ServingModel } from './serving-model.ts';
 import { UserTracker } from './user-tracker.ts';
 
-export type RatingEvent = [user: Id, item: Id, rating: number];
+type RatingEvent = [user: Id, item: Id, rating: number];
 
 type Fields = Record<string, unknown>;
 
@@ -40,7 +40,7 @@ function requireId(role: string, id: unknown): Id {
 }
 
 /** Returns a function that validates an event and extracts its fields, by the history's names or conventional ones. */
-export function eventReader({ names, needsRatings }: ServingModel): (event: unknown) => RatingEvent {
+function eventReader({ names, needsRatings }: ServingModel): (event: unknown) => RatingEvent {
   const readUser = fieldReader('user', names.userCol);
   const readItem = fieldReader('item', names.itemCol);
   const readRating = fieldReader('rating', names.ratingCol);
@@ -59,7 +59,7 @@ export function eventReader({ names, needsRatings }: ServingModel): (event: unkn
   };
 }
 
-/** One user's document. */
+/** The document that the stream emits for one user. */
 export interface UserList {
   _id: Id;
   recommendations: ScoredItem[];

@@ -8,7 +8,7 @@ import { RowSolver } from '../solvers/row-solver.ts';
 import { GROUP_SIZE, NEW_USER, type UserRatings, type Scorer } from './scorer.ts';
 import { USER_DAMPING, type FactorWeights } from './weights.ts';
 
-/** What turns the scoring kernel's results into cosines. */
+/** The items' vector lengths and a row of zero biases, with which the scoring kernel computes cosines. */
 interface ItemGeometry {
   lengths: Float32Array;
   noBiases: Slice<'f32'>;

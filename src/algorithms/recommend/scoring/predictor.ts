@@ -10,7 +10,7 @@ import type { Weights } from './weights.ts';
 const USERS_PER_BATCH = 16 * GROUP_SIZE;
 
 /** Receives one user's best items, and every item's score. Both arrays are reused after the call. */
-export type ListVisitor = (subject: UserRatings, best: Int32Array, scores: Float32Array) => void;
+type ListVisitor = (subject: UserRatings, best: Int32Array, scores: Float32Array) => void;
 
 /** Predictions and top-k lists from any trained weights, by dense index, inside a task. */
 export class Predictor {

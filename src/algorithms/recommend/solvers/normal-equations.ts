@@ -23,7 +23,7 @@ const MIN_PIVOT_SHARE = 1e-14;
 const MAX_SWEEPS = 2000;
 const TOLERANCE = 1e-9;
 
-export interface RowTerms {
+interface RowTerms {
   /** The other side's vector for each rating. */
   vectors: Float32Array[];
   /** The ratings, minus any biases. */

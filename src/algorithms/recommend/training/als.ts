@@ -183,7 +183,7 @@ const solveTask = defineTask('als.solve', (task, input: SolveInput, block: Ratin
 export const SPARK_SEED = 1994790107;
 export const SPARK_BLOCKS = 10;
 
-export interface InitSettings {
+interface InitSettings {
   seed: number | bigint;
   numBlocks: number;
   users: Block<IdIndex>;
@@ -199,7 +199,7 @@ interface InitInput extends Omit<InitSettings, 'users'> {
  * The users' first vectors, as Spark draws them: random directions of length 1, from one generator for each block of
  * users. A user's block is their id modulo `numBlocks`, or their index where the ids are not Spark's 32-bit integers.
  */
-export async function initialFactors(
+async function initialFactors(
   procedure: Procedure,
   userCount: number,
   rank: number,
@@ -242,7 +242,7 @@ const outerProductsTask = defineTask('als.outerProducts', (task, stride: number,
 });
 
 /** YᵀY, which stands in implicit ALS for all the pairs that have no rating. */
-export async function gramOf(procedure: Procedure, factors: Slice<'f32'>, stride: number): Promise<Slice<'f32'>> {
+async function gramOf(procedure: Procedure, factors: Slice<'f32'>, stride: number): Promise<Slice<'f32'>> {
   const ranges = taskRanges(factors.length / stride, ROWS_PER_TASK);
   const partitions = ranges.map(({ start, end }) => subslice(factors, start * stride, end * stride));
   const partials = await procedure.stage({ name: 'Sum YᵀY', task: outerProductsTask, shared: stride, partitions });
@@ -260,8 +260,7 @@ export async function gramOf(procedure: Procedure, factors: Slice<'f32'>, stride
   return gram;
 }
 
-// The ALS models that are trained when the user has named no settings.
-
+/** The settings of the ALS models that are trained when the user has given none. */
 function preset(users: Ids, rank: number, objective: Pick<Objective, 'feedback' | 'alpha' | 'ridge'>): AlsSettings {
   return {
     rank,

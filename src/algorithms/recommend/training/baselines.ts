@@ -1,11 +1,11 @@
-import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
+import { viewBlock, rowLengths, type RatingBlock, type Ratings } from '../ratings/ratings.ts';
 import { ITEM_DAMPING, USER_DAMPING, type Biases, type FactorWeights } from '../scoring/weights.ts';
-import { rowLengths, type RatingBlock, type Ratings } from '../ratings/ratings.ts';
 
 const BIAS_ITERATIONS = 8;
 
@@ -83,7 +83,7 @@ interface BiasInput {
 const biasTask = defineTask('biases.fit', (task, { own, other, mean, damping }: BiasInput, block: RatingBlock) => {
   const { heap } = task;
   const [ownBiases, otherBiases] = [heap.view(own), heap.view(other)];
-  const [offsets, others, values] = [heap.view(block.offsets), heap.view(block.others), heap.view(block.values)];
+  const [offsets, others, values] = viewBlock(heap, block);
   let objective = 0;
   let penalty = 0;
   for (let row = 0; row < block.rows; row++) {

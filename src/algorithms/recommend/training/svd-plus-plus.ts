@@ -6,7 +6,7 @@ import { sumOf } from '../../../engine/data/columns/concat.ts';
 import type { Range } from '../../../engine/data/columns/partitioning.ts';
 import { strideOf, FLOAT_BYTES, kernelsOf } from '../kernels.ts';
 import { NumericalError } from '../numerical-error.ts';
-import type { Ratings, RatingBlock, RatingScale } from '../ratings/ratings.ts';
+import { viewBlock, type Ratings, type RatingBlock, type RatingScale } from '../ratings/ratings.ts';
 import type { FactorWeights } from '../scoring/weights.ts';
 import { taskRanges } from './task-ranges.ts';
 import { XorShift } from './xor-shift.ts';
@@ -20,12 +20,12 @@ export interface SvdSettings {
 }
 
 /** The parameters of all users, or of all items. */
-export interface SideParameters {
+interface SideParameters {
   factors: Slice<'f32'>;
   biases: Slice<'f32'>;
 }
 
-export interface ItemParameters extends SideParameters {
+interface ItemParameters extends SideParameters {
   implied: Slice<'f32'>;
 }
 
@@ -155,7 +155,7 @@ const BIAS_REG_PARAM = 0.05;
 const USERS_BETWEEN_CHECKS = 256;
 
 /** One task's copy of the items, after a step for each of its users' ratings. */
-export interface Pass {
+interface Pass {
   items: ItemParameters;
   ratingsOfItem: Slice<'i32'>;
   squaredErrors: number;
@@ -177,7 +177,7 @@ interface PassInput {
   iteration: number;
 }
 
-export const passTask = defineTask('svd.pass', (task, input: PassInput, blocks: RatingBlock[]): Pass => {
+const passTask = defineTask('svd.pass', (task, input: PassInput, blocks: RatingBlock[]): Pass => {
   const { users, nextUsers, settings, scale, iteration } = input;
   const { heap } = task;
   const kernels = kernelsOf(heap);
@@ -237,7 +237,7 @@ interface MergeInput {
  * the progress that one pass over all of the item's ratings would make. The y vectors of all items move together and
  * converge quickly, so they are always averaged.
  */
-export const mergeTask = defineTask('svd.merge', (task, input: MergeInput, { start, end }: Range) => {
+const mergeTask = defineTask('svd.merge', (task, input: MergeInput, { start, end }: Range) => {
   const { passes, items, nextItems, stride, learningRate } = input;
   const { heap } = task;
   const kernels = kernelsOf(heap);
@@ -272,8 +272,7 @@ export const mergeTask = defineTask('svd.merge', (task, input: MergeInput, { sta
   task.rows = end - start;
 });
 
-// Training works on standardised ratings. The two finishing tasks convert back to the ratings' own scale.
-
+/** Training works on standardised ratings. The two finishing tasks convert back to the ratings' own scale. */
 interface FinishInput {
   users: SideParameters;
   items: ItemParameters;
@@ -295,13 +294,13 @@ function scaleInto(
 }
 
 /** Also adds the rated items' implied factors, Σ y / √count, to each user's vector. */
-export const finishUsersTask = defineTask('svd.finishUsers', (task, input: FinishInput, block: RatingBlock) => {
+const finishUsersTask = defineTask('svd.finishUsers', (task, input: FinishInput, block: RatingBlock) => {
   const { users, items, stride, deviation } = input;
   const { factors, biases } = input.finished.users;
   const { firstRow, rows } = block;
   const kernels = kernelsOf(task.heap);
   const rowBytes = stride * FLOAT_BYTES;
-  const [offsets, rated] = [task.heap.view(block.offsets), task.heap.view(block.others)];
+  const [offsets, rated] = viewBlock(task.heap, block);
   scaleInto(task, biases, deviation, users.biases, firstRow, firstRow + rows);
   scaleInto(task, factors, Math.sqrt(deviation), users.factors, firstRow * stride, (firstRow + rows) * stride);
   for (let row = 0; row < rows; row++) {
@@ -318,7 +317,7 @@ export const finishUsersTask = defineTask('svd.finishUsers', (task, input: Finis
   task.rows = rows;
 });
 
-export const finishItemsTask = defineTask('svd.finishItems', (task, input: FinishInput, { start, end }: Range) => {
+const finishItemsTask = defineTask('svd.finishItems', (task, input: FinishInput, { start, end }: Range) => {
   const { items, finished, stride, deviation } = input;
   scaleInto(task, finished.items.biases, deviation, items.biases, start, end);
   for (const part of ['factors', 'implied'] as const) {

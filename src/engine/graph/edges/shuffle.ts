@@ -25,10 +25,9 @@ import type { VertexRanges } from '../partitions/vertex-ranges.ts';
  * A batch, with the positions of its id columns, or an existing partition. With `ascending`, edges are reversed where
  * needed to lead from the lesser vertex.
  */
-export type ShuffleInput =
-  { batch: Batch; src: number; dst: number } | { partition: EdgePartition; ascending: boolean };
+type ShuffleInput = { batch: Batch; src: number; dst: number } | { partition: EdgePartition; ascending: boolean };
 
-export interface EdgeShuffle {
+interface EdgeShuffle {
   vertices: VertexSet;
   partitioning: Partitioning;
   inputs: Lazy<ShuffleInput>[];

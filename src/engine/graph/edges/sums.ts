@@ -46,10 +46,10 @@ function withWeights({ partitions, columns: [weights] }: Arcs): Lazy<WeightedPar
   return partitions.map((partition, p) => ({ partition, weights: weights?.parts[p] }));
 }
 
-export interface EdgeSummer {
+interface EdgeSummer {
   /** Runs the stage that fills `partials` from a value for each vertex. */
   sum(stageName: string, values: Slice<'f64'>): Promise<void>;
-  /** For the vertex stage that follows, to give to `mergePartials`. */
+  /** The partitions' partial sums, which the next vertex stage passes to `mergePartials`. */
   partials: PartialSums[];
 }
 

@@ -13,7 +13,7 @@ import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from './
  * value, since each read makes a new one. Storing them again would lose distinctions that JavaScript lacks, such as
  * date or timestamp, and map or struct.
  */
-export function isUnchanged(stored: unknown, value: unknown): boolean {
+function isUnchanged(stored: unknown, value: unknown): boolean {
   if (stored === value) return true;
   if (typeof stored !== 'object') return Number.isNaN(stored) && Number.isNaN(value);
   if (stored instanceof Date) return value instanceof Date && stored.getTime() === value.getTime();

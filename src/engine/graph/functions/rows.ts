@@ -11,9 +11,9 @@ export type RowReader = (row: number) => unknown;
 /** Names of columns, or all of them. */
 export type Names = readonly string[] | 'all';
 
-export type End = 'src' | 'dst';
+type End = 'src' | 'dst';
 
-export interface EdgeReads extends Record<End | 'attr', Names> {
+interface EdgeReads extends Record<End | 'attr', Names> {
   /** The other members of the edge that are used, such as `sendToDst`. */
   members: readonly string[];
 }

@@ -9,17 +9,17 @@ function isNode(value: unknown): value is AnyNode {
   return typeof value === 'object' && value !== null && 'type' in value;
 }
 
-export function childrenOf(node: AnyNode): AnyNode[] {
+function childrenOf(node: AnyNode): AnyNode[] {
   return Object.values(node).flat().filter(isNode);
 }
 
 /** The name in `.name`, `["name"]` or `{ name: ... }`. */
-export function staticName(key: AnyNode, computed: boolean): string | undefined {
+function staticName(key: AnyNode, computed: boolean): string | undefined {
   if (key.type === 'Literal') return String(key.value);
   return key.type === 'Identifier' && !computed ? key.name : undefined;
 }
 
-export async function parseFunction(source: string): Promise<ArrowFunctionExpression | FunctionExpression | undefined> {
+async function parseFunction(source: string): Promise<ArrowFunctionExpression | FunctionExpression | undefined> {
   const { parseExpressionAt } = await import('acorn');
   const parse = (text: string): AnyNode | undefined => {
     try {
@@ -106,7 +106,7 @@ export async function findReads(source: string): Promise<Reads> {
   return finder.paths.reduce<Reads>(withPath, new Map());
 }
 
-export interface ReturnAnalysis {
+interface ReturnAnalysis {
   /** The fields of the object literals that it returns. */
   fields: string[];
   /** Whether it may return other fields too, such as those of another function's result. */

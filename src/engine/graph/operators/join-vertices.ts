@@ -27,7 +27,7 @@ import {
 } from '../graph.ts';
 
 /** For each vertex, the first row of a table that has its id, or -1. */
-export interface RowMatches {
+interface RowMatches {
   rows: Slice<'i32'>;
   /** Rows that came after another with the same id. */
   duplicates: number;

@@ -10,7 +10,7 @@ function modulo(value: number, modulus: number): number {
 }
 
 /** GraphX's `abs(id * 1125899906842597) % modulus`, where the product wraps at 64 bits. `modulus` is at most 2^20. */
-export function mixedModulo(high: number, low: number, modulus: number): number {
+function mixedModulo(high: number, low: number, modulus: number): number {
   // The multiplier is 2^50 - 27.
   const lowProduct = -27 * (low >>> 0);
   const carry = Math.floor(lowProduct / WORD);
@@ -21,7 +21,7 @@ export function mixedModulo(high: number, low: number, modulus: number): number 
 }
 
 /** What one id contributes to the hash of a pair. */
-export function pairWord(high: number, low: number): number {
+function pairWord(high: number, low: number): number {
   return scrambleWord(high === low >> 31 ? low : high ^ low);
 }
 
@@ -29,7 +29,7 @@ const HASH_OF_TUPLE2 = -1778623094;
 const PAIR_SEED = absorbWord(0xcafebabe | 0, scrambleWord(HASH_OF_TUPLE2));
 
 /** Scala 2.13's hash of a pair, before the finaliser of MurmurHash3. */
-export function unmixedPairHash(firstWord: number, secondWord: number): number {
+function unmixedPairHash(firstWord: number, secondWord: number): number {
   return absorbWord(absorbWord(PAIR_SEED, firstWord), secondWord) ^ 2;
 }
 
@@ -52,7 +52,7 @@ export interface Partitioning {
 export const MAX_EDGE_PARTITIONS = 1024;
 
 /** One list of edges, and what is known about each vertex of the graph. */
-export interface Placement {
+interface Placement {
   sources: Int32Array;
   targets: Int32Array;
   keys: Int32Array;

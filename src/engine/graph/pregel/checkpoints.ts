@@ -12,12 +12,12 @@ import type { Run } from './run.ts';
 import { Mail, SIDES, type State } from './state.ts';
 import { TINY_WORK, workOf, type SuperstepMetrics, type Frontier } from './superstep.ts';
 
-export const copyTask = defineTask('pregel.copy', ({ heap }, _shared: undefined, own: { from: Slice; to: Slice }) => {
+const copyTask = defineTask('pregel.copy', ({ heap }, _shared: undefined, own: { from: Slice; to: Slice }) => {
   heap.view(own.to as Slice<'u8'>).set(heap.view(own.from as Slice<'u8'>));
 });
 
 /** Fills a partition's mirrors from the masters, and throws away the messages that a lost superstep left there. */
-export const resetMirrorsTask = defineTask('pregel.reset', (task, state: State, partition: EdgePartition): void => {
+const resetMirrorsTask = defineTask('pregel.reset', (task, state: State, partition: EdgePartition): void => {
   const { heap } = task;
   for (const side of SIDES) {
     const { bases, mirrors, mail } = state.sides[side];

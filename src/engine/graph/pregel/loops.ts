@@ -49,7 +49,7 @@ interface Loops {
   update(from: number, to: number, stamp: number): void;
 }
 
-export interface MailboxView {
+interface MailboxView {
   kinds: Uint8Array;
   values: Float64Array;
   receivers: Int32Array;

@@ -46,7 +46,7 @@ export interface PushReport {
   partitions: number[];
 }
 
-export interface RoutingView {
+interface RoutingView {
   offsets: Int32Array;
   slots: Int32Array;
   partitionIds: Uint16Array;
@@ -292,7 +292,7 @@ function moveToOutbox({ mail, base, mirrors, rangeSize, row }: OutboxInput, writ
  * Moves one end's merged messages to the outbox. The messages for a vertex range go in the slots of that range's
  * mirrors, which always have room for them.
  */
-export function flushInbox(
+function flushInbox(
   worker: PregelWorker,
   view: ArcView,
   side: Side,

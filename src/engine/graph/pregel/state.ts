@@ -56,7 +56,7 @@ export interface Mailbox {
 }
 
 /** Each partition's messages, sorted by the range that they go to. */
-export interface Outbox {
+interface Outbox {
   /** `~vertex` if the value is the position of an object in the partition's stream. */
   vertices: Slice<'i32'>;
   values: Slice<'f64'>;
@@ -78,7 +78,7 @@ export interface SideState {
 }
 
 /** A number, or NaN if `boxes` says what the value is. */
-export interface CellSlices {
+interface CellSlices {
   numbers: Slice<'f64'>;
   boxes: Slice<'i32'>;
 }

@@ -36,7 +36,7 @@ export interface Limits {
 
 export type SuperstepMetrics = Record<'activeVertices' | 'messages' | 'valuesShipped', number>;
 
-export interface Outcome {
+interface Outcome {
   metrics: SuperstepMetrics;
   /** Absent when the run is over: either no message was sent, or `maxIter` was reached. */
   next: Frontier | undefined;

@@ -6,7 +6,7 @@ import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, partsOf, type NamedColumn, defineGraphOperator } from '../graph.ts';
 import { findVertices } from '../operators/find-vertices.ts';
 import { fieldsIn } from '../operators/tables.ts';
-import { listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
+import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 
 const MAX_COLUMNS = 8;
 
@@ -27,8 +27,7 @@ interface Ends {
 const findBundles = defineTask(
   'graph.view.bundles',
   (task, { center, neighbors }: Ends, own: { partition: EdgePartition; columns: NamedColumn<Batch>[] }) => {
-    const list = listEdges(task, own.partition);
-    const [sources, targets] = [task.heap.view(list.sources), task.heap.view(list.targets)];
+    const [sources, targets] = viewEdgeEnds(task, own.partition);
     const found = new Map<string, Bundle>();
     const firstEdges: number[] = [];
     for (let edge = 0; edge < own.partition.edges; edge++) {

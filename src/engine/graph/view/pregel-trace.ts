@@ -25,7 +25,7 @@ import { MAX_SKETCHED_EDGES, MAX_SKETCHED_VERTICES } from './sketch.ts';
 const MAX_SUPERSTEPS = 100;
 
 /** Vertices with a message run the vertex program, and then the active edges send. Vertices are given by index. */
-export interface Superstep {
+interface Superstep {
   /** The merged messages that the vertex program received. */
   received: ReceivedMessage[];
   /** The values after the superstep, by column and then by vertex. */

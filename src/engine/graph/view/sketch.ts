@@ -33,7 +33,7 @@ export interface Placement {
 }
 
 /** The vertices are sorted by id. */
-export interface Sketch {
+interface Sketch {
   vertices: Batch;
   placements: Placement[];
   edges: SketchEdge[];
@@ -99,7 +99,7 @@ async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Ske
   };
 }
 
-export interface SketchSettings {
+interface SketchSettings {
   /** The name of the API method, for error messages. */
   call: string;
   /** Pairs each part of the picture, such as `label`, with a vertex column. Their columns come in that order. */

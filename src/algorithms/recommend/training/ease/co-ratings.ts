@@ -2,17 +2,17 @@ import type { Block } from '../../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../../../engine/core/memory/slice.ts';
-import { trainPopularity } from '../baselines.ts';
+import { viewBlock, type RatingBlock, type Ratings } from '../../ratings/ratings.ts';
 import { TopItems } from '../../scoring/top-items.ts';
 import type { EaseWeights, FactorWeights } from '../../scoring/weights.ts';
-import type { RatingBlock, Ratings } from '../../ratings/ratings.ts';
+import { trainPopularity } from '../baselines.ts';
 import { assignBands, TILE, TILE_AREA, tiledLength, tileOf, type TiledMatrix } from './tiles.ts';
 
 const TIE_BREAK_SCALE = 1e-6;
 
-export type Slots = Pick<EaseWeights, 'itemOfSlot' | 'slotOfItem' | 'tieBreaks'>;
+type Slots = Pick<EaseWeights, 'itemOfSlot' | 'slotOfItem' | 'tieBreaks'>;
 
-export interface CoRatings {
+interface CoRatings {
   slots: Slots;
   /** XᵀX: how many users rated both of two slots' items. */
   counts: TiledMatrix;
@@ -76,11 +76,8 @@ const listTask = defineTask('ease.list', (task, { itemOfSlot, ...shared }: Slots
   const { heap } = task;
   const lists = { offsets: task.zeros('i32', block.rows + 1), slots: task.allocate('u16', block.others.length) };
   const [ends, slots] = [heap.view(lists.offsets).subarray(1), heap.view(lists.slots)];
-  const [offsets, items, slotOfItem] = [
-    heap.view(block.offsets),
-    heap.view(block.others),
-    heap.view(shared.slotOfItem),
-  ];
+  const [offsets, items] = viewBlock(heap, block);
+  const slotOfItem = heap.view(shared.slotOfItem);
   const lastRowOfSlot = new Int32Array(itemOfSlot.length).fill(-1);
   let length = 0;
   for (let row = 0; row < block.rows; row++) {
