@@ -3,7 +3,6 @@ import { useRef, useState, type ReactNode } from 'react';
 import { Button } from './button.tsx';
 import { Field } from './field.tsx';
 
-/** A link to read and copy. */
 export function LinkField({ label, link }: { label: string; link: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState<string>();

@@ -3,7 +3,6 @@ import './surfaces.css';
 
 interface SidePanelProps {
   title: string;
-  /** Buttons beside the title. */
   actions?: ReactNode;
   children: ReactNode;
 }

@@ -18,10 +18,7 @@ started.catch(() => {});
 
 let sentCells: readonly Cell[] | undefined;
 
-/**
- * Queries the language service about the current text of a code cell. Waits until the service has been started, and
- * returns undefined if the cell is gone by then.
- */
+/** Queries a code cell's current text, once the service has been started. Undefined if the cell is gone by then. */
 async function queryTypes<T>(id: string, ask: (types: Remote<CellTypes>) => Promise<T>): Promise<T | undefined> {
   try {
     const types = await started;

@@ -34,7 +34,6 @@ function OriginDialog({ question }: { question: OriginQuestion }): ReactNode {
   );
 }
 
-/** The import view, and the dialog that asks whether a cell may read from a server. */
 export function FileDialogs(): ReactNode {
   const workspace = useWorkspace();
   const file = useStore(fileToImport);

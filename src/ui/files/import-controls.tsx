@@ -93,9 +93,7 @@ interface ControlsProps {
   onChange: (choices: Choices) => void;
 }
 
-/**
- * Each control shows the user's choice, or else the detected value. Only the user's choices become options in the cell.
- */
+/** Each control shows the user's choice, or else the detected value. Only choices become options in the cell. */
 export function ImportControls({ name, choices, inspection, onChange }: ControlsProps): ReactNode {
   const { options } = choices;
   const { format, names, assignments, text } = inspection;

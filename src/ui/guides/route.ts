@@ -20,9 +20,7 @@ export function manualLink(page: string, anchor?: string): string {
   return `#manual=${page}${anchor ? `/${anchor}` : ''}`;
 }
 
-/**
- * Allows a notebook's prose to link to the gallery, the manual or a published notebook. None of these runs any code.
- */
+/** Prose may link to the gallery, the manual or a published notebook. None of these runs any code. */
 export function linkWithinApp(href: string): string | undefined {
   return ROUTE.test(href) || href.startsWith('#open=') ? href : undefined;
 }

@@ -5,10 +5,7 @@ export function urlOf(address: string): URL {
   return new URL(address, document.baseURI);
 }
 
-/**
- * The canonical address of a published notebook. Inside the app's own folder it is a relative path, so that it stays
- * the same wherever the app is hosted.
- */
+/** A published notebook's canonical address. In the app's own folder it is relative, and so the same on any host. */
 export function normalizeAddress(given: string): string {
   const href = given && URL.canParse(given, document.baseURI) ? urlOf(given).href.split('#')[0] : '';
   if (!isUrl(href)) throw new KindlingError('That is not a web address. Give one that starts with https://.');

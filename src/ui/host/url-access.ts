@@ -11,10 +11,7 @@ export interface OriginQuestion {
 
 export const originQuestions = new Store<OriginQuestion[]>([]);
 
-/**
- * The user's answer for each origin. It lasts only until a reload, so that a notebook opened another day cannot reuse
- * it.
- */
+/** The answer for each origin. It lasts until a reload, so that a notebook opened another day cannot reuse it. */
 const answers = new Map<string, Promise<boolean>>();
 
 export const allowedOrigins = new Store<string[]>([]);

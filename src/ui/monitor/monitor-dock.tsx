@@ -24,7 +24,6 @@ export function MonitorDock({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** The top bar's buttons that open the monitor. */
 export function MonitorButtons({ log }: { log: EventLog }): ReactNode {
   const view = useStore(monitorView);
   const alive = useLog(log, ({ executors }) => executors.filter((executor) => executor.alive).length);

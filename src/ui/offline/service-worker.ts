@@ -59,17 +59,13 @@ async function precache(files: AppFile[]): Promise<void> {
   }
 }
 
-/**
- * Caches code before samples: after an update the host no longer has the old code, which an open tab may still need.
- */
+/** Caches code before samples: after an update the host lacks the old code, which an open tab may still need. */
 function precacheAll(): Promise<void> {
   const isSample = ({ url }: AppFile): number => Number(url.startsWith(`${scope}samples/`));
   return precache([...FILES.values()].sort((a, b) => isSample(a) - isSample(b)));
 }
 
-/**
- * Activates a waiting update if only one tab is open. That tab reloads, but others would lose the files they run from.
- */
+/** Activates a waiting update if only one tab is open. That tab reloads, but others would lose their files. */
 async function takeOverIfAlone(): Promise<boolean> {
   const windows = await self.clients.matchAll({ includeUncontrolled: true });
   const isAlone = windows.filter(({ url }) => fileAt(url)?.url === PAGE).length <= 1;

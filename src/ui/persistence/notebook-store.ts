@@ -183,10 +183,7 @@ export function saveNotebook(
   });
 }
 
-/**
- * Adds a notebook from a backup. If one with the same text exists, only its missing versions are added. Returns whether
- * anything was added.
- */
+/** Adds a backed-up notebook, or only its missing versions if its text is here. Returns whether anything was added. */
 export function importNotebook(
   content: NotebookContent & Pick<StoredNotebook, 'savedAt' | 'deletedAt'>,
   versions: VersionWithText[],

@@ -55,10 +55,7 @@ export async function refreshFiles(): Promise<void> {
   setUserFiles(await readStoredFiles().catch(() => []));
 }
 
-/**
- * A failed read throws, because the caller might overwrite a file that it takes for absent. Blocked storage counts as
- * empty.
- */
+/** A failed read throws, or the caller might overwrite a file that it thinks absent. Blocked storage is empty. */
 export async function findFile(name: string): Promise<UserFile | undefined> {
   try {
     return unsavedFiles.get(name) ?? (await withDatabase((database) => database.get('files', name)));

@@ -3,8 +3,8 @@ import type { ReportCell } from '../../notebook/report/report.ts';
 import { SLOTS, type CellWork } from '../../notebook/report/work.ts';
 import { countOf, formatCount, formatDuration } from '../common/format.ts';
 import { CATEGORY_COLORS } from '../common/palette.ts';
+import { TableHead } from '../components/table-head.tsx';
 
-/** A cell's jobs, with a timeline for each executor. */
 export function WorkView({ work }: { work: CellWork }): ReactNode {
   const { jobs, stages, tasks, retries, isRolledUp, milliseconds, stageNames, lanes } = work;
   const counts = [countOf(jobs, 'job'), countOf(stages, 'stage'), countOf(tasks, 'task')];
@@ -43,16 +43,9 @@ export function WorkTable({ cells }: { cells: ReportCell[] }): ReactNode {
   return (
     <table className="work-table">
       <caption>Jobs by cell</caption>
-      <thead>
-        <tr>
-          {['Cell', 'Jobs', 'Stages', 'Tasks', 'Retries', 'Time'].map((heading) => (
-            <th key={heading} scope="col">
-              {heading}
-            </th>
-          ))}
-          <td />
-        </tr>
-      </thead>
+      <TableHead headings={['Cell', 'Jobs', 'Stages', 'Tasks', 'Retries', 'Time']}>
+        <td />
+      </TableHead>
       <tbody>
         {working.map(({ number, work, duration }) => (
           <tr key={number}>

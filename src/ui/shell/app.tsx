@@ -11,12 +11,11 @@ import { NotebookView } from '../notebook/notebook-view.tsx';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { openDialog } from './dialogs.ts';
 import { DropTarget } from './drop-target.tsx';
-import { Notices } from './notices.tsx';
+import { Notices, UndoToast } from './notices.tsx';
 import { keepToOneSidePanel, PANELS, openPanel } from './panels.ts';
 import { Rail } from './rail.tsx';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
-import { UndoToast } from './undo-toast.tsx';
 import './shell.css';
 
 export function App(): ReactNode {
@@ -85,7 +84,6 @@ function isNotebook({ name }: File): boolean {
   return /^[^/]*\.(md|markdown)$/i.test(name);
 }
 
-/** The keys that work wherever the focus is. */
 function usePageShortcuts(): void {
   const workspace = useWorkspace();
   useEffect(() => {

@@ -44,9 +44,7 @@ async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
   return found;
 }
 
-/**
- * Accepts files dropped anywhere in the window. It listens in the capture phase, to take precedence over the editors.
- */
+/** Accepts files dropped anywhere in the window. It listens in the capture phase, to come before the editors. */
 export function DropTarget({ onFiles }: { onFiles: (files: Promise<File[]>) => void }): ReactNode {
   // `dragenter` on a child fires before `dragleave` on its parent, so the drag is over the window while this is above
   // 0.

@@ -1,11 +1,13 @@
 import { X } from 'lucide-react';
-import { useState, type ComponentProps, type ReactNode } from 'react';
+import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
 import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { UpdateDialog, openDialog } from './dialogs.ts';
+
+const TOAST_MS = 10_000;
 
 /** What the user should know about the page as a whole. */
 export function Notices(): ReactNode {
@@ -110,5 +112,22 @@ function Notice({
         }
       />
     )
+  );
+}
+
+export function UndoToast(): ReactNode {
+  const notebook = useNotebook();
+  const latest = useStore(notebook.lastRemoval);
+  const [expired, setExpired] = useState<typeof latest>();
+  useEffect(() => {
+    const timer = setTimeout(() => setExpired(latest), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [latest]);
+  if (!latest || latest === expired) return null;
+  return (
+    <div className="popover toast" role="status">
+      {latest.label}
+      <Button onClick={() => notebook.undo()}>Undo</Button>
+    </div>
   );
 }

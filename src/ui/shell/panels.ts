@@ -18,16 +18,12 @@ export const PANELS: { name: string; icon: LucideIcon; View: ComponentType<Panel
   { name: 'Storage', icon: Database, View: lazy(() => import('../storage/storage-panel.tsx')) },
 ];
 
-/** The name of the open side panel. */
 export const openPanel = new Store<string | undefined>(undefined);
 
 /** In a narrower window, a panel on each side leaves too little of the notebook to read. */
 const MIN_WIDTH_FOR_BOTH_PIXELS = 1240;
 
-/**
- * In a narrow window, closes the rail's panel when the monitor opens, and the reverse. Returns a function that
- * unsubscribes.
- */
+/** In a narrow window, opening the rail's panel or the monitor closes the other. Returns an unsubscribe function. */
 export function keepToOneSidePanel(): () => void {
   const isCrowded = (): boolean =>
     innerWidth < MIN_WIDTH_FOR_BOTH_PIXELS && Boolean(openPanel.get() && monitorView.get());

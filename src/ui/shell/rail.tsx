@@ -8,7 +8,6 @@ import { openDialog } from './dialogs.ts';
 import { PANELS, openPanel } from './panels.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 
-/** The buttons down the left edge. */
 export function Rail(): ReactNode {
   const panel = useStore(openPanel);
   return (

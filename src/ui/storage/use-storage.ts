@@ -71,9 +71,7 @@ export function useStorage(storage: StorageService): StorageView {
   };
 }
 
-/**
- * The files of a table's damaged shards, found by reading every shard. `isChecking` while the result is out of date.
- */
+/** The files of a table's damaged shards, found by reading them all. `isChecking` while the result is out of date. */
 export function useDamage(
   storage: StorageService,
   found: LocatedEntry,

@@ -19,10 +19,7 @@ export async function fetchPublished(address: string): Promise<string> {
   throw new KindlingError('That is a web page. Give the address of the Markdown file itself.');
 }
 
-/**
- * Fetches the published text and records it if it is new, without changing the cells. Returns whether an update is
- * pending.
- */
+/** Fetches the published text and records it if new, leaving the cells alone. Returns whether an update is pending. */
 export async function fetchUpdate(notebook: NotebookDocument): Promise<boolean> {
   const text = await fetchPublished(notebook.origin.get()!.address);
   await notebook.catchUp();

@@ -119,10 +119,7 @@ export class Workspace {
     });
   }
 
-  /**
-   * Opens the reader's copy of the notebook at a URL, or at a path such as `lessons/pregel.md`. Makes the copy if
-   * needed.
-   */
+  /** Opens the reader's copy of the notebook at a URL or a path such as `lessons/pregel.md`, making one if needed. */
   openPublished(url: string): Promise<void> {
     return this.opening(url || 'The link', async () => {
       const address = normalizeAddress(url);
@@ -221,9 +218,7 @@ export function useCellNumber(id: string | undefined): number {
   return useStoreSelector(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
 }
 
-/**
- * Renders again when the result of `select` changes, so that must be a primitive or an object that the runner keeps.
- */
+/** Renders again when the result of `select` changes, so that must be a primitive or a stable object. */
 export function useRunner<T>(select: (runner: NotebookRunner) => T): T {
   const { runner } = useWorkspace();
   return useSyncExternalStore(runner.subscribe, () => select(runner));

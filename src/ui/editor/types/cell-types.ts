@@ -35,10 +35,7 @@ const COMPILER_OPTIONS = {
 };
 
 const GLOBALS = '/globals.d.ts';
-/**
- * Types that are inferred for messages, ids and pair elements. They are often wider than the actual value, so an error
- * about one may be false.
- */
+/** Inferred for messages, ids and pair elements, and often wider than the value, so errors about them may be false. */
 const VAGUE_TYPE = String.raw`(unknown|Id|(string|number) \| (number|bigint|\(?string)[^']*)`;
 const BLAMES_VAGUE_TYPE = new RegExp(`(^Type|^Argument of type|on type|to types|' and) '${VAGUE_TYPE}'`);
 const MAY_BE_NUMBER = new RegExp(`^(${VAGUE_TYPE}|Date|boolean)$`);

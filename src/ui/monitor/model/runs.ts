@@ -29,9 +29,7 @@ export function runsOf(jobs: readonly JobRecord[]): Run[] {
   return [...runs.values()];
 }
 
-/**
- * The run with the highest id. Job order would mislead, since a stream keeps starting jobs after later cells have run.
- */
+/** Chooses by run id and not by job order, since a stream keeps starting jobs after later cells have run. */
 export function latestRun(runs: Run[]): Run | undefined {
   const ofCells = runs.filter(({ cell }) => cell !== undefined);
   return ofCells.reduce((latest, run) => (run.id > latest.id ? run : latest), ofCells[0]) ?? runs.at(-1);

@@ -2,9 +2,7 @@ import type { JobRecord, StageGroup, TaskRecord } from '../../../engine/core/eve
 
 const BINS = 24;
 
-/**
- * A stage is skewed if its longest task takes `SKEWED_RATIO` times the median, and at least `SKEWED_MS` more than it.
- */
+/** A stage is skewed if its longest task takes this many times the median, and at least `SKEWED_MS` longer. */
 const SKEWED_RATIO = 3;
 const SKEWED_MS = 20;
 

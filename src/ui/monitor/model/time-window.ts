@@ -13,10 +13,7 @@ export function wholeWindow(milliseconds: number): TimeWindow {
   return { from: 0, to: Math.max(milliseconds, MIN_WINDOW_MS) };
 }
 
-/**
- * Clamps a window to a timeline of `total` milliseconds. Returns undefined for the whole timeline, so that the view
- * grows with a running job.
- */
+/** Clamps a window to `total` milliseconds. Undefined means the whole timeline, which grows with a running job. */
 function fitted(from: number, span: number, total: number): TimeWindow | undefined {
   if (span >= total * 0.999) return undefined;
   const start = clamp(from, 0, total - span);

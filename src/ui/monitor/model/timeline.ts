@@ -130,10 +130,7 @@ interface Stroke {
   density: number;
 }
 
-/**
- * Returns at most two strokes per pixel, each found by binary search, so drawing costs the same for any number of
- * tasks.
- */
+/** At most two strokes per pixel, each found by binary search, so drawing costs the same for any number of tasks. */
 export function strokesOf(bars: Bar[], { from, to }: TimeWindow, pixels: number): Stroke[] {
   const scale = pixels / (to - from);
   const widthOf = (bar: Bar): number => (bar.to - bar.from) * scale;

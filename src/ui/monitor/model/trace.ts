@@ -26,9 +26,7 @@ interface Trace {
 
 type Slice = Pick<TraceEvent, 'name' | 'cat' | 'args'> & { ts: number; dur: number };
 
-/**
- * Process ids. Trace viewers treat a thread with its process's id as the main thread, and thread 0 as the idle task.
- */
+/** Process ids. Viewers treat a thread with its process's id as the main thread, and thread 0 as the idle task. */
 const DRIVER = 1_000_000;
 const EXECUTORS = 2_000_000;
 const FIRST_JOB_TRACK = DRIVER + 1;

@@ -11,6 +11,7 @@ import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { Field } from '../../components/field.tsx';
+import { TableHead } from '../../components/table-head.tsx';
 import { liveExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
 import { formatTimeOfDay } from './time-of-day.ts';
 
@@ -71,14 +72,9 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
           />
         </div>
         <table ref={table} tabIndex={-1} className="monitor-table executor-table" aria-label="Running executors">
-          <thead>
-            <tr>
-              {['Executor', 'Speed', 'Priority', 'Memory', 'Tasks', 'Slowed'].map((heading) => (
-                <th key={heading}>{heading}</th>
-              ))}
-              <td />
-            </tr>
-          </thead>
+          <TableHead headings={['Executor', 'Speed', 'Priority', 'Memory', 'Tasks', 'Slowed']}>
+            <td />
+          </TableHead>
           <tbody>
             {liveExecutors(log, settings.scheduler).map((executor) => (
               <ExecutorLine

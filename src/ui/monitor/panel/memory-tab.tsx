@@ -4,6 +4,7 @@ import { formatBytes } from '../../../engine/core/common/format.ts';
 import { KEEPINGS, type DatasetState, type Holding } from '../../../engine/core/events/events.ts';
 import type { MemoryRecord } from '../../../engine/core/events/memory-record.ts';
 import { countOf, formatCount } from '../../common/format.ts';
+import { TableHead } from '../../components/table-head.tsx';
 import type { Point } from '../model/convergence.ts';
 import { LineChart } from '../views/line-chart.tsx';
 import { SiteLink } from '../views/site-link.tsx';
@@ -94,14 +95,7 @@ function Datasets({ keeping, datasets }: { keeping: DatasetState['keeping']; dat
             The {MAX_ROWS} largest of {formatCount(rows.length)}
           </caption>
         )}
-        <thead>
-          <tr>
-            <th>What</th>
-            <th>Blocks</th>
-            <th>Size</th>
-            <th>Executors</th>
-          </tr>
-        </thead>
+        <TableHead headings={['What', 'Blocks', 'Size', 'Executors']} />
         <tbody>
           {rows.slice(0, MAX_ROWS).map(({ key, name, site, partitions, holdings, bytes }) => (
             <tr key={key}>

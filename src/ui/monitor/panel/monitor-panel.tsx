@@ -132,7 +132,6 @@ function useHeadHeight(): number {
   return height;
 }
 
-/** Downloads a trace of all the jobs in the log. */
 function exportTrace(log: EventLog, notebook: NotebookDocument): void {
   const trace = buildTrace(log, log.jobs, systemClock.now(), ({ cell, line }) => {
     const number = notebook.numberOf(cell);

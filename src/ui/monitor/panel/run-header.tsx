@@ -20,7 +20,6 @@ interface RunHeaderProps {
   now: number;
 }
 
-/** Which run of which cell is shown, and its timeline. */
 export function RunHeader({ log, runs, run, view, now }: RunHeaderProps): ReactNode {
   const notebook = useNotebook();
   useStore(notebook.cells);

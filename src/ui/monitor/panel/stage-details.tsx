@@ -4,6 +4,7 @@ import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { IconButton } from '../../components/button.tsx';
+import { TableHead } from '../../components/table-head.tsx';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
 import { changeView } from '../state/monitor-view.ts';
@@ -95,15 +96,7 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
         {slowest.rows > 0 && `, ${countOf(slowest.rows, 'row')}`}
       </p>
       <table className="monitor-table">
-        <thead>
-          <tr>
-            <th>Executor</th>
-            <th>Tasks</th>
-            <th>Rows</th>
-            <th>Time</th>
-            <th>Mean</th>
-          </tr>
-        </thead>
+        <TableHead headings={['Executor', 'Tasks', 'Rows', 'Time', 'Mean']} />
         <tbody>
           {byExecutor.map(({ executor, tasks, rows, milliseconds }) => (
             <tr key={executor}>

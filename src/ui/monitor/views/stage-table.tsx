@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
+import { TableHead } from '../../components/table-head.tsx';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
 import { SiteLink } from './site-link.tsx';
@@ -24,13 +25,7 @@ export function StageTable({ jobs, ...shared }: StageTableProps): ReactNode {
     <div className="stage-table" tabIndex={0} role="group" aria-label="Stages">
       <table className="monitor-table">
         {rows.length > shown.length && <caption>After {countOf(rows.length - shown.length, 'earlier stage')}</caption>}
-        <thead>
-          <tr>
-            {HEADINGS.map((heading) => (
-              <th key={heading}>{heading}</th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead headings={HEADINGS} />
         {[...new Set(shown.map(({ job }) => job))].map((job) => (
           <tbody key={job.id}>
             <tr>

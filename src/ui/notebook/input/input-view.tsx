@@ -1,6 +1,6 @@
 import { Star } from 'lucide-react';
 import { useId, useRef, useState, type ReactNode } from 'react';
-import { withChoice, type Control, type ControlValue, MAX_STARS, type Stars } from '../../../api/outputs/controls.ts';
+import { MAX_STARS, withChoice, type Control, type ControlValue, type Stars } from '../../../api/outputs/controls.ts';
 import type { InputOutput } from '../../../api/outputs/output.ts';
 import { countOf } from '../../common/format.ts';
 import { useRunner, useWorkspace } from '../../workspace/workspace.ts';
@@ -106,7 +106,7 @@ function RatingsView({ label, control: { items, value }, onChange }: RatingsProp
 }
 
 /**
- * Radio buttons, for their keyboard handling. The first, "not rated", has no star. Clicking the chosen star selects it.
+ * Radio buttons, for their keyboard handling. "Not rated" has no star: a click on the chosen star clears the rating.
  */
 function StarRow({ label, stars, onRate }: { label: string; stars: number; onRate: (n: number) => void }): ReactNode {
   const name = useId();

@@ -91,14 +91,12 @@ function rampScale(numbers: number[]): [colors: string[], keys: LegendKey[]] {
   return [numbers.map((value) => (Number.isFinite(value) ? rampColor(shareOf(value, range)) : OTHER_COLOR)), keys];
 }
 
-/**
- * Only the first `counted` values decide which categories are most frequent, so that adding vertices changes no colour.
- */
+/** Only the first `counted` values rank the categories by frequency, so that adding vertices changes no colour. */
 function categoryScale(values: VertexValue[], counted: number): [colors: string[], keys: LegendKey[]] {
   const counts = new Map<VertexValue, number>();
   values.forEach((value, v) => counts.set(value, (counts.get(value) ?? 0) + Number(v < counted)));
-  const mostFrequent = [...counts].sort(([, a], [, b]) => b - a).slice(0, CATEGORY_COLORS.length);
-  const colorOf = new Map(mostFrequent.map(([value], i) => [value, CATEGORY_COLORS[i]]));
+  const top = [...counts].sort(([, a], [, b]) => b - a).slice(0, CATEGORY_COLORS.length);
+  const colorOf = new Map(top.map(([value], i) => [value, CATEGORY_COLORS[i]]));
   const keys = [...colorOf].map(([value, color]) => dot(color, shortText(value)));
   if (counts.size > colorOf.size) keys.push(dot(OTHER_COLOR, countOf(counts.size - colorOf.size, 'other')));
   return [values.map((value) => colorOf.get(value) ?? OTHER_COLOR), keys];

@@ -2,7 +2,7 @@ import { useEffect, useMemo, useState } from 'react';
 import type { GraphOutput, GraphPart, VertexValue } from '../../../api/outputs/graph-outputs.ts';
 import { asNumbers } from './encodings.ts';
 import { layOut, type LayoutRequest, type Positions } from './force-layout.ts';
-import { type GrownPart, neighborsOf } from './graph-part.ts';
+import { neighborsOf, type GrownPart } from './graph-part.ts';
 
 /** As a fraction of the initial layout's width or height, whichever is greater. */
 const RING_RADIUS = 0.16;
@@ -15,6 +15,12 @@ export interface PlacedPart extends GraphPart {
 export interface Point {
   x: number;
   y: number;
+}
+
+export function extentOf(values: number[]): { middle: number; span: number } {
+  const low = values.reduce((a, b) => Math.min(a, b), Infinity);
+  const high = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  return { middle: (low + high) / 2, span: high - low };
 }
 
 /** The part with some vertices where the user has put them. */
@@ -71,17 +77,13 @@ export function usePlacedPart(output: GraphOutput, part: GrownPart, hasWorker: b
   }, [part, found, isFixed, x, y]);
 }
 
-function spanOf(values: number[]): number {
-  return Math.max(...values) - Math.min(...values);
-}
-
 /**
  * Positions for the whole part, given those of its initial vertices, which do not move. Each expansion is a ring around
  * its vertex, because a force layout would pull the new vertices too close together to read.
  */
 function placeAdded(part: GrownPart, first: Positions): Positions {
   const [x, y] = [[...first.x], [...first.y]];
-  const span = Math.max(spanOf(x), spanOf(y)) || 1;
+  const span = Math.max(extentOf(x).span, extentOf(y).span) || 1;
   const middleOf = (vertices: number[]): number[] =>
     [x, y].map((axis) => vertices.reduce((mean, v) => mean + axis[v] / vertices.length, 0));
   part.expansions.forEach(({ center, end }, round) => {

@@ -1,23 +1,16 @@
 import type { ReactNode } from 'react';
 import { linesOf } from './graph-part.ts';
 import type { Scene } from './renderer.ts';
+import { extentOf } from './layout.ts';
 
 const [WIDTH, HEIGHT, MARGIN] = [800, 440, 40];
 const MAX_LABELS = 25;
-
-function extentOf(values: number[]): { middle: number; span: number } {
-  const [low, high] = [
-    values.reduce((a, b) => Math.min(a, b), Infinity),
-    values.reduce((a, b) => Math.max(a, b), -Infinity),
-  ];
-  return { middle: (low + high) / 2, span: high - low || 1 };
-}
 
 /** An SVG of the graph for printing a report, since the WebGL canvas exists only while it is near the viewport. */
 export function PrintedPicture({ scene: { part, encoding } }: { scene: Scene }): ReactNode {
   const { radii, colors, labels } = encoding;
   const [across, up] = [extentOf(part.positions.x), extentOf(part.positions.y)];
-  const scale = Math.min((WIDTH - 2 * MARGIN) / across.span, (HEIGHT - MARGIN) / up.span);
+  const scale = Math.min((WIDTH - 2 * MARGIN) / (across.span || 1), (HEIGHT - MARGIN) / (up.span || 1));
   const x = (v: number): number => Math.round(WIDTH / 2 + (part.positions.x[v] - across.middle) * scale);
   const y = (v: number): number => Math.round(HEIGHT / 2 - (part.positions.y[v] - up.middle) * scale);
   const smallestFirst = [...radii.keys()].sort((a, b) => radii[a] - radii[b]);

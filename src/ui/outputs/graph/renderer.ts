@@ -4,7 +4,7 @@ import { extremityArrow } from 'sigma/rendering';
 import { tokenColor } from '../../common/theme.ts';
 import type { Encoding } from './encodings.ts';
 import { linesOf, type Line } from './graph-part.ts';
-import type { PlacedPart, Point } from './layout.ts';
+import { extentOf, type PlacedPart, type Point } from './layout.ts';
 
 /** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
 const INITIAL_LABELS = 40;
@@ -43,10 +43,7 @@ interface VertexEvents {
   onMove(vertex: number, to: Point): void;
 }
 
-/**
- * Vertices are keyed by index, since ids are arbitrary text. The most important are added last, so they are drawn on
- * top.
- */
+/** Vertices are keyed by index, since ids are arbitrary text. The most important are added last, to lie on top. */
 function fillVertices(graph: DrawnGraph, { part: { positions }, encoding }: Scene): void {
   const { labels, radii, colors, descriptions } = encoding;
   for (let v = labels.length - 1; v >= 0; v--) {
@@ -191,11 +188,7 @@ export class GraphRenderer {
     const points = [vertex, ...this.graph.neighbors(vertex)].map((v) =>
       this.sigma.graphToViewport(this.graph.getNodeAttributes(v)),
     );
-    const [across, down] = (['x', 'y'] as const).map((axis) => {
-      const values = points.map((point) => point[axis]);
-      const [low, high] = [Math.min(...values), Math.max(...values)];
-      return { middle: (low + high) / 2, span: high - low };
-    });
+    const [across, down] = (['x', 'y'] as const).map((axis) => extentOf(points.map((point) => point[axis])));
     const room = Math.max(MARGIN, width - DETAILS_WIDTH - 3 * MARGIN);
     const camera = this.sigma.getCamera();
     const scale = Math.max(across.span / room, down.span / (height - 2 * MARGIN), MIN_CAMERA_RATIO / camera.ratio);

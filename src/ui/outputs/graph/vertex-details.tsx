@@ -1,5 +1,5 @@
 import { Network, X, ArrowLeft, ArrowLeftRight, ArrowRight } from 'lucide-react';
-import { useRef, type ReactNode, useCallback, useMemo } from 'react';
+import { useCallback, useMemo, useRef, type ReactNode } from 'react';
 import type { EdgeBundle } from '../../../api/outputs/graph-outputs.ts';
 import { countOf, formatCount } from '../../common/format.ts';
 import { Button, IconButton } from '../../components/button.tsx';

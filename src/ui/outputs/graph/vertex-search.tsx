@@ -33,9 +33,7 @@ function matchDrawn(output: GraphOutput, { ids, values }: GraphPart, search: str
   };
 }
 
-/**
- * The vertices that match `search`, which is in lower case. Only drawn ones, until the kernel has searched them all.
- */
+/** The vertices that match the lower-case `search`. Only drawn ones, until the kernel has searched them all. */
 function useMatches(output: GraphOutput, part: GraphPart, search: string): Matches {
   const ask = useAsk();
   const drawn = useMemo(() => matchDrawn(output, part, search), [output, part, search]);

@@ -4,7 +4,6 @@ import type { TableCell } from '../../../api/outputs/output.ts';
 interface ColumnFormat {
   isNumeric: boolean;
   shown: (value: TableCell) => string;
-  /** Formats without rounding. */
   exact: (value: TableCell) => string;
 }
 

@@ -35,9 +35,7 @@ export class RowScale {
     return Math.round(stretch(offset, this.lastOffset, this.lastScroll));
   }
 
-  /**
-   * Small scrolls move the rows pixel for pixel, so that every row can be reached however much the scrollbar is scaled.
-   */
+  /** Small scrolls move the rows pixel for pixel, so that every row can be reached even with a scaled scrollbar. */
   offsetAfter(before: { scroll: number; offset: number }, scroll: number): number {
     const moved = scroll - before.scroll;
     const isRelative = Math.abs(moved) <= MAX_RELATIVE_SCROLL_PIXELS && scroll > 0 && scroll < this.lastScroll;

@@ -25,9 +25,7 @@ import { edgesOf, leftShowing, ROW_HEIGHT, RowScale } from './geometry.ts';
 import { rowAt, type TableModel } from './table-model.ts';
 import { useScroll } from './use-scroll.ts';
 
-/**
- * Rows and columns are rendered this far beyond the viewport, so that scrolling shows no gap before the next render.
- */
+/** Rendered beyond the viewport, so that scrolling shows no gap before the next render. */
 const OVERSCAN_ROWS = 8;
 const OVERSCAN_PIXELS = 300;
 const MIN_SUMMARY_PIXELS = 190;

@@ -13,9 +13,7 @@ type LocalAnswers = { [Q in TableQuestion]: (request: RequestOf<Q>) => AnswerTo<
 
 const PAGE_ROWS = 100;
 const MAX_CACHED_PAGES = 20;
-/**
- * With more rows, counting distinct values takes seconds, so the other statistics of the visible columns come first.
- */
+/** With more rows, counting distinct values takes seconds, so the visible columns' other statistics come first. */
 const MAX_ROWS_GROUPED_AT_ONCE = 1_000_000;
 
 interface TableState {
@@ -42,10 +40,7 @@ function positionsIn({ start, end }: Span): number[] {
   return Array.from({ length: end - start }, (_, i) => start + i);
 }
 
-/**
- * Fetches the rows and column summaries of a table that are in view. At most one request of each kind is in flight, and
- * the next is always for what is in view at that time.
- */
+/** Fetches a table's rows and column summaries, one request of each kind at a time, always for what is now in view. */
 export class TableModel {
   readonly state: Store<TableState>;
   /** Whether every row can be fetched. In a report, a long table has only its first rows. */

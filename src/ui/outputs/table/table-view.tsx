@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState, type ReactNode, useContext } from 'react';
+import { useContext, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
 import { sampleFileName } from '../../../engine/sampling/sample-names.ts';
 import { OutputGoneError } from '../../../notebook/runner/validation.ts';

@@ -67,7 +67,7 @@ test('the rounds of PageRank roll up into one loop that follows from the file, w
   expect(figures[0].points[11][1]).toBeLessThan(figures[0].points[0][1] * 0.85 ** 11);
 });
 
-test("the log's blocks agree with the driver's own books through pins, a loss and evictions", async () => {
+test("the log's blocks agree with the driver's own accounting through pins, a loss and evictions", async () => {
   async function datasets() {
     const report = await spark.cluster.memory();
     await manager.flushEvents();

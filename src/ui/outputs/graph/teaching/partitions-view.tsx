@@ -4,6 +4,7 @@ import type { PartitionsOutput } from '../../../../api/outputs/graph-outputs.ts'
 import { countOf } from '../../../common/format.ts';
 import { CATEGORY_COLORS } from '../../../common/palette.ts';
 import { Button } from '../../../components/button.tsx';
+import { TableHead } from '../../../components/table-head.tsx';
 import { layOutSketch } from './sketch-layout.ts';
 import { Edge, Picture, translate, VertexLabel } from './sketch.tsx';
 import { useFocus, VertexRows } from './vertex-rows.tsx';
@@ -120,7 +121,6 @@ export default function PartitionsView({ cut }: { cut: PartitionsOutput }): Reac
   );
 }
 
-/** An arc for each partition. */
 function Ring({ radius, partitions }: { radius: number; partitions: number[] }): ReactNode {
   const gap = partitions.length > 1 ? Math.min(0.2, 0.02 * partitions.length) : 0;
   return partitions.map((partition, i) => (
@@ -149,15 +149,7 @@ function Chip({ partition }: { partition: number }): ReactNode {
 function Costs({ cut }: { cut: PartitionsOutput }): ReactNode {
   return (
     <table className="cut-costs" aria-label="What each cut costs">
-      <thead>
-        <tr>
-          {['Cost', ...CUTS].map((name) => (
-            <th key={name} scope="col">
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead headings={['Cost', ...CUTS]} />
       <tbody>
         {compareCuts(cut).map(([measure, ...values]) => (
           <tr key={measure}>

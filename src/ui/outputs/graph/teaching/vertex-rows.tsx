@@ -1,5 +1,6 @@
 import { useState, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { clamp } from '../../../common/clamp.ts';
+import { TableHead } from '../../../components/table-head.tsx';
 
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, Home: -Infinity, End: Infinity };
 
@@ -34,9 +35,7 @@ interface VertexRowsProps {
   cellsOf: (vertex: number) => ReactNode;
 }
 
-/**
- * A row for each vertex, whose name highlights it in the picture. The table is one tab stop, and arrows move within it.
- */
+/** A row for each vertex, whose name highlights it in the picture. It is one tab stop, and arrows move within it. */
 export function VertexRows({ caption, headings, labels, focus, cellsOf }: VertexRowsProps): ReactNode {
   const body = useRef<HTMLTableSectionElement>(null);
   const [stop, setStop] = useState(0);
@@ -50,15 +49,7 @@ export function VertexRows({ caption, headings, labels, focus, cellsOf }: Vertex
     <div className="vertex-rows">
       <table>
         <caption>{caption}</caption>
-        <thead>
-          <tr>
-            {['Vertex', ...headings].map((heading, i) => (
-              <th key={i} scope="col">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead headings={['Vertex', ...headings]} />
         <tbody ref={body}>
           {labels.map((label, v) => (
             <tr key={v} data-current={focus.current === v} {...focus.on(v)}>
