@@ -1,5 +1,3 @@
-// Loading this module also registers every operator and task that the API can ask for, which is why the driver and the
-// executors import it too.
 import { Check } from './check/check.ts';
 import * as F from './dataframe/functions/index.ts';
 import { WindowSpec } from './dataframe/column/column.ts';
