@@ -3,13 +3,8 @@ import { checkArgument, checkOptions, describeValue, is } from '../../engine/cor
 import type { AnyFunction } from '../../engine/data/closures/closure.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import type { Sampling } from '../../engine/sql/logical.ts';
-import {
-  call,
-  type Expression,
-  type ExpressionOf,
-  type JoinCriteria,
-  type JoinType,
-} from '../../engine/sql/syntax/ast.ts';
+import { call } from '../../engine/sql/syntax/ast.ts';
+import type { Expression, ExpressionOf, JoinCriteria, JoinType } from '../../engine/sql/syntax/ast.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import type { Session } from '../session/session.ts';
 import { Column, type ColumnOrName } from './column/column.ts';

@@ -11,18 +11,8 @@ import { RDD } from '../rdd/rdd.ts';
 import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 import { DataFrameWriter } from '../write/writer.ts';
 import { type Row, DataFrameActions } from './actions.ts';
-import {
-  conditionOf,
-  entriesOf,
-  aliasOf,
-  NAMES,
-  sampleDraw,
-  splitDraws,
-  type SampleOptions,
-  type SplitOptions,
-  joinCriteria,
-  type JoinTypeName,
-} from './arguments.ts';
+import { conditionOf, entriesOf, aliasOf, NAMES, sampleDraw, splitDraws, joinCriteria } from './arguments.ts';
+import type { SampleOptions, SplitOptions, JoinTypeName } from './arguments.ts';
 import { buildPlan } from './build-plan.ts';
 import { defineView } from './catalog.ts';
 import { Column, type ColumnOrName, type Columns } from './column/column.ts';

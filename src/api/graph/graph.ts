@@ -63,23 +63,10 @@ import {
 } from './options.ts';
 import { reportOnSample, type SampleReport } from './sample-report.ts';
 import { summaryOf } from './summary.ts';
-import {
-  capture,
-  type Attributes,
-  type MessageOptions,
-  type PregelOptions,
-  type Triplet,
-  type Update,
-  type Vertex,
-} from './user-functions.ts';
-import {
-  SKETCH_RULES,
-  viewPartitions,
-  viewPregel,
-  type PartitionViewOptions,
-  type SketchOptions,
-  type TeachingView,
-} from './views/teaching.ts';
+import { capture } from './user-functions.ts';
+import type { Attributes, MessageOptions, PregelOptions, Triplet, Update, Vertex } from './user-functions.ts';
+import { SKETCH_RULES, viewPartitions, viewPregel } from './views/teaching.ts';
+import type { PartitionViewOptions, SketchOptions, TeachingView } from './views/teaching.ts';
 import { GraphView, type ViewOptions } from './views/view.ts';
 
 export interface SubgraphOptions {

@@ -10,14 +10,8 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { sessionOf } from '../session/plan-handle.ts';
 import { RddActions, type KeyOf, type ValueOf } from './actions.ts';
-import {
-  capture,
-  checkPartitions,
-  sampleArguments,
-  sortOptions,
-  type SampleArguments,
-  type SortOptions,
-} from './arguments.ts';
+import { capture, checkPartitions, sampleArguments, sortOptions } from './arguments.ts';
+import type { SampleArguments, SortOptions } from './arguments.ts';
 import { describeLineage, showRdd } from './lineage.ts';
 import { withFunction, distinctCounts, rddPlan } from './plans.ts';
 import * as narrow from '../../engine/rdd/narrow.ts';

@@ -6,21 +6,8 @@ import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { checkCall } from '../session/file-options.ts';
 import type { Session } from '../session/session.ts';
-import {
-  CSV_RULES,
-  GRAPH_RULES,
-  JSON_RULES,
-  RATINGS_RULES,
-  TABLE_RULES,
-  toSettings,
-  type CsvOptions,
-  type GraphFileOptions,
-  type JsonOptions,
-  type RatingsOptions,
-  type TableOptions,
-} from './options.ts';
-// The import view builds this plan on the page, but the driver and the executors must know it too.
-import '../../io/files/inspect/inspect.ts';
+import { CSV_RULES, GRAPH_RULES, JSON_RULES, RATINGS_RULES, TABLE_RULES, toSettings } from './options.ts';
+import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './options.ts';
 
 const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;
 

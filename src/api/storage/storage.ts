@@ -1,5 +1,4 @@
 import { checkOptions, is } from '../../engine/core/common/options.ts';
-import '../../io/tables/operators/backup.ts';
 import { configureStorage, dropTable, listTables } from '../../io/tables/operators/maintenance.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
 import type { TableInfo } from '../../io/tables/catalog/overview.ts';

@@ -1,4 +1,4 @@
-import type { BatchProgress, StreamTotals } from '../../engine/core/events/stream-progress.ts';
+import type { BatchProgress, StreamTotals } from '../../engine/core/events/events.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { StreamExecution } from '../../engine/streaming/query/stream-execution.ts';
 

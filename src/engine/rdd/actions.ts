@@ -8,28 +8,14 @@ import type { Closure } from '../data/closures/closure.ts';
 import { GrowingArray } from '../data/columns/scratch.ts';
 import { decodeValue } from '../data/values/codec.ts';
 import { checkOrderable, keysEqual, partitionOfKey } from './keys.ts';
-import {
-  callOf,
-  defineSink,
-  finishStage,
-  shipFunction,
-  storeSink,
-  type LoweredRdd,
-  type RddOptions,
-  type RddPlan,
-} from './lowered.ts';
+import { callOf, defineSink, finishStage, shipFunction, storeSink } from './lowered.ts';
+import type { LoweredRdd, RddOptions, RddPlan } from './lowered.ts';
 import { END, filterRecords, mapRecords, recordsOfArray, storeRecords, type StoredRecords } from './records.ts';
 import { SizeTracker, MAX_HELD_BYTES } from './size-tracker.ts';
 import { keyOrder } from './sort.ts';
 import { addNumber, noMoments } from './statistics.ts';
-import {
-  asPair,
-  reviveCombining,
-  withRecordContext,
-  type Call,
-  type Pair,
-  type UserFunction,
-} from './user-function.ts';
+import { asPair, reviveCombining, withRecordContext } from './user-function.ts';
+import type { Call, Pair, UserFunction } from './user-function.ts';
 
 // Each action returns one partial result per partition. The kernel merges them in partition order.
 

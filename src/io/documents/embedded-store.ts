@@ -1,15 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import {
-  DUPLICATE_KEY,
-  noWrites,
-  WriteError,
-  type Document,
-  type Write,
-  type DocumentBackend,
-  type Modification,
-  type Selection,
-  type WriteResult,
-} from './backend.ts';
+import { DUPLICATE_KEY, noWrites, WriteError } from './backend.ts';
+import type { Document, Write, DocumentBackend, Modification, Selection, WriteResult } from './backend.ts';
 import { checkId, copyData, isDocument, keyOf, newId } from './documents.ts';
 import type { DocumentLog } from './host.ts';
 import { matcherOf, updated, aggregate, project, sorted, valuesAt } from './query.ts';

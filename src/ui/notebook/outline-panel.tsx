@@ -1,13 +1,5 @@
-import {
-  Circle,
-  CircleAlert,
-  CircleCheck,
-  CirclePlay,
-  CircleStop,
-  Clock,
-  RefreshCw,
-  type LucideIcon,
-} from 'lucide-react';
+import { Circle, CircleAlert, CircleCheck, CirclePlay, CircleStop, Clock, RefreshCw } from 'lucide-react';
+import type { LucideIcon } from 'lucide-react';
 import { memo, type KeyboardEvent, type ReactNode } from 'react';
 import type { Cell } from '../../notebook/cell.ts';
 import { headingsOf, type Heading } from '../../notebook/prose/markdown.ts';

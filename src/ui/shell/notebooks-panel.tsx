@@ -11,13 +11,8 @@ import { RemovalDialog } from '../components/dialog.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
 import { isOwnHost, urlOf } from '../host/published-addresses.ts';
-import {
-  eraseNotebook,
-  listAllNotebooks,
-  markDeleted,
-  subscribeToNotebooks,
-  type StoredNotebook,
-} from '../persistence/notebook-store.ts';
+import { eraseNotebook, listAllNotebooks, markDeleted, subscribeToNotebooks } from '../persistence/notebook-store.ts';
+import type { StoredNotebook } from '../persistence/notebook-store.ts';
 import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
 import { RenameDialog, openDialog } from './dialogs.ts';
 

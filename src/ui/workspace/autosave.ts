@@ -1,11 +1,7 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Store } from '../common/store.ts';
-import {
-  findNotebook,
-  saveNotebook,
-  type NotebookContent,
-  type StoredNotebook,
-} from '../persistence/notebook-store.ts';
+import { findNotebook, saveNotebook } from '../persistence/notebook-store.ts';
+import type { NotebookContent, StoredNotebook } from '../persistence/notebook-store.ts';
 
 interface SaveState {
   /** Absent until the notebook has been saved once. */

@@ -10,12 +10,8 @@ import { Store, useStore, useStoreSelector } from '../common/store.ts';
 import { publishedAt } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
-import {
-  findNotebook,
-  listNotebooks,
-  subscribeToNotebooks,
-  type NotebookContent,
-} from '../persistence/notebook-store.ts';
+import { findNotebook, listNotebooks, subscribeToNotebooks } from '../persistence/notebook-store.ts';
+import type { NotebookContent } from '../persistence/notebook-store.ts';
 import { NotebookDocument } from './notebook-document.ts';
 import { fetchPublished, fetchUpdate } from './published.ts';
 import WELCOME_TEXT from './welcome.md?raw';

@@ -13,16 +13,8 @@ import type { Model } from '../model/model.ts';
 import type { Weights } from '../scoring/weights.ts';
 import { indexRatings } from '../ratings/index-ratings.ts';
 import type { RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
-import {
-  MODEL_FORMAT,
-  MODEL_KIND,
-  ROLES,
-  tableNameOf,
-  type MatrixName,
-  type Origin,
-  type StoredModel,
-  type StoredWeights,
-} from './format.ts';
+import { MODEL_FORMAT, MODEL_KIND, ROLES, tableNameOf } from './format.ts';
+import type { MatrixName, Origin, StoredModel, StoredWeights } from './format.ts';
 import { matricesOf, packMatrix, shapeOf } from './matrices.ts';
 
 interface SaveOptions {

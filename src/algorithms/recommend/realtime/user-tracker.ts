@@ -6,15 +6,8 @@ import { hashKey } from '../../../engine/rdd/keys.ts';
 import type { ScoredItem } from '../model/queries.ts';
 import { RowReader } from '../ratings/ratings.ts';
 import { FoldIn } from './fold-in.ts';
-import {
-  decodeProfile,
-  ID_TYPES,
-  type RealtimeMethod,
-  type Profile,
-  type RankedList,
-  type Scored,
-  remove,
-} from './profile.ts';
+import { decodeProfile, ID_TYPES, remove } from './profile.ts';
+import type { RealtimeMethod, Profile, RankedList, Scored } from './profile.ts';
 import { RecentRatings } from './recent-ratings.ts';
 import type { ServingModel } from './serving-model.ts';
 

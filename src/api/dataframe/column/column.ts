@@ -1,12 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
-import {
-  call,
-  connect,
-  type Expression,
-  type WindowDefinition,
-  type WindowFrame,
-} from '../../../engine/sql/syntax/ast.ts';
+import { call, connect } from '../../../engine/sql/syntax/ast.ts';
+import type { Expression, WindowDefinition, WindowFrame } from '../../../engine/sql/syntax/ast.ts';
 import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { toOutput, type Output } from '../../outputs/output.ts';

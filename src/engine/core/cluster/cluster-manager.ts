@@ -2,7 +2,7 @@ import { fromErrorData, KindlingError } from '../common/errors.ts';
 import type { JobOutcome, JobRequest } from '../driver/driver.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { ExecutorRecord, JobRecord } from '../events/records.ts';
-import type { StreamReport } from '../events/stream-progress.ts';
+import type { StreamReport } from '../events/events.ts';
 import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
 import type { FileRef, FileStore, Host } from '../host/host.ts';

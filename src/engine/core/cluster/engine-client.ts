@@ -7,13 +7,8 @@ import { createSharedMemory, Heap } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenPlan } from '../plan/traversal.ts';
 import type { KernelForManager, ManagerForKernel } from './cluster-manager.ts';
-import {
-  deploy,
-  deployOnOneThread,
-  type Deployment,
-  type DeploymentStart,
-  type DeploymentCallbacks,
-} from './deployment.ts';
+import { deploy, deployOnOneThread } from './deployment.ts';
+import type { Deployment, DeploymentStart, DeploymentCallbacks } from './deployment.ts';
 import type { JobRunner } from './driver-server.ts';
 
 /** What local mode needs from the kernel's host. */

@@ -4,15 +4,8 @@ import { clearSlice } from '../executor/task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
 import { type MemoryManager, outOfMemoryMessage } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
-import {
-  blocksIn,
-  outlastsJobs,
-  recipeOf,
-  type Dataset,
-  type ProcedureRecipe,
-  type Resolved,
-  type StageSpec,
-} from './dataset.ts';
+import { blocksIn, outlastsJobs, recipeOf } from './dataset.ts';
+import type { Dataset, ProcedureRecipe, Resolved, StageSpec } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { IterationStateLost, type Procedure } from './job.ts';
 import { NodePlanner } from './planner.ts';

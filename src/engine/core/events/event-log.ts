@@ -1,6 +1,4 @@
-import type { StreamRecord } from './stream-progress.ts';
-import { halveOlder, removeOldest } from './trimming.ts';
-import type { EngineEvent, EventOf } from './events.ts';
+import type { StreamRecord, EngineEvent, EventOf } from './events.ts';
 import {
   cancelRunning,
   endStage,
@@ -14,6 +12,7 @@ import {
 } from './job-folding.ts';
 import { MemoryRecord } from './memory-record.ts';
 import type { ExecutorRecord, JobRecord } from './records.ts';
+import { halveOlder, removeOldest } from './trimming.ts';
 
 export interface LogLimits {
   jobs: number;

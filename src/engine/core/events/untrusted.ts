@@ -1,6 +1,5 @@
 import * as v from 'valibot';
-import { STREAM_STATUSES } from './stream-progress.ts';
-import { KEEPINGS, type EngineEvent } from './events.ts';
+import { STREAM_STATUSES, KEEPINGS, type EngineEvent } from './events.ts';
 
 // A cell can take over its kernel. The plans that it sends name jobs and stages, and in local mode it writes every event.
 

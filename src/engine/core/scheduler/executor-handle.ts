@@ -1,10 +1,5 @@
-import {
-  Control,
-  type BatchReply,
-  type ExecutorLink,
-  type MemoryProvider,
-  type TaskBatch,
-} from '../executor/protocol.ts';
+import { Control } from '../executor/protocol.ts';
+import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch } from '../executor/protocol.ts';
 import { OutOfMemoryError } from '../memory/heap.ts';
 import { type MemoryManager, outOfMemoryMessage } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, type Slice } from '../memory/slice.ts';

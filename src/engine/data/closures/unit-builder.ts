@@ -3,28 +3,14 @@ import { ValueWriter } from '../values/codec.ts';
 import { stepTo } from '../values/paths.ts';
 import { symbolName } from '../values/tags.ts';
 import { builtInPath, effectOfBuiltIn, readsClock } from './built-ins.ts';
+import { cannotSend, MAX_OBJECTS, notSendable, tooLarge } from './capture-errors.ts';
+import type { CaptureContext, CapturePath } from './capture-errors.ts';
 import { idOfClass } from './class-ids.ts';
 import { blankOf, cellClassOf, hasCopyableInstances, itemsOf, propertiesToCopy, templateFromText } from './contents.ts';
 import { originOf, providedNames, ShippedName, type AnyFunction, type FunctionTemplate } from './origin.ts';
-import {
-  cannotSend,
-  MAX_OBJECTS,
-  notSendable,
-  tooLarge,
-  type CaptureContext,
-  type CapturePath,
-} from './capture-errors.ts';
 import { sharedVariables } from './shared-variables.ts';
-import {
-  BLANKS,
-  Property,
-  type Descriptor,
-  type Effect,
-  type Shell,
-  type Slot,
-  type Unit,
-  type UnitHeader,
-} from './unit.ts';
+import { BLANKS, Property } from './unit.ts';
+import type { Descriptor, Effect, Shell, Slot, Unit, UnitHeader } from './unit.ts';
 
 /** How the units of one capture find each other. */
 export interface UnitRegistry {

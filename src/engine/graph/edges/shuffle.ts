@@ -10,13 +10,8 @@ import { lookUpIds } from '../../data/ids/lookup.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import type { VertexSet } from '../graph.ts';
 import type { Degrees } from './degrees.ts';
-import {
-  countsToStarts,
-  layOutEdges,
-  viewEdgeEnds,
-  type EdgeList,
-  type EdgePartition,
-} from '../partitions/edge-partition.ts';
+import { countsToStarts, layOutEdges, viewEdgeEnds } from '../partitions/edge-partition.ts';
+import type { EdgeList, EdgePartition } from '../partitions/edge-partition.ts';
 import { placementKeys } from './placement-keys.ts';
 import { strategyOf, type Partitioning } from '../partitions/strategies.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';

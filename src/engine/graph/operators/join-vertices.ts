@@ -14,17 +14,8 @@ import { checkIdType, type IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
 import { decodeValue } from '../../data/values/codec.ts';
 import { convertColumn } from '../functions/typed-batch.ts';
-import {
-  findColumn,
-  VERTEX_DATASETS,
-  type NamedColumn,
-  type VertexSet,
-  oneTask,
-  columnAt,
-  withVertexColumns,
-  type LoweredGraph,
-  type GraphPlan,
-} from '../graph.ts';
+import { findColumn, VERTEX_DATASETS, oneTask, columnAt, withVertexColumns } from '../graph.ts';
+import type { NamedColumn, VertexSet, LoweredGraph, GraphPlan } from '../graph.ts';
 
 /** For each vertex, the first row of a table that has its id, or -1. */
 interface RowMatches {

@@ -7,14 +7,8 @@ import { collectFields } from '../functions/collect-fields.ts';
 import { columnsNamed, findEdgeReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
 import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
 import { commonFields, conformBatch, type TypedBatch } from '../functions/typed-batch.ts';
-import {
-  edgeColumn,
-  partsOf,
-  withEdgeColumns,
-  type LoweredGraph,
-  type NamedColumn,
-  defineGraphOperator,
-} from '../graph.ts';
+import { edgeColumn, partsOf, withEdgeColumns, defineGraphOperator } from '../graph.ts';
+import type { LoweredGraph, NamedColumn } from '../graph.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 import { flagRows, testVertices } from './map-vertices.ts';

@@ -7,14 +7,8 @@ import { LONG } from '../../data/columns/data-types.ts';
 import { gather, sliceColumn } from '../../data/columns/gather.ts';
 import type { Batch, Column, Field, Table } from '../../data/columns/types.ts';
 import { degreesOf, type Degrees } from '../edges/degrees.ts';
-import {
-  columnAt,
-  partsOf,
-  type ColumnAt,
-  type LoweredGraph,
-  type NamedColumn,
-  defineGraphOperator,
-} from '../graph.ts';
+import { columnAt, partsOf, defineGraphOperator } from '../graph.ts';
+import type { ColumnAt, LoweredGraph, NamedColumn } from '../graph.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 

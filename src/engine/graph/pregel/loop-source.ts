@@ -2,16 +2,8 @@
 // function, so the JIT inlines it and never allocates the vertex and edge objects that it is passed. `Loops` in
 // loops.ts describes the result, and `scopeOf` there supplies the constants.
 import { objectCode } from '../functions/rows.ts';
-import {
-  Mail,
-  receivingSides,
-  SEND_MEMBERS,
-  isSourceOnly,
-  SIDES,
-  type ActiveDirection,
-  type Program,
-  type Side,
-} from './state.ts';
+import { Mail, receivingSides, SEND_MEMBERS, isSourceOnly, SIDES } from './state.ts';
+import type { ActiveDirection, Program, Side } from './state.ts';
 
 type Field = [name: string, code: string];
 

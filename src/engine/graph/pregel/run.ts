@@ -13,19 +13,8 @@ import type { EdgePartition } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 import { type Routing, routingOf } from './routing.ts';
 import type { ArcPartition, Changes, PushReport, SendReport } from './send-phase.ts';
-import {
-  activeSides,
-  allocateState,
-  SIDES,
-  type Functions,
-  type Program,
-  type Setup,
-  type Side,
-  type State,
-  SEND_MEMBERS,
-  type ActiveDirection,
-  type Reader,
-} from './state.ts';
+import { activeSides, allocateState, SIDES, SEND_MEMBERS } from './state.ts';
+import type { Functions, Program, Setup, Side, State, ActiveDirection, Reader } from './state.ts';
 import { isTiny, runSuperstep, type Frontier, type Limits, type Phases, type Delivery } from './superstep.ts';
 import { pushTask, sendTask, startTask, tinyTask, updateTask, type Progress } from './tasks.ts';
 import type { RangeReport } from './update-phase.ts';

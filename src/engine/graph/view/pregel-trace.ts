@@ -7,13 +7,8 @@ import { encodeValue } from '../../data/values/codec.ts';
 import { formatCount } from '../../core/common/format.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../graph.ts';
-import {
-  checkUnresolvedColumns,
-  describePregel,
-  runWithRestarts,
-  type PregelInput,
-  type PregelSettings,
-} from '../pregel/pregel.ts';
+import { checkUnresolvedColumns, describePregel, runWithRestarts } from '../pregel/pregel.ts';
+import type { PregelInput, PregelSettings } from '../pregel/pregel.ts';
 import type { Run } from '../pregel/run.ts';
 import type { Setup } from '../pregel/state.ts';
 import { missingColumnsOf, deliveriesFor, sendMessages, type Frontier } from '../pregel/superstep.ts';

@@ -5,14 +5,8 @@ import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
 import { evaluateTyped } from '../codegen/evaluate.ts';
 import type { AggregateCall } from '../logical.ts';
-import {
-  fieldColumns,
-  groupSparsely,
-  numberInOrder,
-  countGroups,
-  type Groups,
-  type TypedColumn,
-} from '../vectors/group.ts';
+import { fieldColumns, groupSparsely, numberInOrder, countGroups } from '../vectors/group.ts';
+import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { Rows } from '../vectors/rows.ts';
 import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 import { AGGREGATORS, flatten, groupWithin, listsOf, type Aggregator } from './primitives.ts';

@@ -11,16 +11,8 @@ import { narrowLongs, ChunkedColumn } from '../codegen/column-sinks.ts';
 import { MOMENTS, type Moments } from '../functions/statistics.ts';
 import type { Primitive, AggregateCall } from '../logical.ts';
 import { addLongs } from '../values/longs.ts';
-import {
-  type Groups,
-  type TypedColumn,
-  fieldColumns,
-  groupColumn,
-  numberInOrder,
-  orderByGroup,
-  splitGroups,
-  usedElements,
-} from '../vectors/group.ts';
+import { fieldColumns, groupColumn, numberInOrder, orderByGroup, splitGroups, usedElements } from '../vectors/group.ts';
+import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { compareRows, valueWords } from '../vectors/sort-words.ts';
 import { nullsOf, doublesOf } from '../vectors/words.ts';
 import { type Workspace, newInts, zeroInts } from '../vectors/workspace.ts';

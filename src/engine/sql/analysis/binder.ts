@@ -7,14 +7,8 @@ import { inferUdfType } from '../codegen/udf.ts';
 import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import { extend, type Logical } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
-import {
-  isGenerator,
-  type Call,
-  type Expression,
-  type ExpressionOf,
-  type Select,
-  type SortKey,
-} from '../syntax/ast.ts';
+import { isGenerator } from '../syntax/ast.ts';
+import type { Call, Expression, ExpressionOf, Select, SortKey } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';

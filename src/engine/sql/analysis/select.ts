@@ -6,15 +6,8 @@ import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { applyCondition } from './filters.ts';
 import { distinctRows, Grouping } from './grouping.ts';
-import {
-  findColumn,
-  onlyMatch,
-  sameName,
-  withVisibleColumns,
-  visibleAttributes,
-  type Relation,
-  type ScopeColumn,
-} from './relation.ts';
+import { findColumn, onlyMatch, sameName, withVisibleColumns, visibleAttributes } from './relation.ts';
+import type { Relation, ScopeColumn } from './relation.ts';
 import {
   addColumns,
   aggregateCallsIn,

@@ -1,17 +1,7 @@
 import { compareNumbers, compareText } from '../../data/columns/compare.ts';
 import { sortComparator } from '../values/ordering.ts';
-import {
-  csvHeading,
-  csvLine,
-  csvText,
-  pageRanges,
-  rowsInRange,
-  sortDirection,
-  type CsvRequest,
-  type PageRequest,
-  type SortOrder,
-  type SummaryRequest,
-} from './browser.ts';
+import { csvHeading, csvLine, csvText, pageRanges, rowsInRange, sortDirection } from './browser.ts';
+import type { CsvRequest, PageRequest, SortOrder, SummaryRequest } from './browser.ts';
 import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
 
 /** Rows on this thread. A cell is null, a number, a bigint, a boolean, text, a date, or plain data made of those. */

@@ -17,26 +17,10 @@ import { requestFor, sourcesOf } from '../operators/actions.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { isOrderable } from '../values/ordering.ts';
 import { valueText } from '../values/value-text.ts';
-import {
-  pageRanges,
-  rowsInRange,
-  sortDirection,
-  type PageRequest,
-  type RowRange,
-  type SortOrder,
-  type SummaryRequest,
-} from './browser.ts';
-import {
-  binsFor,
-  countInBins,
-  mergeSummaries,
-  partialSummary,
-  toSummary,
-  type Bins,
-  type ValueCounts,
-  type PartialSummary,
-  type ColumnSummary,
-} from './summary.ts';
+import { pageRanges, rowsInRange, sortDirection } from './browser.ts';
+import type { PageRequest, RowRange, SortOrder, SummaryRequest } from './browser.ts';
+import { binsFor, countInBins, mergeSummaries, partialSummary, toSummary } from './summary.ts';
+import type { Bins, ValueCounts, PartialSummary, ColumnSummary } from './summary.ts';
 
 /** The first pages of a sort come from a top-k of this many rows, since most people look no further. */
 const TOP_K_ROWS = 1000;

@@ -1,20 +1,12 @@
+import { KindlingError } from '../../core/common/errors.ts';
 import { arrayOf, BOOLEAN, DATE, DOUBLE, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import { commonType } from './casts.ts';
-import {
-  either,
-  fixed,
-  MAY_FAIL,
-  ofKind,
-  type Definition,
-  type Definitions,
-  type Run,
-  type Traits,
-} from './definition.ts';
 import { addLongs, multiplyLongs, subtractLongs } from '../values/longs.ts';
 import { comparator, isOrderable, lookupKey } from '../values/ordering.ts';
+import { commonType } from './casts.ts';
+import { either, fixed, MAY_FAIL, ofKind } from './definition.ts';
+import type { Definition, Definitions, Run, Traits } from './definition.ts';
 import { reverseText } from './strings.ts';
 
 const MAX_ARRAY_ELEMENTS = 10_000_000;

@@ -1,14 +1,6 @@
 import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
-import {
-  attributesIn,
-  boundText,
-  conjunctsOf,
-  isSafe,
-  usesOnly,
-  type Attribute,
-  type Bound,
-  type BoundOf,
-} from '../bound.ts';
+import { attributesIn, boundText, conjunctsOf, isSafe, usesOnly } from '../bound.ts';
+import type { Attribute, Bound, BoundOf } from '../bound.ts';
 import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';

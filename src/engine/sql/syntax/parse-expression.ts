@@ -1,14 +1,6 @@
 import { BOOLEAN, NULL, STRING } from '../../data/columns/data-types.ts';
-import {
-  call,
-  connect,
-  literal,
-  type Expression,
-  type Call,
-  type SortKey,
-  type WindowDefinition,
-  type WindowFrame,
-} from './ast.ts';
+import { call, connect, literal } from './ast.ts';
+import type { Expression, Call, SortKey, WindowDefinition, WindowFrame } from './ast.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { parseType } from './parse-type.ts';
 import { errorAt, type Place } from './place.ts';

@@ -1,13 +1,5 @@
-import {
-  isGenerator,
-  type Call,
-  type Expression,
-  type JoinCriteria,
-  type JoinType,
-  type Query,
-  type Select,
-  type SetOperator,
-} from './ast.ts';
+import { isGenerator } from './ast.ts';
+import type { Call, Expression, JoinCriteria, JoinType, Query, Select, SetOperator } from './ast.ts';
 import {
   parseCall,
   parseExpression,

@@ -3,14 +3,8 @@ import type { Heap } from '../../core/memory/heap.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
 import { ValueReader } from '../../data/values/value-reader.ts';
 import type { Malformed } from '../batch/malformed.ts';
-import {
-  microBatch,
-  stateKey,
-  streamSteps,
-  type BatchInput,
-  type BatchResult,
-  type ByStage,
-} from '../batch/micro-batch.ts';
+import { microBatch, stateKey, streamSteps } from '../batch/micro-batch.ts';
+import type { BatchInput, BatchResult, ByStage } from '../batch/micro-batch.ts';
 import { Resident, retryOnLoss } from '../batch/resident.ts';
 import type { StepPlan } from '../batch/steps.ts';
 import type { StreamSession } from '../stream-session.ts';

@@ -1,8 +1,8 @@
 import { CancelledError, withSite } from '../../core/common/errors.ts';
 import { formatCount } from '../../core/common/format.ts';
 import { currentSite } from '../../core/common/site.ts';
-import { statusOfError, type JobOrigin } from '../../core/events/events.ts';
-import type { BatchProgress, StreamState, StreamTotals } from '../../core/events/stream-progress.ts';
+import { statusOfError } from '../../core/events/events.ts';
+import type { JobOrigin, BatchProgress, StreamState, StreamTotals } from '../../core/events/events.ts';
 import { systemClock } from '../../core/host/clock.ts';
 import { uniqueNumber } from '../../data/closures/shared-variables.ts';
 import { MAX_EXAMPLES, type Malformed } from '../batch/malformed.ts';

@@ -1,14 +1,7 @@
 import { countOf } from '../../../engine/core/common/format.ts';
 import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
-import {
-  addEvidence,
-  isAlwaysNull,
-  classifyField,
-  noEvidence,
-  type ColumnSpec,
-  type Conventions,
-  type Evidence,
-} from '../fields/evidence.ts';
+import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../fields/evidence.ts';
+import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
 import { findFieldFault } from '../fields/field-type.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { ReadSettings } from '../rows/read-options.ts';

@@ -11,14 +11,8 @@ import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../inpu
 import type { Input } from '../input/open.ts';
 import { readBytes, type Source } from '../input/source.ts';
 import { MIN_SPLITS, withLines } from '../input/splits.ts';
-import {
-  addBadRow,
-  noFaults,
-  locateFaults,
-  reportFaults,
-  type SplitFaults,
-  type LocatedFaults,
-} from '../rows/bad-rows.ts';
+import { addBadRow, noFaults, locateFaults, reportFaults } from '../rows/bad-rows.ts';
+import type { SplitFaults, LocatedFaults } from '../rows/bad-rows.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
 import { buildTypedRows, planTypedRows, typedTable, type TypedSplit, type TypedPlan } from '../rows/typed-rows.ts';

@@ -15,14 +15,8 @@ import { MIN_SPLITS, type Range } from '../input/splits.ts';
 import { addBadRow, noFaults, reportFaults } from '../rows/bad-rows.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
-import {
-  buildTypedRows,
-  planTypedRows,
-  typedTable,
-  type TypedColumn,
-  type TypedSplit,
-  type TypedPlan,
-} from '../rows/typed-rows.ts';
+import { buildTypedRows, planTypedRows, typedTable } from '../rows/typed-rows.ts';
+import type { TypedColumn, TypedSplit, TypedPlan } from '../rows/typed-rows.ts';
 import { isWholeDecimal, signedInteger, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
 
 const MAX_SPLIT_ROWS = 1_000_000;

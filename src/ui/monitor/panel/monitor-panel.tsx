@@ -1,15 +1,6 @@
 import { Download, X } from 'lucide-react';
-import {
-  useEffect,
-  useId,
-  useLayoutEffect,
-  useRef,
-  useState,
-  type KeyboardEvent,
-  type ReactNode,
-  type PointerEvent,
-  type RefObject,
-} from 'react';
+import { useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
+import type { KeyboardEvent, ReactNode, PointerEvent, RefObject } from 'react';
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
 import { download } from '../../common/download.ts';

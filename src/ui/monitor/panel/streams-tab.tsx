@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { StreamRecord } from '../../../engine/core/events/stream-progress.ts';
+import type { StreamRecord } from '../../../engine/core/events/events.ts';
 import { isRunning } from '../model/runs.ts';
 import { SiteLink } from '../views/site-link.tsx';
 import { StreamView } from '../views/stream-view.tsx';

@@ -1,14 +1,5 @@
-import {
-  useEffect,
-  useEffectEvent,
-  useMemo,
-  useRef,
-  useState,
-  type HTMLAttributes,
-  type KeyboardEvent,
-  type MouseEvent,
-  type RefObject,
-} from 'react';
+import { useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
+import type { HTMLAttributes, KeyboardEvent, MouseEvent, RefObject } from 'react';
 import type { TaskRecord } from '../../../engine/core/events/records.ts';
 import { around, panned, revealing, wholeWindow, zoomed, type TimeWindow } from '../model/time-window.ts';
 import { barAt, barOf, firstFrom, type Bar, type Timeline } from '../model/timeline.ts';

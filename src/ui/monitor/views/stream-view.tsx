@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { BatchProgress, StreamRecord } from '../../../engine/core/events/stream-progress.ts';
+import type { BatchProgress, StreamRecord } from '../../../engine/core/events/events.ts';
 import { countOf, formatCount, formatDuration, formatRoughly } from '../../common/format.ts';
 import type { Point } from '../model/convergence.ts';
 import { LineChart } from './line-chart.tsx';

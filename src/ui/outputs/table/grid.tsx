@@ -1,18 +1,6 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import {
-  useEffect,
-  useId,
-  useImperativeHandle,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-  useState,
-  type CSSProperties,
-  type KeyboardEvent,
-  type ReactNode,
-  type Ref,
-  type ComponentProps,
-} from 'react';
+import { useEffect, useId, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import type { CSSProperties, KeyboardEvent, ReactNode, Ref, ComponentProps } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
 import type { SortOrder } from '../../../engine/sql/browse/browser.ts';
 import { clamp } from '../../common/clamp.ts';
