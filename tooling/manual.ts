@@ -12,7 +12,7 @@ function readPage(path: string, name = basename(path, '.md')): ManualPage {
   return { name, path, title: /^# (.*)/.exec(markdown)![1], markdown };
 }
 
-/** The README, the pages of docs in the order of its table, and the API reference. */
+/** The README, the pages of docs in the order of its table, the changelog, and the API reference. */
 export async function manualPages(): Promise<ManualPage[]> {
   const readme = readPage('README.md', 'start');
   const table = readme.markdown.slice(readme.markdown.indexOf('## Manual'));
@@ -20,6 +20,7 @@ export async function manualPages(): Promise<ManualPage[]> {
   return [
     readme,
     ...[...paths].map((path) => readPage(path)),
+    readPage('CHANGELOG.md', 'changelog'),
     readPage('public/samples/README.md', 'samples'),
     ...apiReference(await apiDeclarations()),
   ];

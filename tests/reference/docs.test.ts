@@ -6,6 +6,7 @@ import { startNotebook } from '../support/notebook.ts';
 
 const pages = [
   'README.md',
+  'CHANGELOG.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
