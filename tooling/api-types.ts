@@ -23,7 +23,10 @@ async function emitDeclarations(): Promise<Record<string, string>> {
   const folder = await mkdtemp(join(tmpdir(), 'kindling-types-'));
   try {
     const command = ['node_modules/typescript/bin/tsc', '--project', 'tooling/tsconfig.api.json', '--outDir', folder];
-    await promisify(execFile)(process.execPath, command);
+    await promisify(execFile)(process.execPath, command).catch((error: Error & { stdout?: string }) => {
+      // The compiler prints its errors on standard output, which the error's own message leaves out.
+      throw new Error(`The declarations of src/api could not be made:\n${error.stdout || error.message}`);
+    });
     const files = [...(await declarationsIn(folder, 'src')), ...(await declarationsIn(`${PLOT}/src`, PLOT))];
     return Object.fromEntries(files);
   } finally {

@@ -40,7 +40,7 @@ function requireRatings({ names }: Model, what: string): void {
   );
 }
 
-interface AlsPlanSettings {
+export interface AlsPlanSettings {
   rank: number;
   maxIter: number;
   regParam: number;
