@@ -15,11 +15,17 @@ export interface Trial<P extends Params = Params> {
   seconds: number;
 }
 
+/** Whether the lowest score wins, or the highest. */
+export type Goal = 'min' | 'max';
+
+/** A fault in how the search was set up. It ends the search, where any other error fails only its trial. */
+export class SearchError extends KindlingError {}
+
 export interface Search<P extends Params = Params> {
   candidates: P[];
   /** Each round's sample, as a fraction of the full data, in ascending order. */
   fractions: number[];
-  goal: 'min' | 'max';
+  goal: Goal;
   /** The share of a round's candidates that advance. By default it makes the rounds cost the same, up to a half. */
   survivors?: number;
   /** The search appends each trial as it ends. */
@@ -87,7 +93,7 @@ async function runTrial<P extends Params>(objective: Objective<P>, params: P, fr
   const outcome = await objective(params).then(
     (score) => ({ score }),
     (error: unknown) => {
-      if (error instanceof CancelledError) throw error;
+      if (error instanceof CancelledError || error instanceof SearchError) throw error;
       return { error: toErrorData(error).message };
     },
   );

@@ -6,6 +6,7 @@ import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { toOutput, type Displayable, type Output, type SummaryOutput, type TableOutput } from '../outputs/output.ts';
 import { Plot } from '../plot/recorder.ts';
 import type { Session } from '../session/session.ts';
+import { criterionFact, scoreLabel, type Criterion } from './criterion.ts';
 import { describeSample, roundedScore } from './study.ts';
 
 const MIN_MS_BETWEEN_DRAWS = 250;
@@ -22,12 +23,18 @@ function describeStability(trials: Trial[], leader: Trial): string {
   return `${earlier.at(-1)!.place === 1 ? 'Yes' : 'No'}: it was ${places.join(', ')}`;
 }
 
-function summaryOf({ trials, candidates, fractions }: Search, leader: Trial | undefined, title: Status): SummaryOutput {
+function summaryOf(
+  { trials, candidates, fractions }: Search,
+  criterion: Criterion,
+  leader: Trial | undefined,
+  title: Status,
+): SummaryOutput {
   const failed = trials.filter(({ error }) => error !== undefined).length;
   const rounds = fractions.map(
     (size) => `${trials.filter(({ fraction }) => fraction === size).length} on ${percentOf(size)}`,
   );
   const facts = [
+    criterionFact(criterion),
     { name: 'Candidates', value: String(candidates.length) },
     { name: 'Trials', value: rounds.join(', ') + (failed > 0 ? ` (${failed} failed)` : '') },
   ];
@@ -53,7 +60,7 @@ function pointsOf({ trials }: Search) {
   );
 }
 
-function scoresPlot(search: Search): Output {
+function scoresPlot(search: Search, criterion: Criterion): Output {
   const last = Math.max(search.candidates.length, search.trials.length) + 1;
   const marks = [
     Plot.dot(pointsOf(search), {
@@ -68,7 +75,11 @@ function scoresPlot(search: Search): Output {
   return plotOutput({
     height: 200,
     x: { label: 'Trial', ticks: Math.min(10, last), domain: [0, last], tickFormat: 'd' },
-    y: { label: `Score (${search.goal === 'min' ? 'lower' : 'higher'} is better)`, grid: true, nice: true },
+    y: {
+      label: `${scoreLabel(criterion)} (${criterion.goal === 'min' ? 'lower' : 'higher'} is better)`,
+      grid: true,
+      nice: true,
+    },
     color: { domain: search.fractions.map(percentOf), legend: true },
     marks,
   });
@@ -149,12 +160,13 @@ export class StudyView {
   constructor(
     private readonly session: Session,
     private readonly search: Search,
+    private readonly criterion: Criterion,
   ) {
     this.run = session.origin.run;
   }
 
   show(status: Status): void {
-    const { search, session } = this;
+    const { search, session, criterion } = this;
     const isFinal = status !== 'Tuning';
     const isTooSoon = !isFinal && performance.now() - this.lastDrawn < MIN_MS_BETWEEN_DRAWS;
     // Once another cell has begun, whatever is displayed would go under that one.
@@ -162,7 +174,12 @@ export class StudyView {
     this.lastDrawn = performance.now();
     const leader = search.trials.findLast(({ place }) => place === 1);
     const ranks = search.fractions.length > 1 ? [rankPlot(search, leader)] : [];
-    [summaryOf(search, leader, status), scoresPlot(search), ...ranks, trialsTable(search)].forEach((output, i) => {
+    [
+      summaryOf(search, criterion, leader, status),
+      scoresPlot(search, criterion),
+      ...ranks,
+      trialsTable(search),
+    ].forEach((output, i) => {
       session.display({ [toOutput]: () => ({ ...output, live: { key: `${this.key}.${i}`, isFinal } }) });
     });
   }

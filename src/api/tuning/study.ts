@@ -3,6 +3,7 @@ import { describeValue } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
 import type { Params } from '../../algorithms/tuning/search-space.ts';
+import { criterionFact, type Criterion } from './criterion.ts';
 
 export function describeSample(fraction: number): string {
   return fraction === 1 ? 'all the data' : `${percentOf(fraction)} of the data`;
@@ -18,11 +19,14 @@ export class Study<P extends Params = Params> {
   readonly best: { params: P; score: number };
   /** Whether the winner also led on the sample before that. Undefined if there was only one. */
   readonly holds: boolean | undefined;
+  readonly #criterion: Criterion;
 
   constructor(
     /** In the order that they ran. */
     readonly trials: Trial<P>[],
+    criterion: Criterion,
   ) {
+    this.#criterion = criterion;
     const leaders = trials.filter(({ place }) => place === 1);
     const { params, score } = leaders.at(-1)!;
     this.best = { params, score: score! };
@@ -35,7 +39,7 @@ export class Study<P extends Params = Params> {
     return {
       kind: 'summary',
       title: `Best on ${describeSample(this.trials.at(-1)!.fraction)}`,
-      facts: [...facts, { name: 'Score', value: String(roundedScore(score)) }],
+      facts: [...facts, { name: 'Score', value: String(roundedScore(score)) }, criterionFact(this.#criterion)],
     };
   }
 }

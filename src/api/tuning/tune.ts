@@ -1,11 +1,13 @@
+import type { Measures } from '../../algorithms/recommend/model/evaluate.ts';
 import { candidatesOf, describeParams, SPACE_RULES } from '../../algorithms/tuning/search-space.ts';
 import type { Params, SearchSpace } from '../../algorithms/tuning/search-space.ts';
 import { successiveHalving, type Objective, type Search } from '../../algorithms/tuning/successive-halving.ts';
-import { checkArgument, is } from '../../engine/core/common/options.ts';
+import { is } from '../../engine/core/common/options.ts';
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { percentOf } from '../../engine/sampling/sample-names.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
+import { criterionOf, scoreOf, type Criterion, type Metric } from './criterion.ts';
 import { recordingJobs } from './metering.ts';
 import { checkTrialOptions, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES } from './samples.ts';
 import type { Data, SamplingOptions } from './samples.ts';
@@ -13,9 +15,11 @@ import { StudyView } from './study-view.ts';
 import { Study } from './study.ts';
 
 export interface TuneOptions<D extends Data, P extends Params> extends SamplingOptions<D>, SearchSpace<P> {
-  /** Fits and evaluates one candidate on one sample, and gives its score. If it throws, the search goes on without it. */
-  run: (sample: D, params: P) => number | Promise<number>;
-  /** Whether the least score wins, as by default, or the greatest. */
+  /** Fits and evaluates one candidate on one sample, and gives its score, or with `metric` its evaluation. If it throws, the search goes on without it. */
+  run: (sample: D, params: P) => number | Measures | Promise<number | Measures>;
+  /** The measure to take from the evaluation that `run` gives. The lowest `rmse` or `mae` wins, and the highest of any other. */
+  metric?: Metric;
+  /** Without `metric`: whether the lowest score wins, as by default, or the highest. */
   goal?: 'min' | 'max';
   /** The size of each round's sample. The default is `[0.05, 0.2, 1]`. */
   fractions?: readonly number[];
@@ -27,21 +31,21 @@ const RULES = {
   ...SAMPLING_RULES,
   ...SPACE_RULES,
   run: is.function,
+  metric: is.text,
   goal: is.oneOf(['min', 'max']),
   fractions: IS_FRACTIONS,
   survivors: IS_FRACTION,
 };
-const IS_SCORE = { expected: 'a finite number', accepts: Number.isFinite };
 
 type Settings<D extends Data, P extends Params> = TuneOptions<D, P> &
-  Required<Pick<TuneOptions<D, P>, 'goal' | 'fractions' | 'seed'>>;
+  Required<Pick<TuneOptions<D, P>, 'fractions' | 'seed'>> & { criterion: Criterion };
 
 async function runSearch<D extends Data, P extends Params>(
   session: Session,
   settings: Settings<D, P>,
   candidates: P[],
 ): Promise<Study<P>> {
-  const { data, goal, survivors, seed } = settings;
+  const { data, criterion, survivors, seed } = settings;
   // The sample dial may have cut the data down to this fraction already.
   const maxFraction = (await session.dial.reaches(planOf<unknown>(data))) ? session.dial.setting!.fraction : 1;
   const fractions = [...new Set(settings.fractions.map((fraction) => Math.min(fraction, maxFraction)))];
@@ -55,10 +59,9 @@ async function runSearch<D extends Data, P extends Params>(
     const jobs: JobCost[] = [];
     try {
       return await round(async (params) => {
-        const run = (): number | Promise<number> => settings.run(sample ?? data, { ...params });
-        const score = await recordingJobs(session, jobs, () => session.runTrial(fraction, seed, run));
-        checkArgument('The score that run gives', score, IS_SCORE);
-        return score;
+        const run = (): unknown => settings.run(sample ?? data, { ...params });
+        const result = await recordingJobs(session, jobs, () => session.runTrial(fraction, seed, run));
+        return scoreOf(result, criterion);
       });
     } finally {
       if (sample) releaseSample(sample, jobs);
@@ -66,8 +69,8 @@ async function runSearch<D extends Data, P extends Params>(
   }
 
   const { origin } = session;
-  const search: Search<P> = { candidates, fractions, goal, survivors, trials: [] };
-  const view = new StudyView(session, search);
+  const search: Search<P> = { candidates, fractions, goal: criterion.goal, survivors, trials: [] };
+  const view = new StudyView(session, search, criterion);
   view.show('Tuning');
   try {
     await successiveHalving(search, {
@@ -80,7 +83,7 @@ async function runSearch<D extends Data, P extends Params>(
     throw error;
   }
   view.show('Tuned');
-  return new Study(search.trials);
+  return new Study(search.trials, criterion);
 }
 
 export async function tune<D extends Data, P extends Params>(
@@ -89,7 +92,7 @@ export async function tune<D extends Data, P extends Params>(
 ): Promise<Study<P>> {
   const given = checkTrialOptions('spark.tune', options, RULES);
   const settings = {
-    goal: 'min',
+    criterion: criterionOf(given),
     fractions: [0.05, 0.2, 1],
     seed: session.nextSeed(),
     ...given,

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { DataFrame } from '../../../src/api/dataframe/dataframe.ts';
+import { toOutput } from '../../../src/api/outputs/output.ts';
 import { useSpark } from '../../support/spark.ts';
 
 const api = useSpark();
@@ -70,6 +71,41 @@ test('a random search draws distinct candidates within their ranges, by its seed
   expect(drawn.filter(({ rate }) => rate >= 1e-4 && rate < 0.01).length).toBeCloseTo(20, -1.3);
   expect(await search(1)).toEqual(drawn);
   expect(await search(2)).not.toEqual(drawn);
+});
+
+test.each([
+  ['rmse', 1, 'lowest RMSE'],
+  ['mae', 1, 'lowest MAE'],
+  ['ndcg', 3, 'highest NDCG'],
+  ['precision', 3, 'highest precision'],
+  ['recall', 3, 'highest recall'],
+  ['map', 3, 'highest MAP'],
+  ['coverage', 3, 'highest coverage'],
+] as const)('the metric %s has its own direction, which the study shows', async (metric, x, words) => {
+  const others = { rmse: 0, mae: 0, ndcg: 0, precision: 0, recall: 0, map: 0, coverage: 0 };
+  const study = await spark.tune({
+    data: ratings,
+    fractions: [1],
+    grid: { x: [2, 1, 3] },
+    metric,
+    run: (_, params) => ({ ...others, [metric]: params.x / 10 }),
+  });
+  expect(study.best).toEqual({ params: { x }, score: x / 10 });
+  expect(study[toOutput]()).toHaveProperty('facts.2', { name: 'Goal', value: `The ${words} wins` });
+});
+
+test('an evaluation needs a metric, and a metric an evaluation', async () => {
+  const evaluation = await (await api.ALS.fit(ratings, { rank: 2, maxIter: 1 })).evaluate(ratings);
+  const run = vi.fn(() => evaluation);
+  const search = (options: object) =>
+    spark.tune({ data: ratings, fractions: [1], grid: { x: [1, 2] }, run, ...options });
+  await expect(search({ metric: 'ndgc' })).rejects.toThrow(/no measure: "ndgc". Did you mean "ndcg"/);
+  await expect(search({ metric: 'ndcg', goal: 'min' })).rejects.toThrow(/the highest NDCG is the best. Leave goal out/);
+  await expect(search({ metric: 'ndcg', run: () => 0.5 })).rejects.toThrow(/gave 0.5, which has no measure "ndcg"/);
+  await expect(search({})).rejects.toThrow(/^The function run .* gave an evaluation.* metric: "rmse", /);
+  expect(run).toHaveBeenCalledTimes(1);
+  expect((await search({ metric: 'ndcg', goal: 'max' })).best.score).toBe(evaluation.ndcg);
+  expect((await search({ run: () => 1 }))[toOutput]()).toHaveProperty('facts.2.value', 'The lowest score wins');
 });
 
 test('says what is wrong with a search', async () => {
