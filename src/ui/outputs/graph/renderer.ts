@@ -89,16 +89,22 @@ export class GraphRenderer {
       this.hovered = vertex;
       this.highlight();
     };
+    // Sigma counts the end of a drag as a click, so a drag right after a click would be a double click.
+    let isDrag = false;
     this.sigma
       .on('enterNode', ({ node }) => hover(node))
       .on('leaveNode', () => hover(undefined))
       .on('clickNode', ({ node }) => events.onSelect(Number(node)))
       .on('clickStage', () => events.onSelect(undefined))
-      .on('nodeDragStart', () => this.freezeBounds())
+      .on('downNode', () => (isDrag = false))
+      .on('nodeDragStart', () => {
+        isDrag = true;
+        this.freezeBounds();
+      })
       .on('nodeDragEnd', ({ node }) => events.onMove(Number(node), this.graph.getNodeAttributes(node)))
       .on('doubleClickNode', (event) => {
         event.preventSigmaDefault();
-        events.onExpand(Number(event.node));
+        if (!isDrag) events.onExpand(Number(event.node));
       });
     this.resizes = new ResizeObserver(() => this.sigma.resize().scheduleRender());
     this.resizes.observe(container);
