@@ -5,7 +5,7 @@ import { JobLog } from '../../src/cli/spark/job-log.ts';
 import { scalaComment, scalaLines, ScalaNames, scalaString } from '../../src/spark-export/text/scala.ts';
 import { sqlName, sqlString } from '../../src/spark-export/text/sql.ts';
 
-const PIECES = [
+const FRAGMENTS = [
   '"',
   '"""',
   "'",
@@ -26,7 +26,7 @@ const PIECES = [
   'a',
   ' ',
 ];
-const awkward = fc.array(fc.constantFrom(...PIECES), { minLength: 1 }).map((pieces) => pieces.join(''));
+const awkward = fc.array(fc.constantFrom(...FRAGMENTS), { minLength: 1 }).map((fragments) => fragments.join(''));
 const forAll = (check: (text: string) => unknown) =>
   fc.assert(
     fc.property(awkward, (text) => void check(text)),

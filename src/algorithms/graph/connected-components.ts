@@ -10,7 +10,7 @@ import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
 import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
 import { allocateZeros } from '../../engine/data/columns/scratch.ts';
-import { type Structure, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
+import { defineGraphOperator, oneTask, type Structure } from '../../engine/graph/graph.ts';
 import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
 import type { EdgePartition } from '../../engine/graph/partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';

@@ -6,7 +6,7 @@ import { gather } from '../../engine/data/columns/gather.ts';
 import { allocateArray } from '../../engine/data/columns/scratch.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
 import type { IdIndex } from '../../engine/data/ids/id-index.ts';
-import { withVertexBatch, type LoweredGraph, oneTask } from '../../engine/graph/graph.ts';
+import { oneTask, withVertexBatch, type LoweredGraph } from '../../engine/graph/graph.ts';
 
 /** Vertices of one group have the same label, which is below the number of vertices. */
 export interface Grouping {

@@ -15,7 +15,7 @@ import type { Procedure } from '../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../engine/core/memory/slice.ts';
 import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
-import { viewAdjacency, type Adjacency, adjacencyOf, endsPerLoopEntry } from '../../engine/graph/edges/adjacency.ts';
+import { adjacencyOf, endsPerLoopEntry, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
 import { edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { defineGraphOperator } from '../../engine/graph/graph.ts';
 import { countsToStarts } from '../../engine/graph/partitions/edge-partition.ts';

@@ -4,7 +4,7 @@
  * A search is breadth first, in O(vertices + edges), or with weights Dijkstra's (1959), in O(edges × log vertices).
  * Each search is one task, since in a deep graph a step is too small to run in parallel.
  */
-import { type TaskContext, defineTask } from '../../engine/core/executor/task.ts';
+import { defineTask, type TaskContext } from '../../engine/core/executor/task.ts';
 import type { Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE, LONG } from '../../engine/data/columns/data-types.ts';
@@ -12,7 +12,7 @@ import { gather } from '../../engine/data/columns/gather.ts';
 import { allocateArray } from '../../engine/data/columns/scratch.ts';
 import type { Batch, Column } from '../../engine/data/columns/types.ts';
 import type { Id, IdIndex } from '../../engine/data/ids/id-index.ts';
-import { viewAdjacency, type Adjacency, type AdjacencyView, adjacencyOf } from '../../engine/graph/edges/adjacency.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency, type AdjacencyView } from '../../engine/graph/edges/adjacency.ts';
 import type { Direction } from '../../engine/graph/edges/arcs.ts';
 import { edgeWeights } from '../../engine/graph/edges/weights.ts';
 import { withVertexBatch, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';

@@ -4,10 +4,10 @@
  * One depth-first search, which is one task, takes O(vertices + edges) on any shape of graph. The parallel methods
  * need as many rounds as the graph is deep. Method: Tarjan, 1972, with Pearce's single array, 2016.
  */
-import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
 import { defineTask } from '../../engine/core/executor/task.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
+import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
 import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
+import { defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
 import { weakComponents } from './connected-components.ts';
 import { withGroups, type Grouping } from './labels.ts';
 

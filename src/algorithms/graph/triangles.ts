@@ -12,12 +12,12 @@ import { defineTask, type TaskContext } from '../../engine/core/executor/task.ts
 import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
 import { plain } from '../../engine/data/columns/build.ts';
 import { DOUBLE, LONG } from '../../engine/data/columns/data-types.ts';
-import { type Range, evenRanges } from '../../engine/data/columns/partitioning.ts';
+import { evenRanges, type Range } from '../../engine/data/columns/partitioning.ts';
 import { numbersOf } from '../../engine/data/columns/read.ts';
 import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
 import type { Batch } from '../../engine/data/columns/types.ts';
-import { viewAdjacency, type Adjacency, adjacencyOf, simpleAdjacencyOf } from '../../engine/graph/edges/adjacency.ts';
-import { withVertexBatch, type Structure, defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
+import { adjacencyOf, simpleAdjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
+import { defineGraphOperator, oneTask, withVertexBatch, type Structure } from '../../engine/graph/graph.ts';
 import { countsToStarts } from '../../engine/graph/partitions/edge-partition.ts';
 import { kernelsOf } from './kernels.ts';
 

@@ -26,8 +26,14 @@ import { mapVertices } from '../../engine/graph/operators/map-vertices.ts';
 import { mask } from '../../engine/graph/operators/mask.ts';
 import { partitionStats, routingTable, type PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
 import { partitionBy, reverse, toUndirected } from '../../engine/graph/operators/repartition.ts';
-import { describeGraph, type GraphStatistics } from '../../engine/graph/operators/statistics.ts';
-import { degreesTable, edgesTable, tripletsTable, verticesTable } from '../../engine/graph/operators/tables.ts';
+import {
+  describeGraph,
+  type GraphStatistics,
+  degreesTable,
+  edgesTable,
+  tripletsTable,
+  verticesTable,
+} from '../../engine/graph/operators/tables.ts';
 import { MAX_EDGE_PARTITIONS, STRATEGY_NAMES, type StrategyName } from '../../engine/graph/partitions/strategies.ts';
 import { aggregateMessages } from '../../engine/graph/pregel/aggregate-messages.ts';
 import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts';

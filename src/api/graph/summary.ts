@@ -1,7 +1,7 @@
 import { formatCount } from '../../engine/core/common/format.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import type { Field } from '../../engine/data/columns/types.ts';
-import type { GraphStatistics } from '../../engine/graph/operators/statistics.ts';
+import type { GraphStatistics } from '../../engine/graph/operators/tables.ts';
 import type { Output } from '../outputs/output.ts';
 import type { Attributes } from './user-functions.ts';
 

@@ -9,7 +9,7 @@ import { reshape } from '../../engine/rdd/narrow.ts';
 import type { StoredRecords } from '../../engine/rdd/records.ts';
 import { choosePositions } from '../../engine/rdd/sampling.ts';
 import { keyOrder } from '../../engine/rdd/sort.ts';
-import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/statistics.ts';
+import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/actions.ts';
 import { PlanHandle, sessionOf } from '../session/plan-handle.ts';
 import { compressIfGz, toBlob } from '../write/save.ts';
 import { capture, sampleArguments, type SampleArguments } from './arguments.ts';

@@ -1,7 +1,7 @@
 import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
-import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
+import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { SourceName } from '../../engine/sampling/dial-setting.ts';
 import { sampleName, percentOf, sampleFileName } from '../../engine/sampling/sample-names.ts';

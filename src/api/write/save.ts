@@ -1,6 +1,6 @@
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import { withSite } from '../../engine/core/common/errors.ts';
-import type { FileParts } from '../../io/files/write/encode-text.ts';
+import type { FileParts } from '../../io/files/write/encode.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';

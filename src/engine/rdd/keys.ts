@@ -1,5 +1,5 @@
-import { compareNumbers, compareText } from '../data/columns/compare.ts';
 import { KindlingError } from '../core/common/errors.ts';
+import { compareNumbers, compareText } from '../data/columns/compare.ts';
 import { bytesOf } from '../data/values/built-in-objects.ts';
 import { fieldKeysOf } from '../data/values/codec.ts';
 

@@ -1,6 +1,6 @@
+import { KindlingError } from '../core/common/errors.ts';
 import type { Closure } from '../data/closures/closure.ts';
 import { evenRanges, MAX_PARTITIONS } from '../data/columns/partitioning.ts';
-import { KindlingError } from '../core/common/errors.ts';
 import { countSink } from './actions.ts';
 import { callOf, defineRdd, finishStage, fromSource, pipelineOf, shipFunction, withStep } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';

@@ -9,7 +9,7 @@ import { decodeValue } from '../data/values/codec.ts';
 import { ValueReader } from '../data/values/value-reader.ts';
 import { ValueWriter } from '../data/values/value-writer.ts';
 import { KeyIndex, partitionOfKey, hashKey } from './keys.ts';
-import { END, type Records, concatRecords, countUp, decodedSize, flatMapRecords, mapRecords } from './records.ts';
+import { concatRecords, countUp, decodedSize, END, flatMapRecords, mapRecords, type Records } from './records.ts';
 import { uniformSampler } from './sampling.ts';
 import { SizeTracker, MAX_BYTES_PER_PASS, MAX_HELD_BYTES } from './size-tracker.ts';
 import { asPair, revive, reviveCombining, showRecord, withRecordContext } from './user-function.ts';

@@ -1,6 +1,6 @@
-import { allocateArray } from '../data/columns/scratch.ts';
 import type { TaskContext } from '../core/executor/task.ts';
 import type { Slice } from '../core/memory/slice.ts';
+import { allocateArray } from '../data/columns/scratch.ts';
 import { ValueReader, ValueWriter } from '../data/values/codec.ts';
 import { checkOrderable, compareKeys } from './keys.ts';
 import { concatRecords, END, noRecords, readRecords, recordsOfArray, storeRecords } from './records.ts';

@@ -1,7 +1,7 @@
-import { reviveClosure, type ShippedClosure } from '../data/closures/closure.ts';
 import { fromErrorData, KindlingError, toErrorData } from '../core/common/errors.ts';
-import type { TaskContext } from '../core/executor/task.ts';
 import type { Site } from '../core/common/site.ts';
+import type { TaskContext } from '../core/executor/task.ts';
+import { reviveClosure, type ShippedClosure } from '../data/closures/closure.ts';
 import { recordsOf, type Records } from './records.ts';
 
 /** The call in a cell that a step came from. */

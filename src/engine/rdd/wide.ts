@@ -4,7 +4,7 @@ import type { Closure } from '../data/closures/closure.ts';
 import { callOf, defineRdd, defineSink, finishStage, fromSource, pipelineOf, shipFunction } from './lowered.ts';
 import type { LoweredRdd, RddPlan } from './lowered.ts';
 import type { Side } from './pipeline.ts';
-import { mapCombiner, type Combiner, writeRoundRobin, writeByKey, type KeyedWrite } from './shuffle.ts';
+import { mapCombiner, writeByKey, writeRoundRobin, type Combiner, type KeyedWrite } from './shuffle.ts';
 import { chooseBounds, keyOrder, writeSortedRuns, type SortedRuns } from './sort.ts';
 import type { Call } from './user-function.ts';
 

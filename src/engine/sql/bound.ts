@@ -1,12 +1,12 @@
+import { fingerprint } from '../core/common/fingerprint.ts';
 import type { ShippedClosure } from '../data/closures/closure.ts';
 import { BOOLEAN } from '../data/columns/data-types.ts';
 import type { DataType } from '../data/columns/types.ts';
 import type { Value } from '../data/columns/values.ts';
-import { fingerprint } from '../core/common/fingerprint.ts';
-import { valueText } from './values/value-text.ts';
 import type { CastTarget } from './syntax/ast.ts';
 import { callText, castText } from './syntax/expression-text.ts';
 import type { Place } from './syntax/place.ts';
+import { valueText } from './values/value-text.ts';
 
 /** A column of a logical plan. In a task, `id` is its position in the input instead. */
 export interface Attribute {

@@ -4,7 +4,7 @@ import type { Table } from '../../engine/data/columns/types.ts';
 import { readDelimited, type DelimitedRows } from './delimited/read-delimited.ts';
 import { fileError } from './input/errors.ts';
 import { FORMAT_NAMES, type Format } from './input/format.ts';
-import { type Input, openInput } from './input/open.ts';
+import { openInput, type Input } from './input/open.ts';
 import { readJson, type JsonRows } from './json/read-json.ts';
 import { readParquet } from './parquet/read-parquet.ts';
 import type { ReadSettings } from './rows/read-options.ts';

@@ -1,7 +1,7 @@
 import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
-import { Gate, MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/back-pressure.ts';
+import { Gate, MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/source.ts';
 
 /**
  * Connects to a WebSocket and passes each message to `receive`. Where the host supports back-pressure, reading pauses

@@ -7,7 +7,7 @@ import type { Translation } from '../translation.ts';
 import { hasOpenPivot } from '../translator/steps/dataframe.ts';
 import { translate } from '../translator/translate.ts';
 import { copyOf, distort, withAnotherWinner, type Distortion } from './distort.ts';
-import { differencesBetween, type Difference, type Write, WriteLog } from './write-log.ts';
+import { differencesBetween, WriteLog, type Difference, type Write } from './write-log.ts';
 
 /**
  * One run of the notebook. The `first` gives the job. A `resample` computes everything again, on another sample. A

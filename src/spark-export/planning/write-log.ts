@@ -2,7 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { replaceAll } from '../../engine/core/common/nested-values.ts';
 import type { Site } from '../../engine/core/common/site.ts';
-import { checkWritable } from '../../engine/core/host/file-names.ts';
+import { checkWritable } from '../../engine/core/host/host.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { Table } from '../../engine/data/columns/types.ts';

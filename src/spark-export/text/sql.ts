@@ -1,8 +1,8 @@
 // Names, types and values as Spark SQL, escaped so that none can inject code.
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { elementType, fieldsOf, typeName } from '../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../engine/data/columns/types.ts';
 import type { Value } from '../../engine/data/columns/values.ts';
-import { KindlingError } from '../../engine/core/common/errors.ts';
 import { textOf } from '../../io/files/fields/text-of.ts';
 import { unicodeEscapes } from './scala.ts';
 

@@ -6,7 +6,7 @@ import { defineOperator } from '../../engine/core/driver/operator.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
 import type { ExpressionOf } from '../../engine/sql/syntax/ast.ts';
-import { checkColumns } from '../../io/files/write/check-columns.ts';
+import { checkColumns } from '../../io/files/write/encode.ts';
 import { scalaCall, scalaString } from '../text/scala.ts';
 import type { Refusal, Translation } from '../translation.ts';
 import { Catalog } from './sql/catalog.ts';

@@ -1,13 +1,20 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
-import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/file-names.ts';
+import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
 import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
 import { Store } from '../common/store.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
-import { partsOf, withFolders, findFile, saveFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
+import {
+  partsOf,
+  withFolders,
+  findFile,
+  saveFile,
+  refreshFiles,
+  userFiles,
+  mentionsFile,
+} from '../persistence/user-files.ts';
 import { fileBeside, isOwnHost } from './published-addresses.ts';
 import { downloadBlob, downloadForCell } from './url-access.ts';
-import { mentionsFile } from '../persistence/user-files.ts';
 
 function toFileRef(name: string, content: Blob, version: string): FileRef {
   return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };

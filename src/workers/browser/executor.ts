@@ -1,5 +1,5 @@
 import '../operators.ts';
-import { runExecutorThread } from '../../engine/core/executor/executor-thread.ts';
+import { runExecutorThread } from '../../engine/core/executor/executor.ts';
 import { readBrowserFile } from '../../engine/core/host/browser-files.ts';
 import { acceptBrowserPort } from '../../engine/core/host/browser-threads.ts';
 import { lockDown } from '../../notebook/trust/lockdown.ts';

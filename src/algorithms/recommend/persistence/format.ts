@@ -1,9 +1,9 @@
 // What a saved model's description holds. Every later release must open it: see docs/storage-format.md.
 import type { DataType } from '../../../engine/data/columns/types.ts';
-import type { Objective } from '../solvers/normal-equations.ts';
 import type { Model, Trial } from '../model/model.ts';
-import type { Weights } from '../scoring/weights.ts';
 import type { RatingScale } from '../ratings/ratings.ts';
+import type { Weights } from '../scoring/weights.ts';
+import type { Objective } from '../solvers/normal-equations.ts';
 
 export const MODEL_KIND = 'model';
 export const MODEL_FORMAT = 1;

@@ -1,9 +1,9 @@
 // The map side of grouping: each partition sorts its ratings into narrow bins of keys. Memory peaks here, so the copy
 // stores only a key's offset within its bin.
-import type { Range } from '../../../engine/data/columns/partitioning.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
 
 const MAX_BINS = 2048;
 

@@ -1,12 +1,12 @@
 // Groups ratings by user or by item, with a shuffle. The first stage sorts each partition into bins of keys, and the
 // second has each block fetch the run of bins that gives it an equal share of the ratings.
-import type { Range } from '../../../engine/data/columns/partitioning.ts';
-import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Dataset, Lazy, Retention } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
+import type { Range } from '../../../engine/data/columns/partitioning.ts';
+import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import { binEntries, binShift, countBins, shareOfBins, type BinnedEntries, type Entries } from './bins.ts';
 import type { RatingBlock, RatingBlocks } from './ratings.ts';
 

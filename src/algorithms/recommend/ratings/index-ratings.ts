@@ -2,6 +2,7 @@ import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { allocateCopy } from '../../../engine/core/memory/heap.ts';
 import { numbersOf } from '../../../engine/data/columns/read.ts';
 import type { Batch, Column, Table } from '../../../engine/data/columns/types.ts';
 import { indexIds, type IdIndex, type Ids } from '../../../engine/data/ids/id-index.ts';
@@ -87,8 +88,5 @@ const entriesTask = defineTask(
 /** The column's own memory, unless it holds bigints. */
 function valuesOf(task: TaskContext, column: Column): Entries['values'] {
   if (column.encoding === 'plain' && column.values.$slice !== 'i64') return column.values as Entries['values'];
-  const numbers = numbersOf(task.heap, column);
-  const values = task.allocate('f32', numbers.length);
-  task.heap.view(values).set(numbers);
-  return values;
+  return allocateCopy(task, 'f32', numbersOf(task.heap, column));
 }

@@ -53,7 +53,7 @@ export async function ratingStatistics(
 }
 
 const statisticsTask = defineTask(
-  'ratings.survey',
+  'ratings.statistics',
   (task, { column }: { column?: number }, { rows, columns }: Batch): PartitionStatistics => {
     task.rows = rows;
     return column === undefined

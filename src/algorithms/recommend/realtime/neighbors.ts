@@ -1,10 +1,10 @@
 // The item-to-item similarity table.
-import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import type { Block, Dataset } from '../../../engine/core/driver/dataset.ts';
 import type { Planner } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
+import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
 
 /** Item i's neighbours are entries `offsets[i]` up to `offsets[i + 1]`, by descending similarity and then by id. */
 export interface Neighbors {

@@ -1,6 +1,6 @@
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import type { Neighbors } from './neighbors.ts';
-import { type RealtimeMethod, remove, type Profile, type Scored } from './profile.ts';
+import { remove, type Profile, type RealtimeMethod, type Scored } from './profile.ts';
 import type { ServingModel } from './serving-model.ts';
 
 /**

@@ -111,7 +111,7 @@ const serving = defineKeyed<{ model: ServingModel; broadcast: boolean }>('recomm
 });
 
 /** Checks each event's item against the list that was recommended after the user's previous event in the stream. */
-const evaluating = defineKeyed<{ model: ServingModel; k: number }>('judge', {
+const evaluating = defineKeyed<{ model: ServingModel; k: number }>('evaluate', {
   pairing: pairByUser,
   open(task, { model, k }) {
     const tracker = new UserTracker(task, model);

@@ -1,8 +1,8 @@
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
-import type { FactorWeights, Weights } from '../scoring/weights.ts';
 import type { ColumnNames } from '../ratings/columns.ts';
 import type { RatingBlock } from '../ratings/ratings.ts';
+import type { FactorWeights, Weights } from '../scoring/weights.ts';
 import type { Neighbors } from './neighbors.ts';
 
 export type Method = 'fold-in' | 'recent-ratings' | 'popularity';

@@ -1,21 +1,21 @@
 // Where pairs of similar items come from: an implicit model's vectors, or the user's own table.
+import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
+import type { Block } from '../../../engine/core/driver/dataset.ts';
+import type { Planner } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
+import { subslice } from '../../../engine/core/memory/slice.ts';
 import { isNumeric, typeName } from '../../../engine/data/columns/data-types.ts';
 import { evenRanges, type Range } from '../../../engine/data/columns/partitioning.ts';
 import { columnReader } from '../../../engine/data/columns/read.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Batch, DataType, Table } from '../../../engine/data/columns/types.ts';
-import type { Block } from '../../../engine/core/driver/dataset.ts';
-import type { Planner } from '../../../engine/core/driver/job.ts';
-import { KindlingError, suggest } from '../../../engine/core/common/errors.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
 import { checkIdType, type IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { lookUpIds } from '../../../engine/data/ids/lookup.ts';
-import { subslice } from '../../../engine/core/memory/slice.ts';
+import type { IndexedRatings } from '../ratings/index-ratings.ts';
+import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
 import { FactorScorer } from '../scoring/factor-scorer.ts';
 import { TopItems } from '../scoring/top-items.ts';
 import type { FactorWeights } from '../scoring/weights.ts';
-import type { IndexedRatings } from '../ratings/index-ratings.ts';
-import { rowLengths, type RatingBlock } from '../ratings/ratings.ts';
 import { linkNeighbors, type Neighbors, type Pairs } from './neighbors.ts';
 import type { RealtimeSettings } from './serving-model.ts';
 

@@ -1,9 +1,9 @@
 import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { FLOAT_BYTES, kernelsOf } from '../kernels.ts';
+import type { Row, RowReader } from '../ratings/ratings.ts';
 import type { UserRatings, Scorer } from './scorer.ts';
 import type { EaseWeights } from './weights.ts';
-import type { Row, RowReader } from '../ratings/ratings.ts';
 
 /** EASE keeps nothing for each user, so a new user is scored just as a known one is. */
 export class EaseScorer implements Scorer {

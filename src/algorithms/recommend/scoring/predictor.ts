@@ -1,7 +1,7 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
-import { EaseScorer } from './ease-scorer.ts';
 import { RowReader, type RatingBlock } from '../ratings/ratings.ts';
+import { EaseScorer } from './ease-scorer.ts';
 import { FactorScorer } from './factor-scorer.ts';
 import { GROUP_SIZE, type UserRatings, type Scorer } from './scorer.ts';
 import { TopItems } from './top-items.ts';

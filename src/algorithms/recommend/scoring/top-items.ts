@@ -1,7 +1,7 @@
-import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
-import { idFinder } from '../../../engine/data/ids/lookup.ts';
 import type { Heap } from '../../../engine/core/memory/heap.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
+import type { Id, IdIndex } from '../../../engine/data/ids/id-index.ts';
+import { idFinder } from '../../../engine/data/ids/lookup.ts';
 import { kernelsOf, type Kernels } from '../kernels.ts';
 
 export interface ItemFilter {

@@ -1,7 +1,7 @@
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { type Slice, subslice } from '../../../engine/core/memory/slice.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import type { IdIndex, Ids } from '../../../engine/data/ids/id-index.ts';
 import { FLOAT_BYTES, strideOf, kernelsOf } from '../kernels.ts';

@@ -1,7 +1,7 @@
 import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
-import { type Slice, subslice } from '../../../engine/core/memory/slice.ts';
+import { subslice, type Slice } from '../../../engine/core/memory/slice.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import type { Range } from '../../../engine/data/columns/partitioning.ts';
 import { strideOf, FLOAT_BYTES, kernelsOf } from '../kernels.ts';

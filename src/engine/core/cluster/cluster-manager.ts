@@ -1,8 +1,8 @@
 import { fromErrorData, KindlingError } from '../common/errors.ts';
 import type { JobOutcome, JobRequest } from '../driver/driver.ts';
 import { EventLog } from '../events/event-log.ts';
-import type { ExecutorRecord, JobRecord } from '../events/records.ts';
 import type { StreamReport } from '../events/events.ts';
+import type { ExecutorRecord, JobRecord } from '../events/records.ts';
 import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
 import type { FileRef, FileStore, Host } from '../host/host.ts';
@@ -15,7 +15,7 @@ import type { JobRunner } from './driver-server.ts';
 import type { Service } from './service.ts';
 import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSettings } from './settings.ts';
 
-/** What a kernel may ask of the main thread, besides its services' methods. A stranger's notebook can call all of it. */
+/** What a kernel may ask of the main thread, besides its services' methods. An untrusted notebook can call all of it. */
 export interface ManagerForKernel extends JobRunner {
   /** Undefined where memory cannot be shared. */
   sharedMemory(): WebAssembly.Memory | undefined;
@@ -155,7 +155,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
     return !this.log.jobs.some(({ status }) => status === 'running');
   }
 
-  /** Stops the jobs of one run of a cell, or all of them. In local mode a busy kernel hears of it only when it is free. */
+  /** Stops the jobs of one run of a cell, or all of them. In local mode this waits until the kernel is free. */
   async cancel(run?: number): Promise<void> {
     await this.running?.deployment.cancel(run);
   }

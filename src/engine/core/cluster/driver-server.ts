@@ -1,12 +1,43 @@
 import { Driver, type DriverSettings } from '../driver/driver.ts';
-import { EventBuffer } from '../events/event-buffer.ts';
-import type { EngineEvent } from '../events/events.ts';
+import type { Emit, EngineEvent } from '../events/events.ts';
 import { Executor } from '../executor/executor.ts';
 import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
-import { systemClock } from '../host/clock.ts';
+import { systemClock, type Clock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
 import { connect, serve, type Reachable } from '../host/rpc.ts';
 import { Heap } from '../memory/heap.ts';
+
+/** Often enough to look live, and seldom enough that drawing does not hold up the driver. */
+const FLUSH_MS = 50;
+
+/** Timestamps events and delivers them in batches, since a job can make tens of thousands in a second. */
+class EventBuffer {
+  private events: EngineEvent[] = [];
+  private cancelFlush: (() => void) | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly deliver: (events: EngineEvent[]) => void | Promise<void>,
+    /** Emits the metrics that change too often to have an event each time, such as the memory in use. */
+    private readonly emitMetrics: () => void,
+  ) {}
+
+  readonly emit: Emit = (event) => {
+    this.events.push({ ...event, time: this.clock.now() });
+    this.flushSoon();
+  };
+
+  flushSoon(): void {
+    this.cancelFlush ??= this.clock.after(FLUSH_MS, () => void this.flush());
+  }
+
+  async flush(): Promise<void> {
+    this.emitMetrics();
+    this.cancelFlush?.();
+    this.cancelFlush = undefined;
+    if (this.events.length > 0) await this.deliver(this.events.splice(0));
+  }
+}
 
 /** What a driver needs from the main thread. */
 export interface DriverCallbacks {
@@ -25,7 +56,7 @@ export interface JobRunner extends Pick<
   flushEvents(): Promise<void>;
 }
 
-/** What the cluster manager asks of it besides. */
+/** Adds the calls that only the cluster manager makes. */
 export interface DriverServer
   extends JobRunner, Pick<Driver, 'configure' | 'failJobs' | 'executorLost' | 'executorGone'> {
   connectExecutor(id: number, port: MessagePort, speed: number): void;

@@ -16,7 +16,7 @@ export interface KernelHost extends ThreadHost {
   readFile: ReadFile;
 }
 
-/** The kernel's way to the engine, wherever the driver is. */
+/** The kernel's client of the engine, on whichever thread the driver runs. */
 export class EngineClient {
   readonly manager: Remote<ManagerForKernel>;
   private readonly memory: Promise<{ heap: Heap; isShared: boolean }>;
@@ -50,7 +50,7 @@ export class EngineClient {
     return outcome;
   }
 
-  /** Reads a job's result straight from shared memory, and then lets that memory go. */
+  /** Reads a job's result straight from shared memory, and then releases that memory. */
   async readResult<T>(job: number, holdsMemory: boolean, read: (heap: Heap) => T | Promise<T>): Promise<T> {
     const { heap } = await this.memory;
     const [outcome] = await Promise.allSettled([(async () => read(heap))()]);

@@ -1,4 +1,4 @@
-import type { ExecutorThread } from '../executor/executor-thread.ts';
+import type { ExecutorThread } from '../executor/executor.ts';
 import type { Thread, ThreadHost } from '../host/host.ts';
 import { connect, transfer, type Reachable, type Remote } from '../host/rpc.ts';
 import type { ExecutorLoss } from '../scheduler/task-scheduler.ts';
@@ -108,7 +108,7 @@ export class ExecutorPool {
     const slowdown = this.slowdowns[slot] ?? 1;
     if (!executor || executor.slowdown === slowdown) return;
     executor.slowdown = slowdown;
-    // Not awaited: the executor may be in a long task, and hears of it before its next one.
+    // Not awaited: the executor may be in a long task, and gets the message before its next one.
     void executor.remote.setSlowdown(slowdown);
     await this.driver.noteSlowdown(executor.id, slowdown);
   }

@@ -1,8 +1,8 @@
-import type { DriverSettings } from '../driver/driver.ts';
 import { KindlingError } from '../common/errors.ts';
+import { checkOptions, describeValue, is } from '../common/options.ts';
+import type { DriverSettings } from '../driver/driver.ts';
 import type { Host } from '../host/host.ts';
 import { MAX_BUDGET } from '../memory/heap.ts';
-import { checkOptions, describeValue, is } from '../common/options.ts';
 import { SCHEDULER_NAMES, type SchedulerName } from '../scheduler/task-set.ts';
 
 export const MODES = ['client', 'cluster', 'local'] as const;

@@ -1,5 +1,5 @@
 import type { DatasetState, DropCause, DroppedBlocks, Holding } from '../events/events.ts';
-import { type StoredBlock, outlastsJobs, type Dataset } from './dataset.ts';
+import { outlastsJobs, type Dataset, type StoredBlock } from './dataset.ts';
 
 interface Entry extends Pick<DatasetState, 'name' | 'site' | 'partitions'> {
   holdings: Holdings;

@@ -2,9 +2,9 @@ import type { DropCause } from '../events/events.ts';
 import type { Heap } from '../memory/heap.ts';
 import { MemoryManager } from '../memory/memory-manager.ts';
 import { byteLength, slicesIn } from '../memory/slice.ts';
+import { BlockGenerations } from './block-generations.ts';
 import { BlockStatusTracker } from './block-status.ts';
 import { outlastsJobs, type Block, type Retention, type StoredBlock } from './dataset.ts';
-import { BlockGenerations } from './block-generations.ts';
 
 export interface KeptDataset {
   name: string;

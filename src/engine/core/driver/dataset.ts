@@ -1,8 +1,8 @@
+import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
+import { findAll } from '../common/nested-values.ts';
 import type { Task } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
-import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
 import type { Plan } from '../plan/plan.ts';
-import { findAll } from '../common/nested-values.ts';
 import type { Procedure } from './job.ts';
 
 /**
@@ -60,7 +60,7 @@ export interface StageSpec<Shared = unknown, Own = unknown, Output = unknown> {
   weights?: readonly number[];
 }
 
-/** A stage with its types forgotten. */
+/** A stage's task and inputs, with their types erased. */
 export interface StageRecipe {
   task: string;
   shared: unknown;

@@ -32,7 +32,7 @@ export interface DriverEnvironment {
   firstJobId: number;
   openFile(name: string): Promise<FileRef>;
   callService(name: string, request: unknown): Promise<unknown>;
-  /** Asks for the end of an executor that ignores a cancellation. */
+  /** Terminates an executor that ignores a cancellation. */
   terminateExecutor(id: number, cause: string): void;
 }
 
@@ -184,7 +184,7 @@ export class Driver {
     return this.scheduler.addExecutor(id, link, speed);
   }
 
-  /** Its blocks are lost now; its memory and its tasks wait for `executorGone`. */
+  /** The executor's blocks are lost now. Its memory is freed, and its tasks retried, at `executorGone`. */
   executorLost(id: number, loss: ExecutorLoss): void {
     const blocksLost = this.state.store.dropOwnedBy(id);
     this.state.emit({ type: 'executor-lost', executor: id, cause: loss.cause, blocksLost });

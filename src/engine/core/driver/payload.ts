@@ -1,7 +1,8 @@
-import { procedureKey, type Block } from './dataset.ts';
-import type { Job, Procedure } from './job.ts';
-import type { Slice } from '../memory/slice.ts';
 import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
+import { allocateCopy } from '../memory/heap.ts';
+import type { Slice } from '../memory/slice.ts';
+import { procedureKey, type Block } from './dataset.ts';
+import type { Job } from './job.ts';
 
 /** Bytes that a cell hands to the executors, hashed once when they are made. */
 export interface Payload extends Fingerprinted {
@@ -14,15 +15,9 @@ export function payloadOf(bytes: Uint8Array): Payload {
 
 const UPLOAD = 'Upload';
 
-function copyToHeap(procedure: Procedure, { bytes }: Payload): Slice<'u8'> {
-  const slice = procedure.allocate('u8', bytes.length);
-  procedure.heap.view(slice).set(bytes);
-  return slice;
-}
-
 /** Puts a payload in shared memory once, so that tasks get its address instead of a copy each. */
 export function upload(job: Job, payload: Payload): Block<Slice<'u8'>> {
-  return job.procedure(UPLOAD, copyToHeap, payload, 'recent');
+  return job.procedure(UPLOAD, (procedure, { bytes }) => allocateCopy(procedure, 'u8', bytes), payload, 'recent');
 }
 
 /** The key of the dataset that `upload` makes. */

@@ -2,7 +2,7 @@ import { KindlingError } from '../common/errors.ts';
 import type { ProcedureName } from '../events/events.ts';
 import { clearSlice } from '../executor/task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
-import { type MemoryManager, outOfMemoryMessage } from '../memory/memory-manager.ts';
+import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
 import { blocksIn, outlastsJobs, recipeOf } from './dataset.ts';
 import type { Dataset, ProcedureRecipe, Resolved, StageSpec } from './dataset.ts';
@@ -27,7 +27,7 @@ export async function runProcedure(
     const run = new ProcedureRun(new Scope(job), dataset);
     try {
       const value = await recipe(run);
-      // Its stages are in the log already; this keeps it from also showing as skipped.
+      // The procedure's stages are already in the log. This keeps it from also showing as skipped.
       job.stagesOfDataset.set(dataset.$fingerprint, run.latestStages);
       return commit(value, run.owner());
     } catch (error) {

@@ -1,6 +1,6 @@
 import { replaceAll } from '../common/nested-values.ts';
 import type { BlockStore } from './block-store.ts';
-import { type StoredBlock, Dataset, isReference, type Block } from './dataset.ts';
+import { Dataset, isReference, type Block, type StoredBlock } from './dataset.ts';
 
 /** Read locks on a set of blocks, which cannot be evicted or freed until `release` is called. */
 export class ReadLocks {

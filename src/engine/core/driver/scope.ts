@@ -1,5 +1,5 @@
 import { withSite } from '../common/errors.ts';
-import { type StoredBlock, outlastsJobs, type Block, type Dataset } from './dataset.ts';
+import { outlastsJobs, type Block, type Dataset, type StoredBlock } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { runProcedure } from './procedure.ts';
 import { ReadLocks } from './read-locks.ts';

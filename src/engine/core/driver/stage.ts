@@ -1,8 +1,8 @@
 import { fromErrorData, KindlingError } from '../common/errors.ts';
+import { findAll } from '../common/nested-values.ts';
+import type { Site } from '../common/site.ts';
 import { statusOfError, type ProcedureName } from '../events/events.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
-import type { Site } from '../common/site.ts';
-import { findAll } from '../common/nested-values.ts';
 import type { PendingTask, TaskSetOutcome } from '../scheduler/task-set.ts';
 import { blocksIn, Dataset, isReference, type Block, type StageRecipe } from './dataset.ts';
 import { IterationStateLost } from './job.ts';
@@ -39,7 +39,7 @@ export function runStage(scope: Scope, run: StageRun): Promise<number | undefine
 }
 
 class Stage {
-  /** Given when the first inputs are ready, so that parents come first in the log. */
+  /** The id is assigned when the first inputs are ready, so that parents come first in the log. */
   private id: number | undefined;
   private readonly remaining: Set<number>;
   private readonly attempts = new Map<number, number>();
@@ -63,7 +63,7 @@ class Stage {
     }
   }
 
-  /** Comes back early when an executor is lost, since inputs may have gone with it. */
+  /** Returns early when an executor is lost, since inputs may have gone with it. */
   private async runRemaining(): Promise<TaskSetOutcome> {
     const { job } = this.scope;
     const { name, recipe } = this.run;

@@ -11,8 +11,7 @@ import {
   startStage,
 } from './job-folding.ts';
 import { MemoryRecord } from './memory-record.ts';
-import type { ExecutorRecord, JobRecord } from './records.ts';
-import { halveOlder, removeOldest } from './trimming.ts';
+import { halveOlder, removeOldest, type ExecutorRecord, type JobRecord } from './records.ts';
 
 export interface LogLimits {
   jobs: number;

@@ -146,7 +146,7 @@ export interface StreamTotals {
   batches: number;
   /** The events that were received, malformed ones too. */
   rows: number;
-  /** Those that were passed over. */
+  /** The malformed events, which were skipped. */
   malformed: number;
 }
 
@@ -154,7 +154,7 @@ export const STREAM_STATUSES = ['running', 'ended', 'stopped', 'failed'] as cons
 
 export interface StreamState extends StreamTotals {
   id: number;
-  /** Of its source. */
+  /** The name of the stream's source. */
   name: string;
   origin: JobOrigin;
   status: (typeof STREAM_STATUSES)[number];

@@ -101,7 +101,7 @@ export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tas
   for (; tasks[position]?.executor === event.executor && tasks[position].status === 'running'; position--) {
     const ending = endings.get(tasks[position].partition);
     if (!ending) {
-      // A task that its batch never reached did not happen.
+      // A task that its batch never started is not recorded.
       tasks.splice(position, 1);
       continue;
     }
@@ -115,7 +115,7 @@ export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tas
   addWork(job, stage, work);
 }
 
-/** For when its driver has gone. */
+/** Ends the record of a job whose driver has ended. */
 export function cancelRunning(job: JobRecord, end: number): void {
   for (const stage of job.stages) {
     if (stage.status !== 'running') continue;

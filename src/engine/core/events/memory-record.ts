@@ -1,5 +1,5 @@
-import { halveOlder } from './trimming.ts';
 import type { DatasetState, DroppedBlocks, EventOf, Holding } from './events.ts';
+import { halveOlder } from './records.ts';
 
 const MAX_DATASETS = 5000;
 const MAX_DROPS = 200;

@@ -6,7 +6,7 @@ export interface TaskRecord {
   /** From 1. */
   attempt: number;
   executor: number;
-  /** Its executor's, at the time. */
+  /** The slowdown of its executor at the time. */
   slowdown: number;
   status: 'running' | Ending | 'lost';
   /** While it is running, when it was sent. */
@@ -112,4 +112,17 @@ export interface ExecutorRecord {
   busyMilliseconds: number;
   /** While it lives: as the scheduler has measured it, with the fastest at 1. */
   speed?: number;
+}
+
+/** Keeps at most `limit` of the records that are `removable`, and gives those it removed. */
+export function removeOldest<T>(records: T[], limit: number, removable: (record: T) => boolean): T[] {
+  const candidates = records.length > limit ? records.filter(removable) : [];
+  const removed = candidates.slice(0, Math.max(0, candidates.length - limit));
+  for (const record of removed) records.splice(records.indexOf(record), 1);
+  return removed;
+}
+
+/** Drops every second record of the older half, so that a chart keeps its whole span. */
+export function halveOlder<T>(records: T[]): T[] {
+  return records.filter((_, i) => i % 2 === 0 || i > records.length / 2);
 }

@@ -1,17 +1,18 @@
 import { CancelledError, toErrorData } from '../common/errors.ts';
 import type { ReadFile } from '../host/host.ts';
-import type { Heap } from '../memory/heap.ts';
+import { connect, serve } from '../host/rpc.ts';
+import { Heap } from '../memory/heap.ts';
 import type { ByteRange } from '../memory/range-set.ts';
 import { Printout } from './printout.ts';
-import { Control, type BatchReply, type ExecutorLink, type MemoryProvider } from './protocol.ts';
-import type { TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
+import { Control } from './protocol.ts';
+import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
 import { TaskMemory } from './task-memory.ts';
 import { findTask, type TaskContext } from './task.ts';
 
 const PROBE_STEPS = 100_000;
 const PROBE_TRIES = 3;
 
-/** How soon an executor that is waiting for memory notices that the driver has given it up. */
+/** How soon an executor that is waiting for memory notices that the driver has declared it lost. */
 const LOSS_CHECK_MS = 20;
 
 /** Runs the batches that the driver sends, one at a time. */
@@ -113,11 +114,33 @@ export class Executor implements ExecutorLink {
   }
 }
 
-/** Kept where the optimiser cannot prove it unused. */
+/** The result is stored so that the optimiser cannot remove the loop. */
 const spinState = new Int32Array([1]);
 
 function spin(steps: number): void {
   let state = spinState[0];
   for (let step = 0; step < steps; step++) state = (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) + 1) | 0;
   spinState[0] = state;
+}
+
+/** What the thread that started an executor can ask of it. Tasks arrive on the driver's port instead. */
+export interface ExecutorThread {
+  start(memory: WebAssembly.Memory, driverPort: MessagePort): void;
+  setSlowdown(factor: number): void;
+  /** Returns the executor's current speed. */
+  heartbeat(): number;
+}
+
+export function runExecutorThread(port: MessagePort, readFile: ReadFile): void {
+  let executor: Executor;
+  serve<ExecutorThread>(port, {
+    start(memory, driverPort) {
+      const driver = connect<MemoryProvider>(driverPort);
+      const provider: MemoryProvider = { requestMemory: (needed, wanted) => void driver.requestMemory(needed, wanted) };
+      executor = new Executor(new Heap(memory), provider, readFile);
+      serve<ExecutorLink>(driverPort, { runBatch: (batch) => executor.runBatch(batch) });
+    },
+    setSlowdown: (factor) => void (executor.slowdown = factor),
+    heartbeat: () => executor.probeSpeed(),
+  });
 }

@@ -1,5 +1,5 @@
 /** How much of what a job's tasks print is shown. */
-export const MAX_PRINTED_LINES = 1000;
+const MAX_PRINTED_LINES = 1000;
 const MAX_LINE_LENGTH = 2000;
 
 /** What one task printed with `console.log`. */

@@ -8,7 +8,7 @@ import type { AccumulatorUpdate } from './task.ts';
 export const Control = {
   /** Set by the driver to stop the current batch. */
   cancelled: 0,
-  /** Set by the executor while it runs a batch, and cleared by the driver when it gives the executor up. */
+  /** Set by the executor while it runs a batch, and cleared by the driver when it declares the executor lost. */
   working: 1,
   /** Set by the driver once it has written the next two, in answer to a request for memory. */
   answered: 2,
@@ -42,12 +42,12 @@ export interface BatchReply {
   returned: ByteRange[];
 }
 
-/** The driver's way to an executor. The promise never settles if the executor dies. */
+/** The calls that the driver makes to an executor. The promise never settles if the executor dies. */
 export interface ExecutorLink {
   runBatch(batch: TaskBatch): Promise<BatchReply>;
 }
 
-/** An executor's way to the driver. The answer comes through the control words. */
+/** The calls that an executor makes to the driver. The answer comes through the control words. */
 export interface MemoryProvider {
   requestMemory(needed: number, wanted: number): void;
 }

@@ -64,7 +64,7 @@ export class TaskMemory implements Allocator {
 
   private reserveAndTake(bytes: number): ByteRange {
     const range = this.reserve(bytes, bytes + MIN_RESERVATION_BYTES + Math.min(this.allocatedBytes, MAX_BYTES_AHEAD));
-    // The driver, which knows the budget, words the message.
+    // The driver, which knows the budget, replaces this message.
     if (!range) throw new OutOfMemoryError(`${bytes} bytes were refused.`);
     this.spare.add(range);
     return this.spare.take(bytes)!;

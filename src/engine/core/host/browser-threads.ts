@@ -2,7 +2,7 @@ import type { Thread, ThreadHost, ThreadRole } from './host.ts';
 
 const START_TIMEOUT_MS = 60_000;
 
-interface Greeting {
+interface StartMessage {
   port: MessagePort;
   /** The thread's own lock, after those of the threads that started it. */
   lockNames: string[];
@@ -15,15 +15,15 @@ let ownLockNames: string[] = [];
 /**
  * A browser never says that a worker has ended, and a busy one outlives `terminate()` by seconds. So each worker holds
  * a Web Lock of its own, and a share of its own and its ancestors' family locks. It is gone when both of its locks can
- * be had whole. The family lock is asked for second, since a waiting request would keep a new child from its share.
+ * be taken exclusively. The family lock is requested second, since a waiting request would block a new child's share.
  */
 export function browserThreads(createWorker: (role: ThreadRole) => Worker): ThreadHost {
   async function spawn(role: ThreadRole): Promise<Thread> {
     const worker = createWorker(role);
     const { port1, port2 } = new MessageChannel();
     const lockName = `kindling-thread-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
-    const greeting: Greeting = { port: port2, lockNames: [...ownLockNames, lockName] };
-    worker.postMessage(greeting, [port2]);
+    const message: StartMessage = { port: port2, lockNames: [...ownLockNames, lockName] };
+    worker.postMessage(message, [port2]);
     await whenReady(worker, role);
 
     const terminated = new AbortController();
@@ -62,7 +62,7 @@ function whenReady(worker: Worker, role: ThreadRole): Promise<void> {
 
 /** The other end of `Thread.port`, for a worker's entry point. Call it before the entry point first awaits. */
 export async function acceptBrowserPort(): Promise<MessagePort> {
-  const { port, lockNames } = await new Promise<Greeting>((resolve) =>
+  const { port, lockNames } = await new Promise<StartMessage>((resolve) =>
     addEventListener('message', (event) => resolve(event.data), { once: true }),
   );
   ownLockNames = lockNames;

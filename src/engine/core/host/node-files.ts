@@ -5,8 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { KindlingError, suggest } from '../common/errors.ts';
 import { downloadFile, isUrl, memoizeAsync } from './download.ts';
-import { alreadyExists, checkWritable, SAMPLES_PREFIX } from './file-names.ts';
-import type { FileRef, FileStore, ReadFile } from './host.ts';
+import { alreadyExists, checkWritable, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
 
 async function missingFile(name: string, path: string): Promise<KindlingError> {
   const neighbours = await readdir(dirname(path)).catch(() => []);

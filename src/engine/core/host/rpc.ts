@@ -14,7 +14,7 @@ export type Reachable<T> = {
 
 /**
  * Answers calls to the own methods of `methods`, and nothing else. Left to itself comlink lets the other side read, set
- * and call any property it can reach, and the other side may be running a stranger's notebook.
+ * and call any property it can reach, and the other side may be running an untrusted notebook.
  */
 export function serve<T extends object>(port: MessagePort, methods: T): void {
   const isPlainCall = ({ type, path }: { type?: unknown; path?: unknown }): boolean =>

@@ -18,7 +18,7 @@ export function createSharedMemory(): WebAssembly.Memory {
   return new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
 }
 
-/** One thread's window on the shared memory. */
+/** One thread's typed views of the shared memory. */
 export class Heap {
   private buffer: ArrayBuffer;
 
@@ -64,6 +64,17 @@ export interface Allocator {
   allocate<T extends ElementType>(type: T, length: number): Slice<T>;
   /** Gives back, early, what this allocator handed out and `value` refers to. */
   free(value: unknown): void;
+}
+
+/** A new slice that holds `values`, converted to its type. */
+export function allocateCopy<T extends Exclude<ElementType, 'i64'>>(
+  allocator: Allocator,
+  type: T,
+  values: ArrayLike<number>,
+): Slice<T> {
+  const slice = allocator.allocate(type, values.length);
+  allocator.heap.view(slice).set(values);
+  return slice;
 }
 
 export class OutOfMemoryError extends KindlingError {

@@ -120,7 +120,7 @@ export class MemoryManager {
   }
 }
 
-/** Why a step cannot have its memory, and the way forward. */
+/** Says why a step cannot have its memory, and what the user can do. */
 export function outOfMemoryMessage(step: string, neededBytes: number, { usedBytes, budget }: MemoryManager): string {
   const raise = budget < MAX_BUDGET ? `, or raise the budget with spark.configure({ memory: '4g' })` : '';
   return (

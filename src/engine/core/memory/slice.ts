@@ -50,7 +50,7 @@ export function subslice<T extends ElementType>(slice: Slice<T>, start: number, 
   return { $slice: slice.$slice, offset, length: end - start, allocation: slice.allocation };
 }
 
-/** As a WebAssembly kernel takes its arrays. One that is absent is 0. */
+/** The slices' addresses, as arguments for a WebAssembly kernel. An absent slice gives 0. */
 export function addressesOf(...slices: (Slice | undefined)[]): number[] {
   return slices.map((slice) => slice?.offset ?? 0);
 }

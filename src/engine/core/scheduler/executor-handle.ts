@@ -1,7 +1,7 @@
 import { Control } from '../executor/protocol.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch } from '../executor/protocol.ts';
 import { OutOfMemoryError } from '../memory/heap.ts';
-import { type MemoryManager, outOfMemoryMessage } from '../memory/memory-manager.ts';
+import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, type Slice } from '../memory/slice.ts';
 
 /** The driver's end of one executor: its link, its control words and its reservation of memory. */

@@ -3,7 +3,7 @@ import { totalWeight, type Offer, type PendingTask } from './task-set.ts';
 /** Measurements are noisy, so a speed near the best counts as the best. */
 export const FULL_SPEED_THRESHOLD = 0.75;
 
-/** Holding work back from an executor that was only unlucky is pure loss, so that takes stronger evidence. */
+/** Work is withheld only below this speed, since withholding it after one noisy measurement wastes an executor. */
 export const SLOW_THRESHOLD = 0.6;
 
 /** A local task is preferred to a heavier one only while that cannot unbalance the end of the stage by much. */

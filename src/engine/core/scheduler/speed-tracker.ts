@@ -21,7 +21,7 @@ function mean(values: number[]): number {
 export class SpeedTracker {
   private readonly estimates = new Map<number, { probed: number; recent: number }>();
 
-  /** Takes in the speed of a fixed loop, from a start-up or a heartbeat. It is how an unused executor is seen to recover. */
+  /** Records the speed of a fixed loop, from a start-up or a heartbeat. This detects that an idle executor has recovered. */
   noteProbe(executor: number, speed: number): void {
     const measured = Math.log(speed);
     const estimate = this.estimates.get(executor) ?? { probed: measured, recent: measured };

@@ -3,12 +3,12 @@ import type { Emit } from '../events/events.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import type { Clock } from '../host/clock.ts';
 import type { MemoryManager } from '../memory/memory-manager.ts';
-import { TaskSetManager, type RunningBatch } from './task-set-manager.ts';
 import { ExecutorHandle } from './executor-handle.ts';
-import { totalWeight, type ExecutorOffer, type Policy, type SchedulerName } from './task-set.ts';
 import { priority } from './priority.ts';
 import { roundRobin } from './round-robin.ts';
 import { SpeedTracker } from './speed-tracker.ts';
+import { TaskSetManager, type RunningBatch } from './task-set-manager.ts';
+import { totalWeight, type ExecutorOffer, type Policy, type SchedulerName } from './task-set.ts';
 import type { PendingTask, TaskSet, TaskSetOutcome } from './task-set.ts';
 
 const POLICIES: Record<SchedulerName, Policy> = { priority, 'round-robin': roundRobin };
@@ -29,7 +29,7 @@ const MAX_STAGE_KINDS_REMEMBERED = 1000;
 
 export interface ExecutorLoss {
   cause: string;
-  /** True when it was taken away to shrink the cluster. */
+  /** True if the executor was removed to shrink the cluster. */
   planned: boolean;
 }
 
@@ -123,7 +123,7 @@ export class TaskScheduler {
       if (set.waiting.length === 0) continue;
       const pace = this.millisecondsPerWeight.get(set.kind);
       const tasks = set.waiting.slice(0, MAX_TASKS_OFFERED);
-      // After a loss tasks go singly, so that the one to blame does not use up the attempts of others.
+      // After an executor is lost, tasks are sent singly, so that one that crashes does not use up others' attempts.
       const batchWeight = pace === undefined || set.hasRetries ? 0 : BATCH_MS / pace;
       const batches = POLICIES[this.policy]({ tasks, executors: this.offers(set, pace), batchWeight, random });
       for (const [id, batch] of batches) if (batch.length > 0) this.launch(set, this.executors.get(id)!, batch);

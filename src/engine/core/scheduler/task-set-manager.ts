@@ -33,7 +33,7 @@ export class TaskSetManager {
   ) {
     this.waiting = spec.tasks.toSorted((a, b) => b.weight - a.weight || a.partition - b.partition);
     this.hasRetries = spec.tasks.some(({ attempt }) => attempt > 1);
-    // The user's function decides what a task costs, so a pace is trusted only within its job.
+    // The user's function decides what a task costs, so measured times are reused only within one job.
     this.kind = `${spec.job.id} ${spec.task} ${spec.name.replace(/\d+/g, '')}`;
   }
 

@@ -26,11 +26,11 @@ export interface TaskSet {
 }
 
 export interface TaskSetOutcome {
-  /** That of the lowest partition that threw, so that the same mistake always gives the same message. */
+  /** The error of the lowest partition that threw, so that the same mistake always gives the same message. */
   error?: ErrorData;
   /** True if a loss or a stop kept tasks from starting. */
   cutShort: boolean;
-  /** Attempts that went down with their executor. A `planned` loss, as when the cluster shrinks, is not their fault. */
+  /** Attempts lost with their executor. A `planned` loss, as when the cluster shrinks, does not count as a failure. */
   lost: { task: PendingTask; cause: string; planned: boolean }[];
 }
 

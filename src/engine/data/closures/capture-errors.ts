@@ -1,6 +1,6 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { describeKind, pathTo, remedyFor } from '../values/paths.ts';
 import { formatCount } from '../../core/common/format.ts';
+import { describeKind, pathTo, remedyFor } from '../values/paths.ts';
 import { providedNames } from './origin.ts';
 
 /** The variable by which a capture reached a value, and how it reached the function that uses that variable. */
@@ -20,7 +20,7 @@ const USE_RESULTS =
   'Only data, and the functions and classes that cells declare, can be sent. Tasks cannot use spark, an RDD or a ' +
   'DataFrame: collect or join the data first. Make other objects inside the function.';
 
-/** `problem` goes on from the name of the value, as in "is a promise". */
+/** `problem` is worded to follow the name of the value, as in "is a promise". */
 export function cannotSend({ subject, path }: CaptureContext, value: unknown, problem: string): KindlingError {
   const opening = `${subject} cannot be sent to the executors:`;
   if (!path) return new KindlingError(`${opening} it ${problem}`);

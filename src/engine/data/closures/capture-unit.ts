@@ -1,9 +1,9 @@
-import type { AnyFunction } from './origin.ts';
 import type { CapturePath } from './capture-errors.ts';
+import type { AnyFunction } from './origin.ts';
 import { UnitBuilder, type UnitRegistry } from './unit-builder.ts';
 import type { Slot, Unit } from './unit.ts';
 
-/** One moment's copy of a value, cut into units so that each object is in exactly one. */
+/** A snapshot of a value, divided into units so that each object is in exactly one. */
 class Capture implements UnitRegistry {
   private readonly classUnits: { unit: Unit; copied: Map<object, number> }[] = [];
   private readonly started = new Set<unknown>();

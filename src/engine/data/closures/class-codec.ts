@@ -24,7 +24,7 @@ function definitionOfOriginal(prototype: object): Definition | undefined {
   return [idOfClass(prototype), found.slot, units.map(({ payload }) => [payload.$fingerprint, payload.bytes])];
 }
 
-/** Puts the whole class in the stream, since the task that reads it may never have heard of the class. */
+/** Puts the whole class in the stream, since the task that reads it may not have the class. */
 export const cellClassCodec: ClassCodec = {
   encode(prototype) {
     const definition = definitionOfCopy(prototype) ?? definitionOfOriginal(prototype);

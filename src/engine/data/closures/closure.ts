@@ -1,18 +1,18 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { fingerprint, type Fingerprinted } from '../../core/common/fingerprint.ts';
+import { checkArgument, is } from '../../core/common/options.ts';
+import type { Site } from '../../core/common/site.ts';
 import type { Lazy } from '../../core/driver/dataset.ts';
 import type { Job } from '../../core/driver/job.ts';
-import { KindlingError } from '../../core/common/errors.ts';
+import { upload, type Payload } from '../../core/driver/payload.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { checkArgument, is } from '../../core/common/options.ts';
-import { fingerprint, type Fingerprinted } from '../../core/common/fingerprint.ts';
-import { upload, type Payload } from '../../core/driver/payload.ts';
-import type { Site } from '../../core/common/site.ts';
 import { installClassCodec } from '../values/classes.ts';
 import { builtInPath } from './built-ins.ts';
+import { assignmentMessage } from './capture-errors.ts';
 import { captureFunction } from './capture-unit.ts';
 import { cellClassCodec } from './class-codec.ts';
 import { originOf, type AnyFunction } from './origin.ts';
-import { assignmentMessage } from './capture-errors.ts';
 import { uniqueNumber } from './shared-variables.ts';
 import { codeOf, type UnitBytes } from './task-code.ts';
 import { withImports } from './unit.ts';
@@ -34,7 +34,7 @@ interface ClosureIdentity extends Fingerprinted {
 export interface Closure extends ClosureIdentity {
   /** The function as JavaScript, or a built-in's name such as "Math.min". */
   readonly source: string;
-  /** Nothing but its result shows that it was called: it draws no random number, counts nothing and prints nothing. */
+  /** It has no side effects: it draws no random number, counts nothing and prints nothing. */
   readonly isPure: boolean;
   /** Where it was written. */
   readonly site: Site | undefined;

@@ -80,7 +80,7 @@ export function hasCopyableInstances(prototype: object | null): boolean {
 
 const METHOD_TEXT = /^(?!(?:async\s*)?(?:function\b|\(|[\w$]+\s*=>)|class\b)/;
 
-/** The best that can be done for a function that the cell compiler never saw: its text, with only globals to use. */
+/** A function that the cell compiler never saw is shipped as its text, and may use only globals. */
 export function templateFromText(fn: AnyFunction): FunctionTemplate | undefined {
   const text = Function.prototype.toString.call(fn);
   if (/\{\s*\[native code\]\s*\}$/.test(text)) return undefined;

@@ -56,7 +56,7 @@ export class MutationCheck {
     return tables;
   }
 
-  /** A property that was empty, and is worked out on first use, is a memo table of one entry. */
+  /** A property that was empty, and is computed on first use, is a memo table of one entry. */
   private refuseUnlessLazy(object: object, snapshot: Snapshot): void {
     if (!hasSameItems(object, snapshot)) throw this.mutationError(object, '');
     const changed = changedProperties(object, snapshot).find(

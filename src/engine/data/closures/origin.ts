@@ -25,7 +25,7 @@ export interface FunctionTemplate {
   memoTables: string[];
   /** The first outer variable that it assigns to. */
   assignment?: { name: string; site: Site };
-  /** Why it cannot run elsewhere, going on from its name, as in "uses super". */
+  /** Why it cannot run elsewhere, worded to follow its name, as in "uses super". */
   obstacle?: string;
 }
 

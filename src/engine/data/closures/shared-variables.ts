@@ -15,7 +15,7 @@ export function addTo<Total, Item>(total: Total, item: Item, add: (total: Total,
   return workedInPlace ? total : (result as Total);
 }
 
-// Kept results outlive a kernel, so its numbers start at a random place.
+// Cached results outlive a kernel, so a random start keeps two kernels' numbers from colliding.
 let lastNumber = crypto.getRandomValues(new Uint32Array(1))[0] * 2 ** 20;
 
 /** Rises with each call. */

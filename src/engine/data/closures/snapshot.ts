@@ -52,7 +52,7 @@ function sameWords(a: Int32Array, b: Int32Array): boolean {
   return true;
 }
 
-/** Spares a large lookup table from being listed anew after every task. */
+/** Avoids listing the keys of a large lookup table again after every task. */
 function sameEntries(collection: Map<unknown, unknown> | Set<unknown>, items: ArrayLike<unknown>): boolean {
   const isMap = collection instanceof Map;
   let i = 0;

@@ -1,8 +1,8 @@
 import { format } from 'node-inspect-extracted';
 import { KindlingError } from '../../core/common/errors.ts';
-import type { AccumulatorUpdate, TaskContext } from '../../core/executor/task.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import { sfc32 } from '../../core/common/random.ts';
+import type { AccumulatorUpdate, TaskContext } from '../../core/executor/task.ts';
 import { decodeValue, encodeValue } from '../values/codec.ts';
 import { addTo } from './shared-variables.ts';
 

@@ -1,5 +1,5 @@
-import type { Payload } from '../../core/driver/payload.ts';
 import type { Site } from '../../core/common/site.ts';
+import type { Payload } from '../../core/driver/payload.ts';
 
 /**
  * A copy of some functions and data, with their sharing and cycles, as a stream of values: a `UnitHeader`, then a
@@ -12,7 +12,7 @@ export interface Unit {
   imports: Unit[];
 }
 
-/** What reaches beyond a function's result. Code with any of these is tied to one partition while it runs. */
+/** A function's side effects. Code with any of these is tied to one partition while it runs. */
 export type Effect = 'random' | 'console' | 'accumulator' | 'clock';
 
 export interface UnitHeader {
@@ -29,7 +29,7 @@ export interface UnitHeader {
 /** A primitive stands for itself, and `[n]` for the unit's object number n. */
 export type Slot = string | number | bigint | boolean | symbol | null | undefined | [number];
 
-/** Objects that need more than their contents. Each may refer to earlier objects only. */
+/** How to create an object that its contents alone do not describe. Each may refer to earlier objects only. */
 export type Shell =
   | { kind: 'data'; blank: object }
   | {

@@ -1,6 +1,6 @@
+import { is } from '../../core/common/options.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import type { Table } from './types.ts';
-import { is } from '../../core/common/options.ts';
 
 /** A shuffle's cost is the product of its input and output partition counts. */
 export const MAX_PARTITIONS = 4096;

@@ -1,12 +1,12 @@
-import { RunsView } from '../columns/dictionary.ts';
-import { tableCapacity } from '../columns/scratch.ts';
-import type { ByteRuns, Column } from '../columns/types.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { RunsView } from '../columns/dictionary.ts';
+import { tableCapacity } from '../columns/scratch.ts';
+import type { ByteRuns, Column } from '../columns/types.ts';
 import { keyCount, sortedDistinctKeys } from './distinct-keys.ts';
-import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey } from './keys.ts';
 import type { IdPartition, IntegerEncoding } from './id-statistics.ts';
+import { allocateKeys, dataViewOf, hashKey, readIntegerKey, readWideIntegerKey } from './keys.ts';
 
 /** `keys` and `slots` make a `TextTable` whose codes are the ids' indices. */
 export interface HashLookup {

@@ -39,7 +39,7 @@ function checkWhole(values: Numbers, name: string): void {
 }
 
 const scanPartition = defineTask(
-  'ids.survey',
+  'ids.scan',
   (task, _shared: undefined, partition: IdPartition<Batch>): PartitionStatistics => {
     const { rows, columns } = partition.batch;
     const column = columns[partition.column];

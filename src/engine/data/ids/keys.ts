@@ -1,9 +1,9 @@
 // A key is an id encoded so that byte order is id order: UTF-8 for text, and eight big-endian bytes with the sign bit
 // flipped for an integer. One hash table and one sort therefore serve both.
-import { hashBytes, RunsView } from '../columns/dictionary.ts';
-import type { ByteRuns, Column } from '../columns/types.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
+import { hashBytes, RunsView } from '../columns/dictionary.ts';
+import type { ByteRuns, Column } from '../columns/types.ts';
 
 export const INTEGER_KEY_BYTES = 8;
 const MAX_INTEGER_CHARACTERS = 20;

@@ -1,15 +1,15 @@
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { addressesOf, type Slice } from '../../core/memory/slice.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import type { ColumnAt, EdgeColumn, Structure } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
-import { arcsOf, type Arcs, type Direction } from './arcs.ts';
-import { addGroupSizes } from './degrees.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
+import { arcsOf, type Arcs, type Direction } from './arcs.ts';
+import { addGroupSizes } from './degrees.ts';
 import { viewWeights } from './weights.ts';
 
 /** The whole graph's neighbour lists: those of v are `neighbors[starts[v]]` up to `neighbors[ends[v]]`. */

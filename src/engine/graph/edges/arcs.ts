@@ -1,12 +1,12 @@
-import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice } from '../../core/memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { EdgeColumn, Structure } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
-import { reorderedColumns } from './columns.ts';
 import { countsToStarts, type EdgePartition } from '../partitions/edge-partition.ts';
+import { reorderedColumns } from './columns.ts';
 
 /** Directed edges, with some of their columns. An undirected edge is two arcs. */
 export interface Arcs {

@@ -1,10 +1,10 @@
+import type { Block } from '../../core/driver/dataset.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
-import type { Block } from '../../core/driver/dataset.ts';
-import type { Planner } from '../../core/driver/job.ts';
-import { defineTask } from '../../core/executor/task.ts';
 import { columnAt, edgeColumn, type ColumnAt, type EdgeColumn } from '../graph.ts';
 import { countsToStarts, type EdgePartition } from '../partitions/edge-partition.ts';
 

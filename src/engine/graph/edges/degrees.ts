@@ -3,11 +3,11 @@ import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { sumOutWeights, type PartialSums } from './sums.ts';
 import type { Structure } from '../graph.ts';
-import { arcsOf } from './arcs.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
+import { arcsOf } from './arcs.ts';
+import { sumOutWeights, type PartialSums } from './sums.ts';
 
 /** `degree` counts edge ends, so a loop counts twice. `inDegree` and `outDegree` count arcs. */
 export type Degrees = Record<'degree' | 'inDegree' | 'outDegree', Slice<'i32'>>;

@@ -1,13 +1,13 @@
-import { RunsView } from '../../data/columns/dictionary.ts';
-import { wordsOf } from '../../data/columns/gather.ts';
-import type { Column } from '../../data/columns/types.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import type { IdIndex } from '../../data/ids/id-index.ts';
-import { hashKey } from '../../data/ids/keys.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { RunsView } from '../../data/columns/dictionary.ts';
+import { wordsOf } from '../../data/columns/gather.ts';
+import type { Column } from '../../data/columns/types.ts';
+import type { IdIndex } from '../../data/ids/id-index.ts';
+import { hashKey } from '../../data/ids/keys.ts';
 import type { VertexSet } from '../graph.ts';
 import { strategyOf, type KeyOf, type Partitioning } from '../partitions/strategies.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';

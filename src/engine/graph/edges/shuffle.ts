@@ -1,20 +1,20 @@
 // The shuffle that makes a vertex cut. Each map task sorts its input's edges by partition, and each partition then
 // collects its edges from every map task.
-import { allocateArray } from '../../data/columns/scratch.ts';
-import type { Batch } from '../../data/columns/types.ts';
 import type { Block, Lazy } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { subslice, type Slice } from '../../core/memory/slice.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import type { IdIndex } from '../../data/ids/id-index.ts';
 import { lookUpIds } from '../../data/ids/lookup.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
 import type { VertexSet } from '../graph.ts';
-import type { Degrees } from './degrees.ts';
 import { countsToStarts, layOutEdges, viewEdgeEnds } from '../partitions/edge-partition.ts';
 import type { EdgeList, EdgePartition } from '../partitions/edge-partition.ts';
-import { placementKeys } from './placement-keys.ts';
 import { strategyOf, type Partitioning } from '../partitions/strategies.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
+import type { Degrees } from './degrees.ts';
+import { placementKeys } from './placement-keys.ts';
 
 /**
  * A batch, with the positions of its id columns, or an existing partition. With `ascending`, edges are reversed where

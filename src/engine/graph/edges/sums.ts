@@ -1,16 +1,16 @@
 // The step that PageRank and HITS repeat: each vertex adds up a value from every arc that points at it.
-import { allocateZeros } from '../../data/columns/scratch.ts';
-import type { Batch } from '../../data/columns/types.ts';
 import type { Lazy } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { allocateZeros } from '../../data/columns/scratch.ts';
+import type { Batch } from '../../data/columns/types.ts';
 import type { ColumnAt } from '../graph.ts';
 import { graphKernels } from '../kernels.ts';
-import type { Arcs } from './arcs.ts';
 import type { EdgePartition, Mirrors } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
+import type { Arcs } from './arcs.ts';
 import { viewWeights } from './weights.ts';
 
 /** One partition's share of a sum for each of its mirrors. */

@@ -1,12 +1,11 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
-import type { Heap } from '../../core/memory/heap.ts';
+import { allocateCopy, type Heap } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { plain } from '../../data/columns/build.ts';
 import { DOUBLE, isNumeric, typeName } from '../../data/columns/data-types.ts';
 import { numbersOf } from '../../data/columns/read.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, edgeColumn, findColumn, type ColumnAt, type EdgeColumn, type LoweredGraph } from '../graph.ts';
 
@@ -25,9 +24,7 @@ const checkWeights = defineTask('graph.weights', (task, name: string, part: Colu
   for (let edge = 0; edge < rows; edge++)
     if (!(values[edge] >= 0 && values[edge] < Infinity)) throwInvalidWeight(name, `${values[edge]}`);
   if (column.encoding === 'plain' && column.values.$slice === 'f64') return { rows, columns: [column] };
-  const [weights, slice] = allocateArray(task, 'f64', rows);
-  weights.set(values);
-  return { rows, columns: [plain(slice)] };
+  return { rows, columns: [plain(allocateCopy(task, 'f64', values))] };
 });
 
 /** The edge column `name`, validated and converted to doubles. The list is empty if no column was named. */

@@ -1,8 +1,8 @@
 // The vertices and edges that users' functions are given: plain objects with only the columns that the function reads.
-import { columnReader } from '../../data/columns/read.ts';
-import type { Batch, Field } from '../../data/columns/types.ts';
 import { KindlingError, suggest } from '../../core/common/errors.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
+import { columnReader } from '../../data/columns/read.ts';
+import type { Batch, Field } from '../../data/columns/types.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { findReads, type Reads } from './source-analysis.ts';
 

@@ -1,14 +1,14 @@
 // Columns whose types are inferred from their values, since a user's function declares none. Each task infers the types
 // of its own batch, so the batches are then converted to common types.
 import type { Procedure } from '../../core/driver/job.ts';
-import { type TaskContext, defineTask } from '../../core/executor/task.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { allocateCopy } from '../../core/memory/heap.ts';
 import { buildColumn, plain } from '../../data/columns/build.ts';
 import { concatColumns, sumOf } from '../../data/columns/concat.ts';
 import { DOUBLE, LONG, NULL, sameType } from '../../data/columns/data-types.ts';
 import { gather, sliceColumn } from '../../data/columns/gather.ts';
 import { inferLosslessType, mergeTypesLosslessly } from '../../data/columns/infer-type.ts';
-import { columnLength, readColumn, numbersOf } from '../../data/columns/read.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
+import { readColumn, numbersOf } from '../../data/columns/read.ts';
 import type { Batch, Column, DataType, Field } from '../../data/columns/types.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { startsOf } from '../partitions/edge-partition.ts';
@@ -26,8 +26,7 @@ export function columnOfNumbers(task: TaskContext, numbers: Float64Array): [Data
     isSmall = false;
     isWhole = Number.isSafeInteger(numbers[row]);
   }
-  const [values, slice] = allocateArray(task, isSmall ? 'i32' : 'f64', numbers.length);
-  values.set(numbers);
+  const slice = allocateCopy(task, isSmall ? 'i32' : 'f64', numbers);
   return [numbers.length === 0 ? NULL : isWhole ? LONG : DOUBLE, plain(slice)];
 }
 
@@ -50,9 +49,7 @@ export function convertColumn(task: TaskContext, column: Column, from: DataType,
   if (from.kind !== 'long' || to.kind !== 'double') {
     return buildColumn(task, to, readColumn(task.heap, column, from));
   }
-  const [values, slice] = allocateArray(task, 'f64', columnLength(column));
-  values.set(numbersOf(task.heap, column));
-  return plain(slice, column.nulls);
+  return plain(allocateCopy(task, 'f64', numbersOf(task.heap, column)), column.nulls);
 }
 
 /**
@@ -91,7 +88,7 @@ export function conformBatch(
 }
 
 const concatTask = defineTask(
-  'graph.joinPieces',
+  'graph.concatBatches',
   (
     task,
     batches: TypedBatch[],

@@ -7,7 +7,7 @@ import type { Batch, Table } from '../../data/columns/types.ts';
 import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
 import { shuffledColumns } from '../edges/columns.ts';
 import { partitionEdges } from '../edges/shuffle.ts';
-import { edgeColumn, type LoweredGraph, type NamedColumn, type VertexSet, oneTask } from '../graph.ts';
+import { edgeColumn, oneTask, type LoweredGraph, type NamedColumn, type VertexSet } from '../graph.ts';
 import { startsOf } from '../partitions/edge-partition.ts';
 import { defaultPartitioning } from '../partitions/strategies.ts';
 import { vertexRanges } from '../partitions/vertex-ranges.ts';

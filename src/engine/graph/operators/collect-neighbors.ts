@@ -5,7 +5,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Column, DataType, Table } from '../../data/columns/types.ts';
 import { adjacencyOf, viewAdjacency, type Adjacency } from '../edges/adjacency.ts';
 import type { Direction } from '../edges/arcs.ts';
-import { columnAt, type ColumnAt, defineGraphOperator } from '../graph.ts';
+import { columnAt, defineGraphOperator, type ColumnAt } from '../graph.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { fieldsIn } from './tables.ts';
 

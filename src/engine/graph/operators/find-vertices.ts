@@ -4,7 +4,7 @@ import type { Planner } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Id, IdIndex } from '../../data/ids/id-index.ts';
 import { idFinder } from '../../data/ids/lookup.ts';
-import { type LoweredGraph, oneTask } from '../graph.ts';
+import { oneTask, type LoweredGraph } from '../graph.ts';
 
 const findIds = defineTask('graph.findIds', (task, { index, ids }: { index: IdIndex; ids: readonly Id[] }): number[] =>
   ids.map(idFinder(task.heap, index)),

@@ -6,7 +6,7 @@ import type { Batch } from '../../data/columns/types.ts';
 import { collectFields, throwInvalidResult } from '../functions/collect-fields.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker } from '../functions/rows.ts';
 import type { TypedBatch } from '../functions/typed-batch.ts';
-import { partsOf, type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { defineGraphOperator, partsOf, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { inducedSubgraph, type Flags } from './induced-subgraph.ts';
 import { withEdgeBatches } from './map-edges.ts';

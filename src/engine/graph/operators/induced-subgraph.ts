@@ -7,7 +7,7 @@ import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { reorderedColumns } from '../edges/columns.ts';
-import { columnAt, VERTEX_DATASETS, type ColumnAt, type LoweredGraph, oneTask } from '../graph.ts';
+import { columnAt, oneTask, VERTEX_DATASETS, type ColumnAt, type LoweredGraph } from '../graph.ts';
 import { layOutEdges, listEdges, type EdgePartition } from '../partitions/edge-partition.ts';
 import { vertexRanges, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { indexVertices } from './build.ts';
@@ -43,13 +43,13 @@ const renumberVertices = defineTask('graph.renumber', (task, parts: readonly Fla
   return { kept: subslice(kept, 0, count), indices };
 });
 
-const filterColumn = defineTask('graph.thinColumn', (task, { kept }: Renumbering, column: ColumnAt<Batch>): Batch => {
+const filterColumn = defineTask('graph.filterColumn', (task, { kept }: Renumbering, column: ColumnAt<Batch>): Batch => {
   task.rows = kept.length;
   return { rows: kept.length, columns: [gather(task, columnAt(column), task.heap.view(kept))] };
 });
 
 const filterPartition = defineTask(
-  'graph.thinPartition',
+  'graph.filterPartition',
   (
     task,
     { ranges, renumbering }: { ranges: VertexRanges; renumbering: Renumbering | undefined },

@@ -9,7 +9,7 @@ import { collectFields } from '../functions/collect-fields.ts';
 import { columnsNamed, findColumnReads, readersOf, rowMaker, type RowReader } from '../functions/rows.ts';
 import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
 import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
-import { columnAt, withVertexBatch, type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { columnAt, defineGraphOperator, withVertexBatch, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Flags } from './induced-subgraph.ts';
 

@@ -9,11 +9,11 @@ import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
 import { adjacencyOf, endsPerLoopEntry, viewAdjacency, type Adjacency } from '../edges/adjacency.ts';
 import { placementKeys } from '../edges/placement-keys.ts';
-import { columnAt, type ColumnAt, defineGraphOperator } from '../graph.ts';
+import { columnAt, defineGraphOperator, type ColumnAt } from '../graph.ts';
 import { countsToStarts, type EdgePartition } from '../partitions/edge-partition.ts';
 import type { StrategyName } from '../partitions/strategies.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
-import { partitionSizes } from './statistics.ts';
+import { partitionSizes } from './tables.ts';
 
 /** What the vertex cut costs. */
 export interface PartitionStats {

@@ -4,10 +4,10 @@ import { reverseArcs } from '../edges/arcs.ts';
 import { shuffledColumns } from '../edges/columns.ts';
 import { degreesOf } from '../edges/degrees.ts';
 import { partitionEdges } from '../edges/shuffle.ts';
-import { type LoweredGraph, defineGraphOperator } from '../graph.ts';
+import { defineGraphOperator, type LoweredGraph } from '../graph.ts';
 import { startsOf } from '../partitions/edge-partition.ts';
 import { strategyOf, type Partitioning, type StrategyName } from '../partitions/strategies.ts';
-import { partitionSizes } from './statistics.ts';
+import { partitionSizes } from './tables.ts';
 
 /** With `ascending`, edges are first reversed where needed to lead from the lesser id. */
 export async function repartition(

@@ -1,15 +1,17 @@
-// A graph as DataFrames.
+// A graph as DataFrames, and its sizes and columns.
 import type { Lazy } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { plain } from '../../data/columns/build.ts';
+import { sumOf } from '../../data/columns/concat.ts';
 import { LONG } from '../../data/columns/data-types.ts';
 import { gather, sliceColumn } from '../../data/columns/gather.ts';
 import type { Batch, Column, Field, Table } from '../../data/columns/types.ts';
 import { degreesOf, type Degrees } from '../edges/degrees.ts';
 import { columnAt, partsOf, defineGraphOperator } from '../graph.ts';
-import type { ColumnAt, LoweredGraph, NamedColumn } from '../graph.ts';
+import type { ColumnAt, LoweredGraph, NamedColumn, Structure } from '../graph.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
+import type { StrategyName } from '../partitions/strategies.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 
 export function fieldsIn(columns: readonly Field[]): Field[] {
@@ -100,3 +102,34 @@ export const tripletsTable = defineGraphOperator('graph.triplets', (job, graph, 
     .map(([name, columns]): Field => ({ name, type: { kind: 'struct', fields: fieldsIn(columns) } }));
   return { schema, partitions: blocks };
 });
+
+export async function partitionSizes(planner: Planner, { partitions }: Structure): Promise<number[]> {
+  return (await planner.summarize(partitions)).map(({ edges }) => edges);
+}
+
+export interface GraphStatistics {
+  vertices: number;
+  edges: number;
+  directed: boolean;
+  strategy: StrategyName;
+  partitions: number;
+  vertexColumns: Field[];
+  edgeColumns: Field[];
+}
+
+export async function statisticsOf(planner: Planner, graph: LoweredGraph): Promise<GraphStatistics> {
+  const { structure } = graph;
+  return {
+    vertices: structure.vertices.ranges.vertexCount,
+    edges: sumOf(await partitionSizes(planner, structure)),
+    directed: structure.directed,
+    strategy: structure.partitioning.strategy,
+    partitions: structure.partitions.length,
+    vertexColumns: fieldsIn(graph.vertexColumns),
+    edgeColumns: fieldsIn(graph.edgeColumns),
+  };
+}
+
+export const describeGraph = defineGraphOperator('graph.describe', (job, graph, _options: undefined) =>
+  statisticsOf(job, graph),
+);

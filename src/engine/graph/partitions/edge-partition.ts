@@ -1,6 +1,6 @@
-import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import { boundsOf, type VertexRanges } from './vertex-ranges.ts';
 
 /** The vertices that a partition needs a copy of. A vertex's position here is its local id. */

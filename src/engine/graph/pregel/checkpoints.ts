@@ -5,7 +5,7 @@ import { IterationStateLost, type Procedure } from '../../core/driver/job.ts';
 import { MAX_ATTEMPTS } from '../../core/driver/stage.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { OutOfMemoryError } from '../../core/memory/heap.ts';
-import { type Slice, byteLength } from '../../core/memory/slice.ts';
+import { byteLength, type Slice } from '../../core/memory/slice.ts';
 import { sumOf } from '../../data/columns/concat.ts';
 import type { EdgePartition } from '../partitions/edge-partition.ts';
 import type { Run } from './run.ts';

@@ -4,7 +4,7 @@ import { MAX_NEW_COLUMNS, throwTooManyColumns } from '../functions/collect-field
 import { throwUnknownColumn } from '../functions/rows.ts';
 import { declaredColumns, analyzeReturns } from '../functions/source-analysis.ts';
 import { joinTypedBatches, type TypedBatch } from '../functions/typed-batch.ts';
-import { withVertexBatch, type LoweredGraph, defineGraphOperator } from '../graph.ts';
+import { defineGraphOperator, withVertexBatch, type LoweredGraph } from '../graph.ts';
 import { CheckpointedRun } from './checkpoints.ts';
 import { describeRun, Run, type RunInput } from './run.ts';
 import { withColumns, type ActiveDirection, type Functions } from './state.ts';

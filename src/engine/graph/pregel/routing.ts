@@ -2,7 +2,7 @@ import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
-import { countsToStarts, type EdgePartition, startsOf } from '../partitions/edge-partition.ts';
+import { countsToStarts, startsOf, type EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import type { Side } from './state.ts';
 

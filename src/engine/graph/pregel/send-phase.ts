@@ -13,7 +13,7 @@ import type { EdgePartition } from '../partitions/edge-partition.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';
 import type { PartitionView, SideView } from './loops.ts';
 import type { Routing } from './routing.ts';
-import { activeSides, SIDES, stampOf, type Side, Mail } from './state.ts';
+import { activeSides, Mail, SIDES, stampOf, type Side } from './state.ts';
 import type { SentMessage } from './tracer.ts';
 import type { RangeReport, Sender } from './update-phase.ts';
 import type { PregelWorker } from './worker.ts';

@@ -7,7 +7,7 @@ import type { ShippedClosure } from '../../data/closures/closure.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Degrees } from '../edges/degrees.ts';
 import type { NamedColumn } from '../graph.ts';
-import { type EdgePartition, startsOf } from '../partitions/edge-partition.ts';
+import { startsOf, type EdgePartition } from '../partitions/edge-partition.ts';
 import type { VertexRanges } from '../partitions/vertex-ranges.ts';
 
 export const SIDES = ['sources', 'targets'] as const;

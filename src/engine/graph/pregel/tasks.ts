@@ -1,8 +1,8 @@
+import { defineTask } from '../../core/executor/task.ts';
+import type { Slice } from '../../core/memory/slice.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import { columnOfNumbers, columnOfValues, typedBatch, type TypedBatch } from '../functions/typed-batch.ts';
 import { columnAt, type NamedColumn } from '../graph.ts';
 import { boundsOf } from '../partitions/vertex-ranges.ts';

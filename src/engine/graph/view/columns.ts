@@ -1,10 +1,10 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import type { Planner } from '../../core/driver/job.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { allocateCopy } from '../../core/memory/heap.ts';
 import { isNumeric, typeName } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import type { Planner } from '../../core/driver/job.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { columnAt, findColumn, type ColumnAt, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { degreeColumn } from '../operators/tables.ts';
 
@@ -68,8 +68,7 @@ export interface ChosenVertices {
 }
 
 export function gatherChosen(task: TaskContext, { chosen, columns }: ChosenVertices): Batch {
-  const [rows] = allocateArray(task, 'i32', chosen.length);
-  rows.set(chosen);
+  const rows = task.heap.view(allocateCopy(task, 'i32', chosen));
   return { rows: rows.length, columns: columns.map((column) => gather(task, columnAt(column), rows)) };
 }
 

@@ -1,9 +1,9 @@
 // Reads the columns of the edges between one vertex and a few of its neighbours.
 import { defineTask } from '../../core/executor/task.ts';
+import { allocateCopy } from '../../core/memory/heap.ts';
 import { gather } from '../../data/columns/gather.ts';
-import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { columnAt, partsOf, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { columnAt, defineGraphOperator, partsOf, type NamedColumn } from '../graph.ts';
 import { findVertices } from '../operators/find-vertices.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
@@ -40,8 +40,7 @@ const findBundles = defineTask(
       if (count === 1) firstEdges.push(edge);
       found.set(key, { neighbor, isOutgoing, count });
     }
-    const [rows] = allocateArray(task, 'i32', firstEdges.length);
-    rows.set(firstEdges);
+    const rows = task.heap.view(allocateCopy(task, 'i32', firstEdges));
     task.rows = own.partition.edges;
     const columns = own.columns.map((column) => gather(task, columnAt(column), rows));
     return { rows: rows.length, columns, bundles: [...found.values()] };

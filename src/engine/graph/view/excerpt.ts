@@ -6,9 +6,8 @@ import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { columnAt, type ColumnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
-import { statisticsOf } from '../operators/statistics.ts';
-import { fieldsIn } from '../operators/tables.ts';
+import { columnAt, defineGraphOperator, type ColumnAt, type NamedColumn } from '../graph.ts';
+import { statisticsOf, fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnsOfView, gatherChosen, type ChosenVertices, type Roles } from './columns.ts';
 

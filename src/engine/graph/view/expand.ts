@@ -5,12 +5,12 @@ import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
-import { columnAt, type ColumnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { columnAt, defineGraphOperator, type ColumnAt, type NamedColumn } from '../graph.ts';
 import { findVertices } from '../operators/find-vertices.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { EDGES_PER_VERTEX, type Excerpt, topK } from './excerpt.ts';
+import { EDGES_PER_VERTEX, topK, type Excerpt } from './excerpt.ts';
 
 const MAX_NEW_NEIGHBORS = 50;
 /** Not counting the expanded vertex's own edges, which are all drawn. */

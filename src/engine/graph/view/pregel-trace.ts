@@ -1,12 +1,13 @@
 // A traced Pregel run: the loops record each message, and the vertex values are read after each superstep.
-import type { Procedure } from '../../core/driver/job.ts';
 import { KindlingError } from '../../core/common/errors.ts';
-import { defineTask } from '../../core/executor/task.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
-import { encodeValue } from '../../data/values/codec.ts';
 import { formatCount } from '../../core/common/format.ts';
+import type { Procedure } from '../../core/driver/job.ts';
+import { defineTask } from '../../core/executor/task.ts';
+import { encodeValue } from '../../data/values/codec.ts';
 import { readerOf } from '../functions/rows.ts';
 import { defineGraphOperator } from '../graph.ts';
+import { statisticsOf } from '../operators/tables.ts';
 import { checkUnresolvedColumns, describePregel, runWithRestarts } from '../pregel/pregel.ts';
 import type { PregelInput, PregelSettings } from '../pregel/pregel.ts';
 import type { Run } from '../pregel/run.ts';
@@ -14,7 +15,6 @@ import type { Setup } from '../pregel/state.ts';
 import { missingColumnsOf, deliveriesFor, sendMessages, type Frontier } from '../pregel/superstep.ts';
 import { formatValue, MAX_TRACED_MESSAGES, type ReceivedMessage, type SentMessage } from '../pregel/tracer.ts';
 import { VertexStore } from '../pregel/vertex-store.ts';
-import { statisticsOf } from '../operators/statistics.ts';
 import { MAX_SKETCHED_EDGES, MAX_SKETCHED_VERTICES } from './sketch.ts';
 
 const MAX_SUPERSTEPS = 100;

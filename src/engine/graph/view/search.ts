@@ -7,7 +7,7 @@ import { numbersOf } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { readerOf } from '../functions/rows.ts';
-import { columnAt, type NamedColumn, defineGraphOperator } from '../graph.ts';
+import { columnAt, defineGraphOperator, type NamedColumn } from '../graph.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';

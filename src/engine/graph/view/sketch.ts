@@ -5,9 +5,8 @@ import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { placementKeys } from '../edges/placement-keys.ts';
-import { type LoweredGraph, type NamedColumn, defineGraphOperator } from '../graph.ts';
-import { statisticsOf } from '../operators/statistics.ts';
-import { degreeColumn, fieldsIn } from '../operators/tables.ts';
+import { defineGraphOperator, type LoweredGraph, type NamedColumn } from '../graph.ts';
+import { statisticsOf, degreeColumn, fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
 import { chooseExcerpt, type Candidates } from './excerpt.ts';
@@ -40,7 +39,7 @@ interface Sketch {
 }
 
 const scanPartition = defineTask(
-  'graph.view.survey',
+  'graph.view.scan',
   (task, slice: Slice<'i32'>, partition: EdgePartition): { edges: SketchEdge[]; mirrored: number[] } => {
     const positions = task.heap.view(slice);
     const [sources, targets] = viewEdgeEnds(task, partition);

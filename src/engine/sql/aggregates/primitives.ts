@@ -15,7 +15,7 @@ import { fieldColumns, groupColumn, numberInOrder, orderByGroup, splitGroups, us
 import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { compareRows, valueWords } from '../vectors/sort-words.ts';
 import { nullsOf, doublesOf } from '../vectors/words.ts';
-import { type Workspace, newInts, zeroInts } from '../vectors/workspace.ts';
+import { newInts, zeroInts, type Workspace } from '../vectors/workspace.ts';
 
 /** One aggregate, over all groups at once. Each method gives a column with a row for each group. */
 export interface Aggregator {

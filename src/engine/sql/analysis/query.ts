@@ -1,7 +1,7 @@
 import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
-import { rangeTable } from '../physical/local-table.ts';
 import { filter, numberRows, type Logical } from '../logical.ts';
+import { rangeTable } from '../physical/local-table.ts';
 import { isGenerator, type Query, type Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';

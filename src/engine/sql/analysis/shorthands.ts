@@ -1,6 +1,6 @@
+import { suggest } from '../../core/common/errors.ts';
 import { DATE, LONG, STRING, TIMESTAMP, typeName } from '../../data/columns/data-types.ts';
 import { MICROS_PER_DAY } from '../../data/columns/values.ts';
-import { suggest } from '../../core/common/errors.ts';
 import { constant, type Bound } from '../bound.ts';
 import { byName } from '../functions/registry.ts';
 import type { CastTarget, ExpressionOf } from '../syntax/ast.ts';

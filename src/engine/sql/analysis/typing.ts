@@ -1,13 +1,13 @@
+import { suggest } from '../../core/common/errors.ts';
 import { arrayOf, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { suggest } from '../../core/common/errors.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
-import { isOrderable } from '../values/ordering.ts';
 import { findOverload, SCALAR_FUNCTIONS } from '../functions/registry.ts';
 import type { CastTarget } from '../syntax/ast.ts';
 import { targetName } from '../syntax/expression-text.ts';
 import { errorAt, placeError, type Place } from '../syntax/place.ts';
+import { isOrderable } from '../values/ordering.ts';
 
 /** Constant folding. A cast that fails is left unfolded, so that the error comes only if a row needs the value. */
 function foldedCast(operand: Bound, target: CastTarget): Bound | undefined {

@@ -1,6 +1,6 @@
-import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
 import { suggest } from '../../core/common/errors.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
+import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
 import { boundText, constant, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { outputOf, type LogicalOf, type Ranking, type WindowCall } from '../logical.ts';
 import type { Call, SortKey, WindowDefinition, WindowFrame } from '../syntax/ast.ts';

@@ -1,10 +1,10 @@
+import type { Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
 import { DictionaryBuilder } from '../../data/columns/dictionary.ts';
 import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
-import type { Slice } from '../../core/memory/slice.ts';
 import type { Workspace } from '../vectors/workspace.ts';
 import type { Code, Program } from './program.ts';
 

@@ -1,5 +1,5 @@
-import type { DataType } from '../../data/columns/types.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import { placeError, type Place } from '../syntax/place.ts';
 
 /**

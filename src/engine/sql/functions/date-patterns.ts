@@ -1,5 +1,5 @@
-import type { Long } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
+import type { Long } from '../../data/columns/values.ts';
 import { civilDate, dayOfTimestamp, dayOfYear, timestampOf, validDays, weekdayOf } from '../values/calendar.ts';
 import { clockOf, padded, parseZone, validTime } from '../values/date-text.ts';
 import { escapeForRegex } from './java-regex.ts';

@@ -1,8 +1,7 @@
+import { KindlingError, suggest } from '../../core/common/errors.ts';
 import { DATE, DOUBLE, LONG, STRING, TIMESTAMP, BOOLEAN } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { MICROS_PER_DAY, type Long, type Value } from '../../data/columns/values.ts';
-import { KindlingError, suggest } from '../../core/common/errors.ts';
-import { orNull, integersOnly } from './arithmetic.ts';
 import * as calendar from '../values/calendar.ts';
 import {
   addMonths,
@@ -14,10 +13,7 @@ import {
   timestampOf,
   weekdayOf,
 } from '../values/calendar.ts';
-import { caster } from './casts.ts';
-import { dayName, monthName, timestampFormatter, timestampParser, weekdayNamed } from './date-patterns.ts';
 import { clockOf } from '../values/date-text.ts';
-import { either, fixed, memoizeLast, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import {
   addLongs,
   divideLongs,
@@ -28,6 +24,10 @@ import {
   ValueError,
 } from '../values/longs.ts';
 import { roundDouble } from '../values/rounding.ts';
+import { orNull, integersOnly } from './arithmetic.ts';
+import { caster } from './casts.ts';
+import { dayName, monthName, timestampFormatter, timestampParser, weekdayNamed } from './date-patterns.ts';
+import { either, fixed, memoizeLast, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 
 const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 

@@ -1,9 +1,9 @@
 import { BOOLEAN } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
+import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
 import { fixed, canCastImplicitly, type Definition, type Definitions, type Overload } from './definition.ts';
-import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 
 /** Casts every argument to one type, which must have an order. */
 function comparing(

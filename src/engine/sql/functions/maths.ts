@@ -1,9 +1,9 @@
 import { mix32 } from '../../core/common/murmur.ts';
 import { BOOLEAN, DOUBLE, LONG } from '../../data/columns/data-types.ts';
 import { narrowLong, type Long } from '../../data/columns/values.ts';
-import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { addLongs, multiplyLongs, truncateToLong } from '../values/longs.ts';
 import { roundDouble, roundLong, type Ties } from '../values/rounding.ts';
+import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 
 /** A number from 0 up to 1 that depends on its three arguments alone. */
 export function uniformAt(seed: number, partition: number, row: number): number {

@@ -1,6 +1,6 @@
+import { KindlingError } from '../../core/common/errors.ts';
 import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { Long } from '../../data/columns/values.ts';
-import { KindlingError } from '../../core/common/errors.ts';
 import { fixed, memoizeLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
 import { escapeForRegex, javaRegex } from './java-regex.ts';
 

@@ -7,8 +7,8 @@ import type { Column } from '../../data/columns/types.ts';
 import { isVolatile, type Bound } from '../bound.ts';
 import { evaluate } from '../codegen/evaluate.ts';
 import { lazyColumn, type Rows } from '../vectors/rows.ts';
-import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
 import { sequentialInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
 
 export interface ExplodeSpec {
   list: Bound;

@@ -7,7 +7,7 @@ import { fitsDirectTable, orderByGroup } from '../vectors/group.ts';
 import { hashRows } from '../vectors/hash.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { extentOf, nullsOf } from '../vectors/words.ts';
-import { newInts, type Workspace, withScratch, zeroInts } from '../vectors/workspace.ts';
+import { newInts, withScratch, zeroInts, type Workspace } from '../vectors/workspace.ts';
 
 // The commonest join is on unique, dense integer ids. A lookup array indexed by id then replaces the hash table.
 

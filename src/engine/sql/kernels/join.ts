@@ -9,7 +9,7 @@ import { selectRows } from '../codegen/evaluate.ts';
 import type { LogicalJoinType } from '../logical.ts';
 import { lazyColumn, Rows } from '../vectors/rows.ts';
 import { gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
-import { Candidates, type Pairs, lookUp, int32KeysOf, findSlots, type JoinKey, type JoinTable } from './join-table.ts';
+import { Candidates, findSlots, int32KeysOf, lookUp, type JoinKey, type JoinTable, type Pairs } from './join-table.ts';
 import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
 
 /** The probe side is the left one. Conditions see its columns first, then those of the build side. */

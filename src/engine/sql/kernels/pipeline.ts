@@ -1,20 +1,20 @@
+import { defineTask } from '../../core/executor/task.ts';
 import { concatBatches } from '../../data/columns/concat.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
-import { defineTask } from '../../core/executor/task.ts';
 import { aggregateRows, type AggregateSpec } from '../aggregates/aggregate.ts';
 import type { Bound } from '../bound.ts';
 import { evaluate, selectRows } from '../codegen/evaluate.ts';
 import { silencedTask } from '../codegen/udf.ts';
+import type { Sampling } from '../logical.ts';
+import { lazyColumn, Rows } from '../vectors/rows.ts';
+import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import { explodeRows, type ExplodeSpec } from './explode.ts';
 import { buildJoinTable, type JoinKey, type JoinTable } from './join-table.ts';
 import { joinRows, type JoinSpec } from './join.ts';
-import { lazyColumn, Rows } from '../vectors/rows.ts';
 import { sampleRows } from './sample.ts';
 import { readRange, readShuffle, writeShuffle, type ShuffleBatch } from './shuffle.ts';
 import { sortRows, topRows, type Keys } from './sort.ts';
 import { windowRows, type WindowSpec } from './window.ts';
-import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
-import type { Sampling } from '../logical.ts';
 
 /** A narrow operation: it reads one partition only. */
 export type Step =

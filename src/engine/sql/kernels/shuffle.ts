@@ -8,8 +8,8 @@ import { comparator } from '../values/ordering.ts';
 import { orderByGroup } from '../vectors/group.ts';
 import { hashRows } from '../vectors/hash.ts';
 import type { Rows } from '../vectors/rows.ts';
-import type { Keys } from './sort.ts';
 import { newInts, type Workspace } from '../vectors/workspace.ts';
+import type { Keys } from './sort.ts';
 
 /** A map task's rows, in order of destination: partition p gets the rows `offsets[p]` up to `offsets[p + 1]`. */
 export interface ShuffleBatch extends Batch {

@@ -1,6 +1,6 @@
+import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
 import type { Attribute } from '../bound.ts';
 import type { SortKey } from '../syntax/ast.ts';
 import type { Rows } from '../vectors/rows.ts';

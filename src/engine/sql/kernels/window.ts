@@ -16,11 +16,11 @@ import type { WindowFrame } from '../syntax/ast.ts';
 import { addLongs } from '../values/longs.ts';
 import { comparator, nonNullComparator } from '../values/ordering.ts';
 import { numberInOrder, type TypedColumn } from '../vectors/group.ts';
-import { type Rows, lazyColumn } from '../vectors/rows.ts';
+import { lazyColumn, type Rows } from '../vectors/rows.ts';
 import { compareRows, type SortWords } from '../vectors/sort-words.ts';
 import { nullsOf } from '../vectors/words.ts';
-import { newInts, type Workspace, withScratch } from '../vectors/workspace.ts';
-import { type Keys, sortRows, wordsOfKey } from './sort.ts';
+import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import { sortRows, wordsOfKey, type Keys } from './sort.ts';
 
 /** For each row, a run of rows: from `starts[row]` up to `ends[row]`. */
 interface Spans {

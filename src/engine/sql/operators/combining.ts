@@ -1,5 +1,5 @@
-import { NULL } from '../../data/columns/data-types.ts';
 import { KindlingError } from '../../core/common/errors.ts';
+import { NULL } from '../../data/columns/data-types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { join as joinRelations } from '../analysis/joins.ts';
 import { analyseQuery } from '../analysis/query.ts';

@@ -1,10 +1,10 @@
+import { KindlingError } from '../../core/common/errors.ts';
+import { formatCount } from '../../core/common/format.ts';
+import { defineTask } from '../../core/executor/task.ts';
 import { isNumeric, STRING } from '../../data/columns/data-types.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
-import { KindlingError } from '../../core/common/errors.ts';
-import { defineTask } from '../../core/executor/task.ts';
-import { formatCount } from '../../core/common/format.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { distinctRows, Grouping } from '../analysis/grouping.ts';
@@ -14,10 +14,10 @@ import { select } from '../analysis/select.ts';
 import { itemOf } from '../analysis/stars.ts';
 import { apply, checkOrderable } from '../analysis/typing.ts';
 import { constant, type Attribute } from '../bound.ts';
-import { toTable } from '../physical/query-execution.ts';
-import { valueText } from '../values/value-text.ts';
 import type { Logical } from '../logical.ts';
+import { toTable } from '../physical/query-execution.ts';
 import { call, type Expression, type ExpressionOf } from '../syntax/ast.ts';
+import { valueText } from '../values/value-text.ts';
 
 export interface GroupByOptions {
   keys: Expression[];

@@ -1,7 +1,43 @@
-import { isVolatile, attributesIn, type Attribute, type Bound } from '../bound.ts';
-import { mapChildren, type Logical, type LogicalOf, outputOf } from '../logical.ts';
+import { attributesIn, isSafe, isVolatile, usesOnly, type Attribute, type Bound } from '../bound.ts';
+import { mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
 import { pushDownFilters } from './push-down-filters.ts';
-import { reorderJoins } from './reorder-joins.ts';
+
+function isCommaJoin(node: Logical): node is LogicalOf<'join'> {
+  return node.kind === 'join' && node.isCommaJoin === true;
+}
+
+/** The chain of comma joins that ends in `last`, the innermost first. */
+function commaJoins(last: Logical): LogicalOf<'join'>[] {
+  return isCommaJoin(last) ? [...commaJoins(last.left), last] : [];
+}
+
+function conditionsOn(conditions: Bound[], tables: Logical[]): Bound[] {
+  const columns = tables.flatMap(outputOf);
+  return conditions.filter((condition) => isSafe(condition) && usesOnly(condition, columns));
+}
+
+/**
+ * In `FROM movies, users, ratings WHERE ...` nothing links the first two tables, and joining them first would pair all
+ * their rows. Tables listed with commas are joined in an order in which each has a condition on those before it.
+ * Runs after the filters have been pushed into the joins.
+ */
+function reorderJoins(node: Logical): Logical {
+  const joins = commaJoins(node);
+  if (joins.every((join) => join === node || join.conditions.length > 0)) return mapChildren(node, reorderJoins);
+  let joined = reorderJoins(joins[0].left);
+  let tables = joins.map((join) => reorderJoins(join.right));
+  let waiting = joins.flatMap((join) => join.conditions);
+  while (tables.length > 0) {
+    const left = joined;
+    const right = tables.find((table) => conditionsOn(waiting, [left, table]).length > 0) ?? tables[0];
+    // A condition that may fail stays on the last join, so that it sees no more rows than it did before.
+    const conditions = tables.length === 1 ? waiting : conditionsOn(waiting, [left, right]);
+    joined = { kind: 'join', type: 'inner', left, right, conditions };
+    tables = tables.filter((table) => table !== right);
+    waiting = waiting.filter((condition) => !conditions.includes(condition));
+  }
+  return joined;
+}
 
 /**
  * Moves a limit below the steps that only compute columns. If it then meets a sort, each partition need only find its

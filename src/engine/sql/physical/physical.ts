@@ -2,10 +2,10 @@ import type { Table } from '../../data/columns/types.ts';
 import { boundText, rewrite, type Attribute, type Bound } from '../bound.ts';
 import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';
+import type { Step } from '../kernels/pipeline.ts';
 import type { Keys } from '../kernels/sort.ts';
 import { attributesOf, type NamedExpression } from '../logical.ts';
 import { describeProject } from './describe.ts';
-import type { Step } from '../kernels/pipeline.ts';
 
 /** A physical plan. A `step`, and a `join`'s probe side, share a task with their input. Other nodes start a stage. */
 export type Physical = {

@@ -9,7 +9,7 @@ import { attributesOf, outputOf, type LogicalOf, type Logical, type WindowCall }
 import { describeAggregate, describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, type JoinSide } from './join-strategy.ts';
-import { gathered, bindReferences, shuffled, withStep, type Physical, projected } from './physical.ts';
+import { bindReferences, gathered, projected, shuffled, withStep, type Physical } from './physical.ts';
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
 function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {

@@ -5,9 +5,9 @@ import { rowsIn, evenRanges } from '../../data/columns/partitioning.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import type { JoinTable } from '../kernels/join-table.ts';
+import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
 import type { ShuffleBatch } from '../kernels/shuffle.ts';
 import type { Physical } from './physical.ts';
-import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
 
 type Blocks = readonly Block<Batch>[];
 

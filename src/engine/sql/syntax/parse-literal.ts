@@ -1,6 +1,6 @@
+import { suggest } from '../../core/common/errors.ts';
 import { BOOLEAN, DATE, DOUBLE, LONG, NULL, STRING, TIMESTAMP } from '../../data/columns/data-types.ts';
 import { narrowLong } from '../../data/columns/values.ts';
-import { suggest } from '../../core/common/errors.ts';
 import { parseDate, parseTimestamp } from '../values/date-text.ts';
 import { literal, type Expression } from './ast.ts';
 import { errorAt } from './place.ts';

@@ -1,3 +1,4 @@
+import { suggest } from '../../core/common/errors.ts';
 import {
   arrayOf,
   BOOLEAN,
@@ -10,7 +11,6 @@ import {
   TIMESTAMP,
 } from '../../data/columns/data-types.ts';
 import type { DataType, Field } from '../../data/columns/types.ts';
-import { suggest } from '../../core/common/errors.ts';
 import type { CastTarget } from './ast.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './tokens.ts';

@@ -1,5 +1,5 @@
-import { narrowLong, type Long } from '../../data/columns/values.ts';
 import { KindlingError } from '../../core/common/errors.ts';
+import { narrowLong, type Long } from '../../data/columns/values.ts';
 
 // Exact 64-bit arithmetic. It works on plain numbers while results are safe, which is nearly always.
 

@@ -1,6 +1,6 @@
+import { describeValue } from '../../core/common/options.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
-import { describeValue } from '../../core/common/options.ts';
 import { dateText, timestampText } from './date-text.ts';
 
 /** As Java prints it: `1.0`, `0.001`, `1.0E7`. */

@@ -1,7 +1,7 @@
-import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 import type { TaskContext } from '../../core/executor/task.ts';
 import type { Allocator } from '../../core/memory/heap.ts';
 import { slicesIn, type Slice } from '../../core/memory/slice.ts';
+import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
 
 /** An allocator for a kernel, with the task that the kernel runs in. */
 export interface Workspace extends Allocator {

@@ -1,7 +1,7 @@
 import { procedureKey, type Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
-import type { Slice, SliceArrays } from '../../core/memory/slice.ts';
+import { allocateCopy } from '../../core/memory/heap.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { evenRanges } from '../../data/columns/partitioning.ts';
 import type { Batch, Schema } from '../../data/columns/types.ts';
@@ -67,12 +67,6 @@ function nameOf({ keyed, steps }: Stage): string {
   );
 }
 
-function copyIn<T extends 'u8' | 'i32'>(procedure: Procedure, type: T, values: SliceArrays[T]): Slice<T> {
-  const slice = procedure.allocate(type, values.length);
-  procedure.heap.view(slice).set(values);
-  return slice;
-}
-
 function rowsBetween({ schema, partitions }: ResidentTable, from: number, to: number): EventChunk[] {
   let first = 0;
   return partitions.flatMap((batch) => {
@@ -85,7 +79,7 @@ function rowsBetween({ schema, partitions }: ResidentTable, from: number, to: nu
 /** Each receiver takes consecutive events, so that their order survives any number of receivers. */
 function receive(procedure: Procedure, input: BatchInput, table: ResidentTable | undefined): EventChunk[][] {
   if ('records' in input) {
-    const stream = copyIn(procedure, 'u8', input.records.payload.bytes);
+    const stream = allocateCopy(procedure, 'u8', input.records.payload.bytes);
     return input.records.partitions.map(({ start, count }) => [{ records: { count, stream }, start }]);
   }
   const ranges = evenRanges(input.end - input.start, input.receivers);
@@ -137,7 +131,7 @@ export const microBatch = defineOperator(
     const restore = (procedure: Procedure): StateVersion => {
       if (!checkpoint) throw notResident("The stream's state");
       return {
-        state: checkpoint.map((stage) => stage.map((runs) => runs.map((run) => copyIn(procedure, 'i32', run)))),
+        state: checkpoint.map((stage) => stage.map((runs) => runs.map((run) => allocateCopy(procedure, 'i32', run)))),
       };
     };
     const previous = version > 0 ? job.procedure(STATE, restore, [id, version]) : undefined;

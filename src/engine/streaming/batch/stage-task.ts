@@ -4,17 +4,17 @@ import type { Batch, Schema } from '../../data/columns/types.ts';
 import { ValueWriter } from '../../data/values/value-writer.ts';
 import { canonicalText, KeyIndex, partitionOfKey } from '../../rdd/keys.ts';
 import {
-  END,
-  readRecords,
-  type StoredRecords,
   cancellable,
   concatRecords,
   countUp,
+  END,
   flatMapRecords,
   mapRecords,
   noRecords,
+  readRecords,
   recordsOfArray,
   type Records,
+  type StoredRecords,
 } from '../../rdd/records.ts';
 import { applyFunctionStep } from '../../rdd/steps.ts';
 import type { Pair } from '../../rdd/user-function.ts';

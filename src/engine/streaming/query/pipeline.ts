@@ -1,8 +1,8 @@
 import { encodeLocalRecords } from '../../rdd/sources.ts';
 import type { Malformed } from '../batch/malformed.ts';
 import type { BatchInput } from '../batch/micro-batch.ts';
-import type { StepPlan } from '../batch/steps.ts';
 import type { Resident } from '../batch/resident.ts';
+import type { StepPlan } from '../batch/steps.ts';
 import { Segment, type SegmentSettings } from './segment.ts';
 import { Windows, type WindowOptions, type WindowSpan } from './windows.ts';
 

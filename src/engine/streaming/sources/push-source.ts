@@ -2,8 +2,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import { systemClock } from '../../core/host/clock.ts';
 import { decodeValue, encodeValue } from '../../data/values/codec.ts';
 import { encodeLocalRecords } from '../../rdd/sources.ts';
-import { Gate, MAX_QUEUED_EVENTS } from './back-pressure.ts';
-import type { SourceBatch, Source } from './source.ts';
+import { Gate, MAX_QUEUED_EVENTS, type SourceBatch, type Source } from './source.ts';
 
 /** Events that cells have pushed. It outlives a query, so a restarted query continues with the waiting events. */
 export class PushQueue {

@@ -1,8 +1,8 @@
+import type { Allocator } from '../../../engine/core/memory/heap.ts';
+import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { plain } from '../../../engine/data/columns/build.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Column } from '../../../engine/data/columns/types.ts';
-import type { Allocator } from '../../../engine/core/memory/heap.ts';
-import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { FieldKind } from '../fields/evidence.ts';
 import { Unreadable } from '../input/errors.ts';
 

@@ -1,12 +1,12 @@
-import { valueReader } from '../../../engine/data/columns/read.ts';
-import { STRING } from '../../../engine/data/columns/data-types.ts';
-import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
+import { STRING } from '../../../engine/data/columns/data-types.ts';
+import { valueReader } from '../../../engine/data/columns/read.ts';
+import type { Batch, Table } from '../../../engine/data/columns/types.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { readRows } from '../read-table.ts';
-import { cachedMetadata } from '../input/cached-metadata.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 
 export const TWO_KINDS_OF_VERTEX =

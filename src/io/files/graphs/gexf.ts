@@ -1,6 +1,6 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { Numeral } from '../json/parser.ts';
 import type { Source } from '../input/source.ts';
+import { Numeral } from '../json/parser.ts';
 import type { Attributes, GraphDocument } from './document.ts';
 import { asText, Declarations, OWN_PREFIX, parseXml, typedValue, type XmlAttributes } from './xml.ts';
 

@@ -1,11 +1,11 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import { byteOrderMarkLength, CR, decodeText, endOfLine, LF, QUOTE, SPACE, countLineBreaks } from '../input/bytes.ts';
 import { parseDouble } from '../fields/numbers.ts';
+import { byteOrderMarkLength, CR, decodeText, endOfLine, LF, QUOTE, SPACE, countLineBreaks } from '../input/bytes.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
-import { CLOSE_ARRAY, numberOf, OPEN_ARRAY, TOO_DEEP, type Json, type JsonObject } from '../json/parser.ts';
-import { textOfJson } from '../json/shape.ts';
 import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 import { readBytes, type Source } from '../input/source.ts';
+import { CLOSE_ARRAY, numberOf, OPEN_ARRAY, TOO_DEEP, type Json, type JsonObject } from '../json/parser.ts';
+import { textOfJson } from '../json/shape.ts';
 import { takeId, type GraphDocument } from './document.ts';
 import { asText } from './xml.ts';
 

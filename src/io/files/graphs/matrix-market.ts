@@ -1,16 +1,16 @@
+import { countOf } from '../../../engine/core/common/format.ts';
+import type { Job } from '../../../engine/core/driver/job.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
 import { plain } from '../../../engine/data/columns/build.ts';
 import { LONG } from '../../../engine/data/columns/data-types.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Batch } from '../../../engine/data/columns/types.ts';
-import type { Job } from '../../../engine/core/driver/job.ts';
-import { defineTask } from '../../../engine/core/executor/task.ts';
-import { countOf } from '../../../engine/core/common/format.ts';
 import { layoutOf, readDelimited } from '../delimited/read-delimited.ts';
+import { cachedMetadata } from '../input/cached-metadata.ts';
 import { excerpt, fileError } from '../input/errors.ts';
 import type { Input } from '../input/open.ts';
 import { splitRanges, MIN_SPLITS, type Range } from '../input/splits.ts';
-import { cachedMetadata } from '../input/cached-metadata.ts';
 import { TWO_KINDS_OF_VERTEX } from './edge-list.ts';
 import type { GraphFile, GraphRead } from './graph-file.ts';
 

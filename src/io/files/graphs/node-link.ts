@@ -1,9 +1,9 @@
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { byteOrderMarkLength } from '../input/bytes.ts';
 import { Unreadable } from '../input/errors.ts';
-import { JsonParser, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP, type Json } from '../json/parser.ts';
 import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 import { readBytes, type Source } from '../input/source.ts';
+import { JsonParser, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP, type Json } from '../json/parser.ts';
 import { takeId, type Attributes, type GraphDocument } from './document.ts';
 
 /** graphology keeps attributes under `attributes`, and Cytoscape keeps everything under `data`. */

@@ -3,12 +3,16 @@ import { CancelledError, toErrorData, type ErrorData } from '../../../engine/cor
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
+import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
 import { readColumn } from '../../../engine/data/columns/read.ts';
+import { allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
 import { indexIds } from '../../../engine/data/ids/id-index.ts';
+import type { Structure } from '../../../engine/graph/graph.ts';
 import { buildGraph } from '../../../engine/graph/operators/build.ts';
-import { statisticsOf } from '../../../engine/graph/operators/statistics.ts';
+import { statisticsOf } from '../../../engine/graph/operators/tables.ts';
+import type { EdgePartition } from '../../../engine/graph/partitions/edge-partition.ts';
 import type { Layout } from '../delimited/layout.ts';
 import { layoutOf } from '../delimited/read-delimited.ts';
 import type { GraphRead } from '../graphs/graph-file.ts';
@@ -18,8 +22,45 @@ import { openInput, type Input } from '../input/open.ts';
 import { isTableFormat, readRows, type Rows } from '../read-table.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
 import type { Assignment, Purpose } from '../rows/roles.ts';
-import { countRepeats } from './count-repeats.ts';
 import { kindByLayout, kindByNames, type FileKind } from './guess-kind.ts';
+
+interface Repeats {
+  loops: number;
+  /** Edges with the same source and target as an earlier one. */
+  duplicates: number;
+}
+
+const countInPartition = defineTask('files.countRepeats', (task, _: undefined, partition: EdgePartition): Repeats => {
+  const [sources, targets, offsets, localSources] = [
+    partition.sources.vertices,
+    partition.targets.vertices,
+    partition.offsets,
+    partition.localSources,
+  ].map((slice) => task.heap.view(slice));
+  // For each source, the last target that it had an edge to, plus 1.
+  const [lastTarget] = allocateZeros(task, 'i32', sources.length);
+  const repeats = { loops: 0, duplicates: 0 };
+  for (let target = 0; target < targets.length; target++) {
+    for (let edge = offsets[target]; edge < offsets[target + 1]; edge++) {
+      const source = localSources[edge];
+      if (sources[source] === targets[target]) repeats.loops++;
+      if (lastTarget[source] === target + 1) repeats.duplicates++;
+      lastTarget[source] = target + 1;
+    }
+  }
+  task.rows = partition.edges;
+  return repeats;
+});
+
+async function countRepeats(job: Job, { partitions }: Structure): Promise<Repeats> {
+  const counts = await job.summarize(
+    job.dataset({ name: 'Count loops and duplicates', task: countInPartition, shared: undefined, partitions }),
+  );
+  return {
+    loops: sumOf(counts.map(({ loops }) => loops)),
+    duplicates: sumOf(counts.map(({ duplicates }) => duplicates)),
+  };
+}
 
 export interface InspectRequest extends GraphRead {
   /** Guessed if absent. */

@@ -1,6 +1,6 @@
 import { hashBytes } from '../../../engine/data/columns/dictionary.ts';
-import { BACKSLASH, CR, decodeText, LF, QUOTE, SPACE, TAB } from '../input/bytes.ts';
 import { NO_DECIMAL_MARK, readPlainNumber } from '../fields/plain-values.ts';
+import { BACKSLASH, CR, decodeText, LF, QUOTE, SPACE, TAB } from '../input/bytes.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import { MAX_NESTING_DEPTH } from '../input/limits.ts';
 

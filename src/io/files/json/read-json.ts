@@ -87,7 +87,7 @@ async function parseRecords(task: TaskContext, split: JsonSplit, take: TakeRecor
   return faults;
 }
 
-const inferShape = defineTask('files.surveyJson', async (task, _: undefined, split: JsonSplit) => {
+const inferShape = defineTask('files.inferJsonShape', async (task, _: undefined, split: JsonSplit) => {
   const shape: Shape = { kinds: 0 };
   const faults = await parseRecords(task, split, (record) => {
     addToShape(shape, record);

@@ -1,11 +1,11 @@
 // Infers column types from JSON values, and converts the values to those types.
-import { scalarKindOfText } from '../fields/text-of.ts';
-import { MAX_INFERRED_FIELDS, widenScalars } from '../../../engine/data/columns/infer-type.ts';
 import { arrayOf, elementType, fieldsOf, STRING } from '../../../engine/data/columns/data-types.ts';
+import { MAX_INFERRED_FIELDS, widenScalars } from '../../../engine/data/columns/infer-type.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { microsOf, parseDateTime } from '../fields/dates.ts';
 import { isPlainInteger, parseLong } from '../fields/numbers.ts';
+import { scalarKindOfText } from '../fields/text-of.ts';
 import { Numeral, Verbatim, type Json, type JsonObject } from './parser.ts';
 
 export const KINDS = {

@@ -3,8 +3,8 @@ import { BACKSLASH, byteOrderMarkLength, CR, LF, QUOTE, SPACE } from '../input/b
 import { fileError, RECORD_TOO_LONG } from '../input/errors.ts';
 import { DETECTION_BYTES } from '../input/format.ts';
 import { MAX_NESTING_DEPTH, MAX_RECORD_BYTES } from '../input/limits.ts';
-import { splitRanges, type Range } from '../input/splits.ts';
 import { readBytes, streamBytes, type Source } from '../input/source.ts';
+import { splitRanges, type Range } from '../input/splits.ts';
 import { CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, TOO_DEEP } from './parser.ts';
 
 /** With `isLines`, the records whose lines start in the range. Otherwise the range is exactly some whole records. */

@@ -1,17 +1,17 @@
 // Roles and declared types for formats whose values carry their own types: JSON and Parquet.
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
 import { isNested, isNumeric, isTemporal } from '../../../engine/data/columns/data-types.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
 import type { Batch, DataType, Field, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
-import type { TaskContext } from '../../../engine/core/executor/task.ts';
-import type { SplitFaults } from './bad-rows.ts';
-import { readField, describeMissing, findFieldFault } from '../fields/field-type.ts';
 import { classifyField, type FieldKind, type Conventions } from '../fields/evidence.ts';
+import { readField, describeMissing, findFieldFault } from '../fields/field-type.ts';
+import { textOf } from '../fields/text-of.ts';
 import { Unreadable } from '../input/errors.ts';
+import type { SplitFaults } from './bad-rows.ts';
 import type { ReadSettings } from './read-options.ts';
 import { assignRoles, declaredKinds, type Assignment, type Candidate, type Purpose } from './roles.ts';
-import { textOf } from '../fields/text-of.ts';
 
 export interface TypedColumn extends Assignment, Field {
   /** The column's type in the file. */

@@ -8,7 +8,7 @@ import { csvHeading, csvLine, csvText, type CsvRequest } from '../../../engine/s
 import { inOrder } from '../../../engine/sql/browse/dataframe-browser.ts';
 import { valueText } from '../../../engine/sql/values/value-text.ts';
 import { textOf } from '../fields/text-of.ts';
-import { encodeRows, type FileParts } from './encode-text.ts';
+import { encodeRows, type FileParts } from './encode.ts';
 
 // CSV for a spreadsheet. Unlike `write.csv` it accepts every type of column, and need not read back as the same table.
 

@@ -6,8 +6,7 @@ import type { Batch, DataType, Schema, Table } from '../../../engine/data/column
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { needsQuotes } from '../delimited/sample.ts';
 import { textOf } from '../fields/text-of.ts';
-import { checkColumns } from './check-columns.ts';
-import { encodeRows, type FileParts } from './encode-text.ts';
+import { checkColumns, encodeRows, type FileParts } from './encode.ts';
 
 /** In a file of semicolons, `1.234` could be read as 1234. An added zero rules that out. */
 const LOOKS_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;

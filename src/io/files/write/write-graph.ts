@@ -13,8 +13,7 @@ import { edgesTable, verticesTable } from '../../../engine/graph/operators/table
 import { textOf } from '../fields/text-of.ts';
 import { OWN_PREFIX } from '../graphs/xml.ts';
 import { excerpt } from '../input/errors.ts';
-import { checkColumns } from './check-columns.ts';
-import { type FileParts, encodeRows } from './encode-text.ts';
+import { checkColumns, encodeRows, type FileParts } from './encode.ts';
 import { csvHeader, csvRows } from './write-csv.ts';
 
 /** A graph, with its vertices and its edges as tables. */

@@ -1,11 +1,10 @@
-import type { Value } from '../../../engine/data/columns/values.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
-import { checkColumns } from './check-columns.ts';
-import { encodeRows, type FileParts } from './encode-text.ts';
+import type { Value } from '../../../engine/data/columns/values.ts';
 import { jsonOf } from '../fields/text-of.ts';
+import { checkColumns, encodeRows, type FileParts } from './encode.ts';
 
 const encodeJson = defineTask('files.encodeJson', (task, schema: Schema, batch: Batch) => {
   const keys = schema.map(({ name }, i) => `${i === 0 ? '{' : ','}${JSON.stringify(name)}:`);

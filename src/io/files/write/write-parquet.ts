@@ -1,12 +1,12 @@
 import type { SchemaElement } from 'hyparquet-writer';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
+import { allocateCopy } from '../../../engine/core/memory/heap.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Long, Value } from '../../../engine/data/columns/values.ts';
-import { checkColumns } from './check-columns.ts';
-import { copyToHeap, type Chunks, type FileParts } from './encode-text.ts';
+import { checkColumns, type Chunks, type FileParts } from './encode.ts';
 
 const ROWS_PER_GROUP = 131_072;
 
@@ -102,7 +102,7 @@ const encodeParquet = defineTask(
       task.rows += batch.rows;
     }
     await parquet.finish();
-    return [copyToHeap(task, writer.getBytes())];
+    return [allocateCopy(task, 'u8', writer.getBytes())];
   },
 );
 

@@ -1,9 +1,9 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { shardBytes, shardCount, POLICIES, type Policy, shardLabel } from '../coding/policies.ts';
+import { POLICIES, shardBytes, shardCount, shardLabel, type Policy } from '../coding/policies.ts';
 import { blocksOf, policyOf, segmentsOf, type StoredBlock, type Unit } from './entry.ts';
-import type { StorageSettings } from './usage.ts';
 import type { LocatedEntry, NodeState } from './snapshot.ts';
+import type { StorageSettings } from './usage.ts';
 
 /** A saved table, as its catalogue entry and the nodes' lists of files describe it. */
 export interface TableInfo {

@@ -1,8 +1,8 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { describeFailure } from '../nodes/folder.ts';
-import { blocksOf, packEntry, type Unit, unpackEntry } from './entry.ts';
+import { blocksOf, packEntry, unpackEntry, type Unit } from './entry.ts';
 import { unitFileName, markerName, randomId } from './file-names.ts';
-import { type LocatedEntry, type LocatedFile, type StoreSnapshot, type NodeSnapshot, MIN_NODES } from './snapshot.ts';
+import { MIN_NODES, type LocatedEntry, type LocatedFile, type NodeSnapshot, type StoreSnapshot } from './snapshot.ts';
 
 // The writes to the catalog: its records, and the markers that make nodes members. Each needs the store's lock.
 

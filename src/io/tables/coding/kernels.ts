@@ -5,7 +5,7 @@ import code from './assembly/kernels.ts?wasm';
 
 export type Bytes = Slice<'u8'>;
 
-/** The functions of ../assembly/kernels.ts, which describes them. */
+/** The functions of assembly/kernels.ts, which describes them. */
 interface Kernels {
   combineShards(tables: Address, inputs: Address, inputCount: number, ...outputsAndLength: number[]): void;
   xxHash64(start: Address, length: number): bigint;

@@ -3,9 +3,9 @@ import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { segmentsOf, titleOf, type Segment, toPortable, type PortableUnit } from '../catalog/entry.ts';
+import { segmentsOf, titleOf, toPortable, type PortableUnit, type Segment } from '../catalog/entry.ts';
 import { checksumOf } from '../coding/kernels.ts';
-import { readSegment, sourcesOf, type SegmentSource, writeSegment, type SegmentTarget } from '../segments/segment.ts';
+import { readSegment, sourcesOf, writeSegment, type SegmentSource, type SegmentTarget } from '../segments/segment.ts';
 import { runOnce, storeOf, withChange } from './client.ts';
 import { newUnit } from './save.ts';
 

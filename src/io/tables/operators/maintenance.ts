@@ -2,14 +2,14 @@ import { CancelledError, KindlingError, toErrorData } from '../../../engine/core
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
-import { type StoredBlock, blocksOf, mapBlocks, titleOf, type Unit } from '../catalog/entry.ts';
+import { blocksOf, mapBlocks, titleOf, type StoredBlock, type Unit } from '../catalog/entry.ts';
 import { lossError, describeUnit, marginOf, type TableInfo } from '../catalog/overview.ts';
-import type { StorageSettings } from '../catalog/usage.ts';
 import type { Destination } from '../catalog/table-store.ts';
+import type { StorageSettings } from '../catalog/usage.ts';
 import { checksumOf } from '../coding/kernels.ts';
-import { shardBytes, type Policy, isCheaper, cheapestPolicy, shardCount } from '../coding/policies.ts';
+import { cheapestPolicy, isCheaper, shardBytes, shardCount, type Policy } from '../coding/policies.ts';
 import { folderOf } from '../nodes/folder.ts';
-import { splitIntoShards, loadBlock, writeBlock, type NamedBlock, placeShards, readShard } from '../segments/block.ts';
+import { loadBlock, placeShards, readShard, splitIntoShards, writeBlock, type NamedBlock } from '../segments/block.ts';
 import { runOnce, storeOf, withChange } from './client.ts';
 
 /** Returns the files of the shards that exist but fail their checksums. */

@@ -1,7 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
-import { type TaskContext, defineTask } from '../../../engine/core/executor/task.ts';
+import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';

@@ -1,5 +1,5 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import type { Allocator, Heap } from '../../../engine/core/memory/heap.ts';
+import { allocateCopy, type Allocator, type Heap } from '../../../engine/core/memory/heap.ts';
 import { byteLength, subslice, type ElementType, type Slice } from '../../../engine/core/memory/slice.ts';
 import { holdsKind } from '../../../engine/data/columns/data-types.ts';
 import { RunsBuilder, RunsView } from '../../../engine/data/columns/dictionary.ts';
@@ -113,9 +113,7 @@ export function layOutBatch(allocator: Allocator, batch: Batch): Slice[] {
   }
 
   batch.columns.forEach(add);
-  const [words, outlineSlice] = allocateArray(allocator, 'i32', outline.length);
-  words.set(outline);
-  return [outlineSlice, ...arrays];
+  return [allocateCopy(allocator, 'i32', outline), ...arrays];
 }
 
 /** The reverse of `layOutBatch`, for the arrays of any number of partitions. */

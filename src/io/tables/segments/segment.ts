@@ -3,12 +3,12 @@ import type { Fingerprinted } from '../../../engine/core/common/fingerprint.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { subslice } from '../../../engine/core/memory/slice.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { PADDING_BYTES, readBlock, writeBlock } from './block.ts';
 import { blocksOf, titleOf, type StoredBlock } from '../catalog/entry.ts';
 import { StoreSnapshot, type LocatedEntry } from '../catalog/snapshot.ts';
 import type { Destination } from '../catalog/table-store.ts';
 import type { Bytes } from '../coding/kernels.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
+import { PADDING_BYTES, readBlock, writeBlock } from './block.ts';
 
 /** A task holds a block about four times over while it encodes and verifies it. */
 export const MAX_BLOCK_BYTES = 8 * 2 ** 20;

@@ -1,6 +1,6 @@
-import type { Schema } from '../../../engine/data/columns/types.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
+import type { Schema } from '../../../engine/data/columns/types.ts';
 import { Analysis, type AnalysisObserver } from '../../../engine/sql/analysis/analysis.ts';
 import { aliased, type Relation, type ScopeColumn } from '../../../engine/sql/analysis/relation.ts';
 import type { Attribute, Bound } from '../../../engine/sql/bound.ts';

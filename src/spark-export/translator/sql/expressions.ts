@@ -15,8 +15,8 @@ import {
 import { expressionText, targetName } from '../../../engine/sql/syntax/expression-text.ts';
 import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';
 import { sqlName, sqlType, sqlValue } from '../../text/sql.ts';
-import { ALWAYS_64_BITS, INT_ARGUMENTS, REWRITES, INTEGER_ARITHMETIC } from './functions.ts';
 import type { Bindings } from './catalog.ts';
+import { ALWAYS_64_BITS, INT_ARGUMENTS, REWRITES, INTEGER_ARITHMETIC } from './functions.ts';
 
 /** The precedence of each operator. Any other call needs no parentheses. */
 const PRECEDENCE = new Map(

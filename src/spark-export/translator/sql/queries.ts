@@ -3,8 +3,8 @@ import { sameName, type Relation } from '../../../engine/sql/analysis/relation.t
 import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../../engine/sql/syntax/place.ts';
 import { sqlName } from '../../text/sql.ts';
-import { mixesLongAndString, ExpressionWriter } from './expressions.ts';
 import type { Bindings } from './catalog.ts';
+import { mixesLongAndString, ExpressionWriter } from './expressions.ts';
 
 const JOINS: Record<JoinType, string> = {
   inner: 'JOIN',

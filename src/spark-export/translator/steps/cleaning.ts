@@ -1,14 +1,14 @@
 // Missing values, summaries and unpivot.
+import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Field } from '../../../engine/data/columns/types.ts';
-import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { sameName } from '../../../engine/sql/analysis/relation.ts';
 import type * as missing from '../../../engine/sql/operators/missing-values.ts';
 import type * as summaries from '../../../engine/sql/operators/summaries.ts';
 import type { ExpressionOf } from '../../../engine/sql/syntax/ast.ts';
-import { EXACT_ACCURACY } from '../sql/functions.ts';
 import { scalaCall, scalaLines, scalaSeq, scalaString } from '../../text/scala.ts';
 import { columnPath, sqlName, sqlString, sqlType, sqlValue } from '../../text/sql.ts';
+import { EXACT_ACCURACY } from '../sql/functions.ts';
 import { scalaColumn, type RelationalNode, type RelationalStep } from './dataframe.ts';
 import type { PlanOf } from './step.ts';
 

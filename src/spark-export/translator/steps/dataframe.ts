@@ -4,16 +4,16 @@ import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import { columnNamed, findColumn, sameName } from '../../../engine/sql/analysis/relation.ts';
 import { expandStar } from '../../../engine/sql/analysis/stars.ts';
+import type * as columns from '../../../engine/sql/operators/columns.ts';
+import type * as combining from '../../../engine/sql/operators/combining.ts';
 import type { GroupByOptions } from '../../../engine/sql/operators/grouping.ts';
+import type * as rows from '../../../engine/sql/operators/rows.ts';
 import { call, type Expression, type SortKey } from '../../../engine/sql/syntax/ast.ts';
 import { scalaCall, scalaDouble, scalaInt, scalaLines, scalaSeq, scalaString } from '../../text/scala.ts';
 import { columnPath, sqlName, sqlValue } from '../../text/sql.ts';
 import { pathTo } from '../sql/expressions.ts';
 import { SqlWriter, mixedTypeKeys } from '../sql/queries.ts';
 import type { Code, PlanOf, TranslationContext } from './step.ts';
-import type * as columns from '../../../engine/sql/operators/columns.ts';
-import type * as combining from '../../../engine/sql/operators/combining.ts';
-import type * as rows from '../../../engine/sql/operators/rows.ts';
 
 export function scalaColumn(...path: string[]): string {
   return `col(${scalaString(columnPath(path))})`;

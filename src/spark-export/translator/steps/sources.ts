@@ -12,7 +12,7 @@ import { readGraphFile, type readGraph } from '../../../io/files/graphs/read-gra
 import { FORMAT_NAMES } from '../../../io/files/input/format.ts';
 import { openInput, type Input } from '../../../io/files/input/open.ts';
 import type { readRatings } from '../../../io/files/read-ratings.ts';
-import { isTableFormat, readRows, type Rows, readAs, type readTable } from '../../../io/files/read-table.ts';
+import { isTableFormat, readAs, readRows, type readTable, type Rows } from '../../../io/files/read-table.ts';
 import type { ReadSettings } from '../../../io/files/rows/read-options.ts';
 import type { TypedColumn } from '../../../io/files/rows/typed-rows.ts';
 import { scalaCall, scalaLines, scalaSeq, scalaSome, scalaString } from '../../text/scala.ts';

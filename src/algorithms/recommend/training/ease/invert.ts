@@ -4,11 +4,11 @@
 //   A[k][k] = -P      A[k][j] = P A[k][j]      A[i][j] -= A[i][k] P A[k][j]
 //
 // It keeps the matrix symmetric, so half the tiles suffice, and sweeping every band leaves minus the inverse.
-import type { Range } from '../../../../engine/data/columns/partitioning.ts';
-import { allocateArray } from '../../../../engine/data/columns/scratch.ts';
 import type { Procedure } from '../../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../../engine/core/executor/task.ts';
 import { subslice, type Slice } from '../../../../engine/core/memory/slice.ts';
+import type { Range } from '../../../../engine/data/columns/partitioning.ts';
+import { allocateArray } from '../../../../engine/data/columns/scratch.ts';
 import { FLOAT_BYTES, kernelsOf } from '../../kernels.ts';
 import { NumericalError } from '../../numerical-error.ts';
 import { taskRanges } from '../task-ranges.ts';
