@@ -1,5 +1,6 @@
 import { originOf, recordOrigin, type AnyFunction, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { Binding } from './bindings.ts';
+import { columnGuards } from './column-guards.ts';
 
 type ReadCapture = (index: number) => unknown;
 
@@ -31,6 +32,7 @@ function unrecordedMethods(holder: object): Method[] {
 /** What a compiled cell calls as it runs. */
 export class CellRuntime {
   readonly definitions = new Map<string, Binding>();
+  readonly guards = columnGuards;
 
   constructor(
     private readonly templates: readonly (() => FunctionTemplate)[],

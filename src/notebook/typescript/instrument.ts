@@ -3,6 +3,7 @@ import MagicString from 'magic-string';
 import { ShippedName, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { findCaptures } from './captures.ts';
 import { methodMark } from './cell-runtime.ts';
+import { ColumnOperators, GUARD_IN_MESSAGE, GUARDS } from './column-operators.ts';
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';
 import { declarePrivateNames, lowerPrivateName } from './private-names.ts';
 import { endOf, isClass, isFunction, startOf, type ClassNode, type FunctionNode, type Node } from './syntax-tree.ts';
@@ -26,7 +27,10 @@ export interface InstrumentedCell {
 
 /** Undoes the renaming in a message that quotes code, such as "rdd.mop is not a function". */
 export function withOriginalNames(message: string): string {
-  return message.replace(ABOVE_IN_MESSAGE, '$1$2').replaceAll(`${RUNTIME}.resume(...)`, '(await ...)');
+  return message
+    .replace(ABOVE_IN_MESSAGE, '$1$2')
+    .replace(GUARD_IN_MESSAGE, '(...)')
+    .replaceAll(`${RUNTIME}.resume(...)`, '(await ...)');
 }
 
 /** Rewrites a cell for the kernel, without moving any line. Nodes are visited parents first, so wrappers nest. */
@@ -34,12 +38,14 @@ class Instrumenter {
   private readonly code: MagicString;
   private readonly templates: (() => FunctionTemplate)[] = [];
   private readonly usesFromAbove: Set<Node>;
+  private readonly columnOperators: ColumnOperators;
 
   constructor(
     private readonly cell: ParsedCell,
     private readonly above: ReadonlySet<string>,
   ) {
     this.code = new MagicString(cell.tree.code);
+    this.columnOperators = new ColumnOperators(cell.tree, this.code);
     const free = outerReferences(cell, cell.tree.program).map(identifierOf);
     this.usesFromAbove = new Set(free.filter(({ name }) => above.has(name)));
   }
@@ -54,7 +60,8 @@ class Instrumenter {
     const definitions = defines.map(
       (name) => `${RUNTIME}.define("${name}", () => ${name}, ($kindling_value) => { ${name} = $kindling_value });`,
     );
-    const prologue = `'use strict';${KEEP_POLL}${definitions.join('')}${declarePrivateNames(this.cell, nodes)}`;
+    const guards = `const ${GUARDS} = ${RUNTIME}.guards;${this.columnOperators.declaration}`;
+    const prologue = `'use strict';${KEEP_POLL}${guards}${definitions.join('')}${declarePrivateNames(this.cell, nodes)}`;
     const code = `(async function (${parameters.join()}) {${prologue}${this.code.toString()}\n})`;
     return { code, templates: this.templates };
   }
@@ -62,12 +69,14 @@ class Instrumenter {
   private visit(node: Node): void {
     // A wrapper's brackets could otherwise join a statement to the next line.
     if (this.cell.missingSemicolons.has(endOf(node)) && ENDS_IN_SEMICOLON.test(node.type)) this.wrap(node, '', ';');
+    this.columnOperators.visit(node);
     lowerPrivateName(this.cell, this.code, node);
     if (isFunction(node)) this.visitFunction(node);
     else if (isClass(node)) this.visitClass(node);
     else if (node.type === 'ObjectExpression') this.visitObject(node);
     else if (node.type === 'Identifier' && this.usesFromAbove.has(node)) this.visitUseFromAbove(node);
     else if (node.type === 'AwaitExpression') this.wrap(node, `${RUNTIME}.resume(${this.pollAt(node)}, `, ')');
+    else if (node.type === 'PropertyDefinition') this.pollInField(node);
     // Polling in `catch` keeps the cell's own handlers from swallowing a stop.
     else if (node.type === 'CatchClause') this.atStartOf(node.body, `${this.pollAt(node)}();`);
     else if (/^(?:For|ForIn|ForOf|While|DoWhile)Statement$/.test(node.type)) {
@@ -89,7 +98,7 @@ class Instrumenter {
   /** Async code may outlive its run, so it polls the run that started it. Other code polls the current run. */
   private pollAt(node: Node): string {
     const owner = this.cell.tree.ancestorsOf(node).find(isFunction);
-    return !owner || (owner.async && owner.body.type === 'BlockStatement') ? POLL : CURRENT_POLL;
+    return !owner || owner.async ? POLL : CURRENT_POLL;
   }
 
   private visitUseFromAbove(identifier: ESTree.Identifier): void {
@@ -128,14 +137,22 @@ class Instrumenter {
       const [opening, closing] = isNamed ? [`{ ${name}: `, ` }.${name}`] : ['', ''];
       this.wrap(node, `(${RUNTIME}.recordFunction(${opening}`, `${closing}, ${this.describe(node).join()}))`);
     }
-    if (node.async && node.body.type === 'BlockStatement') this.atStartOf(node.body, KEEP_POLL);
-    if (name !== undefined) this.pollIfRecursive(node, name);
+    this.addPrologue(node);
   }
 
-  private pollIfRecursive(node: FunctionNode, name: string): void {
-    if (!this.cell.scopes.acquire(node, true)!.through.some(({ identifier }) => identifier.name === name)) return;
-    if (node.body.type === 'BlockStatement') this.atStartOf(node.body, `${CURRENT_POLL}();`);
-    else this.wrap(node.body, `(${CURRENT_POLL}(), `, ')');
+  /** Every function polls, since any can be part of a recursion or be called without end by a built-in. */
+  private addPrologue(node: FunctionNode): void {
+    const poll = node.async ? `${KEEP_POLL}${POLL}();` : `${CURRENT_POLL}();`;
+    const prologue = poll + this.columnOperators.declaration;
+    if (node.body.type === 'BlockStatement') return this.atStartOf(node.body, prologue);
+    const lastParameter = node.params.at(-1);
+    const arrow = this.cell.tree.findToken('=>', lastParameter ? endOf(lastParameter) : startOf(node));
+    this.code.appendLeft(arrow + '=>'.length, `{${prologue}return (`).prependLeft(endOf(node), ')}');
+  }
+
+  /** A class can recurse through its fields alone. */
+  private pollInField({ value }: ESTree.PropertyDefinition): void {
+    if (value && !isFunction(value) && !isClass(value)) this.wrap(value, `(${CURRENT_POLL}(), `, ')');
   }
 
   private visitClass(node: ClassNode): void {

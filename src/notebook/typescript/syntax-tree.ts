@@ -77,6 +77,14 @@ export class SyntaxTree {
     return this.code.slice(startOf(node), endOf(node));
   }
 
+  /** The offset of the next `token` outside comments. No string may lie between `from` and it. */
+  findToken(token: string, from: number): number {
+    const commentOrCharacter = /\/\/.*|\/\*[^]*?\*\/|[^]/y;
+    commentOrCharacter.lastIndex = from;
+    while (!this.code.startsWith(token, commentOrCharacter.lastIndex)) commentOrCharacter.test(this.code);
+    return commentOrCharacter.lastIndex;
+  }
+
   /** What must precede a replacement for this variable: `x: ` if it stands as `{ x }` or `{ x = 1 }`. */
   shorthandPrefix(identifier: ESTree.Identifier): string {
     const [parent, grandparent] = this.ancestorsOf(identifier);

@@ -48,6 +48,11 @@ describe('a stopped cell', () => {
     expect(after.text).toBe('0');
   });
 
+  test('keeps the variables, in a recursion between a method and a function', async () => {
+    const source = 'const o = { f(k) { return k && g(k - 1) + g(k - 1) } }, g = (k) => o.f(k); g(99)';
+    expect(await stopDuring(notebook, source)).toMatchObject(CLEAN_STOP);
+  });
+
   test('keeps what it had defined, and its functions work', async () => {
     await stopDuring(notebook, 'const sum = (n) => { let s = 0; while (n) s += n--; return s }; while (true);');
     expect((await notebook.append('sum(4)')).text).toBe('10');

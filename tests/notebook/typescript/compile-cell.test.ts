@@ -133,6 +133,16 @@ describe('stopping', () => {
     'for (;;) { try { await null; n++ } finally { continue } }',
     'function* all() { for (;;) yield n++ }; [...all()]',
     'const fib = k => (n++, k < 2 ? k : fib(k - 1) + fib(k - 2)); fib(99)',
+    'function f(k) { n++; return k && g(k - 1) + g(k - 1) } function g(k) { return f(k) } f(12)',
+    'class A { f(k) { n++; return k && this.#g(k - 1) + this.#g(k - 1) } #g(k) { return this.f(k) } } new A().f(12)',
+    'const o = { get x() { return ++n < 999 && this.x } }; o.x',
+    'class A { constructor() { if (++n < 999) new this.constructor() } } new (class extends A {})()',
+    'class A { next = ++n < 999 && new A() } new A()',
+    'const o = { *walk() { if (++n < 999) yield* this.walk() } }; [...o.walk()]',
+    'const o = { f: async () => ++n < 999 && o.f() }; await o.f()',
+    'const o = [() => ++n < 999 && Promise.resolve().then(o[0])]; await o[0]()',
+    'Array.from({ length: 999 }, () => n++)',
+    '"a".repeat(999).replace(/a/g, function () { n++ })',
   ])('%s', async (source) => {
     let polls = 0;
     const run = cellRunner({}, () => () => {
