@@ -3,7 +3,8 @@ import type { ClusterOptions } from '../engine/core/cluster/settings.ts';
 import type { Host } from '../engine/core/host/host.ts';
 import type { DocumentHost } from './documents/host.ts';
 import { DocumentService } from './documents/service.ts';
-import { socketService, type ListenToSocket } from './sockets/socket-service.ts';
+import type { ListenToSocket } from './sockets/reconnection.ts';
+import { socketService } from './sockets/socket-service.ts';
 import type { StorageHost } from './tables/nodes/storage-host.ts';
 import { StorageService } from './tables/service.ts';
 

@@ -32,6 +32,28 @@ test('a WebSocket needs consent, shows its progress, and Stop closes it with its
   await expect(app.output(2)).toHaveText('[{"_id":"a","value":2},{"_id":"b","value":1}]');
 });
 
+for (const api of ['WebSocketStream', 'WebSocket']) {
+  test(`a ${api} is reconnected after its server goes away or breaks, until Stop`, async ({ app, page }) => {
+    if (api === 'WebSocket') await page.evaluate(() => Reflect.deleteProperty(globalThis, 'WebSocketStream'));
+    let connections = 0;
+    const server = await serveSocket((socket) => {
+      if (++connections === 2) return socket.terminate();
+      socket.send('1');
+      socket.close(1001);
+    });
+    await app.openCells(`spark.readStream.webSocket('${server.url}').foreachBatch(() => {}).start()`);
+    await app.runCell(1);
+    await app.button('Allow').click();
+    await expect(app.output(1)).toContainText(
+      'after 2 messages (close code 1001). Reconnecting. Events may be missing.',
+    );
+    await app.button('Stop').click();
+    await expect(app.cell(1).getByRole('group', { name: 'Stream' })).toContainText('stopped');
+    expect(await page.evaluate(() => 'WebSocketStream' in globalThis)).toBe(api === 'WebSocketStream');
+    server.close();
+  });
+}
+
 test('two tabs that write one document lose no update', async ({ app, context, server }) => {
   const other = new App(await context.newPage());
   await other.visit(server.url);

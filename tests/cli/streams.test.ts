@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { EmbeddedStore } from '../../src/io/documents/embedded-store.ts';
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import { withoutSecrets } from '../../src/io/documents/mongo-server.ts';
 import { startCell, startCli } from '../support/cli.ts';
+import { serveSocket } from '../support/streams.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -20,6 +21,22 @@ test('at the end of a notebook a replay is finished, and an endless stream is dr
   expect(stderr.match(/its stream is stopped/g)).toHaveLength(1);
   expect(code).toBe(0);
   expect(await new EmbeddedStore(fileLog(join(folder, 'kept/db'))).count('relayed', {})).toBe(30);
+});
+
+test('a WebSocket that goes away is reconnected, with a notice, and the state carries over', async () => {
+  const codes = [1001, 1000];
+  const server = await serveSocket((socket) => {
+    socket.send('5');
+    socket.close(codes.shift());
+  });
+  onTestFinished(() => server.close());
+  const source = `let sum
+    await spark.readStream.webSocket('${server.url}').map((n) => ['sum', n]).reduceByKey((a, b) => a + b, { running: true })
+      .foreachBatch(async (batch) => ([[, sum]] = await batch.collect())).start({ interval: 20 }).awaitTermination()
+    sum`;
+  const { stdout, stderr, code } = await startCell(folder, source).result();
+  expect(stderr).toContain('was lost after 1 message (close code 1001). Reconnecting. Events may be missing.');
+  expect([stdout.trim().split('\n').at(-1), code]).toEqual(['10', 0]);
 });
 
 test('Ctrl-C ends a stream in good order, with its results on disk', async () => {

@@ -96,7 +96,7 @@ export class StreamReader {
     return new PushStream(this.#session, new PushQueue(capacity, receivers));
   }
 
-  /** A WebSocket's messages, until it closes. In the app, the page asks before it connects to a server. */
+  /** A WebSocket's messages, until its server closes it normally. After any other close it reconnects. The app asks before it connects. */
   webSocket<T = unknown>(url: string, options: WebSocketOptions = {}): Stream<T> {
     checkArgument('The address given to webSocket', url, is.text);
     const address = parseSocketUrl(url);
@@ -105,7 +105,10 @@ export class StreamReader {
     const operations = format === 'json' ? [{ step: () => jsonStep([], null) }] : [];
     return new Stream(
       this.#session,
-      () => new SocketSource(this.#session.engine.service<SocketRequests>(), address, settings),
+      () =>
+        new SocketSource(this.#session.engine.service<SocketRequests>(), address, settings, (text, origin) =>
+          this.#session.notify(text, origin),
+        ),
       operations,
     );
   }

@@ -1,4 +1,4 @@
-import type { ListenToSocket } from './socket-service.ts';
+import type { ListenToSocket } from './reconnection.ts';
 
 declare const WebSocketStream: new (
   url: string,
@@ -13,20 +13,22 @@ function contentOf(message: string | ArrayBuffer | Uint8Array): string | Uint8Ar
   return message instanceof ArrayBuffer ? new Uint8Array(message) : message;
 }
 
-const listenWithBackPressure: ListenToSocket = async (url, receive, signal) => {
+const listenWithBackPressure: ListenToSocket = async (url, { onOpen, receive, signal }) => {
   const socket = new WebSocketStream(url.href, { signal });
   signal.addEventListener('abort', () => socket.close());
   const readAll = async (): Promise<void> => {
     const reader = (await socket.opened).readable.getReader();
+    onOpen();
     for (let read = await reader.read(); !read.done; read = await reader.read()) await receive(contentOf(read.value));
   };
   const [{ closeCode }] = await Promise.all([socket.closed, readAll()]);
   return closeCode;
 };
 
-const listenWithoutBackPressure: ListenToSocket = (url, receive, signal) => {
+const listenWithoutBackPressure: ListenToSocket = (url, { onOpen, receive, signal }) => {
   const socket = new WebSocket(url);
   socket.binaryType = 'arraybuffer';
+  socket.onopen = onOpen;
   socket.onmessage = ({ data }) => void receive(contentOf(data));
   signal.addEventListener('abort', () => socket.close());
   return new Promise((resolve) => (socket.onclose = ({ code }) => resolve(code)));
@@ -34,9 +36,9 @@ const listenWithoutBackPressure: ListenToSocket = (url, receive, signal) => {
 
 /** `requireConsent` rejects unless the user allows the server. Only `WebSocketStream` supports back-pressure. */
 export function listenInBrowser(requireConsent: (url: URL) => Promise<void>): ListenToSocket {
-  return async (url, receive, signal) => {
+  return async (url, listener) => {
     await requireConsent(url);
-    signal.throwIfAborted();
-    return ('WebSocketStream' in globalThis ? listenWithBackPressure : listenWithoutBackPressure)(url, receive, signal);
+    listener.signal.throwIfAborted();
+    return ('WebSocketStream' in globalThis ? listenWithBackPressure : listenWithoutBackPressure)(url, listener);
   };
 }

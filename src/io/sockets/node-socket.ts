@@ -1,6 +1,6 @@
-import type { ListenToSocket } from './socket-service.ts';
+import type { ListenToSocket } from './reconnection.ts';
 
-export const listenInNode: ListenToSocket = async (url, receive, signal) => {
+export const listenInNode: ListenToSocket = async (url, { onOpen, receive, signal }) => {
   const { WebSocket } = await import('ws');
   signal.throwIfAborted();
   const socket = new WebSocket(url);
@@ -9,6 +9,7 @@ export const listenInNode: ListenToSocket = async (url, receive, signal) => {
     // A paused or stuck connection would never complete the closing handshake.
     socket.terminate();
   });
+  socket.on('open', onOpen);
   socket.on('message', (message: Buffer) => {
     const room = receive(message);
     if (!room || socket.isPaused) return;

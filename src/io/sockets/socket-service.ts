@@ -2,21 +2,14 @@ import type { Service } from '../../engine/core/cluster/service.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import { Gate, MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/source.ts';
-
-/**
- * Connects to a WebSocket and passes each message to `receive`. Where the host supports back-pressure, reading pauses
- * until the promise from `receive` resolves. Resolves with the close code. Aborting `signal` closes the socket.
- */
-export type ListenToSocket = (
-  url: URL,
-  receive: (message: string | Uint8Array) => Promise<void> | undefined,
-  signal: AbortSignal,
-) => Promise<number>;
+import { ReconnectingSocket, type FeedListener, type ListenToSocket } from './reconnection.ts';
 
 export interface TakenMessages {
   messages: string[];
   oldestArrival: number;
   queued: number;
+  /** What has happened to the connection since the last call. */
+  notices: string[];
   /** Present once the socket has closed and every message has been taken. */
   ending?: { error?: string };
 }
@@ -32,15 +25,13 @@ export interface SocketRequests {
 
 const MAX_QUEUED_CHARACTERS = 32 * 2 ** 20;
 
-/** Normal, going away, and no code given. */
-const CLEAN_CLOSE_CODES = [1000, 1001, 1005];
-
 const decoder = new TextDecoder();
 
 /** One socket's messages, waiting for a batch. */
 class MessageQueue {
   private readonly messages: string[] = [];
   private readonly arrivals: number[] = [];
+  private readonly notices: string[] = [];
   private characters = 0;
   private readonly room = new Gate();
   private ending: TakenMessages['ending'];
@@ -51,10 +42,14 @@ class MessageQueue {
     private readonly url: URL,
     private readonly capacity: number,
   ) {
-    const broken = `The WebSocket at ${url.origin} could not be opened, or its connection broke`;
-    listen(url, (message) => this.receive(message), this.controller.signal).then(
-      (code) => this.stop(CLEAN_CLOSE_CODES.includes(code) ? undefined : `${broken} (code ${code}). Check the server.`),
-      (error: Error) => this.stop(error instanceof KindlingError ? error.message : `${broken}: ${error.message}`),
+    const listener: FeedListener = {
+      receive: (message) => this.receive(message),
+      notify: (text) => this.notices.push(text),
+      signal: this.controller.signal,
+    };
+    new ReconnectingSocket(listen, url, listener, systemClock).read().then(
+      () => this.stop(),
+      (error: Error) => this.stop(error.message),
     );
   }
 
@@ -64,7 +59,13 @@ class MessageQueue {
     for (const message of messages) this.characters -= message.length;
     if (!this.isFull) this.room.open();
     const queued = this.messages.length;
-    return { messages, oldestArrival, queued, ending: queued === 0 ? this.ending : undefined };
+    return {
+      messages,
+      oldestArrival,
+      queued,
+      notices: this.notices.splice(0),
+      ending: queued === 0 ? this.ending : undefined,
+    };
   }
 
   stop(error?: string): void {

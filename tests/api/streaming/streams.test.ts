@@ -163,7 +163,7 @@ describe('sources', () => {
     expect(Math.max(...query.recentProgress.map(({ rows }) => rows))).toBeLessThan(300);
   });
 
-  test('a broken WebSocket fails the query after its messages, and a stop closes one', async () => {
+  test('a stop closes a WebSocket, and one that cannot be opened fails the query', async () => {
     const server = await serveSocket((socket) => socket.send('hello'));
     onTestFinished(() => server.close());
     const listen = async () => {
@@ -173,10 +173,9 @@ describe('sources', () => {
     };
     await (await listen()).query.stop();
     await vi.waitFor(() => expect(server.clients.size).toBe(0), 20_000);
-    const { all } = await listen();
     server.close();
-    await expect(all()).rejects.toThrow(
-      /^The WebSocket at ws:\/\/127.0.0.1:\d+ could not be opened, or its connection broke/,
+    await expect(gather(spark.readStream.webSocket(`${server.url}?token=secret`)).all()).rejects.toThrow(
+      /^The WebSocket at ws:\/\/127.0.0.1:\d+ could not be opened \(connect ECONNREFUSED/,
     );
     expect(() => spark.readStream.webSocket('http://localhost')).toThrow('ws://');
   });
