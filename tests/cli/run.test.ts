@@ -42,6 +42,16 @@ test('names the failing cell and line, and stops there unless told to keep going
   expect(await startCells(cells, ['--keep-going']).result()).toMatchObject({ stdout: '1\n3\n', code: 1 });
 });
 
+test.each([['run'], ['export', '--out', 'job'], ['blank', '--out', 'copy.md']])(
+  '%s fails on a file with nothing to run',
+  async (command, ...flags) => {
+    writeFileSync(join(folder, 'python.md'), '```python\nprint(1)\n```\n');
+    const { stderr, code } = await start([command, 'python.md', ...flags]).result();
+    expect(stderr).toContain('"python.md" has nothing to run. It has 1 fence tagged "python", at line 1.');
+    expect(code).toBe(1);
+  },
+);
+
 test('a failed check stops nothing, and exits 1', async () => {
   const { stdout, code } = await startCells([
     'check.equal("sum", 1 + 1, 3)',

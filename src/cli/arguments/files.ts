@@ -5,6 +5,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { writeWhole } from '../../engine/core/host/node-files.ts';
 import type { Cell } from '../../notebook/cell.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
+import { unrunCodeNotice, whyNotRunnable } from '../../notebook/format/unrun-code.ts';
 import { UsageError } from './command.ts';
 
 const READ_FAILURES = new Map<string | undefined, string>([
@@ -13,8 +14,15 @@ const READ_FAILURES = new Map<string | undefined, string>([
   ['ERR_ENCODING_INVALID_ENCODED_DATA', 'it is not UTF-8 text. Save it as Markdown in UTF-8'],
 ]);
 
+/** For the commands that run cells. It refuses a file with none, and prints a notice of code that is not run. */
 export async function readNotebook(file: string): Promise<Cell[]> {
-  return parseNotebook(await readNotebookFile(file));
+  const text = await readNotebookFile(file);
+  const cells = parseNotebook(text);
+  const refusal = whyNotRunnable(file, text, cells);
+  if (refusal) throw new KindlingError(refusal);
+  const notice = unrunCodeNotice(file, text);
+  if (notice) console.error(notice);
+  return cells;
 }
 
 export async function readNotebookFile(file: string): Promise<string> {

@@ -1,6 +1,8 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { countOf } from '../../engine/core/common/format.ts';
 import { blankSolutions } from '../../notebook/format/blank-solutions.ts';
+import { parseNotebook } from '../../notebook/format/parse.ts';
+import { whyNotRunnable } from '../../notebook/format/unrun-code.ts';
 import { UsageError, type Command } from '../arguments/command.ts';
 import { readNotebookFile, checkOutputPath, writeOutput } from '../arguments/files.ts';
 
@@ -14,8 +16,9 @@ export const blankCommand: Command = {
     const { text, solutions } = blankSolutions(await readNotebookFile(file), file);
     if (solutions === 0) {
       throw new KindlingError(
-        `"${file}" has no marked solution, so a copy would hide nothing. ` +
-          'Put each between the lines // BEGIN SOLUTION and // END SOLUTION.',
+        whyNotRunnable(file, text, parseNotebook(text)) ??
+          `"${file}" has no marked solution, so a copy would hide nothing. ` +
+            'Put each between the lines // BEGIN SOLUTION and // END SOLUTION.',
       );
     }
     await writeOutput("The students' copy", out, text);

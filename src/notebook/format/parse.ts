@@ -4,7 +4,7 @@ const FENCE = /^( {0,3})(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)(.*)$/s;
 const PROSE_START = /^<!-- (prose(?: \d+)?) -->$/;
 const LIST_ITEM = /^ {0,3}(?:[-+*]|\d{1,9}[.)])[ \t]/;
 
-const KIND_BY_LANGUAGE = new Map<string, CellKind>([
+export const KIND_BY_LANGUAGE = new Map<string, CellKind>([
   ['ts', 'code'],
   ['typescript', 'code'],
   ['js', 'code'],
@@ -16,7 +16,17 @@ const KIND_BY_LANGUAGE = new Map<string, CellKind>([
 interface Block {
   start: number;
   end: number;
+  /** Of a fence: the first word after its opening marks. */
+  tag?: string;
   content?: Pick<Cell, 'kind' | 'source' | 'name'> & { sourceStart: number };
+}
+
+type CellBlock = Block & Required<Pick<Block, 'content'>>;
+
+/** A fence that is no cell, because of its tag or because it is in a list. */
+export interface ProseFence {
+  tag: string;
+  line: number;
 }
 
 /** Each line keeps its ending, so that joining them gives the text back. */
@@ -28,30 +38,45 @@ export function linesWithEndings(text: string): string[] {
 export function parseNotebook(text: string): Cell[] {
   if (text === '') return [];
   const rawLines = linesWithEndings(text);
-  const lines = rawLines.map((line) => line.replace(/\r?\n$|\r$/, ''));
-  lines[0] = lines[0].replace(/^\uFEFF/, '');
-  const blocks = findCells(lines);
+  const blocks = findCells(bareLines(rawLines));
   return blocks.map(({ content: { sourceStart, ...content }, end }, i) => {
     const own = rawLines.slice(blocks[i - 1]?.end ?? 0, i === blocks.length - 1 ? undefined : end);
     return { id: newCellId(), ...content, written: { text: own.join(''), firstSourceLine: sourceStart + 1 } };
   });
 }
 
-function findCells(lines: string[]): Required<Block>[] {
-  const cells: Required<Block>[] = [];
+export function proseFences(text: string): ProseFence[] {
+  return [...blocksIn(bareLines(linesWithEndings(text)))].flatMap(({ tag, start, content }) =>
+    tag === undefined || content ? [] : { tag, line: start + 1 },
+  );
+}
+
+function bareLines(rawLines: string[]): string[] {
+  const lines = rawLines.map((line) => line.replace(/\r?\n$|\r$/, ''));
+  lines[0] = lines[0].replace(/^\uFEFF/, '');
+  return lines;
+}
+
+function* blocksIn(lines: string[]): Generator<Block> {
   let inList = false;
   for (let start = 0; start < lines.length;) {
     if (/^\S/.test(lines[start])) inList = LIST_ITEM.test(lines[start]);
-    const { end, content } = fenceAt(lines, start) ?? commentAt(lines, start) ?? { start, end: start + 1 };
-    if (content && !inList) cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, start), { start, end, content });
-    start = end;
+    const block = fenceAt(lines, start) ?? commentAt(lines, start) ?? { start, end: start + 1 };
+    yield inList ? { ...block, content: undefined } : block;
+    start = block.end;
   }
+}
+
+function findCells(lines: string[]): CellBlock[] {
+  const cells: CellBlock[] = [];
+  for (const { start, end, content } of blocksIn(lines))
+    if (content) cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, start), { start, end, content });
   cells.push(...proseIn(lines, cells.at(-1)?.end ?? 0, lines.length));
   const blank = { start: 0, end: lines.length, content: { kind: 'markdown', source: '', sourceStart: 0 } } as const;
   return cells.length > 0 ? cells : [blank];
 }
 
-function proseIn(lines: string[], start: number, end: number): Required<Block>[] {
+function proseIn(lines: string[], start: number, end: number): CellBlock[] {
   while (start < end && lines[start].trim() === '') start++;
   while (start < end && lines[end - 1].trim() === '') end--;
   const source = lines.slice(start, end).join('\n');
@@ -64,11 +89,16 @@ function fenceAt(lines: string[], start: number): Block | undefined {
   const closing = new RegExp(`^ {0,3}${marks[0]}{${marks.length},}[ \\t]*$`);
   const last = findLine(lines, start + 1, (line) => closing.test(line));
   const kind = KIND_BY_LANGUAGE.get(language.toLowerCase());
-  if (!kind) return { start, end: last + 1 };
+  if (!kind) return { start, end: last + 1, tag: language };
   const indentation = new RegExp(`^ {0,${indent.length}}`);
   const body = lines.slice(start + 1, last).map((line) => line.replace(indentation, ''));
   const name = kind === 'sql' && rest.trim() ? { name: rest.trim() } : {};
-  return { start, end: last + 1, content: { kind, source: body.join('\n'), ...name, sourceStart: start + 1 } };
+  return {
+    start,
+    end: last + 1,
+    tag: language,
+    content: { kind, source: body.join('\n'), ...name, sourceStart: start + 1 },
+  };
 }
 
 /** A fence inside a comment is not a cell. Between a pair of `prose` comments, everything is one prose cell. */
