@@ -7,6 +7,7 @@ import { exportCommand } from './commands/export.ts';
 import { runCommand } from './commands/run.ts';
 import { serveCommand } from './commands/serve.ts';
 import { submitCommand } from './commands/submit.ts';
+import { handleSignals } from './process/signals.ts';
 
 const COMMANDS = new Map<string, Command>([
   ['serve', serveCommand],
@@ -49,6 +50,7 @@ function report(error: unknown): number {
   return 1;
 }
 
+handleSignals();
 const exitCode = await dispatch(process.argv.slice(2)).catch(report);
 // `exit` would drop what a slow reader of a pipe has not taken yet.
 await Promise.all(

@@ -1,5 +1,7 @@
+import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { nodeFiles } from '../../engine/core/host/node-files.ts';
+import { removeAbandonedFiles } from '../../engine/core/host/temporary-files.ts';
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { fileLog } from '../../io/documents/file-log.ts';
 import type { DocumentHost } from '../../io/documents/host.ts';
@@ -30,6 +32,7 @@ async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: str
 export async function hostFor(notebook: string, flags: FlagValues): Promise<ServiceHost> {
   const folder = dirname(resolve(notebook));
   const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
+  await Promise.all([folder, tmpdir()].map(removeAbandonedFiles));
   const files = nodeFiles(folder, SAMPLES_FOLDER);
   return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(flags, dataFolder));
 }

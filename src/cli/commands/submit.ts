@@ -1,11 +1,12 @@
 import { createWriteStream, existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { countOf } from '../../engine/core/common/format.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
+import { createTemporaryFolder } from '../../engine/core/host/temporary-files.ts';
 import { MAIN_CLASS, SOURCE_FILES, type Application } from '../../spark-export/application/application.ts';
 import { choiceFlag, repeatedFlag, UsageError, type Command, type FlagValues } from '../arguments/command.ts';
 import { checkAllFree } from '../arguments/files.ts';
@@ -17,6 +18,7 @@ import { findSpark, runProgram, type SparkInstallation } from '../spark/program.
 const DEPLOY_MODES = ['client', 'cluster'] as const;
 const HAS_SCHEME = /^[a-z][a-z\d+.-]+:\//i;
 const IS_ON_THIS_MACHINE = /^(local|spark:\/\/(127\.0\.0\.1|localhost):)/;
+const LOG_FILE = 'spark.log';
 const POLL_MS = 1000;
 
 interface Submission {
@@ -55,6 +57,13 @@ async function inputArguments({ inputs }: Application, given: string[], files: F
   return [...locations].flatMap(([name, location]) => ['--input', name, locationOf(location)]);
 }
 
+/** After a failure the source and the log are the user's to read, so they go where no later run removes them. */
+async function keepCopy(folder: string): Promise<string> {
+  const kept = await mkdtemp(join(tmpdir(), 'kindling-job-'));
+  await cp(folder, kept, { recursive: true });
+  return kept;
+}
+
 async function compile({ spark, application, folder, signal }: Submission): Promise<string> {
   await writeApplication(application, folder);
   const jar = join(folder, 'job.jar');
@@ -63,7 +72,7 @@ async function compile({ spark, application, folder, signal }: Submission): Prom
   const sources = SOURCE_FILES.map((name) => join(folder, name));
   if (await runProgram(spark.java, [...compiler, ...options, ...sources], { onLine: console.error, signal }))
     return jar;
-  throw new KindlingError(`The application did not compile. Its source is in ${folder}.`);
+  throw new KindlingError(`The application did not compile. Its source is in ${await keepCopy(folder)}.`);
 }
 
 /** The user's own arguments follow these, and so override them. */
@@ -95,8 +104,7 @@ function watchOutputs({ application: { outputs }, out }: Submission): () => bool
 
 async function submit(submission: Submission, sparkArgs: string[], jarAndArgs: string[]): Promise<void> {
   const { spark, application, master, isInCluster, folder, signal } = submission;
-  const logPath = join(folder, 'spark.log');
-  const logFile = createWriteStream(logPath);
+  const logFile = createWriteStream(join(folder, LOG_FILE));
   const log = new JobLog(application.outputs, console.error);
   const args = [
     ...['--master', master, '--deploy-mode', isInCluster ? 'cluster' : 'client', '--class', MAIN_CLASS],
@@ -127,7 +135,7 @@ async function submit(submission: Submission, sparkArgs: string[], jarAndArgs: s
       : 'The Spark job failed.',
     ...log.explanation.map((cause) => `  ${cause}`),
     ...(id ? [`The driver's own output is on the worker that ran it, in the folder ${id} of its work directory.`] : []),
-    `Spark's log is ${logPath}, beside the application's source.`,
+    `Spark's log is ${join(await keepCopy(folder), LOG_FILE)}, beside the application's source.`,
   ];
   throw new KindlingError(lines.join('\n'));
 }
@@ -172,13 +180,12 @@ export const submitCommand: Command = {
       const { application, files } = await planNotebook(file, flags, signal);
       const inputs = await inputArguments(application, repeatedFlag(flags, 'input'), files);
       checkAllFree(application.outputs.flatMap((name) => localPath(out, name) ?? []));
-      const folder = await mkdtemp(join(tmpdir(), 'kindling-job-'));
+      const folder = await createTemporaryFolder();
       const submission = { spark, application, master, isInCluster, out, folder, signal };
       console.error('Compiling');
       const jar = await compile(submission);
       console.error(`Submitting to ${master}`);
       await submit(submission, sparkArgs, [jar, '--out', locationOf(out), ...inputs]);
-      await rm(folder, { recursive: true });
       console.log(`Spark wrote ${countOf(application.outputs.length, 'output')} to ${out}.`);
       return 0;
     });

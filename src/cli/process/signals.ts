@@ -1,18 +1,26 @@
 import { constants } from 'node:os';
 import { CancelledError } from '../../engine/core/common/errors.ts';
+import { removeOwnTemporaryFiles } from '../../engine/core/host/temporary-files.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Resolves at the first Ctrl-C or `kill`, with the exit code that a shell expects. A second one ends the process at once. */
+const waiting: ((exitCode: number) => void)[] = [];
+
+function onSignal(signal: NodeJS.Signals): void {
+  if (waiting.length > 0) return waiting.splice(0).forEach((resolve) => resolve(128 + constants.signals[signal]));
+  removeOwnTemporaryFiles();
+  process.off(signal, onSignal);
+  process.kill(process.pid, signal);
+}
+
+/** From now on, a signal that no command is waiting for removes the temporary files before it ends the process. */
+export function handleSignals(): void {
+  for (const name of SIGNALS) process.on(name, onSignal);
+}
+
+/** Resolves at the first Ctrl-C, `kill` or hang-up, with the exit code that a shell expects. A second one ends the process at once. */
 export function whenInterrupted(): Promise<number> {
-  return new Promise((resolve) => {
-    const interrupt = (signal: NodeJS.Signals): void => {
-      // Deferred, because proper-lockfile's signal listener ends the process if it finds that it is the only one.
-      setImmediate(() => SIGNALS.forEach((name) => process.off(name, interrupt)));
-      resolve(128 + constants.signals[signal]);
-    };
-    for (const name of SIGNALS) process.on(name, interrupt);
-  });
+  return new Promise((resolve) => waiting.push(resolve));
 }
 
 /** Resolves when the reader of standard output has gone, as `head` does, or the output cannot be written. */

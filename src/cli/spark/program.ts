@@ -5,6 +5,7 @@ import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { shareTemporaryFolders } from '../../engine/core/host/temporary-files.ts';
 
 export interface SparkInstallation {
   jars: string;
@@ -43,6 +44,7 @@ export async function runProgram(
     stdio: ['ignore', 'pipe', 'pipe'],
     env: { LANG: 'C.UTF-8', ...env, ...process.env },
   });
+  if (child.pid !== undefined) shareTemporaryFolders(child.pid);
   for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', onLine);
   signal.addEventListener('abort', () => child.kill());
   const [code] = await once(child, 'close').catch((error: Error) => {

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { withTemporaryPath } from '../../engine/core/host/temporary-files.ts';
 import { lockFiles, type DiskLock } from '../locking/disk-lock.ts';
 import { recordsAfter, type DocumentLog } from './host.ts';
 
@@ -10,6 +11,7 @@ import { recordsAfter, type DocumentLog } from './host.ts';
 const FORMAT = Buffer.from('kindling-documents 1\n');
 const HEADER_BYTES = FORMAT.length + 32;
 const NAME_FILE = 'name.json';
+const DRAFT_FILE = 'draft';
 const LOCK_TIMEOUT_MS = 40_000;
 
 function sha256(data: Uint8Array | string): Buffer {
@@ -41,13 +43,14 @@ async function readRecord(path: string): Promise<Uint8Array> {
 
 /** Writes atomically, and syncs, so that the file is on the disk before any older one is removed. */
 async function writeDurably(folder: string, path: string, content: Uint8Array | string): Promise<void> {
-  const draft = join(folder, 'draft');
-  const file = await open(draft, 'w');
-  await file
-    .writeFile(content)
-    .then(() => file.sync())
-    .finally(() => file.close());
-  await rename(draft, path);
+  await withTemporaryPath(join(folder, DRAFT_FILE), async (draft) => {
+    const file = await open(draft, 'w');
+    await file
+      .writeFile(content)
+      .then(() => file.sync())
+      .finally(() => file.close());
+    await rename(draft, path);
+  });
   // Windows cannot open a folder.
   if (process.platform === 'win32') return;
   const listing = await open(folder, 'r');
@@ -58,7 +61,13 @@ async function withLock<T>(folder: string, work: (lock: DiskLock) => Promise<T>)
   const lock = await lockFiles([`${folder}.lock`], LOCK_TIMEOUT_MS);
   if (!lock)
     throw new KindlingError(`Another process is still using ${folder}. Let it finish or end it, and try again.`);
-  return work(lock).finally(() => lock.release());
+  try {
+    // Only the lock's holder writes a draft, so one that is here now was left by a killed process.
+    await rm(join(folder, DRAFT_FILE), { force: true });
+    return await work(lock);
+  } finally {
+    await lock.release();
+  }
 }
 
 /** A folder for each collection, named by a hash so that no name is ever a path, and a file for each record. */

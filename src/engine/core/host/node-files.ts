@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { link, mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { link, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { KindlingError, suggest } from '../common/errors.ts';
 import { downloadFile, isUrl, memoizeAsync } from './download.ts';
 import { alreadyExists, checkWritable, SAMPLES_PREFIX, type FileRef, type FileStore, type ReadFile } from './host.ts';
+import { createTemporaryFolder, withTemporaryFile } from './temporary-files.ts';
 
 async function missingFile(name: string, path: string): Promise<KindlingError> {
   const neighbours = await readdir(dirname(path)).catch(() => []);
@@ -37,30 +36,24 @@ async function openFolder(name: string, path: string): Promise<FileRef> {
 
 let downloadsFolder: Promise<string> | undefined;
 
-async function createDownloadsFolder(): Promise<string> {
-  const folder = await mkdtemp(join(tmpdir(), 'kindling-downloads-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
 function openUrl(name: string): Promise<FileRef> {
   return downloadFile(name, 'Check the address and the connection.', async (body) => {
-    const path = join(await (downloadsFolder ??= createDownloadsFolder()), randomUUID());
-    await writeFile(path, body);
+    const path = join(await (downloadsFolder ??= createTemporaryFolder()), randomUUID());
+    await writeFile(path, body).catch(async (error: unknown) => {
+      await rm(path, { force: true });
+      throw error;
+    });
     return openPath(name, path);
   });
 }
 
 /** The file appears whole or not at all. */
-export async function writeWhole(path: string, content: Blob, overwrite: boolean): Promise<void> {
-  const unfinished = join(dirname(path), `.${randomUUID()}.tmp`);
-  try {
+export function writeWhole(path: string, content: Blob, overwrite: boolean): Promise<void> {
+  return withTemporaryFile(dirname(path), async (unfinished) => {
     await writeFile(unfinished, content.stream(), { flush: true });
     // Unlike a rename, a link fails if the name is taken.
     await (overwrite ? rename : link)(unfinished, path);
-  } finally {
-    await rm(unfinished, { force: true });
-  }
+  });
 }
 
 /** Names are paths from `folder`, except that `samples/...` is the bundled data and a URL is downloaded once. */
