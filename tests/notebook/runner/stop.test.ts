@@ -40,10 +40,12 @@ describe('a stopped cell', () => {
   const notebook = useNotebook({ executors: 1 });
 
   test('is abandoned if it is waiting, and never goes on', async () => {
-    const source = 'let go, steps = 0; setInterval(() => steps++); await new Promise((r) => (go = r)); steps = -1';
+    // The promise is given a built-in, since the stop could arrive first, and a cell's own function would then not run.
+    const source =
+      'let go = [], steps = 0; setInterval(() => steps++); await new Promise(go.push.bind(go)); steps = -1';
     expect(await stopDuring(notebook, source)).toMatchObject(CLEAN_STOP);
     const after = await notebook.append(
-      'const before = steps; go(); await new Promise((r) => setTimeout(r, 20)); steps - before',
+      'const before = steps; go[0](); await new Promise((r) => setTimeout(r, 20)); steps - before',
     );
     expect(after.text).toBe('0');
   });
