@@ -1,6 +1,7 @@
 // Registers every operator and task, for each thread that may run a driver or an executor. A module that defines
 // either must be listed here or be imported by one that is. None may import the API, which only the kernel needs.
 
+import '../engine/core/driver/checkpoint.ts';
 import '../engine/graph/operators/collect-neighbors.ts';
 import '../engine/graph/operators/generators.ts';
 import '../engine/graph/operators/group-edges.ts';

@@ -116,6 +116,18 @@ test("the job has tune's winner and the full input, and what is only looked at o
   expect(files!['Support.scala']).not.toMatch(/PropertyGraph|ALS/);
 });
 
+test('a model is exported with the data that it was fitted on, though that file is then overwritten', async () => {
+  const { files, refusals } = await exportCells([
+    `${READ}
+     await data.filter('rating > 1').write.parquet('liked.parquet')
+     const model = await ALS.fit(spark.read.parquet('liked.parquet'), { maxIter: 1 })
+     await data.filter('rating > 4').write.parquet('liked.parquet', { mode: 'overwrite' })
+     await model.itemFactors.write.parquet('items.parquet')`,
+  ]);
+  expect(refusals).toEqual([]);
+  expect(files!['Main.scala']).toContain('rating > 1');
+});
+
 test('kindling export writes the application once, and submit checks its arguments first', async () => {
   writeFileSync(join(folder, 'book.md'), `\`\`\`ts\n${READ}\nawait data.write.json('out.json')\n\`\`\`\n`);
   mkdirSync(join(folder, 'taken'));

@@ -15,7 +15,7 @@ import { checkData, type DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import type { ColumnOptions } from './arguments.ts';
-import { type ModelDescription, ChosenModel, FactorModel, RecommenderModel } from './model.ts';
+import { type ModelDescription, ChosenModel, FactorModel, RecommenderModel, TITLES } from './model.ts';
 
 /** For each algorithm: the call that trains it, its plan node, and the class of its models, trained or loaded. */
 export const MODEL_KINDS = {
@@ -48,8 +48,8 @@ export async function fitModel<Settings extends object, Fitted>(
   checkData(call, data);
   const session = sessionOf(data);
   const settings = rest as Settings;
-  const plan = trainer([planOf(data)], { columns: { userCol, itemCol, ratingCol }, settings });
-  const facts = await session.run(fit([plan], null));
+  const training = trainer([planOf(data)], { columns: { userCol, itemCol, ratingCol }, settings });
+  const { plan, facts } = await session.checkpoint(training, TITLES[algorithm], (id) => fit([training], id));
   const shown = Object.entries(settings).map(([name, value]) => [name, String(value)]);
   return new ModelClass(session, plan, { ...facts, algorithm, settings: Object.fromEntries(shown) });
 }

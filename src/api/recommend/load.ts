@@ -28,8 +28,11 @@ export function loaderOf<Loaded extends RecommenderModel>(session: Session, only
         const message = `"${name}" is a saved ${TITLES[algorithm]}, not an ${TITLES[only]}.`;
         throw new KindlingError(`${message} Recommender.load opens any model.`);
       }
-      const plan = { ...loadedModel([], { name, stored }), site };
-      const facts = await session.run({ ...load([plan], null), site });
+      const reading = { ...loadedModel([], { name, stored }), site };
+      const { plan, facts } = await session.checkpoint(reading, TITLES[algorithm], (id) => ({
+        ...load([reading], id),
+        site,
+      }));
       return new MODEL_KINDS[algorithm].ModelClass(session, plan, { ...facts, algorithm, settings }) as Loaded;
     },
   };

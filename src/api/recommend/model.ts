@@ -2,19 +2,15 @@ import { evaluate, type Evaluation, type Measures } from '../../algorithms/recom
 import type { Model, Trial } from '../../algorithms/recommend/model/model.ts';
 import { similarItems, type Reason, type ScoredItem } from '../../algorithms/recommend/model/queries.ts';
 import { factorsTable, predictionsTable, recommendationsTable } from '../../algorithms/recommend/model/tables.ts';
-import type { ModelSummary, Trainer } from '../../algorithms/recommend/model/trainers.ts';
+import type { ModelSummary } from '../../algorithms/recommend/model/trainers.ts';
 import type { Algorithm, Origin } from '../../algorithms/recommend/persistence/format.ts';
 import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
-import type { ColumnNames } from '../../algorithms/recommend/ratings/columns.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
-import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
 import { checkData, DataFrame } from '../dataframe/dataframe.ts';
-import { inTimeOrder } from '../dataframe/time-order.ts';
 import { toOutput, type Output, type TableOutput } from '../outputs/output.ts';
 import { PlanHandle, planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
@@ -44,7 +40,10 @@ export interface SimilarItemsOptions extends ListOptions {
   minRatings?: number;
 }
 
-/** A trained recommender. If its memory is needed for something else, it is trained or loaded again, to the same numbers. */
+/** The key of the name of the column whose times a model keeps. A symbol hides it from cells. */
+export const timeColumn = Symbol('timeColumn');
+
+/** A trained recommender. It keeps what it learned, whatever happens to its data or to the cluster. */
 export class RecommenderModel extends PlanHandle<Model> {
   readonly #description: ModelDescription;
 
@@ -127,15 +126,11 @@ export class RecommenderModel extends PlanHandle<Model> {
     checkName('The name of a model', name);
     const { mode = 'error' } = checkOptions('save', options, SAVE_RULES);
     const { algorithm, settings } = this.#description;
-    const site = currentSite();
-    const data = trainingOf(this)?.data;
-    const history = data && (await inTimeOrder(data));
-    const save = saveModel(history && history !== data ? [planOf(this), planOf(history)] : [planOf(this)], {
-      name,
-      mode,
-      origin: { algorithm, settings },
-    });
-    await sessionOf(this).run({ ...save, site });
+    await sessionOf(this).run(saveModel([planOf(this)], { name, mode, origin: { algorithm, settings } }));
+  }
+
+  get [timeColumn](): string | undefined {
+    return this.#description.timestampCol;
   }
 
   [toOutput](): Output {
@@ -188,13 +183,6 @@ export class ChosenModel extends RecommenderModel {
     super(session, plan, description);
     this.trials = description.trials;
   }
-}
-
-/** The data that a model was trained on. Undefined for a loaded model, which has no plan for it. */
-export function trainingOf(model: PlanHandle<Model>): { data: DataFrame; columns: ColumnNames } | undefined {
-  const { inputs, options } = planOf(model) as ReturnType<Trainer<unknown>>;
-  if (inputs.length === 0) return undefined;
-  return { data: new DataFrame(sessionOf(model), inputs[0] as Plan<Table>), columns: options.columns };
 }
 
 function rounded(figure: number): number {

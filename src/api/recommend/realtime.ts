@@ -3,20 +3,21 @@ import { servingModel, type ServingInputs } from '../../algorithms/recommend/rea
 import { scoreReplay, type ReplayScore } from '../../algorithms/recommend/realtime/score-replay.ts';
 import { recommendForRatings, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
 import type { Method, RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
-import { KindlingError } from '../../engine/core/common/errors.ts';
+import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
 import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { Resident, retryOnLoss } from '../../engine/streaming/batch/resident.ts';
 import type { StepPlan } from '../../engine/streaming/batch/steps.ts';
-import { isDataFrame, checkData, type DataFrame } from '../dataframe/dataframe.ts';
+import { isDataFrame, checkData, DataFrame } from '../dataframe/dataframe.ts';
 import { IS_TIME_COLUMN, planInTimeOrder } from '../dataframe/time-order.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { checkCount, checkedRatings, COLUMN_RULES, type ColumnOptions } from './arguments.ts';
-import { trainingOf, RecommenderModel } from './model.ts';
+import { RecommenderModel, timeColumn } from './model.ts';
 
 export interface RealtimeOptions extends ColumnOptions {
   /** Past ratings. They train the model, unless one is given, and are each user's first recent ratings. */
@@ -91,6 +92,8 @@ export class RealtimeRecommender {
   readonly #options: RealtimeOptions;
   readonly #site = currentSite();
   readonly #settings: RealtimeSettings;
+  readonly #history: Promise<Plan<Table>> | undefined;
+  readonly #similarities: Promise<Plan<Table>> | undefined;
   #resident: Resident | undefined;
 
   private constructor(options: RealtimeOptions) {
@@ -98,19 +101,23 @@ export class RealtimeRecommender {
     this.#session = sessionOf((history ?? model ?? similarities)!);
     this.#options = options;
     this.#settings = settingsOf(options);
+    this.#history = history && copyOf(history, "recommender's history");
+    this.#similarities = similarities && copyOf(similarities, "recommender's similarities");
     this.method = options.method ?? (similarities && !model ? 'recent-ratings' : 'fold-in');
   }
 
-  /** It returns at once. What it needs is trained when it is first used, and kept while memory allows. */
+  /** It returns at once, and keeps the tables as they are now. What it needs is trained from them when it is first used. */
   static from(this: void, options: RealtimeOptions): RealtimeRecommender {
     const checked = checkOptions('RealtimeRecommender.from', options, REALTIME_RULES);
-    const { history, model, similarities, method } = checked;
+    const { history, model, similarities, method, timestampCol } = checked;
     if (!history && !model && (!similarities || method === 'fold-in')) {
       const more = similarities ? 'for the method "fold-in"' : 'or a table of similarities';
       throw new KindlingError(`RealtimeRecommender.from needs a history or a model, ${more}.`);
     }
-    if (checked.timestampCol !== undefined && !history && model && !trainingOf(model)) {
-      throw new KindlingError('A loaded model has no column of times. Give a history too, or leave out timestampCol.');
+    if (timestampCol && !history && model && timestampCol.toLowerCase() !== model[timeColumn]?.toLowerCase()) {
+      throw new KindlingError(
+        `The model has not kept a column "${timestampCol}". Give a history too, or leave out timestampCol.`,
+      );
     }
     return new RealtimeRecommender(checked);
   }
@@ -154,10 +161,16 @@ export class RealtimeRecommender {
   }
 
   async #plan(method: Method): Promise<ReturnType<typeof servingModel>> {
-    const { history, model, userCol, itemCol, ratingCol } = this.#options;
+    const { userCol, itemCol, ratingCol, timestampCol } = this.#options;
     const given = Object.entries(await this.#ingredients()).filter(([, plan]) => plan) as [keyof ServingInputs, Plan][];
-    const columns = (!history && model && trainingOf(model)?.columns) || { userCol, itemCol, ratingCol };
-    const options = { given: given.map(([name]) => name), method, columns, settings: this.#settings };
+    const columns = { userCol, itemCol, ratingCol };
+    const options = {
+      given: given.map(([name]) => name),
+      method,
+      columns,
+      settings: this.#settings,
+      usesTimes: timestampCol !== null,
+    };
     return {
       ...servingModel(
         given.map(([, plan]) => plan),
@@ -167,14 +180,26 @@ export class RealtimeRecommender {
     };
   }
 
-  /** With a model alone, the history is what it was trained on. */
   async #ingredients(): Promise<ServingInputs> {
-    const { model, similarities, timestampCol } = this.#options;
-    const history = this.#options.history ?? (model && trainingOf(model)?.data);
+    const { model, timestampCol } = this.#options;
+    const history = await this.#history;
     return {
-      history: history && (await planInTimeOrder(history, timestampCol)),
+      history: history && (await planInTimeOrder(new DataFrame(this.#session, history), timestampCol)),
       model: model && planOf(model),
-      similarities: similarities && planOf(similarities),
+      similarities: await this.#similarities,
     };
   }
+}
+
+/** A copy of the table as it is now. A failure to read it shows when the recommender is used. */
+function copyOf(table: DataFrame, name: string): Promise<Plan<Table>> {
+  const copy = sessionOf(table)
+    .checkpointInBackground(planOf(table), name)
+    .catch((error: unknown) => {
+      if (!(error instanceof CancelledError || (error instanceof KindlingError && error.details.isRetryable)))
+        throw error;
+      throw new KindlingError(`Reading the ${name} was cut short. Call RealtimeRecommender.from again.`);
+    });
+  copy.catch(() => {});
+  return copy;
 }

@@ -40,7 +40,7 @@ export const Recommender = {
     const kind = MODEL_KINDS.ease;
     const { maxItems, ...settings } = { ...EASE_DEFAULTS, ...checkOptions(kind.call, options, EASE_RULES) };
     if (maxItems !== 'memory') return fitModel(kind, data, { ...settings, maxItems });
-    // The plan gets the number, so that the model is the same if it is trained again under another budget.
+    // The plan gets the number, since the budget is no part of a block's key.
     checkData(kind.call, data);
     const { budget } = await sessionOf(data).engine.driver.memoryReport();
     return fitModel(kind, data, { ...settings, maxItems: maxEaseItems(budget) });

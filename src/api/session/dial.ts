@@ -2,7 +2,7 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { mapPlan, postOrder } from '../../engine/core/plan/traversal.ts';
+import { mapPlan, postOrder, withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { graphFromEdges } from '../../engine/graph/operators/build.ts';
 import type { GraphPlan } from '../../engine/graph/graph.ts';
@@ -79,7 +79,7 @@ export class Dial {
   /** Whether the dial samples anything that the plan reads. */
   async reaches(plan: Plan): Promise<boolean> {
     await this.findSource(plan);
-    return postOrder([plan]).some((node) => this.isSource(node));
+    return postOrder([withoutCheckpoints(plan)]).some((node) => this.isSource(node));
   }
 
   /** A copy of the plan that the dial leaves at full size. */
@@ -124,7 +124,7 @@ export class Dial {
       if (changed || copy.inputs.some((input) => sampled.has(input))) sampled.add(changed ?? copy);
       return changed ?? copy;
     });
-    if (sampled.size > 0) this.mark(origin);
+    if (sampled.size > 0 || (await this.reaches(action))) this.mark(origin);
     return rewritten;
   }
 

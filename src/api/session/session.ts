@@ -1,7 +1,9 @@
+import { newCheckpointId } from '../../engine/core/cluster/checkpoint-store.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
+import { checkpointed, takeCheckpoint, type Captured, type CheckpointId } from '../../engine/core/driver/checkpoint.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import type { JobOutcome } from '../../engine/core/driver/driver.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
@@ -9,6 +11,7 @@ import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import { Choices } from './choices.ts';
@@ -18,6 +21,8 @@ import { Dial } from './dial.ts';
 export interface DryRun {
   /** Gives an action's result, for which it may call `run`. */
   act(action: Plan, run: (plan: Plan) => Promise<unknown>): Promise<unknown>;
+  /** Stands in for a checkpoint: gives a plan that later writes do not change. */
+  freeze<Lowered>(plan: Plan<Lowered>): Plan<Lowered>;
   /** Records a writer's plan instead of running it. */
   write(plan: Plan, name: string, overwrite: boolean): void;
   /** Gives the result of a search or a forecast, for which it may call `search`. `candidates` lists what is tried. */
@@ -40,6 +45,7 @@ export interface SessionHooks {
 
 /** The time, memory and stages that one action used. */
 export interface JobCost {
+  /** Without checkpoints, so that a record of costs keeps no model alive. */
   action: Plan;
   /** In milliseconds. */
   start: number;
@@ -69,6 +75,7 @@ export class Session {
   private seedSalt = '';
   private seedsDrawn = 0;
   private pendingRelease: Promise<unknown> = Promise.resolve();
+  private pendingCheckpoint: Promise<unknown> = Promise.resolve();
   /** Unpersists garbage-collected plans, as Spark's cleaner does: the user cannot reach what a rerun cell cached. */
   private readonly unreachable = new FinalizationRegistry<number>((planId) => void this.release(planId));
 
@@ -130,6 +137,39 @@ export class Session {
     return this.dryRun ? this.dryRun.act(action, run) : run(action);
   }
 
+  /**
+   * Runs an action that captures `plan` under the id that it is given, and copies what it captured. The plan that comes
+   * back stands for that copy, whatever happens to the sources or the cluster. A dry run gives no id and copies nothing.
+   */
+  async checkpoint<Lowered, Facts>(
+    plan: Plan<Lowered>,
+    name: string,
+    action: (id: CheckpointId | undefined) => Plan<{ facts?: Facts; captured: Captured | undefined }>,
+  ): Promise<{ plan: Plan<Lowered>; facts: Facts }> {
+    if (this.dryRun)
+      return { plan: this.dryRun.freeze(plan), facts: (await this.run(action(undefined))).facts as Facts };
+    const id = newCheckpointId(name);
+    return this.run(action(id), ({ facts, captured }, heap) => {
+      const leaf = checkpointed([], this.engine.checkpoints.add(id, captured!, heap)) as Plan<Lowered>;
+      // With the plan's id, unpersisting the checkpoint also drops the blocks whose memory it shares.
+      return {
+        plan: { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) },
+        facts: facts as Facts,
+      };
+    });
+  }
+
+  /** A checkpoint for a caller that cannot wait. Later jobs wait instead, so that none changes the sources first. */
+  checkpointInBackground<Lowered>(plan: Plan<Lowered>, name: string): Promise<Plan<Lowered>> {
+    if (this.dryRun) return Promise.resolve(this.dryRun.freeze(plan));
+    const taken = this.checkpoint(plan, name, (id) => takeCheckpoint([plan], id!)).then((result) => result.plan);
+    this.pendingCheckpoint = taken.then(
+      () => {},
+      () => {},
+    );
+    return taken;
+  }
+
   /** As `run`, for work that goes on after its cell has ended. */
   runFor<Lowered, T>(
     origin: JobOrigin,
@@ -148,7 +188,7 @@ export class Session {
     read: (value: unknown, heap: Heap) => unknown,
   ): Promise<unknown> {
     this.hooks.checkStopped(origin);
-    await this.pendingRelease;
+    await Promise.all([this.pendingRelease, this.pendingCheckpoint]);
     const plan = this.dial.namespace ? await this.rewrite(action, origin) : action;
     const start = performance.now();
     const outcome = await this.engine.submit(plan, origin);
@@ -158,7 +198,13 @@ export class Session {
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
       for (const watch of this.jobWatchers)
-        watch({ action, start, end: performance.now(), memory: outcome.memory, stages: outcome.stages });
+        watch({
+          action: withoutCheckpoints(action),
+          start,
+          end: performance.now(),
+          memory: outcome.memory,
+          stages: outcome.stages,
+        });
       return await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) => read(outcome.value, heap));
     } catch (error) {
       throw withSite(error, action.site);

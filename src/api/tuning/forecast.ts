@@ -1,6 +1,7 @@
 import { forecastCosts, measureInPasses, summarizeRepeats } from '../../algorithms/tuning/cost-model.ts';
 import type { Observation } from '../../algorithms/tuning/cost-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../outputs/output.ts';
@@ -69,15 +70,21 @@ class Forecaster<D extends Data> {
     const fewestStages = Math.min(...passes[0].map(({ jobs }) => stagesOf(jobs)));
     const forecast = new Forecast(costs, { budget, runs, full, loadSeconds }, () => {
       stopWatching();
-      return this.runFull(fewestStages);
+      return this.runFull(full.rows, fewestStages);
     });
     const { sample, jobs } = passes[0][0];
     const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full, fewestStages });
     return forecast;
   }
 
-  private async runFull(fewestStages: number): Promise<Cost> {
+  private async runFull(forecastRows: number, fewestStages: number): Promise<Cost> {
     const { data } = this.settings;
+    const { rows } = await sizeOf(data);
+    if (rows !== forecastRows) {
+      throw new KindlingError(
+        `This forecast is for ${formatCount(forecastRows)} rows, but its data now has ${formatCount(rows)}. Forecast again.`,
+      );
+    }
     let run = await this.measure(data, 1);
     if (reusedCachedResults(run.jobs, fewestStages)) {
       for (const plan of plansBuiltOn(data, run.jobs)) this.session.unpersist(plan);

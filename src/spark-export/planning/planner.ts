@@ -87,6 +87,10 @@ export class Planner implements DryRun {
     return this.session.runFor({}, action, (translation) => translation as Translation);
   }
 
+  freeze<Lowered>(plan: Plan<Lowered>): Plan<Lowered> {
+    return this.log.freeze(plan) as Plan<Lowered>;
+  }
+
   write(plan: Plan, name: string, overwrite: boolean): void {
     if (this.searchesRunning === 0) this.log.add(plan, name, overwrite);
   }

@@ -79,6 +79,7 @@ function plainPath(name: string): string {
 export class WriteLog {
   private readonly byName = new Map<string, Write>();
   private readonly resolved = new Map<Plan, Plan>();
+  private readonly frozen = new Set<Plan>();
   private readonly filesRead = new Set<string>();
 
   constructor(private readonly runningCell: () => string | undefined) {}
@@ -111,8 +112,16 @@ export class WriteLog {
     this.keep(`\0${this.byName.size}`, plan);
   }
 
+  /** Resolves the plan for good, as a fitted model does not see later writes. */
+  freeze(plan: Plan): Plan {
+    const resolved = this.resolve(plan);
+    this.frozen.add(resolved);
+    return resolved;
+  }
+
   /** The plan, with the rows that were written in place of each read of them. */
   resolve(root: Plan): Plan {
+    for (const plan of this.frozen) this.resolved.set(plan, plan);
     for (const plan of postOrder([root], { include: (node) => !this.resolved.has(node) })) {
       const inputs = plan.inputs.map((input) => this.resolved.get(input)!);
       const isChanged = inputs.some((input, i) => input !== plan.inputs[i]);

@@ -122,12 +122,12 @@ test('blocks that are made in waves are balanced, and hold the right ratings', a
   }
 });
 
-test('a model is kept until unpersist, and then trained again to the same bits', async () => {
+test('a model answers with one task, and is not trained again after unpersist', async () => {
   const model = await ALS.fit(train, { seed: 77 });
   const before = await model.predict(1, 8);
   expect((await lastJob()).stages.flatMap(({ tasks }) => tasks)).toHaveLength(1);
   expect(await model.unpersist().predict(1, 8)).toBe(before);
-  expect((await lastJob()).iterations).toHaveLength(10);
+  expect((await lastJob()).iterations).toEqual([]);
 });
 
 describe('columns and ids', () => {

@@ -81,10 +81,9 @@ test('a model is replaced only when asked, and one that was loaded never changes
   expect(await (await Recommender.load('m')).recommend(1)).toEqual(await ease.recommend(1));
   await expect(ALS.load('m')).rejects.toThrow('"m" is a saved EASE model, not an ALS model.');
   await spark.cluster.dropKeptResults();
-  await expect(loaded.recommend(1)).rejects.toThrow(/replaced or dropped after it was loaded/);
+  expect(await loaded.recommend(1)).toEqual(await als.recommend(1));
 
-  const copy = (await ALS.load('copy')).cache();
-  await copy.predict(1, 'a');
+  const copy = await ALS.load('copy');
   await storage.drop('copy');
   await spark.cluster.dropKeptResults();
   expect(await copy.userFactors.collect()).toEqual(await als.userFactors.collect());

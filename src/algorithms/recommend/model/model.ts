@@ -3,6 +3,7 @@ import type { Planner } from '../../../engine/core/driver/job.ts';
 import { trainBiases, trainPopularity } from '../training/baselines.ts';
 import type { IndexedRatings } from '../ratings/index-ratings.ts';
 import type { RatingBlocks } from '../ratings/ratings.ts';
+import { sortByTime, type RatingTimes } from '../ratings/times.ts';
 import type { FactorWeights, Weights } from '../scoring/weights.ts';
 
 /** A model that `Recommender.fit` tried. */
@@ -15,7 +16,7 @@ export interface Trial {
   chosen: boolean;
 }
 
-/** What every model's plan lowers to. Its blocks are computed when something first needs them. */
+/** What every model's plan lowers to. The fit computes all of its blocks, and keeps them as a checkpoint. */
 export interface Model extends IndexedRatings {
   /** The weights used for recommendations, similar items and explanations. */
   ranker: Block<Weights>;
@@ -27,11 +28,19 @@ export interface Model extends IndexedRatings {
   trials: Trial[];
   /** Each user's ratings, oldest first. Only a loaded model has it, and only if its training data had times. */
   history?: RatingBlocks;
+  /** What a trained model has in place of `history`. */
+  times?: RatingTimes;
+}
+
+/** Each user's ratings, oldest first. Undefined if the training data had no times. */
+export function historyOf(planner: Planner, { history, ratings, times }: Model): RatingBlocks | undefined {
+  return history ?? (times && sortByTime(planner, ratings, times));
 }
 
 /** The bias-only model of `data`, from which the others are made by replacing its ranker and rater. */
 export function baselineModel(planner: Planner, data: IndexedRatings): Model {
   const popularity = trainPopularity(planner, data.ratings);
-  const biases = data.names.ratingCol === undefined ? popularity : trainBiases(planner, data.ratings);
+  const biases =
+    data.names.ratingCol === undefined ? popularity : trainBiases(planner, data.ratings, { reportsLoss: false });
   return { ...data, ranker: biases, rater: biases, popularity, biases, trials: [] };
 }

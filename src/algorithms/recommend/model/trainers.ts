@@ -1,14 +1,17 @@
 // The plan nodes that train models, and the actions that bring one into memory.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
+import { capture, type Captured, type CheckpointId } from '../../../engine/core/driver/checkpoint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator, type Operator } from '../../../engine/core/driver/operator.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import type { ColumnNames } from '../ratings/columns.ts';
 import { indexRatings } from '../ratings/index-ratings.ts';
+import { timesOf } from '../ratings/times.ts';
 import type { Weights } from '../scoring/weights.ts';
 import type { SolverName } from '../solvers/row-solver.ts';
 import { SPARK_BLOCKS, trainAls } from '../training/als.ts';
+import { trainBiases } from '../training/baselines.ts';
 import { trainEase, type EaseSettings } from '../training/ease/train.ts';
 import { type SvdSettings, trainSvdPlusPlus } from '../training/svd-plus-plus.ts';
 import { baselineModel, type Model, type Trial } from './model.ts';
@@ -26,10 +29,14 @@ function defineTrainer<Settings extends object>(
   train: (job: Job, baseline: Model, settings: Settings) => Model | Promise<Model>,
   blockCountOf?: (settings: Settings) => number | undefined,
 ): Trainer<Settings> {
-  return defineOperator(name, async (job, [table]: [Plan<Table>], { columns, settings }: Training<Settings>) => {
-    const data = await indexRatings(job, await job.lower(table), columns, blockCountOf?.(settings));
-    return train(job, baselineModel(job, data), settings);
-  });
+  return defineOperator(
+    name,
+    async (job, [plan]: [Plan<Table>], { columns, settings }: Training<Settings>): Promise<Model> => {
+      const table = await job.lower(plan);
+      const data = await indexRatings(job, table, columns, blockCountOf?.(settings));
+      return { ...(await train(job, baselineModel(job, data), settings)), times: timesOf(job, table, data) };
+    },
+  );
 }
 
 function requireRatings({ names }: Model, what: string): void {
@@ -85,9 +92,10 @@ export const popularity = defineTrainer('popularity', (_job, baseline) => ({
   ranker: baseline.popularity,
 }));
 
-export const biases = defineTrainer('biases', (_job, baseline) => {
+export const biases = defineTrainer('biases', (job, baseline) => {
   requireRatings(baseline, 'The bias-only model');
-  return baseline;
+  const weights = trainBiases(job, baseline.ratings);
+  return { ...baseline, ranker: weights, rater: weights, biases: weights };
 });
 
 export const recommender = defineTrainer('recommender', (job, { ratings, users, items, names }) =>
@@ -100,32 +108,41 @@ export interface ModelSummary {
   items: number;
   ratings: number;
   hasRatings: boolean;
+  /** The column of the training data whose times a trained model keeps. */
+  timestampCol: string | undefined;
   predicts: Weights['predicts'];
   losses: number[];
   trials: Trial[];
 }
 
+interface Fitted {
+  facts: ModelSummary;
+  captured: Captured | undefined;
+}
+
 /** Summarising the weights also computes them, so this trains or loads the model. */
-async function summaryOf(job: Job, plan: Plan<Model>): Promise<ModelSummary> {
-  const { ratings, names, ranker, rater, popularity, trials } = await job.lower(plan);
+async function computeModel(job: Job, [plan]: [Plan<Model>], checkpoint: CheckpointId | undefined): Promise<Fitted> {
+  const { ratings, names, ranker, rater, popularity, trials, times } = await job.lower(plan);
   const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
-  return {
+  const facts = {
     users: ratings.userCount,
     items: ratings.itemCount,
     ratings: ratings.count,
     hasRatings: names.ratingCol !== undefined,
+    timestampCol: times?.column,
     predicts,
     losses,
     trials,
   };
+  return { facts, captured: checkpoint && (await capture(job, plan, checkpoint)) };
 }
 
-export const fit = defineOperator('fit', async (job, [plan]: [Plan<Model>], _options: null) => {
-  const summary = await summaryOf(job, plan);
-  if (!summary.hasRatings) {
+export const fit = defineOperator('fit', async (job, inputs: [Plan<Model>], checkpoint: CheckpointId | undefined) => {
+  const fitted = await computeModel(job, inputs, checkpoint);
+  if (!fitted.facts.hasRatings) {
     job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
   }
-  return summary;
+  return fitted;
 });
 
-export const load = defineOperator('load', (job, [plan]: [Plan<Model>], _options: null) => summaryOf(job, plan));
+export const load = defineOperator('load', computeModel);

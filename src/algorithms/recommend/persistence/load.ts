@@ -42,7 +42,6 @@ export const describeModel = defineOperator('model.open', async (job, _: [], nam
   );
 });
 
-/** The store is read only when the model is not in memory, so queries are as fast as on a newly trained model. */
 export const loadedModel = defineOperator(
   'model.load',
   (job, _: [], { name, stored }: { name: string; stored: StoredModel }): Model => {
@@ -50,9 +49,7 @@ export const loadedModel = defineOperator(
     const read = async (procedure: Procedure): Promise<unknown[]> => {
       const saved = await openModel(job, name);
       if (saved?.stored.id === stored.id) return readParts(procedure, saved);
-      throw new KindlingError(
-        `The model "${name}" is no longer in memory, and was replaced or dropped after it was loaded. Load it again.`,
-      );
+      throw new KindlingError(`The model "${name}" was replaced or dropped while it was being loaded. Load it again.`);
     };
     const [userIndex, itemIndex, ...rest] = job.dataset({
       name: 'Split the model into blocks',

@@ -9,8 +9,7 @@ import type { Batch, Table } from '../../../engine/data/columns/types.ts';
 import type { IdIndex } from '../../../engine/data/ids/id-index.ts';
 import { randomId } from '../../../io/tables/catalog/file-names.ts';
 import { saveUnit, type SaveMode, type UnitContents } from '../../../io/tables/operators/save.ts';
-import type { Model } from '../model/model.ts';
-import { indexRatings } from '../ratings/index-ratings.ts';
+import { type Model, historyOf } from '../model/model.ts';
 import type { RatingBlock, RatingBlocks } from '../ratings/ratings.ts';
 import type { Weights } from '../scoring/weights.ts';
 import { MODEL_FORMAT, MODEL_KIND, ROLES, tableNameOf } from './format.ts';
@@ -23,25 +22,15 @@ interface SaveOptions {
   origin: Origin;
 }
 
-/** The second input, if any, is the training data in the order of time. */
 export const saveModel = defineOperator(
   'model.save',
-  (job, [plan, timeOrdered]: [Plan<Model>] | [Plan<Model>, Plan<Table>], { name, mode, origin }: SaveOptions) =>
-    saveUnit(job, { name, kind: MODEL_KIND, mode }, async () => {
-      const model = await job.lower(plan);
-      if (!timeOrdered) return contentsOf(job, model, origin);
-      const { ratings } = await indexRatings(
-        job,
-        await job.lower(timeOrdered),
-        model.names,
-        model.ratings.byUser.length,
-      );
-      return contentsOf(job, { ...model, history: ratings.byUser }, origin);
-    }),
+  (job, [plan]: [Plan<Model>], { name, mode, origin }: SaveOptions) =>
+    saveUnit(job, { name, kind: MODEL_KIND, mode }, async () => contentsOf(job, await job.lower(plan), origin)),
 );
 
 async function contentsOf(job: Job, model: Model, origin: Origin): Promise<UnitContents> {
-  const { users, items, ratings, names, trials, history } = model;
+  const { users, items, ratings, names, trials } = model;
+  const history = historyOf(job, model);
   const blocks = [...new Set(ROLES.map((role) => model[role]))];
   // A summary has each slice's length and shows which are absent, which is all that is needed here.
   const weights = (await job.summarize(blocks)) as Weights[];

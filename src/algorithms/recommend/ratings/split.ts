@@ -22,8 +22,7 @@ import { requireColumn } from './columns.ts';
 import { defaultBlockCount, groupEntries } from './group.ts';
 import { viewBlock, type RatingBlock } from './ratings.ts';
 import { ratingStatistics } from './statistics.ts';
-
-const TIME_KINDS = ['long', 'double', 'date', 'timestamp'];
+import { TIME_KINDS } from './times.ts';
 
 export interface SplitSettings {
   part: 'train' | 'test';

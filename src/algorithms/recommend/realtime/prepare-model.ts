@@ -6,7 +6,7 @@ import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import { indexIds, type Ids } from '../../../engine/data/ids/id-index.ts';
-import type { Model } from '../model/model.ts';
+import { historyOf, type Model } from '../model/model.ts';
 import { findIdColumns, type ColumnNames } from '../ratings/columns.ts';
 import { indexRatings, type IndexedRatings } from '../ratings/index-ratings.ts';
 import type { FactorWeights } from '../scoring/weights.ts';
@@ -27,6 +27,8 @@ interface ServingOptions {
   method: Method;
   columns: ColumnNames;
   settings: RealtimeSettings;
+  /** Whether a model's ratings, where they are the history, are taken in the order of their times. */
+  usesTimes: boolean;
 }
 
 const RATING_MODEL_WARNING =
@@ -77,7 +79,11 @@ async function learnTables(
 
 export const servingModel = defineOperator(
   'realtimeRecommender',
-  async (job, inputs: Plan[], { given, method, columns, settings }: ServingOptions): Promise<Lazy<ServingModel>> => {
+  async (
+    job,
+    inputs: Plan[],
+    { given, method, columns, settings, usesTimes }: ServingOptions,
+  ): Promise<Lazy<ServingModel>> => {
     const plans = Object.fromEntries(given.map((name, i) => [name, inputs[i]])) as ServingInputs;
     const model = plans.model && (await job.lower(plans.model));
     const pairs = plans.similarities && (await job.lower(plans.similarities));
@@ -90,6 +96,7 @@ export const servingModel = defineOperator(
         ? { method, neighbors: neighborsFromTable(job, pairs, items!.index, settings) }
         : await learnTables(job, { method, settings }, model, model ?? past);
 
+    const modelHistory = !history && model && usesTimes ? historyOf(job, model) : undefined;
     const scale = past?.ratings.scale ?? FIVE_STARS;
     const [min, max] = settings.scale ?? [scale.min, scale.max];
     const midRating = (min + max) / 2;
@@ -97,7 +104,7 @@ export const servingModel = defineOperator(
       settings,
       items: items!.index,
       itemType: items!.type,
-      past: past && { users: past.users.index, byUser: (!history && model?.history) || past.ratings.byUser },
+      past: past && { users: past.users.index, byUser: modelHistory ?? past.ratings.byUser },
       names: past?.names ?? columns,
       needsRatings: !past || past.names.ratingCol !== undefined,
       midRating,

@@ -9,9 +9,17 @@ import { ITEM_DAMPING, USER_DAMPING, type Biases, type FactorWeights } from '../
 
 const BIAS_ITERATIONS = 8;
 
-/** Predicts mean + the user's bias + the item's bias, fitted by alternating least squares (Koren, 2010). */
-export function trainBiases(planner: Planner, ratings: Ratings): Block<FactorWeights> {
-  return planner.procedure('Biases', fitBiases, ratings, ratings.retention);
+/**
+ * Predicts mean + the user's bias + the item's bias, fitted by alternating least squares (Koren, 2010). Where it is only
+ * another model's baseline, the monitor is to chart that model's loss alone.
+ */
+export function trainBiases(planner: Planner, ratings: Ratings, { reportsLoss = true } = {}): Block<FactorWeights> {
+  return planner.procedure(
+    'Biases',
+    (procedure) => fitBiases(procedure, ratings, reportsLoss),
+    ratings,
+    ratings.retention,
+  );
 }
 
 /** Scores an item by its ratings per user, which is the share of users who rated it if none did so twice. */
@@ -47,7 +55,7 @@ const popularityTask = defineTask(
   },
 );
 
-async function fitBiases(procedure: Procedure, ratings: Ratings): Promise<FactorWeights> {
+async function fitBiases(procedure: Procedure, ratings: Ratings, reportsLoss: boolean): Promise<FactorWeights> {
   const { mean, min, max } = ratings.scale;
   const users = await procedure.zeros('f32', ratings.userCount);
   const items = procedure.allocate('f32', ratings.itemCount);
@@ -68,7 +76,7 @@ async function fitBiases(procedure: Procedure, ratings: Ratings): Promise<Factor
     const loss =
       (sumOf(userSums.map((sums) => sums.objective)) + sumOf(itemSums.map((sums) => sums.penalty))) / ratings.count;
     losses.push(loss);
-    procedure.reportIteration(iteration, { loss });
+    if (reportsLoss) procedure.reportIteration(iteration, { loss });
   }
   return { ...withoutFactors({ mean, users, items }), predicts: 'rating', range: [min, max], losses };
 }

@@ -1,4 +1,5 @@
 import { fromErrorData, KindlingError } from '../common/errors.ts';
+import { CHECKPOINT_SERVICE, type CheckpointRequest } from '../driver/checkpoint.ts';
 import type { JobOutcome, JobRequest } from '../driver/driver.ts';
 import { EventLog } from '../events/event-log.ts';
 import type { StreamReport } from '../events/events.ts';
@@ -33,6 +34,7 @@ export interface ManagerForKernel extends JobRunner {
 export interface KernelForManager {
   /** Starts local mode there, and serves the deployment on `port`. */
   deployLocally(start: Omit<DeploymentStart, 'memory'>, port: MessagePort): void;
+  readCheckpoint(request: CheckpointRequest): unknown;
 }
 
 interface Running {
@@ -80,6 +82,9 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
       reportStream: (report) =>
         this.log.append(checkedEvents([{ ...report, type: 'stream-changed', time: systemClock.now() }])),
       ...forwardJobs(() => this.deployment()),
+      // The garbage collector makes these calls at any time, and must not start a cluster that was stopped.
+      unpersist: async (...args) => this.running && (await this.deployment()).unpersist(...args),
+      dropDataset: async (key) => this.running && (await this.deployment()).dropDataset(key),
       sharedMemory: () => this.memory,
       configure: (options) => this.configure(options),
       executors: () => this.executors(),
@@ -217,7 +222,10 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
   private callbacks(): Reachable<DeploymentCallbacks> {
     return {
       openFile: (name) => this.host.files.open(name),
-      callService: (name, request) => this.services[name].answerDriver!(request),
+      callService: (name, request) =>
+        name === CHECKPOINT_SERVICE
+          ? this.kernel?.remote.readCheckpoint(request as CheckpointRequest)
+          : this.services[name].answerDriver!(request),
       driverLost: (cause) => void this.change(() => this.undeploy(`the driver was lost (${cause})`)),
       record: (sent) => {
         const events = checkedEvents(sent);

@@ -6,6 +6,7 @@ import { connect, serve, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory, Heap } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenPlan } from '../plan/traversal.ts';
+import { CheckpointStore } from './checkpoint-store.ts';
 import type { KernelForManager, ManagerForKernel } from './cluster-manager.ts';
 import { deploy, deployOnOneThread } from './deployment.ts';
 import type { Deployment, DeploymentStart, DeploymentCallbacks } from './deployment.ts';
@@ -19,6 +20,10 @@ export interface KernelHost extends ThreadHost {
 /** The kernel's client of the engine, on whichever thread the driver runs. */
 export class EngineClient {
   readonly manager: Remote<ManagerForKernel>;
+  readonly checkpoints = new CheckpointStore((key) => {
+    // With no driver there are no blocks either.
+    Promise.resolve(this.driver.dropDataset(key)).catch(() => {});
+  });
   private readonly memory: Promise<{ heap: Heap; isShared: boolean }>;
   private local: Reachable<Deployment> | undefined;
 
@@ -31,7 +36,10 @@ export class EngineClient {
     this.memory = this.manager
       .sharedMemory()
       .then((shared) => ({ heap: new Heap(shared ?? createSharedMemory()), isShared: shared !== undefined }));
-    serve<Reachable<KernelForManager>>(port, { deployLocally: (start, served) => this.deployLocally(start, served) });
+    serve<Reachable<KernelForManager>>(port, {
+      deployLocally: (start, served) => this.deployLocally(start, served),
+      readCheckpoint: (request) => this.checkpoints.read(request),
+    });
   }
 
   get driver(): Reachable<JobRunner> {

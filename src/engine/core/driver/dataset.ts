@@ -74,7 +74,7 @@ export function recipeOf<Shared, Own, Output>(spec: StageSpec<Shared, Own, Outpu
   return { task: task.name, shared, own, weights };
 }
 
-export type ProcedureRecipe = (procedure: Procedure) => unknown;
+export type ProcedureRecipe = (procedure: Procedure, partition: number) => unknown;
 
 export function procedureKey(name: string, input: unknown): string {
   return fingerprint([name, input]);

@@ -4,8 +4,7 @@ import { clearSlice } from '../executor/task.ts';
 import { OutOfMemoryError, type Heap } from '../memory/heap.ts';
 import { outOfMemoryMessage, type MemoryManager } from '../memory/memory-manager.ts';
 import { alignedSize, byteLength, slicesIn, subslice, type ElementType, type Slice } from '../memory/slice.ts';
-import { blocksIn, outlastsJobs, recipeOf } from './dataset.ts';
-import type { Dataset, ProcedureRecipe, Resolved, StageSpec } from './dataset.ts';
+import { blocksIn, outlastsJobs, recipeOf, type Dataset, type Resolved, type StageSpec } from './dataset.ts';
 import type { JobState } from './job-state.ts';
 import { IterationStateLost, type Procedure } from './job.ts';
 import { NodePlanner } from './planner.ts';
@@ -16,11 +15,11 @@ import { MAX_ATTEMPTS, runStage } from './stage.ts';
 /** Clearing more than this would hold up the driver for longer than a stage takes. */
 const MAX_BYTES_CLEARED_BY_DRIVER = 2 * 1024 * 1024;
 
-/** Makes the one block of `dataset`, starting over when state that was being updated in place is lost. */
+/** Makes a block of `dataset`, starting over when state that was being updated in place is lost. */
 export async function runProcedure(
   job: JobState,
   dataset: Dataset,
-  recipe: ProcedureRecipe,
+  recipe: (procedure: Procedure) => unknown,
   commit: (value: unknown, owner: number | undefined) => void,
 ): Promise<void> {
   for (let attempt = 1; ; attempt++) {

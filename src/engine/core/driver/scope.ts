@@ -89,7 +89,15 @@ export class Scope {
     const { name, recipe, plan, $fingerprint: datasetKey } = dataset;
     try {
       if (typeof recipe === 'function') {
-        await runProcedure(this.job, dataset, recipe, (value, owner) => locks.add(blocks[0], value, owner));
+        for (const block of blocks) {
+          this.job.throwIfStopped();
+          await runProcedure(
+            this.job,
+            dataset,
+            (procedure) => recipe(procedure, block.partition),
+            (value, owner) => locks.add(block, value, owner),
+          );
+        }
         return;
       }
       await runStage(this, {

@@ -55,7 +55,7 @@ export function addressesOf(...slices: (Slice | undefined)[]): number[] {
   return slices.map((slice) => slice?.offset ?? 0);
 }
 
-function isSlice(value: object): value is Slice {
+export function isSlice(value: object): value is Slice {
   return '$slice' in value;
 }
 

@@ -29,13 +29,28 @@ export async function mapPlan(root: Plan, change: (copy: Plan, original: Plan) =
   return copies.get(root)!;
 }
 
+/** The plan as the cells wrote it, with each checkpoint's provenance in its place. Nodes over no checkpoint are not copied. */
+export function withoutCheckpoints(root: Plan): Plan {
+  const written = new Map<Plan, Plan>();
+  for (const plan of postOrder([root])) {
+    const inputs = plan.inputs.map((input) => written.get(input)!);
+    const isChanged = inputs.some((input, i) => input !== plan.inputs[i]);
+    written.set(plan, plan.provenance ?? (isChanged ? { ...plan, inputs } : plan));
+  }
+  return written.get(root)!;
+}
+
 /** A plan's nodes in post-order, with inputs as positions. Structured cloning would overflow on a long nested chain. */
 export type FlatPlan = (Omit<Plan, 'inputs'> & { inputs: number[] })[];
 
 export function flattenPlan(root: Plan): FlatPlan {
   const nodes = postOrder([root]);
   const positions = new Map(nodes.map((plan, position) => [plan, position]));
-  return nodes.map((plan) => ({ ...plan, inputs: plan.inputs.map((input) => positions.get(input)!) }));
+  return nodes.map((plan) => ({
+    ...plan,
+    provenance: undefined,
+    inputs: plan.inputs.map((input) => positions.get(input)!),
+  }));
 }
 
 export function unflattenPlan(nodes: FlatPlan): Plan {

@@ -1,0 +1,106 @@
+// The driver's side of a checkpoint: a lowered value whose lineage is a copy that the kernel keeps.
+import { KindlingError } from '../common/errors.ts';
+import type { Fingerprinted } from '../common/fingerprint.ts';
+import { findAll, replaceAll } from '../common/nested-values.ts';
+import { byteLength, type ElementType, type Slice } from '../memory/slice.ts';
+import type { Plan } from '../plan/plan.ts';
+import { blocksIn, Dataset, isReference, type Block, type ProcedureRecipe } from './dataset.ts';
+import type { Job, Procedure } from './job.ts';
+import { defineOperator } from './operator.ts';
+
+/**
+ * The key is the checkpoint's own. Under the keys of its lineage, a later job could store other contents, if a task
+ * reads something like the clock.
+ */
+export interface CheckpointId extends Fingerprinted {
+  /** For the monitor and for errors, such as "ALS model". */
+  name: string;
+}
+
+/** A lowered value with `{ $block: partition }` in place of each block, and those blocks. */
+export interface Captured {
+  outline: unknown;
+  blocks: Dataset;
+}
+
+export interface Checkpoint {
+  id: CheckpointId;
+  outline: unknown;
+  partitions: number;
+}
+
+/** What stands for a slice in the kernel's copy of a block. `array` numbers it within the checkpoint. */
+export interface SavedSlice {
+  $saved: ElementType;
+  length: number;
+  array: number;
+}
+
+/** Asks the kernel for a block's value, or for some bytes of one array. */
+export type CheckpointRequest = { key: string } & (
+  { partition: number } | { array: number; start: number; end: number }
+);
+
+/** The name for `Job.callService` that reaches the kernel's checkpoints. */
+export const CHECKPOINT_SERVICE = 'checkpoints';
+
+/** The bytes pass through the main thread, which a larger message would hold up. */
+const MAX_BYTES_PER_REQUEST = 4 * 2 ** 20;
+
+function datasetOf(id: CheckpointId, partitions: number, plan: Plan, recipe: ProcedureRecipe): Dataset {
+  return new Dataset({ ...id, partitions, retention: 'kept', plan: { ...plan, isTransient: false }, recipe });
+}
+
+/** Computes all of the plan's value, and describes the checkpoint's blocks, which share the memory of the plan's. */
+export async function capture(job: Job, plan: Plan, id: CheckpointId): Promise<Captured> {
+  const value = await job.lower(plan);
+  const originals = [...new Map(blocksIn(value).map((block) => [block.$fingerprint, block])).values()];
+  // Asked for together, a dataset's blocks take one stage.
+  await job.summarize(originals);
+  const partitionOf = new Map(originals.map((block, partition) => [block.$fingerprint, partition]));
+  const placeholder = (block: Block): object => ({ $block: partitionOf.get(block.$fingerprint) });
+  return {
+    outline: replaceAll(value, isReference, (found) =>
+      found instanceof Dataset ? found.blocks.map(placeholder) : placeholder(found),
+    ),
+    blocks: datasetOf(id, originals.length, plan, (procedure, partition) => procedure.hold(originals[partition])),
+  };
+}
+
+/** An action that only captures its input. */
+export const takeCheckpoint = defineOperator('checkpoint.take', async (job, [plan]: [Plan], id: CheckpointId) => ({
+  captured: await capture(job, plan, id),
+}));
+
+export const checkpointed = defineOperator('checkpoint', (job, _: [], { id, outline, partitions }: Checkpoint) => {
+  const { blocks } = datasetOf(id, partitions, job.plan, (procedure, partition) =>
+    restore(job, procedure, id, partition),
+  );
+  const isPlaceholder = (part: object): part is { $block: number } => '$block' in part;
+  return replaceAll(outline, isPlaceholder, ({ $block }) => blocks[$block]);
+});
+
+function isSavedSlice(part: object): part is SavedSlice {
+  return '$saved' in part;
+}
+
+async function restore(job: Job, procedure: Procedure, id: CheckpointId, partition: number): Promise<unknown> {
+  const key = id.$fingerprint;
+  const ask = async (request: CheckpointRequest): Promise<unknown> => {
+    const answer = await job.callService(CHECKPOINT_SERVICE, request);
+    if (answer !== undefined) return answer;
+    throw new KindlingError(`The notebook no longer has its copy of this ${id.name}. Fit or load it again.`);
+  };
+  const value = await ask({ key, partition });
+  const slices = new Map<number, Slice>();
+  for (const { $saved, length, array } of findAll(value, isSavedSlice)) {
+    if (slices.has(array)) continue;
+    const slice = procedure.allocate($saved, length);
+    slices.set(array, slice);
+    const bytes = procedure.heap.view({ ...slice, $slice: 'u8', length: byteLength(slice) });
+    for (let start = 0; start < bytes.length; start += MAX_BYTES_PER_REQUEST) {
+      bytes.set((await ask({ key, array, start, end: start + MAX_BYTES_PER_REQUEST })) as Uint8Array, start);
+    }
+  }
+  return replaceAll(value, isSavedSlice, ({ array }) => slices.get(array));
+}
