@@ -24,7 +24,11 @@ export default defineConfig({
         test: {
           name: 'reference',
           globalSetup,
-          include: ['tests/reference/**/*.test.ts', 'tests/io/files/{damage,splits,round-trip}.test.ts'],
+          include: [
+            'tests/reference/**/*.test.ts',
+            'tests/io/files/{damage,splits,round-trip}.test.ts',
+            'tests/notebook/runner/staleness.test.ts',
+          ],
           env: { PROPERTY_SCALE: '4' },
         },
       },

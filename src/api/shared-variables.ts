@@ -65,6 +65,14 @@ interface AccumulatorState {
   contributions: Map<string, Contribution>;
   /** The partitions of retained results that have been counted, including before the last reset. */
   countedParts: Set<string>;
+  changes: number;
+}
+
+const changeCounts = new WeakMap<object, { changes: number }>();
+
+/** How often an accumulator has changed, which can be read without running its functions. */
+export function changeCountOf(accumulator: object): number {
+  return changeCounts.get(accumulator)!.changes;
 }
 
 const statesById = new Map<number, WeakRef<AccumulatorState>>();
@@ -82,6 +90,7 @@ function receiveUpdate({ accumulator, source, additions, value, keptAs }: Accumu
   }
   if (additions <= (state.contributions.get(source)?.additions ?? 0)) return;
   state.contributions.set(source, { additions, total: value as Uint8Array });
+  state.changes++;
 }
 
 /** This function is also sent to tasks, so it must capture nothing. */
@@ -95,7 +104,7 @@ function addNumbers(total: number, item: number): number {
  * often it is computed, and partitions are merged in order, so the value is the same on every run.
  */
 export class Accumulator<Total = number, Item = Total> {
-  readonly #state: AccumulatorState = { contributions: new Map(), countedParts: new Set() };
+  readonly #state: AccumulatorState = { contributions: new Map(), countedParts: new Set(), changes: 0 };
   readonly #zero: Uint8Array;
   readonly #add: AccumulatorOptions<Total, Item>['add'];
   readonly #merge: AccumulatorOptions<Total>['merge'];
@@ -117,6 +126,7 @@ export class Accumulator<Total = number, Item = Total> {
     const id = uniqueNumber();
     sharedVariables.set(this, { kind: 'accumulator', id, zero: this.#zero, add });
     statesById.set(id, new WeakRef(this.#state));
+    changeCounts.set(this, this.#state);
     finalizer.register(this, id);
     session.onAccumulatorUpdate = receiveUpdate;
   }
@@ -133,12 +143,14 @@ export class Accumulator<Total = number, Item = Total> {
   /** Adds to the total, in a task or in the notebook. */
   add(item: Item): void {
     this.#own = addTo(this.#own, item, this.#add);
+    this.#state.changes++;
   }
 
   /** Goes back to zero. The next action counts again, except in stages that a cache or a shuffle lets it skip. */
   reset(): void {
     this.#own = decodeValue(this.#zero) as Total;
     this.#state.contributions.clear();
+    this.#state.changes++;
   }
 
   [inspect.custom](): string {

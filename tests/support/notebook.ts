@@ -65,6 +65,11 @@ export function startNotebook({ oneThread = false, ...options }: ClusterOptions 
     setCells,
     insert,
     edit: (id: string, text: CellText) => change(cells.map((cell) => (cell.id === id ? toCell(text, id) : cell))),
+    move(id: string, position: number) {
+      const moved = cells.find((cell) => cell.id === id)!;
+      change(cells.filter((cell) => cell !== moved).toSpliced(position, 0, moved));
+    },
+    cells: () => cells,
     remove: (id: string) => change(cells.filter((cell) => cell.id !== id)),
     /** Runs these cells as a new notebook, going on after failures, and gives each one's result. */
     async run(...texts: CellText[]) {

@@ -41,7 +41,7 @@ export class Catalog {
 
   /** The names of the views, in lower case. */
   listTables(): { name: string }[] {
-    return Array.from(this.#session.views.keys(), (name) => ({ name }));
+    return Array.from(this.#session.views.entries(), ([name]) => ({ name }));
   }
 
   /** Whether there is a temporary view of this name. */

@@ -9,8 +9,8 @@ import type { JobOrigin } from '../../engine/core/events/events.ts';
 import { OutputBudget } from '../output-budget.ts';
 import { compileSqlCell } from '../sql/compile.ts';
 import { provideBindings } from '../typescript/bindings.ts';
-import { compileCell, type CellNames } from '../typescript/compile.ts';
-import { findChanges } from '../typescript/mutations.ts';
+import { compileCell } from '../typescript/compile.ts';
+import { findEffects } from '../typescript/mutations.ts';
 import { cellConsole } from './console.ts';
 import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
@@ -31,7 +31,6 @@ interface Run {
   run: number;
   stream: OutputStream;
   knownNames: KnownNames;
-  names: CellNames;
   /** The site to report if showing the cell's result fails. */
   resultSite?: Site;
   isStopped: boolean;
@@ -42,7 +41,7 @@ interface Run {
 export class Evaluator {
   readonly responders: Responders;
   private readonly session: Session;
-  private readonly api: Api;
+  readonly api: Api;
   private readonly scopes: Scopes;
   private readonly stopper: Stopper;
   private readonly intervals = new Intervals(() => this.latest?.cell);
@@ -79,13 +78,12 @@ export class Evaluator {
     this.intervals.clear([id]);
     this.session.streams.abort([id]);
     this.responders.forget(id);
-    // The sample mark propagates along dependencies, so on a sample these must also include mutations of objects.
-    const scope = this.scopes.open(id, request.above, { watchesContents: request.dial !== undefined });
+    const scope = this.scopes.open(id, request.above);
     const run = this.begin(request, scope);
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
-    return { status, ...scope.close(run.names) };
+    return { status, ...scope.close() };
   }
 
   async plan(request: PlanningRequest): Promise<unknown> {
@@ -151,7 +149,6 @@ export class Evaluator {
       run: number,
       stream: new OutputStream(post, budget),
       knownNames: { visible: [...scope.visible.keys()], definedBelow },
-      names: { defines: [], reads: [], assigns: [] },
       isStopped: false,
     };
     this.latest = run;
@@ -169,8 +166,8 @@ export class Evaluator {
     let hasThrown = false;
     try {
       const compiled = cell.kind === 'sql' ? compileSqlCell(cell, this.api.spark) : compileCell(cell);
-      const { changed, lastLine } = cell.kind === 'sql' ? { changed: [], lastLine: 1 } : findChanges(cell);
-      run.names = { defines: compiled.defines, reads: compiled.reads, assigns: [...compiled.assigns, ...changed] };
+      const { onlyShows, lastLine } = cell.kind === 'sql' ? { onlyShows: true, lastLine: 1 } : findEffects(cell);
+      scope.watch(compiled, onlyShows);
       run.knownNames.visible = [...compiled.defines, ...run.knownNames.visible];
       poll();
       const { definitions, result } = compiled.evaluate({

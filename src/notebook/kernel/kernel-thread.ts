@@ -31,7 +31,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
       evaluator = new Evaluator(new EngineClient(enginePort, host), settings, post);
       host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
     },
-    outline: (cells) => cells.map(outline),
+    outline: (cells) => cells.map((cell) => outline(cell, evaluator.api)),
     analyzeDataUsage,
     plan: (request) => evaluator.plan(request),
     run: (request) => evaluator.run(request),

@@ -1,28 +1,62 @@
 import { type Cell, viewsCreatedBy } from '../cell.ts';
 import { analyzeCell } from '../typescript/compile.ts';
-import { findChanges } from '../typescript/mutations.ts';
-import { resources, type Access } from './protocol.ts';
+import { findEffects } from '../typescript/mutations.ts';
+import { GLOBAL_OBJECT_NAMES, mayBeAddedGlobal } from './globals.ts';
+import { ANY_VIEW, GLOBALS, resources, type Access, type Outline } from './protocol.ts';
 
-const READS_VIEWS = /\.(?:sql|table)\s*[(`]/;
 const WORD_OR_QUOTED_NAME = /[\p{L}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
+const READS_VIEWS = /\.(?:sql|table|tableExists|listTables)\s*[(`]/;
+const DROPS_VIEW = /(?:\.dropTempView\(\s*['"]|\bdrop\s+view\s+(?:if\s+exists\s+)?)`?([\p{L}\p{N}_]+)/giu;
+
+/** The argument of a call, unless it is text with nothing computed in it. */
+const COMPUTED_ARGUMENT = /\s*\((?!\s*(?:'[^'\\]*'|"[^"\\]*"|`[^`$\\]*`)\s*,?\s*\))/.source;
+/** In a statement, a name of which some part is interpolated or concatenated. */
+const COMPUTED_NAME = /\s+[\w\\`]*(?:\$\{|['"`]\s*\+)/.source;
+const COMPUTED_STATEMENT = /\.sql\s*\(\s*(?:[^\s'"`]|`\s*\$\{)/.source;
+const READS_ANY_VIEW = new RegExp(
+  String.raw`\.listTables\b|\.table(?:Exists)?${COMPUTED_ARGUMENT}|\b(?:from|join)${COMPUTED_NAME}|${COMPUTED_STATEMENT}`,
+  'i',
+);
+const WRITES_ANY_VIEW = new RegExp(
+  String.raw`TempView${COMPUTED_ARGUMENT}|\b(?:temp|temporary|drop)\s+view(?:\s+if\s+exists)?${COMPUTED_NAME}|${COMPUTED_STATEMENT}`,
+  'i',
+);
+
+/** Estimates from a cell's or a function's text which views it reads and writes. */
+export function viewsUsedBy(cell: Cell): Access {
+  const { kind, source } = cell;
+  const isCode = kind === 'code';
+  const read = !isCode || READS_VIEWS.test(source) ? [...new Set(source.match(WORD_OR_QUOTED_NAME))] : [];
+  const written = [...viewsCreatedBy(cell), ...Array.from(source.matchAll(DROPS_VIEW), (match) => match[1])];
+  return {
+    reads: isCode && read.length > 0 && READS_ANY_VIEW.test(source) ? [ANY_VIEW] : read.map(resources.view),
+    writes: isCode && WRITES_ANY_VIEW.test(source) ? [ANY_VIEW] : written.map(resources.view),
+  };
+}
 
 /** Estimates from a cell's text what it reads and writes. It errs towards too much, and only a run is certain. */
-export function outline(cell: Cell): Access {
-  const { source, name } = cell;
-  const mayReadViews = cell.kind === 'sql' || READS_VIEWS.test(source);
-  const views = mayReadViews ? [...new Set(source.match(WORD_OR_QUOTED_NAME))].map(resources.view) : [];
-  const created = viewsCreatedBy(cell).map(resources.view);
+export function outline(cell: Cell, api: object): Outline {
+  const views = viewsUsedBy(cell);
   if (cell.kind === 'sql') {
-    return { reads: views, writes: name ? [resources.name(name), ...created] : created };
+    const named = cell.name ? [resources.name(cell.name)] : [];
+    return { reads: views.reads, writes: [...named, ...views.writes], onlyShows: true, freeNames: [] };
   }
   try {
     const { defines, reads, assigns } = analyzeCell(cell);
+    const { changed, onlyShows } = findEffects(cell);
+    const globals = reads.some((name) => GLOBAL_OBJECT_NAMES.includes(name)) ? [GLOBALS] : [];
     return {
-      reads: [...reads.map(resources.name), ...views],
-      writes: [...[...defines, ...assigns, ...findChanges(cell).changed].map(resources.name), ...created],
+      reads: [...reads.map(resources.name), ...views.reads, ...globals],
+      writes: [
+        ...[...defines, ...assigns, ...changed].map(resources.name),
+        ...views.writes,
+        ...(onlyShows ? [] : globals),
+      ],
+      onlyShows,
+      freeNames: reads.filter((name) => mayBeAddedGlobal(name) && !(name in api)),
     };
   } catch {
     // Running it shows the syntax error.
-    return { reads: [], writes: [] };
+    return { reads: [], writes: [], onlyShows: true, freeNames: [] };
   }
 }

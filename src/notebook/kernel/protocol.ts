@@ -7,14 +7,34 @@ import type { Cell } from '../cell.ts';
 import type { Pass } from '../../spark-export/planning/planner.ts';
 import type { DataUsage } from '../sampling/data-usage.ts';
 
-/** Something that one cell can give to another: a name, a temporary view, or the value of one cell's variable. */
+/** Something that one cell can give to another: a name, a view, a variable's value, or the objects inside that. */
 export type Resource = string;
 
 export const resources = {
   name: (name: string): Resource => `name:${name}`,
   view: (name: string): Resource => `view:${name.toLowerCase()}`,
   variable: (cell: string, name: string): Resource => `variable:${cell}:${name}`,
+  /** `cell` put the objects in the variable, so running it makes them afresh. */
+  contents: (cell: string, variable: Resource): Resource => `contents:${cell}:${variable}`,
 };
+
+/** Stands for every view, where the name is not known. No view has an empty name. */
+export const ANY_VIEW = resources.view('');
+/** The properties that cells have added to `globalThis`, which count as one variable. */
+export const GLOBALS = resources.variable('', 'globalThis');
+
+export function isName(resource: Resource): boolean {
+  return resource.startsWith(resources.name(''));
+}
+
+export function isView(resource: Resource): boolean {
+  return resource.startsWith(ANY_VIEW);
+}
+
+/** The cell that made the objects, if the resource is a variable's contents. */
+export function makerOf(resource: Resource): string | undefined {
+  return /^contents:([^:]+):/.exec(resource)?.[1];
+}
 
 export function namesAmong(all: Resource[], kind: 'name' | 'view'): string[] {
   const prefix = resources[kind]('');
@@ -24,6 +44,24 @@ export function namesAmong(all: Resource[], kind: 'name' | 'view'): string[] {
 export interface Access {
   reads: Resource[];
   writes: Resource[];
+}
+
+/** What a cell's text says of it. */
+export interface Outline extends Access {
+  /** Whether it only shows values, so that it changes no object unless one of them runs code. */
+  onlyShows: boolean;
+  /** The names that it uses and that neither JavaScript nor the API has. */
+  freeNames: string[];
+}
+
+/** What a cell that reads `resource` can get at through it. */
+export interface Link {
+  resource: Resource;
+  reaches: Resource[];
+  /** What such a cell might change, as far as is known before it runs. */
+  exposes: Resource[];
+  /** Whether merely showing it could run code. */
+  isActive: boolean;
 }
 
 export interface KernelSettings {
@@ -50,6 +88,8 @@ export type StopScope = 'everything' | 'run';
 
 export interface RunResult extends Access {
   status: 'done' | 'failed' | 'stopped';
+  /** For what the run wrote. */
+  links: Link[];
 }
 
 /** What the main thread asks of a kernel that plans an export. */
@@ -70,7 +110,7 @@ export type Reply = { answer: unknown } | { error: ErrorData } | { isGone: true 
 export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
   /** What each cell would read and write, as far as its text tells. Nothing is run. */
-  outline(cells: Cell[]): Access[];
+  outline(cells: Cell[]): Outline[];
   analyzeDataUsage(cells: Cell[]): DataUsage;
   /** Takes a step of an export to Spark. */
   plan(request: PlanningRequest): Promise<unknown>;

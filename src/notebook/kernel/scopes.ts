@@ -1,17 +1,21 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { Binding } from '../typescript/bindings.ts';
 import type { CellNames } from '../typescript/compile.ts';
-import { resources, type Access, type Resource } from './protocol.ts';
+import { CellViews } from './cell-views.ts';
+import { Contents } from './contents.ts';
+import { addedGlobals, mayBeAddedGlobal } from './globals.ts';
+import { resources, type RunResult } from './protocol.ts';
+import { Reach, type Holder } from './reach.ts';
 
 const UNSET = Symbol('unset');
 
 /** A top-level variable, which the cells below its own may assign to. */
-class Variable {
+class Variable implements Holder {
   /** The value when it was last read here. `setter` is the scope that assigned that value. */
   seen: unknown = UNSET;
   setter: Scope;
+  readonly resource;
 
   constructor(
     readonly owner: Scope,
@@ -19,10 +23,11 @@ class Variable {
     readonly binding: Binding,
   ) {
     this.setter = owner;
+    this.resource = resources.variable(owner.id, name);
   }
 
-  get resource(): Resource {
-    return resources.variable(this.owner.id, this.name);
+  get contents(): Contents | undefined {
+    return this.setter.contents.get(this);
   }
 
   /** If the value has changed, records it as the value that `scope` leaves. */
@@ -32,6 +37,8 @@ class Variable {
     this.seen = value;
     this.setter = scope;
     scope.values.set(this, value);
+    if (!this.contents) scope.contents.set(this, new Contents(resources.contents(scope.id, this.resource)));
+    this.contents!.add(value);
   }
 
   restore(scope: Scope): void {
@@ -49,47 +56,14 @@ function valueOf(binding: Binding): unknown {
   }
 }
 
-/** The temporary views as one cell sees them: those from above, with its own changes. It records the reads. */
-class CellViews extends Map<string, Plan> {
-  readonly namesRead = new Set<string>();
-  /** Undefined for a view that was dropped. */
-  readonly changes = new Map<string, Plan | undefined>();
-
-  constructor(above: CellViews[]) {
-    super();
-    for (const [name, plan] of above.flatMap((views) => [...views.changes])) {
-      if (plan) super.set(name, plan);
-      else super.delete(name);
-    }
-  }
-
-  override get(name: string): Plan | undefined {
-    if (!this.changes.has(name)) this.namesRead.add(name);
-    return super.get(name);
-  }
-
-  override has(name: string): boolean {
-    return this.get(name) !== undefined;
-  }
-
-  override set(name: string, plan: Plan): this {
-    this.changes.set(name, plan);
-    return super.set(name, plan);
-  }
-
-  override delete(name: string): boolean {
-    this.changes.set(name, undefined);
-    return super.delete(name);
-  }
-}
-
 /** What one run of a cell leaves for the cells below. */
 class Scope {
   readonly variables: Variable[] = [];
   /** The values at the end of the run: of its own variables, and of those from above that it assigned to. */
   readonly values = new Map<Variable, unknown>();
-  /** The variables that its functions could read, if a later cell calls them. */
-  readonly reachable = new Set<Resource>();
+  readonly contents = new Map<Variable, Contents>();
+  /** The variable that each name in the cell's text stands for. */
+  readonly named = new Map<string, Variable>();
 
   constructor(
     readonly id: string,
@@ -101,19 +75,26 @@ class Scope {
 export interface OpenScope {
   visible: Map<string, Binding>;
   views: CellViews;
+  /** Call it before the cell's code runs, to watch all that its names lead to. */
+  watch(names: CellNames, onlyShows: boolean): void;
   define(definitions: Map<string, Binding>): void;
-  /** Call it when the run has ended. `names.assigns` may also name objects that the cell changes. */
-  close(names: CellNames): Access;
+  /** Call it when the run has ended. */
+  close(): Omit<RunResult, 'status'>;
 }
 
 /**
  * The variables and views of every cell that has run. A cell finds each as the nearest cell above left it, so running
- * `count += 1` twice gives what running the notebook from the top would.
+ * `count += 1` twice gives what running the notebook from the top would. Changes inside objects are only reported.
  */
 export class Scopes {
   private readonly byCell = new Map<string, Scope>();
+  /** Above the first cell. */
+  private readonly top = new Scope('', new CellViews([]));
+  private readonly globals = new Variable(this.top, 'globalThis', addedGlobals());
 
-  constructor(private readonly builtIn: Map<string, Binding>) {}
+  constructor(private readonly builtIn: Map<string, Binding>) {
+    this.globals.noteChange(this.top);
+  }
 
   /** What each cell left in its variables and views, from the cell that ran first. */
   contents(): { variables: [string, unknown][]; views: [string, Plan][] } {
@@ -127,17 +108,24 @@ export class Scopes {
   }
 
   forget(id: string): void {
-    const variables = this.byCell.get(id)?.variables ?? [];
+    const forgotten = this.byCell.get(id);
+    if (!forgotten) return;
     this.byCell.delete(id);
-    for (const scope of this.byCell.values()) for (const variable of variables) scope.values.delete(variable);
+    for (const contents of forgotten.contents.values()) contents.release();
+    for (const scope of this.byCell.values()) {
+      for (const variable of forgotten.variables) {
+        scope.values.delete(variable);
+        scope.contents.get(variable)?.release();
+        scope.contents.delete(variable);
+      }
+    }
   }
 
-  /** With `watchesContents`, the run also counts as changing every object whose contents differ after it. */
-  open(id: string, aboveIds: string[], { watchesContents = false } = {}): OpenScope {
+  open(id: string, aboveIds: string[]): OpenScope {
     // A timer or a promise may have assigned since the last run ended.
-    for (const variable of this.allVariables()) variable.noteChange(variable.setter);
+    for (const variable of this.allVariables()) if (variable.setter !== this.top) variable.noteChange(variable.setter);
     this.forget(id);
-    const above = aboveIds.flatMap((other) => this.byCell.get(other) ?? []);
+    const above = [this.top, ...aboveIds.flatMap((other) => this.byCell.get(other) ?? [])];
     const lastSetters = new Map(above.flatMap((other) => [...other.values.keys()].map((key) => [key, other] as const)));
     for (const [variable, setter] of lastSetters) variable.restore(setter);
 
@@ -146,44 +134,53 @@ export class Scopes {
     for (const [name, { seen, binding }] of nearest) visible.set(name, seen === UNSET ? unfinished(name) : binding);
     const scope = new Scope(id, new CellViews(above.map((other) => other.views)));
     this.byCell.set(id, scope);
-    const watched = watchesContents ? [...nearest.values()] : [];
-    const watches = watched.map(({ name, seen }) => ({ name, hasChanged: watchContents(seen) }));
+    let names: CellNames = { defines: [], reads: [], assigns: [] };
+    const reach = new Reach(
+      (cell, name) => this.byCell.get(cell)?.named.get(name),
+      above.flatMap((other) => [...other.contents.values()]),
+    );
     return {
       visible,
       views: scope.views,
+      watch: (used, onlyShows) => {
+        names = used;
+        for (const name of used.reads) {
+          const variable = nearest.get(name) ?? (!visible.has(name) && mayBeAddedGlobal(name) && this.globals);
+          if (variable) scope.named.set(name, variable);
+        }
+        reach.begin([...scope.named.values()], onlyShows);
+      },
       define(definitions) {
-        for (const [name, binding] of definitions) scope.variables.push(new Variable(scope, name, binding));
+        for (const [name, binding] of definitions) {
+          const variable = new Variable(scope, name, binding);
+          scope.variables.push(variable);
+          scope.named.set(name, variable);
+        }
       },
-      close: (names) => {
-        const changed = watches.filter(({ hasChanged }) => hasChanged()).map(({ name }) => name);
-        return this.close(scope, { ...names, assigns: [...names.assigns, ...changed] }, nearest);
-      },
+      close: () => this.close(scope, names, reach),
     };
   }
 
-  private close(scope: Scope, names: CellNames, nearest: Map<string, Variable>): Access {
+  private close(scope: Scope, names: CellNames, reach: Reach): Omit<RunResult, 'status'> {
     for (const variable of this.allVariables()) variable.noteChange(scope);
-    const assigned = [...scope.values.keys()].filter(({ owner }) => owner !== scope);
-    const used = names.reads.flatMap((name) => nearest.get(name) ?? []);
-    for (const { owner, resource, seen } of used) {
-      scope.reachable.add(resource);
-      if (Object(seen) === seen) for (const other of owner.reachable) scope.reachable.add(other);
-    }
-    const variablesRead = [...scope.reachable];
-    for (const { resource } of scope.variables) scope.reachable.add(resource);
-    const changed = names.assigns.flatMap((name) => nearest.get(name) ?? []);
+    const { reads, writes, links } = reach.end([...scope.values.keys()]);
+    const assigned = names.assigns.filter((name) => scope.named.has(name) && scope.named.get(name) !== this.globals);
+    const written = [...names.defines, ...assigned];
+    const nameLinks = written.flatMap((name) => {
+      const variable = scope.named.get(name);
+      return variable
+        ? { resource: resources.name(name), reaches: [variable.resource], exposes: [], isActive: false }
+        : [];
+    });
     return {
-      reads: [...names.reads.map(resources.name), ...variablesRead, ...[...scope.views.namesRead].map(resources.view)],
-      writes: [
-        ...[...names.defines, ...changed.map(({ name }) => name)].map(resources.name),
-        ...[...assigned, ...changed].map(({ resource }) => resource),
-        ...[...scope.views.changes.keys()].map(resources.view),
-      ],
+      reads: [...names.reads.map(resources.name), ...reads, ...scope.views.reads],
+      writes: [...written.map(resources.name), ...writes, ...[...scope.views.changes.keys()].map(resources.view)],
+      links: [...nameLinks, ...links],
     };
   }
 
   private allVariables(): Variable[] {
-    return [...this.byCell.values()].flatMap((scope) => scope.variables);
+    return [...[...this.byCell.values()].flatMap((scope) => scope.variables), this.globals];
   }
 }
 
@@ -194,30 +191,4 @@ function unfinished(name: string): Binding {
     );
   };
   return new Binding(refuse, refuse);
-}
-
-const MAX_PARTS = 2000;
-
-function partsOf(value: unknown, maxParts: number): unknown[] {
-  if (Array.isArray(value)) return [value.length, ...value.slice(0, maxParts)];
-  if (value instanceof Map || value instanceof Set) return [value.size, ...value.values().take(maxParts)];
-  if (!isPlainObject(value)) return [];
-  const keys = Object.keys(value);
-  // A getter is the user's code, and is not run.
-  return [keys.length, ...keys.slice(0, maxParts).map((key) => Object.getOwnPropertyDescriptor(value, key)?.value)];
-}
-
-/** The outermost parts of nested arrays, maps, sets and plain objects. */
-function contentsOf(value: unknown): unknown[] {
-  const parts = [value];
-  for (let i = 0; i < parts.length && parts.length < MAX_PARTS; i++) {
-    parts.push(...partsOf(parts[i], MAX_PARTS - parts.length));
-  }
-  return parts;
-}
-
-/** Returns a test of whether the value has changed since, which finds mutations through an alias or a helper too. */
-function watchContents(value: unknown): () => boolean {
-  const before = contentsOf(value);
-  return () => contentsOf(value).some((part, i) => !Object.is(part, before[i]));
 }

@@ -36,7 +36,8 @@ export function reportOf(title: string, cells: readonly Cell[], runner: Notebook
       const { status, stale, outputs, duration, run } = runner.stateOf(id);
       const jobs = run === undefined ? [] : runner.manager.log.jobs.filter(({ origin }) => origin.run === run);
       const own = { id, kind, source, name, number: kind === 'markdown' ? 0 : ++number };
-      return { ...own, status, stale, outputs, duration, work: workOf(jobs) };
+      const mayBeStale = stale || (run !== undefined && runner.isBelowUnreadEdit(id));
+      return { ...own, status, stale: mayBeStale, outputs, duration, work: workOf(jobs) };
     }),
   };
 }
@@ -51,11 +52,13 @@ export function shortfallOf({ status, stale, outputs }: ReportCell): string | un
 }
 
 export function checksIn({ cells }: Report): ReportedCheck[] {
-  return cells.flatMap(({ number, stale, outputs }) =>
+  return cells.flatMap(({ number, status, stale, outputs }) =>
     outputs.flatMap((output): ReportedCheck[] => {
       if (output.kind !== 'check') return [];
       const { name, message, passed } = output;
-      return [{ cell: number, name, message, outcome: stale ? 'out of date' : passed ? 'passed' : 'failed' }];
+      // A cell that runs for a control still shows what it found for the earlier value.
+      const isOutOfDate = stale || status === 'running';
+      return [{ cell: number, name, message, outcome: isOutOfDate ? 'out of date' : passed ? 'passed' : 'failed' }];
     }),
   );
 }

@@ -1,35 +1,55 @@
 import { sameContent, type Cell } from '../cell.ts';
-import type { Access, Resource } from '../kernel/protocol.ts';
+import { GLOBALS, isName, makerOf, resources } from '../kernel/protocol.ts';
+import type { Link, Outline, Resource, RunResult } from '../kernel/protocol.ts';
+import { Supply } from './supply.ts';
 
 /** A run whose definitions the kernel still holds. */
 interface RunRecord {
   cell: Cell;
   run: number;
-  /** Each resource that was read, with the run that produced it, if any did. */
-  reads: [Resource, run: number | undefined][];
+  /** Each resource that was read, with the runs that produced it. */
+  reads: [Resource, version: string][];
   writes: Resource[];
+  links: Link[];
+}
+
+/** The state of a pass down the notebook, after `count` cells. */
+interface Survey {
+  count: number;
+  supply: Supply;
+  current: Set<string>;
+}
+
+function newSurvey(): Survey {
+  return { count: 0, supply: new Supply(), current: new Set() };
 }
 
 /** The dependencies between cells: those recorded when a cell ran or, until it has, those estimated from its text. */
 export class Dependencies {
   private cells: readonly Cell[] = [];
-  private readonly outlines = new Map<string, { cell: Cell; access: Access }>();
+  private readonly outlines = new Map<string, { cell: Cell; access: Outline }>();
   private readonly records = new Map<string, RunRecord>();
   private readonly filesRead = new Map<string, Set<string>>();
   /** The cells for which a file that they read, one of their controls or the sample has changed since they began to run. */
   private readonly outdated = new Set<string>();
-  /** Whether each cell is current, by position. Only a change to a cell or one above it invalidates its entry. */
-  private readonly isCurrentAt: boolean[] = [];
+  /** The run that last made or changed each variable's contents, even if its cell has been deleted or run again. */
+  private readonly lastChanges = new Map<Resource, number>();
+  /** Of the whole notebook, and of the part above the cell that was asked about last. */
+  private whole = newSurvey();
+  private upper = newSurvey();
 
   /** Takes the cells that can run, and gives the ids of those that are gone. */
   setCells(cells: readonly Cell[]): string[] {
     const kept = new Set(cells.map(({ id }) => id));
     const removed = this.cells.map(({ id }) => id).filter((id) => !kept.has(id));
     this.cells = cells;
-    this.isCurrentAt.length = 0;
+    this.invalidateAll();
     for (const id of removed) {
       this.forgetRun(id);
       this.outlines.delete(id);
+    }
+    for (const resource of removed.length > 0 ? this.lastChanges.keys() : []) {
+      if (!kept.has(makerOf(resource)!)) this.lastChanges.delete(resource);
     }
     return removed;
   }
@@ -38,7 +58,7 @@ export class Dependencies {
     return this.cells.filter((cell) => !this.outlineOf(cell));
   }
 
-  setOutline(cell: Cell, access: Access): void {
+  setOutline(cell: Cell, access: Outline): void {
     this.outlines.set(cell.id, { cell, access });
     this.invalidateFrom(cell.id);
   }
@@ -51,22 +71,22 @@ export class Dependencies {
   }
 
   /** Gives the function that records the run's end, against the notebook as it stands now. */
-  startRun(cell: Cell, run: number): (access: Access) => void {
+  startRun(cell: Cell, run: number): (result: RunResult, isKept: boolean) => void {
     this.filesRead.set(cell.id, new Set());
     this.outdated.delete(cell.id);
     this.invalidateFrom(cell.id);
-    const producers = new Map<Resource, number>();
+    const supply = new Supply();
     for (const { id } of this.above(cell.id)) {
       const record = this.records.get(id);
-      for (const resource of record?.writes ?? []) producers.set(resource, record!.run);
+      if (record) supply.add({ id, isCurrent: true, run: record.run }, record.writes, []);
     }
-    return ({ reads, writes }) => {
-      this.records.set(cell.id, {
-        cell,
-        run,
-        reads: reads.map((resource) => [resource, producers.get(resource)]),
-        writes,
-      });
+    return ({ reads, writes, links }, isKept) => {
+      // Objects are as the last run to change them left them, wherever its cell is.
+      const versionOf = (resource: Resource): string =>
+        `${this.lastChanges.get(resource) ?? supply.versionOf(resource)}`;
+      const versions = reads.map((resource): [Resource, string] => [resource, versionOf(resource)]);
+      for (const resource of writes) if (makerOf(resource)) this.lastChanges.set(resource, run);
+      if (isKept) this.records.set(cell.id, { cell, run, reads: versions, writes, links });
       this.invalidateFrom(cell.id);
     };
   }
@@ -82,7 +102,7 @@ export class Dependencies {
   /** A cell is not made stale by what it writes itself. */
   noteFileChanged(name: string, writer?: string): void {
     for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.outdated.add(id);
-    this.isCurrentAt.length = 0;
+    this.invalidateAll();
   }
 
   noteOutdated(id: string): void {
@@ -106,28 +126,30 @@ export class Dependencies {
   }
 
   /** The cells that are not stale: those that ran with their present text, on inputs that are themselves current. */
-  currentCells(): Set<string> {
-    const current = new Set<string>();
-    const producers = new Map<Resource, string>();
-    const isAsRead = ([resource, run]: [Resource, number | undefined]): boolean => {
-      const producer = producers.get(resource);
-      return producer === undefined
-        ? run === undefined
-        : current.has(producer) && this.records.get(producer)!.run === run;
-    };
-    for (const [position, cell] of this.cells.entries()) {
-      this.isCurrentAt[position] ??=
-        !this.outdated.has(cell.id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
-      if (this.isCurrentAt[position]) current.add(cell.id);
-      for (const resource of this.writesOf(cell)) producers.set(resource, cell.id);
-    }
-    return current;
+  currentCells(): ReadonlySet<string> {
+    return this.advance(this.whole, this.cells.length).current;
   }
 
-  /** The cells above that this one reads from and that are not current, from the top. */
+  /** The cells above that are not current and that this one reads from, or might once they have run, from the top. */
   staleProducersOf(cell: Cell): Cell[] {
-    const current = this.currentCells();
-    return this.producersOf(cell).filter(({ id }) => !current.has(id));
+    const supply = this.supplyFor(cell);
+    const producers = this.reachOf(cell, supply).flatMap((resource) => supply.producersOf(resource));
+    const stale = new Set(producers.filter(({ isCurrent }) => !isCurrent).map(({ id }) => id));
+    return this.cells.filter(({ id }) => stale.has(id));
+  }
+
+  /**
+   * The cells that must make their objects afresh before this one runs, from the top. They made objects that it can
+   * reach, and that a cell below, a deleted cell or an earlier run of this one has changed since.
+   */
+  makersToRerunFor(cell: Cell): string[] {
+    const supply = this.supplyFor(cell);
+    const isSpoilt = (resource: Resource): boolean =>
+      this.lastChanges.has(resource) &&
+      supply.producersOf(resource).length > 0 &&
+      supply.versionOf(resource) !== `${this.lastChanges.get(resource)}`;
+    const makers = new Set(this.reachOf(cell, supply).filter(isSpoilt).map(makerOf));
+    return this.above(cell.id).flatMap(({ id }) => (makers.has(id) ? id : []));
   }
 
   /** The cells above that this one reads from, from the top. */
@@ -153,8 +175,53 @@ export class Dependencies {
     return this.cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
   }
 
+  private advance(survey: Survey, count: number): Survey {
+    const { supply, current } = survey;
+    const isAsRead = ([resource, version]: [Resource, string]): boolean =>
+      supply.producersOf(resource).every(({ isCurrent }) => isCurrent) && supply.versionOf(resource) === version;
+    for (; survey.count < count; survey.count++) {
+      const cell = this.cells[survey.count];
+      const { id } = cell;
+      const isCurrent = !this.outdated.has(id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
+      const held = this.records.get(id);
+      const producer = { id, isCurrent, run: held?.run };
+      if (isCurrent) current.add(id);
+      // Until a cell has run on its present inputs, nobody knows which of the objects in its reach it changes.
+      const outline = isCurrent ? undefined : this.outlineOf(cell);
+      const exposed = outline ? supply.exposedBy(this.reachOf(cell, supply), outline.onlyShows) : [];
+      const written = outline?.writes ?? [];
+      const names = written.filter(isName);
+      // Functions from the cells above read the variable, and not the name.
+      const assigned = names.filter((name) => outline!.reads.includes(name)).flatMap((name) => supply.linkedTo(name));
+      supply.add(producer, [...(held?.writes ?? []), ...names], held?.links ?? []);
+      supply.addPossible(producer, [...written, ...assigned, ...exposed]);
+    }
+    return survey;
+  }
+
+  private supplyFor({ id }: Cell): Supply {
+    const position = this.positionOf(id);
+    if (this.upper.count > position) this.upper = newSurvey();
+    return this.advance(this.upper, position).supply;
+  }
+
+  /** A name that no cell above defines may be one that a cell put on `globalThis`. */
+  private reachOf(cell: Cell, supply: Supply): Resource[] {
+    const reads = this.readsOf(cell);
+    const mayBeGlobal = this.outlineOf(cell)?.freeNames.some(
+      (name) => supply.producersOf(resources.name(name)).length === 0,
+    );
+    return supply.reachOf(mayBeGlobal ? [...reads, GLOBALS] : reads);
+  }
+
   private invalidateFrom(id: string): void {
-    this.isCurrentAt.splice(Math.max(0, this.positionOf(id)));
+    this.whole = newSurvey();
+    if (this.positionOf(id) < this.upper.count) this.upper = newSurvey();
+  }
+
+  private invalidateAll(): void {
+    this.whole = newSurvey();
+    this.upper = newSurvey();
   }
 
   private positionOf(id: string): number {
@@ -177,7 +244,7 @@ export class Dependencies {
     return record && sameContent(record.cell, cell) ? record : undefined;
   }
 
-  private outlineOf(cell: Cell): Access | undefined {
+  private outlineOf(cell: Cell): Outline | undefined {
     const outline = this.outlines.get(cell.id);
     return outline && sameContent(outline.cell, cell) ? outline.access : undefined;
   }

@@ -5,7 +5,7 @@ import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/
 import type { Cell } from '../cell.ts';
 import type {
   PlanningRequest,
-  Access,
+  Outline,
   QuestionRequest,
   Kernel,
   KernelListener,
@@ -48,7 +48,7 @@ export class KernelLink {
     );
   }
 
-  async outline(cells: Cell[]): Promise<Access[] | undefined> {
+  async outline(cells: Cell[]): Promise<Outline[] | undefined> {
     const sent: unknown = await this.remote.outline(cells).catch(() => null);
     return sent === undefined ? undefined : cells.map((_, i) => checkedOutline(Array.isArray(sent) && sent[i]));
   }

@@ -16,7 +16,7 @@ import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
 import type { KernelLink } from './kernel-link.ts';
 import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
-import { RunQueue, type RunOptions } from './run-queue.ts';
+import { RunQueue, type BatchOptions, type RunOptions } from './run-queue.ts';
 import { checkedAnswer } from './validation.ts';
 
 /** Subscribers are notified of new outputs about once a frame, however fast a cell prints. */
@@ -113,6 +113,12 @@ export class NotebookRunner {
     this.outlineInBackground();
   }
 
+  /** Whether a cell above this one has an edit that the kernel has yet to look at, which may make this one stale. */
+  isBelowUnreadEdit(id: string): boolean {
+    const above = this.dependencies.above(id);
+    return this.dependencies.cellsWithoutOutline.some((cell) => above.includes(cell));
+  }
+
   /** Runs cells from the top, after the cells that they need and that are stale or have not run. */
   run(...ids: string[]): Promise<void> {
     return this.enqueue(({ id }) => ids.includes(id), {});
@@ -123,7 +129,7 @@ export class NotebookRunner {
   }
 
   runStale(options: RunOptions = {}): Promise<void> {
-    return this.enqueue(({ id }) => this.stateOf(id).stale, options);
+    return this.enqueue(({ id }) => this.stateOf(id).stale, { ...options, isForStale: true });
   }
 
   /** Asks about the value behind an output. No cell becomes busy. If the value is gone, it throws `OutputGoneError`. */
@@ -276,7 +282,7 @@ export class NotebookRunner {
     return this.kernels.stop();
   }
 
-  private enqueue(isWanted: (cell: Cell) => boolean, options: RunOptions): Promise<void> {
+  private enqueue(isWanted: (cell: Cell) => boolean, options: BatchOptions): Promise<void> {
     if (this.ending) return Promise.resolve();
     const ids = this.cells.filter(isWanted).map(({ id }) => id);
     return this.work(this.queue.add(ids, options));
@@ -297,13 +303,26 @@ export class NotebookRunner {
       if (!cell) continue;
       if ('message' in kernel) this.failToStart(cell, { kind: 'error', error: kernel });
       else if (kernel !== this.kernels.current || !this.dial.isResolved) continue;
-      else if (!this.queue.putFirst(this.dependencies.staleProducersOf(cell).map(({ id }) => id))) {
-        await this.execute(cell, kernel);
-      }
+      else if (this.isReady(cell)) await this.execute(cell, kernel);
       this.publish();
     }
     this.queuedByControl.clear();
     this.isDraining = false;
+  }
+
+  /** Whether the first cell of the queue is to run now. If not, it is dropped, or what it needs is put ahead of it. */
+  private isReady(cell: Cell): boolean {
+    const { queue, dependencies } = this;
+    if (queue.dropFirstIfAmong(dependencies.currentCells())) return false;
+    if (queue.putFirst(dependencies.staleProducersOf(cell).map(({ id }) => id))) return false;
+    const makers = queue.allowRemaking(dependencies.makersToRerunFor(cell));
+    if (makers.length === 0) return true;
+    const before = dependencies.currentCells();
+    for (const id of makers) dependencies.noteOutdated(id);
+    const after = dependencies.currentCells();
+    queue.putFirst(makers);
+    queue.addStale([...before].filter((id) => !after.has(id)));
+    return false;
   }
 
   private failToStart(cell: Cell, output: Output): void {
@@ -332,7 +351,7 @@ export class NotebookRunner {
       dial: this.dial.setting,
     });
     const status: RunResult['status'] = result?.status ?? (running.isStopped ? 'stopped' : 'failed');
-    if (result && this.stateOf(id).run === run) record(result);
+    if (result) record(result, this.stateOf(id).run === run);
     this.inheritMark(cell, run);
     const isSuperseded = running.isSuperseded && !running.isStopped;
     this.states.end(run, status, { isSuperseded });

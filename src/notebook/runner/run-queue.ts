@@ -3,12 +3,26 @@ export interface RunOptions {
   keepGoing?: boolean;
 }
 
+export interface BatchOptions extends RunOptions {
+  /** Whether the request is to leave no cell stale. */
+  isForStale?: boolean;
+}
+
 /** The cells that one request asked for, with those that they turned out to need. */
-interface Batch extends RunOptions {
+interface Batch extends BatchOptions {
   waiting: string[];
   /** Whether each cell that has run for this request succeeded. */
   outcomes: Map<string, boolean>;
+  /** Those of `waiting` that are dropped if they are current when their turn comes. */
+  unlessCurrent: Set<string>;
+  /** Which cell has had which other run again, to get its objects afresh. */
+  remakes: Set<string>;
   resolve(): void;
+}
+
+function newBatch(waiting: string[], resolve: () => void, options: BatchOptions = {}): Batch {
+  const unlessCurrent = new Set(options.isForStale ? waiting : []);
+  return { ...options, waiting, outcomes: new Map(), unlessCurrent, remakes: new Set(), resolve };
 }
 
 /** The cells that wait to run, in the order of the requests. */
@@ -25,10 +39,12 @@ export class RunQueue {
   }
 
   /** Resolves when each of the cells has run or been dropped. One that waits already is not queued twice. */
-  async add(ids: string[], options: RunOptions): Promise<void> {
+  async add(ids: string[], options: BatchOptions): Promise<void> {
     const { waiting } = this;
     await new Promise<void>((resolve) => {
-      this.batches.push({ ...options, waiting: ids.filter((id) => !waiting.has(id)), outcomes: new Map(), resolve });
+      if (!options.isForStale) for (const batch of this.batches) for (const id of ids) batch.unlessCurrent.delete(id);
+      const added = ids.filter((id) => !waiting.has(id));
+      this.batches.push(newBatch(added, resolve, options));
       this.resolveEnded();
     });
   }
@@ -36,19 +52,48 @@ export class RunQueue {
   /** Queues the cells ahead of every other request, taking them from any that holds them. */
   addFirst(ids: string[]): Promise<void> {
     return new Promise((resolve) => {
-      this.batches.unshift({ waiting: [], outcomes: new Map(), resolve });
+      this.batches.unshift(newBatch([], resolve));
       for (const batch of this.batches) batch.waiting = batch.waiting.filter((id) => !ids.includes(id));
       this.batches[0].waiting = [...ids];
     });
   }
 
-  /** Puts cells that the first one needs ahead of it, and says whether there were any. None runs twice for one request. */
+  /** Puts cells that the first one needs ahead of it, and says whether there were any. None that has run is run again. */
   putFirst(ids: string[]): boolean {
     const batch = this.nextBatch!;
     const needed = ids.filter((id) => !batch.outcomes.has(id));
+    const isAskedFor = (id: string): boolean =>
+      this.batches.some(({ waiting, unlessCurrent }) => waiting.includes(id) && !unlessCurrent.has(id));
+    for (const id of needed) if (!isAskedFor(id)) batch.unlessCurrent.add(id);
     for (const other of this.batches) other.waiting = other.waiting.filter((id) => !needed.includes(id));
     batch.waiting.unshift(...needed);
     return needed.length > 0;
+  }
+
+  /**
+   * Lets `makers` run again for the first cell, with whatever that makes stale, and gives those that may. Each does so
+   * once for one cell and request, so a request always ends.
+   */
+  allowRemaking(makers: string[]): string[] {
+    const { waiting, outcomes, remakes } = this.nextBatch!;
+    const allowed = makers.filter((id) => outcomes.get(id) !== false && !remakes.has(`${waiting[0]} ${id}`));
+    for (const id of allowed) remakes.add(`${waiting[0]} ${id}`);
+    if (allowed.length > 0) this.forgetSuccesses();
+    return allowed;
+  }
+
+  /** If the first request is for the stale cells, puts these ahead in it. */
+  addStale(ids: string[]): void {
+    if (this.nextBatch!.isForStale) this.putFirst(ids);
+  }
+
+  /** Drops the first cell if it waits only for being stale and no longer is, and says whether it did. */
+  dropFirstIfAmong(current: ReadonlySet<string>): boolean {
+    const { waiting, unlessCurrent } = this.nextBatch!;
+    if (!unlessCurrent.has(waiting[0]) || !current.has(waiting[0])) return false;
+    waiting.shift();
+    this.resolveEnded();
+    return true;
   }
 
   /** Takes the first cell, and gives the function to call when it has run. */

@@ -4,7 +4,7 @@ import type { Output } from '../../api/outputs/output.ts';
 import type { AnswerTo, Question } from '../../api/outputs/questions.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
-import type { Access, RunResult } from '../kernel/protocol.ts';
+import type { Outline, RunResult } from '../kernel/protocol.ts';
 
 const text = v.string();
 const texts = v.array(text);
@@ -153,7 +153,9 @@ const output = v.variant(
   ),
 );
 const access = v.object({ reads: texts, writes: texts });
-const runResult = v.object({ ...access.entries, status: v.picklist(['done', 'failed', 'stopped']) });
+const outline = v.object({ ...access.entries, onlyShows: v.boolean(), freeNames: texts });
+const links = v.array(v.object({ resource: text, reaches: texts, exposes: texts, isActive: v.boolean() }));
+const runResult = v.object({ ...access.entries, links, status: v.picklist(['done', 'failed', 'stopped']) });
 
 /** Returns the output or, if it is malformed, an error that says so. */
 export function checkedOutput(sent: unknown): Output {
@@ -163,12 +165,12 @@ export function checkedOutput(sent: unknown): Output {
   return { kind: 'error', error: { name: 'Error', message, details: {} } };
 }
 
-export function checkedOutline(sent: unknown): Access {
-  return v.is(access, sent) ? sent : { reads: [], writes: [] };
+export function checkedOutline(sent: unknown): Outline {
+  return v.is(outline, sent) ? sent : { reads: [], writes: [], onlyShows: false, freeNames: [] };
 }
 
 export function checkedRunResult(sent: unknown): RunResult {
-  return v.is(runResult, sent) ? sent : { status: 'failed', reads: [], writes: [] };
+  return v.is(runResult, sent) ? sent : { status: 'failed', reads: [], writes: [], links: [] };
 }
 
 const ANSWERS: Record<Question, v.GenericSchema> = {

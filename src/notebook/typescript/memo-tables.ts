@@ -1,4 +1,3 @@
-import { CHANGING_METHODS } from './mutations.ts';
 import type { Reference, Variable } from 'eslint-scope';
 import type { ParsedCell } from './parse.ts';
 import { childrenOf, contains, isFunction, propertyName, type Node } from './syntax-tree.ts';
@@ -12,6 +11,9 @@ interface Entry {
   /** What picks the entry: the table and the key. */
   address: Node[];
 }
+
+/** An entry on which one of these is called is being gathered into, and is no memo. */
+const GATHERING_METHODS = new Set(['push', 'pop', 'shift', 'unshift', 'splice', 'set', 'add', 'delete', 'clear']);
 
 /** Ways to pack several values into one key, as in `${a},${b}`, `i * n + j` and `[a, b].join()`. */
 const PACKING_OPERATORS = new Set(['+', '*', '<<', '|']);
@@ -156,7 +158,7 @@ class MemoFinder {
     if (parent.type !== 'MemberExpression' || parent.object !== use) return false;
     const grandparent = this.cell.tree.parentOf(parent);
     const isAssigned = grandparent.type === 'AssignmentExpression' && grandparent.left === parent;
-    return isAssigned || CHANGING_METHODS.has(propertyName(parent) ?? '') || this.isChanged(parent);
+    return isAssigned || GATHERING_METHODS.has(propertyName(parent) ?? '') || this.isChanged(parent);
   }
 
   private isReturned(use: Node): boolean {

@@ -3,7 +3,7 @@ import { ShippedName, type FunctionTemplate } from '../../engine/data/closures/o
 import type { Site } from '../../engine/core/common/site.ts';
 import { contextUses, partsRunOnce, type Captures } from './captures.ts';
 import { findMemoTables } from './memo-tables.ts';
-import { identifierOf, type ParsedCell } from './parse.ts';
+import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';
 import { declarePrivateNames, lowerPrivateName } from './private-names.ts';
 import { contains, endOf, isClass, startOf, type ClassNode, type FunctionNode, type Node } from './syntax-tree.ts';
 
@@ -60,6 +60,19 @@ function kindOf(cell: ParsedCell, node: FunctionNode | ClassNode): FunctionTempl
   return !isObjectMethod(cell, node) && contextUses(cell, node).length > 0 ? 'constructor' : 'function';
 }
 
+function outerNamesOf(cell: ParsedCell, node: Node, captures: Captures): FunctionTemplate['outerNames'] {
+  const references = outerReferences(cell, node);
+  const topLevel = references.filter(({ resolved }) => !resolved || resolved.scope.type === 'module');
+  const locals = references.filter((reference) => !topLevel.includes(reference));
+  const namesOf = (some: typeof references): string[] => [...new Set(some.map(({ identifier }) => identifier.name))];
+  return {
+    locals: captures.names.filter((name) => !namesOf(topLevel).includes(name)),
+    topLevel: namesOf(topLevel),
+    assignedLocals: namesOf(locals.filter((reference) => reference.isWrite())),
+    assignedTopLevel: namesOf(topLevel.filter((reference) => reference.isWrite())),
+  };
+}
+
 /** Describes a function or class for executors. */
 export function templateOf(cell: ParsedCell, node: FunctionNode | ClassNode, captures: Captures): FunctionTemplate {
   const write = captures.references.find((reference) => reference.isWrite());
@@ -69,6 +82,7 @@ export function templateOf(cell: ParsedCell, node: FunctionNode | ClassNode, cap
     captures: captures.names,
     kind: kindOf(cell, node),
     memoTables: findMemoTables(cell, node),
+    outerNames: outerNamesOf(cell, node, captures),
     assignment: write && { name: write.identifier.name, site: siteOf(cell, identifierOf(write)) },
     obstacle: findObstacle(cell, node, captures),
   };

@@ -82,10 +82,10 @@ describe('a kernel that is lost', () => {
   });
 
   test('because the user restarted it leaves every cell stale', async () => {
-    const [cell] = await notebook.run('globalThis.mark = 1');
+    const [cell] = await notebook.run('Math.mark = 1');
     await runner.restart();
     expect(notebook.result(cell.id).stale).toBe(true);
-    expect((await notebook.append('typeof mark')).text).toBe('undefined');
+    expect((await notebook.run('typeof Math.mark'))[0].text).toBe('undefined');
   });
 });
 

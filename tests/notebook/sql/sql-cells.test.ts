@@ -35,6 +35,41 @@ test('a view that SQL creates is made when a cell needs it', async () => {
   expect(rowsOf(ids[1])).toEqual([[5]]);
 });
 
+const FRAME = 'spark.createDataFrame([{ n: 5 }])';
+
+test.each([
+  ['a variable', ["const name = 'v1'", `${FRAME}.createOrReplaceTempView(name)`]],
+  ['a loop', [`for (const i of [0, 1]) ${FRAME}.createOrReplaceTempView(\`v\${i}\`)`]],
+  ['a helper', [`const register = (name) => ${FRAME}.createTempView(name)`, "register('v1')"]],
+  ['a helper that knows the name', [`function register() { ${FRAME}.createTempView('v1') }`, 'register()']],
+  ['interpolated SQL', ['spark.sql(`CREATE TEMP VIEW v${1} AS SELECT 5 AS n`)']],
+  ['SQL in a variable', ["const text = 'CREATE TEMP VIEW v1 AS SELECT 5 AS n'", 'spark.sql(text)']],
+])('a view whose name comes from %s is made when a cell needs it', async (_, makers) => {
+  const ids = notebook.setCells('const unused = 1', ...makers, { sql: 'SELECT n FROM v1' });
+  await runner.run(ids.at(-1)!);
+  expect([rowsOf(ids.at(-1)!), result(ids[0]).status]).toEqual([[[5]], 'idle']);
+});
+
+test.each(['spark.table(name)', 'spark.sql(`SELECT n FROM ${name}`)', 'open(name)'])(
+  '%s has its view made first',
+  async (reader) => {
+    const ids = notebook.setCells("const name = 'numbers', open = (view) => spark.table(view)", viewOf(5), reader);
+    await runner.run(ids[2]);
+    expect(rowsOf(ids[2])).toEqual([[5]]);
+  },
+);
+
+test('the list of views follows every view above it', async () => {
+  const [first, , lister] = await notebook.run(
+    viewOf(1),
+    { sql: 'SELECT 1', name: 'b' },
+    'spark.catalog.listTables().length',
+  );
+  notebook.remove(first.id);
+  await runner.runStale();
+  expect([lister.text, result(lister.id).text]).toEqual(['2', '1']);
+});
+
 test("a deleted cell's view is gone", async () => {
   const [definer, reader] = await notebook.run(viewOf(1), "await spark.sql('SELECT * FROM numbers').count()");
   notebook.remove(definer.id);

@@ -23,6 +23,8 @@ export interface FunctionTemplate {
   kind: 'function' | 'constructor' | 'class';
   /** The variables and properties that it fills in only to look them up again. */
   memoTables: string[];
+  /** For the notebook's dependencies: the outer names that it uses, also globals, by where they are declared. */
+  outerNames?: { locals: string[]; topLevel: string[]; assignedLocals: string[]; assignedTopLevel: string[] };
   /** The first outer variable that it assigns to. */
   assignment?: { name: string; site: Site };
   /** Why it cannot run elsewhere, worded to follow its name, as in "uses super". */
