@@ -1,7 +1,10 @@
 import { Check } from './check/check.ts';
+import { guardClasses } from './classes.ts';
 import * as F from './dataframe/functions/index.ts';
 import { WindowSpec } from './dataframe/column/column.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
+import { refusingSurplus } from './guard/calls.ts';
+import { guardNamespace } from './guard/guard.ts';
 import { Input } from './input/input.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import { ALS } from './recommend/als.ts';
@@ -32,7 +35,7 @@ export interface Api {
   /** Koren's SVD++, for predicting ratings. */
   SVDPlusPlus: typeof SVDPlusPlus & Loader<FactorModel>;
   /** Recommends from each user's latest ratings, as a stream brings them. */
-  RealtimeRecommender: typeof RealtimeRecommender;
+  RealtimeRecommender: Pick<typeof RealtimeRecommender, 'from'>;
   /** Observable Plot. A plot or a bare mark is drawn when it is a cell's last expression or is given to `display`. */
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
@@ -43,19 +46,20 @@ export interface Api {
 }
 
 export function createApi(session: Session): Api {
+  guardClasses();
   const spark = new SparkSession(session);
   return {
     spark,
     sc: spark.sparkContext,
-    F,
+    F: guardNamespace('F', F),
     Window: new WindowSpec(),
     Graph: new GraphFactory(session),
-    Recommender: { ...Recommender, ...loaderOf(session) },
-    ALS: { ...ALS, ...loaderOf<FactorModel>(session, 'als') },
-    SVDPlusPlus: { ...SVDPlusPlus, ...loaderOf<FactorModel>(session, 'svdPlusPlus') },
-    RealtimeRecommender,
+    Recommender: guardNamespace('Recommender', { ...Recommender, ...loaderOf(session) }),
+    ALS: guardNamespace('ALS', { ...ALS, ...loaderOf<FactorModel>(session, 'als') }),
+    SVDPlusPlus: guardNamespace('SVDPlusPlus', { ...SVDPlusPlus, ...loaderOf<FactorModel>(session, 'svdPlusPlus') }),
+    RealtimeRecommender: guardNamespace('RealtimeRecommender', { from: RealtimeRecommender.from }),
     Plot,
-    display: (...values) => values.forEach((value) => session.display(value)),
+    display: refusingSurplus('display', (...values: unknown[]) => values.forEach((value) => session.display(value))),
     input: new Input(session),
     check: new Check(session),
   };

@@ -1,7 +1,7 @@
 import type { Params } from '../algorithms/tuning/search-space.ts';
 import type { ClusterOptions, ClusterSettings } from '../engine/core/cluster/settings.ts';
 import { KindlingError } from '../engine/core/common/errors.ts';
-import { checkArgument, is } from '../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is } from '../engine/core/common/options.ts';
 import type { MemoryReport } from '../engine/core/driver/driver.ts';
 import type { JobRecord, ExecutorRecord } from '../engine/core/events/records.ts';
 import { findTable, Catalog } from './dataframe/catalog.ts';
@@ -116,7 +116,7 @@ export class SparkSession {
 }
 
 /** The executors and their memory. */
-class Cluster {
+export class Cluster {
   readonly #session: Session;
 
   constructor(session: Session) {
@@ -139,7 +139,8 @@ class Cluster {
   }
 
   /** Drops automatically kept results, so that the next action recomputes them. `cached` drops pinned ones too. */
-  dropKeptResults({ cached = false }: { cached?: boolean } = {}): Promise<void> {
+  dropKeptResults(options: { cached?: boolean } = {}): Promise<void> {
+    const { cached = false } = checkOptions('dropKeptResults', options, { cached: is.boolean });
     return withCallSite(this.#session.engine.driver.dropKeptResults({ cached }));
   }
 }

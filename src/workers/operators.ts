@@ -43,6 +43,7 @@ import '../algorithms/graph/betweenness.ts';
 import '../algorithms/graph/hits.ts';
 import '../algorithms/graph/k-core.ts';
 import '../algorithms/graph/label-propagation.ts';
+import '../algorithms/graph/largest-component.ts';
 import '../algorithms/graph/louvain.ts';
 import '../algorithms/graph/page-rank.ts';
 import '../algorithms/graph/shortest-paths.ts';

@@ -5,6 +5,7 @@ import { typescript } from 'monaco-editor/languages/features/typescript/lib/type
 
 export interface Node {
   typeName?: Node;
+  dotDotDotToken?: Node;
   getText(): string;
   getSourceFile(): { fileName: string };
 }
@@ -21,11 +22,19 @@ export interface Declared extends Documented {
 
 export interface Signature extends Documented {
   declaration?: Node;
+  parameters: Declared[];
 }
 
 export interface Type {
   symbol?: Declared;
+  /** Of a union. */
+  types?: Type[];
+  /** Of a literal. */
+  value?: unknown;
+  isUnion(): boolean;
   getCallSignatures(): Signature[];
+  getNumberIndexType(): Type | undefined;
+  getStringIndexType(): Type | undefined;
 }
 
 export interface Checker {
@@ -34,6 +43,9 @@ export interface Checker {
   getExportsOfModule(module: Declared): Declared[];
   getDeclaredTypeOfSymbol(symbol: Declared): Type;
   getTypeOfSymbol(symbol: Declared): Type;
+  getBaseConstraintOfType(type: Type): Type | undefined;
+  isTupleType(type: Type): boolean;
+  getTypeArguments(type: Type): Type[];
   getPropertiesOfType(type: Type): Declared[];
   typeToString(type: Type, enclosing: undefined, flags: number): string;
   signatureToString(signature: Signature, enclosing: Node | undefined, flags: number): string;

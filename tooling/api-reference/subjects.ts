@@ -1,9 +1,10 @@
-import { compileApi, ts, type Declared, type Node, type Type } from './compiler.ts';
+import { compileApi, ts, type Declared, type Node, type Signature, type Type } from './compiler.ts';
 
 export interface Member {
   name: string;
   /** One for each overload. */
   signatures: string[];
+  calls: Signature[];
   documentation: string;
   /** The types that its signatures name. */
   mentions: Place[];
@@ -49,8 +50,10 @@ function isPublic({ name, declarations = [] }: Declared): boolean {
 }
 
 /** Everything that a cell can name or be given, from the API's declarations by path. */
-export function findSubjects(declarations: Record<string, string>): Subject[] {
-  const { checker, api } = compileApi(declarations);
+export function findSubjects(
+  declarations: Record<string, string>,
+  { checker, api } = compileApi(declarations),
+): Subject[] {
   const resolve = (symbol: Declared): Declared => (symbol.flags & Alias ? checker.getAliasedSymbol(symbol) : symbol);
   const textOf = (documented: Pick<Declared, 'getDocumentationComment'>): string =>
     documented
@@ -88,6 +91,7 @@ export function findSubjects(declarations: Record<string, string>): Subject[] {
     const typeText = (): string => checker.typeToString(type, undefined, FORMAT);
     return {
       name,
+      calls,
       signatures:
         calls.length > 0
           ? calls.map((call) => name + checker.signatureToString(call, call.declaration, FORMAT).replace(IMPORT, ''))
@@ -130,7 +134,7 @@ export function findSubjects(declarations: Record<string, string>): Subject[] {
     if (symbol.flags & TypeAlias) {
       const [node] = symbol.declarations!;
       const signatures = [node.getText().replace(/^(export )?(declare )?/, '')];
-      const members = [{ name, signatures, documentation, mentions: mentionsIn(node, file) }];
+      const members = [{ name, signatures, calls: [], documentation, mentions: mentionsIn(node, file) }];
       subjects.push({ ...place, kind: 'alias', documentation, members });
     } else {
       const members = propertiesOf(checker.getDeclaredTypeOfSymbol(symbol)).map((property) => describe(property, file));

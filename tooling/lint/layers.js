@@ -36,7 +36,7 @@ export const LAYERS = {
     'dataframe rdd',
     'check db input plot storage write',
     'session',
-    'outputs',
+    'guard outputs',
   ],
   'src/api/dataframe': ['.', 'functions', 'column'],
 

@@ -1,3 +1,12 @@
+import type { Block } from '../../engine/core/driver/dataset.ts';
+import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
+import { defineGraphOperator, type Structure } from '../../engine/graph/graph.ts';
+import type { EdgePartition } from '../../engine/graph/partitions/edge-partition.ts';
+import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
+import { kernelsOf } from './kernels.ts';
+import { withGroups, type Grouping } from './labels.ts';
 /**
  * Labels each vertex with the least id that it is connected to, ignoring direction.
  *
@@ -5,17 +14,6 @@
  * exchange, so each tree ends with its least vertex as the root, whatever the order of the tasks and however often one
  * is repeated. It takes one pass over the edges. Method: Anderson and Woll, 1991.
  */
-import type { Block } from '../../engine/core/driver/dataset.ts';
-import type { Planner, Procedure } from '../../engine/core/driver/job.ts';
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { addressesOf, type Slice } from '../../engine/core/memory/slice.ts';
-import { allocateZeros } from '../../engine/data/columns/scratch.ts';
-import { defineGraphOperator, oneTask, type Structure } from '../../engine/graph/graph.ts';
-import { inducedSubgraph, type Flags } from '../../engine/graph/operators/induced-subgraph.ts';
-import type { EdgePartition } from '../../engine/graph/partitions/edge-partition.ts';
-import { boundsOf, type VertexRanges } from '../../engine/graph/partitions/vertex-ranges.ts';
-import { kernelsOf } from './kernels.ts';
-import { withGroups, type Grouping } from './labels.ts';
 
 interface Forest extends Grouping {
   ranges: VertexRanges;
@@ -62,21 +60,3 @@ export function weakComponents(planner: Planner, { vertices, partitions }: Struc
 export const connectedComponents = defineGraphOperator('connectedComponents', (job, graph, { as }: { as: string }) =>
   withGroups(job, graph, weakComponents(job, graph.structure), { as, byMinId: false }),
 );
-
-const flagLargest = defineTask('components.largest', (task, grouping: Grouping): Flags => {
-  const labels = task.heap.view(grouping.labels);
-  const [sizes] = allocateZeros(task, 'i32', labels.length);
-  const [flags, slice] = allocateZeros(task, 'u8', labels.length);
-  let largest = 0;
-  for (let v = 0; v < labels.length; v++) sizes[labels[v]]++;
-  for (let label = 0; label < sizes.length; label++) if (sizes[label] > sizes[largest]) largest = label;
-  for (let v = 0; v < labels.length; v++) if (labels[v] === largest) flags[v] = 1;
-  task.rows = labels.length;
-  return slice;
-});
-
-/** Among equally large components, it takes the one with the least id. */
-export const largestComponent = defineGraphOperator('largestComponent', (job, graph, _options: undefined) => {
-  const flags = oneTask(job, 'Find the largest component', flagLargest, weakComponents(job, graph.structure));
-  return inducedSubgraph(job, graph, { vertices: [flags] });
-});

@@ -1,15 +1,17 @@
+import type { Block } from '../../engine/core/driver/dataset.ts';
+import type { Job } from '../../engine/core/driver/job.ts';
+import { defineTask } from '../../engine/core/executor/task.ts';
+import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
+import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
+import { defineGraphOperator, oneTask, type Structure } from '../../engine/graph/graph.ts';
+import { weakComponents } from './connected-components.ts';
+import { withGroups, type Grouping } from './labels.ts';
 /**
  * Labels each vertex with the least id that it can both reach and be reached from.
  *
  * One depth-first search, which is one task, takes O(vertices + edges) on any shape of graph. The parallel methods
  * need as many rounds as the graph is deep. Method: Tarjan, 1972, with Pearce's single array, 2016.
  */
-import { defineTask } from '../../engine/core/executor/task.ts';
-import { allocateArray, allocateZeros } from '../../engine/data/columns/scratch.ts';
-import { adjacencyOf, viewAdjacency, type Adjacency } from '../../engine/graph/edges/adjacency.ts';
-import { defineGraphOperator, oneTask } from '../../engine/graph/graph.ts';
-import { weakComponents } from './connected-components.ts';
-import { withGroups, type Grouping } from './labels.ts';
 
 const UNVISITED = 0;
 const FINISHED = 2 ** 31 - 1;
@@ -54,14 +56,15 @@ const searchDepthFirst = defineTask('strongComponents.search', (task, adjacency:
   return { labels };
 });
 
+export function strongGrouping(job: Job, structure: Structure): Block<Grouping> {
+  // Reversing every edge leaves the components unchanged, and the in-neighbour lists are cheaper to build.
+  return structure.directed
+    ? oneTask(job, 'Strong components', searchDepthFirst, adjacencyOf(structure, 'in'))
+    : weakComponents(job, structure);
+}
+
 export const strongComponents = defineGraphOperator(
   'stronglyConnectedComponents',
-  (job, graph, { as }: { as: string }) => {
-    const { structure } = graph;
-    // Reversing every edge leaves the components unchanged, and the in-neighbour lists are cheaper to build.
-    const grouping = structure.directed
-      ? oneTask(job, 'Strong components', searchDepthFirst, adjacencyOf(structure, 'in'))
-      : weakComponents(job, structure);
-    return withGroups(job, graph, grouping, { as, byMinId: structure.directed });
-  },
+  (job, graph, { as }: { as: string }) =>
+    withGroups(job, graph, strongGrouping(job, graph.structure), { as, byMinId: graph.structure.directed }),
 );

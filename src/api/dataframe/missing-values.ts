@@ -1,4 +1,4 @@
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { dropMissing, fillMissing, replaceValues } from '../../engine/sql/operators/missing-values.ts';
 import { NAMES } from './arguments.ts';
@@ -41,6 +41,7 @@ export class MissingValues {
       typeof options === 'string' ? { how: options } : options,
       rules,
     );
+    if (checked.thresh !== undefined) refuseUnused('na.drop', checked, ['how'], 'with thresh');
     return derive(this.#input, dropMissing, {
       subset: namesIn(checked),
       minNonNulls: checked.thresh ?? (checked.how === 'all' ? 1 : undefined),
@@ -51,6 +52,7 @@ export class MissingValues {
   fill(value: Constant | Record<string, Constant>, options: Subset = {}): DataFrame {
     const subset = namesIn(checkOptions('na.fill', options, SUBSET));
     if (!isPlainObject(value)) return derive(this.#input, fillMissing, { value: literalOf(value), subset });
+    refuseUnused('na.fill', options, ['subset'], 'when an object names the columns');
     return derive(this.#input, fillMissing, {
       byColumn: Object.entries(value).map(([name, filler]) => ({ name, value: literalOf(filler) })),
     });

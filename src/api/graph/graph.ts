@@ -1,14 +1,15 @@
 import { betweenness } from '../../algorithms/graph/betweenness.ts';
-import { connectedComponents, largestComponent } from '../../algorithms/graph/connected-components.ts';
+import { connectedComponents } from '../../algorithms/graph/connected-components.ts';
 import { hits } from '../../algorithms/graph/hits.ts';
 import { kCore } from '../../algorithms/graph/k-core.ts';
 import { labelPropagation } from '../../algorithms/graph/label-propagation.ts';
+import { largestComponent } from '../../algorithms/graph/largest-component.ts';
 import { louvain } from '../../algorithms/graph/louvain.ts';
 import { pageRank } from '../../algorithms/graph/page-rank.ts';
 import { distancesFrom, egoNetwork, pathBetween, shortestPaths } from '../../algorithms/graph/shortest-paths.ts';
 import { strongComponents } from '../../algorithms/graph/strong-components.ts';
 import { clusteringCoefficient, triangleCount } from '../../algorithms/graph/triangles.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Closure } from '../../engine/data/closures/closure.ts';
 import { inferLosslessType } from '../../engine/data/columns/infer-type.ts';
@@ -355,9 +356,10 @@ export class Graph extends PlanHandle<LoweredGraph> {
     );
   }
 
-  /** Keeps the connected component with the most vertices, ignoring direction. */
-  largestComponent(): this {
-    return this.#derive(largestComponent([planOf(this)], undefined));
+  /** Keeps the component with the most vertices: a `'weak'` one by default, which ignores direction, or a `'strong'` one. */
+  largestComponent(options: { mode?: 'weak' | 'strong' } = {}): this {
+    const { mode = 'weak' } = checkOptions('largestComponent', options, { mode: is.oneOf(['weak', 'strong']) });
+    return this.#derive(largestComponent([planOf(this)], { mode }));
   }
 
   /** Adds `triangles`: how many each vertex lies on, ignoring direction, loops and parallel edges. */
@@ -434,6 +436,8 @@ export class Graph extends PlanHandle<LoweredGraph> {
       as = 'betweenness',
       sources,
     } = checkOptions('betweenness', options, rules);
+    if (typeof sources !== 'number')
+      refuseUnused('betweenness', options, ['seed'], 'unless sources is a count to draw');
     return this.#annotate(betweenness([planOf(this)], { sources: structuredClone(sources), seed, as }));
   }
 

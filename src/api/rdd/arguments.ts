@@ -2,7 +2,8 @@ import { builtInPath } from '../../engine/data/closures/built-ins.ts';
 import { captureClosure, type Closure } from '../../engine/data/closures/closure.ts';
 import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
+import { refuseSurplus } from '../guard/calls.ts';
 import type { Session } from '../session/session.ts';
 
 export interface SortOptions {
@@ -52,8 +53,11 @@ export function checkParameters(method: string, fn: unknown): void {
 
 /** Accepts an options object, or Spark's `ascending, numPartitions`. */
 export function sortOptions(method: string, given: SortOptions | boolean, numPartitions?: number): SortOptions {
-  const options = typeof given === 'boolean' ? { ascending: given, numPartitions } : given;
-  return checkOptions(method, options, { ascending: is.boolean, numPartitions: PARTITION_COUNT });
+  const rules = { ascending: is.boolean, numPartitions: PARTITION_COUNT };
+  const options = checkOptions<SortOptions>(method, typeof given === 'boolean' ? { ascending: given } : given, rules);
+  if (numPartitions === undefined) return options;
+  refuseUnused(method, options, ['numPartitions'], 'when the last argument gives their number');
+  return { ...options, numPartitions: checkPartitions(method, numPartitions) };
 }
 
 export type SampleArguments =
@@ -63,9 +67,11 @@ export type SampleArguments =
 export function sampleArguments(
   session: Session,
   method: string,
-  [first, second, third]: SampleArguments,
+  args: SampleArguments,
 ): Required<SampleOptions> & { amount: number } {
+  const [first, second, third] = args;
   const isSparkOrder = typeof first === 'boolean';
+  refuseSurplus(method, args, isSparkOrder ? 3 : 2);
   const options = isSparkOrder ? { withReplacement: first, seed: third } : ((second as SampleOptions) ?? {});
   const { seed = session.nextSeed(), withReplacement = false } = checkOptions<SampleOptions>(method, options, {
     seed: is.integer(),

@@ -1,10 +1,11 @@
-import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
+import { checkArgument, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
 import { type TableFormat, readTable } from '../../io/files/read-table.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
-import { checkCall } from '../session/file-options.ts';
+import { checkCall, checkFormat } from '../session/file-options.ts';
 import type { Session } from '../session/session.ts';
 import { CSV_RULES, GRAPH_RULES, JSON_RULES, RATINGS_RULES, TABLE_RULES, toSettings } from './options.ts';
 import type { CsvOptions, GraphFileOptions, JsonOptions, RatingsOptions, TableOptions } from './options.ts';
@@ -17,7 +18,7 @@ const FORMATS = { csv: 'delimited', json: 'json', parquet: 'parquet' } as const;
  */
 export class DataFrameReader {
   readonly #session: Session;
-  #format: TableFormat | undefined;
+  #format: keyof typeof FORMATS | undefined;
   #options: Record<string, unknown> = {};
 
   constructor(session: Session) {
@@ -31,6 +32,7 @@ export class DataFrameReader {
 
   /** Sets several options. */
   options(options: Record<string, unknown>): this {
+    checkArgument('What is given to options', options, { expected: 'an object', accepts: isPlainObject });
     this.#options = { ...this.#options, ...options };
     return this;
   }
@@ -58,13 +60,13 @@ export class DataFrameReader {
   /** Sets the format for `load`. */
   format(format: 'csv' | 'json' | 'parquet'): this {
     checkArgument('The format', format, is.oneOf(Object.keys(FORMATS)));
-    this.#format = FORMATS[format];
+    this.#format = format;
     return this;
   }
 
   /** A table in the format that was set, or else in the one that the file's content shows. */
   load(name: string, options: CsvOptions = {}): DataFrame {
-    return this.#table('load', name, options, CSV_RULES, this.#format);
+    return this.#table('load', name, options, CSV_RULES, this.#format && FORMATS[this.#format]);
   }
 
   /**
@@ -83,6 +85,7 @@ export class DataFrameReader {
   graph(name: string, options: GraphFileOptions = {}): Graph {
     const checked = this.#check('graph', name, options, GRAPH_RULES);
     const { directed, vertices } = checked;
+    if (vertices === undefined) refuseUnused('spark.read.graph', checked, ['id'], 'without vertices');
     return new Graph(this.#session, readGraph([], { name, settings: toSettings(checked), directed, vertices }));
   }
 
@@ -98,6 +101,7 @@ export class DataFrameReader {
   }
 
   #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {
+    if (method !== 'load') checkFormat(`spark.read.${method}`, this.#format, method);
     return checkCall(`spark.read.${method}`, name, [this.#options, options], rules);
   }
 }

@@ -4,7 +4,7 @@ import { scoreReplay, type ReplayScore } from '../../algorithms/recommend/realti
 import { recommendForRatings, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
 import type { Method, RealtimeSettings } from '../../algorithms/recommend/realtime/serving-model.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
-import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { checkOptions, is, type Rule, refuseUnused } from '../../engine/core/common/options.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
@@ -119,6 +119,8 @@ export class RealtimeRecommender {
         `The model has not kept a column "${timestampCol}". Give a history too, or leave out timestampCol.`,
       );
     }
+    if (similarities)
+      refuseUnused('RealtimeRecommender.from', checked, ['minRatings', 'maxNeighbors'], 'with similarities');
     return new RealtimeRecommender(checked);
   }
 

@@ -2,7 +2,7 @@ import { splitByTime as byTime } from '../../algorithms/recommend/ratings/split.
 import { splitByUser as byUser } from '../../algorithms/recommend/ratings/split.ts';
 import type { SplitSettings } from '../../algorithms/recommend/ratings/split.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { checkData, DataFrame } from '../dataframe/dataframe.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 
@@ -40,6 +40,7 @@ export function splitByUser(data: DataFrame, options: UserSplitOptions = {}): Pa
       'Recommender.splitByUser draws rows at random, and would not use timestampCol. Add { latest: true }, or leave it out.',
     );
   }
+  if (latest) refuseUnused('Recommender.splitByUser', options, ['seed'], 'with latest');
   return partsOf(data, byUser, latest ? settings : { ...settings, seed: seed ?? sessionOf(data).nextSeed() });
 }
 

@@ -1,5 +1,6 @@
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
 
 /** As Spark does, accepts an option's name in any letter case, and `'true'` for true. */
 function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {
@@ -22,5 +23,14 @@ export function checkCall<T extends object>(
   rules: Record<keyof T, Rule>,
 ): T {
   checkArgument(`The file name given to ${call}`, name, is.text);
-  return { ...checkFileOptions<T>(call, set, rules), ...checkFileOptions<T>(call, given, rules) };
+  const merged = { ...checkFileOptions<T>(call, set, rules), ...checkFileOptions<T>(call, given, rules) };
+  const { sep, delimiter } = merged as { sep?: string; delimiter?: string };
+  if (sep !== undefined && sep !== delimiter) refuseUnused(call, { delimiter }, ['delimiter'], 'with sep');
+  return merged;
+}
+
+/** Refuses a `format(...)` before a method that reads or writes something else. */
+export function checkFormat(call: string, format: string | undefined, method: string): void {
+  if (format === undefined || format === method) return;
+  throw new KindlingError(`format('${format}') has no effect on ${call}. Leave it out.`);
 }

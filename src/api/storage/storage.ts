@@ -5,6 +5,7 @@ import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 import { MAX_HOT_READS, type StorageSettings } from '../../io/tables/catalog/usage.ts';
 import { checkTable, encodeTable, repairTables, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import type { RepairReport, TableStatus } from '../../io/tables/operators/maintenance.ts';
+import { refuseSurplus } from '../guard/calls.ts';
 import type { Session } from '../session/session.ts';
 
 export interface RepairOptions {
@@ -49,8 +50,9 @@ export class TableStorage {
    */
   repair(options?: RepairOptions): Promise<RepairReport>;
   repair(name: string, options?: RepairOptions): Promise<RepairReport>;
-  async repair(first?: string | RepairOptions, second: RepairOptions = {}): Promise<RepairReport> {
-    const [name, options] = typeof first === 'string' ? [first, second] : [undefined, first ?? {}];
+  async repair(first?: string | RepairOptions, second?: RepairOptions): Promise<RepairReport> {
+    if (typeof first === 'object') refuseSurplus('storage.repair', [first, second], 1);
+    const [name, options = {}] = typeof first === 'object' ? [undefined, first] : [first, second];
     if (name !== undefined) checkName('The name given to storage.repair', name);
     const { acceptLoss = false } = checkOptions('storage.repair', options, { acceptLoss: is.boolean });
     return this.#session.run(repairTables([], { name, acceptLoss }));

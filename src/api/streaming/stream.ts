@@ -1,9 +1,10 @@
 import type { UserList } from '../../algorithms/recommend/realtime/serve.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
 import { reduceStep, updateStateStep } from '../../engine/streaming/batch/keyed-steps.ts';
 import { functionStep, type StepPlan } from '../../engine/streaming/batch/steps.ts';
 import { IS_COLLECTION_NAME } from '../db/arguments.ts';
+import { refuseSurplus } from '../guard/calls.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { KeyOf, ValueOf } from '../rdd/actions.ts';
 import { capture } from '../rdd/arguments.ts';
@@ -96,6 +97,8 @@ export class Stream<T> {
   window(options: WindowOptions<T>): Stream<T>;
   window(first: number | WindowOptions<T>, slide?: number): Stream<T> {
     const window = checkOptions('window', typeof first === 'object' ? first : { duration: first, slide }, WINDOW_RULES);
+    if (typeof first === 'object') refuseSurplus('window', [first, slide], 1);
+    if (!window.time) refuseUnused('window', window, ['lateness'], 'without time');
     checkArgument('The duration of a window', window.duration, IS_LENGTH);
     if (window.duration % (window.slide ?? window.duration) !== 0) {
       throw new KindlingError(

@@ -6,7 +6,7 @@ import { writeJson } from '../../io/files/write/write-json.ts';
 import { writeParquet } from '../../io/files/write/write-parquet.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
 import { saveTable, type SaveMode } from '../../io/tables/operators/save.ts';
-import { checkCall } from '../session/file-options.ts';
+import { checkCall, checkFormat } from '../session/file-options.ts';
 import type { Session } from '../session/session.ts';
 import { MODE_RULE, save, separatorFor, type WriteOptions } from './save.ts';
 import { SAVE_TABLE_RULES, type SaveTableOptions } from './table-options.ts';
@@ -31,7 +31,7 @@ const CSV_RULES = { ...RULES, header: is.boolean, sep: SEPARATOR_RULE, delimiter
 export class DataFrameWriter {
   readonly #session: Session;
   readonly #table: Plan<Table>;
-  #format: 'csv' | 'json' | 'parquet' = 'parquet';
+  #format: 'csv' | 'json' | 'parquet' | undefined;
   #options: Record<string, unknown> = {};
 
   constructor(session: Session, table: Plan<Table>) {
@@ -59,7 +59,7 @@ export class DataFrameWriter {
 
   /** Writes in the format that was set, or else Parquet. */
   save(name: string, options: CsvWriteOptions = {}): Promise<void> {
-    return this[this.#format](name, options);
+    return this[this.#format ?? 'parquet'](name, options);
   }
 
   /** CSV with a header. Text is quoted wherever it could be read as something else. */
@@ -94,6 +94,7 @@ export class DataFrameWriter {
   }
 
   #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {
+    checkFormat(`write.${method}`, this.#format, method);
     return checkCall(`write.${method}`, name, [this.#options, options], rules);
   }
 }

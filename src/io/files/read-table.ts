@@ -1,3 +1,4 @@
+import { refuseUnused } from '../../engine/core/common/options.ts';
 import type { Job } from '../../engine/core/driver/job.ts';
 import { defineOperator } from '../../engine/core/driver/operator.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
@@ -19,8 +20,22 @@ export function isTableFormat(format: Format): format is TableFormat {
   return format === 'delimited' || format === 'json' || format === 'parquet';
 }
 
+const DELIMITED_OPTIONS = ['header', 'skipRows', 'sep', 'quote', 'escape', 'comment', 'trim', 'inferSchema'] as const;
+
+/** `load`, `ratings` and `graph` take the options of delimited text, and only the file says whether they apply. */
+function refuseTextOptions({ name, format }: Input, purpose: Purpose, settings: ReadSettings): void {
+  const call = `the reader of ${name}`;
+  const when = `on ${FORMAT_NAMES[format]}`;
+  refuseUnused(call, settings, DELIMITED_OPTIONS, when);
+  // A graph's two files share the rest, and the other file may be text.
+  if (purpose === 'edges' || purpose === 'vertices') return;
+  refuseUnused(call, { nullValue: settings.nullValues }, ['nullValue'], when);
+  if (format === 'parquet') refuseUnused(call, settings, ['encoding'], when);
+}
+
 export async function readRows(job: Job, input: Input, purpose: Purpose, settings: ReadSettings): Promise<Rows> {
   if (input.format === 'delimited') return readDelimited(job, input, { settings, purpose });
+  if (isTableFormat(input.format)) refuseTextOptions(input, purpose, settings);
   if (input.format === 'json') return readJson(job, input, purpose, settings);
   if (input.format === 'parquet') return readParquet(job, input, purpose, settings);
   throw fileError(input.name, `this is a graph in ${FORMAT_NAMES[input.format]}. Read it with spark.read.graph.`);

@@ -22,6 +22,8 @@ export interface ParsedCell {
 
 const STARTS_WITH_BRACE = /^(?:\s|\/\/[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*\{/;
 const NAMESPACE = /(?<=^|[;{}])([ \t]*)((?:namespace|module)[ \t]+[\w$.]+)\s*(?:\{|$)/;
+/** An import of Spark in Python or Scala, which does not parse. */
+const FOREIGN_IMPORT = /^\s*(?:from|import)\s+(?:pyspark|graphframes|org\.apache|spark\.implicits)\b/;
 
 const NO_IMPORTS =
   'A cell cannot import. Names such as spark, sc, F and Plot are already in scope, as is all that the cells above define.';
@@ -45,7 +47,8 @@ function stripTypes({ id, source }: CellSource): string {
   try {
     return transform(source, { transforms: ['typescript'], disableESTransforms: true, keepUnusedImports: true }).code;
   } catch (error) {
-    throw parserError(id, error, 1);
+    const line = source.split('\n').findIndex((text) => FOREIGN_IMPORT.test(text)) + 1;
+    throw line > 0 ? syntaxError(id, NO_IMPORTS, { line, column: 0 }) : parserError(id, error, 1);
   }
 }
 

@@ -66,9 +66,12 @@ export const covar_pop = ofTwo('covar_pop');
 /** The middle value, or the mean of the two middle ones. */
 export const median = ofColumn('median');
 /** The exact percentile, for `p` from 0 to 1, interpolated between values. An array of them gives an array. */
-export const percentile = ofColumnAnd<[p: number | readonly number[]]>('percentile');
+export const percentile = ofColumnAnd<[p: number | readonly number[]]>('percentile', 1);
 /** Like `percentile`, but one of the values. It is exact, whatever the accuracy. */
-export const percentile_approx = ofColumnAnd<[p: number | readonly number[], accuracy?: number]>('percentile_approx');
+export const percentile_approx = ofColumnAnd<[p: number | readonly number[], accuracy?: number]>(
+  'percentile_approx',
+  2,
+);
 /** An array of the values that are not null, in row order. */
 export const collect_list = ofColumn('collect_list');
 /** An array of the distinct values that are not null. */
@@ -101,4 +104,4 @@ export const lag = shifted('lag');
 /** Over a window: the value `offset` rows later. */
 export const lead = shifted('lead');
 /** Over a window: the value in the frame's row at this position, from 1. */
-export const nth_value = ofColumnAnd<[position: number]>('nth_value');
+export const nth_value = ofColumnAnd<[position: number]>('nth_value', 1);

@@ -21,30 +21,30 @@ export const posexplode_outer = ofColumn('posexplode_outer');
 /** The number of elements of an array or a map. */
 export const size = ofColumn('size');
 /** An array's element, counting from 1 or from -1 at the end, or a map's value. */
-export const element_at = ofColumnAnd<[key: Operand]>('element_at');
+export const element_at = ofColumnAnd<[key: Operand]>('element_at', 1);
 /** As `element_at`, but null for a position outside the array. */
-export const try_element_at = ofColumnAnd<[key: Operand]>('try_element_at');
+export const try_element_at = ofColumnAnd<[key: Operand]>('try_element_at', 1);
 /** An array's element, counting from 0, or null beyond its end. */
-export const get = ofColumnAnd<[index: number | Column]>('get');
+export const get = ofColumnAnd<[index: number | Column]>('get', 1);
 /** Whether the array has the value. */
-export const array_contains = ofColumnAnd<[value: Operand]>('array_contains');
+export const array_contains = ofColumnAnd<[value: Operand]>('array_contains', 1);
 /** The position of the value in the array, counting from 1, or 0 if it is absent. */
-export const array_position = ofColumnAnd<[value: Operand]>('array_position');
+export const array_position = ofColumnAnd<[value: Operand]>('array_position', 1);
 /** The array without any element that equals the value. */
-export const array_remove = ofColumnAnd<[value: Operand]>('array_remove');
+export const array_remove = ofColumnAnd<[value: Operand]>('array_remove', 1);
 /** The array with the value at its end. */
-export const array_append = ofColumnAnd<[value: Operand]>('array_append');
+export const array_append = ofColumnAnd<[value: Operand]>('array_append', 1);
 /** An array of the value, that many times. */
-export const array_repeat = ofColumnAnd<[count: number | Column]>('array_repeat');
+export const array_repeat = ofColumnAnd<[count: number | Column]>('array_repeat', 1);
 /** The elements as one text, with the separator between them. */
-export const array_join = ofColumnAnd<[separator: string, nullText?: string]>('array_join');
+export const array_join = ofColumnAnd<[separator: string, nullText?: string]>('array_join', 2);
 /** The array in order. In ascending order, nulls come first. */
-export const sort_array = ofColumnAnd<[ascending?: boolean]>('sort_array');
+export const sort_array = ofColumnAnd<[ascending?: boolean]>('sort_array', 1);
 /** A part of the array. `start` counts from 1, or from -1 at the end. */
-export const slice = ofColumnAnd<[start: number | Column, length: number | Column]>('slice');
+export const slice = ofColumnAnd<[start: number | Column, length: number | Column]>('slice', 2);
 /** An array of the values from `start` to `stop`, inclusive. */
-export const sequence = (...args: [start: Numeric, stop: Numeric, step?: Numeric]): Column =>
-  callOf('sequence', args.map(argumentOf));
+export const sequence = (start: Numeric, stop: Numeric, step?: Numeric): Column =>
+  callOf('sequence', [start, stop, ...(step === undefined ? [] : [step])].map(argumentOf));
 /** The array without its nulls. */
 export const array_compact = ofColumn('array_compact');
 /** The array without repeats. */

@@ -3,23 +3,23 @@ import { argumentOf, expressionOf, operandOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './signatures.ts';
 
 /** Reads text such as `2024-12-31`, or by a pattern such as `'dd/MM/yyyy'`. */
-export const to_date = ofColumnAnd<[pattern?: string]>('to_date');
+export const to_date = ofColumnAnd<[pattern?: string]>('to_date', 1);
 /** Reads text as a timestamp, by a pattern such as `'yyyy-MM-dd HH:mm'` if one is given. */
-export const to_timestamp = ofColumnAnd<[pattern?: string]>('to_timestamp');
+export const to_timestamp = ofColumnAnd<[pattern?: string]>('to_timestamp', 1);
 /** Like `to_date`, with null for text that is no date. */
-export const try_to_date = ofColumnAnd<[pattern?: string]>('try_to_date');
+export const try_to_date = ofColumnAnd<[pattern?: string]>('try_to_date', 1);
 /** As `to_timestamp`, but null for text that does not fit. */
-export const try_to_timestamp = ofColumnAnd<[pattern?: string]>('try_to_timestamp');
+export const try_to_timestamp = ofColumnAnd<[pattern?: string]>('try_to_timestamp', 1);
 /** Formats a date or a timestamp by a pattern such as `'dd MMM yyyy HH:mm'`. */
-export const date_format = ofColumnAnd<[pattern: string]>('date_format');
+export const date_format = ofColumnAnd<[pattern: string]>('date_format', 1);
 /** Seconds since 1970, as a timestamp. */
 export const timestamp_seconds = ofColumn('timestamp_seconds');
 /** The timestamp that many milliseconds after the start of 1970. */
 export const timestamp_millis = ofColumn('timestamp_millis');
 /** Seconds since 1970, as text. */
-export const from_unixtime = ofColumnAnd<[pattern?: string]>('from_unixtime');
+export const from_unixtime = ofColumnAnd<[pattern?: string]>('from_unixtime', 1);
 /** A timestamp, a date or text, as seconds since 1970. */
-export const unix_timestamp = ofColumnAnd<[pattern?: string]>('unix_timestamp');
+export const unix_timestamp = ofColumnAnd<[pattern?: string]>('unix_timestamp', 1);
 /** The date of a year, a month and a day. */
 export const make_date = (year: Numeric, month: Numeric, day: Numeric): Column =>
   callOf('make_date', [year, month, day].map(argumentOf));
@@ -40,9 +40,9 @@ export const add_months = ofTwo('add_months');
 /** The last day of the month. */
 export const last_day = ofColumn('last_day');
 /** The first such weekday after the date, as in `'Mon'`. */
-export const next_day = ofColumnAnd<[weekday: string]>('next_day');
+export const next_day = ofColumnAnd<[weekday: string]>('next_day', 1);
 /** The first day of the `'year'`, `'quarter'`, `'month'` or `'week'`. */
-export const trunc = ofColumnAnd<[unit: string]>('trunc');
+export const trunc = ofColumnAnd<[unit: string]>('trunc', 1);
 /** Like `trunc` for timestamps, down to `'day'`, `'hour'`, `'minute'` and `'second'`. */
 export const date_trunc = (unit: string, column: ColumnOrName): Column =>
   callOf('date_trunc', [operandOf(unit), expressionOf(column)]);

@@ -1,3 +1,4 @@
+import { withMaxArguments } from '../../guard/arity.ts';
 import { callOf, type Column } from '../column/column.ts';
 import { argumentOf, operandOf } from '../column/expressions.ts';
 import { ofColumn, ofColumnAnd, ofNothing, ofTwo, type Numeric } from './signatures.ts';
@@ -7,12 +8,13 @@ function random(name: string): (seed?: number) => Column {
 }
 
 /** Rounds to `scale` decimals, with halves away from zero. */
-export const round = ofColumnAnd<[scale?: number]>('round');
+export const round = ofColumnAnd<[scale?: number]>('round', 1);
 /** Like `round`, with halves to the even neighbour. */
-export const bround = ofColumnAnd<[scale?: number]>('bround');
+export const bround = ofColumnAnd<[scale?: number]>('bround', 1);
 /** The natural logarithm, or with two arguments, the logarithm of the second to the base of the first. */
-export const log = (...args: [column: Numeric] | [base: Numeric, column: Numeric]): Column =>
-  callOf(args.length === 1 ? 'ln' : 'log', args.map(argumentOf));
+export const log = withMaxArguments(2, (...args: [column: Numeric] | [base: Numeric, column: Numeric]): Column =>
+  callOf(args.length === 1 ? 'ln' : 'log', args.map(argumentOf)),
+);
 /** The remainder, never negative for a positive divisor. */
 export const pmod = ofTwo('pmod');
 /** Division, with null for a zero divisor. */

@@ -1,3 +1,4 @@
+import { withMaxArguments } from '../../guard/arity.ts';
 import { callOf, type Column, type ColumnOrName, type Columns } from '../column/column.ts';
 import { argumentOf, expressionOf, operandOf } from '../column/expressions.ts';
 
@@ -22,8 +23,12 @@ export function ofColumns(name: string): (...columns: Columns) => Column {
   return (...columns) => callOf(name, columns.flat().map(argumentOf));
 }
 
-/** A column, and then arguments in which a string is a constant. */
-export function ofColumnAnd<Rest extends unknown[]>(name: string): (column: ColumnOrName, ...rest: Rest) => Column {
-  return (column, ...rest) =>
-    callOf(name, [expressionOf(column), ...rest.filter((value) => value !== undefined).map(operandOf)]);
+/** A column, and then up to `count` arguments, in which a string is a constant. */
+export function ofColumnAnd<Rest extends unknown[]>(
+  name: string,
+  count: Required<Rest>['length'],
+): (column: ColumnOrName, ...rest: Rest) => Column {
+  return withMaxArguments(1 + count, (column, ...rest) =>
+    callOf(name, [expressionOf(column), ...rest.filter((value) => value !== undefined).map(operandOf)]),
+  );
 }

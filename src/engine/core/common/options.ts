@@ -55,10 +55,29 @@ export function checkArgument(what: string, value: unknown, rule: Rule): void {
     throw new KindlingError(`${what} must be ${rule.expected}, but it is ${describeValue(value)}.`);
 }
 
+/** A column, a Map or a promise has no fields, and would pass for no options. */
+function holdsOptions(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value)) || Object.keys(value).length > 0;
+}
+
+/** Refuses any of `names` that is set, where it would have no effect. `when` says where that is, as in "without time". */
+export function refuseUnused<T extends object>(
+  call: string,
+  options: T,
+  names: readonly (keyof T & string)[],
+  when: string,
+): void {
+  const name = names.find((candidate) => options[candidate] !== undefined);
+  if (name) throw new KindlingError(`The option ${name} of ${call} has no effect ${when}. Leave it out.`);
+}
+
 /** Refuses unknown names and bad values. Gives the options without those set to undefined, ready to spread over defaults. */
 export function checkOptions<T extends object>(call: string, options: T, rules: Record<keyof T, Rule>): T {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    throw new KindlingError(`${call} takes an object of options, but it was given ${describeValue(options)}.`);
+  if (!holdsOptions(options)) {
+    throw new KindlingError(
+      `${call} takes an object of options, but it was given ${describeValue(options).replace(/^an object$/, 'another kind of object')}.`,
+    );
   }
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of given) {

@@ -21,3 +21,9 @@ export function siteInStack(stack: string | undefined): Site | undefined {
 export function currentSite(): Site | undefined {
   return siteInStack(new Error().stack);
 }
+
+/** Whether a cell's own code called the function in which `error` was made. Built-in functions have no line, and do not count. */
+export function isCalledByCell({ stack = '' }: Error): boolean {
+  const frames = stack.split('\n').filter((line) => /:\d/.test(line));
+  return siteInStack(frames[1]) !== undefined;
+}

@@ -13,11 +13,15 @@ object Components {
       else graph.withResult(as, LongType, graph.toGraphX().stronglyConnectedComponents(Int.MaxValue).vertices, holdsIds = true)
 
     /** Of equally large components, the one with the least id. */
-    def largestComponent(): PropertyGraph = {
-      val labelled = connectedComponents("__component").nodes
+    def largestComponent(strong: Boolean = false): PropertyGraph = {
+      val labelled = (if (strong) stronglyConnectedComponents("__component") else connectedComponents("__component")).nodes
       val largest = labelled.groupBy("__component").count().orderBy(desc("count"), col("__component")).limit(1)
       val nodes = labelled.join(largest, Seq("__component"), "semi").drop("__component").cache()
-      val edges = graph.edges.join(nodes.select(col("id").as("src")), Seq("src"), "semi")
+      val leaving = graph.edges.join(nodes.select(col("id").as("src")), Seq("src"), "semi")
+      // An edge may lead out of a strong component. A join moves its key to the front, so the columns are put back.
+      val edges =
+        if (strong) leaving.join(nodes.select(col("id").as("dst")), Seq("dst"), "semi").to(leaving.schema)
+        else leaving
       PropertyGraph.fromEdges(edges, Some(nodes), graph.directed)
     }
   }

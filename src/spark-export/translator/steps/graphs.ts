@@ -1,4 +1,5 @@
 // Graphs, as calls of the support file's PropertyGraph, which runs the algorithms on GraphX.
+import type { largestComponent } from '../../../algorithms/graph/largest-component.ts';
 import type { pageRank } from '../../../algorithms/graph/page-rank.ts';
 import type { distancesFrom, shortestPaths } from '../../../algorithms/graph/shortest-paths.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
@@ -78,9 +79,9 @@ function algorithm<Options extends { as: string }>(
   };
 }
 
-function sameColumns(calls: string[], helper: Helper = 'PropertyGraph'): Step {
+function sameColumns(calls: string[]): Step {
   return ({ inputs }, { graphs, helpers }) => {
-    helpers.add(helper);
+    helpers.add('PropertyGraph');
     return { calls, graph: graphs.get(inputs[0])! };
   };
 }
@@ -160,7 +161,11 @@ export const GRAPH_STEPS: Record<string, Step> = {
     (as, { id, weight }, graph) =>
       scalaCall('.distancesFrom', [as], { id: scalaString(String(id)), weight: weightOf(weight, graph) }),
   ),
-  largestComponent: sameColumns(['.largestComponent()'], 'Components'),
+  largestComponent({ inputs, options }: PlanOf<typeof largestComponent>, { graphs, helpers }) {
+    helpers.add('Components');
+    const call = `.largestComponent(${options.mode === 'strong' ? 'strong = true' : ''})`;
+    return { calls: [call], graph: graphs.get(inputs[0])! };
+  },
   'graph.reverse': sameColumns(['.reverse()']),
   'graph.toUndirected': sameColumns(['.toUndirected()']),
   'graph.simplify': sameColumns(['.simplify()']),

@@ -1,0 +1,371 @@
+/**
+ * The public names of PySpark, Spark's Scala API and GraphX that Kindling lacks. A key lists names, and `x*` stands for
+ * all that start with `x`. A name that differs from Kindling's only in case and underscores needs no entry.
+ */
+export interface SparkNames {
+  /** Code that does the same. A test runs it. */
+  write?: Record<string, string>;
+  notes?: Record<string, string>;
+  lacks?: string;
+}
+
+const NO_CHECKPOINTS = 'A lost partition is computed again from its lineage. To keep a result, call cache().';
+const FILE_FORMATS = 'The formats are csv, json and parquet.';
+const CONFIGURE = 'await spark.configure({ executors: 2 })';
+const FIT = "await ALS.fit(ratings, { rank: 10, maxIter: 10, regParam: 0.1, userCol: 'user' })";
+const PARAMS = `alpha blockSize checkpointInterval clear coldStartStrategy copy explainParam* extractParamMap get* has*
+  implicitPrefs isDefined isSet itemCol maxIter nonnegative numItemBlocks numUserBlocks params predictionCol rank
+  ratingCol regParam seed set* userCol`;
+
+const MODEL: SparkNames = {
+  write: {
+    'recommendProducts recommendForUserSubset': 'await model.recommend(1, 10)',
+    recommendProductsForUsers: 'model.recommendForAllUsers(10)',
+    predictAll: 'model.transform(ratings)',
+    write: "await model.save('movies')",
+    'load read': "await Recommender.load('movies')",
+  },
+  notes: {
+    'userFeatures productFeatures': 'A model from ALS.fit has userFactors and itemFactors.',
+    'recommendForAllItems recommendForItemSubset recommendUsers*': 'Fit a model with userCol and itemCol swapped.',
+    [PARAMS]: "A model's settings are the options given to fit. Show the model to see them.",
+  },
+  lacks: 'call parent transformSchema uid',
+};
+
+export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
+  spark: {
+    write: {
+      conf: CONFIGURE,
+      'createDataset emptyDataFrame emptyDataset': "spark.createDataFrame([], 'id BIGINT, name STRING')",
+      udf: "df.select(F.udf((a) => a + 1, 'double')('a'))",
+      sqlContext: "spark.sql('SELECT 1')",
+    },
+    notes: {
+      'Builder builder active getActiveSession newSession withActive': 'The session is ready in every cell, as spark.',
+      version: 'Kindling is not a version of Spark. It follows Spark 4.1.',
+      implicits: 'Nothing is imported. Name a column with F.col.',
+      streams: 'Keep the query that start() gives.',
+      time: 'Use console.time and console.timeEnd.',
+    },
+    lacks: `addArtifact* addTag baseRelationToDataFrame clearProgressHandlers clearTags client copyFromLocalToFs dataSource
+      executeCommand experimental getTags interrupt* listenerManager profile registerProgressHandler
+      removeProgressHandler removeTag sessionState sharedState tvf udtf`,
+  },
+  sc: {
+    write: {
+      makeRDD: 'sc.parallelize([1, 2, 3])',
+      'longAccumulator doubleAccumulator register': 'sc.accumulator(0)',
+      collectionAccumulator: 'sc.accumulator([], (all, more) => all.concat(more))',
+      'getConf getReadOnlyConf master deployMode requestExecutors requestTotalExecutors': CONFIGURE,
+      'getExecutorMemoryStatus getPersistentRDDs getRDDStorageInfo': 'await spark.cluster.memory()',
+      statusTracker: 'await spark.jobs()',
+      stop: 'await spark.stop()',
+    },
+    notes: {
+      getOrCreate: 'The context is ready in every cell, as sc.',
+      'killExecutor*': 'Give spark.cluster.kill an id from spark.cluster.executors().',
+      'defaultParallelism defaultMinPartitions':
+        'The data decides the partitions, unless a call is given their number.',
+      'setCheckpointDir getCheckpointDir': NO_CHECKPOINTS,
+      'setLogLevel uiWebUrl': 'The monitor shows the jobs.',
+      wholeTextFiles: 'sc.textFile reads the lines of a file.',
+    },
+    lacks: `PACKAGE_EXTENSIONS add* appName application* archives binary* cancel* clear* dump_profiles files getAllPools
+      getJobTags getLocalProperty getPoolForName getSchedulingMode getSystemProperty hadoop* isLocal isStopped jars
+      killTaskAttempt list* newAPIHadoop* objectFile pickleFile remove* resources run* sequenceFile set* show_profiles
+      sparkUser startTime submitJob version`,
+  },
+  'spark.catalog': {
+    write: {
+      cacheTable: "spark.table('view').cache()",
+      'listColumns getTable': "await spark.table('view').schema()",
+      clearCache: 'await spark.cluster.dropKeptResults({ cached: true })',
+      'createTable createExternalTable': "await df.write.saveAsTable('name')",
+      dropGlobalTempView: "spark.catalog.dropTempView('name')",
+    },
+    notes: { uncacheTable: 'Call unpersist() on the DataFrame that was cached.' },
+    lacks: `current* databaseExists functionExists getDatabase getFunction isCached listCatalogs listDatabases listFunctions
+      recoverPartitions refresh* registerFunction setCurrent*`,
+  },
+  DataFrame: {
+    write: {
+      'toPandas toArrow collectAsList toLocalIterator': 'await df.collect()',
+      toJSON: 'JSON.stringify(await df.collect())',
+      takeAsList: 'await df.take(5)',
+      tail: 'await df.offset(Math.max(0, (await df.count()) - 5)).collect()',
+      dtypes: 'await df.schema()',
+      fillna: 'df.na.fill(0)',
+      dropna: 'df.na.drop()',
+      replace: "df.na.replace({ old: 'new' })",
+      melt: "df.unpivot('name', ['a', 'b'])",
+      apply: "df.col('a')",
+      colRegex: 'df.select((await df.columns()).filter((name) => /^a/.test(name)))',
+      approxQuantile: "df.agg(F.percentile_approx('a', [0.25, 0.5, 0.75]))",
+      'corr stat': "df.agg(F.corr('a', 'b'))",
+      cov: "df.agg(F.covar_samp('a', 'b'))",
+      crosstab: "df.groupBy('a').pivot('b').count()",
+      freqItems: "df.groupBy('a').count().orderBy(F.desc('count'))",
+      explode: "df.select(F.explode(F.array('a', 'b')))",
+      'map flatMap mapPartitions mapInPandas mapInArrow': 'df.rdd.map((row) => ({ sum: row.a + row.b })).toDF()',
+      'foreach foreachPartition': 'await df.rdd.foreach((row) => console.log(row))',
+      reduce: 'await df.rdd.map((row) => row.a).reduce((a, b) => a + b)',
+      groupByKey: "df.groupBy('a').count()",
+      joinWith: "df.join(df.select('a'), 'a')",
+      'javaRDD toJavaRDD': 'df.rdd',
+      randomSplitAsList: 'df.randomSplit([0.8, 0.2])',
+      'repartitionByRange repartitionById': "df.repartition(4, 'a')",
+      'registerTempTable createGlobalTempView createOrReplaceGlobalTempView': "df.createOrReplaceTempView('name')",
+      writeTo: "await df.write.mode('overwrite').saveAsTable('name')",
+      writeStream: 'spark.readStream.replay(df).foreachBatch((batch) => batch.count())',
+      queryExecution: 'await df.explain()',
+      sparkSession: 'spark',
+      plot: "Plot.dot(await df.collect(), { x: 'a', y: 'b' })",
+    },
+    notes: {
+      'checkpoint localCheckpoint': NO_CHECKPOINTS,
+      'cube rollup groupingSets': 'Call groupBy for each set of keys, and combine the results with unionByName.',
+      hint: 'The planner chooses how to join, so leave it out.',
+      storageLevel: 'Memory is the only storage level.',
+      'isStreaming withWatermark dropDuplicatesWithinWatermark':
+        'A DataFrame is never a stream: see spark.readStream, and the option lateness of window.',
+    },
+    lacks: `asTable encoder executionInfo exists inputFiles isLocal lateralJoin mergeInto metadataColumn observe pandas_api
+      sameSemantics scalar semanticHash to transpose withMetadata`,
+  },
+  Column: {
+    write: {
+      astype: "F.col('a').cast('double')",
+      name: "F.col('a').as('b')",
+      equals: "F.col('a').equalTo(1)",
+      isInCollection: "F.col('a').isin([1, 2])",
+      apply: "F.array('a', 'b').getItem(0)",
+      explain: "String(F.col('a'))",
+    },
+    notes: { 'withField dropFields': 'Build the struct again with F.struct.' },
+    lacks: 'hashCode node outer transform',
+  },
+  GroupedData: {
+    write: { 'apply* as': 'df.rdd.groupBy((row) => row.name).mapValues((rows) => rows.length)' },
+    notes: { cogroup: 'RDDs have cogroup.', 'transformWithState*': 'Streams have updateStateByKey.' },
+  },
+  'spark.read': {
+    write: {
+      table: "spark.table('view')",
+      'text textFile': "sc.textFile('samples/flights/routes.csv').map((value) => ({ value })).toDF()",
+    },
+    notes: { 'jdbc orc xml': FILE_FORMATS },
+  },
+  DataFrameWriter: {
+    write: {
+      options: "await df.write.csv('out.csv', { header: true, sep: ';' })",
+      insertInto: "await df.write.mode('append').saveAsTable('name')",
+      text: "await df.rdd.map((row) => row.name).saveAsTextFile('out.txt')",
+    },
+    notes: {
+      'jdbc orc xml': FILE_FORMATS,
+      'partitionBy bucketBy clusterBy sortBy': 'A write makes one file. Call filter or orderBy before it.',
+    },
+  },
+  RDD: {
+    write: {
+      toLocalIterator: 'await rdd.collect()',
+      countApprox: 'await rdd.count()',
+      countApproxDistinct: 'await rdd.distinct().count()',
+      countApproxDistinctByKey: 'await pairs.distinct().countByKey()',
+      countByKeyApprox: 'await pairs.countByKey()',
+      countByValueApprox: 'await rdd.countByValue()',
+      meanApprox: 'await rdd.mean()',
+      sumApprox: 'await rdd.sum()',
+      popStdev: 'await rdd.stdev()',
+      popVariance: 'await rdd.variance()',
+      sampleStdev: "rdd.toDF('x').agg(F.stddev_samp('x'))",
+      sampleVariance: "rdd.toDF('x').agg(F.var_samp('x'))",
+      histogram: 'await rdd.map((x) => Math.floor(x / 10) * 10).countByValue()',
+      treeReduce: 'await rdd.reduce((a, b) => a + b)',
+      treeAggregate: 'await rdd.aggregate(0, (sum, x) => sum + x, (a, b) => a + b)',
+      reduceByKeyLocally: 'await pairs.reduceByKey((a, b) => a + b).collectAsMap()',
+      groupWith: 'pairs.cogroup(pairs)',
+      filterByRange: "pairs.filter(([key]) => key >= 'a' && key <= 'm')",
+      'sampleByKey*': "pairs.toDF('key', 'value').sampleBy('key', { a: 0.5 })",
+      mapPartitionsWithSplit: 'rdd.mapPartitionsWithIndex((index, records) => records)',
+      partitions: 'await rdd.getNumPartitions()',
+      'dependencies partitioner': 'rdd.toDebugString()',
+      'context sparkContext': 'sc',
+    },
+    notes: {
+      'checkpoint localCheckpoint getCheckpointFile isCheckpointed isLocallyCheckpointed': NO_CHECKPOINTS,
+      getStorageLevel: 'Memory is the only storage level.',
+      'saveAsHadoop* saveAsNewAPI* saveAsObjectFile saveAsPickleFile saveAsSequenceFile':
+        'Use saveAsTextFile, or toDF() and then write.',
+    },
+    lacks: `barrier cleanShuffleDependencies collectWithJobGroup combineByKeyWithClassTag compute getResourceProfile id
+      iterator mapPartitionsWithEvaluator name pipe preferredLocations setName toJavaRDD withResources zipPartitions*`,
+  },
+  Broadcast: { lacks: 'dump id load*' },
+  Accumulator: {
+    notes: { 'sum isZero': 'Read its value.', merge: 'Call add with the value of the other.' },
+    lacks: 'avg copy* count excludeFromHeartbeat id isRegistered name',
+  },
+  Graph: {
+    write: {
+      apply: 'Graph.fromEdges(edges, { vertices })',
+      fromEdgeTuples: "Graph.fromEdges(sc.parallelize([[1, 2]]).toDF('src', 'dst'))",
+    },
+  },
+  graph: {
+    write: {
+      staticPageRank: 'graph.pageRank({ maxIter: 10 })',
+      'personalizedPageRank staticPersonalizedPageRank staticParallelPersonalizedPageRank':
+        'graph.pageRank({ sourceId: 1 })',
+      removeSelfEdges: 'graph.subgraph({ edges: (edge) => edge.src.id !== edge.dst.id })',
+      filter: 'graph.subgraph({ vertices: (vertex) => vertex.id > 1 })',
+      convertToCanonicalEdges: 'graph.toUndirected().groupEdges((first) => first)',
+      collectEdges: "graph.edges.groupBy('src').agg(F.collect_list(F.struct('*')))",
+      pickRandomVertex: '(await graph.vertices.orderBy(F.rand()).first()).id',
+    },
+    notes: {
+      'checkpoint getCheckpointFiles isCheckpointed': NO_CHECKPOINTS,
+      ops: 'Its methods are on the graph itself.',
+    },
+  },
+  ALS: {
+    write: {
+      trainImplicit: 'await ALS.fit(ratings, { implicitPrefs: true, alpha: 1 })',
+      [`train ${PARAMS}`]: FIT,
+      'save write': "await model.save('als')",
+      read: "await ALS.load('als')",
+    },
+    notes: { fitMultiple: 'spark.tune fits a model for each set of parameters.' },
+    lacks: 'estimateModelSize finalStorageLevel intermediateStorageLevel transformSchema uid',
+  },
+  SVDPlusPlus: { write: { run: 'await SVDPlusPlus.fit(ratings, { rank: 10 })' } },
+  model: MODEL,
+  'spark.readStream': {
+    write: {
+      'csv json parquet load format option options schema':
+        "spark.readStream.replay(spark.read.csv('samples/flights/routes.csv'))",
+      table: "spark.readStream.replay(spark.table('view'))",
+    },
+    notes: { 'orc text textFile xml': 'The sources are replay, push and webSocket.' },
+  },
+  Stream: {
+    write: {
+      'foreach foreachRDD print pprint': 'stream.foreachBatch(async (batch) => console.log(await batch.take(10)))',
+      mapValues: 'stream.map(([key, value]) => [key, value + 1])',
+      'reduceByKeyAndWindow countByValueAndWindow': 'stream.window(1000, 500).reduceByKey((a, b) => a + b)',
+      mapWithState: 'stream.updateStateByKey((values, count = 0) => count + values.length)',
+      toTable: "stream.saveTo('collection')",
+    },
+    notes: {
+      [`cogroup combineByKey count countByValue flatMapValues fullOuterJoin glom groupByKey join leftOuterJoin
+        mapPartitions* partitionBy reduce repartition rightOuterJoin saveAsTextFiles transform* union`]:
+        "Work on each batch's RDD in foreachBatch.",
+      'countByWindow groupByKeyAndWindow reduceByWindow': "Call window, and work on each window's RDD in foreachBatch.",
+      'trigger slideDuration': 'Give start the option interval, in milliseconds.',
+      'format option options outputMode': 'The outputs are foreachBatch and saveTo.',
+    },
+    lacks: `cache checkpoint clusterBy compute context dependencies persist queryName saveAsHadoopFiles
+      saveAsNewAPIHadoopFiles saveAsObjectFiles slice`,
+  },
+  StreamingQuery: {
+    notes: {
+      lastProgress: 'Read recentProgress.at(-1).',
+      status: 'Read isActive and totals.',
+      'exception processAllAvailable': 'awaitTermination() waits for the end, and throws if the stream failed.',
+    },
+    lacks: 'explain id name runId sparkSession',
+  },
+  F: {
+    write: {
+      'typedLit typedlit': 'F.lit(1)',
+      'pandas_udf arrow_udf callUDF call_udf': "F.udf((a) => a + 1, 'double')('a')",
+      call_function: "F.expr('abs(a)')",
+      toDegrees: "F.degrees('a')",
+      toRadians: "F.radians('a')",
+      'like ilike': "F.col('name').like('a%')",
+      to_json: "F.udf((value) => JSON.stringify(value), 'string')(F.struct('a', 'b'))",
+      'from_json get_json_object json_tuple parse_json': `F.udf((text) => JSON.parse(text).a)(F.lit('{"a": 1}'))`,
+      'transform filter exists forall aggregate reduce zip_with':
+        "F.udf((items) => items.map((item) => item + 1))(F.array('a', 'b'))",
+      window: "F.date_trunc('hour', F.current_timestamp())",
+    },
+    lacks: `acosh aes_* any any_value approxCountDistinct approx_percentile array_agg array_insert array_prepend array_size
+      arrays_zip arrow_udtf asinh assert_true atanh base64 bin bit_* bitmap_* bitwiseNOT bitwise_not btrim bucket
+      cardinality ceiling char char_length character_length chr collate collation contains conv convert_timezone cot
+      count_min_sketch crc32 csc curdate current_catalog current_database current_schema current_time current_timezone
+      current_user date_diff date_from_unix_date date_part dateadd datepart dayname days decode e elt encode endswith
+      equal_null every extract find_in_set first_value from_csv from_utc_timestamp from_xml getbit grouping grouping_id
+      hash hex histogram_numeric hll_* hours inline inline_outer input_file_* is_valid_utf8 is_variant_null java_method
+      json_array_length json_object_keys kll_* kurtosis last_value lcase len listagg* localtimestamp make_dt_interval
+      make_interval make_time* make_valid_utf8 make_ym_interval map_concat map_contains_key map_filter map_from_entries
+      map_zip_with mask md5 monotonicallyIncreasingId monthname months named_struct negative now nullifzero nvl2
+      octet_length overlay parse_url position positive printf product quote raise_error random randstr reflect regexp
+      regexp_instr regexp_like regexp_substr regr_* rlike schema_of_* sec sentences session_user session_window sha sha1
+      sha2 shiftLeft shiftRight* shiftleft shiftright* shuffle sign skewness some soundex st_* stack startswith std
+      str_to_map string_agg* substr theta_* time_diff time_trunc timestamp_add timestamp_diff timestamp_micros to_binary
+      to_char to_csv to_number to_time to_timestamp_ltz to_timestamp_ntz to_unix_timestamp to_utc_timestamp to_varchar
+      to_variant_object to_xml transform_keys transform_values try_add try_aes_decrypt try_avg try_make_* try_mod
+      try_multiply try_parse_* try_reflect try_subtract try_sum try_to_binary try_to_number try_to_time try_url_decode
+      try_validate_utf8 try_variant_get typeof ucase udaf udtf unbase64 unhex uniform unix_date unix_micros unix_millis
+      unix_seconds unwrap_udt url_decode url_encode user uuid validate_utf8 variant_get version width_bucket window_time
+      xpath* xxhash64 years zeroifnull`,
+  },
+};
+
+/** Some are in scope here too, as objects, where Spark has a class to construct. */
+export const SPARK_GLOBALS: SparkNames = {
+  write: {
+    ALS: FIT,
+    'ALSModel MatrixFactorizationModel': "await ALS.load('als')",
+    SVDPlusPlus: 'await SVDPlusPlus.fit(ratings, { rank: 10 })',
+    Recommender: 'await Recommender.fit(ratings)',
+    RealtimeRecommender: 'RealtimeRecommender.from({ model })',
+    'Graph GraphFrame': 'Graph.fromEdges(edges, { vertices })',
+    GraphLoader: "spark.read.graph('samples/flights/routes.csv')",
+    GraphGenerators: 'Graph.rmat({ scale: 8 })',
+    PartitionStrategy: "graph.partitionBy('EdgePartition2D')",
+    EdgeDirection: "graph.collectNeighborIds('out')",
+    PageRank: 'graph.pageRank()',
+    ConnectedComponents: 'graph.connectedComponents()',
+    StronglyConnectedComponents: 'graph.stronglyConnectedComponents()',
+    TriangleCount: 'graph.triangleCount()',
+    LabelPropagation: 'graph.labelPropagation()',
+    ShortestPaths: 'graph.shortestPaths({ landmarks: [1] })',
+    'Window WindowSpec': "Window.partitionBy('name').orderBy('a')",
+    SparkConf: CONFIGURE,
+    'DataFrame Dataset Row': "spark.createDataFrame([{ id: 1, name: 'a' }])",
+    Rating: 'spark.createDataFrame([{ user: 1, item: 2, rating: 5 }])',
+    Edge: 'Graph.fromEdges(spark.createDataFrame([{ src: 1, dst: 2 }]))',
+    'Column functions': "F.col('a')",
+    'RDD Seq': 'sc.parallelize([1, 2, 3])',
+    Broadcast: 'sc.broadcast([1, 2, 3])',
+    'Accumulator AccumulatorParam': 'sc.accumulator(0)',
+    StorageLevel: 'df.cache()',
+    'StreamingContext DStream': 'spark.readStream.replay(df)',
+    'Evaluator RegressionEvaluator RankingEvaluator': 'await model.evaluate(ratings)',
+    Catalog: 'spark.catalog',
+    DataFrameReader: 'spark.read',
+    'DataFrameWriter*': 'df.write',
+    DataFrameNaFunctions: 'df.na',
+    GroupedData: "df.groupBy('a')",
+    [`StructType StructField DataType ArrayType BooleanType ByteType CharType DateType DecimalType DoubleType FloatType
+      IntegerType LongType MapType NullType ShortType StringType TimestampNTZType TimestampType VarcharType`]:
+      "spark.createDataFrame([[1, 'a']], 'id BIGINT, name STRING').select(F.col('id').cast('double'))",
+  },
+  notes: {
+    'SparkSession SQLContext HiveContext sqlContext': 'The session is ready in every cell, as spark.',
+    SparkContext: 'The context is ready in every cell, as sc.',
+    'pyspark org require': 'A cell imports nothing: spark, sc, F, Window, Graph and ALS are already in scope.',
+    'CrossValidator* TrainValidationSplit* ParamGridBuilder': 'spark.tune searches a grid of parameters.',
+    Pregel: 'A graph has the method pregel.',
+    'True False None': 'Cells are TypeScript: write true, false or null.',
+    println: 'Cells are TypeScript: write console.log.',
+  },
+  lacks: `BarrierTask* BasicProfiler BinaryClassificationEvaluator BinaryType CPickleSerializer CalendarIntervalType
+    ClusteringEvaluator DataFrameStatFunctions DayTimeIntervalType Geography* Geometry* InheritableThread
+    MarshalSerializer MergeIntoWriter MulticlassClassificationEvaluator MultilabelClassificationEvaluator Observation
+    PandasCogroupedOps Pipeline Profiler RDDBarrier SparkFiles SparkJobInfo SparkStageInfo StatusTracker StreamingListener
+    StringIndexer TaskContext TimeType UDFRegistration UDTFRegistration Variant* VectorAssembler YearMonthIntervalType
+    inheritable_thread_target is_remote`,
+};
