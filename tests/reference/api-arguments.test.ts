@@ -4,6 +4,7 @@ import { compileApi, ts, type Declared, type Signature, type Type } from '../../
 import { findSubjects } from '../../tooling/api-reference/subjects.ts';
 import { apiDeclarations } from '../../tooling/api-types.ts';
 import { cellsWithObjects, codeFor } from '../support/api-objects.ts';
+import { cellRunner } from '../support/cells.ts';
 import { useSpark } from '../support/spark.ts';
 
 const declarations = await apiDeclarations();
@@ -36,7 +37,7 @@ function alternativesOf(declared: Type): Type[] {
 }
 
 function instanceOf({ symbol }: Type): unknown {
-  return symbol && (instances.get(`${symbol.name} objects`) ?? instances.get(symbol.name));
+  return symbol && [...instances.values()].find(({ constructor }) => constructor.name === symbol.name);
 }
 
 /** The fields of a type of options, and none for any other type. */
@@ -150,8 +151,8 @@ describe('every call that the declarations list', () => {
 test.each(subjects.map(({ heading }) => heading))(
   '%s refuses an unknown name, and can be awaited and printed',
   async (heading) => {
-    const code = `(${codeFor(heading)})`;
-    await expect(run(`${code}.${UNKNOWN}`)).rejects.toThrow(`has no "${UNKNOWN}"`);
-    expect(inspect(await run(`await ${code}`))).toMatch(/\S/);
+    const runWith = cellRunner({ instance: instances.get(heading) });
+    await expect(runWith(`instance.${UNKNOWN}`)).rejects.toThrow(`has no "${UNKNOWN}"`);
+    expect(inspect(await runWith('await instance'))).toMatch(/\S/);
   },
 );

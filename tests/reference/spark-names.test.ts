@@ -6,6 +6,7 @@ import { SPARK_GLOBALS, SPARK_MEMBERS } from '../../src/api/guard/spark-names.ts
 import { explainThrown } from '../../src/notebook/kernel/explain-error.ts';
 import { present } from '../../src/notebook/kernel/present.ts';
 import { cellsWithObjects, codeFor } from '../support/api-objects.ts';
+import { cellRunner } from '../support/cells.ts';
 import { useSpark } from '../support/spark.ts';
 
 const { SPARK_HOME } = process.env;
@@ -31,8 +32,8 @@ async function sparkNames(home: string): Promise<Map<string, Set<string>>> {
 }
 
 /** What a cell that reads the name is told, or `present`. */
-function outcomeOf(code: string): Promise<string> {
-  return run(`(${code}) === undefined`).then(
+function outcomeOf(runCell: typeof run, code: string): Promise<string> {
+  return runCell(`(${code}) === undefined`).then(
     (isUndefined) => (isUndefined ? 'undefined' : 'present'),
     (thrown: unknown) => explainThrown(thrown, { visible: [], definedBelow: [] }).message,
   );
@@ -49,10 +50,10 @@ test.skipIf(!SPARK_HOME)(
     const unexplained: string[] = [];
     let count = 0;
     for (const [heading, names] of await sparkNames(SPARK_HOME!)) {
-      if (heading !== 'global') await run(`const owner = ${codeFor(heading)}`);
+      const runCell = heading === 'global' ? run : cellRunner({ owner: await run(codeFor(heading)) });
       for (const name of names) {
         if (heading === 'global' && notGlobals.includes(name)) continue;
-        const outcome = await outcomeOf(heading === 'global' ? name : `owner.${name}`);
+        const outcome = await outcomeOf(runCell, heading === 'global' ? name : `owner.${name}`);
         if (!explained.test(outcome)) unexplained.push(`${heading}.${name}: ${outcome}`);
         count++;
       }

@@ -44,7 +44,7 @@ const INSTANCES: Record<string, string> = {
   'RealtimeRecommender objects': 'RealtimeRecommender.from({ model })',
   Stream: 'stream',
   PushStream: 'spark.readStream.push()',
-  StreamingQuery: 'stream.foreachBatch(() => {}).start()',
+  StreamingQuery: 'const query = stream.foreachBatch(() => {}).start(); await query.stop(); query',
   Collection: 'collection',
   Cursor: 'collection.aggregate([])',
   FindCursor: 'collection.find()',

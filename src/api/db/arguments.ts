@@ -96,6 +96,14 @@ const BULK_WRITES = new Map<string, (fields: BulkFields) => Write>([
   ['deleteMany', ({ filter }) => deleteWrite(filter, true)],
 ]);
 
+/** The fields of the operations whose options `updateWrite` does not check. */
+const BULK_FIELDS: Record<string, Record<string, Rule>> = {
+  insertOne: { document: IS_DOCUMENT },
+  replaceOne: { filter: IS_DOCUMENT, replacement: IS_DOCUMENT, upsert: is.boolean },
+  deleteOne: { filter: IS_DOCUMENT },
+  deleteMany: { filter: IS_DOCUMENT },
+};
+
 export function writeOf(operation: BulkOperation): Write {
   checkArgument('Each operation of bulkWrite', operation, IS_DOCUMENT);
   const [name, fields] = Object.entries(operation)[0] ?? [''];
@@ -103,5 +111,7 @@ export function writeOf(operation: BulkOperation): Write {
   if (!build)
     throw new KindlingError(`bulkWrite has no operation "${name}". ${suggest(name, [...BULK_WRITES.keys()])}`);
   checkArgument(`What ${name} is given`, fields, IS_DOCUMENT);
+  checkOptions(`An operation ${name}`, operation as Document, { [name]: IS_DOCUMENT });
+  if (name in BULK_FIELDS) checkOptions(name, fields as Document, BULK_FIELDS[name]);
   return build(fields as BulkFields);
 }

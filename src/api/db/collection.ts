@@ -2,7 +2,7 @@ import { noWrites, WriteError } from '../../io/documents/backend.ts';
 import type { Document, Modification, Selection, Write, WriteResult } from '../../io/documents/backend.ts';
 import { copyData } from '../../io/documents/documents.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
+import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { Session } from '../session/session.ts';
 import {
@@ -61,6 +61,7 @@ export class Collection<T extends object = Document> {
 
   /** The first match, or null. */
   async findOne(filter: Document = {}, options: Omit<Selection, 'limit'> = {}): Promise<T | null> {
+    refuseUnused<Selection>('findOne', options, ['limit'], 'on one document');
     return this.find(filter, options).limit(1).next();
   }
 

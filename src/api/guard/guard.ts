@@ -8,6 +8,7 @@
 import { inspect } from 'node-inspect-extracted';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { isCalledByCell } from '../../engine/core/common/site.ts';
+import { providedNames } from '../../engine/data/closures/origin.ts';
 import type { ApiFunction } from './arity.ts';
 import { refusingSurplus } from './calls.ts';
 import { explainMember, isSparkMember } from './explain-name.ts';
@@ -57,8 +58,8 @@ function explainUncalled({ name }: ApiFunction): string {
 const uncalled: object = new Proxy(
   Object.create(Function.prototype, {
     [inspect.custom]: {
-      value(this: ApiFunction): string {
-        return `[${explainUncalled(this)}]`;
+      value(this: ApiFunction, depthLeft: number, { depth }: { depth: number }): string {
+        return depthLeft === depth ? explainUncalled(this) : `[Function: ${this.name}]`;
       },
     },
   }) as object,
@@ -80,6 +81,7 @@ function guardFunction(name: string, call: string, fn: ApiFunction): ApiFunction
     length: { value: fn.length },
   });
   if (fn.length === 0) Reflect.deleteProperty(guarded, 'length');
+  providedNames.set(guarded, call);
   return Object.setPrototypeOf(guarded, uncalled) as ApiFunction;
 }
 

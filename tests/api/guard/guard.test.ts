@@ -43,12 +43,14 @@ describe('an argument that would be ignored is refused', () => {
     ['ALS.fit(df, { alpha: 40 })', 'alpha of ALS.fit has no effect'],
     ['Recommender.splitByUser(df, { latest: true, seed: 1 })', 'seed of Recommender.splitByUser has no effect'],
     ['RealtimeRecommender.from({ similarities: df, minRatings: 1 })', 'minRatings of RealtimeRecommender.from has no'],
+    ["spark.db.collection('c').findOne({}, { limit: 2 })", 'limit of findOne has no effect'],
+    ["spark.db.collection('c').bulkWrite([{ deleteOne: { filter: {}, hint: 'a' } }])", 'has no option "hint"'],
     ["spark.read.csv('a.csv', { sep: ';', delimiter: ',' })", 'delimiter of spark.read.csv has no effect'],
     ["spark.read.graph('a.csv', { id: 'key' })", 'id of spark.read.graph has no effect'],
     ["spark.read.format('json').csv('a.csv')", "format('json') has no effect"],
     ["df.write.format('csv').saveAsTable('t')", "format('csv') has no effect"],
     ["spark.read.load('people.parquet', { header: false })", /header of .*people.parquet has no effect/],
-    ["spark.read.parquet('people.parquet', { encoding: 'utf-16le' })", /encoding of .* has no effect/],
+    ["spark.read.parquet('people.parquet', { encoding: 'windows-1252' })", /encoding of .* has no effect/],
   ])('%s', async (source, message) => {
     const { text, error, id } = await notebook.append(`\n${source}`);
     expect(text).toMatch(message);
@@ -64,7 +66,7 @@ describe('what is taken has its effect', () => {
     ['rdd.sortBy((x) => x, { ascending: false }, 2).getNumPartitions()', '2'],
     ['df.limit(1, undefined).count()', '1'],
     ["['age', 'name'].map(F.col).join()", 'age,name'],
-    ["['age', 'age'].map(F.round).join()", 'round(age),round(age)'],
+    ["['age', 'age'].map(F.round).join()", 'round(age, 0),round(age, 0)'],
     ["Array.from(new Set(['age', 'name']), F.col).join()", 'age,name'],
     ["['age', 'name'].map(df.col, df).join()", 'age,name'],
     ["String(['age', 'name'].reduce(F.nvl))", 'nvl(age, name)'],
@@ -108,6 +110,7 @@ describe("a name of Spark's says what to write", () => {
     ["console.log('of', df, [graph, rdd])", 'of DataFrame {} [ Graph {}, RDD {} ]'],
     ["JSON.stringify([rdd, 'toPandas' in df, graph instanceof Graph])", '[{},false,true]'],
     ['rdd.map((x) => F.col(x)).count()', /it uses "F", which works only in the notebook/],
-    ['rdd.map(F.col).count()', /is a function that no cell declares/],
+    ['rdd.map(F.col).count()', /it works only in the notebook/],
+    ['ALS', /fit: \[Function: fit\]/],
   ])('values can still be inspected: %s', async (source, text) => expect(await textOf(source)).toMatch(text));
 });
