@@ -36,6 +36,8 @@ const unknownMembers: object = new Proxy(
       if (typeof name === 'symbol' || name in target) return Reflect.get(target, name, receiver);
       const owner = ownerOf(receiver);
       if (PROBED_NAMES.has(name) && !isSparkMember(owner, name)) return undefined;
+      // `Recommender.load` may give any kind of model, and only one that was chosen has trials.
+      if (owner === 'model' && name === 'trials') return undefined;
       if (!isCalledByCell(new Error())) return undefined;
       const members = chainOf(receiver).flatMap((link) => Object.getOwnPropertyNames(link));
       const known = [...new Set(members)].filter((member) => member !== 'constructor');

@@ -26,7 +26,7 @@ const MODEL: SparkNames = {
     'load read': "await Recommender.load('movies')",
   },
   notes: {
-    'userFeatures productFeatures': 'A model from ALS.fit has userFactors and itemFactors.',
+    'userFeatures productFeatures userFactors itemFactors': 'A model from ALS.fit has userFactors and itemFactors.',
     'recommendForAllItems recommendForItemSubset recommendUsers*': 'Fit a model with userCol and itemCol swapped.',
     [PARAMS]: "A model's settings are the options given to fit. Show the model to see them.",
   },

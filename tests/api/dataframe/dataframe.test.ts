@@ -279,7 +279,7 @@ test('every function of F is one that the planner knows', async () => {
   const names = Object.keys(F).filter((name) => !special.includes(name.split('_nulls')[0]));
   const messages = await Promise.all(
     names.map((name) => {
-      const args = Array.from({ length: F[name].length || 1 }, () => F.col('id'));
+      const args = Array.from({ length: F[name].length }, () => F.col('id'));
       return films
         .select(F[name](...args))
         .schema()
