@@ -8,6 +8,7 @@ import { GraphWriter } from '../../api/write/graph-writer.ts';
 import { DataFrameWriter } from '../../api/write/writer.ts';
 import { hasCopyableInstances } from '../../engine/data/closures/contents.ts';
 import { originOf, providedNames, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
+import { copiedClasses } from '../../engine/data/closures/unit-copy.ts';
 import { isPrivateKey, privateKeysOf } from '../../engine/data/values/classes.ts';
 
 /**
@@ -32,7 +33,8 @@ export function kindOf(value: object): ObjectKind {
   if (prototype === Object.prototype) return value === Math || value === JSON ? 'constant' : 'readable';
   const tag = Object.prototype.toString.call(value);
   if (tag.endsWith('Generator]')) return 'opaque';
-  if (hasCopyableInstances(prototype) || '$plotCall' in value) return 'readable';
+  // An instance that was read from a table may have a copy of its class.
+  if (hasCopyableInstances(prototype) || copiedClasses.has(prototype!) || '$plotCall' in value) return 'readable';
   if (READABLE_API.some((type) => value instanceof type)) return 'readable';
   if (OPAQUE_API.some((type) => value instanceof type)) return 'opaque';
   // Cells cannot import, so a class that is neither theirs nor the platform's, which all have tags, is the API's.
@@ -57,10 +59,9 @@ function unlessMissing(read: () => unknown): unknown {
 function hiddenPartsOfFunction(fn: object): unknown[] {
   const origin = originOf(fn)!;
   if ('owner' in origin) return [origin.owner];
-  const { captures, outerNames } = origin.template();
+  const { captures, outerNames, kind } = origin.template();
   return [
-    Object.getPrototypeOf(fn),
-    Reflect.get(fn, 'prototype'),
+    ...(kind === 'function' ? [] : [Object.getPrototypeOf(fn), Reflect.get(fn, 'prototype')]),
     ...Reflect.ownKeys(fn).flatMap((key) => (isPrivateKey(key) ? [Reflect.get(fn, key) as unknown] : [])),
     ...captures.map(
       (name, index) => outerNames?.locals.includes(name) && unlessMissing(() => origin.readCapture(index)),

@@ -44,6 +44,12 @@ test.each([
   ['a subclass of Map', 'class M extends Map {}; const m = new M()', 'm.set(m.size, 0)', 'm.size'],
   ['a property of an array', 'const a = [5]', 'Object.assign(a, { n: (a.n ?? 0) + 1 })', 'a.n ?? 0'],
   ['a property of a function', 'const f = () => 0', 'f.n = (f.n ?? 0) + 1', 'f.n ?? 0'],
+  [
+    'a collected instance',
+    'class P { n = 0 }; const [p] = await sc.parallelize([0]).map(() => new P()).collect()',
+    'p.n++',
+    'p.n',
+  ],
   ['a broadcast', 'const b = sc.broadcast([])', 'b.value.push(1)', 'b.value.length'],
   [
     'an accumulator',
@@ -75,10 +81,14 @@ test('what a stopped cell changed is made afresh', async () => {
 });
 
 test('cells that only read run no other cell and leave none stale', async () => {
-  const reader = 'await df.filter(column).limit(options.top).count() + twice(rows.length) + format.format(numbers[0])';
+  const reader =
+    'await later(), [...each()], new Point().x + await df.filter(column).limit(options.top).count() + twice(rows.length) + format.format(numbers[0])';
   const cells = await notebook.run(
     `const df = spark.createDataFrame([{ a: 1 }]), column = F.col('a').gt(0), rows = await df.collect()
-    const options = { top: 1 }, twice = (x) => 2 * x, format = new Intl.NumberFormat(), numbers = Array(1e6).fill(0)`,
+    const options = { top: 1 }, twice = (x) => 2 * x, format = new Intl.NumberFormat(), numbers = Array(1e6).fill(0)
+    async function later() { return df.count() }
+    function* each() { yield 1 }
+    class Point { x = 0; async move() {} }`,
     reader,
     reader,
   );
@@ -86,7 +96,10 @@ test('cells that only read run no other cell and leave none stale', async () => 
   notebook.edit(cells[1].id, `${reader} + 1`);
   await editsRead();
   await runner.runStale();
-  for (const source of ['twice(await df.filter(column).count())', 'Plot.dot(rows, { x: (row) => row.a })']) {
+  for (const source of [
+    'twice(await df.filter(column).count(), await later(), new Point())',
+    'Plot.dot(rows, { x: (row) => row.a })',
+  ]) {
     notebook.edit(cells[1].id, source);
     await editsRead();
     expect(staleness(cells)).toEqual([false, true, false]);
