@@ -122,8 +122,9 @@ interface Fitted {
 
 /** Summarising the weights also computes them, so this trains or loads the model. */
 async function computeModel(job: Job, [plan]: [Plan<Model>], checkpoint: CheckpointId | undefined): Promise<Fitted> {
-  const { ratings, names, ranker, rater, popularity, trials, times } = await job.lower(plan);
-  const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity]);
+  const { ratings, users, items, names, ranker, rater, popularity, trials, times } = await job.lower(plan);
+  // This also locks the id indices during training. Making them again would need the whole table beside the model.
+  const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity, users.index, items.index]);
   const facts = {
     users: ratings.userCount,
     items: ratings.itemCount,

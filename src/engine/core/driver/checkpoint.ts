@@ -55,8 +55,11 @@ function datasetOf(id: CheckpointId, partitions: number, plan: Plan, recipe: Pro
 export async function capture(job: Job, plan: Plan, id: CheckpointId): Promise<Captured> {
   const value = await job.lower(plan);
   const originals = [...new Map(blocksIn(value).map((block) => [block.$fingerprint, block])).values()];
-  // Asked for together, a dataset's blocks take one stage.
-  await job.summarize(originals);
+  // Asked for together, a dataset's blocks take one stage. If there is no room for all its inputs beside the rest of the
+  // value, the checkpoint's own recipe asks for them one at a time.
+  await job.summarize(originals).catch((error: Error) => {
+    if (error.name !== 'OutOfMemoryError') throw error;
+  });
   const partitionOf = new Map(originals.map((block, partition) => [block.$fingerprint, partition]));
   const placeholder = (block: Block): object => ({ $block: partitionOf.get(block.$fingerprint) });
   return {
