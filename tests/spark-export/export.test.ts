@@ -108,7 +108,11 @@ test("the job has tune's winner and the full input, and what is only looked at o
     0.5,
   );
   expect(refusals).toEqual([]);
-  expect(notes).toEqual(matching(/^2:2 The job leaves out/, /^3:1 The job leaves out/));
+  expect(notes).toEqual(
+    matching(/^1:2 .*chosen on a 50% sample of stars.csv/, /^2:2 The job leaves out/, /^3:1 The job leaves out/),
+  );
+  for (const name of ['Main.scala', 'README.md'])
+    expect(files![name]).toContain('spark.tune in cell 1, line 2 were chosen on a 50% sample of stars.csv');
   expect(files!['Main.scala']).toContain(
     '// Cell 1, line 3\n  lazy val liked = data.filter("rating >= 4").withColumn("at", expr("current_timestamp()"))',
   );

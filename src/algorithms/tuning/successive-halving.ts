@@ -1,5 +1,5 @@
 import { CancelledError, KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { percentOf, type Sample } from '../../engine/sampling/sample-names.ts';
 import { describeParams, type Params } from './search-space.ts';
 
 export interface Trial<P extends Params = Params> {
@@ -28,6 +28,8 @@ export interface Search<P extends Params = Params> {
   goal: Goal;
   /** The share of a round's candidates that advance. By default it makes the rounds cost the same, up to a half. */
   survivors?: number;
+  /** A sample that the trials read besides their data, where that is not one itself. */
+  sampleBeside?: Sample;
   /** The search appends each trial as it ends. */
   trials: Trial<P>[];
 }

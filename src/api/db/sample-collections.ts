@@ -1,13 +1,11 @@
 import type { DocumentBackend } from '../../io/documents/backend.ts';
 import { isDocument } from '../../io/documents/documents.ts';
-import { sampleName } from '../../engine/sampling/sample-names.ts';
-import type { Dial } from '../session/dial.ts';
-import type { SampleNamespace } from '../session/sample-namespace.ts';
+import type { DialContext } from '../session/trial-scope.ts';
+import { callDocuments } from '../session/documents.ts';
+import { RECORDS_COLLECTION } from '../session/sample-records.ts';
+import type { Session } from '../session/session.ts';
 
 type Method = keyof DocumentBackend;
-
-/** Calls the embedded store or the server. */
-export type Call = (method: Method, args: unknown[]) => Promise<unknown>;
 
 const READS: Method[] = ['find', 'count', 'distinct', 'aggregate'];
 const JOINS = ['$lookup', '$graphLookup', '$unionWith'];
@@ -26,24 +24,54 @@ function renameJoined(part: unknown, rename: (name: string) => string, isJoin = 
   return Object.fromEntries(entries);
 }
 
+function collectionsNamedIn(method: Method, [collection, pipeline]: unknown[]): string[] {
+  const names = new Set([collection as string]);
+  const note = (name: string): string => (names.add(name), name);
+  if (method === 'aggregate') renameJoined(pipeline, note);
+  return [...names];
+}
+
 /** Rewrites a call's arguments, so that it writes to the sample's own collection, and reads that once it exists. */
-export async function redirectToSample(
-  { dial, namespace, call }: { dial: Dial; namespace: SampleNamespace; call: Call },
+async function redirect(
+  { dial, engine }: Session,
   method: Method,
-  [collection, ...rest]: unknown[],
+  args: unknown[],
+  context: DialContext,
 ): Promise<unknown[]> {
-  if (method === 'collections') return [];
-  if (method === 'drop') return [sampleName(collection as string, namespace.fraction)];
-  if (!READS.includes(method)) {
-    dial.mark();
-    return [namespace.nameToWrite(collection as string), ...rest];
+  const [collection, ...rest] = args;
+  const kind = 'collection';
+  const stored = { kind, name: collection as string } as const;
+  if (method === 'drop') return [dial.names.nameToDrop(stored, context)];
+  if (READS.includes(method)) {
+    const found = new Map<string, string>();
+    for (const name of collectionsNamedIn(method, args))
+      found.set(name, (await dial.load({ kind, name }, context)).name);
+    const rename = (name: string): string => found.get(name)!;
+    return [rename(stored.name), ...(method === 'aggregate' ? [renameJoined(rest[0], rename)] : rest)];
   }
-  const existing = (await call('collections', [])) as string[];
-  const rename = (name: string): string => {
-    const sampled = sampleName(name, namespace.fraction);
-    if (!existing.includes(sampled)) return name;
-    dial.mark();
-    return sampled;
-  };
-  return [rename(collection as string), ...(method === 'aggregate' ? [renameJoined(rest[0], rename)] : rest)];
+  dial.noteUse({ ...stored, as: 'written' });
+  const destination = await dial.names.destinationOf(stored, dial.sampleOfValues(context), 'append', context);
+  if (destination.replaces) await callDocuments(engine, 'drop', destination.name);
+  await destination.commit();
+  if (method === 'findAndModify') await dial.load(stored, context);
+  return [destination.name, ...rest];
+}
+
+/** The latest redirection of each session. They take turns, so that calls reach the store in the order they were made. */
+const redirections = new WeakMap<Session, Promise<unknown>>();
+
+/** Makes a call on the collections that its names stand for under the sample dial, or in a trial. */
+export async function callOnSample(session: Session, method: Method, args: unknown[]): Promise<unknown> {
+  const { dial, engine } = session;
+  if (method === 'collections')
+    return (await callDocuments(engine, method)).filter((name) => name !== RECORDS_COLLECTION);
+  const call = (given: unknown[]): Promise<unknown> => callDocuments(engine, method, ...(given as never));
+  const context = dial.contextOf(session.origin);
+  if (dial.names.isIdle(context, collectionsNamedIn(method, args))) return call(args);
+  const redirected = Promise.resolve(redirections.get(session)).then(() => redirect(session, method, args, context));
+  redirections.set(
+    session,
+    redirected.catch(() => {}),
+  );
+  return call(await redirected);
 }

@@ -205,10 +205,9 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
   async saveAsTextFile(name: string, options: { mode?: 'error' | 'overwrite' } = {}): Promise<void> {
     checkArgument('The file name given to saveAsTextFile', name, is.text);
     const { mode } = checkOptions('saveAsTextFile', options, { mode: is.oneOf(['error', 'overwrite']) });
-    const session = sessionOf(this);
-    const write = session.fileWriter(name, mode === 'overwrite');
-    await session.run(actions.toText([rddPlan(this)], { method: 'saveAsTextFile' }), (chunks, heap) =>
-      compressIfGz(name, toBlob([chunks], heap)).then(write),
+    const action = actions.toText([rddPlan(this)], { method: 'saveAsTextFile' });
+    await sessionOf(this).writeFile(action, { name, overwrite: mode === 'overwrite' }, (chunks, heap) =>
+      compressIfGz(name, toBlob([chunks], heap)),
     );
   }
 

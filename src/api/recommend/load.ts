@@ -19,9 +19,8 @@ export function loaderOf<Loaded extends RecommenderModel>(session: Session, only
     async load(given) {
       checkName('The name of a model', given);
       const site = currentSite();
-      const sampled = await session.dial.namespace?.findSaved(given);
-      if (sampled) session.dial.mark();
-      const name = sampled ?? given;
+      const { dial } = session;
+      const { name, sample } = await dial.load({ kind: 'table', name: given }, dial.contextOf(session.origin));
       const stored = await session.run({ ...describeModel([], name), site });
       const { algorithm, settings } = stored;
       if (only && algorithm !== only) {
@@ -29,6 +28,7 @@ export function loaderOf<Loaded extends RecommenderModel>(session: Session, only
         throw new KindlingError(`${message} Recommender.load opens any model.`);
       }
       const reading = { ...loadedModel([], { name, stored }), site };
+      dial.noteSample(reading, sample);
       const { plan, facts } = await session.checkpoint(reading, TITLES[algorithm], (id) => ({
         ...load([reading], id),
         site,

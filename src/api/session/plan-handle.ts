@@ -10,6 +10,7 @@ export abstract class PlanHandle<Lowered> {
 
   constructor(session: Session, plan: Plan<Lowered>) {
     internals.set(this, { session, plan });
+    session.dial.notePlan(plan);
   }
 
   /** Pins the result in memory, from the next action that computes it. */

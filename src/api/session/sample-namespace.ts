@@ -1,86 +1,137 @@
-import { saveModel } from '../../algorithms/recommend/persistence/save.ts';
-import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
-import { checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
-import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { SourceName } from '../../engine/sampling/dial-setting.ts';
-import { sampleName, percentOf, sampleFileName } from '../../engine/sampling/sample-names.ts';
-import { readGraph } from '../../io/files/graphs/read-graph.ts';
-import { readRatings } from '../../io/files/read-ratings.ts';
-import { readTable } from '../../io/files/read-table.ts';
-import { textFile } from '../../io/files/text-file.ts';
-import { foldName } from '../../io/tables/catalog/file-names.ts';
-import { dropTable, checkTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
-import { openTable } from '../../io/tables/operators/open.ts';
-import { saveTable } from '../../io/tables/operators/save.ts';
-import type { StorageRequests } from '../../io/tables/service.ts';
+import { SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
+import { isNamed, keyOfStored, type StoredName } from '../../engine/sampling/dial-setting.ts';
+import { sampleName, sampleFileName, smallestOf } from '../../engine/sampling/sample-names.ts';
+import type { Sample, Writer } from '../../engine/sampling/sample-names.ts';
+import type { SampleRecords } from './sample-records.ts';
 
-/** The file or saved table that a plan node reads, if it is a reader. */
-export function sourceReadBy(plan: Plan): SourceName | undefined {
-  const readsFile = [readTable, readRatings, readGraph, textFile].some((reader) => reader.matches(plan));
-  if (!readsFile && !openTable.matches(plan)) return undefined;
-  return { kind: readsFile ? 'file' : 'table', name: (plan.options as { name: string }).name };
+/** What is stored in place of a name. */
+export interface Version {
+  name: string;
+  /** Undefined if it was computed from no sample. */
+  sample: Sample | undefined;
 }
 
-const READS_SAVED_NAME = [openTable, checkTable, encodeTable, replicateTable];
-
-function withOptions(plan: Plan, changes: object): Plan {
-  return { ...plan, options: { ...(plan.options as object), ...changes } };
+/** Where a write goes. */
+export interface Destination {
+  name: string;
+  /** Whether what is stored there is a leftover, which the write must replace whatever its mode. */
+  replaces: boolean;
+  /** Call it once the data is stored. */
+  commit(): Promise<void>;
 }
 
-/** The names under which one sample's results are written. A read that finds none falls back to the full result. */
-export class SampleNamespace {
-  /** A scratch namespace is for trials: each write silently overwrites the last. */
+export function versionName({ kind, name }: StoredName, fraction: number, writer?: Writer): string {
+  return (kind === 'file' ? sampleFileName : sampleName)(name, fraction, writer);
+}
+
+/** A write to a sample's name, which records what the data was computed from. */
+export async function destinationAt(
+  records: SampleRecords,
+  target: StoredName,
+  sample: Sample | undefined,
+  { mode, replaces }: { mode: string; replaces: boolean },
+): Promise<Destination> {
+  const before = await records.sampleIn(target);
+  // If the write is cut short, a sample must not be left with the record of the full data.
+  if (sample && !before && (replaces || mode !== 'error')) await records.record(target, sample);
+  const keepsRows = !replaces && (mode === 'append' || mode === 'ignore') && (await records.exists(target));
+  const after = keepsRows ? smallestOf([sample, before]) : sample;
+  return { name: target.name, replaces, commit: () => records.record(target, after) };
+}
+
+/** The names under which the dial's runs store their results. They outlast the kernel. */
+export class DialNamespace {
+  /** The keys of the names that this kernel has written. */
+  private readonly written = new Set<string>();
+  private readonly leftovers: Set<string>;
+
   constructor(
-    private readonly engine: EngineClient,
+    private readonly records: SampleRecords,
     readonly fraction: number,
-    private readonly notify: (message: string) => void,
-    readonly isScratch = false,
+    leftovers: readonly string[],
+  ) {
+    this.leftovers = new Set(leftovers);
+  }
+
+  /** What would be left over if the sample were given up now. */
+  get contents(): string[] {
+    return [...this.leftovers, ...this.written];
+  }
+
+  async find(stored: StoredName): Promise<Version | undefined> {
+    const isReadOnly = stored.kind === 'file' && (isUrl(stored.name) || stored.name.startsWith(SAMPLES_PREFIX));
+    if (isReadOnly || this.leftovers.has(keyOfStored(stored))) return undefined;
+    const version = { kind: stored.kind, name: versionName(stored, this.fraction) };
+    if (!(await this.records.exists(version))) return undefined;
+    return { name: version.name, sample: await this.records.sampleIn(version) };
+  }
+
+  /** Whether stored data is of another sample than the dial's. One whose source is not known is trusted. */
+  isForeign(sample: Sample | undefined, source: StoredName | undefined): boolean {
+    if (!sample) return false;
+    return sample.fraction !== this.fraction || (!!source && !!sample.source && !isNamed(source, sample.source));
+  }
+
+  async destinationOf(
+    stored: StoredName,
+    sample: Sample | undefined,
+    { mode, source }: { mode: string; source: StoredName | undefined },
+  ): Promise<Destination> {
+    const key = keyOfStored(stored);
+    const target = { kind: stored.kind, name: versionName(stored, this.fraction) };
+    const isFirst = !this.written.has(key);
+    const replaces =
+      isFirst && (this.leftovers.has(key) || this.isForeign(await this.records.sampleIn(target), source));
+    const destination = await destinationAt(this.records, target, sample, { mode, replaces });
+    const commit = (): Promise<void> => {
+      this.leftovers.delete(key);
+      this.written.add(key);
+      return destination.commit();
+    };
+    return { ...destination, commit };
+  }
+}
+
+/** Names that stand only for what was written through this very object, so that no leftover is ever read. */
+export class PrivateNamespace {
+  private readonly versions = new Map<string, Version>();
+
+  constructor(
+    private readonly records: SampleRecords,
+    private readonly writer: Writer,
   ) {}
 
-  fileToWrite(name: string): string {
-    checkWritable(name);
-    return this.announce(name, sampleFileName(name, this.fraction));
+  get isEmpty(): boolean {
+    return this.versions.size === 0;
   }
 
-  /** For a table, a model or a collection. */
-  nameToWrite(name: string): string {
-    return this.announce(name, sampleName(name, this.fraction));
+  find(stored: StoredName): Version | undefined {
+    return this.versions.get(keyOfStored(stored));
   }
 
-  /** Returns the node with its names redirected here, or undefined if it reads and writes nothing here. */
-  async redirect(plan: Plan): Promise<Plan | undefined> {
-    const { name, mode } = Object(plan.options) as { name: string; mode?: string };
-    if (saveTable.matches(plan) || saveModel.matches(plan)) {
-      return withOptions(plan, { name: this.nameToWrite(name), mode: this.isScratch ? 'overwrite' : mode });
-    }
-    if (dropTable.matches(plan)) return withOptions(plan, { name: sampleName(name, this.fraction), ifExists: true });
-    const readsSaved = READS_SAVED_NAME.some((operator) => operator.matches(plan));
-    const found = readsSaved ? await this.findSaved(name) : sourceReadBy(plan) && (await this.findFile(name));
-    const vertices = readGraph.matches(plan) && (await this.findFile(plan.options.vertices));
-    if (!found && !vertices) return undefined;
-    return withOptions(plan, { name: found ?? name, ...(vertices && { vertices }) });
+  forget(stored: StoredName): void {
+    this.versions.delete(keyOfStored(stored));
   }
 
-  /** The sample's name for a table or a model, if one was saved under it. */
-  async findSaved(name: string): Promise<string | undefined> {
-    const sampled = sampleName(name, this.fraction);
-    const saved = await this.engine
-      .service<StorageRequests>()
-      .savedNames()
-      .catch(() => []);
-    return saved.map(foldName).includes(foldName(sampled)) ? sampled : undefined;
-  }
-
-  private async findFile(name: string | undefined): Promise<string | undefined> {
-    if (name === undefined || isUrl(name) || name.startsWith(SAMPLES_PREFIX)) return undefined;
-    const file = await this.engine.manager.openFile(sampleFileName(name, this.fraction)).catch(() => undefined);
-    return file?.name;
-  }
-
-  private announce(name: string, sampled: string): string {
-    if (!this.isScratch)
-      this.notify(`On the ${percentOf(this.fraction)} sample, "${name}" is written as "${sampled}".`);
-    return sampled;
+  async destinationOf(
+    stored: StoredName,
+    sample: Sample | undefined,
+    { mode, fraction }: { mode: string; fraction: number },
+  ): Promise<Destination> {
+    const name = versionName(stored, fraction, this.writer);
+    const earlier = this.find(stored);
+    const keepsRows = !!earlier && (mode === 'append' || mode === 'ignore');
+    // Every trial writes the same names, and none may fail or gain rows because of the one before.
+    const replaces = this.writer === 'trial' && !keepsRows;
+    const destination = await destinationAt(this.records, { kind: stored.kind, name }, sample, { mode, replaces });
+    const commit = (): Promise<void> => {
+      this.versions.set(keyOfStored(stored), {
+        name,
+        sample: keepsRows ? smallestOf([sample, earlier.sample]) : sample,
+      });
+      return destination.commit();
+    };
+    return { ...destination, commit };
   }
 }

@@ -9,18 +9,23 @@ import type { JobOutcome } from '../../engine/core/driver/driver.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
+import { checkWritable } from '../../engine/core/host/host.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
+import type { Sample } from '../../engine/sampling/sample-names.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import { Choices } from './choices.ts';
 import { Dial } from './dial.ts';
+import type { TrialScope } from './trial-scope.ts';
 
 /** Intercepts calls from the cells to the engine while a notebook is planned for export, so that nothing is stored. */
 export interface DryRun {
   /** Gives an action's result, for which it may call `run`. */
   act(action: Plan, run: (plan: Plan) => Promise<unknown>): Promise<unknown>;
+  /** The plan, with the rows that were written in place of each read of them. */
+  resolve(plan: Plan): Plan;
   /** Stands in for a checkpoint: gives a plan that later writes do not change. */
   freeze<Lowered>(plan: Plan<Lowered>): Plan<Lowered>;
   /** Records a writer's plan instead of running it. */
@@ -43,10 +48,15 @@ export interface SessionHooks {
   checkStopped(origin: JobOrigin): void;
 }
 
+/** Takes a job's result. `sample` is what it was computed from, and undefined for the full data. */
+type ResultReader<Lowered, T> = (value: Resolved<Lowered>, heap: Heap, sample: Sample | undefined) => T | Promise<T>;
+
 /** The time, memory and stages that one action used. */
 export interface JobCost {
   /** Without checkpoints, so that a record of costs keeps no model alive. */
   action: Plan;
+  /** Undefined if it ran on the full data. */
+  sample: Sample | undefined;
   /** In milliseconds. */
   start: number;
   end: number;
@@ -85,7 +95,13 @@ export class Session {
   ) {
     this.dial = new Dial(engine, {
       notify: (message, origin) => this.notify(message, origin),
-      mark: (mark, origin = this.origin) => hooks.mark(mark, origin),
+      mark: ({ fraction, source }, origin = this.origin) => hooks.mark({ kind: 'sample', fraction, source }, origin),
+      ask: async <T>(action: Plan<T>) => {
+        const outcome = await engine.submit(action, this.origin);
+        if ('error' in outcome) throw fromErrorData(outcome.error);
+        return engine.readResult(outcome.job, outcome.holdsMemory, () => outcome.value as T);
+      },
+      canRedraw: () => !this.dryRun,
     });
   }
 
@@ -102,14 +118,14 @@ export class Session {
   }
 
   /**
-   * Runs the user's code on this fraction of the data, and stores its writes under the sample's names. All trials with
+   * Runs the user's code as one trial, which stores its writes apart. All trials with
    * one `seed` draw the same seeds, so that they differ in nothing else, and they use up none of the cell's.
    */
-  async runTrial<T>(fraction: number, seed: number, work: () => T | Promise<T>): Promise<T> {
+  async runTrial<T>(scope: TrialScope, seed: number, work: () => T | Promise<T>): Promise<T> {
     const { origin, seedSalt, seedsDrawn } = this;
     this.enterCell(origin, `trial ${seed}`);
     try {
-      return await this.dial.duringTrial(fraction, work);
+      return await this.dial.within(scope, work);
     } finally {
       if (this.origin === origin) [this.seedSalt, this.seedsDrawn] = [seedSalt, seedsDrawn];
     }
@@ -131,8 +147,8 @@ export class Session {
    * read only inside `read`.
    */
   run<Lowered>(action: Plan<Lowered>): Promise<Resolved<Lowered>>;
-  run<Lowered, T>(action: Plan<Lowered>, read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>): Promise<T>;
-  run(action: Plan, read = (value: unknown, _heap: Heap): unknown => value): Promise<unknown> {
+  run<Lowered, T>(action: Plan<Lowered>, read: ResultReader<Lowered, T>): Promise<T>;
+  run(action: Plan, read: ResultReader<unknown, unknown> = (value) => value): Promise<unknown> {
     const run = (plan: Plan): Promise<unknown> => this.runFor(this.origin, plan, read);
     return this.dryRun ? this.dryRun.act(action, run) : run(action);
   }
@@ -149,13 +165,12 @@ export class Session {
     if (this.dryRun)
       return { plan: this.dryRun.freeze(plan), facts: (await this.run(action(undefined))).facts as Facts };
     const id = newCheckpointId(name);
-    return this.run(action(id), ({ facts, captured }, heap) => {
+    return this.run(action(id), ({ facts, captured }, heap, sample) => {
       const leaf = checkpointed([], this.engine.checkpoints.add(id, captured!, heap)) as Plan<Lowered>;
       // With the plan's id, unpersisting the checkpoint also drops the blocks whose memory it shares.
-      return {
-        plan: { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) },
-        facts: facts as Facts,
-      };
+      const copy = { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) };
+      this.dial.noteSample(copy, sample);
+      return { plan: copy, facts: facts as Facts };
     });
   }
 
@@ -171,25 +186,21 @@ export class Session {
   }
 
   /** As `run`, for work that goes on after its cell has ended. */
-  runFor<Lowered, T>(
-    origin: JobOrigin,
-    action: Plan<Lowered>,
-    read: (value: Resolved<Lowered>, heap: Heap) => T | Promise<T>,
-  ): Promise<T> {
+  runFor<Lowered, T>(origin: JobOrigin, action: Plan<Lowered>, read: ResultReader<Lowered, T>): Promise<T> {
     this.actionsRunning++;
-    return this.runJob(origin, action, read as (value: unknown, heap: Heap) => T).finally(
+    return this.runJob(origin, action, read as ResultReader<unknown, T>).finally(
       () => this.actionsRunning--,
     ) as Promise<T>;
   }
 
-  private async runJob(
-    origin: JobOrigin,
-    action: Plan,
-    read: (value: unknown, heap: Heap) => unknown,
-  ): Promise<unknown> {
+  private async runJob(origin: JobOrigin, action: Plan, read: ResultReader<unknown, unknown>): Promise<unknown> {
     this.hooks.checkStopped(origin);
+    const context = this.dial.contextOf(origin);
     await Promise.all([this.pendingRelease, this.pendingCheckpoint]);
-    const plan = this.dial.namespace ? await this.rewrite(action, origin) : action;
+    const { plan, sample, commit } = await this.dial.resolve(action, context).catch((error: unknown) => {
+      throw withSite(error, action.site);
+    });
+    this.hooks.checkStopped(origin);
     const start = performance.now();
     const outcome = await this.engine.submit(plan, origin);
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
@@ -200,29 +211,52 @@ export class Session {
       for (const watch of this.jobWatchers)
         watch({
           action: withoutCheckpoints(action),
+          sample,
           start,
           end: performance.now(),
           memory: outcome.memory,
           stages: outcome.stages,
         });
-      return await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) => read(outcome.value, heap));
+      const result = await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) =>
+        read(outcome.value, heap, sample),
+      );
+      await commit?.();
+      return result;
     } catch (error) {
       throw withSite(error, action.site);
     }
   }
 
-  private async rewrite(action: Plan, origin: JobOrigin): Promise<Plan> {
-    const plan = await this.dial.rewrite(action, origin);
-    this.hooks.checkStopped(origin);
-    return plan;
+  /** What part of which source the plan's data is, if it ran now. Undefined for the full data. */
+  sampleOf(plan: Plan): Promise<Sample | undefined> {
+    return this.dial.sampleOf(this.dryRun?.resolve(plan) ?? plan, this.dial.contextOf(this.origin));
   }
 
-  /** Returns the file's writer. Call this before computing the content, so that both belong to the same sample. */
-  fileWriter(name: string, overwrite: boolean): (content: Blob) => Promise<void> {
-    const { namespace } = this.dial;
-    const target = namespace?.fileToWrite(name) ?? name;
-    return (content) =>
-      this.engine.manager.writeFile(target, content, { overwrite: overwrite || !!namespace?.isScratch });
+  /** Runs a writer's plan, and stores the file that `toContent` makes of its result. */
+  async writeFile<Lowered>(
+    action: Plan<Lowered>,
+    { name, overwrite }: { name: string; overwrite: boolean },
+    toContent: (value: Resolved<Lowered>, heap: Heap) => Blob | Promise<Blob>,
+  ): Promise<void> {
+    const { dial } = this;
+    const [file, context] = [{ kind: 'file', name } as const, dial.contextOf(this.origin)];
+    try {
+      checkWritable(name);
+      dial.notePlan(action);
+      dial.noteUse({ ...file, as: 'written' });
+      const made = await this.run(action, async (value, heap, sample) => ({
+        content: await toContent(value, heap),
+        sample,
+      }));
+      // An export records the write, and runs nothing.
+      if (!made) return;
+      const { content, sample } = made;
+      const destination = await dial.names.destinationOf(file, sample, overwrite ? 'overwrite' : 'error', context);
+      await this.engine.manager.writeFile(destination.name, content, { overwrite: overwrite || destination.replaces });
+      await destination.commit();
+    } catch (error) {
+      throw withSite(error, action.site);
+    }
   }
 
   notify(message: string, origin = this.origin): void {

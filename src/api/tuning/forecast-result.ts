@@ -1,7 +1,7 @@
 import { formatBytes } from '../../engine/core/common/format.ts';
 import type { GraphMethod } from '../../engine/sampling/graph.ts';
 import { toOutput, type Output, type TableOutput } from '../outputs/output.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { describeSample, percentOf, type Sample } from '../../engine/sampling/sample-names.ts';
 import type { Range } from '../../algorithms/tuning/extrapolate.ts';
 
 /** What a job takes once its data is loaded. The bytes are the data's, plus the most that the job adds to them. */
@@ -20,6 +20,14 @@ export interface SampleRun extends Cost, Size {
   fraction: number;
   /** How a graph was sampled. */
   method?: GraphMethod;
+}
+
+interface Findings {
+  budget: number;
+  runs: SampleRun[];
+  full: Size;
+  loadSeconds: number | undefined;
+  sample: Sample | undefined;
 }
 
 function formatSeconds(seconds: number): string {
@@ -46,6 +54,8 @@ export class Forecast {
   readonly fits: boolean;
   /** What was measured on each sample. */
   readonly runs: SampleRun[];
+  /** Set if the job reads something that exists only as a sample. The figures are then for that sample. */
+  readonly sample: Sample | undefined;
   /** What the full run took, once there has been one. */
   actual: Cost | undefined;
   readonly #budget: number;
@@ -54,7 +64,7 @@ export class Forecast {
 
   constructor(
     { seconds, bytes }: Record<keyof Cost, Range>,
-    { budget, runs, full, loadSeconds }: { budget: number; runs: SampleRun[]; full: Size; loadSeconds?: number },
+    { budget, runs, full, loadSeconds, sample }: Findings,
     runFull: () => Promise<Cost>,
   ) {
     this.seconds = seconds;
@@ -62,6 +72,7 @@ export class Forecast {
     this.bytes = bytes;
     this.fits = bytes.estimate <= budget;
     this.runs = runs;
+    this.sample = sample;
     this.#budget = budget;
     this.#full = full;
     this.#runFull = runFull;
@@ -93,7 +104,8 @@ export class Forecast {
       { name: 'Fits this machine', value: this.#describeFit() },
       ...(this.actual ? [{ name: 'Full run', value: describeOutcome(this) }] : []),
     ];
-    return { kind: 'summary', title: `Forecast for ${describeSize(this.#full)}`, facts };
+    const limit = this.sample ? `, with ${describeSample(this.sample)} and not the full data` : '';
+    return { kind: 'summary', title: `Forecast for ${describeSize(this.#full)}${limit}`, facts };
   }
 
   #describeLoading(): string {

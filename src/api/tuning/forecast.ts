@@ -3,24 +3,17 @@ import type { Observation } from '../../algorithms/tuning/cost-model.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
+import { describeSample, smallestOf, type Sample } from '../../engine/sampling/sample-names.ts';
 import { Graph } from '../graph/graph.ts';
 import { toOutput } from '../outputs/output.ts';
+import type { TrialScope } from '../session/trial-scope.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { Forecast, tableOfRuns, type Cost } from './forecast-result.ts';
 import { watchForFullRun, reusedCachedResults } from './full-run.ts';
 import { sizeOf, bytesTakenBy, growthOf, recordingJobs, stagesOf, measureLoading } from './metering.ts';
-import {
-  checkTrialOptions,
-  drawSample,
-  IS_FRACTIONS,
-  plansBuiltOn,
-  releaseSample,
-  SAMPLING_RULES,
-  withPlan,
-  type Data,
-  type SamplingOptions,
-} from './samples.ts';
+import { checkTrialOptions, drawSample, IS_FRACTIONS, plansBuiltOn, releaseSample, SAMPLING_RULES } from './samples.ts';
+import type { Data, SamplingOptions } from './samples.ts';
 
 export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
   /** The job, which must await its actions. It is called several times on each sample. */
@@ -38,8 +31,18 @@ interface Measurement extends Observation, Cost {
   jobs: JobCost[];
 }
 
+function checkFull(sampleRead: Sample | undefined): void {
+  if (!sampleRead) return;
+  throw new KindlingError(
+    `runFull cannot run on all the data, since the job reads something that was stored, fitted or collected from ${describeSample(sampleRead)}. ` +
+      'Run the cells that make it on the full data first, or make it inside run.',
+  );
+}
+
 class Forecaster<D extends Data> {
   private readonly origin;
+  /** What the data is, past the dial. Undefined if it is the full data. */
+  private whole: Sample | undefined;
 
   constructor(
     private readonly session: Session,
@@ -49,7 +52,16 @@ class Forecaster<D extends Data> {
   }
 
   async forecast(): Promise<Forecast> {
+    const { session } = this;
+    if (session.dial.isTurned)
+      session.notify('spark.forecast looks past the sample dial: it draws its own samples, from the full data.');
+    const scope: TrialScope = { isFull: true };
+    return session.dial.within(scope, () => this.extrapolate(scope));
+  }
+
+  private async extrapolate(scope: TrialScope): Promise<Forecast> {
     const { session, settings } = this;
+    this.whole = await session.sampleOf(planOf<unknown>(settings.data));
     const { full, loadSeconds, recomputeSeconds } = await measureLoading(settings.data);
     const draws = this.methods().flatMap((method) => settings.fractions.map((fraction) => ({ method, fraction })));
     const passes = await this.timeSamples(draws);
@@ -57,7 +69,7 @@ class Forecaster<D extends Data> {
     const costs = forecastCosts(observations, full, recomputeSeconds);
     const runs = observations.map(
       ({ fraction, method, size: { rows, vertices, bytes }, seconds, results, scratch }) => ({
-        fraction,
+        fraction: this.ofFullData(fraction),
         method,
         rows,
         vertices,
@@ -68,10 +80,13 @@ class Forecaster<D extends Data> {
     session.display({ [toOutput]: () => tableOfRuns(runs) });
     const { budget } = await session.engine.driver.memoryReport();
     const fewestStages = Math.min(...passes[0].map(({ jobs }) => stagesOf(jobs)));
-    const forecast = new Forecast(costs, { budget, runs, full, loadSeconds }, () => {
+    const sampleRead = smallestOf([this.whole, scope.sampleRead]);
+    const forecast = new Forecast(costs, { budget, runs, full, loadSeconds, sample: sampleRead }, () => {
+      checkFull(sampleRead);
       stopWatching();
       return this.runFull(full.rows, fewestStages);
     });
+    if (sampleRead) return forecast;
     const { sample, jobs } = passes[0][0];
     const stopWatching = watchForFullRun(forecast, { sample, jobs, data: settings.data, full, fewestStages });
     return forecast;
@@ -79,18 +94,25 @@ class Forecaster<D extends Data> {
 
   private async runFull(forecastRows: number, fewestStages: number): Promise<Cost> {
     const { data } = this.settings;
-    const { rows } = await sizeOf(data);
+    const scope: TrialScope = { isFull: true };
+    const { rows } = await this.session.dial.within(scope, () => sizeOf(data));
     if (rows !== forecastRows) {
       throw new KindlingError(
         `This forecast is for ${formatCount(forecastRows)} rows, but its data now has ${formatCount(rows)}. Forecast again.`,
       );
     }
-    let run = await this.measure(data, 1);
+    const measure = (): Promise<Measurement> => this.session.dial.within(scope, () => this.measure(data, 1));
+    let run = await measure();
+    checkFull(scope.sampleRead);
     if (reusedCachedResults(run.jobs, fewestStages)) {
       for (const plan of plansBuiltOn(data, run.jobs)) this.session.unpersist(plan);
-      run = await this.measure(data, 1);
+      run = await measure();
     }
     return { seconds: run.seconds, bytes: run.bytes };
+  }
+
+  private ofFullData(share: number): number {
+    return Number((share * (this.whole?.fraction ?? 1)).toPrecision(10));
   }
 
   /**
@@ -114,7 +136,7 @@ class Forecaster<D extends Data> {
 
   /** Releases everything afterwards, or the next run would reuse this one's cached results. */
   private async measureSample({ method, fraction }: Draw): Promise<Measurement> {
-    const sample = drawSample({ ...this.settings, method }, fraction);
+    const sample = drawSample({ ...this.settings, method }, this.whole, this.ofFullData(fraction));
     const jobs: JobCost[] = [];
     try {
       return { ...(await this.measure(sample, fraction, jobs)), method };
@@ -128,7 +150,8 @@ class Forecaster<D extends Data> {
     if (fraction < 1) session.checkStopped(this.origin);
     const size = await sizeOf(sample);
     const start = performance.now();
-    await recordingJobs(session, jobs, () => session.runTrial(fraction, settings.seed, () => settings.run(sample)));
+    const scope = { fraction: this.ofFullData(fraction) };
+    await recordingJobs(session, jobs, () => session.runTrial(scope, settings.seed, () => settings.run(sample)));
     const seconds = (performance.now() - start) / 1000;
     const results = growthOf(jobs, 'allocated');
     const scratch = Math.max(0, growthOf(jobs, 'used') - results);
@@ -143,16 +166,5 @@ export async function forecast<D extends Data>(session: Session, options: Foreca
     expected: 'at least two fractions, all below 1',
     accepts: () => fractions.length > 1 && !fractions.includes(1),
   });
-  return session.searchOnce(async () => {
-    const data = await bypassDial(session, given.data);
-    return new Forecaster(session, { ...given, data, fractions, seed }).forecast();
-  });
-}
-
-async function bypassDial<D extends Data>(session: Session, data: D): Promise<D> {
-  if (!(await session.dial.reaches(planOf<unknown>(data)))) return data;
-  session.notify(
-    'spark.forecast looks past the sample dial: it draws its own samples, and forecasts for the full data.',
-  );
-  return withPlan(data, await session.dial.atFullSize(planOf<unknown>(data)));
+  return session.searchOnce(() => new Forecaster(session, { ...given, fractions, seed }).forecast());
 }

@@ -1,7 +1,7 @@
 // Detects a full-size run of a forecast's job, in any cell, and reports the forecast's error.
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { postOrder, withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import type { DataSize } from '../../engine/sampling/size.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
@@ -33,7 +33,7 @@ function signatureOf(action: Plan, substitute?: { sample: Plan; signature: strin
     const inputs = plan.inputs.map((input) => signatures.get(input));
     signatures.set(
       plan,
-      plan === substitute?.sample
+      plan.id === substitute?.sample.id
         ? substitute.signature
         : fingerprint([plan.operator, withoutIncidentals(plan.options), inputs]),
     );
@@ -62,12 +62,15 @@ export function watchForFullRun(
   { sample, jobs, data, full, fewestStages }: SampledJob,
 ): () => void {
   const session = sessionOf(data);
-  const substitute = { sample: planOf<unknown>(sample), signature: signatureOf(planOf<unknown>(data)) };
+  const substitute = {
+    sample: planOf<unknown>(sample),
+    signature: signatureOf(withoutCheckpoints(planOf<unknown>(data))),
+  };
   const awaited = jobs.map(({ action }) => ({ operator: action.operator, signature: signatureOf(action, substitute) }));
   const seen: JobCost[] = [];
   const stop = (): void => void session.jobWatchers.delete(watch);
   function watch(job: JobCost): void {
-    if (session.dial.setting || !awaited.some(({ operator }) => operator === job.action.operator)) return;
+    if (job.sample || !awaited.some(({ operator }) => operator === job.action.operator)) return;
     const signature = signatureOf(job.action);
     const position = awaited.findIndex((action) => action.signature === signature);
     if (position < 0) return;

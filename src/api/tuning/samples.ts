@@ -3,11 +3,12 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { postOrder, withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
 import { GRAPH_METHODS, type GraphMethod } from '../../engine/sampling/graph.ts';
+import type { Sample } from '../../engine/sampling/sample-names.ts';
 import { sampleTableSource } from '../../engine/sampling/source.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
@@ -15,6 +16,7 @@ import { isId } from '../graph/options.ts';
 import { RDD } from '../rdd/rdd.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
+import { sourcesOf } from '../session/stored-uses.ts';
 
 /** What can be sampled. */
 // oxlint-disable-next-line no-explicit-any -- an RDD of any records, and `unknown` would refuse them all
@@ -70,12 +72,35 @@ export function checkTrialOptions<Options extends SamplingOptions<Data> & { run:
 }
 
 /** Wraps another plan in the same class as `data`. */
-export function withPlan<D extends Data>(data: D, plan: Plan): D {
+function withPlan<D extends Data>(data: D, plan: Plan): D {
   return new (data.constructor as new (session: Session, plan: Plan) => D)(sessionOf(data), plan);
 }
 
-/** A sample that stays in memory until it is released. With one seed, a smaller one lies within a larger. */
+/** What this part of the full data is, where `whole` is what `data` itself is. */
+export function partOf(data: Data, whole: Sample | undefined, fraction: number): Sample | undefined {
+  if (fraction === 1) return undefined;
+  const names = new Set(sourcesOf(withoutCheckpoints(planOf<unknown>(data))).map(({ name }) => name));
+  return { fraction, source: whole?.source ?? (names.size > 0 ? [...names].join(' and ') : undefined) };
+}
+
+/**
+ * This fraction of the full data, which stays in memory until it is released. `whole` is what the data itself is. With
+ * one seed, a smaller sample lies within a larger.
+ */
 export function drawSample<D extends Data>(
+  options: SamplingOptions<D>,
+  whole: Sample | undefined,
+  fraction: number,
+): D {
+  const sample = drawShare(options, fraction / (whole?.fraction ?? 1));
+  sessionOf(sample).dial.noteSample(planOf<unknown>(sample), {
+    ...partOf(options.data, whole, fraction)!,
+    isTrial: true,
+  });
+  return sample;
+}
+
+function drawShare<D extends Data>(
   { data, by, method, keep = [], seed: given }: SamplingOptions<D>,
   fraction: number,
 ): D {
@@ -89,10 +114,11 @@ export function drawSample<D extends Data>(
 
 /** The plans that these jobs built on `data`. */
 export function plansBuiltOn(data: Data, jobs: readonly JobCost[]): Plan[] {
-  const derived = new Set<Plan>([planOf<unknown>(data)]);
+  // By id, since a job's record may hold a copy of the plan.
+  const derived = new Map<number, Plan>([[planOf<unknown>(data).id, planOf<unknown>(data)]]);
   for (const plan of jobs.flatMap(({ action }) => postOrder([action])))
-    if (plan.inputs.some((input) => derived.has(input))) derived.add(plan);
-  return [...derived].slice(1);
+    if (plan.inputs.some(({ id }) => derived.has(id))) derived.set(plan.id, plan);
+  return [...derived.values()].slice(1);
 }
 
 /** Unpersists a sample, and everything that these jobs derived from it. */

@@ -7,7 +7,7 @@ import { toOutput, type Displayable, type Output, type SummaryOutput, type Table
 import { Plot } from '../plot/recorder.ts';
 import type { Session } from '../session/session.ts';
 import { criterionFact, scoreLabel, type Criterion } from './criterion.ts';
-import { describeSample, roundedScore } from './study.ts';
+import { describeRound, roundedScore } from './study.ts';
 
 const MIN_MS_BETWEEN_DRAWS = 250;
 const MAX_LABELS = 8;
@@ -23,12 +23,8 @@ function describeStability(trials: Trial[], leader: Trial): string {
   return `${earlier.at(-1)!.place === 1 ? 'Yes' : 'No'}: it was ${places.join(', ')}`;
 }
 
-function summaryOf(
-  { trials, candidates, fractions }: Search,
-  criterion: Criterion,
-  leader: Trial | undefined,
-  title: Status,
-): SummaryOutput {
+function summaryOf(search: Search, criterion: Criterion, leader: Trial | undefined, title: Status): SummaryOutput {
+  const { trials, candidates, fractions } = search;
   const failed = trials.filter(({ error }) => error !== undefined).length;
   const rounds = fractions.map(
     (size) => `${trials.filter(({ fraction }) => fraction === size).length} on ${percentOf(size)}`,
@@ -39,7 +35,7 @@ function summaryOf(
     { name: 'Trials', value: rounds.join(', ') + (failed > 0 ? ` (${failed} failed)` : '') },
   ];
   if (leader) {
-    const value = `${describeParams(leader.params)}: ${roundedScore(leader.score!)} on ${describeSample(leader.fraction)}`;
+    const value = `${describeParams(leader.params)}: ${roundedScore(leader.score!)} on ${describeRound(leader.fraction, search)}`;
     facts.push(
       { name: title === 'Tuned' ? 'Winner' : 'In the lead', value },
       { name: 'Holds as the sample grows', value: describeStability(trials, leader) },

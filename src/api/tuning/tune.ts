@@ -4,12 +4,13 @@ import type { Params, SearchSpace } from '../../algorithms/tuning/search-space.t
 import { successiveHalving, type Objective, type Search } from '../../algorithms/tuning/successive-halving.ts';
 import { is } from '../../engine/core/common/options.ts';
 import { IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { describeSample, percentOf, smallestOf } from '../../engine/sampling/sample-names.ts';
+import type { TrialScope } from '../session/trial-scope.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { criterionOf, scoreOf, type Criterion, type Metric } from './criterion.ts';
 import { recordingJobs } from './metering.ts';
-import { checkTrialOptions, drawSample, IS_FRACTIONS, releaseSample, SAMPLING_RULES } from './samples.ts';
+import { checkTrialOptions, drawSample, IS_FRACTIONS, partOf, releaseSample, SAMPLING_RULES } from './samples.ts';
 import type { Data, SamplingOptions } from './samples.ts';
 import { StudyView } from './study-view.ts';
 import { Study } from './study.ts';
@@ -46,21 +47,23 @@ async function runSearch<D extends Data, P extends Params>(
   candidates: P[],
 ): Promise<Study<P>> {
   const { data, criterion, survivors, seed } = settings;
-  // The sample dial may have cut the data down to this fraction already.
-  const maxFraction = (await session.dial.reaches(planOf<unknown>(data))) ? session.dial.setting!.fraction : 1;
+  const whole = await session.sampleOf(planOf<unknown>(data));
+  const maxFraction = whole?.fraction ?? 1;
   const fractions = [...new Set(settings.fractions.map((fraction) => Math.min(fraction, maxFraction)))];
   if (maxFraction < settings.fractions.at(-1)!) {
     const sizes = fractions.map(percentOf).join(', then ');
-    session.notify(`With the sample dial at ${percentOf(maxFraction)}, spark.tune runs on ${sizes} of the full data.`);
+    session.notify(`Its data is ${describeSample(whole!)}, so spark.tune runs on ${sizes} of the full data.`);
   }
 
   async function withSample<T>(fraction: number, round: (objective: Objective<P>) => Promise<T>): Promise<T> {
-    const sample = fraction === maxFraction ? undefined : drawSample(settings, fraction / maxFraction);
+    const sample = fraction === maxFraction ? undefined : drawSample(settings, whole, fraction);
     const jobs: JobCost[] = [];
     try {
       return await round(async (params) => {
         const run = (): unknown => settings.run(sample ?? data, { ...params });
-        const result = await recordingJobs(session, jobs, () => session.runTrial(fraction, seed, run));
+        const scope: TrialScope = { fraction };
+        const result = await recordingJobs(session, jobs, () => session.runTrial(scope, seed, run));
+        if (!whole) search.sampleBeside = smallestOf([search.sampleBeside, scope.sampleRead]);
         return scoreOf(result, criterion);
       });
     } finally {
@@ -83,7 +86,7 @@ async function runSearch<D extends Data, P extends Params>(
     throw error;
   }
   view.show('Tuned');
-  return new Study(search.trials, criterion);
+  return new Study(search, criterion, smallestOf([partOf(data, whole, fractions.at(-1)!), search.sampleBeside]));
 }
 
 export async function tune<D extends Data, P extends Params>(

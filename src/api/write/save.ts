@@ -1,9 +1,8 @@
-import type { Resolved } from '../../engine/core/driver/dataset.ts';
-import { withSite } from '../../engine/core/common/errors.ts';
-import type { FileParts } from '../../io/files/write/encode.ts';
-import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Rule } from '../../engine/core/common/options.ts';
+import type { Resolved } from '../../engine/core/driver/dataset.ts';
+import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { FileParts } from '../../io/files/write/encode.ts';
 import type { Session } from '../session/session.ts';
 
 export type SaveMode = 'error' | 'errorifexists' | 'overwrite';
@@ -47,11 +46,5 @@ export async function save(
 ): Promise<void> {
   const overwrite = mode?.toLowerCase() === 'overwrite';
   if (session.dryRun) return session.dryRun.write(plan, name, overwrite);
-  const write = session.fileWriter(name, overwrite);
-  const content = await compressIfGz(name, await session.run(plan, toBlob));
-  try {
-    await write(content);
-  } catch (error) {
-    throw withSite(error, plan.site);
-  }
+  await session.writeFile(plan, { name, overwrite }, (parts, heap) => compressIfGz(name, toBlob(parts, heap)));
 }

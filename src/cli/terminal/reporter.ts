@@ -11,7 +11,9 @@ const CLEAR_LINE = '\r\x1b[2K';
 /** Prints a run: results on standard output, and everything else on standard error. */
 export class Reporter {
   private readonly cellsWithErrors = new Set<string>();
-  private readonly checks = { passed: 0, failed: 0 };
+  /** Whether each check passed. */
+  private readonly checksByCell = new Map<string, boolean[]>();
+  private readonly begunRuns = new Set<number | undefined>();
   private readonly reportedRuns = new Set<number | undefined>([undefined]);
   private showsStatus = false;
 
@@ -31,7 +33,7 @@ export class Reporter {
       return this.write(process.stderr, this.describeError(cell, output.error));
     }
     if (output.live?.isFinal === false) return;
-    if (output.kind === 'check') this.checks[output.passed ? 'passed' : 'failed']++;
+    if (output.kind === 'check') this.checksByCell.get(cell)!.push(output.passed);
     const isDiagnostic = output.kind === 'notice' || (output.kind === 'log' && output.level !== 'log');
     this.write(isDiagnostic ? process.stderr : process.stdout, render(output));
   }
@@ -41,6 +43,7 @@ export class Reporter {
     this.cells.forEach(({ id }, i) => {
       const { status, run, duration = 0 } = stateOf(id);
       const label = `[${i + 1}/${this.cells.length}]`;
+      if (status === 'running' && !this.begunRuns.has(run)) this.beginRun(id, run);
       if (status === 'running') return this.status(`${label} running${describeJob(jobs, run)}`);
       if (status === 'queued' || this.reportedRuns.has(run)) return;
       this.reportedRuns.add(run);
@@ -60,6 +63,19 @@ export class Reporter {
     ];
     const hint = states.length === 0 ? ' Only fences tagged ts, js or sql are cells.' : '';
     this.write(process.stderr, `${this.file}: ${parts.filter(Boolean).join(', ')}.${hint}`);
+  }
+
+  private get checks(): { passed: number; failed: number } {
+    const outcomes = [...this.checksByCell.values()].flat();
+    const passed = outcomes.filter(Boolean).length;
+    return { passed, failed: outcomes.length - passed };
+  }
+
+  /** A cell runs again if the sample is redrawn, and only its last run counts. */
+  private beginRun(cell: string, run: number | undefined): void {
+    this.begunRuns.add(run);
+    this.cellsWithErrors.delete(cell);
+    this.checksByCell.set(cell, []);
   }
 
   private describeError(failedCell: string, { name, message, details }: ErrorData): string {

@@ -1,17 +1,32 @@
 // Results computed from a sample are stored under names of their own, so that they never pass for full results.
 
+/** What part of which source some data is. The full data has none. */
+export interface Sample {
+  /** Of the full data, and below 1. */
+  fraction: number;
+  /** The name of the file or saved table. Absent if it is not known, or the data was generated. */
+  source?: string;
+}
+
+/** Who stores under the name. They differ, so that a search never replaces what the dial's run stored. */
+export type Writer = 'sample' | 'trial';
+
 /** As in "10%" or "0.5%". */
 export function percentOf(fraction: number): string {
   return `${Number((fraction * 100).toPrecision(10))}%`;
 }
 
 /** For a table, a model or a collection: `recs` becomes `recs.sample-10pct`. */
-export function sampleName(name: string, fraction: number): string {
-  return `${name}.sample-${percentOf(fraction).replace('%', 'pct')}`;
+export function sampleName(name: string, fraction: number, writer: Writer = 'sample'): string {
+  return `${name}.${writer}-${percentOf(fraction).replace('%', 'pct')}`;
 }
 
-export function isSampleName(name: string): boolean {
-  return /\.sample-[^/\\]+pct\b/.test(name);
+const SUFFIX = /\.(?:sample|trial)-(\d+(?:\.\d+)?(?:e-\d+)?)pct\b/gi;
+
+/** Undefined unless it is a sample's name. */
+export function fractionInName(name: string): number | undefined {
+  const percent = Number([...name.matchAll(SUFFIX)].at(-1)?.[1]);
+  return percent > 0 && percent <= 100 ? Number((percent / 100).toPrecision(10)) : undefined;
 }
 
 const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
@@ -19,12 +34,22 @@ const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
 const TRAILING_SEPARATORS = /([/\\]\.?)+$/;
 
 /** `best.csv` becomes `best.sample-10pct.csv`. */
-export function sampleFileName(name: string, fraction: number): string {
+export function sampleFileName(name: string, fraction: number, writer?: Writer): string {
   return name
     .replace(TRAILING_SEPARATORS, '')
-    .replace(EXTENSIONS, (extensions) => sampleName('', fraction) + extensions);
+    .replace(EXTENSIONS, (extensions) => sampleName('', fraction, writer) + extensions);
 }
 
-export function describeMark({ fraction, source }: { fraction: number; source?: string }): string {
-  return `From a ${percentOf(fraction)} sample${source === undefined ? '' : ` of ${source}`}`;
+/** What is computed from several samples is no larger than the smallest. */
+export function smallestOf<S extends Sample>(samples: (S | undefined)[]): S | undefined {
+  return samples.reduce((a, b) => (b && (!a || b.fraction < a.fraction) ? b : a), undefined);
+}
+
+/** As in "a 10% sample of ratings.csv". */
+export function describeSample({ fraction, source }: Sample): string {
+  return `a ${percentOf(fraction)} sample${source === undefined ? '' : ` of ${source}`}`;
+}
+
+export function describeMark(sample: Sample): string {
+  return `From ${describeSample(sample)}`;
 }

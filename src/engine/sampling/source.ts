@@ -9,10 +9,9 @@ import { defineGraphOperator } from '../graph/graph.ts';
 import { presentVertices, sampledGraph } from './graph.ts';
 import { sampleAsEdges, sampleByRow, sampleByUser, type TableSampling } from './rows.ts';
 
-export const KEY_ROLES = ['src', 'dst', 'user', 'item'] as const;
-type KeyRole = (typeof KEY_ROLES)[number];
+type KeyRole = 'src' | 'dst' | 'user' | 'item';
 
-/** How a notebook uses a table, as inferred from the notebook's text. */
+/** How a notebook uses a table, as its plans show. */
 export interface Usage {
   usedAs?: 'graph' | 'ratings';
   /** The columns that the notebook gives these roles, by renaming them or by naming them in an option. */
@@ -84,6 +83,16 @@ export const sampleTableSource = defineOperator(
     };
     announce(job, sampling, how[kind], kept);
     return table;
+  },
+);
+
+/** Whether a table gives the same sample under both usages. */
+export const areSampledAlike = defineOperator(
+  'sample.compare',
+  async (job, [input]: [Plan<Table>], usages: [Usage, Usage]) => {
+    const { schema } = await job.lower(input);
+    const [first, second] = usages.map((usage) => JSON.stringify(classifyTable(schema, usage)));
+    return first === second;
   },
 );
 

@@ -9,8 +9,8 @@ import type { StorageHost } from './nodes/storage-host.ts';
 
 /** What a kernel may ask about saved tables. */
 export interface StorageRequests {
-  /** The names of the saved tables and models. */
-  savedNames(): string[];
+  /** The saved tables and models. */
+  savedSizes(): Pick<TableInfo, 'name' | 'bytes'>[];
 }
 
 export type StoreEvent = { type: 'read'; name: string } | { type: 'changed'; name: string; hasNewRows: boolean };
@@ -44,7 +44,7 @@ export class StorageService implements Service {
   }
 
   connectKernel(): Reachable<StorageRequests> {
-    return { savedNames: async () => (await this.tables()).map(({ name }) => name) };
+    return { savedSizes: async () => (await this.tables()).map(({ name, bytes }) => ({ name, bytes })) };
   }
 
   async answerDriver({ method, args }: StoreRequest): Promise<unknown> {

@@ -1,6 +1,6 @@
 import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { Site } from '../../engine/core/common/site.ts';
-import { percentOf } from '../../engine/sampling/sample-names.ts';
+import { describeSample, percentOf } from '../../engine/sampling/sample-names.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import { applicationOf, type Application } from '../../spark-export/application/application.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
@@ -25,7 +25,7 @@ export interface ExportResult {
   application?: Application;
   /** In the notebook's order. */
   refusals: Refusal[];
-  /** What the notebook does and the job does not. */
+  /** What the notebook does and the job does not, and which parameters were chosen on a sample. */
   notes: Refusal[];
 }
 
@@ -91,10 +91,21 @@ export async function exportNotebook(
     const refusals = inOrder([...failures, ...constants, ...translation.refusals]);
     if (refusals.length === 0 && translation.outputs.length === 0) refusals.push({ message: NO_WRITES });
     const omitted = [...first.omissions, ...first.storingCells.map((cell) => ({ cell, line: 1 }))];
-    const notes = inOrder(omitted.map((site) => ({ site, message: OMITTED })));
+    const searches = inOrder(
+      first.sampledSearches.map(({ site, sample: chosenOn }) => ({
+        site,
+        message: `The parameters of spark.tune in ${describe(site)} were chosen on ${describeSample(chosenOn)}, and others may do better on the full data.`,
+      })),
+    );
+    const notes = inOrder([...omitted.map((site) => ({ site, message: OMITTED })), ...searches]);
     if (refusals.length > 0) return { refusals, notes };
     return {
-      application: applicationOf(title, translation, (site) => describe(site).replace('c', 'C')),
+      application: applicationOf(
+        title,
+        translation,
+        (site) => describe(site).replace('c', 'C'),
+        searches.map(({ message }) => message),
+      ),
       refusals,
       notes,
     };

@@ -19,6 +19,9 @@ const PASS_REPORT: v.GenericSchema<unknown, PassReport> = v.object({
   reachedWrites: v.boolean(),
   actions: v.array(site),
   omissions: v.array(site),
+  sampledSearches: v.array(
+    v.object({ site, sample: v.object({ fraction: v.number(), source: v.optional(v.string()) }) }),
+  ),
 });
 
 const TRANSLATION: v.GenericSchema<unknown, Translation> = v.object({

@@ -83,7 +83,7 @@ export class Evaluator {
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
-    return { status, ...scope.close() };
+    return { status, dial: this.session.dial.endRun(), ...scope.close() };
   }
 
   async plan(request: PlanningRequest): Promise<unknown> {
@@ -156,7 +156,7 @@ export class Evaluator {
     this.session.views = scope.views;
     this.session.choices = new Choices(choices);
     this.session.enterCell({ cell: cell.id, run: number }, seedSalt);
-    this.session.dial.turnTo(dial);
+    this.session.dial.beginRun(dial);
     return run;
   }
 

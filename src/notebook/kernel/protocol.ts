@@ -1,11 +1,11 @@
-import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import type { Question } from '../../api/outputs/questions.ts';
-import type { DialSetting } from '../../engine/sampling/dial-setting.ts';
+import type { ChoicesByKey } from '../../api/session/choices.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
-import type { Cell } from '../cell.ts';
+import type { DialSetting, DialReport } from '../../engine/sampling/dial-setting.ts';
 import type { Pass } from '../../spark-export/planning/planner.ts';
-import type { DataUsage } from '../sampling/data-usage.ts';
+import type { Cell } from '../cell.ts';
+import type { NamedIds } from '../sampling/named-ids.ts';
 
 /** Something that one cell can give to another: a name, a view, a variable's value, or the objects inside that. */
 export type Resource = string;
@@ -90,6 +90,7 @@ export interface RunResult extends Access {
   status: 'done' | 'failed' | 'stopped';
   /** For what the run wrote. */
   links: Link[];
+  dial: DialReport;
 }
 
 /** What the main thread asks of a kernel that plans an export. */
@@ -111,7 +112,7 @@ export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
   /** What each cell would read and write, as far as its text tells. Nothing is run. */
   outline(cells: Cell[]): Outline[];
-  analyzeDataUsage(cells: Cell[]): DataUsage;
+  findNamedIds(cells: Cell[]): NamedIds;
   /** Takes a step of an export to Spark. */
   plan(request: PlanningRequest): Promise<unknown>;
   run(request: RunRequest): Promise<RunResult>;

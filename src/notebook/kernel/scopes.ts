@@ -79,7 +79,7 @@ export interface OpenScope {
   watch(names: CellNames, onlyShows: boolean): void;
   define(definitions: Map<string, Binding>): void;
   /** Call it when the run has ended. */
-  close(): Omit<RunResult, 'status'>;
+  close(): Omit<RunResult, 'status' | 'dial'>;
 }
 
 /**
@@ -161,7 +161,7 @@ export class Scopes {
     };
   }
 
-  private close(scope: Scope, names: CellNames, reach: Reach): Omit<RunResult, 'status'> {
+  private close(scope: Scope, names: CellNames, reach: Reach): Omit<RunResult, 'status' | 'dial'> {
     for (const variable of this.allVariables()) variable.noteChange(scope);
     const { reads, writes, links } = reach.end([...scope.values.keys()]);
     const assigned = names.assigns.filter((name) => scope.named.has(name) && scope.named.get(name) !== this.globals);

@@ -95,10 +95,6 @@ export class Dependencies {
     this.filesRead.get(id)?.add(name);
   }
 
-  allFilesRead(): string[] {
-    return [...this.filesRead.values()].flatMap((names) => [...names]);
-  }
-
   /** A cell is not made stale by what it writes itself. */
   noteFileChanged(name: string, writer?: string): void {
     for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.outdated.add(id);

@@ -54,8 +54,8 @@ export class KernelLink {
   }
 
   /** The caller must validate the reply. */
-  analyzeDataUsage(cells: Cell[]): Promise<unknown> {
-    return this.remote.analyzeDataUsage(cells).catch(() => null);
+  findNamedIds(cells: Cell[]): Promise<unknown> {
+    return this.remote.findNamedIds(cells).catch(() => null);
   }
 
   /** The caller must validate the reply. */

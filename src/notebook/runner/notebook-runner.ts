@@ -76,8 +76,7 @@ export class NotebookRunner {
       files: host.files,
       tables: () => this.manager.services.storage.tables(),
       choices: this.choices,
-      filesRead: () => this.dependencies.allFilesRead(),
-      analyzeDataUsage: async (cells) => (await this.kernels.kernel()).analyzeDataUsage(cells),
+      findNamedIds: async (cells) => (await this.kernels.kernel()).findNamedIds(cells),
     });
     this.manager.services.storage.subscribe((event) => this.noteTableUse(event));
     this.outlineInBackground();
@@ -264,17 +263,8 @@ export class NotebookRunner {
 
   /** Gives the kernel, once it and the dial have read the notebook as it stands. */
   private async prepare(): Promise<KernelLink> {
-    const outdated = await this.dial.resolve(this.cells);
-    if (outdated !== 'none')
-      this.discard(this.cells.filter(({ id }) => outdated === 'all' || this.states.isFromSample(id)));
+    if (await this.dial.resolve(this.cells)) this.discard(this.cells.filter(({ id }) => this.states.isFromSample(id)));
     return this.outline();
-  }
-
-  /** Marks a run as sampled if it reads from a cell that is. */
-  private inheritMark(cell: Cell, run: number): void {
-    const { mark } = this.dial;
-    if (mark && this.dependencies.producersOf(cell).some(({ id }) => this.states.isFromSample(id)))
-      this.show(run, mark);
   }
 
   private interrupt(): Promise<void> {
@@ -339,7 +329,6 @@ export class NotebookRunner {
     const running = (this.running = { id, run, isStopped: false, isSuperseded: false });
     const record = this.dependencies.startRun(cell, run);
     const above = this.dependencies.above(id);
-    this.inheritMark(cell, run);
     this.publish();
     const result = await kernel.run({
       cell,
@@ -348,16 +337,30 @@ export class NotebookRunner {
       definedBelow: this.dependencies.writtenBelow(id),
       seedSalt: fingerprint([cell.source, above.filter((other) => sameContent(other, cell)).length]),
       choices: this.choices.get(id),
-      dial: this.dial.setting,
+      dial: this.dial.settingFor(this.cells),
     });
     const status: RunResult['status'] = result?.status ?? (running.isStopped ? 'stopped' : 'failed');
     if (result) record(result, this.stateOf(id).run === run);
-    this.inheritMark(cell, run);
+    if (result) this.dial.learn(cell, result.dial, { isComplete: status === 'done' });
+    if (result?.dial.redraw) return this.redraw(result.dial.redraw.reason, finish);
     const isSuperseded = running.isSuperseded && !running.isStopped;
     this.states.end(run, status, { isSuperseded });
     this.running = undefined;
     finish(status === 'done' || isSuperseded);
     this.publish();
+  }
+
+  /** Ends the running cell and repeats its request in a new kernel, which holds no value of the sample given up. */
+  private redraw(reason: string, finish: (succeeded: boolean) => void): void {
+    const { id, run, isStopped } = this.running!;
+    this.show(run, { kind: 'notice', text: reason });
+    this.states.end(run, 'stopped');
+    this.running = undefined;
+    const order = this.cells.map((cell) => cell.id);
+    if (isStopped) finish(false);
+    else this.queue.repeatActive(id, order);
+    this.kernels.restart();
+    this.message = reason;
   }
 
   /** Gives the kernel, once it has said what each changed cell reads and writes. */

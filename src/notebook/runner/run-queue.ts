@@ -108,6 +108,16 @@ export class RunQueue {
     };
   }
 
+  /** Has the running cell's request begin again. `order` has the ids of all cells, from the top. */
+  repeatActive(id: string, order: string[]): void {
+    const batch = this.active!;
+    const wanted = new Set([...batch.outcomes.keys(), id, ...batch.waiting]);
+    batch.waiting = order.filter((other) => wanted.has(other));
+    batch.outcomes.clear();
+    batch.remakes.clear();
+    this.active = undefined;
+  }
+
   /** Lets cells whose variables were lost run again. A failed one stays out, since it may be what killed the kernel. */
   forgetSuccesses(): void {
     for (const { outcomes } of this.batches) for (const [id, succeeded] of outcomes) if (succeeded) outcomes.delete(id);

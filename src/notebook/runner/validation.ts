@@ -1,10 +1,11 @@
 // A cell can take over its kernel, so everything that a kernel sends is validated before it is used.
-import * as v from 'valibot';
 import type { Output } from '../../api/outputs/output.ts';
 import type { AnswerTo, Question } from '../../api/outputs/questions.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
+import { STORED_KINDS, USES } from '../../engine/sampling/dial-setting.ts';
 import type { Outline, RunResult } from '../kernel/protocol.ts';
+import * as v from 'valibot';
 
 const text = v.string();
 const texts = v.array(text);
@@ -155,7 +156,23 @@ const output = v.variant(
 const access = v.object({ reads: texts, writes: texts });
 const outline = v.object({ ...access.entries, onlyShows: v.boolean(), freeNames: texts });
 const links = v.array(v.object({ resource: text, reaches: texts, exposes: texts, isActive: v.boolean() }));
-const runResult = v.object({ ...access.entries, links, status: v.picklist(['done', 'failed', 'stopped']) });
+const dialReport = v.object({
+  uses: v.array(
+    v.object({
+      kind: v.picklist(STORED_KINDS),
+      name: text,
+      as: v.picklist(USES),
+      roles: v.optional(v.record(text, texts)),
+    }),
+  ),
+  redraw: v.optional(v.object({ reason: text, leftovers: texts })),
+});
+const runResult = v.object({
+  ...access.entries,
+  links,
+  dial: dialReport,
+  status: v.picklist(['done', 'failed', 'stopped']),
+});
 
 /** Returns the output or, if it is malformed, an error that says so. */
 export function checkedOutput(sent: unknown): Output {
@@ -170,7 +187,7 @@ export function checkedOutline(sent: unknown): Outline {
 }
 
 export function checkedRunResult(sent: unknown): RunResult {
-  return v.is(runResult, sent) ? sent : { status: 'failed', reads: [], writes: [], links: [] };
+  return v.is(runResult, sent) ? sent : { status: 'failed', reads: [], writes: [], links: [], dial: { uses: [] } };
 }
 
 const ANSWERS: Record<Question, v.GenericSchema> = {

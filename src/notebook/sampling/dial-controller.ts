@@ -1,8 +1,9 @@
 import * as v from 'valibot';
 import { hasLabel, type ChoicesByKey } from '../../api/session/choices.ts';
-import type { SampleOutput } from '../../api/outputs/output.ts';
-import { sampleFileName, sampleName, isSampleName } from '../../engine/sampling/sample-names.ts';
-import { IS_FRACTION, keyOfSource, type DialSetting, type SourceName } from '../../engine/sampling/dial-setting.ts';
+import { fractionInName, sampleFileName, sampleName } from '../../engine/sampling/sample-names.ts';
+import { holdsOnlyVertices, inputsAmong, IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
+import { isSame } from '../../engine/sampling/dial-setting.ts';
+import type { DialReport, DialSetting, StoredName, StoredUse } from '../../engine/sampling/dial-setting.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
@@ -10,7 +11,7 @@ import { checkArgument } from '../../engine/core/common/options.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 import type { Cell } from '../cell.ts';
-import type { DataUsage } from './data-usage.ts';
+import type { NamedIds } from './named-ids.ts';
 
 /** What the user asks of the sample dial. */
 export interface DialPosition {
@@ -20,56 +21,45 @@ export interface DialPosition {
   source?: string;
 }
 
-/** A possible source. One with `isComputed` was read but is not named in the text, so is sampled only if chosen. */
-export type Candidate = DataUsage['sources'][number] & { bytes?: number; isComputed?: boolean };
+/** A possible source. */
+export type Candidate = StoredName & { bytes?: number };
 
 export interface DialContext {
   files: FileStore;
   tables(): Promise<TableInfo[]>;
   /** What each cell's controls are set to. */
   choices: ReadonlyMap<string, ChoicesByKey>;
-  /** The names that jobs have opened, among them those that the notebook computes. */
-  filesRead(): string[];
-  /** Has the kernel analyse the cells. The caller must validate the reply. */
-  analyzeDataUsage(cells: Cell[]): Promise<unknown>;
+  /** Has the kernel read the cells. The caller must validate the reply. */
+  findNamedIds(cells: Cell[]): Promise<unknown>;
 }
 
-const texts = v.array(v.string());
-const DATA_USAGE = v.object({
-  ids: texts,
+const NAMED_IDS = v.object({
+  ids: v.array(v.string()),
   controls: v.array(v.object({ cell: v.string(), label: v.optional(v.string()), start: v.optional(v.string()) })),
-  sources: v.array(
-    v.object({
-      kind: v.picklist(['file', 'table']),
-      name: v.string(),
-      usedAs: v.optional(v.picklist(['graph', 'ratings'])),
-      roles: v.optional(v.record(v.string(), texts)),
-    }),
-  ),
 });
 
-/** The sample dial on the main thread: it works out what the user's position means for the notebook as it stands. */
+/** The sample dial on the main thread. It keeps what the cells' plans have shown, which outlasts a kernel. */
 export class DialController {
-  /** The setting that the current cells ran under. Undefined on the full data. */
-  setting: DialSetting | undefined;
+  /** What the current cells ran under. Undefined on the full data. */
+  private setting: Pick<DialSetting, 'fraction' | 'source' | 'keep'> | undefined;
   private resolvedFor: string | undefined;
+  /** Each cell's uses, with the text that it had when it ran. */
+  private readonly usesByCell = new Map<string, { text: string; uses: StoredUse[] }>();
+  /** Present from a redraw until the next request. No use is forgotten meanwhile, so that redraws come to an end. */
+  private redraw: DialReport['redraw'];
 
   constructor(
     public position: DialPosition,
     private readonly context: DialContext,
   ) {}
 
-  get mark(): SampleOutput | undefined {
-    return this.setting && { kind: 'sample', fraction: this.setting.fraction, source: this.setting.source?.name };
-  }
-
-  /** What the dial can sample, largest first. A URL is not fetched to be measured, so it comes last. */
-  async candidates(cells: readonly Cell[]): Promise<Candidate[]> {
-    const { sources } = await this.analyzeDataUsage(cells);
-    const others = [...new Set(this.context.filesRead())]
-      .map((name) => ({ kind: 'file', name, isComputed: true }) as const)
-      .filter((read) => !isSampleName(read.name) && !sources.some((named) => keyOfSource(named) === keyOfSource(read)));
-    return this.measure([...sources, ...others], { fetchesUrls: false });
+  /** What the dial can sample, as far as the cells have run, largest first. A URL is not measured, and comes last. */
+  candidates(cells: readonly Cell[]): Promise<Candidate[]> {
+    const uses = this.usesIn(cells);
+    const inputs = inputsAmong(uses).filter(
+      (input) => input.as === 'read' && fractionInName(input.name) === undefined && !holdsOnlyVertices(input, uses),
+    );
+    return this.measure(inputs, { fetchesUrls: false });
   }
 
   get isResolved(): boolean {
@@ -85,76 +75,95 @@ export class DialController {
     return fraction !== before.fraction || (fraction < 1 && source !== before.source);
   }
 
-  /** Makes the next `resolve` measure the sources again. */
+  /** Makes the next `resolve` look for the chosen source again. */
   invalidate(): void {
     this.resolvedFor = undefined;
+    this.redraw = undefined;
   }
 
-  /** Updates `setting`, and returns which results became stale. It throws if the chosen source does not exist. */
-  async resolve(cells: readonly Cell[]): Promise<'all' | 'sampled' | 'none'> {
+  /** Reads the notebook as it stands, and returns whether its sample has changed. It throws if the source is missing. */
+  async resolve(cells: readonly Cell[]): Promise<boolean> {
     const { position, setting: before } = this;
     const { choices } = this.context;
     const asWritten = cells.map(({ id, source }) => [source, [...(choices.get(id) ?? [])]]);
     const state = position.fraction < 1 ? fingerprint([position, asWritten]) : '';
-    if (state === this.resolvedFor) return 'none';
-    const setting = position.fraction < 1 ? await this.settingFor(cells, position) : undefined;
+    if (state === this.resolvedFor) return false;
+    const { fraction } = position;
+    const setting =
+      fraction < 1
+        ? { fraction, keep: await this.idsToKeep(cells), source: await this.chosenSource(cells) }
+        : undefined;
     if (position !== this.position) return this.resolve(cells);
     [this.setting, this.resolvedFor] = [setting, state];
-    const identify = (of?: DialSetting): string => `${of?.fraction} ${of?.source && keyOfSource(of.source)}`;
-    if (before && identify(before) !== identify(setting)) return 'all';
-    return !before || fingerprint(before) === fingerprint(setting) ? 'none' : 'sampled';
+    return before?.fraction === fraction && fingerprint(before) !== fingerprint(setting);
   }
 
-  private async settingFor(cells: readonly Cell[], { fraction, source: name }: DialPosition): Promise<DialSetting> {
-    const { sources, ids, controls } = await this.analyzeDataUsage(cells);
-    const keep = [
-      ...new Set([
-        ...ids,
-        ...controls.flatMap((control) => this.idsChosenIn(control)),
-        ...controls.flatMap(({ start }) => start ?? []),
-      ]),
-    ].sort();
-    // A chosen source need not appear in the text, since the notebook may compute its name.
-    const named = name === undefined ? [] : (['file', 'table'] as const).map((kind) => ({ kind, name }));
-    const wanted = named.map((one) => sources.find((other) => keyOfSource(other) === keyOfSource(one)) ?? one);
-    const [largest] = await this.measure(name === undefined ? sources : wanted, { fetchesUrls: true });
-    if (largest) return { fraction, keep, source: withoutSize(largest) };
-    if (name === undefined) return { fraction, keep };
-    const known = (await this.candidates(cells)).map((candidate) => candidate.name);
-    throw new KindlingError(`There is no file or saved table "${name}" to sample. ${suggest(name, known)}`);
+  /** For the next run of a cell. Undefined on the full data. */
+  settingFor(cells: readonly Cell[]): DialSetting | undefined {
+    return this.setting && { ...this.setting, uses: this.usesIn(cells), leftovers: this.redraw?.leftovers ?? [] };
   }
 
-  private idsChosenIn({ cell, label }: DataUsage['controls'][number]): string[] {
+  /** A run that ended early has shown only some of its cell's uses, so the earlier ones are kept too. */
+  learn(cell: Cell, { uses, redraw }: DialReport, { isComplete }: { isComplete: boolean }): void {
+    this.redraw = redraw ?? this.redraw;
+    const all = isComplete && !this.redraw ? uses : [...this.usesIn([cell]), ...uses];
+    const distinct = new Map(all.map((use) => [fingerprint(use), use]));
+    this.usesByCell.set(cell.id, { text: cell.source, uses: [...distinct.values()] });
+  }
+
+  /** An edited cell is taken to do what it did, until it has run again, unless the edit took out the name. */
+  private usesIn(cells: readonly Cell[]): StoredUse[] {
+    return cells.flatMap(({ id, source }) => {
+      const { text, uses = [] } = this.usesByCell.get(id) ?? {};
+      return uses.filter(({ as, name }) => text === source || as !== 'read' || source.includes(name));
+    });
+  }
+
+  private async idsToKeep(cells: readonly Cell[]): Promise<string[]> {
+    const sent = await this.context.findNamedIds([...cells]);
+    const { ids, controls }: NamedIds = v.is(NAMED_IDS, sent) ? sent : { ids: [], controls: [] };
+    const chosen = controls.flatMap((control) => this.idsChosenIn(control));
+    return [...new Set([...ids, ...chosen, ...controls.flatMap(({ start }) => start ?? [])])].sort();
+  }
+
+  private idsChosenIn({ cell, label }: NamedIds['controls'][number]): string[] {
     return [...(this.context.choices.get(cell) ?? [])]
       .filter(([key, value]) => typeof value !== 'boolean' && (label === undefined || hasLabel(key, label)))
       .flatMap(([, value]) => (Array.isArray(value) ? value.map(([item]) => item) : String(value)));
   }
 
-  private async analyzeDataUsage(cells: readonly Cell[]): Promise<DataUsage> {
-    const sent = await this.context.analyzeDataUsage([...cells]);
-    return v.is(DATA_USAGE, sent) ? sent : { sources: [], ids: [], controls: [] };
+  private async chosenSource(cells: readonly Cell[]): Promise<StoredName | undefined> {
+    const { source: name } = this.position;
+    if (name === undefined) return undefined;
+    const meanings = (['file', 'table'] as const).map((kind) => ({ kind, name }));
+    const [largest] = await this.measure(meanings, { fetchesUrls: true });
+    if (largest) return { kind: largest.kind, name };
+    const known = [...(await this.candidates(cells)), ...(await this.context.tables().catch(() => []))];
+    // Only the file store knows the names of the files that no cell has read yet.
+    const nearFile = await this.context.files.open(name).then(
+      () => undefined,
+      (error: Error) => /Did you mean .*/.exec(error.message)?.[0],
+    );
+    const names = [...new Set(known.map((other) => other.name))].filter((other) => fractionInName(other) === undefined);
+    const advice = nearFile ?? (names.length > 0 ? suggest(name, names) : 'Check its name.');
+    throw new KindlingError(`There is no file or saved table "${name}" to sample. ${advice}`);
   }
 
   /** The sources that exist, largest first. One that exists only as a sample counts at its estimated full size. */
-  private async measure(sources: Candidate[], { fetchesUrls }: { fetchesUrls: boolean }): Promise<Candidate[]> {
+  private async measure(sources: StoredName[], { fetchesUrls }: { fetchesUrls: boolean }): Promise<Candidate[]> {
     const { fraction } = this.position;
     const { files } = this.context;
     const tables = sources.some(({ kind }) => kind === 'table') ? await this.context.tables().catch(() => []) : [];
-    const sizeOf = async (source: SourceName): Promise<number | undefined> =>
+    const sizeOf = async (source: StoredName): Promise<number | undefined> =>
       source.kind === 'table'
-        ? tables.find(({ name }) => keyOfSource({ kind: 'table', name }) === keyOfSource(source))?.bytes
+        ? tables.find(({ name }) => isSame({ kind: 'table', name }, source))?.bytes
         : (await files.open(source.name).catch(() => undefined))?.size;
-    const measured = sources.map(async (source): Promise<Candidate[]> => {
-      const { kind, name } = source;
-      if (isUrl(name) && !fetchesUrls) return [source];
+    const measured = sources.map(async ({ kind, name }): Promise<Candidate[]> => {
+      if (isUrl(name) && !fetchesUrls) return [{ kind, name }];
       const sampled = { kind, name: (kind === 'file' ? sampleFileName : sampleName)(name, fraction) };
-      const bytes = (await sizeOf(source)) ?? (isUrl(name) ? NaN : ((await sizeOf(sampled)) ?? NaN) / fraction);
-      return Number.isNaN(bytes) ? [] : [{ ...source, bytes }];
+      const bytes = (await sizeOf({ kind, name })) ?? (isUrl(name) ? NaN : ((await sizeOf(sampled)) ?? NaN) / fraction);
+      return Number.isNaN(bytes) ? [] : [{ kind, name, bytes }];
     });
     return (await Promise.all(measured)).flat().sort((a, b) => (b.bytes ?? -1) - (a.bytes ?? -1));
   }
-}
-
-function withoutSize({ kind, name, usedAs, roles }: Candidate): DialSetting['source'] {
-  return { kind, name, usedAs, roles };
 }

@@ -48,6 +48,7 @@ function mainFile(
   title: string,
   { inputs, values, outputs, helpers }: Translation,
   describe: (site: Site) => string,
+  caveats: readonly string[],
 ): string {
   const placed = ({ site, source }: Snippet): string => (site ? `${scalaComment(describe(site))}\n${source}` : source);
   const lists = Array.from({ length: Math.ceil(outputs.length / OUTPUTS_PER_LIST) }, (_, i) => {
@@ -69,7 +70,7 @@ function mainFile(
     ...helpers.filter((helper) => HELPERS[helper].addsMethods).map((helper) => `${helper}._`),
   ];
   const launch = scalaCall('Launch.run', [scalaString(title), 'args'], { inputs: scalaSeq(inputs.map(scalaString)) });
-  return `${scalaComment(`${title}, exported from Kindling for Spark 4.`)}
+  return `${[`${title}, exported from Kindling for Spark 4.`, ...caveats].map((line) => scalaComment(line)).join('\n')}
 ${imports
   .filter(Boolean)
   .map((name) => `import ${name}`)
@@ -86,16 +87,21 @@ ${body}
 `;
 }
 
-/** `describe` names a place in the notebook, for the generated comments. */
-export function applicationOf(title: string, translation: Translation, describe: (site: Site) => string): Application {
+/** `describe` names a place in the notebook, for the generated comments. `caveats` head the source and the README. */
+export function applicationOf(
+  title: string,
+  translation: Translation,
+  describe: (site: Site) => string,
+  caveats: readonly string[],
+): Application {
   const { inputs } = translation;
   const outputs = translation.outputs.map(({ name }) => name);
   const [main, support, guide] = APPLICATION_FILES;
   return {
     files: {
-      [main]: mainFile(title, translation, describe),
+      [main]: mainFile(title, translation, describe, caveats),
       [support]: supportFile(translation.helpers),
-      [guide]: readme(title, inputs, outputs),
+      [guide]: readme(title, inputs, outputs, caveats),
     },
     inputs,
     outputs,
@@ -107,12 +113,21 @@ function block(names: readonly string[]): string {
   return names.map((name) => `    ${name.replace(/\p{C}/gu, ' ')}`).join('\n') || 'None.';
 }
 
-function readme(title: string, inputs: readonly string[], outputs: readonly string[]): string {
-  return `# ${title.replace(/\p{C}/gu, ' ').replace(/[\\`*_[\]<>&#]/g, '\\$&')}
+function plainText(text: string): string {
+  return text.replace(/\p{C}/gu, ' ').replace(/[\\`*_[\]<>&#]/g, '\\$&');
+}
+
+function readme(
+  title: string,
+  inputs: readonly string[],
+  outputs: readonly string[],
+  caveats: readonly string[],
+): string {
+  return `# ${plainText(title)}
 
 A Kindling notebook as an application for Spark 4. \`Main.scala\` has the notebook's steps, each with its cell and line,
 and \`Support.scala\` the helpers that they call.
-
+${caveats.map((caveat) => `\n${plainText(caveat)}\n`).join('')}
 ## Build and submit
 
 Spark's own jars hold the compiler, so this needs only Java 17 or later and \`SPARK_HOME\`.

@@ -1,8 +1,10 @@
 import type { DryRun, Session } from '../../api/session/session.ts';
+import { Study } from '../../api/tuning/study.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { currentSite, type Site } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
+import type { Sample } from '../../engine/sampling/sample-names.ts';
 import type { Translation } from '../translation.ts';
 import { hasOpenPivot } from '../translator/steps/dataframe.ts';
 import { translate } from '../translator/translate.ts';
@@ -24,6 +26,8 @@ export interface PassReport {
   actions: (Site | undefined)[];
   /** The sites of the changes to storage that the exported job leaves out. */
   omissions: (Site | undefined)[];
+  /** The searches whose winners were chosen on a sample. */
+  sampledSearches: { site?: Site; sample: Sample }[];
 }
 
 const CHANGES_STORAGE = /^(model\.save|storage\.(?!tables$|status$).*)$/;
@@ -49,6 +53,7 @@ export class Planner implements DryRun {
   private job: { writes: Write[]; variables: Map<number, string> } = { writes: [], variables: new Map() };
   private readonly recordings = new Map<string, Recording>();
   private readonly omissions: (Site | undefined)[] = [];
+  private readonly sampledSearches: PassReport['sampledSearches'] = [];
   private readonly callCounts = new Map<string, number>();
   private readonly searched = new Set<string>();
   private newActions = 0;
@@ -74,11 +79,12 @@ export class Planner implements DryRun {
       reachedWrites: this.job.writes.every(({ name }) => writes.some((write) => write.name === name)),
       actions: Array.from(this.recordings.values(), ({ site }) => site),
       omissions: this.omissions,
+      sampledSearches: this.sampledSearches,
     };
   }
 
   translate(): Promise<Translation> {
-    this.session.dial.turnTo(undefined);
+    this.session.dial.beginRun(undefined);
     const { writes, variables } = this.job;
     const action = translate(
       writes.map(({ plan }) => plan),
@@ -87,11 +93,16 @@ export class Planner implements DryRun {
     return this.session.runFor({}, action, (translation) => translation as Translation);
   }
 
+  resolve(plan: Plan): Plan {
+    return this.log.resolve(plan);
+  }
+
   freeze<Lowered>(plan: Plan<Lowered>): Plan<Lowered> {
     return this.log.freeze(plan) as Plan<Lowered>;
   }
 
   write(plan: Plan, name: string, overwrite: boolean): void {
+    this.session.dial.noteUse({ kind: 'file', name, as: 'written' });
     if (this.searchesRunning === 0) this.log.add(plan, name, overwrite);
   }
 
@@ -114,7 +125,10 @@ export class Planner implements DryRun {
       return search().finally(() => this.searchesRunning--);
     };
     if (this.pass.kind === 'first') this.searched.add(candidates);
-    const result = await this.recorded('search', currentSite(), run, true);
+    const site = currentSite();
+    const result = await this.recorded('search', site, run, true);
+    if (this.pass.kind === 'first' && this.searchesRunning === 0 && result instanceof Study && result.sample)
+      this.sampledSearches.push({ site, sample: result.sample });
     // Candidates that differ from the first pass's depend on the data, so report another winner to reveal that.
     return (this.searched.has(candidates) ? result : withAnotherWinner(result)) as T;
   }

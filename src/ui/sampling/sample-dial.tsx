@@ -42,7 +42,7 @@ function describeCandidate({ name, bytes }: Candidate): string {
   return bytes === undefined ? name : `${name} (${formatBytes(bytes)})`;
 }
 
-/** Undefined until the kernel has read the notebook. */
+/** Undefined until they have been measured. */
 function useCandidates(): Candidate[] | undefined {
   const { dial } = useWorkspace().runner;
   const { cells } = useNotebook();
@@ -58,7 +58,7 @@ function DialControls(): ReactNode {
   const { fraction, source } = useRunner(({ dial }) => dial.position);
   const candidates = useCandidates();
   const choices = candidates ?? [];
-  const largest = choices.find(({ isComputed }) => !isComputed);
+  const [largest] = choices;
   const isUnlisted = source !== undefined && !choices.some(({ name }) => name === source);
   return (
     <div className="sample-dial-controls">
@@ -90,7 +90,7 @@ function DialControls(): ReactNode {
       </Field>
       <p className="muted">
         {candidates?.length === 0
-          ? 'This notebook names no file or saved table yet. The first that it reads will be sampled.'
+          ? 'Sources are listed here once a cell that reads them has run. The largest will be sampled.'
           : 'One source is sampled: a graph by forest fire, ratings by user, and else by row. Ids that your cells name are kept. Results are marked, and what you write is kept apart from the full results.'}
       </p>
     </div>

@@ -112,7 +112,7 @@ export default function ExportDialog({ onClose }: { onClose: () => void }): Reac
             {countOf(application.outputs.length, 'output')}. Its README says how to build and submit it.
           </Callout>
         )}
-        <Remarks label="Left out" remarks={application ? notes : []} onChoose={goTo} />
+        <Remarks label="Notes" remarks={application ? notes : []} onChoose={goTo} />
         {application && (
           <pre className="export-source" role="region" aria-label="Main.scala" tabIndex={0}>
             {application.files['Main.scala']}

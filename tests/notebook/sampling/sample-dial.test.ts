@@ -30,7 +30,11 @@ notebook.addFile(
   csv('id,label', 1000, (i) => [`v${i}`, `A stop with a name that makes this the larger file ${i}`]),
 );
 
-beforeEach(() => runner.turnDial({ fraction: 0.1 }));
+beforeEach(() => {
+  // Turning the dial replaces a kernel that has seen a sample.
+  runner.turnDial({ fraction: 1 });
+  runner.turnDial({ fraction: 0.1 });
+});
 
 type Result = ReturnType<typeof notebook.result>;
 const isMarked = ({ outputs }: Result) => outputs[0]?.kind === 'sample';
@@ -42,12 +46,12 @@ const printed = ({ outputs, text }: Result) => {
 const print = (...values: string[]) => `console.log(JSON.stringify([${values.join(', ')}]))`;
 
 test('samples the largest source by user, keeps named ids, and marks what comes of it', async () => {
-  const [, counts, movies, derived, model] = await notebook.run(
+  const [, movies, counts, derived, model] = await notebook.run(
     `const movies = spark.read.csv('movies.csv'), ratings = spark.read.csv('ratings.csv')`,
+    print('await movies.count()'),
     `const n = await ratings.count()
      const joined = ratings.join(movies, ratings.col('movieId').equalTo(movies.col('movieId')))
      ${print('n', `await ratings.select('userId').distinct().count()`, 'await joined.count()')}`,
-    print('await movies.count()'),
     print('n * 2'),
     `const me = 123, model = await ALS.fit(spark.read.ratings('./ratings.csv'), { rank: 2, maxIter: 1 })
      ${print('await model.predict(me, 7777)', `await spark.read.ratings('ratings.csv').count()`)}`,
@@ -74,13 +78,14 @@ test('turning it makes cells stale, and no value of one fraction reaches another
   expect(isMarked(notebook.result(use.id))).toBe(false);
 });
 
-test('a sampled value is marked when a helper stores it, and not even a global outlives a turn', async () => {
+test('a sampled value is marked by whatever route it travels, and not even a global outlives a turn', async () => {
   const results = await notebook.run(
     'const found = { counts: [] }, note = (n) => found.counts.push(n)',
     `note((globalThis.kept ??= await spark.read.csv('sales.csv').count()))`,
     print('...found.counts'),
+    print('globalThis.kept'),
   );
-  expect(results.map(isMarked)).toEqual([false, true, true]);
+  expect(results.map(isMarked)).toEqual([false, true, true, true]);
   runner.turnDial({ fraction: 1 });
   await runner.runStale();
   expect(printed(notebook.result(results[2].id))).toEqual([2000]);
@@ -101,13 +106,13 @@ test('an id that is chosen in a control is kept', async () => {
 });
 
 test('a source whose name is computed is sampled too, and the dial then lists it', async () => {
-  const [result] = await notebook.run(
-    `const read = (stem) => spark.read.csv([stem, 'csv'].join('.'))
-     ${print(`await read('movies').join(read('ratings'), 'movieId').count()`, `await read('movies').count()`)}`,
-  );
+  const source = `const read = (stem) => spark.read.csv([stem, 'csv'].join('.'))
+     ${print(`await read('movies').join(read('ratings'), 'movieId').count()`, `await read('movies').count()`)}`;
+  const [result] = await notebook.run(source);
   expect(printed(result)).toEqual([expect.closeTo(400, -2.7), 37]);
   expect(result.outputs[0]).toEqual({ kind: 'sample', fraction: 0.1, source: 'ratings.csv' });
-  expect((await runner.dial.candidates([])).map(({ name }) => name)).toEqual(['ratings.csv', 'movies.csv']);
+  const candidates = await runner.dial.candidates([{ id: result.id, kind: 'code', source }]);
+  expect(candidates.map(({ name }) => name)).toEqual(['ratings.csv', 'movies.csv']);
 });
 
 test('naming another id redraws the sample, and other edits do not', async () => {
@@ -133,6 +138,38 @@ test('a table that becomes a graph is sampled as one', async () => {
   expect(edges).toBeGreaterThan(0.65 * vertices);
   expect(rows).toBe(edges);
   expect(aroundNamed).toBeGreaterThan(0);
+});
+
+test('when a later cell reads a larger source, all run again on that, and nothing is left of the first sample', async () => {
+  const results = await notebook.run(
+    `const movies = spark.read.csv('movies.csv')
+     globalThis.films ??= await movies.count()
+     await movies.write.csv('films.csv')
+     await movies.write.saveAsTable('films', { mode: 'append' })
+     await spark.db.collection('runs').insertOne({ _id: 1 })`,
+    `const ratings = spark.read.csv('ratings.csv')
+     ${print('films', `await spark.read.csv('films.csv').count()`, `await spark.table('films').count()`, 'await ratings.count()')}`,
+  );
+  expect(printed(results[1])).toEqual([37, 37, 37, expect.closeTo(400, -2.7)]);
+  expect(results.map(({ stale }) => stale)).toEqual([false, false]);
+  expect(results.map(isMarked)).toEqual([false, true]);
+  expect(runner.message).toMatch(/is "ratings.csv", and not "movies.csv"/);
+  await runner.run(notebook.insert('await ALS.fit(ratings, { rank: 2, maxIter: 1 })'));
+  expect(notebook.result(results[1].id).stale).toBe(false);
+});
+
+test('rows that were counted before they became a graph are counted again, as its edges', async () => {
+  const [, , result] = await notebook.run(
+    `const stops = spark.read.csv('stops.csv'), stopCount = await stops.count()`,
+    `const ring = spark.read.csv('ring.csv'), rows = await ring.count()`,
+    `const edges = ring.withColumnRenamed('a', 'start').selectExpr('start AS src', 'b AS dst')
+     const g = Graph.fromEdges(edges, { vertices: stops })
+     ${print('stopCount', 'rows', 'await g.numEdges()', 'await g.numVertices()')}`,
+  );
+  const [stops, rows, edges, vertices] = printed(result);
+  expect([stops, rows]).toEqual([1000, edges]);
+  expect(vertices).toBeLessThanOrEqual(100);
+  expect(edges).toBeGreaterThan(0.65 * vertices);
 });
 
 test('the user may choose the source, and a saved table counts as one', async () => {

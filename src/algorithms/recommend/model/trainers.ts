@@ -24,11 +24,18 @@ interface Training<Settings> {
 
 export type Trainer<Settings> = Operator<[Plan<Table>], Training<Settings>, Model>;
 
+const trainerNames = new Set<string>();
+
+export function isTraining(plan: Plan): plan is Plan<Model, Training<object>> {
+  return trainerNames.has(plan.operator);
+}
+
 function defineTrainer<Settings extends object>(
   name: string,
   train: (job: Job, baseline: Model, settings: Settings) => Model | Promise<Model>,
   blockCountOf?: (settings: Settings) => number | undefined,
 ): Trainer<Settings> {
+  trainerNames.add(name);
   return defineOperator(
     name,
     async (job, [plan]: [Plan<Table>], { columns, settings }: Training<Settings>): Promise<Model> => {

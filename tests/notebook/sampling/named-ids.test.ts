@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { sampleFileName } from '../../../src/engine/sampling/sample-names.ts';
-import { analyzeDataUsage } from '../../../src/notebook/sampling/data-usage.ts';
+import { fractionInName, sampleFileName } from '../../../src/engine/sampling/sample-names.ts';
+import { findNamedIds } from '../../../src/notebook/sampling/named-ids.ts';
 
 const analyze = (...sources: string[]) =>
-  analyzeDataUsage(sources.map((source, i) => ({ id: `c${i}`, kind: 'code', source })));
+  findNamedIds(sources.map((source, i) => ({ id: `c${i}`, kind: 'code', source })));
 
 test.each([
   [`await model.recommend(414, 10); await df.take(5); ALS.fit(df, { rank: 8 })`, ['414']],
@@ -16,32 +16,6 @@ test.each([
   ],
 ])('finds the ids in %s', (source, ids) => {
   expect(analyze(source).ids).toEqual(ids);
-});
-
-test('finds sources through variables and functions, and leaves out what the notebook makes', () => {
-  const { sources } = analyze(
-    `const file = 'links', out = 'clean.csv'
-     function edges() { return spark.read.csv(file).withColumnRenamed('page', 'src') }`,
-    'not valid (',
-    `Graph.fromEdges(edges()); await ALS.fit(spark.table('stars'))
-     await edges().write.csv(out); spark.read.csv(out); ['a.json'].map((name) => spark.read.json(name))`,
-  );
-  expect(sources.map(({ kind, name, usedAs }) => [kind, name, usedAs])).toEqual([
-    ['file', 'links', 'graph'],
-    ['table', 'stars', 'ratings'],
-    ['file', 'a.json', undefined],
-  ]);
-  expect(sources[0].roles?.src).toEqual(['page']);
-});
-
-test('works out names that are built from constants', () => {
-  const { sources } = analyze(
-    `const folder = 'in', year = 2024, out = folder + '/out.csv'`,
-    'Graph.fromEdges(spark.read.csv(`${folder}/links-${year}`)); await df.write.csv(out); spark.read.csv(out)',
-  );
-  expect(sources.filter(({ name }) => name.startsWith('in'))).toMatchObject([
-    { name: 'in/links-2024', usedAs: 'graph' },
-  ]);
 });
 
 test('tells the controls that give ids from the others', () => {
@@ -61,4 +35,5 @@ test.each([
   ['.hidden', '.hidden.sample-0.5pct'],
 ])('%s lives apart as %s', (name, apart) => {
   expect(sampleFileName(name, 0.005)).toBe(apart);
+  expect([name, apart].map(fractionInName)).toEqual([undefined, 0.005]);
 });

@@ -1,0 +1,84 @@
+// What a plan does with files and saved tables, from which the sample dial learns what to sample, and how.
+import { isTraining } from '../../algorithms/recommend/model/trainers.ts';
+import type { Plan } from '../../engine/core/plan/plan.ts';
+import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { graphFromEdges } from '../../engine/graph/operators/build.ts';
+import type { StoredName, StoredUse } from '../../engine/sampling/dial-setting.ts';
+import type { Usage } from '../../engine/sampling/source.ts';
+import type { Expression } from '../../engine/sql/syntax/ast.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { readRatings } from '../../io/files/read-ratings.ts';
+import { readTable } from '../../io/files/read-table.ts';
+import { textFile } from '../../io/files/text-file.ts';
+import { openTable } from '../../io/tables/operators/open.ts';
+
+/** The file or saved table that a plan node reads, if it is a reader. */
+export function sourceReadBy(plan: Plan): StoredName | undefined {
+  const readsFile = [readTable, readRatings, readGraph, textFile].some((reader) => reader.matches(plan));
+  if (!readsFile && !openTable.matches(plan)) return undefined;
+  return { kind: readsFile ? 'file' : 'table', name: (plan.options as { name: string }).name };
+}
+
+export function sourcesOf(plan: Plan): StoredName[] {
+  return postOrder([plan]).flatMap((node) => sourceReadBy(node) ?? []);
+}
+
+type Renaming = [from: string, to: string];
+
+/** The columns that these options give another name, as in `CAST(a AS INT) AS src`. */
+function aliasesIn(options: unknown): Renaming[] {
+  const found: Renaming[] = [];
+  const parts = [options];
+  for (const part of parts) {
+    if (!Array.isArray(part) && !isPlainObject(part)) continue;
+    const expression = part as Expression;
+    if (expression.kind === 'literal' || expression.kind === 'udf') continue;
+    for (const inner of Object.values(part)) parts.push(inner);
+    if (expression.kind !== 'alias') continue;
+    let { operand } = expression;
+    while (operand.kind === 'cast') operand = operand.operand;
+    if (operand.kind === 'column') found.push([operand.path.at(-1)!, expression.names[0]]);
+  }
+  return found;
+}
+
+/** For each role, its column in `table` and every name that the column had on the way there from a source. */
+function traceRoles(table: Plan, columns: Record<string, string | undefined>): Usage['roles'] {
+  const renamings = postOrder([table])
+    .reverse()
+    .flatMap((node) => {
+      if (node.operator === 'withColumnsRenamed') return (node.options as { names: Renaming[] }).names;
+      return node.inputs.length > 0 ? aliasesIn(node.options) : [];
+    });
+  const entries = Object.entries(columns).map(([role, column = role]) => {
+    const names = new Set([column.toLowerCase()]);
+    for (const [from, to] of renamings) if (names.has(to.toLowerCase())) names.add(from.toLowerCase());
+    return [role, [...names]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function usesOfSources(table: Plan | undefined, as: StoredUse['as'], roles?: Usage['roles']): StoredUse[] {
+  return table ? sourcesOf(table).map((source) => ({ ...source, as, roles })) : [];
+}
+
+/** The uses that this one node adds to those of its inputs. */
+export function usesAddedBy(node: Plan): StoredUse[] {
+  const [table, vertices] = node.inputs;
+  if (isTraining(node)) {
+    const { userCol: user, itemCol: item } = node.options.columns;
+    return usesOfSources(table, 'ratings', traceRoles(table, { user, item }));
+  }
+  if (graphFromEdges.matches(node)) {
+    const roles = traceRoles(table, { src: 'src', dst: 'dst' });
+    return [...usesOfSources(table, 'graph', roles), ...usesOfSources(vertices, 'vertices')];
+  }
+  const source = sourceReadBy(node);
+  if (!source) return [];
+  const uses: StoredUse[] = [{ ...source, as: 'read' }];
+  if (!readGraph.matches(node)) return uses;
+  const { vertices: name } = node.options;
+  if (name !== undefined) uses.push({ kind: 'file', name, as: 'vertices' });
+  return [...uses, { ...source, as: 'graph' }];
+}
