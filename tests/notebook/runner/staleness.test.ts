@@ -174,9 +174,9 @@ test('a cell that is not stale shows what a run from the top does', { timeout: 3
   const family = fc.constantFrom(...FAMILIES);
   const cases = fc.tuple(
     fc.uniqueArray(family, { minLength: 1, maxLength: 2 }),
-    fc.array(index, { minLength: 3, maxLength: 6 }),
+    fc.array(index, { minLength: 4, maxLength: 7, size: 'max' }),
     fc.boolean(),
-    fc.array(STEP, { minLength: 4, maxLength: 10 }),
+    fc.array(STEP, { minLength: 8, maxLength: 12 }),
   );
   let compared = 0;
   const property = fc.asyncProperty(cases, async ([families, picks, startsRun, steps]) => {
@@ -207,10 +207,12 @@ test('a cell that is not stale shows what a run from the top does', { timeout: 3
         expect(shown(text), `cell ${i} of\n${sources.join('\n')}\n`).toBe(shown(expected[i]));
       }
       const hasFailure = states.some(({ status }) => status === 'failed');
-      const leftStale = kind === 'runStale' && !hasFailure ? states.filter(({ stale }) => stale) : [];
+      // Marking everything stale would satisfy the above, so what was asked for must also end up current.
+      const asked = states.filter((state) => kind === 'runStale' || (kind === 'run' && state.id === id));
+      const leftStale = hasFailure ? [] : asked.filter(({ stale }) => stale);
       expect(leftStale, sources.join('\n')).toEqual([]);
     }
   });
-  await fc.assert(property, propertyRuns(8));
+  await fc.assert(property, { ...propertyRuns(8), unbiased: true, endOnFailure: true });
   expect(compared).toBeGreaterThan(50);
 });
