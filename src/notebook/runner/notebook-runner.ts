@@ -311,7 +311,9 @@ export class NotebookRunner {
     for (const id of makers) dependencies.noteOutdated(id);
     const after = dependencies.currentCells();
     queue.putFirst(makers);
-    queue.addStale([...before].filter((id) => !after.has(id)));
+    const order = this.cells.map(({ id }) => id);
+    const newlyStale = order.filter((id) => before.has(id) && !after.has(id));
+    queue.addStale(newlyStale, order);
     return false;
   }
 

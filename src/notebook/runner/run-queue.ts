@@ -82,9 +82,14 @@ export class RunQueue {
     return allowed;
   }
 
-  /** If the first request is for the stale cells, puts these ahead in it. */
-  addStale(ids: string[]): void {
-    if (this.nextBatch!.isForStale) this.putFirst(ids);
+  /** If the first request is for the stale cells, adds these to it. `order` has every cell, from the top. */
+  addStale(ids: string[], order: string[]): void {
+    const batch = this.nextBatch!;
+    if (!batch.isForStale) return;
+    this.putFirst(ids);
+    // Out of order, one of them could change an object again before a cell above it has read it.
+    const waiting = new Set(batch.waiting);
+    batch.waiting = order.filter((id) => waiting.has(id));
   }
 
   /** Drops the first cell if it waits only for being stale and no longer is, and says whether it did. */
