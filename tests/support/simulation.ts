@@ -2,6 +2,7 @@ import { setImmediate as settle } from 'node:timers/promises';
 import { uniformRandom } from '../../bench/harness/generators.ts';
 import { createApi } from '../../src/api/index.ts';
 import { Session } from '../../src/api/session/session.ts';
+import { CheckpointStore } from '../../src/engine/core/cluster/checkpoint-store.ts';
 import { Driver } from '../../src/engine/core/driver/driver.ts';
 import { EventLog } from '../../src/engine/core/events/event-log.ts';
 import { Executor } from '../../src/engine/core/executor/executor.ts';
@@ -38,6 +39,7 @@ export class Simulation {
       {
         heap,
         random: this.random,
+        callService: async (_name, request) => this.session.engine.checkpoints.read(request),
         firstJobId: 1,
         clock: { now: () => this.now, after: (delay, callback) => this.after(delay, callback) },
         emit: (event) => this.log.append([{ ...event, time: this.now }]),
@@ -54,6 +56,8 @@ export class Simulation {
     const { driver } = this;
     return {
       driver,
+      // The garbage collector would drop blocks at a moment that no seed replays.
+      checkpoints: new CheckpointStore(() => {}),
       submit: (plan, origin) => driver.run(structuredClone({ plan: flattenPlan(plan), origin })),
       async readResult(job, _holdsMemory, read) {
         try {
