@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { EmbeddedStore } from '../../src/io/documents/embedded-store.ts';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
+import { EmbeddedStore } from '../../src/io/documents/embedded/embedded-store.ts';
 import { fileLog } from '../../src/io/documents/file-log.ts';
 import { withoutSecrets } from '../../src/io/documents/mongo-server.ts';
 import { startCell, startCli } from '../support/cli.ts';
@@ -54,6 +54,18 @@ test('a stream that fails with nothing waiting for it fails the run', async () =
   const { stderr, code } = await startCell(folder, source).result();
   expect(stderr).toMatch(/Cell 1 failed at line 1.*full/s);
   expect(code).toBe(1);
+});
+
+test('a MongoDB URL in the environment is used, and no cell or child process inherits it', async () => {
+  vi.stubEnv('KINDLING_MONGO_URL', 'mongodb://me:hunter/two@three@127.0.0.1/db');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const source = `const { execFileSync } = process.getBuiltinModule('node:child_process')
+    console.log(process.env.KINDLING_MONGO_URL, String(execFileSync(process.execPath, ['-p', 'process.env.KINDLING_MONGO_URL'])))
+    await spark.db.collection('c').findOne()`;
+  const { stdout, stderr } = await startCell(folder, source).result();
+  expect(stdout).toContain('undefined undefined');
+  expect(stderr).toContain('the URL is not valid');
+  expect(stderr).not.toMatch(/hunter|three/);
 });
 
 test("a MongoDB URL's password is not printed, even if the URL is malformed or misplaced", async () => {

@@ -53,6 +53,7 @@ export const LAYERS = {
   'src/algorithms/recommend/training': ['ease', '.'],
 
   'src/io': ['.', 'documents files tables', 'locking sockets'],
+  'src/io/documents': ['embedded', 'query', '.'],
   'src/io/files': ['inspect write', 'graphs', '.', 'delimited json parquet', 'rows', 'fields', 'input'],
   'src/io/tables': ['.', 'operators', 'segments', 'catalog', 'coding nodes'],
 

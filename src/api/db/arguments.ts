@@ -1,5 +1,6 @@
 import type { Document, Write } from '../../io/documents/backend.ts';
 import { checkId, copyData, isDocument, newId } from '../../io/documents/documents.ts';
+import { checkLimits } from '../../io/documents/limits.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
@@ -53,7 +54,9 @@ export function insertWrite(given: object): Write & { kind: 'insert' } {
   checkArgument('A document', given, IS_DOCUMENT);
   const { _id, ...fields } = copyData(given as Document);
   checkId(_id);
-  return { kind: 'insert', document: { _id: _id ?? newId(), ...fields } };
+  const document = { _id: _id ?? newId(), ...fields };
+  checkLimits(document);
+  return { kind: 'insert', document };
 }
 
 export function replaceWrite(filter: Document, replacement: object, upsert?: boolean): Write & { kind: 'replace' } {
@@ -61,7 +64,9 @@ export function replaceWrite(filter: Document, replacement: object, upsert?: boo
   if (Object.keys(replacement).some((name) => name.startsWith('$'))) {
     throw new KindlingError('A replacement is a whole document. For operators such as $set, use updateOne.');
   }
-  return { kind: 'replace', filter: filterOf(filter), replacement: copyData(replacement as Document), upsert };
+  const document = copyData(replacement as Document);
+  checkLimits(document);
+  return { kind: 'replace', filter: filterOf(filter), replacement: document, upsert };
 }
 
 export function updateWrite(

@@ -201,7 +201,7 @@ export class Collection<T extends object = Document> {
   }
 
   #modify(write: Modification['write'], options: ModifyOptions): Promise<T | null> {
-    const modification: Modification = { write, returnDocument: 'before', ...options };
+    const modification: Modification = { write, returnDocument: 'before', ...copyData(options) };
     return callBackend(this.#session, 'findAndModify', this.collectionName, modification) as Promise<T | null>;
   }
 }

@@ -1,6 +1,7 @@
 import { checkOptions } from '../../engine/core/common/options.ts';
 import { arrayBrowser } from '../../engine/sql/browse/array-browser.ts';
 import type { Document, Selection } from '../../io/documents/backend.ts';
+import { copyData } from '../../io/documents/documents.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { withResponder } from '../outputs/questions.ts';
 import { SELECTION_RULES } from './arguments.ts';
@@ -59,7 +60,7 @@ export class FindCursor<T> extends Cursor<T> {
 
   constructor(fetch: (selection: Selection) => Promise<T[]>, options: Selection) {
     const selection = checkOptions('find', options, SELECTION_RULES);
-    super(() => fetch({ ...selection }));
+    super(() => fetch(copyData(selection)));
     this.#selection = selection;
   }
 

@@ -6,7 +6,7 @@ import { callBackend } from './backend.ts';
 import { Collection } from './collection.ts';
 import { Cursor } from './cursor.ts';
 
-/** Documents that outlast the notebook: in the browser's storage, under `--data-dir`, or in the MongoDB of `--mongo-url`. */
+/** Documents that outlast the notebook: in the browser's storage, under `--data-dir`, or in the MongoDB of `KINDLING_MONGO_URL`. */
 export class Database {
   readonly #session: Session;
 

@@ -8,7 +8,7 @@ const embeddedStores = new WeakMap<EngineClient, Promise<DocumentBackend | undef
 async function openEmbedded(engine: EngineClient): Promise<DocumentBackend | undefined> {
   const service = engine.service<DocumentRequests>();
   if (await service.hasDocumentServer()) return undefined;
-  const { EmbeddedStore } = await import('../../io/documents/embedded-store.ts');
+  const { EmbeddedStore } = await import('../../io/documents/embedded/embedded-store.ts');
   return new EmbeddedStore({
     read: (collection, after) => service.readDocumentLog(collection, after),
     append: (collection, entry) => service.appendToDocumentLog(collection, entry),

@@ -22,19 +22,19 @@ function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
   return storageOn(folders);
 }
 
-async function chooseDocuments({ 'mongo-url': url }: FlagValues, dataFolder: string): Promise<DocumentHost> {
+async function chooseDocuments(url: string | undefined, dataFolder: string): Promise<DocumentHost> {
   if (url === undefined) return { log: fileLog(join(dataFolder, 'db')) };
   const { mongoServer } = await import('../../io/documents/mongo-server.ts');
-  return mongoServer(String(url));
+  return mongoServer(url);
 }
 
 /** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */
-export async function hostFor(notebook: string, flags: FlagValues): Promise<ServiceHost> {
+export async function hostFor(notebook: string, flags: FlagValues, mongoUrl?: string): Promise<ServiceHost> {
   const folder = dirname(resolve(notebook));
   const dataFolder = String(flags['data-dir'] ?? join(folder, DATA_FOLDER));
   await Promise.all([folder, tmpdir()].map(removeAbandonedFiles));
   const files = nodeFiles(folder, SAMPLES_FOLDER);
-  return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(flags, dataFolder));
+  return nodeHost(WORKERS_FOLDER, files, chooseStorage(flags, dataFolder), await chooseDocuments(mongoUrl, dataFolder));
 }
 
 export const SAMPLE_FLAGS: Command['flags'] = {

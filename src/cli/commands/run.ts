@@ -9,6 +9,7 @@ import { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { choiceFlag, integerFlag, type Command } from '../arguments/command.ts';
 import { writeOutput, readNotebook, checkOutputPath } from '../arguments/files.ts';
 import { DATA_FOLDER, hostFor, dialPosition, SAMPLE_FLAGS } from '../arguments/notebook-flags.ts';
+import { MONGO_URL_VARIABLE, mongoUrl } from '../process/mongo-url.ts';
 import { whenInterrupted, whenOutputCloses } from '../process/signals.ts';
 import { Reporter } from '../terminal/reporter.ts';
 
@@ -36,11 +37,15 @@ export const runCommand: Command = {
       description: `Where saved tables and spark.db live. By default ${DATA_FOLDER}, beside the notebook.`,
     },
     nodes: { value: 'A,B,C', description: 'The folders of the storage nodes. By default those in DIR/nodes.' },
-    'mongo-url': { value: 'URL', description: 'Keeps spark.db in this MongoDB, in place of the data folder.' },
+    'mongo-url': {
+      value: 'URL',
+      description: `Keeps spark.db in this MongoDB. If it has a password, set ${MONGO_URL_VARIABLE} instead: others can see arguments.`,
+    },
     html: { value: 'OUT', description: 'Also writes a report, as one HTML file, whether or not the run succeeds.' },
     'keep-going': { description: 'Runs the later cells after one fails.' },
   },
   async run([file], flags) {
+    const url = mongoUrl(flags['mongo-url']?.toString());
     const cluster = {
       executors: integerFlag(flags, 'executors', 1, MAX_EXECUTORS),
       mode: choiceFlag(flags, 'mode', MODES),
@@ -51,7 +56,7 @@ export const runCommand: Command = {
     const notebook = await readNotebook(file);
     const cells = notebook.filter(isRunnable);
     const reporter = new Reporter(file, cells);
-    const host = await hostFor(file, flags);
+    const host = await hostFor(file, flags, url);
     const runner = new NotebookRunner(host, {
       cluster,
       sample,

@@ -40,6 +40,16 @@ export function noWrites(): WriteResult {
   return { insertedCount: 0, matchedCount: 0, modifiedCount: 0, deletedCount: 0, upsertedCount: 0, upsertedIds: {} };
 }
 
+const UNORDERED_PHASES = { insert: 0, replace: 1, update: 1, delete: 2 };
+
+/** The positions of the writes as they run. MongoDB's driver sends unordered ones as inserts, updates, then deletes. */
+export function executionOrder(writes: Write[], ordered: boolean): number[] {
+  const positions = [...writes.keys()];
+  return ordered
+    ? positions
+    : positions.sort((a, b) => UNORDERED_PHASES[writes[a].kind] - UNORDERED_PHASES[writes[b].kind]);
+}
+
 export interface Modification extends Pick<Selection, 'projection' | 'sort'> {
   write: Exclude<Write, { kind: 'insert' }>;
   returnDocument: 'before' | 'after';

@@ -28,7 +28,10 @@ async function withDatabase<T>(work: (database: IDBPDatabase<Schema>) => Promise
   } catch (error) {
     opening = undefined;
     const { name, message } = error as Error;
-    const advice = name === 'QuotaExceededError' ? 'It is full: drop a collection, or remove some files.' : message;
+    const advice =
+      name === 'QuotaExceededError'
+        ? 'It is full, so this write was not made. What was stored before is safe. Drop a collection, or remove some files.'
+        : message;
     throw new KindlingError(`spark.db cannot use the browser's storage. ${advice}`);
   }
 }
@@ -53,7 +56,10 @@ export const browserLog: DocumentLog = {
         records.delete(recordsOf(collection, 0, keepFrom - 1)),
         heads.put({ collection, last: after + 1, isDropped: record.length === 0 }),
         transaction.done,
-      ]);
+      ]).catch((error: unknown) => {
+        // When storage is full, the requests only say that they were aborted. The transaction knows why.
+        throw transaction.error ?? error;
+      });
       return true;
     }),
 

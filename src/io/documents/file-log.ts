@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { withTemporaryPath } from '../../engine/core/host/temporary-files.ts';
@@ -70,11 +71,28 @@ async function withLock<T>(folder: string, work: (lock: DiskLock) => Promise<T>)
   }
 }
 
+function explainingFullDisk(root: string, log: DocumentLog): DocumentLog {
+  const explain = (error: NodeJS.ErrnoException): never => {
+    // Node gives a full quota no code of its own.
+    const isFull = error.code === 'ENOSPC' || error.errno === -constants.errno.EDQUOT;
+    if (!isFull) throw error;
+    throw new KindlingError(
+      `spark.db cannot write in ${root}, because the disk or your quota on it is full. What was stored before is safe. ` +
+        'Free some space, or choose another --data-dir, and try again.',
+    );
+  };
+  return {
+    read: (collection, after) => log.read(collection, after).catch(explain),
+    append: (collection, entry) => log.append(collection, entry).catch(explain),
+    collections: () => log.collections().catch(explain),
+  };
+}
+
 /** A folder for each collection, named by a hash so that no name is ever a path, and a file for each record. */
 export function fileLog(root: string): DocumentLog {
   const folderOf = (collection: string): string =>
     join(root, sha256(JSON.stringify(collection)).toString('hex', 0, 16));
-  return {
+  return explainingFullDisk(root, {
     async read(collection, after) {
       const folder = folderOf(collection);
       if (!existsSync(folder)) return { first: 1, last: 0, records: [] };
@@ -116,5 +134,5 @@ export function fileLog(root: string): DocumentLog {
       }
       return names;
     },
-  };
+  });
 }

@@ -1,31 +1,13 @@
-import { Binary, MongoBulkWriteError, MongoClient, ObjectId } from 'mongodb';
+import { MongoBulkWriteError, MongoClient } from 'mongodb';
 import type { AnyBulkWriteOperation, BulkWriteResult, Collection, Db } from 'mongodb';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { executionOrder } from './backend.ts';
 import type { Document, DocumentBackend, Modification, Write, WriteResult } from './backend.ts';
-import { isDocument } from './documents.ts';
+import { fromServer, toServer } from './bson-values.ts';
 import type { DocumentHost } from './host.ts';
 
 const DEFAULT_DATABASE = 'kindling';
 const CONNECT_TIMEOUT_MS = 10_000;
-
-function mapFields(document: Document, change: (value: unknown) => unknown): Document {
-  return Object.fromEntries(Object.entries(document).map(([name, value]) => [name, change(value)]));
-}
-
-/** Cells see plain data, so an ObjectId is `{ $oid }` to them, as in MongoDB's extended JSON. */
-function fromServer(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(fromServer);
-  if (value instanceof ObjectId) return { $oid: value.toHexString() };
-  if (value instanceof Binary) return Uint8Array.from(value.value());
-  if (!isDocument(value)) return value;
-  return '_bsontype' in value ? JSON.parse(JSON.stringify(value)) : mapFields(value, fromServer);
-}
-
-function toServer<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(toServer) as T;
-  if (!isDocument(value)) return value;
-  return (typeof value.$oid === 'string' ? new ObjectId(value.$oid) : mapFields(value, toServer)) as T;
-}
 
 function operationOf(write: Write): AnyBulkWriteOperation {
   if (write.kind === 'insert') return { insertOne: { document: write.document } };
@@ -37,17 +19,24 @@ function operationOf(write: Write): AnyBulkWriteOperation {
   return write.many ? { updateMany: change } : { updateOne: change };
 }
 
-function countsOf(result: BulkWriteResult): WriteResult {
-  const { insertedCount, matchedCount, modifiedCount, deletedCount, upsertedCount, upsertedIds } = result;
+/** `positions` are those that the caller gave the writes, in the order in which they were sent. */
+function countsOf(result: BulkWriteResult, positions: number[]): WriteResult {
+  const { insertedCount, matchedCount, modifiedCount, deletedCount, upsertedCount } = result;
+  const upsertedIds = Object.fromEntries(
+    Object.entries(result.upsertedIds).map(([i, id]) => [positions[Number(i)], id]),
+  );
   return { insertedCount, matchedCount, modifiedCount, deletedCount, upsertedCount, upsertedIds };
 }
 
 async function writeAll(collection: Collection, writes: Write[], ordered: boolean): Promise<WriteResult> {
+  // The driver misnumbers the upserts of unordered writes, unless they are already in its order.
+  const positions = executionOrder(writes, ordered);
+  const operations = positions.map((position) => operationOf(toServer(writes[position])));
   try {
-    return countsOf(await collection.bulkWrite(toServer(writes).map(operationOf), { ordered }));
+    return countsOf(await collection.bulkWrite(operations, { ordered }), positions);
   } catch (error) {
     if (!(error instanceof MongoBulkWriteError) || typeof error.code !== 'number') throw error;
-    return { ...countsOf(error.result), failure: { message: error.message, code: error.code } };
+    return { ...countsOf(error.result, positions), failure: { message: error.message, code: error.code } };
   }
 }
 
@@ -81,7 +70,13 @@ export function mongoServer(url: string): DocumentHost {
   function database(): Db {
     try {
       const timeout = /serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS };
-      client ??= new MongoClient(url, { ...timeout, useBigInt64: true, ignoreUndefined: true, journal: true });
+      client ??= new MongoClient(url, {
+        ...timeout,
+        useBigInt64: true,
+        bsonRegExp: true,
+        ignoreUndefined: true,
+        journal: true,
+      });
     } catch {
       // The MongoDB driver's error may quote any part of the URL, so it is not passed on.
       throw new KindlingError(
@@ -101,7 +96,8 @@ export function mongoServer(url: string): DocumentHost {
   }
 
   const server: DocumentBackend = {
-    find: (name, filter, selection) => ask((db) => db.collection(name).find(toServer(filter), selection).toArray()),
+    find: (name, filter, selection) =>
+      ask((db) => db.collection(name).find(toServer(filter), toServer(selection)).toArray()),
     count: (name, filter) => ask((db) => db.collection(name).countDocuments(toServer(filter))),
     distinct: (name, field, filter) => ask((db) => db.collection(name).distinct(field, toServer(filter))),
     aggregate: (name, pipeline) => ask((db) => db.collection(name).aggregate(toServer(pipeline)).toArray()),

@@ -225,6 +225,80 @@ export function documentStoreSuite(sparkOf: () => Api['spark']) {
     await expect(odd.insertOne({ seen: new Set() })).rejects.toThrow('cannot hold a Set');
   });
 
+  const updated = async (document: object, update: Record<string, unknown>, filter = {}) => {
+    await films().insertOne({ _id: 0, ...document });
+    return films().findOneAndUpdate({ _id: 0, ...filter }, update, { returnDocument: 'after', projection: { _id: 0 } });
+  };
+
+  test.each([
+    ['$addToSet keeps duplicates that were there', { a: [1, 1] }, { $addToSet: { a: 2 } }, { a: [1, 1, 2] }],
+    [
+      '$push sorts and slices a new field',
+      {},
+      { $push: { a: { $each: [3, 1, 2], $sort: 1, $slice: 2 } } },
+      { a: [1, 2] },
+    ],
+    ['$[] changes bigints', { a: [1n, 2n] }, { $inc: { 'a.$[]': 1 } }, { a: [2n, 3n] }],
+    ['$inc widens an int', { a: 2 ** 31 - 1 }, { $inc: { a: 1 } }, { a: 2n ** 31n }],
+    ['$set pads an array', { a: [] }, { $set: { 'a.1': 5 } }, { a: [null, 5] }],
+    ['$currentDate sets a date', {}, { $currentDate: { a: true } }, { a: expect.any(Date) }],
+  ])('%s', async (_name, document, update, expected) => {
+    expect(await updated(document, update)).toEqual(expected);
+  });
+
+  test('$ changes a bigint, and $set does not go through a scalar', async () => {
+    expect(await updated({ a: [1n, 2n] }, { $mul: { 'a.$': 5 } }, { a: 2 })).toEqual({ a: [1n, 10n] });
+    await expect(films().updateOne({ _id: 1 }, { $set: { 'year.month': 5, seen: true } })).rejects.toThrow('year');
+    expect(await films().findOne({ _id: 1 })).toEqual(FILMS[0]);
+  });
+
+  test.each([
+    [{ $round: 2.51 }, 3],
+    [{ $round: 2.5 }, 2],
+    [{ $round: [1290, -2] }, 1300],
+    [{ $round: [2.675, 2] }, 2.67],
+    [{ $lt: [null, '$year'] }, true],
+    [{ $lt: [{ $rand: {} }, 1] }, true],
+    [{ $multiply: [{ $floor: '$score' }, 1e9] }, 8e9],
+    [{ $multiply: ['$year', 1e9] }, 1_979_000_000_000n],
+    [{ $dateToString: { date: new Date(0), format: '%d %H:%M', timezone: 'Asia/Kolkata' } }, '01 05:30'],
+  ])('computes %j', async (value, expected) => {
+    const pipeline = [{ $match: { _id: 1 } }, { $project: { _id: 0, value } }];
+    expect(await films().aggregate(pipeline).toArray()).toEqual([{ value: expected }]);
+  });
+
+  test('$count of nothing gives no row, and $expr puts null before numbers', async () => {
+    expect(
+      await films()
+        .aggregate([{ $match: { year: 0 } }, { $count: 'n' }])
+        .toArray(),
+    ).toEqual([]);
+    expect(await ids({ $expr: { $lt: ['$score', 8.4] } })).toEqual([2, 3, 4]);
+  });
+
+  test('holds a document only while it is under 16 MB, also after an update', async () => {
+    // The document's frame, its _id and the name of its text take 25 bytes.
+    const text = 'x'.repeat(2 ** 24 - 25 - 1);
+    const large = named('large');
+    await expect(large.insertOne({ _id: 1, text: `${text}x` })).rejects.toThrow('16 MB');
+    await large.insertOne({ _id: 1, text });
+    await expect(large.updateOne({}, { $set: { more: 1 } })).rejects.toThrow(/16 MB|16777216/);
+    expect(await large.countDocuments({ more: { $exists: false } })).toBe(1);
+    await large.drop();
+  });
+
+  test('runs an unordered bulk write as inserts, updates and then deletes', async () => {
+    const upsert = (_id: number) => ({ replaceOne: { filter: { _id }, replacement: {}, upsert: true } });
+    const operations = [
+      upsert(7),
+      { deleteOne: { filter: { _id: 5 } } },
+      { insertOne: { document: { _id: 5 } } },
+      upsert(8),
+    ];
+    expect((await films().bulkWrite(operations, { ordered: false })).upsertedIds).toEqual({ 0: 7, 3: 8 });
+    expect(await ids()).toEqual([1, 2, 3, 4, 7, 8]);
+  });
+
   test("holds a stream's results when it ends", async () => {
     const words = sparkOf().readStream.push<string>();
     const counts = words.map((word) => [word, 1]).reduceByKey((a, b) => a + b, { running: true });

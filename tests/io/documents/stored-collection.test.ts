@@ -1,9 +1,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { open as openFile, type FileHandle } from 'node:fs/promises';
+import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Write } from '../../../src/io/documents/backend.ts';
-import { EmbeddedStore } from '../../../src/io/documents/embedded-store.ts';
+import { EmbeddedStore } from '../../../src/io/documents/embedded/embedded-store.ts';
 import { fileLog } from '../../../src/io/documents/file-log.ts';
 
 function scratch() {
@@ -71,6 +72,29 @@ test('a half-written record is ignored, and a damaged, missing or newer one is n
   rmSync(middle);
   await expect(open().put('../c', [{ _id: 9 }])).rejects.toThrow(`${middle} is missing`);
 });
+
+test.each([{ code: 'ENOSPC' }, { errno: -constants.errno.EDQUOT }])(
+  'a full disk (%j) is named, loses nothing, and takes the write once there is room',
+  async (cause) => {
+    const { open, records } = scratch();
+    const store = open();
+    await store.put('c', [{ _id: 1 }]);
+    const handle = await openFile(records()[0]);
+    await handle.close();
+    vi.spyOn(Object.getPrototypeOf(handle) as FileHandle, 'writeFile').mockImplementationOnce(async function (
+      this: FileHandle,
+      content,
+    ) {
+      await this.write((content as Buffer).subarray(0, 30));
+      throw Object.assign(new Error('write failed'), cause);
+    });
+    await expect(store.put('c', [{ _id: 2 }])).rejects.toThrow('the disk or your quota on it is full');
+    expect(readdirSync(join(records()[0], '..')).sort()).toEqual(['1.record', 'name.json']);
+    for (const reader of [store, open()]) expect(await reader.find('c', {}, {})).toEqual([{ _id: 1 }]);
+    await store.put('c', [{ _id: 2 }]);
+    expect(await open().count('c', {})).toBe(2);
+  },
+);
 
 // If this fails, the encoding of values has changed under users' data: raise the format's version, and keep reading this one.
 test('a record of format 1 still opens', async () => {

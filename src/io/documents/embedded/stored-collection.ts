@@ -1,7 +1,7 @@
-import { decodeValue, encodeValue } from '../../engine/data/values/codec.ts';
-import type { Document } from './backend.ts';
-import { keyOf } from './documents.ts';
-import type { DocumentLog } from './host.ts';
+import { decodeValue, encodeValue } from '../../../engine/data/values/codec.ts';
+import type { Document } from '../backend.ts';
+import { keyOf } from '../documents.ts';
+import type { DocumentLog } from '../host.ts';
 
 /** Stored documents are never changed, only replaced. */
 interface Entry {
