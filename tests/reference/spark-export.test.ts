@@ -180,7 +180,7 @@ const READS = [
 describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without which these are skipped', () => {
   test('a graph notebook gives what it gives in Kindling', LONG, async () => {
     const { names } = await compare(newFolder(), 'graph.md');
-    expect(names).toHaveLength(8);
+    expect(names).toHaveLength(9);
   });
 
   test('an ALS notebook does too, with what tune chose on a sample', LONG, async () => {
