@@ -159,7 +159,10 @@ export const ARRAY_OPERATORS: Record<string, ExpressionOperator> = {
   $setEquals(operand, compile, name) {
     const parts = argumentList(name, operand, [2, Infinity]);
     for (const constant of parts.filter(isConstant)) asArray(name, compile(constant)({}));
-    const [first, ...others] = parts.map((part) => compile(part));
+    // The server compares the others with a constant, if there is one, and stops at the first that differs.
+    const [first, ...others] = parts
+      .toSorted((a, b) => Number(isConstant(b)) - Number(isConstant(a)))
+      .map((part) => compile(part));
     return (root) => {
       const a = asArray(name, first(root));
       return others.every((other) => {

@@ -81,7 +81,7 @@ function projectionOf(rules: [path: string, rule: Rule][], searches: [path: stri
   );
   if (picks && dropped) fail(`A projection cannot both leave out "${dropped[0]}" and pick other fields.`);
   const selects = picks || (searches.length > 0 && !dropped);
-  const tree = treeOf([...rules, ...searches]);
+  const tree = treeOf([...searches, ...rules]);
   if (selects && !tree.has('_id')) tree.set('_id', true);
   return (document) => project(document, tree, !selects, document) as Document;
 }
