@@ -1,22 +1,22 @@
-import { isCondition } from '../../api/dataframe/column/conditions.ts';
 import { ExpressionHolder } from '../../api/dataframe/column/expressions.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 
 // The run-time half of `column-operators.ts`. These are called in hot loops, so each is small enough to be inlined.
 
 const ALWAYS_TRUE = 'JavaScript takes every column as true';
-const TO_TEST_PRESENCE = 'To ask whether a column was given, write a !== undefined.';
+const TO_TEST_PRESENCE = 'To ask whether a column was given, write a != null.';
 const TO_CHOOSE_ROWS = 'Keep rows with df.filter(a), or choose a value for each row with F.when(a, x).otherwise(y).';
 const TO_COMPARE =
   'It compares the object, and not the rows. Write a.equalTo(b), a.notEqual(b) or a.isNull(). ' +
-  "If a may be a column or a name, test typeof a === 'string' first.";
+  "If a may be a column or a name, test typeof a === 'string' first. For the same object, write Object.is(a, b).";
 
 const ADVICE = {
   '&&': `${ALWAYS_TRUE}, so the first would be dropped. Write a.and(b). ${TO_TEST_PRESENCE}`,
-  '||': `${ALWAYS_TRUE}, so the second would be dropped. Write a.or(b). For a default, write a ?? b.`,
+  '||': `${ALWAYS_TRUE}, so the second would be dropped. Write a.or(b), or F.coalesce(a, b) to replace nulls. If a may be missing, write a ?? b.`,
   '&&=': `${ALWAYS_TRUE}, so the first would be dropped. Write a = a.and(b).`,
   '||=': `${ALWAYS_TRUE}, so the second would be dropped. Write a = a.or(b). For a default, write a ??= b.`,
-  '!': `${ALWAYS_TRUE}. Write a.not(). To ask whether a column is missing, write a === undefined.`,
+  '??': 'It tests the object, and not the rows. Write F.coalesce(a, b).',
+  '!': `${ALWAYS_TRUE}. Write a.not(). To ask whether a column is missing, write a == null.`,
   '?:': `${ALWAYS_TRUE}. Write F.when(a, x).otherwise(y). ${TO_TEST_PRESENCE}`,
   if: `${ALWAYS_TRUE}. ${TO_CHOOSE_ROWS} ${TO_TEST_PRESENCE}`,
   while: `${ALWAYS_TRUE}. Test a result, such as await df.filter(a).count() > 0. ${TO_TEST_PRESENCE}`,
@@ -34,43 +34,23 @@ function refuse(operator: GuardedOperator): never {
   throw new KindlingError(`"${operator}" does not work on a column. ${ADVICE[operator]}`);
 }
 
-function isConstant(value: unknown): boolean {
-  return ['string', 'number', 'bigint', 'boolean'].includes(typeof value) || value instanceof Date;
-}
-
 /** Each throws if the operator would take a column for a value. */
-export interface ColumnGuards {
-  noColumn(value: unknown, operator: GuardedOperator): void;
-  noCondition(value: unknown, operator: GuardedOperator): void;
-  /** A column may be compared with another object, or with `null` or `undefined`. */
+interface ColumnGuards {
+  checkOperand(value: unknown, operator: GuardedOperator): void;
+  /** A column may be compared only with `null` or `undefined`. */
   checkComparison(left: unknown, right: unknown, operator: GuardedOperator): void;
-  /** Takes the right side of a `||=`. */
-  noteAssigned(value: unknown): void;
-  /** Takes the result of a `||=`, which is the target's old value unless it was just noted as assigned. */
-  noKeptCondition(result: unknown, operator: GuardedOperator): void;
 }
 
 function createGuards(): ColumnGuards {
   // The bundler makes a module's constants variables. The optimiser inlines `instanceof` only for a real constant.
   const Column = ExpressionHolder;
-  let assigned: unknown;
   return {
-    noColumn(value, operator) {
+    checkOperand(value, operator) {
       if (value instanceof Column) refuse(operator);
     },
-    noCondition(value, operator) {
-      if (value instanceof Column && isCondition(value)) refuse(operator);
-    },
     checkComparison(left, right, operator) {
-      if (left instanceof Column ? isConstant(right) : right instanceof Column && isConstant(left)) refuse(operator);
-    },
-    noteAssigned(value) {
-      if (value instanceof Column) assigned = value;
-    },
-    noKeptCondition(result, operator) {
-      if (!(result instanceof Column)) return;
-      if (result !== assigned && isCondition(result)) refuse(operator);
-      assigned = undefined;
+      if (left === null || left === undefined || right === null || right === undefined) return;
+      if (left instanceof Column || right instanceof Column) refuse(operator);
     },
   };
 }

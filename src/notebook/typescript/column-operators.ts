@@ -1,11 +1,11 @@
 import type * as ESTree from 'estree';
 import type MagicString from 'magic-string';
-import type { ColumnGuards, GuardedOperator } from './column-guards.ts';
-import { isPresenceTest, mentions } from './presence-tests.ts';
+import type { GuardedOperator } from './column-guards.ts';
 import { endOf, isClass, isFunction, propertyName, startOf, type Node, type SyntaxTree } from './syntax-tree.ts';
 
 // A column can refuse `>` and `+` by itself, but JavaScript never asks an object whether it is true or identical. So
-// the operands of those operators are passed through guards. Operators stay in place, and short-circuit as before.
+// the operands of those operators are passed through guards, which refuse every column. Operators stay in place, and
+// short-circuit as before.
 
 /** The variable that holds `columnGuards` in a compiled cell. */
 export const GUARDS = '$kindling_guards';
@@ -39,7 +39,7 @@ function mayBeColumn(node: Node): boolean {
   return !(isConstant(node) || isNullish(node) || isLiteral || isFunction(node) || isClass(node));
 }
 
-/** A chain of calls from `F` or `df.col`. It is never absent, nor identical to another, so no test of it makes sense. */
+/** A chain of calls from `F` or `df.col`. It is never absent, so a test for null must be meant for its rows. */
 function buildsColumn(node: Node): boolean {
   if (node.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return false;
   const { object } = node.callee;
@@ -52,14 +52,12 @@ function isAndOr(node: Node): node is ESTree.LogicalExpression & { operator: '&&
   return node.type === 'LogicalExpression' && node.operator !== '??';
 }
 
-/** `==` is left out, since it converts a column that it compares with a constant, which the column refuses. */
+function isEquality(node: Node): node is ESTree.BinaryExpression {
+  return node.type === 'BinaryExpression' && /^[=!]==?$/.test(node.operator);
+}
+
 function comparesUnknowns(node: Node): node is ESTree.BinaryExpression {
-  return (
-    node.type === 'BinaryExpression' &&
-    /^[=!]==$/.test(node.operator) &&
-    mayBeColumn(node.left) &&
-    mayBeColumn(node.right)
-  );
+  return isEquality(node) && mayBeColumn(node.left) && mayBeColumn(node.right);
 }
 
 /** Rewrites the operators that would silently take a column for a value. */
@@ -77,8 +75,11 @@ export class ColumnOperators {
 
   /** Call it for parents before their children, and before anything else wraps the node. */
   visit(node: Node): void {
-    this.guardOperand(node);
-    if (node.type === 'AssignmentExpression' && node.operator === '||=') this.guard(node, 'noKeptCondition', '||=');
+    const operator = mayBeColumn(node) ? (this.testerOf(node) ?? this.comparerOf(node)) : undefined;
+    if (operator) this.guard(node, operator);
+    // The target of an assignment cannot be wrapped, so these two are judged by their result.
+    if (node.type === 'AssignmentExpression' && (node.operator === '||=' || node.operator === '&&='))
+      this.guard(node, node.operator);
     else if (comparesUnknowns(node)) this.guardComparison(node);
   }
 
@@ -87,61 +88,31 @@ export class ColumnOperators {
   }
 
   /** `typeof` is tested in place, so that the optimiser drops the guard wherever it has seen no object. */
-  private guard(node: Node, guard: keyof ColumnGuards, operator: GuardedOperator): void {
-    const check = `${GUARDS}.${guard}(${OPERAND}, "${operator}")`;
+  private guard(node: Node, operator: GuardedOperator): void {
+    const check = `${GUARDS}.checkOperand(${OPERAND}, "${operator}")`;
     this.wrap(node, `(typeof (${OPERAND} = (`, `)) === "object" && ${check}, ${OPERAND})`);
   }
 
-  private guardOperand(node: Node): void {
-    if (!mayBeColumn(node)) return;
-    const parent = this.tree.parentOf(node);
-    const tester = this.testerOf(node);
-    if (tester) return this.guardTest(node, tester);
-    const comparer = this.comparerOf(node);
-    if (comparer) return this.guard(node, 'noColumn', comparer);
-    if (parent.type !== 'AssignmentExpression' || parent.right !== node) return;
-    // The target of an assignment cannot be wrapped, so these two are judged by what is assigned.
-    if (parent.operator === '||=') this.guard(node, 'noteAssigned', '||=');
-    else if (parent.operator === '&&=' && !mentions(this.tree, node, parent.left)) this.guard(node, 'noColumn', '&&=');
-  }
-
-  /** The operator or statement that takes the node as true or false. */
+  /** The operator or statement that takes the node as true or false. `&&` and `||` leave that to their operands. */
   private testerOf(node: Node): GuardedOperator | undefined {
-    const parent = this.tree.parentOf(node);
-    if (isAndOr(parent)) return parent.left === node ? parent.operator : this.testerOf(parent);
+    if (isAndOr(node)) return undefined;
+    let parent = this.tree.parentOf(node);
+    for (; isAndOr(parent); node = parent, parent = this.tree.parentOf(parent))
+      if (parent.left === node) return parent.operator;
     if (parent.type === 'UnaryExpression') return parent.operator === '!' ? '!' : undefined;
     return 'test' in parent && parent.test === node ? KEYWORDS[parent.type] : undefined;
   }
 
-  private guardTest(node: Node, tester: GuardedOperator): void {
-    if (isAndOr(node) || isPresenceTest(this.tree, node)) return;
-    const parent = this.tree.parentOf(node);
-    // In `filter(active && other)`, a named column is used as a condition, although its form does not show that.
-    const isConjunct =
-      isAndOr(parent) &&
-      tester === '&&' &&
-      mayBeColumn(parent.right) &&
-      this.tree.parentOf(parent).type !== 'ExpressionStatement' &&
-      !this.decidesBranch(parent);
-    this.guard(node, isConjunct || buildsColumn(node) ? 'noColumn' : 'noCondition', tester);
-  }
-
-  private decidesBranch(node: Node): boolean {
-    const parent = this.tree.parentOf(node);
-    return isAndOr(parent) ? this.decidesBranch(parent) : this.testerOf(node) !== undefined;
-  }
-
-  /** The operator or statement that compares the node, if its syntax shows that a column would be a mistake there. */
+  /** The operator or statement that compares the node, unless `guardComparison` checks it or it may be a test for absence. */
   private comparerOf(node: Node): GuardedOperator | undefined {
     const parent = this.tree.parentOf(node);
-    if (parent.type === 'BinaryExpression' && /^[=!]==?$/.test(parent.operator)) {
-      const other = parent.left === node ? parent.right : parent.left;
-      return isConstant(other) || buildsColumn(node) ? (parent.operator as GuardedOperator) : undefined;
-    }
-    if (parent.type === 'SwitchStatement' && parent.discriminant === node)
-      return buildsColumn(node) || parent.cases.some(({ test }) => test && isConstant(test)) ? 'switch' : undefined;
-    if (parent.type !== 'SwitchCase' || parent.test !== node) return undefined;
-    return isConstant((this.tree.parentOf(parent) as ESTree.SwitchStatement).discriminant) ? 'switch' : undefined;
+    if (parent.type === 'SwitchStatement' && parent.discriminant === node) return 'switch';
+    if (parent.type === 'SwitchCase' && parent.test === node) return 'switch';
+    if (parent.type === 'LogicalExpression' && parent.operator === '??')
+      return parent.left === node && buildsColumn(node) ? '??' : undefined;
+    if (!isEquality(parent)) return undefined;
+    const other = parent.left === node ? parent.right : parent.left;
+    return isConstant(other) || buildsColumn(node) ? (parent.operator as GuardedOperator) : undefined;
   }
 
   /** The variable for a comparison's left operand, which the comparisons nested in its right one must leave alone. */

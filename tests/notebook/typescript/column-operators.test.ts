@@ -23,7 +23,22 @@ describe('an operator that would take a column for a value is refused, with its 
     ['a || b', '||', 'a.or(b)'],
     ["F.col('active') || b", '||', 'a.or(b)'],
     ['options.where || b', '||', 'a ?? b'],
+    ['named || b', '||', 'a.or(b)'],
+    ['(one && named) || b', '||', 'a.or(b)'],
+    ['named || F.lit(0)', '||', 'F.coalesce'],
+    ["F.col('x') ?? 0", '??', 'F.coalesce'],
+    ['a && a.or(b)', '&&', 'a.and(b)'],
     ['!a', '!', 'a.not()'],
+    ['!named', '!', 'a.not()'],
+    ['!a || a.and(b)', '!', 'a.not()'],
+    ['named ? named : F.lit(0)', '?:', 'F.when'],
+    ['if (named) one++', 'if', 'a != null'],
+    ['if (none || (one && named)) one++', 'if', 'a != null'],
+    ['a &&= a.or(b)', '&&=', 'a = a.and(b)'],
+    ['named ||= b', '||=', 'a = a.or(b)'],
+    ['named === b', '===', 'equalTo'],
+    ['named != b', '!=', 'notEqual'],
+    ['switch (named) { case one: }', 'switch', 'F.when'],
     ["!F.col('active')", '!', 'a.not()'],
     ['new (class { not(c) { return!c } })().not(a)', '!', 'a.not()'],
     ['(await a) ? 1 : 0', '?:', 'F.when'],
@@ -55,41 +70,19 @@ describe('an operator that would take a column for a value is refused, with its 
     expect(error.message).toContain(advice);
     expect(error.details.site).toEqual({ cell: 'c2', line: 3 });
   });
-
-  test.each([
-    ...[
-      'x = 1',
-      'x == 1',
-      'x <> 1',
-      'x <=> 1',
-      'x >= 1',
-      'x NOT IN (1)',
-      'x BETWEEN 1 AND 2',
-      'x IS NOT NULL',
-      'NOT x',
-    ],
-    ...["x LIKE 'a'", "x RLIKE 'a'", 'x IS TRUE', 'x IS DISTINCT FROM 1', 'CAST(x AS BOOLEAN)', 'x OR y AS z', 'true'],
-  ])('%s is a condition', async (text) => {
-    await expect(run(`const c = F.expr("${text}"); !c`)).rejects.toThrow('a.not()');
-  });
 });
 
 // Each is compared with what JavaScript gives for the same text, uncompiled.
 test.each([
-  "options.column || F.col('id')",
-  'options.where ?? b',
-  '[a === undefined, a !== null, a == null, a === b, a === options.where, !!a, !named, named ? 1 : 0]',
+  "options.column ?? F.col('id')",
+  '[a === undefined, a !== null, a == null, a === none, none != a, Object.is(a, options.where)]',
   'one && a',
-  'named && named.desc()',
-  '[a, b].reduce((all, next) => (all ? all.and(next) : next), null)',
-  '[a, b].reduce((all, next) => (!all ? next : all.and(next)), null)',
-  '(() => { for (const next of [a, b]) if (!none) none = next; else none = none.or(next); return none })()',
-  '(() => { if (!a) a = b; return a })()',
-  '(() => { if (!a || !b) return 0; return a.and(b) })()',
-  '(() => { if (options?.where && one) return { where: options.where }.where })()',
-  '(() => { if (a) return Object.keys({ a }) })()',
-  '(() => { const all = [a, b]; let c; while ((c = all.pop())) none = c; return none })()',
-  '[(a &&= a.and(b)), (none ||= b), (options.column ||= b)]',
+  'none || a',
+  '[a, b].reduce((all, next) => all?.and(next) ?? next, null)',
+  '[a, b].reduce((all, next) => (all == null ? next : all.and(next)), null)',
+  '[a, none, one > 1 && b].filter(Boolean)',
+  '[(none ??= b), (options.column ??= b)]',
+  '["1" == one, one != options, options == options, none == options.missing]',
   '[0 && one++, 1 || one++, one, (options[one++] ||= 5), (options[--one] &&= 6), one]',
   '(() => { return(one)/* === */===// !==\n(one) })()',
   '[one !== none === a instanceof Object, one === one !== none, (one, none) === none, NaN === NaN]',
