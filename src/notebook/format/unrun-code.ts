@@ -22,9 +22,9 @@ const FILE_KINDS: [name: RegExp, found: string][] = [
   [/\.(?:[ct]sv|jsonl?|ndjson)$/i, 'It is a data file. Name a notebook that reads it with spark.read.'],
 ];
 
-/** The language that a tag such as `typscript`, `slq` or `{ts}` was meant to be. `jsx` and `psql` are other languages. */
+/** The language that a tag such as `typscript`, `slq` or `{ts}` was meant to be. `jsx` and `sql-output` are not misspelt. */
 function intendedLanguage(tag: string): string | undefined {
-  const word = /[a-z][a-z\d]*/.exec(tag.toLowerCase())?.[0] ?? '';
+  const word = /[a-z][a-z\d_-]*/.exec(tag.toLowerCase())?.[0] ?? '';
   const lettersOf = (text: string): string => [...new Set(text)].sort().join('');
   if (KIND_BY_LANGUAGE.has(word)) return word;
   if (lettersOf(word) === lettersOf('sql')) return 'sql';

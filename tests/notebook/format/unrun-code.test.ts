@@ -27,6 +27,7 @@ test.each(['Javascrpt', 'slq', 'sqll', '{ts}', 'ts,'])('a fence tagged %s is ref
 
 test('other languages beside cells get a notice, and text that is only shown gets none', () => {
   const text = fences('TS', 'python', 'tsx', 'json', 'text', 'sh', 'tsv', '');
+  expect(refusalOf(fences('sql', 'sql-output'))).toBeUndefined();
   expect(refusalOf(text)).toBeUndefined();
   expect(unrunCodeNotice('a.md', text)).toContain(
     ': 1 fence tagged "python", at line 4; 1 fence tagged "tsx", at line 7. ',
