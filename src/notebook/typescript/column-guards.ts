@@ -35,7 +35,7 @@ function refuse(operator: GuardedOperator): never {
 }
 
 /** Each throws if the operator would take a column for a value. */
-interface ColumnGuards {
+export interface ColumnGuards {
   checkOperand(value: unknown, operator: GuardedOperator): void;
   /** A column may be compared only with `null` or `undefined`. */
   checkComparison(left: unknown, right: unknown, operator: GuardedOperator): void;
