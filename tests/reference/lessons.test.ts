@@ -13,7 +13,7 @@ const LASTING_STATE = `console.log(JSON.stringify([
   await spark.configure(), await spark.storage.tables(), await spark.db.listCollections().toArray(),
 ]))`;
 
-/** Runs a lesson from the top, expects no error and nothing left changed, and gives its checks. */
+/** Runs a lesson from the top, expects no error, no stale cell and nothing left changed, and gives its checks. */
 async function checksOf(markdown: string) {
   const notebook = startNotebook({ executors: 3 });
   onTestFinished(() => notebook.stop());
@@ -22,6 +22,8 @@ async function checksOf(markdown: string) {
     .map(({ kind, source, name }) => (kind === 'sql' ? { sql: source, name } : source));
   const results = await notebook.run(LASTING_STATE, ...cells, LASTING_STATE);
   expect(results.filter(({ status, error }) => status !== 'done' || error).map(({ text }) => text)).toEqual([]);
+  expect(cells.filter((_, i) => results[i + 1].stale)).toEqual([]);
+  expect(results.at(-1).run! - results[0].run!).toBe(results.length - 1);
   expect(results.at(-1).text).toBe(results[0].text);
   return results.flatMap(({ outputs }) => outputs.filter(({ kind }) => kind === 'check'));
 }

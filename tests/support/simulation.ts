@@ -48,7 +48,13 @@ export class Simulation {
       },
     );
     for (let place = 0; place < executors; place++) this.addExecutor(slowdown[place] ?? 1);
-    this.session = new Session(this.engineClient(), { notify() {}, display() {}, print() {}, checkStopped() {} });
+    this.session = new Session(this.engineClient(), {
+      notify() {},
+      display() {},
+      print() {},
+      noteCollection() {},
+      checkStopped() {},
+    });
     this.api = createApi(this.session);
   }
 

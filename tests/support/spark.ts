@@ -46,6 +46,7 @@ export function startSpark({
     display: (value) => shown.push(value),
     print: (text) => printed.push(text),
     mark() {},
+    noteCollection() {},
     checkStopped() {},
   });
   return {

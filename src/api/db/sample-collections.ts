@@ -7,7 +7,7 @@ import type { Session } from '../session/session.ts';
 
 type Method = keyof DocumentBackend;
 
-const READS: Method[] = ['find', 'count', 'distinct', 'aggregate'];
+export const READS: Method[] = ['find', 'count', 'distinct', 'aggregate'];
 const JOINS = ['$lookup', '$graphLookup', '$unionWith'];
 
 /** A pipeline in which the collections that it joins have been renamed. */
@@ -24,7 +24,7 @@ function renameJoined(part: unknown, rename: (name: string) => string, isJoin = 
   return Object.fromEntries(entries);
 }
 
-function collectionsNamedIn(method: Method, [collection, pipeline]: unknown[]): string[] {
+export function collectionsNamedIn(method: Method, [collection, pipeline]: unknown[]): string[] {
   const names = new Set([collection as string]);
   const note = (name: string): string => (names.add(name), name);
   if (method === 'aggregate') renameJoined(pipeline, note);

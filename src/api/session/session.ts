@@ -34,6 +34,9 @@ export interface DryRun {
   searchOnce<T>(search: () => Promise<T>, candidates: string): Promise<T>;
 }
 
+/** A collection is `replaced` when nothing of what it held is left. */
+export type CollectionUse = 'read' | 'changed' | 'replaced';
+
 /** The callbacks by which the session reaches the kernel that runs the cells. */
 export interface SessionHooks {
   /** Shows a notice under the cell. */
@@ -44,6 +47,8 @@ export interface SessionHooks {
   print(text: string): void;
   /** Marks a run's results as coming from a sample. */
   mark(mark: SampleOutput, origin: JobOrigin): void;
+  /** Records that the running cell depends on a collection of `spark.db`, or writes it. */
+  noteCollection(name: string, use: CollectionUse): void;
   /** Throws if the running cell was stopped, so that it starts no further job. */
   checkStopped(origin: JobOrigin): void;
 }
@@ -261,6 +266,10 @@ export class Session {
 
   notify(message: string, origin = this.origin): void {
     this.hooks.notify(message, origin);
+  }
+
+  noteCollection(name: string, use: CollectionUse): void {
+    this.hooks.noteCollection(name, use);
   }
 
   display(value: unknown): void {

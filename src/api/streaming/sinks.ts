@@ -17,6 +17,7 @@ export function foreachBatchSink<T>(session: Session, visit: (batch: RDD<T>, inf
 
 /** Stores events without checking or copying them. They must be valid documents that nothing else will mutate. */
 export function uncheckedDocumentSink(session: Session, collection: string): Sink {
+  session.noteCollection(collection, 'changed');
   return (documents) => callBackend(session, 'put', collection, documents as Document[]);
 }
 
@@ -33,6 +34,7 @@ function documentOf(event: unknown): Document {
 }
 
 export function documentSink(session: Session, collection: string): Sink {
+  session.noteCollection(collection, 'changed');
   return async (events) => {
     const malformed = noneMalformed();
     const documents: Document[] = [];

@@ -4,7 +4,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Reachable } from '../../engine/core/host/rpc.ts';
 import type { TableInfo } from './catalog/overview.ts';
 import { STORE_METHODS, type StoreRequest } from './catalog/protocol.ts';
-import type { TableStore } from './catalog/table-store.ts';
+import type { CommittedChange, TableStore } from './catalog/table-store.ts';
 import type { StorageHost } from './nodes/storage-host.ts';
 
 /** What a kernel may ask about saved tables. */
@@ -13,7 +13,7 @@ export interface StorageRequests {
   savedSizes(): Pick<TableInfo, 'name' | 'bytes'>[];
 }
 
-export type StoreEvent = { type: 'read'; name: string } | { type: 'changed'; name: string; hasNewRows: boolean };
+export type StoreEvent = { type: 'read'; name: string } | ({ type: 'changed' } & CommittedChange);
 
 const INITIAL_DELAY_MS = 5000;
 const MAX_DELAY_MS = 60_000;
@@ -34,7 +34,7 @@ export class StorageService implements Service {
 
   store(): Promise<TableStore> {
     return (this.loading ??= import('./catalog/table-store.ts').then(
-      ({ TableStore }) => new TableStore(this.host, (name, hasNewRows) => this.changed(name, hasNewRows)),
+      ({ TableStore }) => new TableStore(this.host, (change) => this.changed(change)),
     ));
   }
 
@@ -113,10 +113,10 @@ export class StorageService implements Service {
     }, delayMs);
   }
 
-  private changed(name: string, hasNewRows: boolean): void {
+  private changed(change: CommittedChange): void {
     // New settings or a first table may need maintenance sooner than it is scheduled.
-    if (hasNewRows) this.schedule(MIN_DELAY_MS);
-    this.emit({ type: 'changed', name, hasNewRows });
+    if (change.hasNewRows) this.schedule(MIN_DELAY_MS);
+    this.emit({ type: 'changed', ...change });
   }
 
   private emit(event: StoreEvent): void {

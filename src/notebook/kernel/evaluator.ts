@@ -14,7 +14,8 @@ import { findEffects } from '../typescript/mutations.ts';
 import { cellConsole } from './console.ts';
 import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
-import type { PlanningRequest, KernelSettings, RunRequest, RunResult, StopScope } from './protocol.ts';
+import { resources } from './protocol.ts';
+import type { PlanningRequest, KernelSettings, Resource, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
 import { Intervals, Stopper } from './stopper.ts';
@@ -33,6 +34,7 @@ interface Run {
   knownNames: KnownNames;
   /** The site to report if showing the cell's result fails. */
   resultSite?: Site;
+  collections: Record<'reads' | 'writes', Set<Resource>>;
   isStopped: boolean;
   abandon?: () => void;
 }
@@ -63,6 +65,13 @@ export class Evaluator {
       print: (text) => print('log', () => text),
       notify: (text, origin) => this.streamOf(origin)?.notify(text),
       mark: (mark, origin) => this.streamOf(origin)?.mark(mark),
+      noteCollection: (name, use) => {
+        if (!this.latest) return;
+        const { reads, writes } = this.latest.collections;
+        const resource = resources.collection(name);
+        if (use !== 'replaced' && !writes.has(resource)) reads.add(resource);
+        if (use !== 'read') writes.add(resource);
+      },
       checkStopped: ({ run }) => {
         this.stopper.poll();
         if (this.latest?.isStopped && this.latest.run === run) throw new CancelledError();
@@ -83,7 +92,8 @@ export class Evaluator {
     const abandoned = new Promise<'stopped'>((resolve) => (run.abandon = () => resolve('stopped')));
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
-    return { status, dial: this.session.dial.endRun(), ...scope.close() };
+    const collections = { reads: [...run.collections.reads], writes: [...run.collections.writes] };
+    return { status, collections, dial: this.session.dial.endRun(), ...scope.close() };
   }
 
   async plan(request: PlanningRequest): Promise<unknown> {
@@ -149,6 +159,7 @@ export class Evaluator {
       run: number,
       stream: new OutputStream(post, budget),
       knownNames: { visible: [...scope.visible.keys()], definedBelow },
+      collections: { reads: new Set(), writes: new Set() },
       isStopped: false,
     };
     this.latest = run;

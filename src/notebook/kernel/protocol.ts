@@ -7,12 +7,15 @@ import type { Pass } from '../../spark-export/planning/planner.ts';
 import type { Cell } from '../cell.ts';
 import type { NamedIds } from '../sampling/named-ids.ts';
 
-/** Something that one cell can give to another: a name, a view, a variable's value, or the objects inside that. */
+/** Something that one cell can give to another: a name, a view, stored data, a variable or the objects in it. */
 export type Resource = string;
 
 export const resources = {
   name: (name: string): Resource => `name:${name}`,
   view: (name: string): Resource => `view:${name.toLowerCase()}`,
+  file: (name: string): Resource => `file:${name}`,
+  table: (name: string): Resource => `table:${name.toLowerCase()}`,
+  collection: (name: string): Resource => `collection:${name}`,
   variable: (cell: string, name: string): Resource => `variable:${cell}:${name}`,
   /** `cell` put the objects in the variable, so running it makes them afresh. */
   contents: (cell: string, variable: Resource): Resource => `contents:${cell}:${variable}`,
@@ -90,6 +93,8 @@ export interface RunResult extends Access {
   status: 'done' | 'failed' | 'stopped';
   /** For what the run wrote. */
   links: Link[];
+  /** Those of `spark.db`. `reads` leaves out what the run had already written. */
+  collections: Access;
   dial: DialReport;
 }
 

@@ -5,7 +5,7 @@ import type { CellNames } from '../typescript/compile.ts';
 import { CellViews } from './cell-views.ts';
 import { Contents } from './contents.ts';
 import { addedGlobals, mayBeAddedGlobal } from './globals.ts';
-import { resources, type RunResult } from './protocol.ts';
+import { resources, type Access, type Link } from './protocol.ts';
 import { Reach, type Holder } from './reach.ts';
 
 const UNSET = Symbol('unset');
@@ -79,7 +79,7 @@ export interface OpenScope {
   watch(names: CellNames, onlyShows: boolean): void;
   define(definitions: Map<string, Binding>): void;
   /** Call it when the run has ended. */
-  close(): Omit<RunResult, 'status' | 'dial'>;
+  close(): Access & { links: Link[] };
 }
 
 /**
@@ -161,7 +161,7 @@ export class Scopes {
     };
   }
 
-  private close(scope: Scope, names: CellNames, reach: Reach): Omit<RunResult, 'status' | 'dial'> {
+  private close(scope: Scope, names: CellNames, reach: Reach): Access & { links: Link[] } {
     for (const variable of this.allVariables()) variable.noteChange(scope);
     const { reads, writes, links } = reach.end([...scope.values.keys()]);
     const assigned = names.assigns.filter((name) => scope.named.has(name) && scope.named.get(name) !== this.globals);

@@ -28,6 +28,7 @@ export interface ReportedCheck {
 }
 
 export function reportOf(title: string, cells: readonly Cell[], runner: NotebookRunner): Report {
+  const sound = runner.cellsAsFromTheTop();
   let number = 0;
   return {
     title,
@@ -36,7 +37,8 @@ export function reportOf(title: string, cells: readonly Cell[], runner: Notebook
       const { status, stale, outputs, duration, run } = runner.stateOf(id);
       const jobs = run === undefined ? [] : runner.manager.log.jobs.filter(({ origin }) => origin.run === run);
       const own = { id, kind, source, name, number: kind === 'markdown' ? 0 : ++number };
-      const mayBeStale = stale || (run !== undefined && runner.isBelowUnreadEdit(id));
+      const mayBeStale =
+        stale || (run !== undefined && (runner.isBelowUnreadEdit(id) || (status !== 'stopped' && !sound.has(id))));
       return { ...own, status, stale: mayBeStale, outputs, duration, work: workOf(jobs) };
     }),
   };

@@ -85,6 +85,10 @@ export class CellStates {
     return id;
   }
 
+  wasStopped(id: string): boolean {
+    return this.latest.get(id)?.status === 'stopped';
+  }
+
   isFromSample(id: string): boolean {
     return this.latest.get(id)?.outputs[0]?.kind === 'sample';
   }

@@ -1,6 +1,7 @@
 import { sameContent, type Cell } from '../cell.ts';
 import { GLOBALS, isName, makerOf, resources } from '../kernel/protocol.ts';
 import type { Link, Outline, Resource, RunResult } from '../kernel/protocol.ts';
+import { StoredData } from './stored-data.ts';
 import { Supply } from './supply.ts';
 
 /** A run whose definitions the kernel still holds. */
@@ -18,24 +19,31 @@ interface Survey {
   count: number;
   supply: Supply;
   current: Set<string>;
+  /** A further condition for being current, given the current cells above. */
+  accepts(id: string, current: ReadonlySet<string>): boolean;
 }
 
-function newSurvey(): Survey {
-  return { count: 0, supply: new Supply(), current: new Set() };
+function newSurvey(accepts: Survey['accepts'] = () => true): Survey {
+  return { count: 0, supply: new Supply(), current: new Set(), accepts };
 }
 
-/** The dependencies between cells: those recorded when a cell ran or, until it has, those estimated from its text. */
+/**
+ * The dependencies between cells: those recorded when a cell ran or, until it has, those estimated from its text.
+ * A cell that stored what another read can make that one stale, but is never run for it: a write may not bear repeating.
+ */
 export class Dependencies {
   private cells: readonly Cell[] = [];
   private readonly outlines = new Map<string, { cell: Cell; access: Outline }>();
   private readonly records = new Map<string, RunRecord>();
-  private readonly filesRead = new Map<string, Set<string>>();
+  private readonly stored = new StoredData((id) => this.above(id).map((cell) => cell.id));
   /** The cells for which a file that they read, one of their controls or the sample has changed since they began to run. */
   private readonly outdated = new Set<string>();
+  /** The cells that are stale because of stored data, and that run again only when they are asked for. */
+  private readonly awaitingRequest = new Set<string>();
   /** The run that last made or changed each variable's contents, even if its cell has been deleted or run again. */
   private readonly lastChanges = new Map<Resource, number>();
-  /** Of the whole notebook, and of the part above the cell that was asked about last. */
-  private whole = newSurvey();
+  /** Of the whole notebook, for what is stale, and of the part above the cell that was asked about last, for what to run. */
+  private whole: Survey | undefined;
   private upper = newSurvey();
 
   /** Takes the cells that can run, and gives the ids of those that are gone. */
@@ -65,14 +73,16 @@ export class Dependencies {
 
   forgetRun(id: string): void {
     this.records.delete(id);
-    this.filesRead.delete(id);
+    this.stored.forget(id);
+    this.awaitingRequest.delete(id);
     this.outdated.delete(id);
     this.invalidateFrom(id);
   }
 
   /** Gives the function that records the run's end, against the notebook as it stands now. */
   startRun(cell: Cell, run: number): (result: RunResult, isKept: boolean) => void {
-    this.filesRead.set(cell.id, new Set());
+    this.stored.startRun(cell.id);
+    this.awaitingRequest.delete(cell.id);
     this.outdated.delete(cell.id);
     this.invalidateFrom(cell.id);
     const supply = new Supply();
@@ -80,7 +90,9 @@ export class Dependencies {
       const record = this.records.get(id);
       if (record) supply.add({ id, isCurrent: true, run: record.run }, record.writes, []);
     }
-    return ({ reads, writes, links }, isKept) => {
+    return ({ reads, writes, links, collections }, isKept) => {
+      for (const name of collections.reads) this.noteStoredRead(cell.id, name);
+      for (const name of collections.writes) this.awaitRequest(this.stored.noteWritten(name, cell.id));
       // Objects are as the last run to change them left them, wherever its cell is.
       const versionOf = (resource: Resource): string =>
         `${this.lastChanges.get(resource) ?? supply.versionOf(resource)}`;
@@ -91,13 +103,13 @@ export class Dependencies {
     };
   }
 
-  noteFileRead(id: string, name: string): void {
-    this.filesRead.get(id)?.add(name);
+  noteStoredRead(id: string, name: Resource): void {
+    this.awaitRequest(this.stored.noteRead(id, name));
   }
 
-  /** A cell is not made stale by what it writes itself. */
-  noteFileChanged(name: string, writer?: string): void {
-    for (const [id, names] of this.filesRead) if (id !== writer && names.has(name)) this.outdated.add(id);
+  /** For a file or a saved table. A run reports its collections when it ends. */
+  noteStoredChange(name: Resource, writer?: string): void {
+    for (const id of this.stored.noteWritten(name, writer)) this.outdated.add(id);
     this.invalidateAll();
   }
 
@@ -123,7 +135,12 @@ export class Dependencies {
 
   /** The cells that are not stale: those that ran with their present text, on inputs that are themselves current. */
   currentCells(): ReadonlySet<string> {
-    return this.advance(this.whole, this.cells.length).current;
+    return (this.whole ??= this.surveyWithout(new Set())).current;
+  }
+
+  /** The cells that would be current if these were stale. */
+  currentCellsWithout(ids: ReadonlySet<string>): ReadonlySet<string> {
+    return this.surveyWithout(ids).current;
   }
 
   /** The cells above that are not current and that this one reads from, or might once they have run, from the top. */
@@ -136,16 +153,19 @@ export class Dependencies {
 
   /**
    * The cells that must make their objects afresh before this one runs, from the top. They made objects that it can
-   * reach, and that a cell below, a deleted cell or an earlier run of this one has changed since.
+   * reach, and that a cell below, a deleted cell or an earlier run of this one has changed since. One that also stored
+   * data is left out, and becomes stale.
    */
-  makersToRerunFor(cell: Cell): string[] {
+  prepareMakersFor(cell: Cell): string[] {
     const supply = this.supplyFor(cell);
-    const isSpoilt = (resource: Resource): boolean =>
-      this.lastChanges.has(resource) &&
-      supply.producersOf(resource).length > 0 &&
-      supply.versionOf(resource) !== `${this.lastChanges.get(resource)}`;
+    const isSpoilt = (resource: Resource): boolean => {
+      const [writer] = supply.producersOf(resource);
+      return writer && this.lastChanges.has(resource) && writer.run !== this.lastChanges.get(resource);
+    };
     const makers = new Set(this.reachOf(cell, supply).filter(isSpoilt).map(makerOf));
-    return this.above(cell.id).flatMap(({ id }) => (makers.has(id) ? id : []));
+    const ids = this.above(cell.id).flatMap(({ id }) => (makers.has(id) ? id : []));
+    this.awaitRequest(ids.filter((id) => this.stored.hasWritten(id)));
+    return ids.filter((id) => !this.stored.hasWritten(id));
   }
 
   /** The cells above that this one reads from, from the top. */
@@ -171,6 +191,18 @@ export class Dependencies {
     return this.cells.flatMap(({ id }) => this.records.get(id)?.writes ?? []);
   }
 
+  private awaitRequest(ids: string[]): void {
+    for (const id of ids) this.awaitingRequest.add(id);
+    if (ids.length > 0) this.whole = undefined;
+  }
+
+  private surveyWithout(ids: ReadonlySet<string>): Survey {
+    const survey = newSurvey(
+      (id, current) => !ids.has(id) && !this.awaitingRequest.has(id) && this.stored.isAsRead(id, current),
+    );
+    return this.advance(survey, this.cells.length);
+  }
+
   private advance(survey: Survey, count: number): Survey {
     const { supply, current } = survey;
     const isAsRead = ([resource, version]: [Resource, string]): boolean =>
@@ -178,7 +210,8 @@ export class Dependencies {
     for (; survey.count < count; survey.count++) {
       const cell = this.cells[survey.count];
       const { id } = cell;
-      const isCurrent = !this.outdated.has(id) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
+      const isCurrent =
+        !this.outdated.has(id) && survey.accepts(id, current) && (this.recordOf(cell)?.reads.every(isAsRead) ?? false);
       const held = this.records.get(id);
       const producer = { id, isCurrent, run: held?.run };
       if (isCurrent) current.add(id);
@@ -211,12 +244,12 @@ export class Dependencies {
   }
 
   private invalidateFrom(id: string): void {
-    this.whole = newSurvey();
+    this.whole = undefined;
     if (this.positionOf(id) < this.upper.count) this.upper = newSurvey();
   }
 
   private invalidateAll(): void {
-    this.whole = newSurvey();
+    this.whole = undefined;
     this.upper = newSurvey();
   }
 

@@ -10,7 +10,7 @@ import type { FileStore } from '../../engine/core/host/host.ts';
 import { createCluster, type ServiceHost, type ClusterWithServices } from '../../io/services.ts';
 import type { StoreEvent } from '../../io/tables/service.ts';
 import { isRunnable, sameContent, type Cell } from '../cell.ts';
-import type { PlanningRequest, RunResult } from '../kernel/protocol.ts';
+import { resources, type PlanningRequest, type RunResult } from '../kernel/protocol.ts';
 import { type DialPosition, DialController } from '../sampling/dial-controller.ts';
 import { type CellState, CellStates } from './cell-states.ts';
 import { Dependencies } from './dependencies.ts';
@@ -118,6 +118,12 @@ export class NotebookRunner {
     return this.dependencies.cellsWithoutOutline.some((cell) => above.includes(cell));
   }
 
+  /** The cells that are not stale, and that use nothing which a stopped cell left unfinished. */
+  cellsAsFromTheTop(): ReadonlySet<string> {
+    const stopped = this.cells.map(({ id }) => id).filter((id) => this.states.wasStopped(id));
+    return this.dependencies.currentCellsWithout(new Set(stopped));
+  }
+
   /** Runs cells from the top, after the cells that they need and that are stale or have not run. */
   run(...ids: string[]): Promise<void> {
     return this.enqueue(({ id }) => ids.includes(id), {});
@@ -220,7 +226,7 @@ export class NotebookRunner {
 
   /** Marks the cells that read this file as stale, after it was added, replaced or removed. */
   fileChanged(name: string): void {
-    this.dependencies.noteFileChanged(name);
+    this.dependencies.noteStoredChange(resources.file(name));
     this.publish();
   }
 
@@ -233,25 +239,26 @@ export class NotebookRunner {
   private watched(files: FileStore): FileStore {
     return {
       open: (name) => {
-        if (this.running) this.dependencies.noteFileRead(this.running.id, name);
+        if (this.running) this.dependencies.noteStoredRead(this.running.id, resources.file(name));
         return files.open(name);
       },
       write: async (name, content, options) => {
         const written = files.write(name, content, options);
         this.writes = Promise.allSettled([this.writes, written]).then(() => {});
         await written;
-        this.dependencies.noteFileChanged(name, this.running?.id);
+        this.dependencies.noteStoredChange(resources.file(name), this.running?.id);
         this.publish();
       },
     };
   }
 
-  /** A saved table counts as a file, under a name that no file has. */
   private noteTableUse(event: StoreEvent): void {
-    const name = `\0${event.name.toLowerCase()}`;
-    if (event.type === 'read' && this.running) this.dependencies.noteFileRead(this.running.id, name);
-    if (event.type === 'read' || !event.hasNewRows) return;
-    this.dependencies.noteFileChanged(name, this.running?.id);
+    const name = resources.table(event.name);
+    if (event.type === 'changed' && !event.hasNewRows) return;
+    const isRead = event.type === 'read' || event.keepsBlocks;
+    if (isRead && this.running) this.dependencies.noteStoredRead(this.running.id, name);
+    if (event.type === 'read') return;
+    this.dependencies.noteStoredChange(name, this.running?.id);
     this.publish();
   }
 
@@ -305,7 +312,7 @@ export class NotebookRunner {
     const { queue, dependencies } = this;
     if (queue.dropFirstIfAmong(dependencies.currentCells())) return false;
     if (queue.putFirst(dependencies.staleProducersOf(cell).map(({ id }) => id))) return false;
-    const makers = queue.allowRemaking(dependencies.makersToRerunFor(cell));
+    const makers = queue.allowRemaking(dependencies.prepareMakersFor(cell));
     if (makers.length === 0) return true;
     const before = dependencies.currentCells();
     for (const id of makers) dependencies.noteOutdated(id);

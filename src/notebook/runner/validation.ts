@@ -170,6 +170,7 @@ const dialReport = v.object({
 const runResult = v.object({
   ...access.entries,
   links,
+  collections: access,
   dial: dialReport,
   status: v.picklist(['done', 'failed', 'stopped']),
 });
@@ -187,7 +188,16 @@ export function checkedOutline(sent: unknown): Outline {
 }
 
 export function checkedRunResult(sent: unknown): RunResult {
-  return v.is(runResult, sent) ? sent : { status: 'failed', reads: [], writes: [], links: [], dial: { uses: [] } };
+  return v.is(runResult, sent)
+    ? sent
+    : {
+        status: 'failed',
+        reads: [],
+        writes: [],
+        links: [],
+        collections: { reads: [], writes: [] },
+        dial: { uses: [] },
+      };
 }
 
 const ANSWERS: Record<Question, v.GenericSchema> = {

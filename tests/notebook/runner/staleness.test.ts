@@ -80,6 +80,94 @@ test('what a stopped cell changed is made afresh', async () => {
   expect(result(changer).text).toBe('0');
 });
 
+test('a report does not count a check of what a stopped cell left unfinished', async () => {
+  const [, changer, dependent, other] = notebook.setCells(
+    'const a = []',
+    'console.log(a.push(1)); await new Promise(() => {}); a.push(2)',
+    "check.equal('dependent', a.length, 1)",
+    "check.equal('other', 1, 1)",
+  );
+  const ended = runner.run(changer);
+  await expect.poll(() => result(changer).text).toBe('1');
+  await Promise.all([runner.stop(), ended]);
+  await runner.run(dependent, other);
+  const outcomes = checksIn(reportOf('', notebook.cells(), runner)).map(({ outcome }) => outcome);
+  expect(outcomes).toEqual(['out of date', 'passed']);
+});
+
+test('a run from the top runs each cell once, also when one replaces a file that another has read', async () => {
+  notebook.addFile('once.csv', 'a\n1');
+  const cells = await notebook.run(
+    'const options = { top: 5 }',
+    "await spark.read.csv('once.csv').limit(options.top).count()",
+    "await spark.createDataFrame([{ a: 1 }, { a: 2 }]).write.csv('once.csv', { mode: 'overwrite' })",
+    'options.top',
+  );
+  expect(cells.map(({ run }) => run! - cells[0].run!)).toEqual([0, 1, 2, 3]);
+  expect(cells[1]).toMatchObject({ text: '1', stale: true });
+});
+
+const rows = (count: number) => `Array.from({ length: ${count} }, () => ({ a: 1 }))`;
+const writer = (count: number) => `await spark.createDataFrame(${rows(count)}).write`;
+const COLLECTION = "await spark.db.collection('kept')";
+
+const STORES = [
+  {
+    kind: 'file',
+    write: (count: number) => `${writer(count)}.csv('kept.csv', { mode: 'overwrite' })`,
+    change: `${writer(3)}.csv('kept.csv', { mode: 'overwrite' })`,
+    count: "await spark.read.csv('kept.csv').count()",
+  },
+  {
+    kind: 'table',
+    write: (count: number) => `${writer(count)}.saveAsTable('kept', { mode: 'overwrite' })`,
+    change: `${writer(2)}.saveAsTable('kept', { mode: 'append' })`,
+    count: "await spark.table('kept').count()",
+  },
+  {
+    kind: 'collection',
+    write: (count: number) => `${COLLECTION}.deleteMany({}); ${COLLECTION}.insertMany(${rows(count)})`,
+    change: `${COLLECTION}.insertMany(${rows(2)})`,
+    count: `${COLLECTION}.countDocuments()`,
+  },
+];
+
+test.each(STORES)('a cell that reads a $kind follows the cells that write it', async ({ write, change, count }) => {
+  const cells = await notebook.run(write(1), count, change, count);
+  const [first, upper, changer, lower] = cells.map(({ id }) => id);
+  const shown = () => [upper, lower].map((id) => (result(id).stale ? 'stale' : result(id).text));
+  expect(shown()).toEqual(['1', '3']);
+  expect(staleness(cells)).not.toContain(true);
+
+  await runner.run(upper);
+  expect(result(upper)).toMatchObject({ text: '3', stale: true });
+  expect(result(first).run).toBe(cells[0].run);
+  await runner.runStale();
+  expect(result(upper)).toMatchObject({ text: '1', stale: false });
+
+  await runner.runAll();
+  await runner.run(changer);
+  await runner.run(lower);
+  await runner.runStale();
+  expect(shown()).toEqual(['1', '3']);
+
+  notebook.edit(first, write(4));
+  expect(shown()[0]).toBe('stale');
+  notebook.remove(changer);
+  await runner.runStale();
+  expect(shown()).toEqual(['4', '4']);
+});
+
+test('a cell that stored data is not run unasked to make its objects afresh', async () => {
+  const collection = "await spark.db.collection('visits')";
+  const cells = await notebook.run(`const seen = []; ${collection}.insertOne({})`, 'seen.push(1)');
+  await runner.run(cells[1].id);
+  expect(staleness(cells)).toEqual([true, true]);
+  expect((await notebook.append(`${collection}.countDocuments()`)).text).toBe('1');
+  await runner.runStale();
+  expect(result(cells[1].id)).toMatchObject({ text: '1', stale: false });
+});
+
 test('cells that only read run no other cell and leave none stale', async () => {
   const reader =
     'await later(), [...each()], new Point().x + await df.filter(column).limit(options.top).count() + twice(rows.length) + format.format(numbers[0])';

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Policy } from '../coding/policies.ts';
 import type { NodeAddress, StorageHost, StoreLock } from '../nodes/storage-host.ts';
-import { unitShape, type Unit } from './entry.ts';
+import { blocksOf, unitShape, type Unit } from './entry.ts';
 import { keyOf, OFFLINE_FILE, randomId } from './file-names.ts';
 import { CatalogReader } from './reader.ts';
 import { initializeStore, repairNodes, commitRecord, findInconsistency, reconcile, removeFiles } from './records.ts';
@@ -12,6 +12,17 @@ import { duePolicy, parseSettings, readSettings, SETTINGS, type StorageSettings 
 const LOCK_TIMEOUT_MS = 10 * 60_000;
 /** Short, because apparent leftovers may belong to a writer that holds the lock, and a sweep can be put off. */
 const SWEEP_LOCK_TIMEOUT_MS = 500;
+
+export interface CommittedChange {
+  name: string;
+  hasNewRows: boolean;
+  /** Whether it is built on what was saved before, as an append is. */
+  keepsBlocks: boolean;
+}
+
+function firstFileOf(unit: Unit | undefined): string | undefined {
+  return unit && blocksOf(unit)[0]?.pieces[0].file;
+}
 
 /** Where the tasks of a change may put shards. */
 export interface Destination {
@@ -42,7 +53,7 @@ export class TableStore extends CatalogReader {
 
   constructor(
     host: StorageHost,
-    private readonly onChange: (name: string, hasNewRows: boolean) => void,
+    private readonly onChange: (change: CommittedChange) => void,
   ) {
     super(host);
   }
@@ -182,7 +193,8 @@ export class TableStore extends CatalogReader {
     await commitRecord(snapshot, key, sequence, unit);
     const old = typeof current === 'string' ? undefined : current.unit;
     const name = unit?.name ?? old?.name;
-    if (name !== undefined) this.onChange(name, unit?.version !== old?.version);
+    const keepsBlocks = firstFileOf(old) !== undefined && firstFileOf(old) === firstFileOf(unit);
+    if (name !== undefined) this.onChange({ name, hasNewRows: unit?.version !== old?.version, keepsBlocks });
   }
 
   private async replace(name: string, contents: () => Promise<Unit> | undefined): Promise<void> {
