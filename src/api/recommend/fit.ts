@@ -4,6 +4,7 @@ import {
   type Trainer,
   als,
   biases,
+  checkpointedModel,
   ease,
   popularity,
   recommender,
@@ -49,7 +50,8 @@ export async function fitModel<Settings extends object, Fitted>(
   const session = sessionOf(data);
   const settings = rest as Settings;
   const training = trainer([planOf(data)], { columns: { userCol, itemCol, ratingCol }, settings });
-  const { plan, facts } = await session.checkpoint(training, TITLES[algorithm], (id) => fit([training], id));
+  const kind = { name: TITLES[algorithm], operator: checkpointedModel };
+  const { plan, facts } = await session.checkpoint(training, kind, (id) => fit([training], id));
   const shown = Object.entries(settings).map(([name, value]) => [name, String(value)]);
   return new ModelClass(session, plan, { ...facts, algorithm, settings: Object.fromEntries(shown) });
 }

@@ -29,7 +29,7 @@ export function loaderOf<Loaded extends RecommenderModel>(session: Session, only
       }
       const reading = { ...loadedModel([], { name, stored }), site };
       dial.noteSample(reading, sample);
-      const { plan, facts } = await session.checkpoint(reading, TITLES[algorithm], (id) => ({
+      const { plan, facts } = await session.checkpoint(reading, { name: TITLES[algorithm] }, (id) => ({
         ...load([reading], id),
         site,
       }));

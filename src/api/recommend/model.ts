@@ -40,8 +40,8 @@ export interface SimilarItemsOptions extends ListOptions {
   minRatings?: number;
 }
 
-/** The key of the name of the column whose times a model keeps. A symbol hides it from cells. */
-export const timeColumn = Symbol('timeColumn');
+/** The key of a model's description. A symbol hides it from cells. */
+export const modelDescription = Symbol('modelDescription');
 
 /** A trained recommender. It keeps what it learned, whatever happens to its data or to the cluster. */
 export class RecommenderModel extends PlanHandle<Model> {
@@ -129,8 +129,8 @@ export class RecommenderModel extends PlanHandle<Model> {
     await sessionOf(this).run(saveModel([planOf(this)], { name, mode, origin: { algorithm, settings } }));
   }
 
-  get [timeColumn](): string | undefined {
-    return this.#description.timestampCol;
+  get [modelDescription](): ModelDescription {
+    return this.#description;
   }
 
   [toOutput](): Output {

@@ -1,4 +1,5 @@
 import type { ScoredItem } from '../../algorithms/recommend/model/queries.ts';
+import { isTraining, unchangedData } from '../../algorithms/recommend/model/trainers.ts';
 import { servingModel, type ServingInputs } from '../../algorithms/recommend/realtime/prepare-model.ts';
 import { scoreReplay, type ReplayScore } from '../../algorithms/recommend/realtime/score-replay.ts';
 import { recommendForRatings, recommendStep } from '../../algorithms/recommend/realtime/serve.ts';
@@ -7,6 +8,7 @@ import { CancelledError, KindlingError } from '../../engine/core/common/errors.t
 import { checkOptions, is, type Rule, refuseUnused } from '../../engine/core/common/options.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { Id } from '../../engine/data/ids/id-index.ts';
 import { Resident, retryOnLoss } from '../../engine/streaming/batch/resident.ts';
@@ -17,7 +19,7 @@ import { toOutput, type Output } from '../outputs/output.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
 import { checkCount, checkedRatings, COLUMN_RULES, type ColumnOptions } from './arguments.ts';
-import { RecommenderModel, timeColumn } from './model.ts';
+import { modelDescription, RecommenderModel } from './model.ts';
 
 export interface RealtimeOptions extends ColumnOptions {
   /** Past ratings. They train the model, unless one is given, and are each user's first recent ratings. */
@@ -109,19 +111,14 @@ export class RealtimeRecommender {
   /** It returns at once, and keeps the tables as they are now. What it needs is trained from them when it is first used. */
   static from(this: void, options: RealtimeOptions): RealtimeRecommender {
     const checked = checkOptions('RealtimeRecommender.from', options, REALTIME_RULES);
-    const { history, model, similarities, method, timestampCol } = checked;
+    const { history, model, similarities, method } = checked;
     if (!history && !model && (!similarities || method === 'fold-in')) {
       const more = similarities ? 'for the method "fold-in"' : 'or a table of similarities';
       throw new KindlingError(`RealtimeRecommender.from needs a history or a model, ${more}.`);
     }
-    if (timestampCol && !history && model && timestampCol.toLowerCase() !== model[timeColumn]?.toLowerCase()) {
-      throw new KindlingError(
-        `The model has not kept a column "${timestampCol}". Give a history too, or leave out timestampCol.`,
-      );
-    }
     if (similarities)
       refuseUnused('RealtimeRecommender.from', checked, ['minRatings', 'maxNeighbors'], 'with similarities');
-    return new RealtimeRecommender(checked);
+    return new RealtimeRecommender(withTimes(checked));
   }
 
   /** The list of a new user who gave these ratings, oldest first. Without a rating, an item gets the scale's highest. */
@@ -191,6 +188,21 @@ export class RealtimeRecommender {
       similarities: await this.#similarities,
     };
   }
+}
+
+/** A model keeps only a time with a usual name. For any other, its training data is read again as the history. */
+function withTimes(options: RealtimeOptions): RealtimeOptions {
+  const { history, model, timestampCol } = options;
+  if (history || !model || !timestampCol) return options;
+  const { timestampCol: kept, dataKey } = model[modelDescription];
+  if (timestampCol.toLowerCase() === kept?.toLowerCase()) return options;
+  const training = withoutCheckpoints(planOf(model));
+  if (!isTraining(training) || dataKey === undefined) {
+    throw new KindlingError('A loaded model has no column of times. Give a history too, or leave out timestampCol.');
+  }
+  const message = `The model has not kept the column "${timestampCol}", and its data has changed since the fit. Fit it again, or give a history too.`;
+  const data = unchangedData([training.inputs[0] as Plan<Table>], { dataKey, message });
+  return { ...options, ...training.options.columns, history: new DataFrame(sessionOf(model), data) };
 }
 
 /** A copy of the table as it is now. A failure to read it shows when the recommender is used. */

@@ -3,9 +3,11 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
-import { checkpointed, takeCheckpoint, type Captured, type CheckpointId } from '../../engine/core/driver/checkpoint.ts';
+import { checkpointed, takeCheckpoint } from '../../engine/core/driver/checkpoint.ts';
+import type { Captured, Checkpoint, CheckpointId } from '../../engine/core/driver/checkpoint.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import type { JobOutcome } from '../../engine/core/driver/driver.ts';
+import type { Operator } from '../../engine/core/driver/operator.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
@@ -73,8 +75,8 @@ export interface JobCost {
 export class Session {
   /** Gets every committed accumulator update, before the action that brought it resolves. */
   onAccumulatorUpdate: (update: AccumulatorUpdate) => void = () => {};
-  /** Each is called for every action that succeeds. */
-  readonly jobWatchers = new Set<(job: JobCost) => void>();
+  /** Each is called for every action that succeeds, which then waits for it. */
+  readonly jobWatchers = new Set<(job: JobCost) => void | Promise<void>>();
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
   /** What the user has set the running cell's controls to. */
@@ -160,18 +162,19 @@ export class Session {
 
   /**
    * Runs an action that captures `plan` under the id that it is given, and copies what it captured. The plan that comes
-   * back stands for that copy, whatever happens to the sources or the cluster. A dry run gives no id and copies nothing.
+   * back stands for that copy, whatever happens to the sources or the cluster, and `operator` lowers it. A dry run gives
+   * no id and copies nothing.
    */
   async checkpoint<Lowered, Facts>(
     plan: Plan<Lowered>,
-    name: string,
+    { name, operator = checkpointed }: { name: string; operator?: Operator<[], Checkpoint, unknown> },
     action: (id: CheckpointId | undefined) => Plan<{ facts?: Facts; captured: Captured | undefined }>,
   ): Promise<{ plan: Plan<Lowered>; facts: Facts }> {
     if (this.dryRun)
       return { plan: this.dryRun.freeze(plan), facts: (await this.run(action(undefined))).facts as Facts };
     const id = newCheckpointId(name);
     return this.run(action(id), ({ facts, captured }, heap, sample) => {
-      const leaf = checkpointed([], this.engine.checkpoints.add(id, captured!, heap)) as Plan<Lowered>;
+      const leaf = operator([], this.engine.checkpoints.add(id, captured!, heap)) as Plan<Lowered>;
       // With the plan's id, unpersisting the checkpoint also drops the blocks whose memory it shares.
       const copy = { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) };
       this.dial.noteSample(copy, sample);
@@ -182,7 +185,7 @@ export class Session {
   /** A checkpoint for a caller that cannot wait. Later jobs wait instead, so that none changes the sources first. */
   checkpointInBackground<Lowered>(plan: Plan<Lowered>, name: string): Promise<Plan<Lowered>> {
     if (this.dryRun) return Promise.resolve(this.dryRun.freeze(plan));
-    const taken = this.checkpoint(plan, name, (id) => takeCheckpoint([plan], id!)).then((result) => result.plan);
+    const taken = this.checkpoint(plan, { name }, (id) => takeCheckpoint([plan], id!)).then((result) => result.plan);
     this.pendingCheckpoint = taken.then(
       () => {},
       () => {},
@@ -213,19 +216,14 @@ export class Session {
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);
     try {
       if ('error' in outcome) throw fromErrorData(outcome.error);
-      for (const watch of this.jobWatchers)
-        watch({
-          action: withoutCheckpoints(action),
-          sample,
-          start,
-          end: performance.now(),
-          memory: outcome.memory,
-          stages: outcome.stages,
-        });
+      const cost = { sample, start, end: performance.now(), memory: outcome.memory, stages: outcome.stages };
       const result = await this.engine.readResult(outcome.job, outcome.holdsMemory, (heap) =>
         read(outcome.value, heap, sample),
       );
       await commit?.();
+      await Promise.all(
+        [...this.jobWatchers].map(async (watch) => watch({ ...cost, action: withoutCheckpoints(action) })),
+      );
       return result;
     } catch (error) {
       throw withSite(error, action.site);

@@ -7,7 +7,7 @@ import type { DataSize } from '../../engine/sampling/size.ts';
 import { planOf, sessionOf } from '../session/plan-handle.ts';
 import type { Session, JobCost } from '../session/session.ts';
 import { describeOutcome, type Forecast } from './forecast-result.ts';
-import { bytesTakenBy, stagesOf } from './metering.ts';
+import { bytesTakenBy, sizeOf, stagesOf } from './metering.ts';
 import type { Data } from './samples.ts';
 
 /** Plan options that can differ between two cells that ask for the same work. */
@@ -69,7 +69,7 @@ export function watchForFullRun(
   const awaited = jobs.map(({ action }) => ({ operator: action.operator, signature: signatureOf(action, substitute) }));
   const seen: JobCost[] = [];
   const stop = (): void => void session.jobWatchers.delete(watch);
-  function watch(job: JobCost): void {
+  async function watch(job: JobCost): Promise<void> {
     if (job.sample || !awaited.some(({ operator }) => operator === job.action.operator)) return;
     const signature = signatureOf(job.action);
     const position = awaited.findIndex((action) => action.signature === signature);
@@ -80,6 +80,9 @@ export function watchForFullRun(
     stop();
     const seconds = sumOf(seen.map(({ start, end }) => end - start)) / 1000;
     if (reusedCachedResults(seen, fewestStages)) return;
+    // A signature names the data, which may have been changed or dropped since. That is no failure of the user's action.
+    const size = await sizeOf(data).catch(() => undefined);
+    if (size?.rows !== full.rows) return;
     forecast.actual = { seconds, bytes: bytesTakenBy(seen, full) };
     session.notify(`This full run took ${describeOutcome(forecast)}.`);
   }

@@ -81,6 +81,33 @@ test('a real-time recommender keeps its history from the start, and a model the 
   await expect(from({ history }).recommend([])).rejects.toThrow(/"past"/);
 });
 
+test('a time with an unusual name is read from the training data, unless that has changed', async () => {
+  const renamed = spark.createDataFrame(ROWS).withColumnRenamed('time', 'tick').withColumnRenamed('user', 'who');
+  await renamed.write.saveAsTable('ticks');
+  const history = spark.table('ticks');
+  const model = await Recommender.ease(history, { userCol: 'who' });
+  const from = (options = {}) => api.RealtimeRecommender.from({ model, recent: 3, timestampCol: 'tick', ...options });
+  const expected = await listsOf(from({ history, userCol: 'who' }));
+  expect(await listsOf(from({ timestampCol: null }))).not.toEqual(expected);
+  const live = from();
+  await renamed.write.saveAsTable('ticks', { mode: 'append' });
+  expect(await listsOf(live)).toEqual(expected);
+  await expect(from().recommend([])).rejects.toThrow('its data has changed since the fit. Fit it again');
+});
+
+test('the bias baseline is trained on first use, from what the model keeps', async () => {
+  await spark.cluster.dropKeptResults();
+  const hasBiases = async () => (await spark.cluster.memory()).datasets.some(({ name }) => name === 'Biases');
+  await spark.createDataFrame(ROWS).write.saveAsTable('brief');
+  const model = await ALS.fit(spark.table('brief'), SMALL);
+  expect(await hasBiases()).toBe(false);
+  await spark.storage.drop('brief');
+  const { baseline } = await model.evaluate(heldOut);
+  expect(await hasBiases()).toBe(true);
+  const { rmse } = await (await Recommender.biases(spark.createDataFrame(ROWS))).evaluate(heldOut);
+  expect(baseline.rmse).toBe(rmse);
+});
+
 test('a model of a source that reads the clock outlives its memory, and a later fit of that source', async () => {
   const data = spark.createDataFrame(ROWS).withColumn('rating', api.F.udf(() => performance.now() % 5, 'double')());
   const model = await ALS.fit(data, SMALL);
@@ -162,4 +189,8 @@ test("a study and a forecast keep their results, and a full run refuses data tha
   expect(study.best.score).toBe(500);
   await expect(forecast.runFull()).rejects.toThrow('is for 500 rows, but its data now has 600. Forecast again.');
   expect(forecast.actual).toBeUndefined();
+  const watching = await spark.forecast({ data, fractions: [0.2, 0.5], run: (sample) => sample.distinct().count() });
+  await spark.range(600, 700).write.saveAsTable('numbers', { mode: 'append' });
+  expect(await data.distinct().count()).toBe(600);
+  expect(watching.actual).toBeUndefined();
 });

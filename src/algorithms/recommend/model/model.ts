@@ -16,7 +16,7 @@ export interface Trial {
   chosen: boolean;
 }
 
-/** What every model's plan lowers to. The fit computes all of its blocks, and keeps them as a checkpoint. */
+/** What every model's plan lowers to. The fit keeps it as a checkpoint. */
 export interface Model extends IndexedRatings {
   /** The weights used for recommendations, similar items and explanations. */
   ranker: Block<Weights>;
@@ -40,7 +40,6 @@ export function historyOf(planner: Planner, { history, ratings, times }: Model):
 /** The bias-only model of `data`, from which the others are made by replacing its ranker and rater. */
 export function baselineModel(planner: Planner, data: IndexedRatings): Model {
   const popularity = trainPopularity(planner, data.ratings);
-  const biases =
-    data.names.ratingCol === undefined ? popularity : trainBiases(planner, data.ratings, { reportsLoss: false });
+  const biases = data.names.ratingCol === undefined ? popularity : trainBiases(planner, data.ratings);
   return { ...data, ranker: biases, rater: biases, popularity, biases, trials: [] };
 }

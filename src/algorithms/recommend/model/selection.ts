@@ -90,7 +90,7 @@ function candidatesFor({ users, ratings: { scale } }: IndexedRatings): Candidate
     { purpose: 'ranking', model: 'Popularity', train: trainPopularity },
   ];
   const rating: Candidate[] = [
-    { purpose: 'rating', model: 'Biases', train: (planner, ratings) => trainBiases(planner, ratings) },
+    { purpose: 'rating', model: 'Biases', train: trainBiases },
     // A penalty in proportion to the ratings' spread gives the same model on any scale.
     ...Object.entries({ light: 5, medium: 12, strong: 30 }).map(([strength, ridge]): Candidate => ({
       purpose: 'rating',

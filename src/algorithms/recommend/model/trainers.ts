@@ -1,6 +1,8 @@
 // The plan nodes that train models, and the actions that bring one into memory.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { capture, type Captured, type CheckpointId } from '../../../engine/core/driver/checkpoint.ts';
+import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
+import { capture, lowerCheckpoint } from '../../../engine/core/driver/checkpoint.ts';
+import type { Captured, Checkpoint, CheckpointId } from '../../../engine/core/driver/checkpoint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator, type Operator } from '../../../engine/core/driver/operator.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
@@ -117,6 +119,8 @@ export interface ModelSummary {
   hasRatings: boolean;
   /** The column of the training data whose times a trained model keeps. */
   timestampCol: string | undefined;
+  /** The fingerprint of the training data. A loaded model has none. */
+  dataKey?: string;
   predicts: Weights['predicts'];
   losses: number[];
   trials: Trial[];
@@ -128,11 +132,11 @@ interface Fitted {
 }
 
 /** Summarising the weights also computes them, so this trains or loads the model. */
-async function computeModel(job: Job, [plan]: [Plan<Model>], checkpoint: CheckpointId | undefined): Promise<Fitted> {
-  const { ratings, users, items, names, ranker, rater, popularity, trials, times } = await job.lower(plan);
+async function summarizeModel(job: Job, model: Model): Promise<ModelSummary> {
+  const { ratings, users, items, names, ranker, rater, popularity, trials, times } = model;
   // This also locks the id indices during training. Making them again would need the whole table beside the model.
   const [{ predicts, losses }] = await job.summarize([rater, ranker, popularity, users.index, items.index]);
-  const facts = {
+  return {
     users: ratings.userCount,
     items: ratings.itemCount,
     ratings: ratings.count,
@@ -142,15 +146,47 @@ async function computeModel(job: Job, [plan]: [Plan<Model>], checkpoint: Checkpo
     losses,
     trials,
   };
-  return { facts, captured: checkpoint && (await capture(job, plan, checkpoint)) };
 }
 
-export const fit = defineOperator('fit', async (job, inputs: [Plan<Model>], checkpoint: CheckpointId | undefined) => {
-  const fitted = await computeModel(job, inputs, checkpoint);
-  if (!fitted.facts.hasRatings) {
-    job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
-  }
-  return fitted;
+type CapturedModel = Omit<Model, 'biases'> & Partial<Model>;
+
+/** Biases that are only a baseline follow from the ratings, so the fit does not wait for them. */
+function withoutUntrainedBiases({ biases, ...rest }: Model): CapturedModel {
+  const isTrained = [rest.rater, rest.popularity].some((block) => block.$fingerprint === biases.$fingerprint);
+  return isTrained ? { ...rest, biases } : rest;
+}
+
+export const checkpointedModel = defineOperator('model.checkpoint', (job, _: [], checkpoint: Checkpoint): Model => {
+  const model = lowerCheckpoint(job, checkpoint) as CapturedModel;
+  return { ...model, biases: model.biases ?? trainBiases(job, model.ratings) };
 });
 
-export const load = defineOperator('load', computeModel);
+export const fit = defineOperator(
+  'fit',
+  async (job, [plan]: [Plan<Model>], id: CheckpointId | undefined): Promise<Fitted> => {
+    const model = await job.lower(plan);
+    const facts = { ...(await summarizeModel(job, model)), dataKey: fingerprint(await job.lower(plan.inputs[0])) };
+    if (!facts.hasRatings) {
+      job.notify('No rating column was found, so each row counts as a like. If there is one, name it with ratingCol.');
+    }
+    return { facts, captured: id && (await capture(job, plan, withoutUntrainedBiases(model), id)) };
+  },
+);
+
+export const load = defineOperator(
+  'load',
+  async (job, [plan]: [Plan<Model>], id: CheckpointId | undefined): Promise<Fitted> => {
+    const model = await job.lower(plan);
+    return { facts: await summarizeModel(job, model), captured: id && (await capture(job, plan, model, id)) };
+  },
+);
+
+/** Passes a table on if it is still the one that has this `dataKey`. */
+export const unchangedData = defineOperator(
+  'model.unchangedData',
+  async (job, [plan]: [Plan<Table>], { dataKey, message }: { dataKey: string; message: string }): Promise<Table> => {
+    const table = await job.lower(plan);
+    if (fingerprint(table) !== dataKey) throw new KindlingError(message);
+    return table;
+  },
+);

@@ -9,17 +9,9 @@ import { ITEM_DAMPING, USER_DAMPING, type Biases, type FactorWeights } from '../
 
 const BIAS_ITERATIONS = 8;
 
-/**
- * Predicts mean + the user's bias + the item's bias, fitted by alternating least squares (Koren, 2010). Where it is only
- * another model's baseline, the monitor is to chart that model's loss alone.
- */
-export function trainBiases(planner: Planner, ratings: Ratings, { reportsLoss = true } = {}): Block<FactorWeights> {
-  return planner.procedure(
-    'Biases',
-    (procedure) => fitBiases(procedure, ratings, reportsLoss),
-    ratings,
-    ratings.retention,
-  );
+/** Predicts mean + the user's bias + the item's bias, fitted by alternating least squares (Koren, 2010). */
+export function trainBiases(planner: Planner, ratings: Ratings): Block<FactorWeights> {
+  return planner.procedure('Biases', fitBiases, ratings, ratings.retention);
 }
 
 /** Scores an item by its ratings per user, which is the share of users who rated it if none did so twice. */
@@ -55,7 +47,7 @@ const popularityTask = defineTask(
   },
 );
 
-async function fitBiases(procedure: Procedure, ratings: Ratings, reportsLoss: boolean): Promise<FactorWeights> {
+async function fitBiases(procedure: Procedure, ratings: Ratings): Promise<FactorWeights> {
   const { mean, min, max } = ratings.scale;
   const users = await procedure.zeros('f32', ratings.userCount);
   const items = procedure.allocate('f32', ratings.itemCount);
@@ -76,7 +68,7 @@ async function fitBiases(procedure: Procedure, ratings: Ratings, reportsLoss: bo
     const loss =
       (sumOf(userSums.map((sums) => sums.objective)) + sumOf(itemSums.map((sums) => sums.penalty))) / ratings.count;
     losses.push(loss);
-    if (reportsLoss) procedure.reportIteration(iteration, { loss });
+    procedure.reportIteration(iteration, { loss });
   }
   return { ...withoutFactors({ mean, users, items }), predicts: 'rating', range: [min, max], losses };
 }

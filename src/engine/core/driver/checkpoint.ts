@@ -51,9 +51,8 @@ function datasetOf(id: CheckpointId, partitions: number, plan: Plan, recipe: Pro
   return new Dataset({ ...id, partitions, retention: 'kept', plan: { ...plan, isTransient: false }, recipe });
 }
 
-/** Computes all of the plan's value, and describes the checkpoint's blocks, which share the memory of the plan's. */
-export async function capture(job: Job, plan: Plan, id: CheckpointId): Promise<Captured> {
-  const value = await job.lower(plan);
+/** Computes all of `value`, which is the plan's, and describes the checkpoint's blocks, which share its memory. */
+export async function capture(job: Job, plan: Plan, value: unknown, id: CheckpointId): Promise<Captured> {
   const originals = [...new Map(blocksIn(value).map((block) => [block.$fingerprint, block])).values()];
   // Asked for together, a dataset's blocks take one stage. If there is no room for all its inputs beside the rest of the
   // value, the checkpoint's own recipe asks for them one at a time.
@@ -72,16 +71,21 @@ export async function capture(job: Job, plan: Plan, id: CheckpointId): Promise<C
 
 /** An action that only captures its input. */
 export const takeCheckpoint = defineOperator('checkpoint.take', async (job, [plan]: [Plan], id: CheckpointId) => ({
-  captured: await capture(job, plan, id),
+  captured: await capture(job, plan, await job.lower(plan), id),
 }));
 
-export const checkpointed = defineOperator('checkpoint', (job, _: [], { id, outline, partitions }: Checkpoint) => {
+/** The value that was captured. Its blocks are filled from the kernel's copy if they are not in memory. */
+export function lowerCheckpoint(job: Job, { id, outline, partitions }: Checkpoint): unknown {
   const { blocks } = datasetOf(id, partitions, job.plan, (procedure, partition) =>
     restore(job, procedure, id, partition),
   );
   const isPlaceholder = (part: object): part is { $block: number } => '$block' in part;
   return replaceAll(outline, isPlaceholder, ({ $block }) => blocks[$block]);
-});
+}
+
+export const checkpointed = defineOperator('checkpoint', (job, _: [], checkpoint: Checkpoint) =>
+  lowerCheckpoint(job, checkpoint),
+);
 
 function isSavedSlice(part: object): part is SavedSlice {
   return '$saved' in part;
