@@ -113,6 +113,10 @@ export class Dependencies {
     this.invalidateAll();
   }
 
+  hasStoredData(id: string): boolean {
+    return this.stored.hasWritten(id);
+  }
+
   noteOutdated(id: string): void {
     this.outdated.add(id);
     this.invalidateFrom(id);
@@ -164,8 +168,8 @@ export class Dependencies {
     };
     const makers = new Set(this.reachOf(cell, supply).filter(isSpoilt).map(makerOf));
     const ids = this.above(cell.id).flatMap(({ id }) => (makers.has(id) ? id : []));
-    this.awaitRequest(ids.filter((id) => this.stored.hasWritten(id)));
-    return ids.filter((id) => !this.stored.hasWritten(id));
+    this.awaitRequest(ids.filter((id) => this.hasStoredData(id)));
+    return ids.filter((id) => !this.hasStoredData(id));
   }
 
   /** The cells above that this one reads from, from the top. */

@@ -320,7 +320,9 @@ export class NotebookRunner {
     queue.putFirst(makers);
     const order = this.cells.map(({ id }) => id);
     const newlyStale = order.filter((id) => before.has(id) && !after.has(id));
-    queue.addStale(newlyStale, order);
+    const harmless = newlyStale.filter((id) => !dependencies.hasStoredData(id));
+    queue.addStale(harmless, order);
+    if (this.queuedByControl.has(cell.id)) for (const id of newlyStale) this.queuedByControl.add(id);
     return false;
   }
 

@@ -49,10 +49,10 @@ export class RunQueue {
     });
   }
 
-  /** Queues the cells ahead of every other request, taking them from any that holds them. */
+  /** Queues the cells ahead of every other request, taking them from any that holds them. It leaves no cell stale. */
   addFirst(ids: string[]): Promise<void> {
     return new Promise((resolve) => {
-      this.batches.unshift(newBatch([], resolve));
+      this.batches.unshift(newBatch([], resolve, { isForStale: true }));
       for (const batch of this.batches) batch.waiting = batch.waiting.filter((id) => !ids.includes(id));
       this.batches[0].waiting = [...ids];
     });
@@ -82,7 +82,7 @@ export class RunQueue {
     return allowed;
   }
 
-  /** If the first request is for the stale cells, adds these to it. `order` has every cell, from the top. */
+  /** If the first request is to leave no cell stale, adds these to it. `order` has every cell, from the top. */
   addStale(ids: string[], order: string[]): void {
     const batch = this.nextBatch!;
     if (!batch.isForStale) return;

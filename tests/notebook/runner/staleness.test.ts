@@ -168,6 +168,15 @@ test('a cell that stored data is not run unasked to make its objects afresh', as
   expect(result(cells[1].id)).toMatchObject({ text: '1', stale: false });
 });
 
+test('a control whose cell changes an object leaves no cell stale', async () => {
+  const cells = await notebook.run('const a = [0]', 'a.join()', 'a.push(input.slider({ min: 1, max: 9 }))', 'a.join()');
+  const { key } = cells[2].outputs.find((output) => output.kind === 'input')!;
+  await Promise.all([4, 5].map((value) => runner.choose(cells[2].id, key, value)));
+  await runner.choose(cells[2].id, key, 6);
+  expect([result(cells[1].id).text, result(cells[3].id).text]).toEqual(['0', '0,6']);
+  expect(staleness(cells)).not.toContain(true);
+});
+
 test('cells that only read run no other cell and leave none stale', async () => {
   const reader =
     'await later(), [...each()], new Point().x + await df.filter(column).limit(options.top).count() + twice(rows.length) + format.format(numbers[0])';
