@@ -12,6 +12,7 @@ test('the sample dial runs a notebook on a fraction, and back', async ({ app, pa
 
   await test.step('turn it by keyboard', async () => {
     await app.button('Full data').press('Enter');
+    await expect(dial.getByLabel('Source to sample')).toContainText('The largest: samples/movielens/ratings.csv');
     for (let stop = 0; stop < 3; stop++) await dial.getByRole('slider').press('ArrowLeft');
     await expectAccessible(page);
     await page.keyboard.press('Escape');
@@ -27,7 +28,6 @@ test('the sample dial runs a notebook on a fraction, and back', async ({ app, pa
 
   await test.step('turning it back makes the results stale, and they stay marked until they are run', async () => {
     await app.button('10% sample').click();
-    await expect(dial.getByLabel('Source to sample')).toContainText('The largest: samples/movielens/ratings.csv');
     await dial.getByRole('slider').press('End');
     await page.keyboard.press('Escape');
     await expect(app.output(3)).toContainText(mark);

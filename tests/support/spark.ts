@@ -24,15 +24,13 @@ export function startSpark({
   storage,
   documents,
   ...options
-}: ClusterOptions & { oneThread?: boolean; storage?: StorageHost; documents?: DocumentHost } = {}) {
+}: ClusterOptions & { oneThread?: boolean; storage?: StorageHost; documents?: Partial<DocumentHost> } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'kindling-test-'));
   const host = {
-    ...nodeHost(
-      WORKERS_FOLDER,
-      nodeFiles(folder, SAMPLES_FOLDER),
-      storage ?? storageIn(folder),
-      documents ?? { log: fileLog(join(folder, 'db')) },
-    ),
+    ...nodeHost(WORKERS_FOLDER, nodeFiles(folder, SAMPLES_FOLDER), storage ?? storageIn(folder), {
+      log: fileLog(join(folder, 'db')),
+      ...documents,
+    }),
     sharesMemory: !oneThread,
   };
   const manager = createCluster(host, { executors: 2, ...options });

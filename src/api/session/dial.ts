@@ -106,10 +106,12 @@ export class Dial {
     if (this.exposure) this.hooks.mark(this.exposure);
   }
 
-  endRun(): DialReport {
+  /** Plans that no action has used yet count too, so that the cell which calls for another sample is the one to say so. */
+  async endRun({ isStopped }: { isStopped: boolean }): Promise<DialReport> {
     const { sampler } = this;
     const uses = [...(this.uses?.values() ?? [])];
     this.uses = undefined;
+    if (sampler?.source && !isStopped && uses.length > 0) await sampler.choose(uses).catch(() => {});
     if (!sampler?.redrawReason) return { uses };
     return { uses, redraw: { reason: sampler.redrawReason, leftovers: sampler.namespace.contents } };
   }

@@ -32,11 +32,8 @@ export async function destinationAt(
   sample: Sample | undefined,
   { mode, replaces }: { mode: string; replaces: boolean },
 ): Promise<Destination> {
-  const before = await records.sampleIn(target);
-  // If the write is cut short, a sample must not be left with the record of the full data.
-  if (sample && !before && (replaces || mode !== 'error')) await records.record(target, sample);
   const keepsRows = !replaces && (mode === 'append' || mode === 'ignore') && (await records.exists(target));
-  const after = keepsRows ? smallestOf([sample, before]) : sample;
+  const after = keepsRows ? smallestOf([sample, await records.sampleIn(target)]) : sample;
   return { name: target.name, replaces, commit: () => records.record(target, after) };
 }
 

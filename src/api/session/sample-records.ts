@@ -2,19 +2,30 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { IS_FRACTION, isSame, keyOfStored, type StoredName } from '../../engine/sampling/dial-setting.ts';
 import { fractionInName, type Sample } from '../../engine/sampling/sample-names.ts';
+import type { Document } from '../../io/documents/backend.ts';
 import type { StorageRequests } from '../../io/tables/service.ts';
-import { callDocuments } from './documents.ts';
+import { callDocuments, embeddedStore } from './documents.ts';
 
-/** Has `{ _id, version, fraction, source }` for each thing that was stored under a sample's name. */
+/** In the embedded store, never on a server. It has `{ _id, version, stamp, fraction, source }` for each sample's name. */
 export const RECORDS_COLLECTION = 'kindling.samples';
 const RECORD_VERSION = 1;
 
+interface StoredData {
+  /** Of its record. Notebooks in several folders may share the records, so a file's is its path. */
+  id: string;
+  /** Changes when the data is replaced. */
+  stamp: string;
+  /** A collection counts as 0. */
+  bytes: number;
+}
+
 /**
  * What stored data was computed from. A sample's name gives its fraction, since a name is all that goes with a CSV file
- * or a download. A record adds the source, or says that the plan read no sample. Without one, the name is believed.
+ * or a download. A record adds the source, or says that the plan read no sample. It holds only for the very data that
+ * it was made for, and without one the name is believed.
  */
 export class SampleRecords {
-  private readonly known = new Map<string, Promise<Sample | undefined>>();
+  private readonly known = new Map<string, Promise<Document | undefined>>();
 
   constructor(private readonly engine: EngineClient) {}
 
@@ -23,17 +34,11 @@ export class SampleRecords {
     this.known.clear();
   }
 
-  /** Undefined if there is no such thing. A collection counts as 0. */
+  /** Undefined if there is no such thing. */
   async sizeOf(stored: StoredName): Promise<number | undefined> {
-    const { engine } = this;
-    const { kind, name } = stored;
-    if (kind === 'file') return (await engine.manager.openFile(name).catch(() => undefined))?.size;
-    if (kind === 'collection') return (await callDocuments(engine, 'collections')).includes(name) ? 0 : undefined;
-    const saved = await engine
-      .service<StorageRequests>()
-      .savedSizes()
-      .catch(() => []);
-    return saved.find((table) => isSame({ kind, name: table.name }, stored))?.bytes;
+    if (stored.kind === 'collection' && !(await callDocuments(this.engine, 'collections')).includes(stored.name))
+      return undefined;
+    return (await this.identify(stored))?.bytes;
   }
 
   async exists(stored: StoredName): Promise<boolean> {
@@ -44,30 +49,58 @@ export class SampleRecords {
   async sampleIn(stored: StoredName): Promise<Sample | undefined> {
     const named = fractionInName(stored.name);
     if (named === undefined) return undefined;
-    const key = keyOfStored(stored);
-    if (!this.known.has(key)) this.known.set(key, this.read(key, named));
-    return this.known.get(key);
+    const record = await this.recordOf(await this.identify(stored));
+    const fraction = (record?.fraction as number | undefined) ?? named;
+    const source = typeof record?.source === 'string' ? record.source : undefined;
+    return fraction < 1 ? { fraction, source } : undefined;
   }
 
+  /** Call it once a file or a table is stored. */
   async record(stored: StoredName, sample: Sample | undefined): Promise<void> {
     const { fraction = 1, source = null } = sample ?? {};
-    const before = await this.sampleIn(stored);
-    if (fingerprint([before?.fraction ?? 1, before?.source ?? null]) === fingerprint([fraction, source])) return;
-    const _id = keyOfStored(stored);
+    const data = await this.identify(stored);
+    const before = await this.recordOf(data);
+    if (!data || (before?.fraction === fraction && before.source === source)) return;
+    const record = { _id: data.id, version: RECORD_VERSION, stamp: data.stamp, fraction, source };
     try {
-      await callDocuments(this.engine, 'put', RECORDS_COLLECTION, [{ _id, version: RECORD_VERSION, fraction, source }]);
+      await (await embeddedStore(this.engine)).put(RECORDS_COLLECTION, [record]);
     } catch (error) {
-      // Where collections cannot be written the name has to do, unless an older record would contradict it.
-      if (!before || before.source !== undefined) throw error;
+      // Where no record can be written the name has to do, unless an older record would contradict it.
+      if (before) throw error;
     }
-    this.known.set(_id, Promise.resolve(sample && { fraction, source: sample.source }));
+    this.known.set(data.id, Promise.resolve(record));
   }
 
-  private async read(_id: string, named: number): Promise<Sample | undefined> {
-    const [record] = await callDocuments(this.engine, 'find', RECORDS_COLLECTION, { _id }, {}).catch(() => []);
+  /** Undefined if there is no such file or table. Nothing tells one collection from the next of the same name. */
+  private async identify(stored: StoredName): Promise<StoredData | undefined> {
+    const { kind, name } = stored;
+    const id = keyOfStored(stored);
+    if (kind === 'collection') return { id, stamp: '', bytes: 0 };
+    if (kind === 'table') {
+      const saved = await this.engine
+        .service<StorageRequests>()
+        .savedTables()
+        .catch(() => []);
+      const table = saved.find((other) => isSame({ kind, name: other.name }, stored));
+      return table && { id, stamp: fingerprint([table.savedAt.getTime(), table.bytes]), bytes: table.bytes };
+    }
+    const file = await this.engine.manager.openFile(name).catch(() => undefined);
+    if (!file) return undefined;
+    // The fingerprint begins with the name as it was written, and `./a.csv` is `a.csv`.
+    const stamp = fingerprint(file.$fingerprint.replace(name, ''));
+    return { id: typeof file.content === 'string' ? `file:${file.content}` : id, stamp, bytes: file.size };
+  }
+
+  private async recordOf(data: StoredData | undefined): Promise<Document | undefined> {
+    if (!data) return undefined;
+    if (!this.known.has(data.id)) this.known.set(data.id, this.read(data.id));
+    const record = await this.known.get(data.id);
     const isValid = record?.version === RECORD_VERSION && IS_FRACTION.accepts(record.fraction);
-    const fraction = isValid ? (record.fraction as number) : named;
-    const source = isValid && typeof record.source === 'string' ? record.source : undefined;
-    return fraction < 1 ? { fraction, source } : undefined;
+    return isValid && record.stamp === data.stamp ? record : undefined;
+  }
+
+  private async read(_id: string): Promise<Document | undefined> {
+    const store = await embeddedStore(this.engine);
+    return (await store.find(RECORDS_COLLECTION, { _id }, {}).catch(() => []))[0];
   }
 }

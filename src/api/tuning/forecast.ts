@@ -18,11 +18,15 @@ import type { Data, SamplingOptions } from './samples.ts';
 export interface ForecastOptions<D extends Data> extends SamplingOptions<D> {
   /** The job, which must await its actions. It is called several times on each sample. */
   run: (sample: D) => unknown;
-  /** The samples to time it on: at least two. The default is `[0.02, 0.05, 0.1]`. */
+  /** The samples to time it on: at least two. The default is `[0.02, 0.05, 0.1]`, and more if the data is a sample itself. */
   fractions?: readonly number[];
 }
 
 const RULES = { ...SAMPLING_RULES, run: is.function, fractions: IS_FRACTIONS };
+
+const DEFAULT_FRACTIONS = [0.02, 0.05, 0.1];
+/** The default parts of data that is a sample itself grow to keep their size, but only up to half of it. */
+const MAX_DEFAULT_GROWTH = 5;
 
 type Draw = Pick<Observation, 'fraction' | 'method'>;
 
@@ -46,24 +50,25 @@ class Forecaster<D extends Data> {
 
   constructor(
     private readonly session: Session,
-    private readonly settings: ForecastOptions<D> & { fractions: readonly number[]; seed: number },
+    private readonly settings: ForecastOptions<D> & { seed: number },
   ) {
     this.origin = session.origin;
   }
 
   async forecast(): Promise<Forecast> {
-    const { session } = this;
-    if (session.dial.isTurned)
-      session.notify('spark.forecast looks past the sample dial: it draws its own samples, from the full data.');
     const scope: TrialScope = { isFull: true };
-    return session.dial.within(scope, () => this.extrapolate(scope));
+    return this.session.dial.within(scope, () => this.extrapolate(scope));
   }
 
   private async extrapolate(scope: TrialScope): Promise<Forecast> {
     const { session, settings } = this;
     this.whole = await session.sampleOf(planOf<unknown>(settings.data));
+    if (session.dial.isTurned && !this.whole)
+      session.notify('spark.forecast looks past the sample dial: it draws its own samples, from the full data.');
     const { full, loadSeconds, recomputeSeconds } = await measureLoading(settings.data);
-    const draws = this.methods().flatMap((method) => settings.fractions.map((fraction) => ({ method, fraction })));
+    const growth = Math.min(1 / (this.whole?.fraction ?? 1), MAX_DEFAULT_GROWTH);
+    const { fractions = DEFAULT_FRACTIONS.map((fraction) => fraction * growth) } = settings;
+    const draws = this.methods().flatMap((method) => fractions.map((fraction) => ({ method, fraction })));
     const passes = await this.timeSamples(draws);
     const observations = draws.map((_, i) => summarizeRepeats(passes.map((pass) => pass[i])));
     const costs = forecastCosts(observations, full, recomputeSeconds);
@@ -161,10 +166,10 @@ class Forecaster<D extends Data> {
 
 export async function forecast<D extends Data>(session: Session, options: ForecastOptions<D>): Promise<Forecast> {
   const given = checkTrialOptions('spark.forecast', options, RULES);
-  const { fractions = [0.02, 0.05, 0.1], seed = session.nextSeed() } = given;
+  const { fractions = DEFAULT_FRACTIONS, seed = session.nextSeed() } = given;
   checkArgument('The option fractions of spark.forecast', fractions, {
     expected: 'at least two fractions, all below 1',
     accepts: () => fractions.length > 1 && !fractions.includes(1),
   });
-  return session.searchOnce(() => new Forecaster(session, { ...given, fractions, seed }).forecast());
+  return session.searchOnce(() => new Forecaster(session, { ...given, seed }).forecast());
 }

@@ -23,9 +23,10 @@ function chooseStorage({ nodes }: FlagValues, dataFolder: string): StorageHost {
 }
 
 async function chooseDocuments(url: string | undefined, dataFolder: string): Promise<DocumentHost> {
-  if (url === undefined) return { log: fileLog(join(dataFolder, 'db')) };
+  const log = fileLog(join(dataFolder, 'db'));
+  if (url === undefined) return { log };
   const { mongoServer } = await import('../../io/documents/mongo-server.ts');
-  return mongoServer(url);
+  return { log, ...mongoServer(url) };
 }
 
 /** The threads, files and storage for a notebook: beside its file, unless the flags name other places. */

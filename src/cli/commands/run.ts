@@ -55,12 +55,13 @@ export const runCommand: Command = {
     if (html !== undefined) await checkOutputPath('--html', html, file, 'report.html');
     const notebook = await readNotebook(file);
     const cells = notebook.filter(isRunnable);
-    const reporter = new Reporter(file, cells);
+    const reporter: Reporter = new Reporter(file, cells, () => runner.dial.isProvisional(cells));
     const host = await hostFor(file, flags, url);
     const runner = new NotebookRunner(host, {
       cluster,
       sample,
       onOutput: (cell, output) => reporter.output(cell, output),
+      onRedraw: (reason) => reporter.startAgain(reason),
     });
     const showProgress = (): void => reporter.progress((id) => runner.stateOf(id), runner.manager.log.jobs);
     runner.subscribe(showProgress);

@@ -11,16 +11,18 @@ const CLEAR_LINE = '\r\x1b[2K';
 /** Prints a run: results on standard output, and everything else on standard error. */
 export class Reporter {
   private readonly cellsWithErrors = new Set<string>();
-  /** Whether each check passed. */
-  private readonly checksByCell = new Map<string, boolean[]>();
-  private readonly begunRuns = new Set<number | undefined>();
+  private checks = { passed: 0, failed: 0 };
+  /** What waits to be printed until the sample is certain. */
+  private held: [NodeJS.WriteStream, string][] = [];
+  private hasPrinted = false;
   private readonly reportedRuns = new Set<number | undefined>([undefined]);
   private showsStatus = false;
 
-  /** `cells` are those that run, which are numbered from 1. */
+  /** `cells` are those that run, which are numbered from 1. Nothing is printed while the sample `isProvisional`. */
   constructor(
     private readonly file: string,
     private readonly cells: readonly Cell[],
+    private readonly isProvisional: () => boolean,
   ) {}
 
   get hasFailures(): boolean {
@@ -33,7 +35,7 @@ export class Reporter {
       return this.write(process.stderr, this.describeError(cell, output.error));
     }
     if (output.live?.isFinal === false) return;
-    if (output.kind === 'check') this.checksByCell.get(cell)!.push(output.passed);
+    if (output.kind === 'check') this.checks[output.passed ? 'passed' : 'failed']++;
     const isDiagnostic = output.kind === 'notice' || (output.kind === 'log' && output.level !== 'log');
     this.write(isDiagnostic ? process.stderr : process.stdout, render(output));
   }
@@ -43,12 +45,19 @@ export class Reporter {
     this.cells.forEach(({ id }, i) => {
       const { status, run, duration = 0 } = stateOf(id);
       const label = `[${i + 1}/${this.cells.length}]`;
-      if (status === 'running' && !this.begunRuns.has(run)) this.beginRun(id, run);
       if (status === 'running') return this.status(`${label} running${describeJob(jobs, run)}`);
       if (status === 'queued' || this.reportedRuns.has(run)) return;
       this.reportedRuns.add(run);
       this.write(process.stderr, `${label} ${status} after ${(duration / 1000).toFixed(2)} s`);
     });
+  }
+
+  /** Forgets the run so far, since the cells start again on another sample. */
+  startAgain(reason: string): void {
+    this.cellsWithErrors.clear();
+    this.checks = { passed: 0, failed: 0 };
+    this.held = [];
+    if (this.hasPrinted) this.write(process.stderr, reason);
   }
 
   summarize(states: CellState[]): void {
@@ -63,19 +72,7 @@ export class Reporter {
     ];
     const hint = states.length === 0 ? ' Only fences tagged ts, js or sql are cells.' : '';
     this.write(process.stderr, `${this.file}: ${parts.filter(Boolean).join(', ')}.${hint}`);
-  }
-
-  private get checks(): { passed: number; failed: number } {
-    const outcomes = [...this.checksByCell.values()].flat();
-    const passed = outcomes.filter(Boolean).length;
-    return { passed, failed: outcomes.length - passed };
-  }
-
-  /** A cell runs again if the sample is redrawn, and only its last run counts. */
-  private beginRun(cell: string, run: number | undefined): void {
-    this.begunRuns.add(run);
-    this.cellsWithErrors.delete(cell);
-    this.checksByCell.set(cell, []);
+    this.flush();
   }
 
   private describeError(failedCell: string, { name, message, details }: ErrorData): string {
@@ -101,9 +98,15 @@ export class Reporter {
   }
 
   private write(stream: NodeJS.WriteStream, text: string): void {
+    this.held.push([stream, text]);
+    if (!this.isProvisional()) this.flush();
+  }
+
+  private flush(): void {
     if (this.showsStatus) process.stderr.write(CLEAR_LINE);
     this.showsStatus = false;
-    stream.write(`${text}\n`);
+    this.hasPrinted = true;
+    for (const [stream, text] of this.held.splice(0)) stream.write(`${text}\n`);
   }
 }
 

@@ -29,8 +29,13 @@ export interface DocumentLog {
   collections(): Promise<string[]>;
 }
 
-/** Where `spark.db` lives: in a log that the kernel serves from memory, or on a server. */
-export type DocumentHost = { log: DocumentLog } | { server: Reachable<DocumentBackend>; close(): Promise<void> };
+export interface DocumentServer {
+  server: Reachable<DocumentBackend>;
+  close(): Promise<void>;
+}
+
+/** `spark.db` lives on the server if there is one, and else in the log, which the kernel serves from memory. */
+export type DocumentHost = { log: DocumentLog } & Partial<DocumentServer>;
 
 /** Which of the records numbered `kept`, in ascending order, a reader lacks. */
 export function recordsAfter(kept: number[], after: number): Omit<LogTail, 'records'> & { wanted: number[] } {

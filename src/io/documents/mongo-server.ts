@@ -4,7 +4,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { executionOrder } from './backend.ts';
 import type { Document, DocumentBackend, Modification, Write, WriteResult } from './backend.ts';
 import { fromServer, toServer } from './bson-values.ts';
-import type { DocumentHost } from './host.ts';
+import type { DocumentServer } from './host.ts';
 
 const DEFAULT_DATABASE = 'kindling';
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -64,7 +64,7 @@ export function withoutSecrets(text: string, url: string): string {
 }
 
 /** Connects at the first call. The URL stays on the main thread, and its password is masked in every error. */
-export function mongoServer(url: string): DocumentHost {
+export function mongoServer(url: string): DocumentServer {
   let client: MongoClient | undefined;
 
   function database(): Db {

@@ -24,31 +24,25 @@ export class DocumentService implements Service {
 
   connectKernel(): DocumentRequests {
     return {
-      hasDocumentServer: () => 'server' in this.host,
+      hasDocumentServer: () => this.host.server !== undefined,
       askDocumentServer: (method, args) => {
         const { host } = this;
-        if (!('server' in host) || !Object.hasOwn(host.server, method))
-          throw new KindlingError('There is no such call.');
+        if (!host.server || !Object.hasOwn(host.server, method)) throw new KindlingError('There is no such call.');
         return this.track(Reflect.apply(host.server[method], undefined, args) as Promise<unknown>);
       },
-      readDocumentLog: (collection, after) => this.track(this.log.read(String(collection), Number(after))),
+      readDocumentLog: (collection, after) => this.track(this.host.log.read(String(collection), Number(after))),
       appendToDocumentLog: (collection, entry) => {
         if (!isValidEntry(entry)) throw new KindlingError('The record is not valid.');
-        return this.track(this.log.append(String(collection), entry));
+        return this.track(this.host.log.append(String(collection), entry));
       },
-      listDocumentLogs: () => this.track(this.log.collections()),
+      listDocumentLogs: () => this.track(this.host.log.collections()),
     };
   }
 
   /** Resolves when every write that was asked for has ended. */
   async close(): Promise<void> {
     await Promise.allSettled(this.unfinished);
-    if ('server' in this.host) await this.host.close();
-  }
-
-  private get log(): DocumentLog {
-    if ('log' in this.host) return this.host.log;
-    throw new KindlingError('The documents are on a server.');
+    await this.host.close?.();
   }
 
   private track<T>(work: Promise<T>): Promise<T> {

@@ -10,7 +10,7 @@ import type { StorageHost } from './nodes/storage-host.ts';
 /** What a kernel may ask about saved tables. */
 export interface StorageRequests {
   /** The saved tables and models. */
-  savedSizes(): Pick<TableInfo, 'name' | 'bytes'>[];
+  savedTables(): TableInfo[];
 }
 
 export type StoreEvent = { type: 'read'; name: string } | ({ type: 'changed' } & CommittedChange);
@@ -44,7 +44,7 @@ export class StorageService implements Service {
   }
 
   connectKernel(): Reachable<StorageRequests> {
-    return { savedSizes: async () => (await this.tables()).map(({ name, bytes }) => ({ name, bytes })) };
+    return { savedTables: () => this.tables() };
   }
 
   async answerDriver({ method, args }: StoreRequest): Promise<unknown> {

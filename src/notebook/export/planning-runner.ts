@@ -51,7 +51,7 @@ export class PlanningRunner {
     private readonly cells: readonly Cell[],
     private readonly options: { choices?: ReadonlyMap<string, ChoicesByKey>; signal?: AbortSignal },
   ) {
-    const documents = (this.documents = new ScratchLog('log' in host.documents ? host.documents.log : undefined, () => {
+    const documents = (this.documents = new ScratchLog(host.documents.log, () => {
       const running = cells.find(({ id }) => this.runner.stateOf(id).status === 'running');
       if (running) this.storingCells.add(running.id);
     }));

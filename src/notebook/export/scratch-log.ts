@@ -5,7 +5,7 @@ export class ScratchLog implements DocumentLog {
   private readonly copies = new Map<string, Promise<Map<number, Uint8Array>>>();
 
   constructor(
-    private readonly stored: DocumentLog | undefined,
+    private readonly stored: DocumentLog,
     private readonly onChange: () => void,
   ) {}
 
@@ -29,7 +29,7 @@ export class ScratchLog implements DocumentLog {
   }
 
   async collections(): Promise<string[]> {
-    const names = new Set((await this.stored?.collections()) ?? []);
+    const names = new Set(await this.stored.collections());
     for (const [name, records] of this.copies) {
       if ([...(await records).values()].at(-1)?.length) names.add(name);
       else names.delete(name);
@@ -39,7 +39,7 @@ export class ScratchLog implements DocumentLog {
 
   private copyOf(collection: string): Promise<Map<number, Uint8Array>> {
     const load = async (): Promise<Map<number, Uint8Array>> => {
-      const { last, records } = (await this.stored?.read(collection, 0)) ?? { last: 0, records: [] };
+      const { last, records } = await this.stored.read(collection, 0);
       return new Map(records.map((record, i) => [last - records.length + 1 + i, record]));
     };
     if (!this.copies.has(collection)) this.copies.set(collection, load());

@@ -93,7 +93,12 @@ export class Evaluator {
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
     const collections = { reads: [...run.collections.reads], writes: [...run.collections.writes] };
-    return { status, collections, dial: this.session.dial.endRun(), ...scope.close() };
+    return {
+      status,
+      collections,
+      ...scope.close(),
+      dial: await this.session.dial.endRun({ isStopped: status === 'stopped' }),
+    };
   }
 
   async plan(request: PlanningRequest): Promise<unknown> {

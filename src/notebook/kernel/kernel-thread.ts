@@ -1,6 +1,7 @@
 import type { Output } from '../../api/outputs/output.ts';
 import { EngineClient, type KernelHost } from '../../engine/core/cluster/engine-client.ts';
 import { connect, serve } from '../../engine/core/host/rpc.ts';
+import { lookAhead } from '../sampling/lookahead.ts';
 import { findNamedIds } from '../sampling/named-ids.ts';
 import { Evaluator, type UncaughtKind } from './evaluator.ts';
 import { outline } from './outline.ts';
@@ -32,7 +33,7 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
       host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
     },
     outline: (cells) => cells.map((cell) => outline(cell, evaluator.api)),
-    findNamedIds,
+    readForDial: (cells) => ({ ...findNamedIds(cells), lookahead: lookAhead(cells) }),
     plan: (request) => evaluator.plan(request),
     run: (request) => evaluator.run(request),
     stop: (scope) => evaluator.stop(scope),

@@ -5,6 +5,7 @@ import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { DialSetting, DialReport } from '../../engine/sampling/dial-setting.ts';
 import type { Pass } from '../../spark-export/planning/planner.ts';
 import type { Cell } from '../cell.ts';
+import type { Lookahead } from '../sampling/lookahead.ts';
 import type { NamedIds } from '../sampling/named-ids.ts';
 
 /** Something that one cell can give to another: a name, a view, stored data, a variable or the objects in it. */
@@ -117,7 +118,8 @@ export interface Kernel {
   start(settings: KernelSettings, enginePort: MessagePort): void;
   /** What each cell would read and write, as far as its text tells. Nothing is run. */
   outline(cells: Cell[]): Outline[];
-  findNamedIds(cells: Cell[]): NamedIds;
+  /** What the sample dial must know before the cells run. */
+  readForDial(cells: Cell[]): NamedIds & { lookahead: Lookahead[] };
   /** Takes a step of an export to Spark. */
   plan(request: PlanningRequest): Promise<unknown>;
   run(request: RunRequest): Promise<RunResult>;

@@ -54,8 +54,8 @@ export class KernelLink {
   }
 
   /** The caller must validate the reply. */
-  findNamedIds(cells: Cell[]): Promise<unknown> {
-    return this.remote.findNamedIds(cells).catch(() => null);
+  readForDial(cells: Cell[]): Promise<unknown> {
+    return this.remote.readForDial(cells).catch(() => null);
   }
 
   /** The caller must validate the reply. */

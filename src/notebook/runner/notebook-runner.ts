@@ -32,6 +32,8 @@ export interface RunnerOptions {
   choices?: ReadonlyMap<string, ChoicesByKey>;
   /** Gets every output as it comes, with no cap on their number or length. The cells' states are still capped. */
   onOutput?(cell: string, output: Output): void;
+  /** Called when the sample is given up, before the cells run again. */
+  onRedraw?(reason: string): void;
 }
 
 /** Runs a notebook's cells in a kernel, one at a time, for the page and the command line alike. */
@@ -76,7 +78,7 @@ export class NotebookRunner {
       files: host.files,
       tables: () => this.manager.services.storage.tables(),
       choices: this.choices,
-      findNamedIds: async (cells) => (await this.kernels.kernel()).findNamedIds(cells),
+      readForDial: async (cells) => (await this.kernels.kernel()).readForDial(cells),
     });
     this.manager.services.storage.subscribe((event) => this.noteTableUse(event));
     this.outlineInBackground();
@@ -364,12 +366,15 @@ export class NotebookRunner {
   /** Ends the running cell and repeats its request in a new kernel, which holds no value of the sample given up. */
   private redraw(reason: string, finish: (succeeded: boolean) => void): void {
     const { id, run, isStopped } = this.running!;
-    this.show(run, { kind: 'notice', text: reason });
     this.states.end(run, 'stopped');
     this.running = undefined;
     const order = this.cells.map((cell) => cell.id);
     if (isStopped) finish(false);
-    else this.queue.repeatActive(id, order);
+    else {
+      // A cell that the new pass does not reach must not keep its results from the old one.
+      for (const repeated of this.queue.repeatActive(id, order)) this.states.remove(repeated);
+      this.options.onRedraw?.(reason);
+    }
     this.kernels.restart();
     this.message = reason;
   }

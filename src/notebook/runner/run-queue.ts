@@ -113,14 +113,15 @@ export class RunQueue {
     };
   }
 
-  /** Has the running cell's request begin again. `order` has the ids of all cells, from the top. */
-  repeatActive(id: string, order: string[]): void {
+  /** Has the running cell's request begin again, and gives its cells. `order` has the ids of all cells, from the top. */
+  repeatActive(id: string, order: string[]): string[] {
     const batch = this.active!;
     const wanted = new Set([...batch.outcomes.keys(), id, ...batch.waiting]);
     batch.waiting = order.filter((other) => wanted.has(other));
     batch.outcomes.clear();
     batch.remakes.clear();
     this.active = undefined;
+    return batch.waiting;
   }
 
   /** Lets cells whose variables were lost run again. A failed one stays out, since it may be what killed the kernel. */

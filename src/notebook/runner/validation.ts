@@ -1,11 +1,11 @@
 // A cell can take over its kernel, so everything that a kernel sends is validated before it is used.
+import * as v from 'valibot';
 import type { Output } from '../../api/outputs/output.ts';
 import type { AnswerTo, Question } from '../../api/outputs/questions.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import { fromErrorData, KindlingError } from '../../engine/core/common/errors.ts';
 import { STORED_KINDS, USES } from '../../engine/sampling/dial-setting.ts';
 import type { Outline, RunResult } from '../kernel/protocol.ts';
-import * as v from 'valibot';
 
 const text = v.string();
 const texts = v.array(text);

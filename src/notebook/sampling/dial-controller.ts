@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { hasLabel, type ChoicesByKey } from '../../api/session/choices.ts';
 import { fractionInName, sampleFileName, sampleName } from '../../engine/sampling/sample-names.ts';
 import { holdsOnlyVertices, inputsAmong, IS_FRACTION } from '../../engine/sampling/dial-setting.ts';
-import { isSame } from '../../engine/sampling/dial-setting.ts';
+import { isSame, STORED_KINDS } from '../../engine/sampling/dial-setting.ts';
 import type { DialReport, DialSetting, StoredName, StoredUse } from '../../engine/sampling/dial-setting.ts';
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { isUrl } from '../../engine/core/host/download.ts';
@@ -11,6 +11,7 @@ import { checkArgument } from '../../engine/core/common/options.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 import type { Cell } from '../cell.ts';
+import type { Lookahead } from './lookahead.ts';
 import type { NamedIds } from './named-ids.ts';
 
 /** What the user asks of the sample dial. */
@@ -30,12 +31,18 @@ export interface DialContext {
   /** What each cell's controls are set to. */
   choices: ReadonlyMap<string, ChoicesByKey>;
   /** Has the kernel read the cells. The caller must validate the reply. */
-  findNamedIds(cells: Cell[]): Promise<unknown>;
+  readForDial(cells: Cell[]): Promise<unknown>;
 }
 
-const NAMED_IDS = v.object({
+const READING = v.object({
   ids: v.array(v.string()),
   controls: v.array(v.object({ cell: v.string(), label: v.optional(v.string()), start: v.optional(v.string()) })),
+  lookahead: v.array(
+    v.object({
+      reads: v.array(v.object({ kind: v.picklist(STORED_KINDS), name: v.string() })),
+      mayRedraw: v.boolean(),
+    }),
+  ),
 });
 
 /** The sample dial on the main thread. It keeps what the cells' plans have shown, which outlasts a kernel. */
@@ -43,8 +50,9 @@ export class DialController {
   /** What the current cells ran under. Undefined on the full data. */
   private setting: Pick<DialSetting, 'fraction' | 'source' | 'keep'> | undefined;
   private resolvedFor: string | undefined;
-  /** Each cell's uses, with the text that it had when it ran. */
-  private readonly usesByCell = new Map<string, { text: string; uses: StoredUse[] }>();
+  /** Each cell's uses, with the text that it had when it ran, and whether that text has run to its end. */
+  private readonly usesByCell = new Map<string, { text: string; uses: StoredUse[]; isComplete: boolean }>();
+  private lookahead = new Map<string, Lookahead | undefined>();
   /** Present from a redraw until the next request. No use is forgotten meanwhile, so that redraws come to an end. */
   private redraw: DialReport['redraw'];
 
@@ -53,8 +61,9 @@ export class DialController {
     private readonly context: DialContext,
   ) {}
 
-  /** What the dial can sample, as far as the cells have run, largest first. A URL is not measured, and comes last. */
-  candidates(cells: readonly Cell[]): Promise<Candidate[]> {
+  /** What the dial can sample, largest first. A URL is not measured, and comes last. */
+  async candidates(cells: readonly Cell[]): Promise<Candidate[]> {
+    await this.read(cells);
     const uses = this.usesIn(cells);
     const inputs = inputsAmong(uses).filter(
       (input) => input.as === 'read' && fractionInName(input.name) === undefined && !holdsOnlyVertices(input, uses),
@@ -64,6 +73,11 @@ export class DialController {
 
   get isResolved(): boolean {
     return this.resolvedFor !== undefined;
+  }
+
+  /** Whether the results so far may well be given up, since a cell that has yet to run could call for another sample. */
+  isProvisional(cells: readonly Cell[]): boolean {
+    return this.position.fraction < 1 && cells.some((cell) => this.lookaheadOf(cell)?.mayRedraw);
   }
 
   /** Sets the position, and returns whether that changes the data. */
@@ -106,22 +120,47 @@ export class DialController {
   /** A run that ended early has shown only some of its cell's uses, so the earlier ones are kept too. */
   learn(cell: Cell, { uses, redraw }: DialReport, { isComplete }: { isComplete: boolean }): void {
     this.redraw = redraw ?? this.redraw;
-    const all = isComplete && !this.redraw ? uses : [...this.usesIn([cell]), ...uses];
+    const all = isComplete && !this.redraw ? uses : [...this.shownBy(cell), ...uses];
     const distinct = new Map(all.map((use) => [fingerprint(use), use]));
-    this.usesByCell.set(cell.id, { text: cell.source, uses: [...distinct.values()] });
-  }
-
-  /** An edited cell is taken to do what it did, until it has run again, unless the edit took out the name. */
-  private usesIn(cells: readonly Cell[]): StoredUse[] {
-    return cells.flatMap(({ id, source }) => {
-      const { text, uses = [] } = this.usesByCell.get(id) ?? {};
-      return uses.filter(({ as, name }) => text === source || as !== 'read' || source.includes(name));
+    this.usesByCell.set(cell.id, {
+      text: cell.source,
+      uses: [...distinct.values()],
+      isComplete: isComplete || this.hasRun(cell),
     });
   }
 
+  private hasRun({ id, source }: Cell): boolean {
+    const last = this.usesByCell.get(id);
+    return last?.text === source && last.isComplete;
+  }
+
+  /** Undefined once the cell's plans are known. */
+  private lookaheadOf(cell: Cell): Lookahead | undefined {
+    return this.hasRun(cell) ? undefined : this.lookahead.get(cell.id);
+  }
+
+  private usesIn(cells: readonly Cell[]): StoredUse[] {
+    return cells.flatMap((cell) => [
+      ...this.shownBy(cell),
+      ...(this.lookaheadOf(cell)?.reads ?? []).map((source) => ({ ...source, as: 'read' as const })),
+    ]);
+  }
+
+  /** An edited cell is taken to do what it did, until it has run again, unless the edit took out the name. */
+  private shownBy({ id, source }: Cell): StoredUse[] {
+    const { text, uses = [] } = this.usesByCell.get(id) ?? {};
+    return uses.filter(({ as, name }) => text === source || as !== 'read' || source.includes(name));
+  }
+
+  private async read(cells: readonly Cell[]): Promise<NamedIds> {
+    const sent = await this.context.readForDial([...cells]);
+    const { lookahead, ...named } = v.is(READING, sent) ? sent : { ids: [], controls: [], lookahead: [] };
+    this.lookahead = new Map(cells.map(({ id }, i) => [id, lookahead[i]]));
+    return named;
+  }
+
   private async idsToKeep(cells: readonly Cell[]): Promise<string[]> {
-    const sent = await this.context.findNamedIds([...cells]);
-    const { ids, controls }: NamedIds = v.is(NAMED_IDS, sent) ? sent : { ids: [], controls: [] };
+    const { ids, controls } = await this.read(cells);
     const chosen = controls.flatMap((control) => this.idsChosenIn(control));
     return [...new Set([...ids, ...chosen, ...controls.flatMap(({ start }) => start ?? [])])].sort();
   }

@@ -11,9 +11,11 @@ export interface NamedIds {
   controls: ControlName[];
 }
 
-const QUERY = /\bselect\s[^]*\bfrom\s/i;
+export function isQuery(text: string): boolean {
+  return /\bselect\s[^]*\bfrom\s/i.test(text);
+}
 
-function treeOf(cell: Cell): SyntaxTree | undefined {
+export function treeOf(cell: Cell): SyntaxTree | undefined {
   try {
     return parseCell(cell).tree;
   } catch {
@@ -30,9 +32,7 @@ export function findNamedIds(cells: readonly Cell[]): NamedIds {
   }
   const queries = [
     ...cells.filter(({ kind }) => kind === 'sql').map(({ source }) => source),
-    ...[...trees.values()]
-      .flatMap(({ nodes }) => nodes.flatMap((node) => textOfLiteral(node) ?? []))
-      .filter((text) => QUERY.test(text)),
+    ...[...trees.values()].flatMap(({ nodes }) => nodes.flatMap((node) => textOfLiteral(node) ?? [])).filter(isQuery),
   ];
   const ids = new Set([...[...trees.values()].flatMap(namedIds), ...queries.flatMap(idsInSql)]);
   return { ids: [...ids].sort(), controls: controlsOfIds(trees) };

@@ -90,7 +90,7 @@ function DialControls(): ReactNode {
       </Field>
       <p className="muted">
         {candidates?.length === 0
-          ? 'Sources are listed here once a cell that reads them has run. The largest will be sampled.'
+          ? 'This notebook names no file or saved table yet. The largest that it reads will be sampled.'
           : 'One source is sampled: a graph by forest fire, ratings by user, and else by row. Ids that your cells name are kept. Results are marked, and what you write is kept apart from the full results.'}
       </p>
     </div>

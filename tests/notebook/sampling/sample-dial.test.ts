@@ -140,22 +140,19 @@ test('a table that becomes a graph is sampled as one', async () => {
   expect(aroundNamed).toBeGreaterThan(0);
 });
 
-test('when a later cell reads a larger source, all run again on that, and nothing is left of the first sample', async () => {
-  const results = await notebook.run(
-    `const movies = spark.read.csv('movies.csv')
-     globalThis.films ??= await movies.count()
-     await movies.write.csv('films.csv')
-     await movies.write.saveAsTable('films', { mode: 'append' })
-     await spark.db.collection('runs').insertOne({ _id: 1 })`,
-    `const ratings = spark.read.csv('ratings.csv')
-     ${print('films', `await spark.read.csv('films.csv').count()`, `await spark.table('films').count()`, 'await ratings.count()')}`,
+test('a larger source that a later cell names is listed and sampled from the start', async () => {
+  runner.dismissMessage();
+  const ids = notebook.setCells(
+    `if ((await spark.read.csv('movies.csv').count()) < 37) throw new Error('A film is missing')`,
+    print(`await spark.read.csv('ratings.csv').count()`),
   );
-  expect(printed(results[1])).toEqual([37, 37, 37, expect.closeTo(400, -2.7)]);
-  expect(results.map(({ stale }) => stale)).toEqual([false, false]);
-  expect(results.map(isMarked)).toEqual([false, true]);
-  expect(runner.message).toMatch(/is "ratings.csv", and not "movies.csv"/);
-  await runner.run(notebook.insert('await ALS.fit(ratings, { rank: 2, maxIter: 1 })'));
-  expect(notebook.result(results[1].id).stale).toBe(false);
+  expect((await runner.dial.candidates(notebook.cells())).map(({ name }) => name)).toEqual([
+    'ratings.csv',
+    'movies.csv',
+  ]);
+  await runner.runAll();
+  expect(printed(notebook.result(ids[1]))).toEqual([expect.closeTo(400, -2.7)]);
+  expect(runner.message).toBeUndefined();
 });
 
 test('rows that were counted before they became a graph are counted again, as its edges', async () => {
