@@ -33,42 +33,48 @@ import { DataFrameWriter } from './write/writer.ts';
 
 /** Every class whose instances a cell can hold, under the name that messages give it. */
 const CLASSES = {
-  spark: [SparkSession],
-  'spark.cluster': [Cluster],
-  sc: [SparkContext],
-  'spark.catalog': [Catalog],
-  'spark.read': [DataFrameReader],
-  'spark.readStream': [StreamReader],
-  'spark.db': [Database],
-  'spark.storage': [TableStorage],
-  Graph: [GraphFactory],
-  graph: [Graph],
-  Window: [WindowSpec],
-  input: [Input],
-  check: [Check],
-  model: [RecommenderModel, FactorModel, ChosenModel],
-  DataFrame: [DataFrame],
-  Column: [Column],
-  GroupedData: [GroupedData],
-  MissingValues: [MissingValues],
-  DataFrameWriter: [DataFrameWriter],
-  GraphWriter: [GraphWriter],
-  GraphView: [GraphView],
-  TeachingView: [TeachingView],
-  SampleReport: [SampleReport],
-  RDD: [RDD],
-  Broadcast: [Broadcast],
-  Accumulator: [Accumulator],
-  UserView: [UserView],
-  RealtimeRecommender: [RealtimeRecommender],
-  Stream: [Stream, PushStream],
-  StreamingQuery: [StreamingQuery],
-  Collection: [Collection],
-  Cursor: [Cursor, FindCursor],
-  Study: [Study],
-  Forecast: [Forecast],
+  spark: { SparkSession },
+  'spark.cluster': { Cluster },
+  sc: { SparkContext },
+  'spark.catalog': { Catalog },
+  'spark.read': { DataFrameReader },
+  'spark.readStream': { StreamReader },
+  'spark.db': { Database },
+  'spark.storage': { TableStorage },
+  Graph: { GraphFactory },
+  graph: { Graph },
+  Window: { WindowSpec },
+  input: { Input },
+  check: { Check },
+  model: { RecommenderModel, FactorModel, ChosenModel },
+  DataFrame: { DataFrame },
+  Column: { Column },
+  GroupedData: { GroupedData },
+  MissingValues: { MissingValues },
+  DataFrameWriter: { DataFrameWriter },
+  GraphWriter: { GraphWriter },
+  GraphView: { GraphView },
+  TeachingView: { TeachingView },
+  SampleReport: { SampleReport },
+  RDD: { RDD },
+  Broadcast: { Broadcast },
+  Accumulator: { Accumulator },
+  UserView: { UserView },
+  RealtimeRecommender: { RealtimeRecommender },
+  Stream: { Stream, PushStream },
+  StreamingQuery: { StreamingQuery },
+  Collection: { Collection },
+  Cursor: { Cursor, FindCursor },
+  Study: { Study },
+  Forecast: { Forecast },
 };
 
 export function guardClasses(): void {
-  for (const [owner, classes] of Object.entries(CLASSES)) for (const type of classes) guardClass(owner, type);
+  for (const [owner, classes] of Object.entries(CLASSES)) {
+    for (const [name, type] of Object.entries<{ prototype: object }>(classes)) {
+      // The app's build shortens the names of classes, which console.log and some messages show.
+      Object.defineProperty(type, 'name', { value: name });
+      guardClass(owner, type);
+    }
+  }
 }

@@ -3,8 +3,7 @@ import { guardClasses } from './classes.ts';
 import * as F from './dataframe/functions/index.ts';
 import { WindowSpec } from './dataframe/column/column.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
-import { refusingSurplus } from './guard/calls.ts';
-import { guardNamespace } from './guard/guard.ts';
+import { guardFunction, guardNamespace } from './guard/guard.ts';
 import { Input } from './input/input.ts';
 import { Plot, type PlotApi } from './plot/recorder.ts';
 import { ALS } from './recommend/als.ts';
@@ -35,7 +34,9 @@ export interface Api {
   /** Koren's SVD++, for predicting ratings. */
   SVDPlusPlus: typeof SVDPlusPlus & Loader<FactorModel>;
   /** Recommends from each user's latest ratings, as a stream brings them. */
-  RealtimeRecommender: Pick<typeof RealtimeRecommender, 'from'>;
+  RealtimeRecommender: Pick<typeof RealtimeRecommender, 'from'> & {
+    [Symbol.hasInstance](value: unknown): value is RealtimeRecommender;
+  };
   /** Observable Plot. A plot or a bare mark is drawn when it is a cell's last expression or is given to `display`. */
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
@@ -57,9 +58,14 @@ export function createApi(session: Session): Api {
     Recommender: guardNamespace('Recommender', { ...Recommender, ...loaderOf(session) }),
     ALS: guardNamespace('ALS', { ...ALS, ...loaderOf<FactorModel>(session, 'als') }),
     SVDPlusPlus: guardNamespace('SVDPlusPlus', { ...SVDPlusPlus, ...loaderOf<FactorModel>(session, 'svdPlusPlus') }),
-    RealtimeRecommender: guardNamespace('RealtimeRecommender', { from: RealtimeRecommender.from }),
+    RealtimeRecommender: guardNamespace('RealtimeRecommender', {
+      from: RealtimeRecommender.from,
+      [Symbol.hasInstance]: (value: unknown) => value instanceof RealtimeRecommender,
+    }),
     Plot,
-    display: refusingSurplus('display', (...values: unknown[]) => values.forEach((value) => session.display(value))),
+    display: guardFunction('display', 'display', (...values: unknown[]) =>
+      values.forEach((value) => session.display(value)),
+    ),
     input: new Input(session),
     check: new Check(session),
   };

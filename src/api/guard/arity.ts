@@ -33,3 +33,7 @@ export function maxArgumentsOf(fn: ApiFunction): number {
   if (!limits.has(fn)) limits.set(fn, countParameters(fn));
   return limits.get(fn)!;
 }
+
+export function usesThis(fn: ApiFunction): boolean {
+  return /\bthis\b/.test(Function.prototype.toString.call(fn));
+}

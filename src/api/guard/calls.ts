@@ -1,13 +1,14 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { describeValue } from '../../engine/core/common/options.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
-import { maxArgumentsOf, type ApiFunction } from './arity.ts';
+import { maxArgumentsOf, usesThis, type ApiFunction } from './arity.ts';
 
 /** What to write for the arguments that Spark or a graph library takes in these calls, and Kindling does not. */
 const ADVICE = new Map(
   Object.entries({
     simplify: 'To merge parallel edges, first call groupEdges((a, b) => ({ weight: a.weight + b.weight })).',
     toUndirected: 'To keep only mutual edges, write graph.mask(graph.reverse()).toUndirected().simplify().',
+    sample: 'Give the fraction first, and the rest by name: sample(0.1, { withReplacement: false, seed: 42 }).',
     persist: 'Memory is the only storage level: write persist().',
     as: "Give several names in an array: as(['position', 'value']).",
     alias: "Give several names in an array: alias(['position', 'value']).",
@@ -16,16 +17,6 @@ const ADVICE = new Map(
     csv: 'Give one file name, and options by name: csv(name, { header: true }).',
   }),
 );
-
-/** Whether the arguments end as those that `map`, `forEach` or `reduce` gives a callback: item, key, collection. */
-function endsInKeyAndCollection(args: unknown[]): boolean {
-  if (args.length !== 3 && args.length !== 4) return false;
-  const [item, key, collection] = args.slice(-3);
-  if (collection instanceof Set) return Object.is(item, key) && collection.has(item);
-  if (collection instanceof Map) return collection.has(key) && Object.is(collection.get(key), item);
-  if (!Array.isArray(collection) && !ArrayBuffer.isView(collection)) return false;
-  return typeof key === 'number' && key in collection && Object.is((collection as unknown[])[key], item);
-}
 
 function describeSurplus(value: unknown): string {
   return isPlainObject(value) ? `{ ${Object.keys(value).join(', ')} }` : describeValue(value);
@@ -41,21 +32,15 @@ export function refuseSurplus(call: string, args: readonly unknown[], limit: num
   throw new KindlingError(`${call} takes ${takes}, but it was ${given}. ${advice}`);
 }
 
-/** `fn`, refusing more arguments than it has parameters. As a callback, it gets the item without its index. */
-export function refusingSurplus<Fn extends ApiFunction>(call: string, fn: Fn): Fn {
-  let nextIndex = 0;
-
-  /** `Array.from` and the methods of iterators give no collection. They are known by counting up, with no `this`. */
-  function endsInIndex(receiver: unknown, args: unknown[]): boolean {
-    const index = args[1];
-    if (receiver !== undefined || args.length !== 2 || (index !== 0 && index !== nextIndex)) return false;
-    nextIndex = (index as number) + 1;
-    return true;
-  }
-
-  return function (this: unknown, ...given: unknown[]): unknown {
-    const args = endsInKeyAndCollection(given) ? given.slice(0, -2) : given;
-    if (args.length > fn.length && !endsInIndex(this, args)) refuseSurplus(call, args, maxArgumentsOf(fn));
+/** `fn`, refusing more arguments than it has parameters, and a call without the object that it needs. */
+export function withCheckedCall(call: string, fn: ApiFunction): ApiFunction {
+  return function (this: unknown, ...args: unknown[]): unknown {
+    if (this === undefined && usesThis(fn)) {
+      throw new KindlingError(
+        `${call} is a method, and was called without its object. Wrap it in a function, as in (x) => object.${call}(x).`,
+      );
+    }
+    if (args.length > fn.length) refuseSurplus(call, args, maxArgumentsOf(fn));
     return Reflect.apply(fn, this, args);
-  } as ApiFunction as Fn;
+  };
 }

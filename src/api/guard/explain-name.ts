@@ -45,6 +45,9 @@ export function explainMember(owner: string, name: string, known: readonly strin
   }
   const advice = adviceFor(SPARK_MEMBERS[owner], name);
   if (advice !== undefined) return `Kindling lacks Spark's ${owner}.${name}. ${advice}`.trim();
+  if (['DataFrame', 'RDD'].includes(owner) && ['length', 'size', 'shape'].includes(name)) {
+    return `${owner} has no "${name}". Await count() for the number of rows, or collect() for an array of them.`;
+  }
   const hints = [MADE_UP[owner]?.(name), suggest(name, known)];
   return `${owner} has no "${name}". ${hints.filter(Boolean).join(' ')}`;
 }

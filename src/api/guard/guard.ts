@@ -10,7 +10,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { isCalledByCell } from '../../engine/core/common/site.ts';
 import { providedNames } from '../../engine/data/closures/origin.ts';
 import type { ApiFunction } from './arity.ts';
-import { refusingSurplus } from './calls.ts';
+import { withCheckedCall } from './calls.ts';
 import { explainMember, isSparkMember } from './explain-name.ts';
 
 /** `await` and `JSON.stringify` read these on a cell's behalf. */
@@ -20,12 +20,13 @@ const owners = new WeakMap<object, string>();
 const guardedPrototypes = new WeakSet<object>();
 
 /** The object and its prototypes, as far as they are the API's own. */
-function chainOf(object: object): object[] {
-  const isForeign = object === Object.prototype || object === unknownMembers;
+function chainOf(object: object | null): object[] {
+  const isForeign = object === null || object === Object.prototype || object === unknownMembers;
   return isForeign ? [] : [object, ...chainOf(Object.getPrototypeOf(object) as object)];
 }
 
-function ownerOf(object: object): string {
+/** The name that messages give an object of the API. */
+export function ownerOf(object: object): string {
   return chainOf(object).flatMap((link) => owners.get(link) ?? [])[0];
 }
 
@@ -77,14 +78,28 @@ const uncalled: object = new Proxy(
   },
 );
 
-function guardFunction(name: string, call: string, fn: ApiFunction): ApiFunction {
-  const guarded = Object.defineProperties(refusingSurplus(call, fn), {
+/** `call` is its name in messages. */
+export function guardFunction<Fn extends ApiFunction>(name: string, call: string, fn: Fn): Fn {
+  const guarded = Object.defineProperties(withCheckedCall(call, fn), {
     name: { value: name },
     length: { value: fn.length },
   });
   if (fn.length === 0) Reflect.deleteProperty(guarded, 'length');
   providedNames.set(guarded, call);
-  return Object.setPrototypeOf(guarded, uncalled) as ApiFunction;
+  return Object.setPrototypeOf(guarded, uncalled) as Fn;
+}
+
+/**
+ * What a cell gives to a method such as `map`. An API function gets only the first `count` arguments, since it would
+ * refuse the index or take it for an argument. A bound copy has its prototype too. Any other value stays as it is.
+ */
+export function asCallback(value: unknown, count: number): unknown {
+  if (typeof value !== 'function' || Object.getPrototypeOf(value) !== uncalled) return value;
+  function callback(this: unknown, ...args: unknown[]): unknown {
+    return Reflect.apply(value as ApiFunction, this, args.slice(0, count));
+  }
+  providedNames.set(callback, providedNames.get(value) ?? value.name);
+  return callback;
 }
 
 /** Guards the methods of a class, and those that it inherits, in place. `owner` is its name in messages. */

@@ -1,4 +1,6 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { checkArgument } from '../../engine/core/common/options.ts';
+import { ownerOf } from '../guard/guard.ts';
 import type { PlotCall } from '../outputs/output.ts';
 import { checkRowCount } from './frames.ts';
 import { AGGREGATES, CHANNELS, FIELD_CHANNELS, GROUPING_CHANNELS, MARKS, TRANSFORMS } from './names.ts';
@@ -41,6 +43,9 @@ class Evaluation {
     if (Array.isArray(value)) return value.map((item) => this.constant(item, name));
     if (isCall(value)) return { $plotCall: value.$plotCall, args: this.argumentsOf(value) };
     if (!isOptions(value)) return value;
+    if (ownerOf(value) === 'Column') {
+      throw new KindlingError(`Plot cannot take a column for ${name}. Add it with withColumn, and give its name.`);
+    }
     if (name === 'facet' && 'data' in value) {
       const { data, ...channels } = value;
       const rows = this.rowsOf(data);
@@ -54,7 +59,9 @@ class Evaluation {
     const rows = MARKS.has(name) ? this.rowsOf(data) : undefined;
     if (!rows) return args.map((argument) => this.constant(argument, name));
     const plainData = isOptions(data) && 'features' in data ? data : rows;
-    return isOptions(options) ? [plainData, this.options(options, { rows })] : [plainData];
+    if (options === undefined) return [plainData];
+    checkArgument(`The options of Plot.${name}`, options, { expected: 'an object', accepts: isOptions });
+    return [plainData, this.options(options as Options, { rows })];
   }
 
   private rowsOf(data: unknown): unknown[] | undefined {

@@ -31,6 +31,18 @@ export const PLOT_FUNCTIONS = new Set([
     normalize numberInterval timeInterval utcInterval window`),
 ]);
 
+const ONE_ARGUMENT = new Set(
+  words(`
+    bollinger centroid frame geoCentroid graticule hexgrid interpolatorBarycentric interpolatorRandomWalk legend
+    normalize numberInterval plot pointer pointerX pointerY reverse selectFirst selectLast selectMaxX selectMaxY
+    selectMinX selectMinY shuffle sphere timeInterval treeLink treeNode utcInterval window`),
+);
+
+export function maxArgumentsOfPlot(name: string): number {
+  if (name === 'marks') return Infinity;
+  return ONE_ARGUMENT.has(name) ? 1 : 2;
+}
+
 /** Names that cannot be recorded: they need Plot's code in the kernel, or the cell's code on the page. */
 export const UNAVAILABLE = new Set(
   words(`

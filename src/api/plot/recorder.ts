@@ -1,11 +1,14 @@
 import type * as ObservablePlot from '@observablehq/plot';
 import { KindlingError, suggest, withSite } from '../../engine/core/common/errors.ts';
 import { currentSite } from '../../engine/core/common/site.ts';
+import { withMaxArguments } from '../guard/arity.ts';
+import { refuseSurplus } from '../guard/calls.ts';
+import { guardFunction } from '../guard/guard.ts';
 import { toOutput, type Displayable, type Output, type PlotCall } from '../outputs/output.ts';
 import type { PlanHandle } from '../session/plan-handle.ts';
 import { toPlainCall } from './accessors.ts';
 import { collectFrames, framesIn } from './frames.ts';
-import { MARKS, PLOT_FUNCTIONS, UNAVAILABLE } from './names.ts';
+import { MARKS, maxArgumentsOfPlot, PLOT_FUNCTIONS, UNAVAILABLE } from './names.ts';
 
 type AcceptingFrames<F> = F extends (data?: ObservablePlot.Data, options?: infer Options) => infer Mark
   ? F & ((data: PlanHandle<unknown>, options?: Options) => Mark)
@@ -23,7 +26,8 @@ class RecordedCall implements PlotCall, Displayable {
     readonly args: unknown[],
   ) {}
 
-  plot(options: { marks?: unknown[] } = {}): RecordedCall {
+  plot(options: { marks?: unknown[] } = {}, ...surplus: unknown[]): RecordedCall {
+    refuseSurplus('plot', [options, ...surplus], 1);
     return new RecordedCall('plot', [{ ...options, marks: [...(options.marks ?? []), this] }]);
   }
 
@@ -60,10 +64,13 @@ class RecordedCall implements PlotCall, Displayable {
   }
 }
 
+function recorderOf(name: string): (...args: unknown[]) => RecordedCall {
+  const record = (...args: unknown[]): RecordedCall => new RecordedCall(name, args);
+  return guardFunction(name, `Plot.${name}`, withMaxArguments(maxArgumentsOfPlot(name), record));
+}
+
 const members: Record<string, unknown> = {
-  ...Object.fromEntries(
-    [...PLOT_FUNCTIONS].map((name) => [name, (...args: unknown[]) => new RecordedCall(name, args)]),
-  ),
+  ...Object.fromEntries([...PLOT_FUNCTIONS].map((name) => [name, recorderOf(name)])),
   identity: (row: unknown) => row,
   indexOf: (_row: unknown, index: number) => index,
 };

@@ -162,7 +162,7 @@ export class RealtimeRecommender {
   async #plan(method: Method): Promise<ReturnType<typeof servingModel>> {
     const { userCol, itemCol, ratingCol, timestampCol } = this.#options;
     const given = Object.entries(await this.#ingredients()).filter(([, plan]) => plan) as [keyof ServingInputs, Plan][];
-    const columns = { userCol, itemCol, ratingCol };
+    const columns = Object.fromEntries(Object.entries({ userCol, itemCol, ratingCol }).filter(([, name]) => name));
     const options = {
       given: given.map(([name]) => name),
       method,

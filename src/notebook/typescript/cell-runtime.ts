@@ -1,3 +1,4 @@
+import { asCallback } from '../../api/guard/guard.ts';
 import { originOf, recordOrigin, type AnyFunction, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { Binding } from './bindings.ts';
 import { columnGuards } from './column-guards.ts';
@@ -33,6 +34,7 @@ function unrecordedMethods(holder: object): Method[] {
 export class CellRuntime {
   readonly definitions = new Map<string, Binding>();
   readonly guards = columnGuards;
+  readonly asCallback = asCallback;
 
   constructor(
     private readonly templates: readonly (() => FunctionTemplate)[],

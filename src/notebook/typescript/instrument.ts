@@ -1,6 +1,7 @@
 import type * as ESTree from 'estree';
 import MagicString from 'magic-string';
 import { ShippedName, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
+import { findCallback } from './callbacks.ts';
 import { findCaptures } from './captures.ts';
 import { methodMark } from './cell-runtime.ts';
 import { ColumnOperators, GUARD_IN_MESSAGE, GUARDS } from './column-operators.ts';
@@ -73,6 +74,7 @@ class Instrumenter {
     lowerPrivateName(this.cell, this.code, node);
     if (isFunction(node)) this.visitFunction(node);
     else if (isClass(node)) this.visitClass(node);
+    else if (node.type === 'CallExpression') this.visitCall(node);
     else if (node.type === 'ObjectExpression') this.visitObject(node);
     else if (node.type === 'Identifier' && this.usesFromAbove.has(node)) this.visitUseFromAbove(node);
     else if (node.type === 'AwaitExpression') this.wrap(node, `${RUNTIME}.resume(${this.pollAt(node)}, `, ')');
@@ -99,6 +101,11 @@ class Instrumenter {
   private pollAt(node: Node): string {
     const owner = this.cell.tree.ancestorsOf(node).find(isFunction);
     return !owner || owner.async ? POLL : CURRENT_POLL;
+  }
+
+  private visitCall(call: ESTree.CallExpression): void {
+    const callback = findCallback(call);
+    if (callback) this.wrap(callback.node, `${RUNTIME}.asCallback((`, `), ${callback.count})`);
   }
 
   private visitUseFromAbove(identifier: ESTree.Identifier): void {

@@ -99,14 +99,15 @@ export const servingModel = defineOperator(
     const modelHistory = !history && model && usesTimes ? historyOf(job, model) : undefined;
     const scale = past?.ratings.scale ?? FIVE_STARS;
     const [min, max] = settings.scale ?? [scale.min, scale.max];
+    const names = history ? past!.names : { ...model?.names, ...columns };
     const midRating = (min + max) / 2;
     return {
       settings,
       items: items!.index,
       itemType: items!.type,
       past: past && { users: past.users.index, byUser: modelHistory ?? past.ratings.byUser },
-      names: past?.names ?? columns,
-      needsRatings: !past || past.names.ratingCol !== undefined,
+      names,
+      needsRatings: !past || names.ratingCol !== undefined,
       midRating,
       maxRating: max,
       hasDislikes: settings.scale !== undefined || scale.mean >= midRating,

@@ -1,3 +1,4 @@
+import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { call } from '../../../engine/sql/syntax/ast.ts';
 import { callOf, Column, type ColumnOrName, type Operand, type Columns } from '../column/column.ts';
 import { expressionOf, here, operandOf } from '../column/expressions.ts';
@@ -8,7 +9,10 @@ function overDistinct(name: string): (...columns: Columns) => Column {
 }
 
 function positional(name: string): (column: ColumnOrName, ignoreNulls?: boolean) => Column {
-  return (column, ignoreNulls = false) => new Column({ ...call(name, [expressionOf(column)], here()), ignoreNulls });
+  return (column, ignoreNulls = false) => {
+    checkArgument(`The argument ignoreNulls of F.${name}`, ignoreNulls, is.boolean);
+    return new Column({ ...call(name, [expressionOf(column)], here()), ignoreNulls });
+  };
 }
 
 /** The number of rows in which the column is not null. `F.count('*')` counts all. */

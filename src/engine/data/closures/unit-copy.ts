@@ -8,6 +8,7 @@ import { markAsCopy } from './class-ids.ts';
 import { MutationCheck, type Variable } from './mutation-check.ts';
 import { ShippedName, type AnyFunction } from './origin.ts';
 import type { AddFunction, TaskEnvironment } from './task-environment.ts';
+import { taskBroadcast } from './shared-variables.ts';
 import { BLANKS, Property, type Descriptor, type Shell, type Slot, type UnitHeader } from './unit.ts';
 
 /** Makes a function whose captured variables are set afterwards, which lets functions refer to each other. */
@@ -110,7 +111,7 @@ export class UnitCopy {
       case 'import':
         return this.imports[shell.unit].at(shell.slot) as object;
       case 'broadcast':
-        return Object.freeze({ value: this.imports[shell.unit].root });
+        return taskBroadcast(this.imports[shell.unit].root);
       case 'accumulator':
         return environment.accumulator(shell.id, shell.zero, this.at(shell.add) as AddFunction);
     }

@@ -77,6 +77,7 @@ function parseDateLiteral(reader: TokenReader): Expression {
 function parseParameter(reader: TokenReader): Expression {
   const { place } = reader.next();
   const name = reader.name('the name of a parameter');
+  reader.usedParameters.add(name);
   const value = reader.parameters.get(name);
   if (value) return { ...value, place };
   const advice =

@@ -1,3 +1,4 @@
+import { KindlingError } from '../../core/common/errors.ts';
 import { currentSite } from '../../core/common/site.ts';
 import type { Field } from '../../data/columns/types.ts';
 import type { CastTarget, Expression, Statement } from './ast.ts';
@@ -19,6 +20,12 @@ function parseWhole<T>(
   const reader = new TokenReader(tokenize(text, within, currentSite()), parseQuery, parameters);
   const result = parse(reader);
   if (reader.peek().kind !== 'end') throw reader.unexpected(`the end of the ${within}`);
+  const unused = [...parameters.keys()].find((name) => !reader.usedParameters.has(name));
+  if (unused !== undefined) {
+    throw new KindlingError(
+      `The query does not use the parameter "${unused}". Write :${unused} in it, outside quotes, or leave the parameter out.`,
+    );
+  }
   return result;
 }
 

@@ -101,6 +101,7 @@ const MAX_NESTING_DEPTH = 200;
 export class TokenReader {
   /** The names that WITH has defined around the current position, in lower case. */
   readonly definedNames: string[] = [];
+  readonly usedParameters = new Set<string>();
   private position = 0;
   private depth = 0;
 
