@@ -37,6 +37,16 @@ test('cells and tasks find no storage and no way to start a worker, and local mo
   await expect(app.output(5)).toHaveText('found [planted] in kernel');
 });
 
+test("the API's checks and class names survive the minified build", async ({ app }) => {
+  await app.openCells(
+    "const df = spark.range(3);\nconsole.log('of', df, Array.from(['id', 'id'], F.round).join())",
+    'df.limit(1, 2)',
+  );
+  await app.runAll();
+  await expect(app.output(1)).toHaveText('of DataFrame {} round(id, 0),round(id, 0)');
+  await expect(app.output(2)).toContainText('limit takes at most 1 argument');
+});
+
 test('a kernel that ends or is stuck is replaced, with its executors in local mode', async ({ app, page }) => {
   await app.openCells(
     "await spark.configure({ mode: 'local' });\nconst kept = 6;",

@@ -154,6 +154,10 @@ describe('trained on two camps of users', () => {
       const event = { user: 0, item: 25, rating: 5 };
       const expected = await model.foldIn([...rows.filter(({ user }) => user === 0), event]).recommend(20);
       expect((await listsAfter(RealtimeRecommender.from({ model }), [event])).get(0)).toEqual(expected);
+      // The named columns win over those that the model was trained on.
+      const named = RealtimeRecommender.from({ model, userCol: 'who', itemCol: 'what', ratingCol: 'stars' });
+      const renamed = { who: 0, what: 25, stars: 5, user: 1, item: 2, rating: 1 };
+      expect((await listsAfter(named, [renamed])).get(0)).toEqual(expected);
     }
   });
 
