@@ -1,6 +1,7 @@
 import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { App, expect, test } from './support/app.ts';
+import { visitOrigin } from './support/browser-storage.ts';
 
 const READ = `await spark.cluster.dropKeptResults()
 const [{ n, total }] = await spark.sql('SELECT count(*) AS n, sum(id) AS total FROM t').collect()
@@ -99,6 +100,38 @@ await rows.write.saveAsTable('t', { mode: 'overwrite' })`);
   expect(await piecesIn(page)).toEqual(pieces);
   await app.runCell(2);
   await expect(app.output(2)).toContainText('1000 rows, total 499500');
+});
+
+test('spark.db says when the browser is full, keeps its documents, and can still drop them', async ({
+  page,
+  context,
+  server,
+}) => {
+  // IndexedDB remembers for a while how much room it had, so the quota is set before the app starts.
+  await visitOrigin(page, server.url);
+  const devTools = await context.newCDPSession(page);
+  await devTools.send('Storage.overrideQuotaForOrigin', { origin: new URL(server.url).origin, quotaSize: 5e6 });
+  const app = new App(page);
+  await app.visit(server.url);
+  await app.openCells(
+    `const notes = spark.db.collection('notes')
+for (let i = 0; i < 200; i++) await notes.insertOne({ _id: i, bytes: Array.from({ length: 8 }, () => crypto.getRandomValues(new Uint8Array(65536))) })`,
+    `const kept = spark.db.collection('notes')
+const first = await kept.countDocuments({ _id: 0 })
+await kept.drop();
+\`first \${first}, left \${await kept.countDocuments()} in \${(await spark.db.listCollections().toArray()).length}\``,
+    `const again = spark.db.collection('notes')
+await again.insertOne({ _id: 'new' });
+(await again.distinct('_id')).join()`,
+  );
+  await app.runCell(1);
+  await expect(app.output(1)).toContainText('It is full, so this write was not made');
+  await page.reload();
+  await app.runCell(2);
+  await expect(app.output(2)).toContainText('first 1, left 0 in 0');
+  await devTools.send('Storage.overrideQuotaForOrigin', { origin: new URL(server.url).origin });
+  await app.runCell(3);
+  await expect(app.output(3)).toHaveText('new');
 });
 
 test('a backup restores tables, notebooks and files in another browser, and replaces nothing', async ({

@@ -82,7 +82,7 @@ describe.skipIf(!MONGOD)('a real MongoDB (skipped unless MONGOD is the command t
       expect(comparisons.flatMap(({ differences }) => differences).join('\n')).toBe('');
       const answered = comparisons.flatMap((comparison) => comparison.answered);
       expect(comparisons.flatMap(({ unsupported }) => unsupported).length).toBeLessThan(answered.length / 100);
-      expect(operatorsMissingFrom(answered)).toEqual(['$currentDate', '$rand', '$where']);
+      expect(operatorsMissingFrom(answered)).toEqual(['$currentDate', '$function', '$rand', '$where']);
     },
     SEEDS * 20_000,
   );

@@ -14,6 +14,7 @@ const HEADER_BYTES = FORMAT.length + 32;
 const NAME_FILE = 'name.json';
 const DRAFT_FILE = 'draft';
 const LOCK_TIMEOUT_MS = 40_000;
+const MAX_UNLOCKED_READS = 5;
 
 function sha256(data: Uint8Array | string): Buffer {
   return createHash('sha256').update(data).digest();
@@ -71,20 +72,53 @@ async function withLock<T>(folder: string, work: (lock: DiskLock) => Promise<T>)
   }
 }
 
-function explainingFullDisk(root: string, log: DocumentLog): DocumentLog {
-  const explain = (error: NodeJS.ErrnoException): never => {
-    // Node gives a full quota no code of its own.
-    const isFull = error.code === 'ENOSPC' || error.errno === -constants.errno.EDQUOT;
-    if (!isFull) throw error;
-    throw new KindlingError(
-      `spark.db cannot write in ${root}, because the disk or your quota on it is full. What was stored before is safe. ` +
-        'Free some space, or choose another --data-dir, and try again.',
-    );
-  };
+function isFull(error: NodeJS.ErrnoException): boolean {
+  // Node gives a full quota no code of its own.
+  return error.code === 'ENOSPC' || error.errno === -constants.errno.EDQUOT;
+}
+
+function isForbidden(error: NodeJS.ErrnoException): boolean {
+  return ['EACCES', 'EPERM', 'EROFS'].includes(error.code ?? '');
+}
+
+/**
+ * Reads under the lock, or without it where none can be made. Records never change, so the only risk then is that
+ * another user's commit removes one meanwhile, and the read starts again.
+ */
+async function reading<T>(folder: string, read: () => Promise<T>): Promise<T> {
+  try {
+    return await withLock(folder, read);
+  } catch (error) {
+    if (!isForbidden(error as Error) && !isFull(error as Error)) throw error;
+  }
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (attempt === MAX_UNLOCKED_READS) throw error;
+    }
+  }
+}
+
+function explainingErrors(root: string, log: DocumentLog): DocumentLog {
+  const explain =
+    (verb: string) =>
+    (error: NodeJS.ErrnoException): never => {
+      if (isFull(error)) {
+        throw new KindlingError(
+          `spark.db cannot write in ${root}, because the disk or your quota on it is full. What was stored before is safe. ` +
+            'Drop a collection, free some space or choose another --data-dir, and try again.',
+        );
+      }
+      if (!isForbidden(error)) throw error;
+      throw new KindlingError(
+        `spark.db is not allowed to ${verb} in ${root}. Change that folder's permissions, or choose another --data-dir.`,
+      );
+    };
   return {
-    read: (collection, after) => log.read(collection, after).catch(explain),
-    append: (collection, entry) => log.append(collection, entry).catch(explain),
-    collections: () => log.collections().catch(explain),
+    read: (collection, after) => log.read(collection, after).catch(explain('read')),
+    append: (collection, entry) => log.append(collection, entry).catch(explain('write')),
+    collections: () => log.collections().catch(explain('read')),
   };
 }
 
@@ -92,11 +126,11 @@ function explainingFullDisk(root: string, log: DocumentLog): DocumentLog {
 export function fileLog(root: string): DocumentLog {
   const folderOf = (collection: string): string =>
     join(root, sha256(JSON.stringify(collection)).toString('hex', 0, 16));
-  return explainingFullDisk(root, {
+  return explainingErrors(root, {
     async read(collection, after) {
       const folder = folderOf(collection);
       if (!existsSync(folder)) return { first: 1, last: 0, records: [] };
-      return withLock(folder, async () => {
+      return reading(folder, async () => {
         const kept = await recordNumbers(folder);
         const gap = kept.findIndex((number, i) => number !== kept[0] + i);
         if (gap >= 0) throw damaged(recordPath(folder, kept[0] + gap), 'is missing');
@@ -114,9 +148,17 @@ export function fileLog(root: string): DocumentLog {
         const kept = await recordNumbers(folder);
         if ((kept.at(-1) ?? 0) !== after || !(await lock.renew())) return false;
         if (after === 0) await writeDurably(folder, join(folder, NAME_FILE), JSON.stringify(collection));
-        await writeDurably(folder, recordPath(folder, after + 1), Buffer.concat([FORMAT, sha256(record), record]));
-        // Oldest first, so that a crash leaves no gap.
-        for (const number of kept) if (number < keepFrom) await rm(recordPath(folder, number));
+        const write = (): Promise<void> =>
+          writeDurably(folder, recordPath(folder, after + 1), Buffer.concat([FORMAT, sha256(record), record]));
+        const removeOld = async (): Promise<void> => {
+          // Oldest first, so that a crash leaves no gap.
+          for (const number of kept) if (number < keepFrom) await rm(recordPath(folder, number));
+        };
+        await write().then(removeOld, (error: Error) => {
+          // Dropping a collection is how room is made, so on a full disk its records go first.
+          if (record.length > 0 || !isFull(error)) throw error;
+          return removeOld().then(write);
+        });
         return true;
       });
     },
@@ -126,7 +168,7 @@ export function fileLog(root: string): DocumentLog {
       for (const entry of existsSync(root) ? await readdir(root) : []) {
         const folder = join(root, entry);
         if (!existsSync(join(folder, NAME_FILE))) continue;
-        await withLock(folder, async () => {
+        await reading(folder, async () => {
           const last = (await recordNumbers(folder)).at(-1);
           if (!last || (await stat(recordPath(folder, last))).size === HEADER_BYTES) return;
           names.push(JSON.parse(await readFile(join(folder, NAME_FILE), 'utf8')) as string);

@@ -287,6 +287,77 @@ export function documentStoreSuite(sparkOf: () => Api['spark']) {
     await large.drop();
   });
 
+  const over = (value: object) => ({ $setWindowFields: { sortBy: { year: 1 }, output: { value } } });
+  const values = (value: unknown) => [{ $set: { value } }];
+  const dated = (dateString: string) => ({ $dateFromString: { dateString, onError: 'bad' } });
+  test.each<[string, Record<string, unknown>[], unknown[]]>([
+    ['a range', [over({ $count: {}, window: { range: [-10, 0] } })], [1, 2, 2, 1]],
+    [
+      'a range up to the current document, which leaves out its ties',
+      [
+        { $set: { year: 1 } },
+        over({ $count: {}, window: { range: ['unbounded', 'current'] } }),
+        { $sort: { value: 1 } },
+      ],
+      [1, 2, 3, 4],
+    ],
+    [
+      '$fill',
+      [{ $fill: { sortBy: { year: 1 }, output: { score: { method: 'locf' } } } }, ...values('$score')],
+      [8.5, 8.5, 8.5, 8.3],
+    ],
+    [
+      '$redact',
+      [{ $redact: { $cond: [{ $eq: ['$age', 29] }, '$$PRUNE', '$$DESCEND'] } }, ...values('$cast.age')],
+      [[], [36], [], undefined],
+    ],
+    [
+      "an n that depends on the group's key",
+      [
+        {
+          $group: {
+            _id: { old: { $lt: ['$year', 1990] } },
+            value: { $maxN: { input: '$_id', n: { $cond: ['$old', 2, 1] } } },
+          },
+        },
+        { $sort: { _id: 1 } },
+      ],
+      [[4], [2, 1]],
+    ],
+    [
+      'boundaries that are expressions',
+      [
+        {
+          $bucket: {
+            groupBy: '$year',
+            boundaries: [{ $literal: 0 }, { $literal: 1990 }],
+            default: { $literal: 'new' },
+          },
+        },
+        ...values('$_id'),
+      ],
+      [0, 'new'],
+    ],
+    ['a POSIX class', [{ $match: { title: { $regex: '^[[:upper:]][\\w-.]$' } } }, ...values('$_id')], [4]],
+    [
+      'dates in common forms',
+      [{ $limit: 1 }, ...values(['Mar 20, 2018', '03/20/2018', '2018-02-30', '20/03/2018', 'n/a'].map(dated))],
+      [[new Date('2018-03-20'), new Date('2018-03-20'), 'bad', 'bad', 'bad']],
+    ],
+    ['a double as text', [{ $limit: 1 }, ...values({ $toLower: 1050005.25 })], ['1.05001e+06']],
+  ])('aggregates with %s', async (_, pipeline, expected) => {
+    expect((await films().aggregate(pipeline).toArray()).map(({ value }) => value)).toEqual(expected);
+  });
+
+  test('puts a document last when one bulk write deletes and inserts it', async () => {
+    await films().bulkWrite([
+      { deleteOne: { filter: { _id: 1 } } },
+      { insertOne: { document: { _id: 1 } } },
+      { deleteOne: { filter: {} } },
+    ]);
+    expect((await films().find().sort({ $natural: -1 }).toArray()).map(({ _id }) => _id)).toEqual([1, 4, 3]);
+  });
+
   test('runs an unordered bulk write as inserts, updates and then deletes', async () => {
     const upsert = (_id: number) => ({ replaceOne: { filter: { _id }, replacement: {}, upsert: true } });
     const operations = [

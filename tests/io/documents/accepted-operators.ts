@@ -3,7 +3,7 @@ import { EXPRESSION_OPERATORS } from '../../../src/io/documents/query/expression
 import { FIELD_OPERATORS, FILTER_OPERATORS } from '../../../src/io/documents/query/filter.ts';
 import { STAGES } from '../../../src/io/documents/query/pipeline.ts';
 import { UPDATE_OPERATORS } from '../../../src/io/documents/query/update-operators.ts';
-import { WINDOW_OPERATORS } from '../../../src/io/documents/query/windows.ts';
+import { WINDOW_OPERATORS } from '../../../src/io/documents/query/window-operators.ts';
 
 /** All that the embedded store accepts, under the manual's headings. */
 export const ACCEPTED_OPERATORS = {

@@ -26,7 +26,7 @@ test('what only a server can do is refused by name, even with no documents', asy
   await expect(store.count('c', { $text: { $search: 'a' } })).rejects.toThrow(
     'does not support the query operator "$text"',
   );
-  await expect(store.aggregate('c', [{ $redact: '$$KEEP' }])).rejects.toThrow('the stage "$redact"');
+  await expect(store.aggregate('c', [{ $densify: {} }])).rejects.toThrow('the stage "$densify". Use a MongoDB server');
   await expect(store.aggregate('c', [{ $set: { a: { $toDecimal: 1 } } }])).rejects.toThrow('"$toDecimal"');
   await expect(store.put('c', [{ _id: 1, price: { $numberDecimal: '1.5' } }])).rejects.toThrow('$numberDecimal');
   expect((await store.write('c', update({ $sett: { a: 1 } }), true)).failure?.message).toContain(
@@ -43,6 +43,16 @@ test('$where takes a function, which cannot change what is stored', async () => 
     return this.n++ > 1;
   }
   expect(await store.find('c', { $where }, {})).toEqual([{ _id: 2, n: 2 }]);
+});
+
+test('$function takes a function, which cannot change what is stored', async () => {
+  const store = await storeOf([{ _id: 1, list: [1, 2] }]);
+  const last = { $function: { body: (list: number[]) => list.pop(), args: ['$list'], lang: 'js' } };
+  expect(await store.aggregate('c', [{ $set: { last } }])).toEqual([{ _id: 1, list: [1, 2], last: 2 }]);
+});
+
+test.each([/\p{Lu}/iu, /(x)?\1a/, /\v/])('%s is refused, as a server means another thing by it', async (text) => {
+  await expect((await storeOf([])).count('c', { text })).rejects.toThrow('does not support the pattern');
 });
 
 test('an update cannot make a document too deep to read', async () => {

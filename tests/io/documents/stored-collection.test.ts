@@ -6,6 +6,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Write } from '../../../src/io/documents/backend.ts';
 import { EmbeddedStore } from '../../../src/io/documents/embedded/embedded-store.ts';
 import { fileLog } from '../../../src/io/documents/file-log.ts';
+import { lockFiles } from '../../../src/io/locking/disk-lock.ts';
+
+vi.mock('../../../src/io/locking/disk-lock.ts', { spy: true });
 
 function scratch() {
   const root = mkdtempSync(join(tmpdir(), 'kindling-test-'));
@@ -74,27 +77,42 @@ test('a half-written record is ignored, and a damaged, missing or newer one is n
 });
 
 test.each([{ code: 'ENOSPC' }, { errno: -constants.errno.EDQUOT }])(
-  'a full disk (%j) is named, loses nothing, and takes the write once there is room',
+  'a full disk (%j) is named, loses nothing, takes the write once there is room, and allows a drop',
   async (cause) => {
     const { open, records } = scratch();
     const store = open();
     await store.put('c', [{ _id: 1 }]);
     const handle = await openFile(records()[0]);
     await handle.close();
-    vi.spyOn(Object.getPrototypeOf(handle) as FileHandle, 'writeFile').mockImplementationOnce(async function (
-      this: FileHandle,
-      content,
-    ) {
-      await this.write((content as Buffer).subarray(0, 30));
-      throw Object.assign(new Error('write failed'), cause);
-    });
+    const failNextWrite = () =>
+      vi.spyOn(Object.getPrototypeOf(handle) as FileHandle, 'writeFile').mockImplementationOnce(async function (
+        this: FileHandle,
+        content,
+      ) {
+        await this.write((content as Buffer).subarray(0, 30));
+        throw Object.assign(new Error('write failed'), cause);
+      });
+    failNextWrite();
     await expect(store.put('c', [{ _id: 2 }])).rejects.toThrow('the disk or your quota on it is full');
     expect(readdirSync(join(records()[0], '..')).sort()).toEqual(['1.record', 'name.json']);
     for (const reader of [store, open()]) expect(await reader.find('c', {}, {})).toEqual([{ _id: 1 }]);
     await store.put('c', [{ _id: 2 }]);
     expect(await open().count('c', {})).toBe(2);
+    failNextWrite();
+    await store.drop('c');
+    expect([await open().count('c', {}), await open().collections()]).toEqual([0, []]);
   },
 );
+
+// Permissions do not bind root, so the refusal is injected.
+test.each(['EACCES', 'EROFS'])('a read-only folder (%s) is read, and a write to it is explained', async (code) => {
+  const { open } = scratch();
+  await open().put('c', [{ _id: 1 }]);
+  vi.mocked(lockFiles).mockRejectedValue(Object.assign(new Error('no lock'), { code }));
+  onTestFinished(() => void vi.mocked(lockFiles).mockReset());
+  expect([await open().find('c', {}, {}), await open().collections()]).toEqual([[{ _id: 1 }], ['c']]);
+  await expect(open().put('c', [{ _id: 2 }])).rejects.toThrow('is not allowed to write');
+});
 
 // If this fails, the encoding of values has changed under users' data: raise the format's version, and keep reading this one.
 test('a record of format 1 still opens', async () => {

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { Document, DocumentBackend, WriteResult } from '../../../src/io/documents/backend.ts';
 import { EmbeddedStore } from '../../../src/io/documents/embedded/embedded-store.ts';
+import { compare } from '../../../src/io/documents/query/values.ts';
 import { ACCEPTED_OPERATORS } from '../../io/documents/accepted-operators.ts';
 import { ScratchLog } from '../../../src/notebook/export/scratch-log.ts';
 import { RandomData } from './random-data.ts';
@@ -10,15 +11,23 @@ const COLLECTION = 'compared';
 const DOCUMENTS = 8;
 
 /** How many operations of each kind a seed runs, if not 4. */
-const WEIGHTS: Record<string, number> = { filter: 25, expression: 60, pipeline: 25, projection: 8, update: 8 };
+const WEIGHTS: Record<string, number> = {
+  filter: 25,
+  expression: 60,
+  pipeline: 25,
+  projection: 8,
+  update: 8,
+  window: 8,
+};
 
 function show(value: unknown, sorted = false): string {
   return inspect(value, { depth: null, breakLength: Infinity, compact: true, maxArrayLength: null, sorted });
 }
 
-/** Keeps the types of numbers and the order of fields. Fractions are cut to 12 digits, as maths libraries differ. */
+/** Keeps the types of numbers and the order of fields. Inexact numbers are cut to 12 digits, as maths libraries differ. */
 function canonical(value: unknown, hasSet = false): unknown {
-  if (typeof value === 'number') return Number.isSafeInteger(value) ? value + 0 : Number(value.toPrecision(12));
+  if (typeof value === 'number')
+    return Number.isInteger(value) && Math.abs(value) < 1e15 ? value + 0 : Number(value.toPrecision(12));
   if (Array.isArray(value)) return value.map((element) => canonical(element, hasSet));
   if (Object.getPrototypeOf(value ?? 0) !== Object.prototype) return value;
   const fields = Object.entries(value as Document).map(([name, field]) => {
@@ -43,6 +52,11 @@ async function outcomeOf(backend: DocumentBackend, { method, args, hasSet, mayRe
     documents,
     lines: [...answer, ...documents].map((line) => show(canonical(line, hasSet), mayReorder)),
   };
+}
+
+/** `$mul` changes only the type of a 0. The manual says that the embedded store cannot tell 0.0 from 0. */
+function isRetypingOnly({ args }: Operation, before: Document[], afters: Document[][]): boolean {
+  return show(args).includes("'$mul'") && afters.every((after) => compare(after, before) === 0);
 }
 
 export interface Comparison {
@@ -78,7 +92,7 @@ export async function compareWithServer(server: DocumentBackend, seed: number, w
         else comparison.answered.push({ ...operation, kind });
       } else if (actual.refusal?.startsWith('The embedded store does not support')) {
         comparison.unsupported.push(actual.refusal);
-      } else {
+      } else if (!isRetypingOnly(operation, documents, [expected.documents, actual.documents])) {
         const at = Math.max(
           0,
           expected.lines.findIndex((line, j) => line !== actual.lines[j]),
@@ -110,7 +124,7 @@ export function operatorsMissingFrom(operations: Comparison['answered']): string
     Updates: ['update', 'positional', 'upsert'],
     Stages: ['pipeline'],
     Accumulators: ['pipeline'],
-    Windows: ['pipeline'],
+    Windows: ['pipeline', 'window'],
     Expressions: ['expression'],
   };
   return Object.entries(ACCEPTED_OPERATORS)

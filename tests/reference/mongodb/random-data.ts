@@ -40,7 +40,23 @@ const RARE = [
   { $oid: '600000000000000000000000' },
   { $uuid: '00112233-4455-4677-8899-aabbccddeeff' },
 ];
-const PATTERNS = [/a/, /^a/i, /b$/, /^b/m, /a.b/, /a.b/s, /^.$/, /é/i, /(a)|(b)/, /\d+/, /\s/, /[a\-,]+/, /a*/g];
+const PATTERNS = [
+  /a/,
+  /^a/i,
+  /b$/,
+  /^b/m,
+  /a.b/,
+  /a.b/s,
+  /^.$/,
+  /é/i,
+  /(a)|(b)/,
+  /\d+/,
+  /\s/,
+  /[a\-,]+/,
+  /a*/g,
+  /^[\w-.]+$/,
+  /^[[:alpha:][:punct:]]+$/,
+];
 
 export class RandomData {
   readonly random: () => number;

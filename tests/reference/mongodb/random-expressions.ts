@@ -40,6 +40,9 @@ export function expressionMakers(r: RandomData): Makers {
       '2021-03-14',
       '2021-03-14T02:30:00',
       '2021-11-07 01:30',
+      ...(r.chance(0.5)
+        ? []
+        : ['2021/3/4', '03/04/2021 7:05', 'March 4, 2021', '4 mar 2021 10:00:06 +0500', '2021-02-30', 'n/a', '']),
       '2020-02-29T12:30:45.6Z',
       '2020-01-01T00:00:00+05:30',
     ]);
@@ -59,6 +62,8 @@ export function expressionMakers(r: RandomData): Makers {
       in: r.pick(['$$x.a', ['$$x', '$$y'], { p: '$$y', q: '$$REMOVE' }, '$$z', '$$ROOT.a']),
     }),
     $getField: () => r.pick([r.name(), { field: r.name(), input: object() }]),
+    $setField: () => ({ field: r.pick(['a', 'x.y']), input: object(), value: any() }),
+    $unsetField: () => ({ field: r.name(), input: object() }),
     $add: () =>
       r.oneOf(
         () => r.list(0, 3, number),
@@ -75,6 +80,7 @@ export function expressionMakers(r: RandomData): Makers {
       '$abs $ceil $floor $sqrt $exp $ln $log10 $sin $cos $tan $asin $acos $atan $degreesToRadians $radiansToDegrees',
       number,
     ),
+    ...each('$sinh $cosh $tanh $asinh $acosh $atanh', number),
     ...each('$round $trunc', () => [number(), ...r.list(0, 1, int)]),
     ...each('$size $first $last $reverseArray $allElementsTrue $anyElementTrue', () => [list()]),
     $arrayElemAt: () => [list(), int()],
@@ -104,7 +110,10 @@ export function expressionMakers(r: RandomData): Makers {
         { input: list(), sortBy: r.pick([1, -1]) },
         { input: '$items', sortBy: { b: r.pick([1, -1]), a: 1 } },
       ]),
-    $zip: () => ({ inputs: r.list(1, 3, list), ...r.maybe({ useLongestLength: true }) }),
+    $zip: () => ({
+      inputs: r.list(1, 3, list),
+      ...r.maybe({ useLongestLength: true, ...r.maybe({ defaults: [any(), 0] }) }),
+    }),
     ...each('$firstN $lastN $minN $maxN', () => ({ input: list(), n: count() })),
     $mergeObjects: () =>
       r.oneOf<unknown>(
@@ -123,7 +132,7 @@ export function expressionMakers(r: RandomData): Makers {
     ...each('$toUpper $toLower $strLenCP $strLenBytes', () => [text()]),
     ...each('$strcasecmp $split', () => [text(), text()]),
     ...each('$substr $substrBytes $substrCP', () => [text(), count(), int()]),
-    $indexOfCP: () => [text(), text(), ...r.list(0, 2, count)],
+    ...each('$indexOfCP $indexOfBytes', () => [text(), text(), ...r.list(0, 2, count)]),
     ...each('$trim $ltrim $rtrim', () => ({ input: text(), ...r.maybe({ chars: text() }) })),
     ...each('$replaceOne $replaceAll', () => ({ input: text(), find: text(), replacement: text() })),
     ...each('$regexMatch $regexFind $regexFindAll', () => ({
@@ -150,8 +159,9 @@ export function expressionMakers(r: RandomData): Makers {
       ]),
       ...zone(),
       ...r.maybe({ onNull: any() }),
+      ...r.maybe({ onError: 'bad' }),
     }),
-    $dateToParts: () => ({ date: date(), ...zone() }),
+    $dateToParts: () => ({ date: date(), ...r.maybe({ iso8601: true }), ...zone() }),
     $dateFromParts: () => ({
       year: r.pick([2021, 2021, 1990, '$none']),
       ...r.maybe({ month: int(), day: r.int(-5, 40) }),
@@ -172,11 +182,12 @@ export function expressionMakers(r: RandomData): Makers {
       ...week(),
       ...zone(),
     }),
-    ...each('$toInt $toLong $toDouble $toString $toObjectId', () => [convertible()]),
+    ...each('$toInt $toLong $toDouble $toString', () => [convertible()]),
+    $toObjectId: () => [{ $convert: { input: convertible(), to: 'objectId', onError: '5F0000000000000000000001' } }],
     $toDate: () => [r.pick([iso(), date(), '$int', 1.6e12, -1.5, 5n])],
     $convert: () => ({
       input: convertible(),
-      to: r.pick(['int', 'long', 'double', 'string', 'bool', 'objectId']),
+      to: r.pick(['int', 'long', 'double', 'string', 'bool', 'objectId', 1, 16]),
       ...r.maybe({ onError: any() }),
       ...r.maybe({ onNull: any() }),
     }),

@@ -46,9 +46,11 @@ function queryMakers(r: RandomData) {
         'bool',
         'date',
         2,
+        ['double', 'decimal'],
         ['null', 16],
       ]),
     $mod: () => [r.pick([2, 3, -2, 2.5, 0]), r.int(-1, 1)],
+    ...each('$bitsAllSet $bitsAnySet $bitsAllClear $bitsAnyClear', () => r.pick([1, 6, 3n, [0, 1], [70], [], -1])),
     $regex: () => r.pick([r.pattern(), r.pattern().source, '(?i)^A']),
     $size: () => r.pick([0, 1, 2, 2n, 3, -1, 1.5]),
     $elemMatch: onElement,
@@ -146,9 +148,12 @@ export function operationMakers(r: RandomData) {
   const output = (name = r.pick(Object.keys(accumulators))) => ({
     [name === '$addToSet' ? 'set' : 'value']: operation(r, accumulators, name),
   });
+  const gaps = { $cond: [{ $gt: ['$int', 0] }, '$int', '$none'] };
   const windows: Makers = {
     ...each('$rank $denseRank $documentNumber', () => ({})),
     $shift: () => ({ output: reference(), by: r.int(-2, 2), ...r.maybe({ default: r.integer() }) }),
+    ...each('$locf $linearFill', () => r.pick([gaps, gaps, '$group'])),
+    $expMovingAvg: () => ({ input: r.pick(['$int', gaps]), ...r.pick([{ N: r.int(0, 3) }, { alpha: 0.25 }]) }),
   };
   const reshaping: Makers = {
     ...each('$set $addFields', () => fields(() => r.pick([computed(), r.scalar()]))),
@@ -219,6 +224,20 @@ export function operationMakers(r: RandomData) {
       ...r.maybe({ depthField: 'depth' }),
       ...r.maybe({ restrictSearchWithMatch: { int: { $gte: 0 } } }),
     }),
+    $redact: () => ({
+      $cond: [{ $gte: [r.pick(['$a', '$int', '$$ROOT.int']), 2] }, r.pick(['$$PRUNE', '$$KEEP', 1]), '$$DESCEND'],
+    }),
+    $fill: () => ({
+      sortBy: { _id: direction() },
+      ...r.pick([{}, { partitionBy: { group: '$group' } }, { partitionByFields: ['text'] }]),
+      output: {
+        [r.pick(['a', 'group', 'object.b'])]: r.pick([
+          { value: reference() },
+          { method: 'locf' },
+          { method: 'linear' },
+        ]),
+      },
+    }),
     $unionWith: () => r.pick([OTHER, { coll: OTHER, pipeline: plain() }]),
     $setWindowFields() {
       const bound = () => r.pick(['unbounded', 'current', r.int(-2, 2)]);
@@ -269,7 +288,14 @@ export function operationMakers(r: RandomData) {
     count: () => ({ method: 'count', args: [query.filter()] }),
     distinct: () => ({ method: 'distinct', args: [r.path(), r.maybe(query.filter())] }),
     sort: () =>
-      find({}, { sort: sort(), projection: { _id: 1 }, ...r.maybe({ skip: r.int(0, 2), limit: r.int(0, 5) }) }),
+      find(
+        {},
+        {
+          sort: r.chance(0.1) ? { $natural: direction() } : sort(),
+          projection: { _id: 1 },
+          ...r.maybe({ skip: r.int(0, 2), limit: r.int(0, 5) }),
+        },
+      ),
     projection() {
       const filter = onArray();
       const special = r.pick([
@@ -359,11 +385,43 @@ export function operationMakers(r: RandomData) {
       };
       return { method: 'aggregate', args: [[{ $project: { value: term(3) } }]] };
     },
+    window() {
+      const bound = () => r.pick(['unbounded', 'current', r.int(-2, 2)]);
+      const bounds = () =>
+        r.pick([
+          [bound(), bound()],
+          [r.int(-2, 0), r.int(0, 2)],
+          ['unbounded', 'current'],
+        ]);
+      const [sortBy, window, unit] = r.pick<Document[]>([
+        [{ _id: direction() }, { documents: bounds() }, {}],
+        [{ _id: 1 }, { range: bounds() }, {}],
+        [{ time: 1 }, { range: bounds(), unit: r.pick(['day', 'week', 'month']) }, { unit: 'hour' }],
+      ]);
+      const value = r.oneOf<Document>(
+        () => operation(r, windows),
+        () => ({
+          window,
+          ...operation(r, { ...each('$sum $avg $max $first $last $push', () => '$int'), $count: () => ({}) }),
+        }),
+        () => ({ window, [r.pick(['$covariancePop', '$covarianceSamp'])]: ['$_id', r.pick(['$int', gaps])] }),
+        () => ({ window, [r.pick(['$derivative', '$integral'])]: { input: '$int', ...unit } }),
+      );
+      const time = { $add: [new Date('2021-01-29'), { $multiply: ['$_id', '$_id', 86_400_000] }] };
+      const stage = { $setWindowFields: { ...r.maybe({ partitionBy: '$group' }), sortBy, output: { value } } };
+      // The server takes values out of a sliding sum again, which leaves errors in the last digits.
+      const rounded = { $cond: [{ $isNumber: '$value' }, { $round: ['$value', 8] }, '$value'] };
+      return {
+        method: 'aggregate',
+        args: [[{ $set: { time } }, stage, { $project: { value: rounded } }, { $sort: { _id: 1 } }]],
+      };
+    },
     pipeline() {
       const name = r.pick([...Object.keys(stages), '$group', '$group', '$group', '$lookup', '$setWindowFields']);
-      const before =
-        name === '$sort' || name === '$setWindowFields' ? [] : r.list(0, 1, () => operation(r, plainStages));
-      const isUnordered = ['$sample', '$group', '$sortByCount', '$setWindowFields'].includes(name);
+      const before = ['$sort', '$setWindowFields', '$fill'].includes(name)
+        ? []
+        : r.list(0, 1, () => operation(r, plainStages));
+      const isUnordered = ['$sample', '$group', '$sortByCount', '$setWindowFields', '$fill'].includes(name);
       // Inside an object, each result is compared whole.
       const after = isUnordered ? [{ $replaceWith: { key: { whole: '$$ROOT' } } }, { $sort: { key: 1 } }] : [];
       return {

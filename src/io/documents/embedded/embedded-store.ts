@@ -27,11 +27,18 @@ function refuseServerTypes(value: unknown): void {
   refuseServerTypes(Object.values(value));
 }
 
+/** `$natural` is the order of insertion. */
+function sorterOf(sort: NonNullable<Selection['sort']>): Sorter | undefined {
+  const { length } = Object.keys(sort);
+  if (length === 1 && sort.$natural) return sort.$natural < 0 ? (documents) => documents.toReversed() : undefined;
+  return length > 0 ? compileSort('A sort', sort) : undefined;
+}
+
 /** The steps of a selection that follow the filter. `show` gives a copy. */
 function stepsOf({ matches }: Query, { sort = {}, projection = {} }: Selection): { sort?: Sorter; show: Projection } {
   const project = compileFindProjection(projection, matches, systemScope());
   return {
-    sort: Object.keys(sort).length > 0 ? compileSort('A sort', sort) : undefined,
+    sort: sorterOf(sort),
     show: (document: Document): Document =>
       cloneData(Object.keys(projection).length > 0 ? project(document) : document),
   };
@@ -86,10 +93,13 @@ export class EmbeddedStore implements DocumentBackend {
     return stored.commit((changes) => {
       const transaction = new Transaction(stored, changes);
       for (const position of executionOrder(writes, ordered)) {
+        const { matchedCount, modifiedCount } = transaction.result;
         try {
           transaction.apply(writes[position], position);
         } catch (error) {
           const { message, code } = error as WriteError;
+          // An `updateMany` that fails midway keeps its changes, but the server does not count them.
+          Object.assign(transaction.result, { matchedCount, modifiedCount });
           transaction.result.failure ??= { message, code };
           if (ordered) break;
         }

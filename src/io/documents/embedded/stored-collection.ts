@@ -16,7 +16,10 @@ interface Entry {
 type LogRecord = [deletedKeys: string[], orders: number[], documents: Document[]];
 
 /** By key: the new document, or null for one that is deleted. */
-export type Changes = Map<string, Document | null>;
+export class Changes extends Map<string, Document | null> {
+  /** The keys that were deleted and then inserted again, which moves a document to the end. */
+  readonly reinserted = new Set<string>();
+}
 
 /** Reads are served from memory for this long before the log is checked for other tabs' and processes' writes. */
 const MAX_STALENESS_MS = 100;
@@ -66,7 +69,7 @@ export class StoredCollection {
     return this.enqueue(async () => {
       for (let isCurrent = false; ; isCurrent = true) {
         if (isCurrent || this.isStale) await this.catchUp();
-        const changes: Changes = new Map();
+        const changes = new Changes();
         const result = decide(changes);
         // Without an append, no conflict would reveal that memory is stale, so an empty commit first catches up with
         // the log.
@@ -114,10 +117,11 @@ export class StoredCollection {
     const [deletedKeys, orders, documents] = record;
     let { nextOrder } = this;
     for (const [key, document] of changes) {
-      if (document) {
-        orders.push(this.entries.get(key)?.order ?? nextOrder++);
-        documents.push(document);
-      } else deletedKeys.push(key);
+      const isDeleted = !document || changes.reinserted.has(key);
+      if (isDeleted) deletedKeys.push(key);
+      if (!document) continue;
+      orders.push((isDeleted ? undefined : this.entries.get(key)?.order) ?? nextOrder++);
+      documents.push(document);
     }
     const keepFrom = this.compactOldest(changes, record);
     if (!(await this.log.append(this.name, { after: this.last, record: encodeValue(record), keepFrom }))) return false;

@@ -6,7 +6,7 @@ import { compileFilter, equalitiesOf, type Matcher } from '../query/filter.ts';
 import { systemScope } from '../query/scope.ts';
 import { checkUpsertFilter, compileUpdate, upsertBase, type Updater } from '../query/update.ts';
 import { isIdentical } from '../query/values.ts';
-import type { Changes, StoredCollection } from './stored-collection.ts';
+import { Changes, type StoredCollection } from './stored-collection.ts';
 
 export interface Query {
   filter: Document;
@@ -28,7 +28,7 @@ export class Transaction {
 
   constructor(
     private readonly stored: StoredCollection,
-    private readonly changes: Changes = new Map(),
+    private readonly changes: Changes = new Changes(),
   ) {}
 
   get(id: unknown): Document | undefined {
@@ -76,8 +76,9 @@ export class Transaction {
 
   private *all(): Generator<Document | null | undefined> {
     const { stored, changes } = this;
-    for (const [key, document] of stored) yield changes.has(key) ? changes.get(key) : document;
-    for (const [key, document] of changes) if (!stored.get(key)) yield document;
+    for (const [key, document] of stored)
+      if (!changes.reinserted.has(key)) yield changes.has(key) ? changes.get(key) : document;
+    for (const [key, document] of changes) if (!stored.get(key) || changes.reinserted.has(key)) yield document;
   }
 
   private insert(document: Document): void {
@@ -85,6 +86,7 @@ export class Transaction {
     checkLimits(document);
     const key = keyOf(document._id);
     if (this.get(document._id)) throw new WriteError(`E11000 duplicate key: the _id ${key} is taken.`, DUPLICATE_KEY);
+    if (this.changes.delete(key)) this.changes.reinserted.add(key);
     this.changes.set(key, document);
   }
 

@@ -7,7 +7,7 @@ import { setField } from './paths.ts';
 import type { Expression } from './scope.ts';
 import { unique } from './sets.ts';
 import { compileSort } from './sort.ts';
-import { compare, isNullish } from './values.ts';
+import { compare, isNullish, isObject } from './values.ts';
 
 type Reducer = (values: unknown[]) => unknown;
 
@@ -91,7 +91,8 @@ export const PICKERS: Record<string, (values: unknown[], n: number) => unknown[]
       .slice(0, n),
 };
 
-export type Accumulator = (documents: Document[]) => unknown;
+/** `key` is the `_id` of the group. */
+export type Accumulator = (documents: Document[], key?: unknown) => unknown;
 
 type AccumulatorOperator = (operand: unknown, compile: (part: unknown) => Expression, name: string) => Accumulator;
 
@@ -103,19 +104,19 @@ function reducing(reduce: Reducer): AccumulatorOperator {
   };
 }
 
-function compileCount(n: unknown, compile: (part: unknown) => Expression, name: string): () => number {
+function compileCount(n: unknown, compile: (part: unknown) => Expression, name: string): (key: unknown) => number {
   const evaluate = compile(n);
-  return () => asInteger(`The n of ${name}`, evaluate({}), 1);
+  return (key) => asInteger(`The n of ${name}`, evaluate(isObject(key) ? key : {}), 1);
 }
 
 function picking(pick: (typeof PICKERS)[string]): AccumulatorOperator {
   return (operand, compile, name) => {
     const { input, n } = asArguments(name, operand, 'input n');
     const [evaluate, count] = [compile(input), compileCount(n, compile, name)];
-    return (documents) =>
+    return (documents, key) =>
       pick(
         documents.map((document) => evaluate(document)),
-        count(),
+        count(key),
       );
   };
 }
@@ -124,8 +125,8 @@ function ranking(pick: (typeof PICKERS)[string], takesN: boolean): AccumulatorOp
   return (operand, compile, name) => {
     const { output, sortBy, n = 1 } = asArguments(name, operand, takesN ? 'output sortBy n' : 'output sortBy');
     const [evaluate, sort, count] = [compile(output), compileSort(name, sortBy), compileCount(n, compile, name)];
-    return (documents) => {
-      const picked = pick(sort(documents), count()).map((document) => evaluate(document as Document) ?? null);
+    return (documents, key) => {
+      const picked = pick(sort(documents), count(key)).map((document) => evaluate(document as Document) ?? null);
       return takesN ? picked : picked[0];
     };
   };

@@ -133,13 +133,26 @@ export const ARRAY_OPERATORS: Record<string, ExpressionOperator> = {
     return ofArray(compileElementSort(name, sortBy))([input], compile, name);
   },
   $zip(operand, compile, name) {
-    const { inputs, useLongestLength = false } = asArguments(name, operand, 'inputs useLongestLength?');
+    const fields = asArguments(name, operand, 'inputs useLongestLength? defaults?');
+    const { useLongestLength = false } = fields;
     if (typeof useLongestLength !== 'boolean') wrongValue('useLongestLength', 'true or false', useLongestLength);
-    const zip = (arrays: unknown[][]): unknown[][] => {
+    const inputs = argumentList(name, asArray(name, fields.inputs), [1, Infinity]);
+    const defaults = asArray(name, fields.defaults ?? []);
+    if (defaults.length > 0 && (!useLongestLength || defaults.length !== inputs.length))
+      wrongValue(name, 'useLongestLength with its defaults, and one of them for each input', defaults);
+    const [evaluate, padding] = [
+      ofArrays((arrays) => arrays)(inputs, compile, name),
+      inputs.map((_, j) => compile(defaults[j] ?? null)),
+    ];
+    return (root) => {
+      const arrays = evaluate(root) as unknown[][] | null;
+      if (!arrays) return null;
+      const pads = padding.map((pad) => pad(root));
       const length = Math[useLongestLength ? 'max' : 'min'](...arrays.map((array) => array.length));
-      return Array.from({ length }, (_, i) => arrays.map((array) => array[i] ?? null));
+      return Array.from({ length }, (_, i) =>
+        arrays.map((array, j) => (i < array.length ? array[i] : pads[j])).filter((value) => value !== undefined),
+      );
     };
-    return ofArrays(zip)(argumentList(name, asArray(name, inputs), [1, Infinity]), compile, name);
   },
   ...Object.fromEntries(
     Object.entries(PICKERS).map(([operator, pick]) => [

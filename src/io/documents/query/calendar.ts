@@ -66,13 +66,34 @@ export function isoThursday(wall: Date): Date {
   return new Date(wall.getTime() + (4 - isoDayOfWeek(wall)) * DAY_MS);
 }
 
-const ISO_DATE = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
+const TIME = String.raw`(?:[T ](?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:\.(?<fraction>\d+))?)?(?: ?(?<offset>Z|[+-]\d\d(?::?\d\d)?))?)?`;
+const DATE_FORMS = [
+  /(?<year>\d{4})-(?<month>\d\d?)-(?<day>\d\d?)/,
+  /(?<year>\d{4})\/(?<month>\d\d?)\/(?<day>\d\d?)/,
+  /(?<month>\d\d?)\/(?<day>\d\d?)\/(?<year>\d{4})/,
+  /(?<month>[A-Za-z]+) (?<day>\d\d?),? (?<year>\d{4})/,
+  /(?<day>\d\d?) (?<month>[A-Za-z]+) (?<year>\d{4})/,
+].map(({ source }) => new RegExp(`^${source}${TIME}$`));
 
-/** The server reads many other forms, such as "next Monday", so text that is not ISO 8601 cannot be called invalid. */
-export function parseDate(text: string, zone: Zone): Date {
-  const [, year, month, day, hour = '00', minute = '00', second = '00', fraction = '', offset] =
-    ISO_DATE.exec(text) ?? [];
-  const plain = `${year}-${month}-${day}T${hour}:${minute}:${second}.${fraction.padEnd(3, '0').slice(0, 3)}Z`;
+/** From 1, or 0 for a word that is no month. */
+function monthOf(text: string): number {
+  return Number(text) || MONTHS.findIndex((name) => [name, name.slice(0, 3)].includes(text.toLowerCase())) + 1;
+}
+
+/**
+ * Undefined for text that the server cannot read either: a day that the calendar lacks, or no digits at all. The server
+ * knows many more forms than these, so any other text is refused, and not called invalid.
+ */
+export function parseDate(text: string, zone: Zone): Date | undefined {
+  if (!/\d/.test(text)) return undefined;
+  const parts: Record<string, string | undefined> =
+    DATE_FORMS.map((form) => form.exec(text)?.groups).find(Boolean) ?? {};
+  const { year, month = '', day, hour = '0', minute = '00', second = '00', fraction = '', offset } = parts;
+  const [mm, dd, hh] = [monthOf(month), day, hour].map((part) => String(part).padStart(2, '0'));
+  const date = `${year}-${mm}-${dd}`;
+  if (/^\d+$/.test(month) && !new Date(date).toJSON()?.startsWith(date)) return undefined;
+  const plain = `${date}T${hh}:${minute}:${second}.${fraction.padEnd(3, '0').slice(0, 3)}Z`;
   const wall = new Date(plain);
   if (wall.toJSON() !== plain)
     throw new UnsupportedError(`reading "${text}" as a date`, 'Write it as 2024-12-31T23:59:00Z.');
@@ -80,10 +101,11 @@ export function parseDate(text: string, zone: Zone): Date {
   return fromWallClock(wall.getTime(), offset && offset !== 'Z' ? zoneOf(offset) : zone);
 }
 
-const SPECIFIER_DIGITS = { '%Y': '4', '%m': '1,2', '%d': '1,2', '%H': '1,2', '%M': '2', '%S': '2' };
+const SPECIFIER_DIGITS = { '%Y': '4', '%m': '1,2', '%d': '1,2', '%H': '1,2', '%M': '2', '%S': '2', '%L': '3' };
 
 /** Rewrites a date that is in `format` as ISO 8601. */
 export function toIsoText(text: string, format: string): string {
+  if (!/\d/.test(text)) return text;
   const source = format.replace(/%.?|[$()*+.?[\\\]^{|}]/g, (token) =>
     token[0] === '%'
       ? `(?<${token[1]}>\\d{${lookUp('format of $dateFromString', SPECIFIER_DIGITS, token)}})`
@@ -99,5 +121,5 @@ export function toIsoText(text: string, format: string): string {
   const [month, day, hour, minute, second] = ['m', 'd', 'H', 'M', 'S'].map((part) =>
     (found[part] ?? '').padStart(2, '0'),
   );
-  return `${found.Y}-${month}-${day}T${hour}:${minute}:${second}`;
+  return `${found.Y}-${month}-${day}T${hour}:${minute}:${second}.${found.L ?? 0}`;
 }

@@ -4,13 +4,13 @@ import { lookUp, UnsupportedError, wrongValue } from './errors.ts';
 import { fitsLong } from './numbers.ts';
 import { asArguments } from './operands.ts';
 import type { ExpressionOperator } from './scope.ts';
-import { nullable, positional, trackingDoubles } from './signatures.ts';
-import { isNullish, isTruthy, typeOf } from './values.ts';
+import { argumentList, nullable, positional, trackingDoubles } from './signatures.ts';
+import { isNullish, isTruthy, typeNameOf, typeOf } from './values.ts';
 
 /** As C writes a double: with an exponent of two digits or more, if it is under 0.0001 or has over `digits` whole digits. */
 export function numberToText(value: Numeric, digits: number): string {
   if (Object.is(value, -0)) return '-0';
-  if (typeof value === 'bigint' || isInt32(value) || !Number.isFinite(value)) return String(value);
+  if (typeof value === 'bigint' || !Number.isFinite(value)) return String(value);
   const [mantissa, exponent] = value.toExponential().split('e');
   if (Number(exponent) >= -4 && Number(exponent) < digits) return String(value);
   return `${mantissa}e${exponent[0]}${exponent.slice(1).padStart(2, '0')}`;
@@ -72,7 +72,13 @@ function converting(type: string): ExpressionOperator {
 }
 
 export const CONVERSION_OPERATORS: Record<string, ExpressionOperator> = {
-  $type: positional(1, ([value]) => typeOf(value)),
+  $type(operand, compile, name) {
+    const evaluate = compile(argumentList(name, operand, 1)[0]);
+    return (root) => {
+      const type = typeOf(evaluate(root));
+      return type === 'int' && evaluate.gaveDouble ? 'double' : type;
+    };
+  },
   $isNumber: positional(1, ([value]) => isNumeric(value)),
   $toBool: converting('bool'),
   $toInt: converting('int'),
@@ -83,8 +89,8 @@ export const CONVERSION_OPERATORS: Record<string, ExpressionOperator> = {
   $toObjectId: converting('objectId'),
   $convert(operand, compile, name) {
     const fields = asArguments(name, operand, 'input to onError? onNull?');
-    if (typeof fields.to !== 'string') throw new UnsupportedError('this type for $convert', 'Give its name as text.');
-    const type = fields.to;
+    if (typeof fields.to === 'object') throw new UnsupportedError('this type for $convert', 'Give its name as text.');
+    const type = typeNameOf(fields.to);
     const convert = lookUp('type of $convert', CONVERSIONS, type);
     const [input, onError, onNull] = [fields.input, fields.onError, fields.onNull ?? null].map((part) => compile(part));
     return (root) => {

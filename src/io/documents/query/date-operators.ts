@@ -119,7 +119,7 @@ const UNITS: Record<string, Unit> = {
 
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 
-function unitOf(name: string, value: unknown): Unit {
+export function unitOf(name: string, value: unknown): Unit {
   return lookUp(`unit of ${name}`, UNITS, asText(`The unit of ${name}`, value));
 }
 
@@ -152,17 +152,20 @@ function binsOf(
   };
 }
 
+export function addToDate(name: string, date: Date, unit: unknown, amount: number, zone = UTC): Date {
+  const { ms, months } = unitOf(name, unit);
+  if (amount === 0 || (ms !== undefined && ms < DAY_MS)) return dateAt(date.getTime() + amount * (ms ?? 0));
+  const wall = toWallClock(date, zone);
+  if (ms !== undefined) return fromWallClock(wall.getTime() + amount * ms, zone);
+  const [year, month] = [wall.getUTCFullYear(), wall.getUTCMonth() + amount * months];
+  const lastDay = new Date(startOfDay(year, month + 1, 0)).getUTCDate();
+  return fromWallClock(wall.setUTCFullYear(year, month, Math.min(wall.getUTCDate(), lastDay)), zone);
+}
+
 function shifting(direction: number): ExpressionOperator {
-  return zoned('startDate unit amount', (values, zone, name) => {
-    const [date, { ms, months }] = [asDate(name, values.startDate), unitOf(name, values.unit)];
-    const amount = direction * asInteger(`The amount of ${name}`, values.amount);
-    if (amount === 0 || (ms !== undefined && ms < DAY_MS)) return dateAt(date.getTime() + amount * (ms ?? 0));
-    const wall = toWallClock(date, zone);
-    if (ms !== undefined) return fromWallClock(wall.getTime() + amount * ms, zone);
-    const [year, month] = [wall.getUTCFullYear(), wall.getUTCMonth() + amount * months];
-    const lastDay = new Date(startOfDay(year, month + 1, 0)).getUTCDate();
-    return fromWallClock(wall.setUTCFullYear(year, month, Math.min(wall.getUTCDate(), lastDay)), zone);
-  });
+  return zoned('startDate unit amount', ({ startDate, unit, amount }, zone, name) =>
+    addToDate(name, asDate(name, startDate), unit, direction * asInteger(`The amount of ${name}`, amount), zone),
+  );
 }
 
 const INT16 = [-(2 ** 15), 2 ** 15 - 1];
@@ -201,27 +204,24 @@ export const DATE_OPERATORS: Record<string, ExpressionOperator> = {
     },
     { mayBeNull: ['date', 'onNull'] },
   ),
-  $dateFromString: named('dateString format? timezone? onNull?', (values, name) => {
+  $dateFromString: named('dateString format? timezone? onNull? onError?', (values, name) => {
     const { dateString, format, timezone } = values;
     if (isNullish(dateString)) return 'onNull' in values ? values.onNull : null;
     if (['format', 'timezone'].some((field) => field in values && isNullish(values[field]))) return null;
+    if (typeof dateString !== 'string' && 'onError' in values) return values.onError;
     const text = asText(name, dateString);
     const iso = 'format' in values ? toIsoText(text, asText(`The format of ${name}`, format)) : text;
-    return parseDate(iso, 'timezone' in values ? zoneOf(asText(`The timezone of ${name}`, timezone)) : UTC);
+    const date = parseDate(iso, 'timezone' in values ? zoneOf(asText(`The timezone of ${name}`, timezone)) : UTC);
+    return date ?? ('onError' in values ? values.onError : wrongValue(name, 'a valid date', text));
   }),
-  $dateToParts: zoned('date', ({ date }, zone, name) => {
+  $dateToParts: zoned('date iso8601?', ({ date, iso8601 = false }, zone, name) => {
+    if (typeof iso8601 !== 'boolean') wrongValue('iso8601', 'true or false', iso8601);
     const wall = toWallClock(asDate(name, date), zone);
-    const { $year, $month, $dayOfMonth: day, $hour, $minute, $second, $millisecond } = PARTS;
-    const parts = {
-      year: $year,
-      month: $month,
-      day,
-      hour: $hour,
-      minute: $minute,
-      second: $second,
-      millisecond: $millisecond,
-    };
-    return Object.fromEntries(Object.entries(parts).map(([field, part]) => [field, part(wall)]));
+    const day = iso8601
+      ? { isoWeekYear: PARTS.$isoWeekYear, isoWeek: PARTS.$isoWeek, isoDayOfWeek }
+      : { year: PARTS.$year, month: PARTS.$month, day: PARTS.$dayOfMonth };
+    const time = { hour: PARTS.$hour, minute: PARTS.$minute, second: PARTS.$second, millisecond: PARTS.$millisecond };
+    return Object.fromEntries(Object.entries({ ...day, ...time }).map(([field, part]) => [field, part(wall)]));
   }),
   $dateFromParts: zoned(
     'year month? day? hour? minute? second? millisecond?',

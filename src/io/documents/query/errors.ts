@@ -18,8 +18,17 @@ export function wrongValue(what: string, expected: string, value: unknown): neve
   fail(`${what} needs ${expected}, but found ${found.length > 80 ? `${found.slice(0, 80)}…` : found}.`);
 }
 
+/** These are not slips of the keyboard, so a similar name would be bad advice. */
+const SERVER_OPERATORS = new Set(
+  `$accumulator $binarySize $bsonSize $densify $geoIntersects $geoNear $geoWithin $jsonSchema $median $meta $near
+  $nearSphere $percentile $sampleRate $text $toDecimal`.split(/\s+/),
+);
+
 /** The tables that are looked up here are the whole list of what the embedded store accepts. */
 export function lookUp<T>(kind: string, table: Record<string, T>, name: string): T {
   if (Object.hasOwn(table, name)) return table[name];
-  throw new UnsupportedError(`the ${kind} "${name}"`, suggest(name, Object.keys(table)));
+  throw new UnsupportedError(
+    `the ${kind} "${name}"`,
+    SERVER_OPERATORS.has(name) ? undefined : suggest(name, Object.keys(table)),
+  );
 }

@@ -1,15 +1,16 @@
 import type { Document } from '../backend.ts';
+import { cloneData, copyData } from '../documents.ts';
 import { ARITHMETIC_OPERATORS } from './arithmetic-operators.ts';
 import { ARRAY_OPERATORS } from './array-operators.ts';
 import { CONVERSION_OPERATORS } from './conversion-operators.ts';
 import { DATE_OPERATORS } from './date-operators.ts';
-import { fail, lookUp } from './errors.ts';
+import { fail, lookUp, UnsupportedError, wrongValue } from './errors.ts';
 import { asArguments, asArray, asObject, asOperation, asText, hasOperator, isConstant } from './operands.ts';
-import { checkFieldName, evaluatePath, getField, setField, splitPath } from './paths.ts';
+import { checkFieldName, evaluatePath, getField, setField, splitPath, withNested } from './paths.ts';
 import { declareVariables, type Expression, type ExpressionOperator, type Scope } from './scope.ts';
 import { ANY, argumentList, positional } from './signatures.ts';
 import { TEXT_OPERATORS } from './text-operators.ts';
-import { compare, isObject, isTruthy } from './values.ts';
+import { compare, isNullish, isObject, isTruthy } from './values.ts';
 
 function comparison(holds: (order: number) => unknown): ExpressionOperator {
   return positional(2, ([a, b]) => holds(compare(a, b)));
@@ -19,6 +20,24 @@ function connective(quantifier: 'every' | 'some'): ExpressionOperator {
   return (operand, compile, name) => {
     const parts = argumentList(name, operand, ANY).map((part) => compile(part));
     return (root) => parts[quantifier]((evaluate) => isTruthy(evaluate(root)));
+  };
+}
+
+function fixedName(name: string, field: unknown): string {
+  const key = asText(name, isObject(field) ? field.$literal : field);
+  if (key === field && key.startsWith('$')) fail(`${name} needs a fixed name. Write { $literal: '${key}' }.`);
+  return key;
+}
+
+/** Without a `value`, the field is removed. */
+function settingField(fields: string): ExpressionOperator {
+  return (operand, compile, name) => {
+    const { field, input, value } = asArguments(name, operand, fields);
+    const [key, object, evaluate] = [fixedName(name, field), compile(input), compile(value)];
+    return (root) => {
+      const given = object(root);
+      return isNullish(given) ? null : withNested(asObject(name, given), [key], evaluate(root));
+    };
   };
 }
 
@@ -68,13 +87,21 @@ export const EXPRESSION_OPERATORS: Record<string, ExpressionOperator> = {
     const { field, input } = isShort
       ? { field: operand, input: '$$CURRENT' }
       : asArguments(name, operand, 'field input');
-    const key = asText(name, isObject(field) ? field.$literal : field);
-    if (key === field && key.startsWith('$')) fail(`$getField needs a fixed name. Write { $literal: '${key}' }.`);
+    const key = fixedName(name, field);
     const evaluate = compile(input);
     return (root) => {
       const value = evaluate(root);
       return value === null ? null : isObject(value) ? getField(value, key) : undefined;
     };
+  },
+  $setField: settingField('field input value'),
+  $unsetField: settingField('field input'),
+  $function(operand, compile, name) {
+    const { body, args, lang } = asArguments(name, operand, 'body args lang');
+    if (lang !== 'js') wrongValue(`The lang of ${name}`, "'js'", lang);
+    if (typeof body !== 'function') throw new UnsupportedError('text in $function', 'Give it a function.');
+    const evaluate = compile(asArray(`The args of ${name}`, args));
+    return (root) => copyData(body(...cloneData(evaluate(root) as unknown[])));
   },
   ...ARITHMETIC_OPERATORS,
   ...ARRAY_OPERATORS,

@@ -2,12 +2,13 @@ import type { Document } from '../backend.ts';
 import { isNumeric } from '../documents.ts';
 import { fail, lookUp, UnsupportedError, wrongValue } from './errors.ts';
 import { compileExpression } from './expressions.ts';
-import { asArray, asInt32, asNumeric, asObject, hasOperator } from './operands.ts';
+import { fitsLong } from './numbers.ts';
+import { asArray, asInt32, asInteger, asNumeric, asObject, hasOperator } from './operands.ts';
 import { someAt } from './paths.ts';
 import { compilePattern } from './patterns.ts';
 import type { Scope } from './scope.ts';
 import { memberOf, Multimap } from './sets.ts';
-import { compare, isObject, isTruthy, rankOf, typeOf, TYPES } from './values.ts';
+import { ABSENT_TYPES, compare, isObject, isTruthy, rankOf, typeNameOf, typeOf, TYPES } from './values.ts';
 
 /** Adds to `positions` the index of each array element that met a condition, which is what `$` stands for. */
 export type Matcher = (subject: unknown, positions?: number[]) => boolean;
@@ -71,13 +72,10 @@ function among(name: string, operand: unknown): Matcher {
 }
 
 function ofType(operand: unknown): Matcher {
-  const names = Object.keys(TYPES).filter((name) => name !== 'missing') as (keyof typeof TYPES)[];
-  const aliases = { ...Object.fromEntries(names.map((name) => [name, [name]])), number: ['int', 'long', 'double'] };
-  const wanted = [operand]
-    .flat()
-    .flatMap((type) =>
-      lookUp<string[]>('$type', aliases, names.find((name) => compare(TYPES[name].code, type) === 0) ?? String(type)),
-    );
+  const aliases: Record<string, string[]> = { number: ['int', 'long', 'double'] };
+  for (const name of [...Object.keys(TYPES), ...Object.keys(ABSENT_TYPES)])
+    if (name !== 'missing') aliases[name] = [name];
+  const wanted = [operand].flat().flatMap((type) => lookUp('$type', aliases, typeNameOf(type)));
   if (wanted.length === 0) fail('$type needs at least one type.');
   return (value) => wanted.includes(typeOf(value));
 }
@@ -91,6 +89,22 @@ function withRemainder(operand: unknown): Matcher {
   if (!divisor || remainder === undefined || surplus.length > 0)
     wrongValue('$mod', 'a divisor other than 0 and a remainder', operand);
   return (value) => isNumeric(value) && whole(value) !== undefined && whole(value)! % divisor === remainder;
+}
+
+/** `holds` is given the bits of the mask that a value has set. A negative number has all its higher bits set. */
+function testingBits(name: string, holds: (set: bigint, mask: bigint) => boolean): FieldOperator {
+  return (operand, reach) => {
+    if (typeOf(operand) === 'binData')
+      throw new UnsupportedError(`bytes as the mask of ${name}`, 'List the positions.');
+    const mask = Array.isArray(operand)
+      ? operand.reduce<bigint>((bits, position) => bits | (1n << BigInt(Math.min(63, asInt32(name, position, 0)))), 0n)
+      : BigInt(typeof operand === 'bigint' && operand >= 0 ? operand : asInteger(name, operand, 0));
+    return reach((value) => {
+      if (typeOf(value) === 'binData') throw new UnsupportedError(`${name} on bytes`);
+      const isWhole = typeof value === 'bigint' || (Number.isInteger(value) && fitsLong(BigInt(value as number)));
+      return isWhole && holds(BigInt(value as number) & mask, mask);
+    });
+  };
 }
 
 /** Whether an object holds conditions on a value, as `{ $gt: 1 }` does, rather than on its fields. */
@@ -137,6 +151,10 @@ export const FIELD_OPERATORS: Record<string, FieldOperator> = {
   },
   $type: (operand, reach) => reach(ofType(operand)),
   $mod: (operand, reach) => reach(withRemainder(operand)),
+  $bitsAllSet: testingBits('$bitsAllSet', (set, mask) => set === mask),
+  $bitsAnySet: testingBits('$bitsAnySet', (set) => set !== 0n),
+  $bitsAllClear: testingBits('$bitsAllClear', (set) => set === 0n),
+  $bitsAnyClear: testingBits('$bitsAnyClear', (set, mask) => set !== mask),
   $regex: (operand, reach, { $options }) => reach(likePattern(operand, $options)),
   $options: (_operand, _reach, siblings) => ('$regex' in siblings ? () => true : fail('$options needs a $regex.')),
   $size(operand, reach) {

@@ -2,7 +2,7 @@ import type { Document } from '../backend.ts';
 import { ACCUMULATORS, type Accumulator } from './accumulators.ts';
 import { fail, lookUp, wrongValue } from './errors.ts';
 import { compileExpression } from './expressions.ts';
-import { asArguments, asArray, asInt32, asObject, asOperation, hasOperator } from './operands.ts';
+import { asArguments, asArray, asInt32, asObject, asOperation, hasOperator, isConstant } from './operands.ts';
 import { checkFieldName } from './paths.ts';
 import type { Expression, Scope } from './scope.ts';
 import { Multimap } from './sets.ts';
@@ -22,7 +22,7 @@ function compileOutput(output: Document, scope: Scope): (_id: unknown, documents
   });
   return (_id, documents) => ({
     _id,
-    ...Object.fromEntries(fields.map(([field, accumulate]) => [field, accumulate(documents) ?? null])),
+    ...Object.fromEntries(fields.map(([field, accumulate]) => [field, accumulate(documents, _id) ?? null])),
   });
 }
 
@@ -53,7 +53,9 @@ export const GROUP_STAGES: Record<string, StageOperator> = {
   },
   $bucket(operand, { scope }, name) {
     const fields = asArguments(name, operand, 'groupBy boundaries default? output?');
-    const bounds = asArray(name, fields.boundaries);
+    const constant = (spec: unknown): unknown =>
+      isConstant(spec) ? compileExpression(spec, scope)({}) : wrongValue(name, 'constant boundaries and default', spec);
+    const [bounds, otherwise] = [asArray(name, fields.boundaries).map(constant), constant(fields.default)];
     if (
       bounds.length < 2 ||
       bounds.slice(1).some((bound, i) => rankOf(bound) !== rankOf(bounds[i]) || compare(bound, bounds[i]) <= 0)
@@ -61,7 +63,7 @@ export const GROUP_STAGES: Record<string, StageOperator> = {
       wrongValue(name, 'two or more boundaries of one type, in ascending order', bounds);
     }
     const bucketOf = (value: unknown): unknown => bounds[bounds.findIndex((bound) => compare(value, bound) < 0) - 1];
-    if ('default' in fields && bucketOf(fields.default) !== undefined)
+    if ('default' in fields && bucketOf(otherwise) !== undefined)
       fail('The default of $bucket must lie outside its boundaries.');
     const [evaluate, summarize] = [
       compileKey(name, fields.groupBy, scope),
@@ -71,7 +73,7 @@ export const GROUP_STAGES: Record<string, StageOperator> = {
       const value = evaluate(document);
       return (
         bucketOf(value) ??
-        ('default' in fields ? fields.default : wrongValue(name, 'a default, or values within its boundaries', value))
+        ('default' in fields ? otherwise : wrongValue(name, 'a default, or values within its boundaries', value))
       );
     };
     return (documents) =>

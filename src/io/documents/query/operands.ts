@@ -60,5 +60,5 @@ export function isConstant(spec: unknown): boolean {
   if (typeof spec === 'string') return !spec.startsWith('$');
   if (Array.isArray(spec)) return spec.every(isConstant);
   if (!isObject(spec) || '$literal' in spec) return true;
-  return !('$rand' in spec) && !('$getField' in spec) && Object.values(spec).every(isConstant);
+  return !['$rand', '$getField', '$function'].some((name) => name in spec) && Object.values(spec).every(isConstant);
 }

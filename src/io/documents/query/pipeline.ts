@@ -5,13 +5,13 @@ import { compileFilter } from './filter.ts';
 import { GROUP_STAGES } from './groups.ts';
 import { JOIN_STAGES } from './joins.ts';
 import { asArguments, asArray, asInteger, asObject, asOperation, asText } from './operands.ts';
-import { checkFieldName, getNested, splitPath, withNested } from './paths.ts';
+import { checkFieldName, getNested, setField, splitPath, withNested } from './paths.ts';
 import { compileAddFields, compileProject, compileUnset, type Projection } from './projection.ts';
 import { systemScope, type Scope } from './scope.ts';
 import { compileSort } from './sort.ts';
 import type { Stage, StageContext, StageOperator } from './stage.ts';
-import { isNullish } from './values.ts';
-import { setWindowFields } from './windows.ts';
+import { isNullish, isObject } from './values.ts';
+import { fill, setWindowFields } from './windows.ts';
 
 type Reshaping = (operand: unknown, scope: Scope, name: string) => Projection;
 
@@ -66,6 +66,30 @@ const unwind: StageOperator = (operand, _context, name) => {
     });
 };
 
+const redact: StageOperator = (operand, { scope }, name) => {
+  let whole: Document;
+  // At each level `$field` is of the embedded document, while `$$ROOT` stays the whole one.
+  const evaluate = compileExpression(operand, {
+    ...scope,
+    ROOT: () => whole,
+    KEEP: () => 'keep',
+    PRUNE: () => 'prune',
+    DESCEND: () => 'descend',
+  });
+  const visit = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(visit).filter((element) => element !== undefined);
+    if (!isObject(value)) return value;
+    const verdict = evaluate(value);
+    if (verdict === 'keep') return value;
+    if (verdict === 'prune') return undefined;
+    if (verdict !== 'descend') wrongValue(name, '$$KEEP, $$PRUNE or $$DESCEND', verdict);
+    const kept: Document = {};
+    for (const [field, part] of Object.entries(value)) setField(kept, field, visit(part));
+    return kept;
+  };
+  return (documents) => documents.map((document) => visit((whole = document))).filter(isObject);
+};
+
 export const STAGES: Record<string, StageOperator> = {
   $match(operand, { scope }, name) {
     const matches = compileFilter(asObject(name, operand), scope);
@@ -75,7 +99,9 @@ export const STAGES: Record<string, StageOperator> = {
   ...GROUP_STAGES,
   ...JOIN_STAGES,
   $unwind: unwind,
+  $redact: redact,
   $setWindowFields: setWindowFields,
+  $fill: fill,
   $sort: (operand, _context, name) => compileSort(name, operand),
   $skip(operand, _context, name) {
     const count = asInteger(name, operand, 0);

@@ -123,6 +123,14 @@ export const TEXT_OPERATORS: Record<string, ExpressionOperator> = {
     const isInside = index < Math.min(end, points.length) || (index === 0 && points.length === 0);
     return offset >= 0 && isInside ? index : -1;
   }),
+  $indexOfBytes: positional([2, 4], ([value, wanted, ...bounds], name) => {
+    if (isNullish(value)) return null;
+    const [bytes, part] = [value, wanted].map((text) => new TextEncoder().encode(asText(name, text)));
+    const [start = 0, end = Infinity] = bounds.map((bound) => asInt32(name, bound, 0));
+    for (let at = start; at + part.length <= Math.min(end, bytes.length); at++)
+      if (part.every((byte, i) => bytes[at + i] === byte)) return at;
+    return -1;
+  }),
   $split: nullable(2, ([value, separator], name) =>
     asText(name, value).split(asText(name, separator) || fail('The separator of $split cannot be empty.')),
   ),

@@ -21,6 +21,26 @@ export const TYPES = {
   regex: { rank: 10, code: 11 },
 };
 
+/** No stored value has one of these types, but a filter may still ask. */
+export const ABSENT_TYPES = {
+  undefined: 6,
+  javascript: 13,
+  symbol: 14,
+  timestamp: 17,
+  decimal: 19,
+  minKey: -1,
+  maxKey: 127,
+};
+
+/** A type is given by its name or by its number in BSON. */
+export function typeNameOf(type: unknown): string {
+  const codes = [
+    ...Object.entries(TYPES).map(([name, { code }]) => [name, code] as const),
+    ...Object.entries(ABSENT_TYPES),
+  ];
+  return codes.find(([, code]) => compare(code, type) === 0)?.[0] ?? String(type);
+}
+
 export type TypeName = keyof typeof TYPES;
 
 export function typeOf(value: unknown): TypeName {

@@ -1,95 +1,43 @@
 import type { Document } from '../backend.ts';
 import { FOLDS } from './accumulators.ts';
-import { fail, UnsupportedError } from './errors.ts';
+import { fail, lookUp, UnsupportedError } from './errors.ts';
 import { compileExpression } from './expressions.ts';
 import { compileAccumulator, groupBy } from './groups.ts';
-import { asArguments, asArray, asInteger, asObject, asOperation } from './operands.ts';
-import { evaluatePath, splitPath, withNested } from './paths.ts';
-import type { Expression, Scope } from './scope.ts';
+import { asArguments, asArray, asObject, asOperation, asText } from './operands.ts';
+import { splitPath, withNested } from './paths.ts';
+import type { Scope } from './scope.ts';
 import { compileSort } from './sort.ts';
 import type { StageOperator } from './stage.ts';
 import { compare } from './values.ts';
+import { compileWindow } from './window-bounds.ts';
+import { overWindows, WINDOW_OPERATORS, type WindowContext, type WindowFunction } from './window-operators.ts';
 
-/** Gives a value for each document of a sorted partition. */
-type WindowFunction = (partition: Document[]) => unknown[];
-
-type WindowOperator = (operand: unknown, sortPaths: string[], scope: Scope, name: string) => WindowFunction;
-
-/** `next` gives a document's rank from its position, the rank before it, and whether it ties with that document. */
-function ranking(next: (position: number, previous: number, isTie: boolean) => number): WindowOperator {
-  return (operand, sortPaths, _scope, name) => {
-    if (sortPaths.length !== 1 || Object.keys(asObject(name, operand)).length > 0)
-      fail(`${name} takes {}, and needs a sortBy of one field.`);
-    const path = splitPath(sortPaths[0]);
-    return (partition) => {
-      const keys = partition.map((document) => evaluatePath(document, path));
-      let rank = 0;
-      return keys.map((key, i) => (rank = next(i + 1, rank, i > 0 && compare(key, keys[i - 1]) === 0)));
-    };
-  };
-}
-
-export const WINDOW_OPERATORS: Record<string, WindowOperator> = {
-  $documentNumber: ranking((position) => position),
-  $rank: ranking((position, previous, isTie) => (isTie ? previous : position)),
-  $denseRank: ranking((_position, previous, isTie) => (isTie ? previous : previous + 1)),
-  $shift(operand, sortPaths, scope, name) {
-    const fields = asArguments(name, operand, 'output by default?');
-    if (sortPaths.length === 0) fail('$shift needs a sortBy.');
-    const [evaluate, by] = [compileExpression(fields.output, scope), asInteger(name, fields.by)];
-    const otherwise = compileExpression(fields.default ?? null, {})({});
-    return (partition) =>
-      partition.map((_, i) => {
-        const value = partition[i + by] && evaluate(partition[i + by]);
-        return value === undefined ? otherwise : value;
-      });
-  },
-};
-
-/** Over the window from the partition's start to `to` places after each document. */
-function running(name: string, evaluate: Expression, to: number): WindowFunction {
+/** Goes on from the window before if this one only extends it, so that a running total takes linear time. */
+function folding(name: string, operand: unknown, { window, sortBy, scope }: WindowContext): WindowFunction {
+  const [boundsIn, evaluate] = [compileWindow(window, sortBy), compileExpression(operand, scope)];
   return (partition) => {
-    const fold = FOLDS[name]();
-    let next = 0;
-    return partition.map((_, i) => {
-      while (next <= i + to && next < partition.length) fold.add(evaluate(partition[next++]));
+    let [fold, first, next] = [FOLDS[name](), 0, 0];
+    return boundsIn(partition).map(([start, end]) => {
+      if (start !== first || end < next) [fold, first, next] = [FOLDS[name](), start, start];
+      while (next < end) fold.add(evaluate(partition[next++]));
       return fold.result();
     });
   };
 }
 
-function compileWindowFunction(spec: Document, sortPaths: string[], scope: Scope): WindowFunction {
-  const { window, ...rest } = spec;
+function compileWindowFunction({ window, ...rest }: Document, sortBy: Document, scope: Scope): WindowFunction {
   const [name, operand] = asOperation('An output of $setWindowFields', rest);
-  if (Object.hasOwn(WINDOW_OPERATORS, name))
-    return window === undefined
-      ? WINDOW_OPERATORS[name](operand, sortPaths, scope, name)
-      : fail(`${name} takes no window.`);
+  const context = { window, sortBy, scope };
+  if (Object.hasOwn(WINDOW_OPERATORS, name)) return WINDOW_OPERATORS[name](operand, context, name);
   if (name === '$mergeObjects') throw new UnsupportedError('$mergeObjects over a window');
   const accumulate = compileAccumulator(name, operand, scope);
-  const { documents = ['unbounded', 'unbounded'] } = asArguments('a window', window ?? {}, 'documents?');
-  const bounds = asArray('A window', documents);
-  const [from, to] = bounds.map((bound, i) =>
-    bound === 'unbounded' ? (i === 0 ? -Infinity : Infinity) : bound === 'current' ? 0 : asInteger('A window', bound),
-  );
-  if (bounds.length !== 2 || from > to) fail('A window needs a lower and an upper bound, in that order.');
-  if (from === -Infinity && to === Infinity)
-    return (partition) => Array<unknown>(partition.length).fill(accumulate(partition) ?? null);
-  if (sortPaths.length === 0) fail('A window with bounds needs a sortBy.');
-  const [foldName, input] = name === '$count' ? ['$sum', 1] : [name, operand];
-  if (from === -Infinity && Object.hasOwn(FOLDS, foldName))
-    return running(foldName, compileExpression(input, scope), to);
-  return (partition) =>
-    partition.map((_, i) => {
-      const [start, end] = [Math.max(0, i + from), Math.min(partition.length, Math.max(0, i + to + 1))];
-      const [first, last] =
-        name === '$first'
-          ? [start, Math.min(end, start + 1)]
-          : name === '$last'
-            ? [Math.max(start, end - 1), end]
-            : [start, end];
-      return accumulate(partition.slice(first, last)) ?? null;
-    });
+  if (Object.hasOwn(FOLDS, name)) return folding(name, operand, context);
+  return overWindows(context, (partition, start, end) => {
+    if (name === '$count') return end - start;
+    if (name === '$first') end = Math.min(end, start + 1);
+    if (name === '$last') start = Math.max(start, end - 1);
+    return accumulate(partition.slice(start, end));
+  });
 }
 
 export const setWindowFields: StageOperator = (operand, { scope }, name) => {
@@ -98,7 +46,7 @@ export const setWindowFields: StageOperator = (operand, { scope }, name) => {
   const sort = sortBy === undefined ? undefined : compileSort(name, sortBy);
   const outputs = Object.entries(asObject(name, output)).map(([path, spec]) => ({
     path: splitPath(path),
-    evaluate: compileWindowFunction(asObject(name, spec), Object.keys(sortBy ?? {}), scope),
+    evaluate: compileWindowFunction(asObject(name, spec), asObject(name, sortBy ?? {}), scope),
   }));
   return (documents) =>
     groupBy(documents, key)
@@ -111,4 +59,26 @@ export const setWindowFields: StageOperator = (operand, { scope }, name) => {
           outputs.reduce((result, { path }, j) => withNested(result, path, columns[j][i]), document),
         );
       });
+};
+
+const FILL_METHODS = { locf: '$locf', linear: '$linearFill' };
+
+/** As on the server, this is short for a `$setWindowFields` and a `$set`. */
+export const fill: StageOperator = (operand, context, name) => {
+  const fields = asArguments(name, operand, 'partitionBy? partitionByFields? sortBy? output');
+  if ('partitionBy' in fields && 'partitionByFields' in fields)
+    fail('$fill takes partitionBy or partitionByFields, but not both.');
+  const keys = asArray(name, fields.partitionByFields ?? []).map((path, i) => [`key${i}`, `$${asText(name, path)}`]);
+  const [methods, values]: [string, Document][][] = [[], []];
+  for (const [path, spec] of Object.entries(asObject(name, fields.output))) {
+    const [kind, given] = asOperation(`Each output of ${name}`, asArguments(name, spec, 'value? method?'));
+    if (kind === 'value') values.push([path, { $ifNull: [`$${path}`, given] }]);
+    else methods.push([path, { [lookUp(`method of ${name}`, FILL_METHODS, asText(name, given))]: `$${path}` }]);
+  }
+  const { partitionBy = Object.fromEntries(keys), sortBy } = fields;
+  const windows = { $setWindowFields: { partitionBy, sortBy, output: Object.fromEntries(methods) } };
+  return context.compilePipeline(
+    [...(methods.length > 0 ? [windows] : []), { $set: Object.fromEntries(values) }],
+    context.scope,
+  );
 };
