@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { Document, Write } from '../../../src/io/documents/backend.ts';
-import { EmbeddedStore } from '../../../src/io/documents/embedded/embedded-store.ts';
-import { ScratchLog } from '../../../src/notebook/export/scratch-log.ts';
 import { ACCEPTED_OPERATORS } from './accepted-operators.ts';
+import { memoryStore } from './memory-store.ts';
 
 async function storeOf(documents: Document[]) {
-  const store = new EmbeddedStore(new ScratchLog(undefined, () => {}));
+  const store = memoryStore();
   await store.put('c', documents);
   return store;
 }

@@ -1,9 +1,8 @@
 import { inspect } from 'node:util';
 import type { Document, DocumentBackend, WriteResult } from '../../../src/io/documents/backend.ts';
-import { EmbeddedStore } from '../../../src/io/documents/embedded/embedded-store.ts';
 import { compare } from '../../../src/io/documents/query/values.ts';
 import { ACCEPTED_OPERATORS } from '../../io/documents/accepted-operators.ts';
-import { ScratchLog } from '../../../src/notebook/export/scratch-log.ts';
+import { memoryStore } from '../../io/documents/memory-store.ts';
 import { RandomData } from './random-data.ts';
 import { operationMakers, OTHER, type Operation } from './random-operations.ts';
 
@@ -70,7 +69,7 @@ export interface Comparison {
 /** Runs one seed's operations on the server and on an embedded store. */
 export async function compareWithServer(server: DocumentBackend, seed: number, weights = WEIGHTS): Promise<Comparison> {
   const r = new RandomData(seed);
-  const embedded = new EmbeddedStore(new ScratchLog(undefined, () => {}));
+  const embedded = memoryStore();
   const fill = async (name: string, documents: Document[]) => {
     const inserts = documents.map((document) => ({ kind: 'insert', document }) as const);
     for (const backend of [server, embedded]) {
