@@ -28,3 +28,31 @@ test.describe('a model outlives its file and the cluster', () => {
     });
   }
 });
+
+test('a table and a stream use a model that no variable holds', async ({ app }) => {
+  await app.openCells(
+    `const ratings = spark.read.ratings('samples/movielens/ratings.csv')
+     await ratings.limit(20_000).write.saveAsTable('past')
+     display((await ALS.fit(spark.table('past'), { maxIter: 2 })).itemFactors)`,
+    `const lists = []
+     const query = spark.readStream.replay(ratings.limit(600), { rowsPerSecond: 100 })
+       .recommend(RealtimeRecommender.from({ model: await Recommender.ease(spark.table('past'), { maxItems: 500 }) }))
+       .foreachBatch(async (batch) => lists.push(await batch.count()))
+       .start()`,
+    `await spark.storage.drop('past')
+     await spark.cluster.dropKeptResults()
+     for (const { id } of await spark.cluster.executors()) await spark.cluster.kill(id)
+     const before = lists.length
+     await query.awaitTermination()
+     console.log(lists.length > before ? 'went on' : 'had ended')
+     await spark.stop()`,
+  );
+  await app.runAll();
+  await expect(app.output(3)).toContainText('went on');
+  const grid = app.output(1).getByRole('grid');
+  await grid.hover();
+  await grid.evaluate((element) => element.scrollTo(0, element.scrollHeight));
+  const last = (Number(await grid.getAttribute('aria-rowcount')) - 1).toLocaleString('en');
+  const row = grid.getByRole('row').filter({ has: app.page.getByRole('rowheader', { name: last, exact: true }) });
+  await expect(row.getByRole('gridcell').first()).toHaveText(/\d/);
+});

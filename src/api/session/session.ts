@@ -172,9 +172,11 @@ export class Session {
   ): Promise<{ plan: Plan<Lowered>; facts: Facts }> {
     if (this.dryRun)
       return { plan: this.dryRun.freeze(plan), facts: (await this.run(action(undefined))).facts as Facts };
+    const { origin } = this;
     const id = newCheckpointId(name);
     return this.run(action(id), ({ facts, captured }, heap, sample) => {
-      const leaf = operator([], this.engine.checkpoints.add(id, captured!, heap)) as Plan<Lowered>;
+      const checkpoint = this.engine.checkpoints.add(id, captured!, heap, () => this.hooks.checkStopped(origin));
+      const leaf = operator([], checkpoint) as Plan<Lowered>;
       // With the plan's id, unpersisting the checkpoint also drops the blocks whose memory it shares.
       const copy = { ...leaf, id: plan.id, site: plan.site, provenance: withoutCheckpoints(plan) };
       this.dial.noteSample(copy, sample);

@@ -5,6 +5,7 @@ import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { RealtimeRecommender } from '../../../src/api/recommend/realtime.ts';
 import type { FactorModel, RecommenderModel } from '../../../src/api/recommend/model.ts';
+import { CancelledError } from '../../../src/engine/core/common/errors.ts';
 import { startSpark, useSpark } from '../../support/spark.ts';
 
 const api = useSpark();
@@ -141,6 +142,27 @@ test('a model of a source that reads the clock outlives its memory, and a later 
   expect(await answersOf(model)).toEqual(expected);
   read.mockReturnValue(undefined);
   await expect(model.unpersist().recommend(1)).rejects.toThrow('copy of this ALS model. Fit or load it again.');
+});
+
+test('a copy that is stopped, or finds no memory, fails the fit and no later one', async () => {
+  const { checkpoints } = session.engine;
+  const add = checkpoints.add.bind(checkpoints);
+  const spy = vi.spyOn(checkpoints, 'add');
+  onTestFinished(() => spy.mockRestore());
+  const fit = () => Recommender.popularity(heldOut);
+  const fitFailingWith = (error: Error) => {
+    spy.mockImplementationOnce((id, captured, heap) =>
+      add(id, captured, heap, () => {
+        throw error;
+      }),
+    );
+    return fit();
+  };
+  await expect(fitFailingWith(new CancelledError())).rejects.toThrow(CancelledError);
+  await expect(fitFailingWith(new RangeError('Array buffer allocation failed'))).rejects.toThrow(
+    /no memory left to keep this Popularity model, which takes \d/,
+  );
+  expect(await (await fit()).recommend(0, 1)).toHaveLength(1);
 });
 
 test('on one thread, a model with large arrays outlives its file', async () => {

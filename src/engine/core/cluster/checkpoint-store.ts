@@ -32,12 +32,12 @@ export class CheckpointStore {
 
   constructor(private readonly dropBlocks: (datasetKey: string) => void) {}
 
-  /** Copies a job's result out of shared memory. */
-  add(id: CheckpointId, { outline, blocks }: Resolved<Captured>, heap: Heap): Checkpoint {
+  /** Copies a job's result out of shared memory. That can take longer than a kernel has to answer Stop. */
+  add(id: CheckpointId, { outline, blocks }: Resolved<Captured>, heap: Heap, checkStopped: () => void): Checkpoint {
     const checkpoint = { id, outline, partitions: blocks.length };
     this.unreachable.register(checkpoint, id.$fingerprint);
     try {
-      this.copies.set(checkpoint, copyOf(blocks, heap));
+      this.copies.set(checkpoint, copyOf(blocks, heap, checkStopped));
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       throw new KindlingError(
@@ -59,13 +59,14 @@ export class CheckpointStore {
   }
 }
 
-function copyOf(blocks: unknown[], heap: Heap): Copy {
+function copyOf(blocks: unknown[], heap: Heap, checkStopped: () => void): Copy {
   const arrays: Uint8Array[] = [];
   const arrayAt = new Map<string, number>();
   const save = (slice: Slice): SavedSlice => {
     const length = byteLength(slice);
     const range = `${slice.offset} ${length}`;
     if (!arrayAt.has(range)) {
+      checkStopped();
       arrayAt.set(range, arrays.length);
       arrays.push(heap.view({ ...slice, $slice: 'u8', length }).slice());
     }
