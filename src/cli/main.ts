@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { version } from '../../package.json';
 import { KindlingError, suggest } from '../engine/core/common/errors.ts';
-import { blankCommand } from './commands/blank.ts';
 import { helpFor, parseCommandLine, UsageError, type Command } from './arguments/command.ts';
+import { blankCommand } from './commands/blank.ts';
 import { exportCommand } from './commands/export.ts';
 import { runCommand } from './commands/run.ts';
 import { serveCommand } from './commands/serve.ts';

@@ -1,12 +1,12 @@
 import { createRoot } from 'react-dom/client';
 import './styles/base.css';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
-import { followAddress, notebookToResume } from './workspace/address.ts';
 import { firstPaint } from './common/first-paint.ts';
+import { followTheme } from './common/theme.ts';
 import { host } from './host/host.ts';
 import { registerServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { App } from './shell/app.tsx';
-import { followTheme } from './common/theme.ts';
+import { followAddress, notebookToResume } from './workspace/address.ts';
 import { Workspace, WorkspaceContext } from './workspace/workspace.ts';
 
 /** Delays the offline copy, so that the editor and the workers download first. */

@@ -1,6 +1,6 @@
 import { CancelledError, toErrorData } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { PlanHandle } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';

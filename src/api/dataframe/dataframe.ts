@@ -4,7 +4,9 @@ import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { rowsOfTable } from '../../engine/rdd/sources.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
+import * as columns from '../../engine/sql/operators/columns.ts';
 import { join, setOperation, unionByName } from '../../engine/sql/operators/combining.ts';
+import * as rows from '../../engine/sql/operators/rows.ts';
 import { describe, unpivot } from '../../engine/sql/operators/summaries.ts';
 import { parseExpressionText } from '../../engine/sql/syntax/parse.ts';
 import { RDD } from '../rdd/rdd.ts';
@@ -20,8 +22,6 @@ import { columnReference, expressionOf, sortKeyOf } from './column/expressions.t
 import { GroupedData, type Aggregates } from './grouped.ts';
 import { MissingValues } from './missing-values.ts';
 import { sampleByFractions, sampleEachStratum, type StratumFractions } from './stratified.ts';
-import * as columns from '../../engine/sql/operators/columns.ts';
-import * as rows from '../../engine/sql/operators/rows.ts';
 
 /** Names given one by one, or in arrays. */
 type Names = (string | readonly string[])[];

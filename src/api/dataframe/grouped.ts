@@ -5,8 +5,8 @@ import { groupBy, type GroupByOptions } from '../../engine/sql/operators/groupin
 import { call, type Expression } from '../../engine/sql/syntax/ast.ts';
 import { aliasOf } from './arguments.ts';
 import { callOf, type Column, type ColumnOrName, type Operand } from './column/column.ts';
-import { type DataFrame, derive } from './dataframe.ts';
 import { columnReference, expressionOf, here, literalOf } from './column/expressions.ts';
+import { type DataFrame, derive } from './dataframe.ts';
 
 /** Columns such as `F.avg('rating').as('mean')`, or an object: `{ rating: 'avg' }` or `{ mean: F.avg('rating') }`. */
 export type Aggregates = (Column | readonly Column[] | Record<string, string | Column>)[];

@@ -2,8 +2,8 @@ import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { dropMissing, fillMissing, replaceValues } from '../../engine/sql/operators/missing-values.ts';
 import { NAMES } from './arguments.ts';
-import { type DataFrame, derive } from './dataframe.ts';
 import { literalOf } from './column/expressions.ts';
+import { type DataFrame, derive } from './dataframe.ts';
 
 type Constant = string | number | bigint | boolean | Date;
 

@@ -1,8 +1,8 @@
+import type { Heap } from '../../engine/core/memory/heap.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { elementType, fieldsOf, isTemporal } from '../../engine/data/columns/data-types.ts';
 import { sliceColumn } from '../../engine/data/columns/gather.ts';
 import type { Batch, Column, DataType, Schema } from '../../engine/data/columns/types.ts';
-import type { Heap } from '../../engine/core/memory/heap.ts';
 import { checkCollectSize } from '../session/collect-limit.ts';
 
 /** A table whose blocks have been computed. */

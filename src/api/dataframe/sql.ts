@@ -10,9 +10,9 @@ import type { Session } from '../session/session.ts';
 import { entriesOf } from './arguments.ts';
 import { buildPlan } from './build-plan.ts';
 import { findView, defineView } from './catalog.ts';
+import { literalOf } from './column/expressions.ts';
 import { createDataFrame } from './create.ts';
 import { DataFrame } from './dataframe.ts';
-import { literalOf } from './column/expressions.ts';
 
 function runStatement(session: Session, statement: Statement): Plan<Table> {
   if (statement.kind === 'drop view') {

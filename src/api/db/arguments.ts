@@ -1,8 +1,8 @@
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { Document, Write } from '../../io/documents/backend.ts';
 import { checkId, copyData, isDocument, newId } from '../../io/documents/documents.ts';
 import { checkLimits } from '../../io/documents/limits.ts';
-import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 
 export const IS_DOCUMENT: Rule = { expected: 'an object', accepts: isDocument };
 

@@ -1,8 +1,8 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { noWrites, WriteError } from '../../io/documents/backend.ts';
 import type { Document, Modification, Selection, Write, WriteResult } from '../../io/documents/backend.ts';
 import { copyData } from '../../io/documents/documents.ts';
-import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { Session } from '../session/session.ts';
 import {

@@ -1,5 +1,5 @@
-import type { Document } from '../../io/documents/backend.ts';
 import { checkArgument } from '../../engine/core/common/options.ts';
+import type { Document } from '../../io/documents/backend.ts';
 import type { Session } from '../session/session.ts';
 import { IS_COLLECTION_NAME } from './arguments.ts';
 import { callBackend } from './backend.ts';

@@ -1,9 +1,9 @@
 import type { DocumentBackend } from '../../io/documents/backend.ts';
 import { isDocument } from '../../io/documents/documents.ts';
-import type { DialContext } from '../session/trial-scope.ts';
 import { callDocuments } from '../session/documents.ts';
 import { RECORDS_COLLECTION } from '../session/sample-records.ts';
 import type { Session } from '../session/session.ts';
+import type { DialContext } from '../session/trial-scope.ts';
 
 type Method = keyof DocumentBackend;
 

@@ -1,8 +1,8 @@
 import * as F from '../dataframe/functions/index.ts';
-import type { Graph } from './graph.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
-import { sessionOf } from '../session/plan-handle.ts';
 import { Plot } from '../plot/recorder.ts';
+import { sessionOf } from '../session/plan-handle.ts';
+import type { Graph } from './graph.ts';
 
 /** The structure of one graph. Direction is ignored. */
 export interface GraphProfile {

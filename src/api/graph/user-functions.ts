@@ -1,6 +1,6 @@
-import { captureClosure, type AnyFunction, type Closure } from '../../engine/data/closures/closure.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
+import { captureClosure, type AnyFunction, type Closure } from '../../engine/data/closures/closure.ts';
 import type { Session } from '../session/session.ts';
 
 /** A column's value. Its type is not known until the graph is computed, so the editor lets it be used as anything. */

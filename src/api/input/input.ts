@@ -1,10 +1,10 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import type { Id } from '../../engine/data/ids/id-index.ts';
-import { checkArgument, checkOptions, describeValue, is, type Rule } from '../../engine/core/common/options.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
+import { checkArgument, checkOptions, describeValue, is, type Rule } from '../../engine/core/common/options.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
+import { MAX_STARS, withChoice, type Control } from '../outputs/controls.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import type { Session } from '../session/session.ts';
-import { MAX_STARS, withChoice, type Control } from '../outputs/controls.ts';
 
 const MAX_OPTIONS = 10_000;
 const MAX_ITEMS = 200;

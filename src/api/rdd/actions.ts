@@ -3,19 +3,19 @@ import { checkArgument, checkOptions, is } from '../../engine/core/common/option
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { sumOf } from '../../engine/data/columns/concat.ts';
 import { decodeValue, encodeValue } from '../../engine/data/values/codec.ts';
+import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/actions.ts';
+import * as actions from '../../engine/rdd/actions.ts';
 import { hashKey } from '../../engine/rdd/keys.ts';
 import type { LoweredRdd, RddPlan } from '../../engine/rdd/lowered.ts';
 import { reshape } from '../../engine/rdd/narrow.ts';
 import type { StoredRecords } from '../../engine/rdd/records.ts';
 import { choosePositions } from '../../engine/rdd/sampling.ts';
 import { keyOrder } from '../../engine/rdd/sort.ts';
-import { mergeMoments, noMoments, type Moments } from '../../engine/rdd/actions.ts';
 import { PlanHandle, sessionOf } from '../session/plan-handle.ts';
 import { compressIfGz, toBlob } from '../write/save.ts';
 import { capture, sampleArguments, type SampleArguments } from './arguments.ts';
 import { decodeAll } from './decode-records.ts';
 import { withFunction, distinctCounts, rddPlan } from './plans.ts';
-import * as actions from '../../engine/rdd/actions.ts';
 
 /** The key of an RDD's pairs. */
 export type KeyOf<T> = T extends readonly [infer K, unknown] ? K : Untold;

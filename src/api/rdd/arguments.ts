@@ -1,8 +1,8 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { builtInPath } from '../../engine/data/closures/built-ins.ts';
 import { captureClosure, type Closure } from '../../engine/data/closures/closure.ts';
 import { PARTITION_COUNT } from '../../engine/data/columns/partitioning.ts';
-import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkArgument, checkOptions, is, refuseUnused } from '../../engine/core/common/options.ts';
 import { refuseSurplus } from '../guard/calls.ts';
 import type { Session } from '../session/session.ts';
 

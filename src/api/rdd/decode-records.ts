@@ -1,7 +1,7 @@
 import type { Heap } from '../../engine/core/memory/heap.ts';
-import { SizeTracker } from '../../engine/rdd/size-tracker.ts';
-import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
 import { ValueReader } from '../../engine/data/values/codec.ts';
+import { decodedSize, type StoredRecords } from '../../engine/rdd/records.ts';
+import { SizeTracker } from '../../engine/rdd/size-tracker.ts';
 import { checkCollectSize, MAX_COLLECTED_BYTES } from '../session/collect-limit.ts';
 
 /** Brings an action's records into the kernel, unless they would not fit its heap. */

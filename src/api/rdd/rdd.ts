@@ -2,9 +2,11 @@ import { checkArgument, checkOptions, is } from '../../engine/core/common/option
 import type { Closure } from '../../engine/data/closures/closure.ts';
 import { encodeValue } from '../../engine/data/values/codec.ts';
 import type { RddPlan } from '../../engine/rdd/lowered.ts';
+import * as narrow from '../../engine/rdd/narrow.ts';
 import type { Combiner } from '../../engine/rdd/shuffle.ts';
 import type { BuiltInStep, JoinKind } from '../../engine/rdd/steps.ts';
 import { toTable } from '../../engine/rdd/to-table.ts';
+import * as wide from '../../engine/rdd/wide.ts';
 import { splitBounds } from '../dataframe/arguments.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
@@ -14,8 +16,6 @@ import { capture, checkPartitions, sampleArguments, sortOptions } from './argume
 import type { SampleArguments, SortOptions } from './arguments.ts';
 import { describeLineage, showRdd } from './lineage.ts';
 import { withFunction, distinctCounts, rddPlan } from './plans.ts';
-import * as narrow from '../../engine/rdd/narrow.ts';
-import * as wide from '../../engine/rdd/wide.ts';
 
 type Joined<T, U, Left = never, Right = never> = RDD<[KeyOf<T>, [ValueOf<T> | Left, ValueOf<U> | Right]]>;
 

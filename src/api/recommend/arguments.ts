@@ -1,7 +1,7 @@
-import type { ItemFilter } from '../../algorithms/recommend/scoring/top-items.ts';
 import type { RatedItem } from '../../algorithms/recommend/model/queries.ts';
-import type { Id } from '../../engine/data/ids/id-index.ts';
+import type { ItemFilter } from '../../algorithms/recommend/scoring/top-items.ts';
 import { checkArgument, is, type Rule } from '../../engine/core/common/options.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
 
 /** Which columns hold what. Those left out are recognised by their usual names, such as `userId` and `movieId`. */
 export interface ColumnOptions {

@@ -1,8 +1,8 @@
 import type { Model } from '../../algorithms/recommend/model/model.ts';
 import * as queries from '../../algorithms/recommend/model/queries.ts';
 import type { Reason, ScoredItem, UserRef } from '../../algorithms/recommend/model/queries.ts';
-import type { Id } from '../../engine/data/ids/id-index.ts';
 import { checkArgument, checkOptions } from '../../engine/core/common/options.ts';
+import type { Id } from '../../engine/data/ids/id-index.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { planOf, sessionOf, type PlanHandle } from '../session/plan-handle.ts';
 import { checkCount, filterOf, IS_ID, LIST_RULES, type ListOptions } from './arguments.ts';

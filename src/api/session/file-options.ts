@@ -1,6 +1,6 @@
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 
 /** As Spark does, accepts an option's name in any letter case, and `'true'` for true. */
 function checkFileOptions<T extends object>(call: string, options: object, rules: Record<keyof T, Rule>): T {

@@ -2,11 +2,11 @@
 import { isTraining } from '../../algorithms/recommend/model/trainers.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { postOrder } from '../../engine/core/plan/traversal.ts';
+import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { graphFromEdges } from '../../engine/graph/operators/build.ts';
 import type { StoredName, StoredUse } from '../../engine/sampling/dial-setting.ts';
 import type { Usage } from '../../engine/sampling/source.ts';
 import type { Expression } from '../../engine/sql/syntax/ast.ts';
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
 import { readTable } from '../../io/files/read-table.ts';

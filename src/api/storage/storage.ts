@@ -1,8 +1,8 @@
 import { checkOptions, is } from '../../engine/core/common/options.ts';
-import { configureStorage, dropTable, listTables } from '../../io/tables/operators/maintenance.ts';
 import { checkName } from '../../io/tables/catalog/file-names.ts';
 import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 import { MAX_HOT_READS, type StorageSettings } from '../../io/tables/catalog/usage.ts';
+import { configureStorage, dropTable, listTables } from '../../io/tables/operators/maintenance.ts';
 import { checkTable, encodeTable, repairTables, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import type { RepairReport, TableStatus } from '../../io/tables/operators/maintenance.ts';
 import { refuseSurplus } from '../guard/calls.ts';

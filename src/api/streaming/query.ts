@@ -1,6 +1,6 @@
 import type { BatchProgress, StreamTotals } from '../../engine/core/events/events.ts';
-import { toOutput, type Output } from '../outputs/output.ts';
 import type { StreamExecution } from '../../engine/streaming/query/stream-execution.ts';
+import { toOutput, type Output } from '../outputs/output.ts';
 
 /** A started stream. It also ends at Stop, and when the cell that started it is run again or deleted. */
 export class StreamingQuery {

@@ -1,9 +1,9 @@
 import { checkArgument, checkOptions, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { jsonStep } from '../../engine/streaming/batch/steps.ts';
-import { MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/source.ts';
 import { PushQueue } from '../../engine/streaming/sources/push-source.ts';
 import { ReplaySource } from '../../engine/streaming/sources/replay-source.ts';
+import { MAX_QUEUED_EVENTS } from '../../engine/streaming/sources/source.ts';
 import { parseSocketUrl, type SocketRequests } from '../../io/sockets/socket-service.ts';
 import { SocketSource } from '../../io/sockets/socket-source.ts';
 import { checkData, type DataFrame } from '../dataframe/dataframe.ts';

@@ -3,6 +3,10 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
 import { reduceStep, updateStateStep } from '../../engine/streaming/batch/keyed-steps.ts';
 import { functionStep, type StepPlan } from '../../engine/streaming/batch/steps.ts';
+import type { BatchInfo, Operation } from '../../engine/streaming/query/pipeline.ts';
+import { StreamExecution, type StartOptions } from '../../engine/streaming/query/stream-execution.ts';
+import type { WindowOptions } from '../../engine/streaming/query/windows.ts';
+import type { Source } from '../../engine/streaming/sources/source.ts';
 import { IS_COLLECTION_NAME } from '../db/arguments.ts';
 import { refuseSurplus } from '../guard/calls.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
@@ -11,12 +15,8 @@ import { capture } from '../rdd/arguments.ts';
 import type { RDD } from '../rdd/rdd.ts';
 import { RealtimeRecommender, servingStep } from '../recommend/realtime.ts';
 import type { Session } from '../session/session.ts';
-import type { BatchInfo, Operation } from '../../engine/streaming/query/pipeline.ts';
-import { StreamExecution, type StartOptions } from '../../engine/streaming/query/stream-execution.ts';
 import { StreamingQuery } from './query.ts';
 import { foreachBatchSink, documentSink, uncheckedDocumentSink } from './sinks.ts';
-import type { Source } from '../../engine/streaming/sources/source.ts';
-import type { WindowOptions } from '../../engine/streaming/query/windows.ts';
 
 export interface RecommendOptions {
   /** The collection of `spark.db` that gets each changed list. */

@@ -44,7 +44,7 @@ export function scoreLabel({ metric }: Criterion): string {
 }
 
 /** Such as "lowest score" or "highest NDCG". */
-export function describeCriterion(criterion: Criterion): string {
+function describeCriterion(criterion: Criterion): string {
   return `${criterion.goal === 'min' ? 'lowest' : 'highest'} ${scoreLabel(criterion)}`;
 }
 

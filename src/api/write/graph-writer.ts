@@ -3,8 +3,8 @@ import { is } from '../../engine/core/common/options.ts';
 import type { GraphPlan } from '../../engine/graph/graph.ts';
 import { writeCsv } from '../../io/files/write/write-csv.ts';
 import { graphInputs, type GraphInputs, writeEdgeList, writeXml } from '../../io/files/write/write-graph.ts';
-import type { Session } from '../session/session.ts';
 import { checkCall } from '../session/file-options.ts';
+import type { Session } from '../session/session.ts';
 import { MODE_RULE, save, separatorFor, type SaveMode, type WriteOptions } from './save.ts';
 
 export interface EdgeListWriteOptions extends WriteOptions {

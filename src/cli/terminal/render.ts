@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import stringWidth from 'string-width';
 import {
   compareCuts,
   describeCut,
@@ -11,7 +12,6 @@ import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-out
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { countOf, formatCount } from '../../engine/core/common/format.ts';
 import { describeMark } from '../../engine/sampling/sample-names.ts';
-import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;
 

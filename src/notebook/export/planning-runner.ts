@@ -1,3 +1,4 @@
+import * as v from 'valibot';
 import type { ChoicesByKey } from '../../api/session/choices.ts';
 import { CancelledError, KindlingError } from '../../engine/core/common/errors.ts';
 import type { FileStore } from '../../engine/core/host/host.ts';
@@ -9,7 +10,6 @@ import type { PlanningRequest } from '../kernel/protocol.ts';
 import { NotebookRunner } from '../runner/notebook-runner.ts';
 import type { DialPosition } from '../sampling/dial-controller.ts';
 import { ScratchLog } from './scratch-log.ts';
-import * as v from 'valibot';
 
 const site = v.optional(v.object({ cell: v.string(), line: v.number() }));
 const passage = { site, source: v.string() };

@@ -1,7 +1,7 @@
 // Finds the values that a notebook computed from its data and then built into the job.
 import type { Site } from '../../engine/core/common/site.ts';
-import type { Difference } from '../../spark-export/planning/write-log.ts';
 import { WAYS, type Distortion } from '../../spark-export/planning/distort.ts';
+import type { Difference } from '../../spark-export/planning/write-log.ts';
 import type { Refusal } from '../../spark-export/translation.ts';
 import type { PassOutcome } from './planning-runner.ts';
 

@@ -1,7 +1,7 @@
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import type { Host } from '../../engine/core/host/host.ts';
-import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
 import { namesAmong, type Resource } from '../kernel/protocol.ts';
+import { KernelLink, type KernelLinkOptions } from './kernel-link.ts';
 
 /** Long enough for a garbage collection of a large heap, or a sort of a large array, to end first. */
 const STOP_TIMEOUT_MS = 1500;

@@ -1,5 +1,5 @@
-import { providedNames } from '../../engine/data/closures/origin.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { providedNames } from '../../engine/data/closures/origin.ts';
 
 /** A live variable of some cell. Reading it throws until its declaration has run, and writing throws for a constant. */
 export class Binding {

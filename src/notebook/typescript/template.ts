@@ -1,6 +1,6 @@
 import MagicString from 'magic-string';
-import { ShippedName, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import type { Site } from '../../engine/core/common/site.ts';
+import { ShippedName, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { contextUses, partsRunOnce, type Captures } from './captures.ts';
 import { findMemoTables } from './memo-tables.ts';
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';

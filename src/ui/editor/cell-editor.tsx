@@ -1,11 +1,11 @@
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
+import { firstPaint } from '../common/first-paint.ts';
+import { Store, useStore } from '../common/store.ts';
 import { Callout } from '../components/callout.tsx';
 import { useNearViewport } from '../components/use-layout.ts';
-import { firstPaint } from '../common/first-paint.ts';
 import type { FocusRequest } from '../workspace/notebook-document.ts';
-import { Store, useStore } from '../common/store.ts';
 import { useRunner } from '../workspace/workspace.ts';
 import type { LiveEditor } from './live-editor.ts';
 import './editor.css';

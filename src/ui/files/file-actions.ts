@@ -1,8 +1,8 @@
 import { Store } from '../common/store.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { partsOf, tableNameOf } from '../persistence/user-files.ts';
 import { deleteFile, isSavingFiles, saveFile, refreshFiles, userFiles } from '../persistence/user-files.ts';
 import { mentionsFile } from '../persistence/user-files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** The file that the import view shows, with the vertex file that came with it. */
 export const fileToImport = new Store<{ name: string; vertices?: string } | undefined>(undefined);

@@ -1,10 +1,10 @@
 import { lazy, Suspense, useEffect, type ReactNode } from 'react';
+import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { useStore } from '../common/store.ts';
+import { originQuestions, type OriginQuestion } from '../host/url-access.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { fileToImport } from './file-actions.ts';
-import { originQuestions, type OriginQuestion } from '../host/url-access.ts';
 import './files.css';
 
 const ImportView = lazy(async () => ({ default: (await import('./import-view.tsx')).ImportView }));

@@ -5,9 +5,9 @@ import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
+import { downloadBlob } from '../host/url-access.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { addFiles } from './file-actions.ts';
-import { downloadBlob } from '../host/url-access.ts';
 
 function fileNameOf(url: URL): string {
   const last = url.pathname.split('/').findLast(Boolean) ?? url.hostname;

@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import lessons from 'virtual:lessons';
-import { linkTo } from '../workspace/address.ts';
+import { formatTime } from '../common/format.ts';
 import { Dialog } from '../components/dialog.tsx';
 import { LinkField } from '../components/link-field.tsx';
 import { useLoaded } from '../components/use-loaded.ts';
-import { formatTime } from '../common/format.ts';
 import { listNotebooks, type StoredNotebook } from '../persistence/notebook-store.ts';
+import { linkTo } from '../workspace/address.ts';
 import type { Lesson } from './content-types.ts';
 import { manualLink } from './route.ts';
 import './gallery.css';

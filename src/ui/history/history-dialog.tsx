@@ -1,12 +1,12 @@
 import { useCallback, useState, type ReactNode } from 'react';
+import { formatTime } from '../common/format.ts';
+import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { useLoaded } from '../components/use-loaded.ts';
-import { formatTime } from '../common/format.ts';
 import type { Version } from '../persistence/history.ts';
 import { readVersion } from '../persistence/notebook-store.ts';
-import { useStore } from '../common/store.ts';
 import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
 import { TextPreview } from './text-preview.tsx';
 

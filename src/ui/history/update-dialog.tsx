@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
+import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
 import { Dialog } from '../components/dialog.tsx';
-import { TextPreview } from './text-preview.tsx';
-import { useStore } from '../common/store.ts';
-import { useNotebook } from '../workspace/workspace.ts';
 import { acceptUpdate } from '../workspace/published.ts';
+import { useNotebook } from '../workspace/workspace.ts';
+import { TextPreview } from './text-preview.tsx';
 
 export default function UpdateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const notebook = useNotebook();

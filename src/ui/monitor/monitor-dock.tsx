@@ -1,12 +1,12 @@
 import { Activity, Cpu } from 'lucide-react';
 import { lazy, Suspense, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/core/events/event-log.ts';
-import { Button, IconButton } from '../components/button.tsx';
-import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { countOf } from '../common/format.ts';
 import { useStore } from '../common/store.ts';
-import { changeView, monitorView } from './state/monitor-view.ts';
+import { Button, IconButton } from '../components/button.tsx';
+import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { useLog } from './state/log-hooks.ts';
+import { changeView, monitorView } from './state/monitor-view.ts';
 import './monitor.css';
 
 const MonitorPanel = lazy(() => import('./panel/monitor-panel.tsx'));

@@ -1,8 +1,8 @@
 import { Activity, ChevronRight } from 'lucide-react';
 import { memo, useMemo, useState, type ReactNode } from 'react';
 import type { EventLog } from '../../engine/core/events/event-log.ts';
-import type { JobRecord } from '../../engine/core/events/records.ts';
 import type { StreamRecord } from '../../engine/core/events/events.ts';
+import type { JobRecord } from '../../engine/core/events/records.ts';
 import { systemClock } from '../../engine/core/host/clock.ts';
 import { countOf, formatDuration } from '../common/format.ts';
 import { IconButton } from '../components/button.tsx';

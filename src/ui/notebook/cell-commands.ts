@@ -1,6 +1,6 @@
 import type { Cell, CellKind } from '../../notebook/cell.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import type { NotebookDocument } from '../workspace/notebook-document.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** The cell clipboard. It outlives the notebook, so that a cell can be pasted into another one. */
 let copied: Cell | undefined;

@@ -17,9 +17,9 @@ import {
 import type { ReactNode } from 'react';
 import type { CellKind } from '../../notebook/cell.ts';
 import type { CellState } from '../../notebook/runner/cell-states.ts';
+import { formatDuration } from '../common/format.ts';
 import { IconButton } from '../components/button.tsx';
 import { Menu, MenuItem } from '../components/menu.tsx';
-import { formatDuration } from '../common/format.ts';
 import type { CellCommands } from './cell-commands.ts';
 
 export const KIND_NAMES: Record<CellKind, string> = { code: 'Code', sql: 'SQL', markdown: 'Markdown' };

@@ -1,8 +1,8 @@
 import { Plus } from 'lucide-react';
 import { memo, useState, type ReactNode } from 'react';
 import { isRunnable, type CellKind } from '../../notebook/cell.ts';
-import { Button } from '../components/button.tsx';
 import { useStore } from '../common/store.ts';
+import { Button } from '../components/button.tsx';
 import { useNotebook, useRunner } from '../workspace/workspace.ts';
 import { KIND_NAMES } from './cell-controls.tsx';
 import { CellView } from './cell-view.tsx';

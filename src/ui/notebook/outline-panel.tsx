@@ -4,9 +4,9 @@ import { memo, type KeyboardEvent, type ReactNode } from 'react';
 import type { Cell } from '../../notebook/cell.ts';
 import { headingsOf, type Heading } from '../../notebook/prose/markdown.ts';
 import type { CellStatus } from '../../notebook/runner/cell-states.ts';
-import { SidePanel } from '../components/side-panel.tsx';
 import { formatDuration } from '../common/format.ts';
 import { useStore, useStoreSelector } from '../common/store.ts';
+import { SidePanel } from '../components/side-panel.tsx';
 import { useNotebook, useRunner } from '../workspace/workspace.ts';
 import './outline.css';
 

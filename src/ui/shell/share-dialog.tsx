@@ -1,13 +1,13 @@
 import { useCallback, useState, type ReactNode } from 'react';
 import { isUrl } from '../../engine/core/host/download.ts';
 import { packNotebook } from '../../notebook/format/share-link.ts';
-import { linkTo } from '../workspace/address.ts';
+import { countOf } from '../common/format.ts';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { Field } from '../components/field.tsx';
 import { LinkField } from '../components/link-field.tsx';
 import { useLoaded } from '../components/use-loaded.ts';
-import { countOf } from '../common/format.ts';
+import { linkTo } from '../workspace/address.ts';
 import { useNotebook } from '../workspace/workspace.ts';
 
 const LONG_LINK = 8000;

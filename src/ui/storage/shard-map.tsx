@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { StoredBlock } from '../../io/tables/catalog/entry.ts';
 import { shardLabel, roleOf } from '../../io/tables/coding/policies.ts';
-import { Button } from '../components/button.tsx';
 import { countOf } from '../common/format.ts';
+import { Button } from '../components/button.tsx';
 
 const INITIAL_BLOCKS_SHOWN = 8;
 const LEGEND = ['replica', 'data', 'parity', 'damaged', 'missing'];

@@ -1,12 +1,12 @@
 import { ArchiveRestore, Download } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
+import { countOf } from '../common/format.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Field } from '../components/field.tsx';
-import { SidePanel } from '../components/side-panel.tsx';
-import { countOf } from '../common/format.ts';
-import { RunMonitor } from '../monitor/run-monitor.tsx';
 import { FileInput } from '../components/file-input.tsx';
+import { SidePanel } from '../components/side-panel.tsx';
+import { RunMonitor } from '../monitor/run-monitor.tsx';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { SavedTables } from './saved-tables.tsx';
 import { useStorage } from './use-storage.ts';

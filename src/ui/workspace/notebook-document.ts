@@ -3,9 +3,9 @@ import { withIdsOf } from '../../notebook/format/align.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { titleOf, withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
-import { Autosave } from './autosave.ts';
-import type { NotebookContent, Origin, StoredNotebook } from '../persistence/notebook-store.ts';
 import { Store } from '../common/store.ts';
+import type { NotebookContent, Origin, StoredNotebook } from '../persistence/notebook-store.ts';
+import { Autosave } from './autosave.ts';
 import { revertStep, type UndoStep } from './undo.ts';
 
 const MAX_UNDO_STEPS = 200;

@@ -1,13 +1,13 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { downloadFile } from '../../engine/core/host/download.ts';
-import { readNotebookText } from '../../notebook/format/read-text.ts';
-import { requireConsent } from '../host/url-access.ts';
-import type { NotebookDocument } from './notebook-document.ts';
-import { latestPublished } from '../persistence/notebook-store.ts';
-import { isOwnHost, urlOf } from '../host/published-addresses.ts';
 import { mergeCells } from '../../notebook/format/align.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
+import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
+import { isOwnHost, urlOf } from '../host/published-addresses.ts';
+import { requireConsent } from '../host/url-access.ts';
+import { latestPublished } from '../persistence/notebook-store.ts';
+import type { NotebookDocument } from './notebook-document.ts';
 
 const ADVICE = 'You may be offline, or the server may not let other sites read it (CORS).';
 

@@ -193,13 +193,7 @@ export const similarItems = defineQuery(
  * Writes every item's cosine similarity to `item` by their raters: the users in common, over the geometric mean of
  * their numbers of users. A user counts once for each item. It takes O(ratings) at most.
  */
-export function raterCosines(
-  heap: Heap,
-  byItem: RatingBlock[],
-  userCount: number,
-  item: number,
-  cosines: Float32Array,
-): void {
+function raterCosines(heap: Heap, byItem: RatingBlock[], userCount: number, item: number, cosines: Float32Array): void {
   const isRater = new Uint8Array(userCount);
   for (const user of heap.view(new RowReader(heap, byItem).get(item).others)) isRater[user] = 1;
   const ownRaters = isRater.reduce((total, flag) => total + flag, 0);

@@ -1,5 +1,5 @@
-import type { AnyFunction } from '../../../engine/data/closures/closure.ts';
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
+import type { AnyFunction } from '../../../engine/data/closures/closure.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { callOf, Column, type ColumnOrName, type Operand } from '../column/column.ts';
 import { argumentOf, columnReference, expressionOf, here, operandOf } from '../column/expressions.ts';

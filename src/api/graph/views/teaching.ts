@@ -1,13 +1,13 @@
+import { checkOptions, is } from '../../../engine/core/common/options.ts';
 import { readColumn } from '../../../engine/data/columns/read.ts';
 import type { GraphPlan } from '../../../engine/graph/graph.ts';
 import { partitionStats } from '../../../engine/graph/operators/partition-stats.ts';
 import type { PregelSettings } from '../../../engine/graph/pregel/pregel.ts';
 import { tracePregel } from '../../../engine/graph/view/pregel-trace.ts';
 import { graphSketch, MAX_SKETCHED_VERTICES, type Placement } from '../../../engine/graph/view/sketch.ts';
-import { checkOptions, is } from '../../../engine/core/common/options.ts';
+import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 import { toOutput, type Displayable } from '../../outputs/output.ts';
 import type { Session } from '../../session/session.ts';
-import type { PartitionsOutput, PregelOutput, SketchOutput } from '../../outputs/graph-outputs.ts';
 import { asFinite, asText, checkPositions } from './values.ts';
 
 /** Each option names a vertex column. */

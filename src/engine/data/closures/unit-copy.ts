@@ -7,8 +7,8 @@ import { assignmentMessage } from './capture-errors.ts';
 import { markAsCopy } from './class-ids.ts';
 import { MutationCheck, type Variable } from './mutation-check.ts';
 import { ShippedName, type AnyFunction } from './origin.ts';
-import type { AddFunction, TaskEnvironment } from './task-environment.ts';
 import { taskBroadcast } from './shared-variables.ts';
+import type { AddFunction, TaskEnvironment } from './task-environment.ts';
 import { BLANKS, Property, type Descriptor, type Shell, type Slot, type UnitHeader } from './unit.ts';
 
 /** Makes a function whose captured variables are set afterwards, which lets functions refer to each other. */

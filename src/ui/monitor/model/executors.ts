@@ -1,7 +1,7 @@
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import type { ExecutorRecord } from '../../../engine/core/events/records.ts';
-import type { SchedulerName } from '../../../engine/core/scheduler/task-set.ts';
 import { FULL_SPEED_THRESHOLD, SLOW_THRESHOLD } from '../../../engine/core/scheduler/priority.ts';
+import type { SchedulerName } from '../../../engine/core/scheduler/task-set.ts';
 
 export type Priority = 'high' | 'medium' | 'low' | 'equal';
 

@@ -1,6 +1,6 @@
+import type { Site } from '../../../engine/core/common/site.ts';
 import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import type { JobRecord } from '../../../engine/core/events/records.ts';
-import type { Site } from '../../../engine/core/common/site.ts';
 import { metricTitle } from './convergence.ts';
 import { buildTimeline } from './timeline.ts';
 

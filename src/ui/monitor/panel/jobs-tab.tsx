@@ -1,12 +1,12 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
+import { countOf, formatCount, formatDuration } from '../../common/format.ts';
 import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
-import { countOf, formatCount, formatDuration } from '../../common/format.ts';
-import { ConvergenceCharts } from '../views/convergence-charts.tsx';
 import { convergenceOf } from '../model/convergence.ts';
 import { durationOf, mainJob, stageColors, type Run } from '../model/runs.ts';
 import { changeView, type MonitorView } from '../state/monitor-view.ts';
+import { ConvergenceCharts } from '../views/convergence-charts.tsx';
 import { SiteLink } from '../views/site-link.tsx';
 import { StageTable } from '../views/stage-table.tsx';
 import { Faults } from '../views/work-summary.tsx';

@@ -4,9 +4,9 @@ import { countOf, formatDuration } from '../../common/format.ts';
 import { useStore } from '../../common/store.ts';
 import { useNotebook } from '../../workspace/workspace.ts';
 import { latestRun, type Run } from '../model/runs.ts';
+import { useTimeline } from '../state/log-hooks.ts';
 import { changeView, type MonitorView } from '../state/monitor-view.ts';
 import { TimelineView } from '../timeline/timeline-view.tsx';
-import { useTimeline } from '../state/log-hooks.ts';
 import { Totals } from '../views/work-summary.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 

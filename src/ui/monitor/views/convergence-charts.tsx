@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { countOf, formatCount, formatRoughly } from '../../common/format.ts';
-import { LineChart } from './line-chart.tsx';
 import type { Convergence } from '../model/convergence.ts';
+import { LineChart } from './line-chart.tsx';
 
 function formatMetric(value: number): string {
   return value !== 0 && Math.abs(value) < 0.001 ? value.toExponential(1) : formatRoughly(value);

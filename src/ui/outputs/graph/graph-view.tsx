@@ -1,9 +1,9 @@
 import { useMemo, useState, type ReactNode } from 'react';
 import type { GraphOutput } from '../../../api/outputs/graph-outputs.ts';
 import type { TableOutput } from '../../../api/outputs/output.ts';
+import { formatCount } from '../../common/format.ts';
 import { Callout } from '../../components/callout.tsx';
 import { Dialog } from '../../components/dialog.tsx';
-import { formatCount } from '../../common/format.ts';
 import { TableView } from '../table/table-view.tsx';
 import { Explorer } from './explorer.tsx';
 import { useExploration } from './use-exploration.ts';

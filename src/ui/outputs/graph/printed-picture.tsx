@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { linesOf } from './graph-part.ts';
-import type { Scene } from './renderer.ts';
 import { extentOf } from './layout.ts';
+import type { Scene } from './renderer.ts';
 
 const [WIDTH, HEIGHT, MARGIN] = [800, 440, 40];
 const MAX_LABELS = 25;

@@ -1,8 +1,8 @@
+import * as v from 'valibot';
 import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
 import { portableShape } from '../../../io/tables/catalog/entry.ts';
 import { checkFormat, FORMAT_VERSION } from '../../../io/tables/catalog/file-names.ts';
 import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../common/zip.ts';
-import * as v from 'valibot';
 
 const INDEX_PATH = 'kindling-backup.json';
 const MAX_NAME_CHARS = 80;

@@ -1,6 +1,6 @@
 import { toErrorData } from '../../../engine/core/common/errors.ts';
-import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { NO_STORAGE } from '../../../io/tables/nodes/storage-host.ts';
+import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { download } from '../../common/download.ts';
 import { countOf } from '../../common/format.ts';
 import type { Outcome } from '../../components/callout.tsx';

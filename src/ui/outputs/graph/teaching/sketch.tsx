@@ -2,8 +2,8 @@
 import type { ComponentProps, ReactNode } from 'react';
 import type { SketchOutput } from '../../../../api/outputs/graph-outputs.ts';
 import { clip } from '../../../../engine/core/common/format.ts';
-import { HEIGHT, WIDTH, type SketchLayout } from './sketch-layout.ts';
 import type { Point } from '../layout.ts';
+import { HEIGHT, WIDTH, type SketchLayout } from './sketch-layout.ts';
 import './teaching.css';
 
 /** How far each of two opposite edges is offset to its own side. */
