@@ -224,7 +224,9 @@ test('several tables and a description are saved and opened as one', async () =>
 test('a cell that read a table goes stale when another overwrites it, and not when it is encoded', async () => {
   const notebook = startNotebook({ executors: 1 });
   onTestFinished(() => notebook.stop());
-  const [, reader] = await notebook.run("await spark.range(3).write.saveAsTable('t')", { sql: 'SELECT * FROM T' });
+  // The table is from an earlier notebook. If a cell above wrote it, a run from the top would show the same rows again.
+  await notebook.run("await spark.range(3).write.saveAsTable('t')");
+  const [reader] = await notebook.run({ sql: 'SELECT * FROM T' });
   await notebook.append("await spark.storage.encode('t')");
   expect(notebook.result(reader.id)).toMatchObject({ status: 'done', stale: false });
   await notebook.append("await spark.range(4).write.mode('overwrite').saveAsTable('t')");

@@ -1,14 +1,12 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { open as openFile, type FileHandle } from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Write } from '../../../src/io/documents/backend.ts';
 import { EmbeddedStore } from '../../../src/io/documents/embedded/embedded-store.ts';
 import { fileLog } from '../../../src/io/documents/file-log.ts';
-import { lockFiles } from '../../../src/io/locking/disk-lock.ts';
-
-vi.mock('../../../src/io/locking/disk-lock.ts', { spy: true });
 
 function scratch() {
   const root = mkdtempSync(join(tmpdir(), 'kindling-test-'));
@@ -108,8 +106,18 @@ test.each([{ code: 'ENOSPC' }, { errno: -constants.errno.EDQUOT }])(
 test.each(['EACCES', 'EROFS'])('a read-only folder (%s) is read, and a write to it is explained', async (code) => {
   const { open } = scratch();
   await open().put('c', [{ _id: 1 }]);
-  vi.mocked(lockFiles).mockRejectedValue(Object.assign(new Error('no lock'), { code }));
-  onTestFinished(() => void vi.mocked(lockFiles).mockReset());
+  const fs = process.getBuiltinModule('node:fs/promises');
+  const original = fs.open;
+  const spy = vi
+    .spyOn(fs, 'open')
+    .mockImplementation((path, flags) =>
+      flags === 'r' ? original(path, flags) : Promise.reject(Object.assign(new Error('read-only'), { code })),
+    );
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
   expect([await open().find('c', {}, {}), await open().collections()]).toEqual([[{ _id: 1 }], ['c']]);
   await expect(open().put('c', [{ _id: 2 }])).rejects.toThrow('is not allowed to write');
 });
