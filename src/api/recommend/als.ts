@@ -1,6 +1,6 @@
 import { SPARK_SEED } from '../../algorithms/recommend/training/als.ts';
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { checkOptions, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
+import { checkOptions, is, type Rule } from '../../engine/core/common/options.ts';
 import type { DataFrame } from '../dataframe/dataframe.ts';
 import { COLUMN_RULES, FACTOR_RULES, type ColumnOptions } from './arguments.ts';
 import { fitModel, MODEL_KINDS } from './fit.ts';
@@ -48,7 +48,6 @@ const DEFAULTS = {
   rank: 10,
   maxIter: 10,
   regParam: 0.1,
-  alpha: 1,
   nonnegative: false,
   biases: false,
   seed: SPARK_SEED,
@@ -59,7 +58,6 @@ export const ALS = {
   /** Explicit ALS predicts ratings well and ranks badly. For lists, set `implicitPrefs`, or use `Recommender.fit`. */
   async fit(this: void, data: DataFrame, options: AlsOptions = {}): Promise<FactorModel> {
     const { solver = 'auto', ...settings } = { ...DEFAULTS, ...checkOptions('ALS.fit', options, RULES) };
-    if (settings.implicitPrefs === undefined) refuseUnused('ALS.fit', options, ['alpha'], 'without implicitPrefs');
     if (settings.biases && settings.implicitPrefs) {
       throw new KindlingError('ALS.fit has biases only for explicit ratings. Leave out biases or implicitPrefs.');
     }

@@ -50,7 +50,7 @@ describe('an argument that would be ignored is refused', () => {
     ['rdd.sortBy((x) => x, { numPartitions: 2 }, 3)', 'numPartitions of sortBy has no effect'],
     ['graph.betweenness({ seed: 1 })', 'seed of betweenness has no effect'],
     ['spark.readStream.push().window({ duration: 4, lateness: 1 })', 'lateness of window has no effect'],
-    ['ALS.fit(df, { alpha: 40 })', 'alpha of ALS.fit has no effect'],
+    ["ALS.fit(graph.edges.toDF('user', 'item', 'rating'), { alpha: 40 })", 'alpha of ALS.fit has no effect'],
     ['Recommender.splitByUser(df, { latest: true, seed: 1 })', 'seed of Recommender.splitByUser has no effect'],
     ['RealtimeRecommender.from({ similarities: df, minRatings: 1 })', 'minRatings of RealtimeRecommender.from has no'],
     ["spark.db.collection('c').findOne({}, { limit: 2 })", 'limit of findOne has no effect'],
@@ -69,6 +69,13 @@ describe('an argument that would be ignored is refused', () => {
 });
 
 describe('what is taken has its effect', () => {
+  test('alpha, on data with no ratings, where ALS is implicit unasked', async () => {
+    const score = async (options: string) =>
+      textOf(`(await ALS.fit(graph.edges.select('src', 'dst').toDF('user', 'item'), { ${options} })).predict(1, 2)`);
+    expect(await score('alpha: 40')).toBe(await score('alpha: 40, implicitPrefs: true'));
+    expect(await score('alpha: 40')).not.toBe(await score(''));
+  });
+
   test.each([
     ["pairsOf(graph.largestComponent({ mode: 'strong' }))", '3>4 4>5 5>3'],
     ["pairsOf(graph.subgraph({ vertices: (v) => v.id < 5 }).largestComponent({ mode: 'strong' }))", '1>2 2>1'],

@@ -1,6 +1,7 @@
 // The plan nodes that train models, and the actions that bring one into memory.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { fingerprint } from '../../../engine/core/common/fingerprint.ts';
+import { refuseUnused } from '../../../engine/core/common/options.ts';
 import { capture, lowerCheckpoint } from '../../../engine/core/driver/checkpoint.ts';
 import type { Captured, Checkpoint, CheckpointId } from '../../../engine/core/driver/checkpoint.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
@@ -56,13 +57,15 @@ function requireRatings({ names }: Model, what: string): void {
   );
 }
 
+export const DEFAULT_ALPHA = 1;
+
 export interface AlsPlanSettings {
   rank: number;
   maxIter: number;
   regParam: number;
   /** Defaults to true for data without ratings. */
   implicitPrefs?: boolean;
-  alpha: number;
+  alpha?: number;
   nonnegative: boolean;
   biases: boolean;
   solver: SolverName;
@@ -75,9 +78,13 @@ export const als = defineTrainer<AlsPlanSettings>(
   (job, baseline, { implicitPrefs, alpha, regParam, nonnegative, seed, numBlocks = SPARK_BLOCKS, ...settings }) => {
     const isImplicit = !settings.biases && (implicitPrefs ?? baseline.names.ratingCol === undefined);
     if (!isImplicit) requireRatings(baseline, 'Explicit ALS');
+    // A grid may try both values of implicitPrefs with one alpha.
+    if (!isImplicit && implicitPrefs === undefined)
+      refuseUnused('ALS.fit', { alpha }, ['alpha'], 'on ratings without implicitPrefs');
+    const feedback = isImplicit ? 'implicit' : 'explicit';
     const weights = trainAls(job, baseline.ratings, {
       ...settings,
-      objective: { feedback: isImplicit ? 'implicit' : 'explicit', alpha, regParam, ridge: 0, nonnegative },
+      objective: { feedback, alpha: alpha ?? DEFAULT_ALPHA, regParam, ridge: 0, nonnegative },
       start: { seed, numBlocks, users: baseline.users.index },
     });
     return { ...baseline, ranker: weights, rater: weights };

@@ -1,6 +1,6 @@
 // ALS, as calls of the support file's Factors, which trains on MLlib.
 import type { factorsTable, recommendationsTable } from '../../../algorithms/recommend/model/tables.ts';
-import type { als } from '../../../algorithms/recommend/model/trainers.ts';
+import { DEFAULT_ALPHA, type als } from '../../../algorithms/recommend/model/trainers.ts';
 import { findIdColumns, findRatingColumns, namesPresent } from '../../../algorithms/recommend/ratings/columns.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/data/columns/data-types.ts';
@@ -29,7 +29,7 @@ export const MODEL_STEPS: Record<string, Step> = {
       `.setRank(${settings.rank})`,
       `.setMaxIter(${scalaInt(settings.maxIter)})`,
       `.setRegParam(${scalaDouble(settings.regParam)})`,
-      isImplicit && `.setImplicitPrefs(true).setAlpha(${scalaDouble(settings.alpha)})`,
+      isImplicit && `.setImplicitPrefs(true).setAlpha(${scalaDouble(settings.alpha ?? DEFAULT_ALPHA)})`,
       settings.nonnegative && '.setNonnegative(true)',
       settings.numBlocks && `.setNumBlocks(${settings.numBlocks})`,
       `.setSeed(${BigInt.asIntN(64, BigInt(settings.seed))}L)`,
