@@ -6,7 +6,9 @@ import { extendedTypeOf, TEXT_FORMS } from './extended-json.ts';
 const MAX_DOCUMENT_BYTES = 16 * 2 ** 20;
 
 function utf8Length(text: string): number {
-  return /[^\0-\x7f]/.test(text) ? new TextEncoder().encode(text).length : text.length;
+  // A stream checks a million short names a second, for which a loop is several times as fast as a pattern.
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) > 0x7f) return new TextEncoder().encode(text).length;
+  return text.length;
 }
 
 /** The size of a value in BSON, without its type and name. */
@@ -18,10 +20,14 @@ function sizeOf(value: unknown, depth: number): number {
   if (typeof value !== 'object' || value instanceof Date) return isInt32(value) ? 4 : 8;
   if (value instanceof Uint8Array) return value.length + 5;
   if (value instanceof RegExp) return utf8Length(value.source) + value.flags.length + 2;
-  const object = value as Document;
-  const form = !Array.isArray(value) && TEXT_FORMS[extendedTypeOf(object) ?? ''];
-  if (form) return form.bytes;
   let size = 5;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) size += String(i).length + 2 + sizeOf(value[i], depth + 1);
+    return size;
+  }
+  const object = value as Document;
+  const type = extendedTypeOf(object);
+  if (type && TEXT_FORMS[type]) return TEXT_FORMS[type].bytes;
   for (const name in object) size += utf8Length(name) + 2 + sizeOf(object[name], depth + 1);
   return size;
 }

@@ -18,13 +18,14 @@ import { StoredCollection } from './stored-collection.ts';
 
 /** A decimal, say, would be taken for an object here, which sums would pass over and sorts would misplace. */
 function refuseServerTypes(value: unknown): void {
+  if (typeof value !== 'object') return;
   if (Array.isArray(value)) return value.forEach(refuseServerTypes);
   if (!isDocument(value)) return;
   const type = extendedTypeOf(value);
   if (type && !TEXT_FORMS[type]) {
     throw new UnsupportedError(`values of the type ${type}`, 'Store a number or text, or use a MongoDB server.');
   }
-  refuseServerTypes(Object.values(value));
+  for (const name in value) refuseServerTypes(value[name]);
 }
 
 /** `$natural` is the order of insertion. */
