@@ -1,4 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { formatCount } from '../../engine/core/common/format.ts';
 import type { Document } from './backend.ts';
 import { checkDepth, isInt32 } from './documents.ts';
 import { extendedTypeOf, TEXT_FORMS } from './extended-json.ts';
@@ -37,7 +38,7 @@ export function checkLimits(document: Document): void {
   const size = sizeOf(document, 0);
   if (size < MAX_DOCUMENT_BYTES) return;
   throw new KindlingError(
-    `A document would take ${size.toLocaleString('en-US')} bytes, and must stay under 16 MB ` +
-      `(${MAX_DOCUMENT_BYTES.toLocaleString('en-US')} bytes). Split it into several, or keep the data in a saved table.`,
+    `A document would take ${formatCount(size)} bytes, and must stay under 16 MB ` +
+      `(${formatCount(MAX_DOCUMENT_BYTES)} bytes). Split it into several, or keep the data in a saved table.`,
   );
 }
