@@ -5,6 +5,7 @@ import { ISOLATION_HEADERS, PAGE_POLICY, WORKER_POLICY } from './src/notebook/tr
 import { apiTypes } from './tooling/api-types.ts';
 import { assemblyScript } from './tooling/assemblyscript.ts';
 import { buildProgress } from './tooling/build-progress.ts';
+import { sqlFunctions } from './tooling/function-table.ts';
 import { lessons } from './tooling/lessons.ts';
 import { bundledLicenses } from './tooling/licenses/plugin.ts';
 import { manual } from './tooling/manual.ts';
@@ -55,6 +56,7 @@ export default defineConfig({
     buildProgress('the app'),
     assemblyScript(),
     apiTypes(),
+    sqlFunctions(),
     lessons(),
     manual(),
     reportViewer(licenses),

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Plugin } from 'vite';
+import { functionDeclarations } from './function-table.ts';
 import { virtualModule } from './virtual-module.ts';
 
 const PLOT = 'node_modules/@observablehq/plot';
@@ -28,7 +29,10 @@ async function emitDeclarations(): Promise<Record<string, string>> {
       throw new Error(`The declarations of src/api could not be made:\n${error.stdout || error.message}`);
     });
     const files = [...(await declarationsIn(folder, 'src')), ...(await declarationsIn(`${PLOT}/src`, PLOT))];
-    return Object.fromEntries(files);
+    return {
+      ...Object.fromEntries(files),
+      'src/api/dataframe/functions/from-table.d.ts': await functionDeclarations(),
+    };
   } finally {
     await rm(folder, { recursive: true });
   }

@@ -1,7 +1,7 @@
 import { Check } from './check/check.ts';
 import { guardClasses } from './classes.ts';
 import { WindowSpec } from './dataframe/column/column.ts';
-import * as F from './dataframe/functions/index.ts';
+import { F } from './dataframe/functions/index.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
 import { guardFunction, guardNamespace } from './guard/guard.ts';
 import { Input } from './input/input.ts';

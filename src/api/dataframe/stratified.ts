@@ -1,7 +1,7 @@
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import { type Column, type ColumnOrName, WindowSpec } from './column/column.ts';
 import type { DataFrame } from './dataframe.ts';
-import * as F from './functions/index.ts';
+import { F } from './functions/index.ts';
 
 export type StratumFractions = Record<string, number> | Map<string | number | bigint | boolean | null, number>;
 

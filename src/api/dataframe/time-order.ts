@@ -4,7 +4,7 @@ import { findByName } from '../../engine/data/columns/column-roles.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { DataFrame } from './dataframe.ts';
-import { col } from './functions/index.ts';
+import { col } from './functions/basics.ts';
 
 export const IS_TIME_COLUMN: Rule = {
   expected: "a column's name, or null",

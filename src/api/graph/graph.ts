@@ -41,7 +41,7 @@ import { pregel, type PregelSettings } from '../../engine/graph/pregel/pregel.ts
 import { ACTIVE_DIRECTIONS } from '../../engine/graph/pregel/state.ts';
 import { GRAPH_METHODS, sampleGraph, type GraphMethod } from '../../engine/sampling/graph.ts';
 import { DataFrame, isDataFrame } from '../dataframe/dataframe.ts';
-import { desc } from '../dataframe/functions/index.ts';
+import { desc } from '../dataframe/functions/basics.ts';
 import type { PartitionsOutput, PregelOutput } from '../outputs/graph-outputs.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { withCallSite } from '../session/call-site.ts';

@@ -1,4 +1,4 @@
-import * as F from '../dataframe/functions/index.ts';
+import { F } from '../dataframe/functions/index.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { Plot } from '../plot/recorder.ts';
 import { sessionOf } from '../session/plan-handle.ts';

@@ -1,6 +1,4 @@
 import { suggest } from '../../engine/core/common/errors.ts';
-import { AGGREGATE_FUNCTIONS } from '../../engine/sql/analysis/aggregate-functions.ts';
-import { SCALAR_FUNCTIONS } from '../../engine/sql/functions/registry.ts';
 import { SPARK_GLOBALS, SPARK_MEMBERS, type SparkNames } from './spark-names.ts';
 
 /** What other names may mean on the objects where Spark or MongoDB's shell makes up properties. */
@@ -40,9 +38,6 @@ export function isSparkMember(owner: string, name: string): boolean {
 export function explainMember(owner: string, name: string, known: readonly string[]): string {
   const spelling = respell(name, known);
   if (spelling) return `${owner}.${name} is spelled ${spelling} in Kindling.`;
-  if (owner === 'F' && (SCALAR_FUNCTIONS.has(name) || AGGREGATE_FUNCTIONS.has(name))) {
-    return `Kindling has ${name} only in SQL. Write it like this: F.expr('${name}(...)')`;
-  }
   const advice = adviceFor(SPARK_MEMBERS[owner], name);
   if (advice !== undefined) return `Kindling lacks Spark's ${owner}.${name}. ${advice}`.trim();
   if (['DataFrame', 'RDD'].includes(owner) && ['length', 'size', 'shape'].includes(name)) {
@@ -56,7 +51,8 @@ export function explainMember(owner: string, name: string, known: readonly strin
 export function explainGlobal(name: string, functions: readonly string[]): string | undefined {
   const advice = adviceFor(SPARK_GLOBALS, name);
   if (advice !== undefined) return advice || `Kindling lacks Spark's ${name}.`;
-  if (functions.includes(name)) return `For Spark's function, write F.${name}.`;
   // `e` is far more often a forgotten parameter than Spark's constant.
-  return name !== 'e' && isSparkMember('F', name) ? explainMember('F', name, functions) : undefined;
+  if (name === 'e') return undefined;
+  if (functions.includes(name)) return `For Spark's function, write F.${name}.`;
+  return isSparkMember('F', name) ? explainMember('F', name, functions) : undefined;
 }

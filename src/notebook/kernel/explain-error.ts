@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { inspect } from 'node-inspect-extracted';
-import * as F from '../../api/dataframe/functions/index.ts';
+import { F } from '../../api/dataframe/functions/index.ts';
 import { explainGlobal } from '../../api/guard/explain-name.ts';
 import { suggest, toErrorData, type ErrorData } from '../../engine/core/common/errors.ts';
 import { resources, type Resource } from './protocol.ts';

@@ -26,16 +26,15 @@ monaco.languages.registerCompletionItemProvider(LANGUAGES.sql, {
       .map((name) => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : `\`${name}\``));
     const views = items(names, Kind.Struct, 'view');
     if (BEFORE_VIEW.test(model.getValue().slice(0, model.getOffsetAt(start)))) return { suggestions: views };
-    const { KEYWORDS, FUNCTION_NAMES } = await import('./sql-words.ts');
-    const functions = FUNCTION_NAMES.filter(
-      (name) => /^[a-z]\w*$/.test(name) && !KEYWORDS.includes(name.toUpperCase()),
+    const { KEYWORDS, FUNCTIONS } = await import('./sql-words.ts');
+    const functions = FUNCTIONS.filter(({ name }) => !KEYWORDS.includes(name.toUpperCase())).map(
+      ({ name, signature, description }) => ({
+        ...items([name], Kind.Function, signature)[0],
+        documentation: { value: description },
+      }),
     );
     return {
-      suggestions: [
-        ...views,
-        ...items(KEYWORDS, Kind.Keyword, 'keyword'),
-        ...items(functions, Kind.Function, 'function'),
-      ],
+      suggestions: [...views, ...items(KEYWORDS, Kind.Keyword, 'keyword'), ...functions],
     };
   },
 });

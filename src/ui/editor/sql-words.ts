@@ -1,16 +1,4 @@
-import { AGGREGATE_FUNCTIONS } from '../../engine/sql/analysis/aggregate-functions.ts';
-import { SHORTHANDS } from '../../engine/sql/analysis/shorthands.ts';
-import { WINDOW_FUNCTIONS } from '../../engine/sql/analysis/windows.ts';
-import { SCALAR_FUNCTIONS } from '../../engine/sql/functions/registry.ts';
-
-export const FUNCTION_NAMES = [
-  ...SCALAR_FUNCTIONS.keys(),
-  ...SHORTHANDS.keys(),
-  ...AGGREGATE_FUNCTIONS.keys(),
-  ...WINDOW_FUNCTIONS,
-  'struct',
-  'explode',
-];
+export { default as FUNCTIONS } from 'virtual:sql-functions';
 
 export const KEYWORDS =
   `ALL, AND, ANTI JOIN, AS, ASC, BETWEEN, CASE, CAST, CREATE OR REPLACE TEMP VIEW, CROSS JOIN, CURRENT ROW,

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import * as spellings from '../../../src/api/dataframe/functions/spellings.ts';
+import { LISTED_FUNCTIONS } from '../../../src/engine/sql/analysis/function-table.ts';
 import { toOutput } from '../../../src/api/outputs/output.ts';
 import { useSpark } from '../../support/spark.ts';
 
@@ -275,11 +277,11 @@ describe('limits', () => {
 });
 
 test('every function of F is one that the planner knows', async () => {
-  const special = ['col', 'column', 'lit', 'expr', 'udf', 'broadcast', 'asc', 'desc'];
-  const names = Object.keys(F).filter((name) => !special.includes(name.split('_nulls')[0]));
+  const names = [...LISTED_FUNCTIONS.keys(), ...Object.keys(spellings)];
   const messages = await Promise.all(
     names.map((name) => {
-      const args = Array.from({ length: F[name].length }, () => F.col('id'));
+      const count = spellings[name]?.length ?? LISTED_FUNCTIONS.get(name).parameters.length;
+      const args = Array.from({ length: count }, () => F.col('id'));
       return films
         .select(F[name](...args))
         .schema()

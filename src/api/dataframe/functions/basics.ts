@@ -3,7 +3,7 @@ import type { AnyFunction } from '../../../engine/data/closures/closure.ts';
 import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { callOf, Column, type ColumnOrName, type Operand } from '../column/column.ts';
 import { argumentOf, columnReference, expressionOf, here, operandOf } from '../column/expressions.ts';
-import { ofColumn, ofColumns, ofNothing, ofTwo, type Numeric } from './signatures.ts';
+import type { Numeric } from './parameters.ts';
 
 /** A column by name: `'rating'`, `'alias.rating'`, `'struct.field'` or `'*'`. */
 export function col(name: string): Column {
@@ -60,33 +60,6 @@ export const asc_nulls_last = (name: ColumnOrName): Column => new Column(express
 /** For `orderBy`: descending, with nulls first. */
 export const desc_nulls_first = (name: ColumnOrName): Column => new Column(expressionOf(name)).desc_nulls_first();
 export const desc_nulls_last = desc;
-
-/** The opposite of a condition. Null stays null. */
-export const not = ofColumn('not');
-/** Whether the value is null. */
-export const isnull = ofColumn('isnull');
-/** Whether there is a value. */
-export const isnotnull = ofColumn('isnotnull');
-/** Whether the value is NaN. Null is not. */
-export const isnan = ofColumn('isnan');
-/** The first of the columns that is not null. */
-export const coalesce = ofColumns('coalesce');
-/** The first, or the second where that is null. */
-export const nvl = ofTwo('nvl');
-/** The first value, or the second where that is null. */
-export const ifnull = ofTwo('ifnull');
-/** The first, or null where the two are equal. */
-export const nullif = ofTwo('nullif');
-/** The first, or the second where that is NaN. */
-export const nanvl = ofTwo('nanvl');
-/** The greatest of the columns in each row, leaving out nulls. */
-export const greatest = ofColumns('greatest');
-/** The least of the columns in each row, leaving out nulls. */
-export const least = ofColumns('least');
-/** An id that is unique and rises from row to row, but is not consecutive. */
-export const monotonically_increasing_id = ofNothing('monotonically_increasing_id');
-/** The number of the row's partition. */
-export const spark_partition_id = ofNothing('spark_partition_id');
 
 /** Returns the DataFrame unchanged, since the planner broadcasts the small side of a join automatically. */
 export function broadcast<T>(dataFrame: T): T {

@@ -1,7 +1,7 @@
 import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, TRUE, type Bound } from '../bound.ts';
-import { byName } from '../functions/registry.ts';
+import { byName, entry, type Entry } from '../functions/entry.ts';
 import { MOMENTS } from '../functions/statistics.ts';
 import type { AggregateCall, Primitive } from '../logical.ts';
 import type { Call } from '../syntax/ast.ts';
@@ -78,42 +78,92 @@ function percentile(exact: boolean): AggregateFunction {
 const ofBooleans = (primitive: Primitive): AggregateFunction =>
   unary((value, { reduce }) => value.type.kind === 'boolean' && reduce(primitive, [value, value], BOOLEAN));
 
-export const AGGREGATE_FUNCTIONS = byName<AggregateFunction>({
-  count: (args, { reduce }) => (args.length > 0 ? reduce('count', args, LONG) : undefined),
-  count_if: unary(
-    (test, { reduce }) => test.type.kind === 'boolean' && reduce('count', [apply('case', [test, TRUE])], LONG),
+export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>({
+  count: entry(
+    'column',
+    "The number of rows in which the column is not null. `F.count('*')` counts all.",
+    (args, { reduce }) => (args.length > 0 ? reduce('count', args, LONG) : undefined),
   ),
-  approx_count_distinct: ([value], { reduce }) => value && reduce('count', [value], LONG, { distinct: true }),
-  sum: unary((value, { reduce, place }) => {
-    const type = value.type.kind === 'long' ? LONG : DOUBLE;
-    return isSummable(value) && reduce('sum', [castTo(value, type, place)], type);
-  }),
-  'avg mean': unary((value, { reduce, place }) => {
-    if (!isSummable(value)) return false;
-    const number = castTo(value, DOUBLE, place);
-    return apply('try_divide', [reduce('sum', [number], DOUBLE), reduce('count', [number], LONG)]);
-  }),
-  min: extreme('min_by', 1),
-  max: extreme('max_by', 1),
-  min_by: extreme('min_by', 2),
-  max_by: extreme('max_by', 2),
-  'bool_and every': ofBooleans('min_by'),
-  'bool_or any some': ofBooleans('max_by'),
-  'first first_value any_value': positional('first'),
-  'last last_value': positional('last'),
-  'collect_list array_agg': unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type))),
-  collect_set: unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type), { distinct: true })),
-  mode: unary((value, { reduce }) => reduce('mode', [value], value.type)),
-  percentile: percentile(true),
-  'percentile_approx approx_percentile': percentile(false),
-  median: unary((value, builder) => percentile(true)([value, constant(0.5, DOUBLE)], builder) ?? false),
-  'stddev std stddev_samp': statistic('$stddev_samp', 1),
-  stddev_pop: statistic('$stddev_pop', 1),
-  'variance var_samp': statistic('$var_samp', 1),
-  var_pop: statistic('$var_pop', 1),
-  covar_samp: statistic('$covar_samp', 2),
-  covar_pop: statistic('$covar_pop', 2),
-  corr: statistic('$corr', 2),
+  count_if: entry(
+    'condition',
+    'The number of rows in which the condition holds.',
+    unary((test, { reduce }) => test.type.kind === 'boolean' && reduce('count', [apply('case', [test, TRUE])], LONG)),
+  ),
+  approx_count_distinct: entry(
+    'column',
+    'The number of distinct values. Unlike in Spark, it is exact.',
+    ([value], { reduce }) => value && reduce('count', [value], LONG, { distinct: true }),
+  ),
+  sum: entry(
+    'column',
+    'The total of the values that are not null.',
+    unary((value, { reduce, place }) => {
+      const type = value.type.kind === 'long' ? LONG : DOUBLE;
+      return isSummable(value) && reduce('sum', [castTo(value, type, place)], type);
+    }),
+  ),
+  'avg mean': entry(
+    'column',
+    'The mean of the values that are not null.',
+    unary((value, { reduce, place }) => {
+      if (!isSummable(value)) return false;
+      const number = castTo(value, DOUBLE, place);
+      return apply('try_divide', [reduce('sum', [number], DOUBLE), reduce('count', [number], LONG)]);
+    }),
+  ),
+  min: entry('column', 'The least value that is not null.', extreme('min_by', 1)),
+  max: entry('column', 'The greatest value that is not null.', extreme('max_by', 1)),
+  min_by: entry('column, key', "The first column's value in the row where the second is least.", extreme('min_by', 2)),
+  max_by: entry(
+    'column, key',
+    "The first column's value in the row where the second is greatest.",
+    extreme('max_by', 2),
+  ),
+  'bool_and every': entry('column', 'Whether every value is true.', ofBooleans('min_by')),
+  'bool_or any some': entry('column', 'Whether any value is true.', ofBooleans('max_by')),
+  'first first_value any_value': entry(
+    'column, ignoreNulls?: boolean',
+    "The value in the group's first row.",
+    positional('first'),
+  ),
+  'last last_value': entry('column, ignoreNulls?: boolean', "The value in the group's last row.", positional('last')),
+  'collect_list array_agg': entry(
+    'column',
+    'An array of the values that are not null, in row order.',
+    unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type))),
+  ),
+  collect_set: entry(
+    'column',
+    'An array of the distinct values that are not null.',
+    unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type), { distinct: true })),
+  ),
+  mode: entry(
+    'column',
+    'The most common value.',
+    unary((value, { reduce }) => reduce('mode', [value], value.type)),
+  ),
+  percentile: entry(
+    'column, p: numbers',
+    'The exact percentile, for `p` from 0 to 1, interpolated between values. An array of them gives an array.',
+    percentile(true),
+  ),
+  'percentile_approx approx_percentile': entry(
+    'column, p: numbers, accuracy?: number',
+    'Like `percentile`, but one of the values. It is exact, whatever the accuracy.',
+    percentile(false),
+  ),
+  median: entry(
+    'column',
+    'The middle value, or the mean of the two middle ones.',
+    unary((value, builder) => percentile(true)([value, constant(0.5, DOUBLE)], builder) ?? false),
+  ),
+  'stddev std stddev_samp': entry('column', 'The sample standard deviation.', statistic('$stddev_samp', 1)),
+  stddev_pop: entry('column', "The population's standard deviation, which divides by n.", statistic('$stddev_pop', 1)),
+  'variance var_samp': entry('column', 'The sample variance.', statistic('$var_samp', 1)),
+  var_pop: entry('column', "The population's variance, which divides by n.", statistic('$var_pop', 1)),
+  covar_samp: entry('a, b', "The sample's covariance of two columns.", statistic('$covar_samp', 2)),
+  covar_pop: entry('a, b', "The population's covariance of two columns.", statistic('$covar_pop', 2)),
+  corr: entry('a, b', "Pearson's correlation.", statistic('$corr', 2)),
 });
 
 const RESULT_OF_NO_ROWS: Partial<Record<Primitive, number | never[]>> = { count: 0, collect: [] };
@@ -158,7 +208,7 @@ export function rewriteAggregate(
     const empty = RESULT_OF_NO_ROWS[primitive];
     return isNullWhenEmpty && empty !== undefined ? apply('coalesce', [result, constant(empty, type)]) : result;
   };
-  const result = AGGREGATE_FUNCTIONS.get(name)!(args, { reduce, ignoreNulls, place });
+  const result = AGGREGATE_FUNCTIONS.get(name)!.definition(args, { reduce, ignoreNulls, place });
   if (!result) throw mismatch(name, args, place);
   return result;
 }

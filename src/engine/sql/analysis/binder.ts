@@ -4,15 +4,16 @@ import { mergeTypes } from '../../data/columns/infer-type.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, semanticKey, type Attribute, type Bound } from '../bound.ts';
 import { inferUdfType } from '../codegen/udf.ts';
-import { SCALAR_FUNCTIONS } from '../functions/registry.ts';
+import { allowsCount } from '../functions/entry.ts';
 import { extend, type Logical } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
-import { isGenerator } from '../syntax/ast.ts';
 import type { Call, Expression, ExpressionOf, Select, SortKey } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';
 import type { Environment } from './analysis.ts';
+import { FUNCTIONS, LISTED_FUNCTIONS } from './function-table.ts';
+import { isGenerator } from './generators.ts';
 import type { Grouping } from './grouping.ts';
 import { findColumn, unknownColumn, type Relation } from './relation.ts';
 import { addInterval, SHORTHANDS } from './shorthands.ts';
@@ -202,14 +203,15 @@ export class Binder {
         name === '+' ? 1 : -1,
       );
     }
-    if (name === 'struct') return apply('named_struct', await this.namedFields(call.args), place);
-    const args = await this.resolveAll(call.args);
+    const args = name === 'struct' ? await this.namedFields(call.args) : await this.resolveAll(call.args);
     if (name === 'in') return applyIn(args, place);
     if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))
       return apply(name, coerceJoinKeys(args[0], args[1]), place);
     const shorthand = SHORTHANDS.get(name);
-    if (shorthand && shorthand[0] !== args.length) throw mismatch(name, args, place);
-    return shorthand ? shorthand[1](args, place) : apply(name, args, place);
+    if (!shorthand) return apply(name, args, place);
+    const written = allowsCount(shorthand, args.length) && shorthand.definition(args, place);
+    if (!written) throw mismatch(name, args, place);
+    return written;
   }
 
   private async namedFields(fields: Expression[]): Promise<Bound[]> {
@@ -247,16 +249,10 @@ function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, cla
       `The aggregate ${name} cannot be used ${clause ? `in ${clause}` : 'here'}. Aggregate first, with agg or GROUP BY, and use the result by its name.`,
     );
   }
-  if (WINDOW_FUNCTIONS.includes(name)) throw errorAt(place, `${name} needs a window. Add OVER (...), or .over(...).`);
+  if (WINDOW_FUNCTIONS.has(name)) throw errorAt(place, `${name} needs a window. Add OVER (...), or .over(...).`);
   if (isGenerator(name))
     throw errorAt(place, `${name} makes rows, so it must be a whole selected column. Select it first.`);
-  if (name.startsWith('$') || !(SCALAR_FUNCTIONS.has(name) || SHORTHANDS.has(name) || name === 'struct')) {
-    throw unknownFunction(
-      name,
-      [...SHORTHANDS.keys(), ...AGGREGATE_FUNCTIONS.keys(), ...WINDOW_FUNCTIONS, 'struct', 'explode'],
-      place,
-    );
-  }
+  if (name.startsWith('$') || !FUNCTIONS.has(name)) throw unknownFunction(name, [...LISTED_FUNCTIONS.keys()], place);
   if (distinct || filter || ignoreNulls)
     throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER or IGNORE NULLS.`);
 }

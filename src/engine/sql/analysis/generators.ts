@@ -1,5 +1,6 @@
 import { arrayOf, elementType, fieldsOf, LONG, NULL, STRING } from '../../data/columns/data-types.ts';
 import { constant, type Bound } from '../bound.ts';
+import { byName, entry, type Entry } from '../functions/entry.ts';
 import type { Call } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
@@ -30,17 +31,43 @@ export function tuple(values: readonly Bound[]): Bound {
   );
 }
 
+/** Adds its rows to the binder's plan, and gives their columns. Gives undefined if the arguments do not fit. */
+type Generator = (binder: Binder, args: Bound[]) => SelectItem[] | undefined;
+
+function exploding({ outer = false, withPosition = false }): Generator {
+  return (binder, args) => {
+    const kind = args[0]?.type.kind;
+    if (args.length !== 1 || (kind !== 'array' && kind !== 'map')) return undefined;
+    const [position, element] = explode(binder, args[0], outer);
+    const items = kind === 'map' ? unpack(element, ['key', 'value']) : [{ name: 'col', value: element }];
+    return withPosition ? [{ name: 'pos', value: position }, ...items] : items;
+  };
+}
+
+/** The functions that make rows. */
+export const GENERATORS = byName<Entry<Generator>>({
+  explode: entry('column', 'A row for each element of an array, or each key and value of a map.', exploding({})),
+  explode_outer: entry('column', 'Like `explode`, and keeps a row that has no element.', exploding({ outer: true })),
+  posexplode: entry('column', 'Like `explode`, with the position too.', exploding({ withPosition: true })),
+  posexplode_outer: entry(
+    'column',
+    'As `posexplode`, but an empty or null collection gives one row of nulls.',
+    exploding({ outer: true, withPosition: true }),
+  ),
+});
+
+export function isGenerator(name: string): boolean {
+  return GENERATORS.has(name);
+}
+
 /** The columns of `explode` or another generator, under `names` if any are given. */
 export async function bindGenerator(binder: Binder, call: Call, names: readonly string[]): Promise<SelectItem[]> {
   // A UDF that saw no rows, or failed on all, has the null type. As an array, it gives no rows or reports its error.
   const args = (await binder.bindAll(call.args)).map((arg) =>
     arg.type.kind === 'null' && arg.kind !== 'constant' ? castTo(arg, arrayOf(NULL)) : arg,
   );
-  const kind = args[0]?.type.kind;
-  if (args.length !== 1 || (kind !== 'array' && kind !== 'map')) throw mismatch(call.name, args, call.place);
-  const [position, element] = explode(binder, args[0], call.name.endsWith('_outer'));
-  const items = kind === 'map' ? unpack(element, ['key', 'value']) : [{ name: 'col', value: element }];
-  if (call.name.startsWith('pos')) items.unshift({ name: 'pos', value: position });
+  const items = GENERATORS.get(call.name)!.definition(binder, args);
+  if (!items) throw mismatch(call.name, args, call.place);
   if (names.length === 0) return items;
   if (names.length === items.length) return items.map(({ value }, i) => ({ name: names[i], value }));
   throw errorAt(

@@ -2,12 +2,12 @@ import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { filter, numberRows, type Logical } from '../logical.ts';
 import { rangeTable } from '../physical/local-table.ts';
-import { isGenerator, type Query, type Select } from '../syntax/ast.ts';
+import type { Call, Query, Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { filtered } from './filters.ts';
-import { bindGenerator, explode, tuple, unpack } from './generators.ts';
+import { bindGenerator, explode, isGenerator, tuple, unpack } from './generators.ts';
 import { join } from './joins.ts';
 import { aliased, type Relation } from './relation.ts';
 import { addColumns } from './select-list.ts';
@@ -47,6 +47,11 @@ async function analyseValues({ rows, place }: QueryOf<'values'>, environment: En
   const names = rows[0].map((_, i) => `col${i + 1}`);
   const columns = addColumns(binder, unpack(row, names));
   return { node: binder.node, columns, hidden: [] };
+}
+
+function checkTableFunction({ name, place }: Call): void {
+  if (!isGenerator(name))
+    throw errorAt(place, `The table function ${name} is not supported. There are range and explode.`);
 }
 
 async function analyseLateralView(
@@ -109,6 +114,7 @@ async function analyseByKind(query: Query, environment: Environment): Promise<Re
   analysis.countStep();
   switch (query.kind) {
     case 'select':
+      if (query.isTableFunction) checkTableFunction(query.items[0] as Call);
       return analyseSelect(query, environment);
     case 'view':
       return analysis.relationOf(environment.inputs[query.input!]);

@@ -1,11 +1,11 @@
 import { attributesIn, type Bound } from '../bound.ts';
 import { extend, type NamedExpression } from '../logical.ts';
-import { isGenerator, operandsOf, type Call, type Expression } from '../syntax/ast.ts';
+import { operandsOf, type Call, type Expression } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
-import { bindGenerator } from './generators.ts';
+import { bindGenerator, isGenerator } from './generators.ts';
 import { findColumn, newColumn, sameName, type Relation, type ScopeColumn } from './relation.ts';
 import { expandStar, type SelectItem } from './stars.ts';
 

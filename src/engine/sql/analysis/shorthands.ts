@@ -2,7 +2,7 @@ import { suggest } from '../../core/common/errors.ts';
 import { DATE, LONG, STRING, TIMESTAMP, typeName } from '../../data/columns/data-types.ts';
 import { MICROS_PER_DAY } from '../../data/columns/values.ts';
 import { constant, type Bound } from '../bound.ts';
-import { byName } from '../functions/registry.ts';
+import { byName, entry, type Entry } from '../functions/entry.ts';
 import type { CastTarget, ExpressionOf } from '../syntax/ast.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { apply, cast, castTo } from './typing.ts';
@@ -28,36 +28,64 @@ function datePart([field, source]: Bound[], place?: Place): Bound {
   return apply(name, [source], place);
 }
 
-type Shorthand = [arity: number, write: (args: Bound[], place?: Place) => Bound];
+/** Is given as many arguments as its parameters allow. Gives undefined if they do not fit. */
+type Shorthand = (args: Bound[], place?: Place) => Bound | undefined;
+
+/** Building a plan replaces every valid call of such a function by the time. */
+const clock: Shorthand = () => undefined;
 
 const zero = constant(0, LONG);
-const castingTo = (target: CastTarget): Shorthand => [1, ([value], place) => cast(value, target, false, place)];
+const castingTo =
+  (target: CastTarget): Shorthand =>
+  ([value], place) =>
+    cast(value, target, false, place);
 
 function nullIf([value, other]: Bound[], place?: Place): Bound {
   return apply('case', [apply('=', [value, other], place), constant(null, value.type), value], place);
 }
 
 /** Functions that are written in terms of others. */
-export const SHORTHANDS = byName<Shorthand>({
-  between: [
-    3,
+export const SHORTHANDS = byName<Entry<Shorthand>>({
+  struct: entry('...columns', "A struct of these columns. Its fields take the columns' names.", (namedFields, place) =>
+    apply('named_struct', namedFields, place),
+  ),
+  'current_date curdate': entry('', 'The day on which the DataFrame was defined, in UTC.', clock),
+  'current_timestamp now': entry('', 'The moment at which the DataFrame was defined.', clock),
+
+  between: entry(
+    'column, low: value, high: value',
+    'Whether the value lies between the bounds, or on one.',
     ([value, low, high], place) => apply('and', [apply('>=', [value, low], place), apply('<=', [value, high], place)]),
-  ],
-  if: [3, (args, place) => apply('case', args, place)],
-  'nvl ifnull': [2, (args, place) => apply('coalesce', args, place)],
-  nvl2: [3, ([tested, ...results], place) => apply('case', [apply('isnotnull', [tested]), ...results], place)],
-  nullif: [2, nullIf],
-  nullifzero: [1, ([value], place) => nullIf([value, zero], place)],
-  zeroifnull: [1, ([value], place) => apply('coalesce', [value, zero], place)],
-  'date_part datepart': [2, datePart],
-  typeof: [1, ([value]) => constant(typeName(value.type), STRING)],
-  string: castingTo({ type: STRING }),
-  bigint: castingTo({ type: LONG }),
-  int: castingTo({ type: LONG, narrowing: 'int' }),
-  double: castingTo({ type: { kind: 'double' } }),
-  boolean: castingTo({ type: { kind: 'boolean' } }),
-  date: castingTo({ type: DATE }),
-  timestamp: castingTo({ type: TIMESTAMP }),
+  ),
+  if: entry(
+    'condition, then, otherwise',
+    'The first value where the condition holds, and elsewhere the second.',
+    (args, place) => apply('case', args, place),
+  ),
+  'nvl ifnull': entry('a, b', 'The first, or the second where that is null.', (args, place) =>
+    apply('coalesce', args, place),
+  ),
+  nvl2: entry(
+    'tested, ifPresent, ifNull',
+    'The second value where the first is not null, and elsewhere the third.',
+    ([tested, ...results], place) => apply('case', [apply('isnotnull', [tested]), ...results], place),
+  ),
+  nullif: entry('a, b', 'The first, or null where the two are equal.', nullIf),
+  nullifzero: entry('column', 'The number, or null where it is zero.', ([value], place) =>
+    nullIf([value, zero], place),
+  ),
+  zeroifnull: entry('column', 'The number, or zero where it is null.', ([value], place) =>
+    apply('coalesce', [value, zero], place),
+  ),
+  'date_part datepart': entry('field, column', "One part of a date or a timestamp, such as `'year'`.", datePart),
+  typeof: entry('column', "The name of the value's type.", ([value]) => constant(typeName(value.type), STRING)),
+  string: entry('column', 'The value, cast to text.', castingTo({ type: STRING })),
+  bigint: entry('column', 'The value, cast to a bigint.', castingTo({ type: LONG })),
+  int: entry('column', 'The value, cast to an int.', castingTo({ type: LONG, narrowing: 'int' })),
+  double: entry('column', 'The value, cast to a double.', castingTo({ type: { kind: 'double' } })),
+  boolean: entry('column', 'The value, cast to a boolean.', castingTo({ type: { kind: 'boolean' } })),
+  date: entry('column', 'The value, cast to a date.', castingTo({ type: DATE })),
+  timestamp: entry('column', 'The value, cast to a timestamp.', castingTo({ type: TIMESTAMP })),
 });
 
 /** A date stays a date, unless the interval has a time of day. */

@@ -3,7 +3,7 @@ import { arrayOf, sameType, STRING, typeName } from '../../data/columns/data-typ
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
-import { findOverload, SCALAR_FUNCTIONS } from '../functions/registry.ts';
+import { findOverload } from '../functions/registry.ts';
 import type { CastTarget } from '../syntax/ast.ts';
 import { targetName } from '../syntax/expression-text.ts';
 import { errorAt, placeError, type Place } from '../syntax/place.ts';
@@ -75,8 +75,7 @@ export function getField(struct: Bound, name: string, place?: Place): Bound {
   return apply('[]', [struct, constant(name, STRING)], place);
 }
 
-export function unknownFunction(name: string, otherNames: Iterable<string>, place: Place | undefined): Error {
-  const known = [...SCALAR_FUNCTIONS.keys(), ...otherNames].filter((candidate) => /^[a-z]/.test(candidate));
+export function unknownFunction(name: string, known: string[], place: Place | undefined): Error {
   const nearest = suggest(name, known);
   const advice = nearest.startsWith('Did') ? `${nearest} Otherwise` : 'You can';
   return errorAt(place, `The function ${name} is not supported. ${advice} write it in JavaScript, with F.udf.`);

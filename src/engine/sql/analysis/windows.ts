@@ -2,6 +2,7 @@ import { suggest } from '../../core/common/errors.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
 import { boundText, constant, usesOnly, type Attribute, type Bound } from '../bound.ts';
+import { byName, entry, type Entry } from '../functions/entry.ts';
 import { outputOf, type LogicalOf, type Ranking, type WindowCall } from '../logical.ts';
 import type { Call, SortKey, WindowDefinition, WindowFrame } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
@@ -10,11 +11,6 @@ import { AGGREGATE_FUNCTIONS, nullFilterOf, rewriteAggregate, type Reduction } f
 import type { Binder } from './binder.ts';
 import { sameName } from './relation.ts';
 import { castTo, checkOrderable, mismatch, integerConstant } from './typing.ts';
-
-const RANKINGS = ['row_number', 'rank', 'dense_rank', 'percent_rank', 'cume_dist', 'ntile'];
-
-/** The functions that work only over a window. */
-export const WINDOW_FUNCTIONS = [...RANKINGS, 'lag', 'lead', 'nth_value'];
 
 type Keys = Pick<LogicalOf<'window'>, 'partitionBy' | 'orderBy'>;
 
@@ -84,6 +80,33 @@ function otherRowCall(binder: Binder, call: Call, args: Bound[], frame: WindowFr
   return { kind: 'offset', attribute, offset, args: [value, nullFilter, castTo(fallback, type, place)] };
 }
 
+type WindowFunction = (binder: Binder, call: Call, args: Bound[], frame: WindowFrame) => WindowCall;
+
+/** The functions that work only over a window. */
+export const WINDOW_FUNCTIONS = byName<Entry<WindowFunction>>({
+  row_number: entry('', 'Over a window: 1, 2, 3 and so on.', rankingCall),
+  rank: entry('', 'Over a window: rows that tie share a rank, and leave a gap after it.', rankingCall),
+  dense_rank: entry('', 'Over a window: like `rank`, without gaps.', rankingCall),
+  percent_rank: entry('', 'Over a window: the rank, scaled from 0 to 1.', rankingCall),
+  cume_dist: entry('', 'Over a window: the share of rows up to this one and its ties.', rankingCall),
+  ntile: entry('tiles: number', 'Over a window: which of `tiles` equal parts the row is in, from 1.', rankingCall),
+  lag: entry(
+    'column, offset: number = 1, fallback: value = null',
+    'Over a window: the value `offset` rows earlier.',
+    otherRowCall,
+  ),
+  lead: entry(
+    'column, offset: number = 1, fallback: value = null',
+    'Over a window: the value `offset` rows later.',
+    otherRowCall,
+  ),
+  nth_value: entry(
+    'column, position: number',
+    "Over a window: the value in the frame's row at this position, from 1.",
+    otherRowCall,
+  ),
+});
+
 /** Adds a window function to the binder's plan, and gives its value. */
 export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
   const { name, place } = call;
@@ -101,13 +124,12 @@ export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
       place,
       'DISTINCT is not supported over a window. Use size(collect_set(...)) to count distinct values.',
     );
-  if (WINDOW_FUNCTIONS.includes(name)) {
+  if (WINDOW_FUNCTIONS.has(name)) {
     if (keys.orderBy.length === 0)
       throw errorAt(place, `${name} needs a window with an order. Add ORDER BY, or orderBy(...).`);
     if (call.filter) throw errorAt(place, `${name} takes no FILTER.`);
     const args = await binder.bindAll(call.args);
-    const bound = RANKINGS.includes(name) ? rankingCall(binder, call, args) : otherRowCall(binder, call, args, frame);
-    return addCall(binder, keys, bound);
+    return addCall(binder, keys, WINDOW_FUNCTIONS.get(name)!.definition(binder, call, args, frame));
   }
   if (!AGGREGATE_FUNCTIONS.has(name))
     throw errorAt(place, `${name} is no aggregate or window function, so it takes no window.`);

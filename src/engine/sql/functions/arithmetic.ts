@@ -11,6 +11,7 @@ import {
 } from '../values/longs.ts';
 import { caster, commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Run, type Traits } from './definition.ts';
+import { entry, unlisted } from './entry.ts';
 
 /** Works on longs if all the arguments are longs, and otherwise on doubles. */
 function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Traits = {}): Definition {
@@ -96,45 +97,81 @@ const multiply = numeric(2, multiplyLongs, (a: number, b: number) => a * b, { op
 const modulo = numeric(2, remainderOfLongs, remainder);
 
 export const ARITHMETIC_FUNCTIONS: Definitions = {
-  '+': add,
-  '-': subtract,
-  '*': multiply,
-  '/': dividing(fixed([DOUBLE, DOUBLE], DOUBLE, divide)),
-  '% mod': dividing(modulo),
-  div: either(
-    dividing(integersOnly(fixed([LONG, LONG], LONG, divideLongs))),
-    fixed([DOUBLE, DOUBLE], LONG, (a: number, b: number) => toLong(divide(a, b)), MAY_FAIL),
+  '+': unlisted(add),
+  '-': unlisted(subtract),
+  '*': unlisted(multiply),
+  '/': unlisted(dividing(fixed([DOUBLE, DOUBLE], DOUBLE, divide))),
+  '% mod': entry('dividend, divisor', 'The remainder, with the sign of the dividend.', dividing(modulo)),
+  div: unlisted(
+    either(
+      dividing(integersOnly(fixed([LONG, LONG], LONG, divideLongs))),
+      fixed([DOUBLE, DOUBLE], LONG, (a: number, b: number) => toLong(divide(a, b)), MAY_FAIL),
+    ),
   ),
-  pmod: dividing(numeric(2, positiveRemainder(remainderOfLongs, addLongs), positiveRemainder(remainder, plus))),
-  negative: numeric(
-    1,
-    (a: Long) => subtractLongs(0, a),
-    (a: number) => -a,
+  pmod: entry(
+    'dividend, divisor',
+    'The remainder, never negative for a positive divisor.',
+    dividing(numeric(2, positiveRemainder(remainderOfLongs, addLongs), positiveRemainder(remainder, plus))),
   ),
-  positive: numeric(
-    1,
-    (a: Long) => a,
-    (a: number) => a,
+  negative: entry(
+    'column',
+    'The number with the opposite sign.',
+    numeric(
+      1,
+      (a: Long) => subtractLongs(0, a),
+      (a: number) => -a,
+    ),
   ),
-  abs: numeric(1, (a: Long) => (a < 0 ? subtractLongs(0, a) : a), Math.abs),
-  try_add: orNull(add),
-  try_subtract: orNull(subtract),
-  try_multiply: orNull(multiply),
-  try_divide: fixed([DOUBLE, DOUBLE], DOUBLE, (a: number, b: number) => (b === 0 ? null : a / b)),
-  try_mod: orNull(modulo),
-  '&': bitwise(
-    (a, b) => a & b,
-    (a, b) => a & b,
+  positive: entry(
+    'column',
+    'The number as it is.',
+    numeric(
+      1,
+      (a: Long) => a,
+      (a: number) => a,
+    ),
   ),
-  '|': bitwise(
-    (a, b) => a | b,
-    (a, b) => a | b,
+  abs: entry(
+    'column',
+    'The number without its sign.',
+    numeric(1, (a: Long) => (a < 0 ? subtractLongs(0, a) : a), Math.abs),
   ),
-  '^': bitwise(
-    (a, b) => a ^ b,
-    (a, b) => a ^ b,
+  try_add: entry('a, b', 'The sum, or null if it overflows.', orNull(add)),
+  try_subtract: entry('a, b', 'The difference, or null if it overflows.', orNull(subtract)),
+  try_multiply: entry('a, b', 'The product, or null if it overflows.', orNull(multiply)),
+  try_divide: entry(
+    'dividend, divisor',
+    'Division, with null for a zero divisor.',
+    fixed([DOUBLE, DOUBLE], DOUBLE, (a: number, b: number) => (b === 0 ? null : a / b)),
   ),
-  '~': integersOnly(fixed([LONG], LONG, (a: Long) => subtractLongs(-1, a))),
-  shiftleft: bitwise((a, b) => a << (b & 63n)),
-  shiftright: bitwise((a, b) => a >> (b & 63n)),
+  try_mod: entry('dividend, divisor', 'The remainder, or null for a zero divisor.', orNull(modulo)),
+  '&': unlisted(
+    bitwise(
+      (a, b) => a & b,
+      (a, b) => a & b,
+    ),
+  ),
+  '|': unlisted(
+    bitwise(
+      (a, b) => a | b,
+      (a, b) => a | b,
+    ),
+  ),
+  '^': unlisted(
+    bitwise(
+      (a, b) => a ^ b,
+      (a, b) => a ^ b,
+    ),
+  ),
+  '~': unlisted(integersOnly(fixed([LONG], LONG, (a: Long) => subtractLongs(-1, a)))),
+  shiftleft: entry(
+    'column, bits',
+    'The integer with its bits moved left.',
+    bitwise((a, b) => a << (b & 63n)),
+  ),
+  shiftright: entry(
+    'column, bits',
+    'The integer with its bits moved right, keeping its sign.',
+    bitwise((a, b) => a >> (b & 63n)),
+  ),
 };

@@ -7,6 +7,7 @@ import { comparator, isOrderable, lookupKey } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, ofKind } from './definition.ts';
 import type { Definition, Definitions, Run, Traits } from './definition.ts';
+import { entry, unlisted } from './entry.ts';
 import { reverseText } from './strings.ts';
 
 const MAX_ARRAY_ELEMENTS = 10_000_000;
@@ -93,7 +94,7 @@ function extreme(descending: boolean): Definition {
 }
 
 export const ARRAY_FUNCTIONS: Definitions = {
-  array: (types) => {
+  array: entry('...columns', "An array of these columns' values.", (types) => {
     const element = commonType(types);
     return (
       element && {
@@ -103,25 +104,29 @@ export const ARRAY_FUNCTIONS: Definitions = {
         takesNulls: true,
       }
     );
-  },
-  sequence: either(
-    ofKind('date', (_, others) =>
-      others.length === 1 ? fixed([DATE, DATE], arrayOf(DATE), sequence, MAY_FAIL) : undefined,
+  }),
+  sequence: entry(
+    'start, stop, step?',
+    'An array of the values from `start` to `stop`, inclusive.',
+    either(
+      ofKind('date', (_, others) =>
+        others.length === 1 ? fixed([DATE, DATE], arrayOf(DATE), sequence, MAY_FAIL) : undefined,
+      ),
+      fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
     ),
-    fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
   ),
-  $length_of_sequence: (types) => ({ params: types, returns: DOUBLE, run: sequenceLength }),
-  $length_of_array_repeat: (types) => ({
+  $length_of_sequence: unlisted((types) => ({ params: types, returns: DOUBLE, run: sequenceLength })),
+  $length_of_array_repeat: unlisted((types) => ({
     params: types,
     returns: DOUBLE,
     run: (_: Value, count: Long) => Math.max(0, Number(count)),
-  }),
-  array_repeat: (types, args) => {
+  })),
+  array_repeat: entry('column, count', 'An array of the value, that many times.', (types, args) => {
     const run = (value: Value, count: Long | null): Value =>
       count === null ? null : makeArray(Number(count), () => value);
     return types[0] && fixed([types[0], LONG], arrayOf(types[0]), run, { ...MAY_FAIL, takesNulls: true })(types, args);
-  },
-  concat: (types, args) => {
+  }),
+  concat: entry('...columns', 'Joins texts or arrays. It is null if any of them is.', (types, args) => {
     const arrays = ofArrays((...parts: Value[][]) => parts.flat(), { count: types.length });
     return either(
       arrays,
@@ -131,51 +136,104 @@ export const ARRAY_FUNCTIONS: Definitions = {
         (...parts: string[]) => parts.join(''),
       ),
     )(types, args);
-  },
-  reverse: either(
-    ofKind('array', (array) => fixed([array], array, (values: Value[]) => values.toReversed())),
-    fixed([STRING], STRING, reverseText),
-  ),
-  array_contains: withElement(
-    (matches) => (array: Value[], value: Value) => array.some(matches(value)) || (array.includes(null) ? null : false),
-    BOOLEAN,
-  ),
-  array_position: withElement((matches) => (array: Value[], value: Value) => array.findIndex(matches(value)) + 1, LONG),
-  array_remove: withElement(
-    (matches) => (array: Value[], value: Value) => array.filter((element) => !matches(value)(element)),
-  ),
-  array_append: withElement(() => (array: Value[] | null, value: Value) => array && [...array, value], undefined, {
-    takesNulls: true,
   }),
-  array_prepend: withElement(() => (array: Value[] | null, value: Value) => array && [value, ...array], undefined, {
-    takesNulls: true,
-  }),
-  array_distinct: ofArrays(distinct, { count: 1 }),
-  array_union: ofArrays((a: Value[], b: Value[]) => distinct([...a, ...b])),
-  array_intersect: ofArrays(keepIf(true)),
-  array_except: ofArrays(keepIf(false)),
-  arrays_overlap: ofArrays(overlap, { returns: BOOLEAN }),
-  array_compact: ofKind('array', (array) =>
-    fixed([array], array, (values: Value[]) => values.filter((value) => value !== null)),
-  ),
-  array_min: extreme(false),
-  array_max: extreme(true),
-  array_sort: ordered((array, element) =>
-    fixed([array], array, (values: Value[]) => values.toSorted(comparator(element, false, false))),
-  ),
-  sort_array: ordered((array, element) =>
-    fixed(
-      [array, BOOLEAN],
-      array,
-      (values: Value[], ascending = true) => values.toSorted(comparator(element, !ascending)),
-      { optional: 1 },
+  reverse: entry(
+    'column',
+    'Reverses a text or an array.',
+    either(
+      ofKind('array', (array) => fixed([array], array, (values: Value[]) => values.toReversed())),
+      fixed([STRING], STRING, reverseText),
     ),
   ),
-  array_join: fixed([arrayOf(STRING), STRING, STRING], STRING, join, { optional: 1 }),
-  slice: ofKind('array', (array) => fixed([array, LONG, LONG], array, slice, MAY_FAIL)),
-  flatten: ofKind('array', (array) =>
-    array.element.kind === 'array'
-      ? fixed([array], array.element, (parts: Value[]) => (parts.includes(null) ? null : parts.flat()))
-      : undefined,
+  array_contains: entry(
+    'column, value: value',
+    'Whether the array has the value.',
+    withElement(
+      (matches) => (array: Value[], value: Value) =>
+        array.some(matches(value)) || (array.includes(null) ? null : false),
+      BOOLEAN,
+    ),
+  ),
+  array_position: entry(
+    'column, value: value',
+    'The position of the value in the array, counting from 1, or 0 if it is absent.',
+    withElement((matches) => (array: Value[], value: Value) => array.findIndex(matches(value)) + 1, LONG),
+  ),
+  array_remove: entry(
+    'column, value: value',
+    'The array without any element that equals the value.',
+    withElement((matches) => (array: Value[], value: Value) => array.filter((element) => !matches(value)(element))),
+  ),
+  array_append: entry(
+    'column, value: value',
+    'The array with the value at its end.',
+    withElement(() => (array: Value[] | null, value: Value) => array && [...array, value], undefined, {
+      takesNulls: true,
+    }),
+  ),
+  array_prepend: entry(
+    'column, value: value',
+    'The array with the value at its start.',
+    withElement(() => (array: Value[] | null, value: Value) => array && [value, ...array], undefined, {
+      takesNulls: true,
+    }),
+  ),
+  array_distinct: entry('column', 'The array without repeats.', ofArrays(distinct, { count: 1 })),
+  array_union: entry(
+    'a, b',
+    'The elements of either array, without repeats.',
+    ofArrays((a: Value[], b: Value[]) => distinct([...a, ...b])),
+  ),
+  array_intersect: entry('a, b', 'The elements of both arrays, without repeats.', ofArrays(keepIf(true))),
+  array_except: entry(
+    'a, b',
+    'The elements of the first array that the second lacks, without repeats.',
+    ofArrays(keepIf(false)),
+  ),
+  arrays_overlap: entry('a, b', 'Whether the arrays share an element.', ofArrays(overlap, { returns: BOOLEAN })),
+  array_compact: entry(
+    'column',
+    'The array without its nulls.',
+    ofKind('array', (array) => fixed([array], array, (values: Value[]) => values.filter((value) => value !== null))),
+  ),
+  array_min: entry('column', 'The least element.', extreme(false)),
+  array_max: entry('column', 'The greatest element.', extreme(true)),
+  array_sort: entry(
+    'column',
+    'The array in rising order, with nulls last.',
+    ordered((array, element) =>
+      fixed([array], array, (values: Value[]) => values.toSorted(comparator(element, false, false))),
+    ),
+  ),
+  sort_array: entry(
+    'column, ascending?: boolean',
+    'The array in order. In ascending order, nulls come first.',
+    ordered((array, element) =>
+      fixed(
+        [array, BOOLEAN],
+        array,
+        (values: Value[], ascending = true) => values.toSorted(comparator(element, !ascending)),
+        { optional: 1 },
+      ),
+    ),
+  ),
+  array_join: entry(
+    'column, separator: string, nullText?: string',
+    'The elements as one text, with the separator between them.',
+    fixed([arrayOf(STRING), STRING, STRING], STRING, join, { optional: 1 }),
+  ),
+  slice: entry(
+    'column, start, length',
+    'A part of the array. `start` counts from 1, or from -1 at the end.',
+    ofKind('array', (array) => fixed([array, LONG, LONG], array, slice, MAY_FAIL)),
+  ),
+  flatten: entry(
+    'column',
+    'One array, from an array of arrays.',
+    ofKind('array', (array) =>
+      array.element.kind === 'array'
+        ? fixed([array], array.element, (parts: Value[]) => (parts.includes(null) ? null : parts.flat()))
+        : undefined,
+    ),
   ),
 };

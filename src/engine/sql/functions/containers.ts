@@ -9,6 +9,7 @@ import { valueText } from '../values/value-text.ts';
 import { orNull } from './arithmetic.ts';
 import { commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
+import { entry, unlisted } from './entry.ts';
 
 // Functions that build structs and maps, and that extract values from structs, maps and arrays.
 
@@ -87,15 +88,31 @@ function everyOther<T>(items: readonly T[], first: 0 | 1): T[] {
 const size = (list: Value[]): number => list.length;
 
 export const CONTAINER_FUNCTIONS: Definitions = {
-  '[]': either(fieldOf, mapValue, fromZero),
-  element_at: either(mapValue, fromOne),
-  try_element_at: either(mapValue, orNull(fromOne)),
-  get: ofArray((array, index) => array[Number(index)] ?? null),
-  'size cardinality array_size': either(
-    ofKind('array', (array) => fixed([array], LONG, size)),
-    ofKind('map', (map) => fixed([map], LONG, size)),
+  '[]': unlisted(either(fieldOf, mapValue, fromZero)),
+  element_at: entry(
+    'column, key: value',
+    "An array's element, counting from 1 or from -1 at the end, or a map's value.",
+    either(mapValue, fromOne),
   ),
-  named_struct: (types, args) => {
+  try_element_at: entry(
+    'column, key: value',
+    'As `element_at`, but null for a position outside the array.',
+    either(mapValue, orNull(fromOne)),
+  ),
+  get: entry(
+    'column, index',
+    "An array's element, counting from 0, or null beyond its end.",
+    ofArray((array, index) => array[Number(index)] ?? null),
+  ),
+  'size cardinality array_size': entry(
+    'column',
+    'The number of elements of an array or a map.',
+    either(
+      ofKind('array', (array) => fixed([array], LONG, size)),
+      ofKind('map', (map) => fixed([map], LONG, size)),
+    ),
+  ),
+  named_struct: entry('...namesAndValues', 'A struct, from alternating names and values.', (types, args) => {
     const names = everyOther(args, 0).map(constantText);
     if (types.length % 2 === 1 || names.includes(undefined)) return undefined;
     const fields = everyOther(types, 1).map((type, i) => ({ name: names[i]!, type }));
@@ -105,30 +122,48 @@ export const CONTAINER_FUNCTIONS: Definitions = {
       run: (...parts: Value[]) => everyOther(parts, 1),
       takesNulls: true,
     };
-  },
-  map: (types) => {
+  }),
+  map: entry('...columns', 'A map, from alternating keys and values.', (types) => {
     const [key, value] =
       types.length === 0 ? [STRING, STRING] : [commonType(everyOther(types, 0)), commonType(everyOther(types, 1))];
     if (!key || !value || types.length % 2 === 1) return undefined;
     const run = (...parts: Value[]): Entries => makeMap(everyOther(parts, 0), everyOther(parts, 1), key);
     const params = types.map((_, i) => (i % 2 === 0 ? key : value));
     return { params, returns: { kind: 'map', key, value }, run, takesNulls: true, ...MAY_FAIL };
-  },
-  map_from_arrays: ofKind('array', (keys, [values]) => {
-    if (values?.kind !== 'array') return undefined;
-    const run = (keyList: Value[], valueList: Value[]): Entries => makeMap(keyList, valueList, keys.element);
-    return fixed([keys, values], { kind: 'map', key: keys.element, value: values.element }, run, MAY_FAIL);
   }),
-  map_keys: ofKind('map', (map) => fixed([map], arrayOf(map.key), (entries: Entries) => entries.map(([key]) => key))),
-  map_values: ofKind('map', (map) =>
-    fixed([map], arrayOf(map.value), (entries: Entries) => entries.map(([, value]) => value)),
+  map_from_arrays: entry(
+    'keys, values',
+    'A map, from an array of keys and one of values.',
+    ofKind('array', (keys, [values]) => {
+      if (values?.kind !== 'array') return undefined;
+      const run = (keyList: Value[], valueList: Value[]): Entries => makeMap(keyList, valueList, keys.element);
+      return fixed([keys, values], { kind: 'map', key: keys.element, value: values.element }, run, MAY_FAIL);
+    }),
   ),
-  map_entries: ofKind('map', (map) => {
-    const fields = [
-      { name: 'key', type: map.key },
-      { name: 'value', type: map.value },
-    ];
-    return fixed([map], arrayOf({ kind: 'struct', fields }), (entries: Entries) => entries);
-  }),
-  map_contains_key: withKey(() => [BOOLEAN, (entry) => entry !== undefined]),
+  map_keys: entry(
+    'column',
+    "A map's keys, as an array.",
+    ofKind('map', (map) => fixed([map], arrayOf(map.key), (entries: Entries) => entries.map(([key]) => key))),
+  ),
+  map_values: entry(
+    'column',
+    "A map's values, as an array.",
+    ofKind('map', (map) => fixed([map], arrayOf(map.value), (entries: Entries) => entries.map(([, value]) => value))),
+  ),
+  map_entries: entry(
+    'column',
+    "A map's entries, as an array of `{ key, value }`.",
+    ofKind('map', (map) => {
+      const fields = [
+        { name: 'key', type: map.key },
+        { name: 'value', type: map.value },
+      ];
+      return fixed([map], arrayOf({ kind: 'struct', fields }), (entries: Entries) => entries);
+    }),
+  ),
+  map_contains_key: entry(
+    'column, key: value',
+    'Whether the map has the key.',
+    withKey(() => [BOOLEAN, (entry) => entry !== undefined]),
+  ),
 };

@@ -28,6 +28,7 @@ import { orNull, integersOnly } from './arithmetic.ts';
 import { caster } from './casts.ts';
 import { dayName, monthName, timestampFormatter, timestampParser, weekdayNamed } from './date-patterns.ts';
 import { either, fixed, memoizeLast, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
+import { entry, unlisted } from './entry.ts';
 
 const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 
@@ -163,56 +164,174 @@ const toDate = parsing(DATE, dayOfTimestamp);
 const toTimestamp = parsing(TIMESTAMP, (micros) => micros);
 
 export const DATE_FUNCTIONS: Definitions = {
-  year: ofDate((days) => civilDate(days).year),
-  quarter: ofDate((days) => Math.ceil(civilDate(days).month / 3)),
-  month: ofDate((days) => civilDate(days).month),
-  'day dayofmonth': ofDate((days) => civilDate(days).day),
-  dayofweek: ofDate((days) => ((weekdayOf(days) + 1) % 7) + 1),
-  weekday: ofDate(weekdayOf),
-  dayofyear: ofDate(calendar.dayOfYear),
-  weekofyear: ofDate(weekOfYear),
-  monthname: fixed([DATE], STRING, monthName),
-  dayname: fixed([DATE], STRING, dayName),
-  hour: ofTimestamp((micros) => clockOf(micros).hour),
-  minute: ofTimestamp((micros) => clockOf(micros).minute),
-  second: ofTimestamp((micros) => clockOf(micros).second),
-  $exact_second: fixed(
-    [TIMESTAMP],
-    DOUBLE,
-    (micros: Long) => floorRemainder(micros, calendar.MICROS_PER_MINUTE) / MICROS_PER_SECOND,
+  year: entry(
+    'column',
+    'The year of a date.',
+    ofDate((days) => civilDate(days).year),
   ),
-  'date_add dateadd': integersOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days + Number(count))),
-  date_sub: integersOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days - Number(count))),
-  'datediff date_diff': fixed([DATE, DATE], LONG, (end: number, start: number) => end - start),
-  add_months: fixed([DATE, LONG], DATE, (days: number, count: Long) => addMonths(days, Number(count))),
-  months_between: fixed([TIMESTAMP, TIMESTAMP, BOOLEAN], DOUBLE, monthsBetween, { optional: 1 }),
-  last_day: fixed([DATE], DATE, lastDay),
-  next_day: fixed([DATE, STRING], DATE, nextDay, MAY_FAIL),
-  trunc: fixed([DATE, STRING], DATE, truncateDate),
-  date_trunc: fixed([STRING, TIMESTAMP], TIMESTAMP, truncateTimestamp),
-  timestampadd: fixed([STRING, LONG, TIMESTAMP], TIMESTAMP, timestampAdd, MAY_FAIL),
-  timestampdiff: fixed([STRING, TIMESTAMP, TIMESTAMP], LONG, timestampDiff, MAY_FAIL),
-  make_date: fixed([LONG, LONG, LONG], DATE, makeDate, MAY_FAIL),
-  to_date: toDate,
-  to_timestamp: toTimestamp,
-  try_to_date: orNull(toDate),
-  try_to_timestamp: orNull(toTimestamp),
-  'unix_timestamp to_unix_timestamp': parsing(
-    LONG,
-    (micros) => divideLongs(micros, MICROS_PER_SECOND),
-    DEFAULT_PATTERN,
+  quarter: entry(
+    'column',
+    'The quarter of the year, from 1 to 4.',
+    ofDate((days) => Math.ceil(civilDate(days).month / 3)),
   ),
-  date_format: formatting(TIMESTAMP, (micros) => micros, 0),
-  from_unixtime: formatting(LONG, (seconds) => multiplyLongs(seconds, MICROS_PER_SECOND), 1),
-  timestamp_seconds: either(
-    ofKind('double', () => fixed([DOUBLE], TIMESTAMP, caster(DOUBLE, { type: TIMESTAMP }, true))),
-    fromCount(MICROS_PER_SECOND),
+  month: entry(
+    'column',
+    'The month, from 1 to 12.',
+    ofDate((days) => civilDate(days).month),
   ),
-  timestamp_millis: fromCount(1000),
-  timestamp_micros: fromCount(1),
-  unix_seconds: ofTimestamp((micros) => floorDivide(micros, MICROS_PER_SECOND)),
-  unix_millis: ofTimestamp((micros) => floorDivide(micros, 1000)),
-  unix_micros: ofTimestamp((micros) => micros),
-  unix_date: ofDate((days) => days),
-  date_from_unix_date: fixed([LONG], DATE, Number),
+  'day dayofmonth': entry(
+    'column',
+    'The day of the month, from 1.',
+    ofDate((days) => civilDate(days).day),
+  ),
+  dayofweek: entry(
+    'column',
+    'The day of the week, where Sunday is 1.',
+    ofDate((days) => ((weekdayOf(days) + 1) % 7) + 1),
+  ),
+  weekday: entry('column', 'The day of the week, where Monday is 0.', ofDate(weekdayOf)),
+  dayofyear: entry('column', 'The day of the year, from 1.', ofDate(calendar.dayOfYear)),
+  weekofyear: entry('column', 'The ISO week.', ofDate(weekOfYear)),
+  monthname: entry('column', "The first three letters of the month's name.", fixed([DATE], STRING, monthName)),
+  dayname: entry('column', "The first three letters of the weekday's name.", fixed([DATE], STRING, dayName)),
+  hour: entry(
+    'column',
+    'The hour in UTC, from 0 to 23.',
+    ofTimestamp((micros) => clockOf(micros).hour),
+  ),
+  minute: entry(
+    'column',
+    'The minute, from 0 to 59.',
+    ofTimestamp((micros) => clockOf(micros).minute),
+  ),
+  second: entry(
+    'column',
+    'The second, from 0 to 59.',
+    ofTimestamp((micros) => clockOf(micros).second),
+  ),
+  $exact_second: unlisted(
+    fixed(
+      [TIMESTAMP],
+      DOUBLE,
+      (micros: Long) => floorRemainder(micros, calendar.MICROS_PER_MINUTE) / MICROS_PER_SECOND,
+    ),
+  ),
+  'date_add dateadd': entry(
+    'start, days',
+    'The date that many days later.',
+    integersOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days + Number(count))),
+  ),
+  date_sub: entry(
+    'start, days',
+    'The date that many days earlier.',
+    integersOnly(fixed([DATE, LONG], DATE, (days: number, count: Long) => days - Number(count))),
+  ),
+  'datediff date_diff': entry(
+    'end, start',
+    'The days from the second date to the first.',
+    fixed([DATE, DATE], LONG, (end: number, start: number) => end - start),
+  ),
+  add_months: entry(
+    'start, months',
+    "The date that many months later, or that month's last day if it is too short.",
+    fixed([DATE, LONG], DATE, (days: number, count: Long) => addMonths(days, Number(count))),
+  ),
+  months_between: entry(
+    'end, start, rounds?: boolean',
+    'The months from the second date to the first, with a fraction.',
+    fixed([TIMESTAMP, TIMESTAMP, BOOLEAN], DOUBLE, monthsBetween, { optional: 1 }),
+  ),
+  last_day: entry('column', 'The last day of the month.', fixed([DATE], DATE, lastDay)),
+  next_day: entry(
+    'column, weekday: string',
+    "The first such weekday after the date, as in `'Mon'`.",
+    fixed([DATE, STRING], DATE, nextDay, MAY_FAIL),
+  ),
+  trunc: entry(
+    'column, unit: string',
+    "The first day of the `'year'`, `'quarter'`, `'month'` or `'week'`.",
+    fixed([DATE, STRING], DATE, truncateDate),
+  ),
+  date_trunc: entry(
+    'unit: string, column',
+    "Like `trunc` for timestamps, down to `'day'`, `'hour'`, `'minute'` and `'second'`.",
+    fixed([STRING, TIMESTAMP], TIMESTAMP, truncateTimestamp),
+  ),
+  timestampadd: entry(
+    'unit: string, amount, start',
+    'The timestamp that many units later.',
+    fixed([STRING, LONG, TIMESTAMP], TIMESTAMP, timestampAdd, MAY_FAIL),
+  ),
+  timestampdiff: entry(
+    'unit: string, start, end',
+    'The whole units from the first timestamp to the second.',
+    fixed([STRING, TIMESTAMP, TIMESTAMP], LONG, timestampDiff, MAY_FAIL),
+  ),
+  make_date: entry(
+    'year, month, day',
+    'The date of a year, a month and a day.',
+    fixed([LONG, LONG, LONG], DATE, makeDate, MAY_FAIL),
+  ),
+  to_date: entry(
+    'column, pattern?: string',
+    "Reads text such as `2024-12-31`, or by a pattern such as `'dd/MM/yyyy'`.",
+    toDate,
+  ),
+  to_timestamp: entry(
+    'column, pattern?: string',
+    "Reads text as a timestamp, by a pattern such as `'yyyy-MM-dd HH:mm'` if one is given.",
+    toTimestamp,
+  ),
+  try_to_date: entry('column, pattern?: string', 'Like `to_date`, with null for text that is no date.', orNull(toDate)),
+  try_to_timestamp: entry(
+    'column, pattern?: string',
+    'As `to_timestamp`, but null for text that does not fit.',
+    orNull(toTimestamp),
+  ),
+  'unix_timestamp to_unix_timestamp': entry(
+    'column?, pattern?: string',
+    'A timestamp, a date or text, as seconds since 1970.',
+    parsing(LONG, (micros) => divideLongs(micros, MICROS_PER_SECOND), DEFAULT_PATTERN),
+  ),
+  date_format: entry(
+    'column, pattern: string',
+    "Formats a date or a timestamp by a pattern such as `'dd MMM yyyy HH:mm'`.",
+    formatting(TIMESTAMP, (micros) => micros, 0),
+  ),
+  from_unixtime: entry(
+    'column, pattern?: string',
+    'Seconds since 1970, as text.',
+    formatting(LONG, (seconds) => multiplyLongs(seconds, MICROS_PER_SECOND), 1),
+  ),
+  timestamp_seconds: entry(
+    'column',
+    'Seconds since 1970, as a timestamp.',
+    either(
+      ofKind('double', () => fixed([DOUBLE], TIMESTAMP, caster(DOUBLE, { type: TIMESTAMP }, true))),
+      fromCount(MICROS_PER_SECOND),
+    ),
+  ),
+  timestamp_millis: entry('column', 'The timestamp that many milliseconds after the start of 1970.', fromCount(1000)),
+  timestamp_micros: entry('column', 'The timestamp that many microseconds after the start of 1970.', fromCount(1)),
+  unix_seconds: entry(
+    'column',
+    'The whole seconds from the start of 1970 to a timestamp.',
+    ofTimestamp((micros) => floorDivide(micros, MICROS_PER_SECOND)),
+  ),
+  unix_millis: entry(
+    'column',
+    'The whole milliseconds from the start of 1970 to a timestamp.',
+    ofTimestamp((micros) => floorDivide(micros, 1000)),
+  ),
+  unix_micros: entry(
+    'column',
+    'The microseconds from the start of 1970 to a timestamp.',
+    ofTimestamp((micros) => micros),
+  ),
+  unix_date: entry(
+    'column',
+    'The days from the start of 1970 to a date.',
+    ofDate((days) => days),
+  ),
+  date_from_unix_date: entry('days', 'The date that many days after the start of 1970.', fixed([LONG], DATE, Number)),
 };

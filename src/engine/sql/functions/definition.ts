@@ -2,6 +2,7 @@ import { isAtomic, isNumeric, isTemporal } from '../../data/columns/data-types.t
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import type { Bound, Risk } from '../bound.ts';
+import type { Family } from './entry.ts';
 
 export type Run = (...args: never[]) => Value;
 
@@ -25,8 +26,8 @@ export interface Overload {
 /** Gives undefined if the arguments do not fit. It also runs on the driver, so it must not run a user's pattern. */
 export type Definition = (types: DataType[], args: readonly Bound[]) => Overload | undefined;
 
-/** Definitions by name. Several names, separated by spaces, may share one. */
-export type Definitions = Record<string, Definition>;
+/** A family of scalar functions. */
+export type Definitions = Family<Definition>;
 
 export type Traits = Pick<Overload, 'takesNulls' | 'neverNull' | 'risk' | 'operator'> & {
   /** How many of the last parameters may be left out. */

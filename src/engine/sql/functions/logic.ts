@@ -4,6 +4,7 @@ import type { Value } from '../../data/columns/values.ts';
 import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
 import { fixed, canCastImplicitly, type Definition, type Definitions, type Overload } from './definition.ts';
+import { entry, unlisted } from './entry.ts';
 
 /** Casts every argument to one type, which must have an order. */
 function comparing(
@@ -81,31 +82,40 @@ const caseWhen: Definition = (types) => {
 const nullTest: Definition = (types) => (types.length === 1 ? { params: types, returns: BOOLEAN } : undefined);
 
 export const LOGIC_FUNCTIONS: Definitions = {
-  '=': comparison('===', (order) => order === 0),
-  '!=': comparison('!==', (order) => order !== 0),
-  '<': comparison('<', (order) => order < 0),
-  '<=': comparison('<=', (order) => order <= 0),
-  '>': comparison('>', (order) => order > 0),
-  '>=': comparison('>=', (order) => order >= 0),
-  '<=> equal_null': comparing(
-    (count) => count === 2,
-    (_, compare) => ({
-      returns: BOOLEAN,
-      takesNulls: true,
-      run: (a: Value, b: Value) => (a === null || b === null ? a === b : compare(a, b) === 0),
-    }),
+  '=': unlisted(comparison('===', (order) => order === 0)),
+  '!=': unlisted(comparison('!==', (order) => order !== 0)),
+  '<': unlisted(comparison('<', (order) => order < 0)),
+  '<=': unlisted(comparison('<=', (order) => order <= 0)),
+  '>': unlisted(comparison('>', (order) => order > 0)),
+  '>=': unlisted(comparison('>=', (order) => order >= 0)),
+  '<=> equal_null': entry(
+    'a, b',
+    'Whether the values are equal, where null equals null.',
+    comparing(
+      (count) => count === 2,
+      (_, compare) => ({
+        returns: BOOLEAN,
+        takesNulls: true,
+        run: (a: Value, b: Value) => (a === null || b === null ? a === b : compare(a, b) === 0),
+      }),
+    ),
   ),
-  in: isIn,
-  $in_set: isInSet,
-  greatest: extreme(1),
-  least: extreme(-1),
-  'and or': connective,
-  not: fixed([BOOLEAN], BOOLEAN, (value: boolean) => !value),
-  'isnull isnotnull': nullTest,
-  case: caseWhen,
-  $try: (types) => ({ params: types, returns: types[0] }),
-  coalesce: (types) => {
+  in: unlisted(isIn),
+  $in_set: unlisted(isInSet),
+  greatest: entry('...columns', 'The greatest of the columns in each row, leaving out nulls.', extreme(1)),
+  least: entry('...columns', 'The least of the columns in each row, leaving out nulls.', extreme(-1)),
+  'and or': unlisted(connective),
+  not: entry(
+    'condition',
+    'The opposite of a condition. Null stays null.',
+    fixed([BOOLEAN], BOOLEAN, (value: boolean) => !value),
+  ),
+  isnull: entry('column', 'Whether the value is null.', nullTest),
+  isnotnull: entry('column', 'Whether there is a value.', nullTest),
+  case: unlisted(caseWhen),
+  $try: unlisted((types) => ({ params: types, returns: types[0] })),
+  coalesce: entry('...columns', 'The first of the columns that is not null.', (types) => {
     const returns = commonType(types);
     return returns && types.length > 0 ? { params: types.map(() => returns), returns } : undefined;
-  },
+  }),
 };

@@ -4,6 +4,7 @@ import { narrowLong, type Long } from '../../data/columns/values.ts';
 import { addLongs, multiplyLongs, truncateToLong } from '../values/longs.ts';
 import { roundDouble, roundLong, type Ties } from '../values/rounding.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
+import { entry } from './entry.ts';
 
 /** A number from 0 up to 1 that depends on its three arguments alone. */
 export function uniformAt(seed: number, partition: number, row: number): number {
@@ -61,59 +62,108 @@ function factorial(n: Long): Long | null {
   return narrowLong(product);
 }
 
-const SAME_AS_JAVASCRIPT = [
-  'sqrt',
-  'cbrt',
-  'exp',
-  'expm1',
-  'sin',
-  'cos',
-  'tan',
-  'asin',
-  'acos',
-  'atan',
-  'sinh',
-  'cosh',
-  'tanh',
-] as const;
-
 export const MATHS_FUNCTIONS: Definitions = {
-  ...Object.fromEntries(SAME_AS_JAVASCRIPT.map((name) => [name, unary(Math[name])])),
-  'sign signum': unary(Math.sign),
-  degrees: unary((x) => x * (180 / Math.PI)),
-  radians: unary((x) => x * (Math.PI / 180)),
-  rint: unary((x) => roundDouble(x, 0, 'half even')),
-  ln: logarithm(Math.log),
-  log10: logarithm(Math.log10),
-  log2: logarithm(Math.log2),
-  log1p: logarithm(Math.log1p, -1),
-  log: either(
-    logarithm(Math.log),
-    fixed([DOUBLE, DOUBLE], DOUBLE, (base: number, x: number) =>
-      base <= 0 || x <= 0 ? null : Math.log(x) / Math.log(base),
+  sqrt: entry('column', 'The square root.', unary(Math.sqrt)),
+  cbrt: entry('column', 'The cube root.', unary(Math.cbrt)),
+  exp: entry('column', 'e to this power.', unary(Math.exp)),
+  expm1: entry('column', '`exp(x) - 1`, accurately for a small x.', unary(Math.expm1)),
+  sin: entry('column', 'The sine of an angle in radians.', unary(Math.sin)),
+  cos: entry('column', 'The cosine of an angle in radians.', unary(Math.cos)),
+  tan: entry('column', 'The tangent of an angle in radians.', unary(Math.tan)),
+  asin: entry('column', 'The angle in radians that has this sine.', unary(Math.asin)),
+  acos: entry('column', 'The angle in radians that has this cosine.', unary(Math.acos)),
+  atan: entry('column', 'The angle in radians that has this tangent.', unary(Math.atan)),
+  sinh: entry('column', 'The hyperbolic sine.', unary(Math.sinh)),
+  cosh: entry('column', 'The hyperbolic cosine.', unary(Math.cosh)),
+  tanh: entry('column', 'The hyperbolic tangent.', unary(Math.tanh)),
+  'sign signum': entry('column', "-1, 0 or 1, by the number's sign.", unary(Math.sign)),
+  degrees: entry(
+    'column',
+    'Radians as degrees.',
+    unary((x) => x * (180 / Math.PI)),
+  ),
+  radians: entry(
+    'column',
+    'Degrees as radians.',
+    unary((x) => x * (Math.PI / 180)),
+  ),
+  rint: entry(
+    'column',
+    'The nearest whole number, as a double. A half goes to the even one.',
+    unary((x) => roundDouble(x, 0, 'half even')),
+  ),
+  ln: entry('column', 'The natural logarithm. Null unless the number is positive.', logarithm(Math.log)),
+  log10: entry('column', 'The logarithm to base 10. Null unless the number is positive.', logarithm(Math.log10)),
+  log2: entry('column', 'The logarithm to base 2. Null unless the number is positive.', logarithm(Math.log2)),
+  log1p: entry('column', '`ln(1 + x)`, accurately for a small x.', logarithm(Math.log1p, -1)),
+  log: entry(
+    'base, column?',
+    'The logarithm of the second number to the base of the first. Of one number, the natural logarithm.',
+    either(
+      logarithm(Math.log),
+      fixed([DOUBLE, DOUBLE], DOUBLE, (base: number, x: number) =>
+        base <= 0 || x <= 0 ? null : Math.log(x) / Math.log(base),
+      ),
     ),
   ),
-  'pow power': fixed([DOUBLE, DOUBLE], DOUBLE, Math.pow),
-  atan2: fixed([DOUBLE, DOUBLE], DOUBLE, (y: number, x: number) => Math.atan2(y + 0, x + 0)),
-  hypot: fixed([DOUBLE, DOUBLE], DOUBLE, Math.hypot),
-  pi: fixed([], DOUBLE, () => Math.PI),
-  e: fixed([], DOUBLE, () => Math.E),
-  round: rounding('half up'),
-  bround: rounding('half even'),
-  floor: toInteger(Math.floor),
-  'ceil ceiling': toInteger(Math.ceil),
-  factorial: fixed([LONG], LONG, factorial),
-  isnan: fixed([DOUBLE], BOOLEAN, Number.isNaN, { takesNulls: true }),
-  nanvl: fixed([DOUBLE, DOUBLE], DOUBLE, (a: number | null, b: number | null) => (Number.isNaN(a) ? b : a), {
-    takesNulls: true,
-  }),
-  'rand random': random(uniformAt),
-  randn: random(normalAt),
-  spark_partition_id: fixed([], LONG, (partition: number) => partition, { risk: 'volatile' }),
-  monotonically_increasing_id: fixed(
-    [],
-    LONG,
-    (partition: number, row: number) => addLongs(multiplyLongs(partition, 2 ** 33), row),
-    { risk: 'volatile' },
+  'pow power': entry(
+    'base, exponent',
+    'The first number to the power of the second.',
+    fixed([DOUBLE, DOUBLE], DOUBLE, Math.pow),
+  ),
+  atan2: entry(
+    'y, x',
+    'The angle of a point, in radians. Its y comes first.',
+    fixed([DOUBLE, DOUBLE], DOUBLE, (y: number, x: number) => Math.atan2(y + 0, x + 0)),
+  ),
+  hypot: entry('a, b', 'The square root of the sum of two squares.', fixed([DOUBLE, DOUBLE], DOUBLE, Math.hypot)),
+  pi: entry(
+    '',
+    'The number π.',
+    fixed([], DOUBLE, () => Math.PI),
+  ),
+  e: entry(
+    '',
+    'The base of the natural logarithm.',
+    fixed([], DOUBLE, () => Math.E),
+  ),
+  round: entry(
+    'column, scale?: number',
+    'Rounds to `scale` decimals, with halves away from zero.',
+    rounding('half up'),
+  ),
+  bround: entry('column, scale?: number', 'Like `round`, with halves to the even neighbour.', rounding('half even')),
+  floor: entry('column', 'Rounds down.', toInteger(Math.floor)),
+  'ceil ceiling': entry('column', 'Rounds up.', toInteger(Math.ceil)),
+  factorial: entry(
+    'column',
+    'The factorial of a number from 0 to 20, and otherwise null.',
+    fixed([LONG], LONG, factorial),
+  ),
+  isnan: entry(
+    'column',
+    'Whether the value is NaN. Null is not.',
+    fixed([DOUBLE], BOOLEAN, Number.isNaN, { takesNulls: true }),
+  ),
+  nanvl: entry(
+    'a, b',
+    'The first, or the second where that is NaN.',
+    fixed([DOUBLE, DOUBLE], DOUBLE, (a: number | null, b: number | null) => (Number.isNaN(a) ? b : a), {
+      takesNulls: true,
+    }),
+  ),
+  'rand random': entry('seed?: number', 'A uniform random number from 0 up to 1.', random(uniformAt)),
+  randn: entry('seed?: number', 'A random number from the standard normal distribution.', random(normalAt)),
+  spark_partition_id: entry(
+    '',
+    "The number of the row's partition.",
+    fixed([], LONG, (partition: number) => partition, { risk: 'volatile' }),
+  ),
+  monotonically_increasing_id: entry(
+    '',
+    'An id that is unique and rises from row to row, but is not consecutive.',
+    fixed([], LONG, (partition: number, row: number) => addLongs(multiplyLongs(partition, 2 ** 33), row), {
+      risk: 'volatile',
+    }),
   ),
 };

@@ -2,6 +2,7 @@ import { KindlingError } from '../../core/common/errors.ts';
 import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { Long } from '../../data/columns/values.ts';
 import { fixed, memoizeLast, MAY_FAIL, type Definition, type Definitions, type Run } from './definition.ts';
+import { entry } from './entry.ts';
 import { escapeForRegex, javaRegex } from './java-regex.ts';
 
 /** The segments between a LIKE pattern's `%` signs, as regular expressions of fixed length. */
@@ -119,39 +120,76 @@ function split(text: string, regex: RegExp, limit: Long): string[] {
 const WITH_OPTIONAL = { ...MAY_FAIL, optional: 1 };
 
 export const PATTERN_FUNCTIONS: Definitions = {
-  like: like((text) => text),
-  ilike: like((text) => text.toLowerCase()),
-  'rlike regexp regexp_like': withRegex((regexFor) =>
-    fixed([STRING, STRING], BOOLEAN, (text: string, pattern: string) => text.search(regexFor(pattern)) >= 0, MAY_FAIL),
+  like: entry(
+    'column, pattern, escape?',
+    'Whether the text fits a pattern in which `%` is any text and `_` any character.',
+    like((text) => text),
   ),
-  regexp_extract: withRegex((regexFor) => {
-    const run: Run = (text: string, pattern: string, group: Long = 1) => {
-      const match = firstMatch(regexFor(pattern), text);
-      return match ? groupOf(match, group) : '';
-    };
-    return fixed([STRING, STRING, LONG], STRING, run, WITH_OPTIONAL);
-  }),
-  regexp_extract_all: withRegex((regexFor) => {
-    const run: Run = (text: string, pattern: string, group: Long = 1) =>
-      allMatches(regexFor(pattern), text).map((match) => groupOf(match, group));
-    return fixed([STRING, STRING, LONG], arrayOf(STRING), run, WITH_OPTIONAL);
-  }),
-  regexp_count: withRegex((regexFor) =>
-    fixed(
-      [STRING, STRING],
-      LONG,
-      (text: string, pattern: string) => allMatches(regexFor(pattern), text).length,
-      MAY_FAIL,
+  ilike: entry(
+    'column, pattern, escape?',
+    'As `like`, in either case.',
+    like((text) => text.toLowerCase()),
+  ),
+  'rlike regexp regexp_like': entry(
+    'column, pattern: pattern',
+    'Whether a regular expression matches anywhere in the text.',
+    withRegex((regexFor) =>
+      fixed(
+        [STRING, STRING],
+        BOOLEAN,
+        (text: string, pattern: string) => text.search(regexFor(pattern)) >= 0,
+        MAY_FAIL,
+      ),
     ),
   ),
-  regexp_replace: withRegex((regexFor) => {
-    const replacementFor = memoizeLast(parseReplacement);
-    const run: Run = (text: string, pattern: string, replacement: string) =>
-      replaceAll(text, regexFor(pattern), replacementFor(replacement));
-    return fixed([STRING, STRING, STRING], STRING, run, MAY_FAIL);
-  }),
-  split: withRegex((regexFor) => {
-    const run: Run = (text: string, pattern: string, limit: Long = -1) => split(text, regexFor(pattern), limit);
-    return fixed([STRING, STRING, LONG], arrayOf(STRING), run, WITH_OPTIONAL);
-  }),
+  regexp_extract: entry(
+    'column, pattern: pattern, group?: number',
+    'A group of the first match, by default group 1, or empty text.',
+    withRegex((regexFor) => {
+      const run: Run = (text: string, pattern: string, group: Long = 1) => {
+        const match = firstMatch(regexFor(pattern), text);
+        return match ? groupOf(match, group) : '';
+      };
+      return fixed([STRING, STRING, LONG], STRING, run, WITH_OPTIONAL);
+    }),
+  ),
+  regexp_extract_all: entry(
+    'column, pattern: pattern, group?: number',
+    'An array with a group of every match.',
+    withRegex((regexFor) => {
+      const run: Run = (text: string, pattern: string, group: Long = 1) =>
+        allMatches(regexFor(pattern), text).map((match) => groupOf(match, group));
+      return fixed([STRING, STRING, LONG], arrayOf(STRING), run, WITH_OPTIONAL);
+    }),
+  ),
+  regexp_count: entry(
+    'column, pattern: pattern',
+    'How many times the pattern matches.',
+    withRegex((regexFor) =>
+      fixed(
+        [STRING, STRING],
+        LONG,
+        (text: string, pattern: string) => allMatches(regexFor(pattern), text).length,
+        MAY_FAIL,
+      ),
+    ),
+  ),
+  regexp_replace: entry(
+    'column, pattern: pattern, replacement: string',
+    'Replaces every match. `$1` stands for a group.',
+    withRegex((regexFor) => {
+      const replacementFor = memoizeLast(parseReplacement);
+      const run: Run = (text: string, pattern: string, replacement: string) =>
+        replaceAll(text, regexFor(pattern), replacementFor(replacement));
+      return fixed([STRING, STRING, STRING], STRING, run, MAY_FAIL);
+    }),
+  ),
+  split: entry(
+    'column, pattern: pattern, limit?: number',
+    "Splits at a regular expression, so a bar must be escaped: `F.split('genres', /\\|/)`.",
+    withRegex((regexFor) => {
+      const run: Run = (text: string, pattern: string, limit: Long = -1) => split(text, regexFor(pattern), limit);
+      return fixed([STRING, STRING, LONG], arrayOf(STRING), run, WITH_OPTIONAL);
+    }),
+  ),
 };

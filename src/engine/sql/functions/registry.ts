@@ -4,19 +4,14 @@ import { ARRAY_FUNCTIONS } from './arrays.ts';
 import { CONTAINER_FUNCTIONS } from './containers.ts';
 import { DATE_FUNCTIONS } from './dates.ts';
 import type { Overload } from './definition.ts';
+import { byName } from './entry.ts';
 import { LOGIC_FUNCTIONS } from './logic.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
 import { PATTERN_FUNCTIONS } from './patterns.ts';
 import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
 
-/** Merges tables into one map. A key may list several names, separated by spaces. */
-export function byName<T>(...tables: Record<string, T>[]): Map<string, T> {
-  const entries = tables.flatMap((table) => Object.entries(table));
-  return new Map(entries.flatMap(([names, value]) => names.split(' ').map((name) => [name, value])));
-}
-
-/** Names that start with `$` are internal to the planner. */
+/** The scalar part of the table of functions, which is all that executors need. */
 export const SCALAR_FUNCTIONS = byName(
   ARITHMETIC_FUNCTIONS,
   LOGIC_FUNCTIONS,
@@ -30,7 +25,7 @@ export const SCALAR_FUNCTIONS = byName(
 );
 
 export function findOverload(name: string, args: readonly Bound[]): Overload | undefined {
-  return SCALAR_FUNCTIONS.get(name)?.(
+  return SCALAR_FUNCTIONS.get(name)?.definition(
     args.map((arg) => arg.type),
     args,
   );

@@ -5,6 +5,7 @@ import type { Long, Value } from '../../data/columns/values.ts';
 import { roundDouble } from '../values/rounding.ts';
 import { valueText } from '../values/value-text.ts';
 import { fixed, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
+import { entry } from './entry.ts';
 
 const MAX_DECIMALS = 20;
 
@@ -188,49 +189,137 @@ function textTest(test: (text: string, part: string) => boolean): Definition {
 }
 
 export const STRING_FUNCTIONS: Definitions = {
-  'upper ucase': fixed([STRING], STRING, (text: string) => text.toUpperCase()),
-  'lower lcase': fixed([STRING], STRING, (text: string) => text.toLowerCase()),
-  initcap: fixed([STRING], STRING, initcap),
-  'length len char_length character_length': fixed([STRING], LONG, lengthOf),
-  octet_length: fixed([STRING], LONG, (text: string) => new TextEncoder().encode(text).length),
-  'substring substr': fixed([STRING, LONG, LONG], STRING, substring, { optional: 1 }),
-  left: fixed([STRING, LONG], STRING, (text: string, length: Long) => substring(text, 1, length)),
-  right: fixed([STRING, LONG], STRING, (text: string, length: Long) => (length > 0 ? substring(text, -length) : '')),
-  substring_index: fixed([STRING, STRING, LONG], STRING, substringIndex),
-  split_part: fixed([STRING, STRING, LONG], STRING, splitPart, MAY_FAIL),
-  trim: trimSides(true, true),
-  ltrim: trimSides(true, false),
-  rtrim: trimSides(false, true),
-  btrim: fixed([STRING, STRING], STRING, (text: string, unwanted = ' ') => trim(text, unwanted, true, true), {
-    optional: 1,
-  }),
-  lpad: pad('left'),
-  rpad: pad('right'),
-  repeat: fixed([STRING, LONG], STRING, repeat, MAY_FAIL),
-  replace: fixed(
-    [STRING, STRING, STRING],
-    STRING,
-    (text: string, old: string, by = '') => (old ? text.split(old).join(by) : text),
-    { optional: 1 },
+  'upper ucase': entry(
+    'column',
+    'The text in capitals.',
+    fixed([STRING], STRING, (text: string) => text.toUpperCase()),
   ),
-  translate: fixed([STRING, STRING, STRING], STRING, translate),
-  'locate position': fixed([STRING, STRING, LONG], LONG, locate, { optional: 1 }),
-  instr: fixed([STRING, STRING], LONG, (text: string, sought: string) => locate(sought, text)),
-  contains: textTest((text, part) => text.includes(part)),
-  startswith: textTest((text, part) => text.startsWith(part)),
-  endswith: textTest((text, part) => text.endsWith(part)),
-  ascii: fixed([STRING], LONG, (text: string) => text.codePointAt(0) ?? 0),
-  'chr char': fixed([LONG], STRING, (code: Long) => (code < 0 ? '' : String.fromCharCode(Number(BigInt(code) % 256n)))),
-  levenshtein: fixed([STRING, STRING], LONG, levenshtein),
-  format_number: fixed([DOUBLE, LONG], STRING, formatNumber),
-  'format_string printf': (types) => {
-    if (types[0]?.kind !== 'string' || !types.every(isAtomic)) return undefined;
-    const run = (format: string | null, ...values: Value[]): Value =>
-      format && formatString(format, values, types.slice(1));
-    return { params: types, returns: STRING, run, takesNulls: true, ...MAY_FAIL };
-  },
-  concat_ws: (types, args) => {
-    const params = types.map((type, i): DataType => (type.kind === 'array' && i > 0 ? arrayOf(STRING) : STRING));
-    return types.length > 0 ? fixed(params, STRING, joinNonNull, { takesNulls: true })(types, args) : undefined;
-  },
+  'lower lcase': entry(
+    'column',
+    'The text in small letters.',
+    fixed([STRING], STRING, (text: string) => text.toLowerCase()),
+  ),
+  initcap: entry('column', 'Gives each word a capital.', fixed([STRING], STRING, initcap)),
+  'length len char_length character_length': entry(
+    'column',
+    'The length of the text, in characters.',
+    fixed([STRING], LONG, lengthOf),
+  ),
+  octet_length: entry(
+    'column',
+    'The length of the text, in bytes of UTF-8.',
+    fixed([STRING], LONG, (text: string) => new TextEncoder().encode(text).length),
+  ),
+  'substring substr': entry(
+    'column, start, length?',
+    'A part of the text. `start` counts from 1, or from -1 at the end.',
+    fixed([STRING, LONG, LONG], STRING, substring, { optional: 1 }),
+  ),
+  left: entry(
+    'column, length',
+    'The first characters of the text.',
+    fixed([STRING, LONG], STRING, (text: string, length: Long) => substring(text, 1, length)),
+  ),
+  right: entry(
+    'column, length',
+    'The last characters of the text.',
+    fixed([STRING, LONG], STRING, (text: string, length: Long) => (length > 0 ? substring(text, -length) : '')),
+  ),
+  substring_index: entry(
+    'column, delimiter: string, count',
+    'The text before the `count`th delimiter, or for a negative count, after it from the end.',
+    fixed([STRING, STRING, LONG], STRING, substringIndex),
+  ),
+  split_part: entry(
+    'column, delimiter: string, part',
+    'One part of the text between separators, counting from 1, or from the end if negative.',
+    fixed([STRING, STRING, LONG], STRING, splitPart, MAY_FAIL),
+  ),
+  trim: entry('column', 'Removes spaces from both ends.', trimSides(true, true)),
+  ltrim: entry('column', 'The text without the spaces at its start.', trimSides(true, false)),
+  rtrim: entry('column', 'The text without the spaces at its end.', trimSides(false, true)),
+  btrim: entry(
+    'column, characters?: string',
+    'Removes spaces, or any of these characters, from both ends.',
+    fixed([STRING, STRING], STRING, (text: string, unwanted = ' ') => trim(text, unwanted, true, true), {
+      optional: 1,
+    }),
+  ),
+  lpad: entry('column, length, filler?: string', 'The text padded at its start, or cut, to this length.', pad('left')),
+  rpad: entry('column, length, filler?: string', 'The text padded at its end, or cut, to this length.', pad('right')),
+  repeat: entry('column, times', 'The text, that many times.', fixed([STRING, LONG], STRING, repeat, MAY_FAIL)),
+  replace: entry(
+    'column, old: string, replacement?: string',
+    'Replaces plain text, not a pattern.',
+    fixed(
+      [STRING, STRING, STRING],
+      STRING,
+      (text: string, old: string, by = '') => (old ? text.split(old).join(by) : text),
+      { optional: 1 },
+    ),
+  ),
+  translate: entry(
+    'column, from: string, to: string',
+    'Replaces each character of `from` by the one at its place in `to`.',
+    fixed([STRING, STRING, STRING], STRING, translate),
+  ),
+  'locate position': entry(
+    'part: string, column, from: number = 1',
+    'Like `instr`, with the part first.',
+    fixed([STRING, STRING, LONG], LONG, locate, { optional: 1 }),
+  ),
+  instr: entry(
+    'column, part: string',
+    'The position of a part, counting from 1, or 0 if it is not there.',
+    fixed([STRING, STRING], LONG, (text: string, sought: string) => locate(sought, text)),
+  ),
+  contains: entry(
+    'column, part',
+    'Whether the text has the part.',
+    textTest((text, part) => text.includes(part)),
+  ),
+  startswith: entry(
+    'column, prefix',
+    'Whether the text starts with the prefix.',
+    textTest((text, part) => text.startsWith(part)),
+  ),
+  endswith: entry(
+    'column, suffix',
+    'Whether the text ends with the suffix.',
+    textTest((text, part) => text.endsWith(part)),
+  ),
+  ascii: entry(
+    'column',
+    'The code point of the first character.',
+    fixed([STRING], LONG, (text: string) => text.codePointAt(0) ?? 0),
+  ),
+  'chr char': entry(
+    'code',
+    'The character with this code, modulo 256.',
+    fixed([LONG], STRING, (code: Long) => (code < 0 ? '' : String.fromCharCode(Number(BigInt(code) % 256n)))),
+  ),
+  levenshtein: entry('a, b', 'The edit distance.', fixed([STRING, STRING], LONG, levenshtein)),
+  format_number: entry(
+    'column, decimals: number',
+    'Formats a number with this many decimals, and commas between thousands.',
+    fixed([DOUBLE, LONG], STRING, formatNumber),
+  ),
+  'format_string printf': entry(
+    'format: string, ...columns',
+    "Fills in `%s`, `%d` and `%f`, as in `'%s: %.2f'`.",
+    (types) => {
+      if (types[0]?.kind !== 'string' || !types.every(isAtomic)) return undefined;
+      const run = (format: string | null, ...values: Value[]): Value =>
+        format && formatString(format, values, types.slice(1));
+      return { params: types, returns: STRING, run, takesNulls: true, ...MAY_FAIL };
+    },
+  ),
+  concat_ws: entry(
+    'separator: string, ...columns',
+    'Joins texts with a separator, leaving out nulls.',
+    (types, args) => {
+      const params = types.map((type, i): DataType => (type.kind === 'array' && i > 0 ? arrayOf(STRING) : STRING));
+      return types.length > 0 ? fixed(params, STRING, joinNonNull, { takesNulls: true })(types, args) : undefined;
+    },
+  ),
 };

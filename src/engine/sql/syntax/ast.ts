@@ -76,6 +76,8 @@ export interface JoinCriteria {
 export interface Select {
   kind: 'select';
   items: Expression[];
+  /** Written as a call after FROM, so that its one item must be a generator. */
+  isTableFunction?: boolean;
   distinct?: boolean;
   from?: Query;
   where?: Expression;
@@ -149,9 +151,4 @@ export function operandsOf(expression: Expression): Expression[] {
     default:
       return [];
   }
-}
-
-/** Whether the function makes a row for each element of an array or a map. */
-export function isGenerator(name: string): boolean {
-  return /^(pos)?explode(_outer)?$/.test(name);
 }

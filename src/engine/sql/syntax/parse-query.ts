@@ -1,4 +1,3 @@
-import { isGenerator } from './ast.ts';
 import type { Call, Expression, JoinCriteria, JoinType, Query, Select, SetOperator } from './ast.ts';
 import {
   parseCall,
@@ -48,9 +47,7 @@ function parseFunctionCall(reader: TokenReader): Call {
 function parseTableFunction(reader: TokenReader): Query {
   const parsed = parseFunctionCall(reader);
   const { name, args, place } = parsed;
-  if (isGenerator(name)) return { kind: 'select', items: [parsed], place };
-  if (name !== 'range')
-    throw errorAt(place, `The table function ${name} is not supported. There are range and explode.`);
+  if (name !== 'range') return { kind: 'select', items: [parsed], isTableFunction: true, place };
   const numbers = args.map((arg) =>
     arg.kind === 'literal' && Number.isSafeInteger(arg.value) ? Number(arg.value) : NaN,
   );

@@ -1,10 +1,10 @@
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { AGGREGATE_FUNCTIONS } from '../../../engine/sql/analysis/aggregate-functions.ts';
+import { isGenerator } from '../../../engine/sql/analysis/generators.ts';
 import { findColumn, sameName, type Relation, type ScopeColumn } from '../../../engine/sql/analysis/relation.ts';
 import { nameOf } from '../../../engine/sql/analysis/select-list.ts';
 import { argsOf } from '../../../engine/sql/bound.ts';
 import {
-  isGenerator,
   type Call,
   type Expression,
   type ExpressionOf,
