@@ -69,6 +69,7 @@ export const LAYERS = {
     'aggregates',
     'codegen',
     'functions optimizer',
+    'casts',
     '.',
     'syntax',
     'values vectors',

@@ -3,7 +3,6 @@ import type { ShippedClosure } from '../data/closures/closure.ts';
 import { BOOLEAN } from '../data/columns/data-types.ts';
 import type { DataType } from '../data/columns/types.ts';
 import type { Value } from '../data/columns/values.ts';
-import type { CastTarget } from './syntax/ast.ts';
 import { callText, castText } from './syntax/expression-text.ts';
 import type { Place } from './syntax/place.ts';
 import { valueText } from './values/value-text.ts';
@@ -25,7 +24,7 @@ export type Bound =
   | { kind: 'constant'; value: Value; type: DataType }
   | ({ type: DataType; args: Bound[]; risk: Risk; place?: Place } & (
       | { kind: 'call'; name: string }
-      | { kind: 'cast'; target: CastTarget; orNull: boolean }
+      | { kind: 'cast'; orNull: boolean }
       /** With `isPredicate`, the function's result is converted to a boolean by JavaScript's truthiness. */
       | { kind: 'udf'; name: string; closure: ShippedClosure; isPredicate: boolean }
     ));
@@ -105,7 +104,7 @@ export function boundText(expression: Bound): string {
       return typeof expression.value === 'string' ? `'${text}'` : text;
     }
     case 'cast':
-      return castText(boundText(expression.args[0]), expression.target, expression.orNull);
+      return castText(boundText(expression.args[0]), expression.type, expression.orNull);
     default:
       return callText(expression.name, expression.args.map(boundText));
   }

@@ -33,7 +33,7 @@ function plain(value) {
     : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item)]));
 }
 
-/** Kindling has one type of whole number and one of fraction. */
+/** Literals and some functions still give the widest type of whole number or of fraction. */
 const widened = (type) =>
   type.replace(/\b(int|smallint|tinyint)\b/g, 'bigint').replace(/\bfloat\b|decimal\(\d+,\d+\)/g, 'double');
 
@@ -46,7 +46,6 @@ const deliberate = files.find(({ file }) => file === 'differences.sql');
 const DIFFERENT_ANSWERS = [
   { r: [false] },
   { r: [2 ** 31] },
-  { r: ['1.5'] },
   { r: ['bigint'] },
   { r: [0] },
   { r: [0] },
@@ -78,7 +77,9 @@ describe.each(files.filter((file) => file !== deliberate))('$file', ({ file, que
     async (query) => {
       const expected = answers.get(query);
       const { schema, rows } = await run(query, isSql);
-      expect(schema).toEqual(expected.columns.map(([name, type]) => ({ name, type: widened(type) })));
+      expect(schema.map(({ name, type }) => [name, widened(type)])).toEqual(
+        expected.columns.map(([name, type]) => [name, widened(type)]),
+      );
       expectSameRows(query, rows, expected.rows);
     },
   );

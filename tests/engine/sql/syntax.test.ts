@@ -21,7 +21,7 @@ test.each([
   ['INSERT INTO t VALUES (1)', 'INSERT', 1],
   ['CREATE TABLE u (a INT)', 'CREATE TABLE', 1],
   ['SELECT md5(id) FROM t', 'The function md5', 8],
-  ['SELECT CAST(id AS BINARY) FROM t', 'The type binary', 19],
+  ['SELECT CAST(id AS VARIANT) FROM t', 'The type variant', 19],
   ['SELECT transform(array(1), x -> x + 1)', 'Lambda functions', 30],
   ["SELECT * FROM t WHERE 'a' LIKE ANY ('a')", 'ANY', 32],
   ['SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY id) FROM t', 'WITHIN GROUP', 29],

@@ -38,7 +38,7 @@ export function when(condition: Column, value: Operand): Column {
 export function udf(fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
   checkArgument('The first argument of F.udf', fn, is.function);
   if (type !== undefined) checkArgument('The type of F.udf', type, is.text);
-  const returns = type === undefined ? undefined : parseTypeText(type).type;
+  const returns = type === undefined ? undefined : parseTypeText(type);
   return (...columns) =>
     new Column({
       kind: 'udf',

@@ -4,6 +4,7 @@ import { encodeValue } from '../values/codec.ts';
 import { elementType } from './data-types.ts';
 import { DictionaryBuilder, RunsBuilder } from './dictionary.ts';
 import { allocateArray } from './scratch.ts';
+import { highPart, isWideDecimal, lowPart, storageType } from './storage.ts';
 import type { Column, DataType, PlainEncoding } from './types.ts';
 import { fromJavaScript, type Long, type Value } from './values.ts';
 
@@ -32,7 +33,10 @@ function packNumbers(allocator: Allocator, encoding: 'u8' | 'i32' | 'f64' | 'i64
 function packStrings(allocator: Allocator, values: readonly Value[]): Column {
   const [array, codes] = allocateArray(allocator, 'i32', values.length);
   const builder = new DictionaryBuilder(allocator);
-  for (let i = 0; i < values.length; i++) array[i] = builder.addText((values[i] as string) ?? '');
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? '';
+    array[i] = typeof value === 'string' ? builder.addText(value) : builder.addBinary(value as Uint8Array);
+  }
   return { encoding: 'dictionary', codes, dictionary: builder.finish() };
 }
 
@@ -47,7 +51,14 @@ function packLists(allocator: Allocator, type: DataType, lists: readonly (Value[
   return { encoding: 'list', offsets, elements: packColumn(allocator, elementType(type), elements) };
 }
 
-function packValues(allocator: Allocator, type: DataType, values: readonly Value[]): Column {
+function packWideDecimals(allocator: Allocator, values: readonly Value[]): Column {
+  const parts = [highPart, lowPart].map((partOf) => values.map((value) => partOf((value as Long) ?? 0)));
+  return { encoding: 'struct', fields: parts.map((part) => packNumbers(allocator, longEncoding(part), part)) };
+}
+
+function packValues(allocator: Allocator, logicalType: DataType, values: readonly Value[]): Column {
+  if (isWideDecimal(logicalType)) return packWideDecimals(allocator, values);
+  const type = storageType(logicalType);
   const nested = values as readonly (Value[] | null)[];
   switch (type.kind) {
     case 'null':
@@ -55,10 +66,6 @@ function packValues(allocator: Allocator, type: DataType, values: readonly Value
       return packNumbers(allocator, 'u8', values);
     case 'double':
       return packNumbers(allocator, 'f64', values);
-    case 'long':
-    case 'date':
-    case 'timestamp':
-      return packNumbers(allocator, longEncoding(values), values);
     case 'string':
       return packStrings(allocator, values);
     case 'array':
@@ -73,6 +80,8 @@ function packValues(allocator: Allocator, type: DataType, values: readonly Value
     }
     case 'object':
       return packObjects(allocator, values);
+    default:
+      return packNumbers(allocator, longEncoding(values), values);
   }
 }
 

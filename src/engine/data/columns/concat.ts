@@ -6,6 +6,7 @@ import { DictionaryBuilder, RunsBuilder, RunsView } from './dictionary.ts';
 import { sliceColumn } from './gather.ts';
 import { columnLength } from './read.ts';
 import { allocateArray, allocateZeros } from './scratch.ts';
+import { storageType } from './storage.ts';
 import type { Batch, Column, DataType, PlainEncoding } from './types.ts';
 
 export type Encoded<E extends Column['encoding']> = Extract<Column, { encoding: E }>;
@@ -92,7 +93,9 @@ function concatValues(allocator: Allocator, type: DataType, columns: Column[], l
       return concatSerialized(allocator, columns as Encoded<'serialized'>[]);
     case 'struct': {
       const parts = (i: number): Column[] => (columns as Encoded<'struct'>[]).map((column) => column.fields[i]);
-      const fields = fieldsOf(type).map((field, i) => concatColumns(allocator, field.type, parts(i), lengths));
+      const fields = fieldsOf(storageType(type)).map((field, i) =>
+        concatColumns(allocator, field.type, parts(i), lengths),
+      );
       return { encoding: 'struct', fields };
     }
   }

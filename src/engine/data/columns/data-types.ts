@@ -1,13 +1,30 @@
-import type { DataType, Field, Schema } from './types.ts';
+import { type DataType, type DecimalType, type Field, type Schema } from './types.ts';
 
 export const NULL: DataType = { kind: 'null' };
 export const BOOLEAN: DataType = { kind: 'boolean' };
+export const BYTE: DataType = { kind: 'byte' };
+export const SHORT: DataType = { kind: 'short' };
+export const INT: DataType = { kind: 'int' };
 export const LONG: DataType = { kind: 'long' };
+export const FLOAT: DataType = { kind: 'float' };
 export const DOUBLE: DataType = { kind: 'double' };
 export const STRING: DataType = { kind: 'string' };
+export const BINARY: DataType = { kind: 'binary' };
 export const DATE: DataType = { kind: 'date' };
 export const TIMESTAMP: DataType = { kind: 'timestamp' };
+export const TIMESTAMP_NTZ: DataType = { kind: 'timestamp_ntz' };
+export const YEAR_MONTH_INTERVAL: DataType = { kind: 'year_month_interval', start: 'year', end: 'month' };
+export const DAY_TIME_INTERVAL: DataType = { kind: 'day_time_interval', start: 'day', end: 'second' };
+export const CALENDAR_INTERVAL: DataType = { kind: 'calendar_interval' };
 export const OBJECT: DataType = { kind: 'object' };
+
+export const MAX_PRECISION = 38;
+
+const INTEGER_BITS: Partial<Record<DataType['kind'], number>> = { byte: 8, short: 16, int: 32, long: 64 };
+
+export function decimalOf(precision: number, scale: number): DecimalType {
+  return { kind: 'decimal', precision, scale };
+}
 
 export function arrayOf(element: DataType): DataType {
   return { kind: 'array', element };
@@ -33,8 +50,19 @@ export function typeName(type: DataType): string {
   switch (type.kind) {
     case 'null':
       return 'void';
+    case 'byte':
+      return 'tinyint';
+    case 'short':
+      return 'smallint';
     case 'long':
       return 'bigint';
+    case 'decimal':
+      return `decimal(${type.precision},${type.scale})`;
+    case 'calendar_interval':
+      return 'interval';
+    case 'year_month_interval':
+    case 'day_time_interval':
+      return `interval ${type.start}${type.end === type.start ? '' : ` to ${type.end}`}`;
     case 'array':
       return `array<${typeName(type.element)}>`;
     case 'map':
@@ -50,12 +78,29 @@ export function sameType(a: DataType, b: DataType): boolean {
   return typeName(a) === typeName(b);
 }
 
-export function isNumeric({ kind }: DataType): boolean {
-  return kind === 'long' || kind === 'double';
+/** The width of an integer type, and 0 for any other type. */
+export function integerBits({ kind }: DataType): number {
+  return INTEGER_BITS[kind] ?? 0;
+}
+
+export function isIntegral(type: DataType): boolean {
+  return integerBits(type) > 0;
+}
+
+export function isFloating({ kind }: DataType): boolean {
+  return kind === 'double' || kind === 'float';
+}
+
+export function isNumeric(type: DataType): boolean {
+  return isIntegral(type) || isFloating(type) || type.kind === 'decimal';
 }
 
 export function isTemporal({ kind }: DataType): boolean {
-  return kind === 'date' || kind === 'timestamp';
+  return kind === 'date' || kind === 'timestamp' || kind === 'timestamp_ntz';
+}
+
+export function isInterval({ kind }: DataType): boolean {
+  return kind === 'year_month_interval' || kind === 'day_time_interval' || kind === 'calendar_interval';
 }
 
 export function isNested({ kind }: DataType): boolean {

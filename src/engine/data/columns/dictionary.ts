@@ -146,6 +146,10 @@ export class DictionaryBuilder extends RunsBuilder {
     }
   }
 
+  addBinary(bytes: Uint8Array): number {
+    return this.addBytes(bytes, 0, bytes.length);
+  }
+
   addText(text: string): number {
     if (3 * text.length > this.encoded.length) this.encoded = new Uint8Array(4 * text.length);
     const { encoded } = this;

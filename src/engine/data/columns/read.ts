@@ -3,8 +3,9 @@ import type { Heap } from '../../core/memory/heap.ts';
 import { decodeValue } from '../values/codec.ts';
 import { distinctNames, elementType, fieldsOf } from './data-types.ts';
 import { RunsView } from './dictionary.ts';
+import { joinParts, storageType } from './storage.ts';
 import type { Batch, ByteRuns, Column, DataType, Schema } from './types.ts';
-import { narrowLong, toJavaScript, type Value } from './values.ts';
+import { narrowLong, toJavaScript, type Long, type Value } from './values.ts';
 
 export type ValueAt = (row: number) => Value;
 
@@ -36,6 +37,10 @@ function presentValueReader(heap: Heap, column: Column, type: DataType, task?: T
     }
     case 'dictionary': {
       const codes = heap.view(column.codes);
+      if (type.kind === 'binary') {
+        const { bytes, offsets } = new RunsView(heap, column.dictionary);
+        return (row) => bytes.slice(offsets[codes[row]], offsets[codes[row] + 1]);
+      }
       const textOf = textReader(heap, column.dictionary);
       return (row) => textOf(codes[row]);
     }
@@ -49,7 +54,10 @@ function presentValueReader(heap: Heap, column: Column, type: DataType, task?: T
       };
     }
     case 'struct': {
-      const fields = fieldsOf(type).map((field, i) => valueReader(heap, column.fields[i], field.type, task));
+      const fields = fieldsOf(storageType(type)).map((field, i) =>
+        valueReader(heap, column.fields[i], field.type, task),
+      );
+      if (type.kind === 'decimal') return (row) => joinParts(fields[0](row) as Long, fields[1](row) as Long);
       return (row) => fields.map((fieldAt) => fieldAt(row));
     }
     case 'serialized': {
@@ -72,7 +80,7 @@ export function valueReader(heap: Heap, column: Column, type: DataType, task?: T
 /** Reads single rows of a column, as users get them. */
 export function columnReader(heap: Heap, column: Column, type: DataType, task?: TaskContext): (row: number) => unknown {
   const valueAt = valueReader(heap, column, type, task);
-  return ['long', 'double', 'string'].includes(type.kind) ? valueAt : (row) => toJavaScript(valueAt(row), type);
+  return ['int', 'long', 'double', 'string'].includes(type.kind) ? valueAt : (row) => toJavaScript(valueAt(row), type);
 }
 
 export function columnLength(column: Column): number {

@@ -1,14 +1,17 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { describeValue } from '../../core/common/options.ts';
-import { distinctNames, typeName } from './data-types.ts';
+import { distinctNames, integerBits, isFloating, isIntegral, typeName } from './data-types.ts';
+import { decimalToJavaScript, parseDecimal } from './decimals.ts';
+import { storageType } from './storage.ts';
 import type { DataType, Schema } from './types.ts';
 
 /** A 64-bit integer: a number whenever it is safe, so that `===` compares two of them. */
 export type Long = number | bigint;
 
 /**
- * A value as expressions see it. A date is days and a timestamp microseconds since 1970, a struct is an array of its
- * fields, and a map is an array of `[key, value]`.
+ * A value as expressions see it. A date is days and a timestamp microseconds since 1970, a decimal is its unscaled
+ * integer, and binary is a Uint8Array. An interval is months, microseconds or `[months, days, microseconds]`. A struct is
+ * an array of its fields, and a map is an array of `[key, value]`.
  */
 export type Value = null | boolean | Long | string | Value[] | object;
 
@@ -56,7 +59,10 @@ export function toJavaScript(value: Value, type: DataType): unknown {
   switch (type.kind) {
     case 'date':
       return new Date((value as number) * MILLIS_PER_DAY);
+    case 'decimal':
+      return decimalToJavaScript(value as Long, type.scale);
     case 'timestamp':
+    case 'timestamp_ntz':
       return new Date(microsToMillis(value as Long));
     case 'array':
       return (value as Value[]).map((element) => toJavaScript(element, type.element));
@@ -80,15 +86,20 @@ function keyText(key: Value, type: DataType): string {
   return JSON.stringify(converted, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
 }
 
-function toLong(value: unknown): Long | undefined {
-  if (Number.isSafeInteger(value)) return (value as number) + 0;
-  return typeof value === 'bigint' && BigInt.asIntN(64, value) === value ? narrowLong(value) : undefined;
+export function fitsBits(value: Long, bits: number): boolean {
+  if (typeof value === 'bigint') return BigInt.asIntN(bits, value) === value;
+  return bits === 64 || (value << (32 - bits)) >> (32 - bits) === value;
+}
+
+function toInteger(value: unknown, bits: number): Long | undefined {
+  if (typeof value === 'bigint') return fitsBits(value, bits) ? narrowLong(value) : undefined;
+  return Number.isSafeInteger(value) && fitsBits(value as number, bits) ? (value as number) + 0 : undefined;
 }
 
 /** An object's keys are always text, whatever the map's keys are. */
-function keyFromText(text: string, { kind }: DataType): unknown {
-  if (kind === 'long' && /^-?\d+$/.test(text)) return BigInt(text);
-  return kind === 'double' ? Number(text) : text;
+function keyFromText(text: string, type: DataType): unknown {
+  if (isIntegral(type) && /^-?\d+$/.test(text)) return BigInt(text);
+  return isFloating(type) ? Number(text) : text;
 }
 
 function convert(value: NonNullable<unknown>, type: DataType): Value | undefined {
@@ -97,8 +108,22 @@ function convert(value: NonNullable<unknown>, type: DataType): Value | undefined
       return undefined;
     case 'object':
       return value;
+    case 'byte':
+    case 'short':
+    case 'int':
     case 'long':
-      return toLong(value);
+    case 'year_month_interval':
+    case 'day_time_interval':
+      return toInteger(value, integerBits(type) || 64);
+    case 'calendar_interval':
+      return convert(value, storageType(type));
+    case 'decimal':
+      if (typeof value !== 'number' && typeof value !== 'bigint' && typeof value !== 'string') return undefined;
+      return parseDecimal(String(value), type);
+    case 'binary':
+      return value instanceof Uint8Array ? value : undefined;
+    case 'float':
+      return typeof value === 'number' || typeof value === 'bigint' ? Math.fround(Number(value)) : undefined;
     case 'double':
       return typeof value === 'number' || typeof value === 'bigint' ? Number(value) : undefined;
     case 'string':
@@ -106,6 +131,7 @@ function convert(value: NonNullable<unknown>, type: DataType): Value | undefined
       return typeof value === type.kind ? value : undefined;
     case 'date':
     case 'timestamp':
+    case 'timestamp_ntz':
       if (!(value instanceof Date)) return undefined;
       if (Number.isNaN(value.getTime())) return null;
       return type.kind === 'date' ? Math.floor(value.getTime() / MILLIS_PER_DAY) : millisToMicros(value.getTime());

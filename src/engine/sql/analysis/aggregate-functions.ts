@@ -1,4 +1,4 @@
-import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import { arrayOf, BOOLEAN, DOUBLE, isIntegral, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, TRUE, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
@@ -98,7 +98,7 @@ export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>({
     'column',
     'The total of the values that are not null.',
     unary((value, { reduce, place }) => {
-      const type = value.type.kind === 'long' ? LONG : DOUBLE;
+      const type = isIntegral(value.type) ? LONG : DOUBLE;
       return isSummable(value) && reduce('sum', [castTo(value, type, place)], type);
     }),
   ),

@@ -1,9 +1,23 @@
 import { suggest } from '../../core/common/errors.ts';
-import { DATE, LONG, STRING, TIMESTAMP, typeName } from '../../data/columns/data-types.ts';
+import {
+  BOOLEAN,
+  BYTE,
+  DATE,
+  decimalOf,
+  DOUBLE,
+  FLOAT,
+  INT,
+  LONG,
+  SHORT,
+  STRING,
+  TIMESTAMP,
+  typeName,
+} from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import { MICROS_PER_DAY } from '../../data/columns/values.ts';
 import { constant, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
-import type { CastTarget, ExpressionOf } from '../syntax/ast.ts';
+import type { ExpressionOf } from '../syntax/ast.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { apply, cast, castTo } from './typing.ts';
 
@@ -36,7 +50,7 @@ const clock: Shorthand = () => undefined;
 
 const zero = constant(0, LONG);
 const castingTo =
-  (target: CastTarget): Shorthand =>
+  (target: DataType): Shorthand =>
   ([value], place) =>
     cast(value, target, false, place);
 
@@ -79,13 +93,21 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
   ),
   'date_part datepart': entry('field, column', "One part of a date or a timestamp, such as `'year'`.", datePart),
   typeof: entry('column', "The name of the value's type.", ([value]) => constant(typeName(value.type), STRING)),
-  string: entry('column', 'The value, cast to text.', castingTo({ type: STRING })),
-  bigint: entry('column', 'The value, cast to a bigint.', castingTo({ type: LONG })),
-  int: entry('column', 'The value, cast to an int.', castingTo({ type: LONG, narrowing: 'int' })),
-  double: entry('column', 'The value, cast to a double.', castingTo({ type: { kind: 'double' } })),
-  boolean: entry('column', 'The value, cast to a boolean.', castingTo({ type: { kind: 'boolean' } })),
-  date: entry('column', 'The value, cast to a date.', castingTo({ type: DATE })),
-  timestamp: entry('column', 'The value, cast to a timestamp.', castingTo({ type: TIMESTAMP })),
+  string: entry('column', 'The value, cast to text.', castingTo(STRING)),
+  bigint: entry('column', 'The value, cast to a bigint.', castingTo(LONG)),
+  int: entry('column', 'The value, cast to an int.', castingTo(INT)),
+  smallint: entry('column', 'The value, cast to a smallint.', castingTo(SHORT)),
+  tinyint: entry('column', 'The value, cast to a tinyint.', castingTo(BYTE)),
+  decimal: entry(
+    'column',
+    'The value, cast to a decimal of 10 digits, with none after the point.',
+    castingTo(decimalOf(10, 0)),
+  ),
+  float: entry('column', 'The value, cast to a float.', castingTo(FLOAT)),
+  double: entry('column', 'The value, cast to a double.', castingTo(DOUBLE)),
+  boolean: entry('column', 'The value, cast to a boolean.', castingTo(BOOLEAN)),
+  date: entry('column', 'The value, cast to a date.', castingTo(DATE)),
+  timestamp: entry('column', 'The value, cast to a timestamp.', castingTo(TIMESTAMP)),
 });
 
 /** A date stays a date, unless the interval has a time of day. */

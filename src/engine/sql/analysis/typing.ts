@@ -1,39 +1,35 @@
 import { suggest } from '../../core/common/errors.ts';
-import { arrayOf, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
+import { arrayOf, isIntegral, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
 import { findOverload } from '../functions/registry.ts';
-import type { CastTarget } from '../syntax/ast.ts';
-import { targetName } from '../syntax/expression-text.ts';
 import { errorAt, placeError, type Place } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
 
 /** Constant folding. A cast that fails is left unfolded, so that the error comes only if a row needs the value. */
-function foldedCast(operand: Bound, target: CastTarget): Bound | undefined {
+function foldedCast(operand: Bound, target: DataType): Bound | undefined {
   if (operand.kind !== 'constant') return undefined;
-  if (operand.value === null) return constant(null, target.type);
+  if (operand.value === null) return constant(null, target);
   const value = Array.isArray(operand.value) ? null : caster(operand.type, target, true)(operand.value);
-  return value === null ? undefined : constant(value, target.type);
+  return value === null ? undefined : constant(value, target);
 }
 
-export function cast(operand: Bound, target: CastTarget, orNull: boolean, place?: Place): Bound {
+export function cast(operand: Bound, target: DataType, orNull: boolean, place?: Place): Bound {
   const from = operand.type;
-  if (!target.narrowing && sameType(from, target.type)) return operand;
-  if (!canCast(from, target.type)) {
+  if (sameType(from, target)) return operand;
+  if (!canCast(from, target)) {
     throw errorAt(
       place,
-      `${boundText(operand)} is of type ${typeName(from)}, which cannot be cast to ${targetName(target)}.`,
+      `${boundText(operand)} is of type ${typeName(from)}, which cannot be cast to ${typeName(target)}.`,
     );
   }
   const risk = !orNull && castMayFail(from, target) ? 'may fail' : 'safe';
-  return (
-    foldedCast(operand, target) ?? { kind: 'cast', args: [operand], target, orNull, type: target.type, risk, place }
-  );
+  return foldedCast(operand, target) ?? { kind: 'cast', args: [operand], orNull, type: target, risk, place };
 }
 
 export function castTo(operand: Bound, type: DataType, place?: Place): Bound {
-  return cast(operand, { type }, false, place);
+  return cast(operand, type, false, place);
 }
 
 const ADVICE: Record<string, (types: string[]) => string | false> = {
@@ -107,7 +103,7 @@ export function checkOrderable(expression: Bound, place: Place | undefined): voi
 }
 
 export function integerConstant(arg: Bound, min: number, what: string, place: Place | undefined): number {
-  if (arg.kind === 'constant' && arg.type.kind === 'long' && Number(arg.value ?? NaN) >= min) return Number(arg.value);
+  if (arg.kind === 'constant' && isIntegral(arg.type) && Number(arg.value ?? NaN) >= min) return Number(arg.value);
   throw errorAt(
     place,
     `${what} must be a constant whole number${min > -Infinity ? ` of at least ${min}` : ''}, but it is ${boundText(arg)}.`,

@@ -3,8 +3,9 @@ import { packColumn, plain } from '../../data/columns/build.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
 import { DictionaryBuilder } from '../../data/columns/dictionary.ts';
 import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
+import { highPart, isWideDecimal, lowPart, storageType } from '../../data/columns/storage.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
-import type { Value } from '../../data/columns/values.ts';
+import { type Long, type Value } from '../../data/columns/values.ts';
 import type { Workspace } from '../vectors/workspace.ts';
 import type { Code, Program } from './program.ts';
 
@@ -87,15 +88,30 @@ function stringSink(space: Workspace, program: Program, value: string, rows: num
   };
 }
 
-function flatSink(
-  space: Workspace,
-  program: Program,
-  { kind }: DataType,
-  value: string,
-  rows: number,
-): Sink | undefined {
-  if (kind === 'long' || kind === 'date' || kind === 'timestamp') return longSink(space, program, value, rows);
-  if (kind === 'string') return stringSink(space, program, value, rows);
+/** A safe integer is its own low part, so only the others are split. */
+function wideDecimalSink(space: Workspace, program: Program, value: string, rows: number): Sink {
+  const part = program.freshName('p');
+  const low = longSink(space, program, part, rows);
+  let highs: [BigInt64Array, Slice<'i64'>] | undefined;
+  const split = (row: number, unscaled: bigint): Long => {
+    const high = highPart(unscaled);
+    if (high !== 0) (highs ??= allocateZeros(space, 'i64', rows))[0][row] = BigInt(high);
+    return lowPart(unscaled);
+  };
+  return {
+    store: `const ${part} = typeof ${value} === 'number' ? ${value} : ${program.data(split)}(i, ${value}); ${low.store}`,
+    finish: () => ({
+      encoding: 'struct',
+      fields: [plain((highs ?? allocateZeros(space, 'i32', rows))[1]), low.finish()],
+    }),
+  };
+}
+
+function flatSink(space: Workspace, program: Program, type: DataType, value: string, rows: number): Sink | undefined {
+  if (isWideDecimal(type)) return wideDecimalSink(space, program, value, rows);
+  const { kind } = storageType(type);
+  if (kind === 'long') return longSink(space, program, value, rows);
+  if (type.kind === 'string') return stringSink(space, program, value, rows);
   if (kind !== 'double' && kind !== 'boolean') return undefined;
   const [array, slice] = allocateArray(space, kind === 'double' ? 'f64' : 'u8', rows);
   return { store: `${program.data(array)}[i] = +${value};`, finish: () => plain(slice) };

@@ -1,9 +1,12 @@
+import type { Encoded } from '../../data/columns/concat.ts';
+import { isFloating, isIntegral } from '../../data/columns/data-types.ts';
 import { RunsView } from '../../data/columns/dictionary.ts';
 import { textReader, valueReader } from '../../data/columns/read.ts';
+import { joinParts } from '../../data/columns/storage.ts';
 import type { DataType, Column } from '../../data/columns/types.ts';
 import { narrowLong } from '../../data/columns/values.ts';
 import { attributesIn, isVolatile, type Attribute, type Bound, type BoundOf } from '../bound.ts';
-import { caster } from '../functions/casts.ts';
+import { caster, castKeepsValues } from '../functions/casts.ts';
 import type { Run } from '../functions/definition.ts';
 import { findOverload } from '../functions/registry.ts';
 import type { Rows } from '../vectors/rows.ts';
@@ -126,19 +129,24 @@ export class Emitter {
     return { statements: `${before} const ${name} = ${value};`, value: name, isNull };
   }
 
+  private element({ values }: Encoded<'plain'>): string {
+    // The encoding goes into the source text, so that each type of array gets its own compiled loop.
+    const element = `${this.program.data(this.space.heap.view(values))}[i] /* ${values.$slice} */`;
+    return values.$slice === 'i64' ? `${this.program.data(narrowLong)}(${element})` : element;
+  }
+
   private read(attribute: Attribute): Code {
     const { program, space } = this;
     const { type } = attribute;
     const column = this.columnOf(attribute);
     const isNull = type.kind === 'null' ? 'true' : this.nullTest(column);
-    if (column.encoding === 'plain') {
-      const { $slice } = column.values;
-      // The encoding goes into the source text, so that each type of array gets its own compiled loop.
-      const element = `${program.data(space.heap.view(column.values))}[i] /* ${$slice} */`;
-      if ($slice === 'i64') return this.define(`${program.data(narrowLong)}(${element})`, isNull);
-      return this.define(type.kind === 'boolean' ? `${element} !== 0` : element, isNull);
+    if (column.encoding === 'plain')
+      return this.define(`${this.element(column)}${type.kind === 'boolean' ? ' !== 0' : ''}`, isNull);
+    if (column.encoding === 'struct' && type.kind === 'decimal') {
+      const [high, low] = column.fields.map((part) => this.element(part as Encoded<'plain'>));
+      return this.define(`${high} === 0 ? ${low} : ${program.data(joinParts)}(${high}, ${low})`, isNull);
     }
-    if (column.encoding === 'dictionary') {
+    if (column.encoding === 'dictionary' && type.kind === 'string') {
       const text = `${program.data(textReader(space.heap, column.dictionary))}(${program.data(space.heap.view(column.codes))}[i])`;
       return this.define(`${isNull} ? '' : ${text}`, isNull);
     }
@@ -180,16 +188,17 @@ export class Emitter {
   private compute(expression: Computed): Code {
     if (expression.kind === 'udf') return this.invoke(expression, udfCaller(this.space.task, expression), true);
     if (expression.kind === 'cast') {
-      const { args, target, orNull } = expression;
-      const isToDouble = args[0].type.kind === 'long' && target.type.kind === 'double' && !target.narrowing;
+      const { args, type, orNull } = expression;
+      if (castKeepsValues(args[0].type, type) && args[0].type.kind !== 'null') return this.emit(args[0]);
+      const isToDouble = isIntegral(args[0].type) && type.kind === 'double';
       return isToDouble
         ? this.inline(expression, ([value]) => `Number(${value})`)
-        : this.invoke(expression, caster(args[0].type, target, orNull));
+        : this.invoke(expression, caster(args[0].type, type, orNull));
     }
     const { name, args } = expression;
     const { run, operator, takesNulls, neverNull } = findOverload(name, args)!;
     if (!run) return this.testOfFlags(expression) ?? this.specialForm(expression);
-    if (args[0]?.type.kind === 'double' && Object.hasOwn(DOUBLE_COMPARISONS, name)) {
+    if (Object.hasOwn(DOUBLE_COMPARISONS, name) && isFloating(args[0].type)) {
       return this.inline(expression, ([a, b]) => DOUBLE_COMPARISONS[name](a, b));
     }
     if (operator)
@@ -218,8 +227,7 @@ export class Emitter {
 
   /** Whether the call is `column % constant`, with 32-bit integers on both sides and a positive constant. */
   private isSmallRemainder({ name, type, args: [dividend, divisor] }: BoundOf<'call'>): boolean {
-    if (name !== '%' || type.kind !== 'long' || dividend.kind !== 'attribute' || divisor.kind !== 'constant')
-      return false;
+    if (name !== '%' || !isIntegral(type) || dividend.kind !== 'attribute' || divisor.kind !== 'constant') return false;
     const column = this.columnOf(dividend);
     return (
       column.encoding === 'plain' &&

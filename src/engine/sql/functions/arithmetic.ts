@@ -1,4 +1,4 @@
-import { DATE, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import { DATE, DOUBLE, isIntegral, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import { narrowLong, type Long, type Value } from '../../data/columns/values.ts';
 import {
   addLongs,
@@ -16,7 +16,7 @@ import { entry, unlisted } from './entry.ts';
 /** Works on longs if all the arguments are longs, and otherwise on doubles. */
 function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Traits = {}): Definition {
   return (types, args) => {
-    const isLong = commonType(types)?.kind === 'long';
+    const isLong = isIntegral(commonType(types) ?? DOUBLE);
     const params = Array.from({ length: arity }, () => (isLong ? LONG : DOUBLE));
     return (
       isLong
@@ -29,7 +29,7 @@ function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Trai
 /** A date moved by a number of days, with the date at position `datePosition`. */
 function dateAndDays(datePosition: number, run: (a: number, b: number) => number): Definition {
   return (types) => {
-    const fits = types.length === 2 && types[datePosition].kind === 'date' && types[1 - datePosition].kind === 'long';
+    const fits = types.length === 2 && types[datePosition].kind === 'date' && isIntegral(types[1 - datePosition]);
     return fits ? { params: types, returns: DATE, run: (a: Long, b: Long) => run(Number(a), Number(b)) } : undefined;
   };
 }
@@ -88,7 +88,7 @@ export function integersOnly(definition: Definition): Definition {
   return (types, args) => (types.some((type) => type.kind === 'double') ? undefined : definition(types, args));
 }
 
-const toLong = caster(DOUBLE, { type: LONG }, false);
+const toLong = caster(DOUBLE, LONG, false);
 const plus = (a: number, b: number): number => a + b;
 const minus = (a: number, b: number): number => a - b;
 const add = either(numeric(2, addLongs, plus, { operator: '+' }), dateAndDays(0, plus), dateAndDays(1, plus));

@@ -134,7 +134,7 @@ function parsing(returns: DataType, finish: (micros: Long) => Value, defaultPatt
     if (types.length === 1 && !defaultPattern) {
       const from =
         returns === TIMESTAMP && (types[0].kind === 'long' || types[0].kind === 'double') ? types[0] : STRING;
-      return fixed([from], returns, caster(from, { type: returns }, false), MAY_FAIL)(types, args);
+      return fixed([from], returns, caster(from, returns, false), MAY_FAIL)(types, args);
     }
     const parserFor = memoizeLast(timestampParser);
     const run = (text: string, pattern = defaultPattern!): Value => {
@@ -307,7 +307,7 @@ export const DATE_FUNCTIONS: Definitions = {
     'column',
     'Seconds since 1970, as a timestamp.',
     either(
-      ofKind('double', () => fixed([DOUBLE], TIMESTAMP, caster(DOUBLE, { type: TIMESTAMP }, true))),
+      ofKind('double', () => fixed([DOUBLE], TIMESTAMP, caster(DOUBLE, TIMESTAMP, true))),
       fromCount(MICROS_PER_SECOND),
     ),
   ),

@@ -1,4 +1,5 @@
 import type { Slice } from '../../core/memory/slice.ts';
+import { isFloating } from '../../data/columns/data-types.ts';
 import { allocateArray, tableCapacity } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
@@ -26,7 +27,7 @@ export function int32KeysOf(
   if (keys.length !== 1) return undefined;
   const [{ attribute, nullSafe }] = keys;
   const column = rows.columns[attribute.id].get();
-  if (column.encoding !== 'plain' || attribute.type.kind === 'double' || (nullSafe && column.nulls)) return undefined;
+  if (column.encoding !== 'plain' || isFloating(attribute.type) || (nullSafe && column.nulls)) return undefined;
   const ids = space.heap.view(column.values);
   return ids instanceof Int32Array ? { ids, nulls: nullsOf(space, column) } : undefined;
 }

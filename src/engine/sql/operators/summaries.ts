@@ -27,7 +27,7 @@ function stacked(
 
 function statisticOf(grouping: Grouping, statistic: string, column: Attribute): Bound {
   if (['count', 'min', 'max'].includes(statistic)) return grouping.addCall({ name: statistic, args: [column] });
-  const number = isNumeric(column.type) ? column : cast(column, { type: DOUBLE }, true);
+  const number = isNumeric(column.type) ? column : cast(column, DOUBLE, true);
   if (!statistic.endsWith('%')) return grouping.addCall({ name: statistic, args: [number] });
   return grouping.addCall({ name: 'percentile_approx', args: [number, constant(parseFloat(statistic) / 100, DOUBLE)] });
 }

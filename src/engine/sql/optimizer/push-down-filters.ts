@@ -1,3 +1,4 @@
+import { isFloating } from '../../data/columns/data-types.ts';
 import { conjunctsOf, isSafe, isVolatile, rewrite, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { filter, mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
 
@@ -57,7 +58,7 @@ function passedThrough(node: Logical): Attribute[] | undefined {
       // 0.0 and -0.0 are one group, but a filter on their text would drop only one of them, so doubles are excluded.
       const keys = node.keys.filter(
         ({ attribute, expression }) =>
-          expression.kind === 'attribute' && expression.id === attribute.id && attribute.type.kind !== 'double',
+          expression.kind === 'attribute' && expression.id === attribute.id && !isFloating(attribute.type),
       );
       return keys.length === 0 || inputs.some(isVolatile) ? undefined : keys.map((key) => key.attribute);
     }

@@ -5,14 +5,6 @@ import type { Place } from './place.ts';
 
 // What users wrote, as plain data, before any name is looked up. `F`, expression strings and SQL all give these.
 
-/** Types that SQL can name but that are held as `long` or `double`. A cast to one checks or rounds the value. */
-export type Narrowing = 'tinyint' | 'smallint' | 'int' | 'float' | { precision: number; scale: number };
-
-export interface CastTarget {
-  type: DataType;
-  narrowing?: Narrowing;
-}
-
 export interface SortKey<E = Expression> {
   expression: E;
   descending: boolean;
@@ -53,7 +45,7 @@ export type Expression =
       | { kind: 'column'; path: string[]; origin?: number }
       | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
       | { kind: 'alias'; operand: Expression; names: string[] }
-      | { kind: 'cast'; operand: Expression; target: CastTarget; orNull: boolean }
+      | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }
       | { kind: 'interval'; months: number; days: number; micros: number; text: string }
       /** The function is captured when the plan is built. */
       | { kind: 'udf'; name: string; closure: Closure | AnyFunction; args: Expression[]; returns?: DataType }

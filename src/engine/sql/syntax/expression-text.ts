@@ -1,6 +1,7 @@
 import { typeName } from '../../data/columns/data-types.ts';
+import type { DataType } from '../../data/columns/types.ts';
 import { valueText } from '../values/value-text.ts';
-import type { Call, CastTarget, Expression, SortKey, WindowDefinition } from './ast.ts';
+import type { Call, Expression, SortKey, WindowDefinition } from './ast.ts';
 
 const INFIX = new Set(['+', '-', '*', '/', '%', 'div', '=', '<=>', '<', '<=', '>', '>=', '&', '|', '^']);
 
@@ -42,13 +43,8 @@ export function callText(name: string, args: string[]): string {
   }
 }
 
-export function targetName({ type, narrowing }: CastTarget): string {
-  if (typeof narrowing === 'object') return `decimal(${narrowing.precision},${narrowing.scale})`;
-  return narrowing ?? typeName(type);
-}
-
-export function castText(operand: string, target: CastTarget, orNull: boolean): string {
-  return `${orNull ? 'TRY_CAST' : 'CAST'}(${operand} AS ${targetName(target).toUpperCase()})`;
+export function castText(operand: string, target: DataType, orNull: boolean): string {
+  return `${orNull ? 'TRY_CAST' : 'CAST'}(${operand} AS ${typeName(target).toUpperCase()})`;
 }
 
 export function sortKeyText<E>(

@@ -1,36 +1,49 @@
 import { suggest } from '../../core/common/errors.ts';
 import {
   arrayOf,
+  BINARY,
   BOOLEAN,
+  BYTE,
+  CALENDAR_INTERVAL,
   DATE,
+  decimalOf,
   DOUBLE,
+  FLOAT,
+  INT,
   LONG,
+  MAX_PRECISION,
   NULL,
   OBJECT,
+  SHORT,
   STRING,
   TIMESTAMP,
+  TIMESTAMP_NTZ,
 } from '../../data/columns/data-types.ts';
-import type { DataType, Field } from '../../data/columns/types.ts';
-import type { CastTarget } from './ast.ts';
+import { type DataType, type DayTimeField, type Field, type YearMonthField } from '../../data/columns/types.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './tokens.ts';
 
-const SPELLINGS: [string, CastTarget][] = [
-  ['bigint long', { type: LONG }],
-  ['int integer', { type: LONG, narrowing: 'int' }],
-  ['smallint short', { type: LONG, narrowing: 'smallint' }],
-  ['tinyint byte', { type: LONG, narrowing: 'tinyint' }],
-  ['double', { type: DOUBLE }],
-  ['float real', { type: DOUBLE, narrowing: 'float' }],
-  ['string varchar char', { type: STRING }],
-  ['boolean', { type: BOOLEAN }],
-  ['date', { type: DATE }],
-  ['timestamp timestamp_ltz timestamp_ntz', { type: TIMESTAMP }],
-  ['void', { type: NULL }],
-  ['object', { type: OBJECT }],
+const SPELLINGS: [string, DataType][] = [
+  ['bigint long', LONG],
+  ['int integer', INT],
+  ['smallint short', SHORT],
+  ['tinyint byte', BYTE],
+  ['double', DOUBLE],
+  ['float real', FLOAT],
+  ['string varchar char', STRING],
+  ['binary', BINARY],
+  ['boolean', BOOLEAN],
+  ['date', DATE],
+  ['timestamp timestamp_ltz', TIMESTAMP],
+  ['timestamp_ntz', TIMESTAMP_NTZ],
+  ['void', NULL],
+  ['object', OBJECT],
 ];
 
-const SIMPLE_TYPES = new Map(SPELLINGS.flatMap(([names, target]) => names.split(' ').map((name) => [name, target])));
+const YEAR_MONTH_FIELDS: YearMonthField[] = ['year', 'month'];
+const DAY_TIME_FIELDS: DayTimeField[] = ['day', 'hour', 'minute', 'second'];
+
+const SIMPLE_TYPES = new Map(SPELLINGS.flatMap(([names, type]) => names.split(' ').map((name) => [name, type])));
 
 function parseSizes(reader: TokenReader): number[] {
   return reader.sees('(') ? reader.inParentheses(() => reader.list(() => reader.wholeNumber())) : [];
@@ -46,9 +59,9 @@ function inAngleBrackets<T>(reader: TokenReader, parse: () => T): T {
 }
 
 function parseMap(reader: TokenReader): DataType {
-  const key = parseType(reader).type;
+  const key = parseType(reader);
   reader.expect(',');
-  return { kind: 'map', key, value: parseType(reader).type };
+  return { kind: 'map', key, value: parseType(reader) };
 }
 
 /** `name type, ...`, as in a schema string or a struct. */
@@ -56,25 +69,51 @@ export function parseFields(reader: TokenReader): Field[] {
   return reader.list(() => {
     const name = reader.name('a column name');
     reader.accept(':');
-    const { type } = parseType(reader);
+    const type = parseType(reader);
     reader.accept('NOT NULL');
     return { name, type };
   });
 }
 
-export function parseType(reader: TokenReader): CastTarget {
+function parseDecimalType(reader: TokenReader): DataType {
+  const { place } = reader;
+  const [precision = 10, scale = 0, ...more] = parseSizes(reader);
+  if (precision >= 1 && precision <= MAX_PRECISION && scale <= precision && more.length === 0)
+    return decimalOf(precision, scale);
+  throw errorAt(
+    place,
+    `A decimal has 1 to ${MAX_PRECISION} digits, and at most that many after the point, but this is decimal(${[precision, scale, ...more].join(',')}).`,
+  );
+}
+
+/** `DAY` or `DAY TO SECOND`, if one of the fields comes next. */
+function parseFieldRange<F extends string>(reader: TokenReader, fields: F[]): { start: F; end: F } | undefined {
+  const start = fields.find((field) => reader.accept(field.toUpperCase()));
+  if (!start || !reader.accept('TO')) return start && { start, end: start };
+  const { place } = reader;
+  const end = fields.slice(fields.indexOf(start) + 1).find((field) => reader.accept(field.toUpperCase()));
+  if (end) return { start, end };
+  throw errorAt(place, 'An interval runs from YEAR to MONTH, or from one of DAY, HOUR and MINUTE to a smaller unit.');
+}
+
+/** What follows the word INTERVAL in a type. */
+export function parseIntervalType(reader: TokenReader): DataType {
+  const months = parseFieldRange(reader, YEAR_MONTH_FIELDS);
+  if (months) return { kind: 'year_month_interval', ...months };
+  const micros = parseFieldRange(reader, DAY_TIME_FIELDS);
+  return micros ? { kind: 'day_time_interval', ...micros } : CALENDAR_INTERVAL;
+}
+
+export function parseType(reader: TokenReader): DataType {
   const { place } = reader;
   const name = reader.name('a type').toLowerCase();
-  if (name === 'array') return { type: arrayOf(inAngleBrackets(reader, () => parseType(reader).type)) };
-  if (name === 'map') return { type: inAngleBrackets(reader, () => parseMap(reader)) };
-  if (name === 'struct')
-    return { type: { kind: 'struct', fields: inAngleBrackets(reader, () => parseFields(reader)) } };
-  if (['decimal', 'dec', 'numeric'].includes(name)) {
-    const [precision = 10, scale = 0] = parseSizes(reader);
-    return { type: DOUBLE, narrowing: { precision, scale } };
-  }
+  if (name === 'array') return arrayOf(inAngleBrackets(reader, () => parseType(reader)));
+  if (name === 'map') return inAngleBrackets(reader, () => parseMap(reader));
+  if (name === 'struct') return { kind: 'struct', fields: inAngleBrackets(reader, () => parseFields(reader)) };
+  if (name === 'interval') return parseIntervalType(reader);
+  if (['decimal', 'dec', 'numeric'].includes(name)) return parseDecimalType(reader);
   if (name.endsWith('char')) parseSizes(reader);
-  const target = SIMPLE_TYPES.get(name);
-  if (target) return target;
+  const type = SIMPLE_TYPES.get(name);
+  if (type) return type;
   throw errorAt(place, `The type ${name} is not supported. ${suggest(name, [...SIMPLE_TYPES.keys(), 'decimal'])}`);
 }

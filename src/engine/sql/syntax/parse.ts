@@ -1,7 +1,7 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { currentSite } from '../../core/common/site.ts';
-import type { Field } from '../../data/columns/types.ts';
-import type { CastTarget, Expression, Statement } from './ast.ts';
+import { type DataType, type Field } from '../../data/columns/types.ts';
+import type { Expression, Statement } from './ast.ts';
 import { parseNamedExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
 import { parseFields, parseType } from './parse-type.ts';
@@ -74,7 +74,7 @@ export function parseExpressionText(text: string): Expression {
 }
 
 /** A type as SQL spells it, such as `array<int>`. */
-export function parseTypeText(text: string): CastTarget {
+export function parseTypeText(text: string): DataType {
   return parseWhole(text, 'expression', parseType);
 }
 

@@ -6,7 +6,7 @@ import type { Value } from '../../data/columns/values.ts';
 export type Comparator = (a: Value, b: Value) => number;
 
 export function isOrderable(type: DataType): boolean {
-  return !holdsKind(type, 'map') && !holdsKind(type, 'object');
+  return !holdsKind(type, 'map') && !holdsKind(type, 'object') && !holdsKind(type, 'calendar_interval');
 }
 
 function compareLists(comparatorAt: (position: number) => Comparator): (a: Value[], b: Value[]) => number {
@@ -22,6 +22,7 @@ function compareLists(comparatorAt: (position: number) => Comparator): (a: Value
 /** Spark's order of values that are not null. */
 export function nonNullComparator(type: DataType): Comparator {
   if (type.kind === 'string') return compareText as Comparator;
+  if (type.kind === 'binary') return compareLists(() => compareNumbers as Comparator) as Comparator;
   if (type.kind === 'struct') {
     const fields = type.fields.map((field) => comparator(field.type));
     return compareLists((position) => fields[position]) as Comparator;
@@ -48,6 +49,7 @@ export function sortComparator<T>(
 
 /** A key for a Set or a Map that is identical for equal values, arrays included. */
 export function lookupKey(value: Value): unknown {
+  if (value instanceof Uint8Array) return `<${value.join(',')}>`;
   if (!Array.isArray(value)) return value;
   const parts = value.map((part: Value) => (typeof part === 'string' ? JSON.stringify(part) : String(lookupKey(part))));
   return `[${parts.join(',')}]`;

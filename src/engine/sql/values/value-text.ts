@@ -1,7 +1,10 @@
 import { describeValue } from '../../core/common/options.ts';
+import { decimalText } from '../../data/columns/decimals.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { dateText, timestampText } from './date-text.ts';
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** As Java prints it: `1.0`, `0.001`, `1.0E7`. */
 export function doubleText(value: number): string {
@@ -13,6 +16,15 @@ export function doubleText(value: number): string {
   return `${withPoint(mantissa)}E${Number(exponent)}`;
 }
 
+/** The double that has the fewest digits among those that round to this float. Java writes at least two. */
+export function shortestFloat(value: number): number {
+  if (value === 0 || !Number.isFinite(value)) return value;
+  for (let digits = 2; ; digits++) {
+    const candidate = Number(value.toPrecision(digits));
+    if (Math.fround(candidate) === value || digits === 9) return candidate;
+  }
+}
+
 /** A value as `CAST(value AS STRING)` writes it. */
 export function valueText(value: Value, type: DataType, nullText = 'null'): string {
   if (value === null) return nullText;
@@ -20,9 +32,16 @@ export function valueText(value: Value, type: DataType, nullText = 'null'): stri
   switch (type.kind) {
     case 'double':
       return doubleText(value as number);
+    case 'float':
+      return doubleText(shortestFloat(value as number));
+    case 'decimal':
+      return decimalText(value as Long, type.scale);
+    case 'binary':
+      return decoder.decode(value as Uint8Array);
     case 'date':
       return dateText(value as number);
     case 'timestamp':
+    case 'timestamp_ntz':
       return timestampText(value as Long);
     case 'array':
       return `[${(value as Value[]).map((element) => inner(element, type.element)).join(', ')}]`;

@@ -5,6 +5,7 @@ import { elementType, fieldsOf } from '../../data/columns/data-types.ts';
 import { DictionaryBuilder, RunsView } from '../../data/columns/dictionary.ts';
 import { sliceColumn } from '../../data/columns/gather.ts';
 import { allocateZeros, tableCapacity } from '../../data/columns/scratch.ts';
+import { storageType } from '../../data/columns/storage.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import { extentOf, nullsOf, wordPairsOf, int32ValuesOf } from './words.ts';
 import { newInts, zeroInts, type Workspace } from './workspace.ts';
@@ -23,10 +24,10 @@ export interface TypedColumn {
   type: DataType;
 }
 
-/** The fields of a column of structs. */
+/** The fields of a column that is stored as a struct. */
 export function fieldColumns({ column, type }: TypedColumn): TypedColumn[] {
   const { fields } = column as Encoded<'struct'>;
-  return fieldsOf(type).map((field, i) => ({ column: fields[i], type: field.type }));
+  return fieldsOf(storageType(type)).map((field, i) => ({ column: fields[i], type: field.type }));
 }
 
 /** Whether a direct-address table, with a slot for every possible key, costs no more than hashing. */

@@ -2,6 +2,7 @@ import type { Encoded } from '../../data/columns/concat.ts';
 import { elementType } from '../../data/columns/data-types.ts';
 import { DictionaryBuilder, RunsView } from '../../data/columns/dictionary.ts';
 import { wordsOf } from '../../data/columns/gather.ts';
+import { storageType } from '../../data/columns/storage.ts';
 import { fieldColumns, usedElements, type TypedColumn } from './group.ts';
 import { nullsOf, int32ValuesOf, wordPairsOf } from './words.ts';
 import { sequentialInts, newInts, type Workspace } from './workspace.ts';
@@ -44,7 +45,7 @@ function numberWords(space: Workspace, column: Encoded<'plain'>, { type }: Typed
   if (column.values.$slice === 'f32') return [floatWords(space, space.heap.view(column.values) as Float32Array)];
   const pairs = wordPairsOf(space, column, type);
   const [high, low] = [newInts(space, pairs.length / 2), newInts(space, pairs.length / 2)];
-  const isDouble = type.kind === 'double' ? -1 : 0;
+  const isDouble = storageType(type).kind === 'double' ? -1 : 0;
   for (let i = 0; i < high.length; i++) {
     const inversion = (pairs[2 * i + 1] >> 31) & isDouble;
     high[i] = pairs[2 * i + 1] ^ (inversion >>> 1);

@@ -1,5 +1,6 @@
 import { concatSlices, type Encoded } from '../../data/columns/concat.ts';
 import { wordsOf } from '../../data/columns/gather.ts';
+import { storageType } from '../../data/columns/storage.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import { newInts, type Workspace } from './workspace.ts';
 
@@ -14,7 +15,7 @@ export function doublesOf(space: Workspace, column: Column): Float64Array {
 /** The values of a plain column, if they are integers of at most 32 bits. */
 export function int32ValuesOf(space: Workspace, column: Encoded<'plain'>, type: DataType): Int32Array | undefined {
   const encoding = column.values.$slice;
-  if (type.kind === 'double' || (encoding !== 'i32' && encoding !== 'u8')) return undefined;
+  if (storageType(type).kind === 'double' || (encoding !== 'i32' && encoding !== 'u8')) return undefined;
   return space.heap.view(
     encoding === 'i32' ? column.values : concatSlices(space, [column.values], 'i32'),
   ) as Int32Array;
@@ -28,7 +29,7 @@ export function wordPairsOf(space: Workspace, column: Encoded<'plain'>, type: Da
   if (column.values.$slice === 'i64') return wordsOf(space.heap.view(column.values));
   const values = doublesOf(space, column);
   const pairs = newInts(space, 2 * values.length);
-  if (type.kind === 'double') {
+  if (storageType(type).kind === 'double') {
     const doubles = new Float64Array(pairs.buffer, pairs.byteOffset, values.length);
     for (let i = 0; i < values.length; i++) {
       doubles[i] = values[i] + 0;

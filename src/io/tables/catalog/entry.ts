@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { MAX_PRECISION } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { shardCount, POLICY_NAMES, type Policy } from '../coding/policies.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
@@ -9,9 +10,17 @@ import { checkFormat, FORMAT_VERSION, SHARD_FILE } from './file-names.ts';
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const checksum = v.pipe(v.string(), v.regex(/^[0-9a-f]{16}$/));
+const digits = v.pipe(count, v.maxValue(MAX_PRECISION));
+const yearMonthField = v.picklist(['year', 'month']);
+const dayTimeField = v.picklist(['day', 'hour', 'minute', 'second']);
 const field = v.object({ name: v.string(), type: v.lazy(() => dataType) });
 const dataType: v.GenericSchema<DataType> = v.variant('kind', [
-  v.object({ kind: v.picklist(['null', 'boolean', 'long', 'double', 'string', 'date', 'timestamp', 'object']) }),
+  v.object({ kind: v.picklist(['null', 'boolean', 'string', 'binary', 'object']) }),
+  v.object({ kind: v.picklist(['byte', 'short', 'int', 'long', 'float', 'double']) }),
+  v.object({ kind: v.literal('decimal'), precision: digits, scale: digits }),
+  v.object({ kind: v.picklist(['date', 'timestamp', 'timestamp_ntz', 'calendar_interval']) }),
+  v.object({ kind: v.literal('year_month_interval'), start: yearMonthField, end: yearMonthField }),
+  v.object({ kind: v.literal('day_time_interval'), start: dayTimeField, end: dayTimeField }),
   v.object({ kind: v.literal('array'), element: v.lazy(() => dataType) }),
   v.object({ kind: v.literal('struct'), fields: v.array(field) }),
   v.object({ kind: v.literal('map'), key: v.lazy(() => dataType), value: v.lazy(() => dataType) }),

@@ -68,7 +68,7 @@ function matchColumns(title: string, saved: Schema, schema: Schema): ColumnSourc
 function fitBatch(task: TaskContext, batch: Batch, sources: ColumnSources): Batch {
   const columns = sources.map(({ position, from, to }) => {
     if (sameType(from, to)) return batch.columns[position];
-    const [valueAt, cast] = [valueReader(task.heap, batch.columns[position], from), caster(from, { type: to }, false)];
+    const [valueAt, cast] = [valueReader(task.heap, batch.columns[position], from), caster(from, to, false)];
     const values = Array.from({ length: batch.rows }, (_, row) => {
       const value = valueAt(row);
       return value === null ? null : cast(value);

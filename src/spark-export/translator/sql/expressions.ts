@@ -12,7 +12,7 @@ import {
   type SortKey,
   type WindowDefinition,
 } from '../../../engine/sql/syntax/ast.ts';
-import { expressionText, targetName } from '../../../engine/sql/syntax/expression-text.ts';
+import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
 import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';
 import { sqlName, sqlType, sqlValue } from '../../text/sql.ts';
 import type { Bindings } from './catalog.ts';
@@ -127,9 +127,9 @@ export abstract class ExpressionWriter {
         return isCurrentTime(expression) ? expression.names[0] : this.write(expression.operand);
       case 'cast': {
         const { operand, target, orNull } = expression;
-        const type = target.narrowing ? targetName(target) : sqlType(target.type);
+        const type = sqlType(target);
         const cast = `${orNull ? 'TRY_CAST' : 'CAST'}(${this.write(operand)} AS ${type})`;
-        return target.narrowing && target.type.kind === 'double' ? `double(${cast})` : cast;
+        return cast;
       }
       case 'interval': {
         const { months, days, micros } = expression;
