@@ -7,6 +7,7 @@ import { explainThrown } from '../../src/notebook/kernel/explain-error.ts';
 import { present } from '../../src/notebook/kernel/present.ts';
 import { cellsWithObjects, codeFor } from '../support/api-objects.ts';
 import { cellRunner } from '../support/cells.ts';
+import { sparkPython } from '../support/real-spark.ts';
 import { useSpark } from '../support/spark.ts';
 
 const { SPARK_HOME } = process.env;
@@ -15,11 +16,9 @@ const run = await cellsWithObjects(useSpark());
 
 /** Spark's public names, by the heading of their class's counterpart in the API reference, or under `global`. */
 async function sparkNames(home: string): Promise<Map<string, Set<string>>> {
-  // PySpark needs pandas and NumPy, so this is the Python of the environment that it is installed in.
-  const python = process.env.PYSPARK_PYTHON ?? join(home, '../../../../bin/python');
   const scala = ['-cp', join(home, 'jars', '*'), 'scala.tools.nsc.MainGenericRunner', '-usejavacp', '-nc'];
   const outputs = await Promise.all([
-    promisify(execFile)(python, [join(SCRIPTS, 'names.py')]),
+    promisify(execFile)(sparkPython(home), [join(SCRIPTS, 'names.py')]),
     promisify(execFile)('java', [...scala, join(SCRIPTS, 'names.scala')]),
   ]);
   const byOwner = new Map<string, Set<string>>();

@@ -18,6 +18,11 @@ export const QUICK_SPARK = [
   'spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1',
 ].flatMap((setting) => ['--conf', setting]);
 
+/** PySpark needs pandas and NumPy, so this is the Python of the environment that it is installed in. */
+export function sparkPython(home: string) {
+  return process.env.PYSPARK_PYTHON ?? join(home, '../../../../bin/python');
+}
+
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');

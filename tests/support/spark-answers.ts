@@ -23,7 +23,7 @@ export function readQueries() {
 }
 
 /** Whether the query itself, and not just a window or a subquery in it, is ordered. */
-function isOrdered(query: string) {
+export function isOrdered(query: string) {
   let outer = query;
   while (/\([^()]*\)/.test(outer)) outer = outer.replace(/\([^()]*\)/g, '');
   return /ORDER BY|\.orderBy/.test(outer);
