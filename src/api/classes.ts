@@ -1,4 +1,5 @@
 import { Check } from './check/check.ts';
+import { RuntimeConfig } from './conf.ts';
 import { Catalog } from './dataframe/catalog.ts';
 import { Column, WindowSpec } from './dataframe/column/column.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
@@ -37,6 +38,7 @@ const CLASSES = {
   'spark.cluster': { Cluster },
   sc: { SparkContext },
   'spark.catalog': { Catalog },
+  'spark.conf': { RuntimeConfig },
   'spark.read': { DataFrameReader },
   'spark.readStream': { StreamReader },
   'spark.db': { Database },

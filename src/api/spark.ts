@@ -4,6 +4,7 @@ import { KindlingError } from '../engine/core/common/errors.ts';
 import { checkArgument, checkOptions, is } from '../engine/core/common/options.ts';
 import type { MemoryReport } from '../engine/core/driver/driver.ts';
 import type { JobRecord, ExecutorRecord } from '../engine/core/events/records.ts';
+import { RuntimeConfig } from './conf.ts';
 import { findTable, Catalog } from './dataframe/catalog.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
@@ -50,6 +51,11 @@ export class SparkSession {
   /** Documents that outlast the notebook, with MongoDB's collection methods and query language. */
   get db(): Database {
     return new Database(this.#session);
+  }
+
+  /** The session's settings, such as its time zone. */
+  get conf(): RuntimeConfig {
+    return new RuntimeConfig(this.#session);
   }
 
   /** The temporary views. */

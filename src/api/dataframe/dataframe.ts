@@ -318,7 +318,7 @@ export class DataFrame extends DataFrameActions {
 }
 
 /** The DataFrame that an operator makes of `input`, and of `other` if it takes two. */
-export function derive<Options>(
+export function derive<Options extends object>(
   input: PlanHandle<Table>,
   operator: RelationalOperator<Options>,
   options: NoInfer<Options>,

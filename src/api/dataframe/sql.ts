@@ -5,8 +5,10 @@ import { explainAsTable } from '../../engine/sql/operators/actions.ts';
 import { sql } from '../../engine/sql/operators/combining.ts';
 import type { Statement } from '../../engine/sql/syntax/ast.ts';
 import { parseSql } from '../../engine/sql/syntax/parse.ts';
+import { placeError } from '../../engine/sql/syntax/place.ts';
 import { planOf } from '../session/plan-handle.ts';
 import type { Session } from '../session/session.ts';
+import { TIME_ZONE } from '../session/settings.ts';
 import { entriesOf } from './arguments.ts';
 import { buildPlan } from './build-plan.ts';
 import { findView, defineView } from './catalog.ts';
@@ -15,6 +17,14 @@ import { createDataFrame } from './create.ts';
 import { DataFrame } from './dataframe.ts';
 
 function runStatement(session: Session, statement: Statement): Plan<Table> {
+  if (statement.kind === 'set time zone') {
+    try {
+      session.settings.set(TIME_ZONE, statement.zone);
+    } catch (error) {
+      throw placeError(error, statement.place);
+    }
+    return planOf(createDataFrame(session, [{ key: TIME_ZONE, value: statement.zone }]));
+  }
   if (statement.kind === 'drop view') {
     if (!statement.ifExists) findView(session, statement.name, statement.place);
     session.views.delete(statement.name.toLowerCase());

@@ -36,7 +36,6 @@ const MODEL: SparkNames = {
 export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
   spark: {
     write: {
-      conf: CONFIGURE,
       'createDataset emptyDataFrame emptyDataset': "spark.createDataFrame([], 'id BIGINT, name STRING')",
       udf: "df.select(F.udf((a) => a + 1, 'double')('a'))",
       sqlContext: "spark.sql('SELECT 1')",

@@ -20,6 +20,7 @@ import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts'
 import type { SampleOutput } from '../outputs/output.ts';
 import { Choices } from './choices.ts';
 import { Dial } from './dial.ts';
+import { Settings } from './settings.ts';
 import type { TrialScope } from './trial-scope.ts';
 
 /** Intercepts calls from the cells to the engine while a notebook is planned for export, so that nothing is stored. */
@@ -79,6 +80,8 @@ export class Session {
   readonly jobWatchers = new Set<(job: JobCost) => void | Promise<void>>();
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
+  /** The settings that the running cell sees. */
+  settings = new Settings();
   /** What the user has set the running cell's controls to. */
   choices = new Choices();
   /** The number of actions in progress, including those that nobody awaits. */

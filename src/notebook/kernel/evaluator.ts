@@ -2,6 +2,7 @@ import { createApi, type Api } from '../../api/index.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import { Choices } from '../../api/session/choices.ts';
 import { Session } from '../../api/session/session.ts';
+import { Settings } from '../../api/session/settings.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
 import type { Site } from '../../engine/core/common/site.ts';
@@ -170,6 +171,7 @@ export class Evaluator {
     this.latest = run;
     this.runByCell.set(cell.id, run);
     this.session.views = scope.views;
+    this.session.settings = new Settings(scope.settings);
     this.session.choices = new Choices(choices);
     this.session.enterCell({ cell: cell.id, run: number }, seedSalt);
     this.session.dial.beginRun(dial);

@@ -1,3 +1,4 @@
+import { SETTINGS } from '../../api/session/settings.ts';
 import { type Cell, viewsCreatedBy } from '../cell.ts';
 import { analyzeCell } from '../typescript/compile.ts';
 import { findEffects } from '../typescript/mutations.ts';
@@ -34,22 +35,34 @@ export function viewsUsedBy(cell: Cell): Access {
   };
 }
 
+const CHANGES_SETTINGS = /\bconf\s*\.\s*(?:un)?set\b|\bset\s+(?:time\s+zone|`?spark\.)|(?:^|[;'"`])\s*reset\b/im;
+const ALL_SETTINGS = Array.from(SETTINGS.keys(), resources.setting);
+
+/** Any cell may build or show a DataFrame, and so read the settings. */
+function sessionUsedBy(cell: Cell): Access {
+  const { reads, writes } = viewsUsedBy(cell);
+  return {
+    reads: [...reads, ...ALL_SETTINGS],
+    writes: CHANGES_SETTINGS.test(cell.source) ? [...writes, ...ALL_SETTINGS] : writes,
+  };
+}
+
 /** Estimates from a cell's text what it reads and writes. It errs towards too much, and only a run is certain. */
 export function outline(cell: Cell, api: object): Outline {
-  const views = viewsUsedBy(cell);
+  const session = sessionUsedBy(cell);
   if (cell.kind === 'sql') {
     const named = cell.name ? [resources.name(cell.name)] : [];
-    return { reads: views.reads, writes: [...named, ...views.writes], onlyShows: true, freeNames: [] };
+    return { reads: session.reads, writes: [...named, ...session.writes], onlyShows: true, freeNames: [] };
   }
   try {
     const { defines, reads, assigns } = analyzeCell(cell);
     const { changed, onlyShows } = findEffects(cell);
     const globals = reads.some((name) => GLOBAL_OBJECT_NAMES.includes(name)) ? [GLOBALS] : [];
     return {
-      reads: [...reads.map(resources.name), ...views.reads, ...globals],
+      reads: [...reads.map(resources.name), ...session.reads, ...globals],
       writes: [
         ...[...defines, ...assigns, ...changed].map(resources.name),
-        ...views.writes,
+        ...session.writes,
         ...(onlyShows ? [] : globals),
       ],
       onlyShows,

@@ -8,12 +8,13 @@ import type { Cell } from '../cell.ts';
 import type { Lookahead } from '../sampling/lookahead.ts';
 import type { NamedIds } from '../sampling/named-ids.ts';
 
-/** Something that one cell can give to another: a name, a view, stored data, a variable or the objects in it. */
+/** Something that one cell can give to another: a name, a view, a setting, stored data, a variable or the objects in it. */
 export type Resource = string;
 
 export const resources = {
   name: (name: string): Resource => `name:${name}`,
   view: (name: string): Resource => `view:${name.toLowerCase()}`,
+  setting: (name: string): Resource => `setting:${name}`,
   file: (name: string): Resource => `file:${name}`,
   table: (name: string): Resource => `table:${name.toLowerCase()}`,
   collection: (name: string): Resource => `collection:${name}`,

@@ -2,7 +2,7 @@ import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { Binding } from '../typescript/bindings.ts';
 import type { CellNames } from '../typescript/compile.ts';
-import { CellViews } from './cell-views.ts';
+import { CellMap } from './cell-map.ts';
 import { Contents } from './contents.ts';
 import { addedGlobals, mayBeAddedGlobal } from './globals.ts';
 import { resources, type Access, type Link } from './protocol.ts';
@@ -64,17 +64,29 @@ class Scope {
   readonly contents = new Map<Variable, Contents>();
   /** The variable that each name in the cell's text stands for. */
   readonly named = new Map<string, Variable>();
+  readonly views: CellMap<Plan>;
+  readonly settings: CellMap<string>;
 
   constructor(
     readonly id: string,
-    readonly views: CellViews,
-  ) {}
+    above: Scope[],
+  ) {
+    this.views = new CellMap(
+      resources.view,
+      above.map(({ views }) => views),
+    );
+    this.settings = new CellMap(
+      resources.setting,
+      above.map(({ settings }) => settings),
+    );
+  }
 }
 
 /** The scope of a run that is in progress. */
 export interface OpenScope {
   visible: Map<string, Binding>;
-  views: CellViews;
+  views: Map<string, Plan>;
+  settings: Map<string, string>;
   /** Call it before the cell's code runs, to watch all that its names lead to. */
   watch(names: CellNames, onlyShows: boolean): void;
   define(definitions: Map<string, Binding>): void;
@@ -89,7 +101,7 @@ export interface OpenScope {
 export class Scopes {
   private readonly byCell = new Map<string, Scope>();
   /** Above the first cell. */
-  private readonly top = new Scope('', new CellViews([]));
+  private readonly top = new Scope('', []);
   private readonly globals = new Variable(this.top, 'globalThis', addedGlobals());
 
   constructor(private readonly builtIn: Map<string, Binding>) {
@@ -132,7 +144,7 @@ export class Scopes {
     const nearest = new Map(above.flatMap((other) => other.variables.map((variable) => [variable.name, variable])));
     const visible = new Map(this.builtIn);
     for (const [name, { seen, binding }] of nearest) visible.set(name, seen === UNSET ? unfinished(name) : binding);
-    const scope = new Scope(id, new CellViews(above.map((other) => other.views)));
+    const scope = new Scope(id, above);
     this.byCell.set(id, scope);
     let names: CellNames = { defines: [], reads: [], assigns: [] };
     const reach = new Reach(
@@ -142,6 +154,7 @@ export class Scopes {
     return {
       visible,
       views: scope.views,
+      settings: scope.settings,
       watch: (used, onlyShows) => {
         names = used;
         for (const name of used.reads) {
@@ -173,8 +186,8 @@ export class Scopes {
         : [];
     });
     return {
-      reads: [...names.reads.map(resources.name), ...reads, ...scope.views.reads],
-      writes: [...written.map(resources.name), ...writes, ...[...scope.views.changes.keys()].map(resources.view)],
+      reads: [...names.reads.map(resources.name), ...reads, ...scope.views.reads, ...scope.settings.reads],
+      writes: [...written.map(resources.name), ...writes, ...scope.views.writes, ...scope.settings.writes],
       links: [...nameLinks, ...links],
     };
   }

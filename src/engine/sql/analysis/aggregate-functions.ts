@@ -8,6 +8,7 @@ import type { Call } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
+import { ofIntervals } from './interval-aggregates.ts';
 import { apply, castTo, mismatch } from './typing.ts';
 
 /** An aggregate call that has no output attribute yet. */
@@ -189,6 +190,10 @@ export function rewriteAggregate(
   isNullWhenEmpty: boolean,
 ): Bound {
   const { name, args, filter, ignoreNulls = false, place } = use;
+  const viaCounts = ofIntervals(name, args, (other, counts) =>
+    rewriteAggregate({ ...use, name: other, args: counts }, register, isNullWhenEmpty),
+  );
+  if (viaCounts) return viaCounts;
   const reduce: Builder['reduce'] = (primitive, inputs, type, more) => {
     const { distinct = use.distinct ?? false } = more ?? {};
     const isCountOfRows =

@@ -8,6 +8,7 @@ import type { Attribute, Bound } from '../bound.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
 import type { Expression, Query } from '../syntax/ast.ts';
+import { timeZoneOf } from '../values/session-zone.ts';
 import type { Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
 
@@ -22,6 +23,8 @@ export interface Environment {
   outer?: Correlation;
   /** Whether this is the subquery's top-level SELECT, the only part that may use outer columns. */
   isDirect?: boolean;
+  /** The column that each call of `window` or `session_window` in the SELECT stands for. */
+  timeWindows?: ReadonlyMap<Expression, Attribute>;
 }
 
 type Analyse<Options> = (
@@ -44,7 +47,10 @@ export interface AnalysisObserver {
   query(query: Query, relation: Relation): void;
 }
 
-/** Resolves names and checks types in a tree of relational plans. Any other plan, or a cached one, becomes a scan. */
+/**
+ * Resolves names and checks types in a tree of relational plans. Any other plan becomes a scan, as does a cached one, and
+ * one that was built in another time zone.
+ */
 export class Analysis {
   private lastId = 0;
   private steps = 0;
@@ -71,7 +77,8 @@ export class Analysis {
   }
 
   async relationOf(plan: Plan): Promise<Relation> {
-    if (analysers.has(plan.operator) && !plan.cached) return this.expand(plan);
+    const isInZone = timeZoneOf(plan) === timeZoneOf(this.job.plan);
+    if (analysers.has(plan.operator) && !plan.cached && isInZone) return this.expand(plan);
     const table = await this.job.lower(plan as Plan<Table>);
     const query = queries.get(table);
     if (query) return this.scanCached(table, query);

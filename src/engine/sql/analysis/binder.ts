@@ -16,7 +16,7 @@ import { FUNCTIONS, LISTED_FUNCTIONS } from './function-table.ts';
 import { isGenerator } from './generators.ts';
 import type { Grouping } from './grouping.ts';
 import { findColumn, unknownColumn, type Relation } from './relation.ts';
-import { addInterval, SHORTHANDS } from './shorthands.ts';
+import { SHORTHANDS } from './shorthands.ts';
 import { expandStar } from './stars.ts';
 import { bindSubquery } from './subqueries.ts';
 import {
@@ -150,7 +150,7 @@ export class Binder {
   }
 
   private async resolveByKind(expression: Expression, isPredicate: boolean): Promise<Bound> {
-    const computed = this.options.aggregated?.get(expression);
+    const computed = this.options.aggregated?.get(expression) ?? this.environment.timeWindows?.get(expression);
     if (computed) return computed;
     const { place } = expression;
     switch (expression.kind) {
@@ -179,8 +179,6 @@ export class Binder {
         return bindSubquery(this, expression, isPredicate);
       case 'star':
         throw errorAt(place, '* stands for several columns, but one value is needed here.');
-      case 'interval':
-        throw errorAt(place, 'An interval is supported only where it is added to or taken from a date or a timestamp.');
     }
   }
 
@@ -195,14 +193,6 @@ export class Binder {
     const repeated = mayRepeat && this.input.columns.find((column) => column.name === expressionText(call));
     if (repeated) return repeated.attribute;
     checkIsScalar(call, this.options.clause);
-    const interval = call.args.find((arg) => arg.kind === 'interval');
-    if (interval && (name === '+' || (name === '-' && interval === call.args[1]))) {
-      return addInterval(
-        await this.resolve(call.args[interval === call.args[0] ? 1 : 0]),
-        interval,
-        name === '+' ? 1 : -1,
-      );
-    }
     const args = name === 'struct' ? await this.namedFields(call.args) : await this.resolveAll(call.args);
     if (name === 'in') return applyIn(args, place);
     if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))

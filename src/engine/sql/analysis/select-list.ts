@@ -1,6 +1,6 @@
 import { attributesIn, type Bound } from '../bound.ts';
 import { extend, type NamedExpression } from '../logical.ts';
-import { operandsOf, type Call, type Expression } from '../syntax/ast.ts';
+import { isTimeWindow, operandsOf, type Call, type Expression } from '../syntax/ast.ts';
 import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS } from './aggregate-functions.ts';
@@ -34,6 +34,7 @@ export function aggregateCallsIn(expression: Expression): Call[] {
 
 /** As in Spark, a column that is only cast keeps its name. */
 export function nameOf(expression: Expression): string {
+  if (isTimeWindow(expression)) return expression.name;
   let inner = expression;
   while (inner.kind === 'cast') inner = inner.operand;
   return expressionText(inner.kind === 'column' ? inner : expression);

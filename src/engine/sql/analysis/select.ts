@@ -19,6 +19,7 @@ import {
   type SelectEntry,
 } from './select-list.ts';
 import type { SelectItem } from './stars.ts';
+import { withTimeWindow } from './time-windows.ts';
 import { checkOrderable } from './typing.ts';
 
 /** A SELECT without its FROM and WHERE. The DataFrame's `select` and `agg` are analysed as one too. */
@@ -134,9 +135,11 @@ async function bindOrder(
   return bound;
 }
 
-export async function select(input: Relation, selection: Selection, environment: Environment): Promise<Relation> {
+export async function select(source: Relation, selection: Selection, scope: Environment): Promise<Relation> {
   const { groupBy, having, orderBy = [], windows = [], distinct = false } = selection;
-  const entries = expandStars(input, selection.items);
+  const entries = expandStars(source, selection.items);
+  const groupKeys = Array.isArray(groupBy) ? groupBy : [];
+  const [input, environment] = await withTimeWindow(source, entries.filter(isExpression), groupKeys, scope);
   const windowKeys = windows.flatMap(({ definition }) => [
     ...definition.partitionBy,
     ...definition.orderBy.map((key) => key.expression),

@@ -1,4 +1,3 @@
-import { suggest } from '../../core/common/errors.ts';
 import {
   BOOLEAN,
   BYTE,
@@ -14,39 +13,22 @@ import {
   typeName,
 } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { MICROS_PER_DAY } from '../../data/columns/values.ts';
 import { constant, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
-import type { ExpressionOf } from '../syntax/ast.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
-import { apply, cast, castTo } from './typing.ts';
-
-const DATE_PARTS = byName({
-  'year years y yr yrs': 'year',
-  'quarter qtr': 'quarter',
-  'month months mon mons': 'month',
-  'week weeks w': 'weekofyear',
-  'day days d': 'day',
-  'dayofweek dow': 'dayofweek',
-  doy: 'dayofyear',
-  'hour hours h hr hrs': 'hour',
-  'minute minutes m min mins': 'minute',
-  'second seconds s sec secs': '$exact_second',
-});
-
-function datePart([field, source]: Bound[], place?: Place): Bound {
-  const text = field.kind === 'constant' && typeof field.value === 'string' ? field.value.toLowerCase() : '';
-  const name = DATE_PARTS.get(text);
-  if (!name)
-    throw errorAt(place, `The part of a date "${text}" is not supported. ${suggest(text, [...DATE_PARTS.keys()])}`);
-  return apply(name, [source], place);
-}
+import { datePart } from './date-parts.ts';
+import { apply, cast } from './typing.ts';
 
 /** Is given as many arguments as its parameters allow. Gives undefined if they do not fit. */
 type Shorthand = (args: Bound[], place?: Place) => Bound | undefined;
 
 /** Building a plan replaces every valid call of such a function by the time. */
 const clock: Shorthand = () => undefined;
+
+/** A SELECT computes its time window before it binds its expressions. */
+const timeWindow: Shorthand = (_, place) => {
+  throw errorAt(place, 'A time window can only be selected or grouped by. Select it as a column first.');
+};
 
 const zero = constant(0, LONG);
 const castingTo =
@@ -63,7 +45,19 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
   struct: entry('...columns', "A struct of these columns. Its fields take the columns' names.", (namedFields, place) =>
     apply('named_struct', namedFields, place),
   ),
-  'current_date curdate': entry('', 'The day on which the DataFrame was defined, in UTC.', clock),
+  'current_date curdate': entry('', 'The day on which the DataFrame was defined.', clock),
+  localtimestamp: entry('', "What the session's clock showed when the DataFrame was defined.", clock),
+  current_timezone: entry('', "The name of the session's time zone.", clock),
+  window: entry(
+    'time, duration: string, slide?: string, start?: string',
+    "The `start` and `end` of each window that holds the time, as in `window('time', '1 hour', '15 minutes')`.",
+    timeWindow,
+  ),
+  session_window: entry(
+    'time, gap: string',
+    "As a grouping key, the `start` and `end` of a run of rows that are no further apart than the gap, such as `'30 minutes'`.",
+    timeWindow,
+  ),
   'current_timestamp now': entry('', 'The moment at which the DataFrame was defined.', clock),
 
   between: entry(
@@ -91,7 +85,11 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
   zeroifnull: entry('column', 'The number, or zero where it is null.', ([value], place) =>
     apply('coalesce', [value, zero], place),
   ),
-  'date_part datepart': entry('field, column', "One part of a date or a timestamp, such as `'year'`.", datePart),
+  'date_part datepart extract': entry(
+    'field, column',
+    "One part of a date, a timestamp or an interval, such as `'year'`.",
+    datePart,
+  ),
   typeof: entry('column', "The name of the value's type.", ([value]) => constant(typeName(value.type), STRING)),
   string: entry('column', 'The value, cast to text.', castingTo(STRING)),
   bigint: entry('column', 'The value, cast to a bigint.', castingTo(LONG)),
@@ -109,28 +107,3 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
   date: entry('column', 'The value, cast to a date.', castingTo(DATE)),
   timestamp: entry('column', 'The value, cast to a timestamp.', castingTo(TIMESTAMP)),
 });
-
-/** A date stays a date, unless the interval has a time of day. */
-export function addInterval(
-  operand: Bound,
-  { months, days, micros, place }: ExpressionOf<'interval'>,
-  sign: number,
-): Bound {
-  const amount = (count: number): Bound => constant(sign * count + 0, LONG);
-  if (operand.type.kind === 'date' && micros === 0)
-    return apply('date_add', [apply('add_months', [operand, amount(months)]), amount(days)]);
-  if (!['date', 'timestamp', 'string', 'null'].includes(operand.type.kind)) {
-    throw errorAt(place, `An interval can be added to a date or a timestamp, but not to a ${typeName(operand.type)}.`);
-  }
-  const shifted = apply(
-    'timestampadd',
-    [constant('month', STRING), amount(months), castTo(operand, TIMESTAMP, place)],
-    place,
-  );
-  const result = apply(
-    'timestampadd',
-    [constant('microsecond', STRING), amount(days * MICROS_PER_DAY + micros), shifted],
-    place,
-  );
-  return operand.type.kind === 'string' ? castTo(result, STRING) : result;
-}

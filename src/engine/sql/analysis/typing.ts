@@ -2,6 +2,7 @@ import { suggest } from '../../core/common/errors.ts';
 import { arrayOf, isIntegral, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
+import { castUsesZone } from '../casts/times.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
 import { findOverload } from '../functions/registry.ts';
 import { errorAt, placeError, type Place } from '../syntax/place.ts';
@@ -11,6 +12,7 @@ import { isOrderable } from '../values/ordering.ts';
 function foldedCast(operand: Bound, target: DataType): Bound | undefined {
   if (operand.kind !== 'constant') return undefined;
   if (operand.value === null) return constant(null, target);
+  if (castUsesZone(operand.type, target)) return undefined;
   const value = Array.isArray(operand.value) ? null : caster(operand.type, target, true)(operand.value);
   return value === null ? undefined : constant(value, target);
 }
@@ -34,7 +36,6 @@ export function castTo(operand: Bound, type: DataType, place?: Place): Bound {
 
 const ADVICE: Record<string, (types: string[]) => string | false> = {
   '+': (types) => types.includes('string') && 'To join texts, use concat or ||.',
-  '-': (types) => types.every((type) => type === 'date' || type === 'timestamp') && 'Use datediff or timestampdiff.',
   case: () => 'Its conditions must be true or false, and its results of one type.',
 };
 

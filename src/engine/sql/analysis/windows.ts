@@ -1,12 +1,14 @@
 import { suggest } from '../../core/common/errors.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
-import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
+import { DOUBLE, LONG, NULL, typeName } from '../../data/columns/data-types.ts';
+import { MICROS_PER_DAY } from '../../data/columns/values.ts';
 import { boundText, constant, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
 import { outputOf, type LogicalOf, type Ranking, type WindowCall } from '../logical.ts';
 import type { Call, SortKey, WindowDefinition, WindowFrame } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
-import { errorAt } from '../syntax/place.ts';
+import { errorAt, type Place } from '../syntax/place.ts';
+import type { AnsiInterval } from '../values/intervals.ts';
 import { AGGREGATE_FUNCTIONS, nullFilterOf, rewriteAggregate, type Reduction } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
 import { sameName } from './relation.ts';
@@ -23,15 +25,39 @@ function definitionOf(binder: Binder, { over, place }: Call): WindowDefinition {
   throw errorAt(place, `There is no window "${over}". ${suggest(over!, names)}`);
 }
 
+/** The kernel moves a date or a timestamp by an interval. Any other distance is a count in the key's own unit. */
+function intervalFrame(
+  frame: WindowFrame,
+  interval: AnsiInterval,
+  orderBy: SortKey<Attribute>[],
+  place?: Place,
+): WindowFrame {
+  const kind = orderBy.length === 1 && orderBy[0].expression.type.kind;
+  const { unit, start, end } = frame;
+  if (kind === interval.kind) return { unit, start, end };
+  if (kind === 'date' && interval.end === 'day')
+    return { unit, start: start / MICROS_PER_DAY, end: end / MICROS_PER_DAY };
+  if (kind === 'timestamp' || kind === 'timestamp_ntz' || (kind === 'date' && interval.kind === 'year_month_interval'))
+    return frame;
+  throw errorAt(
+    place,
+    `A frame with an ${typeName(interval)} needs one ORDER BY column of timestamps or such intervals, or for whole days, of dates.`,
+  );
+}
+
 function frameOf({ frame }: WindowDefinition, orderBy: SortKey<Attribute>[], { place }: Call): WindowFrame {
   if (!frame) return { unit: 'range', start: -Infinity, end: orderBy.length > 0 ? 0 : Infinity };
   const { unit, start, end } = frame;
   if (start > end || start === Infinity || end === -Infinity)
     throw errorAt(place, 'This window frame starts after it ends.');
+  if (frame.interval) return intervalFrame(frame, frame.interval, orderBy, place);
   const offsets = [start, end].filter((offset) => Number.isFinite(offset) && offset !== 0);
   const kind = unit === 'rows' ? 'long' : orderBy.length === 1 && orderBy[0].expression.type.kind;
   if (offsets.length > 0 && kind !== 'long' && kind !== 'double' && kind !== 'date') {
-    throw errorAt(place, 'A RANGE frame with a distance needs one ORDER BY column, of numbers or dates.');
+    throw errorAt(
+      place,
+      'A RANGE frame with a distance needs one ORDER BY column, of numbers or dates. For timestamps, write an INTERVAL.',
+    );
   }
   if (kind !== 'double' && !offsets.every(Number.isInteger))
     throw errorAt(place, 'The bounds of this frame must be whole numbers.');

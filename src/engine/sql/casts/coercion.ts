@@ -17,6 +17,7 @@ import {
   TIMESTAMP_NTZ,
 } from '../../data/columns/data-types.ts';
 import type { DataType, Field } from '../../data/columns/types.ts';
+import { widerInterval } from '../values/intervals.ts';
 import { asDecimalType } from './numbers.ts';
 
 function widerFields(a: Field[], b: Field[]): DataType | undefined {
@@ -56,6 +57,6 @@ export function widerType(a: DataType, b: DataType): DataType | undefined {
   if (a.kind === b.kind && sameType(a, b)) return a;
   if (a.kind === 'string' || b.kind === 'string') return typeForText(a.kind === 'string' ? b : a);
   if (isNumeric(a) && isNumeric(b)) return widerNumber(a, b);
-  if (!isTemporal(a) || !isTemporal(b)) return undefined;
+  if (!isTemporal(a) || !isTemporal(b)) return widerInterval(a, b);
   return a.kind === 'timestamp' || b.kind === 'timestamp' ? TIMESTAMP : TIMESTAMP_NTZ;
 }

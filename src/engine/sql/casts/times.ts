@@ -2,19 +2,22 @@
 import {
   decimalOf,
   DOUBLE,
+  holdsKind,
   isFloating,
   isIntegral,
   isNumeric,
-  isTemporal,
   LONG,
 } from '../../data/columns/data-types.ts';
 import { shiftDigits } from '../../data/columns/decimals.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { fitsBits, type Long } from '../../data/columns/values.ts';
 import { dayOfTimestamp, MICROS_PER_SECOND, timestampOf } from '../values/calendar.ts';
-import { parseDate, parseTimestamp } from '../values/date-text.ts';
+import { dayIn, startOfDay } from '../values/date-arithmetic.ts';
+import { parseDate, parseTimestamp, parseWrittenTime } from '../values/date-text.ts';
 import { floorDivide, truncateToLong } from '../values/longs.ts';
-import { checked, safe, UNCHANGED, type CastRule, type Conversion } from './conversion.ts';
+import { sessionZone } from '../values/session-zone.ts';
+import { toInstant, toLocal } from '../values/zones.ts';
+import { checked, safe, type CastRule, type Conversion, type Convert } from './conversion.ts';
 import { asDecimalType, numberCast } from './numbers.ts';
 
 function secondsToTimestamp(from: DataType): Conversion {
@@ -34,12 +37,26 @@ function timestampToSeconds(to: DataType): Conversion {
   return { convert: (micros: Long) => convert(secondsOf(micros) as never), mayFail };
 }
 
+const CONVERSIONS: Record<string, Convert | undefined> = {
+  'string date': parseDate,
+  'string timestamp': (text: string) => parseTimestamp(text, sessionZone()),
+  'string timestamp_ntz': (text: string) => parseWrittenTime(text)?.local,
+  'date timestamp': (days: number) => startOfDay(days, sessionZone()),
+  'date timestamp_ntz': (days: number) => timestampOf(days),
+  'timestamp date': (instant: Long) => dayIn(instant, sessionZone()),
+  'timestamp timestamp_ntz': (instant: Long) => toLocal(instant, sessionZone()),
+  'timestamp_ntz date': dayOfTimestamp,
+  'timestamp_ntz timestamp': (local: Long) => toInstant(local, sessionZone()),
+};
+
 export const timeCast: CastRule = (from, to) => {
   if (from.kind === 'timestamp' && isNumeric(to)) return timestampToSeconds(to);
   if (isNumeric(from) && to.kind === 'timestamp') return secondsToTimestamp(from);
-  if (!isTemporal(to)) return undefined;
-  if (from.kind === 'string') return checked(to.kind === 'date' ? parseDate : parseTimestamp);
-  if (from.kind === 'date') return safe((days: number) => timestampOf(days));
-  if (isTemporal(from)) return to.kind === 'date' ? safe(dayOfTimestamp) : UNCHANGED;
-  return undefined;
+  const conversion = CONVERSIONS[`${from.kind} ${to.kind}`];
+  return conversion && (from.kind === 'string' ? checked(conversion) : safe(conversion));
 };
+
+/** Whether a cast may give another value in another time zone, so that it cannot be done before the query runs. */
+export function castUsesZone(from: DataType, to: DataType): boolean {
+  return [from, to].some((type) => holdsKind(type, 'timestamp')) && !isNumeric(from) && !isNumeric(to);
+}

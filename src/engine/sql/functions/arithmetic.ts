@@ -1,4 +1,4 @@
-import { DATE, DOUBLE, isIntegral, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import { DOUBLE, isIntegral, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import { narrowLong, type Long, type Value } from '../../data/columns/values.ts';
 import {
   addLongs,
@@ -23,14 +23,6 @@ function numeric(arity: number, onLongs: Run, onDoubles: Run, doubleTraits: Trai
         ? fixed(params, LONG, onLongs, { ...MAY_FAIL, neverNull: true })
         : fixed(params, DOUBLE, onDoubles, doubleTraits)
     )(types, args);
-  };
-}
-
-/** A date moved by a number of days, with the date at position `datePosition`. */
-function dateAndDays(datePosition: number, run: (a: number, b: number) => number): Definition {
-  return (types) => {
-    const fits = types.length === 2 && types[datePosition].kind === 'date' && isIntegral(types[1 - datePosition]);
-    return fits ? { params: types, returns: DATE, run: (a: Long, b: Long) => run(Number(a), Number(b)) } : undefined;
   };
 }
 
@@ -91,8 +83,8 @@ export function integersOnly(definition: Definition): Definition {
 const toLong = caster(DOUBLE, LONG, false);
 const plus = (a: number, b: number): number => a + b;
 const minus = (a: number, b: number): number => a - b;
-const add = either(numeric(2, addLongs, plus, { operator: '+' }), dateAndDays(0, plus), dateAndDays(1, plus));
-const subtract = either(numeric(2, subtractLongs, minus, { operator: '-' }), dateAndDays(0, minus));
+const add = numeric(2, addLongs, plus, { operator: '+' });
+const subtract = numeric(2, subtractLongs, minus, { operator: '-' });
 const multiply = numeric(2, multiplyLongs, (a: number, b: number) => a * b, { operator: '*' });
 const modulo = numeric(2, remainderOfLongs, remainder);
 

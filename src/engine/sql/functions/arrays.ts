@@ -1,5 +1,5 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { arrayOf, BOOLEAN, DATE, DOUBLE, LONG, STRING } from '../../data/columns/data-types.ts';
+import { arrayOf, BOOLEAN, DOUBLE, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { addLongs, multiplyLongs, subtractLongs } from '../values/longs.ts';
@@ -12,7 +12,7 @@ import { reverseText } from './strings.ts';
 
 const MAX_ARRAY_ELEMENTS = 10_000_000;
 
-function makeArray(length: number, elementAt: (position: number) => Value): Value[] {
+export function makeArray(length: number, elementAt: (position: number) => Value): Value[] {
   if (length <= MAX_ARRAY_ELEMENTS) return Array.from({ length: Math.max(0, length) }, (_, i) => elementAt(i));
   throw new KindlingError(
     `An array of ${length.toLocaleString('en')} elements is too long: the most is ${MAX_ARRAY_ELEMENTS.toLocaleString('en')}. Use spark.range for that many rows.`,
@@ -108,12 +108,7 @@ export const ARRAY_FUNCTIONS: Definitions = {
   sequence: entry(
     'start, stop, step?',
     'An array of the values from `start` to `stop`, inclusive.',
-    either(
-      ofKind('date', (_, others) =>
-        others.length === 1 ? fixed([DATE, DATE], arrayOf(DATE), sequence, MAY_FAIL) : undefined,
-      ),
-      fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
-    ),
+    fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
   ),
   $length_of_sequence: unlisted((types) => ({ params: types, returns: DOUBLE, run: sequenceLength })),
   $length_of_array_repeat: unlisted((types) => ({

@@ -4,6 +4,7 @@ import { toJavaScript, type Value } from '../../data/columns/values.ts';
 import { binaryCast } from '../casts/binary.ts';
 import { widerType } from '../casts/coercion.ts';
 import { safe, UNCHANGED, type CastRule, type Conversion } from '../casts/conversion.ts';
+import { intervalCast } from '../casts/intervals.ts';
 import { numberCast } from '../casts/numbers.ts';
 import { timeCast } from '../casts/times.ts';
 import { ValueError } from '../values/longs.ts';
@@ -12,7 +13,7 @@ import { valueText } from '../values/value-text.ts';
 const textCast: CastRule = (from, to) => (to.kind === 'string' ? safe((value) => valueText(value, from)) : undefined);
 
 /** The first rule that covers a pair of types applies. */
-const RULES: CastRule[] = [numberCast, timeCast, binaryCast, textCast];
+const RULES: CastRule[] = [numberCast, timeCast, intervalCast, binaryCast, textCast];
 
 /** Converts the fields of a struct, or with one conversion, the elements of a list. */
 function ofParts(conversions: Conversion[], orNull: boolean): Conversion {

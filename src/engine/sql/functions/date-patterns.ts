@@ -1,117 +1,78 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import type { Long } from '../../data/columns/values.ts';
-import { civilDate, dayOfTimestamp, dayOfYear, timestampOf, validDays, weekdayOf } from '../values/calendar.ts';
-import { clockOf, padded, parseZone, validTime } from '../values/date-text.ts';
-import { escapeForRegex } from './java-regex.ts';
 
-// Spark's datetime patterns, such as `dd MMM yyyy HH:mm`, in English and UTC.
+// Spark's datetime patterns, such as `dd MMM yyyy HH:mm`, which are those of Java's DateTimeFormatter, in English.
 
-const MONTHS = 'January February March April May June July August September October November December'.split(' ');
-const WEEKDAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ');
+export const MONTHS = 'January February March April May June July August September October November December'.split(
+  ' ',
+);
+export const WEEKDAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ');
+export const ERAS = { short: ['BC', 'AD'], long: ['Before Christ', 'Anno Domini'] };
 
-/** A run of one letter, or else literal text. */
-type Part = { letter: string; width: number } | string;
-
-function partsOf(pattern: string, letters: string): Part[] {
-  return Array.from(pattern.matchAll(/([a-zA-Z])\1*|'(?:[^']|'')*'|[^]/gu), ([text, letter]): Part => {
-    if (
-      letter ? !letters.includes(letter) || (text.length > 4 && letter !== 'S' && letter !== 'Z') : "'[]".includes(text)
-    ) {
-      const advice = /^[YD]/.test(text)
-        ? 'The year is yyyy, and the day of the month is dd.'
-        : `Use the letters ${letters.split('').join(' ')}, and put other text in 'quotes'.`;
-      throw new KindlingError(`"${text}" is not supported in the date pattern "${pattern}". ${advice}`);
-    }
-    if (letter) return { letter, width: text.length };
-    return text.startsWith("'") ? text.slice(1, -1).replaceAll("''", "'") || "'" : text;
-  });
+/** A run of one letter. */
+export interface PatternField {
+  letter: string;
+  width: number;
 }
 
-function nameOf(names: string[], index: number, width: number): string {
-  return width >= 4 ? names[index] : names[index].slice(0, 3);
-}
+/** A field, literal text, or an optional section. */
+export type PatternPart = PatternField | string | PatternPart[];
 
-export function monthName(days: number): string {
-  return nameOf(MONTHS, civilDate(days).month - 1, 3);
-}
-
-export function dayName(days: number): string {
-  return nameOf(WEEKDAYS, weekdayOf(days), 3);
-}
-
-/** Monday is 0, and an unknown name is -1. */
-export function weekdayNamed(name: string): number {
-  return WEEKDAYS.findIndex((full) =>
-    [full, full.slice(0, 2), full.slice(0, 3)].some((form) => form.toLowerCase() === name.toLowerCase()),
-  );
-}
-
-type Moment = ReturnType<typeof civilDate> & ReturnType<typeof clockOf> & { days: number };
-
-const FORMATS: Record<string, (moment: Moment, width: number) => string> = {
-  y: ({ year }, width) => padded(width === 2 ? year % 100 : year, width),
-  M: ({ month }, width) => (width >= 3 ? nameOf(MONTHS, month - 1, width) : padded(month, width)),
-  L: (moment, width) => FORMATS.M(moment, width),
-  d: ({ day }, width) => padded(day, width),
-  D: ({ days }, width) => padded(dayOfYear(days), width),
-  E: ({ days }, width) => nameOf(WEEKDAYS, weekdayOf(days), width),
-  Q: ({ month }, width) => {
-    const quarter = Math.ceil(month / 3);
-    return [`${quarter}`, `0${quarter}`, `Q${quarter}`, `${['1st', '2nd', '3rd', '4th'][quarter - 1]} quarter`][
-      width - 1
-    ];
-  },
-  H: ({ hour }, width) => padded(hour, width),
-  h: ({ hour }, width) => padded(hour % 12 || 12, width),
-  a: ({ hour }) => (hour < 12 ? 'AM' : 'PM'),
-  m: ({ minute }, width) => padded(minute, width),
-  s: ({ second }, width) => padded(second, width),
-  S: ({ fraction }, width) => padded(fraction, 6).padEnd(width, '0').slice(0, width),
-  X: () => 'Z',
-  Z: (_, width) => (width <= 3 ? '+0000' : width === 4 ? 'GMT' : 'Z'),
+/** How often each letter may be repeated. */
+const WIDTHS: Record<string, string> = {
+  ...Object.fromEntries(['d', 'h', 'H', 'k', 'K', 'm', 's'].map((letter) => [letter, '12'])),
+  ...Object.fromEntries(['G', 'M', 'L', 'Q', 'q', 'E', 'z'].map((letter) => [letter, '1234'])),
+  ...Object.fromEntries(['X', 'x', 'Z'].map((letter) => [letter, '12345'])),
+  y: '123456',
+  D: '123',
+  F: '1',
+  a: '1',
+  S: '123456789',
+  V: '2',
+  O: '14',
 };
 
-export function timestampFormatter(pattern: string): (micros: Long) => string {
-  const parts = partsOf(pattern, Object.keys(FORMATS).join(''));
-  return (micros) => {
-    const days = dayOfTimestamp(micros);
-    const { year, month, day } = civilDate(days);
-    const { hour, minute, second, fraction } = clockOf(micros);
-    const moment = { days, year, month, day, hour, minute, second, fraction };
-    let text = '';
-    for (const part of parts) text += typeof part === 'string' ? part : FORMATS[part.letter](moment, part.width);
-    return text;
-  };
+const ONLY_FOR_WRITING = 'EFQq';
+const MAX_NESTING = 50;
+
+function adviceOn(text: string): string {
+  const [letter] = text;
+  if (letter === 'Y') return 'The year is yyyy, and the day of the month is dd.';
+  if (ONLY_FOR_WRITING.includes(letter) && text.length <= 4)
+    return 'It is only for writing. Cut it from the text first.';
+  if (Object.hasOwn(WIDTHS, letter))
+    return `Write ${Array.from(WIDTHS[letter], (width) => letter.repeat(Number(width))).join(' or ')}.`;
+  return `Use the letters ${Object.keys(WIDTHS).sort().join(' ')}, and put other text in 'quotes'.`;
 }
 
-function fieldPattern(letter: string, width: number): string {
-  if (letter === 'M' && width >= 3) return MONTHS.map((_, i) => nameOf(MONTHS, i, width)).join('|');
-  if (letter === 'a') return 'AM|PM';
-  if (letter === 'X' || letter === 'Z') return 'Z|[+-]\\d\\d(?::?\\d\\d)?';
-  if (letter === 'S') return `\\d{1,${width}}`;
-  return width === 1 ? `\\d{1,${letter === 'y' ? 6 : 2}}` : `\\d{${width}}`;
+export function parsePattern(pattern: string, purpose: 'reading' | 'writing'): PatternPart[] {
+  const sections: PatternPart[][] = [[]];
+  for (const [text, letter] of pattern.matchAll(/([a-zA-Z])\1*|'(?:[^']|'')*'|[^]/gu)) {
+    const isValid = letter
+      ? Array.from(WIDTHS[letter] ?? '', Number).includes(text.length) &&
+        !(purpose === 'reading' && ONLY_FOR_WRITING.includes(letter))
+      : !"'{}#".includes(text[0]) || text.length > 1;
+    if (!isValid || (text === ']' && sections.length === 1) || sections.length > MAX_NESTING)
+      throw new KindlingError(`"${text}" is not supported in the date pattern "${pattern}". ${adviceOn(text)}`);
+    const section = sections.at(-1)!;
+    if (letter) section.push({ letter, width: text.length });
+    else if (text === '[') section.push(sections[sections.push([]) - 1]);
+    else if (text === ']') sections.pop();
+    else section.push(text.startsWith("'") ? text.slice(1, -1).replaceAll("''", "'") || "'" : text);
+  }
+  return sections[0];
 }
 
-/** The parser gives undefined for text that does not match, or for a date or time that does not exist. */
-export function timestampParser(pattern: string): (text: string) => Long | undefined {
-  const parts = partsOf(pattern, 'yMdHhamsSXZ');
-  const fields = parts.filter((part) => typeof part !== 'string');
-  const source = parts.map((part) =>
-    typeof part === 'string' ? escapeForRegex(part) : `(${fieldPattern(part.letter, part.width)})`,
-  );
-  const regex = new RegExp(`^${source.join('')}$`, 'iu');
-  const century = fields.some(({ letter, width }) => letter === 'y' && width === 2) ? 2000 : 0;
-  return (text) => {
-    const match = regex.exec(text);
-    if (!match) return undefined;
-    const found = Object.fromEntries(fields.map(({ letter }, i) => [letter, match[i + 1].toUpperCase()]));
-    const { y = '1970', M = '1', d = '1', H, h, a, m = '0', s = '0', S = '', X, Z } = found;
-    const month = /\d/.test(M) ? Number(M) : MONTHS.findIndex((name) => name.toUpperCase().startsWith(M)) + 1;
-    if (h !== undefined && (Number(h) < 1 || Number(h) > 12)) return undefined;
-    const hour = H === undefined ? (Number(h ?? 0) % 12) + (a === 'PM' ? 12 : 0) : Number(H);
-    const days = validDays(Number(y) + century, month, Number(d));
-    const time = validTime(hour, Number(m), Number(s), S);
-    const zone = parseZone(X ?? Z ?? '');
-    return days === undefined || time === undefined || zone === undefined ? undefined : timestampOf(days, time - zone);
-  };
+/** The fields and texts, with those of optional sections. */
+export function flatParts(parts: PatternPart[]): (PatternField | string)[] {
+  return parts.flatMap((part) => (Array.isArray(part) ? flatParts(part) : part));
+}
+
+/** With an era in the pattern, years before the first count backwards from 1 BC. */
+export function hasEra(parts: PatternPart[]): boolean {
+  return flatParts(parts).some((part) => typeof part !== 'string' && part.letter === 'G');
+}
+
+/** Four letters stand for a whole name, and fewer for its first three letters. */
+export function nameOf(names: string[], index: number, width: number): string {
+  return width >= 4 ? names[index] : names[index].slice(0, 3);
 }

@@ -1,15 +1,20 @@
+import { isInterval, isTemporal } from '../../data/columns/data-types.ts';
 import type { Bound } from '../bound.ts';
 import { ARITHMETIC_FUNCTIONS } from './arithmetic.ts';
 import { ARRAY_FUNCTIONS } from './arrays.ts';
 import { CONTAINER_FUNCTIONS } from './containers.ts';
+import { DATE_CONVERSIONS } from './date-conversions.ts';
 import { DATE_FUNCTIONS } from './dates.ts';
 import type { Overload } from './definition.ts';
 import { byName } from './entry.ts';
+import { INTERVAL_FUNCTIONS } from './intervals.ts';
 import { LOGIC_FUNCTIONS } from './logic.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
 import { PATTERN_FUNCTIONS } from './patterns.ts';
 import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
+import { TIME_OVERLOADS } from './time-arithmetic.ts';
+import { TIME_WINDOW_FUNCTIONS } from './time-windows.ts';
 
 /** The scalar part of the table of functions, which is all that executors need. */
 export const SCALAR_FUNCTIONS = byName(
@@ -19,14 +24,16 @@ export const SCALAR_FUNCTIONS = byName(
   STRING_FUNCTIONS,
   PATTERN_FUNCTIONS,
   DATE_FUNCTIONS,
+  DATE_CONVERSIONS,
+  INTERVAL_FUNCTIONS,
+  TIME_WINDOW_FUNCTIONS,
   ARRAY_FUNCTIONS,
   CONTAINER_FUNCTIONS,
   STATISTIC_FUNCTIONS,
 );
 
 export function findOverload(name: string, args: readonly Bound[]): Overload | undefined {
-  return SCALAR_FUNCTIONS.get(name)?.definition(
-    args.map((arg) => arg.type),
-    args,
-  );
+  const types = args.map((arg) => arg.type);
+  const ofTimes = types.some((type) => isTemporal(type) || isInterval(type)) && TIME_OVERLOADS.get(name)?.(types, args);
+  return ofTimes || SCALAR_FUNCTIONS.get(name)?.definition(types, args);
 }

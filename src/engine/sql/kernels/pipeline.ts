@@ -1,4 +1,4 @@
-import { defineTask } from '../../core/executor/task.ts';
+import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { concatBatches } from '../../data/columns/concat.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import { aggregateRows, type AggregateSpec } from '../aggregates/aggregate.ts';
@@ -6,6 +6,7 @@ import type { Bound } from '../bound.ts';
 import { evaluate, selectRows } from '../codegen/evaluate.ts';
 import { silencedTask } from '../codegen/udf.ts';
 import type { Sampling } from '../logical.ts';
+import { inSessionZone } from '../values/session-zone.ts';
 import { lazyColumn, Rows } from '../vectors/rows.ts';
 import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import { explodeRows, type ExplodeSpec } from './explode.ts';
@@ -42,6 +43,7 @@ export interface Pipeline {
   types: DataType[];
   steps: Step[];
   sink: Sink;
+  timeZone: string;
 }
 
 function tableFor(space: Workspace, { spec, build }: Extract<Step, { kind: 'join' }>): JoinTable {
@@ -87,8 +89,7 @@ function readSource(space: Workspace, { source, types }: Pipeline, batches: Batc
   return readRange(space, source.runs, types, source.keys, source.ranges);
 }
 
-/** The one task behind every query: it takes a partition through all the steps between two shuffles. */
-export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline, batches: Batch[]): Batch => {
+function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batch {
   const space = workspaceOf(task);
   const input = Rows.of(readSource(space, pipeline, batches), pipeline.types);
   task.rows = input.count;
@@ -96,7 +97,12 @@ export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline,
   const { sink } = pipeline;
   if (sink.kind === 'shuffle') return writeShuffle(space, rows, sink.keys, sink.partitions);
   return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys) : rows.toBatch();
-});
+}
+
+/** The one task behind every query: it takes a partition through all the steps between two shuffles. */
+export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline, batches: Batch[]): Batch =>
+  inSessionZone(pipeline.timeZone, () => runSteps(task, pipeline, batches)),
+);
 
 /** `runPipeline` for a dry run, which discards what the user's functions print and add to accumulators. */
 export const dryRunPipeline = defineTask(

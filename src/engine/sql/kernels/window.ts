@@ -13,6 +13,8 @@ import { evaluateTyped } from '../codegen/evaluate.ts';
 import type { Moments } from '../functions/statistics.ts';
 import type { AggregateCall, Ranking, WindowCall } from '../logical.ts';
 import type { WindowFrame } from '../syntax/ast.ts';
+import { timeMover } from '../values/date-arithmetic.ts';
+import type { AnsiInterval } from '../values/intervals.ts';
 import { addLongs } from '../values/longs.ts';
 import { comparator, nonNullComparator } from '../values/ordering.ts';
 import { numberInOrder, type TypedColumn } from '../vectors/group.ts';
@@ -57,15 +59,18 @@ function rangeBounds(
   { rows, orderBy, partitions }: WindowLayout,
   offset: number,
   isEnd: boolean,
+  interval: AnsiInterval | undefined,
 ): Int32Array {
   const [{ expression, descending, nullsFirst }] = orderBy;
   const keyAt = valueReader(space.heap, rows.columns[expression.id].get(), expression.type);
   const compare = comparator(expression.type, descending, nullsFirst);
   const step = descending ? -offset : offset;
+  const moveTime = interval && timeMover(expression.type, interval, step);
   const bounds = newInts(space, rows.count);
   for (let row = 0, bound = 0; row < rows.count; row++) {
     const key = keyAt(row) as Long | null;
-    const target = key === null ? null : typeof key === 'bigint' ? addLongs(key, step) : key + step;
+    const target =
+      key === null ? null : moveTime ? moveTime(key) : typeof key === 'bigint' ? addLongs(key, step) : key + step;
     bound = Math.max(bound, partitions.starts[row]);
     while (bound < partitions.ends[row] && Math.sign(compare(keyAt(bound), target)) < Number(isEnd)) bound++;
     bounds[row] = bound;
@@ -73,12 +78,12 @@ function rangeBounds(
   return bounds;
 }
 
-function framesOf(space: Workspace, layout: WindowLayout, { unit, start, end }: WindowFrame): Spans {
+function framesOf(space: Workspace, layout: WindowLayout, { unit, start, end, interval }: WindowFrame): Spans {
   const { partitions, peers } = layout;
   const boundsAt = (offset: number, isEnd: boolean): Int32Array => {
     if (unit === 'rows' || !Number.isFinite(offset)) return rowBounds(space, partitions, offset + Number(isEnd));
     if (offset === 0) return isEnd ? peers.ends : peers.starts;
-    return rangeBounds(space, layout, offset, isEnd);
+    return rangeBounds(space, layout, offset, isEnd, interval);
   };
   return { starts: boundsAt(start, false), ends: boundsAt(end, true) };
 }

@@ -17,6 +17,7 @@ import { constant, type Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { call, type Expression, type ExpressionOf } from '../syntax/ast.ts';
+import { inSessionZone, timeZoneOf } from '../values/session-zone.ts';
 import { valueText } from '../values/value-text.ts';
 
 export interface GroupByOptions {
@@ -72,7 +73,9 @@ async function pivoted(
   for (const { attribute } of keyColumns) grouping.addKey(attribute);
   const items = values.flatMap(({ value, type }) => {
     const filter = apply('<=>', [column, constant(value, type)]);
-    const name = valueText(value, value === null ? STRING : type);
+    const name = inSessionZone(timeZoneOf(environment.analysis.job.plan), () =>
+      valueText(value, value === null ? STRING : type),
+    );
     return results.map((result) => ({
       name: results.length > 1 ? `${name}_${result.name}` : name,
       value: grouping.addCall({ name: 'first', args: [result], filter }),

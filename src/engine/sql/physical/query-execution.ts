@@ -1,9 +1,10 @@
 import type { Retention } from '../../core/driver/dataset.ts';
-import type { Planner } from '../../core/driver/job.ts';
+import type { Job, Planner } from '../../core/driver/job.ts';
 import type { Table } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
 import { optimize } from '../optimizer/optimize.ts';
+import { timeZoneOf } from '../values/session-zone.ts';
 import { explanationOf, type Explanation } from './explain.ts';
 import { projected, type Physical } from './physical.ts';
 import { PhysicalPlanner } from './planner.ts';
@@ -24,12 +25,15 @@ async function plan(planner: Planner, { node, columns }: QueryRequest): Promise<
   return [optimised, projected(await new PhysicalPlanner(planner).plan(optimised), columns)];
 }
 
-export async function toTable(planner: Planner, request: QueryRequest): Promise<Table> {
-  const [, physical] = await plan(planner, request);
+export async function toTable(job: Job, request: QueryRequest): Promise<Table> {
+  const [, physical] = await plan(job, request);
   const schema = request.columns.map(({ name, type }) => ({ name, type }));
   return {
     schema,
-    partitions: await new StageBuilder(planner, request.isDryRun ?? false).blocksOf(physical, request.retention),
+    partitions: await new StageBuilder(job, request.isDryRun ?? false, timeZoneOf(job.plan)).blocksOf(
+      physical,
+      request.retention,
+    ),
   };
 }
 

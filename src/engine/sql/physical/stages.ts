@@ -42,6 +42,7 @@ export class StageBuilder {
   constructor(
     private readonly planner: Planner,
     private readonly isDryRun: boolean,
+    private readonly timeZone: string,
   ) {}
 
   async blocksOf(plan: Physical, retention: Retention = 'job'): Promise<Blocks> {
@@ -69,7 +70,7 @@ export class StageBuilder {
         steps.push({ kind: 'join', spec: node.spec, build: await this.builtSide(node.inputs[1]) });
     }
     const types = (first.kind === 'scan' ? first.table.schema : first.layout).map(({ type }) => type);
-    const shared: Lazy<Pipeline> = { source, types, steps, sink };
+    const shared: Lazy<Pipeline> = { source, types, steps, sink, timeZone: this.timeZone };
     // A stage without a UDF uses the ordinary task even in a dry run, so that the real run can reuse its shuffle.
     const task = this.isDryRun && findAll(steps, isUdf).length > 0 ? dryRunPipeline : runPipeline;
     return this.planner.dataset({ name: stageName(nodes, ending), task, shared, partitions, retention });

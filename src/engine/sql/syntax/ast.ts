@@ -1,6 +1,7 @@
 import type { AnyFunction, Closure } from '../../data/closures/closure.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import type { Value } from '../../data/columns/values.ts';
+import type { Long, Value } from '../../data/columns/values.ts';
+import type { AnsiInterval } from '../values/intervals.ts';
 import type { Place } from './place.ts';
 
 // What users wrote, as plain data, before any name is looked up. `F`, expression strings and SQL all give these.
@@ -16,6 +17,8 @@ export interface WindowFrame {
   unit: 'rows' | 'range';
   start: number;
   end: number;
+  /** If the offsets were written as intervals, their type. They then count months or microseconds. */
+  interval?: AnsiInterval;
 }
 
 export interface WindowDefinition {
@@ -39,18 +42,19 @@ export interface Call {
 
 export type Expression =
   | Call
-  | ({ place?: Place } & (
-      | { kind: 'literal'; value: Value; type: DataType }
-      /** `origin` is the id of the plan on which `col` was called. */
-      | { kind: 'column'; path: string[]; origin?: number }
-      | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
-      | { kind: 'alias'; operand: Expression; names: string[] }
-      | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }
-      | { kind: 'interval'; months: number; days: number; micros: number; text: string }
-      /** The function is captured when the plan is built. */
-      | { kind: 'udf'; name: string; closure: Closure | AnyFunction; args: Expression[]; returns?: DataType }
-      | { kind: 'subquery'; form: 'scalar' | 'exists' | 'in'; query: Query; operands: Expression[] }
-    ));
+  | ({ place?: Place } &
+      /** A timestamp that was written with no zone has `local`, and gets its value when the plan is built. */
+      (
+        | { kind: 'literal'; value: Value; type: DataType; local?: Long }
+        /** `origin` is the id of the plan on which `col` was called. */
+        | { kind: 'column'; path: string[]; origin?: number }
+        | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
+        | { kind: 'alias'; operand: Expression; names: string[] }
+        | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }
+        /** The function is captured when the plan is built. */
+        | { kind: 'udf'; name: string; closure: Closure | AnyFunction; args: Expression[]; returns?: DataType }
+        | { kind: 'subquery'; form: 'scalar' | 'exists' | 'in'; query: Query; operands: Expression[] }
+      ));
 
 export type ExpressionOf<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
@@ -104,6 +108,7 @@ export type Query =
 export type Statement =
   | { kind: 'query'; query: Query }
   | { kind: 'explain'; query: Query }
+  | { kind: 'set time zone'; zone: string; place: Place }
   | { kind: 'create view'; name: string; replace: boolean; query: Query; place: Place }
   | { kind: 'drop view'; name: string; ifExists: boolean; place: Place };
 
@@ -123,6 +128,10 @@ export function literal(value: Value, type: DataType, place?: Place): Expression
 
 export function ascending(expression: Expression): SortKey {
   return { expression, descending: false, nullsFirst: true };
+}
+
+export function isTimeWindow(expression: Expression): expression is Call & { name: 'window' | 'session_window' } {
+  return expression.kind === 'call' && (expression.name === 'window' || expression.name === 'session_window');
 }
 
 /** The expressions directly inside one, leaving out those of a subquery. */

@@ -1,4 +1,4 @@
-import { typeName } from '../../data/columns/data-types.ts';
+import { isTemporal, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { valueText } from '../values/value-text.ts';
 import type { Call, Expression, SortKey, WindowDefinition } from './ast.ts';
@@ -76,7 +76,10 @@ function functionText({ name, args, distinct, filter, over }: Call): string {
 export function expressionText(expression: Expression): string {
   switch (expression.kind) {
     case 'literal':
-      return expression.value === null ? 'NULL' : valueText(expression.value, expression.type);
+      if (expression.value === null) return 'NULL';
+      return isTemporal(expression.type)
+        ? `${expression.type.kind.toUpperCase()} '${valueText(expression.local ?? expression.value, expression.type)}'`
+        : valueText(expression.value, expression.type);
     case 'column':
       return expression.path.at(-1)!;
     case 'star':
@@ -85,8 +88,6 @@ export function expressionText(expression: Expression): string {
       return expression.names[0];
     case 'cast':
       return castText(expressionText(expression.operand), expression.target, expression.orNull);
-    case 'interval':
-      return `INTERVAL '${expression.text}'`;
     case 'call':
       return functionText(expression);
     case 'udf':

@@ -1,7 +1,8 @@
 import { BOOLEAN, NULL, STRING } from '../../data/columns/data-types.ts';
-import { call, connect, literal } from './ast.ts';
-import type { Expression, Call, SortKey, WindowDefinition, WindowFrame } from './ast.ts';
+import { call, connect, literal, type Expression, type Call, type SortKey, type WindowDefinition } from './ast.ts';
+import { parseFrame } from './parse-frame.ts';
 import { parseLiteral } from './parse-literal.ts';
+import { specialTime } from './parse-time.ts';
 import { parseType } from './parse-type.ts';
 import { errorAt, type Place } from './place.ts';
 import type { TokenReader } from './tokens.ts';
@@ -207,27 +208,6 @@ export function parseSortKey(reader: TokenReader): SortKey {
   return { expression, descending, nullsFirst: nulls ? nulls === 'NULLS FIRST' : !descending };
 }
 
-function parseBound(reader: TokenReader): number {
-  if (reader.accept('CURRENT ROW')) return 0;
-  reader.refuse(['INTERVAL'], 'Order by a date or by unix_timestamp(...), and give the frame in days or seconds.');
-  const isUnbounded = reader.accept('UNBOUNDED');
-  if (!isUnbounded && reader.peek().kind !== 'number') throw reader.unexpected('a number, UNBOUNDED or CURRENT ROW');
-  const distance = isUnbounded ? Infinity : parseFloat(reader.next().text);
-  if (reader.accept('PRECEDING')) return 0 - distance;
-  reader.expect('FOLLOWING');
-  return distance;
-}
-
-function parseFrame(reader: TokenReader): WindowFrame | undefined {
-  const keyword = reader.acceptOneOf('ROWS', 'RANGE');
-  if (!keyword) return undefined;
-  const unit = keyword === 'ROWS' ? 'rows' : 'range';
-  if (!reader.accept('BETWEEN')) return { unit, start: parseBound(reader), end: 0 };
-  const start = parseBound(reader);
-  reader.expect('AND');
-  return { unit, start, end: parseBound(reader) };
-}
-
 export function parseWindowDefinition(reader: TokenReader): WindowDefinition {
   return reader.inParentheses(() => ({
     partitionBy: reader.acceptOneOf('PARTITION BY', 'DISTRIBUTE BY') ? reader.list(parseExpression) : [],
@@ -246,8 +226,16 @@ function parseTrim(reader: TokenReader, place: Place): Expression {
   return call(name, name === 'btrim' ? [text, first] : [first, text], place);
 }
 
-const UNIT_FIRST = new Set(['timestampadd', 'timestampdiff', 'dateadd', 'date_add', 'datediff', 'date_diff']);
-const TIME_UNIT = /^(YEAR|QUARTER|MONTH|WEEK|DAY|HOUR|MINUTE|SECOND|MILLISECOND|MICROSECOND)$/;
+const UNIT_FIRST = new Set([
+  'timestampadd',
+  'timestampdiff',
+  'timediff',
+  'dateadd',
+  'date_add',
+  'datediff',
+  'date_diff',
+]);
+const TIME_UNIT = /^(YEAR|QUARTER|MONTH|WEEK|DAY|DAYOFYEAR|HOUR|MINUTE|SECOND|MILLISECOND|MICROSECOND)$/;
 
 /** `datediff(DAY, a, b)` and similar calls start with an unquoted unit. With only two arguments, `DAY` is a column. */
 function withUnit(parsed: Call): Call {
@@ -263,7 +251,8 @@ function parseArguments(reader: TokenReader, name: string, place: Place): Expres
   if (name === 'cast' || name === 'try_cast') {
     const operand = parseExpression(reader);
     reader.expect('AS');
-    return { kind: 'cast', operand, target: parseType(reader), orNull: name === 'try_cast', place };
+    const target = parseType(reader);
+    return specialTime(operand, target) ?? { kind: 'cast', operand, target, orNull: name === 'try_cast', place };
   }
   if (name === 'trim') return parseTrim(reader, place);
   if (name === 'extract') {

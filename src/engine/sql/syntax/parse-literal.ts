@@ -1,26 +1,10 @@
 import { suggest } from '../../core/common/errors.ts';
-import { BOOLEAN, DATE, DOUBLE, LONG, NULL, STRING, TIMESTAMP } from '../../data/columns/data-types.ts';
+import { BOOLEAN, DOUBLE, LONG, NULL, STRING } from '../../data/columns/data-types.ts';
 import { narrowLong } from '../../data/columns/values.ts';
-import { parseDate, parseTimestamp } from '../values/date-text.ts';
 import { literal, type Expression } from './ast.ts';
+import { parseTimeLiteral } from './parse-time.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './tokens.ts';
-
-const INTERVAL_UNITS = new Map<string, ['months' | 'days' | 'micros', number]>([
-  ['YEAR', ['months', 12]],
-  ['MONTH', ['months', 1]],
-  ['WEEK', ['days', 7]],
-  ['DAY', ['days', 1]],
-  ['HOUR', ['micros', 3_600_000_000]],
-  ['MINUTE', ['micros', 60_000_000]],
-  ['SECOND', ['micros', 1_000_000]],
-  ['MILLISECOND', ['micros', 1000]],
-  ['MICROSECOND', ['micros', 1]],
-]);
-
-function intervalUnit(word: string): ['months' | 'days' | 'micros', number] | undefined {
-  return INTERVAL_UNITS.get(word.toUpperCase().replace(/S$/, ''));
-}
 
 function parseNumber(reader: TokenReader): Expression {
   const { place } = reader;
@@ -39,39 +23,6 @@ function parseString(reader: TokenReader): string {
   let text = '';
   while (reader.peek().kind === 'string') text += reader.next().text;
   return text;
-}
-
-function seesAmount(reader: TokenReader, ahead: number): boolean {
-  return ['number', 'string'].includes(reader.peek(reader.keyword(ahead) === '-' ? ahead + 1 : ahead).kind);
-}
-
-/** `INTERVAL 3 DAYS`, `INTERVAL '3' DAY` or `INTERVAL '1 month 3 days'`. */
-function parseInterval(reader: TokenReader): Expression {
-  const { place } = reader.next();
-  const words: string[] = [];
-  do {
-    words.push(...((reader.accept('-') ? '-' : '') + reader.next().text).trim().split(/\s+/));
-    if (intervalUnit(reader.keyword())) words.push(reader.next().text);
-  } while (seesAmount(reader, 0) && intervalUnit(reader.keyword(reader.sees('-') ? 2 : 1)));
-  reader.refuse(['TO'], 'Write the interval as INTERVAL 1 DAY 2 HOURS.');
-  const interval = { months: 0, days: 0, micros: 0 };
-  for (let i = 0; i < words.length; i += 2) {
-    const unit = intervalUnit(words[i + 1] ?? '');
-    if (!unit || !/^[+-]?\d+$/.test(words[i])) {
-      throw errorAt(place, 'An interval takes whole numbers, each with its unit, as in INTERVAL 1 MONTH 3 DAYS.');
-    }
-    interval[unit[0]] += Number(words[i]) * unit[1];
-  }
-  return { kind: 'interval', ...interval, text: words.join(' '), place };
-}
-
-function parseDateLiteral(reader: TokenReader): Expression {
-  const isDate = reader.sees('DATE');
-  const { place } = reader.next();
-  const text = parseString(reader);
-  const value = isDate ? parseDate(text) : parseTimestamp(text);
-  if (value !== undefined) return literal(value, isDate ? DATE : TIMESTAMP, place);
-  throw errorAt(place, `'${text}' is not a valid ${isDate ? 'date' : 'timestamp'}. Write it as 2024-12-31 23:59:00.`);
 }
 
 function parseParameter(reader: TokenReader): Expression {
@@ -96,8 +47,6 @@ export function parseLiteral(reader: TokenReader): Expression | undefined {
   if (reader.accept('TRUE')) return literal(true, BOOLEAN, place);
   if (reader.accept('FALSE')) return literal(false, BOOLEAN, place);
   if (reader.sees(':')) return parseParameter(reader);
-  if (reader.sees('INTERVAL') && seesAmount(reader, 1)) return parseInterval(reader);
-  if (reader.peek(1).kind !== 'string') return undefined;
-  if (reader.sees('X')) throw errorAt(place, 'Binary literals are not supported.');
-  return reader.sees('DATE') || reader.sees('TIMESTAMP') ? parseDateLiteral(reader) : undefined;
+  if (reader.sees('X') && reader.peek(1).kind === 'string') throw errorAt(place, 'Binary literals are not supported.');
+  return parseTimeLiteral(reader);
 }

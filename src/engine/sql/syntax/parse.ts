@@ -4,6 +4,7 @@ import { type DataType, type Field } from '../../data/columns/types.ts';
 import type { Expression, Statement } from './ast.ts';
 import { parseNamedExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
+import { parseTimeZone } from './parse-time.ts';
 import { parseFields, parseType } from './parse-type.ts';
 import { errorAt } from './place.ts';
 import { TokenReader, tokenize } from './tokens.ts';
@@ -44,6 +45,8 @@ function parseCreateView(reader: TokenReader): Statement {
 }
 
 function parseStatement(reader: TokenReader): Statement {
+  if (reader.accept('SET TIME ZONE'))
+    return { kind: 'set time zone', place: reader.place, zone: parseTimeZone(reader) };
   reader.refuse(OTHER_STATEMENTS, 'SQL here reads temporary views, with SELECT.');
   if (reader.sees('CREATE')) return parseCreateView(reader);
   if (reader.accept('EXPLAIN')) {

@@ -1,5 +1,5 @@
 import { daysSince1970, MICROS_PER_DAY, type Long } from '../../data/columns/values.ts';
-import { addLongs, floorDivide, floorRemainder, multiplyLongs } from './longs.ts';
+import { addLongs, floorDivide, floorRemainder, multiplyLongs, ValueError } from './longs.ts';
 
 // The Gregorian calendar in UTC, on days and microseconds since 1970. Internally a year starts in March, which puts
 // the leap day last (the method is Howard Hinnant's).
@@ -59,9 +59,14 @@ export function dayOfYear(days: number): number {
   return days - daysOf(civilDate(days).year, 1, 0);
 }
 
+export function checkedDays(days: number): number {
+  if ((days | 0) === days) return days;
+  throw new ValueError(`The result, ${days} days from 1970, overflows a date.`);
+}
+
 export function addMonths(days: number, months: number): number {
   const { year, month, day } = civilDate(days);
-  return daysOf(year, month + months, Math.min(day, daysInMonth(year, month + months)));
+  return checkedDays(daysOf(year, month + months, Math.min(day, daysInMonth(year, month + months))));
 }
 
 export function dayOfTimestamp(micros: Long): number {

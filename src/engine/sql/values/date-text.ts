@@ -1,3 +1,4 @@
+import { KindlingError } from '../../core/common/errors.ts';
 import type { Long } from '../../data/columns/values.ts';
 import {
   civilDate,
@@ -9,10 +10,11 @@ import {
   timestampOf,
   validDays,
 } from './calendar.ts';
+import { findZone, toInstant, type Zone } from './zones.ts';
 
 const DATE_TEXT = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[T ](.*))?)?)?$/s;
-const TIME_TEXT = /^(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?\s*(\S+)?)?)?$/;
-const ZONE_TEXT = /^(?:Z|UTC|GMT|UT)?(?:([+-])(\d\d?)(?::?(\d\d))?)?$/;
+const TIME_TEXT = /^(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*)|(?!\d))(.*))?)?$/s;
+const ONLY_TIME = /^(?:T|(?=\d\d?:))(.*)$/s;
 
 export function padded(value: number, digits: number): string {
   return (value < 0 ? '-' : '') + String(Math.abs(value)).padStart(digits, '0');
@@ -33,19 +35,11 @@ export function clockOf(micros: Long): { hour: number; minute: number; second: n
   };
 }
 
+/** Of a local time. */
 export function timestampText(micros: Long): string {
   const { hour, minute, second, fraction } = clockOf(micros);
   const fractionText = `.${padded(fraction, 6)}`.replace(/\.?0*$/, '');
   return `${dateText(dayOfTimestamp(micros))} ${[hour, minute, second].map((part) => padded(part, 2)).join(':')}${fractionText}`;
-}
-
-/** How far ahead of UTC a zone such as `Z` or `+05:30` is, in microseconds. */
-export function parseZone(text: string): number | undefined {
-  const match = ZONE_TEXT.exec(text);
-  if (!match) return undefined;
-  const [, sign, hours = '0', minutes = '0'] = match;
-  if (Number(hours) > 18 || Number(minutes) > 59) return undefined;
-  return (sign === '-' ? -1 : 1) * (Number(hours) * MICROS_PER_HOUR + Number(minutes) * MICROS_PER_MINUTE);
 }
 
 /** Microseconds since midnight, or undefined for a time that does not exist. */
@@ -60,13 +54,35 @@ export function parseDate(text: string): number | undefined {
   return match ? validDays(Number(match[1]), Number(match[2] ?? 1), Number(match[3] ?? 1)) : undefined;
 }
 
-export function parseTimestamp(text: string): Long | undefined {
-  const days = parseDate(text);
-  if (days === undefined) return undefined;
-  const match = TIME_TEXT.exec(DATE_TEXT.exec(text.trim())![4] ?? '0');
+/** What a clock shows, and the zone if the text names one. */
+export interface WrittenTime {
+  local: Long;
+  zone: Zone | undefined;
+}
+
+function parseTime(days: number, text: string): WrittenTime | undefined {
+  const match = TIME_TEXT.exec(text);
   if (!match) return undefined;
-  const [, hour, minute = '0', second = '0', fraction = '', zoneText = ''] = match;
+  const [, hour, minute = '0', second = '0', fraction = '', zoneText] = match;
   const time = validTime(Number(hour), Number(minute), Number(second), fraction);
-  const zone = parseZone(zoneText);
-  return time === undefined || zone === undefined ? undefined : timestampOf(days, time - zone);
+  const zone = zoneText ? findZone(zoneText.trim()) : undefined;
+  return time === undefined || (zoneText && !zone) ? undefined : { local: timestampOf(days, time), zone };
+}
+
+/** As a cast reads it: a date, perhaps with a time, which may be followed by a zone if it has seconds. */
+export function parseWrittenTime(text: string): WrittenTime | undefined {
+  const match = DATE_TEXT.exec(text.trim());
+  const days = match ? validDays(Number(match[1]), Number(match[2] ?? 1), Number(match[3] ?? 1)) : undefined;
+  return days === undefined ? undefined : parseTime(days, match![4] ?? '0');
+}
+
+/** `zone` is for text that names none. */
+export function parseTimestamp(text: string, zone: Zone): Long | undefined {
+  const written = parseWrittenTime(text);
+  if (written) return toInstant(written.local, written.zone ?? zone);
+  if (!parseTime(0, ONLY_TIME.exec(text.trim())?.[1] ?? '')) return undefined;
+  // Spark takes the day on which the task runs, so the same task would not always give the same rows.
+  throw new KindlingError(
+    `A time with no date, such as '${text}', is not supported as a timestamp. Join it to a date, as in concat(current_date(), ' ', time).`,
+  );
 }

@@ -3,6 +3,10 @@ import { decimalText } from '../../data/columns/decimals.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { dateText, timestampText } from './date-text.ts';
+import { calendarIntervalText, intervalText } from './interval-text.ts';
+import type { CalendarInterval } from './intervals.ts';
+import { sessionZone } from './session-zone.ts';
+import { toLocal } from './zones.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -41,8 +45,14 @@ export function valueText(value: Value, type: DataType, nullText = 'null'): stri
     case 'date':
       return dateText(value as number);
     case 'timestamp':
+      return timestampText(toLocal(value as Long, sessionZone()));
     case 'timestamp_ntz':
       return timestampText(value as Long);
+    case 'year_month_interval':
+    case 'day_time_interval':
+      return intervalText(value as Long, type);
+    case 'calendar_interval':
+      return calendarIntervalText(value as CalendarInterval);
     case 'array':
       return `[${(value as Value[]).map((element) => inner(element, type.element)).join(', ')}]`;
     case 'struct':

@@ -34,7 +34,7 @@ export function isCurrentTime(expression: Expression): boolean {
   return (
     expression.kind === 'alias' &&
     expression.operand.kind === 'literal' &&
-    /^(current_date|curdate|current_timestamp|now|unix_timestamp)\(\)$/.test(expression.names[0])
+    /^(current_date|curdate|current_timestamp|now|localtimestamp|unix_timestamp)\(\)$/.test(expression.names[0])
   );
 }
 
@@ -93,10 +93,11 @@ export abstract class ExpressionWriter {
   }
 
   window({ partitionBy, orderBy, frame }: WindowDefinition): string {
+    const distance = (count: number): string => (frame?.interval ? sqlValue(count, frame.interval) : String(count));
     const bound = (offset: number): string =>
       offset === 0
         ? 'CURRENT ROW'
-        : `${Number.isFinite(offset) ? Math.abs(offset) : 'UNBOUNDED'} ${offset < 0 ? 'PRECEDING' : 'FOLLOWING'}`;
+        : `${Number.isFinite(offset) ? distance(Math.abs(offset)) : 'UNBOUNDED'} ${offset < 0 ? 'PRECEDING' : 'FOLLOWING'}`;
     const clauses = [
       partitionBy.length > 0 && `PARTITION BY ${this.list(partitionBy)}`,
       orderBy.length > 0 && `ORDER BY ${orderBy.map((key) => this.sortKey(key)).join(', ')}`,
@@ -130,10 +131,6 @@ export abstract class ExpressionWriter {
         const type = sqlType(target);
         const cast = `${orNull ? 'TRY_CAST' : 'CAST'}(${this.write(operand)} AS ${type})`;
         return cast;
-      }
-      case 'interval': {
-        const { months, days, micros } = expression;
-        return `make_interval(0, ${months}, 0, ${days}, 0, 0, ${(micros / 1e6).toFixed(6)})`;
       }
       case 'subquery':
         return this.subqueryTest(expression);
@@ -201,10 +198,6 @@ export abstract class ExpressionWriter {
       this.operand(arg, chains && i === 0 ? precedence - 1 : precedence),
     );
     const [first, ...rest] = texts;
-    const interval = args.find((arg) => arg.kind === 'interval');
-    // In Spark a date plus any interval is a date, so convert it to a timestamp first.
-    if (interval?.micros && this.kindOf(call) === 'timestamp')
-      return texts.map((text, i) => (args[i] === interval ? text : `timestamp(${text})`)).join(` ${name} `);
     // Spark's DIV takes decimals, but no doubles.
     if (name === 'div' && args.some((arg) => this.kindOf(arg) === 'double')) return `bigint(${texts.join(' / ')})`;
     switch (name) {

@@ -39,6 +39,9 @@ export const REWRITES: ReadonlyMap<string, Rewrite> = new Map(
     corr: (args, call) =>
       `try_divide(${call('regr_sxy', args)}, sqrt(${call('regr_sxx', args)} * ${call('regr_syy', args)}))`,
     timestampadd: withBareUnit('timestampadd'),
+    timestamp_add: withBareUnit('timestampadd'),
+    timestamp_diff: withBareUnit('timestampdiff'),
+    extract: (args) => `date_part(${args.join(', ')})`,
     timestampdiff: withBareUnit('timestampdiff'),
     try_to_date: (args) => `date(try_to_timestamp(${args.join(', ')}))`,
   }),

@@ -1,0 +1,45 @@
+import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { UTC, zoneNamed } from '../../engine/sql/values/zones.ts';
+
+export const TIME_ZONE = 'spark.sql.session.timeZone';
+
+interface Setting {
+  initial: string;
+  /** Throws for a value that the setting cannot have. */
+  check(value: string): unknown;
+}
+
+export const SETTINGS: ReadonlyMap<string, Setting> = new Map([[TIME_ZONE, { initial: UTC.id, check: zoneNamed }]]);
+
+function settingNamed(key: string): Setting {
+  const setting = SETTINGS.get(key);
+  if (setting) return setting;
+  throw new KindlingError(
+    `The setting "${key}" is not supported. ${suggest(key, [...SETTINGS.keys()])} For the cluster's settings, use spark.configure.`,
+  );
+}
+
+/** The session's settings, as `spark.conf` and SET see them. */
+export class Settings {
+  /** `values` holds those that have been set. */
+  constructor(private readonly values = new Map<string, string>()) {}
+
+  get timeZone(): string {
+    return this.get(TIME_ZONE);
+  }
+
+  get(key: string): string {
+    const { initial } = settingNamed(key);
+    return this.values.get(key) ?? initial;
+  }
+
+  set(key: string, value: string): void {
+    settingNamed(key).check(value);
+    this.values.set(key, value);
+  }
+
+  unset(key: string): void {
+    settingNamed(key);
+    this.values.delete(key);
+  }
+}
