@@ -11,11 +11,11 @@ const SUBQUERY_WIDTH = /^This subquery must select .*, but it selects/;
 /** For each error class that Spark gave in the fixtures, the messages with which Kindling reports that kind of error. */
 const MESSAGES: Record<string, RegExp | RegExp[]> = {
   AMBIGUOUS_REFERENCE: /^The name ".*" is ambiguous/,
-  ARITHMETIC_OVERFLOW: /overflows a 64-bit integer/,
+  ARITHMETIC_OVERFLOW: /overflows an? \d+-bit integer/,
   ASSIGNMENT_ARITY_MISMATCH: /column names were given, but there are/,
   CANNOT_PARSE_TIMESTAMP: /is no date of the pattern/,
   CAST_INVALID_INPUT: /^The string '.*' cannot be cast/,
-  CAST_OVERFLOW: /^The (bigint|double) \S+ cannot be cast to (big)?int/,
+  CAST_OVERFLOW: /^The \S+ \S+ cannot be cast to (big|small|tiny)?int/,
   'DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES': /^The operator \S+ cannot take /,
   'DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION': /is of type \S+, which cannot be cast/,
   'DATATYPE_MISMATCH.DATA_DIFF_TYPES': BAD_ARGUMENTS,
@@ -52,7 +52,7 @@ const MESSAGES: Record<string, RegExp | RegExp[]> = {
   NESTED_AGGREGATE_FUNCTION: /^The aggregate \w+ cannot be used in another aggregate/,
   NULL_MAP_KEY: /^The key of a map cannot be null/,
   NUM_COLUMNS_MISMATCH: /^Both sides of \w+ need as many columns/,
-  'NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION': /^The double \S+ cannot be cast to decimal/,
+  'NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION': /cannot be cast to decimal|overflows a decimal/,
   ORDER_BY_POS_OUT_OF_RANGE: NO_ORDINAL,
   PARSE_SYNTAX_ERROR: /^Expected .*, but /,
   REMAINDER_BY_ZERO: DIVISION_BY_ZERO,

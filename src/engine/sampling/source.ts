@@ -3,6 +3,7 @@ import type { Job } from '../core/driver/job.ts';
 import { defineOperator } from '../core/driver/operator.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { findByName, isIdColumn } from '../data/columns/column-roles.ts';
+import { isIntegral } from '../data/columns/data-types.ts';
 import type { Schema, Table } from '../data/columns/types.ts';
 import type { Id } from '../data/ids/id-index.ts';
 import { defineGraphOperator } from '../graph/graph.ts';
@@ -34,7 +35,7 @@ function announce(job: Job, { announcement }: SourceSampling, how: string, kept:
 }
 
 function columnsThatCanHoldIds(schema: Schema): number[] {
-  return schema.flatMap(({ type }, column) => (type.kind === 'long' || type.kind === 'string' ? [column] : []));
+  return schema.flatMap(({ type }, column) => (isIntegral(type) || type.kind === 'string' ? [column] : []));
 }
 
 /** The columns of two roles: those that the notebook names, or else those with usual names. */

@@ -21,7 +21,8 @@ export type Risk = 'safe' | 'may fail' | 'volatile';
 /** An expression with its names looked up and its types checked. */
 export type Bound =
   | Attribute
-  | { kind: 'constant'; value: Value; type: DataType }
+  /** With `isComputed`, it was folded from an expression, and is no literal to the rules of typing. */
+  | { kind: 'constant'; value: Value; type: DataType; isComputed?: true }
   | ({ type: DataType; args: Bound[]; risk: Risk; place?: Place } & (
       | { kind: 'call'; name: string }
       | { kind: 'cast'; orNull: boolean }

@@ -1,7 +1,8 @@
 // Names, types and values as Spark SQL, escaped so that none can inject code.
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { elementType, fieldsOf, typeName } from '../../engine/data/columns/data-types.ts';
-import type { DataType, Schema } from '../../engine/data/columns/types.ts';
+import { splitDecimal } from '../../engine/data/columns/decimals.ts';
+import { type DataType, type DecimalType, type Schema } from '../../engine/data/columns/types.ts';
 import type { Value } from '../../engine/data/columns/values.ts';
 import { textOf } from '../../io/files/fields/text-of.ts';
 import { unicodeEscapes } from './scala.ts';
@@ -53,6 +54,15 @@ export function sqlType(type: DataType): string {
   }
 }
 
+const INTEGER_SUFFIXES = { byte: 'Y', short: 'S', int: '', long: 'L' };
+
+/** Spark gives a literal just the digits that it is written with. */
+function decimalLiteral(text: string, type: DecimalType): string {
+  const precision = Math.max(1, type.scale, splitDecimal(text)!.digits.length);
+  const literal = type.scale === 0 ? `${text}BD` : text;
+  return precision === type.precision ? literal : `CAST(${literal} AS ${sqlType(type)})`;
+}
+
 /** Without its suffix, Spark would take a fraction for a decimal, and a small whole number for 32 bits. */
 export function sqlValue(value: Value, type: DataType): string {
   if (value === null) return type.kind === 'null' ? 'NULL' : `CAST(NULL AS ${sqlType(type)})`;
@@ -60,8 +70,15 @@ export function sqlValue(value: Value, type: DataType): string {
   switch (type.kind) {
     case 'string':
       return sqlString(value as string);
+    case 'byte':
+    case 'short':
+    case 'int':
     case 'long':
-      return `${textOf(value, type)}L`;
+      return textOf(value, type) + INTEGER_SUFFIXES[type.kind];
+    case 'decimal':
+      return decimalLiteral(textOf(value, type), type);
+    case 'float':
+      return `float('${textOf(value, type)}')`;
     case 'double':
       return Number.isFinite(value) && !Object.is(value, -0)
         ? `${textOf(value, type)}D`

@@ -53,7 +53,7 @@ describe('createDataFrame', () => {
 
   test('names the row that does not fit', () => {
     expect(() => spark.createDataFrame([[1], ['x']], 'n INT')).toThrow(
-      'Row 2, column "n": A column of type bigint cannot hold "x".',
+      'Row 2, column "n": A column of type int cannot hold "x".',
     );
     expect(() => spark.createDataFrame([[1, 2], [3]])).toThrow('Row 2 must be an object, or an array of 2 values');
   });
@@ -140,19 +140,19 @@ describe('joins', () => {
     expect(await column(films.select('id').cache().orderBy(F.desc('stars')))).toEqual([3, 1, 2]);
   });
 
-  test('an id matches its twin of another type by its text', async () => {
+  test('an integer id matches any text that spells it, and other text matches nothing', async () => {
     const texts = spark.createDataFrame(['1', '02', 'three', '3'], ['id']);
     films.createOrReplaceTempView('films');
     texts.createOrReplaceTempView('texts');
-    expect(await column(texts.join(films, 'id'))).toEqual(['1', '3']);
-    expect(await column(films.join(texts, 'id', 'full').orderBy('id'))).toEqual(['02', '1', '2', '3', 'three']);
+    expect(await column(texts.join(films, 'id'))).toEqual(['1', '02', '3']);
+    expect(await column(films.join(texts, 'id', 'full').orderBy('id'))).toEqual(['1', '2', '3', 'three']);
     for (const rest of [
       'JOIN texts t ON f.id = t.id',
       ', texts t WHERE f.id = t.id',
       'WHERE id IN (SELECT id FROM texts)',
       'WHERE EXISTS (SELECT 1 FROM texts WHERE id = f.id)',
     ]) {
-      expect(await column(spark.sql(`SELECT f.id FROM films f ${rest}`))).toEqual([1, 3]);
+      expect(await column(spark.sql(`SELECT f.id FROM films f ${rest}`))).toEqual([1, 2, 3]);
     }
   });
 });

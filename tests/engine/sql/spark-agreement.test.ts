@@ -44,18 +44,13 @@ const deliberate = files.find(({ file }) => file === 'differences.sql');
 
 /** Kindling's answers to the queries in that file, in their order. The manual lists the reasons. */
 const DIFFERENT_ANSWERS = [
-  { r: [false] },
-  { r: [2 ** 31] },
-  { r: ['bigint'] },
-  { r: [0] },
-  { r: [0] },
+  { r: [1] },
   { a: [null] },
   { id: [] },
   { r: [1009] },
   { r: [1] },
   { r: [0] },
   { 'percentile(age, 0.5)': [34] },
-  { r: [1 / 3] },
   { r: [5999] },
 ];
 

@@ -4,6 +4,7 @@ import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
+import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Table, Batch } from '../../../engine/data/columns/types.ts';
 import { indexIds, type IdIndex } from '../../../engine/data/ids/id-index.ts';
@@ -31,7 +32,8 @@ export interface Evaluation extends Measures {
 export const evaluate = defineOperator(
   'evaluate',
   async (job, [modelPlan, testPlan]: [Plan<Model>, Plan<Table>], { k }: { k: number }): Promise<Evaluation> => {
-    const [model, table] = await Promise.all([job.lower(modelPlan), job.lower(testPlan)]);
+    const [model, test] = await Promise.all([job.lower(modelPlan), job.lower(testPlan)]);
+    const table = withPlainNumbers(job, test);
     const { ratings: training, names } = model;
     // A model that was trained without ratings takes every test row as a like, as it did every training row.
     const found = findRatingColumns(table, namesPresent(table.schema, names));

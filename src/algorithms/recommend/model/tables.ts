@@ -1,4 +1,5 @@
 // What a model gives as DataFrames.
+import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
 import { allocateArray, allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
@@ -140,7 +141,8 @@ export const predictionsTable = defineOperator(
   async (job, [modelPlan, tablePlan]: [Plan<Model>, Plan<Table>], _options: null): Promise<Table> => {
     const [model, table] = await Promise.all([job.lower(modelPlan), job.lower(tablePlan)]);
     const { users, items, ratings, rater } = model;
-    const columns = findIdColumns(table, namesPresent(table.schema, model.names));
+    const ids = withPlainNumbers(job, table);
+    const columns = findIdColumns(ids, namesPresent(table.schema, model.names));
     const kept = [...table.schema.keys()].filter((column) =>
       ADDED_FIELDS.every(({ name }) => name !== table.schema[column].name),
     );
@@ -150,7 +152,7 @@ export const predictionsTable = defineOperator(
       name: 'Predict',
       task: predictionsTask,
       shared: { users: users.index, items: items.index, byUser: ratings.byUser, rater, fallback, columns, kept },
-      partitions: table.partitions,
+      partitions: table.partitions.map((batch, p) => ({ batch, ids: ids.partitions[p] })),
     });
     return { schema: [...kept.map((column) => table.schema[column]), ...ADDED_FIELDS], partitions: blocks };
   },
@@ -165,10 +167,11 @@ interface PredictionsInput extends ModelInput {
 
 const predictionsTask = defineTask(
   'model.predictions',
-  (task, input: PredictionsInput, { rows, columns }: Batch): Batch => {
+  (task, input: PredictionsInput, { batch, ids }: { batch: Batch; ids: Batch }): Batch => {
     const { heap } = task;
-    const users = heap.view(lookUpIds(task, input.users, columns[input.columns.user]));
-    const items = heap.view(lookUpIds(task, input.items, columns[input.columns.item]));
+    const { rows, columns } = batch;
+    const users = heap.view(lookUpIds(task, input.users, ids.columns[input.columns.user]));
+    const items = heap.view(lookUpIds(task, input.items, ids.columns[input.columns.item]));
     const [predictor, baseline] = [input.rater, input.fallback].map(
       (weights) => new Predictor(task, weights, input.byUser),
     );

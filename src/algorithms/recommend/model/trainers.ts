@@ -7,6 +7,7 @@ import type { Captured, Checkpoint, CheckpointId } from '../../../engine/core/dr
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator, type Operator } from '../../../engine/core/driver/operator.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import type { ColumnNames } from '../ratings/columns.ts';
 import { indexRatings } from '../ratings/index-ratings.ts';
@@ -42,7 +43,7 @@ function defineTrainer<Settings extends object>(
   return defineOperator(
     name,
     async (job, [plan]: [Plan<Table>], { columns, settings }: Training<Settings>): Promise<Model> => {
-      const table = await job.lower(plan);
+      const table = withPlainNumbers(job, await job.lower(plan));
       const data = await indexRatings(job, table, columns, blockCountOf?.(settings));
       return { ...(await train(job, baselineModel(job, data), settings)), times: timesOf(job, table, data) };
     },

@@ -12,6 +12,7 @@ import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
+import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
 import { numbersOf } from '../../../engine/data/columns/read.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Batch, Table } from '../../../engine/data/columns/types.ts';
@@ -87,7 +88,7 @@ export const splitByTime = defineOperator(
   async (job, [plan]: [Plan<Table>], settings: SplitSettings): Promise<Table> => {
     const { part, testFraction } = settings;
     const table = await job.lower(plan);
-    const keys = await keysOf(job, table, settings);
+    const keys = await keysOf(job, withPlainNumbers(job, table), settings);
     const [cutoff] = job.dataset({
       name: 'Find the cutoff time',
       task: cutoffTimeTask,
@@ -129,8 +130,9 @@ export const splitByUser = defineOperator(
     const { part, testFraction } = settings;
     const table = await job.lower(plan);
     const column = requireColumn(table.schema, 'user', settings.userCol);
-    const keys = await keysOf(job, table, settings);
-    const { index } = indexIds(job, 'Index the user ids', [{ table, column }]);
+    const numbers = withPlainNumbers(job, table);
+    const keys = await keysOf(job, numbers, settings);
+    const { index } = indexIds(job, 'Index the user ids', [{ table: numbers, column }]);
     const sizes = job.dataset({
       name: 'Count the rows',
       task: sizeTask,
@@ -144,7 +146,7 @@ export const splitByUser = defineOperator(
       name: 'Look up the users',
       task: positionsTask,
       shared: { index, column, firstRows },
-      partitions: table.partitions,
+      partitions: numbers.partitions,
     });
     const grouping = {
       name: 'rows by user',

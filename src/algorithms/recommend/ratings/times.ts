@@ -17,7 +17,7 @@ import type { IndexedRatings } from './index-ratings.ts';
 import { viewBlock, type RatingBlock, type RatingBlocks, type Ratings } from './ratings.ts';
 
 /** The types that hold times. Text such as "3/1/2020" does not sort by time. */
-export const TIME_KINDS = ['long', 'double', 'date', 'timestamp'];
+export const TIME_KINDS = ['long', 'double', 'date', 'timestamp', 'timestamp_ntz'];
 
 /** The user and the time of each row in one partition of the training data. */
 interface TimedRows {

@@ -4,6 +4,7 @@ import type { Block, Lazy } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
 import { indexIds, type Ids } from '../../../engine/data/ids/id-index.ts';
 import { historyOf, type Model } from '../model/model.ts';
@@ -42,7 +43,7 @@ function trainImplicit(job: Job, { ratings, users }: IndexedRatings): Block<Fact
 }
 
 async function lowerUnlessEmpty(job: Job, plan: Plan<Table> | undefined): Promise<Table | undefined> {
-  const table = plan && (await job.lower(plan));
+  const table = plan && withPlainNumbers(job, await job.lower(plan));
   return table && (await job.summarize(table.partitions)).some(({ rows }) => rows > 0) ? table : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
+import { LONG } from '../../../engine/data/columns/data-types.ts';
 import { call, connect } from '../../../engine/sql/syntax/ast.ts';
 import type { Expression, WindowDefinition, WindowFrame } from '../../../engine/sql/syntax/ast.ts';
 import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
@@ -24,6 +25,13 @@ export function callOf(name: string, args: Expression[]): Column {
 export class Column extends ExpressionHolder {
   #apply(name: string, ...others: unknown[]): Column {
     return callOf(name, [expressionOf(this), ...others.map(operandOf)]);
+  }
+
+  /** A whole constant counts as a bigint, so that `days.multiply(86_400_000)` does not overflow an int. */
+  #compute(name: string, other: unknown): Column {
+    const widened = (operand: Expression): Expression =>
+      operand.kind === 'literal' && operand.type.kind === 'int' ? { ...operand, type: LONG } : operand;
+    return callOf(name, [expressionOf(this), operandOf(other)].map(widened));
   }
 
   #ordered(descending: boolean, nullsFirst: boolean): Column {
@@ -51,20 +59,20 @@ export class Column extends ExpressionHolder {
 
   /** `+` */
   plus(other: Operand): Column {
-    return this.#apply('+', other);
+    return this.#compute('+', other);
   }
 
   /** `-` */
   minus(other: Operand): Column {
-    return this.#apply('-', other);
+    return this.#compute('-', other);
   }
 
   /** `*` */
   multiply(other: Operand): Column {
-    return this.#apply('*', other);
+    return this.#compute('*', other);
   }
 
-  /** `/`, which always gives a double. A zero divisor is an error: `F.try_divide` gives null instead. */
+  /** `/`, which gives a double, or for decimals a decimal. A zero divisor is an error: `F.try_divide` gives null instead. */
   divide(other: Operand): Column {
     return this.#apply('/', other);
   }

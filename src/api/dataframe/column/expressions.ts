@@ -1,7 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { describeValue } from '../../../engine/core/common/options.ts';
 import { currentSite } from '../../../engine/core/common/site.ts';
-import { isPlainObject } from '../../../engine/data/columns/data-types.ts';
+import { INT, isPlainObject } from '../../../engine/data/columns/data-types.ts';
 import { inferType } from '../../../engine/data/columns/infer-type.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
 import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../../engine/sql/syntax/ast.ts';
@@ -61,8 +61,9 @@ export function sortKeyOf(column: unknown): SortKey {
   return order ?? ascending(expression);
 }
 
+/** As in PySpark, a whole number is an `int` if it fits one. */
 export function literalOf(value: unknown): ExpressionOf<'literal'> {
-  const type = inferType([value]);
+  const type = typeof value === 'number' && (value | 0) === value ? INT : inferType([value]);
   if (value === undefined || type.kind === 'object') {
     throw new KindlingError(
       `A constant must be a number, a string, a boolean, a Date, null, or an array or plain object of them, but it is ${describeValue(value)}.`,

@@ -3,6 +3,7 @@ import type { Job, Planner, Procedure } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
+import { withPlainNumbers } from '../../data/columns/plain-numbers.ts';
 import type { Batch, Table } from '../../data/columns/types.ts';
 import { indexIds, type IdIndex, type IdSource } from '../../data/ids/id-index.ts';
 import { shuffledColumns } from '../edges/columns.ts';
@@ -75,7 +76,9 @@ export async function buildGraph(job: Job, tables: GraphTables): Promise<Lowered
 export const graphFromEdges = defineOperator(
   'Graph.fromEdges',
   async (job, inputs: Plan<Table>[], { directed }: { directed: boolean }) => {
-    const [edges, vertices] = await Promise.all(inputs.map((input) => job.lower(input)));
+    const [edges, vertices] = await Promise.all(
+      inputs.map(async (input) => withPlainNumbers(job, await job.lower(input))),
+    );
     return buildGraph(job, { edges, vertices, directed });
   },
 );

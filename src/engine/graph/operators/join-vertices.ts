@@ -8,6 +8,7 @@ import { buildColumn } from '../../data/columns/build.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { mergeTypesLosslessly } from '../../data/columns/infer-type.ts';
+import { withPlainNumbers } from '../../data/columns/plain-numbers.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, DataType, Table } from '../../data/columns/types.ts';
 import { checkIdType, type IdIndex } from '../../data/ids/id-index.ts';
@@ -151,7 +152,7 @@ async function join(
   fillersFor: (graph: LoweredGraph, joined: NamedColumn[]) => readonly (NamedColumn | DefaultValue)[],
 ): Promise<LoweredGraph> {
   const [graph, table] = await Promise.all([job.lower(graphPlan), job.lower(tablePlan)]);
-  const { columns, matches } = await joinColumns(job, graph.structure.vertices, table);
+  const { columns, matches } = await joinColumns(job, graph.structure.vertices, withPlainNumbers(job, table));
   const fillers = new Map(fillersFor(graph, columns).map((filler) => [filler.name, filler]));
   return withVertexColumns(
     graph,

@@ -77,6 +77,16 @@ function groupsOf(
   return { groups, firstRows, used: isFew ? gatherInts(space, groups.ids, firstRows) : undefined };
 }
 
+/** Turns -0 into 0 in place, since the two are one key, whichever comes first. */
+function withoutNegativeZeros(space: Workspace, column: Column): Column {
+  if (column.encoding === 'struct') for (const field of column.fields) withoutNegativeZeros(space, field);
+  if (column.encoding === 'list') withoutNegativeZeros(space, column.elements);
+  const values = column.encoding === 'plain' && space.heap.view(column.values);
+  if (values instanceof Float64Array || values instanceof Float32Array)
+    for (let row = 0; row < values.length; row++) values[row] += 0;
+  return column;
+}
+
 /** Groups come out in order of first appearance. With no key there is one group, even if there is no row. */
 export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls }: AggregateSpec): Rows {
   const batch = withScratch(outer, (space) => {
@@ -95,7 +105,10 @@ export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls
     );
     return {
       rows: used?.length ?? groups.count,
-      columns: [...keyColumns.map(({ column }) => gather(space, column, firstRows)), ...results],
+      columns: [
+        ...keyColumns.map(({ column }) => withoutNegativeZeros(space, gather(space, column, firstRows))),
+        ...results,
+      ],
     };
   });
   const resultTypes = calls.map((call) => (phase === 'partial' ? stateTypeOf(call) : call.attribute.type));

@@ -1,16 +1,18 @@
 import type { Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
+import { compareNumbers } from '../../data/columns/compare.ts';
 import type { Encoded } from '../../data/columns/concat.ts';
 import { LONG, tupleOf, arrayOf, elementType } from '../../data/columns/data-types.ts';
-import { gather, gatherSlice } from '../../data/columns/gather.ts';
+import { gather } from '../../data/columns/gather.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import { allocateArray, allocateZeros } from '../../data/columns/scratch.ts';
+import { isWideDecimal } from '../../data/columns/storage.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Long } from '../../data/columns/values.ts';
 import { narrowLongs, ChunkedColumn } from '../codegen/column-sinks.ts';
 import { MOMENTS, type Moments } from '../functions/statistics.ts';
 import type { Primitive, AggregateCall } from '../logical.ts';
-import { addLongs } from '../values/longs.ts';
+import { adderOf } from '../values/totals.ts';
 import { fieldColumns, groupColumn, numberInOrder, orderByGroup, splitGroups, usedElements } from '../vectors/group.ts';
 import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { compareRows, valueWords } from '../vectors/sort-words.ts';
@@ -72,35 +74,52 @@ function staysExact(values: Numbers): boolean {
   return total <= Number.MAX_SAFE_INTEGER;
 }
 
-function sumLargeLongs(space: Workspace, { ids, count }: Groups, column: Column): Column {
-  const valueAt = valueReader(space.heap, column, LONG);
+function sumOneByOne(space: Workspace, { ids, count }: Groups, { column, type }: TypedColumn, total: DataType): Column {
+  const valueAt = valueReader(space.heap, column, type);
+  const add = adderOf(total);
   const sums = Array.from({ length: count }, (): Long | null => null);
   for (let row = 0; row < ids.length; row++) {
     const value = valueAt(row) as Long | null;
-    if (value !== null) sums[ids[row]] = addLongs(sums[ids[row]] ?? 0, value);
+    if (value !== null) sums[ids[row]] = add(sums[ids[row]] ?? 0, value);
   }
-  return packColumn(space, LONG, sums);
+  return packColumn(space, total, sums);
 }
 
-function sumColumn(space: Workspace, groups: Groups, { column, type }: TypedColumn): Column {
+/** The values as plain numbers, unless some are too large for that. */
+function safeNumbersOf(space: Workspace, column: Column): Numbers | undefined {
+  if (column.encoding === 'struct') {
+    const [high, low] = column.fields.map((part) => safeNumbersOf(space, part));
+    if (!high) return undefined;
+    for (let row = 0; row < high.length; row++) if (high[row] !== 0) return undefined;
+    return low;
+  }
   const values = space.heap.view((column as Encoded<'plain'>).values);
-  if (values instanceof BigInt64Array || (type.kind === 'long' && !staysExact(values)))
-    return sumLargeLongs(space, groups, column);
+  return values instanceof BigInt64Array ? undefined : values;
+}
+
+/** `total` is the type of the sums. A decimal one has the scale of the values. */
+function sumColumn(space: Workspace, groups: Groups, input: TypedColumn, total: DataType): Column {
+  const isDouble = total.kind === 'double';
+  const values = safeNumbersOf(space, input.column);
+  if (!values || !(isDouble || staysExact(values))) return sumOneByOne(space, groups, input, total);
   const [sums, slice] = allocateZeros(space, 'f64', groups.count);
   addUp(groups.ids, values, sums);
-  return plain(type.kind === 'long' ? narrowLongs(space, slice) : slice, groupsWithoutValue(space, groups, column));
+  const nulls = groupsWithoutValue(space, groups, input.column);
+  if (!isWideDecimal(total)) return plain(isDouble ? slice : narrowLongs(space, slice), nulls);
+  const fields = [plain(allocateZeros(space, 'i32', groups.count)[1]), plain(narrowLongs(space, slice))];
+  return { encoding: 'struct', fields, ...(nulls && { nulls }) };
 }
 
 const sum: Aggregator = {
   stateType: (call) => call.attribute.type,
-  reduce: (space, groups, [value]) => sumColumn(space, groups, value),
-  merge: sumColumn,
+  reduce: (space, groups, [value], call) => sumColumn(space, groups, value, call.attribute.type),
+  merge: (space, groups, states) => sumColumn(space, groups, states, states.type),
 };
 
 const countRows: Aggregator = {
   stateType: () => LONG,
   reduce: (space, groups, args) => plain(countNonNull(space, groups, args)),
-  merge: (space, groups, states) => ({ ...sumColumn(space, groups, states), nulls: undefined }),
+  merge: (space, groups, states) => ({ ...sumColumn(space, groups, states, LONG), nulls: undefined }),
 };
 
 const MOMENT_FIELDS = 6;
@@ -278,14 +297,24 @@ function percentileOf(sorted: ArrayLike<number | bigint>, fraction: number, exac
   return low === high ? low : (above - position) * low + (position - below) * high;
 }
 
+/** Gives the function that sorts a range of the rows of a column of numbers, in place where it can. */
+function sorterOf(space: Workspace, { column, type }: TypedColumn): (start: number, end: number) => ArrayLike<Long> {
+  if (column.encoding === 'plain') {
+    const values = space.heap.view(column.values);
+    return (start, end) => values.subarray(start, end).sort();
+  }
+  const valueAt = valueReader(space.heap, column, type);
+  return (start, end) => Array.from({ length: end - start }, (_, i) => valueAt(start + i) as Long).sort(compareNumbers);
+}
+
 const percentile = ofValues((space, groups, values, { attribute, percentiles }) => {
   const { fractions, exact } = percentiles!;
   const offsets = newInts(space, groups.count + 1);
   const order = orderByGroup(space, groups, offsets);
-  const grouped = space.heap.view(gatherSlice(space, (values.column as Encoded<'plain'>).values, order));
+  const sortedPart = sorterOf(space, { ...values, column: gather(space, values.column, order) });
   const results = new ChunkedColumn(space, attribute.type);
   for (let group = 0; group < groups.count; group++) {
-    const sorted = grouped.subarray(offsets[group], offsets[group + 1]).sort();
+    const sorted = sortedPart(offsets[group], offsets[group + 1]);
     const found = sorted.length > 0 ? fractions.map((fraction) => percentileOf(sorted, fraction, exact)) : null;
     results.add(found && (attribute.type.kind === 'array' ? found : found[0]));
   }

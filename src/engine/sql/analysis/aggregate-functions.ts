@@ -1,5 +1,6 @@
-import { arrayOf, BOOLEAN, DOUBLE, isIntegral, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
+import { toJavaScript } from '../../data/columns/values.ts';
 import { boundText, constant, TRUE, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
 import { MOMENTS } from '../functions/statistics.ts';
@@ -9,6 +10,7 @@ import { callText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
 import { ofIntervals } from './interval-aggregates.ts';
+import { meanOf, sumOf } from './sums.ts';
 import { apply, castTo, mismatch } from './typing.ts';
 
 /** An aggregate call that has no output attribute yet. */
@@ -62,7 +64,9 @@ function positional(primitive: Primitive): AggregateFunction {
 
 function fractionsOf(arg: Bound, place: Place | undefined): number[] {
   const items = arg.kind === 'call' && arg.name === 'array' ? arg.args : [arg];
-  const fractions = items.flatMap((item) => (item.kind === 'constant' ? (item.value as number | number[]) : NaN));
+  const fractions = items.flatMap((item) =>
+    item.kind === 'constant' ? (toJavaScript(item.value, item.type) as number | number[]) : NaN,
+  );
   if (fractions.every((fraction) => typeof fraction === 'number' && fraction >= 0 && fraction <= 1)) return fractions;
   throw errorAt(place, `A percentile is a constant from 0 to 1, or an array of them, but it is ${boundText(arg)}.`);
 }
@@ -95,23 +99,10 @@ export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>({
     'The number of distinct values. Unlike in Spark, it is exact.',
     ([value], { reduce }) => value && reduce('count', [value], LONG, { distinct: true }),
   ),
-  sum: entry(
-    'column',
-    'The total of the values that are not null.',
-    unary((value, { reduce, place }) => {
-      const type = isIntegral(value.type) ? LONG : DOUBLE;
-      return isSummable(value) && reduce('sum', [castTo(value, type, place)], type);
-    }),
-  ),
-  'avg mean': entry(
-    'column',
-    'The mean of the values that are not null.',
-    unary((value, { reduce, place }) => {
-      if (!isSummable(value)) return false;
-      const number = castTo(value, DOUBLE, place);
-      return apply('try_divide', [reduce('sum', [number], DOUBLE), reduce('count', [number], LONG)]);
-    }),
-  ),
+  sum: entry('column', 'The total of the values that are not null.', unary(sumOf(false))),
+  try_sum: entry('column', 'Like `sum`, with null for a total that overflows.', unary(sumOf(true))),
+  'avg mean': entry('column', 'The mean of the values that are not null.', unary(meanOf(false))),
+  try_avg: entry('column', 'Like `avg`, with null for a result that overflows.', unary(meanOf(true))),
   min: entry('column', 'The least value that is not null.', extreme('min_by', 1)),
   max: entry('column', 'The greatest value that is not null.', extreme('max_by', 1)),
   min_by: entry('column, key', "The first column's value in the row where the second is least.", extreme('min_by', 2)),

@@ -1,3 +1,4 @@
+import { isIntegral } from '../../data/columns/data-types.ts';
 import { attributesIn, semanticKey, rewrite, type Attribute, type Bound } from '../bound.ts';
 import { outputOf } from '../logical.ts';
 import { type Expression, type Select, type SortKey } from '../syntax/ast.ts';
@@ -31,7 +32,7 @@ export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having
 
 /** What a key such as the 2 of `ORDER BY 2` refers to. */
 function atOrdinal<T>(key: Expression, list: readonly T[]): T | undefined {
-  if (key.kind !== 'literal' || key.type.kind !== 'long') return undefined;
+  if (key.kind !== 'literal' || !isIntegral(key.type)) return undefined;
   const found = list[Number(key.value) - 1];
   if (!found) throw errorAt(key.place, `There is no column ${Number(key.value)}: the select list has ${list.length}.`);
   return found;

@@ -6,6 +6,7 @@ import {
   DOUBLE,
   FLOAT,
   INT,
+  isTemporal,
   LONG,
   SHORT,
   STRING,
@@ -30,7 +31,7 @@ const timeWindow: Shorthand = (_, place) => {
   throw errorAt(place, 'A time window can only be selected or grouped by. Select it as a column first.');
 };
 
-const zero = constant(0, LONG);
+const zero = constant(0, INT);
 const castingTo =
   (target: DataType): Shorthand =>
   ([value], place) =>
@@ -38,6 +39,14 @@ const castingTo =
 
 function nullIf([value, other]: Bound[], place?: Place): Bound {
   return apply('case', [apply('=', [value, other], place), constant(null, value.type), value], place);
+}
+
+function toChar([value, format]: Bound[], place?: Place): Bound | undefined {
+  if (isTemporal(value.type)) return apply('date_format', [value, format], place);
+  if (value.type.kind !== 'binary') return apply('$number_text', [value, format], place);
+  const encoding = format.kind === 'constant' && typeof format.value === 'string' && format.value.toLowerCase();
+  if (encoding === 'utf-8') return apply('decode', [value, format], place);
+  return encoding === 'hex' || encoding === 'base64' ? apply(encoding, [value], place) : undefined;
 }
 
 /** Functions that are written in terms of others. */
@@ -89,6 +98,11 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
     'field, column',
     "One part of a date, a timestamp or an interval, such as `'year'`.",
     datePart,
+  ),
+  'to_char to_varchar': entry(
+    'column, format: string',
+    "A number in a format such as `'$9,999.99'`, a time in a date pattern, or binary in `'hex'`, `'base64'` or `'utf-8'`.",
+    toChar,
   ),
   typeof: entry('column', "The name of the value's type.", ([value]) => constant(typeName(value.type), STRING)),
   string: entry('column', 'The value, cast to text.', castingTo(STRING)),

@@ -1,7 +1,7 @@
 import { suggest } from '../../core/common/errors.ts';
-import { arrayOf, isIntegral, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
+import { arrayOf, isIntegral, isNumeric, LONG, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { boundText, constant, type Bound } from '../bound.ts';
+import { boundText, constant, isVolatile, type Bound } from '../bound.ts';
 import { castUsesZone } from '../casts/times.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
 import { findOverload } from '../functions/registry.ts';
@@ -9,17 +9,28 @@ import { errorAt, placeError, type Place } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
 
 /** Constant folding. A cast that fails is left unfolded, so that the error comes only if a row needs the value. */
-function foldedCast(operand: Bound, target: DataType): Bound | undefined {
+function foldedCast(operand: Bound, type: DataType): Bound | undefined {
   if (operand.kind !== 'constant') return undefined;
-  if (operand.value === null) return constant(null, target);
-  if (castUsesZone(operand.type, target)) return undefined;
-  const value = Array.isArray(operand.value) ? null : caster(operand.type, target, true)(operand.value);
-  return value === null ? undefined : constant(value, target);
+  if (operand.value === null) return constant(null, type);
+  if (castUsesZone(operand.type, type)) return undefined;
+  const value = Array.isArray(operand.value) ? null : caster(operand.type, type, true)(operand.value);
+  return value === null ? undefined : { kind: 'constant', value, type, isComputed: true };
+}
+
+/** Folds arithmetic on constants, for a function whose type depends on an argument's value. */
+function foldedNumber(expression: Bound): Bound {
+  if (expression.kind === 'attribute' || expression.kind === 'constant' || isVolatile(expression)) return expression;
+  const args = expression.args.map(foldedNumber);
+  const values = args.flatMap((arg) => (arg.kind === 'constant' && isNumeric(arg.type) ? (arg.value ?? []) : []));
+  if (values.length < args.length || !isNumeric(expression.type)) return expression;
+  if (expression.kind !== 'call') return foldedCast(args[0], expression.type) ?? expression;
+  const value = findOverload(expression.name, args)?.run?.(...(values as never[]));
+  return value === undefined ? expression : { kind: 'constant', value, type: expression.type, isComputed: true };
 }
 
 export function cast(operand: Bound, target: DataType, orNull: boolean, place?: Place): Bound {
   const from = operand.type;
-  if (sameType(from, target)) return operand;
+  if (sameType(from, target)) return foldedCast(operand, target) ?? operand;
   if (!canCast(from, target)) {
     throw errorAt(
       place,
@@ -31,7 +42,7 @@ export function cast(operand: Bound, target: DataType, orNull: boolean, place?: 
 }
 
 export function castTo(operand: Bound, type: DataType, place?: Place): Bound {
-  return cast(operand, type, false, place);
+  return sameType(operand.type, type) ? operand : cast(operand, type, false, place);
 }
 
 const ADVICE: Record<string, (types: string[]) => string | false> = {
@@ -57,10 +68,11 @@ export function mismatch(name: string, args: readonly Bound[], place: Place | un
 }
 
 /** Binds a scalar function, with the implicit casts that its arguments need. */
-export function apply(name: string, args: Bound[], place?: Place): Bound {
+export function apply(name: string, given: Bound[], place?: Place): Bound {
   try {
-    const overload = findOverload(name, args);
-    if (!overload) throw mismatch(name, args, place);
+    let args = given;
+    const overload = findOverload(name, args) ?? findOverload(name, (args = given.map(foldedNumber)));
+    if (!overload) throw mismatch(name, given, place);
     const castArgs = args.map((arg, i) => castTo(arg, overload.params[i], place));
     return { kind: 'call', name, args: castArgs, type: overload.returns, risk: overload.risk ?? 'safe', place };
   } catch (error) {
@@ -87,12 +99,17 @@ export function applyIn(args: Bound[], place?: Place): Bound {
   return apply('$in_set', [value, constant(values, arrayOf(value.type))], place);
 }
 
-/** An integer column and a text column are compared as text, so that the id 10 joins to '10'. */
+/**
+ * An integer column and a text column are compared as text, with text that is an integer in its plain form. So 10 joins
+ * to '10' and to '010', as in Spark, while other text matches nothing, where Spark fails.
+ */
 export function coerceJoinKeys(a: Bound, b: Bound): Bound[] {
-  const kinds = [a.type.kind, b.type.kind];
-  const isTextAndInteger =
-    kinds.includes('string') && kinds.includes('long') && a.kind !== 'constant' && b.kind !== 'constant';
-  return isTextAndInteger ? [castTo(a, STRING), castTo(b, STRING)] : [a, b];
+  const keys = [a, b];
+  const isTextAndInteger = keys.some(({ type }) => type.kind === 'string') && keys.some(({ type }) => isIntegral(type));
+  if (!isTextAndInteger || keys.some(({ kind }) => kind === 'constant')) return keys;
+  return keys.map((key) =>
+    isIntegral(key.type) ? castTo(key, STRING) : apply('coalesce', [castTo(cast(key, LONG, true), STRING), key]),
+  );
 }
 
 export function checkOrderable(expression: Bound, place: Place | undefined): void {

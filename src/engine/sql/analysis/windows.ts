@@ -1,6 +1,6 @@
 import { suggest } from '../../core/common/errors.ts';
 import { fingerprint } from '../../core/common/fingerprint.ts';
-import { DOUBLE, LONG, NULL, typeName } from '../../data/columns/data-types.ts';
+import { DOUBLE, INT, isIntegral, isNumeric, LONG, NULL, typeName } from '../../data/columns/data-types.ts';
 import { MICROS_PER_DAY } from '../../data/columns/values.ts';
 import { boundText, constant, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
@@ -52,14 +52,14 @@ function frameOf({ frame }: WindowDefinition, orderBy: SortKey<Attribute>[], { p
     throw errorAt(place, 'This window frame starts after it ends.');
   if (frame.interval) return intervalFrame(frame, frame.interval, orderBy, place);
   const offsets = [start, end].filter((offset) => Number.isFinite(offset) && offset !== 0);
-  const kind = unit === 'rows' ? 'long' : orderBy.length === 1 && orderBy[0].expression.type.kind;
-  if (offsets.length > 0 && kind !== 'long' && kind !== 'double' && kind !== 'date') {
+  const type = unit === 'rows' ? LONG : orderBy.length === 1 ? orderBy[0].expression.type : NULL;
+  if (offsets.length > 0 && !isNumeric(type) && type.kind !== 'date') {
     throw errorAt(
       place,
       'A RANGE frame with a distance needs one ORDER BY column, of numbers or dates. For timestamps, write an INTERVAL.',
     );
   }
-  if (kind !== 'double' && !offsets.every(Number.isInteger))
+  if ((isIntegral(type) || type.kind === 'date') && !offsets.every(Number.isInteger))
     throw errorAt(place, 'The bounds of this frame must be whole numbers.');
   return frame;
 }
@@ -79,7 +79,7 @@ function addCall(binder: Binder, keys: Keys, call: WindowCall): Attribute {
 
 function rankingCall(binder: Binder, { name, place }: Call, args: Bound[]): WindowCall {
   if (args.length !== (name === 'ntile' ? 1 : 0)) throw mismatch(name, args, place);
-  const type = name === 'percent_rank' || name === 'cume_dist' ? DOUBLE : LONG;
+  const type = name === 'percent_rank' || name === 'cume_dist' ? DOUBLE : INT;
   const attribute = binder.environment.analysis.newAttribute(callText(name, args.map(boundText)), type);
   const buckets = name === 'ntile' ? integerConstant(args[0], 1, 'The number of tiles', place) : 0;
   return { kind: 'ranking', attribute, name: name as Ranking, buckets, args: [] };

@@ -17,6 +17,8 @@ import {
   TIMESTAMP_NTZ,
 } from '../../data/columns/data-types.ts';
 import type { DataType, Field } from '../../data/columns/types.ts';
+import type { Long } from '../../data/columns/values.ts';
+import type { Bound } from '../bound.ts';
 import { widerInterval } from '../values/intervals.ts';
 import { asDecimalType } from './numbers.ts';
 
@@ -59,4 +61,14 @@ export function widerType(a: DataType, b: DataType): DataType | undefined {
   if (isNumeric(a) && isNumeric(b)) return widerNumber(a, b);
   if (!isTemporal(a) || !isTemporal(b)) return widerInterval(a, b);
   return a.kind === 'timestamp' || b.kind === 'timestamp' ? TIMESTAMP : TIMESTAMP_NTZ;
+}
+
+/** The types of an operator's two operands. Beside a decimal, an integer literal counts as just its own digits. */
+export function operandTypes(operands: readonly Bound[]): DataType[] {
+  return operands.map((operand, i) => {
+    const { type } = operand;
+    const isLiteral = operand.kind === 'constant' && !operand.isComputed && operand.value !== null;
+    if (!isLiteral || integerBits(type) <= 8 || operands[1 - i]?.type.kind !== 'decimal') return type;
+    return decimalOf(String(operand.value as Long).replace('-', '').length, 0);
+  });
 }

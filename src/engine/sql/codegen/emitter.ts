@@ -187,14 +187,7 @@ export class Emitter {
 
   private compute(expression: Computed): Code {
     if (expression.kind === 'udf') return this.invoke(expression, udfCaller(this.space.task, expression), true);
-    if (expression.kind === 'cast') {
-      const { args, type, orNull } = expression;
-      if (castKeepsValues(args[0].type, type) && args[0].type.kind !== 'null') return this.emit(args[0]);
-      const isToDouble = isIntegral(args[0].type) && type.kind === 'double';
-      return isToDouble
-        ? this.inline(expression, ([value]) => `Number(${value})`)
-        : this.invoke(expression, caster(args[0].type, type, orNull));
-    }
+    if (expression.kind === 'cast') return this.cast(expression);
     const { name, args } = expression;
     const { run, operator, takesNulls, neverNull } = findOverload(name, args)!;
     if (!run) return this.testOfFlags(expression) ?? this.specialForm(expression);
@@ -209,6 +202,14 @@ export class Emitter {
       expression,
       (values) => `(${this.program.blame(expression.place)}, ${this.program.data(run)}(${values.join(', ')}))`,
     );
+  }
+
+  private cast(expression: BoundOf<'cast'>): Code {
+    const { args, type, orNull } = expression;
+    const from = args[0].type;
+    if (castKeepsValues(from, type) && from.kind !== 'null') return this.emit(args[0]);
+    if (isIntegral(from) && type.kind === 'double') return this.inline(expression, ([value]) => `Number(${value})`);
+    return this.invoke(expression, caster(from, type, orNull));
   }
 
   private specialForm(expression: BoundOf<'call'>): Code {

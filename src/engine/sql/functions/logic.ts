@@ -1,6 +1,8 @@
 import { BOOLEAN } from '../../data/columns/data-types.ts';
+import { storageType } from '../../data/columns/storage.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
+import { operandTypes } from '../casts/coercion.ts';
 import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
 import { fixed, canCastImplicitly, type Definition, type Definitions, type Overload } from './definition.ts';
@@ -20,10 +22,15 @@ function comparing(
 
 function comparison(operator: string, holds: (order: number) => boolean): Definition {
   const isEquality = operator.endsWith('==');
-  return comparing(
+  const definition = comparing(
     (count) => count === 2,
-    ({ kind }, compare) => {
-      const isNative = ['long', 'date', 'timestamp', 'boolean'].includes(kind) || (kind === 'string' && isEquality);
+    (type, compare) => {
+      const { kind } = type;
+      const isNative =
+        storageType(type).kind === 'long' ||
+        kind === 'decimal' ||
+        kind === 'boolean' ||
+        (kind === 'string' && isEquality);
       return {
         returns: BOOLEAN,
         run: (a: Value, b: Value) => holds(compare(a, b)),
@@ -31,6 +38,7 @@ function comparison(operator: string, holds: (order: number) => boolean): Defini
       };
     },
   );
+  return (_, args) => definition(operandTypes(args), args);
 }
 
 function extreme(sign: number): Definition {

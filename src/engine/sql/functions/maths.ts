@@ -1,9 +1,9 @@
 import { mix32 } from '../../core/common/murmur.ts';
-import { BOOLEAN, DOUBLE, LONG } from '../../data/columns/data-types.ts';
+import { BOOLEAN, DOUBLE, FLOAT, INT, isInterval, LONG } from '../../data/columns/data-types.ts';
 import { narrowLong, type Long } from '../../data/columns/values.ts';
 import { addLongs, multiplyLongs, truncateToLong } from '../values/longs.ts';
-import { roundDouble, roundLong, type Ties } from '../values/rounding.ts';
-import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
+import { commonType } from './casts.ts';
+import { either, fixed, type Definition, type Definitions } from './definition.ts';
 import { entry } from './entry.ts';
 
 /** A number from 0 up to 1 that depends on its three arguments alone. */
@@ -33,29 +33,44 @@ function logarithm(log: (x: number) => number, lowerBound = 0): Definition {
   return unary((x) => (x <= lowerBound ? null : log(x)));
 }
 
-function rounding(ties: Ties): Definition {
-  return either(
-    ofKind('long', () =>
-      fixed([LONG, LONG], LONG, (x: Long, scale: Long = 0) => roundLong(x, Number(scale), ties), {
-        ...MAY_FAIL,
-        optional: 1,
-      }),
-    ),
-    fixed([DOUBLE, LONG], DOUBLE, (x: number, scale: Long = 0) => roundDouble(x, Number(scale), ties), { optional: 1 }),
-  );
+// Spark computes these from logarithms, which decides their last digit.
+
+function asinh(x: number): number {
+  return x === -Infinity ? x : Math.log(x + Math.sqrt(x * x + 1));
 }
 
-/** As in Java, a value out of range saturates, and NaN gives 0. */
-function toInteger(round: (x: number) => number): Definition {
-  const saturate = (x: number): Long =>
-    truncateToLong(x) ?? (Number.isNaN(x) ? 0 : truncateToLong(Math.sign(x) * 2 ** 63)!);
-  return either(
-    ofKind('long', () => fixed([LONG], LONG, (x: Long) => x)),
-    fixed([DOUBLE], LONG, (x: number) => saturate(round(x))),
-  );
+function acosh(x: number): number {
+  return Math.log(x + Math.sqrt(x * x - 1));
 }
 
-function factorial(n: Long): Long | null {
+function atanh(x: number): number {
+  return 0.5 * (Math.log1p(x) - Math.log1p(-x));
+}
+
+function bucketOf(value: Long, start: Long, end: Long, buckets: Long): Long | null {
+  const [x, from, to] = [value, start, end].map(Number);
+  const isValid = buckets > 0 && buckets < 2n ** 63n - 1n && Number.isFinite(from) && Number.isFinite(to);
+  if (!isValid || from === to || Number.isNaN(x)) return null;
+  if (from < to ? x < from : x > from) return 0;
+  if (from < to ? x >= to : x <= to) return addLongs(buckets, 1);
+  return addLongs(truncateToLong((Number(buckets) * (x - from)) / (to - from)) ?? 0, 1);
+}
+
+const widthBucket: Definition = (types, args) => {
+  const isOfIntervals = types.length === 4 && isInterval(types[0]) && types[0].kind !== 'calendar_interval';
+  const bounds = types
+    .slice(0, 3)
+    .map((type) => (isOfIntervals ? (type.kind === types[0].kind ? type : types[0]) : DOUBLE));
+  return types.length === 4 ? fixed([...bounds, LONG], LONG, bucketOf)(types, args) : undefined;
+};
+
+const replaceNaN: Definition = (types, args) => {
+  const type = commonType(types)?.kind === 'float' ? FLOAT : DOUBLE;
+  const run = (a: number | null, b: number | null): number | null => (Number.isNaN(a) ? b : a);
+  return fixed([type, type], type, run, { takesNulls: true })(types, args);
+};
+
+function factorial(n: number): Long | null {
   if (n < 0 || n > 20) return null;
   let product = 1n;
   for (let factor = 2n; factor <= n; factor++) product *= factor;
@@ -76,6 +91,24 @@ export const MATHS_FUNCTIONS: Definitions = {
   sinh: entry('column', 'The hyperbolic sine.', unary(Math.sinh)),
   cosh: entry('column', 'The hyperbolic cosine.', unary(Math.cosh)),
   tanh: entry('column', 'The hyperbolic tangent.', unary(Math.tanh)),
+  asinh: entry('column', 'The inverse of the hyperbolic sine.', unary(asinh)),
+  acosh: entry('column', 'The inverse of the hyperbolic cosine.', unary(acosh)),
+  atanh: entry('column', 'The inverse of the hyperbolic tangent.', unary(atanh)),
+  cot: entry(
+    'column',
+    'The cotangent of an angle in radians.',
+    unary((x) => 1 / Math.tan(x)),
+  ),
+  sec: entry(
+    'column',
+    'The secant of an angle in radians.',
+    unary((x) => 1 / Math.cos(x)),
+  ),
+  csc: entry(
+    'column',
+    'The cosecant of an angle in radians.',
+    unary((x) => 1 / Math.sin(x)),
+  ),
   'sign signum': entry('column', "-1, 0 or 1, by the number's sign.", unary(Math.sign)),
   degrees: entry(
     'column',
@@ -87,14 +120,13 @@ export const MATHS_FUNCTIONS: Definitions = {
     'Degrees as radians.',
     unary((x) => x * (Math.PI / 180)),
   ),
-  rint: entry(
-    'column',
-    'The nearest whole number, as a double. A half goes to the even one.',
-    unary((x) => roundDouble(x, 0, 'half even')),
-  ),
   ln: entry('column', 'The natural logarithm. Null unless the number is positive.', logarithm(Math.log)),
   log10: entry('column', 'The logarithm to base 10. Null unless the number is positive.', logarithm(Math.log10)),
-  log2: entry('column', 'The logarithm to base 2. Null unless the number is positive.', logarithm(Math.log2)),
+  log2: entry(
+    'column',
+    'The logarithm to base 2. Null unless the number is positive.',
+    logarithm((x) => Math.log(x) / Math.LN2),
+  ),
   log1p: entry('column', '`ln(1 + x)`, accurately for a small x.', logarithm(Math.log1p, -1)),
   log: entry(
     'base, column?',
@@ -127,37 +159,28 @@ export const MATHS_FUNCTIONS: Definitions = {
     'The base of the natural logarithm.',
     fixed([], DOUBLE, () => Math.E),
   ),
-  round: entry(
-    'column, scale?: number',
-    'Rounds to `scale` decimals, with halves away from zero.',
-    rounding('half up'),
+  width_bucket: entry(
+    'column, start: number, end: number, buckets: number',
+    'Which of these equal buckets the value is in, from 1. Before them it is 0, and past them one more than their number.',
+    widthBucket,
   ),
-  bround: entry('column, scale?: number', 'Like `round`, with halves to the even neighbour.', rounding('half even')),
-  floor: entry('column', 'Rounds down.', toInteger(Math.floor)),
-  'ceil ceiling': entry('column', 'Rounds up.', toInteger(Math.ceil)),
   factorial: entry(
     'column',
     'The factorial of a number from 0 to 20, and otherwise null.',
-    fixed([LONG], LONG, factorial),
+    fixed([INT], LONG, factorial),
   ),
   isnan: entry(
     'column',
     'Whether the value is NaN. Null is not.',
     fixed([DOUBLE], BOOLEAN, Number.isNaN, { takesNulls: true }),
   ),
-  nanvl: entry(
-    'a, b',
-    'The first, or the second where that is NaN.',
-    fixed([DOUBLE, DOUBLE], DOUBLE, (a: number | null, b: number | null) => (Number.isNaN(a) ? b : a), {
-      takesNulls: true,
-    }),
-  ),
+  nanvl: entry('a, b', 'The first, or the second where that is NaN.', replaceNaN),
   'rand random': entry('seed?: number', 'A uniform random number from 0 up to 1.', random(uniformAt)),
   randn: entry('seed?: number', 'A random number from the standard normal distribution.', random(normalAt)),
   spark_partition_id: entry(
     '',
     "The number of the row's partition.",
-    fixed([], LONG, (partition: number) => partition, { risk: 'volatile' }),
+    fixed([], INT, (partition: number) => partition, { risk: 'volatile' }),
   ),
   monotonically_increasing_id: entry(
     '',

@@ -2,6 +2,7 @@ import { isInterval, isTemporal } from '../../data/columns/data-types.ts';
 import type { Bound } from '../bound.ts';
 import { ARITHMETIC_FUNCTIONS } from './arithmetic.ts';
 import { ARRAY_FUNCTIONS } from './arrays.ts';
+import { BIT_FUNCTIONS } from './bits.ts';
 import { CONTAINER_FUNCTIONS } from './containers.ts';
 import { DATE_CONVERSIONS } from './date-conversions.ts';
 import { DATE_FUNCTIONS } from './dates.ts';
@@ -10,9 +11,12 @@ import { byName } from './entry.ts';
 import { INTERVAL_FUNCTIONS } from './intervals.ts';
 import { LOGIC_FUNCTIONS } from './logic.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
+import { NUMBER_FORMAT_FUNCTIONS } from './number-formats.ts';
 import { PATTERN_FUNCTIONS } from './patterns.ts';
+import { ROUNDING_FUNCTIONS } from './rounding.ts';
 import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
+import { SUM_FUNCTIONS } from './sums.ts';
 import { TIME_OVERLOADS } from './time-arithmetic.ts';
 import { TIME_WINDOW_FUNCTIONS } from './time-windows.ts';
 
@@ -21,6 +25,10 @@ export const SCALAR_FUNCTIONS = byName(
   ARITHMETIC_FUNCTIONS,
   LOGIC_FUNCTIONS,
   MATHS_FUNCTIONS,
+  ROUNDING_FUNCTIONS,
+  BIT_FUNCTIONS,
+  NUMBER_FORMAT_FUNCTIONS,
+  SUM_FUNCTIONS,
   STRING_FUNCTIONS,
   PATTERN_FUNCTIONS,
   DATE_FUNCTIONS,

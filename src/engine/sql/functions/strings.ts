@@ -1,7 +1,16 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { typeName, arrayOf, BOOLEAN, DOUBLE, isAtomic, LONG, STRING } from '../../data/columns/data-types.ts';
+import {
+  arrayOf,
+  BOOLEAN,
+  isAtomic,
+  isIntegral,
+  isNumeric,
+  LONG,
+  STRING,
+  typeName,
+} from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import type { Long, Value } from '../../data/columns/values.ts';
+import { toJavaScript, type Long, type Value } from '../../data/columns/values.ts';
 import { roundDouble } from '../values/rounding.ts';
 import { valueText } from '../values/value-text.ts';
 import { fixed, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
@@ -22,20 +31,11 @@ function fixedText(value: number, decimals: number): string {
   });
 }
 
-/** Like `#,###.##`. Only a number that lies exactly halfway in binary rounds to even. */
-function formatNumber(value: number, decimals: Long): string | null {
-  if (decimals < 0) return null;
-  const scale = Math.min(Number(decimals), MAX_DECIMALS);
-  const isExactInBinary = Number.isInteger(value * 2 ** (scale + 1));
-  const rounded = isExactInBinary ? roundDouble(value, scale, 'half even') : Number(value.toFixed(scale));
-  return withThousands(fixedText(value < 0 ? -Math.abs(rounded) : rounded, scale));
-}
-
 function convert(conversion: string, precision: number | undefined, value: Value, type: DataType): string {
   if (value === null || conversion === 's') return valueText(value, type).slice(0, precision);
-  if (conversion === 'd' && type.kind === 'long') return valueText(value, type);
-  if (conversion === 'f' && type.kind === 'double') {
-    const number = value as number;
+  if (conversion === 'd' && isIntegral(type)) return valueText(value, type);
+  if (conversion === 'f' && isNumeric(type) && !isIntegral(type)) {
+    const number = Number(toJavaScript(value, type));
     return Number.isFinite(number)
       ? fixedText(roundDouble(number, precision ?? 6, 'half up'), precision ?? 6)
       : String(number);
@@ -299,11 +299,6 @@ export const STRING_FUNCTIONS: Definitions = {
     fixed([LONG], STRING, (code: Long) => (code < 0 ? '' : String.fromCharCode(Number(BigInt(code) % 256n)))),
   ),
   levenshtein: entry('a, b', 'The edit distance.', fixed([STRING, STRING], LONG, levenshtein)),
-  format_number: entry(
-    'column, decimals: number',
-    'Formats a number with this many decimals, and commas between thousands.',
-    fixed([DOUBLE, LONG], STRING, formatNumber),
-  ),
   'format_string printf': entry(
     'format: string, ...columns',
     "Fills in `%s`, `%d` and `%f`, as in `'%s: %.2f'`.",

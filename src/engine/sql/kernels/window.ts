@@ -1,9 +1,11 @@
 import { plain } from '../../data/columns/build.ts';
 import { concatColumns } from '../../data/columns/concat.ts';
+import { decimalOf, MAX_PRECISION } from '../../data/columns/data-types.ts';
+import { parseDecimal } from '../../data/columns/decimals.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { valueReader } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
-import type { Column } from '../../data/columns/types.ts';
+import { type Column, type DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { aggregateComplete } from '../aggregates/aggregate.ts';
 import { addMoments } from '../aggregates/primitives.ts';
@@ -15,8 +17,9 @@ import type { AggregateCall, Ranking, WindowCall } from '../logical.ts';
 import type { WindowFrame } from '../syntax/ast.ts';
 import { timeMover } from '../values/date-arithmetic.ts';
 import type { AnsiInterval } from '../values/intervals.ts';
-import { addLongs } from '../values/longs.ts';
+import { addUnscaled } from '../values/decimal-arithmetic.ts';
 import { comparator, nonNullComparator } from '../values/ordering.ts';
+import { adderOf } from '../values/totals.ts';
 import { numberInOrder, type TypedColumn } from '../vectors/group.ts';
 import { lazyColumn, type Rows } from '../vectors/rows.ts';
 import { compareRows, type SortWords } from '../vectors/sort-words.ts';
@@ -53,6 +56,15 @@ function rowBounds(space: Workspace, { starts, ends }: Spans, offset: number): I
   return bounds;
 }
 
+/** Adds a frame's distance to a key. As in Spark, the distance is first cast to the key's type. */
+function keyMover(type: DataType, distance: number): (key: Long) => Long {
+  if (type.kind === 'float') return (key) => Math.fround((key as number) + Math.fround(distance));
+  if (type.kind === 'double') return (key) => (key as number) + distance;
+  const step =
+    type.kind === 'decimal' ? parseDecimal(String(distance), decimalOf(MAX_PRECISION, type.scale)) : distance;
+  return (key) => (step === undefined ? distance * Infinity : addUnscaled(key, step));
+}
+
 /** For each row, the first row whose key is at least its own plus `offset`. With `isEnd`, the key must be greater. */
 function rangeBounds(
   space: Workspace,
@@ -65,12 +77,11 @@ function rangeBounds(
   const keyAt = valueReader(space.heap, rows.columns[expression.id].get(), expression.type);
   const compare = comparator(expression.type, descending, nullsFirst);
   const step = descending ? -offset : offset;
-  const moveTime = interval && timeMover(expression.type, interval, step);
+  const moved = interval ? timeMover(expression.type, interval, step) : keyMover(expression.type, step);
   const bounds = newInts(space, rows.count);
   for (let row = 0, bound = 0; row < rows.count; row++) {
     const key = keyAt(row) as Long | null;
-    const target =
-      key === null ? null : moveTime ? moveTime(key) : typeof key === 'bigint' ? addLongs(key, step) : key + step;
+    const target = key === null ? null : moved(key);
     bound = Math.max(bound, partitions.starts[row]);
     while (bound < partitions.ends[row] && Math.sign(compare(keyAt(bound), target)) < Number(isEnd)) bound++;
     bounds[row] = bound;
@@ -115,8 +126,7 @@ function runningFold(call: AggregateCall): Fold | undefined {
     case 'count':
       return { add: (count, args) => Number(count) + (args.includes(null) ? 0 : 1) };
     case 'sum': {
-      const plus =
-        call.attribute.type.kind === 'long' ? addLongs : (a: Long, b: Long): Long => (a as number) + (b as number);
+      const plus = adderOf(call.attribute.type);
       return { add: (sum, args) => (args[0] === null ? sum : plus((sum as Long | null) ?? 0, args[0] as Long)) };
     }
     case 'min_by':

@@ -1,4 +1,4 @@
-import { DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
+import { isFloating, isNumeric, LONG } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { columnNamed, type Relation, type ScopeColumn } from '../analysis/relation.ts';
@@ -17,7 +17,7 @@ function columnsIn({ columns }: Relation, subset: string[] | undefined): ScopeCo
 
 /** NaN counts as missing too. */
 function nullIfMissing(value: Bound): Bound {
-  return value.type.kind === 'double' ? apply('nanvl', [value, constant(null, DOUBLE)]) : value;
+  return isFloating(value.type) ? apply('nanvl', [value, constant(null, value.type)]) : value;
 }
 
 function isOfKind(value: DataType, column: DataType): boolean {

@@ -3,7 +3,7 @@ import type { DataType } from '../../data/columns/types.ts';
 import { valueText } from '../values/value-text.ts';
 import type { Call, Expression, SortKey, WindowDefinition } from './ast.ts';
 
-const INFIX = new Set(['+', '-', '*', '/', '%', 'div', '=', '<=>', '<', '<=', '>', '>=', '&', '|', '^']);
+const INFIX = new Set('+ - * / % div = <=> < <= > >= & | ^ << >> >>>'.split(' '));
 
 function caseText(args: string[]): string {
   const parts = args.map((arg, i) =>
@@ -26,6 +26,10 @@ export function callText(name: string, args: string[]): string {
       return `(NOT ${first})`;
     case 'negative':
       return `(- ${first})`;
+    case 'positive':
+      return `(+ ${first})`;
+    case '~':
+      return `~${first}`;
     case 'isnull':
       return `(${first} IS NULL)`;
     case 'isnotnull':

@@ -13,7 +13,7 @@ const BINARY_LEVELS = [
   ['|'],
   ['^'],
   ['&'],
-  ['<<', '>>'],
+  ['<<', '>>', '>>>'],
   ['+', '-', '||'],
   ['*', '/', '%', 'DIV'],
 ];
@@ -23,8 +23,6 @@ const FUNCTION_OF_OPERATOR: Record<string, string> = {
   '<>': '!=',
   '||': 'concat',
   DIV: 'div',
-  '<<': 'shiftleft',
-  '>>': 'shiftright',
 };
 
 function parseCase(reader: TokenReader): Expression {

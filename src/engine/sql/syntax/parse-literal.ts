@@ -1,22 +1,61 @@
 import { suggest } from '../../core/common/errors.ts';
-import { BOOLEAN, DOUBLE, LONG, NULL, STRING } from '../../data/columns/data-types.ts';
-import { narrowLong } from '../../data/columns/values.ts';
+import {
+  BOOLEAN,
+  BYTE,
+  decimalOf,
+  DOUBLE,
+  FLOAT,
+  INT,
+  integerBits,
+  LONG,
+  MAX_PRECISION,
+  NULL,
+  SHORT,
+  STRING,
+} from '../../data/columns/data-types.ts';
+import { parseDecimal, splitDecimal } from '../../data/columns/decimals.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import { fitsBits, narrowLong, type Value } from '../../data/columns/values.ts';
 import { literal, type Expression } from './ast.ts';
 import { parseTimeLiteral } from './parse-time.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './tokens.ts';
 
+/** The types that a number may have, narrowest first, by its suffix. */
+const INTEGER_TYPES: Record<string, DataType[]> = { '': [INT, LONG], l: [LONG], s: [SHORT], y: [BYTE] };
+
+/** A decimal has just the digits that it is written with. */
+function decimalLiteral(text: string): [Value, DataType] | undefined {
+  const { digits, scale } = splitDecimal(text)!;
+  const type = decimalOf(Math.max(1, scale, digits.length - Math.min(0, scale)), Math.max(0, scale));
+  return type.precision <= MAX_PRECISION ? [parseDecimal(text, type)!, type] : undefined;
+}
+
+/** Gives undefined for a number that its type cannot hold. */
+function numberLiteral(text: string, suffix: string): [Value, DataType] | undefined {
+  if (suffix === 'd' || suffix === 'f' || (suffix === '' && text.includes('e'))) {
+    const value = suffix === 'f' ? Math.fround(Number(text)) : Number(text);
+    return Number.isFinite(value) ? [value, suffix === 'f' ? FLOAT : DOUBLE] : undefined;
+  }
+  const isWhole = suffix !== 'bd' && /^-?\d+$/.test(text);
+  const type = isWhole && INTEGER_TYPES[suffix].find((candidate) => fitsBits(BigInt(text), integerBits(candidate)));
+  if (type) return [narrowLong(BigInt(text)), type];
+  return suffix === '' || suffix === 'bd' ? decimalLiteral(text) : undefined;
+}
+
 function parseNumber(reader: TokenReader): Expression {
   const { place } = reader;
-  const text = (reader.accept('-') ? '-' : '') + reader.next().text;
-  const whole = /^(-?\d+)[lsy]?$/i.exec(text);
-  if (whole && BigInt.asIntN(64, BigInt(whole[1])) === BigInt(whole[1])) {
-    return literal(narrowLong(BigInt(whole[1])), LONG, place);
-  }
-  const value = parseFloat(text);
-  if (/\dd$/i.test(text)) return literal(value, DOUBLE, place);
-  // A decimal has no negative zero.
-  return literal(/f$/i.test(text) ? Math.fround(value) : value + 0, DOUBLE, place);
+  const written = (reader.accept('-') ? '-' : '') + reader.next().text;
+  const [, text, suffix] = /^(.*?)(bd|[lsydf]|)$/.exec(written.toLowerCase())!;
+  const parsed = numberLiteral(text, suffix);
+  if (parsed) return literal(...parsed, place);
+  const type = { l: 'bigint', s: 'smallint', y: 'tinyint', f: 'float', d: 'double' }[suffix];
+  if (type) throw errorAt(place, `The number ${written} does not fit a ${type}. Change its suffix, or leave it out.`);
+  if (suffix === '' && text.includes('e')) throw errorAt(place, `The number ${written} does not fit a double.`);
+  throw errorAt(
+    place,
+    `The number ${written} does not fit a decimal of ${MAX_PRECISION} digits. For a double, end it with D.`,
+  );
 }
 
 function parseString(reader: TokenReader): string {

@@ -1,3 +1,4 @@
+import { isIntegral } from '../../data/columns/data-types.ts';
 import type { Call, Expression, JoinCriteria, JoinType, Query, Select, SetOperator } from './ast.ts';
 import {
   parseCall,
@@ -198,7 +199,7 @@ function parseSetChain(reader: TokenReader, keywords: string[], parseOperand: ()
 function parseCount(reader: TokenReader): number {
   const { place } = reader;
   const count = parseExpression(reader);
-  if (count.kind === 'literal' && count.type.kind === 'long' && Number(count.value) >= 0) return Number(count.value);
+  if (count.kind === 'literal' && isIntegral(count.type) && Number(count.value) >= 0) return Number(count.value);
   throw errorAt(place, 'LIMIT and OFFSET take a whole number that is not negative.');
 }
 

@@ -52,8 +52,8 @@ function parseSizes(reader: TokenReader): number[] {
 function inAngleBrackets<T>(reader: TokenReader, parse: () => T): T {
   reader.expect('<');
   const result = reader.nested(parse);
-  // Two closing brackets were read as one shift operator.
-  if (reader.sees('>>')) reader.peek().text = '>';
+  // Several closing brackets were read as one shift operator.
+  if (reader.sees('>>') || reader.sees('>>>')) reader.peek().text = reader.peek().text.slice(1);
   else reader.expect('>');
   return result;
 }

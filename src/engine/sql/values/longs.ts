@@ -1,5 +1,5 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { narrowLong, type Long } from '../../data/columns/values.ts';
+import { fitsBits, narrowLong, type Long } from '../../data/columns/values.ts';
 
 // Exact 64-bit arithmetic. It works on plain numbers while results are safe, which is nearly always.
 
@@ -8,11 +8,19 @@ const SAFE = Number.MAX_SAFE_INTEGER;
 /** An error caused by a value, which the `try_` functions turn into null. */
 export class ValueError extends KindlingError {}
 
+function overflow(value: Long, bits: number): ValueError {
+  const advice = bits < 64 ? 'Cast to bigint first.' : 'Cast to decimal(38,0) or double first.';
+  return new ValueError(`The result ${value} overflows ${bits === 8 ? 'an' : 'a'} ${bits}-bit integer. ${advice}`);
+}
+
 export function checkedLong(value: bigint): Long {
   if (BigInt.asIntN(64, value) === value) return narrowLong(value);
-  throw new ValueError(
-    `The result ${value} overflows a 64-bit integer. Cast to double first, if it need not be exact.`,
-  );
+  throw overflow(value, 64);
+}
+
+export function checkedInteger(value: Long, bits: number): Long {
+  if (fitsBits(value, bits)) return value;
+  throw overflow(value, bits);
 }
 
 export function checkDivisor(divisor: Long): void {

@@ -1,20 +1,16 @@
+import { shiftDigits, splitDecimal, type Rounding } from '../../data/columns/decimals.ts';
 import type { Long } from '../../data/columns/values.ts';
-import { checkedLong } from './longs.ts';
 
 export type Ties = 'half up' | 'half even';
 
-/** `digits` divided by 10 to the `power`, rounded. */
-function shiftRounding(digits: bigint, power: number, ties: Ties): bigint {
-  if (digits < 0n) return -shiftRounding(-digits, power, ties);
-  const unit = 10n ** BigInt(Math.min(power, 40));
-  const [quotient, twiceRest] = [digits / unit, 2n * (digits % unit)];
-  const goesUp = twiceRest > unit || (twiceRest === unit && (ties === 'half up' || quotient % 2n === 1n));
-  return goesUp ? quotient + 1n : quotient;
-}
+/** No integer or decimal has this many digits, so dropping more changes nothing. */
+const MAX_DROPPED_DIGITS = 80;
 
-export function roundLong(value: Long, scale: number, ties: Ties): Long {
-  if (scale >= 0) return value;
-  return checkedLong(shiftRounding(BigInt(value), -scale, ties) * 10n ** BigInt(Math.min(-scale, 40)));
+/** Rounds an unscaled value of scale `from` to `to` places. The result's scale is `to`, but from 0 up to `from`. */
+export function roundUnscaled(value: Long, from: number, to: number, rounding: Rounding): Long {
+  if (to >= from) return value;
+  const places = Math.max(to, from - MAX_DROPPED_DIGITS);
+  return shiftDigits(shiftDigits(value, places - from, rounding), Math.max(0, -places));
 }
 
 /** Rounds the number as it is written in decimal, as Spark does, so that 1.005 goes to 1.01. */
@@ -24,9 +20,8 @@ export function roundDouble(value: number, scale: number, ties: Ties): number {
   const isClearCase =
     scale >= 0 && scale <= 15 && Math.abs(scaled) < 1e11 && Math.abs(Math.abs(scaled % 1) - 0.5) > 1e-3;
   if (isClearCase) return Math.round(scaled) / 10 ** scale + 0;
-  const [mantissa, exponent] = value.toExponential().split('e');
-  const [whole, fraction = ''] = mantissa.split('.');
-  const droppedDigits = fraction.length - Number(exponent) - scale;
+  const written = splitDecimal(String(value))!;
+  const droppedDigits = Math.min(written.scale - scale, MAX_DROPPED_DIGITS);
   if (droppedDigits <= 0) return value + 0;
-  return Number(`${shiftRounding(BigInt(whole + fraction), droppedDigits, ties)}e${-scale}`);
+  return Number(`${shiftDigits(BigInt(`${written.sign}0${written.digits}`), -droppedDigits, ties)}e${-scale}`);
 }

@@ -1,6 +1,8 @@
-import { elementType, fieldsOf } from '../../../engine/data/columns/data-types.ts';
+import { elementType, fieldsOf, isNumeric } from '../../../engine/data/columns/data-types.ts';
+import { decimalText } from '../../../engine/data/columns/decimals.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { microsToMillis, MILLIS_PER_DAY, type Long, type Value } from '../../../engine/data/columns/values.ts';
+import { shortestFloat } from '../../../engine/sql/values/value-text.ts';
 import { parseDateTime } from './dates.ts';
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d)/;
@@ -30,9 +32,14 @@ export function textOf(value: Value, type: DataType): string {
   switch (type.kind) {
     case 'double':
       return doubleText(value as number);
+    case 'float':
+      return doubleText(shortestFloat(value as number));
+    case 'decimal':
+      return decimalText(value as Long, type.scale);
     case 'date':
       return new Date((value as number) * MILLIS_PER_DAY).toISOString().split('T')[0];
     case 'timestamp':
+    case 'timestamp_ntz':
       return timestampText(value as Long);
     case 'array':
     case 'map':
@@ -67,8 +74,7 @@ export function jsonOf(value: Value, type: DataType): string {
     case 'map':
       return `{${(value as Value[][]).map(([key, item]) => `${JSON.stringify(textOf(key, type.key))}:${jsonOf(item, type.value)}`).join(',')}}`;
     default: {
-      const isBare =
-        type.kind === 'long' || type.kind === 'boolean' || (type.kind === 'double' && Number.isFinite(value));
+      const isBare = type.kind === 'boolean' || (isNumeric(type) && Number.isFinite(Number(value)));
       return isBare ? textOf(value, type) : `"${textOf(value, type)}"`;
     }
   }

@@ -2,6 +2,7 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
+import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { needsQuotes } from '../delimited/sample.ts';
@@ -17,7 +18,7 @@ function quote(text: string, columns: number, sep: string): string {
 
 function fieldWriter(type: DataType, columns: number, sep: string): (value: Value) => string {
   if (type.kind === 'string') return (value) => quote(value as string, columns, sep);
-  if (type.kind === 'double' && sep === ';') return (value) => textOf(value, type).replace(LOOKS_GROUPED, '$&0');
+  if (isNumeric(type) && sep === ';') return (value) => textOf(value, type).replace(LOOKS_GROUPED, '$&0');
   return (value) => textOf(value, type);
 }
 

@@ -13,7 +13,11 @@ const ROWS_PER_GROUP = 131_072;
 const LEAVES: Partial<Record<DataType['kind'], Partial<SchemaElement>>> = {
   null: { type: 'INT32', logical_type: { type: 'NULL' } },
   boolean: { type: 'BOOLEAN' },
+  byte: { type: 'INT32', converted_type: 'INT_8' },
+  short: { type: 'INT32', converted_type: 'INT_16' },
+  int: { type: 'INT32' },
   long: { type: 'INT64' },
+  float: { type: 'FLOAT' },
   double: { type: 'DOUBLE' },
   string: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
   date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
@@ -49,6 +53,20 @@ function elementsOf(
         { name, repetition_type, num_children: type.fields.length },
         ...type.fields.flatMap((field) => elementsOf(field.name, field.type)),
       ];
+    case 'decimal': {
+      const { precision, scale } = type;
+      return [
+        {
+          name,
+          repetition_type,
+          type: 'FIXED_LEN_BYTE_ARRAY',
+          type_length: 16,
+          converted_type: 'DECIMAL',
+          precision,
+          scale,
+        },
+      ];
+    }
     default:
       return [{ name, repetition_type, ...LEAVES[type.kind] }];
   }
@@ -59,6 +77,7 @@ function toParquet(value: Value, type: DataType): unknown {
   if (value === null) return null;
   switch (type.kind) {
     case 'long':
+    case 'decimal':
     case 'timestamp':
       return BigInt(value as Long);
     case 'array':

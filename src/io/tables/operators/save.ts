@@ -6,7 +6,14 @@ import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { elementType, fieldsOf, sameType, typeName } from '../../../engine/data/columns/data-types.ts';
+import {
+  elementType,
+  fieldsOf,
+  isFloating,
+  isNumeric,
+  sameType,
+  typeName,
+} from '../../../engine/data/columns/data-types.ts';
 import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
@@ -28,12 +35,20 @@ const TARGET_SEGMENT_COUNT = 4;
 /** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
 type ColumnSources = { position: number; from: DataType; to: DataType }[];
 
+/** Whether a cast keeps the digits after the point. A number that is too large is an error when it is cast. */
+function keepsFraction(from: DataType, to: DataType): boolean {
+  if (isFloating(to)) return to.kind === 'double' || from.kind !== 'double';
+  const [given, kept] = [from, to].map((type) => (type.kind === 'decimal' ? type.scale : 0));
+  return !isFloating(from) && given <= kept;
+}
+
 /**
  * Lenient, since inferred types depend on the rows: 2 is inferred as a `bigint`, and null or an empty list fits any
  * type.
  */
 function fitsInto(from: DataType, to: DataType): boolean {
-  if (from.kind === 'null' || (from.kind === 'long' && to.kind === 'double')) return true;
+  if (from.kind === 'null') return true;
+  if (isNumeric(from) && isNumeric(to)) return keepsFraction(from, to);
   if (from.kind !== to.kind) return false;
   if (from.kind !== 'struct') return fitsInto(elementType(from), elementType(to));
   const fields = fieldsOf(to);

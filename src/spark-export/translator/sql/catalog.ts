@@ -23,8 +23,6 @@ export class Bindings implements AnalysisObserver {
 
 /** The columns of each DataFrame, found one plan node at a time, with no rows computed. */
 export class Catalog {
-  /** The attributes that come straight from a source, and so have 64 bits in Spark too if they are whole numbers. */
-  readonly sourceAttributes = new Set<number>();
   private readonly relations = new Map<Plan, Relation>();
   private readonly ids: Analysis;
 
@@ -39,7 +37,6 @@ export class Catalog {
     const renew = (column: ScopeColumn): ScopeColumn => {
       const { id, name, type } = column.attribute;
       const attribute = renewed.get(id) ?? this.ids.newAttribute(name, type);
-      if (this.sourceAttributes.has(id)) this.sourceAttributes.add(attribute.id);
       renewed.set(id, attribute);
       return { ...column, attribute };
     };
@@ -56,7 +53,6 @@ export class Catalog {
   addSource(plan: Plan, schema: Schema): void {
     const relation = this.ids.scan(plan.operator, { schema, partitions: [] });
     const columns = relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: undefined } }));
-    for (const { attribute } of columns) this.sourceAttributes.add(attribute.id);
     this.relations.set(plan, { ...relation, columns });
   }
 

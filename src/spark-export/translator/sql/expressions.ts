@@ -16,13 +16,20 @@ import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
 import { errorAt, type Place } from '../../../engine/sql/syntax/place.ts';
 import { sqlName, sqlType, sqlValue } from '../../text/sql.ts';
 import type { Bindings } from './catalog.ts';
-import { ALWAYS_64_BITS, INT_ARGUMENTS, REWRITES, INTEGER_ARITHMETIC } from './functions.ts';
+import { INT_ARGUMENTS, REWRITES } from './functions.ts';
 
 /** The precedence of each operator. Any other call needs no parentheses. */
 const PRECEDENCE = new Map(
-  ['or', 'and', 'not', '= != < <= > >= <=> in between isnull isnotnull', '& | ^', '+ -', '* / % div'].flatMap(
-    (names, precedence) => names.split(' ').map((name) => [name, precedence]),
-  ),
+  [
+    'or',
+    'and',
+    'not',
+    '= != < <= > >= <=> in between isnull isnotnull',
+    '& | ^',
+    '<< >> >>>',
+    '+ -',
+    '* / % div',
+  ].flatMap((names, precedence) => names.split(' ').map((name) => [name, precedence])),
 );
 const COMPARISON_PRECEDENCE = PRECEDENCE.get('=')!;
 const MAX_PRECEDENCE = PRECEDENCE.get('*')!;
@@ -38,9 +45,16 @@ export function isCurrentTime(expression: Expression): boolean {
   );
 }
 
+type Kind = DataType['kind'] | undefined;
+
 /** In a join, Kindling compares a whole number and text as text. */
-export function mixesLongAndString(...kinds: (DataType['kind'] | undefined)[]): boolean {
-  return kinds.includes('long') && kinds.includes('string');
+export function mixesIntegerAndText(...kinds: Kind[]): boolean {
+  return kinds.includes('string') && kinds.some((kind) => ['byte', 'short', 'int', 'long'].includes(kind ?? ''));
+}
+
+/** One side of such a comparison. Text that is an integer takes its plain form. */
+export function asJoinText(value: string, kind: Kind): string {
+  return kind === 'string' ? `coalesce(string(TRY_CAST(${value} AS bigint)), ${value})` : `string(${value})`;
 }
 
 /** The shortest path by which Spark finds this column and no other. */
@@ -62,10 +76,7 @@ export abstract class ExpressionWriter {
   /** Whether an aggregate stands for the column that an earlier `agg` made of it. */
   repeatsAggregates = false;
 
-  constructor(
-    protected readonly bindings: Bindings,
-    private readonly sourceAttributes: ReadonlySet<number>,
-  ) {}
+  constructor(protected readonly bindings: Bindings) {}
 
   protected abstract subquery(query: Query): string;
 
@@ -112,12 +123,8 @@ export abstract class ExpressionWriter {
 
   write(expression: Expression): string {
     switch (expression.kind) {
-      case 'literal': {
-        // Many of Spark's functions take only 32-bit integers, so drop the suffix. `argumentsOf` restores it for
-        // arithmetic.
-        const text = sqlValue(expression.value, expression.type);
-        return expression.type.kind === 'long' ? text.replace(/L$/, '') : text;
-      }
+      case 'literal':
+        return sqlValue(expression.value, expression.type);
       case 'column':
         return this.pathOf(expression).map(sqlName).join('.');
       case 'star': {
@@ -126,12 +133,8 @@ export abstract class ExpressionWriter {
       }
       case 'alias':
         return isCurrentTime(expression) ? expression.names[0] : this.write(expression.operand);
-      case 'cast': {
-        const { operand, target, orNull } = expression;
-        const type = sqlType(target);
-        const cast = `${orNull ? 'TRY_CAST' : 'CAST'}(${this.write(operand)} AS ${type})`;
-        return cast;
-      }
+      case 'cast':
+        return `${expression.orNull ? 'TRY_CAST' : 'CAST'}(${this.write(expression.operand)} AS ${sqlType(expression.target)})`;
       case 'subquery':
         return this.subqueryTest(expression);
       case 'call':
@@ -155,13 +158,6 @@ export abstract class ExpressionWriter {
     return this.precedenceOf(expression) > precedence ? this.write(expression) : `(${this.write(expression)})`;
   }
 
-  private has64Bits(expression: Expression): boolean {
-    const bound = this.bindings.expressions.get(expression)?.bound;
-    if (expression.kind === 'call')
-      return ALWAYS_64_BITS.has(expression.name) || INTEGER_ARITHMETIC.has(expression.name);
-    return bound?.kind === 'attribute' && this.sourceAttributes.has(bound.id);
-  }
-
   /** The arguments as text, cast where Spark would compute with other types. */
   private argumentsOf(call: Call, write: (arg: Expression, position: number) => string): string[] {
     const { name, args } = call;
@@ -170,21 +166,21 @@ export abstract class ExpressionWriter {
       texts.with(position, `${type}(${this.write(args[position])})`);
     const kinds = args.map((arg) => this.kindOf(arg));
     const bound = this.bindings.expressions.get(call)?.bound;
-    const isShift = name.startsWith('shift');
-    const widened = isShift ? args.slice(0, 1) : args;
-    if (INTEGER_ARITHMETIC.has(name) && this.kindOf(call) === 'long' && !widened.some((arg) => this.has64Bits(arg))) {
-      const literal = widened.findIndex(
-        (arg) => arg.kind === 'literal' && arg.type.kind === 'long' && arg.value !== null,
-      );
-      return literal >= 0 ? texts.with(literal, `${texts[literal]}L`) : cast(0, 'bigint');
-    }
-    // A whole number and text are compared as text in a join.
     const comparesAsText = ['=', '!=', '<=>'].includes(name) && bound && argsOf(bound)[0]?.type.kind === 'string';
-    if (comparesAsText && kinds.includes('long')) return cast(kinds.indexOf('long'), 'string');
+    if (comparesAsText && mixesIntegerAndText(...kinds))
+      return args.map((arg, i) => asJoinText(this.write(arg), kinds[i]));
+    // Beside a bigint, a double or a date, the suffix of a small bigint changes nothing that Spark accepts.
+    const needsNoSuffix = (arg: Expression, i: number): boolean =>
+      arg.kind === 'literal' &&
+      arg.type.kind === 'long' &&
+      Math.abs(Number(arg.value)) < 2 ** 31 &&
+      ['+', '-', '*'].includes(name) &&
+      args[1 - i].kind !== 'literal' &&
+      ['long', 'double', 'date'].includes(kinds[1 - i] ?? '');
+    if (args.some(needsNoSuffix))
+      return texts.map((text, i) => (needsNoSuffix(args[i], i) ? text.replace(/L$/, '') : text));
     const isDays = (name === '+' || name === '-') && kinds.includes('date');
-    const narrow = (isDays ? [0, 1] : (INT_ARGUMENTS.get(name) ?? [])).find(
-      (position) => kinds[position] === 'long' && args[position].kind !== 'literal',
-    );
+    const narrow = (isDays ? [0, 1] : (INT_ARGUMENTS.get(name) ?? [])).find((position) => kinds[position] === 'long');
     return narrow === undefined ? texts : cast(narrow, 'int');
   }
 
@@ -193,13 +189,14 @@ export abstract class ExpressionWriter {
     const precedence = PRECEDENCE.get(name);
     if (precedence === undefined) return undefined;
     // Only arithmetic operators are left-associative, and so chain without parentheses.
-    const chains = precedence > PRECEDENCE.get('&')!;
+    const chains = precedence > PRECEDENCE.get('<<')!;
     const texts = this.argumentsOf(call, (arg, i) =>
       this.operand(arg, chains && i === 0 ? precedence - 1 : precedence),
     );
     const [first, ...rest] = texts;
     // Spark's DIV takes decimals, but no doubles.
-    if (name === 'div' && args.some((arg) => this.kindOf(arg) === 'double')) return `bigint(${texts.join(' / ')})`;
+    if (name === 'div' && args.some((arg) => ['double', 'float'].includes(this.kindOf(arg) ?? '')))
+      return `bigint(${texts.join(' / ')})`;
     switch (name) {
       case 'not':
         return `NOT ${first}`;
@@ -221,10 +218,7 @@ export abstract class ExpressionWriter {
     const bound = this.bindings.expressions.get(call)?.bound;
     if (this.repeatsAggregates && !over && AGGREGATE_FUNCTIONS.has(name)) return sqlName(expressionText(call));
     if (name === 'typeof' && bound?.kind === 'constant') return sqlValue(bound.value, bound.type);
-    // Structs are compared only if their fields have the same types.
-    const texts = this.argumentsOf(call, (arg) =>
-      name.endsWith('struct') && arg.kind === 'literal' ? sqlValue(arg.value, arg.type) : this.write(arg),
-    );
+    const texts = this.argumentsOf(call, (arg) => this.write(arg));
     switch (name) {
       case 'case': {
         const words = texts.map((_, i) => (i % 2 === 1 ? 'THEN' : i === texts.length - 1 ? 'ELSE' : 'WHEN'));
@@ -258,12 +252,15 @@ export abstract class ExpressionWriter {
     this.repeatsAggregates = repeatsAggregates;
     if (form !== 'in') return form === 'exists' ? `EXISTS ${text}` : text;
     const theirs = this.bindings.queries.get(query)?.columns.map(({ attribute }) => attribute.type.kind) ?? [];
-    const areMixed = operands.map((operand, i) => mixesLongAndString(this.kindOf(operand), theirs[i]));
-    const asComparable = (value: string, i: number): string => (areMixed[i] ? `string(${value})` : value);
-    const values = operands.map((operand, i) => asComparable(this.operand(operand, COMPARISON_PRECEDENCE), i));
+    const areMixed = operands.map((operand, i) => mixesIntegerAndText(this.kindOf(operand), theirs[i]));
+    const asComparable = (value: string, i: number, kind: Kind): string =>
+      areMixed[i] ? asJoinText(value, kind) : value;
+    const values = operands.map((operand, i) =>
+      asComparable(this.operand(operand, COMPARISON_PRECEDENCE), i, this.kindOf(operand)),
+    );
     const names = theirs.map((_, i) => `c${i}`);
     const list = areMixed.includes(true)
-      ? `(SELECT ${names.map(asComparable).join(', ')} FROM ${text} AS twins(${names.join(', ')}))`
+      ? `(SELECT ${names.map((name, i) => asComparable(name, i, theirs[i])).join(', ')} FROM ${text} AS twins(${names.join(', ')}))`
       : text;
     return `${values.length > 1 ? `(${values.join(', ')})` : values[0]} IN ${list}`;
   }

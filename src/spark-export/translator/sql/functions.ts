@@ -13,13 +13,6 @@ export const INT_ARGUMENTS: ReadonlyMap<string, number[]> = new Map(
   }),
 );
 
-/** The functions whose integer result has the width of their widest argument. */
-export const INTEGER_ARITHMETIC = new Set(
-  '+ - * negative abs shiftleft shiftright try_add try_subtract try_multiply'.split(' '),
-);
-
-export const ALWAYS_64_BITS = new Set('count sum count_if floor ceil div unix_timestamp bigint'.split(' '));
-
 /** With this accuracy, Spark's `percentile_approx` is exact. */
 export const EXACT_ACCURACY = 2 ** 31 - 1;
 

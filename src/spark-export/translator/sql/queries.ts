@@ -1,10 +1,10 @@
-import { LONG } from '../../../engine/data/columns/data-types.ts';
+import { INT } from '../../../engine/data/columns/data-types.ts';
 import { sameName, type Relation } from '../../../engine/sql/analysis/relation.ts';
 import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../../engine/sql/syntax/place.ts';
 import { sqlName } from '../../text/sql.ts';
 import type { Bindings } from './catalog.ts';
-import { mixesLongAndString, ExpressionWriter } from './expressions.ts';
+import { mixesIntegerAndText, ExpressionWriter } from './expressions.ts';
 
 const JOINS: Record<JoinType, string> = {
   inner: 'JOIN',
@@ -44,7 +44,7 @@ export function mixedTypeKeys(
     const kinds = [left, right].map(
       ({ columns }) => columns.find((column) => sameName(column.name, name))?.attribute.type.kind,
     );
-    return mixesLongAndString(...kinds) ? { name, side: kinds.indexOf('long') } : [];
+    return mixesIntegerAndText(...kinds) ? { name, side: 1 - kinds.indexOf('string') } : [];
   });
 }
 
@@ -55,10 +55,9 @@ export class SqlWriter extends ExpressionWriter {
   /** `viewOf` registers a plan's input as a view, under a name that is none of those given. */
   constructor(
     bindings: Bindings,
-    sourceAttributes: ReadonlySet<number>,
     private readonly viewOf: (input: number, taken: ReadonlySet<string>) => string,
   ) {
-    super(bindings, sourceAttributes);
+    super(bindings);
   }
 
   protected subquery(query: Query): string {
@@ -108,7 +107,7 @@ export class SqlWriter extends ExpressionWriter {
       distinct && items.every(({ kind }) => kind !== 'star') ? items.map((item) => this.write(item)) : [];
     const order = orderBy.map((key) => {
       const position = key.expression.kind === 'call' ? selected.indexOf(this.write(key.expression)) + 1 : 0;
-      return this.sortKey(position > 0 ? { ...key, expression: literal(position, LONG) } : key);
+      return this.sortKey(position > 0 ? { ...key, expression: literal(position, INT) } : key);
     });
     const clauses = [
       `SELECT ${distinct ? 'DISTINCT ' : ''}${list}`,
@@ -160,7 +159,7 @@ export class SqlWriter extends ExpressionWriter {
     if (key) {
       throw errorAt(
         place,
-        `"${key.name}" holds whole numbers on one side of this join and text on the other, which Spark would not match by their digits. ` +
+        `"${key.name}" holds whole numbers on one side of this join and text on the other, and Spark would fail on text that is no number. ` +
           `Write the join with ON, as in ON a.${key.name} = b.${key.name}.`,
       );
     }

@@ -1,6 +1,6 @@
 // Missing values, summaries and unpivot.
 import type { Plan } from '../../../engine/core/plan/plan.ts';
-import { isNumeric } from '../../../engine/data/columns/data-types.ts';
+import { isFloating, isNumeric, sameType } from '../../../engine/data/columns/data-types.ts';
 import type { Field } from '../../../engine/data/columns/types.ts';
 import { sameName } from '../../../engine/sql/analysis/relation.ts';
 import type * as missing from '../../../engine/sql/operators/missing-values.ts';
@@ -25,7 +25,7 @@ function fits({ type }: Literal, field: Field): boolean {
 
 function valueFor({ type }: Field, literal: Literal): string {
   const text = sqlValue(literal.value, literal.type);
-  return type.kind === literal.type.kind || type.kind === 'null' ? text : `CAST(${text} AS ${sqlType(type)})`;
+  return sameType(type, literal.type) || type.kind === 'null' ? text : `CAST(${text} AS ${sqlType(type)})`;
 }
 
 function change({ name }: Field, value: string): string {
@@ -33,7 +33,7 @@ function change({ name }: Field, value: string): string {
 }
 
 function fill(field: Field, literal: Literal): string {
-  const value = field.type.kind === 'double' ? `nanvl(${sqlName(field.name)}, NULL)` : sqlName(field.name);
+  const value = isFloating(field.type) ? `nanvl(${sqlName(field.name)}, NULL)` : sqlName(field.name);
   return change(field, `coalesce(${value}, ${valueFor(field, literal)})`);
 }
 

@@ -11,7 +11,7 @@ import type * as rows from '../../../engine/sql/operators/rows.ts';
 import { call, type Expression, type SortKey } from '../../../engine/sql/syntax/ast.ts';
 import { scalaCall, scalaDouble, scalaInt, scalaLines, scalaSeq, scalaString } from '../../text/scala.ts';
 import { columnPath, sqlName, sqlValue } from '../../text/sql.ts';
-import { pathTo } from '../sql/expressions.ts';
+import { asJoinText, pathTo } from '../sql/expressions.ts';
 import { SqlWriter, mixedTypeKeys } from '../sql/queries.ts';
 import type { Code, PlanOf, TranslationContext } from './step.ts';
 
@@ -75,20 +75,27 @@ function groupBy({ inputs, options }: Plan<unknown, GroupByOptions>, node: Relat
 function join({ inputs, options: { type, on, using } }: PlanOf<typeof combining.join>, node: RelationalNode): string[] {
   const { catalog, listing } = node.context;
   const mixedKeys = mixedTypeKeys(catalog.relationOf(inputs[0]), catalog.relationOf(inputs[1]), using);
-  const cast = (name: string, to: string): string =>
-    `.withColumn(${scalaString(name)}, ${scalaColumn(name)}.cast("${to}"))`;
+  const keptSide = type === 'full' ? undefined : type === 'right' ? 1 : 0;
+  const put = (name: string, value: string): string => `.withColumn(${scalaString(name)}, expr(${scalaString(value)}))`;
+  // Both sides' keys become text for the join, and the side whose key is shown gets its own values back.
+  const saved = (name: string): string => `${name} as given`;
   const prepare = (side: number): string[] => [
-    ...mixedKeys.filter((key) => key.side === side).map(({ name }) => cast(name, 'string')),
+    ...mixedKeys.flatMap(({ name, side: numbersSide }) => [
+      ...(side === keptSide ? [put(saved(name), sqlName(name))] : []),
+      put(name, asJoinText(sqlName(name), side === numbersSide ? 'long' : 'string')),
+    ]),
     ...(node.aliases[side] ? [`.as(${scalaString(node.aliases[side])})`] : []),
   ];
   const right = listing.valueOf(inputs[1]) + prepare(1).join('');
   const how = scalaString(type === 'cross' ? 'inner' : type);
   const condition = on ? node.column(on) : Array.isArray(using) ? scalaSeq(using.map(scalaString)) : 'expr("true")';
-  const keptSide = type === 'full' ? undefined : type === 'right' ? 1 : 0;
   return [
     ...prepare(0),
     type === 'cross' && !on && !using ? `.crossJoin(${right})` : scalaCall('.join', [right, condition, how]),
-    ...mixedKeys.filter(({ side }) => side === keptSide).map(({ name }) => cast(name, 'bigint')),
+    ...(keptSide === undefined ? [] : mixedKeys).flatMap(({ name }) => [
+      put(name, sqlName(saved(name))),
+      `.drop(${scalaString(saved(name))})`,
+    ]),
   ];
 }
 
@@ -204,7 +211,7 @@ export async function translateRelational(
   const aliases = aliasesFor(plan, context);
   const bindings = await catalog.analyse(plan, aliases, hasOpenPivot(plan));
   const views = new Map<string, string>();
-  const sql = new SqlWriter(bindings, catalog.sourceAttributes, (input, taken) => {
+  const sql = new SqlWriter(bindings, (input, taken) => {
     const value = listing.valueOf(plan.inputs[input]);
     const view = taken.has(value.toLowerCase()) ? `${value}__view` : value;
     views.set(sqlName(view), value);

@@ -4,7 +4,7 @@ import type { pageRank } from '../../../algorithms/graph/page-rank.ts';
 import type { distancesFrom, shortestPaths } from '../../../algorithms/graph/shortest-paths.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
-import { DOUBLE, LONG, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
+import { DOUBLE, isIntegral, LONG, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
 import { mergeTypesLosslessly } from '../../../engine/data/columns/infer-type.ts';
 import type { DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
@@ -23,7 +23,7 @@ interface TableCode {
 }
 
 function checkIds({ name, type }: Field): void {
-  if (['long', 'string', 'null'].includes(type.kind)) return;
+  if (isIntegral(type) || ['string', 'null'].includes(type.kind)) return;
   throw new KindlingError(`Ids are whole numbers or text, but "${name}" is of type ${typeName(type)}. Cast it first.`);
 }
 
