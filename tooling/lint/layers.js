@@ -69,7 +69,7 @@ export const LAYERS = {
     'aggregates',
     'codegen',
     'functions optimizer',
-    'casts',
+    'casts formats',
     '.',
     'syntax',
     'values vectors',

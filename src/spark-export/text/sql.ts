@@ -4,6 +4,7 @@ import { elementType, fieldsOf, typeName } from '../../engine/data/columns/data-
 import { splitDecimal } from '../../engine/data/columns/decimals.ts';
 import { type DataType, type DecimalType, type Schema } from '../../engine/data/columns/types.ts';
 import type { Value } from '../../engine/data/columns/values.ts';
+import { toHex } from '../../engine/sql/values/binary-text.ts';
 import { textOf } from '../../io/files/fields/text-of.ts';
 import { unicodeEscapes } from './scala.ts';
 
@@ -86,6 +87,8 @@ export function sqlValue(value: Value, type: DataType): string {
     case 'date':
     case 'timestamp':
       return `${type.kind.toUpperCase()} '${textOf(value, type)}'`;
+    case 'binary':
+      return `X'${toHex(value as Uint8Array)}'`;
     case 'array':
     case 'map': {
       const element = elementType(type);

@@ -15,7 +15,7 @@ export type ColumnOrName = Column | string;
 export type Columns = (ColumnOrName | readonly ColumnOrName[])[];
 
 /** A column or a constant. A string here is a constant: write `F.col(name)` for a column. */
-export type Operand = Column | string | number | bigint | boolean | Date | null;
+export type Operand = Column | string | number | bigint | boolean | Date | Uint8Array | null;
 
 export function callOf(name: string, args: Expression[]): Column {
   return new Column(call(name, args, here()));

@@ -1,7 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { describeValue } from '../../../engine/core/common/options.ts';
 import { currentSite } from '../../../engine/core/common/site.ts';
-import { INT, isPlainObject } from '../../../engine/data/columns/data-types.ts';
+import { BINARY, INT, isPlainObject } from '../../../engine/data/columns/data-types.ts';
 import { inferType } from '../../../engine/data/columns/infer-type.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
 import { ascending, type Expression, type ExpressionOf, type SortKey } from '../../../engine/sql/syntax/ast.ts';
@@ -63,6 +63,7 @@ export function sortKeyOf(column: unknown): SortKey {
 
 /** As in PySpark, a whole number is an `int` if it fits one. */
 export function literalOf(value: unknown): ExpressionOf<'literal'> {
+  if (value instanceof Uint8Array) return { kind: 'literal', value: Uint8Array.from(value), type: BINARY };
   const type = typeof value === 'number' && (value | 0) === value ? INT : inferType([value]);
   if (value === undefined || type.kind === 'object') {
     throw new KindlingError(
@@ -85,6 +86,9 @@ export function argumentOf(value: unknown): Expression {
 /** A pattern in Java's syntax, which takes its flags in front. */
 export function patternOf(pattern: unknown): Expression {
   if (!(pattern instanceof RegExp)) return operandOf(pattern);
-  const flags = pattern.flags.replace(/[^ims]/g, '');
-  return literalOf((flags && `(?${flags})`) + pattern.source);
+  // JavaScript ignores the case of every letter, and Java needs the flag u for that.
+  const flags = pattern.flags.replace(/[^ims]/g, '').replace('i', 'iu');
+  return literalOf(
+    (flags && `(?${flags})`) + pattern.source.replace(/\\u\{|\\[^]/g, (escape) => escape.replace('u{', 'x{')),
+  );
 }

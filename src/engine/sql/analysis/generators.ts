@@ -44,8 +44,18 @@ function exploding({ outer = false, withPosition = false }): Generator {
   };
 }
 
+/** It gives several columns of one row. */
+const jsonTuple: Generator = (binder, args) => {
+  if (args.length < 2 || args.some(({ type }) => type.kind !== 'string')) return undefined;
+  return unpack(
+    binder.materialise(apply('$json_tuple', args)),
+    args.slice(1).map((_, i) => `c${i}`),
+  );
+};
+
 /** The functions that make rows. */
 export const GENERATORS = byName<Entry<Generator>>({
+  json_tuple: entry('column, ...keys: string', 'A column of text for each of these keys of a JSON object.', jsonTuple),
   explode: entry('column', 'A row for each element of an array, or each key and value of a map.', exploding({})),
   explode_outer: entry('column', 'Like `explode`, and keeps a row that has no element.', exploding({ outer: true })),
   posexplode: entry('column', 'Like `explode`, with the position too.', exploding({ withPosition: true })),

@@ -1,4 +1,5 @@
 import {
+  BINARY,
   BOOLEAN,
   BYTE,
   DATE,
@@ -15,9 +16,10 @@ import {
 } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { constant, type Bound } from '../bound.ts';
-import { byName, entry, type Entry } from '../functions/entry.ts';
+import { byName, entry, type Family } from '../functions/entry.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { datePart } from './date-parts.ts';
+import { TEXT_SHORTHANDS } from './text-shorthands.ts';
 import { apply, cast } from './typing.ts';
 
 /** Is given as many arguments as its parameters allow. Gives undefined if they do not fit. */
@@ -45,12 +47,11 @@ function toChar([value, format]: Bound[], place?: Place): Bound | undefined {
   if (isTemporal(value.type)) return apply('date_format', [value, format], place);
   if (value.type.kind !== 'binary') return apply('$number_text', [value, format], place);
   const encoding = format.kind === 'constant' && typeof format.value === 'string' && format.value.toLowerCase();
-  if (encoding === 'utf-8') return apply('decode', [value, format], place);
+  if (encoding === 'utf-8') return apply('$decode', [value, format], place);
   return encoding === 'hex' || encoding === 'base64' ? apply(encoding, [value], place) : undefined;
 }
 
-/** Functions that are written in terms of others. */
-export const SHORTHANDS = byName<Entry<Shorthand>>({
+const BASIC_SHORTHANDS: Family<Shorthand> = {
   struct: entry('...columns', "A struct of these columns. Its fields take the columns' names.", (namedFields, place) =>
     apply('named_struct', namedFields, place),
   ),
@@ -106,6 +107,7 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
   ),
   typeof: entry('column', "The name of the value's type.", ([value]) => constant(typeName(value.type), STRING)),
   string: entry('column', 'The value, cast to text.', castingTo(STRING)),
+  binary: entry('column', 'The bytes of the text, in UTF-8.', castingTo(BINARY)),
   bigint: entry('column', 'The value, cast to a bigint.', castingTo(LONG)),
   int: entry('column', 'The value, cast to an int.', castingTo(INT)),
   smallint: entry('column', 'The value, cast to a smallint.', castingTo(SHORT)),
@@ -120,4 +122,7 @@ export const SHORTHANDS = byName<Entry<Shorthand>>({
   boolean: entry('column', 'The value, cast to a boolean.', castingTo(BOOLEAN)),
   date: entry('column', 'The value, cast to a date.', castingTo(DATE)),
   timestamp: entry('column', 'The value, cast to a timestamp.', castingTo(TIMESTAMP)),
-});
+};
+
+/** Functions that are written in terms of others. */
+export const SHORTHANDS = byName(BASIC_SHORTHANDS, TEXT_SHORTHANDS);

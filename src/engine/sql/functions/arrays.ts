@@ -2,13 +2,14 @@ import { KindlingError } from '../../core/common/errors.ts';
 import { arrayOf, BOOLEAN, DOUBLE, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
+import { reverseText } from '../values/characters.ts';
 import { addLongs, multiplyLongs, subtractLongs } from '../values/longs.ts';
 import { comparator, isOrderable, lookupKey } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, ofKind } from './definition.ts';
 import type { Definition, Definitions, Run, Traits } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
-import { reverseText } from './strings.ts';
+import { ofTextOrBytes } from './text-parts.ts';
 
 const MAX_ARRAY_ELEMENTS = 10_000_000;
 
@@ -125,7 +126,7 @@ export const ARRAY_FUNCTIONS: Definitions = {
     const arrays = ofArrays((...parts: Value[][]) => parts.flat(), { count: types.length });
     return either(
       arrays,
-      fixed(
+      ofTextOrBytes(
         types.map(() => STRING),
         STRING,
         (...parts: string[]) => parts.join(''),

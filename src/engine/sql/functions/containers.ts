@@ -2,22 +2,18 @@ import { KindlingError, suggest } from '../../core/common/errors.ts';
 import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { DataType, Field } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
-import type { Bound } from '../bound.ts';
 import { ValueError } from '../values/longs.ts';
 import { comparator, lookupKey } from '../values/ordering.ts';
 import { valueText } from '../values/value-text.ts';
 import { orNull } from './arithmetic.ts';
 import { commonType } from './casts.ts';
+import { constantText } from './constants.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
 
 // Functions that build structs and maps, and that extract values from structs, maps and arrays.
 
 type Entries = [key: Value, value: Value][];
-
-function constantText(arg: Bound | undefined): string | undefined {
-  return arg?.kind === 'constant' && typeof arg.value === 'string' ? arg.value : undefined;
-}
 
 function fieldPosition(fields: Field[], name: string): number {
   const exact = fields.findIndex((field) => field.name === name);

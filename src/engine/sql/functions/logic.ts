@@ -1,4 +1,5 @@
-import { BOOLEAN } from '../../data/columns/data-types.ts';
+import { KindlingError } from '../../core/common/errors.ts';
+import { BOOLEAN, NULL, STRING } from '../../data/columns/data-types.ts';
 import { storageType } from '../../data/columns/storage.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
@@ -89,6 +90,10 @@ const caseWhen: Definition = (types) => {
 
 const nullTest: Definition = (types) => (types.length === 1 ? { params: types, returns: BOOLEAN } : undefined);
 
+function raise(_partition: number, _row: number, message: string | null): never {
+  throw new KindlingError(message ?? 'raise_error was reached, with null for its message.');
+}
+
 export const LOGIC_FUNCTIONS: Definitions = {
   '=': unlisted(comparison('===', (order) => order === 0)),
   '!=': unlisted(comparison('!==', (order) => order !== 0)),
@@ -120,6 +125,12 @@ export const LOGIC_FUNCTIONS: Definitions = {
   ),
   isnull: entry('column', 'Whether the value is null.', nullTest),
   isnotnull: entry('column', 'Whether there is a value.', nullTest),
+  // As a volatile function, it is never moved to rows that the query as written would not give it.
+  raise_error: entry(
+    'message: string',
+    'Fails the query with this message.',
+    fixed([STRING], NULL, raise, { risk: 'volatile', takesNulls: true }),
+  ),
   case: unlisted(caseWhen),
   $try: unlisted((types) => ({ params: types, returns: types[0] })),
   coalesce: entry('...columns', 'The first of the columns that is not null.', (types) => {

@@ -4,11 +4,15 @@ import { ARITHMETIC_FUNCTIONS } from './arithmetic.ts';
 import { ARRAY_FUNCTIONS } from './arrays.ts';
 import { BIT_FUNCTIONS } from './bits.ts';
 import { CONTAINER_FUNCTIONS } from './containers.ts';
+import { CSV_FUNCTIONS } from './csv.ts';
 import { DATE_CONVERSIONS } from './date-conversions.ts';
 import { DATE_FUNCTIONS } from './dates.ts';
 import type { Overload } from './definition.ts';
+import { ENCODING_FUNCTIONS } from './encodings.ts';
 import { byName } from './entry.ts';
+import { HASH_FUNCTIONS } from './hashes.ts';
 import { INTERVAL_FUNCTIONS } from './intervals.ts';
+import { JSON_FUNCTIONS } from './json.ts';
 import { LOGIC_FUNCTIONS } from './logic.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
 import { NUMBER_FORMAT_FUNCTIONS } from './number-formats.ts';
@@ -17,8 +21,10 @@ import { ROUNDING_FUNCTIONS } from './rounding.ts';
 import { STATISTIC_FUNCTIONS } from './statistics.ts';
 import { STRING_FUNCTIONS } from './strings.ts';
 import { SUM_FUNCTIONS } from './sums.ts';
+import { TEXT_PART_FUNCTIONS } from './text-parts.ts';
 import { TIME_OVERLOADS } from './time-arithmetic.ts';
 import { TIME_WINDOW_FUNCTIONS } from './time-windows.ts';
+import { URL_FUNCTIONS } from './urls.ts';
 
 /** The scalar part of the table of functions, which is all that executors need. */
 export const SCALAR_FUNCTIONS = byName(
@@ -30,7 +36,13 @@ export const SCALAR_FUNCTIONS = byName(
   NUMBER_FORMAT_FUNCTIONS,
   SUM_FUNCTIONS,
   STRING_FUNCTIONS,
+  TEXT_PART_FUNCTIONS,
   PATTERN_FUNCTIONS,
+  ENCODING_FUNCTIONS,
+  HASH_FUNCTIONS,
+  URL_FUNCTIONS,
+  JSON_FUNCTIONS,
+  CSV_FUNCTIONS,
   DATE_FUNCTIONS,
   DATE_CONVERSIONS,
   INTERVAL_FUNCTIONS,

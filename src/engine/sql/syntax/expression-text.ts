@@ -1,5 +1,6 @@
 import { isTemporal, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
+import { toHex } from '../values/binary-text.ts';
 import { valueText } from '../values/value-text.ts';
 import type { Call, Expression, SortKey, WindowDefinition } from './ast.ts';
 
@@ -66,11 +67,34 @@ function windowText({ partitionBy, orderBy }: WindowDefinition): string {
   return `(${clauses.filter(Boolean).join(' ')})`;
 }
 
+/** Spark's column name includes these defaults, which start at the given position. */
+const NAMED_DEFAULTS = new Map(
+  Object.entries<[number, ...string[]]>({
+    round: [1, '0'],
+    bround: [1, '0'],
+    substring: [2, '2147483647'],
+    substr: [2, '2147483647'],
+    lpad: [2, ' '],
+    rpad: [2, ' '],
+    locate: [2, '1'],
+    position: [2, '1'],
+    replace: [2, ''],
+    overlay: [3, '-1'],
+    mask: [1, 'X', 'x', 'n', 'NULL'],
+    split: [2, '-1'],
+    regexp_extract: [2, '1'],
+    regexp_extract_all: [2, '1'],
+    regexp_instr: [2, '0'],
+    regexp_replace: [3, '1'],
+  }),
+);
+
 function functionText({ name, args, distinct, filter, over }: Call): string {
   const texts = name === 'count' && args[0]?.kind === 'star' ? ['1'] : args.map(expressionText);
   if (distinct) texts[0] = `DISTINCT ${texts[0]}`;
-  // Spark's column name includes the default scale.
-  if ((name === 'round' || name === 'bround') && args.length === 1) texts.push('0');
+  const [firstOptional, ...defaults] = NAMED_DEFAULTS.get(name) ?? [0];
+  texts.push(...defaults.slice(Math.max(0, args.length - firstOptional)));
+  if (/^(from|to)_(json|csv)$/.test(name)) texts.length = 1;
   const filterText = filter ? ` FILTER (WHERE ${expressionText(filter)})` : '';
   const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(over)}` : '';
   return callText(name, texts) + filterText + overText;
@@ -81,6 +105,7 @@ export function expressionText(expression: Expression): string {
   switch (expression.kind) {
     case 'literal':
       if (expression.value === null) return 'NULL';
+      if (expression.value instanceof Uint8Array) return `X'${toHex(expression.value)}'`;
       return isTemporal(expression.type)
         ? `${expression.type.kind.toUpperCase()} '${valueText(expression.local ?? expression.value, expression.type)}'`
         : valueText(expression.value, expression.type);

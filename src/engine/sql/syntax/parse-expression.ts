@@ -149,7 +149,7 @@ function parseIs(reader: TokenReader, operand: Expression, place: Place): Expres
   return negateIf(isNegated, call('<=>', [operand, literal(truth === 'TRUE', BOOLEAN)], place));
 }
 
-function parseTest(reader: TokenReader, operand: Expression, place: Place): Expression | undefined {
+function parseTest(reader: TokenReader, operand: Expression, place: Place, isNegated = false): Expression | undefined {
   if (reader.accept('IN')) return parseIn(reader, operand, place);
   if (reader.accept('BETWEEN')) {
     const low = parseValue(reader);
@@ -158,7 +158,14 @@ function parseTest(reader: TokenReader, operand: Expression, place: Place): Expr
   }
   const matching = reader.acceptOneOf('LIKE', 'ILIKE', 'RLIKE', 'REGEXP');
   if (!matching) return undefined;
-  reader.refuse(['ANY (', 'ALL (', 'SOME ('], 'Join the tests with OR or AND.');
+  const quantifier = /^I?LIKE$/.test(matching) && reader.keyword(1) === '(' && reader.acceptOneOf('ANY', 'SOME', 'ALL');
+  if (quantifier) {
+    const patterns = reader.inParentheses(() => reader.list(parseExpression));
+    const tests = patterns.map((pattern) => call(matching.toLowerCase(), [operand, pattern], place));
+    // NOT applies to each pattern, so the caller's negation of the whole needs the other connective.
+    const connective = (quantifier === 'ALL') === isNegated ? 'or' : 'and';
+    return tests.length === 1 ? tests[0] : call(connective, tests, place);
+  }
   const args = [operand, parseValue(reader)];
   if (reader.accept('ESCAPE')) args.push(parseLiteral(reader) ?? literal(null, NULL));
   return call(matching.toLowerCase(), args, place);
@@ -171,7 +178,7 @@ function parsePredicate(reader: TokenReader): Expression {
   const { place } = reader;
   if (reader.accept('IS')) return parseIs(reader, operand, place);
   if (!reader.accept('NOT')) return parseTest(reader, operand, place) ?? operand;
-  const test = parseTest(reader, operand, place);
+  const test = parseTest(reader, operand, place, true);
   if (!test) throw reader.unexpected('IN, LIKE, RLIKE or BETWEEN');
   return call('not', [test], place);
 }
@@ -244,6 +251,13 @@ function withUnit(parsed: Call): Call {
   return { ...parsed, name, args: [literal(unit.path[0], STRING), ...rest] };
 }
 
+const KEYWORD_SEPARATORS = new Map([
+  ['position', ['IN']],
+  ['substr', ['FROM', 'FOR']],
+  ['substring', ['FROM', 'FOR']],
+  ['overlay', ['PLACING', 'FROM', 'FOR']],
+]);
+
 /** What is inside the parentheses. A few functions separate their arguments with keywords. */
 function parseArguments(reader: TokenReader, name: string, place: Place): Expression {
   if (name === 'cast' || name === 'try_cast') {
@@ -267,7 +281,7 @@ function parseArguments(reader: TokenReader, name: string, place: Place): Expres
   if (reader.sees(')')) return call(name, [], place);
   const distinct = reader.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const parseArgument = name === 'struct' ? parseNamedExpression : name === 'position' ? parseValue : parseExpression;
-  const separators = name === 'position' ? [',', 'IN'] : name.startsWith('substr') ? [',', 'FROM', 'FOR'] : [','];
+  const separators = [',', ...(KEYWORD_SEPARATORS.get(name) ?? [])];
   const args = [parseArgument(reader)];
   while (reader.acceptOneOf(...separators)) args.push(parseArgument(reader));
   reader.refuse(['->'], 'Use explode, or F.udf, in place of a lambda function.');

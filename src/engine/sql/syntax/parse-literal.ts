@@ -1,5 +1,6 @@
 import { suggest } from '../../core/common/errors.ts';
 import {
+  BINARY,
   BOOLEAN,
   BYTE,
   decimalOf,
@@ -16,6 +17,7 @@ import {
 import { parseDecimal, splitDecimal } from '../../data/columns/decimals.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { fitsBits, narrowLong, type Value } from '../../data/columns/values.ts';
+import { fromHex } from '../values/binary-text.ts';
 import { literal, type Expression } from './ast.ts';
 import { parseTimeLiteral } from './parse-time.ts';
 import { errorAt } from './place.ts';
@@ -64,6 +66,14 @@ function parseString(reader: TokenReader): string {
   return text;
 }
 
+function parseBinary(reader: TokenReader): Expression {
+  const { place } = reader.next();
+  const { text } = reader.next();
+  const bytes = fromHex(text);
+  if (bytes) return literal(bytes, BINARY, place);
+  throw errorAt(place, `'${text}' is not a valid binary. Write two hexadecimal digits for each byte.`);
+}
+
 function parseParameter(reader: TokenReader): Expression {
   const { place } = reader.next();
   const name = reader.name('the name of a parameter');
@@ -86,6 +96,6 @@ export function parseLiteral(reader: TokenReader): Expression | undefined {
   if (reader.accept('TRUE')) return literal(true, BOOLEAN, place);
   if (reader.accept('FALSE')) return literal(false, BOOLEAN, place);
   if (reader.sees(':')) return parseParameter(reader);
-  if (reader.sees('X') && reader.peek(1).kind === 'string') throw errorAt(place, 'Binary literals are not supported.');
+  if (reader.sees('X') && reader.peek(1).kind === 'string') return parseBinary(reader);
   return parseTimeLiteral(reader);
 }

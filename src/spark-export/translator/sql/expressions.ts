@@ -169,6 +169,11 @@ export abstract class ExpressionWriter {
     const comparesAsText = ['=', '!=', '<=>'].includes(name) && bound && argsOf(bound)[0]?.type.kind === 'string';
     if (comparesAsText && mixesIntegerAndText(...kinds))
       return args.map((arg, i) => asJoinText(this.write(arg), kinds[i]));
+    // Spark's `%f` takes no decimal.
+    if (bound && (name === 'format_string' || name === 'printf'))
+      return texts.map((text, i) =>
+        kinds[i] === 'decimal' && argsOf(bound)[i]?.type.kind === 'double' ? `double(${text})` : text,
+      );
     // Beside a bigint, a double or a date, the suffix of a small bigint changes nothing that Spark accepts.
     const needsNoSuffix = (arg: Expression, i: number): boolean =>
       arg.kind === 'literal' &&
