@@ -2,9 +2,10 @@ import { checkArgument, checkOptions, is } from '../../engine/core/common/option
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
-import { columnReader, rowReader, valueReader } from '../../engine/data/columns/read.ts';
+import { rowReader, valueReader } from '../../engine/data/columns/read.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
 import { summarizeColumn, browseTable, pageOfRows, readPage } from '../../engine/sql/browse/dataframe-browser.ts';
+import { shownReader } from '../../engine/sql/browse/shown-values.ts';
 import {
   collectRows,
   countRows,
@@ -14,6 +15,7 @@ import {
   showRows,
   takeRows,
 } from '../../engine/sql/operators/actions.ts';
+import { inSessionZone } from '../../engine/sql/values/session-zone.ts';
 import { valueText } from '../../engine/sql/values/value-text.ts';
 import { spreadsheet } from '../../io/files/write/spreadsheet.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
@@ -105,7 +107,8 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
     checkArgument('The count given to show', count, is.integer(0));
     const given = typeof options === 'object' ? options : { truncate: options };
     const { truncate = true } = checkOptions('show', given, { truncate: is.either(is.boolean, is.integer(0)) });
-    const rows = await sessionOf(this).run(showRows([planOf(this)], count + 1), asTexts);
+    const { timeZone } = sessionOf(this).settings;
+    const rows = await sessionOf(this).run(showRows([planOf(this)], count + 1), (table, heap) => inSessionZone(timeZone, () => asTexts(table, heap)));
     const footer = rows.length > count + 1 ? `\nonly showing top ${count} ${count === 1 ? 'row' : 'rows'}` : '';
     sessionOf(this).print(gridText(rows.slice(0, count + 1), truncate === true ? 20 : Number(truncate)) + footer);
   }
@@ -118,27 +121,28 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
   }
 
   [toOutput](): Promise<Output> {
+    const { timeZone } = sessionOf(this).settings;
     return sessionOf(this).run(previewRows([planOf(this)], PREVIEWED_ROWS), (preview, heap): Output => {
       const { table, totalRows, sources } = preview;
       const rows = readRows(table, heap, ({ columns }) => {
-        const readers = table.schema.map(({ type }, i) => columnReader(heap, columns[i], type));
+        const readers = table.schema.map(({ type }, i) => shownReader(heap, columns[i], type, timeZone));
         return (row) => readers.map((valueAt) => valueAt(row));
       });
       return withResponder(
         { kind: 'table', columns: describeFields(table.schema), rows, totalRows },
-        answersFromFrame(planOf(this), sources),
+        answersFromFrame(planOf(this), sources, timeZone),
       );
     });
   }
 }
 
 /** Answers the page's questions about a displayed DataFrame. `sources` identifies the data that it was shown from. */
-function answersFromFrame(frame: Plan<Table>, sources: string): Responder {
+function answersFromFrame(frame: Plan<Table>, sources: string, timeZone: string): Responder {
   // Results are retained for each source line. Without a site, browsing cannot evict those of the line that made the table.
   const table = { ...browseTable([frame], sources), site: undefined };
   return {
-    rows: (request, run) => run(pageOfRows([table], request), readPage),
-    summary: (request, run) => run({ ...summarizeColumn([table], request), isTransient: true }, (summary) => summary),
-    csv: (request, run) => run(spreadsheet([table], request), toBlob),
+    rows: (request, run) => run(pageOfRows([table], request), (page, heap) => readPage(page, heap, timeZone)),
+    summary: (request, run) => run({ ...summarizeColumn([table], { ...request, timeZone }), isTransient: true }, (summary) => summary),
+    csv: (request, run) => run(spreadsheet([table], { ...request, timeZone }), toBlob),
   };
 }

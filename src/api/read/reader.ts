@@ -1,8 +1,10 @@
 import { checkArgument, is, refuseUnused, type Rule } from '../../engine/core/common/options.ts';
 import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { UTC } from '../../engine/sql/values/zones.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { readRatings } from '../../io/files/read-ratings.ts';
 import { type TableFormat, readTable } from '../../io/files/read-table.ts';
+import type { ReadSettings } from '../../io/files/rows/read-options.ts';
 import { DataFrame } from '../dataframe/dataframe.ts';
 import { Graph } from '../graph/graph.ts';
 import { checkCall, checkFormat } from '../session/file-options.ts';
@@ -74,7 +76,7 @@ export class DataFrameReader {
    * found by their usual names, and else by position. Without a rating column, each row counts as 1.
    */
   ratings(name: string, options: RatingsOptions = {}): DataFrame {
-    const settings = toSettings(this.#check('ratings', name, options, RATINGS_RULES));
+    const settings = this.#settings(this.#check('ratings', name, options, RATINGS_RULES));
     return new DataFrame(this.#session, readRatings([], { name, settings }));
   }
 
@@ -86,7 +88,7 @@ export class DataFrameReader {
     const checked = this.#check('graph', name, options, GRAPH_RULES);
     const { directed, vertices } = checked;
     if (vertices === undefined) refuseUnused('spark.read.graph', checked, ['id'], 'without vertices');
-    return new Graph(this.#session, readGraph([], { name, settings: toSettings(checked), directed, vertices }));
+    return new Graph(this.#session, readGraph([], { name, settings: this.#settings(checked), directed, vertices }));
   }
 
   #table<T extends CsvOptions>(
@@ -96,8 +98,13 @@ export class DataFrameReader {
     rules: Record<keyof T, Rule>,
     format?: TableFormat,
   ): DataFrame {
-    const settings = toSettings(this.#check(call, name, options, rules));
+    const settings = this.#settings(this.#check(call, name, options, rules));
     return new DataFrame(this.#session, readTable([], { name, settings, format }));
+  }
+
+  #settings(options: RatingsOptions & GraphFileOptions): ReadSettings {
+    const { timeZone } = this.#session.settings;
+    return timeZone === UTC.id ? toSettings(options) : { ...toSettings(options), timeZone };
   }
 
   #check<T extends object>(method: string, name: string, options: T, rules: Record<keyof T, Rule>): T {

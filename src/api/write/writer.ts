@@ -66,12 +66,14 @@ export class DataFrameWriter {
   async csv(name: string, options: CsvWriteOptions = {}): Promise<void> {
     const checked = this.#check('csv', name, options, CSV_RULES);
     const { header = true, delimiter, sep = delimiter ?? separatorFor(name, ',') } = checked;
-    await save(this.#session, writeCsv([this.#table], { sep, header }), name, checked);
+    const { timeZone } = this.#session.settings;
+    await save(this.#session, writeCsv([this.#table], { sep, header, timeZone }), name, checked);
   }
 
   /** JSON Lines: one object for each row. */
   async json(name: string, options: WriteOptions = {}): Promise<void> {
-    await save(this.#session, writeJson([this.#table], undefined), name, this.#check('json', name, options, RULES));
+    const { timeZone } = this.#session.settings;
+    await save(this.#session, writeJson([this.#table], { timeZone }), name, this.#check('json', name, options, RULES));
   }
 
   /** Parquet, which keeps every type. */

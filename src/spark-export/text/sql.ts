@@ -86,9 +86,15 @@ export function sqlValue(value: Value, type: DataType): string {
         : `double('${textOf(value, type)}')`;
     case 'date':
     case 'timestamp':
+    case 'timestamp_ntz':
       return `${type.kind.toUpperCase()} '${textOf(value, type)}'`;
     case 'binary':
       return `X'${toHex(value as Uint8Array)}'`;
+    case 'year_month_interval':
+    case 'day_time_interval':
+      return textOf(value, type);
+    case 'calendar_interval':
+      return `CAST('${textOf(value, type)}' AS INTERVAL)`;
     case 'array':
     case 'map': {
       const element = elementType(type);

@@ -16,6 +16,7 @@ for (const { name } of spark.catalog.listTables()) {
 }
 
 async function run(query: string, isSql: boolean) {
+  spark.conf.unset('spark.sql.session.timeZone');
   const result = isSql ? spark.sql(query) : runInThisContext(`({ ${Object.keys(scope).join()} }) => ${query}`)(scope);
   const schema = await result.schema();
   const rows = await result.toDF(schema.map((_, i) => `c${i}`)).collect();

@@ -16,9 +16,11 @@ import type { Logical } from '../logical.ts';
 import { requestFor, sourcesOf } from '../operators/actions.ts';
 import { toTable } from '../physical/query-execution.ts';
 import { isOrderable } from '../values/ordering.ts';
+import type { Zoned } from '../values/session-zone.ts';
 import { valueText } from '../values/value-text.ts';
 import { pageRanges, rowsInRange, sortDirection } from './browser.ts';
 import type { PageRequest, RowRange, SortOrder, SummaryRequest } from './browser.ts';
+import { shownReader } from './shown-values.ts';
 import { binsFor, countInBins, mergeSummaries, partialSummary, toSummary } from './summary.ts';
 import type { Bins, ValueCounts, PartialSummary, ColumnSummary } from './summary.ts';
 
@@ -72,15 +74,15 @@ export const pageOfRows = defineOperator(
   },
 );
 
-export function readPage({ schema, ranges }: Resolved<Page>, heap: Heap): unknown[][] {
+export function readPage({ schema, ranges }: Resolved<Page>, heap: Heap, timeZone: string): unknown[][] {
   return ranges.flatMap((range) => {
-    const readers = schema.map(({ type }, i) => columnReader(heap, range.batch.columns[i], type));
+    const readers = schema.map(({ type }, i) => shownReader(heap, range.batch.columns[i], type, timeZone));
     return rowsInRange(readers, range);
   });
 }
 
 /** The positions of the columns of values and of counts in a batch. Without `counts` each row counts once. */
-interface Layout {
+interface Layout extends Zoned {
   type: DataType;
   values: number;
   counts?: number;
@@ -90,10 +92,10 @@ function isQuantity(type: DataType): boolean {
   return isNumeric(type) || isTemporal(type);
 }
 
-function valueCountsOf(task: TaskContext, { type, values, counts }: Layout, { rows, columns }: Batch): ValueCounts {
+function valueCountsOf(task: TaskContext, { type, values, counts, timeZone }: Layout, { rows, columns }: Batch): ValueCounts {
   const column = columns[values];
   const nulls = column.nulls && task.heap.view(column.nulls);
-  const valueAt = columnReader(task.heap, column, type, task);
+  const valueAt = shownReader(task.heap, column, type, timeZone, task);
   task.rows = rows;
   return {
     length: rows,
@@ -134,12 +136,12 @@ function countByValue(job: Job, table: Table, column: number): Promise<Table> {
 /** Exact statistics of one column. */
 export const summarizeColumn = defineOperator(
   'table.summary',
-  async (job, [input]: [Plan<Table>], { column, skipsGrouping }: SummaryRequest): Promise<ColumnSummary> => {
+  async (job, [input]: [Plan<Table>], { column, skipsGrouping, timeZone }: SummaryRequest & Zoned): Promise<ColumnSummary> => {
     const table = await job.lower(input);
     const { type } = table.schema[column];
     if (skipsGrouping && isQuantity(type)) {
-      return { ...(await summaryOf(job, table, { type, values: column })), distinct: undefined, top: [] };
+      return { ...(await summaryOf(job, table, { type, values: column, timeZone })), distinct: undefined, top: [] };
     }
-    return summaryOf(job, await countByValue(job, table, column), { type, values: 0, counts: 1 });
+    return summaryOf(job, await countByValue(job, table, column), { type, values: 0, counts: 1, timeZone });
   },
 );

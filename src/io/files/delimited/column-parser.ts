@@ -113,8 +113,9 @@ export class ColumnParser {
     const hasNumericNull = this.conventions.nullValues?.some((text) => /^-?\d/.test(text));
     if (kind === 'date' || kind === 'timestamp') {
       // Once only dates fit, a date that starts with its year adds no evidence.
+      const isInUtc = kind === 'date' || !this.conventions.timeZone;
       this.shortcut =
-        !(fits & ~FITS_DATE) && shows & SHOWS.unquoted && !hasNumericNull ? SHORTCUT[kind] : SHORTCUT.none;
+        !(fits & ~FITS_DATE) && shows & SHOWS.unquoted && !hasNumericNull && isInUtc ? SHORTCUT[kind] : SHORTCUT.none;
       return;
     }
     // Once only numbers fit, a whole number adds no evidence. Once only one decimal mark fits, nor does a fraction.

@@ -70,8 +70,8 @@ export function planColumns(
   isMatrix: boolean,
 ): ColumnPlan {
   const { separator, quotesAll, quotesText } = table;
-  const { decimal, dateOrder, nullValues } = settings;
-  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, nullValues };
+  const { decimal, dateOrder, timeZone, nullValues } = settings;
+  const conventions = { separator, quotesAll, quotesText, decimal, dateOrder, timeZone, nullValues };
   const names = namesOf(table, settings, purpose, isMatrix);
   const whole = table.rows.filter(
     ({ fields, filledCount }) => fields.length >= names.length && filledCount <= names.length,

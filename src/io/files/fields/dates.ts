@@ -1,4 +1,6 @@
-import { daysSince1970, MICROS_PER_DAY } from '../../../engine/data/columns/values.ts';
+import { daysSince1970, type Long } from '../../../engine/data/columns/values.ts';
+import { timestampOf } from '../../../engine/sql/values/calendar.ts';
+import { toInstant, zoneNamed } from '../../../engine/sql/values/zones.ts';
 
 /** The order of a date's numbers, where its spelling leaves that open. */
 export type DateOrder = 'dmy' | 'mdy' | 'ymd';
@@ -6,8 +8,10 @@ export type DateOrder = 'dmy' | 'mdy' | 'ymd';
 export interface DateTime {
   /** Days since 1970. */
   days: number;
-  /** Microseconds since that day's midnight in UTC, which a time zone can put outside the day. Absent for a date. */
+  /** Microseconds since that day's midnight. Absent for a date. */
   micros?: number;
+  /** How many microseconds the time is ahead of UTC, if the text says. */
+  offset?: number;
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
@@ -18,7 +22,7 @@ const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const DAY_THEN_MONTH = /^(?<day>\d{1,2})(?:st|nd|rd|th|\.)?[ -](?<month>[a-z]{3,9})[.,]?[ -](?<year>\d{4}|\d\d)(?!\d)/i;
 const MONTH_THEN_DAY = /^(?<month>[a-z]{3,9})\.? (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?<year>\d{4})(?!\d)/i;
 const TIME =
-  /^(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s?([ap]m)? ?(?:Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i;
+  /^(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s?([ap]m)? ?(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i;
 
 /** The order that a pattern such as `dd/MM/yyyy` gives. */
 export function orderOfPattern(pattern: string): DateOrder | undefined {
@@ -50,16 +54,15 @@ function namedDays({ day, month, year }: Record<string, string>): number | undef
   return index < 0 ? undefined : daysOf(year, index + 1, Number(day));
 }
 
-function microsOfDay(text: string): number | undefined {
+function timeOfDay(text: string): Omit<DateTime, 'days'> | undefined {
   const match = TIME.exec(text);
   if (!match) return undefined;
-  const [, hourText, minute, second = '0', fraction = '', half, sign, zoneHours = '0', zoneMinutes = '0'] = match;
+  const [, hourText, minute, second = '0', fraction = '', half, utc, sign, zoneHours = '0', zoneMinutes = '0'] = match;
   if (Number(hourText) > (half ? 12 : 23) || Number(minute) > 59 || Number(second) > 59) return undefined;
   const hour = half ? (Number(hourText) % 12) + (half.toLowerCase() === 'pm' ? 12 : 0) : Number(hourText);
   const zone = (sign === '-' ? -1 : 1) * (Number(zoneHours) * 60 + Number(zoneMinutes));
-  return (
-    ((hour * 60 + Number(minute) - zone) * 60 + Number(second)) * 1e6 + Number(fraction.padEnd(6, '0').slice(0, 6))
-  );
+  const micros = ((hour * 60 + Number(minute)) * 60 + Number(second)) * 1e6 + Number(fraction.padEnd(6, '0').slice(0, 6));
+  return utc || sign ? { micros, offset: zone * 60e6 } : { micros };
 }
 
 /** Puts hyphens into a date such as `20240213`. It is for columns in which dates are expected. */
@@ -78,12 +81,11 @@ export function parseDateTime(text: string, order: DateOrder, isStated = false):
   const days = match.groups ? namedDays(match.groups) : numericDays(match, order, isStated);
   if (days === undefined) return undefined;
   if (match[0].length === date.length) return { days };
-  const micros = microsOfDay(date.slice(match[0].length));
-  return micros === undefined ? undefined : { days, micros };
+  const time = timeOfDay(date.slice(match[0].length));
+  return time && { days, ...time };
 }
 
-/** Microseconds since 1970: a number from 1685 to 2255, where that is exact, and else a bigint. */
-export function microsOf({ days, micros = 0 }: DateTime): number | bigint {
-  const total = days * MICROS_PER_DAY + micros;
-  return Math.abs(total) < 9e15 ? total : BigInt(days) * BigInt(MICROS_PER_DAY) + BigInt(micros);
+/** Microseconds since 1970. `timeZone` is for a time that has no offset, and is UTC by default. */
+export function microsOf({ days, micros = 0, offset }: DateTime, timeZone: string | undefined): Long {
+  return offset === undefined ? toInstant(timestampOf(days, micros), zoneNamed(timeZone)) : timestampOf(days, micros - offset);
 }

@@ -29,6 +29,7 @@ export interface Conventions {
   quotesText?: boolean;
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
+  timeZone?: string;
   /** These replace the usual words for a missing value. */
   nullValues?: string[];
 }

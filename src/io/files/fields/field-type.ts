@@ -93,7 +93,7 @@ export function readField(text: string, type: FieldType, conventions: Convention
   if (type.kind === 'double') return parseDouble(text, type.decimal ?? usualDecimal(conventions));
   if (type.kind === 'boolean') return Number(parseBoolean(text, true));
   const dateTime = parseDateTime(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);
-  return dateTime && (type.kind === 'date' ? dateTime.days : microsOf(dateTime));
+  return dateTime && (type.kind === 'date' ? dateTime.days : microsOf(dateTime, conventions.timeZone));
 }
 
 const KIND_NAMES = {

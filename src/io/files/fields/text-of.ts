@@ -2,7 +2,11 @@ import { elementType, fieldsOf, isNumeric } from '../../../engine/data/columns/d
 import { decimalText } from '../../../engine/data/columns/decimals.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { microsToMillis, MILLIS_PER_DAY, type Long, type Value } from '../../../engine/data/columns/values.ts';
-import { shortestFloat } from '../../../engine/sql/values/value-text.ts';
+import { MICROS_PER_MINUTE, MICROS_PER_SECOND } from '../../../engine/sql/values/calendar.ts';
+import { addLongs } from '../../../engine/sql/values/longs.ts';
+import { sessionZone } from '../../../engine/sql/values/session-zone.ts';
+import { shortestFloat, valueText } from '../../../engine/sql/values/value-text.ts';
+import { offsetText } from '../../../engine/sql/values/zones.ts';
 import { parseDateTime } from './dates.ts';
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d)/;
@@ -20,11 +24,17 @@ function doubleText(value: number): string {
   return Number.isInteger(value) && Math.abs(value) < 1e21 ? `${value}.0` : String(value);
 }
 
-function timestampText(micros: Long): string {
+function localTimeText(micros: Long): string {
   const millis = microsToMillis(micros);
   const rest = Number(BigInt(micros) - BigInt(millis) * 1000n);
-  const text = new Date(millis).toISOString();
-  return rest === 0 ? text : `${text.slice(0, -1)}${String(rest).padStart(3, '0')}Z`;
+  return new Date(millis).toISOString().slice(0, -1) + (rest === 0 ? '' : String(rest).padStart(3, '0'));
+}
+
+/** In the session's zone. ISO 8601 has no offsets with seconds, as zones had before they were standard, so those are in UTC. */
+function timestampText(instant: Long): string {
+  const offset = sessionZone().offsetAt(instant);
+  if (offset === 0 || offset % MICROS_PER_MINUTE !== 0) return `${localTimeText(instant)}Z`;
+  return localTimeText(addLongs(instant, offset)) + offsetText(offset / MICROS_PER_SECOND);
 }
 
 /** Formats a value that is not null, so that its type can be inferred from the text. Nested values are JSON. */
@@ -39,8 +49,13 @@ export function textOf(value: Value, type: DataType): string {
     case 'date':
       return new Date((value as number) * MILLIS_PER_DAY).toISOString().split('T')[0];
     case 'timestamp':
-    case 'timestamp_ntz':
       return timestampText(value as Long);
+    case 'timestamp_ntz':
+      return localTimeText(value as Long);
+    case 'year_month_interval':
+    case 'day_time_interval':
+    case 'calendar_interval':
+      return valueText(value, type);
     case 'array':
     case 'map':
     case 'struct':

@@ -74,14 +74,14 @@ export class Elements {
     return new Map(Array.from(this.attributes, ([name, { values }]) => [name, values[row] ?? null]));
   }
 
-  toTable(allocator: Allocator, idType: DataType): DocumentTable {
+  toTable(allocator: Allocator, idType: DataType, timeZone: string | undefined): DocumentTable {
     const idColumns = this.ids.map((values) => ({ type: idType, values }));
     const attributes = [...this.attributes.values()].map(({ shape, values }) => ({ type: typeOfShape(shape), values }));
     const all = [...idColumns, ...attributes];
     const names = uniqueColumnNames([...this.idNames, ...this.attributes.keys()]);
     const batches = evenRanges(this.count, MIN_SPLITS).map(({ start, end }) => {
       const columns = all.map(({ type, values }) => {
-        const converted = Array.from({ length: end - start }, (_, i) => valueOfJson(values[start + i], type));
+        const converted = Array.from({ length: end - start }, (_, i) => valueOfJson(values[start + i], type, timeZone));
         return packColumn(allocator, type, converted);
       });
       return { rows: end - start, columns };

@@ -34,7 +34,7 @@ interface ParsedDocument extends Record<Side, Batch[]> {
 
 async function parse(
   task: TaskContext,
-  { format, directed }: { format: DocumentFormat; directed?: boolean },
+  { format, directed, timeZone }: { format: DocumentFormat; directed?: boolean ; timeZone?: string },
   source: Source,
 ): Promise<ParsedDocument> {
   const graph = new GraphDocument();
@@ -45,7 +45,7 @@ async function parse(
     throw error instanceof Unreadable ? fileError(source.name, error.message, graph.line()) : error;
   }
   const idType = graph.idType();
-  const [vertices, edges] = [graph.vertices, graph.edges].map((elements) => elements.toTable(task, idType));
+  const [vertices, edges] = [graph.vertices, graph.edges].map((elements) => elements.toTable(task, idType, timeZone));
   task.rows = graph.edges.count;
   const metadata = { vertices: vertices.schema, edges: edges.schema, directed, warnings: [...graph.warnings] };
   return { vertices: vertices.batches, edges: edges.batches, metadata };
@@ -73,13 +73,13 @@ export async function readDocument(
       `it is over the limit of ${formatBytes(MAX_DOCUMENT_BYTES)} for ${FORMAT_NAMES[format]}. Save it as an edge list, which is read in pieces.`,
     );
   }
-  const unused = Object.keys(read.settings).find((option) => option !== 'encoding' && option !== 'mode');
+  const unused = Object.keys(read.settings).find((option) => !['encoding', 'mode', 'timeZone'].includes(option));
   if (unused)
     throw fileError(
       name,
       `${FORMAT_NAMES[format]} states its own layout, so only the options directed and encoding apply to it.`,
     );
-  const shared = { format, directed: read.directed };
+  const shared = { format, directed: read.directed, timeZone: read.settings.timeZone };
   const parsed = job.dataset({
     name: `Parse ${name}`,
     task: parseDocument,

@@ -110,7 +110,7 @@ const parseSplit = defineTask(
     });
     const { batch, causes } = await buildTypedRows(task, plan, lines.length, ({ field, sourceType }) => {
       const values = members.get(keys[field])!;
-      return lines.map((_, row) => valueOfJson(values[row], sourceType));
+      return lines.map((_, row) => valueOfJson(values[row], sourceType, plan.settings.timeZone));
     });
     for (const [row, cause] of causes) addBadRow(faults, lines[row], cause);
     faults.badRows.sort((a, b) => a.line - b.line);

@@ -84,13 +84,13 @@ export function textOfJson(value: NonNullable<Json>): string {
 }
 
 /** Converts a value to `type`, which must come from a shape that the value was added to. */
-export function valueOfJson(value: Json | undefined, type: DataType): Value {
+export function valueOfJson(value: Json | undefined, type: DataType, timeZone?: string): Value {
   if (value === null || value === undefined) return null;
   switch (type.kind) {
     case 'array':
-      return (value as Json[]).map((element) => valueOfJson(element, elementType(type)));
+      return (value as Json[]).map((element) => valueOfJson(element, elementType(type), timeZone));
     case 'struct':
-      return fieldsOf(type).map((field) => valueOfJson((value as JsonObject).get(field.name), field.type));
+      return fieldsOf(type).map((field) => valueOfJson((value as JsonObject).get(field.name), field.type, timeZone));
     case 'boolean':
       return value;
     case 'long':
@@ -100,7 +100,7 @@ export function valueOfJson(value: Json | undefined, type: DataType): Value {
     case 'date':
       return parseDateTime(value as string, 'ymd')!.days;
     case 'timestamp':
-      return microsOf(parseDateTime(value as string, 'ymd')!);
+      return microsOf(parseDateTime(value as string, 'ymd')!, timeZone);
     default:
       return textOfJson(value);
   }

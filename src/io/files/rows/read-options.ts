@@ -31,6 +31,8 @@ export interface ReadSettings {
   trim?: boolean;
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
+  /** The session's zone, for times that name none. Absent for UTC. */
+  timeZone?: string;
   nullValues?: string[];
   src?: ColumnChoice;
   dst?: ColumnChoice;

@@ -21,7 +21,7 @@ export interface TypedColumn extends Assignment, Field {
 
 export interface TypedPlan {
   columns: TypedColumn[];
-  settings: Pick<ReadSettings, 'mode' | 'dateOrder' | 'decimal'>;
+  settings: Pick<ReadSettings, 'mode' | 'dateOrder' | 'timeZone' | 'decimal'>;
 }
 
 function holds(type: DataType): Candidate['holds'] {
@@ -52,8 +52,8 @@ export function planTypedRows(schema: Schema, purpose: Purpose, settings: ReadSe
     }
     return { ...assignment, sourceType, type: kind ? { kind } : sourceType, isRequired };
   });
-  const { mode, dateOrder, decimal } = settings;
-  return { columns, settings: { mode, dateOrder, decimal } };
+  const { mode, dateOrder, timeZone, decimal } = settings;
+  return { columns, settings: { mode, dateOrder, timeZone, decimal } };
 }
 
 /** Casts a value to the column's type, or says why it makes its row bad. */

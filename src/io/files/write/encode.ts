@@ -7,18 +7,23 @@ import { holdsKind, isNested, typeName } from '../../../engine/data/columns/data
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import type { Batch, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
+import { inSessionZone, type Zoned } from '../../../engine/sql/values/session-zone.ts';
 
 export type Chunks = Slice<'u8'>[];
 
 /** What a writer lowers to: the file's parts in order. */
 export type FileParts = (string | Block<Chunks>)[];
 
+export interface TextLayout extends Zoned {
+  schema: Schema;
+}
+
 const CHUNK_CHARACTERS = 2 ** 18;
 
 /** Encodes a batch as UTF-8 in shared memory. The array that `textOfRow` gets is reused for every row. */
 export function encodeRows(
   task: TaskContext,
-  schema: Schema,
+  { schema, timeZone }: TextLayout,
   batch: Batch,
   textOfRow: (values: Value[]) => string,
 ): Chunks {
@@ -26,10 +31,11 @@ export function encodeRows(
   const values: Value[] = schema.map(() => null);
   const encoder = new TextEncoder();
   const chunks: Chunks = [];
+  const writeRow = (): string => textOfRow(values);
   let text = '';
   for (let row = 0; row < batch.rows; row++) {
     for (let i = 0; i < readers.length; i++) values[i] = readers[i](row);
-    text += textOfRow(values);
+    text += inSessionZone(timeZone, writeRow);
     if (text.length < CHUNK_CHARACTERS && row < batch.rows - 1) continue;
     task.checkCancelled();
     chunks.push(allocateCopy(task, 'u8', encoder.encode(text)));

@@ -5,9 +5,10 @@ import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
+import { timeZoneOf, type Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { needsQuotes } from '../delimited/sample.ts';
 import { textOf } from '../fields/text-of.ts';
-import { checkColumns, encodeRows, type FileParts } from './encode.ts';
+import { checkColumns, encodeRows, type FileParts, type TextLayout } from './encode.ts';
 
 /** In a file of semicolons, `1.234` could be read as 1234. An added zero rules that out. */
 const LOOKS_GROUPED = /^-?[1-9]\d{0,2}\.\d{3}$/;
@@ -24,10 +25,10 @@ function fieldWriter(type: DataType, columns: number, sep: string): (value: Valu
 
 const encodeCsv = defineTask(
   'files.encodeCsv',
-  (task, { schema, sep }: { schema: Schema; sep: string }, batch: Batch) => {
+  (task, { schema, sep, timeZone }: TextLayout & { sep: string }, batch: Batch) => {
     const writers = schema.map(({ type }) => fieldWriter(type, schema.length, sep));
     const separatorsOnly = sep.repeat(schema.length - 1);
-    return encodeRows(task, schema, batch, (values) => {
+    return encodeRows(task, { schema, timeZone }, batch, (values) => {
       let line = '';
       for (let i = 0; i < values.length; i++)
         line += (i > 0 ? sep : '') + (values[i] === null ? '' : writers[i](values[i]));
@@ -43,12 +44,12 @@ export function csvHeader(schema: Schema, sep: string): string {
 
 export function csvRows(job: Job, { schema, partitions }: Table, sep: string): FileParts {
   checkColumns(schema, 'delimited text', { allowsNesting: false });
-  return [...job.dataset({ name: 'Write rows as text', task: encodeCsv, shared: { schema, sep }, partitions }).blocks];
+  return [...job.dataset({ name: 'Write rows as text', task: encodeCsv, shared: { schema, sep, timeZone: timeZoneOf(job.plan) }, partitions }).blocks];
 }
 
 export const writeCsv = defineOperator(
   'write.csv',
-  async (job, [input]: [Plan<Table>], { sep, header }: { sep: string; header: boolean }): Promise<FileParts> => {
+  async (job, [input]: [Plan<Table>], { sep, header }: { sep: string; header: boolean } & Zoned): Promise<FileParts> => {
     const table = await job.lower(input);
     return [header ? csvHeader(table.schema, sep) : '', ...csvRows(job, table, sep)];
   },

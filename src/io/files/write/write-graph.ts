@@ -102,7 +102,7 @@ const encodeElements = defineTask(
       format === 'gexf' && side === 'edge'
         ? schema.findIndex(({ name, type }) => name === 'weight' && isNumeric(type))
         : -1;
-    return encodeRows(task, schema, batch, (values: Value[]) => {
+    return encodeRows(task, { schema }, batch, (values: Value[]) => {
       let [tag, content] = ['', ''];
       values.forEach((value, i) => {
         if (value === null) return;

@@ -1,4 +1,4 @@
-import java.time.{Instant, LocalDate, ZoneOffset}
+import java.time.{Instant, LocalDate, ZoneId, ZoneOffset}
 import java.time.temporal.ChronoUnit
 import org.apache.spark.sql.types._
 import scala.util.Try
@@ -13,6 +13,7 @@ final case class Field(
     kind: String,
     decimal: Char = '.',
     dateOrder: String = "dmy",
+    timeZone: String = "UTC",
     required: Boolean = false
 ) {
   def dataType: DataType = DataType.fromDDL(kind)
@@ -33,7 +34,7 @@ object Cells {
   private val MonthFirst = """(?i)([a-z]{3,9})\.? (\d{1,2})(?:st|nd|rd|th)?,? (\d{4})(?!\d)(.*)""".r
   private val Weekday = "(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ".r
   private val Time =
-    """(?i)(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s?([ap]m)? ?(?:Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?""".r
+    """(?i)(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s?([ap]m)? ?(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?""".r
 
   def meansMissing(text: String): Boolean = Missing.matches(text)
 
@@ -45,8 +46,8 @@ object Cells {
     case "double" => fraction(text, field.decimal).filter(number => !field.required || number.isFinite)
     case "boolean" =>
       if (text.matches("(?i)true|t|yes|y|1")) Some(true) else Option.when(text.matches("(?i)false|f|no|n|0"))(false)
-    case "date" => Try(moment(text, field.dateOrder)._1).toOption
-    case "timestamp" => Try(moment(text, field.dateOrder)._2).toOption
+    case "date" => Try(moment(text, field.dateOrder, field.timeZone)._1).toOption
+    case "timestamp" => Try(moment(text, field.dateOrder, field.timeZone)._2).toOption
   }
 
   private def fraction(text: String, decimal: Char): Option[Double] = text match {
@@ -65,7 +66,7 @@ object Cells {
     LocalDate.of(century + year.toInt, month, dayOfMonth.toInt)
   }
 
-  private def moment(text: String, order: String): (LocalDate, Instant) = {
+  private def moment(text: String, order: String, timeZone: String): (LocalDate, Instant) = {
     def monthOf(name: String) = Months.indexWhere(_.startsWith(name.toLowerCase)) + 1
     val unseparated = if (order == "ymd") """^(\d{4})(\d\d)(\d\d)$""" else """^(\d\d)(\d\d)(\d{4})$"""
     val separated = if (text.length == 8) text.replaceFirst(unseparated, "$1-$2-$3") else text
@@ -76,13 +77,15 @@ object Cells {
       case MonthFirst(month, d, year, rest) => (day(year, monthOf(month), d), rest)
     }
     def number(digits: String) = if (digits == null) 0 else digits.toInt
+    val local = ZoneId.of(timeZone, ZoneId.SHORT_IDS)
     val instant = time match {
-      case "" => date.atStartOfDay.toInstant(ZoneOffset.UTC)
-      case Time(h, minute, second, decimals, half, sign, zoneHours, zoneMinutes) =>
+      case "" => date.atStartOfDay.atZone(local).toInstant
+      case Time(h, minute, second, decimals, half, utc, sign, zoneHours, zoneMinutes) =>
         val hour = if (half == null) h.toInt else h.toInt % 12 + (if (half.equalsIgnoreCase("pm")) 12 else 0)
         val zone = (if (sign == "-") -60 else 60) * (number(zoneHours) * 60 + number(zoneMinutes))
         val micros = Option(decimals).getOrElse("").padTo(6, '0').take(6).toLong
-        date.atTime(hour, minute.toInt, number(second)).toInstant(ZoneOffset.UTC)
+        date.atTime(hour, minute.toInt, number(second))
+          .atZone(if (utc == null && sign == null) local else ZoneOffset.UTC).toInstant
           .minusSeconds(zone).plus(micros, ChronoUnit.MICROS)
     }
     (date, instant)

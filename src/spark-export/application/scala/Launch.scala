@@ -17,6 +17,15 @@ final class Launch(val spark: SparkSession, locations: Map[String, Path]) {
     for ((name, table) <- views) table.createOrReplaceTempView(name)
     result
   }
+
+  /** Spark gives the expressions in `result` the time zone that the session has when they are defined. */
+  def inZone[T](zone: String)(result: => T): T = {
+    val key = "spark.sql.session.timeZone"
+    val outer = spark.conf.get(key)
+    spark.conf.set(key, zone)
+    try result
+    finally spark.conf.set(key, outer)
+  }
 }
 
 object Launch {

@@ -53,14 +53,15 @@ function unless(usual: string, text: string | undefined): string | undefined {
 function fieldsOf(
   { table, assignments }: Rows,
   positions: number[],
-  spelling: (column: number) => Omit<FieldType, 'kind'>,
+  spelling: (column: number) => Omit<FieldType, 'kind'> & Pick<ReadSettings, 'timeZone'>,
 ): string[] {
   return table.schema.map(({ name, type }, i) => {
-    const { decimal, dateOrder } = spelling(i);
+    const { decimal, dateOrder, timeZone } = spelling(i);
     const { role } = assignments[i];
     return scalaCall('Field', [scalaString(name), String(positions[i]), scalaString(sqlType(type))], {
       decimal: isNumeric(type) && decimal === ',' ? "','" : undefined,
       dateOrder: ['date', 'timestamp'].includes(type.kind) ? unless('dmy', dateOrder) : undefined,
+      timeZone: type.kind === 'timestamp' ? unless('UTC', timeZone) : undefined,
       required: flag(role !== undefined && role !== 'timestamp'),
     });
   });
@@ -91,7 +92,7 @@ function delimited(
   const fields = fieldsOf(
     rows,
     rows.assignments.map(({ field }) => field),
-    (i) => ({ ...rows.fieldTypes![i], decimal: rows.fieldTypes![i].decimal ?? usualDecimal(conventions) }),
+    (i) => ({ ...rows.fieldTypes![i], decimal: rows.fieldTypes![i].decimal ?? usualDecimal(conventions), timeZone: settings.timeZone }),
   );
   return scalaCall(`${format}.load`, ['spark', location, ...fields]);
 }

@@ -3,6 +3,8 @@ import type { Site } from '../../../engine/core/common/site.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import type { Field, Schema } from '../../../engine/data/columns/types.ts';
+import { timeZoneOf, type Zoned } from '../../../engine/sql/values/session-zone.ts';
+import { UTC } from '../../../engine/sql/values/zones.ts';
 import { indent, ScalaNames, scalaString } from '../../text/scala.ts';
 import type { Helper } from '../../translation.ts';
 import type { Catalog } from '../sql/catalog.ts';
@@ -22,6 +24,12 @@ export interface Code {
 
 interface Chain extends Required<Code> {
   site: Site | undefined;
+  timeZone: string;
+}
+
+/** The zone of a plan, or for a file, that of its times. */
+function zoneOf(plan: Plan): string {
+  return (plan.options as { settings?: Zoned } | null | undefined)?.settings?.timeZone ?? timeZoneOf(plan);
 }
 
 function sourceOf({ start, calls, views }: Chain): string {
@@ -45,7 +53,7 @@ export class Listing {
   ) {}
 
   add(plan: Plan, { start, calls = [], hint, views = new Map() }: Code, isCached = plan.cached): void {
-    const own = { calls: isCached ? [...calls, '.cache()'] : calls, views, site: plan.site };
+    const own = { calls: isCached ? [...calls, '.cache()'] : calls, views, site: plan.site, timeZone: zoneOf(plan) };
     if (start !== undefined) return void this.chains.set(plan, { ...own, start, hint: hint ?? 'table' });
     const [input] = plan.inputs;
     const before = this.chains.get(input)!;
@@ -53,6 +61,7 @@ export class Listing {
       this.values.has(input) ||
       this.variables.has(input.id) ||
       this.isShared(input) ||
+      before.timeZone !== own.timeZone ||
       before.calls.length >= MAX_CALLS;
     this.chains.set(
       plan,
@@ -75,11 +84,13 @@ export class Listing {
 
   /** The `val` declarations, in the order in which the notebook made their plans. */
   declarations(): { site: Site | undefined; source: string }[] {
+    const usesZones = [...this.chains.values()].some(({ timeZone }) => timeZone !== UTC.id);
     return [...this.values]
       .sort(([a], [b]) => a.id - b.id)
       .map(([plan, name]) => {
         const chain = this.chains.get(plan)!;
-        return { site: chain.site, source: `lazy val ${name} = ${sourceOf(chain)}` };
+        const source = usesZones ? `job.inZone(${scalaString(chain.timeZone)}) {\n${indent(sourceOf(chain))}\n}` : sourceOf(chain);
+        return { site: chain.site, source: `lazy val ${name} = ${source}` };
       });
   }
 }
