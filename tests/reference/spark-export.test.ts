@@ -167,6 +167,7 @@ const READS = [
   `spark.read.ratings('typed.parquet', { user: 'k', item: 'a.b' })`,
   `spark.read.csv('report.csv')`,
   `spark.read.csv('notes.csv')`,
+  `(spark.sql("SET TIME ZONE 'Asia/Tokyo'"), spark.read.csv('notes.csv').withColumn('hour', F.hour('at')))`,
   `spark.read.csv('r.csv')`,
   `spark.read.csv('latin.tsv', { encoding: 'windows-1252', nullValue: '?' })`,
   `spark.read.csv('broken.csv', { mode: 'permissive', comment: '#', schema: 'a INT, b INT' })`,

@@ -108,7 +108,9 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
     const given = typeof options === 'object' ? options : { truncate: options };
     const { truncate = true } = checkOptions('show', given, { truncate: is.either(is.boolean, is.integer(0)) });
     const { timeZone } = sessionOf(this).settings;
-    const rows = await sessionOf(this).run(showRows([planOf(this)], count + 1), (table, heap) => inSessionZone(timeZone, () => asTexts(table, heap)));
+    const rows = await sessionOf(this).run(showRows([planOf(this)], count + 1), (table, heap) =>
+      inSessionZone(timeZone, () => asTexts(table, heap)),
+    );
     const footer = rows.length > count + 1 ? `\nonly showing top ${count} ${count === 1 ? 'row' : 'rows'}` : '';
     sessionOf(this).print(gridText(rows.slice(0, count + 1), truncate === true ? 20 : Number(truncate)) + footer);
   }
@@ -142,7 +144,8 @@ function answersFromFrame(frame: Plan<Table>, sources: string, timeZone: string)
   const table = { ...browseTable([frame], sources), site: undefined };
   return {
     rows: (request, run) => run(pageOfRows([table], request), (page, heap) => readPage(page, heap, timeZone)),
-    summary: (request, run) => run({ ...summarizeColumn([table], { ...request, timeZone }), isTransient: true }, (summary) => summary),
+    summary: (request, run) =>
+      run({ ...summarizeColumn([table], { ...request, timeZone }), isTransient: true }, (summary) => summary),
     csv: (request, run) => run(spreadsheet([table], { ...request, timeZone }), toBlob),
   };
 }

@@ -92,7 +92,11 @@ function isQuantity(type: DataType): boolean {
   return isNumeric(type) || isTemporal(type);
 }
 
-function valueCountsOf(task: TaskContext, { type, values, counts, timeZone }: Layout, { rows, columns }: Batch): ValueCounts {
+function valueCountsOf(
+  task: TaskContext,
+  { type, values, counts, timeZone }: Layout,
+  { rows, columns }: Batch,
+): ValueCounts {
   const column = columns[values];
   const nulls = column.nulls && task.heap.view(column.nulls);
   const valueAt = shownReader(task.heap, column, type, timeZone, task);
@@ -136,7 +140,11 @@ function countByValue(job: Job, table: Table, column: number): Promise<Table> {
 /** Exact statistics of one column. */
 export const summarizeColumn = defineOperator(
   'table.summary',
-  async (job, [input]: [Plan<Table>], { column, skipsGrouping, timeZone }: SummaryRequest & Zoned): Promise<ColumnSummary> => {
+  async (
+    job,
+    [input]: [Plan<Table>],
+    { column, skipsGrouping, timeZone }: SummaryRequest & Zoned,
+  ): Promise<ColumnSummary> => {
     const table = await job.lower(input);
     const { type } = table.schema[column];
     if (skipsGrouping && isQuantity(type)) {

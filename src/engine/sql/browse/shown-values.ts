@@ -12,7 +12,8 @@ const SHOWN_OTHERWISE = ['timestamp', 'year_month_interval', 'day_time_interval'
 function shownType(type: DataType): DataType {
   if (type.kind === 'array') return { ...type, element: shownType(type.element) };
   if (type.kind === 'map') return { ...type, key: shownType(type.key), value: shownType(type.value) };
-  if (type.kind === 'struct') return { ...type, fields: type.fields.map((field) => ({ ...field, type: shownType(field.type) })) };
+  if (type.kind === 'struct')
+    return { ...type, fields: type.fields.map((field) => ({ ...field, type: shownType(field.type) })) };
   return isInterval(type) ? STRING : type;
 }
 
@@ -20,11 +21,19 @@ function shownValue(value: Value, type: DataType, zone: Zone): Value {
   if (value === null) return null;
   if (type.kind === 'timestamp') return toLocal(value as Long, zone);
   if (!isNested(type)) return isInterval(type) ? valueText(value, type) : value;
-  return (value as Value[]).map((part, i) => shownValue(part, type.kind === 'struct' ? type.fields[i].type : elementType(type), zone));
+  return (value as Value[]).map((part, i) =>
+    shownValue(part, type.kind === 'struct' ? type.fields[i].type : elementType(type), zone),
+  );
 }
 
 /** Reads values for a table on the page: an interval as text, and a timestamp as the Date whose UTC fields are the zone's time. */
-export function shownReader(heap: Heap, column: Column, type: DataType, timeZone: string | undefined, task?: TaskContext): (row: number) => unknown {
+export function shownReader(
+  heap: Heap,
+  column: Column,
+  type: DataType,
+  timeZone: string | undefined,
+  task?: TaskContext,
+): (row: number) => unknown {
   if (!SHOWN_OTHERWISE.some((kind) => holdsKind(type, kind))) return columnReader(heap, column, type, task);
   const [valueAt, shown, zone] = [valueReader(heap, column, type, task), shownType(type), zoneNamed(timeZone)];
   return (row) => toJavaScript(shownValue(valueAt(row), type, zone), shown);

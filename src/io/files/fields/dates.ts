@@ -61,7 +61,8 @@ function timeOfDay(text: string): Omit<DateTime, 'days'> | undefined {
   if (Number(hourText) > (half ? 12 : 23) || Number(minute) > 59 || Number(second) > 59) return undefined;
   const hour = half ? (Number(hourText) % 12) + (half.toLowerCase() === 'pm' ? 12 : 0) : Number(hourText);
   const zone = (sign === '-' ? -1 : 1) * (Number(zoneHours) * 60 + Number(zoneMinutes));
-  const micros = ((hour * 60 + Number(minute)) * 60 + Number(second)) * 1e6 + Number(fraction.padEnd(6, '0').slice(0, 6));
+  const micros =
+    ((hour * 60 + Number(minute)) * 60 + Number(second)) * 1e6 + Number(fraction.padEnd(6, '0').slice(0, 6));
   return utc || sign ? { micros, offset: zone * 60e6 } : { micros };
 }
 
@@ -87,5 +88,7 @@ export function parseDateTime(text: string, order: DateOrder, isStated = false):
 
 /** Microseconds since 1970. `timeZone` is for a time that has no offset, and is UTC by default. */
 export function microsOf({ days, micros = 0, offset }: DateTime, timeZone: string | undefined): Long {
-  return offset === undefined ? toInstant(timestampOf(days, micros), zoneNamed(timeZone)) : timestampOf(days, micros - offset);
+  return offset === undefined
+    ? toInstant(timestampOf(days, micros), zoneNamed(timeZone))
+    : timestampOf(days, micros - offset);
 }

@@ -34,7 +34,7 @@ interface ParsedDocument extends Record<Side, Batch[]> {
 
 async function parse(
   task: TaskContext,
-  { format, directed, timeZone }: { format: DocumentFormat; directed?: boolean ; timeZone?: string },
+  { format, directed, timeZone }: { format: DocumentFormat; directed?: boolean; timeZone?: string },
   source: Source,
 ): Promise<ParsedDocument> {
   const graph = new GraphDocument();

@@ -44,12 +44,23 @@ export function csvHeader(schema: Schema, sep: string): string {
 
 export function csvRows(job: Job, { schema, partitions }: Table, sep: string): FileParts {
   checkColumns(schema, 'delimited text', { allowsNesting: false });
-  return [...job.dataset({ name: 'Write rows as text', task: encodeCsv, shared: { schema, sep, timeZone: timeZoneOf(job.plan) }, partitions }).blocks];
+  return [
+    ...job.dataset({
+      name: 'Write rows as text',
+      task: encodeCsv,
+      shared: { schema, sep, timeZone: timeZoneOf(job.plan) },
+      partitions,
+    }).blocks,
+  ];
 }
 
 export const writeCsv = defineOperator(
   'write.csv',
-  async (job, [input]: [Plan<Table>], { sep, header }: { sep: string; header: boolean } & Zoned): Promise<FileParts> => {
+  async (
+    job,
+    [input]: [Plan<Table>],
+    { sep, header }: { sep: string; header: boolean } & Zoned,
+  ): Promise<FileParts> => {
     const table = await job.lower(input);
     return [header ? csvHeader(table.schema, sep) : '', ...csvRows(job, table, sep)];
   },

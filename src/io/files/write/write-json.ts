@@ -20,6 +20,8 @@ export const writeJson = defineOperator(
   async (job, [input]: [Plan<Table>], { timeZone }: Zoned): Promise<FileParts> => {
     const { schema, partitions } = await job.lower(input);
     checkColumns(schema, 'JSON', { allowsNesting: true });
-    return [...job.dataset({ name: 'Write rows as JSON', task: encodeJson, shared: { schema, timeZone }, partitions }).blocks];
+    return [
+      ...job.dataset({ name: 'Write rows as JSON', task: encodeJson, shared: { schema, timeZone }, partitions }).blocks,
+    ];
   },
 );

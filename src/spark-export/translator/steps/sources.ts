@@ -92,7 +92,11 @@ function delimited(
   const fields = fieldsOf(
     rows,
     rows.assignments.map(({ field }) => field),
-    (i) => ({ ...rows.fieldTypes![i], decimal: rows.fieldTypes![i].decimal ?? usualDecimal(conventions), timeZone: settings.timeZone }),
+    (i) => ({
+      ...rows.fieldTypes![i],
+      decimal: rows.fieldTypes![i].decimal ?? usualDecimal(conventions),
+      timeZone: settings.timeZone,
+    }),
   );
   return scalaCall(`${format}.load`, ['spark', location, ...fields]);
 }

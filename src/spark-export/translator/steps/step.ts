@@ -89,7 +89,9 @@ export class Listing {
       .sort(([a], [b]) => a.id - b.id)
       .map(([plan, name]) => {
         const chain = this.chains.get(plan)!;
-        const source = usesZones ? `job.inZone(${scalaString(chain.timeZone)}) {\n${indent(sourceOf(chain))}\n}` : sourceOf(chain);
+        const source = usesZones
+          ? `job.inZone(${scalaString(chain.timeZone)}) {\n${indent(sourceOf(chain))}\n}`
+          : sourceOf(chain);
         return { site: chain.site, source: `lazy val ${name} = ${source}` };
       });
   }
