@@ -131,7 +131,7 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
         return (row) => readers.map((valueAt) => valueAt(row));
       });
       return withResponder(
-        { kind: 'table', columns: describeFields(table.schema), rows, totalRows },
+        { kind: 'table', columns: describeFields(table.schema), rows, totalRows, timeZone },
         answersFromFrame(planOf(this), sources, timeZone),
       );
     });

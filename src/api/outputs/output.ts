@@ -13,6 +13,8 @@ export interface TableOutput extends Askable {
   rows: TableCell[][];
   /** The row count of the whole table, of which `rows` may be only the start. */
   totalRows: number;
+  /** The zone whose time the UTC fields of a DataFrame's timestamps show. */
+  timeZone?: string;
 }
 
 /** A call to Observable Plot, recorded in the kernel for the page to replay. Arguments may hold further calls. */

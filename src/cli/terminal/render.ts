@@ -72,18 +72,25 @@ function onOneLine(text: string): string {
   return text.replace(/\p{Cc}/gu, (control) => inspect(control).slice(1, -1));
 }
 
-function cellText(value: unknown, type: string): string {
-  if (value instanceof Date)
-    return value.toJSON()?.replace(type === 'date' ? /T.*/ : /\.000(?=Z)/, '') ?? String(value);
-  const isBare = typeof value === 'string' || typeof value === 'bigint';
-  return onOneLine(isBare ? String(value) : inspect(value, { depth: 4, breakLength: Infinity, compact: true }));
+/** The Z that ends a Date inside an array or an object, as `inspect` writes it. */
+const NESTED_UTC_MARK = /(?<=T\d\d:\d\d:\d\d\.\d{3})Z(?=,| [}\]])/g;
+
+function cellText(value: unknown, type: string, timeZone: string): string {
+  if (typeof value === 'string' || typeof value === 'bigint') return onOneLine(String(value));
+  const isUtc = timeZone === 'UTC' && !type.includes('timestamp_ntz');
+  if (value instanceof Date) {
+    const text = value.toJSON()?.replace(type === 'date' ? /T.*/ : /\.000(?=Z)/, '') ?? String(value);
+    return isUtc ? text : text.replace('Z', '');
+  }
+  const text = inspect(value, { depth: 4, breakLength: Infinity, compact: true });
+  return onOneLine(isUtc ? text : text.replace(NESTED_UTC_MARK, ''));
 }
 
-function renderTable({ columns, rows, totalRows }: TableOutput): string {
+function renderTable({ columns, rows, totalRows, timeZone = 'UTC' }: TableOutput): string {
   const padded = columns.map(({ name, type }, column) => {
     const values = rows.map((row) => row[column]);
     const isNumeric = values.every((value) => value === null || typeof value === 'number' || typeof value === 'bigint');
-    const texts = [onOneLine(name), ...values.map((value) => cellText(value, type))];
+    const texts = [onOneLine(name), ...values.map((value) => cellText(value, type, timeZone))];
     const widths = texts.map((text) => stringWidth(text));
     const width = widths.reduce((a, b) => Math.max(a, b));
     const aligned = texts.map((text, i) => {

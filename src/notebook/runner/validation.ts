@@ -136,6 +136,7 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
     columns: v.array(v.object({ name: text, type: text })),
     rows: v.array(v.array(v.unknown())),
     totalRows: count,
+    timeZone: v.optional(text),
   },
   plot: {
     call: v.pipe(

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
+import type { TableOutput } from '../../../src/api/outputs/output.ts';
+import { render } from '../../../src/cli/terminal/render.ts';
 import { toInstant, toLocal, zoneNamed } from '../../../src/engine/sql/values/zones.ts';
 import { useNotebook } from '../../support/notebook.ts';
 import { useSpark } from '../../support/spark.ts';
@@ -79,6 +81,7 @@ test('the zone holds for the cells below, whose tables show it and go stale with
   const tableOf = ({ id }) => notebook.result(id).outputs[0];
   const rowsAt = (time: string) => [[new Date(`2024-07-01T${time}Z`), ["INTERVAL '2' DAY"]]];
   expect(tableOf(below)).toMatchObject({ rows: rowsAt('21:00') });
+  expect(render(tableOf(below) as TableOutput)).toContain('2024-07-01T21:00:00 ');
   expect(await notebook.runner.ask(tableOf(below), 'rows', { start: 0, count: 1 })).toEqual(rowsAt('21:00'));
   expect(await notebook.runner.ask(tableOf(below), 'summary', { column: 0 })).toMatchObject({
     range: { min: rowsAt('21:00')[0][0] },
