@@ -75,8 +75,8 @@ export function writeNumber(unscaled: Long, scale: number, template: NumberTempl
   const overflows = whole.length > width || fraction.length > type.scale;
   const padded = overflows ? '#'.repeat(width) : whole.padStart(width);
   let text = '';
-  // Blanks go in front of the marks, which so stay beside the digits.
-  const addBlank = (): void => void (text = text.replace(/[$+<-]*$/, ' $&'));
+  // Blanks go in front of a sign, which so stays beside the digits.
+  const addBlank = (): void => void (text = text.replace(/[+<-]*$/, ' $&'));
   const addMark = (mark: string): void => {
     const sign = { S: isNegative ? '-' : '+', MI: isNegative && '-', '>': isNegative && '>' }[mark];
     if (sign || mark === '>') text = text.replace(/\.( *)$/, ' $1');
