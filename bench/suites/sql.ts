@@ -17,7 +17,40 @@ const QUERIES = {
   'top-k': 'SELECT user, item, rating FROM ratings ORDER BY rating DESC, item DESC, user LIMIT 100',
 };
 
+/** Run on whole cents and on decimals of 12 digits. The sums and products of those have over 18. */
+const MONEY_QUERIES = {
+  sum: 'SELECT sum(price) AS total FROM sales',
+  'group-by': 'SELECT shop, sum(price) AS total FROM sales GROUP BY shop ORDER BY shop LIMIT 5',
+  filter: 'SELECT count(*) AS n FROM sales WHERE price > discount',
+  arithmetic: 'SELECT sum((price - discount) * quantity) AS total FROM sales',
+  'top-k': 'SELECT price FROM sales ORDER BY price DESC LIMIT 5',
+};
+
+const sales = (money: (cents: string) => string): string =>
+  `SELECT id % 1000 AS shop, id % 7 AS quantity, ${money('id * 7919 % 100000')} AS price, ${money('id % 500')} AS discount
+   FROM range(10000000)`;
+
+const SALES = { bigint: sales((cents) => cents), decimal: sales((cents) => `CAST(${cents} * 0.01 AS DECIMAL(12, 2))`) };
+
 export const cases: Suite = {
+  async decimals() {
+    const { result } = await measuredInChromium<Record<string, Timings>>(`
+      const timings = {}
+      for (const [type, source] of Object.entries(${JSON.stringify(SALES)})) {
+        const table = spark.sql(source).cache()
+        await table.count()
+        table.createOrReplaceTempView('sales')
+        timings[type] = {}
+        for (const [name, query] of Object.entries(${JSON.stringify(MONEY_QUERIES)})) {
+          timings[type][name] = await timed(() => spark.sql(query).collect(), { runs: 7, before: () => spark.cluster.dropKeptResults() })
+        }
+      }
+      report(timings)`);
+    return Object.entries(result.decimal).map(([name, timing]) =>
+      timingRow(`${name}, 10M cached decimals`, timing, { bigint: result.bigint[name] }),
+    );
+  },
+
   async queries() {
     const input = ratingsInput(TEN_MILLION_RATINGS);
     const kindling = await measuredInChromium<Timings>(`

@@ -11,7 +11,8 @@ const SUBQUERY_WIDTH = /^This subquery must select .*, but it selects/;
 /** For each error class that Spark gave in the fixtures, the messages with which Kindling reports that kind of error. */
 const MESSAGES: Record<string, RegExp | RegExp[]> = {
   AMBIGUOUS_REFERENCE: /^The name ".*" is ambiguous/,
-  ARITHMETIC_OVERFLOW: /overflows an? \d+-bit integer/,
+  ARITHMETIC_OVERFLOW: /overflows an? (\d+-bit integer|decimal)/,
+  BINARY_ARITHMETIC_OVERFLOW: /overflows an? (8|16)-bit integer/,
   ASSIGNMENT_ARITY_MISMATCH: /column names were given, but there are/,
   CANNOT_PARSE_TIMESTAMP: /is no date of the pattern/,
   CAST_INVALID_INPUT: /^The string '.*' cannot be cast/,
@@ -42,6 +43,7 @@ const MESSAGES: Record<string, RegExp | RegExp[]> = {
   INVALID_ARRAY_INDEX: /^The index \S+ is outside an array/,
   'INVALID_FORMAT.ESC_AT_THE_END': /^In the LIKE pattern .* must be followed by/,
   INVALID_EXTRACT_FIELD: /^An interval .* has no part/,
+  'INVALID_FORMAT.MISMATCH_INPUT': /is no number of the format/,
   'INVALID_FORMAT.ESC_IN_THE_MIDDLE': /^In the LIKE pattern .* must be followed by/,
   INVALID_INDEX_OF_ZERO: /counts from 1, .* but it was given 0/,
   'INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH': /^The rows of VALUES must all have as many columns/,
@@ -49,6 +51,7 @@ const MESSAGES: Record<string, RegExp | RegExp[]> = {
   'INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE': /^LIMIT and OFFSET take a whole number that is not negative/,
   'INVALID_PARAMETER_VALUE.CHARSET': /^There is no character set/,
   'INVALID_PARAMETER_VALUE.ZERO_INDEX': /^format_string cannot read/,
+  INVALID_NUMERIC_LITERAL_RANGE: /^The number \S+ does not fit/,
   'INVALID_PARAMETER_VALUE.PATTERN': /^The regular expression ".*" cannot be used/,
   'INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX': NO_REGEX_GROUP,
   INVALID_REGEXP_REPLACE: [/^A \$ in a replacement must name a group/, /^A replacement cannot end/, NO_REGEX_GROUP],

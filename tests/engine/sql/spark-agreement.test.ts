@@ -19,7 +19,15 @@ async function run(query: string, isSql: boolean) {
   spark.conf.unset('spark.sql.session.timeZone');
   const result = isSql ? spark.sql(query) : runInThisContext(`({ ${Object.keys(scope).join()} }) => ${query}`)(scope);
   const schema = await result.schema();
-  const rows = await result.toDF(schema.map((_, i) => `c${i}`)).collect();
+  // The recorder writes a decimal as text, with all its digits.
+  const columns = schema.map(({ type }, i) => {
+    const written = type.replace(/decimal\(\d+,\d+\)/g, 'string');
+    return written === type ? `c${i}` : F.col(`c${i}`).cast(written);
+  });
+  const rows = await result
+    .toDF(schema.map((_, i) => `c${i}`))
+    .select(columns)
+    .collect();
   return { schema, rows: rows.map((row) => Object.values(row).map(plain)) };
 }
 
@@ -33,10 +41,6 @@ function plain(value) {
     ? value.map(plain)
     : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item)]));
 }
-
-/** Literals and some functions still give the widest type of whole number or of fraction. */
-const widened = (type) =>
-  type.replace(/\b(int|smallint|tinyint)\b/g, 'bigint').replace(/\bfloat\b|decimal\(\d+,\d+\)/g, 'double');
 
 const answers = readAnswers();
 
@@ -73,9 +77,7 @@ describe.each(files.filter((file) => file !== deliberate))('$file', ({ file, que
     async (query) => {
       const expected = answers.get(query);
       const { schema, rows } = await run(query, isSql);
-      expect(schema.map(({ name, type }) => [name, widened(type)])).toEqual(
-        expected.columns.map(([name, type]) => [name, widened(type)]),
-      );
+      expect(schema).toEqual(expected.columns.map(([name, type]) => ({ name, type })));
       expectSameRows(query, rows, expected.rows);
     },
   );

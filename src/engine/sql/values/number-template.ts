@@ -15,7 +15,7 @@ export interface NumberTemplate {
   type: DecimalType;
 }
 
-const TEMPLATE = /^((?:S|MI|\$)*)((?:[09]+(?:[,G][09]+)*)?)(?:([.D])([09]*))?((?:S|MI)*)(PR)?$/;
+const TEMPLATE = /^((?:S|MI)*\$?)((?:[09]+(?:[,G][09]+)*)?)(?:([.D])([09]*))?((?:S|MI)*)(PR)?$/;
 
 export function parseNumberTemplate(format: string): NumberTemplate {
   const [match, lead = '', whole = '', point, fraction = '', trail = '', brackets] =
