@@ -1,5 +1,8 @@
-import type { Column } from '../../data/columns/types.ts';
+import { sameType } from '../../data/columns/data-types.ts';
+import { storageType } from '../../data/columns/storage.ts';
+import { type Column, type DataType } from '../../data/columns/types.ts';
 import { semanticKey, isVolatile, type Bound } from '../bound.ts';
+import { castKeepsValues } from '../functions/casts.ts';
 import type { TypedColumn } from '../vectors/group.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
@@ -12,9 +15,16 @@ function runLoop(space: Workspace, rows: Rows, expression: Bound, program: Progr
   return program.run(space.task, semanticKey(expression), body, rows.count, isVolatile(expression) ? 256 : 8192);
 }
 
+/** Whether a cast leaves a column as it is stored, as one from int to bigint does. */
+function keepsColumn(from: DataType, to: DataType): boolean {
+  return castKeepsValues(from, to) && sameType(storageType(from), storageType(to));
+}
+
 /** The expression's value in each row. */
 export function evaluate(outer: Workspace, rows: Rows, expression: Bound): Column {
   if (expression.kind === 'attribute') return rows.columns[expression.id].get();
+  if (expression.kind === 'cast' && keepsColumn(expression.args[0].type, expression.type))
+    return evaluate(outer, rows, expression.args[0]);
   return withScratch(outer, (space) => {
     const program = new Program();
     const code = new Emitter(space, rows, program).emit(expression);

@@ -11,7 +11,7 @@ import {
 } from '../../data/columns/data-types.ts';
 import type { Rounding } from '../../data/columns/decimals.ts';
 import type { DataType, DecimalType } from '../../data/columns/types.ts';
-import type { Long } from '../../data/columns/values.ts';
+import { toJavaScript, type Long } from '../../data/columns/values.ts';
 import { asDecimalType } from '../casts/numbers.ts';
 import { boundedDecimal, checkedDecimal } from '../values/decimal-arithmetic.ts';
 import { checkedInteger, truncateToLong } from '../values/longs.ts';
@@ -29,7 +29,8 @@ export function implicitDecimal(type: DataType): DecimalType {
 function roundingDecimal(type: DecimalType, rounding: Rounding): Definition {
   return (types, args) => {
     if (args.length > 1 && args[1].kind !== 'constant') return undefined;
-    const places = args[1]?.kind === 'constant' ? Math.trunc(Number(args[1].value)) || 0 : 0;
+    const places =
+      args[1]?.kind === 'constant' ? Math.trunc(Number(toJavaScript(args[1].value, args[1].type))) || 0 : 0;
     // One more digit is for the carry, as from 9.9 to 10.
     const wholeDigits = type.precision - type.scale + 1;
     const scale = Math.max(0, Math.min(type.scale, places));
