@@ -1,4 +1,4 @@
-import { arrayOf, elementType, fieldsOf, LONG, NULL, STRING } from '../../data/columns/data-types.ts';
+import { arrayOf, elementType, fieldsOf, INT, NULL, STRING } from '../../data/columns/data-types.ts';
 import { constant, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
 import type { Call } from '../syntax/ast.ts';
@@ -10,10 +10,7 @@ import { apply, castTo, getField, mismatch } from './typing.ts';
 /** Adds an explode to the binder's plan, and gives its position and element columns. */
 export function explode(binder: Binder, list: Bound, outer = false): [position: Bound, element: Bound] {
   const { analysis } = binder.environment;
-  const [position, element] = [
-    analysis.newAttribute('pos', LONG),
-    analysis.newAttribute('col', elementType(list.type)),
-  ];
+  const [position, element] = [analysis.newAttribute('pos', INT), analysis.newAttribute('col', elementType(list.type))];
   binder.node = { kind: 'explode', child: binder.node, list, outer, position, element };
   return [position, element];
 }

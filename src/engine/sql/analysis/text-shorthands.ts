@@ -29,7 +29,8 @@ function inferring(name: string, infer: (text: string, options: CallOptions) => 
 const decode: Write = ([value, ...rest], place) => {
   if (rest.length === 1) return apply('$decode', [value, ...rest], place);
   const branches = rest.map((arg, i) => (i % 2 === 0 && i < rest.length - 1 ? apply('<=>', [value, arg], place) : arg));
-  return apply('case', branches, place);
+  // Spark's default result is a null of type string, which takes part in the result's type.
+  return apply('case', rest.length % 2 === 0 ? [...branches, constant(null, STRING)] : branches, place);
 };
 
 const assertTrue: Write = ([condition, message], place) => {

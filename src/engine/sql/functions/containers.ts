@@ -1,5 +1,5 @@
 import { KindlingError, suggest } from '../../core/common/errors.ts';
-import { arrayOf, BOOLEAN, LONG, STRING } from '../../data/columns/data-types.ts';
+import { arrayOf, BOOLEAN, INT, LONG, STRING } from '../../data/columns/data-types.ts';
 import type { DataType, Field } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { ValueError } from '../values/longs.ts';
@@ -104,8 +104,8 @@ export const CONTAINER_FUNCTIONS: Definitions = {
     'column',
     'The number of elements of an array or a map.',
     either(
-      ofKind('array', (array) => fixed([array], LONG, size)),
-      ofKind('map', (map) => fixed([map], LONG, size)),
+      ofKind('array', (array) => fixed([array], INT, size)),
+      ofKind('map', (map) => fixed([map], INT, size)),
     ),
   ),
   named_struct: entry('...namesAndValues', 'A struct, from alternating names and values.', (types, args) => {

@@ -1,6 +1,6 @@
 import { plain } from '../../data/columns/build.ts';
 import type { Encoded } from '../../data/columns/concat.ts';
-import { DOUBLE, elementType, LONG } from '../../data/columns/data-types.ts';
+import { DOUBLE, elementType, INT } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column } from '../../data/columns/types.ts';
@@ -68,5 +68,5 @@ export function explodeRows(space: Workspace, rows: Rows, { list, outer, budget 
     return gather(space, plain(slice), present);
   };
   const element = lazyColumn(elementType(list.type), () => gather(space, column.elements, elements));
-  return rows.pick(space, owners).with([lazyColumn(LONG, positions), element]);
+  return rows.pick(space, owners).with([lazyColumn(INT, positions), element]);
 }

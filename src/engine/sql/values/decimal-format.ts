@@ -17,6 +17,9 @@ export interface DecimalFormat {
   alwaysShowsPoint: boolean;
 }
 
+/** The most digits of a double that JavaScript writes. */
+const MAX_DIGITS = 100;
+
 const AFFIX = "((?:'[^']*'|[^'#0,.;])*)";
 const SUBPATTERN = `${AFFIX}([#,]*[0,]*)(\\.0*#*)?${AFFIX}`;
 const PATTERN = new RegExp(`^${SUBPATTERN}(?:;${SUBPATTERN})?$`);
@@ -85,6 +88,6 @@ export function formatDouble(value: number, format: DecimalFormat): string {
   const size = Math.abs(value) * 10 ** format.shift;
   if (size === Infinity) return withAffixes('∞', isNegative, format);
   const shortest = splitDecimal(String(size))!;
-  const { digits, scale } = shortest.scale <= format.maxPlaces ? shortest : splitDecimal(size.toPrecision(100))!;
+  const { digits, scale } = shortest.scale <= format.maxPlaces ? shortest : splitDecimal(size.toPrecision(MAX_DIGITS))!;
   return withAffixes(digitsText(BigInt(digits), scale, format), isNegative, format);
 }
