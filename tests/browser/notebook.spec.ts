@@ -116,7 +116,7 @@ test('the editor checks, completes and explains the API and the variables of oth
     await app.cell(4).press('q');
     await app.type(4, 'SELECT ');
     await page.keyboard.type('stddev_p');
-    await expect(app.cell(4).locator('.suggest-widget')).toContainText('stddev_pop');
+    await expect(app.cell(4).locator('.suggest-widget')).toContainText('stddev_pop(column)');
     await page.keyboard.press('Tab');
     await page.keyboard.insertText('(id) FROM ');
     await page.keyboard.type('nu');

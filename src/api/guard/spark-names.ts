@@ -275,6 +275,7 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
     },
     lacks: 'explain id name runId sparkSession',
   },
+  // Only what the table of functions lacks.
   F: {
     write: {
       'typedLit typedlit': 'F.lit(1)',
@@ -282,33 +283,18 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
       call_function: "F.expr('abs(a)')",
       toDegrees: "F.degrees('a')",
       toRadians: "F.radians('a')",
-      'like ilike': "F.col('name').like('a%')",
-      to_json: "F.udf((value) => JSON.stringify(value), 'string')(F.struct('a', 'b'))",
-      'from_json get_json_object json_tuple parse_json': `F.udf((text) => JSON.parse(text).a)(F.lit('{"a": 1}'))`,
+      parse_json: `F.udf((text) => JSON.parse(text).a)(F.lit('{"a": 1}'))`,
       'transform filter exists forall aggregate reduce zip_with':
         "F.udf((items) => items.map((item) => item + 1))(F.array('a', 'b'))",
-      window: "F.date_trunc('hour', F.current_timestamp())",
     },
-    lacks: `acosh aes_* any any_value approxCountDistinct approx_percentile array_agg array_insert array_prepend array_size
-      arrays_zip arrow_udtf asinh assert_true atanh base64 bin bit_* bitmap_* bitwiseNOT bitwise_not btrim bucket
-      cardinality ceiling char char_length character_length chr collate collation contains conv convert_timezone cot
-      count_min_sketch crc32 csc curdate current_catalog current_database current_schema current_time current_timezone
-      current_user date_diff date_from_unix_date date_part dateadd datepart dayname days decode e elt encode endswith
-      equal_null every extract find_in_set first_value from_csv from_utc_timestamp from_xml getbit grouping grouping_id
-      hash hex histogram_numeric hll_* hours inline inline_outer input_file_* is_valid_utf8 is_variant_null java_method
-      json_array_length json_object_keys kll_* kurtosis last_value lcase len listagg* localtimestamp make_dt_interval
-      make_interval make_time* make_valid_utf8 make_ym_interval map_concat map_contains_key map_filter map_from_entries
-      map_zip_with mask md5 monotonicallyIncreasingId monthname months named_struct negative now nullifzero nvl2
-      octet_length overlay parse_url position positive printf product quote raise_error random randstr reflect regexp
-      regexp_instr regexp_like regexp_substr regr_* rlike schema_of_* sec sentences session_user session_window sha sha1
-      sha2 shiftLeft shiftRight* shiftleft shiftright* shuffle sign skewness some soundex st_* stack startswith std
-      str_to_map string_agg* substr theta_* time_diff time_trunc timestamp_add timestamp_diff timestamp_micros to_binary
-      to_char to_csv to_number to_time to_timestamp_ltz to_timestamp_ntz to_unix_timestamp to_utc_timestamp to_varchar
-      to_variant_object to_xml transform_keys transform_values try_add try_aes_decrypt try_avg try_make_* try_mod
-      try_multiply try_parse_* try_reflect try_subtract try_sum try_to_binary try_to_number try_to_time try_url_decode
-      try_validate_utf8 try_variant_get typeof ucase udaf udtf unbase64 unhex uniform unix_date unix_micros unix_millis
-      unix_seconds unwrap_udt url_decode url_encode user uuid validate_utf8 variant_get version width_bucket window_time
-      xpath* xxhash64 years zeroifnull`,
+    lacks: `aes_* array_insert arrays_zip arrow_udtf bit_* bitmap_* bitwiseNOT bitwise_not bucket collate collation
+      count_min_sketch current_catalog current_database current_schema current_time current_user days from_xml
+      grouping grouping_id histogram_numeric hll_* hours inline inline_outer input_file_* is_variant_null
+      java_method kll_* kurtosis listagg* make_time* map_concat map_filter map_from_entries map_zip_with months
+      product randstr reflect regr_* schema_of_* sentences session_user shuffle skewness st_* stack str_to_map
+      string_agg* theta_* time_diff time_trunc to_time to_variant_object to_xml transform_keys transform_values
+      try_aes_decrypt try_parse_* try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid
+      variant_get version xpath* years`,
   },
 };
 

@@ -29,7 +29,7 @@ describe('an argument that would be ignored is refused', () => {
     ["graph.simplify({ merge: 'sum' })", /simplify takes no arguments, but it was given { merge }\. .*groupEdges/],
     ['graph.toUndirected({ reciprocal: true })', /given { reciprocal }\. .*graph\.mask/],
     ["F.round('age', 1, 2)", 'F.round takes at most 2 arguments, but it was also given 2.'],
-    ["const { floor } = F; floor('age', 1)", 'F.floor takes at most 1 argument'],
+    ["const { sqrt } = F; sqrt('age', 1)", 'F.sqrt takes at most 1 argument'],
     ["const { sum } = F; sum('age', 0)", 'F.sum takes at most 1 argument'],
     ["F.first('age', { ignoreNulls: false })", 'ignoreNulls of F.first must be true or false'],
     ['df.sample(false, 0.5, 42)', 'Give the fraction first'],
