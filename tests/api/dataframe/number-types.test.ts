@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, F, Graph, ALS, Recommender } = useSpark();
+const { spark, F, Graph, ALS, Recommender, RealtimeRecommender } = useSpark();
 
 const plain = spark.createDataFrame(
   Array.from({ length: 24 }, (_, i) => ({ user: i % 4, item: 10 + (i % 6), rating: 0.5 + (i % 7) / 2, time: 100 - i })),
@@ -51,6 +51,14 @@ test('a recommender takes any numbers as ids, ratings and times, and hands their
     return [await model.transform(held).collect(), (await model.evaluate(held)).rmse];
   };
   expect(await predictions(typed)).toEqual(await predictions(plain));
+});
+
+test('similarities may be written as literals', async () => {
+  const recommend = (query) =>
+    RealtimeRecommender.from({ similarities: spark.sql(query) }).recommend([{ item: 1, rating: 4 }]);
+  const expected = await recommend('SELECT 1L item, 2L other, 0.9D similarity');
+  expect(expected).toMatchObject([{ item: 2 }]);
+  expect(await recommend('SELECT 1 item, 2 other, 0.9 similarity')).toEqual(expected);
 });
 
 test.each(['csv', 'json', 'parquet'])('a %s file keeps the values of the narrow types and decimals', async (format) => {

@@ -87,7 +87,7 @@ export const servingModel = defineOperator(
   ): Promise<Lazy<ServingModel>> => {
     const plans = Object.fromEntries(given.map((name, i) => [name, inputs[i]])) as ServingInputs;
     const model = plans.model && (await job.lower(plans.model));
-    const pairs = plans.similarities && (await job.lower(plans.similarities));
+    const pairs = plans.similarities && withPlainNumbers(job, await job.lower(plans.similarities));
     const history = await lowerUnlessEmpty(job, plans.history);
     const knownItems = model?.items ?? (pairs && indexItems(job, pairs, history, columns));
     const past = history ? await indexRatings(job, history, columns, undefined, knownItems) : model;

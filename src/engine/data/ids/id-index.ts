@@ -1,6 +1,7 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import type { Block } from '../../core/driver/dataset.ts';
 import type { Planner, Procedure } from '../../core/driver/job.ts';
+import { isIntegral, typeName } from '../columns/data-types.ts';
 import type { Column, DataType, Table } from '../columns/types.ts';
 import { indexByDirectTable, type DirectLookup } from './direct-table.ts';
 import { indexByHashTable, type HashLookup } from './hash-table.ts';
@@ -28,7 +29,7 @@ export interface Ids {
   index: Block<IdIndex>;
 }
 
-const ID_KINDS = new Set<DataType['kind']>(['long', 'double', 'string', 'null']);
+const OTHER_ID_KINDS = new Set<DataType['kind']>(['double', 'string', 'null']);
 
 /** A direct table may have this many entries for each row read, plus `SPARE_ENTRIES`. */
 const ENTRIES_PER_ROW = 2;
@@ -37,9 +38,9 @@ const SPARE_ENTRIES = 2 ** 18;
 /** Refuses a column whose type cannot hold ids. */
 export function checkIdType({ table, column }: IdSource): void {
   const { name, type } = table.schema[column];
-  if (ID_KINDS.has(type.kind)) return;
+  if (isIntegral(type) || OTHER_ID_KINDS.has(type.kind)) return;
   throw new KindlingError(
-    `Ids are whole numbers or text, but the column "${name}" has the type ${type.kind}. Cast it to a string first.`,
+    `Ids are whole numbers or text, but the column "${name}" has the type ${typeName(type)}. Cast it to a string first.`,
   );
 }
 
