@@ -4,7 +4,8 @@ import { captureClosure } from '../../engine/data/closures/closure.ts';
 import { LONG } from '../../engine/data/columns/data-types.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
-import { literal, type Call, type Expression, type ExpressionOf, type Query } from '../../engine/sql/syntax/ast.ts';
+import { call, literal } from '../../engine/sql/syntax/ast.ts';
+import type { Call, Expression, ExpressionOf, Query } from '../../engine/sql/syntax/ast.ts';
 import { toInstant, zoneNamed } from '../../engine/sql/values/zones.ts';
 import type { Session } from '../session/session.ts';
 import { findTable } from './catalog.ts';
@@ -14,9 +15,15 @@ type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind
 
 const RANDOM = ['rand', 'random', 'randn'];
 
+/** Spark reads the zone for such a call only when the query runs, so an export must name it. */
+function lacksSourceZone({ name, args }: Call): boolean {
+  return name === 'convert_timezone' && args.length === 2;
+}
+
 function isUnresolved(value: object): value is Unresolved {
   const part = value as Expression | Query;
-  if (part.kind === 'call') return part.args.length === 0 && (RANDOM.includes(part.name) || CLOCK.has(part.name));
+  if (part.kind === 'call')
+    return part.args.length === 0 ? RANDOM.includes(part.name) || CLOCK.has(part.name) : lacksSourceZone(part);
   // Literals match too, so that the traversal does not descend into their values.
   return part.kind === 'udf' || part.kind === 'view' || part.kind === 'literal';
 }
@@ -46,6 +53,8 @@ export function buildPlan<Options extends object>(
         return { ...part, closure, args: replaceAll(part.args, isUnresolved, resolve) };
       }
       case 'call':
+        if (lacksSourceZone(part))
+          return replaceAll({ ...part, args: [call('current_timezone', []), ...part.args] }, isUnresolved, resolve);
         return RANDOM.includes(part.name)
           ? { ...part, args: [literal(session.nextSeed(), LONG)] }
           : readClock(part, now, timeZone);

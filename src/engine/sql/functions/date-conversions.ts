@@ -133,8 +133,8 @@ function fromCount(micros: number): Definition {
   return fixed([LONG], TIMESTAMP, (count: Long) => multiplyLongs(count, micros), MAY_FAIL);
 }
 
-function convertZone(from: string | undefined, to: string, local: Long): Long {
-  return toLocal(toInstant(local, from === undefined ? sessionZone() : zoneNamed(from)), zoneNamed(to));
+function convertZone(from: string, to: string, local: Long): Long {
+  return toLocal(toInstant(local, zoneNamed(from)), zoneNamed(to));
 }
 
 const ofInstant = (run: (micros: Long) => Long): Definition => fixed([TIMESTAMP], LONG, run);
@@ -263,14 +263,6 @@ export const DATE_CONVERSIONS: Definitions = {
   convert_timezone: entry(
     'source: string, target: string, column?',
     "What the clocks of one zone show when those of another, or of the session's, show this time.",
-    either(
-      fixed([STRING, STRING, TIMESTAMP_NTZ], TIMESTAMP_NTZ, convertZone, MAY_FAIL),
-      fixed(
-        [STRING, TIMESTAMP_NTZ],
-        TIMESTAMP_NTZ,
-        (to: string, local: Long) => convertZone(undefined, to, local),
-        MAY_FAIL,
-      ),
-    ),
+    fixed([STRING, STRING, TIMESTAMP_NTZ], TIMESTAMP_NTZ, convertZone, MAY_FAIL),
   ),
 };

@@ -26,6 +26,7 @@ const LEAVES: Partial<Record<DataType['kind'], Partial<SchemaElement>>> = {
     converted_type: 'TIMESTAMP_MICROS',
     logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' },
   },
+  timestamp_ntz: { type: 'INT64', logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: false, unit: 'MICROS' } },
 };
 
 /** Parquet lists a schema's tree depth first. */
@@ -79,6 +80,7 @@ function toParquet(value: Value, type: DataType): unknown {
     case 'long':
     case 'decimal':
     case 'timestamp':
+    case 'timestamp_ntz':
       return BigInt(value as Long);
     case 'array':
       return (value as Value[]).map((element) => toParquet(element, type.element));
