@@ -23,6 +23,7 @@ const INSTANCES: Record<string, string> = {
   StreamReader: 'spark.readStream',
   Database: 'spark.db',
   Catalog: 'spark.catalog',
+  RuntimeConfig: 'spark.conf',
   TableStorage: 'spark.storage',
   DataFrame: 'df',
   Column: "F.col('a')",

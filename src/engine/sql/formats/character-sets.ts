@@ -162,9 +162,8 @@ const ESCAPED_CLASSES: Record<string, [ascii: string, unicode?: string]> = {
   v: ['\\n-\\r\\x85\\u2028\\u2029'],
 };
 
-/** The set of an escape such as `\d` or `\W`, or undefined for any other letter. */
-export function escapedSet(letter: string, { unicodeClasses }: CaseRules): CharacterSet | undefined {
-  if (!/[dswhv]/i.test(letter)) return undefined;
+/** The set of an escape such as `\d` or `\W`. */
+export function escapedSet(letter: string, { unicodeClasses }: CaseRules): CharacterSet {
   const [ascii, unicode = ascii] = ESCAPED_CLASSES[letter.toLowerCase()];
   const set = setOf(unicodeClasses ? unicode : ascii);
   return letter === letter.toLowerCase() ? set : complement(set);

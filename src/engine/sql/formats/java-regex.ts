@@ -44,7 +44,7 @@ function anchorSource(anchor: string, flags: string): string {
 
 /** Unlike `\w`, a boundary counts every letter and digit, and the accents that follow one. */
 function boundarySource(isBoundary: boolean, { rules }: RegexReader): string {
-  const word = rules.unicodeClasses ? escapedSet('w', rules)!.source : '[\\p{L}\\p{Nd}_]';
+  const word = rules.unicodeClasses ? escapedSet('w', rules).source : '[\\p{L}\\p{Nd}_]';
   const before = `${word}|${BASE_AND_MARKS}`;
   const after = `${word}|\\p{Mn}(?<=${BASE_AND_MARKS})`;
   const [inWord, outside] = isBoundary ? ['!', '='] : ['=', '!'];
