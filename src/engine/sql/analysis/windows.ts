@@ -78,7 +78,8 @@ function addCall(binder: Binder, keys: Keys, call: WindowCall): Attribute {
 }
 
 function rankingCall(binder: Binder, { name, place }: Call, args: Bound[]): WindowCall {
-  if (args.length !== (name === 'ntile' ? 1 : 0)) throw mismatch(name, args, place);
+  // Spark lets the ranks take arguments, and ranks by the window's order all the same.
+  if (!name.endsWith('rank') && args.length !== (name === 'ntile' ? 1 : 0)) throw mismatch(name, args, place);
   const type = name === 'percent_rank' || name === 'cume_dist' ? DOUBLE : INT;
   const attribute = binder.environment.analysis.newAttribute(callText(name, args.map(boundText)), type);
   const buckets = name === 'ntile' ? integerConstant(args[0], 1, 'The number of tiles', place) : 0;
