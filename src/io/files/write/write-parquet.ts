@@ -1,4 +1,5 @@
 import type { SchemaElement } from 'hyparquet-writer';
+import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../../engine/core/memory/heap.ts';
@@ -20,6 +21,10 @@ const LEAVES: Partial<Record<DataType['kind'], Partial<SchemaElement>>> = {
   float: { type: 'FLOAT' },
   double: { type: 'DOUBLE' },
   string: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
+  binary: { type: 'BYTE_ARRAY' },
+  // As in Spark's files, an interval is its months or its microseconds.
+  year_month_interval: { type: 'INT32' },
+  day_time_interval: { type: 'INT64' },
   date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
   timestamp: {
     type: 'INT64',
@@ -54,6 +59,10 @@ function elementsOf(
         { name, repetition_type, num_children: type.fields.length },
         ...type.fields.flatMap((field) => elementsOf(field.name, field.type)),
       ];
+    case 'calendar_interval':
+      throw new KindlingError(
+        `Parquet has no type for the interval "${name}", of months, days and time. Cast it to a string.`,
+      );
     case 'decimal': {
       const { precision, scale } = type;
       return [
@@ -81,6 +90,7 @@ function toParquet(value: Value, type: DataType): unknown {
     case 'decimal':
     case 'timestamp':
     case 'timestamp_ntz':
+    case 'day_time_interval':
       return BigInt(value as Long);
     case 'array':
       return (value as Value[]).map((element) => toParquet(element, type.element));
