@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseNotebook } from '../../src/notebook/format/parse.ts';
 import { startNotebook } from '../support/notebook.ts';
+import { watchUserData } from '../support/stored-names.ts';
 
 const pages = [
   'README.md',
@@ -26,12 +27,29 @@ function anchorsOf(page) {
 }
 
 describe('the manual', () => {
-  test.each(pages.filter((page) => examplesOf(page).length > 0))('the examples of %s run, in order', async (page) => {
+  const withExamples = [...pages, 'src/ui/workspace/welcome.md'].filter((page) => examplesOf(page).length > 0);
+
+  test.each(withExamples)("the examples of %s run in order, and leave a user's data alone", async (page) => {
     const notebook = startNotebook();
     onTestFinished(() => notebook.stop());
+    const touched = await watchUserData(notebook);
     const cells = examplesOf(page).map(({ kind, source, name }) => (kind === 'sql' ? { sql: source, name } : source));
     const results = await notebook.run(...cells);
     expect(results.filter(({ status }) => status !== 'done').map(({ text }) => text)).toEqual([]);
+    expect(touched()).toEqual([]);
+  });
+
+  test("an example that could change a user's data is noticed", async () => {
+    const notebook = startNotebook();
+    onTestFinished(() => notebook.stop());
+    const touched = await watchUserData(notebook);
+    await notebook.run(
+      "await spark.range(1).write.saveAsTable('saved')",
+      "await spark.storage.drop('absent', { ifExists: true })",
+      "await spark.db.collection('films').drop()",
+      "await spark.range(1).write.csv('out.csv')",
+    );
+    expect(new Set(touched())).toEqual(new Set(['saved', 'absent', 'films', 'out.csv']));
   });
 
   test.each(pages)('the links of %s lead somewhere', (page) => {

@@ -6,6 +6,7 @@ import { parseNotebook } from '../../src/notebook/format/parse.ts';
 import { readLessons } from '../../tooling/lessons.ts';
 import { startCli } from '../support/cli.ts';
 import { startNotebook } from '../support/notebook.ts';
+import { watchUserData } from '../support/stored-names.ts';
 
 const lessons = readLessons();
 const EXERCISES = 3;
@@ -17,6 +18,7 @@ const LASTING_STATE = `console.log(JSON.stringify([
 async function checksOf(markdown: string) {
   const notebook = startNotebook({ executors: 3 });
   onTestFinished(() => notebook.stop());
+  const touched = await watchUserData(notebook);
   const cells = parseNotebook(markdown)
     .filter(({ kind }) => kind !== 'markdown')
     .map(({ kind, source, name }) => (kind === 'sql' ? { sql: source, name } : source));
@@ -25,6 +27,7 @@ async function checksOf(markdown: string) {
   expect(cells.filter((_, i) => results[i + 1].stale)).toEqual([]);
   expect(results.at(-1).run! - results[0].run!).toBe(results.length - 1);
   expect(results.at(-1).text).toBe(results[0].text);
+  expect(touched()).toEqual([]);
   return results.flatMap(({ outputs }) => outputs.filter(({ kind }) => kind === 'check'));
 }
 

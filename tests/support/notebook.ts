@@ -60,6 +60,7 @@ export function startNotebook({ oneThread = false, ...options }: ClusterOptions 
 
   return {
     runner,
+    host,
     folder,
     result,
     setCells,
