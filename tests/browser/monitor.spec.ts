@@ -66,7 +66,7 @@ await spark.read.graph('samples/flights/routes.csv').pageRank({ maxIter: 5 }).ve
     await app.button('Show the longest task').click();
     await expect(panel.getByRole('tooltip')).toBeVisible();
     expect((await new AxeBuilder({ page }).include('.monitor-panel').analyze()).violations).toEqual([]);
-    await details.getByRole('button', { name: 'cell 2, line 1' }).click();
+    await details.getByRole('button', { name: 'cell 2, line 1' }).first().click();
     await expect(app.cell(2).locator('.monaco-editor:focus-within')).toBeVisible();
   });
 

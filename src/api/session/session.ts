@@ -3,6 +3,7 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { checkpointed, takeCheckpoint } from '../../engine/core/driver/checkpoint.ts';
 import type { Captured, Checkpoint, CheckpointId } from '../../engine/core/driver/checkpoint.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
@@ -89,6 +90,8 @@ export class Session {
   readonly streams = new ActiveStreams();
   /** The run of a cell that began last. */
   origin: JobOrigin = {};
+  /** The line of the value that the cell ended in. The jobs that show it are started by no line of their own. */
+  resultSite: Site | undefined;
   private seedSalt = '';
   private seedsDrawn = 0;
   private pendingRelease: Promise<unknown> = Promise.resolve();
@@ -115,6 +118,7 @@ export class Session {
   /** `seedSalt` differs between cells, and is the same for one cell on every host and after every reload. */
   enterCell(origin: JobOrigin, seedSalt: string): void {
     this.origin = origin;
+    this.resultSite = undefined;
     this.seedSalt = seedSalt;
     this.seedsDrawn = 0;
   }
@@ -157,7 +161,9 @@ export class Session {
   run<Lowered, T>(action: Plan<Lowered>, read: ResultReader<Lowered, T>): Promise<T>;
   run(action: Plan, read: ResultReader<unknown, unknown> = (value) => value): Promise<unknown> {
     const run = (plan: Plan): Promise<unknown> => this.runFor(this.origin, plan, read);
-    return this.dryRun ? this.dryRun.act(action, run) : run(action);
+    return this.dryRun
+      ? this.dryRun.act(action, run)
+      : run(action.site || !this.resultSite ? action : { ...action, site: this.resultSite });
   }
 
   /**

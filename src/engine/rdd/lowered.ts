@@ -1,11 +1,12 @@
 import type { Dataset, Lazy, Retention } from '../core/driver/dataset.ts';
 import type { Job } from '../core/driver/job.ts';
 import { defineOperator, type Operator } from '../core/driver/operator.ts';
+import { distinctOperators, type StageOperator } from '../core/events/stage-operators.ts';
 import { defineTask, type Task, type TaskContext } from '../core/executor/task.ts';
 import type { Plan } from '../core/plan/plan.ts';
 import { shipClosure, type Closure } from '../data/closures/closure.ts';
 import { openPipeline, type Pipeline, type Source, type Split } from './pipeline.ts';
-import { END, storeRecords, type Records, type StoredRecords } from './records.ts';
+import { storeRecords, type Records, type StoredRecords } from './records.ts';
 import type { Step } from './steps.ts';
 import type { Call, UserFunction } from './user-function.ts';
 
@@ -16,6 +17,8 @@ export interface LoweredRdd {
   splits: Lazy<Split>[];
   /** The calls since the last shuffle, for the stage's name. */
   methods: string[];
+  /** The same calls with their lines, and those of every parent that is computed in the same task. */
+  operators: StageOperator[];
   /** Whether each pair is in the partition that its key hashes to, so that a keyed step needs no shuffle. */
   partitionedByKey: boolean;
   /** The default partition count for a shuffle of this RDD. */
@@ -57,6 +60,10 @@ export function fromSource(
     steps: [],
     splits,
     methods: withMethod(job, parents[0]?.methods ?? []),
+    operators: withOperator(
+      job,
+      parents.flatMap(({ operators }) => operators),
+    ),
     partitionedByKey: false,
     shufflePartitions: splits.length,
     nesting: parents.reduce((total, { nesting }) => total + nesting, Math.min(1, parents.length)),
@@ -65,13 +72,24 @@ export function fromSource(
 
 export function withStep(job: Job, rdd: LoweredRdd, step: Lazy<Step>, preservesPartitioning: boolean): LoweredRdd {
   const partitionedByKey = rdd.partitionedByKey && preservesPartitioning;
-  return { ...rdd, steps: [...rdd.steps, step], methods: withMethod(job, rdd.methods), partitionedByKey };
+  return {
+    ...rdd,
+    steps: [...rdd.steps, step],
+    methods: withMethod(job, rdd.methods),
+    operators: withOperator(job, rdd.operators),
+    partitionedByKey,
+  };
 }
 
 function withMethod(job: Job, methods: string[]): string[] {
   const { method } = callOf(job);
   const all = methods.at(-1) === method ? methods : [...methods, method];
   return all.length > MAX_METHODS_IN_STAGE_NAME ? [all[0], '…', ...all.slice(2 - MAX_METHODS_IN_STAGE_NAME)] : all;
+}
+
+function withOperator(job: Job, operators: StageOperator[]): StageOperator[] {
+  const { method: name, site } = callOf(job);
+  return distinctOperators([...operators, { name, site }]);
 }
 
 export function pipelineOf({ source, steps }: LoweredRdd): Lazy<Pipeline> {
@@ -85,17 +103,8 @@ export function defineSink<Options, Output>(
   name: string,
   consume: (task: TaskContext, records: Records, options: Options) => Output,
 ): Sink<Options, Output> {
-  return defineTask(
-    name,
-    async (task, { pipeline, options }: { pipeline: Pipeline; options: Options }, split: Split) => {
-      const next = await openPipeline(task, pipeline, split);
-      const counted: Records = () => {
-        const record = next();
-        if (record !== END) task.rows++;
-        return record;
-      };
-      return consume(task, counted, options);
-    },
+  return defineTask(name, async (task, { pipeline, options }: { pipeline: Pipeline; options: Options }, split: Split) =>
+    consume(task, await openPipeline(task, pipeline, split), options),
   );
 }
 
@@ -108,7 +117,14 @@ export function finishStage<Options, Output>(
 ): Dataset<Output> {
   const name = withMethod(job, rdd.methods).join(' → ');
   const shared = { pipeline: pipelineOf(rdd), options } as Lazy<{ pipeline: Pipeline; options: Options }>;
-  return job.dataset({ name, task: sink, shared, partitions: rdd.splits, retention });
+  return job.dataset({
+    name,
+    operators: withOperator(job, rdd.operators),
+    task: sink,
+    shared,
+    partitions: rdd.splits,
+    retention,
+  });
 }
 
 export const storeSink = defineSink('rdd.store', (task, records, limit: number) => storeRecords(task, records, limit));
@@ -129,6 +145,7 @@ export function defineRdd<Inputs extends readonly Plan[], Options = unknown>(
     if (!cached && rdd.nesting <= MAX_NESTING && rdd.steps.length <= MAX_STEPS) return rdd;
     const stored = fromStored(job, finishStage(job, rdd, storeSink, Infinity, cached ? 'kept' : 'recent'));
     const { partitionedByKey, shufflePartitions } = rdd;
-    return { ...stored, methods: [cached ? 'cache' : '…'], partitionedByKey, shufflePartitions };
+    const operators = cached ? [{ name: 'cache', site: job.plan.site }] : stored.operators;
+    return { ...stored, methods: [cached ? 'cache' : '…'], operators, partitionedByKey, shufflePartitions };
   });
 }

@@ -1,21 +1,24 @@
 import { KindlingError } from '../core/common/errors.ts';
-import type { TaskContext } from '../core/executor/task.ts';
+import { countBytesRead, type TaskContext } from '../core/executor/task.ts';
 import { rowReader } from '../data/columns/read.ts';
+import { countColumnRead } from '../data/columns/size.ts';
 import type { Batch, Schema } from '../data/columns/types.ts';
 import {
   cancellable,
   concatRecords,
+  counted,
   countUp,
   END,
   flatMapRecords,
   mapRecords,
+  readInput,
   readRecords,
   recordsOf,
   storeRecords,
   type Records,
   type StoredRecords,
 } from './records.ts';
-import { groupByKey, mergeByKey, readBuckets, reviveMerging, writeByKey } from './shuffle.ts';
+import { fetchBuckets, groupByKey, mergeByKey, readBuckets, reviveMerging, writeByKey } from './shuffle.ts';
 import type { Bucket, KeyedWrite, MapOutput } from './shuffle.ts';
 import { keyOrder, mergeRuns, type SortedRuns } from './sort.ts';
 import { applyStep, type Step } from './steps.ts';
@@ -67,9 +70,13 @@ export function defineFileFormat<FileSplit>(format: string, read: FileReader<Fil
   return { kind: 'file', format };
 }
 
+/** These give the very records that they read. The others' input is counted by their parents, or as it is fetched. */
+const DIRECT_SOURCES = new Set<Source['kind']>(['stored', 'range', 'file', 'table', 'sorted']);
+
 /** Lazy, except that files are read up front, since `Records` is synchronous. */
 export async function openPipeline(task: TaskContext, { source, steps }: Pipeline, split: Split): Promise<Records> {
-  let records = cancellable(task, await openSource(task, source, split));
+  const watched = DIRECT_SOURCES.has(source.kind) ? counted : cancellable;
+  let records = watched(task, await openSource(task, source, split));
   for (const step of steps) records = applyStep(task, records, step, split.index);
   return records;
 }
@@ -78,12 +85,13 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
   const { index, start = 0, count = 0 } = split;
   switch (source.kind) {
     case 'stored':
-      return readRecords(task, split.stored!, start);
+      return readInput(task, split.stored!, start);
     case 'range':
       return mapRecords(countUp(count), (i) => start + (i as number) * source.step);
     case 'file':
       return recordsOf(await fileReaders.get(source.format)!(task, split.file as never));
     case 'table':
+      for (const column of split.batch!.columns) countColumnRead(task, column);
       return mapRecords(
         countUp(split.batch!.rows),
         rowReader(task.heap, split.batch!, source.schema, task) as () => unknown,
@@ -95,11 +103,11 @@ async function openSource(task: TaskContext, source: Source, split: Split): Prom
     case 'zip':
       return zip(await openParts(task, source.parents, split), source.call, index);
     case 'roundRobin':
-      return readBuckets(task, bucketsOf(source.outputs, index), false);
+      return readBuckets(task, fetchBuckets(task, source.outputs, index), false);
     case 'keyed':
       return openKeyed(task, source, split);
     case 'sorted':
-      return mergeRuns(task, source, index, keyOrder(source.ascending));
+      return mergeRuns(task, source, index, keyOrder(source.ascending), (bytes) => countBytesRead(task, bytes));
   }
 }
 
@@ -118,22 +126,18 @@ function readsFile({ file, parts = [] }: Split): boolean {
   return file !== undefined || parts.some(({ split }) => readsFile(split));
 }
 
-function bucketsOf(outputs: MapOutput[], index: number): Bucket[] {
-  return outputs.map((output) => ({ output, index }));
-}
-
 async function openKeyed(task: TaskContext, source: Source & { kind: 'keyed' }, split: Split): Promise<Records> {
   const { index: partition, parts = [] } = split;
   const { how, grouped } = source;
   const sides: Bucket[][] = [];
   for (const [position, side] of source.sides.entries()) {
     if ('outputs' in side) {
-      sides.push(bucketsOf(side.outputs, partition));
+      sides.push(fetchBuckets(task, side.outputs, partition));
       continue;
     }
     const records = await openPipeline(task, side.pipeline, parts.find(({ parent }) => parent === position)!.split);
     // Written as a shuffle with one bucket, so that it too can be grouped in passes.
-    sides.push(bucketsOf([writeByKey(task, records, { buckets: 1, partition, how })], 0));
+    sides.push([{ output: writeByKey(task, records, { buckets: 1, partition, how }), index: 0 }]);
   }
   if (grouped) return groupByKey(task, sides, how);
   if (!how.combiner) return readBuckets(task, sides[0], true);

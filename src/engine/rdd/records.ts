@@ -1,4 +1,4 @@
-import type { TaskContext } from '../core/executor/task.ts';
+import { countBytesRead, type TaskContext } from '../core/executor/task.ts';
 import type { Slice } from '../core/memory/slice.ts';
 import { ValueReader, ValueWriter } from '../data/values/codec.ts';
 
@@ -82,6 +82,15 @@ export function cancellable(task: TaskContext, next: Records): Records {
   };
 }
 
+/** As `cancellable`, and counts a task's input for the monitor, as far as it is read. */
+export function counted(task: TaskContext, next: Records): Records {
+  return () => {
+    const record = next();
+    if (record !== END && ++task.rows % RECORDS_BETWEEN_POLLS === 0) task.checkCancelled();
+    return record;
+  };
+}
+
 /** Records encoded end to end in shared memory. */
 export interface StoredRecords {
   count: number;
@@ -99,6 +108,18 @@ export function storeRecords(task: TaskContext, next: Records, limit = Infinity)
 export function readRecords(task: TaskContext, { count, stream }: StoredRecords, start = 0): Records {
   const reader = new ValueReader(task.heap.view(stream), task);
   reader.position = start;
+  return decode(reader, count);
+}
+
+/** As `readRecords`, for a task's input: the bytes that it reads are counted. */
+export function readInput(task: TaskContext, { count, stream }: StoredRecords, start = 0): Records {
+  const reader = new ValueReader(task.heap.view(stream), task);
+  reader.position = start;
+  task.finishers.push(() => countBytesRead(task, reader.position - start));
+  return decode(reader, count);
+}
+
+function decode(reader: ValueReader, count: number): Records {
   let left = count;
   return () => (left-- > 0 ? reader.read() : END);
 }

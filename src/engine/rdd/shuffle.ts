@@ -2,7 +2,7 @@
 import { KindlingError } from '../core/common/errors.ts';
 import { formatBytes } from '../core/common/format.ts';
 import { mix32 } from '../core/common/murmur.ts';
-import type { TaskContext } from '../core/executor/task.ts';
+import { countBytesRead, type TaskContext } from '../core/executor/task.ts';
 import type { Slice } from '../core/memory/slice.ts';
 import { allocateArray, allocateZeros, GrowingArray } from '../data/columns/scratch.ts';
 import { decodeValue } from '../data/values/codec.ts';
@@ -186,12 +186,25 @@ function recordsIn(task: TaskContext, { output, index }: Bucket): number {
   return starts[index + 1] - starts[index];
 }
 
+function bytesInBucket(task: TaskContext, { output, index }: Bucket): number {
+  return task.heap.view(output.bucketBytes)[index];
+}
+
+/** A reducer's part of every map task's output, which is counted as its input. */
+export function fetchBuckets(task: TaskContext, outputs: MapOutput[], index: number): Bucket[] {
+  const buckets = outputs.map((output) => ({ output, index }));
+  for (const bucket of buckets) {
+    task.rows += recordsIn(task, bucket);
+    countBytesRead(task, bytesInBucket(task, bucket));
+  }
+  return buckets;
+}
+
 function countPasses(task: TaskContext, buckets: Bucket[]): number {
   let heapBytes = 0;
   for (const bucket of buckets) {
     const records = recordsIn(task, bucket);
-    const encodedBytes = task.heap.view(bucket.output.bucketBytes)[bucket.index];
-    heapBytes += decodedSize(encodedBytes, records) + records * HEAP_BYTES_PER_KEY;
+    heapBytes += decodedSize(bytesInBucket(task, bucket), records) + records * HEAP_BYTES_PER_KEY;
   }
   return Math.min(MAX_PASSES, Math.max(1, Math.ceil(heapBytes / MAX_BYTES_PER_PASS)));
 }

@@ -69,6 +69,11 @@ class RunCursor {
     return this.reader.read();
   }
 
+  /** The size of the pair at `index`, which must be the last thing that was read. */
+  sizeAt(index: number): number {
+    return this.reader.position - this.positions[index];
+  }
+
   pairAt(index: number): unknown[] {
     return [this.keyAt(index), this.reader.read()];
   }
@@ -117,12 +122,13 @@ export function chooseBounds(
   return storeRecords(task, recordsOfArray(bounds));
 }
 
-/** One output partition's pairs, in order. */
+/** One output partition's pairs, in order. `onRead` is told the size of each. */
 export function mergeRuns(
   task: TaskContext,
   { outputs, bounds }: { outputs: SortedRuns[]; bounds: StoredRecords },
   partition: number,
   compare: Compare,
+  onRead?: (bytes: number) => void,
 ): Records {
   const allBounds = Array.from({ length: bounds.count }, readRecords(task, bounds));
   const cursors = openRuns(task, outputs).filter((cursor) => {
@@ -139,6 +145,7 @@ export function mergeRuns(
     if (cursors.length === 0) return END;
     const smallest = cursors[0];
     const pair = smallest.pairAt(smallest.index++);
+    onRead?.(smallest.sizeAt(smallest.index - 1));
     if (smallest.index < smallest.end) smallest.key = smallest.keyAt(smallest.index);
     else {
       cursors[0] = cursors[cursors.length - 1];

@@ -1,3 +1,4 @@
+import type { Site } from '../core/common/site.ts';
 import type { Table } from '../data/columns/types.ts';
 import type { Attribute, Bound } from './bound.ts';
 import type { SortKey, WindowFrame } from './syntax/ast.ts';
@@ -44,8 +45,10 @@ export interface Sampling {
   withReplacement: boolean;
 }
 
-/** What a query computes, without saying how. */
-export type Logical =
+/** What a query computes, without saying how. `site` is for the monitor: see `locate`. */
+export type Logical = LogicalStep & { site?: Site };
+
+type LogicalStep =
   /** `origin` is the query behind a cached table. A column whose position is beyond the table's must come from it. */
   | {
       kind: 'scan';

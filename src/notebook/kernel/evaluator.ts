@@ -11,6 +11,7 @@ import { compileSqlCell } from '../sql/compile.ts';
 import { provideBindings } from '../typescript/bindings.ts';
 import { compileCell } from '../typescript/compile.ts';
 import { findEffects } from '../typescript/mutations.ts';
+import { BackgroundWork } from './background-work.ts';
 import { cellConsole } from './console.ts';
 import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
@@ -18,7 +19,8 @@ import { resources } from './protocol.ts';
 import type { PlanningRequest, KernelSettings, Resource, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
-import { Intervals, Stopper } from './stopper.ts';
+import { Stopper } from './stopper.ts';
+import { Timers } from './timers.ts';
 
 export type UncaughtKind = 'rejection' | 'exception';
 
@@ -46,7 +48,8 @@ export class Evaluator {
   readonly api: Api;
   private readonly scopes: Scopes;
   private readonly stopper: Stopper;
-  private readonly intervals = new Intervals(() => this.latest?.cell);
+  private readonly timers = new Timers(() => this.latest?.cell);
+  private readonly background: BackgroundWork;
   private readonly runByCell = new Map<string, Run>();
   /** The run that began last. A callback cannot be traced to its cell, so what it prints goes under this run. */
   private latest: Run | undefined;
@@ -55,8 +58,10 @@ export class Evaluator {
     private readonly engine: EngineClient,
     private readonly settings: KernelSettings,
     private readonly post: (run: number, output: Output) => void,
+    reportBackgroundWork: (isActive: boolean) => void,
   ) {
     this.stopper = new Stopper(settings.stopFlag);
+    this.background = new BackgroundWork(this.stopper, this.timers, reportBackgroundWork);
     const display = (value: unknown): void => (this.session.dryRun ? undefined : this.latest?.stream.display(value));
     const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
     Object.assign(console, cellConsole({ print, display }));
@@ -84,7 +89,7 @@ export class Evaluator {
 
   async run(request: RunRequest): Promise<RunResult> {
     const { id } = request.cell;
-    this.intervals.clear([id]);
+    this.timers.clearIntervalsOf([id]);
     this.session.streams.abort([id]);
     this.responders.forget(id);
     const scope = this.scopes.open(id, request.above);
@@ -93,10 +98,12 @@ export class Evaluator {
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
     const collections = { reads: [...run.collections.reads], writes: [...run.collections.writes] };
+    const access = scope.close();
+    this.background.watch();
     return {
       status,
       collections,
-      ...scope.close(),
+      ...access,
       dial: await this.session.dial.endRun({ isStopped: status === 'stopped' }),
     };
   }
@@ -109,7 +116,9 @@ export class Evaluator {
   stop(scope: StopScope): void {
     this.stopper.acknowledge();
     const only = scope === 'run' ? this.latest : undefined;
-    this.intervals.clear(only && [only.cell]);
+    if (only) this.timers.clearIntervalsOf([only.cell]);
+    else this.timers.clearAll();
+    this.background.watch();
     this.session.streams.abort(only && [only.cell]);
     // A job may have been on its way to the driver while the main thread cancelled the others.
     Promise.resolve(this.engine.driver.cancel(only?.run)).catch(() => {});
@@ -120,7 +129,7 @@ export class Evaluator {
   }
 
   forget(cells: string[]): void {
-    this.intervals.clear(cells);
+    this.timers.clearIntervalsOf(cells);
     this.session.streams.abort(cells);
     for (const cell of cells) {
       this.scopes.forget(cell);
@@ -193,7 +202,7 @@ export class Evaluator {
       scope.define(definitions);
       const value = await result;
       poll();
-      run.resultSite = { cell: cell.id, line: lastLine };
+      run.resultSite = this.session.resultSite = { cell: cell.id, line: lastLine };
       if (!this.session.dryRun) stream.displayResult(value);
     } catch (thrown) {
       hasThrown = true;

@@ -29,7 +29,12 @@ export function runKernelThread(port: MessagePort, host: KernelThreadHost): void
 
   serve<Kernel>(port, {
     start(settings, enginePort) {
-      evaluator = new Evaluator(new EngineClient(enginePort, host), settings, post);
+      evaluator = new Evaluator(
+        new EngineClient(enginePort, host),
+        settings,
+        post,
+        (isActive) => void listener.noteBackgroundWork(isActive),
+      );
       host.onUncaught((thrown, kind) => evaluator.reportUncaught(thrown, kind));
     },
     outline: (cells) => cells.map((cell) => outline(cell, evaluator.api)),

@@ -134,4 +134,6 @@ export interface Kernel {
 /** What a kernel tells the main thread, also after a run has ended: a timer may print, or a promise reject. */
 export interface KernelListener {
   show(run: number, output: Output): void;
+  /** Whether a timer is pending, or code runs that no cell waits for. */
+  noteBackgroundWork(isActive: boolean): void;
 }

@@ -4,6 +4,8 @@ import { CancelledError } from '../../engine/core/common/errors.ts';
 export class Stopper {
   /** Throws on every call after a stop is requested, so code that holds this function cannot outlive that stop. */
   poll: () => void;
+  /** Called by the next poll that passes, which is when a cell's code next runs. It must clear itself. */
+  onPoll: (() => void) | undefined;
   private stops = 0;
 
   /** The main thread raises the flag, which even a busy loop sees, and then has `acknowledge` called. */
@@ -22,28 +24,7 @@ export class Stopper {
     return () => {
       // Called on every iteration of every loop, so it uses a plain read: `Atomics.load` costs several times as much.
       if (flag[0] !== 0 || this.stops !== stops) throw new CancelledError();
+      this.onPoll?.();
     };
-  }
-}
-
-/** The repeating timers that cells have started, so that none outlives its cell or a stop. */
-export class Intervals {
-  private readonly byCell = new Map<string | undefined, ReturnType<typeof setInterval>[]>();
-
-  /** Takes over this thread's `setInterval`, which the engine does not use. */
-  constructor(runningCell: () => string | undefined) {
-    const start = globalThis.setInterval.bind(globalThis);
-    globalThis.setInterval = ((...args: Parameters<typeof start>) => {
-      const timer = start(...args);
-      this.byCell.set(runningCell(), [...(this.byCell.get(runningCell()) ?? []), timer]);
-      return timer;
-    }) as typeof setInterval;
-  }
-
-  clear(cells: Iterable<string | undefined> = this.byCell.keys()): void {
-    for (const cell of cells) {
-      for (const timer of this.byCell.get(cell) ?? []) clearInterval(timer);
-      this.byCell.delete(cell);
-    }
   }
 }

@@ -1,4 +1,3 @@
-import type { Output } from '../../api/outputs/output.ts';
 import type { ClusterManager } from '../../engine/core/cluster/cluster-manager.ts';
 import type { Host, Thread } from '../../engine/core/host/host.ts';
 import { connect, serve, transfer, whileAlive, type Remote } from '../../engine/core/host/rpc.ts';
@@ -15,9 +14,8 @@ import type {
 } from '../kernel/protocol.ts';
 import { checkedOutline, checkedOutput, checkedRunResult } from './validation.ts';
 
-export interface KernelLinkOptions {
+export interface KernelLinkOptions extends KernelListener {
   capsOutputs: boolean;
-  show(run: number, output: Output): void;
 }
 
 /** One kernel thread, as the main thread sees it. Once it has ended, every call gives undefined at once. */
@@ -39,7 +37,10 @@ export class KernelLink {
     this.ended = Promise.race([thread.gone, new Promise<string>((resolve) => (this.resolveEnded = resolve))]);
     this.remote = whileAlive<Kernel>(connect(thread.port), this.ended);
     this.stopFlag = host.sharesMemory ? new Int32Array(new SharedArrayBuffer(4)) : undefined;
-    serve<KernelListener>(thread.port, { show: (run, output) => options.show(run, checkedOutput(output)) });
+    serve<KernelListener>(thread.port, {
+      show: (run, output) => options.show(run, checkedOutput(output)),
+      noteBackgroundWork: (isActive: unknown) => options.noteBackgroundWork(isActive === true),
+    });
     void this.ended.then(() => thread.port.close());
     const enginePort = manager.connectKernel(thread.gone);
     void this.remote.start(

@@ -17,6 +17,7 @@ import { Dependencies } from './dependencies.ts';
 import type { KernelLink } from './kernel-link.ts';
 import { KernelSupervisor, describeLoss } from './kernel-supervisor.ts';
 import { RunQueue, type BatchOptions, type RunOptions } from './run-queue.ts';
+import { RunSources } from './run-sources.ts';
 import { checkedAnswer } from './validation.ts';
 
 /** Subscribers are notified of new outputs about once a frame, however fast a cell prints. */
@@ -44,6 +45,9 @@ export class NotebookRunner {
   readonly choices: Map<string, ChoicesByKey>;
   /** Why the kernel was last restarted, and what was lost, until it is dismissed. */
   message: string | undefined;
+  /** Whether a timer is pending, or code runs that no cell waits for. `stop` ends both. */
+  hasBackgroundWork = false;
+  readonly sources = new RunSources();
   private cells: readonly Cell[] = [];
   private readonly dependencies = new Dependencies();
   private readonly states = new CellStates();
@@ -72,6 +76,10 @@ export class NotebookRunner {
     this.kernels = new KernelSupervisor(host, this.manager, {
       capsOutputs: !options.onOutput,
       show: (run, output) => this.show(run, output),
+      noteBackgroundWork: (isActive) => {
+        this.hasBackgroundWork = isActive;
+        this.publish();
+      },
       onLost: (cause) => this.kernelLost(cause),
     });
     this.dial = new DialController(options.sample ?? { fraction: 1 }, {
@@ -339,6 +347,7 @@ export class NotebookRunner {
     const { id } = cell;
     const finish = this.queue.take();
     const run = this.states.begin(id, { keepsOutputs: this.queuedByControl.delete(id) });
+    this.sources.add(cell, run);
     const running = (this.running = { id, run, isStopped: false, isSuperseded: false });
     const record = this.dependencies.startRun(cell, run);
     const above = this.dependencies.above(id);
@@ -400,6 +409,7 @@ export class NotebookRunner {
 
   private kernelLost(cause: string): void {
     this.markedRun = undefined;
+    this.hasBackgroundWork = false;
     this.message = describeLoss(cause, this.dependencies.writtenSoFar());
     if (this.running && !this.running.isStopped) {
       this.show(this.running.run, { kind: 'error', error: { name: 'Error', message: this.message, details: {} } });

@@ -7,10 +7,10 @@ import { systemClock } from '../../engine/core/host/clock.ts';
 import { countOf, formatDuration } from '../common/format.ts';
 import { IconButton } from '../components/button.tsx';
 import { convergenceOf } from './model/convergence.ts';
-import { isRunning, revisionOf } from './model/runs.ts';
+import { isRunning, latestRun, revisionOf, runsOf } from './model/runs.ts';
 import { withoutIdleLanes } from './model/timeline.ts';
 import { usePolledLog, useTimeline } from './state/log-hooks.ts';
-import { monitorView } from './state/monitor-view.ts';
+import { monitorView, type MonitorView } from './state/monitor-view.ts';
 import { TimelineView } from './timeline/timeline-view.tsx';
 import { ConvergenceCharts } from './views/convergence-charts.tsx';
 import { StageTable } from './views/stage-table.tsx';
@@ -51,6 +51,8 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
     .slice(-MAX_CONVERGENCES)
     .flatMap(convergenceOf)
     .filter(({ rounds }) => rounds > 1);
+  const show = (stage: Pick<MonitorView, 'job' | 'group'>): void =>
+    monitorView.set({ tab: 'Jobs', run, whileLatestIs: latestRun(runsOf(log.jobs))?.id, ...stage });
   return (
     <div className="run-monitor" role="group" aria-label="Jobs">
       <div className="run-heading">
@@ -63,7 +65,7 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
           {hasTasks && !running && idle > 0 && `${countOf(idle, 'idle executor')} · `}
           {formatDuration(timeline.milliseconds)}
         </span>
-        <IconButton icon={Activity} label="Show in the monitor" onClick={() => monitorView.set({ tab: 'Jobs', run })} />
+        <IconButton icon={Activity} label="Show in the monitor" onClick={() => show({})} />
       </div>
       {hasTasks && <TimelineView key={run} timeline={timeline} />}
       {convergences.slice(-MAX_CONVERGENCES).map((convergence) => (
@@ -74,7 +76,7 @@ function JobsOfRun({ log, run, jobs, now }: { log: EventLog; run: number; jobs: 
           jobs={jobs}
           colors={timeline.colors}
           now={now}
-          onPick={(job, group) => monitorView.set({ tab: 'Jobs', run, job: job.id, group: group.id })}
+          onPick={(job, group) => show({ job: job.id, group: group.id })}
         />
       )}
     </div>

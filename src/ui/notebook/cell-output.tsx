@@ -5,7 +5,8 @@ import { sampleMarkIn } from '../../notebook/report/report.ts';
 import { SampleFraction, AskContext } from '../outputs/context/output-context.ts';
 import { ErrorView } from '../outputs/error-view.tsx';
 import { OutputView } from '../outputs/output-view.tsx';
-import { useCellNumber, useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
+import { useCurrentSite } from '../workspace/current-site.ts';
+import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { InputView } from './input/input-view.tsx';
 
 /** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
@@ -16,7 +17,7 @@ export const CellOutput = memo(function CellOutput({ cell, output }: { cell: str
       <SampleFraction value={fraction}>
         <OutputView output={output}>
           {output.kind === 'error' ? (
-            <LinkedError error={output.error} />
+            <LinkedError cell={cell} error={output.error} />
           ) : output.kind === 'input' ? (
             <InputView cell={cell} input={output} />
           ) : undefined}
@@ -26,15 +27,17 @@ export const CellOutput = memo(function CellOutput({ cell, output }: { cell: str
   );
 });
 
-function LinkedError({ error }: { error: ErrorData }): ReactNode {
+function LinkedError({ cell, error }: { cell: string; error: ErrorData }): ReactNode {
   const notebook = useNotebook();
-  const { site } = error.details;
-  const number = useCellNumber(site?.cell);
+  const site = useCurrentSite(
+    error.details.site,
+    useRunner((runner) => runner.stateOf(cell).run),
+  );
   return (
     <ErrorView error={error}>
-      {site && number > 0 && (
+      {site && (
         <button type="button" onClick={() => notebook.focus(site.cell, 'editor', site.line)}>
-          in cell {number}, line {site.line}
+          in {site.label}
         </button>
       )}
     </ErrorView>

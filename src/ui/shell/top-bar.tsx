@@ -19,6 +19,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const { stored, failure } = useStore(notebook.autosave.state);
   const isOfflineReady = useStore(offlineState) !== 'incomplete';
   const isBusy = useRunner(({ busy }) => busy);
+  const hasBackgroundWork = useRunner((current) => current.hasBackgroundWork);
   const staleCount = useRunner(() => notebook.cells.get().filter(({ id }) => runner.stateOf(id).stale).length);
   // A job whose `await` was forgotten outlives its cell.
   const hasJob = useLog(runner.manager.log, ({ jobs, streams }) => jobs.some(isRunning) || streams.some(isRunning));
@@ -59,7 +60,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
           </span>
         </Button>
       )}
-      <Button icon={Square} disabled={!isBusy && !hasJob} onClick={() => void runner.stop()}>
+      <Button icon={Square} disabled={!isBusy && !hasJob && !hasBackgroundWork} onClick={() => void runner.stop()}>
         Stop
       </Button>
       <Button variant="primary" icon={Play} onClick={() => void workspace.run('all')}>

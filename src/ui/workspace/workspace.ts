@@ -6,7 +6,7 @@ import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { unpackNotebook } from '../../notebook/format/share-link.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { download, fileStem } from '../common/download.ts';
-import { Store, useStore, useStoreSelector } from '../common/store.ts';
+import { Store, useStore } from '../common/store.ts';
 import { publishedAt } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
@@ -206,12 +206,6 @@ export function useWorkspace(): Workspace {
 
 export function useNotebook(): NotebookDocument {
   return useStore(useWorkspace().notebook);
-}
-
-/** A cell's current number. It is 0 if `id` is undefined or the cell is gone. */
-export function useCellNumber(id: string | undefined): number {
-  const notebook = useNotebook();
-  return useStoreSelector(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
 }
 
 /** Renders again when the result of `select` changes, so that must be a primitive or a stable object. */

@@ -1,7 +1,7 @@
 import type { DatasetState, DropCause, DroppedBlocks, Holding } from '../events/events.ts';
 import { outlastsJobs, type Dataset, type StoredBlock } from './dataset.ts';
 
-interface Entry extends Pick<DatasetState, 'name' | 'site' | 'partitions'> {
+interface Entry extends Pick<DatasetState, 'name' | 'site' | 'job' | 'partitions'> {
   holdings: Holdings;
   /** The block added last. Its retention is reported for the whole dataset. */
   latest: StoredBlock;
@@ -37,9 +37,9 @@ export class BlockStatusTracker {
 
   constructor(private readonly isPinned: (datasetKey: string) => boolean) {}
 
-  noteAdded(stored: StoredBlock, { name, plan, blocks }: Dataset): void {
+  noteAdded(stored: StoredBlock, { name, site, job, blocks }: Dataset): void {
     let entry = this.entries.get(stored.datasetKey);
-    entry ??= { name, site: plan.site, partitions: blocks.length, holdings: new Holdings(), latest: stored };
+    entry ??= { name, site, job, partitions: blocks.length, holdings: new Holdings(), latest: stored };
     this.entries.set(stored.datasetKey, entry);
     entry.latest = stored;
     this.count(entry, stored, 1);
@@ -51,9 +51,18 @@ export class BlockStatusTracker {
     const entry = this.entries.get(key)!;
     this.count(entry, stored, -1);
     if (!cause) return;
-    const { name, site } = entry;
+    const { name, site, job } = entry;
     const id = `${cause} ${key}`;
-    const total = this.dropped.get(id) ?? { key, name, site, cause, pinned: this.isPinned(key), blocks: 0, bytes: 0 };
+    const total = this.dropped.get(id) ?? {
+      key,
+      name,
+      site,
+      job,
+      cause,
+      pinned: this.isPinned(key),
+      blocks: 0,
+      bytes: 0,
+    };
     total.blocks++;
     total.bytes += stored.bytes;
     this.dropped.set(id, total);

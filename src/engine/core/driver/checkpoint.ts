@@ -47,8 +47,13 @@ export const CHECKPOINT_SERVICE = 'checkpoints';
 /** The bytes pass through the main thread, which a larger message would hold up. */
 const MAX_BYTES_PER_REQUEST = 4 * 2 ** 20;
 
-function datasetOf(id: CheckpointId, partitions: number, plan: Plan, recipe: ProcedureRecipe): Dataset {
-  return new Dataset({ ...id, partitions, retention: 'kept', plan: { ...plan, isTransient: false }, recipe });
+function datasetOf(job: Job, id: CheckpointId, partitions: number, plan: Plan, recipe: ProcedureRecipe): Dataset {
+  const origin = {
+    plan: { ...plan, isTransient: false },
+    job: job.id,
+    operators: [{ name: id.name, site: plan.site }],
+  };
+  return new Dataset({ ...id, ...origin, partitions, retention: 'kept', recipe });
 }
 
 /** Computes all of `value`, which is the plan's, and describes the checkpoint's blocks, which share its memory. */
@@ -65,7 +70,7 @@ export async function capture(job: Job, plan: Plan, value: unknown, id: Checkpoi
     outline: replaceAll(value, isReference, (found) =>
       found instanceof Dataset ? found.blocks.map(placeholder) : placeholder(found),
     ),
-    blocks: datasetOf(id, originals.length, plan, (procedure, partition) => procedure.hold(originals[partition])),
+    blocks: datasetOf(job, id, originals.length, plan, (procedure, partition) => procedure.hold(originals[partition])),
   };
 }
 
@@ -76,7 +81,7 @@ export const takeCheckpoint = defineOperator('checkpoint.take', async (job, [pla
 
 /** The value that was captured. Its blocks are filled from the kernel's copy if they are not in memory. */
 export function lowerCheckpoint(job: Job, { id, outline, partitions }: Checkpoint): unknown {
-  const { blocks } = datasetOf(id, partitions, job.plan, (procedure, partition) =>
+  const { blocks } = datasetOf(job, id, partitions, job.plan, (procedure, partition) =>
     restore(job, procedure, id, partition),
   );
   const isPlaceholder = (part: object): part is { $block: number } => '$block' in part;

@@ -1,5 +1,7 @@
 import { fingerprint, type Fingerprinted } from '../common/fingerprint.ts';
 import { findAll } from '../common/nested-values.ts';
+import type { Site } from '../common/site.ts';
+import type { StageOperator } from '../events/stage-operators.ts';
 import type { Task } from '../executor/task.ts';
 import type { Slice } from '../memory/slice.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -52,6 +54,8 @@ export type Summary<T> = T extends Slice
 export interface StageSpec<Shared = unknown, Own = unknown, Output = unknown> {
   /** For the monitor, such as "Parse ratings.csv". */
   name: string;
+  /** For the monitor, where the stage does the work of other plan nodes than the one that describes it. */
+  operators?: readonly StageOperator[];
   task: Task<Shared, Own, Output>;
   shared: NoInfer<Lazy<Shared>>;
   /** Each task's own input; or just their number, if they have none. */
@@ -86,6 +90,8 @@ interface DatasetDescription {
   partitions: number;
   retention: Retention;
   plan: Plan;
+  job: number;
+  operators: readonly StageOperator[];
   recipe: StageRecipe | ProcedureRecipe;
 }
 
@@ -99,16 +105,26 @@ export class Dataset<T = unknown> implements Fingerprinted {
   readonly retention: Retention;
   /** The plan node whose lowering made it. */
   readonly plan: Plan;
+  /** The job that described it. */
+  readonly job: number;
+  readonly operators: readonly StageOperator[];
   readonly recipe: StageRecipe | ProcedureRecipe;
   readonly blocks: readonly Block<T>[];
 
-  constructor({ $fingerprint, name, partitions, retention, plan, recipe }: DatasetDescription) {
+  constructor({ $fingerprint, name, partitions, retention, plan, job, operators, recipe }: DatasetDescription) {
     this.$fingerprint = $fingerprint;
     this.name = name;
     this.retention = plan.isTransient && retention !== 'once' ? 'job' : retention;
     this.plan = plan;
+    this.job = job;
+    this.operators = operators;
     this.recipe = recipe;
     this.blocks = Array.from({ length: partitions }, (_, partition) => new Block(this, partition));
+  }
+
+  /** The line that it is the result of. */
+  get site(): Site | undefined {
+    return this.plan.cached ? this.plan.site : this.operators.at(-1)?.site;
   }
 }
 

@@ -29,6 +29,8 @@ export interface Planner {
 
 /** One action's run, as the lowering of one plan node sees it. */
 export interface Job extends Planner {
+  /** The job's number in the log. */
+  readonly id: number;
   /** The node being lowered. */
   readonly plan: Plan;
   /** Lowers a node, once in each job however many others use it. */

@@ -8,6 +8,10 @@ import { NodePlanner } from './planner.ts';
 import type { Scope } from './scope.ts';
 
 class NodeLowering extends NodePlanner implements Job {
+  get id(): number {
+    return this.scope.job.id;
+  }
+
   lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered> {
     return lowerOnce(this.scope, plan);
   }

@@ -1,4 +1,5 @@
 import { fingerprint } from '../common/fingerprint.ts';
+import { distinctOperators, type StageOperator } from '../events/stage-operators.ts';
 import type { Plan } from '../plan/plan.ts';
 import { blocksIn, Dataset, procedureKey, recipeOf } from './dataset.ts';
 import type { Block, Resolved, Retention, StageSpec, Summary } from './dataset.ts';
@@ -24,7 +25,14 @@ export class NodePlanner implements Planner {
     const recipe = recipeOf(spec);
     const $fingerprint = fingerprint([recipe.task, recipe.shared, recipe.own]);
     this.notePlanningStages($fingerprint);
-    return new Dataset({ $fingerprint, name, partitions: recipe.own.length, retention, plan: this.plan, recipe });
+    return new Dataset({
+      $fingerprint,
+      name,
+      partitions: recipe.own.length,
+      retention,
+      recipe,
+      ...this.describe(spec),
+    });
   }
 
   procedure<Input, Output>(
@@ -36,7 +44,8 @@ export class NodePlanner implements Planner {
     const recipe = (procedure: Procedure): unknown => run(procedure, input);
     const $fingerprint = procedureKey(name, input);
     this.notePlanningStages($fingerprint);
-    return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, plan: this.plan, recipe }).blocks[0];
+    return new Dataset<Output>({ $fingerprint, name, partitions: 1, retention, recipe, ...this.describe({}) })
+      .blocks[0];
   }
 
   async summarize<T>(value: T): Promise<Summary<Resolved<T>>> {
@@ -45,6 +54,15 @@ export class NodePlanner implements Planner {
     locks.release();
     this.dependOn(value);
     return summary;
+  }
+
+  /** An operator that no line asked for, such as the limit of a preview, counts as this node's. */
+  private describe({ operators = [] }: Pick<StageSpec, 'operators'>): Pick<Dataset, 'plan' | 'job' | 'operators'> {
+    const { plan } = this;
+    const named: readonly StageOperator[] =
+      operators.length > 0 ? operators : [{ name: plan.operator, site: plan.site }];
+    const located = named.map((operator) => ({ ...operator, site: operator.site ?? plan.site }));
+    return { plan, job: this.scope.job.id, operators: distinctOperators(located) };
   }
 
   protected dependOn(value: unknown): void {

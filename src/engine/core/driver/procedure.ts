@@ -70,7 +70,7 @@ class ProcedureRun extends NodePlanner implements Procedure {
       name: spec.name,
       procedure: this.identity,
       after,
-      site: this.plan.site,
+      operators: spec.operators ?? this.result.operators,
       recipe,
       keptAs: outlastsJobs(this.result.retention) ? this.result.$fingerprint : undefined,
       partitions: [...recipe.own.keys()],

@@ -86,7 +86,7 @@ export class Scope {
     // Yielding here keeps a long lineage from overflowing the stack.
     await Promise.resolve();
     const { dataset } = blocks[0];
-    const { name, recipe, plan, $fingerprint: datasetKey } = dataset;
+    const { name, operators, recipe, plan, $fingerprint: datasetKey } = dataset;
     try {
       if (typeof recipe === 'function') {
         for (const block of blocks) {
@@ -102,7 +102,7 @@ export class Scope {
       }
       await runStage(this, {
         name,
-        site: plan.site,
+        operators,
         recipe,
         datasetKey,
         after: this.job.planningStages.get(datasetKey),
@@ -116,14 +116,14 @@ export class Scope {
     }
   }
 
-  private noteIfSkipped({ $fingerprint: key, name, plan, blocks }: Dataset): void {
+  private noteIfSkipped({ $fingerprint: key, name, operators, blocks }: Dataset): void {
     const { job } = this;
     if (job.stagesOfDataset.has(key)) return;
     const stage = job.nextStageId();
     job.stagesOfDataset.set(key, [stage]);
     const description = {
       name,
-      site: plan.site,
+      operators,
       taskCount: blocks.length,
       parents: [...(job.planningStages.get(key) ?? [])],
     };

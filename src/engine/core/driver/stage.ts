@@ -1,8 +1,9 @@
 import { fromErrorData, KindlingError } from '../common/errors.ts';
 import { findAll } from '../common/nested-values.ts';
-import type { Site } from '../common/site.ts';
 import { statusOfError, type ProcedureName } from '../events/events.ts';
+import type { StageOperator } from '../events/stage-operators.ts';
 import type { TaskOutput } from '../executor/protocol.ts';
+import { bytesIn } from '../memory/slice.ts';
 import type { PendingTask, TaskSetOutcome } from '../scheduler/task-set.ts';
 import { blocksIn, Dataset, isReference, type Block, type StageRecipe } from './dataset.ts';
 import { IterationStateLost } from './job.ts';
@@ -14,7 +15,7 @@ export const MAX_ATTEMPTS = 4;
 
 export interface StageRun {
   name: string;
-  site: Site | undefined;
+  operators: readonly StageOperator[];
   recipe: StageRecipe;
   /** The dataset that it makes, if any. */
   datasetKey?: string;
@@ -93,8 +94,11 @@ class Stage {
     const stored = blocks.map((block) => locks.get(block));
     const inputBytes = stored.reduce((total, { bytes }) => total + bytes, 0);
     const largest = stored.reduce((a, b) => (b.bytes > a.bytes ? b : a), stored[0]);
+    // A block that other tasks get too is read only in part, which only the task can count.
+    const whole = blocks.filter((block) => block.partition === partition && block.dataset.blocks.length === own.length);
     return {
       partition,
+      partitionBytes: whole.length > 0 ? bytesIn(whole.map((block) => locks.get(block).value)) : undefined,
       own: locks.resolve(own[partition]),
       attempt: this.attempts.get(partition) ?? 1,
       weight: Math.max(1, weights?.[partition] ?? inputBytes),
@@ -133,7 +137,7 @@ class Stage {
 
   private logStart(inputs: Block[], locks: ReadLocks): number {
     const { job } = this.scope;
-    const { name, site, datasetKey, partitions, procedure, after = [] } = this.run;
+    const { name, operators, datasetKey, partitions, procedure, after = [] } = this.run;
     const stage = job.nextStageId();
     const parents = [...new Set([...after, ...job.stagesOf(inputs)])];
     const shuffles = inputs.length > 0 ? this.shufflesRead(locks) : [];
@@ -147,7 +151,7 @@ class Stage {
       job: job.id,
       stage,
       name,
-      site,
+      operators,
       taskCount: partitions.length,
       ...lineage,
     });

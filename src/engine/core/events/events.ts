@@ -1,4 +1,5 @@
 import type { Site } from '../common/site.ts';
+import type { StageOperator } from './stage-operators.ts';
 
 /** The run of a cell that started a job. Both are absent for a job started outside any cell. */
 export interface JobOrigin {
@@ -17,7 +18,10 @@ export interface TaskEnding {
   status: Ending | 'lost';
   start: number;
   end: number;
+  /** The records that it read. */
   rows: number;
+  /** Absent for a task that works in place on buffers which all its stage shares. */
+  bytesRead?: number;
   /** Shared memory that its output took: for a map task, its shuffle size. */
   bytesWritten: number;
 }
@@ -29,7 +33,7 @@ interface InStage {
 
 interface StageDescription {
   name: string;
-  site: Site | undefined;
+  operators: readonly StageOperator[];
   taskCount: number;
   /** The stages whose output it reads, or the driver read to plan it. */
   parents: number[];
@@ -63,6 +67,8 @@ export interface DatasetState {
   key: string;
   name: string;
   site: Site | undefined;
+  /** The job that first made it. */
+  job: number;
   /** How many blocks it has when it is whole. */
   partitions: number;
   keeping: (typeof KEEPINGS)[number];
@@ -71,7 +77,7 @@ export interface DatasetState {
 
 export type DropCause = 'evicted' | 'lost';
 
-export interface DroppedBlocks extends Pick<DatasetState, 'key' | 'name' | 'site'> {
+export interface DroppedBlocks extends Pick<DatasetState, 'key' | 'name' | 'site' | 'job'> {
   cause: DropCause;
   pinned: boolean;
   blocks: number;

@@ -6,7 +6,7 @@ import type { JobRecord, StageGroup, StageRecord, Work } from './records.ts';
 
 export function noWork(): Work {
   const tasks = { taskCount: 0, tasksDone: 0, lost: 0, retried: 0 };
-  return { stages: 0, skipped: 0, ...tasks, rows: 0, bytesWritten: 0, shuffleRead: 0 };
+  return { stages: 0, skipped: 0, ...tasks, rows: 0, bytesRead: 0, bytesWritten: 0, shuffleRead: 0 };
 }
 
 export function findStage(job: JobRecord, id: number): StageRecord | undefined {
@@ -35,8 +35,8 @@ function addWork(job: JobRecord, { group }: StageRecord, work: Partial<Work>): v
 }
 
 export function skipStage(job: JobRecord, event: EventOf<'stage-skipped'>): void {
-  const { stage: id, name, site, taskCount, parents, time } = event;
-  const common = { id, name, site, status: 'skipped' as const };
+  const { stage: id, name, operators, taskCount, parents, time } = event;
+  const common = { id, name, operators, status: 'skipped' as const };
   const span = { start: time, end: time };
   const stage = { ...common, ...span, group: id, parents, taskCount, tasksDone: 0, tasks: [] };
   job.stages.push(stage);
@@ -45,8 +45,8 @@ export function skipStage(job: JobRecord, event: EventOf<'stage-skipped'>): void
 }
 
 export function startStage(job: JobRecord, event: EventOf<'stage-started'>): void {
-  const { stage: id, name, site, taskCount, parents, shuffles, procedure, time: start } = event;
-  const common = { id, name, site, status: 'running' as const };
+  const { stage: id, name, operators, taskCount, parents, shuffles, procedure, time: start } = event;
+  const common = { id, name, operators, status: 'running' as const };
   let group = event.repeats === undefined ? undefined : findGroup(job, event.repeats);
   if (!group) {
     const inputs = inputsOf(job, parents, shuffles);
@@ -86,6 +86,7 @@ export function launchTasks(
       start,
       end: undefined,
       rows: 0,
+      bytesRead: undefined,
       bytesWritten: 0,
     });
   }
@@ -95,7 +96,7 @@ export function launchTasks(
 export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tasks-ended'>): void {
   const { tasks } = stage;
   const endings = new Map<number, TaskEnding>(event.tasks.map((ending) => [ending.partition, ending]));
-  const work = { tasksDone: 0, lost: 0, rows: 0, bytesWritten: 0 };
+  const work = { tasksDone: 0, lost: 0, rows: 0, bytesRead: 0, bytesWritten: 0 };
   // The batch is this executor's latest run of tasks in the stage.
   let position = tasks.findLastIndex((task) => task.executor === event.executor);
   for (; tasks[position]?.executor === event.executor && tasks[position].status === 'running'; position--) {
@@ -109,6 +110,7 @@ export function endTasks(job: JobRecord, stage: StageRecord, event: EventOf<'tas
     if (ending.status === 'lost') work.lost++;
     if (ending.status === 'succeeded') work.tasksDone++;
     work.rows += ending.rows;
+    work.bytesRead += ending.bytesRead ?? 0;
     work.bytesWritten += ending.bytesWritten;
   }
   stage.tasksDone += work.tasksDone;

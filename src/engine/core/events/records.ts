@@ -1,5 +1,6 @@
 import type { Site } from '../common/site.ts';
 import type { Ending, JobOrigin, ProcedureName } from './events.ts';
+import type { StageOperator } from './stage-operators.ts';
 
 export interface TaskRecord {
   partition: number;
@@ -13,13 +14,14 @@ export interface TaskRecord {
   start: number;
   end?: number;
   rows: number;
+  bytesRead?: number;
   bytesWritten: number;
 }
 
 export interface StageRecord {
   id: number;
   name: string;
-  site: Site | undefined;
+  operators: readonly StageOperator[];
   /** The id of its `StageGroup`. */
   group: number;
   parents: number[];
@@ -42,12 +44,13 @@ export interface Work {
   lost: number;
   retried: number;
   rows: number;
+  bytesRead: number;
   bytesWritten: number;
   shuffleRead: number;
 }
 
 /** A stage with its repeats, such as one step of an iteration in all its rounds. It has the id of the first. */
-export interface StageGroup extends Pick<StageRecord, 'id' | 'name' | 'site' | 'status'> {
+export interface StageGroup extends Pick<StageRecord, 'id' | 'name' | 'operators' | 'status'> {
   procedure?: ProcedureName;
   /** The stage whose status it has. */
   lastStage: number;

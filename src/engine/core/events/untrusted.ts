@@ -14,8 +14,9 @@ const origin = v.object({
   isQuestion: v.optional(v.boolean()),
 });
 const inStage = { job: number, stage: number };
-const stage = { ...inStage, name: text, site, taskCount: number, parents: v.array(number) };
-const dataset = { key: text, name: text, site };
+const operators = v.array(v.object({ name: text, detail: v.optional(text), site }));
+const stage = { ...inStage, name: text, operators, taskCount: number, parents: v.array(number) };
+const dataset = { key: text, name: text, site, job: number };
 const amount = { blocks: number, bytes: number };
 const holdings = v.array(v.object({ executor: v.optional(number), ...amount }));
 
@@ -41,6 +42,7 @@ const FIELDS_BY_TYPE: Record<EngineEvent['type'], v.ObjectEntries> = {
         start: number,
         end: number,
         rows: number,
+        bytesRead: v.optional(number),
         bytesWritten: number,
       }),
     ),

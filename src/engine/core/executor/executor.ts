@@ -7,7 +7,7 @@ import { Printout } from './printout.ts';
 import { Control } from './protocol.ts';
 import type { BatchReply, ExecutorLink, MemoryProvider, TaskBatch, TaskOutput, TaskResult } from './protocol.ts';
 import { TaskMemory } from './task-memory.ts';
-import { findTask, type TaskContext } from './task.ts';
+import { countBytesRead, findTask, type TaskContext } from './task.ts';
 
 const PROBE_STEPS = 100_000;
 const PROBE_TRIES = 3;
@@ -69,17 +69,22 @@ export class Executor implements ExecutorLink {
     context.checkCancelled();
     const value = await findTask(task)(context, shared, own);
     for (const finish of context.finishers) finish();
-    const { rows, accumulatorUpdates } = context;
-    return { value, allocations: this.memory.finishTask(value), rows, accumulatorUpdates };
+    const { rows, bytesRead, accumulatorUpdates } = context;
+    return { value, allocations: this.memory.finishTask(value), rows, bytesRead, accumulatorUpdates };
   }
 
   private createContext(partition: number): TaskContext {
     const { heap, memory, control, readFile } = this;
-    return {
+    const context: TaskContext = {
       heap,
       partition,
-      readFile,
+      async readFile(file, start, end) {
+        const bytes = await readFile(file, start, end);
+        countBytesRead(context, bytes.length);
+        return bytes;
+      },
       rows: 0,
+      bytesRead: undefined,
       accumulatorUpdates: [],
       printout: new Printout(),
       finishers: [],
@@ -94,6 +99,7 @@ export class Executor implements ExecutorLink {
         if (Atomics.load(control, Control.cancelled)) throw new CancelledError();
       },
     };
+    return context;
   }
 
   /** Blocks until the driver answers, so that allocating is an ordinary call in the middle of a loop. */

@@ -30,6 +30,7 @@ export interface TaskOutput {
   /** The parts of the executor's reservation that `value` refers to. */
   allocations: ByteRange[];
   rows: number;
+  bytesRead?: number;
   accumulatorUpdates: AccumulatorUpdate[];
 }
 

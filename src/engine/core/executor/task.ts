@@ -22,14 +22,24 @@ export interface TaskContext extends Allocator {
   zeros<T extends ElementType>(type: T, length: number): Slice<T>;
   /** Throws if the job was stopped. Long loops call it every few milliseconds, or their executor is terminated. */
   checkCancelled(): void;
-  /** Rows, edges or ratings handled, for the monitor. */
+  /** The rows, pairs, vertices, edges or ratings that it has read, for the monitor. */
   rows: number;
+  /** See `countBytesRead`. */
+  bytesRead?: number;
   /** Reaches the kernel only if this attempt is committed. */
   readonly accumulatorUpdates: AccumulatorUpdate[];
   /** Shown under the cell, even if the task fails. */
   readonly printout: Printout;
   /** Called once the task's function has returned. If one throws, the task fails. */
   readonly finishers: (() => void)[];
+}
+
+/**
+ * For a task that reads part of a block, such as its share of a shuffle. Files are counted as they are read, and a task
+ * that counts nothing is taken to read its own partition.
+ */
+export function countBytesRead(task: TaskContext, bytes: number): void {
+  task.bytesRead = (task.bytesRead ?? 0) + bytes;
 }
 
 /**

@@ -60,7 +60,8 @@ export class TaskSetManager {
       }
       this.commit(task, result, executor.id);
       const bytesWritten = result.output.allocations.reduce((total, { bytes }) => total + bytes, 0);
-      endings.push({ ...span, status: 'succeeded', rows: result.output.rows, bytesWritten });
+      const { rows, bytesRead = task.partitionBytes } = result.output;
+      endings.push({ ...span, status: 'succeeded', rows, bytesRead, bytesWritten });
     });
     // The error of the lowest partition is the one reported, so lower partitions that were not reached still run.
     const unreached = tasks.slice(results.length);

@@ -5,6 +5,8 @@ import type { TaskOutput } from '../executor/protocol.ts';
 export interface PendingTask {
   partition: number;
   own: unknown;
+  /** The size of the partitions that it alone is given, which is what it reads unless it counts for itself. */
+  partitionBytes?: number;
   /** From 1. */
   attempt: number;
   /** Its cost beside the stage's other tasks. */

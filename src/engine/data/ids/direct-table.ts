@@ -2,6 +2,7 @@ import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { numbersOf } from '../columns/read.ts';
+import { countColumnRead } from '../columns/size.ts';
 import type { Batch, Column } from '../columns/types.ts';
 import type { IdPartition } from './id-statistics.ts';
 
@@ -21,6 +22,7 @@ interface Marks {
 
 const markIds = defineTask('ids.mark', (task, { min, present }: Marks, partition: IdPartition<Batch>): void => {
   task.rows = partition.batch.rows;
+  countColumnRead(task, partition.batch.columns[partition.column]);
   if (partition.batch.rows === 0) return;
   const values = numbersOf(task.heap, partition.batch.columns[partition.column]);
   const marks = task.heap.view(present);

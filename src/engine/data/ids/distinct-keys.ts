@@ -6,6 +6,7 @@ import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { DictionaryBuilder, RunsView } from '../columns/dictionary.ts';
 import { allocateArray } from '../columns/scratch.ts';
 import { textsOf, type Texts } from '../columns/text-table.ts';
+import { countColumnRead } from '../columns/size.ts';
 import type { Batch, ByteRuns } from '../columns/types.ts';
 import type { IdPartition } from './id-statistics.ts';
 import { allocateKeys, appendKey, keysOfIntegers, type Keys } from './keys.ts';
@@ -105,6 +106,7 @@ function sortedDistinctOf(task: TaskContext, selections: Texts[]): ByteRuns {
 const findKeys = defineTask('ids.keys', (task, text: boolean, { batch, column }: IdPartition<Batch>): ByteRuns => {
   const values = batch.columns[column];
   task.rows = batch.rows;
+  countColumnRead(task, values);
   if (values.encoding === 'plain') return distinctOf(task, [textsOf(keysOfIntegers(task, values, text))]);
   if (values.encoding !== 'dictionary') throw new TypeError(`A ${values.encoding} column holds no ids.`);
   const codes = task.heap.view(values.codes);

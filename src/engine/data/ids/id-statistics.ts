@@ -3,6 +3,7 @@ import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import { numbersOf, type Numbers } from '../columns/read.ts';
+import { countColumnRead } from '../columns/size.ts';
 import type { Batch } from '../columns/types.ts';
 
 /** One id column of one partition. */
@@ -45,6 +46,7 @@ const scanPartition = defineTask(
     const column = columns[partition.column];
     const firstNull = column.nulls ? task.heap.view(column.nulls).indexOf(1) : -1;
     task.rows = rows;
+    countColumnRead(task, column);
     if (column.encoding !== 'plain' || rows === 0) return { rows, min: Infinity, max: -Infinity, firstNull };
     const values = numbersOf(task.heap, column);
     if (column.values.$slice === 'f32' || column.values.$slice === 'f64') checkWhole(values, partition.name);

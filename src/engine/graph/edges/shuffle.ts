@@ -2,8 +2,8 @@
 // collects its edges from every map task.
 import type { Block, Lazy } from '../../core/driver/dataset.ts';
 import type { Planner } from '../../core/driver/job.ts';
-import { defineTask, type TaskContext } from '../../core/executor/task.ts';
-import { subslice, type Slice } from '../../core/memory/slice.ts';
+import { countBytesRead, defineTask, type TaskContext } from '../../core/executor/task.ts';
+import { bytesIn, subslice, type Slice } from '../../core/memory/slice.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import type { IdIndex } from '../../data/ids/id-index.ts';
@@ -119,7 +119,9 @@ const collectEdges = defineTask(
           return { sources: share(sources), targets: share(targets), origins: origins && share(origins) };
         });
     // Reversed edges come last, so that the order of two opposite edges does not depend on the earlier partitioning.
-    const partition = layOutEdges(task, [...listsAt(task.partition), ...listsAt(count + task.partition)], ranges);
+    const lists = [...listsAt(task.partition), ...listsAt(count + task.partition)];
+    const partition = layOutEdges(task, lists, ranges);
+    countBytesRead(task, bytesIn(lists));
     task.rows = partition.edges;
     return partition;
   },

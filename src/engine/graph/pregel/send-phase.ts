@@ -1,6 +1,7 @@
 // The edge phase of a superstep: mirrors are updated, and active arcs send. In a dense superstep each partition pulls
 // the changed values and scans all of its arcs. In a sparse one the active vertices push to their mirrors and list
 // them, and a partition scans only the listed mirrors' arcs.
+import { countBytesRead } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import { isNumeric } from '../../data/columns/data-types.ts';
 import { numbersOf } from '../../data/columns/read.ts';
@@ -193,15 +194,21 @@ function emptyInboxes({ compiled }: PregelWorker, view: ArcView): void {
 function scanActive(worker: PregelWorker, view: ArcView, stamp: number, pushed: readonly number[]): void {
   const { loops, sides } = worker.compiled;
   const partitions = worker.state.sides.sources.bases.length - 1;
+  let arcs = 0;
   for (const side of activeSides(worker.state.program)) {
     const scan = (from: number, to: number): void =>
       side === 'sources' ? loops.scanSources(view, from, to) : loops.scanTargets(view, from, to, stamp);
-    const [base, cuts, { activeCounts }] = [view.bases[side], view.cuts[side], sides[side]];
+    const [base, cuts, { activeCounts, activeSlots }] = [view.bases[side], view.cuts[side], sides[side]];
+    const { offsets } = side === 'sources' ? view.bySource! : view;
     for (const range of pushed) {
       const first = base + cuts[range];
-      worker.inChunks(first, first + activeCounts[range * partitions + view.number], scan);
+      const end = first + activeCounts[range * partitions + view.number];
+      worker.inChunks(first, end, scan);
+      for (let i = first; i < end; i++) arcs += offsets[activeSlots[i] - base + 1] - offsets[activeSlots[i] - base];
     }
   }
+  worker.task.rows += arcs;
+  countBytesRead(worker.task, arcs * Int32Array.BYTES_PER_ELEMENT);
 }
 
 /** Writes each target's sum to its inbox. `mergeSourceMessages` uses it for targets whose arcs are all active. */
@@ -241,13 +248,13 @@ export function sendAlongArcs(
   else {
     for (const side of SIDES) report.shipped += pullMirrors(worker, view, changes, side);
     scanEverything(worker, view, stampOf(changes.superstep));
+    worker.task.rows += view.localSources.length;
   }
   let writer: ValueWriter | undefined;
   const writerOf = (): ValueWriter => (writer ??= new ValueWriter(worker.task));
   for (const side of SIDES) if (worker.compiled.sides[side].mail) flushInbox(worker, view, side, report, writerOf);
   report.stream = writer?.finish();
   if (worker.tracer) report.traced = worker.tracer.outgoing;
-  worker.task.rows += report.messages;
   return report;
 }
 

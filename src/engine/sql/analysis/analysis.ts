@@ -7,6 +7,7 @@ import type { DataType, Table } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
 import { toTable } from '../physical/query-execution.ts';
+import { locate } from '../sites.ts';
 import type { Expression, Query } from '../syntax/ast.ts';
 import type { Correlation } from './correlation.ts';
 import { newColumn, visibleAttributes, type Relation } from './relation.ts';
@@ -74,7 +75,7 @@ export class Analysis {
     if (analysers.has(plan.operator) && !plan.cached) return this.expand(plan);
     const table = await this.job.lower(plan as Plan<Table>);
     const query = queries.get(table);
-    if (query) return this.scanCached(table, query);
+    if (query) return this.scanCached(table, query, plan);
     const { name } = (plan.options ?? {}) as { name?: unknown };
     return recordOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);
   }
@@ -107,7 +108,7 @@ export class Analysis {
   }
 
   /** Scans a cached query under its column names. Hidden columns stay usable, but using one recomputes the query. */
-  private scanCached(table: Table, query: Relation): Relation {
+  private scanCached(table: Table, query: Relation, { site }: Plan): Relation {
     const old = [...query.columns, ...query.hidden];
     const renewed = old.map((column) => ({
       ...column,
@@ -117,7 +118,7 @@ export class Analysis {
     const origin: Logical = { kind: 'union', inputs: [{ node: query.node, columns: attributesOf(old) }], columns };
     const visible = query.columns.length;
     return {
-      node: { ...scanOf('cache', table, columns), origin },
+      node: { ...scanOf('cache', table, columns), origin, site },
       columns: renewed.slice(0, visible),
       hidden: renewed.slice(visible),
     };
@@ -129,6 +130,7 @@ function scanOf(name: string, table: Table, attributes: Attribute[]): LogicalOf<
 }
 
 function recordOrigin(relation: Relation, plan: Plan): Relation {
+  locate(relation.node, plan.site);
   return {
     ...relation,
     columns: relation.columns.map((column) => ({ ...column, origin: { plan: plan.id, earlier: column.origin } })),

@@ -1,5 +1,6 @@
 import { isSafe } from '../bound.ts';
 import { filter } from '../logical.ts';
+import { locate, siteInQuery } from '../sites.ts';
 import { operandsOf, type Expression } from '../syntax/ast.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
@@ -27,6 +28,7 @@ export async function applyCondition(binder: Binder, condition: Expression): Pro
   for (const conjunct of conjuncts.filter((part) => !applied.has(part))) {
     const bound = await binder.bindCondition(conjunct);
     binder.node = filter(binder.node, [bound]);
+    locate(binder.node, siteInQuery(conjunct));
   }
 }
 

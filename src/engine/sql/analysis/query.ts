@@ -2,6 +2,7 @@ import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
 import { filter, numberRows, type Logical } from '../logical.ts';
 import { rangeTable } from '../physical/local-table.ts';
+import { locate, siteInQuery } from '../sites.ts';
 import { isGenerator, type Query, type Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
@@ -99,6 +100,7 @@ async function analyseSort({ input, keys }: QueryOf<'sort'>, environment: Enviro
 
 export async function analyseQuery(query: Query, environment: Environment): Promise<Relation> {
   const relation = await analyseByKind(query, environment);
+  locate(relation.node, siteInQuery(query));
   environment.analysis.observer?.query(query, relation);
   return relation;
 }

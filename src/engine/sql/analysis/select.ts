@@ -1,5 +1,6 @@
 import { attributesIn, semanticKey, rewrite, type Attribute, type Bound } from '../bound.ts';
 import { outputOf } from '../logical.ts';
+import { locate, siteInQuery } from '../sites.ts';
 import { type Expression, type Select, type SortKey } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
@@ -22,7 +23,7 @@ import type { SelectItem } from './stars.ts';
 import { checkOrderable } from './typing.ts';
 
 /** A SELECT without its FROM and WHERE. The DataFrame's `select` and `agg` are analysed as one too. */
-export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having' | 'windows' | 'orderBy'> {
+export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having' | 'windows' | 'orderBy' | 'place'> {
   items: readonly SelectEntry[];
   /** Whether a whole number in GROUP BY is a position, as it is in SQL. */
   hasOrdinals?: boolean;
@@ -147,6 +148,7 @@ export async function select(input: Relation, selection: Selection, environment:
   const binder = isAggregated
     ? await aggregate(input, entries, selection, [...own, ...orderBy.map((key) => key.expression)], environment)
     : new Binder(environment, input, { windows });
+  locate(binder.node, siteInQuery(Array.isArray(groupBy) ? groupBy[0] : selection));
   if (having) await applyHaving(binder, having, entries);
 
   const items = (await bindEntries(binder, entries)).flat();
@@ -156,11 +158,13 @@ export async function select(input: Relation, selection: Selection, environment:
   // A new binder, since DISTINCT may have dropped the columns that the old one materialised.
   const sorter = new Binder(environment, { ...input, node: binder.node });
   const keys = order.map((key): SortKey<Attribute> => ({ ...key, expression: sorter.materialise(key.expression) }));
+  locate(sorter.node, siteInQuery(selection));
   const result = withVisibleColumns(
     input,
     keys.length > 0 ? { kind: 'sort', child: sorter.node, keys } : sorter.node,
     columns,
   );
+  locate(result.node, siteInQuery(orderBy[0]?.expression));
   const available = new Set(outputOf(result.node).map(({ id }) => id));
   return { ...result, hidden: result.hidden.filter(({ attribute }) => available.has(attribute.id)) };
 }

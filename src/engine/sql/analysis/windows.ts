@@ -3,6 +3,7 @@ import { fingerprint } from '../../core/common/fingerprint.ts';
 import { DOUBLE, LONG, NULL } from '../../data/columns/data-types.ts';
 import { boundText, constant, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { outputOf, type LogicalOf, type Ranking, type WindowCall } from '../logical.ts';
+import { locate, siteInQuery } from '../sites.ts';
 import type { Call, SortKey, WindowDefinition, WindowFrame } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
 import { errorAt } from '../syntax/place.ts';
@@ -43,7 +44,7 @@ function frameOf({ frame }: WindowDefinition, orderBy: SortKey<Attribute>[], { p
 }
 
 /** Functions over the same window share one shuffle and one sort. */
-function addCall(binder: Binder, keys: Keys, call: WindowCall): Attribute {
+function addCall(binder: Binder, { place, ...keys }: Keys & Pick<Call, 'place'>, call: WindowCall): Attribute {
   const { node } = binder;
   const sharesWindow =
     node.kind === 'window' &&
@@ -52,6 +53,7 @@ function addCall(binder: Binder, keys: Keys, call: WindowCall): Attribute {
   binder.node = sharesWindow
     ? { ...node, calls: [...node.calls, call] }
     : { kind: 'window', child: node, ...keys, calls: [call] };
+  locate(binder.node, siteInQuery({ place }));
   return call.attribute;
 }
 
@@ -94,6 +96,7 @@ export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
   const keys = {
     partitionBy: [...partitionBy, ...binder.outerColumns],
     orderBy: await binder.bindSortKeys(definition.orderBy),
+    place,
   };
   const frame = frameOf(definition, keys.orderBy, call);
   if (call.distinct)

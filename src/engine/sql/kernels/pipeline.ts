@@ -9,6 +9,7 @@ import type { Sampling } from '../logical.ts';
 import { lazyColumn, Rows } from '../vectors/rows.ts';
 import { workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import { explodeRows, type ExplodeSpec } from './explode.ts';
+import { inputRows } from './input.ts';
 import { buildJoinTable, type JoinKey, type JoinTable } from './join-table.ts';
 import { joinRows, type JoinSpec } from './join.ts';
 import { sampleRows } from './sample.ts';
@@ -46,7 +47,11 @@ export interface Pipeline {
 
 function tableFor(space: Workspace, { spec, build }: Extract<Step, { kind: 'join' }>): JoinTable {
   if (!Array.isArray(build)) return build;
-  return buildJoinTable(space, Rows.of(readShuffle(space, build, spec.buildTypes), spec.buildTypes), spec.buildKeys);
+  return buildJoinTable(
+    space,
+    inputRows(space, readShuffle(space, build, spec.buildTypes), spec.buildTypes),
+    spec.buildKeys,
+  );
 }
 
 function runStep(space: Workspace, rows: Rows, step: Step): Rows {
@@ -90,8 +95,7 @@ function readSource(space: Workspace, { source, types }: Pipeline, batches: Batc
 /** The one task behind every query: it takes a partition through all the steps between two shuffles. */
 export const runPipeline = defineTask('sql.pipeline', (task, pipeline: Pipeline, batches: Batch[]): Batch => {
   const space = workspaceOf(task);
-  const input = Rows.of(readSource(space, pipeline, batches), pipeline.types);
-  task.rows = input.count;
+  const input = inputRows(space, readSource(space, pipeline, batches), pipeline.types);
   const rows = pipeline.steps.reduce((current, step) => runStep(space, current, step), input);
   const { sink } = pipeline;
   if (sink.kind === 'shuffle') return writeShuffle(space, rows, sink.keys, sink.partitions);
@@ -105,6 +109,7 @@ export const dryRunPipeline = defineTask(
     const silenced = silencedTask(task);
     const output = await runPipeline.run(silenced, pipeline, batches);
     task.rows = silenced.rows;
+    task.bytesRead = silenced.bytesRead;
     return output;
   },
 );

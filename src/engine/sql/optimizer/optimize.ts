@@ -32,7 +32,7 @@ function reorderJoins(node: Logical): Logical {
     const right = tables.find((table) => conditionsOn(waiting, [left, table]).length > 0) ?? tables[0];
     // A condition that may fail stays on the last join, so that it sees no more rows than it did before.
     const conditions = tables.length === 1 ? waiting : conditionsOn(waiting, [left, right]);
-    joined = { kind: 'join', type: 'inner', left, right, conditions };
+    joined = { kind: 'join', type: 'inner', left, right, conditions, site: node.site };
     tables = tables.filter((table) => table !== right);
     waiting = waiting.filter((condition) => !conditions.includes(condition));
   }

@@ -3,7 +3,7 @@ import { formatCount, formatBytes } from '../../core/common/format.ts';
 import type { Planner } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import { upload, type Payload } from '../../core/driver/payload.ts';
-import { defineTask } from '../../core/executor/task.ts';
+import { countBytesRead, defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
 import { LONG } from '../../data/columns/data-types.ts';
@@ -12,6 +12,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { decodeValue } from '../../data/values/codec.ts';
+import type { Place } from '../syntax/place.ts';
 
 // Tables that come from a cell, not from a file.
 
@@ -26,6 +27,7 @@ const packRows = defineTask(
   (task, schema: Schema, { rows, columns }: EncodedRows<Slice<'u8'>>): Batch => {
     const values = decodeValue(task.heap.view(columns), task) as Value[][];
     task.rows = rows;
+    countBytesRead(task, columns.length);
     return { rows, columns: schema.map((field, i) => packColumn(task, field.type, values[i])) };
   },
 );
@@ -60,7 +62,10 @@ const countUp = defineTask(
   },
 );
 
-export function rangeTable(planner: Planner, { start, end, step, partitions }: Range): Table {
+export function rangeTable(
+  planner: Planner,
+  { start, end, step, partitions, place }: Range & { place?: Place },
+): Table {
   const rows = Math.max(0, Math.ceil((end - start) / step));
   if (4 * rows > planner.memoryBudget) {
     throw new KindlingError(
@@ -73,8 +78,14 @@ export function rangeTable(planner: Planner, { start, end, step, partitions }: R
   }));
   return {
     schema: [{ name: 'id', type: LONG }],
-    partitions: planner.dataset({ name: 'Range', task: countUp, shared: step, partitions: parts, retention: 'kept' })
-      .blocks,
+    partitions: planner.dataset({
+      name: 'Range',
+      operators: [{ name: 'range', site: place?.site }],
+      task: countUp,
+      shared: step,
+      partitions: parts,
+      retention: 'kept',
+    }).blocks,
   };
 }
 

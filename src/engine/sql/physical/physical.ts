@@ -4,7 +4,7 @@ import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { Step } from '../kernels/pipeline.ts';
 import type { Keys } from '../kernels/sort.ts';
-import { attributesOf, type NamedExpression } from '../logical.ts';
+import { attributesOf, type Logical, type NamedExpression } from '../logical.ts';
 import { describeProject } from './describe.ts';
 
 /** A physical plan. A `step`, and a `join`'s probe side, share a task with their input. Other nodes start a stage. */
@@ -12,6 +12,8 @@ export type Physical = {
   /** For `explain` and the monitor. */
   name: string;
   detail: string;
+  /** The logical step that it is part of, which knows its line. */
+  origin?: Logical;
   inputs: Physical[];
   /** The columns of its rows, in order. */
   layout: Attribute[];

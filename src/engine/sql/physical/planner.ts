@@ -10,6 +10,7 @@ import { describeAggregate, describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, type JoinSide } from './join-strategy.ts';
 import { bindReferences, gathered, projected, shuffled, withStep, type Physical } from './physical.ts';
+import { plannedFor } from './stage-operators.ts';
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
 function planAggregate(node: LogicalOf<'aggregate'>, child: Physical, expectedGroups: number): Physical {
@@ -72,6 +73,10 @@ export class PhysicalPlanner {
   }
 
   async plan(node: Logical): Promise<Physical> {
+    return plannedFor(node, await this.planByKind(node));
+  }
+
+  private async planByKind(node: Logical): Promise<Physical> {
     // Awaiting unwinds the stack, which a long chain of steps would otherwise overflow.
     await Promise.resolve();
     if (node.kind === 'scan') return planScan(node);

@@ -8,6 +8,7 @@ import type { JoinTable } from '../kernels/join-table.ts';
 import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
 import type { ShuffleBatch } from '../kernels/shuffle.ts';
 import type { Physical } from './physical.ts';
+import { stageOperators } from './stage-operators.ts';
 
 type Blocks = readonly Block<Batch>[];
 
@@ -52,7 +53,7 @@ export class StageBuilder {
     return blocks;
   }
 
-  private async stage(last: Physical, sink: Sink, retention: Retention, ending?: string): Promise<Dataset<Batch>> {
+  private async stage(last: Physical, sink: Sink, retention: Retention, ending?: Physical): Promise<Dataset<Batch>> {
     const nodes = fusedWith(last);
     const [first] = nodes;
     const { source, partitions } = await this.sourceOf(first);
@@ -72,18 +73,19 @@ export class StageBuilder {
     const shared: Lazy<Pipeline> = { source, types, steps, sink };
     // A stage without a UDF uses the ordinary task even in a dry run, so that the real run can reuse its shuffle.
     const task = this.isDryRun && findAll(steps, isUdf).length > 0 ? dryRunPipeline : runPipeline;
-    return this.planner.dataset({ name: stageName(nodes, ending), task, shared, partitions, retention });
+    const described = { name: stageName(nodes, ending?.name), operators: stageOperators(nodes, ending) };
+    return this.planner.dataset({ ...described, task, shared, partitions, retention });
   }
 
   private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Dataset<ShuffleBatch>> {
     const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions };
-    return (await this.stage(plan.inputs[0], sink, 'recent', 'Shuffle')) as Dataset<ShuffleBatch>;
+    return (await this.stage(plan.inputs[0], sink, 'recent', plan)) as Dataset<ShuffleBatch>;
   }
 
   private async builtSide(plan: Physical): Promise<Lazy<JoinTable | ShuffleBatch[]>> {
     if (plan.kind === 'shuffle') return this.shuffleOutput(plan);
     const sink: Sink = { kind: 'join table', keys: plan.kind === 'broadcast' ? plan.keys : [] };
-    return (await this.stage(plan.inputs[0], sink, 'recent', 'Broadcast')).blocks[0] as Block<JoinTable>;
+    return (await this.stage(plan.inputs[0], sink, 'recent', plan)).blocks[0] as Block<JoinTable>;
   }
 
   private async sourceOf(plan: Physical): Promise<{ source: Lazy<Source>; partitions: Blocks[] }> {
@@ -92,7 +94,7 @@ export class StageBuilder {
     if (plan.kind === 'shuffle')
       return { source: { kind: 'shuffle', maps: await this.shuffleOutput(plan) }, partitions: noBatches };
     if (plan.kind === 'range') {
-      const runs = await this.stage(input, { kind: 'batch' }, 'recent', 'Shuffle');
+      const runs = await this.stage(input, { kind: 'batch' }, 'recent', plan);
       return { source: { kind: 'range', runs, keys: plan.keys, ranges: plan.partitions }, partitions: noBatches };
     }
     if (plan.kind !== 'gather') {

@@ -4,7 +4,7 @@ import type { Batch, Schema } from '../../data/columns/types.ts';
 import { ValueWriter } from '../../data/values/value-writer.ts';
 import { canonicalText, KeyIndex, partitionOfKey } from '../../rdd/keys.ts';
 import {
-  cancellable,
+  counted,
   concatRecords,
   countUp,
   END,
@@ -60,7 +60,7 @@ function openChunk(task: TaskContext, chunk: EventChunk): Records {
 
 function readChunks(task: TaskContext, chunks: EventChunk[]): Records {
   const events = concatRecords(chunks, (chunk) => openChunk(task, chunk));
-  return mapRecords(cancellable(task, events), (event) => (task.rows++, event));
+  return counted(task, events);
 }
 
 /** Returns the events that the step emits. As they are read, each key's new state is appended to `changes`. */

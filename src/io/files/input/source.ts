@@ -1,4 +1,4 @@
-import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import { countBytesRead, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { FileRef } from '../../../engine/core/host/host.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 
@@ -18,6 +18,7 @@ export async function readBytes(task: TaskContext, source: Source, start: number
   if (start >= end) return new Uint8Array(0);
   if ('file' in source) return task.readFile(source.file, start, end);
   const bytes = new Uint8Array(end - start);
+  countBytesRead(task, bytes.length);
   for (let position = start; position < end;) {
     const offset = position % CHUNK_BYTES;
     const chunk = task.heap.view(source.chunks[Math.floor(position / CHUNK_BYTES)]);

@@ -35,7 +35,12 @@ const FIRST_STAGE_TRACK = DRIVER + 10_001;
 const microseconds = (milliseconds: number): number => Math.round(milliseconds * 1000);
 
 /** A trace with a track for each executor, plus jobs, stages and counters. Times count from the first job's start. */
-export function buildTrace(log: EventLog, jobs: JobRecord[], now: number, describe: (site: Site) => string): Trace {
+export function buildTrace(
+  log: EventLog,
+  jobs: JobRecord[],
+  now: number,
+  describe: (site: Site, job: JobRecord) => string,
+): Trace {
   const origin = Math.min(...jobs.map((job) => job.start));
   const { lanes, milliseconds } = buildTimeline(jobs, log.executors, now);
   const at = (time: number): number => microseconds(time - origin);
@@ -48,13 +53,18 @@ export function buildTrace(log: EventLog, jobs: JobRecord[], now: number, descri
       ? [{ ph: 'C', name, pid: DRIVER, ts: at(time), args: { value } }]
       : [];
 
-  const jobSlices = jobs.map(({ id, name, status, error, site, work, ...job }): Slice => {
-    const args = { job: id, status, error, source: site && describe(site), ...work };
+  const jobSlices = jobs.map((job): Slice => {
+    const { id, name, status, error, site, work } = job;
+    const args = { job: id, status, error, source: site && describe(site, job), ...work };
     return { name: `Job ${id}: ${name}`, cat: 'job', ...span(job), args };
   });
   const stageSlices = jobs.flatMap((job) =>
-    job.stages.map(({ id, name, status, parents, taskCount, site, ...stage }): Slice => {
-      const args = { job: job.id, stage: id, status, parents, taskCount, source: site && describe(site) };
+    job.stages.map(({ id, name, status, parents, taskCount, ...stage }): Slice => {
+      // Their details are left out, since those may quote values.
+      const operators = stage.operators.map(({ name: operator, site }) =>
+        site ? `${operator}: ${describe(site, job)}` : operator,
+      );
+      const args = { job: job.id, stage: id, status, parents, taskCount, operators };
       return { name: status === 'skipped' ? `${name} (skipped)` : name, cat: 'stage', ...span(stage), args };
     }),
   );
@@ -66,8 +76,8 @@ export function buildTrace(log: EventLog, jobs: JobRecord[], now: number, descri
       const isSameSpan = microseconds(from) === previous.ts && microseconds(to) === previous.ts + previous.dur;
       const ts = isSameSpan ? previous.ts : Math.max(microseconds(from), previous.ts + previous.dur);
       previous = { ts, dur: Math.max(0, microseconds(to) - ts) };
-      const { partition, attempt, status, rows, bytesWritten } = task;
-      const args = { job: job.id, stage: stage.id, partition, attempt, status, rows, bytesWritten };
+      const { partition, attempt, status, rows, bytesRead, bytesWritten } = task;
+      const args = { job: job.id, stage: stage.id, partition, attempt, status, rows, bytesRead, bytesWritten };
       const name = status === 'succeeded' ? stage.name : `${stage.name} (${status})`;
       return { ph: 'X', name, cat: 'task', ...place, ...previous, args };
     });

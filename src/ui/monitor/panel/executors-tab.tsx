@@ -35,6 +35,10 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
     setProblem(undefined);
     changes.current = changes.current.then(change).then(refresh, (error) => setProblem(toErrorData(error).message));
   }
+  /** An executor's row stays for a moment after it has ended. */
+  function attemptIfAlive(id: number, change: () => Promise<unknown>): void {
+    attempt(async () => (await manager.executors()).some((each) => each.id === id && each.alive) && change());
+  }
   const configure = (options: ClusterOptions): void => attempt(() => manager.configure(options));
   const resize = (step: number): void =>
     attempt(() => manager.configure({ executors: clamp(manager.settings.executors + step, 1, MAX_EXECUTORS) }));
@@ -43,7 +47,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
   function kill(id: number): void {
     // The Kill button is about to be removed, which would lose the focus.
     table.current!.focus({ preventScroll: true });
-    attempt(() => manager.kill(id));
+    attemptIfAlive(id, () => manager.kill(id));
   }
 
   const { settings, log } = manager;
@@ -80,7 +84,7 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
               <ExecutorLine
                 key={executor.id}
                 executor={executor}
-                onSlow={(factor) => attempt(() => manager.slow(executor.id, factor))}
+                onSlow={(factor) => attemptIfAlive(executor.id, () => manager.slow(executor.id, factor))}
                 onKill={() => kill(executor.id)}
               />
             ))}
@@ -131,7 +135,8 @@ function ExecutorLine({ executor, onSlow, onKill }: ExecutorLineProps): ReactNod
         </select>
       </td>
       <td>
-        <Button variant="quiet" aria-label={`Kill executor ${id}`} onClick={onKill}>
+        {/* The second click of a double click may land on the next executor, whose row has moved up. */}
+        <Button variant="quiet" aria-label={`Kill executor ${id}`} onClick={({ detail }) => detail <= 1 && onKill()}>
           Kill
         </Button>
       </td>

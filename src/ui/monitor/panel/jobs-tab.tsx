@@ -90,7 +90,10 @@ function JobList({ jobs, current, now }: { jobs: JobRecord[]; current: JobRecord
             {job.status !== 'succeeded' && <span className="badge">{job.status}</span>}
             <Faults work={job.work} />
           </button>
-          <SiteLink site={job.site ?? (job.origin.cell === undefined ? undefined : { cell: job.origin.cell })} />
+          <SiteLink
+            site={job.site ?? (job.origin.cell === undefined ? undefined : { cell: job.origin.cell })}
+            run={job.origin.run}
+          />
           <span className="run-time">{formatDuration(durationOf(job, now))}</span>
         </li>
       ))}

@@ -7,7 +7,7 @@ import { countOf, formatCount } from '../../common/format.ts';
 import { TableHead } from '../../components/table-head.tsx';
 import type { Point } from '../model/convergence.ts';
 import { LineChart } from '../views/line-chart.tsx';
-import { SiteLink } from '../views/site-link.tsx';
+import { JobSiteLink } from '../views/site-link.tsx';
 import { formatTimeOfDay } from './time-of-day.ts';
 
 const MAX_ROWS = 60;
@@ -64,12 +64,12 @@ export function MemoryTab({ memory, now }: { memory: MemoryRecord; now: number }
             {drops
               .slice(-MAX_DROPS_SHOWN)
               .toReversed()
-              .map(({ key, time, name, site, cause, pinned, blocks, bytes }) => (
+              .map(({ key, time, name, site, job, cause, pinned, blocks, bytes }) => (
                 <li key={`${key} ${cause} ${time}`}>
                   <time>{formatTimeOfDay(time)}</time>
                   <span>
                     <strong>{name}</strong>: {countOf(blocks, pinned ? 'pinned block' : 'block')}, {formatBytes(bytes)},{' '}
-                    {cause === 'lost' ? 'lost with an executor' : 'evicted'} <SiteLink site={site} />
+                    {cause === 'lost' ? 'lost with an executor' : 'evicted'} <JobSiteLink site={site} job={job} />
                   </span>
                 </li>
               ))}
@@ -97,11 +97,11 @@ function Datasets({ keeping, datasets }: { keeping: DatasetState['keeping']; dat
         )}
         <TableHead headings={['What', 'Blocks', 'Size', 'Executors']} />
         <tbody>
-          {rows.slice(0, MAX_ROWS).map(({ key, name, site, partitions, holdings, bytes }) => (
+          {rows.slice(0, MAX_ROWS).map(({ key, name, site, job, partitions, holdings, bytes }) => (
             <tr key={key}>
               <td>
                 <div>{name}</div>
-                <SiteLink site={site} />
+                <JobSiteLink site={site} job={job} />
               </td>
               <td>
                 {sum(holdings, 'blocks') < partitions && `${formatCount(sum(holdings, 'blocks'))} of `}

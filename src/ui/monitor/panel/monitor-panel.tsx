@@ -1,12 +1,13 @@
 import { Download, X } from 'lucide-react';
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'react';
 import type { KeyboardEvent, ReactNode, PointerEvent, RefObject } from 'react';
-import type { EventLog } from '../../../engine/core/events/event-log.ts';
 import { systemClock } from '../../../engine/core/host/clock.ts';
+import type { NotebookRunner } from '../../../notebook/runner/notebook-runner.ts';
 import { download } from '../../common/download.ts';
 import { Store, useStore } from '../../common/store.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useWidth } from '../../components/use-layout.ts';
+import { labelOfSite } from '../../workspace/current-site.ts';
 import type { NotebookDocument } from '../../workspace/notebook-document.ts';
 import { useNotebook, useWorkspace } from '../../workspace/workspace.ts';
 import { latestRun, revisionOf, runsOf } from '../model/runs.ts';
@@ -30,7 +31,8 @@ const RESIZE_STEPS = new Map([
 const chosenWidth = new Store<number | undefined>(undefined);
 
 export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode {
-  const { manager } = useWorkspace().runner;
+  const { runner } = useWorkspace();
+  const { manager } = runner;
   const { log } = manager;
   const notebook = useNotebook();
   const id = useId();
@@ -48,7 +50,9 @@ export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode
 
   const now = systemClock.now();
   const runs = runsOf(log.jobs);
-  const run = runs.find((each) => each.id === view.run) ?? latestRun(runs);
+  const latest = latestRun(runs);
+  const isFollowing = view.whileLatestIs !== undefined && view.whileLatestIs !== latest?.id;
+  const run = (isFollowing ? undefined : runs.find(({ id: each }) => each === view.run)) ?? latest;
   const close = (): void => monitorView.set(undefined);
   const top = useHeadHeight();
   const width = useWidth(panel);
@@ -66,7 +70,7 @@ export default function MonitorPanel({ view }: { view: MonitorView }): ReactNode
           icon={Download}
           label="Export a trace for Perfetto"
           disabled={!run}
-          onClick={() => exportTrace(log, notebook)}
+          onClick={() => exportTrace(runner, notebook)}
         />
         <IconButton icon={X} label="Close the monitor" shortcut="Escape" onClick={close} />
       </header>
@@ -123,10 +127,10 @@ function useHeadHeight(): number {
   return height;
 }
 
-function exportTrace(log: EventLog, notebook: NotebookDocument): void {
-  const trace = buildTrace(log, log.jobs, systemClock.now(), ({ cell, line }) => {
-    const number = notebook.numberOf(cell);
-    return `${number > 0 ? `cell ${number}` : 'a removed cell'}, line ${line}`;
+function exportTrace({ manager: { log }, sources }: NotebookRunner, notebook: NotebookDocument): void {
+  const trace = buildTrace(log, log.jobs, systemClock.now(), (site, { origin }) => {
+    const current = sources.follow(site, origin.run, notebook.cells.get());
+    return current ? labelOfSite(notebook.numberOf(current.cell), current) : 'a removed cell';
   });
   download('kindling-trace.json', new Blob([JSON.stringify(trace)], { type: 'application/json' }));
 }

@@ -44,9 +44,14 @@ export function RunHeader({ log, runs, run, view, now }: RunHeaderProps): ReactN
       <div className="run-choice">
         <select
           aria-label="Run"
-          value={run.id === view.run ? run.id : ''}
+          value={run.id === view.run && run.id !== view.whileLatestIs ? run.id : ''}
           onChange={({ target: { value } }) =>
-            changeView({ run: value ? Number(value) : undefined, job: undefined, group: undefined })
+            changeView({
+              run: value ? Number(value) : undefined,
+              whileLatestIs: undefined,
+              job: undefined,
+              group: undefined,
+            })
           }
         >
           <option value="">Latest: {nameOf(latestRun(runs)!)}</option>

@@ -1,15 +1,17 @@
 import { X } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import { formatBytes } from '../../../engine/core/common/format.ts';
-import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
+import type { JobRecord, StageGroup, TaskRecord } from '../../../engine/core/events/records.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { IconButton } from '../../components/button.tsx';
 import { TableHead } from '../../components/table-head.tsx';
+import { describeInput } from '../model/describe-input.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
+import { timeOf } from '../model/skew.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
 import { changeView } from '../state/monitor-view.ts';
-import { SiteLink } from '../views/site-link.tsx';
-import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
+import { OperatorList } from '../views/operator-list.tsx';
+import { describeSkewed, describeSlow, Faults, OutlierMarks, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
 const QUARTILES = ['Least', '25%', 'Median', '75%', 'Longest'];
 
@@ -26,14 +28,14 @@ function close({ currentTarget }: MouseEvent): void {
 }
 
 export function StageDetails({ job, group, colors, now }: StageDetailsProps): ReactNode {
-  const { name, site, status, work } = group;
+  const { name, operators, status, work } = group;
   const times = taskTimesOf(job, group);
   const written = shuffleWritten(job, group);
   const facts = [
     work.stages > 1 && `run ${formatCount(work.stages)} times`,
     `${tasksDoneOf(work)} ${work.taskCount === 1 ? 'task' : 'tasks'}`,
     formatDuration(groupTime(job, group, now)),
-    work.rows > 0 && countOf(work.rows, 'row'),
+    describeInput(work) && `read ${describeInput(work)}`,
     work.shuffleRead > 0 && `shuffle read ${formatBytes(work.shuffleRead)}`,
     written === undefined ? `${formatBytes(work.bytesWritten)} written` : `shuffle write ${formatBytes(written)}`,
   ];
@@ -44,21 +46,24 @@ export function StageDetails({ job, group, colors, now }: StageDetailsProps): Re
           <Swatch group={group} colors={colors} />
           {name}
         </h2>
-        <SiteLink site={site} />
         <IconButton icon={X} label="Close the stage" onClick={close} />
       </div>
       <p>
         {status === 'skipped' ? 'Skipped, since its output was still in memory.' : facts.filter(Boolean).join(' · ')}
         <Faults work={work} />
-        <Skew ratio={times?.skew} />
+        <OutlierMarks outliers={times} />
       </p>
+      {times?.skewed && <p>{describeSkewed(times.skewed)}</p>}
+      {times?.slow && <p>{describeSlow(times.slow)}</p>}
+      <OperatorList job={job} operators={operators} />
       {times && <Distribution times={times} color={colors.get(name)} />}
     </section>
   );
 }
 
 function Distribution({ times, color }: { times: TaskTimes; color: string | undefined }): ReactNode {
-  const { bins, quartiles, slowest, byExecutor, count } = times;
+  const { bins, quartiles, longest, byExecutor, count } = times;
+  const [slowest] = longest;
   const [tallest, step] = [Math.max(...bins), quartiles[4] / bins.length];
   return (
     <>
@@ -93,10 +98,10 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
           Show the longest task
         </button>
         : partition {slowest.partition} on executor {slowest.executor}
-        {slowest.rows > 0 && `, ${countOf(slowest.rows, 'row')}`}
+        {describeInput(slowest) && `, which read ${describeInput(slowest)}`}
       </p>
       <table className="monitor-table">
-        <TableHead headings={['Executor', 'Tasks', 'Rows', 'Time', 'Mean']} />
+        <TableHead headings={['Executor', 'Tasks', 'Records', 'Time', 'Mean']} />
         <tbody>
           {byExecutor.map(({ executor, tasks, rows, milliseconds }) => (
             <tr key={executor}>
@@ -109,6 +114,31 @@ function Distribution({ times, color }: { times: TaskTimes; color: string | unde
           ))}
         </tbody>
       </table>
+      <TaskTable tasks={longest} count={count} />
     </>
+  );
+}
+
+function TaskTable({ tasks, count }: { tasks: TaskRecord[]; count: number }): ReactNode {
+  return (
+    <table className="monitor-table" aria-label="Tasks">
+      {tasks.length < count && (
+        <caption>
+          The {formatCount(tasks.length)} longest of {countOf(count, 'task')}
+        </caption>
+      )}
+      <TableHead headings={['Partition', 'Executor', 'Time', 'Records read', 'Bytes read']} />
+      <tbody>
+        {tasks.map((task, i) => (
+          <tr key={i}>
+            <td>{task.partition}</td>
+            <td>{task.executor}</td>
+            <td>{formatTaskTime(timeOf(task))}</td>
+            <td>{task.rows === 0 && task.bytesRead === undefined ? '–' : formatCount(task.rows)}</td>
+            <td>{task.bytesRead === undefined ? '–' : formatBytes(task.bytesRead)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
   );
 }

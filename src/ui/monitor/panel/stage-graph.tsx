@@ -9,7 +9,7 @@ import { groupTime, isRunning, type StageColors } from '../model/runs.ts';
 import { layOutStages, loopOf, type Box, type StageLayout } from '../model/stage-graph.ts';
 import { taskTimesOf } from '../model/task-times.ts';
 import { useMemoByRevision } from '../state/log-hooks.ts';
-import { Faults, Skew, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
+import { Faults, OutlierMarks, Swatch, tasksDoneOf } from '../views/work-summary.tsx';
 
 /** Laying out more stages would block the driver, which shares this thread. */
 const MAX_NODES = 60;
@@ -137,7 +137,7 @@ function StageNode({
       </span>
       <span className="stage-flags">
         <Faults work={work} />
-        {!isRunning(job) && <Skew ratio={taskTimesOf(job, group)?.skew} />}
+        {!isRunning(job) && <OutlierMarks outliers={taskTimesOf(job, group)} />}
       </span>
       {isRunning(group) && <progress aria-hidden value={work.tasksDone} max={work.taskCount} />}
     </button>

@@ -7,6 +7,8 @@ export const TABS = ['Jobs', 'Executors', 'Memory', 'Streams'] as const;
 export interface MonitorView {
   tab: (typeof TABS)[number];
   run?: number;
+  /** If set, `run` is shown only until a later run than this one starts a job. */
+  whileLatestIs?: number;
   job?: number;
   group?: number;
   /** A task to zoom to. Each request is a new object, so that repeating it zooms again. */

@@ -8,6 +8,7 @@ import { useStore } from '../../common/store.ts';
 import { theme } from '../../common/theme.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useNearViewport, useWidth } from '../../components/use-layout.ts';
+import { describeInput } from '../model/describe-input.ts';
 import type { Bar, Lane, Timeline } from '../model/timeline.ts';
 import { AXIS_HEIGHT, drawTimeline, heightOf, type Scene } from './draw-timeline.ts';
 import { KEYS_HELP, useNavigation } from './use-navigation.ts';
@@ -119,7 +120,7 @@ function TaskTip({ bar, scene: { timeline, window, width, pitch } }: { bar: Bar;
       <div>
         {formatTaskTime(to - from)} ·{' '}
         {task.status === 'succeeded'
-          ? `${countOf(task.rows, 'row')} · ${formatBytes(task.bytesWritten)} written`
+          ? `${describeInput(task) && `read ${describeInput(task)} · `}wrote ${formatBytes(task.bytesWritten)}`
           : task.status}
         <span className="visually-hidden"> on executor {task.executor}</span>
       </div>

@@ -3,12 +3,14 @@ import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { TableHead } from '../../components/table-head.tsx';
+import { describeInput } from '../model/describe-input.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
+import { OperatorList } from './operator-list.tsx';
 import { SiteLink } from './site-link.tsx';
-import { Faults, Skew, Swatch, tasksDoneOf } from './work-summary.tsx';
+import { Faults, OutlierMarks, Swatch, tasksDoneOf } from './work-summary.tsx';
 
-const HEADINGS = ['Stage', 'Tasks', 'Time', 'Task times', 'Rows', 'Written', 'Shuffle read', 'Shuffle write'];
+const HEADINGS = ['Stage', 'Tasks', 'Time', 'Task times', 'Read', 'Written', 'Shuffle read', 'Shuffle write'];
 const MAX_ROWS = 200;
 
 interface StageTableProps {
@@ -30,7 +32,7 @@ export function StageTable({ jobs, ...shared }: StageTableProps): ReactNode {
           <tbody key={job.id}>
             <tr>
               <th colSpan={HEADINGS.length} scope="rowgroup">
-                Job {job.id} · {job.name} <SiteLink site={job.site} />
+                Job {job.id} · {job.name} <SiteLink site={job.site} run={job.origin.run} />
               </th>
             </tr>
             {shown.map((row) => row.job === job && <StageRow key={row.group.id} {...row} {...shared} />)}
@@ -57,7 +59,8 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
         {work.stages > 1 && <span className="muted"> × {formatCount(work.stages)}</span>}
         {status !== 'succeeded' && <span className="badge">{status}</span>}
         <Faults work={work} />
-        <Skew ratio={times?.skew} />
+        <OutlierMarks outliers={times} />
+        <OperatorList job={job} operators={group.operators} />
       </td>
       {status === 'skipped' ? (
         <td colSpan={6}>its output was still in memory</td>
@@ -66,7 +69,7 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
           <td>{tasksDoneOf(work)}</td>
           <td>{formatDuration(groupTime(job, group, now))}</td>
           <td>{times && <BoxPlot times={times} />}</td>
-          <td>{formatCount(work.rows)}</td>
+          <td>{describeInput(work)}</td>
           <td>{formatBytes(work.bytesWritten)}</td>
           <td>{work.shuffleRead > 0 && formatBytes(work.shuffleRead)}</td>
         </>

@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
 import type { JobRecord, StageGroup, Work } from '../../../engine/core/events/records.ts';
-import { countOf, formatCount, formatRoughly } from '../../common/format.ts';
+import { countOf, formatCount, formatRoughly, formatTaskTime } from '../../common/format.ts';
+import { describeInput } from '../model/describe-input.ts';
 import { totalWork, type StageColors } from '../model/runs.ts';
+import { timeOf, type Outlier, type Outliers } from '../model/skew.ts';
 
 export function Totals({ jobs }: { jobs: JobRecord[] }): ReactNode {
   const work = totalWork(jobs);
@@ -36,12 +38,39 @@ export function tasksDoneOf({ tasksDone, taskCount }: Work): string {
   return `${tasksDone < taskCount ? `${formatCount(tasksDone)} of ` : ''}${formatCount(taskCount)}`;
 }
 
-export function Skew({ ratio }: { ratio: number | undefined }): ReactNode {
-  if (ratio === undefined) return null;
+/** For example " 5×". Nothing if the median was 0. */
+function timesText(ratio: number): string {
+  return Number.isFinite(ratio) ? ` ${formatRoughly(Math.round(ratio))}×` : '';
+}
+
+export function describeSkewed({ task, measure, share }: NonNullable<Outliers['skewed']>): string {
+  const part = `${Math.round(100 * share)}% of the stage's ${measure === 'rows' ? 'records' : 'bytes'}`;
+  return `The data is uneven: partition ${task.partition} read ${part} (${describeInput(task)}).`;
+}
+
+export function describeSlow({ task }: Outlier): string {
+  const cause =
+    task.slowdown > 1
+      ? `Executor ${task.executor} was slowed ${task.slowdown}×.`
+      : `Either executor ${task.executor} was slow, or those records took more work.`;
+  return `Partition ${task.partition} took ${formatTaskTime(timeOf(task))}, though it read about as much as the others, or less. ${cause}`;
+}
+
+export function OutlierMarks({ outliers: { skewed, slow } = {} }: { outliers: Outliers | undefined }): ReactNode {
   return (
-    <span className="work-flag warning-text" title="Its longest task, over its median one">
-      {' '}
-      skew{Number.isFinite(ratio) && ` ${formatRoughly(Math.round(ratio))}×`}
-    </span>
+    <>
+      {skewed && (
+        <span className="work-flag warning-text" title={describeSkewed(skewed)}>
+          {' '}
+          skewed data{timesText(skewed.ratio)}
+        </span>
+      )}
+      {slow && (
+        <span className="work-flag warning-text" title={describeSlow(slow)}>
+          {' '}
+          slow task{timesText(slow.ratio)}
+        </span>
+      )}
+    </>
   );
 }

@@ -105,12 +105,12 @@ test('the spread of task times finds the straggler', async () => {
   const [job] = (await logOfTasks([10, 20, 30, 40, 400, 45, 60, 70], 1)).jobs;
   const times = taskTimesOf(job, job.groups[0]);
   expect(times.quartiles.map(Math.round)).toEqual([10, 20, 40, 60, 400]);
-  expect(times.skew).toBeCloseTo(10);
-  expect(times.slowest.partition).toBe(4);
+  expect(times.slow.ratio).toBeCloseTo(10);
+  expect(times.longest[0].partition).toBe(4);
   expect([...times.bins.slice(0, 5), times.bins.at(-1)]).toEqual([1, 2, 2, 1, 1, 1]);
 
   const [even] = (await logOfTasks([40, 50, 60, 70], 2)).jobs;
-  expect(taskTimesOf(even, even.groups[0]).skew).toBeUndefined();
+  expect(taskTimesOf(even, even.groups[0]).slow).toBeUndefined();
 });
 
 test('a zoom keeps the time under the pointer, and no move leaves the timeline', () => {
