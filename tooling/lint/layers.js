@@ -25,7 +25,7 @@ export const LAYERS = {
   'src/cli': ['.', 'commands', 'spark', 'arguments', 'process terminal'],
   'src/workers': ['browser node', '.'],
 
-  'src/notebook': ['export report', 'runner', 'kernel', 'format prose sampling sql', '. trust typescript'],
+  'src/notebook': ['export report', 'runner', 'kernel', 'format sampling sql', 'prose', '. trust typescript'],
   'src/spark-export': ['planning', 'application translator', '. scala text'],
   'src/spark-export/translator': ['.', 'steps', 'sql'],
 

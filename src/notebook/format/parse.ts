@@ -2,6 +2,7 @@ import { newCellId, type Cell, type CellKind } from '../cell.ts';
 
 const FENCE = /^( {0,3})(`{3,}(?!.*`)|~{3,})[ \t]*(\S*)(.*)$/s;
 const PROSE_START = /^<!-- (prose(?: \d+)?) -->$/;
+export const HEADING = /^#{1,6} /;
 const LIST_ITEM = /^ {0,3}(?:[-+*]|\d{1,9}[.)])[ \t]/;
 
 export const KIND_BY_LANGUAGE = new Map<string, CellKind>([
@@ -48,6 +49,13 @@ export function parseNotebook(text: string): Cell[] {
 export function proseFences(text: string): ProseFence[] {
   return [...blocksIn(bareLines(linesWithEndings(text)))].flatMap(({ tag, start, content }) =>
     tag === undefined || content ? [] : { tag, line: start + 1 },
+  );
+}
+
+/** The lines of prose at which a paragraph or a heading starts. A fenced block or a comment is never divided. */
+export function paragraphStarts(lines: string[]): number[] {
+  return Array.from(blocksIn(lines), ({ start }) => start).filter(
+    (start) => lines[start].trim() && (!lines[start - 1]?.trim() || HEADING.test(lines[start])),
   );
 }
 

@@ -1,6 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import { downloadFile } from '../../engine/core/host/download.ts';
-import { mergeCells } from '../../notebook/format/align.ts';
+import { mergeCells } from '../../notebook/format/merge.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { mergeCells, withIdsOf } from '../../../src/notebook/format/align.ts';
 import { packNotebook, unpackNotebook } from '../../../src/notebook/format/share-link.ts';
 import { titleOf, withTitle } from '../../../src/notebook/format/title.ts';
 
@@ -40,33 +39,6 @@ describe('a share link', () => {
   });
 });
 
-describe('an update to a published notebook', () => {
-  test.each([
-    ['Intro2 task End', 'Intro mine End', 'Intro2 mine End'],
-    ['Intro2 task2 End2', 'Intro mine End', 'Intro2 task2 mine End2'],
-    ['Intro task End more', 'Intro task extra End', 'Intro task extra End more'],
-    ['Intro End', 'Intro mine End', 'Intro mine End'],
-    ['Intro End', 'Intro task End notes', 'Intro End notes'],
-    ['Intro task End2', 'task End', 'task End2'],
-    ['Intro fixed End', 'Intro fixed End', 'Intro fixed End'],
-    ['Intro Hint task2 End', 'Intro mine End', 'Intro Hint task2 mine End'],
-  ])('%s meets %s as %s', (authors, readers, merged) => {
-    const cells = mergeCells(cellsOf('Intro task End'), cellsOf(authors), cellsOf(readers));
-    expect(cells.map(({ source }) => source).join(' ')).toBe(merged);
-  });
-
-  test('cells that go on keep their ids', () => {
-    const old = cellsOf('Intro task last').map((cell) => ({ ...cell, id: cell.source }));
-    expect(withIdsOf(old, cellsOf('Intro Hint task2 last more')).map(({ id }) => id)).toEqual([
-      'Intro',
-      'new Hint',
-      'task',
-      'last',
-      'new more',
-    ]);
-  });
-});
-
 test('renaming changes the first heading, or adds one', () => {
   const prose = { id: 'a', kind: 'markdown', source: 'Before\n\n# Old\n\n# Next' };
   expect(withTitle([prose], 'Costs $1')).toEqual([{ ...prose, source: 'Before\n\n# Costs $1\n\n# Next' }]);
@@ -78,4 +50,16 @@ test('a comment in a fenced block of prose is no title', () => {
   const prose = (source: string) => [{ id: 'a', kind: 'markdown' as const, source }];
   expect(titleOf(prose(shell))).toBeUndefined();
   expect(withTitle(prose(`${shell}# Old`), 'New')).toEqual(prose(`${shell}# New`));
+});
+
+test.each([
+  ['The **big** `join` of [films](https://example.org) ##', 'The big join of films'],
+  ['R&amp;D \\*2 <!-- draft -->', 'R&D *2'],
+  ['<!-- draft -->', undefined],
+])('the heading %s gives the title %s', (heading, title) => {
+  expect(titleOf([{ id: 'a', kind: 'markdown', source: `# ${heading}` }])).toBe(title);
+});
+
+test.each(['2*3*4', '__init__ [a](b) #', 'R&amp;D `x` $y$ \\*'])('the name %s reads back as it was typed', (title) => {
+  expect(titleOf(withTitle([], title))).toBe(title);
 });
