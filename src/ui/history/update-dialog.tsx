@@ -27,8 +27,8 @@ export default function UpdateDialog({ onClose }: { onClose: () => void }): Reac
     >
       <div className="stack">
         <p>
-          These lines were added (+) and removed (-) at {address}. Where you have both changed a cell, you get the
-          author’s with yours below it. Your copy as it is now goes into its history.
+          These lines were added (+) and removed (-) at {address}. Where you have both changed a cell or a paragraph,
+          you get the author’s with yours below it. Your copy as it is now goes into its history.
         </p>
         <TextPreview text={update} base={published} />
       </div>

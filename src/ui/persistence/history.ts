@@ -1,3 +1,5 @@
+import { parseNotebook } from '../../notebook/format/parse.ts';
+
 /** An earlier version of a notebook. Its text is stored separately, under `id`. */
 export interface Version {
   id: string;
@@ -6,6 +8,8 @@ export interface Version {
   size: number;
   /** Why the version was kept, if it is not a periodic snapshot. */
   note?: string;
+  /** The fingerprint of the published text that the version comes from. */
+  edition?: string;
 }
 
 const MINUTE = 60_000;
@@ -27,7 +31,11 @@ const LARGE_REMOVAL = 30;
 
 /** Whether the text that a save replaces should go into the history, which was last added to at `keptAt`. */
 export function isWorthKeeping(old: string, next: string, keptAt: number, now: number): boolean {
-  return now - keptAt >= MINUTE || removedLength(old, next) >= LARGE_REMOVAL;
+  return now - keptAt >= MINUTE || removedLength(old, next) >= LARGE_REMOVAL || filledCells(next) < filledCells(old);
+}
+
+function filledCells(markdown: string): number {
+  return parseNotebook(markdown).filter(({ source }) => source.trim()).length;
 }
 
 function removedLength(old: string, next: string): number {

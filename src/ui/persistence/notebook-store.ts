@@ -1,5 +1,6 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { isWorthKeeping, thinVersions, type Version } from './history.ts';
 import { explainOpenFailure } from './newer-version.ts';
@@ -16,6 +17,8 @@ export interface Origin {
   published: string;
   /** A later published text, which the reader has not yet accepted. */
   update?: string;
+  /** It was copied from the reader's copy, which stays the one that the address opens. */
+  isDuplicate?: boolean;
 }
 
 export interface NotebookContent {
@@ -46,6 +49,7 @@ interface Schema extends DBSchema {
 
 type Transaction = IDBPTransaction<Schema, ['notebooks', 'versions'], 'readwrite'>;
 
+const AS_PUBLISHED = 'As published';
 const THIS_TAB = newCellId();
 const otherTabs = new BroadcastChannel(NAME);
 const listeners = new Set<() => void>();
@@ -113,6 +117,22 @@ export async function readVersion(notebook: string, version: string): Promise<st
   return text;
 }
 
+/** The published text that a version comes from, if that is known and still kept. */
+export async function readEdition({ id, history }: StoredNotebook, version: Version): Promise<string | undefined> {
+  if (version.note === AS_PUBLISHED) return readVersion(id, version.id);
+  for (const other of version.edition ? history.filter(({ note }) => note === AS_PUBLISHED) : []) {
+    const text = await readVersion(id, other.id);
+    if (fingerprint(text) === version.edition) return text;
+  }
+  return undefined;
+}
+
+/** The notebook that a published address opens. */
+export async function findReadersCopy(address: string): Promise<StoredNotebook | undefined> {
+  const copies = (await listNotebooks()).filter(({ origin }) => origin?.address === address);
+  return copies.find(({ origin }) => !origin!.isDuplicate) ?? copies[0];
+}
+
 /** A deleted notebook stays, with its history, until it is erased. */
 export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
   return transact(async (transaction) => {
@@ -151,6 +171,13 @@ export function latestPublished(origin: Origin | undefined): string | undefined 
   return origin?.update ?? origin?.published;
 }
 
+/** The origin of a copy whose text comes from `published`. Any later text is then an update that is waiting. */
+export function basedOn(origin: Origin | undefined, published = origin?.published): Origin | undefined {
+  if (!origin || published === undefined || published === origin.published) return origin;
+  const latest = latestPublished(origin);
+  return { ...origin, published, update: latest === published ? undefined : latest };
+}
+
 /**
  * Saves the next version of `base`, or a new notebook if there is no `base`. If another tab has changed the text in the
  * meantime, its version is left alone and this one becomes a new notebook. With a `note`, the replaced text always goes
@@ -168,13 +195,17 @@ export function saveNotebook(
     const old = isConflict ? undefined : present;
     const added: VersionWithText[] = [];
     if (old && old.markdown !== content.markdown) {
-      const { markdown, savedAt, writer, keptAt = 0 } = old;
+      const { markdown, origin, savedAt, writer, keptAt = 0 } = old;
       const isWanted = note || writer !== THIS_TAB || isWorthKeeping(markdown, content.markdown, keptAt, now);
-      if (isWanted && markdown !== old.origin?.published) added.push({ id: newCellId(), savedAt, note, markdown });
+      if (isWanted && markdown !== origin?.published) {
+        added.push({ id: newCellId(), savedAt, note, markdown, edition: origin && fingerprint(origin.published) });
+      }
     }
-    const published = latestPublished(content.origin);
-    if (published !== undefined && published !== latestPublished(old?.origin)) {
-      added.push({ id: newCellId(), savedAt: now, note: 'As published', markdown: published });
+    // A new copy may start with an update waiting, and then has two published texts.
+    const editions = new Set([latestPublished(content.origin), old ? undefined : content.origin?.published]);
+    for (const markdown of editions) {
+      if (markdown !== undefined && markdown !== latestPublished(old?.origin))
+        added.push({ id: newCellId(), savedAt: now, note: AS_PUBLISHED, markdown });
     }
     const id = base && !isConflict ? base.id : newCellId();
     const identity = old ?? { id, history: [], isConflictCopy: isConflict };

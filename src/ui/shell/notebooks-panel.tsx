@@ -1,9 +1,6 @@
 import { ArchiveRestore, Copy, Ellipsis, FolderOpen, Pencil, Plus, Sparkles, Trash2 } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
-import { parseNotebook } from '../../notebook/format/parse.ts';
-import { withTitle } from '../../notebook/format/title.ts';
-import { writeNotebook } from '../../notebook/format/write.ts';
 import { formatTime } from '../common/format.ts';
 import { useStore } from '../common/store.ts';
 import { Button } from '../components/button.tsx';
@@ -14,13 +11,14 @@ import { isOwnHost, urlOf } from '../host/published-addresses.ts';
 import { eraseNotebook, listAllNotebooks, markDeleted, subscribeToNotebooks } from '../persistence/notebook-store.ts';
 import type { StoredNotebook } from '../persistence/notebook-store.ts';
 import { useNotebook, useWorkspace } from '../workspace/workspace.ts';
-import { RenameDialog, openDialog } from './dialogs.ts';
+import { NameDialog } from './rename-dialog.tsx';
 
 export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook: () => void }): ReactNode {
   const workspace = useWorkspace();
   const { stored: open } = useStore(useNotebook().autosave.state);
   const [notebooks, setNotebooks] = useState<StoredNotebook[]>([]);
   const [toErase, setToErase] = useState<StoredNotebook>();
+  const [toRename, setToRename] = useState<StoredNotebook>();
   useEffect(() => {
     const refresh = (): void => void listAllNotebooks().then(setNotebooks, () => setNotebooks([]));
     refresh();
@@ -33,19 +31,8 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
   const attempt = (work: Promise<void>): void =>
     void work.catch((error: unknown) => workspace.problem.set(`Nothing was changed. ${toErrorData(error).message}`));
 
-  async function rename(notebook: StoredNotebook): Promise<void> {
-    await workspace.openStored(notebook.id);
-    if (isOpen(notebook)) openDialog.set(RenameDialog);
-  }
-
   function duplicate(notebook: StoredNotebook): Promise<void> {
-    const { title, markdown, origin } = isOpen(notebook) ? workspace.notebook.get().content : notebook;
-    const copyTitle = `${title} (copy)`;
-    return workspace.openNew({
-      title: copyTitle,
-      markdown: writeNotebook(withTitle(parseNotebook(markdown), copyTitle)),
-      origin,
-    });
+    return workspace.duplicate(isOpen(notebook) ? workspace.notebook.get().content : notebook);
   }
 
   async function remove(notebook: StoredNotebook): Promise<void> {
@@ -56,7 +43,7 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
 
   async function undelete({ id }: StoredNotebook): Promise<void> {
     await markDeleted(id, false);
-    await workspace.openStored(id);
+    if (!workspace.runner.busy) await workspace.openStored(id);
   }
 
   return (
@@ -75,8 +62,8 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
       <ul className="notebook-list" aria-label="Saved in this browser">
         {kept.map((notebook) => (
           <Row key={notebook.id} notebook={notebook} isOpen={notebook.id === open?.id}>
-            <MenuItem icon={Pencil} label="Rename" onSelect={() => rename(notebook)} />
-            <MenuItem icon={Copy} label="Duplicate" onSelect={() => duplicate(notebook)} />
+            <MenuItem icon={Pencil} label="Rename" onSelect={() => setToRename(notebook)} />
+            <MenuItem icon={Copy} label="Duplicate" onSelect={() => attempt(duplicate(notebook))} />
             <MenuItem icon={Trash2} label="Delete" onSelect={() => attempt(remove(notebook))} />
           </Row>
         ))}
@@ -93,6 +80,13 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
             ))}
           </ul>
         </details>
+      )}
+      {toRename && (
+        <NameDialog
+          name={toRename.title}
+          onRename={(title) => attempt(workspace.rename(toRename.id, title))}
+          onClose={() => setToRename(undefined)}
+        />
       )}
       {toErase && (
         <RemovalDialog

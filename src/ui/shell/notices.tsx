@@ -15,7 +15,7 @@ export function Notices(): ReactNode {
   const { autosave, origin } = useNotebook();
   const update = useStore(origin)?.update;
   const notice = useStore(workspace.notice);
-  const { failure, wasCopied } = useStore(autosave.state);
+  const { failure, wasCopied, removal } = useStore(autosave.state);
   const problem = useStore(workspace.problem);
   const kernelMessage = useRunner(({ message }) => message);
   const offline = useStore(offlineState);
@@ -32,6 +32,21 @@ export function Notices(): ReactNode {
           }
         >
           <strong>Your edits are not being saved</strong> and will be lost with this tab. The browser says: {failure}
+        </Callout>
+      )}
+      {removal && (
+        <Callout
+          tone={removal === 'erased' ? 'danger' : 'warning'}
+          actions={<Button onClick={() => autosave.noteEdit()}>Keep it</Button>}
+        >
+          {removal === 'erased' ? (
+            <>
+              <strong>This notebook was deleted for good</strong>, and will be gone when you leave it.
+            </>
+          ) : (
+            <strong>This notebook is among the deleted ones.</strong>
+          )}{' '}
+          Editing it keeps it too.
         </Callout>
       )}
       {problem && (

@@ -6,9 +6,20 @@ import { useNotebook } from '../workspace/workspace.ts';
 
 export default function RenameDialog({ onClose }: { onClose: () => void }): ReactNode {
   const notebook = useNotebook();
+  return <NameDialog name={notebook.title} onRename={(title) => notebook.rename(title)} onClose={onClose} />;
+}
+
+interface NameDialogProps {
+  name: string;
+  /** Not called if the name is left as it was. */
+  onRename: (name: string) => void;
+  onClose: () => void;
+}
+
+export function NameDialog({ name, onRename, onClose }: NameDialogProps): ReactNode {
   const formId = useId();
   const input = useRef<HTMLInputElement>(null);
-  const [title, setTitle] = useState(notebook.title);
+  const [title, setTitle] = useState(name);
   useEffect(() => {
     input.current!.focus();
     input.current!.select();
@@ -27,7 +38,7 @@ export default function RenameDialog({ onClose }: { onClose: () => void }): Reac
         id={formId}
         onSubmit={(event) => {
           event.preventDefault();
-          notebook.rename(title.trim());
+          if (title.trim() !== name) onRename(title.trim());
           onClose();
         }}
       >

@@ -16,7 +16,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const { runner } = workspace;
   const notebook = useNotebook();
   const title = useStoreSelector(notebook.cells, () => notebook.title);
-  const { stored, failure } = useStore(notebook.autosave.state);
+  const { stored, failure, removal } = useStore(notebook.autosave.state);
   const isOfflineReady = useStore(offlineState) !== 'incomplete';
   const isBusy = useRunner(({ busy }) => busy);
   const hasBackgroundWork = useRunner((current) => current.hasBackgroundWork);
@@ -34,8 +34,8 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
       >
         {title}
       </button>
-      {failure ? (
-        <span className="danger-text">Not saved</span>
+      {failure || removal ? (
+        <span className="danger-text">{failure ? 'Not saved' : 'Deleted'}</span>
       ) : (
         stored && <span className="muted top-saved">Saved</span>
       )}

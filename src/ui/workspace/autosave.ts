@@ -12,6 +12,12 @@ interface SaveState {
   failure?: string;
   /** Another tab saved first, so this tab's edits went into a copy. */
   wasCopied?: boolean;
+  /** The notebook is among the deleted ones, or is erased and so exists only in this tab. An edit stores it again. */
+  removal?: 'deleted' | 'erased';
+}
+
+function removalOf(found: StoredNotebook | undefined): SaveState['removal'] {
+  return found ? (found.deletedAt ? 'deleted' : undefined) : 'erased';
 }
 
 /** Stores one notebook after every edit. Edits made during a write go into the next. */
@@ -25,7 +31,7 @@ export class Autosave {
     stored: StoredNotebook | undefined,
     private readonly content: () => NotebookContent,
   ) {
-    this.state = new Store<SaveState>({ stored, isDirty: false });
+    this.state = new Store<SaveState>({ stored, isDirty: false, removal: stored && removalOf(stored) });
   }
 
   /** With a `note`, the currently stored text goes into the history under that note. */
@@ -50,6 +56,15 @@ export class Autosave {
     return isNewer && this.edits === edits ? found : undefined;
   }
 
+  /** Finds out whether the notebook has been deleted or brought back, in this tab or another. */
+  async checkRemoval(): Promise<void> {
+    const { id } = this.state.get().stored ?? {};
+    const removal = id === undefined ? undefined : await findNotebook(id).then(removalOf, () => undefined);
+    const { stored, removal: known } = this.state.get();
+    if (!stored || stored.id !== id || removal === known) return;
+    this.update({ removal, stored: removal === 'erased' ? { ...stored, history: [] } : stored });
+  }
+
   update(changes: Partial<SaveState>): void {
     this.state.set({ ...this.state.get(), ...changes });
   }
@@ -64,7 +79,7 @@ export class Autosave {
         const stored = await saveNotebook(base, this.content(), note);
         if (this.note === note) this.note = undefined;
         if (base && base.id !== stored.id) this.update({ wasCopied: true });
-        this.update({ stored, isDirty: this.edits > edits, failure: undefined });
+        this.update({ stored, isDirty: this.edits > edits, failure: undefined, removal: undefined });
       }
     } catch (error) {
       const { name, message } = toErrorData(error);

@@ -4,7 +4,7 @@ import { parseNotebook } from '../../notebook/format/parse.ts';
 import { titleOf, withTitle } from '../../notebook/format/title.ts';
 import { writeNotebook } from '../../notebook/format/write.ts';
 import { Store } from '../common/store.ts';
-import type { NotebookContent, Origin, StoredNotebook } from '../persistence/notebook-store.ts';
+import { basedOn, type NotebookContent, type Origin, type StoredNotebook } from '../persistence/notebook-store.ts';
 import { Autosave } from './autosave.ts';
 import { revertStep, type UndoStep } from './undo.ts';
 
@@ -135,12 +135,14 @@ export class NotebookDocument {
     this.focus(id, 'cell');
   }
 
-  /** Replaces the whole text as one undo step. The current text goes into the history, under `note`. */
-  async replace(markdown: string, change: { note: string; label: string; origin?: Origin }): Promise<void> {
+  /**
+   * Replaces the whole text as one undo step. The current text goes into the history, under `note`.
+   * `published` is the published text that the new one comes from, if that is another than now.
+   */
+  async replace(markdown: string, change: { note: string; label: string; published?: string }): Promise<void> {
     await this.autosave.flush();
     this.autosave.noteEdit(change.note);
-    if (change.origin) this.origin.set(change.origin);
-    this.step(withIdsOf(this.cells.get(), parseNotebook(markdown)), change.label);
+    this.step(withIdsOf(this.cells.get(), parseNotebook(markdown)), change.label, this.rebase(change.published));
   }
 
   undo(): void {
@@ -170,8 +172,15 @@ export class NotebookDocument {
     return this.cells.get().map((cell) => (cell.id === id ? { ...cell, ...changes } : cell));
   }
 
-  private step(after: readonly Cell[], label?: string): void {
-    this.undoStack = [...this.undoStack.slice(1 - MAX_UNDO_STEPS), { before: this.cells.get(), after }];
+  /** Makes `published` the text that updates are compared with. Returns what an undo needs. */
+  private rebase(published: string | undefined): UndoStep['replaced'] {
+    const origin = this.origin.get();
+    this.origin.set(basedOn(origin, published));
+    return { published: origin?.published };
+  }
+
+  private step(after: readonly Cell[], label?: string, replaced?: UndoStep['replaced']): void {
+    this.undoStack = [...this.undoStack.slice(1 - MAX_UNDO_STEPS), { before: this.cells.get(), after, replaced }];
     this.redoStack = [];
     this.lastRemoval.set(label ? { label } : undefined);
     this.cells.set(after);
@@ -182,10 +191,13 @@ export class NotebookDocument {
     const before = this.cells.get();
     this.lastRemoval.set(undefined);
     while (from.length > 0) {
-      const after = revertStep(from.pop()!, before);
+      const step = from.pop()!;
+      const after = revertStep(step, before);
       const changed = after.findIndex((cell, i) => cell.id !== before[i]?.id || !sameContent(cell, before[i]));
-      if (changed < 0 && after.length === before.length) continue;
-      to.push({ before, after });
+      const keepsEdition = !step.replaced || step.replaced.published === this.origin.get()?.published;
+      if (changed < 0 && after.length === before.length && keepsEdition) continue;
+      if (step.replaced && before !== step.after) this.autosave.noteEdit('Before an undo');
+      to.push({ before, after, replaced: step.replaced && this.rebase(step.replaced.published) });
       this.cells.set(after);
       if (after.length > 0) this.focus(after.at(changed)!.id, 'cell');
       return;

@@ -42,12 +42,7 @@ function replaceWithPublished(
   note: string,
   label: string,
 ): Promise<void> {
-  const origin = notebook.origin.get()!;
-  return notebook.replace(markdown, {
-    note,
-    label,
-    origin: { address: origin.address, published: latestPublished(origin)! },
-  });
+  return notebook.replace(markdown, { note, label, published: latestPublished(notebook.origin.get()) });
 }
 
 export function acceptUpdate(notebook: NotebookDocument): Promise<void> {

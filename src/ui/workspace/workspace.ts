@@ -2,15 +2,24 @@ import { createContext, use, useSyncExternalStore } from 'react';
 import type { ControlValue } from '../../api/outputs/controls.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
+import { parseNotebook } from '../../notebook/format/parse.ts';
 import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { unpackNotebook } from '../../notebook/format/share-link.ts';
+import { withTitle } from '../../notebook/format/title.ts';
+import { writeNotebook } from '../../notebook/format/write.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { download, fileStem } from '../common/download.ts';
 import { Store, useStore } from '../common/store.ts';
 import { publishedAt } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
-import { findNotebook, listNotebooks, subscribeToNotebooks } from '../persistence/notebook-store.ts';
+import {
+  findNotebook,
+  findReadersCopy,
+  listNotebooks,
+  saveNotebook,
+  subscribeToNotebooks,
+} from '../persistence/notebook-store.ts';
 import type { NotebookContent } from '../persistence/notebook-store.ts';
 import { NotebookDocument } from './notebook-document.ts';
 import { fetchPublished, fetchUpdate } from './published.ts';
@@ -44,6 +53,7 @@ export class Workspace {
     this.notebook = new Store(new NotebookDocument(first));
     this.attach(this.notebook.get());
     subscribeToNotebooks(() => {
+      void this.notebook.get().autosave.checkRemoval();
       this.mayBeStale = true;
       this.catchUp();
     });
@@ -87,6 +97,28 @@ export class Workspace {
     return this.switchTo(new NotebookDocument(content), { isNew: true });
   }
 
+  /** Adds a copy of a notebook. It is opened unless that would end a run. */
+  async duplicate({ title, markdown, origin }: NotebookContent): Promise<void> {
+    const copyTitle = `${title} (copy)`;
+    const copy = {
+      title: copyTitle,
+      markdown: writeNotebook(withTitle(parseNotebook(markdown), copyTitle)),
+      origin: origin && { ...origin, isDuplicate: true },
+    };
+    if (!this.runner.busy) return this.openNew(copy);
+    await saveNotebook(undefined, copy);
+    this.notice.set(`"${copyTitle}" is under Notebooks. It was not opened, since that would end the run.`);
+  }
+
+  /** Renames a stored notebook without opening it. */
+  async rename(id: string, title: string): Promise<void> {
+    if (id === this.notebook.get().id) return this.notebook.get().rename(title);
+    const stored = await findNotebook(id);
+    if (!stored) throw new Error('The notebook has been deleted for good.');
+    const markdown = writeNotebook(withTitle(parseNotebook(stored.markdown), title));
+    await saveNotebook(stored, { title, markdown, origin: stored.origin });
+  }
+
   openStored(id: string): Promise<void> {
     return this.opening('The notebook', async () => {
       if (id === this.notebook.get().id) return;
@@ -119,7 +151,7 @@ export class Workspace {
   openPublished(url: string): Promise<void> {
     return this.opening(url || 'The link', async () => {
       const address = normalizeAddress(url);
-      const copy = (await listNotebooks()).find(({ origin }) => origin?.address === address);
+      const copy = await findReadersCopy(address);
       if (copy) {
         const wasOpen = copy.id === this.notebook.get().id;
         await this.openStored(copy.id);
@@ -164,7 +196,9 @@ export class Workspace {
   private fetchUpdateInBackground(): void {
     const notebook = this.notebook.get();
     const origin = notebook.origin.get();
-    if (origin && this.mayReach(origin.address)) fetchUpdate(notebook).catch(() => {});
+    // Recording an update saves the notebook, which would bring a deleted one back.
+    if (!origin || notebook.autosave.state.get().removal) return;
+    if (this.mayReach(origin.address)) fetchUpdate(notebook).catch(() => {});
   }
 
   private async switchTo(next: NotebookDocument, { isNew = false } = {}): Promise<void> {

@@ -12,6 +12,14 @@ describe('the history', () => {
     expect(isWorthKeeping(text, `start ${'y'.repeat(40)} end`, 0, 1000)).toBe(true);
   });
 
+  test('gains a version before a cell is deleted or emptied, however short', () => {
+    const notebook = (...sources) => sources.map((source) => '```ts\n' + source + '\n```\n').join('\n');
+    expect(isWorthKeeping(notebook('a', '42'), notebook('a'), 0, 1000)).toBe(true);
+    expect(isWorthKeeping(notebook('a', '42'), notebook('a', ''), 0, 1000)).toBe(true);
+    expect(isWorthKeeping(notebook('a', '42'), notebook('a', '4'), 0, 1000)).toBe(false);
+    expect(isWorthKeeping(notebook('a', ''), notebook('a'), 0, 1000)).toBe(false);
+  });
+
   test('thins with age, and keeps what has a note', () => {
     let history = [{ id: 'first', savedAt: 0, size: 1000, note: 'As published' }];
     let now = 0;

@@ -16,4 +16,9 @@ describe('undoing a change to the cells', () => {
   ])('%s loses no typing', (_, before, after, now, expected) => {
     expect(revertStep({ before: cellsOf(before), after: cellsOf(after) }, cellsOf(now))).toEqual(cellsOf(expected));
   });
+
+  test('a replaced text comes back although it was typed in, and typing in other cells stays', () => {
+    const step = { before: cellsOf('a b c'), after: cellsOf('a-old c d'), replaced: { published: undefined } };
+    expect(revertStep(step, cellsOf('a-old-typed c-typed d'))).toEqual(cellsOf('a b c-typed'));
+  });
 });

@@ -22,9 +22,18 @@ const notebookShape = v.object({
       ),
       published: v.string(),
       update: v.optional(v.string()),
+      isDuplicate: v.optional(v.boolean()),
     }),
   ),
-  history: v.array(v.object({ id: v.string(), savedAt: timeShape, note: v.optional(v.string()), path: v.string() })),
+  history: v.array(
+    v.object({
+      id: v.string(),
+      savedAt: timeShape,
+      note: v.optional(v.string()),
+      edition: v.optional(v.string()),
+      path: v.string(),
+    }),
+  ),
 });
 
 const indexShape = v.object({
@@ -43,7 +52,7 @@ export class ArchiveWriter {
 
   /** Returns the entry's path in the archive. `name` only makes that path readable for whoever unpacks it. */
   async add(folder: string, name: string, content: Blob): Promise<string> {
-    const path = `${folder}/${++this.count}-${name.replace(/[^\p{L}\p{N}.]+/gu, '-').slice(-MAX_NAME_CHARS)}`;
+    const path = `${folder}/${++this.count}-${name.replace(/[^\p{L}\p{M}\p{N}.]+/gu, '-').slice(-MAX_NAME_CHARS)}`;
     await this.zip.add(path, new BlobReader(content));
     return path;
   }
