@@ -5,6 +5,7 @@ import { firstPaint } from './common/first-paint.ts';
 import { followTheme } from './common/theme.ts';
 import { host } from './host/host.ts';
 import { registerServiceWorker, completeOfflineCopy } from './offline/registration.ts';
+import { HasWorkers } from './outputs/context/output-context.ts';
 import { App } from './shell/app.tsx';
 import { followAddress, notebookToResume } from './workspace/address.ts';
 import { Workspace, WorkspaceContext } from './workspace/workspace.ts';
@@ -20,7 +21,9 @@ async function start(): Promise<void> {
   await followAddress(workspace);
   createRoot(document.getElementById('root')!).render(
     <WorkspaceContext value={workspace}>
-      <App />
+      <HasWorkers value>
+        <App />
+      </HasWorkers>
     </WorkspaceContext>,
   );
   runner.manager.services.storage.startMaintenance();

@@ -97,16 +97,20 @@ class Matcher {
   match(): (number | undefined)[] {
     const { old, next } = this;
     const positions = new Map(next.texts.map((text, j) => [text, j]));
-    for (const [i, text] of old.texts.entries()) {
-      if (old.roles[i] !== 'code' && positions.has(text) && this.countOf('texts', text) === 1)
-        this.pair(i, positions.get(text)!);
+    const unchanged = old.texts.flatMap((text, i) =>
+      positions.has(text) && this.countOf('texts', text) === 1 ? { i, j: positions.get(text)! } : [],
+    );
+    for (const { i, j } of unchanged) if (old.roles[i] !== 'code') this.pair(i, j);
+    for (const role of ['heading', 'prose', 'code'] as const) {
+      const [from, to] = [old.places({ isOld: true }), next.places({ isOld: false })];
+      // Unchanged code in an unchanged place needs no scoring.
+      if (role === 'code') for (const { i, j } of unchanged) if (from[i].lead === to[j].lead) this.pair(i, j);
+      this.pairBestFirst(role, from, to);
     }
-    for (const role of ['heading', 'prose', 'code'] as const) this.pairBestFirst(role);
     return old.partners;
   }
 
-  private pairBestFirst(role: Role): void {
-    const [from, to] = [this.old.places({ isOld: true }), this.next.places({ isOld: false })];
+  private pairBestFirst(role: Role, from: Place[], to: Place[]): void {
     const [olds, nexts] = [this.old.unpaired(role), this.next.unpaired(role)];
     const reach = Math.ceil(MAX_COMPARISONS / olds.length);
     const candidates = olds.flatMap((i, rank) =>

@@ -11,6 +11,7 @@ import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts'
 import { CellCommands } from './cell-commands.ts';
 import { CellGutter, CellToolbar, StatusBadge } from './cell-controls.tsx';
 import { CellOutput } from './cell-output.tsx';
+import { EarlierOutputs } from './earlier-outputs.tsx';
 import { handleCellKey } from './shortcuts.ts';
 
 /** `number` counts code and SQL cells only. */
@@ -99,6 +100,7 @@ export const CellView = memo(function CellView({ cell, number }: { cell: Cell; n
           ))}
         </div>
       )}
+      {!isProse && <EarlierOutputs cell={cell} />}
       {hasControls && <div className="cell-card cell-monitors">{monitors}</div>}
     </section>
   );

@@ -5,8 +5,8 @@ import { newCellId } from '../../notebook/cell.ts';
 import { isWorthKeeping, thinVersions, type Version } from './history.ts';
 import { explainOpenFailure } from './newer-version.ts';
 
-/** The version of the stored format. */
-const DATABASE_VERSION = 1;
+/** The version of the stored format. Version 2 added `results` and `outputs`. */
+const DATABASE_VERSION = 2;
 const NAME = 'kindling-notebooks';
 
 /** The published notebook that a reader's copy comes from. */
@@ -45,9 +45,13 @@ export interface StoredNotebook extends NotebookContent {
 interface Schema extends DBSchema {
   notebooks: { key: string; value: StoredNotebook };
   versions: { key: [notebook: string, version: string]; value: string };
+  /** These two are defined in result-store.ts. */
+  results: { key: string; value: unknown };
+  outputs: { key: [notebook: string, key: string]; value: unknown };
 }
 
-type Transaction = IDBPTransaction<Schema, ['notebooks', 'versions'], 'readwrite'>;
+const STORES = ['notebooks', 'versions', 'results', 'outputs'] as const;
+type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 const AS_PUBLISHED = 'As published';
 const THIS_TAB = newCellId();
@@ -64,12 +68,18 @@ export function subscribeToNotebooks(listener: () => void): () => void {
 
 let connection: Promise<IDBPDatabase<Schema>> | undefined;
 
-async function database(): Promise<IDBPDatabase<Schema>> {
+export async function database(): Promise<IDBPDatabase<Schema>> {
   const forget = (): void => void (connection = undefined);
   const opening = (connection ??= openDB<Schema>(NAME, DATABASE_VERSION, {
-    upgrade(db) {
-      db.createObjectStore('notebooks', { keyPath: 'id' });
-      db.createObjectStore('versions');
+    upgrade(db, oldVersion) {
+      if (oldVersion < 1) {
+        db.createObjectStore('notebooks', { keyPath: 'id' });
+        db.createObjectStore('versions');
+      }
+      if (oldVersion < 2) {
+        db.createObjectStore('results');
+        db.createObjectStore('outputs');
+      }
     },
     blocking() {
       forget();
@@ -83,9 +93,14 @@ async function database(): Promise<IDBPDatabase<Schema>> {
   });
 }
 
+/** The keys of one notebook's versions or outputs. */
+export function keysOf(notebook: string): IDBKeyRange {
+  return IDBKeyRange.bound([notebook], [notebook, []]);
+}
+
 /** Runs `work` in one transaction, and notifies all tabs once it commits. */
 async function transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
-  const transaction: Transaction = (await database()).transaction(['notebooks', 'versions'], 'readwrite');
+  const transaction: Transaction = (await database()).transaction(STORES, 'readwrite');
   const working = work(transaction).catch((error: unknown) => {
     if (!transaction.error) transaction.abort();
     throw error;
@@ -133,7 +148,7 @@ export async function findReadersCopy(address: string): Promise<StoredNotebook |
   return copies.find(({ origin }) => !origin!.isDuplicate) ?? copies[0];
 }
 
-/** A deleted notebook stays, with its history, until it is erased. */
+/** A deleted notebook stays, with its history and results, until it is erased. */
 export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
   return transact(async (transaction) => {
     const notebooks = transaction.objectStore('notebooks');
@@ -142,10 +157,18 @@ export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
   });
 }
 
+/** Frees the space of every notebook's results. */
+export async function eraseResults(): Promise<void> {
+  const db = await database();
+  await Promise.all([db.clear('results'), db.clear('outputs')]);
+}
+
 export function eraseNotebook(id: string): Promise<void> {
   return transact(async (transaction) => {
     await transaction.objectStore('notebooks').delete(id);
-    await transaction.objectStore('versions').delete(IDBKeyRange.bound([id], [id, []]));
+    await transaction.objectStore('versions').delete(keysOf(id));
+    await transaction.objectStore('results').delete(id);
+    await transaction.objectStore('outputs').delete(keysOf(id));
   });
 }
 

@@ -1,10 +1,10 @@
-import { Download, Ellipsis, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
+import { Download, Ellipsis, Eraser, FileCode, History, Link, RefreshCw, RotateCcw, Server, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { sampleFileName } from '../../engine/sampling/sample-names.ts';
 import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
 import { download, fileStem } from '../common/download.ts';
-import { useStore } from '../common/store.ts';
+import { useStore, useStoreSelector } from '../common/store.ts';
 import { Menu, MenuItem } from '../components/menu.tsx';
 import { resetToPublished, fetchUpdate } from '../workspace/published.ts';
 import { useNotebook, useWorkspace, type Workspace } from '../workspace/workspace.ts';
@@ -15,6 +15,8 @@ export function NotebookMenu(): ReactNode {
   const workspace = useWorkspace();
   const notebook = useNotebook();
   const origin = useStore(notebook.origin);
+  const results = useStore(workspace.results);
+  const hasEarlierResults = useStoreSelector(results.earlier, ({ size }) => size > 0);
   return (
     <Menu label="Share, export and more" icon={Ellipsis}>
       <MenuItem icon={Link} label="Share a link" onSelect={() => openDialog.set(ShareDialog)} />
@@ -35,13 +37,16 @@ export function NotebookMenu(): ReactNode {
         </>
       )}
       <hr />
+      {hasEarlierResults && (
+        <MenuItem icon={Eraser} label="Clear earlier results" onSelect={() => results.clearEarlier()} />
+      )}
       <MenuItem icon={RotateCcw} label="Restart and clear variables" onSelect={() => workspace.runner.restart()} />
     </Menu>
   );
 }
 
 /** Downloads the notebook and its outputs as they stand. It runs nothing. */
-async function exportReport({ notebook, runner, problem }: Workspace): Promise<void> {
+async function exportReport({ notebook, runner, results, problem, notice }: Workspace): Promise<void> {
   const { title, cells } = notebook.get();
   const report = reportOf(title, cells.get(), runner);
   const mark = sampleMarkIn(report.cells.flatMap(({ outputs }) => outputs));
@@ -49,6 +54,9 @@ async function exportReport({ notebook, runner, problem }: Workspace): Promise<v
   try {
     const { reportHtml } = await import('../../notebook/report/html.ts');
     download(mark ? sampleFileName(name, mark.fraction) : name, new Blob([reportHtml(report)], { type: 'text/html' }));
+    if (cells.get().some(({ id }) => results.get().earlier.get().has(id))) {
+      notice.set('The report leaves out the results of earlier runs. For a whole one, press Run all and export again.');
+    }
   } catch (error) {
     problem.set(`The report was not made. ${toErrorData(error).message}`);
   }

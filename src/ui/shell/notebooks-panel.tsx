@@ -95,7 +95,7 @@ export default function NotebooksPanel({ onChooseNotebook }: { onChooseNotebook:
           verb="Delete"
           onConfirm={() => attempt(eraseNotebook(toErase.id).finally(() => setToErase(undefined)))}
         >
-          It will be gone from this browser, with its history. Your data files stay.
+          It will be gone from this browser, with its history and results. Your data files stay.
         </RemovalDialog>
       )}
     </SidePanel>

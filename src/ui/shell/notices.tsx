@@ -1,9 +1,12 @@
 import { X } from 'lucide-react';
 import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { newRunOutsideCells } from '../../engine/core/events/events.ts';
 import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
+import { isBackupDue, postponeReminder } from '../persistence/lasting-storage.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { UpdateDialog, openDialog } from './dialogs.ts';
 
@@ -18,6 +21,7 @@ export function Notices(): ReactNode {
   const { failure, wasCopied, removal } = useStore(autosave.state);
   const problem = useStore(workspace.problem);
   const kernelMessage = useRunner(({ message }) => message);
+  const isDue = useStore(isBackupDue);
   const offline = useStore(offlineState);
   return (
     <div className="notices">
@@ -46,7 +50,7 @@ export function Notices(): ReactNode {
           ) : (
             <strong>This notebook is among the deleted ones.</strong>
           )}{' '}
-          Editing it keeps it too.
+          An edit also brings it back.
         </Callout>
       )}
       {problem && (
@@ -78,9 +82,39 @@ export function Notices(): ReactNode {
           {kernelMessage}
         </Notice>
       )}
+      {isDue && <BackupNotice />}
       {!crossOriginIsolated && <OneThreadNotice />}
       {offline === 'update-ready' && <UpdateNotice />}
     </div>
+  );
+}
+
+function BackupNotice(): ReactNode {
+  const workspace = useWorkspace();
+  const [isBusy, setIsBusy] = useState(false);
+  async function backUp(): Promise<void> {
+    setIsBusy(true);
+    try {
+      const { downloadBackup } = await import('../storage/backup/back-up.ts');
+      const { tone, text } = await downloadBackup(workspace, newRunOutsideCells());
+      (tone === 'info' ? workspace.notice : workspace.problem).set(text);
+    } catch (error) {
+      workspace.problem.set(`No backup was made. ${toErrorData(error).message}`);
+    }
+    setIsBusy(false);
+  }
+  return (
+    <Notice
+      tone="info"
+      onDismiss={postponeReminder}
+      actions={
+        <Button disabled={isBusy} onClick={() => void backUp()}>
+          Back up
+        </Button>
+      }
+    >
+      <strong>This browser may clear your work</strong>, as Safari does after seven days away. Back up before you leave.
+    </Notice>
   );
 }
 

@@ -13,6 +13,7 @@ import { Store, useStore } from '../common/store.ts';
 import { publishedAt } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
+import { noteWork } from '../persistence/lasting-storage.ts';
 import {
   findNotebook,
   findReadersCopy,
@@ -21,6 +22,9 @@ import {
   subscribeToNotebooks,
 } from '../persistence/notebook-store.ts';
 import type { NotebookContent } from '../persistence/notebook-store.ts';
+import { WELCOME_ID } from '../persistence/result-store.ts';
+import { isSavingFiles, userFiles } from '../persistence/user-files.ts';
+import { LastResults } from './last-results.ts';
 import { NotebookDocument } from './notebook-document.ts';
 import { fetchPublished, fetchUpdate } from './published.ts';
 import WELCOME_TEXT from './welcome.md?raw';
@@ -38,6 +42,8 @@ function withoutExtension(name: string): string {
 /** What this tab works on: one open notebook, and the runner that its cells go to. */
 export class Workspace {
   readonly notebook: Store<NotebookDocument>;
+  /** Those of the open notebook. */
+  readonly results: Store<LastResults>;
   /** Why a notebook could not be opened. */
   readonly problem = new Store<string | undefined>(undefined);
   /** An informational message about the notebook that is open or being opened. */
@@ -51,6 +57,7 @@ export class Workspace {
     first: NotebookContent,
   ) {
     this.notebook = new Store(new NotebookDocument(first));
+    this.results = new Store(this.resultsOf(this.notebook.get()));
     this.attach(this.notebook.get());
     subscribeToNotebooks(() => {
       void this.notebook.get().autosave.checkRemoval();
@@ -60,6 +67,9 @@ export class Workspace {
     runner.subscribe(() => this.catchUp());
     allowedOrigins.subscribe(() => this.fetchUpdateInBackground());
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
+    document.addEventListener('visibilitychange', () => void this.results.get().flush());
+    userFiles.subscribe(() => isSavingFiles() && noteWork());
+    runner.manager.services.storage.subscribe((event) => event.type === 'changed' && event.hasNewRows && noteWork());
   }
 
   /** Saves first, because a cell can crash the tab by running out of memory. */
@@ -206,6 +216,7 @@ export class Workspace {
     if (this.isDirty && !confirm('This notebook has edits that could not be saved. Leave it and lose them?')) return;
     if (isNew) next.autosave.noteEdit();
     await next.autosave.flush();
+    void this.results.get().close();
     // One notebook must not see what another left in the kernel.
     if (this.hasRun) void this.runner.restart();
     this.runner.turnDial({ fraction: 1 });
@@ -213,8 +224,18 @@ export class Workspace {
     this.problem.set(undefined);
     this.notice.set(undefined);
     this.notebook.set(next);
+    this.results.set(this.resultsOf(next));
     this.attach(next);
     scrollTo(0, 0);
+  }
+
+  private resultsOf(notebook: NotebookDocument): LastResults {
+    return new LastResults(notebook, this.runner, () => {
+      const { stored, isDirty, removal } = notebook.autosave.state.get();
+      if (stored) return removal === 'erased' ? undefined : stored.id;
+      // Every other notebook is stored, or at least dirty, from the moment that it is opened.
+      return isDirty ? undefined : WELCOME_ID;
+    });
   }
 
   private attach(notebook: NotebookDocument): void {
@@ -224,10 +245,19 @@ export class Workspace {
       document.title = `${notebook.title} · Kindling`;
     };
     const showOrigin = (): void => publishedAt.set(notebook.origin.get());
+    const keepWork = (): void => {
+      const { stored } = notebook.autosave.state.get();
+      if (stored && stored.markdown !== stored.origin?.published) noteWork(stored.savedAt);
+    };
     for (const unsubscribe of this.unsubscribe) unsubscribe();
-    this.unsubscribe = [notebook.cells.subscribe(showCells), notebook.origin.subscribe(showOrigin)];
+    this.unsubscribe = [
+      notebook.cells.subscribe(showCells),
+      notebook.origin.subscribe(showOrigin),
+      notebook.autosave.state.subscribe(keepWork),
+    ];
     showCells();
     showOrigin();
+    keepWork();
     this.fetchUpdateInBackground();
   }
 }

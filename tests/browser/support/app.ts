@@ -95,6 +95,10 @@ export const test = base.extend<{ server: LocalServer; app: App }>({
   async app({ page, server }, provide) {
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
+    // As if lasting storage were granted, so that no reminder to back up moves the page under a test.
+    await page.context().addInitScript(() => {
+      if (isSecureContext) navigator.storage.persisted = async () => true;
+    });
     const app = new App(page);
     await app.visit(server.url);
     await provide(app);

@@ -10,5 +10,8 @@ export function useAsk(): Ask | undefined {
   return useContext(AskContext);
 }
 
+/** False in a report, which is a single file with no worker scripts. */
+export const HasWorkers = createContext(false);
+
 /** The fraction of the sample that a cell's outputs come from, if any. */
 export const SampleFraction = createContext<number | undefined>(undefined);

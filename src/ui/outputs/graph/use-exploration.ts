@@ -1,8 +1,8 @@
-import { useMemo, useState } from 'react';
+import { use, useMemo, useState } from 'react';
 import { describeExtent } from '../../../api/graph/views/captions.ts';
 import type { GraphOutput, GraphPart } from '../../../api/outputs/graph-outputs.ts';
 import { countOf, formatCount } from '../../common/format.ts';
-import { useAsk } from '../context/output-context.ts';
+import { HasWorkers, useAsk } from '../context/output-context.ts';
 import { encode, type Roles } from './encodings.ts';
 import { joinParts, type GrownPart } from './graph-part.ts';
 import { usePlacedPart, withMoves, type Point } from './layout.ts';
@@ -41,7 +41,7 @@ export function useExploration(output: GraphOutput): Exploration {
   const [selected, setSelected] = useState<number>();
   const [status, setStatus] = useState('');
   const [moves, setMoves] = useState(new Map<number, Point>());
-  const placed = usePlacedPart(output, part, ask !== undefined);
+  const placed = usePlacedPart(output, part, use(HasWorkers));
   const scene = useMemo(
     () =>
       placed && { part: withMoves(placed, moves), encoding: encode(output, placed, roles), directed: output.directed },

@@ -4,6 +4,7 @@ import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { download } from '../../common/download.ts';
 import { countOf } from '../../common/format.ts';
 import type { Outcome } from '../../components/callout.tsx';
+import { postponeReminder } from '../../persistence/lasting-storage.ts';
 import { listAllNotebooks, readVersion, type StoredNotebook } from '../../persistence/notebook-store.ts';
 import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -79,6 +80,7 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   });
 
   download(`kindling-backup-${new Date().toISOString().slice(0, 10)}.zip`, await archive.finish(index));
+  postponeReminder();
   const counts = describeCounts({
     units: index.units.length,
     notebooks: index.notebooks.length,
