@@ -20,7 +20,7 @@ export interface TaskEnding {
   end: number;
   /** The records that it read. */
   rows: number;
-  /** Absent for a task that works in place on buffers which all its stage shares. */
+  /** Absent if they were not counted, as for a task that reads only arrays which all its stage shares. */
   bytesRead?: number;
   /** Shared memory that its output took: for a map task, its shuffle size. */
   bytesWritten: number;

@@ -7,7 +7,7 @@ export const TABS = ['Jobs', 'Executors', 'Memory', 'Streams'] as const;
 export interface MonitorView {
   tab: (typeof TABS)[number];
   run?: number;
-  /** If set, `run` is shown only until a later run than this one starts a job. */
+  /** If set, `run` is shown only while this is the latest run that has jobs. */
   whileLatestIs?: number;
   job?: number;
   group?: number;

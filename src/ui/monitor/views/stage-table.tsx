@@ -3,14 +3,23 @@ import { formatBytes } from '../../../engine/core/common/format.ts';
 import type { JobRecord, StageGroup } from '../../../engine/core/events/records.ts';
 import { countOf, formatCount, formatDuration, formatTaskTime } from '../../common/format.ts';
 import { TableHead } from '../../components/table-head.tsx';
-import { describeInput } from '../model/describe-input.ts';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
 import { OperatorList } from './operator-list.tsx';
 import { SiteLink } from './site-link.tsx';
 import { Faults, OutlierMarks, Swatch, tasksDoneOf } from './work-summary.tsx';
 
-const HEADINGS = ['Stage', 'Tasks', 'Time', 'Task times', 'Read', 'Written', 'Shuffle read', 'Shuffle write'];
+const HEADINGS = [
+  'Stage',
+  'Tasks',
+  'Time',
+  'Task times',
+  'Records',
+  'Read',
+  'Written',
+  'Shuffle read',
+  'Shuffle write',
+];
 const MAX_ROWS = 200;
 
 interface StageTableProps {
@@ -63,13 +72,14 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
         <OperatorList job={job} operators={group.operators} />
       </td>
       {status === 'skipped' ? (
-        <td colSpan={6}>its output was still in memory</td>
+        <td colSpan={7}>its output was still in memory</td>
       ) : (
         <>
           <td>{tasksDoneOf(work)}</td>
           <td>{formatDuration(groupTime(job, group, now))}</td>
           <td>{times && <BoxPlot times={times} />}</td>
-          <td>{describeInput(work)}</td>
+          <td>{work.rows > 0 && formatCount(work.rows)}</td>
+          <td>{work.bytesRead > 0 && formatBytes(work.bytesRead)}</td>
           <td>{formatBytes(work.bytesWritten)}</td>
           <td>{work.shuffleRead > 0 && formatBytes(work.shuffleRead)}</td>
         </>
