@@ -148,7 +148,7 @@ for (const release of RELEASES) {
   test(`a backup that release ${release} made is restored whole`, async ({ app, page }) => {
     await app.button('Storage').click();
     await page.getByLabel('Restore a backup').setInputFiles(fixturePath(release, 'backup.zip'));
-    await expect(page.getByText('Restored 12 tables, 8 notebooks and 5 files.', { exact: true })).toBeVisible();
+    await expect(page.getByText('Restored 12 tables, 8 notebooks and 4 files.', { exact: true })).toBeVisible();
     await expectNotebooks(app);
     await expectFiles(app);
     const printed = await runReadingNotebook(app, release);

@@ -1,20 +1,12 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { expectAccessible } from './support/accessibility.ts';
-import { expect, test } from './support/app.ts';
+import { expect, test, writeFolder } from './support/app.ts';
 
 test('a dropped folder of parts is read, and the notebook is exported for Spark', async ({ app, page }, info) => {
   const dialog = page.getByRole('dialog', { name: 'Export for Spark' });
 
-  async function dropFolder(parts: Record<string, string>, parent: string): Promise<void> {
-    const folder = info.outputPath(parent, 'counts.csv');
-    mkdirSync(folder, { recursive: true });
-    for (const [name, text] of Object.entries(parts)) writeFileSync(join(folder, name), text);
-    const devtools = await page.context().newCDPSession(page);
-    const data = { items: [], files: [folder], dragOperationsMask: 1 };
-    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
-      await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 20, data });
-  }
+  const dropFolder = (parts: Record<string, string>, parent: string) =>
+    app.drop(writeFolder(info.outputPath(parent, 'counts.csv'), parts));
 
   await test.step('a folder is one table, and dropping it again replaces every part', async () => {
     await app.openCells(
@@ -36,6 +28,7 @@ test('a dropped folder of parts is read, and the notebook is exported for Spark'
       },
       'second',
     );
+    await app.button('Replace').click();
     await expect(files).toContainText('3 parts');
     await app.runCell(2);
     await expect(app.output(1)).toHaveText('7');

@@ -53,6 +53,7 @@ test('files outlive a reload, make their readers stale when replaced, and can be
   await expect(app.cells.first()).toContainText('rows: 2');
 
   await app.addFile('t.csv', 'x\n123\n');
+  await app.button('Replace').click();
   await expect(app.cells.first()).toContainText(/stale/i);
   await expect(app.cells.last()).not.toContainText(/stale/i);
   await app.runAll();

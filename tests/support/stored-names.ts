@@ -9,9 +9,10 @@ const TABLE_CHANGES = ['begin', 'drop', 'configure'];
  * Gives a function that lists what the notebook has tried to change outside the reserved names. It watches requests,
  * since dropping something that a user might have leaves no trace where there is no such thing.
  */
-export async function watchUserData({ runner, host, run }: ReturnType<typeof startNotebook>) {
+export async function watchUserData(notebook: ReturnType<typeof startNotebook>) {
+  const { runner, host } = notebook;
   // A call that acts on every table then names this one.
-  await run("await spark.range(1).write.saveAsTable('mine')");
+  await notebook.run("await spark.range(1).write.saveAsTable('mine')");
   const tables = vi.spyOn(runner.manager.services.storage, 'answerDriver');
   const files = vi.spyOn(host.files, 'write');
   // Every use of a collection starts by reading its log.

@@ -206,7 +206,7 @@ export abstract class RddActions<T> extends PlanHandle<LoweredRdd> {
     checkArgument('The file name given to saveAsTextFile', name, is.text);
     const { mode } = checkOptions('saveAsTextFile', options, { mode: is.oneOf(['error', 'overwrite']) });
     const action = actions.toText([rddPlan(this)], { method: 'saveAsTextFile' });
-    await sessionOf(this).writeFile(action, { name, overwrite: mode === 'overwrite' }, (chunks, heap) =>
+    await sessionOf(this).writeFile(action, { name, mode }, (chunks, heap) =>
       compressIfGz(name, toBlob([chunks], heap)),
     );
   }

@@ -15,6 +15,7 @@ import { readGraph } from '../../io/files/graphs/read-graph.ts';
 import { checkTable, dropTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { saveTable } from '../../io/tables/operators/save.ts';
 import { NameResolver } from './name-resolver.ts';
+import { recordHostOf } from './record-host.ts';
 import { PrivateNamespace, type Version } from './sample-namespace.ts';
 import { SampleRecords } from './sample-records.ts';
 import { SourceSampler, type SamplerHooks } from './source-sampler.ts';
@@ -84,7 +85,7 @@ export class Dial {
     engine: EngineClient,
     private readonly hooks: DialHooks,
   ) {
-    this.records = new SampleRecords(engine);
+    this.records = new SampleRecords(recordHostOf(engine));
     this.names = new NameResolver(this.records, this.sampler, this.hooks.notify);
   }
 

@@ -1,10 +1,9 @@
-import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
+import type { FileRef } from '../../engine/core/host/host.ts';
 import { IS_FRACTION, isSame, keyOfStored, type StoredName } from '../../engine/sampling/dial-setting.ts';
 import { fractionInName, type Sample } from '../../engine/sampling/sample-names.ts';
-import type { Document } from '../../io/documents/backend.ts';
-import type { StorageRequests } from '../../io/tables/service.ts';
-import { callDocuments, embeddedStore } from './documents.ts';
+import type { Document, DocumentBackend } from '../../io/documents/backend.ts';
+import type { TableInfo } from '../../io/tables/catalog/overview.ts';
 
 /** In the embedded store, never on a server. It has `{ _id, version, stamp, fraction, source }` for each sample's name. */
 export const RECORDS_COLLECTION = 'kindling.samples';
@@ -19,6 +18,14 @@ interface StoredData {
   bytes: number;
 }
 
+/** Where the records and their data are. A kernel asks the main thread, and the page's backups look for themselves. */
+export interface RecordHost {
+  openFile(name: string): Promise<FileRef>;
+  tables(): Promise<TableInfo[]>;
+  collections(): Promise<string[]>;
+  embeddedStore(): Promise<DocumentBackend>;
+}
+
 /**
  * What stored data was computed from. A sample's name gives its fraction, since a name is all that goes with a CSV file
  * or a download. A record adds the source, or says that the plan read no sample. It holds only for the very data that
@@ -27,7 +34,7 @@ interface StoredData {
 export class SampleRecords {
   private readonly known = new Map<string, Promise<Document | undefined>>();
 
-  constructor(private readonly engine: EngineClient) {}
+  constructor(private readonly host: RecordHost) {}
 
   /** Another tab or process may have written since. */
   refresh(): void {
@@ -36,8 +43,7 @@ export class SampleRecords {
 
   /** Undefined if there is no such thing. */
   async sizeOf(stored: StoredName): Promise<number | undefined> {
-    if (stored.kind === 'collection' && !(await callDocuments(this.engine, 'collections')).includes(stored.name))
-      return undefined;
+    if (stored.kind === 'collection' && !(await this.host.collections()).includes(stored.name)) return undefined;
     return (await this.identify(stored))?.bytes;
   }
 
@@ -63,7 +69,7 @@ export class SampleRecords {
     if (!data || (before?.fraction === fraction && before.source === source)) return;
     const record = { _id: data.id, version: RECORD_VERSION, stamp: data.stamp, fraction, source };
     try {
-      await (await embeddedStore(this.engine)).put(RECORDS_COLLECTION, [record]);
+      await (await this.host.embeddedStore()).put(RECORDS_COLLECTION, [record]);
     } catch (error) {
       // Where no record can be written the name has to do, unless an older record would contradict it.
       if (before) throw error;
@@ -77,14 +83,11 @@ export class SampleRecords {
     const id = keyOfStored(stored);
     if (kind === 'collection') return { id, stamp: '', bytes: 0 };
     if (kind === 'table') {
-      const saved = await this.engine
-        .service<StorageRequests>()
-        .savedTables()
-        .catch(() => []);
+      const saved = await this.host.tables().catch(() => []);
       const table = saved.find((other) => isSame({ kind, name: other.name }, stored));
       return table && { id, stamp: fingerprint([table.savedAt.getTime(), table.bytes]), bytes: table.bytes };
     }
-    const file = await this.engine.manager.openFile(name).catch(() => undefined);
+    const file = await this.host.openFile(name).catch(() => undefined);
     if (!file) return undefined;
     // The fingerprint begins with the name as it was written, and `./a.csv` is `a.csv`.
     const stamp = fingerprint(file.$fingerprint.replace(name, ''));
@@ -100,7 +103,7 @@ export class SampleRecords {
   }
 
   private async read(_id: string): Promise<Document | undefined> {
-    const store = await embeddedStore(this.engine);
+    const store = await this.host.embeddedStore();
     return (await store.find(RECORDS_COLLECTION, { _id }, {}).catch(() => []))[0];
   }
 }

@@ -12,7 +12,7 @@ import type { Operator } from '../../engine/core/driver/operator.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
-import { checkWritable } from '../../engine/core/host/host.ts';
+import { checkWritable, type WriteMode } from '../../engine/core/host/host.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
@@ -246,7 +246,7 @@ export class Session {
   /** Runs a writer's plan, and stores the file that `toContent` makes of its result. */
   async writeFile<Lowered>(
     action: Plan<Lowered>,
-    { name, overwrite }: { name: string; overwrite: boolean },
+    { name, mode }: { name: string; mode: WriteMode },
     toContent: (value: Resolved<Lowered>, heap: Heap) => Blob | Promise<Blob>,
   ): Promise<void> {
     const { dial } = this;
@@ -262,8 +262,10 @@ export class Session {
       // An export records the write, and runs nothing.
       if (!made) return;
       const { content, sample } = made;
-      const destination = await dial.names.destinationOf(file, sample, overwrite ? 'overwrite' : 'error', context);
-      await this.engine.manager.writeFile(destination.name, content, { overwrite: overwrite || destination.replaces });
+      const destination = await dial.names.destinationOf(file, sample, mode ?? 'error', context);
+      await this.engine.manager.writeFile(destination.name, content, {
+        mode: destination.replaces ? 'overwrite' : mode,
+      });
       await destination.commit();
     } catch (error) {
       throw withSite(error, action.site);

@@ -8,7 +8,7 @@ import type { Session } from '../session/session.ts';
 export type SaveMode = 'error' | 'errorifexists' | 'overwrite';
 
 export interface WriteOptions {
-  /** `'overwrite'` replaces a file of the same name. By default that is an error. */
+  /** If the file exists, `'overwrite'` replaces it and `'error'` fails. The default is to fail, except that in the browser a notebook may replace its own output. */
   mode?: SaveMode;
 }
 
@@ -46,5 +46,6 @@ export async function save(
 ): Promise<void> {
   const overwrite = mode?.toLowerCase() === 'overwrite';
   if (session.dryRun) return session.dryRun.write(plan, name, overwrite);
-  await session.writeFile(plan, { name, overwrite }, (parts, heap) => compressIfGz(name, toBlob(parts, heap)));
+  const target = { name, mode: mode && (overwrite ? 'overwrite' : 'error') } as const;
+  await session.writeFile(plan, target, (parts, heap) => compressIfGz(name, toBlob(parts, heap)));
 }

@@ -29,6 +29,12 @@ export function fractionInName(name: string): number | undefined {
   return percent > 0 && percent <= 100 ? Number((percent / 100).toPrecision(10)) : undefined;
 }
 
+/** `best.sample-10pct.csv` gives `best` and `.sample-10pct.csv`. The second is empty unless it is a sample's name. */
+export function splitSampleName(name: string): [stem: string, mark: string] {
+  const start = name.search(SUFFIX);
+  return start < 0 ? [name, ''] : [name.slice(0, start), name.slice(start)];
+}
+
 const EXTENSIONS = /(?<=[^/\\])(\.[a-z\d]+)?(\.gz)?$/i;
 /** A file system treats `best/` and `best/.` as `best`. */
 const TRAILING_SEPARATORS = /([/\\]\.?)+$/;

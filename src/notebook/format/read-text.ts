@@ -5,7 +5,18 @@ export const MAX_NOTEBOOK_BYTES = 5 * 2 ** 20;
 
 /** A notebook's text. It stops reading at the limit, so an endless source is harmless. */
 export async function readNotebookText(source: ReadableStream<Uint8Array>): Promise<string> {
-  const [reader, decoder] = [source.getReader(), new TextDecoder()];
+  const [reader, decoder] = [source.getReader(), new TextDecoder('utf-8', { fatal: true })];
+  const decode = (bytes?: Uint8Array): string => {
+    try {
+      const part = decoder.decode(bytes, { stream: bytes !== undefined });
+      // UTF-16 with no byte-order mark can be valid UTF-8, but is full of zeros.
+      if (!part.includes('\0')) return part;
+    } catch {
+      // The decoder's own message does not say what to do.
+    }
+    void reader.cancel().catch(() => {});
+    throw new KindlingError('It is not UTF-8 text. Save it as Markdown in UTF-8.');
+  };
   let [text, bytes] = ['', 0];
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     if ((bytes += chunk.value.length) > MAX_NOTEBOOK_BYTES) {
@@ -14,8 +25,7 @@ export async function readNotebookText(source: ReadableStream<Uint8Array>): Prom
         `It is over the limit of ${formatBytes(MAX_NOTEBOOK_BYTES)} for a notebook. Keep data in files of its own.`,
       );
     }
-    text += decoder.decode(chunk.value, { stream: true });
+    text += decode(chunk.value);
   }
-  if (text.includes('\0')) throw new KindlingError('A notebook is a Markdown file in UTF-8, and this is not one.');
-  return text + decoder.decode();
+  return text + decode();
 }

@@ -11,7 +11,7 @@ import { Dialog, RemovalDialog } from '../components/dialog.tsx';
 import { SidePanel } from '../components/side-panel.tsx';
 import { withFolders, refreshFiles, userFiles, type UserFile } from '../persistence/user-files.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
-import { fileToImport, removeFile } from './file-actions.ts';
+import { filesToImport, removeFile } from './file-actions.ts';
 import { UrlDialog } from './url-dialog.tsx';
 import './files.css';
 
@@ -75,7 +75,11 @@ export function FilesPanel({ onChooseFiles }: { onChooseFiles: () => void }): Re
       <ul className="notebook-list" aria-label="Your files" hidden={files.length === 0}>
         {files.map((file) => (
           <li key={file.name}>
-            <button type="button" title={`Preview ${file.name}`} onClick={() => fileToImport.set({ name: file.name })}>
+            <button
+              type="button"
+              title={`Preview ${file.name}`}
+              onClick={() => filesToImport.set([{ name: file.name }])}
+            >
               <span>{file.name}</span>
               <small className="muted">{describe(file)}</small>
             </button>

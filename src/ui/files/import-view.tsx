@@ -1,24 +1,26 @@
 import { Play } from 'lucide-react';
-import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import { FORMAT_NAMES } from '../../io/files/input/format.ts';
 import type { Inspection } from '../../io/files/inspect/inspect.ts';
 import { SKIP_ADVICE } from '../../io/files/rows/bad-rows.ts';
-import { formatCount } from '../common/format.ts';
+import { countOf, formatCount } from '../common/format.ts';
 import { Button } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
 import { Dialog } from '../components/dialog.tsx';
 import { TableView } from '../outputs/table/table-view.tsx';
 import { refreshFiles } from '../persistence/user-files.ts';
-import { useWorkspace } from '../workspace/workspace.ts';
+import { useWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { filesToImport } from './file-actions.ts';
 import { ImportControls } from './import-controls.tsx';
+import type { FileImport } from './plan-imports.ts';
 import { starterCell } from './starter-cell.ts';
-import { useInspection, useProgress, type Choices } from './use-inspection.ts';
+import { initialChoices, inspectAll, useInspection, useProgress, type Answer } from './use-inspection.ts';
 import '../outputs/outputs.css';
 
 const STARTER_DESCRIPTIONS = {
   graph: 'Ranks the vertices by PageRank, with a table, a chart and a view.',
   ratings: 'Trains ALS, measures it and recommends for one user.',
-  table: 'Reads the file as a DataFrame.',
+  table: 'Reads the file as a DataFrame, and as a view for SQL.',
 };
 
 function Progress(): ReactNode {
@@ -54,25 +56,52 @@ function Preview({ inspection: { preview, text, names } }: { inspection: Inspect
   );
 }
 
-interface ImportViewProps {
-  name: string;
-  vertices?: string;
-  onClose: () => void;
+const MAX_LISTED_NAMES = 5;
+
+function listNames(files: FileImport[]): string {
+  const listed = files.slice(0, MAX_LISTED_NAMES).map(({ name }) => name);
+  const rest = files.length - listed.length;
+  return listed.join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
 }
 
-/** Shows how a file will be read, lets the user correct that, and offers a cell. */
-export function ImportView({ name, vertices, onClose }: ImportViewProps): ReactNode {
+function cellFor(workspace: Workspace, name: string, { choices, inspection }: Answer): string {
+  return starterCell(name, choices.options, inspection, workspace.notebook.get().cells.get());
+}
+
+/** Shows how a file will be read, lets the user correct that, and offers a cell. The `others` wait their turn. */
+export function ImportView({ others, ...file }: FileImport & { others: FileImport[] }): ReactNode {
+  const { name } = file;
   const workspace = useWorkspace();
-  const [choices, setChoices] = useState<Choices>({ kind: vertices ? 'graph' : undefined, options: { vertices } });
+  const [choices, setChoices] = useState(initialChoices(file));
+  const [isAddingAll, setIsAddingAll] = useState(false);
+  const addingAll = useRef<AbortController>(undefined);
   const { answer, isReading } = useInspection(name, choices);
   const inspection = answer?.inspection;
   const problem = inspection?.problem?.message;
-  const source = useMemo(() => answer && starterCell(name, answer.choices.options, answer.inspection), [name, answer]);
-  useEffect(() => void refreshFiles(), []);
+  const isBusy = isReading || isAddingAll;
+  const canAdd = !isBusy && problem === undefined;
+  const source = useMemo(() => answer && cellFor(workspace, name, answer), [workspace, name, answer]);
+  useEffect(() => {
+    void refreshFiles();
+    return () => addingAll.current?.abort();
+  }, []);
 
   function addCell(): void {
-    onClose();
+    filesToImport.set(others);
     workspace.appendAndRun(source!);
+  }
+
+  /** Files that cannot be read as they were guessed stay in the view, to be corrected. */
+  async function addAllCells(): Promise<void> {
+    const { signal } = (addingAll.current = new AbortController());
+    setIsAddingAll(true);
+    const answers = await inspectAll(workspace.runner.manager, others, signal);
+    if (signal.aborted) return;
+    filesToImport.set(others.filter((_, i) => answers[i].inspection.problem));
+    workspace.appendAndRun(source!);
+    for (const [i, other] of answers.entries()) {
+      if (!other.inspection.problem) workspace.appendAndRun(cellFor(workspace, others[i].name, other));
+    }
   }
 
   const skipBadRows = (
@@ -84,24 +113,30 @@ export function ImportView({ name, vertices, onClose }: ImportViewProps): ReactN
     <Dialog
       wide
       title={name}
-      onClose={onClose}
+      onClose={() => filesToImport.set([])}
       actions={
         <>
-          {isReading ? (
+          {isBusy ? (
             <Progress />
           ) : (
             <span className="import-status muted">
               {inspection && !problem && STARTER_DESCRIPTIONS[inspection.kind]}
             </span>
           )}
-          <Button onClick={onClose}>Just keep the file</Button>
-          <Button variant="primary" icon={Play} disabled={isReading || problem !== undefined} onClick={addCell}>
+          <Button onClick={() => filesToImport.set(others)}>Just keep the file</Button>
+          <Button variant={others.length > 0 ? undefined : 'primary'} icon={Play} disabled={!canAdd} onClick={addCell}>
             Add cell and run
           </Button>
+          {others.length > 0 && (
+            <Button variant="primary" icon={Play} disabled={!canAdd} onClick={() => void addAllCells()}>
+              Add all {countOf(others.length + 1, 'cell')}
+            </Button>
+          )}
         </>
       }
     >
-      <div className="import-view" aria-busy={isReading}>
+      <div className="import-view" aria-busy={isBusy}>
+        {others.length > 0 && <p className="muted">Next: {listNames(others)}</p>}
         {answer && inspection && (
           <>
             {problem ? (

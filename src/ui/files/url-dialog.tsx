@@ -1,4 +1,4 @@
-import { useId, useState, type ReactNode } from 'react';
+import { useEffect, useId, useRef, useState, type ReactNode } from 'react';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { parseUrl } from '../../engine/core/host/download.ts';
 import { Button } from '../components/button.tsx';
@@ -14,17 +14,21 @@ function fileNameOf(url: URL): string {
   return new URLSearchParams(`name=${last.replace(/[+&]/g, encodeURIComponent)}`).get('name')!.replaceAll('/', '-');
 }
 
-/** Downloads a file and adds it. The user typed the address, so no consent is asked for. */
+/** Downloads a file and adds it. The user typed the address, so no consent is asked for. Closing it cancels. */
 export function UrlDialog({ onClose }: { onClose: () => void }): ReactNode {
   const workspace = useWorkspace();
   const formId = useId();
   const [address, setAddress] = useState('');
   const [state, setState] = useState<{ isBusy?: boolean; failure?: string }>({});
+  const download = useRef<AbortController>(undefined);
+  useEffect(() => () => download.current?.abort(), []);
 
   async function add(): Promise<void> {
+    const { signal } = (download.current = new AbortController());
     setState({ isBusy: true });
     try {
-      const file = new File([await downloadBlob(address.trim())], fileNameOf(parseUrl(address.trim())));
+      const content = await downloadBlob(address.trim(), { signal });
+      const file = new File([content], fileNameOf(parseUrl(address.trim())));
       onClose();
       await addFiles(workspace, [file]);
     } catch (error) {

@@ -8,6 +8,7 @@ import type { FileKind } from '../../io/files/inspect/guess-kind.ts';
 import { inspectFile, type Inspection } from '../../io/files/inspect/inspect.ts';
 import { useLog } from '../monitor/state/log-hooks.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
+import type { FileImport } from './plan-imports.ts';
 import type { ReadOptions } from './starter-cell.ts';
 
 export interface Choices {
@@ -15,7 +16,7 @@ export interface Choices {
   options: ReadOptions;
 }
 
-interface Answer {
+export interface Answer {
   choices: Choices;
   inspection: Inspection;
   notices: string[];
@@ -45,6 +46,20 @@ async function inspect(manager: ClusterManager, run: number, name: string, choic
   } catch (error) {
     return failed(toErrorData(error));
   }
+}
+
+export function initialChoices({ vertices }: FileImport): Choices {
+  return { kind: vertices ? 'graph' : undefined, options: { vertices } };
+}
+
+/** Inspects the files in turn, each with its initial choices. It ends early when `signal` aborts. */
+export async function inspectAll(manager: ClusterManager, files: FileImport[], signal: AbortSignal): Promise<Answer[]> {
+  const run = (latestRun = newRunOutsideCells());
+  signal.addEventListener('abort', () => void manager.cancel(run));
+  const answers: Answer[] = [];
+  for (const file of files)
+    if (!signal.aborted) answers.push(await inspect(manager, run, file.name, initialChoices(file)));
+  return answers;
 }
 
 /** Inspects the file with the latest choices. Returns the result for the previous choices until that is done. */

@@ -1,20 +1,21 @@
-import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { KindlingError, suggest, toErrorData } from '../../engine/core/common/errors.ts';
 import { isUrl, memoizeAsync } from '../../engine/core/host/download.ts';
 import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/host/host.ts';
-import type { FileRef, FileStore } from '../../engine/core/host/host.ts';
-import { Store } from '../common/store.ts';
+import type { FileRef, FileStore, WriteMode } from '../../engine/core/host/host.ts';
+import { newCellId } from '../../notebook/cell.ts';
+import type { Store } from '../common/store.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
 import {
-  partsOf,
-  withFolders,
-  findFile,
-  saveFile,
-  refreshFiles,
-  userFiles,
+  findFiles,
   mentionsFile,
+  refreshFiles,
+  storeFiles,
+  userFiles,
+  withFolders,
 } from '../persistence/user-files.ts';
-import { fileBeside, isOwnHost } from './published-addresses.ts';
-import { downloadBlob, downloadForCell } from './url-access.ts';
+import type { UserFile } from '../persistence/user-files.ts';
+import { deleteUnusedCopies, downloadBeside, prefetchBeside } from './published-files.ts';
+import { downloadForCell } from './url-access.ts';
 
 function toFileRef(name: string, content: Blob, version: string): FileRef {
   return { $fingerprint: `${name}\n${version}`, name, size: content.size, content };
@@ -31,40 +32,66 @@ const openSample = memoizeAsync(async (name) => {
   throw new KindlingError(`There is no file "${name}" among the samples. ${advice}`);
 });
 
-const openUrl = memoizeAsync(async (name) => toFileRef(name, await downloadForCell(name), 'downloaded'));
-
-async function openUserFile(name: string): Promise<FileRef> {
-  const file = await findFile(name);
-  if (file) return toFileRef(name, file.content, file.version);
-  await refreshFiles();
-  const parts = partsOf(name.replace(/\/$/, ''), userFiles.get()).map((part) =>
-    toFileRef(part.name, part.content, part.version),
-  );
+export async function openUserFile(name: string): Promise<FileRef> {
+  const found = await findFiles(name.replace(/\/$/, ''));
+  const parts = found.map((file) => toFileRef(file.name, file.content, file.version));
+  if (parts[0]?.name === name) return parts[0];
   if (parts.length > 0) {
-    const whole = new Blob(parts.map(({ content }) => content));
+    const whole = new Blob(found.map(({ content }) => content));
     return { ...toFileRef(name, whole, parts.map((part) => part.$fingerprint).join('\n')), parts };
   }
+  await refreshFiles();
   const names = withFolders(userFiles.get()).map((other) => other.name);
   const advice = names.length > 0 ? `${suggest(name, names)} Or drop` : 'Drop';
   throw new KindlingError(`There is no file "${name}". ${advice} it on the page to add it.`);
 }
 
-/** Where the open notebook was published, or undefined if it is not a published one. */
-export const publishedAt = new Store<Origin | undefined>(undefined);
+interface OpenNotebook {
+  readonly id: string | undefined;
+  readonly origin: Store<Origin | undefined>;
+}
 
-const openOnOwnHost = memoizeAsync(async (url) => toFileRef(url, await downloadBlob(url), 'downloaded'));
+/** The notebook that cells run in, and what it has downloaded. Each file is downloaded once, so that all cells agree. */
+class NotebookFiles {
+  readonly origin: Origin | undefined;
+  readonly downloaded = new Set<string>();
+
+  constructor(readonly notebook?: OpenNotebook) {
+    this.origin = notebook?.origin.get();
+  }
+
+  readonly download = memoizeAsync(async (name) => {
+    this.downloaded.add(name);
+    const content = await (isUrl(name) ? downloadForCell(name) : downloadBeside(this.origin!, name));
+    return toFileRef(name, content, newCellId());
+  });
+}
+
+let current = new NotebookFiles();
+
+/**
+ * Call this when a notebook opens, and when its origin changes. Another notebook, or another published text, downloads
+ * its data afresh. Gives the names of the files that may have changed.
+ */
+export function serveFilesTo(notebook: OpenNotebook): Iterable<string> {
+  const [before, origin] = [current, notebook.origin.get()];
+  if (notebook === before.notebook && origin?.published === before.origin?.published) return [];
+  current = new NotebookFiles(notebook);
+  if (origin) void prefetchBeside(origin);
+  void deleteUnusedCopies();
+  return before.downloaded;
+}
 
 /**
  * Opens a file for a published notebook. A name that appears in the published text means the author's file, next to the
  * notebook, even if the reader has one of that name. Any other name means the reader's file. If the preferred file is
  * missing, the other is used.
  */
-async function openForPublished({ address, published }: Origin, name: string): Promise<FileRef> {
-  const own = await findFile(name);
-  const isAuthors = mentionsFile(published, name);
-  if (own && (own.isWritten || !isAuthors)) return openUserFile(name);
-  const url = fileBeside(address, name);
-  return (isOwnHost(url) ? openOnOwnHost : openUrl)(url.href).catch((error: Error) => {
+async function openForPublished({ published }: Origin, name: string): Promise<FileRef> {
+  const { download } = current;
+  const [own] = await findFiles(name);
+  if (own && (own.isWritten || !mentionsFile(published, name))) return openUserFile(name);
+  return download(name).catch((error: Error) => {
     if (own) return openUserFile(name);
     throw new KindlingError(
       `"${name}" is not among your files, so it was looked for beside the notebook. ${error.message}`,
@@ -72,20 +99,38 @@ async function openForPublished({ address, published }: Origin, name: string): P
   });
 }
 
+/** With no mode a notebook may replace its own output, so that its cells can run again. No mode replaces an added file. */
+function checkReplaceable(name: string, present: UserFile, mode: WriteMode, writer: string | undefined): void {
+  if (!present.isWritten) {
+    const kind = present.name === name ? 'file' : 'folder';
+    throw new KindlingError(`"${name}" is a ${kind} that you added. Remove it under Files, or write to another name.`);
+  }
+  if (mode === 'error') throw alreadyExists(name);
+  if (mode === undefined && present.writer !== undefined && present.writer !== writer) {
+    throw new KindlingError(
+      `"${name}" was written by another notebook. Choose another name, or pass { mode: 'overwrite' }.`,
+    );
+  }
+}
+
 export const fileStore: FileStore = {
   open(name) {
-    if (isUrl(name)) return openUrl(name);
+    if (isUrl(name)) return current.download(name);
     if (name.startsWith(SAMPLES_PREFIX)) return openSample(name);
-    const origin = publishedAt.get();
-    return origin ? openForPublished(origin, name) : openUserFile(name);
+    return current.origin ? openForPublished(current.origin, name) : openUserFile(name);
   },
 
-  /** Running a cell again may replace what a cell wrote, but never what the user added. */
-  async write(name, content, { overwrite }) {
+  async write(name, content, { mode }) {
     checkWritable(name);
-    if (!overwrite && (await findFile(name))?.isWritten === false) throw alreadyExists(name);
-    if (partsOf(name, userFiles.get()).length > 0)
-      throw new KindlingError(`"${name}" is a folder that you added. Remove it under Files, or write to another name.`);
-    await saveFile(name, content, { isWritten: true });
+    const writer = current.notebook?.id;
+    const check = (present: UserFile[]): void => present.forEach((file) => checkReplaceable(name, file, mode, writer));
+    await storeFiles(name, [{ name, content, isWritten: true, writer }], check).catch((error: unknown) => {
+      if (error instanceof KindlingError) throw error;
+      const { name: kind, message } = toErrorData(error);
+      throw new KindlingError(
+        `"${name}" was not written, since the browser could not store it (${message || kind}). ` +
+          'Remove files or tables that you no longer need, and check that this site may store data.',
+      );
+    });
   },
 };

@@ -1,5 +1,5 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
-import { downloadFile, parseUrl } from '../../engine/core/host/download.ts';
+import { downloadFile, parseUrl, type DownloadOptions } from '../../engine/core/host/download.ts';
 import { Store } from '../common/store.ts';
 
 export interface OriginQuestion {
@@ -31,10 +31,10 @@ function ask(url: URL, requester: string): Promise<boolean> {
   });
 }
 
-export function downloadBlob(name: string): Promise<Blob> {
+export function downloadBlob(name: string, options?: DownloadOptions): Promise<Blob> {
   const advice =
     'The server may be down, or may not let other sites read it (CORS). Download the file yourself, and drop it on the page.';
-  return downloadFile(name, advice, (body) => new Response(body).blob());
+  return downloadFile(name, advice, (body) => new Response(body).blob(), options);
 }
 
 /** A cell may be untrusted, so the first request to each origin needs the user's consent. */

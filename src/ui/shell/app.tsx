@@ -1,4 +1,5 @@
-import { createElement, Suspense, useEffect, useRef, type ReactNode } from 'react';
+import { createElement, lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react';
+import { newCellId } from '../../notebook/cell.ts';
 import { expectFirstPaint } from '../common/first-paint.ts';
 import { useStore } from '../common/store.ts';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
@@ -8,6 +9,7 @@ import { FileDialogs } from '../files/file-dialogs.tsx';
 import { Guides } from '../guides/guides.tsx';
 import { MonitorDock } from '../monitor/monitor-dock.tsx';
 import { NotebookView } from '../notebook/notebook-view.tsx';
+import { findBackups, type Backup } from '../storage/backup/find-backup.ts';
 import { useWorkspace } from '../workspace/workspace.ts';
 import { openDialog } from './dialogs.ts';
 import { DropTarget } from './drop-target.tsx';
@@ -18,6 +20,8 @@ import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 import { TopBar } from './top-bar.tsx';
 import './shell.css';
 
+const RestoreDialog = lazy(() => import('../storage/restore-dialog.tsx'));
+
 export function App(): ReactNode {
   const workspace = useWorkspace();
   const panel = useStore(openPanel);
@@ -25,12 +29,18 @@ export function App(): ReactNode {
   const dialog = useStore(openDialog);
   const notebookInput = useRef<HTMLInputElement>(null);
   const filesInput = useRef<HTMLInputElement>(null);
+  const [backups, setBackups] = useState<{ key: string; backup: Backup }[]>([]);
 
   useEffect(expectFirstPaint, []);
   useEffect(keepToOneSidePanel, []);
   usePageShortcuts();
 
   const chooseFiles = (): void => filesInput.current!.click();
+  async function add(files: File[]): Promise<void> {
+    const found = await findBackups(files);
+    setBackups((waiting) => [...waiting, ...found.backups.map((backup) => ({ key: newCellId(), backup }))]);
+    await addFiles(workspace, found.others);
+  }
   async function receive(dropped: Promise<File[]>): Promise<void> {
     const files = await dropped.catch((error: Error) => {
       workspace.problem.set(`The folder was not added: ${error.message}`);
@@ -38,7 +48,7 @@ export function App(): ReactNode {
     });
     const [notebooks, data] = [files.filter(isNotebook), files.filter((file) => !isNotebook(file))];
     for (const file of notebooks) await workspace.openFile(file);
-    await addFiles(workspace, data);
+    await add(data);
   }
 
   return (
@@ -55,7 +65,7 @@ export function App(): ReactNode {
         <header className="sheet-head">
           <TopBar onChooseFiles={chooseFiles} />
           <Notices />
-          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void addFiles(workspace, files)} />
+          <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void add(files)} />
           <FileInput
             ref={notebookInput}
             label="Open notebook"
@@ -73,6 +83,13 @@ export function App(): ReactNode {
       <ErrorBoundary subject="The import dialog">
         <FileDialogs />
       </ErrorBoundary>
+      {backups.slice(0, 1).map(({ key, backup }) => (
+        <ErrorBoundary key={key} subject="The backup">
+          <Suspense>
+            <RestoreDialog backup={backup} onClose={() => setBackups((waiting) => waiting.slice(1))} />
+          </Suspense>
+        </ErrorBoundary>
+      ))}
       <ErrorBoundary subject="The dialog" resetKey={dialog}>
         <Suspense>{dialog && createElement(dialog, { onClose: () => openDialog.set(undefined) })}</Suspense>
       </ErrorBoundary>

@@ -36,6 +36,8 @@ async function droppedFiles({ items }: DataTransfer): Promise<File[]> {
   const found: File[] = [];
   for (const { entry, file } of dropped) {
     const before = found.length;
+    if (entry?.isDirectory && found.some(({ name }) => name.startsWith(`${entry.name}/`)))
+      throw new KindlingError(`two folders are called "${entry.name}". Drop them one at a time.`);
     if (entry?.isDirectory) await collect(entry as FileSystemDirectoryEntry, found);
     else if (file) found.push(file);
     if (entry?.isDirectory && found.length === before)
@@ -70,7 +72,7 @@ export function DropTarget({ onFiles }: { onFiles: (files: Promise<File[]>) => v
   return (
     <div className="drop-target">
       <FileUp aria-hidden />
-      <strong>Drop a graph, ratings, a table or a notebook</strong>
+      <strong>Drop a graph, ratings, a table, a notebook or a backup</strong>
       <span className="muted">Files stay in this browser. Nothing is uploaded.</span>
     </div>
   );

@@ -10,7 +10,7 @@ import { writeNotebook } from '../../notebook/format/write.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { download, fileStem } from '../common/download.ts';
 import { Store, useStore } from '../common/store.ts';
-import { publishedAt } from '../host/file-store.ts';
+import { serveFilesTo } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
 import { noteWork } from '../persistence/lasting-storage.ts';
@@ -244,7 +244,9 @@ export class Workspace {
       editedCells.set(notebook.cells.get());
       document.title = `${notebook.title} · Kindling`;
     };
-    const showOrigin = (): void => publishedAt.set(notebook.origin.get());
+    const showOrigin = (): void => {
+      for (const name of serveFilesTo(notebook)) this.runner.fileChanged(name);
+    };
     const keepWork = (): void => {
       const { stored } = notebook.autosave.state.get();
       if (stored && stored.markdown !== stored.origin?.published) noteWork(stored.savedAt);

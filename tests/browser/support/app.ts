@@ -1,4 +1,6 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { serveApp, type LocalServer } from './static-server.ts';
 
@@ -71,6 +73,14 @@ export class App {
     return this.page.getByLabel('Add files').setInputFiles(textFile(name, text));
   }
 
+  /** Drags files or folders from the disk on to the page. Chromium only. */
+  async drop(...paths: string[]): Promise<void> {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files: paths, dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+      await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 20, data });
+  }
+
   async runAll(): Promise<void> {
     await this.button('Run all').click();
     await this.idle();
@@ -79,6 +89,12 @@ export class App {
   idle(): Promise<void> {
     return expect(this.page.getByRole('main')).toHaveAttribute('aria-busy', 'false', { timeout: 100_000 });
   }
+}
+
+export function writeFolder(folder: string, files: Record<string, string>): string {
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  return folder;
 }
 
 function textFile(name: string, text: string): { name: string; mimeType: string; buffer: Buffer } {

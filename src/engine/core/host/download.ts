@@ -13,14 +13,25 @@ export function parseUrl(name: string): URL {
   throw new KindlingError(`"${name}" is not a web address. Give one that starts with https://.`);
 }
 
+/** No whole answer came, as when the computer is offline. */
+export class UnreachableError extends KindlingError {}
+
+export interface DownloadOptions {
+  /** Ends the download, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  maxBytes?: number;
+}
+
 /** Fetches a URL without cookies and as it is now, and hands its body to `keep`. `advice` is for when no answer comes. */
 export async function downloadFile<T>(
   name: string,
   advice: string,
   keep: (body: ReadableStream<Uint8Array>) => Promise<T>,
+  { signal, maxBytes = MAX_DOWNLOAD_BYTES }: DownloadOptions = {},
 ): Promise<T> {
   const url = parseUrl(name);
   const stopping = new AbortController();
+  signal?.addEventListener('abort', () => stopping.abort(), { signal: stopping.signal });
   // The timer restarts with each chunk, so only a stalled download times out.
   let timer: ReturnType<typeof setTimeout> | undefined;
   const awaitMore = (): void => {
@@ -29,9 +40,9 @@ export async function downloadFile<T>(
   };
   let failure: KindlingError | undefined;
   const checkSize = (bytes: number): void => {
-    if (bytes <= MAX_DOWNLOAD_BYTES) return;
+    if (bytes <= maxBytes) return;
     throw (failure = new KindlingError(
-      `${name} is over the limit of ${formatBytes(MAX_DOWNLOAD_BYTES)} for a download. Save it as a file, and read that.`,
+      `${name} is over the limit of ${formatBytes(maxBytes)} for a download. Save it as a file, and read that.`,
     ));
   };
   try {
@@ -58,9 +69,10 @@ export async function downloadFile<T>(
     });
     return await keep(response.body.pipeThrough(counter));
   } catch (error) {
+    signal?.throwIfAborted();
     throw (
       failure ??
-      (error instanceof KindlingError ? error : new KindlingError(`${name} could not be downloaded. ${advice}`))
+      (error instanceof KindlingError ? error : new UnreachableError(`${name} could not be downloaded. ${advice}`))
     );
   } finally {
     clearTimeout(timer);

@@ -22,10 +22,13 @@ export interface FileRef extends Fingerprinted {
   readonly parts?: readonly FileRef[];
 }
 
+/** Undefined if the cell gave none, which leaves the choice to the host. */
+export type WriteMode = 'error' | 'overwrite' | undefined;
+
 /** The user's files. Both methods reject with a message fit to show. */
 export interface FileStore {
   open(name: string): Promise<FileRef>;
-  write(name: string, content: Blob, options: { overwrite: boolean }): Promise<void>;
+  write(name: string, content: Blob, options: { mode: WriteMode }): Promise<void>;
 }
 
 /** What any thread needs from the browser or from Node. */

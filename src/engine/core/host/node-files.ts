@@ -66,12 +66,12 @@ export function nodeFiles(folder: string, samplesFolder: string): FileStore {
       return openPath(name, isSample ? join(samplesFolder, name.slice(SAMPLES_PREFIX.length)) : resolve(folder, name));
     },
 
-    async write(name, content, { overwrite }) {
+    async write(name, content, { mode }) {
       checkWritable(name);
       const path = resolve(folder, name);
       try {
         await mkdir(dirname(path), { recursive: true });
-        await writeWhole(path, content, overwrite);
+        await writeWhole(path, content, mode === 'overwrite');
       } catch (error) {
         const { code, syscall, message } = error as NodeJS.ErrnoException;
         if (code === 'EEXIST' && syscall === 'link') throw alreadyExists(name);

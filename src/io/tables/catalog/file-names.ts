@@ -90,10 +90,10 @@ export function parseMarker(name: string): Marker | undefined {
 }
 
 /** Refuses a newer format. `subject` starts the message, as in "This backup was". */
-export function checkFormat(subject: string, version: number): void {
-  if (!(version > FORMAT_VERSION)) return;
+export function checkFormat(subject: string, version: number, supported = FORMAT_VERSION): void {
+  if (!(version > supported)) return;
   throw new KindlingError(
-    `${subject} written by a newer Kindling, in format ${version}, and this one reads format ${FORMAT_VERSION}. ` +
+    `${subject} written by a newer Kindling, in format ${version}, and this one reads format ${supported}. ` +
       'Nothing was changed. Update Kindling.',
   );
 }

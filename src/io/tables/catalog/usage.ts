@@ -17,11 +17,11 @@ export interface StorageSettings {
 export const SETTINGS = { name: '', kind: 'settings' };
 export const MAX_HOT_READS = 20;
 
-const DEFAULT_SETTINGS: StorageSettings = { idleSeconds: 24 * 60 * 60, hotReads: 3 };
+export const DEFAULT_SETTINGS: StorageSettings = { idleSeconds: 24 * 60 * 60, hotReads: 3 };
 
 const positive = v.pipe(v.number(), v.gtValue(0));
 /** JSON writes `Infinity` as null. */
-const settingsShape = v.object({
+export const settingsShape = v.object({
   idleSeconds: v.nullable(positive, Infinity),
   hotReads: v.nullable(positive, Infinity),
 });

@@ -1,10 +1,13 @@
 import * as v from 'valibot';
 import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
 import { portableShape } from '../../../io/tables/catalog/entry.ts';
-import { checkFormat, FORMAT_VERSION } from '../../../io/tables/catalog/file-names.ts';
+import { checkFormat } from '../../../io/tables/catalog/file-names.ts';
+import { settingsShape } from '../../../io/tables/catalog/usage.ts';
 import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../common/zip.ts';
+import { INDEX_PATH, type Backup } from './find-backup.ts';
 
-const INDEX_PATH = 'kindling-backup.json';
+/** Version 2 added `collections`, `settings` and `sample`, which the index of version 1 goes without. */
+const BACKUP_VERSION = 2;
 const MAX_NAME_CHARS = 80;
 
 const timeShape = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
@@ -36,10 +39,17 @@ const notebookShape = v.object({
   ),
 });
 
+/** What data with a sample's name was computed from. A fraction of 1 is no sample. */
+const sampleShape = v.optional(
+  v.object({ fraction: v.pipe(v.number(), v.gtValue(0), v.maxValue(1)), source: v.optional(v.string()) }),
+);
+
 const indexShape = v.object({
   notebooks: v.array(notebookShape),
-  files: v.array(v.object({ name: v.string(), isWritten: v.boolean(), path: v.string() })),
-  units: v.array(v.object({ unit: portableShape, paths: v.array(v.string()) })),
+  files: v.array(v.object({ name: v.string(), isWritten: v.boolean(), path: v.string(), sample: sampleShape })),
+  units: v.array(v.object({ unit: portableShape, paths: v.array(v.string()), sample: sampleShape })),
+  collections: v.optional(v.array(v.object({ name: v.string(), path: v.string(), sample: sampleShape })), []),
+  settings: v.optional(settingsShape),
 });
 
 /** The index that describes each file in a backup. */
@@ -58,7 +68,7 @@ export class ArchiveWriter {
   }
 
   async finish(index: BackupIndex): Promise<Blob> {
-    await this.zip.add(INDEX_PATH, new BlobReader(new Blob([JSON.stringify({ format: FORMAT_VERSION, ...index })])));
+    await this.zip.add(INDEX_PATH, new BlobReader(new Blob([JSON.stringify({ format: BACKUP_VERSION, ...index })])));
     return this.zip.close();
   }
 }
@@ -69,26 +79,42 @@ export interface Archive {
   read(this: void, path: string): Promise<Blob>;
 }
 
-export async function openArchive(file: File): Promise<Archive> {
-  const refuse = (cause: string): never => {
-    throw new KindlingError(`${file.name} is not a whole Kindling backup (${cause}). Nothing was changed.`);
-  };
-  const zip = new ZipReader(new BlobReader(file), { checkSignature: true });
-  const listed = await zip.getEntries().catch(() => refuse('it is not a zip file, or it was cut short'));
-  const entries = new Map(listed.map((entry) => [entry.filename, entry]));
+type Read = Archive['read'];
 
-  async function read(path: string): Promise<Blob> {
+function missing(path: string): never {
+  throw new KindlingError(`${path} is missing`);
+}
+
+async function zipReader(file: File): Promise<Read> {
+  const listed = await new ZipReader(new BlobReader(file), { checkSignature: true }).getEntries();
+  const entries = new Map(listed.map((entry) => [entry.filename, entry]));
+  return async (path) => {
     const entry = entries.get(path);
-    if (!entry || entry.directory) throw new KindlingError(`${path} is missing`);
+    if (!entry || entry.directory) return missing(path);
     return entry.getData(new BlobWriter()).catch((error: unknown) => {
       throw new KindlingError(`${path} is damaged: ${toErrorData(error).message}`);
     });
-  }
+  };
+}
 
+function folderReader(folder: string, files: File[]): Read {
+  // A file system may change how accented letters are composed.
+  const byPath = new Map(files.map((file) => [file.name.normalize(), file]));
+  return async (path) => byPath.get(`${folder}/${path}`.normalize()) ?? missing(path);
+}
+
+export async function openArchive(backup: Backup): Promise<Archive> {
+  const refuse = (cause: string): never => {
+    throw new KindlingError(`${backup.name} is not a whole Kindling backup (${cause}). Nothing was changed.`);
+  };
+  const read =
+    backup instanceof File
+      ? await zipReader(backup).catch(() => refuse('it is not a zip file, or it was cut short'))
+      : folderReader(backup.name, backup.files);
   const json = await read(INDEX_PATH)
     .then(async (content) => JSON.parse(await content.text()))
     .catch((error: unknown) => refuse(toErrorData(error).message));
-  checkFormat('This backup was', json?.format);
+  checkFormat('This backup was', json?.format, BACKUP_VERSION);
   const { success, output } = v.safeParse(indexShape, json);
   return success ? { index: output, read } : refuse(`${INDEX_PATH} is not as it was written`);
 }

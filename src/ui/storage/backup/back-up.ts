@@ -1,4 +1,8 @@
+import { RECORDS_COLLECTION } from '../../../api/session/sample-records.ts';
 import { toErrorData } from '../../../engine/core/common/errors.ts';
+import { encodeValue } from '../../../engine/data/values/codec.ts';
+import type { StoredName } from '../../../engine/sampling/dial-setting.ts';
+import { fractionInName, type Sample } from '../../../engine/sampling/sample-names.ts';
 import { NO_STORAGE } from '../../../io/tables/nodes/storage-host.ts';
 import { backUpUnit } from '../../../io/tables/operators/backup.ts';
 import { download } from '../../common/download.ts';
@@ -9,17 +13,15 @@ import { listAllNotebooks, readVersion, type StoredNotebook } from '../../persis
 import { readStoredFiles, refreshFiles, userFiles } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { ArchiveWriter, type BackupIndex } from './archive.ts';
-
-/** For example "2 tables, 1 notebook and 0 files". */
-export function describeCounts({ units, notebooks, files }: Record<keyof BackupIndex, number>): string {
-  return `${countOf(units, 'table')}, ${countOf(notebooks, 'notebook')} and ${countOf(files, 'file')}`;
-}
+import { countsIn, describeCounts } from './counts.ts';
+import { BACKUP_PREFIX } from './find-backup.ts';
+import { openStores } from './stores.ts';
 
 /** Anything that cannot be read is listed in the outcome, and the rest is still backed up. */
 export async function downloadBackup(workspace: Workspace, run: number): Promise<Outcome> {
-  const { storage } = workspace.runner.manager.services;
+  const { storage, documents, samples } = openStores(workspace);
   const archive = new ArchiveWriter();
-  const index: BackupIndex = { notebooks: [], files: [], units: [] };
+  const index: BackupIndex = { notebooks: [], files: [], units: [], collections: [] };
   const omissions: string[] = [];
   const attempt = (what: string, add: () => Promise<unknown>): Promise<unknown> =>
     add().catch((error: unknown) => {
@@ -48,11 +50,23 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
     }
   }
 
+  async function sampleIn(kind: StoredName['kind'], name: string): Promise<Sample | undefined> {
+    if (fractionInName(name) === undefined) return undefined;
+    return (await samples.sampleIn({ kind, name })) ?? { fraction: 1 };
+  }
+
+  async function addCollection(name: string): Promise<void> {
+    const found = await documents.find(name, {}, {});
+    if (found.length === 0) return;
+    const path = await archive.add('collections', `${name}.documents`, new Blob([encodeValue(found).slice()]));
+    index.collections.push({ name, path, sample: await sampleIn('collection', name) });
+  }
+
   async function addUnit(name: string): Promise<void> {
     const { unit, contents } = await storage.cluster.runAction(backUpUnit([], { name }), run);
     const paths: string[] = [];
     for (const content of contents) paths.push(await archive.add('tables', `${name}.segment`, content));
-    index.units.push({ unit, paths });
+    index.units.push({ unit, paths, sample: await sampleIn('table', name) });
   }
 
   const open = workspace.notebook.get();
@@ -68,26 +82,31 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   await refreshFiles();
   for (const { name, isWritten, content } of userFiles.get()) {
     await attempt(name, async () =>
-      index.files.push({ name, isWritten, path: await archive.add('files', name, content) }),
+      index.files.push({
+        name,
+        isWritten,
+        path: await archive.add('files', name, content),
+        sample: await sampleIn('file', name),
+      }),
     );
   }
+  await attempt('the collections', async () => {
+    for (const name of await documents.collections())
+      if (name !== RECORDS_COLLECTION) await attempt(name, () => addCollection(name));
+  });
   await attempt('the tables', async () => {
     const store = await storage.store();
     for (const { unit } of await store.list()) await attempt(unit.name, () => addUnit(unit.name));
-    const { unreadable } = await store.overview();
+    const { unreadable, settings } = await store.overview();
+    index.settings = settings;
     if (unreadable > 0)
       omissions.push(`Not in it: ${countOf(unreadable, 'table')} whose catalogue entry cannot be read.`);
   });
 
-  download(`kindling-backup-${new Date().toISOString().slice(0, 10)}.zip`, await archive.finish(index));
+  download(`${BACKUP_PREFIX}${new Date().toISOString().slice(0, 10)}.zip`, await archive.finish(index));
   postponeReminder();
-  const counts = describeCounts({
-    units: index.units.length,
-    notebooks: index.notebooks.length,
-    files: index.files.length,
-  });
   return {
     tone: omissions.length > 0 ? 'warning' : 'info',
-    text: [`The backup holds ${counts}.`, ...omissions].join('\n'),
+    text: [`The backup holds ${describeCounts(countsIn(index))}.`, ...omissions].join('\n'),
   };
 }

@@ -1,23 +1,31 @@
 import { KindlingError, toErrorData } from '../../../engine/core/common/errors.ts';
+import { decodeValue, encodeValue } from '../../../engine/data/values/codec.ts';
+import { isNamed, type StoredName } from '../../../engine/sampling/dial-setting.ts';
+import { splitSampleName, type Sample } from '../../../engine/sampling/sample-names.ts';
+import type { Document } from '../../../io/documents/backend.ts';
 import { segmentsOf, toPortable, type PortableUnit } from '../../../io/tables/catalog/entry.ts';
 import { checkName, withSuffix } from '../../../io/tables/catalog/file-names.ts';
 import { unitMargin } from '../../../io/tables/catalog/overview.ts';
+import { DEFAULT_SETTINGS, type StorageSettings } from '../../../io/tables/catalog/usage.ts';
 import { restoreUnit } from '../../../io/tables/operators/backup.ts';
 import { checkTable } from '../../../io/tables/operators/maintenance.ts';
 import { countOf } from '../../common/format.ts';
 import type { Outcome } from '../../components/callout.tsx';
+import { areSameFiles, haveSameBytes, renameFiles, withFileSuffix } from '../../persistence/file-copies.ts';
 import { importNotebook } from '../../persistence/notebook-store.ts';
-import { findFile, saveFile } from '../../persistence/user-files.ts';
+import { addUserFiles, findFiles, groupFiles, type NewFile } from '../../persistence/user-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { openArchive, type Archive, type BackupIndex } from './archive.ts';
-import { describeCounts } from './back-up.ts';
+import { describeCounts, type Counts } from './counts.ts';
+import type { Backup } from './find-backup.ts';
+import { openStores, type Stores } from './stores.ts';
 
-const COMPARED_BYTES = 4 * 2 ** 20;
+const COUNTED_AS = { file: 'files', table: 'units', collection: 'collections' } as const;
 
-/** The name under which something was restored, or undefined if the same is there already. */
-type Restored = Promise<string | undefined>;
+/** The name that something from the backup has here. It is not new if the same was there already. */
+type Restored = Promise<{ name: string; isNew: boolean }>;
 
-interface RestoreContext {
+interface RestoreContext extends Stores {
   workspace: Workspace;
   archive: Archive;
   run: number;
@@ -31,19 +39,14 @@ async function findName(
   for (let copy = 0; ; copy++) {
     const name = mark(copy === 0 ? '' : `_restored${copy > 1 ? `_${copy}` : ''}`);
     const outcome = await compare(name);
-    if (outcome !== 'taken') return outcome === 'free' ? name : undefined;
+    if (outcome !== 'taken') return { name, isNew: outcome === 'free' };
   }
 }
 
-async function haveSameBytes(a: Blob, b: Blob): Promise<boolean> {
-  if (a.size !== b.size) return false;
-  for (let start = 0; start < a.size; start += COMPARED_BYTES) {
-    const [left, right] = await Promise.all(
-      [a, b].map((blob) => blob.slice(start, start + COMPARED_BYTES).arrayBuffer()),
-    );
-    if (indexedDB.cmp(left, right) !== 0) return false;
-  }
-  return true;
+/** The mark of a sample stays at the end, where it keeps its meaning. */
+function withNameSuffix(name: string, suffix: string): string {
+  const [stem, mark] = splitSampleName(name);
+  return withSuffix(stem, suffix + mark);
 }
 
 async function restoreNotebook(
@@ -62,40 +65,59 @@ async function restoreNotebook(
       `Its text is back, but damage has cost ${countOf(history.length - versions.length, 'earlier version')}.`,
     );
   }
-  return isNew ? rest.title : undefined;
+  return { name: rest.title, isNew };
 }
 
-async function restoreFile(
+/** Restores a file, or a folder as a whole: its parts must never mix with those of another folder. */
+async function restoreFiles(
   { archive, workspace }: RestoreContext,
-  { name, isWritten, path }: BackupIndex['files'][number],
+  original: string,
+  entries: BackupIndex['files'],
 ): Restored {
-  const content = await archive.read(path);
-  const free = await findName(
-    (suffix) => name.replace(/(\.\w+)?(\.gz)?$/, `${suffix}$&`),
+  const files: NewFile[] = [];
+  for (const { name, isWritten, path } of entries) files.push({ name, isWritten, content: await archive.read(path) });
+  const { name, isNew } = await findName(
+    (suffix) => withFileSuffix(original, suffix),
     async (candidate) => {
-      const present = await findFile(candidate);
-      if (!present) return 'free';
-      return (await haveSameBytes(present.content, content)) ? 'same' : 'taken';
+      const present = await findFiles(candidate);
+      if (present.length === 0) return 'free';
+      return (await areSameFiles(present, renameFiles(files, original, candidate))) ? 'same' : 'taken';
     },
   );
-  if (free === undefined) return undefined;
-  const failure = await saveFile(free, content, { isWritten });
-  workspace.runner.fileChanged(free);
+  if (!isNew) return { name, isNew };
+  const failure = await addUserFiles(name, renameFiles(files, original, name));
+  workspace.runner.fileChanged(name);
   if (failure)
     throw new KindlingError(`It can be used until the page is reloaded, but could not be kept (${failure}).`);
-  return free;
+  return { name, isNew };
+}
+
+async function restoreCollection(
+  { archive, documents }: RestoreContext,
+  entry: BackupIndex['collections'][number],
+): Restored {
+  const content = await archive.read(entry.path);
+  const { name, isNew } = await findName(
+    (suffix) => (suffix ? withNameSuffix(entry.name, suffix) : entry.name),
+    async (candidate) => {
+      const present = await documents.find(candidate, {}, {});
+      if (present.length === 0) return 'free';
+      return (await haveSameBytes(new Blob([encodeValue(present).slice()]), content)) ? 'same' : 'taken';
+    },
+  );
+  if (isNew) await documents.put(name, decodeValue(new Uint8Array(await content.arrayBuffer())) as Document[]);
+  return { name, isNew };
 }
 
 async function restoreTable(
-  { archive, workspace, run }: RestoreContext,
+  { archive, storage, run }: RestoreContext,
   { unit, paths }: BackupIndex['units'][number],
 ): Restored {
-  const { storage } = workspace.runner.manager.services;
   checkName('Its name', unit.name);
   if (paths.length !== segmentsOf(unit).length) throw new KindlingError('The backup lacks some of its segments.');
   const contentsOf = (any: PortableUnit): string => JSON.stringify(toPortable({ ...any, name: '' }));
-  const name = await findName(
-    (suffix) => withSuffix(unit.name, suffix),
+  const { name, isNew } = await findName(
+    (suffix) => withNameSuffix(unit.name, suffix),
     async (candidate) => {
       const present = await (await storage.store()).peek(candidate);
       if (typeof present === 'string') return present === 'absent' ? 'free' : 'taken';
@@ -105,37 +127,77 @@ async function restoreTable(
       return unitMargin(present.unit, new Set(damagedFiles)) >= 0 ? 'same' : 'taken';
     },
   );
-  if (name === undefined) return undefined;
+  if (!isNew) return { name, isNew };
   const contents: Blob[] = [];
   for (const path of paths) contents.push(await archive.read(path));
   await storage.cluster.runAction(restoreUnit([], { unit: { ...unit, name }, contents }), run);
-  return name;
+  return { name, isNew };
+}
+
+/** Settings that the user chose in this browser stay. Gives what there is to say. */
+async function restoreSettings({ storage }: RestoreContext, settings: StorageSettings | undefined): Promise<string[]> {
+  const equals = (a: StorageSettings, b: StorageSettings): boolean =>
+    a.idleSeconds === b.idleSeconds && a.hotReads === b.hotReads;
+  if (!settings || equals(settings, DEFAULT_SETTINGS)) return [];
+  const store = await storage.store();
+  const present = (await store.overview()).settings;
+  if (equals(present, DEFAULT_SETTINGS)) await store.configure(settings);
+  else if (!equals(present, settings))
+    return ["The setting for when to encode tables is not the backup's, and was kept."];
+  return [];
 }
 
 /** Adds a backup's contents to what is stored in this browser. It replaces nothing and runs no cell. */
-export async function restoreBackup(workspace: Workspace, file: File, run: number): Promise<Outcome> {
-  const context = { workspace, archive: await openArchive(file), run };
-  const { units, notebooks, files } = context.archive.index;
-  const counts = { units: 0, notebooks: 0, files: 0 };
+export async function restoreBackup(workspace: Workspace, backup: Backup, run: number): Promise<Outcome> {
+  const context = { ...openStores(workspace), workspace, archive: await openArchive(backup), run };
+  const { units, notebooks, files, collections, settings } = context.archive.index;
+  const counts: Counts = { units: 0, collections: 0, notebooks: 0, files: 0 };
   const remarks: string[] = [];
+  const placed: { original: StoredName; name: string; sample?: Sample }[] = [];
   let unchanged = 0;
 
-  async function attempt(kind: keyof BackupIndex, name: string, restoring: Restored): Promise<void> {
+  async function attempt<T>(what: string, restoring: Promise<T>): Promise<T | undefined> {
     try {
-      const restored = await restoring;
-      if (restored === undefined) unchanged++;
-      else counts[kind]++;
-      if (restored !== undefined && restored !== name)
-        remarks.push(`"${name}" here is another one, and was kept. The backup's is now "${restored}".`);
+      return await restoring;
     } catch (error) {
       if (toErrorData(error).name === 'CancelledError') throw error;
-      remarks.push(`"${name}" was not restored: ${toErrorData(error).message}`);
+      remarks.push(`${what} was not restored: ${toErrorData(error).message}`);
+      return undefined;
     }
   }
 
-  for (const each of notebooks.toReversed()) await attempt('notebooks', each.title, restoreNotebook(context, each));
-  for (const each of files) await attempt('files', each.name, restoreFile(context, each));
-  for (const each of units) await attempt('units', each.unit.name, restoreTable(context, each));
+  async function count(kind: keyof Counts, name: string, restoring: Restored): Promise<Awaited<Restored> | undefined> {
+    const restored = await attempt(`"${name}"`, restoring);
+    if (!restored) return undefined;
+    if (restored.isNew) counts[kind]++;
+    else unchanged++;
+    if (restored.isNew && restored.name !== name)
+      remarks.push(`"${name}" here is another one, and was kept. The backup's is now "${restored.name}".`);
+    return restored;
+  }
+
+  async function place(original: StoredName, sample: Sample | undefined, restoring: Restored): Promise<void> {
+    const restored = await count(COUNTED_AS[original.kind], original.name, restoring);
+    if (restored) placed.push({ original, name: restored.name, sample: restored.isNew ? sample : undefined });
+  }
+
+  for (const each of notebooks.toReversed()) await count('notebooks', each.title, restoreNotebook(context, each));
+  for (const [name, group] of groupFiles(files))
+    await place({ kind: 'file', name }, group[0].sample, restoreFiles(context, name, group));
+  for (const each of collections)
+    await place({ kind: 'collection', name: each.name }, each.sample, restoreCollection(context, each));
+  for (const each of units)
+    await place({ kind: 'table', name: each.unit.name }, each.sample, restoreTable(context, each));
+  // A record holds only for the very data that it was made for, so each is made again. Its source may have a new name.
+  for (const { original, name, sample } of placed) {
+    if (!sample) continue;
+    const { fraction, source } = sample;
+    const moved =
+      source && placed.find((other) => other.original.kind !== 'collection' && isNamed(other.original, source));
+    const recording = context.samples.record({ ...original, name }, { fraction, source: moved ? moved.name : source });
+    await attempt(`The source of "${name}"`, recording);
+  }
+  remarks.push(...((await attempt('The setting for when to encode tables', restoreSettings(context, settings))) ?? []));
   const summary = `Restored ${describeCounts(counts)}.${unchanged > 0 ? ` Already here: ${countOf(unchanged, 'item')}.` : ''}`;
   return { tone: remarks.length > 0 ? 'warning' : 'info', text: [summary, ...remarks].join('\n') };
 }
