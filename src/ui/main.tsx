@@ -3,6 +3,7 @@ import './styles/base.css';
 import { NotebookRunner } from '../notebook/runner/notebook-runner.ts';
 import { firstPaint } from './common/first-paint.ts';
 import { followTheme } from './common/theme.ts';
+import { ErrorBoundary } from './components/error-boundary.tsx';
 import { host } from './host/host.ts';
 import { registerServiceWorker, completeOfflineCopy } from './offline/registration.ts';
 import { HasWorkers } from './outputs/context/output-context.ts';
@@ -21,13 +22,16 @@ async function start(): Promise<void> {
   await followAddress(workspace);
   createRoot(document.getElementById('root')!).render(
     <WorkspaceContext value={workspace}>
-      <HasWorkers value>
-        <App />
-      </HasWorkers>
+      <ErrorBoundary subject="Kindling">
+        <HasWorkers value>
+          <App />
+        </HasWorkers>
+      </ErrorBoundary>
     </WorkspaceContext>,
   );
   runner.manager.services.storage.startMaintenance();
   setTimeout(completeOfflineCopy, OFFLINE_COPY_DELAY_MS);
 }
 
-void start();
+// `public/start-up.js` shows the error.
+start().catch(reportError);

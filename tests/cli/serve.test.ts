@@ -38,7 +38,7 @@ test('serves the page isolated, on loopback, and lets only workers evaluate code
     headers: { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-embedder-policy': 'require-corp' },
   });
   expect(page.headers['content-security-policy']).toContain("script-src 'self';");
-  expect(worker.headers['content-security-policy']).toContain("'unsafe-eval'; connect-src 'self';");
+  expect(worker.headers['content-security-policy']).toContain("'unsafe-eval' blob:; connect-src 'self';");
   expect(worker.headers['content-type']).toBe('text/javascript');
 });
 

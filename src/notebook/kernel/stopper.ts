@@ -1,5 +1,8 @@
 import { CancelledError } from '../../engine/core/common/errors.ts';
 
+/** A power of two. */
+const POLLS_PER_ATOMIC_READ = 256;
+
 /** Delivers a stop to the running code of cells. */
 export class Stopper {
   /** Throws on every call after a stop is requested, so code that holds this function cannot outlive that stop. */
@@ -21,10 +24,13 @@ export class Stopper {
 
   private newPoll(): () => void {
     const { flag, stops } = this;
+    let polls = 0;
     return () => {
-      // Called on every iteration of every loop, so it uses a plain read: `Atomics.load` costs several times as much.
-      if (flag[0] !== 0 || this.stops !== stops) throw new CancelledError();
-      this.onPoll?.();
+      // Called on every iteration of every loop, so it mostly uses a plain read: `Atomics.load` costs several times as
+      // much. Safari and Firefox may lift a plain read out of a loop, and would then never see the flag.
+      polls = (polls + 1) & (POLLS_PER_ATOMIC_READ - 1);
+      const raised = polls === 0 ? Atomics.load(flag, 0) : flag[0];
+      if (raised !== 0 || this.stops !== stops) throw new CancelledError();
     };
   }
 }

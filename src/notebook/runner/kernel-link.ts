@@ -16,6 +16,8 @@ import { checkedOutline, checkedOutput, checkedRunResult } from './validation.ts
 
 export interface KernelLinkOptions extends KernelListener {
   capsOutputs: boolean;
+  /** The cluster could not start. */
+  onStartFailure(error: unknown): void;
 }
 
 /** One kernel thread, as the main thread sees it. Once it has ended, every call gives undefined at once. */
@@ -42,7 +44,7 @@ export class KernelLink {
       noteBackgroundWork: (isActive: unknown) => options.noteBackgroundWork(isActive === true),
     });
     void this.ended.then(() => thread.port.close());
-    const enginePort = manager.connectKernel(thread.gone);
+    const enginePort = manager.connectKernel(thread.gone, (error) => options.onStartFailure(error));
     void this.remote.start(
       { stopFlag: this.stopFlag, capsOutputs: options.capsOutputs },
       transfer(enginePort, [enginePort]),

@@ -80,6 +80,7 @@ export class NotebookRunner {
         this.hasBackgroundWork = isActive;
         this.publish();
       },
+      onStartFailure: (error) => this.failedToStart(error),
       onLost: (cause) => this.kernelLost(cause),
     });
     this.dial = new DialController(options.sample ?? { fraction: 1 }, {
@@ -403,8 +404,13 @@ export class NotebookRunner {
   }
 
   private outlineInBackground(): void {
-    // If no kernel can start, the next run meets the same error and shows it.
-    this.outline().catch(() => {});
+    this.outline().catch((error: unknown) => this.failedToStart(error));
+  }
+
+  /** Said at once, although the next run tries again. */
+  private failedToStart(error: unknown): void {
+    this.message = toErrorData(error).message;
+    this.publish();
   }
 
   private kernelLost(cause: string): void {

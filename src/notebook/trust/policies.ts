@@ -22,10 +22,10 @@ export const PAGE_POLICY = policy({
   'form-action': "'none'",
 });
 
-/** Workers run cells, so they may evaluate code, and can reach nothing but the app's own origin. */
+/** Workers run cells, so they may evaluate code, also from a blob, and can reach nothing but the app's own origin. */
 export const WORKER_POLICY = policy({
   'default-src': "'none'",
-  'script-src': "'self' 'unsafe-eval'",
+  'script-src': "'self' 'unsafe-eval' blob:",
   'connect-src': "'self'",
   'worker-src': "'self'",
 });

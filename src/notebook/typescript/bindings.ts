@@ -17,7 +17,7 @@ export class Binding {
       this.write(value);
     } catch (error) {
       // The error should point at the assignment, but the top of its stack is in the cell that declared the constant.
-      Error.captureStackTrace(error as Error);
+      (error as Error).stack = new Error().stack;
       throw error;
     }
   }

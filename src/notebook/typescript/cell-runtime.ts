@@ -1,4 +1,5 @@
 import { asCallback } from '../../api/guard/guard.ts';
+import { addAwaitFrame } from '../../engine/core/common/site.ts';
 import { originOf, recordOrigin, type AnyFunction, type FunctionTemplate } from '../../engine/data/closures/origin.ts';
 import { Binding } from './bindings.ts';
 import { columnGuards } from './column-guards.ts';
@@ -37,9 +38,19 @@ export class CellRuntime {
   readonly asCallback = asCallback;
 
   constructor(
+    private readonly cell: string,
     private readonly templates: readonly (() => FunctionTemplate)[],
     readonly currentPoll: () => () => void,
   ) {}
+
+  /** Called before every `await`, so that an error from outside the cell's code points at that line. */
+  suspend(awaited: unknown, line: number): unknown {
+    if (!(awaited instanceof Promise)) return awaited;
+    return awaited.catch((thrown: unknown) => {
+      if (thrown instanceof Error) addAwaitFrame(thrown, { cell: this.cell, line });
+      throw thrown;
+    });
+  }
 
   /** Called after every `await`, so that a run that was stopped while it waited goes no further. */
   resume(poll: () => void, awaited: unknown): unknown {

@@ -1,4 +1,4 @@
-import { cellSourceUrl } from '../../engine/core/common/site.ts';
+import { evaluateInCell } from '../../engine/core/common/site.ts';
 import type { Binding } from './bindings.ts';
 import { CellRuntime } from './cell-runtime.ts';
 import { instrument, withOriginalNames } from './instrument.ts';
@@ -66,10 +66,8 @@ export function compileCell(source: CellSource): CompiledCell {
   const evaluate = ({ visible, currentPoll }: CellContext): CellEvaluation => {
     const above = names.reads.filter((name) => visible.has(name));
     const { code, templates } = instrument(cell, names.defines, new Set(above));
-    const runtime = new CellRuntime(templates, currentPoll);
-    // Unlike `new Function`, an indirect `eval` adds no lines above the code.
-    // oxlint-disable-next-line no-eval
-    const run = (0, eval)(`${code}\n//# sourceURL=${cellSourceUrl(cell.id)}`) as CellFunction;
+    const runtime = new CellRuntime(cell.id, templates, currentPoll);
+    const run = evaluateInCell(code, cell.id) as CellFunction;
     const result = run(runtime, ...above.map((name) => visible.get(name)!)).catch(restoreNames);
     return { definitions: runtime.definitions, result };
   };

@@ -8,6 +8,7 @@ import { ColumnOperators, GUARD_IN_MESSAGE, GUARDS } from './column-operators.ts
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';
 import { declarePrivateNames, lowerPrivateName } from './private-names.ts';
 import { endOf, isClass, isFunction, startOf, type ClassNode, type FunctionNode, type Node } from './syntax-tree.ts';
+import { keepCallerFrame } from './tail-calls.ts';
 import { isObjectMethod, templateOf } from './template.ts';
 
 const RUNTIME = '$kindling';
@@ -70,6 +71,7 @@ class Instrumenter {
   private visit(node: Node): void {
     // A wrapper's brackets could otherwise join a statement to the next line.
     if (this.cell.missingSemicolons.has(endOf(node)) && ENDS_IN_SEMICOLON.test(node.type)) this.wrap(node, '', ';');
+    keepCallerFrame(this.cell.tree, this.code, node);
     this.columnOperators.visit(node);
     lowerPrivateName(this.cell, this.code, node);
     if (isFunction(node)) this.visitFunction(node);
@@ -77,7 +79,7 @@ class Instrumenter {
     else if (node.type === 'CallExpression') this.visitCall(node);
     else if (node.type === 'ObjectExpression') this.visitObject(node);
     else if (node.type === 'Identifier' && this.usesFromAbove.has(node)) this.visitUseFromAbove(node);
-    else if (node.type === 'AwaitExpression') this.wrap(node, `${RUNTIME}.resume(${this.pollAt(node)}, `, ')');
+    else if (node.type === 'AwaitExpression') this.visitAwait(node);
     else if (node.type === 'PropertyDefinition') this.pollInField(node);
     // Polling in `catch` keeps the cell's own handlers from swallowing a stop.
     else if (node.type === 'CatchClause') this.atStartOf(node.body, `${this.pollAt(node)}();`);
@@ -101,6 +103,11 @@ class Instrumenter {
   private pollAt(node: Node): string {
     const owner = this.cell.tree.ancestorsOf(node).find(isFunction);
     return !owner || owner.async ? POLL : CURRENT_POLL;
+  }
+
+  private visitAwait(node: ESTree.AwaitExpression): void {
+    this.wrap(node, `${RUNTIME}.resume(${this.pollAt(node)}, `, ')');
+    this.wrap(node.argument, ` ${RUNTIME}.suspend((`, `), ${node.loc!.start.line})`);
   }
 
   private visitCall(call: ESTree.CallExpression): void {

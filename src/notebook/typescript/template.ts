@@ -6,6 +6,7 @@ import { findMemoTables } from './memo-tables.ts';
 import { identifierOf, outerReferences, type ParsedCell } from './parse.ts';
 import { declarePrivateNames, lowerPrivateName } from './private-names.ts';
 import { contains, endOf, isClass, startOf, type ClassNode, type FunctionNode, type Node } from './syntax-tree.ts';
+import { keepCallerFrame } from './tail-calls.ts';
 
 export function isObjectMethod({ tree }: ParsedCell, node: Node): boolean {
   const parent = tree.parentOf(node);
@@ -16,7 +17,12 @@ function siteOf(cell: ParsedCell, node: Node): Site {
   return { cell: cell.id, line: node.loc!.start.line };
 }
 
-function shippedSource(cell: ParsedCell, node: FunctionNode | ClassNode, captures: Captures): string {
+function shippedSource(
+  cell: ParsedCell,
+  node: FunctionNode | ClassNode,
+  captures: Captures,
+  keepsFrames: boolean,
+): string {
   const { tree } = cell;
   const code = new MagicString(tree.code);
   const replace = (part: Node, text: string): void =>
@@ -29,7 +35,10 @@ function shippedSource(cell: ParsedCell, node: FunctionNode | ClassNode, capture
     replaced.push(node.superClass);
   }
   const kept = tree.nodesIn(node).filter((inner) => !replaced.some((part) => contains(part, inner)));
-  for (const inner of kept) lowerPrivateName(cell, code, inner);
+  for (const inner of kept) {
+    if (keepsFrames) keepCallerFrame(tree, code, inner);
+    lowerPrivateName(cell, code, inner);
+  }
   for (const use of captures.outerContext) if (use.type === 'ThisExpression') replace(use, ShippedName.outerThis);
   for (const target of captures.references.filter((reference) => reference.isWrite()).map(identifierOf)) {
     replace(target, `${tree.shorthandPrefix(target)}${ShippedName.readOnly}.${target.name}`);
@@ -77,7 +86,8 @@ function outerNamesOf(cell: ParsedCell, node: Node, captures: Captures): Functio
 export function templateOf(cell: ParsedCell, node: FunctionNode | ClassNode, captures: Captures): FunctionTemplate {
   const write = captures.references.find((reference) => reference.isWrite());
   return {
-    source: shippedSource(cell, node, captures),
+    source: shippedSource(cell, node, captures, false),
+    code: shippedSource(cell, node, captures, true),
     site: siteOf(cell, node),
     captures: captures.names,
     kind: kindOf(cell, node),

@@ -5,6 +5,7 @@ import { countOf } from '../common/format.ts';
 import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { ErrorBoundary } from '../components/error-boundary.tsx';
+import { host } from '../host/host.ts';
 import { useLog } from './state/log-hooks.ts';
 import { changeView, monitorView } from './state/monitor-view.ts';
 import './monitor.css';
@@ -36,7 +37,7 @@ export function MonitorButtons({ log }: { log: EventLog }): ReactNode {
         aria-expanded={view?.tab === 'Executors'}
         onClick={() => (view?.tab === 'Executors' ? monitorView.set(undefined) : changeView({ tab: 'Executors' }))}
       >
-        {!crossOriginIsolated ? 'One thread' : alive === 0 ? 'Starting…' : countOf(alive, 'executor')}
+        {!host.sharesMemory ? 'One thread' : alive === 0 ? 'Starting…' : countOf(alive, 'executor')}
       </Button>
       <IconButton
         icon={Activity}

@@ -66,12 +66,8 @@ export function App(): ReactNode {
           <TopBar onChooseFiles={chooseFiles} />
           <Notices />
           <FileInput ref={filesInput} label="Add files" multiple onFiles={(files) => void add(files)} />
-          <FileInput
-            ref={notebookInput}
-            label="Open notebook"
-            accept=".md,.markdown,.txt"
-            onFiles={([file]) => void workspace.openFile(file)}
-          />
+          {/* It names no types, since an iPad may grey out the files of a type that it does not know. */}
+          <FileInput ref={notebookInput} label="Open notebook" onFiles={([file]) => void workspace.openFile(file)} />
         </header>
         <MonitorDock>
           <NotebookView />

@@ -5,6 +5,7 @@ import { newRunOutsideCells } from '../../engine/core/events/events.ts';
 import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
+import { host } from '../host/host.ts';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
 import { isBackupDue, postponeReminder } from '../persistence/lasting-storage.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
@@ -83,7 +84,7 @@ export function Notices(): ReactNode {
         </Notice>
       )}
       {isDue && <BackupNotice />}
-      {!crossOriginIsolated && <OneThreadNotice />}
+      {!host.sharesMemory && <OneThreadNotice />}
       {offline === 'update-ready' && <UpdateNotice />}
     </div>
   );
@@ -131,13 +132,19 @@ function UpdateNotice(): ReactNode {
   );
 }
 
+function whyOneThread(): string {
+  if (crossOriginIsolated) return 'This browser does not let threads share memory.';
+  const cause = isSecureContext
+    ? 'the service worker that isolates this one is not running'
+    : 'that takes HTTPS or localhost';
+  return `Executors share memory only on an isolated page, and ${cause}.`;
+}
+
 function OneThreadNotice(): ReactNode {
-  const canRetry = 'serviceWorker' in navigator;
+  const canRetry = !crossOriginIsolated && 'serviceWorker' in navigator;
   return (
     <Notice tone="warning" actions={canRetry && <Button onClick={() => location.reload()}>Reload</Button>}>
-      <strong>Running on one thread.</strong> Executors share memory only on an isolated page, and{' '}
-      {isSecureContext ? 'the service worker that isolates this one is not running.' : 'that takes HTTPS or localhost.'}{' '}
-      Results are the same, but they come more slowly.
+      <strong>Running on one thread.</strong> {whyOneThread()} Results are the same, but they come more slowly.
     </Notice>
   );
 }

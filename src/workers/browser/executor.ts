@@ -2,7 +2,7 @@ import '../operators.ts';
 import { runExecutorThread } from '../../engine/core/executor/executor.ts';
 import { readBrowserFile } from '../../engine/core/host/browser-files.ts';
 import { acceptBrowserPort } from '../../engine/core/host/browser-threads.ts';
-import { lockDown } from '../../notebook/trust/lockdown.ts';
+import { prepareForCells } from './prepare-for-cells.ts';
 
-lockDown();
+await prepareForCells();
 runExecutorThread(await acceptBrowserPort(), readBrowserFile);

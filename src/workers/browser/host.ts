@@ -3,12 +3,13 @@ import { browserLog } from '../../io/documents/browser-log.ts';
 import type { ServiceHost } from '../../io/services.ts';
 import { listenInBrowser } from '../../io/sockets/browser-socket.ts';
 import { browserStorage } from '../../io/tables/nodes/browser-storage.ts';
+import type { WorkerRole } from './page-threads.ts';
 
 /** Only Chromium tells the device's memory. */
 const ASSUMED_DEVICE_GIB = 4;
 
 export function browserHost(
-  threads: ThreadHost,
+  threads: ThreadHost<WorkerRole>,
   files: FileStore,
   requireConsent: (url: URL) => Promise<void>,
 ): ServiceHost {
@@ -17,11 +18,11 @@ export function browserHost(
     ...threads,
     files,
     loadOperators: () => import('../operators.ts'),
-    storage: browserStorage,
+    storage: browserStorage(() => threads.spawn('writer')),
     documents: { log: browserLog },
     listenToSocket: listenInBrowser(requireConsent),
     cores: navigator.hardwareConcurrency,
     deviceMemoryBytes: deviceMemory * 2 ** 30,
-    sharesMemory: globalThis.crossOriginIsolated,
+    sharesMemory: globalThis.crossOriginIsolated && typeof SharedArrayBuffer === 'function',
   };
 }

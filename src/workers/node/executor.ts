@@ -1,4 +1,4 @@
-import './recent-built-ins.ts';
+import '../recent-built-ins.ts';
 import '../operators.ts';
 import { runExecutorThread } from '../../engine/core/executor/executor.ts';
 import { readNodeFile } from '../../engine/core/host/node-files.ts';

@@ -1,4 +1,4 @@
-import './recent-built-ins.ts';
+import '../recent-built-ins.ts';
 import '../operators.ts';
 import { readNodeFile } from '../../engine/core/host/node-files.ts';
 import { acceptNodePort, nodeThreads } from '../../engine/core/host/node-threads.ts';

@@ -15,6 +15,7 @@ const ways = [
   () => fetch(url + 'fetch'),
   () => (0, eval)('import("' + url + 'import")'),
   () => new Promise((onopen, onerror) => Object.assign(new WebSocket(url.replace('http', 'ws')), { onopen, onerror })),
+  () => globalThis.importScripts(url + 'script'),
   () => globalThis.caches.keys(),
   () => globalThis.indexedDB.databases(),
 ];
@@ -26,7 +27,7 @@ const ways = [
 }).first()`,
     );
     await app.runAll();
-    await expect(app.output(1)).toContainText(Array(5).fill('rejected').join());
+    await expect(app.output(1)).toContainText(Array(6).fill('rejected').join());
     await expect(app.output(2)).toContainText('refused undefined');
     // The page may connect, which shows that the server was there to be reached.
     await app.page.evaluate((url) => fetch(`${url}page`).then(() => {}), other.url);

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import sirv from 'sirv';
@@ -25,6 +26,7 @@ export async function serveApp({
   folder = 'dist/app',
   setsHeaders = false,
   isolates = false,
+  workerPrelude = '',
 } = {}): Promise<LocalServer> {
   const files = sirv(folder, { dev: true });
   const server = await listen((request, response) => {
@@ -32,7 +34,10 @@ export async function serveApp({
     request.url = request.url.slice(SUB_PATH.length);
     if (setsHeaders) response.setHeaders(new Headers(securityHeaders(request.url.split('?')[0])));
     if (isolates) response.setHeaders(new Headers(ISOLATION_HEADERS));
-    files(request, response);
+    if (!workerPrelude || !request.url.startsWith('/worker.js')) return files(request, response);
+    response
+      .setHeader('Content-Type', 'text/javascript')
+      .end(workerPrelude + readFileSync(`${folder}/worker.js`, 'utf8'));
   });
   return { ...server, url: new URL(`${SUB_PATH}/`, server.url).href };
 }

@@ -171,3 +171,9 @@ describe('stopping', () => {
     },
   );
 });
+
+test('an error that a promise brings from outside the cell points at the await', async () => {
+  const fetchLate = () => new Promise((_, reject) => setTimeout(() => reject(new Error('late'))));
+  const thrown = await cellRunner({ fetchLate })('const reply = fetchLate()\nawait reply\n3').catch(toErrorData);
+  expect(thrown).toMatchObject({ message: 'late', details: { site: { cell: 'c1', line: 2 } } });
+});

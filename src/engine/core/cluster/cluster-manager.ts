@@ -8,7 +8,7 @@ import { checkedEvents } from '../events/untrusted.ts';
 import { systemClock } from '../host/clock.ts';
 import type { FileRef, FileStore, Host } from '../host/host.ts';
 import { connect, serve, transfer, whileAlive, type Reachable, type Remote } from '../host/rpc.ts';
-import { createSharedMemory } from '../memory/heap.ts';
+import { createSharedMemory, type SharedMemory } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenPlan } from '../plan/traversal.ts';
 import { deploy, forwardJobs, type Deployment, type DeploymentStart, type DeploymentCallbacks } from './deployment.ts';
@@ -19,7 +19,7 @@ import { applyOptions, defaultSettings, type ClusterOptions, type ClusterSetting
 /** What a kernel may ask of the main thread, besides its services' methods. An untrusted notebook can call all of it. */
 export interface ManagerForKernel extends JobRunner {
   /** Undefined where memory cannot be shared. */
-  sharedMemory(): WebAssembly.Memory | undefined;
+  sharedMemory(): SharedMemory | undefined;
   configure(options: ClusterOptions): ClusterSettings;
   executors(): ExecutorRecord[];
   kill(id: number): void;
@@ -47,7 +47,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
   readonly log = new EventLog();
   readonly services: Services;
   private currentSettings: ClusterSettings;
-  private readonly memory: WebAssembly.Memory | undefined;
+  private readonly memory: SharedMemory | undefined;
   private kernel: { remote: Remote<KernelForManager>; gone: Promise<unknown> } | undefined;
   private running: Running | undefined;
   private changes: Promise<unknown> = Promise.resolve();
@@ -72,7 +72,7 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
    * Gives the port for a new kernel's `EngineClient`, and starts the cluster if it is not running. `gone` resolves when
    * that kernel has ended; the next one may be connected then.
    */
-  connectKernel(gone: Promise<unknown>): MessagePort {
+  connectKernel(gone: Promise<unknown>, onStartFailure?: (error: unknown) => void): MessagePort {
     const { port1, port2 } = new MessageChannel();
     const kernel = { remote: whileAlive<KernelForManager>(connect(port1), gone), gone };
     this.kernel = kernel;
@@ -102,8 +102,10 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
         await (this.running?.isLocal ? this.undeploy('the kernel ended') : this.running?.deployment.forgetKernel());
       });
     });
-    // The first job meets the same error again, and reports it.
-    this.deployment().catch(() => {});
+    // The first job tries again.
+    this.deployment().catch(
+      (error: unknown) => this.kernel === kernel && !this.shutDownCause && onStartFailure?.(error),
+    );
     return port2;
   }
 
@@ -181,7 +183,8 @@ export class ClusterManager<Services extends Record<string, Service> = Record<st
   }
 
   private withinHostLimits(settings: ClusterSettings): ClusterSettings {
-    return this.memory ? settings : { ...settings, mode: 'local', executors: 1, slowdown: [] };
+    if (!this.memory) return { ...settings, mode: 'local', executors: 1, slowdown: [] };
+    return { ...settings, memory: Math.min(settings.memory, this.memory.maxBudget) };
   }
 
   /** One change at a time, since two drivers must never allocate from the same memory. */

@@ -5,7 +5,7 @@ import type { ExecutorLink, MemoryProvider } from '../executor/protocol.ts';
 import { systemClock, type Clock } from '../host/clock.ts';
 import type { FileRef, ReadFile } from '../host/host.ts';
 import { connect, serve, type Reachable } from '../host/rpc.ts';
-import { Heap } from '../memory/heap.ts';
+import { Heap, type SharedMemory } from '../memory/heap.ts';
 
 /** Often enough to look live, and seldom enough that drawing does not hold up the driver. */
 const FLUSH_MS = 50;
@@ -66,7 +66,7 @@ export interface DriverServer
 }
 
 export interface DriverStart {
-  memory: WebAssembly.Memory;
+  memory: SharedMemory;
   settings: DriverSettings;
   firstJobId: number;
 }

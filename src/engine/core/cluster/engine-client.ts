@@ -3,7 +3,7 @@ import type { JobOutcome } from '../driver/driver.ts';
 import type { JobOrigin } from '../events/events.ts';
 import type { ReadFile, ThreadHost } from '../host/host.ts';
 import { connect, serve, type Reachable, type Remote } from '../host/rpc.ts';
-import { createSharedMemory, Heap } from '../memory/heap.ts';
+import { createSharedMemory, Heap, type SharedMemory } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
 import { flattenPlan } from '../plan/traversal.ts';
 import { CheckpointStore } from './checkpoint-store.ts';
@@ -24,7 +24,7 @@ export class EngineClient {
     // With no driver there are no blocks either.
     Promise.resolve(this.driver.dropDataset(key)).catch(() => {});
   });
-  private readonly memory: Promise<{ heap: Heap; isShared: boolean }>;
+  private readonly memory: Promise<{ memory: SharedMemory; heap: Heap; isShared: boolean }>;
   private local: Reachable<Deployment> | undefined;
 
   /** `port` comes from `ClusterManager.connectKernel`. */
@@ -33,9 +33,10 @@ export class EngineClient {
     private readonly host: KernelHost,
   ) {
     this.manager = connect<ManagerForKernel>(port);
-    this.memory = this.manager
-      .sharedMemory()
-      .then((shared) => ({ heap: new Heap(shared ?? createSharedMemory()), isShared: shared !== undefined }));
+    this.memory = this.manager.sharedMemory().then((shared) => {
+      const memory = shared ?? createSharedMemory();
+      return { memory, heap: new Heap(memory), isShared: shared !== undefined };
+    });
     serve<Reachable<KernelForManager>>(port, {
       deployLocally: (start, served) => this.deployLocally(start, served),
       readCheckpoint: (request) => this.checkpoints.read(request),
@@ -72,8 +73,8 @@ export class EngineClient {
   }
 
   private async deployLocally(settings: Omit<DeploymentStart, 'memory'>, port: MessagePort): Promise<void> {
-    const { heap, isShared } = await this.memory;
-    const start = { ...settings, memory: heap.memory };
+    const { memory, isShared } = await this.memory;
+    const start = { ...settings, memory };
     const callbacks = connect<DeploymentCallbacks>(port);
     const deployment = isShared
       ? await deploy(start, this.host, callbacks)

@@ -1,6 +1,7 @@
 import type { ExecutorThread } from '../executor/executor.ts';
 import type { Thread, ThreadHost } from '../host/host.ts';
 import { connect, transfer, type Reachable, type Remote } from '../host/rpc.ts';
+import type { SharedMemory } from '../memory/heap.ts';
 import type { ExecutorLoss } from '../scheduler/task-scheduler.ts';
 import type { DriverServer } from './driver-server.ts';
 
@@ -25,7 +26,7 @@ export class ExecutorPool {
 
   constructor(
     private readonly threads: ThreadHost,
-    private readonly memory: WebAssembly.Memory,
+    private readonly memory: SharedMemory,
     private readonly driver: Reachable<DriverServer>,
     private nextId: number,
   ) {}

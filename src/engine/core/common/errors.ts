@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { inCommonWords } from './engine-messages.ts';
 import { siteInStack, type Site } from './site.ts';
 
 /** What the page and the command line can act on, beyond the message. */
@@ -45,7 +46,7 @@ export function toErrorData(thrown: unknown): ErrorData {
   if (!(thrown instanceof Error)) return { name: 'Error', message: String(thrown), details: {} };
   const details = thrown instanceof KindlingError ? thrown.details : {};
   const site = details.site ?? siteInStack(thrown.stack);
-  return { name: thrown.name, message: thrown.message, stack: thrown.stack, details: { ...details, site } };
+  return { name: thrown.name, message: inCommonWords(thrown), stack: thrown.stack, details: { ...details, site } };
 }
 
 export function fromErrorData({ name, message, stack, details }: ErrorData): KindlingError {

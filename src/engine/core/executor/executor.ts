@@ -1,7 +1,7 @@
 import { CancelledError, toErrorData } from '../common/errors.ts';
 import type { ReadFile } from '../host/host.ts';
 import { connect, serve } from '../host/rpc.ts';
-import { Heap } from '../memory/heap.ts';
+import { Heap, type SharedMemory } from '../memory/heap.ts';
 import type { ByteRange } from '../memory/range-set.ts';
 import { Printout } from './printout.ts';
 import { Control } from './protocol.ts';
@@ -131,7 +131,7 @@ function spin(steps: number): void {
 
 /** What the thread that started an executor can ask of it. Tasks arrive on the driver's port instead. */
 export interface ExecutorThread {
-  start(memory: WebAssembly.Memory, driverPort: MessagePort): void;
+  start(memory: SharedMemory, driverPort: MessagePort): void;
   setSlowdown(factor: number): void;
   /** Returns the executor's current speed. */
   heartbeat(): number;

@@ -1,4 +1,4 @@
-import type { Thread, ThreadHost, ThreadRole } from './host.ts';
+import type { Thread, ThreadHost } from './host.ts';
 
 const START_TIMEOUT_MS = 60_000;
 
@@ -17,14 +17,15 @@ let ownLockNames: string[] = [];
  * a Web Lock of its own, and a share of its own and its ancestors' family locks. It is gone when both of its locks can
  * be taken exclusively. The family lock is requested second, since a waiting request would block a new child's share.
  */
-export function browserThreads(createWorker: (role: ThreadRole) => Worker): ThreadHost {
-  async function spawn(role: ThreadRole): Promise<Thread> {
+export function browserThreads<Role extends string>(createWorker: (role: Role) => Worker): ThreadHost<Role> {
+  async function spawn(role: Role): Promise<Thread> {
     const worker = createWorker(role);
     const { port1, port2 } = new MessageChannel();
     const lockName = `kindling-thread-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
     const message: StartMessage = { port: port2, lockNames: [...ownLockNames, lockName] };
+    await nextMessage(worker, role);
     worker.postMessage(message, [port2]);
-    await whenReady(worker, role);
+    await nextMessage(worker, role);
 
     const terminated = new AbortController();
     const ended = locks
@@ -43,7 +44,8 @@ function familyOf(lockName: string): string {
   return `${lockName}-family`;
 }
 
-function whenReady(worker: Worker, role: ThreadRole): Promise<void> {
+/** A starting worker sends two: when it listens, and when it holds its locks. */
+function nextMessage(worker: Worker, role: string): Promise<void> {
   return new Promise((resolve, reject) => {
     const fail = (cause: string): void => {
       clearTimeout(timer);
@@ -60,11 +62,12 @@ function whenReady(worker: Worker, role: ThreadRole): Promise<void> {
   });
 }
 
-/** The other end of `Thread.port`, for a worker's entry point. Call it before the entry point first awaits. */
+/** The other end of `Thread.port`, for a worker's entry point. */
 export async function acceptBrowserPort(): Promise<MessagePort> {
-  const { port, lockNames } = await new Promise<StartMessage>((resolve) =>
-    addEventListener('message', (event) => resolve(event.data), { once: true }),
-  );
+  const { port, lockNames } = await new Promise<StartMessage>((resolve) => {
+    addEventListener('message', (event) => resolve(event.data), { once: true });
+    postMessage('listening');
+  });
   ownLockNames = lockNames;
   const held = [...lockNames.slice(-1), ...lockNames.map(familyOf)];
   if (locks) await Promise.all(held.map((name) => holdForLife(locks, name)));

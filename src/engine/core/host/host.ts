@@ -32,9 +32,9 @@ export interface FileStore {
 }
 
 /** What any thread needs from the browser or from Node. */
-export interface ThreadHost {
+export interface ThreadHost<Role = ThreadRole> {
   /** Resolves once the thread's script has loaded. */
-  spawn(role: ThreadRole): Promise<Thread>;
+  spawn(role: Role): Promise<Thread>;
 }
 
 /** Bytes `start` up to `end` of a file. */
@@ -47,7 +47,7 @@ export interface Host extends ThreadHost {
   loadOperators(): Promise<unknown>;
   readonly cores: number;
   readonly deviceMemoryBytes: number;
-  /** False on a page that is not cross-origin isolated. */
+  /** False on a page that is not cross-origin isolated, or whose browser has no shared memory. */
   readonly sharesMemory: boolean;
 }
 

@@ -1,4 +1,5 @@
 import { KindlingError } from '../common/errors.ts';
+import { formatBytes } from '../common/format.ts';
 import { ARRAY_TYPES, type ElementType, type Slice, type SliceArrays } from './slice.ts';
 
 const PAGE_BYTES = 65_536;
@@ -7,23 +8,52 @@ const MAX_PAGES = 65_536;
 /** The first page is never granted: kernels keep their constants there, and no slice has the address 0. */
 export const HEAP_START = PAGE_BYTES;
 
-/** What 32-bit WebAssembly can address, less the first page and a last one, so that no end address wraps to 0. */
-export const MAX_BUDGET = (MAX_PAGES - 2) * PAGE_BYTES;
+/** A device that refuses even 16 MiB cannot run anything. */
+const MIN_PAGES = 256;
+
+/** All but the first page and a last one, so that no end address wraps to 0. */
+function budgetOf(pages: number): number {
+  return (pages - 2) * PAGE_BYTES;
+}
+
+/** What 32-bit WebAssembly can address. */
+export const MAX_BUDGET = budgetOf(MAX_PAGES);
+
+export interface SharedMemory {
+  wasm: WebAssembly.Memory;
+  /** The most that it can grow to hold, in bytes. */
+  maxBudget: number;
+}
 
 /**
  * The one memory that holds every partition. It is made once and reused, because Chromium does not free dropped shared
  * buffers in useful time. A page that is not isolated can make it too; it only cannot post it to another thread.
+ * All its addresses are reserved at once, which an iPad may refuse, so it asks for half as many until it gets them.
  */
-export function createSharedMemory(): WebAssembly.Memory {
-  return new WebAssembly.Memory({ initial: 1, maximum: MAX_PAGES, shared: true });
+export function createSharedMemory(): SharedMemory {
+  for (let maximum = MAX_PAGES; ; maximum /= 2) {
+    try {
+      return { wasm: new WebAssembly.Memory({ initial: 1, maximum, shared: true }), maxBudget: budgetOf(maximum) };
+    } catch (error) {
+      if (maximum > MIN_PAGES) continue;
+      throw new OutOfMemoryError(
+        `This device refused even ${formatBytes(maximum * PAGE_BYTES)} of memory (${(error as Error).message}). ` +
+          'Close other tabs and apps, and try again.',
+      );
+    }
+  }
 }
 
 /** One thread's typed views of the shared memory. */
 export class Heap {
+  readonly memory: WebAssembly.Memory;
+  readonly maxBudget: number;
   private buffer: ArrayBuffer;
 
-  constructor(readonly memory: WebAssembly.Memory) {
-    this.buffer = memory.buffer;
+  constructor({ wasm, maxBudget }: SharedMemory) {
+    this.memory = wasm;
+    this.maxBudget = maxBudget;
+    this.buffer = wasm.buffer;
   }
 
   /** Views stay valid when the memory grows, since a shared buffer is never detached. */

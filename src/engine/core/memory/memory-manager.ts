@@ -23,10 +23,19 @@ export class MemoryManager {
   /** `evictOne` drops one block that nobody is reading, and says whether there was any. */
   constructor(
     readonly heap: Heap,
-    public budget: number,
+    private wantedBudget: number,
     private readonly evictOne: () => boolean,
   ) {
     this.free.add({ offset: HEAP_START, bytes: MAX_BUDGET });
+  }
+
+  /** As it was set, or less if the device gave less address space. */
+  get budget(): number {
+    return Math.min(this.wantedBudget, this.heap.maxBudget);
+  }
+
+  set budget(bytes: number) {
+    this.wantedBudget = bytes;
   }
 
   get usedBytes(): number {
@@ -121,8 +130,12 @@ export class MemoryManager {
 }
 
 /** Says why a step cannot have its memory, and what the user can do. */
-export function outOfMemoryMessage(step: string, neededBytes: number, { usedBytes, budget }: MemoryManager): string {
-  const raise = budget < MAX_BUDGET ? `, or raise the budget with spark.configure({ memory: '4g' })` : '';
+export function outOfMemoryMessage(
+  step: string,
+  neededBytes: number,
+  { usedBytes, budget, heap }: MemoryManager,
+): string {
+  const raise = budget < heap.maxBudget ? `, or raise the budget with spark.configure({ memory: '4g' })` : '';
   return (
     `"${step}" needs another ${formatBytes(neededBytes)}, but running work already holds ${formatBytes(usedBytes)} ` +
     `of the memory budget of ${formatBytes(budget)}. Work on less data (filter it, select fewer columns or take a ` +

@@ -16,6 +16,8 @@ export const ShippedName = {
 export interface FunctionTemplate {
   /** A JavaScript expression, free of the kernel's instrumentation. */
   source: string;
+  /** What executors evaluate, if not `source`: the same, with every call keeping its line in a stack trace. */
+  code?: string;
   site: Site | undefined;
   /** The outer variables that it uses. */
   captures: string[];

@@ -162,7 +162,7 @@ export class UnitBuilder {
 
   private addFunction(
     value: AnyFunction,
-    { source, site, captures, kind, memoTables, obstacle }: FunctionTemplate,
+    { source, code = source, site, captures, kind, memoTables, obstacle }: FunctionTemplate,
     readCapture: (index: number) => unknown,
     path: CapturePath | undefined,
   ): number {
@@ -172,7 +172,7 @@ export class UnitBuilder {
     const parentClass: unknown = Object.getPrototypeOf(value);
     const parent = kind === 'class' && parentClass !== Function.prototype ? this.slot(parentClass, path) : null;
     const classId = kind === 'function' ? undefined : idOfClass(value.prototype as object);
-    const shell: Shell = { kind: 'function', name: String(value.name), source, site, captures, parent, classId };
+    const shell: Shell = { kind: 'function', name: String(value.name), source: code, site, captures, parent, classId };
     const number = this.copy({ value, shell, path, readCapture });
     if (classId && cellClassOf(value.prototype as object)) this.addPrototype(value, path);
     else if (classId)

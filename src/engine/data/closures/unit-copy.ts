@@ -1,5 +1,5 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { cellSourceUrl } from '../../core/common/site.ts';
+import { evaluateInCell } from '../../core/common/site.ts';
 import { defineField, type FieldKey } from '../values/classes.ts';
 import { ValueReader } from '../values/codec.ts';
 import { builtInAt, effectOfBuiltIn } from './built-ins.ts';
@@ -27,12 +27,10 @@ const readOnly: object = new Proxy({}, { get: refuseAssignment, set: refuseAssig
 function compileFactory({ source, site, captures }: Shell & { kind: 'function' }, label: string): FunctionFactory {
   const names = captures.join();
   const code =
-    `'use strict';(${ShippedName.readOnly}) => (${ShippedName.parent}) => { ${names && `var ${names};`} return [` +
+    `(${ShippedName.readOnly}) => (${ShippedName.parent}) => { ${names && `var ${names};`} return [` +
     `${'\n'.repeat((site?.line ?? 1) - 1)}${source}\n, ($kindling_values) => { [${names}] = $kindling_values }] }` +
-    `\n// ${label}${site ? `\n//# sourceURL=${cellSourceUrl(site.cell)}` : ''}`;
-  // Unlike `new Function`, an indirect `eval` adds no lines above the code.
-  // oxlint-disable-next-line no-eval
-  return ((0, eval)(code) as (readOnly: object) => FunctionFactory)(readOnly);
+    `\n// ${label}`;
+  return (evaluateInCell(code, site?.cell) as (readOnly: object) => FunctionFactory)(readOnly);
 }
 
 /** A unit as an executor has it. */

@@ -1,6 +1,7 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { shardCount } from '../coding/policies.ts';
-import { folderOf, type Folder } from '../nodes/folder.ts';
+import type { Folder } from '../nodes/folder.ts';
+import { folderOf } from '../nodes/open-folder.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
 import { mapBlocks, unpackEntry, type Unit } from './entry.ts';
 import { OFFLINE_FILE, parseMarker, parseUnitFile, type Marker, type UnitFile } from './file-names.ts';

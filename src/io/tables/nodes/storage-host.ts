@@ -6,7 +6,8 @@ export const NO_STORAGE = 'NoStorageError';
 /** Lets any thread reach one storage node, and nothing outside it. */
 export interface NodeAddress {
   name: string;
-  folder: string | FileSystemDirectoryHandle;
+  /** Its path on a disk. In a browser the name is enough, and Safari could not send a folder's handle to a worker. */
+  folder?: string;
 }
 
 /** The exclusive lock for changing the store. It does not outlast the tab or process that holds it for long. */

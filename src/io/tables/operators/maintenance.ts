@@ -8,7 +8,7 @@ import type { Destination } from '../catalog/table-store.ts';
 import type { StorageSettings } from '../catalog/usage.ts';
 import { checksumOf } from '../coding/kernels.ts';
 import { cheapestPolicy, isCheaper, shardBytes, shardCount, type Policy } from '../coding/policies.ts';
-import { folderOf } from '../nodes/folder.ts';
+import { folderOf } from '../nodes/open-folder.ts';
 import { loadBlock, placeShards, readShard, splitIntoShards, writeBlock, type NamedBlock } from '../segments/block.ts';
 import { runOnce, storeOf, withChange } from './client.ts';
 
@@ -66,7 +66,9 @@ const damageShard = defineTask(
     if (!(await readShard(task, shard, buffer))) return;
     const bytes = task.heap.view(buffer).slice();
     bytes[bytes.length >> 1] ^= 1;
-    await folderOf(shard.at!).publish(shard.file, bytes);
+    const folder = folderOf(shard.at!);
+    await folder.remove(shard.file);
+    await folder.create(shard.file, bytes);
   },
 );
 

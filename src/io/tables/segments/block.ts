@@ -8,7 +8,8 @@ import type { Destination } from '../catalog/table-store.ts';
 import { checksumOf, type Bytes } from '../coding/kernels.ts';
 import { shardBytes, shardCount, POLICIES, type Policy } from '../coding/policies.ts';
 import { decodeShards, encodeShards } from '../coding/reed-solomon.ts';
-import { describeFailure, folderOf } from '../nodes/folder.ts';
+import { describeFailure } from '../nodes/folder.ts';
+import { folderOf } from '../nodes/open-folder.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
 
 /** The room that a block's buffer needs after the data, for the padding of its last data shard. */

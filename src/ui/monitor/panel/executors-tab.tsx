@@ -12,6 +12,7 @@ import { Button } from '../../components/button.tsx';
 import { Callout } from '../../components/callout.tsx';
 import { Field } from '../../components/field.tsx';
 import { TableHead } from '../../components/table-head.tsx';
+import { host } from '../../host/host.ts';
 import { liveExecutors, type ExecutorRow, type Priority } from '../model/executors.ts';
 import { formatTimeOfDay } from './time-of-day.ts';
 
@@ -53,13 +54,13 @@ export function ExecutorsTab({ manager }: { manager: ClusterManager }): ReactNod
   const { settings, log } = manager;
   return (
     <div className="monitor-scroll">
-      {!crossOriginIsolated && (
+      {!host.sharesMemory && (
         <Callout tone="info">
           This page cannot share memory between threads, so it has one executor and no settings.
         </Callout>
       )}
       {problem && <Callout tone="danger">{problem}</Callout>}
-      <fieldset className="cluster-controls" disabled={!crossOriginIsolated}>
+      <fieldset className="cluster-controls" disabled={!host.sharesMemory}>
         <div className="cluster-settings">
           <Choice
             label="Executors"

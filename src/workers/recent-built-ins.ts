@@ -1,4 +1,4 @@
-// What browsers have and Node 20 lacks, so that a notebook written in the page also runs on the command line.
+// What recent browsers have, and Node 20 and older browsers lack, so that a notebook runs wherever it is opened.
 import 'core-js/modules/es.array.from-async.js';
 import 'core-js/es/iterator/index.js';
 import 'core-js/modules/es.map.group-by.js';
