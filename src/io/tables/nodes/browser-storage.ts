@@ -26,7 +26,7 @@ async function privateRoot(): Promise<FileSystemDirectoryHandle> {
   return navigator.storage.getDirectory().catch((error: Error) => {
     throw new NoStorageError(
       `This browser refuses Kindling its private file system (${error.message}), as some do in a private window. ` +
-        'Allow this site to store data, or write a file with df.write.parquet(name).',
+        'Use an ordinary window, and allow this site to store data.',
     );
   });
 }
