@@ -16,7 +16,7 @@ const DISABLED_FEATURES = [
 
 /** `npm test` leaves these to `npm run test:reference`, to stay under five minutes. */
 const LONG_JOURNEYS =
-  '{diagnosis,export,graph-views,guides,hosting,keeping-files,keeping-work,models,report,safari,sample-dial,storage,streaming,tables}.spec.ts';
+  '{diagnosis,export,graph-views,guides,hosting,keeping-files,keeping-work,models,pictures,report,safari,sample-dial,storage,streaming,tables}.spec.ts';
 
 /** Tests of the production build: run `npm run build:app` first, or `npm run test:browser` for both. */
 export default defineConfig({

@@ -124,6 +124,8 @@ test('a graph is explored, and the teaching views are stepped through', async ({
 
   await test.step('Pregel shows the messages and values of each superstep', async () => {
     await expect(run.locator('.sketch-message')).toHaveCount(2);
+    const lengths = await run.locator('.sketch-edge-value text').allTextContents();
+    expect(lengths.toSorted().join('')).toBe('11112345');
     await run.getByRole('button', { name: 'Next superstep' }).click();
     await run.getByRole('slider').press('ArrowRight');
     await expect(run.getByRole('status')).toContainText('Superstep 2. 3 vertices got a message, and 3 changed.');

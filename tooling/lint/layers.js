@@ -20,7 +20,7 @@ export const LAYERS = {
     'common styles',
   ],
   'src/ui/monitor': ['.', 'panel', 'state timeline views', 'model'],
-  'src/ui/outputs': ['.', 'graph', 'table', 'context'],
+  'src/ui/outputs': ['.', 'graph plot', 'table', 'context'],
   'src/ui/outputs/graph': ['teaching', '.'],
   'src/cli': ['.', 'commands', 'spark', 'arguments', 'process terminal'],
   'src/workers': ['browser node', '.'],

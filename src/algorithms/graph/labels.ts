@@ -36,5 +36,5 @@ export function withGroups(
 ): LoweredGraph {
   const { index, idType } = graph.structure.vertices;
   const batch = oneTask(planner, `Name each ${as}`, nameGroups, { index, grouping, byMinId });
-  return withVertexBatch(graph, batch, [{ name: as, type: idType }]);
+  return withVertexBatch(graph, batch, [{ name: as, type: idType, isGroup: true }]);
 }

@@ -4,7 +4,15 @@ import type { Plan } from '../../engine/core/plan/plan.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import { columnReader, rowReader, valueReader } from '../../engine/data/columns/read.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
-import { summarizeColumn, browseTable, pageOfRows, readPage } from '../../engine/sql/browse/dataframe-browser.ts';
+import type { CountRequest } from '../../engine/sql/browse/browser.ts';
+import {
+  summarizeColumn,
+  browseTable,
+  countTable,
+  filterTable,
+  pageOfRows,
+  readPage,
+} from '../../engine/sql/browse/dataframe-browser.ts';
 import {
   collectRows,
   countRows,
@@ -136,9 +144,13 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
 function answersFromFrame(frame: Plan<Table>, sources: string): Responder {
   // Results are retained for each source line. Without a site, browsing cannot evict those of the line that made the table.
   const table = { ...browseTable([frame], sources), site: undefined };
+  const shown = ({ filter }: CountRequest): Plan<Table> =>
+    filter?.length ? { ...filterTable([table], filter), site: undefined } : table;
   return {
-    rows: (request, run) => run(pageOfRows([table], request), readPage),
-    summary: (request, run) => run({ ...summarizeColumn([table], request), isTransient: true }, (summary) => summary),
-    csv: (request, run) => run(spreadsheet([table], request), toBlob),
+    rows: (request, run) => run(pageOfRows([shown(request)], request), readPage),
+    count: (request, run) => run(countTable([shown(request)], undefined), (count) => count),
+    summary: (request, run) =>
+      run({ ...summarizeColumn([shown(request)], request), isTransient: true }, (summary) => summary),
+    csv: (request, run) => run(spreadsheet([shown(request)], request), toBlob),
   };
 }

@@ -1,6 +1,7 @@
 import type { PartitionStats } from '../../engine/graph/operators/partition-stats.ts';
 import type { Roles } from '../../engine/graph/view/columns.ts';
 import type { Bundle } from '../../engine/graph/view/edges-around.ts';
+import type { EdgeCounts } from '../../engine/graph/view/excerpt.ts';
 import type { PregelTrace } from '../../engine/graph/view/pregel-trace.ts';
 import type { Placement, SketchEdge } from '../../engine/graph/view/sketch.ts';
 
@@ -24,10 +25,14 @@ export interface GraphOutput extends GraphPart {
   handle?: string;
   directed: boolean;
   /** The first column is the id. */
-  columns: { name: string; isNumeric: boolean }[];
+  columns: { name: string; isNumeric: boolean; isGroup: boolean }[];
   /** Positions in `columns`. Without `x` and `y` the page lays the graph out. */
   roles: Roles<number>;
-  /** Whether every vertex and edge is included. */
+  /** How many of the graph's edges the lines stand for. */
+  drawnEdges: number;
+  /** The other edges between the drawn vertices. */
+  omittedEdges: Omit<EdgeCounts, 'drawn'>;
+  /** Whether there is nothing more to draw. */
   isWhole: boolean;
   totalVertices: number;
   totalEdges: number;
@@ -38,15 +43,22 @@ export interface EdgeBundle extends Bundle {
   attributes: { name: string; value: VertexValue }[];
 }
 
+export interface Expansion extends GraphPart {
+  /** For each of `edges`, the number of parallel edges that it stands for. */
+  counts: number[];
+  /** The number of neighbours that are still left out. */
+  remaining: number;
+}
+
 export interface GraphQuestions {
   edgesAround: { request: { around: string; neighbors: string[] }; answer: EdgeBundle[] };
   /** The best matches in the whole graph, and how many there are. */
   findVertices: { request: { text: string }; answer: Vertices & { total: number } };
   /**
    * What to add to the `drawn` vertices: `around` itself if it is not among them, and then its best neighbours. The
-   * edges index into `drawn` followed by the added vertices. `remaining` counts the neighbours that are still left out.
+   * edges index into `drawn` followed by the added vertices.
    */
-  expandVertex: { request: { around: string; drawn: string[] }; answer: GraphPart & { remaining: number } };
+  expandVertex: { request: { around: string; drawn: string[] }; answer: Expansion };
 }
 
 /** The small graph of a teaching view. Its vertices are in order of id. */
@@ -56,6 +68,8 @@ export interface SketchOutput {
   /** Absent when the page should lay the graph out. */
   positions?: { x: number[]; y: number[] };
   edges: SketchEdge[];
+  /** The names of the edges' `values`. */
+  edgeColumns: string[];
   totalVertices: number;
   totalEdges: number;
 }

@@ -13,6 +13,15 @@ export interface TableOutput extends Askable {
   rows: TableCell[][];
   /** The row count of the whole table, of which `rows` may be only the start. */
   totalRows: number;
+  source?: TableSource;
+}
+
+/** How a cell below the one that showed a table gets its rows. */
+export interface TableSource {
+  /** An expression that a method call can follow. */
+  code: string;
+  /** Whether it gives a DataFrame, and not an array. */
+  isFrame: boolean;
 }
 
 /** A call to Observable Plot, recorded in the kernel for the page to replay. Arguments may hold further calls. */

@@ -1,7 +1,7 @@
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
-import type { CsvRequest, PageRequest, SummaryRequest } from '../../engine/sql/browse/browser.ts';
+import type { CountRequest, CsvRequest, PageRequest, SummaryRequest } from '../../engine/sql/browse/browser.ts';
 import type { ColumnSummary } from '../../engine/sql/browse/summary.ts';
 import type { GraphQuestions } from './graph-outputs.ts';
 import type { Output, TableCell } from './output.ts';
@@ -9,8 +9,10 @@ import type { Output, TableCell } from './output.ts';
 /** What the page may ask about the value behind an output. Requests and answers are plain data. */
 export interface Questions extends GraphQuestions {
   rows: { request: PageRequest; answer: TableCell[][] };
+  /** How many rows pass a filter. */
+  count: { request: CountRequest; answer: number };
   summary: { request: SummaryRequest; answer: ColumnSummary };
-  /** All of a table's rows. Spreadsheet formulas in them have not been escaped. */
+  /** All of a table's rows that pass the filter. Spreadsheet formulas in them have not been escaped. */
   csv: { request: CsvRequest; answer: Blob };
   /** An RDD's first records, as text. */
   records: { request: { count: number }; answer: string[] };

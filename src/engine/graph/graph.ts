@@ -37,7 +37,12 @@ export interface ColumnAt<Rows = Block<Batch>> {
   column: number;
 }
 
-export type NamedColumn<Rows = Block<Batch>> = Field & ColumnAt<Rows>;
+export interface VertexField extends Field {
+  /** Whether the values name groups, such as communities, so that a picture must not treat numbers as amounts. */
+  isGroup?: boolean;
+}
+
+export type NamedColumn<Rows = Block<Batch>> = VertexField & ColumnAt<Rows>;
 
 /** For each edge partition, one row for each of its edges. */
 export interface EdgeColumn extends Field {
@@ -101,7 +106,11 @@ export function withEdgeColumns(graph: LoweredGraph, added: readonly EdgeColumn[
 }
 
 /** Adds the columns of a batch that has one row for each vertex. */
-export function withVertexBatch(graph: LoweredGraph, batch: Block<Batch>, fields: readonly Field[]): LoweredGraph {
+export function withVertexBatch(
+  graph: LoweredGraph,
+  batch: Block<Batch>,
+  fields: readonly VertexField[],
+): LoweredGraph {
   return withVertexColumns(
     graph,
     fields.map((field, column) => ({ ...field, batch, column })),

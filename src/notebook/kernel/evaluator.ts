@@ -4,8 +4,9 @@ import { Choices } from '../../api/session/choices.ts';
 import { Session } from '../../api/session/session.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
-import type { Site } from '../../engine/core/common/site.ts';
+import { currentSite, type Site } from '../../engine/core/common/site.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { Cell } from '../cell.ts';
 import { OutputBudget } from '../output-budget.ts';
 import { compileSqlCell } from '../sql/compile.ts';
 import { provideBindings } from '../typescript/bindings.ts';
@@ -16,10 +17,12 @@ import { cellConsole } from './console.ts';
 import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
 import { resources } from './protocol.ts';
+import { present } from './present.ts';
 import type { PlanningRequest, KernelSettings, Resource, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
 import { Stopper } from './stopper.ts';
+import { presentWithSource } from './table-source.ts';
 import { Timers } from './timers.ts';
 
 export type UncaughtKind = 'rejection' | 'exception';
@@ -31,6 +34,7 @@ const UNCAUGHT_HINTS: Record<UncaughtKind, string> = {
 
 interface Run {
   cell: string;
+  source: Cell;
   run: number;
   stream: OutputStream;
   knownNames: KnownNames;
@@ -62,7 +66,7 @@ export class Evaluator {
   ) {
     this.stopper = new Stopper(settings.stopFlag);
     this.background = new BackgroundWork(this.stopper, this.timers, reportBackgroundWork);
-    const display = (value: unknown): void => (this.session.dryRun ? undefined : this.latest?.stream.display(value));
+    const display = (value: unknown): void => this.display(value);
     const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
     Object.assign(console, cellConsole({ print, display }));
     this.session = new Session(engine, {
@@ -159,6 +163,14 @@ export class Evaluator {
     stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
   }
 
+  private display(value: unknown): void {
+    if (this.session.dryRun || !this.latest) return;
+    const { source, stream } = this.latest;
+    const site = typeof value === 'object' ? currentSite() : undefined;
+    const isFromCell = site?.cell === source.id && source.kind !== 'sql';
+    stream.add(isFromCell ? presentWithSource(source, value, { line: site.line }) : present(value));
+  }
+
   private begin({ cell, run: number, definedBelow, seedSalt, choices, dial }: RunRequest, scope: OpenScope): Run {
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
@@ -170,6 +182,7 @@ export class Evaluator {
     };
     const run: Run = {
       cell: cell.id,
+      source: cell,
       run: number,
       stream: new OutputStream(post, budget),
       knownNames: { visible: [...scope.visible.keys()], definedBelow },
@@ -195,7 +208,7 @@ export class Evaluator {
       scope.watch(compiled, onlyShows);
       run.knownNames.visible = [...compiled.defines, ...run.knownNames.visible];
       poll();
-      const { definitions, result } = compiled.evaluate({
+      const { definitions, result, isResultPromise } = compiled.evaluate({
         visible: scope.visible,
         currentPoll: () => this.stopper.poll,
       });
@@ -203,7 +216,9 @@ export class Evaluator {
       const value = await result;
       poll();
       run.resultSite = this.session.resultSite = { cell: cell.id, line: lastLine };
-      if (!this.session.dryRun) stream.displayResult(value);
+      if (!this.session.dryRun && stream.isNews(value)) {
+        stream.add(presentWithSource(cell, value, { isPromise: isResultPromise() }));
+      }
     } catch (thrown) {
       hasThrown = true;
       if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.knownNames) });

@@ -2,7 +2,6 @@ import type { Output, SampleOutput } from '../../api/outputs/output.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { OutputBudget } from '../output-budget.ts';
 import type { LogLevel } from './console.ts';
-import { present } from './present.ts';
 
 /** One run's outputs, sent in the order they were asked for although some take a job to make. */
 export class OutputStream {
@@ -35,13 +34,9 @@ export class OutputStream {
     this.isMarked = true;
   }
 
-  display(value: unknown): void {
-    this.add(present(value));
-  }
-
-  /** Skips the text of a plan that was just shown, since `explain()` both shows a plan and returns its text. */
-  displayResult(value: unknown): void {
-    if (value !== undefined && value !== this.lastPlanText) this.display(value);
+  /** Whether a cell's result is worth showing. `explain()` both shows a plan and returns its text. */
+  isNews(result: unknown): boolean {
+    return result !== undefined && result !== this.lastPlanText;
   }
 
   add(output: Output | Promise<Output>): void {

@@ -22,14 +22,15 @@ const GRAPH_ANSWERS = {
   edgesAround: v.array(
     v.object({ neighbor: count, isOutgoing: v.boolean(), count, attributes: v.array(v.object({ name: text, value })) }),
   ),
-  expandVertex: v.object({ ...part, remaining: count }),
+  expandVertex: v.object({ ...part, counts, remaining: count }),
 };
 
 const sketch = {
   directed: v.boolean(),
   labels: texts,
   positions: v.optional(v.object({ x: numbers, y: numbers })),
-  edges: v.array(v.object({ from: count, to: count, partition: count, count })),
+  edges: v.array(v.object({ from: count, to: count, partition: count, count, values: v.array(texts) })),
+  edgeColumns: texts,
   totalVertices: count,
   totalEdges: count,
 };
@@ -41,8 +42,10 @@ const GRAPH_FIELDS_BY_KIND = {
   graph: {
     ...part,
     directed: v.boolean(),
-    columns: v.array(v.object({ name: text, isNumeric: v.boolean() })),
+    columns: v.array(v.object({ name: text, isNumeric: v.boolean(), isGroup: v.boolean() })),
     roles: v.record(v.picklist(['size', 'color', 'label', 'x', 'y']), count),
+    drawnEdges: count,
+    omittedEdges: v.object({ thinned: count, loops: count }),
     isWhole: v.boolean(),
     totalVertices: count,
     totalEdges: count,
@@ -136,6 +139,7 @@ const FIELDS_BY_KIND: Record<Output['kind'], v.ObjectEntries> = {
     columns: v.array(v.object({ name: text, type: text })),
     rows: v.array(v.array(v.unknown())),
     totalRows: count,
+    source: v.optional(v.object({ code: text, isFrame: v.boolean() })),
   },
   plot: {
     call: v.pipe(
@@ -203,6 +207,7 @@ export function checkedRunResult(sent: unknown): RunResult {
 const ANSWERS: Record<Question, v.GenericSchema> = {
   ...GRAPH_ANSWERS,
   rows: v.array(v.array(v.unknown())),
+  count,
   summary: v.object({
     nulls: v.number(),
     distinct: v.optional(v.number()),

@@ -36,12 +36,18 @@ export class CellRuntime {
   readonly definitions = new Map<string, Binding>();
   readonly guards = columnGuards;
   readonly asCallback = asCallback;
+  isResultPromise = false;
 
   constructor(
     private readonly cell: string,
     private readonly templates: readonly (() => FunctionTemplate)[],
     readonly currentPoll: () => () => void,
   ) {}
+
+  /** Sees the value of the last expression before the cell's async function follows it. */
+  set result(value: unknown) {
+    this.isResultPromise = value instanceof Promise;
+  }
 
   /** Called before every `await`, so that an error from outside the cell's code points at that line. */
   suspend(awaited: unknown, line: number): unknown {

@@ -25,6 +25,8 @@ export interface CellEvaluation {
   definitions: Map<string, Binding>;
   /** The value of its last statement, if that is an expression. */
   result: Promise<unknown>;
+  /** Whether that expression gave a promise, which `result` has followed. */
+  isResultPromise: () => boolean;
 }
 
 export interface CompiledCell extends CellNames {
@@ -69,7 +71,7 @@ export function compileCell(source: CellSource): CompiledCell {
     const runtime = new CellRuntime(cell.id, templates, currentPoll);
     const run = evaluateInCell(code, cell.id) as CellFunction;
     const result = run(runtime, ...above.map((name) => visible.get(name)!)).catch(restoreNames);
-    return { definitions: runtime.definitions, result };
+    return { definitions: runtime.definitions, result, isResultPromise: () => runtime.isResultPromise };
   };
   return { ...names, evaluate };
 }

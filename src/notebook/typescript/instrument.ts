@@ -55,7 +55,7 @@ class Instrumenter {
   run(defines: string[]): InstrumentedCell {
     const { nodes, program } = this.cell.tree;
     const last = program.body.findLast((statement) => statement.type !== 'EmptyStatement');
-    if (last?.type === 'ExpressionStatement') this.code.appendRight(startOf(last), 'return ');
+    if (last?.type === 'ExpressionStatement') this.code.appendRight(startOf(last), `return ${RUNTIME}.result = `);
     for (const node of nodes) this.visit(node);
 
     const parameters = [RUNTIME, ...[...this.above].map((name) => ABOVE + name)];

@@ -1,14 +1,10 @@
 import type { GraphFileOptions, RatingsOptions } from '../../api/read/options.ts';
 import type { Inspection } from '../../io/files/inspect/inspect.ts';
 import type { Cell } from '../../notebook/cell.ts';
+import { literal } from '../common/literal.ts';
 import { variableFor } from './variable-name.ts';
 
 export type ReadOptions = GraphFileOptions & RatingsOptions;
-
-/** Names come from untrusted files, so they enter the cell's source only as literals. */
-function literal(value: unknown): string {
-  return typeof value === 'string' && /^[\w .,;:|/()-]*$/.test(value) ? `'${value}'` : JSON.stringify(value);
-}
 
 function readCall(method: string, name: string, options: ReadOptions): string {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
@@ -30,8 +26,8 @@ const leaders = ranked.vertices.orderBy(F.desc('pagerank'));
 display(leaders.limit(10));
 
 const bars = (await leaders.take(12)).map((v) => ({ vertex: ${vertex}, pagerank: v.pagerank }));
-display(Plot.barX(bars, { x: 'pagerank', y: 'vertex', sort: { y: '-x' }, fill: '#e8702a', tip: true })
-  .plot({ marginLeft: 180, x: { grid: true }, y: { type: 'band', label: null } }));
+display(Plot.barX(bars, { x: 'pagerank', y: 'vertex', sort: { y: '-x' }, tip: true })
+  .plot({ x: { grid: true }, y: { type: 'band', label: null } }));
 
 ranked.view({ size: 'pagerank', color: 'pagerank'${label ? `, label: ${literal(label)}` : ''} });`;
 }

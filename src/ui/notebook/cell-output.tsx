@@ -1,8 +1,8 @@
-import { memo, type ReactNode } from 'react';
+import { memo, useCallback, type ReactNode } from 'react';
 import type { Output } from '../../api/outputs/output.ts';
 import type { ErrorData } from '../../engine/core/common/errors.ts';
 import { sampleMarkIn } from '../../notebook/report/report.ts';
-import { SampleFraction, AskContext } from '../outputs/context/output-context.ts';
+import { AddCell, SampleFraction, AskContext } from '../outputs/context/output-context.ts';
 import { ErrorView } from '../outputs/error-view.tsx';
 import { OutputView } from '../outputs/output-view.tsx';
 import { useCurrentSite } from '../workspace/current-site.ts';
@@ -12,16 +12,24 @@ import { InputView } from './input/input-view.tsx';
 /** An output in an open notebook, where the kernel can be asked, controls work and an error leads to its line. */
 export const CellOutput = memo(function CellOutput({ cell, output }: { cell: string; output: Output }): ReactNode {
   const fraction = useRunner((runner) => sampleMarkIn(runner.stateOf(cell).outputs)?.fraction);
+  const workspace = useWorkspace();
+  const notebook = useNotebook();
+  const addCell = useCallback(
+    (source: string) => void workspace.run({ id: notebook.insert(notebook.positionOf(cell) + 1, 'code', source) }),
+    [workspace, notebook, cell],
+  );
   return (
-    <AskContext value={useWorkspace().runner.ask}>
+    <AskContext value={workspace.runner.ask}>
       <SampleFraction value={fraction}>
-        <OutputView output={output}>
-          {output.kind === 'error' ? (
-            <LinkedError cell={cell} error={output.error} />
-          ) : output.kind === 'input' ? (
-            <InputView cell={cell} input={output} />
-          ) : undefined}
-        </OutputView>
+        <AddCell value={addCell}>
+          <OutputView output={output}>
+            {output.kind === 'error' ? (
+              <LinkedError cell={cell} error={output.error} />
+            ) : output.kind === 'input' ? (
+              <InputView cell={cell} input={output} />
+            ) : undefined}
+          </OutputView>
+        </AddCell>
       </SampleFraction>
     </AskContext>
   );

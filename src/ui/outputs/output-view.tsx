@@ -1,5 +1,5 @@
 import { CircleCheck, CircleX } from 'lucide-react';
-import { lazy, Suspense, type ReactNode } from 'react';
+import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { controlText } from '../../api/outputs/controls.ts';
 import type { Output } from '../../api/outputs/output.ts';
 import { Callout } from '../components/callout.tsx';
@@ -7,6 +7,7 @@ import { ErrorBoundary } from '../components/error-boundary.tsx';
 import { ErrorView } from './error-view.tsx';
 import { SampleMark } from './sample-mark.tsx';
 import { SummaryView } from './summary-view.tsx';
+import { TableSettings } from './table/table-settings.ts';
 import { TableView } from './table/table-view.tsx';
 import './outputs.css';
 
@@ -18,16 +19,17 @@ const PregelView = lazy(() => import('./graph/teaching/pregel-view.tsx'));
 
 /** Shows an output in the notebook and in a report alike, so no view here may use the workspace. `children` replace its view. */
 export function OutputView({ output, children }: { output: Output; children?: ReactNode }): ReactNode {
+  const [tableSettings] = useState(() => new TableSettings());
   return (
     <div className="output" data-kind={output.kind}>
       <ErrorBoundary subject="This output" resetKey={output}>
-        <Suspense fallback={<p className="muted">Drawing…</p>}>{children ?? viewOf(output)}</Suspense>
+        <Suspense fallback={<p className="muted">Drawing…</p>}>{children ?? viewOf(output, tableSettings)}</Suspense>
       </ErrorBoundary>
     </div>
   );
 }
 
-function viewOf(output: Output): ReactNode {
+function viewOf(output: Output, tableSettings: TableSettings): ReactNode {
   switch (output.kind) {
     case 'log':
       return <pre data-level={output.level}>{output.text}</pre>;
@@ -40,7 +42,7 @@ function viewOf(output: Output): ReactNode {
     case 'error':
       return <ErrorView error={output.error} />;
     case 'table':
-      return <TableView table={output} />;
+      return <TableView table={output} settings={tableSettings} />;
     case 'plan':
       return <PlanView plan={output} />;
     case 'plot':

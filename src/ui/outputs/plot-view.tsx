@@ -1,15 +1,16 @@
 import * as Plot from '@observablehq/plot';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { PlotCall } from '../../api/outputs/output.ts';
 import { PLOT_FUNCTIONS } from '../../api/plot/names.ts';
 import { isSafeLink } from '../../notebook/prose/safe-link.ts';
 import { useWidth } from '../components/use-layout.ts';
+import { drawFitted } from './plot/draw-fitted.ts';
 
 const LIBRARY = Plot as unknown as Record<string, (...args: unknown[]) => unknown>;
 const XLINK = 'http://www.w3.org/1999/xlink';
 
 /** Makes the calls that the kernel recorded. Their arguments are data, so none of the notebook's code runs here. */
-function replayPlot(call: PlotCall, width: number): Element {
+function replayOptions(call: PlotCall): Plot.PlotOptions {
   // Preserves object identity, because Plot facets a mark only if its data is the same array as the facet's.
   const revived = new Map<object, unknown>();
 
@@ -29,7 +30,7 @@ function replayPlot(call: PlotCall, width: number): Element {
     return Object.keys(spreadOver).length > 0 ? { ...(result as object), ...spreadOver } : result;
   }
 
-  return Plot.plot({ width, ...(revive(call.args[0]) as Plot.PlotOptions) });
+  return revive(call.args[0]) as Plot.PlotOptions;
 }
 
 /** Keeps only links to the web, and makes them open in a new tab. */
@@ -50,18 +51,25 @@ function tidy(chart: Element): void {
   for (const part of chart.querySelectorAll('[aria-label]:not([role])')) part.setAttribute('role', 'group');
 }
 
+/** Labels are measured, so a chart that was drawn while fonts were loading is drawn again. */
+function useHasFont(): boolean {
+  const [hasFont, setHasFont] = useState(document.fonts.status === 'loaded');
+  useEffect(() => void document.fonts.ready.then(() => setHasFont(true)), []);
+  return hasFont;
+}
+
 export default function PlotView({ call }: { call: PlotCall }): ReactNode {
   const container = useRef<HTMLDivElement>(null);
   const width = useWidth(container);
+  const hasFont = useHasFont();
   useEffect(() => {
     if (width === 0) return undefined;
-    const chart = replayPlot(call, width);
+    const chart = drawFitted({ width, ...replayOptions(call) }, container.current!);
     tidy(chart);
     // Marks that follow the pointer are drawn later, links included.
     const observer = new MutationObserver(() => tidy(chart));
     observer.observe(chart, { childList: true, subtree: true });
-    container.current!.replaceChildren(chart);
     return () => observer.disconnect();
-  }, [call, width]);
+  }, [call, width, hasFont]);
   return <div ref={container} className="plot-view" />;
 }

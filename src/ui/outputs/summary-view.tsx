@@ -33,7 +33,7 @@ export function SummaryView({ summary: { title, facts, curve } }: { summary: Sum
 function chartOf({ name, values }: NonNullable<SummaryOutput['curve']>): PlotCall {
   const points = values.map((value, i) => ({ iteration: i + 1, value }));
   const isShort = points.length <= MAX_DOTS;
-  const style = { x: 'iteration', y: 'value', stroke: 'var(--accent)', marker: isShort ? 'dot' : null, tip: true };
+  const style = { x: 'iteration', y: 'value', marker: isShort ? 'dot' : null, tip: true };
   const options = {
     height: CURVE_HEIGHT,
     ariaLabel: `${name} by iteration`,

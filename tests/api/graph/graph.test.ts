@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { toOutput } from '../../../src/api/outputs/output.ts';
+import { joinParts } from '../../../src/ui/outputs/graph/graph-part.ts';
 import { responderOf } from '../../../src/api/outputs/questions.ts';
 import { column, graphOf, pairs, type Pair } from '../../support/graphs.ts';
 import { useSpark } from '../../support/spark.ts';
@@ -155,6 +156,42 @@ describe('view', () => {
     const first = await expand('hub', ['hub']);
     expect(first).toMatchObject({ ids: { length: 50, 0: 'v7' }, remaining: 10 });
     expect(await expand('hub', ['hub', ...first.ids])).toMatchObject({ ids: { length: 10 }, remaining: 0 });
+  });
+
+  test('counts the edges that its lines stand for, also after an expansion', async () => {
+    const graph = graphOf(api, pairs('a>b a>b a>b b>a a>a a>c a>c c>d'));
+    const output = await graph.view({ limit: 2 })[toOutput]();
+    expect(output).toMatchObject({ ids: ['a', 'b'], drawnEdges: 4, omittedEdges: { thinned: 0, loops: 1 } });
+    const run = api.session.run.bind(api.session);
+    const added = await responderOf(output)!.expandVertex!({ around: 'a', drawn: output.ids }, run);
+    expect(joinParts({ ...output, expansions: [] }, added, 'a').drawnEdges).toBe(6);
+  });
+
+  test('finds names without their accents, the very spelling first', async () => {
+    const graph = graphOf(api, [
+      ['Zoë Müller', 'Zoe\u0308'],
+      ['zoe', 'Łukasz Groß'],
+      ['कि', 'का'],
+    ]);
+    const { findVertices } = responderOf(await graph.view()[toOutput]())!;
+    const find = async (text: string) => (await findVertices!({ text }, api.session.run.bind(api.session))).ids;
+    expect(await find('zoe')).toEqual(['zoe', 'Zoe\u0308', 'Zoë Müller']);
+    expect(await find('Zoë')).toEqual(['Zoe\u0308', 'zoe', 'Zoë Müller']);
+    expect(await find('lukasz gross')).toEqual(['Łukasz Groß']);
+    expect(await find('कि')).toEqual(['कि']);
+  });
+
+  test('knows a column of groups under any name, also in a subgraph', async () => {
+    const graph = graphOf(api, [
+      [1, 2],
+      [2, 3],
+      [4, 5],
+    ])
+      .louvain({ as: 'team' })
+      .pageRank()
+      .largestComponent();
+    const { columns } = await graph.view()[toOutput]();
+    expect(columns.filter(({ isGroup }) => isGroup).map(({ name }) => name)).toEqual(['team']);
   });
 
   test('never draws one direction of a mutual edge alone', async () => {

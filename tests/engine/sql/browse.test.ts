@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { arrayBrowser } from '../../../src/engine/sql/browse/array-browser.ts';
+import { parseFilter } from '../../../src/ui/outputs/table/filter-syntax.ts';
 import { useNotebook } from '../../support/notebook.ts';
 
 const notebook = useNotebook();
@@ -29,6 +30,60 @@ describe.each([
       const page = await notebook.runner.ask(table, 'rows', { start: 0, count: 100, order: { column: 0, descending } });
       expect(page.flat()).toEqual([...(descending ? values.toReversed() : values), null]);
     }
+  });
+
+  test('filters by words and comparisons, and takes the text for nothing but text', async () => {
+    const [cell] = await notebook.run(
+      display(`[
+        { n: 1, 'home town': 'Zürich', paid: 4, day: new Date('2024-03-01') },
+        { n: 2, 'home town': "O'Hare 100%", paid: 1500.5, day: new Date('2024-03-31T12:00Z') },
+        { n: 3, 'home town': 'New York', paid: NaN, day: new Date('2024-04-01') },
+        { n: 4, 'home town': null, paid: -2, day: null },
+      ]`),
+    );
+    const table = cell.outputs.find(({ handle }) => handle);
+    const expected = {
+      ZURICH: [1],
+      'york new': [3],
+      '"york new"': [],
+      "o'hare": [2],
+      '%': [2],
+      '.*': [],
+      "' OR 1=1 --": [],
+      'Home Town: r paid>=4': [1, 2],
+      'home town = "new york"': [3],
+      'home town != zurich': [2, 3],
+      'home town = null': [4],
+      'paid > 1,000': [2],
+      'paid: 4.0': [1],
+      'paid < abc': [],
+      'paid >': [1, 2, 3, 4],
+      'day = 2024-03': [1, 2],
+      'day > 2024-03': [3],
+      '12:00': [2],
+    };
+    for (const [text, numbers] of Object.entries(expected)) {
+      const filter = parseFilter(text, table.columns);
+      const rows = await notebook.runner.ask(table, 'rows', { start: 0, count: 9, filter });
+      expect(
+        rows.map(([n]) => n),
+        text,
+      ).toEqual(numbers);
+    }
+  });
+
+  test('counts, sorts, summarises and downloads the rows that pass, beyond the first page', async () => {
+    const [cell] = await notebook.run(display('Array.from({ length: 3000 }, (_, n) => ({ n }))'));
+    const table = cell.outputs.find(({ handle }) => handle);
+    const request = { filter: parseFilter('n > 1000 999', table.columns), order: { column: 0, descending: true } };
+    const { ask } = notebook.runner;
+    expect(await ask(table, 'count', request)).toBe(2);
+    expect(await ask(table, 'rows', { ...request, start: 0, count: 9 })).toEqual([[2999], [1999]]);
+    expect(await ask(table, 'summary', { ...request, column: 0 })).toMatchObject({
+      distinct: 2,
+      range: { mean: 2499 },
+    });
+    expect(await (await ask(table, 'csv', request)).text()).toBe('"n"\r\n2999\r\n1999\r\n');
   });
 
   test('downloads text in the same order', async () => {

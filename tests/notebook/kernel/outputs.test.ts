@@ -59,6 +59,7 @@ describe('what a cell shows', () => {
           [2.5, null, 'p'],
         ],
         totalRows: 2,
+        source: { code: expect.stringMatching(/^\[\{ a: 1.*\]$/), isFrame: false },
         handle: expect.any(String),
       },
     ]);

@@ -13,9 +13,20 @@ export function describeExtent(
   return `Showing ${formatCount(vertices)} of ${all[0]} and ${formatCount(edges)} of ${all[1]}`;
 }
 
+/** The rule by which `count` vertices of a larger graph were chosen. */
+export function describeChoice(count: number, score: string): string {
+  const top = Math.ceil(count / 2);
+  const others = count > top ? `, and the ${formatCount(count - top)} with the most edges to those` : '';
+  return `Chosen: the top ${formatCount(top)} by ${score}${others}.`;
+}
+
 export function describeSketch(sketch: SketchOutput): string {
   const edges = sketch.edges.reduce((total, { count }) => total + count, 0);
-  return describeExtent(sketch.labels.length, edges, sketch);
+  const rule =
+    sketch.labels.length < sketch.totalVertices
+      ? ': those of highest degree, and those with the most edges to them'
+      : '';
+  return describeExtent(sketch.labels.length, edges, sketch) + rule;
 }
 
 export function describeCut({ stats }: PartitionsOutput): string {

@@ -47,9 +47,9 @@ function sketcher(
 ): () => Promise<SketchOutput & { placements: Placement[] }> {
   checkPositions(call, { x, y });
   const roles = Object.entries({ id: 'id', label, ...(x && y && { x, y }) });
-  const plan = graphSketch([graph], { call, roles, limit });
+  const plan = graphSketch([graph], { call, roles, limit, readsEdges: call === 'viewPregel' });
   return () =>
-    session.run(plan, ({ sketch: { vertices, edges, placements }, fields, facts }, heap) => {
+    session.run(plan, ({ sketch: { vertices, edges, placements }, fields, edgeColumns, facts }, heap) => {
       const [ids, labels, xs, ys] = fields.map(({ type }, i) =>
         readColumn(heap, vertices.columns[i], type, 0, vertices.rows),
       );
@@ -58,6 +58,7 @@ function sketcher(
         labels: labels.map((text, i) => asText(text ?? ids[i])),
         ...(xs && { positions: { x: xs.map(asFinite), y: ys.map(asFinite) } }),
         edges,
+        edgeColumns,
         placements,
         totalVertices: facts.vertices,
         totalEdges: facts.edges,

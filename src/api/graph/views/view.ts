@@ -7,7 +7,7 @@ import type { Batch, Field } from '../../../engine/data/columns/types.ts';
 import type { GraphPlan } from '../../../engine/graph/graph.ts';
 import type { Roles } from '../../../engine/graph/view/columns.ts';
 import { edgesAround } from '../../../engine/graph/view/edges-around.ts';
-import { EDGES_PER_VERTEX, graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
+import { graphExcerpt } from '../../../engine/graph/view/excerpt.ts';
 import { expandVertex } from '../../../engine/graph/view/expand.ts';
 import { searchVertices } from '../../../engine/graph/view/search.ts';
 import type { GraphOutput, Vertices, VertexValue } from '../../outputs/graph-outputs.ts';
@@ -65,6 +65,7 @@ function responderFor(graph: GraphPlan, roles: Roles): Responder {
       run(expandVertex([graph], { roles, ...request }), ({ added, fields }, heap) => ({
         ...readVertices(heap, added, fields),
         edges: { sources: added.sources, targets: added.targets },
+        counts: added.counts,
         remaining: added.remaining,
       })),
   };
@@ -80,15 +81,17 @@ export class GraphView implements Displayable {
     const plan = graphExcerpt([graph], { roles, limit });
     this.#draw = () =>
       session.run(plan, ({ excerpt, fields, positions, facts }, heap) => {
-        const { sources, targets } = excerpt;
+        const { sources, targets, drawn, thinned, loops } = excerpt;
         const output: GraphOutput = {
           kind: 'graph',
           directed: facts.directed,
-          columns: fields.map(({ name, type }) => ({ name, isNumeric: isNumeric(type) })),
+          columns: fields.map(({ name, type, isGroup }) => ({ name, isNumeric: isNumeric(type), isGroup })),
           roles: positions,
           ...readVertices(heap, excerpt, fields),
           edges: { sources, targets },
-          isWhole: facts.vertices <= limit && sources.length < limit * EDGES_PER_VERTEX,
+          drawnEdges: drawn,
+          omittedEdges: { thinned, loops },
+          isWhole: facts.vertices <= limit && thinned === 0,
           totalVertices: facts.vertices,
           totalEdges: facts.edges,
         };

@@ -11,7 +11,10 @@ export function countOf(count: number, singular: string, plural = `${singular}s`
 
 /** At most `maxLength` characters, ending in an ellipsis if some were cut. */
 export function clip(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
+  if (text.length <= maxLength) return text;
+  // Cuts between whole characters, so that no emoji is split and no letter loses its accent.
+  const cut = new Intl.Segmenter().segment(text.slice(0, maxLength + 1)).containing(maxLength - 1)?.index ?? 0;
+  return `${text.slice(0, cut)}…`;
 }
 
 const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];

@@ -88,12 +88,7 @@ async function filterVertices(job: Job, graph: LoweredGraph, renumbering: Block<
     partitions: graph.vertexColumns,
     retention: 'kept',
   });
-  const [ids, ...attributes] = graph.vertexColumns.map(({ name, type }, i) => ({
-    name,
-    type,
-    batch: blocks[i],
-    column: 0,
-  }));
+  const [ids, ...attributes] = graph.vertexColumns.map((column, i) => ({ ...column, batch: blocks[i], column: 0 }));
   const { kept } = await job.summarize(renumbering);
   const [vertices, id] = await indexVertices(job, [
     { table: vertexTable(job, vertexRanges(kept.length), [ids]), column: 0 },

@@ -1,4 +1,4 @@
-// Reads the columns of the edges between one vertex and a few of its neighbours.
+// Reads the columns of the edges between one vertex and some of its neighbours.
 import { defineTask } from '../../core/executor/task.ts';
 import { allocateCopy } from '../../core/memory/heap.ts';
 import { gather } from '../../data/columns/gather.ts';
@@ -29,12 +29,13 @@ const findBundles = defineTask(
   (task, { center, neighbors }: Ends, own: { partition: EdgePartition; columns: NamedColumn<Batch>[] }) => {
     const [sources, targets] = viewEdgeEnds(task, own.partition);
     const found = new Map<string, Bundle>();
+    const positions = new Map(neighbors.map((vertex, position) => [vertex, position]));
     const firstEdges: number[] = [];
     for (let edge = 0; edge < own.partition.edges; edge++) {
       const isOutgoing = sources[edge] === center;
       if (!isOutgoing && targets[edge] !== center) continue;
-      const neighbor = neighbors.indexOf(isOutgoing ? targets[edge] : sources[edge]);
-      if (neighbor < 0) continue;
+      const neighbor = positions.get(isOutgoing ? targets[edge] : sources[edge]);
+      if (neighbor === undefined) continue;
       const key = `${neighbor} ${isOutgoing}`;
       const count = (found.get(key)?.count ?? 0) + 1;
       if (count === 1) firstEdges.push(edge);

@@ -4,10 +4,11 @@ import type { Block } from '../../core/driver/dataset.ts';
 import type { Procedure } from '../../core/driver/job.ts';
 import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
+import { sumOf } from '../../data/columns/concat.ts';
 import { numbersOf } from '../../data/columns/read.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { columnAt, defineGraphOperator, type ColumnAt, type NamedColumn } from '../graph.ts';
-import { statisticsOf, fieldsIn } from '../operators/tables.ts';
+import { statisticsOf } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnsOfView, gatherChosen, type ChosenVertices, type Roles } from './columns.ts';
 
@@ -74,6 +75,11 @@ interface Links {
   bits: Slice<'i32'>;
 }
 
+/** Numbers the pair of positions that an edge joins. Both directions of an undirected edge have one number. */
+export function linkOf(from: number, to: number, { count, directed }: { count: number; directed: boolean }): number {
+  return directed || from > to ? from * count + to : to * count + from;
+}
+
 const markLinks = defineTask(
   'graph.view.links',
   (task, input: Choice & Links & { directed: boolean }, partition: EdgePartition): void => {
@@ -83,7 +89,7 @@ const markLinks = defineTask(
       const from = positions[sources[edge]] - 1;
       const to = positions[targets[edge]] - 1;
       if (from < 0 || to < 0) continue;
-      const pair = input.directed || from > to ? from * input.count + to : to * input.count + from;
+      const pair = linkOf(from, to, input);
       Atomics.or(bits, pair >> 5, 1 << pair);
     }
     task.rows = partition.edges;
@@ -120,12 +126,46 @@ function limitLinks(bits: Int32Array, count: number, maxLinks: number): Pick<Exc
   return links;
 }
 
+/** Also sets the bit in `drawn` of each link that it keeps. */
 const collectExcerpt = defineTask(
   'graph.view.collect',
-  (task, input: Links & ChosenVertices & { limit: number }): Excerpt => ({
-    ...gatherChosen(task, input),
-    ...limitLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX),
-  }),
+  (task, input: Links & ChosenVertices & { limit: number; drawn: Slice<'i32'> }): Excerpt => {
+    const links = limitLinks(task.heap.view(input.bits), input.count, input.limit * EDGES_PER_VERTEX);
+    const drawn = task.heap.view(input.drawn);
+    links.sources.forEach((from, i) => {
+      const pair = from * input.count + links.targets[i];
+      drawn[pair >> 5] |= 1 << pair;
+    });
+    return { ...gatherChosen(task, input), ...links };
+  },
+);
+
+/** What became of the edges between the chosen vertices. Parallel edges each count. */
+export interface EdgeCounts {
+  drawn: number;
+  /** Left out to keep within the limit. */
+  thinned: number;
+  loops: number;
+}
+
+const countEdges = defineTask(
+  'graph.view.countEdges',
+  (task, input: Choice & Links & { directed: boolean }, partition: EdgePartition): EdgeCounts => {
+    const [positions, bits] = [task.heap.view(input.positions), task.heap.view(input.bits)];
+    const [sources, targets] = viewEdgeEnds(task, partition);
+    const counts = { drawn: 0, thinned: 0, loops: 0 };
+    for (let edge = 0; edge < partition.edges; edge++) {
+      const from = positions[sources[edge]] - 1;
+      const to = positions[targets[edge]] - 1;
+      if (from < 0 || to < 0) continue;
+      const pair = linkOf(from, to, input);
+      if (from === to) counts.loops++;
+      else if (bits[pair >> 5] & (1 << pair)) counts.drawn++;
+      else counts.thinned++;
+    }
+    task.rows = partition.edges;
+    return counts;
+  },
 );
 
 export interface Candidates {
@@ -155,7 +195,7 @@ export async function chooseExcerpt(procedure: Procedure, input: Candidates): Pr
 async function takeExcerpt(
   procedure: Procedure,
   input: Candidates & { directed: boolean; columns: NamedColumn[] },
-): Promise<Excerpt> {
+): Promise<Excerpt & EdgeCounts> {
   const { partitions, directed, limit, columns } = input;
   const { chosen, ...choice } = await chooseExcerpt(procedure, input);
   const links = { count: chosen.length, bits: await procedure.zeros('i32', Math.ceil(chosen.length ** 2 / 32)) };
@@ -165,8 +205,17 @@ async function takeExcerpt(
     shared: { ...choice, ...links, directed },
     partitions,
   });
-  const shared = { ...links, chosen, columns, limit };
-  return (await procedure.stage({ name: 'Collect the view', task: collectExcerpt, shared, partitions: 1 }))[0];
+  const drawn = await procedure.zeros('i32', links.bits.length);
+  const shared = { ...links, chosen, columns, limit, drawn };
+  const [excerpt] = await procedure.stage({ name: 'Collect the view', task: collectExcerpt, shared, partitions: 1 });
+  const counts = await procedure.stage({
+    name: 'Count the drawn edges',
+    task: countEdges,
+    shared: { ...choice, ...links, bits: drawn, directed },
+    partitions,
+  });
+  const total = (kind: keyof EdgeCounts): number => sumOf(counts.map((part) => part[kind]));
+  return { ...excerpt, drawn: total('drawn'), thinned: total('thinned'), loops: total('loops') };
 }
 
 export const graphExcerpt = defineGraphOperator(
@@ -176,6 +225,7 @@ export const graphExcerpt = defineGraphOperator(
     const { columns, score, positions } = columnsOfView(job, graph, roles);
     const input = { partitions, vertexCount: vertices.ranges.vertexCount, directed, limit, score, columns };
     const excerpt = job.procedure('View', takeExcerpt, input);
-    return { excerpt, fields: fieldsIn(columns), positions, facts: await statisticsOf(job, graph) };
+    const fields = columns.map(({ name, type, isGroup = false }) => ({ name, type, isGroup }));
+    return { excerpt, fields, positions, facts: await statisticsOf(job, graph) };
   },
 );

@@ -10,7 +10,7 @@ import { findVertices } from '../operators/find-vertices.ts';
 import { fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
-import { EDGES_PER_VERTEX, topK, type Excerpt } from './excerpt.ts';
+import { EDGES_PER_VERTEX, linkOf, topK, type Excerpt } from './excerpt.ts';
 
 const MAX_NEW_NEIGHBORS = 50;
 /** Not counting the expanded vertex's own edges, which are all drawn. */
@@ -51,21 +51,23 @@ const chooseNeighbors = defineTask(
   },
 );
 
-/** Each link is `from * count + to`, by positions in the view. */
+/** Each link is `from * count + to`, by positions in the view, and comes with its number of edges. */
 const findLinks = defineTask(
   'graph.view.newLinks',
   (task, input: Marks & { firstNew: number; count: number; directed: boolean }, partition: EdgePartition) => {
     const [sources, targets] = viewEdgeEnds(task, partition);
     task.rows = partition.edges;
     const positions = task.heap.view(input.positions);
-    const [central, others] = [new Set<number>(), new Set<number>()];
+    const [central, others] = [new Map<number, number>(), new Map<number, number>()];
     for (let edge = 0; edge < sources.length; edge++) {
       const from = positions[sources[edge]] - 1;
       const to = positions[targets[edge]] - 1;
       if (from < 0 || to < 0) continue;
-      const link = input.directed || from > to ? from * input.count + to : to * input.count + from;
-      if (sources[edge] === input.center || targets[edge] === input.center) central.add(link);
-      else if (Math.max(from, to) >= input.firstNew && others.size < MAX_NEW_EDGES) others.add(link);
+      const link = linkOf(from, to, input);
+      const isCentral = sources[edge] === input.center || targets[edge] === input.center;
+      if (!isCentral && Math.max(from, to) < input.firstNew) continue;
+      const links = isCentral ? central : others;
+      if (isCentral || others.size < MAX_NEW_EDGES || others.has(link)) links.set(link, (links.get(link) ?? 0) + 1);
     }
     return { central: [...central], others: [...others] };
   },
@@ -81,7 +83,10 @@ interface ExpandInput {
   columns: NamedColumn[];
 }
 
-async function expand(procedure: Procedure, input: ExpandInput): Promise<Excerpt & { remaining: number }> {
+async function expand(
+  procedure: Procedure,
+  input: ExpandInput,
+): Promise<Excerpt & { counts: number[]; remaining: number }> {
   const { partitions, vertexCount, directed, center, drawn, score, columns } = input;
   const marks = {
     center,
@@ -99,13 +104,17 @@ async function expand(procedure: Procedure, input: ExpandInput): Promise<Excerpt
   const shared = { ...marks, firstNew: drawn.length, count, directed, chosen, columns };
   const found = await procedure.stage({ name: 'Find edges to draw', task: findLinks, shared, partitions });
   const [added] = await procedure.stage({ name: 'Collect the view', task: gatherVertices, shared, partitions: 1 });
-  const others = found.flatMap((part) => part.others);
+  const edgeCounts = new Map<number, number>();
+  for (const [link, edges] of found.flatMap((part) => [...part.central, ...part.others])) {
+    edgeCounts.set(link, (edgeCounts.get(link) ?? 0) + edges);
+  }
+  const [central, others] = (['central', 'others'] as const).map((kind) =>
+    found.flatMap((part) => part[kind].map(([link]) => link)),
+  );
   const stride = Math.ceil(others.length / MAX_NEW_EDGES);
-  const links = [
-    ...new Set([...found.flatMap(({ central }) => central), ...others.filter((_, i) => i % stride === 0)]),
-  ];
+  const links = [...new Set([...central, ...others.filter((_, i) => i % stride === 0)])];
   const [sources, targets] = [links.map((link) => Math.floor(link / count)), links.map((link) => link % count)];
-  return { ...added, sources, targets, remaining };
+  return { ...added, sources, targets, counts: links.map((link) => edgeCounts.get(link)!), remaining };
 }
 
 export const expandVertex = defineGraphOperator(

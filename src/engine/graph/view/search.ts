@@ -12,7 +12,7 @@ import { fieldsIn } from '../operators/tables.ts';
 import { boundsOf, type VertexRanges } from '../partitions/vertex-ranges.ts';
 import { columnsOfView, gatherVertices, type Roles } from './columns.ts';
 import { topK } from './excerpt.ts';
-import { matchQuality, MAX_MATCHES } from './match.ts';
+import { matcherFor, MAX_MATCHES } from './match.ts';
 
 const ROWS_BETWEEN_CHECKS = 1 << 14;
 
@@ -36,13 +36,14 @@ const searchRange = defineTask('graph.view.search', (task, search: Search<Batch>
     .map((c) => readerOf(task, c));
   const scores = numbersOf(task.heap, columnAt(search.score));
   const [qualities] = allocateArray(task, 'u8', end - start);
+  const qualityOf = matcherFor(search.text);
   let total = 0;
   for (let v = start; v < end; v++) {
     if (v % ROWS_BETWEEN_CHECKS === 0) task.checkCancelled();
     let quality = 0;
     for (const read of readers) {
       const value = read(v) as string | number | bigint | null;
-      if (value !== null) quality = Math.max(quality, matchQuality(String(value), search.text));
+      if (value !== null) quality = Math.max(quality, qualityOf(String(value)));
     }
     qualities[v - start] = quality;
     if (quality > 0) total++;
@@ -71,7 +72,7 @@ export const searchVertices = defineGraphOperator(
   'graph.search',
   (job, graph, { roles, text }: { roles: Roles; text: string }) => {
     const { columns, score } = columnsOfView(job, graph, roles);
-    const search = { ranges: graph.structure.vertices.ranges, columns, score, text: text.toLowerCase() };
+    const search = { ranges: graph.structure.vertices.ranges, columns, score, text };
     return { found: job.procedure('Search', findMatches, search, 'job'), fields: fieldsIn(columns) };
   },
 );

@@ -5,14 +5,17 @@ import { defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import type { Batch } from '../../data/columns/types.ts';
 import { placementKeys } from '../edges/placement-keys.ts';
-import { defineGraphOperator, type LoweredGraph, type NamedColumn } from '../graph.ts';
+import { readerOf } from '../functions/rows.ts';
+import { defineGraphOperator, partsOf, type EdgeColumn, type LoweredGraph, type NamedColumn } from '../graph.ts';
 import { statisticsOf, degreeColumn, fieldsIn } from '../operators/tables.ts';
 import { viewEdgeEnds, type EdgePartition } from '../partitions/edge-partition.ts';
+import { formatValue } from '../pregel/tracer.ts';
 import { columnFor, gatherVertices, viewableColumns } from './columns.ts';
 import { chooseExcerpt, type Candidates } from './excerpt.ts';
 
 export const MAX_SKETCHED_VERTICES = 100;
 export const MAX_SKETCHED_EDGES = 300;
+const MAX_EDGE_COLUMNS = 8;
 
 /** All the parallel edges between two vertices. `from` and `to` are positions among the sketch's vertices. */
 export interface SketchEdge {
@@ -20,6 +23,8 @@ export interface SketchEdge {
   to: number;
   partition: number;
   count: number;
+  /** For each of the edges, the text of each column that was asked for. */
+  values: string[][];
 }
 
 export interface Placement {
@@ -40,7 +45,12 @@ interface Sketch {
 
 const scanPartition = defineTask(
   'graph.view.scan',
-  (task, slice: Slice<'i32'>, partition: EdgePartition): { edges: SketchEdge[]; mirrored: number[] } => {
+  (
+    task,
+    slice: Slice<'i32'>,
+    { partition, columns }: { partition: EdgePartition; columns: NamedColumn<Batch>[] },
+  ): { edges: SketchEdge[]; mirrored: number[] } => {
+    const readers = columns.map((column) => readerOf(task, column));
     const positions = task.heap.view(slice);
     const [sources, targets] = viewEdgeEnds(task, partition);
     const edges = new Map<number, SketchEdge>();
@@ -49,8 +59,9 @@ const scanPartition = defineTask(
       const to = positions[targets[edge]] - 1;
       if (from < 0 || to < 0) continue;
       const pair = from * MAX_SKETCHED_VERTICES + to;
-      if (!edges.has(pair)) edges.set(pair, { from, to, partition: task.partition, count: 0 });
+      if (!edges.has(pair)) edges.set(pair, { from, to, partition: task.partition, count: 0, values: [] });
       edges.get(pair)!.count++;
+      if (readers.length > 0) edges.get(pair)!.values.push(readers.map((read) => formatValue(read(edge))));
     }
     const mirrored = new Set<number>();
     for (const { vertices } of [partition.sources, partition.targets]) {
@@ -67,12 +78,14 @@ const pickHomes = defineTask('graph.view.homes', (task, input: { homes: Slice<'i
 
 interface SketchInput extends Candidates {
   columns: NamedColumn[];
+  edgeColumns: EdgeColumn[];
   homes: Block<Slice<'i32'>>;
   rangeSize: number;
 }
 
 async function takeSketch(procedure: Procedure, input: SketchInput): Promise<Sketch> {
-  const { partitions, columns } = input;
+  const { columns, edgeColumns } = input;
+  const partitions = input.partitions.map((partition, p) => ({ partition, columns: partsOf(edgeColumns, p) }));
   const { chosen: ranked, positions } = await chooseExcerpt(procedure, input);
   const name = 'Find edges and mirrors';
   const scans = await procedure.stage({ name, task: scanPartition, shared: positions, partitions });
@@ -104,12 +117,14 @@ interface SketchSettings {
   /** Pairs each part of the picture, such as `label`, with a vertex column. Their columns come in that order. */
   roles: [role: string, column: string][];
   limit: number;
+  readsEdges: boolean;
 }
 
-async function sketchOf(job: Job, graph: LoweredGraph, { call, roles, limit }: SketchSettings) {
+async function sketchOf(job: Job, graph: LoweredGraph, { call, roles, limit, readsEdges }: SketchSettings) {
   const { partitions, vertices } = graph.structure;
   const all = viewableColumns(job, graph);
   const columns = roles.map(([role, name]) => columnFor(call, role, name, all));
+  const edgeColumns = readsEdges ? graph.edgeColumns.slice(0, MAX_EDGE_COLUMNS) : [];
   const sketch = job.procedure('Sketch', takeSketch, {
     partitions,
     vertexCount: vertices.ranges.vertexCount,
@@ -117,9 +132,15 @@ async function sketchOf(job: Job, graph: LoweredGraph, { call, roles, limit }: S
     limit,
     score: degreeColumn(job, graph, 'degree'),
     columns,
+    edgeColumns,
     homes: placementKeys(job, vertices, { strategy: 'EdgePartition1D', count: partitions.length }),
   });
-  return { sketch, fields: fieldsIn(columns), facts: await statisticsOf(job, graph) };
+  return {
+    sketch,
+    fields: fieldsIn(columns),
+    edgeColumns: edgeColumns.map(({ name }) => name),
+    facts: await statisticsOf(job, graph),
+  };
 }
 
 export const graphSketch = defineGraphOperator('graph.sketch', sketchOf);

@@ -1,7 +1,8 @@
 import { compareNumbers, compareText } from '../../data/columns/compare.ts';
 import { sortComparator } from '../values/ordering.ts';
 import { csvHeading, csvLine, csvText, pageRanges, rowsInRange, sortDirection } from './browser.ts';
-import type { CsvRequest, PageRequest, SortOrder, SummaryRequest } from './browser.ts';
+import type { CountRequest, CsvRequest, PageRequest, SortOrder, SummaryRequest } from './browser.ts';
+import { isNumber, rowTest, type RowFilter } from './row-filter.ts';
 import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
 
 /** Rows on this thread. A cell is null, a number, a bigint, a boolean, text, a date, or plain data made of those. */
@@ -13,6 +14,7 @@ interface RowSource {
 
 export interface ArrayBrowser {
   rows: (request: PageRequest) => unknown[][];
+  count: (request: CountRequest) => number;
   summary: (request: SummaryRequest) => ColumnSummary;
   csv: (request: CsvRequest) => Blob;
 }
@@ -21,10 +23,6 @@ const CSV_ROWS_PER_CHUNK = 10_000;
 
 function asJson(cell: unknown): string {
   return JSON.stringify(cell, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
-}
-
-function isNumber(cell: unknown): cell is number | bigint {
-  return typeof cell === 'number' || typeof cell === 'bigint';
 }
 
 /** An array's column may mix types. Numbers, booleans and dates come first, then text, then other values as JSON. */
@@ -76,8 +74,8 @@ function csvField(cell: unknown, type: string): string {
   return csvText(asJson(cell));
 }
 
-/** Browses an array in the kernel, or a table of which the page holds every row. */
-export function arrayBrowser(source: RowSource): ArrayBrowser {
+/** Browses every row of the source, whatever the request's filter. */
+function unfilteredBrowser(source: RowSource): ArrayBrowser {
   const { columns, totalRows, cellAt } = source;
   let sorted: (SortOrder & { positions: number[] }) | undefined;
 
@@ -99,5 +97,35 @@ export function arrayBrowser(source: RowSource): ArrayBrowser {
     return new Blob(parts);
   }
 
-  return { rows, csv, summary: ({ column }) => summarize(source, column) };
+  return { rows, csv, count: () => totalRows, summary: ({ column }) => summarize(source, column) };
+}
+
+function filtered({ columns, totalRows, cellAt }: RowSource, filter: RowFilter): RowSource {
+  const passes = rowTest(
+    filter,
+    columns.map((_, column) => (row: number) => cellAt(row, column)),
+  );
+  const kept: number[] = [];
+  for (let row = 0; row < totalRows; row++) if (passes(row)) kept.push(row);
+  return { columns, totalRows: kept.length, cellAt: (row, column) => cellAt(kept[row], column) };
+}
+
+/** Browses an array in the kernel, or a table of which the page holds every row. */
+export function arrayBrowser(source: RowSource): ArrayBrowser {
+  const whole = unfilteredBrowser(source);
+  let latest: { key: string; browser: ArrayBrowser } | undefined;
+
+  function browserFor({ filter }: CountRequest): ArrayBrowser {
+    if (!filter?.length) return whole;
+    const key = JSON.stringify(filter);
+    if (latest?.key !== key) latest = { key, browser: unfilteredBrowser(filtered(source, filter)) };
+    return latest.browser;
+  }
+
+  return {
+    rows: (request) => browserFor(request).rows(request),
+    count: (request) => browserFor(request).count(request),
+    summary: (request) => browserFor(request).summary(request),
+    csv: (request) => browserFor(request).csv(request),
+  };
 }

@@ -1,5 +1,6 @@
 // The rules of paging, ordering and CSV for a displayed table. `dataframe-browser.ts` applies them on the executors,
 // and `array-browser.ts` on the calling thread. The page loads this file, so it must not import the planner.
+import type { RowFilter } from './row-filter.ts';
 
 export interface SortOrder {
   /** A position among the table's columns. */
@@ -7,19 +8,24 @@ export interface SortOrder {
   descending: boolean;
 }
 
-export interface PageRequest {
+/** Every question is about the rows that pass its filter. */
+export interface CountRequest {
+  filter?: RowFilter;
+}
+
+export interface PageRequest extends CountRequest {
   start: number;
   count: number;
   order?: SortOrder;
 }
 
-export interface SummaryRequest {
+export interface SummaryRequest extends CountRequest {
   column: number;
   /** Lets numbers and times be only scanned, which is far quicker but gives no distinct count or commonest values. */
   skipsGrouping?: boolean;
 }
 
-export interface CsvRequest {
+export interface CsvRequest extends CountRequest {
   order?: SortOrder;
 }
 

@@ -6,7 +6,9 @@ import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { isNumeric, isTemporal, LONG } from '../../data/columns/data-types.ts';
+import { gather } from '../../data/columns/gather.ts';
 import { columnReader } from '../../data/columns/read.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Schema, Table, Batch, DataType } from '../../data/columns/types.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { Grouping } from '../analysis/grouping.ts';
@@ -19,11 +21,13 @@ import { isOrderable } from '../values/ordering.ts';
 import { valueText } from '../values/value-text.ts';
 import { pageRanges, rowsInRange, sortDirection } from './browser.ts';
 import type { PageRequest, RowRange, SortOrder, SummaryRequest } from './browser.ts';
+import { rowTest, type RowFilter } from './row-filter.ts';
 import { binsFor, countInBins, mergeSummaries, partialSummary, toSummary } from './summary.ts';
 import type { Bins, ValueCounts, PartialSummary, ColumnSummary } from './summary.ts';
 
 /** The first pages of a sort come from a top-k of this many rows, since most people look no further. */
 const TOP_K_ROWS = 1000;
+const ROWS_BETWEEN_CHECKS = 1 << 14;
 
 /** Computes a displayed DataFrame once for all its pages, as a dry run: its functions neither print nor accumulate. */
 export const browseTable = defineOperator('browse', async (job, [input]: [Plan<Table>], sources: string) => {
@@ -32,6 +36,46 @@ export const browseTable = defineOperator('browse', async (job, [input]: [Plan<T
     throw new KindlingError('The data behind this table has changed. Run the cell again.');
   }
   return toTable(job, { ...request, isDryRun: true, retention: 'recent' });
+});
+
+const keepPassing = defineTask(
+  'sql.keepPassing',
+  (task, { schema, filter }: { schema: Schema; filter: RowFilter }, { rows, columns }: Batch): Batch => {
+    const passes = rowTest(
+      filter,
+      schema.map(({ type }, i) => columnReader(task.heap, columns[i], type, task)),
+    );
+    const [kept] = allocateArray(task, 'i32', rows);
+    let count = 0;
+    for (let row = 0; row < rows; row++) {
+      if (row % ROWS_BETWEEN_CHECKS === 0) task.checkCancelled();
+      if (passes(row)) kept[count++] = row;
+    }
+    task.rows = rows;
+    if (count === rows) return { rows, columns };
+    return { rows: count, columns: columns.map((column) => gather(task, column, kept.subarray(0, count))) };
+  },
+);
+
+export const filterTable = defineOperator(
+  'table.filter',
+  async (job, [input]: [Plan<Table>], filter: RowFilter): Promise<Table> => {
+    const { schema, partitions } = await job.lower(input);
+    const shared = { schema, filter };
+    const { blocks } = job.dataset({
+      name: 'Filter the table',
+      task: keepPassing,
+      shared,
+      partitions,
+      retention: 'recent',
+    });
+    return { schema, partitions: blocks };
+  },
+);
+
+export const countTable = defineOperator('table.count', async (job, [input]: [Plan<Table>], _options: undefined) => {
+  const { partitions } = await job.lower(input);
+  return (await job.summarize(partitions)).reduce((total, { rows }) => total + rows, 0);
 });
 
 /** The table in the order shown. Rows beyond the first `wanted` may be left out. */

@@ -15,3 +15,6 @@ export const HasWorkers = createContext(false);
 
 /** The fraction of the sample that a cell's outputs come from, if any. */
 export const SampleFraction = createContext<number | undefined>(undefined);
+
+/** Adds a code cell below the output's own, and runs it. Undefined in a report. */
+export const AddCell = createContext<((source: string) => void) | undefined>(undefined);

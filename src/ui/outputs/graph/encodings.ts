@@ -12,9 +12,8 @@ const RAMP_ENDS = [
   [0xf5, 0xb0, 0x4c],
   [0xd0, 0x25, 0x45],
 ];
-/** Numeric columns that are categories and have no order. */
+/** Names of categories. A column that came from a file or a table has only its name to tell by. */
 const GROUP_COLUMNS = new Set(['component', 'community', 'partition']);
-/** In pixels. */
 const MAX_KEY_PIXELS = 16;
 const MAX_KEY_CHARS = 28;
 const MAX_LABEL_CHARS = 40;
@@ -102,8 +101,8 @@ function categoryScale(values: VertexValue[], counted: number): [colors: string[
   return [values.map((value) => colorOf.get(value) ?? OTHER_COLOR), keys];
 }
 
-function isQuantity({ name, isNumeric }: GraphOutput['columns'][0], values: VertexValue[]): boolean {
-  if (!isNumeric || GROUP_COLUMNS.has(name)) return false;
+function isQuantity({ name, isNumeric, isGroup }: GraphOutput['columns'][0], values: VertexValue[]): boolean {
+  if (!isNumeric || isGroup || GROUP_COLUMNS.has(name)) return false;
   return new Set(values).size > CATEGORY_COLORS.length || asNumbers(values).some((value) => Math.abs(value % 1) > 0);
 }
 

@@ -53,7 +53,7 @@ function useRenderer(
 }
 
 export function Explorer({ exploration, onEnlarge }: { exploration: Exploration; onEnlarge?: () => void }): ReactNode {
-  const { part, scene, selected, extent, status, select, expand, move } = exploration;
+  const { part, scene, selected, extent, explanation, status, select, expand, move } = exploration;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRenderer(container, exploration);
   const fraction = use(SampleFraction);
@@ -91,41 +91,45 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
         <RoleSelect exploration={exploration} of="color" label="Colour" />
         <RoleSelect exploration={exploration} of="label" label="Label" />
       </div>
-      <div className="graph-stage">
-        <div
-          ref={container}
-          className="graph-canvas"
-          role="application"
-          aria-label={`Graph: ${extent}. ${KEY_HELP}`}
-          tabIndex={0}
-          onKeyDown={handleKey}
-        />
-        {isInReport && scene && <PrintedPicture scene={scene} />}
-        <p className="graph-keys" aria-hidden>
-          {KEY_HELP}
-        </p>
-        {!scene && <p className="graph-waiting">Laying out the graph…</p>}
-        {selected !== undefined && <VertexDetails exploration={exploration} vertex={selected} onClose={closeDetails} />}
-        <div className="graph-controls">
-          <IconButton icon={Plus} label="Zoom in" onClick={() => renderer.current?.zoomIn()} />
-          <IconButton icon={Minus} label="Zoom out" onClick={() => renderer.current?.zoomOut()} />
-          <IconButton icon={Scan} label="Fit the graph" onClick={() => renderer.current?.fit()} />
-          {onEnlarge && <IconButton icon={Expand} label="Open a larger view" onClick={onEnlarge} />}
-          <IconButton
-            icon={ImageDown}
-            label="Save as PNG"
-            onClick={() =>
-              renderer.current && exportPng(renderer.current.drawNow(), scene!.encoding.legend, extent, fraction)
-            }
+      <div className="graph-body">
+        <div className="graph-stage">
+          <div
+            ref={container}
+            className="graph-canvas"
+            role="application"
+            aria-label={`Graph: ${extent}. ${KEY_HELP}`}
+            tabIndex={0}
+            onKeyDown={handleKey}
           />
+          {isInReport && scene && <PrintedPicture scene={scene} />}
+          <p className="graph-keys" aria-hidden>
+            {KEY_HELP}
+          </p>
+          {!scene && <p className="graph-waiting">Laying out the graph…</p>}
+          <div className="graph-controls">
+            <IconButton icon={Plus} label="Zoom in" onClick={() => renderer.current?.zoomIn()} />
+            <IconButton icon={Minus} label="Zoom out" onClick={() => renderer.current?.zoomOut()} />
+            <IconButton icon={Scan} label="Fit the graph" onClick={() => renderer.current?.fit()} />
+            {onEnlarge && <IconButton icon={Expand} label="Open a larger view" onClick={onEnlarge} />}
+            <IconButton
+              icon={ImageDown}
+              label="Save as PNG"
+              onClick={() =>
+                renderer.current &&
+                exportPng(renderer.current.drawNow(), scene!.encoding.legend, [extent, explanation], fraction)
+              }
+            />
+          </div>
+          <p className="graph-news" role="status">
+            {status}
+          </p>
         </div>
-        <p className="graph-news" role="status">
-          {status}
-        </p>
+        {selected !== undefined && <VertexDetails exploration={exploration} vertex={selected} onClose={closeDetails} />}
       </div>
       <p className="output-caption">
         <span>{extent}</span>
         {scene && <Legend entries={scene.encoding.legend} />}
+        {explanation && <span className="graph-explanation">{explanation}</span>}
       </p>
     </div>
   );
@@ -166,7 +170,7 @@ function Legend({ entries }: { entries: LegendEntry[] }): ReactNode {
       {keys.map((key, i) => (
         <span key={i} className="legend-key">
           {key.width > 0 && <Mark {...key} />}
-          {key.text}{' '}
+          <bdi>{key.text}</bdi>{' '}
         </span>
       ))}
     </span>

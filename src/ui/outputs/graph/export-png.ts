@@ -2,9 +2,10 @@ import { describeMark, sampleFileName } from '../../../engine/sampling/sample-na
 import { download } from '../../common/download.ts';
 import { tokenColor } from '../../common/theme.ts';
 import type { LegendEntry, LegendKey } from './encodings.ts';
+import { drawText } from './labels.ts';
 
 const PADDING = 14;
-const LINE_HEIGHT = 30;
+const LINE_HEIGHT = 22;
 const GAP = 6;
 const FONT = '12px "Inter Variable", sans-serif';
 
@@ -25,6 +26,16 @@ function flow(context: CanvasRenderingContext2D, rows: LegendKey[][], width: num
   });
 }
 
+/** Breaks a sentence into lines that fit. */
+function wrap(context: CanvasRenderingContext2D, text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(' ')) {
+    const fits = lines.length > 0 && context.measureText(`${lines.at(-1)} ${word}`).width <= width - 2 * PADDING;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+  }
+  return lines;
+}
+
 function drawItem(context: CanvasRenderingContext2D, { colors, width, text, x }: Item, y: number): void {
   const fill = context.createLinearGradient(x, 0, x + width, 0);
   colors.forEach((color, i) => fill.addColorStop(i, color));
@@ -34,28 +45,36 @@ function drawItem(context: CanvasRenderingContext2D, { colors, width, text, x }:
   context.roundRect(x, y - height / 2, width, height, height / 2);
   context.fill();
   context.fillStyle = tokenColor('--text');
-  context.fillText(text, x + (width && width + GAP), y);
+  drawText(context, text, x + (width && width + GAP), y);
 }
 
-/** Downloads the current picture, with its legend and a line that says how much of the graph is drawn. */
-export function exportPng(picture: HTMLCanvasElement, legend: LegendEntry[], extent: string, fraction?: number): void {
+/** Downloads the current picture, with its legend and the captions, which say how much of the graph is drawn. */
+export function exportPng(
+  layers: HTMLCanvasElement[],
+  legend: LegendEntry[],
+  captions: string[],
+  fraction?: number,
+): void {
+  const [picture] = layers;
   const canvas = document.createElement('canvas');
   const context = canvas.getContext('2d')!;
   const [width, height, scale] = [picture.clientWidth, picture.clientHeight, picture.width / picture.clientWidth];
   const plain = (text: string): LegendKey => ({ colors: [], width: 0, text });
-  const rows = [...legend.map(({ role, column, keys }) => [plain(`${role}: ${column}`), ...keys]), [plain(extent)]];
-  if (fraction) rows.push([plain(describeMark({ fraction }))]);
   context.font = FONT;
+  const sentences = [...captions, fraction ? describeMark({ fraction }) : ''].filter(Boolean);
+  const rows = [
+    ...legend.map(({ role, column, keys }) => [plain(`${role}: ${column}`), ...keys]),
+    ...sentences.flatMap((sentence) => wrap(context, sentence, width)).map((line) => [plain(line)]),
+  ];
   const items = flow(context, rows, width);
 
   canvas.width = picture.width;
   canvas.height = scale * (height + (items.at(-1)!.line + 1) * LINE_HEIGHT + GAP);
   context.fillStyle = tokenColor('--page');
   context.fillRect(0, 0, canvas.width, canvas.height);
-  context.drawImage(picture, 0, 0);
+  for (const layer of layers) context.drawImage(layer, 0, 0, picture.width, picture.height);
   context.scale(scale, scale);
   context.font = FONT;
-  context.textBaseline = 'middle';
   for (const item of items) drawItem(context, item, height + (item.line + 0.5) * LINE_HEIGHT);
   canvas.toBlob((png) => download(fraction ? sampleFileName('graph.png', fraction) : 'graph.png', png!));
 }

@@ -1,4 +1,4 @@
-import type { GraphPart, Vertices, VertexValue } from '../../../api/outputs/graph-outputs.ts';
+import type { Expansion, GraphPart, Vertices, VertexValue } from '../../../api/outputs/graph-outputs.ts';
 import { formatRoughly } from '../../common/format.ts';
 
 /** What is drawn for all the edges between two vertices. */
@@ -22,19 +22,25 @@ export function linesOf({ edges: { sources, targets } }: GraphPart): Line[] {
 }
 
 export interface GrownPart extends GraphPart {
+  /** How many of the graph's edges the lines stand for. */
+  drawnEdges: number;
   /** Each expansion added the vertices up to index `end`, as neighbours of `center`. */
   expansions: { center: number; end: number }[];
 }
 
 /** Existing vertices keep their indices, so a selection stays valid. */
-export function joinParts(part: GrownPart, added: GraphPart, around: string): GrownPart {
+export function joinParts(part: GrownPart, added: Expansion, around: string): GrownPart {
   const { sources, targets } = part.edges;
   const known = new Set(sources.map((from, i) => `${from} ${targets[i]}`));
   const isNew = (_: number, i: number): boolean => !known.has(`${added.edges.sources[i]} ${added.edges.targets[i]}`);
   const ids = part.ids.concat(added.ids);
   const expansion = added.ids.length > 0 ? [{ center: ids.indexOf(around), end: ids.length }] : [];
+  const counts = added.counts.filter(
+    (count, i) => isNew(count, i) && added.edges.sources[i] !== added.edges.targets[i],
+  );
   return {
     ids,
+    drawnEdges: counts.reduce((total, count) => total + count, part.drawnEdges),
     expansions: [...part.expansions, ...expansion],
     values: part.values.map((column, i) => column.concat(added.values[i])),
     edges: {

@@ -4,17 +4,13 @@ import { extremityArrow } from 'sigma/rendering';
 import { tokenColor } from '../../common/theme.ts';
 import type { Encoding } from './encodings.ts';
 import { linesOf, type Line } from './graph-part.ts';
+import { LabelLayer, type Label } from './labels.ts';
 import { extentOf, type PlacedPart, type Point } from './layout.ts';
 
-/** Only about this many of the largest vertices are labelled, until zooming makes the others as large. */
-const INITIAL_LABELS = 40;
 /** With more edges than this, arrowheads bury the vertices that they point at. */
 const MAX_ARROWS = 300;
-const MAX_NAMED_NEIGHBORS = 25;
 const PAN_PIXELS = 60;
 const NUDGE_PIXELS = 15;
-/** The width that the details panel covers at the right, in pixels. */
-const DETAILS_WIDTH = 260;
 const MARGIN = 50;
 const MIN_CAMERA_RATIO = 0.12;
 
@@ -23,9 +19,6 @@ interface Vertex {
   y: number;
   size: number;
   color: string;
-  label: string;
-  description: string;
-  isSelected?: boolean;
 }
 
 type DrawnGraph = UndirectedGraph<Vertex, Line>;
@@ -45,10 +38,9 @@ interface VertexEvents {
 
 /** Vertices are keyed by index, since ids are arbitrary text. The most important are added last, to lie on top. */
 function fillVertices(graph: DrawnGraph, { part: { positions }, encoding }: Scene): void {
-  const { labels, radii, colors, descriptions } = encoding;
-  for (let v = labels.length - 1; v >= 0; v--) {
-    const style = { size: radii[v], color: colors[v], label: labels[v], description: descriptions[v] };
-    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], ...style });
+  const { radii, colors } = encoding;
+  for (let v = radii.length - 1; v >= 0; v--) {
+    graph.mergeNode(v, { x: positions.x[v], y: positions.y[v], size: radii[v], color: colors[v] });
   }
 }
 
@@ -66,6 +58,9 @@ export class GraphRenderer {
   private readonly graph: DrawnGraph = new UndirectedGraph();
   private readonly sigma: Sigma<Vertex, Line>;
   private readonly resizes: ResizeObserver;
+  private readonly labels: LabelLayer;
+  /** The vertices, largest first. */
+  private bySize: string[] = [];
   private hovered: string | undefined;
   private selected: string | undefined;
   private highlighted: string | undefined;
@@ -78,13 +73,9 @@ export class GraphRenderer {
     fillVertices(this.graph, scene);
     fillEdges(this.graph, scene);
     const hasArrows = scene.directed && scene.part.edges.sources.length <= MAX_ARROWS;
-    this.sigma = createSigma(
-      container,
-      this.graph,
-      hasArrows,
-      () => this.highlighted !== undefined && this.graph.degree(this.highlighted) <= MAX_NAMED_NEIGHBORS,
-    );
-    this.labelTheLargest();
+    this.sigma = createSigma(container, this.graph, hasArrows);
+    this.labels = new LabelLayer(this.sigma.createCanvas('labels', { style: { pointerEvents: 'none' } }));
+    this.rankVertices();
     const hover = (vertex: string | undefined): void => {
       this.hovered = vertex;
       this.highlight();
@@ -92,6 +83,7 @@ export class GraphRenderer {
     // Sigma counts the end of a drag as a click, so a drag right after a click would be a double click.
     let isDrag = false;
     this.sigma
+      .on('afterRender', () => this.drawLabels())
       .on('enterNode', ({ node }) => hover(node))
       .on('leaveNode', () => hover(undefined))
       .on('clickNode', ({ node }) => events.onSelect(Number(node)))
@@ -108,6 +100,7 @@ export class GraphRenderer {
       });
     this.resizes = new ResizeObserver(() => this.sigma.resize().scheduleRender());
     this.resizes.observe(container);
+    this.drawLabels();
   }
 
   /** A scene must contain all the vertices of the previous one. */
@@ -117,13 +110,9 @@ export class GraphRenderer {
       fillVertices(this.graph, scene);
       if (scene.part.edges !== this.scene.part.edges) fillEdges(this.graph, scene);
       this.scene = scene;
-      this.labelTheLargest();
+      this.rankVertices();
     }
     const key = this.graph.hasNode(selected) ? String(selected) : undefined;
-    if (key !== this.selected) {
-      if (this.selected !== undefined) this.graph.setNodeAttribute(this.selected, 'isSelected', false);
-      if (key !== undefined) this.graph.setNodeAttribute(key, 'isSelected', true);
-    }
     if (hasGrown) this.sigma.refresh();
     // The camera does not move for a vertex that was just clicked, since a double click may follow.
     if (key !== undefined && (hasGrown || (key !== this.selected && key !== this.hovered))) this.frame(key);
@@ -157,9 +146,9 @@ export class GraphRenderer {
     return this.sigma.viewportToGraph({ x: x + right * NUDGE_PIXELS, y: y + down * NUDGE_PIXELS });
   }
 
-  /** Read the canvas at once: WebGL keeps the picture only until the current task ends. */
-  drawNow(): HTMLCanvasElement {
-    return this.sigma.refresh().getStageCanvas();
+  /** The picture's layers, lowest first. Read them at once: WebGL keeps its picture only until the current task ends. */
+  drawNow(): HTMLCanvasElement[] {
+    return [this.sigma.refresh().getStageCanvas(), this.labels.canvas];
   }
 
   kill(): void {
@@ -172,9 +161,30 @@ export class GraphRenderer {
     this.sigma.setCustomBBox(this.sigma.getCustomBBox() ?? this.sigma.getBBox());
   }
 
-  private labelTheLargest(): void {
-    const sizes = this.scene.encoding.radii.toSorted((a, b) => a - b);
-    this.sigma.setSetting('labelRenderedSizeThreshold', sizes.at(-INITIAL_LABELS) ?? 0);
+  private rankVertices(): void {
+    const { radii } = this.scene.encoding;
+    this.bySize = [...radii.keys()].sort((a, b) => radii[b] - radii[a]).map(String);
+  }
+
+  private drawLabels(): void {
+    this.labels.draw(this.wantedLabels(), this.sigma.getDimensions(), this.highlighted !== undefined);
+  }
+
+  /** Most important first. While a vertex is picked out, only it and its neighbours are named. */
+  private *wantedLabels(): Generator<Label> {
+    const { graph, sigma, hovered, selected, highlighted } = this;
+    const { labels, descriptions } = this.scene.encoding;
+    const labelOf = (vertex: string, isProminent: boolean): Label => {
+      const attributes = graph.getNodeAttributes(vertex);
+      const text = (vertex === hovered ? descriptions : labels)[Number(vertex)];
+      return { ...sigma.graphToViewport(attributes), radius: sigma.scaleSize(attributes.size), text, isProminent };
+    };
+    const prominent = new Set([hovered, selected].filter((vertex) => vertex !== undefined));
+    for (const vertex of prominent) yield labelOf(vertex, true);
+    for (const vertex of this.bySize) {
+      const isNamed = highlighted === undefined || graph.areNeighbors(highlighted, vertex);
+      if (isNamed && !prominent.has(vertex)) yield labelOf(vertex, false);
+    }
   }
 
   private highlight(): void {
@@ -186,6 +196,7 @@ export class GraphRenderer {
     mark(this.highlighted, false);
     this.highlighted = this.hovered ?? this.selected;
     mark(this.highlighted, true);
+    this.sigma.scheduleRender();
   }
 
   /** Moves the camera so that a vertex and its neighbours fill the area beside the details panel. */
@@ -195,24 +206,18 @@ export class GraphRenderer {
       this.sigma.graphToViewport(this.graph.getNodeAttributes(v)),
     );
     const [across, down] = (['x', 'y'] as const).map((axis) => extentOf(points.map((point) => point[axis])));
-    const room = Math.max(MARGIN, width - DETAILS_WIDTH - 3 * MARGIN);
+    const covered = Number.parseFloat(getComputedStyle(this.sigma.getContainer()).getPropertyValue('--details-width'));
+    const room = Math.max(MARGIN, width - covered - (covered > 0 ? 3 : 2) * MARGIN);
     const camera = this.sigma.getCamera();
     const scale = Math.max(across.span / room, down.span / (height - 2 * MARGIN), MIN_CAMERA_RATIO / camera.ratio);
-    const center = this.sigma.viewportToFramedGraph({ x: across.middle + (scale * DETAILS_WIDTH) / 2, y: down.middle });
+    const center = this.sigma.viewportToFramedGraph({ x: across.middle + (scale * covered) / 2, y: down.middle });
     void camera.animate({ ...center, ratio: camera.ratio * scale }, { duration: 400 });
   }
 }
 
 /** Draws in the present theme's colours. While some vertices are highlighted, the others fade. */
-function createSigma(
-  container: HTMLElement,
-  graph: DrawnGraph,
-  hasArrows: boolean,
-  namesAllHighlighted: () => boolean,
-): Sigma<Vertex, Line> {
-  const [page, text, muted, line, accent] = (
-    ['--page', '--text', '--text-muted', '--line-strong', '--accent'] as const
-  ).map(tokenColor);
+function createSigma(container: HTMLElement, graph: DrawnGraph, hasArrows: boolean): Sigma<Vertex, Line> {
+  const [muted, line, accent] = (['--text-muted', '--line-strong', '--accent'] as const).map(tokenColor);
   const edgeOpacity = Math.max(graph.size > 20_000 ? 0.04 : 0.1, Math.min(0.5, 7 / Math.sqrt(graph.size)));
   return new Sigma(graph, container, {
     primitives: hasArrows ? { edges: { extremities: [extremityArrow({ lengthRatio: 9, widthRatio: 7 })] } } : undefined,
@@ -222,7 +227,7 @@ function createSigma(
       enableCameraRotation: false,
       enableNodeDrag: true,
       allowInvalidContainer: true,
-      labelGridCellSize: 60,
+      renderLabels: false,
       minEdgeThickness: 0.6,
       stagePadding: 32,
       nodePickingPadding: 3,
@@ -234,41 +239,15 @@ function createSigma(
           y: { attribute: 'y' },
           size: { attribute: 'size' },
           color: { attribute: 'color' },
-          label: { attribute: 'label' },
-          labelColor: text,
-          labelSize: 11,
-          labelDepth: 'topNodes',
-          labelBackgroundColor: `${page}b0`,
-          labelBackgroundPadding: 1,
-          labelFont: 'Inter Variable, sans-serif',
           opacity: 0.9,
           cursor: 'pointer',
           depth: 'nodes',
         },
         {
           when: (_, state, { hasHighlighted }) => hasHighlighted && !state.isHighlighted,
-          then: { color: line, opacity: 0.5, labelVisibility: 'hidden' },
+          then: { color: line, opacity: 0.5 },
         },
         { whenState: 'isHighlighted', then: { depth: 'topNodes', opacity: 1 } },
-        {
-          when: (_, { isHighlighted }) => isHighlighted && namesAllHighlighted(),
-          then: { labelVisibility: 'visible' },
-        },
-        { whenState: 'isHovered', then: { label: { attribute: 'description' } } },
-        {
-          when: ({ isSelected }, { isHovered }) => isHovered || isSelected === true,
-          then: {
-            labelVisibility: 'visible',
-            labelBackgroundColor: page,
-            backdropVisibility: 'visible',
-            backdropColor: page,
-            backdropBorderColor: line,
-            backdropBorderWidth: 1,
-            backdropShadowBlur: 0,
-            backdropPadding: 5,
-            zIndex: 1,
-          },
-        },
       ],
       edges: [
         { size: 0.6, color: muted, opacity: edgeOpacity },

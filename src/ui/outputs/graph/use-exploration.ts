@@ -3,6 +3,7 @@ import { describeExtent } from '../../../api/graph/views/captions.ts';
 import type { GraphOutput, GraphPart } from '../../../api/outputs/graph-outputs.ts';
 import { countOf, formatCount } from '../../common/format.ts';
 import { HasWorkers, useAsk } from '../context/output-context.ts';
+import { explainPart } from './caption.ts';
 import { encode, type Roles } from './encodings.ts';
 import { joinParts, type GrownPart } from './graph-part.ts';
 import { usePlacedPart, withMoves, type Point } from './layout.ts';
@@ -18,6 +19,8 @@ export interface Exploration {
   selected: number | undefined;
   /** How much of the graph is drawn. */
   extent: string;
+  /** Why that much is drawn, and no more. */
+  explanation: string;
   /** The status message of the last expansion. */
   status: string;
   setRoles: (roles: Roles) => void;
@@ -59,10 +62,10 @@ export function useExploration(output: GraphOutput): Exploration {
     setStatus(describeGrowth(added.ids.filter((id) => id !== around).length, added.remaining));
   }
 
-  const edges = output.isWhole ? output.totalEdges : part.edges.sources.length;
+  const explanation = useMemo(() => explainPart(output, part), [output, part]);
   return {
-    ...{ output, part, scene, roles, selected, status, setRoles },
-    extent: describeExtent(part.ids.length, edges, output),
+    ...{ output, part, scene, roles, selected, status, explanation, setRoles },
+    extent: describeExtent(part.ids.length, part.drawnEdges, output),
     select(vertex) {
       setSelected(vertex);
       setStatus((current) => (current === FETCHING ? current : ''));

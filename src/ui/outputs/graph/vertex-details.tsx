@@ -1,5 +1,6 @@
 import { Network, X, ArrowLeft, ArrowLeftRight, ArrowRight } from 'lucide-react';
-import { useCallback, useMemo, useRef, type ReactNode } from 'react';
+import { useCallback, useMemo, useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import type { EdgeBundle } from '../../../api/outputs/graph-outputs.ts';
 import { countOf, formatCount } from '../../common/format.ts';
 import { Button, IconButton } from '../../components/button.tsx';
@@ -8,7 +9,7 @@ import { useAsk } from '../context/output-context.ts';
 import { labelOf, preciseText, neighborsOf, type Direction } from './graph-part.ts';
 import type { Exploration } from './use-exploration.ts';
 
-const MAX_NEIGHBORS_LISTED = 40;
+const NEIGHBORS_LISTED_FIRST = 40;
 const DIRECTIONS = { out: [ArrowRight, 'to'], in: [ArrowLeft, 'from'], both: [ArrowLeftRight, 'to and from'] } as const;
 
 interface DetailsProps {
@@ -29,7 +30,7 @@ export function VertexDetails({ exploration, vertex, onClose }: DetailsProps): R
   return (
     <div ref={panel} className="popover vertex-details" role="group" aria-label={`Vertex ${label}`} tabIndex={-1}>
       <header>
-        <strong>{label}</strong>
+        <strong dir="auto">{label}</strong>
         <IconButton icon={X} label="Close the details" onClick={onClose} />
       </header>
       {expand && (
@@ -41,11 +42,13 @@ export function VertexDetails({ exploration, vertex, onClose }: DetailsProps): R
         {output.columns.map(({ name }, column) => (
           <div key={column}>
             <dt>{name}</dt>
-            <dd>{preciseText(part.values[column][vertex])}</dd>
+            <dd>
+              <bdi>{preciseText(part.values[column][vertex])}</bdi>
+            </dd>
           </div>
         ))}
       </dl>
-      <NeighborList exploration={exploration} vertex={vertex} onChoose={walkTo} />
+      <NeighborList key={vertex} exploration={exploration} vertex={vertex} onChoose={walkTo} />
     </div>
   );
 }
@@ -71,28 +74,37 @@ interface ListProps {
 function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }: ListProps): ReactNode {
   const ask = useAsk();
   const neighbors = useMemo(() => neighborsOf(part, vertex), [part, vertex]);
+  const [listsAll, setListsAll] = useState(false);
+  const listed = useMemo(
+    () => (listsAll ? neighbors : neighbors.slice(0, NEIGHBORS_LISTED_FIRST)),
+    [neighbors, listsAll],
+  );
   const { value: bundles = [], failure } = useLoaded(
     useCallback(async () => {
-      const listed = neighbors.slice(0, MAX_NEIGHBORS_LISTED).map(([neighbor]) => part.ids[neighbor]);
-      return ask ? ask(output, 'edgesAround', { around: part.ids[vertex], neighbors: listed }) : [];
-    }, [ask, output, part, vertex, neighbors]),
+      const request = { around: part.ids[vertex], neighbors: listed.map(([neighbor]) => part.ids[neighbor]) };
+      return ask ? ask(output, 'edgesAround', request) : [];
+    }, [ask, output, part, vertex, listed]),
   );
+  const byNeighbor = Map.groupBy(bundles, ({ neighbor }) => neighbor);
+  const list = useRef<HTMLUListElement>(null);
+  function listAll(): void {
+    flushSync(() => setListsAll(true));
+    list.current!.children[NEIGHBORS_LISTED_FIRST].querySelector('button')!.focus();
+  }
   return (
     <>
       <p>
         {countOf(neighbors.length, 'neighbour')} {!output.isWhole && 'drawn'}
       </p>
-      <ul className="vertex-neighbors">
-        {neighbors.slice(0, MAX_NEIGHBORS_LISTED).map(([neighbor, drawnDirection], position) => {
-          const own = bundles
-            .filter((bundle) => bundle.neighbor === position)
-            .toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
+      <ul ref={list} className="vertex-neighbors">
+        {listed.map(([neighbor, drawnDirection], position) => {
+          const own = (byNeighbor.get(position) ?? []).toSorted((a, b) => Number(b.isOutgoing) - Number(a.isOutgoing));
           const direction = own.length > 1 ? 'both' : drawnDirection;
           return (
             <li key={neighbor}>
               <Button variant="quiet" onClick={() => onChoose(neighbor)}>
                 {output.directed && <DirectionMark direction={direction} />}
-                <span>{labelOf(part, neighbor, roles.label)}</span>
+                <span dir="auto">{labelOf(part, neighbor, roles.label)}</span>
               </Button>
               <div>
                 {own.filter(describeBundle).map((bundle, i) => (
@@ -108,9 +120,7 @@ function NeighborList({ exploration: { output, part, roles }, vertex, onChoose }
           );
         })}
       </ul>
-      {neighbors.length > MAX_NEIGHBORS_LISTED && (
-        <p>and {formatCount(neighbors.length - MAX_NEIGHBORS_LISTED)} more</p>
-      )}
+      {neighbors.length > listed.length && <Button onClick={listAll}>List all {formatCount(neighbors.length)}</Button>}
       {failure && <p>{failure}</p>}
     </>
   );

@@ -1,7 +1,7 @@
 import { Search } from 'lucide-react';
-import { useEffect, useMemo, useState, useId, type KeyboardEvent, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useMemo, useState, useId, type KeyboardEvent, type ReactNode } from 'react';
 import type { GraphOutput, GraphPart, Vertices } from '../../../api/outputs/graph-outputs.ts';
-import { matchQuality, MAX_MATCHES } from '../../../engine/graph/view/match.ts';
+import { matcherFor, MAX_MATCHES } from '../../../engine/graph/view/match.ts';
 import { countOf } from '../../common/format.ts';
 import { useAsk } from '../context/output-context.ts';
 import { labelOf } from './graph-part.ts';
@@ -13,6 +13,8 @@ interface Matches extends Vertices {
   total: number;
   /** Says why only the drawn vertices were searched, if the graph has others. */
   caveat?: string;
+  /** Whether the search of the whole graph has yet to answer. */
+  isPending?: boolean;
 }
 
 function searchedColumns({ columns }: GraphOutput): number[] {
@@ -21,9 +23,8 @@ function searchedColumns({ columns }: GraphOutput): number[] {
 
 function matchDrawn(output: GraphOutput, { ids, values }: GraphPart, search: string): Matches {
   const searched = searchedColumns(output).map((column) => values[column]);
-  const qualities = ids.map((_, v) =>
-    Math.max(...searched.map((column) => matchQuality(`${column[v] ?? ''}`, search))),
-  );
+  const qualityOf = matcherFor(search);
+  const qualities = ids.map((_, v) => Math.max(...searched.map((column) => qualityOf(`${column[v] ?? ''}`))));
   const matching = [...ids.keys()].filter((v) => qualities[v] > 0);
   const top = matching.toSorted((a, b) => qualities[b] - qualities[a]).slice(0, MAX_MATCHES);
   return {
@@ -33,16 +34,25 @@ function matchDrawn(output: GraphOutput, { ids, values }: GraphPart, search: str
   };
 }
 
-/** The vertices that match the lower-case `search`. Only drawn ones, until the kernel has searched them all. */
-function useMatches(output: GraphOutput, part: GraphPart, search: string): Matches {
+/** The vertices that match `search`. Only drawn ones, until the kernel has searched them all and `onAnswer` is called. */
+function useMatches(
+  output: GraphOutput,
+  part: GraphPart,
+  search: string,
+  onAnswer: (best: string | undefined) => void,
+): Matches {
   const ask = useAsk();
   const drawn = useMemo(() => matchDrawn(output, part, search), [output, part, search]);
   const [reply, setReply] = useState<{ search: string; found: Matches | Error }>();
   const isEnough = search === '' || part.ids.length === output.totalVertices;
+  const receive = useEffectEvent((found: Matches | Error) => {
+    setReply({ search, found });
+    onAnswer((found instanceof Error ? drawn : found).ids[0]);
+  });
   useEffect(() => {
     if (isEnough || !ask) return undefined;
     const stop = new AbortController();
-    const settle = (found: Matches | Error): unknown => stop.signal.aborted || setReply({ search, found });
+    const settle = (found: Matches | Error): unknown => stop.signal.aborted || receive(found);
     const timer = setTimeout(
       () => void ask(output, 'findVertices', { text: search }, stop.signal).then(settle, settle),
       TYPING_PAUSE_MS,
@@ -54,7 +64,7 @@ function useMatches(output: GraphOutput, part: GraphPart, search: string): Match
   }, [ask, output, search, isEnough]);
   if (isEnough) return drawn;
   if (!ask) return { ...drawn, caveat: 'Only the drawn vertices are searched here.' };
-  if (reply?.search !== search) return { ...drawn, caveat: 'Searching the whole graph…' };
+  if (reply?.search !== search) return { ...drawn, caveat: 'Searching the whole graph…', isPending: true };
   const { found } = reply;
   return found instanceof Error
     ? { ...drawn, caveat: `Only the drawn vertices were searched. ${found.message}` }
@@ -68,27 +78,35 @@ export function VertexSearch({ exploration }: { exploration: Exploration }): Rea
   const [text, setText] = useState('');
   const [isOpen, setIsOpen] = useState(false);
   const [wanted, setWanted] = useState(0);
-  const search = text.trim().toLowerCase();
-  const matches = useMatches(output, part, search);
-  const { ids, values, total, caveat } = matches;
+  const search = text.trim();
+  // An Enter that came before the answer waits for it, since a better match may not be drawn.
+  const [hasEntered, setHasEntered] = useState(false);
+  const matches = useMatches(output, part, search, (best) => {
+    setHasEntered(false);
+    if (hasEntered && best !== undefined) choose(best);
+  });
+  const { ids, values, total, caveat, isPending } = matches;
   const active = Math.min(wanted, ids.length - 1);
   useEffect(() => {
     if (isOpen) document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' });
   }, [id, isOpen, active]);
 
-  function choose(match: number): void {
-    const vertex = part.ids.indexOf(ids[match]);
+  function choose(vertexId: string): void {
+    const vertex = part.ids.indexOf(vertexId);
     if (vertex >= 0) select(vertex);
-    else expand?.(ids[match]);
+    else expand?.(vertexId);
+    setHasEntered(false);
     setIsOpen(false);
   }
 
   function handleKey(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step || event.key === 'Escape') setHasEntered(false);
     if (step) {
       setWanted(isOpen ? (active + step + ids.length) % ids.length || 0 : 0);
       setIsOpen(true);
-    } else if (event.key === 'Enter' && isOpen && active >= 0) choose(active);
+    } else if (event.key === 'Enter' && isOpen && isPending && wanted === 0) setHasEntered(true);
+    else if (event.key === 'Enter' && isOpen && active >= 0) choose(ids[active]);
     else if (event.key === 'Escape' && isOpen) setIsOpen(false);
     else return;
     event.preventDefault();
@@ -97,9 +115,10 @@ export function VertexSearch({ exploration }: { exploration: Exploration }): Rea
 
   /** The value that matched, unless that is the label. */
   function reasonFor(match: number): string | undefined {
-    if (matchQuality(labelOf(matches, match, roles.label), search) > 0) return undefined;
+    const qualityOf = matcherFor(search);
+    if (qualityOf(labelOf(matches, match, roles.label)) > 0) return undefined;
     const texts = searchedColumns(output).map((column) => `${values[column][match] ?? ''}`);
-    return texts.find((value) => matchQuality(value, search) > 0);
+    return texts.find((value) => qualityOf(value) > 0);
   }
 
   return (
@@ -118,6 +137,7 @@ export function VertexSearch({ exploration }: { exploration: Exploration }): Rea
         onChange={({ target }) => {
           setText(target.value);
           setWanted(0);
+          setHasEntered(false);
           setIsOpen(true);
         }}
         onClick={() => setIsOpen(true)}
@@ -129,8 +149,8 @@ export function VertexSearch({ exploration }: { exploration: Exploration }): Rea
         <div className="popover" onMouseDown={(event) => event.preventDefault()}>
           <ul id={id} role="listbox" aria-label="Matching vertices">
             {ids.map((vertexId, i) => (
-              <li key={i} id={`${id}-${i}`} role="option" aria-selected={i === active} onClick={() => choose(i)}>
-                <span>{labelOf(matches, i, roles.label)}</span> <span className="muted">{reasonFor(i)}</span>{' '}
+              <li key={i} id={`${id}-${i}`} role="option" aria-selected={i === active} onClick={() => choose(vertexId)}>
+                <span dir="auto">{labelOf(matches, i, roles.label)}</span> <span className="muted">{reasonFor(i)}</span>{' '}
                 {!part.ids.includes(vertexId) && <span className="badge">not drawn</span>}
               </li>
             ))}

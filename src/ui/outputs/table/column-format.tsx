@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { TableCell } from '../../../api/outputs/output.ts';
+import { cellText } from '../../../engine/sql/browse/cell-text.ts';
 
 interface ColumnFormat {
   isNumeric: boolean;
@@ -9,7 +10,6 @@ interface ColumnFormat {
 
 export const MAX_SHOWN_CHARS = 1000;
 const SIGNIFICANT_DIGITS = 4;
-const MAX_DEPTH = 4;
 const DAY_MS = 86_400_000;
 
 /** Chooses one format for a whole column, so that its decimal points line up. */
@@ -20,9 +20,9 @@ export function columnFormat(values: TableCell[]): ColumnFormat {
   const decimals = present.reduce<number>((max, value) => Math.max(max, decimalsNeeded(value)), 0);
   const shown = (value: TableCell): string => {
     if (typeof value === 'number') return isExtreme(value) ? roundedText(value) : value.toFixed(decimals);
-    return onlyDays ? exact(value).split(' ')[0] : exact(value);
+    return onlyDays ? cellText(value).split(' ')[0] : cellText(value);
   };
-  return { isNumeric, shown, exact };
+  return { isNumeric, shown, exact: cellText };
 }
 
 function isExtreme(value: number): boolean {
@@ -37,28 +37,6 @@ function decimalsNeeded(value: TableCell): number {
   if (typeof value !== 'number' || isExtreme(value)) return 0;
   const wanted = Math.max(2, SIGNIFICANT_DIGITS - 1 - Math.floor(Math.log10(Math.abs(value) || 1)));
   return String(Number(value.toFixed(wanted))).split('.')[1]?.length ?? 0;
-}
-
-function exact(value: TableCell): string {
-  return stringify(value, 0);
-}
-
-function stringify(value: TableCell, depth: number): string {
-  if (value instanceof Date) {
-    if (Number.isNaN(value.getTime())) return 'Invalid Date';
-    return value
-      .toISOString()
-      .replace('T', ' ')
-      .replace(/(\.000)?Z$/, '');
-  }
-  if (typeof value !== 'object' || value === null) return String(value as string);
-  if (depth === MAX_DEPTH) return '…';
-  const inner = (part: unknown): string => stringify(part, depth + 1);
-  if (Symbol.iterator in value && !(value instanceof Map)) {
-    return `[${Array.from(value as Iterable<unknown>, inner).join(', ')}]`;
-  }
-  const entries = value instanceof Map ? [...value] : Object.entries(value);
-  return `{${entries.map(([key, field]) => `${inner(key)}: ${inner(field)}`).join(', ')}}`;
 }
 
 export function Value({ value, format }: { value: TableCell; format: ColumnFormat }): ReactNode {

@@ -1,5 +1,14 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { useEffect, useId, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import {
+  useEffect,
+  useEffectEvent,
+  useId,
+  useImperativeHandle,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import type { CSSProperties, KeyboardEvent, ReactNode, Ref, ComponentProps } from 'react';
 import type { TableOutput } from '../../../api/outputs/output.ts';
 import type { SortOrder } from '../../../engine/sql/browse/browser.ts';
@@ -19,7 +28,6 @@ const OVERSCAN_PIXELS = 300;
 const MIN_SUMMARY_PIXELS = 190;
 const HEADER_ROW = -1;
 const PAGE_KEY_ROWS = 10;
-const UNORDERED_TYPE = /(^|[<:,] ?)(map<|object)/;
 
 export interface GridHandle {
   goToRow(row: number): void;
@@ -33,15 +41,20 @@ interface GridProps {
 
 /** Renders only the rows and columns in view. The grid itself keeps the focus, since scrolling can unmount any cell. */
 export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
-  const { table, rowCount, canFetchAll } = model;
+  const { table, canFetchAll } = model;
   const state = useStore(model.state);
+  const { rowCount } = state;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const scale = useMemo(() => new RowScale(rowCount), [rowCount]);
   const { scroll, offset, left, moveTo, handlers } = useScroll(scroller, scale);
-  const [cursor, setCursor] = useState<CellPosition>({ row: HEADER_ROW, column: 0 });
+  const [chosen, setCursor] = useState<CellPosition>({ row: HEADER_ROW, column: 0 });
+  const cursor = { ...chosen, row: Math.min(chosen.row, rowCount - 1) };
+  const filterKey = JSON.stringify(state.filter);
+  const toTop = useEffectEvent(() => offset > 0 && moveTo(0));
+  useLayoutEffect(() => void toTop(), [filterKey]);
 
-  const numberWidth = 18 + 7 * formatCount(rowCount).length;
+  const numberWidth = 18 + 7 * formatCount(canFetchAll ? table.totalRows : rowCount).length;
   const viewWidth = (useWidth(scroller) || innerWidth) - numberWidth;
   const widths = state.widths.map((width) => Math.max(width, showsSummaries ? MIN_SUMMARY_PIXELS : 0));
   const edges = edgesOf(widths);
@@ -57,7 +70,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
 
   useEffect(
     () => model.show({ start, end }, { start: firstColumn, end: showsSummaries ? endColumn : firstColumn }),
-    [model, state.order, start, end, firstColumn, endColumn, showsSummaries],
+    [model, state.order, state.filter, start, end, firstColumn, endColumn, showsSummaries],
   );
 
   // Formats use all fetched rows, since one chosen from the first rows alone could hide the decimals of later ones.
@@ -98,10 +111,9 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
     },
   }));
 
-  const canSort = (column: number): boolean => canFetchAll && !UNORDERED_TYPE.test(table.columns[column].type);
   function sortBy(column: number): void {
     setCursor({ row: HEADER_ROW, column });
-    if (!canSort(column)) return;
+    if (!model.canSort(column)) return;
     model.cycleOrder(column);
     moveTo(0);
   }
@@ -153,7 +165,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
       aria-rowcount={headRows + rowCount}
       aria-colcount={1 + widths.length}
       aria-activedescendant={isCursorDrawn ? `${id}${cursor.row}.${cursor.column}` : undefined}
-      aria-busy={!state.problem && rows.includes(undefined)}
+      aria-busy={!state.problem && (state.nextFilter !== undefined || rows.includes(undefined))}
       data-summaries={showsSummaries}
       onKeyDown={onKeyDown}
       {...handlers}
@@ -167,7 +179,7 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
                 key={column}
                 {...cellProps(HEADER_ROW, column)}
                 column={table.columns[column]}
-                sort={canSort(column) ? sortOf(state.order, column) : undefined}
+                sort={model.canSort(column) ? sortOf(state.order, column) : undefined}
                 onClick={() => sortBy(column)}
               />
             ))}

@@ -1,4 +1,5 @@
 import { useContext, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import type { TableOutput } from '../../../api/outputs/output.ts';
 import { sampleFileName } from '../../../engine/sampling/sample-names.ts';
 import { OutputGoneError } from '../../../notebook/runner/validation.ts';
@@ -6,47 +7,96 @@ import { download } from '../../common/download.ts';
 import { countOf, formatCount } from '../../common/format.ts';
 import { guardFormulas } from '../../common/formula-guard.ts';
 import { useStore } from '../../common/store.ts';
-import { useAsk, SampleFraction } from '../context/output-context.ts';
+import { AddCell, useAsk, SampleFraction } from '../context/output-context.ts';
+import { chartCell } from './chart-cell.ts';
+import { FilterBar } from './filter-bar.tsx';
 import { Grid, type GridHandle } from './grid.tsx';
 import { TableModel } from './table-model.ts';
+import { TableSettings } from './table-settings.ts';
 import './table.css';
 
 /** With fewer rows, scrolling is as quick as typing a row number. */
 const MIN_ROWS_TO_JUMP = 100;
 
-/** A preview has no caption, and so none of the caption's controls. */
-export function TableView({ table, isPreview }: { table: TableOutput; isPreview?: boolean }): ReactNode {
+interface TableViewProps {
+  table: TableOutput;
+  /** A preview has no caption, and so none of the caption's controls. */
+  isPreview?: boolean;
+  /** Outlives this view, which a control's change may replace for a moment by an error or an empty list. */
+  settings?: TableSettings;
+}
+
+export function TableView({ table, isPreview, settings: given }: TableViewProps): ReactNode {
   const ask = useAsk();
-  const model = useMemo(() => new TableModel(table, ask), [table, ask]);
+  const [settings] = useState(() => given ?? new TableSettings());
+  const model = useMemo(() => new TableModel(table, ask, settings.appliedTo(table)), [table, ask, settings]);
   useEffect(() => () => model.stop(), [model]);
+  useEffect(() => settings.follow(model), [settings, model]);
   const grid = useRef<GridHandle>(null);
+  const filterInput = useRef<HTMLInputElement>(null);
+  const filterButton = useRef<HTMLButtonElement>(null);
   const [showsSummaries, setShowsSummaries] = useState(false);
+  const filterText = useStore(settings.filterText);
+  const { rowCount, filter, nextFilter, problem } = useStore(model.state);
   const { columns, totalRows } = table;
-  const { rowCount, canFetchAll } = model;
+  const { canFetchAll } = model;
+  const canFilter = canFetchAll && columns.length > 0;
+  const isFiltering = nextFilter !== undefined && !problem;
+
+  function openFilter(): void {
+    flushSync(() => settings.filterText.set(filterText ?? ''));
+    filterInput.current!.focus();
+  }
+
+  function closeFilter(): void {
+    settings.filterText.set(undefined);
+    model.setFilter([]);
+    filterButton.current?.focus({ preventScroll: true });
+  }
+
   return (
     <div className="table-view" role="group" aria-label="Table">
+      {canFilter && filterText !== undefined && (
+        <FilterBar
+          ref={filterInput}
+          model={model}
+          text={filterText}
+          onChange={(text) => settings.filterText.set(text)}
+          onClose={closeFilter}
+        />
+      )}
       <Problem model={model} />
       {columns.length > 0 && (
         <Grid
-          key={`${rowCount} ${columns.length}`}
+          key={`${canFetchAll ? totalRows : rowCount} ${columns.length}`}
           ref={grid}
           model={model}
-          showsSummaries={showsSummaries && canFetchAll}
+          showsSummaries={showsSummaries && canFetchAll && rowCount > 0}
         />
       )}
+      {filter.length > 0 && rowCount === 0 && <p className="table-empty">No row passes the filter.</p>}
       {!isPreview && (
         <div className="output-caption">
           <span>
             {!canFetchAll && `First ${formatCount(rowCount)} of `}
+            <span aria-live="polite">
+              {isFiltering ? 'Filtering ' : filter.length > 0 && `${formatCount(rowCount)} of `}
+            </span>
             {countOf(totalRows, 'row')} · {countOf(columns.length, 'column')}
             <Sorting model={model} />
           </span>
           {rowCount > MIN_ROWS_TO_JUMP && <GoToRow rows={rowCount} onGo={(row) => grid.current?.goToRow(row)} />}
+          {canFilter && totalRows > 1 && (
+            <button ref={filterButton} type="button" className="caption-link" onClick={openFilter}>
+              Filter
+            </button>
+          )}
           {canFetchAll && totalRows > 0 && (
             <button type="button" className="caption-link" onClick={() => setShowsSummaries(!showsSummaries)}>
               {showsSummaries ? 'Hide summaries' : 'Summarise columns'}
             </button>
           )}
+          <ChartLink model={model} />
           <DownloadLink model={model} />
         </div>
       )}
@@ -54,9 +104,27 @@ export function TableView({ table, isPreview }: { table: TableOutput; isPreview?
   );
 }
 
+function ChartLink({ model: { table, state } }: { model: TableModel }): ReactNode {
+  const addCell = useContext(AddCell);
+  const { order, filter } = useStore(state);
+  const source = useMemo(() => addCell && chartCell(table, order?.column), [addCell, table, order]);
+  if (!source) return null;
+  const note = filter.length > 0 ? "// This draws all the rows, whatever the table's filter.\n" : '';
+  return (
+    <button
+      type="button"
+      className="caption-link"
+      title="Add a cell that plots this table"
+      onClick={() => addCell!(note + source)}
+    >
+      Chart
+    </button>
+  );
+}
+
 function Sorting({ model }: { model: TableModel }): ReactNode {
-  const { order, pages, problem } = useStore(model.state);
-  const verb = pages.size > 0 ? 'sorted' : 'sorting';
+  const { order, pages, rowCount, problem } = useStore(model.state);
+  const verb = pages.size > 0 || rowCount === 0 ? 'sorted' : 'sorting';
   return (
     <span aria-live="polite">
       {order &&
@@ -98,7 +166,7 @@ function GoToRow({ rows, onGo }: { rows: number; onGo: (row: number) => void }):
   );
 }
 
-/** Downloads the table in its present order, as CSV for a spreadsheet. */
+/** Downloads the rows that pass the filter, in their present order, as CSV for a spreadsheet. */
 function DownloadLink({ model }: { model: TableModel }): ReactNode {
   const fraction = useContext(SampleFraction);
   const name = fraction === undefined ? 'table.csv' : sampleFileName('table.csv', fraction);

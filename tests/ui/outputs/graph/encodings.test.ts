@@ -18,6 +18,12 @@ test('a quantity gets a ramp, and groups get a colour each even when numbers nam
   expect(legend[0].keys.at(-1).text).toBe('11 others');
 });
 
+test('a long label is cut between whole characters', () => {
+  const ids = [`${'a'.repeat(36)}👩‍👩‍👧`, `${'a'.repeat(38)}e\u0308xx`];
+  const { labels } = encode({ columns: [{ name: 'id' }], ids }, { ids, values: [ids] }, {});
+  expect(labels).toEqual([`${'a'.repeat(36)}…`, `${'a'.repeat(38)}…`]);
+});
+
 test('size grows with the value, and an infinite one does not flatten the rest', () => {
   const [small, large, infinite] = encoded('size', 'distance', [1, 9, Infinity]).radii;
   expect(large).toBeGreaterThan(2 * small);

@@ -7,12 +7,14 @@ import { clamp } from '../../../common/clamp.ts';
 import { countOf } from '../../../common/format.ts';
 import { IconButton } from '../../../components/button.tsx';
 import { layOutSketch, type SketchLayout } from './sketch-layout.ts';
-import { along, Edge, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
+import { along, Edge, EdgeValue, Picture, Tag, translate, VertexLabel } from './sketch.tsx';
 import { useFocus, VertexRows } from './vertex-rows.tsx';
 
 const STEP_MS = 1600;
 /** With more messages, their texts would cover the graph, so they are drawn as dots until a vertex is picked. */
 const MAX_TAGGED_MESSAGES = 30;
+/** With more edges, their values are written only for the picked vertex. */
+const MAX_VALUED_EDGES = 40;
 const MAX_CROWDED_VALUE_CHARS = 3;
 const MAX_LISTED_MESSAGES = 3;
 
@@ -30,7 +32,7 @@ function bundle(sent: Message[]): Message[] {
 }
 
 export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
-  const { labels, edges, columns, supersteps } = run;
+  const { labels, edges, edgeColumns, columns, supersteps } = run;
   const layout = useMemo(() => layOutSketch(run), [run]);
   const vertex = useFocus<number>();
   const [wanted, setWanted] = useState(0);
@@ -71,6 +73,9 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
               data-faded={!isPicked({ from, to })}
             />
           ))}
+          {edgeColumns.length > 0 &&
+            (edges.length <= MAX_VALUED_EDGES || vertex.current !== undefined) &&
+            edges.filter(isPicked).map((edge, i) => <EdgeValue key={i} {...{ sketch: run, layout, edge }} />)}
           {layout.points.map((point, v) => (
             <g key={v} transform={translate(point)} data-state={stateOf(v)} {...vertex.on(v)}>
               <title>{`${labels[v]}: ${valueOf(v)}`}</title>
@@ -119,6 +124,12 @@ export default function PregelView({ run }: { run: PregelOutput }): ReactNode {
       </div>
       <p className="output-caption">
         <span>{describeSketch(run)}</span>
+        {edgeColumns.length > 0 && (
+          <span className="legend">
+            On the edges <b>{edgeColumns.join(' · ')}</b>
+            {edges.length > MAX_VALUED_EDGES && ' (point at a vertex)'}
+          </span>
+        )}
         <span className="legend pregel-keys">
           <span data-state="changed">Changed</span>
           <span data-state="active">Got a message</span>

@@ -60,6 +60,28 @@ export function Edge({ sketch, layout, from, to, children, ...rest }: EdgeProps)
   );
 }
 
+/** The values of an edge, or of parallel edges, short of where the messages stop. */
+export function EdgeValue({
+  sketch,
+  layout,
+  edge,
+}: {
+  sketch: SketchOutput;
+  layout: SketchLayout;
+  edge: SketchOutput['edges'][0];
+}): ReactNode {
+  const { from, to, values } = edge;
+  const isMutual = from !== to && sketch.edges.some((other) => other.from === to && other.to === from);
+  const point = isMutual ? along(layout, from, to, 0.48, 3.5 * LANE) : along(layout, from, to, 0.36);
+  const text = values.map((columns) => columns.join(' · ')).join(', ');
+  return (
+    <g className="sketch-edge-value" transform={translate(point)}>
+      <title>{text}</title>
+      <text>{clip(text, 16)}</text>
+    </g>
+  );
+}
+
 /** The label of a vertex at the origin: inside it if the text fits, else above it if `isWanted`, else hidden. */
 export function VertexLabel({
   text,

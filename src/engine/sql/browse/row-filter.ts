@@ -1,0 +1,89 @@
+// Which rows of a displayed table pass its filter. The user's text is only ever compared, never parsed as SQL or a pattern.
+import { foldText } from '../../core/common/fold-text.ts';
+import { compareNumbers, compareText } from '../../data/columns/compare.ts';
+import { cellText } from './cell-text.ts';
+
+export type FilterOperator = 'contains' | '=' | '!=' | '<' | '<=' | '>' | '>=';
+
+export interface Condition {
+  /** A position among the table's columns. Without it, any column may meet the condition. */
+  column?: number;
+  operator: FilterOperator;
+  /** Null goes only with `=` and `!=`, and asks whether the value is missing. */
+  text: string | null;
+}
+
+/** A row passes if it meets every condition. */
+export type RowFilter = readonly Condition[];
+
+type CellTest = (cell: unknown) => boolean;
+
+const ACCEPTS_ORDER: Record<Exclude<FilterOperator, 'contains'>, (order: number) => boolean> = {
+  '=': (order) => order === 0,
+  '!=': (order) => order !== 0,
+  '<': (order) => order < 0,
+  '<=': (order) => order <= 0,
+  '>': (order) => order > 0,
+  '>=': (order) => order >= 0,
+};
+
+const NUMBER = /^[+-]?((\d+|\d{1,3}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const PART_OF_NUMBER = /^[\d.e+-]*$/;
+
+export function isNumber(cell: unknown): cell is number | bigint {
+  return typeof cell === 'number' || typeof cell === 'bigint';
+}
+
+/** An integer keeps all its digits, however long it is. */
+function numberIn(text: string): number | bigint | undefined {
+  if (!NUMBER.test(text)) return undefined;
+  const digits = text.replaceAll(',', '');
+  return /[.e]/i.test(digits) || Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+}
+
+function containsTest(text: string): CellTest {
+  const [part, number] = [foldText(text), numberIn(text)];
+  const mayBeInNumber = PART_OF_NUMBER.test(part);
+  return (cell) => {
+    if (!Number.isFinite(cell)) return foldText(cellText(cell)).includes(part);
+    // A column shows 4 as "4.0" if other values have decimals. Writing out a number is slow, and a word is in none.
+    return cell === number || (mayBeInNumber && String(cell).includes(part));
+  };
+}
+
+/** How a value compares with the text, or NaN if it cannot be compared. */
+function orderAgainst(text: string, isEquality: boolean): (cell: unknown) => number {
+  const [folded, number] = [foldText(text), numberIn(text)];
+  return (cell) => {
+    // A time is compared only as far as the text goes, so that "2024-03" stands for the whole month.
+    if (cell instanceof Date) return compareText(cellText(cell).slice(0, text.length), text.replace('T', ' '));
+    if (number !== undefined && isNumber(cell)) return Number.isNaN(cell) ? NaN : compareNumbers(cell, number);
+    const own = foldText(cellText(cell));
+    if (isEquality) return own === folded ? 0 : NaN;
+    if (number === undefined) return isNumber(cell) ? NaN : compareText(own, folded);
+    const ownNumber = numberIn(own);
+    return ownNumber === undefined ? compareText(own, folded) : compareNumbers(ownNumber, number);
+  };
+}
+
+function cellTest({ operator, text }: Condition): CellTest {
+  if (text === null) return (cell) => (cell == null) === (operator === '=');
+  if (operator === 'contains') {
+    const contains = containsTest(text);
+    return (cell) => cell != null && contains(cell);
+  }
+  const [orderOf, accepts] = [
+    orderAgainst(text, operator.endsWith('=') && !/[<>]/.test(operator)),
+    ACCEPTS_ORDER[operator],
+  ];
+  return (cell) => cell != null && accepts(orderOf(cell));
+}
+
+/** Tests rows by number, given a reader for each column. */
+export function rowTest(filter: RowFilter, readers: ((row: number) => unknown)[]): (row: number) => boolean {
+  const tests = filter.map((condition) => ({
+    passes: cellTest(condition),
+    searched: condition.column === undefined ? readers : [readers[condition.column]],
+  }));
+  return (row) => tests.every(({ passes, searched }) => searched.some((valueAt) => passes(valueAt(row))));
+}
