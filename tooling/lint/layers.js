@@ -20,12 +20,12 @@ export const LAYERS = {
     'common styles',
   ],
   'src/ui/monitor': ['.', 'panel', 'state timeline views', 'model'],
-  'src/ui/outputs': ['.', 'graph', 'table', 'context'],
+  'src/ui/outputs': ['.', 'graph plot', 'table', 'context'],
   'src/ui/outputs/graph': ['teaching', '.'],
   'src/cli': ['.', 'commands', 'spark', 'arguments', 'process terminal'],
   'src/workers': ['browser node', '.'],
 
-  'src/notebook': ['export report', 'runner', 'kernel', 'format prose sampling sql', '. trust typescript'],
+  'src/notebook': ['export report', 'runner', 'kernel', 'format sampling sql', 'prose', '. trust typescript'],
   'src/spark-export': ['planning', 'application translator', '. scala text'],
   'src/spark-export/translator': ['.', 'steps', 'sql'],
 

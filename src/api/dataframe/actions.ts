@@ -4,7 +4,15 @@ import type { Plan } from '../../engine/core/plan/plan.ts';
 import { typeName } from '../../engine/data/columns/data-types.ts';
 import { rowReader, valueReader } from '../../engine/data/columns/read.ts';
 import type { Schema, Table } from '../../engine/data/columns/types.ts';
-import { summarizeColumn, browseTable, pageOfRows, readPage } from '../../engine/sql/browse/dataframe-browser.ts';
+import type { CountRequest } from '../../engine/sql/browse/browser.ts';
+import {
+  summarizeColumn,
+  browseTable,
+  countTable,
+  filterTable,
+  pageOfRows,
+  readPage,
+} from '../../engine/sql/browse/dataframe-browser.ts';
 import { shownReader } from '../../engine/sql/browse/shown-values.ts';
 import {
   collectRows,
@@ -142,10 +150,13 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
 function answersFromFrame(frame: Plan<Table>, sources: string, timeZone: string): Responder {
   // Results are retained for each source line. Without a site, browsing cannot evict those of the line that made the table.
   const table = { ...browseTable([frame], sources), site: undefined };
+  const shown = ({ filter }: CountRequest): Plan<Table> =>
+    filter?.length ? { ...filterTable([table], { filter, timeZone }), site: undefined } : table;
   return {
-    rows: (request, run) => run(pageOfRows([table], request), (page, heap) => readPage(page, heap, timeZone)),
+    rows: (request, run) => run(pageOfRows([shown(request)], request), (page, heap) => readPage(page, heap, timeZone)),
+    count: (request, run) => run(countTable([shown(request)], undefined), (count) => count),
     summary: (request, run) =>
-      run({ ...summarizeColumn([table], { ...request, timeZone }), isTransient: true }, (summary) => summary),
-    csv: (request, run) => run(spreadsheet([table], { ...request, timeZone }), toBlob),
+      run({ ...summarizeColumn([shown(request)], { ...request, timeZone }), isTransient: true }, (summary) => summary),
+    csv: (request, run) => run(spreadsheet([shown(request)], { ...request, timeZone }), toBlob),
   };
 }

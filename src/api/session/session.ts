@@ -3,6 +3,7 @@ import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, fromErrorData, withSite } from '../../engine/core/common/errors.ts';
 import { seedFrom } from '../../engine/core/common/fingerprint.ts';
 import { formatCount } from '../../engine/core/common/format.ts';
+import type { Site } from '../../engine/core/common/site.ts';
 import { checkpointed, takeCheckpoint } from '../../engine/core/driver/checkpoint.ts';
 import type { Captured, Checkpoint, CheckpointId } from '../../engine/core/driver/checkpoint.ts';
 import type { Resolved } from '../../engine/core/driver/dataset.ts';
@@ -11,7 +12,7 @@ import type { Operator } from '../../engine/core/driver/operator.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
 import type { Printed } from '../../engine/core/executor/printout.ts';
 import type { AccumulatorUpdate } from '../../engine/core/executor/task.ts';
-import { checkWritable } from '../../engine/core/host/host.ts';
+import { checkWritable, type WriteMode } from '../../engine/core/host/host.ts';
 import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
@@ -92,6 +93,8 @@ export class Session {
   readonly streams = new ActiveStreams();
   /** The run of a cell that began last. */
   origin: JobOrigin = {};
+  /** The line of the value that the cell ended in. The jobs that show it are started by no line of their own. */
+  resultSite: Site | undefined;
   private seedSalt = '';
   private seedsDrawn = 0;
   private pendingRelease: Promise<unknown> = Promise.resolve();
@@ -118,6 +121,7 @@ export class Session {
   /** `seedSalt` differs between cells, and is the same for one cell on every host and after every reload. */
   enterCell(origin: JobOrigin, seedSalt: string): void {
     this.origin = origin;
+    this.resultSite = undefined;
     this.seedSalt = seedSalt;
     this.seedsDrawn = 0;
   }
@@ -160,7 +164,9 @@ export class Session {
   run<Lowered, T>(action: Plan<Lowered>, read: ResultReader<Lowered, T>): Promise<T>;
   run(action: Plan, read: ResultReader<unknown, unknown> = (value) => value): Promise<unknown> {
     const run = (plan: Plan): Promise<unknown> => this.runFor(this.origin, plan, read);
-    return this.dryRun ? this.dryRun.act(action, run) : run(action);
+    return this.dryRun
+      ? this.dryRun.act(action, run)
+      : run(action.site || !this.resultSite ? action : { ...action, site: this.resultSite });
   }
 
   /**
@@ -243,7 +249,7 @@ export class Session {
   /** Runs a writer's plan, and stores the file that `toContent` makes of its result. */
   async writeFile<Lowered>(
     action: Plan<Lowered>,
-    { name, overwrite }: { name: string; overwrite: boolean },
+    { name, mode }: { name: string; mode: WriteMode },
     toContent: (value: Resolved<Lowered>, heap: Heap) => Blob | Promise<Blob>,
   ): Promise<void> {
     const { dial } = this;
@@ -259,8 +265,10 @@ export class Session {
       // An export records the write, and runs nothing.
       if (!made) return;
       const { content, sample } = made;
-      const destination = await dial.names.destinationOf(file, sample, overwrite ? 'overwrite' : 'error', context);
-      await this.engine.manager.writeFile(destination.name, content, { overwrite: overwrite || destination.replaces });
+      const destination = await dial.names.destinationOf(file, sample, mode ?? 'error', context);
+      await this.engine.manager.writeFile(destination.name, content, {
+        mode: destination.replaces ? 'overwrite' : mode,
+      });
       await destination.commit();
     } catch (error) {
       throw withSite(error, action.site);

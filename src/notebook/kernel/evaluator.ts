@@ -5,21 +5,26 @@ import { Session } from '../../api/session/session.ts';
 import { Settings } from '../../api/session/settings.ts';
 import type { EngineClient } from '../../engine/core/cluster/engine-client.ts';
 import { CancelledError, type ErrorData } from '../../engine/core/common/errors.ts';
-import type { Site } from '../../engine/core/common/site.ts';
+import { currentSite, type Site } from '../../engine/core/common/site.ts';
 import type { JobOrigin } from '../../engine/core/events/events.ts';
+import type { Cell } from '../cell.ts';
 import { OutputBudget } from '../output-budget.ts';
 import { compileSqlCell } from '../sql/compile.ts';
 import { provideBindings } from '../typescript/bindings.ts';
 import { compileCell } from '../typescript/compile.ts';
 import { findEffects } from '../typescript/mutations.ts';
+import { BackgroundWork } from './background-work.ts';
 import { cellConsole } from './console.ts';
 import { explainThrown, type KnownNames } from './explain-error.ts';
 import { OutputStream } from './output-stream.ts';
 import { resources } from './protocol.ts';
+import { present } from './present.ts';
 import type { PlanningRequest, KernelSettings, Resource, RunRequest, RunResult, StopScope } from './protocol.ts';
 import { Responders } from './responders.ts';
 import { Scopes, type OpenScope } from './scopes.ts';
-import { Intervals, Stopper } from './stopper.ts';
+import { Stopper } from './stopper.ts';
+import { presentWithSource } from './table-source.ts';
+import { Timers } from './timers.ts';
 
 export type UncaughtKind = 'rejection' | 'exception';
 
@@ -30,6 +35,7 @@ const UNCAUGHT_HINTS: Record<UncaughtKind, string> = {
 
 interface Run {
   cell: string;
+  source: Cell;
   run: number;
   stream: OutputStream;
   knownNames: KnownNames;
@@ -47,7 +53,8 @@ export class Evaluator {
   readonly api: Api;
   private readonly scopes: Scopes;
   private readonly stopper: Stopper;
-  private readonly intervals = new Intervals(() => this.latest?.cell);
+  private readonly timers = new Timers(() => this.latest?.cell);
+  private readonly background: BackgroundWork;
   private readonly runByCell = new Map<string, Run>();
   /** The run that began last. A callback cannot be traced to its cell, so what it prints goes under this run. */
   private latest: Run | undefined;
@@ -56,9 +63,11 @@ export class Evaluator {
     private readonly engine: EngineClient,
     private readonly settings: KernelSettings,
     private readonly post: (run: number, output: Output) => void,
+    reportBackgroundWork: (isActive: boolean) => void,
   ) {
     this.stopper = new Stopper(settings.stopFlag);
-    const display = (value: unknown): void => (this.session.dryRun ? undefined : this.latest?.stream.display(value));
+    this.background = new BackgroundWork(this.stopper, this.timers, reportBackgroundWork);
+    const display = (value: unknown): void => this.display(value);
     const print: OutputStream['print'] = (level, makeText) => this.latest?.stream.print(level, makeText);
     Object.assign(console, cellConsole({ print, display }));
     this.session = new Session(engine, {
@@ -85,7 +94,7 @@ export class Evaluator {
 
   async run(request: RunRequest): Promise<RunResult> {
     const { id } = request.cell;
-    this.intervals.clear([id]);
+    this.timers.clearIntervalsOf([id]);
     this.session.streams.abort([id]);
     this.responders.forget(id);
     const scope = this.scopes.open(id, request.above);
@@ -94,10 +103,12 @@ export class Evaluator {
     const status = await Promise.race([this.evaluate(request, scope, run), abandoned]);
     run.abandon = undefined;
     const collections = { reads: [...run.collections.reads], writes: [...run.collections.writes] };
+    const access = scope.close();
+    this.background.watch();
     return {
       status,
       collections,
-      ...scope.close(),
+      ...access,
       dial: await this.session.dial.endRun({ isStopped: status === 'stopped' }),
     };
   }
@@ -110,7 +121,9 @@ export class Evaluator {
   stop(scope: StopScope): void {
     this.stopper.acknowledge();
     const only = scope === 'run' ? this.latest : undefined;
-    this.intervals.clear(only && [only.cell]);
+    if (only) this.timers.clearIntervalsOf([only.cell]);
+    else this.timers.clearAll();
+    this.background.watch();
     this.session.streams.abort(only && [only.cell]);
     // A job may have been on its way to the driver while the main thread cancelled the others.
     Promise.resolve(this.engine.driver.cancel(only?.run)).catch(() => {});
@@ -121,7 +134,7 @@ export class Evaluator {
   }
 
   forget(cells: string[]): void {
-    this.intervals.clear(cells);
+    this.timers.clearIntervalsOf(cells);
     this.session.streams.abort(cells);
     for (const cell of cells) {
       this.scopes.forget(cell);
@@ -151,6 +164,14 @@ export class Evaluator {
     stream.add({ kind: 'error', error: { ...error, message: `${error.message}\n${UNCAUGHT_HINTS[kind]}` } });
   }
 
+  private display(value: unknown): void {
+    if (this.session.dryRun || !this.latest) return;
+    const { source, stream } = this.latest;
+    const site = typeof value === 'object' ? currentSite() : undefined;
+    const isFromCell = site?.cell === source.id && source.kind !== 'sql';
+    stream.add(isFromCell ? presentWithSource(source, value, { line: site.line }) : present(value));
+  }
+
   private begin({ cell, run: number, definedBelow, seedSalt, choices, dial }: RunRequest, scope: OpenScope): Run {
     const budget = this.settings.capsOutputs ? new OutputBudget() : undefined;
     const post = (output: Output): void => {
@@ -162,6 +183,7 @@ export class Evaluator {
     };
     const run: Run = {
       cell: cell.id,
+      source: cell,
       run: number,
       stream: new OutputStream(post, budget),
       knownNames: { visible: [...scope.visible.keys()], definedBelow },
@@ -188,15 +210,17 @@ export class Evaluator {
       scope.watch(compiled, onlyShows);
       run.knownNames.visible = [...compiled.defines, ...run.knownNames.visible];
       poll();
-      const { definitions, result } = compiled.evaluate({
+      const { definitions, result, isResultPromise } = compiled.evaluate({
         visible: scope.visible,
         currentPoll: () => this.stopper.poll,
       });
       scope.define(definitions);
       const value = await result;
       poll();
-      run.resultSite = { cell: cell.id, line: lastLine };
-      if (!this.session.dryRun) stream.displayResult(value);
+      run.resultSite = this.session.resultSite = { cell: cell.id, line: lastLine };
+      if (!this.session.dryRun && stream.isNews(value)) {
+        stream.add(presentWithSource(cell, value, { isPromise: isResultPromise() }));
+      }
     } catch (thrown) {
       hasThrown = true;
       if (!run.isStopped) stream.add({ kind: 'error', error: explainThrown(thrown, run.knownNames) });

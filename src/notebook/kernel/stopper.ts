@@ -1,9 +1,14 @@
 import { CancelledError } from '../../engine/core/common/errors.ts';
 
+/** A power of two. */
+const POLLS_PER_ATOMIC_READ = 256;
+
 /** Delivers a stop to the running code of cells. */
 export class Stopper {
   /** Throws on every call after a stop is requested, so code that holds this function cannot outlive that stop. */
   poll: () => void;
+  /** Called by the next poll that passes, which is when a cell's code next runs. It must clear itself. */
+  onPoll: (() => void) | undefined;
   private stops = 0;
 
   /** The main thread raises the flag, which even a busy loop sees, and then has `acknowledge` called. */
@@ -19,31 +24,13 @@ export class Stopper {
 
   private newPoll(): () => void {
     const { flag, stops } = this;
+    let polls = 0;
     return () => {
-      // Called on every iteration of every loop, so it uses a plain read: `Atomics.load` costs several times as much.
-      if (flag[0] !== 0 || this.stops !== stops) throw new CancelledError();
+      // Called on every iteration of every loop, so it mostly uses a plain read: `Atomics.load` costs several times as
+      // much. Safari and Firefox may lift a plain read out of a loop, and would then never see the flag.
+      polls = (polls + 1) & (POLLS_PER_ATOMIC_READ - 1);
+      const raised = polls === 0 ? Atomics.load(flag, 0) : flag[0];
+      if (raised !== 0 || this.stops !== stops) throw new CancelledError();
     };
-  }
-}
-
-/** The repeating timers that cells have started, so that none outlives its cell or a stop. */
-export class Intervals {
-  private readonly byCell = new Map<string | undefined, ReturnType<typeof setInterval>[]>();
-
-  /** Takes over this thread's `setInterval`, which the engine does not use. */
-  constructor(runningCell: () => string | undefined) {
-    const start = globalThis.setInterval.bind(globalThis);
-    globalThis.setInterval = ((...args: Parameters<typeof start>) => {
-      const timer = start(...args);
-      this.byCell.set(runningCell(), [...(this.byCell.get(runningCell()) ?? []), timer]);
-      return timer;
-    }) as typeof setInterval;
-  }
-
-  clear(cells: Iterable<string | undefined> = this.byCell.keys()): void {
-    for (const cell of cells) {
-      for (const timer of this.byCell.get(cell) ?? []) clearInterval(timer);
-      this.byCell.delete(cell);
-    }
   }
 }

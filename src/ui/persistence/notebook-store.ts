@@ -1,11 +1,12 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
 import { KindlingError } from '../../engine/core/common/errors.ts';
+import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { isWorthKeeping, thinVersions, type Version } from './history.ts';
 import { explainOpenFailure } from './newer-version.ts';
 
-/** The version of the stored format. */
-const DATABASE_VERSION = 1;
+/** The version of the stored format. Version 2 added `results` and `outputs`. */
+const DATABASE_VERSION = 2;
 const NAME = 'kindling-notebooks';
 
 /** The published notebook that a reader's copy comes from. */
@@ -16,6 +17,8 @@ export interface Origin {
   published: string;
   /** A later published text, which the reader has not yet accepted. */
   update?: string;
+  /** It was copied from the reader's copy, which stays the one that the address opens. */
+  isDuplicate?: boolean;
 }
 
 export interface NotebookContent {
@@ -42,10 +45,15 @@ export interface StoredNotebook extends NotebookContent {
 interface Schema extends DBSchema {
   notebooks: { key: string; value: StoredNotebook };
   versions: { key: [notebook: string, version: string]; value: string };
+  /** These two are defined in result-store.ts. */
+  results: { key: string; value: unknown };
+  outputs: { key: [notebook: string, key: string]; value: unknown };
 }
 
-type Transaction = IDBPTransaction<Schema, ['notebooks', 'versions'], 'readwrite'>;
+const STORES = ['notebooks', 'versions', 'results', 'outputs'] as const;
+type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
+const AS_PUBLISHED = 'As published';
 const THIS_TAB = newCellId();
 const otherTabs = new BroadcastChannel(NAME);
 const listeners = new Set<() => void>();
@@ -60,12 +68,18 @@ export function subscribeToNotebooks(listener: () => void): () => void {
 
 let connection: Promise<IDBPDatabase<Schema>> | undefined;
 
-async function database(): Promise<IDBPDatabase<Schema>> {
+export async function database(): Promise<IDBPDatabase<Schema>> {
   const forget = (): void => void (connection = undefined);
   const opening = (connection ??= openDB<Schema>(NAME, DATABASE_VERSION, {
-    upgrade(db) {
-      db.createObjectStore('notebooks', { keyPath: 'id' });
-      db.createObjectStore('versions');
+    upgrade(db, oldVersion) {
+      if (oldVersion < 1) {
+        db.createObjectStore('notebooks', { keyPath: 'id' });
+        db.createObjectStore('versions');
+      }
+      if (oldVersion < 2) {
+        db.createObjectStore('results');
+        db.createObjectStore('outputs');
+      }
     },
     blocking() {
       forget();
@@ -79,9 +93,14 @@ async function database(): Promise<IDBPDatabase<Schema>> {
   });
 }
 
+/** The keys of one notebook's versions or outputs. */
+export function keysOf(notebook: string): IDBKeyRange {
+  return IDBKeyRange.bound([notebook], [notebook, []]);
+}
+
 /** Runs `work` in one transaction, and notifies all tabs once it commits. */
 async function transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
-  const transaction: Transaction = (await database()).transaction(['notebooks', 'versions'], 'readwrite');
+  const transaction: Transaction = (await database()).transaction(STORES, 'readwrite');
   const working = work(transaction).catch((error: unknown) => {
     if (!transaction.error) transaction.abort();
     throw error;
@@ -113,7 +132,23 @@ export async function readVersion(notebook: string, version: string): Promise<st
   return text;
 }
 
-/** A deleted notebook stays, with its history, until it is erased. */
+/** The published text that a version comes from, if that is known and still kept. */
+export async function readEdition({ id, history }: StoredNotebook, version: Version): Promise<string | undefined> {
+  if (version.note === AS_PUBLISHED) return readVersion(id, version.id);
+  for (const other of version.edition ? history.filter(({ note }) => note === AS_PUBLISHED) : []) {
+    const text = await readVersion(id, other.id);
+    if (fingerprint(text) === version.edition) return text;
+  }
+  return undefined;
+}
+
+/** The notebook that a published address opens. */
+export async function findReadersCopy(address: string): Promise<StoredNotebook | undefined> {
+  const copies = (await listNotebooks()).filter(({ origin }) => origin?.address === address);
+  return copies.find(({ origin }) => !origin!.isDuplicate) ?? copies[0];
+}
+
+/** A deleted notebook stays, with its history and results, until it is erased. */
 export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
   return transact(async (transaction) => {
     const notebooks = transaction.objectStore('notebooks');
@@ -122,10 +157,18 @@ export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
   });
 }
 
+/** Frees the space of every notebook's results. */
+export async function eraseResults(): Promise<void> {
+  const db = await database();
+  await Promise.all([db.clear('results'), db.clear('outputs')]);
+}
+
 export function eraseNotebook(id: string): Promise<void> {
   return transact(async (transaction) => {
     await transaction.objectStore('notebooks').delete(id);
-    await transaction.objectStore('versions').delete(IDBKeyRange.bound([id], [id, []]));
+    await transaction.objectStore('versions').delete(keysOf(id));
+    await transaction.objectStore('results').delete(id);
+    await transaction.objectStore('outputs').delete(keysOf(id));
   });
 }
 
@@ -151,6 +194,13 @@ export function latestPublished(origin: Origin | undefined): string | undefined 
   return origin?.update ?? origin?.published;
 }
 
+/** The origin of a copy whose text comes from `published`. Any later text is then an update that is waiting. */
+export function basedOn(origin: Origin | undefined, published = origin?.published): Origin | undefined {
+  if (!origin || published === undefined || published === origin.published) return origin;
+  const latest = latestPublished(origin);
+  return { ...origin, published, update: latest === published ? undefined : latest };
+}
+
 /**
  * Saves the next version of `base`, or a new notebook if there is no `base`. If another tab has changed the text in the
  * meantime, its version is left alone and this one becomes a new notebook. With a `note`, the replaced text always goes
@@ -168,13 +218,17 @@ export function saveNotebook(
     const old = isConflict ? undefined : present;
     const added: VersionWithText[] = [];
     if (old && old.markdown !== content.markdown) {
-      const { markdown, savedAt, writer, keptAt = 0 } = old;
+      const { markdown, origin, savedAt, writer, keptAt = 0 } = old;
       const isWanted = note || writer !== THIS_TAB || isWorthKeeping(markdown, content.markdown, keptAt, now);
-      if (isWanted && markdown !== old.origin?.published) added.push({ id: newCellId(), savedAt, note, markdown });
+      if (isWanted && markdown !== origin?.published) {
+        added.push({ id: newCellId(), savedAt, note, markdown, edition: origin && fingerprint(origin.published) });
+      }
     }
-    const published = latestPublished(content.origin);
-    if (published !== undefined && published !== latestPublished(old?.origin)) {
-      added.push({ id: newCellId(), savedAt: now, note: 'As published', markdown: published });
+    // A new copy may start with an update waiting, and then has two published texts.
+    const editions = new Set([latestPublished(content.origin), old ? undefined : content.origin?.published]);
+    for (const markdown of editions) {
+      if (markdown !== undefined && markdown !== latestPublished(old?.origin))
+        added.push({ id: newCellId(), savedAt: now, note: AS_PUBLISHED, markdown });
     }
     const id = base && !isConflict ? base.id : newCellId();
     const identity = old ?? { id, history: [], isConflictCopy: isConflict };

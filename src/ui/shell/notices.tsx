@@ -1,9 +1,13 @@
 import { X } from 'lucide-react';
 import { useEffect, useState, type ComponentProps, type ReactNode } from 'react';
+import { toErrorData } from '../../engine/core/common/errors.ts';
+import { newRunOutsideCells } from '../../engine/core/events/events.ts';
 import { useStore } from '../common/store.ts';
 import { Button, IconButton } from '../components/button.tsx';
 import { Callout } from '../components/callout.tsx';
+import { host } from '../host/host.ts';
 import { applyUpdate, offlineState } from '../offline/registration.ts';
+import { isBackupDue, postponeReminder } from '../persistence/lasting-storage.ts';
 import { useNotebook, useRunner, useWorkspace } from '../workspace/workspace.ts';
 import { UpdateDialog, openDialog } from './dialogs.ts';
 
@@ -15,9 +19,10 @@ export function Notices(): ReactNode {
   const { autosave, origin } = useNotebook();
   const update = useStore(origin)?.update;
   const notice = useStore(workspace.notice);
-  const { failure, wasCopied } = useStore(autosave.state);
+  const { failure, wasCopied, removal } = useStore(autosave.state);
   const problem = useStore(workspace.problem);
   const kernelMessage = useRunner(({ message }) => message);
+  const isDue = useStore(isBackupDue);
   const offline = useStore(offlineState);
   return (
     <div className="notices">
@@ -32,6 +37,21 @@ export function Notices(): ReactNode {
           }
         >
           <strong>Your edits are not being saved</strong> and will be lost with this tab. The browser says: {failure}
+        </Callout>
+      )}
+      {removal && (
+        <Callout
+          tone={removal === 'erased' ? 'danger' : 'warning'}
+          actions={<Button onClick={() => autosave.noteEdit()}>Keep it</Button>}
+        >
+          {removal === 'erased' ? (
+            <>
+              <strong>This notebook was deleted for good</strong>, and will be gone when you leave it.
+            </>
+          ) : (
+            <strong>This notebook is among the deleted ones.</strong>
+          )}{' '}
+          An edit also brings it back.
         </Callout>
       )}
       {problem && (
@@ -63,9 +83,39 @@ export function Notices(): ReactNode {
           {kernelMessage}
         </Notice>
       )}
-      {!crossOriginIsolated && <OneThreadNotice />}
+      {isDue && <BackupNotice />}
+      {!host.sharesMemory && <OneThreadNotice />}
       {offline === 'update-ready' && <UpdateNotice />}
     </div>
+  );
+}
+
+function BackupNotice(): ReactNode {
+  const workspace = useWorkspace();
+  const [isBusy, setIsBusy] = useState(false);
+  async function backUp(): Promise<void> {
+    setIsBusy(true);
+    try {
+      const { downloadBackup } = await import('../storage/backup/back-up.ts');
+      const { tone, text } = await downloadBackup(workspace, newRunOutsideCells());
+      (tone === 'info' ? workspace.notice : workspace.problem).set(text);
+    } catch (error) {
+      workspace.problem.set(`No backup was made. ${toErrorData(error).message}`);
+    }
+    setIsBusy(false);
+  }
+  return (
+    <Notice
+      tone="info"
+      onDismiss={postponeReminder}
+      actions={
+        <Button disabled={isBusy} onClick={() => void backUp()}>
+          Back up
+        </Button>
+      }
+    >
+      <strong>This browser may clear your work</strong>, as Safari does after seven days away. Back up before you leave.
+    </Notice>
   );
 }
 
@@ -82,13 +132,19 @@ function UpdateNotice(): ReactNode {
   );
 }
 
+function whyOneThread(): string {
+  if (crossOriginIsolated) return 'This browser does not let threads share memory.';
+  const cause = isSecureContext
+    ? 'the service worker that isolates this one is not running'
+    : 'that takes HTTPS or localhost';
+  return `Executors share memory only on an isolated page, and ${cause}.`;
+}
+
 function OneThreadNotice(): ReactNode {
-  const canRetry = 'serviceWorker' in navigator;
+  const canRetry = !crossOriginIsolated && 'serviceWorker' in navigator;
   return (
     <Notice tone="warning" actions={canRetry && <Button onClick={() => location.reload()}>Reload</Button>}>
-      <strong>Running on one thread.</strong> Executors share memory only on an isolated page, and{' '}
-      {isSecureContext ? 'the service worker that isolates this one is not running.' : 'that takes HTTPS or localhost.'}{' '}
-      Results are the same, but they come more slowly.
+      <strong>Running on one thread.</strong> {whyOneThread()} Results are the same, but they come more slowly.
     </Notice>
   );
 }

@@ -16,9 +16,10 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
   const { runner } = workspace;
   const notebook = useNotebook();
   const title = useStoreSelector(notebook.cells, () => notebook.title);
-  const { stored, failure } = useStore(notebook.autosave.state);
+  const { stored, failure, removal } = useStore(notebook.autosave.state);
   const isOfflineReady = useStore(offlineState) !== 'incomplete';
   const isBusy = useRunner(({ busy }) => busy);
+  const hasBackgroundWork = useRunner((current) => current.hasBackgroundWork);
   const staleCount = useRunner(() => notebook.cells.get().filter(({ id }) => runner.stateOf(id).stale).length);
   // A job whose `await` was forgotten outlives its cell.
   const hasJob = useLog(runner.manager.log, ({ jobs, streams }) => jobs.some(isRunning) || streams.some(isRunning));
@@ -33,8 +34,8 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
       >
         {title}
       </button>
-      {failure ? (
-        <span className="danger-text">Not saved</span>
+      {failure || removal ? (
+        <span className="danger-text">{failure ? 'Not saved' : 'Deleted'}</span>
       ) : (
         stored && <span className="muted top-saved">Saved</span>
       )}
@@ -59,7 +60,7 @@ export function TopBar({ onChooseFiles }: { onChooseFiles: () => void }): ReactN
           </span>
         </Button>
       )}
-      <Button icon={Square} disabled={!isBusy && !hasJob} onClick={() => void runner.stop()}>
+      <Button icon={Square} disabled={!isBusy && !hasJob && !hasBackgroundWork} onClick={() => void runner.stop()}>
         Stop
       </Button>
       <Button variant="primary" icon={Play} onClick={() => void workspace.run('all')}>

@@ -2,16 +2,29 @@ import { createContext, use, useSyncExternalStore } from 'react';
 import type { ControlValue } from '../../api/outputs/controls.ts';
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import type { Cell } from '../../notebook/cell.ts';
+import { parseNotebook } from '../../notebook/format/parse.ts';
 import { readNotebookText } from '../../notebook/format/read-text.ts';
 import { unpackNotebook } from '../../notebook/format/share-link.ts';
+import { withTitle } from '../../notebook/format/title.ts';
+import { writeNotebook } from '../../notebook/format/write.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
 import { download, fileStem } from '../common/download.ts';
-import { Store, useStore, useStoreSelector } from '../common/store.ts';
-import { publishedAt } from '../host/file-store.ts';
+import { Store, useStore } from '../common/store.ts';
+import { serveFilesTo } from '../host/file-store.ts';
 import { isOwnHost, normalizeAddress, urlOf } from '../host/published-addresses.ts';
 import { allowedOrigins } from '../host/url-access.ts';
-import { findNotebook, listNotebooks, subscribeToNotebooks } from '../persistence/notebook-store.ts';
+import { noteWork } from '../persistence/lasting-storage.ts';
+import {
+  findNotebook,
+  findReadersCopy,
+  listNotebooks,
+  saveNotebook,
+  subscribeToNotebooks,
+} from '../persistence/notebook-store.ts';
 import type { NotebookContent } from '../persistence/notebook-store.ts';
+import { WELCOME_ID } from '../persistence/result-store.ts';
+import { isSavingFiles, userFiles } from '../persistence/user-files.ts';
+import { LastResults } from './last-results.ts';
 import { NotebookDocument } from './notebook-document.ts';
 import { fetchPublished, fetchUpdate } from './published.ts';
 import WELCOME_TEXT from './welcome.md?raw';
@@ -29,6 +42,8 @@ function withoutExtension(name: string): string {
 /** What this tab works on: one open notebook, and the runner that its cells go to. */
 export class Workspace {
   readonly notebook: Store<NotebookDocument>;
+  /** Those of the open notebook. */
+  readonly results: Store<LastResults>;
   /** Why a notebook could not be opened. */
   readonly problem = new Store<string | undefined>(undefined);
   /** An informational message about the notebook that is open or being opened. */
@@ -42,14 +57,19 @@ export class Workspace {
     first: NotebookContent,
   ) {
     this.notebook = new Store(new NotebookDocument(first));
+    this.results = new Store(this.resultsOf(this.notebook.get()));
     this.attach(this.notebook.get());
     subscribeToNotebooks(() => {
+      void this.notebook.get().autosave.checkRemoval();
       this.mayBeStale = true;
       this.catchUp();
     });
     runner.subscribe(() => this.catchUp());
     allowedOrigins.subscribe(() => this.fetchUpdateInBackground());
     addEventListener('beforeunload', (event) => this.isDirty && event.preventDefault());
+    document.addEventListener('visibilitychange', () => void this.results.get().flush());
+    userFiles.subscribe(() => isSavingFiles() && noteWork());
+    runner.manager.services.storage.subscribe((event) => event.type === 'changed' && event.hasNewRows && noteWork());
   }
 
   /** Saves first, because a cell can crash the tab by running out of memory. */
@@ -87,6 +107,28 @@ export class Workspace {
     return this.switchTo(new NotebookDocument(content), { isNew: true });
   }
 
+  /** Adds a copy of a notebook. It is opened unless that would end a run. */
+  async duplicate({ title, markdown, origin }: NotebookContent): Promise<void> {
+    const copyTitle = `${title} (copy)`;
+    const copy = {
+      title: copyTitle,
+      markdown: writeNotebook(withTitle(parseNotebook(markdown), copyTitle)),
+      origin: origin && { ...origin, isDuplicate: true },
+    };
+    if (!this.runner.busy) return this.openNew(copy);
+    await saveNotebook(undefined, copy);
+    this.notice.set(`"${copyTitle}" is under Notebooks. It was not opened, since that would end the run.`);
+  }
+
+  /** Renames a stored notebook without opening it. */
+  async rename(id: string, title: string): Promise<void> {
+    if (id === this.notebook.get().id) return this.notebook.get().rename(title);
+    const stored = await findNotebook(id);
+    if (!stored) throw new Error('The notebook has been deleted for good.');
+    const markdown = writeNotebook(withTitle(parseNotebook(stored.markdown), title));
+    await saveNotebook(stored, { title, markdown, origin: stored.origin });
+  }
+
   openStored(id: string): Promise<void> {
     return this.opening('The notebook', async () => {
       if (id === this.notebook.get().id) return;
@@ -119,7 +161,7 @@ export class Workspace {
   openPublished(url: string): Promise<void> {
     return this.opening(url || 'The link', async () => {
       const address = normalizeAddress(url);
-      const copy = (await listNotebooks()).find(({ origin }) => origin?.address === address);
+      const copy = await findReadersCopy(address);
       if (copy) {
         const wasOpen = copy.id === this.notebook.get().id;
         await this.openStored(copy.id);
@@ -164,7 +206,9 @@ export class Workspace {
   private fetchUpdateInBackground(): void {
     const notebook = this.notebook.get();
     const origin = notebook.origin.get();
-    if (origin && this.mayReach(origin.address)) fetchUpdate(notebook).catch(() => {});
+    // Recording an update saves the notebook, which would bring a deleted one back.
+    if (!origin || notebook.autosave.state.get().removal) return;
+    if (this.mayReach(origin.address)) fetchUpdate(notebook).catch(() => {});
   }
 
   private async switchTo(next: NotebookDocument, { isNew = false } = {}): Promise<void> {
@@ -172,6 +216,7 @@ export class Workspace {
     if (this.isDirty && !confirm('This notebook has edits that could not be saved. Leave it and lose them?')) return;
     if (isNew) next.autosave.noteEdit();
     await next.autosave.flush();
+    void this.results.get().close();
     // One notebook must not see what another left in the kernel.
     if (this.hasRun) void this.runner.restart();
     this.runner.turnDial({ fraction: 1 });
@@ -179,8 +224,18 @@ export class Workspace {
     this.problem.set(undefined);
     this.notice.set(undefined);
     this.notebook.set(next);
+    this.results.set(this.resultsOf(next));
     this.attach(next);
     scrollTo(0, 0);
+  }
+
+  private resultsOf(notebook: NotebookDocument): LastResults {
+    return new LastResults(notebook, this.runner, () => {
+      const { stored, isDirty, removal } = notebook.autosave.state.get();
+      if (stored) return removal === 'erased' ? undefined : stored.id;
+      // Every other notebook is stored, or at least dirty, from the moment that it is opened.
+      return isDirty ? undefined : WELCOME_ID;
+    });
   }
 
   private attach(notebook: NotebookDocument): void {
@@ -189,11 +244,22 @@ export class Workspace {
       editedCells.set(notebook.cells.get());
       document.title = `${notebook.title} · Kindling`;
     };
-    const showOrigin = (): void => publishedAt.set(notebook.origin.get());
+    const showOrigin = (): void => {
+      for (const name of serveFilesTo(notebook)) this.runner.fileChanged(name);
+    };
+    const keepWork = (): void => {
+      const { stored } = notebook.autosave.state.get();
+      if (stored && stored.markdown !== stored.origin?.published) noteWork(stored.savedAt);
+    };
     for (const unsubscribe of this.unsubscribe) unsubscribe();
-    this.unsubscribe = [notebook.cells.subscribe(showCells), notebook.origin.subscribe(showOrigin)];
+    this.unsubscribe = [
+      notebook.cells.subscribe(showCells),
+      notebook.origin.subscribe(showOrigin),
+      notebook.autosave.state.subscribe(keepWork),
+    ];
     showCells();
     showOrigin();
+    keepWork();
     this.fetchUpdateInBackground();
   }
 }
@@ -206,12 +272,6 @@ export function useWorkspace(): Workspace {
 
 export function useNotebook(): NotebookDocument {
   return useStore(useWorkspace().notebook);
-}
-
-/** A cell's current number. It is 0 if `id` is undefined or the cell is gone. */
-export function useCellNumber(id: string | undefined): number {
-  const notebook = useNotebook();
-  return useStoreSelector(notebook.cells, () => (id === undefined ? 0 : notebook.numberOf(id)));
 }
 
 /** Renders again when the result of `select` changes, so that must be a primitive or a stable object. */

@@ -22,16 +22,19 @@ export interface FileRef extends Fingerprinted {
   readonly parts?: readonly FileRef[];
 }
 
+/** Undefined if the cell gave none, which leaves the choice to the host. */
+export type WriteMode = 'error' | 'overwrite' | undefined;
+
 /** The user's files. Both methods reject with a message fit to show. */
 export interface FileStore {
   open(name: string): Promise<FileRef>;
-  write(name: string, content: Blob, options: { overwrite: boolean }): Promise<void>;
+  write(name: string, content: Blob, options: { mode: WriteMode }): Promise<void>;
 }
 
 /** What any thread needs from the browser or from Node. */
-export interface ThreadHost {
+export interface ThreadHost<Role = ThreadRole> {
   /** Resolves once the thread's script has loaded. */
-  spawn(role: ThreadRole): Promise<Thread>;
+  spawn(role: Role): Promise<Thread>;
 }
 
 /** Bytes `start` up to `end` of a file. */
@@ -44,7 +47,7 @@ export interface Host extends ThreadHost {
   loadOperators(): Promise<unknown>;
   readonly cores: number;
   readonly deviceMemoryBytes: number;
-  /** False on a page that is not cross-origin isolated. */
+  /** False on a page that is not cross-origin isolated, or whose browser has no shared memory. */
   readonly sharesMemory: boolean;
 }
 

@@ -7,6 +7,8 @@ export const TABS = ['Jobs', 'Executors', 'Memory', 'Streams'] as const;
 export interface MonitorView {
   tab: (typeof TABS)[number];
   run?: number;
+  /** If set, `run` is shown only while this is the latest run that has jobs. */
+  whileLatestIs?: number;
   job?: number;
   group?: number;
   /** A task to zoom to. Each request is a new object, so that repeating it zooms again. */

@@ -5,10 +5,21 @@ import { countOf, formatCount, formatDuration, formatTaskTime } from '../../comm
 import { TableHead } from '../../components/table-head.tsx';
 import { groupTime, shuffleWritten, type StageColors } from '../model/runs.ts';
 import { taskTimesOf, type TaskTimes } from '../model/task-times.ts';
+import { OperatorList } from './operator-list.tsx';
 import { SiteLink } from './site-link.tsx';
-import { Faults, Skew, Swatch, tasksDoneOf } from './work-summary.tsx';
+import { Faults, OutlierMarks, Swatch, tasksDoneOf } from './work-summary.tsx';
 
-const HEADINGS = ['Stage', 'Tasks', 'Time', 'Task times', 'Rows', 'Written', 'Shuffle read', 'Shuffle write'];
+const HEADINGS = [
+  'Stage',
+  'Tasks',
+  'Time',
+  'Task times',
+  'Records',
+  'Read',
+  'Written',
+  'Shuffle read',
+  'Shuffle write',
+];
 const MAX_ROWS = 200;
 
 interface StageTableProps {
@@ -30,7 +41,7 @@ export function StageTable({ jobs, ...shared }: StageTableProps): ReactNode {
           <tbody key={job.id}>
             <tr>
               <th colSpan={HEADINGS.length} scope="rowgroup">
-                Job {job.id} · {job.name} <SiteLink site={job.site} />
+                Job {job.id} · {job.name} <SiteLink site={job.site} run={job.origin.run} />
               </th>
             </tr>
             {shown.map((row) => row.job === job && <StageRow key={row.group.id} {...row} {...shared} />)}
@@ -57,16 +68,18 @@ function StageRow({ job, group, colors, now, onPick }: StageRowProps): ReactNode
         {work.stages > 1 && <span className="muted"> × {formatCount(work.stages)}</span>}
         {status !== 'succeeded' && <span className="badge">{status}</span>}
         <Faults work={work} />
-        <Skew ratio={times?.skew} />
+        <OutlierMarks outliers={times} />
+        <OperatorList job={job} operators={group.operators} />
       </td>
       {status === 'skipped' ? (
-        <td colSpan={6}>its output was still in memory</td>
+        <td colSpan={7}>its output was still in memory</td>
       ) : (
         <>
           <td>{tasksDoneOf(work)}</td>
           <td>{formatDuration(groupTime(job, group, now))}</td>
           <td>{times && <BoxPlot times={times} />}</td>
-          <td>{formatCount(work.rows)}</td>
+          <td>{work.rows > 0 && formatCount(work.rows)}</td>
+          <td>{work.bytesRead > 0 && formatBytes(work.bytesRead)}</td>
           <td>{formatBytes(work.bytesWritten)}</td>
           <td>{work.shuffleRead > 0 && formatBytes(work.shuffleRead)}</td>
         </>
