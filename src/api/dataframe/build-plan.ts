@@ -13,7 +13,8 @@ import { CLOCK, readClock } from './clock.ts';
 
 type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
 
-const RANDOM = ['rand', 'random', 'randn'];
+/** The functions that take a seed, with the number of arguments before it. */
+const RANDOM = new Map(Object.entries({ rand: 0, random: 0, randn: 0, shuffle: 1 }));
 
 /** Spark reads the zone for such a call only when the query runs, so an export must name it. */
 function lacksSourceZone({ name, args }: Call): boolean {
@@ -23,7 +24,7 @@ function lacksSourceZone({ name, args }: Call): boolean {
 function isUnresolved(value: object): value is Unresolved {
   const part = value as Expression | Query;
   if (part.kind === 'call')
-    return part.args.length === 0 ? RANDOM.includes(part.name) || CLOCK.has(part.name) : lacksSourceZone(part);
+    return part.args.length === (CLOCK.has(part.name) ? 0 : RANDOM.get(part.name)) || lacksSourceZone(part);
   // Literals match too, so that the traversal does not descend into their values.
   return part.kind === 'udf' || part.kind === 'view' || part.kind === 'literal';
 }
@@ -55,8 +56,8 @@ export function buildPlan<Options extends object>(
       case 'call':
         if (lacksSourceZone(part))
           return replaceAll({ ...part, args: [call('current_timezone', []), ...part.args] }, isUnresolved, resolve);
-        return RANDOM.includes(part.name)
-          ? { ...part, args: [literal(session.nextSeed(), LONG)] }
+        return RANDOM.has(part.name)
+          ? replaceAll({ ...part, args: [...part.args, literal(session.nextSeed(), LONG)] }, isUnresolved, resolve)
           : readClock(part, now, timeZone);
     }
   };

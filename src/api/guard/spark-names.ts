@@ -141,7 +141,6 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
       apply: "F.array('a', 'b').getItem(0)",
       explain: "String(F.col('a'))",
     },
-    notes: { 'withField dropFields': 'Build the struct again with F.struct.' },
     lacks: 'hashCode node outer transform',
   },
   GroupedData: {
@@ -284,17 +283,13 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
       toDegrees: "F.degrees('a')",
       toRadians: "F.radians('a')",
       parse_json: `F.udf((text) => JSON.parse(text).a)(F.lit('{"a": 1}'))`,
-      'transform filter exists forall aggregate reduce zip_with':
-        "F.udf((items) => items.map((item) => item + 1))(F.array('a', 'b'))",
     },
-    lacks: `aes_* array_insert arrays_zip arrow_udtf bit_* bitmap_* bitwiseNOT bitwise_not bucket collate collation
-      count_min_sketch current_catalog current_database current_schema current_time current_user days from_xml
-      grouping grouping_id histogram_numeric hll_* hours inline inline_outer input_file_* is_variant_null
-      java_method kll_* kurtosis listagg* make_time* map_concat map_filter map_from_entries map_zip_with months
-      product randstr reflect regr_* schema_of_* sentences session_user shuffle skewness st_* stack str_to_map
-      string_agg* theta_* time_diff time_trunc to_time to_variant_object to_xml transform_keys transform_values
-      try_aes_decrypt try_parse_* try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid
-      variant_get version xpath* years`,
+    lacks: `aes_* arrow_udtf bitmap_* bitwiseNOT bitwise_not bucket collate collation count_min_sketch current_catalog
+      current_database current_schema current_time current_user days from_xml grouping grouping_id hll_* hours
+      input_file_* is_variant_null java_method kll_* make_time* months product randstr reflect schema_of_*
+      sentences session_user st_* theta_* time_diff time_trunc to_time to_variant_object to_xml try_aes_decrypt
+      try_parse_* try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid variant_get
+      version xpath* years`,
   },
 };
 

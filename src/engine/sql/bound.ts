@@ -38,6 +38,25 @@ export function constant(value: Value, type: DataType): Bound {
 
 export const TRUE = constant(true, BOOLEAN);
 
+/** A lambda has the type of its body. Each variable is a call of `$variable`, with its position among those in scope. */
+export function lambda(body: Bound, variables: Bound[]): Bound {
+  return { kind: 'call', name: '$lambda', args: [body, ...variables], type: body.type, risk: 'safe' };
+}
+
+export function isLambda(expression: Bound): boolean {
+  return expression.kind === 'call' && expression.name === '$lambda';
+}
+
+/** A lambda's variable as a name that is valid in JavaScript, or undefined for any other expression. */
+export function variableName(expression: Bound): string | undefined {
+  const position = expression.kind === 'call' && expression.name === '$variable' && expression.args[0];
+  return position && position.kind === 'constant' ? `x${Number(position.value)}` : undefined;
+}
+
+export function usesVariables(expression: Bound): boolean {
+  return variableName(expression) !== undefined || argsOf(expression).some(usesVariables);
+}
+
 export function argsOf(expression: Bound): Bound[] {
   return 'args' in expression ? expression.args : [];
 }
@@ -106,7 +125,10 @@ export function boundText(expression: Bound): string {
     }
     case 'cast':
       return castText(boundText(expression.args[0]), expression.type, expression.orNull);
-    default:
-      return callText(expression.name, expression.args.map(boundText));
+    default: {
+      const texts = expression.args.map(boundText);
+      if (isLambda(expression)) return `(${texts.slice(1).join(', ')}) -> ${texts[0]}`;
+      return variableName(expression) ?? callText(expression.name, texts);
+    }
   }
 }

@@ -9,9 +9,23 @@ export interface NamedExpression {
   expression: Bound;
 }
 
+export type FoldedPrimitive = 'bit_and' | 'bit_or' | 'bit_xor' | 'shape' | 'histogram';
+
 /** The aggregates that executors implement. All others are rewritten in terms of these. */
 export type Primitive =
-  'count' | 'sum' | 'min_by' | 'max_by' | 'first' | 'last' | 'collect' | 'percentile' | 'moments' | 'mode';
+  | 'count'
+  | 'sum'
+  | 'min_by'
+  | 'max_by'
+  | 'first'
+  | 'last'
+  | 'collect'
+  | 'percentile'
+  | 'moments'
+  | 'mode'
+  | 'least_mode'
+  | 'greatest_mode'
+  | FoldedPrimitive;
 
 export interface AggregateCall {
   attribute: Attribute;
@@ -19,7 +33,7 @@ export interface AggregateCall {
   args: Bound[];
   distinct: boolean;
   /** For `percentile`. `exact` interpolates; otherwise the result is one of the values. */
-  percentiles?: { fractions: number[]; exact: boolean };
+  percentiles?: { fractions: number[]; exact: boolean; descending?: boolean };
 }
 
 export type Ranking = 'row_number' | 'rank' | 'dense_rank' | 'percent_rank' | 'cume_dist' | 'ntile';

@@ -55,7 +55,7 @@ const DIFFERENT_ANSWERS = [
   { r: [1009] },
   { r: [1] },
   { r: [0] },
-  { 'percentile(age, 0.5)': [34] },
+  { 'sum(id) OVER w': [1] },
   { r: [5999] },
 ];
 

@@ -22,8 +22,6 @@ test.each([
   ['CREATE TABLE u (a INT)', 'CREATE TABLE', 1],
   ['SELECT xpath(id) FROM t', 'The function xpath', 8],
   ['SELECT CAST(id AS VARIANT) FROM t', 'The type variant', 19],
-  ['SELECT transform(array(1), x -> x + 1)', 'Lambda functions', 30],
-  ['SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY id) FROM t', 'WITHIN GROUP', 29],
   ['SELECT * FROM csv.`a.csv`', 'Databases and file paths', 15],
   ['SELECT (SELECT max(id) FROM (SELECT * FROM t WHERE id < o.id)) FROM t o', 'Using the outer column "o.id"', 57],
 ])('%s is refused by name, with its position', async (query, name, column) => {

@@ -6,7 +6,16 @@ import type { Expression, WindowDefinition, WindowFrame } from '../../../engine/
 import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { toOutput, type Output } from '../../outputs/output.ts';
-import { contentsOf, ExpressionHolder, expressionOf, here, operandOf, patternOf, sortKeyOf } from './expressions.ts';
+import {
+  columnReference,
+  contentsOf,
+  ExpressionHolder,
+  expressionOf,
+  here,
+  operandOf,
+  patternOf,
+  sortKeyOf,
+} from './expressions.ts';
 
 /** A column, or the name of one. */
 export type ColumnOrName = Column | string;
@@ -203,6 +212,27 @@ export class Column extends ExpressionHolder {
   /** A struct's field. */
   getField(name: string): Column {
     return this.#apply('[]', name);
+  }
+
+  /** The struct with this field added or replaced. A name such as `'a.b'` reaches into a nested struct. */
+  withField(name: string, value: Operand): Column {
+    return this.#atField(name, (struct, field) => struct.#apply('with_field', field, value));
+  }
+
+  /** The struct without these fields, which may be nested, as `'a.b'` is. */
+  dropFields(...names: string[]): Column {
+    const drop = (struct: Column, field: string): Column => struct.#apply('drop_field', field);
+    return names.reduce<Column>((struct, name) => struct.#atField(name, drop), this);
+  }
+
+  #atField(name: string, change: (struct: Column, field: string) => Column): Column {
+    checkArgument("A field's name", name, is.text);
+    const reference = columnReference(name);
+    const changeAt = (struct: Column, [field, ...rest]: string[]): Column =>
+      rest.length === 0
+        ? change(struct, field)
+        : struct.#apply('with_field', field, changeAt(struct.getField(field), rest));
+    return changeAt(this, reference.kind === 'column' ? reference.path : [name]);
   }
 
   /** `&` of whole numbers. */

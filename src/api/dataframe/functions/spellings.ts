@@ -1,6 +1,6 @@
 // The calls that PySpark writes differently from SQL. One here replaces the table's function of the same name in `F`.
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
-import { call } from '../../../engine/sql/syntax/ast.ts';
+import { ascending, call } from '../../../engine/sql/syntax/ast.ts';
 import { callOf, Column, type ColumnOrName, type Columns } from '../column/column.ts';
 import { argumentOf, expressionOf, here, operandOf } from '../column/expressions.ts';
 import type { Numeric } from './parameters.ts';
@@ -16,6 +16,11 @@ function positional(name: string): (column: ColumnOrName, ignoreNulls?: boolean)
   };
 }
 
+function withinGroup(name: string): (column: ColumnOrName, p: number | readonly number[]) => Column {
+  return (column, p) =>
+    new Column({ ...call(name, [operandOf(p)], here()), withinGroup: [ascending(expressionOf(column))] });
+}
+
 function trimming(name: string): (column: ColumnOrName, characters?: string | Column) => Column {
   return (column, characters) =>
     callOf(name, [...(characters === undefined ? [] : [operandOf(characters)]), expressionOf(column)]);
@@ -29,6 +34,15 @@ export const count_distinct = countDistinct;
 export const sumDistinct = overDistinct('sum');
 /** The same as `sumDistinct`. */
 export const sum_distinct = sumDistinct;
+/** The different values that are not null, as one text. */
+export const listagg_distinct = (column: ColumnOrName, separator?: string | Column): Column =>
+  overDistinct('listagg')(column, ...(separator === undefined ? [] : [new Column(operandOf(separator))]));
+/** The same as `listagg_distinct`. */
+export const string_agg_distinct = listagg_distinct;
+/** The percentile, for `p` from 0 to 1, interpolated between values. */
+export const percentile_cont = withinGroup('percentile_cont');
+/** The first value at or beyond the percentile, for `p` from 0 to 1. */
+export const percentile_disc = withinGroup('percentile_disc');
 /** The same as `avg`. */
 export const mean = (column: ColumnOrName): Column => callOf('avg', [expressionOf(column)]);
 /** The value in the group's first row. */

@@ -30,6 +30,10 @@ export function arrayOf(element: DataType): DataType {
   return { kind: 'array', element };
 }
 
+export function mapOf(key: DataType, value: DataType): DataType {
+  return { kind: 'map', key, value };
+}
+
 /** A struct whose fields are known by position alone. */
 export function tupleOf(...types: DataType[]): DataType {
   return { kind: 'struct', fields: types.map((type, i) => ({ name: `col${i + 1}`, type })) };

@@ -1,7 +1,7 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { describeValue } from '../../core/common/options.ts';
-import { distinctNames, integerBits, isFloating, isIntegral, typeName } from './data-types.ts';
-import { decimalToJavaScript, parseDecimal } from './decimals.ts';
+import { distinctNames, integerBits, isFloating, isNested, isPlainObject, isTemporal, typeName } from './data-types.ts';
+import { decimalText, decimalToJavaScript, parseDecimal } from './decimals.ts';
 import { storageType } from './storage.ts';
 import type { DataType, Schema } from './types.ts';
 
@@ -79,11 +79,40 @@ export function toJavaScript(value: Value, type: DataType): unknown {
   }
 }
 
+/** A map's key as the name of a property. No two keys share one, and `keyFromText` gives the key back. */
 function keyText(key: Value, type: DataType): string {
-  const converted = toJavaScript(key, type);
-  if (converted instanceof Date) return converted.toISOString().replace('T00:00:00.000Z', '');
-  if (typeof converted !== 'object') return String(converted as string | Long | boolean);
-  return JSON.stringify(converted, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
+  const form = keyForm(key, type);
+  return typeof form === 'object' ? JSON.stringify(form) : String(form);
+}
+
+/** The key in JSON's types, with text wherever a number or a Date would lose something. */
+function keyForm(key: Value, type: DataType): string | number | boolean | object | null {
+  if (key === null) return null;
+  switch (type.kind) {
+    case 'decimal':
+      return decimalText(key as Long, type.scale).replace(/(\.\d*[1-9])0+$|\.0+$/, '$1');
+    case 'binary':
+      return Array.from(key as Uint8Array, (byte) => byte.toString(16).padStart(2, '0')).join('');
+    case 'date':
+    case 'timestamp':
+    case 'timestamp_ntz': {
+      const micros = type.kind === 'date' ? 0n : ((BigInt(key as Long) % 1000n) + 1000n) % 1000n;
+      const text = (toJavaScript(key, type) as Date).toISOString();
+      return micros ? text.replace('Z', `${String(micros).padStart(3, '0')}Z`) : text.replace('T00:00:00.000Z', '');
+    }
+    case 'calendar_interval':
+      return keyForm(key, storageType(type));
+    case 'array':
+      return (key as Value[]).map((element) => keyForm(element, type.element));
+    case 'struct':
+      return Object.fromEntries(
+        keysOf(type.fields).map((name, i) => [name, keyForm((key as Value[])[i], type.fields[i].type)]),
+      );
+    default:
+      return typeof key === 'boolean' || Number.isFinite(key)
+        ? (key as boolean | number)
+        : String(key as string | Long);
+  }
 }
 
 export function fitsBits(value: Long, bits: number): boolean {
@@ -96,10 +125,46 @@ function toInteger(value: unknown, bits: number): Long | undefined {
   return Number.isSafeInteger(value) && fitsBits(value as number, bits) ? (value as number) + 0 : undefined;
 }
 
-/** An object's keys are always text, whatever the map's keys are. */
-function keyFromText(text: string, type: DataType): unknown {
-  if (isIntegral(type) && /^-?\d+$/.test(text)) return BigInt(text);
-  return isFloating(type) ? Number(text) : text;
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** The reverse of `keyText` and of `keyForm`. It throws if the text is no key of the type. */
+function keyFromText(form: unknown, type: DataType): Value {
+  const stored = type.kind === 'calendar_interval' ? storageType(type) : type;
+  if (isNested(stored)) {
+    const parts = typeof form === 'string' ? parsedJson(form) : form;
+    if (stored.kind === 'array' && Array.isArray(parts)) return parts.map((part) => keyFromText(part, stored.element));
+    if (stored.kind !== 'struct' || !isPlainObject(parts)) return fromJavaScript(parts, type);
+    return keysOf(stored.fields).map((name, i) => keyFromText(ownProperty(parts, name), stored.fields[i].type));
+  }
+  if (typeof form !== 'string' || type.kind === 'string' || type.kind === 'decimal') return fromJavaScript(form, type);
+  if (type.kind === 'binary' && /^([0-9a-f]{2})*$/i.test(form))
+    return Uint8Array.from(form.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+  if (isTemporal(type)) {
+    const micros = /\.\d{3}(\d{3})Z$/.exec(form)?.[1];
+    const time = fromJavaScript(/^[+-]?\d{4,6}-\d\d-\d\d(T|$)/.test(form) ? new Date(form) : form, type);
+    return micros && time !== null && type.kind !== 'date' ? narrowLong(BigInt(time as Long) + BigInt(micros)) : time;
+  }
+  if (isFloating(type)) return fromJavaScript(/^(NaN|-?Infinity)$/.test(form) ? Number(form) : parsedJson(form), type);
+  return fromJavaScript(/^-?\d+$/.test(form) ? BigInt(form) : parsedJson(form), type);
+}
+
+/** As in Spark, a key that is null or repeated is an error. */
+function toEntries(map: object, keyType: DataType, valueType: DataType): Value {
+  const seen = new Set<string>();
+  return Array.from(map instanceof Map ? map : Object.entries(map), ([given, item]: [unknown, unknown]) => {
+    const key = map instanceof Map ? fromJavaScript(given, keyType) : keyFromText(given, keyType);
+    if (key === null) throw new KindlingError('The key of a map cannot be null. Leave that entry out.');
+    const text = keyText(key, keyType);
+    if (seen.size === seen.add(text).size)
+      throw new KindlingError(`A map has the ${typeName(keyType)} key ${text} twice. Keep one entry for each key.`);
+    return [key, fromJavaScript(item, valueType)];
+  });
 }
 
 function convert(value: NonNullable<unknown>, type: DataType): Value | undefined {
@@ -143,14 +208,8 @@ function convert(value: NonNullable<unknown>, type: DataType): Value | undefined
       return keysOf(type.fields).map((key, i) =>
         fromJavaScript(Array.isArray(value) ? value[i] : ownProperty(value, key), type.fields[i].type),
       );
-    case 'map': {
-      if (typeof value !== 'object') return undefined;
-      const entries: [unknown, unknown][] =
-        value instanceof Map
-          ? [...value]
-          : Object.entries(value).map(([key, item]) => [keyFromText(key, type.key), item]);
-      return entries.map(([key, item]) => [fromJavaScript(key, type.key), fromJavaScript(item, type.value)]);
-    }
+    case 'map':
+      return typeof value === 'object' ? toEntries(value, type.key, type.value) : undefined;
   }
 }
 

@@ -18,6 +18,7 @@ import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { compareRows, valueWords } from '../vectors/sort-words.ts';
 import { nullsOf, doublesOf } from '../vectors/words.ts';
 import { newInts, zeroInts, type Workspace } from '../vectors/workspace.ts';
+import { foldGroups, FOLDS, type MergingFold } from './folds.ts';
 
 /** One aggregate, over all groups at once. Each method gives a column with a row for each group. */
 export interface Aggregator {
@@ -276,18 +277,22 @@ export function groupWithin(space: Workspace, groups: Groups, values: TypedColum
 
 const collect = ofValues((space, groups, values) => listsOf(space, groups, values.column));
 
-/** Among equally frequent values, the first to appear is chosen. */
-const mode = ofValues((space, groups, values) => {
-  const { ids, count, firstRows } = groupWithin(space, groups, values);
-  const frequencies = zeroInts(space, count);
-  for (const id of ids) frequencies[id]++;
-  const best = newInts(space, groups.count).fill(-1);
-  firstRows.forEach((row, id) => {
-    const group = groups.ids[row];
-    if (best[group] < 0 || frequencies[id] > frequencies[ids[best[group]]]) best[group] = row;
+/** Among equally frequent values, a `sign` of -1 chooses the least, 1 the greatest, and 0 the first to appear. */
+function mode(sign: number): Aggregator {
+  return ofValues((space, groups, values) => {
+    const { ids, count, firstRows } = groupWithin(space, groups, values);
+    const frequencies = zeroInts(space, count);
+    for (const id of ids) frequencies[id]++;
+    const words = sign === 0 ? [] : valueWords(space, values, ids.length);
+    const best = newInts(space, groups.count).fill(-1);
+    firstRows.forEach((row, id) => {
+      const rival = best[groups.ids[row]];
+      if (rival < 0 || (frequencies[id] - frequencies[ids[rival]] || sign * compareRows(words, row, rival)) > 0)
+        best[groups.ids[row]] = row;
+    });
+    return gather(space, values.column, best);
   });
-  return gather(space, values.column, best);
-});
+}
 
 function percentileOf(sorted: ArrayLike<number | bigint>, fraction: number, exact: boolean): number | bigint {
   if (!exact) return sorted[Math.max(0, Math.ceil(fraction * sorted.length) - 1)];
@@ -298,7 +303,10 @@ function percentileOf(sorted: ArrayLike<number | bigint>, fraction: number, exac
 }
 
 /** Gives the function that sorts a range of the rows of a column of numbers, in place where it can. */
-function sorterOf(space: Workspace, { column, type }: TypedColumn): (start: number, end: number) => ArrayLike<Long> {
+function sorterOf(
+  space: Workspace,
+  { column, type }: TypedColumn,
+): (start: number, end: number) => ArrayLike<Long> & { reverse(): unknown } {
   if (column.encoding === 'plain') {
     const values = space.heap.view(column.values);
     return (start, end) => values.subarray(start, end).sort();
@@ -308,18 +316,27 @@ function sorterOf(space: Workspace, { column, type }: TypedColumn): (start: numb
 }
 
 const percentile = ofValues((space, groups, values, { attribute, percentiles }) => {
-  const { fractions, exact } = percentiles!;
+  const { fractions, exact, descending } = percentiles!;
   const offsets = newInts(space, groups.count + 1);
   const order = orderByGroup(space, groups, offsets);
   const sortedPart = sorterOf(space, { ...values, column: gather(space, values.column, order) });
   const results = new ChunkedColumn(space, attribute.type);
   for (let group = 0; group < groups.count; group++) {
     const sorted = sortedPart(offsets[group], offsets[group + 1]);
+    if (descending) sorted.reverse();
     const found = sorted.length > 0 ? fractions.map((fraction) => percentileOf(sorted, fraction, exact)) : null;
     results.add(found && (attribute.type.kind === 'array' ? found : found[0]));
   }
   return results.finish();
 });
+
+function folding({ add, merge }: MergingFold): Aggregator {
+  return {
+    stateType: (call) => call.attribute.type,
+    reduce: (space, groups, args, call) => foldGroups(space, groups, args, call.attribute.type, add),
+    merge: (space, groups, states) => foldGroups(space, groups, [states], states.type, (a, [b]) => merge(a, b)),
+  };
+}
 
 export const AGGREGATORS: Record<Primitive, Aggregator> = {
   count: countRows,
@@ -330,6 +347,13 @@ export const AGGREGATORS: Record<Primitive, Aggregator> = {
   last: lastValue,
   collect,
   percentile,
-  mode,
+  mode: mode(0),
+  least_mode: mode(-1),
+  greatest_mode: mode(1),
   moments,
+  bit_and: folding(FOLDS.bit_and),
+  bit_or: folding(FOLDS.bit_or),
+  bit_xor: folding(FOLDS.bit_xor),
+  shape: folding(FOLDS.shape),
+  histogram: folding(FOLDS.histogram),
 };

@@ -1,45 +1,16 @@
-import { arrayOf, BOOLEAN, DOUBLE, isNumeric, LONG } from '../../data/columns/data-types.ts';
-import type { DataType } from '../../data/columns/types.ts';
-import { toJavaScript } from '../../data/columns/values.ts';
+import { arrayOf, BOOLEAN, INT, isIntegral, LONG } from '../../data/columns/data-types.ts';
 import { boundText, constant, TRUE, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
-import { MOMENTS } from '../functions/statistics.ts';
-import type { AggregateCall, Primitive } from '../logical.ts';
-import type { Call } from '../syntax/ast.ts';
+import type { Primitive } from '../logical.ts';
+import type { Call, SortKey } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
-import { errorAt, type Place } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
+import { unary, type AggregateFunction, type Builder, type Reduction } from './aggregate-builder.ts';
 import { ofIntervals } from './interval-aggregates.ts';
+import { ORDERED_AGGREGATES } from './ordered-aggregates.ts';
+import { STATISTICAL_AGGREGATES } from './statistical-aggregates.ts';
 import { meanOf, sumOf } from './sums.ts';
 import { apply, castTo, mismatch } from './typing.ts';
-
-/** An aggregate call that has no output attribute yet. */
-export type Reduction = Omit<AggregateCall, 'attribute'> & { name: string; type: DataType };
-
-interface Builder {
-  reduce: (primitive: Primitive, args: Bound[], type: DataType, more?: Partial<Reduction>) => Bound;
-  ignoreNulls: boolean;
-  place: Place | undefined;
-}
-
-/** Gives undefined if the arguments do not fit. */
-type AggregateFunction = (args: Bound[], builder: Builder) => Bound | undefined;
-
-function isSummable({ type }: Bound): boolean {
-  return isNumeric(type) || type.kind === 'string' || type.kind === 'null';
-}
-
-function unary(write: (value: Bound, builder: Builder) => Bound | false): AggregateFunction {
-  return (args, builder) => (args.length === 1 && write(args[0], builder)) || undefined;
-}
-
-function statistic(name: string, arity: number): AggregateFunction {
-  return (args, { reduce, place }) => {
-    if (args.length !== arity || !args.every(isSummable)) return undefined;
-    const [x, y = x] = args.map((arg) => castTo(arg, DOUBLE, place));
-    return apply(name, [reduce('moments', [x, y], MOMENTS)]);
-  };
-}
 
 function extreme(primitive: Primitive, arity: number): AggregateFunction {
   return (args, { reduce }) => {
@@ -62,28 +33,16 @@ function positional(primitive: Primitive): AggregateFunction {
       : undefined;
 }
 
-function fractionsOf(arg: Bound, place: Place | undefined): number[] {
-  const items = arg.kind === 'call' && arg.name === 'array' ? arg.args : [arg];
-  const fractions = items.flatMap((item) =>
-    item.kind === 'constant' ? (toJavaScript(item.value, item.type) as number | number[]) : NaN,
-  );
-  if (fractions.every((fraction) => typeof fraction === 'number' && fraction >= 0 && fraction <= 1)) return fractions;
-  throw errorAt(place, `A percentile is a constant from 0 to 1, or an array of them, but it is ${boundText(arg)}.`);
-}
-
-function percentile(exact: boolean): AggregateFunction {
-  return ([value, fraction, ...rest], { reduce, place }) => {
-    if (!fraction || rest.length > (exact ? 0 : 1) || !isSummable(value)) return undefined;
-    const operand = exact || !isNumeric(value.type) ? castTo(value, DOUBLE, place) : value;
-    const type = fraction.type.kind === 'array' ? arrayOf(operand.type) : operand.type;
-    return reduce('percentile', [operand], type, { percentiles: { fractions: fractionsOf(fraction, place), exact } });
-  };
-}
+const ofBits = (primitive: Primitive): AggregateFunction =>
+  unary((given, { reduce }) => {
+    const value = given.type.kind === 'null' ? castTo(given, INT) : given;
+    return isIntegral(value.type) && reduce(primitive, [value], value.type);
+  });
 
 const ofBooleans = (primitive: Primitive): AggregateFunction =>
   unary((value, { reduce }) => value.type.kind === 'boolean' && reduce(primitive, [value, value], BOOLEAN));
 
-export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>({
+export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>(ORDERED_AGGREGATES, STATISTICAL_AGGREGATES, {
   count: entry(
     'column',
     "The number of rows in which the column is not null. `F.count('*')` counts all.",
@@ -95,7 +54,7 @@ export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>({
     unary((test, { reduce }) => test.type.kind === 'boolean' && reduce('count', [apply('case', [test, TRUE])], LONG)),
   ),
   approx_count_distinct: entry(
-    'column',
+    'column, error?: number',
     'The number of distinct values. Unlike in Spark, it is exact.',
     ([value], { reduce }) => value && reduce('count', [value], LONG, { distinct: true }),
   ),
@@ -129,33 +88,9 @@ export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>({
     'An array of the distinct values that are not null.',
     unary((value, { reduce }) => reduce('collect', [value], arrayOf(value.type), { distinct: true })),
   ),
-  mode: entry(
-    'column',
-    'The most common value.',
-    unary((value, { reduce }) => reduce('mode', [value], value.type)),
-  ),
-  percentile: entry(
-    'column, p: numbers',
-    'The exact percentile, for `p` from 0 to 1, interpolated between values. An array of them gives an array.',
-    percentile(true),
-  ),
-  'percentile_approx approx_percentile': entry(
-    'column, p: numbers, accuracy?: number',
-    'Like `percentile`, but one of the values. It is exact, whatever the accuracy.',
-    percentile(false),
-  ),
-  median: entry(
-    'column',
-    'The middle value, or the mean of the two middle ones.',
-    unary((value, builder) => percentile(true)([value, constant(0.5, DOUBLE)], builder) ?? false),
-  ),
-  'stddev std stddev_samp': entry('column', 'The sample standard deviation.', statistic('$stddev_samp', 1)),
-  stddev_pop: entry('column', "The population's standard deviation, which divides by n.", statistic('$stddev_pop', 1)),
-  'variance var_samp': entry('column', 'The sample variance.', statistic('$var_samp', 1)),
-  var_pop: entry('column', "The population's variance, which divides by n.", statistic('$var_pop', 1)),
-  covar_samp: entry('a, b', "The sample's covariance of two columns.", statistic('$covar_samp', 2)),
-  covar_pop: entry('a, b', "The population's covariance of two columns.", statistic('$covar_pop', 2)),
-  corr: entry('a, b', "Pearson's correlation.", statistic('$corr', 2)),
+  bit_and: entry('column', 'The bits that are set in every value.', ofBits('bit_and')),
+  bit_or: entry('column', 'The bits that are set in any value.', ofBits('bit_or')),
+  bit_xor: entry('column', 'The bits that are set in an odd number of the values.', ofBits('bit_xor')),
 });
 
 const RESULT_OF_NO_ROWS: Partial<Record<Primitive, number | never[]>> = { count: 0, collect: [] };
@@ -163,6 +98,7 @@ const RESULT_OF_NO_ROWS: Partial<Record<Primitive, number | never[]>> = { count:
 export interface AggregateUse extends Pick<Call, 'name' | 'distinct' | 'ignoreNulls' | 'place'> {
   args: Bound[];
   filter?: Bound;
+  order?: SortKey<Bound>[];
 }
 
 function labelOf(primitive: Primitive, args: Bound[], distinct: boolean): string {
@@ -180,7 +116,7 @@ export function rewriteAggregate(
   register: (reduction: Reduction) => Bound,
   isNullWhenEmpty: boolean,
 ): Bound {
-  const { name, args, filter, ignoreNulls = false, place } = use;
+  const { name, args, filter, ignoreNulls = false, order = [], place } = use;
   const viaCounts = ofIntervals(name, args, (other, counts) =>
     rewriteAggregate({ ...use, name: other, args: counts }, register, isNullWhenEmpty),
   );
@@ -204,7 +140,13 @@ export function rewriteAggregate(
     const empty = RESULT_OF_NO_ROWS[primitive];
     return isNullWhenEmpty && empty !== undefined ? apply('coalesce', [result, constant(empty, type)]) : result;
   };
-  const result = AGGREGATE_FUNCTIONS.get(name)!.definition(args, { reduce, ignoreNulls, place });
+  const result = AGGREGATE_FUNCTIONS.get(name)!.definition(args, {
+    reduce,
+    distinct: use.distinct ?? false,
+    ignoreNulls,
+    order,
+    place,
+  });
   if (!result) throw mismatch(name, args, place);
   return result;
 }

@@ -2,7 +2,7 @@ import { shipClosure, type Closure, type ShippedClosure } from '../../data/closu
 import { BOOLEAN, LONG, STRING, typeName, NULL } from '../../data/columns/data-types.ts';
 import { mergeTypes } from '../../data/columns/infer-type.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { boundText, constant, semanticKey, type Attribute, type Bound } from '../bound.ts';
+import { boundText, constant, semanticKey, usesVariables, type Attribute, type Bound } from '../bound.ts';
 import { inferUdfType } from '../codegen/udf.ts';
 import { allowsCount } from '../functions/entry.ts';
 import { extend, type Logical } from '../logical.ts';
@@ -15,9 +15,12 @@ import type { Environment } from './analysis.ts';
 import { FUNCTIONS, LISTED_FUNCTIONS } from './function-table.ts';
 import { isGenerator } from './generators.ts';
 import type { Grouping } from './grouping.ts';
+import { LambdaScope, takesLambdas } from './lambdas.ts';
+import { withOrderKey } from './ordered-aggregates.ts';
 import { findColumn, unknownColumn, type Relation } from './relation.ts';
 import { SHORTHANDS } from './shorthands.ts';
-import { expandStar } from './stars.ts';
+import { expandStar, type SelectItem } from './stars.ts';
+import { fieldName } from './structs.ts';
 import { bindSubquery } from './subqueries.ts';
 import {
   apply,
@@ -49,6 +52,7 @@ interface BinderOptions {
 export class Binder {
   node: Logical;
   private readonly materialised = new Map<string, Attribute>();
+  private readonly lambdas = new LambdaScope((expression) => this.resolve(expression));
 
   constructor(
     readonly environment: Environment,
@@ -94,7 +98,14 @@ export class Binder {
     const countsRows =
       call.name === 'count' && !call.distinct && call.args.length === 1 && call.args[0].kind === 'star';
     const args = countsRows ? [constant(1, LONG)] : await this.bindAll(call.args);
-    return { ...call, args, filter: call.filter && (await this.bindCondition(call.filter)) };
+    const order: SortKey<Bound>[] = [];
+    for (const key of call.withinGroup ?? []) order.push({ ...key, expression: await this.bind(key.expression) });
+    return {
+      ...call,
+      args: withOrderKey(call, args, order),
+      order,
+      filter: call.filter && (await this.bindCondition(call.filter)),
+    };
   }
 
   lift(expression: Bound, place: Place | undefined): Bound {
@@ -175,7 +186,16 @@ export class Binder {
         return this.resolveCall(expression);
       case 'udf':
         return bindUdf(this, expression, isPredicate);
+      case 'variable':
+        return this.lambdas.find(expression);
+      case 'lambda':
+        throw errorAt(
+          place,
+          'A lambda can only be an argument of a function that takes one, such as transform or filter.',
+        );
       case 'subquery':
+        if (this.lambdas.isOpen)
+          throw errorAt(place, 'A lambda cannot hold a subquery. Select its value as a column first.');
         return bindSubquery(this, expression, isPredicate);
       case 'star':
         throw errorAt(place, '* stands for several columns, but one value is needed here.');
@@ -187,13 +207,15 @@ export class Binder {
     if (call.over && this.options.clause) {
       throw errorAt(place, `A window function cannot be used in ${this.options.clause}. Select it as a column first.`);
     }
-    if (call.over) return bindWindow(this, call);
+    if (call.over) return this.lambdas.outside(() => bindWindow(this, call));
     // After `agg`, a filter or a sort may repeat an aggregate to mean its column.
     const mayRepeat = this.options.seesHidden && AGGREGATE_FUNCTIONS.has(name);
     const repeated = mayRepeat && this.input.columns.find((column) => column.name === expressionText(call));
     if (repeated) return repeated.attribute;
     checkIsScalar(call, this.options.clause);
-    const args = name === 'struct' ? await this.namedFields(call.args) : await this.resolveAll(call.args);
+    if (takesLambdas(name)) return this.lambdas.bindCall(call);
+    const args =
+      name === 'struct' || name === 'arrays_zip' ? await this.namedFields(call) : await this.resolveAll(call.args);
     if (name === 'in') return applyIn(args, place);
     if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))
       return apply(name, coerceJoinKeys(args[0], args[1]), place);
@@ -204,17 +226,15 @@ export class Binder {
     return written;
   }
 
-  private async namedFields(fields: Expression[]): Promise<Bound[]> {
+  /** Alternating names and values. */
+  private async namedFields({ name: caller, args: fields }: Call): Promise<Bound[]> {
     const args: Bound[] = [];
+    const itemOf = async (field: Expression): Promise<SelectItem> => {
+      const [value, position] = [await this.resolve(field), args.length / 2];
+      return { name: fieldName(field, value) ?? (caller === 'struct' ? `col${position + 1}` : `${position}`), value };
+    };
     for (const field of fields) {
-      const name =
-        field.kind === 'alias'
-          ? field.names[0]
-          : field.kind === 'column'
-            ? field.path.at(-1)!
-            : `col${args.length / 2 + 1}`;
-      const items =
-        field.kind === 'star' ? expandStar(this.input, field) : [{ name, value: await this.resolve(field) }];
+      const items = field.kind === 'star' ? expandStar(this.input, field) : [await itemOf(field)];
       for (const item of items) args.push(constant(item.name, STRING), item.value);
     }
     return args;
@@ -232,7 +252,10 @@ export class Binder {
   }
 }
 
-function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, clause: string | undefined): void {
+function checkIsScalar(
+  { name, distinct, filter, ignoreNulls, withinGroup, place }: Call,
+  clause: string | undefined,
+): void {
   if (AGGREGATE_FUNCTIONS.has(name)) {
     throw errorAt(
       place,
@@ -243,8 +266,8 @@ function checkIsScalar({ name, distinct, filter, ignoreNulls, place }: Call, cla
   if (isGenerator(name))
     throw errorAt(place, `${name} makes rows, so it must be a whole selected column. Select it first.`);
   if (name.startsWith('$') || !FUNCTIONS.has(name)) throw unknownFunction(name, [...LISTED_FUNCTIONS.keys()], place);
-  if (distinct || filter || ignoreNulls)
-    throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER or IGNORE NULLS.`);
+  if (distinct || filter || ignoreNulls || withinGroup)
+    throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER, IGNORE NULLS or WITHIN GROUP.`);
 }
 
 /** Runs the function on every row, since a sample could miss the one fraction among integers. */
@@ -271,6 +294,8 @@ async function inferType(binder: Binder, closure: ShippedClosure, args: Bound[])
 async function bindUdf(binder: Binder, udf: ExpressionOf<'udf'>, isPredicate: boolean): Promise<Bound> {
   const { name, returns, place } = udf;
   const args = await binder.bindAll(udf.args);
+  if (!returns && args.some(usesVariables))
+    throw errorAt(place, `In a lambda, the type of ${name} cannot be inferred. State it, as in F.udf(fn, 'string').`);
   // Any blocks in the closure are replaced by their contents when it is sent to a task.
   const closure = shipClosure(binder.environment.analysis.job, udf.closure as Closure) as ShippedClosure;
   const type = isPredicate ? BOOLEAN : (returns ?? (await inferType(binder, closure, args)));

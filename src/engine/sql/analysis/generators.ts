@@ -1,11 +1,12 @@
-import { arrayOf, elementType, fieldsOf, INT, NULL, STRING } from '../../data/columns/data-types.ts';
+import { arrayOf, elementType, INT, NULL, sameType, tupleOf, typeName } from '../../data/columns/data-types.ts';
 import { constant, type Bound } from '../bound.ts';
 import { byName, entry, type Entry } from '../functions/entry.ts';
 import type { Call } from '../syntax/ast.ts';
-import { errorAt } from '../syntax/place.ts';
+import { errorAt, type Place } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
 import type { SelectItem } from './stars.ts';
-import { apply, castTo, getField, mismatch } from './typing.ts';
+import { itemsOf } from './structs.ts';
+import { apply, castTo, integerConstant, mismatch } from './typing.ts';
 
 /** Adds an explode to the binder's plan, and gives its position and element columns. */
 export function explode(binder: Binder, list: Bound, outer = false): [position: Bound, element: Bound] {
@@ -17,19 +18,11 @@ export function explode(binder: Binder, list: Bound, outer = false): [position: 
 
 /** The fields of a struct, under these names. */
 export function unpack(struct: Bound, names: readonly string[]): SelectItem[] {
-  return fieldsOf(struct.type).map((field, i) => ({ name: names[i], value: getField(struct, field.name) }));
-}
-
-/** A struct whose fields are known by position. */
-export function tuple(values: readonly Bound[]): Bound {
-  return apply(
-    'named_struct',
-    values.flatMap((value, i) => [constant(`col${i + 1}`, STRING), value]),
-  );
+  return itemsOf(struct).map(({ value }, i) => ({ name: names[i], value }));
 }
 
 /** Adds its rows to the binder's plan, and gives their columns. Gives undefined if the arguments do not fit. */
-type Generator = (binder: Binder, args: Bound[]) => SelectItem[] | undefined;
+type Generator = (binder: Binder, args: Bound[], place?: Place) => SelectItem[] | undefined;
 
 function exploding({ outer = false, withPosition = false }): Generator {
   return (binder, args) => {
@@ -40,6 +33,34 @@ function exploding({ outer = false, withPosition = false }): Generator {
     return withPosition ? [{ name: 'pos', value: position }, ...items] : items;
   };
 }
+
+function inlining(outer: boolean): Generator {
+  return (binder, args) => {
+    const fits = args.length === 1 && args[0].type.kind === 'array' && args[0].type.element.kind === 'struct';
+    return fits ? itemsOf(explode(binder, args[0], outer)[1]) : undefined;
+  };
+}
+
+const stack: Generator = (binder, [count, ...values], place) => {
+  if (values.length === 0) return undefined;
+  const rows = integerConstant(count, 1, 'The number of rows of stack', place);
+  const width = Math.ceil(values.length / rows);
+  const types = Array.from({ length: width }, () => NULL);
+  for (const [i, { type }] of values.entries()) {
+    const earlier = types[i % width];
+    if (earlier.kind === 'null') types[i % width] = type;
+    else if (type.kind !== 'null' && !sameType(type, earlier))
+      throw errorAt(
+        place,
+        `Column ${(i % width) + 1} of stack has both ${typeName(earlier)} and ${typeName(type)}. Cast its values to one type.`,
+      );
+  }
+  const list = apply('$stack', [constant([], arrayOf(tupleOf(...types))), constant(rows, INT), ...values], place);
+  return unpack(
+    explode(binder, list)[1],
+    types.map((_, i) => `col${i}`),
+  );
+};
 
 /** It gives several columns of one row. */
 const jsonTuple: Generator = (binder, args) => {
@@ -53,6 +74,13 @@ const jsonTuple: Generator = (binder, args) => {
 /** The functions that make rows. */
 export const GENERATORS = byName<Entry<Generator>>({
   json_tuple: entry('column, ...keys: string', 'A column of text for each of these keys of a JSON object.', jsonTuple),
+  inline: entry('column', 'A row for each struct of an array, with a column for each field.', inlining(false)),
+  inline_outer: entry('column', 'Like `inline`, and keeps a row that has no element.', inlining(true)),
+  stack: entry(
+    'rows: number, ...columns',
+    'Lays the values out in this many rows, filling one row after another.',
+    stack,
+  ),
   explode: entry('column', 'A row for each element of an array, or each key and value of a map.', exploding({})),
   explode_outer: entry('column', 'Like `explode`, and keeps a row that has no element.', exploding({ outer: true })),
   posexplode: entry('column', 'Like `explode`, with the position too.', exploding({ withPosition: true })),
@@ -73,7 +101,7 @@ export async function bindGenerator(binder: Binder, call: Call, names: readonly 
   const args = (await binder.bindAll(call.args)).map((arg) =>
     arg.type.kind === 'null' && arg.kind !== 'constant' ? castTo(arg, arrayOf(NULL)) : arg,
   );
-  const items = GENERATORS.get(call.name)!.definition(binder, args);
+  const items = GENERATORS.get(call.name)!.definition(binder, args, call.place);
   if (!items) throw mismatch(call.name, args, call.place);
   if (names.length === 0) return items;
   if (names.length === items.length) return items.map(({ value }, i) => ({ name: names[i], value }));

@@ -8,14 +8,14 @@ import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { filtered } from './filters.ts';
-import { bindGenerator, explode, isGenerator, tuple, unpack } from './generators.ts';
+import { bindGenerator, explode, isGenerator, unpack } from './generators.ts';
 import { join } from './joins.ts';
 import { aliased, type Relation } from './relation.ts';
 import { addColumns } from './select-list.ts';
 import { select } from './select.ts';
 import { combine } from './set-operations.ts';
 import { itemOf } from './stars.ts';
-import { apply } from './typing.ts';
+import { tuple, apply } from './typing.ts';
 
 type QueryOf<Kind extends Query['kind']> = Extract<Query, { kind: Kind }>;
 

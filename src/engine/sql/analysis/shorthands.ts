@@ -19,6 +19,7 @@ import { constant, type Bound } from '../bound.ts';
 import { byName, entry, type Family } from '../functions/entry.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { datePart } from './date-parts.ts';
+import { STRUCT_SHORTHANDS } from './structs.ts';
 import { TEXT_SHORTHANDS } from './text-shorthands.ts';
 import { apply, cast } from './typing.ts';
 
@@ -52,9 +53,6 @@ function toChar([value, format]: Bound[], place?: Place): Bound | undefined {
 }
 
 const BASIC_SHORTHANDS: Family<Shorthand> = {
-  struct: entry('...columns', "A struct of these columns. Its fields take the columns' names.", (namedFields, place) =>
-    apply('named_struct', namedFields, place),
-  ),
   'current_date curdate': entry('', 'The day on which the DataFrame was defined.', clock),
   localtimestamp: entry('', "What the session's clock showed when the DataFrame was defined.", clock),
   current_timezone: entry('', "The name of the session's time zone.", clock),
@@ -125,4 +123,4 @@ const BASIC_SHORTHANDS: Family<Shorthand> = {
 };
 
 /** Functions that are written in terms of others. */
-export const SHORTHANDS = byName(BASIC_SHORTHANDS, TEXT_SHORTHANDS);
+export const SHORTHANDS = byName(BASIC_SHORTHANDS, STRUCT_SHORTHANDS, TEXT_SHORTHANDS);

@@ -2,15 +2,9 @@
 import { decimalOf, DOUBLE, isIntegral, isNumeric, LONG, MAX_PRECISION } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { constant, type Bound } from '../bound.ts';
-import type { Primitive } from '../logical.ts';
-import type { Place } from '../syntax/place.ts';
 import { boundedDecimal } from '../values/decimal-arithmetic.ts';
+import type { Builder } from './aggregate-builder.ts';
 import { apply, cast, castTo } from './typing.ts';
-
-interface Builder {
-  reduce: (primitive: Primitive, args: Bound[], type: DataType) => Bound;
-  place: Place | undefined;
-}
 
 type Rewrite = (value: Bound, builder: Builder) => Bound | false;
 

@@ -84,6 +84,14 @@ export function getField(struct: Bound, name: string, place?: Place): Bound {
   return apply('[]', [struct, constant(name, STRING)], place);
 }
 
+/** A struct whose fields are known by position. */
+export function tuple(values: readonly Bound[]): Bound {
+  return apply(
+    'named_struct',
+    values.flatMap((value, i) => [constant(`col${i + 1}`, STRING), value]),
+  );
+}
+
 export function unknownFunction(name: string, known: string[], place: Place | undefined): Error {
   const nearest = suggest(name, known);
   const advice = nearest.startsWith('Did') ? `${nearest} Otherwise` : 'You can';

@@ -10,7 +10,8 @@ import type { Call, SortKey, WindowDefinition, WindowFrame } from '../syntax/ast
 import { callText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import type { AnsiInterval } from '../values/intervals.ts';
-import { AGGREGATE_FUNCTIONS, nullFilterOf, rewriteAggregate, type Reduction } from './aggregate-functions.ts';
+import type { Reduction } from './aggregate-builder.ts';
+import { AGGREGATE_FUNCTIONS, nullFilterOf, rewriteAggregate } from './aggregate-functions.ts';
 import type { Binder } from './binder.ts';
 import { sameName } from './relation.ts';
 import { castTo, checkOrderable, mismatch, integerConstant } from './typing.ts';
@@ -157,7 +158,7 @@ export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
   if (WINDOW_FUNCTIONS.has(name)) {
     if (keys.orderBy.length === 0)
       throw errorAt(place, `${name} needs a window with an order. Add ORDER BY, or orderBy(...).`);
-    if (call.filter) throw errorAt(place, `${name} takes no FILTER.`);
+    if (call.filter || call.withinGroup) throw errorAt(place, `${name} takes no FILTER or WITHIN GROUP.`);
     const args = await binder.bindAll(call.args);
     return addCall(binder, keys, WINDOW_FUNCTIONS.get(name)!.definition(binder, call, args, frame));
   }

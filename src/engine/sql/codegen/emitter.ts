@@ -5,7 +5,8 @@ import { textReader, valueReader } from '../../data/columns/read.ts';
 import { joinParts } from '../../data/columns/storage.ts';
 import type { DataType, Column } from '../../data/columns/types.ts';
 import { narrowLong } from '../../data/columns/values.ts';
-import { attributesIn, isVolatile, type Attribute, type Bound, type BoundOf } from '../bound.ts';
+import { attributesIn, isLambda, isVolatile, usesVariables, variableName } from '../bound.ts';
+import type { Attribute, Bound, BoundOf } from '../bound.ts';
 import { caster, castKeepsValues } from '../functions/casts.ts';
 import type { Run } from '../functions/definition.ts';
 import { findOverload } from '../functions/registry.ts';
@@ -101,6 +102,7 @@ function whileNotNull(codes: Code[], exit: Exit): string {
 /** Generates the code for an expression, specialised to the encodings of the input columns. */
 export class Emitter {
   private isMemoizing = false;
+  private isInLambda = false;
 
   constructor(
     private readonly space: Workspace,
@@ -110,10 +112,23 @@ export class Emitter {
 
   emit(expression: Bound): Code {
     if (expression.kind === 'attribute') return this.read(expression);
+    const variable = variableName(expression);
+    if (variable) return this.define(`${variable} ?? ${zeroOf(expression.type)}`, `(${variable} === null)`);
+    if (isLambda(expression)) return this.lambda(expression as Computed);
     if (expression.kind !== 'constant') return this.memoize(expression) ?? this.compute(expression);
     const { value, type } = expression;
     if (value === null) return { statements: '', value: `(${zeroOf(type)})`, isNull: 'true' };
     return { statements: '', value: this.program.data(value), isNull: 'false' };
+  }
+
+  /** A JavaScript function whose arguments and result may be null. It reads the columns of the loop's current row. */
+  private lambda({ args: [body, ...variables] }: Computed): Code {
+    const wasInLambda = this.isInLambda;
+    this.isInLambda = true;
+    const { statements, value, isNull } = this.emit(body);
+    this.isInLambda = wasInLambda;
+    const parameters = variables.map(variableName).join(', ');
+    return this.define(`(${parameters}) => { ${statements} return ${isNull} ? null : ${value}; }`, 'false');
   }
 
   private columnOf({ id }: Attribute): Column {
@@ -168,6 +183,7 @@ export class Emitter {
   private memoize(expression: Computed): Code | undefined {
     const inputs = [...attributesIn([expression]).values()];
     if (this.isMemoizing || inputs.length > 1 || isVolatile(expression)) return undefined;
+    if (this.isInLambda && usesVariables(expression)) return undefined;
     const { program, space } = this;
     let [size, key] = [0, '0'];
     if (inputs.length === 1) {
@@ -275,8 +291,9 @@ export class Emitter {
     const before = (exit: Exit): string =>
       (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit)) + `${program.blame(expression.place)};`;
     const values = codes.map((code) => (takesNulls ? `${code.isNull} ? null : ${code.value}` : code.value));
+    // In a lambda, calls are counted in place of rows, so that `rand()` differs from one element to the next.
     if (expression.kind === 'call' && expression.risk === 'volatile')
-      values.unshift(program.data(this.space.task.partition), 'i');
+      values.unshift(program.data(this.space.task.partition), this.isInLambda ? `${program.data([0])}[0]++` : 'i');
     return this.unpack(expression.type, before, `${program.data(run)}(${values.join(', ')})`);
   }
 }

@@ -3,7 +3,7 @@ import { describeValue } from '../../core/common/options.ts';
 import { Printout } from '../../core/executor/printout.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import { reviveClosure, type ShippedClosure } from '../../data/closures/closure.ts';
-import { NULL, typeName } from '../../data/columns/data-types.ts';
+import { NULL, typeName, isNested } from '../../data/columns/data-types.ts';
 import { inferType, mergeTypes } from '../../data/columns/infer-type.ts';
 import { columnReader } from '../../data/columns/read.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
@@ -37,9 +37,11 @@ export function udfCaller(
     if (isPredicate) return Boolean(result);
     try {
       return fromJavaScript(result, type);
-    } catch {
+    } catch (error) {
+      // Which part of a nested value is wrong cannot be seen from the whole.
+      const detail = isNested(type) && error instanceof KindlingError ? `${error.message} ` : '';
       throw new KindlingError(
-        `The function's type is ${typeName(type)}, but it returned ${describeValue(result)}. ` +
+        `The function's type is ${typeName(type)}, but it returned ${describeValue(result)}. ${detail}` +
           "Return null for no value, or state another type, as in F.udf(fn, 'double').",
       );
     }

@@ -1,5 +1,15 @@
 import { KindlingError } from '../../core/common/errors.ts';
-import { arrayOf, BOOLEAN, DOUBLE, LONG, STRING } from '../../data/columns/data-types.ts';
+import {
+  arrayOf,
+  BOOLEAN,
+  DOUBLE,
+  elementType,
+  fieldsOf,
+  INT,
+  isIntegral,
+  LONG,
+  STRING,
+} from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { reverseText } from '../values/characters.ts';
@@ -9,6 +19,7 @@ import { commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, ofKind } from './definition.ts';
 import type { Definition, Definitions, Run, Traits } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
+import { uniformAt } from './maths.ts';
 import { ofTextOrBytes } from './text-parts.ts';
 
 const MAX_ARRAY_ELEMENTS = 10_000_000;
@@ -53,6 +64,32 @@ function slice(array: Value[], start: Long, length: Long): Value[] {
     throw new KindlingError('slice takes a start that counts from 1 or -1, and a length that is not negative.');
   const from = start > 0 ? Number(start) - 1 : array.length + Number(start);
   return from < 0 ? [] : array.slice(from, from + Number(length));
+}
+
+/** A position beyond either end pads the array with nulls. */
+function insert(array: Value[] | null, position: number | null, value: Value): Value {
+  if (array === null || position === null) return null;
+  if (position === 0) throw new KindlingError('array_insert counts from 1, or from -1 at the end, but it was given 0.');
+  const length = Math.max(array.length + 1, Math.abs(position));
+  const at = position > 0 ? position - 1 : length + position;
+  const padding = position > 0 ? 0 : length - array.length - 1;
+  return makeArray(length, (i) => (i === at ? value : (array[i - padding - Number(i > at)] ?? null)));
+}
+
+/** Fisher and Yates's shuffle, with draws that depend on the seed and the row alone. */
+function shuffle(partition: number, row: number, array: Value[], seed: Long): Value[] {
+  const rowSeed = (uniformAt(Number(seed) | 0, partition, row) * 2 ** 32) | 0;
+  const shuffled = [...array];
+  for (let i = shuffled.length - 1; i > 0; i--) {
+    const other = Math.floor(uniformAt(rowSeed, partition, i) * (i + 1));
+    [shuffled[i], shuffled[other]] = [shuffled[other], shuffled[i]];
+  }
+  return shuffled;
+}
+
+function zip(_: Value, ...arrays: Value[][]): Value[] {
+  const length = Math.max(0, ...arrays.map((array) => array.length));
+  return makeArray(length, (i) => arrays.map((array) => array[i] ?? null));
 }
 
 function join(array: (string | null)[], separator: string, nullText?: string): string {
@@ -106,11 +143,11 @@ export const ARRAY_FUNCTIONS: Definitions = {
       }
     );
   }),
-  sequence: entry(
-    'start, stop, step?',
-    'An array of the values from `start` to `stop`, inclusive.',
-    fixed([LONG, LONG, LONG], arrayOf(LONG), sequence, { ...MAY_FAIL, optional: 1 }),
-  ),
+  sequence: entry('start, stop, step?', 'An array of the values from `start` to `stop`, inclusive.', (types, args) => {
+    const common = commonType(types);
+    const type = common && isIntegral(common) ? common : LONG;
+    return fixed([type, type, type], arrayOf(type), sequence, { ...MAY_FAIL, optional: 1 })(types, args);
+  }),
   $length_of_sequence: unlisted((types) => ({ params: types, returns: DOUBLE, run: sequenceLength })),
   $length_of_array_repeat: unlisted((types) => ({
     params: types,
@@ -174,6 +211,29 @@ export const ARRAY_FUNCTIONS: Definitions = {
       takesNulls: true,
     }),
   ),
+  array_insert: entry(
+    'column, position: number, value: value',
+    'The array with the value at this position, counting from 1 or from -1 at the end.',
+    ofKind('array', (array, others) => {
+      const element = commonType([array.element, ...others.slice(1)]);
+      return (
+        element && fixed([arrayOf(element), INT, element], arrayOf(element), insert, { ...MAY_FAIL, takesNulls: true })
+      );
+    }),
+  ),
+  shuffle: entry(
+    'column, seed?: number',
+    'The array in a random order.',
+    ofKind('array', (array) => fixed([array, LONG], array, shuffle, { risk: 'volatile' })),
+  ),
+  // The first argument of these two is any value of the result's type.
+  $zip: unlisted((types) => ({ params: types, returns: types[0], run: zip })),
+  $stack: unlisted((types) => {
+    const width = fieldsOf(elementType(types[0])).length;
+    const run = (_: Value, rows: number, ...values: Value[]): Value =>
+      makeArray(rows, (row) => makeArray(width, (i) => values[row * width + i] ?? null));
+    return { params: types, returns: types[0], run, takesNulls: true, ...MAY_FAIL };
+  }),
   array_distinct: entry('column', 'The array without repeats.', ofArrays(distinct, { count: 1 })),
   array_union: entry(
     'a, b',
@@ -194,13 +254,6 @@ export const ARRAY_FUNCTIONS: Definitions = {
   ),
   array_min: entry('column', 'The least element.', extreme(false)),
   array_max: entry('column', 'The greatest element.', extreme(true)),
-  array_sort: entry(
-    'column',
-    'The array in rising order, with nulls last.',
-    ordered((array, element) =>
-      fixed([array], array, (values: Value[]) => values.toSorted(comparator(element, false, false))),
-    ),
-  ),
   sort_array: entry(
     'column, ascending?: boolean',
     'The array in order. In ascending order, nulls come first.',

@@ -1,19 +1,15 @@
 import { KindlingError, suggest } from '../../core/common/errors.ts';
-import { arrayOf, BOOLEAN, INT, LONG, STRING } from '../../data/columns/data-types.ts';
-import type { DataType, Field } from '../../data/columns/types.ts';
+import { arrayOf, fieldsOf, INT, LONG } from '../../data/columns/data-types.ts';
+import type { Field } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { ValueError } from '../values/longs.ts';
-import { comparator, lookupKey } from '../values/ordering.ts';
-import { valueText } from '../values/value-text.ts';
 import { orNull } from './arithmetic.ts';
-import { commonType } from './casts.ts';
 import { constantText } from './constants.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
+import { everyOther, mapValue } from './maps.ts';
 
-// Functions that build structs and maps, and that extract values from structs, maps and arrays.
-
-type Entries = [key: Value, value: Value][];
+// Functions that build structs, and that extract values from structs, maps and arrays.
 
 function fieldPosition(fields: Field[], name: string): number {
   const exact = fields.findIndex((field) => field.name === name);
@@ -47,20 +43,6 @@ function ofArray(run: (array: Value[], index: Long) => Value, traits = {}): Defi
   return ofKind('array', (array) => fixed([array, LONG], array.element, run, traits));
 }
 
-function withKey(
-  define: (map: DataType & { kind: 'map' }) => [DataType, (entry: Entries[0] | undefined) => Value],
-): Definition {
-  return ofKind('map', (map) => {
-    const compare = comparator(map.key);
-    const [returns, finish] = define(map);
-    return fixed([map, map.key], returns, (entries: Entries, sought: Value) =>
-      finish(entries.find(([key]) => compare(key, sought) === 0)),
-    );
-  });
-}
-
-const mapValue = withKey((map) => [map.value, (entry) => (entry ? entry[1] : null)]);
-
 const fromZero = ofArray((array, index) => elementAt(array, Number(index), index), MAY_FAIL);
 
 const fromOne = ofArray((array, index) => {
@@ -68,32 +50,23 @@ const fromOne = ofArray((array, index) => {
   return elementAt(array, index > 0 ? Number(index) - 1 : array.length + Number(index), index);
 }, MAY_FAIL);
 
-function makeMap(keys: Value[], values: Value[], keyType: DataType): Entries {
-  if (keys.length !== values.length) throw new KindlingError('A map needs as many values as keys.');
-  if (keys.includes(null)) throw new KindlingError('The key of a map cannot be null.');
-  const seen = new Set<unknown>();
-  const repeated = keys.find((key) => seen.size === seen.add(lookupKey(key)).size);
-  if (repeated !== undefined) throw new KindlingError(`A map was given the key ${valueText(repeated, keyType)} twice.`);
-  return keys.map((key, i) => [key, values[i]]);
-}
-
-function everyOther<T>(items: readonly T[], first: 0 | 1): T[] {
-  return items.filter((_, i) => i % 2 === first);
-}
-
 const size = (list: Value[]): number => list.length;
 
 export const CONTAINER_FUNCTIONS: Definitions = {
-  '[]': unlisted(either(fieldOf, mapValue, fromZero)),
+  '[]': unlisted(either(fieldOf, mapValue({ widens: false }), fromZero)),
+  $field: unlisted((types, [, position]) => {
+    const at = Number(position.kind === 'constant' && position.value);
+    return { params: types, returns: fieldsOf(types[0])[at].type, run: (fields: Value[]) => fields[at] };
+  }),
   element_at: entry(
     'column, key: value',
     "An array's element, counting from 1 or from -1 at the end, or a map's value.",
-    either(mapValue, fromOne),
+    either(mapValue({ widens: true }), fromOne),
   ),
   try_element_at: entry(
     'column, key: value',
     'As `element_at`, but null for a position outside the array.',
-    either(mapValue, orNull(fromOne)),
+    either(mapValue({ widens: true }), orNull(fromOne)),
   ),
   get: entry(
     'column, index',
@@ -106,6 +79,7 @@ export const CONTAINER_FUNCTIONS: Definitions = {
     either(
       ofKind('array', (array) => fixed([array], INT, size)),
       ofKind('map', (map) => fixed([map], INT, size)),
+      ofKind('null', (type) => fixed([type], INT, size)),
     ),
   ),
   named_struct: entry('...namesAndValues', 'A struct, from alternating names and values.', (types, args) => {
@@ -119,47 +93,4 @@ export const CONTAINER_FUNCTIONS: Definitions = {
       takesNulls: true,
     };
   }),
-  map: entry('...columns', 'A map, from alternating keys and values.', (types) => {
-    const [key, value] =
-      types.length === 0 ? [STRING, STRING] : [commonType(everyOther(types, 0)), commonType(everyOther(types, 1))];
-    if (!key || !value || types.length % 2 === 1) return undefined;
-    const run = (...parts: Value[]): Entries => makeMap(everyOther(parts, 0), everyOther(parts, 1), key);
-    const params = types.map((_, i) => (i % 2 === 0 ? key : value));
-    return { params, returns: { kind: 'map', key, value }, run, takesNulls: true, ...MAY_FAIL };
-  }),
-  map_from_arrays: entry(
-    'keys, values',
-    'A map, from an array of keys and one of values.',
-    ofKind('array', (keys, [values]) => {
-      if (values?.kind !== 'array') return undefined;
-      const run = (keyList: Value[], valueList: Value[]): Entries => makeMap(keyList, valueList, keys.element);
-      return fixed([keys, values], { kind: 'map', key: keys.element, value: values.element }, run, MAY_FAIL);
-    }),
-  ),
-  map_keys: entry(
-    'column',
-    "A map's keys, as an array.",
-    ofKind('map', (map) => fixed([map], arrayOf(map.key), (entries: Entries) => entries.map(([key]) => key))),
-  ),
-  map_values: entry(
-    'column',
-    "A map's values, as an array.",
-    ofKind('map', (map) => fixed([map], arrayOf(map.value), (entries: Entries) => entries.map(([, value]) => value))),
-  ),
-  map_entries: entry(
-    'column',
-    "A map's entries, as an array of `{ key, value }`.",
-    ofKind('map', (map) => {
-      const fields = [
-        { name: 'key', type: map.key },
-        { name: 'value', type: map.value },
-      ];
-      return fixed([map], arrayOf({ kind: 'struct', fields }), (entries: Entries) => entries);
-    }),
-  ),
-  map_contains_key: entry(
-    'column, key: value',
-    'Whether the map has the key.',
-    withKey(() => [BOOLEAN, (entry) => entry !== undefined]),
-  ),
 };

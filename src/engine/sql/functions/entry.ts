@@ -7,8 +7,10 @@
  * - `numbers`: a number, or an array of them.
  * - `pattern`: a regular expression, as text or a RegExp.
  * - `options`: an object of settings, which becomes a map of texts.
+ * - `lambda`: a function from columns to a column, which is called once to build the expression.
  */
-export type ParameterKind = 'column' | 'string' | 'number' | 'boolean' | 'value' | 'numbers' | 'pattern' | 'options';
+export type ParameterKind =
+  'column' | 'string' | 'number' | 'boolean' | 'value' | 'numbers' | 'pattern' | 'options' | 'lambda';
 
 export interface Parameter {
   name: string;

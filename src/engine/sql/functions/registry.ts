@@ -1,5 +1,6 @@
 import { isInterval, isTemporal } from '../../data/columns/data-types.ts';
 import type { Bound } from '../bound.ts';
+import { AGGREGATE_RESULTS } from './aggregate-results.ts';
 import { ARITHMETIC_FUNCTIONS } from './arithmetic.ts';
 import { ARRAY_FUNCTIONS } from './arrays.ts';
 import { BIT_FUNCTIONS } from './bits.ts';
@@ -11,9 +12,11 @@ import type { Overload } from './definition.ts';
 import { ENCODING_FUNCTIONS } from './encodings.ts';
 import { byName } from './entry.ts';
 import { HASH_FUNCTIONS } from './hashes.ts';
+import { HIGHER_ORDER_FUNCTIONS } from './higher-order.ts';
 import { INTERVAL_FUNCTIONS } from './intervals.ts';
 import { JSON_FUNCTIONS } from './json.ts';
 import { LOGIC_FUNCTIONS } from './logic.ts';
+import { MAP_FUNCTIONS } from './maps.ts';
 import { MATHS_FUNCTIONS } from './maths.ts';
 import { NUMBER_FORMAT_FUNCTIONS } from './number-formats.ts';
 import { PATTERN_FUNCTIONS } from './patterns.ts';
@@ -49,7 +52,10 @@ export const SCALAR_FUNCTIONS = byName(
   TIME_WINDOW_FUNCTIONS,
   ARRAY_FUNCTIONS,
   CONTAINER_FUNCTIONS,
+  MAP_FUNCTIONS,
+  HIGHER_ORDER_FUNCTIONS,
   STATISTIC_FUNCTIONS,
+  AGGREGATE_RESULTS,
 );
 
 export function findOverload(name: string, args: readonly Bound[]): Overload | undefined {

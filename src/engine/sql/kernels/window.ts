@@ -8,6 +8,7 @@ import { allocateArray } from '../../data/columns/scratch.ts';
 import { type Column, type DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import { aggregateComplete } from '../aggregates/aggregate.ts';
+import { FOLDS } from '../aggregates/folds.ts';
 import { addMoments } from '../aggregates/primitives.ts';
 import type { Attribute } from '../bound.ts';
 import { ChunkedColumn } from '../codegen/column-sinks.ts';
@@ -134,6 +135,12 @@ function runningFold(call: AggregateCall): Fold | undefined {
       return extreme(call, call.primitive === 'min_by' ? -1 : 1);
     case 'moments':
       return { add: addToMoments };
+    case 'bit_and':
+    case 'bit_or':
+    case 'bit_xor':
+    case 'shape':
+    case 'histogram':
+      return FOLDS[call.primitive];
     default:
       return undefined;
   }

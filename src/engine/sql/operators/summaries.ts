@@ -1,12 +1,12 @@
 import { DOUBLE, isNumeric, STRING } from '../../data/columns/data-types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
-import { explode, tuple, unpack } from '../analysis/generators.ts';
+import { explode, unpack } from '../analysis/generators.ts';
 import { Grouping } from '../analysis/grouping.ts';
 import { columnNamed, visibleAttributes, type Relation } from '../analysis/relation.ts';
 import { addColumns } from '../analysis/select-list.ts';
 import { itemOf, type SelectItem } from '../analysis/stars.ts';
-import { apply, cast, castTo } from '../analysis/typing.ts';
+import { tuple, apply, cast, castTo } from '../analysis/typing.ts';
 import { constant, type Attribute, type Bound } from '../bound.ts';
 
 // The operators that turn columns into rows.

@@ -35,6 +35,7 @@ export interface Call {
   distinct?: boolean;
   ignoreNulls?: boolean;
   filter?: Expression;
+  withinGroup?: SortKey[];
   /** A string is the name of a window in the query's WINDOW clause. */
   over?: WindowDefinition | string;
   place?: Place;
@@ -53,6 +54,9 @@ export type Expression =
         | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }
         /** The function is captured when the plan is built. */
         | { kind: 'udf'; name: string; closure: Closure | AnyFunction; args: Expression[]; returns?: DataType }
+        | { kind: 'lambda'; parameters: string[]; body: Expression }
+        /** A parameter of a lambda around it. */
+        | { kind: 'variable'; name: string }
         | { kind: 'subquery'; form: 'scalar' | 'exists' | 'in'; query: Query; operands: Expression[] }
       ));
 
@@ -138,15 +142,17 @@ export function isTimeWindow(expression: Expression): expression is Call & { nam
 export function operandsOf(expression: Expression): Expression[] {
   switch (expression.kind) {
     case 'call': {
-      const { args, filter, over } = expression;
+      const { args, filter, over, withinGroup = [] } = expression;
       const keys = typeof over === 'object' ? [...over.partitionBy, ...over.orderBy.map((key) => key.expression)] : [];
-      return [...args, ...(filter ? [filter] : []), ...keys];
+      return [...args, ...withinGroup.map((key) => key.expression), ...(filter ? [filter] : []), ...keys];
     }
     case 'udf':
       return expression.args;
     case 'alias':
     case 'cast':
       return [expression.operand];
+    case 'lambda':
+      return [expression.body];
     case 'subquery':
       return expression.operands;
     default:

@@ -2,7 +2,7 @@ import { isTemporal, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { toHex } from '../values/binary-text.ts';
 import { valueText } from '../values/value-text.ts';
-import type { Call, Expression, SortKey, WindowDefinition } from './ast.ts';
+import type { Call, Expression, SortKey, WindowDefinition, WindowFrame } from './ast.ts';
 
 const INFIX = new Set('+ - * / % div = <=> < <= > >= & | ^ << >> >>>'.split(' '));
 
@@ -59,13 +59,76 @@ export function sortKeyText<E>(
   return `${textOf(expression)} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
 }
 
-function windowText({ partitionBy, orderBy }: WindowDefinition): string {
+function boundaryText(offset: number, { interval }: WindowFrame): string {
+  if (offset === 0) return 'CURRENT ROW';
+  const size = Math.abs(offset);
+  const distance = size === Infinity ? 'UNBOUNDED' : interval ? valueText(size, interval) : size;
+  return `${distance} ${offset < 0 ? 'PRECEDING' : 'FOLLOWING'}`;
+}
+
+/** The frame that Spark writes into a column's name, which is the function's own if none was given. */
+function frameText({ name, args }: Call, { orderBy, frame }: WindowDefinition): string {
+  if (name === 'lag' || name === 'lead') {
+    const offset = Number(args[1] ? expressionText(args[1]) : 1) * (name === 'lag' ? -1 : 1);
+    return `ROWS BETWEEN ${offset} FOLLOWING AND ${offset} FOLLOWING`;
+  }
+  const isOrdered = orderBy.length > 0;
+  const countsRows = !isOrdered || /rank$|^row_number$|^ntile$/.test(name);
+  const shown = frame ?? { unit: countsRows ? 'rows' : 'range', start: -Infinity, end: isOrdered ? 0 : Infinity };
+  return `${shown.unit.toUpperCase()} BETWEEN ${boundaryText(shown.start, shown)} AND ${boundaryText(shown.end, shown)}`;
+}
+
+function orderText(keys: SortKey[]): string {
+  return `ORDER BY ${keys.map((key) => sortKeyText(key, expressionText)).join(', ')}`;
+}
+
+function windowText(call: Call, window: WindowDefinition): string {
+  const { partitionBy, orderBy } = window;
   const clauses = [
     partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(expressionText).join(', ')}`,
-    orderBy.length > 0 && `ORDER BY ${orderBy.map((key) => sortKeyText(key, expressionText)).join(', ')}`,
+    orderBy.length > 0 && orderText(orderBy),
+    frameText(call, window),
   ];
   return `(${clauses.filter(Boolean).join(' ')})`;
 }
+
+function withinGroupText({ name, withinGroup }: Call): string {
+  if (!withinGroup) return '';
+  if (name === 'listagg' || name === 'string_agg') return ` WITHIN GROUP (${orderText(withinGroup)})`;
+  const [{ expression, descending }] = withinGroup;
+  // Spark's name for `mode` has the opposite direction.
+  return ` WITHIN GROUP (ORDER BY ${expressionText(expression)}${descending === (name === 'mode') ? '' : ' DESC'})`;
+}
+
+const VARIABLE_TEXT = 'namedlambdavariable()';
+
+/** The functions that Spark prints under another name. */
+const PRINTED_NAMES = new Map(
+  Object.entries({
+    array_agg: 'collect_list',
+    string_agg: 'listagg',
+    rank: 'RANK',
+    dense_rank: 'DENSE_RANK',
+    percent_rank: 'PERCENT_RANK',
+  }),
+);
+
+/** Spark's column name has no more arguments than this. */
+const NAMED_ARGUMENTS = new Map(
+  Object.entries({
+    first: 1,
+    last: 1,
+    first_value: 1,
+    last_value: 1,
+    any_value: 1,
+    approx_count_distinct: 1,
+    mode: 1,
+    shuffle: 1,
+    rank: 0,
+    dense_rank: 0,
+    percent_rank: 0,
+  }),
+);
 
 /** Spark's column name includes these defaults, which start at the given position. */
 const NAMED_DEFAULTS = new Map(
@@ -86,18 +149,32 @@ const NAMED_DEFAULTS = new Map(
     regexp_extract_all: [2, '1'],
     regexp_instr: [2, '0'],
     regexp_replace: [3, '1'],
+    sort_array: [1, 'true'],
+    str_to_map: [1, ',', ':'],
+    aggregate: [3, `lambdafunction(${VARIABLE_TEXT}, ${VARIABLE_TEXT})`],
+    reduce: [3, `lambdafunction(${VARIABLE_TEXT}, ${VARIABLE_TEXT})`],
+    percentile: [2, '1'],
+    percentile_approx: [2, '10000'],
+    approx_percentile: [2, '10000'],
+    listagg: [1, 'NULL'],
+    string_agg: [1, 'NULL'],
+    lag: [1, '1', 'NULL'],
+    lead: [1, '1', 'NULL'],
   }),
 );
 
-function functionText({ name, args, distinct, filter, over }: Call): string {
+function functionText(call: Call): string {
+  const { name, args, distinct, filter, ignoreNulls, over } = call;
   const texts = name === 'count' && args[0]?.kind === 'star' ? ['1'] : args.map(expressionText);
   if (distinct) texts[0] = `DISTINCT ${texts[0]}`;
   const [firstOptional, ...defaults] = NAMED_DEFAULTS.get(name) ?? [0];
   texts.push(...defaults.slice(Math.max(0, args.length - firstOptional)));
   if (/^(from|to)_(json|csv)$/.test(name)) texts.length = 1;
+  texts.splice(NAMED_ARGUMENTS.get(name) ?? texts.length);
+  const nullsText = name === 'nth_value' && ignoreNulls ? ' ignore nulls' : '';
   const filterText = filter ? ` FILTER (WHERE ${expressionText(filter)})` : '';
-  const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(over)}` : '';
-  return callText(name, texts) + filterText + overText;
+  const overText = over ? ` OVER ${typeof over === 'string' ? over : windowText(call, over)}` : '';
+  return callText(PRINTED_NAMES.get(name) ?? name, texts) + withinGroupText(call) + nullsText + filterText + overText;
 }
 
 /** The name of a column that was given none, such as `avg(rating)`. */
@@ -121,6 +198,13 @@ export function expressionText(expression: Expression): string {
       return functionText(expression);
     case 'udf':
       return callText(expression.name, expression.args.map(expressionText));
+    case 'lambda':
+      return callText('lambdafunction', [
+        expressionText(expression.body),
+        ...expression.parameters.map(() => VARIABLE_TEXT),
+      ]);
+    case 'variable':
+      return VARIABLE_TEXT;
     case 'subquery':
       return { scalar: 'scalarsubquery()', exists: 'exists()', in: 'listquery()' }[expression.form];
   }

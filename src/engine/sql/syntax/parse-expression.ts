@@ -1,6 +1,7 @@
 import { BOOLEAN, NULL, STRING } from '../../data/columns/data-types.ts';
 import { call, connect, literal, type Expression, type Call, type SortKey, type WindowDefinition } from './ast.ts';
 import { parseFrame } from './parse-frame.ts';
+import { parseLambda, seesLambda } from './parse-lambda.ts';
 import { parseLiteral } from './parse-literal.ts';
 import { specialTime } from './parse-time.ts';
 import { parseType } from './parse-type.ts';
@@ -53,12 +54,12 @@ function parseColumn(reader: TokenReader): Expression {
     if (reader.accept('*')) return parseStar(reader, path, place);
     path.push(reader.name('a column name'));
   }
-  if (reader.sees('->')) throw errorAt(reader.place, 'Lambda functions are not supported. Use explode, or F.udf.');
   return { kind: 'column', path, place };
 }
 
 function parsePrimary(reader: TokenReader): Expression {
   const { place } = reader;
+  if (seesLambda(reader)) return parseLambda(reader, parseExpression);
   const constant = parseLiteral(reader);
   if (constant) return constant;
   if (reader.accept('*')) return parseStar(reader, [], place);
@@ -282,9 +283,10 @@ function parseArguments(reader: TokenReader, name: string, place: Place): Expres
   const distinct = reader.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const parseArgument = name === 'struct' ? parseNamedExpression : name === 'position' ? parseValue : parseExpression;
   const separators = [',', ...(KEYWORD_SEPARATORS.get(name) ?? [])];
+  if (/^(pos)?explode(_outer)?$/.test(name)) reader.accept('COLLECTION =>');
+  if (/^inline(_outer)?$/.test(name)) reader.accept('INPUT =>');
   const args = [parseArgument(reader)];
   while (reader.acceptOneOf(...separators)) args.push(parseArgument(reader));
-  reader.refuse(['->'], 'Use explode, or F.udf, in place of a lambda function.');
   reader.refuse(['=>'], 'Give the arguments in order, without names.');
   return withUnit({ ...call(name, args, place), distinct, ignoreNulls: reader.accept('IGNORE NULLS') });
 }
@@ -293,7 +295,10 @@ export function parseCall(reader: TokenReader): Expression {
   const { text, place } = reader.next();
   const parsed = reader.inParentheses(() => parseArguments(reader, text.toLowerCase(), place));
   if (parsed.kind !== 'call') return parsed;
-  reader.refuse(['WITHIN GROUP'], 'Use percentile(column, p), or array_join(sort_array(collect_list(column)), ...).');
+  if (reader.accept('WITHIN GROUP ( ORDER BY')) {
+    parsed.withinGroup = reader.list(parseSortKey);
+    reader.expect(')');
+  }
   if (reader.accept('FILTER ( WHERE')) {
     parsed.filter = parseExpression(reader);
     reader.expect(')');

@@ -115,7 +115,11 @@ function parseJoins(reader: TokenReader, first: Query): Query {
 function parseLateralView(reader: TokenReader, input: Query): Query {
   const isOuter = reader.accept('OUTER');
   const parsed = parseFunctionCall(reader);
-  const generator = isOuter ? { ...parsed, name: parsed.name.replace(/(_outer)?$/, '_outer') } : parsed;
+  // The other generators always give a row.
+  const generator =
+    isOuter && /explode|inline/.test(parsed.name)
+      ? { ...parsed, name: parsed.name.replace(/(_outer)?$/, '_outer') }
+      : parsed;
   const name = reader.seesName() ? reader.name() : undefined;
   const columns = reader.accept('AS') || reader.seesName() ? reader.list(() => reader.name()) : [];
   return { kind: 'lateral', input, generator, name, columns, place: generator.place };

@@ -1,3 +1,4 @@
+import { fieldsOf, STRING } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { AGGREGATE_FUNCTIONS } from '../../../engine/sql/analysis/aggregate-functions.ts';
 import { isGenerator } from '../../../engine/sql/analysis/generators.ts';
@@ -5,6 +6,7 @@ import { findColumn, sameName, type Relation, type ScopeColumn } from '../../../
 import { nameOf } from '../../../engine/sql/analysis/select-list.ts';
 import { argsOf } from '../../../engine/sql/bound.ts';
 import {
+  operandsOf,
   type Call,
   type Expression,
   type ExpressionOf,
@@ -76,6 +78,9 @@ export abstract class ExpressionWriter {
   /** Whether an aggregate stands for the column that an earlier `agg` made of it. */
   repeatsAggregates = false;
 
+  /** The names under which the parameters of the enclosing lambdas are written. */
+  private variables = new Map<string, string>();
+
   constructor(protected readonly bindings: Bindings) {}
 
   protected abstract subquery(query: Query): string;
@@ -135,6 +140,10 @@ export abstract class ExpressionWriter {
         return isCurrentTime(expression) ? expression.names[0] : this.write(expression.operand);
       case 'cast':
         return `${expression.orNull ? 'TRY_CAST' : 'CAST'}(${this.write(expression.operand)} AS ${sqlType(expression.target)})`;
+      case 'lambda':
+        return this.lambda(expression);
+      case 'variable':
+        return sqlName(this.variables.get(expression.name)!);
       case 'subquery':
         return this.subqueryTest(expression);
       case 'call':
@@ -146,6 +155,36 @@ export abstract class ExpressionWriter {
 
   protected kindOf(expression: Expression): DataType['kind'] | undefined {
     return this.bindings.expressions.get(expression)?.bound.type.kind;
+  }
+
+  /** A parameter is renamed where it would hide a column, or an outer parameter. */
+  private lambda({ parameters, body }: ExpressionOf<'lambda'>): string {
+    const outer = this.variables;
+    const taken = new Set(outer.values());
+    const parts = [body];
+    for (const part of parts) {
+      if (part.kind === 'column') taken.add(this.pathOf(part)[0].toLowerCase());
+      parts.push(...operandsOf(part));
+    }
+    const names = parameters.map((parameter) => {
+      let name = parameter;
+      while (taken.size === taken.add(name).size) name += '_';
+      return name;
+    });
+    this.variables = new Map([...outer, ...names.map((name, i) => [parameters[i], name] as const)]);
+    const text = this.write(body);
+    this.variables = outer;
+    return `${names.length > 1 ? `(${names.map(sqlName).join(', ')})` : sqlName(names[0])} -> ${text}`;
+  }
+
+  /** SQL has no `withField` or `dropFields`, so the struct is built again. */
+  private changedStruct({ name, args: [struct, label, value] }: Call, type: DataType): string {
+    const holder = this.operand(struct, MAX_PRECEDENCE);
+    const fields = fieldsOf(type).map((field) => {
+      const isGiven = name === 'with_field' && field.name === expressionText(label);
+      return `${sqlValue(field.name, STRING)}, ${isGiven ? this.write(value) : `${holder}.${sqlName(field.name)}`}`;
+    });
+    return `if(${holder} IS NULL, NULL, named_struct(${fields.join(', ')}))`;
   }
 
   private precedenceOf(expression: Expression): number {
@@ -219,10 +258,11 @@ export abstract class ExpressionWriter {
   }
 
   private function(call: Call): string {
-    const { name, args, distinct, filter, ignoreNulls, over } = call;
+    const { name, args, distinct, filter, ignoreNulls, withinGroup, over } = call;
     const bound = this.bindings.expressions.get(call)?.bound;
     if (this.repeatsAggregates && !over && AGGREGATE_FUNCTIONS.has(name)) return sqlName(expressionText(call));
     if (name === 'typeof' && bound?.kind === 'constant') return sqlValue(bound.value, bound.type);
+    if (bound && (name === 'with_field' || name === 'drop_field')) return this.changedStruct(call, bound.type);
     const texts = this.argumentsOf(call, (arg) => this.write(arg));
     switch (name) {
       case 'case': {
@@ -234,13 +274,19 @@ export abstract class ExpressionWriter {
       case '~':
         return `~(${texts[0]})`;
       case 'struct':
-        return `struct(${args.map((arg, i) => (arg.kind === 'alias' ? `${texts[i]} AS ${sqlName(arg.names[0])}` : texts[i])).join(', ')})`;
+        return `struct(${args.map((arg, i) => (arg.kind === 'alias' || arg.kind === 'variable' ? `${texts[i]} AS ${sqlName(arg.kind === 'alias' ? arg.names[0] : arg.name)}` : texts[i])).join(', ')})`;
+      case 'arrays_zip':
+        // SQL cannot give an argument the name that its field is to have.
+        if (bound && args.some((arg) => arg.kind !== 'column'))
+          return `CAST(arrays_zip(${texts.join(', ')}) AS ${sqlType(bound.type)})`;
+        break;
       case 'like':
       case 'ilike':
         if (args.length === 3)
           return `(${this.operand(args[0], COMPARISON_PRECEDENCE)} ${name.toUpperCase()} ${this.operand(args[1], COMPARISON_PRECEDENCE)} ESCAPE ${texts[2]})`;
     }
     const suffix = [
+      withinGroup && ` WITHIN GROUP (ORDER BY ${withinGroup.map((key) => this.sortKey(key)).join(', ')})`,
       filter && ` FILTER (WHERE ${this.condition(filter)})`,
       ignoreNulls && ' IGNORE NULLS',
       over && ` OVER ${typeof over === 'string' ? sqlName(over) : this.window(over)}`,

@@ -8,6 +8,7 @@ export const INT_ARGUMENTS: ReadonlyMap<string, number[]> = new Map(
     dateadd: [1],
     date_sub: [1],
     array_repeat: [1],
+    array_insert: [1],
     get: [1],
     ntile: [0],
   }),
