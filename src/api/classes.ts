@@ -5,6 +5,8 @@ import { Column, WindowSpec } from './dataframe/column/column.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
 import { GroupedData } from './dataframe/grouped.ts';
 import { MissingValues } from './dataframe/missing-values.ts';
+import { DataFrameStatFunctions } from './dataframe/statistics.ts';
+import { UDFRegistration } from './dataframe/udf-registration.ts';
 import { Collection } from './db/collection.ts';
 import { Cursor, FindCursor } from './db/cursor.ts';
 import { Database } from './db/database.ts';
@@ -43,6 +45,7 @@ const CLASSES = {
   'spark.readStream': { StreamReader },
   'spark.db': { Database },
   'spark.storage': { TableStorage },
+  'spark.udf': { UDFRegistration },
   Graph: { GraphFactory },
   graph: { Graph },
   Window: { WindowSpec },
@@ -53,6 +56,7 @@ const CLASSES = {
   Column: { Column },
   GroupedData: { GroupedData },
   MissingValues: { MissingValues },
+  DataFrameStatFunctions: { DataFrameStatFunctions },
   DataFrameWriter: { DataFrameWriter },
   GraphWriter: { GraphWriter },
   GraphView: { GraphView },

@@ -9,6 +9,7 @@ import { findTable, Catalog } from './dataframe/catalog.ts';
 import { createDataFrame, createRange } from './dataframe/create.ts';
 import { DataFrame } from './dataframe/dataframe.ts';
 import { runSql } from './dataframe/sql.ts';
+import { UDFRegistration } from './dataframe/udf-registration.ts';
 import { Database } from './db/database.ts';
 import { DataFrameReader } from './read/reader.ts';
 import { withCallSite } from './session/call-site.ts';
@@ -58,6 +59,11 @@ export class SparkSession {
     return new RuntimeConfig(this.#session);
   }
 
+  /** Registers JavaScript functions for SQL. */
+  get udf(): UDFRegistration {
+    return new UDFRegistration(this.#session);
+  }
+
   /** The temporary views. */
   get catalog(): Catalog {
     return new Catalog(this.#session);
@@ -78,7 +84,10 @@ export class SparkSession {
     return createRange(this.#session, { start: end === undefined ? 0 : first, end: end ?? first, step, partitions });
   }
 
-  /** Runs SQL over the temporary views and the saved tables. `:name` in the query stands for a parameter, which always stays a value. */
+  /**
+   * Runs SQL over the temporary views and the saved tables. `:name` in the query stands for a parameter, which always stays
+   * a value. A statement that changes a table starts at once, and later actions and the cell's end wait for it.
+   */
   sql(query: string, parameters: Record<string, unknown> = {}): DataFrame {
     return runSql(this.#session, query, parameters);
   }
@@ -86,7 +95,7 @@ export class SparkSession {
   /** A temporary view or a saved table, as a DataFrame. Each action reads the saved table as it is then. */
   table(name: string): DataFrame {
     checkArgument('The name of a table', name, is.text);
-    return new DataFrame(this.#session, findTable(this.#session, name)).alias(name);
+    return new DataFrame(this.#session, findTable(this.#session, { name })).alias(name);
   }
 
   /** The saved tables: their list, their redundancy and its repair. */

@@ -19,8 +19,10 @@ import '../engine/rdd/wide.ts';
 import '../engine/sampling/size.ts';
 import '../engine/sampling/source.ts';
 import '../engine/sql/browse/dataframe-browser.ts';
+import '../engine/sql/operators/assignment.ts';
 import '../engine/sql/operators/columns.ts';
 import '../engine/sql/operators/combining.ts';
+import '../engine/sql/operators/describe-columns.ts';
 import '../engine/sql/operators/grouping.ts';
 import '../engine/sql/operators/missing-values.ts';
 import '../engine/sql/operators/rows.ts';
@@ -36,6 +38,7 @@ import '../io/files/write/write-graph.ts';
 import '../io/files/write/write-json.ts';
 import '../io/files/write/write-parquet.ts';
 import '../io/tables/operators/backup.ts';
+import '../io/tables/operators/catalog.ts';
 import '../io/tables/operators/maintenance.ts';
 import '../io/tables/operators/open.ts';
 

@@ -204,7 +204,7 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
       `  await unique.write.parquet(name)`,
       `}`,
       ...cases.map(({ query, code }, i) =>
-        query.includes('pivot') ? `await ${code}.write.parquet('${i}')` : `await keep('${i}', ${code})`,
+        /pivot|crosstab/.test(query) ? `await ${code}.write.parquet('${i}')` : `await keep('${i}', ${code})`,
       ),
     );
     const folder = newFolder({ ...AWKWARD_FILES, 'queries.md': notebook });

@@ -147,3 +147,12 @@ test('kindling export writes the application once, and submit checks its argumen
   expect([taken.code, readFileSync(join(folder, 'taken/README.md'), 'utf8')]).toEqual([1, 'mine']);
   expect(unmastered).toMatchObject({ code: 2, stderr: expect.stringContaining('needs --master URL') });
 });
+
+test('SQL that saves a table is refused as saveAsTable is, and stores nothing', async () => {
+  const { refusals } = await exportCells([
+    `spark.sql('DROP TABLE IF EXISTS t')
+     spark.sql('CREATE TABLE t (a INT)')
+     await spark.sql('INSERT INTO t VALUES (1)')`,
+  ]);
+  expect(refusals).toEqual(matching(/^1:2 .*saved tables.*write\.parquet/, /^1:3 .*saved tables.*write\.parquet/));
+});

@@ -29,6 +29,8 @@ const INSTANCES: Record<string, string> = {
   Column: "F.col('a')",
   GroupedData: "df.groupBy('a')",
   MissingValues: 'df.na',
+  DataFrameStatFunctions: 'df.stat',
+  UDFRegistration: 'spark.udf',
   DataFrameWriter: 'df.write',
   RDD: 'rdd',
   Broadcast: 'sc.broadcast(1)',

@@ -25,6 +25,7 @@ import {
 } from '../../engine/sql/operators/actions.ts';
 import { inSessionZone } from '../../engine/sql/values/session-zone.ts';
 import { valueText } from '../../engine/sql/values/value-text.ts';
+import { emptyTable } from '../../engine/sql/physical/local-table.ts';
 import { spreadsheet } from '../../io/files/write/spreadsheet.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { type Responder, withResponder } from '../outputs/questions.ts';
@@ -131,6 +132,11 @@ export abstract class DataFrameActions extends PlanHandle<Table> {
   }
 
   [toOutput](): Promise<Output> {
+    // Only a statement with no result, such as INSERT, gives this plan.
+    if (emptyTable.matches(planOf(this)))
+      return sessionOf(this)
+        .statements.settled()
+        .then(() => ({ kind: 'value', text: 'Done.' }));
     const { timeZone } = sessionOf(this).settings;
     return sessionOf(this).run(previewRows([planOf(this)], PREVIEWED_ROWS), (preview, heap): Output => {
       const { table, totalRows, sources } = preview;

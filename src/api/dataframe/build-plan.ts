@@ -4,14 +4,18 @@ import { captureClosure } from '../../engine/data/closures/closure.ts';
 import { LONG } from '../../engine/data/columns/data-types.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
 import type { RelationalOperator } from '../../engine/sql/analysis/analysis.ts';
+import { FUNCTIONS } from '../../engine/sql/analysis/function-table.ts';
+import { sql } from '../../engine/sql/operators/combining.ts';
 import { call, literal } from '../../engine/sql/syntax/ast.ts';
-import type { Call, Expression, ExpressionOf, Query } from '../../engine/sql/syntax/ast.ts';
+import type { Call, Draw, Expression, ExpressionOf } from '../../engine/sql/syntax/ast.ts';
+import type { Query, QueryOf, RecursionLimits, UdfDefinition } from '../../engine/sql/syntax/ast.ts';
+import { errorAt } from '../../engine/sql/syntax/place.ts';
 import { toInstant, zoneNamed } from '../../engine/sql/values/zones.ts';
 import type { Session } from '../session/session.ts';
 import { findTable } from './catalog.ts';
 import { CLOCK, readClock } from './clock.ts';
 
-type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | Extract<Query, { kind: 'view' }>;
+type Unresolved = Call | ExpressionOf<'udf' | 'literal'> | QueryOf<'view'> | Draw | RecursionLimits;
 
 /** The functions that take a seed, with the number of arguments before it. */
 const RANDOM = new Map(Object.entries({ rand: 0, random: 0, randn: 0, shuffle: 1 }));
@@ -21,17 +25,22 @@ function lacksSourceZone({ name, args }: Call): boolean {
   return name === 'convert_timezone' && args.length === 2;
 }
 
-function isUnresolved(value: object): value is Unresolved {
-  const part = value as Expression | Query;
+function registeredFor(session: Session, { name }: Call): UdfDefinition | undefined {
+  return FUNCTIONS.has(name) ? undefined : session.functions.get(name);
+}
+
+function needsResolving(session: Session, value: object): boolean {
+  const part = value as Expression | Query | Unresolved;
+  if (part.kind === 'call' && registeredFor(session, part)) return true;
   if (part.kind === 'call')
     return part.args.length === (CLOCK.has(part.name) ? 0 : RANDOM.get(part.name)) || lacksSourceZone(part);
   // Literals match too, so that the traversal does not descend into their values.
-  return part.kind === 'udf' || part.kind === 'view' || part.kind === 'literal';
+  return ['udf', 'view', 'literal', 'draw', 'recursion limits'].includes(part.kind);
 }
 
 /**
- * Builds a relational plan, and fixes what must not change from one action to the next: the views that it names, what
- * its functions capture, random seeds, the time and its zone.
+ * Builds a relational plan, and fixes what must not change from one action to the next: the views and functions
+ * that it names, what its functions capture, random seeds, the time, and the settings.
  */
 export function buildPlan<Options extends object>(
   session: Session,
@@ -42,25 +51,42 @@ export function buildPlan<Options extends object>(
   const inputs = [...ownInputs];
   const now = Date.now();
   const { timeZone } = session.settings;
+  const isUnresolved = (value: object): value is Unresolved => needsResolving(session, value);
   const resolve = (part: Unresolved): unknown => {
     switch (part.kind) {
       case 'literal':
         return part.local === undefined ? part : { ...part, value: toInstant(part.local, zoneNamed(timeZone)) };
       case 'view':
-        return { ...part, input: inputs.push(findTable(session, part.name, part.place)) - 1 };
+        return { ...part, input: inputs.push(findTable(session, part)) - 1 };
+      case 'draw':
+        return { ...part, seed: part.seed ?? session.nextSeed() };
+      case 'recursion limits': {
+        const { maxLevels, maxRows } = session.settings.recursionLimits;
+        return { ...part, maxLevels: part.maxLevels ?? maxLevels, maxRows };
+      }
       case 'udf': {
         const closure =
           typeof part.closure === 'function' ? captureClosure(part.closure, session.nextSeed()) : part.closure;
         return { ...part, closure, args: replaceAll(part.args, isUnresolved, resolve) };
       }
-      case 'call':
+      case 'call': {
+        const { name, args, distinct, filter, ignoreNulls, over, place } = part;
+        const registered = registeredFor(session, part);
+        if (registered && (distinct || filter || ignoreNulls || over))
+          throw errorAt(place, `${name} is no aggregate, so it takes no DISTINCT, FILTER, IGNORE NULLS or OVER.`);
+        if (registered) return resolve({ kind: 'udf', ...registered, args, place });
         if (lacksSourceZone(part))
-          return replaceAll({ ...part, args: [call('current_timezone', []), ...part.args] }, isUnresolved, resolve);
-        return RANDOM.has(part.name)
-          ? replaceAll({ ...part, args: [...part.args, literal(session.nextSeed(), LONG)] }, isUnresolved, resolve)
+          return replaceAll({ ...part, args: [call('current_timezone', []), ...args] }, isUnresolved, resolve);
+        return RANDOM.has(name)
+          ? replaceAll({ ...part, args: [...args, literal(session.nextSeed(), LONG)] }, isUnresolved, resolve)
           : readClock(part, now, timeZone);
+      }
     }
   };
   const resolved = replaceAll(options, isUnresolved, resolve) as Options;
   return operator(inputs, { ...resolved, timeZone });
+}
+
+export function queryPlan(session: Session, query: Query): Plan<Table> {
+  return buildPlan(session, sql, [], { query });
 }

@@ -2,14 +2,16 @@ import { suggest } from '../../engine/core/common/errors.ts';
 import { checkArgument, is } from '../../engine/core/common/options.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import type { Table } from '../../engine/data/columns/types.ts';
+import type { Reference } from '../../engine/sql/syntax/ast.ts';
 import { errorAt, type Place } from '../../engine/sql/syntax/place.ts';
 import { openTable } from '../../io/tables/operators/open.ts';
 import type { Session } from '../session/session.ts';
 
 /** A temporary view or else, as in Spark, a saved table, which is not looked up until an action needs it. */
-export function findTable(session: Session, name: string, place?: Place): Plan<Table> {
-  const view = session.views.get(name.toLowerCase()) as Plan<Table> | undefined;
-  return view ?? openTable([], { name, views: [...session.views.keys()], place });
+export function findTable(session: Session, { name, isSaved, place }: Reference): Plan<Table> {
+  const key = name.toLowerCase();
+  const known = (isSaved ? undefined : session.views.get(key)) ?? session.cachedTables.get(key);
+  return (known as Plan<Table> | undefined) ?? openTable([], { name, views: [...session.views.keys()], place });
 }
 
 export function findView(session: Session, name: string, place?: Place): Plan<Table> {

@@ -21,6 +21,7 @@ import { Column, type ColumnOrName, type Columns } from './column/column.ts';
 import { columnReference, expressionOf, sortKeyOf } from './column/expressions.ts';
 import { GroupedData, type Aggregates } from './grouped.ts';
 import { MissingValues } from './missing-values.ts';
+import { DataFrameStatFunctions } from './statistics.ts';
 import { sampleByFractions, sampleEachStratum, type StratumFractions } from './stratified.ts';
 
 /** Names given one by one, or in arrays. */
@@ -209,6 +210,28 @@ export class DataFrame extends DataFrameActions {
     return new GroupedData(this, { keys: keys.flat().map(expressionOf) });
   }
 
+  /** Like `groupBy`, with subtotals: it groups by all these columns, then without the last, and so on down to none. */
+  rollup(...keys: Columns): GroupedData {
+    return new GroupedData(this, { keys: keys.flat().map(expressionOf), sets: 'rollup' });
+  }
+
+  /** Like `groupBy`, with subtotals for every subset of these columns. */
+  cube(...keys: Columns): GroupedData {
+    return new GroupedData(this, { keys: keys.flat().map(expressionOf), sets: 'cube' });
+  }
+
+  /** Groups by each of these sets of the `keys`, as in `groupingSets([['a', 'b'], ['b'], []], 'a', 'b')`. */
+  groupingSets(sets: readonly (readonly ColumnOrName[])[], ...keys: Columns): GroupedData {
+    checkArgument('The sets given to groupingSets', sets, {
+      expected: 'an array of one or more arrays of columns',
+      accepts: (value) => Array.isArray(value) && value.length > 0 && value.every(Array.isArray),
+    });
+    return new GroupedData(this, {
+      keys: keys.flat().map(expressionOf),
+      sets: sets.map((set) => set.map(expressionOf)),
+    });
+  }
+
   /** Aggregates all the rows into one. */
   agg(...aggregates: Aggregates): DataFrame {
     return this.groupBy().agg(...aggregates);
@@ -251,6 +274,11 @@ export class DataFrame extends DataFrameActions {
   /** Drops, fills or replaces missing values. */
   get na(): MissingValues {
     return new MissingValues(this);
+  }
+
+  /** Correlations, quantiles, cross tables and frequent values. */
+  get stat(): DataFrameStatFunctions {
+    return new DataFrameStatFunctions(this);
   }
 
   /** About this fraction of the rows. With one seed, a smaller sample lies within a larger one. */

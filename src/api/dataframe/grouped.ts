@@ -74,6 +74,7 @@ export class GroupedData {
   pivot(column: ColumnOrName, values?: readonly Exclude<Operand, Column>[]): GroupedData {
     if (this.#options.pivot)
       throw new KindlingError('pivot can be called only once. Pivot on F.concat_ws of the columns instead.');
+    if (this.#options.sets) throw new KindlingError('pivot follows groupBy, and not rollup, cube or groupingSets.');
     if (values !== undefined) checkArgument('The values given to pivot', values, is.instanceOf(Array, 'an array'));
     return new GroupedData(this.#input, {
       ...this.#options,

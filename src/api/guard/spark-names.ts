@@ -37,7 +37,6 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
   spark: {
     write: {
       'createDataset emptyDataFrame emptyDataset': "spark.createDataFrame([], 'id BIGINT, name STRING')",
-      udf: "df.select(F.udf((a) => a + 1, 'double')('a'))",
       sqlContext: "spark.sql('SELECT 1')",
     },
     notes: {
@@ -77,15 +76,18 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
   },
   'spark.catalog': {
     write: {
-      cacheTable: "spark.table('view').cache()",
+      cacheTable: "spark.sql('CACHE TABLE view')",
+      uncacheTable: "spark.sql('UNCACHE TABLE view')",
+      listDatabases: "spark.sql('SHOW DATABASES')",
+      listFunctions: "spark.sql('SHOW FUNCTIONS')",
+      registerFunction: "spark.udf.register('plus_one', (a) => a + 1)",
       'listColumns getTable': "await spark.table('view').schema()",
       clearCache: 'await spark.cluster.dropKeptResults({ cached: true })',
       'createTable createExternalTable': "await df.write.saveAsTable('name')",
       dropGlobalTempView: "spark.catalog.dropTempView('name')",
     },
-    notes: { uncacheTable: 'Call unpersist() on the DataFrame that was cached.' },
-    lacks: `current* databaseExists functionExists getDatabase getFunction isCached listCatalogs listDatabases listFunctions
-      recoverPartitions refresh* registerFunction setCurrent*`,
+    lacks: `current* databaseExists functionExists getDatabase getFunction isCached listCatalogs
+      recoverPartitions refresh* setCurrent*`,
   },
   DataFrame: {
     write: {
@@ -100,11 +102,11 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
       melt: "df.unpivot('name', ['a', 'b'])",
       apply: "df.col('a')",
       colRegex: 'df.select((await df.columns()).filter((name) => /^a/.test(name)))',
-      approxQuantile: "df.agg(F.percentile_approx('a', [0.25, 0.5, 0.75]))",
-      'corr stat': "df.agg(F.corr('a', 'b'))",
-      cov: "df.agg(F.covar_samp('a', 'b'))",
-      crosstab: "df.groupBy('a').pivot('b').count()",
-      freqItems: "df.groupBy('a').count().orderBy(F.desc('count'))",
+      approxQuantile: "await df.stat.approxQuantile('a', [0.25, 0.5, 0.75])",
+      corr: "await df.stat.corr('a', 'b')",
+      cov: "await df.stat.cov('a', 'b')",
+      crosstab: "df.stat.crosstab('a', 'b')",
+      freqItems: "df.stat.freqItems(['a'])",
       explode: "df.select(F.explode(F.array('a', 'b')))",
       'map flatMap mapPartitions mapInPandas mapInArrow': 'df.rdd.map((row) => ({ sum: row.a + row.b })).toDF()',
       'foreach foreachPartition': 'await df.rdd.foreach((row) => console.log(row))',
@@ -123,13 +125,13 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
     },
     notes: {
       'checkpoint localCheckpoint': NO_CHECKPOINTS,
-      'cube rollup groupingSets': 'Call groupBy for each set of keys, and combine the results with unionByName.',
+      lateralJoin: 'Write the join in SQL, with LATERAL.',
       hint: 'The planner chooses how to join, so leave it out.',
       storageLevel: 'Memory is the only storage level.',
       'isStreaming withWatermark dropDuplicatesWithinWatermark':
         'A DataFrame is never a stream: see spark.readStream, and the option lateness of window.',
     },
-    lacks: `asTable encoder executionInfo exists inputFiles isLocal lateralJoin mergeInto metadataColumn observe pandas_api
+    lacks: `asTable encoder executionInfo exists inputFiles isLocal mergeInto metadataColumn observe pandas_api
       sameSemantics scalar semanticHash to transpose withMetadata`,
   },
   Column: {
@@ -143,6 +145,8 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
     },
     lacks: 'hashCode node outer transform',
   },
+  'spark.udf': { lacks: 'registerJava*' },
+  DataFrameStatFunctions: { lacks: 'bloomFilter countMinSketch' },
   GroupedData: {
     write: { 'apply* as': 'df.rdd.groupBy((row) => row.name).mapValues((rows) => rows.length)' },
     notes: { cogroup: 'RDDs have cogroup.', 'transformWithState*': 'Streams have updateStateByKey.' },
@@ -278,14 +282,14 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
   F: {
     write: {
       'typedLit typedlit': 'F.lit(1)',
-      'pandas_udf arrow_udf callUDF call_udf': "F.udf((a) => a + 1, 'double')('a')",
+      'pandas_udf arrow_udf callUDF': "F.udf((a) => a + 1, 'double')('a')",
       call_function: "F.expr('abs(a)')",
       toDegrees: "F.degrees('a')",
       toRadians: "F.radians('a')",
       parse_json: `F.udf((text) => JSON.parse(text).a)(F.lit('{"a": 1}'))`,
     },
     lacks: `aes_* arrow_udtf bitmap_* bitwiseNOT bitwise_not bucket collate collation count_min_sketch current_catalog
-      current_database current_schema current_time current_user days from_xml grouping grouping_id hll_* hours
+      current_database current_schema current_time current_user days from_xml hll_* hours
       input_file_* is_variant_null java_method kll_* make_time* months product randstr reflect schema_of_*
       sentences session_user st_* theta_* time_diff time_trunc to_time to_variant_object to_xml try_aes_decrypt
       try_parse_* try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid variant_get

@@ -12,6 +12,7 @@ import type { DialReport, DialSetting, StoredName, StoredUse } from '../../engin
 import { describeSample, smallestOf, type Sample } from '../../engine/sampling/sample-names.ts';
 import { localTable } from '../../engine/sql/physical/local-table.ts';
 import { readGraph } from '../../io/files/graphs/read-graph.ts';
+import { emptyCopy } from '../../io/tables/operators/catalog.ts';
 import { checkTable, dropTable, encodeTable, replicateTable } from '../../io/tables/operators/maintenance.ts';
 import { saveTable } from '../../io/tables/operators/save.ts';
 import { NameResolver } from './name-resolver.ts';
@@ -38,7 +39,8 @@ interface Resolution {
   commit?: () => Promise<void>;
 }
 
-const MAINTAINS_TABLE = [checkTable, encodeTable, replicateTable];
+/** These name a table, but read none of its rows. */
+const LOOKS_UP_TABLE = [checkTable, encodeTable, replicateTable, emptyCopy];
 
 function withOptions(plan: Plan, changes: object): Plan {
   return { ...plan, options: { ...(plan.options as object), ...changes } };
@@ -223,7 +225,7 @@ export class Dial {
 
   /** Gives the node with the names that it really reads, and with a sampler above it if it reads the source. */
   private async resolveReader(node: Plan, context: DialContext): Promise<Resolution> {
-    if (MAINTAINS_TABLE.some((operator) => operator.matches(node))) {
+    if (LOOKS_UP_TABLE.some((operator) => operator.matches(node))) {
       const { name } = await this.names.locate(tableNamedBy(node), context);
       return { plan: withOptions(node, { name }), sample: undefined };
     }

@@ -17,11 +17,13 @@ import type { Heap } from '../../engine/core/memory/heap.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
 import { withoutCheckpoints } from '../../engine/core/plan/traversal.ts';
 import type { Sample } from '../../engine/sampling/sample-names.ts';
+import type { UdfDefinition } from '../../engine/sql/syntax/ast.ts';
 import { ActiveStreams } from '../../engine/streaming/query/stream-execution.ts';
 import type { SampleOutput } from '../outputs/output.ts';
 import { Choices } from './choices.ts';
 import { Dial } from './dial.ts';
 import { Settings } from './settings.ts';
+import { StatementQueue } from './statement-queue.ts';
 import type { TrialScope } from './trial-scope.ts';
 
 /** Intercepts calls from the cells to the engine while a notebook is planned for export, so that nothing is stored. */
@@ -81,6 +83,11 @@ export class Session {
   readonly jobWatchers = new Set<(job: JobCost) => void | Promise<void>>();
   /** The temporary views that the running cell sees, by lower-cased name. */
   views = new Map<string, Plan>();
+  /** The functions of `spark.udf.register` that the running cell sees, by lower-cased name. */
+  functions = new Map<string, UdfDefinition>();
+  /** The plans of the saved tables that CACHE TABLE has pinned, by lower-cased name. */
+  readonly cachedTables = new Map<string, Plan>();
+  readonly statements = new StatementQueue();
   /** The settings that the running cell sees. */
   settings = new Settings();
   /** What the user has set the running cell's controls to. */
@@ -139,7 +146,11 @@ export class Session {
     const { origin, seedSalt, seedsDrawn } = this;
     this.enterCell(origin, `trial ${seed}`);
     try {
-      return await this.dial.within(scope, work);
+      return await this.dial.within(scope, async () => {
+        const result = await work();
+        await this.statements.settled();
+        return result;
+      });
     } finally {
       if (this.origin === origin) [this.seedSalt, this.seedsDrawn] = [seedSalt, seedsDrawn];
     }
@@ -163,10 +174,15 @@ export class Session {
   run<Lowered>(action: Plan<Lowered>): Promise<Resolved<Lowered>>;
   run<Lowered, T>(action: Plan<Lowered>, read: ResultReader<Lowered, T>): Promise<T>;
   run(action: Plan, read: ResultReader<unknown, unknown> = (value) => value): Promise<unknown> {
-    const run = (plan: Plan): Promise<unknown> => this.runFor(this.origin, plan, read);
+    const run = (plan: Plan): Promise<unknown> => this.statements.track(this.runFor(this.origin, plan, read));
     return this.dryRun
       ? this.dryRun.act(action, run)
       : run(action.site || !this.resultSite ? action : { ...action, site: this.resultSite });
+  }
+
+  /** Starts the action of a SQL statement, for a caller that cannot wait. Later jobs wait instead. */
+  runStatement(action: Plan): void {
+    this.statements.add(() => this.run(action));
   }
 
   /**
@@ -215,7 +231,11 @@ export class Session {
   private async runJob(origin: JobOrigin, action: Plan, read: ResultReader<unknown, unknown>): Promise<unknown> {
     this.hooks.checkStopped(origin);
     const context = this.dial.contextOf(origin);
-    await Promise.all([this.pendingRelease, this.pendingCheckpoint]);
+    await Promise.all([
+      this.pendingRelease,
+      this.pendingCheckpoint,
+      origin === this.origin && this.statements.settled(),
+    ]);
     const { plan, sample, commit } = await this.dial.resolve(action, context).catch((error: unknown) => {
       throw withSite(error, action.site);
     });

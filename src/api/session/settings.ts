@@ -2,6 +2,9 @@ import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
 import { UTC, zoneNamed } from '../../engine/sql/values/zones.ts';
 
 export const TIME_ZONE = 'spark.sql.session.timeZone';
+const RECURSION_LEVELS = 'spark.sql.cteRecursionLevelLimit';
+const RECURSION_ROWS = 'spark.sql.cteRecursionRowLimit';
+export const DEFAULT_RECURSION_ROWS = 1_000_000;
 
 interface Setting {
   initial: string;
@@ -9,7 +12,16 @@ interface Setting {
   check(value: string): unknown;
 }
 
-export const SETTINGS: ReadonlyMap<string, Setting> = new Map([[TIME_ZONE, { initial: UTC.id, check: zoneNamed }]]);
+function parseLimit(value: string): number {
+  if (/^(\d+|-1)$/.test(value)) return value === '-1' ? Infinity : Number(value);
+  throw new KindlingError(`A limit on recursion is a whole number, or -1 for none, but this is "${value}".`);
+}
+
+export const SETTINGS: ReadonlyMap<string, Setting> = new Map<string, Setting>([
+  [RECURSION_LEVELS, { initial: '100', check: parseLimit }],
+  [RECURSION_ROWS, { initial: String(DEFAULT_RECURSION_ROWS), check: parseLimit }],
+  [TIME_ZONE, { initial: UTC.id, check: zoneNamed }],
+]);
 
 function settingNamed(key: string): Setting {
   const setting = SETTINGS.get(key);
@@ -26,6 +38,10 @@ export class Settings {
 
   get timeZone(): string {
     return this.get(TIME_ZONE);
+  }
+
+  get recursionLimits(): { maxLevels: number; maxRows: number } {
+    return { maxLevels: parseLimit(this.get(RECURSION_LEVELS)), maxRows: parseLimit(this.get(RECURSION_ROWS)) };
   }
 
   get(key: string): string {

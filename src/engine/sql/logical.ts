@@ -2,6 +2,7 @@ import type { Site } from '../core/common/site.ts';
 import type { Table } from '../data/columns/types.ts';
 import type { Attribute, Bound } from './bound.ts';
 import type { SortKey, WindowFrame } from './syntax/ast.ts';
+import type { Place } from './syntax/place.ts';
 
 /** A computed column. */
 export interface NamedExpression {
@@ -59,6 +60,17 @@ export interface Sampling {
   withReplacement: boolean;
 }
 
+/** The rows of `anchor`, and then those that `step` makes of each level's rows, until it makes none. */
+export interface Recursion {
+  anchor: { node: Logical; columns: Attribute[] };
+  step: { node: Logical; columns: Attribute[] };
+  /** Stands for the level before, in the scans of `step`. */
+  previous: Table;
+  maxLevels: number;
+  maxRows: number;
+  place: Place | undefined;
+}
+
 /** What a query computes, without saying how. `site` is for the monitor: see `locate`. */
 export type Logical = LogicalStep & { site?: Site };
 
@@ -70,6 +82,8 @@ type LogicalStep =
       table: Table;
       columns: { attribute: Attribute; position: number }[];
       origin?: Logical;
+      /** What fills the table, which has no partitions until the query runs. */
+      recursion?: Recursion;
     }
   | { kind: 'project'; child: Logical; kept: Attribute[]; computed: NamedExpression[] }
   /** Each condition sees only the rows that passed those before it. */

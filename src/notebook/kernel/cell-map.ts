@@ -1,6 +1,6 @@
 import type { Resource } from './protocol.ts';
 
-/** The temporary views, or the settings, as one cell sees them: those from above, with its own changes. It records the reads. */
+/** The temporary views, the registered functions or the settings, as one cell sees them: those from above, with its own changes. It records the reads. */
 export class CellMap<Value> extends Map<string, Value> {
   readonly reads = new Set<Resource>();
   /** Undefined for an entry that was deleted. */

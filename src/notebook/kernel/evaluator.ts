@@ -193,6 +193,8 @@ export class Evaluator {
     this.latest = run;
     this.runByCell.set(cell.id, run);
     this.session.views = scope.views;
+    this.session.functions = scope.functions;
+    this.session.statements.beginRun();
     this.session.settings = new Settings(scope.settings);
     this.session.choices = new Choices(choices);
     this.session.enterCell({ cell: cell.id, run: number }, seedSalt);
@@ -215,7 +217,7 @@ export class Evaluator {
         currentPoll: () => this.stopper.poll,
       });
       scope.define(definitions);
-      const value = await result;
+      const value = await Promise.resolve(result).finally(() => this.finishStatements(run));
       poll();
       run.resultSite = this.session.resultSite = { cell: cell.id, line: lastLine };
       if (!this.session.dryRun && stream.isNews(value)) {
@@ -230,6 +232,11 @@ export class Evaluator {
     await nextTask();
     if (!hasThrown && !stream.hasFailed) return 'done';
     return run.isStopped ? 'stopped' : 'failed';
+  }
+
+  /** Even a cell that failed has not ended while a statement of its own may still change a table. */
+  private async finishStatements(run: Run): Promise<void> {
+    if (this.latest === run) await this.session.statements.endRun();
   }
 
   private streamOf({ cell, run }: JobOrigin): OutputStream | undefined {

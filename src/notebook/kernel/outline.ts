@@ -7,7 +7,7 @@ import { ANY_VIEW, GLOBALS, resources, type Access, type Outline } from './proto
 
 const WORD_OR_QUOTED_NAME = /[\p{L}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
 const READS_VIEWS = /\.(?:sql|table|tableExists|listTables)\s*[(`]/;
-const DROPS_VIEW = /(?:\.dropTempView\(\s*['"]|\bdrop\s+view\s+(?:if\s+exists\s+)?)`?([\p{L}\p{N}_]+)/giu;
+const DROPS_VIEW = /(?:\.dropTempView\(\s*['"]|\bdrop\s+(?:view|table)\s+(?:if\s+exists\s+)?)`?([\p{L}\p{N}_]+)/giu;
 
 /** The argument of a call, unless it is text with nothing computed in it. */
 const COMPUTED_ARGUMENT = /\s*\((?!\s*(?:'[^'\\]*'|"[^"\\]*"|`[^`$\\]*`)\s*,?\s*\))/.source;
@@ -23,15 +23,32 @@ const WRITES_ANY_VIEW = new RegExp(
   'i',
 );
 
-/** Estimates from a cell's or a function's text which views it reads and writes. */
+const LISTS_VIEWS = /\bshow\s+(?:tables|views|(?:user\s+|all\s+)?functions)\b/i;
+
+const HOLDS_EXPRESSIONS = /\.(?:sql|expr|selectExpr|filter|where)\s*\(\s*['"`[]/;
+const CALLED_NAME = /(?<![.\p{L}\p{N}_])[\p{L}\p{N}_]+(?=\s*\()|(?<=\bcall_udf\(\s*['"`])[\p{L}\p{N}_]+/gu;
+/** The name is missing if it is computed. */
+const REGISTERS_FUNCTION = /\budf\s*\.\s*register\s*\(\s*(?:['"`]([\p{L}\p{N}_]+)['"`]\s*,)?/gu;
+
+function functionsUsedBy({ kind, source }: Cell): Access {
+  const mayCall = kind !== 'code' || HOLDS_EXPRESSIONS.test(source) || source.includes('call_udf');
+  return {
+    reads: mayCall ? [...new Set(source.match(CALLED_NAME))].map(resources.function) : [],
+    writes: Array.from(source.matchAll(REGISTERS_FUNCTION), ([, name = '']) => resources.function(name)),
+  };
+}
+
+/** Estimates from a cell's or a function's text which views and registered functions it reads and writes. */
 export function viewsUsedBy(cell: Cell): Access {
   const { kind, source } = cell;
   const isCode = kind === 'code';
   const read = !isCode || READS_VIEWS.test(source) ? [...new Set(source.match(WORD_OR_QUOTED_NAME))] : [];
   const written = [...viewsCreatedBy(cell), ...Array.from(source.matchAll(DROPS_VIEW), (match) => match[1])];
+  const readsAny = read.length > 0 && (LISTS_VIEWS.test(source) || (isCode && READS_ANY_VIEW.test(source)));
+  const functions = functionsUsedBy(cell);
   return {
-    reads: isCode && read.length > 0 && READS_ANY_VIEW.test(source) ? [ANY_VIEW] : read.map(resources.view),
-    writes: isCode && WRITES_ANY_VIEW.test(source) ? [ANY_VIEW] : written.map(resources.view),
+    reads: readsAny ? [ANY_VIEW] : [...read.map(resources.view), ...functions.reads],
+    writes: isCode && WRITES_ANY_VIEW.test(source) ? [ANY_VIEW] : [...written.map(resources.view), ...functions.writes],
   };
 }
 

@@ -14,6 +14,8 @@ export type Resource = string;
 export const resources = {
   name: (name: string): Resource => `name:${name}`,
   view: (name: string): Resource => `view:${name.toLowerCase()}`,
+  /** Named as a view is, since a cell's text says as little about either. */
+  function: (name: string): Resource => resources.view(name && `${name}()`),
   setting: (name: string): Resource => `setting:${name}`,
   file: (name: string): Resource => `file:${name}`,
   table: (name: string): Resource => `table:${name.toLowerCase()}`,

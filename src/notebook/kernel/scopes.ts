@@ -1,5 +1,6 @@
 import { KindlingError } from '../../engine/core/common/errors.ts';
 import type { Plan } from '../../engine/core/plan/plan.ts';
+import type { UdfDefinition } from '../../engine/sql/syntax/ast.ts';
 import { Binding } from '../typescript/bindings.ts';
 import type { CellNames } from '../typescript/compile.ts';
 import { CellMap } from './cell-map.ts';
@@ -65,6 +66,7 @@ class Scope {
   /** The variable that each name in the cell's text stands for. */
   readonly named = new Map<string, Variable>();
   readonly views: CellMap<Plan>;
+  readonly functions: CellMap<UdfDefinition>;
   readonly settings: CellMap<string>;
 
   constructor(
@@ -74,6 +76,10 @@ class Scope {
     this.views = new CellMap(
       resources.view,
       above.map(({ views }) => views),
+    );
+    this.functions = new CellMap(
+      resources.function,
+      above.map(({ functions }) => functions),
     );
     this.settings = new CellMap(
       resources.setting,
@@ -86,6 +92,7 @@ class Scope {
 export interface OpenScope {
   visible: Map<string, Binding>;
   views: Map<string, Plan>;
+  functions: Map<string, UdfDefinition>;
   settings: Map<string, string>;
   /** Call it before the cell's code runs, to watch all that its names lead to. */
   watch(names: CellNames, onlyShows: boolean): void;
@@ -154,6 +161,7 @@ export class Scopes {
     return {
       visible,
       views: scope.views,
+      functions: scope.functions,
       settings: scope.settings,
       watch: (used, onlyShows) => {
         names = used;
@@ -185,9 +193,10 @@ export class Scopes {
         ? { resource: resources.name(name), reaches: [variable.resource], exposes: [], isActive: false }
         : [];
     });
+    const maps = [scope.views, scope.functions, scope.settings];
     return {
-      reads: [...names.reads.map(resources.name), ...reads, ...scope.views.reads, ...scope.settings.reads],
-      writes: [...written.map(resources.name), ...writes, ...scope.views.writes, ...scope.settings.writes],
+      reads: [...names.reads.map(resources.name), ...reads, ...maps.flatMap((map) => [...map.reads])],
+      writes: [...written.map(resources.name), ...writes, ...maps.flatMap((map) => map.writes)],
       links: [...nameLinks, ...links],
     };
   }

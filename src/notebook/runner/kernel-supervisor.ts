@@ -106,7 +106,16 @@ function list(noun: string, names: string[]): string[] {
 
 /** Tells the user what a restart of the kernel cost. */
 export function describeLoss(cause: string, held: Resource[]): string {
-  const lost = [...list('variable', namesAmong(held, 'name')), ...list('temporary view', namesAmong(held, 'view'))];
+  const isFunction = (name: string): boolean => name.endsWith('()');
+  const inSql = namesAmong(held, 'view');
+  const lost = [
+    ...list('variable', namesAmong(held, 'name')),
+    ...list(
+      'temporary view',
+      inSql.filter((name) => !isFunction(name)),
+    ),
+    ...list('registered function', inSql.filter(isFunction)),
+  ];
   const consequence =
     lost.length > 0
       ? `That lost ${lost.join(', and ')}. The cells' text and your files are kept, and cells run again when they are needed.`

@@ -17,7 +17,12 @@ export interface Lookahead {
 const FILE_NAME = /^[^\n]+\.(csv|tsv|tab|txt|dat|data|edges|jsonl?|ndjson|parquet|gz|mtx|gexf|graphml|gml|net)$/i;
 const READERS = ['csv', 'json', 'parquet', 'load', 'ratings', 'graph', 'textFile', 'table'];
 const WRITES = /\.write\b|(saveAsTextFile|TempView)$/;
-const TABLE_IN_SQL = /(?:\b(from|join|view)\s+|,\s*)(?:`([^`]+)`|([\p{L}\p{N}_]+))/giu;
+const MAKES_TABLE = /view|(?:create|replace)\s+table(?:\s+if\s+not\s+exists)?|insert\s+(?:into|overwrite)(?:\s+table)?/
+  .source;
+const TABLE_IN_SQL = new RegExp(
+  String.raw`(?:\b(?:(${MAKES_TABLE})|from|join)\s+|,\s*)(?:default\.)?` + /(?:`([^`]+)`|([\p{L}\p{N}_]+))/u.source,
+  'giu',
+);
 /** Longer text cannot be a file's name. Without a limit, a few lines that double a string could fill the memory. */
 const MAX_NAME_CHARACTERS = 10_000;
 
@@ -72,9 +77,9 @@ class NotebookReader {
   }
 
   private readSql(text: string, found: Lookahead): void {
-    for (const [, keyword, quoted, plain] of text.matchAll(TABLE_IN_SQL)) {
+    for (const [, maker, quoted, plain] of text.matchAll(TABLE_IN_SQL)) {
       const table = { kind: 'table', name: quoted ?? plain } as const;
-      if (keyword?.toLowerCase() === 'view') this.made.add(keyOfStored(table));
+      if (maker) this.made.add(keyOfStored(table));
       else this.noteRead(table, found);
     }
   }

@@ -42,7 +42,9 @@ const ADVICE = new Map(
     'model.load': 'A saved model stays in Kindling. Train it in this notebook, with ALS.fit.',
     'splitByUser splitByTime': 'This split is not exported. Use randomSplit, or filter by the time.',
     table: 'Spark cannot read a table that Kindling saved. Write it as Parquet in another notebook, and read that.',
-    saveAsTable: "Spark cannot write Kindling's saved tables. Use write.parquet.",
+    'saveAsTable INSERT CREATE_TABLE tableColumns emptyTable':
+      "Spark cannot write Kindling's saved tables. Use write.parquet.",
+    'DESCRIBE SHOW_COLUMNS SHOW_TABLES': "SHOW and DESCRIBE describe Kindling's own tables. Leave this write out.",
     'graph.write graph.write.edgeList':
       'A graph file is not exported. Write g.vertices and g.edges, each with write.csv or write.parquet.',
     EXPLAIN: "EXPLAIN describes Kindling's own plan. Leave this write out.",

@@ -309,3 +309,28 @@ test('a replacement names a group by as many digits as make one that exists, as 
   expect(await replaced('(.)'.repeat(11))).toEqual(['k']);
   expect(await replaced('(.).*')).toEqual(['a1']);
 });
+
+describe('stat', () => {
+  const pairs = spark.sql(`SELECT * FROM VALUES (1, 2D), (2, NULL), (3, 7D), (NULL, 1D), (3, 5D) t(a, b)`);
+
+  test('corr and cov count null as 0, as Spark does', async () => {
+    // Of (1, 2, 3, 0, 3) and (2, 0, 7, 1, 5), the sums of squares about the mean are 6.8 and 34, and of products 11.
+    expect(await pairs.stat.cov('a', 'b')).toBeCloseTo(11 / 4, 12);
+    expect(await pairs.stat.corr('a', 'b')).toBeCloseTo(11 / Math.sqrt(6.8 * 34), 12);
+    expect([await pairs.limit(0).stat.corr('a', 'b'), await pairs.limit(0).stat.cov('a', 'b')]).toEqual([NaN, 0]);
+    await expect(films.stat.corr('id', 'title')).rejects.toThrow('"title" is of type string');
+  });
+
+  test('approxQuantile skips null and NaN', async () => {
+    const withNaN = pairs.union(spark.sql("SELECT NULL, double('NaN')"));
+    expect(await withNaN.stat.approxQuantile(['a', 'b'], [0, 0.5, 1], 0.1)).toEqual([
+      [1, 2, 3],
+      [1, 2, 7],
+    ]);
+    expect(await pairs.limit(0).stat.approxQuantile('a', [0.5])).toEqual([]);
+  });
+
+  test('freqItems keeps the most frequent values', async () => {
+    expect(await pairs.stat.freqItems('a', 0.6).collect()).toEqual([{ a_freqItems: [3] }]);
+  });
+});

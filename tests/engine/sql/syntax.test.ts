@@ -7,23 +7,19 @@ spark.range(3).createOrReplaceTempView('t');
 const run = async (query) => spark.sql(query).collect();
 
 test.each([
-  ['SELECT id FROM t GROUP BY ROLLUP(id)', 'ROLLUP', 27],
-  ['SELECT id FROM t GROUP BY id WITH CUBE', 'WITH CUBE', 30],
-  ['SELECT id FROM t GROUP BY GROUPING SETS ((id))', 'GROUPING SETS', 27],
-  ['WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r', 'WITH RECURSIVE', 1],
-  ['SELECT * FROM t PIVOT (sum(id) FOR id IN (1))', 'PIVOT', 17],
-  ['SELECT * FROM t TABLESAMPLE (10 PERCENT)', 'TABLESAMPLE', 17],
   ['SELECT * FROM t SORT BY id', 'SORT BY', 17],
   ['SELECT * FROM t QUALIFY id = 1', 'QUALIFY', 17],
-  ['SELECT * FROM t, LATERAL (SELECT id)', 'LATERAL', 18],
+  ['SELECT * FROM t FULL JOIN LATERAL (SELECT id)', 'This kind of join', 17],
+  ['SELECT * FROM t TABLESAMPLE (BUCKET 1 OUT OF 2 ON id)', 'ON', 48],
   ['SELECT * FROM t |> WHERE id = 1', '|>', 17],
   ['SELECT * FROM t WHERE id > ALL (SELECT 1)', 'ALL', 28],
-  ['INSERT INTO t VALUES (1)', 'INSERT', 1],
-  ['CREATE TABLE u (a INT)', 'CREATE TABLE', 1],
+  ['UPDATE t SET id = 1', 'UPDATE', 1],
+  ['CREATE TABLE u (a INT) PARTITIONED BY (a)', 'PARTITIONED BY', 24],
+  ['SHOW PARTITIONS t', 'SHOW PARTITIONS', 1],
   ['SELECT xpath(id) FROM t', 'The function xpath', 8],
   ['SELECT CAST(id AS VARIANT) FROM t', 'The type variant', 19],
-  ['SELECT * FROM csv.`a.csv`', 'Databases and file paths', 15],
-  ['SELECT (SELECT max(id) FROM (SELECT * FROM t WHERE id < o.id)) FROM t o', 'Using the outer column "o.id"', 57],
+  ['SELECT * FROM csv.`a.csv`', 'Databases other than default', 15],
+  ['SELECT (SELECT max(a.id) FROM t a JOIN t b ON b.id < o.id) FROM t o', 'Using the outer column "o.id"', 54],
 ])('%s is refused by name, with its position', async (query, name, column) => {
   const { message } = await run(query).catch((error) => error);
   expect(message.slice(0, name.length)).toBe(name);
@@ -49,4 +45,10 @@ test('long lists and chains are no trouble', async () => {
   expect(await run(`SELECT id FROM t WHERE id IN (${numbers.join()})`)).toEqual([{ id: 2 }]);
   expect(await run(`SELECT id FROM t WHERE ${numbers.map((n) => `id = ${n}`).join(' OR ')}`)).toEqual([{ id: 2 }]);
   expect(await run(`SELECT repeat('a', 5000) LIKE '${'%a'.repeat(30)}%b' AS matches`)).toEqual([{ matches: false }]);
+});
+
+test('a lateral subquery may select all of an outer table', async () => {
+  expect(await run('SELECT s.* FROM t, LATERAL (SELECT t.*, id + 1 AS next) s WHERE s.id = 2')).toEqual([
+    { id: 2, next: 3 },
+  ]);
 });

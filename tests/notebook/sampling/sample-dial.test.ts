@@ -239,10 +239,28 @@ test('Stop ends a search', async () => {
     const run = async (sample) => { console.log('trial'); for (;;) await sample.count() }
     await spark.tune({ data: spark.range(100), grid: { x: [1, 2, 3] }, run })`);
   const ran = runner.runAll();
-  await expect.poll(() => notebook.result(id).text).toContain('trial');
+  await expect.poll(() => notebook.result(id).text, { timeout: 20_000 }).toContain('trial');
   await runner.stop();
   await ran;
   await runner.settle();
   expect(notebook.result(id).status).toBe('stopped');
   expect(notebook.result(id).text.match(/trial/g)).toHaveLength(1);
+});
+
+test('SQL statements change the tables of the sample, and leave the full ones', async () => {
+  const count = "console.log(JSON.stringify([await spark.table('inserted').count()]))";
+  runner.turnDial({ fraction: 1 });
+  await notebook.run({ sql: 'CREATE TABLE inserted AS SELECT 1 AS id' });
+  runner.turnDial({ fraction: 0.1 });
+  const [, , sampled] = await notebook.run(
+    "spark.read.csv('sales.csv').createOrReplaceTempView('sales')",
+    { sql: 'INSERT OVERWRITE inserted SELECT id FROM sales; INSERT INTO inserted SELECT id FROM sales' },
+    `${count}; spark.sql('DROP TABLE inserted'); 0`,
+  );
+  expect(isMarked(sampled)).toBe(true);
+  expect(printed(sampled)[0]).toBeGreaterThan(300);
+  expect(printed(sampled)[0]).toBeLessThan(500);
+  runner.turnDial({ fraction: 1 });
+  const [full] = await notebook.run(`${count}; spark.sql('DROP TABLE inserted'); 0`);
+  expect(printed(full)).toEqual([1]);
 });

@@ -15,6 +15,8 @@ CLASSES = {
     "Column": [sql.Column],
     "GroupedData": [sql.GroupedData],
     "MissingValues": [sql.DataFrameNaFunctions],
+    "DataFrameStatFunctions": [sql.DataFrameStatFunctions],
+    "UDFRegistration": [sql.UDFRegistration],
     "Window": [sql.Window, sql.WindowSpec],
     "DataFrameReader": [sql.DataFrameReader],
     "DataFrameWriter": [sql.DataFrameWriter],

@@ -1,9 +1,9 @@
 import { checkArgument, is } from '../../../engine/core/common/options.ts';
-import type { AnyFunction } from '../../../engine/data/closures/closure.ts';
-import { parseExpressionText, parseTypeText } from '../../../engine/sql/syntax/parse.ts';
+import { parseExpressionText } from '../../../engine/sql/syntax/parse.ts';
 import { callOf, Column, type ColumnOrName, type Operand } from '../column/column.ts';
-import { argumentOf, columnReference, expressionOf, here, operandOf } from '../column/expressions.ts';
+import { argumentOf, columnReference, expressionOf, operandOf } from '../column/expressions.ts';
 import type { Numeric } from './parameters.ts';
+import { columnFunctionOf, definitionOf } from './udf.ts';
 
 /** A column by name: `'rating'`, `'alias.rating'`, `'struct.field'` or `'*'`. */
 export function col(name: string): Column {
@@ -38,16 +38,13 @@ export function when(condition: Column, value: Operand): Column {
 export function udf(fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
   checkArgument('The first argument of F.udf', fn, is.function);
   if (type !== undefined) checkArgument('The type of F.udf', type, is.text);
-  const returns = type === undefined ? undefined : parseTypeText(type);
-  return (...columns) =>
-    new Column({
-      kind: 'udf',
-      name: fn.name || 'udf',
-      closure: fn as AnyFunction,
-      args: columns.map(argumentOf),
-      returns,
-      place: here(),
-    });
+  return columnFunctionOf(definitionOf(fn, type));
+}
+
+/** Calls a function that `spark.udf.register` has named. */
+export function call_udf(name: string, ...columns: Numeric[]): Column {
+  checkArgument('The name of a function', name, is.text);
+  return callOf(name.toLowerCase(), columns.map(argumentOf));
 }
 
 /** For `orderBy`: ascending, with nulls first. */

@@ -66,7 +66,13 @@ export class NodePlanner implements Planner {
   }
 
   protected dependOn(value: unknown): void {
-    this.latestStages = [...new Set([...this.latestStages, ...this.scope.job.stagesOf(blocksIn(value))])];
+    const { job } = this.scope;
+    const blocks = blocksIn(value);
+    // Stages that these were planned after are implied. Listing them again would be quadratic in a loop's rounds.
+    const keys = new Set(blocks.map(({ dataset }) => dataset.$fingerprint));
+    const implied = new Set([...keys].flatMap((key) => job.planningStages.get(key) ?? []));
+    const others = this.latestStages.filter((stage) => !implied.has(stage));
+    this.latestStages = [...new Set([...others, ...job.stagesOf(blocks)])];
   }
 
   private notePlanningStages(datasetKey: string): void {

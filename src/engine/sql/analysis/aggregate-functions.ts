@@ -4,6 +4,7 @@ import { byName, entry, type Entry } from '../functions/entry.ts';
 import type { Primitive } from '../logical.ts';
 import type { Call, SortKey } from '../syntax/ast.ts';
 import { callText } from '../syntax/expression-text.ts';
+import { errorAt } from '../syntax/place.ts';
 import { isOrderable } from '../values/ordering.ts';
 import { unary, type AggregateFunction, type Builder, type Reduction } from './aggregate-builder.ts';
 import { ofIntervals } from './interval-aggregates.ts';
@@ -42,7 +43,22 @@ const ofBits = (primitive: Primitive): AggregateFunction =>
 const ofBooleans = (primitive: Primitive): AggregateFunction =>
   unary((value, { reduce }) => value.type.kind === 'boolean' && reduce(primitive, [value, value], BOOLEAN));
 
+/** An aggregation by grouping sets answers these calls itself. */
+const needsGroupingSets: AggregateFunction = (_, { place }) => {
+  throw errorAt(place, 'grouping and grouping_id describe the rows of ROLLUP, CUBE or GROUPING SETS. Group by one.');
+};
+
 export const AGGREGATE_FUNCTIONS = byName<Entry<AggregateFunction>>(ORDERED_AGGREGATES, STATISTICAL_AGGREGATES, {
+  grouping: entry(
+    'column',
+    'In a rollup or cube, 1 where the row is a total over this key, and else 0.',
+    needsGroupingSets,
+  ),
+  grouping_id: entry(
+    '...columns',
+    "The bits of `grouping` for all the keys, the first key's highest.",
+    needsGroupingSets,
+  ),
   count: entry(
     'column',
     "The number of rows in which the column is not null. `F.count('*')` counts all.",

@@ -18,11 +18,11 @@ export interface Environment {
   analysis: Analysis;
   /** The node's inputs, among them the views that its SQL names. */
   inputs: readonly Plan[];
-  /** What WITH has defined, by lower-cased name. */
-  definitions: ReadonlyMap<string, { query: Query; environment: Environment }>;
+  /** What WITH has defined, by lower-cased name. Each use is analysed anew, to get attributes of its own. */
+  definitions: ReadonlyMap<string, () => Relation | Promise<Relation>>;
   /** In a subquery, gives access to the columns of the outer query. */
   outer?: Correlation;
-  /** Whether this is the subquery's top-level SELECT, the only part that may use outer columns. */
+  /** Whether this part of the subquery may use outer columns. Its rows then carry the domain's columns. */
   isDirect?: boolean;
   /** The column that each call of `window` or `session_window` in the SELECT stands for. */
   timeWindows?: ReadonlyMap<Expression, Attribute>;

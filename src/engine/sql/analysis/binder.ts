@@ -12,6 +12,7 @@ import { expressionText } from '../syntax/expression-text.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { AGGREGATE_FUNCTIONS, type AggregateUse } from './aggregate-functions.ts';
 import type { Environment } from './analysis.ts';
+import { NewOuterColumn } from './correlation.ts';
 import { FUNCTIONS, LISTED_FUNCTIONS } from './function-table.ts';
 import { isGenerator } from './generators.ts';
 import type { Grouping } from './grouping.ts';
@@ -139,9 +140,13 @@ export class Binder {
     const outerValue = own ? undefined : await outer?.find(reference);
     if (!outerValue) return own;
     if (isDirect) return outer!.import(outerValue, reference);
+    if (!outer!.reachesIntoFrom) {
+      outer!.reachesIntoFrom = true;
+      throw new NewOuterColumn(outer!);
+    }
     throw errorAt(
       place,
-      `Using the outer column "${path.join('.')}" in a subquery's FROM or set operation is not supported. Use it in its WHERE.`,
+      `Using the outer column "${path.join('.')}" inside a subquery's join, WITH, VALUES or pivot is not supported. Use it in its WHERE.`,
     );
   }
 

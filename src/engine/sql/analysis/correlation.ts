@@ -17,7 +17,7 @@ export function matchingKeys(
   return [copies, copies.map(({ attribute, expression }) => apply('<=>', [expression, attribute]))];
 }
 
-/** Thrown to restart a subquery's analysis when it turns out to use one more outer column. */
+/** Thrown to restart a subquery's analysis when it turns out to use one more outer column, or one in its FROM. */
 export class NewOuterColumn extends Error {
   constructor(readonly correlation: Correlation) {
     super('A subquery uses an outer column.');
@@ -34,11 +34,19 @@ export class Correlation {
   readonly conditions: Bound[] = [];
   /** Absent while no outer column is used. */
   domain: Logical | undefined;
+  /** Whether the domain is joined inside the subquery's FROM, since outer columns are used there. */
+  reachesIntoFrom = false;
 
   constructor(private readonly outer: Binder) {}
 
   get columns(): Attribute[] {
     return attributesOf(this.copies);
+  }
+
+  /** A reference to each column of the outer query's table of this alias. */
+  columnsOf(alias: string): ExpressionOf<'column'>[] {
+    const columns = this.outer.input.columns.filter(({ qualifier }) => qualifier === alias.toLowerCase());
+    return columns.map(({ name }) => ({ kind: 'column', path: [alias, name] }));
   }
 
   /** The outer query's value for a name, if it has one. */

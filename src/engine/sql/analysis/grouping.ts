@@ -8,7 +8,7 @@ import { matchingKeys } from './correlation.ts';
 
 /** Gathers the keys and the calls of one aggregation. */
 export class Grouping {
-  private readonly keys = new Map<string, NamedExpression>();
+  protected readonly keys = new Map<string, NamedExpression>();
   private readonly calls = new Map<string, AggregateCall>();
 
   /** In a correlated subquery, `domain` has the outer values, and each of its rows is aggregated separately. */
@@ -63,7 +63,7 @@ export class Grouping {
       return {
         kind: 'aggregate',
         child,
-        keys: [...keys, ...asKeys(outerValues.filter((value) => !this.hasKey(value)))],
+        keys: [...keys, ...asKeys(outerValues.filter(({ id }) => !keys.some(({ attribute }) => attribute.id === id)))],
         calls,
       };
     // Without GROUP BY, the subquery must give a row even for outer values that match nothing.

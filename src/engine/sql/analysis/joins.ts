@@ -54,17 +54,25 @@ function joinUsing(
   };
 }
 
+/** `correlation` has the conditions that pair the rows of a lateral subquery with their outer rows. */
 export async function join(
   leftInput: Relation,
   rightInput: Relation,
   criteria: JoinCriteria,
   environment: Environment,
+  correlation: Bound[] = [],
 ): Promise<Relation> {
   const [left, right] = [asSide(leftInput, environment), asSide(rightInput, environment)];
   const type = criteria.type === 'cross' ? 'inner' : criteria.type;
   if (criteria.using) return joinUsing(left, right, type, criteria, environment);
 
-  const everyPair: Logical = { kind: 'join', type: 'inner', left: left.node, right: right.node, conditions: [] };
+  const everyPair: Logical = {
+    kind: 'join',
+    type: 'inner',
+    left: left.node,
+    right: right.node,
+    conditions: correlation,
+  };
   const both: Relation = {
     node: everyPair,
     columns: [...left.columns, ...right.columns],
@@ -78,7 +86,7 @@ export async function join(
     await applyCondition(binder, on);
     return { ...both, node: binder.node };
   }
-  const conditions: Bound[] = [];
+  const conditions = [...correlation];
   for (const conjunct of on ? conjunctsIn(on) : []) conditions.push(await binder.bindCondition(conjunct));
   return {
     ...(outputsLeftOnly(type) ? left : both),

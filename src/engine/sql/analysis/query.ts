@@ -1,41 +1,64 @@
 import { LONG } from '../../data/columns/data-types.ts';
 import { constant } from '../bound.ts';
-import { filter, numberRows, type Logical } from '../logical.ts';
+import { filter, numberRows } from '../logical.ts';
 import { rangeTable } from '../physical/local-table.ts';
 import { locate, siteInQuery } from '../sites.ts';
-import type { Call, Query, Select } from '../syntax/ast.ts';
+import type { Call, Expression, Query, QueryOf, Select } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { filtered } from './filters.ts';
 import { bindGenerator, explode, isGenerator, unpack } from './generators.ts';
 import { join } from './joins.ts';
-import { aliased, type Relation } from './relation.ts';
+import { aliased, sameName, type Relation } from './relation.ts';
+import { analysePivot } from './pivot.ts';
+import { analyseRecursion } from './recursion.ts';
 import { addColumns } from './select-list.ts';
 import { select } from './select.ts';
-import { combine } from './set-operations.ts';
+import { combine, combineCorrelated } from './set-operations.ts';
 import { itemOf } from './stars.ts';
-import { tuple, apply } from './typing.ts';
-
-type QueryOf<Kind extends Query['kind']> = Extract<Query, { kind: Kind }>;
+import { analyseSubquery } from './subqueries.ts';
+import { apply, tuple } from './typing.ts';
+import { analyseUnpivot } from './unpivot.ts';
 
 /** What a SELECT without FROM reads. */
-function oneRow({ analysis }: Environment): Relation {
+export function oneRow({ analysis }: Environment): Relation {
   return {
     ...analysis.scan('one row', rangeTable(analysis.job, { start: 0, end: 1, step: 1, partitions: 1 })),
     columns: [],
   };
 }
 
+/** In a correlated subquery, pairs each row with each row of the domain. */
+function withDomain(relation: Relation, { isDirect, outer }: Environment): Relation {
+  if (!isDirect || !outer!.domain) return relation;
+  return {
+    ...relation,
+    node: { kind: 'join', type: 'inner', left: relation.node, right: outer!.domain, conditions: [] },
+  };
+}
+
+async function analyseFrom(from: Query | undefined, environment: Environment): Promise<Relation> {
+  if (from && environment.outer?.reachesIntoFrom) return analyseQuery(from, environment);
+  const relation = from ? await analyseQuery(from, { ...environment, isDirect: false }) : oneRow(environment);
+  return withDomain(relation, environment);
+}
+
+/** A `t.*` whose table is the outer query's stands for that table's columns. */
+function expandOuterStar(item: Expression, { columns }: Relation, { outer }: Environment): Expression[] {
+  if (!outer || item.kind !== 'star' || item.qualifier.length !== 1 || item.except) return [item];
+  const [alias] = item.qualifier;
+  const isOwn = columns.some(({ name, qualifier = name }) => sameName(qualifier, alias) || sameName(name, alias));
+  const references = isOwn ? [] : outer.columnsOf(alias);
+  return references.length > 0 ? references : [item];
+}
+
 async function analyseSelect(query: Select, environment: Environment): Promise<Relation> {
-  const from = query.from ? await analyseQuery(query.from, { ...environment, isDirect: false }) : oneRow(environment);
-  const domain = environment.isDirect ? environment.outer!.domain : undefined;
-  const node: Logical = domain
-    ? { kind: 'join', type: 'inner', left: from.node, right: domain, conditions: [] }
-    : from.node;
-  const input = query.where ? await filtered({ ...from, node }, query.where, environment, false) : { ...from, node };
-  const { columns, node: result } = await select(input, { ...query, hasOrdinals: true }, environment);
-  return { node: result, columns, hidden: [] };
+  const from = await analyseFrom(query.from, environment);
+  const input = query.where ? await filtered(from, query.where, environment, false) : from;
+  const items = query.items.flatMap((item) => expandOuterStar(item, input, environment));
+  const { columns, node } = await select(input, { ...query, items, hasOrdinals: true }, environment);
+  return { node, columns, hidden: [] };
 }
 
 async function analyseValues({ rows, place }: QueryOf<'values'>, environment: Environment): Promise<Relation> {
@@ -56,7 +79,7 @@ function checkTableFunction({ name, place }: Call): void {
 }
 
 async function analyseLateralView(
-  { input, generator, name, columns }: QueryOf<'lateral'>,
+  { input, generator, name, columns }: Omit<QueryOf<'lateral'>, 'kind'>,
   environment: Environment,
 ): Promise<Relation> {
   const relation = await analyseQuery(input, environment);
@@ -72,6 +95,18 @@ async function analyseLateralView(
     node: binder.node,
     columns: [...relation.columns, ...added.map((column) => ({ ...column, qualifier: name?.toLowerCase() }))],
   };
+}
+
+async function analyseJoin({ left, right, criteria }: QueryOf<'join'>, environment: Environment): Promise<Relation> {
+  if (!criteria.isLateral)
+    return join(await analyseQuery(left, environment), await analyseQuery(right, environment), criteria, environment);
+  const { input, name, columns = [] } = right.kind === 'named' ? right : { input: right };
+  // A generator needs only its own row, so it needs no join.
+  if (input.kind === 'select' && input.isTableFunction && !criteria.on && criteria.type !== 'left')
+    return analyseLateralView({ input: left, generator: input.items[0] as Call, name, columns }, environment);
+  const binder = new Binder(environment, await analyseQuery(left, environment));
+  const [subquery, { conditions }] = await analyseSubquery(binder, right);
+  return join({ ...binder.input, node: binder.node }, subquery, criteria, environment, conditions);
 }
 
 /** In a correlated subquery the limit applies to each outer row, so it becomes a filter on `row_number()`. */
@@ -103,49 +138,76 @@ async function analyseSort({ input, keys }: QueryOf<'sort'>, environment: Enviro
   };
 }
 
+/** The environment of the query that follows a definition of WITH. */
+export function withDefinition(environment: Environment, query: QueryOf<'with'>): Environment {
+  const inner = { ...environment, isDirect: false };
+  const analyse = (): Promise<Relation> =>
+    query.recursion ? analyseRecursion(query, inner) : analyseQuery(query.definition, inner);
+  return { ...environment, definitions: new Map(environment.definitions).set(query.name.toLowerCase(), analyse) };
+}
+
 export async function analyseQuery(query: Query, environment: Environment): Promise<Relation> {
+  environment.analysis.countStep();
   const relation = await analyseByKind(query, environment);
   locate(relation.node, siteInQuery(query));
   environment.analysis.observer?.query(query, relation);
   return relation;
 }
 
+/** These kinds of query may use outer columns, and keep the rows of different outer rows apart. */
 async function analyseByKind(query: Query, environment: Environment): Promise<Relation> {
-  const { analysis, definitions } = environment;
-  const inner = { ...environment, isDirect: false };
-  analysis.countStep();
   switch (query.kind) {
     case 'select':
       if (query.isTableFunction) checkTableFunction(query.items[0] as Call);
       return analyseSelect(query, environment);
-    case 'view':
-      return analysis.relationOf(environment.inputs[query.input!]);
-    case 'cte': {
-      const definition = definitions.get(query.name.toLowerCase())!;
-      return analyseQuery(definition.query, definition.environment);
-    }
-    case 'with': {
-      const definition = { query: query.definition, environment: inner };
-      return analyseQuery(query.body, {
-        ...environment,
-        definitions: new Map(definitions).set(query.name.toLowerCase(), definition),
-      });
-    }
-    case 'values':
-      return analyseValues(query, inner);
-    case 'range':
-      return analysis.scan('range', rangeTable(analysis.job, query));
+    case 'with':
+      return analyseQuery(query.body, withDefinition(environment, query));
     case 'named':
-      return aliased(await analyseQuery(query.input, inner), query.name, query.columns, query.place);
-    case 'join':
-      return join(await analyseQuery(query.left, inner), await analyseQuery(query.right, inner), query.criteria, inner);
+      return aliased(await analyseQuery(query.input, environment), query.name, query.columns, query.place);
     case 'lateral':
-      return analyseLateralView(query, inner);
-    case 'set':
-      return combine([await analyseQuery(query.left, inner), await analyseQuery(query.right, inner)], query, inner);
+      return analyseLateralView(query, environment);
+    case 'set': {
+      const sides = [await analyseQuery(query.left, environment), await analyseQuery(query.right, environment)];
+      return (environment.isDirect && environment.outer!.domain ? combineCorrelated : combine)(
+        sides,
+        query,
+        environment,
+      );
+    }
     case 'sort':
-      return analyseSort(query, inner);
+      return analyseSort(query, environment);
     case 'limit':
       return limit(await analyseQuery(query.input, environment), query, environment);
+    default:
+      return withDomain(await analyseUncorrelated(query, { ...environment, isDirect: false }), environment);
+  }
+}
+
+async function analyseUncorrelated(
+  query: QueryOf<'view' | 'cte' | 'values' | 'range' | 'join' | 'sample' | 'pivot' | 'unpivot'>,
+  environment: Environment,
+): Promise<Relation> {
+  const { analysis, definitions } = environment;
+  switch (query.kind) {
+    case 'view':
+      return analysis.relationOf(environment.inputs[query.input!]);
+    case 'cte':
+      return definitions.get(query.name.toLowerCase())!();
+    case 'values':
+      return analyseValues(query, environment);
+    case 'range':
+      return analysis.scan('range', rangeTable(analysis.job, query));
+    case 'join':
+      return analyseJoin(query, environment);
+    case 'sample': {
+      const input = await analyseQuery(query.input, environment);
+      const { low, high, seed } = query.draw;
+      const sampling = { low, high, seed: seed!, withReplacement: false };
+      return { ...input, node: { kind: 'sample', child: input.node, by: [], sampling } };
+    }
+    case 'pivot':
+      return analysePivot(await analyseQuery(query.input, environment), query, environment);
+    case 'unpivot':
+      return analyseUnpivot(await analyseQuery(query.input, environment), query, environment);
   }
 }

@@ -7,6 +7,7 @@ import { errorAt } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
 import { Binder } from './binder.ts';
 import { applyCondition } from './filters.ts';
+import { GroupingBySets, withSeparateColumns } from './grouping-sets.ts';
 import { distinctRows, Grouping } from './grouping.ts';
 import { findColumn, onlyMatch, sameName, withVisibleColumns, visibleAttributes } from './relation.ts';
 import type { Relation, ScopeColumn } from './relation.ts';
@@ -25,8 +26,12 @@ import { withTimeWindow } from './time-windows.ts';
 import { checkOrderable } from './typing.ts';
 
 /** A SELECT without its FROM and WHERE. The DataFrame's `select` and `agg` are analysed as one too. */
-export interface Selection extends Pick<Select, 'distinct' | 'groupBy' | 'having' | 'windows' | 'orderBy' | 'place'> {
+export interface Selection extends Pick<
+  Select,
+  'distinct' | 'groupingSets' | 'having' | 'windows' | 'orderBy' | 'place'
+> {
   items: readonly SelectEntry[];
+  groupBy?: SelectEntry[] | 'all';
   /** Whether a whole number in GROUP BY is a position, as it is in SQL. */
   hasOrdinals?: boolean;
 }
@@ -46,14 +51,15 @@ function entryAliased(entries: readonly SelectEntry[], name: string): Expression
 function groupingEntries(
   input: Relation,
   entries: SelectEntry[],
-  { groupBy = [], hasOrdinals }: Selection,
+  { groupBy = [], groupingSets, hasOrdinals }: Selection,
 ): SelectEntry[] {
   if (groupBy === 'all')
     return entries.filter(
       (entry) =>
         !isExpression(entry) || (aggregateCallsIn(entry).length === 0 && withoutAlias(entry).kind !== 'literal'),
     );
-  return expandStars(input, groupBy).map((key) => {
+  // Grouping sets know their keys by position, so a star among those stays, and is refused.
+  return (groupingSets ? groupBy : expandStars(input, groupBy)).map((key) => {
     if (!hasOrdinals || !isExpression(key)) return key;
     const isOutputName = key.kind === 'column' && key.path.length === 1 && !findColumn(input, key, false);
     return atOrdinal(key, entries) ?? (isOutputName ? entryAliased(entries, key.path[0]) : undefined) ?? key;
@@ -69,11 +75,17 @@ async function aggregate(
   environment: Environment,
 ): Promise<Binder> {
   const below = new Binder(environment, input, { clause: 'a grouping key' });
-  const grouping = new Grouping(environment.analysis, environment.isDirect ? environment.outer!.domain : undefined);
+  const domain = environment.isDirect ? environment.outer!.domain : undefined;
+  const keys = groupingEntries(input, entries, selection);
+  const values: Bound[] = [];
+  for (const key of keys) values.push(isExpression(key) ? await below.bind(key) : key.value);
+  const grouping = selection.groupingSets
+    ? new GroupingBySets(below, values, selection.groupingSets, domain)
+    : new Grouping(environment.analysis, domain);
   const aggregated = new Map<Expression, Bound>();
-  for (const key of groupingEntries(input, entries, selection)) {
-    if (isExpression(key)) aggregated.set(key, grouping.addKey(await below.bind(key)));
-    else grouping.addKey(key.value);
+  for (const [i, key] of keys.entries()) {
+    const column = grouping.addKey(values[i]);
+    if (isExpression(key)) aggregated.set(key, column);
   }
   below.options = { clause: 'another aggregate' };
   for (const call of calls.flatMap(aggregateCallsIn)) {
@@ -137,10 +149,11 @@ async function bindOrder(
   return bound;
 }
 
-export async function select(source: Relation, selection: Selection, scope: Environment): Promise<Relation> {
+export async function select(given: Relation, selection: Selection, scope: Environment): Promise<Relation> {
   const { groupBy, having, orderBy = [], windows = [], distinct = false } = selection;
+  const source = selection.groupingSets ? withSeparateColumns(given, scope.analysis) : given;
   const entries = expandStars(source, selection.items);
-  const groupKeys = Array.isArray(groupBy) ? groupBy : [];
+  const groupKeys = Array.isArray(groupBy) ? groupBy.filter(isExpression) : [];
   const [input, environment] = await withTimeWindow(source, entries.filter(isExpression), groupKeys, scope);
   const windowKeys = windows.flatMap(({ definition }) => [
     ...definition.partitionBy,
@@ -152,7 +165,7 @@ export async function select(source: Relation, selection: Selection, scope: Envi
   const binder = isAggregated
     ? await aggregate(input, entries, selection, [...own, ...orderBy.map((key) => key.expression)], environment)
     : new Binder(environment, input, { windows });
-  locate(binder.node, siteInQuery(Array.isArray(groupBy) ? groupBy[0] : selection));
+  locate(binder.node, siteInQuery(groupKeys[0] ?? selection));
   if (having) await applyHaving(binder, having, entries);
 
   const items = (await bindEntries(binder, entries)).flat();

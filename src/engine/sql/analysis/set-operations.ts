@@ -1,7 +1,7 @@
 import { LONG, typeName } from '../../data/columns/data-types.ts';
 import type { Attribute } from '../bound.ts';
 import { commonType } from '../functions/casts.ts';
-import { numberRows, type Logical } from '../logical.ts';
+import { extend, numberRows, type Logical } from '../logical.ts';
 import type { SetOperator } from '../syntax/ast.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import type { Environment } from './analysis.ts';
@@ -79,4 +79,26 @@ export function combine(
     { kind: 'join', type: operator === 'intersect' ? 'semi' : 'anti', left: left.node, right: right.node, conditions },
     sides[0].columns,
   );
+}
+
+/** In a correlated subquery, the domain's columns take part as further columns of both sides. */
+export function combineCorrelated(
+  relations: Relation[],
+  operation: Parameters<typeof combine>[1],
+  environment: Environment,
+): Relation {
+  const outerColumns = environment.outer!.columns;
+  // Both sides have the domain's attributes, so each gets new ones.
+  const sides = relations.map((relation): Relation => {
+    const computed = [...visibleAttributes(relation), ...outerColumns].map((column) => ({
+      attribute: environment.analysis.newAttribute(column.name, column.type),
+      expression: column,
+    }));
+    const columns = computed.map(({ attribute }) => newColumn(attribute));
+    return { node: { kind: 'project', child: relation.node, kept: [], computed }, columns, hidden: [] };
+  });
+  const { node, columns } = combine(sides, operation, environment);
+  const own = columns.slice(0, -outerColumns.length);
+  const restored = outerColumns.map((attribute, i) => ({ attribute, expression: columns[own.length + i].attribute }));
+  return { node: extend(node, restored), columns: own, hidden: [] };
 }

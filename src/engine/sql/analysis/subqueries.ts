@@ -9,7 +9,7 @@ import { analyseQuery } from './query.ts';
 import { visibleAttributes, type Relation } from './relation.ts';
 import { apply, coerceJoinKeys } from './typing.ts';
 
-async function analyseSubquery(binder: Binder, query: Query): Promise<[Relation, Correlation]> {
+export async function analyseSubquery(binder: Binder, query: Query): Promise<[Relation, Correlation]> {
   const outer = new Correlation(binder);
   for (;;) {
     try {

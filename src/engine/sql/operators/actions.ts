@@ -1,15 +1,13 @@
 import { fingerprint } from '../../core/common/fingerprint.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineOperator, type Operator } from '../../core/driver/operator.ts';
-import { defineTask } from '../../core/executor/task.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { packColumn } from '../../data/columns/build.ts';
-import { STRING } from '../../data/columns/data-types.ts';
 import { rowsIn } from '../../data/columns/partitioning.ts';
-import type { Batch, Schema, Table } from '../../data/columns/types.ts';
+import type { Schema, Table } from '../../data/columns/types.ts';
 import { Analysis } from '../analysis/analysis.ts';
 import { visibleAttributes } from '../analysis/relation.ts';
 import { childrenOf, type Logical } from '../logical.ts';
+import { textTable } from '../physical/local-table.ts';
 import { explain, toTable, type QueryRequest } from '../physical/query-execution.ts';
 
 type Input = [Plan<Table>];
@@ -26,6 +24,7 @@ export function sourcesOf(root: Logical): string {
   for (const node of nodes) {
     if (node.kind !== 'scan') for (const child of childrenOf(node)) nodes.add(child);
     else if (node.origin) nodes.add(node.origin);
+    else if (node.recursion) nodes.add(node.recursion.anchor.node).add(node.recursion.step.node);
     else sources.add(fingerprint(node.table.partitions));
   }
   return fingerprint([...sources].sort());
@@ -38,7 +37,8 @@ function unordered(node: Logical): Logical {
 }
 
 async function countOf(job: Job, { node }: QueryRequest): Promise<number> {
-  const { partitions } = node.kind === 'scan' ? node.table : await toTable(job, { node: unordered(node), columns: [] });
+  const isStored = node.kind === 'scan' && !node.recursion;
+  const { partitions } = isStored ? node.table : await toTable(job, { node: unordered(node), columns: [] });
   return rowsIn(job, partitions);
 }
 
@@ -76,16 +76,9 @@ export const explainPlan = defineOperator('explain', async (job, [input]: Input)
   explain(job, await requestFor(job, input)),
 );
 
-const packLines = defineTask('sql.packLines', (task, lines: string[]): Batch => ({
-  rows: lines.length,
-  columns: [packColumn(task, STRING, lines)],
-}));
-
 /** SQL's EXPLAIN: a table with a row for each line. */
 export const explainAsTable = defineOperator('EXPLAIN', async (job, [input]: Input): Promise<Table> => {
   const lines = (await explain(job, await requestFor(job, input))).text.split('\n');
-  return {
-    schema: [{ name: 'plan', type: STRING }],
-    partitions: job.dataset({ name: 'Explain', task: packLines, shared: lines, partitions: 1 }).blocks,
-  };
+  const rows = lines.map((line) => [line]);
+  return textTable(job, ['plan'], rows);
 });

@@ -6,7 +6,7 @@ import { upload, type Payload } from '../../core/driver/payload.ts';
 import { countBytesRead, defineTask } from '../../core/executor/task.ts';
 import type { Slice } from '../../core/memory/slice.ts';
 import { packColumn, plain } from '../../data/columns/build.ts';
-import { LONG } from '../../data/columns/data-types.ts';
+import { LONG, STRING } from '../../data/columns/data-types.ts';
 import { defaultPartitionCount, evenRanges } from '../../data/columns/partitioning.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../../data/columns/types.ts';
@@ -43,6 +43,30 @@ export const localTable = defineOperator(
     };
   },
 );
+
+const packValues = defineTask('sql.packValues', (task, schema: Schema, rows: Value[][]): Batch => ({
+  rows: rows.length,
+  columns: schema.map(({ type }, i) =>
+    packColumn(
+      task,
+      type,
+      rows.map((row) => row[i]),
+    ),
+  ),
+}));
+
+/** A table of a few rows that the driver has. */
+export function smallTable(planner: Planner, schema: Schema, rows: Value[][]): Table {
+  const dataset = planner.dataset({ name: 'Load rows', task: packValues, shared: schema, partitions: [rows] });
+  return { schema, partitions: dataset.blocks };
+}
+
+export function textTable(planner: Planner, names: string[], rows: (string | null)[][]): Table {
+  const schema = names.map((name) => ({ name, type: STRING }));
+  return smallTable(planner, schema, rows);
+}
+
+export const emptyTable = defineOperator('emptyTable', (job, _: [], schema: Schema) => smallTable(job, schema, []));
 
 export interface Range {
   start: number;

@@ -1,5 +1,5 @@
 import type { Retention } from '../../core/driver/dataset.ts';
-import type { Job, Planner } from '../../core/driver/job.ts';
+import type { Job } from '../../core/driver/job.ts';
 import type { Table } from '../../data/columns/types.ts';
 import type { Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
@@ -8,6 +8,7 @@ import { timeZoneOf } from '../values/session-zone.ts';
 import { explanationOf, type Explanation } from './explain.ts';
 import { projected, type Physical } from './physical.ts';
 import { PhysicalPlanner } from './planner.ts';
+import { withRecursionsComputed } from './recursion.ts';
 import { StageBuilder } from './stages.ts';
 
 /** A logical plan, and the columns that are wanted of it, each under its name in the result. */
@@ -20,9 +21,10 @@ export interface QueryRequest {
   retention?: Retention;
 }
 
-async function plan(planner: Planner, { node, columns }: QueryRequest): Promise<[Logical, Physical]> {
-  const optimised = optimize(node, columns);
-  return [optimised, projected(await new PhysicalPlanner(planner).plan(optimised), columns)];
+async function plan(job: Job, { node, columns, isDryRun }: QueryRequest): Promise<[Logical, Physical]> {
+  const runLevel = (level: QueryRequest): Promise<Table> => toTable(job, { ...level, isDryRun, retention: 'kept' });
+  const optimised = await withRecursionsComputed(job, runLevel, optimize(node, columns));
+  return [optimised, projected(await new PhysicalPlanner(job).plan(optimised), columns)];
 }
 
 export async function toTable(job: Job, request: QueryRequest): Promise<Table> {
@@ -37,6 +39,6 @@ export async function toTable(job: Job, request: QueryRequest): Promise<Table> {
   };
 }
 
-export async function explain(planner: Planner, request: QueryRequest): Promise<Explanation> {
-  return explanationOf(...(await plan(planner, request)));
+export async function explain(job: Job, request: QueryRequest): Promise<Explanation> {
+  return explanationOf(...(await plan(job, request)));
 }

@@ -1,7 +1,9 @@
+import { findAll } from '../../core/common/nested-values.ts';
 import type { AnyFunction, Closure } from '../../data/closures/closure.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
 import type { AnsiInterval } from '../values/intervals.ts';
+import type { GroupingSets } from './grouping-sets.ts';
 import type { Place } from './place.ts';
 
 // What users wrote, as plain data, before any name is looked up. `F`, expression strings and SQL all give these.
@@ -41,6 +43,13 @@ export interface Call {
   place?: Place;
 }
 
+export interface UdfDefinition {
+  name: string;
+  /** A function is captured when the plan is built. */
+  closure: Closure | AnyFunction;
+  returns?: DataType;
+}
+
 export type Expression =
   | Call
   | ({ place?: Place } &
@@ -52,8 +61,7 @@ export type Expression =
         | { kind: 'star'; qualifier: string[]; origin?: number; except?: string[] }
         | { kind: 'alias'; operand: Expression; names: string[] }
         | { kind: 'cast'; operand: Expression; target: DataType; orNull: boolean }
-        /** The function is captured when the plan is built. */
-        | { kind: 'udf'; name: string; closure: Closure | AnyFunction; args: Expression[]; returns?: DataType }
+        | ({ kind: 'udf'; args: Expression[] } & UdfDefinition)
         | { kind: 'lambda'; parameters: string[]; body: Expression }
         /** A parameter of a lambda around it. */
         | { kind: 'variable'; name: string }
@@ -70,6 +78,8 @@ export interface JoinCriteria {
   using?: string[] | 'natural';
   /** Written as a comma, which leaves the order of the joins to the planner. */
   isCommaJoin?: boolean;
+  /** The right side may use the columns of the left. */
+  isLateral?: boolean;
   place?: Place;
 }
 
@@ -82,6 +92,8 @@ export interface Select {
   from?: Query;
   where?: Expression;
   groupBy?: Expression[] | 'all';
+  /** For ROLLUP, CUBE and GROUPING SETS. `groupBy` then has each key as often as it was written. */
+  groupingSets?: GroupingSets;
   having?: Expression;
   windows?: { name: string; definition: WindowDefinition }[];
   orderBy?: SortKey[];
@@ -90,31 +102,67 @@ export interface Select {
 
 export type SetOperator = 'union' | 'intersect' | 'except';
 
+/** The rows whose random draw lies from `low` up to `high`. A missing seed is chosen when the plan is built. */
+export interface Draw {
+  kind: 'draw';
+  low: number;
+  high: number;
+  seed?: number;
+}
+
+/** What the query does not say is taken from the settings when the plan is built. */
+export interface RecursionLimits {
+  kind: 'recursion limits';
+  maxLevels?: number;
+  maxRows?: number;
+}
+
+/** The name of a view or a saved table. */
+export interface Reference {
+  name: string;
+  /** Written `default.name`, so that it is no temporary view. */
+  isSaved?: boolean;
+  place?: Place;
+}
+
+export interface NamedQuery {
+  kind: 'named';
+  input: Query;
+  name: string;
+  columns?: string[];
+  place?: Place;
+}
+
 /** A query, or anything else that can follow FROM. */
 export type Query =
   | Select
+  | NamedQuery
   | ({ place?: Place } &
       /** `input` is the view's position among the plan's inputs, set when the plan is built. */
       (
-        | { kind: 'view'; name: string; input?: number }
+        | { kind: 'view'; name: string; isSaved?: boolean; input?: number }
         | { kind: 'cte'; name: string }
-        | { kind: 'with'; name: string; definition: Query; body: Query }
+        | { kind: 'with'; name: string; definition: NamedQuery; body: Query; recursion?: RecursionLimits }
         | { kind: 'values'; rows: Expression[][] }
         | { kind: 'range'; start: number; end: number; step: number }
-        | { kind: 'named'; input: Query; name: string; columns?: string[] }
         | { kind: 'join'; left: Query; right: Query; criteria: JoinCriteria }
         | { kind: 'lateral'; input: Query; generator: Call; name?: string; columns: string[] }
         | { kind: 'set'; operator: SetOperator; all: boolean; left: Query; right: Query }
         | { kind: 'sort'; input: Query; keys: SortKey[] }
         | { kind: 'limit'; input: Query; count: number; offset: number }
+        | { kind: 'sample'; input: Query; draw: Draw }
+        | { kind: 'pivot'; input: Query; aggregates: Expression[]; column: Expression; values: Expression[] }
+        | {
+            kind: 'unpivot';
+            input: Query;
+            keepsNulls: boolean;
+            labelName: string;
+            valueNames: string[];
+            groups: { columns: Expression[]; label?: string }[];
+          }
       ));
 
-export type Statement =
-  | { kind: 'query'; query: Query }
-  | { kind: 'explain'; query: Query }
-  | { kind: 'set time zone'; zone: string; place: Place }
-  | { kind: 'create view'; name: string; replace: boolean; query: Query; place: Place }
-  | { kind: 'drop view'; name: string; ifExists: boolean; place: Place };
+export type QueryOf<Kind extends Query['kind']> = Extract<Query, { kind: Kind }>;
 
 export function call(name: string, args: Expression[], place?: Place): Call {
   return { kind: 'call', name, args, place };
@@ -158,4 +206,11 @@ export function operandsOf(expression: Expression): Expression[] {
     default:
       return [];
   }
+}
+
+/** Whether the query reads what WITH defined under this name. */
+export function refersTo(name: string, query: Query | undefined): boolean {
+  const isReference = (part: object): part is Query =>
+    (part as Query).kind === 'cte' && (part as QueryOf<'cte'>).name.toLowerCase() === name.toLowerCase();
+  return findAll(query, isReference).length > 0;
 }

@@ -1,5 +1,16 @@
 import { isIntegral } from '../../data/columns/data-types.ts';
-import type { Call, Expression, JoinCriteria, JoinType, Query, Select, SetOperator } from './ast.ts';
+import { refersTo } from './ast.ts';
+import type {
+  Call,
+  Expression,
+  JoinCriteria,
+  JoinType,
+  NamedQuery,
+  Query,
+  Reference,
+  Select,
+  SetOperator,
+} from './ast.ts';
 import {
   parseCall,
   parseExpression,
@@ -7,6 +18,8 @@ import {
   parseWindowDefinition,
   parseNamedExpression,
 } from './parse-expression.ts';
+import { parseGroupBy } from './parse-group-by.ts';
+import { parsePivot, parseSample, parseUnpivot } from './parse-reshaping.ts';
 import { errorAt } from './place.ts';
 import type { TokenReader } from './tokens.ts';
 
@@ -59,56 +72,75 @@ function parseTableFunction(reader: TokenReader): Query {
   return { kind: 'range', start, end, step, place };
 }
 
-function parseTableName(reader: TokenReader): Query {
+export function parseReference(reader: TokenReader): Reference {
   const { place } = reader;
-  if (!reader.seesName()) throw reader.unexpected('the name of a view');
+  const isSaved = reader.accept('DEFAULT .');
+  if (!reader.seesName()) throw reader.unexpected('the name of a view or a table');
   const name = reader.name();
-  if (reader.sees('.')) {
-    throw errorAt(
-      place,
-      'Databases and file paths are not supported in SQL. Use spark.read, then createOrReplaceTempView.',
-    );
-  }
-  const input: Query = { kind: reader.definedNames.includes(name.toLowerCase()) ? 'cte' : 'view', name, place };
-  return { kind: 'named', input, name, place };
+  if (!reader.sees('.')) return { name, isSaved, place };
+  throw errorAt(
+    place,
+    'Databases other than default, and file paths, are not supported in SQL. Use spark.read, then createOrReplaceTempView.',
+  );
+}
+
+function parseTableName(reader: TokenReader): NamedQuery {
+  const reference = parseReference(reader);
+  const { name, isSaved, place } = reference;
+  const isDefined = !isSaved && reader.definedNames.includes(name.toLowerCase());
+  return {
+    kind: 'named',
+    input: isDefined ? { kind: 'cte', name, place } : { kind: 'view', ...reference },
+    name,
+    place,
+  };
 }
 
 function seesParenthesisedQuery(reader: TokenReader): boolean {
   if (reader.seesQuery(1)) return true;
   if (reader.keyword(1) !== '(') return false;
   // `((SELECT ...) UNION ...)` is a query, and `((SELECT ...) a JOIN ...)` is not.
-  let ahead = 2;
-  for (let depth = 1; depth > 0 && reader.peek(ahead).kind !== 'end'; ahead++) {
-    depth += { '(': 1, ')': -1 }[reader.keyword(ahead)] ?? 0;
-  }
-  return ['UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT'].includes(reader.keyword(ahead));
+  return ['UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT'].includes(reader.keywordAfterParentheses(1));
 }
 
 function parseTable(reader: TokenReader): Query {
-  reader.refuse(['LATERAL'], 'Use LATERAL VIEW explode(...), or a join.');
   if (reader.sees('VALUES')) return parseValues(reader);
   let table: Query;
   if (reader.sees('(')) table = reader.inParentheses(seesParenthesisedQuery(reader) ? reader.parseQuery : parseFrom);
   else table = reader.keyword(1) === '(' ? parseTableFunction(reader) : parseTableName(reader);
+  if (reader.sees('TABLESAMPLE'))
+    table = table.kind === 'named' ? { ...table, input: parseSample(reader, table.input) } : parseSample(reader, table);
   const named = parseAlias(reader, table);
-  reader.refuse(['TABLESAMPLE'], 'Use sample() on the DataFrame.');
-  reader.refuse(['PIVOT', 'UNPIVOT'], 'Use groupBy(...).pivot(...) or unpivot(...) on the DataFrame.');
+  if (reader.sees('TABLESAMPLE')) throw errorAt(reader.place, "TABLESAMPLE comes before the table's alias.");
   return named;
+}
+
+function parseReshaping(reader: TokenReader, input: Query): Query | undefined {
+  if (reader.sees('PIVOT')) return parsePivot(reader, input);
+  return reader.sees('UNPIVOT') ? parseAlias(reader, parseUnpivot(reader, input)) : undefined;
+}
+
+function parseJoin(reader: TokenReader, left: Query): Query | undefined {
+  const { place } = reader;
+  const isNatural = reader.accept('NATURAL');
+  const type = JOIN_PHRASES.find(([phrase]) => reader.accept(phrase))?.[1];
+  if (!type && isNatural) throw reader.unexpected('JOIN');
+  if (!type) return undefined;
+  const criteria: JoinCriteria = { type, isLateral: reader.accept('LATERAL'), place };
+  const right = parseTable(reader);
+  if (isNatural) criteria.using = 'natural';
+  else if (reader.accept('ON')) criteria.on = parseExpression(reader);
+  else if (reader.accept('USING')) criteria.using = reader.namesInParentheses();
+  if (criteria.isLateral && (criteria.using || !['inner', 'cross', 'left'].includes(type)))
+    throw errorAt(place, 'This kind of join is not supported with LATERAL. Use an inner, left or cross join, and ON.');
+  return { kind: 'join', left, right, criteria, place };
 }
 
 function parseJoins(reader: TokenReader, first: Query): Query {
   for (let left = first; ;) {
-    const { place } = reader;
-    const isNatural = reader.accept('NATURAL');
-    const type = JOIN_PHRASES.find(([phrase]) => reader.accept(phrase))?.[1];
-    if (!type && isNatural) throw reader.unexpected('JOIN');
-    if (!type) return left;
-    const right = parseTable(reader);
-    const criteria: JoinCriteria = { type, place };
-    if (isNatural) criteria.using = 'natural';
-    else if (reader.accept('ON')) criteria.on = parseExpression(reader);
-    else if (reader.accept('USING')) criteria.using = reader.namesInParentheses();
-    left = { kind: 'join', left, right, criteria, place };
+    const longer = parseJoin(reader, left) ?? parseReshaping(reader, left);
+    if (!longer) return left;
+    left = longer;
   }
 }
 
@@ -126,19 +158,17 @@ function parseLateralView(reader: TokenReader, input: Query): Query {
 }
 
 function parseFrom(reader: TokenReader): Query {
+  // With nothing before it, LATERAL changes nothing.
+  reader.accept('LATERAL');
   let from = parseJoins(reader, parseTable(reader));
   while (reader.sees(',')) {
     const { place } = reader.next();
-    from = parseJoins(reader, {
-      kind: 'join',
-      left: from,
-      right: parseTable(reader),
-      criteria: { type: 'cross', isCommaJoin: true },
-      place,
-    });
+    const isLateral = reader.accept('LATERAL');
+    const criteria: JoinCriteria = { type: 'cross', isCommaJoin: !isLateral, isLateral };
+    from = parseJoins(reader, { kind: 'join', left: from, right: parseTable(reader), criteria, place });
   }
   while (reader.accept('LATERAL VIEW')) from = parseLateralView(reader, from);
-  return from;
+  return parseReshaping(reader, from) ?? from;
 }
 
 const SET_OPERATORS: Record<string, SetOperator> = {
@@ -148,17 +178,6 @@ const SET_OPERATORS: Record<string, SetOperator> = {
   MINUS: 'except',
 };
 
-function parseGroupBy(reader: TokenReader): Expression[] | 'all' {
-  if (reader.accept('ALL')) return 'all';
-  const advice = 'Group once for each level, and put the results together with UNION ALL.';
-  const keys = reader.list(() => {
-    reader.refuse(['ROLLUP (', 'CUBE (', 'GROUPING SETS'], advice);
-    return parseExpression(reader);
-  });
-  reader.refuse(['WITH ROLLUP', 'WITH CUBE', 'GROUPING SETS'], advice);
-  return keys;
-}
-
 function parseSelect(reader: TokenReader): Select {
   const { place } = reader;
   reader.expect('SELECT');
@@ -167,7 +186,7 @@ function parseSelect(reader: TokenReader): Select {
   const select: Select = { kind: 'select', distinct, items: reader.list(parseNamedExpression), place };
   if (reader.accept('FROM')) select.from = parseFrom(reader);
   if (reader.accept('WHERE')) select.where = parseExpression(reader);
-  if (reader.accept('GROUP BY')) select.groupBy = parseGroupBy(reader);
+  if (reader.accept('GROUP BY')) Object.assign(select, parseGroupBy(reader));
   if (reader.accept('HAVING')) select.having = parseExpression(reader);
   parseWindowClause(reader, select);
   reader.refuse(['QUALIFY'], 'Select the window function in a subquery, and filter outside it.');
@@ -230,19 +249,24 @@ function parseOrdered(reader: TokenReader): Query {
   return count < Infinity || offset > 0 ? { kind: 'limit', input: query, count, offset, place } : query;
 }
 
-function parseDefinitions(reader: TokenReader): Query {
+function parseDefinitions(reader: TokenReader, isRecursive: boolean, parseBody: typeof parseOrdered): Query {
   const { place } = reader;
   const name = reader.name();
   const columns = reader.sees('(') && !reader.seesQuery(1) ? reader.namesInParentheses() : undefined;
+  const maxLevels = isRecursive && reader.accept('MAX RECURSION LEVEL') ? reader.wholeNumber() : undefined;
   reader.accept('AS');
-  const definition: Query = { kind: 'named', input: reader.inParentheses(parseQuery), name, columns, place };
-  reader.definedNames.push(name.toLowerCase());
-  const body = reader.accept(',') ? parseDefinitions(reader) : parseOrdered(reader);
+  if (isRecursive) reader.definedNames.push(name.toLowerCase());
+  const definition: NamedQuery = { kind: 'named', input: reader.inParentheses(parseQuery), name, columns, place };
+  if (!isRecursive) reader.definedNames.push(name.toLowerCase());
+  const body = reader.accept(',') ? parseDefinitions(reader, isRecursive, parseBody) : parseBody(reader);
   reader.definedNames.pop();
-  return { kind: 'with', name, definition, body, place };
+  const recursion = isRecursive && refersTo(name, definition) && ({ kind: 'recursion limits', maxLevels } as const);
+  return { kind: 'with', name, definition, body, recursion: recursion || undefined, place };
 }
 
-export function parseQuery(reader: TokenReader): Query {
-  reader.refuse(['WITH RECURSIVE'], 'Use a loop in a code cell, or a Graph.');
-  return reader.accept('WITH') ? parseDefinitions(reader) : parseOrdered(reader);
+/** `parseBody` reads what follows the definitions of WITH. */
+export function parseQuery(reader: TokenReader, parseBody = parseOrdered): Query {
+  if (!reader.accept('WITH')) return parseBody(reader);
+  const isName = reader.sees('RECURSIVE AS') || reader.sees('RECURSIVE (');
+  return parseDefinitions(reader, !isName && reader.accept('RECURSIVE'), parseBody);
 }

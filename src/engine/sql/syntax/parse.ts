@@ -1,16 +1,12 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import { currentSite } from '../../core/common/site.ts';
 import { type DataType, type Field } from '../../data/columns/types.ts';
-import type { Expression, Statement } from './ast.ts';
+import type { Expression } from './ast.ts';
 import { parseNamedExpression } from './parse-expression.ts';
 import { parseQuery } from './parse-query.ts';
-import { parseTimeZone } from './parse-time.ts';
+import { parseStatement, type Statement } from './parse-statement.ts';
 import { parseFields, parseType } from './parse-type.ts';
-import { errorAt } from './place.ts';
 import { TokenReader, tokenize } from './tokens.ts';
-
-const OTHER_STATEMENTS = `INSERT UPDATE DELETE MERGE ALTER TRUNCATE LOAD USE SET RESET SHOW DESCRIBE DESC CACHE UNCACHE
-  ANALYZE REFRESH DECLARE BEGIN CALL GRANT`.split(/\s+/);
 
 function parseWhole<T>(
   text: string,
@@ -28,36 +24,6 @@ function parseWhole<T>(
     );
   }
   return result;
-}
-
-function parseCreateView(reader: TokenReader): Statement {
-  const start = reader.next().place;
-  const replace = reader.accept('OR REPLACE');
-  if (!reader.acceptOneOf('TEMP VIEW', 'TEMPORARY VIEW')) {
-    throw errorAt(start, `CREATE ${reader.keyword()} is not supported. Use CREATE OR REPLACE TEMP VIEW.`);
-  }
-  const { place } = reader;
-  const name = reader.name();
-  const columns = reader.sees('(') ? reader.namesInParentheses() : undefined;
-  reader.expect('AS');
-  const query = { kind: 'named', input: parseQuery(reader), name, columns, place } as const;
-  return { kind: 'create view', name, replace, query, place };
-}
-
-function parseStatement(reader: TokenReader): Statement {
-  if (reader.accept('SET TIME ZONE'))
-    return { kind: 'set time zone', place: reader.place, zone: parseTimeZone(reader) };
-  reader.refuse(OTHER_STATEMENTS, 'SQL here reads temporary views, with SELECT.');
-  if (reader.sees('CREATE')) return parseCreateView(reader);
-  if (reader.accept('EXPLAIN')) {
-    reader.acceptOneOf('EXTENDED', 'FORMATTED');
-    return { kind: 'explain', query: parseQuery(reader) };
-  }
-  if (reader.accept('DROP VIEW')) {
-    return { kind: 'drop view', ifExists: reader.accept('IF EXISTS'), place: reader.place, name: reader.name() };
-  }
-  reader.refuse(['DROP'], 'Only DROP VIEW is.');
-  return { kind: 'query', query: parseQuery(reader) };
 }
 
 /** One or more statements, separated by semicolons. `:name` stands for one of the parameters. */

@@ -132,6 +132,15 @@ export class TokenReader {
     return kind === 'word' || kind === 'symbol' ? text.toUpperCase() : '';
   }
 
+  /** The keyword or symbol that follows the parenthesis that closes the one `ahead`. */
+  keywordAfterParentheses(ahead = 0): string {
+    let end = ahead + 1;
+    for (let depth = 1; depth > 0 && this.peek(end).kind !== 'end'; end++) {
+      depth += { '(': 1, ')': -1 }[this.keyword(end)] ?? 0;
+    }
+    return this.keyword(end);
+  }
+
   /** Whether these keywords or symbols, separated by spaces, come next. */
   sees(phrase: string): boolean {
     return phrase.split(' ').every((word, i) => this.keyword(i) === word);

@@ -68,9 +68,12 @@ interface TableReference {
   place: Place | undefined;
 }
 
+export async function savedTableNames(job: Job): Promise<string[]> {
+  return (await storeOf(job).list()).filter(({ unit }) => unit.kind === TABLE_KIND).map(({ unit }) => unit.name);
+}
+
 async function unknownTable(job: Job, { name, views, place }: TableReference, cause: Error): Promise<KindlingError> {
-  const saved = cause.name === NO_STORAGE ? [] : await storeOf(job).list();
-  const known = [...views, ...saved.filter(({ unit }) => unit.kind === TABLE_KIND).map(({ unit }) => unit.name)];
+  const known = [...views, ...(cause.name === NO_STORAGE ? [] : await savedTableNames(job))];
   const advice =
     known.length > 0 ? suggest(name, known) : 'Make one with df.createOrReplaceTempView or df.write.saveAsTable.';
   const message = `There is no view or saved table "${name}". ${advice}`;

@@ -190,7 +190,8 @@ function shouldSave(
     throw new KindlingError(`That name belongs to the ${title}. Choose another, or drop it first.`);
   if (mode !== 'error') return mode !== 'ignore';
   throw new KindlingError(
-    `The ${title} already exists. Choose another name, or pass { mode: 'overwrite' } to replace it.`,
+    `The ${title} already exists. Choose another name, or pass { mode: 'overwrite' } to replace it.` +
+      (kind === TABLE_KIND ? ' In SQL, write CREATE OR REPLACE TABLE.' : ''),
   );
 }
 

@@ -1,6 +1,8 @@
+import { DEFAULT_RECURSION_ROWS } from '../../../api/session/settings.ts';
 import { INT } from '../../../engine/data/columns/data-types.ts';
 import { sameName, type Relation } from '../../../engine/sql/analysis/relation.ts';
-import { literal, type JoinCriteria, type JoinType, type Query, type Select } from '../../../engine/sql/syntax/ast.ts';
+import { literal, type Expression, type JoinCriteria, type JoinType } from '../../../engine/sql/syntax/ast.ts';
+import type { Query, QueryOf, Select } from '../../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../../engine/sql/syntax/place.ts';
 import { sqlName } from '../../text/sql.ts';
 import type { Bindings } from './catalog.ts';
@@ -71,7 +73,7 @@ export class SqlWriter extends ExpressionWriter {
       case 'with': {
         this.definedNames.add(query.name.toLowerCase());
         const body = query.body.kind === 'with' ? this.subquery(query.body) : this.query(query.body);
-        return `WITH ${sqlName(query.name)} AS ${this.subquery(query.definition)}\n${body}`;
+        return `WITH ${this.definition(query)}\n${body}`;
       }
       case 'set':
         return [
@@ -93,14 +95,39 @@ export class SqlWriter extends ExpressionWriter {
     }
   }
 
-  private select({ items, distinct, from, where, groupBy, having, windows = [], orderBy = [] }: Select): string {
-    const entries = items.map((entry) => {
-      const { value, names: given } = this.item(entry);
-      return (
-        this.write(value) +
-        (given.length === 0 ? '' : given.length === 1 ? ` AS ${names(given)}` : ` AS (${names(given)})`)
+  private definition({ name, definition, recursion, place }: QueryOf<'with'>): string {
+    if (!recursion) return `${sqlName(name)} AS ${this.subquery(definition)}`;
+    if (recursion.maxRows! > DEFAULT_RECURSION_ROWS) {
+      throw errorAt(
+        place,
+        'A raised spark.sql.cteRecursionRowLimit is not exported. Leave it at its default, and end the query with LIMIT.',
       );
-    });
+    }
+    const columns = definition.columns ? `(${names(definition.columns)})` : '';
+    const levels = Math.min(recursion.maxLevels!, MAX_ROWS);
+    return `RECURSIVE ${sqlName(name)}${columns} MAX RECURSION LEVEL ${levels} AS ${this.subquery(definition.input)}`;
+  }
+
+  /** An entry of a select list. */
+  private entry(item: Expression): string {
+    const { value, names: given } = this.item(item);
+    return (
+      this.write(value) +
+      (given.length === 0 ? '' : given.length === 1 ? ` AS ${names(given)}` : ` AS (${names(given)})`)
+    );
+  }
+
+  private grouping({ groupBy, groupingSets }: Select): string {
+    if (groupBy === 'all') return 'ALL';
+    const keys = groupBy!.map((key) => this.write(key));
+    if (!groupingSets) return keys.join(', ');
+    const sets = groupingSets.map((set) => `(${[...new Set(set.map((position) => keys[position]))].join(', ')})`);
+    return [...new Set(keys)].join(', ') + `${keys.length > 0 ? ' ' : ''}GROUPING SETS (${sets.join(', ')})`;
+  }
+
+  private select(query: Select): string {
+    const { items, distinct, from, where, groupBy, having, windows = [], orderBy = [] } = query;
+    const entries = items.map((item) => this.entry(item));
     const list = entries.join(', ').length > MAX_LINE_LENGTH ? entries.join(`,\n  `) : entries.join(', ');
     // After DISTINCT, Spark finds a selected expression only by its name or its position.
     const selected =
@@ -113,7 +140,7 @@ export class SqlWriter extends ExpressionWriter {
       `SELECT ${distinct ? 'DISTINCT ' : ''}${list}`,
       from && `FROM ${this.table(from)}`,
       where && `WHERE ${this.condition(where)}`,
-      groupBy && `GROUP BY ${groupBy === 'all' ? 'ALL' : this.list(groupBy) || '()'}`,
+      groupBy && `GROUP BY ${this.grouping(query)}`,
       having && `HAVING ${this.condition(having)}`,
       windows.length > 0 &&
         `WINDOW ${windows.map(({ name, definition }) => `${sqlName(name)} AS ${this.window(definition)}`).join(', ')}`,
@@ -137,7 +164,7 @@ export class SqlWriter extends ExpressionWriter {
         let { input, columns } = query;
         // Of a table's own name and its alias, only the alias counts.
         for (; input.kind === 'named'; input = input.input) columns ??= input.columns;
-        const table = ['join', 'lateral'].includes(input.kind) ? this.subquery(input) : this.table(input);
+        const table = ['join', 'lateral', 'pivot'].includes(input.kind) ? this.subquery(input) : this.table(input);
         const alias = sqlName(query.name) + (columns ? `(${names(columns)})` : '');
         return table === alias ? table : `${table} AS ${alias}`;
       }
@@ -148,12 +175,50 @@ export class SqlWriter extends ExpressionWriter {
         const alias = `${sqlName(name ?? 'exploded')}${columns.length > 0 ? ` AS ${names(columns)}` : ''}`;
         return `${this.table(input)}\nLATERAL VIEW ${this.write(generator)} ${alias}`;
       }
+      case 'sample': {
+        const { high, seed } = query.draw;
+        const isName = query.input.kind === 'view' || query.input.kind === 'cte';
+        const table =
+          query.input.kind === 'join'
+            ? parenthesised(this.table(query.input))
+            : isName
+              ? this.table(query.input)
+              : this.subquery(query.input);
+        return `${table} TABLESAMPLE (${(100 * high).toFixed(12).replace(/\.?0+$/, '')} PERCENT) REPEATABLE (${seed! % 2 ** 31})`;
+      }
+      case 'pivot':
+        return this.pivot(query);
+      case 'unpivot':
+        return this.unpivot(query);
       default:
         return this.subquery(query);
     }
   }
 
-  private join({ left, right, criteria: { type, on, using }, place }: Extract<Query, { kind: 'join' }>): string {
+  private pivot({ input, aggregates, column, values }: QueryOf<'pivot'>): string {
+    const columns = column.kind === 'call' ? `(${this.list(column.args)})` : this.write(column);
+    const listed = values.map((value) => (value.kind === 'alias' ? this.entry(value) : this.write(value)));
+    const entries = aggregates.map((aggregate) => this.entry(aggregate));
+    return `${this.table(input)}\nPIVOT (${entries.join(', ')} FOR ${columns} IN (${listed.join(', ')}))`;
+  }
+
+  private unpivot({ input, keepsNulls, labelName, valueNames, groups }: QueryOf<'unpivot'>): string {
+    const group = (list: string): string => (valueNames.length > 1 ? `(${list})` : list);
+    const listed = groups.map(
+      ({ columns, label }) => group(this.list(columns)) + (label === undefined ? '' : ` AS ${sqlName(label)}`),
+    );
+    const clause = `${group(names(valueNames))} FOR ${sqlName(labelName)} IN (${listed.join(', ')})`;
+    return `${this.table(input)}\nUNPIVOT ${keepsNulls ? 'INCLUDE NULLS ' : ''}(${clause})`;
+  }
+
+  /** After LATERAL, a generator stays a call, since Spark cannot correlate a subquery on a map. */
+  private lateralTable(query: Query): string {
+    const { input, name, columns } = query.kind === 'named' ? query : { input: query };
+    if (input.kind !== 'select' || !input.isTableFunction) return this.table(query);
+    return this.write(input.items[0]) + (name ? ` AS ${sqlName(name)}` : '') + (columns ? `(${names(columns)})` : '');
+  }
+
+  private join({ left, right, criteria: { type, on, using, isLateral }, place }: QueryOf<'join'>): string {
     const sides = [left, right].map((side) => this.bindings.queries.get(side));
     const [key] = sides[0] && sides[1] ? mixedTypeKeys(sides[0], sides[1], using) : [];
     if (key) {
@@ -164,7 +229,12 @@ export class SqlWriter extends ExpressionWriter {
       );
     }
     const first = this.table(left);
-    const second = right.kind === 'join' ? parenthesised(this.table(right)) : this.table(right);
+    const isCompound = ['join', 'pivot', 'unpivot'].includes(right.kind);
+    const second = isLateral
+      ? `LATERAL ${this.lateralTable(right)}`
+      : isCompound
+        ? parenthesised(this.table(right))
+        : this.table(right);
     const condition = on ? ` ON ${this.condition(on)}` : Array.isArray(using) ? ` USING (${names(using)})` : '';
     return `${first}\n${using === 'natural' ? 'NATURAL ' : ''}${JOINS[type]} ${second}${condition}`;
   }

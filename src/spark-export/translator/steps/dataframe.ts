@@ -53,17 +53,22 @@ export class RelationalNode {
 export type RelationalStep = (plan: Plan<never, never>, node: RelationalNode) => string | string[] | Code;
 
 function groupBy({ inputs, options }: Plan<unknown, GroupByOptions>, node: RelationalNode): string[] {
-  const { keys, aggregates, pivot } = options;
+  const { keys, aggregates, pivot, sets } = options;
   const numbers = node.context.catalog.schemaOf(inputs[0]).filter(({ type }) => isNumeric(type));
   const calls =
     typeof aggregates === 'string'
       ? numbers.map(({ name }) => call(aggregates, [{ kind: 'column', path: [name] }]))
       : aggregates;
   const keyItems = keys.map((key) => node.item(key));
+  if (sets && calls.length === 0) throw new KindlingError('Spark needs an aggregate here. Name one, or use count().');
   if (calls.length === 0) return [scalaCall('.select', keyItems), '.distinct()'];
   const values = pivot?.values && scalaSeq(pivot.values.map((value) => node.column(value)));
+  const listed = Array.isArray(sets) && scalaSeq(sets.map((set) => scalaSeq(set.map((key) => node.column(key)))));
+  const grouping = listed
+    ? scalaCall('.groupingSets', [listed, ...keyItems])
+    : scalaCall(`.${typeof sets === 'string' ? sets : 'groupBy'}`, keyItems);
   return [
-    ...(keys.length > 0 || pivot ? [scalaCall('.groupBy', keyItems)] : []),
+    ...(keys.length > 0 || pivot || sets ? [grouping] : []),
     ...(pivot ? [scalaCall('.pivot', [node.column(pivot.column), ...(values ? [values] : [])])] : []),
     scalaCall(
       '.agg',

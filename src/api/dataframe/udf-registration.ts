@@ -1,0 +1,38 @@
+import { KindlingError } from '../../engine/core/common/errors.ts';
+import { checkArgument, is } from '../../engine/core/common/options.ts';
+import { captureClosure } from '../../engine/data/closures/closure.ts';
+import { FUNCTIONS } from '../../engine/sql/analysis/function-table.ts';
+import type { Session } from '../session/session.ts';
+import type { Column } from './column/column.ts';
+import type { Numeric } from './functions/parameters.ts';
+import { columnFunctionOf, definitionOf } from './functions/udf.ts';
+
+/** `spark.udf`: JavaScript functions for SQL. */
+export class UDFRegistration {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /**
+   * Lets SQL and expression strings call a function by a name, in this cell and those below. The function and its `type`
+   * are as for `F.udf`, and so is the result. It keeps the values that its variables have now.
+   */
+  // oxlint-disable-next-line typescript/no-explicit-any -- a column's type is not known before an action
+  register(name: string, fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
+    checkArgument('The name of a function', name, {
+      expected: 'one word of letters, digits and _',
+      accepts: (value) => typeof value === 'string' && /^[\p{L}_][\p{L}\p{N}_]*$/u.test(value),
+    });
+    checkArgument('The function given to udf.register', fn, is.function);
+    if (type !== undefined) checkArgument('The type given to udf.register', type, is.text);
+    if (FUNCTIONS.has(name.toLowerCase()))
+      throw new KindlingError(`SQL already has a function ${name}. Register yours under another name.`);
+    const { closure, returns } = definitionOf(fn, type);
+    const captured = typeof closure === 'function' ? captureClosure(closure, this.#session.nextSeed()) : closure;
+    const definition = { name, closure: captured, returns };
+    this.#session.functions.set(name.toLowerCase(), definition);
+    return columnFunctionOf(definition);
+  }
+}
