@@ -28,9 +28,9 @@ test("a lambda may call the user's function, if its type is stated", async () =>
 });
 
 test('a lambda that treats columns as values is refused', async () => {
-  expect(() => F.transform('xs', (x: any) => x + 1)).toThrow("JavaScript's operators do not work");
-  expect(() => F.filter('xs', ((x) => x !== null) as any)).toThrow('must return one, but it returned true');
-  expect(() => F.filter('xs', 'x > 1' as any)).toThrow('A function such as');
+  expect(() => F.transform('xs', (x) => x + 1)).toThrow("JavaScript's operators do not work");
+  expect(() => F.filter('xs', (x) => x !== null)).toThrow('must return one, but it returned true');
+  expect(() => F.filter('xs', 'x > 1')).toThrow('A function such as');
   await expect(valueOf(F.array_sort('xs', (a, b) => F.nullif(a.minus(b), a.minus(b))))).rejects.toThrow('gave null');
   let escaped;
   F.transform('xs', (x) => (escaped = x));

@@ -281,7 +281,8 @@ test('every function of F is one that the planner knows', async () => {
   const messages = await Promise.all(
     names.map((name) => {
       const count = spellings[name]?.length ?? LISTED_FUNCTIONS.get(name).parameters.length;
-      const args = Array.from({ length: count }, () => F.col('id'));
+      const takesLambda = (i) => LISTED_FUNCTIONS.get(name)?.parameters[i]?.kind === 'lambda';
+      const args = Array.from({ length: count }, (_, i) => (takesLambda(i) ? (x) => x : F.col('id')));
       return films
         .select(F[name](...args))
         .schema()

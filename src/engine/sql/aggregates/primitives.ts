@@ -140,6 +140,16 @@ export function addMoments(
   const total = state[at] + n;
   const dx = x - state[at + 1];
   const dy = y - state[at + 2];
+  if (n === 1) {
+    // One row is added in Spark's order of operations, so that the last digits agree.
+    state[at] = total;
+    state[at + 1] += dx / total;
+    state[at + 2] += dy / total;
+    state[at + 3] += xx + dx * (dx - dx / total);
+    state[at + 4] += yy + dy * (dy - dy / total);
+    state[at + 5] += xy + dx * (y - state[at + 2]);
+    return;
+  }
   const weight = (state[at] * n) / total;
   state[at] = total;
   state[at + 1] += dx * (n / total);

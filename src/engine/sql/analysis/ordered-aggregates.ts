@@ -95,11 +95,25 @@ const approximatePercentile: AggregateFunction = (args, builder) => {
     : ofDoubles(false)(args, builder);
 };
 
-const mode: AggregateFunction = ([value, flag, ...rest], { reduce, order }) => {
+const mode: AggregateFunction = ([value, flag, ...rest], { reduce, order, place }) => {
   if (rest.length > 0 || (flag && (flag.kind !== 'constant' || flag.type.kind !== 'boolean'))) return undefined;
-  const isDecided = order.length > 0 || (flag?.kind === 'constant' && flag.value === true);
+  // Spark then breaks ties by the layout of its hash table.
+  if (flag && flag.value !== true)
+    throw errorAt(
+      place,
+      'mode with deterministic set to false is not supported. Leave the argument out, or give true.',
+    );
+  const isDecided = order.length > 0 || flag !== undefined;
   return reduce(order[0]?.descending ? 'greatest_mode' : isDecided ? 'least_mode' : 'mode', [value], value.type);
 };
+
+function collectInOrder(value: Bound, builder: Builder): Bound {
+  const { order, reduce } = builder;
+  if (order.length === 0) return reduce('collect', [value], arrayOf(value.type));
+  const rows = collectWhere(apply('isnotnull', [value]), [value, ...order.map((key) => key.expression)], builder);
+  const directions = order.map(({ descending, nullsFirst }) => [descending, nullsFirst]);
+  return apply('$values_in_order', [rows, constant(directions, arrayOf(arrayOf(BOOLEAN)))]);
+}
 
 const listagg: AggregateFunction = ([given, separator = constant(null, NULL), ...rest], builder) => {
   const { order, distinct, place } = builder;
@@ -109,15 +123,9 @@ const listagg: AggregateFunction = ([given, separator = constant(null, NULL), ..
   if (attributesIn([separator]).size > 0)
     throw errorAt(place, `The separator of listagg must be a constant, but it is ${boundText(separator)}.`);
   const value = castTo(given, type, place);
-  const keys = order.map(({ expression }) => expression);
-  if (distinct && keys.some((key) => semanticKey(key) !== semanticKey(value)))
+  if (distinct && order.some((key) => semanticKey(key.expression) !== semanticKey(value)))
     throw errorAt(place, `With DISTINCT, listagg can be ordered only by the text that it joins: ${boundText(value)}.`);
-  const rows = collectWhere(apply('isnotnull', [value]), [value, ...keys], builder);
-  const directions = constant(
-    order.map(({ descending, nullsFirst }) => [descending, nullsFirst]),
-    arrayOf(arrayOf(BOOLEAN)),
-  );
-  return apply('$join_in_order', [rows, castTo(separator, type, place), directions], place);
+  return apply('$join_parts', [collectInOrder(value, builder), castTo(separator, type, place)], place);
 };
 
 export const ORDERED_AGGREGATES: Family<AggregateFunction> = {

@@ -1,5 +1,5 @@
 import { DOUBLE, isNumeric, isTemporal, LONG } from '../../data/columns/data-types.ts';
-import { constant } from '../bound.ts';
+import { constant, type Bound } from '../bound.ts';
 import { entry, type Family } from '../functions/entry.ts';
 import { MOMENTS, SHAPE } from '../functions/statistics.ts';
 import { HISTOGRAM } from '../values/histogram.ts';
@@ -16,20 +16,34 @@ function statistic(name: string, arity: number): AggregateFunction {
   };
 }
 
-/** The regression functions take the dependent variable first. */
+/** For the statistics that read `x` first, since the regression functions take it second. */
 function regression(name: string): AggregateFunction {
   return (args, builder) => statistic(name, 2)(args.toReversed(), builder);
 }
 
-/** The mean of one argument, in the rows where the other is not null. */
+/** One of two arguments, in the rows where the other is not null. */
+function pairedValue(args: Bound[], position: 0 | 1): Bound {
+  return apply('case', [apply('isnotnull', [args[1 - position]]), args[position]]);
+}
+
 function meanOfPairs(position: 0 | 1): AggregateFunction {
   return (args, builder) => {
     if (args.length !== 2 || !args.every(isSummable)) return undefined;
-    return (
-      meanOf(false)(apply('case', [apply('isnotnull', [args[1 - position]]), args[position]]), builder) || undefined
-    );
+    return meanOf(false)(pairedValue(args, position), builder) || undefined;
   };
 }
+
+/** Spark sums the squares here as it sums products, which rounds differently from the variance. */
+const explainedShare: AggregateFunction = (args, builder) => {
+  if (args.length !== 2) return undefined;
+  const [y, x] = [pairedValue(args, 0), pairedValue(args, 1)];
+  const sums = [
+    [y, x],
+    [x, x],
+    [y, y],
+  ].map((pair) => statistic('$regr_sxy', 2)(pair, builder));
+  return sums.every((sum) => sum !== undefined) ? apply('$regr_r2', sums) : undefined;
+};
 
 function ofShape(name: string): AggregateFunction {
   return unary(
@@ -69,10 +83,10 @@ export const STATISTICAL_AGGREGATES: Family<AggregateFunction> = {
   regr_avgy: entry('y, x', 'The mean of `y`, in the rows where neither is null.', meanOfPairs(0)),
   regr_slope: entry('y, x', 'The slope of the least-squares line.', regression('$regr_slope')),
   regr_intercept: entry('y, x', 'The value of the least-squares line where `x` is 0.', regression('$regr_intercept')),
-  regr_r2: entry('y, x', 'The share of the variance that the least-squares line explains.', regression('$regr_r2')),
+  regr_r2: entry('y, x', 'The share of the variance that the least-squares line explains.', explainedShare),
   regr_sxx: entry('y, x', 'The sum of the squared deviations of `x` from its mean.', regression('$regr_sxx')),
   regr_syy: entry('y, x', 'The sum of the squared deviations of `y` from its mean.', regression('$regr_syy')),
-  regr_sxy: entry('y, x', 'The sum of the products of the deviations from the two means.', regression('$regr_sxy')),
+  regr_sxy: entry('y, x', 'The sum of the products of the deviations from the two means.', statistic('$regr_sxy', 2)),
   histogram_numeric: entry(
     'column, bins: number',
     'An approximate histogram of uneven bins: an array of their centres `x` and heights `y`.',

@@ -37,20 +37,26 @@ function joinBytes(parts: Uint8Array[], separator: Uint8Array): Uint8Array {
   return joined;
 }
 
-/** Takes rows of a value and its sort keys, a separator, and for each key `[descending, nullsFirst]`. */
-const joinInOrder: Definition = (types) => {
+/** Takes rows of a value and its sort keys, and for each key `[descending, nullsFirst]`. */
+const valuesInOrder: Definition = (types) => {
   const [value, ...keys] = fieldsOf(elementType(types[0])).map(({ type }) => type);
-  const run = (rows: Value[][], separator: Value, directions: boolean[][]): Value => {
-    if (rows.length === 0) return null;
+  const run = (rows: Value[][], directions: boolean[][]): Value => {
     const comparators = keys.map((key, i) => comparator(key, directions[i][0], directions[i][1]));
-    const parts = rows
+    return rows
       .toSorted((a, b) => comparators.reduce((order, compare, i) => order || compare(a[i + 1], b[i + 1]), 0))
       .map(([part]) => part);
-    return value.kind === 'binary'
+  };
+  return { params: types, returns: arrayOf(value), run };
+};
+
+const joinParts: Definition = (types) => {
+  const run = (parts: Value[], separator: Value): Value => {
+    if (parts.length === 0) return null;
+    return types[1].kind === 'binary'
       ? joinBytes(parts as Uint8Array[], (separator as Uint8Array | null) ?? new Uint8Array())
       : (parts as string[]).join((separator as string | null) ?? '');
   };
-  return { params: types, returns: value, run, takesNulls: true };
+  return { params: types, returns: types[1], run, takesNulls: true };
 };
 
 function weightedPercentiles(rows: [value: number, frequency: number][], fractions: number[]): Value {
@@ -71,7 +77,8 @@ function weightedPercentiles(rows: [value: number, frequency: number][], fractio
 
 export const AGGREGATE_RESULTS: Definitions = {
   $histogram_bins: unlisted(histogramBins),
-  $join_in_order: unlisted(joinInOrder),
+  $values_in_order: unlisted(valuesInOrder),
+  $join_parts: unlisted(joinParts),
   $weighted_percentiles: unlisted((types) => ({
     params: types,
     returns: arrayOf(DOUBLE),

@@ -16,9 +16,10 @@ function ofShape(compute: (shape: Shape) => number): Definition {
   return fixed([SHAPE], DOUBLE, (state: Shape) => (state[2] === 0 ? null : compute(state)));
 }
 
-function explainedShare([, , , xx, yy, xy]: Moments): number | null {
+function explainedShare(xy: number, xx: number, yy: number): number | null {
   if (xx === 0) return null;
-  return yy === 0 ? 1 : (xy / Math.sqrt(xx * yy)) ** 2;
+  const correlation = xy / Math.sqrt(xx * yy);
+  return yy === 0 ? 1 : correlation * correlation;
 }
 
 function statistic(minRows: number, compute: (moments: Moments) => number | null): Definition {
@@ -36,7 +37,7 @@ export const STATISTIC_FUNCTIONS: Definitions = {
   $kurtosis: unlisted(ofShape(([n, , m2, , m4]) => (n * m4) / (m2 * m2) - 3)),
   $regr_slope: unlisted(statistic(1, ([, , , xx, , xy]) => (xx === 0 ? null : xy / xx))),
   $regr_intercept: unlisted(statistic(1, ([, x, y, xx, , xy]) => (xx === 0 ? null : y - (xy / xx) * x))),
-  $regr_r2: unlisted(statistic(1, explainedShare)),
+  $regr_r2: unlisted(fixed([DOUBLE, DOUBLE, DOUBLE], DOUBLE, explainedShare)),
   $regr_sxx: unlisted(statistic(1, ([, , , xx]) => xx)),
   $regr_syy: unlisted(statistic(1, ([, , , , yy]) => yy)),
   $regr_sxy: unlisted(statistic(1, ([, , , , , xy]) => xy)),
