@@ -1,8 +1,9 @@
-import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { KindlingError } from '../../engine/core/common/errors.ts';
 import { is, type Rule, describeValue } from '../../engine/core/common/options.ts';
-import { isPlainObject } from '../../engine/data/columns/data-types.ts';
+import { BOOLEAN, DOUBLE, holdsKind, isPlainObject, STRING } from '../../engine/data/columns/data-types.ts';
+import type { DataType } from '../../engine/data/columns/types.ts';
+import { parseTypeText } from '../../engine/sql/syntax/parse.ts';
 import { orderOfPattern } from '../../io/files/fields/dates.ts';
-import type { FieldKind } from '../../io/files/fields/evidence.ts';
 import type { BadRowMode, ReadSettings, DeclaredSchema } from '../../io/files/rows/read-options.ts';
 
 /** Options for any table file. */
@@ -166,54 +167,64 @@ export function toSettings(options: RatingsOptions & GraphFileOptions): ReadSett
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
 }
 
-const SPELLINGS: Record<FieldKind, string[]> = {
-  string: ['string', 'text', 'varchar', 'char'],
-  long: ['bigint', 'long', 'int', 'integer', 'smallint', 'short', 'tinyint', 'byte'],
-  double: ['double', 'float', 'real', 'decimal', 'numeric', 'number'],
-  boolean: ['boolean', 'bool'],
-  date: ['date'],
-  timestamp: ['timestamp', 'timestamp_ntz', 'timestamp_ltz'],
-};
+/** Names that readers take besides those of SQL. */
+const OTHER_SPELLINGS = new Map([
+  ['text', STRING],
+  ['number', DOUBLE],
+  ['bool', BOOLEAN],
+]);
 
-function kindOf(name: string, type: unknown): FieldKind {
-  const spelling = String(type)
-    .toLowerCase()
-    .replace(/\(.*\)/, '')
-    .trim();
-  const kinds = Object.keys(SPELLINGS) as FieldKind[];
-  const kind = kinds.find((candidate) => SPELLINGS[candidate].includes(spelling));
-  if (kind) return kind;
-  const known = kinds.flatMap((candidate) => SPELLINGS[candidate].slice(0, candidate === 'long' ? 3 : 1));
-  throw new KindlingError(
-    `The schema gives column "${name}" the type ${describeValue(type)}, which readers do not take. ${suggest(spelling, known)}`,
-  );
+function typeOf(name: string, spelling: unknown): DataType {
+  const refusal = `The schema gives column "${name}" the type ${describeValue(spelling)}, which readers do not take.`;
+  let type: DataType;
+  try {
+    type = OTHER_SPELLINGS.get(String(spelling).trim().toLowerCase()) ?? parseTypeText(String(spelling));
+  } catch (error) {
+    if (!(error instanceof KindlingError)) throw error;
+    throw new KindlingError(`${refusal} ${error.message.split('\n')[0]}`);
+  }
+  if ((['null', 'object', 'calendar_interval'] as const).some((kind) => holdsKind(type, kind)))
+    throw new KindlingError(`${refusal} Read it as a string, and cast it.`);
+  return type;
 }
 
-const FIELD = /\s*(?:`((?:[^`]|``)+)`|([^\s:,`]+))[\s:]+(\w+(?:\s*\([\d\s,]*\))?)(?:\s+not\s+null)?\s*(?:,|$)/iy;
+const NAME = /\s*(?:`((?:[^`]|``)+)`|([^\s:,`]+))[\s:]+(?=\w)/y;
 
-/** Spark's `name TYPE, ...`, or an object of types by name. */
+/** Where the type that starts at `start` ends: at the next comma outside brackets and backticks. */
+function endOfType(schema: string, start: number): number {
+  let depth = 0;
+  for (const { 0: mark, index } of schema.slice(start).matchAll(/`[^`]*`|[(<>),]/g)) {
+    if (mark === ',' && depth === 0) return start + index;
+    depth += '(<'.includes(mark) ? 1 : ')>'.includes(mark) ? -1 : 0;
+  }
+  return schema.length;
+}
+
+/** Spark's `name TYPE, ...`, or an object of types by name. Unlike in SQL, a name such as `e-mail` needs no backticks. */
 function parseSchema(schema: string | Record<string, string>): DeclaredSchema {
   if (typeof schema !== 'string') {
     return {
       isComplete: false,
-      fields: Object.entries(schema).map(([name, type]) => ({ name, kind: kindOf(name, type) })),
+      fields: Object.entries(schema).map(([name, type]) => ({ name, type: typeOf(name, type) })),
     };
   }
   const fields: DeclaredSchema['fields'] = [];
   let position = 0;
   do {
-    FIELD.lastIndex = position;
-    const [whole, quoted, bare, type] = FIELD.exec(schema) ?? [];
+    NAME.lastIndex = position;
+    const [whole, quoted, bare] = NAME.exec(schema) ?? [];
     if (!whole) {
       throw new KindlingError(
-        `The schema cannot be read from ${describeValue(schema.slice(position))} on. Write it like "id INT, \`full name\` STRING". Arrays and structs are always inferred.`,
+        `The schema cannot be read from ${describeValue(schema.slice(position))} on. Write it like "id INT, \`full name\` STRING".`,
       );
     }
     const name = bare ?? quoted.replaceAll('``', '`');
     if (fields.some((field) => field.name === name))
       throw new KindlingError(`The schema names column "${name}" twice.`);
-    fields.push({ name, kind: kindOf(name, type) });
-    position += whole.length;
+    const start = position + whole.length;
+    const end = endOfType(schema, start);
+    fields.push({ name, type: typeOf(name, schema.slice(start, end).trim().replace(/\snot\s+null$/i, '')) });
+    position = end + 1;
   } while (position < schema.length);
   return { isComplete: true, fields };
 }

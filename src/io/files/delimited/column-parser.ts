@@ -46,6 +46,8 @@ export class ColumnParser {
     readonly spec: ColumnSpec & { evidence: Evidence },
     readonly type: FieldType,
     private readonly conventions: Conventions,
+    /** The shortcut for numbers does not check the range of an `int`. */
+    private readonly checksRange = false,
   ) {
     this.evidence = { fits: spec.evidence.fits, shows: spec.evidence.shows };
     this.dictionary = type.kind === 'string' ? new DictionaryBuilder(allocator) : undefined;
@@ -60,7 +62,7 @@ export class ColumnParser {
     const text = scanner.text(field);
     const isMissingNumber = isRequired && !this.dictionary && !this.conventions.nullValues && meansMissing(text);
     if (isMissingNumber) return describeMissing(name, text);
-    return findFieldFault(text, scanner.forms[field] !== FIELD.bare, this.conventions, this.spec);
+    return findFieldFault(text, scanner.forms[field] !== FIELD.bare, this.conventions, this.spec, this.type.decimal);
   }
 
   read(scanner: RecordScanner, line: number): number | bigint | null {
@@ -81,7 +83,7 @@ export class ColumnParser {
     }
     if (this.dictionary) return this.dictionary.addText(text);
     // If the value does not fit, the evidence now shows it, and the split will be parsed again.
-    return bits === undefined ? null : (readField(text, this.type, this.conventions) ?? null);
+    return bits === undefined ? null : (readField(text, this.type, this.conventions, this.spec.declaredType) ?? null);
   }
 
   /** Returns the dictionary code of a field's text, or `NOT_UTF8`. Only new text needs to be validated. */
@@ -106,6 +108,8 @@ export class ColumnParser {
   private chooseShortcut(): void {
     const { fits, shows } = this.evidence;
     const { kind, decimal = usualDecimal(this.conventions) } = this.type;
+    const declaredKind = this.spec.declaredType?.kind;
+    if (this.checksRange || declaredKind === 'decimal' || declaredKind === 'timestamp_ntz') return;
     if (kind === 'string') {
       this.shortcut = fits === 0 || this.spec.declared ? SHORTCUT.text : SHORTCUT.none;
       return;

@@ -1,11 +1,12 @@
 import { countOf } from '../../../engine/core/common/format.ts';
 import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
+import { DOUBLE, isNested, typeName } from '../../../engine/data/columns/data-types.ts';
 import { addEvidence, isAlwaysNull, classifyField, noEvidence } from '../fields/evidence.ts';
 import type { ColumnSpec, Conventions, Evidence } from '../fields/evidence.ts';
-import { findFieldFault } from '../fields/field-type.ts';
+import { findFieldFault, kindOfType } from '../fields/field-type.ts';
 import { Unreadable } from '../input/errors.ts';
 import type { ReadSettings } from '../rows/read-options.ts';
-import { assignRoles, declaredKinds, type Assignment, type Purpose } from '../rows/roles.ts';
+import { assignRoles, declaredTypes, typeForRole, type Assignment, type Purpose } from '../rows/roles.ts';
 import { mostlyHolds, type SampledRecord } from './sample.ts';
 
 export interface SampledTable {
@@ -78,13 +79,20 @@ export function planColumns(
   );
   const candidates = names.map((name, field) => ({ name, holds: mostlyHolds(whole, field) ?? 'other' }));
   const assignments = assignRoles(purpose, candidates, table.isNamed || settings.schema?.isComplete === true, settings);
-  const kinds = declaredKinds(names, assignments, settings);
+  const types = declaredTypes(names, assignments, settings);
   const specs = assignments.map((assignment): ColumnSpec & Assignment => {
     const { role, field, name } = assignment;
     const isRequired = role !== undefined && role !== 'timestamp';
     const isId = role ? isRequired && role !== 'rating' : isIdColumn(name, names);
     const usual = isMatrix && isRequired ? 'long' : settings.inferSchema === false ? 'string' : undefined;
-    return { ...assignment, isRequired, isId, declared: role === 'rating' ? 'double' : (kinds.get(field) ?? usual) };
+    const given = role === 'rating' ? DOUBLE : types.get(field);
+    const declaredType = given && typeForRole(role, given);
+    if (declaredType && isNested(declaredType)) {
+      throw new Unreadable(
+        `the schema gives column "${name}" the type ${typeName(declaredType)}, which delimited text cannot hold. Read it as a string, and use from_json.`,
+      );
+    }
+    return { ...assignment, isRequired, isId, declaredType, declared: declaredType ? kindOfType(declaredType) : usual };
   });
   // A row that will be skipped must not decide a type.
   const isGood = ({ fields, quoted }: SampledRecord): boolean =>

@@ -1,6 +1,8 @@
 import { countOf } from '../../../engine/core/common/format.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
+import { packColumn } from '../../../engine/data/columns/build.ts';
+import { integerBits } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, Column } from '../../../engine/data/columns/types.ts';
 import type { Evidence } from '../fields/evidence.ts';
 import type { FieldType } from '../fields/field-type.ts';
@@ -55,10 +57,11 @@ class SplitParser {
     private readonly task: TaskContext,
     private readonly options: ParseOptions,
     private readonly lines: Lines,
+    checksRanges: readonly boolean[] = [],
   ) {
     const { columns, types, conventions, dialect } = options;
     this.scanner = new RecordScanner(lines.bytes, lines.start, dialect);
-    this.parsers = columns.map((column, i) => new ColumnParser(task, column, types[i], conventions));
+    this.parsers = columns.map((column, i) => new ColumnParser(task, column, types[i], conventions, checksRanges[i]));
     this.buffer = new RowBuffer(columns.length);
   }
 
@@ -176,10 +179,21 @@ function endsWithTotals(bytes: Uint8Array): boolean {
 }
 
 function parseLines(task: TaskContext, options: ParseOptions, lines: Lines): ParsedSplit | undefined {
-  const parser = new SplitParser(task, options, lines);
+  let parser = new SplitParser(task, options, lines);
   if (!parser.parse()) return undefined;
+  // An integer beyond its type is rare, so its row is looked for only once it is known to be there.
+  const overflows = options.columns.map(({ declaredType }, i) => {
+    const bits = declaredType ? integerBits(declaredType) : 0;
+    return bits > 0 && bits < 64 && !parser.buffer.fitsBits(i, bits);
+  });
+  if (overflows.includes(true)) {
+    parser = new SplitParser(task, options, lines, overflows);
+    parser.parse();
+  }
   const { buffer, parsers, scanner, faults } = parser;
-  const columns = parsers.map(({ type, dictionary }, i): Column => {
+  const columns = parsers.map(({ type, dictionary, spec: { declaredType } }, i): Column => {
+    if (declaredType?.kind === 'decimal') return packColumn(task, declaredType, buffer.valuesOf(i));
+    if (declaredType?.kind === 'float') buffer.roundToFloats(i);
     const packed = buffer.pack(task, i, type.kind);
     if (!dictionary) return packed;
     const { values, nulls } = packed;

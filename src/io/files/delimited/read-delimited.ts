@@ -3,7 +3,7 @@ import type { Block } from '../../../engine/core/driver/dataset.ts';
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { mergeEvidence, type Evidence } from '../fields/evidence.ts';
-import { chooseType, type FieldType } from '../fields/field-type.ts';
+import { chooseType, columnType, type FieldType } from '../fields/field-type.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError } from '../input/errors.ts';
 import type { Input, Part } from '../input/open.ts';
@@ -149,7 +149,7 @@ export async function readDelimited(
       `${input.name}: the last row looks like totals, and was read as data. Filter it out, or remove it from the file.`,
     );
   }
-  const schema = columns.map(({ name }, i) => ({ name, type: { kind: types[i].kind } }));
+  const schema = columns.map((column, i) => ({ name: column.name, type: columnType(column, types[i].kind) }));
   const rows = sumOf(reports.map((report) => report.rows));
   return {
     table: { schema, partitions: splits.map(({ parsed }) => parsed!.block) },

@@ -3,6 +3,7 @@ import type { Slice } from '../../../engine/core/memory/slice.ts';
 import { plain } from '../../../engine/data/columns/build.ts';
 import { allocateArray } from '../../../engine/data/columns/scratch.ts';
 import type { Column } from '../../../engine/data/columns/types.ts';
+import { fitsBits, type Long } from '../../../engine/data/columns/values.ts';
 import type { FieldKind } from '../fields/evidence.ts';
 import { Unreadable } from '../input/errors.ts';
 
@@ -87,6 +88,29 @@ export class RowBuffer {
       ? this.packHuge(allocator, column)
       : (this.tryPack(allocator, column, narrow) ?? this.tryPack(allocator, column, 'f64')!);
     return plain(values, this.packNulls(allocator, column)) as Extract<Column, { encoding: 'plain' }>;
+  }
+
+  /** The column's values, as expressions see them. */
+  valuesOf(column: number): (Long | null)[] {
+    const all = Array.from({ length: this.rows }, (_, row): Long | null => {
+      const slot = row * this.width + column;
+      return this.nulls[slot] ? null : this.values[slot];
+    });
+    const huge = this.hugeValues[column];
+    huge?.rows.forEach((row, i) => (all[row] = huge.values[i]));
+    return all;
+  }
+
+  /** Whether the column's whole numbers all fit this many bits, of which there are at most 32. */
+  fitsBits(column: number, bits: number): boolean {
+    for (let slot = column; slot < this.rows * this.width; slot += this.width)
+      if (!this.nulls[slot] && !fitsBits(this.values[slot], bits)) return false;
+    return true;
+  }
+
+  roundToFloats(column: number): void {
+    for (let slot = column; slot < this.rows * this.width; slot += this.width)
+      this.values[slot] = Math.fround(this.values[slot]);
   }
 
   private tryPack<T extends 'u8' | 'i32' | 'f32' | 'f64'>(

@@ -1,3 +1,4 @@
+import type { DataType } from '../../../engine/data/columns/types.ts';
 import { parseDateTime, type DateOrder } from './dates.ts';
 import { isPlainLong, looksLikeCode, parseDouble, parseLong, parseWholeNumber, type DecimalMark } from './numbers.ts';
 
@@ -18,7 +19,7 @@ export const SHOWS = {
   comma: 2048,
 } as const;
 
-export type FieldKind = 'long' | 'double' | 'boolean' | 'date' | 'timestamp' | 'string';
+export type FieldKind = 'long' | 'double' | 'boolean' | 'date' | 'timestamp' | 'interval' | 'string';
 
 /** How a file writes its values, as far as its options and its separator tell. */
 export interface Conventions {
@@ -46,6 +47,8 @@ export interface ColumnSpec {
   field: number;
   /** A value of another kind makes the row bad. Without it, the kind is inferred. */
   declared?: FieldKind;
+  /** The type in the schema, which may hold less than its kind does, as an `int` does. */
+  declaredType?: DataType;
   /** Ids are whole numbers or text, since any other reading could change them. */
   isId?: boolean;
   /** A missing value makes the row bad. */
@@ -134,6 +137,8 @@ export function classify(text: string, conventions: Conventions, spec: Partial<C
       return parseWholeNumber(text, usualDecimal(conventions)) === undefined ? 0 : FITS.long;
     case 'double':
       return classifyNumber(text, conventions);
+    case 'interval':
+      return FITS.long;
     case 'boolean':
       return parseBoolean(text, true) === undefined ? 0 : FITS.boolean;
     case 'date':

@@ -1,3 +1,8 @@
+import { integerBits, isIntegral, isNumeric, isTemporal, typeName } from '../../../engine/data/columns/data-types.ts';
+import type { DataType } from '../../../engine/data/columns/types.ts';
+import { fitsBits, type Long } from '../../../engine/data/columns/values.ts';
+import { intervalParser } from '../../../engine/sql/values/interval-text.ts';
+import { isAnsiInterval, type AnsiInterval } from '../../../engine/sql/values/intervals.ts';
 import { excerpt } from '../input/errors.ts';
 import { microsOf, parseDateTime, type DateOrder } from './dates.ts';
 import {
@@ -12,13 +17,25 @@ import {
   usualDecimal,
 } from './evidence.ts';
 import type { FieldKind, ColumnSpec, Conventions, Evidence } from './evidence.ts';
-import { parseDouble, parseWholeNumber, type DecimalMark } from './numbers.ts';
+import { parseDouble, parseExactNumber, parseWholeNumber, type DecimalMark } from './numbers.ts';
 
 /** How every value of a column is read. */
 export interface FieldType {
   kind: FieldKind;
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
+}
+
+/** How the values of a type are spelled. */
+export function kindOfType(type: DataType): FieldKind {
+  if (isNumeric(type)) return isIntegral(type) ? 'long' : 'double';
+  if (isTemporal(type)) return type.kind === 'date' ? 'date' : 'timestamp';
+  return isAnsiInterval(type) ? 'interval' : type.kind === 'boolean' ? 'boolean' : 'string';
+}
+
+/** The type of a column that has been read as `kind`. */
+export function columnType({ declaredType }: ColumnSpec, kind: FieldKind): DataType {
+  return declaredType ?? ({ kind } as DataType);
 }
 
 function inferKind({ fits, shows }: Evidence, { separator, decimal }: Conventions): FieldKind {
@@ -87,25 +104,56 @@ export function findAmbiguity(
   };
 }
 
-/** Parses a field into the form that its column stores. Returns undefined if it does not fit the type. */
-export function readField(text: string, type: FieldType, conventions: Conventions): number | bigint | undefined {
-  if (type.kind === 'long') return parseWholeNumber(text, usualDecimal(conventions));
-  if (type.kind === 'double') return parseDouble(text, type.decimal ?? usualDecimal(conventions));
-  if (type.kind === 'boolean') return Number(parseBoolean(text, true));
-  const dateTime = parseDateTime(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);
-  return dateTime && (type.kind === 'date' ? dateTime.days : microsOf(dateTime, conventions.timeZone));
+const intervalParsers = new WeakMap<DataType, (text: string) => Long | undefined>();
+
+function parseInterval(text: string, type: AnsiInterval): Long | undefined {
+  if (!intervalParsers.has(type)) intervalParsers.set(type, intervalParser(type));
+  return intervalParsers.get(type)!(text);
 }
 
-const KIND_NAMES = {
+/** Parses a field into the form that its column stores. Returns undefined if it does not fit the type. */
+export function readField(
+  text: string,
+  type: FieldType,
+  conventions: Conventions,
+  declaredType?: DataType,
+): Long | undefined {
+  if (type.kind === 'long') return parseWholeNumber(text, usualDecimal(conventions));
+  if (type.kind === 'double') {
+    const mark = type.decimal ?? usualDecimal(conventions);
+    return declaredType?.kind === 'decimal' ? parseExactNumber(text, mark, declaredType) : parseDouble(text, mark);
+  }
+  if (type.kind === 'boolean') return Number(parseBoolean(text, true));
+  if (type.kind === 'interval') return parseInterval(text, declaredType as AnsiInterval);
+  const dateTime = parseDateTime(text, type.dateOrder ?? 'dmy', conventions.dateOrder !== undefined);
+  if (!dateTime || type.kind === 'date') return dateTime?.days;
+  return microsOf(dateTime, declaredType?.kind === 'timestamp_ntz' ? undefined : conventions.timeZone);
+}
+
+/** Whether a type can hold a value that is spelled as its kind is. */
+function canHold(type: DataType, text: string, conventions: Conventions, mark: DecimalMark): boolean {
+  if (isIntegral(type)) return fitsBits(parseWholeNumber(text, usualDecimal(conventions))!, integerBits(type));
+  if (isAnsiInterval(type)) return parseInterval(text, type) !== undefined;
+  // A number with the other decimal mark is evidence, for which the column is parsed again.
+  if (type.kind === 'decimal')
+    return parseExactNumber(text, mark, type) !== undefined || parseDouble(text, mark) === undefined;
+  if (type.kind !== 'timestamp_ntz') return true;
+  const orders = [conventions.dateOrder ?? 'dmy', 'mdy'] as const;
+  return orders.every((order) => parseDateTime(text, order, true)?.offset === undefined);
+}
+
+const KIND_NAMES: Partial<Record<DataType['kind'], string>> = {
   long: 'whole numbers',
   double: 'numbers',
   boolean: 'true or false',
   date: 'dates',
   timestamp: 'timestamps',
+  timestamp_ntz: 'timestamps without a zone',
 };
 
-function describeMismatch(name: string, kind: keyof typeof KIND_NAMES, found: string): string {
-  return `column ${excerpt(name)} holds ${KIND_NAMES[kind]}, but this row has ${found}.`;
+export function describeMismatch(name: string, type: DataType, text: string): string {
+  const held = KIND_NAMES[type.kind] ?? `values of type ${typeName(type)}`;
+  return `column ${excerpt(name)} holds ${held}, but this row has ${excerpt(text)}.`;
 }
 
 export function describeMissing(name: string, text = ''): string {
@@ -118,15 +166,20 @@ export function findFieldFault(
   isQuoted: boolean,
   conventions: Conventions,
   spec: ColumnSpec,
+  mark = usualDecimal(conventions),
 ): string | undefined {
-  const { name, declared, isRequired } = spec;
+  const { name, declared, declaredType, isRequired } = spec;
   if (isAlwaysNull(text, isQuoted, conventions) || (text === '' && conventions.quotesAll)) {
     return isRequired ? describeMissing(name, text) : undefined;
   }
   if (!declared || declared === 'string') return undefined;
   const bits = classifyField(text, isQuoted, conventions, spec);
   if (bits === undefined) return isRequired ? describeMissing(name, text) : undefined;
-  if (!(bits & FITS_ANY)) return describeMismatch(name, declared, excerpt(text));
+  if (!(bits & FITS_ANY)) {
+    const isNumber = declared === 'long' || declared === 'double';
+    return describeMismatch(name, isNumber ? { kind: declared } : columnType(spec, declared), text);
+  }
+  if (declaredType && !canHold(declaredType, text, conventions, mark)) return describeMismatch(name, declaredType, text);
   const isFinite = !isRequired || /\d/.test(text);
   return isFinite ? undefined : describeMissing(name, text);
 }

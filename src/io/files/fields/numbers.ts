@@ -1,3 +1,7 @@
+import { parseDecimal } from '../../../engine/data/columns/decimals.ts';
+import type { DecimalType } from '../../../engine/data/columns/types.ts';
+import type { Long } from '../../../engine/data/columns/values.ts';
+
 export type DecimalMark = '.' | ',';
 
 const INTEGER = /^(0|-?[1-9]\d*)$/;
@@ -43,14 +47,23 @@ export function parseWholeNumber(text: string, mark: DecimalMark): number | bigi
   return parseLong(text.replace(/\.0*$/, ''));
 }
 
+function withoutGrouping(text: string, mark: DecimalMark): string {
+  const ungrouped = text.replace(mark === '.' ? /[,'’\s]/g : /[.'’\s]/g, '');
+  return ungrouped.replace(',', '.').replace('−', '-');
+}
+
+/** Like `parseDouble`, but gives the unscaled integer of a decimal, rounded half up. */
+export function parseExactNumber(text: string, mark: DecimalMark, type: DecimalType): Long | undefined {
+  const isNumber = text.length <= MAX_NUMBER_CHARACTERS && NUMBERS[mark].test(text);
+  return isNumber ? parseDecimal(withoutGrouping(text, mark), type) : undefined;
+}
+
 /** Parses a number with this decimal mark and optional thousands separators. */
 export function parseDouble(text: string, mark: DecimalMark): number | undefined {
   if (text.length > MAX_NUMBER_CHARACTERS) return undefined;
   if (NUMBERS[mark].test(text)) {
     const plain = mark === '.' ? Number(text) : NaN;
-    if (!Number.isNaN(plain)) return plain;
-    const ungrouped = text.replace(mark === '.' ? /[,'’\s]/g : /[.'’\s]/g, '');
-    return Number(ungrouped.replace(',', '.').replace('−', '-'));
+    return Number.isNaN(plain) ? Number(withoutGrouping(text, mark)) : plain;
   }
   const [special, sign, nan] = NOT_FINITE.exec(text) ?? [];
   if (!special) return undefined;

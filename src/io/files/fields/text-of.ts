@@ -1,3 +1,4 @@
+import { base64 } from '@scure/base';
 import { elementType, fieldsOf, isNumeric } from '../../../engine/data/columns/data-types.ts';
 import { decimalText } from '../../../engine/data/columns/decimals.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
@@ -37,7 +38,7 @@ function timestampText(instant: Long): string {
   return localTimeText(addLongs(instant, offset)) + offsetText(offset / MICROS_PER_SECOND);
 }
 
-/** Formats a value that is not null, so that its type can be inferred from the text. Nested values are JSON. */
+/** Formats a value that is not null, so that its type can be inferred from the text. Nested values are JSON, and binary is base 64. */
 export function textOf(value: Value, type: DataType): string {
   switch (type.kind) {
     case 'double':
@@ -46,6 +47,8 @@ export function textOf(value: Value, type: DataType): string {
       return doubleText(shortestFloat(value as number));
     case 'decimal':
       return decimalText(value as Long, type.scale);
+    case 'binary':
+      return base64.encode(value as Uint8Array);
     case 'date':
       return new Date((value as number) * MILLIS_PER_DAY).toISOString().split('T')[0];
     case 'timestamp':

@@ -2,9 +2,9 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { isIdColumn } from '../../../engine/data/columns/column-roles.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import { STRING } from '../../../engine/data/columns/data-types.ts';
+import { isNested, sameType, STRING } from '../../../engine/data/columns/data-types.ts';
 import { MAX_INFERRED_FIELDS } from '../../../engine/data/columns/infer-type.ts';
-import type { Field } from '../../../engine/data/columns/types.ts';
+import type { DataType, Field } from '../../../engine/data/columns/types.ts';
 import { afterLineBreak, decodeText, endOfLine } from '../input/bytes.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { excerpt, fileError, inFile, RECORD_TOO_LONG, Unreadable } from '../input/errors.ts';
@@ -17,7 +17,7 @@ import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
 import { buildTypedRows, planTypedRows, typedTable, type TypedSplit, type TypedPlan } from '../rows/typed-rows.ts';
 import { COMMA, JsonParser, type Json, type JsonObject } from './parser.ts';
-import { addToShape, mergeShape, textOfJson, typeOfShape, valueOfJson, type Shape } from './shape.ts';
+import { addToShape, mergeShape, textOfJson, typeOfShape, valueOfJson, withTextLeaves, type Shape } from './shape.ts';
 import { splitJson, type JsonRange } from './split.ts';
 
 export interface JsonRows extends ParsedRows {
@@ -118,6 +118,14 @@ const parseSplit = defineTask(
   },
 );
 
+const READ_FROM_TEXT = ['string', 'binary', 'decimal', 'timestamp_ntz'];
+
+/** A double would round a decimal's digits, and a timestamp would lose its written time. */
+function decodeAs(inferred: DataType, wanted: DataType): DataType {
+  const isOwn = isNested(wanted) && sameType(inferred, wanted);
+  return !isOwn && (isNested(wanted) || READ_FROM_TEXT.includes(wanted.kind)) ? withTextLeaves(wanted) : inferred;
+}
+
 /** A number with a fraction is kept as written where it is an id, or where the schema asks for text. */
 function planRows(
   shapes: Map<string, Shape>,
@@ -126,12 +134,12 @@ function planRows(
 ): { plan: TypedPlan; names: string[] } {
   const names = uniqueColumnNames([...shapes.keys()]);
   const schema = Array.from(shapes.values(), (shape, i): Field => ({ name: names[i], type: typeOfShape(shape) }));
-  const plan = planTypedRows(schema, purpose, settings);
+  const plan = planTypedRows(schema, purpose, settings, decodeAs);
   const columns = plan.columns.map((column) => {
     const isId = !column.role && isIdColumn(column.name, names);
     const isInexactId =
-      isId && column.type === column.sourceType && ['double', 'date', 'timestamp'].includes(column.type.kind);
-    return isInexactId || column.type.kind === 'string' ? { ...column, type: STRING, sourceType: STRING } : column;
+      isId && !column.isDeclared && ['double', 'date', 'timestamp'].includes(column.type.kind);
+    return isInexactId ? { ...column, type: STRING, sourceType: STRING } : column;
   });
   return { plan: { ...plan, columns }, names };
 }

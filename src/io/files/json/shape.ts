@@ -1,12 +1,12 @@
 // Infers column types from JSON values, and converts the values to those types.
-import { arrayOf, elementType, fieldsOf, STRING } from '../../../engine/data/columns/data-types.ts';
+import { arrayOf, STRING } from '../../../engine/data/columns/data-types.ts';
 import { MAX_INFERRED_FIELDS, widenScalars } from '../../../engine/data/columns/infer-type.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { microsOf, parseDateTime } from '../fields/dates.ts';
 import { isPlainInteger, parseLong } from '../fields/numbers.ts';
 import { scalarKindOfText } from '../fields/text-of.ts';
-import { Numeral, Verbatim, type Json, type JsonObject } from './parser.ts';
+import { Numeral, Verbatim, type Json } from './parser.ts';
 
 export const KINDS = {
   boolean: 1,
@@ -83,14 +83,30 @@ export function textOfJson(value: NonNullable<Json>): string {
   return typeof value === 'string' ? value : value instanceof Verbatim ? value.text : stringify(value);
 }
 
-/** Converts a value to `type`, which must come from a shape that the value was added to. */
+/** The type with text in place of every value that is not nested. */
+export function withTextLeaves(type: DataType): DataType {
+  if (type.kind === 'array') return arrayOf(withTextLeaves(type.element));
+  if (type.kind === 'map') return { kind: 'map', key: STRING, value: withTextLeaves(type.value) };
+  if (type.kind !== 'struct') return STRING;
+  return { kind: 'struct', fields: type.fields.map((field) => ({ ...field, type: withTextLeaves(field.type) })) };
+}
+
+/**
+ * Converts a value to `type`, which must come from a shape that the value was added to, or from `withTextLeaves`. A
+ * value that is not nested as the type is stays text.
+ */
 export function valueOfJson(value: Json | undefined, type: DataType, timeZone?: string): Value {
   if (value === null || value === undefined) return null;
   switch (type.kind) {
     case 'array':
-      return (value as Json[]).map((element) => valueOfJson(element, elementType(type), timeZone));
+      if (!Array.isArray(value)) return textOfJson(value);
+      return value.map((element) => valueOfJson(element, type.element, timeZone));
     case 'struct':
-      return fieldsOf(type).map((field) => valueOfJson((value as JsonObject).get(field.name), field.type, timeZone));
+      if (!(value instanceof Map)) return textOfJson(value);
+      return type.fields.map((field) => valueOfJson(value.get(field.name), field.type, timeZone));
+    case 'map':
+      if (!(value instanceof Map)) return textOfJson(value);
+      return Array.from(value, ([key, item]) => [key, valueOfJson(item, type.value, timeZone)]);
     case 'boolean':
       return value;
     case 'long':

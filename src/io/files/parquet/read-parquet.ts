@@ -5,7 +5,7 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
-import type { Field } from '../../../engine/data/columns/types.ts';
+import type { DataType, Field } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { cachedMetadata } from '../input/cached-metadata.ts';
 import { fileError, inFile, Unreadable } from '../input/errors.ts';
@@ -17,7 +17,8 @@ import type { ReadSettings } from '../rows/read-options.ts';
 import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.ts';
 import { buildTypedRows, planTypedRows, typedTable } from '../rows/typed-rows.ts';
 import type { TypedColumn, TypedSplit, TypedPlan } from '../rows/typed-rows.ts';
-import { isWholeDecimal, signedInteger, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
+import { withSparkTypes } from './spark-schema.ts';
+import { isWholeDecimalAsText, signedInteger, stripAnnotations, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
 
 const MAX_SPLIT_ROWS = 1_000_000;
 
@@ -62,7 +63,7 @@ const readFooter = defineTask('files.parquetFooter', (task, _: undefined, source
     const groupRows = metadata.row_groups.map((group) => Number(group.num_rows));
     if (groupRows.some((rows) => !(rows >= 0)) || sumOf(groupRows) !== Number(metadata.num_rows))
       throw new Error('its row counts disagree');
-    return { footer: { schema, groupRows } };
+    return { footer: { schema: withSparkTypes(schema, metadata.key_value_metadata), groupRows } };
   }),
 );
 
@@ -71,11 +72,10 @@ const readSplit = defineTask(
   (task, plan: TypedPlan, { source, from, to }: Range & { source: Source }): Promise<TypedSplit> =>
     withParquet(task, source, async ({ parquetRead, parquetSchema }, file, metadata) => {
       const { compressors } = await import('hyparquet-compressors');
-      const elements = parquetSchema(metadata).children.map((node) => node.element);
-      const wholeDecimals = new Set(metadata.schema.filter(isWholeDecimal));
-      // Without its annotation, the library hands over a decimal's integer as it is.
-      for (const element of wholeDecimals)
-        Object.assign(element, { converted_type: undefined, logical_type: undefined });
+      const tree = parquetSchema(metadata);
+      const elements = tree.children.map((node) => node.element);
+      const wholeDecimals = new Set(elements.filter(isWholeDecimalAsText));
+      stripAnnotations(tree);
 
       async function valuesOf({ field, sourceType }: TypedColumn): Promise<Value[]> {
         const chunks: { rowStart: number; columnData: ArrayLike<unknown> }[] = [];
@@ -121,6 +121,20 @@ function splitRowGroups(groupRows: number[], minSplits: number): Range[] {
   return ends.map((to, i) => ({ from: ends[i - 1] ?? 0, to }));
 }
 
+/** Text and binary are both stored as bytes, so either can be read as the other. */
+function decodeAs(inferred: DataType, wanted: DataType): DataType {
+  if (inferred.kind === 'array' && wanted.kind === 'array')
+    return { kind: 'array', element: decodeAs(inferred.element, wanted.element) };
+  if (inferred.kind === 'map' && wanted.kind === 'map')
+    return { kind: 'map', key: decodeAs(inferred.key, wanted.key), value: decodeAs(inferred.value, wanted.value) };
+  if (inferred.kind === 'struct' && wanted.kind === 'struct') {
+    const types = new Map(wanted.fields.map(({ name, type }) => [name, type]));
+    const fields = inferred.fields.map(({ name, type }) => ({ name, type: decodeAs(type, types.get(name) ?? type) }));
+    return { kind: 'struct', fields };
+  }
+  return [inferred, wanted].every(({ kind }) => kind === 'string' || kind === 'binary') ? wanted : inferred;
+}
+
 export async function readParquet(
   job: Job,
   { name, parts }: Input,
@@ -139,7 +153,7 @@ export async function readParquet(
     throw fileError(parts[odd].name, `its columns differ from those of ${parts[0].name}. Read them one by one.`);
   const names = uniqueColumnNames(footers[0].schema.map((field) => field.name));
   const schema = footers[0].schema.map(({ type }, i) => ({ name: names[i], type }));
-  const plan = inFile(name, () => planTypedRows(schema, purpose, settings));
+  const plan = inFile(name, () => planTypedRows(schema, purpose, settings, decodeAs));
   const total = sumOf(footers.flatMap(({ groupRows }) => groupRows));
   if (total * Math.max(1, plan.columns.length) > job.memoryBudget) {
     throw fileError(

@@ -3,32 +3,57 @@ import {
   arrayOf,
   BOOLEAN,
   DATE,
+  decimalOf,
   DOUBLE,
   fieldsOf,
   LONG,
+  MAX_PRECISION,
   NULL,
   STRING,
   TIMESTAMP,
+  TIMESTAMP_NTZ,
 } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { narrowLong, type Value } from '../../../engine/data/columns/values.ts';
 import { decodeText, isUtf8 } from '../input/bytes.ts';
 import { Unreadable } from '../input/errors.ts';
 
-const MAX_LONG_DIGITS = 18;
+/** A decimal of more digits than a column holds is text if it is whole, since it is likely an id, and else a double. */
+function decimalType({ converted_type, logical_type: logical, ...element }: SchemaElement): DataType | undefined {
+  if (converted_type !== 'DECIMAL' && logical?.type !== 'DECIMAL') return undefined;
+  const { precision = 0, scale = 0 } = logical?.type === 'DECIMAL' ? logical : element;
+  if (!(precision >= 1 && scale >= 0 && scale <= precision)) throw new Error(`the decimal ${element.name} has no valid precision`);
+  return precision <= MAX_PRECISION ? decimalOf(precision, scale) : scale === 0 ? STRING : DOUBLE;
+}
 
-/** Whether it is a decimal without a fraction. Databases export ids that way, and a double would round them. */
-export function isWholeDecimal({ converted_type, logical_type, scale }: SchemaElement): boolean {
-  return (converted_type === 'DECIMAL' || logical_type?.type === 'DECIMAL') && !scale;
+export function isWholeDecimalAsText(element: SchemaElement): boolean {
+  return decimalType(element) === STRING;
+}
+
+/**
+ * Removes the annotations for which the library would lose something. It then hands over a decimal as its integer, not
+ * as a double, and a map as its entries, not as an object whose keys are text.
+ */
+export function stripAnnotations({ element, children }: SchemaTree): void {
+  const decimal = decimalType(element);
+  if (isMap({ element, children }) || (decimal && decimal !== DOUBLE))
+    Object.assign(element, { converted_type: undefined, logical_type: undefined });
+  if (element.logical_type?.type !== 'VARIANT') children.forEach(stripAnnotations);
+}
+
+function isMap({ element, children }: Pick<SchemaTree, 'element' | 'children'>): boolean {
+  return element.converted_type === 'MAP' && children[0]?.children.length === 2;
 }
 
 function leafType(element: SchemaElement): DataType {
-  const { type, converted_type: converted = '', logical_type: logical, precision = 0 } = element;
-  if (isWholeDecimal(element)) return precision <= MAX_LONG_DIGITS ? LONG : STRING;
+  const { type, converted_type: converted = '', logical_type: logical } = element;
+  const decimal = decimalType(element);
+  if (decimal) return decimal;
+  if (logical?.type === 'TIMESTAMP' && !logical.isAdjustedToUTC) return TIMESTAMP_NTZ;
   if (logical?.type === 'NULL') return NULL;
   if (converted === 'DATE' || logical?.type === 'DATE') return DATE;
   if (type === 'INT96' || converted.startsWith('TIMESTAMP') || logical?.type === 'TIMESTAMP') return TIMESTAMP;
-  if (type === 'FLOAT' || type === 'DOUBLE' || converted === 'DECIMAL' || logical?.type === 'FLOAT16') return DOUBLE;
+  if (type === 'FLOAT' || type === 'DOUBLE' || logical?.type === 'FLOAT16') return DOUBLE;
   if (type === 'BOOLEAN') return BOOLEAN;
   return type === 'INT32' || type === 'INT64' ? LONG : STRING;
 }
@@ -40,7 +65,7 @@ function singleType({ element, children }: SchemaTree): DataType {
   if (element.converted_type === 'LIST') {
     return arrayOf(repeated.children.length === 1 ? typeOfNode(repeated.children[0]) : singleType(repeated));
   }
-  if (element.converted_type === 'MAP' && repeated.children.length === 2) {
+  if (isMap({ element, children })) {
     const [key, value] = repeated.children.map(typeOfNode);
     return { kind: 'map', key, value };
   }
@@ -64,7 +89,7 @@ export function signedInteger(bytes: Uint8Array): bigint {
   return BigInt.asIntN(bytes.length * 8, BigInt(`0x0${hexadecimal(bytes)}`));
 }
 
-/** There is no binary type, so bytes that are not UTF-8 become hexadecimal text. */
+/** In a column of text, bytes that are not UTF-8 become hexadecimal text. */
 export function textOfBytes(bytes: Uint8Array): string {
   return isUtf8(bytes, 0, bytes.length) ? decodeText(bytes) : `0x${hexadecimal(bytes)}`;
 }
@@ -73,12 +98,6 @@ function toText(value: unknown): string {
   if (value instanceof Uint8Array) return textOfBytes(value);
   if (typeof value !== 'object') return String(value as string | number | bigint);
   return JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
-}
-
-/** A map comes as an object, whose keys are text. */
-function keyOf(text: string, type: DataType): Value {
-  if (type.kind === 'string' || type.kind === 'boolean') return type.kind === 'string' ? text : text === 'true';
-  return type.kind === 'double' ? Number(text) : toLong(BigInt(text));
 }
 
 /** Converts a value that the library decoded to the form that a column holds. */
@@ -90,7 +109,14 @@ export function valueOfParquet(value: unknown, type: DataType): Value {
     case 'struct':
       return fieldsOf(type).map((field) => valueOfParquet((value as Record<string, unknown>)[field.name], field.type));
     case 'map':
-      return Object.entries(value).map(([key, item]) => [keyOf(key, type.key), valueOfParquet(item, type.value)]);
+      return ((Object.values(value)[0] ?? []) as object[]).map((entry) => {
+        const [key, item] = Object.values(entry) as unknown[];
+        return [valueOfParquet(key, type.key), valueOfParquet(item, type.value)];
+      });
+    case 'decimal':
+      return narrowLong(value instanceof Uint8Array ? signedInteger(value) : BigInt(value as number | bigint));
+    case 'binary':
+      return value instanceof Uint8Array ? value : new TextEncoder().encode(toText(value));
     case 'string':
       return toText(value);
     default:

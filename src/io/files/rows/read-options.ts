@@ -1,12 +1,12 @@
+import type { Field } from '../../../engine/data/columns/types.ts';
 import type { DateOrder } from '../fields/dates.ts';
-import type { FieldKind } from '../fields/evidence.ts';
 import type { DecimalMark } from '../fields/numbers.ts';
 
 /** What to do with a bad row: fail, skip it, or keep it with nulls where its values are absent or unreadable. */
 export type BadRowMode = 'failfast' | 'dropmalformed' | 'permissive';
 
 export interface DeclaredSchema {
-  fields: { name: string; kind: FieldKind }[];
+  fields: Field[];
   /** Whether it lists and names every column, as Spark's schemas do. Otherwise it types only the columns it names. */
   isComplete: boolean;
 }

@@ -1,7 +1,10 @@
 import { suggest } from '../../../engine/core/common/errors.ts';
 import { findByName, isIdColumn, type Role } from '../../../engine/data/columns/column-roles.ts';
+import { DOUBLE, STRING, TIMESTAMP } from '../../../engine/data/columns/data-types.ts';
+import { plainNumberType } from '../../../engine/data/columns/plain-numbers.ts';
+import { isWideDecimal } from '../../../engine/data/columns/storage.ts';
 import type { Table } from '../../../engine/data/columns/types.ts';
-import type { FieldKind } from '../fields/evidence.ts';
+import type { DataType, DecimalType } from '../../../engine/data/columns/types.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import type { ReadSettings, ColumnChoice } from './read-options.ts';
 
@@ -138,16 +141,16 @@ export function assignRoles(
   return all.map((assignment, i) => ({ ...assignment, name: unique[i] }));
 }
 
-/** The kinds that the option `schema` gives, by position in the file. It may also name a column by its role. */
-export function declaredKinds(
+/** The types that the option `schema` gives, by position in the file. It may also name a column by its role. */
+export function declaredTypes(
   names: string[],
   assignments: Assignment[],
   { schema }: ReadSettings,
-): Map<number, FieldKind> {
+): Map<number, DataType> {
   const fieldOf = (name: string): number =>
     (names.includes(name) ? undefined : assignments.find((assignment) => assignment.name === name)?.field) ??
     findColumn(name, names, 'schema');
-  return new Map(schema?.fields.map(({ name, kind }) => [fieldOf(name), kind]));
+  return new Map(schema?.fields.map(({ name, type }) => [fieldOf(name), type]));
 }
 
 /** Finds the column that an option names: by position, by its exact name, or else ignoring letter case. */
@@ -179,4 +182,13 @@ export function uniqueColumnNames(names: readonly string[]): string[] {
     nextNumber.set(name.toLowerCase(), 2);
     return name;
   });
+}
+
+/** Graphs and models take whole numbers or text for ids, and doubles for ratings, whatever their type in the file. */
+export function typeForRole(role: Assignment['role'], type: DataType): DataType {
+  if (role === undefined) return type;
+  if (role === 'timestamp' && type.kind === 'timestamp_ntz') return TIMESTAMP;
+  if (role === 'rating') return DOUBLE;
+  const isWide = isWideDecimal(type) && (type as DecimalType).scale === 0;
+  return role !== 'timestamp' && (isWide || type.kind === 'binary') ? STRING : plainNumberType(type);
 }

@@ -1,11 +1,12 @@
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
-import { holdsKind, isNested } from '../../../engine/data/columns/data-types.ts';
+import { holdsKind, isInterval, isNested } from '../../../engine/data/columns/data-types.ts';
 import type { Batch, DataType, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { csvHeading, csvLine, csvText, type CsvRequest } from '../../../engine/sql/browse/browser.ts';
 import { inOrder } from '../../../engine/sql/browse/dataframe-browser.ts';
+import { bytesText } from '../../../engine/sql/values/binary-text.ts';
 import type { Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { valueText } from '../../../engine/sql/values/value-text.ts';
 import { textOf } from '../fields/text-of.ts';
@@ -15,7 +16,8 @@ import { encodeRows, type FileParts, type TextLayout } from './encode.ts';
 
 function fieldWriter(type: DataType): (value: Value) => string {
   if (holdsKind(type, 'object')) return (value) => csvText(valueText(value, type));
-  const isText = type.kind === 'string' || isNested(type);
+  if (type.kind === 'binary') return (value) => csvText(bytesText(value as Uint8Array));
+  const isText = type.kind === 'string' || isInterval(type) || isNested(type);
   return isText ? (value) => csvText(textOf(value, type)) : (value) => textOf(value, type);
 }
 

@@ -5,11 +5,14 @@ import { defineTask } from '../../../engine/core/executor/task.ts';
 import { allocateCopy } from '../../../engine/core/memory/heap.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
+import { isWideDecimal } from '../../../engine/data/columns/storage.ts';
 import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Long, Value } from '../../../engine/data/columns/values.ts';
+import { sparkSchemaEntry } from '../parquet/spark-schema.ts';
 import { checkColumns, type Chunks, type FileParts } from './encode.ts';
 
 const ROWS_PER_GROUP = 131_072;
+const MAX_INT32_DIGITS = 9;
 
 const LEAVES: Partial<Record<DataType['kind'], Partial<SchemaElement>>> = {
   null: { type: 'INT32', logical_type: { type: 'NULL' } },
@@ -65,17 +68,11 @@ function elementsOf(
       );
     case 'decimal': {
       const { precision, scale } = type;
-      return [
-        {
-          name,
-          repetition_type,
-          type: 'FIXED_LEN_BYTE_ARRAY',
-          type_length: 16,
-          converted_type: 'DECIMAL',
-          precision,
-          scale,
-        },
-      ];
+      const logical_type = { type: 'DECIMAL', precision, scale } as const;
+      const stored: Partial<SchemaElement> = isWideDecimal(type)
+        ? { type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16 }
+        : { type: precision <= MAX_INT32_DIGITS ? 'INT32' : 'INT64' };
+      return [{ name, repetition_type, ...stored, converted_type: 'DECIMAL', logical_type, precision, scale }];
     }
     default:
       return [{ name, repetition_type, ...LEAVES[type.kind] }];
@@ -118,7 +115,7 @@ const encodeParquet = defineTask(
       { name: 'root', num_children: schema.length },
       ...schema.flatMap(({ name, type }) => elementsOf(name, type)),
     ];
-    const parquet = new ParquetWriter({ writer, schema: elements });
+    const parquet = new ParquetWriter({ writer, schema: elements, kvMetadata: [sparkSchemaEntry(schema)] });
     for (const batch of batches) {
       const readers = schema.map(({ type }, i) => valueReader(task.heap, batch.columns[i], type));
       for (let start = 0; start < batch.rows; start += ROWS_PER_GROUP) {
