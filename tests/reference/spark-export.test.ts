@@ -9,6 +9,7 @@ import { startCli } from '../support/cli.ts';
 import { QUICK_SPARK, startStandaloneCluster } from '../support/real-spark.ts';
 import { readAnswers, readQueries, SQL_FIXTURES } from '../support/spark-answers.ts';
 import { SAMPLES_FOLDER, useSpark } from '../support/spark.ts';
+import { TYPED_ROWS } from '../support/typed-rows.ts';
 
 const FIXTURES = fileURLToPath(new URL('../fixtures/', import.meta.url));
 const LONG = { timeout: 1_200_000 };
@@ -31,6 +32,8 @@ function newFolder(files: Record<string, string | Uint8Array> = {}) {
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   return folder;
 }
+
+const typedRows = () => spark.sql(TYPED_ROWS);
 
 const cell = (...lines: string[]) => `\n~~~~ts\n${lines.join('\n')}\n~~~~\n`;
 
@@ -191,6 +194,15 @@ describe.skipIf(!process.env.SPARK_HOME)('on the Spark in SPARK_HOME, without wh
   test('an ALS notebook does too, with what tune chose on a sample', LONG, async () => {
     const { names } = await compare(newFolder(), 'als.md', { flags: ['--sample', '0.5'], tolerance: 1e-3 });
     expect(names).toHaveLength(6);
+  });
+
+  test("so does a notebook of Spark's types, to the last digit", LONG, async () => {
+    const folder = newFolder();
+    await typedRows().write.parquet(join(folder, 'typed.parquet'));
+    await typedRows().write.json(join(folder, 'typed.json'));
+    await typedRows().drop('list', 'byDay', 'pair').write.csv(join(folder, 'typed.csv'));
+    const { names } = await compare(folder, 'types.md', { tolerance: 0 });
+    expect(names).toHaveLength(12);
   });
 
   test('and so do the recorded queries and awkward files', LONG, async () => {

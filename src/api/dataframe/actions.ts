@@ -24,8 +24,8 @@ import {
   takeRows,
 } from '../../engine/sql/operators/actions.ts';
 import { inSessionZone } from '../../engine/sql/values/session-zone.ts';
-import { valueText } from '../../engine/sql/values/value-text.ts';
 import { emptyTable } from '../../engine/sql/physical/local-table.ts';
+import { shownText } from '../../engine/sql/values/value-text.ts';
 import { spreadsheet } from '../../io/files/write/spreadsheet.ts';
 import { toOutput, type Output } from '../outputs/output.ts';
 import { type Responder, withResponder } from '../outputs/questions.ts';
@@ -52,7 +52,7 @@ function asObjects(table: ComputedTable, heap: Heap): Row[] {
 function asTexts(table: ComputedTable, heap: Heap): string[][] {
   const rows = readRows(table, heap, ({ columns }) => {
     const readers = table.schema.map(({ type }, i) => valueReader(heap, columns[i], type));
-    return (row) => readers.map((valueAt, i) => valueText(valueAt(row), table.schema[i].type, 'NULL'));
+    return (row) => readers.map((valueAt, i) => shownText(valueAt(row), table.schema[i].type));
   });
   return [table.schema.map(({ name }) => name), ...rows];
 }

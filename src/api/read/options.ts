@@ -223,7 +223,16 @@ function parseSchema(schema: string | Record<string, string>): DeclaredSchema {
       throw new KindlingError(`The schema names column "${name}" twice.`);
     const start = position + whole.length;
     const end = endOfType(schema, start);
-    fields.push({ name, type: typeOf(name, schema.slice(start, end).trim().replace(/\snot\s+null$/i, '')) });
+    fields.push({
+      name,
+      type: typeOf(
+        name,
+        schema
+          .slice(start, end)
+          .trim()
+          .replace(/\snot\s+null$/i, ''),
+      ),
+    });
     position = end + 1;
   } while (position < schema.length);
   return { isComplete: true, fields };

@@ -91,7 +91,11 @@ export class DataFrameWriter {
     checkName('The name of a table', name);
     const { mode = 'error' } = this.#check('saveAsTable', name, options, SAVE_TABLE_RULES);
     await this.#session.run(
-      saveTable([this.#table], { name, mode: mode.toLowerCase().replace('ifexists', '') as SaveMode }),
+      saveTable([this.#table], {
+        name,
+        mode: mode.toLowerCase().replace('ifexists', '') as SaveMode,
+        timeZone: this.#session.settings.timeZone,
+      }),
     );
   }
 

@@ -9,6 +9,7 @@ import {
 } from '../../api/graph/views/captions.ts';
 import { controlText } from '../../api/outputs/controls.ts';
 import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
+import { holdsDecimals } from '../../api/outputs/output.ts';
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { countOf, formatCount } from '../../engine/core/common/format.ts';
 import { describeMark } from '../../engine/sampling/sample-names.ts';
@@ -89,7 +90,9 @@ function cellText(value: unknown, type: string, timeZone: string): string {
 function renderTable({ columns, rows, totalRows, timeZone = 'UTC' }: TableOutput): string {
   const padded = columns.map(({ name, type }, column) => {
     const values = rows.map((row) => row[column]);
-    const isNumeric = values.every((value) => value === null || typeof value === 'number' || typeof value === 'bigint');
+    const isNumeric =
+      holdsDecimals({ type }) ||
+      values.every((value) => value === null || typeof value === 'number' || typeof value === 'bigint');
     const texts = [onOneLine(name), ...values.map((value) => cellText(value, type, timeZone))];
     const widths = texts.map((text) => stringWidth(text));
     const width = widths.reduce((a, b) => Math.max(a, b));

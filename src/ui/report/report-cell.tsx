@@ -65,7 +65,12 @@ function describeShown(shown: number, total: number, noun: string): string {
 /** The printed form of a table: its first rows and columns, with text wrapped. */
 function PrintedTable({ table }: { table: TableOutput }): ReactNode {
   const [rows, columns] = [table.rows.slice(0, MAX_PRINTED_ROWS), table.columns.slice(0, MAX_PRINTED_COLUMNS)];
-  const formats = columns.map((_, i) => columnFormat(rows.map((row) => row[i])));
+  const formats = columns.map((column, i) =>
+    columnFormat(
+      rows.map((row) => row[i]),
+      column,
+    ),
+  );
   return (
     <table className="printed-table">
       <caption>

@@ -66,11 +66,11 @@ test.each(['csv', 'json', 'parquet'])('a %s file keeps the values of the narrow 
   expect(await spark.read[format](`typed.${format}`).collect()).toEqual(await plain.collect());
 });
 
-test('rows are appended to a saved table whose numbers keep their digits, and to no other', async () => {
+test('appended numbers take the types of the saved table, but never lose a fraction to an integer column', async () => {
   await spark.sql('SELECT 1L n, 0.5D x, 1.25 d').write.saveAsTable('numbers');
   const append = (query) => spark.sql(query).write.mode('append').saveAsTable('numbers');
   await append('SELECT 2 n, 1.5 x, 3 d');
-  await expect(append('SELECT 2 n, 1.5 x, 1.255 d')).rejects.toThrow('cannot be appended');
+  await expect(append('SELECT 2.5 n, 1.5 x, 1.25 d')).rejects.toThrow('cannot be appended');
   expect(await spark.table('numbers').collect()).toEqual([
     { n: 1, x: 0.5, d: 1.25 },
     { n: 2, x: 1.5, d: 3 },

@@ -67,7 +67,13 @@ describe('saveAsTable', () => {
     await save('t', [first]);
     await save('t', [second], 'append');
     await save('t', [{ NOTE: note, ...withoutNote }], 'append');
-    for (const misfit of [{ id: 1.5 }, { note: 1 }, { tags: [1] }, { place: { y: 0.5, city: 'Oslo' } }, { more: 1 }]) {
+    for (const misfit of [
+      { id: 1.5 },
+      { price: 'x' },
+      { tags: [[1]] },
+      { place: { y: 0.5, city: 'Oslo' } },
+      { more: 1 },
+    ]) {
       await expect(save('t', [{ ...first, ...misfit }], 'append')).rejects.toThrow(/cannot be appended/);
     }
     expect(await read('t')).toEqual([first, second, third]);

@@ -104,3 +104,25 @@ test('a mixed column has numbers first, then text, then other values, and a page
   expect(browser.rows({ start: 0, count: 100, order }).flat()).toEqual(expected);
   expect(browser.rows({ start: 100, count: 100, order })).toEqual([]);
 });
+
+test("a DataFrame's decimals are shown, sorted, filtered, summarised and downloaded with all their digits", async () => {
+  const digits = ['-0.50', '9.00', '10.00', '12345678901234567890.11', '12345678901234567890.12'];
+  const values = digits.toReversed().map((text) => `(${text})`);
+  const [cell] = await notebook.run(`spark.sql("SELECT d, 0.1F f, X'0AFF' b FROM VALUES ${values.join()} t(d)")`);
+  const table = cell.outputs.find(({ handle }) => handle);
+  const order = { column: 0, descending: false };
+  const shown = async (text) =>
+    (
+      await notebook.runner.ask(table, 'rows', { start: 0, count: 9, order, filter: parseFilter(text, table.columns) })
+    ).map(([d]) => d);
+
+  expect(table.rows[0]).toEqual([digits[4], 0.1, '[0A FF]']);
+  expect(await shown('f = 0.1')).toEqual(digits);
+  expect(await shown('d = 9')).toEqual(['9.00']);
+  expect(await shown('d < -0.4')).toEqual(['-0.50']);
+  expect(await shown('d > 12345678901234567890.11')).toEqual([digits[4]]);
+  const summary = await notebook.runner.ask(table, 'summary', { column: 0 });
+  expect(summary).toMatchObject({ distinct: 5, range: { min: digits[0], max: digits[4] } });
+  const csv = await notebook.runner.ask(table, 'csv', { order });
+  expect((await csv.text()).split('\r\n').slice(1, -1)).toEqual(digits.map((text) => `${text},0.1,"[0A FF]"`));
+});

@@ -214,7 +214,7 @@ describe('types', () => {
     expect(await column('x,y\n1,2\n', { schema: { x: 'string' } })).toEqual(['1']);
     const name = addFile('plain.csv', '007,2\n');
     const table = spark.read.option('HEADER', 'false').schema('n INT, `a b` DOUBLE').csv(name);
-    expect([await table.collect(), await typesOf(table)]).toEqual([[{ n: 7, 'a b': 2 }], ['bigint', 'double']]);
+    expect([await table.collect(), await typesOf(table)]).toEqual([[{ n: 7, 'a b': 2 }], ['int', 'double']]);
     expect(await column('x,y\n1,2\n', { inferSchema: false })).toEqual(['1']);
     await expect(column('score,y\n1,2\n', { schema: { scor: 'int' } })).rejects.toThrow('Did you mean "score"?');
     expect(() => csv('', { heder: true })).toThrow('Did you mean "header"?');

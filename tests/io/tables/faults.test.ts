@@ -206,7 +206,7 @@ test('nodes of two stores, one folder named twice and a newer format are refused
   const on = (folders) => openStore(first.nodes, { oneThread: true, storage: storageOn(folders) });
   await expect(on([first.nodes.node(1), second.nodes.node(2)]).read('t')).rejects.toThrow(/different stores/);
   await expect(on([first.nodes.node(1), `${first.nodes.node(1)}/`]).read('t')).rejects.toThrow(/are one folder/);
-  writeFileSync(join(first.nodes.node(4), 'kindling-v2-anything'), '');
-  await expect(first.read('t')).rejects.toThrow(/newer Kindling, in format 2/);
-  await expect(first.save('u', ROWS)).rejects.toThrow(/newer Kindling, in format 2/);
+  writeFileSync(join(first.nodes.node(4), 'kindling-v3-anything'), '');
+  await expect(first.read('t')).rejects.toThrow(/newer Kindling, in format 3/);
+  await expect(first.save('u', ROWS)).rejects.toThrow(/newer Kindling, in format 3/);
 });

@@ -101,3 +101,18 @@ export function decimalToJavaScript(value: Long, scale: number): number | bigint
   const isLargeAndWhole = typeof value === 'bigint' && value % BIG_POWERS[scale] === 0n;
   return isLargeAndWhole ? narrow(value / BIG_POWERS[scale]) : decimalToDouble(value, scale);
 }
+
+/** Orders the texts of two numbers by all their digits. Gives NaN if either is no number. */
+export function compareDecimalTexts(a: string, b: string): number {
+  const [x, y] = [Number(a), Number(b)];
+  if (x !== y) return x - y;
+  const [first, second] = [splitDecimal(a), splitDecimal(b)];
+  if (!first || !second) return NaN;
+  // Equal doubles have the same sign, and nearly the same size.
+  const sign = (first.digits && first.sign === '-') || (second.digits && second.sign === '-') ? -1 : 1;
+  if (first.digits === '' || second.digits === '') return sign * (first.digits.length - second.digits.length) + 0;
+  const wholeDigits = first.digits.length - first.scale - (second.digits.length - second.scale);
+  const length = Math.max(first.digits.length, second.digits.length);
+  const [p, q] = [first.digits.padEnd(length, '0'), second.digits.padEnd(length, '0')];
+  return sign * (wholeDigits || (p < q ? -1 : p > q ? 1 : 0)) + 0;
+}

@@ -4,6 +4,7 @@
 import { KindlingError } from '../../core/common/errors.ts';
 import {
   arrayOf,
+  BINARY,
   BOOLEAN,
   DOUBLE,
   isNumeric,
@@ -76,6 +77,7 @@ function typeOfValue(value: unknown, depth: number, lossless: boolean): DataType
     return !lossless ? LONG : Number.isSafeInteger(Number(value)) ? OBJECT : WIDE_LONG;
   }
   if (value instanceof Date) return TIMESTAMP;
+  if (value instanceof Uint8Array && !lossless) return BINARY;
   if (lossless && depth >= MAX_LOSSLESS_DEPTH) return OBJECT;
   if (depth > MAX_INFERRED_DEPTH) {
     throw new KindlingError(

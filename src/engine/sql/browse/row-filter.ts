@@ -1,6 +1,7 @@
 // Which rows of a displayed table pass its filter. The user's text is only ever compared, never parsed as SQL or a pattern.
 import { foldText } from '../../core/common/fold-text.ts';
 import { compareNumbers, compareText } from '../../data/columns/compare.ts';
+import { compareDecimalTexts } from '../../data/columns/decimals.ts';
 import { cellText } from './cell-text.ts';
 
 export type FilterOperator = 'contains' | '=' | '!=' | '<' | '<=' | '>' | '>=';
@@ -66,8 +67,18 @@ function orderAgainst(text: string, isEquality: boolean): (cell: unknown) => num
   };
 }
 
-function cellTest({ operator, text }: Condition): CellTest {
+/** A decimal's cell is its text, and is compared by all its digits. */
+function decimalTest(operator: FilterOperator, text: string): CellTest {
+  const digits = NUMBER.test(text) ? text.replaceAll(',', '') : 'NaN';
+  const orderOf = (cell: unknown): number => compareDecimalTexts(cell as string, digits);
+  if (operator === 'contains')
+    return (cell) => cell != null && ((cell as string).includes(text) || orderOf(cell) === 0);
+  return (cell) => cell != null && ACCEPTS_ORDER[operator](orderOf(cell));
+}
+
+function cellTest({ operator, text }: Condition, isDecimal: boolean): CellTest {
   if (text === null) return (cell) => (cell == null) === (operator === '=');
+  if (isDecimal) return decimalTest(operator, text);
   if (operator === 'contains') {
     const contains = containsTest(text);
     return (cell) => cell != null && contains(cell);
@@ -80,10 +91,16 @@ function cellTest({ operator, text }: Condition): CellTest {
 }
 
 /** Tests rows by number, given a reader for each column. */
-export function rowTest(filter: RowFilter, readers: ((row: number) => unknown)[]): (row: number) => boolean {
-  const tests = filter.map((condition) => ({
-    passes: cellTest(condition),
-    searched: condition.column === undefined ? readers : [readers[condition.column]],
-  }));
-  return (row) => tests.every(({ passes, searched }) => searched.some((valueAt) => passes(valueAt(row))));
+export function rowTest(
+  filter: RowFilter,
+  readers: ((row: number) => unknown)[],
+  areDecimals: readonly boolean[] = [],
+): (row: number) => boolean {
+  const tests = filter.map((condition) =>
+    (condition.column === undefined ? [...readers.keys()] : [condition.column]).map((column) => ({
+      passes: cellTest(condition, areDecimals[column]),
+      valueAt: readers[column],
+    })),
+  );
+  return (row) => tests.every((searched) => searched.some(({ passes, valueAt }) => passes(valueAt(row))));
 }

@@ -1,3 +1,5 @@
+import { compareDecimalTexts } from '../../data/columns/decimals.ts';
+
 const MAX_TOP_VALUES = 4;
 const MAX_BINS = 20;
 
@@ -31,7 +33,12 @@ export interface ValueCounts {
   isNullAt(position: number): boolean;
 }
 
-type Quantity = number | bigint | Date;
+/** A decimal is its text. */
+type Quantity = number | bigint | Date | string;
+
+function isLess(a: Quantity, b: Quantity): boolean {
+  return typeof a === 'string' ? compareDecimalTexts(a, b as string) < 0 : a < b;
+}
 
 /** The summary of one partition of the value counts. No value may be in two partitions. */
 export interface PartialSummary extends Omit<ColumnSummary, 'range'> {
@@ -62,8 +69,8 @@ function addQuantity(result: PartialSummary, value: Quantity, count: number): vo
   const number = Number(value);
   if (!Number.isFinite(number)) return;
   const finite = (result.finite ??= { min: value, max: value, sum: 0, count: 0, isWhole: true });
-  if (value < finite.min) finite.min = value;
-  if (value > finite.max) finite.max = value;
+  if (isLess(value, finite.min)) finite.min = value;
+  if (isLess(finite.max, value)) finite.max = value;
   finite.sum += number * count;
   finite.count += count;
   finite.isWhole &&= Number.isInteger(number);
@@ -72,8 +79,8 @@ function addQuantity(result: PartialSummary, value: Quantity, count: number): vo
 export function mergeSummaries(a: PartialSummary, b: PartialSummary): PartialSummary {
   const finite = a.finite &&
     b.finite && {
-      min: b.finite.min < a.finite.min ? b.finite.min : a.finite.min,
-      max: b.finite.max > a.finite.max ? b.finite.max : a.finite.max,
+      min: isLess(b.finite.min, a.finite.min) ? b.finite.min : a.finite.min,
+      max: isLess(a.finite.max, b.finite.max) ? b.finite.max : a.finite.max,
       sum: a.finite.sum + b.finite.sum,
       count: a.finite.count + b.finite.count,
       isWhole: a.finite.isWhole && b.finite.isWhole,

@@ -2,6 +2,7 @@ import { describeValue } from '../../core/common/options.ts';
 import { decimalText } from '../../data/columns/decimals.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Long, Value } from '../../data/columns/values.ts';
+import { bytesText } from './binary-text.ts';
 import { dateText, timestampText } from './date-text.ts';
 import { calendarIntervalText, intervalText } from './interval-text.ts';
 import type { CalendarInterval } from './intervals.ts';
@@ -30,9 +31,9 @@ export function shortestFloat(value: number): number {
 }
 
 /** A value as `CAST(value AS STRING)` writes it. */
-export function valueText(value: Value, type: DataType, nullText = 'null'): string {
-  if (value === null) return nullText;
-  const inner = (part: Value, partType: DataType): string => valueText(part, partType, nullText);
+export function valueText(value: Value, type: DataType, isShown = false): string {
+  if (value === null) return isShown ? 'NULL' : 'null';
+  const inner = (part: Value, partType: DataType): string => valueText(part, partType, isShown);
   switch (type.kind) {
     case 'double':
       return doubleText(value as number);
@@ -41,7 +42,7 @@ export function valueText(value: Value, type: DataType, nullText = 'null'): stri
     case 'decimal':
       return decimalText(value as Long, type.scale);
     case 'binary':
-      return decoder.decode(value as Uint8Array);
+      return isShown ? bytesText(value as Uint8Array) : decoder.decode(value as Uint8Array);
     case 'date':
       return dateText(value as number);
     case 'timestamp':
@@ -64,4 +65,9 @@ export function valueText(value: Value, type: DataType, nullText = 'null'): stri
     default:
       return String(value as string | Long | boolean);
   }
+}
+
+/** A value as `show` writes it, which differs in nulls and in binary. */
+export function shownText(value: Value, type: DataType): string {
+  return valueText(value, type, true);
 }

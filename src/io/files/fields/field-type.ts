@@ -179,7 +179,8 @@ export function findFieldFault(
     const isNumber = declared === 'long' || declared === 'double';
     return describeMismatch(name, isNumber ? { kind: declared } : columnType(spec, declared), text);
   }
-  if (declaredType && !canHold(declaredType, text, conventions, mark)) return describeMismatch(name, declaredType, text);
+  if (declaredType && !canHold(declaredType, text, conventions, mark))
+    return describeMismatch(name, declaredType, text);
   const isFinite = !isRequired || /\d/.test(text);
   return isFinite ? undefined : describeMissing(name, text);
 }

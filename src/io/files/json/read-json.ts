@@ -137,8 +137,7 @@ function planRows(
   const plan = planTypedRows(schema, purpose, settings, decodeAs);
   const columns = plan.columns.map((column) => {
     const isId = !column.role && isIdColumn(column.name, names);
-    const isInexactId =
-      isId && !column.isDeclared && ['double', 'date', 'timestamp'].includes(column.type.kind);
+    const isInexactId = isId && !column.isDeclared && ['double', 'date', 'timestamp'].includes(column.type.kind);
     return isInexactId ? { ...column, type: STRING, sourceType: STRING } : column;
   });
   return { plan: { ...plan, columns }, names };

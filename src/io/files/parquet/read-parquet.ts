@@ -18,7 +18,14 @@ import { uniqueColumnNames, type ParsedRows, type Purpose } from '../rows/roles.
 import { buildTypedRows, planTypedRows, typedTable } from '../rows/typed-rows.ts';
 import type { TypedColumn, TypedSplit, TypedPlan } from '../rows/typed-rows.ts';
 import { withSparkTypes } from './spark-schema.ts';
-import { isWholeDecimalAsText, signedInteger, stripAnnotations, textOfBytes, typeOfNode, valueOfParquet } from './types.ts';
+import {
+  isWholeDecimalAsText,
+  signedInteger,
+  stripAnnotations,
+  textOfBytes,
+  typeOfNode,
+  valueOfParquet,
+} from './types.ts';
 
 const MAX_SPLIT_ROWS = 1_000_000;
 
@@ -147,7 +154,7 @@ export async function readParquet(
     job.dataset({ name: `Inspect ${name}`, task: readFooter, shared: undefined, partitions: sources }),
     'footer',
   );
-  const described = footers.map(({ schema }) => typeName({ kind: 'struct', fields: schema }));
+  const described = footers.map(({ schema }) => typeName({ kind: 'struct', fields: [...schema] }));
   const odd = described.findIndex((columns) => columns !== described[0]);
   if (odd >= 0)
     throw fileError(parts[odd].name, `its columns differ from those of ${parts[0].name}. Read them one by one.`);

@@ -27,11 +27,21 @@ function toSparkType(type: DataType): SparkType {
     case 'array':
       return { type: 'array', elementType: toSparkType(type.element), containsNull: true };
     case 'map':
-      return { type: 'map', keyType: toSparkType(type.key), valueType: toSparkType(type.value), valueContainsNull: true };
+      return {
+        type: 'map',
+        keyType: toSparkType(type.key),
+        valueType: toSparkType(type.value),
+        valueContainsNull: true,
+      };
     case 'struct':
       return {
         type: 'struct',
-        fields: type.fields.map(({ name, type: own }) => ({ name, type: toSparkType(own), nullable: true, metadata: {} })),
+        fields: type.fields.map(({ name, type: own }) => ({
+          name,
+          type: toSparkType(own),
+          nullable: true,
+          metadata: {},
+        })),
       };
     case 'int':
       return 'integer';

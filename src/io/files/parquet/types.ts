@@ -22,7 +22,8 @@ import { Unreadable } from '../input/errors.ts';
 function decimalType({ converted_type, logical_type: logical, ...element }: SchemaElement): DataType | undefined {
   if (converted_type !== 'DECIMAL' && logical?.type !== 'DECIMAL') return undefined;
   const { precision = 0, scale = 0 } = logical?.type === 'DECIMAL' ? logical : element;
-  if (!(precision >= 1 && scale >= 0 && scale <= precision)) throw new Error(`the decimal ${element.name} has no valid precision`);
+  if (!(precision >= 1 && scale >= 0 && scale <= precision))
+    throw new Error(`the decimal ${element.name} has no valid precision`);
   return precision <= MAX_PRECISION ? decimalOf(precision, scale) : scale === 0 ? STRING : DOUBLE;
 }
 

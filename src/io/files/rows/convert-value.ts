@@ -1,6 +1,13 @@
 // Converts a value of JSON or Parquet to the type that the reader was asked for.
 import { base64 } from '@scure/base';
-import { elementType, integerBits, isFloating, isIntegral, isNested, sameType } from '../../../engine/data/columns/data-types.ts';
+import {
+  elementType,
+  integerBits,
+  isFloating,
+  isIntegral,
+  isNested,
+  sameType,
+} from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { fitsBits, type Long, type Value } from '../../../engine/data/columns/values.ts';
 import { toInstant, zoneNamed } from '../../../engine/sql/values/zones.ts';
@@ -21,7 +28,9 @@ export function canConvert(from: DataType, to: DataType): boolean {
   if (from.kind === 'null' || to.kind === 'string' || (!isNested(from) && !isNested(to))) return true;
   if (from.kind !== 'struct' || to.kind !== 'struct')
     return from.kind === to.kind && canConvert(elementType(from), elementType(to));
-  return to.fields.every(({ name, type }) => from.fields.every((own) => own.name !== name || canConvert(own.type, type)));
+  return to.fields.every(({ name, type }) =>
+    from.fields.every((own) => own.name !== name || canConvert(own.type, type)),
+  );
 }
 
 function fromText(to: DataType, target: Target, conventions: Conventions): (text: string) => Value | Misfit {

@@ -3,8 +3,7 @@ import { findByName, isIdColumn, type Role } from '../../../engine/data/columns/
 import { DOUBLE, STRING, TIMESTAMP } from '../../../engine/data/columns/data-types.ts';
 import { plainNumberType } from '../../../engine/data/columns/plain-numbers.ts';
 import { isWideDecimal } from '../../../engine/data/columns/storage.ts';
-import type { Table } from '../../../engine/data/columns/types.ts';
-import type { DataType, DecimalType } from '../../../engine/data/columns/types.ts';
+import type { Table, DataType, DecimalType } from '../../../engine/data/columns/types.ts';
 import { excerpt, Unreadable } from '../input/errors.ts';
 import type { ReadSettings, ColumnChoice } from './read-options.ts';
 

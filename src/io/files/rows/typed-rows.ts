@@ -1,7 +1,15 @@
 // Roles and declared types for formats whose values carry their own types: JSON and Parquet.
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
-import { isNested, isNumeric, isTemporal, LONG, sameType, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
+import {
+  isNested,
+  isNumeric,
+  isTemporal,
+  LONG,
+  sameType,
+  STRING,
+  typeName,
+} from '../../../engine/data/columns/data-types.ts';
 import { gather } from '../../../engine/data/columns/gather.ts';
 import type { Batch, DataType, Field, Schema, Table } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';

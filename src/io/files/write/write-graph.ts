@@ -4,7 +4,7 @@ import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
-import { isNumeric } from '../../../engine/data/columns/data-types.ts';
+import { isInterval, isNumeric } from '../../../engine/data/columns/data-types.ts';
 import type { Table, Batch, DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { degreesOf, type Degrees } from '../../../engine/graph/edges/degrees.ts';
@@ -84,7 +84,9 @@ function escapeXml(text: string): string {
 }
 
 /** Types that the formats lack are declared as strings, with a note for our own reader. */
-function typeAttributes(attribute: string, { kind }: DataType): string {
+function typeAttributes(attribute: string, type: DataType): string {
+  const kind =
+    type.kind === 'timestamp_ntz' ? 'timestamp' : type.kind === 'binary' || isInterval(type) ? 'string' : type.kind;
   if (kind === 'long' || kind === 'double' || kind === 'boolean' || kind === 'string') return `${attribute}="${kind}"`;
   return `${attribute}="string" ${OWN_PREFIX}:type="${kind === 'date' || kind === 'timestamp' ? kind : 'json'}"`;
 }

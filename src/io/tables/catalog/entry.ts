@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import { MAX_PRECISION } from '../../../engine/data/columns/data-types.ts';
+import { elementType, MAX_PRECISION } from '../../../engine/data/columns/data-types.ts';
 import type { DataType } from '../../../engine/data/columns/types.ts';
 import { shardCount, POLICY_NAMES, type Policy } from '../coding/policies.ts';
 import type { NodeAddress } from '../nodes/storage-host.ts';
-import { checkFormat, FORMAT_VERSION, SHARD_FILE } from './file-names.ts';
+import { checkFormat, FIRST_FORMAT_VERSION, FORMAT_VERSION, SHARD_FILE } from './file-names.ts';
 
 // These shapes define the stored format, which calls a shard a "piece". They also validate what a cell or a backup
 // hands the page.
@@ -55,7 +55,11 @@ export const unitShape = v.object({
   tables: v.array(tableShape),
 });
 
-const entryShape = v.object({ format: v.literal(FORMAT_VERSION), file: v.string(), unit: unitShape });
+const entryShape = v.object({
+  format: v.picklist([FIRST_FORMAT_VERSION, FORMAT_VERSION]),
+  file: v.string(),
+  unit: unitShape,
+});
 
 /** What is saved, replaced and dropped atomically: a few named tables and a description. */
 export type Unit = v.InferOutput<typeof unitShape>;
@@ -95,13 +99,29 @@ export function titleOf({ kind, name }: Pick<Unit, 'kind' | 'name'>): string {
   return `${kind} "${name}"`;
 }
 
+const FIRST_SCALAR_KINDS = new Set(['null', 'boolean', 'long', 'double', 'string', 'date', 'timestamp', 'object']);
+
+function isInFirstFormat(type: DataType): boolean {
+  if (type.kind === 'array' || type.kind === 'map') return isInFirstFormat(elementType(type));
+  return type.kind === 'struct'
+    ? type.fields.every((part) => isInFirstFormat(part.type))
+    : FIRST_SCALAR_KINDS.has(type.kind);
+}
+
+/** The oldest version of the stored format that holds the unit. */
+function formatOf({ tables }: Unit): number {
+  return tables.every(({ schema }) => schema.every(({ type }) => isInFirstFormat(type)))
+    ? FIRST_FORMAT_VERSION
+    : FORMAT_VERSION;
+}
+
 function piped(bytes: BlobPart, transform: CompressionStream | DecompressionStream): Response {
   return new Response(new Blob([bytes]).stream().pipeThrough(transform));
 }
 
 /** Every node holds a copy, so entries are gzipped. That also gives each copy a checksum. */
 export async function packEntry(file: string, unit: Unit): Promise<Uint8Array<ArrayBuffer>> {
-  const text = JSON.stringify(v.parse(entryShape, { format: FORMAT_VERSION, file, unit }));
+  const text = JSON.stringify(v.parse(entryShape, { format: formatOf(unit), file, unit }));
   return new Uint8Array(await piped(text, new CompressionStream('gzip')).arrayBuffer());
 }
 

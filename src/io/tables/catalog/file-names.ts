@@ -1,8 +1,11 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { checkArgument } from '../../../engine/core/common/options.ts';
 
-/** One version covers file names, catalog entries and the blocks' bytes. docs/storage-format.md defines it. */
-export const FORMAT_VERSION = 1;
+/** The newest version of the stored format, which docs/storage-format.md defines. */
+export const FORMAT_VERSION = 2;
+
+/** Version 2 only adds types of column. What has none of them is written as version 1, so any release can open it. */
+export const FIRST_FORMAT_VERSION = 1;
 
 export const OFFLINE_FILE = 'offline';
 export const SHARD_FILE = /^[0-9a-f]{32}\.\d{1,15}\.[0-9a-f]{12}\.piece$/;
@@ -73,7 +76,7 @@ export function newShardName(key: string, sequence: number): string {
 }
 
 export function markerName(store: string, size: number): string {
-  return `kindling-v${FORMAT_VERSION}-${store}-of-${size}`;
+  return `kindling-v${FIRST_FORMAT_VERSION}-${store}-of-${size}`;
 }
 
 export function parseUnitFile(name: string): UnitFile | undefined {

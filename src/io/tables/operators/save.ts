@@ -1,23 +1,13 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Job, Procedure } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
-import { defineTask, type TaskContext } from '../../../engine/core/executor/task.ts';
+import { defineTask } from '../../../engine/core/executor/task.ts';
 import type { Slice } from '../../../engine/core/memory/slice.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
-import { packColumn } from '../../../engine/data/columns/build.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
-import {
-  elementType,
-  fieldsOf,
-  isFloating,
-  isNumeric,
-  sameType,
-  typeName,
-} from '../../../engine/data/columns/data-types.ts';
 import { evenRanges } from '../../../engine/data/columns/partitioning.ts';
-import { valueReader } from '../../../engine/data/columns/read.ts';
-import type { Batch, DataType, Schema, Table } from '../../../engine/data/columns/types.ts';
-import { caster } from '../../../engine/sql/functions/casts.ts';
+import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
+import { inSessionZone, timeZoneOf, type Zoned } from '../../../engine/sql/values/session-zone.ts';
 import { titleOf, type Segment, type StoredTable, type Unit } from '../catalog/entry.ts';
 import { randomId } from '../catalog/file-names.ts';
 import { unreadableError } from '../catalog/reader.ts';
@@ -25,73 +15,13 @@ import type { Change } from '../catalog/table-store.ts';
 import { joinArrays, storedBytesOf, layOutBatch, checkStorable } from '../segments/layout.ts';
 import { MAX_BLOCK_BYTES, writeSegment, type SegmentTarget } from '../segments/segment.ts';
 import { runOnce, storeOf, withChange } from './client.ts';
+import { fitBatch, matchColumns, type ColumnSources } from './fit-columns.ts';
 
 export const TABLE_KIND = 'table';
 
 /** With smaller segments, files and catalog entries would take more space than the data. */
 const MIN_SEGMENT_BYTES = 2 ** 20;
 const TARGET_SEGMENT_COUNT = 4;
-
-/** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
-type ColumnSources = { position: number; from: DataType; to: DataType }[];
-
-/** Whether a cast keeps the digits after the point. A number that is too large is an error when it is cast. */
-function keepsFraction(from: DataType, to: DataType): boolean {
-  if (isFloating(to)) return to.kind === 'double' || from.kind !== 'double';
-  const [given, kept] = [from, to].map((type) => (type.kind === 'decimal' ? type.scale : 0));
-  return !isFloating(from) && given <= kept;
-}
-
-/**
- * Lenient, since inferred types depend on the rows: 2 is inferred as a `bigint`, and null or an empty list fits any
- * type.
- */
-function fitsInto(from: DataType, to: DataType): boolean {
-  if (from.kind === 'null') return true;
-  if (isNumeric(from) && isNumeric(to)) return keepsFraction(from, to);
-  if (from.kind !== to.kind) return false;
-  if (from.kind !== 'struct') return fitsInto(elementType(from), elementType(to));
-  const fields = fieldsOf(to);
-  return (
-    from.fields.length === fields.length &&
-    from.fields.every(({ name, type }, i) => name === fields[i].name && fitsInto(type, fields[i].type))
-  );
-}
-
-function positionOf(schema: Schema, name: string, expected: number): number {
-  if (schema[expected]?.name === name) return expected;
-  const exact = schema.findIndex((field) => field.name === name);
-  return exact >= 0 ? exact : schema.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
-}
-
-/** Finds the saved table's columns in `schema` by name. */
-function matchColumns(title: string, saved: Schema, schema: Schema): ColumnSources {
-  const order = saved.map(({ name }, i) => positionOf(schema, name, i));
-  const isMatch = (position: number, i: number): boolean =>
-    position >= 0 && fitsInto(schema[position].type, saved[i].type);
-  if (saved.length === schema.length && new Set(order).size === schema.length && order.every(isMatch)) {
-    return order.map((position, i) => ({ position, from: schema[position].type, to: saved[i].type }));
-  }
-  const spell = (fields: Schema): string => fields.map(({ name, type }) => `${name} ${typeName(type)}`).join(', ');
-  throw new KindlingError(
-    `Rows with the columns (${spell(schema)}) cannot be appended to the ${title}, which has (${spell(saved)}). ` +
-      'Select and cast the columns to match.',
-  );
-}
-
-/** The batch with the saved table's columns, in its order and of its types. */
-function fitBatch(task: TaskContext, batch: Batch, sources: ColumnSources): Batch {
-  const columns = sources.map(({ position, from, to }) => {
-    if (sameType(from, to)) return batch.columns[position];
-    const [valueAt, cast] = [valueReader(task.heap, batch.columns[position], from), caster(from, to, false)];
-    const values = Array.from({ length: batch.rows }, (_, row) => {
-      const value = valueAt(row);
-      return value === null ? null : cast(value);
-    });
-    return packColumn(task, to, values);
-  });
-  return { rows: batch.rows, columns };
-}
 
 export type SaveMode = 'error' | 'overwrite' | 'append' | 'ignore';
 
@@ -109,10 +39,16 @@ interface LaidOut {
 
 const layOut = defineTask(
   'storage.layOut',
-  (task, { schema, sources }: { schema: Schema; sources: ColumnSources }, batch: Batch): LaidOut => {
+  (task, { schema, sources, timeZone }: { schema: Schema; sources: ColumnSources } & Zoned, batch: Batch): LaidOut => {
     task.rows = batch.rows;
     checkStorable(task.heap, schema, batch);
-    return { rows: batch.rows, arrays: layOutBatch(task, fitBatch(task, batch, sources)) };
+    return {
+      rows: batch.rows,
+      arrays: layOutBatch(
+        task,
+        inSessionZone(timeZone, () => fitBatch(task, batch, sources)),
+      ),
+    };
   },
 );
 
@@ -156,14 +92,14 @@ function groupPartitions(partitions: LaidOut[]): LaidOut[][] {
 async function writeTable(
   procedure: Procedure,
   target: SegmentTarget,
-  { name, table, base }: { name: string; table: Table; base: StoredTable | undefined },
+  { name, table, base, timeZone }: { name: string; table: Table; base: StoredTable | undefined } & Zoned,
 ): Promise<StoredTable> {
   const { schema, partitions } = table;
   const sources = matchColumns(target.title, base?.schema ?? schema, schema);
   const laidOut = await procedure.stage({
     name: 'Lay out the columns',
     task: layOut,
-    shared: { schema, sources },
+    shared: { schema, sources, timeZone },
     partitions,
   });
   const groups = groupPartitions(laidOut);
@@ -213,9 +149,8 @@ export async function saveUnit(
       const bases = mode === 'append' && typeof current !== 'string' ? current.unit.tables : [];
       const stored: StoredTable[] = [];
       for (const [part, table] of Object.entries(tables)) {
-        stored.push(
-          await writeTable(procedure, target, { name: part, table, base: bases.find((base) => base.name === part) }),
-        );
+        const base = bases.find((saved) => saved.name === part);
+        stored.push(await writeTable(procedure, target, { name: part, table, base, timeZone: timeZoneOf(job.plan) }));
       }
       await storeOf(job).commit(id, newUnit({ name, kind, description: JSON.stringify(description), tables: stored }));
     });
@@ -228,7 +163,7 @@ export function newUnit(contents: Pick<Unit, 'name' | 'kind' | 'description' | '
 
 export const saveTable = defineOperator(
   'saveAsTable',
-  (job, [input]: [Plan<Table>], { name, mode }: { name: string; mode: SaveMode }) =>
+  (job, [input]: [Plan<Table>], { name, mode }: { name: string; mode: SaveMode } & Zoned) =>
     saveUnit(job, { name, kind: TABLE_KIND, mode }, async () => ({
       description: null,
       tables: { rows: await job.lower(input) },

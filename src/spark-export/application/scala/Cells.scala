@@ -1,6 +1,10 @@
-import java.time.{Instant, LocalDate, ZoneId, ZoneOffset}
+import java.math.{BigDecimal, RoundingMode}
+import java.nio.charset.StandardCharsets.UTF_8
+import java.time.{Duration, Instant, LocalDate, LocalDateTime, Period, ZoneId, ZoneOffset}
 import java.time.temporal.ChronoUnit
+import org.apache.spark.sql.catalyst.util.IntervalUtils
 import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
 import scala.util.Try
 
 /**
@@ -16,7 +20,7 @@ final case class Field(
     timeZone: String = "UTC",
     required: Boolean = false
 ) {
-  def dataType: DataType = DataType.fromDDL(kind)
+  val dataType: DataType = DataType.fromDDL(kind)
 }
 
 /** Reads numbers, booleans and dates in the spellings that Kindling takes. */
@@ -39,21 +43,42 @@ object Cells {
   def meansMissing(text: String): Boolean = Missing.matches(text)
 
   /** Nothing, if the text is no value of the field's kind. */
-  def convert(text: String, field: Field): Option[Any] = field.kind match {
-    case "string" => Some(text)
-    case "bigint" if field.decimal == ',' && text.matches("[+-]?[1-9]\\d{0,2}\\.000") => None
-    case "bigint" => text.toLongOption.orElse(text.replaceFirst("\\.0*$", "").toLongOption)
-    case "double" => fraction(text, field.decimal).filter(number => !field.required || number.isFinite)
-    case "boolean" =>
+  def convert(text: String, field: Field): Option[Any] = field.dataType match {
+    case StringType => Some(text)
+    case BinaryType => Some(text.getBytes(UTF_8))
+    case LongType => whole(text, field.decimal)
+    case IntegerType => whole(text, field.decimal).filter(_.isValidInt).map(_.toInt)
+    case ShortType => whole(text, field.decimal).filter(_.isValidShort).map(_.toShort)
+    case ByteType => whole(text, field.decimal).filter(_.isValidByte).map(_.toByte)
+    case DoubleType => fraction(text, field.decimal).filter(number => !field.required || number.isFinite)
+    case FloatType => fraction(text, field.decimal).map(_.toFloat)
+    case exact: DecimalType =>
+      Option.when(Numerals(field.decimal).matches(text))(new BigDecimal(ungrouped(text, field.decimal)))
+        .map(_.setScale(exact.scale, RoundingMode.HALF_UP))
+        .filter(_.precision <= exact.precision)
+    case BooleanType =>
       if (text.matches("(?i)true|t|yes|y|1")) Some(true) else Option.when(text.matches("(?i)false|f|no|n|0"))(false)
-    case "date" => Try(moment(text, field.dateOrder, field.timeZone)._1).toOption
-    case "timestamp" => Try(moment(text, field.dateOrder, field.timeZone)._2).toOption
+    case DateType => Try(moment(text, field.dateOrder, field.timeZone)._1).toOption
+    case TimestampType => Try(moment(text, field.dateOrder, field.timeZone)._2).toOption
+    // A time that names its zone is the same instant wherever it is read.
+    case TimestampNTZType =>
+      Try(Seq("UTC", "+01:00").map(moment(text, field.dateOrder, _)._2)).toOption
+        .collect { case Seq(inUtc, other) if inUtc != other => LocalDateTime.ofInstant(inUtc, ZoneOffset.UTC) }
+    case YearMonthIntervalType(start, end) =>
+      Try(Period.ofMonths(IntervalUtils.castStringToYMInterval(UTF8String.fromString(text), start, end))).toOption
+    case DayTimeIntervalType(start, end) =>
+      Try(Duration.of(IntervalUtils.castStringToDTInterval(UTF8String.fromString(text), start, end), ChronoUnit.MICROS)).toOption
   }
 
+  private def whole(text: String, decimal: Char): Option[Long] =
+    if (decimal == ',' && text.matches("[+-]?[1-9]\\d{0,2}\\.000")) None
+    else text.toLongOption.orElse(text.replaceFirst("\\.0*$", "").toLongOption)
+
+  private def ungrouped(text: String, decimal: Char): String =
+    text.replace('\u2212', '-').filter(c => c.isLetterOrDigit || c == decimal || c == '+' || c == '-').replace(',', '.')
+
   private def fraction(text: String, decimal: Char): Option[Double] = text match {
-    case _ if Numerals(decimal).matches(text) =>
-      val digits = text.replace('\u2212', '-').filter(c => c.isLetterOrDigit || c == decimal || c == '+' || c == '-')
-      digits.replace(',', '.').toDoubleOption
+    case _ if Numerals(decimal).matches(text) => ungrouped(text, decimal).toDoubleOption
     case NotFinite(_, word) if word.equalsIgnoreCase("nan") => Some(Double.NaN)
     case NotFinite(sign, _) => Some(if (sign == "-") Double.NegativeInfinity else Double.PositiveInfinity)
     case _ => None

@@ -95,32 +95,31 @@ object Columns {
   /** The column of exactly this name, whatever dots or backticks it has. */
   def named(name: String): Column = col("`" + name.replace("`", "``") + "`")
 
-  private def widen(dataType: DataType): DataType = dataType match {
-    case ByteType | ShortType | IntegerType => LongType
-    case FloatType | _: DecimalType => DoubleType
+  private def withoutVoid(dataType: DataType): DataType = dataType match {
     case NullType => StringType
-    case ArrayType(element, _) => ArrayType(widen(element))
-    case MapType(key, value, _) => MapType(widen(key), widen(value))
-    case StructType(fields) => StructType(fields.map(field => StructField(field.name, widen(field.dataType))))
+    case ArrayType(element, _) => ArrayType(withoutVoid(element))
+    case MapType(key, value, _) => MapType(withoutVoid(key), withoutVoid(value))
+    case StructType(fields) => StructType(fields.map(field => StructField(field.name, withoutVoid(field.dataType))))
     case other => other
   }
 
-  /** Kindling has one type of whole number and one of fraction. */
-  def widened(table: DataFrame): DataFrame =
-    table.select(table.schema.map(field => named(field.name).cast(widen(field.dataType)).as(field.name)): _*)
+  /** Not every release of Spark writes a column of bare NULL, so that becomes text. */
+  def writable(table: DataFrame): DataFrame =
+    table.select(table.schema.map(field => named(field.name).cast(withoutVoid(field.dataType)).as(field.name)): _*)
 }
 
 object Write {
   def parquet(name: String, table: => DataFrame): Output =
-    new Output(name, folder => Columns.widened(table).write.parquet(folder.toString))
+    new Output(name, folder => Columns.writable(table).write.parquet(folder.toString))
 
   def json(name: String, table: => DataFrame): Output =
     new Output(
       name,
       folder =>
-        Columns.widened(table).write
+        Columns.writable(table).write
           .option("ignoreNullFields", false)
           .option("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX")
+          .option("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS")
           .option("compression", if (name.toLowerCase.endsWith(".gz")) "gzip" else "none")
           .json(folder.toString)
     )

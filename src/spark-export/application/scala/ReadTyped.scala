@@ -16,7 +16,7 @@ object ReadTyped {
 
   private def conform(table: DataFrame, location: String, fields: Seq[Field]): DataFrame = {
     val columns = fields.map { field =>
-      val isConverted = table.schema(field.position).dataType == StringType && field.kind != "string"
+      val isConverted = table.schema(field.position).dataType == StringType && field.dataType != StringType && field.dataType != BinaryType
       val value = if (isConverted) converted(col(s"c${field.position}"), field) else col(s"c${field.position}").cast(field.dataType)
       val missing = raise_error(lit(s"$location: a row has no value for ${field.name}"))
       (if (field.required) when(value.isNull, missing).otherwise(value) else value).as(field.name)

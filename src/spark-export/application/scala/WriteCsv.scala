@@ -4,6 +4,8 @@ import org.apache.hadoop.io.{NullWritable, Text}
 import org.apache.hadoop.mapreduce.TaskAttemptContext
 import org.apache.hadoop.mapreduce.lib.output.{FileOutputFormat, TextOutputFormat}
 import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.functions.call_function
+import org.apache.spark.sql.types._
 
 final class CsvParts extends TextOutputFormat[NullWritable, Text] {
   override def getDefaultWorkFile(task: TaskAttemptContext, extension: String): Path =
@@ -15,13 +17,26 @@ object WriteCsv {
   private val Words = """\p{L}[\p{L}\d_]*(?: \p{L}[\p{L}_]*)*""".r
   private val OtherThanText = "(?i)na|nat|nan|null|none|nil|true|false|inf|infinity|graph".r
 
+  /** Beside semicolons 1.234 could be over a thousand, which one further zero rules out. */
+  private def unambiguous(number: String): String = if (number.matches("""-?[1-9]\d{0,2}\.\d{3}""")) number + "0" else number
+
+  /** Binary is written as the text that it holds, and fails if it holds none. */
+  private def withText(table: DataFrame): DataFrame = table.select(table.schema.map { field =>
+    val column = Columns.named(field.name)
+    (field.dataType match {
+      case BinaryType => call_function("validate_utf8", column.cast(StringType))
+      case _: YearMonthIntervalType | _: DayTimeIntervalType | CalendarIntervalType => column.cast(StringType)
+      case _ => column
+    }).as(field.name)
+  }: _*)
+
   private def field(value: Any, isAlone: Boolean): String = value match {
     case null => ""
     case text: String =>
       val isPlain = text.length < 200 && Words.matches(text) && !OtherThanText.matches(text)
       if (isPlain && !(isAlone && text.contains(' '))) text else "\"" + text.replace("\"", "\"\"") + "\""
-    // Beside semicolons 1.234 could be over a thousand, which one further zero rules out.
-    case number: Double => if (number.toString.matches("""-?[1-9]\d{0,2}\.\d{3}""")) s"${number}0" else number.toString
+    case _: Double | _: Float => unambiguous(value.toString)
+    case number: java.math.BigDecimal => unambiguous(number.toPlainString)
     case other => other.toString
   }
 
@@ -32,7 +47,7 @@ object WriteCsv {
   }
 
   def apply(name: String, table: => DataFrame, sep: String = ",", header: Boolean = true): Output =
-    new Output(name, save(Columns.widened(table), _, sep, header, name.toLowerCase.endsWith(".gz")))
+    new Output(name, save(withText(table), _, sep, header, name.toLowerCase.endsWith(".gz")))
 
   private def save(table: DataFrame, folder: Path, sep: String, header: Boolean, gzip: Boolean): Unit = {
     val context = table.sparkSession.sparkContext

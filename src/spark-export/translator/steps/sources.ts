@@ -1,6 +1,18 @@
 // Sources: files, read with the format and types that Kindling detected, and rows that a cell lists.
 import { KindlingError } from '../../../engine/core/common/errors.ts';
-import { arrayOf, DOUBLE, isNumeric, LONG, STRING } from '../../../engine/data/columns/data-types.ts';
+import {
+  arrayOf,
+  DOUBLE,
+  elementType,
+  fieldsOf,
+  holdsKind,
+  isNumeric,
+  isTemporal,
+  LONG,
+  sameType,
+  STRING,
+  typeName,
+} from '../../../engine/data/columns/data-types.ts';
 import type { DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Value } from '../../../engine/data/columns/values.ts';
 import { decodeValue } from '../../../engine/data/values/codec.ts';
@@ -50,7 +62,7 @@ function unless(usual: string, text: string | undefined): string | undefined {
   return text === undefined || text === usual ? undefined : scalaString(text);
 }
 
-function fieldsOf(
+function scalaFields(
   { table, assignments }: Rows,
   positions: number[],
   spelling: (column: number) => Omit<FieldType, 'kind'> & Pick<ReadSettings, 'timeZone'>,
@@ -60,7 +72,7 @@ function fieldsOf(
     const { role } = assignments[i];
     return scalaCall('Field', [scalaString(name), String(positions[i]), scalaString(sqlType(type))], {
       decimal: isNumeric(type) && decimal === ',' ? "','" : undefined,
-      dateOrder: ['date', 'timestamp'].includes(type.kind) ? unless('dmy', dateOrder) : undefined,
+      dateOrder: isTemporal(type) ? unless('dmy', dateOrder) : undefined,
       timeZone: type.kind === 'timestamp' ? unless('UTC', timeZone) : undefined,
       required: flag(role !== undefined && role !== 'timestamp'),
     });
@@ -89,7 +101,7 @@ function delimited(
     encoding: unless('utf-8', encodingOf(settings)),
     mode: unless('failfast', settings.mode),
   });
-  const fields = fieldsOf(
+  const fields = scalaFields(
     rows,
     rows.assignments.map(({ field }) => field),
     (i) => ({
@@ -101,20 +113,38 @@ function delimited(
   return scalaCall(`${format}.load`, ['spark', location, ...fields]);
 }
 
-function withDatesAsText(type: DataType): DataType {
-  if (type.kind === 'array') return arrayOf(withDatesAsText(type.element));
-  if (type.kind === 'struct')
-    return { kind: 'struct', fields: type.fields.map((field) => ({ ...field, type: withDatesAsText(field.type) })) };
-  return type.kind === 'date' || type.kind === 'timestamp' ? STRING : type;
+/** The type as which Spark is to parse a JSON value: dates as text, and base 64 as the binary that is wanted. */
+function parsedType(source: DataType, wanted: DataType): DataType {
+  if (source.kind === 'array') return arrayOf(parsedType(source.element, elementType(wanted)));
+  if (source.kind === 'map' && wanted.kind === 'map')
+    return { ...source, value: parsedType(source.value, wanted.value) };
+  if (source.kind !== 'struct') return wanted.kind === 'binary' ? wanted : isTemporal(source) ? STRING : source;
+  const fields = source.fields.map(({ name, type }, i) => ({ name, type: parsedType(type, fieldsOf(wanted)[i].type) }));
+  return { kind: 'struct', fields };
+}
+
+/** Whether Spark's cast gives what Kindling reads. It takes a struct's fields by position, and times in the session's zone. */
+function castAgrees({ sourceType, type }: TypedColumn, { timeZone }: ReadSettings): boolean {
+  if (sameType(sourceType, type)) return true;
+  const dropsZone = holdsKind(sourceType, 'timestamp') && holdsKind(type, 'timestamp_ntz');
+  return !holdsKind(type, 'struct') && !(dropsZone && timeZone);
 }
 
 function typed(input: Input, rows: Rows, location: string, settings: ReadSettings): string {
   if (rows.badRows > 0) throw unreadable(input, 'it has bad rows, and Spark would not keep the same ones');
   const columns = rows.assignments as TypedColumn[];
   const names = columns.map(({ field }) => rows.names[field]);
-  const fields = fieldsOf(rows, [...columns.keys()], () => settings);
-  if (!rows.json)
+  const fields = scalaFields(rows, [...columns.keys()], () => settings);
+  if (!rows.json) {
+    const odd = columns.find((column) => !castAgrees(column, settings));
+    if (odd)
+      throw unreadable(
+        input,
+        `the schema makes "${odd.name}" a ${typeName(odd.type)}`,
+        'Read it as it is, and cast it',
+      );
     return scalaCall('ReadTyped.parquet', ['spark', location, scalaSeq(names.map(scalaString)), ...fields]);
+  }
 
   const { keys, form } = rows.json;
   if (form === 'run' && rows.rows > input.parts.length)
@@ -127,7 +157,9 @@ function typed(input: Input, rows: Rows, location: string, settings: ReadSetting
     throw unreadable(input, 'its records are arrays, not objects');
   if (keys.some((key, i) => key !== rows.names[i]))
     throw unreadable(input, 'one of its names is empty, or differs from another only in letter case');
-  const schema = sqlFields(columns.map(({ sourceType }, i) => ({ name: names[i], type: withDatesAsText(sourceType) })));
+  const schema = sqlFields(
+    columns.map(({ sourceType, type }, i) => ({ name: names[i], type: parsedType(sourceType, type) })),
+  );
   return scalaCall('ReadTyped.json', [
     'spark',
     location,

@@ -1,5 +1,5 @@
 // Chooses a plot for a table from its first rows, and writes the cell that draws it.
-import type { TableOutput, TableSource } from '../../../api/outputs/output.ts';
+import { holdsDecimals, type TableOutput, type TableSource } from '../../../api/outputs/output.ts';
 import { formatCount } from '../../common/format.ts';
 import { literal } from '../../common/literal.ts';
 import { CATEGORY_COLORS } from '../../common/palette.ts';
@@ -136,8 +136,8 @@ export function chartCell(table: TableOutput, sortedColumn?: number): string | u
   const { source, rows, totalRows } = table;
   if (!source) return undefined;
   const data = { ...source, totalRows, isWhole: rows.length === totalRows };
-  const columns = table.columns.map(({ name }, i): Column => {
-    const values = rows.map((row) => row[i]);
+  const columns = table.columns.map(({ name, type }, i): Column => {
+    const values = rows.map((row) => (holdsDecimals({ type }) && row[i] !== null ? Number(row[i]) : row[i]));
     const isAmbiguous = table.columns.some((other, j) => j !== i && other.name === name);
     return { name, values, role: isAmbiguous ? undefined : roleOf(name, values) };
   });

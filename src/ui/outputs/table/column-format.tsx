@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TableCell } from '../../../api/outputs/output.ts';
+import { holdsDecimals, type TableCell } from '../../../api/outputs/output.ts';
 import { cellText } from '../../../engine/sql/browse/cell-text.ts';
 
 interface ColumnFormat {
@@ -13,9 +13,11 @@ const SIGNIFICANT_DIGITS = 4;
 const DAY_MS = 86_400_000;
 
 /** Chooses one format for a whole column, so that its decimal points line up. */
-export function columnFormat(values: TableCell[]): ColumnFormat {
+export function columnFormat(values: TableCell[], column = { type: '' }): ColumnFormat {
   const present = values.filter((value) => value != null);
-  const isNumeric = present.length > 0 && present.every((value) => ['number', 'bigint'].includes(typeof value));
+  const isNumeric =
+    present.length > 0 &&
+    (holdsDecimals(column) || present.every((value) => ['number', 'bigint'].includes(typeof value)));
   const onlyDays = present.every((value) => value instanceof Date && value.getTime() % DAY_MS === 0);
   const decimals = present.reduce<number>((max, value) => Math.max(max, decimalsNeeded(value)), 0);
   const shown = (value: TableCell): string => {

@@ -77,7 +77,10 @@ export function Grid({ model, showsSummaries, ref }: GridProps): ReactNode {
   const formats = useMemo(() => {
     const known = [table.rows, ...state.pages.values()].flat();
     return Array.from({ length: endColumn - firstColumn }, (_, i) =>
-      columnFormat(known.map((row) => row[firstColumn + i])),
+      columnFormat(
+        known.map((row) => row[firstColumn + i]),
+        table.columns[firstColumn + i],
+      ),
     );
   }, [table, state.pages, firstColumn, endColumn]);
 

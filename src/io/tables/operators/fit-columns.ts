@@ -1,0 +1,102 @@
+// Brings appended rows to a saved table's columns, by Spark's rules of store assignment.
+import { KindlingError } from '../../../engine/core/common/errors.ts';
+import type { TaskContext } from '../../../engine/core/executor/task.ts';
+import { packColumn } from '../../../engine/data/columns/build.ts';
+import {
+  elementType,
+  fieldsOf,
+  isAtomic,
+  isIntegral,
+  isNested,
+  isNumeric,
+  isTemporal,
+  sameType,
+  typeName,
+} from '../../../engine/data/columns/data-types.ts';
+import { shiftDigits } from '../../../engine/data/columns/decimals.ts';
+import { valueReader } from '../../../engine/data/columns/read.ts';
+import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
+import type { Long, Value } from '../../../engine/data/columns/values.ts';
+import { caster } from '../../../engine/sql/functions/casts.ts';
+import { ValueError } from '../../../engine/sql/values/longs.ts';
+import { valueText } from '../../../engine/sql/values/value-text.ts';
+
+/** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
+export type ColumnSources = { name: string; position: number; from: DataType; to: DataType }[];
+
+function fitsInto(from: DataType, to: DataType): boolean {
+  if (from.kind === 'null' || (isNumeric(from) && isNumeric(to)) || (isTemporal(from) && isTemporal(to))) return true;
+  if (to.kind === 'string') return isAtomic(from) && from.kind !== 'calendar_interval';
+  // Tables of the first stored format hold bytes as objects.
+  if (from.kind !== to.kind) return from.kind === 'binary' && to.kind === 'object';
+  if (from.kind !== 'struct') return fitsInto(elementType(from), elementType(to));
+  const fields = fieldsOf(to);
+  return (
+    from.fields.length === fields.length &&
+    from.fields.every(({ name, type }, i) => name === fields[i].name && fitsInto(type, fields[i].type))
+  );
+}
+
+function positionOf(schema: Schema, name: string, expected: number): number {
+  if (schema[expected]?.name === name) return expected;
+  const exact = schema.findIndex((field) => field.name === name);
+  return exact >= 0 ? exact : schema.findIndex((field) => field.name.toLowerCase() === name.toLowerCase());
+}
+
+/** Finds the saved table's columns in `schema` by name. */
+export function matchColumns(title: string, saved: Schema, schema: Schema): ColumnSources {
+  const order = saved.map(({ name }, i) => positionOf(schema, name, i));
+  const isMatch = (position: number, i: number): boolean =>
+    position >= 0 && fitsInto(schema[position].type, saved[i].type);
+  if (saved.length === schema.length && new Set(order).size === schema.length && order.every(isMatch)) {
+    return order.map((position, i) => ({
+      name: saved[i].name,
+      position,
+      from: schema[position].type,
+      to: saved[i].type,
+    }));
+  }
+  const spell = (fields: Schema): string => fields.map(({ name, type }) => `${name} ${typeName(type)}`).join(', ');
+  throw new KindlingError(
+    `Rows with the columns (${spell(schema)}) cannot be appended to the ${title}, which has (${spell(saved)}). ` +
+      'Select and cast the columns to match.',
+  );
+}
+
+/**
+ * Spark would cut the fraction off. But here a column is often a `bigint` only because its first rows were whole, and
+ * nobody chose that.
+ */
+function losesFraction(value: Value, from: DataType, to: DataType): boolean {
+  if (value === null) return false;
+  if (isNested(from)) {
+    const partOf = (type: DataType, i: number): DataType =>
+      type.kind === 'struct' ? type.fields[i].type : elementType(type);
+    return (value as Value[]).some((part, i) => losesFraction(part, partOf(from, i), partOf(to, i)));
+  }
+  if (!isIntegral(to) || isIntegral(from)) return false;
+  if (from.kind !== 'decimal') return !Number.isInteger(value);
+  return shiftDigits(value as Long, -from.scale, 'floor') !== shiftDigits(value as Long, -from.scale, 'ceiling');
+}
+
+/** The batch with the saved table's columns, in its order and of its types. */
+export function fitBatch(task: TaskContext, batch: Batch, sources: ColumnSources): Batch {
+  const columns = sources.map(({ name, position, from, to }) => {
+    if (sameType(from, to)) return batch.columns[position];
+    const [valueAt, cast] = [valueReader(task.heap, batch.columns[position], from), caster(from, to, false)];
+    const values = Array.from({ length: batch.rows }, (_, row) => {
+      const value = valueAt(row);
+      try {
+        if (!losesFraction(value, from, to)) return value === null ? null : cast(value);
+      } catch (error) {
+        if (!(error instanceof ValueError)) throw error;
+      }
+      throw new KindlingError(
+        `The value ${valueText(value, from).slice(0, 100)} cannot be appended to column "${name}", which is of type ${typeName(to)}. ` +
+          'Correct or round the value, or save the table again with a wider type.',
+      );
+    });
+    return packColumn(task, to, values);
+  });
+  return { rows: batch.rows, columns };
+}
