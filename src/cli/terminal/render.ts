@@ -1,5 +1,4 @@
 import { inspect } from 'node:util';
-import stringWidth from 'string-width';
 import {
   compareCuts,
   describeCut,
@@ -13,6 +12,7 @@ import { holdsDecimals } from '../../api/outputs/output.ts';
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { countOf, formatCount } from '../../engine/core/common/format.ts';
 import { describeMark } from '../../engine/sampling/sample-names.ts';
+import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;
 
