@@ -10,6 +10,7 @@ import { call, literal } from '../../engine/sql/syntax/ast.ts';
 import type { Call, Draw, Expression, ExpressionOf } from '../../engine/sql/syntax/ast.ts';
 import type { Query, QueryOf, RecursionLimits, UdfDefinition } from '../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../engine/sql/syntax/place.ts';
+import { checkDepth } from '../../engine/sql/syntax/chains.ts';
 import { toInstant, zoneNamed } from '../../engine/sql/values/zones.ts';
 import type { Session } from '../session/session.ts';
 import { findTable } from './catalog.ts';
@@ -48,6 +49,7 @@ export function buildPlan<Options extends object>(
   ownInputs: Plan<Table>[],
   options: Options,
 ): Plan<Table> {
+  checkDepth(options);
   const inputs = [...ownInputs];
   const now = Date.now();
   const { timeZone } = session.settings;

@@ -72,8 +72,17 @@ export function attributesIn(
   return found;
 }
 
+const positions = new WeakMap<readonly Attribute[], Map<number, number>>();
+
+/** Where a column first is in a list that no longer changes, or -1. */
+export function positionIn(attributes: readonly Attribute[], { id }: Attribute): number {
+  if (!positions.has(attributes))
+    positions.set(attributes, new Map(attributes.map((attribute, i) => [attribute.id, i] as const).reverse()));
+  return positions.get(attributes)!.get(id) ?? -1;
+}
+
 export function usesOnly(expression: Bound, attributes: readonly Attribute[]): boolean {
-  return [...attributesIn([expression]).keys()].every((id) => attributes.some((attribute) => attribute.id === id));
+  return [...attributesIn([expression]).values()].every((attribute) => positionIn(attributes, attribute) >= 0);
 }
 
 export function isVolatile(expression: Bound): boolean {

@@ -140,7 +140,13 @@ function listOutput(node: Logical): Attribute[] {
 const outputs = new WeakMap<Logical, Attribute[]>();
 
 export function outputOf(node: Logical): Attribute[] {
-  if (!outputs.has(node)) outputs.set(node, listOutput(node));
+  // From the bottom up, since a long chain of steps would overflow the stack.
+  const unknown: Logical[] = [];
+  for (let step: Logical | undefined = node; step && !outputs.has(step);) {
+    unknown.push(step);
+    step = step.kind === 'join' ? step.left : 'child' in step ? step.child : undefined;
+  }
+  for (const step of unknown.reverse()) outputs.set(step, listOutput(step));
   return outputs.get(node)!;
 }
 
@@ -150,12 +156,14 @@ export function childrenOf(node: Logical): Logical[] {
   return node.kind === 'join' ? [node.left, node.right] : [node.child];
 }
 
-export function mapChildren(node: Logical, change: (child: Logical) => Logical): Logical {
+export async function mapChildren(node: Logical, change: (child: Logical) => Promise<Logical>): Promise<Logical> {
+  // Awaiting unwinds the stack, which a long chain of steps would otherwise overflow.
+  await Promise.resolve();
   if (node.kind === 'scan') return node;
-  if (node.kind === 'union')
-    return { ...node, inputs: node.inputs.map((input) => ({ ...input, node: change(input.node) })) };
-  if (node.kind === 'join') return { ...node, left: change(node.left), right: change(node.right) };
-  return { ...node, child: change(node.child) };
+  if (node.kind === 'join') return { ...node, left: await change(node.left), right: await change(node.right) };
+  if (node.kind !== 'union') return { ...node, child: await change(node.child) };
+  const inputs = node.inputs.map(async (input) => ({ ...input, node: await change(input.node) }));
+  return { ...node, inputs: await Promise.all(inputs) };
 }
 
 /** `child` with more columns. Those that nothing uses are pruned later. */

@@ -3,6 +3,7 @@ import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { LONG } from '../../../engine/data/columns/data-types.ts';
 import { call, connect } from '../../../engine/sql/syntax/ast.ts';
 import type { Expression, WindowDefinition, WindowFrame } from '../../../engine/sql/syntax/ast.ts';
+import { operate } from '../../../engine/sql/syntax/chains.ts';
 import { expressionText } from '../../../engine/sql/syntax/expression-text.ts';
 import { parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { toOutput, type Output } from '../../outputs/output.ts';
@@ -40,7 +41,7 @@ export class Column extends ExpressionHolder {
   #compute(name: string, other: unknown): Column {
     const widened = (operand: Expression): Expression =>
       operand.kind === 'literal' && operand.type.kind === 'int' ? { ...operand, type: LONG } : operand;
-    return callOf(name, [expressionOf(this), operandOf(other)].map(widened));
+    return new Column(operate(name, widened(expressionOf(this)), widened(operandOf(other)), here()));
   }
 
   #ordered(descending: boolean, nullsFirst: boolean): Column {

@@ -3,12 +3,13 @@ import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Column, DataType } from '../../data/columns/types.ts';
 import type { Bound } from '../bound.ts';
-import { evaluateTyped } from '../codegen/evaluate.ts';
+import { evaluateAt, evaluateTyped } from '../codegen/evaluate.ts';
 import type { AggregateCall } from '../logical.ts';
 import { fieldColumns, groupSparsely, numberInOrder, countGroups } from '../vectors/group.ts';
 import type { Groups, TypedColumn } from '../vectors/group.ts';
 import { Rows } from '../vectors/rows.ts';
 import { sequentialInts, gatherInts, withScratch, type Workspace } from '../vectors/workspace.ts';
+import { guardedInputs } from './guarded-calls.ts';
 import { AGGREGATORS, flatten, groupWithin, listsOf, type Aggregator } from './primitives.ts';
 
 function distinctWithinGroups(space: Workspace, groups: Groups, values: TypedColumn): [Groups, TypedColumn] {
@@ -92,7 +93,13 @@ export function aggregateRows(outer: Workspace, rows: Rows, { phase, keys, calls
   const batch = withScratch(outer, (space) => {
     const keyColumns = evaluateTyped(space, rows, keys);
     const { groups, firstRows, used } = groupsOf(space, keyColumns, rows.count);
+    const guarded = phase === 'partial' ? guardedInputs(space, rows, calls) : undefined;
     const compute = (scratch: Workspace, call: AggregateCall, i: number): Column => {
+      const own = guarded?.get(call);
+      if (own) {
+        const part = { ids: gatherInts(scratch, groups.ids, own.positions), count: groups.count };
+        return aggregatorOf(call).reduce(scratch, part, evaluateAt(scratch, rows, own.positions, own.args), call);
+      }
       if (phase === 'partial')
         return aggregatorOf(call).reduce(scratch, groups, evaluateTyped(scratch, rows, call.args), call);
       const states = rows.columns[keys.length + i];

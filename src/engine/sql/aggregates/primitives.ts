@@ -304,11 +304,12 @@ function mode(sign: number): Aggregator {
   });
 }
 
-function percentileOf(sorted: ArrayLike<number | bigint>, fraction: number, exact: boolean): number | bigint {
-  if (!exact) return sorted[Math.max(0, Math.ceil(fraction * sorted.length) - 1)];
-  const position = (sorted.length - 1) * fraction;
+/** `ranked` gives each of the `count` values by its place in their order. */
+export function percentileOf(ranked: (rank: number) => Long, count: number, fraction: number, exact: boolean): Long {
+  if (!exact) return ranked(Math.max(0, Math.ceil(fraction * count) - 1));
+  const position = (count - 1) * fraction;
   const [below, above] = [Math.floor(position), Math.ceil(position)];
-  const [low, high] = [Number(sorted[below]), Number(sorted[above])];
+  const [low, high] = [Number(ranked(below)), Number(ranked(above))];
   return low === high ? low : (above - position) * low + (position - below) * high;
 }
 
@@ -334,7 +335,10 @@ const percentile = ofValues((space, groups, values, { attribute, percentiles }) 
   for (let group = 0; group < groups.count; group++) {
     const sorted = sortedPart(offsets[group], offsets[group + 1]);
     if (descending) sorted.reverse();
-    const found = sorted.length > 0 ? fractions.map((fraction) => percentileOf(sorted, fraction, exact)) : null;
+    const found =
+      sorted.length > 0
+        ? fractions.map((fraction) => percentileOf((rank) => sorted[rank], sorted.length, fraction, exact))
+        : null;
     results.add(found && (attribute.type.kind === 'array' ? found : found[0]));
   }
   return results.finish();

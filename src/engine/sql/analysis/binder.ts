@@ -1,5 +1,5 @@
 import { shipClosure, type Closure, type ShippedClosure } from '../../data/closures/closure.ts';
-import { BOOLEAN, LONG, STRING, typeName, NULL } from '../../data/columns/data-types.ts';
+import { BOOLEAN, INT, LONG, STRING, typeName, NULL } from '../../data/columns/data-types.ts';
 import { mergeTypes } from '../../data/columns/infer-type.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { boundText, constant, semanticKey, usesVariables, type Attribute, type Bound } from '../bound.ts';
@@ -34,7 +34,7 @@ import {
   mismatch,
   unknownFunction,
 } from './typing.ts';
-import { bindWindow, WINDOW_FUNCTIONS } from './windows.ts';
+import { bindWindow, countInPlaceOf, WINDOW_FUNCTIONS } from './windows.ts';
 
 interface BinderOptions {
   /** The clause's name, for errors. Window functions are allowed only if it is absent. */
@@ -53,6 +53,8 @@ interface BinderOptions {
 export class Binder {
   node: Logical;
   private readonly materialised = new Map<string, Attribute>();
+  /** In a `$chain`, the type of the segment before the one that is being bound. */
+  private previous: DataType | undefined;
   private readonly lambdas = new LambdaScope((expression) => this.resolve(expression));
 
   constructor(
@@ -209,6 +211,9 @@ export class Binder {
 
   private async resolveCall(call: Call): Promise<Bound> {
     const { name, place } = call;
+    if (name === '$chain') return this.resolveChain(call);
+    if (name === '$previous' && this.previous)
+      return { kind: 'call', name, args: [], type: this.previous, risk: 'safe' };
     if (call.over && this.options.clause) {
       throw errorAt(place, `A window function cannot be used in ${this.options.clause}. Select it as a column first.`);
     }
@@ -221,6 +226,8 @@ export class Binder {
     if (takesLambdas(name)) return this.lambdas.bindCall(call);
     const args =
       name === 'struct' || name === 'arrays_zip' ? await this.namedFields(call) : await this.resolveAll(call.args);
+    const counting = countInPlaceOf(call);
+    if (counting) return castTo(await this.resolve(counting), INT);
     if (name === 'in') return applyIn(args, place);
     if ((name === '=' || name === '<=>' || name === '!=') && this.joinsTables(args))
       return apply(name, coerceJoinKeys(args[0], args[1]), place);
@@ -229,6 +236,15 @@ export class Binder {
     const written = allowsCount(shorthand, args.length) && shorthand.definition(args, place);
     if (!written) throw mismatch(name, args, place);
     return written;
+  }
+
+  private async resolveChain({ name, args: segments, place }: Call): Promise<Bound> {
+    const args: Bound[] = [];
+    for (const segment of segments) {
+      this.previous = args.at(-1)?.type;
+      args.push(await this.resolve(segment));
+    }
+    return { kind: 'call', name, args, type: args.at(-1)!.type, risk: 'may fail', place };
   }
 
   /** Alternating names and values. */

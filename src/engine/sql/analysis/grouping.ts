@@ -1,5 +1,5 @@
 import { fingerprint } from '../../core/common/fingerprint.ts';
-import { boundText, semanticKey, rewrite, type Attribute, type Bound } from '../bound.ts';
+import { boundText, positionIn, semanticKey, rewrite, type Attribute, type Bound } from '../bound.ts';
 import { asKeys, outputOf, type AggregateCall, type Logical, type NamedExpression } from '../logical.ts';
 import { errorAt, type Place } from '../syntax/place.ts';
 import { rewriteAggregate, type AggregateUse } from './aggregate-functions.ts';
@@ -81,7 +81,7 @@ export class Grouping {
   lift(expression: Bound, node: Logical, place: Place | undefined): Bound {
     return rewrite(expression, (part) => {
       if (part.kind !== 'constant' && this.hasKey(part)) return this.addKey(part);
-      if (part.kind !== 'attribute' || outputOf(node).some(({ id }) => id === part.id)) return undefined;
+      if (part.kind !== 'attribute' || positionIn(outputOf(node), part) >= 0) return undefined;
       throw errorAt(
         place,
         `The column "${part.name}" is neither grouped nor aggregated. Group by it, or take first(${part.name}) or another aggregate.`,

@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/common/group-by.ts';
 import { suggest } from '../../core/common/errors.ts';
 import type { Attribute } from '../bound.ts';
 import type { Logical } from '../logical.ts';
@@ -73,12 +74,19 @@ export function onlyMatch(matches: ScopeColumn[], name: string, place: Place | u
   throw errorAt(place, `The name "${name}" is ambiguous: ${candidates.length} columns have it. ${advice}`);
 }
 
+const nameIndexes = new WeakMap<readonly ScopeColumn[], Map<string, ScopeColumn[]>>();
+
+function allNamed(columns: readonly ScopeColumn[], name: string): ScopeColumn[] {
+  if (!nameIndexes.has(columns))
+    nameIndexes.set(
+      columns,
+      groupBy(columns, (column) => column.name.toLowerCase()),
+    );
+  return nameIndexes.get(columns)!.get(name.toLowerCase()) ?? [];
+}
+
 export function columnNamed(columns: readonly ScopeColumn[], name: string, place?: Place): ScopeColumn {
-  const found = onlyMatch(
-    columns.filter((column) => sameName(column.name, name)),
-    name,
-    place,
-  );
+  const found = onlyMatch(allNamed(columns, name), name, place);
   if (!found) throw unknownColumn(name, columns, place);
   return found;
 }
@@ -119,9 +127,7 @@ export function findColumn(
     fields: string[],
     qualifier?: string,
   ): ResolvedColumn | undefined => {
-    const matches = among.filter(
-      (column) => sameName(column.name, name) && (!qualifier || column.qualifier === qualifier),
-    );
+    const matches = allNamed(among, name).filter((column) => !qualifier || column.qualifier === qualifier);
     const column = among === columns ? onlyMatch(matches, name, place) : matches[0];
     return column && { column, fields };
   };

@@ -47,16 +47,6 @@ function numberCopies({ node, columns }: Side, { analysis }: Environment): Side 
   return { node: numberRows(node, attribute, columns, []), columns: [...columns, attribute] };
 }
 
-/** Flattens a chain of unions into one node. */
-function unionInputs(side: Side): Side[] {
-  const { node, columns } = side;
-  const isWholeUnion =
-    node.kind === 'union' &&
-    node.columns.length === columns.length &&
-    node.columns.every(({ id }, i) => id === columns[i].id);
-  return isWholeUnion ? node.inputs : [side];
-}
-
 export function combine(
   relations: Relation[],
   { operator, all, place }: { operator: SetOperator; all: boolean; place?: Place },
@@ -70,7 +60,7 @@ export function combine(
   });
   if (operator === 'union') {
     const columns = sides[0].columns.map(({ name, type }) => environment.analysis.newAttribute(name, type));
-    return named({ kind: 'union', inputs: sides.flatMap(unionInputs), columns }, columns);
+    return named({ kind: 'union', inputs: sides, columns }, columns);
   }
   for (const column of sides[0].columns) checkOrderable(column, place);
   const [left, right] = all ? sides.map((side) => numberCopies(side, environment)) : sides;

@@ -1,10 +1,10 @@
 import { BOOLEAN, LONG } from '../../data/columns/data-types.ts';
 import { argsOf, constant, TRUE, type Attribute, type Bound } from '../bound.ts';
-import { extend, type Logical } from '../logical.ts';
+import type { Logical } from '../logical.ts';
 import type { ExpressionOf, Query } from '../syntax/ast.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { Binder } from './binder.ts';
-import { Correlation, matchingKeys, NewOuterColumn } from './correlation.ts';
+import { Correlation, matchingKeys, NewOuterColumn, type DirectJoin } from './correlation.ts';
 import { analyseQuery } from './query.ts';
 import { visibleAttributes, type Relation } from './relation.ts';
 import { apply, coerceJoinKeys } from './typing.ts';
@@ -27,23 +27,19 @@ function markMatches(binder: Binder, right: Logical, conditions: Bound[]): Attri
   return mark;
 }
 
-/** `mightMatch` for several columns. Only a row with a null is compared with every row of the other side. */
-function mightMatchSeveral(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
-  const tests = [...correlation.conditions, ...pairs.map((pair) => apply('coalesce', [apply('=', pair), TRUE]))];
+/** `mightMatch` for any join. Only a row with a null is compared with the rows of the other side. */
+function mightMatchByNulls(binder: Binder, { node, conditions }: DirectJoin, pairs: Bound[][]): Bound {
+  const tests = [...conditions, ...pairs.map((pair) => apply('coalesce', [apply('=', pair), TRUE]))];
   const hasNull = (side: number): Bound =>
     pairs.map((pair) => apply('isnull', [pair[side]])).reduce((a, b) => apply('or', [a, b]));
-  // With this as a join key, outer rows without a null get no candidates.
-  const always = binder.environment.analysis.newAttribute('true', BOOLEAN);
-  const keyed = extend(node, [{ attribute: always, expression: TRUE }]);
-  return apply('or', [
-    markMatches(binder, keyed, [apply('=', [hasNull(0), always]), ...tests]),
-    markMatches(binder, node, [hasNull(1), ...tests]),
-  ]);
+  return apply(
+    'or',
+    [0, 1].map((side) => markMatches(binder, node, [...tests, hasNull(side)])),
+  );
 }
 
 /** Whether a row of the subquery could equal the operands, with nulls as unknowns. `IN` is then null, not false. */
 function mightMatch(binder: Binder, node: Logical, correlation: Correlation, pairs: Bound[][]): Bound {
-  if (pairs.length > 1) return mightMatchSeveral(binder, node, correlation, pairs);
   // For one column it is enough to know whether the subquery has any row, and any null.
   const { analysis } = binder.environment;
   const [[operand, value]] = pairs;
@@ -80,15 +76,17 @@ export async function bindSubquery(
   const { form, query, place } = subquery;
   const operands = await binder.bindAll(subquery.operands);
   const [relation, correlation] = await analyseSubquery(binder, query);
-  const { node } = relation;
+  const columns = visibleAttributes(relation);
+  const direct = form === 'scalar' ? undefined : correlation.asJoin(relation.node, form === 'exists' ? [] : columns);
+  const joined = direct ?? { node: relation.node, conditions: correlation.conditions, values: columns };
+  const { node, conditions, values } = joined;
   if (form === 'exists')
     return markMatches(
       binder,
       correlation.domain ? node : { kind: 'limit', child: node, count: 1, offset: 0 },
-      correlation.conditions,
+      conditions,
     );
 
-  const columns = visibleAttributes(relation);
   const wanted = Math.max(1, operands.length);
   if (columns.length !== wanted)
     throw errorAt(
@@ -98,19 +96,20 @@ export async function bindSubquery(
   if (form === 'scalar') {
     // Two rows are enough to find that there is more than one.
     const right: Logical = correlation.domain ? node : { kind: 'limit', child: node, count: 2, offset: 0 };
-    binder.node = { kind: 'join', type: 'single', left: binder.node, right, conditions: correlation.conditions };
+    binder.node = { kind: 'join', type: 'single', left: binder.node, right, conditions };
     return columns[0];
   }
-  const pairs = operands.map((operand, i) => coerceJoinKeys(binder.materialise(operand), columns[i]));
-  const isFound = markMatches(binder, node, [
-    ...pairs.map((pair) => apply('=', pair, place)),
-    ...correlation.conditions,
-  ]);
+  const pairs = operands.map((operand, i) => coerceJoinKeys(binder.materialise(operand), values[i]));
+  const equalities = pairs.map((pair) => apply('=', pair, place));
+  // A selected value that may fail is computed only for the rows that pass the subquery's own conditions.
+  const isFound = markMatches(binder, node, direct ? [...conditions, ...equalities] : [...equalities, ...conditions]);
   if (isPredicate) return isFound;
   return apply('case', [
     isFound,
     TRUE,
-    mightMatch(binder, node, correlation, pairs),
+    direct || pairs.length > 1
+      ? mightMatchByNulls(binder, joined, pairs)
+      : mightMatch(binder, node, correlation, pairs),
     constant(null, BOOLEAN),
     constant(false, BOOLEAN),
   ]);

@@ -179,3 +179,10 @@ export async function bindWindow(binder: Binder, call: Call): Promise<Bound> {
   };
   return rewriteAggregate(await binder.bindAggregateUse(call), register, true);
 }
+
+/** For `size(collect_set(x) OVER w)`, Spark's way to count distinct values in a window: a count that lists no set. */
+export function countInPlaceOf({ name, args }: Call): Call | undefined {
+  const [set] = args;
+  if (name !== 'size' || args.length !== 1 || set.kind !== 'call' || !set.over) return undefined;
+  return set.name === 'collect_set' ? { ...set, name: 'approx_count_distinct' } : undefined;
+}

@@ -5,7 +5,7 @@ import { textReader, valueReader } from '../../data/columns/read.ts';
 import { joinParts } from '../../data/columns/storage.ts';
 import type { DataType, Column } from '../../data/columns/types.ts';
 import { narrowLong } from '../../data/columns/values.ts';
-import { attributesIn, isLambda, isVolatile, usesVariables, variableName } from '../bound.ts';
+import { argsOf, attributesIn, isLambda, isVolatile, usesVariables, variableName } from '../bound.ts';
 import type { Attribute, Bound, BoundOf } from '../bound.ts';
 import { caster, castKeepsValues } from '../functions/casts.ts';
 import type { Run } from '../functions/definition.ts';
@@ -90,6 +90,11 @@ function isCheapAndSafe(expression: Bound): boolean {
   return !('args' in expression) || (expression.risk === 'safe' && expression.args.every(isCheapAndSafe));
 }
 
+function usesPrevious(expression: Bound): boolean {
+  const name = expression.kind === 'call' && expression.name;
+  return name === '$previous' || (name !== '$chain' && argsOf(expression).some(usesPrevious));
+}
+
 function statementsOf(codes: Code[]): string {
   return codes.map((code) => code.statements).join(' ');
 }
@@ -103,6 +108,8 @@ function whileNotNull(codes: Code[], exit: Exit): string {
 export class Emitter {
   private isMemoizing = false;
   private isInLambda = false;
+  /** In a `$chain`, the result of the segment before. */
+  private previous: Code | undefined;
 
   constructor(
     private readonly space: Workspace,
@@ -183,7 +190,7 @@ export class Emitter {
   private memoize(expression: Computed): Code | undefined {
     const inputs = [...attributesIn([expression]).values()];
     if (this.isMemoizing || inputs.length > 1 || isVolatile(expression)) return undefined;
-    if (this.isInLambda && usesVariables(expression)) return undefined;
+    if ((this.isInLambda && usesVariables(expression)) || (this.previous && usesPrevious(expression))) return undefined;
     const { program, space } = this;
     let [size, key] = [0, '0'];
     if (inputs.length === 1) {
@@ -205,6 +212,8 @@ export class Emitter {
     if (expression.kind === 'udf') return this.invoke(expression, udfCaller(this.space.task, expression), true);
     if (expression.kind === 'cast') return this.cast(expression);
     const { name, args } = expression;
+    if (name === '$chain') return this.chain(args);
+    if (name === '$previous') return { ...this.previous!, statements: '' };
     const { run, operator, takesNulls, neverNull } = findOverload(name, args)!;
     if (!run) return this.testOfFlags(expression) ?? this.specialForm(expression);
     if (Object.hasOwn(DOUBLE_COMPARISONS, name) && isFloating(args[0].type)) {
@@ -218,6 +227,13 @@ export class Emitter {
       expression,
       (values) => `(${this.program.blame(expression.place)}, ${this.program.data(run)}(${values.join(', ')}))`,
     );
+  }
+
+  private chain(segments: Bound[]): Code {
+    const outer = this.previous;
+    const codes = segments.map((segment) => (this.previous = this.emit(segment)));
+    this.previous = outer;
+    return { ...codes.at(-1)!, statements: statementsOf(codes) };
   }
 
   private cast(expression: BoundOf<'cast'>): Code {

@@ -1,10 +1,10 @@
 import { sameType } from '../../data/columns/data-types.ts';
 import { storageType } from '../../data/columns/storage.ts';
 import { type Column, type DataType } from '../../data/columns/types.ts';
-import { semanticKey, isVolatile, type Bound } from '../bound.ts';
+import { attributesIn, rewrite, semanticKey, isVolatile, type Bound } from '../bound.ts';
 import { castKeepsValues } from '../functions/casts.ts';
 import type { TypedColumn } from '../vectors/group.ts';
-import type { Rows } from '../vectors/rows.ts';
+import { Rows } from '../vectors/rows.ts';
 import { newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 import { sinkFor } from './column-sinks.ts';
 import { Emitter } from './emitter.ts';
@@ -42,6 +42,22 @@ export function evaluateTyped(space: Workspace, rows: Rows, expressions: readonl
     if (!columns.has(identity)) columns.set(identity, evaluate(space, rows, expression));
     return { column: columns.get(identity)!, type: expression.type };
   });
+}
+
+/** The expressions' values in some of the rows. The cost does not depend on how many other columns there are. */
+export function evaluateAt(space: Workspace, rows: Rows, positions: Int32Array, expressions: Bound[]): TypedColumn[] {
+  const ids = [...attributesIn(expressions).keys()];
+  const used = new Rows(
+    rows.count,
+    ids.map((id) => rows.columns[id]),
+  );
+  const renumber = (part: Bound): Bound | undefined =>
+    part.kind === 'attribute' ? { ...part, id: ids.indexOf(part.id) } : undefined;
+  return evaluateTyped(
+    space,
+    used.pick(space, positions),
+    expressions.map((expression) => rewrite(expression, renumber)),
+  );
 }
 
 /** The positions of the rows in which the condition is true. */

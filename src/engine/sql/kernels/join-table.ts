@@ -9,6 +9,7 @@ import { hashRows } from '../vectors/hash.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { extentOf, nullsOf } from '../vectors/words.ts';
 import { newInts, withScratch, zeroInts, type Workspace } from '../vectors/workspace.ts';
+import { buildRangeIndex, type JoinRange, type RangeIndex, type RangeSearch } from './range-index.ts';
 
 // The commonest join is on unique, dense integer ids. A lookup array indexed by id then replaces the hash table.
 
@@ -82,7 +83,11 @@ export interface JoinTable extends Batch {
   offsets: Slice<'i32'>;
   order: Slice<'i32'>;
   lookup: Lookup | undefined;
+  range: RangeIndex | undefined;
 }
+
+/** Up to this many rows of one key are tried one by one, which costs less than searching them. */
+const MAX_UNSEARCHED_ROWS = 16;
 
 function hashKeys(space: Workspace, rows: Rows, keys: readonly JoinKey[]): Int32Array {
   const attributes = keys.map((key) => key.attribute);
@@ -96,7 +101,7 @@ function dropNullKeys(space: Workspace, rows: Rows, keys: readonly JoinKey[], sl
   }
 }
 
-export function buildJoinTable(outer: Workspace, rows: Rows, keys: readonly JoinKey[]): JoinTable {
+export function buildJoinTable(outer: Workspace, rows: Rows, keys: readonly JoinKey[], range?: JoinRange): JoinTable {
   const batch = rows.toBatch();
   return withScratch(outer, (space) => {
     // A small table gets a low load factor, so that probes rarely need a second step, which the CPU would mispredict.
@@ -120,7 +125,9 @@ export function buildJoinTable(outer: Workspace, rows: Rows, keys: readonly Join
       slots[row] = slot;
     }
     orderByGroup(space, { ids: slots, count: capacity }, offsetArray, orderArray);
-    return { ...batch, hashes, offsets, order, lookup: buildLookup(space, rows, keys) };
+    const isSearched = range && offsetArray.some((end, i) => i > 0 && end - offsetArray[i - 1] > MAX_UNSEARCHED_ROWS);
+    const index = isSearched ? buildRangeIndex(space, rows, { ids: slots, count: capacity }, range) : undefined;
+    return { ...batch, hashes, offsets, order, lookup: buildLookup(space, rows, keys), range: index };
   });
 }
 
@@ -153,17 +160,21 @@ export class Candidates {
   private row = 0;
   /** How many candidates of `row` were already listed. */
   private listed = 0;
+  /** What the search found for `row`. */
+  private found: Int32Array = new Int32Array();
 
   /** `slots` has each probe row's slot in the table. A row whose slot is set to -1 gets no further candidates. */
   constructor(
     space: Workspace,
     table: JoinTable,
     readonly slots: Int32Array,
+    private readonly search?: RangeSearch,
   ) {
     this.offsets = space.heap.view(table.offsets);
     this.order = space.heap.view(table.order);
   }
 
+  /** With a search, there may be fewer. */
   count(): number {
     const { slots, offsets } = this;
     let total = 0;
@@ -174,14 +185,19 @@ export class Candidates {
 
   /** Fills the arrays from where the last call stopped, with at most `maxPerRow` for a row. Gives the filled part. */
   next({ probe, build }: Pairs, maxPerRow = 2 ** 30): Pairs {
-    const { slots, offsets, order } = this;
+    const { slots, offsets, search } = this;
     let { row, listed } = this;
     let filled = 0;
     for (; row < slots.length; row++, listed = 0) {
       const slot = slots[row];
       if (slot < 0) continue;
-      const start = offsets[slot];
-      const count = Math.min(offsets[slot + 1] - start, maxPerRow);
+      let { order } = this;
+      let start = offsets[slot];
+      let count = Math.min(offsets[slot + 1] - start, maxPerRow);
+      if (search && offsets[slot + 1] - start > MAX_UNSEARCHED_ROWS) {
+        if (listed === 0) this.found = search(row, slot, maxPerRow).sort();
+        [order, start, count] = [this.found, 0, this.found.length];
+      }
       for (; listed < count && filled < probe.length; listed++, filled++) {
         probe[filled] = row;
         build[filled] = order[start + listed];

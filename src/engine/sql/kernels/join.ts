@@ -11,6 +11,7 @@ import { lazyColumn, Rows } from '../vectors/rows.ts';
 import { gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
 import { Candidates, findSlots, int32KeysOf, lookUp, type JoinKey, type JoinTable, type Pairs } from './join-table.ts';
 import { checkRowsFit, type MemoryBudget } from './memory-budget.ts';
+import { rangeSearch, type JoinRange } from './range-index.ts';
 
 /** The probe side is the left one. Conditions see its columns first, then those of the build side. */
 export interface JoinSpec {
@@ -21,6 +22,9 @@ export interface JoinSpec {
   /** The tests that the keys are equal, which equal hashes do not prove. */
   keyConditions: Bound[];
   otherConditions: Bound[];
+  /** Those of the other conditions that narrow the candidates: inequalities, and tests of the probe row alone. */
+  range: JoinRange | undefined;
+  probeConditions: Bound[];
   /** Only this many of the first rows are wanted. */
   limit: number;
   budget: MemoryBudget;
@@ -44,7 +48,18 @@ class Join {
     private readonly spec: JoinSpec,
   ) {
     this.build = Rows.of(table, spec.buildTypes);
-    this.candidates = new Candidates(space, table, findSlots(space, table, probe, spec.probeKeys));
+    let slots = findSlots(space, table, probe, spec.probeKeys);
+    if (spec.probeConditions.length > 0) {
+      const passing = newInts(space, probe.count).fill(-1);
+      for (const row of selectRows(space, probe, allOf(spec.probeConditions))) passing[row] = slots[row];
+      slots = passing;
+    }
+    this.candidates = new Candidates(
+      space,
+      table,
+      slots,
+      table.range && rangeSearch(space, table.range, probe, spec.range!),
+    );
     const hashesAreExact = int32KeysOf(space, probe, spec.probeKeys) && int32KeysOf(space, this.build, spec.buildKeys);
     this.conditions = [...(hashesAreExact ? [] : spec.keyConditions), ...spec.otherConditions];
   }

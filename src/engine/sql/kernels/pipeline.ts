@@ -13,6 +13,7 @@ import { explodeRows, type ExplodeSpec } from './explode.ts';
 import { inputRows } from './input.ts';
 import { buildJoinTable, type JoinKey, type JoinTable } from './join-table.ts';
 import { joinRows, type JoinSpec } from './join.ts';
+import type { JoinRange } from './range-index.ts';
 import { sampleRows } from './sample.ts';
 import { readRange, readShuffle, writeShuffle, type ShuffleBatch } from './shuffle.ts';
 import { sortRows, topRows, type Keys } from './sort.ts';
@@ -37,7 +38,9 @@ export type Source =
   | { kind: 'range'; runs: Batch[]; keys: Keys; ranges: number };
 
 export type Sink =
-  { kind: 'batch' } | { kind: 'shuffle'; keys: Bound[]; partitions: number } | { kind: 'join table'; keys: JoinKey[] };
+  | { kind: 'batch' }
+  | { kind: 'shuffle'; keys: Bound[]; partitions: number }
+  | { kind: 'join table'; keys: JoinKey[]; range?: JoinRange };
 
 export interface Pipeline {
   source: Source;
@@ -53,11 +56,16 @@ function tableFor(space: Workspace, { spec, build }: Extract<Step, { kind: 'join
     space,
     inputRows(space, readShuffle(space, build, spec.buildTypes), spec.buildTypes),
     spec.buildKeys,
+    spec.range,
   );
 }
 
-function runStep(space: Workspace, rows: Rows, step: Step): Rows {
+/** A lazy column calls on the one before it, so in a long chain of steps they are all made at this interval. */
+const MAX_LAZY_STEPS = 100;
+
+function runStep(space: Workspace, rows: Rows, step: Step, position: number): Rows {
   space.task.checkCancelled();
+  if (position > 0 && position % MAX_LAZY_STEPS === 0) for (const column of rows.columns) column.get();
   switch (step.kind) {
     case 'filter': {
       const positions = selectRows(space, rows, step.condition);
@@ -97,10 +105,10 @@ function readSource(space: Workspace, { source, types }: Pipeline, batches: Batc
 function runSteps(task: TaskContext, pipeline: Pipeline, batches: Batch[]): Batch {
   const space = workspaceOf(task);
   const input = inputRows(space, readSource(space, pipeline, batches), pipeline.types);
-  const rows = pipeline.steps.reduce((current, step) => runStep(space, current, step), input);
+  const rows = pipeline.steps.reduce((current, step, i) => runStep(space, current, step, i), input);
   const { sink } = pipeline;
   if (sink.kind === 'shuffle') return writeShuffle(space, rows, sink.keys, sink.partitions);
-  return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys) : rows.toBatch();
+  return sink.kind === 'join table' ? buildJoinTable(space, rows, sink.keys, sink.range) : rows.toBatch();
 }
 
 /** The one task behind every query: it takes a partition through all the steps between two shuffles. */

@@ -1,5 +1,8 @@
+import { defineTask } from '../../core/executor/task.ts';
+import { subslice, type Slice } from '../../core/memory/slice.ts';
 import { concatBatches, sliceBatch, sumOf } from '../../data/columns/concat.ts';
 import { valueReader } from '../../data/columns/read.ts';
+import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Batch, DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import type { Bound } from '../bound.ts';
@@ -7,13 +10,30 @@ import { evaluateTyped } from '../codegen/evaluate.ts';
 import { comparator } from '../values/ordering.ts';
 import { orderByGroup } from '../vectors/group.ts';
 import { hashRows } from '../vectors/hash.ts';
-import type { Rows } from '../vectors/rows.ts';
-import { newInts, type Workspace } from '../vectors/workspace.ts';
+import { Rows } from '../vectors/rows.ts';
+import { newInts, workspaceOf, type Workspace } from '../vectors/workspace.ts';
 import type { Keys } from './sort.ts';
 
-/** A map task's rows, in order of destination: partition p gets the rows `offsets[p]` up to `offsets[p + 1]`. */
+/** A map task's rows, in order of destination: partition `destinations[i]` gets the rows `offsets[i]` up to `offsets[i + 1]`. */
 export interface ShuffleBatch extends Batch {
-  offsets: number[];
+  /** Only those that get a row are listed. */
+  destinations: Slice<'i32'>;
+  offsets: Slice<'i32'>;
+}
+
+function byDestination(space: Workspace, rows: Rows, ids: Int32Array, partitions: number): ShuffleBatch {
+  const starts = new Int32Array(partitions + 1);
+  const order = orderByGroup(space, { ids, count: partitions }, starts);
+  const capacity = Math.min(partitions, rows.count);
+  const [destinationArray, destinations] = allocateArray(space, 'i32', capacity);
+  const [offsetArray, offsets] = allocateArray(space, 'i32', capacity + 1);
+  let count = 0;
+  for (let at = 0; at < rows.count; at = starts[destinationArray[count++] + 1]) {
+    destinationArray[count] = ids[order[at]];
+    offsetArray[count] = at;
+  }
+  offsetArray[count] = rows.count;
+  return { ...rows.pick(space, order).toBatch(), destinations: subslice(destinations, 0, count), offsets };
 }
 
 /** Partitions rows by the hash of their keys, or round robin if there are no keys. */
@@ -23,10 +43,26 @@ export function writeShuffle(space: Workspace, rows: Rows, keys: readonly Bound[
   // The high bits choose the partition, so that the low bits still vary in that partition's hash tables.
   if (keys.length > 0) for (let i = 0; i < ids.length; i++) ids[i] = ((ids[i] >>> 16) * partitions) >>> 16;
   else for (let i = 0; i < ids.length; i++) ids[i] = (i + space.task.partition) % partitions;
-  const offsets = new Int32Array(partitions + 1);
-  const order = orderByGroup(space, { ids, count: partitions }, offsets);
-  return { ...rows.pick(space, order).toBatch(), offsets: Array.from(offsets) };
+  return byDestination(space, rows, ids, partitions);
 }
+
+/** Makes one map output of several neighbours. Each partition gets the same rows from it, in the same order. */
+export const mergeShuffle = defineTask(
+  'sql.mergeShuffle',
+  (task, { types, partitions }: { types: DataType[]; partitions: number }, maps: ShuffleBatch[]): ShuffleBatch => {
+    const space = workspaceOf(task);
+    const rows = Rows.of(concatBatches(space, types, maps), types);
+    task.rows = rows.count;
+    const ids = newInts(space, rows.count);
+    let first = 0;
+    for (const map of maps) {
+      const offsets = space.heap.view(map.offsets);
+      space.heap.view(map.destinations).forEach((id, i) => ids.fill(id, first + offsets[i], first + offsets[i + 1]));
+      first += map.rows;
+    }
+    return byDestination(space, rows, ids, partitions);
+  },
+);
 
 /** This task's rows from every map output, in order of map partition. */
 export function readShuffle(space: Workspace, maps: readonly ShuffleBatch[], types: readonly DataType[]): Batch {
@@ -34,7 +70,10 @@ export function readShuffle(space: Workspace, maps: readonly ShuffleBatch[], typ
   return concatBatches(
     space,
     types,
-    maps.map((map) => sliceBatch(map, map.offsets[partition], map.offsets[partition + 1])),
+    maps.flatMap((map) => {
+      const [at, offsets] = [space.heap.view(map.destinations).indexOf(partition), space.heap.view(map.offsets)];
+      return at < 0 ? [] : sliceBatch(map, offsets[at], offsets[at + 1]);
+    }),
   );
 }
 

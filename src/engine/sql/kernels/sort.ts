@@ -3,6 +3,7 @@ import { gather } from '../../data/columns/gather.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
 import type { Attribute } from '../bound.ts';
 import type { SortKey } from '../syntax/ast.ts';
+import type { TypedColumn } from '../vectors/group.ts';
 import type { Rows } from '../vectors/rows.ts';
 import { sortWords, type SortWords } from '../vectors/sort-words.ts';
 import { sequentialInts, gatherInts, newInts, withScratch, type Workspace } from '../vectors/workspace.ts';
@@ -51,15 +52,22 @@ export function wordsOfKey(space: Workspace, rows: Rows, key: SortKey<Attribute>
   return sortWords(space, { column, type }, only?.length ?? rows.count, key.descending, key.nullsFirst);
 }
 
+/** The rows in ascending order of their values, with nulls first. */
+export function orderOfValues(space: Workspace, values: TypedColumn, rows: number): Int32Array {
+  const order = sequentialInts(space, rows);
+  withScratch(space, (keySpace) => sortByWords(keySpace, sortWords(keySpace, values, rows, false, true), order));
+  return order;
+}
+
+function sortByWords(space: Workspace, words: SortWords, order: Int32Array): void {
+  for (const word of words.toReversed()) withScratch(space, (scratch) => radixSort(scratch, word, order));
+}
+
 /** Rows with equal keys keep their order. */
 export function sortRows(space: Workspace, rows: Rows, keys: Keys): Rows {
   const order = sequentialInts(space, rows.count);
-  for (const key of keys.toReversed()) {
-    withScratch(space, (keySpace) => {
-      for (const word of wordsOfKey(keySpace, rows, key).reverse())
-        withScratch(keySpace, (scratch) => radixSort(scratch, word, order));
-    });
-  }
+  for (const key of keys.toReversed())
+    withScratch(space, (keySpace) => sortByWords(keySpace, wordsOfKey(keySpace, rows, key), order));
   return rows.pick(space, order);
 }
 

@@ -1,5 +1,6 @@
 import { defineRelational } from '../analysis/analysis.ts';
 import { aliased, columnNamed, findColumn, newColumn, sameName, withVisibleColumns } from '../analysis/relation.ts';
+import type { Relation } from '../analysis/relation.ts';
 import { aggregateCallsIn, type SelectEntry } from '../analysis/select-list.ts';
 import { select as selectFrom } from '../analysis/select.ts';
 import { itemOf } from '../analysis/stars.ts';
@@ -12,10 +13,18 @@ export const select = defineRelational('select', 1, ([input], { items }: { items
   selectFrom(input, { items }, environment),
 );
 
+/** Drops the columns that no name reaches any more, which a loop that replaces a column would otherwise pile up. */
+function withoutReplaced(relation: Relation): Relation {
+  const { node, columns, hidden } = relation;
+  if (node.kind !== 'project') return relation;
+  const named = new Set([...columns, ...hidden].map(({ attribute }) => attribute.id));
+  return { ...relation, node: { ...node, kept: node.kept.filter(({ id }) => named.has(id)) } };
+}
+
 export const withColumns = defineRelational(
   'withColumns',
   1,
-  ([input], { columns }: { columns: ExpressionOf<'alias'>[] }, environment) => {
+  async ([input], { columns }: { columns: ExpressionOf<'alias'>[] }, environment) => {
     const [aggregate] = columns.flatMap(aggregateCallsIn);
     if (aggregate) {
       throw errorAt(
@@ -25,11 +34,12 @@ export const withColumns = defineRelational(
     }
     const replacing = (name: string): SelectEntry | undefined => columns.find(({ names }) => sameName(names[0], name));
     const added = columns.filter(({ names }) => !input.columns.some((column) => sameName(column.name, names[0])));
-    return selectFrom(
+    const result = await selectFrom(
       input,
       { items: [...input.columns.map((column) => replacing(column.name) ?? itemOf(column)), ...added] },
       environment,
     );
+    return withoutReplaced(result);
   },
 );
 

@@ -1,4 +1,4 @@
-import { DOUBLE, isNumeric, STRING } from '../../data/columns/data-types.ts';
+import { arrayOf, DOUBLE, isNumeric, STRING } from '../../data/columns/data-types.ts';
 import { defineRelational, type Environment } from '../analysis/analysis.ts';
 import { Binder } from '../analysis/binder.ts';
 import { explode, unpack } from '../analysis/generators.ts';
@@ -42,17 +42,17 @@ export const describe = defineRelational(
     });
     const columns = chosen.filter(({ type }) => isNumeric(type) || type.kind === 'string');
     const grouping = new Grouping(environment.analysis);
-    const rows = statistics.map((statistic) => [
-      constant(statistic, STRING),
-      ...columns.map((column) => castTo(statisticOf(grouping, statistic, column), STRING)),
-    ]);
-    return stacked(
-      { ...input, node: grouping.over(input.node) },
-      [],
-      rows,
-      ['summary', ...columns.map(({ name }) => name)],
-      environment,
+    const lists = columns.map((column) =>
+      apply(
+        'array',
+        statistics.map((statistic) => castTo(statisticOf(grouping, statistic, column), STRING)),
+      ),
     );
+    const binder = new Binder(environment, { ...input, node: grouping.over(input.node) });
+    const [position, summary] = explode(binder, constant(statistics, arrayOf(STRING)));
+    const items = columns.map(({ name }, i) => ({ name, value: apply('[]', [lists[i], position]) }));
+    const described = addColumns(binder, [{ name: 'summary', value: summary }, ...items]);
+    return { node: binder.node, columns: described, hidden: [] };
   },
 );
 

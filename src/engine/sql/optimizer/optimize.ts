@@ -1,6 +1,7 @@
 import { attributesIn, isSafe, isVolatile, usesOnly, type Attribute, type Bound } from '../bound.ts';
 import { mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
 import { pushDownFilters } from './push-down-filters.ts';
+import { asRunningAggregate } from './running-aggregates.ts';
 
 function isCommaJoin(node: Logical): node is LogicalOf<'join'> {
   return node.kind === 'join' && node.isCommaJoin === true;
@@ -8,7 +9,9 @@ function isCommaJoin(node: Logical): node is LogicalOf<'join'> {
 
 /** The chain of comma joins that ends in `last`, the innermost first. */
 function commaJoins(last: Logical): LogicalOf<'join'>[] {
-  return isCommaJoin(last) ? [...commaJoins(last.left), last] : [];
+  const joins: LogicalOf<'join'>[] = [];
+  for (let node = last; isCommaJoin(node); node = node.left) joins.push(node);
+  return joins.reverse();
 }
 
 function conditionsOn(conditions: Bound[], tables: Logical[]): Bound[] {
@@ -21,11 +24,11 @@ function conditionsOn(conditions: Bound[], tables: Logical[]): Bound[] {
  * their rows. Tables listed with commas are joined in an order in which each has a condition on those before it.
  * Runs after the filters have been pushed into the joins.
  */
-function reorderJoins(node: Logical): Logical {
+async function reorderJoins(node: Logical): Promise<Logical> {
   const joins = commaJoins(node);
   if (joins.every((join) => join === node || join.conditions.length > 0)) return mapChildren(node, reorderJoins);
-  let joined = reorderJoins(joins[0].left);
-  let tables = joins.map((join) => reorderJoins(join.right));
+  let joined = await reorderJoins(joins[0].left);
+  let tables = await Promise.all(joins.map((join) => reorderJoins(join.right)));
   let waiting = joins.flatMap((join) => join.conditions);
   while (tables.length > 0) {
     const left = joined;
@@ -43,9 +46,9 @@ function reorderJoins(node: Logical): Logical {
  * Moves a limit below the steps that only compute columns. If it then meets a sort, each partition need only find its
  * own first rows, and there is no shuffle.
  */
-function pushLimit(limit: LogicalOf<'limit'>, child: Logical): Logical {
+async function pushLimit(limit: LogicalOf<'limit'>, child: Logical): Promise<Logical> {
   if (child.kind === 'project' && !child.computed.some(({ expression }) => isVolatile(expression))) {
-    return { ...child, child: pushLimit(limit, child.child) };
+    return mapChildren(child, (below) => pushLimit(limit, below));
   }
   const top = limit.count + limit.offset;
   if (child.kind !== 'sort' || child.withinPartitions || top === Infinity) return { ...limit, child };
@@ -53,14 +56,19 @@ function pushLimit(limit: LogicalOf<'limit'>, child: Logical): Logical {
   return limit.offset === 0 ? sort : { ...limit, child: sort };
 }
 
-function useTopK(node: Logical): Logical {
-  const rewritten = mapChildren(node, useTopK);
+async function useTopK(node: Logical): Promise<Logical> {
+  const rewritten = await mapChildren(node, useTopK);
   return rewritten.kind === 'limit' ? pushLimit(rewritten, rewritten.child) : rewritten;
 }
 
+async function useRunningAggregates(node: Logical): Promise<Logical> {
+  const rewritten = await mapChildren(node, useRunningAggregates);
+  return (rewritten.kind === 'aggregate' && asRunningAggregate(rewritten)) || rewritten;
+}
+
 /** Moves filters, joins and limits. The order matters: joins are ordered by the filters that were pushed into them. */
-function rearrange(node: Logical): Logical {
-  return useTopK(reorderJoins(pushDownFilters(node)));
+async function rearrange(node: Logical): Promise<Logical> {
+  return useTopK(await useRunningAggregates(await reorderJoins(await pushDownFilters(node))));
 }
 
 // Column pruning drops the columns that nothing uses, but never a step that could change the rows or their order.
@@ -72,46 +80,48 @@ function including(needed: Needed, expressions: readonly Bound[]): Needed {
 }
 
 /** Also projects unneeded columns away, for the input of a step that copies every column it is given. */
-function pruneExactly(node: Logical, needed: Needed): Logical {
-  const pruned = prune(node, needed);
+async function pruneExactly(node: Logical, needed: Needed): Promise<Logical> {
+  const pruned = await prune(node, needed);
   const kept = outputOf(pruned).filter(({ id }) => needed.has(id));
   return kept.length === outputOf(pruned).length ? pruned : { kind: 'project', child: pruned, kept, computed: [] };
 }
 
 /** The result has at least the needed columns that `node` has. */
-function prune(node: Logical, needed: Needed): Logical {
+async function prune(node: Logical, needed: Needed): Promise<Logical> {
+  // Awaiting unwinds the stack, which a long chain of steps would otherwise overflow.
+  await Promise.resolve();
   const used = <T extends { attribute: Attribute }>(producers: T[]): T[] =>
     producers.filter(({ attribute }) => needed.has(attribute.id));
   switch (node.kind) {
     case 'scan': {
       const columns = used(node.columns);
       const isStored = columns.every(({ position }) => position < node.table.schema.length);
-      return isStored ? { ...node, columns } : prune(rearrange(node.origin!), needed);
+      return isStored ? { ...node, columns } : await prune(await rearrange(node.origin!), needed);
     }
     case 'project': {
       const computed = used(node.computed);
       const kept = node.kept.filter(({ id }) => needed.has(id));
-      const child = prune(node.child, attributesIn([...kept, ...computed.map(({ expression }) => expression)]));
+      const child = await prune(node.child, attributesIn([...kept, ...computed.map(({ expression }) => expression)]));
       return computed.length === 0 ? child : { ...node, child, kept, computed };
     }
     case 'filter':
-      return { ...node, child: prune(node.child, including(needed, node.conditions)) };
+      return { ...node, child: await prune(node.child, including(needed, node.conditions)) };
     case 'aggregate': {
       const calls = used(node.calls);
       const inputs = [...node.keys.map((key) => key.expression), ...calls.flatMap((call) => call.args)];
-      return { ...node, calls, child: prune(node.child, attributesIn(inputs)) };
+      return { ...node, calls, child: await prune(node.child, attributesIn(inputs)) };
     }
     case 'join': {
       const inputs = including(needed, node.conditions);
-      return { ...node, left: pruneExactly(node.left, inputs), right: pruneExactly(node.right, inputs) };
+      return { ...node, left: await pruneExactly(node.left, inputs), right: await pruneExactly(node.right, inputs) };
     }
     case 'union': {
       const keep = (columns: Attribute[]): Attribute[] => columns.filter((_, i) => needed.has(node.columns[i].id));
-      const inputs = node.inputs.map((input) => ({
-        node: prune(input.node, attributesIn(keep(input.columns))),
+      const inputs = node.inputs.map(async (input) => ({
+        node: await prune(input.node, attributesIn(keep(input.columns))),
         columns: keep(input.columns),
       }));
-      return { ...node, inputs, columns: keep(node.columns) };
+      return { ...node, inputs: await Promise.all(inputs), columns: keep(node.columns) };
     }
     case 'window': {
       const calls = used(node.calls);
@@ -120,24 +130,24 @@ function prune(node: Logical, needed: Needed): Logical {
         ...node.orderBy.map((key) => key.expression),
         ...calls.flatMap((call): Bound[] => call.args),
       ];
-      return { ...node, calls, child: pruneExactly(node.child, including(needed, inputs)) };
+      return { ...node, calls, child: await pruneExactly(node.child, including(needed, inputs)) };
     }
     case 'sort': {
       const keys = node.keys.map((key) => key.expression);
-      return { ...node, child: pruneExactly(node.child, including(needed, keys)) };
+      return { ...node, child: await pruneExactly(node.child, including(needed, keys)) };
     }
     case 'limit':
-      return { ...node, child: pruneExactly(node.child, needed) };
+      return { ...node, child: await pruneExactly(node.child, needed) };
     case 'repartition':
-      return { ...node, child: pruneExactly(node.child, including(needed, node.keys)) };
+      return { ...node, child: await pruneExactly(node.child, including(needed, node.keys)) };
     case 'explode':
-      return { ...node, child: prune(node.child, including(needed, [node.list])) };
+      return { ...node, child: await prune(node.child, including(needed, [node.list])) };
     case 'sample':
-      return { ...node, child: prune(node.child, including(needed, node.by)) };
+      return { ...node, child: await prune(node.child, including(needed, node.by)) };
   }
 }
 
 /** Applies every rule to a plan of which only `columns` are wanted. */
-export function optimize(node: Logical, columns: readonly Attribute[]): Logical {
-  return pruneExactly(rearrange(node), attributesIn(columns));
+export async function optimize(node: Logical, columns: readonly Attribute[]): Promise<Logical> {
+  return pruneExactly(await rearrange(node), attributesIn(columns));
 }

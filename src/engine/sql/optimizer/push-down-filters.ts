@@ -1,5 +1,6 @@
 import { isFloating } from '../../data/columns/data-types.ts';
-import { conjunctsOf, isSafe, isVolatile, rewrite, usesOnly, type Attribute, type Bound } from '../bound.ts';
+import { conjunctsOf, isSafe, isVolatile, positionIn, rewrite, usesOnly } from '../bound.ts';
+import type { Attribute, Bound } from '../bound.ts';
 import { filter, mapChildren, outputOf, type Logical, type LogicalOf } from '../logical.ts';
 
 // Moves each condition as near to the data as it can go. Only a safe condition moves past a join or another condition:
@@ -11,39 +12,57 @@ function split(conditions: Bound[], canMove: (condition: Bound) => boolean): [mo
   return [conditions.filter((_, i) => moves[i]), conditions.filter((_, i) => !moves[i])];
 }
 
-function pushIntoJoin(join: LogicalOf<'join'>, conditions: Bound[]): Logical {
+async function pushIntoJoin(join: LogicalOf<'join'>, conditions: Bound[]): Promise<Logical> {
   const { type, left, right } = join;
   const own = join.conditions.flatMap(conjunctsOf);
-  if (own.some(isVolatile) || type === 'full') return filter(mapChildren(join, pushDownFilters), conditions);
+  if (own.some(isVolatile) || type === 'full') return filter(await mapChildren(join, pushDownFilters), conditions);
   const onLeft = (condition: Bound): boolean => usesOnly(condition, outputOf(left));
   const onRight = (condition: Bound): boolean => usesOnly(condition, outputOf(right));
   if (type === 'inner') {
     const [toLeft, others] = split([...own, ...conditions], onLeft);
     const [toRight, rest] = split(others, onRight);
-    return { ...join, left: push(left, toLeft), right: push(right, toRight), conditions: rest };
+    return { ...join, left: await push(left, toLeft), right: await push(right, toRight), conditions: rest };
   }
   // A filter above may go to the side whose rows are all kept, and the join's own condition to the other side.
   const keepsRight = type === 'right';
   const [toKept, above] = split(conditions, keepsRight ? onRight : onLeft);
   const [toOther, rest] = split(own, keepsRight ? onLeft : onRight);
   const [toLeft, toRight] = keepsRight ? [toOther, toKept] : [toKept, toOther];
-  return filter({ ...join, left: push(left, toLeft), right: push(right, toRight), conditions: rest }, above);
+  return filter(
+    { ...join, left: await push(left, toLeft), right: await push(right, toRight), conditions: rest },
+    above,
+  );
 }
 
-function pushIntoUnion(union: LogicalOf<'union'>, conditions: Bound[]): Logical {
+/** The inputs of a chain of unions, as those of one. */
+function flatInputs(union: LogicalOf<'union'>): LogicalOf<'union'>['inputs'] {
+  const [inputs, pending] = [union.inputs.slice(0, 0), union.inputs.toReversed()];
+  for (let input = pending.pop(); input; input = pending.pop()) {
+    const { node, columns } = input;
+    const isWholeUnion =
+      node.kind === 'union' &&
+      node.columns.length === columns.length &&
+      node.columns.every(({ id }, i) => id === columns[i].id);
+    if (isWholeUnion) pending.push(...node.inputs.toReversed());
+    else inputs.push(input);
+  }
+  return inputs;
+}
+
+async function pushIntoUnion(union: LogicalOf<'union'>, conditions: Bound[]): Promise<Logical> {
   const [moving, staying] = split(conditions, () => true);
-  const inputs = union.inputs.map(({ node, columns }) => {
+  const inputs = flatInputs(union).map(async ({ node, columns }) => {
     const own = (part: Bound): Bound | undefined =>
-      part.kind === 'attribute' ? columns[union.columns.findIndex(({ id }) => id === part.id)] : undefined;
+      part.kind === 'attribute' ? columns[positionIn(union.columns, part)] : undefined;
     return {
-      node: push(
+      node: await push(
         node,
         moving.map((condition) => rewrite(condition, own)),
       ),
       columns,
     };
   });
-  return filter({ ...union, inputs }, staying);
+  return filter({ ...union, inputs: await Promise.all(inputs) }, staying);
 }
 
 /** The input columns on which a filter can be moved below the node without changing the result. */
@@ -67,24 +86,27 @@ function passedThrough(node: Logical): Attribute[] | undefined {
   }
 }
 
-function push(node: Logical, conditions: Bound[]): Logical {
+async function push(node: Logical, conditions: Bound[]): Promise<Logical> {
+  // Awaiting unwinds the stack, which a long chain of steps would otherwise overflow.
+  await Promise.resolve();
+  const chain = [conditions];
+  let below = node;
+  for (; below.kind === 'filter' && !below.conditions.some(isVolatile); below = below.child)
+    chain.push(below.conditions.flatMap(conjunctsOf));
+  if (below !== node) return push(below, chain.reverse().flat());
   if (node.kind === 'filter') {
     const own = node.conditions.flatMap(conjunctsOf);
-    if (!own.some(isVolatile)) return push(node.child, [...own, ...conditions]);
     // Conditions before the first volatile one may still move, since they are evaluated first anyway.
     const end = own.findIndex(isVolatile);
-    return filter(filter(push(node.child, own.slice(0, end)), own.slice(end)), conditions);
+    return filter(filter(await push(node.child, own.slice(0, end)), own.slice(end)), conditions);
   }
   if (node.kind === 'join') return pushIntoJoin(node, conditions);
   if (node.kind === 'union') return pushIntoUnion(node, conditions);
   const columns = passedThrough(node);
   const [moving, staying] = split(conditions, (condition) => columns !== undefined && usesOnly(condition, columns));
-  return filter(
-    mapChildren(node, (child) => push(child, moving)),
-    staying,
-  );
+  return filter(await mapChildren(node, (child) => push(child, moving)), staying);
 }
 
-export function pushDownFilters(node: Logical): Logical {
+export function pushDownFilters(node: Logical): Promise<Logical> {
   return push(node, []);
 }

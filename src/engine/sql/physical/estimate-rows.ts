@@ -15,22 +15,23 @@ const MAX_UNCOUNTED_LIMIT_ROWS = 1_000_000;
 const tableSizes = new Map<string, number>();
 const MAX_CACHED_SIZES = 1000;
 
+/** Shared among the queries of a job, since each cached step refers to the queries of all those before it. */
+const known = new WeakMap<Logical, Promise<number>>();
+
 /**
  * Estimates the rows of each step from the true sizes of the tables. It ignores filters and `cache()` on purpose, so
  * that neither moving a filter nor caching a step changes the rest of the physical plan, or the order of its rows.
  */
 export class RowEstimates {
-  private readonly known = new Map<Logical, Promise<number>>();
-
   constructor(private readonly planner: Planner) {}
 
   of(node: Logical): Promise<number> {
-    if (!this.known.has(node))
-      this.known.set(
+    if (!known.has(node))
+      known.set(
         node,
         Promise.resolve().then(() => this.estimate(node)),
       );
-    return this.known.get(node)!;
+    return known.get(node)!;
   }
 
   private async rowsOf({ partitions }: Table): Promise<number> {

@@ -21,15 +21,18 @@ export interface Explanation {
 const EXCHANGES: Physical['kind'][] = ['shuffle', 'range', 'broadcast', 'gather'];
 
 function stepsOf<Node>(
-  node: Node,
+  root: Node,
   describe: (node: Node) => Omit<PlanStep, 'depth'>,
   inputsOf: (node: Node) => Node[],
-  depth = 0,
 ): PlanStep[] {
-  return [
-    { ...describe(node), depth },
-    ...inputsOf(node).flatMap((input) => stepsOf(input, describe, inputsOf, depth + 1)),
-  ];
+  const steps: PlanStep[] = [];
+  const pending = [{ node: root, depth: 0 }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { node, depth } = next;
+    steps.push({ ...describe(node), depth });
+    for (const input of inputsOf(node).toReversed()) pending.push({ node: input, depth: depth + 1 });
+  }
+  return steps;
 }
 
 /** Built from the last line up, since whether a vertical line continues depends on the lines below. */

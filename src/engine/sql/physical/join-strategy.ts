@@ -1,9 +1,12 @@
+import { groupBy } from '../../core/common/group-by.ts';
 import { defaultPartitionCount } from '../../data/columns/partitioning.ts';
-import { attributesIn, boundText, conjunctsOf, isSafe, usesOnly } from '../bound.ts';
+import { boundText, conjunctsOf, isSafe, isVolatile, semanticKey, usesOnly } from '../bound.ts';
 import type { Attribute, Bound, BoundOf } from '../bound.ts';
+import { asComparison, failsOnlyByOverflow } from '../comparisons.ts';
 import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { MemoryBudget } from '../kernels/memory-budget.ts';
+import type { Inequality, JoinRange } from '../kernels/range-index.ts';
 import type { LogicalOf } from '../logical.ts';
 import { describeJoin } from './describe.ts';
 import { gathered, bindReferences, projected, shuffled, type Physical } from './physical.ts';
@@ -25,28 +28,27 @@ interface Equality {
   build: Bound;
 }
 
-function failsOnlyByOverflow(expression: Bound): boolean {
-  if (isSafe(expression)) return true;
-  const isArithmetic = expression.kind === 'call' && ['=', '<=>', '+', '-', '*'].includes(expression.name);
-  return isArithmetic && expression.args.every(failsOnlyByOverflow);
-}
-
 /**
  * A key is computed for every row of its side, so one that may fail must be the first condition. Arithmetic is allowed
  * anywhere, as in Spark, or `a.user = b.user AND a.n = b.n + 1` would try all the pairs of each user.
  */
 function asEquality(condition: Bound, isFirst: boolean, probe: Physical, build: Physical): Equality | undefined {
-  if (
-    condition.kind !== 'call' ||
-    !['=', '<=>'].includes(condition.name) ||
-    !(isFirst || failsOnlyByOverflow(condition))
-  )
-    return undefined;
-  const isOf = (expression: Bound, side: Physical): boolean =>
-    attributesIn([expression]).size > 0 && usesOnly(expression, side.layout);
-  const [a, b] = condition.args;
-  if (isOf(a, probe) && isOf(b, build)) return { condition, probe: a, build: b };
-  return isOf(b, probe) && isOf(a, build) ? { condition, probe: b, build: a } : undefined;
+  const comparison = asComparison(condition, probe.layout, build.layout);
+  if (comparison?.sign !== 0 || !(isFirst || failsOnlyByOverflow(condition))) return undefined;
+  return { condition: condition as BoundOf<'call'>, probe: comparison.left, build: comparison.right };
+}
+
+/** Sorts by the build expression that most inequalities limit, which for BETWEEN is one with both its bounds. */
+function rangeOf(conditions: Bound[], probe: Physical, build: Physical): JoinRange | undefined {
+  const inequalities = conditions.flatMap((condition): Inequality[] => {
+    const comparison = asComparison(condition, probe.layout, build.layout);
+    if (!comparison || comparison.sign === 0 || isVolatile(condition)) return [];
+    const { left, right, sign, isStrict } = comparison;
+    return [{ probe: bindReferences(left, probe), build: bindReferences(right, build), sign, isStrict }];
+  });
+  const alike = groupBy(inequalities, (inequality) => semanticKey(inequality.build));
+  const [sorted, ...others] = [...alike.values()].sort((a, b) => b.length - a.length);
+  return sorted && { sorted, other: others[0]?.[0] };
 }
 
 /** Adds the keys that are not columns yet. Their ids are negative, unlike any other column's. */
@@ -102,13 +104,17 @@ function keyedJoin(node: LogicalOf<'join'>, probeSide: Physical, buildSide: Phys
     otherConditions: conditions
       .filter((condition) => !equalities.some((equality) => equality.condition === condition))
       .map((condition) => bindReferences(condition, both)),
+    range: rangeOf(conditions, probe, build),
+    probeConditions: conditions
+      .filter((condition) => isSafe(condition) && usesOnly(condition, probe.layout))
+      .map((condition) => bindReferences(condition, probe)),
     limit: Infinity,
     budget: context.budget,
   };
   return { probe, build, probeKeys, buildKeys, spec };
 }
 
-/** Chooses the side to index, and whether to broadcast it or shuffle both. With no key, every pair is a candidate. */
+/** Chooses the side to index, and whether to broadcast it or shuffle both. With no key or range, every pair is a candidate. */
 export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSide, context: JoinContext): Physical {
   const isLeftSmaller = right.expectedRows > Math.max(left.expectedRows, MAX_SMALL_SIDE_ROWS);
   const buildsLeft = node.type === 'right' || (node.type === 'inner' && isLeftSmaller);
@@ -134,10 +140,11 @@ export function planJoin(node: LogicalOf<'join'>, left: JoinSide, right: JoinSid
     detail: '',
     inputs: [gathered(build)],
     keys: spec.buildKeys,
+    range: spec.range,
     layout: build.layout,
     partitions: 1,
   };
   const input = node.type === 'full' ? gathered(probe) : probe;
-  const name = hasKeys ? 'BroadcastHashJoin' : 'BroadcastNestedLoopJoin';
+  const name = hasKeys ? 'BroadcastHashJoin' : spec.range ? 'BroadcastRangeJoin' : 'BroadcastNestedLoopJoin';
   return { kind: 'join', name, detail, inputs: [input, broadcast], spec, layout, partitions: input.partitions };
 }

@@ -1,8 +1,9 @@
 import type { Table } from '../../data/columns/types.ts';
-import { boundText, rewrite, type Attribute, type Bound } from '../bound.ts';
+import { boundText, positionIn, rewrite, type Attribute, type Bound } from '../bound.ts';
 import type { JoinKey } from '../kernels/join-table.ts';
 import type { JoinSpec } from '../kernels/join.ts';
 import type { Step } from '../kernels/pipeline.ts';
+import type { JoinRange } from '../kernels/range-index.ts';
 import type { Keys } from '../kernels/sort.ts';
 import { attributesOf, type Logical, type NamedExpression } from '../logical.ts';
 import { describeProject } from './describe.ts';
@@ -22,7 +23,7 @@ export type Physical = {
   | { kind: 'scan'; table: Table; positions: number[] }
   | { kind: 'step'; step: Step }
   | { kind: 'join'; spec: JoinSpec }
-  | { kind: 'broadcast'; keys: JoinKey[] }
+  | { kind: 'broadcast'; keys: JoinKey[]; range: JoinRange | undefined }
   | { kind: 'shuffle'; keys: Bound[] }
   /** A range shuffle. Each partition of its input is already sorted. */
   | { kind: 'range'; keys: Keys }
@@ -34,7 +35,7 @@ export type Physical = {
 /** Replaces the ids of an expression's attributes with their positions in the layout, by which a task reads them. */
 export function bindReferences<B extends Bound>(expression: B, { layout }: Pick<Physical, 'layout'>): B {
   return rewrite(expression, (part) =>
-    part.kind === 'attribute' ? { ...part, id: layout.findIndex(({ id }) => id === part.id) } : undefined,
+    part.kind === 'attribute' ? { ...part, id: positionIn(layout, part) } : undefined,
   ) as B;
 }
 

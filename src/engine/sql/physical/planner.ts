@@ -56,9 +56,12 @@ function planScan(node: LogicalOf<'scan'>): Physical {
 
 /** Tells a join that lies just below a limit how many rows are wanted, so that a huge one can still be previewed. */
 function pushLimitIntoJoin(plan: Physical, rows: number): Physical {
-  if (plan.kind === 'step' && plan.step.kind === 'project')
-    return { ...plan, inputs: [pushLimitIntoJoin(plan.inputs[0], rows)] };
-  return plan.kind === 'join' && plan.spec.type === 'inner' ? { ...plan, spec: { ...plan.spec, limit: rows } } : plan;
+  const projections: Physical[] = [];
+  let join = plan;
+  for (; join.kind === 'step' && join.step.kind === 'project'; join = join.inputs[0]) projections.push(join);
+  if (join.kind !== 'join' || join.spec.type !== 'inner') return plan;
+  const limited: Physical = { ...join, spec: { ...join.spec, limit: rows } };
+  return projections.reduceRight((input, step) => ({ ...step, inputs: [input] }), limited);
 }
 
 /** Chooses how to run each node of an optimised logical plan. The only jobs that it runs count the rows of tables. */
@@ -184,7 +187,12 @@ export class PhysicalPlanner {
       partitionBy: node.partitionBy.map((key) => bindReferences(key, input)),
       orderBy: localKeys(node.orderBy, input),
       calls: node.calls.map(
-        (call) => ({ ...call, args: call.args.map((arg) => bindReferences(arg, input)) }) as WindowCall,
+        (call) =>
+          ({
+            ...call,
+            attribute: { ...call.attribute, id: 0 },
+            args: call.args.map((arg) => bindReferences(arg, input)),
+          }) as WindowCall,
       ),
     };
     return withStep(input, step, {

@@ -83,6 +83,6 @@ export async function withRecursionsComputed(planner: Planner, run: Run, root: L
   }
   for (const [scan, wanted] of wantedOf)
     computed.set(scan, { ...scan, table: await computeLevels(planner, run, scan, wanted), recursion: undefined });
-  const replace = (node: Logical): Logical => computed.get(node) ?? mapChildren(node, replace);
+  const replace = async (node: Logical): Promise<Logical> => computed.get(node) ?? mapChildren(node, replace);
   return computed.size > 0 ? replace(root) : root;
 }

@@ -1,5 +1,6 @@
+import { groupBy } from '../../core/common/group-by.ts';
 import type { StageOperator } from '../../core/events/stage-operators.ts';
-import { allOf, boundText, type Bound } from '../bound.ts';
+import { allOf, boundText } from '../bound.ts';
 import type { Logical } from '../logical.ts';
 import { siteOfCondition } from '../sites.ts';
 import type { Physical } from './physical.ts';
@@ -24,11 +25,7 @@ function operatorsOf(step: Physical): StageOperator[] {
     step.kind === 'step' && step.step.kind === 'project' && step.step.columns.every(({ kind }) => kind === 'attribute');
   if (isChoice) return [];
   if (origin?.kind !== 'filter') return [{ name, detail, site: origin?.site }];
-  const byLine = new Map<string, Bound[]>();
-  for (const condition of origin.conditions) {
-    const line = JSON.stringify(siteOfCondition(condition));
-    byLine.set(line, [...(byLine.get(line) ?? []), condition]);
-  }
+  const byLine = groupBy(origin.conditions, (condition) => JSON.stringify(siteOfCondition(condition)));
   return Array.from(byLine.values(), (conditions) => ({
     name,
     detail: boundText(allOf(conditions)),

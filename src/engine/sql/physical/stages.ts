@@ -6,7 +6,7 @@ import type { Batch } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import type { JoinTable } from '../kernels/join-table.ts';
 import { dryRunPipeline, runPipeline, type Pipeline, type Sink, type Source, type Step } from '../kernels/pipeline.ts';
-import type { ShuffleBatch } from '../kernels/shuffle.ts';
+import { mergeShuffle, type ShuffleBatch } from '../kernels/shuffle.ts';
 import type { Physical } from './physical.ts';
 import { stageOperators } from './stage-operators.ts';
 
@@ -14,6 +14,10 @@ type Blocks = readonly Block<Batch>[];
 
 /** A limit computes one partition first, and in each later round extends that to this many times as many. */
 const LIMIT_SCALE_UP_FACTOR = 4;
+
+/** Every reader of a shuffle visits every map output. Past this many visits, the outputs are first merged into a few. */
+const MAX_DIRECT_PIECES = 2 ** 16;
+const MERGED_OUTPUTS = 32;
 
 /** The nodes that run in the same task as `last`, from the one that supplies the rows. */
 export function fusedWith(last: Physical): Physical[] {
@@ -55,6 +59,8 @@ export class StageBuilder {
   }
 
   private async stage(last: Physical, sink: Sink, retention: Retention, ending?: Physical): Promise<Dataset<Batch>> {
+    // Awaiting unwinds the stack, which a long chain of stages would otherwise overflow.
+    await Promise.resolve();
     const nodes = fusedWith(last);
     const [first] = nodes;
     const { source, partitions } = await this.sourceOf(first);
@@ -80,12 +86,23 @@ export class StageBuilder {
 
   private async shuffleOutput(plan: Extract<Physical, { kind: 'shuffle' }>): Promise<Dataset<ShuffleBatch>> {
     const sink: Sink = { kind: 'shuffle', keys: plan.keys, partitions: plan.partitions };
-    return (await this.stage(plan.inputs[0], sink, 'recent', plan)) as Dataset<ShuffleBatch>;
+    const [input] = plan.inputs;
+    const isDirect = input.partitions <= MERGED_OUTPUTS || input.partitions * plan.partitions <= MAX_DIRECT_PIECES;
+    const maps = (await this.stage(input, sink, isDirect ? 'recent' : 'job', plan)) as Dataset<ShuffleBatch>;
+    if (isDirect) return maps;
+    return this.planner.dataset({
+      name: 'Merge shuffle outputs',
+      task: mergeShuffle,
+      shared: { types: plan.layout.map(({ type }) => type), partitions: plan.partitions },
+      partitions: evenRanges(maps.blocks.length, MERGED_OUTPUTS).map(({ start, end }) => maps.blocks.slice(start, end)),
+      retention: 'recent',
+    });
   }
 
   private async builtSide(plan: Physical): Promise<Lazy<JoinTable | ShuffleBatch[]>> {
     if (plan.kind === 'shuffle') return this.shuffleOutput(plan);
-    const sink: Sink = { kind: 'join table', keys: plan.kind === 'broadcast' ? plan.keys : [] };
+    const { keys, range } = plan as Extract<Physical, { kind: 'broadcast' }>;
+    const sink: Sink = { kind: 'join table', keys, range };
     return (await this.stage(plan.inputs[0], sink, 'recent', plan)).blocks[0] as Block<JoinTable>;
   }
 

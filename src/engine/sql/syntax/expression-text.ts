@@ -21,6 +21,8 @@ export function callText(name: string, args: string[]): string {
     case 'and':
     case 'or':
       return args.reduce((left, right) => `(${left} ${name.toUpperCase()} ${right})`);
+    case '$chain':
+      return args.reduce((previous, segment) => segment.replace('$previous()', () => previous));
     case '!=':
       return `(NOT (${args.join(' = ')}))`;
     case 'not':

@@ -1,5 +1,6 @@
 import { BOOLEAN, NULL, STRING } from '../../data/columns/data-types.ts';
 import { call, connect, literal, type Expression, type Call, type SortKey, type WindowDefinition } from './ast.ts';
+import { operate } from './chains.ts';
 import { parseFrame } from './parse-frame.ts';
 import { parseLambda, seesLambda } from './parse-lambda.ts';
 import { parseLiteral } from './parse-literal.ts';
@@ -125,7 +126,7 @@ function parseValue(reader: TokenReader, level = 0): Expression {
   while (BINARY_LEVELS[level].includes(reader.keyword())) {
     const operator = reader.keyword();
     const { place } = reader.next();
-    left = call(FUNCTION_OF_OPERATOR[operator] ?? operator, [left, parseValue(reader, level + 1)], place);
+    left = operate(FUNCTION_OF_OPERATOR[operator] ?? operator, left, parseValue(reader, level + 1), place);
   }
   if (reader.sees('===') || reader.sees('&&')) {
     throw errorAt(reader.place, `${reader.keyword()} is JavaScript. In SQL, write ${reader.sees('&&') ? 'AND' : '='}.`);

@@ -11,6 +11,7 @@ import type {
   Select,
   SetOperator,
 } from './ast.ts';
+import { balanceUnions } from './chains.ts';
 import {
   parseCall,
   parseExpression,
@@ -216,7 +217,7 @@ function parseSetChain(reader: TokenReader, keywords: string[], parseOperand: ()
     const all = reader.acceptOneOf('ALL', 'DISTINCT') === 'ALL';
     left = { kind: 'set', operator, all, left, right: parseOperand(), place };
   }
-  return left;
+  return balanceUnions(left);
 }
 
 function parseCount(reader: TokenReader): number {

@@ -81,6 +81,9 @@ export abstract class ExpressionWriter {
   /** The names under which the parameters of the enclosing lambdas are written. */
   private variables = new Map<string, string>();
 
+  /** In a `$chain`, the text of the segment before. */
+  private previous = '';
+
   constructor(protected readonly bindings: Bindings) {}
 
   protected abstract subquery(query: Query): string;
@@ -147,7 +150,10 @@ export abstract class ExpressionWriter {
       case 'subquery':
         return this.subqueryTest(expression);
       case 'call':
-        return this.operator(expression) ?? this.function(expression);
+        if (expression.name === '$previous') return this.previous;
+        return expression.name === '$chain'
+          ? this.chain(expression)
+          : (this.operator(expression) ?? this.function(expression));
       case 'udf':
         throw new Error('A function is refused before any expression is written.');
     }
@@ -155,6 +161,14 @@ export abstract class ExpressionWriter {
 
   protected kindOf(expression: Expression): DataType['kind'] | undefined {
     return this.bindings.expressions.get(expression)?.bound.type.kind;
+  }
+
+  private chain({ args }: Call): string {
+    const outer = this.previous;
+    for (const segment of args) this.previous = `(${this.write(segment)})`;
+    const text = this.previous;
+    this.previous = outer;
+    return text;
   }
 
   /** A parameter is renamed where it would hide a column, or an outer parameter. */
