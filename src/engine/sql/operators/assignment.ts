@@ -16,10 +16,11 @@ function checkDistinct(names: readonly string[], place: Place | undefined): void
 }
 
 /** Spark's ANSI store assignment: it converts among numbers, among times, and to text, but never from text. */
-function isAssignable(from: DataType, to: DataType, isByName: boolean): boolean {
+export function isAssignable(from: DataType, to: DataType, isByName: boolean): boolean {
   if (from.kind === 'null' || (isNumeric(from) && isNumeric(to)) || (isTemporal(from) && isTemporal(to))) return true;
   if (to.kind === 'string') return isAtomic(from);
-  if (from.kind !== to.kind) return false;
+  // Tables of the first stored format hold bytes as objects.
+  if (from.kind !== to.kind) return from.kind === 'binary' && to.kind === 'object';
   if (from.kind === 'array' || from.kind === 'map') return isAssignable(elementType(from), elementType(to), isByName);
   const [given, wanted] = [fieldsOf(from), fieldsOf(to)];
   return (

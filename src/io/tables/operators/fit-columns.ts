@@ -2,40 +2,18 @@
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { TaskContext } from '../../../engine/core/executor/task.ts';
 import { packColumn } from '../../../engine/data/columns/build.ts';
-import {
-  elementType,
-  fieldsOf,
-  isAtomic,
-  isIntegral,
-  isNested,
-  isNumeric,
-  isTemporal,
-  sameType,
-  typeName,
-} from '../../../engine/data/columns/data-types.ts';
+import { elementType, isIntegral, isNested, sameType, typeName } from '../../../engine/data/columns/data-types.ts';
 import { shiftDigits } from '../../../engine/data/columns/decimals.ts';
 import { valueReader } from '../../../engine/data/columns/read.ts';
 import type { Batch, DataType, Schema } from '../../../engine/data/columns/types.ts';
 import type { Long, Value } from '../../../engine/data/columns/values.ts';
 import { caster } from '../../../engine/sql/functions/casts.ts';
+import { isAssignable } from '../../../engine/sql/operators/assignment.ts';
 import { ValueError } from '../../../engine/sql/values/longs.ts';
 import { valueText } from '../../../engine/sql/values/value-text.ts';
 
 /** For each stored column, where its values are among the new rows' columns, and their type there and in the table. */
 export type ColumnSources = { name: string; position: number; from: DataType; to: DataType }[];
-
-function fitsInto(from: DataType, to: DataType): boolean {
-  if (from.kind === 'null' || (isNumeric(from) && isNumeric(to)) || (isTemporal(from) && isTemporal(to))) return true;
-  if (to.kind === 'string') return isAtomic(from) && from.kind !== 'calendar_interval';
-  // Tables of the first stored format hold bytes as objects.
-  if (from.kind !== to.kind) return from.kind === 'binary' && to.kind === 'object';
-  if (from.kind !== 'struct') return fitsInto(elementType(from), elementType(to));
-  const fields = fieldsOf(to);
-  return (
-    from.fields.length === fields.length &&
-    from.fields.every(({ name, type }, i) => name === fields[i].name && fitsInto(type, fields[i].type))
-  );
-}
 
 function positionOf(schema: Schema, name: string, expected: number): number {
   if (schema[expected]?.name === name) return expected;
@@ -47,7 +25,7 @@ function positionOf(schema: Schema, name: string, expected: number): number {
 export function matchColumns(title: string, saved: Schema, schema: Schema): ColumnSources {
   const order = saved.map(({ name }, i) => positionOf(schema, name, i));
   const isMatch = (position: number, i: number): boolean =>
-    position >= 0 && fitsInto(schema[position].type, saved[i].type);
+    position >= 0 && isAssignable(schema[position].type, saved[i].type, true);
   if (saved.length === schema.length && new Set(order).size === schema.length && order.every(isMatch)) {
     return order.map((position, i) => ({
       name: saved[i].name,
