@@ -29,7 +29,7 @@ export function plainNumberType(type: DataType): DataType {
   return isIntegral(type) || (type.kind === 'decimal' && type.scale === 0 && !isWideDecimal(type)) ? LONG : DOUBLE;
 }
 
-function plainNumberSchema(schema: Schema): Schema[number][] {
+export function plainNumberSchema(schema: Schema): Schema[number][] {
   return schema.map(({ name, type }) => ({ name, type: plainNumberType(type) }));
 }
 

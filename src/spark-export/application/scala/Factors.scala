@@ -12,14 +12,9 @@ final class Factors(data: DataFrame, userCol: String, itemCol: String, ratingCol
 
   private val spark = data.sparkSession
   private def required(name: String) = coalesce(named(name), raise_error(lit(s"A rating has no $name.")))
-  private def id(name: String) = data.select(named(name)).schema.head.dataType match {
-    case ByteType | ShortType | IntegerType => required(name).cast(LongType)
-    case whole: DecimalType if whole.scale == 0 && whole.precision <= 18 => required(name).cast(LongType)
-    case FloatType | _: DecimalType => required(name).cast(DoubleType)
-    case _ => required(name)
-  }
-  private val table =
-    data.select(id(userCol).as("user"), id(itemCol).as("item"), ratingCol.fold(lit(1.0))(named(_).cast("double")).as("rating")).cache()
+  private val table = Columns.plainNumbers(
+    data.select(required(userCol).as("user"), required(itemCol).as("item"), ratingCol.fold(lit(1.0))(named(_).cast("double")).as("rating"))
+  ).cache()
 
   /** Ids that fit 32 bits are kept, since they decide where training starts. */
   private def numbering(column: String): Numbering = {

@@ -95,17 +95,25 @@ object Columns {
   /** The column of exactly this name, whatever dots or backticks it has. */
   def named(name: String): Column = col("`" + name.replace("`", "``") + "`")
 
-  private def withoutVoid(dataType: DataType): DataType = dataType match {
-    case NullType => StringType
-    case ArrayType(element, _) => ArrayType(withoutVoid(element))
-    case MapType(key, value, _) => MapType(withoutVoid(key), withoutVoid(value))
-    case StructType(fields) => StructType(fields.map(field => StructField(field.name, withoutVoid(field.dataType))))
-    case other => other
+  private def recast(table: DataFrame)(change: PartialFunction[DataType, DataType]): DataFrame = {
+    def changed(dataType: DataType): DataType = dataType match {
+      case ArrayType(element, _) => ArrayType(changed(element))
+      case MapType(key, value, _) => MapType(changed(key), changed(value))
+      case StructType(fields) => StructType(fields.map(field => StructField(field.name, changed(field.dataType))))
+      case other => change.applyOrElse(other, identity[DataType])
+    }
+    table.select(table.schema.map(field => named(field.name).cast(changed(field.dataType)).as(field.name)): _*)
   }
 
   /** Not every release of Spark writes a column of bare NULL, so that becomes text. */
-  def writable(table: DataFrame): DataFrame =
-    table.select(table.schema.map(field => named(field.name).cast(withoutVoid(field.dataType)).as(field.name)): _*)
+  def writable(table: DataFrame): DataFrame = recast(table) { case NullType => StringType }
+
+  /** Kindling's graphs and models hold no other numbers than bigint and double. */
+  def plainNumbers(table: DataFrame): DataFrame = recast(table) {
+    case ByteType | ShortType | IntegerType => LongType
+    case whole: DecimalType if whole.scale == 0 && whole.precision <= 18 => LongType
+    case FloatType | _: DecimalType => DoubleType
+  }
 }
 
 object Write {

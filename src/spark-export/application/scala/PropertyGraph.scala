@@ -51,7 +51,7 @@ final case class PropertyGraph(nodes: DataFrame, edges: DataFrame, directed: Boo
   /** Adds or replaces vertex columns. A vertex with no row gets the defaults, or null. */
   def outerJoinVertices(table: DataFrame, defaults: (String, Column)*): PropertyGraph = {
     val added = table.columns.toSeq.filterNot(_.equalsIgnoreCase("id"))
-    val rows = table.keepFirst("id").select(col("id").cast("string").as("__key"), struct(added.map(named): _*).as("__row"))
+    val rows = Columns.plainNumbers(table).keepFirst("id").select(col("id").cast("string").as("__key"), struct(added.map(named): _*).as("__row"))
     val values = added.map { name =>
       name -> when(col("__key").isNull, defaults.toMap.getOrElse(name, lit(null))).otherwise(col("__row").getField(name))
     }.toMap
@@ -95,7 +95,7 @@ object PropertyGraph {
     val idType = if (idColumns.exists(_.dataType == StringType)) StringType else LongType
     def withIdsFirst(table: DataFrame, names: String*): DataFrame = {
       val keys = names.map(name => coalesce(col(name).cast(idType), raise_error(lit(s"A row of the graph has no $name."))).as(name))
-      table.select(keys ++ table.columns.filterNot(other => names.exists(other.equalsIgnoreCase)).map(Columns.named): _*)
+      Columns.plainNumbers(table).select(keys ++ table.columns.filterNot(other => names.exists(other.equalsIgnoreCase)).map(Columns.named): _*)
     }
     val links = withIdsFirst(edges, "src", "dst").cache()
     val listed = vertices.map(withIdsFirst(_, "id").keepFirst("id"))

@@ -6,6 +6,7 @@ import { KindlingError } from '../../../engine/core/common/errors.ts';
 import type { Plan } from '../../../engine/core/plan/plan.ts';
 import { DOUBLE, isIntegral, LONG, STRING, typeName } from '../../../engine/data/columns/data-types.ts';
 import { mergeTypesLosslessly } from '../../../engine/data/columns/infer-type.ts';
+import { plainNumberSchema } from '../../../engine/data/columns/plain-numbers.ts';
 import type { DataType, Field, Schema } from '../../../engine/data/columns/types.ts';
 import { fromJavaScript } from '../../../engine/data/columns/values.ts';
 import { decodeValue } from '../../../engine/data/values/codec.ts';
@@ -33,10 +34,11 @@ export function graphOf(
   directed: boolean,
   { helpers }: TranslationContext,
 ): Translated {
-  const keys = ['src', 'dst'].map((name) => findColumn(edges.schema, name, 'The table of edges has'));
-  if (vertices) keys.push(findColumn(vertices.schema, 'id', 'The table of vertices has'));
+  const [edgeSchema, vertexSchema] = [edges.schema, vertices?.schema ?? []].map(plainNumberSchema);
+  const keys = ['src', 'dst'].map((name) => findColumn(edgeSchema, name, 'The table of edges has'));
+  if (vertices) keys.push(findColumn(vertexSchema, 'id', 'The table of vertices has'));
   keys.forEach(checkIds);
-  const attributes = (schema: Schema = []): Field[] => schema.filter((field) => !keys.includes(field));
+  const attributes = (schema: Schema): Field[] => schema.filter((field) => !keys.includes(field));
   const id = { name: 'id', type: keys.some(({ type }) => type.kind === 'string') ? STRING : LONG };
   helpers.add('PropertyGraph');
   return {
@@ -45,7 +47,7 @@ export function graphOf(
       vertices: vertices ? scalaCall('Some', [vertices.source]) : 'None',
       directed: String(directed),
     }),
-    graph: { vertices: [id, ...attributes(vertices?.schema)], edges: attributes(edges.schema) },
+    graph: { vertices: [id, ...attributes(vertexSchema)], edges: attributes(edgeSchema) },
     hint: 'graph',
   };
 }
@@ -101,7 +103,7 @@ function joinVertices(
   { graphs, catalog, listing }: TranslationContext,
 ): Translated {
   const graph = graphs.get(inputs[0])!;
-  const schema = catalog.schemaOf(inputs[1]);
+  const schema = plainNumberSchema(catalog.schemaOf(inputs[1]));
   const id = findColumn(schema, 'id', 'The table of vertices has');
   const joined = schema.filter((field) => field !== id);
   const given = defaults?.map((value) => ({

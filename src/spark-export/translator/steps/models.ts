@@ -4,6 +4,7 @@ import { DEFAULT_ALPHA, type als } from '../../../algorithms/recommend/model/tra
 import { findIdColumns, findRatingColumns, namesPresent } from '../../../algorithms/recommend/ratings/columns.ts';
 import { KindlingError } from '../../../engine/core/common/errors.ts';
 import { arrayOf, BOOLEAN, DOUBLE } from '../../../engine/data/columns/data-types.ts';
+import { plainNumberSchema } from '../../../engine/data/columns/plain-numbers.ts';
 import type { Id } from '../../../engine/data/ids/id-index.ts';
 import { indent, scalaCall, scalaDouble, scalaInt, scalaSeq, scalaSome, scalaString } from '../../text/scala.ts';
 import type { PlanOf, Step } from './step.ts';
@@ -20,7 +21,7 @@ function idList(ids: readonly Id[] | undefined): string | undefined {
 export const MODEL_STEPS: Record<string, Step> = {
   als({ inputs: [data], options: { columns, settings } }: PlanOf<typeof als>, { catalog, listing, helpers }) {
     if (settings.biases) throw new KindlingError("Spark's ALS has no biases. Leave out the option biases.");
-    const schema = catalog.schemaOf(data);
+    const schema = plainNumberSchema(catalog.schemaOf(data));
     const positions = findRatingColumns({ schema, partitions: [] }, columns);
     const [user, item] = [schema[positions.user], schema[positions.item]];
     const ratingCol = positions.rating === undefined ? undefined : schema[positions.rating].name;
