@@ -106,3 +106,10 @@ test('decimals and bytes pass through an RDD and a function', async () => {
   expect(await schemaText(back)).toBe('price double, bytes binary');
   expect(await back.collect()).toEqual([{ price: 19.99, bytes: new Uint8Array([0, 255]) }]);
 });
+
+test("a graph takes a file's decimals as ids and weights", async () => {
+  await spark.sql('SELECT 1BD src, 2BD dst, 2.50 weight').write.parquet('edges.parquet');
+  const { edges } = spark.read.graph('edges.parquet');
+  expect(await schemaText(edges)).toBe('src bigint, dst bigint, weight double');
+  expect(await edges.collect()).toEqual([{ src: 1, dst: 2, weight: 2.5 }]);
+});

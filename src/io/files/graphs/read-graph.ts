@@ -1,5 +1,6 @@
 import type { Job } from '../../../engine/core/driver/job.ts';
 import { defineOperator } from '../../../engine/core/driver/operator.ts';
+import { withPlainNumbers } from '../../../engine/data/columns/plain-numbers.ts';
 import { buildGraph } from '../../../engine/graph/operators/build.ts';
 import { fileError } from '../input/errors.ts';
 import { FORMAT_NAMES } from '../input/format.ts';
@@ -36,5 +37,9 @@ export async function readGraphFile(job: Job, input: Input, read: GraphRead): Pr
 export const readGraph = defineOperator('read.graph', async (job: Job, _: [], read: GraphRead) => {
   const input = await openInput(job, read.name, read.settings.encoding);
   const { edges, vertices, directed } = await readGraphFile(job, input, read);
-  return buildGraph(job, { edges, vertices, directed });
+  return buildGraph(job, {
+    edges: withPlainNumbers(job, edges),
+    vertices: vertices && withPlainNumbers(job, vertices),
+    directed,
+  });
 });
