@@ -5,7 +5,6 @@ import { defineOperator } from '../../../engine/core/driver/operator.ts';
 import { defineTask } from '../../../engine/core/executor/task.ts';
 import { sumOf } from '../../../engine/data/columns/concat.ts';
 import { typeName } from '../../../engine/data/columns/data-types.ts';
-import { readColumn } from '../../../engine/data/columns/read.ts';
 import { allocateZeros } from '../../../engine/data/columns/scratch.ts';
 import type { Batch, Schema, Table } from '../../../engine/data/columns/types.ts';
 import { indexIds } from '../../../engine/data/ids/id-index.ts';
@@ -13,6 +12,7 @@ import type { Structure } from '../../../engine/graph/graph.ts';
 import { buildGraph } from '../../../engine/graph/operators/build.ts';
 import { statisticsOf } from '../../../engine/graph/operators/tables.ts';
 import type { EdgePartition } from '../../../engine/graph/partitions/edge-partition.ts';
+import { shownReader } from '../../../engine/sql/browse/shown-values.ts';
 import type { Layout } from '../delimited/layout.ts';
 import { layoutOf } from '../delimited/read-delimited.ts';
 import type { GraphRead } from '../graphs/graph-file.ts';
@@ -91,8 +91,8 @@ const PURPOSES: Record<FileKind, Purpose> = { graph: 'edges', ratings: 'ratings'
 
 const takeFirstRows = defineTask('files.preview', (task, schema: Schema, batch: Batch): unknown[][] => {
   const length = Math.min(batch.rows, PREVIEW_ROWS);
-  const columns = schema.map(({ type }, i) => readColumn(task.heap, batch.columns[i], type, 0, length));
-  return Array.from({ length }, (_, row) => columns.map((values) => values[row]));
+  const readers = schema.map(({ type }, i) => shownReader(task.heap, batch.columns[i], type, undefined));
+  return Array.from({ length }, (_, row) => readers.map((valueAt) => valueAt(row)));
 });
 
 async function preview(job: Job, table: Table, totalRows: number): Promise<Inspection['preview']> {
