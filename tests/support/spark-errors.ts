@@ -19,6 +19,7 @@ const MESSAGES: Record<string, RegExp | RegExp[]> = {
   CAST_OVERFLOW: /^The \S+ \S+ cannot be cast to (big|small|tiny)?int/,
   CONVERSION_INVALID_INPUT: /Use try_to_binary/,
   'DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES': /^The operator \S+ cannot take /,
+  'DATATYPE_MISMATCH.BINARY_OP_WRONG_TYPE': BAD_ARGUMENTS,
   'DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION': /is of type .+, which cannot be cast/,
   'DATATYPE_MISMATCH.DATA_DIFF_TYPES': BAD_ARGUMENTS,
   'DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN': /^A condition must be true or false/,

@@ -1,11 +1,12 @@
-import { NULL, STRING } from '../../data/columns/data-types.ts';
+import { BINARY, INT, NULL, STRING } from '../../data/columns/data-types.ts';
 import { boundText, constant, type Bound } from '../bound.ts';
 import { CallOptions, constantText } from '../functions/constants.ts';
 import { schemaOfCsv } from '../functions/csv.ts';
+import { canCastImplicitly } from '../functions/definition.ts';
 import { entry, type Family } from '../functions/entry.ts';
 import { schemaOfJson } from '../functions/json-reading.ts';
 import { errorAt, placeError, type Place } from '../syntax/place.ts';
-import { apply } from './typing.ts';
+import { apply, castTo, mismatch } from './typing.ts';
 
 type Write = (args: Bound[], place?: Place) => Bound;
 
@@ -33,6 +34,16 @@ const decode: Write = ([value, ...rest], place) => {
   return apply('case', rest.length % 2 === 0 ? [...branches, constant(null, STRING)] : branches, place);
 };
 
+/** As a CASE, so that only the chosen argument is evaluated. */
+const elt: Write = (args, place) => {
+  const [position, ...choices] = args;
+  const type = choices.every((choice) => choice.type.kind === 'binary') ? BINARY : STRING;
+  if (!args.every((arg, i) => canCastImplicitly(arg.type, i === 0 ? INT : type))) throw mismatch('elt', args, place);
+  const index = castTo(position, INT, place);
+  const branches = choices.flatMap((choice, i) => [apply('=', [index, constant(i + 1, INT)]), castTo(choice, type)]);
+  return apply('case', [...branches, apply('$no_choice', [index, constant(choices.length, INT)], place)]);
+};
+
 const assertTrue: Write = ([condition, message], place) => {
   const text = message ?? constant(`The assertion ${boundText(condition)} does not hold.`, STRING);
   return apply('case', [condition, constant(null, NULL), apply('raise_error', [text], place)], place);
@@ -54,6 +65,7 @@ export const TEXT_SHORTHANDS: Family<Write> = {
     'Bytes as text, by a character set. With more arguments, the result that follows the first equal value, or else an odd last one.',
     decode,
   ),
+  elt: entry('position, first, ...others', 'The text at this position among the others, counting from 1.', elt),
   assert_true: entry(
     'condition, message?: string',
     'Null where the condition holds, and elsewhere an error.',

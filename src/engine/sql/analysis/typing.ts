@@ -67,6 +67,13 @@ export function mismatch(name: string, args: readonly Bound[], place: Place | un
   );
 }
 
+/** In Spark, `try_add` and its relatives also give null for an operand that fails, unless both are numbers. */
+function hidesOperandErrors(name: string, operands: Bound[]): boolean {
+  return (
+    /^try_(add|subtract|multiply|divide|mod|to_binary)$/.test(name) && !operands.every(({ type }) => isNumeric(type))
+  );
+}
+
 /** Binds a scalar function, with the implicit casts that its arguments need. */
 export function apply(name: string, given: Bound[], place?: Place): Bound {
   try {
@@ -74,7 +81,15 @@ export function apply(name: string, given: Bound[], place?: Place): Bound {
     const overload = findOverload(name, args) ?? findOverload(name, (args = given.map(foldedNumber)));
     if (!overload) throw mismatch(name, given, place);
     const castArgs = args.map((arg, i) => castTo(arg, overload.params[i], place));
-    return { kind: 'call', name, args: castArgs, type: overload.returns, risk: overload.risk ?? 'safe', place };
+    const call: Bound = {
+      kind: 'call',
+      name,
+      args: castArgs,
+      type: overload.returns,
+      risk: overload.risk ?? 'safe',
+      place,
+    };
+    return hidesOperandErrors(name, given) ? apply('$try', [call]) : call;
   } catch (error) {
     throw placeError(error, place);
   }

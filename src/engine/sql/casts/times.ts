@@ -14,14 +14,21 @@ import { fitsBits, type Long } from '../../data/columns/values.ts';
 import { dayOfTimestamp, MICROS_PER_SECOND, timestampOf } from '../values/calendar.ts';
 import { dayIn, startOfDay } from '../values/date-arithmetic.ts';
 import { parseDate, parseTimestamp, parseWrittenTime } from '../values/date-text.ts';
-import { floorDivide, truncateToLong } from '../values/longs.ts';
+import { floorDivide, saturate, truncateToLong } from '../values/longs.ts';
 import { sessionZone } from '../values/session-zone.ts';
 import { toInstant, toLocal } from '../values/zones.ts';
 import { checked, safe, type CastRule, type Conversion, type Convert } from './conversion.ts';
 import { asDecimalType, numberCast } from './numbers.ts';
 
+/** As in Spark, whole seconds past the range of timestamps give its first or last. */
+function clampedMicros(seconds: Long): Long {
+  const micros = shiftDigits(seconds, 6);
+  return fitsBits(micros, 64) ? micros : saturate(Number(micros));
+}
+
 function secondsToTimestamp(from: DataType): Conversion {
   if (isFloating(from)) return checked((seconds: number) => truncateToLong(seconds * MICROS_PER_SECOND));
+  if (isIntegral(from)) return safe(clampedMicros);
   const { scale } = asDecimalType(from);
   return checked((seconds: Long) => {
     const micros = shiftDigits(seconds, 6 - scale, 'down');

@@ -8,7 +8,7 @@ import { narrowLong } from '../../data/columns/values.ts';
 import { argsOf, attributesIn, isLambda, isVolatile, usesVariables, variableName } from '../bound.ts';
 import type { Attribute, Bound, BoundOf } from '../bound.ts';
 import { caster, castKeepsValues } from '../functions/casts.ts';
-import type { Run } from '../functions/definition.ts';
+import type { Overload, Run } from '../functions/definition.ts';
 import { findOverload } from '../functions/registry.ts';
 import type { Rows } from '../vectors/rows.ts';
 import type { Workspace } from '../vectors/workspace.ts';
@@ -100,8 +100,10 @@ function statementsOf(codes: Code[]): string {
 }
 
 /** Code that evaluates each argument in turn, and exits with null at the first that is null. */
-function whileNotNull(codes: Code[], exit: Exit): string {
-  return codes.map((code) => `${code.statements} if (${code.isNull}) ${exit.withNull}`).join(' ');
+function whileNotNull(codes: Code[], exit: Exit, startsAtLast = false): string {
+  return (startsAtLast ? codes.toReversed() : codes)
+    .map((code) => `${code.statements} if (${code.isNull}) ${exit.withNull}`)
+    .join(' ');
 }
 
 /** Generates the code for an expression, specialised to the encodings of the input columns. */
@@ -209,12 +211,14 @@ export class Emitter {
   }
 
   private compute(expression: Computed): Code {
-    if (expression.kind === 'udf') return this.invoke(expression, udfCaller(this.space.task, expression), true);
+    if (expression.kind === 'udf')
+      return this.invoke(expression, udfCaller(this.space.task, expression), { takesNulls: true });
     if (expression.kind === 'cast') return this.cast(expression);
     const { name, args } = expression;
     if (name === '$chain') return this.chain(args);
     if (name === '$previous') return { ...this.previous!, statements: '' };
-    const { run, operator, takesNulls, neverNull } = findOverload(name, args)!;
+    const overload = findOverload(name, args)!;
+    const { run, operator, neverNull, startsAtLast } = overload;
     if (!run) return this.testOfFlags(expression) ?? this.specialForm(expression);
     if (Object.hasOwn(DOUBLE_COMPARISONS, name) && isFloating(args[0].type)) {
       return this.inline(expression, ([a, b]) => DOUBLE_COMPARISONS[name](a, b));
@@ -222,10 +226,11 @@ export class Emitter {
     if (operator)
       return this.compareEntries(expression, operator) ?? this.inline(expression, ([a, b]) => `${a} ${operator} ${b}`);
     if (this.isSmallRemainder(expression)) return this.inline(expression, ([a, b]) => `(${a} % (${b} | 0)) | 0`);
-    if (!neverNull) return this.invoke(expression, run, takesNulls);
+    if (!neverNull) return this.invoke(expression, run, overload);
     return this.inline(
       expression,
       (values) => `(${this.program.blame(expression.place)}, ${this.program.data(run)}(${values.join(', ')}))`,
+      startsAtLast,
     );
   }
 
@@ -294,18 +299,19 @@ export class Emitter {
   }
 
   /** For an operation that gives null only for a null argument. */
-  private inline({ args, type }: Computed, write: (values: string[]) => string): Code {
+  private inline({ args, type }: Computed, write: (values: string[]) => string, startsAtLast = false): Code {
     const codes = args.map((arg) => this.emit(arg));
     const result = write(codes.map((code) => code.value));
     if (codes.every((code) => code.isNull === 'false')) return this.define(result, 'false', statementsOf(codes));
-    return block(this.program, type, (exit) => whileNotNull(codes, exit) + exit.with(result));
+    return block(this.program, type, (exit) => whileNotNull(codes, exit, startsAtLast) + exit.with(result));
   }
 
-  private invoke(expression: Computed, run: Run, takesNulls = false): Code {
+  private invoke(expression: Computed, run: Run, { takesNulls, startsAtLast }: Partial<Overload> = {}): Code {
     const { program } = this;
     const codes = expression.args.map((arg) => this.emit(arg));
     const before = (exit: Exit): string =>
-      (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit)) + `${program.blame(expression.place)};`;
+      (takesNulls ? statementsOf(codes) : whileNotNull(codes, exit, startsAtLast)) +
+      `${program.blame(expression.place)};`;
     const values = codes.map((code) => (takesNulls ? `${code.isNull} ? null : ${code.value}` : code.value));
     // In a lambda, calls are counted in place of rows, so that `rand()` differs from one element to the next.
     if (expression.kind === 'call' && expression.risk === 'volatile')

@@ -27,10 +27,10 @@ import { caster, commonType } from './casts.ts';
 import { either, fixed, MAY_FAIL, type Definition, type Definitions, type Overload } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
 
-/** The type that arithmetic on these types is done in. Text and null alone count as doubles. */
+/** The type that arithmetic on these types is done in. Null alone, and a single text, count as doubles. */
 function arithmeticType(types: DataType[]): DataType | undefined {
   const type = commonType(types);
-  if (type?.kind === 'string' || type?.kind === 'null') return DOUBLE;
+  if ((type?.kind === 'string' && types.length === 1) || type?.kind === 'null') return DOUBLE;
   return type && isNumeric(type) ? type : undefined;
 }
 
@@ -90,7 +90,8 @@ function dividing(definition: Definition): Definition {
     const mayOverflow = overload.params[0].kind === 'decimal' && overload.risk === 'may fail';
     const isSafeDivisor =
       divisor.kind === 'constant' && isNumeric(divisor.type) && divisor.value !== 0 && divisor.value !== -1;
-    return { ...overload, neverNull: true, risk: isSafeDivisor && !mayOverflow ? 'safe' : 'may fail' };
+    const risk = isSafeDivisor && !mayOverflow ? 'safe' : 'may fail';
+    return { ...overload, neverNull: true, startsAtLast: true, risk };
   };
 }
 
@@ -107,7 +108,7 @@ export function orNull(definition: Definition): Definition {
         throw error;
       }
     };
-    return { params: overload.params, returns: overload.returns, run };
+    return { params: overload.params, returns: overload.returns, startsAtLast: overload.startsAtLast, run };
   };
 }
 
@@ -115,7 +116,13 @@ export function orNull(definition: Definition): Definition {
 function orNullForZero(definition: Definition): Definition {
   return orNull((types, args) => {
     const overload = definition(types, args);
-    return overload && { ...overload, run: (a: never, b: never) => (b === 0 ? null : overload.run!(a, b)) };
+    return (
+      overload && {
+        ...overload,
+        startsAtLast: true,
+        run: (a: never, b: never) => (b === 0 ? null : overload.run!(a, b)),
+      }
+    );
   });
 }
 
@@ -146,7 +153,13 @@ const times = (a: number, b: number): number => a * b;
 const add = either(decimal(addDecimals), binary(addLongs, plus, '+'));
 const subtract = either(decimal(subtractDecimals), binary(subtractLongs, minus, '-'));
 const multiply = either(decimal(multiplyDecimals), binary(multiplyLongs, times, '*'));
-const quotient = either(decimal(divideDecimals), fixed([DOUBLE, DOUBLE], DOUBLE, divide));
+
+const quotient: Definition = (types, args) => {
+  if (!arithmeticType(types)) return undefined;
+  const ofDoubles = fixed([DOUBLE, DOUBLE], DOUBLE, divide);
+  return (types[0].kind === 'null' ? ofDoubles : either(decimal(divideDecimals), ofDoubles))(types, args);
+};
+
 const modulo = either(decimal(remainderOfDecimals), binary(remainderOfLongs, remainder));
 
 const positiveModulo = either(
@@ -158,7 +171,7 @@ const wholeDivision = either(
   dividing(integersOnly(fixed([LONG, LONG], LONG, divideLongs))),
   ofDecimals((a, b) => {
     const run = wholeQuotient(a, b);
-    return { returns: LONG, run: (x: Long, y: Long) => checkedInteger(run(x, y), 64), ...MAY_FAIL };
+    return { returns: LONG, run: (x: Long, y: Long) => checkedInteger(run(x, y), 64), startsAtLast: true, ...MAY_FAIL };
   }),
   fixed([DOUBLE, DOUBLE], LONG, (a: number, b: number) => toLong(divide(a, b)), MAY_FAIL),
 );
@@ -179,7 +192,7 @@ export const ARITHMETIC_FUNCTIONS: Definitions = {
   '*': unlisted(multiply),
   '/': unlisted(dividing(quotient)),
   '% mod': entry('dividend, divisor', 'The remainder, with the sign of the dividend.', dividing(modulo)),
-  div: unlisted(wholeDivision),
+  div: unlisted((types, args) => arithmeticType(types) && wholeDivision(types, args)),
   pmod: entry('dividend, divisor', 'The remainder, never negative for a positive divisor.', dividing(positiveModulo)),
   negative: entry('column', 'The number with the opposite sign.', negative),
   positive: entry('column', 'The number as it is.', positive),

@@ -6,6 +6,7 @@ import { fitsBits, narrowLong, type Value } from '../../data/columns/values.ts';
 import { utf8Bytes } from '../formats/charsets.ts';
 import { fieldText, splitRecord, type CsvDialect } from '../formats/csv-record.ts';
 import { internalText } from '../formats/java-format.ts';
+import { toHex } from '../values/binary-text.ts';
 import { valueText } from '../values/value-text.ts';
 import { CallOptions } from './constants.ts';
 import { canCastImplicitly, MAY_FAIL, type Definition, type Definitions } from './definition.ts';
@@ -106,7 +107,8 @@ const fromCsv: Definition = (types, args) => {
 };
 
 function writerOf(type: DataType, times: TimeFormats): (value: never) => string {
-  if (!isAtomic(type) || type.kind === 'binary') throw unsupportedField('to_csv', type);
+  if (!isAtomic(type)) throw unsupportedField('to_csv', type);
+  if (type.kind === 'binary') return (bytes: Uint8Array) => `[${toHex(bytes).replace(/..\B/g, '$& ')}]`;
   if (type.kind === 'date' || type.kind === 'timestamp' || type.kind === 'timestamp_ntz')
     return times.writer(type.kind);
   return (value) => (type.kind === 'decimal' ? internalText : valueText)(value, type);

@@ -24,6 +24,7 @@ import {
   floorDivide,
   floorRemainder,
   multiplyLongs,
+  saturate,
   subtractLongs,
   ValueError,
 } from '../values/longs.ts';
@@ -33,7 +34,7 @@ import { orNull } from './arithmetic.ts';
 import { canCast, caster } from './casts.ts';
 import { timestampFormatter } from './date-formatter.ts';
 import { writtenTimeParser } from './date-parser.ts';
-import { either, fixed, MAY_FAIL, memoizeLast, type Definition, type Definitions } from './definition.ts';
+import { either, fixed, MAY_FAIL, memoizeLast, onlyFor, type Definition, type Definitions } from './definition.ts';
 import { entry } from './entry.ts';
 
 const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
@@ -119,7 +120,10 @@ function makeInstant(
 const fromSeconds: Definition = (types, args) => {
   const [from] = types;
   if (!from || !isNumeric(from) || isIntegral(from)) return fromCount(MICROS_PER_SECOND)(types, args);
-  if (isFloating(from)) return fixed([from], TIMESTAMP, caster(from, TIMESTAMP, true))(types, args);
+  if (isFloating(from)) {
+    const run = (seconds: number): Value => (Number.isFinite(seconds) ? saturate(seconds * MICROS_PER_SECOND) : null);
+    return fixed([from], TIMESTAMP, run)(types, args);
+  }
   const { scale } = from as typeof SECONDS;
   const run = (seconds: Long): Long => {
     const micros = shiftDigits(seconds, 6 - scale, 'down');
@@ -130,14 +134,18 @@ const fromSeconds: Definition = (types, args) => {
 };
 
 function fromCount(micros: number): Definition {
-  return fixed([LONG], TIMESTAMP, (count: Long) => multiplyLongs(count, micros), MAY_FAIL);
+  return onlyFor(
+    isIntegral,
+    fixed([LONG], TIMESTAMP, (count: Long) => multiplyLongs(count, micros), MAY_FAIL),
+  );
 }
 
 function convertZone(from: string, to: string, local: Long): Long {
   return toLocal(toInstant(local, zoneNamed(from)), zoneNamed(to));
 }
 
-const ofInstant = (run: (micros: Long) => Long): Definition => fixed([TIMESTAMP], LONG, run);
+const ofInstant = (run: (micros: Long) => Long): Definition =>
+  onlyFor(({ kind }) => kind === 'timestamp', fixed([TIMESTAMP], LONG, run));
 const toDate = reading(DATE, (instant) => dayIn(instant, sessionZone()));
 const toTimestamp = reading(TIMESTAMP);
 
@@ -242,7 +250,10 @@ export const DATE_CONVERSIONS: Definitions = {
   unix_date: entry(
     'column',
     'The days from the start of 1970 to a date.',
-    fixed([DATE], INT, (days: number) => days),
+    onlyFor(
+      ({ kind }) => kind === 'date',
+      fixed([DATE], INT, (days: number) => days),
+    ),
   ),
   date_from_unix_date: entry(
     'days',

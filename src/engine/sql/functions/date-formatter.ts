@@ -3,7 +3,7 @@ import { civilDate, dayOfTimestamp, dayOfYear, MICROS_PER_SECOND, weekdayOf } fr
 import { clockOf, padded } from '../values/date-text.ts';
 import { sessionZone } from '../values/session-zone.ts';
 import { zoneName } from '../values/zone-names.ts';
-import { offsetParts, offsetText, toLocal, type Zone } from '../values/zones.ts';
+import { offsetParts, offsetText, toClock, type Zone } from '../values/zones.ts';
 import { ERAS, flatParts, hasEra, MONTHS, nameOf, parsePattern, WEEKDAYS } from './date-patterns.ts';
 
 type Moment = ReturnType<typeof civilDate> & ReturnType<typeof clockOf> & { days: number; instant: Long; zone: Zone };
@@ -79,7 +79,7 @@ export function timestampFormatter(pattern: string): (instant: Long, zone?: Zone
     return (moment) => format(moment, part.width);
   });
   return (instant, zone = sessionZone()) => {
-    const local = toLocal(instant, zone);
+    const local = toClock(instant, zone);
     const days = dayOfTimestamp(local);
     const { year, month, day } = civilDate(days);
     const { hour, minute, second, fraction } = clockOf(local);

@@ -26,7 +26,7 @@ import {
 import { clockOf } from '../values/date-text.ts';
 import { floorRemainder, ValueError } from '../values/longs.ts';
 import { sessionZone } from '../values/session-zone.ts';
-import { toLocal, UTC } from '../values/zones.ts';
+import { toClock, toLocal, UTC } from '../values/zones.ts';
 import { MONTHS, nameOf, WEEKDAYS } from './date-patterns.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
@@ -49,7 +49,7 @@ const ofDate = (run: (days: number) => number | string, returns = INT): Definiti
 function ofClock(run: (local: Long) => number, returns: DataType = INT): Definition {
   return either(
     ofKind('timestamp_ntz', () => fixed([TIMESTAMP_NTZ], returns, run)),
-    fixed([TIMESTAMP], returns, (instant: Long) => run(toLocal(instant, sessionZone()))),
+    fixed([TIMESTAMP], returns, (instant: Long) => run(toClock(instant, sessionZone()))),
   );
 }
 

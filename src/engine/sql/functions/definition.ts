@@ -17,6 +17,8 @@ export interface Overload {
   operator?: string;
   /** By default a null argument gives null, and `run` is not called. */
   takesNulls?: boolean;
+  /** Whether the last argument is evaluated first, so that where it is null the others cannot fail. */
+  startsAtLast?: boolean;
   /** Whether `run` never gives null, which spares the loop a test. */
   neverNull?: boolean;
   /** `safe` by default. A `volatile` function gets its partition and row before its arguments. */
@@ -55,6 +57,16 @@ export function fixed(
     if (!countFits || !types.every((type, i) => canCastImplicitly(type, params[i]))) return undefined;
     return { params: params.slice(0, types.length), returns, run, ...traits };
   };
+}
+
+export function isText({ kind }: DataType): boolean {
+  return kind === 'string';
+}
+
+/** For the few functions to which Spark casts no argument implicitly, but for null. */
+export function onlyFor(accepts: (type: DataType) => boolean, definition: Definition): Definition {
+  return (types, args) =>
+    types.every((type) => type.kind === 'null' || accepts(type)) ? definition(types, args) : undefined;
 }
 
 /** The first of the definitions that fits. */

@@ -6,7 +6,15 @@ import type { Value } from '../../data/columns/values.ts';
 import { operandTypes } from '../casts/coercion.ts';
 import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
-import { fixed, canCastImplicitly, type Definition, type Definitions, type Overload } from './definition.ts';
+import {
+  fixed,
+  canCastImplicitly,
+  isText,
+  onlyFor,
+  type Definition,
+  type Definitions,
+  type Overload,
+} from './definition.ts';
 import { entry, unlisted } from './entry.ts';
 
 /** Casts every argument to one type, which must have an order. */
@@ -42,8 +50,9 @@ function comparison(operator: string, holds: (order: number) => boolean): Defini
   return (_, args) => definition(operandTypes(args), args);
 }
 
+/** Unlike a comparison, it does not read text as another type. */
 function extreme(sign: number): Definition {
-  return comparing(
+  const definition = comparing(
     (count) => count >= 2,
     (returns, compare) => {
       const better = (best: Value, value: Value): Value =>
@@ -51,6 +60,7 @@ function extreme(sign: number): Definition {
       return { returns, takesNulls: true, run: (...values: Value[]) => values.reduce(better) };
     },
   );
+  return (types, args) => (types.some(isText) ? onlyFor(isText, definition) : definition)(types, args);
 }
 
 const isIn = comparing(

@@ -36,11 +36,11 @@ function logarithm(log: (x: number) => number, lowerBound = 0): Definition {
 // Spark computes these from logarithms, which decides their last digit.
 
 function asinh(x: number): number {
-  return x === -Infinity ? x : Math.log(x + Math.sqrt(x * x + 1));
+  return x * x === Infinity ? Math.asinh(x) : Math.log(x + Math.sqrt(x * x + 1));
 }
 
 function acosh(x: number): number {
-  return Math.log(x + Math.sqrt(x * x - 1));
+  return x < 1 || x * x === Infinity ? Math.acosh(x) : Math.log(x + Math.sqrt(x * x - 1));
 }
 
 function atanh(x: number): number {

@@ -12,7 +12,7 @@ const MAX_PLACES = 340;
 const WITH_COMMAS = parseDecimalFormat('#,##0');
 
 const formatNumber: Definition = (types, args) => {
-  if (types.length !== 2) return undefined;
+  if (types.length !== 2 || types[0].kind === 'string') return undefined;
   const type = isNumeric(types[0]) ? types[0] : DOUBLE;
   const write = (value: Long, format: DecimalFormat): string =>
     isFloating(type)

@@ -45,7 +45,7 @@ type TimeKind = 'date' | 'timestamp' | 'timestamp_ntz';
 
 const WRITTEN_PATTERNS: Record<TimeKind, string> = {
   date: 'yyyy-MM-dd',
-  timestamp: "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
+  timestamp: "yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX",
   timestamp_ntz: "yyyy-MM-dd'T'HH:mm:ss.SSS",
 };
 

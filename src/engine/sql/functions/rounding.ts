@@ -14,7 +14,7 @@ import type { DataType, DecimalType } from '../../data/columns/types.ts';
 import { toJavaScript, type Long } from '../../data/columns/values.ts';
 import { asDecimalType } from '../casts/numbers.ts';
 import { boundedDecimal, checkedDecimal } from '../values/decimal-arithmetic.ts';
-import { checkedInteger, truncateToLong } from '../values/longs.ts';
+import { checkedInteger, saturate } from '../values/longs.ts';
 import { roundDouble, roundUnscaled, type Ties } from '../values/rounding.ts';
 import { either, fixed, MAY_FAIL, ofKind, type Definition, type Definitions } from './definition.ts';
 import { entry } from './entry.ts';
@@ -56,11 +56,6 @@ function rounding(ties: Ties): Definition {
     const run = (value: number, places = 0): number => narrow(roundDouble(value, places, ties));
     return fixed([returns, INT], returns, run, { optional: 1 })(types, args);
   };
-}
-
-/** As in Java, a value out of range saturates, and NaN gives 0. */
-function saturate(x: number): Long {
-  return truncateToLong(x) ?? (Number.isNaN(x) ? 0 : truncateToLong(Math.sign(x) * 2 ** 63)!);
 }
 
 function towards(direction: 'floor' | 'ceiling', round: (x: number) => number): Definition {

@@ -5,7 +5,7 @@ import type { Long, Value } from '../../data/columns/values.ts';
 import { formatValues, parseFormat } from '../formats/java-format.ts';
 import { wellFormed } from '../formats/regex-matches.ts';
 import { constantText } from './constants.ts';
-import { fixed, MAY_FAIL, memoizeLast, type Definition, type Definitions } from './definition.ts';
+import { fixed, MAY_FAIL, memoizeLast, isText, onlyFor, type Definition, type Definitions } from './definition.ts';
 import { entry } from './entry.ts';
 
 const formatting: Definition = (types, args) => {
@@ -138,7 +138,10 @@ export const STRING_FUNCTIONS: Definitions = {
   mask: entry(
     'column, upper?: value, lower?: value, digit?: value, other?: value',
     'Hides capitals, small letters and digits, by default as `X`, `x` and `n`. Null keeps a class.',
-    fixed([STRING, STRING, STRING, STRING, STRING], STRING, mask, { ...MAY_FAIL, optional: 4, takesNulls: true }),
+    onlyFor(
+      isText,
+      fixed([STRING, STRING, STRING, STRING, STRING], STRING, mask, { ...MAY_FAIL, optional: 4, takesNulls: true }),
+    ),
   ),
   quote: entry(
     'column',
@@ -163,7 +166,7 @@ export const STRING_FUNCTIONS: Definitions = {
   soundex: entry(
     'column',
     'A code of how a name sounds in English: a letter and three digits.',
-    fixed([STRING], STRING, soundex),
+    onlyFor(isText, fixed([STRING], STRING, soundex)),
   ),
   luhn_check: entry(
     'column',

@@ -1,6 +1,6 @@
 // Functions that measure, search, cut, pad and join text. Many take bytes too.
 import { KindlingError } from '../../core/common/errors.ts';
-import { arrayOf, BINARY, BOOLEAN, INT, STRING } from '../../data/columns/data-types.ts';
+import { arrayOf, BINARY, BOOLEAN, INT, NULL, STRING } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import type { Value } from '../../data/columns/values.ts';
 import { latin1Bytes, latin1Text, utf8Bytes } from '../formats/charsets.ts';
@@ -8,7 +8,7 @@ import { charactersOf, cut, lengthOf, substring } from '../values/characters.ts'
 import { ValueError } from '../values/longs.ts';
 import { either, fixed, MAY_FAIL, ofKind } from './definition.ts';
 import type { Definition, Definitions, Run, Traits } from './definition.ts';
-import { entry } from './entry.ts';
+import { entry, unlisted } from './entry.ts';
 
 const MAX_STRING_CHARACTERS = 10_000_000;
 
@@ -107,10 +107,8 @@ function joinNonNull(separator: string | null, ...parts: (string | string[] | nu
     .join(separator);
 }
 
-function choose(position: number | null, ...choices: Value[]): Value {
-  if (position === null) return null;
-  if (position >= 1 && position <= choices.length) return choices[position - 1];
-  throw new ValueError(`The index ${position} is outside an array of ${choices.length} choices. elt counts from 1.`);
+function refuseChoice(position: number, count: number): never {
+  throw new ValueError(`The index ${position} is outside an array of ${count} choices. elt counts from 1.`);
 }
 
 function sizeInBytes(unit: number): Definition {
@@ -227,10 +225,5 @@ export const TEXT_PART_FUNCTIONS: Definitions = {
       return types.length > 0 ? fixed(params, STRING, joinNonNull, { takesNulls: true })(types, args) : undefined;
     },
   ),
-  elt: entry('position, ...choices', 'The text at this position among the others, counting from 1.', (types, args) => {
-    const params = types.map((_, i) => (i === 0 ? INT : STRING));
-    return types.length > 1
-      ? ofTextOrBytes(params, STRING, choose, { ...MAY_FAIL, takesNulls: true })(types, args)
-      : undefined;
-  }),
+  $no_choice: unlisted(fixed([INT, INT], NULL, refuseChoice, MAY_FAIL)),
 };

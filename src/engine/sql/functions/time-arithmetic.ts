@@ -101,16 +101,21 @@ const moveTime: Binary = (time, interval) => {
     return overload([time, by], time, (local: Long, step: never) => move(local, UTC, step));
   if (isTemporal(time))
     return overload([TIMESTAMP, by], TIMESTAMP, (instant: Long, step: never) => move(instant, sessionZone(), step));
-  if (time.kind !== 'string') return undefined;
+  if (time.kind !== 'string' || by.kind === 'year_month_interval') return undefined;
   const read = caster(time, TIMESTAMP, false);
   return overload([time, by], time, (text: string, step: never) =>
     timestampText(toLocal(move(read(text) as Long, sessionZone(), step), sessionZone())),
   );
 };
 
+/** A null takes the other operand's type. */
+function typed(a: DataType, b: DataType): DataType[] {
+  return [a.kind === 'null' ? b : a, b.kind === 'null' ? a : b];
+}
+
 function combineIntervals(combine: (a: Long, b: Long) => Long): Binary {
   return (left, right) => {
-    const [a, b] = [left.kind === 'null' ? right : left, right.kind === 'null' ? left : right];
+    const [a, b] = typed(left, right);
     const type = widerInterval(a, b);
     if (type) return overload([type, type], type, (x: Long, y: Long) => checkedInterval(combine(x, y), bitsOf(type)));
     if (a.kind !== 'calendar_interval' || b.kind !== a.kind) return undefined;
@@ -196,6 +201,11 @@ function onlyAnsi(definition: Definition): Definition {
   return (types, args) => (types.every(isAnsiInterval) ? definition(types, args) : undefined);
 }
 
+const wholeQuotient: Binary = (left, right) => {
+  const [a, b] = typed(left, right);
+  return widerInterval(a, b) && { ...overload([a, b], LONG, divideLongs), startsAtLast: true };
+};
+
 const add = either(binary(combineIntervals(addLongs)), binary(moveTime), swapped(moveTime));
 const subtract = either(binary(combineIntervals(subtractLongs)), binary(timeBetween), binary(moveBack));
 const multiply = either(binary(scaleInterval(false)), swapped(scaleInterval(false)));
@@ -211,7 +221,7 @@ export const TIME_OVERLOADS = byName<Definition>({
   try_subtract: orNull(subtract),
   try_multiply: orNull(multiply),
   try_divide: orNull(divide),
-  div: binary((a, b) => widerInterval(a, b) && overload([a, b], LONG, divideLongs)),
+  div: binary(wholeQuotient),
   negative: ofInterval(negate),
   positive: ofInterval((interval) => interval),
   abs: onlyAnsi(ofInterval((count, type) => ((count as Long) < 0 ? negate(count, type) : count))),

@@ -7,7 +7,7 @@ import { addDayTime, addToTimestamp, type AnsiInterval } from './intervals.ts';
 import { divideLongs, floorRemainder, multiplyLongs, subtractLongs } from './longs.ts';
 import { roundDouble } from './rounding.ts';
 import { sessionZone } from './session-zone.ts';
-import { changeLocal, toInstant, toLocal, UTC, type Zone } from './zones.ts';
+import { changeLocal, toClock, toInstant, toLocal, UTC, type Zone } from './zones.ts';
 
 // Truncating, adding and counting by named units of time.
 
@@ -27,7 +27,7 @@ const MICROS_IN = new Map(
 );
 
 export function dayIn(instant: Long, zone: Zone): number {
-  return dayOfTimestamp(toLocal(instant, zone));
+  return dayOfTimestamp(toClock(instant, zone));
 }
 
 export function startOfDay(days: number, zone: Zone): Long {

@@ -74,3 +74,8 @@ export function truncateToLong(value: number): Long | undefined {
   if (!(Math.abs(value) <= 2 ** 63)) return undefined;
   return value === 2 ** 63 ? 2n ** 63n - 1n : BigInt(value);
 }
+
+/** As in Java, a value out of range saturates, and NaN gives 0. */
+export function saturate(x: number): Long {
+  return truncateToLong(x) ?? (Number.isNaN(x) ? 0 : truncateToLong(Math.sign(x) * 2 ** 63)!);
+}

@@ -7,7 +7,7 @@ import { dateText, timestampText } from './date-text.ts';
 import { calendarIntervalText, intervalText } from './interval-text.ts';
 import type { CalendarInterval } from './intervals.ts';
 import { sessionZone } from './session-zone.ts';
-import { toLocal } from './zones.ts';
+import { toClock } from './zones.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -46,7 +46,7 @@ export function valueText(value: Value, type: DataType, isShown = false): string
     case 'date':
       return dateText(value as number);
     case 'timestamp':
-      return timestampText(toLocal(value as Long, sessionZone()));
+      return timestampText(toClock(value as Long, sessionZone()));
     case 'timestamp_ntz':
       return timestampText(value as Long);
     case 'year_month_interval':

@@ -159,6 +159,11 @@ export function toLocal(instant: Long, zone: Zone): Long {
   return zone === UTC ? instant : addLongs(instant, zone.offsetAt(instant));
 }
 
+/** For reading fields or writing text, not for storing: at the ends of the range, the result passes 64 bits. */
+export function toClock(instant: Long, zone: Zone): Long {
+  return typeof instant === 'bigint' ? instant + BigInt(zone.offsetAt(instant)) : toLocal(instant, zone);
+}
+
 /**
  * A time that the clocks skip is moved on by the length of the gap. Of a time that they show twice, the first is taken,
  * unless the second has the `preferred` offset.
