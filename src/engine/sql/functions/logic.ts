@@ -6,15 +6,8 @@ import type { Value } from '../../data/columns/values.ts';
 import { operandTypes } from '../casts/coercion.ts';
 import { isOrderable, lookupKey, nonNullComparator, type Comparator } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
-import {
-  fixed,
-  canCastImplicitly,
-  isText,
-  onlyFor,
-  type Definition,
-  type Definitions,
-  type Overload,
-} from './definition.ts';
+import { fixed, canCastImplicitly, isText, onlyFor } from './definition.ts';
+import type { Definition, Definitions, Overload } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
 
 /** Casts every argument to one type, which must have an order. */

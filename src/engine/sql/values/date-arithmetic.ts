@@ -1,13 +1,13 @@
 import { KindlingError, suggest } from '../../core/common/errors.ts';
 import type { DataType } from '../../data/columns/types.ts';
 import { MICROS_PER_DAY, type Long } from '../../data/columns/values.ts';
-import * as calendar from './calendar.ts';
 import { civilDate, dayOfTimestamp, daysOf, MICROS_PER_SECOND, timeOfDay, timestampOf, weekdayOf } from './calendar.ts';
 import { addDayTime, addToTimestamp, type AnsiInterval } from './intervals.ts';
 import { divideLongs, floorRemainder, multiplyLongs, subtractLongs } from './longs.ts';
 import { roundDouble } from './rounding.ts';
 import { sessionZone } from './session-zone.ts';
-import { changeLocal, toClock, toInstant, toLocal, UTC, type Zone } from './zones.ts';
+import { changeLocal, toClock, toInstant, UTC, type Zone } from './zones.ts';
+import * as calendar from './calendar.ts';
 
 // Truncating, adding and counting by named units of time.
 
