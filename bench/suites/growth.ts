@@ -30,7 +30,7 @@ const sliding = (call: string): Work => [
   `query(n, 'SELECT max(r) FROM (SELECT ${call} OVER (ORDER BY id ROWS ' + n / 10 + ' PRECEDING) AS r FROM t)')`,
 ];
 
-export const WORK: Record<string, Record<string, Work>> = {
+const WORK: Record<string, Record<string, Work>> = {
   subqueries: {
     EXISTS: where('EXISTS (SELECT 1 FROM t b WHERE b.x > a.x)'),
     'NOT EXISTS, with a key': where('NOT EXISTS (SELECT 1 FROM t b WHERE b.k = a.k AND b.x > a.x AND b.id < a.id)'),
@@ -86,7 +86,7 @@ export const WORK: Record<string, Record<string, Work>> = {
   ),
 };
 
-export function cellFor(work: Record<string, Work>): string {
+function cellFor(work: Record<string, Work>): string {
   const measurements = Object.values(work).map(
     ([size, source]) => `
       for (const n of [${Math.round(size / 10)}, ${size}])

@@ -84,12 +84,12 @@ export class Column extends ExpressionHolder {
 
   /** `/`, which gives a double, or for decimals a decimal. A zero divisor is an error: `F.try_divide` gives null instead. */
   divide(other: Operand): Column {
-    return this.#apply('/', other);
+    return new Column(operate('/', expressionOf(this), operandOf(other), here()));
   }
 
   /** The remainder, with the sign of this column. */
   mod(other: Operand): Column {
-    return this.#apply('%', other);
+    return new Column(operate('%', expressionOf(this), operandOf(other), here()));
   }
 
   /** `=`, which is null if either side is. */

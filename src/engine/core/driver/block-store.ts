@@ -89,6 +89,8 @@ export class BlockStore {
 
   /** Pins these datasets, present and future blocks alike, in place of whatever the plan pinned before. */
   cache(planId: number, datasetKeys: string[]): void {
+    // Every job pins again all the cached plans under it, which seldom changes anything.
+    if (this.cachedByPlan.get(planId)?.join() === datasetKeys.join()) return;
     if (datasetKeys.length > 0) this.cachedByPlan.set(planId, datasetKeys);
     else this.cachedByPlan.delete(planId);
     const before = this.cachedDatasets;

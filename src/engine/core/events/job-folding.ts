@@ -9,12 +9,23 @@ export function noWork(): Work {
   return { stages: 0, skipped: 0, ...tasks, rows: 0, bytesRead: 0, bytesWritten: 0, shuffleRead: 0 };
 }
 
-export function findStage(job: JobRecord, id: number): StageRecord | undefined {
-  return job.stages.findLast((stage) => stage.id === id);
+/** Stages and groups are logged in the order of their ids. */
+function findById<T extends { id: number }>(records: T[], id: number): T | undefined {
+  let [low, high] = [0, records.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (records[middle].id < id) low = middle + 1;
+    else high = middle;
+  }
+  return records[low]?.id === id ? records[low] : undefined;
 }
 
-function findGroup(job: JobRecord, id: number | undefined): StageGroup | undefined {
-  return job.groups.findLast((group) => group.id === id);
+export function findStage(job: JobRecord, id: number): StageRecord | undefined {
+  return findById(job.stages, id);
+}
+
+function findGroup(job: JobRecord, id: number): StageGroup | undefined {
+  return findById(job.groups, id);
 }
 
 function inputsOf(
@@ -23,7 +34,7 @@ function inputsOf(
   shuffles: { stage: number; bytes: number }[] = [],
 ): StageGroup['inputs'] {
   return parents.flatMap((parent) => {
-    const from = job.groups.findLast(({ id, lastStage }) => id === parent || lastStage === parent);
+    const from = findGroup(job, parent) ?? job.groups.findLast(({ lastStage }) => lastStage === parent);
     return from ? { group: from.id, shuffleBytes: shuffles.find(({ stage }) => stage === parent)?.bytes } : [];
   });
 }
