@@ -71,7 +71,8 @@ function snapped(actual, expected, tolerance: number) {
       Number.isFinite(expected) && Math.abs(actual - expected) <= tolerance * Math.max(Math.abs(expected), 1);
     return isNear && !(Number.isInteger(actual) && Number.isInteger(expected)) ? expected : actual;
   }
-  if (typeof actual !== 'object' || !actual || !expected || actual instanceof Date) return actual;
+  if (typeof actual !== 'object' || !actual || !expected || actual instanceof Date || actual instanceof Uint8Array)
+    return actual;
   if (Array.isArray(actual)) return actual.map((item, i) => snapped(item, expected[i], tolerance));
   return Object.fromEntries(
     Object.entries(actual).map(([key, item]) => [key, snapped(item, expected[key], tolerance)]),

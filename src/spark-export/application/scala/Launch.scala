@@ -95,10 +95,10 @@ object Columns {
   /** The column of exactly this name, whatever dots or backticks it has. */
   def named(name: String): Column = col("`" + name.replace("`", "``") + "`")
 
-  private def recast(table: DataFrame)(change: PartialFunction[DataType, DataType]): DataFrame = {
+  private def recast(table: DataFrame, keyType: DataType => DataType = key => key)(change: PartialFunction[DataType, DataType]): DataFrame = {
     def changed(dataType: DataType): DataType = dataType match {
       case ArrayType(element, _) => ArrayType(changed(element))
-      case MapType(key, value, _) => MapType(changed(key), changed(value))
+      case MapType(key, value, _) => MapType(keyType(changed(key)), changed(value))
       case StructType(fields) => StructType(fields.map(field => StructField(field.name, changed(field.dataType))))
       case other => change.applyOrElse(other, identity[DataType])
     }
@@ -107,6 +107,14 @@ object Columns {
 
   /** Not every release of Spark writes a column of bare NULL, so that becomes text. */
   def writable(table: DataFrame): DataFrame = recast(table) { case NullType => StringType }
+
+  /** In JSON, Spark would name a map's entry by the count of days or microseconds in its key. */
+  def writableAsJson(table: DataFrame): DataFrame = recast(table, keyAsText) { case NullType => StringType }
+
+  private def keyAsText(key: DataType): DataType = key match {
+    case DateType | TimestampType | TimestampNTZType | _: YearMonthIntervalType | _: DayTimeIntervalType => StringType
+    case other => other
+  }
 
   /** Kindling's graphs and models hold no other numbers than bigint and double. */
   def plainNumbers(table: DataFrame): DataFrame = recast(table) {
@@ -124,7 +132,7 @@ object Write {
     new Output(
       name,
       folder =>
-        Columns.writable(table).write
+        Columns.writableAsJson(table).write
           .option("ignoreNullFields", false)
           .option("timestampFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX")
           .option("timestampNTZFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSSSS")
