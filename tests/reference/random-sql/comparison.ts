@@ -77,7 +77,7 @@ const DOCUMENTED: Record<string, Difference> = {
     }),
   'an untyped NULL': onlySparkFails(/^\[DATATYPE_MISMATCH.*("VOID"|Null typed)/),
   'elements of two types': onlySparkFails(
-    /^\[DATATYPE_MISMATCH\.((ARRAY_FUNCTION|BINARY_ARRAY)_DIFF_TYPES|.*incompatible types \("ARRAY<)/,
+    /^\[DATATYPE_MISMATCH\.((ARRAY_FUNCTION|MAP_FUNCTION|BINARY_ARRAY)_DIFF_TYPES|.*incompatible types \("(ARRAY|STRUCT)<)/,
   ),
   'DIV of doubles': onlySparkFails(/^\[DATATYPE_MISMATCH.* div .*not "DOUBLE"/),
   'text with a fraction, divided by an integer': (query, ours, spark) =>

@@ -67,7 +67,9 @@ export const GENERIC = `
   CASE WHEN <boolean> THEN <T> ELSE <T> END; CASE WHEN <boolean> THEN <T> WHEN <boolean> THEN <T> END;
   CASE <U> WHEN <U> THEN <T> ELSE <T> END; if(<boolean>, <T>, <T>); coalesce(<T>, <T>); coalesce(<T>, <T>, <T>);
   nullif(<T>, <T>); nvl2(<U>, <T>, <T>); greatest(<T>, <T>); least(<T>, <T>, <T>); array_max(<T[]>); array_min(<T[]>);
-  try_element_at(<T[]>, <count>); get(<T[]>, <small>); named_struct('a', <T>, 'b', <U>).a; map('a', <T>, 'b', <T>)['b']`;
+  try_element_at(<T[]>, <count>); get(<T[]>, <small>); named_struct('a', <T>, 'b', <U>).a; map('a', <T>, 'b', <T>)['b'];
+  nvl(<T>, <T>); element_at(<T[]>, <small>); try_element_at(map(<same>, <T>), <same>);
+  aggregate(<T[]>, 0, (n, x) -> n + 1, n -> if(n > 2, <T>, <T>))`;
 
 export const ARRAY_FORMS = `
   array(<T>, <T>); array(<T>, <T>, <T>); sort_array(<T[]>); array_distinct(<T[]>); concat(<T[]>, <T[]>); reverse(<T[]>);
@@ -94,7 +96,8 @@ export const FORMS: Record<string, string> = {
     weekofyear(<date>); hour(<clock>); minute(<clock>); second(<clock>); extract(<field> FROM <time>); extract(MONTH FROM <months>);
     extract(HOUR FROM <duration>); datediff(<date>, <date>); timestampdiff(<unit>, <time>, <time>); unix_date(<date>);
     unix_timestamp(<time>); unix_seconds(<timestamp>); unix_millis(<timestamp>); unix_micros(<timestamp>);
-    (<months> DIV <months>); (<duration> DIV <duration>); size(<U[]>); array_position(<U[]>, <U>)`,
+    (<months> DIV <months>); (<duration> DIV <duration>); size(<U[]>); array_position(<U[]>, <U>);
+    nullifzero(<integer>); zeroifnull(<integer>); position(<string> IN <string>); json_array_length(to_json(<printable[]>))`,
   decimal: `
     (<decimal> + <exact>); (<exact> - <decimal>); (<decimal> * <exact>); (<decimal> / <exact>); (<exact> / <decimal>);
     (<decimal> % <exact>); pmod(<exact>, <decimal>); (- <d18>); abs(<d20>); try_add(<decimal>, <exact>);
@@ -124,7 +127,8 @@ export const FORMS: Record<string, string> = {
     date_format(<time>, <timePattern>); date_format(<timestamp>, <shownPattern>); from_unixtime(<i32>); dayname(<date>); monthname(<date>);
     typeof(<U>); to_json(named_struct('a', <printable>)); to_csv(named_struct('a', <printable>, 'b', <string>));
     get_json_object(to_json(named_struct('a', <printable>)), '$.a'); array_join(<string[]>, <string>);
-    array_join(split(<string>, <regex>), '/')`,
+    array_join(split(<string>, <regex>), '/'); quote(<string>); space(<small>); try_validate_utf8(<string>);
+    try_parse_url(concat('http://h/p?q=', <string>), 'QUERY', 'q'); format_string('%s %08d %x', <printable>, <i32>, <integer>)`,
   binary: `
     CAST(<string> AS BINARY); concat(<binary>, <binary>); encode(<string>, 'UTF-8'); unhex(hex(<binary>)); unbase64(base64(<binary>));
     try_to_binary(<string>, 'utf-8')`,
@@ -134,7 +138,8 @@ export const FORMS: Record<string, string> = {
     (<U> IS DISTINCT FROM <U>); (<boolean> AND <boolean>); (<boolean> OR <boolean>); (NOT <boolean>); isnan(<floating>);
     (<string> LIKE <like>); (<string> ILIKE <like>); (<string> RLIKE <regex>); contains(<bytes>, <bytes>); startswith(<string>, <string>);
     endswith(<string>, <string>); CAST(<number> AS BOOLEAN); try_cast(<string> AS BOOLEAN); array_contains(<U[]>, <U>);
-    arrays_overlap(<U[]>, <U[]>); exists(<U[]>, x -> x = <U>); forall(<U[]>, x -> x >= <U>)`,
+    arrays_overlap(<U[]>, <U[]>); exists(<U[]>, x -> x = <U>); forall(<U[]>, x -> x >= <U>); luhn_check(<digits>);
+    map_contains_key(map(<same>, 1), <same>); (struct(<U>, <string>) <compare> struct(<U>, <string>))`,
   date: `
     CAST(<time> AS DATE); <cast>(<day> AS DATE); to_date(<time>); (<date> + <i16>); (<date> - <small>); date_add(<date>, <i16>);
     date_sub(<date>, <i8>); add_months(<date>, <i16>); (<date> + <months>); (<date> - <months>); last_day(<date>);
@@ -150,7 +155,8 @@ export const FORMS: Record<string, string> = {
     (<timestamp> + make_interval(0, <small>, 0, <small>, <small>))`,
   ntz: `
     CAST(<time> AS TIMESTAMP_NTZ); <cast>(<day> AS TIMESTAMP_NTZ); to_timestamp_ntz(<day>); (<ntz> + <interval>); (<ntz> - <interval>);
-    timestampadd(<unit>, <i16>, <ntz>); convert_timezone(<zone>, <zone>, <ntz>); convert_timezone(<zone>, <ntz>)`,
+    timestampadd(<unit>, <i16>, <ntz>); convert_timezone(<zone>, <zone>, <ntz>); convert_timezone(<zone>, <ntz>);
+    try_make_timestamp_ntz(<i16>, <count>, <i8>, <count>, <small>, <d5>)`,
   months: `
     (<months> + <months>); (<months> - <months>); (<months> * <number>); (<months> / <number>); (- <months>); abs(<months>);
     try_add(<months>, <months>); try_multiply(<months>, <number>); make_ym_interval(<i16>, <integer>); CAST(<months> AS <monthsType>);
@@ -164,7 +170,9 @@ export const FORMS: Record<string, string> = {
 
 /** Results that are only ever a query's columns. */
 export const OUTERMOST = `
-  <U[]>; named_struct('a', <U>, 'b', <U[]>); map(<count>, <U>); map(<U>, <count>); arrays_zip(<U[]>, <U[]>);
+  <U[]>; str_to_map(<string>, ',', ' '); map_entries(map(<same>, <U>)); map_filter(map(<same>, <U>), (x, y) -> y > <U>);
+  from_csv(<digits>, 'a <integerType>'); from_csv(<digits>, 'a <decimalType>'); from_csv(<day>, 'a TIMESTAMP'); CAST(<exact[]> AS ARRAY<<decimalType>>);
+  from_json(to_json(struct(<dt>, <ts>, <ntz>)), 'dt DATE, ts TIMESTAMP, ntz TIMESTAMP_NTZ'); named_struct('a', <U>, 'b', <U[]>); map(<count>, <U>); map(<U>, <count>); arrays_zip(<U[]>, <U[]>);
   sequence(<count>, <i8>); sequence(<dt>, <dt>, INTERVAL 500 YEARS); from_json(to_json(array(<decimal>)), 'ARRAY<<decimalType>>'); hex(encode(<string>, <charset>)); hex(unhex(<digits>));
   hex(substring(<binary>, <small>, <small>)); hex(lpad(<binary>, <count>, <binary>)); split(<string>, <regex>, <small>);
   regexp_extract_all(<string>, <regex>); make_interval(<i8>, <i8>, <small>, <i16>, <integer>, <small>, <d5>)`;
@@ -174,12 +182,12 @@ export const APPROXIMATE = `
   exp(<number>); expm1(<number>); ln(<number>); log10(<number>); log2(<number>); log1p(<number>); log(<number>, <number>);
   pow(<number>, <number>); cbrt(<number>); sin(<number>); cos(<number>); tan(<number>); cot(<number>); asin(<number>); acos(<number>);
   atan(<number>); atan2(<number>, <number>); sinh(<number>); cosh(<number>); tanh(<number>); asinh(<number>); acosh(<number>);
-  atanh(<number>); hypot(<number>, <number>)`;
+  atanh(<number>); hypot(<number>, <number>); sec(<number>); csc(<number>)`;
 
 /** Aggregates whose result does not depend on the order of the rows. */
 export const AGGREGATES = `
   count(<U>); min(<U>); max(<U>); sum(<exact>); sum(<decimal>); avg(<decimal>); sum(<interval>); avg(<interval>); avg(<i32>);
-  try_sum(<i32>); count_if(<boolean>); bool_and(<boolean>); bool_or(<boolean>); bit_and(<integer>); bit_or(<integer>); bit_xor(<integer>);
+  try_sum(<i32>); try_avg(<d20>); count_if(<boolean>); bool_and(<boolean>); bool_or(<boolean>); bit_and(<integer>); bit_or(<integer>); bit_xor(<integer>);
   max_by(<U>, id); min_by(<U>, id)`;
 
 export const GROUP_AGGREGATES = `${AGGREGATES};
@@ -188,7 +196,8 @@ export const GROUP_AGGREGATES = `${AGGREGATES};
   percentile_disc(0.5) WITHIN GROUP (ORDER BY <i32>); mode() WITHIN GROUP (ORDER BY <printable>); listagg(s, '/') WITHIN GROUP (ORDER BY id)`;
 
 export const APPROXIMATE_AGGREGATES = `
-  sum(abs(<floating>)); avg(abs(<floating>)); stddev(<i16>); var_pop(<d5>); var_samp(<i8>); stddev_pop(<d18>)`;
+  sum(abs(<floating>)); avg(abs(<floating>)); stddev(<i16>); var_pop(<d5>); var_samp(<i8>); stddev_pop(<d18>); covar_pop(<d5>, id);
+  regr_slope(<i16>, id); skewness(i16); kurtosis(d5); percentile_cont(0.3) WITHIN GROUP (ORDER BY <d18>)`;
 
 /** These need an order without ties. */
 export const ROW_FUNCTIONS = `

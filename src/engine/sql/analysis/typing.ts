@@ -1,7 +1,7 @@
 import { suggest } from '../../core/common/errors.ts';
 import { arrayOf, isIntegral, isNumeric, LONG, sameType, STRING, typeName } from '../../data/columns/data-types.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { boundText, constant, isVolatile, type Bound } from '../bound.ts';
+import { attributesIn, boundText, constant, isSafe, isVolatile, type Bound } from '../bound.ts';
 import { castUsesZone } from '../casts/times.ts';
 import { canCast, caster, castMayFail } from '../functions/casts.ts';
 import { findOverload } from '../functions/registry.ts';
@@ -117,6 +117,12 @@ export function unknownFunction(name: string, known: string[], place: Place | un
 export function applyIn(args: Bound[], place?: Place): Bound {
   const general = apply('in', args, place);
   const [value, ...list] = 'args' in general ? general.args : [];
+  // A column that may fail is evaluated only if nothing before it has matched.
+  if (list.some((item) => !isSafe(item) && attributesIn([item]).size > 0))
+    return apply(
+      'or',
+      list.map((item) => apply('=', [value, item], place)),
+    );
   const values = list.flatMap((item) => (item.kind === 'constant' ? [item.value] : []));
   if (values.length === 0 || values.length < list.length) return general;
   return apply('$in_set', [value, constant(values, arrayOf(value.type))], place);

@@ -59,6 +59,11 @@ const SPECIAL_FORMS: Record<string, SpecialForm> = {
     block(program, type, (exit) =>
       args.map((arg) => `${arg.statements} if (!${arg.isNull}) ${exit.with(arg.value)}`).join(' '),
     ),
+  nanvl: (program, type, [first, second]) =>
+    block(program, type, (exit) => {
+      const unlessNaN = `if (${first.value} === ${first.value}) ${exit.with(first.value)}`;
+      return `${whileNotNull([first], exit)} ${unlessNaN} ${second.statements} ${exit.with(second.value, second.isNull)}`;
+    }),
   case: (program, type, args) =>
     block(program, type, (exit) => {
       const give = (result: Code): string => `{ ${result.statements} ${exit.with(result.value, result.isNull)} }`;

@@ -16,7 +16,7 @@ import { reverseText } from '../values/characters.ts';
 import { addLongs, multiplyLongs, subtractLongs } from '../values/longs.ts';
 import { comparator, isOrderable, lookupKey } from '../values/ordering.ts';
 import { commonType } from './casts.ts';
-import { either, fixed, MAY_FAIL, ofKind } from './definition.ts';
+import { either, fixed, isText, MAY_FAIL, ofKind, onlyFor } from './definition.ts';
 import type { Definition, Definitions, Run, Traits } from './definition.ts';
 import { entry, unlisted } from './entry.ts';
 import { uniformAt } from './maths.ts';
@@ -269,7 +269,10 @@ export const ARRAY_FUNCTIONS: Definitions = {
   array_join: entry(
     'column, separator: string, nullText?: string',
     'The elements as one text, with the separator between them.',
-    fixed([arrayOf(STRING), STRING, STRING], STRING, join, { optional: 1 }),
+    onlyFor(
+      (type) => isText(type) || type.kind === 'array',
+      fixed([arrayOf(STRING), STRING, STRING], STRING, join, { optional: 1 }),
+    ),
   ),
   slice: entry(
     'column, start, length',

@@ -3,7 +3,7 @@ import { BOOLEAN, DOUBLE, FLOAT, INT, isInterval, LONG } from '../../data/column
 import { narrowLong, type Long } from '../../data/columns/values.ts';
 import { addLongs, multiplyLongs, truncateToLong } from '../values/longs.ts';
 import { commonType } from './casts.ts';
-import { either, fixed, type Definition, type Definitions } from './definition.ts';
+import { canCastImplicitly, either, fixed, type Definition, type Definitions } from './definition.ts';
 import { entry } from './entry.ts';
 
 /** A number from 0 up to 1 that depends on its three arguments alone. */
@@ -64,10 +64,10 @@ const widthBucket: Definition = (types, args) => {
   return types.length === 4 ? fixed([...bounds, LONG], LONG, bucketOf)(types, args) : undefined;
 };
 
-const replaceNaN: Definition = (types, args) => {
+const replaceNaN: Definition = (types) => {
   const type = commonType(types)?.kind === 'float' ? FLOAT : DOUBLE;
-  const run = (a: number | null, b: number | null): number | null => (Number.isNaN(a) ? b : a);
-  return fixed([type, type], type, run, { takesNulls: true })(types, args);
+  const fits = types.length === 2 && types.every((given) => canCastImplicitly(given, type));
+  return fits ? { params: [type, type], returns: type } : undefined;
 };
 
 function factorial(n: number): Long | null {
