@@ -31,6 +31,7 @@ export class Stopper {
       polls = (polls + 1) & (POLLS_PER_ATOMIC_READ - 1);
       const raised = polls === 0 ? Atomics.load(flag, 0) : flag[0];
       if (raised !== 0 || this.stops !== stops) throw new CancelledError();
+      this.onPoll?.();
     };
   }
 }
