@@ -1,7 +1,9 @@
 import { Check } from './check/check.ts';
 import { guardClasses } from './classes.ts';
 import { WindowSpec } from './dataframe/column/column.ts';
+import type { DataFrame } from './dataframe/dataframe.ts';
 import * as F from './dataframe/functions/index.ts';
+import { filterRows } from './filter-rows.ts';
 import { GraphFactory } from './graph/graph-factory.ts';
 import { guardFunction, guardNamespace } from './guard/guard.ts';
 import { Input } from './input/input.ts';
@@ -41,6 +43,8 @@ export interface Api {
   Plot: PlotApi;
   /** Shows a value under the cell, as its last expression would be shown. */
   display: (...values: unknown[]) => void;
+  /** The rows that a displayed table keeps with this text in its filter, such as `'city: york count > 10'`. */
+  filterRows: <Rows extends DataFrame | object[]>(table: Rows, filter: string) => Rows;
   /** Sliders, menus and other controls, whose changes rerun the cells that use them. */
   input: Input;
   check: Check;
@@ -66,6 +70,7 @@ export function createApi(session: Session): Api {
     display: guardFunction('display', 'display', (...values: unknown[]) =>
       values.forEach((value) => session.display(value)),
     ),
+    filterRows: guardFunction('filterRows', 'filterRows', filterRows) as Api['filterRows'],
     input: new Input(session),
     check: new Check(session),
   };

@@ -37,31 +37,32 @@ function lastExpression({ tree }: ParsedCell): ESTree.Node | undefined {
   return last?.type === 'ExpressionStatement' ? last.expression : undefined;
 }
 
-/** Whether the cell goes on to assign to a variable that the expression uses. */
-function isChangedLater({ scopes }: ParsedCell, expression: ESTree.Node): boolean {
+/** Whether the cell goes on to assign to a variable that the expression uses, or to use one that holds the very array. */
+function mayChangeLater({ scopes }: ParsedCell, expression: ESTree.Node, isArray: boolean): boolean {
+  const isKeptArray = isArray && (expression.type === 'Identifier' || expression.type === 'MemberExpression');
   const references = scopes.scopes.flatMap((scope) => scope.references);
   const used = references.filter((reference) => contains(expression, identifierOf(reference)));
   return references.some(
     (later) =>
-      later.isWrite() &&
+      (later.isWrite() || isKeptArray) &&
       startOf(identifierOf(later)) >= endOf(expression) &&
       used.some(({ identifier, resolved }) => identifier.name === later.identifier.name && resolved === later.resolved),
   );
 }
 
-function codeOf(cell: Cell, { line, isPromise }: Origin): string | undefined {
+function codeOf(cell: Cell, value: object, { line, isPromise }: Origin): string | undefined {
   if (cell.kind === 'sql') return cell.name || `spark.sql(\`${cell.source.trim().replace(/[\\`]|\$\{/g, '\\$&')}\`)`;
   if (!parsedCells.has(cell)) parsedCells.set(cell, parseCell(cell));
   const parsed = parsedCells.get(cell)!;
   const expression = line === undefined ? lastExpression(parsed) : displayedAt(parsed, line);
-  if (!expression || isChangedLater(parsed, expression)) return undefined;
+  if (!expression || mayChangeLater(parsed, expression, Array.isArray(value))) return undefined;
   const text = parsed.tree.textOf(expression);
   const operand = PRIMARY.has(expression.type) ? text : `(${text})`;
   return isPromise ? `(await ${operand})` : operand;
 }
 
 function tableSource(cell: Cell, value: object, origin: Origin): TableSource | undefined {
-  const code = codeOf(cell, origin);
+  const code = codeOf(cell, value, origin);
   if (code === undefined) return undefined;
   if (Array.isArray(value)) return { code, isFrame: false };
   if ('groupBy' in value) return { code, isFrame: true };

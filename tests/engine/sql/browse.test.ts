@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { arrayBrowser } from '../../../src/engine/sql/browse/array-browser.ts';
-import { parseFilter } from '../../../src/ui/outputs/table/filter-syntax.ts';
+import { parseFilter } from '../../../src/engine/sql/browse/filter-syntax.ts';
 import { useNotebook } from '../../support/notebook.ts';
 
 const notebook = useNotebook();

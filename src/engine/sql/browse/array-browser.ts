@@ -6,7 +6,7 @@ import { isNumber, rowTest, type RowFilter } from './row-filter.ts';
 import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
 
 /** Rows on this thread. A cell is null, a number, a bigint, a boolean, text, a date, or plain data made of those. */
-interface RowSource {
+export interface RowSource {
   columns: readonly { name: string; type: string }[];
   totalRows: number;
   cellAt: (row: number, column: number) => unknown;
@@ -100,14 +100,20 @@ function unfilteredBrowser(source: RowSource): ArrayBrowser {
   return { rows, csv, count: () => totalRows, summary: ({ column }) => summarize(source, column) };
 }
 
-function filtered({ columns, totalRows, cellAt }: RowSource, filter: RowFilter): RowSource {
+/** The positions of the rows that pass a filter. */
+export function passingRows({ columns, totalRows, cellAt }: RowSource, filter: RowFilter): number[] {
   const passes = rowTest(
     filter,
     columns.map((_, column) => (row: number) => cellAt(row, column)),
   );
   const kept: number[] = [];
   for (let row = 0; row < totalRows; row++) if (passes(row)) kept.push(row);
-  return { columns, totalRows: kept.length, cellAt: (row, column) => cellAt(kept[row], column) };
+  return kept;
+}
+
+function filtered(source: RowSource, filter: RowFilter): RowSource {
+  const kept = passingRows(source, filter);
+  return { ...source, totalRows: kept.length, cellAt: (row, column) => source.cellAt(kept[row], column) };
 }
 
 /** Browses an array in the kernel, or a table of which the page holds every row. */

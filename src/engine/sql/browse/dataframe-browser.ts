@@ -21,6 +21,7 @@ import { isOrderable } from '../values/ordering.ts';
 import { valueText } from '../values/value-text.ts';
 import { pageRanges, rowsInRange, sortDirection } from './browser.ts';
 import type { PageRequest, RowRange, SortOrder, SummaryRequest } from './browser.ts';
+import { parseFilter } from './filter-syntax.ts';
 import { rowTest, type RowFilter } from './row-filter.ts';
 import { binsFor, countInBins, mergeSummaries, partialSummary, toSummary } from './summary.ts';
 import type { Bins, ValueCounts, PartialSummary, ColumnSummary } from './summary.ts';
@@ -57,11 +58,12 @@ const keepPassing = defineTask(
   },
 );
 
+/** The filter is given as conditions, or as the text that was typed. */
 export const filterTable = defineOperator(
   'table.filter',
-  async (job, [input]: [Plan<Table>], filter: RowFilter): Promise<Table> => {
+  async (job, [input]: [Plan<Table>], given: RowFilter | string): Promise<Table> => {
     const { schema, partitions } = await job.lower(input);
-    const shared = { schema, filter };
+    const shared = { schema, filter: typeof given === 'string' ? parseFilter(given, schema) : given };
     const { blocks } = job.dataset({
       name: 'Filter the table',
       task: keepPassing,

@@ -27,7 +27,7 @@ interface Column {
 
 interface Data extends TableSource {
   totalRows: number;
-  /** Whether the columns' `values` are those of every row. */
+  /** Whether the columns' `values` are those of every row, before any filter. */
   isWhole: boolean;
 }
 
@@ -131,11 +131,21 @@ function histogram(data: Data, x: Column): string {
   return sampledCell(data, MAX_AGGREGATED_ROWS, mark, ["y: { grid: true, label: 'Rows' }"]);
 }
 
-/** The source of a cell that plots the table, if anything in it can be plotted. A sorted column is the one to show. */
-export function chartCell(table: TableOutput, sortedColumn?: number): string | undefined {
-  const { source, rows, totalRows } = table;
-  if (!source) return undefined;
-  const data = { ...source, totalRows, isWhole: rows.length === totalRows };
+/** How the user has arranged the table. */
+interface Arrangement {
+  /** A sorted column is the one to show. */
+  sortedColumn?: number;
+  /** As it was typed, with the number of rows that pass it. */
+  filter?: { text: string; rowCount: number };
+}
+
+/** The source of a cell that plots the rows that the table shows, if anything in them can be plotted. */
+export function chartCell(table: TableOutput, { sortedColumn, filter }: Arrangement = {}): string | undefined {
+  const { source, rows } = table;
+  const totalRows = filter?.rowCount ?? table.totalRows;
+  if (!source || totalRows === 0) return undefined;
+  const code = filter ? `filterRows(${source.code}, ${literal(filter.text)})` : source.code;
+  const data = { ...source, code, totalRows, isWhole: rows.length === table.totalRows };
   const columns = table.columns.map(({ name }, i): Column => {
     const values = rows.map((row) => row[i]);
     const isAmbiguous = table.columns.some((other, j) => j !== i && other.name === name);

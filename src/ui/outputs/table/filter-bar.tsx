@@ -2,7 +2,7 @@ import { ListFilter, X } from 'lucide-react';
 import { useEffect, useId, type ReactNode, type Ref } from 'react';
 import { useStore } from '../../common/store.ts';
 import { IconButton } from '../../components/button.tsx';
-import { describeCondition, parseFilter } from './filter-syntax.ts';
+import { describeCondition, parseFilter } from '../../../engine/sql/browse/filter-syntax.ts';
 import type { TableModel } from './table-model.ts';
 
 const TYPING_PAUSE_MS = 200;

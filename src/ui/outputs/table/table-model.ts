@@ -45,6 +45,10 @@ export function isSortable({ type }: TableOutput['columns'][number]): boolean {
   return !UNORDERED_TYPE.test(type);
 }
 
+export function isSameFilter(a: RowFilter, b: RowFilter): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 export function rowAt({ pages }: TableState, row: number): TableCell[] | undefined {
   return pages.get(Math.floor(row / PAGE_ROWS))?.[row % PAGE_ROWS];
 }
@@ -92,7 +96,7 @@ export class TableModel {
 
   setFilter(wanted: RowFilter): void {
     const { filter, nextFilter = filter } = this.state.get();
-    if (JSON.stringify(wanted) === JSON.stringify(nextFilter)) return;
+    if (isSameFilter(wanted, nextFilter)) return;
     this.abort();
     if (wanted.length > 0) this.update({ nextFilter: wanted, problem: undefined });
     else {

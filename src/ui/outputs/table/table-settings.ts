@@ -2,7 +2,7 @@ import type { TableOutput } from '../../../api/outputs/output.ts';
 import type { SortOrder } from '../../../engine/sql/browse/browser.ts';
 import type { RowFilter } from '../../../engine/sql/browse/row-filter.ts';
 import { Store } from '../../common/store.ts';
-import { parseFilter } from './filter-syntax.ts';
+import { parseFilter } from '../../../engine/sql/browse/filter-syntax.ts';
 import { isSortable, type TableModel } from './table-model.ts';
 
 /** The user's sort and filter. They go by column name, so that they carry over to the table that replaces this one. */

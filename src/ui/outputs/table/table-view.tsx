@@ -2,6 +2,7 @@ import { useContext, useEffect, useMemo, useRef, useState, type ReactNode } from
 import { flushSync } from 'react-dom';
 import type { TableOutput } from '../../../api/outputs/output.ts';
 import { sampleFileName } from '../../../engine/sampling/sample-names.ts';
+import { parseFilter } from '../../../engine/sql/browse/filter-syntax.ts';
 import { OutputGoneError } from '../../../notebook/runner/validation.ts';
 import { download } from '../../common/download.ts';
 import { countOf, formatCount } from '../../common/format.ts';
@@ -11,7 +12,7 @@ import { AddCell, useAsk, SampleFraction } from '../context/output-context.ts';
 import { chartCell } from './chart-cell.ts';
 import { FilterBar } from './filter-bar.tsx';
 import { Grid, type GridHandle } from './grid.tsx';
-import { TableModel } from './table-model.ts';
+import { isSameFilter, TableModel } from './table-model.ts';
 import { TableSettings } from './table-settings.ts';
 import './table.css';
 
@@ -96,7 +97,7 @@ export function TableView({ table, isPreview, settings: given }: TableViewProps)
               {showsSummaries ? 'Hide summaries' : 'Summarise columns'}
             </button>
           )}
-          <ChartLink model={model} />
+          <ChartLink model={model} filterText={filterText} />
           <DownloadLink model={model} />
         </div>
       )}
@@ -104,18 +105,29 @@ export function TableView({ table, isPreview, settings: given }: TableViewProps)
   );
 }
 
-function ChartLink({ model: { table, state } }: { model: TableModel }): ReactNode {
+function ChartLink({
+  model: { table, state },
+  filterText = '',
+}: {
+  model: TableModel;
+  filterText?: string;
+}): ReactNode {
   const addCell = useContext(AddCell);
-  const { order, filter } = useStore(state);
-  const source = useMemo(() => addCell && chartCell(table, order?.column), [addCell, table, order]);
+  const { order, filter, rowCount } = useStore(state);
+  const text = filter.length > 0 ? filterText.trim() : undefined;
+  const source = useMemo(
+    () => addCell && chartCell(table, { sortedColumn: order?.column, filter: text ? { text, rowCount } : undefined }),
+    [addCell, table, order, text, rowCount],
+  );
   if (!source) return null;
-  const note = filter.length > 0 ? "// This draws all the rows, whatever the table's filter.\n" : '';
   return (
     <button
       type="button"
       className="caption-link"
       title="Add a cell that plots this table"
-      onClick={() => addCell!(note + source)}
+      // Until the rows that pass are counted, it is not known which chart suits them.
+      disabled={!isSameFilter(parseFilter(filterText, table.columns), filter)}
+      onClick={() => addCell!(source)}
     >
       Chart
     </button>

@@ -1,8 +1,7 @@
 // What is typed into a table's filter: words, "phrases", and conditions such as `city: rome` and `count >= 10`.
-import type { TableOutput } from '../../../api/outputs/output.ts';
-import type { Condition, FilterOperator, RowFilter } from '../../../engine/sql/browse/row-filter.ts';
+import type { Condition, FilterOperator, RowFilter } from './row-filter.ts';
 
-type Columns = TableOutput['columns'];
+type Columns = readonly { name: string }[];
 
 const OPERATORS: Record<string, FilterOperator> = {
   ':': 'contains',
