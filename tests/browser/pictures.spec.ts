@@ -88,6 +88,9 @@ rows ? spark.range(rows).selectExpr("concat('Café ', id) AS shop", 'id * 2 AS s
     '\uFEFF"shop","sales"\r\n"Café 2999",5998\r\n"Café 1999",3998\r\n',
   );
 
+  await output.getByRole('button', { name: 'Chart' }).click();
+  await expect(app.output(2).locator('[aria-label="y-axis tick label"] text')).toHaveText(['Café 2999', 'Café 1999']);
+
   await output.getByLabel('Filter the rows').fill('nowhere');
   await expect(output).toContainText('No row passes the filter.');
   await page.keyboard.press('Escape');

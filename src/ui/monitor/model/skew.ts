@@ -16,7 +16,7 @@ export interface Outlier {
 export interface Outliers {
   /** The task that read far more than the others, and of what. */
   skewed?: Outlier & { measure: 'rows' | 'bytesRead'; share: number };
-  /** The task that took far longer than the others, though it read about as much. */
+  /** The task that took far longer than the others, by more than its data explains. */
   slow?: Outlier;
 }
 
@@ -31,28 +31,35 @@ function largest<T>(items: T[], size: (item: T) => number): T | undefined {
   return items.reduce((best, item) => (size(item) > size(best) ? item : best), items[0]);
 }
 
+/** How many times longer a task may take for having `dataRatio` times the data. Work on a hot key is often quadratic. */
+function explainedFactor({ slowdown }: TaskRecord, dataRatio: number): number {
+  if (slowdown > 1) return 1;
+  return dataRatio < UNEVEN_RATIO ? dataRatio : dataRatio ** 2;
+}
+
 function outliersOfStage(tasks: TaskRecord[]): Outliers {
   const usualTime = median(tasks.map(timeOf));
   const measures = (['rows', 'bytesRead'] as const).map((measure) => {
     const sizeOf = (task: TaskRecord): number => task[measure] ?? 0;
     const usual = median(tasks.map(sizeOf));
-    return { measure, sizeOf, usual, ratioOf: (task: TaskRecord) => (sizeOf(task) > usual ? sizeOf(task) / usual : 1) };
+    const ratioOf = (task: TaskRecord): number => (sizeOf(task) > usual ? sizeOf(task) / usual : 1);
+    const isHeavy = (task: TaskRecord): boolean =>
+      ratioOf(task) >= UNEVEN_RATIO && sizeOf(task) - usual >= MIN_EXCESS[measure];
+    return { measure, sizeOf, ratioOf, isHeavy };
   });
   const isLate = (task: TaskRecord, factor: number): boolean =>
     timeOf(task) >= SLOW_RATIO * factor * usualTime && timeOf(task) - usualTime >= MIN_EXCESS.milliseconds;
+  const isSlow = (task: TaskRecord): boolean =>
+    measures.every(({ ratioOf, isHeavy }) => !isHeavy(task) && isLate(task, explainedFactor(task, ratioOf(task))));
 
-  const [skewed] = measures.flatMap(({ measure, sizeOf, usual, ratioOf }) => {
+  const [skewed] = measures.flatMap(({ measure, sizeOf, ratioOf, isHeavy }) => {
     const task = largest(tasks, sizeOf)!;
-    const matters = sizeOf(task) - usual >= MIN_EXCESS[measure] || isLate(task, 1);
-    if (ratioOf(task) < UNEVEN_RATIO || !matters) return [];
+    const explainsDelay = ratioOf(task) >= UNEVEN_RATIO && isLate(task, 1) && !isSlow(task);
+    if (!isHeavy(task) && !explainsDelay) return [];
     const total = tasks.reduce((sum, each) => sum + sizeOf(each), 0);
     return { task, measure, ratio: ratioOf(task), share: sizeOf(task) / total };
   });
-  const unexplained = tasks.filter((task) => {
-    const dataRatio = Math.max(...measures.map(({ ratioOf }) => ratioOf(task)));
-    return dataRatio < UNEVEN_RATIO && isLate(task, dataRatio);
-  });
-  const slowest = largest(unexplained, timeOf);
+  const slowest = largest(tasks.filter(isSlow), timeOf);
   return { skewed, slow: slowest && { task: slowest, ratio: timeOf(slowest) / usualTime } };
 }
 

@@ -4,7 +4,7 @@ import { useStore } from '../../common/store.ts';
 import { theme } from '../../common/theme.ts';
 import { IconButton } from '../../components/button.tsx';
 import { useNearViewport } from '../../components/use-layout.ts';
-import { SampleFraction, useAsk } from '../context/output-context.ts';
+import { HasWorkers, SampleFraction } from '../context/output-context.ts';
 import type { LegendEntry, LegendKey } from './encodings.ts';
 import { exportPng } from './export-png.ts';
 import { PrintedPicture } from './printed-picture.tsx';
@@ -57,7 +57,7 @@ export function Explorer({ exploration, onEnlarge }: { exploration: Exploration;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRenderer(container, exploration);
   const fraction = use(SampleFraction);
-  const isInReport = !useAsk();
+  const isInReport = !use(HasWorkers);
 
   function handleKey(event: KeyboardEvent): void {
     const [arrow, moveCamera] = [ARROWS[event.key], CAMERA_KEYS[event.key]];

@@ -107,7 +107,8 @@ function fitRamp(ramp: SVGSVGElement): void {
   const overhangs = labels
     .filter((label) => label.isConnected)
     .map((label) => left - label.getBoundingClientRect().left);
-  ramp.style.marginLeft = `${Math.ceil(Math.max(0, ...overhangs))}px`;
+  const margin = Math.ceil(Math.max(0, ...overhangs));
+  Object.assign(ramp.style, { marginLeft: `${margin}px`, maxWidth: `calc(100% - ${2 * margin}px)` });
 }
 
 /** Draws a chart in the container, so that no label is cut off or covers another. A margin that it sets is a minimum. */

@@ -19,6 +19,14 @@ test('a long task with as many records as the others is a slow task', () => {
   });
 });
 
+test('one record more does not explain a task that is far longer, or that was slowed', () => {
+  const slow = { skewed: undefined, slow: { task: { partition: 2 } } };
+  expect(findOutliers([round([2, 1], [2, 1], [90, 2])])).toMatchObject(slow);
+  const slowed = round([10, 1], [10, 1], [80, 2]);
+  Object.assign(slowed[2], { slowdown: 4 });
+  expect(findOutliers([slowed])).toMatchObject(slow);
+});
+
 test('one stage can have both, and large records count as skew too', () => {
   expect(findOutliers([round([10, 9, 1e6], [12, 9, 8e6], [90, 9, 1e6])])).toMatchObject({
     skewed: { task: { partition: 1 }, measure: 'bytesRead' },
