@@ -53,7 +53,7 @@ export function describeSlow({ task }: Outlier): string {
     task.slowdown > 1
       ? `Executor ${task.executor} was slowed ${task.slowdown}×.`
       : `Either executor ${task.executor} was slow, or those records took more work.`;
-  return `Partition ${task.partition} took ${formatTaskTime(timeOf(task))}, though it read about as much as the others, or less. ${cause}`;
+  return `Partition ${task.partition} took ${formatTaskTime(timeOf(task))}, which the amount that it read does not explain. ${cause}`;
 }
 
 export function OutlierMarks({ outliers: { skewed, slow } = {} }: { outliers: Outliers | undefined }): ReactNode {
