@@ -52,7 +52,7 @@ export function describeSlow({ task }: Outlier): string {
   const cause =
     task.slowdown > 1
       ? `Executor ${task.executor} was slowed ${task.slowdown}×.`
-      : `Either executor ${task.executor} was slow, or those records took more work.`;
+      : `Either executor ${task.executor} was slow or still warming up, or those records took more work.`;
   return `Partition ${task.partition} took ${formatTaskTime(timeOf(task))}, which the amount that it read does not explain. ${cause}`;
 }
 
