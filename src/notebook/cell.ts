@@ -25,7 +25,7 @@ export function sameContent(a: Omit<Cell, 'id'>, b: Omit<Cell, 'id'>): boolean {
 }
 
 const CREATES_VIEW = /\.create(?:OrReplace)?TempView\(\s*['"`]([^'"`]+)['"`]/g;
-const CREATES_VIEW_IN_SQL = /\btemp(?:orary)?\s+view\s+`?([\p{L}\p{N}_]+)/giu;
+const CREATES_VIEW_IN_SQL = /\btemp(?:orary)?\s+view\s+`?([\p{L}\p{M}\p{N}_]+)/giu;
 
 /** The temporary views that a cell appears to create, judging by its text. */
 export function viewsCreatedBy({ kind, source, name }: Cell): string[] {

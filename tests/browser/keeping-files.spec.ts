@@ -1,6 +1,7 @@
 import { expectAccessible } from './support/accessibility.ts';
 import { App, expect, test, writeFolder } from './support/app.ts';
 import { listen } from './support/static-server.ts';
+import { LESSON_ADDRESS, lesson, publishLesson } from './support/stored-work.ts';
 
 const fence = (source: string, tag = 'ts') => `\`\`\`${tag}\n${source}\n\`\`\`\n`;
 const valuesIn = (...names: string[]) =>
@@ -94,7 +95,7 @@ test('dropped tables get a cell each, and SQL knows them by their names', async 
   await app.openMarkdown('# Mine\n');
   const files = {
     'Sales 2024.csv': 'shop,item,amount\nx,tea,3\nx,jam,4\ny,tea,9\n',
-    'class.csv': 'shop,town\nx,Leeds\ny,York\n',
+    'दुकानें.csv': 'shop,town\nx,Leeds\ny,York\n',
     'torn.csv': 'a,b\n1,x\n2\n',
   };
   const folder = writeFolder(info.outputPath('tables'), files);
@@ -107,7 +108,7 @@ test('dropped tables get a cell each, and SQL knows them by their names', async 
   await app.editorFocused();
   await page.keyboard.press('Escape');
   await page.keyboard.press('q');
-  await app.type(3, "SELECT sum(amount) * 100 FROM sales_2024 JOIN class_data USING (shop) WHERE town = 'Leeds'");
+  await app.type(3, "SELECT sum(amount) * 100 FROM sales_2024 JOIN दुकानें USING (shop) WHERE town = 'Leeds'");
   await app.runCell(3);
   await expect(app.output(3)).toContainText('700');
 });
@@ -171,11 +172,57 @@ console.log((await spark.db.collection('films.sample-10pct').findOne()).seen.get
   await other.page.close();
 });
 
+test('a backup that is restored after a fresh start gives the lesson its work and its outputs', async ({
+  app,
+  page,
+  browser,
+  server,
+}, info) => {
+  const link = `${server.url}#open=${LESSON_ADDRESS}`;
+  const other = new App(await browser.newPage());
+  async function openLesson(tab: App) {
+    await publishLesson(tab.page, lesson('First', 'blank'));
+    await tab.visit(link);
+    await expect(tab.cell(1)).toContainText('/blank/');
+  }
+  await openLesson(app);
+  await app.type(
+    1,
+    "await spark.db.collection('films').insertOne({}); await spark.range(2).write.csv('out.csv'); 'mine'",
+  );
+  await app.runAll();
+  await app.button('Storage').click();
+  const [download] = await Promise.all([page.waitForEvent('download'), app.button('Download all stored work').click()]);
+  await download.saveAs(info.outputPath('backup.zip'));
+
+  await openLesson(other);
+  await other.openCells(
+    "await spark.db.collection('films').countDocuments()",
+    "await spark.range(1).write.csv('out.csv')",
+  );
+  await other.runCell(1);
+  await expect(other.output(1)).toHaveText('0');
+  await other.drop(info.outputPath('backup.zip'));
+  await other.button('Restore').click();
+  await expect(other.cell(1)).toHaveAttribute('data-stale', 'true');
+  await other.button('Done').click();
+  await other.runAll();
+  await expect(other.output(1)).toHaveText('1');
+  await expect(other.output(2)).toContainText('written by another notebook');
+
+  await other.page.goto(link);
+  await expect(other.cell(1)).toContainText('mine');
+  await other.runAll();
+  await expect(other.output(1)).toContainText('mine');
+  await expect(other.cell(1)).toHaveAttribute('data-status', 'done');
+  await other.page.close();
+});
+
 test("a published notebook's data follows its updates, and is there offline", async ({ app, page, server }) => {
-  const lesson = (intro: string) =>
+  const week = (intro: string) =>
     `# Week 1\n\n${intro}\n\n${fence(valuesIn('marks.csv'))}\n${fence(valuesIn('unread.csv'))}`;
   let files: Record<string, string> | undefined = {
-    'week.md': lesson('First.'),
+    'week.md': week('First.'),
     'marks.csv': 'n\n1\n',
     'unread.csv': 'n\n5\n',
   };
@@ -189,18 +236,30 @@ test("a published notebook's data follows its updates, and is there offline", as
   await app.runCell(1);
   await expect(app.output(1)).toHaveText('marks.csv 1');
 
-  files = { 'week.md': lesson('Second.'), 'marks.csv': 'n\n2\n', 'unread.csv': 'n\n6\n' };
+  files = { 'week.md': week('Second.'), 'marks.csv': 'n\n2\n', 'unread.csv': 'n\n6\n' };
   await app.chooseFromMenu('Check for an update');
   await app.button('Update, and keep my edits').click();
   await expect(app.cell(1)).toContainText(/stale/i);
   await app.runCell(1);
   await expect(app.output(1)).toHaveText('marks.csv 2');
 
+  await test.step('data that changes alone is found too', async () => {
+    await app.chooseFromMenu('Check for an update');
+    await expect(page.getByText('There is no update')).toBeVisible();
+    await expect(app.cell(1)).toHaveAttribute('data-stale', 'false');
+    files['marks.csv'] = 'n\n3\n';
+    await app.chooseFromMenu('Check for an update');
+    await expect(page.getByText('its data has changed')).toBeVisible();
+    await expect(app.cell(1)).toHaveAttribute('data-stale', 'true');
+    await app.runCell(1);
+    await expect(app.output(1)).toHaveText('marks.csv 3');
+  });
+
   const copyOf = (url: string) => page.evaluate(async (at) => (await caches.match(at))?.text(), url);
   await expect.poll(() => copyOf(`${server.url}course/unread.csv`)).toBe('n\n6\n');
   files = undefined;
   await page.reload();
   await app.runAll();
-  await expect(app.output(1)).toHaveText('marks.csv 2');
+  await expect(app.output(1)).toHaveText('marks.csv 3');
   await expect(app.output(2)).toHaveText('unread.csv 6');
 });

@@ -12,18 +12,20 @@ async function chooseFor(app: App, title: string, action: string) {
   await app.page.getByRole('menuitem', { name: action, exact: true }).click();
 }
 
-/** The number of cells whose outputs are stored. With `damage`, that first replaces those of each. */
-function storedOutputs(page: Page, damage?: unknown) {
+/** The stored outputs of each cell, as JSON. With `damage`, that first replaces those of each. */
+function storedOutputs(page: Page, damage?: unknown): Promise<string[]> {
   return page.evaluate(async (replacement) => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const database = await done(indexedDB.open('kindling-notebooks'));
     const store = database.transaction('outputs', 'readwrite').objectStore('outputs');
-    const keys = await done(store.getAllKeys());
-    if (replacement) for (const key of keys) await done(store.put(replacement, key));
+    if (replacement) for (const key of await done(store.getAllKeys())) await done(store.put(replacement, key));
+    const outputs = await done(store.getAll());
     database.close();
-    return keys.length;
+    return outputs.map((each) => JSON.stringify(each));
   }, damage);
 }
+
+const storedText = async (page: Page) => (await storedOutputs(page)).join();
 
 test('results outlive a reload, are never taken for fresh ones, and go with their notebook', async ({ app, page }) => {
   const markdown = `# The *last* results\n\n${[
@@ -37,7 +39,7 @@ test('results outlive a reload, are never taken for fresh ones, and go with thei
   await app.openMarkdown(markdown);
   await expect(page).toHaveTitle('The last results · Kindling');
   await app.runAll();
-  await expect.poll(() => storedOutputs(page)).toBe(4);
+  await expect.poll(() => storedOutputs(page)).toHaveLength(4);
   await app.cell(1).press('a');
   await app.type(3, 'spark.range(7)');
   expect(await app.savedMarkdown()).not.toContain('printed 42');
@@ -90,10 +92,27 @@ test('results outlive a reload, are never taken for fresh ones, and go with thei
       await expect(tab.getByText('was deleted for good')).toBeVisible();
       await expect(tab.getByText('Saved', { exact: true })).toBeHidden();
     }
-    expect(await storedOutputs(page)).toBe(0);
+    expect(await storedOutputs(page)).toEqual([]);
     await app.button('Keep it').click();
     await expect(other.page.getByText('Saved', { exact: true })).toBeVisible();
   });
+});
+
+test('kept results give way to a file when storage is full', async ({ app, page, server }) => {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(server.url).origin, quotaSize: 1_000_000 });
+  // About 11 characters each, which do not compress.
+  const noise = (count: number) =>
+    `Array.from({ length: ${count} }, () => Math.random().toString(36).slice(2)).join('')`;
+  await app.openCells(
+    `for (let i = 0; i < 100; i++) console.log(${noise(700)})`,
+    `await spark.createDataFrame([{ text: ${noise(35_000)} }]).write.csv('noise.csv'); 'written'`,
+  );
+  await app.runCell(1);
+  await expect.poll(async () => (await storedText(page)).length).toBeGreaterThan(700_000);
+  await app.runCell(2);
+  await expect(app.output(2)).toContainText('written');
+  await expect(app.cell(2)).toHaveAttribute('data-status', 'done');
 });
 
 test('an update, a restore, a copy and a rename leave the reader’s work as it was', async ({ app, page, server }) => {

@@ -28,6 +28,8 @@ export interface GraphOutput extends GraphPart {
   columns: { name: string; isNumeric: boolean; isGroup: boolean }[];
   /** Positions in `columns`. Without `x` and `y` the page lays the graph out. */
   roles: Roles<number>;
+  /** That layout, in an output that the page kept from an earlier run. */
+  positions?: { x: number[]; y: number[] };
   /** How many of the graph's edges the lines stand for. */
   drawnEdges: number;
   /** The other edges between the drawn vertices. */

@@ -4,9 +4,9 @@ import { findEffects } from '../typescript/mutations.ts';
 import { GLOBAL_OBJECT_NAMES, mayBeAddedGlobal } from './globals.ts';
 import { ANY_VIEW, GLOBALS, resources, type Access, type Outline } from './protocol.ts';
 
-const WORD_OR_QUOTED_NAME = /[\p{L}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
+const WORD_OR_QUOTED_NAME = /[\p{L}\p{M}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
 const READS_VIEWS = /\.(?:sql|table|tableExists|listTables)\s*[(`]/;
-const DROPS_VIEW = /(?:\.dropTempView\(\s*['"]|\bdrop\s+view\s+(?:if\s+exists\s+)?)`?([\p{L}\p{N}_]+)/giu;
+const DROPS_VIEW = /(?:\.dropTempView\(\s*['"]|\bdrop\s+view\s+(?:if\s+exists\s+)?)`?([\p{L}\p{M}\p{N}_]+)/giu;
 
 /** The argument of a call, unless it is text with nothing computed in it. */
 const COMPUTED_ARGUMENT = /\s*\((?!\s*(?:'[^'\\]*'|"[^"\\]*"|`[^`$\\]*`)\s*,?\s*\))/.source;

@@ -241,6 +241,12 @@ export class NotebookRunner {
     this.publish();
   }
 
+  /** The same for a collection that something other than a cell has written. */
+  collectionChanged(name: string): void {
+    this.dependencies.noteStoredChange(resources.collection(name));
+    this.publish();
+  }
+
   dismissMessage(): void {
     this.message = undefined;
     this.publish();

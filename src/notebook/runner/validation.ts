@@ -25,10 +25,11 @@ const GRAPH_ANSWERS = {
   expandVertex: v.object({ ...part, counts, remaining: count }),
 };
 
+const positions = v.optional(v.object({ x: numbers, y: numbers }));
 const sketch = {
   directed: v.boolean(),
   labels: texts,
-  positions: v.optional(v.object({ x: numbers, y: numbers })),
+  positions,
   edges: v.array(v.object({ from: count, to: count, partition: count, count, values: v.array(texts) })),
   edgeColumns: texts,
   totalVertices: count,
@@ -44,6 +45,7 @@ const GRAPH_FIELDS_BY_KIND = {
     directed: v.boolean(),
     columns: v.array(v.object({ name: text, isNumeric: v.boolean(), isGroup: v.boolean() })),
     roles: v.record(v.picklist(['size', 'color', 'label', 'x', 'y']), count),
+    positions,
     drawnEdges: count,
     omittedEdges: v.object({ thinned: count, loops: count }),
     isWhole: v.boolean(),

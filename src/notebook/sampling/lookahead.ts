@@ -17,7 +17,7 @@ export interface Lookahead {
 const FILE_NAME = /^[^\n]+\.(csv|tsv|tab|txt|dat|data|edges|jsonl?|ndjson|parquet|gz|mtx|gexf|graphml|gml|net)$/i;
 const READERS = ['csv', 'json', 'parquet', 'load', 'ratings', 'graph', 'textFile', 'table'];
 const WRITES = /\.write\b|(saveAsTextFile|TempView)$/;
-const TABLE_IN_SQL = /(?:\b(from|join|view)\s+|,\s*)(?:`([^`]+)`|([\p{L}\p{N}_]+))/giu;
+const TABLE_IN_SQL = /(?:\b(from|join|view)\s+|,\s*)(?:`([^`]+)`|([\p{L}\p{M}\p{N}_]+))/giu;
 /** Longer text cannot be a file's name. Without a limit, a few lines that double a string could fill the memory. */
 const MAX_NAME_CHARACTERS = 10_000;
 

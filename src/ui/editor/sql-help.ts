@@ -23,7 +23,7 @@ monaco.languages.registerCompletionItemProvider(LANGUAGES.sql, {
     );
     const names = above
       .flatMap(viewsCreatedBy)
-      .map((name) => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : `\`${name}\``));
+      .map((name) => (/^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(name) ? name : `\`${name}\``));
     const views = items(names, Kind.Struct, 'view');
     if (BEFORE_VIEW.test(model.getValue().slice(0, model.getOffsetAt(start)))) return { suggestions: views };
     const { KEYWORDS, FUNCTION_NAMES } = await import('./sql-words.ts');

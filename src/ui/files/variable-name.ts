@@ -18,7 +18,7 @@ function isKeyword(word: string): boolean {
   if (!/^[a-z]+$/.test(word)) return false;
   try {
     analyzeCell({ id: '', source: `const ${word} = 0` });
-    parseSql(`SELECT * FROM ${word}`, new Map());
+    parseSql(`SELECT * FROM ${word} WHERE true`, new Map());
     return false;
   } catch {
     return true;

@@ -4,6 +4,7 @@ import { alreadyExists, checkWritable, SAMPLES_PREFIX } from '../../engine/core/
 import type { FileRef, FileStore, WriteMode } from '../../engine/core/host/host.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import type { Store } from '../common/store.ts';
+import { haveSameBytes } from '../persistence/file-copies.ts';
 import type { Origin } from '../persistence/notebook-store.ts';
 import {
   findFiles,
@@ -54,15 +55,18 @@ interface OpenNotebook {
 /** The notebook that cells run in, and what it has downloaded. Each file is downloaded once, so that all cells agree. */
 class NotebookFiles {
   readonly origin: Origin | undefined;
-  readonly downloaded = new Set<string>();
+  readonly requested = new Set<string>();
+  /** The files that came from beside a published notebook. */
+  readonly published = new Map<string, Blob>();
 
   constructor(readonly notebook?: OpenNotebook) {
     this.origin = notebook?.origin.get();
   }
 
   readonly download = memoizeAsync(async (name) => {
-    this.downloaded.add(name);
+    this.requested.add(name);
     const content = await (isUrl(name) ? downloadForCell(name) : downloadBeside(this.origin!, name));
+    if (!isUrl(name)) this.published.set(name, content);
     return toFileRef(name, content, newCellId());
   });
 }
@@ -79,7 +83,19 @@ export function serveFilesTo(notebook: OpenNotebook): Iterable<string> {
   current = new NotebookFiles(notebook);
   if (origin) void prefetchBeside(origin);
   void deleteUnusedCopies();
-  return before.downloaded;
+  return before.requested;
+}
+
+/** Downloads again the published data that cells have read. If any has changed, gives the names that may have. */
+export async function refreshPublishedFiles(): Promise<string[]> {
+  const before = current;
+  for (const [name, content] of before.published) {
+    if (await haveSameBytes(content, await downloadBeside(before.origin!, name))) continue;
+    if (current !== before) break;
+    current = new NotebookFiles(before.notebook);
+    return [...before.requested];
+  }
+  return [];
 }
 
 /**

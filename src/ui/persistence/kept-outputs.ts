@@ -1,4 +1,5 @@
 import type { Output } from '../../api/outputs/output.ts';
+import { layoutOf } from '../common/graph-layouts.ts';
 
 /** Estimated, as `sizeOf` does. */
 const MAX_CELL_BYTES = 4 * 2 ** 20;
@@ -53,6 +54,18 @@ export function keptOutputs(shown: readonly Output[], maxBytes = MAX_CELL_BYTES)
       kept.outputs.push(output);
       kept.bytes += bytes;
     } else if (kept.outputs.at(-1) !== TOO_LARGE) kept.outputs.push(TOO_LARGE);
+  }
+  return kept;
+}
+
+/** Adds the positions of the graphs that have been laid out by now. */
+export function withLayouts({ outputs, bytes }: KeptOutputs): KeptOutputs {
+  const kept: KeptOutputs = { outputs: [...outputs], bytes };
+  for (const [i, output] of outputs.entries()) {
+    if (output.kind !== 'graph' || output.positions) continue;
+    const positions = layoutOf(output);
+    kept.outputs[i] = { ...output, positions };
+    kept.bytes += sizeOf(positions, Infinity);
   }
   return kept;
 }

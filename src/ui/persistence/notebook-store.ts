@@ -1,5 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
-import { KindlingError } from '../../engine/core/common/errors.ts';
+import { KindlingError, toErrorData } from '../../engine/core/common/errors.ts';
 import { fingerprint } from '../../engine/core/common/fingerprint.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { isWorthKeeping, thinVersions, type Version } from './history.ts';
@@ -142,10 +142,19 @@ export async function readEdition({ id, history }: StoredNotebook, version: Vers
   return undefined;
 }
 
-/** The notebook that a published address opens. */
+/**
+ * The notebook that a published address opens. There are several if a backup was restored after a visit, for instance,
+ * and then it is the latest that the reader has worked in.
+ */
 export async function findReadersCopy(address: string): Promise<StoredNotebook | undefined> {
   const copies = (await listNotebooks()).filter(({ origin }) => origin?.address === address);
-  return copies.find(({ origin }) => !origin!.isDuplicate) ?? copies[0];
+  const originals = copies.filter(({ origin }) => !origin!.isDuplicate);
+  const candidates = originals.length > 0 ? originals : copies;
+  return (
+    candidates.find(({ history }) => history.some(({ note }) => note !== AS_PUBLISHED)) ??
+    candidates.find(({ markdown, origin }) => markdown !== origin!.published) ??
+    candidates[0]
+  );
 }
 
 /** A deleted notebook stays, with its history and results, until it is erased. */
@@ -157,10 +166,16 @@ export function markDeleted(id: string, isDeleted: boolean): Promise<void> {
   });
 }
 
-/** Frees the space of every notebook's results. */
-export async function eraseResults(): Promise<void> {
-  const db = await database();
-  await Promise.all([db.clear('results'), db.clear('outputs')]);
+/** Runs `write`. If storage is full, erases every notebook's results, which a run makes again, and tries once more. */
+export async function retryWithoutResults<T>(write: () => Promise<T>): Promise<T> {
+  try {
+    return await write();
+  } catch (error) {
+    if (toErrorData(error).name !== 'QuotaExceededError') throw error;
+    const db = await database();
+    await Promise.all([db.clear('results'), db.clear('outputs')]);
+    return write();
+  }
 }
 
 export function eraseNotebook(id: string): Promise<void> {
@@ -237,11 +252,11 @@ export function saveNotebook(
   });
 }
 
-/** Adds a backed-up notebook, or only its missing versions if its text is here. Returns whether anything was added. */
+/** Adds a backed-up notebook, or only its missing versions if its text is here. It is new if anything was added. */
 export function importNotebook(
   content: NotebookContent & Pick<StoredNotebook, 'savedAt' | 'deletedAt'>,
   versions: VersionWithText[],
-): Promise<boolean> {
+): Promise<{ id: string; isNew: boolean }> {
   return transact(async (transaction) => {
     const duplicate = (await transaction.objectStore('notebooks').getAll()).find(
       ({ markdown, origin, deletedAt }) =>
@@ -249,13 +264,13 @@ export function importNotebook(
         origin?.address === content.origin?.address &&
         (!deletedAt || content.deletedAt),
     );
-    const known = new Set(duplicate?.history.map(({ id }) => id));
-    const missing = versions.filter(({ id }) => !known.has(id));
-    const { history } = await putWithVersions(
+    const known = new Set(duplicate?.history.map((version) => version.id));
+    const missing = versions.filter((version) => !known.has(version.id));
+    const { id, history } = await putWithVersions(
       transaction,
       duplicate ?? { ...content, id: newCellId(), history: [] },
       missing,
     );
-    return !duplicate || history.some(({ id }) => !known.has(id));
+    return { id, isNew: !duplicate || history.some((version) => !known.has(version.id)) };
   });
 }

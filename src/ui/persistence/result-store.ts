@@ -8,7 +8,7 @@ export const WELCOME_ID = 'welcome';
 
 /** What one run of a cell showed. */
 export interface CellResult extends KeptOutputs {
-  /** Changes whenever the outputs do. */
+  /** Changes whenever the cell shows something new. */
   key: string;
   ranAt: number;
   /** The fingerprint of the text that ran. */
@@ -49,7 +49,7 @@ export async function saveResults(notebook: string, { markdown, cells }: Noteboo
     const unused = new Set((await store.getAllKeys(keysOf(notebook))).map(([, key]) => key));
     const index: v.InferOutput<typeof indexShape> = { markdown, cells: [] };
     for (const { outputs, ...entry } of withinNotebookLimit(cells)) {
-      // The size tells a cell's outputs from the notice that stands in for them.
+      // The size tells a run's outputs from the same with a layout, and from the notice that stands in for them.
       const key = `${entry.key} ${entry.bytes}`;
       if (!unused.delete(key)) await store.put(outputs, [notebook, key]);
       index.cells.push(entry);

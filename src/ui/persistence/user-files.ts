@@ -3,6 +3,7 @@ import { toErrorData } from '../../engine/core/common/errors.ts';
 import { newCellId } from '../../notebook/cell.ts';
 import { Store } from '../common/store.ts';
 import { explainOpenFailure } from './newer-version.ts';
+import { retryWithoutResults } from './notebook-store.ts';
 
 /** The version of the stored format. Version 2 added `writer`, which the files of version 1 go without. */
 const DATABASE_VERSION = 2;
@@ -120,7 +121,7 @@ function withVersion(file: NewFile): StoredFile {
 
 /** Stores a file or a folder's parts. If `check` refuses or saving fails, this rejects and nothing has changed. */
 export async function storeFiles(name: string, files: NewFile[], check: (present: UserFile[]) => void): Promise<void> {
-  await replaceStored(name, files.map(withVersion), check);
+  await retryWithoutResults(() => replaceStored(name, files.map(withVersion), check));
   unsavedFiles.delete(name);
   await refreshFiles();
 }
@@ -134,7 +135,7 @@ export async function addUserFiles(name: string, files: NewFile[]): Promise<stri
   const saving = stored.map((file) => ({ ...file, unsaved: {} }));
   unsavedFiles.set(name, saving);
   setUserFiles(userFiles.get());
-  const failure = await replaceStored(name, stored).catch((error: unknown) => {
+  const failure = await retryWithoutResults(() => replaceStored(name, stored)).catch((error: unknown) => {
     const { name: kind, message } = toErrorData(error);
     return message || kind;
   });

@@ -6,6 +6,7 @@ import { reportOf, sampleMarkIn } from '../../notebook/report/report.ts';
 import { download, fileStem } from '../common/download.ts';
 import { useStore, useStoreSelector } from '../common/store.ts';
 import { Menu, MenuItem } from '../components/menu.tsx';
+import { refreshPublishedFiles } from '../host/file-store.ts';
 import { resetToPublished, fetchUpdate } from '../workspace/published.ts';
 import { useNotebook, useWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { ExportDialog, HistoryDialog, ShareDialog, openDialog, UpdateDialog } from './dialogs.ts';
@@ -67,8 +68,12 @@ async function checkForUpdate(workspace: Workspace): Promise<void> {
   const notebook = workspace.notebook.get();
   try {
     const isWaiting = await fetchUpdate(notebook);
+    const changedFiles = isWaiting ? [] : await refreshPublishedFiles();
     if (notebook !== workspace.notebook.get()) return;
+    for (const name of changedFiles) workspace.runner.fileChanged(name);
     if (isWaiting) openDialog.set(UpdateDialog);
+    else if (changedFiles.length > 0)
+      workspace.notice.set('The text is the same, but its data has changed. Run the stale cells to read the new data.');
     else workspace.notice.set(`There is no update at ${notebook.origin.get()!.address}.`);
   } catch (error) {
     workspace.problem.set(`No update could be looked for. ${toErrorData(error).message}`);

@@ -1,6 +1,6 @@
 import { toErrorData } from '../../engine/core/common/errors.ts';
 import { Store } from '../common/store.ts';
-import { eraseResults, findNotebook, saveNotebook } from '../persistence/notebook-store.ts';
+import { findNotebook, retryWithoutResults, saveNotebook } from '../persistence/notebook-store.ts';
 import type { NotebookContent, StoredNotebook } from '../persistence/notebook-store.ts';
 
 interface SaveState {
@@ -77,12 +77,7 @@ export class Autosave {
         const { edits, note } = this;
         const base = this.state.get().stored;
         const content = this.content();
-        const stored = await saveNotebook(base, content, note).catch(async (error: unknown) => {
-          if (toErrorData(error).name !== 'QuotaExceededError') throw error;
-          // Results can be made again, and text cannot.
-          await eraseResults();
-          return saveNotebook(base, content, note);
-        });
+        const stored = await retryWithoutResults(() => saveNotebook(base, content, note));
         if (this.note === note) this.note = undefined;
         if (base && base.id !== stored.id) this.update({ wasCopied: true });
         this.update({ stored, isDirty: this.edits > edits, failure: undefined, removal: undefined });

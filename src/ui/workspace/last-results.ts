@@ -4,8 +4,9 @@ import { isRunnable, newCellId, type Cell } from '../../notebook/cell.ts';
 import { align } from '../../notebook/format/align.ts';
 import { parseNotebook } from '../../notebook/format/parse.ts';
 import type { NotebookRunner } from '../../notebook/runner/notebook-runner.ts';
+import { subscribeToLayouts } from '../common/graph-layouts.ts';
 import { Store } from '../common/store.ts';
-import { keptOutputs } from '../persistence/kept-outputs.ts';
+import { keptOutputs, withLayouts } from '../persistence/kept-outputs.ts';
 import { readResults, saveResults, type CellResult } from '../persistence/result-store.ts';
 import type { NotebookDocument } from './notebook-document.ts';
 
@@ -59,12 +60,15 @@ export class LastResults {
     const followCells = (): void => {
       if (cellCount === notebook.cells.get().length) return;
       cellCount = notebook.cells.get().length;
-      if (this.observed.size + this.earlier.get().size > 0) this.saveNow();
+      // Another tab's edit leaves this one clean. That tab stores its own results, which may be newer.
+      const isOwnEdit = notebook.autosave.state.get().isDirty;
+      if (isOwnEdit && this.observed.size + this.earlier.get().size > 0) this.saveNow();
     };
     this.unsubscribe = [
       runner.subscribe(() => this.observe()),
       notebook.autosave.state.subscribe(followId),
       notebook.cells.subscribe(followCells),
+      subscribeToLayouts(() => this.saveNow()),
     ];
   }
 
@@ -144,7 +148,7 @@ export class LastResults {
     this.hasChanged = false;
     const cells = this.notebook.cells.get().flatMap((cell, position) => {
       const result = isRunnable(cell) && this.resultOf(cell.id);
-      return result && result.outputs.length > 0 ? { ...result, position } : [];
+      return result && result.outputs.length > 0 ? { ...result, ...withLayouts(result), position } : [];
     });
     await saveResults(id, { markdown: this.notebook.markdown, cells });
   }

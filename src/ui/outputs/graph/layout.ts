@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from 'react';
 import type { GraphOutput, GraphPart, VertexValue } from '../../../api/outputs/graph-outputs.ts';
+import { layoutOf, noteLayout } from '../../common/graph-layouts.ts';
 import { asNumbers } from './encodings.ts';
 import { layOut, type LayoutRequest, type Positions } from './force-layout.ts';
 import { neighborsOf, type GrownPart } from './graph-part.ts';
@@ -61,11 +62,15 @@ function onThisThread(request: LayoutRequest, signal: AbortSignal): Promise<Posi
 export function usePlacedPart(output: GraphOutput, part: GrownPart, hasWorker: boolean): PlacedPart | undefined {
   const { x, y } = output.roles;
   const isFixed = x !== undefined && y !== undefined;
-  const [found, setFound] = useState<Positions | Error>();
+  const [found, setFound] = useState<Positions | Error | undefined>(layoutOf(output));
   useEffect(() => {
-    if (isFixed) return undefined;
+    if (isFixed || layoutOf(output)) return undefined;
     const stop = new AbortController();
-    const settle = (result: Positions | Error): unknown => stop.signal.aborted || setFound(result);
+    function settle(result: Positions | Error): void {
+      if (stop.signal.aborted) return;
+      setFound(result);
+      if (!(result instanceof Error)) noteLayout(output, result);
+    }
     const request = { vertexCount: output.ids.length, edges: output.edges };
     (hasWorker ? inWorker : onThisThread)(request, stop.signal).then(settle, settle);
     return () => stop.abort();

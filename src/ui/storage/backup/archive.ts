@@ -6,13 +6,14 @@ import { settingsShape } from '../../../io/tables/catalog/usage.ts';
 import { BlobReader, BlobWriter, ZipReader, ZipWriter } from '../../common/zip.ts';
 import { INDEX_PATH, type Backup } from './find-backup.ts';
 
-/** Version 2 added `collections`, `settings` and `sample`, which the index of version 1 goes without. */
+/** Version 2 added `collections`, `settings`, `sample`, `writer` and a notebook's `id`, which the index of version 1 goes without. */
 const BACKUP_VERSION = 2;
 const MAX_NAME_CHARS = 80;
 
 const timeShape = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
 
 const notebookShape = v.object({
+  id: v.optional(v.string()),
   title: v.string(),
   path: v.string(),
   savedAt: timeShape,
@@ -46,7 +47,15 @@ const sampleShape = v.optional(
 
 const indexShape = v.object({
   notebooks: v.array(notebookShape),
-  files: v.array(v.object({ name: v.string(), isWritten: v.boolean(), path: v.string(), sample: sampleShape })),
+  files: v.array(
+    v.object({
+      name: v.string(),
+      isWritten: v.boolean(),
+      writer: v.optional(v.string()),
+      path: v.string(),
+      sample: sampleShape,
+    }),
+  ),
   units: v.array(v.object({ unit: portableShape, paths: v.array(v.string()), sample: sampleShape })),
   collections: v.optional(v.array(v.object({ name: v.string(), path: v.string(), sample: sampleShape })), []),
   settings: v.optional(settingsShape),

@@ -42,7 +42,7 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
     const add = (folder: string, text: string): Promise<string> => archive.add(folder, `${title}.md`, new Blob([text]));
     const path = await add(deletedAt ? 'deleted-notebooks' : 'notebooks', markdown);
     const versions: BackupIndex['notebooks'][number]['history'] = [];
-    index.notebooks.push({ title, path, origin, savedAt, deletedAt, history: versions });
+    index.notebooks.push({ id, title, path, origin, savedAt, deletedAt, history: versions });
     for (const version of history) {
       await attempt(`an earlier version of "${title}"`, async () =>
         versions.push({ ...version, path: await add('history', await readVersion(id, version.id)) }),
@@ -80,11 +80,12 @@ export async function downloadBackup(workspace: Workspace, run: number): Promise
   // `refreshFiles` treats a failed read as an empty store, which would make the backup look complete.
   await attempt('the files', readStoredFiles);
   await refreshFiles();
-  for (const { name, isWritten, content } of userFiles.get()) {
+  for (const { name, isWritten, writer, content } of userFiles.get()) {
     await attempt(name, async () =>
       index.files.push({
         name,
         isWritten,
+        writer,
         path: await archive.add('files', name, content),
         sample: await sampleIn('file', name),
       }),

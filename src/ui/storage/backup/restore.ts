@@ -29,6 +29,8 @@ interface RestoreContext extends Stores {
   workspace: Workspace;
   archive: Archive;
   run: number;
+  /** From a notebook's id in the backup to its id here. */
+  notebookIds: Map<string, string>;
 }
 
 /** Tries a name, then that name marked "restored", "restored 2" and so on, until one is free or has the same contents. */
@@ -50,8 +52,8 @@ function withNameSuffix(name: string, suffix: string): string {
 }
 
 async function restoreNotebook(
-  { archive }: RestoreContext,
-  { path, history, ...rest }: BackupIndex['notebooks'][number],
+  { archive, notebookIds }: RestoreContext,
+  { id: formerId, path, history, ...rest }: BackupIndex['notebooks'][number],
 ): Restored {
   const read = async (at: string): Promise<string> => (await archive.read(at)).text();
   const markdown = await read(path);
@@ -59,7 +61,8 @@ async function restoreNotebook(
     history.map(async ({ path: at, ...version }) => ({ ...version, markdown: await read(at) })),
   );
   const versions = reads.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-  const isNew = await importNotebook({ ...rest, markdown }, versions);
+  const { id, isNew } = await importNotebook({ ...rest, markdown }, versions);
+  if (formerId) notebookIds.set(formerId, id);
   if (versions.length < history.length) {
     throw new KindlingError(
       `Its text is back, but damage has cost ${countOf(history.length - versions.length, 'earlier version')}.`,
@@ -70,12 +73,18 @@ async function restoreNotebook(
 
 /** Restores a file, or a folder as a whole: its parts must never mix with those of another folder. */
 async function restoreFiles(
-  { archive, workspace }: RestoreContext,
+  { archive, workspace, notebookIds }: RestoreContext,
   original: string,
   entries: BackupIndex['files'],
 ): Restored {
   const files: NewFile[] = [];
-  for (const { name, isWritten, path } of entries) files.push({ name, isWritten, content: await archive.read(path) });
+  for (const { name, isWritten, writer, path } of entries)
+    files.push({
+      name,
+      isWritten,
+      writer: writer && (notebookIds.get(writer) ?? writer),
+      content: await archive.read(path),
+    });
   const { name, isNew } = await findName(
     (suffix) => withFileSuffix(original, suffix),
     async (candidate) => {
@@ -93,7 +102,7 @@ async function restoreFiles(
 }
 
 async function restoreCollection(
-  { archive, documents }: RestoreContext,
+  { archive, documents, workspace }: RestoreContext,
   entry: BackupIndex['collections'][number],
 ): Restored {
   const content = await archive.read(entry.path);
@@ -105,7 +114,9 @@ async function restoreCollection(
       return (await haveSameBytes(new Blob([encodeValue(present).slice()]), content)) ? 'same' : 'taken';
     },
   );
-  if (isNew) await documents.put(name, decodeValue(new Uint8Array(await content.arrayBuffer())) as Document[]);
+  if (!isNew) return { name, isNew };
+  await documents.put(name, decodeValue(new Uint8Array(await content.arrayBuffer())) as Document[]);
+  workspace.runner.collectionChanged(name);
   return { name, isNew };
 }
 
@@ -149,7 +160,13 @@ async function restoreSettings({ storage }: RestoreContext, settings: StorageSet
 
 /** Adds a backup's contents to what is stored in this browser. It replaces nothing and runs no cell. */
 export async function restoreBackup(workspace: Workspace, backup: Backup, run: number): Promise<Outcome> {
-  const context = { ...openStores(workspace), workspace, archive: await openArchive(backup), run };
+  const context = {
+    ...openStores(workspace),
+    workspace,
+    archive: await openArchive(backup),
+    run,
+    notebookIds: new Map(),
+  };
   const { units, notebooks, files, collections, settings } = context.archive.index;
   const counts: Counts = { units: 0, collections: 0, notebooks: 0, files: 0 };
   const remarks: string[] = [];
