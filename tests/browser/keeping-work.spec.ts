@@ -98,6 +98,29 @@ test('results outlive a reload, are never taken for fresh ones, and go with thei
   });
 });
 
+test('a kept graph is not laid out again, and a second tab leaves newer results alone', async ({ app, page }) => {
+  const view = (to: string) => `Graph.fromEdges(spark.createDataFrame([{ src: 'a', dst: '${to}' }])).view()`;
+  const picture = (tab: App) => tab.cell(1).locator('.cell-outputs canvas').first();
+  await app.openCells(view('a'));
+  await app.runAll();
+  await expect(picture(app)).toBeVisible();
+  await expect.poll(() => storedText(page)).toContain('"positions":{');
+  const other = new App(await page.context().newPage());
+  const workers: string[] = [];
+  other.page.on('worker', (worker) => workers.push(worker.url()));
+  await other.visit(page.url());
+  await expect(picture(other)).toBeVisible();
+  expect(workers.join()).not.toContain('layout');
+
+  await app.type(1, "'newer'");
+  await app.runAll();
+  await expect.poll(() => storedText(page)).toContain('newer');
+  await app.button('Add Code cell').click();
+  await expect(other.cells).toHaveCount(2);
+  await other.page.reload();
+  await expect(earlier(other, 1)).toContainText('newer');
+});
+
 test('kept results give way to a file when storage is full', async ({ app, page, server }) => {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(server.url).origin, quotaSize: 1_000_000 });
