@@ -23,7 +23,7 @@ export class UDFRegistration {
   register(name: string, fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
     checkArgument('The name of a function', name, {
       expected: 'one word of letters, digits and _',
-      accepts: (value) => typeof value === 'string' && /^[\p{L}_][\p{L}\p{N}_]*$/u.test(value),
+      accepts: (value) => typeof value === 'string' && /^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(value),
     });
     checkArgument('The function given to udf.register', fn, is.function);
     if (type !== undefined) checkArgument('The type given to udf.register', type, is.text);

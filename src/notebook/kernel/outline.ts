@@ -5,9 +5,10 @@ import { findEffects } from '../typescript/mutations.ts';
 import { GLOBAL_OBJECT_NAMES, mayBeAddedGlobal } from './globals.ts';
 import { ANY_VIEW, GLOBALS, resources, type Access, type Outline } from './protocol.ts';
 
-const WORD_OR_QUOTED_NAME = /[\p{L}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
+const WORD_OR_QUOTED_NAME = /[\p{L}\p{M}\p{N}_]+|(?<=`)[^`\n]+(?=`)/gu;
 const READS_VIEWS = /\.(?:sql|table|tableExists|listTables)\s*[(`]/;
-const DROPS_VIEW = /(?:\.dropTempView\(\s*['"]|\bdrop\s+(?:view|table)\s+(?:if\s+exists\s+)?)`?([\p{L}\p{N}_]+)/giu;
+const DROPS_VIEW =
+  /(?:\.dropTempView\(\s*['"]|\bdrop\s+(?:view|table)\s+(?:if\s+exists\s+)?)`?([\p{L}\p{M}\p{N}_]+)/giu;
 
 /** The argument of a call, unless it is text with nothing computed in it. */
 const COMPUTED_ARGUMENT = /\s*\((?!\s*(?:'[^'\\]*'|"[^"\\]*"|`[^`$\\]*`)\s*,?\s*\))/.source;
@@ -26,9 +27,10 @@ const WRITES_ANY_VIEW = new RegExp(
 const LISTS_VIEWS = /\bshow\s+(?:tables|views|(?:user\s+|all\s+)?functions)\b/i;
 
 const HOLDS_EXPRESSIONS = /\.(?:sql|expr|selectExpr|filter|where)\s*\(\s*['"`[]/;
-const CALLED_NAME = /(?<![.\p{L}\p{N}_])[\p{L}\p{N}_]+(?=\s*\()|(?<=\bcall_udf\(\s*['"`])[\p{L}\p{N}_]+/gu;
+const CALLED_NAME =
+  /(?<![.\p{L}\p{M}\p{N}_])[\p{L}\p{M}\p{N}_]+(?=\s*\()|(?<=\bcall_udf\(\s*['"`])[\p{L}\p{M}\p{N}_]+/gu;
 /** The name is missing if it is computed. */
-const REGISTERS_FUNCTION = /\budf\s*\.\s*register\s*\(\s*(?:['"`]([\p{L}\p{N}_]+)['"`]\s*,)?/gu;
+const REGISTERS_FUNCTION = /\budf\s*\.\s*register\s*\(\s*(?:['"`]([\p{L}\p{M}\p{N}_]+)['"`]\s*,)?/gu;
 
 function functionsUsedBy({ kind, source }: Cell): Access {
   const mayCall = kind !== 'code' || HOLDS_EXPRESSIONS.test(source) || source.includes('call_udf');

@@ -20,7 +20,8 @@ const WRITES = /\.write\b|(saveAsTextFile|TempView)$/;
 const MAKES_TABLE = /view|(?:create|replace)\s+table(?:\s+if\s+not\s+exists)?|insert\s+(?:into|overwrite)(?:\s+table)?/
   .source;
 const TABLE_IN_SQL = new RegExp(
-  String.raw`(?:\b(?:(${MAKES_TABLE})|from|join)\s+|,\s*)(?:default\.)?` + /(?:`([^`]+)`|([\p{L}\p{N}_]+))/u.source,
+  String.raw`(?:\b(?:(${MAKES_TABLE})|from|join)\s+|,\s*)(?:default\.)?` +
+    /(?:`([^`]+)`|([\p{L}\p{M}\p{N}_]+))/u.source,
   'giu',
 );
 /** Longer text cannot be a file's name. Without a limit, a few lines that double a string could fill the memory. */

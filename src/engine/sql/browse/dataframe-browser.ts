@@ -22,6 +22,7 @@ import type { Zoned } from '../values/session-zone.ts';
 import { valueText } from '../values/value-text.ts';
 import { pageRanges, rowsInRange, sortDirection } from './browser.ts';
 import type { PageRequest, RowRange, SortOrder, SummaryRequest } from './browser.ts';
+import { parseFilter } from './filter-syntax.ts';
 import { rowTest, type RowFilter } from './row-filter.ts';
 import { shownReader } from './shown-values.ts';
 import { binsFor, countInBins, mergeSummaries, partialSummary, toSummary } from './summary.ts';
@@ -40,13 +41,13 @@ export const browseTable = defineOperator('browse', async (job, [input]: [Plan<T
   return toTable(job, { ...request, isDryRun: true, retention: 'recent' });
 });
 
-interface ZonedFilter extends Zoned {
-  filter: RowFilter;
-}
-
 const keepPassing = defineTask(
   'sql.keepPassing',
-  (task, { schema, filter, timeZone }: ZonedFilter & { schema: Schema }, { rows, columns }: Batch): Batch => {
+  (
+    task,
+    { schema, filter, timeZone }: Zoned & { schema: Schema; filter: RowFilter },
+    { rows, columns }: Batch,
+  ): Batch => {
     const passes = rowTest(
       filter,
       schema.map(({ type }, i) => shownReader(task.heap, columns[i], type, timeZone, task)),
@@ -64,11 +65,12 @@ const keepPassing = defineTask(
   },
 );
 
+/** The filter is given as conditions, or as the text that was typed. */
 export const filterTable = defineOperator(
   'table.filter',
-  async (job, [input]: [Plan<Table>], options: ZonedFilter): Promise<Table> => {
+  async (job, [input]: [Plan<Table>], { filter, timeZone }: Zoned & { filter: RowFilter | string }): Promise<Table> => {
     const { schema, partitions } = await job.lower(input);
-    const shared = { schema, ...options };
+    const shared = { schema, timeZone, filter: typeof filter === 'string' ? parseFilter(filter, schema) : filter };
     const { blocks } = job.dataset({
       name: 'Filter the table',
       task: keepPassing,
