@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { isSparkMember } from '../../src/api/guard/explain-name.ts';
 import { SPARK_GLOBALS, SPARK_MEMBERS } from '../../src/api/guard/spark-names.ts';
 import { explainThrown } from '../../src/notebook/kernel/explain-error.ts';
 import { present } from '../../src/notebook/kernel/present.ts';
@@ -61,6 +62,12 @@ test.skipIf(!SPARK_HOME)(
     expect(count).toBeGreaterThan(1500);
   },
 );
+
+test('no function that F has is listed as missing', async () => {
+  const names = (await run('Object.keys(F)')) as string[];
+  expect(names).toContain('schema_of_json');
+  expect(names.filter((name) => isSparkMember('F', name))).toEqual([]);
+});
 
 describe('the code that a message gives', () => {
   const tables = [...Object.values(SPARK_MEMBERS), SPARK_GLOBALS];

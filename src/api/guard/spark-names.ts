@@ -291,13 +291,13 @@ export const SPARK_MEMBERS: Record<string, SparkNames | undefined> = {
       shiftRightUnsigned: "F.shiftrightunsigned('a', 1)",
       toDegrees: "F.degrees('a')",
       toRadians: "F.radians('a')",
-      parse_json: `F.udf((text) => JSON.parse(text).a)(F.lit('{"a": 1}'))`,
+      'parse_json try_parse_json': `F.from_json(F.lit('{"a": 1}'), 'a INT')`,
     },
     lacks: `aes_* arrow_udtf bitmap_* bitwiseNOT bitwise_not bucket collate collation count_min_sketch current_catalog
       current_database current_schema current_time current_user days from_xml hll_* hours
-      input_file_* is_variant_null java_method kll_* make_time* months product randstr reflect schema_of_*
-      sentences session_user st_* theta_* time_diff time_trunc to_time to_variant_object to_xml try_aes_decrypt
-      try_parse_* try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid variant_get
+      input_file_* is_variant_null java_method kll_* make_time* months product randstr reflect schema_of_variant*
+      schema_of_xml sentences session_user st_* theta_* time_diff time_trunc to_time to_variant_object to_xml try_aes_decrypt
+      try_reflect try_to_time try_variant_get udaf udtf uniform unwrap_udt user uuid variant_get
       version xpath* years`,
   },
 };
@@ -337,9 +337,12 @@ export const SPARK_GLOBALS: SparkNames = {
     DataFrameReader: 'spark.read',
     'DataFrameWriter*': 'df.write',
     DataFrameNaFunctions: 'df.na',
+    DataFrameStatFunctions: 'df.stat',
+    UDFRegistration: 'spark.udf',
     GroupedData: "df.groupBy('a')",
     [`StructType StructField DataType ArrayType BooleanType ByteType CharType DateType DecimalType DoubleType FloatType
-      IntegerType LongType MapType NullType ShortType StringType TimestampNTZType TimestampType VarcharType`]:
+      IntegerType LongType MapType NullType ShortType StringType TimestampNTZType TimestampType VarcharType
+      BinaryType CalendarIntervalType DayTimeIntervalType YearMonthIntervalType`]:
       "spark.createDataFrame([[1, 'a']], 'id BIGINT, name STRING').select(F.col('id').cast('double'))",
   },
   notes: {
@@ -351,10 +354,10 @@ export const SPARK_GLOBALS: SparkNames = {
     'True False None': 'Cells are TypeScript: write true, false or null.',
     println: 'Cells are TypeScript: write console.log.',
   },
-  lacks: `BarrierTask* BasicProfiler BinaryClassificationEvaluator BinaryType CPickleSerializer CalendarIntervalType
-    ClusteringEvaluator DataFrameStatFunctions DayTimeIntervalType Geography* Geometry* InheritableThread
+  lacks: `BarrierTask* BasicProfiler BinaryClassificationEvaluator CPickleSerializer
+    ClusteringEvaluator Geography* Geometry* InheritableThread
     MarshalSerializer MergeIntoWriter MulticlassClassificationEvaluator MultilabelClassificationEvaluator Observation
     PandasCogroupedOps Pipeline Profiler RDDBarrier SparkFiles SparkJobInfo SparkStageInfo StatusTracker StreamingListener
-    StringIndexer TaskContext TimeType UDFRegistration UDTFRegistration Variant* VectorAssembler YearMonthIntervalType
+    StringIndexer TaskContext TimeType UDTFRegistration Variant* VectorAssembler
     inheritable_thread_target is_remote`,
 };

@@ -57,6 +57,7 @@ const DIFFERENT_ANSWERS = [
   { r: [0] },
   { 'sum(id) OVER w': [1] },
   { r: [5999] },
+  { r: [18] },
 ];
 
 test.each(deliberate.queries.map((query, i) => [query, DIFFERENT_ANSWERS[i]]))(

@@ -55,7 +55,7 @@ test('a cell that read a table goes stale when a statement changes it', async ()
 // The expected values are Spark's.
 test("INSERT follows Spark's store assignment", async () => {
   notebook.setCells();
-  const rows = await query(`CREATE TABLE typed (a INT, b STRING, c DECIMAL(5, 1), d DATE) USING parquet;
+  const rows = await query(`CREATE TABLE typed (a INT NOT NULL, b VARCHAR(10), c DECIMAL(5, 1), d DATE) USING parquet;
     INSERT INTO typed VALUES (1.9, 2, 3.14159, TIMESTAMP '2024-01-01 10:00:00');
     INSERT INTO typed (b, a) VALUES (true, DEFAULT);
     INSERT INTO typed BY NAME SELECT 'n' b, 5 a;
@@ -80,7 +80,11 @@ test.each([
   ['CREATE TEMP VIEW v AS SELECT 1; INSERT INTO v VALUES (1)', '"v" is a temporary view'],
   ['CREATE TABLE typed (a INT)', 'already exists'],
   ['CREATE TABLE twice AS SELECT 1 a, 2 A', 'named twice'],
-  ['CREATE TABLE short (a VARCHAR(3))', 'VARCHAR is not supported'],
+  ['CREATE TABLE short (a CHAR(3))', 'CHAR is not supported'],
+  [
+    'SELECT * FROM range(2) a, LATERAL (SELECT count(*) FROM range(2) b WHERE b.id = a.id GROUP BY CUBE(b.id))',
+    'Grouping sets are not supported in a subquery',
+  ],
   ['SET spark.sql.cteRecursionRowLimit = many', 'is a whole number, or -1 for none'],
 ])('%s is refused', async (sql, message) => {
   notebook.setCells();
@@ -139,4 +143,17 @@ test('a registered function is made when a cell needs it, and its users follow i
   expect(result(user).stale).toBe(true);
   await runner.run(code);
   expect(rowsOf(code)).toEqual([[2]]);
+});
+
+test.each(['odd(id)', 'typed_odd(id)', 'upper(odd(id + 2))'])('%s can be selected and grouped by', async (key) => {
+  const [, grouped] = await notebook.run(
+    `const odd = (n) => (n % 2 ? 'Y' : 'N');
+     spark.udf.register('odd', odd); spark.udf.register('typed_odd', odd, 'string')`,
+    { sql: `SELECT ${key}, count(*), odd(count(*)) FROM range(3) GROUP BY ROLLUP(${key}) ORDER BY 2` },
+  );
+  expect(rowsOf(grouped.id)).toEqual([
+    ['Y', 1, 'Y'],
+    ['N', 2, 'N'],
+    [null, 3, 'Y'],
+  ]);
 });

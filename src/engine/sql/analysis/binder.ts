@@ -2,7 +2,7 @@ import { shipClosure, type Closure, type ShippedClosure } from '../../data/closu
 import { BOOLEAN, INT, LONG, STRING, typeName, NULL } from '../../data/columns/data-types.ts';
 import { mergeTypes } from '../../data/columns/infer-type.ts';
 import type { DataType } from '../../data/columns/types.ts';
-import { boundText, constant, semanticKey, usesVariables, type Attribute, type Bound } from '../bound.ts';
+import { argsOf, boundText, constant, semanticKey, usesVariables, type Attribute, type Bound } from '../bound.ts';
 import { inferUdfType } from '../codegen/udf.ts';
 import { allowsCount } from '../functions/entry.ts';
 import { extend, type Logical } from '../logical.ts';
@@ -44,6 +44,8 @@ interface BinderOptions {
   windows?: Select['windows'];
   /** Above an aggregation: its keys, and the values of the expressions that it computed. */
   grouping?: Grouping;
+  /** That grouping's keys, in terms of its input. */
+  keys?: readonly Bound[];
   aggregated?: Map<Expression, Bound>;
   /** Resolves a name against the select list. `inInput` resolves the same name against the input. */
   alias?: (name: string, inInput: () => Bound | undefined) => Promise<Bound | undefined> | Bound | undefined;
@@ -152,7 +154,8 @@ export class Binder {
     );
   }
 
-  private async resolveAll(expressions: readonly Expression[]): Promise<Bound[]> {
+  /** Unlike `bindAll`, this leaves the values in terms of the input, since they may be parts of a grouping key. */
+  async resolveAll(expressions: readonly Expression[]): Promise<Bound[]> {
     const values: Bound[] = [];
     for (const expression of expressions) {
       if (expression.kind === 'star') values.push(...expandStar(this.input, expression).map(({ value }) => value));
@@ -312,13 +315,36 @@ async function inferType(binder: Binder, closure: ShippedClosure, args: Bound[])
   return types.reduce(mergeTypes, NULL);
 }
 
+/** The type that was inferred for the same call within a grouping key. */
+function typeInKeys(keys: readonly Bound[], call: Bound): DataType | undefined {
+  for (const key of keys) {
+    const isSame = key.kind === 'udf' && semanticKey({ ...key, type: call.type }) === semanticKey(call);
+    const type = isSame ? key.type : typeInKeys(argsOf(key), call);
+    if (type) return type;
+  }
+  return undefined;
+}
+
 async function bindUdf(binder: Binder, udf: ExpressionOf<'udf'>, isPredicate: boolean): Promise<Bound> {
   const { name, returns, place } = udf;
-  const args = await binder.bindAll(udf.args);
+  const args = await binder.resolveAll(udf.args);
   if (!returns && args.some(usesVariables))
-    throw errorAt(place, `In a lambda, the type of ${name} cannot be inferred. State it, as in F.udf(fn, 'string').`);
+    throw errorAt(
+      place,
+      `In a lambda, the type of ${name} cannot be inferred. Give it after the function, in F.udf or spark.udf.register.`,
+    );
   // Any blocks in the closure are replaced by their contents when it is sent to a task.
   const closure = shipClosure(binder.environment.analysis.job, udf.closure as Closure) as ShippedClosure;
-  const type = isPredicate ? BOOLEAN : (returns ?? (await inferType(binder, closure, args)));
-  return { kind: 'udf', name, closure, args, type, isPredicate, risk: 'volatile', place };
+  const call: Bound = { kind: 'udf', name, closure, args, type: NULL, isPredicate, risk: 'volatile', place };
+  const known = isPredicate ? BOOLEAN : (returns ?? typeInKeys(binder.options.keys ?? [], call));
+  return {
+    ...call,
+    type:
+      known ??
+      (await inferType(
+        binder,
+        closure,
+        args.map((arg) => binder.lift(arg, place)),
+      )),
+  };
 }

@@ -1,6 +1,6 @@
 import { arrayOf, BYTE, INT, LONG } from '../../data/columns/data-types.ts';
 import { boundText, constant, semanticKey, type Attribute, type Bound } from '../bound.ts';
-import { extend, type Logical, type NamedExpression } from '../logical.ts';
+import { extend, type NamedExpression } from '../logical.ts';
 import type { GroupingSets } from '../syntax/grouping-sets.ts';
 import { errorAt } from '../syntax/place.ts';
 import type { AggregateUse } from './aggregate-functions.ts';
@@ -38,9 +38,9 @@ export class GroupingBySets extends Grouping {
   private readonly sets: Set<string>[];
 
   /** Adds the copying to the plan of `below`. */
-  constructor(below: Binder, keys: Bound[], sets: GroupingSets, domain: Logical | undefined) {
+  constructor(below: Binder, keys: Bound[], sets: GroupingSets) {
     const { analysis } = below.environment;
-    super(analysis, domain);
+    super(analysis);
     this.distinctKeys = new Map(keys.map((key) => [semanticKey(key), key]));
     this.sets = sets.map((set) => new Set(set.map((position) => semanticKey(keys[position]))));
     if (this.distinctKeys.size > MAX_KEYS)

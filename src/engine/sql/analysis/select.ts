@@ -76,11 +76,16 @@ async function aggregate(
 ): Promise<Binder> {
   const below = new Binder(environment, input, { clause: 'a grouping key' });
   const domain = environment.isDirect ? environment.outer!.domain : undefined;
+  if (domain && selection.groupingSets)
+    throw errorAt(
+      undefined,
+      'Grouping sets are not supported in a subquery that uses outer columns. Join to them instead.',
+    );
   const keys = groupingEntries(input, entries, selection);
   const values: Bound[] = [];
   for (const key of keys) values.push(isExpression(key) ? await below.bind(key) : key.value);
   const grouping = selection.groupingSets
-    ? new GroupingBySets(below, values, selection.groupingSets, domain)
+    ? new GroupingBySets(below, values, selection.groupingSets)
     : new Grouping(environment.analysis, domain);
   const aggregated = new Map<Expression, Bound>();
   for (const [i, key] of keys.entries()) {
@@ -97,7 +102,7 @@ async function aggregate(
   return new Binder(
     environment,
     { ...input, node: grouping.over(below.node) },
-    { grouping, aggregated, windows: selection.windows },
+    { grouping, keys: values, aggregated, windows: selection.windows },
   );
 }
 

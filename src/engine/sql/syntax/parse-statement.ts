@@ -51,9 +51,11 @@ function parseCreateView(reader: TokenReader, replace: boolean): Statement {
 
 function parseColumnDefinition(reader: TokenReader): Field {
   const name = reader.name('a column name');
-  reader.refuse(['VARCHAR', 'CHAR'], 'A saved table does not limit the length of text. Write STRING.');
+  reader.refuse(['CHAR'], 'A saved table does not pad text with spaces. Write STRING or VARCHAR.');
   const type = parseType(reader);
-  reader.refuse(['NOT NULL', 'DEFAULT', 'COMMENT', 'GENERATED', 'PRIMARY KEY'], 'A column has just a name and a type.');
+  // Spark does not enforce this either, in a table of Parquet.
+  reader.accept('NOT NULL');
+  reader.refuse(['DEFAULT', 'COMMENT', 'GENERATED', 'PRIMARY KEY'], 'A column has just a name and a type.');
   return { name, type };
 }
 

@@ -208,7 +208,12 @@ export class SqlWriter extends ExpressionWriter {
       ({ columns, label }) => group(this.list(columns)) + (label === undefined ? '' : ` AS ${sqlName(label)}`),
     );
     const clause = `${group(names(valueNames))} FOR ${sqlName(labelName)} IN (${listed.join(', ')})`;
-    return `${this.table(input)}\nUNPIVOT ${keepsNulls ? 'INCLUDE NULLS ' : ''}(${clause})`;
+    // Spark leaves out nulls by a coalesce of the values, which fails on some mixes of types.
+    const filtersAfter = !keepsNulls && valueNames.length > 1;
+    const table = `${this.table(input)}\nUNPIVOT ${keepsNulls || filtersAfter ? 'INCLUDE NULLS ' : ''}(${clause})`;
+    if (!filtersAfter) return table;
+    const hasValue = valueNames.map((name) => `${sqlName(name)} IS NOT NULL`).join(' OR ');
+    return parenthesised(`SELECT * FROM ${table}\nWHERE ${hasValue}`);
   }
 
   /** After LATERAL, a generator stays a call, since Spark cannot correlate a subquery on a map. */
