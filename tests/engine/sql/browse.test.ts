@@ -126,3 +126,19 @@ test("a DataFrame's decimals are shown, sorted, filtered, summarised and downloa
   const csv = await notebook.runner.ask(table, 'csv', { order });
   expect((await csv.text()).split('\r\n').slice(1, -1)).toEqual(digits.map((text) => `${text},0.1,"[0A FF]"`));
 });
+
+test.each([
+  ['wait > "9 days"', [3]],
+  ['wait <= "100 hours"', [0, 1]],
+  ['wait > 5', []],
+  ['wait < "1 year"', []],
+  ['term = "14 months"', [2]],
+  ['term > 0-7', [2, 3]],
+])('intervals are filtered by their length: %s', async (text, ids) => {
+  const [cell] = await notebook.run(
+    "spark.sql('SELECT id, INTERVAL 100 HOURS * id wait, INTERVAL 7 MONTHS * id term FROM range(4)')",
+  );
+  const table = cell.outputs.find(({ handle }) => handle);
+  const filter = parseFilter(text, table.columns);
+  expect((await notebook.runner.ask(table, 'rows', { start: 0, count: 9, filter })).map(([id]) => id)).toEqual(ids);
+});

@@ -51,7 +51,7 @@ const keepPassing = defineTask(
     const passes = rowTest(
       filter,
       schema.map(({ type }, i) => shownReader(task.heap, columns[i], type, timeZone, task)),
-      schema.map(({ type }) => type.kind === 'decimal'),
+      schema.map(({ type }) => type),
     );
     const [kept] = allocateArray(task, 'i32', rows);
     let count = 0;

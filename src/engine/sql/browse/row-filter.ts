@@ -2,6 +2,10 @@
 import { foldText } from '../../core/common/fold-text.ts';
 import { compareNumbers, compareText } from '../../data/columns/compare.ts';
 import { compareDecimalTexts } from '../../data/columns/decimals.ts';
+import type { DataType } from '../../data/columns/types.ts';
+import type { Long } from '../../data/columns/values.ts';
+import { intervalParser, parseUnits } from '../values/interval-text.ts';
+import { isAnsiInterval, microsIn, type AnsiInterval } from '../values/intervals.ts';
 import { cellText } from './cell-text.ts';
 
 export type FilterOperator = 'contains' | '=' | '!=' | '<' | '<=' | '>' | '>=';
@@ -76,13 +80,29 @@ function decimalTest(operator: FilterOperator, text: string): CellTest {
   return (cell) => cell != null && ACCEPTS_ORDER[operator](orderOf(cell));
 }
 
-function cellTest({ operator, text }: Condition, isDecimal: boolean): CellTest {
+/** The months or microseconds of text such as `90 minutes`, if an interval of this type can be compared with it. */
+function lengthIn(text: string, type: AnsiInterval): Long | undefined {
+  const interval = parseUnits(text)?.interval;
+  if (!interval) return intervalParser(type)(text);
+  const [months, days, micros] = interval;
+  if (type.kind === 'year_month_interval') return days === 0 && micros === 0 ? months : undefined;
+  return months === 0 ? microsIn(interval) : undefined;
+}
+
+/** An interval's cell is its text too, and is compared by its length. */
+function intervalTest(accepts: (order: number) => boolean, text: string, type: AnsiInterval): CellTest {
+  const [parse, length] = [intervalParser(type), lengthIn(text, type)];
+  return (cell) => cell != null && accepts(length === undefined ? NaN : compareNumbers(parse(cell as string)!, length));
+}
+
+function cellTest({ operator, text }: Condition, type: DataType | undefined): CellTest {
   if (text === null) return (cell) => (cell == null) === (operator === '=');
-  if (isDecimal) return decimalTest(operator, text);
+  if (type?.kind === 'decimal') return decimalTest(operator, text);
   if (operator === 'contains') {
     const contains = containsTest(text);
     return (cell) => cell != null && contains(cell);
   }
+  if (type && isAnsiInterval(type)) return intervalTest(ACCEPTS_ORDER[operator], text, type);
   const [orderOf, accepts] = [
     orderAgainst(text, operator.endsWith('=') && !/[<>]/.test(operator)),
     ACCEPTS_ORDER[operator],
@@ -94,11 +114,11 @@ function cellTest({ operator, text }: Condition, isDecimal: boolean): CellTest {
 export function rowTest(
   filter: RowFilter,
   readers: ((row: number) => unknown)[],
-  areDecimals: readonly boolean[] = [],
+  types: readonly DataType[] = [],
 ): (row: number) => boolean {
   const tests = filter.map((condition) =>
     (condition.column === undefined ? [...readers.keys()] : [condition.column]).map((column) => ({
-      passes: cellTest(condition, areDecimals[column]),
+      passes: cellTest(condition, types[column]),
       valueAt: readers[column],
     })),
   );
