@@ -156,3 +156,19 @@ test('SQL that saves a table is refused as saveAsTable is, and stores nothing', 
   ]);
   expect(refusals).toEqual(matching(/^1:2 .*saved tables.*write\.parquet/, /^1:3 .*saved tables.*write\.parquet/));
 });
+
+test('a long run of operators is written in its order', async () => {
+  const { files, refusals } = await exportCells([
+    `${READ}
+     const terms = Array.from({ length: 120 }, (_, i) => i + 1)
+     const column = terms.reduce((sum, i) => sum.minus(i), F.col('rating'))
+     await data.select(column.as('a'), F.expr('rating - ' + terms.join(' - ')).as('b')).write.csv('long.csv')`,
+  ]);
+  expect(refusals).toEqual([]);
+  const run = `rating${Array.from({ length: 120 }, (_, i) => `-${i + 1}`).join('')}`;
+  expect(
+    JSON.stringify(files)
+      .replaceAll(/[() `]/g, '')
+      .split(run),
+  ).toHaveLength(3);
+});

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, F } = useSpark();
+const { spark, F, addFile } = useSpark();
 
 interface Row {
   id: number;
@@ -133,7 +133,41 @@ test('merged shuffle outputs keep the partition and the order of each row', asyn
   expect((await spread.collect()).map(({ id }) => Number(id))).toEqual(expected.flat());
 });
 
+describe('cached steps that an earlier action has planned', () => {
+  const sumOf = async (frame) => (await frame.selectExpr('sum(n) AS n').first()).n;
+
+  test('see a replaced file, and are computed again when their blocks are gone', async () => {
+    const steps = spark.read.csv(addFile('steps.csv', 'id,step\n0,1\n1,2\n'));
+    let state = spark.range(2).selectExpr('id', '0 AS n');
+    const rounds: (typeof state)[] = [];
+    for (let round = 1; round <= 4; round++) {
+      rounds.push((state = state.join(steps, 'id').selectExpr('id', 'n + step AS n').cache()));
+      expect(await sumOf(state)).toBe(3 * round);
+    }
+    addFile('steps.csv', 'id,step\n0,10\n1,20\n');
+    expect(await sumOf(state)).toBe(120);
+    rounds[1].unpersist();
+    expect(await sumOf(state)).toBe(120);
+    await spark.cluster.dropKeptResults({ cached: true });
+    expect(await sumOf(state)).toBe(120);
+  });
+
+  test('see a change in a source that only a hidden column reads', async () => {
+    const source = spark.read.csv(addFile('hidden.csv', 'id,n\n0,1\n'));
+    const frame = source.cache().select('id').cache();
+    expect(await frame.filter('n = 1').count()).toBe(1);
+    addFile('hidden.csv', 'id,n\n0,22\n');
+    expect(await frame.filter('n = 1').count()).toBe(0);
+  });
+});
+
 describe('long chains', () => {
+  test('of stages are explained', async () => {
+    const frame = times(3000, () => 0).reduce((earlier) => earlier.repartition(2), spark.range(5));
+    frame.createOrReplaceTempView('staged');
+    expect((await run('EXPLAIN SELECT * FROM staged')).at(-1)![0]).toMatch(/^3001\. .*after 3000/);
+  });
+
   test('of operators keep their order, nulls and name', async () => {
     const terms = times(1000, (i) => (i % 2 ? ` - ${i}` : ' + x')).join('');
     expect(await run(`SELECT x${terms} AS s FROM t`)).toEqual(

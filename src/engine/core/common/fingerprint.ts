@@ -41,11 +41,20 @@ class Hasher {
   private object(value: object): void {
     if ('$fingerprint' in value) return this.value(value.$fingerprint);
     this.text(Object.prototype.toString.call(value).slice('[object '.length));
+    if (Array.isArray(value)) return this.items(value);
     if (ArrayBuffer.isView(value)) return this.bytes(value);
     if (value instanceof Date) return this.value(value.getTime());
     if (value instanceof RegExp) return this.text(String(value));
-    const isCollection = Array.isArray(value) || value instanceof Map || value instanceof Set;
-    const items: unknown[] = isCollection ? [...value] : Object.entries(value).flat();
+    if (value instanceof Map || value instanceof Set) return this.items([...value]);
+    const keys = Object.keys(value);
+    this.word(2 * keys.length);
+    for (const key of keys) {
+      this.value(key);
+      this.value((value as Record<string, unknown>)[key]);
+    }
+  }
+
+  private items(items: unknown[]): void {
     this.word(items.length);
     for (const item of items) this.value(item);
   }

@@ -37,7 +37,7 @@ export class BlockStatusTracker {
 
   constructor(private readonly isPinned: (datasetKey: string) => boolean) {}
 
-  noteAdded(stored: StoredBlock, { name, site, job, blocks }: Dataset): void {
+  noteAdded(stored: StoredBlock, { name, site, blocks }: Dataset, job: number): void {
     let entry = this.entries.get(stored.datasetKey);
     entry ??= { name, site, job, partitions: blocks.length, holdings: new Holdings(), latest: stored };
     this.entries.set(stored.datasetKey, entry);

@@ -31,7 +31,7 @@ export class BlockStore {
   }
 
   /** Stores a block, with the caller as its first reader. */
-  add({ $fingerprint: key, dataset }: Block, value: unknown, owner: number | undefined): StoredBlock {
+  add({ $fingerprint: key, dataset }: Block, value: unknown, owner: number | undefined, job: number): StoredBlock {
     const slices = slicesIn(value);
     const allocations = [...new Set(slices.map((slice) => slice.allocation))];
     for (const allocation of allocations) this.memory.retain(allocation);
@@ -50,7 +50,7 @@ export class BlockStore {
       users: 0,
     };
     this.blocks.set(key, stored);
-    this.status.noteAdded(stored, dataset);
+    this.status.noteAdded(stored, dataset, job);
     if (this.blocks.size > MAX_BLOCKS) this.evictOne();
     return stored;
   }

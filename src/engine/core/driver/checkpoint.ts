@@ -47,10 +47,9 @@ export const CHECKPOINT_SERVICE = 'checkpoints';
 /** The bytes pass through the main thread, which a larger message would hold up. */
 const MAX_BYTES_PER_REQUEST = 4 * 2 ** 20;
 
-function datasetOf(job: Job, id: CheckpointId, partitions: number, plan: Plan, recipe: ProcedureRecipe): Dataset {
+function datasetOf(id: CheckpointId, partitions: number, plan: Plan, recipe: ProcedureRecipe): Dataset {
   const origin = {
     plan: { ...plan, isTransient: false },
-    job: job.id,
     operators: [{ name: id.name, site: plan.site }],
   };
   return new Dataset({ ...id, ...origin, partitions, retention: 'kept', recipe });
@@ -70,7 +69,7 @@ export async function capture(job: Job, plan: Plan, value: unknown, id: Checkpoi
     outline: replaceAll(value, isReference, (found) =>
       found instanceof Dataset ? found.blocks.map(placeholder) : placeholder(found),
     ),
-    blocks: datasetOf(job, id, originals.length, plan, (procedure, partition) => procedure.hold(originals[partition])),
+    blocks: datasetOf(id, originals.length, plan, (procedure, partition) => procedure.hold(originals[partition])),
   };
 }
 
@@ -81,7 +80,7 @@ export const takeCheckpoint = defineOperator('checkpoint.take', async (job, [pla
 
 /** The value that was captured. Its blocks are filled from the kernel's copy if they are not in memory. */
 export function lowerCheckpoint(job: Job, { id, outline, partitions }: Checkpoint): unknown {
-  const { blocks } = datasetOf(job, id, partitions, job.plan, (procedure, partition) =>
+  const { blocks } = datasetOf(id, partitions, job.plan, (procedure, partition) =>
     restore(job, procedure, id, partition),
   );
   const isPlaceholder = (part: object): part is { $block: number } => '$block' in part;

@@ -90,7 +90,6 @@ interface DatasetDescription {
   partitions: number;
   retention: Retention;
   plan: Plan;
-  job: number;
   operators: readonly StageOperator[];
   recipe: StageRecipe | ProcedureRecipe;
 }
@@ -105,18 +104,15 @@ export class Dataset<T = unknown> implements Fingerprinted {
   readonly retention: Retention;
   /** The plan node whose lowering made it. */
   readonly plan: Plan;
-  /** The job that described it. */
-  readonly job: number;
   readonly operators: readonly StageOperator[];
   readonly recipe: StageRecipe | ProcedureRecipe;
   readonly blocks: readonly Block<T>[];
 
-  constructor({ $fingerprint, name, partitions, retention, plan, job, operators, recipe }: DatasetDescription) {
+  constructor({ $fingerprint, name, partitions, retention, plan, operators, recipe }: DatasetDescription) {
     this.$fingerprint = $fingerprint;
     this.name = name;
     this.retention = plan.isTransient && retention !== 'once' ? 'job' : retention;
     this.plan = plan;
-    this.job = job;
     this.operators = operators;
     this.recipe = recipe;
     this.blocks = Array.from({ length: partitions }, (_, partition) => new Block(this, partition));

@@ -8,7 +8,7 @@ import type { FileRef } from '../host/host.ts';
 import type { Heap } from '../memory/heap.ts';
 import type { MemoryUse } from '../memory/memory-manager.ts';
 import type { Plan } from '../plan/plan.ts';
-import { unflattenPlan, type FlatPlan } from '../plan/traversal.ts';
+import type { FlatPlan } from '../plan/traversal.ts';
 import { TaskScheduler, type ExecutorLoss } from '../scheduler/task-scheduler.ts';
 import type { SchedulerName } from '../scheduler/task-set.ts';
 import { BlockStore, type KeptDataset } from './block-store.ts';
@@ -16,6 +16,7 @@ import { blocksIn } from './dataset.ts';
 import { JobState, type DriverState } from './job-state.ts';
 import { lowerOnce } from './lowering.ts';
 import type { ReadLocks } from './read-locks.ts';
+import { RecentPlans } from './recent-plans.ts';
 import { Scope } from './scope.ts';
 
 export interface DriverSettings {
@@ -67,6 +68,7 @@ export class Driver {
   private readonly state: DriverState;
   private readonly running = new Map<JobState, JobOrigin>();
   private readonly results = new Map<number, ReadLocks>();
+  private readonly recentPlans = new RecentPlans();
   private nextJobId: number;
   private readonly lastMetrics = new Map<string, string>();
 
@@ -89,7 +91,7 @@ export class Driver {
   /** Runs an action. If the outcome `holdsMemory`, its slices stay readable until `releaseResult`. */
   async run(request: JobRequest): Promise<JobOutcome> {
     const { emit, accumulatorUpdates } = this.state;
-    const plan = unflattenPlan(request.plan);
+    const plan = this.recentPlans.unflatten(request.plan);
     const job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
     const scope = new Scope(job);
     const { memory } = this.state.store;
@@ -138,14 +140,15 @@ export class Driver {
   forgetKernel(): void {
     this.cancel();
     for (const job of this.results.keys()) this.releaseResult(job);
-    this.state.store.unpinAll();
+    this.unpinAll();
     this.state.accumulatorUpdates.length = 0;
   }
 
   /** With `names`, drops only the plan's datasets of those names. */
   unpersist(planId: number, names?: readonly string[]): void {
-    if (names) this.state.store.dropNamed(planId, names);
-    else this.state.store.unpersist(planId);
+    if (names) return this.state.store.dropNamed(planId, names);
+    this.state.store.unpersist(planId);
+    this.recentPlans.forgetThoseWith(planId);
   }
 
   dropDataset(key: string): void {
@@ -154,7 +157,7 @@ export class Driver {
 
   /** Drops every block that is not pinned by `cache()`, and with `cached` the pinned ones too. */
   dropKeptResults({ cached }: { cached: boolean }): void {
-    if (cached) this.state.store.unpinAll();
+    if (cached) this.unpinAll();
     this.state.store.dropUnpinned();
   }
 
@@ -195,6 +198,11 @@ export class Driver {
     this.scheduler.executorGone(id);
   }
 
+  private unpinAll(): void {
+    this.state.store.unpinAll();
+    this.recentPlans.clear();
+  }
+
   private async execute(scope: Scope, plan: Plan): Promise<JobEnding> {
     const lowered = await lowerOnce(scope, plan);
     const blocks = blocksIn(lowered);
@@ -210,6 +218,9 @@ export class Driver {
     // Other branches of a failed job may still be running, and nothing needs their results.
     scope.job.stop();
     await scope.close();
+    // A reused lowering's recipes may still refer to this job.
+    scope.job.lowered.clear();
+    scope.job.sources.clear();
     if (failed) this.releaseResult(scope.job.id);
     this.emitMetrics();
   }

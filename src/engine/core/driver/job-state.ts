@@ -6,7 +6,7 @@ import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { TaskScheduler } from '../scheduler/task-scheduler.ts';
 import type { BlockStore } from './block-store.ts';
-import type { Block } from './dataset.ts';
+import type { Block, Dataset } from './dataset.ts';
 
 /** The parts of the driver that all jobs share. */
 export interface DriverState {
@@ -24,6 +24,8 @@ export interface DriverState {
 /** One action's run. */
 export class JobState {
   readonly lowered = new Map<Plan, Promise<unknown>>();
+  /** This job's descriptions of the sources under reused lowerings, by key. Older ones may hold stale handles to files. */
+  readonly sources = new Map<string, Dataset>();
   readonly notices = new Set<string>();
   readonly printout = new JobPrintout();
   /** The stage that made or found each dataset, by the dataset's key. A procedure may end in several, or in none. */

@@ -29,12 +29,15 @@ export interface Planner {
 
 /** One action's run, as the lowering of one plan node sees it. */
 export interface Job extends Planner {
-  /** The job's number in the log. */
-  readonly id: number;
   /** The node being lowered. */
   readonly plan: Plan;
   /** Lowers a node, once in each job however many others use it. */
   lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered>;
+  /**
+   * Lowers this node with `lower`, which may depend only on its options and on the plain data that it lowers in turn.
+   * If the node is cached and none of that has changed, gives an earlier job's value instead.
+   */
+  reuseOr<Lowered>(lower: () => Promise<Lowered>): Promise<Lowered>;
   openFile(name: string): Promise<FileRef>;
   /** Calls one of the cluster manager's services, on the main thread. */
   callService(name: string, request: unknown): Promise<unknown>;

@@ -1,4 +1,5 @@
 import { withSite } from '../common/errors.ts';
+import { fingerprint } from '../common/fingerprint.ts';
 import type { FileRef } from '../host/host.ts';
 import type { Plan } from '../plan/plan.ts';
 import { blocksIn } from './dataset.ts';
@@ -7,13 +8,47 @@ import { lowerPlan } from './operator.ts';
 import { NodePlanner } from './planner.ts';
 import type { Scope } from './scope.ts';
 
+/** A cached node's lowered value, and what it was made from. */
+interface Reusable {
+  value: unknown;
+  inputs: [Plan, unknown][];
+  memoryBudget: number;
+}
+
+/** An entry lasts as long as its node is among the driver's recent plans. */
+const reusable = new WeakMap<Plan, Reusable>();
+
+/** The nodes that call `reuseOr`. Their values may stand for more than their data shows, such as a query's hidden columns. */
+const derived = new WeakSet<Plan>();
+
+const contents = new WeakMap<object, string>();
+
+/** Many rounds of a loop may read one source, whose fingerprint is then taken once. */
+function contentOf(value: unknown): string {
+  if (!contents.has(value as object)) contents.set(value as object, fingerprint(value));
+  return contents.get(value as object)!;
+}
+
 class NodeLowering extends NodePlanner implements Job {
-  get id(): number {
-    return this.scope.job.id;
-  }
+  private readonly inputs = new Set<Plan>();
 
   lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered> {
+    this.inputs.add(plan);
     return lowerOnce(this.scope, plan);
+  }
+
+  async reuseOr<Lowered>(lower: () => Promise<Lowered>): Promise<Lowered> {
+    const { plan, memoryBudget } = this;
+    derived.add(plan);
+    if (!plan.cached) return lower();
+    const earlier = reusable.get(plan);
+    if (earlier?.memoryBudget === memoryBudget && (await this.areUnchanged(earlier.inputs)))
+      return earlier.value as Lowered;
+    const value = await lower();
+    const inputs: Reusable['inputs'] = [];
+    for (const input of this.inputs) inputs.push([input, await lowerOnce(this.scope, input)]);
+    reusable.set(plan, { value, inputs, memoryBudget });
+    return value;
   }
 
   openFile(name: string): Promise<FileRef> {
@@ -26,6 +61,17 @@ class NodeLowering extends NodePlanner implements Job {
 
   notify(message: string): void {
     this.scope.job.notices.add(message);
+  }
+
+  /** Sources are lowered in every job, which is how a replaced file or table is noticed. */
+  private async areUnchanged(inputs: Reusable['inputs']): Promise<boolean> {
+    for (const [input, before] of inputs) {
+      const now = await lowerOnce(this.scope, input);
+      if (now === before) continue;
+      if (derived.has(input) || contentOf(now) !== contentOf(before)) return false;
+      for (const { dataset } of blocksIn(now)) this.scope.job.sources.set(dataset.$fingerprint, dataset);
+    }
+    return true;
   }
 }
 

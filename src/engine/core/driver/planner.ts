@@ -57,12 +57,12 @@ export class NodePlanner implements Planner {
   }
 
   /** An operator that no line asked for, such as the limit of a preview, counts as this node's. */
-  private describe({ operators = [] }: Pick<StageSpec, 'operators'>): Pick<Dataset, 'plan' | 'job' | 'operators'> {
+  private describe({ operators = [] }: Pick<StageSpec, 'operators'>): Pick<Dataset, 'plan' | 'operators'> {
     const { plan } = this;
     const named: readonly StageOperator[] =
       operators.length > 0 ? operators : [{ name: plan.operator, site: plan.site }];
     const located = named.map((operator) => ({ ...operator, site: operator.site ?? plan.site }));
-    return { plan, job: this.scope.job.id, operators: distinctOperators(located) };
+    return { plan, operators: distinctOperators(located) };
   }
 
   protected dependOn(value: unknown): void {

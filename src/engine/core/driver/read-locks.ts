@@ -10,6 +10,7 @@ export class ReadLocks {
   constructor(
     private readonly store: BlockStore,
     private readonly used: Set<StoredBlock>,
+    private readonly job: number,
   ) {}
 
   /** Locks the block if it exists, and says whether it does. A block that was lost while locked no longer exists. */
@@ -23,7 +24,7 @@ export class ReadLocks {
 
   /** Stores a new block and locks it from the start, so that making its siblings cannot evict it. */
   add(block: Block, value: unknown, owner: number | undefined): void {
-    this.adopt(this.store.add(block, value, owner));
+    this.adopt(this.store.add(block, value, owner, this.job));
   }
 
   get(block: Block): StoredBlock {

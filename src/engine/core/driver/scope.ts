@@ -15,7 +15,7 @@ export class Scope {
   /** Locks all of `blocks`, computing those that are missing. The caller releases the locks. */
   lockForReading(blocks: readonly Block[]): Promise<ReadLocks> {
     return this.track(async () => {
-      const locks = new ReadLocks(this.job.driver.store, this.used);
+      const locks = new ReadLocks(this.job.driver.store, this.used, this.job.id);
       try {
         await this.lockAll(blocks, locks);
         return locks;
@@ -53,7 +53,8 @@ export class Scope {
         const siblings = missing.get(key) ?? new Set();
         // Equal datasets may be described twice, so blocks are taken from the first description.
         const [first = block] = siblings;
-        missing.set(key, siblings.add(first.dataset.blocks[block.partition]));
+        const dataset = this.job.sources.get(key) ?? first.dataset;
+        missing.set(key, siblings.add(dataset.blocks[block.partition]));
       }
       for (const block of blocks) {
         // A block with no owner was uploaded, which takes no stage.

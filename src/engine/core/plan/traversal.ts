@@ -41,7 +41,17 @@ export function withoutCheckpoints(root: Plan): Plan {
 }
 
 /** A plan's nodes in post-order, with inputs as positions. Structured cloning would overflow on a long nested chain. */
-export type FlatPlan = (Omit<Plan, 'inputs'> & { inputs: number[] })[];
+export type FlatPlan = (Omit<Plan, 'inputs'> & { inputs: number[]; identity: string })[];
+
+/** Tells one node from another across messages. An id does not, since copies keep it and each thread counts from 1. */
+const identities = new WeakMap<Plan, string>();
+const THREAD = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+let lastIdentity = 0;
+
+function identityOf(plan: Plan): string {
+  if (!identities.has(plan)) identities.set(plan, `${THREAD}/${++lastIdentity}`);
+  return identities.get(plan)!;
+}
 
 export function flattenPlan(root: Plan): FlatPlan {
   const nodes = postOrder([root]);
@@ -49,12 +59,7 @@ export function flattenPlan(root: Plan): FlatPlan {
   return nodes.map((plan) => ({
     ...plan,
     provenance: undefined,
+    identity: identityOf(plan),
     inputs: plan.inputs.map((input) => positions.get(input)!),
   }));
-}
-
-export function unflattenPlan(nodes: FlatPlan): Plan {
-  const plans: Plan[] = [];
-  for (const node of nodes) plans.push({ ...node, inputs: node.inputs.map((position) => plans[position]) });
-  return plans[plans.length - 1];
 }

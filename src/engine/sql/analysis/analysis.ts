@@ -156,10 +156,12 @@ export function defineRelational<Options>(
   analyse: Analyse<Options>,
 ): RelationalOperator<Options> {
   analysers.set(name, { arity, analyse });
-  return defineOperator<Plan<Table>[], Options, Table>(name, async (job) => {
-    const relation = await new Analysis(job).expand(job.plan);
-    const table = await toTable(job, { node: relation.node, columns: visibleAttributes(relation) });
-    queries.set(table, relation);
-    return table;
-  });
+  return defineOperator<Plan<Table>[], Options, Table>(name, (job) =>
+    job.reuseOr(async () => {
+      const relation = await new Analysis(job).expand(job.plan);
+      const table = await toTable(job, { node: relation.node, columns: visibleAttributes(relation) });
+      queries.set(table, relation);
+      return table;
+    }),
+  );
 }

@@ -15,23 +15,29 @@ const MAX_UNCOUNTED_LIMIT_ROWS = 1_000_000;
 const tableSizes = new Map<string, number>();
 const MAX_CACHED_SIZES = 1000;
 
-/** Shared among the queries of a job, since each cached step refers to the queries of all those before it. */
-const known = new WeakMap<Logical, Promise<number>>();
+/** Shared among queries and jobs, since each cached step refers to the queries of all those before it. */
+const known = new WeakMap<Logical, number>();
 
 /**
  * Estimates the rows of each step from the true sizes of the tables. It ignores filters and `cache()` on purpose, so
  * that neither moving a filter nor caching a step changes the rest of the physical plan, or the order of its rows.
  */
 export class RowEstimates {
+  /** Not shared, since these fail if this job is stopped. */
+  private readonly pending = new Map<Logical, Promise<number>>();
+
   constructor(private readonly planner: Planner) {}
 
-  of(node: Logical): Promise<number> {
-    if (!known.has(node))
-      known.set(
+  async of(node: Logical): Promise<number> {
+    if (known.has(node)) return known.get(node)!;
+    if (!this.pending.has(node))
+      this.pending.set(
         node,
         Promise.resolve().then(() => this.estimate(node)),
       );
-    return known.get(node)!;
+    const rows = await this.pending.get(node)!;
+    known.set(node, rows);
+    return rows;
   }
 
   private async rowsOf({ partitions }: Table): Promise<number> {

@@ -20,6 +20,15 @@ export interface Explanation {
 
 const EXCHANGES: Physical['kind'][] = ['shuffle', 'range', 'broadcast', 'gather'];
 
+const ENDINGS: Partial<Record<Physical['kind'], string>> = {
+  shuffle: 'Shuffle',
+  range: 'Shuffle',
+  broadcast: 'Broadcast',
+};
+
+/** Deeper steps are indented no further, or a long chain's text would grow with the square of its length. */
+const MAX_INDENT = 100;
+
 function stepsOf<Node>(
   root: Node,
   describe: (node: Node) => Omit<PlanStep, 'depth'>,
@@ -39,7 +48,9 @@ function stepsOf<Node>(
 function treeLines(steps: PlanStep[]): string[] {
   const continues: boolean[] = [];
   const lines = steps.toReversed().map(({ name, detail, depth }) => {
-    const trunks = Array.from({ length: depth - 1 }, (_, i) => (continues[i + 1] ? '│  ' : '   '));
+    const trunks = Array.from({ length: Math.min(depth, MAX_INDENT) - 1 }, (_, i) =>
+      continues[i + 1] ? '│  ' : '   ',
+    );
     const branch = depth === 0 ? '' : continues[depth] ? '├─ ' : '└─ ';
     continues.length = depth;
     continues[depth] = true;
@@ -49,26 +60,28 @@ function treeLines(steps: PlanStep[]): string[] {
 }
 
 /** Adds the stage that ends in `last`, after its parents. Gives the numbers of the stages that output `last`'s rows. */
-function listStages(last: Physical, stages: PlanStep[], ending?: string): number[] {
-  if (!ending && last.kind === 'union') return last.inputs.flatMap((input) => listStages(input, stages));
-  if (!ending && isWholeTable(last)) return [];
-  const feeding = (exchange: Physical): number[] => {
-    if (exchange.kind === 'shuffle' || exchange.kind === 'range')
-      return listStages(exchange.inputs[0], stages, 'Shuffle');
-    if (exchange.kind === 'broadcast') return listStages(exchange.inputs[0], stages, 'Broadcast');
-    return exchange.inputs.flatMap((input) => listStages(input, stages));
+async function listStages(last: Physical, stages: PlanStep[], ending?: string): Promise<number[]> {
+  // Awaiting unwinds the stack, which a long chain of stages would otherwise overflow.
+  await Promise.resolve();
+  const listAll = async (exchanges: Physical[]): Promise<number[]> => {
+    const numbers: number[][] = [];
+    for (const { kind, inputs } of exchanges)
+      for (const input of inputs) numbers.push(await listStages(input, stages, ENDINGS[kind]));
+    return numbers.flat();
   };
+  if (!ending && last.kind === 'union') return listAll([last]);
+  if (!ending && isWholeTable(last)) return [];
   const nodes = fusedWith(last);
-  const parents = [nodes[0], ...nodes.flatMap((node) => (node.kind === 'join' ? node.inputs[1] : []))].flatMap(feeding);
+  const parents = await listAll([nodes[0], ...nodes.flatMap((node) => (node.kind === 'join' ? node.inputs[1] : []))]);
   const tasks = last.partitions === 1 ? '1 task' : `${last.partitions} tasks`;
   const after = parents.length > 0 ? `, after ${parents.join(' and ')}` : '';
   stages.push({ name: `${stages.length + 1}. ${stageName(nodes, ending)}`, detail: `(${tasks}${after})`, depth: 0 });
   return [stages.length];
 }
 
-export function explanationOf(logical: Logical, physical: Physical): Explanation {
+export async function explanationOf(logical: Logical, physical: Physical): Promise<Explanation> {
   const stages: PlanStep[] = [];
-  listStages(physical, stages);
+  await listStages(physical, stages);
   if (stages.length === 0) stages.push({ name: '', detail: 'None beyond those that make the table.', depth: 0 });
   const logicalSteps = stepsOf(
     logical,

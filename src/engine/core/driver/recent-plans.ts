@@ -1,0 +1,37 @@
+import type { Plan } from '../plan/plan.ts';
+import type { FlatPlan } from '../plan/traversal.ts';
+
+/** Enough for a loop that runs several unrelated actions in each round. */
+const MAX_PLANS = 8;
+
+/**
+ * Rebuilds the plans that jobs arrive with. A node that a recent job also had is the same object again, unless
+ * `cache()` has changed it or a node below it. So what was worked out for that node can be found and used again.
+ */
+export class RecentPlans {
+  /** The nodes of each plan by identity, the newest plan first. Only plans with a cached node are kept. */
+  private plans: Map<string, Plan>[] = [];
+
+  unflatten(flat: FlatPlan): Plan {
+    const nodes: Plan[] = [];
+    const byIdentity = new Map<string, Plan>();
+    for (const node of flat) {
+      const inputs = node.inputs.map((position) => nodes[position]);
+      const earlier = this.plans.find((plan) => plan.has(node.identity))?.get(node.identity);
+      const isSame = earlier?.cached === node.cached && earlier.inputs.every((input, i) => input === inputs[i]);
+      const plan = isSame ? earlier : { ...node, inputs };
+      nodes.push(plan);
+      byIdentity.set(node.identity, plan);
+    }
+    if (nodes.some(({ cached }) => cached)) this.plans = [byIdentity, ...this.plans].slice(0, MAX_PLANS);
+    return nodes[nodes.length - 1];
+  }
+
+  forgetThoseWith(planId: number): void {
+    this.plans = this.plans.filter((plan) => ![...plan.values()].some(({ id }) => id === planId));
+  }
+
+  clear(): void {
+    this.plans = [];
+  }
+}
