@@ -6,11 +6,6 @@ import type { GraphOutput, PartitionsOutput, PregelOutput } from './graph-output
 /** A value in a table as the page gets it: plain data that survives structured cloning. */
 export type TableCell = unknown;
 
-/** Whether a table's column, by the name of its type, holds decimals. Their cells are text, which has all the digits. */
-export function holdsDecimals({ type }: { type: string }): boolean {
-  return type.startsWith('decimal(');
-}
-
 /** The first rows of a DataFrame, or an array of plain objects. */
 export interface TableOutput extends Askable {
   kind: 'table';

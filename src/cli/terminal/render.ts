@@ -8,10 +8,10 @@ import {
 } from '../../api/graph/views/captions.ts';
 import { controlText } from '../../api/outputs/controls.ts';
 import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-outputs.ts';
-import { holdsDecimals } from '../../api/outputs/output.ts';
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { countOf, formatCount } from '../../engine/core/common/format.ts';
 import { describeMark } from '../../engine/sampling/sample-names.ts';
+import { holdsDecimals } from '../../engine/sql/browse/shown-types.ts';
 import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;

@@ -105,40 +105,53 @@ test('a mixed column has numbers first, then text, then other values, and a page
   expect(browser.rows({ start: 100, count: 100, order })).toEqual([]);
 });
 
-test("a DataFrame's decimals are shown, sorted, filtered, summarised and downloaded with all their digits", async () => {
-  const digits = ['-0.50', '9.00', '10.00', '12345678901234567890.11', '12345678901234567890.12'];
-  const values = digits.toReversed().map((text) => `(${text})`);
-  const [cell] = await notebook.run(`spark.sql("SELECT d, 0.1F f, X'0AFF' b FROM VALUES ${values.join()} t(d)")`);
-  const table = cell.outputs.find(({ handle }) => handle);
-  const order = { column: 0, descending: false };
-  const shown = async (text) =>
-    (
-      await notebook.runner.ask(table, 'rows', { start: 0, count: 9, order, filter: parseFilter(text, table.columns) })
-    ).map(([d]) => d);
+describe.each([
+  ['the kernel', (table) => (question, request) => notebook.runner.ask(table, question, request)],
+  [
+    'the page, which has all of a short table,',
+    ({ columns, rows }) => {
+      const browser = arrayBrowser({ columns, totalRows: rows.length, cellAt: (row, i) => rows[row][i] });
+      return async (question, request) => browser[question](request);
+    },
+  ],
+])('%s', (_, askerFor) => {
+  async function browse(sql: string, order: { column: number; descending: boolean }) {
+    const [cell] = await notebook.run({ sql });
+    const [table] = cell.outputs;
+    const ask = askerFor(table);
+    const shown = async (text: string) => {
+      const rows = await ask('rows', { start: 0, count: 9, order, filter: parseFilter(text, table.columns) });
+      return rows.map(([first]) => first);
+    };
+    return { table, ask, shown };
+  }
 
-  expect(table.rows[0]).toEqual([digits[4], 0.1, '[0A FF]']);
-  expect(await shown('f = 0.1')).toEqual(digits);
-  expect(await shown('d = 9')).toEqual(['9.00']);
-  expect(await shown('d < -0.4')).toEqual(['-0.50']);
-  expect(await shown('d > 12345678901234567890.11')).toEqual([digits[4]]);
-  const summary = await notebook.runner.ask(table, 'summary', { column: 0 });
-  expect(summary).toMatchObject({ distinct: 5, range: { min: digits[0], max: digits[4] } });
-  const csv = await notebook.runner.ask(table, 'csv', { order });
-  expect((await csv.text()).split('\r\n').slice(1, -1)).toEqual(digits.map((text) => `${text},0.1,"[0A FF]"`));
-});
+  test('sorts, filters, summarises and downloads decimals with all their digits', async () => {
+    const digits = ['-0.50', '9.00', '10.00', '12345678901234567890.11', '12345678901234567890.12'];
+    const values = digits.toReversed().map((text) => `(${text})`);
+    const order = { column: 0, descending: false };
+    const { table, ask, shown } = await browse(`SELECT d, 0.1F f, X'0AFF' b FROM VALUES ${values.join()} t(d)`, order);
 
-test.each([
-  ['wait > "9 days"', [3]],
-  ['wait <= "100 hours"', [0, 1]],
-  ['wait > 5', []],
-  ['wait < "1 year"', []],
-  ['term = "14 months"', [2]],
-  ['term > 0-7', [2, 3]],
-])('intervals are filtered by their length: %s', async (text, ids) => {
-  const [cell] = await notebook.run(
-    "spark.sql('SELECT id, INTERVAL 100 HOURS * id wait, INTERVAL 7 MONTHS * id term FROM range(4)')",
-  );
-  const table = cell.outputs.find(({ handle }) => handle);
-  const filter = parseFilter(text, table.columns);
-  expect((await notebook.runner.ask(table, 'rows', { start: 0, count: 9, filter })).map(([id]) => id)).toEqual(ids);
+    expect(table.rows[0]).toEqual([digits[4], 0.1, '[0A FF]']);
+    expect(await shown('f = 0.1')).toEqual(digits);
+    expect(await shown('d = 9')).toEqual(['9.00']);
+    expect(await shown('d < -0.4')).toEqual(['-0.50']);
+    expect(await shown('d > 12345678901234567890.11')).toEqual([digits[4]]);
+    const summary = await ask('summary', { column: 0 });
+    expect(summary).toMatchObject({ distinct: 5, range: { min: digits[0], max: digits[4] } });
+    const csv = await ask('csv', { order });
+    expect((await csv.text()).split('\r\n').slice(1, -1)).toEqual(digits.map((text) => `${text},0.1,"[0A FF]"`));
+  });
+
+  test('sorts and filters intervals by their length', async () => {
+    const sql = 'SELECT id, INTERVAL 100 HOURS * id wait, INTERVAL 7 MONTHS * id term FROM range(4)';
+    const { shown } = await browse(sql, { column: 1, descending: true });
+    expect(await shown('')).toEqual([3, 2, 1, 0]);
+    expect(await shown('wait > "9 days"')).toEqual([3]);
+    expect(await shown('wait <= "100 hours"')).toEqual([1, 0]);
+    expect(await shown('wait > 5')).toEqual([]);
+    expect(await shown('wait < "1 year"')).toEqual([]);
+    expect(await shown('term = "14 months"')).toEqual([2]);
+    expect(await shown('term > 0-7')).toEqual([3, 2]);
+  });
 });

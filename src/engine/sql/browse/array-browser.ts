@@ -1,8 +1,11 @@
 import { compareNumbers, compareText } from '../../data/columns/compare.ts';
+import { compareDecimalTexts } from '../../data/columns/decimals.ts';
+import { intervalParser } from '../values/interval-text.ts';
 import { sortComparator } from '../values/ordering.ts';
 import { csvHeading, csvLine, csvText, pageRanges, rowsInRange, sortDirection } from './browser.ts';
 import type { CountRequest, CsvRequest, PageRequest, SortOrder, SummaryRequest } from './browser.ts';
 import { isNumber, rowTest, type RowFilter } from './row-filter.ts';
+import { holdsDecimals, intervalTypeOf } from './shown-types.ts';
 import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
 
 /** Rows on this thread. A cell is null, a number, a bigint, a boolean, text, a date, or plain data made of those. */
@@ -39,13 +42,21 @@ function compareKeys([rankA, a]: SortKey, [rankB, b]: SortKey): number {
   return rankA - rankB || (typeof a === 'string' ? compareText(a, b as string) : compareNumbers(a, b as typeof a));
 }
 
-function positionsInOrder({ totalRows, cellAt }: RowSource, order: SortOrder): number[] {
+function comparatorFor(column: { type: string }): (a: SortKey, b: SortKey) => number {
+  if (holdsDecimals(column)) return ([, a], [, b]) => compareDecimalTexts(a as string, b as string);
+  const interval = intervalTypeOf(column);
+  if (!interval) return compareKeys;
+  const lengthOf = intervalParser(interval);
+  return ([, a], [, b]) => compareNumbers(lengthOf(a as string)!, lengthOf(b as string)!);
+}
+
+function positionsInOrder({ columns, totalRows, cellAt }: RowSource, order: SortOrder): number[] {
   const keys = Array.from({ length: totalRows }, (_, row) => sortKey(cellAt(row, order.column)));
-  const compare = sortComparator(compareKeys, sortDirection(order));
+  const compare = sortComparator(comparatorFor(columns[order.column]), sortDirection(order));
   return [...keys.keys()].sort((a, b) => compare(keys[a], keys[b]));
 }
 
-function summarize({ totalRows, cellAt }: RowSource, column: number): ColumnSummary {
+function summarize({ columns, totalRows, cellAt }: RowSource, column: number): ColumnSummary {
   const byValue = new Map<unknown, { value: unknown; count: number }>();
   for (let row = 0; row < totalRows; row++) {
     const value = cellAt(row, column) ?? null;
@@ -62,13 +73,14 @@ function summarize({ totalRows, cellAt }: RowSource, column: number): ColumnSumm
   };
   const holdsOnly = (test: (cell: unknown) => boolean): boolean =>
     entries.every(({ value }) => value === null || test(value));
-  const total = partialSummary(values, holdsOnly(isNumber) || holdsOnly((cell) => cell instanceof Date));
+  const isQuantity = holdsDecimals(columns[column]) || holdsOnly(isNumber) || holdsOnly((cell) => cell instanceof Date);
+  const total = partialSummary(values, isQuantity);
   const bins = binsFor(total);
   return toSummary(total, bins ? [countInBins(values, bins)] : []);
 }
 
 function csvField(cell: unknown, type: string): string {
-  if (typeof cell === 'string') return csvText(cell);
+  if (typeof cell === 'string') return holdsDecimals({ type }) ? cell : csvText(cell);
   if (isNumber(cell) || typeof cell === 'boolean') return String(cell);
   if (cell instanceof Date) return type === 'date' ? (cell.toJSON()?.split('T')[0] ?? '') : (cell.toJSON() ?? '');
   return csvText(asJson(cell));
@@ -105,6 +117,7 @@ export function passingRows({ columns, totalRows, cellAt }: RowSource, filter: R
   const passes = rowTest(
     filter,
     columns.map((_, column) => (row: number) => cellAt(row, column)),
+    columns,
   );
   const kept: number[] = [];
   for (let row = 0; row < totalRows; row++) if (passes(row)) kept.push(row);

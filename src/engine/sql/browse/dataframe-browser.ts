@@ -5,7 +5,7 @@ import { defineOperator } from '../../core/driver/operator.ts';
 import { defineTask, type TaskContext } from '../../core/executor/task.ts';
 import type { Heap } from '../../core/memory/heap.ts';
 import type { Plan } from '../../core/plan/plan.ts';
-import { isNumeric, isTemporal, LONG } from '../../data/columns/data-types.ts';
+import { isNumeric, isTemporal, LONG, typeName } from '../../data/columns/data-types.ts';
 import { gather } from '../../data/columns/gather.ts';
 import { columnReader } from '../../data/columns/read.ts';
 import { allocateArray } from '../../data/columns/scratch.ts';
@@ -51,7 +51,7 @@ const keepPassing = defineTask(
     const passes = rowTest(
       filter,
       schema.map(({ type }, i) => shownReader(task.heap, columns[i], type, timeZone, task)),
-      schema.map(({ type }) => type),
+      schema.map(({ type }) => ({ type: typeName(type) })),
     );
     const [kept] = allocateArray(task, 'i32', rows);
     let count = 0;

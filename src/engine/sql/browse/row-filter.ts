@@ -2,11 +2,11 @@
 import { foldText } from '../../core/common/fold-text.ts';
 import { compareNumbers, compareText } from '../../data/columns/compare.ts';
 import { compareDecimalTexts } from '../../data/columns/decimals.ts';
-import type { DataType } from '../../data/columns/types.ts';
 import type { Long } from '../../data/columns/values.ts';
 import { intervalParser, parseUnits } from '../values/interval-text.ts';
-import { isAnsiInterval, microsIn, type AnsiInterval } from '../values/intervals.ts';
+import { microsIn, type AnsiInterval } from '../values/intervals.ts';
 import { cellText } from './cell-text.ts';
+import { holdsDecimals, intervalTypeOf } from './shown-types.ts';
 
 export type FilterOperator = 'contains' | '=' | '!=' | '<' | '<=' | '>' | '>=';
 
@@ -95,14 +95,15 @@ function intervalTest(accepts: (order: number) => boolean, text: string, type: A
   return (cell) => cell != null && accepts(length === undefined ? NaN : compareNumbers(parse(cell as string)!, length));
 }
 
-function cellTest({ operator, text }: Condition, type: DataType | undefined): CellTest {
+function cellTest({ operator, text }: Condition, column: { type: string }): CellTest {
   if (text === null) return (cell) => (cell == null) === (operator === '=');
-  if (type?.kind === 'decimal') return decimalTest(operator, text);
+  if (holdsDecimals(column)) return decimalTest(operator, text);
   if (operator === 'contains') {
     const contains = containsTest(text);
     return (cell) => cell != null && contains(cell);
   }
-  if (type && isAnsiInterval(type)) return intervalTest(ACCEPTS_ORDER[operator], text, type);
+  const interval = intervalTypeOf(column);
+  if (interval) return intervalTest(ACCEPTS_ORDER[operator], text, interval);
   const [orderOf, accepts] = [
     orderAgainst(text, operator.endsWith('=') && !/[<>]/.test(operator)),
     ACCEPTS_ORDER[operator],
@@ -114,11 +115,11 @@ function cellTest({ operator, text }: Condition, type: DataType | undefined): Ce
 export function rowTest(
   filter: RowFilter,
   readers: ((row: number) => unknown)[],
-  types: readonly DataType[] = [],
+  columns: readonly { type: string }[],
 ): (row: number) => boolean {
   const tests = filter.map((condition) =>
     (condition.column === undefined ? [...readers.keys()] : [condition.column]).map((column) => ({
-      passes: cellTest(condition, types[column]),
+      passes: cellTest(condition, columns[column]),
       valueAt: readers[column],
     })),
   );

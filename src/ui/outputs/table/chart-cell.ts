@@ -1,5 +1,6 @@
 // Chooses a plot for a table from its first rows, and writes the cell that draws it.
-import { holdsDecimals, type TableOutput, type TableSource } from '../../../api/outputs/output.ts';
+import type { TableOutput, TableSource } from '../../../api/outputs/output.ts';
+import { holdsDecimals } from '../../../engine/sql/browse/shown-types.ts';
 import { formatCount } from '../../common/format.ts';
 import { literal } from '../../common/literal.ts';
 import { CATEGORY_COLORS } from '../../common/palette.ts';

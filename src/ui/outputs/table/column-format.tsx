@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
-import { holdsDecimals, type TableCell } from '../../../api/outputs/output.ts';
+import type { TableCell } from '../../../api/outputs/output.ts';
 import { cellText } from '../../../engine/sql/browse/cell-text.ts';
+import { holdsDecimals } from '../../../engine/sql/browse/shown-types.ts';
 
 interface ColumnFormat {
   isNumeric: boolean;

@@ -39,7 +39,7 @@ interface Span {
   end: number;
 }
 
-const UNORDERED_TYPE = /(^|[<:,] ?)(map<|object)/;
+const UNORDERED_TYPE = /(^|[<:,] ?)(map<|object|interval(?=$|[,>]))/;
 
 export function isSortable({ type }: TableOutput['columns'][number]): boolean {
   return !UNORDERED_TYPE.test(type);
