@@ -4,7 +4,7 @@ import { captureClosure } from '../../engine/data/closures/closure.ts';
 import { FUNCTIONS } from '../../engine/sql/analysis/function-table.ts';
 import type { Session } from '../session/session.ts';
 import type { Column } from './column/column.ts';
-import type { Numeric } from './functions/parameters.ts';
+import type { ColumnOrNumber } from './functions/parameters.ts';
 import { columnFunctionOf, definitionOf } from './functions/udf.ts';
 
 /** `spark.udf`: JavaScript functions for SQL. */
@@ -20,7 +20,7 @@ export class UDFRegistration {
    * are as for `F.udf`, and so is the result. It keeps the values that its variables have now.
    */
   // oxlint-disable-next-line typescript/no-explicit-any -- a column's type is not known before an action
-  register(name: string, fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
+  register(name: string, fn: (...values: any[]) => unknown, type?: string): (...columns: ColumnOrNumber[]) => Column {
     checkArgument('The name of a function', name, {
       expected: 'one word of letters, digits and _',
       accepts: (value) => typeof value === 'string' && /^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(value),

@@ -2,7 +2,7 @@ import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { parseExpressionText } from '../../../engine/sql/syntax/parse.ts';
 import { callOf, Column, type ColumnOrName, type Operand } from '../column/column.ts';
 import { argumentOf, columnReference, expressionOf, operandOf } from '../column/expressions.ts';
-import type { Numeric } from './parameters.ts';
+import type { ColumnOrNumber } from './parameters.ts';
 import { columnFunctionOf, definitionOf } from './udf.ts';
 
 /** A column by name: `'rating'`, `'alias.rating'`, `'struct.field'` or `'*'`. */
@@ -35,14 +35,14 @@ export function when(condition: Column, value: Operand): Column {
  * `type`, such as `'double'` or `'array<string>'`, it is first run over all the rows to find one.
  */
 // oxlint-disable-next-line typescript/no-explicit-any -- a column's type is not known before an action
-export function udf(fn: (...values: any[]) => unknown, type?: string): (...columns: Numeric[]) => Column {
+export function udf(fn: (...values: any[]) => unknown, type?: string): (...columns: ColumnOrNumber[]) => Column {
   checkArgument('The first argument of F.udf', fn, is.function);
   if (type !== undefined) checkArgument('The type of F.udf', type, is.text);
   return columnFunctionOf(definitionOf(fn, type));
 }
 
 /** Calls a function that `spark.udf.register` has named. */
-export function call_udf(name: string, ...columns: Numeric[]): Column {
+export function call_udf(name: string, ...columns: ColumnOrNumber[]): Column {
   checkArgument('The name of a function', name, is.text);
   return callOf(name.toLowerCase(), columns.map(argumentOf));
 }

@@ -7,7 +7,7 @@ import { Column, type ColumnOrName } from '../column/column.ts';
 import { argumentOf, expressionOf, here, literalOf, operandOf, patternOf } from '../column/expressions.ts';
 
 /** A column, its name, or a number. */
-export type Numeric = ColumnOrName | number;
+export type ColumnOrNumber = ColumnOrName | number;
 
 function columnOf(value: unknown): Expression {
   return value === undefined || typeof value === 'function' ? expressionOf(value) : argumentOf(value);
@@ -50,7 +50,7 @@ function lambdaOf(build: unknown): Expression {
 
 /** For each kind of parameter: its type in the editor, and how an argument becomes an expression. */
 export const PARAMETER_KINDS: Record<ParameterKind, { type: string; read: (value: unknown) => Expression }> = {
-  column: { type: 'Numeric', read: columnOf },
+  column: { type: 'ColumnOrNumber', read: columnOf },
   string: { type: 'string | Column', read: operandOf },
   number: { type: 'number | Column', read: operandOf },
   boolean: { type: 'boolean | Column', read: operandOf },

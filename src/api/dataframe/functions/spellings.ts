@@ -3,7 +3,7 @@ import { checkArgument, is } from '../../../engine/core/common/options.ts';
 import { ascending, call } from '../../../engine/sql/syntax/ast.ts';
 import { callOf, Column, type ColumnOrName, type Columns } from '../column/column.ts';
 import { argumentOf, expressionOf, here, operandOf } from '../column/expressions.ts';
-import type { Numeric } from './parameters.ts';
+import type { ColumnOrNumber } from './parameters.ts';
 
 function overDistinct(name: string): (...columns: Columns) => Column {
   return (...columns) => new Column({ ...call(name, columns.flat().map(expressionOf), here()), distinct: true });
@@ -51,10 +51,11 @@ export const first = positional('first');
 export const last = positional('last');
 
 /** The natural logarithm, or with two arguments, the logarithm of the second to the base of the first. */
-export const log = (base: Numeric, column?: Numeric): Column =>
+export const log = (base: ColumnOrNumber, column?: ColumnOrNumber): Column =>
   column === undefined ? callOf('ln', [argumentOf(base)]) : callOf('log', [base, column].map(argumentOf));
 /** The same as `power`. */
-export const pow = (base: Numeric, exponent: Numeric): Column => callOf('power', [base, exponent].map(argumentOf));
+export const pow = (base: ColumnOrNumber, exponent: ColumnOrNumber): Column =>
+  callOf('power', [base, exponent].map(argumentOf));
 /** The same as `negative`. */
 export const negate = (column: ColumnOrName): Column => callOf('negative', [expressionOf(column)]);
 

@@ -3,7 +3,7 @@ import type { UdfDefinition } from '../../../engine/sql/syntax/ast.ts';
 import { parseTypeText } from '../../../engine/sql/syntax/parse.ts';
 import { Column } from '../column/column.ts';
 import { argumentOf, here } from '../column/expressions.ts';
-import type { Numeric } from './parameters.ts';
+import type { ColumnOrNumber } from './parameters.ts';
 
 /** What each result of `F.udf` was made of, since it may be registered in turn. */
 const definitions = new WeakMap<object, UdfDefinition>();
@@ -13,8 +13,8 @@ export function definitionOf(fn: AnyFunction, type: string | undefined): UdfDefi
   return type === undefined ? definition : { ...definition, returns: parseTypeText(type) };
 }
 
-export function columnFunctionOf(definition: UdfDefinition): (...columns: Numeric[]) => Column {
-  const ofColumns = (...columns: Numeric[]): Column =>
+export function columnFunctionOf(definition: UdfDefinition): (...columns: ColumnOrNumber[]) => Column {
+  const ofColumns = (...columns: ColumnOrNumber[]): Column =>
     new Column({ kind: 'udf', ...definition, args: columns.map(argumentOf), place: here() });
   definitions.set(ofColumns, definition);
   return ofColumns;
