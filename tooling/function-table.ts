@@ -34,7 +34,7 @@ export async function functionDeclarations(): Promise<string> {
   );
   return [
     "import type { Column, Operand } from '../column/column.ts';",
-    "import type { Numeric } from './parameters.ts';",
+    "import type { ColumnOrNumber } from './parameters.ts';",
     'export interface TableFunctions {',
     ...members,
     '}',

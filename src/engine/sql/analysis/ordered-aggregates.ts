@@ -95,7 +95,7 @@ const approximatePercentile: AggregateFunction = (args, builder) => {
     : ofDoubles(false)(args, builder);
 };
 
-const mode: AggregateFunction = ([value, flag, ...rest], { reduce, order, place }) => {
+const mode: AggregateFunction = ([value, flag, ...rest], { reduce, order }) => {
   if (rest.length > 0 || (flag && (flag.kind !== 'constant' || flag.type.kind !== 'boolean'))) return undefined;
   const isDecided = order.length > 0 || flag?.value === true;
   return reduce(order[0]?.descending ? 'greatest_mode' : isDecided ? 'least_mode' : 'mode', [value], value.type);
