@@ -14,16 +14,15 @@ const DISABLED_FEATURES = [
   'InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup',
 ];
 
-/** `npm test` leaves these to `npm run test:reference`, to stay under five minutes. */
-const LONG_JOURNEYS =
-  '{diagnosis,export,graph-views,guides,hosting,keeping-files,keeping-work,models,pictures,report,safari,sample-dial,storage,streaming,tables}.spec.ts';
+/** `npm test` runs these. It leaves the rest to `npm run test:reference`, to stay under five minutes. */
+const QUICK_JOURNEYS = '{files,kernel,newcomer,notebook,outputs,saving,trust}.spec.ts';
 
 /** Tests of the production build: run `npm run build:app` first, or `npm run test:browser` for both. */
 export default defineConfig({
   testDir: 'tests/browser',
   projects: [
-    { name: 'quick', testMatch: '*.spec.ts', testIgnore: LONG_JOURNEYS },
-    { name: 'long', testMatch: LONG_JOURNEYS },
+    { name: 'quick', testMatch: QUICK_JOURNEYS },
+    { name: 'long', testMatch: '*.spec.ts', testIgnore: QUICK_JOURNEYS },
     // This writes fixtures: see tests/fixtures/releases/README.md.
     ...(process.env.RECORD_RELEASE ? [{ name: 'record', testMatch: 'record-release.ts' }] : []),
   ],

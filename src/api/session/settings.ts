@@ -1,10 +1,10 @@
 import { KindlingError, suggest } from '../../engine/core/common/errors.ts';
+import { DEFAULT_RECURSION_ROWS } from '../../engine/sql/syntax/ast.ts';
 import { UTC, zoneNamed } from '../../engine/sql/values/zones.ts';
 
 export const TIME_ZONE = 'spark.sql.session.timeZone';
 const RECURSION_LEVELS = 'spark.sql.cteRecursionLevelLimit';
 const RECURSION_ROWS = 'spark.sql.cteRecursionRowLimit';
-export const DEFAULT_RECURSION_ROWS = 1_000_000;
 
 interface Setting {
   initial: string;

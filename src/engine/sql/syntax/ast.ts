@@ -110,6 +110,8 @@ export interface Draw {
   seed?: number;
 }
 
+export const DEFAULT_RECURSION_ROWS = 1_000_000;
+
 /** What the query does not say is taken from the settings when the plan is built. */
 export interface RecursionLimits {
   kind: 'recursion limits';

@@ -1,7 +1,12 @@
-import { DEFAULT_RECURSION_ROWS } from '../../../api/session/settings.ts';
 import { INT } from '../../../engine/data/columns/data-types.ts';
 import { sameName, type Relation } from '../../../engine/sql/analysis/relation.ts';
-import { literal, type Expression, type JoinCriteria, type JoinType } from '../../../engine/sql/syntax/ast.ts';
+import {
+  DEFAULT_RECURSION_ROWS,
+  literal,
+  type Expression,
+  type JoinCriteria,
+  type JoinType,
+} from '../../../engine/sql/syntax/ast.ts';
 import type { Query, QueryOf, Select } from '../../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../../engine/sql/syntax/place.ts';
 import { sqlName } from '../../text/sql.ts';
