@@ -10,12 +10,14 @@ const events = (n) => 'SELECT id, id % 3 AS k, id * 7919 % ' + n + ' AS x, id % 
 const query = (n, text) => spark.sql('WITH t AS (' + events(n) + ') ' + text).collect()
 const wide = (n) => spark.range(100).selectExpr(...times(n, (i) => 'id + ' + i + ' AS c' + i))
 const repeat = (n, step) => times(n, (i) => i).reduce(step, spark.range(100))
-async function joinLoop(n, isCounted) {
+async function joinLoop(n, isCounted, isUnpersisted) {
   const steps = spark.range(1000).selectExpr('id', 'id % 7 AS step')
   let state = spark.range(1000).selectExpr('id', 'id AS total')
   for (let round = 0; round < n; round++) {
+    const before = state
     state = state.join(steps, 'id').selectExpr('id', 'total + step AS total').cache()
     if (isCounted) await state.count()
+    if (isUnpersisted) before.unpersist()
   }
   await state.count()
   await spark.cluster.dropKeptResults({ cached: true })
@@ -77,6 +79,7 @@ const WORK: Record<string, Record<string, Work>> = {
     'Terms of OR': [5000, `query(100, 'SELECT id FROM t WHERE ' + times(n, (i) => 'x = ' + i).join(' OR '))`],
     'Cached joins': [300, 'joinLoop(n, false)'],
     'Cached joins, each counted': [200, 'joinLoop(n, true)'],
+    'Cached joins, each counted and then unpersisted': [200, 'joinLoop(n, true, true)'],
   },
   partitions: Object.fromEntries(
     [2000, 4096].map((size) => [

@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { useSpark } from '../../support/spark.ts';
 
-const { spark, F, addFile } = useSpark();
+const { spark, F, addFile, printed } = useSpark();
 
 interface Row {
   id: number;
@@ -150,6 +150,20 @@ describe('cached steps that an earlier action has planned', () => {
     expect(await sumOf(state)).toBe(120);
     await spark.cluster.dropKeptResults({ cached: true });
     expect(await sumOf(state)).toBe(120);
+  });
+
+  test('keep their rows when the step before is unpersisted', async () => {
+    const counted = F.udf((id) => (console.log(id), id), 'long');
+    let state = spark.range(3).select(counted('id').as('n')).cache();
+    for (let round = 1; round <= 3; round++) {
+      const before = state;
+      state = before.selectExpr('n + 1 AS n').cache();
+      expect(await sumOf(state)).toBe(3 + 3 * round);
+      before.unpersist();
+    }
+    expect([await sumOf(state), printed.length]).toEqual([12, 3]);
+    state.unpersist();
+    expect(await sumOf(state)).toBe(12);
   });
 
   test('see a change in a source that only a hidden column reads', async () => {

@@ -148,7 +148,7 @@ export class Driver {
   unpersist(planId: number, names?: readonly string[]): void {
     if (names) return this.state.store.dropNamed(planId, names);
     this.state.store.unpersist(planId);
-    this.recentPlans.forgetThoseWith(planId);
+    this.recentPlans.unpersist(planId);
   }
 
   dropDataset(key: string): void {

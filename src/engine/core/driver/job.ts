@@ -35,7 +35,7 @@ export interface Job extends Planner {
   lower<Lowered>(plan: Plan<Lowered>): Promise<Lowered>;
   /**
    * Lowers this node with `lower`, which may depend only on its options and on the plain data that it lowers in turn.
-   * If the node is cached and none of that has changed, gives an earlier job's value instead.
+   * If the node has been cached and none of that has changed, gives an earlier job's value instead.
    */
   reuseOr<Lowered>(lower: () => Promise<Lowered>): Promise<Lowered>;
   openFile(name: string): Promise<FileRef>;

@@ -8,7 +8,7 @@ import { lowerPlan } from './operator.ts';
 import { NodePlanner } from './planner.ts';
 import type { Scope } from './scope.ts';
 
-/** A cached node's lowered value, and what it was made from. */
+/** The lowered value of a node that is or was cached, and what it was made from. */
 interface Reusable {
   value: unknown;
   inputs: [Plan, unknown][];
@@ -40,11 +40,11 @@ class NodeLowering extends NodePlanner implements Job {
   async reuseOr<Lowered>(lower: () => Promise<Lowered>): Promise<Lowered> {
     const { plan, memoryBudget } = this;
     derived.add(plan);
-    if (!plan.cached) return lower();
     const earlier = reusable.get(plan);
     if (earlier?.memoryBudget === memoryBudget && (await this.areUnchanged(earlier.inputs)))
       return earlier.value as Lowered;
     const value = await lower();
+    if (!plan.cached && !earlier) return value;
     const inputs: Reusable['inputs'] = [];
     for (const input of this.inputs) inputs.push([input, await lowerOnce(this.scope, input)]);
     reusable.set(plan, { value, inputs, memoryBudget });

@@ -5,8 +5,8 @@ import type { FlatPlan } from '../plan/traversal.ts';
 const MAX_PLANS = 8;
 
 /**
- * Rebuilds the plans that jobs arrive with. A node that a recent job also had is the same object again, unless
- * `cache()` has changed it or a node below it. So what was worked out for that node can be found and used again.
+ * Rebuilds the plans that jobs arrive with. A node that a recent job also had is the same object again, unless it or
+ * a node below it has since been cached. So what was worked out for that node can be found and used again.
  */
 export class RecentPlans {
   /** The nodes of each plan by identity, the newest plan first. Only plans with a cached node are kept. */
@@ -27,8 +27,10 @@ export class RecentPlans {
     return nodes[nodes.length - 1];
   }
 
-  forgetThoseWith(planId: number): void {
-    this.plans = this.plans.filter((plan) => ![...plan.values()].some(({ id }) => id === planId));
+  /** The node stays the same object, so that the cached nodes above it keep their blocks. */
+  unpersist(planId: number): void {
+    for (const plan of this.plans) for (const node of plan.values()) if (node.id === planId) node.cached = false;
+    this.plans = this.plans.filter((plan) => [...plan.values()].some(({ cached }) => cached));
   }
 
   clear(): void {
