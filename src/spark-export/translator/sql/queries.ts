@@ -1,12 +1,7 @@
 import { INT } from '../../../engine/data/columns/data-types.ts';
 import { sameName, type Relation } from '../../../engine/sql/analysis/relation.ts';
-import {
-  DEFAULT_RECURSION_ROWS,
-  literal,
-  type Expression,
-  type JoinCriteria,
-  type JoinType,
-} from '../../../engine/sql/syntax/ast.ts';
+import { DEFAULT_RECURSION_ROWS, literal } from '../../../engine/sql/syntax/ast.ts';
+import type { Expression, JoinCriteria, JoinType } from '../../../engine/sql/syntax/ast.ts';
 import type { Query, QueryOf, Select } from '../../../engine/sql/syntax/ast.ts';
 import { errorAt } from '../../../engine/sql/syntax/place.ts';
 import { sqlName } from '../../text/sql.ts';
