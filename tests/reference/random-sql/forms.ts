@@ -186,7 +186,7 @@ export const APPROXIMATE = `
 
 /** Aggregates whose result does not depend on the order of the rows. */
 export const AGGREGATES = `
-  count(<U>); min(<U>); max(<U>); sum(<exact>); sum(<decimal>); avg(<decimal>); sum(<interval>); avg(<interval>); avg(<i32>);
+  count(<U>); min(<U>); max(<U>); sum(<exact>); sum(<decimal>); avg(<decimal>); sum(<mon>); avg(<hm>); avg(<i32>);
   try_sum(<i32>); try_avg(<d20>); count_if(<boolean>); bool_and(<boolean>); bool_or(<boolean>); bit_and(<integer>); bit_or(<integer>); bit_xor(<integer>);
   max_by(<U>, id); min_by(<U>, id)`;
 

@@ -122,7 +122,8 @@ const RELATIONAL_SHAPES: Record<string, Shape> = {
     return select(['id', `${make.form(AGGREGATES, 1)} OVER (${frame})`], 'FROM t WHERE k < 2');
   },
   sort(make) {
-    const order = `ORDER BY ${sortKey(make)}, ${sortKey(make)}, id${make.random.pick(['', ' LIMIT 7'])}`;
+    // Spark computes a later key only for ties, so that one must not be able to fail.
+    const order = `ORDER BY ${sortKey(make)}, ${make.column(make.random.pick(FAMILIES))}, id${make.random.pick(['', ' LIMIT 7'])}`;
     return { ...select(['id', key(make)], `FROM t ${order}`), isOrdered: true };
   },
   join(make) {

@@ -1,5 +1,5 @@
-import { LONG, typeName } from '../../data/columns/data-types.ts';
-import type { Attribute } from '../bound.ts';
+import { isFloating, LONG, typeName } from '../../data/columns/data-types.ts';
+import { constant, type Attribute } from '../bound.ts';
 import { commonType } from '../functions/casts.ts';
 import { extend, numberRows, type Logical } from '../logical.ts';
 import type { SetOperator } from '../syntax/ast.ts';
@@ -34,9 +34,12 @@ function align(relations: Relation[], operator: SetOperator, environment: Enviro
   });
   return relations.map((relation) => {
     const binder = new Binder(environment, relation);
-    const columns = visibleAttributes(relation).map((column, i) =>
-      binder.materialise(castTo(column, types[i], place), column.name),
-    );
+    const columns = visibleAttributes(relation).map((column, i) => {
+      const value = castTo(column, types[i], place);
+      // Rows that are matched are grouped in Spark, which turns -0.0 into 0.0, as adding zero does.
+      const normalizes = operator !== 'union' && isFloating(types[i]);
+      return binder.materialise(normalizes ? apply('+', [value, constant(0, types[i])]) : value, column.name);
+    });
     return { node: binder.node, columns };
   });
 }
