@@ -95,9 +95,15 @@ const approximatePercentile: AggregateFunction = (args, builder) => {
     : ofDoubles(false)(args, builder);
 };
 
-const mode: AggregateFunction = ([value, flag, ...rest], { reduce, order }) => {
+const mode: AggregateFunction = ([value, flag, ...rest], { reduce, order, place }) => {
   if (rest.length > 0 || (flag && (flag.kind !== 'constant' || flag.type.kind !== 'boolean'))) return undefined;
-  const isDecided = order.length > 0 || flag?.value === true;
+  // Spark then breaks ties by the layout of its hash table.
+  if (flag && flag.value !== true)
+    throw errorAt(
+      place,
+      'mode with deterministic set to false is not supported. Leave the argument out, or give true.',
+    );
+  const isDecided = order.length > 0 || flag !== undefined;
   return reduce(order[0]?.descending ? 'greatest_mode' : isDecided ? 'least_mode' : 'mode', [value], value.type);
 };
 
