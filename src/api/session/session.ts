@@ -241,7 +241,7 @@ export class Session {
     });
     this.hooks.checkStopped(origin);
     const start = performance.now();
-    const outcome = await this.engine.submit(plan, origin);
+    const outcome = await this.engine.submit(plan, origin, () => this.hooks.checkStopped(origin));
     for (const update of outcome.accumulatorUpdates) this.onAccumulatorUpdate(update);
     if (!origin.isQuestion) this.showPrinted(outcome.printed, origin);
     for (const notice of outcome.notices) this.hooks.notify(notice, origin);

@@ -29,6 +29,7 @@ export interface DeploymentCallbacks extends Pick<DriverCallbacks, 'openFile' | 
 /** The names of a job runner's methods, for passing them on to another thread. */
 const JOB_RUNNER_METHODS = [
   'run',
+  'runAbridged',
   'releaseResult',
   'cancel',
   'forgetKernel',
@@ -71,6 +72,10 @@ export async function deploy(
     async run(request) {
       if (pool.executors.length === 0) await pool.refill();
       return driver.run(request);
+    },
+    async runAbridged(request) {
+      if (pool.executors.length === 0) await pool.refill();
+      return driver.runAbridged(request);
     },
     async configure(settings) {
       await driver.configure(settings);

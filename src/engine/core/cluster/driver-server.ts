@@ -50,7 +50,15 @@ export interface DriverCallbacks {
 /** What a notebook asks of the driver. */
 export interface JobRunner extends Pick<
   Driver,
-  'run' | 'releaseResult' | 'cancel' | 'forgetKernel' | 'unpersist' | 'dropDataset' | 'dropKeptResults' | 'memoryReport'
+  | 'run'
+  | 'runAbridged'
+  | 'releaseResult'
+  | 'cancel'
+  | 'forgetKernel'
+  | 'unpersist'
+  | 'dropDataset'
+  | 'dropKeptResults'
+  | 'memoryReport'
 > {
   /** Resolves when the log has everything that has happened. */
   flushEvents(): Promise<void>;
@@ -101,6 +109,7 @@ export function createDriverServer(
 
   return {
     run: (request) => driver.run(request),
+    runAbridged: (request) => driver.runAbridged(request),
     releaseResult: (job) => flushingSoon(driver.releaseResult(job)),
     cancel: (run) => driver.cancel(run),
     forgetKernel: () => flushingSoon(driver.forgetKernel()),

@@ -5,7 +5,7 @@ import type { ReadFile, ThreadHost } from '../host/host.ts';
 import { connect, serve, type Reachable, type Remote } from '../host/rpc.ts';
 import { createSharedMemory, Heap, type SharedMemory } from '../memory/heap.ts';
 import type { Plan } from '../plan/plan.ts';
-import { flattenPlan } from '../plan/traversal.ts';
+import { flattenNodes, flattenPlan, postOrder } from '../plan/traversal.ts';
 import { CheckpointStore } from './checkpoint-store.ts';
 import type { KernelForManager, ManagerForKernel } from './cluster-manager.ts';
 import { deploy, deployOnOneThread } from './deployment.ts';
@@ -25,6 +25,8 @@ export class EngineClient {
     Promise.resolve(this.driver.dropDataset(key)).catch(() => {});
   });
   private readonly memory: Promise<{ memory: SharedMemory; heap: Heap; isShared: boolean }>;
+  /** The nodes of the plans sent that had a cached node. The driver keeps those plans for a while. */
+  private readonly sent = new WeakSet<Plan>();
   private local: Reachable<Deployment> | undefined;
 
   /** `port` comes from `ClusterManager.connectKernel`. */
@@ -52,8 +54,17 @@ export class EngineClient {
     return this.manager as Remote<unknown> as Remote<Methods>;
   }
 
-  async submit(plan: Plan, origin: JobOrigin): Promise<JobOutcome> {
-    const outcome: JobOutcome | undefined = await this.driver.run({ plan: flattenPlan(plan), origin });
+  /** `checkStopped` throws if the job is no longer wanted. */
+  async submit(plan: Plan, origin: JobOrigin, checkStopped = (): void => {}): Promise<JobOutcome> {
+    const nodes = postOrder([plan]);
+    const hasCached = nodes.some(({ cached }) => cached);
+    const flat = flattenNodes(nodes, (node) => hasCached && this.sent.has(node));
+    if (hasCached) for (const node of nodes) this.sent.add(node);
+    let outcome: JobOutcome | 'unknown' | undefined = await this.driver.runAbridged({ plan: flat, origin });
+    if (outcome === 'unknown') {
+      checkStopped();
+      outcome = await this.driver.run({ plan: flattenPlan(plan), origin });
+    }
     if (!outcome)
       throw new KindlingError('The driver was lost during this job. Run the cell again.', { isRetryable: true });
     return outcome;

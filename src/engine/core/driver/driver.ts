@@ -89,9 +89,18 @@ export class Driver {
   }
 
   /** Runs an action. If the outcome `holdsMemory`, its slices stay readable until `releaseResult`. */
-  async run(request: JobRequest): Promise<JobOutcome> {
-    const { emit, accumulatorUpdates } = this.state;
+  run(request: JobRequest): Promise<JobOutcome> {
+    return this.runPlan(this.recentPlans.unflatten(request.plan)!, request);
+  }
+
+  /** As `run`, for a plan with abridged nodes. Runs nothing if one of them is not known here. */
+  async runAbridged(request: JobRequest): Promise<JobOutcome | 'unknown'> {
     const plan = this.recentPlans.unflatten(request.plan);
+    return plan ? this.runPlan(plan, request) : 'unknown';
+  }
+
+  private async runPlan(plan: Plan, request: JobRequest): Promise<JobOutcome> {
+    const { emit, accumulatorUpdates } = this.state;
     const job = new JobState(this.nextJobId++, this.state, request.origin.isQuestion);
     const scope = new Scope(job);
     const { memory } = this.state.store;

@@ -12,16 +12,22 @@ export class RecentPlans {
   /** The nodes of each plan by identity, the newest plan first. Only plans with a cached node are kept. */
   private plans: Map<string, Plan>[] = [];
 
-  unflatten(flat: FlatPlan): Plan {
+  /** Gives undefined if an abridged node has been forgotten. */
+  unflatten(flat: FlatPlan): Plan | undefined {
     const nodes: Plan[] = [];
     const byIdentity = new Map<string, Plan>();
     for (const node of flat) {
-      const inputs = node.inputs.map((position) => nodes[position]);
-      const earlier = this.plans.find((plan) => plan.has(node.identity))?.get(node.identity);
-      const isSame = earlier?.cached === node.cached && earlier.inputs.every((input, i) => input === inputs[i]);
-      const plan = isSame ? earlier : { ...node, inputs };
+      const [identity, cached, ...positions] = Array.isArray(node)
+        ? node
+        : [node.identity, node.cached, ...node.inputs];
+      const earlier = this.plans.find((recent) => recent.has(identity))?.get(identity);
+      const fields = Array.isArray(node) ? earlier : node;
+      if (!fields) return undefined;
+      const inputs = positions.map((position) => nodes[position]);
+      const isSame = earlier?.cached === cached && earlier.inputs.every((input, i) => input === inputs[i]);
+      const plan = isSame ? earlier : { ...fields, cached, inputs };
       nodes.push(plan);
-      byIdentity.set(node.identity, plan);
+      byIdentity.set(identity, plan);
     }
     if (nodes.some(({ cached }) => cached)) this.plans = [byIdentity, ...this.plans].slice(0, MAX_PLANS);
     return nodes[nodes.length - 1];

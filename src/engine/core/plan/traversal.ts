@@ -40,8 +40,13 @@ export function withoutCheckpoints(root: Plan): Plan {
   return written.get(root)!;
 }
 
+type FlatNode = Omit<Plan, 'inputs'> & { inputs: number[]; identity: string };
+
+/** Stands for a node that the driver should still have, which saves copying its options again. */
+type AbridgedNode = [identity: string, cached: boolean, ...inputs: number[]];
+
 /** A plan's nodes in post-order, with inputs as positions. Structured cloning would overflow on a long nested chain. */
-export type FlatPlan = (Omit<Plan, 'inputs'> & { inputs: number[]; identity: string })[];
+export type FlatPlan = (FlatNode | AbridgedNode)[];
 
 /** Tells one node from another across messages. An id does not, since copies keep it and each thread counts from 1. */
 const identities = new WeakMap<Plan, string>();
@@ -54,12 +59,16 @@ function identityOf(plan: Plan): string {
 }
 
 export function flattenPlan(root: Plan): FlatPlan {
-  const nodes = postOrder([root]);
-  const positions = new Map(nodes.map((plan, position) => [plan, position]));
-  return nodes.map((plan) => ({
-    ...plan,
-    provenance: undefined,
-    identity: identityOf(plan),
-    inputs: plan.inputs.map((input) => positions.get(input)!),
-  }));
+  return flattenNodes(postOrder([root]), () => false);
+}
+
+/** `nodes` are in post-order. */
+export function flattenNodes(nodes: Plan[], isAbridged: (plan: Plan) => boolean): FlatPlan {
+  const positions = new Map<Plan, number>();
+  return nodes.map((plan, position) => {
+    positions.set(plan, position);
+    const identity = identityOf(plan);
+    const inputs = plan.inputs.map((input) => positions.get(input)!);
+    return isAbridged(plan) ? [identity, plan.cached, ...inputs] : { ...plan, provenance: undefined, identity, inputs };
+  });
 }
