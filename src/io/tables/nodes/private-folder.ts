@@ -50,8 +50,13 @@ async function openFile(node: string, name: string, options?: { create: true }):
   return (await openNode(node)).getFileHandle(name, options) as Promise<PrivateFileHandle>;
 }
 
+/** In Chromium, `createSyncAccessHandle` never settles if the file's handle is garbage-collected meanwhile. */
+const filesBeingOpened = new Set<PrivateFileHandle>();
+
 export async function writeInWorker(node: string, name: string, bytes: Uint8Array): Promise<void> {
-  const handle = await (await openFile(node, name, { create: true })).createSyncAccessHandle();
+  const file = await openFile(node, name, { create: true });
+  filesBeingOpened.add(file);
+  const handle = await file.createSyncAccessHandle().finally(() => filesBeingOpened.delete(file));
   try {
     handle.truncate(0);
     // In a private window, Chromium gives a nonsensical count when it is full, and throws nothing.
