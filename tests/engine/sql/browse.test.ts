@@ -155,3 +155,17 @@ describe.each([
     expect(await shown('term > 0-7')).toEqual([3, 2]);
   });
 });
+
+test.each([
+  ['timestamp', 'UTC', '2024-06-01T12:00:00.000Z'],
+  ['timestamp', 'Asia/Tokyo', '2024-06-01T12:00:00.000'],
+  ['timestamp_ntz', 'UTC', '2024-06-01T12:00:00.000'],
+])('the CSV of rows on the page calls a %s shown in %s UTC only if it is', async (type, timeZone, text) => {
+  const noon = new Date('2024-06-01T12:00Z');
+  const columns = [
+    { name: 'at', type },
+    { name: 'all', type: `array<${type}>` },
+  ];
+  const browser = arrayBrowser({ columns, timeZone, totalRows: 1, cellAt: (_, i) => [noon, [noon]][i] });
+  expect((await browser.csv({}).text()).split('\r\n')[1]).toBe(`${text},"[""${text}""]"`);
+});

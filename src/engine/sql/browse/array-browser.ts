@@ -13,6 +13,8 @@ export interface RowSource {
   columns: readonly { name: string; type: string }[];
   totalRows: number;
   cellAt: (row: number, column: number) => unknown;
+  /** The zone whose time the UTC fields of its timestamps show, if that is not UTC. */
+  timeZone?: string;
 }
 
 export interface ArrayBrowser {
@@ -79,16 +81,21 @@ function summarize({ columns, totalRows, cellAt }: RowSource, column: number): C
   return toSummary(total, bins ? [countInBins(values, bins)] : []);
 }
 
-function csvField(cell: unknown, type: string): string {
+/** The mark of UTC, at the end of a time or of a time that is quoted in JSON. */
+const UTC_MARK = /(?<=T\d\d:\d\d:\d\d\.\d{3})Z(?="|$)/g;
+
+function csvField(cell: unknown, type: string, timeZone = 'UTC'): string {
   if (typeof cell === 'string') return holdsDecimals({ type }) ? cell : csvText(cell);
   if (isNumber(cell) || typeof cell === 'boolean') return String(cell);
-  if (cell instanceof Date) return type === 'date' ? (cell.toJSON()?.split('T')[0] ?? '') : (cell.toJSON() ?? '');
-  return csvText(asJson(cell));
+  const isUtc = timeZone === 'UTC' && !type.includes('timestamp_ntz');
+  const inZone = (text: string): string => (isUtc ? text : text.replace(UTC_MARK, ''));
+  if (!(cell instanceof Date)) return csvText(inZone(asJson(cell)));
+  return type === 'date' ? (cell.toJSON()?.split('T')[0] ?? '') : inZone(cell.toJSON() ?? '');
 }
 
 /** Browses every row of the source, whatever the request's filter. */
 function unfilteredBrowser(source: RowSource): ArrayBrowser {
-  const { columns, totalRows, cellAt } = source;
+  const { columns, totalRows, cellAt, timeZone } = source;
   let sorted: (SortOrder & { positions: number[] }) | undefined;
 
   function rows(request: PageRequest): unknown[][] {
@@ -104,7 +111,8 @@ function unfilteredBrowser(source: RowSource): ArrayBrowser {
     const parts = [new Blob([csvHeading(columns)])];
     for (let start = 0; start < totalRows; start += CSV_ROWS_PER_CHUNK) {
       const page = rows({ start, count: CSV_ROWS_PER_CHUNK, order });
-      parts.push(new Blob([page.map((row) => csvLine(row, (cell, i) => csvField(cell, columns[i].type))).join('')]));
+      const lines = page.map((row) => csvLine(row, (cell, i) => csvField(cell, columns[i].type, timeZone)));
+      parts.push(new Blob([lines.join('')]));
     }
     return new Blob(parts);
   }

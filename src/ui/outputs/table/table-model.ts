@@ -186,8 +186,8 @@ export class TableModel {
   }
 
   private firstRowsOnly(): LocalAnswers {
-    const { columns, rows } = this.table;
-    return arrayBrowser({ columns, totalRows: rows.length, cellAt: (row, i) => rows[row][i] });
+    const { columns, rows, timeZone } = this.table;
+    return arrayBrowser({ columns, timeZone, totalRows: rows.length, cellAt: (row, i) => rows[row][i] });
   }
 
   private firstPages(): Map<number, TableCell[][]> {
