@@ -111,7 +111,12 @@ test.each([
     'a loop that nothing awaits',
     'void (async () => { for (;;) ticks.push(await new Promise((r) => setTimeout(r))) })()',
   ],
-  ['a busy loop in a callback', 'void spark.range(1).count().then(() => { for (;;); })'],
+  // The cell's end takes one round trip to the main thread. Each job takes another, so the loop starts after that end.
+  [
+    'a busy loop in a callback',
+    `const one = spark.range(1), count = one.count.bind(one)
+    void count().finally(count).finally(count).finally(count).then(() => { for (;;); })`,
+  ],
 ])('there is something to stop after %s, and Stop ends it', async (_, source) => {
   await notebook.run(`const ticks = []; ${source}; 0`);
   await expect.poll(() => runner.hasBackgroundWork, { interval: 5, timeout: 20_000 }).toBe(true);
