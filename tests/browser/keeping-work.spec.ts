@@ -112,7 +112,7 @@ test('a kept graph is not laid out again, and a second tab leaves newer results 
   await expect(picture(other)).toBeVisible();
   expect(workers.join()).not.toContain('layout');
 
-  await app.type(1, "'newer'");
+  await app.type(1, '/newer/');
   await app.runAll();
   await expect.poll(() => storedText(page)).toContain('newer');
   await app.button('Add Code cell').click();

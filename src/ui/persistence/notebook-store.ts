@@ -150,11 +150,9 @@ export async function findReadersCopy(address: string): Promise<StoredNotebook |
   const copies = (await listNotebooks()).filter(({ origin }) => origin?.address === address);
   const originals = copies.filter(({ origin }) => !origin!.isDuplicate);
   const candidates = originals.length > 0 ? originals : copies;
-  return (
-    candidates.find(({ history }) => history.some(({ note }) => note !== AS_PUBLISHED)) ??
-    candidates.find(({ markdown, origin }) => markdown !== origin!.published) ??
-    candidates[0]
-  );
+  const holdsWork = ({ markdown, origin, history }: StoredNotebook): boolean =>
+    markdown !== origin!.published || history.some(({ note }) => note !== AS_PUBLISHED);
+  return candidates.find(holdsWork) ?? candidates[0];
 }
 
 /** A deleted notebook stays, with its history and results, until it is erased. */

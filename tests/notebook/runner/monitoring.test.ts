@@ -111,12 +111,6 @@ test.each([
     'a loop that nothing awaits',
     'void (async () => { for (;;) ticks.push(await new Promise((r) => setTimeout(r))) })()',
   ],
-  // The cell's end takes one round trip to the main thread. Each job takes another, so the loop starts after that end.
-  [
-    'a busy loop in a callback',
-    `const one = spark.range(1), count = one.count.bind(one)
-    void count().finally(count).finally(count).finally(count).then(() => { for (;;); })`,
-  ],
 ])('there is something to stop after %s, and Stop ends it', async (_, source) => {
   await notebook.run(`const ticks = []; ${source}; 0`);
   await expect.poll(() => runner.hasBackgroundWork, { interval: 5, timeout: 20_000 }).toBe(true);
@@ -125,6 +119,19 @@ test.each([
     'const n = ticks.length; await new Promise((r) => setTimeout(r, 10)); ticks.length - n',
   );
   expect([after.text, runner.hasBackgroundWork, runner.message]).toEqual(['0', false, undefined]);
+});
+
+test('there is something to stop after a busy loop in a callback, and Stop ends it', async () => {
+  // The cell ends on a timer that is set before the job answers, so the loop starts after that end. Unlike
+  // setTimeout's, a signal's timer is not itself something to stop.
+  const [{ id }] = await notebook.run(`let signal
+const loop = () => { console.log('looping'); for (;;); }
+void spark.range(1).count().then(() => (signal = AbortSignal.timeout(5)).addEventListener('abort', loop))`);
+  await expect.poll(() => notebook.result(id).text, { interval: 5, timeout: 20_000 }).toContain('looping');
+  expect(runner.hasBackgroundWork).toBe(true);
+  await runner.stop();
+  const after = await notebook.append('typeof loop');
+  expect([after.text, runner.hasBackgroundWork, runner.message]).toEqual(['function', false, undefined]);
 });
 
 test('a timer that was cleared leaves nothing to stop', async () => {
