@@ -80,6 +80,8 @@ rows ? spark.range(rows).selectExpr("concat('Café ', id) AS shop", 'id * 2 AS s
   await expect(shops).toHaveText(['Café 2999', 'Café 1999']);
   await output.getByRole('button', { name: 'Summarise columns' }).click();
   await expect(output).toContainText('mean 4,998');
+  // A summary is a cell too, and starts with a shop's name.
+  await output.getByRole('button', { name: 'Hide summaries' }).click();
   const [download] = await Promise.all([
     page.waitForEvent('download'),
     output.getByRole('button', { name: 'Download' }).click(),
