@@ -11,7 +11,7 @@ import type { PartitionsOutput, PregelOutput } from '../../api/outputs/graph-out
 import type { SummaryOutput, TableOutput, Output, PlotCall } from '../../api/outputs/output.ts';
 import { countOf, formatCount } from '../../engine/core/common/format.ts';
 import { describeMark } from '../../engine/sampling/sample-names.ts';
-import { holdsDecimals } from '../../engine/sql/browse/shown-types.ts';
+import { holdsDecimals, isShownInUtc } from '../../engine/sql/browse/shown-types.ts';
 import stringWidth from 'string-width';
 
 type Part = SummaryOutput | TableOutput;
@@ -76,9 +76,9 @@ function onOneLine(text: string): string {
 /** The Z that ends a Date inside an array or an object, as `inspect` writes it. */
 const NESTED_UTC_MARK = /(?<=T\d\d:\d\d:\d\d\.\d{3})Z(?=,| [}\]])/g;
 
-function cellText(value: unknown, type: string, timeZone: string): string {
+function cellText(value: unknown, type: string, timeZone: string | undefined): string {
   if (typeof value === 'string' || typeof value === 'bigint') return onOneLine(String(value));
-  const isUtc = timeZone === 'UTC' && !type.includes('timestamp_ntz');
+  const isUtc = isShownInUtc(type, timeZone);
   if (value instanceof Date) {
     const text = value.toJSON()?.replace(type === 'date' ? /T.*/ : /\.000(?=Z)/, '') ?? String(value);
     return isUtc ? text : text.replace('Z', '');
@@ -87,7 +87,7 @@ function cellText(value: unknown, type: string, timeZone: string): string {
   return onOneLine(isUtc ? text : text.replace(NESTED_UTC_MARK, ''));
 }
 
-function renderTable({ columns, rows, totalRows, timeZone = 'UTC' }: TableOutput): string {
+function renderTable({ columns, rows, totalRows, timeZone }: TableOutput): string {
   const padded = columns.map(({ name, type }, column) => {
     const values = rows.map((row) => row[column]);
     const isNumeric =

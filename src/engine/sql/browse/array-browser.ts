@@ -5,7 +5,7 @@ import { sortComparator } from '../values/ordering.ts';
 import { csvHeading, csvLine, csvText, pageRanges, rowsInRange, sortDirection } from './browser.ts';
 import type { CountRequest, CsvRequest, PageRequest, SortOrder, SummaryRequest } from './browser.ts';
 import { isNumber, rowTest, type RowFilter } from './row-filter.ts';
-import { holdsDecimals, intervalTypeOf } from './shown-types.ts';
+import { holdsDecimals, intervalTypeOf, isShownInUtc } from './shown-types.ts';
 import { binsFor, countInBins, partialSummary, toSummary, type ValueCounts, type ColumnSummary } from './summary.ts';
 
 /** Rows on this thread. A cell is null, a number, a bigint, a boolean, text, a date, or plain data made of those. */
@@ -84,10 +84,10 @@ function summarize({ columns, totalRows, cellAt }: RowSource, column: number): C
 /** The mark of UTC, at the end of a time or of a time that is quoted in JSON. */
 const UTC_MARK = /(?<=T\d\d:\d\d:\d\d\.\d{3})Z(?="|$)/g;
 
-function csvField(cell: unknown, type: string, timeZone = 'UTC'): string {
+function csvField(cell: unknown, type: string, timeZone: string | undefined): string {
   if (typeof cell === 'string') return holdsDecimals({ type }) ? cell : csvText(cell);
   if (isNumber(cell) || typeof cell === 'boolean') return String(cell);
-  const isUtc = timeZone === 'UTC' && !type.includes('timestamp_ntz');
+  const isUtc = isShownInUtc(type, timeZone);
   const inZone = (text: string): string => (isUtc ? text : text.replace(UTC_MARK, ''));
   if (!(cell instanceof Date)) return csvText(inZone(asJson(cell)));
   return type === 'date' ? (cell.toJSON()?.split('T')[0] ?? '') : inZone(cell.toJSON() ?? '');

@@ -9,3 +9,8 @@ export function intervalTypeOf({ type }: { type: string }): AnsiInterval | undef
   const [, start, end = start] = /^interval (\w+)(?: to (\w+))?$/.exec(type) ?? [];
   return intervalType(start, end);
 }
+
+/** Whether the Dates in a column of this type show UTC, and not the session's time or one with no zone. */
+export function isShownInUtc(type: string, timeZone = 'UTC'): boolean {
+  return timeZone === 'UTC' && !type.includes('timestamp_ntz');
+}
