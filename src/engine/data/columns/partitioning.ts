@@ -1,5 +1,6 @@
 import { is } from '../../core/common/options.ts';
 import type { Planner } from '../../core/driver/job.ts';
+import { tableSourceOf } from './table-source.ts';
 import type { Table } from './types.ts';
 
 /** A shuffle's cost is the product of its input and output partition counts. */
@@ -30,7 +31,8 @@ export function evenRanges(length: number, parts: number): Range[] {
   return Array.from({ length: parts }, (_, part) => ({ start: boundary(part), end: boundary(part + 1) }));
 }
 
-/** Counts a table's rows. This computes any partition that is not cached. */
+/** Counts a table's rows. Unless its reader knows them, this computes any partition that is not cached. */
 export async function rowsIn(planner: Planner, partitions: Table['partitions']): Promise<number> {
-  return (await planner.summarize(partitions)).reduce((total, { rows }) => total + rows, 0);
+  const counts = tableSourceOf(partitions)?.rows ?? (await planner.summarize(partitions)).map(({ rows }) => rows);
+  return counts.reduce((total, rows) => total + rows, 0);
 }

@@ -3,6 +3,7 @@ import { formatCount } from '../../core/common/format.ts';
 import type { Job } from '../../core/driver/job.ts';
 import { defineOperator } from '../../core/driver/operator.ts';
 import type { Plan } from '../../core/plan/plan.ts';
+import { withoutSource } from '../../data/columns/table-source.ts';
 import type { DataType, Table } from '../../data/columns/types.ts';
 import type { Attribute, Bound } from '../bound.ts';
 import { attributesOf, type Logical, type LogicalOf } from '../logical.ts';
@@ -80,8 +81,9 @@ export class Analysis {
   async relationOf(plan: Plan): Promise<Relation> {
     const isInZone = timeZoneOf(plan) === timeZoneOf(this.job.plan);
     if (analysers.has(plan.operator) && !plan.cached && isInZone) return this.expand(plan);
-    const table = await this.job.lower(plan as Plan<Table>);
-    const query = queries.get(table);
+    const lowered = await this.job.lower(plan as Plan<Table>);
+    const query = queries.get(lowered);
+    const table = plan.cached ? withoutSource(lowered) : lowered;
     if (query) return this.scanCached(table, query, plan);
     const { name } = (plan.options ?? {}) as { name?: unknown };
     return recordOrigin(this.scan(typeof name === 'string' ? name : plan.operator, table), plan);

@@ -10,6 +10,7 @@ import { describeAggregate, describeNode } from './describe.ts';
 import { RowEstimates } from './estimate-rows.ts';
 import { planJoin, type JoinSide } from './join-strategy.ts';
 import { bindReferences, gathered, projected, shuffled, withStep, type Physical } from './physical.ts';
+import { planScan } from './scan.ts';
 import { plannedFor } from './stage-operators.ts';
 
 /** Partial aggregation: each partition reduces its rows to one for each group, so that only those are shuffled. */
@@ -40,20 +41,6 @@ function localKeys(keys: Keys, input: Physical): Keys {
   return keys.map((key) => ({ ...key, expression: bindReferences(key.expression, input) }));
 }
 
-function planScan(node: LogicalOf<'scan'>): Physical {
-  const { table, columns } = node;
-  return {
-    kind: 'scan',
-    name: 'Scan',
-    detail: describeNode(node),
-    inputs: [],
-    table,
-    positions: columns.map(({ position }) => position),
-    layout: outputOf(node),
-    partitions: table.partitions.length,
-  };
-}
-
 /** Tells a join that lies just below a limit how many rows are wanted, so that a huge one can still be previewed. */
 function pushLimitIntoJoin(plan: Physical, rows: number): Physical {
   const projections: Physical[] = [];
@@ -70,7 +57,10 @@ export class PhysicalPlanner {
   private readonly budget: MemoryBudget;
   private lastKeyId = 0;
 
-  constructor(planner: Planner) {
+  constructor(
+    private readonly planner: Planner,
+    private readonly timeZone: string,
+  ) {
     this.estimates = new RowEstimates(planner);
     this.budget = { $fingerprint: '', bytes: planner.memoryBudget };
   }
@@ -82,14 +72,14 @@ export class PhysicalPlanner {
   private async planByKind(node: Logical): Promise<Physical> {
     // Awaiting unwinds the stack, which a long chain of steps would otherwise overflow.
     await Promise.resolve();
-    if (node.kind === 'scan') return planScan(node);
+    if (node.kind === 'scan') return planScan(this.planner, node);
     if (node.kind === 'union') return this.planUnion(node);
     if (node.kind === 'join') {
       const context = { budget: this.budget, newId: () => --this.lastKeyId };
       return planJoin(node, await this.joinSide(node.left), await this.joinSide(node.right), context);
     }
     const detail = describeNode(node);
-    const input = await this.plan(node.child);
+    const input = await this.planInput(node);
     const local = (expression: Bound): Bound => bindReferences(expression, input);
     switch (node.kind) {
       case 'project':
@@ -126,6 +116,12 @@ export class PhysicalPlanner {
         if (!node.shuffle) return gathered(input, node.partitions);
         return shuffled(input, node.keys, node.partitions ?? (await this.partitionsFor(node)));
     }
+  }
+
+  private async planInput(node: Extract<Logical, { child: Logical }>): Promise<Physical> {
+    const { child } = node;
+    if (node.kind !== 'filter' || child.kind !== 'scan') return this.plan(child);
+    return plannedFor(child, planScan(this.planner, child, { conditions: node.conditions, timeZone: this.timeZone }));
   }
 
   private async joinSide(node: Logical): Promise<JoinSide> {

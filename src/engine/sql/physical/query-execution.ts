@@ -24,7 +24,7 @@ export interface QueryRequest {
 async function plan(job: Job, { node, columns, isDryRun }: QueryRequest): Promise<[Logical, Physical]> {
   const runLevel = (level: QueryRequest): Promise<Table> => toTable(job, { ...level, isDryRun, retention: 'kept' });
   const optimised = await withRecursionsComputed(job, runLevel, await optimize(node, columns));
-  return [optimised, projected(await new PhysicalPlanner(job).plan(optimised), columns)];
+  return [optimised, projected(await new PhysicalPlanner(job, timeZoneOf(job.plan)).plan(optimised), columns)];
 }
 
 export async function toTable(job: Job, request: QueryRequest): Promise<Table> {
