@@ -27,7 +27,7 @@ export class BlockStore {
   private cachedDatasets = new Set<string>();
 
   constructor(heap: Heap, budget: number) {
-    this.memory = new MemoryManager(heap, budget, () => this.evictOne());
+    this.memory = new MemoryManager(heap, budget, (includesPinned) => this.evictOne(includesPinned));
   }
 
   /** Stores a block, with the caller as its first reader. */
@@ -151,11 +151,11 @@ export class BlockStore {
   }
 
   /** Least recently used first. A pinned block is evicted only when no other can be. */
-  private evictOne(): boolean {
+  private evictOne(includesPinned = true): boolean {
     let victim: StoredBlock | undefined;
     for (const stored of this.blocks.values()) {
       if (stored.readers > 0) continue;
-      victim ??= stored;
+      if (includesPinned) victim ??= stored;
       if (this.isCached(stored)) continue;
       victim = stored;
       break;

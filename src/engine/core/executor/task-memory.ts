@@ -5,6 +5,9 @@ import { alignedSize, byteLength, slicesIn, type ElementType, type Slice } from 
 /** Kept between batches, so that small tasks never wait for the driver. */
 const MIN_RESERVATION_BYTES = 256 * 1024;
 
+/** It is kept only at addresses below this, since an idle executor's would divide the room for a large array. */
+const KEPT_RESERVATIONS_END = 256 * 1024 * 1024;
+
 /** A task that has allocated much will allocate more, so it reserves ahead, up to this. */
 const MAX_BYTES_AHEAD = 16 * 1024 * 1024;
 
@@ -55,8 +58,8 @@ export class TaskMemory implements Allocator {
 
   /** Ends a batch: returns all but the minimum reservation. */
   takeSurplus(): ByteRange[] {
-    if (this.spare.bytes <= MIN_RESERVATION_BYTES) return [];
-    const minimum = this.spare.take(MIN_RESERVATION_BYTES);
+    if (this.spare.bytes <= MIN_RESERVATION_BYTES && this.spare.end <= KEPT_RESERVATIONS_END) return [];
+    const minimum = this.spare.take(MIN_RESERVATION_BYTES, MIN_RESERVATION_BYTES, KEPT_RESERVATIONS_END);
     const surplus = this.spare.takeAll();
     if (minimum) this.spare.add(minimum);
     return surplus;

@@ -20,11 +20,11 @@ export class MemoryManager {
   private readonly reservations = new Map<number, RangeSet>();
   private readonly allocations = new Map<number, { bytes: number; holders: number }>();
 
-  /** `evictOne` drops one block that nobody is reading, and says whether there was any. */
+  /** `evictOne` drops one block that nobody is reading, a pinned one only if allowed, and says whether there was any. */
   constructor(
     readonly heap: Heap,
     private wantedBudget: number,
-    private readonly evictOne: () => boolean,
+    private readonly evictOne: (includesPinned: boolean) => boolean,
   ) {
     this.free.add({ offset: HEAP_START, bytes: MAX_BUDGET });
   }
@@ -94,15 +94,28 @@ export class MemoryManager {
     this.peak.allocated = Math.max(this.peak.allocated, (this.allocatedBytes += bytes));
   }
 
+  /**
+   * Pages are never given back, so addresses within the budget's length come first. Memory in use can be scattered over
+   * those, and the budget counts bytes, so a range that fits no gap goes above them before a cache is given up for it.
+   */
   private take(needed: number, wanted: number): ByteRange | undefined {
     if (needed > this.budget) return undefined;
-    do {
-      const range = this.free.take(needed, wanted, HEAP_START + this.budget);
-      if (!range || !this.backWithPages(range)) continue;
-      this.peak.used = Math.max(this.peak.used, this.usedBytes);
-      return range;
-    } while (this.evictOne());
-    return undefined;
+    for (;;) {
+      const low = this.takeWithin(this.budget, needed, wanted);
+      if (low) return low;
+      if (this.evictOne(false)) continue;
+      const high = this.takeWithin(this.heap.maxBudget, needed, wanted);
+      if (high || !this.evictOne(true)) return high;
+    }
+  }
+
+  private takeWithin(addresses: number, needed: number, wanted: number): ByteRange | undefined {
+    const room = this.budget - this.usedBytes;
+    if (needed > room) return undefined;
+    const range = this.free.take(needed, Math.min(wanted, room), HEAP_START + addresses);
+    if (!range || !this.backWithPages(range)) return undefined;
+    this.peak.used = Math.max(this.peak.used, this.usedBytes);
+    return range;
   }
 
   /** A device may refuse pages that the budget allows. */

@@ -12,6 +12,12 @@ export class RangeSet {
     return this.total;
   }
 
+  /** The address after its last byte. */
+  get end(): number {
+    const last = this.ranges.at(-1);
+    return last ? last.offset + last.bytes : 0;
+  }
+
   add({ offset, bytes }: ByteRange): void {
     if (bytes === 0) return;
     const position = this.countStartingUpTo(offset);

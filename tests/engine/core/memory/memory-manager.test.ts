@@ -1,0 +1,73 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { TaskMemory } from '../../../../src/engine/core/executor/task-memory.ts';
+import { Heap, HEAP_START } from '../../../../src/engine/core/memory/heap.ts';
+import { MemoryManager } from '../../../../src/engine/core/memory/memory-manager.ts';
+
+const KIB = 1024;
+const BUDGET = 256 * KIB;
+
+function newHeap() {
+  const wasm = new WebAssembly.Memory({ initial: 1, maximum: 258, shared: true });
+  return new Heap({ wasm, maxBudget: 64 * BUDGET });
+}
+
+test('an allocation is refused exactly when its bytes do not fit the budget', () => {
+  const heap = newHeap();
+  const steps = fc.array(fc.record({ kib: fc.integer({ min: 1, max: 120 }), free: fc.option(fc.nat(), { freq: 2 }) }), {
+    minLength: 20,
+    maxLength: 60,
+  });
+  const property = fc.property(steps, (actions) => {
+    const memory = new MemoryManager(heap, BUDGET, () => false);
+    const held = [];
+    for (const { kib, free } of actions) {
+      const fits = held.reduce((total, { bytes }) => total + bytes, kib * KIB) <= BUDGET;
+      const offset = memory.allocate(kib * KIB);
+      expect(offset !== undefined).toBe(fits);
+      if (offset !== undefined) held.push({ offset, bytes: kib * KIB });
+      for (const freed of free === null ? [] : held.splice(free % held.length, 1)) memory.release(freed.offset);
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+/** A budget with 1 KiB in use in every 32, by blocks that can be evicted. */
+function scatter({ arePinned }) {
+  const blocks = [];
+  const memory = new MemoryManager(newHeap(), BUDGET, (includesPinned) => {
+    if (blocks.length === 0 || (arePinned && !includesPinned)) return false;
+    memory.release(blocks.shift());
+    return true;
+  });
+  const gaps = Array.from({ length: 8 }, () => {
+    blocks.push(memory.allocate(KIB));
+    return memory.allocate(31 * KIB);
+  });
+  for (const gap of gaps) memory.release(gap);
+  return { memory, blocks };
+}
+
+test('scattered caches are kept while their bytes leave room', () => {
+  const { memory, blocks } = scatter({ arePinned: true });
+  memory.release(memory.allocate(248 * KIB));
+  expect(blocks).toHaveLength(8);
+  expect(memory.allocate(250 * KIB)).toBeDefined();
+  expect(blocks).toHaveLength(6);
+});
+
+test('results that are merely kept make way before new pages are touched', () => {
+  const { memory, blocks } = scatter({ arePinned: false });
+  expect(memory.allocate(92 * KIB)).toBe(HEAP_START);
+  expect(blocks).toHaveLength(5);
+});
+
+test.each([
+  { offset: HEAP_START, returned: 0 },
+  { offset: 2 ** 31, returned: 256 * KIB },
+])('an executor with spare memory at $offset returns $returned bytes between batches', ({ offset, returned }) => {
+  const memory = new TaskMemory(newHeap(), () => ({ offset, bytes: 256 * KIB }));
+  memory.allocate('u8', 10);
+  memory.finishTask(undefined);
+  expect(memory.takeSurplus().reduce((total, { bytes }) => total + bytes, 0)).toBe(returned);
+});
